@@ -1,0 +1,1 @@
+"""Findings, the ledger of their codes, and their text and JSON forms."""

@@ -1,0 +1,1 @@
+"""The typed rule. Data only, and free of positions and comments, so its digest is its meaning."""
