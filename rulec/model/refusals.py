@@ -13,6 +13,8 @@ from rulec.model.spelling import spell_range
 from rulec.model.tables import RowId
 from rulec.model.types import day_text
 
+BAD_LINE = "a line must be a JSON object with an object under in"
+
 
 def bad_input(rule: Rule, given: Input) -> str:
     """For an input or an element field."""
