@@ -1,0 +1,143 @@
+"""Pieces that subcommands share.
+
+A command ends with `finish(FAULT)` when a rule is at fault. It raises `click.ClickException` or
+`OSError` when it cannot do its work, which `main` turns into `error: …` and status 2.
+"""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn, TypeVar
+
+import click
+
+from rulec.diagnostics.display import harmless
+
+if TYPE_CHECKING:
+    from rulec.check import Checked
+    from rulec.diagnostics.finding import Finding
+
+FAULT = 1
+TROUBLE = 2
+
+_LANGUAGES = ("en", "ja")
+_LANGUAGE_KEY = "rulec.lang"
+_UNCHECKABLE = "E129"
+
+_Decorated = TypeVar("_Decorated", bound=Callable[..., object] | click.Command)
+
+
+def _remember_language(ctx: click.Context, _: click.Parameter, lang: str | None) -> None:
+    if lang is None:
+        return
+    if _LANGUAGE_KEY in ctx.meta:
+        raise click.UsageError("--lang is given more than once.", ctx)
+    ctx.meta[_LANGUAGE_KEY] = lang
+
+
+language_option = click.option(
+    "--lang",
+    type=click.Choice(_LANGUAGES),
+    expose_value=False,
+    callback=_remember_language,
+    help="The language of findings. Default: RULEC_LANG, else en.",
+)
+
+files_argument = click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
+"""FILES, to be passed to `expand_files`."""
+
+
+def format_option(*formats: str) -> Callable[[_Decorated], _Decorated]:
+    """`--format`, passed as `output_format`. The first is the default; with none, text or json."""
+    formats = formats or ("text", "json")
+    return click.option(
+        "--format",
+        "output_format",
+        type=click.Choice(formats),
+        default=formats[0],
+        show_default=True,
+        help="The form of the output.",
+    )
+
+
+def language() -> str:
+    """The language that the running command writes its prose in."""
+    flag: str | None = click.get_current_context().meta.get(_LANGUAGE_KEY)
+    lang = flag or os.environ.get("RULEC_LANG") or "en"
+    if lang not in _LANGUAGES:
+        raise click.ClickException(f"RULEC_LANG is {lang!r}; it must be en or ja")
+    return lang
+
+
+def finish(status: int) -> NoReturn:
+    raise click.exceptions.Exit(status)
+
+
+def complain(message: str) -> None:
+    sys.stdout.flush()
+    click.echo(f"error: {harmless(' '.join(message.splitlines()))}", err=True)
+
+
+def describe_os_error(error: OSError) -> str:
+    return f"{error.filename}: {error.strerror}" if error.filename else str(error)
+
+
+def expand_files(paths: Iterable[Path]) -> list[Path]:
+    """Each file once. A folder stands for the rules below it, and must hold at least one."""
+    files: list[Path] = []
+    for path in paths:
+        files += _rules_below(path) if path.is_dir() else [path]
+    return list(dict.fromkeys(files))
+
+
+def _rules_below(folder: Path) -> list[Path]:
+    def stop(error: OSError) -> None:
+        raise error  # a folder passed over in silence would look like one that passed
+
+    found = sorted(
+        Path(parent, name)
+        for parent, _, names in os.walk(folder, onerror=stop)
+        for name in names
+        if name.lower().endswith(".rule")
+    )
+    if not found:
+        raise click.ClickException(f"{folder}: there is no .rule file in this folder")
+    return found
+
+
+def status_of(findings: Sequence["Finding"]) -> int:
+    if any(finding.code == _UNCHECKABLE for finding in findings):
+        return TROUBLE
+    return FAULT if any(finding.is_error for finding in findings) else 0
+
+
+def wants_colour(err: bool = False) -> bool:
+    terminal = (sys.stderr if err else sys.stdout).isatty() and os.environ.get("TERM") != "dumb"
+    return terminal and not os.environ.get("NO_COLOR")
+
+
+def print_errors(
+    findings: Sequence["Finding"], path: Path, source: bytes, output_format: str = "text"
+) -> None:
+    """For a command whose own output is on stdout: text goes to stderr, JSON to stdout."""
+    from rulec.diagnostics import json_lines, text
+
+    errors = [finding for finding in findings if finding.is_error]
+    if output_format == "json":
+        sys.stdout.write(json_lines.render(errors, str(path), language()))
+    else:
+        colour = wants_colour(err=True)
+        sys.stderr.write(text.render(errors, str(path), source, language(), colour=colour))
+
+
+def checked_or_exit(path: Path, output_format: str = "text") -> "Checked":
+    """Checks the rule in full. If it has errors, prints them and ends the command."""
+    from rulec.check import check, files_beside, read_limited
+
+    source = read_limited(path)
+    checked = check(source, files_beside(path))
+    if not checked.ok:
+        print_errors(checked.findings, path, source, output_format)
+        finish(status_of(checked.findings))
+    return checked

@@ -1,0 +1,23 @@
+"""Users' text on a terminal: how wide it is, and how to show it without obeying it."""
+
+import re
+
+# Controls, which can move the cursor or end a line; the marks that reorder text; and the
+# invisible characters that make two different names look the same.
+_UNSAFE = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060\u2066-\u2069\ufeff]"
+)
+_TAB = "    "
+
+
+def harmless(text: str) -> str:
+    return _UNSAFE.sub(lambda m: _TAB if m[0] == "\t" else f"<U+{ord(m[0]):04X}>", text)
+
+
+def display_width(text: str) -> int:
+    """In terminal cells: 2 for a wide character, 0 for a combining one."""
+    if text.isascii():
+        return len(text)
+    from wcwidth import wcwidth  # slow to import, and most text never needs it
+
+    return sum(max(wcwidth(character), 0) for character in text)
