@@ -1,0 +1,34 @@
+"""Where a toolchain's commands run (this Python, host tools or Docker), and its identity.
+
+    found = Resolver("auto").resolve("go")        # a Toolchain or a Skip; both pickle
+    with open_session() as session:               # once, in the main process; it pickles too
+        with session.place(found) as place:       # in any process or thread of the run
+            done = place.run(["go", "version"])
+
+Importing this package, resolving and opening a session take milliseconds: the `docker` package is
+imported, and a container is started, only when a command needs one.
+"""
+
+from rulec.toolchains.catalogue import IMAGES, TOOLCHAINS
+from rulec.toolchains.errors import ToolchainError
+from rulec.toolchains.images import build_image, image_tag
+from rulec.toolchains.place import Completed, Place
+from rulec.toolchains.resolve import MODES, Mode, Resolver, Skip, Toolchain
+from rulec.toolchains.session import Session, open_session
+
+__all__ = [
+    "IMAGES",
+    "MODES",
+    "TOOLCHAINS",
+    "Completed",
+    "Mode",
+    "Place",
+    "Resolver",
+    "Session",
+    "Skip",
+    "Toolchain",
+    "ToolchainError",
+    "build_image",
+    "image_tag",
+    "open_session",
+]

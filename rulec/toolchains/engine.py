@@ -1,0 +1,83 @@
+"""Reaching the Docker engine.
+
+Only an engine on a unix socket is used, because containers share a folder with this process.
+"""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from rulec.toolchains.errors import ToolchainError
+
+REPOSITORY = "rulec-toolchain"
+
+_DEFAULT_ADDRESS = "unix:///var/run/docker.sock"
+_LISTING_TIMEOUT = 30
+_CALL_TIMEOUT = 600
+
+
+def _address() -> str:
+    return os.environ.get("DOCKER_HOST") or _DEFAULT_ADDRESS
+
+
+def _socket_path() -> str | None:
+    scheme, _, path = _address().partition("://")
+    return path if scheme == "unix" else None
+
+
+def no_answer() -> str:
+    """What to tell the user when there is no engine to use."""
+    if _socket_path() is None:
+        return f"DOCKER_HOST is {_address()}, but only an engine on a unix socket can be used"
+    return f"no Docker engine answers this user at {_address()}"
+
+
+def built_tags() -> frozenset[str] | None:
+    """The tags of the engine's images, or None if no engine answers.
+
+    Every run asks this, even one with nothing to do, and importing `docker` would take a third of
+    such a run's time. HTTP/1.0 makes the reply simply everything up to the end of the stream.
+    """
+    path = _socket_path()
+    if path is None or not os.path.exists(path):
+        return None
+    import socket
+
+    try:
+        with socket.socket(socket.AF_UNIX) as connection:
+            connection.settimeout(_LISTING_TIMEOUT)
+            connection.connect(path)
+            connection.sendall(b"GET /images/json HTTP/1.0\r\n\r\n")
+            with connection.makefile("rb") as reply:
+                head, _, body = reply.read().partition(b"\r\n\r\n")
+    except OSError:
+        return None
+    if head.split()[1:2] != [b"200"]:
+        return None
+    return frozenset(tag for image in json.loads(body) for tag in image.get("RepoTags") or ())
+
+
+def connect() -> Any:
+    """The `docker` package's low-level client. Call it inside `explained`."""
+    import docker
+
+    if _socket_path() is None:
+        raise ToolchainError(no_answer())
+    try:
+        return docker.APIClient(_address(), version="auto", timeout=_CALL_TIMEOUT)
+    except docker.errors.DockerException:
+        raise ToolchainError(no_answer()) from None
+
+
+@contextmanager
+def explained(attempt: str) -> Iterator[None]:
+    """Turn Docker's failures into a ToolchainError that says what was being attempted."""
+    from docker.errors import DockerException
+
+    try:
+        yield
+    except (DockerException, OSError) as error:
+        reason = getattr(error, "explanation", None) or error
+        raise ToolchainError(f"could not {attempt}: {reason}") from error

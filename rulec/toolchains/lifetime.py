@@ -1,0 +1,117 @@
+"""How the things that a run starts are tied to the life of the process that owns the run.
+
+The owner holds a lock in the session's folder, and the kernel lets go of it however the owner
+ends. Each container or server has a *keeper*: a small detached process that waits for that lock
+and then clears up. Signal handlers and `finally` blocks could not do this job, as SIGKILL runs
+neither; nor could the worker that first needs the container, as it may end long before the run.
+"""
+
+import fcntl
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from rulec.toolchains.errors import ToolchainError
+
+_OWNER_LOCK = "owner.lock"
+_KEEPERS_LOCK = "keepers.lock"
+
+_held: set[int] = set()
+
+
+def _drop_inherited_locks() -> None:
+    # A forked worker shares its parent's locks, and would keep a dead owner's run alive.
+    while _held:
+        os.close(_held.pop())
+
+
+os.register_at_fork(after_in_child=_drop_inherited_locks)
+
+
+@contextmanager
+def locked(path: Path, operation: int = fcntl.LOCK_EX) -> Iterator[None]:
+    """Hold a lock that other threads and processes respect, and that no child inherits."""
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    _held.add(descriptor)
+    try:
+        fcntl.flock(descriptor, operation)
+        yield
+    finally:
+        _held.discard(descriptor)
+        os.close(descriptor)
+
+
+@contextmanager
+def owned_folder() -> Iterator[Path]:
+    """A new session's folder, open for as long as this block and this process last."""
+    import tempfile
+
+    folder = Path(tempfile.mkdtemp(prefix="rulec-")).resolve()
+    try:
+        with locked(folder / _OWNER_LOCK):
+            yield folder
+    finally:
+        _remove_after_keepers(folder)
+
+
+def is_open(folder: Path) -> bool:
+    """Whether the session's owner is still there."""
+    try:
+        with locked(folder / _OWNER_LOCK, fcntl.LOCK_SH | fcntl.LOCK_NB):
+            return False
+    except BlockingIOError:
+        return True
+    except FileNotFoundError:
+        return False
+
+
+def _remove_after_keepers(folder: Path) -> None:
+    import shutil
+
+    with suppress(FileNotFoundError), locked(folder / _KEEPERS_LOCK):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def once(folder: Path, name: str, start: Callable[[], str]) -> str:
+    """What `start` gave, or raised, at the session's first call with this name."""
+    result, failure = folder / f"{name}.started", folder / f"{name}.failed"
+    with locked(folder / f"{name}.lock"):
+        if failure.exists():
+            raise ToolchainError(failure.read_text("utf-8"))
+        if not result.exists():
+            try:
+                result.write_text(start(), "utf-8")
+            except ToolchainError as error:
+                failure.write_text(str(error), "utf-8")
+                raise
+        return result.read_text("utf-8")
+
+
+def start_keeper(folder: Path, kind: str, argument: str) -> str:
+    """Start a keeper (see keeper.py) and give the name of what it keeps."""
+    import subprocess
+
+    # -P, or a folder of the user's that is named like a package would be imported instead.
+    argv = [sys.executable, "-P", "-m", "rulec.toolchains.keeper", str(folder), kind, argument]
+    keeper = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    if not keeper.stdout:
+        raise ToolchainError(keeper.stderr.strip() or "the run has ended")
+    return keeper.stdout.strip()
+
+
+@contextmanager
+def as_keeper(folder: Path) -> Iterator[None]:
+    """Make the owner wait for this block; remove the folder after it if the owner could not."""
+    try:
+        with locked(folder / _KEEPERS_LOCK, fcntl.LOCK_SH):
+            yield
+    finally:
+        if not is_open(folder):
+            _remove_after_keepers(folder)
+
+
+def wait_for_end(folder: Path) -> None:
+    with locked(folder / _OWNER_LOCK, fcntl.LOCK_SH):
+        pass

@@ -1,0 +1,157 @@
+"""A scratch folder, and commands run in it under a time limit.
+
+A command's three streams are files, not pipes. So nothing can block on a full pipe or on a child
+that keeps one open, a killed command's output is already saved, and a container needs no more than
+the folder that it shares with us.
+"""
+
+import os
+import shlex
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from rulec.toolchains.errors import ToolchainError
+from rulec.toolchains.lifetime import is_open
+from rulec.toolchains.resolve import Toolchain
+
+DEFAULT_TIMEOUT = 300.0
+MAX_OUTPUT_BYTES = 1 << 30
+_WATCH_INTERVAL = 0.1
+_SHOWN_CHARACTERS = 4000
+
+
+class Completed(NamedTuple):
+    """What a command did."""
+
+    argv: tuple[str, ...]
+    status: int
+    """As a shell gives it: 127 for no such program, 128 + N after signal N."""
+    stdout: bytes
+    stderr: bytes
+    stopped: str | None = None
+    """Why we killed it, if we did, such as "timed out after 60 s"."""
+
+    @property
+    def ok(self) -> bool:
+        return self.status == 0 and self.stopped is None
+
+    def describe(self) -> str:
+        """The command, how it ended and what it printed (cut in the middle if long)."""
+        ending = self.stopped or f"exited with status {self.status}"
+        printed = [_abridged(stream) for stream in (self.stdout, self.stderr) if stream.strip()]
+        return "\n".join([f"`{shlex.join(self.argv)}` {ending}", *printed])
+
+
+def _abridged(stream: bytes) -> str:
+    text = stream.decode(errors="replace").rstrip()
+    if len(text) <= _SHOWN_CHARACTERS:
+        return text
+    half = _SHOWN_CHARACTERS // 2
+    return f"{text[:half]}\n[…]\n{text[-half:]}"
+
+
+class Command(NamedTuple):
+    """What a place is asked to start."""
+
+    argv: tuple[str, ...]
+    cwd: Path
+    environment: Mapping[str, str]
+    streams: Path
+    """A folder that holds the files `stdin`, `stdout` and `stderr`."""
+    user: int | None
+    """A user and group id, or None for the caller's."""
+
+
+class Running(Protocol):
+    """A started command."""
+
+    def has_ended(self, within: float) -> bool:
+        """Wait for its end, at most this many seconds."""
+
+    def finish(self) -> int:
+        """Kill what is left of it and of its children, and give its exit status."""
+
+
+class Place(ABC):
+    """Runs one toolchain's commands. Get one from `Session.place`."""
+
+    def __init__(self, toolchain: Toolchain, session_folder: Path, private: Path) -> None:
+        self.toolchain = toolchain
+        self.folder = private / "work"
+        """Empty at first, and the only folder that commands are sure to see, by this same path."""
+        self._session_folder = session_folder
+        self._private = private
+        self.folder.mkdir()
+
+    def run(
+        self,
+        argv: Sequence[str | Path],
+        *,
+        stdin: bytes = b"",
+        env: Mapping[str, str] | None = None,
+        cwd: str | Path = ".",
+        timeout: float = DEFAULT_TIMEOUT,
+    ) -> Completed:
+        """Run a command in `folder`, or in `cwd` below it. No child of it outlives the call.
+
+        Name programs plainly (`rustc`, `gofmt`, `./runner`). On the host `python3` is this
+        interpreter. `env` adds to the place's environment. A command that fails or hangs is a
+        result; ToolchainError means that the place itself is broken.
+        """
+        words = tuple(map(os.fspath, argv))
+        return self._run(words, stdin=stdin, env=env, cwd=self.folder / cwd, timeout=timeout)
+
+    def postgres(self) -> dict[str, str]:
+        """libpq's environment for an empty database of its own, to pass as `env`.
+
+        Only for the `postgres` toolchain. The run has one server, which listens on a unix socket
+        only, starts at the first call and stops with the session.
+        """
+        from rulec.toolchains.postgres import new_database
+
+        return new_database(self)
+
+    def _run(
+        self,
+        argv: tuple[str, ...],
+        *,
+        cwd: Path,
+        stdin: bytes = b"",
+        env: Mapping[str, str] | None = None,
+        timeout: float = DEFAULT_TIMEOUT,
+        user: int | None = None,
+    ) -> Completed:
+        import tempfile
+
+        with tempfile.TemporaryDirectory(dir=self._private) as name:
+            streams = Path(name)
+            outputs = (streams / "stdout", streams / "stderr")
+            (streams / "stdin").write_bytes(stdin)
+            for output in outputs:
+                output.touch()
+            environment = {**dict(self.toolchain.environment), **(env or {})}
+            running = self._start(Command(argv, cwd, environment, streams, user))
+            try:
+                stopped = self._watch(running, outputs, timeout)
+            finally:
+                status = running.finish()
+            stdout, stderr = (output.read_bytes() for output in outputs)
+        return Completed(argv, status, stdout, stderr, stopped)
+
+    def _watch(self, running: Running, outputs: Sequence[Path], timeout: float) -> str | None:
+        """Wait for the command's end, or give the reason to stop waiting."""
+        deadline = time.monotonic() + timeout
+        while not running.has_ended(within=_WATCH_INTERVAL):
+            if not is_open(self._session_folder):
+                raise ToolchainError("the run has ended")
+            if time.monotonic() >= deadline:
+                return f"timed out after {timeout:g} s"
+            if sum(output.stat().st_size for output in outputs) > MAX_OUTPUT_BYTES:
+                return f"was stopped after printing over {MAX_OUTPUT_BYTES:,} bytes"
+        return None
+
+    @abstractmethod
+    def _start(self, command: Command) -> Running: ...

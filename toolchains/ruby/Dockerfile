@@ -1,0 +1,4 @@
+ARG BASE
+FROM ${BASE}
+
+RUN install-packages ruby
