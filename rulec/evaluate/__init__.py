@@ -1,0 +1,7 @@
+"""The reference evaluator. It walks the model with exact fractions and knows nothing of lowering."""
+
+from rulec.evaluate.calls import Call, Fired, MissingInput, NoRow, Outcome, Refusal
+from rulec.evaluate.cells import accepts
+from rulec.evaluate.evaluator import Evaluator
+
+__all__ = ["Call", "Evaluator", "Fired", "MissingInput", "NoRow", "Outcome", "Refusal", "accepts"]

@@ -1,0 +1,40 @@
+"""Which calls a rule admits. Values are already of their types; see `wire` for reading them."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+from rulec.evaluate.calls import Call, Refusal
+from rulec.model import refusals
+from rulec.model.expressions import RELATIONS
+from rulec.model.rule import Input, Rule
+from rulec.model.types import Value
+
+
+def admit(rule: Rule, call: Call) -> None:
+    """Raises a Refusal for the first fault. What an example left out is not checked."""
+    for given in rule.inputs:
+        check_range(rule, given, call.inputs.get(given.name))
+    check_constraints(rule, call.inputs)
+    check_length(rule, len(call.elements))
+    for element in call.elements:
+        for given in rule.fields:
+            check_range(rule, given, element.get(given.name))
+
+
+def check_range(rule: Rule, given: Input, value: Value) -> None:
+    limits, step = given.range, given.type.step
+    if limits and isinstance(value, Fraction):  # noqa: SIM102 - two separate questions
+        if not limits.low <= value <= limits.high or (step and value % step):
+            raise Refusal("input", refusals.bad_input(rule, given))
+
+
+def check_constraints(rule: Rule, inputs: Mapping[str, Value]) -> None:
+    for constraint in rule.constraints:
+        left, right = inputs.get(constraint.left), inputs.get(constraint.right)
+        if left is not None and right is not None and not RELATIONS[constraint.op](left, right):
+            raise Refusal("input", refusals.broken_constraint(constraint))
+
+
+def check_length(rule: Rule, length: int) -> None:
+    if rule.elements and rule.elements.longest is not None and length > rule.elements.longest:
+        raise Refusal("input", refusals.list_too_long(rule.elements))

@@ -1,0 +1,65 @@
+"""What goes into the evaluator and what comes out."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from rulec.model.tables import RowId
+from rulec.model.types import Value
+
+
+class Call(NamedTuple):
+    inputs: dict[str, Value]
+    elements: tuple[dict[str, Value], ...] = ()
+
+
+class Fired(NamedTuple):
+    table: str
+    row: int
+    label: str
+
+    @property
+    def id(self) -> RowId:
+        return RowId(self.table, self.row)
+
+
+class Refusal(Exception):
+    """The rule gives this call no answer."""
+
+    def __init__(self, kind: Literal["input", "contradiction"], what: str) -> None:
+        super().__init__(what)
+        self.kind = kind
+        self.what = what
+
+
+class NoRow(Exception):
+    """The call fell into a gap, which a proved rule does not have."""
+
+    def __init__(self, table: str) -> None:
+        super().__init__(table)
+        self.table = table
+
+
+class MissingInput(Exception):
+    """The call needs a value that an example left out."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.name = name
+
+
+class Values(dict[str, Value]):
+    def __missing__(self, name: str) -> Value:
+        raise MissingInput(name)
+
+
+@dataclass
+class Outcome:
+    values: Values  # by name, before any output's rounding
+    element_values: list[Values] = field(default_factory=list)  # `values` as each element saw them
+    outputs: dict[str, Value] = field(default_factory=dict)
+    trace: list[Fired] = field(default_factory=list)
+    failures: list[Refusal | NoRow | MissingInput] = field(default_factory=list)
+
+    @property
+    def rows(self) -> tuple[RowId, ...]:
+        return tuple(fired.id for fired in self.trace)

@@ -1,0 +1,123 @@
+"""The meaning of cells, and finding the rows of a table that match."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+
+from rulec.model.expressions import RELATIONS
+from rulec.model.tables import Anything, Bounds, Cell, Members, Prefixes, Row, Table
+from rulec.model.types import Value
+
+_BLOCK = 2048  # rows to a bit mask, so that memory stays linear in the table's size
+
+
+def accepts(cell: Cell, value: Value) -> bool:
+    match cell:
+        case Anything():
+            return True
+        case Members(_, members, negated):
+            return any(member.value == value for member in members) != negated
+        case Bounds(_, bounds):
+            return value is not None and all(RELATIONS[b.op](value, b.value) for b in bounds)
+        case Prefixes(_, prefixes):
+            return isinstance(value, str) and value.startswith(prefixes)
+
+
+def matches(table: Table, row: Row, values: Mapping[str, Value]) -> bool:
+    """Reads a value that an example left out only if the answer depends on it."""
+    tests = sorted(zip(table.inputs, row.cells, strict=True), key=lambda t: t[0] not in values)
+    return all(isinstance(cell, Anything) or accepts(cell, values[name]) for name, cell in tests)
+
+
+class RowFinder:
+    """`matches` for every row of a table at once, fast enough for thousands of calls."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        blocks = (table.rows[at : at + _BLOCK] for at in range(0, len(table.rows), _BLOCK))
+        self._blocks = [
+            (rows, [_Column([row.cells[i] for row in rows]) for i in range(len(table.inputs))])
+            for rows in blocks
+        ]
+
+    def matching(self, values: Mapping[str, Value]) -> Iterator[Row]:
+        names = self._table.inputs
+        if not all(name in values for name in names):
+            yield from (row for row in self._table.rows if matches(self._table, row, values))
+            return
+        keys = [_quick(values[name]) for name in names]
+        for rows, columns in self._blocks:
+            mask = (1 << len(rows)) - 1
+            for key, column in zip(keys, columns, strict=True):
+                mask &= column.accepting(key)
+                if not mask:
+                    break
+            while mask:
+                lowest = mask & -mask
+                yield rows[lowest.bit_length() - 1]
+                mask ^= lowest
+
+
+def _quick(value: Value) -> Value | int:
+    # Whole numbers hash and compare many times faster as int.
+    return value.numerator if isinstance(value, Fraction) and value.denominator == 1 else value
+
+
+class _Column:
+    """Which rows accept a value, as a bit mask."""
+
+    def __init__(self, cells: Sequence[Cell]) -> None:
+        self._unless_listed = 0  # `-` and `not:` cells
+        self._listing: dict[Value | int, int] = defaultdict(int)
+        self._starting: dict[str, int] = defaultdict(int)
+        ranges: list[tuple[Bounds, int]] = []
+        for position, cell in enumerate(cells):
+            bit = 1 << position
+            if isinstance(cell, Bounds):
+                ranges.append((cell, bit))
+            elif isinstance(cell, Prefixes):
+                for prefix in cell.prefixes:
+                    self._starting[prefix] |= bit
+            elif isinstance(cell, Members):
+                self._unless_listed |= bit if cell.negated else 0
+                for member in cell.members:
+                    self._listing[_quick(member.value)] |= bit
+            else:
+                self._unless_listed |= bit
+        self._marks, self._within = _zones(ranges)
+
+    def accepting(self, value: Value | int) -> int:
+        mask = self._unless_listed ^ self._listing.get(value, 0)
+        if isinstance(value, str):
+            for prefix, rows in self._starting.items():
+                mask |= rows if value.startswith(prefix) else 0
+        elif value is not None and self._marks:
+            at = bisect_left(self._marks, value)
+            on_mark = at < len(self._marks) and self._marks[at] == value
+            mask |= self._within[2 * at + on_mark]
+        return mask
+
+
+def _zones(ranges: Sequence[tuple[Bounds, int]]) -> tuple[list[Fraction | int], list[int]]:
+    """The bounds in order, and the rows that accept each zone: 2i is below mark i, 2i+1 is on it."""
+    limits = [
+        [(b.op, b.value.numerator if b.value.denominator == 1 else b.value) for b in cell.bounds]
+        for cell, _ in ranges
+    ]
+    marks = sorted({mark for bounds in limits for _, mark in bounds})
+    zone_of = {mark: 2 * at + 1 for at, mark in enumerate(marks)}
+    zones = [0] * (2 * len(marks) + 2)
+    for bounds, (_, bit) in zip(limits, ranges, strict=True):
+        start, end = 0, len(zones) - 1
+        for op, mark in bounds:
+            if op[0] == ">":
+                start = max(start, zone_of[mark] + (op == ">"))
+            else:
+                end = min(end, zone_of[mark] + (op == "<="))
+        if start < end:
+            zones[start] ^= bit
+            zones[end] ^= bit
+    for at in range(1, len(zones)):
+        zones[at] ^= zones[at - 1]
+    return marks, zones

@@ -1,0 +1,154 @@
+"""One call of a rule: admission, the items in order, the walk over the list, the outputs."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
+
+from rulec.evaluate.admission import admit
+from rulec.evaluate.arithmetic import number, round_to, value_of
+from rulec.evaluate.calls import Call, Fired, MissingInput, NoRow, Outcome, Refusal, Values
+from rulec.evaluate.cells import RowFinder, matches
+from rulec.model import refusals
+from rulec.model.expressions import HELD, Ref
+from rulec.model.rule import Arm, Definition, Elements, Fold, Item, Rule
+from rulec.model.tables import DefinitionSet, Row, RowId, Table
+from rulec.model.types import Value
+from rulec.model.verdicts import Verdicts
+
+_Failure = (Refusal, NoRow, MissingInput)
+
+
+class Evaluator:
+    def __init__(self, rule: Rule, verdicts: Verdicts | None = None) -> None:
+        self.rule = rule
+        self._finders: dict[str, RowFinder] = {}
+        pairs = verdicts.undecided_pairs if verdicts else ()
+        self._guards = {group.name: _guards(group, pairs) for group in rule.sets()}
+
+    def run(self, call: Call) -> Outcome:
+        """Raises Refusal; also NoRow for an unproved rule and MissingInput for a partial call."""
+        outcome = self.attempt(call)
+        if outcome.failures:
+            raise outcome.failures[0]
+        return outcome
+
+    def attempt(self, call: Call) -> Outcome:
+        """As `run`, but records failures and still works out all that does not depend on them.
+
+        That lets a witness for one table be confirmed while another table has a gap.
+        """
+        outcome = Outcome(Values(call.inputs))
+        try:
+            admit(self.rule, call)
+            self._run_items(self.rule.items, outcome.values, outcome)
+            if self.rule.elements:
+                self._walk(self.rule.elements, call, outcome)
+            for output in self.rule.outputs:
+                value = outcome.values[output.source]
+                if output.rounding and value is not None:
+                    value = round_to(number(value), output.rounding.mode, output.rounding.grid)
+                outcome.outputs[output.name] = value
+        except _Failure as failure:
+            outcome.failures.append(failure)
+        return outcome
+
+    def matching(
+        self, group: DefinitionSet, values: Mapping[str, Value]
+    ) -> Iterator[tuple[Table, Row]]:
+        """The rows of a set that match, in the order in which they are tried."""
+        for table in reversed(group.tables):
+            if table.name not in self._finders:
+                self._finders[table.name] = RowFinder(table)
+            for row in self._finders[table.name].matching(values):
+                yield table, row
+
+    def _run_items(self, items: Iterable[Item], values: Values, outcome: Outcome) -> None:
+        for item in items:
+            try:
+                if isinstance(item, Definition):
+                    values[item.name] = value_of(item.expression, values)
+                else:
+                    self._fire(item, values, outcome)
+            except _Failure as failure:
+                outcome.failures.append(failure)
+
+    def _fire(self, group: DefinitionSet, values: Values, outcome: Outcome) -> None:
+        for first, second in self._guards[group.name]:
+            both_match = matches(*first, values) and matches(*second, values)
+            if both_match and _written(first[1], values) != _written(second[1], values):
+                ids = (RowId(table.name, row.number) for table, row in (first, second))
+                raise Refusal("contradiction", refusals.rows_conflict(*ids))
+        for table, row in self.matching(group, values):
+            for column, value in zip(group.outputs, _written(row, values), strict=True):
+                values[column.name] = value
+            outcome.trace.append(Fired(table.name, row.number, row.label))
+            return
+        raise NoRow(group.name)
+
+    def _walk(self, elements: Elements, call: Call, outcome: Outcome) -> None:
+        def visit(element: Mapping[str, Value]) -> Values:
+            values = Values(outcome.values | dict(element))
+            outcome.element_values.append(values)
+            self._run_items(elements.each, values, outcome)
+            return values
+
+        visited = map(visit, call.elements)  # lazy: a fold that stops runs no later element
+        if fold := elements.fold:
+            outer = outcome.values
+            answer = _fold(fold, visited, outer) if call.elements else value_of(fold.empty, outer)
+            outer[fold.name] = answer
+        else:
+            outcome.values.update(_tally(elements, visited))
+        self._run_items(elements.after, outcome.values, outcome)
+
+
+def _guards(
+    group: DefinitionSet, pairs: tuple[tuple[RowId, RowId], ...]
+) -> list[tuple[tuple[Table, Row], tuple[Table, Row]]]:
+    rows = {RowId(t.name, row.number): (t, row) for t, row in group.tried()} if pairs else {}
+    return [(rows[first], rows[second]) for first, second in pairs if first in rows]
+
+
+def _written(row: Row, values: Values) -> list[Value]:
+    cells = (cell.value for cell in row.outputs)
+    return [values[cell.name] if isinstance(cell, Ref) else cell.value for cell in cells]
+
+
+def _tally(elements: Elements, visited: Iterable[Values]) -> dict[str, Fraction]:
+    totals = {tally.name: Fraction(0) for tally in elements.tallies}
+    for values in visited:
+        for tally in elements.tallies:
+            value = values[tally.column]
+            if tally.counted is not None:
+                totals[tally.name] += value == tally.counted.value
+            else:
+                totals[tally.name] += number(value)
+            if totals[tally.name] > tally.range.high:
+                raise Refusal("input", refusals.tally_out_of_range(tally))
+    for tally in elements.tallies:
+        if totals[tally.name] < tally.range.low:
+            raise Refusal("input", refusals.tally_out_of_range(tally))
+    return totals
+
+
+def _fold(fold: Fold, visited: Iterable[Values], outer: Values) -> Value:
+    """The answer for a list that is not empty."""
+    arms: dict[Value, Arm] = {arm.verdict: arm for arm in fold.arms}
+    taken: list[Value] = []
+    kept: tuple[Fraction, Value] | None = None
+    for values in visited:
+        arm = arms[values[fold.column]]
+        value = value_of(arm.value, values) if arm.value else None
+        if arm.action == "stop":
+            break
+        if arm.action == "stop_with":
+            return value
+        if arm.action == "take_unique" and taken:
+            raise Refusal("contradiction", refusals.taken_twice(fold))
+        if arm.action in ("take_unique", "take_first") and not taken:
+            taken.append(value)
+        if arm.key:
+            key = number(value_of(arm.key, values))
+            if kept is None or key > kept[0]:
+                kept = key, value
+    held = taken[0] if taken else kept[1] if kept else value_of(fold.empty, outer)
+    return value_of(fold.exhausted, Values(outer | {HELD: held}))

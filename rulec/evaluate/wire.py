@@ -1,0 +1,106 @@
+"""Calls, records and refusals as JSON lines."""
+
+import json
+import re
+from collections.abc import Mapping
+from datetime import date
+from fractions import Fraction
+from typing import Any
+
+from rulec.evaluate.admission import check_constraints, check_length, check_range
+from rulec.evaluate.calls import Call, Outcome, Refusal
+from rulec.model import refusals
+from rulec.model.rule import Input, Rule
+from rulec.model.spelling import spell_decimal
+from rulec.model.types import Type, Value, day_number, day_text
+
+_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_SHORT_ESCAPE = re.compile(r"\\(.)")
+_LONG_ESCAPES = {"b": r"\u0008", "t": r"\u0009", "n": r"\u000a", "f": r"\u000c", "r": r"\u000d"}
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+
+
+def dump(message: object) -> str:
+    """Compact JSON with every control character as \\u00xx, as each target writes it."""
+    text = _ENCODER.encode(message)
+    return _SHORT_ESCAPE.sub(lambda escape: _LONG_ESCAPES.get(escape[1], escape[0]), text)
+
+
+def wire_value(value: Value, type_: Type) -> Any:
+    """A computed value that lies between two wire integers becomes a string."""
+    if not isinstance(value, Fraction):
+        return value
+    if type_.kind == "date":
+        return day_text(int(value))
+    steps = value / type_.step if type_.step else value
+    return steps.numerator if steps.denominator == 1 else spell_decimal(steps)
+
+
+def call_object(rule: Rule, call: Call) -> dict[str, Any]:
+    """What a line holds under `in`."""
+    message: dict[str, Any] = {}
+    if rule.elements:
+        message[rule.elements.name] = [_object(rule.fields, element) for element in call.elements]
+    return message | _object(rule.inputs, call.inputs)
+
+
+def _object(declared: tuple[Input, ...], values: Mapping[str, Value]) -> dict[str, Any]:
+    return {d.name: wire_value(values[d.name], d.type) for d in declared if d.name in values}
+
+
+def outputs_object(rule: Rule, outputs: Mapping[str, Value]) -> dict[str, Any]:
+    return {o.name: wire_value(outputs[o.name], o.type) for o in rule.outputs if o.name in outputs}
+
+
+def record_line(rule: Rule, call: Call, outcome: Outcome) -> str:
+    trace = [
+        {"table": table, "row": row} | ({"label": label} if label else {})
+        for table, row, label in outcome.trace
+    ]
+    observed = outputs_object(rule, outcome.outputs)
+    return dump({"in": call_object(rule, call), "observed": observed, "trace": trace})
+
+
+def refusal_line(refusal: Refusal) -> str:
+    return dump({"refused": refusal.kind, "error": refusal.what})
+
+
+def read_call(rule: Rule, message: Mapping[str, Any]) -> Call:
+    """An admitted call from the object under `in`. Raises a Refusal for its first fault."""
+    inputs = {given.name: _read_input(rule, given, message) for given in rule.inputs}
+    check_constraints(rule, inputs)
+    if rule.elements is None:
+        return Call(inputs)
+    listed = message.get(rule.elements.name)
+    if not isinstance(listed, list) or not all(isinstance(entry, dict) for entry in listed):
+        raise Refusal("input", refusals.not_a_list(rule.elements))
+    check_length(rule, len(listed))
+    elements = ({f.name: _read_input(rule, f, entry) for f in rule.fields} for entry in listed)
+    return Call(inputs, tuple(elements))
+
+
+def _read_input(rule: Rule, given: Input, message: Mapping[str, Any]) -> Value:
+    try:
+        value = _read_value(rule, given.type, message[given.name])
+    except (KeyError, ValueError):
+        raise Refusal("input", refusals.bad_input(rule, given)) from None
+    check_range(rule, given, value)
+    return value
+
+
+def _read_value(rule: Rule, type_: Type, sent: object) -> Value:
+    match type_.kind, sent:
+        case _, None if type_.optional:
+            return None
+        case "bool", bool(truth):
+            return truth
+        case "string", str(text) if not _SURROGATE.search(text):
+            return text
+        case "enum", str(word) if word in rule.enum_of(type_).names:
+            return word
+        case "date", str(text) if _DATE.fullmatch(text):
+            return Fraction(day_number(date.fromisoformat(text)))
+        case _, int(count) if type_.is_numeric and not isinstance(count, bool):
+            return count * type_.wire_step
+    raise ValueError(sent)
