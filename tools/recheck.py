@@ -1,0 +1,2343 @@
+#!/usr/bin/env python3
+"""Re-check a rulec certificate: recheck.py [--rule FILE] [--strict] [CERT]
+
+This file shares no code with rulec, needs only the standard library, searches for nothing and
+computes in exact rationals. docs/certificate.md defines the format. Read it from the top:
+
+1. Verdicts          how a check fails, and what is listed at the end
+2. Types and cells   units, values and what a cell accepts
+3. The rule          names, phases, types, intervals, int64 and precedence
+4. Integer model     the variables, facts and choices that trees speak about
+5. Trees             no gap, no overlap, dead rows and range claims
+6. Calls             an evaluator, which replays the call that reaches each row
+7. Machines          final, never, once and "can always finish"
+8. The rule's text   with --rule, everything above is read back from the file
+9. Command line      exit 0: it holds; 1: a claim fails; 2: unreadable
+"""
+
+import argparse
+import hashlib
+import json
+import math
+import operator
+import re
+import sys
+import unicodedata
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import date
+from fractions import Fraction
+from functools import cache
+from itertools import accumulate, combinations, count, pairwise
+from typing import Any, NamedTuple, TypeVar
+
+Json = Any
+T = TypeVar("T")
+
+INT64 = 2**63 - 1
+MAX_CERTIFICATE_BYTES = 512 * 2**20
+MAX_RULE_BYTES = 16 * 2**20
+MAX_STEP_BITS = 4096  # Repeated squaring would otherwise let a small file fill the memory.
+
+
+# ==== 1. Verdicts =================================================================================
+
+
+class Unreadable(Exception):
+    """The input is not a certificate that this program can read."""
+
+
+class Failed(Exception):
+    """A claim does not hold. `check` names the check that refused it."""
+
+    def __init__(self, check: str, why: str) -> None:
+        self.check, self.why = check, why
+
+
+def need(holds: object, check: str, why: str) -> None:
+    if not holds:
+        raise Failed(check, why)
+
+
+@contextmanager
+def within(place: str) -> Iterator[None]:
+    """Says where a failure happened."""
+    try:
+        yield
+    except Failed as failure:
+        raise Failed(failure.check, f"{place}: {failure.why}") from None
+
+
+@dataclass
+class Caveats:
+    """Whatever stands between a passed check and plain success."""
+
+    trusted: list[str] = field(default_factory=list)
+    undecided: list[str] = field(default_factory=list)
+    dead: list[str] = field(default_factory=list)
+
+
+def exactly(kind: type[T], item: Json) -> T:
+    """A JSON item of that very kind: `true` is no integer, and a string is no list."""
+    if type(item) is not kind:
+        raise Unreadable(f"expected {kind.__name__}, found {item!r:.40}")
+    return item
+
+
+def rational(item: Json) -> Fraction:
+    if not re.fullmatch(r"-?[0-9]+(/[1-9][0-9]*)?", exactly(str, item)):
+        raise Unreadable(f"expected a rational, found {item!r:.40}")
+    return Fraction(item)
+
+
+def pick(items: Sequence[T], index: Json, what: str) -> T:
+    need(0 <= exactly(int, index) < len(items), "scope", f"there is no {what} {index} here")
+    return items[index]
+
+
+def distinct(items: Collection[Any]) -> bool:
+    return len(set(items)) == len(items)
+
+
+# ==== 2. Types and cells ==========================================================================
+
+# The size of each unit in its dimension's base unit. Currencies are in `measure`.
+UNITS = {
+    "number": {"": "1"},
+    "rate": {"%": "0.01"},
+    "mass": {"g": "1", "mg": "1e-3", "kg": "1e3", "t": "1e6", "oz": "28.349523125",
+             "lb": "453.59237"},
+    "length": {"cm": "1", "mm": "0.1", "m": "100", "km": "1e5", "in": "2.54", "ft": "30.48",
+               "yd": "91.44", "mi": "160934.4"},
+    "area": {"m2": "1", "mm2": "1e-6", "cm2": "1e-4", "a": "100", "ha": "1e4", "km2": "1e6",
+             "坪": "400/121", "in2": "0.00064516", "ft2": "0.09290304", "yd2": "0.83612736",
+             "mi2": "2589988.110336", "ac": "4046.8564224"},
+    "volume": {"L": "1", "mm3": "1e-6", "cm3": "1e-3", "mL": "1e-3", "m3": "1e3", "kL": "1e3"},
+    "duration": {"s": "1", "ms": "1e-3", "min": "60", "h": "3600", "d": "86400", "w": "604800"},
+    "temperature": {"℃": "1", "℉": "5/9"},
+    "sound": {"dB": "1"},
+}  # fmt: skip
+FACTORS = {"number", "rate"}
+QUANTITIES = {"money", "mass", "length", "area", "volume", "duration"}
+WITH_UNIT = QUANTITIES | {"temperature", "sound"}
+NUMERIC = FACTORS | WITH_UNIT
+ORDERED = NUMERIC | {"date"}
+COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
+    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq,
+}  # fmt: skip
+INEQUALITIES = ("<", "<=", ">", ">=")
+MODES = ("down", "up", "half_up", "half_down", "half_even")
+ZERO, HALF, ONE = Fraction(0), Fraction(1, 2), Fraction(1)
+EPOCH = date(1970, 1, 1)
+
+Value = Any  # A Fraction (dates too), a bool, a str (enum values too), or None for absent.
+
+
+class Type(NamedTuple):
+    kind: str
+    unit: str = ""
+    tax: str = ""
+    step: Fraction | None = None
+    enum: str = ""
+    optional: bool = False
+
+    @property
+    def stepless(self) -> "Type":
+        return self._replace(step=None)
+
+
+class Cell(NamedTuple):
+    kind: str
+    items: frozenset[Any] = frozenset()
+
+
+BOOL, NUMBER, RATE, ANY = Type("bool"), Type("number"), Type("rate"), Cell("any")
+
+
+@cache
+def measure(unit: str) -> tuple[str, str, Fraction]:
+    """A unit's kind of type, its currency if it has one, and its size."""
+    for kind, sizes in UNITS.items():
+        if unit in sizes:
+            return kind, "", Fraction(sizes[unit])
+    code = {"円": "JPY", "銭": "JPYc"}.get(unit, unit)
+    need(re.fullmatch("[A-Z]{3}c?", code), "types", f"{unit} is not a unit")
+    return "money", code[:3], Fraction(1, 100) if code.endswith("c") else ONE
+
+
+def similar(a: Type, b: Type) -> bool:
+    """The same type, but for a rate's step and a tax flag that only one of them has."""
+    same = (a.kind, a.unit, a.enum, a.optional) == (b.kind, b.unit, b.enum, b.optional)
+    return same and (a.tax == b.tax or not a.tax or not b.tax)
+
+
+def assignable(source: Type, target: Type) -> bool:
+    return similar(source._replace(optional=source.optional or target.optional), target)
+
+
+def result_type(op: str, a: Type, b: Type) -> Type:
+    """The type of `a op b`."""
+    need(not a.optional and not b.optional, "types", f"an operand of {op} is optional")
+    kinds = {a.kind, b.kind}
+    if op in COMPARISONS and similar(a, b) and (op == "=" or a.kind in ORDERED):
+        return BOOL
+    if op in ("+", "-") and similar(a, b) and a.kind in FACTORS | QUANTITIES:
+        return b if a.kind == "money" and not a.tax else a
+    if op == "*" and kinds <= FACTORS:
+        return RATE if "rate" in kinds else NUMBER
+    if op == "*" and kinds & FACTORS and kinds & QUANTITIES:
+        return a if a.kind in QUANTITIES else b
+    if op == "/" and b.kind in FACTORS and a.kind in FACTORS | QUANTITIES:
+        return a
+    if op == "/" and similar(a, b) and a.kind in QUANTITIES:
+        return NUMBER
+    if op in ("min", "max", *MODES) and similar(a, b) and a.kind in NUMERIC:
+        return a
+    if op in MODES and kinds <= FACTORS:
+        return a
+    raise Failed("types", f"{op} does not apply to {a.unit or a.kind} and {b.unit or b.kind}")
+
+
+def accepts(cell: Cell, value: Value) -> bool:
+    """Whether a cell accepts a string, or absent. `Model.accepted` covers the other values."""
+    if cell.kind in ("in", "not"):
+        return (value in cell.items) == (cell.kind == "in")
+    if cell.kind == "starts_with" and value is not None:
+        return any(value.startswith(prefix) for prefix in cell.items)
+    return cell == ANY
+
+
+def day_number(text: str) -> Fraction:
+    return Fraction((date.fromisoformat(text) - EPOCH).days)
+
+
+# ==== 3. The rule =================================================================================
+
+PHASES = ["before", "each", "walk", "after"]
+
+
+class Extent(NamedTuple):
+    """Every value lies in `low`..`high`, and is whole when multiplied by `scale`."""
+
+    low: Fraction
+    high: Fraction
+    scale: int
+
+
+NO_EXTENT = Extent(ZERO, ZERO, 1)  # Stands in for that of an unordered or absent value.
+
+
+class Node(NamedTuple):
+    """A typed expression. `value` is a name's name, a literal's value or a remap's mapping."""
+
+    op: str
+    type: Type
+    extent: Extent
+    value: Value = None
+    operands: tuple["Node", ...] = ()
+
+
+class Definition(NamedTuple):
+    name: str
+    kind: str
+    applied_by: str
+    expression: Node
+    claim: tuple[Fraction, Fraction] | None
+    proofs: Json
+
+
+class Row(NamedTuple):
+    table: str
+    number: int
+    label: str
+    line: int
+    cells: tuple[Cell, ...]
+    outputs: tuple[Node, ...]
+
+    def __str__(self) -> str:
+        return f"{self.table} row {self.number}"
+
+
+class Table(NamedTuple):
+    name: str
+    clause: bool
+    policy: str
+    applied_by: str
+    inputs: list[str]
+    overrides: list[tuple[str, int | None]]
+    rows: list[Row]
+
+
+class RowSet(NamedTuple):
+    """The tables that define the same names. `rows` are in the order in which they are tried."""
+
+    name: str
+    outputs: list[str]
+    tables: dict[str, Table]
+    rows: list[Row]
+    overridden: dict[str, int]  # For each table, a bit for each row that all of its rows beat.
+    undecided_pairs: set[tuple[int, int]]  # Filled in from the tree.
+    tree: Json
+    reach: Json
+
+    def beats(self, a: int, b: int) -> bool:
+        table = self.rows[a].table
+        if table == self.rows[b].table:
+            return a < b and self.tables[table].policy == "first"
+        return bool(self.overridden[table] >> b & 1)
+
+
+class Tally(NamedTuple):
+    name: str
+    kind: str
+    column: str
+    counted: Value
+
+
+class Arm(NamedTuple):
+    action: str
+    expressions: tuple[Node, ...]  # The value, then the key, where the action has them.
+
+
+class Fold(NamedTuple):
+    name: str
+    column: str
+    arms: dict[str, Arm]
+    empty: Node
+    exhausted: Node
+
+
+class Output(NamedTuple):
+    type: Type
+    source: str
+    rounded: Node | None
+
+
+Step = Definition | RowSet | Tally | Fold
+ARM_EXPRESSIONS = {
+    "next": 0, "stop": 0, "stop_with": 1, "take_first": 1, "take_unique": 1, "keep_max": 2,
+}  # fmt: skip
+
+
+def fit(*extents: Extent) -> Extent:
+    """The hull of these at their common scale, which must fit in int64."""
+    low, high = min(e.low for e in extents), max(e.high for e in extents)
+    scale = math.lcm(*(e.scale for e in extents))
+    if scale.bit_length() > MAX_STEP_BITS:
+        raise Unreadable("a scale is too large")
+    need(max(-low, high) * scale <= INT64, "int64", f"{low}..{high} at scale {scale} overflows")
+    return Extent(low, high, scale)
+
+
+def hull(nodes: Iterable[Node]) -> Extent:
+    present = [node.extent for node in nodes if node.op != "literal" or node.value is not None]
+    return fit(*present or [NO_EXTENT])
+
+
+def result_extent(op: str, a: Extent, b: Extent) -> Extent:
+    """The interval and scale of `a op b`."""
+    if op == "*":
+        products = [x * y for x in (a.low, a.high) for y in (b.low, b.high)]
+        return Extent(min(products), max(products), a.scale * b.scale)
+    if op == "/":
+        return Extent(a.low / b.low, a.high / b.low, a.scale * int(b.low))
+    scale = fit(a, b).scale
+    if op in MODES:
+        grid = b.low
+        return Extent(math.floor(a.low / grid) * grid, math.ceil(a.high / grid) * grid, b.scale)
+    if op == "+":
+        return Extent(a.low + b.low, a.high + b.high, scale)
+    if op == "-":
+        return Extent(a.low - b.high, a.high - b.low, scale)
+    if op in ("min", "max"):
+        choose = min if op == "min" else max
+        return Extent(choose(a.low, b.low), choose(a.high, b.high), scale)
+    return NO_EXTENT
+
+
+def literal(value: Value, type_: Type, scale: int | None = None) -> Node:
+    if not isinstance(value, Fraction):
+        return Node("literal", type_, NO_EXTENT, value)
+    scale = value.denominator if scale is None else scale
+    need(scale > 0 and scale % value.denominator == 0, "interval", f"{value} has a false scale")
+    return Node("literal", type_, Extent(value, value, scale), value)
+
+
+def binary(op: str, a: Node, b: Node) -> Node:
+    type_ = result_type(op, a.type, b.type)
+    if op == "/" or op in MODES:
+        need(b.op == "literal" and b.value > 0, "types", f"{op} needs a positive literal")
+        need(op != "/" or b.value.denominator == 1, "types", "a divisor must be whole")
+    return Node(op, type_, fit(result_extent(op, a.extent, b.extent)), None, (a, b))
+
+
+def allocation(total: Node, part: Node, whole: Node) -> Node:
+    operands = (total, part, whole)
+    plain = all(n.op == "name" and n.type.kind in NUMERIC and not n.type.optional for n in operands)
+    alike = (part.type.kind, part.type.unit) == (whole.type.kind, whole.type.unit)
+    need(plain and alike, "types", "allocate takes three numeric names, the last two in one unit")
+    fit(result_extent("*", total.extent, part.extent))
+    return Node("allocate", total.type, Extent(ZERO, total.extent.high, 1), None, operands)
+
+
+def nodes_of(*roots: Node) -> Iterator[Node]:
+    """Operands first, left to right."""
+    for root in roots:
+        yield from nodes_of(*root.operands)
+        yield root
+
+
+def names_in(*roots: Node) -> set[str]:
+    return {node.value for node in nodes_of(*roots) if node.op == "name"}
+
+
+def precedence(tables: Collection[Table]) -> dict[str, int]:
+    """For each table, the rows that it overrides and all that those beat, as bits by index."""
+    overridden: dict[str, int] = {}
+    targets: dict[tuple[str, int | None], tuple[int, int]] = {}  # Index runs, end excluded.
+    end = sum(len(table.rows) for table in tables)
+    for table in tables:
+        beaten = 0
+        for target in table.overrides:
+            need(target in targets, "precedence", f"{table.name} overrides nothing above it")
+            start, stop = targets[target]
+            if start < stop:
+                beaten |= (1 << stop) - (1 << start) | overridden[target[0]]
+        overridden[table.name] = beaten
+        start = end - len(table.rows)
+        targets[table.name, None] = start, end
+        for index, row in enumerate(table.rows, start):
+            targets[table.name, row.number] = index, end if table.policy == "first" else index + 1
+        end = start
+    return overridden
+
+
+class Rule:
+    """The certificate's rule. Building it checks all that needs no evidence."""
+
+    def __init__(self, data: Json) -> None:
+        self.enums: dict[str, dict[str, int]] = {}
+        for name, values in data["enums"].items():
+            need(exactly(list, values) and distinct(values), "names", f"enum {name} is ill-formed")
+            self.enums[name] = {exactly(str, value): code for code, value in enumerate(values)}
+        self.names: dict[str, Node] = {}
+        self.phases: dict[str, str] = {}
+        self.tables: dict[str, Table] = {}
+        self.cells: dict[tuple[Type, str], Cell] = {}  # Each distinct cell, read once.
+        self.expressions: list[Node] = []
+        self.inputs = [self.read_field(item, "before") for item in data["inputs"]]
+        elements = data["elements"]
+        self.elements = None if elements is None else exactly(str, elements["name"])
+        self.fields = [self.read_field(f, "each") for f in elements["fields"]] if elements else []
+        self.constraints = [self.read_constraint(*item) for item in data["constraints"]]
+        self.steps: dict[str, list[Step]] = {phase: [] for phase in PHASES}
+        stated = [PHASES.index(item["phase"]) for item in data["steps"]]
+        need(stated == sorted(stated), "phase", "the steps are not in the order of their phases")
+        for item in data["steps"]:
+            with within(f"{item['step']} {item.get('name') or item['tables'][0]['name']}"):
+                self.steps[item["phase"]].append(self.read_step(item))
+        self.all_steps = [step for phase in PHASES for step in self.steps[phase]]
+        self.sets = [step for step in self.all_steps if isinstance(step, RowSet)]
+        self.outputs: dict[str, Output] = {}
+        for item in data["outputs"]:
+            with within(f"output {item['name']}"):
+                self.outputs[item["name"]] = self.read_output(item)
+        self.check_answer()
+        self.machine = data["machine"]
+        self.once = [self.read_once(*item) for item in self.machine["once"]] if self.machine else []
+
+    # ---- Names, types and values
+
+    def declare(self, name: Json, type_: Type, extent: Extent, phase: str) -> None:
+        fresh = name not in self.names and re.fullmatch("[^#@<]+", exactly(str, name))
+        need(fresh, "names", f"{name} is declared twice, or cannot be a name")
+        self.names[name], self.phases[name] = Node("name", type_, extent, name), phase
+
+    def name(self, name: Json) -> Node:
+        need(name in self.names, "names", f"{name} is not bound before it is read")
+        return self.names[name]
+
+    def phase_of(self, names: Iterable[str]) -> str:
+        """The phase of a step that reads these names."""
+        phases = {self.phases[name].replace("walk", "after") for name in names} - {"before"}
+        need(len(phases) <= 1, "phase", "it reads both an element and the whole list")
+        return phases.pop() if phases else "before"
+
+    def read_type(self, item: Json) -> Type:
+        kind, unit, tax, enum = (item.get(key, "") for key in ("kind", "unit", "tax", "enum"))
+        step = rational(item["step"]) if "step" in item else None
+        need(
+            kind in ORDERED | {"bool", "string", "enum"}
+            and (measure(unit)[0] == kind if kind in WITH_UNIT else unit == "")
+            and (tax == "" or (kind == "money" and tax in ("incl_tax", "excl_tax")))
+            and (step is None or (kind == "rate" and step > 0))
+            and (enum in self.enums if kind == "enum" else enum == ""),
+            "types",
+            f"{item} is not a type",
+        )
+        return Type(kind, unit, tax, step, enum, exactly(bool, item.get("optional", False)))
+
+    def read_value(self, item: Json, type_: Type) -> Value:
+        match item:
+            case ["none"] if type_.optional:
+                return None
+            case ["bool", bool(truth)] if type_.kind == "bool":
+                return truth
+            case ["text", str(s)] if type_.kind == "string" or s in self.enums.get(type_.enum, ()):
+                return s
+            case ["number", digits] if type_.kind in ORDERED:
+                number = rational(digits)
+                if type_.kind == "rate" or number.denominator == 1:
+                    return number
+        raise Failed("types", f"{item} is not a value of {type_.enum or type_.kind}")
+
+    def read_cell(self, item: Json, type_: Type) -> Cell:
+        key = type_, repr(item)
+        if key not in self.cells:
+            match item:
+                case ["any"]:
+                    items = []
+                case ["in" | "not", [*values]]:
+                    items = [self.read_value(value, type_) for value in values]
+                case ["bounds", [*bounds]] if type_.kind in ORDERED:
+                    items = [(op, self.read_value(["number", n], type_)) for op, n in bounds]
+                    need(all(op in INEQUALITIES for op, _ in items), "types", "a bad comparison")
+                case ["starts_with", [*prefixes]] if type_.kind == "string":
+                    items = [exactly(str, prefix) for prefix in prefixes]
+                case _:
+                    raise Failed("types", f"{item} is not a cell for {type_.kind}")
+            self.cells[key] = Cell(item[0], frozenset(items))
+        return self.cells[key]
+
+    def read_expression(self, item: Json) -> Node:
+        match item:
+            case ["name", name]:
+                node = self.name(name)
+            case ["literal", value, stated, scale]:
+                type_ = self.read_type(stated)
+                node = literal(self.read_value(value, type_), type_, exactly(int, scale))
+            case ["allocate", *operands]:
+                node = allocation(*map(self.read_expression, operands))
+            case [str(op), left, right]:
+                node = binary(op, self.read_expression(left), self.read_expression(right))
+            case _:
+                raise Unreadable(f"expected an expression, found {item!r:.40}")
+        fit(node.extent)
+        return node
+
+    def read_remap(self, source: Json, pairs: Json, target: Type) -> Node:
+        operand, mapping = self.read_expression(source), dict(pairs)
+        need(
+            operand.op == "name"
+            and operand.type.kind == target.kind == "enum"
+            and sorted(ours for ours, _ in pairs) == sorted(self.enums[operand.type.enum])
+            and all(theirs in self.enums[target.enum] for theirs in mapping.values()),
+            "types",
+            "a remap must send each value of one enum to a value of the other",
+        )
+        if operand.type.optional:
+            mapping[None] = None
+        type_ = target._replace(optional=operand.type.optional)
+        return Node("remap", type_, NO_EXTENT, mapping, (operand,))
+
+    # ---- Declarations
+
+    def read_field(self, item: Json, phase: str) -> str:
+        type_, extent = self.read_type(item["type"]), NO_EXTENT
+        with within(f"input {item['name']}"):
+            need(type_.step or type_.kind != "rate", "types", "a rate input needs a step")
+            need((item["range"] is not None) == (type_.kind in ORDERED), "types", "a bad range")
+            if type_.kind in ORDERED:
+                step = type_.step or ONE
+                low, high = map(rational, item["range"])
+                need(low <= high and low % step == high % step == 0, "interval", "a bad range")
+                fit(Extent(low / step, high / step, 1))
+                extent = Extent(low, high, step.denominator)
+            self.declare(item["name"], type_, extent, phase)
+        return exactly(str, item["name"])
+
+    def read_constraint(self, left: Json, op: Json, right: Json) -> Node:
+        related = left in self.inputs and right in self.inputs and op in INEQUALITIES
+        need(related, "names", "a constraint must order two inputs")
+        return binary(op, self.name(left), self.name(right))
+
+    def read_step(self, item: Json) -> Step:
+        if item["step"] in ("derive", "define", "result", "binding"):
+            return self.read_definition(item)
+        if item["step"] == "set":
+            return self.read_set(item)
+        need(item["phase"] == "walk" and self.elements is not None, "phase", "it walks no list")
+        return self.read_fold(item) if item["step"] == "fold" else self.read_tally(item)
+
+    def read_definition(self, item: Json) -> Definition:
+        name, kind, type_ = item["name"], item["step"], self.read_type(item["type"])
+        match item["expression"]:
+            case ["remap", source, pairs]:
+                node = self.read_remap(source, pairs, type_)
+            case expression:
+                node = self.read_expression(expression)
+        factors = {node.type.kind, type_.kind} <= FACTORS and not node.type.optional
+        need(factors or assignable(node.type, type_), "types", "the expression has another type")
+        stated = item["extent"] and (*map(rational, item["extent"][:2]), int(item["extent"][2]))
+        computed = node.extent if type_.kind in ORDERED else None
+        need(stated == computed, "interval", "its extent is not that of its expression")
+        phase = self.phase_of(names_in(node))
+        runs_last = kind == "result" and phase == "before" and item["phase"] == "after"
+        need(item["phase"] == phase or runs_last, "phase", f"it belongs to the phase '{phase}'")
+        claim = None
+        if item["claim"] is not None:
+            need(type_.kind in ORDERED and not type_.optional, "claim", "it can have no range")
+            low, high = map(rational, item["claim"])
+            claim = low, high
+        need(claim or kind != "derive", "claim", "a derive needs a range")
+        need((kind == "result") == (name == "result"), "names", "only a result is called result")
+        applied_by = exactly(str, item["applied_by"])
+        need(applied_by or kind != "binding", "names", "a binding belongs to an apply")
+        self.declare(name, type_, node.extent, item["phase"])
+        self.expressions.append(node)
+        return Definition(name, kind, applied_by, node, claim, item["proofs"])
+
+    def read_set(self, item: Json) -> RowSet:
+        outputs = [column["name"] for column in item["outputs"]]
+        types = [self.read_type(column["type"]) for column in item["outputs"]]
+        tables = [self.read_table(table, types) for table in item["tables"]]
+        need(len(outputs) == 1 or len(tables) == 1, "precedence", "they share several outputs")
+        rows = [row for table in reversed(tables) for row in table.rows]
+        reads = {name for table in tables for name in table.inputs}
+        phase = self.phase_of(reads.union(*(names_in(*row.outputs) for row in rows)))
+        need(item["phase"] == phase, "phase", f"it belongs to the phase '{phase}'")
+        for position, (name, type_) in enumerate(zip(outputs, types, strict=True)):
+            self.declare(name, type_, hull(row.outputs[position] for row in rows), phase)
+        members, overridden = {table.name: table for table in tables}, precedence(tables)
+        evidence = item.get("tree") or [], item.get("reach") or []
+        return RowSet(tables[0].name, outputs, members, rows, overridden, set(), *evidence)
+
+    def read_table(self, item: Json, output_types: list[Type]) -> Table:
+        name, inputs = exactly(str, item["name"]), exactly(list, item["inputs"])
+        need(name not in self.tables, "names", f"there are two tables {name}")
+        need(item["policy"] in ("unique", "first"), "precedence", "an unknown policy")
+        types = [self.name(column).type for column in inputs]
+        rows = []
+        for row in item["rows"]:
+            widths = len(row["cells"]), len(row["outputs"])
+            need(widths == (len(types), len(output_types)), "rows", "a row has the wrong width")
+            cells = tuple(map(self.read_cell, row["cells"], types))
+            outputs = tuple(map(self.read_output_cell, row["outputs"], output_types))
+            number, line = exactly(int, row["number"]), exactly(int, row["line"])
+            rows.append(Row(name, number, row["label"] or "", line, cells, outputs))
+        numbers = [0, *(row.number for row in rows)]
+        need(all(a < b for a, b in pairwise(numbers)), "rows", "row numbers must ascend")
+        need(distinct([row.label for row in rows if row.label]), "names", "a label is used twice")
+        overrides = [(table, number) for table, number in item["overrides"]]
+        clause, applied_by = exactly(bool, item["clause"]), exactly(str, item["applied_by"])
+        self.tables[name] = Table(name, clause, item["policy"], applied_by, inputs, overrides, rows)
+        return self.tables[name]
+
+    def read_output_cell(self, item: Json, type_: Type) -> Node:
+        if item[0] != "name":
+            return literal(self.read_value(item, type_), type_)
+        node = self.name(item[1])
+        need(assignable(node.type, type_), "types", f"{item[1]} does not suit its column")
+        return node
+
+    def read_tally(self, item: Json) -> Tally:
+        kind, type_, column = item["step"], self.read_type(item["type"]), self.name(item["column"])
+        need(self.phases[column.value] == "each", "phase", "its column is not per-element")
+        low, high = map(rational, item["range"])
+        need(0 <= low <= high, "interval", "a bad range")
+        if kind == "count":
+            countable = column.type.kind in ("bool", "enum")
+            need(countable and type_ == NUMBER, "types", "it must count a bool or an enum")
+            counted, extent = self.read_value(item["counted"], column.type), Extent(low, high, 1)
+        elif kind == "sum":
+            summable = type_.kind in NUMERIC and not type_.optional and column.extent.low >= 0
+            need(summable and type_.stepless == column.type.stepless, "types", "a bad column")
+            counted, extent = None, Extent(low, high, column.extent.scale)
+            fit(result_extent("+", extent, column.extent))
+        else:
+            raise Unreadable(f"unknown step {kind!r:.40}")
+        self.declare(item["name"], type_, fit(extent), "walk")
+        return Tally(item["name"], kind, column.value, counted)
+
+    def read_fold(self, item: Json) -> Fold:
+        type_, column = self.read_type(item["type"]), self.name(item["column"])
+        need(column.type.kind == "enum", "types", "its column is not an enum")
+        arms: dict[str, Arm] = {}
+        for arm in item["arms"]:
+            parts = [self.read_expression(e) for e in (arm["value"], arm["key"]) if e is not None]
+            need(arm["verdict"] not in arms, "fold", "two arms have one verdict")
+            need(len(parts) == ARM_EXPRESSIONS[arm["action"]], "fold", "an arm is ill-formed")
+            arms[arm["verdict"]] = Arm(arm["action"], tuple(parts))
+        giving = [arm for arm in arms.values() if arm.expressions]
+        stops = [arm.expressions[0] for arm in giving if arm.action == "stop_with"]
+        holds = [arm.expressions[0] for arm in giving if arm.action != "stop_with"]
+        keys = [arm.expressions[1] for arm in giving if arm.action == "keep_max"]
+        empty = self.read_expression(item["empty"])
+        self.declare("held", type_, hull([empty, *holds]), "before")
+        exhausted = self.read_expression(item["exhausted"])
+        need(self.phase_of(names_in(empty, exhausted)) == "before", "phase", "it reads an element")
+        del self.names["held"]
+        answers = [empty, exhausted, *stops]
+        suited = all(assignable(node.type, type_) for node in answers + holds)
+        need(suited, "types", "an answer has another type")
+        for a, b in combinations(keys + keys[:1], 2):  # Keys are compared, a lone one with itself.
+            binary("<", a, b)
+        self.declare(item["name"], type_, hull(answers), "walk")
+        self.expressions += answers + holds + keys
+        return Fold(item["name"], column.value, arms, empty, exhausted)
+
+    def read_output(self, item: Json) -> Output:
+        name, type_, source = item["name"], self.read_type(item["type"]), self.name(item["source"])
+        own_source = "result" if "result" in self.names and not self.outputs else name
+        need(name not in self.outputs and name not in self.inputs, "names", "it is declared twice")
+        need(source.value == own_source, "names", f"its source must be {own_source}")
+        need(self.phases[source.value] != "each", "phase", "it is per-element")
+        need(assignable(source.type, type_), "types", "its source has another type")
+        need((item["round"] is not None) == (type_.kind in NUMERIC), "types", "a bad rounding")
+        if item["round"] is None:
+            return Output(type_, source.value, None)
+        mode, grid = item["round"][0], self.read_value(["number", item["round"][1]], type_)
+        need(mode in MODES and grid % (type_.step or grid or 1) == 0, "types", "a bad rounding")
+        present = type_._replace(optional=False)
+        rounded = binary(mode, source._replace(type=present), literal(grid, present))
+        return Output(type_, source.value, rounded)
+
+    def check_answer(self) -> None:
+        """A fold or a result gives the first output, in its very type."""
+        need(self.outputs, "names", "a rule needs an output")
+        name, first = next(iter(self.outputs.items()))
+        folds = [step.name for step in self.steps["walk"] if isinstance(step, Fold)]
+        if folds:
+            alone = folds == [name] and len(self.steps["walk"]) == 1
+            need(alone, "fold", "a fold must give the first output, and walk the list alone")
+        for answer in {*folds, "result"} & self.names.keys():
+            same = self.names[answer].type.stepless == first.type.stepless
+            need(same, "types", f"{answer} does not have the first output's type")
+
+    def read_once(self, output: Json, cell: Json) -> tuple[str, Cell]:
+        need(output in self.outputs, "machine", f"{output} is not an output")
+        return output, self.read_cell(cell, self.outputs[output].type)
+
+
+# ==== 4. Integer model ============================================================================
+
+Runs = tuple[tuple[int, int], ...]  # A set of integers: sorted runs that do not touch.
+Region = dict[str, Runs]  # A variable that is left out has its whole domain.
+Form = dict[str, Fraction]  # Coefficients by variable, with the constant under "".
+Fact = tuple[dict[str, int], int]  # The sum of coefficient × variable is at most the bound.
+
+
+def union(runs: Iterable[tuple[int, int]]) -> Runs:
+    merged: list[tuple[int, int]] = []
+    for low, high in sorted(run for run in runs if run[0] <= run[1]):
+        if merged and low <= merged[-1][1] + 1:
+            merged[-1] = merged[-1][0], max(high, merged[-1][1])
+        else:
+            merged.append((low, high))
+    return tuple(merged)
+
+
+def points(codes: Iterable[int]) -> Runs:
+    return union((code, code) for code in codes)
+
+
+def meet(a: Runs, b: Runs) -> Runs:
+    common, i, j = [], 0, 0
+    while i < len(a) and j < len(b):
+        (a_low, a_high), (b_low, b_high) = a[i], b[j]
+        if a_low <= b_high and b_low <= a_high:
+            common.append((max(a_low, b_low), min(a_high, b_high)))
+        i, j = (i + 1, j) if a_high < b_high else (i, j + 1)
+    return tuple(common)
+
+
+def minus(a: Runs, b: Runs) -> Runs:
+    if not a or not b:
+        return a
+    lows = [a[0][0], *(high + 1 for _, high in b)]
+    highs = [*(low - 1 for low, _ in b), a[-1][1]]
+    return meet(a, union(zip(lows, highs, strict=True)))
+
+
+def size(runs: Runs) -> int:
+    return sum(high - low + 1 for low, high in runs)
+
+
+def read_runs(item: Json) -> Runs:
+    return union((exactly(int, low), exactly(int, high)) for low, high in item)
+
+
+def multiples(extent: Extent, step: Fraction) -> Runs:
+    """The integers that, times the step, lie in the interval."""
+    return union([(math.ceil(extent.low / step), math.floor(extent.high / step))])
+
+
+def bounded(run: tuple[int, int], bounds: Iterable[tuple[str, Fraction]], step: Fraction) -> Runs:
+    """The integers of the run that, times the step, satisfy every bound."""
+    low, high = run
+    for op, bound in bounds:
+        floor, ceiling = bound // step, -(-bound // step)
+        if op in (">", ">="):
+            low = max(low, floor + 1 if op == ">" else ceiling)
+        else:
+            high = min(high, ceiling - 1 if op == "<" else floor)
+    return ((low, high),) if low <= high else ()
+
+
+def gcd(numbers: Collection[Fraction]) -> Fraction:
+    numerator = math.gcd(*(number.numerator for number in numbers))
+    return Fraction(numerator, math.lcm(*(number.denominator for number in numbers))) or ONE
+
+
+def constant(number: Fraction | int) -> Form:
+    return {"": Fraction(number)}
+
+
+def plus(a: Form, b: Form, factor: Fraction | int = 1) -> Form:
+    """a + factor × b, without zero terms."""
+    terms = ((name, a.get(name, ZERO) + factor * b.get(name, ZERO)) for name in a | b)
+    return {name: coefficient for name, coefficient in terms if coefficient}
+
+
+def facts(a: Form, op: str, b: Form) -> tuple[Fact, ...]:
+    """`a op b`, in normal form."""
+    if op == "=":
+        return facts(a, "<=", b) + facts(a, ">=", b)
+    terms = plus(a, b, -1) if op in ("<", "<=") else plus(b, a, -1)
+    bound, divisor = -terms.pop("", ZERO), gcd(terms.values())
+    limit = math.ceil(bound / divisor) - 1 if op in ("<", ">") else math.floor(bound / divisor)
+    if not terms:
+        return (({}, 0 if limit >= 0 else -1),)
+    return (({name: int(c / divisor) for name, c in terms.items()}, limit),)
+
+
+class Variable(NamedTuple):
+    step: Fraction
+    present: Runs
+    absent: int | None
+    domain: Runs
+
+
+class Alternative(NamedTuple):
+    region: Region
+    facts: tuple[Fact, ...] = ()
+
+
+def rounding_facts(mode: str, moved: Form, grid: Fraction) -> tuple[Fact, ...]:
+    """The bounds on how far rounding has moved a value away from zero."""
+    low, above, below, high = {
+        "down": (-ONE, ">", "<=", ZERO),
+        "up": (ZERO, ">=", "<", ONE),
+        "half_up": (-HALF, ">", "<=", HALF),
+        "half_down": (-HALF, ">=", "<", HALF),
+        "to even": (-HALF, ">=", "<=", HALF),
+        "to odd": (-HALF, ">", "<", HALF),
+    }[mode]
+    return facts(moved, above, constant(low * grid)) + facts(moved, below, constant(high * grid))
+
+
+class Model:
+    """What is known about every call. It grows a step at a time, as each is proved, so a tree
+    cannot rest on the step that it is meant to prove, nor on a later one."""
+
+    def __init__(self, rule: Rule) -> None:
+        self.rule = rule
+        self.variables: dict[str, Variable] = {}
+        self.given: list[Fact] = []
+        self.choices: dict[str, list[Alternative]] = {}
+        self.products: dict[str, tuple[Form, Form]] = {}
+        self.boxes: dict[str, list[Region]] = {}  # By `@NAME`: what each row's cells accept.
+        self.classify_strings()
+        for name in rule.inputs + rule.fields:
+            self.add_variable(name, rule.names[name], rule.names[name].type.step or ONE)
+        for constraint in rule.constraints:
+            left, right = (self.form(node.value) for node in constraint.operands)
+            self.given += facts(left, constraint.op, right)
+
+    def classify_strings(self) -> None:
+        """Strings with one code are alike to every cell and to every `=` with a literal."""
+        prefixes, exact = {""}, set[str]()
+        for (type_, _), cell in self.rule.cells.items():
+            if type_.kind == "string":
+                (prefixes if cell.kind == "starts_with" else exact).update(cell.items - {None})
+        self.compares_strings = False  # With each other, which can tell those of one code apart.
+        for node in nodes_of(*self.rule.expressions):
+            if node.op == "=" and node.operands[0].type.kind == "string":
+                literals = [operand.value for operand in node.operands if operand.op == "literal"]
+                exact.update(literals)
+                self.compares_strings |= not literals
+        self.prefixes = {text: code for code, text in enumerate(sorted(prefixes))}
+        self.exact = {text: code for code, text in enumerate(sorted(exact), len(prefixes))}
+        self.prefix_lengths = sorted({len(text) for text in prefixes}, reverse=True)
+
+    def code(self, value: Value, type_: Type, step: Fraction = ONE) -> int:
+        """The integer that stands for a value that is present."""
+        if type_.kind == "enum":
+            return self.rule.enums[type_.enum][value]
+        if type_.kind != "string":
+            return int(value if step == 1 else value / step)
+        if value in self.exact:
+            return self.exact[value]
+        starts = (value[:length] for length in self.prefix_lengths)
+        return next(self.prefixes[start] for start in starts if start in self.prefixes)
+
+    def code_in(self, name: str, value: Value) -> int:
+        """The same for a value of a named variable, which may be absent."""
+        variable = self.variables[name]
+        if value is None and variable.absent is not None:
+            return variable.absent
+        return self.code(value, self.rule.names[name].type, variable.step)
+
+    def codes(self, node: Node, step: Fraction) -> Runs:
+        """The integers that may stand for a node's value when it is present."""
+        if node.type.kind in ORDERED:
+            return multiples(node.extent, step)
+        if node.type.kind == "string":
+            return ((0, len(self.prefixes) + len(self.exact) - 1),)
+        return ((0, 1 if node.type.kind == "bool" else len(self.rule.enums[node.type.enum]) - 1),)
+
+    def accepted(self, cell: Cell, name: str, type_: Type) -> Runs:
+        """The part of a variable's domain that a cell accepts."""
+        step, present, absent, _ = self.variables[name]
+        if cell == ANY or not present:
+            runs = present
+        elif cell.kind == "bounds":
+            runs = meet(present, bounded((present[0][0], present[-1][1]), cell.items, step))
+        elif cell.kind == "starts_with":
+            texts = [*self.prefixes, *self.exact]
+            runs = meet(present, points(n for n, text in enumerate(texts) if accepts(cell, text)))
+        else:
+            on_step = [v for v in cell.items - {None} if type_.kind not in ORDERED or v % step == 0]
+            listed = points(self.code(value, type_, step) for value in on_step)
+            runs = meet(present, listed) if cell.kind == "in" else minus(present, listed)
+        if absent is not None and accepts(cell, None):
+            return union([*runs, (absent, absent)])
+        return runs
+
+    def form(self, name: str) -> Form:
+        return {name: self.variables[name].step}
+
+    def add_variable(self, name: str, like: Node, step: Fraction, only: Runs | None = None) -> Form:
+        """A variable with the type and interval of `like`, or with `only` these codes of it."""
+        if (step.numerator * step.denominator).bit_length() > MAX_STEP_BITS:
+            raise Unreadable("a step is too large")
+        domain = present = self.codes(like, step) if only is None else only
+        absent = None
+        if like.type.optional:
+            absent = math.ceil(like.extent.low / step) - 1
+            domain = union([*present, (absent, absent)])
+        # A variable without a value would let a tree refute anything.
+        need(domain, "interval", f"{name} can have no value")
+        need(name not in self.variables, "names", f"there are two variables {name}")
+        self.variables[name] = Variable(step, present, absent, domain)
+        return {name: step}
+
+    def denote(self, node: Node, fresh: Iterator[str]) -> Form:
+        """The linear form of an expression. A node that is not linear takes a `fresh` name."""
+        if node.op == "name":
+            return self.form(node.value)
+        if node.op == "literal":
+            ordered = node.type.kind in ORDERED
+            return constant(node.value if ordered else self.code(node.value, node.type))
+        a, b, *_ = [self.denote(operand, fresh) for operand in node.operands]
+        if node.op in ("+", "-"):
+            return plus(a, b, 1 if node.op == "+" else -1)
+        if node.op == "/":
+            return plus({}, a, 1 / b[""])
+        if node.op == "*":
+            for factor, other in ((a, b), (b, a)):
+                if factor.keys() <= {""}:
+                    return plus({}, other, factor.get("", ZERO))
+        return self.add_node(next(fresh), node, a, b)
+
+    def add_node(self, name: str, node: Node, a: Form, b: Form) -> Form:
+        if node.op in MODES:
+            return self.add_rounding(name, node, a)
+        steps = gcd(a.values()), gcd(b.values())
+        if node.op == "*":
+            self.products[name] = a, b
+            return self.add_variable(name, node, steps[0] * steps[1])
+        if node.op in ("min", "max"):
+            value = self.add_variable(name, node, gcd(steps))
+            left, right = ("<=", ">") if node.op == "min" else (">=", "<")
+            self.choices[name] = [
+                Alternative({}, facts(a, left, b) + facts(value, "=", a)),
+                Alternative({}, facts(a, right, b) + facts(value, "=", b)),
+            ]
+            return value
+        if node.op in COMPARISONS:
+            negations = {"<": [">="], "<=": [">"], ">": ["<="], ">=": ["<"], "=": ["<", ">"]}
+            if all(n.op == "name" and n.type.kind == "string" for n in node.operands):
+                negations["="].append("=")  # Different strings can share a code.
+            cases = [(1, node.op), *((0, op) for op in negations[node.op])]
+            self.choices[name] = [Alternative({name: ((n, n),)}, facts(a, o, b)) for n, o in cases]
+        return self.add_variable(name, node, ONE)
+
+    def add_rounding(self, name: str, node: Node, a: Form) -> Form:
+        mode, grid = node.op, node.operands[1].value
+        value = self.add_variable(name, node, grid)
+        rise, fall = plus(value, a, -1), plus(a, value, -1)
+        if mode == "half_even":
+            [(low, high)] = self.variables[name].domain
+            half = self.add_variable(f"{name}/2", node, ONE, ((low // 2, high // 2),))
+            parity = plus({name: ONE}, half, -2)
+            cases = [
+                facts(parity, "=", {}) + rounding_facts("to even", rise, grid),
+                facts(parity, "=", constant(1)) + rounding_facts("to odd", rise, grid),
+            ]
+        else:
+            cases = [
+                facts(a, ">=", {}) + rounding_facts(mode, rise, grid),
+                facts(a, "<", {}) + rounding_facts(mode, fall, grid),
+            ]
+        self.choices[name] = [Alternative({}, case) for case in cases]
+        return value
+
+    def add_definition(self, name: str, node: Node) -> None:
+        named, fresh = self.rule.names[name], (f"{name}#{k}" for k in count(1))
+        if node.op in COMPARISONS:
+            a, b = (self.denote(operand, fresh) for operand in node.operands)
+            self.add_node(name, node._replace(type=named.type), a, b)
+        elif node.op == "remap":
+            self.add_variable(name, named, ONE)
+            source = node.operands[0].value
+            self.choices[name] = [
+                Alternative(self.holding(source, ours) | self.holding(name, theirs))
+                for ours, theirs in node.value.items()
+            ]
+        elif named.type.optional and node.op == "literal":
+            self.add_column(name, [node])
+            self.given += facts({name: ONE}, "=", constant(self.code_in(name, node.value)))
+        elif named.type.optional and node.op == "name":
+            variable = self.variables[node.value]
+            self.add_variable(name, named, variable.step, variable.present)
+            self.given += facts({name: ONE}, "=", {node.value: ONE})
+        else:
+            form = self.denote(node, fresh)
+            step = gcd(form.values()) if named.type.kind in ORDERED else ONE
+            self.given += facts(self.add_variable(name, named, step), "=", form)
+
+    def holding(self, name: str, value: Value) -> Region:
+        code = self.code_in(name, value)
+        return {name: ((code, code),)}
+
+    def add_column(self, name: str, cells: list[Node]) -> None:
+        named, step = self.rule.names[name], ONE
+        values = {cell.value for cell in cells if cell.op == "literal"} - {None}
+        sources = {cell.value for cell in cells if cell.op == "name"}
+        if named.type.kind in ORDERED:
+            step = gcd([*values, *(self.variables[source].step for source in sources)])
+        runs = list(points(self.code(value, named.type, step) for value in values))
+        for source in sources:
+            runs += self.codes(self.rule.names[source], step)
+        self.add_variable(name, named, step, union(runs))
+
+    def copy_facts(self, column: str, source: str) -> tuple[Fact, ...]:
+        """That a column holds a name. Two optionals may differ in their codes for absent."""
+        ours, theirs = self.variables[column], self.variables[source]
+        if theirs.absent is None:
+            return facts(self.form(column), "=", self.form(source))
+        copy = f"{column}<{source}"
+        self.variables[copy] = ours
+        equal = facts(self.form(copy), "=", self.form(source))
+        self.choices[copy] = [
+            Alternative({copy: self.holding(column, None)[column]} | self.holding(source, None)),
+            Alternative({copy: ours.present, source: theirs.present}, equal),
+        ]
+        return facts({column: ONE}, "=", {copy: ONE})
+
+    def row_boxes(self, rowset: RowSet) -> list[Region]:
+        accepted = cache(lambda cell, name: self.accepted(cell, name, self.rule.names[name].type))
+        boxes = []
+        for row in rowset.rows:
+            box: Region = {}
+            for name, cell in zip(rowset.tables[row.table].inputs, row.cells, strict=True):
+                if cell != ANY:
+                    runs = accepted(cell, name)
+                    box[name] = meet(box[name], runs) if name in box else runs
+            boxes.append(box)
+        return boxes
+
+    def add_set(self, rowset: RowSet, boxes: list[Region]) -> None:
+        fired, indexes = f"@{rowset.name}", ((0, len(boxes) - 1),)
+        need(boxes, "rows", "it has no rows")
+        self.add_variable(fired, Node("name", NUMBER, NO_EXTENT), ONE, indexes)
+        for position, column in enumerate(rowset.outputs):
+            self.add_column(column, [row.outputs[position] for row in rowset.rows])
+        self.boxes[fired], self.choices[fired] = boxes, []
+        copy_facts = cache(self.copy_facts)
+        for index, (row, box) in enumerate(zip(rowset.rows, boxes, strict=True)):
+            region, copies = {fired: ((index, index),), **box}, list[Fact]()
+            for column, cell in zip(rowset.outputs, row.outputs, strict=True):
+                if cell.op == "name":
+                    copies += copy_facts(column, cell.value)
+                else:
+                    region |= self.holding(column, cell.value)
+            self.choices[fired].append(Alternative(region, tuple(copies)))
+
+
+# ==== 5. Trees ====================================================================================
+
+
+class Path(NamedTuple):
+    """The calls that a node speaks about, and the rows that some of them might match."""
+
+    region: Region
+    facts: tuple[Fact, ...] = ()
+    live: Sequence[int] = ()
+
+
+class Walk:
+    """Checks trees. Each node shares its calls out among its children; a leaf shows that it has
+    no calls, or that the set being proved (if there is one) has a single winner for them."""
+
+    def __init__(self, model: Model, rowset: RowSet | None = None) -> None:
+        self.model, self.rowset = model, rowset
+        self.boxes = model.row_boxes(rowset) if rowset else []
+
+    def check(self, tree: Json, region: Region, path_facts: tuple[Fact, ...] = ()) -> None:
+        live = [index for index, box in enumerate(self.boxes) if all(box.values())]
+        pending = [self.narrow(Path({}, path_facts, live), region)]
+        for position, node in enumerate(exactly(list, tree)):
+            need(pending, "tree", "it has nodes to spare")
+            try:
+                pending += reversed(self.children(node, pending.pop()))
+            except Failed as failure:
+                raise Failed(failure.check, f"node {position}: {failure.why}") from None
+        need(not pending, "tree", "a branch is missing")
+
+    def values(self, path: Path, name: Json) -> Runs:
+        if name not in self.model.variables:
+            raise Failed("scope", f"there is no variable {name} here")
+        return path.region.get(name, self.model.variables[name].domain)
+
+    def narrow(self, path: Path, region: Region, more: tuple[Fact, ...] = ()) -> Path:
+        narrowed, live, boxes = dict(path.region), path.live, self.boxes
+        for name, runs in region.items():
+            left = narrowed[name] = meet(self.values(path, name), runs)
+            live = [i for i in live if name not in boxes[i] or meet(boxes[i][name], left)]
+        return Path(narrowed, path.facts + more, live)
+
+    def holds(self, box: Region, path: Path) -> bool:
+        """Whether a row matches every call of the path."""
+        here = ((self.values(path, name), runs) for name, runs in box.items())
+        return all(meet(values, runs) == values for values, runs in here)
+
+    def children(self, node: Json, path: Path) -> list[Path]:
+        match node:
+            case ["split", name, item]:
+                inside = read_runs(item)
+                outside = minus(self.values(path, name), inside)
+                return [self.narrow(path, {name: side}) for side in (inside, outside)]
+            case ["covered", index]:
+                self.check_covered(path, index, [])
+            case ["undecided", index, pairs]:
+                self.check_covered(path, index, pairs)
+            case ["cut", terms, bound]:
+                return self.cut(path, terms, exactly(int, bound))
+            case ["cases", name, chosen]:
+                return self.cases(path, name, chosen)
+            case ["product", name, side]:
+                return [self.product(path, name, side)]
+            case ["empty", name]:
+                need(not self.values(path, name), "empty", f"{name} still has a value")
+            case ["absurd", given, gathered]:
+                weighted = [(pick(self.model.given, n, "given fact"), w) for n, w in given]
+                weighted += [(pick(path.facts, n, "path fact"), w) for n, w in gathered]
+                self.check_absurd(path, weighted)
+            case ["earlier", name, index]:
+                box = pick(self.model.boxes.get(name, []), index, "row")
+                later = all(low > index for low, _ in self.values(path, name))
+                need(later and self.holds(box, path), "earlier", f"row {index} may not come first")
+            case _:
+                raise Unreadable(f"expected a tree node, found {node!r:.40}")
+        return []
+
+    def cut(self, path: Path, terms: Json, bound: int) -> list[Path]:
+        need(terms.keys() <= self.model.variables.keys(), "scope", "a variable is unknown here")
+        form = {name: Fraction(exactly(int, c)) for name, c in terms.items()}
+        sides = facts(form, "<=", constant(bound)), facts(form, ">=", constant(bound + 1))
+        return [self.narrow(path, {}, side) for side in sides]
+
+    def cases(self, path: Path, name: Json, chosen: Json) -> list[Path]:
+        need(name in self.model.choices, "scope", f"there is no choice {name} here")
+        choice = self.model.choices[name]
+        children = [self.narrow(path, *pick(choice, n, "alternative")) for n in chosen]
+        # A set's alternative restricts `@NAME` to its index, so only these can be possible.
+        candidates = self.values(path, name) if name in self.model.boxes else [(0, len(choice) - 1)]
+        for n in {n for low, high in candidates for n in range(low, high + 1)} - set(chosen):
+            if all(meet(self.values(path, v), runs) for v, runs in choice[n].region.items()):
+                raise Failed("cases", f"alternative {n} of {name} is possible, but left out")
+        return children
+
+    def product(self, path: Path, name: Json, side: Json) -> Path:
+        factors = self.model.products.get(name, ())
+        fixed = dict(pick(factors, side, "factor"))
+        factor = fixed.pop("", ZERO)
+        for variable, coefficient in fixed.items():
+            values = self.values(path, variable)
+            need(size(values) == 1, "product", f"{variable} does not have one value")
+            factor += coefficient * values[0][0]
+        product = plus({}, factors[1 - side], factor)
+        return self.narrow(path, {}, facts(self.model.form(name), "=", product))
+
+    def check_absurd(self, path: Path, weighted: list[tuple[Fact, Json]]) -> None:
+        total: defaultdict[str, int] = defaultdict(int)
+        bound = 0
+        for (terms, limit), weight in weighted:
+            need(exactly(int, weight) > 0, "absurd", "a weight is not positive")
+            bound += weight * limit
+            for name, coefficient in terms.items():
+                total[name] += weight * coefficient
+        ends = [(c, self.values(path, name)) for name, c in total.items()]
+        if all(runs for _, runs in ends):  # Otherwise the path has no calls in any case.
+            least = sum(c * (runs[0][0] if c > 0 else runs[-1][1]) for c, runs in ends)
+            need(least > bound, "absurd", "the weighted facts can all hold")
+
+    def check_covered(self, path: Path, index: Json, pairs: Json) -> None:
+        rowset = self.rowset
+        if rowset is None:
+            raise Failed("tree", "this tree must refute, but it has a leaf that covers")
+        if not self.holds(pick(self.boxes, index, "row"), path):
+            raise Failed("gap", f"{rowset.rows[index]} does not hold throughout the region")
+        excused = {(min(a, b), max(a, b)) for a, b in pairs}
+        for a, b in excused:
+            need(pick(rowset.rows, a, "row") != pick(rowset.rows, b, "row"), "tree", "a bad pair")
+        rowset.undecided_pairs.update(excused)
+        # Beating is transitive and follows the order of the indexes, so neighbours are enough.
+        for a, b in combinations(path.live, 2) if excused else pairwise(path.live):
+            if not rowset.beats(a, b) and (a, b) not in excused:
+                raise Failed("overlap", f"{rowset.rows[a]} and {rowset.rows[b]} may both match")
+
+
+def prove_definition(model: Model, step: Definition) -> None:
+    def refute(key: str, a: Form, op: str, b: Form) -> None:
+        need(key in step.proofs, "claim", f"the proof '{key}' is missing")
+        with within(f"proof '{key}'"):
+            Walk(model).check(step.proofs[key], {}, facts(a, op, b))
+
+    allocations = [node for node in nodes_of(step.expression) if node.op == "allocate"]
+    for k, node in enumerate(allocations, 1):
+        total, part, whole = (model.form(operand.value) for operand in node.operands)
+        refute(f"allocate:{k}:total", total, "<", {})
+        refute(f"allocate:{k}:part", part, "<", {})
+        refute(f"allocate:{k}:whole", whole, "<=", {})
+        refute(f"allocate:{k}:share", part, ">", whole)
+    model.add_definition(step.name, step.expression)
+    if step.claim:
+        low, high = step.claim
+        if step.expression.extent.low < low:
+            refute("below", model.form(step.name), "<", constant(low))
+        if step.expression.extent.high > high:
+            refute("above", model.form(step.name), ">", constant(high))
+
+
+def prove_set(model: Model, rowset: RowSet, caveats: Caveats) -> None:
+    walk = Walk(model, rowset)
+    walk.check(rowset.tree, {})
+    for a, b in sorted(rowset.undecided_pairs):
+        caveats.undecided.append(f"whether {rowset.rows[a]} and {rowset.rows[b]} overlap")
+    model.add_set(rowset, walk.boxes)
+    need(len(rowset.reach) == len(rowset.rows), "reach", "each row needs one entry")
+    for index, (row, entry) in enumerate(zip(rowset.rows, rowset.reach, strict=True)):
+        need(len(exactly(dict, entry)) == 1, "reach", "an entry must make one claim")
+        if "dead" in entry:
+            with within(f"dead {row}"):
+                Walk(model).check(entry["dead"], {f"@{rowset.name}": ((index, index),)})
+            caveats.dead.append(str(row))
+        elif "call" not in entry:
+            need(entry.get("unknown") is True, "reach", "an entry must make one claim")
+            caveats.undecided.append(f"whether any call fires {row}")
+
+
+def prove_fold(model: Model, fold: Fold, caveats: Caveats) -> None:
+    column, answer = model.rule.names[fold.column], model.rule.names[fold.name]
+    unhandled = model.accepted(Cell("not", frozenset(fold.arms)), fold.column, column.type)
+    need(not unhandled, "fold", "a verdict has no arm")
+    parts = [node for arm in fold.arms.values() for node in arm.expressions]
+    if any(node.op == "allocate" for node in nodes_of(fold.empty, fold.exhausted, *parts)):
+        caveats.undecided.append(f"whether the conditions of allocate hold in fold {fold.name}")
+    model.add_variable(fold.name, answer, Fraction(1, answer.extent.scale))
+
+
+def prove(rule: Rule, caveats: Caveats) -> Model:
+    model = Model(rule)
+    for step in rule.all_steps:
+        with within(step.name):
+            if isinstance(step, Definition):
+                prove_definition(model, step)
+            elif isinstance(step, RowSet):
+                prove_set(model, step, caveats)
+            elif isinstance(step, Fold):
+                prove_fold(model, step, caveats)
+            else:
+                unit = model.variables[step.column].step if step.kind == "sum" else ONE
+                model.add_variable(step.name, rule.names[step.name], unit)
+    for name, output in rule.outputs.items():
+        if output.rounded and not output.type.optional:
+            model.add_rounding(f"{name}#out", output.rounded, model.form(output.source))
+    return model
+
+
+# ==== 6. Calls ====================================================================================
+
+Values = dict[str, Value]
+OPERATIONS: dict[str, Callable[..., Value]] = {
+    **COMPARISONS,
+    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
+    "min": min, "max": max,
+    "allocate": lambda total, part, whole: Fraction(total * part // whole),
+}  # fmt: skip
+
+
+def round_to(mode: str, value: Fraction, grid: Fraction) -> Fraction:
+    steps, rest = divmod(abs(value) / grid, ONE)
+    away = {
+        "down": False,
+        "up": rest > 0,
+        "half_up": rest >= HALF,
+        "half_down": rest > HALF,
+        "half_even": rest > HALF or (rest == HALF and steps % 2 == 1),
+    }[mode]
+    return (steps + away) * (grid if value >= 0 else -grid)
+
+
+def evaluate(node: Node, values: Values) -> Value:
+    if node.op in ("name", "literal"):
+        return values[node.value] if node.op == "name" else node.value
+    operands = [evaluate(operand, values) for operand in node.operands]
+    if node.op == "remap":
+        return node.value[operands[0]]
+    return round_to(node.op, *operands) if node.op in MODES else OPERATIONS[node.op](*operands)
+
+
+class RowIndex:
+    """Finds the first row that matches, without trying each. For a block of rows, a column's
+    codes fall into stretches, each with a bit for every row that accepts it."""
+
+    BLOCK = 4096  # Keeps the masks short, so that memory is linear in the rows.
+
+    def __init__(self, boxes: list[Region], model: Model) -> None:
+        self.columns = sorted({name for box in boxes for name in box})
+        self.blocks = []
+        for start in range(0, len(boxes), self.BLOCK):
+            block = []
+            for name in self.columns:
+                domain, flips = model.variables[name].domain, defaultdict[int, int](int)
+                for bit, box in enumerate(boxes[start : start + self.BLOCK]):
+                    for low, high in box.get(name, domain):
+                        flips[low] ^= 1 << bit
+                        flips[high + 1] ^= 1 << bit
+                edges = sorted(flips)
+                block.append((edges, [0, *accumulate((flips[e] for e in edges), operator.xor)]))
+            self.blocks.append(block)
+
+    def first(self, codes: dict[str, int]) -> int:
+        for number, block in enumerate(self.blocks):
+            matches = -1
+            for name, (edges, masks) in zip(self.columns, block, strict=True):
+                matches &= masks[bisect_right(edges, codes[name])]
+            if matches:
+                return number * self.BLOCK + (matches & -matches).bit_length() - 1
+        raise Failed("call", "no row matches")
+
+
+class Evaluator:
+    """Runs calls. `fired` holds the set and index of each row that the last call fired."""
+
+    def __init__(self, model: Model) -> None:
+        self.model, self.rule = model, model.rule
+        self.indexes = {s.name: RowIndex(model.boxes[f"@{s.name}"], model) for s in self.rule.sets}
+        self.fired: set[tuple[str, int]] = set()
+
+    def run(self, call: Json) -> Values:
+        rule, self.fired = self.rule, set()
+        values = {name: self.admit(name, call) for name in rule.inputs}
+        need(all(evaluate(c, values) for c in rule.constraints), "call", "it breaks a constraint")
+        records = [] if rule.elements is None else call.get(rule.elements)
+        need(isinstance(records, list), "call", "it has no list")
+        elements = [{name: self.admit(name, record) for name in rule.fields} for record in records]
+        self.run_phase("before", values)
+        visits = (self.run_phase("each", values | element) for element in elements)
+        match rule.steps["walk"]:
+            case [Fold() as fold]:
+                values[fold.name] = self.fold(fold, visits, values)
+            case steps:
+                visited = list(visits)
+                values |= {s.name: self.tally(s, visited) for s in steps if isinstance(s, Tally)}
+        return self.run_phase("after", values)
+
+    def admit(self, name: str, record: Json) -> Value:
+        need(name in exactly(dict, record), "call", f"it has no {name}")
+        wire, named = record[name], self.rule.names[name]
+        kind, (low, high, _) = named.type.kind, named.extent
+        if kind in NUMERIC and type(wire) is int:
+            value = wire * named.type.step if named.type.step else Fraction(wire)
+        elif kind == "date" and re.fullmatch("[0-9]{4}-[0-9]{2}-[0-9]{2}", str(wire)):
+            value = day_number(wire)
+        else:
+            is_text = type(wire) is str and not re.search("[\ud800-\udfff]", wire)
+            admitted = (
+                (wire is None and named.type.optional)
+                or (kind == "bool" and type(wire) is bool)
+                or (
+                    is_text
+                    and (kind == "string" or wire in self.rule.enums.get(named.type.enum, ()))
+                )
+            )
+            need(admitted, "call", f"{name} is not of its type")
+            return wire
+        need(low <= value <= high, "call", f"{name} is out of range")
+        return value
+
+    def run_phase(self, phase: str, values: Values) -> Values:
+        for step in self.rule.steps[phase]:
+            if isinstance(step, Definition):
+                values[step.name] = evaluate(step.expression, values)
+            elif isinstance(step, RowSet):
+                values.update(zip(step.outputs, self.fire(step, values), strict=True))
+        return values
+
+    def fire(self, rowset: RowSet, values: Values) -> list[Value]:
+        def answer(row: int) -> list[Value]:
+            return [evaluate(cell, values) for cell in rowset.rows[row].outputs]
+
+        def matches(row: int) -> bool:
+            box = self.model.boxes[f"@{rowset.name}"][row]
+            return all(meet(runs, points([codes[name]])) for name, runs in box.items())
+
+        index = self.indexes[rowset.name]
+        codes = {name: self.model.code_in(name, values[name]) for name in index.columns}
+        for a, b in rowset.undecided_pairs:
+            clash = matches(a) and matches(b) and answer(a) != answer(b)
+            need(not clash, "call", "two rows match it and disagree")
+        winner = index.first(codes)
+        self.fired.add((rowset.name, winner))
+        return answer(winner)
+
+    def tally(self, tally: Tally, visits: list[Values]) -> Fraction:
+        low, high, _ = self.rule.names[tally.name].extent
+        column = [visit[tally.column] for visit in visits]
+        need(tally.kind == "sum" or len(column) <= high, "call", "its list is too long")
+        total = Fraction(sum(column) if tally.kind == "sum" else column.count(tally.counted))
+        need(low <= total <= high, "call", f"{tally.name} ends out of range")
+        return total
+
+    def fold(self, fold: Fold, visits: Iterator[Values], values: Values) -> Value:
+        """Elements are visited lazily, so that none after a stop fires a row."""
+        taken: list[Value] = []
+        kept: list[Value] = []  # The value, then its key.
+        is_empty = True
+        for visit in visits:
+            action, expressions = fold.arms[visit[fold.column]]
+            found, is_empty = [evaluate(node, visit) for node in expressions], False
+            if action == "stop":
+                break
+            if action == "stop_with":
+                return found[0]
+            need(action != "take_unique" or not taken, "call", "it takes two elements")
+            if action in ("take_first", "take_unique"):
+                taken = taken or found
+            elif action == "keep_max" and (not kept or found[1] > kept[1]):
+                kept = found
+        empty = evaluate(fold.empty, values)
+        held = (taken or kept or [empty])[0]
+        return empty if is_empty else evaluate(fold.exhausted, values | {"held": held})
+
+
+def replay_reach_calls(evaluator: Evaluator) -> None:
+    for rowset in evaluator.rule.sets:
+        for index, entry in enumerate(rowset.reach):
+            if "call" in entry:
+                with within(f"the call for {rowset.rows[index]}"):
+                    evaluator.run(entry["call"])
+                    need((rowset.name, index) in evaluator.fired, "reach", "the row does not fire")
+
+
+# ==== 7. Machines =================================================================================
+
+Edges = dict[str, set[str]]
+
+
+def successors(edges: Edges, states: Iterable[str]) -> set[str]:
+    return {target for state in states for target in edges.get(state, ())}
+
+
+def reachable(edges: Edges, states: Iterable[str]) -> set[str]:
+    """These states, and all that any number of edges leads to."""
+    found, frontier = set(), set(states)
+    while frontier:
+        found |= frontier
+        frontier = successors(edges, frontier) - found
+    return found
+
+
+class Machine:
+    """Trees bound the edges from above, which proves what no run does. Calls show real edges."""
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        self.evaluator, self.model, self.rule = evaluator, evaluator.model, evaluator.rule
+        self.data = data = self.rule.machine
+        self.carried, output = data["carry"]
+        need(
+            self.carried in self.rule.inputs and output in self.rule.outputs, "machine", "no carry"
+        )
+        self.next, type_ = self.rule.outputs[output].source, self.rule.outputs[output].type
+        one_enum = type_ == self.rule.names[self.carried].type == Type("enum", enum=type_.enum)
+        need(one_enum, "machine", "carry must join an input and an output of one enum")
+        need(data["table"] in self.rule.tables, "machine", "its table does not exist")
+        self.codes = self.rule.enums[type_.enum]
+        self.initial, self.final = self.states([data["initial"]]), self.states(data["final"])
+        self.never = [(self.states(banned), self.states(after)) for banned, after in data["never"]]
+        self.held: list[str] = data["held"]
+        holdable = set(self.held) <= set(self.rule.inputs) - {self.carried}
+        need(holdable and distinct(self.held), "machine", "held must name other inputs, once each")
+        self.undecided = sorted(exactly(str, claim) for claim in data["undecided"])
+
+    def states(self, names: Json) -> set[str]:
+        need(set(exactly(list, names)) <= self.codes.keys(), "machine", "a state is unknown")
+        return set(names)
+
+    def check(self) -> None:
+        classes = self.data["classes"]
+        regions = [{name: read_runs(item["held"][name]) for name in self.held} for item in classes]
+        expected = 1
+        for name in self.held:
+            parts, domain = {region[name] for region in regions}, self.model.variables[name].domain
+            tiled = union(run for part in parts for run in part) == domain
+            tiled = tiled and sum(map(size, parts)) == size(domain)
+            need(tiled, "classes", f"they do not partition {name}")
+            expected *= len(parts)
+        once_each = distinct([tuple(region.values()) for region in regions])
+        need(once_each and len(regions) == expected, "classes", "each combination must occur once")
+        for number, (item, region) in enumerate(zip(classes, regions, strict=True)):
+            with within(f"class {number}"):
+                self.check_class(item, region)
+
+    def edges(self, claims: Json, region: Region) -> Edges:
+        """Where calls in the region can lead from each state."""
+        edges = {}
+        for state, claim in claims.items():
+            edges[state] = self.states(claim["next"])
+            elsewhere = points(
+                code for name, code in self.codes.items() if name not in edges[state]
+            )
+            start = region | self.model.holding(self.carried, state)
+            start[self.next] = meet(start.get(self.next, elsewhere), elsewhere)
+            with within(f"state {state}"):
+                Walk(self.model).check(claim["tree"], start)
+        return edges
+
+    def answering(self, name: str, cell: Cell) -> Region:
+        """A region with every call whose rounded output the cell accepts."""
+        type_, source, rounded = self.rule.outputs[name]
+        if rounded and type_.optional:  # Its rounding is not modelled, so any number may do.
+            if cell != Cell("in", frozenset([None])):
+                cell = ANY if accepts(cell, None) else Cell("not", frozenset([None]))
+        elif rounded:
+            source = f"{name}#out"
+        return {source: self.model.accepted(cell, source, type_)}
+
+    def check_class(self, item: Json, held: Region) -> None:
+        closed = self.states(list(item["states"]))
+        edges = self.edges(item["states"], held)
+        is_closed = self.initial | successors(edges, closed) <= closed
+        need(is_closed, "closed", "a run can leave the set of states")
+        reached = reachable(edges, self.initial)
+        if "final" not in self.undecided:
+            stays = all(edges[state] <= {state} for state in reached & self.final)
+            need(stays, "final", "a run can leave a final state")
+        for k, (banned, after) in enumerate(self.never):
+            later = reachable(edges, successors(edges, reached & after))
+            need(f"never:{k}" in self.undecided or not later & banned, "never", f"line {k} fails")
+        for k, (output, cell) in enumerate(self.rule.once):
+            if f"once:{k}" not in self.undecided:
+                claims = {state: entry["once"][k] for state, entry in item["states"].items()}
+                hits = self.edges(claims, held | self.answering(output, cell))
+                after_one = reachable(edges, successors(hits, reached))
+                need(not successors(hits, after_one), "once", f"line {k} fails")
+        if self.final and "finish" not in self.undecided:
+            self.check_finish(item["finish"], held, reached)
+
+    def check_finish(self, calls: Json, held: Region, reached: set[str]) -> None:
+        for name, runs in held.items():
+            need(self.uniform(name, runs), "finish", f"one call cannot stand for every {name}")
+        backwards: Edges = defaultdict(set)
+        for state, call in calls.items():
+            with within(f"the call from {state}"):
+                values = self.evaluator.run(call)
+                inside = all(meet(held[n], self.model.holding(n, values[n])[n]) for n in held)
+                need(inside and values[self.carried] == state, "finish", "it starts elsewhere")
+            backwards[values[self.next]].add(state)
+        need(reached <= reachable(backwards, self.final), "finish", "a state has no way to finish")
+
+    def uniform(self, name: str, runs: Runs) -> bool:
+        """Whether a call leads to the same state with each of these values of a held input."""
+        is_string = self.rule.names[name].type.kind == "string"
+        if size(runs) == 1 and not (is_string and self.model.compares_strings):
+            return True
+        boxes = [box for rows in self.model.boxes.values() for box in rows]
+        if any(meet(box[name], runs) not in ((), runs) for box in boxes if name in box):
+            return False
+        deciding = {column for box in boxes for column in box} - {name}
+        deciding |= {self.next} | names_in(*self.rule.constraints)
+        affected = {name}
+        for step in self.rule.all_steps:
+            if isinstance(step, Definition) and affected & names_in(step.expression):
+                affected.add(step.name)
+            elif isinstance(step, RowSet):
+                for position, column in enumerate(step.outputs):
+                    if affected & names_in(*(row.outputs[position] for row in step.rows)):
+                        affected.add(column)
+            elif isinstance(step, Tally | Fold):
+                deciding.add(step.column)
+        return not affected & deciding
+
+
+def check_machine(evaluator: Evaluator, caveats: Caveats) -> None:
+    with within("machine"):
+        need(not any(isinstance(s, Fold) for s in evaluator.rule.all_steps), "machine", "it folds")
+        machine = Machine(evaluator)
+        machine.check()
+    caveats.undecided += [f"the machine's claim '{claim}'" for claim in machine.undecided]
+
+
+# ==== 8. The rule's text ==========================================================================
+
+VARIANTS = {
+    "→": "->", "・": ",", "、": ",", "，": ",", "≦": "<=", "≧": ">=", "＜": "<", "＞": ">",
+    "×": "*", "÷": "/", "−": "-", "＋": "+", "？": "?",
+}  # fmt: skip
+PLAIN_DIGITS = str.maketrans("０１２３４５６７８９％−", "0123456789%-")
+WORD = r'(?:[^\W\d]|[℃℉])[^\s#"<>=+\-*/|,:()\[\]?@.→・、，≦≧＜＞×÷−]*'
+DATE = "[0-9０-９]{4}-[0-9０-９]{2}-[0-9０-９]{2}"
+DIGITS = "[0-9０-９][0-9０-９_]*"
+AMOUNT = rf"([-−]?{DIGITS}(?:\.({DIGITS}))?)([万億兆]?)((?:[A-Za-z][A-Za-z0-9]*|[円銭坪℃℉%％])*)"
+TOKEN = re.compile(
+    rf'(#.*|"[^"]*"|sha256:[0-9a-fA-F]+|{DATE}|{AMOUNT}|not(?=:)|{WORD}(?::{WORD})*|->|<=|>=|\S)'
+)
+HEADS = """rule description import enum group inputs elements outputs derive define constraint
+    table fold count sum sequence clause source apply result machine scenario examples"""
+PREFECTURES = """北海道 Hokkaido 青森県 Aomori 岩手県 Iwate 宮城県 Miyagi 秋田県 Akita
+    山形県 Yamagata 福島県 Fukushima 茨城県 Ibaraki 栃木県 Tochigi 群馬県 Gunma 埼玉県 Saitama
+    千葉県 Chiba 東京都 Tokyo 神奈川県 Kanagawa 新潟県 Niigata 富山県 Toyama 石川県 Ishikawa
+    福井県 Fukui 山梨県 Yamanashi 長野県 Nagano 岐阜県 Gifu 静岡県 Shizuoka 愛知県 Aichi
+    三重県 Mie 滋賀県 Shiga 京都府 Kyoto 大阪府 Osaka 兵庫県 Hyogo 奈良県 Nara 和歌山県 Wakayama
+    鳥取県 Tottori 島根県 Shimane 岡山県 Okayama 広島県 Hiroshima 山口県 Yamaguchi
+    徳島県 Tokushima 香川県 Kagawa 愛媛県 Ehime 高知県 Kochi 福岡県 Fukuoka 佐賀県 Saga
+    長崎県 Nagasaki 熊本県 Kumamoto 大分県 Oita 宮崎県 Miyazaki 鹿児島県 Kagoshima 沖縄県 Okinawa"""
+JAPANESE, LATIN = PREFECTURES.split()[::2], PREFECTURES.split()[1::2]
+RESPELT = dict(zip(JAPANESE + LATIN, LATIN + JAPANESE, strict=True))
+STANDARD_ENUMS = {
+    "std/都道府県": ("都道府県", JAPANESE),
+    "std/jp/prefectures": ("jp_prefecture", LATIN),
+}
+BINDING_POWER = {**dict.fromkeys(COMPARISONS, 1), "+": 2, "-": 2, "*": 3, "/": 3}
+
+
+@cache
+def plain_token(token: str) -> str:
+    if re.match(WORD, token):
+        return unicodedata.normalize("NFC", token)
+    return token if token.startswith('"') else VARIANTS.get(token, token.translate(PLAIN_DIGITS))
+
+
+def tokens_of(text: str) -> list[str]:
+    """The tokens of a line, up to its comment or citation."""
+    tokens = [plain_token(found[0]) for found in TOKEN.findall(text) if found[0][0] != "#"]
+    return tokens[: tokens.index("@")] if "@" in tokens else tokens
+
+
+def agree(written: object, certified: object, what: str) -> None:
+    need(written == certified, "text", f"the file and the certificate differ on {what}")
+
+
+def own_literal(token: str) -> Node:
+    """A literal in its own unit, as an expression reads it."""
+    if token in ("true", "false"):
+        return literal(token == "true", BOOL)
+    if len(token) > 1 and token[0] == token[-1] == '"':
+        return literal(token[1:-1], Type("string"))
+    if re.fullmatch(DATE, token):
+        return literal(day_number(token), Type("date"))
+    found = re.fullmatch(AMOUNT, token.replace("_", ""))
+    if not found:
+        raise Failed("text", f"expected a literal, found '{token}'")
+    digits, decimals, myriad, unit = found.groups("")
+    number = Fraction(digits) * {"": 1, "万": 10**4, "億": 10**8, "兆": 10**12}[myriad]
+    if unit == "%":
+        return literal(number / 100, RATE, 100 * 10 ** len(decimals))
+    return literal(number, Type(measure(unit)[0], "円" if unit == "JPY" else unit))
+
+
+def converted(token: str, type_: Type) -> Value:
+    """A literal's value in a known type."""
+    node = own_literal(token)
+    need(node.type.kind == type_.kind, "text", f"{token} is not of the type {type_.kind}")
+    if node.type.unit == type_.unit:
+        return node.value
+    (_, ours, written), (_, theirs, wanted) = measure(node.type.unit), measure(type_.unit)
+    need(ours == theirs, "text", f"{token} is in another currency")
+    freezing = {"℉": 32}
+    base = (node.value - freezing.get(node.type.unit, 0)) * written
+    return base / wanted + freezing.get(type_.unit, 0)
+
+
+def is_word(token: str) -> bool:
+    return token not in ("true", "false") and bool(re.match(WORD, token))
+
+
+def outline(node: Node) -> tuple[Any, ...]:
+    """What an expression says, without what was worked out from it."""
+    if node.op == "literal":
+        return node.op, node.value, node.type.stepless._replace(optional=False), node.extent
+    return node.op, node.value, *map(outline, node.operands)
+
+
+class Line:
+    """The tokens of one line, taken from the left."""
+
+    def __init__(self, number: int, tokens: Sequence[str]) -> None:
+        self.number, self.rest = number, list(reversed(tokens))
+
+    def peek(self, ahead: int = 0) -> str:
+        return self.rest[-1 - ahead] if ahead < len(self.rest) else ""
+
+    def take(self, *expected: str) -> str:
+        fits = self.rest and (not expected or self.peek() in expected)
+        need(fits, "text", f"line {self.number} cannot be read at '{self.peek()}'")
+        return self.rest.pop()
+
+    def skip(self, token: str) -> bool:
+        return self.peek() == token and bool(self.rest.pop())
+
+    def after(self, token: str) -> str:
+        self.take(token)
+        return self.take()
+
+    def end(self) -> None:
+        need(not self.rest, "text", f"line {self.number} cannot be read at '{self.peek()}'")
+
+    def listed(self, read: Callable[[], T], separator: str = ",") -> list[T]:
+        items = [read()]
+        while self.skip(separator):
+            items.append(read())
+        return items
+
+    def name(self) -> str:
+        """A declared name. Its alias matters only to generated code."""
+        name = self.take()
+        if self.skip("("):
+            self.take()
+            self.take(")")
+        return name
+
+    def type(self) -> Type:
+        word = self.take()
+        known = word in ORDERED | {"bool", "string"}
+        type_ = Type(word, "円" if word == "money" else "") if known else Type("enum", enum=word)
+        if self.skip("["):
+            if word == "rate":
+                type_ = Type(word, step=converted(self.after("step"), RATE))
+            else:
+                unit = self.take().replace("JPY", "円")
+                type_ = Type(word, unit, self.take() if self.skip(",") else "")
+            self.take("]")
+        return type_._replace(optional=self.skip("?"))
+
+    def bounds(self, type_: Type) -> list[tuple[str, Fraction]]:
+        bounds = [(self.take(*INEQUALITIES), converted(self.take(), type_))]
+        while self.peek() in INEQUALITIES:
+            bounds.append((self.take(), converted(self.take(), type_)))
+        return bounds
+
+    def fields(self) -> list[tuple[str, ...]]:
+        """What stands between the bars of a header or a row."""
+        self.take("|")
+        tokens, self.rest = ("|", *reversed(self.rest)), []
+        need(tokens[-1] == "|", "text", f"line {self.number} does not end in a bar")
+        bars = [position for position, token in enumerate(tokens) if token == "|"]
+        return [tokens[left + 1 : right] for left, right in pairwise(bars)]
+
+
+def sections_of(source: bytes) -> list[tuple[str, Line, list[Line]]]:
+    """Each section's head word, the rest of its first line, and its other lines."""
+    sections: list[tuple[str, Line, list[Line]]] = []
+    heads = set(HEADS.split())
+    for number, text in enumerate(source.decode("utf-8-sig").split("\n"), 1):
+        line = Line(number, tokens_of(text))
+        is_shape = line.peek() == "shape" and is_word(line.peek(1))
+        if is_shape or (line.peek() in heads and line.peek(1) not in (":", "(", "->")):
+            sections.append((line.take(), line, []))
+        elif line.rest:
+            need(sections, "text", "the file does not begin with `rule`")
+            sections[-1][2].append(line)
+    return sections
+
+
+class Reader:
+    """Reads a rule's file, and requires each thing in it to be just what the certificate says.
+    `seen` gathers what was found, so that the certificate can hold nothing more either."""
+
+    def __init__(self, data: Json, model: Model) -> None:
+        self.data, self.model, self.rule = data, model, model.rule
+        self.steps = {s.name: s for s in self.rule.all_steps if not isinstance(s, RowSet)}
+        self.set_of = {table: rowset for rowset in self.rule.sets for table in rowset.tables}
+        self.seen: defaultdict[str, list[Any]] = defaultdict(list)
+        self.groups: dict[str, list[str]] = {}
+        self.table_lines: dict[str, int] = {}
+        folds = [step.name for step in self.steps.values() if isinstance(step, Fold)]
+        self.in_scope = {*self.rule.inputs, *self.rule.fields, *folds}
+
+    def check(self, source: bytes) -> None:
+        # Groups are visible from the top of the file, and a fold and a result see every item.
+        order = {"group": -1, "fold": 1, "result": 1}
+        for head, line, body in sorted(sections_of(source), key=lambda s: order.get(s[0], 0)):
+            if head in ("source", "sequence", "scenario", "examples"):
+                continue
+            with within(f"line {line.number}"):
+                if head in ("description", "shape"):
+                    line.rest.clear()
+                else:
+                    getattr(self, f"read_{head}")(line, body)
+                for part in (line, *body):
+                    part.end()
+        self.check_nothing_added()
+
+    def check_nothing_added(self) -> None:
+        rule, seen = self.rule, self.seen
+        agree(len(seen["rule"]), 1, "the heading")
+        agree(seen["inputs"], rule.inputs, "the inputs")
+        agree(seen["elements"], [] if rule.elements is None else [rule.elements], "the elements")
+        agree(seen["fields"], rule.fields, "the fields")
+        agree(seen["outputs"], list(rule.outputs), "the outputs")
+        agree(seen["constraints"], self.data["constraints"], "the constraints")
+        agree(len(seen["machine"]), int(rule.machine is not None), "the machine")
+        applied = {name: getattr(s, "applied_by", "") for name, s in self.steps.items()}
+        applied_tables = {name: table.applied_by for name, table in rule.tables.items()}
+        for what, origins in (("steps", applied), ("tables", applied_tables)):
+            local = [name for name, origin in origins.items() if not origin]
+            agree(Counter(seen[what]), Counter(local), f"which {what} there are")
+        appliers = {*applied.values(), *applied_tables.values()} - {""}
+        need(sorted(appliers) == sorted(seen["apply"]), "apply", "the file applies other rules")
+        callee_prefixes = tuple(f"{name}:" for name in appliers)
+        standard = {name for name, _ in STANDARD_ENUMS.values() if appliers} - set(seen["enums"])
+        for what in ("enums", "groups"):
+            local = [n for n in self.data[what] if not n.startswith(callee_prefixes)]
+            agree(Counter(seen[what]), Counter(set(local) - standard), f"which {what} there are")
+        for rowset in rule.sets:
+            lines = [self.table_lines[name] for name in rowset.tables]
+            agree(sorted(lines), lines, f"the order of the tables beside {rowset.name}")
+
+    # ---- Words, cells and expressions
+
+    def member(self, word: str, type_: Type) -> str | None:
+        """The enum value that a word spells, if any. A prefecture has two spellings."""
+        values = self.rule.enums.get(type_.enum, {})
+        if word not in values and list(values) in (JAPANESE, LATIN):
+            word = RESPELT.get(word, word)
+        return word if word in values else None
+
+    def members(self, token: str, type_: Type) -> list[Value]:
+        if token == "none":
+            return [None]
+        if not is_word(token):
+            return [converted(token, type_)]
+        words = [token] if self.member(token, type_) else self.groups.get(token, [token])
+        values = [self.member(word, type_) for word in words]
+        need(all(values), "text", f"{token} is not a value or group of {type_.enum or type_.kind}")
+        return values
+
+    def cell(self, line: Line, type_: Type) -> Cell:
+        if line.skip("-"):
+            return ANY
+        if line.peek() in INEQUALITIES:
+            return Cell("bounds", frozenset(line.bounds(type_)))
+        kind = line.take() if line.peek() in ("not", "starts_with") else "in"
+        if kind != "in":
+            line.skip(":")
+        tokens = line.listed(line.take)
+        return Cell(kind, frozenset(v for token in tokens for v in self.members(token, type_)))
+
+    def output_cell(self, token: str, type_: Type) -> tuple[str, Value]:
+        if token == "none" or not is_word(token):
+            return "literal", self.members(token, type_)[0]
+        is_name = token in self.in_scope and self.rule.names[token].type.enum == type_.enum
+        value = None if is_name else self.member(token, type_)
+        return ("literal", value) if value else ("name", token)
+
+    def expression(self, line: Line, power: int = 1) -> tuple[Any, ...]:
+        """The outline of an expression whose operators bind at least this tightly."""
+        token = line.take()
+        if token == "(":
+            left = self.expression(line)
+            line.take(")")
+        elif is_word(token) and line.skip("("):
+            left = token, None, *line.listed(lambda: self.expression(line))
+            line.take(")")
+        else:
+            left = ("name", token) if is_word(token) else outline(own_literal(token))
+        while BINDING_POWER.get(line.peek(), 0) >= power:
+            op = line.take()
+            left = op, None, left, self.expression(line, BINDING_POWER[op] + 1)
+        return left
+
+    def answer(self, line: Line, type_: Type) -> tuple[Any, ...]:
+        """An expression of a fold, where a lone word may be an enum value."""
+        written = self.expression(line)
+        if written[0] != "name":
+            return written
+        op, value = self.output_cell(written[1], type_)
+        return outline(literal(value, type_)) if op == "literal" else written
+
+    def step(self, name: str, kind: type[T]) -> T:
+        step = self.steps.get(name)
+        if not isinstance(step, kind):
+            raise Failed("text", f"the certificate has no such step as {name}")
+        self.seen["steps"].append(name)
+        self.in_scope.add(name)
+        return step
+
+    # ---- Sections, each read by the method named after its head word
+
+    def read_rule(self, line: Line, body: list[Line]) -> None:
+        agree(line.name(), self.data["rule"]["name"], "the rule's name")
+        version = "".join(line.take() for _ in range(len(line.rest))).removeprefix("v")
+        agree(version, "".join(tokens_of(self.data["rule"]["version"] or "")), "the version")
+        self.seen["rule"].append(line)
+
+    def read_import(self, line: Line, body: list[Line]) -> None:
+        if line.peek() in ("proto", "jsonschema"):
+            line.rest.clear()
+            return
+        path = "/".join(line.listed(line.take, "/"))
+        need(path in STANDARD_ENUMS, "text", f"{path} cannot be imported")
+        if STANDARD_ENUMS[path][0] not in self.seen["enums"]:
+            self.agree_on_enum(*STANDARD_ENUMS[path])
+
+    def read_enum(self, line: Line, body: list[Line]) -> None:
+        def value() -> str:
+            word = unicodedata.normalize("NFC", line.name().strip('"'))
+            line.skip("default")
+            return word
+
+        name = line.name()
+        line.take("=")
+        self.agree_on_enum(name, line.listed(value, "|"))
+
+    def agree_on_enum(self, name: str, values: list[str]) -> None:
+        agree(values, self.data["enums"].get(name), f"enum {name}")
+        self.seen["enums"].append(name)
+
+    def read_group(self, line: Line, body: list[Line]) -> None:
+        name = line.name()
+        line.take("=")
+        self.groups[name] = line.listed(line.take)
+        written, certified = (
+            {min(word, RESPELT.get(word, word)) for word in words}
+            for words in (self.groups[name], self.data["groups"].get(name, []))
+        )
+        agree(written, certified, f"group {name}")
+        self.seen["groups"].append(name)
+
+    def read_inputs(self, line: Line, body: list[Line]) -> None:
+        self.seen["inputs"] += map(self.field, body)
+
+    def read_elements(self, line: Line, body: list[Line]) -> None:
+        self.seen["elements"].append(line.name())
+        self.seen["fields"] += map(self.field, body)
+
+    def field(self, line: Line) -> str:
+        name = line.name()
+        line.take(":")
+        type_, bounds = line.type(), []
+        need(name in self.rule.names, "text", f"the certificate has no {name}")
+        agree(type_, self.rule.names[name].type, f"the type of {name}")
+        while line.peek() in ("range", "contract_only"):
+            bounds += line.bounds(type_) if line.take() == "range" else []
+        if line.skip("from"):
+            line.rest.clear()
+        if type_.kind == "rate" and not bounds:
+            bounds = [(">=", ZERO), ("<=", ONE)]
+        if type_.kind == "date":
+            bounds += [(">=", day_number("0001-01-01")), ("<=", day_number("9999-12-31"))]
+        if type_.kind in ORDERED:
+            self.agree_on_range(name, bounds)
+        return name
+
+    def agree_on_range(self, name: str, bounds: list[tuple[str, Fraction]]) -> None:
+        step, present, _, _ = self.model.variables[name]
+        agree(bounded((-INT64, INT64), bounds, step), present, f"the range of {name}")
+
+    def read_outputs(self, line: Line, body: list[Line]) -> None:
+        for part in body:
+            name = part.name()
+            part.take(":")
+            need(name in self.rule.outputs, "text", f"the certificate has no output {name}")
+            type_, rounding, output = part.type(), None, self.rule.outputs[name]
+            if part.skip("round"):
+                rounding = part.take(), converted(part.after("("), type_)
+                part.take(")")
+                if type_.kind == "rate" and output.type.step and not type_.step:
+                    type_ = type_._replace(step=rounding[1])
+            certified = output.rounded and (output.rounded.op, output.rounded.operands[1].value)
+            agree((type_, rounding), (output.type, certified), f"output {name}")
+            self.seen["outputs"].append(name)
+
+    def read_constraint(self, line: Line, body: list[Line]) -> None:
+        self.seen["constraints"].append([line.take(), line.take(), line.take()])
+
+    def definition(self, line: Line, name: str, kind: str) -> Definition:
+        step = self.step(name, Definition)
+        agree(kind, step.kind, f"what {name} is")
+        if kind != "result":
+            line.take(":")
+            agree(line.type(), self.rule.names[name].type, f"the type of {name}")
+        line.take("=")
+        agree(self.expression(line), outline(step.expression), f"the expression of {name}")
+        return step
+
+    def read_define(self, line: Line, body: list[Line]) -> None:
+        self.definition(line, line.name(), "define")
+
+    def read_result(self, line: Line, body: list[Line]) -> None:
+        agree(line.take(), next(iter(self.rule.outputs)), "the first output")
+        self.definition(line, "result", "result")
+
+    def read_derive(self, line: Line, body: list[Line]) -> None:
+        step = self.definition(line, line.name(), "derive")
+        type_, line = self.rule.names[step.name].type, body[0] if body else line
+        line.take("range")
+        for op, bound in line.bounds(type_):
+            # The claim must imply the bound, and may have moved it inward to the next step.
+            end = step.claim[op in ("<", "<=")] if step.claim else None
+            moved = abs(end - bound) / (type_.step or ONE) if end is not None else 2
+            near = moved <= 1 if op in ("<", ">") else moved < 1
+            agree(near and COMPARISONS[op](end, bound), True, f"the range of {step.name}")
+
+    def read_count(self, line: Line, body: list[Line]) -> None:
+        tally = self.tally(line, "count", "where")
+        token = line.take() if line.skip("=") else "true"
+        counted = self.members(token, self.rule.names[tally.column].type)
+        agree(counted, [tally.counted], "what is counted")
+        self.tally_range(line, tally.name)
+
+    def read_sum(self, line: Line, body: list[Line]) -> None:
+        self.tally_range(line, self.tally(line, "sum", "of").name)
+
+    def tally(self, line: Line, kind: str, link: str) -> Tally:
+        step = self.step(line.name(), Tally)
+        written = kind, line.after("over"), line.after(link)
+        agree(written, (step.kind, self.rule.elements, step.column), f"{kind} {step.name}")
+        return step
+
+    def tally_range(self, line: Line, name: str) -> None:
+        line.take("range")
+        self.agree_on_range(name, [(">=", ZERO), *line.bounds(self.rule.names[name].type)])
+
+    def read_fold(self, line: Line, body: list[Line]) -> None:
+        fold = self.step(next(iter(self.rule.outputs)), Fold)
+        agree((line.take(), line.after("over")), (fold.column, self.rule.elements), "the fold")
+        type_, written = self.rule.names[fold.name].type, list[tuple[Any, ...]]()
+        for part in body:
+            verdict = part.take()
+            part.take("->")
+            if verdict in ("empty", "exhausted"):
+                written.append((verdict, "", self.answer(part, type_)))
+                continue
+            action = "stop_with" if part.peek(1) == "with" else part.peek()
+            part.take()
+            part.skip("with")
+            values = [self.answer(part, type_)] if part.rest else []
+            keys = [self.expression(part)] if part.skip("by") else []
+            verdict = self.member(verdict, self.rule.names[fold.column].type) or verdict
+            written.append((verdict, action, *values, *keys))
+        ends = {"empty": Arm("", (fold.empty,)), "exhausted": Arm("", (fold.exhausted,))}
+        arms = [*fold.arms.items(), *ends.items()]
+        certified = [(verdict, arm.action, *map(outline, arm.expressions)) for verdict, arm in arms]
+        agree(Counter(written), Counter(certified), "the fold's arms")
+
+    def read_table(self, line: Line, body: list[Line]) -> None:
+        table, policy, overrides = self.table(line), "unique", []
+        lines = iter(body)
+        for part in lines:
+            if part.skip("policy"):
+                policy = part.take()
+            elif part.skip("overrides"):
+                overrides += part.listed(part.take)
+            else:
+                headings = part.fields()
+                break
+        else:
+            raise Failed("text", "the table has no header")
+        width = next((n for n, tokens in enumerate(headings) if tokens[:1] == ("->",)), 0)
+        agree(headings[:width], [(name,) for name in table.inputs], "the input columns")
+        types = self.output_columns(table, [Line(part.number, h) for h in headings[width:]])
+        self.agree_on_precedence(table, False, policy, overrides)
+
+        @cache
+        def read_field(position: int, tokens: tuple[str, ...]) -> object:
+            cell = Line(part.number, tokens)
+            found = (
+                self.cell(cell, self.rule.names[table.inputs[position]].type)
+                if position < width
+                else self.output_cell(cell.take(), types[position - width])
+            )
+            cell.end()
+            return found
+
+        written = []
+        for part in lines:
+            label = "" if part.peek() == "|" else part.take()
+            fields = part.fields()
+            agree(len(fields), len(headings), f"the width of line {part.number}")
+            written.append((part.number, label, *map(read_field, count(), fields)))
+        self.agree_on_rows(table, written)
+
+    def read_clause(self, line: Line, body: list[Line]) -> None:
+        table, overrides = self.table(line), []
+        [type_] = self.output_columns(table, [line])
+        whens, thens = [], []
+        for part in body:
+            word = part.take("when", "then", "overrides")
+            if word == "overrides":
+                overrides += part.listed(part.take)
+            elif word == "then":
+                thens.append(self.output_cell(part.take(), type_))
+            else:
+                whens.append((part.number, "", *self.conditions(part, table)))
+        self.agree_on_precedence(table, True, "unique", overrides)
+        self.agree_on_rows(table, [(*when, *thens) for when in whens])
+
+    def conditions(self, line: Line, clause: Table) -> list[Cell]:
+        def condition() -> tuple[str, Cell]:
+            name = line.take(*clause.inputs or [""])
+            return name, self.cell(line, self.rule.names[name].type)
+
+        tests = [] if line.skip("always") else line.listed(condition, "and")
+        agree([name for name, _ in tests], clause.inputs, "the columns tested")
+        return [cell for _, cell in tests]
+
+    def table(self, line: Line) -> Table:
+        name = line.name()
+        need(name in self.rule.tables, "text", f"the certificate has no table {name}")
+        self.seen["tables"].append(name)
+        self.table_lines[name] = line.number
+        return self.rule.tables[name]
+
+    def output_columns(self, table: Table, headings: list[Line]) -> list[Type]:
+        rowset = self.set_of[table.name]
+        agree(len(headings), len(rowset.outputs), "the output columns")
+        for heading, name in zip(headings, rowset.outputs, strict=True):
+            heading.skip("->")
+            agree(heading.name(), name, "the output columns")
+            type_ = self.rule.names[name].type
+            declared = [self.rule.outputs[name].type] if name in self.rule.outputs else []
+            if heading.skip(":"):
+                declared.append(heading.type())
+                agree(similar(declared[-1], type_), True, f"the type of {name}")
+            if table.name == rowset.name:  # The first table, or the output, settles the type.
+                settled = bool(declared) and declared[0].stepless == type_.stepless
+                agree(settled, True, f"the type of {name}")
+            heading.end()
+        return [self.rule.names[name].type for name in rowset.outputs]
+
+    def agree_on_precedence(self, table: Table, clause: bool, policy: str, refs: list[str]) -> None:
+        targets: set[tuple[str, int | None]] = set()
+        for ref in refs:
+            name, _, label = ref.rpartition(":")
+            if ref in self.rule.tables:
+                targets.add((ref, None))
+                continue
+            rows = self.rule.tables[name].rows if name in self.rule.tables else []
+            numbers = [row.number for row in rows if row.label == label]
+            need(numbers, "text", f"the certificate has no {ref} to override")
+            targets.add((name, numbers[0]))
+        agree((clause, policy), (table.clause, table.policy), f"the policy of {table.name}")
+        agree(targets, set(table.overrides), f"what {table.name} overrides")
+
+    def agree_on_rows(self, table: Table, written: Sequence[tuple[Any, ...]]) -> None:
+        agree(len(written), len(table.rows), f"the number of rows in {table.name}")
+        for number, (found, row) in enumerate(zip(written, table.rows, strict=True), 1):
+            outputs = [(node.op, node.value) for node in row.outputs]
+            certified = row.number, row.line, row.label, *row.cells, *outputs
+            agree((number, *found), certified, f"{table.name} row {number}")
+        self.close_set(table)
+
+    def close_set(self, table: Table) -> None:
+        """A set's names come into scope after its last member."""
+        rowset = self.set_of[table.name]
+        if table.name == next(reversed(rowset.tables)):
+            self.in_scope.update(rowset.outputs)
+
+    def read_apply(self, line: Line, body: list[Line]) -> None:
+        """The callee is not read. What it brought in must at least keep to its own names."""
+        name = line.name()
+        prefix, last = f"{name}:", (body or [line])[-1].number
+        self.seen["apply"].append(name)
+        for step in self.steps.values():
+            if isinstance(step, Definition) and step.applied_by == name:
+                # An output of the callee may take any name, but is made of the callee's values.
+                reads = {read.startswith(prefix) for read in names_in(step.expression)}
+                own = step.name.startswith(prefix) or reads == {True}
+                need(own and step.kind != "result", "apply", f"{step.name} is not the callee's")
+                self.in_scope.add(step.name)
+        for table in self.rule.tables.values():
+            if table.applied_by == name:
+                names = [table.name, *self.set_of[table.name].outputs]
+                own = all(n.startswith(prefix) for n in names)
+                placed = all(line.number <= row.line <= last for row in table.rows)
+                need(own and placed, "apply", f"{table.name} is not the callee's")
+                self.table_lines[table.name] = line.number
+                self.close_set(table)
+        for part in (line, *body):
+            part.rest.clear()
+
+    def read_machine(self, line: Line, body: list[Line]) -> None:
+        machine = self.rule.machine
+        need(machine, "text", "the certificate has no machine")
+        agree((line.name(), line.after("over")), (machine["name"], machine["table"]), "the machine")
+        state_type = self.rule.names[machine["carry"][0]].type
+
+        def states(part: Line) -> set[Value]:
+            return {v for word in part.listed(part.take) for v in self.members(word, state_type)}
+
+        found: defaultdict[str, list[Any]] = defaultdict(list)
+        for part in body:
+            word = part.take("carry", "held", "initial", "final", "never", "once")
+            if word == "carry":
+                found[word] += part.take(), part.after("->")
+            elif word == "held":
+                found[word] += part.listed(part.take)
+            elif word == "never":
+                banned = states(part)
+                part.take("after")
+                found[word].append((banned, states(part)))
+            elif word == "once":
+                output = part.take(*self.rule.outputs)
+                found[word].append((output, self.cell(part, self.rule.outputs[output].type)))
+            else:
+                found[word] += states(part)
+        agree(found["carry"], machine["carry"], "carry")
+        agree(set(found["held"]), set(machine["held"]), "held")
+        agree(found["initial"], [machine["initial"]], "initial")
+        agree(set(found["final"]), set(machine["final"]), "final")
+        agree(found["never"], [(set(a), set(b)) for a, b in machine["never"]], "never")
+        agree(found["once"], self.rule.once, "once")
+        self.seen["machine"].append(line)
+
+
+# ==== 9. Command line =============================================================================
+
+
+def recheck(data: Json, source: bytes | None) -> Caveats:
+    """Raises Failed unless the certificate holds, for this rule file if one is given."""
+    if data["format"] != "rulec-certificate" or exactly(int, data["version"]) != 1:
+        raise Unreadable("this program reads only version 1 of rulec-certificate")
+    caveats = Caveats()
+    if source is None:
+        caveats.trusted.append("that the certificate describes your rule; give --rule to check")
+    else:
+        digest = hashlib.sha256(source).hexdigest()
+        need(digest == data["rule"]["sha256"], "digest", "it was made from another file")
+    rule = Rule(data)
+    model = prove(rule, caveats)
+    evaluator = Evaluator(model)
+    replay_reach_calls(evaluator)
+    if rule.machine is not None:
+        check_machine(evaluator, caveats)
+    if source is not None:
+        Reader(data, model).check(source)
+    definitions = [step for step in rule.all_steps if isinstance(step, Definition)]
+    brought: list[Definition | Table] = [*definitions, *rule.tables.values()]
+    for name in sorted({item.applied_by for item in brought} - {""}):
+        names = ", ".join(item.name for item in brought if item.applied_by == name)
+        caveats.trusted.append(f"what apply {name} brought in ({names})")
+    return caveats
+
+
+def read_limited(path: str | None, limit: int) -> bytes:
+    if path is None:
+        content = sys.stdin.buffer.read(limit + 1)
+    else:
+        with open(path, "rb") as file:
+            content = file.read(limit + 1)
+    if len(content) > limit:
+        raise Unreadable(f"{path or 'the input'} is larger than {limit >> 20} MiB")
+    return content
+
+
+def load(content: bytes) -> Json:
+    def no_repeats(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
+        if len(members := dict(pairs)) != len(pairs):
+            raise Unreadable("an object has the same key twice")
+        return members
+
+    def inexact(text: str) -> None:
+        raise Unreadable(f"{text:.40} is not an integer")
+
+    try:
+        return json.loads(
+            content, object_pairs_hook=no_repeats, parse_float=inexact, parse_constant=inexact
+        )
+    except ValueError as error:
+        raise Unreadable(f"it is not JSON: {error}") from None
+
+
+def say(text: str, stream: Any) -> None:
+    """Prints one line, whatever the names in it hold and whatever the terminal can show."""
+    line = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    encoding = stream.encoding or "utf-8"
+    print(line.encode(encoding, "backslashreplace").decode(encoding), file=stream)
+
+
+def report(name: str, caveats: Caveats, strict: bool) -> int:
+    listed = [f"taken on trust: {item}" for item in caveats.trusted]
+    listed += [f"never fires: {item}" for item in caveats.dead]
+    listed += [f"not proved: {item}" for item in caveats.undecided]
+    fails = strict and bool(caveats.undecided)
+    if fails:
+        say(f"FAILED [strict] {name}: some claims were left undecided", sys.stdout)
+    elif listed:
+        say(f"{name}: the evidence holds, with these reservations", sys.stdout)
+    else:
+        say(f"ok {name}: every claim is proved, and matches the rule's text", sys.stdout)
+    for line in listed:
+        say(f"  {line}", sys.stdout)
+    return int(fails)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="recheck.py", description="Re-check a rulec certificate.")
+    parser.add_argument("certificate", nargs="?", metavar="CERT", help="default: standard input")
+    parser.add_argument("--rule", metavar="FILE", help="read everything back from this rule")
+    parser.add_argument("--strict", action="store_true", help="fail on an undecided claim")
+    options = parser.parse_args(argv)
+    path = None if options.certificate == "-" else options.certificate
+    try:
+        source = None if options.rule is None else read_limited(options.rule, MAX_RULE_BYTES)
+        data = load(read_limited(path, MAX_CERTIFICATE_BYTES))
+        name, caveats = data["rule"]["name"], recheck(data, source)
+    except Failed as failure:
+        say(f"FAILED [{failure.check}] {failure.why}", sys.stdout)
+        return 1
+    except (Unreadable, OSError) as error:
+        problem = str(error)
+    except (RecursionError, MemoryError):
+        problem = "it is too large or too deeply nested"
+    except UnicodeDecodeError:
+        problem = "the rule is not UTF-8"
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+        # JSON of the wrong shape ends here, wherever it is first touched.
+        problem = f"the certificate is malformed ({type(error).__name__}: {error!s:.80})"
+    else:
+        return report(name, caveats, options.strict)
+    say(f"unreadable: {problem}", sys.stderr)
+    return 2
+
+
+if __name__ == "__main__":
+    sys.exit(main())
