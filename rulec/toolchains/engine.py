@@ -16,6 +16,7 @@ REPOSITORY = "rulec-toolchain"
 _DEFAULT_ADDRESS = "unix:///var/run/docker.sock"
 _LISTING_TIMEOUT = 30
 _CALL_TIMEOUT = 600
+_LOG_LINES = 25
 
 
 def _address() -> str:
@@ -81,3 +82,8 @@ def explained(attempt: str) -> Iterator[None]:
     except (DockerException, OSError) as error:
         reason = getattr(error, "explanation", None) or error
         raise ToolchainError(f"could not {attempt}: {reason}") from error
+
+
+def log_end(log: str) -> str:
+    """The part of a failed build's log that is worth showing."""
+    return "\n".join(log.strip().splitlines()[-_LOG_LINES:])

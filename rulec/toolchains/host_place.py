@@ -6,34 +6,42 @@ import subprocess
 import sys
 from contextlib import suppress
 
+from rulec.toolchains.lifetime import start_keeper
 from rulec.toolchains.place import Command, Place
 
-# The shell reports a missing program just as it does in a container.
-_LAUNCH = ("/bin/sh", "-c", 'exec "$@"', "sh")
+# The command has a process group of its own, so that it can be killed with its children. A signal
+# to our group then misses it, so a watcher kills it when the script's input ends: when we die.
+_LAUNCH = """
+exec 3<&0
+({ read -r _ <&3; kill -KILL 0; } &)
+input=$1; shift
+exec "$@" <"$input" 3<&-
+"""
 
 
 class HostPlace(Place):
     def _start(self, command: Command) -> "_Process":
         programs = {"python3": sys.executable, **dict(self.toolchain.programs)}
         program, *arguments = command.argv
+        launch = ["/bin/sh", "-c", _LAUNCH, "sh", str(command.streams / "stdin")]
         with (
-            open(command.streams / "stdin", "rb") as stdin,
             open(command.streams / "stdout", "wb") as stdout,
             open(command.streams / "stderr", "wb") as stderr,
         ):
             process = subprocess.Popen(
-                [*_LAUNCH, programs.get(program, program), *arguments],
+                [*launch, programs.get(program, program), *arguments],
                 cwd=command.cwd,
                 env={**self._inherited_environment(), **command.environment},
-                stdin=stdin,
+                stdin=subprocess.PIPE,
                 stdout=stdout,
                 stderr=stderr,
-                user=command.user,
-                group=command.user,
-                extra_groups=None if command.user is None else (),
                 start_new_session=True,
             )
         return _Process(process)
+
+    def _start_postgres(self) -> str:
+        programs = os.path.dirname(dict(self.toolchain.programs)["initdb"])
+        return start_keeper(self._session_folder, "postgres", programs)
 
     def _inherited_environment(self) -> dict[str, str]:
         # PGHOSTADDR or PGSERVICE would send a runner to one of the user's real databases.
@@ -56,5 +64,6 @@ class _Process:
         # macOS refuses permission for a group that holds only the dead.
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
-        status = self._process.wait()
+        self._process.communicate()
+        status = self._process.returncode
         return status if status >= 0 else 128 - status

@@ -33,7 +33,8 @@ os.register_at_fork(after_in_child=_drop_inherited_locks)
 @contextmanager
 def locked(path: Path, operation: int = fcntl.LOCK_EX) -> Iterator[None]:
     """Hold a lock that other threads and processes respect, and that no child inherits."""
-    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    # Only an exclusive lock makes its file, so that a look never refills a folder being removed.
+    descriptor = os.open(path, os.O_RDWR | (os.O_CREAT if operation == fcntl.LOCK_EX else 0), 0o600)
     _held.add(descriptor)
     try:
         fcntl.flock(descriptor, operation)
@@ -50,6 +51,7 @@ def owned_folder() -> Iterator[Path]:
 
     folder = Path(tempfile.mkdtemp(prefix="rulec-")).resolve()
     try:
+        (folder / _KEEPERS_LOCK).touch()
         with locked(folder / _OWNER_LOCK):
             yield folder
     finally:
@@ -93,9 +95,16 @@ def start_keeper(folder: Path, kind: str, argument: str) -> str:
     """Start a keeper (see keeper.py) and give the name of what it keeps."""
     import subprocess
 
-    # -P, or a folder of the user's that is named like a package would be imported instead.
-    argv = [sys.executable, "-P", "-m", "rulec.toolchains.keeper", str(folder), kind, argument]
-    keeper = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    keeper = subprocess.run(
+        [sys.executable, "-m", "rulec.toolchains.keeper", str(folder), kind, argument],
+        # `-m` looks in the current folder first, which must give this rulec and not a user's file.
+        cwd=Path(__file__).parents[2],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        errors="replace",
+        # Out of the reach of Ctrl-C, and of whatever kills the run's process group.
+        start_new_session=True,
+    )
     if not keeper.stdout:
         raise ToolchainError(keeper.stderr.strip() or "the run has ended")
     return keeper.stdout.strip()

@@ -10,11 +10,12 @@ import shlex
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from rulec.toolchains.errors import ToolchainError
-from rulec.toolchains.lifetime import is_open
+from rulec.toolchains.lifetime import is_open, once
 from rulec.toolchains.resolve import Toolchain
 
 DEFAULT_TIMEOUT = 300.0
@@ -61,8 +62,6 @@ class Command(NamedTuple):
     environment: Mapping[str, str]
     streams: Path
     """A folder that holds the files `stdin`, `stdout` and `stderr`."""
-    user: int | None
-    """A user and group id, or None for the caller's."""
 
 
 class Running(Protocol):
@@ -84,6 +83,7 @@ class Place(ABC):
         """Empty at first, and the only folder that commands are sure to see, by this same path."""
         self._session_folder = session_folder
         self._private = private
+        self._on_close = ExitStack()
         self.folder.mkdir()
 
     def run(
@@ -101,45 +101,47 @@ class Place(ABC):
         interpreter. `env` adds to the place's environment. A command that fails or hangs is a
         result; ToolchainError means that the place itself is broken.
         """
-        words = tuple(map(os.fspath, argv))
-        return self._run(words, stdin=stdin, env=env, cwd=self.folder / cwd, timeout=timeout)
-
-    def postgres(self) -> dict[str, str]:
-        """libpq's environment for an empty database of its own, to pass as `env`.
-
-        Only for the `postgres` toolchain. The run has one server, which listens on a unix socket
-        only, starts at the first call and stops with the session.
-        """
-        from rulec.toolchains.postgres import new_database
-
-        return new_database(self)
-
-    def _run(
-        self,
-        argv: tuple[str, ...],
-        *,
-        cwd: Path,
-        stdin: bytes = b"",
-        env: Mapping[str, str] | None = None,
-        timeout: float = DEFAULT_TIMEOUT,
-        user: int | None = None,
-    ) -> Completed:
         import tempfile
 
+        words = tuple(map(os.fspath, argv))
+        environment = {**dict(self.toolchain.environment), **(env or {})}
         with tempfile.TemporaryDirectory(dir=self._private) as name:
             streams = Path(name)
             outputs = (streams / "stdout", streams / "stderr")
             (streams / "stdin").write_bytes(stdin)
             for output in outputs:
                 output.touch()
-            environment = {**dict(self.toolchain.environment), **(env or {})}
-            running = self._start(Command(argv, cwd, environment, streams, user))
+            running = self._start(Command(words, self.folder / cwd, environment, streams))
             try:
                 stopped = self._watch(running, outputs, timeout)
             finally:
                 status = running.finish()
             stdout, stderr = (output.read_bytes() for output in outputs)
-        return Completed(argv, status, stdout, stderr, stopped)
+        return Completed(words, status, stdout, stderr, stopped)
+
+    def postgres(self) -> dict[str, str]:
+        """libpq's environment, to pass as `env`, for an empty database that lasts as this place.
+
+        Only for the `postgres` toolchain. The run has one server, which listens on a unix socket
+        only, starts at the first call and stops with the session.
+        """
+        from rulec.toolchains.postgres import client_environment
+
+        server = once(self._session_folder, "postgres-server", self._start_postgres)
+        database = f"scratch_{os.urandom(8).hex()}"
+
+        def administer(statement: str) -> Completed:
+            return self.run(["psql", "-X", "-c", statement], env=client_environment(server))
+
+        if not (done := administer(f"CREATE DATABASE {database}")).ok:
+            raise ToolchainError(f"could not make a database: {done.describe()}")
+        # Each takes 8 MB, which a run over many rules would feel.
+        self._on_close.callback(administer, f"DROP DATABASE {database} WITH (FORCE)")
+        return client_environment(server, database)
+
+    def close(self) -> None:
+        """Called by the session."""
+        self._on_close.close()
 
     def _watch(self, running: Running, outputs: Sequence[Path], timeout: float) -> str | None:
         """Wait for the command's end, or give the reason to stop waiting."""
@@ -155,3 +157,7 @@ class Place(ABC):
 
     @abstractmethod
     def _start(self, command: Command) -> Running: ...
+
+    @abstractmethod
+    def _start_postgres(self) -> str:
+        """Start a server that ends with the session, and give its socket's folder."""

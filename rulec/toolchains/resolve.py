@@ -25,6 +25,7 @@ class Toolchain(NamedTuple):
     """Changes when the tools do. Holds no path, so it is the same in any checkout."""
     image: str | None = None
     """The name of the image that it runs in (one of IMAGES), or None on the host."""
+    tag: str | None = None
     needs_build: bool = False
     """Whether that image is still to be built, which only the `docker` mode allows."""
     flags: tuple[str, ...] = ()
@@ -82,7 +83,9 @@ class Resolver:
         if self._built_tags is None:
             raise Unusable(f"{engine.no_answer()}; start Docker, or use toolchains=host")
         flags = _IMAGE_WASI_FLAGS if TOOLCHAINS[name].wasi else ()
-        return Toolchain(name, tag, image, needs_build=not built, flags=flags)
+        return Toolchain(
+            name, identity=tag, image=image, tag=tag, needs_build=not built, flags=flags
+        )
 
     def _on_host(self, name: str, parts: Parts) -> Toolchain:
         try:

@@ -1,7 +1,7 @@
 """A run's share of the machine: its scratch folders, its containers and its database server."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,7 +30,9 @@ class Session(NamedTuple):
         with tempfile.TemporaryDirectory(
             prefix=f"{toolchain.name}-", dir=self.folder, ignore_cleanup_errors=True
         ) as private:
-            yield _kind_of_place(toolchain)(toolchain, self.folder, Path(private))
+            place = _kind_of_place(toolchain)(toolchain, self.folder, Path(private))
+            with closing(place):
+                yield place
 
 
 def _kind_of_place(toolchain: Toolchain) -> type[Place]:

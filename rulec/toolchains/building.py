@@ -1,0 +1,65 @@
+"""Building an image through the `docker` package."""
+
+import io
+import re
+import tarfile
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from rulec.toolchains import engine, machine
+from rulec.toolchains.debian import obtain_debian
+from rulec.toolchains.errors import ToolchainError
+from rulec.toolchains.images import BASE, image_tag, recipe
+from rulec.toolchains.lifetime import locked
+from rulec.toolchains.user_cache import cache_folder
+
+_COLOUR = r"\x1b\[\d+m"
+
+
+def build(name: str, notify: Callable[[str], None]) -> None:
+    """Build the base and then the image. Builds take turns, as they share the base."""
+    with (
+        engine.explained(f"build the {name} image"),
+        locked(cache_folder() / "build.lock"),
+        engine.connect() as client,
+    ):
+        if client.images(image_tag(name)):
+            return
+        # The base is built every time so that it has the machine's settings of today. While they
+        # stay the same, Docker's layer cache makes that free.
+        laid_over = {f"machine/{path}": content for path, content in machine.files().items()}
+        debian = obtain_debian(client, notify)
+        _build(client, BASE, {**recipe(BASE), **laid_over}, {"DEBIAN": debian})
+        notify(f"building {image_tag(name)}")
+        _build(client, name, recipe(name), {"BASE": image_tag(BASE)})
+
+
+def _build(client: Any, name: str, files: Mapping[str, bytes], arguments: dict[str, str]) -> None:
+    events = client.build(
+        fileobj=_archive(files),
+        custom_context=True,
+        tag=image_tag(name),
+        buildargs={**arguments, **machine.proxies()},
+        # A mirror or proxy that the host can reach is often out of a bridge network's reach.
+        network_mode="host",
+        rm=True,
+        forcerm=True,
+        decode=True,
+    )
+    log = []
+    for event in events:
+        log.append(event.get("stream", ""))
+        if "error" in event:
+            end = engine.log_end(re.sub(_COLOUR, "", "".join(log)))
+            raise ToolchainError(f"could not build the {name} image: {event['error']}\n{end}")
+
+
+def _archive(files: Mapping[str, bytes]) -> io.BytesIO:
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w") as archive:
+        for path, content in files.items():
+            entry = tarfile.TarInfo(path)
+            entry.size = len(content)
+            archive.addfile(entry, io.BytesIO(content))
+    buffer.seek(0)
+    return buffer

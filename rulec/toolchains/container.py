@@ -1,0 +1,63 @@
+"""A run's container for one image, as its keeper holds it."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from docker.errors import APIError, NotFound
+from docker.types import Mount
+
+from rulec.toolchains import engine
+from rulec.toolchains.postgres import NOBODY
+
+SESSION_LABEL = "rulec.session"
+
+# It lasts as long as its input, which the keeper holds open, so it goes even if the keeper is
+# killed too. The shell stays as process 1 to reap what commands leave behind.
+_IDLE = ["sh", "-c", "cat; exit"]
+
+
+@contextmanager
+def running_container(tag: str, session_folder: Path) -> Iterator[str]:
+    """The id of a container with no network that sees the session's folder and runs as us."""
+    with engine.explained(f"start a container of {tag}"), engine.connect() as client:
+        container = client.create_container(
+            tag,
+            _IDLE,
+            user=f"{os.getuid()}:{os.getgid()}",
+            stdin_open=True,
+            labels={SESSION_LABEL: str(session_folder)},
+            # The proxies in Docker's settings are of no use here, and may hold a password.
+            use_config_proxy=False,
+            host_config=client.create_host_config(
+                auto_remove=True,
+                network_mode="none",
+                security_opt=["no-new-privileges"],
+                tmpfs={"/tmp": "exec,mode=1777"},
+                mounts=_mounts(session_folder),
+            ),
+        )["Id"]
+        try:
+            with client.attach_socket(container, {"stdin": 1, "stream": 1}):
+                client.start(container)
+                yield container
+        finally:
+            # Docker refuses if it is already removing the container; then wait until it has.
+            with suppress(APIError):
+                client.remove_container(container, force=True)
+            with suppress(NotFound):
+                client.wait(container, condition="removed")
+
+
+def _mounts(session_folder: Path) -> list[Mount]:
+    # initdb, among others, refuses a user who has no entry.
+    users = {"root": (0, 0), "nobody": (NOBODY, NOBODY), "caller": (os.getuid(), os.getgid())}
+    with tempfile.NamedTemporaryFile("w", dir=session_folder, delete=False) as passwd:
+        passwd.writelines(f"{name}:x:{u}:{g}::/tmp:/bin/sh\n" for name, (u, g) in users.items())
+    os.chmod(passwd.name, 0o644)
+    return [
+        Mount(str(session_folder), str(session_folder), type="bind"),
+        Mount("/etc/passwd", passwd.name, type="bind", read_only=True),
+    ]

@@ -1,0 +1,91 @@
+"""Commands run in the run's container for an image."""
+
+import os
+import select
+import socket
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from rulec.toolchains import engine, lifetime, postgres
+from rulec.toolchains.errors import ToolchainError
+from rulec.toolchains.images import build_image
+from rulec.toolchains.place import Command, Place
+from rulec.toolchains.resolve import Toolchain
+
+# Docker cannot kill what it has executed. So this script gives the command a process group, and
+# kills the group when the command ends or when the script's own input does: that is, when we hang
+# up or die. `env` undoes the shell's habit of making background commands ignore interrupts.
+_SUPERVISE = """
+streams=$1; shift
+exec 3<&0 2>/dev/null
+setsid env --default-signal sh -c 'exec "$@"' sh "$@" \
+  <"$streams/stdin" >"$streams/stdout" 2>"$streams/stderr" 3<&- &
+command=$!
+{ read -r _ <&3; kill -KILL $command -$command; } >/dev/null &
+wait $command
+status=$?
+kill -KILL $! -$command
+exit $status
+"""
+_SERVER_FOLDER = "/tmp/postgres"
+_KILL_TIMEOUT = 60
+
+
+class ContainerPlace(Place):
+    def __init__(self, toolchain: Toolchain, session_folder: Path, private: Path) -> None:
+        super().__init__(toolchain, session_folder, private)
+        self._container = lifetime.once(session_folder, str(toolchain.image), self._start_container)
+        self._client = self._on_close.enter_context(engine.connect())
+
+    def _start_container(self) -> str:
+        if self.toolchain.needs_build:
+            build_image(str(self.toolchain.image))
+        return lifetime.start_keeper(self._session_folder, "container", str(self.toolchain.tag))
+
+    def _start(self, command: Command) -> "_Execution":
+        return _Execution(self._client, self._container, command)
+
+    def _start_postgres(self) -> str:
+        nobody = [f"--reuid={postgres.NOBODY}", f"--regid={postgres.NOBODY}", "--clear-groups"]
+        prefix = ["setpriv", *nobody] if os.getuid() == 0 else []
+        for argv in postgres.start_commands(_SERVER_FOLDER):
+            done = self.run([*prefix, *argv], cwd="/")
+            if not done.ok:
+                raise ToolchainError(f"could not start PostgreSQL: {done.describe()}")
+        return _SERVER_FOLDER
+
+
+class _Execution:
+    def __init__(self, client: Any, container: str, command: Command) -> None:
+        self._client = client
+        self._attempt = f"run {command.argv[0]} in its container"
+        with engine.explained(self._attempt):
+            self._id = client.exec_create(
+                container,
+                ["sh", "-c", _SUPERVISE, "sh", str(command.streams), *command.argv],
+                stdin=True,
+                environment=dict(command.environment),
+                workdir=str(command.cwd),
+            )["Id"]
+            self._connection = client.exec_start(self._id, socket=True)
+
+    def has_ended(self, within: float) -> bool:
+        # The script prints nothing, so there is something to read only at its end.
+        return bool(select.select([self._connection], [], [], within)[0])
+
+    def finish(self) -> int:
+        with engine.explained(self._attempt), self._connection:
+            with suppress(OSError), socket.socket(fileno=os.dup(self._connection.fileno())) as line:
+                line.shutdown(socket.SHUT_WR)
+            self.has_ended(within=_KILL_TIMEOUT)
+            return self._status()
+
+    def _status(self) -> int:
+        deadline = time.monotonic() + _KILL_TIMEOUT
+        while (status := self._client.exec_inspect(self._id)["ExitCode"]) is None:
+            if time.monotonic() > deadline:
+                raise ToolchainError(f"could not {self._attempt}: it would not end")
+            time.sleep(0.01)
+        return int(status)

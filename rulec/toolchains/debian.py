@@ -1,0 +1,71 @@
+"""Getting the Debian that the base starts from: pulled, or else made here with mmdebstrap."""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from docker.errors import APIError
+
+from rulec.toolchains import engine, machine
+from rulec.toolchains.errors import ToolchainError
+from rulec.toolchains.images import BASE, recipe
+
+LOCAL = "local"
+LOCAL_IMAGE = f"{engine.REPOSITORY}-debian:{machine.SUITE}"
+
+_NO_MANUALS = "--dpkgopt=path-exclude=/usr/share/man/*"
+
+
+def pinned_image() -> str:
+    (reference,) = re.findall(r"(?m)^ARG DEBIAN=(\S+)", recipe(BASE)["Dockerfile"].decode())
+    return str(reference)
+
+
+def obtain_debian(client: Any, notify: Callable[[str], None]) -> str:
+    """The name of a Debian image that the engine now has."""
+    wanted = os.environ.get("RULEC_BASE_IMAGE") or pinned_image()
+    if wanted != LOCAL:
+        failure = None if client.images(wanted) else _pull(client, wanted)
+        if failure is None:
+            return wanted
+        notify(f"could not pull {wanted} ({failure}); using a base made locally instead")
+    if not client.images(LOCAL_IMAGE):
+        _bootstrap(client, notify)
+    return LOCAL_IMAGE
+
+
+def _pull(client: Any, reference: str) -> str | None:
+    """Why the pull failed, if it did."""
+    try:
+        events = list(client.pull(reference, stream=True, decode=True))
+    except APIError as error:
+        return str(error.explanation)
+    return next((event["error"] for event in events if "error" in event), None)
+
+
+def _bootstrap(client: Any, notify: Callable[[str], None]) -> None:
+    if shutil.which("mmdebstrap") is None:
+        raise ToolchainError(
+            "making the base locally needs mmdebstrap; install it, or set RULEC_BASE_IMAGE"
+            f" to a copy of {pinned_image()} that can be pulled"
+        )
+    notify(f"making Debian {machine.SUITE} with mmdebstrap")
+    with tempfile.TemporaryDirectory(prefix="rulec-debian-") as folder:
+        archive = Path(folder, "root.tar")
+        options = ["--variant=minbase", _NO_MANUALS]
+        done = subprocess.run(
+            ["mmdebstrap", *options, machine.SUITE, str(archive), *machine.apt_sources()],
+            env={**os.environ, **machine.proxies()},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            errors="replace",
+        )
+        if done.returncode:
+            raise ToolchainError(f"mmdebstrap failed:\n{engine.log_end(done.stderr)}")
+        repository, _, tag = LOCAL_IMAGE.partition(":")
+        client.import_image_from_file(str(archive), repository=repository, tag=tag)

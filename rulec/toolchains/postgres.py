@@ -1,0 +1,68 @@
+"""A throw-away PostgreSQL server.
+
+It has no TCP port. Its socket lies in its data folder, which only its owner may enter, so it needs
+no password.
+"""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rulec.toolchains.errors import ToolchainError
+
+NOBODY = 65534
+"""Whom the server runs as when the caller is root, which PostgreSQL refuses."""
+
+_ROLE = "rulec"
+
+
+def start_commands(folder: str) -> list[list[str]]:
+    """Make a cluster in the folder, and start it as a daemon."""
+    cluster = ["--no-sync", "--auth=trust", f"--username={_ROLE}", "--encoding=UTF8", "--locale=C"]
+    # -F turns off fsync; JIT compilation of a large table's query takes longer than running it.
+    server = f"-F -h '' -k {folder} -c jit=off -c dynamic_shared_memory_type=mmap"
+    return [
+        ["initdb", "--pgdata", folder, *cluster],
+        ["pg_ctl", "start", "--pgdata", folder, "--wait", "--log", f"{folder}/log", "-o", server],
+    ]
+
+
+def client_environment(folder: str, database: str = "postgres") -> dict[str, str]:
+    return {"PGHOST": folder, "PGUSER": _ROLE, "PGDATABASE": database, "PGCLIENTENCODING": "UTF8"}
+
+
+@contextmanager
+def host_server(programs: Path) -> Iterator[str]:
+    """Run a server from the folder of PostgreSQL's programs, and give its socket's folder."""
+    # Not under TMPDIR: a socket's path is limited to about 100 bytes, and nobody must reach it.
+    folder = tempfile.mkdtemp(prefix="rulec-postgres-", dir="/tmp")
+    try:
+        if os.getuid() == 0:
+            os.chown(folder, NOBODY, NOBODY)
+        for argv in start_commands(folder):
+            done = _as_server_user(programs, argv)
+            if done.returncode:
+                raise ToolchainError(f"could not start PostgreSQL: {done.stderr.strip()}")
+        yield folder
+    finally:
+        _as_server_user(programs, ["pg_ctl", "stop", "--pgdata", folder, "--mode=immediate"])
+        shutil.rmtree(folder)
+
+
+def _as_server_user(programs: Path, argv: list[str]) -> subprocess.CompletedProcess[str]:
+    user = NOBODY if os.getuid() == 0 else None
+    return subprocess.run(
+        [programs / argv[0], *argv[1:]],
+        cwd="/",
+        # None of ours: PGPORT would move the socket, and macOS's postmaster needs a locale.
+        env={"PATH": os.defpath, "LC_ALL": "C"},
+        user=user,
+        group=user,
+        extra_groups=None if user is None else (),
+        capture_output=True,
+        errors="replace",
+    )
