@@ -1,0 +1,79 @@
+"""Timing whole processes. A run counts only if it gives the verdict that was expected."""
+
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+ROOT = Path(__file__).resolve().parents[2]
+_MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024
+
+Command = Sequence[str | Path]
+
+
+@dataclass(frozen=True)
+class Result:
+    work: str
+    value: float
+    unit: str = "s"
+    goal: float | None = None  # the most that the value may be
+
+    @property
+    def missed(self) -> bool:
+        return self.goal is not None and self.value > self.goal
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    megabytes: float  # the peak resident size of the largest process
+    output: str
+
+
+class WrongVerdict(Exception):
+    """A command did not do the work that was to be timed."""
+
+
+def python(*arguments: str | Path) -> Command:
+    return [sys.executable, *arguments]
+
+
+def rulec(*arguments: str | Path) -> Command:
+    return python("-m", "rulec", *arguments)
+
+
+def run_once(
+    command: Command,
+    *,
+    status: int = 0,
+    expect: Callable[[str], bool] = lambda output: True,
+    folder: Path = ROOT,
+) -> Run:
+    """`expect` judges the standard output."""
+    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        started = time.perf_counter()
+        process = subprocess.Popen(command, cwd=folder, stdout=out, stderr=err)
+        _, wait_status, usage = os.wait4(process.pid, 0)  # unlike wait(), this reports memory
+        seconds = time.perf_counter() - started
+        process.returncode = os.waitstatus_to_exitcode(wait_status)
+        out.seek(0)
+        err.seek(0)
+        output, errors = out.read().decode(), err.read().decode()
+    if process.returncode != status or not expect(output):
+        raise WrongVerdict(
+            f"{shlex.join(map(str, command))} exited with {process.returncode}, "
+            f"and did not give the expected verdict:\n{output[-2000:]}{errors[-2000:]}"
+        )
+    return Run(seconds, usage.ru_maxrss * _MAXRSS_BYTES / 1e6, output)
+
+
+def repeated(run: Callable[[], Run], times: int = 5) -> Run:
+    """The median time and the highest peak of memory."""
+    runs = [run() for _ in range(times)]
+    return Run(median(r.seconds for r in runs), max(r.megabytes for r in runs), runs[-1].output)
