@@ -103,7 +103,7 @@ class Place(ABC):
         """
         import tempfile
 
-        words = tuple(map(os.fspath, argv))
+        words = tuple(map(str, argv))
         environment = {**dict(self.toolchain.environment), **(env or {})}
         with tempfile.TemporaryDirectory(dir=self._private) as name:
             streams = Path(name)
@@ -127,7 +127,8 @@ class Place(ABC):
         """
         from rulec.toolchains.postgres import client_environment
 
-        server = once(self._session_folder, "postgres-server", self._start_postgres)
+        name = f"server-{self.toolchain.image or 'host'}"
+        server = once(self._session_folder, name, self._start_postgres)
         database = f"scratch_{os.urandom(8).hex()}"
 
         def administer(statement: str) -> Completed:

@@ -1,0 +1,19 @@
+"""Each image builds and runs a program, from its warm cache where it has one."""
+
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from tests.toolchains.support import in_image
+
+CASES = tomllib.loads(Path(__file__).with_name("programs.toml").read_text())
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_program_builds_and_runs(name, session):
+    case = CASES[name]
+    with session.place(in_image(name)) as place:
+        (place.folder / case["file"]).write_text(case["source"])
+        done = place.run(["sh", "-ec", case["script"], "sh", *place.toolchain.flags])
+    assert (done.status, done.stdout) == (0, b"42\n"), done.describe()
