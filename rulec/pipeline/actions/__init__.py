@@ -1,0 +1,1 @@
+"""One module for each stage, with `run(job) -> Result`. They run in worker processes."""

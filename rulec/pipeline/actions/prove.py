@@ -1,0 +1,24 @@
+"""The rule's bytes to its findings, and to evidence and verdicts if there is no error."""
+
+from rulec.check import Checked, check
+from rulec.diagnostics import json_lines
+from rulec.model.codec import to_json
+from rulec.pipeline.actions.checking import rendered, run_check
+from rulec.pipeline.jobs import EVIDENCE, FINDINGS, VERDICTS, Content, Job, Outcome, Result
+
+_UNDECIDED = ("W114", "W127")
+
+
+def run(job: Job) -> Result:
+    def conclude(checked: Checked) -> Result:
+        findings = checked.findings
+        outputs: dict[str, Content] = {FINDINGS: json_lines.render(findings, job.path).encode()}
+        if checked.ok:
+            outputs |= {EVIDENCE: to_json(checked.evidence), VERDICTS: to_json(checked.verdicts)}
+        outcome = Outcome(
+            warnings=sum(not finding.is_error for finding in findings),
+            undecided=sum(finding.code in _UNDECIDED for finding in findings),
+        )
+        return Result(checked.ok, outputs, rendered(job, checked), outcome)
+
+    return run_check(job, check, conclude)

@@ -1,0 +1,165 @@
+"""doit's runner, with rulec's tasks sent to the workers.
+
+The user's own tasks run as they do in plain doit: in this process, one at a time.
+"""
+
+from collections import deque
+from typing import Any
+
+from doit.control import ExecNode, TaskDispatcher
+from doit.exceptions import BaseFail, InvalidDodoFile, TaskFailed, UnmetDependency
+from doit.runner import Runner
+from doit.task import Task
+
+from rulec.pipeline import files
+from rulec.pipeline.adapter.reporter import Reporter
+from rulec.pipeline.jobs import Result
+from rulec.pipeline.run import Run
+
+_NOTHING_READY = "hold on"
+_REDRAW_SECONDS = 0.25
+
+
+class PoolRunner(Runner):  # type: ignore[misc]
+    def __init__(self, run: Run, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._run = run
+        self._graph = run.project.graph
+        self._report = run.report
+        self._started: dict[str, ExecNode] = {}
+        self._ended: deque[ExecNode] = deque()  # that the dispatcher has not been told of
+        self._dealt_with = 0
+
+    def run_tasks(self, dispatcher: TaskDispatcher) -> None:
+        while not self._stop_running:
+            try:
+                node = dispatcher.generator.send(self._ended.popleft() if self._ended else None)
+            except StopIteration:
+                self._report.complete = True
+                break
+            if node != _NOTHING_READY:
+                self._begin(node, dispatcher.tasks)
+                while self._run.pool.is_full:
+                    self._collect()
+            elif self._started and not self._ended:
+                self._collect()
+            elif not self._ended:
+                waiting = sorted(node.task.name for node in dispatcher.waiting)
+                raise InvalidDodoFile(f"These tasks wait for each other: {', '.join(waiting)}")
+        while self._started:
+            self._collect()
+
+    def _begin(self, node: ExecNode, tasks: dict[str, Task]) -> None:
+        name = node.task.name
+        if name in self._run.pending:
+            self._begin_pending(node)
+        elif name in self._graph:
+            self._end_group(node)
+        else:
+            self._run_own(node, tasks)
+        if name not in self._started:
+            self._end(node)
+
+    def _end(self, node: ExecNode) -> None:
+        self._ended.append(node)
+        self._dealt_with += node.task.name in self._run.pending
+        self._show_progress()
+
+    def _end_group(self, node: ExecNode) -> None:
+        """Or a step that was settled when it was selected, and that something names."""
+        ignored = "ignore" if node.ignored_deps else "successful"
+        node.run_status = "failure" if node.bad_deps else ignored
+
+    def _run_own(self, node: ExecNode, tasks: dict[str, Task]) -> None:
+        task = node.task
+        if not node.bad_deps:
+            self._publish_results(task)
+        if self.select_task(node, tasks):
+            if isinstance(self.reporter, Reporter):
+                self.reporter.hide_progress()  # the task may write to the terminal
+            self.process_task_result(node, self.execute_task(task))
+        if task.actions and node.run_status == "successful":
+            self._report.ran.append(task.name)
+        elif task.actions and node.run_status == "up-to-date":
+            self._report.up_to_date += 1
+        elif task.actions and node.run_status == "ignore":
+            self._report.skipped[task.name] = "marked by `doit ignore`"
+
+    def _publish_results(self, task: Task) -> None:
+        """Lets doit's `result_dep` on one of rulec's tasks see when its outputs change."""
+        for need in task.task_dep:
+            if need in self._graph.steps and (record := self._run.build.journal.records.get(need)):
+                result = files.sha256(repr(sorted(record.outputs.items())).encode())
+                self.dep_manager.backend.set(need, "result:", result)
+
+    def _begin_pending(self, node: ExecNode) -> None:
+        task = node.task
+        self.reporter.get_status(task)
+        if node.bad_deps:
+            failed = " ".join(need.task.name for need in node.bad_deps)
+            self._handle_task_error(node, UnmetDependency(failed))
+        elif node.ignored_deps or self.dep_manager.status_is_ignore(task):
+            self._report.skipped[task.name] = "marked by `doit ignore`"
+            self._skip(node, "ignore")
+        elif (standing := self._run.standing(task.name)).state == "run":
+            self._start(node)
+        else:
+            self._run.settle(task.name, standing)
+            if standing.state == "skipped":
+                self._skip(node, "successful")
+            else:
+                node.run_status = "up-to-date"
+                self.reporter.skip_uptodate(task)
+
+    def _skip(self, node: ExecNode, status: str) -> None:
+        if self._run.project.settings.require_all:
+            reason = self._report.skipped[node.task.name]
+            self._handle_task_error(node, TaskFailed(reason, report=False))
+        else:
+            node.run_status = status
+            self.reporter.skip_ignore(node.task)
+
+    def _start(self, node: ExecNode) -> None:
+        node.run_status = "run"
+        self._started[node.task.name] = node
+        self.reporter.execute_task(node.task)
+        self._run.start(node.task.name)
+
+    def _collect(self) -> None:
+        for name, result in self._run.finished(_REDRAW_SECONDS):
+            node = self._started.pop(name)
+            self._conclude(node, result)
+            self._end(node)
+        self._show_progress()
+
+    def _conclude(self, node: ExecNode, result: Result) -> None:
+        if not result.ok:
+            self._handle_task_error(node, TaskFailed(result.message))
+            return
+        node.run_status = "successful"
+        self._report.ran.append(node.task.name)
+        node.task.result = result.message
+        self.reporter.add_success(node.task)
+
+    def _handle_task_error(self, node: ExecNode, base_fail: BaseFail) -> None:
+        task = node.task
+        if isinstance(base_fail, UnmetDependency):
+            # Stock doit would count this as an error of its own, and exit with 2 instead of 1.
+            node.run_status = "failure"
+            self.reporter.add_failure(task, base_fail)
+            if task.actions:
+                self._report.blocked.append(task.name)
+        else:
+            super()._handle_task_error(node, base_fail)
+            self._report.failed.append(task.name)
+
+    def _show_progress(self) -> None:
+        if isinstance(self.reporter, Reporter):
+            self.reporter.show_progress(self._dealt_with, len(self._run.pending), self._started)
+
+    def finish(self) -> None:
+        self._run.pool.close()
+        super().finish()
+        self._run.write_report()
+        if isinstance(self.reporter, Reporter):
+            self.reporter.summarise(self._report.summary())

@@ -1,0 +1,134 @@
+"""The build folder: its lock, and which of the things in it are rulec's to replace or delete.
+
+The folder may also hold a user's files, and the state may be lost. So each rule's folder has a
+marker that lists the names that rulec has taken there. A name is taken before it is written, and
+only while nothing has it. Nothing else is ever replaced or deleted.
+"""
+
+import fcntl
+import os
+import sys
+from collections.abc import Collection, Iterator, Set
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from rulec.pipeline import files
+from rulec.pipeline.graph import possible_outputs
+from rulec.pipeline.jobs import Content
+from rulec.pipeline.settings import ProjectError
+
+MARKER = ".rulec-outputs"
+_MARKER_HEADER = "# rulec replaces and deletes these. Format 1."
+_STATE = ".state"
+_REPORT = "report.json"
+_ADVICE = "move it away, or give 'build' a folder of its own"
+
+
+def _marker_bytes(names: Collection[str]) -> bytes:
+    return "\n".join([_MARKER_HEADER, *sorted(names), "# end", ""]).encode()
+
+
+class BuildFolder:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.state = root / _STATE
+        self.report = root / _REPORT
+        self.journal = self.state / "journal"
+        self._prefix = os.fspath(root)
+        self._scratch = self.state / "rulec-scratch"
+
+    def path(self, rule_id: str, output: str) -> str:
+        return f"{self._prefix}/{rule_id}/{output}"
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """The kernel holds the lock, so it ends with the process however that ends."""
+        self.state.mkdir(parents=True, exist_ok=True)
+        with (self.state / "lock").open("ab") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                print(f"Waiting for another run to finish with {self.root}", file=sys.stderr)
+                fcntl.flock(lock, fcntl.LOCK_EX)
+            files.remove(self._scratch)
+            self._scratch.mkdir()
+            yield
+
+    def refuse_foreign_report(self) -> None:
+        unused = not self.state.exists()
+        if unused and self.report.exists() and b'"up_to_date"' not in self.report.read_bytes():
+            raise ProjectError(f"rulec did not write {self.report}; {_ADVICE}")
+
+    def _marker(self, rule_id: str) -> bytes | None:
+        try:
+            with open(self.path(rule_id, MARKER), "rb") as file:
+                return file.read()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def taken(self, rule_id: str) -> Set[str]:
+        if (marker := self._marker(rule_id)) is None:
+            return frozenset()
+        names = possible_outputs().intersection(marker.decode(errors="replace").split("\n"))
+        # A damaged marker still shows whose folder this is.
+        return names if marker == _marker_bytes(names) else possible_outputs()
+
+    def take(self, rule_id: str, names: Set[str], written_before: Set[str]) -> None:
+        """`written_before` is the journal's word, for when the marker has been deleted."""
+        if self._marker(rule_id) == _marker_bytes(names):
+            return
+        if rule_id.partition("/")[0].lower() in (_STATE, _REPORT) or MARKER in rule_id.split("/"):
+            raise ProjectError(f"a rule cannot have the id {rule_id}, which rulec uses; rename it")
+        taken = self.taken(rule_id) | written_before
+        for name in sorted(names - taken):
+            if os.path.lexists(path := self.path(rule_id, name)):
+                raise ProjectError(f"rulec did not write {path}; {_ADVICE}")
+        self._mark(rule_id, names | taken)
+
+    def _mark(self, rule_id: str, names: Set[str]) -> None:
+        (self.root / rule_id).mkdir(parents=True, exist_ok=True)
+        files.replace_file(self.root / rule_id / MARKER, _marker_bytes(names), self._scratch)
+
+    def give_up(self, rule_id: str, names: Set[str]) -> None:
+        """Deletes those of `names` that are rulec's, and the folders that this leaves empty."""
+        taken = self.taken(rule_id)
+        if not names & taken:
+            return
+        for name in names & taken:
+            self.put(rule_id, name, None)
+        if taken - names:
+            self._mark(rule_id, taken - names)
+            return
+        (self.root / rule_id / MARKER).unlink()
+        with suppress(OSError):
+            for folder in [Path(rule_id), *Path(rule_id).parents[:-1]]:
+                (self.root / folder).rmdir()
+
+    def delete(self, rule_id: str, name: str) -> None:
+        if os.path.lexists(self.path(rule_id, name)) and name in self.taken(rule_id):
+            self.put(rule_id, name, None)
+
+    def put(self, rule_id: str, name: str, content: Content | None) -> None:
+        """Replaces or deletes an output whose name is taken. No reader sees part of one."""
+        path = Path(self.path(rule_id, name))
+        new, old = self._scratch / "new", self._scratch / "old"
+        if content is not None:
+            files.remove(new)
+            files.write(new, content)
+        # One rename can replace a file by a file, but nothing else.
+        if os.path.lexists(path) and not (isinstance(content, bytes) and path.is_file()):
+            path.rename(old)
+        if content is not None:
+            new.replace(path)
+        files.remove(old)
+
+    def marked_rules(self) -> Iterator[str]:
+        """The id of every rule that has outputs here, whether or not the rule still exists."""
+        for parent, folders, names in os.walk(self._prefix):
+            if parent != self._prefix and _STATE in folders:
+                folders.clear()  # another build folder
+            elif MARKER in names:
+                rule_id = parent[len(self._prefix) + 1 :]
+                taken = self.taken(rule_id)
+                folders[:] = [name for name in folders if name not in taken]
+                yield rule_id

@@ -1,0 +1,71 @@
+"""What an action is given and what it gives back.
+
+Both are plain values. An action never sees the project or the build folder, so it works on
+exactly the bytes that its key was made from, and it could as well run on another machine.
+"""
+
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import msgspec
+
+MODEL = "model.json"
+EVIDENCE = "evidence.json"
+FINDINGS = "findings.jsonl"
+VERDICTS = "verdicts.json"
+CERTIFICATE = "certificate.json"
+VECTORS = "vectors"
+
+Content: TypeAlias = bytes | Mapping[str, bytes]
+"""A file, or a folder's files by their paths in it."""
+
+
+class Job(msgspec.Struct, frozen=True):
+    stage: str
+    variant: str
+    files: dict[str, bytes] = {}  # outputs of earlier tasks
+    folders: dict[str, Mapping[str, bytes]] = {}
+    path: str = ""  # the rule's, to name it in findings
+    source: bytes = b""
+    beside: dict[str, bytes | OSError] = {}  # files that the rule refers to, as it spells them
+    alias: str = ""
+    place: Callable[[], AbstractContextManager[Any]] | None = None  # where a test runs
+    lang: str = "en"  # these two shape only the message
+    colour: bool = False
+
+
+class Outcome(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """What later runs must still know about a task that is up to date."""
+
+    warnings: int = 0
+    undecided: int = 0
+    trusted: int = 0
+    declined: str = ""  # why the target has no code for this rule
+    alias: str = ""  # the name of the generated code
+
+
+class Result(msgspec.Struct, frozen=True):
+    ok: bool = True
+    outputs: dict[str, Content] = {}
+    message: str = ""
+    outcome: Outcome = Outcome()
+    wanted: tuple[str, ...] = ()  # if any: nothing else counts, run again with these `beside`
+
+
+def result_file(stage: str, variant: str) -> str:
+    return f"{stage}-{variant}.json" if variant else f"{stage}.json"
+
+
+def reported(job: Job, ok: bool, fields: Mapping[str, object], message: str) -> Result:
+    """The result of a check whose only output is its verdict. `message` explains a failure."""
+    document = msgspec.json.format(msgspec.json.encode({"format": 1, "ok": ok, **fields}))
+    outputs: dict[str, Content] = {result_file(job.stage, job.variant): document + b"\n"}
+    return Result(ok, outputs, "" if ok else message)
+
+
+def recheck_script() -> Path:
+    package = Path(__file__).parent.parent
+    in_wheel = package / "_tools" / "recheck.py"
+    return in_wheel if in_wheel.exists() else package.parent / "tools" / "recheck.py"

@@ -1,0 +1,46 @@
+"""A worker process: it answers each Job with a Result until its connection closes."""
+
+import gc
+import importlib
+import os
+import signal
+import sys
+import threading
+import time
+import traceback
+from contextlib import suppress
+from multiprocessing.connection import Connection
+
+from rulec.pipeline.jobs import Job, Result
+
+GRACE_SECONDS = 3
+"""How long an action has to clear up after SIGTERM. A solver's native code never sees it."""
+
+
+def perform(job: Job) -> Result:
+    try:
+        result: Result = importlib.import_module(f"rulec.pipeline.actions.{job.stage}").run(job)
+    except Exception:
+        return Result(ok=False, message=f"This is a bug in rulec.\n{traceback.format_exc()}")
+    return result
+
+
+def _end_with_the_run() -> None:
+    """The run never writes to our stdin, so reading it returns only when the run is gone."""
+    os.read(0, 1)
+    os.killpg(0, signal.SIGTERM)
+    time.sleep(GRACE_SECONDS)
+    os.killpg(0, signal.SIGKILL)
+
+
+def serve(descriptor: int) -> None:
+    # A large table is millions of objects without cycles; the default threshold rescans them all.
+    gc.set_threshold(1_000_000)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    threading.Thread(target=_end_with_the_run, daemon=True).start()
+    os.set_inheritable(descriptor, False)
+    connection = Connection(descriptor)
+    with suppress(EOFError, OSError, SystemExit):
+        while True:
+            connection.send(perform(connection.recv()))
+    os._exit(0)  # nothing is left to save, and unloading the solver is slow
