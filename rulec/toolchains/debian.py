@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from docker.errors import APIError
+from docker.errors import DockerException
 
 from rulec.toolchains import engine, machine
 from rulec.toolchains.errors import ToolchainError
@@ -43,8 +43,8 @@ def _pull(client: Any, reference: str) -> str | None:
     """Why the pull failed, if it did."""
     try:
         events = list(client.pull(reference, stream=True, decode=True))
-    except APIError as error:
-        return str(error.explanation)
+    except DockerException as error:
+        return engine.reason(error)
     return next((event["error"] for event in events if "error" in event), None)
 
 

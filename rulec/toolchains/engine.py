@@ -61,7 +61,7 @@ def built_tags() -> frozenset[str] | None:
 
 
 def connect() -> Any:
-    """The `docker` package's low-level client. Call it inside `explained`."""
+    """The `docker` package's low-level client."""
     import docker
 
     if _socket_path() is None:
@@ -80,8 +80,12 @@ def explained(attempt: str) -> Iterator[None]:
     try:
         yield
     except (DockerException, OSError) as error:
-        reason = getattr(error, "explanation", None) or error
-        raise ToolchainError(f"could not {attempt}: {reason}") from error
+        raise ToolchainError(f"could not {attempt}: {reason(error)}") from error
+
+
+def reason(error: Exception) -> str:
+    """The engine's own words where it gave any, without the HTTP around them."""
+    return str(getattr(error, "explanation", None) or error)
 
 
 def log_end(log: str) -> str:
