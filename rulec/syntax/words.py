@@ -1,0 +1,20 @@
+"""The words of the language that mean something by themselves."""
+
+LINE_KEYWORDS = (
+    "description", "import", "enum", "group", "inputs", "elements", "outputs", "derive", "define",
+    "constraint", "table", "fold", "count", "sum", "sequence", "result", "examples", "policy",
+    "overrides", "clause", "source", "apply", "shape", "machine", "scenario",
+)  # fmt: skip
+
+HEADS = frozenset(("rule", *LINE_KEYWORDS))
+
+RESERVED_IN_ENUMS = frozenset((
+    "not", "none", "true", "false", "starts_with", "default", "after", "empty", "exhausted", "by",
+    "with",
+))  # fmt: skip
+
+RESERVED = (HEADS - {"shape"}) | RESERVED_IN_ENUMS | {
+    "range", "round", "contract_only", "up", "down", "half_up", "half_down", "half_even", "min",
+    "max", "allocate", "over", "next", "stop", "take_unique", "take_first", "keep_max", "held",
+    "where", "of", "when", "then", "always", "except", "carry", "initial", "final", "never", "once",
+}  # fmt: skip
