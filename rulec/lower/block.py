@@ -1,0 +1,111 @@
+"""A list of statements under construction, and the values that the rule's names stand for."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+
+from rulec.lower import integers
+from rulec.lower.integers import Value
+from rulec.lower.logic import opened
+from rulec.lower.operations import (
+    FALSE,
+    INT,
+    TRUE,
+    Const,
+    Expr,
+    ValueType,
+    Variable,
+    Wrap,
+    depth,
+)
+from rulec.lower.statements import Choose, If, Let, Option, Statement
+from rulec.model.expressions import Constant, Number
+from rulec.model.types import Type
+
+MAX_DEPTH = 3
+"""Deeper expressions are split. SQLite's parser and Swift's type checker give up early."""
+
+
+def value_type(declared: Type) -> ValueType:
+    match declared.kind:
+        case "bool" | "string" | "enum" as kind:
+            return ValueType(kind, declared.enum, declared.optional)
+    return ValueType("int", optional=declared.optional)
+
+
+def constant(given: Constant, type_: ValueType, scale: int = 1) -> Value:
+    """A number is counted in steps of 1/scale, or finer where it needs that."""
+    if isinstance(given, Number):
+        count = given.value * scale
+        return integers.integer(count.numerator).in_steps(Fraction(1, scale * count.denominator))
+    return Value(Const(given.value, replace(type_, optional=given.value is None)))
+
+
+def spanning(variable: Variable, values: Iterable[Value], step: Fraction) -> Value:
+    """A variable that holds one of the values, all of them counted in that step."""
+    present = [value for value in values if opened(value.code)[0] != FALSE]
+    low = min((value.low for value in present), default=0)
+    return Value(variable, low, max((value.high for value in present), default=0), step)
+
+
+@dataclass
+class Block:
+    values: dict[str, Value]
+    statements: list[Statement] = field(default_factory=list)
+
+    def nested(self) -> "Block":
+        return Block(self.values)
+
+    def emit(self, statement: Statement) -> None:
+        self.statements.append(statement)
+
+    def emit_if(self, condition: Expr, inner: "Block", note: str = "") -> None:
+        if condition != FALSE:
+            self.emit(If(condition, tuple(inner.statements), note))
+
+    def let(self, alias: str, value: Value, note: str = "") -> Value:
+        variable = Variable(alias, value.code.type)
+        self.emit(Let(variable, value.code, note))
+        return replace(value, code=variable)
+
+    def named(self, alias: str, value: Value) -> Value:
+        """The value in a form that is cheap to write twice."""
+        return self.let(alias, value) if depth(value.code) else value
+
+    def shallow(self, alias: str, value: Value) -> Value:
+        return self.let(alias, value) if depth(value.code) >= MAX_DEPTH else value
+
+    def choose(
+        self, alias: str, options: Sequence[tuple[Expr, Value]], otherwise: Value, note: str = ""
+    ) -> Value:
+        """The value of the first option that holds. All have the type and step of `otherwise`."""
+        live: list[tuple[Expr, Value]] = []
+        for condition, value in options:
+            if condition == TRUE:
+                otherwise = value
+                break
+            if condition != FALSE:
+                live.append((condition, value))
+        if not live:
+            return otherwise
+        target = Variable(alias, otherwise.code.type)
+        self.emit(Choose(target, tuple(Option(c, v.code) for c, v in live), otherwise.code, note))
+        return spanning(target, [*(value for _, value in live), otherwise], otherwise.step)
+
+    def stored(self, alias: str, value: Value, type_: ValueType, step: Fraction) -> Value:
+        """The value as a variable of this type and step holds it."""
+        present, code = opened(value.code)
+        if present == FALSE:
+            return Value(Const(None, type_), step=step)
+        inner = replace(value, code=code)
+        if code.type == INT:
+            inner = integers.at_step(inner, step)
+        if present != TRUE and inner.code == code:
+            return value.in_steps(step)
+        return self.where(alias, present, inner) if type_.optional else inner
+
+    def where(self, alias: str, present: Expr, value: Value) -> Value:
+        """An optional: the value where the condition holds, and absent elsewhere."""
+        wrapped = replace(value, code=Wrap(value.code))
+        absent = Value(Const(None, wrapped.code.type), step=value.step)
+        return self.choose(alias, [(present, wrapped)], absent)

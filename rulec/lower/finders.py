@@ -1,0 +1,92 @@
+"""Breaks a long table into functions that are small enough for every compiler.
+
+Rows that cannot overlap go into a decision tree; others stay in order, in a chain. Rows that lie
+across a test are looked at after both of its sides, so every row is written exactly once.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import TypeVar
+
+from rulec.lower.operations import Variable, variables_in
+from rulec.lower.splits import Region, best_split, region_of
+from rulec.lower.statements import Case, Chain, Decide, Finder, ForEach, Fork, Rows, Statement
+
+MAX_BRANCHES = 64
+"""The most rows that a set may have and stay inline, and the most branches in one function."""
+
+LEAF_ROWS = 16
+
+_Enums = Mapping[str, Sequence[str]]
+T = TypeVar("T")
+
+
+def with_finders(body: Sequence[Statement], enums: _Enums) -> tuple[Statement, ...]:
+    def planned(statement: Statement) -> Statement:
+        if isinstance(statement, ForEach):
+            return replace(statement, body=with_finders(statement.body, enums))
+        if isinstance(statement, Decide) and len(statement.cases) > MAX_BRANCHES:
+            return replace(statement, finders=tuple(_callers_first(_root(statement, enums))))
+        return statement
+
+    return tuple(map(planned, body))
+
+
+def _root(decide: Decide, enums: _Enums) -> Finder:
+    disjoint = {member.name for member in decide.members if member.disjoint}
+    parts: list[Finder] = []
+    in_order: list[Case] = []
+    for table, group in groupby(decide.cases, key=lambda case: case.fired.table):
+        cases = list(group)
+        if table in disjoint and len(cases) > LEAF_ROWS:
+            parts += [*_runs(in_order), _tree([region_of(c, enums) for c in cases], enums)]
+            in_order = []
+        else:
+            in_order += cases
+    return _chain([*parts, *_runs(in_order)])
+
+
+def _tree(regions: list[Region], enums: _Enums) -> Finder:
+    split = best_split(regions, enums) if len(regions) > LEAF_ROWS else None
+    if split is None:
+        return _chain(_runs([region.case for region in regions]))
+    yes, no = _tree(split.yes, enums), _tree(split.no, enums)
+    fork = Fork(
+        _union(variables_in(split.test), yes.parameters, no.parameters), split.test, yes, no
+    )
+    return _chain([fork, _tree(split.across, enums)]) if split.across else fork
+
+
+def _runs(cases: list[Case]) -> list[Finder]:
+    def parameters(run: tuple[Case, ...]) -> tuple[Variable, ...]:
+        return tuple(variables_in(*(part for c in run for part in (c.condition, *c.values))))
+
+    return [Rows(parameters(run), run) for run in _batches(cases)]
+
+
+def _chain(parts: list[Finder]) -> Finder:
+    while len(parts) > 1:
+        parts = [
+            Chain(_union(*(part.parameters for part in batch)), batch) if batch[1:] else batch[0]
+            for batch in _batches(parts)
+        ]
+    return parts[0]
+
+
+def _batches(items: list[T]) -> list[tuple[T, ...]]:
+    return [tuple(items[at : at + MAX_BRANCHES]) for at in range(0, len(items), MAX_BRANCHES)]
+
+
+def _union(*groups: Sequence[Variable]) -> tuple[Variable, ...]:
+    return tuple(dict.fromkeys(variable for group in groups for variable in group))
+
+
+def _callers_first(root: Finder) -> Iterator[Finder]:
+    pending = [root]
+    while pending:
+        yield (finder := pending.pop())
+        if isinstance(finder, Fork):
+            pending += [finder.no, finder.yes]
+        elif isinstance(finder, Chain):
+            pending += reversed(finder.parts)

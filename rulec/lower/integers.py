@@ -1,0 +1,180 @@
+"""Integer operations that carry an interval. Each one checks here that it stays inside int64."""
+
+import math
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Literal
+
+from rulec.lower.logic import among, equal, truth
+from rulec.lower.operations import FALSE, INT, Arithmetic, Between, Compare, Const, Expr, Negate
+from rulec.model.expressions import RELATIONS, Order
+from rulec.model.types import INT64_MAX
+
+
+class LoweringError(AssertionError):
+    """A fault in rulec: the checker accepted a rule that lowering cannot show to be safe."""
+
+
+@dataclass(frozen=True)
+class Value:
+    """Code, and for an integer what is known of it: low <= code <= high, and it means code × step.
+
+    The operations of this module are on the bare integers. They leave `step` at 1.
+    """
+
+    code: Expr
+    low: int = 0
+    high: int = 0
+    step: Fraction = Fraction(1)
+
+    def in_steps(self, step: Fraction) -> "Value":
+        return replace(self, step=step)
+
+    def within(self, low: int, high: int) -> "Value":
+        """With an interval that the caller knows to hold, for a reason that intervals miss."""
+        low = max(low, self.low)
+        return replace(self, low=low, high=max(low, min(high, self.high)))
+
+
+def _checked(code: Expr, *ends: int) -> Value:
+    low, high = min(ends), max(ends)
+    if max(-low, high) > INT64_MAX:
+        raise LoweringError(f"an operation ranges from {low} to {high}, outside int64: {code}")
+    return Value(Const(low, INT) if low == high else code, low, high)
+
+
+def integer(number: int) -> Value:
+    return _checked(Const(number, INT), number)
+
+
+def _bare(value: Value) -> Value:
+    return _checked(value.code, value.low, value.high)
+
+
+def _is(value: Value, number: int) -> bool:
+    return value.low == number == value.high
+
+
+def add(a: Value, b: Value) -> Value:
+    if _is(a, 0) or _is(b, 0):
+        return _bare(b if _is(a, 0) else a)
+    return _checked(Arithmetic("+", a.code, b.code), a.low + b.low, a.high + b.high)
+
+
+def subtract(a: Value, b: Value) -> Value:
+    if _is(b, 0):
+        return _bare(a)
+    return _checked(Arithmetic("-", a.code, b.code), a.low - b.high, a.high - b.low)
+
+
+def negate(a: Value) -> Value:
+    return _checked(Negate(a.code), -a.low, -a.high)
+
+
+def multiply(a: Value, b: Value) -> Value:
+    if _is(a, 1) or _is(b, 1):
+        return _bare(b if _is(a, 1) else a)
+    corners = (x * y for x in (a.low, a.high) for y in (b.low, b.high))
+    return _checked(Arithmetic("*", a.code, b.code), *corners)
+
+
+def times(a: Value, factor: int) -> Value:
+    """Zero times a factor fits even where the factor itself does not."""
+    return integer(0) if _is(a, 0) else multiply(a, integer(factor))
+
+
+def extreme(op: Literal["min", "max"], a: Value, b: Value) -> Value:
+    pick = min if op == "min" else max
+    return _checked(Arithmetic(op, a.code, b.code), pick(a.low, b.low), pick(a.high, b.high))
+
+
+def magnitude(a: Value) -> Value:
+    if a.low >= 0:
+        return _bare(a)
+    if a.high <= 0:
+        return negate(a)
+    return extreme("max", a, negate(a)).within(0, INT64_MAX)
+
+
+def _require_signs(dividend: Value, least_divisor: int) -> None:
+    if dividend.low < 0 or least_divisor <= 0:
+        raise LoweringError(f"languages disagree on this division, or it fails: {dividend.code}")
+
+
+def divide(a: Value, b: Value) -> Value:
+    _require_signs(a, b.low)
+    if _is(b, 1):
+        return _bare(a)
+    return _checked(Arithmetic("/", a.code, b.code), a.low // b.high, a.high // b.low)
+
+
+def quotient(a: Value, divisor: int) -> Value:
+    _require_signs(a, divisor)
+    return integer(0) if a.high < divisor else divide(a, integer(divisor))
+
+
+def remainder(a: Value, divisor: int) -> Value:
+    _require_signs(a, divisor)
+    if a.high < divisor:
+        return _bare(a)
+    if a.low == a.high:
+        return integer(a.low % divisor)
+    return _checked(Arithmetic("%", a.code, integer(divisor).code), 0, divisor - 1)
+
+
+def compare(op: Order | Literal["="], a: Value, b: Value) -> Expr:
+    if op == "=":
+        return FALSE if a.high < b.low or b.high < a.low else equal(a.code, b.code)
+    at_the_ends = {RELATIONS[op](a.low, b.high), RELATIONS[op](a.high, b.low)}
+    if len(at_the_ends) == 1 or a.code == b.code:
+        return truth(RELATIONS[op](a.low, b.low))
+    return Compare(op, a.code, b.code)
+
+
+def bounded(value: Value, bounds: list[tuple[Order, Fraction]]) -> Expr:
+    """Whether code × step meets all the bounds. Only integers inside its interval are written."""
+    low, high = value.low, value.high
+    from_below = from_above = None
+    for op, bound in bounds:
+        steps = bound / value.step
+        # Off the steps, x < 9.5 is x < 10 and x <= 9.5 is x <= 9; their negations follow suit.
+        limit = math.ceil(steps) if op in ("<", ">=") else math.floor(steps)
+        test = Compare(op, value.code, Const(limit, INT))
+        if op in (">", ">=") and (least := limit + (op == ">")) > low:
+            low, from_below = least, test
+        elif op in ("<", "<=") and (most := limit - (op == "<")) < high:
+            high, from_above = most, test
+    if low > high:
+        return FALSE
+    if from_below and from_above:
+        return among(value.code, [low]) if low == high else Between(value.code, low, high)
+    return from_below or from_above or truth(True)
+
+
+def one_of(value: Value, numbers: list[Fraction]) -> Expr:
+    """Whether code × step is one of the numbers, less those that it can never be."""
+    steps = (number / value.step for number in numbers)
+    possible = [int(n) for n in steps if n.denominator == 1 and value.low <= n <= value.high]
+    return among(value.code, possible)
+
+
+def at_step(value: Value, step: Fraction) -> Value:
+    """The same number, counted in a step that divides its own."""
+    if isinstance(value.code, Const) or value.low == value.high:
+        factor, value = value.low * value.step / step, integer(1)
+    else:
+        factor = value.step / step
+    if factor.denominator != 1:
+        raise LoweringError(f"{value.code} cannot be counted in steps of {step}")
+    return times(value, int(factor)).in_steps(step)
+
+
+def common_step(*values: Value) -> Fraction:
+    """The largest step in which all of them can be counted."""
+    numerator = math.gcd(*(value.step.numerator for value in values))
+    return Fraction(numerator, math.lcm(*(value.step.denominator for value in values)))
+
+
+def aligned(a: Value, b: Value) -> tuple[Value, Value]:
+    step = common_step(a, b)
+    return at_step(a, step), at_step(b, step)

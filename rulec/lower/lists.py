@@ -1,0 +1,167 @@
+"""What gathers over the list: counts, sums and the fold.
+
+Each has three parts: variables declared before the loop, a step inside it, and a conclusion.
+"""
+
+import math
+from dataclasses import replace
+from fractions import Fraction
+
+from rulec.lower import integers
+from rulec.lower.block import Block, spanning, value_type
+from rulec.lower.expressions import lower_expression
+from rulec.lower.integers import Value
+from rulec.lower.logic import any_of, negation, opened
+from rulec.lower.operations import (
+    BOOL,
+    FALSE,
+    INT,
+    TRUE,
+    Compare,
+    Const,
+    Expr,
+    NoElements,
+    Variable,
+)
+from rulec.lower.statements import Assign, Break, Let, Refuse
+from rulec.lower.tables import accepts
+from rulec.model import refusals
+from rulec.model.expressions import HELD, Expression, Text
+from rulec.model.rule import Arm, Fold, Tally
+from rulec.model.spelling import spell_expression
+from rulec.model.tables import Members
+
+_ZERO = Const(0, INT)
+
+
+def lower_tally(tally: Tally, before: Block, loop: Block, after: Block) -> None:
+    column = loop.values[tally.column]
+    step = column.step if tally.counted is None else Fraction(1)
+    total = Variable(tally.alias, INT)
+    most = math.floor(tally.range.high / step)
+    before.emit(Let(total, _ZERO))
+
+    if tally.counted is not None:
+        # The list is no longer than any count's upper end, so a count cannot pass it.
+        applies = accepts(Members("", (tally.counted,)), column)
+        grown = integers.add(Value(total, 0, max(most - 1, 1)), integers.integer(1))
+    else:
+        applies, amount = opened(column.code)
+        element = replace(column, code=amount).within(0, column.high)
+        grown = integers.add(Value(total, 0, most), element)
+    inner = loop if applies == TRUE else loop.nested()
+    if grown.code != total:
+        inner.emit(Assign(total, grown.code))
+    if tally.counted is None:
+        _refuse_tally(inner, tally, Value(total, 0, grown.high, step), too_large=True)
+    if inner is not loop:
+        loop.emit_if(applies, inner)
+
+    _refuse_tally(after, tally, Value(total, 0, most, step), too_large=False)
+    after.values[tally.name] = Value(total, 0, most, step).within(
+        min(most, math.ceil(tally.range.low / step)), most
+    )
+
+
+def _refuse_tally(block: Block, tally: Tally, total: Value, too_large: bool) -> None:
+    limits = tally.range
+    outside = integers.bounded(total, [(">", limits.high) if too_large else ("<", limits.low)])
+    if outside != FALSE:
+        block.emit(Refuse(outside, "input", refusals.tally_out_of_range(tally)))
+
+
+class _Slot:
+    """A value that an arm may set, and a flag that says whether one has."""
+
+    def __init__(self, alias: str, blank: Expr) -> None:
+        self.flag = Variable(f"has_{alias}", BOOL)
+        self.variable = Variable(alias, blank.type)
+        self.blank = blank
+        self.sources: list[Value] = []
+
+    def set(self, block: Block, value: Value) -> None:
+        self.sources.append(value)
+        block.emit(Assign(self.flag, TRUE))
+        block.emit(Assign(self.variable, value.code))
+
+    def declare(self, block: Block) -> None:
+        block.emit(Let(self.flag, FALSE))
+        block.emit(Let(self.variable, self.blank))
+
+    def option(self, step: Fraction) -> tuple[Expr, Value]:
+        """Whether it is set, and its value if so."""
+        return self.flag if self.sources else FALSE, spanning(self.variable, self.sources, step)
+
+
+class FoldLowering:
+    """`held_step` and `step` are those in which the slots and the answer are counted."""
+
+    def __init__(self, fold: Fold, alias: str, held_step: Fraction, step: Fraction) -> None:
+        self.fold, self.alias, self.held_step, self.step = fold, alias, held_step, step
+        self.type = value_type(fold.type)
+
+    def lower(self, before: Block, loop: Block, after: Block) -> None:
+        empty = before.named("if_empty", self._stored(before, self.fold.empty, self.held_step))
+        # A slot is never read while unset, so any value of the right type can start it off.
+        self.taken, self.kept, self.stopped = (
+            _Slot(alias, empty.code) for alias in ("taken", "kept", "final_answer")
+        )
+        self.kept_key = Variable("kept_key", INT)
+        for slot in (self.taken, self.kept, self.stopped):
+            slot.declare(before)
+        before.emit(Let(self.kept_key, _ZERO))
+
+        keys = self._keys(loop)
+        for arm in self.fold.arms:
+            if arm.action != "next":
+                inner = loop.nested()
+                self._arm(inner, arm, keys.get(arm.verdict))
+                chosen = accepts(Members("", (Text(arm.verdict),)), loop.values[self.fold.column])
+                loop.emit_if(chosen, inner, _arm_note(arm))
+        self._conclude(after, empty)
+
+    def _stored(self, block: Block, expression: Expression, step: Fraction) -> Value:
+        value = lower_expression(block, self.alias, expression)
+        return block.stored(f"{self.alias}_given", value, self.type, step)
+
+    def _keys(self, loop: Block) -> dict[str, Expr]:
+        """The key of each `keep_max` arm. They share a slot, so they are counted in one step."""
+        keys = {a.verdict: lower_expression(loop, "key", a.key) for a in self.fold.arms if a.key}
+        step = integers.common_step(*keys.values())
+        return {
+            verdict: loop.named("key", integers.at_step(key, step)).code
+            for verdict, key in keys.items()
+        }
+
+    def _arm(self, block: Block, arm: Arm, key: Expr | None) -> None:
+        if arm.value is None or arm.action == "stop_with":
+            if arm.value is not None:
+                self.stopped.set(block, self._stored(block, arm.value, self.step))
+            block.emit(Break())
+        elif arm.action == "take_unique":
+            block.emit(Refuse(self.taken.flag, "contradiction", refusals.taken_twice(self.fold)))
+            self.taken.set(block, self._stored(block, arm.value, self.held_step))
+        else:
+            slot, inner = self.taken if key is None else self.kept, block.nested()
+            slot.set(inner, self._stored(inner, arm.value, self.held_step))
+            vacant = negation(slot.flag)
+            if key is not None:
+                inner.emit(Assign(self.kept_key, key))
+                vacant = any_of([vacant, Compare(">", key, self.kept_key)])
+            block.emit_if(vacant, inner)
+
+    def _conclude(self, block: Block, empty: Value) -> None:
+        slots = [self.taken.option(self.held_step), self.kept.option(self.held_step)]
+        block.values[HELD] = block.choose("held", slots, empty)
+        options = [
+            (NoElements(), self._stored(block, self.fold.empty, self.step)),
+            self.stopped.option(self.step),
+        ]
+        exhausted = self._stored(block, self.fold.exhausted, self.step)
+        block.values[self.fold.name] = block.choose(self.alias, options, exhausted)
+
+
+def _arm_note(arm: Arm) -> str:
+    value = f" {spell_expression(arm.value)}" if arm.value else ""
+    key = f" by {spell_expression(arm.key)}" if arm.key else ""
+    return f"on {arm.verdict}: {arm.action.replace('stop_', 'stop ')}{value}{key}"

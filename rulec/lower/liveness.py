@@ -1,0 +1,79 @@
+"""Drops what no output, trace entry or refusal depends on, so that no compiler warns of it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from rulec.lower.operations import Expr, Variable, variables_in
+from rulec.lower.statements import (
+    Assign,
+    Break,
+    Choose,
+    Decide,
+    ForEach,
+    If,
+    Let,
+    Refuse,
+    Statement,
+    expressions_of,
+)
+
+_Needs = defaultdict[Variable | None, list[Expr]]
+"""What must be evaluated if a variable is read. Under None: what must be in any case."""
+
+
+def pruned(body: Sequence[Statement], results: Iterable[Expr]) -> tuple[Statement, ...]:
+    needs: _Needs = defaultdict(list, {None: list(results)})
+    _collect(body, [], needs)
+    live: set[Variable] = set()
+    pending = variables_in(*needs[None])
+    while pending:
+        if (variable := pending.pop()) not in live:
+            live.add(variable)
+            pending += variables_in(*needs[variable])
+    return _kept(body, live)
+
+
+def _collect(block: Sequence[Statement], around: list[Expr], needs: _Needs) -> None:
+    """`around` holds the conditions of the enclosing Ifs."""
+    for statement in block:
+        match statement:
+            case Let(target=target) | Choose(target=target) | Assign(target=target):
+                needs[target] += [*around, *expressions_of(statement)]
+            case Decide(targets=targets, cases=cases):
+                needs[None] += [*around, *(case.condition for case in cases)]
+                for index, target in enumerate(targets):
+                    needs[target] += (case.values[index] for case in cases)
+            case Refuse() | Break():
+                needs[None] += [*around, *expressions_of(statement)]
+            case If(condition, body):
+                _collect(body, [*around, condition], needs)
+            case ForEach(body=body):
+                _collect(body, around, needs)
+
+
+def _kept(block: Sequence[Statement], live: set[Variable]) -> tuple[Statement, ...]:
+    kept: list[Statement] = []
+    for statement in block:
+        match statement:
+            case Let(target=target) | Choose(target=target) | Assign(target=target):
+                kept += [statement] * (target in live)
+            case Decide():
+                kept.append(_narrowed(statement, live))
+            case If(body=body):
+                if inner := _kept(body, live):
+                    kept.append(replace(statement, body=inner))
+            case ForEach(fields, body):
+                if inner := _kept(body, live):
+                    kept.append(ForEach(tuple(field for field in fields if field in live), inner))
+            case _:
+                kept.append(statement)
+    return tuple(kept)
+
+
+def _narrowed(decide: Decide, live: set[Variable]) -> Decide:
+    read = [index for index, target in enumerate(decide.targets) if target in live]
+    if len(read) == len(decide.targets):
+        return decide
+    cases = tuple(replace(c, values=tuple(c.values[i] for i in read)) for c in decide.cases)
+    return replace(decide, targets=tuple(decide.targets[i] for i in read), cases=cases)

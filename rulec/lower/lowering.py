@@ -1,0 +1,153 @@
+"""From a checked rule to its program.
+
+Every number becomes a count of some step. Inputs keep their wire step, and arithmetic takes the
+largest step that is exact. That is never finer than the checker's scale, so what the checker holds
+to int64 fits here too.
+"""
+
+from collections.abc import Iterable
+from fractions import Fraction
+
+from rulec.lower.block import Block, value_type
+from rulec.lower.expressions import (
+    comparison,
+    lower_expression,
+    lower_remap,
+    rounded_where_present,
+)
+from rulec.lower.finders import with_finders
+from rulec.lower.integers import Value
+from rulec.lower.lists import FoldLowering, lower_tally
+from rulec.lower.liveness import pruned
+from rulec.lower.operations import FALSE, Const, Variable
+from rulec.lower.program import ListParameter, Machine, Parameter, Program, Result
+from rulec.lower.statements import ForEach, Refuse
+from rulec.lower.tables import lower_set
+from rulec.model import refusals
+from rulec.model.codec import meaning_digest
+from rulec.model.expressions import HELD, Order, Remap
+from rulec.model.extents import extents
+from rulec.model.rule import Definition, Elements, Input, Item, Output, Rule
+from rulec.model.spelling import spell_expression
+from rulec.model.verdicts import Verdicts
+
+_OPPOSITE: dict[Order, Order] = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+
+
+def lower(rule: Rule, verdicts: Verdicts) -> Program:
+    """The rule must have passed the checker. Raises LoweringError if an operation may overflow."""
+    return _Lowering(rule, verdicts).program()
+
+
+class _Lowering:
+    def __init__(self, rule: Rule, verdicts: Verdicts) -> None:
+        self.rule, self.verdicts = rule, verdicts
+        self.extents = extents(rule)
+        self.block = Block({})
+
+    def program(self) -> Program:
+        rule = self.rule
+        inputs = tuple(map(self._parameter, rule.inputs))
+        self._items(self.block, rule.items)
+        elements = self._walk(rule.elements) if rule.elements else None
+        outputs = tuple(map(self._result, rule.outputs))
+        body = pruned(self.block.statements, (output.value for output in outputs))
+        return Program(
+            name=rule.name,
+            alias=rule.alias,
+            version=rule.version,
+            description=rule.description,
+            digest=meaning_digest(rule),
+            sources=rule.sources,
+            enums=rule.enums,
+            inputs=inputs,
+            constraints=tuple(self._constraints()),
+            elements=elements,
+            body=with_finders(body, {enum.name: enum.names for enum in rule.enums}),
+            outputs=outputs,
+            machine=self._machine(inputs, outputs),
+        )
+
+    def _parameter(self, given: Input) -> Parameter:
+        type_, step = value_type(given.type), given.type.wire_step
+        variable = Variable(given.alias, type_)
+        low, high = (0, 0) if given.range is None else (given.range.low, given.range.high)
+        value = self.block.values[given.name] = Value(variable, low // step, high // step, step)
+        refusal = refusals.bad_input(self.rule, given)
+        return Parameter(
+            given.name, given.alias, given.type, type_, variable, refusal, value.low, value.high
+        )
+
+    def _constraints(self) -> Iterable[Refuse]:
+        values = self.block.values
+        for each in self.rule.constraints:
+            broken = comparison(_OPPOSITE[each.op], values[each.left], values[each.right])
+            if broken != FALSE:
+                yield Refuse(broken, "input", refusals.broken_constraint(each))
+
+    def _step(self, name: str) -> Fraction:
+        """The step of a value that several rows or arms can supply."""
+        return Fraction(1, self.extents[name].scale if name in self.extents else 1)
+
+    def _items(self, block: Block, items: Iterable[Item]) -> None:
+        for item in items:
+            if isinstance(item, Definition):
+                block.values[item.name] = _define(block, item)
+            else:
+                steps = [self._step(column.name) for column in item.outputs]
+                lower_set(block, item, steps, self.verdicts.undecided_pairs)
+
+    def _walk(self, elements: Elements) -> ListParameter:
+        fields = tuple(map(self._parameter, elements.fields))
+        before, loop, after = self.block, self.block.nested(), self.block.nested()
+        self._items(loop, elements.each)
+        for tally in elements.tallies:
+            lower_tally(tally, before, loop, after)
+        if fold := elements.fold:
+            steps = self._step(HELD), self._step(fold.name)
+            FoldLowering(fold, self.rule.outputs[0].alias, *steps).lower(before, loop, after)
+        before.emit(ForEach(tuple(field.variable for field in fields), tuple(loop.statements)))
+        before.statements += after.statements
+        self._items(before, elements.after)
+        return ListParameter(
+            elements.name,
+            elements.alias,
+            fields,
+            refusals.not_a_list(elements),
+            elements.longest,
+            refusals.list_too_long(elements),
+        )
+
+    def _result(self, output: Output) -> Result:
+        block, type_ = self.block, value_type(output.type)
+        value = block.values[output.source]
+        if rounding := output.rounding:
+            value = rounded_where_present(block, output.alias, value, rounding.mode, rounding.grid)
+        wire = block.stored(f"{output.alias}_wire", value, type_, output.type.wire_step)
+        return Result(output.name, output.alias, output.type, type_, wire.code)
+
+    def _machine(
+        self, inputs: tuple[Parameter, ...], outputs: tuple[Result, ...]
+    ) -> Machine | None:
+        if (machine := self.rule.machine) is None:
+            return None
+        carry_in = next(port for port in inputs if port.name == machine.carry_in)
+        carry_out = next(port for port in outputs if port.name == machine.carry_out)
+        state = carry_in.type.required
+        final = tuple(Const(name, state) for name in machine.final)
+        return Machine(carry_in, carry_out, Const(machine.initial, state), final)
+
+
+def _define(block: Block, definition: Definition) -> Value:
+    alias, expression = definition.alias, definition.expression
+    note = f"{definition.keyword} {definition.name} = {spell_expression(expression)}"
+    type_ = value_type(definition.type)
+    if isinstance(expression, Remap):
+        value = lower_remap(block, alias, expression, type_, note)
+        if isinstance(value.code, Variable):
+            return value
+    else:
+        value = lower_expression(block, alias, expression)
+        value = block.stored(f"{alias}_given", value, type_, value.step)
+    counted = f", in steps of {value.step}" * (value.step != 1)
+    return block.let(alias, value, note + counted)

@@ -1,0 +1,177 @@
+"""Spells expressions as text. Each target overrides the methods where its language differs."""
+
+import json
+from collections.abc import Callable
+from enum import IntEnum
+from typing import NamedTuple
+
+from rulec.lower.operations import (
+    All,
+    Among,
+    AnyOf,
+    Arithmetic,
+    Between,
+    Compare,
+    Const,
+    Expr,
+    IsPresent,
+    Negate,
+    NoElements,
+    Not,
+    StartsWith,
+    Unwrap,
+    ValueType,
+    Variable,
+    Wrap,
+)
+
+
+class Binds(IntEnum):
+    """How tightly a piece of code holds together."""
+
+    OR = 1
+    AND = 2
+    COMPARISON = 3
+    SUM = 4
+    PRODUCT = 5
+    PREFIX = 6
+    ATOM = 7
+
+
+class Code(NamedTuple):
+    text: str
+    binds: Binds = Binds.ATOM
+
+
+class Notation:
+    """Callable on an expression. The defaults suit the C family, and the program's own printer."""
+
+    AND, OR = "&&", "||"
+    TRUE, FALSE, ABSENT = "true", "false", "null"
+    DIVIDE, MIN, MAX = "/", "min", "max"
+
+    def __init__(self, name_of: Callable[[Variable], str]) -> None:
+        self.name_of = name_of
+
+    def __call__(self, expr: Expr, at_least: Binds = Binds.OR) -> str:
+        """The text, in parentheses if it binds less tightly than its place demands."""
+        code = self.code(expr)
+        return code.text if code.binds >= at_least else f"({code.text})"
+
+    def code(self, expr: Expr) -> Code:
+        match expr:
+            case Variable():
+                return Code(self.name_of(expr))
+            case Const():
+                return self.constant(expr)
+            case Compare():
+                return self.compare(expr)
+            case All(parts):
+                return self.all([self.code(part) for part in parts])
+            case AnyOf(parts):
+                return self.any([self.code(part) for part in parts])
+            case Between():
+                return self.between(expr)
+            case Among():
+                return self.among(expr)
+            case Arithmetic():
+                return self.arithmetic(expr)
+            case Negate(operand):
+                return Code(f"-{self(operand, Binds.ATOM)}", Binds.PREFIX)
+            case StartsWith():
+                return self.starts_with(expr)
+            case IsPresent():
+                return self.is_present(expr)
+            case Not(operand):
+                return self.negation(operand)
+            case Wrap(operand):
+                return self.wrap(operand)
+            case Unwrap(operand):
+                return self.unwrap(operand)
+            case NoElements():
+                return self.no_elements()
+
+    def constant(self, const: Const) -> Code:
+        match const.value:
+            case None:
+                return Code(self.absent(const.type))
+            case bool(holds):
+                return Code(self.TRUE if holds else self.FALSE)
+            case int(number):
+                return Code(self.integer(number), Binds.PREFIX if number < 0 else Binds.ATOM)
+            case str(text):
+                enum = const.type.enum
+                return Code(self.member(enum, text) if enum else self.string(text))
+
+    def absent(self, type_: ValueType) -> str:
+        return self.ABSENT
+
+    def integer(self, number: int) -> str:
+        return str(number)
+
+    def string(self, text: str) -> str:
+        return json.dumps(text, ensure_ascii=False)
+
+    def member(self, enum: str, value: str) -> str:
+        return f"{enum}.{value}"
+
+    def arithmetic(self, expr: Arithmetic) -> Code:
+        if expr.op in ("min", "max"):
+            function = self.MIN if expr.op == "min" else self.MAX
+            return Code(f"{function}({self(expr.left)}, {self(expr.right)})")
+        binds = Binds.SUM if expr.op in ("+", "-") else Binds.PRODUCT
+        op = self.DIVIDE if expr.op == "/" else expr.op
+        # The grouping is kept as it is: another could overflow where this one cannot.
+        return Code(f"{self(expr.left, binds)} {op} {self(expr.right, Binds(binds + 1))}", binds)
+
+    def infix(self, left: Expr, op: str, right: Expr) -> Code:
+        return Code(f"{self(left, Binds.SUM)} {op} {self(right, Binds.SUM)}", Binds.COMPARISON)
+
+    def compare(self, expr: Compare) -> Code:
+        return self.infix(expr.left, expr.op, expr.right)
+
+    def between(self, expr: Between) -> Code:
+        low, high = (Const(end, expr.operand.type) for end in (expr.low, expr.high))
+        return self.code(All((Compare(">=", expr.operand, low), Compare("<=", expr.operand, high))))
+
+    def among(self, expr: Among) -> Code:
+        """A target should override this: a long chain of `||` overwhelms some compilers."""
+        members = ", ".join(map(self, expr.members))
+        op = "not in" if expr.negated else "in"
+        return Code(f"{self(expr.operand, Binds.SUM)} {op} ({members})", Binds.COMPARISON)
+
+    def starts_with(self, expr: StartsWith) -> Code:
+        return self.any([self.has_prefix(expr.operand, prefix) for prefix in expr.prefixes])
+
+    def has_prefix(self, operand: Expr, prefix: str) -> Code:
+        return Code(f"{self(operand, Binds.ATOM)}.startsWith({self.string(prefix)})")
+
+    def is_present(self, expr: IsPresent) -> Code:
+        op = "==" if expr.negated else "!="
+        return self.infix(expr.operand, op, Const(None, expr.operand.type))
+
+    def negation(self, operand: Expr) -> Code:
+        return Code(f"!{self(operand, Binds.ATOM)}", Binds.PREFIX)
+
+    def wrap(self, operand: Expr) -> Code:
+        return self.code(operand)
+
+    def unwrap(self, operand: Variable) -> Code:
+        return self.code(operand)
+
+    def no_elements(self) -> Code:
+        return Code("no_elements")
+
+    def all(self, parts: list[Code]) -> Code:
+        return self._joined(parts, self.AND, Binds.AND)
+
+    def any(self, parts: list[Code]) -> Code:
+        return self._joined(parts, self.OR, Binds.OR)
+
+    def _joined(self, parts: list[Code], word: str, binds: Binds) -> Code:
+        """Where `and` meets `or` there are always parentheses, for the reader's sake."""
+        if len(parts) == 1:
+            return parts[0]
+        bare = (part.binds > Binds.AND or part.binds == binds for part in parts)
+        texts = (p.text if ok else f"({p.text})" for p, ok in zip(parts, bare, strict=True))
+        return Code(f" {word} ".join(texts), binds)

@@ -1,0 +1,189 @@
+"""The expressions of a lowered program.
+
+Every integer is an int64, and lowering has shown that no operation leaves that range for an
+admitted call. Expressions are shallow, have no effects, and never have only constant operands.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import ClassVar, Literal, TypeAlias
+
+
+@dataclass(frozen=True, slots=True)
+class ValueType:
+    kind: Literal["int", "bool", "string", "enum"]
+    enum: str = ""  # the declared name
+    optional: bool = False
+
+    @property
+    def required(self) -> "ValueType":
+        return replace(self, optional=False)
+
+
+INT = ValueType("int")
+BOOL = ValueType("bool")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Variable:
+    """Told apart by identity: the alias is only a wish, which each language's naming settles."""
+
+    alias: str
+    type: ValueType
+
+
+@dataclass(frozen=True, slots=True)
+class Const:
+    """An enum value is its declared name. The type is optional exactly when the value is None."""
+
+    value: int | bool | str | None
+    type: ValueType
+
+
+TRUE = Const(True, BOOL)
+FALSE = Const(False, BOOL)
+
+
+@dataclass(frozen=True, slots=True)
+class Arithmetic:
+    """`/` and `%` only ever get a left side >= 0 and a right side > 0.
+
+    There, flooring and truncating division agree, so a language's own integer operators are right.
+    """
+
+    op: Literal["+", "-", "*", "/", "%", "min", "max"]
+    left: "Expr"
+    right: "Expr"
+    type: ClassVar[ValueType] = INT
+
+
+@dataclass(frozen=True, slots=True)
+class Negate:
+    operand: "Expr"
+    type: ClassVar[ValueType] = INT
+
+
+@dataclass(frozen=True, slots=True)
+class Wrap:
+    """A present value, as an optional."""
+
+    operand: "Expr"
+
+    @property
+    def type(self) -> ValueType:
+        return replace(self.operand.type, optional=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Unwrap:
+    """The value of an optional. An IsPresent guards it: in an All, an AnyOf, a Choose or an If."""
+
+    operand: Variable
+
+    @property
+    def type(self) -> ValueType:
+        return self.operand.type.required
+
+
+class _Condition:
+    __slots__ = ()
+    type: ClassVar[ValueType] = BOOL
+
+
+Comparison: TypeAlias = Literal["<", "<=", ">", ">=", "==", "!="]
+
+
+@dataclass(frozen=True, slots=True)
+class Compare(_Condition):
+    """Both sides have one type, which is not optional. Only integers are put in order."""
+
+    op: Comparison
+    left: "Expr"
+    right: "Expr"
+
+
+@dataclass(frozen=True, slots=True)
+class Between(_Condition):
+    """Both ends are included."""
+
+    operand: "Expr"
+    low: int
+    high: int
+
+
+@dataclass(frozen=True, slots=True)
+class Among(_Condition):
+    """Equal to one of two or more distinct integers, enum values or strings."""
+
+    operand: "Expr"
+    members: tuple[Const, ...]
+    negated: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class StartsWith(_Condition):
+    """Begins with one of the prefixes, byte for byte. No prefix is empty."""
+
+    operand: "Expr"
+    prefixes: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class IsPresent(_Condition):
+    operand: Variable
+    negated: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Not(_Condition):
+    operand: "Expr"
+
+
+@dataclass(frozen=True, slots=True)
+class All(_Condition):
+    """Two or more conditions, tested from the left until one fails."""
+
+    parts: tuple["Expr", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class AnyOf(_Condition):
+    """Two or more conditions, tested from the left until one holds."""
+
+    parts: tuple["Expr", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class NoElements(_Condition):
+    """The caller's list is empty."""
+
+
+Expr: TypeAlias = (
+    Variable | Const | Arithmetic | Negate | Wrap | Unwrap | Compare | Between | Among
+    | StartsWith | IsPresent | Not | All | AnyOf | NoElements
+)  # fmt: skip
+
+
+def operands(expr: Expr) -> tuple[Expr, ...]:
+    if isinstance(expr, Variable | Const | NoElements):
+        return ()
+    if isinstance(expr, Arithmetic | Compare):
+        return expr.left, expr.right
+    return expr.parts if isinstance(expr, All | AnyOf) else (expr.operand,)
+
+
+def nodes(*roots: Expr) -> Iterator[Expr]:
+    """Each of the expressions and all that is inside them, from left to right."""
+    pending = list(reversed(roots))
+    while pending:
+        yield (expr := pending.pop())
+        pending += reversed(operands(expr))
+
+
+def variables_in(*roots: Expr) -> list[Variable]:
+    """Each once, in order of appearance."""
+    return list(dict.fromkeys(node for node in nodes(*roots) if isinstance(node, Variable)))
+
+
+def depth(expr: Expr) -> int:
+    return max((1 + depth(operand) for operand in operands(expr)), default=0)

@@ -1,0 +1,109 @@
+"""A lowered program as text, for tests and for people who write a target."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from rulec.lower.notation import Notation
+from rulec.lower.operations import ValueType, Variable
+from rulec.lower.program import Parameter, Program
+from rulec.lower.statements import (
+    Assign,
+    Break,
+    Case,
+    Chain,
+    Choose,
+    Decide,
+    ForEach,
+    Fork,
+    If,
+    Let,
+    Refuse,
+    Rows,
+    Statement,
+)
+
+
+def show(program: Program) -> str:
+    return "".join(f"{line}\n" for line in _Printer(program).lines())
+
+
+def _indented(lines: Iterable[str]) -> Iterator[str]:
+    return (f"  {line}" for line in lines)
+
+
+def _type(type_: ValueType) -> str:
+    return (type_.enum or type_.kind) + "?" * type_.optional
+
+
+class _Printer:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.names: dict[Variable, str] = {}
+        seen: Counter[str] = Counter()
+        given = (port.variable for port in (*program.inputs, *program.fields))
+        for variable in (*given, *program.locals):
+            self.names[variable] = variable.alias + "'" * seen[variable.alias]
+            seen[variable.alias] += 1
+        self.spell = Notation(self.names.__getitem__)
+
+    def lines(self) -> Iterator[str]:
+        program = self.program
+        yield from (f"input {self._parameter(port)}" for port in program.inputs)
+        yield from self._block(program.constraints)
+        yield from (f"field {self._parameter(port)}" for port in program.fields)
+        yield from self._block(program.body)
+        for port in program.outputs:
+            yield f"output {port.alias}: {_type(port.type)} = {self.spell(port.value)}"
+
+    def _parameter(self, port: Parameter) -> str:
+        limits = f" from {port.low} to {port.high}" * (port.type.kind == "int")
+        return self._declared(port.variable) + limits
+
+    def _declared(self, *variables: Variable) -> str:
+        return ", ".join(f"{self.names[each]}: {_type(each.type)}" for each in variables)
+
+    def _block(self, block: Iterable[Statement]) -> Iterator[str]:
+        for statement in block:
+            yield from self._statement(statement)
+
+    def _statement(self, statement: Statement) -> Iterator[str]:
+        spell = self.spell
+        match statement:
+            case Let(target, value):
+                yield f"let {self._declared(target)} = {spell(value)}"
+            case Choose(target, options, otherwise):
+                arms = "".join(f"{spell(o.value)} if {spell(o.condition)} else " for o in options)
+                yield f"let {self._declared(target)} = {arms}{spell(otherwise)}"
+            case Decide():
+                yield f"decide {self._declared(*statement.targets)}".rstrip()
+                inline = map(self._case, statement.cases)
+                yield from _indented(self._finders(statement) if statement.finders else inline)
+            case Refuse(condition, error, what):
+                yield f"refuse {error} {spell.string(what)} if {spell(condition)}"
+            case Assign(target, value):
+                yield f"{spell(target)} = {spell(value)}"
+            case If(condition, body):
+                yield f"if {spell(condition)}"
+                yield from _indented(self._block(body))
+            case ForEach(fields, body):
+                yield f"for each ({', '.join(map(spell, fields))})"
+                yield from _indented(self._block(body))
+            case Break():
+                yield "break"
+
+    def _case(self, case: Case) -> str:
+        values = ", ".join(map(self.spell, case.values))
+        return f"{case.fired.table} {case.fired.row}: {self.spell(case.condition)} -> ({values})"
+
+    def _finders(self, decide: Decide) -> Iterator[str]:
+        name = {finder: f"finder{index}" for index, finder in enumerate(decide.finders)}
+        for finder in decide.finders:
+            head = f"{name[finder]}({', '.join(map(self.spell, finder.parameters))})"
+            match finder:
+                case Rows(_, cases):
+                    yield head
+                    yield from _indented(map(self._case, cases))
+                case Fork(_, test, yes, no):
+                    yield f"{head} = {name[yes]} if {self.spell(test)} else {name[no]}"
+                case Chain(_, parts):
+                    yield f"{head} = {' or '.join(name[part] for part in parts)}"

@@ -1,0 +1,131 @@
+"""A lowered rule: its boundary, and the statements between.
+
+A call runs in this order: the check of each input, `constraints`, the checks of the list (that it
+is one, its length, each field of each element), `body`, and the value of each output.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from rulec.lower.operations import Const, Expr, ValueType, Variable, nodes
+from rulec.lower.statements import (
+    Assign,
+    Decide,
+    Refuse,
+    Statement,
+    declared_by,
+    expressions_of,
+    flattened,
+)
+from rulec.model.rule import Enum, Source
+from rulec.model.types import Type
+
+
+@dataclass(frozen=True, eq=False)
+class Port:
+    """A value at the boundary. A number is its wire integer, a date its days since 1970-01-01."""
+
+    name: str  # the key in JSON
+    alias: str
+    declared: Type
+    type: ValueType
+
+    @property
+    def is_date(self) -> bool:
+        return self.declared.kind == "date"
+
+
+@dataclass(frozen=True, eq=False)
+class Parameter(Port):
+    """An input or an element's field. `refusal` is the one text for all that can be wrong."""
+
+    variable: Variable
+    refusal: str
+    low: int  # both ends are included; they mean nothing unless the type is int
+    high: int
+
+
+@dataclass(frozen=True, eq=False)
+class Result(Port):
+    value: Expr
+
+
+@dataclass(frozen=True)
+class ListParameter:
+    name: str
+    alias: str
+    fields: tuple[Parameter, ...]
+    not_a_list: str
+    longest: int | None
+    too_long: str
+
+
+@dataclass(frozen=True)
+class Machine:
+    carry_in: Parameter
+    carry_out: Result
+    initial: Const
+    final: tuple[Const, ...]
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    alias: str
+    version: str
+    description: str
+    digest: str
+    sources: tuple[Source, ...]
+    enums: tuple[Enum, ...]
+    inputs: tuple[Parameter, ...]
+    constraints: tuple[Refuse, ...]
+    elements: ListParameter | None
+    body: tuple[Statement, ...]
+    outputs: tuple[Result, ...]
+    machine: Machine | None
+
+    @property
+    def fields(self) -> tuple[Parameter, ...]:
+        return self.elements.fields if self.elements else ()
+
+    @property
+    def ports(self) -> tuple[Port, ...]:
+        return (*self.inputs, *self.fields, *self.outputs)
+
+    @cached_property
+    def statements(self) -> tuple[Statement, ...]:
+        """All of them, the constraints and nested ones included."""
+        return (*self.constraints, *flattened(self.body))
+
+    @cached_property
+    def decisions(self) -> tuple[Decide, ...]:
+        return tuple(each for each in self.statements if isinstance(each, Decide))
+
+    @cached_property
+    def locals(self) -> tuple[Variable, ...]:
+        """The variables that statements declare. Every one of them is read."""
+        return tuple(variable for each in self.statements for variable in declared_by(each))
+
+    @cached_property
+    def reassigned(self) -> frozenset[Variable]:
+        return frozenset(each.target for each in self.statements if isinstance(each, Assign))
+
+    @cached_property
+    def used(self) -> frozenset[Variable]:
+        """The variables that some expression reads. A parameter's may be missing."""
+        return frozenset(node for node in self._nodes if isinstance(node, Variable))
+
+    @cached_property
+    def operations(self) -> frozenset[str]:
+        """Which operators (`min`, `/`) and expression classes (`StartsWith`) occur."""
+        classes = {type(node).__name__ for node in self._nodes}
+        return frozenset(classes | {node.op for node in self._nodes if hasattr(node, "op")})
+
+    @cached_property
+    def can_contradict(self) -> bool:
+        return any(isinstance(s, Refuse) and s.error == "contradiction" for s in self.statements)
+
+    @cached_property
+    def _nodes(self) -> list[Expr]:
+        roots = [expr for each in self.statements for expr in expressions_of(each)]
+        return list(nodes(*roots, *(output.value for output in self.outputs)))

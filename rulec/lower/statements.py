@@ -1,0 +1,199 @@
+"""The statements of a lowered program. Templates tell them apart by `kind`.
+
+A rule without a list has only Let, Choose, Decide and Refuse, and assigns no variable twice, so it
+can also be run a column at a time. A variable is visible to the end of the block that declares it.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import ClassVar, Literal, TypeAlias
+
+from rulec.lower.operations import TRUE, Expr, Variable
+
+
+@dataclass(frozen=True)
+class Let:
+    """Declares `target`."""
+
+    target: Variable
+    value: Expr
+    note: str = ""  # the user's text, for a comment
+    kind: ClassVar[str] = "let"
+
+
+@dataclass(frozen=True)
+class Option:
+    condition: Expr
+    value: Expr
+
+
+@dataclass(frozen=True)
+class Choose:
+    """Declares `target` as the value of the first option that holds. There is at least one."""
+
+    target: Variable
+    options: tuple[Option, ...]
+    otherwise: Expr
+    note: str = ""
+    kind: ClassVar[str] = "choose"
+
+
+@dataclass(frozen=True)
+class Fired:
+    """An entry of the trace."""
+
+    table: str
+    row: int
+    label: str
+
+
+@dataclass(frozen=True)
+class Case:
+    """A row. In any sequence of cases only the last can be unconditional."""
+
+    condition: Expr
+    values: tuple[Expr, ...]  # one for each target of the Decide
+    fired: Fired
+    note: str
+
+    @property
+    def unconditional(self) -> bool:
+        return self.condition == TRUE
+
+
+@dataclass(frozen=True)
+class Member:
+    """A table or a clause. If it is `disjoint`, no call matches two of its rows."""
+
+    name: str
+    alias: str
+    disjoint: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """A function that returns the hit of the first case that holds, or nothing."""
+
+    parameters: tuple[Variable, ...]
+    cases: tuple[Case, ...]
+    kind: ClassVar[str] = "rows"
+
+
+@dataclass(frozen=True, eq=False)
+class Fork:
+    """A function that returns what `yes` does if the test holds, and else what `no` does."""
+
+    parameters: tuple[Variable, ...]
+    test: Expr
+    yes: "Finder"
+    no: "Finder"
+    kind: ClassVar[str] = "fork"
+
+
+@dataclass(frozen=True, eq=False)
+class Chain:
+    """A function that calls two or more parts in turn and returns the first hit, or nothing."""
+
+    parameters: tuple[Variable, ...]
+    parts: tuple["Finder", ...]
+    kind: ClassVar[str] = "chain"
+
+
+Finder: TypeAlias = Rows | Fork | Chain
+"""A small function that looks for the winning row. A hit is that row's values and its Fired.
+
+It uses every parameter, and its caller passes the variables of the same names.
+"""
+
+
+@dataclass(frozen=True, eq=False)
+class Decide:
+    """Declares `targets` as the values of the first case that holds, and adds it to the trace.
+
+    `targets` leaves out columns that nothing reads, so it can be empty. A long table also has
+    `finders`, the first of which finds the same case as a scan of `cases` would.
+    """
+
+    members: tuple[Member, ...]  # in source order
+    targets: tuple[Variable, ...]
+    cases: tuple[Case, ...]  # in the order in which they are tried; never empty
+    note: str
+    finders: tuple[Finder, ...] = ()
+    kind: ClassVar[str] = "decide"
+
+    @property
+    def unmatched(self) -> str:
+        """The text for when no case holds, which the proof of completeness rules out."""
+        return f"no row of {self.members[0].name} matches"
+
+
+@dataclass(frozen=True)
+class Refuse:
+    """Ends the call with an error if the condition holds."""
+
+    condition: Expr
+    error: Literal["input", "contradiction"]
+    what: str
+    kind: ClassVar[str] = "refuse"
+
+
+@dataclass(frozen=True)
+class Assign:
+    """Changes a variable that a Let declared."""
+
+    target: Variable
+    value: Expr
+    kind: ClassVar[str] = "assign"
+
+
+@dataclass(frozen=True)
+class If:
+    condition: Expr
+    body: tuple["Statement", ...]
+    note: str = ""
+    kind: ClassVar[str] = "if"
+
+
+@dataclass(frozen=True)
+class ForEach:
+    """Runs the body for each element, with `fields` declared as that element's. Never nested."""
+
+    fields: tuple[Variable, ...]  # only those that the body reads
+    body: tuple["Statement", ...]
+    kind: ClassVar[str] = "for_each"
+
+
+@dataclass(frozen=True)
+class Break:
+    kind: ClassVar[str] = "break"
+
+
+Statement: TypeAlias = Let | Choose | Decide | Refuse | Assign | If | ForEach | Break
+
+
+def flattened(block: Iterable[Statement]) -> Iterator[Statement]:
+    """Every statement, nested ones included, in order."""
+    for statement in block:
+        yield statement
+        if isinstance(statement, If | ForEach):
+            yield from flattened(statement.body)
+
+
+def declared_by(statement: Statement) -> tuple[Variable, ...]:
+    if isinstance(statement, Let | Choose):
+        return (statement.target,)
+    return statement.targets if isinstance(statement, Decide) else ()
+
+
+def expressions_of(statement: Statement) -> list[Expr]:
+    """What the statement itself evaluates, without the statements inside it."""
+    match statement:
+        case Let(value=value) | Assign(value=value):
+            return [value]
+        case Choose(_, options, otherwise):
+            return [*(part for o in options for part in (o.condition, o.value)), otherwise]
+        case Decide(cases=cases):
+            return [part for case in cases for part in (case.condition, *case.values)]
+        case Refuse(condition=condition) | If(condition=condition):
+            return [condition]
+    return []

@@ -1,0 +1,149 @@
+"""Cells become conditions, and a definition set becomes one Decide behind its W114 guards."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from fractions import Fraction
+
+from rulec.lower import integers
+from rulec.lower.block import Block, constant, spanning, value_type
+from rulec.lower.integers import Value
+from rulec.lower.logic import all_of, among, any_of, different, negation, opened
+from rulec.lower.operations import FALSE, INT, TRUE, Expr, StartsWith, Variable
+from rulec.lower.statements import Case, Decide, Fired, Member, Refuse
+from rulec.model import refusals
+from rulec.model.expressions import Constant, Number, Ref
+from rulec.model.spelling import spell_row
+from rulec.model.tables import (
+    Anything,
+    Bounds,
+    Cell,
+    Column,
+    DefinitionSet,
+    Members,
+    Prefixes,
+    Row,
+    RowId,
+    Table,
+)
+
+
+def accepts(cell: Cell, column: Value) -> Expr:
+    present, code = opened(column.code)
+    inner = replace(column, code=code)
+    match cell:
+        case Anything():
+            return TRUE
+        case Bounds(_, bounds):
+            return all_of([present, integers.bounded(inner, [(b.op, b.value) for b in bounds])])
+        case Prefixes(_, prefixes):
+            return all_of([present, TRUE if "" in prefixes else StartsWith(code, prefixes)])
+        case Members(_, members, negated):
+            listed = _listed(inner, members)
+            when_present = negation(listed) if negated else listed
+            if any(member.value is None for member in members) != negated:
+                return any_of([negation(present), when_present])
+            return all_of([present, when_present])
+
+
+def _listed(column: Value, members: tuple[Constant, ...]) -> Expr:
+    if column.code.type == INT:
+        return integers.one_of(column, [m.value for m in members if isinstance(m, Number)])
+    return among(column.code, (m.value for m in members if isinstance(m.value, bool | str)))
+
+
+def lower_set(
+    block: Block,
+    definitions: DefinitionSet,
+    steps: list[Fraction],
+    undecided: Iterable[tuple[RowId, RowId]],
+) -> None:
+    """`steps` gives the step in which each output column is counted."""
+    rows = definitions.tried()
+    columns = [
+        _written(block, column, step, [row.outputs[index].value for _, row in rows])
+        for index, (column, step) in enumerate(zip(definitions.outputs, steps, strict=True))
+    ]
+    cases = {
+        RowId(table.name, row.number): Case(
+            condition,
+            tuple(column[position].code for column in columns),
+            Fired(table.name, row.number, row.label),
+            _row_note(table, row, name_table=len(definitions.tables) > 1),
+        )
+        for position, ((table, row), condition) in enumerate(
+            zip(rows, _conditions(block, rows), strict=True)
+        )
+    }
+    pairs = [pair for pair in undecided if pair[0] in cases]
+    for first, second in pairs:
+        _guard(block, cases[first], cases[second], refusals.rows_conflict(first, second))
+
+    targets = tuple(Variable(c.alias, value_type(c.type)) for c in definitions.outputs)
+    members = tuple(_member(table, pairs) for table in definitions.tables)
+    block.emit(Decide(members, targets, _reachable(list(cases.values())), _set_note(definitions)))
+    for column, target, values, step in zip(
+        definitions.outputs, targets, columns, steps, strict=True
+    ):
+        block.values[column.name] = spanning(target, values, step)
+
+
+def _conditions(block: Block, rows: list[tuple[Table, Row]]) -> list[Expr]:
+    tests: dict[tuple[str, str], Expr] = {}  # a long table repeats its cells
+
+    def test(name: str, cell: Cell) -> Expr:
+        if (name, cell.text) not in tests:
+            tests[name, cell.text] = accepts(cell, block.values[name])
+        return tests[name, cell.text]
+
+    return [all_of(map(test, table.inputs, row.cells)) for table, row in rows]
+
+
+def _written(
+    block: Block, column: Column, step: Fraction, cells: list[Constant | Ref]
+) -> list[Value]:
+    """What each row writes to the column."""
+    type_ = value_type(column.type)
+    stored = {}
+    for cell in dict.fromkeys(cells):
+        value = block.values[cell.name] if isinstance(cell, Ref) else constant(cell, type_)
+        stored[cell] = block.stored(f"{column.alias}_given", value, type_, step)
+    return [stored[cell] for cell in cells]
+
+
+def _guard(block: Block, first: Case, second: Case, what: str) -> None:
+    disagree = any_of(map(different, first.values, second.values))
+    conflict = all_of([first.condition, second.condition, disagree])
+    if conflict != FALSE:
+        block.emit(Refuse(conflict, "contradiction", what))
+
+
+def _member(table: Table, undecided: list[tuple[RowId, RowId]]) -> Member:
+    may_overlap = any(first.table == table.name == second.table for first, second in undecided)
+    return Member(table.name, table.alias, table.policy == "unique" and not may_overlap)
+
+
+def _reachable(cases: list[Case]) -> tuple[Case, ...]:
+    """Without the rows that intervals rule out, and those behind one that always matches."""
+    kept = []
+    for case in cases:
+        if case.condition != FALSE:
+            kept.append(case)
+        if case.unconditional:
+            break
+    # A complete set is left with no row only if no call is admitted, and then any row will do.
+    return tuple(kept or [replace(cases[0], condition=TRUE)])
+
+
+def _row_note(table: Table, row: Row, name_table: bool) -> str:
+    if table.is_clause:
+        tests = " and ".join(f"{n} {c.text}" for n, c in zip(table.inputs, row.cells, strict=True))
+        return f"clause {table.name}: when {tests or 'always'} then {row.outputs[0].text}"
+    return f"{f'table {table.name} ' * name_table}row {row.number}: {spell_row(row)}"
+
+
+def _set_note(definitions: DefinitionSet) -> str:
+    outputs = " | ".join(column.name for column in definitions.outputs)
+    first, *others = definitions.tables
+    if others or first.is_clause:
+        return f"the rows that define {outputs}, in order of precedence"
+    return f"table {first.name}: | {' | '.join([*first.inputs, '-> ' + outputs])} |"

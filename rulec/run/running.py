@@ -1,0 +1,55 @@
+"""One pass of one route: copy, build once, run once, compare."""
+
+import shutil
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from rulec.run.comparison import first_fault
+from rulec.run.results import RouteResult
+from rulec.run.route import Route
+from rulec.run.suite import BadSuite, read_suite
+from rulec.toolchains import Place
+
+
+def run(route: Route, alias: str, target_dir: Path, vectors_dir: Path, place: Place) -> RouteResult:
+    failed = RouteResult(alias, route.target, route.via)
+    try:
+        suite = read_suite(vectors_dir, alias)
+        _copy_afresh(target_dir, place.folder)
+    except (BadSuite, OSError) as problem:
+        return replace(failed, error=str(problem))
+    failed = replace(
+        failed,
+        vectors=len(suite.vectors),
+        refused=len(suite.refused),
+        calls=len(suite.traces[1:]),
+    )
+    for command in route.build(alias, place):
+        if not command.ok:
+            return replace(failed, error=command.describe())
+
+    exchanges = suite.exchanges
+    done = route.run(alias, place, b"".join(each.sent + b"\n" for each in exchanges))
+    fault = first_fault(exchanges, done.stdout)
+    if done.ok and fault is None:
+        return replace(failed, ok=True, ran=True)
+    ran = done.ok or bool(done.stdout) or done.stopped is not None
+    # Answers are on stdout, and the fault already shows the one that matters.
+    errors = [] if done.ok else [done._replace(stdout=b"").describe()]
+    if fault is None or not ran:
+        return replace(failed, ran=ran, error=errors[0])
+    error = "\n".join([fault.error, *errors])
+    return replace(failed, ran=ran, first_diff=fault.difference, error=error)
+
+
+def _copy_afresh(source: Path, folder: Path) -> None:
+    """Nothing that an earlier pass built may stand in for this one's code."""
+    for entry in folder.iterdir():
+        if entry.is_dir() and not entry.is_symlink():
+            shutil.rmtree(entry)
+        else:
+            entry.unlink()
+    for path in source.iterdir():
+        if path.name != "__pycache__":
+            (shutil.copytree if path.is_dir() else shutil.copyfile)(path, folder / path.name)

@@ -1,0 +1,134 @@
+"""The naming pass: every identifier of one generated module, settled before any template runs."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from rulec.lower.operations import Variable
+from rulec.lower.program import Port, Program
+from rulec.lower.statements import Decide, Finder
+from rulec.targets.identifiers import (
+    LetterCase,
+    Scope,
+    as_written,
+    pascal,
+    private_stem,
+    public_stem,
+    upper_snake,
+)
+from rulec.targets.units import unit_name
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """How a language names things, and which names it or its templates have taken."""
+
+    reserved: frozenset[str]
+    """Barred everywhere: keywords, and every builtin, helper and local that a function uses."""
+    reserved_at_top: frozenset[str] = frozenset()
+    """Also barred for functions and types, such as imports and fixed declarations."""
+    reserved_fields: frozenset[str] = frozenset()
+    reserved_members: frozenset[str] = frozenset()
+    types: LetterCase = pascal
+    functions: LetterCase = as_written
+    finders: LetterCase = as_written
+    variables: LetterCase = as_written
+    fields: LetterCase = as_written
+    members: LetterCase = upper_snake
+    members_at_top: bool = False
+    """Enum members are top-level names that begin with their enum's, as in Go."""
+    enum_functions: tuple[str, ...] = ()
+    """Top-level functions that each enum has, such as "parse{}" with its type name for {}."""
+    japanese: bool = False
+    """Whether kana and kanji may stand in identifiers."""
+    ignores_case: bool = False
+    escape: Callable[[str], str] = "{}_".format
+
+
+class Names:
+    """What a template may call things. No variable hides a top-level name that a body needs."""
+
+    def __init__(self, program: Program, conventions: Conventions) -> None:
+        self._conventions = rules = conventions
+        top = self._scope(rules.reserved_at_top)
+        stem = self._public(program.alias)
+
+        units = [
+            unit for unit in dict.fromkeys(unit_name(p.declared) for p in program.ports) if unit
+        ]
+        minted = dict(zip(units, top.mint_all(units), strict=True))
+        self.units: list[str] = list(minted.values())
+        self.unit: dict[Port, str] = {
+            port: minted.get(unit_name(port.declared), "") for port in program.ports
+        }
+        """Empty for a port without a unit."""
+
+        self.function, self.traced, self.record = top.mint_all(
+            [stem, f"{stem}_traced", f"{stem}_record"], rules.functions
+        )
+        self._name_enums(program, top)
+        self._name_finders(program, top)
+
+        types = [*self.units, *self.enum.values()]
+        self.field: dict[Port, str] = {}
+        """In a record of inputs, of an element or of outputs."""
+        for ports in (program.inputs, program.fields, program.outputs):
+            scope = self._scope([*rules.reserved_fields, *types])
+            stems = [self._public(port.alias) for port in ports]
+            self.field.update(zip(ports, scope.mint_all(stems, rules.fields), strict=True))
+
+        in_bodies = [self.traced, *types, *self.finder.values(), *self.hit.values()]
+        self._name_variables(program, in_bodies + [*self.member.values()] * rules.members_at_top)
+
+    def _scope(self, also_reserved: Iterable[str]) -> Scope:
+        rules = self._conventions
+        reserved = rules.reserved.union(also_reserved)
+        return Scope(reserved, escape=rules.escape, ignores_case=rules.ignores_case)
+
+    def _public(self, alias: str) -> str:
+        return public_stem(alias, self._conventions.japanese)
+
+    def _private(self, alias: str, role: str) -> str:
+        return private_stem(alias, role, self._conventions.japanese)
+
+    def _name_enums(self, program: Program, top: Scope) -> None:
+        rules, enums = self._conventions, program.enums
+        types = top.mint_all([self._public(enum.alias) for enum in enums], rules.types)
+        self.enum: dict[str, str] = dict(zip((enum.name for enum in enums), types, strict=True))
+        self.member: dict[tuple[str, str], str] = {}
+        """By the declared names of the enum and the value."""
+        self.enum_function: dict[tuple[str, str], str] = {}
+        """By the enum's declared name and the pattern."""
+        for enum, type_name in zip(enums, types, strict=True):
+            stems = [self._public(value.alias) for value in enum.values]
+            if rules.members_at_top:
+                members = top.mint_all([f"{type_name}_{stem}" for stem in stems], rules.members)
+            else:
+                members = self._scope(rules.reserved_members).mint_all(stems, rules.members)
+            self.member.update(zip(((enum.name, n) for n in enum.names), members, strict=True))
+            for pattern in rules.enum_functions:
+                self.enum_function[enum.name, pattern] = top.mint(pattern.format(type_name))
+
+    def _name_finders(self, program: Program, top: Scope) -> None:
+        rules = self._conventions
+        self.finder: dict[Finder, str] = {}
+        self.hit: dict[Decide, str] = {}
+        """The type that a long table's finders return."""
+        for decide in program.decisions:
+            if decide.finders:
+                stem = self._private(decide.members[0].alias, "table")
+                self.hit[decide] = top.mint(f"{stem}_hit", rules.types)
+                for finder in decide.finders:
+                    self.finder[finder] = top.mint(f"find_{stem}", rules.finders)
+
+    def _name_variables(self, program: Program, top_level: Sequence[str]) -> None:
+        scope, case = self._scope(top_level), self._conventions.variables
+        aliases = [port.alias for port in program.inputs]
+        aliases += [program.elements.alias] if program.elements else []
+        parameters = scope.mint_all([self._public(alias) for alias in aliases], case)
+        self.elements: str = parameters.pop() if program.elements else ""
+        """The parameter that holds the list."""
+        self.variable: dict[Variable, str] = {
+            port.variable: name for port, name in zip(program.inputs, parameters, strict=True)
+        }
+        for variable in (*(port.variable for port in program.fields), *program.locals):
+            self.variable[variable] = scope.mint(self._private(variable.alias, "value"), case)

@@ -1,0 +1,1 @@
+"""Python: a typed module and its runner."""

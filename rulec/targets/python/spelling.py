@@ -1,0 +1,145 @@
+"""How Python writes names, types and expressions."""
+
+import keyword
+import sys
+from collections.abc import Iterable
+
+from rulec.lower.logic import opened
+from rulec.lower.notation import Binds, Code, Notation
+from rulec.lower.operations import (
+    FALSE,
+    TRUE,
+    All,
+    Between,
+    Compare,
+    Expr,
+    IsPresent,
+    StartsWith,
+    ValueType,
+    Variable,
+)
+from rulec.lower.program import Parameter, Port, Result
+from rulec.lower.statements import Finder, Fired
+from rulec.targets.naming import Conventions, Names
+from rulec.targets.text import WIDTH, listed, quoted
+from rulec.targets.units import describe
+
+CONVENTIONS = Conventions(
+    reserved=frozenset(
+        {
+            *keyword.kwlist,
+            *("bool", "int", "len", "list", "max", "min", "str"),
+            *("element", "fired", "out", "tag", "trace"),
+            *("AssertionError", "Element", "Fired", "Output"),
+            *("RuleContradictionError", "RuleInputError"),
+        }
+    ),
+    reserved_at_top=frozenset(
+        {
+            *("all", "dict", "frozenset", "isinstance", "object", "super", "tuple", "type"),
+            *("datetime", "json", "re", "Enum", "NamedTuple", "NewType", "Sequence", "TypeVar"),
+            *("FINAL", "INITIAL", "ValueError", "is_final"),
+        }
+    ),
+    reserved_fields=frozenset({"count", "index"}),  # the methods of a tuple
+    finders="_{}".format,
+    japanese=True,
+)
+
+_ROOM = WIDTH - 16  # for a line that is inside a function, a loop and an `if`
+_PLAIN_TYPES = {"int": "int", "bool": "bool", "string": "str"}
+
+
+def module_name(alias: str) -> str:
+    """A keyword could not be imported, and a standard module's name would hide that module."""
+    taken = keyword.iskeyword(alias) or alias in sys.stdlib_module_names or alias.startswith("__")
+    return f"{alias}_" if taken else alias
+
+
+def python_string(text: str) -> str:
+    return quoted(text, lambda code: f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}")
+
+
+class PythonSpelling(Notation):
+    AND, OR = "and", "or"
+    TRUE, FALSE, ABSENT = "True", "False", "None"
+    DIVIDE = "//"
+
+    def __init__(self, names: Names) -> None:
+        super().__init__(names.variable.__getitem__)
+        self.names = names
+
+    def integer(self, number: int) -> str:
+        return f"{number:_}" if abs(number) >= 100_000 else str(number)
+
+    def string(self, text: str) -> str:
+        return python_string(text)
+
+    def member(self, enum: str, value: str) -> str:
+        return f"{self.names.enum[enum]}.{self.names.member[enum, value]}"
+
+    def compare(self, expr: Compare) -> Code:
+        if not expr.left.type.enum:
+            return super().compare(expr)
+        return self.infix(expr.left, "is" if expr.op == "==" else "is not", expr.right)
+
+    def between(self, expr: Between) -> Code:
+        low, high = self.integer(expr.low), self.integer(expr.high)
+        return Code(f"{low} <= {self(expr.operand, Binds.SUM)} <= {high}", Binds.COMPARISON)
+
+    def starts_with(self, expr: StartsWith) -> Code:
+        prefixes = ", ".join(map(self.string, expr.prefixes))
+        argument = f"({prefixes})" if len(expr.prefixes) > 1 else prefixes
+        return Code(f"{self(expr.operand, Binds.ATOM)}.startswith({argument})")
+
+    def is_present(self, expr: IsPresent) -> Code:
+        op = "is" if expr.negated else "is not"
+        return Code(f"{self(expr.operand)} {op} None", Binds.COMPARISON)
+
+    def negation(self, operand: Expr) -> Code:
+        return Code(f"not {self(operand, Binds.ATOM)}", Binds.COMPARISON)
+
+    def no_elements(self) -> Code:
+        return Code(f"not {self.names.elements}", Binds.COMPARISON)
+
+    def condition(self, expr: Expr) -> str:
+        """What follows `if`. A long one has a line for each part."""
+        if len(line := self(expr)) <= _ROOM or not isinstance(expr, All):
+            return line
+        parts = "\n    and ".join(self(part, Binds.COMPARISON) for part in expr.parts)
+        return f"(\n    {parts}\n)"
+
+    def type(self, type_: ValueType, unit: str = "") -> str:
+        name = unit or (self.names.enum[type_.enum] if type_.enum else _PLAIN_TYPES[type_.kind])
+        return f"{name} | None" if type_.optional else name
+
+    def port_type(self, port: Port) -> str:
+        return self.type(port.type, self.names.unit[port])
+
+    def declaration(self, variable: Variable) -> str:
+        return f"{self(variable)}: {self.type(variable.type)}"
+
+    def parameter(self, port: Parameter) -> str:
+        return f"{self(port.variable)}: {self.port_type(port)}"
+
+    def docstring(self, port: Port) -> str:
+        """The port's type, as it may stand inside triple quotes."""
+        return self.string(describe(port.declared))[1:-1]
+
+    def result(self, port: Result) -> str:
+        """The output's value, in its unit's type."""
+        present, value = opened(port.value)
+        if not (unit := self.names.unit[port]) or present == FALSE:
+            return self(port.value)
+        typed = f"{unit}({self(value)})"
+        return typed if present == TRUE else f"{typed} if {self(present)} else None"
+
+    def fired(self, fired: Fired) -> str:
+        label = f", {self.string(fired.label)}" if fired.label else ""
+        return f"Fired({self.string(fired.table)}, {fired.row}{label})"
+
+    def call(self, function: str, arguments: Iterable[str]) -> str:
+        return listed(arguments, f"{function}(", ")", _ROOM)
+
+    def find(self, finder: Finder) -> str:
+        return self.call(self.names.finder[finder], map(self, finder.parameters))

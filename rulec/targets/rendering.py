@@ -1,0 +1,55 @@
+"""Runs a target's templates."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from rulec.lower import Program
+from rulec.model.refusals import BAD_LINE
+from rulec.targets.header import header_lines
+from rulec.targets.text import comment, listed
+from rulec.targets.units import describe
+
+T = TypeVar("T")
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    environment.filters.update(comment=comment, listed=listed, describe=describe, each=_each)
+    environment.filters.update(indent=_indent)
+    environment.globals.update(bad_line=BAD_LINE)
+    return environment
+
+
+def _each(items: Iterable[T], function: Callable[[T], str]) -> list[str]:
+    """`items | each(f)`: Jinja's own `map` takes only the name of a filter."""
+    return [function(item) for item in items]
+
+
+def _indent(text: str, width: int | str, first: bool = False) -> str:
+    """Jinja's own also breaks lines at U+2028 and the like, which would change a string."""
+    margin = " " * width if isinstance(width, int) else width
+    indented = re.sub(r"\n(?=[^\n])", f"\n{margin}", f"\n{text}" if first else text)
+    return indented[1:] if first else indented
+
+
+def render(template: str, program: Program, marker: str, **context: object) -> bytes:
+    """`template` is a path such as "python/module.py.jinja", and `marker` starts a line comment.
+
+    The template sees `program`, `header` (the finished comment), `bad_line` and the context.
+    """
+    header = "\n".join(f"{marker} {line}".rstrip() for line in header_lines(program))
+    page = _environment().get_template(template)
+    return page.render(program=program, header=header, **context).encode()

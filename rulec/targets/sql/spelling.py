@@ -1,0 +1,69 @@
+"""How SQL writes names and expressions, in the part that PostgreSQL and SQLite share."""
+
+from collections import defaultdict
+
+from rulec.lower.notation import Binds, Code, Notation
+from rulec.lower.operations import Among, Between, Compare, Expr, IsPresent, StartsWith, ValueType
+
+_TYPES = {"int": "BIGINT", "bool": "BOOLEAN", "string": "TEXT", "enum": "TEXT"}
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def sql_type(type_: ValueType) -> str:
+    return _TYPES[type_.kind]
+
+
+def cast(code: str, type_: ValueType) -> str:
+    return f"CAST({code} AS {sql_type(type_)})"
+
+
+class SqlSpelling(Notation):
+    """No condition is ever NULL: lowering guards each use of an optional's value."""
+
+    AND, OR = "AND", "OR"
+    TRUE, FALSE = "TRUE", "FALSE"
+    MIN, MAX = "LEAST", "GREATEST"
+
+    def absent(self, type_: ValueType) -> str:
+        return cast("NULL", type_)
+
+    def string(self, text: str) -> str:
+        return "'" + text.replace("'", "''") + "'"
+
+    def member(self, enum: str, value: str) -> str:
+        return self.string(value)
+
+    def compare(self, expr: Compare) -> Code:
+        return self.infix(expr.left, {"==": "=", "!=": "<>"}.get(expr.op, expr.op), expr.right)
+
+    def between(self, expr: Between) -> Code:
+        operand = self(expr.operand, Binds.SUM)
+        return Code(f"{operand} BETWEEN {expr.low} AND {expr.high}", Binds.COMPARISON)
+
+    def among(self, expr: Among) -> Code:
+        members = [self(member) for member in expr.members]
+        return self.one_of(self(expr.operand, Binds.SUM), members, expr.negated)
+
+    def one_of(self, operand: str, members: list[str], negated: bool = False) -> Code:
+        if len(members) == 1:
+            return Code(f"{operand} {'<>' if negated else '='} {members[0]}", Binds.COMPARISON)
+        op = "NOT IN" if negated else "IN"
+        return Code(f"{operand} {op} ({', '.join(members)})", Binds.COMPARISON)
+
+    def starts_with(self, expr: StartsWith) -> Code:
+        """Not LIKE, which has wildcards and on SQLite ignores case."""
+        by_length = defaultdict(list)
+        for prefix in expr.prefixes:
+            by_length[len(prefix)].append(self.string(prefix))
+        text = self(expr.operand)
+        return self.any([self.one_of(f"SUBSTR({text}, 1, {n})", p) for n, p in by_length.items()])
+
+    def is_present(self, expr: IsPresent) -> Code:
+        op = "IS NULL" if expr.negated else "IS NOT NULL"
+        return Code(f"{self(expr.operand)} {op}", Binds.COMPARISON)
+
+    def negation(self, operand: Expr) -> Code:
+        return Code(f"NOT {self(operand, Binds.ATOM)}", Binds.COMPARISON)

@@ -1,0 +1,44 @@
+"""Users' text in generated code, where it must stay text, and the layout of long lines."""
+
+import re
+from collections.abc import Callable, Iterable
+
+WIDTH = 100
+
+# Each of these means something inside a comment: `*/` and `/*` (which nests in some languages),
+# PHP's `?>`, Java's `\u`, and the two ends of a WAT block comment.
+_LIVE_IN_COMMENTS = re.compile(r"\*(?=/)|/(?=\*)|\?(?=>)|\\(?=u)|\((?=;)|;(?=\))")
+
+
+def comment(text: str) -> str:
+    """The text as it may follow a comment marker and some fixed words, in any target."""
+    visible = "".join(c if c.isprintable() or c == "\u3000" else f"<U+{ord(c):04X}>" for c in text)
+    inert = _LIVE_IN_COMMENTS.sub(r"\g<0> ", visible).rstrip()
+    return f"{inert} ." if inert.endswith("\\") else inert
+
+
+def quoted(text: str, code_point: Callable[[int], str], backslashed: str = "") -> str:
+    """A literal in double quotes.
+
+    `code_point` spells a character that does not print. `backslashed` holds any more characters
+    that a backslash must precede, such as the `$` of interpolation.
+    """
+
+    def spelled(character: str) -> str:
+        if character in '"\\' or character in backslashed:
+            return f"\\{character}"
+        return character if character.isprintable() else code_point(ord(character))
+
+    return f'"{"".join(map(spelled, text))}"'
+
+
+def listed(
+    items: Iterable[str], opening: str, closing: str, room: int = WIDTH, indent: str = "    "
+) -> str:
+    """On one line if there is room, else an item on each line, with a comma after the last too."""
+    items = list(items)
+    line = f"{opening}{', '.join(items)}{closing}"
+    if len(line) <= room and "\n" not in line:
+        return line
+    lines = (f"{indent}{line}" for item in items for line in f"{item},".split("\n"))
+    return "\n".join([opening, *lines, closing])
