@@ -34,6 +34,8 @@ class Extent(NamedTuple):
         return Extent(math.floor(self.low / grid) * grid, math.ceil(self.high / grid) * grid, scale)
 
 
+# Products stop growing here, far past E108, so that repeated squaring cannot exhaust memory.
+_HUGE = Fraction(2**256)
 _ZERO = Extent(Fraction(0), Fraction(0), 1)
 
 
@@ -69,7 +71,8 @@ def combine(op: str, a: Extent, b: Extent) -> Extent:
             return Extent(a.low - b.high, a.high - b.low, common)
         case "*":
             corners = [x * y for x in (a.low, a.high) for y in (b.low, b.high)]
-            return Extent(min(corners), max(corners), a.scale * b.scale)
+            low, high = (max(-_HUGE, min(end, _HUGE)) for end in (min(corners), max(corners)))
+            return Extent(low, high, min(a.scale * b.scale, int(_HUGE)))
         case "/":
             return Extent(a.low / b.low, a.high / b.low, a.scale * int(b.low))
         case "min":

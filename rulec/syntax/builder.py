@@ -12,6 +12,7 @@ from rulec.syntax.limits import check_depth
 from rulec.syntax.words import RESERVED, RESERVED_IN_ENUMS
 
 Tokens = tuple[Token, ...]
+Alias = tuple[Token, Span] | None
 
 
 def _itself(value: object) -> object:
@@ -22,8 +23,8 @@ def _together(*parts: object) -> tuple[object, ...]:
     return parts
 
 
-def _name(word: Token, alias: Token | None) -> tree.Name:
-    return tree.Name(word.text, word.span, alias)
+def _name(word: Token, alias: Alias) -> tree.Name:
+    return tree.Name(word.text, word.span, *(alias or ()))
 
 
 def _unreserved(name: tree.Name, barred: frozenset[str] = RESERVED) -> tree.Name:
@@ -119,7 +120,7 @@ def _parenthesised(opening: Token, inner: tree.Expression, closing: Token) -> tr
     return tree.Operation(inner.operator, inner.operands, span, inner.depth)
 
 
-def _column(word: Token, alias: Token | None, type_: tree.Type | None) -> tree.Column:
+def _column(word: Token, alias: Alias, type_: tree.Type | None) -> tree.Column:
     name = _name(word, alias)
     return tree.Column(_unreserved(name) if type_ else name, type_)
 
@@ -148,6 +149,12 @@ def _bounds(*bounds: tree.Bound) -> tree.Cell:
     return tree.Cell("bounds", text, covering(bounds[0].span, bounds[-1].span), bounds=bounds)
 
 
+def _apply(
+    keyword: Token, name: tree.Name, _is: Token, path: Token, digest: Token | None, citation: Any
+) -> tree.Apply:
+    return tree.Apply(covering(keyword.span, (digest or path).span), name, path, digest, citation)
+
+
 def _arm(verdict: Token, _arrow: Token, action: Token, value: Any = None) -> tree.Arm:
     return tree.Arm(verdict, cast(Any, action.text), value)
 
@@ -158,7 +165,7 @@ def _claim(keyword: Token, words: Tokens, after: Tokens = (), cell: Any = None) 
 
 
 _PASS_THROUGH = (
-    "alias", "mode", "database", "policy", "policy_line", "range_line", "citation_cell",
+    "mode", "database", "policy", "policy_line", "range_line", "citation_cell",
     "input_cell", "then_line", "overrides_line", "sequence_line", "scenario_line",
 )  # fmt: skip
 _TUPLES = (
@@ -171,6 +178,7 @@ BUILDERS: dict[str, Any] = {
     **dict.fromkeys(_TUPLES, _together),
     "name": lambda word, alias: _unreserved(_name(word, alias)),
     "free_name": _name,
+    "alias": lambda _open, word, close: (word, close.span),
     "citation": lambda source, *fragments: tree.Citation(source, fragments),
     # The file's heading, and what it draws on
     "description_line": lambda string: string.unquoted,
@@ -220,7 +228,7 @@ BUILDERS: dict[str, Any] = {
     "bounds": _bounds,
     "condition": tree.Condition,
     # Applied rules
-    "apply_line": tree.Apply,
+    "apply_line": _apply,
     "binding": lambda name, value, *mappings: tree.Binding(name, value, mappings),
     "exceptions": tree.Exceptions,
     "renaming": tree.Renaming,

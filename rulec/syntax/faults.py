@@ -27,6 +27,11 @@ class Fault(Exception):
         self.finding = replace(self.finding, spans=(*self.finding.spans, span.labelled(label)))
         return self
 
+    def recoded(self, code: str) -> "Fault":
+        """For a construct that has its own code for a fault that can occur anywhere."""
+        self.finding = replace(self.finding, code=code)
+        return self
+
     def within(self, cell: Span) -> "Fault":
         """Cells are shared between rows, so their spans count from 0 until they are placed."""
         first, *others = self.finding.spans
@@ -66,6 +71,11 @@ class Findings(list[Finding]):
 
     def in_source_order(self) -> tuple[Finding, ...]:
         return tuple(sorted(self, key=lambda found: (found.spans[0].line, found.spans[0].column)))
+
+
+def second(code: str, word: str, span: Span, first: Span) -> Fault:
+    fault = Fault(code, span, say("a second `{word}` line", word=word))
+    return fault.also(first, say("the first is here"))
 
 
 def covering(first: Span, last: Span) -> Span:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from rulec.diagnostics.finding import Span, say
 from rulec.syntax import tree
 from rulec.syntax.complaints import expected_form
-from rulec.syntax.faults import Abandoned, Fault
+from rulec.syntax.faults import Abandoned, Fault, second
 from rulec.syntax.grammar import parse_tokens
 from rulec.syntax.grids import GridKind, is_row, read_grid, row_lines
 from rulec.syntax.lines import Line
@@ -118,8 +118,7 @@ def _keyed_line(reader: Reader, line: Line, seen: dict[str, tuple[Line, Any]], c
     """Parses a line that its section may have only once."""
     word = line.opening()[0]
     if word in seen:
-        fault = Fault(code, line.span, say("a second `{word}` line", word=word))
-        reader.findings.report(fault.also(seen[word][0].span, say("the first is here")))
+        reader.findings.report(second(code, word, line.span, seen[word][0].span))
     else:
         seen[word] = line, reader.parse(f"{word}_line", line)
 

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from rulec.diagnostics.finding import Span
 from rulec.model.expressions import Mode, Order
+from rulec.syntax.faults import covering
 from rulec.syntax.lexer import Token
 from rulec.syntax.lines import Line, split_bars
 
@@ -18,10 +19,20 @@ class Name(Syntax, frozen=True):
     text: str
     span: Span
     written_alias: Token | None = None
+    closing: Span | None = None  # the `)` after the alias
 
     @property
     def alias(self) -> str:
         return self.written_alias.text if self.written_alias else self.text
+
+    @property
+    def spelled(self) -> str:
+        return f"{self.text}({self.alias})" if self.written_alias else self.text
+
+    @property
+    def whole_span(self) -> Span:
+        """With the alias and its parentheses."""
+        return self.span if self.closing is None else covering(self.span, self.closing)
 
 
 class Citation(Syntax, frozen=True):
@@ -254,6 +265,7 @@ class Exceptions(Syntax, frozen=True):
 
 
 class Apply(Syntax, frozen=True):
+    span: Span  # the heading, up to any citation
     name: Name
     path: Token
     digest: Token | None
