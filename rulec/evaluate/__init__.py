@@ -1,4 +1,4 @@
-"""The reference evaluator. It walks the model with exact fractions and knows nothing of lowering."""
+"""The reference evaluator: it walks the model with exact fractions, knowing nothing of lowering."""
 
 from rulec.evaluate.calls import Call, Fired, MissingInput, NoRow, Outcome, Refusal
 from rulec.evaluate.cells import accepts

@@ -100,7 +100,7 @@ class _Column:
 
 
 def _zones(ranges: Sequence[tuple[Bounds, int]]) -> tuple[list[Fraction | int], list[int]]:
-    """The bounds in order, and the rows that accept each zone: 2i is below mark i, 2i+1 is on it."""
+    """The bounds in order, and the rows accepting each zone: 2i is below mark i, 2i+1 is on it."""
     limits = [
         [(b.op, b.value.numerator if b.value.denominator == 1 else b.value) for b in cell.bounds]
         for cell, _ in ranges

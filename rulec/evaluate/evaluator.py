@@ -21,8 +21,12 @@ class Evaluator:
     def __init__(self, rule: Rule, verdicts: Verdicts | None = None) -> None:
         self.rule = rule
         self._finders: dict[str, RowFinder] = {}
-        pairs = verdicts.undecided_pairs if verdicts else ()
-        self._guards = {group.name: _guards(group, pairs) for group in rule.sets()}
+        self.guard(verdicts or Verdicts())
+
+    def guard(self, verdicts: Verdicts) -> None:
+        """From now on, refuse a call on which the rows of an undecided pair disagree."""
+        pairs = verdicts.undecided_pairs
+        self._guards = {group.name: _guards(group, pairs) for group in self.rule.sets()}
 
     def run(self, call: Call) -> Outcome:
         """Raises Refusal; also NoRow for an unproved rule and MissingInput for a partial call."""

@@ -1,0 +1,139 @@
+"""The certificate's top level, steps and machine."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from rulec.certificate.parts import cell_json, expression_json, range_json, type_json, value_json
+from rulec.model.codec import to_json
+from rulec.model.extents import Extent, extents
+from rulec.model.rule import Definition, Fold, Input, Machine, Output, Rule, Step, Tally
+from rulec.model.tables import DefinitionSet, Table
+from rulec.prove.evidence import Evidence, MachineEvidence
+
+FORMAT_VERSION = 1
+
+_Object = dict[str, Any]
+
+
+def certify(rule: Rule, evidence: Evidence) -> bytes:
+    known, walk = extents(rule), rule.elements
+    document = {
+        "format": "rulec-certificate",
+        "version": FORMAT_VERSION,
+        "rule": {"name": rule.name, "version": rule.version, "sha256": evidence.sha256},
+        "enums": {enum.name: enum.names for enum in rule.enums},
+        "groups": {group.name: group.members for group in rule.groups},
+        "inputs": [_input(given) for given in rule.inputs],
+        "elements": walk and {"name": walk.name, "fields": [_input(f) for f in walk.fields]},
+        "constraints": [[c.left, c.op, c.right] for c in rule.constraints],
+        "steps": [_step(step, known, evidence) | {"phase": phase} for phase, step in _phases(rule)],
+        "outputs": [_output(output) for output in rule.outputs],
+        "machine": rule.machine and evidence.machine and _machine(rule.machine, evidence.machine),
+    }
+    return to_json(document) + b"\n"
+
+
+def _input(given: Input) -> _Object:
+    return {"name": given.name, "type": type_json(given.type), "range": range_json(given.range)}
+
+
+def _output(output: Output) -> _Object:
+    return {
+        "name": output.name,
+        "type": type_json(output.type),
+        "source": output.source,
+        "round": output.rounding and [output.rounding.mode, output.rounding.grid],
+    }
+
+
+def _phases(rule: Rule) -> Iterator[tuple[str, Step]]:
+    yield from (("before", item) for item in rule.items)
+    if walk := rule.elements:
+        yield from (("each", item) for item in walk.each)
+        yield from (("walk", total) for total in (*walk.tallies, walk.fold) if total)
+        yield from (("after", item) for item in walk.after)
+
+
+def _step(step: Step, known: Mapping[str, Extent], evidence: Evidence) -> _Object:
+    if isinstance(step, DefinitionSet):
+        return {
+            "step": "set",
+            "outputs": [{"name": c.name, "type": type_json(c.type)} for c in step.outputs],
+            "tables": [_table(table, evidence.lines[table.name]) for table in step.tables],
+            "tree": evidence.sets[step.name].tree,
+            "reach": evidence.sets[step.name].reach,
+        }
+    named = {"name": step.name, "type": type_json(step.type)}
+    if isinstance(step, Definition):
+        return {"step": step.keyword} | named | _definition(step, known, evidence)
+    if isinstance(step, Tally):
+        return {"step": "count" if step.counted else "sum"} | named | _tally(step)
+    return {"step": "fold"} | named | _fold(step)
+
+
+def _definition(item: Definition, known: Mapping[str, Extent], evidence: Evidence) -> _Object:
+    # What an optional value is when present has no form as a claim.
+    claim = None if item.type.optional else item.claim
+    return {
+        "expression": expression_json(item.expression),
+        "applied_by": item.applied_by,
+        "extent": list(known[item.name]) if item.name in known else None,
+        "claim": range_json(claim),
+        "proofs": {} if item.claim and not claim else evidence.definitions[item.name],
+    }
+
+
+def _tally(tally: Tally) -> _Object:
+    counted = {"counted": value_json(tally.counted)} if tally.counted else {}
+    return {"column": tally.column, "range": range_json(tally.range)} | counted
+
+
+def _fold(fold: Fold) -> _Object:
+    arms = [
+        {
+            "verdict": arm.verdict,
+            "action": arm.action,
+            "value": expression_json(arm.value),
+            "key": expression_json(arm.key),
+        }
+        for arm in fold.arms
+    ]
+    ends = {"empty": expression_json(fold.empty), "exhausted": expression_json(fold.exhausted)}
+    return {"column": fold.column, "arms": arms} | ends
+
+
+def _table(table: Table, lines: list[int]) -> _Object:
+    rows = [
+        {
+            "number": row.number,
+            "label": row.label,
+            "line": line,
+            "cells": [cell_json(cell) for cell in row.cells],
+            "outputs": [value_json(cell.value) for cell in row.outputs],
+        }
+        for row, line in zip(table.rows, lines, strict=True)
+    ]
+    return {
+        "name": table.name,
+        "clause": table.is_clause,
+        "policy": table.policy,
+        "applied_by": table.applied_by,
+        "inputs": table.inputs,
+        "overrides": [[override.table, override.row] for override in table.overrides],
+        "rows": rows,
+    }
+
+
+def _machine(machine: Machine, evidence: MachineEvidence) -> _Object:
+    return {
+        "name": machine.name,
+        "table": machine.table,
+        "carry": [machine.carry_in, machine.carry_out],
+        "initial": machine.initial,
+        "held": machine.held,
+        "final": machine.final,
+        "never": [[never.states, never.after] for never in machine.never],
+        "once": [[once.output, cell_json(once.cell)] for once in machine.once],
+        "classes": evidence.classes,
+        "undecided": evidence.undecided,
+    }

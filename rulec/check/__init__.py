@@ -1,0 +1,19 @@
+"""`rulec check` as a function: from a rule file's bytes to findings, a model and evidence."""
+
+from rulec.check.files import Reader, files_beside, read_limited
+from rulec.check.stages import Checked, check, check_file, read_rule, referenced_paths
+from rulec.prove.budget import DEFAULT_BUDGET
+from rulec.prove.evidence import Evidence
+
+__all__ = [
+    "DEFAULT_BUDGET",
+    "Checked",
+    "Evidence",
+    "Reader",
+    "check",
+    "check_file",
+    "files_beside",
+    "read_limited",
+    "read_rule",
+    "referenced_paths",
+]

@@ -1,0 +1,150 @@
+"""The stages of a check, in order. Each reports all that it finds; an error ends the check after
+syntax and after declarations.
+"""
+
+import hashlib
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from rulec.analyze import analyze
+from rulec.analyze.result import Analysis, Callee
+from rulec.check.examples import check_examples, check_scenarios
+from rulec.check.files import Reader, files_beside, read_limited
+from rulec.diagnostics.finding import Finding, Prose
+from rulec.diagnostics.places import Places
+from rulec.model.rule import Rule
+from rulec.model.verdicts import Verdicts
+from rulec.prove.budget import DEFAULT_BUDGET
+from rulec.prove.claims import prove_claims
+from rulec.prove.evidence import Evidence, Tree
+from rulec.prove.overflow import overflows
+from rulec.prove.sets import prove_sets
+from rulec.prove.space import Space
+from rulec.prove.stakes import with_stakes
+from rulec.syntax import applied_paths, parse
+
+
+@dataclass(frozen=True)
+class Checked:
+    findings: tuple[Finding, ...]
+    rule: Rule | None = None  # None after an error in syntax or declarations
+    verdicts: Verdicts = field(default_factory=Verdicts)
+    evidence: Evidence | None = None  # only from a whole check without errors
+    remarks: tuple[Prose, ...] = ()
+
+    @property
+    def ok(self) -> bool:
+        return not _has_error(self.findings)
+
+
+@dataclass(frozen=True)
+class _Declared:
+    """A rule whose declarations have no error."""
+
+    analysis: Analysis
+    space: Space
+    findings: tuple[Finding, ...]
+    evidence: dict[str, dict[str, Tree]]
+
+
+def check_file(path: Path, budget: int = DEFAULT_BUDGET, show_shadow: bool = False) -> Checked:
+    return check(read_limited(path), files_beside(path), budget, show_shadow)
+
+
+def referenced_paths(data: bytes) -> list[str]:
+    """The other files on which a check of this one depends."""
+    tree = parse(data).tree
+    return applied_paths(tree) if tree else []
+
+
+def read_rule(data: bytes, read: Reader) -> Checked:
+    """Syntax, declarations and types only."""
+    declared = _declare(data, read, DEFAULT_BUDGET)
+    if isinstance(declared, Checked):
+        return declared
+    return Checked(declared.findings, declared.space.rule)
+
+
+def check(
+    data: bytes, read: Reader, budget: int = DEFAULT_BUDGET, show_shadow: bool = False
+) -> Checked:
+    declared = _declare(data, read, budget)
+    if isinstance(declared, Checked):
+        return declared
+    space, places, rule = declared.space, declared.analysis.places, declared.space.rule
+    sets = prove_sets(space, places, show_shadow)
+    space.evaluator.guard(sets.verdicts)
+    examples = [*declared.analysis.example_findings, *check_examples(space.evaluator, places)]
+    findings = [*declared.findings, *sets.findings, *_by_position(examples)]
+    findings += check_scenarios(space.evaluator, places)
+    machine = None
+    if rule.machine and not any(f.code.startswith("E1") and f.code != "E107" for f in findings):
+        from rulec.prove.machines import prove_machine
+
+        proof = prove_machine(space, rule.machine, sets.verdicts, places)
+        findings += proof.findings
+        machine = proof.evidence
+    evidence = None
+    if not _has_error(findings):
+        digest = hashlib.sha256(data).hexdigest()
+        evidence = Evidence(digest, _lines(rule, places), sets.evidence, declared.evidence, machine)
+    return Checked(tuple(findings), rule, sets.verdicts, evidence, tuple(sets.remarks))
+
+
+def _declare(data: bytes, read: Reader, budget: int) -> _Declared | Checked:
+    parsed = parse(data)
+    if parsed.tree is None:
+        return Checked(tuple(parsed.findings))
+    analysis = analyze(parsed.tree, cache(lambda path: _callee(path, read, budget)))
+    rule, places = analysis.rule, analysis.places
+    if rule is None:
+        return Checked(analysis.findings)
+    if too_large := list(overflows(rule, places)):
+        # Intervals that large are not worth reasoning about.
+        return Checked(_by_position([*analysis.findings, *too_large]))
+    space = Space(rule, budget=budget)
+    claims = prove_claims(space, places)
+    analysed = [_explained(finding, space, places) for finding in analysis.findings]
+    findings = _by_position([*analysed, *claims.findings])
+    if _has_error(findings):
+        return Checked(findings)
+    return _Declared(analysis, space, findings, claims.evidence)
+
+
+def _callee(path: str, read: Reader, budget: int) -> Callee:
+    try:
+        data = read(path)
+    except OSError as error:
+        return Callee(unreadable=error.strerror or str(error))
+    digest = hashlib.sha256(data).hexdigest()
+    if referenced_paths(data):
+        return Callee(digest, applies_others=True)
+    checked = check(data, lambda inner: read(str(Path(path).parent / inner)), budget)
+    errors = tuple(dict.fromkeys(f.code for f in checked.findings if f.is_error))
+    return Callee(digest, errors=errors, rule=None if errors else checked.rule)
+
+
+def _explained(finding: Finding, space: Space, places: Places) -> Finding:
+    if finding.code == "E104":
+        for output in space.rule.outputs:
+            here = places.outputs[output.name].line == finding.spans[0].line
+            if here and output.source in space.system.variables:
+                return with_stakes(finding, space, output)
+    return finding
+
+
+def _lines(rule: Rule, places: Places) -> dict[str, list[int]]:
+    return {
+        table.name: [places.tables[table.name].rows[row.number].line for row in table.rows]
+        for group in rule.sets()
+        for table in group.tables
+    }
+
+
+def _by_position(findings: list[Finding]) -> tuple[Finding, ...]:
+    return tuple(sorted(findings, key=lambda f: f.spans[0].line if f.spans else 0))
+
+
+def _has_error(findings: tuple[Finding, ...] | list[Finding]) -> bool:
+    return any(finding.is_error for finding in findings)

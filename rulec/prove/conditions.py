@@ -1,0 +1,103 @@
+"""What can be asked of a call. Each condition has two readings that share no code: as a
+restriction on a System, and as a test of what the evaluator computed.
+
+A condition's `name` is a value's name, or `rounded(output)` for a numeric output that is not
+optional. A name from the walk over a list speaks of the first element.
+"""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import NamedTuple, TypeAlias
+
+from rulec.evaluate import accepts
+from rulec.model.expressions import RELATIONS, Relation
+from rulec.model.tables import Cell, RowId
+from rulec.model.types import Value
+from rulec.prove import intsets
+from rulec.prove.intsets import IntSet
+from rulec.prove.linear import Fact, Form, facts
+from rulec.prove.system import System
+
+
+class Accepts(NamedTuple):
+    name: str
+    cell: Cell
+
+
+class Equals(NamedTuple):
+    name: str
+    value: Value
+
+
+class Fires(NamedTuple):
+    row: RowId
+
+
+class Congruent(NamedTuple):
+    """The value is present, and is `remainder` more than a multiple of `modulus`."""
+
+    name: str
+    modulus: Fraction
+    remainder: Fraction
+
+
+class Relates(NamedTuple):
+    """Two values of one ordered type, neither optional."""
+
+    name: str
+    relation: Relation
+    other: str
+
+
+Condition: TypeAlias = Accepts | Equals | Fires | Congruent | Relates
+
+
+def holds(condition: Condition, values: Mapping[str, Value], fired: Collection[RowId]) -> bool:
+    match condition:
+        case Fires(row):
+            return row in fired
+        case _ if condition.name not in values:
+            return False
+        case Accepts(name, cell):
+            return accepts(cell, values[name])
+        case Equals(name, value):
+            return values[name] == value
+        case Congruent(name, modulus, remainder):
+            value = values[name]
+            return isinstance(value, Fraction) and (value - remainder) % modulus == 0
+        case Relates(name, relation, other):
+            return other in values and RELATIONS[relation](values[name], values[other])
+
+
+@dataclass
+class Restriction:
+    """Conditions, gathered as a region and facts."""
+
+    system: System
+    region: dict[str, IntSet] = field(default_factory=dict)
+    facts: list[Fact] = field(default_factory=list)
+
+    def narrow(self, variable: str, runs: IntSet) -> None:
+        self.region[variable] = intsets.intersect(self.region.get(variable, runs), runs)
+
+    def add(
+        self, condition: Accepts | Equals | Congruent | Relates, of: Callable[[str], str]
+    ) -> None:
+        """`of` gives a name's variable."""
+        variable = of(condition.name)
+        coding, form = self.system.coding(variable), self.system.form(variable)
+        match condition:
+            case Accepts(_, cell):
+                self.narrow(variable, coding.accepted(cell))
+            case Equals(_, value):
+                self.narrow(variable, coding.equal_to(value))
+            case Relates(_, relation, other):
+                self.facts += facts(form, relation, self.system.form(of(other)))
+            case Congruent(_, modulus, remainder):
+                self.narrow(variable, coding.present)
+                low, high = coding.domain[0][0], coding.domain[-1][1]
+                ends = ((end * coding.step - remainder) // modulus for end in (low, high))
+                quotient = f"#quotient{len(self.facts)}"
+                self.region[quotient] = intsets.between(*ends)
+                self.facts += facts(form - Form.of(quotient, modulus), "=", remainder)

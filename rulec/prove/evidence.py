@@ -1,0 +1,56 @@
+"""What the proofs produce. Trees are flat lists of nodes in preorder; see docs/certificate.md."""
+
+from typing import Any, TypeAlias
+
+from msgspec import Struct
+
+from rulec.prove.intsets import IntSet
+
+TreeNode: TypeAlias = tuple[Any, ...]
+Tree: TypeAlias = list[TreeNode]
+WireCall: TypeAlias = dict[str, Any]
+
+
+class Reach(Struct, omit_defaults=True, gc=False):
+    """Exactly one of the three is set."""
+
+    call: WireCall | None = None
+    dead: Tree | None = None
+    unknown: bool = False
+
+
+class SetEvidence(Struct):
+    tree: Tree
+    reach: list[Reach]
+
+
+class Successors(Struct):
+    next: list[str]
+    tree: Tree
+
+
+class StateEvidence(Struct):
+    next: list[str]
+    tree: Tree
+    once: list[Successors]
+
+
+class ClassEvidence(Struct):
+    held: dict[str, IntSet]
+    states: dict[str, StateEvidence]
+    finish: dict[str, WireCall]
+
+
+class MachineEvidence(Struct):
+    classes: list[ClassEvidence]
+    undecided: list[str]
+
+
+class Evidence(Struct):
+    """With the model, all that a certificate is made from."""
+
+    sha256: str
+    lines: dict[str, list[int]]  # by table: the line of each row
+    sets: dict[str, SetEvidence]
+    definitions: dict[str, dict[str, Tree]]
+    machine: MachineEvidence | None = None

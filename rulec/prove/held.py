@@ -1,0 +1,88 @@
+"""Classes of a machine's held inputs: the values that the rule's boundaries do not tell apart."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rulec.model.expressions import Compare, Literal, Number, Ref, names_in
+from rulec.model.rule import Definition, Machine, Rule, Tally
+from rulec.model.tables import DefinitionSet
+from rulec.prove import intsets
+from rulec.prove.intsets import IntSet
+from rulec.prove.space import Space
+
+
+class HeldClass(NamedTuple):
+    region: dict[str, IntSet]
+    uniform: bool  # all its values make the same transitions
+
+
+def held_classes(space: Space, machine: Machine, most: int) -> list[HeldClass] | None:
+    """None if there would be more than `most`."""
+    entangled = {name for name in machine.held if _is_entangled(space.rule, machine, name)}
+    partitions = [_partition(space, machine, name, name in entangled) for name in machine.held]
+    if math.prod(map(len, partitions)) > most:
+        return None
+    classes = []
+    for parts in itertools.product(*partitions):
+        region = dict(zip(machine.held, parts, strict=True))
+        uniform = all(
+            intsets.is_single(region[name]) and not space.system.coding(name).strings
+            for name in entangled
+        )
+        classes.append(HeldClass(region, uniform))
+    return classes
+
+
+def _flows(rule: Rule, name: str) -> set[str]:
+    """The values computed from this one, or copied from it by an output cell."""
+    reached = {name}
+    for step in rule.steps():
+        if isinstance(step, DefinitionSet):
+            for _, row in step.tried():
+                for column, cell in zip(step.outputs, row.outputs, strict=True):
+                    if isinstance(cell.value, Ref) and cell.value.name in reached:
+                        reached.add(column.name)
+        elif isinstance(step, Definition) and not reached.isdisjoint(names_in(step.expression)):
+            reached.add(step.name)
+    return reached - {name}
+
+
+def _is_entangled(rule: Rule, machine: Machine, name: str) -> bool:
+    """Whether it can steer a run other than through the cells that test it."""
+    steering = {column for group in rule.sets() for column in group.inputs}
+    steering |= {step.column for step in rule.steps() if isinstance(step, Tally)}
+    steering |= {output.source for output in rule.outputs if output.name == machine.carry_out}
+    constrained = any(name in (c.left, c.right) for c in rule.constraints)
+    return constrained or not steering.isdisjoint(_flows(rule, name))
+
+
+def _partition(space: Space, machine: Machine, name: str, entangled: bool) -> list[IntSet]:
+    coding = space.system.coding(name)
+    if entangled and coding.labels:
+        return [intsets.only(code) for code in intsets.members(coding.domain)]
+    parts = [coding.domain]
+    for boundary in dict.fromkeys(_boundaries(space, machine, name)):
+        halves = ((intsets.intersect(p, boundary), intsets.subtract(p, boundary)) for p in parts)
+        parts = [half for pair in halves for half in pair if half]
+    return sorted(parts)
+
+
+def _boundaries(space: Space, machine: Machine, name: str) -> Iterator[IntSet]:
+    rule, coding = space.rule, space.system.coding(name)
+    for choice in space.system.rows.values():
+        yield from choice.columns.get(name, ())
+    for step in rule.steps():
+        match step.expression if isinstance(step, Definition) else None:
+            case Compare(_, Ref(tested), Literal(Number(limit))) | Compare(
+                _, Literal(Number(limit)), Ref(tested)
+            ) if tested == name:
+                yield coding.bounded([("<", limit)])
+                yield coding.bounded([("<=", limit)])
+    outputs, types = {output.name: output for output in rule.outputs}, space.words.types
+    for once in machine.once:
+        output = outputs[once.output]
+        comparable = (output.type.kind, output.type.enum) == (types[name].kind, types[name].enum)
+        if comparable and output.source in {name, *_flows(rule, name)}:
+            yield coding.accepted(once.cell)

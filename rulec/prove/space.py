@@ -1,0 +1,231 @@
+"""A rule's input space, and the one question that every proof and test asks of it: is there a call
+like this? A call that the engine finds is believed only after the evaluator has replayed it.
+"""
+
+import itertools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
+
+from rulec.evaluate import Call, Evaluator, Outcome, Refusal
+from rulec.model.rule import Rule, names_bound
+from rulec.model.tables import RowId
+from rulec.model.types import Value
+from rulec.model.verdicts import Verdicts
+from rulec.prove import intsets
+from rulec.prove.budget import DEFAULT_BUDGET, Budget
+from rulec.prove.codes import Vocabulary
+from rulec.prove.conditions import Condition, Equals, Fires, Restriction, holds
+from rulec.prove.evidence import Tree
+from rulec.prove.layouts import Layout, Shape, list_shapes
+from rulec.prove.linear import Form, Point, facts
+from rulec.prove.search import Open, Question, search
+from rulec.prove.system import fired_row, rounded
+
+
+class Found(NamedTuple):
+    """An admitted call. `outcome.failures` says whether it has an answer."""
+
+    call: Call
+    outcome: Outcome
+
+
+class FoundPair(NamedTuple):
+    first: Found
+    second: Found
+
+
+class Impossible(NamedTuple):
+    tree: Tree  # empty where the refutation has no form in a certificate
+
+
+class Unknown(NamedTuple):
+    candidate: Point | None = None  # a point that could be neither realised nor refuted
+    over_budget: bool = False
+
+
+Answer: TypeAlias = Found | Impossible | Unknown
+
+
+class Space:
+    def __init__(
+        self, rule: Rule, verdicts: Verdicts | None = None, budget: int = DEFAULT_BUDGET
+    ) -> None:
+        self.rule, self.budget = rule, budget
+        self.evaluator = Evaluator(rule, verdicts)
+        self.words = Vocabulary(rule)
+        self._layouts: dict[tuple[tuple[Shape, ...] | None, str | None], Layout] = {}
+        self.system = self._layout(None).system
+        each = rule.elements.each if rule.elements else ()
+        self.per_element = {f.name for f in rule.fields} | {n for i in each for n in names_bound(i)}
+        # Where a name's variable is filed: a rounded output and a fired row go with their values.
+        self._owners = {rounded(output.name): output.source for output in rule.outputs}
+        self._owners |= {fired_row(group.name): group.outputs[0].name for group in rule.sets()}
+        self._rows = {
+            RowId(table.name, row.number): (fired_row(group.name), index)
+            for group in rule.sets()
+            for index, (table, row) in enumerate(group.tried())
+        }
+
+    def find(
+        self, conditions: Sequence[Condition], near: Mapping[str, Value] | None = None
+    ) -> Answer:
+        """A call that meets all the conditions. Inputs that they leave free stay near `near`."""
+        answer = self._find([conditions], None, None, near or {})
+        return answer[0] if isinstance(answer, list) else answer
+
+    def find_pair(
+        self,
+        first: Sequence[Condition],
+        second: Sequence[Condition],
+        differing: str,
+        unequal: str | None = None,
+        near: Mapping[str, Value] | None = None,
+    ) -> FoundPair | Impossible | Unknown:
+        """Two calls that agree on every input but `differing`, which may name the list or a field.
+
+        They are sure to differ only if the conditions say so, or `unequal` names a value that
+        must differ between them.
+        """
+        answer = self._find([first, second], differing, unequal, near or {})
+        return FoundPair(*answer) if isinstance(answer, list) else answer
+
+    def find_list(self, column: str, values: Sequence[Value]) -> Answer:
+        """A call with one element for each value, which a per-element column then has."""
+        layout = self._layout((((1, 1),) * len(values),))
+        wanted = Restriction(layout.system)
+        for at, value in enumerate(values):
+            wanted.add(Equals(column, value), layout.encoder(element=at).variable)
+        result = self._search(layout, Question(wanted.region, enumerate_factors=True))
+        if not isinstance(result, dict):
+            return Impossible([]) if isinstance(result, list) else Unknown(*result)
+        found = self._replay(layout.call(result))
+        for element, value in zip(found.call.elements, values, strict=True):
+            alone = self.evaluator.attempt(Call(found.call.inputs, (element,)))
+            assert alone.element_values[0].get(column, value) == value, (column, found.call)
+        return found
+
+    def ask(self, question: Question, of_element: bool = False) -> Answer:
+        """`find`, over the variables of `system`. The caller confirms a call on its outcome."""
+        result = self._search(self._layout(None), question)
+        if not isinstance(result, dict):
+            return Impossible(result) if isinstance(result, list) else Unknown(*result)
+        for layout in self._concrete_layouts(None, of_element):
+            point = result if self.rule.elements is None else self._search(layout, question)
+            if isinstance(point, dict):
+                return self._replay(layout.call(point))
+        return Unknown(result)
+
+    def values_of(self, outcome: Outcome) -> dict[str, Value]:
+        """Every value that a condition can name."""
+        first = outcome.element_values[0] if outcome.element_values else {}
+        return {**first, **outcome.values, **{rounded(n): v for n, v in outcome.outputs.items()}}
+
+    def _find(
+        self,
+        sides: Sequence[Sequence[Condition]],
+        differing: str | None,
+        unequal: str | None,
+        near: Mapping[str, Value],
+    ) -> list[Found] | Impossible | Unknown:
+        def attempt(layout: Layout) -> Point | Tree | Open:
+            refutations: list[Tree] = []
+            unsettled = None
+            for question in self._questions(layout, sides, unequal, near):
+                result = self._search(layout, question)
+                if isinstance(result, dict):
+                    return {**question.hint, **result}
+                if isinstance(result, Open):
+                    unsettled = result
+                else:
+                    refutations.append(result)
+            return unsettled or (refutations[0] if differing is None else [])
+
+        relaxed = attempt(self._layout(None, differing))
+        if isinstance(relaxed, list):
+            return Impossible(relaxed)
+        names = [self._variable(condition) for side in sides for condition in side]
+        of_element = any(self._owners.get(name, name) in self.per_element for name in names)
+        refuted_all = True
+        for layout in self._concrete_layouts(differing, of_element or unequal in self.per_element):
+            result = relaxed if self.rule.elements is None else attempt(layout)
+            if isinstance(result, dict):
+                found = [self._replay(layout.call(result, side)) for side in range(len(sides))]
+                return found if self._confirmed(found, sides, unequal) else Unknown(result)
+            refuted_all &= isinstance(result, list)
+        # The shapes tried give every answer of a fold, but say little of two folds side by side.
+        walk = self.rule.elements
+        if walk and walk.fold and refuted_all and differing is None and not of_element:
+            return Impossible([])
+        return Unknown(*relaxed) if isinstance(relaxed, Open) else Unknown(relaxed)
+
+    def _questions(
+        self,
+        layout: Layout,
+        sides: Sequence[Sequence[Condition]],
+        unequal: str | None,
+        near: Mapping[str, Value],
+    ) -> Iterator[Question]:
+        """One question, or for `unequal` one for each direction."""
+        wanted, hint = Restriction(layout.system), {}
+        namers = [self._namer(layout, side) for side in range(len(sides))]
+        for conditions, of in zip(sides, namers, strict=True):
+            for condition in conditions:
+                if isinstance(condition, Fires):
+                    variable, index = self._rows[condition.row]
+                    wanted.narrow(of(variable), intsets.only(index))
+                else:
+                    wanted.add(condition, of)
+            for name, value in near.items():
+                if runs := layout.system.coding(of(name)).equal_to(value):
+                    hint[of(name)] = runs[0][0]
+        question = Question(wanted.region, wanted.facts, hint, enumerate_factors=True)
+        if unequal is None:
+            yield question
+            return
+        one, other = (Form.of(of(unequal)) for of in namers)
+        for order in (facts(one, "<", other), facts(one, ">", other)):
+            yield question._replace(facts=[*wanted.facts, *order])
+
+    def _confirmed(
+        self, found: Sequence[Found], sides: Sequence[Sequence[Condition]], unequal: str | None
+    ) -> bool:
+        values = [self.values_of(outcome) for _, outcome in found]
+        return all(
+            holds(condition, seen, outcome.rows)
+            for conditions, seen, (_, outcome) in zip(sides, values, found, strict=True)
+            for condition in conditions
+        ) and (unequal is None or values[0].get(unequal) != values[1].get(unequal))
+
+    def _replay(self, call: Call) -> Found:
+        outcome = self.evaluator.attempt(call)
+        for failure in outcome.failures:
+            assert not (isinstance(failure, Refusal) and failure.kind == "input"), (failure, call)
+        return Found(call, outcome)
+
+    def _variable(self, condition: Condition) -> str:
+        return self._rows[condition.row][0] if isinstance(condition, Fires) else condition.name
+
+    def _namer(self, layout: Layout, side: int) -> Callable[[str], str]:
+        return lambda name: name + layout.suffix(self._owners.get(name, name), side)
+
+    def _search(self, layout: Layout, question: Question) -> Point | Tree | Open:
+        return search(layout.system, question, Budget(self.budget))
+
+    def _layout(self, shapes: tuple[Shape, ...] | None, differing: str | None = None) -> Layout:
+        if (shapes, differing) not in self._layouts:
+            self._layouts[shapes, differing] = Layout(self.words, shapes, differing)
+        return self._layouts[shapes, differing]
+
+    def _concrete_layouts(self, differing: str | None, of_element: bool) -> Iterator[Layout]:
+        """The layouts whose points are whole calls, shortest lists first."""
+        walk = self.rule.elements
+        if walk is None:
+            yield self._layout(None, differing)
+            return
+        shapes = list_shapes(walk, of_element)
+        if differing == walk.name:
+            pairs = sorted(itertools.product(shapes, repeat=2), key=lambda p: max(map(len, p)))
+            yield from (self._layout(pair, differing) for pair in pairs)
+        else:
+            sides = 1 if differing is None else 2
+            yield from (self._layout((shape,) * sides, differing) for shape in shapes)

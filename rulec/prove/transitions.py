@@ -1,0 +1,150 @@
+"""A machine's transitions, for one class of held values, from every state that a run can reach."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from rulec.evaluate import accepts
+from rulec.model.expressions import Ref
+from rulec.model.rule import Machine, Once
+from rulec.model.tables import RowId
+from rulec.prove import intsets
+from rulec.prove.budget import OverBudget
+from rulec.prove.evidence import Tree
+from rulec.prove.held import HeldClass
+from rulec.prove.intsets import Box
+from rulec.prove.search import Question
+from rulec.prove.space import Answer, Found, Impossible, Space
+from rulec.prove.system import fired_row, rounded
+
+
+class Move(NamedTuple):
+    source: str
+    row: RowId  # of the set that decides the next state
+    target: str
+    found: Found | None  # None: neither realised nor refuted
+    region: Box  # the calls that make it
+
+
+class Moves(NamedTuple):
+    moves: list[Move]
+    closure: Tree  # no call of the region leads anywhere else
+
+    @property
+    def targets(self) -> list[str]:
+        return list(dict.fromkeys(move.target for move in self.moves))
+
+
+@dataclass
+class Graph:
+    held: HeldClass
+    final: tuple[str, ...]
+    leaving: dict[str, Moves] = field(default_factory=dict)
+    counted: dict[str, list[Moves]] = field(default_factory=dict)  # for each `once` line
+
+    @property
+    def moves(self) -> list[Move]:
+        return [move for leaving in self.leaving.values() for move in leaving.moves]
+
+    @cached_property
+    def ways_to_finish(self) -> dict[str, Found]:
+        """For each state that is not final but can surely finish, a call that brings it nearer."""
+        arriving: dict[str, list[Move]] = {}
+        for move in self.moves:
+            arriving.setdefault(move.target, []).append(move)
+        ways: dict[str, Found] = {}
+        queue = list(self.final)
+        for state in queue:
+            for move in arriving.get(state, ()):
+                if move.found and move.source not in ways and move.source not in self.final:
+                    ways[move.source] = move.found
+                    queue.append(move.source)
+        return ways
+
+
+class Explorer:
+    def __init__(self, space: Space, machine: Machine) -> None:
+        self.space, self.machine = space, machine
+        self._outputs = {output.name: output for output in space.rule.outputs}
+        self._next = self._outputs[machine.carry_out].source
+        group = next(g for g in space.rule.sets() if any(t.name == machine.table for t in g.tables))
+        self._choice = space.system.rows[fired_row(group.name)]
+        self.rows = [RowId(table.name, row.number) for table, row in group.tried()]
+        # What each row writes to the next state, where that is plain from the cell.
+        column = next((at for at, c in enumerate(group.outputs) if c.name == self._next), None)
+        self._written = [
+            None if column is None else r.outputs[column].value for _, r in group.tried()
+        ]
+
+    def explore(self, held: HeldClass) -> Graph:
+        """Raises OverBudget if some state's transitions cannot be closed."""
+        graph, waiting = Graph(held, self.machine.final), [self.machine.initial]
+        for state in waiting:
+            if state not in graph.leaving:
+                carried = self.space.system.coding(self.machine.carry_in).equal_to(state)
+                region = {**held.region, self.machine.carry_in: carried}
+                graph.leaving[state] = self._moves(state, region)
+                graph.counted[state] = [
+                    self._moves(state, intsets.overlay(region, self._accepted_by(once)))
+                    for once in self.machine.once
+                ]
+                waiting += graph.leaving[state].targets
+        return graph
+
+    def realise(self, moves: Sequence[Move]) -> list[Found] | None:
+        """Calls that make these moves in turn with one value for each held input."""
+        system, held = self.space.system, self.machine.held
+        samples = (move.found.call.inputs for move in reversed(moves) if move.found)
+        for values in dict.fromkeys(tuple(inputs[name] for name in held) for inputs in samples):
+            fixed = {n: system.coding(n).equal_to(v) for n, v in zip(held, values, strict=True)}
+            answers = (self.space.ask(Question(intsets.overlay(m.region, fixed))) for m in moves)
+            calls = (self._confirmed(a, m.target) for a, m in zip(answers, moves, strict=True))
+            if len(run := [call for call in calls if call]) == len(moves):
+                return run
+        return None if moves else []
+
+    def _accepted_by(self, once: Once) -> Box:
+        output, system = self._outputs[once.output], self.space.system
+        if not output.rounding:
+            return {output.source: system.coding(output.source).accepted(once.cell)}
+        if not output.type.optional:
+            name = rounded(output.name)
+            return {name: system.coding(name).accepted(once.cell)}
+        coding = system.coding(output.source)
+        absent = coding.equal_to(None) if accepts(once.cell, None) else ()
+        return {output.source: intsets.union([*coding.present, *absent])}
+
+    def _moves(self, state: str, region: Box) -> Moves:
+        live = self._choice.live(region) if all(region.values()) else []
+        moves = [move for row in live for move in self._by_row(state, region, row)]
+        coding = self.space.system.coding(self._next)
+        targets = intsets.union(run for move in moves for run in coding.equal_to(move.target))
+        elsewhere = {self._next: intsets.subtract(coding.domain, targets)}
+        closure = self.space.ask(Question(intsets.overlay(region, elsewhere)))
+        if not isinstance(closure, Impossible):
+            raise OverBudget
+        return Moves(moves, closure.tree)
+
+    def _by_row(self, state: str, region: Box, row: int) -> Iterator[Move]:
+        coding, written = self.space.system.coding(self._next), self._written[row]
+        if written == Ref(self.machine.carry_in):
+            targets = [state]
+        elif written is None or isinstance(written, Ref):
+            targets = [str(coding.value(code)) for code in intsets.members(coding.present)]
+        else:
+            targets = [str(written.value)]
+        for target in targets:
+            decided = {
+                self._choice.variable: intsets.only(row),
+                self._next: coding.equal_to(target),
+            }
+            making = intsets.overlay(region, decided)
+            answer = self.space.ask(Question(making))
+            if not isinstance(answer, Impossible):
+                yield Move(state, self.rows[row], target, self._confirmed(answer, target), making)
+
+    def _confirmed(self, answer: Answer, target: str) -> Found | None:
+        if not isinstance(answer, Found) or answer.outcome.failures:
+            return None
+        return answer if answer.outcome.outputs[self.machine.carry_out] == target else None
