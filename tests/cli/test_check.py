@@ -1,0 +1,122 @@
+import json
+import subprocess
+from pathlib import Path
+
+from rulec.diagnostics import ledger
+from tests.cli.support import SOUND, WITH_GAP
+
+UNUSED_INPUT = SOUND.replace("outputs", "  spare : bool\noutputs")
+
+
+def write(name, source):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_text(source, "utf-8")
+
+
+def field(ran, name):
+    return [json.loads(line)[name] for line in ran.out.splitlines()]
+
+
+def commit():
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Base", "--no-gpg-sign"]):
+        subprocess.run(["git", *identity, *command], check=True)
+
+
+def test_a_sound_rule_says_what_was_proved_and_in_json_nothing(rulec):
+    write("a.rule", SOUND)
+    ran = rulec("check", "a.rule")
+    assert (ran.status, ran.err) == (0, "")
+    assert ran.out.startswith("proved (1 of 1): no gap")
+    assert rulec("check", "a.rule", "--format=json") == (0, "", "")
+
+
+def test_a_folder_is_its_rules_in_order_each_once(rulec):
+    for name in ("r/b.rule", "r/a/c.rule", "r/D.RULE", "r/notes.txt"):
+        write(name, WITH_GAP)
+    ran = rulec("check", "r", "r/b.rule", "--format", "json")
+    assert ran.status == 1
+    assert field(ran, "file") == ["r/D.RULE", "r/a/c.rule", "r/b.rule"]
+
+
+def test_an_unreadable_file_does_not_stop_the_others(rulec):
+    write("gap.rule", WITH_GAP)
+    ran = rulec("check", "--terse", "missing.rule", "gap.rule")
+    assert ran.status == 2
+    finding, *summary = ran.out.splitlines()
+    assert finding.startswith("gap.rule:6:7: error[E101]: ")
+    assert summary[:2] == ["not checked: missing.rule", "not proved: gap.rule (E101)"]
+
+
+def test_the_language_changes_only_the_prose(rulec):
+    write("a.rule", WITH_GAP)
+    english, japanese = (
+        json.loads(rulec("check", "a.rule", "--format=json", "--lang", lang).out)
+        for lang in ("en", "ja")
+    )
+    assert {key for key in english if english[key] != japanese[key]} == {"title", "notes", "spans"}
+
+
+def test_harmless_shadowing_is_a_remark_unless_it_is_asked_for(rulec):
+    rows = "".join(f"| {n} | true |\n" for n in range(25))
+    table = f"table size\npolicy first\n| n | -> big |\n{rows}| - | false |\n"
+    write("a.rule", SOUND.replace("<=9", "<=99").partition("table")[0] + table)
+    quiet = rulec("check", "a.rule").out
+    assert "[W105]" not in quiet
+    assert quiet.startswith("a.rule: ")
+    assert rulec("check", "a.rule", "--show-shadow").out.count("[W105]") == 25
+
+
+def test_diff_base_hides_a_finding_that_only_moved(rulec):
+    write("r/a.rule", UNUSED_INPUT)
+    commit()
+    write("r/a.rule", "# moved down\n" + UNUSED_INPUT.replace("  spare", "  new : bool\n\tspare"))
+    write("r/b.rule", UNUSED_INPUT)
+    ran = rulec("check", "r", "--diff-base", "HEAD", "--format", "json")
+    assert ran.status == 0
+    assert (field(ran, "file"), field(ran, "line")) == (["r/a.rule", "r/b.rule"], [5, 4])
+
+
+def test_diff_base_follows_a_pair_of_rows_by_its_key(rulec):
+    shadowed = ledger.entries()["W105"].rule
+    write("a.rule", shadowed)
+    commit()
+    write("a.rule", shadowed.replace("| <=5", "| 0 | false |\n| <=5"))
+    assert field(rulec("check", "a.rule", "--format=json"), "code") == ["W105"]
+    assert rulec("check", "a.rule", "--diff-base=HEAD", "--format=json").out == ""
+
+
+def test_a_hidden_error_still_fails_and_is_counted(rulec):
+    write("a.rule", WITH_GAP)
+    commit()
+    remark = "not shown, because HEAD has them too (errors: 1, warnings: 0)\n"
+    assert rulec("check", "a.rule", "--diff-base=HEAD", "--format=json") == (1, "", remark)
+    ran = rulec("check", "a.rule", "--diff-base=HEAD")
+    assert ran.out.startswith("not proved: a.rule (E101)\n")
+    assert ran.out.endswith(remark)
+
+
+def test_another_gap_in_the_same_table_is_new(rulec):
+    write("a.rule", WITH_GAP)
+    commit()
+    write("a.rule", WITH_GAP.replace("5", "7"))
+    assert field(rulec("check", "a.rule", "--diff-base=HEAD", "--format=json"), "code") == ["E101"]
+
+
+def test_diff_base_reads_an_applied_rule_at_that_revision_too(rulec):
+    caller = ledger.entries()["E041"]
+    write("r/a.rule", caller.rule.replace('"sizing', '"../sizing') + "  n = 7\n")
+    write("sizing.rule", caller.companions["sizing.rule"])
+    commit()
+    write("sizing.rule", caller.companions["sizing.rule"] + "# edited\n")
+    ran = rulec("check", "r/a.rule", "--diff-base=HEAD", "--format=json")
+    assert field(ran, "code") == ["E040"]
+
+
+def test_an_unknown_revision_is_an_error_even_for_a_sound_rule(rulec):
+    write("a.rule", SOUND)
+    commit()
+    for revision in ("v9", "--all"):
+        ran = rulec("check", "a.rule", f"--diff-base={revision}")
+        assert (ran.status, ran.out) == (2, "")
+        assert f"no revision '{revision}'" in ran.err

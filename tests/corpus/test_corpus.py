@@ -1,0 +1,40 @@
+"""The example rules hold to what rules/README.md says of them."""
+
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from rulec.syntax.formatter import format_rule
+
+from rulec.check import check_file, files_beside, read_rule
+
+RULES = Path(__file__).parents[2] / "rules"
+PATHS = sorted(RULES.rglob("*.rule"))
+each_rule = pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
+
+
+@each_rule
+def test_checks_with_no_finding_and_has_expected_answers(path):
+    checked = check_file(path)
+    assert list(checked.findings) == []
+    assert checked.rule.examples or checked.rule.scenarios
+
+
+@each_rule
+def test_is_formatted(path):
+    assert format_rule(path.read_bytes()) == path.read_bytes()
+
+
+@each_rule
+def test_credits_its_source_or_is_listed_as_made_up(path):
+    heading = path.read_text(encoding="utf-8").partition("\nrule ")[0]
+    is_listed = f"({path.relative_to(RULES).as_posix()})" in (RULES / "README.md").read_text(
+        "utf-8"
+    )
+    assert is_listed == ("made up" in heading.lower())
+    assert is_listed or all(f"# {word}" in heading for word in ("Publisher", "Source", "Date"))
+
+
+def test_aliases_are_unique_so_that_all_can_be_generated_into_one_folder():
+    aliases = Counter(read_rule(p.read_bytes(), files_beside(p)).rule.alias for p in PATHS)
+    assert set(aliases.values()) == {1}

@@ -1,0 +1,64 @@
+"""The parts that "up to date" rests on."""
+
+import os
+import time
+
+import grimp
+import pytest
+
+from rulec.pipeline import files, fingerprint, sources
+from rulec.pipeline.graph import STAGES
+from rulec.pipeline.jobs import Outcome
+from rulec.pipeline.journal import Journal, Record
+from rulec.syntax import MAX_FILE_BYTES
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_a_fingerprint_covers_every_module_that_an_independent_reader_finds(stage):
+    imports = grimp.build_graph("rulec", cache_dir=None)
+    imports.remove_import(importer="rulec.run", imported="rulec.targets")  # only for their names
+    modules = imports.find_upstream_modules(f"rulec.pipeline.actions.{stage}")
+    covered = fingerprint.parts_run_by(stage, "sql")
+    assert {fingerprint.part_of(module) for module in modules} <= covered
+    assert "cli" not in covered and ("targets/sql" in covered) == (stage == "gen")
+
+
+def test_a_stamp_is_withheld_while_a_second_write_could_hide(tmp_path, monkeypatch):
+    output = tmp_path / "output"
+    output.write_text("700")
+    assert files.stamp([str(output)]) == ""
+    monkeypatch.setattr(time, "time_ns", lambda: 2**63)
+    stamp, before = files.stamp([str(output)]), output.stat()
+    while output.stat().st_ctime_ns == before.st_ctime_ns:
+        output.write_text("800")
+        os.utime(output, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert stamp and files.stamp([str(output)]) not in ("", stamp)
+
+
+def test_damage_is_seen_once_stamps_are_saved(built):
+    built.append("dodo.py", "import time\ntime.time_ns = lambda: 2**63\n")
+    built.run()
+    assert all(r.stamp for r in Journal(built.build / ".state/journal").records.values())
+    module = min((built.build / "fee/sql").glob("*.sql"))
+    before = module.stat()
+    module.write_bytes(module.read_bytes().replace(b"700", b"800"))
+    os.utime(module, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert built.run()["ran"] == ["gen:fee:sql"]
+
+
+def test_no_flipped_byte_in_the_journal_changes_a_record(tmp_path):
+    path = tmp_path / "journal"
+    records = {name: Record({"a": "1"}, {"b": "2"}, Outcome(warnings=3), ()) for name in "xy"}
+    journal = Journal(path)
+    for name, record in records.items():
+        journal.remember(name, record)
+    sound = path.read_bytes()
+    assert Journal(path).records == records
+    for at in range(len(sound)):
+        path.write_bytes(sound[:at] + bytes([sound[at] ^ 1]) + sound[at + 1 :])
+        survivors = Journal(path).records
+        assert len(survivors) < 2 and all(records[n] == r for n, r in survivors.items())
+
+
+def test_enough_of_an_oversized_rule_is_read_for_it_to_be_refused():
+    assert sources.MOST_BYTES > MAX_FILE_BYTES

@@ -1,0 +1,89 @@
+"""Real certificates, and a way to hand them to the re-checker as a user would."""
+
+import hashlib
+import io
+import json
+import re
+import tempfile
+from contextlib import redirect_stderr, redirect_stdout
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from rulec.certificate import certify
+from rulec.check import check, files_beside
+from tools import recheck
+
+RULES = Path(__file__).parent / "rules"
+
+
+class Verdict(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def check(self):
+        """The name of the check that refused the certificate, if one did."""
+        found = re.match(r"FAILED \[(\w+)\]", self.out)
+        return found[1] if found and self.status == 1 else None
+
+
+@cache
+def certificate_bytes(source, folder=RULES):
+    checked = check(source, files_beside(folder / "any.rule"))
+    assert checked.ok, checked.findings
+    return certify(checked.rule, checked.evidence)
+
+
+def certified(text):
+    """A certificate that the caller is free to alter."""
+    return json.loads(certificate_bytes(text.encode()))
+
+
+def text_of(name):
+    return (RULES / f"{name}.rule").read_text(encoding="utf-8")
+
+
+def run(*arguments):
+    out, err = io.StringIO(), io.StringIO()
+    with redirect_stdout(out), redirect_stderr(err):
+        status = recheck.main([str(argument) for argument in arguments])
+    return Verdict(status, out.getvalue(), err.getvalue())
+
+
+def run_on_bytes(certificate, source=None, *options):
+    with tempfile.TemporaryDirectory() as folder:
+        certificate_path, rule_path = Path(folder, "certificate.json"), Path(folder, "a.rule")
+        certificate_path.write_bytes(certificate)
+        if source is not None:
+            rule_path.write_bytes(source)
+            options = ("--rule", rule_path, *options)
+        return run(*options, certificate_path)
+
+
+def verdict_on(certificate, text=None, *options):
+    """With a text, the certificate is first given its digest, as any forger would do."""
+    source = None if text is None else text.encode()
+    if source is not None:
+        certificate["rule"]["sha256"] = hashlib.sha256(source).hexdigest()
+    return run_on_bytes(json.dumps(certificate).encode(), source, *options)
+
+
+def step(certificate, name):
+    """A step by the name that it binds, or a set by its first table."""
+    return next(
+        s for s in certificate["steps"] if (s.get("name") or s["tables"][0]["name"]) == name
+    )
+
+
+def rows(certificate, name):
+    return step(certificate, name)["tables"][0]["rows"]
+
+
+def number(value):
+    return ["number", str(value)]
+
+
+def bounds(*pairs):
+    return ["bounds", [[op, str(bound)] for op, bound in pairs]]

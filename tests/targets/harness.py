@@ -1,0 +1,84 @@
+"""Takes a rule from its text to a route's result, with real parts all the way."""
+
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from rulec.vectors import build_suite
+
+from rulec.check import check, files_beside
+from rulec.run import run_route
+from rulec.targets import Declined, generate
+from rulec.toolchains import Resolver, Skip
+from tests.targets.probes import probe_lines
+
+CASES = Path(__file__).parent / "cases"
+CASE_NAMES = sorted(path.stem for path in CASES.glob("*.rule"))
+
+_RESOLVER = Resolver("auto")
+
+
+class Prepared(NamedTuple):
+    rule: object
+    verdicts: object
+    vectors: dict[str, bytes]
+
+
+def checked(text):
+    result = check(text.encode(), files_beside(CASES / "any.rule"))
+    assert result.ok, [finding for finding in result.findings if finding.is_error]
+    return result
+
+
+def prepare(rule, verdicts, suite, extra_calls=()):
+    """`suite` holds vector files to start from. The probes are added to them."""
+    vectors = dict(suite)
+    for ending, lines in probe_lines(rule, verdicts, extra_calls).items():
+        if lines:
+            added = "".join(f"{line}\n" for line in lines).encode()
+            vectors[rule.alias + ending] = vectors.get(rule.alias + ending, b"") + added
+    return Prepared(rule, verdicts, vectors)
+
+
+def case_text(name):
+    return (CASES / f"{name}.rule").read_bytes().decode()
+
+
+@cache
+def prepared_case(name):
+    result = checked(case_text(name))
+    return prepare(result.rule, result.verdicts, build_suite(result.rule, result.verdicts))
+
+
+def write_files(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return folder
+
+
+def toolchain_or_skip(name):
+    toolchain = _RESOLVER.resolve(name)
+    if isinstance(toolchain, Skip):
+        pytest.skip(f"no {name} toolchain: {toolchain.reason}")
+    return toolchain
+
+
+def run_files(session, route, prepared, files, folder):
+    code = write_files(folder / "code", files)
+    vectors = write_files(folder / "vectors", prepared.vectors)
+    with session.place(toolchain_or_skip(route.toolchain)) as place:
+        return run_route(route, prepared.rule.alias, code, vectors, place)
+
+
+def assert_agrees(session, route, prepared, folder):
+    """A target may decline only a rule with a list or a string, and only if its route says so."""
+    rule = prepared.rule
+    files = generate(rule, prepared.verdicts, route.target)
+    if isinstance(files, Declined):
+        assert route.may_decline
+        assert rule.elements or any(type_.kind == "string" for type_ in rule.types().values())
+        return
+    result = run_files(session, route, prepared, files, folder)
+    assert result.ok, result.error

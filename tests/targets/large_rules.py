@@ -1,0 +1,94 @@
+"""Rules too large to keep as files. Each comes with calls that reach its rows."""
+
+import random
+
+_VALUES = [f"v{n}" for n in range(12)]
+_TOP = 1_000_000
+_HEAD = f"""
+enum kind = {" | ".join(_VALUES)}
+inputs
+  a : number range >=0 <={_TOP}
+  b : number range >=0 <={_TOP}
+  c : kind
+  d : kind
+outputs
+  fee : number round down(1)
+"""
+
+
+def _boxes(count, rng):
+    """The input space, cut in two at random until it is in this many pieces."""
+    boxes = [[range(_TOP + 1), range(_TOP + 1), _VALUES, _VALUES]]
+    while len(boxes) < count:
+        box, axis = rng.choice(boxes), rng.randrange(4)
+        if len(side := box[axis]) > 1:
+            side = rng.sample(side, len(side)) if axis > 1 else side
+            cut = rng.randrange(1, len(side))
+            boxes.append([*box[:axis], side[cut:], *box[axis + 1 :]])
+            box[axis] = side[:cut]
+    rng.shuffle(boxes)
+    return boxes
+
+
+def _cell(side):
+    return f">={side[0]} <={side[-1]}" if isinstance(side, range) else ", ".join(side)
+
+
+def long_table(rows, policy="unique"):
+    """Its text, and a call at one corner of each row."""
+    rng = random.Random(rows)
+    boxes = _boxes(rows, rng)
+    lines = [
+        f"{f'r{n}' * (n % 7 == 0)} | {' | '.join(map(_cell, box))} | {'a' if n % 50 == 0 else n} |"
+        for n, box in enumerate(boxes)
+    ]
+    if policy == "first":
+        lines[-1] = "| - | - | - | - | b |"
+    text = f"rule long_{policy}{_HEAD}table rates\npolicy {policy}\n| a | b | c | d | -> fee |\n"
+    corners = ([side[rng.choice([0, -1])] for side in box] for box in boxes)
+    return text + "\n".join(lines), [dict(zip("abcd", corner, strict=True)) for corner in corners]
+
+
+def pinwheels(count):
+    """Five rows to a wheel, which no straight cut parts without crossing one, on optional columns."""
+    rows = ["| none | - | 0 |", "| not: none | none | 1 |"]
+    blades = [(0, 1, 0, 0), (2, 2, 0, 1), (1, 2, 2, 2), (0, 0, 1, 2), (1, 1, 1, 1)]
+    for wheel in range(count):
+        for left, right, bottom, top in blades:
+            x = f">={3 * wheel + left} <={3 * wheel + right}"
+            rows.append(f"| {x} | >={bottom} <={top} | {len(rows)} |")
+    text = f"""rule pinwheels
+inputs
+  x : number? range >=0 <={3 * count - 1}
+  y : number? range >=0 <=2
+  flag : bool
+outputs
+  blade : number round down(1)
+table wheels
+| x | y | -> blade |
+""" + "\n".join(rows)
+    text += "\nclause flagged -> blade\n  when flag true and x 4\n  then -1\n  overrides wheels\n"
+    return text, [{"x": x, "y": y, "flag": True} for x in range(3 * count) for y in range(3)]
+
+
+def nested_roundings(depth):
+    expression = "n"
+    for level in range(depth):
+        mode = ("half_even", "half_up", "up", "half_down", "down")[level % 5]
+        expression = f"{mode}({expression} - 1, {3 + level % 2})"
+    text = f"""rule nested_roundings
+inputs
+  n : number range >=-1000 <=1000
+outputs
+  settled : number round down(1)
+result settled = {expression}
+"""
+    return text, []
+
+
+LARGE_RULES = {
+    "4000_rows": lambda: long_table(4000),
+    "first_of_300_rows": lambda: long_table(300, "first"),
+    "pinwheels": lambda: pinwheels(30),
+    "nested_roundings": lambda: nested_roundings(40),
+}

@@ -1,0 +1,94 @@
+"""Every route, against the reference evaluator. A new target or case is picked up by itself."""
+
+from functools import cache
+
+import pytest
+
+from rulec.check import read_rule
+from rulec.model.tables import RowId
+from rulec.model.verdicts import Verdicts
+from rulec.run import ROUTES
+from rulec.targets import TARGETS, generate
+from tests.targets.harness import (
+    CASE_NAMES,
+    assert_agrees,
+    case_text,
+    checked,
+    prepare,
+    prepared_case,
+    run_files,
+)
+from tests.targets.large_rules import LARGE_RULES
+
+every_route = pytest.mark.parametrize("route", ROUTES.values(), ids=ROUTES)
+
+
+def test_every_target_has_a_route():
+    assert {route.target for route in ROUTES.values()} == set(TARGETS)
+
+
+@every_route
+@pytest.mark.parametrize("case", CASE_NAMES)
+def test_hard_case(session, route, case, tmp_path):
+    assert_agrees(session, route, prepared_case(case), tmp_path)
+
+
+@cache
+def prepared_large_rule(name):
+    text, calls = LARGE_RULES[name]()
+    result = checked(text)
+    return prepare(result.rule, result.verdicts, {}, calls)
+
+
+@every_route
+@pytest.mark.parametrize("name", LARGE_RULES)
+def test_large_rule(session, route, name, tmp_path):
+    assert_agrees(session, route, prepared_large_rule(name), tmp_path)
+
+
+OVERLAPPING = """rule overlapping
+inputs
+  n : number range >=0 <=9
+  m : number? range >=4 <=6
+outputs
+  fee : number? round down(1)
+table look
+| n   | -> fee |
+| <=6 | n      |
+| >=4 | m      |
+"""
+
+
+@every_route
+def test_guard_fires_only_where_an_undecided_pair_disagrees(session, route, tmp_path):
+    # The checker would find this overlap, so it is handed over as one that it could not decide.
+    rule = read_rule(OVERLAPPING.encode(), None).rule
+    verdicts = Verdicts(undecided_pairs=((RowId("look", 1), RowId("look", 2)),))
+    calls = [{"n": 5, "m": m} for m in (5, 6, None)]
+    prepared = prepare(rule, verdicts, {}, calls)
+    assert b'"refused":"contradiction"' in prepared.vectors["overlapping.refused.jsonl"]
+    assert b'{"in":{"n":5,"m":5},"observed"' in prepared.vectors["overlapping.expected.jsonl"]
+    assert_agrees(session, route, prepared, tmp_path)
+
+
+def is_text(content):
+    return b"\0" not in content
+
+
+@every_route
+def test_planted_fault_is_caught_and_named(session, route, tmp_path):
+    prepared = prepared_case("precedence")
+    files = generate(prepared.rule, prepared.verdicts, route.target)
+    # A compiled file cannot be edited as text, so it comes from a rule with the same fault.
+    twin = checked(case_text("precedence").replace("973EURc", "974EURc"))
+    compiled = generate(twin.rule, twin.verdicts, route.target)
+    faulty = {
+        path: content.replace(b"973", b"974") if is_text(content) else compiled[path]
+        for path, content in files.items()
+    }
+    result = run_files(session, route, prepared, faulty, tmp_path)
+    assert (result.ok, result.ran) == (False, True)
+    assert '"fine":974' in result.first_diff.generated
+    assert '"fine":973' in result.first_diff.expected
+    assert '"item":"disc"' in result.error
+    assert result.error.count("discs row 1") == 2
