@@ -1,0 +1,25 @@
+"""`rulec eval`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from rulec.cli import common
+
+
+@click.command("eval")
+@click.argument("file", type=click.Path(path_type=Path))
+def command(file: Path) -> None:
+    """Answer calls with the reference evaluator, one JSON line in and one out.
+
+    A call looks like {"in":{"weight":900}}. A refusal is an answer too, so the status stays 0.
+    """
+    from rulec.evaluate import Evaluator
+    from rulec.evaluate.runner import answer_lines
+
+    checked = common.checked_or_exit(file)
+    assert checked.rule
+    for answer in answer_lines(Evaluator(checked.rule, checked.verdicts), sys.stdin.buffer):
+        sys.stdout.buffer.write(f"{answer}\n".encode())
+        sys.stdout.buffer.flush()  # the caller may wait for it before sending the next call
