@@ -46,17 +46,25 @@ class RowFinder:
         if not all(name in values for name in names):
             yield from (row for row in self._table.rows if matches(self._table, row, values))
             return
-        keys = [_quick(values[name]) for name in names]
+        for rows, mask in self._masks(values):
+            while mask:
+                lowest = mask & -mask
+                yield rows[lowest.bit_length() - 1]
+                mask ^= lowest
+
+    def mask(self, values: Mapping[str, Value]) -> int:
+        """A bit for each matching row. Every column must have a value."""
+        return sum(mask << at * _BLOCK for at, (_, mask) in enumerate(self._masks(values)))
+
+    def _masks(self, values: Mapping[str, Value]) -> Iterator[tuple[Sequence[Row], int]]:
+        keys = [_quick(values[name]) for name in self._table.inputs]
         for rows, columns in self._blocks:
             mask = (1 << len(rows)) - 1
             for key, column in zip(keys, columns, strict=True):
                 mask &= column.accepting(key)
                 if not mask:
                     break
-            while mask:
-                lowest = mask & -mask
-                yield rows[lowest.bit_length() - 1]
-                mask ^= lowest
+            yield rows, mask
 
 
 def _quick(value: Value) -> Value | int:

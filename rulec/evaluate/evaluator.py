@@ -60,10 +60,20 @@ class Evaluator:
     ) -> Iterator[tuple[Table, Row]]:
         """The rows of a set that match, in the order in which they are tried."""
         for table in reversed(group.tables):
-            if table.name not in self._finders:
-                self._finders[table.name] = RowFinder(table)
-            for row in self._finders[table.name].matching(values):
+            for row in self._finder(table).matching(values):
                 yield table, row
+
+    def matching_mask(self, group: DefinitionSet, values: Mapping[str, Value]) -> int:
+        """The same rows as bits, with the row that is tried first lowest."""
+        mask = 0
+        for table in group.tables:
+            mask = mask << len(table.rows) | self._finder(table).mask(values)
+        return mask
+
+    def _finder(self, table: Table) -> RowFinder:
+        if table.name not in self._finders:
+            self._finders[table.name] = RowFinder(table)
+        return self._finders[table.name]
 
     def _run_items(self, items: Iterable[Item], values: Values, outcome: Outcome) -> None:
         for item in items:

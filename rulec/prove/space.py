@@ -2,6 +2,7 @@
 like this? A call that the engine finds is believed only after the evaluator has replayed it.
 """
 
+import copy
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
@@ -66,6 +67,11 @@ class Space:
             for index, (table, row) in enumerate(group.tried())
         }
 
+    def with_budget(self, budget: int) -> "Space":
+        other = copy.copy(self)
+        other.budget = budget
+        return other
+
     def find(
         self, conditions: Sequence[Condition], near: Mapping[str, Value] | None = None
     ) -> Answer:
@@ -89,16 +95,24 @@ class Space:
         answer = self._find([first, second], differing, unequal, near or {})
         return FoundPair(*answer) if isinstance(answer, list) else answer
 
-    def find_list(self, column: str, values: Sequence[Value]) -> Answer:
-        """A call with one element for each value, which a per-element column then has."""
+    def find_list(
+        self, column: str, values: Sequence[Value], near: Sequence[Mapping[str, Value]] = ()
+    ) -> Answer:
+        """A call with one element for each value, which a per-element column then has.
+
+        `near` gives values to stay close to, element by element.
+        """
         layout = self._layout((((1, 1),) * len(values),))
         wanted = Restriction(layout.system)
         for at, value in enumerate(values):
             wanted.add(Equals(column, value), layout.encoder(element=at).variable)
-        result = self._search(layout, Question(wanted.region, enumerate_factors=True))
+        hint: Point = {}
+        for at, start in zip(range(len(values) or 1), near, strict=False):
+            hint |= _hint(layout, start, layout.encoder(element=at).variable)
+        result = self._search(layout, Question(wanted.region, (), hint, enumerate_factors=True))
         if not isinstance(result, dict):
             return Impossible([]) if isinstance(result, list) else Unknown(*result)
-        found = self._replay(layout.call(result))
+        found = self._replay(layout.call(hint | result))
         for element, value in zip(found.call.elements, values, strict=True):
             alone = self.evaluator.attempt(Call(found.call.inputs, (element,)))
             assert alone.element_values[0].get(column, value) == value, (column, found.call)
@@ -166,7 +180,7 @@ class Space:
         near: Mapping[str, Value],
     ) -> Iterator[Question]:
         """One question, or for `unequal` one for each direction."""
-        wanted, hint = Restriction(layout.system), {}
+        wanted, hint = Restriction(layout.system), Point()
         namers = [self._namer(layout, side) for side in range(len(sides))]
         for conditions, of in zip(sides, namers, strict=True):
             for condition in conditions:
@@ -175,9 +189,7 @@ class Space:
                     wanted.narrow(of(variable), intsets.only(index))
                 else:
                     wanted.add(condition, of)
-            for name, value in near.items():
-                if runs := layout.system.coding(of(name)).equal_to(value):
-                    hint[of(name)] = runs[0][0]
+            hint |= _hint(layout, near, of)
         question = Question(wanted.region, wanted.facts, hint, enumerate_factors=True)
         if unequal is None:
             yield question
@@ -229,3 +241,8 @@ class Space:
         else:
             sides = 1 if differing is None else 2
             yield from (self._layout((shape,) * sides, differing) for shape in shapes)
+
+
+def _hint(layout: Layout, near: Mapping[str, Value], of: Callable[[str], str]) -> Point:
+    codes = ((of(name), layout.system.coding(of(name)).equal_to(v)) for name, v in near.items())
+    return {variable: runs[0][0] for variable, runs in codes if runs}

@@ -1,6 +1,6 @@
 """A machine's transitions, for one class of held values, from every state that a run can reach."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from rulec.evaluate import accepts
 from rulec.model.expressions import Ref
 from rulec.model.rule import Machine, Once
 from rulec.model.tables import RowId
+from rulec.model.types import Value
 from rulec.prove import intsets
 from rulec.prove.budget import OverBudget
 from rulec.prove.evidence import Tree
@@ -71,6 +72,7 @@ class Explorer:
         group = next(g for g in space.rule.sets() if any(t.name == machine.table for t in g.tables))
         self._choice = space.system.rows[fired_row(group.name)]
         self.rows = [RowId(table.name, row.number) for table, row in group.tried()]
+        self._made: dict[Hashable, Found | None] = {}
         # What each row writes to the next state, where that is plain from the cell.
         column = next((at for at, c in enumerate(group.outputs) if c.name == self._next), None)
         self._written = [
@@ -94,15 +96,25 @@ class Explorer:
 
     def realise(self, moves: Sequence[Move]) -> list[Found] | None:
         """Calls that make these moves in turn with one value for each held input."""
-        system, held = self.space.system, self.machine.held
-        samples = (move.found.call.inputs for move in reversed(moves) if move.found)
-        for values in dict.fromkeys(tuple(inputs[name] for name in held) for inputs in samples):
-            fixed = {n: system.coding(n).equal_to(v) for n, v in zip(held, values, strict=True)}
-            answers = (self.space.ask(Question(intsets.overlay(m.region, fixed))) for m in moves)
-            calls = (self._confirmed(a, m.target) for a, m in zip(answers, moves, strict=True))
+        samples = (self._held(move.found) for move in reversed(moves) if move.found)
+        for values in dict.fromkeys(samples):
+            calls = (self._making(move, values) for move in moves)
             if len(run := [call for call in calls if call]) == len(moves):
                 return run
         return None if moves else []
+
+    def _held(self, found: Found) -> tuple[Value, ...]:
+        return tuple(found.call.inputs[name] for name in self.machine.held)
+
+    def _making(self, move: Move, held: tuple[Value, ...]) -> Found | None:
+        if move.found and self._held(move.found) == held:
+            return move.found
+        pairs = zip(self.machine.held, held, strict=True)
+        fixed = {name: self.space.system.coding(name).equal_to(value) for name, value in pairs}
+        region = intsets.overlay(move.region, fixed)
+        if (key := tuple(region.items())) not in self._made:
+            self._made[key] = self._confirmed(self.space.ask(Question(region)), move.target)
+        return self._made[key]
 
     def _accepted_by(self, once: Once) -> Box:
         output, system = self._outputs[once.output], self.space.system

@@ -1,0 +1,57 @@
+"""`rulec coverage`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from rulec.cli import common
+from rulec.diagnostics.display import harmless
+
+if TYPE_CHECKING:
+    from rulec.vectors import Coverage
+
+_MOST_SHOWN = 20
+
+
+@click.command("coverage")
+@common.files_argument
+@common.format_option()
+def command(files: tuple[Path, ...], output_format: str) -> None:
+    """Audit the vectors that rulec chooses against each rule's obligations."""
+    import msgspec
+
+    from rulec.check import check, files_beside, read_limited
+    from rulec.vectors import audit, build_suite
+
+    status = 0
+    for path in common.expand_files(files):
+        source = read_limited(path)
+        checked = check(source, files_beside(path))
+        if not (checked.ok and checked.rule):
+            common.print_errors(checked.findings, path, source, output_format)
+            status = max(status, common.status_of(checked.findings))
+            continue
+        suite = build_suite(checked.rule, checked.verdicts)
+        coverage = audit(checked.rule, checked.verdicts, suite, common.language())
+        if output_format == "json":
+            click.echo(msgspec.json.encode({"file": str(path)} | msgspec.to_builtins(coverage)))
+        else:
+            _print(path, coverage)
+        status = max(status, 0 if coverage.ok else common.FAULT)
+    common.finish(status)
+
+
+def _print(path: Path, coverage: "Coverage") -> None:
+    verdict = "covered" if coverage.ok else "NOT covered"
+    lines = [f"{path}: {verdict} by {coverage.vectors} vectors and {coverage.refused} refusals"]
+    for name, met, total, missing, dropped in (
+        (c.name, c.satisfied, c.total, c.missing, c.dropped) for c in coverage.criteria
+    ):
+        if total or dropped:
+            impossible = f" ({dropped} more proved impossible)" if dropped else ""
+            lines.append(f"  {name:<19}{met} of {total}{impossible}")
+        lines += [f"    missing: {miss.what}: {miss.hint}" for miss in missing[:_MOST_SHOWN]]
+        if len(missing) > _MOST_SHOWN:
+            lines.append(f"    … and {len(missing) - _MOST_SHOWN} more")
+    click.echo("\n".join(map(harmless, lines)))

@@ -1,0 +1,55 @@
+"""The values of an input that are worth trying."""
+
+import random
+from collections.abc import Iterator
+from fractions import Fraction
+
+from rulec.model.expressions import Compare, Literal, Number, Ref
+from rulec.model.rule import Definition, Input
+from rulec.model.types import Value
+from rulec.prove import intsets
+from rulec.prove.space import Space
+
+# Characters that JSON must escape, and one outside ASCII.
+_AWKWARD_ENDING = '"\\\tö'
+
+
+def candidates(space: Space, given: Input) -> list[Value]:
+    """The most telling come first: absence and the ends of the range."""
+    coding = space.system.coding(given.name)
+    absent: list[Value] = [None] * given.type.optional
+    if coding.strings:
+        marks = coding.strings.marks
+        examples = [coding.strings.example(code) for code in range(len(marks))]
+        nearly = [mark[:-1] for mark in marks] + [mark.swapcase() for mark in marks]
+        longer = [text for mark in marks for text in (mark + _AWKWARD_ENDING, f" {mark}")]
+        return list(dict.fromkeys([*absent, *examples, *longer, *nearly]))
+    if coding.labels:
+        return [*absent, *coding.labels]
+    low, high = coding.present[0][0], coding.present[-1][1]
+    limits = (limit // coding.step for limit in compared_with(space, given.name))
+    codes = [low, high, *(code + step for code in (*limits, 0) for step in (0, 1, -1))]
+    codes += [low + 1, high - 1]
+    in_range = (code for code in dict.fromkeys(codes) if intsets.contains(coding.present, code))
+    return [*absent, *map(coding.value, in_range)]
+
+
+def compared_with(space: Space, name: str) -> Iterator[Fraction]:
+    """The literals that a `define` compares the value with. Cells have a criterion of their own."""
+    for step in space.rule.steps():
+        match step.expression if isinstance(step, Definition) else None:
+            case Compare(_, Ref(tested), Literal(Number(limit))) | Compare(
+                _, Literal(Number(limit)), Ref(tested)
+            ) if tested == name:
+                yield limit
+
+
+def any_value(space: Space, given: Input, chance: random.Random) -> Value:
+    """Small and large numbers are equally likely, whatever the range."""
+    coding = space.system.coding(given.name)
+    low, high = coding.present[0][0], coding.present[-1][1]
+    if not given.type.is_numeric:
+        return coding.value(chance.randint(low, high))
+    origin = intsets.nearest(coding.present, 0)
+    reach = 1 << chance.randint(0, (high - low).bit_length()) + 2
+    return coding.value(chance.randint(max(low, origin - reach), min(high, origin + reach)))

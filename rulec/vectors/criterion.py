@@ -1,0 +1,38 @@
+"""What the coverage criteria have in common.
+
+A criterion derives its obligations from the rule alone. It is shown vectors, and judges them by
+what the evaluator computed. The suite is built by searching for whatever is unmet; the audit runs
+the same search, but only to tell an obligation that no call can meet from one that is missing.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from typing import ClassVar, NamedTuple, TypeAlias
+
+from rulec.diagnostics.finding import Prose
+from rulec.prove.space import Impossible, Unknown
+from rulec.vectors.vector import Vector
+
+Witnesses: TypeAlias = list[Vector] | Impossible | Unknown
+
+
+class Obligation(NamedTuple):
+    what: Prose
+    search: Callable[[], Witnesses]
+
+
+class Criterion(ABC):
+    name: ClassVar[str]
+    size: int
+    """How many obligations it has, counting those that no call can meet."""
+
+    @abstractmethod
+    def observe(self, vector: Vector) -> None:
+        """Takes note of an admitted call that has an answer."""
+
+    def observe_contradiction(self, vector: Vector) -> None:  # noqa: B027 - most ignore these
+        """Takes note of an admitted call that has none."""
+
+    @abstractmethod
+    def unmet(self) -> Iterator[Obligation]:
+        """Lazy: an obligation that was met since the last one was yielded is passed over."""

@@ -1,0 +1,96 @@
+"""Calls that no criterion asks for, but that catch faults in generated code."""
+
+import itertools
+import random
+from collections.abc import Iterator, Sequence
+
+from rulec.evaluate import Call
+from rulec.model.expressions import Compare, Ref, Round, number_of, subexpressions
+from rulec.model.rule import Definition, Rule
+from rulec.model.tables import Bound, Bounds
+from rulec.model.types import Value
+from rulec.prove.conditions import Accepts, Condition, Congruent, Equals, Relates
+from rulec.prove.space import Found
+from rulec.vectors.candidates import candidates, compared_with
+from rulec.vectors.finder import Finder
+from rulec.vectors.vector import Vector
+
+_PAIRED_VALUES = 4  # of each input, in every combination with those of each other input
+_LONGEST_LIST = 5
+_BUDGET = 300  # nodes: a call that is hard to find is not worth the wait
+
+
+def combinations(finder: Finder) -> Iterator[Vector]:
+    """Every candidate of every input, and the leading candidates of each two inputs together."""
+    chance = random.Random(0)
+    values = {name: candidates(finder.space, given) for name, given in finder.given.items()}
+    longest = max(map(len, values.values()), default=1)
+    each = [
+        {n: v[at] if at < len(v) else chance.choice(v) for n, v in values.items()}
+        for at in range(longest)
+    ]
+    rows = [*each, *_pairwise({n: v[:_PAIRED_VALUES] for n, v in values.items()}, chance)]
+    inputs, fields = ([g.name for g in part] for part in (finder.rule.inputs, finder.rule.fields))
+    for row in rows:
+        others = chance.choices(rows, k=chance.randrange(_LONGEST_LIST))
+        elements = tuple({n: r[n] for n in fields} for r in (row, *others) if finder.rule.elements)
+        vector = finder.vector(Call({name: row[name] for name in inputs}, elements))
+        if vector.refusal is None or vector.refusal.kind == "contradiction":
+            yield vector
+        else:
+            yield from _found(finder, [], row)
+
+
+def _pairwise(values: dict[str, list[Value]], chance: random.Random) -> Iterator[dict[str, Value]]:
+    """Greedy: each row starts from a pair that is still missing, and adds as many as it can."""
+    choices = [(name, value) for name, listed in values.items() for value in listed]
+    missing = dict.fromkeys((a, b) for a, b in itertools.permutations(choices, 2) if a[0] != b[0])
+    while missing:
+        row = dict(next(iter(missing)))
+        for name, listed in values.items():
+            if name not in row:
+                gains = [
+                    sum(((name, v), other) in missing for other in row.items()) for v in listed
+                ]
+                best = [v for v, gain in zip(listed, gains, strict=True) if gain == max(gains)]
+                row[name] = chance.choice(best)
+        for pair in itertools.permutations(row.items(), 2):
+            missing.pop(pair, None)  # type: ignore[arg-type]
+        yield row
+
+
+def corners(finder: Finder) -> Iterator[Vector]:
+    """Both sides of each comparison, and halves of either sign and parity before each rounding."""
+    for conditions in (*_comparisons(finder), *_halves(finder.rule)):
+        yield from _found(finder, conditions, finder.scattered(conditions[0]))
+
+
+def _comparisons(finder: Finder) -> Iterator[list[Condition]]:
+    types = finder.space.words.types
+    for step in finder.rule.steps():
+        if isinstance(step, Definition) and isinstance(test := step.expression, Compare):
+            yield from ([Equals(step.name, truth)] for truth in (False, True))
+            if isinstance(test.left, Ref) and isinstance(test.right, Ref):
+                yield [Relates(test.left.name, "=", test.right.name)]
+    for name in types:
+        for limit in compared_with(finder.space, name):
+            step_size = finder.space.system.coding(name).step
+            yield from ([Equals(name, limit + n * step_size)] for n in (-1, 0, 1))
+
+
+def _halves(rule: Rule) -> Iterator[list[Condition]]:
+    grids = [(output.source, output.rounding.grid) for output in rule.outputs if output.rounding]
+    for step in rule.steps():
+        for node in subexpressions(step.expression) if isinstance(step, Definition) else ():
+            if isinstance(node, Round) and isinstance(node.operand, Ref):
+                grids.append((node.operand.name, number_of(node.grid)))
+    for name, grid in dict.fromkeys(grids):
+        for sign, halves in itertools.product((Bound(">", 0 * grid), Bound("<", 0 * grid)), (1, 3)):
+            yield [Congruent(name, 2 * grid, halves * grid / 2), Accepts(name, Bounds("", (sign,)))]
+
+
+def _found(
+    finder: Finder, conditions: Sequence[Condition], near: dict[str, Value]
+) -> Iterator[Vector]:
+    if isinstance(answer := finder.space.with_budget(_BUDGET).find(conditions, near), Found):
+        yield finder.vector(answer.call)

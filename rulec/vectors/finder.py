@@ -1,0 +1,127 @@
+"""Finding vectors: by changing one input of a known call where that will do, else by the engine."""
+
+import random
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+
+from rulec.evaluate import Call
+from rulec.model.rule import Rule, names_bound, names_read
+from rulec.model.tables import DefinitionSet, RowId
+from rulec.model.types import Value
+from rulec.model.verdicts import Verdicts
+from rulec.prove.conditions import Condition, Fires
+from rulec.prove.space import Answer, Found, FoundPair, Impossible, Space, Unknown
+from rulec.vectors.candidates import any_value
+from rulec.vectors.criterion import Witnesses
+from rulec.vectors.vector import Vector, answered
+
+_RETRIES = 8  # searches from other starting points, after one ends on a call that will not do
+
+
+class Finder:
+    def __init__(self, rule: Rule, verdicts: Verdicts) -> None:
+        self.rule, self.space = rule, Space(rule, verdicts)
+        self._dead = set(verdicts.dead_rows)
+        self.given = {given.name: given for given in (*rule.inputs, *rule.fields)}
+        self.sources = _sources(rule)
+        self.firing = cache(self._firing)
+
+    def live_rows(self, group: DefinitionSet) -> dict[int, RowId]:
+        """By their place in the order in which rows are tried."""
+        ids = (RowId(table.name, row.number) for table, row in group.tried())
+        return {at: row for at, row in enumerate(ids) if row not in self._dead}
+
+    def scattered(self, seed: object) -> dict[str, Value]:
+        """Values to start a search from. Zeros everywhere would hide most faults in arithmetic."""
+        chance = random.Random(str(seed))
+        return {name: any_value(self.space, given, chance) for name, given in self.given.items()}
+
+    def vector(self, call: Call) -> Vector:
+        return Vector(self.space, call)
+
+    def changed(self, vector: Vector, name: str, value: Value) -> Vector:
+        """The same call but for one input, or one field of the first element."""
+        inputs, elements = vector.call
+        if name in inputs:
+            return self.vector(Call(inputs | {name: value}, elements))
+        return self.vector(
+            Call(inputs, (*[e | {name: value} for e in elements[:1]], *elements[1:]))
+        )
+
+    def completed(self, call: Call) -> Vector | None:
+        """An example's call with values for what it left out, if that leaves it with an answer."""
+        spare = self.scattered("example")
+        inputs = {given.name: spare[given.name] for given in self.rule.inputs} | call.inputs
+        fields = {given.name: spare[given.name] for given in self.rule.fields}
+        vector = self.vector(Call(inputs, tuple(fields | element for element in call.elements)))
+        return None if vector.refusal else vector
+
+    def find(self, conditions: Sequence[Condition], seed: object) -> Witnesses:
+        return self._retried(lambda near: self.space.find(conditions, near), answered, seed)
+
+    def find_pair(
+        self,
+        sides: tuple[Sequence[Condition], Sequence[Condition]],
+        varying: Iterable[str],
+        will_do: Callable[[list[Vector]], bool],
+        seed: object,
+        unequal: str | None = None,
+    ) -> Witnesses:
+        """Impossible only if it is so for each of the inputs that may differ."""
+        verdict: Impossible | Unknown = Impossible([])
+        for name in varying:
+            result = self._retried(
+                lambda near: self.space.find_pair(*sides, name, unequal, near),  # noqa: B023
+                lambda pair: answered(pair) and will_do(pair),
+                seed,
+            )
+            if isinstance(result, list):
+                return result
+            verdict = result if isinstance(result, Unknown) else verdict
+        return verdict
+
+    def inputs_behind(self, name: str) -> list[str]:
+        """The inputs on which a value depends, with the list standing for its fields."""
+        walk, sources = self.rule.elements, self.sources[name]
+        behind = [given.name for given in self.rule.inputs if given.name in sources]
+        return [*behind, walk.name] if walk and len(behind) < len(sources) else behind
+
+    def _firing(self, row: RowId) -> Witnesses:
+        return self.find([Fires(row)], row)
+
+    def _retried(
+        self,
+        ask: Callable[[dict[str, Value]], Answer | FoundPair],
+        will_do: Callable[[list[Vector]], bool],
+        seed: object,
+    ) -> Witnesses:
+        for near in self._starts(seed):
+            answer = ask(near)
+            if isinstance(answer, Impossible):
+                return answer
+            if isinstance(answer, Unknown):
+                if answer.over_budget:
+                    break
+                continue
+            found = [answer] if isinstance(answer, Found) else answer
+            if will_do(vectors := [self.vector(call) for call, _ in found]):
+                return vectors
+        return Unknown()
+
+    def _starts(self, seed: object) -> Iterator[dict[str, Value]]:
+        yield self.scattered(seed)
+        yield {}
+        yield from (self.scattered((seed, attempt)) for attempt in range(_RETRIES - 2))
+
+
+def _sources(rule: Rule) -> dict[str, set[str]]:
+    """For each value, the inputs and fields on which it depends. A walk depends on its list."""
+    sources = {given.name: {given.name} for given in (*rule.inputs, *rule.fields)}
+    walk = rule.elements
+    totals = [*walk.tallies, walk.fold] if walk else []
+    for step in rule.steps():
+        read = set[str]().union(*(sources.get(name, ()) for name in names_read(step)))
+        if walk and any(step is total for total in totals):
+            read.add(walk.name)
+        sources |= dict.fromkeys(names_bound(step), read)
+    return sources

@@ -1,0 +1,114 @@
+"""Chooses a rule's test calls, and writes them with the evaluator's answers."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Any
+
+from rulec.check.examples import example_call
+from rulec.diagnostics.wording import word
+from rulec.evaluate import Refusal
+from rulec.evaluate.wire import call_object, dump, outputs_object, read_call, record_line
+from rulec.model.rule import Machine, Rule
+from rulec.model.types import Value
+from rulec.model.verdicts import Verdicts
+from rulec.prove.space import Found
+from rulec.vectors import extras
+from rulec.vectors.criteria import call_criteria, show
+from rulec.vectors.faults import faulty_calls
+from rulec.vectors.finder import Finder
+from rulec.vectors.machines import MachineTransitions
+from rulec.vectors.vector import Vector
+
+ENDINGS = ("jsonl", "expected.jsonl", "refused.jsonl", "traces.jsonl", "traces.expected.jsonl")
+"""A vector file is named by the rule's alias, a dot and one of these."""
+
+
+def build_suite(rule: Rule, verdicts: Verdicts) -> dict[str, bytes]:
+    """The files of `vectors/` by name. One that would be empty is left out."""
+    finder = Finder(rule, verdicts)
+    chosen = _chosen(finder)
+    answered = [(why, vector) for why, vector in chosen if vector.refusal is None]
+    admitted = [vector for _, vector in answered]
+    unanswered = [(why, vector.sent) for why, vector in chosen if vector.refusal]
+    faulty = faulty_calls(rule, admitted) if admitted else ()
+    lines = {
+        "jsonl": [_vector_line(rule, why, vector) for why, vector in answered],
+        "expected.jsonl": [record_line(rule, v.call, v.outcome) for v in admitted],
+        "refused.jsonl": list(_refused_lines(finder, [*unanswered, *faulty])),
+    }
+    if rule.machine:
+        lines |= _trace_files(rule, rule.machine, _traces(finder, rule.machine))
+    return {
+        f"{rule.alias}.{ending}": "".join(f"{line}\n" for line in listed).encode()
+        for ending, listed in lines.items()
+        if listed
+    }
+
+
+def _chosen(finder: Finder) -> list[tuple[str, Vector]]:
+    criteria, chosen = call_criteria(finder), dict[Hashable, tuple[str, Vector]]()
+
+    def keep(why: str, vectors: Iterable[Vector]) -> None:
+        for vector in vectors:
+            if vector.key not in chosen:
+                chosen[vector.key] = why, vector
+                show(vector, criteria)
+
+    for number, call in enumerate(map(example_call, finder.rule.examples), 1):
+        keep(f"example {number}", filter(None, [finder.completed(call)]))
+    for criterion in criteria:
+        for what, search in criterion.unmet():
+            if isinstance(witnesses := search(), list):
+                keep(f"{criterion.name}: {word(what)}", witnesses)
+    keep("a comparison or a rounding at its turning point", extras.corners(finder))
+    keep("a combination of extreme values", extras.combinations(finder))
+    return list(chosen.values())
+
+
+def _vector_line(rule: Rule, why: str, vector: Vector) -> str:
+    trace = [f"table {table} row {row}" for table, row, _ in vector.outcome.trace]
+    answer = outputs_object(rule, vector.outcome.outputs)
+    return dump({"in": vector.sent, "out": answer, "trace": trace, "why": why})
+
+
+def _refused_lines(finder: Finder, calls: Iterable[tuple[str, dict[str, Any]]]) -> Iterator[str]:
+    for why, sent in {dump(sent): (why, sent) for why, sent in calls}.values():
+        try:
+            finder.space.evaluator.run(read_call(finder.rule, sent))
+        except Refusal as refusal:
+            yield dump({"in": sent, "refused": refusal.kind, "error": refusal.what, "why": why})
+
+
+def _traces(finder: Finder, machine: Machine) -> Iterator[tuple[str, list[Found]]]:
+    transitions = MachineTransitions(finder)
+    for what, search in transitions.unmet():
+        if isinstance(trace := search(), list):
+            transitions.observe(trace)
+            yield word(what), trace
+    for scenario in finder.rule.scenarios:
+        state: Value = machine.initial
+        trace = []
+        for call in map(example_call, scenario.calls):
+            given = call.inputs | {machine.carry_in: state}
+            vector = finder.completed(call._replace(inputs=given))
+            if vector is None:
+                break
+            trace.append(Found(vector.call, vector.outcome))
+            state = vector.outcome.outputs[machine.carry_out]
+        if trace:
+            yield f"scenario {scenario.name}", trace
+
+
+def _trace_files(
+    rule: Rule, machine: Machine, traces: Iterable[tuple[str, list[Found]]]
+) -> dict[str, list[str]]:
+    sent = [dump({"machine": "meta", "carry": {"in": machine.carry_in, "out": machine.carry_out}})]
+    expected = [dump({"initial": machine.initial, "final": machine.final})]
+    for why, trace in traces:
+        step = {"step": "start", "state": machine.initial, "why": why}
+        for call, outcome in trace:
+            inputs = call_object(rule, call)
+            del inputs[machine.carry_in]
+            sent.append(dump({"in": inputs} | step))
+            expected.append(record_line(rule, call, outcome))
+            step = {"step": "next"}
+    return {"traces.jsonl": sent, "traces.expected.jsonl": expected}

@@ -1,0 +1,135 @@
+"""The criteria `value_pair` and `rounding_tie`: computed answers move, and halves are rounded."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from functools import cache, partial
+from typing import NamedTuple
+
+from rulec.diagnostics.finding import Prose, say
+from rulec.model.expressions import Ref
+from rulec.model.rule import Definition, Output, Rule
+from rulec.model.tables import RowId
+from rulec.prove.conditions import Condition, Congruent, Fires, holds
+from rulec.prove.space import Impossible, Unknown
+from rulec.prove.system import rounded
+from rulec.vectors.candidates import candidates
+from rulec.vectors.criterion import Criterion, Obligation, Witnesses
+from rulec.vectors.finder import Finder
+from rulec.vectors.rows import named
+from rulec.vectors.vector import Vector, answered
+
+_MOST_GUESSES = 12  # for each input
+
+
+class _Computed(NamedTuple):
+    what: Prose
+    row: RowId | None
+    source: str  # the value that is copied or computed
+    name: str  # the value that must differ: the source, or the output that rounds it
+
+
+class ValuePairs(Criterion):
+    name = "value_pair"
+
+    def __init__(self, finder: Finder) -> None:
+        self._finder = finder
+        self._computed = [*_copying_cells(finder), *_computed_outputs(finder.rule)]
+        self._set_of = {t.name: group.name for group in finder.rule.sets() for t in group.tables}
+        self._won_by: dict[RowId | None, list[Vector]] = defaultdict(list)
+        self._candidates = cache(lambda name: candidates(finder.space, finder.given[name]))
+        self.size = len(self._computed)
+
+    def observe(self, vector: Vector) -> None:
+        for row in (None, *set(vector.outcome.rows)):
+            self._won_by[row].append(vector)
+
+    def unmet(self) -> Iterator[Obligation]:
+        for computed in self._computed:
+            if not self._moves(computed, self._won_by[computed.row]):
+                yield Obligation(computed.what, partial(self._search, computed))
+
+    def _moves(self, computed: _Computed, vectors: list[Vector]) -> bool:
+        """Whether two of them, one input apart and both won by the row, differ in the value."""
+        won = [vector for vector in vectors if self._is_won(computed.row, vector)]
+        for name in self._finder.inputs_behind(computed.source):
+            seen: dict[Hashable, object] = {}
+            for vector in won:
+                value = vector.values[computed.name]
+                if seen.setdefault(vector.without(name), value) != value:
+                    return True
+        return False
+
+    def _is_won(self, row: RowId | None, vector: Vector) -> bool:
+        if row is None:
+            return True
+        # A per-element set fires once for each element, and only the first is looked at.
+        group = self._set_of[row.table]
+        return next((r for r in vector.outcome.rows if self._set_of[r.table] == group), None) == row
+
+    def _search(self, computed: _Computed) -> Witnesses:
+        finder, will_do = self._finder, partial(self._moves, computed)
+        _, row, source, name = computed
+        base = finder.firing(row) if row else finder.find([], source)
+        for pair in self._guesses(base[0], source) if isinstance(base, list) else ():
+            if answered(pair) and will_do(pair):
+                return pair
+        won: list[Condition] = [Fires(row)] if row else []
+        # The engine has no variable for an optional output's rounded value.
+        unequal = name if name in finder.space.system.variables else source
+        varying = finder.inputs_behind(source)
+        result = finder.find_pair((won, won), varying, will_do, computed[1:], unequal)
+        # It also knows a string only by its class, so two that it calls equal may still differ.
+        is_string = finder.space.words.types[source].kind == "string"
+        return Unknown() if isinstance(result, Impossible) and is_string and varying else result
+
+    def _guesses(self, base: Vector, source: str) -> Iterator[list[Vector]]:
+        for name in self._finder.given:
+            if name in self._finder.sources[source]:
+                for value in self._candidates(name)[:_MOST_GUESSES]:
+                    yield [base, self._finder.changed(base, name, value)]
+
+
+def _copying_cells(finder: Finder) -> Iterator[_Computed]:
+    after_rounding = {o.source: rounded(o.name) for o in finder.rule.outputs}
+    for group in finder.rule.sets():
+        tried = group.tried()
+        for at, row in finder.live_rows(group).items():
+            for column, cell in zip(group.outputs, tried[at][1].outputs, strict=True):
+                if isinstance(cell.value, Ref):
+                    what = say("{row}: two values of {name}", row=named(row), name=column.name)
+                    name = after_rounding.get(column.name, column.name)
+                    yield _Computed(what, row, cell.value.name, name)
+
+
+def _computed_outputs(rule: Rule) -> Iterator[_Computed]:
+    if rule.elements and rule.elements.fold:
+        return
+    defined = {step.name for step in rule.steps() if isinstance(step, Definition)}
+    for output in rule.outputs:
+        if output.source in defined:
+            what = say("two values of {name}", name=output.name)
+            yield _Computed(what, None, output.source, rounded(output.name))
+
+
+class RoundingTies(Criterion):
+    name = "rounding_tie"
+
+    def __init__(self, finder: Finder) -> None:
+        self._finder = finder
+        self._ties = {o.name: _tie(o) for o in finder.rule.outputs if o.rounding}
+        self._met: set[str] = set()
+        self.size = len(self._ties)
+
+    def observe(self, vector: Vector) -> None:
+        self._met.update(name for name, tie in self._ties.items() if holds(tie, vector.values, ()))
+
+    def unmet(self) -> Iterator[Obligation]:
+        for name, tie in self._ties.items():
+            if name not in self._met:
+                what = say("{name} is halfway between two steps before rounding", name=name)
+                yield Obligation(what, partial(self._finder.find, [tie], name))
+
+
+def _tie(output: Output) -> Congruent:
+    assert output.rounding
+    return Congruent(output.source, output.rounding.grid, output.rounding.grid / 2)
