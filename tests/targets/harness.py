@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from rulec.vectors import build_suite
 
 from rulec.check import check, files_beside
 from rulec.run import run_route
 from rulec.targets import Declined, generate
 from rulec.toolchains import Resolver, Skip
+from rulec.vectors import build_suite
 from tests.targets.probes import probe_lines
 
 CASES = Path(__file__).parent / "cases"
