@@ -60,8 +60,8 @@ def audit(rule: Rule, verdicts: Verdicts, files: Mapping[str, bytes], lang: str 
                 show(vector, criteria)
     for trace in _traces(finder, rule.machine, lines("traces.jsonl")) if rule.machine else ():
         transitions.observe(trace)
-    tallies = [_tally(rule, criterion, lang) for criterion in (*criteria, transitions)]
-    return Coverage(len(answered), len(refused), tallies)
+    tallies = [_tally(rule, criterion, lang) for criterion in criteria]
+    return Coverage(len(answered), len(refused), [*tallies, _tally(rule, transitions, lang)])
 
 
 def _admitted(rule: Rule, sent: dict[str, Any]) -> Call | None:

@@ -113,7 +113,7 @@ class BoundaryPairs(Criterion):
             pair = [finder.changed(firing[0], column, value) for value in (inside, outside)]
             if answered(pair) and will_do(pair):
                 return pair
-        sides = [*other_cells, Equals(column, inside)], [*other_cells, Equals(column, outside)]
+        sides = (*other_cells, Equals(column, inside)), (*other_cells, Equals(column, outside))
         return finder.find_pair(
             sides, [column] if is_given else self._varying[column], will_do, row
         )

@@ -55,7 +55,7 @@ def _pairwise(values: dict[str, list[Value]], chance: random.Random) -> Iterator
                 best = [v for v, gain in zip(listed, gains, strict=True) if gain == max(gains)]
                 row[name] = chance.choice(best)
         for pair in itertools.permutations(row.items(), 2):
-            missing.pop(pair, None)  # type: ignore[arg-type]
+            missing.pop(pair, None)
         yield row
 
 
@@ -65,7 +65,7 @@ def corners(finder: Finder) -> Iterator[Vector]:
         yield from _found(finder, conditions, finder.scattered(conditions[0]))
 
 
-def _comparisons(finder: Finder) -> Iterator[list[Condition]]:
+def _comparisons(finder: Finder) -> Iterator[Sequence[Condition]]:
     types = finder.space.words.types
     for step in finder.rule.steps():
         if isinstance(step, Definition) and isinstance(test := step.expression, Compare):
@@ -78,7 +78,7 @@ def _comparisons(finder: Finder) -> Iterator[list[Condition]]:
             yield from ([Equals(name, limit + n * step_size)] for n in (-1, 0, 1))
 
 
-def _halves(rule: Rule) -> Iterator[list[Condition]]:
+def _halves(rule: Rule) -> Iterator[Sequence[Condition]]:
     grids = [(output.source, output.rounding.grid) for output in rule.outputs if output.rounding]
     for step in rule.steps():
         for node in subexpressions(step.expression) if isinstance(step, Definition) else ():

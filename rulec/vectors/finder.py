@@ -97,12 +97,8 @@ class Finder:
     ) -> Witnesses:
         for near in self._starts(seed):
             answer = ask(near)
-            if isinstance(answer, Impossible):
+            if isinstance(answer, Impossible | Unknown):
                 return answer
-            if isinstance(answer, Unknown):
-                if answer.over_budget:
-                    break
-                continue
             found = [answer] if isinstance(answer, Found) else answer
             if will_do(vectors := [self.vector(call) for call, _ in found]):
                 return vectors

@@ -5,7 +5,7 @@ from functools import partial
 
 from rulec.diagnostics.finding import Prose, say
 from rulec.model.tables import DefinitionSet, Row, RowId, Table
-from rulec.prove.conditions import Accepts, Fires
+from rulec.prove.conditions import Accepts, Condition, Fires
 from rulec.prove.precedence import Precedence
 from rulec.prove.row_index import positions
 from rulec.prove.system import fired_row
@@ -68,7 +68,7 @@ class ShadowPairs(Criterion):
                     passed |= 1 << loser
                     first, second = ids[winner], ids[loser]
                     what = say("{row} wins over {other}", row=named(first), other=named(second))
-                    conditions = [Fires(first), *cell_conditions(*tried[loser])]
+                    conditions: list[Condition] = [Fires(first), *cell_conditions(*tried[loser])]
                     yield Obligation(what, partial(self._finder.find, conditions, (first, second)))
 
 

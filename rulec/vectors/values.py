@@ -1,15 +1,18 @@
 """The criteria `value_pair` and `rounding_tie`: computed answers move, and halves are rounded."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
+from fractions import Fraction
 from functools import cache, partial
 from typing import NamedTuple
 
 from rulec.diagnostics.finding import Prose, say
-from rulec.model.expressions import Ref
+from rulec.evaluate.arithmetic import round_to
+from rulec.model.expressions import Absent, Ref
 from rulec.model.rule import Definition, Output, Rule
-from rulec.model.tables import RowId
-from rulec.prove.conditions import Condition, Congruent, Fires, holds
+from rulec.model.tables import Bound, Bounds, Members, RowId
+from rulec.prove.conditions import Accepts, Condition, Congruent, Fires, holds
 from rulec.prove.space import Impossible, Unknown
 from rulec.prove.system import rounded
 from rulec.vectors.candidates import candidates
@@ -74,6 +77,10 @@ class ValuePairs(Criterion):
             if answered(pair) and will_do(pair):
                 return pair
         won: list[Condition] = [Fires(row)] if row else []
+        if isinstance(base, list) and isinstance(
+            other := self._another(computed, base[0]), Impossible
+        ):
+            return other
         # The engine has no variable for an optional output's rounded value.
         unequal = name if name in finder.space.system.variables else source
         varying = finder.inputs_behind(source)
@@ -81,6 +88,34 @@ class ValuePairs(Criterion):
         # It also knows a string only by its class, so two that it calls equal may still differ.
         is_string = finder.space.words.types[source].kind == "string"
         return Unknown() if isinstance(result, Impossible) and is_string and varying else result
+
+    def _another(self, computed: _Computed, known: Vector) -> Witnesses:
+        """A call won by the row whose rounded value is not that of this one."""
+        output = next(
+            (o for o in self._finder.rule.outputs if rounded(o.name) == computed.name), None
+        )
+        value, coding = (
+            known.values[computed.name],
+            self._finder.space.system.coding(computed.source),
+        )
+        if not (output and output.rounding and isinstance(value, Fraction)):
+            return Unknown()
+        mode, grid = output.rounding.mode, output.rounding.grid
+        # Every value that rounds to this one is within a grid's width of it.
+        codes = range((value - grid) // coding.step, (value + grid) // coding.step + 2)
+
+        def rounding(code: int) -> Fraction:
+            return round_to(code * coding.step, mode, grid)
+
+        first, beyond = (find(codes, value, key=rounding) for find in (bisect_left, bisect_right))
+        cells = (
+            Bounds("", (Bound("<", codes[first] * coding.step),)),
+            Bounds("", (Bound(">=", codes[beyond] * coding.step),)),
+            Members("", (Absent(),)),
+        )
+        won = [Fires(computed.row)] if computed.row else []
+        answers = (self._finder.find((*won, Accepts(computed.source, c)), c) for c in cells)
+        return next((a for a in answers if not isinstance(a, Impossible)), Impossible([]))
 
     def _guesses(self, base: Vector, source: str) -> Iterator[list[Vector]]:
         for name in self._finder.given:

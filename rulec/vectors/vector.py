@@ -1,6 +1,6 @@
 """A call as the evaluator saw it, and what it means for two calls to be one input apart."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
 
 from rulec.evaluate import Call, Refusal
@@ -47,7 +47,7 @@ class Vector:
         return self._matching[group.name]
 
 
-def differing(one: dict[str, object], other: dict[str, object]) -> list[str]:
+def differing(one: Mapping[str, object], other: Mapping[str, object]) -> list[str]:
     return [name for name, value in one.items() if other[name] != value]
 
 

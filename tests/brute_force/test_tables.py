@@ -27,7 +27,9 @@ def test_random_rules_agree_with_brute_force(tmp_path):
 
 def first_sample_with(code):
     """A rule of one exact set, so that nothing hides or excuses the finding."""
-    for _, rule in samples(random_rule, 300):
+    for _, rule in samples(random_rule, 3000):
+        if code == "W117" and "overrides" not in rule.text():
+            continue
         if len(rule.sets()) == 1 and rule.sets()[0].exact:
             findings = checked_by_rulec(rule).findings
             if with_code(findings, code):
