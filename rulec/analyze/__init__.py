@@ -33,8 +33,12 @@ def analyze(file: tree.File, callees: Callable[[str], Callee]) -> Analysis:
     with suppress(TooManyFindings):
         if (applied := load_callees(scope, callees)) is not None:
             rule = _with_calls(scope, _logic(scope, applied))
-    findings = scope.findings.in_source_order()
-    return Analysis(rule, scope.places, findings, scope.example_findings.in_source_order())
+    findings, later = scope.findings.in_source_order(), scope.example_findings.in_source_order()
+    if rule is None:  # there is no later stage, and these may be the errors that ended this one
+        return Analysis(None, scope.places, findings + later)
+    if not scope.findings.errors and (scope.broken or len(rule.outputs) < len(file.outputs)):
+        raise AssertionError("part of the rule was left out, and no finding says why")
+    return Analysis(rule, scope.places, findings, later)
 
 
 def _logic(scope: Scope, applied: dict[str, Rule]) -> Rule:

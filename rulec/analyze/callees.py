@@ -1,4 +1,4 @@
-"""Whether each `apply` can be expanded: the callee is usable and the block's names are its names."""
+"""Whether each `apply` can be expanded: the callee is usable, and has the block's names."""
 
 from collections.abc import Callable, Collection
 
@@ -11,13 +11,12 @@ from rulec.model.rule import Rule
 from rulec.syntax import tree
 from rulec.syntax.faults import Fault
 from rulec.syntax.lexer import Token
+from rulec.syntax.pins import pin_of
 from rulec.syntax.suggestions import listed, nearest
-
-_PIN_DIGITS = 16
 
 
 def load_callees(scope: Scope, callees: Callable[[str], Callee]) -> dict[str, Rule] | None:
-    """By the name of the `apply`; None if one cannot be expanded. A wrong pin does not stop that."""
+    """By the name of the `apply`; None if one cannot be expanded. One with a wrong pin can."""
     rules = {}
     for apply in scope.file.applies:
         with scope.findings.caught():
@@ -30,7 +29,7 @@ def load_callees(scope: Scope, callees: Callable[[str], Callee]) -> dict[str, Ru
 
 
 def _check_pin(scope: Scope, apply: tree.Apply, digest: str) -> None:
-    pin = f"sha256:{digest[:_PIN_DIGITS]}"
+    pin = pin_of(digest)
     if not digest or (apply.digest and apply.digest.text == pin):
         return
     fix = Fix("pin_source", f"apply {apply.name.spelled} = {apply.path.text} {pin}")

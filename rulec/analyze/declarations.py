@@ -34,6 +34,8 @@ def check_aliases(scope: Scope) -> None:
             continue
         label = say("this needs an ASCII alias")
         note = say("Generated code uses the alias: ASCII letters, digits and `_`, in parentheses.")
+        if "（" in name.text:
+            note = say("Full-width parentheses are part of the name. An alias takes ASCII ones.")
         fix = Fix("add_alias", f"{name.text}({placeholder})")
         scope.findings.report(Fault("E011", name.whole_span, label, note, fix=fix))
 
@@ -110,6 +112,9 @@ def _rounding(output: tree.Output, type_: Type) -> Rounding | None:
         )
     if not type_.is_numeric:
         raise Fault("E103", written.span, say("`{type}` is not rounded", type=spell_type(type_)))
+    if type_.kind == "temperature" and written.grid.unit != type_.unit:
+        note = say("A grid is a difference, which does not convert as a temperature does.")
+        raise literals.not_of_type(written.grid, type_, note)
     grid = literals.positive(written.grid, literals.amount(written.grid, type_))
     literals.check_on_step(written.grid, grid, type_)
     return Rounding(written.mode, grid)

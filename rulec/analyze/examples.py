@@ -9,6 +9,7 @@ from rulec.analyze.cells import constant
 from rulec.analyze.enums import take_name
 from rulec.analyze.scope import Scope
 from rulec.analyze.tables import convert_column
+from rulec.analyze.types import alike, mismatch, resolve_type
 from rulec.diagnostics.finding import Fix, Span, say
 from rulec.model.expressions import Constant
 from rulec.model.rule import Example, Machine, Scenario
@@ -179,7 +180,11 @@ class Calls:
                 take_name(column.name, taken, "E026" if role == "field" else "E034")
                 if (name := column.name.text) not in types:
                     raise _unknown_heading(column.name, types, role)
-                convert = (type_ := types[name]) and partial(_single, scope, type_=type_, role=role)
+                if (type_ := types[name]) is None:
+                    raise Abandoned
+                if column.type and not alike(stated := resolve_type(scope, column.type), type_):
+                    raise mismatch(stated, type_, column.type.span)
+                convert = partial(_single, scope, type_=type_, role=role)
                 if (values := convert_column(scope, rows, index, convert)) is not None:
                     cells[name] = values
         if len(cells) < len(columns):

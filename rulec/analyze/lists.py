@@ -130,7 +130,8 @@ def read_fold(scope: Scope) -> Fold | None:
     written, names = scope.file.folds[0], (output.model.name,)
     scope.attempt(names, _check_over, scope, written.over, "E021")
     column = scope.attempt(names, _verdict_column, scope, written.column)
-    arms = [scope.attempt(names, _arm, scope, arm, column, output.type) for arm in written.arms]
+    keys: list[Type] = []
+    arms = [scope.attempt(names, _arm, scope, a, column, output.type, keys) for a in written.arms]
     empty = scope.attempt(names, _ending, scope, written, "empty", output.type)
     scope.values[HELD] = Value("fold", output.type)
     exhausted = scope.attempt(names, _ending, scope, written, "exhausted", output.type)
@@ -149,9 +150,11 @@ def _verdict_column(scope: Scope, word: Token) -> Type:
     return type_
 
 
-def _arm(scope: Scope, written: tree.Arm, column: Type | None, answer: Type) -> Arm:
-    value = written.value and _answer(scope, written.value, answer)
-    key = written.key and _key(scope, written.key)
+def _arm(
+    scope: Scope, written: tree.Arm, column: Type | None, answer: Type, keys: list[Type]
+) -> Arm:
+    value = _answer(scope, written.value, answer) if written.value else None
+    key = _key(scope, written.key, keys) if written.key else None
     if column is None:
         raise Abandoned
     verdict = enum_value(scope, written.verdict, column)
@@ -161,12 +164,17 @@ def _arm(scope: Scope, written: tree.Arm, column: Type | None, answer: Type) -> 
     return Arm(verdict, written.action, value, key)
 
 
-def _key(scope: Scope, written: tree.Expression) -> Expression:
+def _key(scope: Scope, written: tree.Expression, earlier: list[Type]) -> Expression:
+    """Every `keep_max` shares one slot, so each key is compared with those of the other arms."""
     _check_held(scope, written)
     key, type_ = typed(scope, written)
     if not type_.is_ordered or type_.optional:
         label = say("`{type}` has no order to compare by", type=spell_type(type_))
         raise Fault("E103", written.span, label)
+    for other in earlier:
+        check_fits(type_, other, written.span)
+    if type_ not in earlier:
+        earlier.append(type_)
     return key
 
 

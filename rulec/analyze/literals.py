@@ -15,7 +15,8 @@ from rulec.syntax.faults import Fault
 from rulec.syntax.lexer import Token, decimal_places
 from rulec.syntax.suggestions import nearest
 
-BOOL, DATE, NUMBER, RATE, STRING = map(Type, ("bool", "date", "number", "rate", "string"))
+BOOL, DATE, STRING = Type("bool"), Type("date"), Type("string")
+NUMBER, RATE = Type("number"), Type("rate")
 _TYPES = {"TRUE": BOOL, "FALSE": BOOL, "DATE": DATE, "STRING": STRING}
 
 
@@ -85,7 +86,9 @@ def _wrong_unit(token: Token, type_: Type) -> Fault:
     if token.unit:
         written = spell_type(type_of_unit(_unit_of(token)))
         return not_of_type(token, type_, say("It is a `{type}`.", type=written))
-    note = say("Write the unit, as in `{text}`.", text=spell_value(token.number, type_))
+    # `5` in a rate column most likely means 5%, and so does `0.05`.
+    meant = token.number / 100 if type_.kind == "rate" and abs(token.number) > 1 else token.number
+    note = say("Write the unit, as in `{text}`.", text=spell_value(meant, type_))
     return not_of_type(token, type_, note)
 
 

@@ -1,6 +1,6 @@
 """The form of a `machine`. Its claims are proved later."""
 
-from rulec.analyze.cells import input_cell
+from rulec.analyze.cells import constant, input_cell
 from rulec.analyze.enums import enum_value, take_name
 from rulec.analyze.scope import Scope
 from rulec.diagnostics.finding import Span, say
@@ -143,6 +143,9 @@ def _once(scope: Scope, line: tree.Claim, carried: str) -> Once:
     type_ = _output_type(scope, word, "E053")
     if cell.kind == "anything":
         raise Fault("E053", cell.span, say("every answer matches `-`"))
+    if type_.kind == "string":
+        for token in cell.values:
+            constant(scope, token, type_)  # no table proof follows to refuse a bare word
     return Once(word.text, input_cell(scope, cell, type_))
 
 

@@ -50,7 +50,7 @@ def _is_sum(step: Step) -> bool:
 
 def _excludes_an_end(scope: Scope, step: Step) -> bool:
     value = scope.values.get(step.name) if isinstance(step, Definition) else None
-    limits = value and value.limits
+    limits = value.limits if value else None
     return limits is not None and (limits.low_excluded or limits.high_excluded)
 
 

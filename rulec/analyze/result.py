@@ -21,7 +21,8 @@ class Callee:
 @dataclass(frozen=True)
 class Analysis:
     """`rule` is always well formed. After an error it holds the parts that could be understood,
-    so that the checks on intervals can still report; it is None if expanding an `apply` failed.
+    so that the checks on intervals can still report; it is None if expanding an `apply` failed,
+    or if there were too many errors to go on.
     """
 
     rule: Rule | None

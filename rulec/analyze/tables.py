@@ -56,7 +56,7 @@ def add_table(scope: Scope, written: tree.Table | tree.Clause) -> None:
     converters: list[_Convert | None] = []
     for heading in _headings(written):
         type_ = attempt(scope.read, heading)
-        converters.append(type_ and partial(input_cell, scope, type_=type_))
+        converters.append(partial(input_cell, scope, type_=type_) if type_ else None)
     converters += [
         column and partial(output_cell, scope, type_=column.written_as, rounding=column.rounding)
         for column in outputs

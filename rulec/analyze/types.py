@@ -27,7 +27,7 @@ def _base_type(scope: Scope, written: tree.Type) -> Type:
     if base == "money" or (base in KINDS_WITH_UNITS and (has_brackets or base not in scope.enums)):
         return _quantity(written)
     if base == "rate" and not written.unit:
-        step = written.step and positive(written.step, amount(written.step, RATE))
+        step = positive(written.step, amount(written.step, RATE)) if written.step else None
         return Type("rate", step=step)
     if base == "rate":
         raise Fault("E103", written.span, say("A step is written as in `rate[step 0.1%]`."))

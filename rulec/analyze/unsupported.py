@@ -1,4 +1,4 @@
-"""Sources and contracts are parsed but not checked. A rule that has them must not pass as proved."""
+"""Sources and contracts are parsed but not checked, so a rule that has them must not pass."""
 
 from rulec.analyze.scope import Scope
 from rulec.diagnostics.finding import Span, say

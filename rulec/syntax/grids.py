@@ -124,6 +124,9 @@ class _GridReader:
 
     def _read_row(self, line: Line, columns: list[tuple[str, dict[str, tree.Cell]]]) -> tree.Row:
         before, *pieces, after = split_bars(line.text)
+        if "--" in line.text and not line.text.strip("|-: "):
+            note = say("Unlike Markdown, a table has no line under its header. Delete it.")
+            raise Fault("E063", line.span, say("this is not a row"), note)
         if len(pieces) != len(columns) or (after and not after.lstrip().startswith("@")):
             line.tokens()
             if self._kind == "examples":

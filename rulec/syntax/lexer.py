@@ -85,6 +85,8 @@ def byte_length(text: str) -> int:
 
 def _token(kind: str, written: str, span: Span) -> Token:
     if kind in ("WORD", "QUALIFIED"):
+        if unicodedata.category(written[0]) == "No":  # ① and ², which `\w` takes for letters
+            raise _not_a_token("stray", written[0], span)
         return Token(kind, unicodedata.normalize("NFC", written), span)
     if kind in ("STRING", "DIGEST"):
         return Token(kind, written, span)

@@ -1,6 +1,7 @@
 """Bytes → lines without comments, and a row's line → its cells."""
 
 import re
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -14,7 +15,6 @@ _UP_TO_COMMENT = re.compile(r'(?:[^"#]++|"[^"]*+"?)*+')
 _STRING_OR_BAR = re.compile(r'"[^"]*+"?|\|')
 _OPENING = re.compile(rf"\s*+({WORD})?\s*+(->|.?)")
 _NOT_TEXT = re.compile(rb"\x00|\r(?!\n|\Z)")
-_BOM = b"\xef\xbb\xbf"
 
 
 class Line(Struct, frozen=True, gc=False):
@@ -82,11 +82,13 @@ def decode(data: bytes) -> str:
     if len(data) > MAX_FILE_BYTES:
         limit = say("A file may have at most {limit} MiB.", limit=MAX_FILE_BYTES >> 20)
         raise over_limit(Span(1, 1, 0), limit)
-    data = data.removeprefix(_BOM)
+    data = data.removeprefix(BOM_UTF8)
     try:
         text = data.decode()
     except UnicodeDecodeError as error:
         label = say("byte {byte} is not valid here", byte=f"0x{data[error.start]:02X}")
+        if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+            label = say("this file is UTF-16")
         note = say("Save the file as UTF-8.")
         raise Fault("E201", _byte_span(data, error.start), label, note) from None
     if found := _NOT_TEXT.search(data):

@@ -13,6 +13,7 @@ from rulec.syntax.words import HEADS
 class Reader:
     def __init__(self, data: bytes, findings: Findings) -> None:
         self.findings = findings
+        self.forms: dict[int, str] = {}
         self._lines = read_lines(data)
         self.line = next(self._lines, None)  # the next to be read
 
@@ -37,6 +38,7 @@ class Reader:
 
     def parse(self, start: str, line: Line) -> Any:
         """None if the line does not parse."""
+        self.forms[line.number] = start
         with self.findings.caught():
             return parse_tokens(start, line.tokens())
         return None

@@ -19,7 +19,7 @@ from rulec.syntax.words import LINE_KEYWORDS
 
 def read_file(reader: Reader) -> tree.File:
     """Whatever does not parse is reported to the reader and left out."""
-    file = tree.File(tree.Name("", Span(1, 1, 0)))
+    file = tree.File(tree.Name("", Span(1, 1, 0)), forms=reader.forms)
     reader.skip_blank_lines()
     with reader.findings.caught():
         file.name, file.version = _rule_heading(reader)
@@ -132,7 +132,9 @@ def _table(reader: Reader, line: Line, heading: Any) -> list[Any]:
             raise _unexpected_line(reader.take(), "E005", ("policy", "overrides"))
     grid = read_grid(reader, "table", line)
     parts = {word: node for word, (_, node) in seen.items()}
-    name, citation = heading or (None, None)
+    if not heading:
+        raise Abandoned
+    name, citation = heading
     return [tree.Table(name, citation, parts.get("policy"), parts.get("overrides", ()), grid)]
 
 

@@ -356,6 +356,7 @@ class File(Struct):
     scenarios: list[NamedGrid] = []
     sequences: list[NamedGrid] = []
     examples: list[Grid] = []
+    forms: dict[int, str] = {}  # by line number: the start symbol that a keyword line was parsed as
 
     @property
     def fields(self) -> list[Input]:
@@ -368,3 +369,8 @@ class File(Struct):
     @property
     def tables(self) -> list[Table | Clause]:
         return [item for item in self.items if isinstance(item, Table | Clause)]
+
+    @property
+    def grids(self) -> list[Grid]:
+        tables = [item.grid for item in self.items if isinstance(item, Table)]
+        return [*tables, *(named.grid for named in self.scenarios + self.sequences), *self.examples]

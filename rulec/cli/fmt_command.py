@@ -1,0 +1,46 @@
+"""`rulec fmt`."""
+
+import json
+from pathlib import Path
+
+import click
+
+from rulec.check import read_limited
+from rulec.cli import common
+from rulec.cli.rewriting import for_each_rule, rewrite
+from rulec.diagnostics.display import harmless
+from rulec.syntax.formatter import Unformattable, format_rule
+
+
+@click.command("fmt")
+@common.files_argument
+@common.format_option()
+@click.option("--check", is_flag=True, help="Only list the files that would change.")
+def command(files: tuple[Path, ...], output_format: str, check: bool) -> None:
+    """Rewrite rules in canonical form, and list those that changed.
+
+    FILES are rule files, or folders to search for them.
+    """
+    changed: list[str] = []
+
+    def format_file(path: Path) -> int:
+        source = read_limited(path)
+        try:
+            formatted = format_rule(source)
+        except Unformattable as refusal:
+            common.print_errors(refusal.findings, path, source)
+            return common.status_of(refusal.findings)
+        if formatted == source:
+            return 0
+        if not check:
+            rewrite(path, formatted)
+        changed.append(str(path))
+        if output_format == "text":
+            click.echo(harmless(str(path)))
+        return common.FAULT if check else 0
+
+    status = for_each_rule(files, format_file)
+    if output_format == "json":
+        report = {"unformatted": changed if check else [], "formatted": [] if check else changed}
+        click.echo(json.dumps(report, ensure_ascii=False, separators=(",", ":")))
+    common.finish(status)

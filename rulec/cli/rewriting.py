@@ -1,0 +1,42 @@
+"""For the commands that edit users' rule files in place."""
+
+import errno
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from rulec.cli import common
+
+
+def for_each_rule(files: Iterable[Path], edit: Callable[[Path], int]) -> int:
+    """The worst exit status. A file that cannot be read or written does not stop the others."""
+    status = 0
+    for path in common.expand_files(files):
+        try:
+            status = max(status, edit(path))
+        except OSError as error:
+            common.complain(common.describe_os_error(error))
+            status = common.TROUBLE
+    return status
+
+
+def rewrite(path: Path, data: bytes) -> None:
+    """Atomic: the file is never half written. Its permissions stay, and so does a link to it."""
+    target = path.resolve()
+    if not target.is_file():
+        raise OSError(errno.EINVAL, "not a regular file", str(path))
+    if not os.access(target, os.W_OK):  # renaming would replace it all the same
+        raise OSError(errno.EACCES, os.strerror(errno.EACCES), str(path))
+    try:
+        with tempfile.TemporaryDirectory(prefix=".rulec-", dir=target.parent) as scratch:
+            draft = Path(scratch, "draft")
+            with draft.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            shutil.copymode(target, draft)
+            draft.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
