@@ -124,7 +124,7 @@ class _Lowering:
         if rounding := output.rounding:
             value = rounded_where_present(block, output.alias, value, rounding.mode, rounding.grid)
         wire = block.stored(f"{output.alias}_wire", value, type_, output.type.wire_step)
-        return Result(output.name, output.alias, output.type, type_, wire.code)
+        return Result(output.name, output.alias, output.type, type_, wire.code, rounding)
 
     def _machine(
         self, inputs: tuple[Parameter, ...], outputs: tuple[Result, ...]

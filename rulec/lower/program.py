@@ -17,7 +17,7 @@ from rulec.lower.statements import (
     expressions_of,
     flattened,
 )
-from rulec.model.rule import Enum, Source
+from rulec.model.rule import Enum, Rounding, Source
 from rulec.model.types import Type
 
 
@@ -48,6 +48,7 @@ class Parameter(Port):
 @dataclass(frozen=True, eq=False)
 class Result(Port):
     value: Expr
+    rounding: Rounding | None = None  # as declared; `value` is already rounded
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from rulec.lower.operations import (
     ValueType,
     Variable,
 )
-from rulec.lower.program import Parameter, Port, Result
+from rulec.lower.program import Parameter, Port, Program, Result
 from rulec.lower.statements import Finder, Fired
 from rulec.targets.naming import Conventions, Names
 from rulec.targets.text import WIDTH, listed, quoted
@@ -121,6 +121,17 @@ class PythonSpelling(Notation):
 
     def parameter(self, port: Parameter) -> str:
         return f"{self(port.variable)}: {self.port_type(port)}"
+
+    def parameters(self, program: Program) -> list[str]:
+        elements = [f"{self.names.elements}: Sequence[Element]"] if program.elements else []
+        return [*map(self.parameter, program.inputs), *elements]
+
+    def record_parameters(self, program: Program) -> list[str]:
+        answered = [f"out: {self.answer(program)}", "trace: Sequence[Fired]", 'tag: str = ""']
+        return [*self.parameters(program), *answered]
+
+    def answer(self, program: Program) -> str:
+        return "Output" if program.outputs[1:] else self.port_type(program.outputs[0])
 
     def docstring(self, port: Port) -> str:
         """The port's type, as it may stand inside triple quotes."""

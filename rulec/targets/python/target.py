@@ -2,6 +2,7 @@
 
 from rulec.lower import Program
 from rulec.targets import File
+from rulec.targets.inventory import Inventory, typical
 from rulec.targets.naming import Names
 from rulec.targets.python.spelling import CONVENTIONS, PythonSpelling, module_name
 from rulec.targets.rendering import render
@@ -19,3 +20,24 @@ def files(program: Program) -> list[File]:
         File(f"{module}.py", page("module.py.jinja")),
         File(f"{program.alias}_runner.py", page("runner.py.jinja"), "runner"),
     ]
+
+
+def inventory(program: Program) -> Inventory:
+    names = Names(program, CONVENTIONS)
+    spell = PythonSpelling(names)
+    parameters, answer = spell.parameters(program), spell.answer(program)
+
+    def signature(function: str, parameters: list[str], result: str) -> str:
+        return f"def {function}({', '.join(parameters)}) -> {result}"
+
+    return typical(
+        program,
+        names,
+        module=module_name(program.alias),
+        signature=signature(names.function, parameters, answer),
+        traced_signature=signature(names.traced, parameters, f"tuple[{answer}, list[Fired]]"),
+        record_signature=signature(names.record, spell.record_parameters(program), "str"),
+        returns=answer,
+        type_of=spell.port_type,
+        list_type="Sequence[Element]",
+    )

@@ -1,0 +1,80 @@
+"""What `rulec api` says of a target: its `inventory(program)` is built from these parts."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+from rulec.lower.program import Parameter, Port, Program, Result
+from rulec.targets.naming import Names
+
+Inventory: TypeAlias = dict[str, Any]
+
+ERRORS = ("RuleInputError", "RuleContradictionError")
+
+
+def value(port: Port, alias: str, type_: str) -> Inventory:
+    """`alias` and `type_` are as the target spells them. Numbers are wire integers."""
+    entry: Inventory = {
+        "name": port.name,
+        "alias": alias,
+        "type": type_,
+        "optional": port.type.optional,
+    }
+    if port.declared.unit:
+        entry["unit"] = port.declared.unit
+    if isinstance(port, Parameter) and port.type.kind == "int":
+        entry["range"] = {"min": port.low, "max": port.high}
+    if isinstance(port, Result) and port.rounding:
+        grid = port.rounding.grid / port.declared.wire_step
+        entry["rounding"] = {"mode": port.rounding.mode, "grid": int(grid)}
+    return entry
+
+
+def typical(
+    program: Program,
+    names: Names,
+    *,
+    module: str,
+    signature: str,
+    traced_signature: str,
+    record_signature: str,
+    returns: str,
+    type_of: Callable[[Port], str],
+    list_type: str,
+    errors: Sequence[str] = ERRORS,
+    inputs_are_fields: bool = False,
+) -> Inventory:
+    """For a target with the three functions. Its inputs are fields if it takes them in a record."""
+
+    def field(port: Port) -> Inventory:
+        return value(port, names.field[port], type_of(port))
+
+    params = [
+        field(port)
+        if inputs_are_fields
+        else value(port, names.variable[port.variable], type_of(port))
+        for port in program.inputs
+    ]
+    if program.elements:
+        listed = {"name": program.elements.name, "alias": names.elements, "type": list_type}
+        params.append({**listed, "optional": False, "fields": list(map(field, program.fields))})
+    return {
+        "module": module,
+        "function": names.function,
+        "signature": signature,
+        "traced": names.traced,
+        "traced_signature": traced_signature,
+        "record": names.record,
+        "record_signature": record_signature,
+        "params": params,
+        "returns": returns,
+        "outputs": list(map(field, program.outputs)),
+        "enums": [
+            {
+                "name": enum.name,
+                "alias": names.enum[enum.name],
+                "values": [{"name": n, "alias": names.member[enum.name, n]} for n in enum.names],
+            }
+            for enum in program.enums
+        ],
+        "errors": list(errors),
+    }
