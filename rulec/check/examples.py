@@ -1,6 +1,7 @@
 """Running a rule's examples and scenarios (E019, E107)."""
 
 from collections.abc import Iterator, Mapping
+from fractions import Fraction
 
 import msgspec
 
@@ -8,12 +9,13 @@ from rulec.diagnostics.finding import Finding, Prose, Span, Witness, say
 from rulec.diagnostics.places import Places
 from rulec.evaluate import Call, Evaluator, MissingInput, NoRow, Outcome, Refusal
 from rulec.evaluate.wire import call_object, outputs_object
-from rulec.model.expressions import Constant
+from rulec.model.expressions import RELATIONS, Constant
 from rulec.model.rule import Example, Rule
-from rulec.model.spelling import spell_value
+from rulec.model.spelling import spell_range, spell_value
 from rulec.model.types import Value
-from rulec.prove.runs import run_notes, run_witness
+from rulec.prove.runs import run_notes, run_witness, spell_fired
 from rulec.prove.space import Found
+from rulec.prove.subject import spell_values
 
 
 def check_examples(evaluator: Evaluator, places: Places) -> Iterator[Finding]:
@@ -59,26 +61,50 @@ def _fault(rule: Rule, example: Example, found: Found, span: Span) -> Finding | 
     failure = outcome.failures[0] if outcome.failures else None
     if isinstance(failure, Refusal) and failure.kind == "input":
         label = say("not a call that the rule admits")
-        note = say("the call is refused, in wire units: {reason}", reason=failure.what)
-        return Finding("E019", (span.labelled(label),), (note,), witness=Witness(inputs))
+        reasons = tuple(_not_admitted(rule, call)) or (_no_answer(failure),)
+        return Finding("E019", (span.labelled(label),), reasons, witness=Witness(inputs))
     notes = [_no_answer(failure)] if failure else list(_differences(rule, expected, outcome))
     if not notes:
         return None
     if outcome.trace:
-        fired = ", ".join(f"{t}:{label or row}" for t, row, label in dict.fromkeys(outcome.trace))
-        notes.append(say("the rows that fired: {rows}", rows=fired))
+        notes.append(say("The rows that fired: {rows}.", rows=spell_fired(outcome)))
     actual = outputs_object(rule, outcome.outputs)
     witness = Witness(inputs, outputs=actual, expected=outputs_object(rule, expected))
     span = span.labelled(say("the rule does not give this answer"))
     return Finding("E107", (span,), tuple(notes), witness=witness, rows=outcome.rows)
 
 
+def _not_admitted(rule: Rule, call: Call) -> Iterator[Prose]:
+    """In the units that the example is written in, which a refusal's own text is not."""
+    cells = [(given, call.inputs.get(given.name)) for given in rule.inputs]
+    cells += [(given, each.get(given.name)) for each in call.elements for given in rule.fields]
+    for given, value in dict.fromkeys(cells):
+        limits = given.range
+        if limits and isinstance(value, Fraction) and not limits.low <= value <= limits.high:
+            yield say(
+                "`{name}` is {value}, outside its range `{range}`.",
+                name=given.name,
+                value=spell_value(value, given.type),
+                range=spell_range(limits, given.type),
+            )
+    types = {given.name: given.type for given in rule.inputs}
+    for bond in rule.constraints:
+        sides = {name: call.inputs.get(name) for name in (bond.left, bond.right)}
+        left, right = sides[bond.left], sides[bond.right]
+        if left is not None and right is not None and not RELATIONS[bond.op](left, right):
+            yield say(
+                "`{values}` breaks `constraint {constraint}`.",
+                values=spell_values(sides, types),
+                constraint=f"{bond.left} {bond.op} {bond.right}",
+            )
+
+
 def _no_answer(failure: Refusal | NoRow | MissingInput) -> Prose:
     if isinstance(failure, NoRow):
-        return say("no row of {table} takes this call", table=failure.table)
+        return say("No row of `{table}` takes this call.", table=failure.table)
     if isinstance(failure, MissingInput):
-        return say("the answer depends on {name}, which has no column here", name=failure.name)
-    return say("the call has no answer: {reason}", reason=failure.what)
+        return say("The answer depends on `{name}`, which has no column here.", name=failure.name)
+    return say("The call is refused: {reason}.", reason=failure.what)
 
 
 def _differences(rule: Rule, expected: Mapping[str, Value], outcome: Outcome) -> Iterator[Prose]:
@@ -86,7 +112,7 @@ def _differences(rule: Rule, expected: Mapping[str, Value], outcome: Outcome) ->
         actual, wanted = outcome.outputs[output.name], expected[output.name]
         if actual != wanted:
             yield say(
-                "{name} is {actual}, not {expected}",
+                "`{name}` is {actual}, not {expected}.",
                 name=output.name,
                 actual=spell_value(actual, output.type),
                 expected=spell_value(wanted, output.type),

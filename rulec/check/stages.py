@@ -31,7 +31,8 @@ class Checked:
     rule: Rule | None = None  # None after an error in syntax or declarations
     verdicts: Verdicts = field(default_factory=Verdicts)
     evidence: Evidence | None = None  # only from a whole check without errors
-    remarks: tuple[Prose, ...] = ()
+    remarks: tuple[Prose, ...] = ()  # on what was left undecided or unlisted
+    harmless_shadows: int = 0  # pairs of rows that only `show_shadow` reports
 
     @property
     def ok(self) -> bool:
@@ -89,7 +90,8 @@ def check(
     if not _has_error(findings):
         digest = hashlib.sha256(data).hexdigest()
         evidence = Evidence(digest, _lines(rule, places), sets.evidence, declared.evidence, machine)
-    return Checked(tuple(findings), rule, sets.verdicts, evidence, tuple(sets.remarks))
+    remarks = tuple(sets.remarks)
+    return Checked(tuple(findings), rule, sets.verdicts, evidence, remarks, sets.harmless_shadows)
 
 
 def _declare(data: bytes, read: Reader, budget: int) -> _Declared | Checked:

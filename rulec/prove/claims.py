@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from rulec.diagnostics.finding import Finding, Fix, Prose, Span, Witness, say
+from rulec.diagnostics.finding import Finding, Fix, Span, Witness, say
 from rulec.diagnostics.places import Places
 from rulec.evaluate.wire import call_object, wire_value
 from rulec.model.expressions import Allocate, subexpressions
@@ -80,7 +80,9 @@ def _broken(
         label = say("the conditions of `allocate` could not be proved here")
         return _with_example("E117", space, span.labelled(label), [], answer, Fix())
     label = say(
-        "{name} can be outside {range}", name=item.name, range=spell_range(item.claim, item.type)
+        "`{name}` can be outside `{range}`",
+        name=item.name,
+        range=spell_range(item.claim, item.type),
     )
     if item.applied_by:
         return _with_example("E043", space, span.labelled(label), [item.name], answer, Fix())
@@ -116,7 +118,7 @@ def _callee_constraints(
         answer = space.ask(Question({}, [broken]), not space.per_element.isdisjoint(names))
         if not isinstance(answer, Impossible):
             label = say(
-                "the applied rule needs {left} {op} {right}",
+                "the applied rule needs `{left} {op} {right}`",
                 left=constraint.left,
                 op=constraint.op,
                 right=constraint.right,
@@ -129,14 +131,12 @@ def _with_example(
     code: str, space: Space, span: Span, names: list[str], answer: Found | Unknown, fix: Fix
 ) -> Finding:
     if not isinstance(answer, Found):
-        note = say("no call was found that shows it, but it could not be ruled out")
+        note = say("A call that shows it was neither found nor ruled out.")
         return Finding(code, (span,), (note,), fix=fix)
     values, types = space.values_of(answer.outcome), space.words.types
     shown = {name: values[name] for name in names if name in values}
-    notes: list[Prose] = [say("for example: {point}", point=spell_values(shown, types))] * bool(
-        shown
-    )
-    notes.append(say("a call that gives it: {call}", call=spell_call(space.rule, answer.call)))
+    notes = [say("For example: `{point}`.", point=spell_values(shown, types))] if shown else []
+    notes.append(say("A call that gives it: `{call}`.", call=spell_call(space.rule, answer.call)))
     inputs = {name: wire_value(value, types[name]) for name, value in shown.items()}
     witness = Witness(inputs, call_object(space.rule, answer.call))
     return Finding(code, (span,), tuple(notes), witness=witness, fix=fix)

@@ -52,12 +52,16 @@ def _free_around(code: int, taken: IntSet, coding: Coding) -> IntSet:
 def gap_finding(subject: Subject, gaps: Sequence[Gap], more: bool) -> Finding:
     gaps = sorted(gaps, key=lambda gap: not isinstance(gap.answer, Found))
     first, name = gaps[0], subject.group.name
-    notes = [_describe(subject, first), *subject.example(first.answer, first.region)]
+    example = subject.example(first.answer, first.region)
+    if isinstance(first.answer, Found) and all(intsets.size(r) == 1 for r in first.region.values()):
+        example = example[1:]  # a single point is its own example
+    notes = [_describe(subject, first), *example]
     notes += [_describe(subject, gap) for gap in gaps[1:_GAPS_DESCRIBED]]
     if more:
-        notes.append(say("there are more than {count} gaps in all", count=len(gaps)))
+        note = say("The search stopped after {count} gaps; there are more.", count=len(gaps))
+        notes.append(note)
     elif len(gaps) > _GAPS_DESCRIBED:
-        notes.append(say("there are {count} gaps in all", count=len(gaps)))
+        notes.append(say("There are {count} gaps in all.", count=len(gaps)))
     span = subject.places.tables[name].name.labelled(say("leaves some inputs without an answer"))
     witness = subject.witness(first.answer, first.region)
     return Finding("E101", (span,), tuple(notes), name, witness=witness, fix=_fix(subject, gaps))
@@ -72,8 +76,8 @@ def _describe(subject: Subject, gap: Gap) -> Prose:
         if cell != "-":
             parts.append(f"{name} {cell}" if cell.startswith(_OPERATORS) else f"{name} = {cell}")
     if not parts:
-        return say("no row takes any input")
-    return say("no row takes {region}", region="; ".join(parts))
+        return say("No row takes any input.")
+    return say("No row takes `{region}`.", region="; ".join(parts))
 
 
 _OPERATORS = ("<", ">", "≈", "not: ", "starts_with ")

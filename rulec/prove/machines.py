@@ -62,8 +62,9 @@ def prove_machine(
     try:
         explorer, graphs = explore_machine(space, machine)
     except OverBudget:
-        note = say("hold fewer inputs, or raise --budget; none of its claims was checked")
-        return MachineProof([Finding("E128", (places.machine,), (note,))])
+        span = places.machine.labelled(say("none of its claims was checked"))
+        note = say("Hold fewer inputs, or raise `--budget`.")
+        return MachineProof([Finding("E128", (span,), (note,))])
     findings, undecided = [], []
     for claim in _claims(machine, places):
         if finding := _decide(claim, explorer, graphs):
@@ -154,10 +155,10 @@ def _decide(claim: _Claim, explorer: Explorer, graphs: Sequence[Graph]) -> Findi
         notes = run_notes(rule, machine, run)
         return Finding(claim.code, (span,), notes, witness=run_witness(rule, run), rows=rows)
     if doubtful:
-        label = say("neither proved nor refuted: that {broken}", broken=claim.broken)
+        label = say("it is undecided whether {broken}", broken=claim.broken)
         note = say(
-            "this happens when a held input feeds a constraint or a computed column, "
-            "or when a column is a product"
+            "This happens when a held input feeds a constraint or a computed column, "
+            "or when a column is a product."
         )
         return Finding("W127", (claim.span.labelled(label),), (note,))
     return None
@@ -184,7 +185,7 @@ def _unreached(
     for state, span in places.states.items():
         if state not in reached:
             label = say(
-                "no run from {initial} reaches {state}", initial=machine.initial, state=state
+                "no run from `{initial}` reaches `{state}`", initial=machine.initial, state=state
             )
             yield Finding("W125", (span.labelled(label),))
     used = {move.row for graph in graphs for move in graph.moves}

@@ -130,13 +130,13 @@ def _rounding(output: Output, known: Mapping[str, Extent]) -> Iterator[_Stored]:
 def _finding(span: Span, stored: _Stored) -> Finding:
     notes = [
         say(
-            "`{what}` can need the integer {largest}, and int64 ends at {limit}",
+            "`{what}` can need the integer {largest}, and int64 ends at {limit}.",
             what=stored.what,
             largest=stored.largest,
             limit=INT64_MAX,
         )
     ]
     if stored.scale > 1:
-        notes.append(say("to stay exact it is stored times {scale}", scale=stored.scale))
-    notes.append(say("narrow the ranges of the inputs that it reads, or round an earlier step"))
+        notes.append(say("To stay exact, it is stored multiplied by {scale}.", scale=stored.scale))
+    notes.append(say("Narrow the ranges of the inputs that it reads, or round an earlier step."))
     return Finding("E108", (span.labelled(say("may not fit in 64 bits")),), tuple(notes))

@@ -34,7 +34,7 @@ def find_conflicts(subject: Subject) -> Conflicts:
         if len(found.findings) == _MOST_CONFLICTS or count == _MOST_PAIRS:
             if not found.confirmed:
                 raise OverBudget
-            remark = say("{table} has more conflicts than are listed", table=subject.group.name)
+            remark = say("`{table}` has more conflicts than are listed", table=subject.group.name)
             found.remarks.append(remark)
             break
         answer = subject.ask_both(first, second)
@@ -42,7 +42,7 @@ def find_conflicts(subject: Subject) -> Conflicts:
             advice = _advice(subject, first, second)
             found.findings.append(_pair_finding("E105", subject, first, second, answer, advice))
         elif isinstance(answer, Unknown):
-            guard = say("generated code refuses a call that both match, if their outputs differ")
+            guard = say("Generated code refuses a call that both match, if their outputs differ.")
             found.findings.append(_pair_finding("W114", subject, first, second, answer, guard))
             found.undecided.append((first, second))
     return found
@@ -63,9 +63,9 @@ def _meeting(subject: Subject, row: int) -> int:
 def _advice(subject: Subject, first: int, second: int) -> Prose:
     (upper, _), (lower, _) = subject.rows[first], subject.rows[second]
     if upper is lower:
-        return say("narrow one of the rows, or write `policy first` if the upper one should win")
+        return say("Narrow one of the rows, or write `policy first` if the upper one should win.")
     return say(
-        "narrow one of them, or write `overrides {lower}` under {upper} if that should win",
+        "Narrow one of them, or write `overrides {lower}` in `{upper}` if that should win.",
         upper=upper.name,
         lower=lower.name,
     )
@@ -75,10 +75,8 @@ def _pair_finding(
     code: str, subject: Subject, first: int, second: int, answer: Found | Unknown, note: Prose
 ) -> Finding:
     region, later = subject.shared(first, second), subject.id(second)
-    spans = (
-        subject.span(first).labelled(say("{row} is tried first", row=subject.name(first))),
-        subject.span(second).labelled(say("{row} can match too", row=subject.name(second))),
-    )
+    labels = _pair_labels(code, subject.name(first), subject.name(second))
+    spans = subject.span(first).labelled(labels[0]), subject.span(second).labelled(labels[1])
     return Finding(
         code,
         spans,
@@ -91,10 +89,18 @@ def _pair_finding(
     )
 
 
+def _pair_labels(code: str, first: Prose, second: Prose) -> tuple[Prose, Prose]:
+    if code == "W105":
+        return say("{row} wins", row=first), say("{row} can match too", row=second)
+    if code == "W114":
+        return say("{row} may match", row=first), say("and so may {row}", row=second)
+    return say("{row} matches", row=first), say("and so does {row}", row=second)
+
+
 def find_shadows(
     subject: Subject, table: Table, show_all: bool
-) -> tuple[list[Finding], list[Prose]]:
-    """The W105s of a `first` table, and remarks on the pairs that are not listed."""
+) -> tuple[list[Finding], int, list[Prose]]:
+    """The W105s of a `first` table, how many harmless pairs are not listed, and remarks."""
     findings: list[Finding] = []
     harmless = examined = 0
     rows = subject.precedence.rows_of(table)
@@ -108,22 +114,15 @@ def find_shadows(
         for lower in positions(below):
             examined += 1
             if len(findings) == _MOST_SHADOWS or examined > 10 * _MOST_PAIRS:
-                return findings, [
-                    say("{table} has more shadowing than is listed", table=table.name)
-                ]
+                remark = say("`{table}` has more shadowing than is listed", table=table.name)
+                return findings, harmless, [remark]
             same = _outputs(subject, upper) == _outputs(subject, lower)
             if same and not show_all:
                 harmless += 1
             elif not isinstance(answer := subject.ask_both(upper, lower), Impossible):
                 note = _shadow_note(bool(general >> lower & 1), same)
                 findings.append(_pair_finding("W105", subject, upper, lower, answer, note))
-    remark = say(
-        "{table}: harmless shadowing (a special case above its general case, or equal outputs) "
-        "in {count} pair(s) of rows; --show-shadow lists them",
-        table=table.name,
-        count=harmless,
-    )
-    return findings, [remark] if harmless else []
+    return findings, harmless, []
 
 
 def _outputs(subject: Subject, row: int) -> list[str]:
@@ -132,10 +131,10 @@ def _outputs(subject: Subject, row: int) -> list[str]:
 
 def _shadow_note(special_case: bool, same_outputs: bool) -> Prose:
     if special_case:
-        return say("the upper row is a special case of the lower one")
+        return say("Harmless: the upper row is a special case of the lower one.")
     if same_outputs:
-        return say("both rows give the same outputs")
-    return say("only their order decides which of them answers; check that it is the one meant")
+        return say("Harmless: both rows give the same outputs.")
+    return say("Only their order decides which of them answers. Check that it is the one meant.")
 
 
 def needless_first(subject: Subject, table: Table) -> Iterator[Finding]:
@@ -143,7 +142,7 @@ def needless_first(subject: Subject, table: Table) -> Iterator[Finding]:
     if len(table.rows) > 1 and not _any_overlap(subject, rows, rows):
         place = subject.places.tables[table.name]
         span = (place.policy or place.name).labelled(say("no two rows overlap"))
-        note = say("under `unique`, an overlap that a later edit brings in is reported")
+        note = say("Under `unique`, an overlap that a later edit brings in is reported.")
         yield Finding(
             "W110", (span,), (note,), table.name, fix=Fix("change_policy", "policy unique")
         )
@@ -153,7 +152,7 @@ def idle_overrides(subject: Subject, table: Table) -> Iterator[Finding]:
     rows, spans = subject.precedence.rows_of(table), subject.places.tables[table.name].overrides
     for override, span in zip(table.overrides, spans, strict=False):
         if not _any_overlap(subject, rows, subject.precedence.named_by(override)):
-            label = say("no call matches both this and {table}", table=table.name)
+            label = say("no call matches both this and `{table}`", table=table.name)
             yield Finding("W117", (span.labelled(label),), table=table.name)
 
 

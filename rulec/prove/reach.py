@@ -44,7 +44,7 @@ def dead_row_findings(
     dead_rows = sum(1 << row for row in dead)
     for table in subject.group.tables:
         if table.applied_by and table.rows and not subject.precedence.rows_of(table) & ~dead_rows:
-            label = say("no call here fires any row of {table}", table=table.name)
+            label = say("no call here fires any row of `{table}`", table=table.name)
             span = subject.places.applications[table.applied_by].labelled(label)
             yield Finding("W118", (span,), table=table.name)
 
@@ -55,15 +55,15 @@ def _dead_row(subject: Subject, row: int, weak: System) -> Finding:
     spans = [subject.span(row).labelled(say("{row} never fires", row=subject.name(row)))]
     notes: list[Prose] = []
     if empty := [name for name, runs in box.items() if not runs]:
-        notes.append(say("its cell accepts no value that {column} can have", column=empty[0]))
+        notes.append(say("Its cell accepts no value that `{column}` can have.", column=empty[0]))
     elif isinstance(subject.ask(box, row), Impossible):
-        notes.append(say("no admitted call gives its columns these values together"))
+        notes.append(say("No admitted call gives its columns these values together."))
     else:
         meeting = subject.choice.index.meeting(box) & subject.precedence.beating(row)
         rivals = subject.choice.index.containing(box) & meeting or meeting
         for rival in islice(positions(rivals), _RIVALS_SHOWN):
             spans.append(subject.span(rival).labelled(say("{row} wins", row=subject.name(rival))))
-        notes.append(say("every call that it matches is taken by a row that beats it"))
+        notes.append(say("Every call that it matches goes to a row that takes precedence."))
     code = "E102" if plainly else "W201"
     return Finding(
         code, tuple(spans), tuple(notes), id_.table, id_.row, rows=(id_,), fix=Fix("remove_row")

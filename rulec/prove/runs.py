@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from rulec.diagnostics.finding import Prose, TracedCall, Witness, say
+from rulec.evaluate import Outcome
 from rulec.evaluate.wire import call_object, outputs_object
 from rulec.model.rule import Machine, Rule
 from rulec.prove.space import Found
@@ -11,16 +12,27 @@ from rulec.prove.subject import spell_call, spell_values
 
 def run_notes(rule: Rule, machine: Machine, run: Sequence[Found]) -> tuple[Prose, ...]:
     types = {output.name: output.type for output in rule.outputs}
-    calls = (
-        say(
-            "call {number}: {call} gives {outputs}",
+    notes = [say("The run starts at `{state}`.", state=machine.initial)]
+    for number, (call, outcome) in enumerate(run, 1):
+        given = spell_call(rule, call)
+        if outcome.failures:
+            notes.append(say("Call {number}: `{call}` has no answer.", number=number, call=given))
+            continue
+        note = say(
+            "Call {number}: `{call}` gives `{outputs}`, by {rows}.",
             number=number,
-            call=spell_call(rule, call),
+            call=given,
             outputs=spell_values(outcome.outputs, types),
+            rows=spell_fired(outcome),
         )
-        for number, (call, outcome) in enumerate(run, 1)
-    )
-    return say("the run starts at {state}", state=machine.initial), *calls
+        notes.append(note)
+    return tuple(notes)
+
+
+def spell_fired(outcome: Outcome) -> str:
+    """Each row once, as `table:label` or `table:number`."""
+    fired = dict.fromkeys(outcome.trace)
+    return ", ".join(f"`{table}:{label or row}`" for table, row, label in fired)
 
 
 def run_witness(rule: Rule, run: Sequence[Found]) -> Witness:

@@ -27,6 +27,7 @@ from rulec.prove.system import System
 class SetProofs:
     findings: list[Finding] = field(default_factory=list)
     remarks: list[Prose] = field(default_factory=list)
+    harmless_shadows: int = 0
     evidence: dict[str, SetEvidence] = field(default_factory=dict)
     undecided_pairs: list[tuple[RowId, RowId]] = field(default_factory=list)
     dead_rows: list[RowId] = field(default_factory=list)
@@ -60,8 +61,9 @@ class _Prover:
         local = [table for table in subject.group.tables if not table.applied_by]
         ordered = [table for table in local if table.policy == "first"]
         for table in ordered:
-            shadows, remarks = find_shadows(subject, table, self._show_shadow)
+            shadows, harmless, remarks = find_shadows(subject, table, self._show_shadow)
             findings += shadows
+            self.proofs.harmless_shadows += harmless
             self.proofs.remarks += remarks
         findings += (finding for table in local for finding in idle_overrides(subject, table))
         reached = self._reach_rows(subject)
@@ -107,7 +109,7 @@ class _Prover:
 
 def _not_reached(row: RowId) -> Prose:
     return say(
-        "{table}: no call was found that fires row {row}, nor ruled out",
+        "a call that fires row {row} of `{table}` was neither found nor ruled out",
         table=row.table,
         row=row.row,
     )
@@ -121,22 +123,24 @@ def _unanalysable_columns(subject: Subject) -> Iterator[Finding]:
             if type_.kind != "string":
                 continue
             if type_.optional:
-                label = say("{column} is an optional string", column=name)
+                label = say("`{column}` is an optional string", column=name)
             elif any(isinstance(row.cells[at], Members | Bounds) for row in table.rows):
-                label = say("{column} is tested with more than `-` and `starts_with`", column=name)
+                label = say(
+                    "`{column}` is tested with more than `-` and `starts_with`", column=name
+                )
             else:
                 continue
             span = place.columns[at] if place.columns else place.name
-            note = say("for a fixed list of words, declare an enum; this table was not checked")
+            note = say("This table was not checked. For a fixed list of words, declare an enum.")
             yield Finding("E110", (span.labelled(label),), (note,), table.name)
 
 
 def _over_budget(subject: Subject) -> Finding:
     weights = Counter({name: len(set(sets)) for name, sets in subject.choice.columns.items()})
-    heaviest = ", ".join(name for name, _ in weights.most_common(3))
+    heaviest = ", ".join(f"`{name}`" for name, _ in weights.most_common(3))
     notes = (
-        say("the columns with the most different cells: {columns}", columns=heaviest),
-        say("raise --budget, or split the table into smaller ones that feed each other"),
+        say("The columns with the most different cells: {columns}.", columns=heaviest),
+        say("Raise `--budget`, or split the table into smaller ones that feed each other."),
     )
     name = subject.group.name
     span = subject.places.tables[name].name.labelled(say("not proved"))
@@ -148,5 +152,5 @@ def _dead_arms(space: Space, places: Places) -> Iterator[Finding]:
         return
     for arm in fold.arms:
         if isinstance(space.find([Equals(fold.column, arm.verdict)]), Impossible):
-            label = say("{column} is never {value}", column=fold.column, value=arm.verdict)
+            label = say("`{column}` is never `{value}`", column=fold.column, value=arm.verdict)
             yield Finding("W115", (places.arms[arm.verdict].labelled(label),))

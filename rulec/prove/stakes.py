@@ -29,8 +29,8 @@ def with_stakes(finding: Finding, space: Space, output: Output) -> Finding:
         amount = number(answer.outcome.values[output.source])
         down, up = round_to(amount, "down", unit), round_to(amount, "up", unit)
         note = say(
-            "with {call} the amount is {amount}: `down` gives {down} and `up` gives {up}, "
-            "so {difference} is at stake on every such call",
+            "With `{call}` the amount is {amount}: `down` gives {down} and `up` gives {up}, "
+            "so {difference} is at stake on every such call.",
             call=spell_call(space.rule, answer.call),
             amount=spell_value(amount, type_),
             down=spell_value(down, type_),

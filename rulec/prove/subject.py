@@ -88,12 +88,14 @@ class Subject:
         rule, columns = self.space.rule, self.columns_at(answer, region)
         point = spell_values(columns, self.space.words.types)
         if not isinstance(answer, Found):
-            return (say("no call was found that gives {point}, nor ruled out", point=point),)
+            return (
+                say("A call that gives `{point}` was neither found nor ruled out.", point=point),
+            )
         if not columns:
             return ()
-        notes = [say("for example: {point}", point=point)]
+        notes = [say("For example: `{point}`.", point=point)]
         if not columns.keys() <= answer.call.inputs.keys():
-            notes.append(say("a call that gives it: {call}", call=spell_call(rule, answer.call)))
+            notes.append(say("A call that gives it: `{call}`.", call=spell_call(rule, answer.call)))
         return tuple(notes)
 
     def id(self, index: int) -> RowId:
@@ -107,10 +109,10 @@ class Subject:
     def name(self, index: int) -> Prose:
         table, row = self.rows[index]
         if table.is_clause:
-            return say("clause {name}", name=table.name)
+            return say("clause `{name}`", name=table.name)
         if len(self.group.tables) == 1 and not table.applied_by:
             return say("row {number}", number=row.number)
-        return say("row {number} of {table}", number=row.number, table=table.name)
+        return say("row {number} of `{table}`", number=row.number, table=table.name)
 
     def key(self, *indexes: int) -> str:
         """Stays the same when rows move."""
