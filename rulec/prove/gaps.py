@@ -58,13 +58,15 @@ def gap_finding(subject: Subject, gaps: Sequence[Gap], more: bool) -> Finding:
     notes = [_describe(subject, first), *example]
     notes += [_describe(subject, gap) for gap in gaps[1:_GAPS_DESCRIBED]]
     if more:
-        note = say("The search stopped after {count} gaps; there are more.", count=len(gaps))
-        notes.append(note)
+        notes.append(say("There are more than {count} gaps.", count=len(gaps)))
     elif len(gaps) > _GAPS_DESCRIBED:
         notes.append(say("There are {count} gaps in all.", count=len(gaps)))
+    fix = _fix(subject, gaps)
+    if more and fix.text:
+        notes.append(say("The fix closes only {count} of them.", count=len(gaps)))
     span = subject.places.tables[name].name.labelled(say("leaves some inputs without an answer"))
     witness = subject.witness(first.answer, first.region)
-    return Finding("E101", (span,), tuple(notes), name, witness=witness, fix=_fix(subject, gaps))
+    return Finding("E101", (span,), tuple(notes), name, witness=witness, fix=fix)
 
 
 def _describe(subject: Subject, gap: Gap) -> Prose:
