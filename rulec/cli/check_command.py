@@ -81,9 +81,10 @@ class _Run:
         checked = check(source, files_beside(path), self.budget, self.show_shadow)
         shown, hidden = self._split_known(checked.findings, path, source)
         sys.stdout.write(self._render(shown, str(path), source))
-        if not (self.as_json or self.terse):
-            self.tell(say("{path}: {remark}", path=path, remark=each) for each in checked.remarks)
-        return FileResult(str(path), checked.findings, hidden)
+        self.tell(say("{path}: {remark}", path=path, remark=each) for each in checked.remarks)
+        return FileResult(
+            str(path), checked.findings, hidden, harmless_shadows=checked.harmless_shadows
+        )
 
     def tell(self, sentences: Iterable[Prose]) -> None:
         """Beside JSON, prose goes to stderr."""

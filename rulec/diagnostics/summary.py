@@ -18,9 +18,14 @@ class FileResult:
     findings: Sequence[Finding] = ()
     hidden: Sequence[Finding] = ()
     was_read: bool = True
+    harmless_shadows: int = 0
 
 
 def summarise(results: Sequence[FileResult]) -> Iterator[Prose]:
+    if pairs := sum(result.harmless_shadows for result in results):
+        yield say(
+            "harmless overlaps under `policy first`: {pairs}; --show-shadow lists them", pairs=pairs
+        )
     shortfalls = [list(_shortfalls(result)) for result in results]
     if proved := shortfalls.count([]):
         yield say(

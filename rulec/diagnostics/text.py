@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from rulec.diagnostics import ledger
 from rulec.diagnostics.display import harmless
 from rulec.diagnostics.excerpt import SourceLines, shorten
-from rulec.diagnostics.finding import Finding, Fix, FixKind, Prose, Span, say
+from rulec.diagnostics.finding import Finding, Fix, FixKind, Prose, Span, Witness, say
 from rulec.diagnostics.wording import word
 
 MOST_OF_ONE_CODE = 20
@@ -16,18 +16,18 @@ _LONGEST_NOTE = 2000  # characters; a note may quote a name of any length
 _RED, _YELLOW, _BLUE, _GREEN, _BOLD = "1;31", "1;33", "1;34", "1;32", "1"
 
 _WHERE_THE_FIX_GOES: dict[FixKind, Prose] = {
-    "add_row": say("add this row to the table, with the right answer in it"),
-    "remove_row": say("remove the row, or correct the cell that keeps it from firing"),
-    "add_rounding": say("add this after the output's type, with the mode and grid that you mean"),
-    "add_range": say("add this at the end of the declaration"),
-    "widen_range": say("replace the range with this"),
-    "add_alias": say("give the name an alias, like this"),
-    "mark_default": say("if that is intended, mark the value where the enum declares it"),
-    "mark_contract_only": say("if callers must pass it all the same, mark its declaration"),
-    "change_policy": say("replace the policy line with this"),
-    "add_expected": say("add a column with the expected value"),
-    "pin_source": say("once you have reviewed that file, replace the line with this"),
-    "rewrite_literal": say("write it like this"),
+    "add_row": say("Add this at the end of the table, and put the right answers in:"),
+    "remove_row": say("Remove the row, or correct the cell that keeps it from firing."),
+    "add_rounding": say("Add this after the type, with the mode and the grid that you mean:"),
+    "add_range": say("End the declaration with a range such as this:"),
+    "widen_range": say("Replace the range with this:"),
+    "add_alias": say("Write the name like this, with an alias of your choice:"),
+    "mark_default": say("To mark it, write the value like this:"),
+    "mark_contract_only": say("To mark it, add this after its type and range:"),
+    "change_policy": say("Replace the policy line with this:"),
+    "add_expected": say("Write it like this, and put the expected values in:"),
+    "pin_source": say("Once you have reviewed that file, replace the marked text with this:"),
+    "rewrite_literal": say("Write it like this:"),
 }
 
 
@@ -64,7 +64,10 @@ class _Report:
     colour: bool
 
     def one_line(self, finding: Finding) -> str:
-        details = [*finding.notes, *(span.label for span in finding.spans if span.label)]
+        """Ends with the input that shows the fault if there is one, else with the first label."""
+        labels = [span.label for span in finding.spans[:1] if span.label]
+        shows_input = finding.witness != Witness() and not finding.witness.trace
+        details = [*finding.notes, *labels] if shows_input else [*labels, *finding.notes]
         parts = [self._position(finding), self._heading(finding), *map(self._word, details[:1])]
         return ": ".join(parts)
 

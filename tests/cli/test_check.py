@@ -2,6 +2,8 @@ import json
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from rulec.diagnostics import ledger
 from tests.cli.support import SOUND, WITH_GAP
 
@@ -11,6 +13,11 @@ UNUSED_INPUT = SOUND.replace("outputs", "  spare : bool\noutputs")
 def write(name, source):
     Path(name).parent.mkdir(parents=True, exist_ok=True)
     Path(name).write_text(source, "utf-8")
+
+
+def first_table(rows):
+    declarations = SOUND.replace("<=9", "<=99").partition("table")[0]
+    return f"{declarations}table size\npolicy first\n| n | -> big |\n{rows}"
 
 
 def field(ran, name):
@@ -57,20 +64,52 @@ def test_the_language_changes_only_the_prose(rulec):
     assert {key for key in english if english[key] != japanese[key]} == {"title", "notes", "spans"}
 
 
-def test_harmless_shadowing_is_a_remark_unless_it_is_asked_for(rulec):
+def test_harmless_shadowing_is_counted_once_unless_it_is_asked_for(rulec):
     rows = "".join(f"| {n} | true |\n" for n in range(25))
-    table = f"table size\npolicy first\n| n | -> big |\n{rows}| - | false |\n"
-    write("a.rule", SOUND.replace("<=9", "<=99").partition("table")[0] + table)
-    quiet = rulec("check", "a.rule").out
-    assert "[W105]" not in quiet
-    assert quiet.startswith("a.rule: ")
-    assert rulec("check", "a.rule", "--show-shadow").out.count("[W105]") == 25
+    write("a.rule", first_table(f"{rows}| - | false |\n"))
+    write("b.rule", Path("a.rule").read_text())
+    count, verdict = rulec("check", ".").out.splitlines()
+    assert count == "harmless overlaps under `policy first`: 50; --show-shadow lists them"
+    assert verdict.startswith("proved (2 of 2)")
+    assert rulec("check", ".", "--format=json") == (0, "", "")
+    listed = rulec("check", "a.rule", "--show-shadow").out
+    assert listed.count("[W105]") == 25
+    assert "harmless overlaps" not in listed
+
+
+def test_text_caps_the_shadows_that_matter_and_json_lists_them_all(rulec):
+    rows = "".join(f"| {n}, {n + 50} | true |\n" for n in range(25))
+    write("a.rule", first_table(f"{rows}| <50 | false |\n| - | true |\n"))
+    for flags in ([], ["--terse"]):
+        ran = rulec("check", "a.rule", *flags)
+        assert (ran.status, ran.out.count("[W105]")) == (0, 20)
+        assert "a.rule: 5 more of W105 are not shown" in ran.out
+        assert "errors: 0, warnings: 25" in ran.out
+    assert field(rulec("check", "a.rule", "--format=json"), "code") == ["W105"] * 25
+
+
+@pytest.mark.parametrize("code", ["E109", "E128"])
+def test_a_budget_that_runs_out_is_a_failure(rulec, code):
+    entry = ledger.entries()[code]
+    write("a.rule", entry.rule)
+    assert rulec("check", "a.rule").status == 0
+    ran = rulec("check", "a.rule", "--budget", str(entry.budget))
+    assert ran.status == 1
+    assert f"not proved: a.rule ({code})" in ran.out
+
+
+def test_what_was_left_undecided_is_said_in_every_form(rulec):
+    write("a.rule", ledger.entries()["W114"].rule.replace(">=2 ", "2   ") + "| >2 | true |\n")
+    remark = "a.rule: a call that fires row 2 of `t` was neither found nor ruled out\n"
+    assert remark in rulec("check", "a.rule").out
+    assert remark in rulec("check", "a.rule", "--terse").out
+    assert rulec("check", "a.rule", "--format=json").err == remark
 
 
 def test_diff_base_hides_a_finding_that_only_moved(rulec):
     write("r/a.rule", UNUSED_INPUT)
     commit()
-    write("r/a.rule", "# moved down\n" + UNUSED_INPUT.replace("  spare", "  new : bool\n\tspare"))
+    write("r/a.rule", "# moved down\n" + UNUSED_INPUT.replace("  spare", "  other : bool\n\tspare"))
     write("r/b.rule", UNUSED_INPUT)
     ran = rulec("check", "r", "--diff-base", "HEAD", "--format", "json")
     assert ran.status == 0

@@ -29,10 +29,20 @@ def codes_named(folder=PACKAGE):
     }
 
 
-def say_calls(folder=PACKAGE):
-    """Each call's place, its template (None unless it is a literal) and its keywords."""
+def _calls(function, folder):
     for path in sorted(folder.rglob("*.py")):
         for node in _nodes(path):
-            if isinstance(node, ast.Call) and ast.unparse(node.func).split(".")[-1] == "say":
-                template = node.args[0].value if _is_text(node.args[0]) else None
-                yield f"{path}:{node.lineno}", template, {each.arg for each in node.keywords}
+            called = node.func if isinstance(node, ast.Call) else None
+            if function in (getattr(called, "id", None), getattr(called, "attr", None)):
+                yield path, node
+
+
+def fix_kinds_made():
+    return {node.args[0].value for _, node in _calls("Fix", PACKAGE) if node.args}
+
+
+def say_calls(folder=PACKAGE):
+    """Each call's place, its template (None unless it is a literal) and its keywords."""
+    for path, node in _calls("say", folder):
+        template = node.args[0].value if _is_text(node.args[0]) else None
+        yield f"{path}:{node.lineno}", template, {each.arg for each in node.keywords}

@@ -1,8 +1,10 @@
 """Checking rules held in memory, and comparing reports with their snapshots."""
 
+import json
 import os
 
 from rulec.check import DEFAULT_BUDGET, check
+from rulec.diagnostics import json_lines
 
 
 def check_text(source, companions=None, budget=None):
@@ -12,6 +14,11 @@ def check_text(source, companions=None, budget=None):
         return companions[path].encode()
 
     return check(source, read, budget or DEFAULT_BUDGET)
+
+
+def json_findings(text, companions=None):
+    printed = json_lines.render(check_text(text.encode(), companions).findings, "demo.rule")
+    return [json.loads(line) for line in printed.splitlines()]
 
 
 def reproduce(entry):

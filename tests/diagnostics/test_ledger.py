@@ -7,13 +7,14 @@ from tests.diagnostics.source_scan import DOCS, codes_named
 from tests.diagnostics.support import assert_matches_snapshot, reproduce
 
 ENTRIES = ledger.entries()
+ACCOMPANIED_BY = {"W126": ["W125"]}
 REPORTS = Path(__file__).with_name("reports")
 
 
 @pytest.mark.parametrize("code", ENTRIES)
 def test_a_reproduction_draws_its_code_and_the_reviewed_report(code):
     source, findings = reproduce(ENTRIES[code])
-    assert code in [finding.code for finding in findings]
+    assert {finding.code for finding in findings} == {code, *ACCOMPANIED_BY.get(code, ())}
     report = text.render(findings, explanations.EXAMPLE_FILE, source)
     assert_matches_snapshot(report, REPORTS / f"{code}.txt")
 

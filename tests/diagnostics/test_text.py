@@ -2,7 +2,7 @@ import pytest
 
 from rulec.diagnostics import text
 from rulec.diagnostics.display import display_width
-from rulec.diagnostics.finding import Finding, Fix, Span, say
+from rulec.diagnostics.finding import Finding, Fix, Span, Witness, say
 
 
 def span_of(line, marked, number=1):
@@ -33,7 +33,7 @@ def test_a_report_has_heading_source_notes_and_fix():
         "   | ^^^^^^^^^^^ this row\n"
         "   |\n"
         "   = note: both take 5\n"
-        "   = fix: add this row to the table, with the right answer in it\n"
+        "   = fix: Add this at the end of the table, and put the right answers in:\n"
         "         | 5 | a |\n"
         "\n"
     )
@@ -89,10 +89,14 @@ def test_a_flood_of_one_code_is_counted_and_hides_no_other():
     assert text.render(findings, "a.rule", b"", uncapped=["W105"]).count("warning[W105]") == 25
 
 
-def test_terse_is_one_line_with_the_first_note():
-    finding = Finding("E012", (Span(1, 3, 1),), (say("first"), say("second")))
+@pytest.mark.parametrize(
+    ("witness", "detail"), [(Witness(), "label"), (Witness({"n": 1}), "first")]
+)
+def test_terse_is_one_line_that_ends_with_the_witness_or_the_label(witness, detail):
+    spans, notes = (Span(1, 3, 1, say("label")),), (say("first"), say("second"))
+    finding = Finding("E012", spans, notes, witness=witness)
     rendered = text.render([finding], "a.rule", b"a b", terse=True)
-    assert rendered == "a.rule:1:3: error[E012]: Unknown name: first\n"
+    assert rendered == f"a.rule:1:3: error[E012]: Unknown name: {detail}\n"
 
 
 def test_colour_is_only_on_request():
