@@ -93,6 +93,14 @@ class Program:
     def ports(self) -> tuple[Port, ...]:
         return (*self.inputs, *self.fields, *self.outputs)
 
+    @property
+    def entry_refusals(self) -> tuple[str, ...]:
+        """The texts of the checks before `body`, in order. Each input has one, and they lead."""
+        texts = [port.refusal for port in self.inputs] + [each.what for each in self.constraints]
+        if elements := self.elements:
+            texts += [elements.not_a_list] + [elements.too_long] * (elements.longest is not None)
+        return (*texts, *(port.refusal for port in self.fields))
+
     @cached_property
     def statements(self) -> tuple[Statement, ...]:
         """All of them, the constraints and nested ones included."""
