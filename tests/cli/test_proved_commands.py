@@ -1,0 +1,65 @@
+"""`eval`, `certificate`, `vectors` and `coverage`: the commands that need a proved rule."""
+
+import io
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.cli.support import SOUND, WITH_GAP
+from tests.vectors.test_audit import CRITERIA, PRIME
+
+
+@pytest.fixture(autouse=True)
+def rules(rulec):
+    Path("sound.rule").write_text(SOUND)
+    Path("gap.rule").write_text(WITH_GAP)
+
+
+@pytest.mark.parametrize("command", ["eval", "certificate", "vectors", "coverage"])
+def test_a_rule_with_an_error_produces_nothing(rulec, command):
+    status, out, err = rulec(command, "gap.rule")
+    assert (status, out) == (1, "")
+    assert "E101" in err
+    assert rulec(command, "absent.rule").status == 2
+
+
+def test_eval(rulec, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b'{"in":{"n":5}}\n{"in":{}}')))
+    assert rulec("eval", "sound.rule").out.splitlines() == [
+        '{"in":{"n":5},"observed":{"big":true},"trace":[{"table":"size","row":2}]}',
+        '{"refused":"input","error":"n must be an integer from 0 to 9"}',
+    ]
+
+
+def test_certificate(rulec):
+    certificate = json.loads(rulec("certificate", "sound.rule").out)
+    assert (certificate["format"], certificate["version"]) == ("rulec-certificate", 1)
+
+
+def test_vectors_are_printed_or_written_and_replace_stale_ones(rulec):
+    Path("out").mkdir()
+    Path("out/sizing.traces.jsonl").write_text("from when it had a machine")
+    assert rulec("vectors", "sound.rule", "--out", "out") == (0, "", "")
+    names = sorted(path.name for path in Path("out").iterdir())
+    assert names == ["sizing.expected.jsonl", "sizing.jsonl", "sizing.refused.jsonl"]
+    assert rulec("vectors", "sound.rule").out == Path("out/sizing.jsonl").read_text()
+
+
+def test_two_rules_with_one_alias_do_not_overwrite_each_other(rulec):
+    Path("twin.rule").write_text(SOUND)
+    status, _, err = rulec("vectors", "sound.rule", "twin.rule", "--out", "out")
+    assert (status, Path("out").exists()) == (2, False)
+    assert "alias sizing" in err
+
+
+def test_coverage_lists_all_criteria_and_fails_on_a_missing_obligation(rulec):
+    Path("prime.rule").write_text(PRIME)
+    status, out, _ = rulec("coverage", "sound.rule", "prime.rule", "--format", "json")
+    sound, prime = map(json.loads, out.splitlines())
+    assert status == 1
+    assert [criterion["name"] for criterion in sound["criteria"]] == CRITERIA
+    assert sound["file"] == "sound.rule"
+    assert not any(criterion["missing"] for criterion in sound["criteria"])
+    assert list(prime["criteria"][0]["missing"][0]) == ["what", "hint"]
+    assert rulec("coverage", "sound.rule").status == 0

@@ -1,0 +1,170 @@
+"""The audit passes the chosen vectors, and fails a suite that lacks any criterion's witnesses."""
+
+import json
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from rulec.check import check, check_file
+from rulec.vectors import audit, build_suite
+
+RULES = Path(__file__).parents[2] / "rules"
+CRITERIA = [
+    *("row", "boundary_pair", "shadow_pair", "value_pair"),
+    *("rounding_tie", "fold_transition", "machine_transition"),
+]
+
+POSTAGE = """\
+rule postage
+inputs
+  weight : mass[g] range >=0g <=900g
+  member : bool
+  parcels : number range >=0 <=99
+outputs
+  fee : money[EURc] round half_even(10EURc)
+define by_parcel : money[EURc] = parcels * 1EURc
+table fees
+policy first
+| weight | member | -> fee    |
+| <=100g | true   | 0EURc     |
+| <=500g | -      | by_parcel |
+| -      | -      | 700EURc   |
+"""
+
+
+@cache
+def proved(name):
+    checked = check(POSTAGE.encode(), None) if name == "postage" else check_file(RULES / name)
+    assert checked.ok, checked.findings
+    return checked.rule, checked.verdicts
+
+
+def tallies(name, files):
+    return {tally.name: tally for tally in audit(*proved(name), files).criteria}
+
+
+def without(name, is_witness):
+    """The chosen suite, less the calls of which the test says yes."""
+    return {
+        file: b"".join(
+            line for line in content.splitlines(keepends=True) if not is_witness(json.loads(line))
+        )
+        for file, content in build_suite(*proved(name)).items()
+    }
+
+
+def test_obligations_are_counted_as_the_manual_says():
+    counted = tallies("postage", build_suite(*proved("postage")))
+    assert list(counted) == CRITERIA
+    # Three rows; two bounds; each two rows overlap; one cell names a value; one rounded output.
+    assert [(t.satisfied, t.total) for t in counted.values()] == [
+        (n, n) for n in (3, 2, 3, 1, 1, 0, 0)
+    ]
+
+
+@pytest.mark.parametrize(
+    "name", ["postage", "pricing/coupon_choice.rule", "lifecycles/rental_deposit.rule"]
+)
+def test_an_empty_suite_has_the_same_obligations_and_meets_none(name):
+    full, empty = tallies(name, build_suite(*proved(name))), tallies(name, {})
+    assert not audit(*proved(name), {}).ok
+    for criterion in CRITERIA:
+        assert (empty[criterion].satisfied, empty[criterion].total) == (0, full[criterion].total)
+
+
+def inputs(line):
+    return line.get("in", {})
+
+
+@pytest.mark.parametrize(
+    ("criterion", "name", "is_witness"),
+    [
+        ("row", "postage", lambda line: "table fees row 3" in line.get("trace", ())),
+        ("boundary_pair", "postage", lambda line: inputs(line).get("weight") == 501),
+        ("shadow_pair", "postage", lambda line: "table fees row 1" in line.get("trace", ())),
+        ("value_pair", "postage", lambda line: line.get("out", {}).get("fee") not in (0, 700)),
+        ("rounding_tie", "postage", lambda line: str(inputs(line).get("parcels")).endswith("5")),
+        (
+            "fold_transition",
+            "pricing/coupon_choice.rule",
+            lambda line: line.get("refused") == "contradiction",
+        ),
+        (
+            "machine_transition",
+            "lifecycles/rental_deposit.rule",
+            lambda line: "step" in line and inputs(line)["event"] == "call_off",
+        ),
+    ],
+    ids=CRITERIA,
+)
+def test_a_suite_without_a_criterions_witnesses_fails(criterion, name, is_witness):
+    assert audit(*proved(name), build_suite(*proved(name))).ok
+    files = without(name, is_witness)
+    assert not audit(*proved(name), files).ok
+    missing = tallies(name, files)[criterion].missing
+    assert missing
+    assert all(miss.hint.startswith("add ") for miss in missing)
+
+
+def calls(*listed):
+    lines = ({"in": dict(zip(("weight", "member", "parcels"), c, strict=True))} for c in listed)
+    return {"postage.jsonl": "\n".join(map(json.dumps, lines)).encode()}
+
+
+@pytest.mark.parametrize(
+    ("listed", "met"),
+    [
+        ([(100, True, 1), (101, True, 1)], 1),
+        ([(100, True, 1), (101, True, 2)], 0),  # two inputs apart
+        ([(100, False, 1), (101, False, 1)], 0),  # the row's other cell is false
+        ([(100, True, 1), (102, True, 1)], 0),
+    ],
+)
+def test_a_boundary_needs_two_calls_one_input_and_one_step_apart(listed, met):
+    assert tallies("postage", calls(*listed))["boundary_pair"].satisfied == met
+
+
+def test_values_that_round_alike_are_no_value_pair():
+    assert tallies("postage", calls((200, True, 11), (200, True, 12)))["value_pair"].missing
+    assert not tallies("postage", calls((200, True, 11), (200, True, 19)))["value_pair"].missing
+
+
+def test_a_trace_whose_held_input_changes_stops_counting():
+    name = "lifecycles/rental_deposit.rule"
+
+    def met(second_deposit):
+        first = {"event": "collect", "deposit": 1000, "insured": True}
+        second = first | {"event": "bring_back", "deposit": second_deposit}
+        lines = [
+            {"in": first, "step": "start", "state": "reserved"},
+            {"in": second, "step": "next"},
+        ]
+        files = {"rental_deposit.traces.jsonl": "\n".join(map(json.dumps, lines)).encode()}
+        return tallies(name, files)["machine_transition"].satisfied
+
+    assert (met(1000), met(1001)) == (3, 1)
+
+
+PRIME = """\
+rule prime
+inputs
+  a : number range >=2 <=4000000
+  b : number range >=2 <=4000000
+outputs
+  hit : bool
+define product : number = a * b
+table look
+| product            | -> hit |
+| 1000000000039      | true   |
+| not: 1000000000039 | false  |
+"""
+
+
+def test_an_obligation_that_is_neither_met_nor_refuted_stays_missing():
+    checked = check(PRIME.encode(), None)
+    coverage = audit(checked.rule, checked.verdicts, build_suite(checked.rule, checked.verdicts))
+    assert not coverage.ok
+    assert [(miss.what, miss.hint) for miss in coverage.criteria[0].missing] == [
+        ("table look row 1", "no call was found that meets this, nor ruled out")
+    ]
