@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.cli.support import SOUND, WITH_GAP
-from tests.vectors.test_audit import CRITERIA, PRIME
+from tests.vectors.test_audit import CRITERIA
 
 
 @pytest.fixture(autouse=True)
@@ -53,13 +53,18 @@ def test_two_rules_with_one_alias_do_not_overwrite_each_other(rulec):
     assert "alias sizing" in err
 
 
-def test_coverage_lists_all_criteria_and_fails_on_a_missing_obligation(rulec):
-    Path("prime.rule").write_text(PRIME)
-    status, out, _ = rulec("coverage", "sound.rule", "prime.rule", "--format", "json")
-    sound, prime = map(json.loads, out.splitlines())
+def test_coverage_lists_all_criteria(rulec):
+    status, out, _ = rulec("coverage", "sound.rule", "--format", "json")
+    report = json.loads(out)
+    assert (status, report["file"]) == (0, "sound.rule")
+    assert [criterion["name"] for criterion in report["criteria"]] == CRITERIA
+    assert not any(criterion["missing"] for criterion in report["criteria"])
+
+
+def test_coverage_fails_when_the_chooser_misses_an_obligation(rulec, monkeypatch):
+    only_one = {"sizing.jsonl": b'{"in":{"n":1}}'}
+    monkeypatch.setattr("rulec.vectors.build_suite", lambda *_: only_one)
+    status, out, _ = rulec("coverage", "sound.rule")
     assert status == 1
-    assert [criterion["name"] for criterion in sound["criteria"]] == CRITERIA
-    assert sound["file"] == "sound.rule"
-    assert not any(criterion["missing"] for criterion in sound["criteria"])
-    assert list(prime["criteria"][0]["missing"][0]) == ["what", "hint"]
-    assert rulec("coverage", "sound.rule").status == 0
+    assert "NOT covered" in out
+    assert "missing: table size row 2: add n = " in out
