@@ -1,0 +1,1 @@
+"""Rust: a module and its runner."""

@@ -1,0 +1,292 @@
+"""How Rust writes names, types and expressions.
+
+Inside a function every value is Copy: a number is a bare i64 and a string a &str. Units and owned
+strings appear only at the boundary.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+
+from rulec.lower.logic import all_of, opened, truth
+from rulec.lower.notation import Binds, Code, Notation
+from rulec.lower.operations import (
+    FALSE,
+    TRUE,
+    All,
+    Among,
+    AnyOf,
+    Between,
+    Compare,
+    Const,
+    Expr,
+    IsPresent,
+    Unwrap,
+    ValueType,
+    Variable,
+    nodes,
+)
+from rulec.lower.program import Parameter, Port, Program, Result
+from rulec.lower.statements import Decide, Finder, Fired
+from rulec.targets.identifiers import pascal, snake
+from rulec.targets.naming import Conventions, Names
+from rulec.targets.text import WIDTH, comment, listed, quoted
+
+_KEYWORDS = """
+    Self abstract as async await become box break const continue crate do dyn else enum extern false
+    final fn for gen if impl in let loop macro match mod move mut override priv pub ref return self
+    static struct super trait true try type typeof unsafe unsized use virtual where while yield
+"""
+_HELPERS = (
+    "check_range fired json_array json_date json_object json_optional json_record json_string"
+)
+_LOCALS = "carried_state element json_in json_line json_reader out tag trace winning_row"
+_TYPES = """
+    Element Err Fired FINAL INITIAL None Ok Option Output Result RuleError Some String Vec is_final
+"""
+
+# Kana and kanji are legal, but the lints on look-alike letters cannot be turned off by a module.
+CONVENTIONS = Conventions(
+    reserved=frozenset(f"{_KEYWORDS} {_HELPERS} {_LOCALS}".split()),
+    reserved_at_top=frozenset(_TYPES.split()),
+    functions=snake,
+    finders=snake,
+    variables=snake,
+    fields=snake,
+    members=pascal,
+)
+
+_ROOM = WIDTH - 16  # for a line that is inside a function, a loop and an `if`
+_PLAIN_TYPES = {"int": "i64", "bool": "bool"}
+
+
+def rust_string(text: str) -> str:
+    return quoted(text, lambda code: f"\\u{{{code:x}}}")
+
+
+def _unwraps(expr: Expr, variable: Variable) -> bool:
+    return Unwrap(variable) in nodes(expr)
+
+
+class RustSpelling(Notation):
+    ABSENT = "None"
+    MIN, MAX = "i64::min", "i64::max"
+
+    def __init__(self, program: Program, names: Names) -> None:
+        super().__init__(names.variable.__getitem__)
+        self.program, self.names = program, names
+        self._opened: set[Variable] = set()
+        """The optionals whose name, just here, stands for the value inside."""
+
+    def code(self, expr: Expr) -> Code:
+        match expr:
+            case Variable() if expr in self._opened:
+                return Code(f"Some({self.name_of(expr)})")
+            case All(parts):
+                return self.all(self._conjuncts(parts))
+            case AnyOf((IsPresent(variable, True), *rest)) if _unwraps(expr, variable):
+                return self.any([self.code(expr.parts[0]), *map(self._if_present(variable), rest)])
+        return super().code(expr)
+
+    def _conjuncts(self, parts: tuple[Expr, ...]) -> list[Code]:
+        """`x is present and P(x)` is one call of `is_some_and`."""
+        codes = []
+        for index, part in enumerate(parts):
+            rest = parts[index + 1 :]
+            if variable := self._opens(part):
+                users = [n for n, later in enumerate(rest, 1) if _unwraps(later, variable)]
+                if users:
+                    inside, after = rest[: users[-1]], rest[users[-1] :]
+                    test = self._if_present(variable)(all_of(inside))
+                    return [*codes, test, *self._conjuncts(after)]
+            codes.append(self.code(part))
+        return codes
+
+    def _opens(self, condition: Expr) -> Variable | None:
+        """The optional that the condition shows to be present, if a pattern can take its name."""
+        if not isinstance(condition, IsPresent) or condition.negated:
+            return None
+        variable = condition.operand
+        return None if variable in self._opened | self.program.reassigned else variable
+
+    @contextmanager
+    def _opening(self, variable: Variable) -> Iterator[str]:
+        self._opened.add(variable)
+        yield self.name_of(variable)
+        self._opened.remove(variable)
+
+    def _if_present(self, variable: Variable) -> Callable[[Expr], Code]:
+        def spelled(test: Expr) -> Code:
+            if variable in self._opened or not _unwraps(test, variable):
+                return self.code(test)
+            with self._opening(variable) as name:
+                return Code(f"{name}.is_some_and(|{name}| {self(test)})")
+
+        return spelled
+
+    def integer(self, number: int) -> str:
+        return f"{number:_}" if abs(number) >= 100_000 else str(number)
+
+    def string(self, text: str) -> str:
+        return rust_string(text)
+
+    def documented(self, text: str) -> str:
+        """As code in a doc comment, where Markdown would give brackets and the like a meaning."""
+        return "`{}`".format(comment(text).replace("`", "'"))
+
+    def member(self, enum: str, value: str) -> str:
+        return f"{self.names.enum[enum]}::{self.names.member[enum, value]}"
+
+    def compare(self, expr: Compare) -> Code:
+        if expr.right == Const("", ValueType("string")):
+            sign = "!" if expr.op == "!=" else ""
+            return Code(f"{sign}{self(expr.left, Binds.ATOM)}.is_empty()", Binds.PREFIX)
+        return super().compare(expr)
+
+    def between(self, expr: Between) -> Code:
+        ends = f"{self.integer(expr.low)}..={self.integer(expr.high)}"
+        return Code(f"({ends}).contains(&{self(expr.operand, Binds.ATOM)})")
+
+    def among(self, expr: Among) -> Code:
+        test = f"matches!({self(expr.operand)}, {' | '.join(map(self, expr.members))})"
+        return Code(f"!{test}", Binds.PREFIX) if expr.negated else Code(test)
+
+    def has_prefix(self, operand: Expr, prefix: str) -> Code:
+        return Code(f"{self(operand, Binds.ATOM)}.starts_with({self.string(prefix)})")
+
+    def is_present(self, expr: IsPresent) -> Code:
+        if expr.operand in self._opened:
+            return self.code(truth(not expr.negated))
+        return Code(f"{self(expr.operand)}.{'is_none' if expr.negated else 'is_some'}()")
+
+    def wrap(self, operand: Expr) -> Code:
+        return Code(f"Some({self(operand)})")
+
+    def unwrap(self, operand: Variable) -> Code:
+        return Code(self.name_of(operand) + ("" if operand in self._opened else ".unwrap()"))
+
+    def no_elements(self) -> Code:
+        return Code(f"{self.names.elements}.is_empty()")
+
+    def opening(self, condition: Expr) -> str:
+        """`if CONDITION {`. A long one has a line for each part."""
+        if len(line := self(condition)) <= _ROOM or not isinstance(condition, All):
+            return f"if {line} {{"
+        parts = self._conjuncts(condition.parts)
+        texts = (part.text if part.binds > Binds.AND else f"({part.text})" for part in parts)
+        return "if " + "\n    && ".join(texts) + "\n{" if parts[1:] else f"if {line} {{"
+
+    def branch(self, condition: Expr, caller: Callable[[], str]) -> str:
+        """For Jinja's `call`: an `if` around the body, which may read an optional that it tests."""
+        plain = f"{self.opening(condition)}\n{caller()}}}"
+        if (variable := self._opens(condition)) and self.unwrap(variable).text in plain:
+            with self._opening(variable) as name:
+                return f"if let Some({name}) = {name} {{\n{caller()}}}"
+        return plain
+
+    def type(self, type_: ValueType, unit: str = "", text: str = "&str", path: str = "") -> str:
+        """`text` is the type of a string, and `path` leads to the module."""
+        if named := unit or (type_.enum and self.names.enum[type_.enum]):
+            name = path + named
+        else:
+            name = _PLAIN_TYPES.get(type_.kind, text)
+        return f"Option<{name}>" if type_.optional else name
+
+    def port_type(self, port: Port, text: str = "&str") -> str:
+        return self.type(port.type, self.names.unit[port], text)
+
+    def declaration(self, variable: Variable) -> str:
+        return f"{self(variable)}: {self.type(variable.type)}"
+
+    def parameters(self) -> list[str]:
+        inputs = [f"{self(p.variable)}: {self.port_type(p)}" for p in self.program.inputs]
+        return inputs + [f"{self.names.elements}: &[Element]"] * bool(self.program.elements)
+
+    def record_parameters(self) -> list[str]:
+        out = f"out: {self.answer_type(borrowed=True)}"
+        return [*self.parameters(), out, "trace: &[Fired]", "tag: &str"]
+
+    def arguments(self) -> list[str]:
+        inputs = [self(port.variable) for port in self.program.inputs]
+        return inputs + [self.names.elements] * bool(self.program.elements)
+
+    def answer_type(self, borrowed: bool = False) -> str:
+        first, *others = self.program.outputs
+        if others:
+            return "&Output" if borrowed else "Output"
+        return self.port_type(first, "&str" if borrowed else "String")
+
+    def bare(self, port: Port, place: str) -> str:
+        """The port's value without its unit."""
+        if not self.names.unit[port]:
+            return place
+        return f"{place}.map(|value| value.0)" if port.type.optional else f"{place}.0"
+
+    def borrowed(self, port: Port, place: str) -> str:
+        """A field's value, or an answer, as a parameter takes it."""
+        if port.type.kind != "string":
+            return place
+        return f"{place}.as_deref()" if port.type.optional else f"{place}.as_str()"
+
+    def field(self, port: Port, record: str) -> str:
+        return self.borrowed(port, f"{record}.{self.names.field[port]}")
+
+    def result(self, port: Result) -> str:
+        """The output's value, in its unit's type or as an owned string."""
+        present, value = opened(port.value)
+        maker = "String::from" if port.type.kind == "string" else self.names.unit[port]
+        if not maker or present == FALSE:
+            return self(port.value)
+        if present != TRUE:
+            return f"{self(port.value)}.map({maker})"
+        made = f"{maker}({self(value)})"
+        return f"Some({made})" if port.type.optional else made
+
+    def json(self, port: Port, place: str) -> str:
+        """Code for the JSON text of the value at `place`."""
+        value = "value" if port.type.optional else place
+        if port.is_date or port.type.kind == "string":
+            function = "json_date" if port.is_date else "json_string"
+            text, mapper = f"{function}({value})", function
+        else:
+            number = f"{value}.0" if self.names.unit[port] else value
+            text = f"json_string({value}.as_str())" if port.type.enum else f"{number}.to_string()"
+            mapper = f"|value| {text}"
+        return f"json_optional({place}.map({mapper}))" if port.type.optional else text
+
+    def range_check(self, port: Parameter, value: str) -> str:
+        ends = self.integer(port.low), self.integer(port.high)
+        return self.call("check_range", [value, *ends, self.string(port.refusal)]) + "?;"
+
+    def fired(self, fired: Fired) -> str:
+        return f"fired({self.string(fired.table)}, {fired.row}, {self.string(fired.label)})"
+
+    def unreachable(self, decide: Decide) -> str:
+        text = decide.unmatched.replace("{", "{{").replace("}", "}}")
+        return f"unreachable!({self.string(text)})"
+
+    def call(self, function: str, arguments: Iterable[str]) -> str:
+        return listed(arguments, f"{function}(", ")", _ROOM)
+
+    def tupled(self, items: list[str]) -> str:
+        return items[0] if len(items) == 1 else self.call("", items)
+
+    def find(self, finder: Finder) -> str:
+        return self.call(self.names.finder[finder], map(self, finder.parameters))
+
+    def finder_head(self, finder: Finder, decide: Decide) -> str:
+        """A string that a row gives may be one that was passed in, so they share a lifetime."""
+        life = _lifetime(decide)
+        text = "&'a str" if life else "&str"
+        parameters = (f"{self(v)}: {self.type(v.type, text=text)}" for v in finder.parameters)
+        closing = f") -> Option<{self.names.hit[decide]}{life}> {{"
+        return listed(parameters, f"fn {self.names.finder[finder]}{life}(", closing)
+
+    def hit_type(self, decide: Decide) -> str:
+        types = [self.type(target.type, text="&'a str") for target in decide.targets]
+        return (
+            f"type {self.names.hit[decide]}{_lifetime(decide)} = {self.tupled([*types, 'Fired'])};"
+        )
+
+
+def _lifetime(decide: Decide) -> str:
+    return "<'a>" if any(target.type.kind == "string" for target in decide.targets) else ""
