@@ -78,3 +78,15 @@ def typical(
         ],
         "errors": list(errors),
     }
+
+
+def enums_by_name(program: Program) -> list[Inventory]:
+    """For a target in which an enum's value is its declared name, as text."""
+    return [
+        {
+            "name": enum.name,
+            "alias": enum.name,
+            "values": [{"name": name, "alias": name} for name in enum.names],
+        }
+        for enum in program.enums
+    ]

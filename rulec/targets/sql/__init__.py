@@ -1,1 +1,1 @@
-"""SQL: one query that runs on PostgreSQL and SQLite, and a runner for SQLite."""
+"""SQL: one query for PostgreSQL and SQLite, the same query as a function, and their runners."""

@@ -7,7 +7,7 @@ from rulec.targets.identifiers import Scope
 ID, INPUT_ERROR, CONTRADICTION = "_id", "_input_error", "_contradiction"
 
 _RESERVED = (
-    *(ID, INPUT_ERROR, CONTRADICTION),
+    *(ID, INPUT_ERROR, CONTRADICTION, "_answer"),  # the last is the function's own variable
     *("true", "false"),  # on SQLite such a column takes the place of TRUE or FALSE
     *("cmax", "cmin", "ctid", "tableoid", "xmax", "xmin"),  # no PostgreSQL table can have these
 )

@@ -3,39 +3,43 @@
 from collections import defaultdict
 
 from rulec.lower import Program
+from rulec.lower.program import Port
 from rulec.lower.statements import Fired
 from rulec.targets import Declined, File
+from rulec.targets.inventory import Inventory, enums_by_name, value
 from rulec.targets.python.spelling import python_string
 from rulec.targets.rendering import render
+from rulec.targets.sql.columns import CONTRADICTION, ID, INPUT_ERROR, Columns
+from rulec.targets.sql.function import Function, fence_for
 from rulec.targets.sql.query import Query
-from rulec.targets.sql.spelling import cast, identifier
+from rulec.targets.sql.spelling import cast, identifier, sql_type
 
 MAX_COLUMNS = 1600
 """PostgreSQL's limit, which is below SQLite's."""
 
 
 def files(program: Program) -> list[File] | Declined:
-    if program.elements:
-        return Declined("a row of a relation cannot hold a list")
     query = Query(program)
     if query.width > MAX_COLUMNS:
         return Declined(f"it needs {query.width} columns, and a query may have {MAX_COLUMNS}")
+    shared = {
+        "query": query,
+        "function": Function(program, query.columns),
+        "labelled": _labelled_rows(program),
+        "quote": identifier,
+        "cast": cast,
+        "python": python_string,
+    }
 
-    def page(template: str, marker: str) -> bytes:
-        return render(
-            f"sql/{template}",
-            program,
-            marker,
-            query=query,
-            labelled=_labelled_rows(program),
-            quote=identifier,
-            cast=cast,
-            python=python_string,
-        )
+    def page(template: str, marker: str, **own: str) -> bytes:
+        return render(f"sql/{template}.jinja", program, marker, **shared, **own)
 
+    alias, body = program.alias, page("function_body.sql", "--").decode()
     return [
-        File(f"{program.alias}.sql", page("file.sql.jinja", "--")),
-        File(f"{program.alias}_runner.py", page("runner.py.jinja", "#"), "runner"),
+        File(f"{alias}.sql", page("file.sql", "--")),
+        File(f"{alias}_function.sql", page("function.sql", "--", body=body, fence=fence_for(body))),
+        File(f"{alias}_runner.py", page("runner.py", "#"), "runner"),
+        File(f"{alias}_function_runner.py", page("function_runner.py", "#"), "runner"),
     ]
 
 
@@ -46,3 +50,26 @@ def _labelled_rows(program: Program) -> dict[str, list[Fired]]:
             if case.fired.label:
                 by_table[case.fired.table].append(case.fired)
     return by_table
+
+
+def inventory(program: Program) -> Inventory:
+    columns = Columns(program)
+
+    def column(port: Port) -> Inventory:
+        return value(port, columns.port[port], sql_type(port.type))
+
+    errors = {INPUT_ERROR: "22023"} | ({CONTRADICTION: "P0001"} if program.can_contradict else {})
+    return {
+        "module": f"{program.alias}.sql",
+        "relation": f"{program.alias}_input",
+        "id": ID,
+        "function_module": f"{program.alias}_function.sql",
+        "function": program.alias,
+        "signature": Function(program, columns).signature,
+        "params": list(map(column, program.inputs)),
+        "outputs": list(map(column, program.outputs)),
+        "rows": [{"table": table, "column": name} for table, name in columns.row.items()],
+        "enums": enums_by_name(program),
+        "errors": list(errors),
+        "sqlstates": list(errors.values()),
+    }
