@@ -142,10 +142,14 @@ def needless_first(subject: Subject, table: Table) -> Iterator[Finding]:
     if len(table.rows) > 1 and not _any_overlap(subject, rows, rows):
         place = subject.places.tables[table.name]
         span = (place.policy or place.name).labelled(say("no two rows overlap"))
-        note = say("Under `unique`, an overlap that a later edit brings in is reported.")
-        yield Finding(
-            "W110", (span,), (note,), table.name, fix=Fix("change_policy", "policy unique")
-        )
+        notes = [say("Under `unique`, an overlap that a later edit brings in is reported.")]
+        targets = (override for other in subject.group.tables for override in other.overrides)
+        if any(subject.precedence.named_by(target) & rows not in (0, rows) for target in targets):
+            notes.append(
+                say("What overrides one row now beats those below it too. Name them, if it must.")
+            )
+        fix = Fix("change_policy", "policy unique")
+        yield Finding("W110", (span,), tuple(notes), table.name, fix=fix)
 
 
 def idle_overrides(subject: Subject, table: Table) -> Iterator[Finding]:
