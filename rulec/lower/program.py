@@ -122,19 +122,20 @@ class Program:
     @cached_property
     def used(self) -> frozenset[Variable]:
         """The variables that some expression reads. A parameter's may be missing."""
-        return frozenset(node for node in self._nodes if isinstance(node, Variable))
+        return frozenset(node for node in self.nodes if isinstance(node, Variable))
 
     @cached_property
     def operations(self) -> frozenset[str]:
         """Which operators (`min`, `/`) and expression classes (`StartsWith`) occur."""
-        classes = {type(node).__name__ for node in self._nodes}
-        return frozenset(classes | {node.op for node in self._nodes if hasattr(node, "op")})
+        classes = {type(node).__name__ for node in self.nodes}
+        return frozenset(classes | {node.op for node in self.nodes if hasattr(node, "op")})
 
     @cached_property
     def can_contradict(self) -> bool:
         return any(isinstance(s, Refuse) and s.error == "contradiction" for s in self.statements)
 
     @cached_property
-    def _nodes(self) -> list[Expr]:
+    def nodes(self) -> list[Expr]:
+        """Every expression, with all that is inside it."""
         roots = [expr for each in self.statements for expr in expressions_of(each)]
         return list(nodes(*roots, *(output.value for output in self.outputs)))

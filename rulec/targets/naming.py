@@ -42,6 +42,10 @@ class Conventions:
     """Whether kana and kanji may stand in identifiers."""
     ignores_case: bool = False
     escape: Callable[[str], str] = "{}_".format
+    unit_types: bool = True
+    """Whether units have types of their own."""
+    fields_hide_types: bool = True
+    """Whether a record's field would hide a type of the same name."""
 
 
 class Names:
@@ -52,9 +56,8 @@ class Names:
         top = self._scope(rules.reserved_at_top)
         stem = self._public(program.alias)
 
-        units = [
-            unit for unit in dict.fromkeys(unit_name(p.declared) for p in program.ports) if unit
-        ]
+        wished = dict.fromkeys(unit_name(port.declared) for port in program.ports)
+        units = [unit for unit in wished if unit and rules.unit_types]
         minted = dict(zip(units, top.mint_all(units), strict=True))
         self.units: list[str] = list(minted.values())
         self.unit: dict[Port, str] = {
@@ -72,7 +75,7 @@ class Names:
         self.field: dict[Port, str] = {}
         """In a record of inputs, of an element or of outputs."""
         for ports in (program.inputs, program.fields, program.outputs):
-            scope = self._scope([*rules.reserved_fields, *types])
+            scope = self._scope([*rules.reserved_fields, *types * rules.fields_hide_types])
             stems = [self._public(port.alias) for port in ports]
             self.field.update(zip(ports, scope.mint_all(stems, rules.fields), strict=True))
 
