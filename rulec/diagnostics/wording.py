@@ -1,4 +1,8 @@
-"""Prose in the reader's language. The files in `japanese/` are keyed by the English template."""
+"""Prose in the reader's language.
+
+`japanese/` has a file for each package, keyed by the English template. For a new or reworded
+`say`, tests/diagnostics/test_japanese.py prints the lines to add and to remove.
+"""
 
 import tomllib
 from functools import cache

@@ -32,6 +32,7 @@ FIXABLE = [
 ]
 CASES = {code: ledger.entries()[code].rule for code in FIXABLE}
 CASES |= dict(zip(WRITTEN[1::2], WRITTEN[2::2], strict=True))
+ORDER_MATTERS = "What overrides one row now beats those below it too."
 WRONG_PLACEHOLDER = "E107"  # an expected value that a fix wrote is for the author to correct
 
 
@@ -67,6 +68,14 @@ def test_a_fix_for_more_gaps_than_one_search_finds_says_so_and_takes_two_rounds(
     assert errors(with_one_fixed("E101", apply_fix(source, found))) == set()
 
 
+def test_a_change_of_policy_says_when_an_override_leans_on_the_order():
+    source = CASES["W110"].replace("| <5", "low | <5")
+    source += "clause always_big -> big\nwhen always\nthen true\noverrides t:low\n"
+    (found,) = having("W110", source)
+    assert found["notes"][-1].startswith(ORDER_MATTERS)
+    assert "E105" in errors(apply_fix(source, found)) - errors(source)
+
+
 def test_every_reproduction_that_offers_a_fix_is_a_case():
     offering = [
         code
@@ -98,7 +107,8 @@ def test_the_rows_and_ranges_offered_for_random_rules_work():
                 if found["code"] in ("E101", "E112", "W110") and "text" in found["fix"]:
                     after = json_findings(apply_fix(source, found))
                     assert _alike(found, after) < _alike(found, findings), found["fix"]
-                    assert _conflicts(found, after) <= _conflicts(found, findings), found["fix"]
+                    if not found["notes"] or not found["notes"][-1].startswith(ORDER_MATTERS):
+                        assert _conflicts(found, after) <= _conflicts(found, findings), found
                     assert [f for f in after if f["code"] < "E101" or f["code"] == "E103"] == []
                     tried.add(found["code"])
     assert tried == {"E101", "E112", "W110"}

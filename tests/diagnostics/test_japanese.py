@@ -1,10 +1,17 @@
+import json
+import re
 import tomllib
+from collections import Counter
+from itertools import chain
 from string import Formatter
+
+import pytest
 
 from rulec.diagnostics import ledger
 from rulec.diagnostics.finding import say
 from rulec.diagnostics.wording import CATALOGUE, japanese, word
 from tests.diagnostics.source_scan import say_calls
+from tests.diagnostics.support import reproduce
 
 CALLS = list(say_calls())
 TEMPLATES = {template for _, template, _ in CALLS}
@@ -22,15 +29,29 @@ def test_every_template_is_a_literal_and_is_given_its_values():
     ] == []
 
 
+def fail_with(advice, lines):
+    if lines:
+        pytest.fail("\n".join([advice, *lines]), pytrace=False)
+
+
+def toml_key(template):
+    return json.dumps(template, ensure_ascii=False)
+
+
 def test_every_template_is_translated():
-    missing = {template: place for place, template, _ in CALLS if template not in japanese()}
-    assert missing == {}, f"add these to a file in {CATALOGUE}"
+    missing = {text: place for place, text, _ in CALLS if not japanese().get(text)}
+    lines = [f'{toml_key(text)} = ""  # {place}' for text, place in missing.items()]
+    fail_with(f"Fill these in, in the package's file in {CATALOGUE}:", lines)
 
 
-def test_every_translation_is_used_and_given_once():
+def test_every_translation_is_used():
+    orphans = sorted(set(japanese()) - TEMPLATES)
+    fail_with(f"Remove these from {CATALOGUE}:", list(map(toml_key, orphans)))
+
+
+def test_no_template_is_translated_twice():
     parts = [tomllib.loads(path.read_text("utf-8")) for path in CATALOGUE.iterdir()]
-    assert set(japanese()) - TEMPLATES == set()
-    assert sum(map(len, parts)) == len(japanese())
+    assert [text for text, times in Counter(chain(*parts)).items() if times > 1] == []
 
 
 def test_a_translation_has_the_placeholders_of_its_template():
@@ -45,6 +66,14 @@ def test_the_scan_sees_joined_literals_and_tells_them_from_computed_ones(tmp_pat
 def test_prose_inside_prose_is_translated_and_users_text_is_not():
     prose = say("{path}: {remark}", path="error", remark=say("error"))
     assert word(prose, "ja") == "error: エラー"
+
+
+@pytest.mark.parametrize("code", ledger.entries())
+def test_no_sentence_of_a_report_stays_in_english(code):
+    _, findings = reproduce(ledger.entries()[code])
+    for finding in findings:
+        for prose in (*finding.notes, *(span.label for span in finding.spans)):
+            assert re.search("[ぁ-ん一-龥]", word(prose, "ja"))
 
 
 def test_the_ledger_is_in_japanese_too():
