@@ -11,19 +11,22 @@ computes in exact rationals. docs/certificate.md defines the format. Read it fro
 5. Trees             no gap, no overlap, dead rows and range claims
 6. Calls             an evaluator, which replays the call that reaches each row
 7. Machines          final, never, once and "can always finish"
-8. The rule's text   with --rule, everything above is read back from the file
-9. Command line      exit 0: it holds; 1: a claim fails; 2: unreadable
+8. The rule's text   tokens, lines and sections of a .rule file
+9. Reading back      with --rule, the file must say just what the certificate says
+10. Command line     exit 0: it holds; 1: a claim fails; 2: unreadable
 """
 
 import argparse
+import gc
 import hashlib
 import json
 import math
 import operator
+import os
 import re
 import sys
 import unicodedata
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -38,6 +41,7 @@ Json = Any
 T = TypeVar("T")
 
 INT64 = 2**63 - 1
+RATIONAL = re.compile("(-?[0-9]+)(?:/([1-9][0-9]*))?")
 MAX_CERTIFICATE_BYTES = 512 * 2**20
 MAX_RULE_BYTES = 16 * 2**20
 MAX_STEP_BITS = 4096  # Repeated squaring would otherwise let a small file fill the memory.
@@ -75,6 +79,7 @@ def within(place: str) -> Iterator[None]:
 class Caveats:
     """Whatever stands between a passed check and plain success."""
 
+    rule: str
     trusted: list[str] = field(default_factory=list)
     undecided: list[str] = field(default_factory=list)
     dead: list[str] = field(default_factory=list)
@@ -88,9 +93,10 @@ def exactly(kind: type[T], item: Json) -> T:
 
 
 def rational(item: Json) -> Fraction:
-    if not re.fullmatch(r"-?[0-9]+(/[1-9][0-9]*)?", exactly(str, item)):
+    found = RATIONAL.fullmatch(exactly(str, item))
+    if not found:
         raise Unreadable(f"expected a rational, found {item!r:.40}")
-    return Fraction(item)
+    return Fraction(int(found[1]), int(found[2])) if found[2] else Fraction(int(found[1]))
 
 
 def pick(items: Sequence[T], index: Json, what: str) -> T:
@@ -201,16 +207,14 @@ def result_type(op: str, a: Type, b: Type) -> Type:
     raise Failed("types", f"{op} does not apply to {a.unit or a.kind} and {b.unit or b.kind}")
 
 
-def accepts(cell: Cell, value: Value) -> bool:
-    """Whether a cell accepts a string, or absent. `Model.accepted` covers the other values."""
-    if cell.kind in ("in", "not"):
-        return (value in cell.items) == (cell.kind == "in")
-    if cell.kind == "starts_with" and value is not None:
-        return any(value.startswith(prefix) for prefix in cell.items)
-    return cell == ANY
+def accepts_absent(cell: Cell) -> bool:
+    return (None not in cell.items) if cell.kind in ("any", "not") else (None in cell.items)
 
 
 def day_number(text: str) -> Fraction:
+    """Of a token or a wire value. Raises ValueError unless it is a date."""
+    if not re.fullmatch("[0-9]{4}-[0-9]{2}-[0-9]{2}", text):
+        raise ValueError(f"{text:.40} is not a date")
     return Fraction((date.fromisoformat(text) - EPOCH).days)
 
 
@@ -261,13 +265,16 @@ class Row(NamedTuple):
         return f"{self.table} row {self.number}"
 
 
+Target = tuple[str, int | None]  # What is overridden: a table, and a row number or the whole.
+
+
 class Table(NamedTuple):
     name: str
     clause: bool
     policy: str
     applied_by: str
     inputs: list[str]
-    overrides: list[tuple[str, int | None]]
+    overrides: list[Target]
     rows: list[Row]
 
 
@@ -316,6 +323,7 @@ class Output(NamedTuple):
     rounded: Node | None
 
 
+Rounding = tuple[str, Fraction] | None
 Step = Definition | RowSet | Tally | Fold
 ARM_EXPRESSIONS = {
     "next": 0, "stop": 0, "stop_with": 1, "take_first": 1, "take_unique": 1, "keep_max": 2,
@@ -383,6 +391,10 @@ def allocation(total: Node, part: Node, whole: Node) -> Node:
     return Node("allocate", total.type, Extent(ZERO, total.extent.high, 1), None, operands)
 
 
+def rounding_of(node: Node | None) -> Rounding:
+    return (node.op, node.operands[1].value) if node and node.op in MODES else None
+
+
 def nodes_of(*roots: Node) -> Iterator[Node]:
     """Operands first, left to right."""
     for root in roots:
@@ -397,7 +409,7 @@ def names_in(*roots: Node) -> set[str]:
 def precedence(tables: Collection[Table]) -> dict[str, int]:
     """For each table, the rows that it overrides and all that those beat, as bits by index."""
     overridden: dict[str, int] = {}
-    targets: dict[tuple[str, int | None], tuple[int, int]] = {}  # Index runs, end excluded.
+    targets: dict[Target, tuple[int, int]] = {}  # Index runs, end excluded.
     end = sum(len(table.rows) for table in tables)
     for table in tables:
         beaten = 0
@@ -421,7 +433,8 @@ class Rule:
     def __init__(self, data: Json) -> None:
         self.enums: dict[str, dict[str, int]] = {}
         for name, values in data["enums"].items():
-            need(exactly(list, values) and distinct(values), "names", f"enum {name} is ill-formed")
+            sound = name and exactly(list, values) and distinct(values) and all(values)
+            need(sound, "names", f"enum {name} is ill-formed")
             self.enums[name] = {exactly(str, value): code for code, value in enumerate(values)}
         self.names: dict[str, Node] = {}
         self.phases: dict[str, str] = {}
@@ -580,8 +593,9 @@ class Rule:
             case expression:
                 node = self.read_expression(expression)
         factors = {node.type.kind, type_.kind} <= FACTORS and not node.type.optional
-        need(factors or assignable(node.type, type_), "types", "the expression has another type")
-        stated = item["extent"] and (*map(rational, item["extent"][:2]), int(item["extent"][2]))
+        suited = (factors and kind != "binding") or assignable(node.type, type_)
+        need(suited, "types", "the expression has another type")
+        stated = item["extent"] and (*map(rational, item["extent"][:2]), *item["extent"][2:])
         computed = node.extent if type_.kind in ORDERED else None
         need(stated == computed, "interval", "its extent is not that of its expression")
         phase = self.phase_of(names_in(node))
@@ -609,6 +623,7 @@ class Rule:
         reads = {name for table in tables for name in table.inputs}
         phase = self.phase_of(reads.union(*(names_in(*row.outputs) for row in rows)))
         need(item["phase"] == phase, "phase", f"it belongs to the phase '{phase}'")
+        need("result" not in outputs, "names", "only a result is called result")
         for position, (name, type_) in enumerate(zip(outputs, types, strict=True)):
             self.declare(name, type_, hull(row.outputs[position] for row in rows), phase)
         members, overridden = {table.name: table for table in tables}, precedence(tables)
@@ -627,7 +642,7 @@ class Rule:
             cells = tuple(map(self.read_cell, row["cells"], types))
             outputs = tuple(map(self.read_output_cell, row["outputs"], output_types))
             number, line = exactly(int, row["number"]), exactly(int, row["line"])
-            rows.append(Row(name, number, row["label"] or "", line, cells, outputs))
+            rows.append(Row(name, number, exactly(str, row["label"]), line, cells, outputs))
         numbers = [0, *(row.number for row in rows)]
         need(all(a < b for a, b in pairwise(numbers)), "rows", "row numbers must ascend")
         need(distinct([row.label for row in rows if row.label]), "names", "a label is used twice")
@@ -703,6 +718,8 @@ class Rule:
         need(mode in MODES and grid % (type_.step or grid or 1) == 0, "types", "a bad rounding")
         present = type_._replace(optional=False)
         rounded = binary(mode, source._replace(type=present), literal(grid, present))
+        unit = type_.step or (grid if type_.kind == "rate" else ONE)
+        fit(Extent(rounded.extent.low / unit, rounded.extent.high / unit, 1))  # As it is sent.
         return Output(type_, source.value, rounded)
 
     def check_answer(self) -> None:
@@ -871,7 +888,15 @@ class Model:
                 self.compares_strings |= not literals
         self.prefixes = {text: code for code, text in enumerate(sorted(prefixes))}
         self.exact = {text: code for code, text in enumerate(sorted(exact), len(prefixes))}
+        self.sorted_strings = (0, list(self.prefixes)), (len(prefixes), list(self.exact))
         self.prefix_lengths = sorted({len(text) for text in prefixes}, reverse=True)
+
+    def starting_with(self, prefix: str) -> Iterator[tuple[int, int]]:
+        """The codes of the prefixes, then of the exact strings, that begin with this prefix."""
+        for first, texts in self.sorted_strings:
+            start = bisect_left(texts, prefix)
+            stop = bisect_right(texts, prefix, key=lambda text: text[: len(prefix)])
+            yield first + start, first + stop - 1
 
     def code(self, value: Value, type_: Type, step: Fraction = ONE) -> int:
         """The integer that stands for a value that is present."""
@@ -907,13 +932,12 @@ class Model:
         elif cell.kind == "bounds":
             runs = meet(present, bounded((present[0][0], present[-1][1]), cell.items, step))
         elif cell.kind == "starts_with":
-            texts = [*self.prefixes, *self.exact]
-            runs = meet(present, points(n for n, text in enumerate(texts) if accepts(cell, text)))
+            runs = meet(present, union(run for p in cell.items for run in self.starting_with(p)))
         else:
             on_step = [v for v in cell.items - {None} if type_.kind not in ORDERED or v % step == 0]
             listed = points(self.code(value, type_, step) for value in on_step)
             runs = meet(present, listed) if cell.kind == "in" else minus(present, listed)
-        if absent is not None and accepts(cell, None):
+        if absent is not None and accepts_absent(cell):
             return union([*runs, (absent, absent)])
         return runs
 
@@ -1376,17 +1400,15 @@ class Evaluator:
         kind, (low, high, _) = named.type.kind, named.extent
         if kind in NUMERIC and type(wire) is int:
             value = wire * named.type.step if named.type.step else Fraction(wire)
-        elif kind == "date" and re.fullmatch("[0-9]{4}-[0-9]{2}-[0-9]{2}", str(wire)):
+        elif kind == "date" and type(wire) is str:
             value = day_number(wire)
         else:
             is_text = type(wire) is str and not re.search("[\ud800-\udfff]", wire)
             admitted = (
                 (wire is None and named.type.optional)
                 or (kind == "bool" and type(wire) is bool)
-                or (
-                    is_text
-                    and (kind == "string" or wire in self.rule.enums.get(named.type.enum, ()))
-                )
+                or (kind == "string" and is_text)
+                or (kind == "enum" and is_text and wire in self.rule.enums[named.type.enum])
             )
             need(admitted, "call", f"{name} is not of its type")
             return wire
@@ -1402,9 +1424,6 @@ class Evaluator:
         return values
 
     def fire(self, rowset: RowSet, values: Values) -> list[Value]:
-        def answer(row: int) -> list[Value]:
-            return [evaluate(cell, values) for cell in rowset.rows[row].outputs]
-
         def matches(row: int) -> bool:
             box = self.model.boxes[f"@{rowset.name}"][row]
             return all(meet(runs, points([codes[name]])) for name, runs in box.items())
@@ -1412,11 +1431,11 @@ class Evaluator:
         index = self.indexes[rowset.name]
         codes = {name: self.model.code_in(name, values[name]) for name in index.columns}
         for a, b in rowset.undecided_pairs:
-            clash = matches(a) and matches(b) and answer(a) != answer(b)
-            need(not clash, "call", "two rows match it and disagree")
+            if matches(a) and matches(b) and not rowset.beats(a, b):
+                raise Failed("overlap", f"{rowset.rows[a]} and {rowset.rows[b]} both match it")
         winner = index.first(codes)
         self.fired.add((rowset.name, winner))
-        return answer(winner)
+        return [evaluate(cell, values) for cell in rowset.rows[winner].outputs]
 
     def tally(self, tally: Tally, visits: list[Values]) -> Fraction:
         low, high, _ = self.rule.names[tally.name].extent
@@ -1482,9 +1501,8 @@ class Machine:
         self.evaluator, self.model, self.rule = evaluator, evaluator.model, evaluator.rule
         self.data = data = self.rule.machine
         self.carried, output = data["carry"]
-        need(
-            self.carried in self.rule.inputs and output in self.rule.outputs, "machine", "no carry"
-        )
+        is_carry = self.carried in self.rule.inputs and output in self.rule.outputs
+        need(is_carry, "machine", "carry must join an input and an output")
         self.next, type_ = self.rule.outputs[output].source, self.rule.outputs[output].type
         one_enum = type_ == self.rule.names[self.carried].type == Type("enum", enum=type_.enum)
         need(one_enum, "machine", "carry must join an input and an output of one enum")
@@ -1492,7 +1510,7 @@ class Machine:
         self.codes = self.rule.enums[type_.enum]
         self.initial, self.final = self.states([data["initial"]]), self.states(data["final"])
         self.never = [(self.states(banned), self.states(after)) for banned, after in data["never"]]
-        self.held: list[str] = data["held"]
+        self.held: list[str] = exactly(list, data["held"])
         holdable = set(self.held) <= set(self.rule.inputs) - {self.carried}
         need(holdable and distinct(self.held), "machine", "held must name other inputs, once each")
         self.undecided = sorted(exactly(str, claim) for claim in data["undecided"])
@@ -1522,9 +1540,7 @@ class Machine:
         edges = {}
         for state, claim in claims.items():
             edges[state] = self.states(claim["next"])
-            elsewhere = points(
-                code for name, code in self.codes.items() if name not in edges[state]
-            )
+            elsewhere = points(self.codes[name] for name in self.codes.keys() - edges[state])
             start = region | self.model.holding(self.carried, state)
             start[self.next] = meet(start.get(self.next, elsewhere), elsewhere)
             with within(f"state {state}"):
@@ -1536,7 +1552,7 @@ class Machine:
         type_, source, rounded = self.rule.outputs[name]
         if rounded and type_.optional:  # Its rounding is not modelled, so any number may do.
             if cell != Cell("in", frozenset([None])):
-                cell = ANY if accepts(cell, None) else Cell("not", frozenset([None]))
+                cell = ANY if accepts_absent(cell) else Cell("not", frozenset([None]))
         elif rounded:
             source = f"{name}#out"
         return {source: self.model.accepted(cell, source, type_)}
@@ -1615,9 +1631,11 @@ PLAIN_DIGITS = str.maketrans("０１２３４５６７８９％−", "0123456789
 WORD = r'(?:[^\W\d]|[℃℉])[^\s#"<>=+\-*/|,:()\[\]?@.→・、，≦≧＜＞×÷−]*'
 DATE = "[0-9０-９]{4}-[0-9０-９]{2}-[0-9０-９]{2}"
 DIGITS = "[0-9０-９][0-9０-９_]*"
-AMOUNT = rf"([-−]?{DIGITS}(?:\.({DIGITS}))?)([万億兆]?)((?:[A-Za-z][A-Za-z0-9]*|[円銭坪℃℉%％])*)"
+UNIT = "(?:[A-Za-z円銭坪℃℉%％][A-Za-z0-9円銭坪℃℉%％]*)?"
+AMOUNT = rf"[-−]?{DIGITS}(?:\.{DIGITS})?[万億兆]?{UNIT}"
+AMOUNT_PARTS = re.compile(rf"(-?[0-9]+)(?:\.([0-9]+))?([万億兆]?)({UNIT})")
 TOKEN = re.compile(
-    rf'(#.*|"[^"]*"|sha256:[0-9a-fA-F]+|{DATE}|{AMOUNT}|not(?=:)|{WORD}(?::{WORD})*|->|<=|>=|\S)'
+    rf'#.*|"[^"]*"|sha256:[0-9a-fA-F]+|{DATE}|{AMOUNT}|not(?=:)|{WORD}(?::{WORD})*|->|<=|>=|\S'
 )
 HEADS = """rule description import enum group inputs elements outputs derive define constraint
     table fold count sum sequence clause source apply result machine scenario examples"""
@@ -1636,41 +1654,49 @@ STANDARD_ENUMS = {
     "std/jp/prefectures": ("jp_prefecture", LATIN),
 }
 BINDING_POWER = {**dict.fromkeys(COMPARISONS, 1), "+": 2, "-": 2, "*": 3, "/": 3}
+MYRIADS = {"": 1, "万": 10**4, "億": 10**8, "兆": 10**12}
+
+Bounds = list[tuple[str, Fraction]]
+WrittenCell = tuple[str, tuple[Any, ...]]  # A cell's kind, and its tokens or (op, token) pairs.
+
+
+@cache
+def is_word(token: str) -> bool:
+    return token not in ("true", "false") and bool(re.match(WORD, token))
 
 
 @cache
 def plain_token(token: str) -> str:
-    if re.match(WORD, token):
+    if is_word(token):
         return unicodedata.normalize("NFC", token)
     return token if token.startswith('"') else VARIANTS.get(token, token.translate(PLAIN_DIGITS))
 
 
 def tokens_of(text: str) -> list[str]:
     """The tokens of a line, up to its comment or citation."""
-    tokens = [plain_token(found[0]) for found in TOKEN.findall(text) if found[0][0] != "#"]
-    return tokens[: tokens.index("@")] if "@" in tokens else tokens
+    tokens = [plain_token(token) for token in TOKEN.findall(text) if token[0] != "#"]
+    cite = tokens.index("@") if "@" in tokens else len(tokens)
+    is_cite = all(token[0] in '@,"' or is_word(token) for token in tokens[cite:])
+    return tokens[:cite] if is_cite else tokens
 
 
-def agree(written: object, certified: object, what: str) -> None:
-    need(written == certified, "text", f"the file and the certificate differ on {what}")
-
-
+@cache
 def own_literal(token: str) -> Node:
     """A literal in its own unit, as an expression reads it."""
     if token in ("true", "false"):
         return literal(token == "true", BOOL)
     if len(token) > 1 and token[0] == token[-1] == '"':
         return literal(token[1:-1], Type("string"))
-    if re.fullmatch(DATE, token):
+    if found := AMOUNT_PARTS.fullmatch(token.replace("_", "")):
+        whole, decimals, myriad, unit = found.groups("")
+        number = Fraction(int(whole + decimals) * MYRIADS[myriad], 10 ** len(decimals))
+        if unit == "%":
+            return literal(number / 100, RATE, 100 * 10 ** len(decimals))
+        return literal(number, Type(measure(unit)[0], "円" if unit == "JPY" else unit))
+    try:
         return literal(day_number(token), Type("date"))
-    found = re.fullmatch(AMOUNT, token.replace("_", ""))
-    if not found:
-        raise Failed("text", f"expected a literal, found '{token}'")
-    digits, decimals, myriad, unit = found.groups("")
-    number = Fraction(digits) * {"": 1, "万": 10**4, "億": 10**8, "兆": 10**12}[myriad]
-    if unit == "%":
-        return literal(number / 100, RATE, 100 * 10 ** len(decimals))
-    return literal(number, Type(measure(unit)[0], "円" if unit == "JPY" else unit))
+    except ValueError:
+        raise Failed("text", f"expected a literal, found '{token}'") from None
 
 
 def converted(token: str, type_: Type) -> Value:
@@ -1686,19 +1712,8 @@ def converted(token: str, type_: Type) -> Value:
     return base / wanted + freezing.get(type_.unit, 0)
 
 
-def is_word(token: str) -> bool:
-    return token not in ("true", "false") and bool(re.match(WORD, token))
-
-
-def outline(node: Node) -> tuple[Any, ...]:
-    """What an expression says, without what was worked out from it."""
-    if node.op == "literal":
-        return node.op, node.value, node.type.stepless._replace(optional=False), node.extent
-    return node.op, node.value, *map(outline, node.operands)
-
-
 class Line:
-    """The tokens of one line, taken from the left."""
+    """The tokens of one line, taken from the left. A `prefix` is that of an applied file."""
 
     def __init__(self, number: int, tokens: Sequence[str]) -> None:
         self.number, self.rest = number, list(reversed(tokens))
@@ -1707,8 +1722,8 @@ class Line:
         return self.rest[-1 - ahead] if ahead < len(self.rest) else ""
 
     def take(self, *expected: str) -> str:
-        fits = self.rest and (not expected or self.peek() in expected)
-        need(fits, "text", f"line {self.number} cannot be read at '{self.peek()}'")
+        if not self.rest or (expected and self.rest[-1] not in expected):
+            raise Failed("text", f"line {self.number} cannot be read at '{self.peek()}'")
         return self.rest.pop()
 
     def skip(self, token: str) -> bool:
@@ -1719,13 +1734,17 @@ class Line:
         return self.take()
 
     def end(self) -> None:
-        need(not self.rest, "text", f"line {self.number} cannot be read at '{self.peek()}'")
+        if self.rest:
+            self.take("the end")
 
     def listed(self, read: Callable[[], T], separator: str = ",") -> list[T]:
         items = [read()]
         while self.skip(separator):
             items.append(read())
         return items
+
+    def arrow(self) -> tuple[str, str]:
+        return self.take(), self.after("->")
 
     def name(self) -> str:
         """A declared name. Its alias matters only to generated code."""
@@ -1735,68 +1754,261 @@ class Line:
             self.take(")")
         return name
 
-    def type(self) -> Type:
-        word = self.take()
-        known = word in ORDERED | {"bool", "string"}
-        type_ = Type(word, "円" if word == "money" else "") if known else Type("enum", enum=word)
+    def type(self, prefix: str) -> Type:
+        word = self.after(":")
         if self.skip("["):
             if word == "rate":
                 type_ = Type(word, step=converted(self.after("step"), RATE))
             else:
-                unit = self.take().replace("JPY", "円")
-                type_ = Type(word, unit, self.take() if self.skip(",") else "")
+                unit, tax = self.take(), self.take() if self.skip(",") else ""
+                type_ = Type(word, "円" if unit == "JPY" else unit, tax)
             self.take("]")
+        elif word in ("bool", "number", "date", "string", "rate", "money"):
+            type_ = Type(word, "円" if word == "money" else "")
+        else:
+            type_ = Type("enum", enum=prefix + word)
         return type_._replace(optional=self.skip("?"))
 
-    def bounds(self, type_: Type) -> list[tuple[str, Fraction]]:
-        bounds = [(self.take(*INEQUALITIES), converted(self.take(), type_))]
+    def comparisons(self) -> tuple[tuple[str, str], ...]:
+        pairs = [(self.take(*INEQUALITIES), self.take())]
         while self.peek() in INEQUALITIES:
-            bounds.append((self.take(), converted(self.take(), type_)))
-        return bounds
+            pairs.append((self.take(), self.take()))
+        return tuple(pairs)
 
-    def fields(self) -> list[tuple[str, ...]]:
-        """What stands between the bars of a header or a row."""
+    def range(self, type_: Type) -> Bounds:
+        self.take("range")
+        return [(op, converted(token, type_)) for op, token in self.comparisons()]
+
+    def cell(self) -> WrittenCell:
+        first = self.peek()
+        if first in INEQUALITIES:
+            return "bounds", self.comparisons()
+        if first in ("-", "not", "starts_with"):
+            if self.take() == "-":
+                return "any", ()
+            self.skip(":")
+            return first, tuple(self.listed(self.take))
+        return "in", tuple(self.listed(self.take))
+
+    def field(self, prefix: str) -> tuple[str, Type, Bounds]:
+        name, type_, bounds = self.name(), self.type(prefix), []
+        while self.peek() in ("range", "contract_only"):
+            bounds += [] if self.skip("contract_only") else self.range(type_)
+        if self.skip("from"):
+            self.rest.clear()
+        if type_.kind == "rate" and not bounds:
+            bounds = [(">=", ZERO), ("<=", ONE)]
+        if type_.kind == "date":
+            for ops, limit in (((">=", ">"), "0001-01-01"), (("<=", "<"), "9999-12-31")):
+                if not any(op in ops for op, _ in bounds):
+                    bounds.append((ops[0], day_number(limit)))
+        return name, type_, bounds
+
+    def output(self, prefix: str) -> tuple[str, Type, Rounding]:
+        name, type_ = self.name(), self.type(prefix)
+        if not self.skip("round"):
+            return name, type_, None
+        mode, grid = self.take(), converted(self.after("("), type_)
+        self.take(")")
+        if type_.kind == "rate" and not type_.step:
+            type_ = type_._replace(step=grid)
+        return name, type_, (mode, grid)
+
+    def output_column(self, prefix: str) -> tuple[str, Type | None]:
+        return prefix + self.name(), self.type(prefix) if self.peek() == ":" else None
+
+    def barred(self, read: Callable[[], T]) -> T:
+        """One field of a header or a row, and the bar after it."""
+        item = read()
         self.take("|")
-        tokens, self.rest = ("|", *reversed(self.rest)), []
-        need(tokens[-1] == "|", "text", f"line {self.number} does not end in a bar")
-        bars = [position for position, token in enumerate(tokens) if token == "|"]
-        return [tokens[left + 1 : right] for left, right in pairwise(bars)]
+        return item
+
+
+class WrittenRow(NamedTuple):
+    number: int
+    label: str
+    line: int
+    cells: list[WrittenCell]
+    outputs: list[str]
+
+
+@dataclass
+class WrittenTable:
+    name: str
+    clause: bool
+    policy: str = "unique"
+    overrides: list[str] = field(default_factory=list)
+    inputs: list[str] = field(default_factory=list)
+    outputs: list[tuple[str, Type | None]] = field(default_factory=list)
+    rows: list[WrittenRow] = field(default_factory=list)
+
+
+def written_table(line: Line, body: list[Line], prefix: str) -> WrittenTable:
+    table = WrittenTable(prefix + line.name(), clause=False)
+    for part in body:
+        if table.outputs:
+            label = "" if part.peek() == "|" else part.take()
+            part.take("|")
+            cells = [part.barred(part.cell) for _ in table.inputs]
+            outputs = [part.barred(part.take) for _ in table.outputs]
+            table.rows.append(WrittenRow(len(table.rows) + 1, label, part.number, cells, outputs))
+        elif part.skip("policy"):
+            table.policy = part.take()
+        elif part.skip("overrides"):
+            table.overrides += [prefix + ref for ref in part.listed(part.take)]
+        else:
+            part.take("|")
+            while part.peek() != "->":
+                table.inputs.append(prefix + part.barred(part.take))
+            while part.rest:
+                part.skip("->")
+                table.outputs.append(part.output_column(prefix))
+                part.take("|")
+    return table
+
+
+def written_clause(line: Line, body: list[Line], prefix: str) -> WrittenTable:
+    clause = WrittenTable(prefix + line.name(), clause=True)
+    line.take("->")
+    clause.outputs.append(line.output_column(prefix))
+    whens, cells, thens = [], [], []
+    for part in body:
+        word = part.take("when", "then", "overrides")
+        if word == "overrides":
+            clause.overrides += [prefix + ref for ref in part.listed(part.take)]
+        elif word == "then":
+            thens.append(part.take())
+        else:
+            whens.append(part.number)
+            more = not part.skip("always")
+            while more:
+                clause.inputs.append(prefix + part.take())
+                cells.append(part.cell())
+                more = part.skip("and")
+    need(len(whens) == len(thens) == 1, "text", "a clause has one `when` and one `then`")
+    clause.rows.append(WrittenRow(1, "", whens[0], cells, thens))
+    return clause
 
 
 def sections_of(source: bytes) -> list[tuple[str, Line, list[Line]]]:
     """Each section's head word, the rest of its first line, and its other lines."""
     sections: list[tuple[str, Line, list[Line]]] = []
-    heads = set(HEADS.split())
+    heads, is_open = set(HEADS.split()), False
     for number, text in enumerate(source.decode("utf-8-sig").split("\n"), 1):
         line = Line(number, tokens_of(text))
         is_shape = line.peek() == "shape" and is_word(line.peek(1))
         if is_shape or (line.peek() in heads and line.peek(1) not in (":", "(", "->")):
             sections.append((line.take(), line, []))
+            is_open = True
         elif line.rest:
-            need(sections, "text", "the file does not begin with `rule`")
+            need(is_open, "text", f"line {number} belongs to no section")
             sections[-1][2].append(line)
+        elif not text.strip():
+            is_open = False
     return sections
 
 
-class Reader:
-    """Reads a rule's file, and requires each thing in it to be just what the certificate says.
-    `seen` gathers what was found, so that the certificate can hold nothing more either."""
+# ==== 9. Reading back =============================================================================
 
-    def __init__(self, data: Json, model: Model) -> None:
-        self.data, self.model, self.rule = data, model, model.rule
-        self.steps = {s.name: s for s in self.rule.all_steps if not isinstance(s, RowSet)}
-        self.set_of = {table: rowset for rowset in self.rule.sets for table in rowset.tables}
+
+def agree(written: object, certified: object, what: str) -> None:
+    need(written == certified, "text", f"the file and the certificate differ on {what}")
+
+
+def outline(node: Node) -> tuple[Any, ...]:
+    """What an expression says, without what was worked out from it."""
+    if node.op == "literal":
+        return node.op, node.value, node.type.stepless._replace(optional=False), node.extent
+    return node.op, node.value, *map(outline, node.operands)
+
+
+def claims_just(step: Definition, bounds: Bounds, type_: Type) -> bool:
+    """Whether the step's claim implies each bound, moved inward by no more than one step."""
+    for op, bound in bounds:
+        end = step.claim[op in ("<", "<=")] if step.claim else None
+        if end is None or not COMPARISONS[op](end, bound):
+            return False
+        if not COMPARISONS["<=" if op in ("<", ">") else "<"](abs(end - bound), type_.step or ONE):
+            return False
+    return True
+
+
+class Found:
+    """What a rule's file, and the files that it applies, have said so far."""
+
+    def __init__(self, data: Json, model: Model, caveats: Caveats) -> None:
+        self.data, self.model, self.caveats, rule = data, model, caveats, model.rule
+        self.steps = {s.name: s for s in rule.all_steps if not isinstance(s, RowSet)}
+        self.set_of = {table: rowset for rowset in rule.sets for table in rowset.tables}
+        self.last_member = {
+            (self.set_of[name].name, table.applied_by): name for name, table in rule.tables.items()
+        }
         self.seen: defaultdict[str, list[Any]] = defaultdict(list)
-        self.groups: dict[str, list[str]] = {}
-        self.table_lines: dict[str, int] = {}
         folds = [step.name for step in self.steps.values() if isinstance(step, Fold)]
-        self.in_scope = {*self.rule.inputs, *self.rule.fields, *folds}
+        self.in_scope = {*rule.inputs, *rule.fields, *folds}
+        self.column_types: dict[str, Type] = {}  # Settled by the output, or else the first table.
+        self.targets: dict[str, list[Target]] = {}  # What each name after `overrides` stands for.
+        self.overrides: dict[str, list[Target]] = {}
+
+    def trust_apply(self, name: str, path: str) -> None:
+        """For want of the applied file, counts all that is said to come from it as found."""
+        rule = self.model.rule
+        steps = [s.name for s in self.steps.values() if getattr(s, "applied_by", "") == name]
+        tables = {table.name: table for table in rule.tables.values() if table.applied_by == name}
+        self.seen["enums"] += [enum for enum in rule.enums if enum.startswith(f"{name}:")]
+        self.seen["steps"] += steps
+        self.seen["tables"] += tables
+        self.in_scope.update(steps)
+        for table in tables.values():
+            self.overrides[table.name] = table.overrides
+            self.targets |= {f"{r.table}:{r.label}": [(r.table, r.number)] for r in table.rows}
+            self.targets[table.name] = [(table.name, None)]
+            for column in self.set_of[table.name].outputs:
+                self.column_types.setdefault(column, rule.names[column].type)
+                self.in_scope.add(column)
+        brought = ", ".join([*steps, *tables])
+        self.caveats.trusted.append(f"what apply {name} brought in ({brought}): {path} is missing")
+
+    def check_nothing_added(self) -> None:
+        rule, seen = self.model.rule, self.seen
+        agree(len(seen["rule"]), 1, "the heading")
+        agree(seen["inputs"], rule.inputs, "the inputs")
+        agree(seen["elements"], [] if rule.elements is None else [rule.elements], "the elements")
+        agree(seen["fields"], rule.fields, "the fields")
+        agree(seen["outputs"], list(rule.outputs), "the outputs")
+        agree(seen["constraints"], self.data["constraints"], "the constraints")
+        agree(len(seen["machine"]), int(rule.machine is not None), "the machine")
+        named = {"enums": rule.enums, "groups": self.data["groups"], "steps": self.steps}
+        for what, certified in (*named.items(), ("tables", rule.tables)):
+            agree(sorted(seen[what]), sorted(certified), f"which {what} there are")
+        position = {name: n for n, name in enumerate(seen["tables"])}
+        for rowset in rule.sets:
+            names = list(rowset.tables)
+            agree(sorted(names, key=position.__getitem__), names, f"the order of {rowset.name}")
+            written = [rule.tables[name]._replace(overrides=self.overrides[name]) for name in names]
+            for name, beaten in precedence(written).items():
+                agree(beaten, rowset.overridden[name], f"what {name} overrides")
+
+
+class Reader:
+    """Reads a rule's file, and requires each thing in it to be just what the certificate says."""
+
+    skipped: tuple[str, ...] = ("source", "sequence", "scenario", "examples")
+
+    def __init__(self, found: Found, path: str, applied_by: str = "") -> None:
+        self.found, self.rule, self.seen = found, found.model.rule, found.seen
+        self.path, self.applied_by = path, applied_by
+        self.prefix = applied_by and f"{applied_by}:"  # Of every name that this file declares.
+        self.groups: dict[str, list[str]] = {}
+        self.outputs: dict[str, tuple[Type, Rounding]] = {}
+        self.excepted: set[str] = set()
+        self.apply_line = 0
 
     def check(self, source: bytes) -> None:
-        # Groups are visible from the top of the file, and a fold and a result see every item.
-        order = {"group": -1, "fold": 1, "result": 1}
+        # Declarations are visible from the top of the file, and a fold and a result see every item.
+        order = {"group": -1, "inputs": -1, "outputs": -1, "fold": 1, "result": 1}
         for head, line, body in sorted(sections_of(source), key=lambda s: order.get(s[0], 0)):
-            if head in ("source", "sequence", "scenario", "examples"):
+            if head in self.skipped:
                 continue
             with within(f"line {line.number}"):
                 if head in ("description", "shape"):
@@ -1805,40 +2017,27 @@ class Reader:
                     getattr(self, f"read_{head}")(line, body)
                 for part in (line, *body):
                     part.end()
-        self.check_nothing_added()
-
-    def check_nothing_added(self) -> None:
-        rule, seen = self.rule, self.seen
-        agree(len(seen["rule"]), 1, "the heading")
-        agree(seen["inputs"], rule.inputs, "the inputs")
-        agree(seen["elements"], [] if rule.elements is None else [rule.elements], "the elements")
-        agree(seen["fields"], rule.fields, "the fields")
-        agree(seen["outputs"], list(rule.outputs), "the outputs")
-        agree(seen["constraints"], self.data["constraints"], "the constraints")
-        agree(len(seen["machine"]), int(rule.machine is not None), "the machine")
-        applied = {name: getattr(s, "applied_by", "") for name, s in self.steps.items()}
-        applied_tables = {name: table.applied_by for name, table in rule.tables.items()}
-        for what, origins in (("steps", applied), ("tables", applied_tables)):
-            local = [name for name, origin in origins.items() if not origin]
-            agree(Counter(seen[what]), Counter(local), f"which {what} there are")
-        appliers = {*applied.values(), *applied_tables.values()} - {""}
-        need(sorted(appliers) == sorted(seen["apply"]), "apply", "the file applies other rules")
-        callee_prefixes = tuple(f"{name}:" for name in appliers)
-        standard = {name for name, _ in STANDARD_ENUMS.values() if appliers} - set(seen["enums"])
-        for what in ("enums", "groups"):
-            local = [n for n in self.data[what] if not n.startswith(callee_prefixes)]
-            agree(Counter(seen[what]), Counter(set(local) - standard), f"which {what} there are")
-        for rowset in rule.sets:
-            lines = [self.table_lines[name] for name in rowset.tables]
-            agree(sorted(lines), lines, f"the order of the tables beside {rowset.name}")
 
     # ---- Words, cells and expressions
+
+    def type_of(self, name: str) -> Type:
+        need(name in self.rule.names, "text", f"the certificate has no {name}")
+        return self.rule.names[name].type
+
+    def step(self, name: str, kind: type[T]) -> T:
+        step = self.found.steps.get(name)
+        if not isinstance(step, kind):
+            raise Failed("text", f"the certificate has no such step as {name}")
+        agree(self.applied_by, getattr(step, "applied_by", ""), f"where {name} comes from")
+        self.seen["steps"].append(name)
+        self.found.in_scope.add(name)
+        return step
 
     def member(self, word: str, type_: Type) -> str | None:
         """The enum value that a word spells, if any. A prefecture has two spellings."""
         values = self.rule.enums.get(type_.enum, {})
-        if word not in values and list(values) in (JAPANESE, LATIN):
-            word = RESPELT.get(word, word)
+        if word not in values and word in RESPELT and list(values) in (JAPANESE, LATIN):
+            word = RESPELT[word]
         return word if word in values else None
 
     def members(self, token: str, type_: Type) -> list[Value]:
@@ -1851,23 +2050,19 @@ class Reader:
         need(all(values), "text", f"{token} is not a value or group of {type_.enum or type_.kind}")
         return values
 
-    def cell(self, line: Line, type_: Type) -> Cell:
-        if line.skip("-"):
-            return ANY
-        if line.peek() in INEQUALITIES:
-            return Cell("bounds", frozenset(line.bounds(type_)))
-        kind = line.take() if line.peek() in ("not", "starts_with") else "in"
-        if kind != "in":
-            line.skip(":")
-        tokens = line.listed(line.take)
-        return Cell(kind, frozenset(v for token in tokens for v in self.members(token, type_)))
+    def cell(self, written: WrittenCell, type_: Type) -> Cell:
+        kind, items = written
+        if kind == "bounds":
+            return Cell(kind, frozenset((op, converted(token, type_)) for op, token in items))
+        return Cell(kind, frozenset(v for token in items for v in self.members(token, type_)))
 
     def output_cell(self, token: str, type_: Type) -> tuple[str, Value]:
         if token == "none" or not is_word(token):
             return "literal", self.members(token, type_)[0]
-        is_name = token in self.in_scope and self.rule.names[token].type.enum == type_.enum
+        name = self.prefix + token
+        is_name = name in self.found.in_scope and self.type_of(name).enum == type_.enum
         value = None if is_name else self.member(token, type_)
-        return ("literal", value) if value else ("name", token)
+        return ("literal", value) if value else ("name", name)
 
     def expression(self, line: Line, power: int = 1) -> tuple[Any, ...]:
         """The outline of an expression whose operators bind at least this tightly."""
@@ -1876,37 +2071,23 @@ class Reader:
             left = self.expression(line)
             line.take(")")
         elif is_word(token) and line.skip("("):
-            left = token, None, *line.listed(lambda: self.expression(line))
-            line.take(")")
+            left = token, None, self.expression(line)
+            while line.take(",", ")") == ",":
+                left += (self.expression(line),)
         else:
-            left = ("name", token) if is_word(token) else outline(own_literal(token))
+            left = ("name", self.prefix + token) if is_word(token) else outline(own_literal(token))
         while BINDING_POWER.get(line.peek(), 0) >= power:
             op = line.take()
             left = op, None, left, self.expression(line, BINDING_POWER[op] + 1)
         return left
 
-    def answer(self, line: Line, type_: Type) -> tuple[Any, ...]:
-        """An expression of a fold, where a lone word may be an enum value."""
-        written = self.expression(line)
-        if written[0] != "name":
-            return written
-        op, value = self.output_cell(written[1], type_)
-        return outline(literal(value, type_)) if op == "literal" else written
-
-    def step(self, name: str, kind: type[T]) -> T:
-        step = self.steps.get(name)
-        if not isinstance(step, kind):
-            raise Failed("text", f"the certificate has no such step as {name}")
-        self.seen["steps"].append(name)
-        self.in_scope.add(name)
-        return step
-
-    # ---- Sections, each read by the method named after its head word
+    # ---- Declarations. Each section is read by the method named after its head word.
 
     def read_rule(self, line: Line, body: list[Line]) -> None:
-        agree(line.name(), self.data["rule"]["name"], "the rule's name")
+        heading = self.found.data["rule"]
+        agree(line.name(), heading["name"], "the rule's name")
         version = "".join(line.take() for _ in range(len(line.rest))).removeprefix("v")
-        agree(version, "".join(tokens_of(self.data["rule"]["version"] or "")), "the version")
+        agree(version, "".join(tokens_of(heading["version"])), "the version")
         self.seen["rule"].append(line)
 
     def read_import(self, line: Line, body: list[Line]) -> None:
@@ -1915,7 +2096,7 @@ class Reader:
             return
         path = "/".join(line.listed(line.take, "/"))
         need(path in STANDARD_ENUMS, "text", f"{path} cannot be imported")
-        if STANDARD_ENUMS[path][0] not in self.seen["enums"]:
+        if self.prefix + STANDARD_ENUMS[path][0] not in self.seen["enums"]:
             self.agree_on_enum(*STANDARD_ENUMS[path])
 
     def read_enum(self, line: Line, body: list[Line]) -> None:
@@ -1929,19 +2110,20 @@ class Reader:
         self.agree_on_enum(name, line.listed(value, "|"))
 
     def agree_on_enum(self, name: str, values: list[str]) -> None:
-        agree(values, self.data["enums"].get(name), f"enum {name}")
-        self.seen["enums"].append(name)
+        agree(values, list(self.rule.enums.get(self.prefix + name, ())), f"enum {name}")
+        self.seen["enums"].append(self.prefix + name)
 
     def read_group(self, line: Line, body: list[Line]) -> None:
         name = line.name()
         line.take("=")
         self.groups[name] = line.listed(line.take)
-        written, certified = (
-            {min(word, RESPELT.get(word, word)) for word in words}
-            for words in (self.groups[name], self.data["groups"].get(name, []))
-        )
-        agree(written, certified, f"group {name}")
-        self.seen["groups"].append(name)
+        if not self.applied_by:
+            written, certified = (
+                {min(word, RESPELT.get(word, word)) for word in words}
+                for words in (self.groups[name], self.found.data["groups"].get(name, []))
+            )
+            agree(written, certified, f"group {name}")
+            self.seen["groups"].append(name)
 
     def read_inputs(self, line: Line, body: list[Line]) -> None:
         self.seen["inputs"] += map(self.field, body)
@@ -1951,82 +2133,66 @@ class Reader:
         self.seen["fields"] += map(self.field, body)
 
     def field(self, line: Line) -> str:
-        name = line.name()
-        line.take(":")
-        type_, bounds = line.type(), []
-        need(name in self.rule.names, "text", f"the certificate has no {name}")
-        agree(type_, self.rule.names[name].type, f"the type of {name}")
-        while line.peek() in ("range", "contract_only"):
-            bounds += line.bounds(type_) if line.take() == "range" else []
-        if line.skip("from"):
-            line.rest.clear()
-        if type_.kind == "rate" and not bounds:
-            bounds = [(">=", ZERO), ("<=", ONE)]
-        if type_.kind == "date":
-            bounds += [(">=", day_number("0001-01-01")), ("<=", day_number("9999-12-31"))]
+        name, type_, bounds = line.field(self.prefix)
+        agree(type_, self.type_of(name), f"the type of {name}")
         if type_.kind in ORDERED:
             self.agree_on_range(name, bounds)
         return name
 
-    def agree_on_range(self, name: str, bounds: list[tuple[str, Fraction]]) -> None:
-        step, present, _, _ = self.model.variables[name]
+    def agree_on_range(self, name: str, bounds: Bounds) -> None:
+        step, present, _, _ = self.found.model.variables[name]
         agree(bounded((-INT64, INT64), bounds, step), present, f"the range of {name}")
 
     def read_outputs(self, line: Line, body: list[Line]) -> None:
         for part in body:
-            name = part.name()
-            part.take(":")
-            need(name in self.rule.outputs, "text", f"the certificate has no output {name}")
-            type_, rounding, output = part.type(), None, self.rule.outputs[name]
-            if part.skip("round"):
-                rounding = part.take(), converted(part.after("("), type_)
-                part.take(")")
-                if type_.kind == "rate" and output.type.step and not type_.step:
-                    type_ = type_._replace(step=rounding[1])
-            certified = output.rounded and (output.rounded.op, output.rounded.operands[1].value)
-            agree((type_, rounding), (output.type, certified), f"output {name}")
-            self.seen["outputs"].append(name)
+            name, type_, rounding = part.output(self.prefix)
+            self.outputs[name] = type_, rounding
+            self.found.column_types[self.prefix + name] = type_
+            if not self.applied_by:
+                need(name in self.rule.outputs, "text", f"the certificate has no output {name}")
+                output = self.rule.outputs[name]
+                agree(
+                    (type_, rounding), (output.type, rounding_of(output.rounded)), f"output {name}"
+                )
+                self.seen["outputs"].append(name)
 
     def read_constraint(self, line: Line, body: list[Line]) -> None:
         self.seen["constraints"].append([line.take(), line.take(), line.take()])
 
-    def definition(self, line: Line, name: str, kind: str) -> Definition:
-        step = self.step(name, Definition)
+    # ---- Definitions and lists
+
+    def definition(self, line: Line, name: str, kind: str, type_: Type) -> Definition:
+        step = self.step(self.prefix + name, Definition)
         agree(kind, step.kind, f"what {name} is")
-        if kind != "result":
-            line.take(":")
-            agree(line.type(), self.rule.names[name].type, f"the type of {name}")
+        agree(type_, self.type_of(step.name), f"the type of {name}")
         line.take("=")
         agree(self.expression(line), outline(step.expression), f"the expression of {name}")
         return step
 
     def read_define(self, line: Line, body: list[Line]) -> None:
-        self.definition(line, line.name(), "define")
-
-    def read_result(self, line: Line, body: list[Line]) -> None:
-        agree(line.take(), next(iter(self.rule.outputs)), "the first output")
-        self.definition(line, "result", "result")
+        self.definition(line, line.name(), "define", line.type(self.prefix))
 
     def read_derive(self, line: Line, body: list[Line]) -> None:
-        step = self.definition(line, line.name(), "derive")
-        type_, line = self.rule.names[step.name].type, body[0] if body else line
-        line.take("range")
-        for op, bound in line.bounds(type_):
-            # The claim must imply the bound, and may have moved it inward to the next step.
-            end = step.claim[op in ("<", "<=")] if step.claim else None
-            moved = abs(end - bound) / (type_.step or ONE) if end is not None else 2
-            near = moved <= 1 if op in ("<", ">") else moved < 1
-            agree(near and COMPARISONS[op](end, bound), True, f"the range of {step.name}")
+        name, type_ = line.name(), line.type(self.prefix)
+        step = self.definition(line, name, "derive", type_)
+        bounds = (body[0] if body else line).range(type_)
+        agree(claims_just(step, bounds, type_), True, f"the range of {name}")
+
+    def read_result(self, line: Line, body: list[Line]) -> None:
+        name = line.take()
+        agree([name], list(self.outputs)[:1], "the first output")
+        kind = "define" if self.applied_by else "result"
+        self.definition(line, "result", kind, self.outputs[name][0])
 
     def read_count(self, line: Line, body: list[Line]) -> None:
         tally = self.tally(line, "count", "where")
         token = line.take() if line.skip("=") else "true"
-        counted = self.members(token, self.rule.names[tally.column].type)
-        agree(counted, [tally.counted], "what is counted")
-        self.tally_range(line, tally.name)
+        agree(self.members(token, self.type_of(tally.column)), [tally.counted], "what is counted")
+        self.agree_on_range(tally.name, [(">=", ZERO), *line.range(NUMBER)])
 
     def read_sum(self, line: Line, body: list[Line]) -> None:
-        self.tally_range(line, self.tally(line, "sum", "of").name)
+        name = self.tally(line, "sum", "of").name
+        self.agree_on_range(name, [(">=", ZERO), *line.range(self.type_of(name))])
 
     def tally(self, line: Line, kind: str, link: str) -> Tally:
         step = self.step(line.name(), Tally)
@@ -2034,173 +2200,119 @@ class Reader:
         agree(written, (step.kind, self.rule.elements, step.column), f"{kind} {step.name}")
         return step
 
-    def tally_range(self, line: Line, name: str) -> None:
-        line.take("range")
-        self.agree_on_range(name, [(">=", ZERO), *line.bounds(self.rule.names[name].type)])
-
     def read_fold(self, line: Line, body: list[Line]) -> None:
         fold = self.step(next(iter(self.rule.outputs)), Fold)
         agree((line.take(), line.after("over")), (fold.column, self.rule.elements), "the fold")
-        type_, written = self.rule.names[fold.name].type, list[tuple[Any, ...]]()
+        type_, written = self.type_of(fold.name), list[tuple[Any, ...]]()
+
+        def answer(part: Line) -> tuple[Any, ...]:
+            """An expression, in which a lone word may be an enum value."""
+            found = self.expression(part)
+            op, value = self.output_cell(found[1], type_) if found[0] == "name" else ("", None)
+            return outline(literal(value, type_)) if op == "literal" else found
+
         for part in body:
             verdict = part.take()
             part.take("->")
             if verdict in ("empty", "exhausted"):
-                written.append((verdict, "", self.answer(part, type_)))
+                written.append((verdict, "", answer(part)))
                 continue
-            action = "stop_with" if part.peek(1) == "with" else part.peek()
-            part.take()
-            part.skip("with")
-            values = [self.answer(part, type_)] if part.rest else []
+            action = part.take()
+            action = "stop_with" if action == "stop" and part.skip("with") else action
+            values = [answer(part)] if part.rest else []
             keys = [self.expression(part)] if part.skip("by") else []
-            verdict = self.member(verdict, self.rule.names[fold.column].type) or verdict
+            verdict = self.member(verdict, self.type_of(fold.column)) or verdict
             written.append((verdict, action, *values, *keys))
         ends = {"empty": Arm("", (fold.empty,)), "exhausted": Arm("", (fold.exhausted,))}
         arms = [*fold.arms.items(), *ends.items()]
         certified = [(verdict, arm.action, *map(outline, arm.expressions)) for verdict, arm in arms]
         agree(Counter(written), Counter(certified), "the fold's arms")
 
+    # ---- Tables and clauses
+
     def read_table(self, line: Line, body: list[Line]) -> None:
-        table, policy, overrides = self.table(line), "unique", []
-        lines = iter(body)
-        for part in lines:
-            if part.skip("policy"):
-                policy = part.take()
-            elif part.skip("overrides"):
-                overrides += part.listed(part.take)
-            else:
-                headings = part.fields()
-                break
-        else:
-            raise Failed("text", "the table has no header")
-        width = next((n for n, tokens in enumerate(headings) if tokens[:1] == ("->",)), 0)
-        agree(headings[:width], [(name,) for name in table.inputs], "the input columns")
-        types = self.output_columns(table, [Line(part.number, h) for h in headings[width:]])
-        self.agree_on_precedence(table, False, policy, overrides)
-
-        @cache
-        def read_field(position: int, tokens: tuple[str, ...]) -> object:
-            cell = Line(part.number, tokens)
-            found = (
-                self.cell(cell, self.rule.names[table.inputs[position]].type)
-                if position < width
-                else self.output_cell(cell.take(), types[position - width])
-            )
-            cell.end()
-            return found
-
-        written = []
-        for part in lines:
-            label = "" if part.peek() == "|" else part.take()
-            fields = part.fields()
-            agree(len(fields), len(headings), f"the width of line {part.number}")
-            written.append((part.number, label, *map(read_field, count(), fields)))
-        self.agree_on_rows(table, written)
+        self.agree_on_table(written_table(line, body, self.prefix))
 
     def read_clause(self, line: Line, body: list[Line]) -> None:
-        table, overrides = self.table(line), []
-        [type_] = self.output_columns(table, [line])
-        whens, thens = [], []
-        for part in body:
-            word = part.take("when", "then", "overrides")
-            if word == "overrides":
-                overrides += part.listed(part.take)
-            elif word == "then":
-                thens.append(self.output_cell(part.take(), type_))
-            else:
-                whens.append((part.number, "", *self.conditions(part, table)))
-        self.agree_on_precedence(table, True, "unique", overrides)
-        self.agree_on_rows(table, [(*when, *thens) for when in whens])
+        self.agree_on_table(written_clause(line, body, self.prefix))
 
-    def conditions(self, line: Line, clause: Table) -> list[Cell]:
-        def condition() -> tuple[str, Cell]:
-            name = line.take(*clause.inputs or [""])
-            return name, self.cell(line, self.rule.names[name].type)
-
-        tests = [] if line.skip("always") else line.listed(condition, "and")
-        agree([name for name, _ in tests], clause.inputs, "the columns tested")
-        return [cell for _, cell in tests]
-
-    def table(self, line: Line) -> Table:
-        name = line.name()
+    def agree_on_table(self, written: WrittenTable) -> None:
+        found, name, rows = self.found, written.name, self.kept_rows(written)
+        for column, stated in written.outputs:
+            if stated:
+                settled = found.column_types.setdefault(column, stated)
+                agree(similar(stated, settled), True, f"the type of {column}")
+        if self.applied_by and not rows:
+            return
         need(name in self.rule.tables, "text", f"the certificate has no table {name}")
+        table, rowset = self.rule.tables[name], found.set_of[name]
         self.seen["tables"].append(name)
-        self.table_lines[name] = line.number
-        return self.rule.tables[name]
+        agree(self.applied_by, table.applied_by, f"where {name} comes from")
+        agree(
+            (written.clause, written.policy), (table.clause, table.policy), f"the policy of {name}"
+        )
+        agree(written.inputs, table.inputs, "the input columns")
+        agree([column for column, _ in written.outputs], rowset.outputs, "the output columns")
+        for column in rowset.outputs:
+            settled = found.column_types.get(column, Type("unstated"))
+            agree(settled, self.type_of(column), f"the type of {column}")
 
-    def output_columns(self, table: Table, headings: list[Line]) -> list[Type]:
-        rowset = self.set_of[table.name]
-        agree(len(headings), len(rowset.outputs), "the output columns")
-        for heading, name in zip(headings, rowset.outputs, strict=True):
-            heading.skip("->")
-            agree(heading.name(), name, "the output columns")
-            type_ = self.rule.names[name].type
-            declared = [self.rule.outputs[name].type] if name in self.rule.outputs else []
-            if heading.skip(":"):
-                declared.append(heading.type())
-                agree(similar(declared[-1], type_), True, f"the type of {name}")
-            if table.name == rowset.name:  # The first table, or the output, settles the type.
-                settled = bool(declared) and declared[0].stepless == type_.stepless
-                agree(settled, True, f"the type of {name}")
-            heading.end()
-        return [self.rule.names[name].type for name in rowset.outputs]
+        cell = cache(lambda item, column: self.cell(item, self.type_of(column)))
+        output_cell = cache(lambda token, column: self.output_cell(token, self.type_of(column)))
+        agree(len(rows), len(table.rows), f"the number of rows in {name}")
+        for ours, theirs in zip(rows, table.rows, strict=True):
+            place = ours.number, ours.label, self.apply_line or ours.line
+            cells = tuple(map(cell, ours.cells, table.inputs))
+            outputs = list(map(output_cell, ours.outputs, rowset.outputs))
+            certified = theirs.cells, [(node.op, node.value) for node in theirs.outputs]
+            what = f"{name} row {ours.number}"
+            agree((cells, outputs), certified, what)
+            agree(place, (theirs.number, theirs.label, theirs.line), f"the place of {what}")
+        if name == found.last_member[rowset.name, self.applied_by]:
+            found.in_scope.update(rowset.outputs)
 
-    def agree_on_precedence(self, table: Table, clause: bool, policy: str, refs: list[str]) -> None:
-        targets: set[tuple[str, int | None]] = set()
-        for ref in refs:
-            name, _, label = ref.rpartition(":")
-            if ref in self.rule.tables:
-                targets.add((ref, None))
-                continue
-            rows = self.rule.tables[name].rows if name in self.rule.tables else []
-            numbers = [row.number for row in rows if row.label == label]
-            need(numbers, "text", f"the certificate has no {ref} to override")
-            targets.add((name, numbers[0]))
-        agree((clause, policy), (table.clause, table.policy), f"the policy of {table.name}")
-        agree(targets, set(table.overrides), f"what {table.name} overrides")
+    def kept_rows(self, table: WrittenTable) -> list[WrittenRow]:
+        """The rows that `except` leaves. Also notes what it means to override this table or a row
+        of it: what `except` removed stands for all that it would have beaten."""
+        name, targets = table.name, self.found.targets
+        for ref in table.overrides:
+            need(ref in targets, "text", f"there is no {ref} above to override")
+        beaten = self.found.overrides[name] = [t for ref in table.overrides for t in targets[ref]]
+        kept: list[WrittenRow] = []
+        for row in reversed(table.rows):
+            ref = f"{name}:{row.label}"
+            if name in self.excepted or ref in self.excepted:
+                below = kept[-1:] if table.policy == "first" else []
+                meant = [*beaten, *((name, lower.number) for lower in below)]
+            else:
+                meant = [(name, row.number)]
+                kept.append(row)
+            if row.label:
+                targets.setdefault(ref, meant)
+        targets[name] = [(name, None)] if kept else beaten
+        return kept[::-1]
 
-    def agree_on_rows(self, table: Table, written: Sequence[tuple[Any, ...]]) -> None:
-        agree(len(written), len(table.rows), f"the number of rows in {table.name}")
-        for number, (found, row) in enumerate(zip(written, table.rows, strict=True), 1):
-            outputs = [(node.op, node.value) for node in row.outputs]
-            certified = row.number, row.line, row.label, *row.cells, *outputs
-            agree((number, *found), certified, f"{table.name} row {number}")
-        self.close_set(table)
-
-    def close_set(self, table: Table) -> None:
-        """A set's names come into scope after its last member."""
-        rowset = self.set_of[table.name]
-        if table.name == next(reversed(rowset.tables)):
-            self.in_scope.update(rowset.outputs)
+    # ---- Applied rules and machines
 
     def read_apply(self, line: Line, body: list[Line]) -> None:
-        """The callee is not read. What it brought in must at least keep to its own names."""
-        name = line.name()
-        prefix, last = f"{name}:", (body or [line])[-1].number
-        self.seen["apply"].append(name)
-        for step in self.steps.values():
-            if isinstance(step, Definition) and step.applied_by == name:
-                # An output of the callee may take any name, but is made of the callee's values.
-                reads = {read.startswith(prefix) for read in names_in(step.expression)}
-                own = step.name.startswith(prefix) or reads == {True}
-                need(own and step.kind != "result", "apply", f"{step.name} is not the callee's")
-                self.in_scope.add(step.name)
-        for table in self.rule.tables.values():
-            if table.applied_by == name:
-                names = [table.name, *self.set_of[table.name].outputs]
-                own = all(n.startswith(prefix) for n in names)
-                placed = all(line.number <= row.line <= last for row in table.rows)
-                need(own and placed, "apply", f"{table.name} is not the callee's")
-                self.table_lines[table.name] = line.number
-                self.close_set(table)
-        for part in (line, *body):
-            part.rest.clear()
+        name, written = line.name(), converted(line.after("="), Type("string"))
+        path = os.path.join(os.path.dirname(self.path), written)
+        if not os.path.isfile(path):
+            self.found.trust_apply(name, written)
+            for part in (line, *body):
+                part.rest.clear()
+            return
+        source = read_limited(path, MAX_RULE_BYTES)
+        pin = f"sha256:{hashlib.sha256(source).hexdigest()[:16]}"
+        need(line.rest and line.take().lower() == pin, "digest", f"{path} is not the file pinned")
+        with within(path):
+            AppliedReader(self, name, line.number, body).check(source)
 
     def read_machine(self, line: Line, body: list[Line]) -> None:
         machine = self.rule.machine
         need(machine, "text", "the certificate has no machine")
         agree((line.name(), line.after("over")), (machine["name"], machine["table"]), "the machine")
-        state_type = self.rule.names[machine["carry"][0]].type
+        state_type = self.type_of(machine["carry"][0])
 
         def states(part: Line) -> set[Value]:
             return {v for word in part.listed(part.take) for v in self.members(word, state_type)}
@@ -2217,8 +2329,8 @@ class Reader:
                 part.take("after")
                 found[word].append((banned, states(part)))
             elif word == "once":
-                output = part.take(*self.rule.outputs)
-                found[word].append((output, self.cell(part, self.rule.outputs[output].type)))
+                output = part.take(*self.outputs)
+                found[word].append((output, self.cell(part.cell(), self.outputs[output][0])))
             else:
                 found[word] += states(part)
         agree(found["carry"], machine["carry"], "carry")
@@ -2230,32 +2342,111 @@ class Reader:
         self.seen["machine"].append(line)
 
 
-# ==== 9. Command line =============================================================================
+class AppliedReader(Reader):
+    """Reads an applied file as it is inlined: its inputs are bindings and its outputs defines."""
+
+    skipped = (*Reader.skipped, "rule", "machine")
+
+    def __init__(self, caller: Reader, name: str, line_number: int, body: list[Line]) -> None:
+        super().__init__(caller.found, caller.path, name)
+        self.caller, self.apply_line, self.has_result = caller, line_number, False
+        self.bindings: dict[str, Line] = {}
+        self.renamed: dict[str, str] = {}
+        for part in body:
+            word = part.take()
+            if word == "except":
+                self.excepted.update(self.prefix + ref for ref in part.listed(part.take))
+            elif part.take("=", "->") == "=":
+                self.bindings[word] = part  # The caller refuses a line that is left unread.
+            else:
+                self.renamed[word] = part.name()
+
+    def check(self, source: bytes) -> None:
+        super().check(source)
+        known = self.excepted <= self.found.targets.keys() and self.renamed.keys() <= {
+            *self.outputs
+        }
+        need(known, "text", "the apply names something that this file does not have")
+        for position, (name, (type_, rounding)) in enumerate(self.outputs.items()):
+            value = "name", self.prefix + ("result" if self.has_result and not position else name)
+            step = self.step(self.renamed.get(name, name), Definition)
+            node, stated = step.expression, self.type_of(step.name)
+            if node.op == "remap":  # Prefectures, into the caller's spelling.
+                standard = [name for name, _ in STANDARD_ENUMS.values()]
+                sides = type_.enum.removeprefix(self.prefix), stated.enum
+                agree(all(side in standard for side in sides), True, f"the type of {step.name}")
+                type_ = type_._replace(enum=stated.enum)
+                self.agree_on_remap(step, {})
+            agree(type_, stated, f"the type of {step.name}")
+            operand = node.operands[0] if rounding or node.op == "remap" else node
+            certified = step.kind, outline(operand), rounding_of(node)
+            agree(("define", value, rounding), certified, f"output {name}")
+
+    def read_inputs(self, line: Line, body: list[Line]) -> None:
+        for part in body:
+            name, type_, bounds = part.field(self.prefix)
+            need(name in self.bindings, "text", f"{name} is not bound")
+            binding = self.bindings[name]
+            token, step = binding.take(), self.step(self.prefix + name, Definition)
+            agree(("binding", type_), (step.kind, self.type_of(step.name)), f"the type of {name}")
+            node, what = step.expression, f"what {name} is bound to"
+            if type_.enum and token in self.found.in_scope and self.type_of(token).enum:
+                agree(("remap", {token}), (node.op, names_in(node)), what)
+                pairs = binding.listed(binding.arrow) if binding.skip("with") else []
+                ours = self.type_of(token)
+                self.agree_on_remap(step, {self.member(a, ours) or a: b for a, b in pairs})
+            else:
+                agree(self.caller.output_cell(token, type_), (node.op, node.value), what)
+            if step.claim or not type_.optional:
+                agree(claims_just(step, bounds, type_), True, f"the range of {name}")
+            elif not all(COMPARISONS[op](end, n) for op, n in bounds for end in node.extent[:2]):
+                self.found.caveats.trusted.append(f"that {step.name} stays in its range")
+
+    def agree_on_remap(self, step: Definition, pairs: dict[str, str]) -> None:
+        """A value goes where the pairs send it, or else to the value of the same name."""
+        sources = self.rule.enums[step.expression.operands[0].type.enum]
+        target = self.type_of(step.name)
+        written = {ours: self.member(pairs.get(ours, ours), target) for ours in [*sources, *pairs]}
+        certified = {ours: theirs for ours, theirs in step.expression.value.items() if ours}
+        agree(written, certified, f"how {step.name} maps its values")
+
+    def read_constraint(self, line: Line, body: list[Line]) -> None:
+        written = " ".join(line.take() for _ in range(3))
+        self.found.caveats.trusted.append(f"that apply {self.applied_by} meets {written}")
+
+    def read_result(self, line: Line, body: list[Line]) -> None:
+        self.has_result = True
+        super().read_result(line, body)
+
+    def read_apply(self, line: Line, body: list[Line]) -> None:
+        raise Failed("text", "a rule with an apply or a list cannot be applied")
+
+    read_elements = read_fold = read_count = read_sum = read_apply
 
 
-def recheck(data: Json, source: bytes | None) -> Caveats:
+# ==== 10. Command line ============================================================================
+
+
+def recheck(data: Json, rule_path: str | None) -> Caveats:
     """Raises Failed unless the certificate holds, for this rule file if one is given."""
     if data["format"] != "rulec-certificate" or exactly(int, data["version"]) != 1:
         raise Unreadable("this program reads only version 1 of rulec-certificate")
-    caveats = Caveats()
-    if source is None:
-        caveats.trusted.append("that the certificate describes your rule; give --rule to check")
-    else:
+    caveats, source = Caveats(exactly(str, data["rule"]["name"])), b""
+    if rule_path is not None:
+        source = read_limited(rule_path, MAX_RULE_BYTES)
         digest = hashlib.sha256(source).hexdigest()
         need(digest == data["rule"]["sha256"], "digest", "it was made from another file")
-    rule = Rule(data)
-    model = prove(rule, caveats)
+    model = prove(Rule(data), caveats)
     evaluator = Evaluator(model)
     replay_reach_calls(evaluator)
-    if rule.machine is not None:
+    if model.rule.machine is not None:
         check_machine(evaluator, caveats)
-    if source is not None:
-        Reader(data, model).check(source)
-    definitions = [step for step in rule.all_steps if isinstance(step, Definition)]
-    brought: list[Definition | Table] = [*definitions, *rule.tables.values()]
-    for name in sorted({item.applied_by for item in brought} - {""}):
-        names = ", ".join(item.name for item in brought if item.applied_by == name)
-        caveats.trusted.append(f"what apply {name} brought in ({names})")
+    if rule_path is None:
+        caveats.trusted.append("that the certificate describes your rule; give --rule to check")
+    else:
+        found = Found(data, model, caveats)
+        Reader(found, rule_path).check(source)
+        found.check_nothing_added()
     return caveats
 
 
@@ -2291,10 +2482,15 @@ def say(text: str, stream: Any) -> None:
     """Prints one line, whatever the names in it hold and whatever the terminal can show."""
     line = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
     encoding = stream.encoding or "utf-8"
-    print(line.encode(encoding, "backslashreplace").decode(encoding), file=stream)
+    try:
+        print(line.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+    except BrokenPipeError:  # The reader has gone, but the exit status still gives the verdict.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-def report(name: str, caveats: Caveats, strict: bool) -> int:
+def report(caveats: Caveats, strict: bool) -> int:
+    """Each line opens with fixed words, so that no name can pose as a verdict."""
+    name = caveats.rule
     listed = [f"taken on trust: {item}" for item in caveats.trusted]
     listed += [f"never fires: {item}" for item in caveats.dead]
     listed += [f"not proved: {item}" for item in caveats.undecided]
@@ -2302,7 +2498,7 @@ def report(name: str, caveats: Caveats, strict: bool) -> int:
     if fails:
         say(f"FAILED [strict] {name}: some claims were left undecided", sys.stdout)
     elif listed:
-        say(f"{name}: the evidence holds, with these reservations", sys.stdout)
+        say(f"the evidence for {name} holds, with these reservations", sys.stdout)
     else:
         say(f"ok {name}: every claim is proved, and matches the rule's text", sys.stdout)
     for line in listed:
@@ -2318,9 +2514,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     options = parser.parse_args(argv)
     path = None if options.certificate == "-" else options.certificate
     try:
-        source = None if options.rule is None else read_limited(options.rule, MAX_RULE_BYTES)
-        data = load(read_limited(path, MAX_CERTIFICATE_BYTES))
-        name, caveats = data["rule"]["name"], recheck(data, source)
+        caveats = recheck(load(read_limited(path, MAX_CERTIFICATE_BYTES)), options.rule)
     except Failed as failure:
         say(f"FAILED [{failure.check}] {failure.why}", sys.stdout)
         return 1
@@ -2334,10 +2528,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         # JSON of the wrong shape ends here, wherever it is first touched.
         problem = f"the certificate is malformed ({type(error).__name__}: {error!s:.80})"
     else:
-        return report(name, caveats, options.strict)
+        return report(caveats, options.strict)
     say(f"unreadable: {problem}", sys.stderr)
     return 2
 
 
 if __name__ == "__main__":
+    gc.disable()  # A third of the time otherwise goes to looking for cycles, and there are few.
     sys.exit(main())

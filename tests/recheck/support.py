@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import re
+import shutil
 import tempfile
 from contextlib import redirect_stderr, redirect_stdout
 from functools import cache
@@ -15,6 +16,7 @@ from rulec.check import check, files_beside
 from tools import recheck
 
 RULES = Path(__file__).parent / "rules"
+APPLIED = RULES / "parcel.rule", RULES / "terms.rule"
 
 
 class Verdict(NamedTuple):
@@ -52,22 +54,24 @@ def run(*arguments):
     return Verdict(status, out.getvalue(), err.getvalue())
 
 
-def run_on_bytes(certificate, source=None, *options):
+def run_on_bytes(certificate, source=None, *options, beside=APPLIED):
     with tempfile.TemporaryDirectory() as folder:
         certificate_path, rule_path = Path(folder, "certificate.json"), Path(folder, "a.rule")
         certificate_path.write_bytes(certificate)
         if source is not None:
+            for path in beside:
+                shutil.copy(path, folder)
             rule_path.write_bytes(source)
             options = ("--rule", rule_path, *options)
         return run(*options, certificate_path)
 
 
-def verdict_on(certificate, text=None, *options):
+def verdict_on(certificate, text=None, *options, beside=APPLIED):
     """With a text, the certificate is first given its digest, as any forger would do."""
     source = None if text is None else text.encode()
     if source is not None:
         certificate["rule"]["sha256"] = hashlib.sha256(source).hexdigest()
-    return run_on_bytes(json.dumps(certificate).encode(), source, *options)
+    return run_on_bytes(json.dumps(certificate).encode(), source, *options, beside=beside)
 
 
 def step(certificate, name):
@@ -79,6 +83,10 @@ def step(certificate, name):
 
 def rows(certificate, name):
     return step(certificate, name)["tables"][0]["rows"]
+
+
+def nodes(tree, kind):
+    return [node for node in tree if node[0] == kind]
 
 
 def number(value):

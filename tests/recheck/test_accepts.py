@@ -1,5 +1,7 @@
 """True certificates pass, and plain success is printed only when nothing is left to trust."""
 
+import hashlib
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +12,7 @@ from tests.recheck.support import (
     RULES,
     certificate_bytes,
     certified,
-    run_on_bytes,
+    run,
     step,
     text_of,
     verdict_on,
@@ -22,10 +24,12 @@ PATHS = sorted([*RULES.glob("*.rule"), *PROJECT_RULES.rglob("*.rule")])
 
 
 @pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
-def test_a_true_certificate_passes(path):
-    source = path.read_bytes()
-    verdict = run_on_bytes(certificate_bytes(source, path.parent), source, "--strict")
+def test_a_true_certificate_passes(path, tmp_path):
+    certificate = tmp_path / "certificate.json"
+    certificate.write_bytes(certificate_bytes(path.read_bytes(), path.parent))
+    verdict = run("--strict", "--rule", path, certificate)
     assert (verdict.status, verdict.err) == (0, ""), verdict
+    assert "is missing" not in verdict.out
 
 
 def test_plain_success_is_one_line():
@@ -45,7 +49,7 @@ def test_without_the_rule_its_text_is_taken_on_trust():
 @pytest.mark.parametrize(
     ("name", "listed"),
     [
-        ("caller", "taken on trust: what apply post brought in"),
+        ("caller", "never fires: post:base row 5"),
         ("stacked", "never fires: bands row 5"),
     ],
 )
@@ -55,6 +59,36 @@ def test_a_reservation_is_listed_in_place_of_success(name, listed):
     assert verdict.status == 0
     assert not verdict.out.startswith("ok")
     assert listed in verdict.out
+
+
+@pytest.mark.parametrize("name", ["caller", "inlined"])
+def test_an_applied_file_that_is_missing_is_taken_on_trust(name):
+    text = text_of(name)
+    verdict = verdict_on(certified(text), text, "--strict", beside=())
+    assert verdict.status == 0
+    assert re.search(r"taken on trust: what apply \w+ brought in .*rule is missing", verdict.out)
+
+
+def test_an_applied_file_that_is_read_leaves_nothing_on_trust():
+    text = text_of("inlined")
+    assert verdict_on(certified(text), text).out.startswith("ok")
+
+
+def test_the_constraint_of_an_applied_rule_is_taken_on_trust():
+    pin = hashlib.sha256((RULES / "refund.rule").read_bytes()).hexdigest()[:16]
+    text = f"""rule fixed
+        inputs
+          days : number range >=0 <=30
+        outputs
+          back : money[EUR, incl_tax] round down(1EUR)
+        apply r = "refund.rule" sha256:{pin}
+          paid = 90EUR
+          used = days
+          total = 30
+          cut = 1%
+    """
+    verdict = verdict_on(certified(text), text, beside=[RULES / "refund.rule"])
+    assert verdict.out.splitlines()[1:] == ["  taken on trust: that apply r meets used <= total"]
 
 
 def leave_row_unknown(certificate):
@@ -113,6 +147,20 @@ def test_it_runs_alone_on_standard_input():
         capture_output=True,
     )
     assert (done.returncode, done.stdout[:3], done.stderr) == (0, b"ok ", b"")
+
+
+def test_the_deepest_expression_is_read():
+    deep = "min(9, " * 190 + "a" + ")" * 190
+    text = text_of("squares") + f"define deep : number = {deep}"
+    assert verdict_on(certified(text), text).out.startswith("ok")
+
+
+def test_a_tree_may_be_deeper_than_the_stack():
+    text = text_of("parcel")
+    certificate = certified(text)
+    needless = [["split", "weight", []], ["empty", "weight"]]
+    step(certificate, "base")["tree"][:0] = needless * 2 * sys.getrecursionlimit()
+    assert verdict_on(certificate, text).out.startswith("ok")
 
 
 def test_rows_are_found_in_every_block_of_the_index(monkeypatch):

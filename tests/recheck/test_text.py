@@ -1,5 +1,7 @@
 """A certificate for one rule does not pass for another, even with the digest swapped."""
 
+import hashlib
+import re
 from pathlib import Path
 
 import pytest
@@ -22,6 +24,37 @@ def test_an_edited_rule_is_told_from_its_old_certificate(name, old, new, named):
 def test_another_file_s_digest():
     source = text_of("parcel").encode()
     assert run_on_bytes(certificate_bytes(source), source + b"# a note").check == "digest"
+
+
+def test_an_applied_file_must_be_the_one_pinned(tmp_path):
+    changed = tmp_path / "parcel.rule"
+    changed.write_text(text_of("parcel") + "# a note", encoding="utf-8")
+    text = text_of("caller")
+    assert verdict_on(certified(text), text, beside=[changed]).check == "digest"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "named"),
+    [
+        ("| 6  ", "| 8  ", "t:special row 2"),
+        ("<=20", "<=19", "the range of total"),
+        ("round up(1)", "round down(1)", "output points"),
+        ("down(0.1%)", "down(0.5%)", "the type of t:share"),
+        ("points + 1", "points + 2", "the expression of result"),
+        ("modest = low, mid", "modest = low", "t:usual row 1"),
+        ("overrides special:one", "overrides usual", "what t:capital overrides"),
+        ("low | mid | high", "low | mid | high | more", "enum grade"),
+    ],
+)
+def test_an_edited_applied_file_is_told_even_with_a_new_pin(tmp_path, old, new, named):
+    terms, text = text_of("terms"), text_of("inlined")
+    assert terms.count(old) == 1
+    changed = tmp_path / "terms.rule"
+    changed.write_bytes(terms.replace(old, new).encode())
+    pin = hashlib.sha256(changed.read_bytes()).hexdigest()[:16]
+    verdict = verdict_on(certified(text), re.sub(r"(?<=sha256:)\w+", pin, text), beside=[changed])
+    assert verdict.check == "text"
+    assert named in verdict.out
 
 
 def test_an_edited_comment_needs_only_a_new_digest():

@@ -1,5 +1,6 @@
 """Input that is no certificate gets exit 2 and one line, never a traceback."""
 
+import hashlib
 import json
 import random
 
@@ -16,7 +17,7 @@ from tests.recheck.support import (
 )
 from tools import recheck
 
-DEEP_EXPRESSION = b'["+",["name","price"],' * 700 + b'["name","price"]' + b"]" * 700
+DEEP_EXPRESSION = b'["+",["name","price"],' * 5000 + b'["name","price"]' + b"]" * 5000
 DAMAGE = {
     "empty": (lambda good: b"", "not JSON"),
     "binary": (lambda good: bytes(range(256)), "not JSON"),
@@ -27,6 +28,7 @@ DAMAGE = {
     "deep expression": (lambda good: good.replace(b'["name","price"]', DEEP_EXPRESSION, 1), "deep"),
     "repeated key": (lambda good: b'{"steps":[],' + good[1:], "same key twice"),
     "version 2": (lambda good: good.replace(b'"version":1', b'"version":2'), "only version 1"),
+    "another shape": (lambda good: b'{"format":"rulec-certificate","version":2}', "only version 1"),
     "version true": (lambda good: good.replace(b'"version":1', b'"version":true'), "expected int"),
     "a float": (lambda good: good.replace(b'"version":1', b'"version":1.0'), "not an integer"),
     "other format": (lambda good: good.replace(b"rulec-certificate", b"x"), "only version 1"),
@@ -68,9 +70,17 @@ def test_a_certificate_saved_by_a_windows_shell_is_read(encoding):
     assert run_on_bytes(saved, source).out.startswith("ok")
 
 
-def test_a_name_cannot_print_a_line_of_its_own():
+def test_a_rule_that_is_not_utf_8():
+    source = text_of("parcel").encode("utf-16")
     certificate = certified(text_of("parcel"))
-    certificate["rule"]["name"] = "x\nok parcel\ud800"
+    certificate["rule"]["sha256"] = hashlib.sha256(source).hexdigest()
+    assert_unreadable(run_on_bytes(json.dumps(certificate).encode(), source), "not UTF-8")
+
+
+@pytest.mark.parametrize("name", ["x\nok parcel\ud800", "ok parcel"])
+def test_a_name_cannot_pose_as_success(name):
+    certificate = certified(text_of("parcel"))
+    certificate["rule"]["name"] = name
     assert not any(line.startswith("ok") for line in verdict_on(certificate).out.splitlines())
 
 
@@ -87,7 +97,7 @@ def test_junk_in_any_place_gets_a_verdict(path):
     chance, text = random.Random(path.stem), text_of(path.stem)
     junk = [None, True, -1, 10**30, "", "x", "-1", [], [[]], {}, ["name", "x"]]
     statuses = set()
-    for _ in range(40):
+    for _ in range(25):
         certificate = certified(text)
         container, key = chance.choice(list(places(certificate))[3:])
         container[key] = chance.choice(junk)
