@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from rulec.analyze import literals
 from rulec.analyze.enums import distinct
 from rulec.analyze.literals import Limits
-from rulec.analyze.scope import DeclaredOutput, Scope, ValueKind, duplicate
+from rulec.analyze.scope import DeclaredOutput, Scope, ValueKind, duplicate, value_names
 from rulec.analyze.types import alike, mismatch, resolve_type
 from rulec.diagnostics.finding import Fix, say
 from rulec.model.rule import RESULT, Constraint, Input, Output, Range, Rounding
@@ -29,6 +29,7 @@ def check_aliases(scope: Scope) -> None:
     named = [("my_rule", file.name)]
     named += [(f"input_{n}", given.name) for n, given in enumerate(file.inputs, 1)]
     named += [(f"output_{n}", output.name) for n, output in enumerate(file.outputs, 1)]
+    taken = {name.alias for name in value_names(file)}
     for placeholder, name in named:
         if _IDENTIFIER.fullmatch(name.alias):
             continue
@@ -36,6 +37,8 @@ def check_aliases(scope: Scope) -> None:
         note = say("Generated code uses the alias: ASCII letters, digits and `_`, in parentheses.")
         if "（" in name.text:
             note = say("Full-width parentheses are part of the name. An alias takes ASCII ones.")
+        while placeholder in taken:
+            placeholder += "_"
         fix = Fix("add_alias", f"{name.text}({placeholder})")
         scope.findings.report(Fault("E011", name.whole_span, label, note, fix=fix))
 

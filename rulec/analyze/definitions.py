@@ -48,7 +48,7 @@ def check_against_output(scope: Scope, name: tree.Name, type_: Type, span: Span)
 
 
 def _body(scope: Scope, written: tree.Definition, type_: Type) -> Expression:
-    if written.keyword == "derive" and not type_.is_ordered:
+    if written.keyword == "derive" and not (type_.is_ordered or written.range):
         label = say("a `derive` has a range, and `{type}` has no order", type=spell_type(type_))
         raise Fault("E103", written.type.span, label, say("Use `define`."))
     expression = _declared_as(scope, written.expression, type_)

@@ -222,7 +222,10 @@ def _unknown_heading(name: tree.Name, known: _Types, role: str) -> Fault:
 
 def _missing_columns(code: str, grid: tree.Grid, names: list[str], fix: Fix | None = None) -> Fault:
     label = say("no column for {names}", names=listed(names))
-    notes = [say("The expected outputs come after `->`.")] if code == "E111" else []
+    notes = {
+        "E111": [say("The expected outputs come after `->`.")],
+        "E025": [say("Each cell of that column names a `sequence`.")],
+    }.get(code, [])
     return Fault(code, grid.header.span, label, *notes, fix=fix or Fix())
 
 

@@ -145,7 +145,7 @@ def read_limits(written: tree.Range, type_: Type, unwritten: Limits | None = Non
     high = min((value for value, op in ends if op[0] == "<"), default=unwritten.high)
     limits = Limits(low, high, (low, ">") in ends, (high, "<") in ends)
     if low > high or (low == high and (limits.low_excluded or limits.high_excluded)):
-        raise _empty_range(written.span)
+        raise empty_range(written.span)
     return limits
 
 
@@ -153,12 +153,13 @@ def wire_range(limits: Limits, type_: Type, span: Span) -> Range:
     """The range of a value that is exchanged as a 64-bit count of units or steps."""
     inside = limits.on_step(type_.wire_step)
     if inside.low > inside.high:
-        raise _empty_range(span)
+        raise empty_range(span)
     if max(-inside.low, inside.high) > INT64_MAX * type_.wire_step:
         note = say("A value is held as a count of its unit, of at most {limit}.", limit=INT64_MAX)
         raise Fault("E108", span, say("this range does not fit in 64 bits"), note)
     return inside
 
 
-def _empty_range(span: Span) -> Fault:
-    return Fault("E061", span, say("no value is inside this range"))
+def empty_range(span: Span) -> Fault:
+    note = say("The lower bound follows `>=` or `>`, and the upper bound `<=` or `<`.")
+    return Fault("E061", span, say("no value is inside this range"), note)

@@ -4,6 +4,7 @@ from fractions import Fraction
 
 from msgspec.structs import replace
 
+from rulec.analyze.literals import empty_range
 from rulec.analyze.scope import Scope
 from rulec.diagnostics.finding import say
 from rulec.model.expressions import Ref, Text
@@ -36,8 +37,7 @@ def settle_ranges(scope: Scope, rule: Rule, steps: list[Step]) -> list[Step]:
             assert limits
             inside = limits.on_step(Fraction(1, known[step.name].scale))
             if inside.low > inside.high:
-                label = say("no value is inside this range")
-                scope.findings.report(Fault("E061", scope.places.values[step.name], label))
+                scope.findings.report(empty_range(scope.places.values[step.name]))
             else:
                 step = replace(step, **{"range" if isinstance(step, Tally) else "claim": inside})
         settled.append(step)

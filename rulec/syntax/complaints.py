@@ -1,6 +1,9 @@
 """The narrowest finding for a line or a cell that the grammar rejects."""
 
+from typing import get_args
+
 from rulec.diagnostics.finding import Prose, Span, say
+from rulec.model.expressions import Order
 from rulec.syntax.faults import Fault, covering, just_after
 from rulec.syntax.lexer import Token
 from rulec.syntax.suggestions import listed
@@ -35,7 +38,7 @@ _FORMS = {
     "input_line": ("E058", "NAME : TYPE range >=LOW <=HIGH"),
     "field_line": ("E058", "NAME : TYPE range >=LOW <=HIGH"),
     "output_line": ("E058", "NAME : TYPE round up|down|half_up|half_down|half_even(GRID)"),
-    "constraint_line": ("E017", "constraint INPUT <|<=|>|>= INPUT"),
+    "constraint_line": ("E017", *(f"constraint INPUT {op} INPUT" for op in get_args(Order))),
     "derive_line": ("E058", "derive NAME : TYPE = EXPRESSION range >=LOW <=HIGH"),
     "range_line": ("E058", "range >=LOW <=HIGH"),
     "define_line": ("E058", "define NAME : TYPE = EXPRESSION"),
@@ -98,7 +101,10 @@ _BEFORE_ANSWER = ("with", "take_unique", "take_first", "keep_max")
 
 
 def expected_form(start: str) -> Prose:
-    return say("Expected form: {forms}.", forms=listed(_FORMS[start][1:]))
+    _, *forms = _FORMS[start]
+    if len(forms) > 1:
+        return say("Expected one of: {forms}.", forms=listed(forms))
+    return say("Expected form: {forms}.", forms=listed(forms))
 
 
 def reserved_word(name: Name) -> Fault:

@@ -22,6 +22,7 @@ class Fault(Exception):
         self, code: str, span: Span, label: Prose, *notes: Prose, fix: Fix = _NO_FIX
     ) -> None:
         self.finding = Finding(code, (span.labelled(label),), notes, fix=fix)
+        self.further: list[Fault] = []  # in the same line or cell
 
     def also(self, span: Span, label: Prose) -> "Fault":
         self.finding = replace(self.finding, spans=(*self.finding.spans, span.labelled(label)))
@@ -37,6 +38,8 @@ class Fault(Exception):
         first, *others = self.finding.spans
         placed = Span(cell.line, cell.column + first.column, first.length, first.label)
         self.finding = replace(self.finding, spans=(placed, *others))
+        for fault in self.further:
+            fault.within(cell)
         return self
 
 
@@ -50,7 +53,10 @@ class Findings(list[Finding]):
     errors = 0
 
     def report(self, fault: Fault) -> None:
-        finding = fault.finding
+        for each in (fault, *fault.further):
+            self._add(each.finding)
+
+    def _add(self, finding: Finding) -> None:
         self.errors += finding.is_error
         if self.errors < _MOST_ERRORS:
             self.append(finding)

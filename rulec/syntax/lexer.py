@@ -34,11 +34,12 @@ _TO_ASCII = str.maketrans(
     {"→": "->", "≦": "<=", "≧": ">="}
     | dict(zip("・、，＜＞×÷−＋？％０１２３４５６７８９", ",,,<>*/-+?%0123456789", strict=True))
 )
+_MOST_FAULTS = 20  # in one line or cell
 _MULTIPLIERS = {"": 1, "万": 10**4, "億": 10**8, "兆": 10**12}
 
 _DIGIT = "[0-9０-９]"
 _DIGITS = f"{_DIGIT}[0-9０-９_]*+"
-_UNIT = "(?:[A-Za-z][A-Za-z0-9]*+|[円銭坪℃℉%％])*+"
+_UNIT = "(?:[A-Za-z][A-Za-z0-9０-９]*+|[円銭坪℃℉%％])*+"
 _NUMBER_TAIL = rf"(?:\.{_DIGITS})?[万億兆]?{_UNIT}"
 _IN_WORD = r"""[^\s\x00-\x1f\x7f#"\-<>=+*/|,:()\[\]?@.→・、，≦≧＜＞×÷−]"""
 WORD = rf"(?:[^\W\d]|[℃℉]){_IN_WORD}*+"
@@ -64,6 +65,7 @@ _NUMBER_PARTS = re.compile(r"(-?[0-9]+)\.?([0-9]*)([万億兆]?)(.*)")
 def tokenize(text: str, line: int = 0, column: int = 0) -> list[Token]:
     """The tokens of text without a comment, which starts at the given place. Raises Fault."""
     tokens: list[Token] = []
+    faults: list[Fault] = []
     end = 0
     for match in _TOKEN.finditer(text.rstrip()):
         kind = str(match.lastgroup)
@@ -72,10 +74,19 @@ def tokenize(text: str, line: int = 0, column: int = 0) -> list[Token]:
         end = match.end()
         span = Span(line, column, byte_length(written))
         column += span.length
-        tokens.append(_token(kind, written, span))
+        try:
+            tokens.append(_token(kind, written, span))
+        except Fault as fault:
+            faults.append(fault)
+            # After a mistyped number or date the rest of the line still makes sense.
+            if kind not in ("grouped", "DATE") or len(faults) == _MOST_FAULTS:
+                break
         if len(tokens) > MAX_TOKENS:
             limit = say("A line may have at most {limit} words and symbols.", limit=MAX_TOKENS)
             raise over_limit(span, limit)
+    if faults:
+        faults[0].further = faults[1:]
+        raise faults[0]
     return tokens
 
 

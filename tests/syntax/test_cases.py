@@ -1,0 +1,11 @@
+from pathlib import Path
+
+from rulec.syntax import parse
+from tests.syntax.annotated import each_case
+
+
+@each_case(Path(__file__).with_name("cases"))
+def test_draws_exactly_the_marked_findings(case):
+    file, findings = parse(case.text.encode())
+    assert case.observed(findings) == case.expected()
+    assert (file is None) == bool(findings)

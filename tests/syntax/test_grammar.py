@@ -1,0 +1,37 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from rulec.syntax import grammar
+from rulec.syntax.lexer import tokenize
+from rulec.syntax.words import RESERVED
+
+GRAMMAR = Path(grammar.__file__).with_name("rule.lark").read_text("utf-8")
+
+
+def parses_a_line():
+    return grammar._Grammar().parse("policy_line", tokenize("policy first")).text == "first"
+
+
+@pytest.mark.parametrize("word", sorted(set(re.findall(r'"([a-z_]+)"', GRAMMAR)) - RESERVED))
+def test_a_keyword_is_a_plain_word_in_an_expression(word):
+    result = grammar.parse_tokens("result_line", tokenize(f"result x = {word}"))
+    assert (result.expression.type, result.expression.text) == ("WORD", word)
+
+
+def test_damaged_parser_tables_are_not_fatal(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    assert parses_a_line()
+    (tables,) = tmp_path.rglob("grammar-*")
+    tables.write_bytes(tables.read_bytes()[:999])
+    assert parses_a_line()
+
+
+def test_no_tables_are_kept_where_others_can_write(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    folder = tmp_path / "rulec" / "grammar"
+    folder.mkdir(parents=True)
+    folder.chmod(0o777)
+    assert parses_a_line()
+    assert list(folder.iterdir()) == []
