@@ -8,8 +8,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
-from rulec.targets.declining import declines
-
 if TYPE_CHECKING:
     from rulec.lower import Program
     from rulec.model.rule import Rule
@@ -41,6 +39,8 @@ class Declined(NamedTuple):
 
 
 def target_files(program: "Program", target: str) -> list[File] | Declined:
+    from rulec.targets.declining import declines
+
     if reason := declines(program).get(target):
         return Declined(reason)
     files: list[File] | Declined = import_module(f"{__name__}.{target}.target").files(program)

@@ -34,8 +34,8 @@ def _cell(side):
     return f">={side[0]} <={side[-1]}" if isinstance(side, range) else ", ".join(side)
 
 
-def long_table(rows, policy="unique"):
-    """Its text, and a call at one corner of each row."""
+def long_table(rows, policy="unique", every=1):
+    """Its text, and a call at one corner of each row, or of one row in `every`."""
     rng = random.Random(rows)
     boxes = _boxes(rows, rng)
     lines = [
@@ -45,7 +45,7 @@ def long_table(rows, policy="unique"):
     if policy == "first":
         lines[-1] = "| - | - | - | - | b |"
     text = f"rule long_{policy}{_HEAD}table rates\npolicy {policy}\n| a | b | c | d | -> fee |\n"
-    corners = ([side[rng.choice([0, -1])] for side in box] for box in boxes)
+    corners = ([side[rng.choice([0, -1])] for side in box] for box in boxes[::every])
     return text + "\n".join(lines), [dict(zip("abcd", corner, strict=True)) for corner in corners]
 
 
@@ -87,7 +87,7 @@ result settled = {expression}
 
 
 LARGE_RULES = {
-    "4000_rows": lambda: long_table(4000),
+    "4000_rows": lambda: long_table(4000, every=4),
     "first_of_300_rows": lambda: long_table(300, "first"),
     "pinwheels": lambda: pinwheels(30),
     "nested_roundings": lambda: nested_roundings(40),

@@ -1,0 +1,142 @@
+"""A program as the JSON that `rulec_np` runs. That module's docstring gives the format.
+
+A plan has only integers and truth values. An enum's value is its position, and an optional is two
+variables: whether it is present, and its value, which is arbitrary where it is not.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeAlias
+
+from rulec.lower import Program
+from rulec.lower import operations as op
+from rulec.lower.logic import opened
+from rulec.lower.program import Parameter, Port, Result
+from rulec.lower.statements import Case, Choose, Decide, Finder, Fired, Fork, Let, Refuse, Rows
+from rulec.targets.header import header_lines
+from rulec.targets.identifiers import Scope
+
+FORMAT = 1
+
+Json: TypeAlias = Any
+
+
+class Planner:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._enums = {enum.name: enum.names for enum in program.enums}
+        variables = [*(port.variable for port in program.inputs), *program.locals]
+        names = Scope(()).mint_all([variable.alias.replace("?", "_") for variable in variables])
+        self._names = dict(zip(variables, names, strict=True))
+
+    def plan(self) -> dict[str, Json]:
+        program, machine = self._program, self._program.machine
+        return {
+            "header": header_lines(program),
+            "format": FORMAT,
+            "inputs": list(map(self._input, program.inputs)),
+            "steps": list(self._steps()),
+            "outputs": list(map(self._output, program.outputs)),
+            "machine": machine
+            and {"initial": machine.initial.value, "final": [s.value for s in machine.final]},
+        }
+
+    def _port(self, port: Port) -> dict[str, Json]:
+        entry = {"name": port.name, "kind": "date" if port.is_date else port.type.kind}
+        return {**entry, "values": self._enums[port.type.enum]} if port.type.enum else entry
+
+    def _input(self, port: Parameter) -> dict[str, Json]:
+        slots = dict(zip(("value", "present"), self._slots(port.variable), strict=False))
+        limits = {"min": port.low, "max": port.high} if port.type.kind == "int" else {}
+        return self._port(port) | limits | slots | {"what": port.refusal}
+
+    def _output(self, port: Result) -> dict[str, Json]:
+        parts = zip(("value", "present"), self._parts(port.value), strict=False)
+        return self._port(port) | dict(parts)
+
+    def _slots(self, variable: op.Variable) -> list[str]:
+        name = self._names[variable]
+        return [name, f"{name}?"] if variable.type.optional else [name]
+
+    def _parts(self, expr: op.Expr) -> list[Json]:
+        """What goes into each slot of a variable of the expression's type."""
+        present, value = opened(expr)
+        return [self._code(value), self._code(present)][: 1 + expr.type.optional]
+
+    def _by_slot(self, target: op.Variable, values: Sequence[op.Expr]) -> Iterator[Json]:
+        return zip(self._slots(target), zip(*map(self._parts, values), strict=True), strict=True)
+
+    def _steps(self) -> Iterator[dict[str, Json]]:
+        for statement in self._program.statements:
+            match statement:
+                case Let(target, value):
+                    for slot, (code,) in self._by_slot(target, [value]):
+                        yield {"let": slot, "be": code}
+                case Choose(target, options, otherwise):
+                    tests = [self._code(option.condition) for option in options]
+                    values = [*(option.value for option in options), otherwise]
+                    for slot, (*codes, last) in self._by_slot(target, values):
+                        pairs = (part for pair in zip(tests, codes, strict=True) for part in pair)
+                        yield {"let": slot, "be": ["if", *pairs, last]}
+                case Refuse(condition, error, what):
+                    yield {"refuse": error, "what": what, "if": self._code(condition)}
+                case Decide():
+                    yield self._decision(statement)
+
+    def _decision(self, decide: Decide) -> dict[str, Json]:
+        position = {case.fired: index for index, case in enumerate(decide.cases)}
+
+        def tests(cases: Sequence[Case]) -> dict[str, Json]:
+            return {"tests": [[position[c.fired], self._code(c.condition)] for c in cases]}
+
+        def search(finder: Finder) -> dict[str, Json]:
+            if isinstance(finder, Rows):
+                return tests(finder.cases)
+            if isinstance(finder, Fork):
+                sides = {"then": search(finder.yes), "else": search(finder.no)}
+                return {"if": self._code(finder.test), **sides}
+            return {"first": list(map(search, finder.parts))}
+
+        return {
+            "rows": [_trace_entry(case.fired) for case in decide.cases],
+            "search": search(decide.finders[0]) if decide.finders else tests(decide.cases),
+            "columns": {
+                slot: codes
+                for index, target in enumerate(decide.targets)
+                for slot, codes in self._by_slot(target, [c.values[index] for c in decide.cases])
+            },
+            "what": decide.unmatched,
+        }
+
+    def _code(self, expr: op.Expr) -> Json:
+        match expr:
+            case op.Variable():
+                return self._names[expr]
+            case op.Const(None, type_):
+                return False if type_.kind == "bool" else 0
+            case op.Const(str(name), type_):
+                return self._enums[type_.enum].index(name)
+            case op.Const(value):
+                return value
+            case op.Unwrap(operand):
+                return self._code(operand)
+            case op.IsPresent(operand, negated):
+                return _negated_if(negated, self._slots(operand)[1])
+            case op.Between(operand, low, high):
+                return ["between", self._code(operand), low, high]
+            case op.Among(operand, members, negated):
+                return _negated_if(negated, ["in", self._code(operand), *map(self._code, members)])
+        word = expr.op if isinstance(expr, op.Arithmetic | op.Compare) else _WORDS[type(expr)]
+        return [word, *map(self._code, op.operands(expr))]
+
+
+_WORDS: dict[type, str] = {op.Negate: "negate", op.Not: "not", op.All: "and", op.AnyOf: "or"}
+
+
+def _negated_if(negated: bool, code: Json) -> Json:
+    return ["not", code] if negated else code
+
+
+def _trace_entry(fired: Fired) -> dict[str, Json]:
+    return {"table": fired.table, "row": fired.row} | (
+        {"label": fired.label} if fired.label else {}
+    )

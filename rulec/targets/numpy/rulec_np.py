@@ -1,0 +1,318 @@
+"""Runs a rule's plan on whole columns, in 64-bit integers.
+
+    rule = rulec_np.load("box_fee.json")
+    rule(size=["big", "small"], weight=np.array([900, 40]))["fee"]
+
+This file is the same for every rule. In a plan, an expression is a constant, the name of a
+variable, or a list of an operator and its operands. A step binds a variable (`let`), refuses the
+call (`refuse`), or picks one of its `rows` for each case and binds that row's `columns`.
+"""
+
+import datetime
+import json
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+_FORMAT = 1
+
+Column = NDArray[Any]
+
+
+class RuleInputError(ValueError):
+    """A case is outside what the rule was proved for. `row` is None if a whole column is wrong."""
+
+    def __init__(self, what: str, value: object = None, row: int | None = None) -> None:
+        super().__init__(what, value, row)
+        self.what = what
+        self.value = value
+        self.row = row
+
+    def __str__(self) -> str:
+        place = "" if self.row is None else f"row {self.row}: "
+        return place + self.what + ("" if self.value is None else f": {self.value!r}")
+
+
+class RuleContradictionError(AssertionError):
+    """The rule gives a case two answers."""
+
+    def __init__(self, what: str, row: int) -> None:
+        super().__init__(what, row)
+        self.what = what
+        self.row = row
+
+    def __str__(self) -> str:
+        return f"row {self.row}: {self.what}"
+
+
+class Fired(NamedTuple):
+    """`rows[picked[i]]` is the trace entry of case i."""
+
+    picked: Column
+    rows: list[dict[str, Any]]
+
+
+class Rule:
+    def __init__(self, plan: Mapping[str, Any]) -> None:
+        if plan.get("format") != _FORMAT:
+            raise ValueError(
+                f"the plan has format {plan.get('format')} and this rulec_np reads {_FORMAT}: "
+                "generate both with one version of rulec"
+            )
+        self._plan = plan
+        self.inputs: list[str] = [port["name"] for port in plan["inputs"]]
+        self.outputs: list[str] = [port["name"] for port in plan["outputs"]]
+        self.machine: dict[str, Any] | None = plan["machine"]
+
+    def __call__(self, /, **columns: Any) -> dict[str, Column]:
+        """A column for each output, from equally long columns for the inputs."""
+        return self.traced(**columns)[0]
+
+    def traced(self, /, **columns: Any) -> tuple[dict[str, Column], list[Fired]]:
+        """The outputs, and the rows that gave them."""
+        cases = self._admitted(columns)
+        fired = []
+        for step in self._plan["steps"]:
+            if "let" in step:
+                cases[step["let"]] = cases.column(step["be"])
+            elif "rows" in step:
+                fired.append(_decide(step, cases))
+            elif (refused := cases.column(step["if"])).any():
+                row = int(refused.argmax())
+                if step["refuse"] == "input":
+                    raise RuleInputError(step["what"], row=row)
+                raise RuleContradictionError(step["what"], row)
+        return {port["name"]: _written(port, cases) for port in self._plan["outputs"]}, fired
+
+    def _admitted(self, columns: Mapping[str, Any]) -> "_Cases":
+        if unknown := [name for name in columns if name not in self.inputs]:
+            raise RuleInputError(f"{unknown[0]} is not an input")
+        if missing := [name for name in self.inputs if name not in columns]:
+            raise RuleInputError(f"the column {missing[0]} is missing")
+        given = {name: _as_column(name, columns[name]) for name in self.inputs}
+        lengths = {name: len(column) for name, column in given.items()}
+        if len(set(lengths.values())) > 1:
+            raise RuleInputError("the columns must be equally long", lengths)
+        cases = _Cases(max(lengths.values(), default=1))
+        for port in self._plan["inputs"]:
+            cases.update(_read(port, given[port["name"]]))
+        return cases
+
+
+def load(path: str | os.PathLike[str]) -> Rule:
+    with open(path, encoding="utf-8-sig") as file:
+        return Rule(json.load(file))
+
+
+# Evaluation
+
+
+def _is_in(value: Column, *members: int) -> Any:
+    if len(members) > 8:
+        return np.isin(value, members)
+    return reduce(np.logical_or, (value == member for member in members))
+
+
+_OPERATORS: dict[str, Callable[..., Any]] = {
+    "+": np.add, "-": np.subtract, "*": np.multiply, "/": np.floor_divide, "%": np.remainder,
+    "min": np.minimum, "max": np.maximum, "negate": np.negative, "not": np.logical_not,
+    "<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal,
+    "==": np.equal, "!=": np.not_equal, "in": _is_in,
+    "between": lambda value, low, high: (value >= low) & (value <= high),
+    "and": lambda *parts: reduce(np.logical_and, parts),
+    "or": lambda *parts: reduce(np.logical_or, parts),
+    "if": lambda *parts: np.select(parts[:-1:2], parts[1::2], parts[-1]),
+}  # fmt: skip
+
+
+class _Cases(dict[str, Column]):
+    """Each variable's column. A selection copies one from its parent when it is first read."""
+
+    def __init__(self, size: int, parent: "tuple[_Cases, Column] | None" = None) -> None:
+        self.size = size
+        self._parent = parent
+
+    def __missing__(self, name: str) -> Column:
+        assert self._parent, name
+        parent, positions = self._parent
+        self[name] = parent[name].take(positions)
+        return self[name]
+
+    def select(self, positions: Column) -> "_Cases":
+        return _Cases(len(positions), (self, positions))
+
+    def column(self, code: Any) -> Column:
+        return np.broadcast_to(self.value(code), self.size)
+
+    def value(self, code: Any) -> Any:
+        if isinstance(code, str):
+            return self[code]
+        if isinstance(code, list):
+            return _OPERATORS[code[0]](*map(self.value, code[1:]))
+        return _constant(code)
+
+
+def _constant(code: int) -> Any:
+    return np.bool_(code) if isinstance(code, bool) else np.int64(code)
+
+
+_BLOCK = 1 << 15  # so many cases stay in the processor's cache while every row is tested
+
+
+def _decide(step: Mapping[str, Any], cases: _Cases) -> Fired:
+    picked = np.empty(cases.size, np.intp)
+    for start in range(0, cases.size, _BLOCK):
+        block = np.arange(start, min(start + _BLOCK, cases.size))
+        picked[start : start + _BLOCK] = _search(step["search"], cases.select(block))
+    if (picked < 0).any():
+        raise AssertionError(step["what"])
+    for name, codes in step["columns"].items():
+        cases[name] = _picked_values(codes, picked, cases)
+    return Fired(picked, [dict(row) for row in step["rows"]])
+
+
+def _search(search: Mapping[str, Any], cases: _Cases) -> Column:
+    """For each case the position of the first row that matches, or -1."""
+    picked = np.full(cases.size, -1, np.intp)
+
+    def look(where: Column, inner: Mapping[str, Any]) -> None:
+        if len(positions := np.flatnonzero(where)):
+            picked[positions] = _search(inner, cases.select(positions))
+
+    if "if" in search:
+        holds = cases.column(search["if"])
+        look(holds, search["then"])
+        look(~holds, search["else"])
+    for part in search.get("first", ()):
+        look(picked < 0, part)
+    for position, test in reversed(search.get("tests", ())):
+        np.copyto(picked, position, where=cases.value(test))
+    return picked
+
+
+def _picked_values(codes: list[Any], picked: Column, cases: _Cases) -> Column:
+    computed: dict[str, list[int]] = {}
+    for position, code in enumerate(codes):
+        if not isinstance(code, int):
+            computed.setdefault(json.dumps(code), []).append(position)
+    # False gives way to the type of any other entry.
+    constants = np.array([_constant(c if isinstance(c, int) else False) for c in codes])
+    values: Column = constants.take(picked)
+    for positions in computed.values():
+        values = np.where(_is_in(picked, *positions), cases.value(codes[positions[0]]), values)
+    return values
+
+
+def _written(port: Mapping[str, Any], cases: _Cases) -> Column:
+    """An output in wire form. An optional one is a column of objects, with None where absent."""
+    values = cases.column(port["value"])
+    if port["kind"] == "enum":
+        values = np.array(port["values"]).take(values)
+    elif port["kind"] == "date":
+        values = values.astype("datetime64[D]").astype("U10")
+    if "present" not in port:
+        return values.copy()
+    values = values.astype(object)
+    values[~cases.column(port["present"])] = None
+    return values
+
+
+# Admission. NumPy's own conversions would turn 1.5, True or "7" into an integer, so none is used
+# until each cell's type has been seen.
+
+_DTYPE_KINDS = {"int": "iu", "bool": "b"}
+_CELL_TYPES = {"int": (int, np.integer), "bool": (bool, np.bool_), "enum": (str,), "date": (str,)}
+
+
+def _as_column(name: str, given: Any) -> Any:
+    if np.ma.isMaskedArray(given) and given.ndim == 1 and given.dtype.kind not in "mM":
+        return given.tolist()  # a masked cell becomes None
+    if hasattr(given, "__array__"):
+        if np.ndim(given) == 1:
+            return np.asarray(given)
+    elif isinstance(given, Sequence) and not isinstance(given, str | bytes | bytearray):
+        return given if isinstance(given, list) else list(given)
+    raise RuleInputError(f"{name} must be a list or an array of one dimension")
+
+
+def _read(port: Mapping[str, Any], column: Any) -> dict[str, Column]:
+    """The input's variables. Raises for its first faulty cell."""
+    cells, present = column, np.ones(len(column), np.bool_)
+    if "present" in port and (not isinstance(column, np.ndarray) or column.dtype == object):
+        present = np.fromiter((cell is not None for cell in column), np.bool_, len(column))
+        cells = [cell for cell in column if cell is not None]
+    values = _decoded(port, cells)
+    if values is None:
+        row = int(np.flatnonzero(present)[_first_fault(port, cells)])
+        raise RuleInputError(port["what"], column[row], row)
+    if "present" not in port:
+        return {port["value"]: values}
+    spread = np.full(len(column), port.get("min", 0), values.dtype)
+    spread[present] = values
+    return {port["value"]: spread, port["present"]: present}
+
+
+def _first_fault(port: Mapping[str, Any], cells: Any) -> int:
+    low, high = 0, len(cells)
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (low, middle) if _decoded(port, cells[low:middle]) is None else (middle, high)
+    return low
+
+
+def _decoded(port: Mapping[str, Any], cells: Any) -> Column | None:
+    """The cells as the plan holds them, or None if any is not admitted."""
+    kind = port["kind"]
+    dtype = np.bool_ if kind == "bool" else np.int64
+    if not len(cells):
+        return np.empty(0, dtype)
+    is_native = isinstance(cells, np.ndarray) and cells.dtype.kind in _DTYPE_KINDS.get(kind, "U")
+    if not is_native and not all(_is_of_kind(each, kind) for each in set(map(type, cells))):
+        return None
+    if kind == "enum" and is_native:
+        return _positions(np.array(port["values"]), cells)
+    if kind in ("enum", "date"):
+        return _looked_up(port, cells.tolist() if is_native else cells)
+    if kind == "int":
+        cells = cells if is_native else list(map(int, cells))
+        least, most = (cells.min(), cells.max()) if is_native else (min(cells), max(cells))
+        if int(least) < port["min"] or int(most) > port["max"]:
+            return None
+    return np.ascontiguousarray(cells, dtype)
+
+
+def _is_of_kind(cell_type: type, kind: str) -> bool:
+    passes_for_int = kind == "int" and issubclass(cell_type, bool | np.timedelta64)
+    return issubclass(cell_type, _CELL_TYPES[kind]) and not passes_for_int
+
+
+def _positions(names: Column, cells: Column) -> Column | None:
+    order = names.argsort()
+    found = order.take(names[order].searchsorted(cells), mode="clip")
+    return found.astype(np.int64) if (names.take(found) == cells).all() else None
+
+
+def _looked_up(port: Mapping[str, Any], texts: Sequence[str]) -> Column | None:
+    if port["kind"] == "enum":
+        known = {name: position for position, name in enumerate(port["values"])}
+    else:
+        days = ((text, _days(text)) for text in set(texts))
+        known = {text: n for text, n in days if n is not None and port["min"] <= n <= port["max"]}
+    try:
+        return np.fromiter(map(known.__getitem__, texts), np.int64, len(texts))
+    except KeyError:
+        return None
+
+
+def _days(text: str) -> int | None:
+    if not re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", text):
+        return None
+    try:
+        return (datetime.date.fromisoformat(text) - datetime.date(1970, 1, 1)).days
+    except ValueError:
+        return None
