@@ -30,6 +30,7 @@ class Build:
         self._folder = project.folder
         self._exits = exits
         self._taken: set[str] = set()
+        self.edited_code: set[str] = set()
         self.journal = Journal(project.folder.journal)
         self.staleness = Staleness(project, self.journal)
 
@@ -76,7 +77,8 @@ class Build:
         if step.stage == "test":
             toolchain = self.staleness.toolchain(step)
             assert isinstance(toolchain, Toolchain), "a skipped test is never started"
-            place = partial(self._session.place, toolchain)
+            # Its image, if it was missing, has been built by the task that this one waited for.
+            place = partial(self._session.place, toolchain._replace(needs_build=False))
             return replace(job, alias=self.staleness.generated(step).alias, place=place)
         return job
 
@@ -100,7 +102,15 @@ class Build:
         beside = {name: sources.get(referenced_file(step, name)).content for name in references}
         return replace(job, path=step.rule.path, source=source, beside=beside)
 
-    def keep(self, step: Step, result: Result, references: Iterable[str]) -> None:
+    def keep(self, step: Step, result: Result, references: Iterable[str]) -> Result:
+        """Puts a step's outputs in place and records a pass. Gives the result that counts."""
+        code = self.staleness.code
+        keyed = code.files_run_by(step.stage, step.variant)
+        edited = code.edited(keyed)
+        self.edited_code.update(edited)
+        if result.ok and not edited and (strays := sorted(set(result.loaded) - keyed)):
+            message = f"This is a bug in rulec: the task's key leaves out {', '.join(strays)}."
+            result = Result(ok=False, message=message)
         if not result.ok:
             self.discard(with_later_steps(step))
         for name in step.outputs:
@@ -108,9 +118,12 @@ class Build:
         if result.ok:
             read = tuple(sorted(references))
             digests = {name: files.digest(content) for name, content in result.outputs.items()}
-            record = Record(self.staleness.key(step, read), digests, result.outcome, read)
-            self.journal.remember(step.name, record)
+            key = self.staleness.key(step, read)
+            if edited:
+                key["rulec"] = "unknown"  # the worker may have loaded either version
+            self.journal.remember(step.name, Record(key, digests, result.outcome, read))
             self.staleness.passed(step)
+        return result
 
     def discard(self, steps: Iterable[Step]) -> None:
         for step in steps:

@@ -1,112 +1,187 @@
-"""A digest of the part of rulec that a task runs.
+"""Which of rulec's own files each task runs, and their digest.
 
-A part is one target's folder, one route's module, one module of the pipeline, or the rest of one
-of rulec's packages. A task runs its action's module and every part that this uses, at any depth.
-Uses are found in the text, so an import inside a function counts and nothing has to be loaded.
+A *part* is one of rulec's packages, whole, with its data. Only `pipeline` and `targets` go file by
+file, so that one stage or one target can change alone. A task runs its action's module, `gen` also
+its target's folder and all that the targets share, and then every part that these use, at any
+depth. Uses are found in the text, so an import inside a function counts and nothing is loaded.
+
+A name that is computed could escape that reading. So a worker also reports the files that a task
+really opened, and a task that opened one outside its parts fails.
 """
 
 import os
+import posixpath
 import re
 import sys
-from collections.abc import Iterator
-from functools import cache
-from importlib import metadata
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from importlib.util import cache_from_source
 
-import rulec
 from rulec.pipeline.files import digest
-from rulec.pipeline.jobs import recheck_script
-from rulec.run import ROUTES
+from rulec.pipeline.jobs import PACKAGE, recheck_script
 from rulec.targets import TARGETS
+from rulec.toolchains.libraries import library_version
 
-_PACKAGE = Path(rulec.__file__).parent
-_IMPORT = re.compile(
-    rb"^[ \t]*(?:import ([\w.]+)|from ([\w.]+) import (\([^)]*\)|.*))", re.MULTILINE
-)
-_TEMPLATE = re.compile(rf"""["']({"|".join(TARGETS)})/""".encode())  # named from the package's root
-_PLUGGED_IN = {
-    *(f"targets/{target}" for target in TARGETS),
-    *(f"run/routes/{route.replace('-', '_')}.py" for route in ROUTES),
-}
-_LIBRARIES = ("jinja2", "lark", "msgspec", "ortools", "wasmtime", "wcwidth")  # that shape outputs
+LIBRARIES = ("jinja2", "lark", "msgspec", "ortools", "wcwidth")
+"""Those that shape outputs. NumPy and wasmtime count in their toolchains' identities instead."""
 
+_BY_FILE = ("pipeline", "targets")
+_TARGET_LIST = "targets/__init__.py"
+_DOIT_ENTRY = "pipeline/__init__.py"
 
-@cache
-def fingerprint(stage: str, variant: str) -> str:
-    found = {part: _scan(part)[0] for part in parts_run_by(stage, variant)}
-    found["python"] = f"{sys.version_info[:2]}".encode()
-    if stage == "recheck":
-        found["recheck"] = recheck_script().read_bytes()
-    return digest(found)
+_FOR_TYPES_ONLY = re.compile(r"\nif TYPE_CHECKING:\n(?:[ \t].*\n|\n)*")
+_FROM_IMPORT = re.compile(r"from (\.*)([\w.]*) import (\([^)]*\)|.*)")
+_IMPORT = re.compile(r"import ([\w., ]+)")
+_DOCSTRING = re.compile(r':\n +""".*?"""', re.DOTALL)
+_QUOTED_MODULE = re.compile(r"""["'](rulec\.[\w.]+)""")
+_QUOTED_PATH = re.compile(rf"""["']({"|".join(TARGETS)})/([^"'\n]*)""")
+_COMPUTES_PATHS = re.compile(r"__file__|__package__|__name__|\}/[\w{]|with_name|\.jinja")
 
 
-def parts_run_by(stage: str, variant: str) -> set[str]:
-    waiting = [f"pipeline/actions/{stage}.py"]
-    # These are loaded by name, so no import shows them.
-    if stage == "gen":
-        waiting += ["targets", f"targets/{variant}"]
-    elif stage == "test":
-        waiting.append(f"run/routes/{variant.replace('-', '_')}.py")
-    found = set()
-    while waiting:
-        if (part := waiting.pop()) not in found:
-            found.add(part)
-            waiting += _scan(part)[1]
-    return found
+def _identity(path: str) -> tuple[int, int] | None:
+    try:
+        status = os.stat(f"{PACKAGE}/{path}")
+    except OSError:
+        return None
+    return status.st_ino, status.st_ctime_ns
 
 
-@cache
-def _scan(part: str) -> tuple[bytes, set[str]]:
-    """A part's digest, and the parts that it uses."""
-    if part in _LIBRARIES:
-        return metadata.version(part).encode(), set()
-    content = {path: (_PACKAGE / path).read_bytes() for path in _files(part)}
-    modules = {
-        module for path in content if path.endswith(".py") for module in _imports(content[path])
-    }
-    if part.startswith("targets/"):
-        borrowed = {name for data in content.values() for name in _TEMPLATE.findall(data)}
-        modules |= {f"rulec.targets.{name.decode()}" for name in borrowed}
-    return digest(content).encode(), {used for module in modules if (used := part_of(module))}
+def _package_files() -> Iterator[str]:
+    for parent, folders, names in os.walk(PACKAGE, followlinks=True):
+        folders[:] = [name for name in folders if name != "__pycache__" and name[0] != "."]
+        prefix = f"{parent}/"[len(PACKAGE) + 1 :]
+        yield from (prefix + name for name in names if name[0] != ".")
 
 
-def _files(part: str) -> Iterator[str]:
-    if not (_PACKAGE / part).is_dir():
-        yield part
-        return
-    for name in os.listdir(_PACKAGE / part):
-        path = f"{part}/{name}"
-        if not name.startswith(".") and name != "__pycache__" and path not in _PLUGGED_IN:
-            yield from _files(path)
+def _part_of(path: str) -> str:
+    package = path.partition("/")[0]
+    return path if package in _BY_FILE else package
 
 
-def _imports(source: bytes) -> Iterator[str]:
-    for plain, package, names in _IMPORT.findall(source):
-        if plain:
-            yield plain.decode()
-        for name in re.findall(rb"\w+", names):
-            yield f"{package.decode()}.{name.decode()}"
+class Code:
+    """rulec's files as they were when this was made, which must be before any worker starts."""
+
+    def __init__(self) -> None:
+        self._recheck = os.path.relpath(recheck_script(), PACKAGE)
+        self._identities = {path: _identity(path) for path in (*_package_files(), self._recheck)}
+        self._files: dict[str, list[str]] = {}
+        for path in self._identities:
+            self._files.setdefault(_part_of(path), []).append(path)
+        self._scans: dict[str, tuple[bytes, set[str]]] = {}
+        self._parts: dict[tuple[str, str], set[str]] = {}
+        self._fingerprints: dict[tuple[str, str], str] = {}
+
+    def fingerprint(self, stage: str, variant: str) -> str:
+        if (stage, variant) not in self._fingerprints:
+            found = {part: self._scan(part)[0] for part in self.parts_run_by(stage, variant)}
+            found["python"] = f"{sys.implementation.name} {sys.version_info[:2]}".encode()
+            self._fingerprints[stage, variant] = digest(found)
+        return self._fingerprints[stage, variant]
+
+    def files_run_by(self, stage: str, variant: str) -> set[str]:
+        """By their paths from the package."""
+        parts = self.parts_run_by(stage, variant)
+        return {path for part in parts for path in self._files.get(part, ())}
+
+    def edited(self, paths: Iterable[str]) -> list[str]:
+        """Those of the files that have been written since, even if only back to what they were."""
+        return sorted(path for path in paths if _identity(path) != self._identities.get(path))
+
+    def drop_stale_bytecode(self) -> None:
+        """Python goes by size and whole seconds, so it can run what a file used to say."""
+        for path, identity in self._identities.items():
+            if identity and path.endswith(".py"):
+                compiled = cache_from_source(f"{PACKAGE}/{path}")
+                with suppress(OSError):
+                    if os.stat(compiled).st_ctime_ns < identity[1]:
+                        os.unlink(compiled)
+
+    def parts_run_by(self, stage: str, variant: str) -> set[str]:
+        task = stage, variant if stage == "gen" else ""
+        if task not in self._parts:
+            found, waiting = set(), self._first_parts(*task)
+            while waiting:
+                if (part := waiting.pop()) not in found:
+                    found.add(part)
+                    # Each is loaded on the way to others, but its functions are not called.
+                    if part != _DOIT_ENTRY and (part != _TARGET_LIST or stage == "gen"):
+                        waiting += self._scan(part)[1]
+            self._parts[task] = found
+        return self._parts[task]
+
+    def _first_parts(self, stage: str, target: str) -> list[str]:
+        """Those that are loaded by name, so that no import shows them."""
+        parts = ["pipeline/worker.py", "pipeline/actions/__init__.py"]
+        parts.append(f"pipeline/actions/{stage}.py")
+        if stage == "recheck":
+            parts.append(_part_of(self._recheck))
+        if stage == "gen":
+            others = set(TARGETS) - {target}
+            parts += [part for part in self._below("targets") if part.split("/")[1] not in others]
+        return parts
+
+    def _below(self, folder: str) -> list[str]:
+        return [part for part in self._files if part.startswith(f"{folder}/")]
+
+    def _scan(self, part: str) -> tuple[bytes, set[str]]:
+        """A part's digest, and the parts that it uses."""
+        if part not in self._scans:
+            if part in LIBRARIES:
+                self._scans[part] = library_version(part).encode(), set()
+            else:
+                content = {path: _read(path) for path in self._files[part]}
+                used = {use for path, data in content.items() for use in self._uses(path, data)}
+                self._scans[part] = digest(content).encode(), used
+        return self._scans[part]
+
+    def _uses(self, path: str, data: bytes) -> Iterator[str]:
+        in_targets = path.startswith("targets/")
+        if path == self._recheck or not (in_targets or path.endswith(".py")):
+            return
+        text = data.decode(errors="replace")
+        if in_targets:
+            yield from self._borrowed(path, _DOCSTRING.sub("", text))
+        if path.endswith(".py"):
+            for module in set(_imports(path, text)):
+                yield from self._parts_of_module(module)
+
+    def _borrowed(self, path: str, text: str) -> Iterator[str]:
+        """What a target's file takes from a target's folder. If in doubt, the whole folder."""
+        for target, rest in _QUOTED_PATH.findall(text):
+            named = f"targets/{target}/{rest}"
+            yield from [named] if named in self._files else self._below(f"targets/{target}")
+        folder = path.split("/")[1]
+        if folder in TARGETS and path.endswith(".py") and _COMPUTES_PATHS.search(text):
+            yield from self._below(f"targets/{folder}")
+
+    def _parts_of_module(self, module: str) -> Iterator[str]:
+        """Importing a module also runs each package on the way to it."""
+        top, *names = module.split(".")
+        if top in LIBRARIES:
+            yield top
+        elif top == "rulec":
+            for depth in range(len(names) + 1):
+                stem = "/".join(names[:depth])
+                for path in (f"{stem}.py", posixpath.join(stem, "__init__.py")):
+                    if path in self._identities:
+                        yield _part_of(path)
 
 
-@cache
-def part_of(module: str) -> str | None:
-    match module.split("."):
-        case ["rulec", "targets", "TARGETS"]:
-            return None  # a list of names: reading it runs no generator
-        case ["rulec", "targets", target, *_] if target in TARGETS:
-            return f"targets/{target}"
-        case ["rulec", "run", "routes", route, *_] if route.replace("_", "-") in ROUTES:
-            return f"run/routes/{route}.py"
-        case ["rulec", "pipeline", "actions", name, *_]:
-            return f"pipeline/actions/{name}.py"
-        case ["rulec", "pipeline", name, *_]:
-            return f"pipeline/{name}.py"
-        case ["rulec", name, *_] if (_PACKAGE / name).is_dir():
-            return name
-        case ["rulec", name, *_] if (_PACKAGE / f"{name}.py").is_file():
-            return f"{name}.py"
-        case ["rulec", *_]:
-            return "__init__.py"
-        case [library, *_] if library in _LIBRARIES:
-            return library
-    return None
+def _read(path: str) -> bytes:
+    try:
+        with open(f"{PACKAGE}/{path}", "rb") as file:
+            return file.read()
+    except OSError as error:  # an editor's passing file; no task can read it either
+        return f"unreadable: {error.strerror}".encode()
+
+
+def _imports(path: str, text: str) -> Iterator[str]:
+    """Every dotted name that may be a module that this file imports, and some that are not."""
+    text = _FOR_TYPES_ONLY.sub("\n", text)
+    for dots, package, names in _FROM_IMPORT.findall(text):
+        above = ["rulec", *path.split("/")][: -len(dots)] if dots else []
+        base = ".".join([*above, package] if package else above)
+        yield from (f"{base}.{name}" for name in re.findall(r"[\w*]+", names))
+    for names in _IMPORT.findall(text):
+        yield from names.replace(",", " ").split()
+    yield from _QUOTED_MODULE.findall(text)

@@ -18,7 +18,7 @@ from rulec.pipeline.jobs import (
 from rulec.pipeline.settings import ProjectError
 from rulec.run import ROUTES
 from rulec.targets import TARGETS
-from rulec.toolchains import IMAGES
+from rulec.toolchains import IMAGES, TOOLCHAINS
 
 EVERY_RULE = "rule"
 EVERY_IMAGE = "toolchain"
@@ -32,6 +32,7 @@ STAGES = {
     "coverage": "Audit the vectors against each rule's obligations",
     "test": "Run the generated code on the vectors, by each route",
 }
+_SLOWEST_FIRST = ("swift", "rust", "node", "java", "postgres", "go")  # images
 
 
 class Step(NamedTuple):
@@ -132,6 +133,20 @@ class Graph:
         if name in self.groups:
             return [step for member in self.groups[name] for step in self.members(member)]
         return [name]
+
+    def rank(self, name: str) -> int:
+        """Of the tasks that are ready, the lowest starts first.
+
+        Early stages lead, so that findings come soon. Slow tests lead the others, so that the run
+        does not end with one core waiting for a compiler.
+        """
+        if (step := self.steps.get(name)) is None:
+            return -1
+        rank = list(STAGES).index(step.stage)
+        if step.stage != "test":
+            return rank
+        image = TOOLCHAINS[ROUTES[step.variant].toolchain].image
+        return rank + [*_SLOWEST_FIRST, image].index(image)
 
     def writer_of(self, path: Sequence[str]) -> str | None:
         """The task that writes a path, given by its parts below the build folder."""

@@ -11,6 +11,8 @@ from typing import Any, TypeAlias
 
 import msgspec
 
+PACKAGE = str(Path(__file__).parent.parent)
+
 MODEL = "model.json"
 EVIDENCE = "evidence.json"
 FINDINGS = "findings.jsonl"
@@ -52,6 +54,7 @@ class Result(msgspec.Struct, frozen=True):
     message: str = ""
     outcome: Outcome = Outcome()
     wanted: tuple[str, ...] = ()  # if any: nothing else counts, run again with these `beside`
+    loaded: tuple[str, ...] = ()  # the files of rulec that the action was the first to need
 
 
 def result_file(stage: str, variant: str) -> str:
@@ -66,6 +69,5 @@ def reported(job: Job, ok: bool, fields: Mapping[str, object], message: str) -> 
 
 
 def recheck_script() -> Path:
-    package = Path(__file__).parent.parent
-    in_wheel = package / "_tools" / "recheck.py"
-    return in_wheel if in_wheel.exists() else package.parent / "tools" / "recheck.py"
+    in_wheel = Path(PACKAGE, "_tools", "recheck.py")
+    return in_wheel if in_wheel.exists() else Path(PACKAGE).parent / "tools" / "recheck.py"

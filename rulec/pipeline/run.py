@@ -15,6 +15,7 @@ from rulec.pipeline.pool import Pool
 from rulec.pipeline.project import Project
 from rulec.pipeline.report import Report
 from rulec.pipeline.staleness import Standing
+from rulec.toolchains import Toolchain
 
 
 class Run:
@@ -60,9 +61,35 @@ class Run:
             standing = self.standing(name)
             fails = standing.state == "skipped" and self.project.settings.require_all
             if standing.state == "run" or fails or self._always:
-                self.pending.add(name)
+                self._add_pending(name)
             else:
                 self.settle(name, standing)
+
+    def _add_pending(self, name: str) -> None:
+        if not self.pending:
+            self.build.staleness.code.drop_stale_bytecode()
+        self.pending.add(name)
+        for image in self._images_to_build(name):
+            self.select(image)
+
+    def _images_to_build(self, name: str) -> list[str]:
+        step = self.project.graph.steps.get(name)
+        if step and step.stage == "test":
+            toolchain = self.build.staleness.toolchain(step)
+            if isinstance(toolchain, Toolchain) and toolchain.needs_build:
+                return [f"{EVERY_IMAGE}:{toolchain.image}"]
+        return []
+
+    def waits_for(self, name: str) -> list[str]:
+        """The pending tasks that a selected task needs: for a test, also its image if unbuilt."""
+        graph = self.project.graph
+        needs = graph.members(name) if name in graph.groups else graph.needs(name)
+        images = self._images_to_build(name) if name in self.pending else []
+        return [need for need in (*needs, *images) if need in self.pending]
+
+    def block(self, name: str) -> None:
+        """Accounts for a pending task that cannot run because one that it needs has failed."""
+        self.build.discard([self.project.graph.steps[name]])
 
     def standing(self, name: str) -> Standing:
         standing = self.build.staleness.of(name)
@@ -110,13 +137,14 @@ class Run:
                 self._submit(step, [*references, *result.wanted])
                 continue
             if step:
-                self.build.keep(step, result, references)
+                result = self.build.keep(step, result, references)
                 self.report.count(step, result.outcome)
             done.append((name, result))
         return done
 
     def write_report(self) -> None:
         if self.pending:
-            self.report.edited = self.build.staleness.sources.edited()
+            own = (os.path.normpath(f"rulec/{path}") for path in self.build.edited_code)
+            self.report.edited = [*self.build.staleness.sources.edited(), *own]
         folder = self.project.folder
         files.replace_file(folder.report, self.report.to_json(), folder.state)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from rulec.pipeline import files
-from rulec.pipeline.fingerprint import fingerprint
+from rulec.pipeline.fingerprint import Code
 from rulec.pipeline.graph import Step
 from rulec.pipeline.jobs import Outcome
 from rulec.pipeline.journal import Journal, Record
@@ -38,6 +38,7 @@ def _source_files(step: Step, references: Iterable[str]) -> list[str]:
 class Staleness:
     def __init__(self, project: Project, journal: Journal) -> None:
         self.sources = Sources()
+        self.code = Code()
         self.new_stamps: dict[str, str] = {}  # for outputs that had to be read to be recognised
         self._project = project
         self._records = journal.records
@@ -77,7 +78,7 @@ class Staleness:
 
     def key(self, step: Step, references: Iterable[str]) -> dict[str, str]:
         """All that decides a step's outputs. The steps that it needs must be up to date."""
-        key = {"rulec": fingerprint(step.stage, step.variant)}
+        key = {"rulec": self.code.fingerprint(step.stage, step.variant)}
         for output, writer in step.reads.items():
             key[f"input {output}"] = self._records[writer].outputs[output]
         if step.reads_source:

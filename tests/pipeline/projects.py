@@ -13,7 +13,16 @@ import rulec
 RULES = Path(__file__).parent / "rules"
 REPOSITORY = Path(rulec.__file__).parent.parent
 DOIT = [sys.executable, "-m", "doit"]
-DODO = "import rulec.pipeline\n\nrulec.pipeline.install()\n"
+TARGETS = ["python", "sql"]
+# Only the route that is named after each target, which needs no server and no compiler.
+DODO = f"""\
+import rulec.pipeline
+from rulec.run import ROUTES
+
+for route in ROUTES.keys() - {TARGETS}:
+    del ROUTES[route]
+rulec.pipeline.install()
+"""
 TIMEOUT = 300
 
 
@@ -22,11 +31,14 @@ def rule(name):
 
 
 def tasks_of(rule_id):
-    """Every task of a rule, with the routes that the two targets have today."""
-    from rulec.pipeline.discovery import RuleFile
-    from rulec.pipeline.graph import steps_of
-
-    return {step.name for step in steps_of(RuleFile("", rule_id), ["python", "sql"])}
+    return {
+        *(
+            f"{stage}:{rule_id}"
+            for stage in ("parse", "prove", "certificate", "vectors", "coverage")
+        ),
+        f"recheck:{rule_id}:python",
+        *(f"{stage}:{rule_id}:{target}" for stage in ("gen", "test") for target in TARGETS),
+    }
 
 
 def stages(names):
@@ -52,7 +64,7 @@ class Project:
         return self
 
     def configure(self, **settings):
-        settings = {"targets": ["python", "sql"], "toolchains": "host", **settings}
+        settings = {"targets": TARGETS, "toolchains": "host", **settings}
         lines = [f"{name} = {json.dumps(value)}" for name, value in settings.items()]
         self.write("pyproject.toml", "\n".join(["[tool.rulec]", *lines, ""]))
 
@@ -72,6 +84,8 @@ class Project:
         """The project then imports its own copy, in which a test can plant a change."""
         for name in ("rulec", "tools", "toolchains"):
             shutil.copytree(REPOSITORY / name, self.root / name)
+        for compiled in self.root.rglob("*.pyc"):
+            compiled.touch()  # one that is older than its source would be compiled again
 
     def plant(self, stage, statement):
         """Makes the copy run a statement before each action of this stage."""

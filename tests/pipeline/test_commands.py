@@ -201,3 +201,24 @@ def test_a_terminal_gets_a_bar_instead_of_lines(fresh):
     assert run.returncode == 0
     assert "━".encode() in shown and b".  parse" not in shown and b"2 ran" in shown
     assert ".  prove:fee\n" in fresh.run("prove:fee")["output"]
+
+
+def test_early_stages_and_slow_tests_start_first(built):
+    built.append(
+        "dodo.py",
+        """
+        from rulec.pipeline import graph
+        graph.TOOLCHAINS = {**graph.TOOLCHAINS, "sqlite": graph.TOOLCHAINS["swift"]}
+        """,
+    )
+    built.doit("forget", "test:fee:*", "gen:fee:*")
+    assert built.run()["output"].split()[1:8:2] == [
+        *("gen:fee:python", "gen:fee:sql"),
+        *("test:fee:sql", "test:fee:python"),
+    ]
+
+
+def test_no_continue_starts_nothing_after_a_failure(fresh):
+    fresh.write("rules/door.rule", "not a rule")
+    report = fresh.run("--no-continue", "parse", status=1)
+    assert (report["failed"], report["ran"], report["complete"]) == (["parse:door"], [], False)

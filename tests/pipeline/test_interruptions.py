@@ -38,7 +38,7 @@ def test_a_run_stopped_half_way(fresh, stalled, assert_clean, number):
             os.killpg(worker, 0)
     (fresh.root / "go").unlink()
     ran = fresh.run()["ran"]
-    assert "gen:fee:python" in ran and "parse:fee" not in ran
+    assert "gen:fee:python" in ran and "parse:door" not in ran
     assert_clean(fresh)
 
 

@@ -3,24 +3,10 @@
 import os
 import time
 
-import grimp
-import pytest
-
-from rulec.pipeline import files, fingerprint, sources
-from rulec.pipeline.graph import STAGES
+from rulec.pipeline import files, sources
 from rulec.pipeline.jobs import Outcome
 from rulec.pipeline.journal import Journal, Record
 from rulec.syntax import MAX_FILE_BYTES
-
-
-@pytest.mark.parametrize("stage", STAGES)
-def test_a_fingerprint_covers_every_module_that_an_independent_reader_finds(stage):
-    imports = grimp.build_graph("rulec", cache_dir=None)
-    imports.remove_import(importer="rulec.run", imported="rulec.targets")  # only for their names
-    modules = imports.find_upstream_modules(f"rulec.pipeline.actions.{stage}")
-    covered = fingerprint.parts_run_by(stage, "sql")
-    assert {fingerprint.part_of(module) for module in modules} <= covered
-    assert "cli" not in covered and ("targets/sql" in covered) == (stage == "gen")
 
 
 def test_a_stamp_is_withheld_while_a_second_write_could_hide(tmp_path, monkeypatch):

@@ -119,7 +119,7 @@ def test_init_then_doit(tmp_path, monkeypatch):
     before = made.inputs()
     assert main(["init"]) == 0
     assert made.inputs() == before
-    report = made.run("toolchains=host", "targets=python")
+    report = made.run("test:shipping:python", "coverage")
     assert "test:shipping:python" in report["ran"] and report["warnings"] == 0
 
 

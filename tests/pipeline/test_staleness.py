@@ -184,18 +184,6 @@ def test_a_rule_that_is_applied_before_it_exists(fresh):
     assert fresh.run("parse:sub/caller")["ran"] == ["parse:sub/caller"]
 
 
-def test_a_change_to_rulec_reruns_only_the_tasks_that_run_that_part(built):
-    built.copy_rulec()
-    built.append("rulec/cli/__init__.py", "# changed\n")
-    built.append("rulec/pipeline/report.py", "# changed\n")
-    template = min((built.root / "rulec/targets/sql").glob("*.jinja"))
-    built.append(template, "{# changed #}")
-    assert built.run()["ran"] == ["gen:door:sql", "gen:fee:sql"]
-    built.append("rulec/lower/__init__.py", "# changed\n")
-    built.append("tools/recheck.py", "# changed\n")
-    assert stages(built.run()["ran"]) == {"gen", "recheck"}
-
-
 def test_a_changed_toolchain_reruns_only_its_own_tests(built):
     built.append("dodo.py", "import sqlite3, _sqlite3\n")
     built.append("dodo.py", "sqlite3.sqlite_version = _sqlite3.sqlite_version = '9.9.9'\n")

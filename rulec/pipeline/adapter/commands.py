@@ -105,9 +105,7 @@ class RunCommand(_Command, cmd_run.Run):  # type: ignore[misc]
 
     def _make(self, run: Run, name: str) -> Task:
         run.select(name)
-        graph = self.project.graph
-        needs = graph.members(name) if name in graph.groups else graph.needs(name)
-        return make_task(graph, name, filter(run.pending.__contains__, needs))
+        return make_task(self.project.graph, name, run.waits_for(name))
 
 
 class ListCommand(_Command, cmd_list.List):  # type: ignore[misc]

@@ -3,6 +3,7 @@
 The user's own tasks run as they do in plain doit: in this process, one at a time.
 """
 
+import heapq
 from collections import deque
 from typing import Any
 
@@ -26,39 +27,48 @@ class PoolRunner(Runner):  # type: ignore[misc]
         self._run = run
         self._graph = run.project.graph
         self._report = run.report
+        self._ready: list[tuple[int, str, ExecNode]] = []  # a heap
         self._started: dict[str, ExecNode] = {}
         self._ended: deque[ExecNode] = deque()  # that the dispatcher has not been told of
         self._dealt_with = 0
 
     def run_tasks(self, dispatcher: TaskDispatcher) -> None:
+        all_dispatched = self._dispatch(dispatcher)
+        # The dispatcher ends once it has handed out the last task, before that one has run.
+        while self._started or (self._ready and not self._stop_running):
+            self._work()
+        self._report.complete = all_dispatched and not self._ready
+
+    def _dispatch(self, dispatcher: TaskDispatcher) -> bool:
+        """Takes every task that is ready before starting any, so as to choose among them."""
         while not self._stop_running:
             try:
                 node = dispatcher.generator.send(self._ended.popleft() if self._ended else None)
             except StopIteration:
-                self._report.complete = True
-                break
+                return True
             if node != _NOTHING_READY:
                 self._begin(node, dispatcher.tasks)
-                while self._run.pool.is_full:
-                    self._collect()
-            elif self._started and not self._ended:
-                self._collect()
-            elif not self._ended:
+            elif self._ended:
+                continue
+            elif self._ready or self._started:
+                self._work()
+            else:
                 waiting = sorted(node.task.name for node in dispatcher.waiting)
                 raise InvalidDodoFile(f"These tasks wait for each other: {', '.join(waiting)}")
-        while self._started:
-            self._collect()
+        return False
 
     def _begin(self, node: ExecNode, tasks: dict[str, Task]) -> None:
         name = node.task.name
         if name in self._run.pending:
-            self._begin_pending(node)
+            if self._must_run(node):
+                node.run_status = "run"
+                heapq.heappush(self._ready, (self._graph.rank(name), name, node))
+                return
         elif name in self._graph:
             self._end_group(node)
         else:
             self._run_own(node, tasks)
-        if name not in self._started:
-            self._end(node)
+        self._end(node)
 
     def _end(self, node: ExecNode) -> None:
         self._ended.append(node)
@@ -92,17 +102,19 @@ class PoolRunner(Runner):  # type: ignore[misc]
                 result = files.sha256(repr(sorted(record.outputs.items())).encode())
                 self.dep_manager.backend.set(need, "result:", result)
 
-    def _begin_pending(self, node: ExecNode) -> None:
+    def _must_run(self, node: ExecNode) -> bool:
+        """If a pending task need not or cannot run after all, this accounts for it."""
         task = node.task
         self.reporter.get_status(task)
         if node.bad_deps:
             failed = " ".join(need.task.name for need in node.bad_deps)
+            self._run.block(task.name)
             self._handle_task_error(node, UnmetDependency(failed))
         elif node.ignored_deps or self.dep_manager.status_is_ignore(task):
             self._report.skipped[task.name] = "marked by `doit ignore`"
             self._skip(node, "ignore")
         elif (standing := self._run.standing(task.name)).state == "run":
-            self._start(node)
+            return True
         else:
             self._run.settle(task.name, standing)
             if standing.state == "skipped":
@@ -110,6 +122,7 @@ class PoolRunner(Runner):  # type: ignore[misc]
             else:
                 node.run_status = "up-to-date"
                 self.reporter.skip_uptodate(task)
+        return False
 
     def _skip(self, node: ExecNode, status: str) -> None:
         if self._run.project.settings.require_all:
@@ -119,13 +132,13 @@ class PoolRunner(Runner):  # type: ignore[misc]
             node.run_status = status
             self.reporter.skip_ignore(node.task)
 
-    def _start(self, node: ExecNode) -> None:
-        node.run_status = "run"
-        self._started[node.task.name] = node
-        self.reporter.execute_task(node.task)
-        self._run.start(node.task.name)
-
-    def _collect(self) -> None:
+    def _work(self) -> None:
+        """Fills the pool, and waits a moment for results."""
+        while self._ready and not self._run.pool.is_full and not self._stop_running:
+            _, name, node = heapq.heappop(self._ready)
+            self._started[name] = node
+            self.reporter.execute_task(node.task)
+            self._run.start(name)
         for name, result in self._run.finished(_REDRAW_SECONDS):
             node = self._started.pop(name)
             self._conclude(node, result)
