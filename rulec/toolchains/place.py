@@ -9,7 +9,7 @@ import os
 import shlex
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -119,6 +119,10 @@ class Place(ABC):
             stdout, stderr = (output.read_bytes() for output in outputs)
         return Completed(words, status, stdout, stderr, stopped)
 
+    def once(self, name: str, make: Callable[[], str]) -> str:
+        """What `make` gave at the run's first call with this name, in whichever place that was."""
+        return once(self._session_folder, name, make)
+
     def postgres(self) -> dict[str, str]:
         """libpq's environment, to pass as `env`, for an empty database that lasts as this place.
 
@@ -128,7 +132,7 @@ class Place(ABC):
         from rulec.toolchains.postgres import client_environment
 
         name = f"server-{self.toolchain.image or 'host'}"
-        server = once(self._session_folder, name, self._start_postgres)
+        server = self.once(name, self._start_postgres)
         database = f"scratch_{os.urandom(8).hex()}"
 
         def administer(statement: str) -> Completed:
