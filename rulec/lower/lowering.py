@@ -66,6 +66,7 @@ class _Lowering:
             body=with_finders(body, {enum.name: enum.names for enum in rule.enums}),
             outputs=outputs,
             machine=self._machine(inputs, outputs),
+            rule=rule,
         )
 
     def _parameter(self, given: Input) -> Parameter:

@@ -17,7 +17,7 @@ from rulec.lower.statements import (
     expressions_of,
     flattened,
 )
-from rulec.model.rule import Enum, Rounding, Source
+from rulec.model.rule import Enum, Rounding, Rule, Source
 from rulec.model.types import Type
 
 
@@ -84,6 +84,7 @@ class Program:
     body: tuple[Statement, ...]
     outputs: tuple[Result, ...]
     machine: Machine | None
+    rule: Rule  # only for describing the boundary, as a schema does
 
     @property
     def fields(self) -> tuple[Parameter, ...]:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 WIDTH = 100
 
 # Each of these means something inside a comment: `*/` and `/*` (which nests in some languages),
-# PHP's `?>`, Java's `\u`, and the two ends of a WAT block comment.
-_LIVE_IN_COMMENTS = re.compile(r"\*(?=/)|/(?=\*)|\?(?=>)|\\(?=u)|\((?=;)|;(?=\))")
+# PHP's `?>`, Java's `\u`, Ruby's `-*-`, and the two ends of a WAT block comment.
+_LIVE_IN_COMMENTS = re.compile(r"-(?=\*-)|\*(?=/)|/(?=\*)|\?(?=>)|\\(?=u)|\((?=;)|;(?=\))")
 
 
 def comment(text: str) -> str:

@@ -3,6 +3,7 @@
 from rulec.lower import Program
 from rulec.targets import File
 from rulec.targets.inventory import Inventory, typical
+from rulec.targets.mcp import server_context
 from rulec.targets.naming import Names
 from rulec.targets.python.spelling import CONVENTIONS, PythonSpelling, module_name
 from rulec.targets.rendering import render
@@ -12,13 +13,14 @@ def files(program: Program) -> list[File]:
     names = Names(program, CONVENTIONS)
     module = module_name(program.alias)
 
-    def page(template: str) -> bytes:
-        spell = PythonSpelling(names)
-        return render(f"python/{template}", program, "#", names=names, spell=spell, module=module)
+    def page(template: str, **context: object) -> bytes:
+        context |= {"names": names, "spell": PythonSpelling(names), "module": module}
+        return render(f"python/{template}", program, "#", **context)
 
     return [
         File(f"{module}.py", page("module.py.jinja")),
         File(f"{program.alias}_runner.py", page("runner.py.jinja"), "runner"),
+        File(f"{program.alias}_mcp.py", page("mcp.py.jinja", mcp=server_context(program)), "mcp"),
     ]
 
 

@@ -1,0 +1,15 @@
+"""The files of the JavaScript target."""
+
+from rulec.lower import Program
+from rulec.targets import File
+from rulec.targets.inventory import Inventory
+from rulec.targets.typescript.spelling import JavaScriptSpelling
+from rulec.targets.typescript.target import spelled_files, spelled_inventory
+
+
+def files(program: Program) -> list[File]:
+    return spelled_files(JavaScriptSpelling(program))
+
+
+def inventory(program: Program) -> Inventory:
+    return spelled_inventory(JavaScriptSpelling(program))

@@ -1,0 +1,1 @@
+"""TypeScript: a module, its runner and its MCP server. JavaScript is the same without types."""
