@@ -49,7 +49,7 @@ def _accept_language(command: click.Command) -> None:
     "rulec",
     cls=_LazyCommands,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog="Exit status: 0 all is well, 1 a rule or a test has a fault, 2 the command could not run.",
+    epilog="Exit status: 0 all is well, 1 a rule or a test has a fault, 2 rulec could not run.",
 )
 @click.version_option(__version__, "-V", "--version", message="rulec %(version)s")
 @language_option

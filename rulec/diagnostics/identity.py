@@ -31,7 +31,8 @@ def _identity(finding: Finding, lines: SourceLines) -> Hashable:
     marked = tuple("".join(lines.split(span)[1].split()) for span in finding.spans)
     witness = finding.witness
     values = repr((witness.inputs, witness.outputs, witness.expected))
-    return finding.code, finding.table, marked, values, tuple(map(_unnumbered, finding.notes))
+    prose = (*(span.label for span in finding.spans if span.label), *finding.notes)
+    return finding.code, finding.table, marked, values, tuple(map(_unnumbered, prose))
 
 
 def _unnumbered(prose: Prose) -> Hashable:

@@ -142,6 +142,27 @@ def test_another_gap_in_the_same_table_is_new(rulec):
     assert field(rulec("check", "a.rule", "--diff-base=HEAD", "--format=json"), "code") == ["E101"]
 
 
+def test_another_fault_at_the_same_place_is_new(rulec):
+    write(
+        "a.rule",
+        "rule a\ninputs\nn : length[m] range <=5kg\noutputs\nok : bool\nresult ok = n > 0m",
+    )
+    commit()
+    assert rulec("check", "a.rule", "--diff-base=HEAD", "--format=json").out == ""
+    write(
+        "a.rule", Path("a.rule").read_text().replace("length[m]", "length[cm]").replace("0m", "0cm")
+    )
+    assert field(rulec("check", "a.rule", "--diff-base=HEAD", "--format=json"), "code") == ["E103"]
+
+
+def test_diff_base_outside_a_repository_says_so(rulec, monkeypatch):
+    monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(Path.cwd().parent))
+    write("a.rule", SOUND)
+    ran = rulec("check", "a.rule", "--diff-base=HEAD")
+    assert ran.status == 2
+    assert "git finds no revision 'HEAD'" in ran.err
+
+
 def test_diff_base_reads_an_applied_rule_at_that_revision_too(rulec):
     caller = ledger.entries()["E041"]
     write("r/a.rule", caller.rule.replace('"sizing', '"../sizing') + "  n = 7\n")

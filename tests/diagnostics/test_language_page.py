@@ -2,6 +2,8 @@ import re
 
 import pytest
 
+from rulec.syntax.formatter import format_rule
+from rulec.syntax.words import RESERVED
 from tests.diagnostics.source_scan import DOCS
 from tests.diagnostics.support import check_text
 
@@ -19,6 +21,15 @@ def test_every_example_is_a_whole_rule():
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_an_example_has_no_finding(name):
     assert list(check_text(EXAMPLES[name].encode(), EXAMPLES).findings) == []
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_an_example_is_laid_out_as_fmt_does_it(name):
+    assert format_rule(EXAMPLES[name].encode()).decode() == EXAMPLES[name]
+
+
+def test_the_reserved_words_are_those_of_the_parser():
+    assert set(re.search("```text\n(.*?)```", PAGE, re.DOTALL)[1].split()) == RESERVED
 
 
 @pytest.mark.parametrize("mode", ["down", "up", "half_up", "half_down", "half_even"])
