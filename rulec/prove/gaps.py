@@ -135,6 +135,17 @@ def _spell_interval(runs: IntSet, coding: Coding, type_: Type) -> str:
     floor, ceiling = math.floor(low / unit) * unit, math.ceil(high / unit) * unit
     lower = (">=" if floor == low else ">") + spell_value(floor, type_)
     upper = ("<=" if ceiling == high else "<") + spell_value(ceiling, type_)
-    if runs[-1][1] == coding.present[-1][1]:
+    from_start, to_end = runs[0][0] == coding.present[0][0], runs[-1][1] == coding.present[-1][1]
+    if type_.kind != "date" and coding.step == unit:
+        # Tables say `>1000g`, not `>=1001g`.
+        if not from_start and _is_round(low - unit, unit):
+            lower = ">" + spell_value(low - unit, type_)
+        if not to_end and _is_round(high + unit, unit):
+            upper = "<" + spell_value(high + unit, type_)
+    if to_end:
         return lower
-    return upper if runs[0][0] == coding.present[0][0] else f"{lower} {upper}"
+    return upper if from_start else f"{lower} {upper}"
+
+
+def _is_round(value: Fraction, unit: Fraction) -> bool:
+    return value % (10 * unit) == 0
