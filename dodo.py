@@ -2,6 +2,8 @@
 
 import subprocess
 import sys
+from collections.abc import Iterator
+from pathlib import Path
 
 import rulec.pipeline
 
@@ -9,19 +11,31 @@ rulec.pipeline.install()
 
 DOIT_CONFIG = {"default_tasks": ["rule"]}
 
+CHECKS = {
+    "lint": ["ruff", "check"],
+    "format": ["ruff", "format", "--check"],
+    "types": ["mypy"],
+    "imports": ["lint-imports"],
+    "tests": ["pytest", "--numprocesses=auto", "--dist=worksteal"],
+}
 STREAMED = {"verbosity": 2, "io": {"capture": False}}
-CHECKS = ["ruff check", "ruff format --check", "mypy", "lint-imports", "pytest -n 2"]
 
 
-def task_selftest() -> dict[str, object]:
+def succeeds(program: str, *arguments: str) -> bool:
+    """Runs one of this environment's programs, whatever PATH says."""
+    return subprocess.call([Path(sys.executable).with_name(program), *arguments]) == 0
+
+
+def task_selftest() -> Iterator[dict[str, object]]:
     """Lint, type-check and test rulec itself"""
-    return {"actions": CHECKS, **STREAMED}
+    for name, command in CHECKS.items():
+        yield {"name": name, "actions": [(succeeds, command)], **STREAMED}
 
 
 def task_bench() -> dict[str, object]:
-    """Measure speed; arguments are passed to tools.bench"""
+    """Measure speed: all areas of tools/bench, or those that are named"""
 
-    def bench(arguments: list[str]) -> bool:
-        return subprocess.call([sys.executable, "-m", "tools.bench", *arguments]) == 0
+    def bench(areas: list[str]) -> bool:
+        return succeeds("python", "-m", "tools.bench", *areas)
 
-    return {"actions": [bench], "pos_arg": "arguments", **STREAMED}
+    return {"actions": [bench], "pos_arg": "areas", **STREAMED}

@@ -82,9 +82,12 @@ class Build:
             return replace(job, alias=self.staleness.generated(step).alias, place=place)
         return job
 
-    def likely_references(self, step: Step) -> list[str]:
-        """What the steps before it read beside the rule. This saves an action asking for them."""
-        return [path for need in step.needs for path in self.journal.records[need].references]
+    def known_references(self, step: Step) -> Sequence[str]:
+        """The files beside the rule that a step reads, which `parse` is the one to find out."""
+        parse = self._project.graph.steps_by_rule[step.rule.id][0]
+        if step is parse or not step.reads_source:
+            return ()
+        return self.journal.records[parse.name].references
 
     def _input(self, step: Step, name: str) -> Content:
         path = self._folder.path(step.rule.id, name)

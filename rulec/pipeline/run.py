@@ -111,7 +111,7 @@ class Run:
         """The pool must have room."""
         graph = self.project.graph
         if step := graph.steps.get(name):
-            self._submit(step, self.build.likely_references(step) if step.reads_source else [])
+            self._submit(step, self.build.known_references(step))
         else:
             self._in_flight[name] = []
             self.pool.submit(name, Job(EVERY_IMAGE, graph.images[name]))

@@ -31,11 +31,9 @@ def rule(name):
 
 
 def tasks_of(rule_id):
+    single = ("parse", "prove", "certificate", "vectors", "coverage")
     return {
-        *(
-            f"{stage}:{rule_id}"
-            for stage in ("parse", "prove", "certificate", "vectors", "coverage")
-        ),
+        *(f"{stage}:{rule_id}" for stage in single),
         f"recheck:{rule_id}:python",
         *(f"{stage}:{rule_id}:{target}" for stage in ("gen", "test") for target in TARGETS),
     }

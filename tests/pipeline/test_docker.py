@@ -38,9 +38,7 @@ def containers(project):
 def without_the_image(project, build):
     """Docker seems to have no image, and building one runs this statement instead."""
     project.copy_rulec()
-    project.append(
-        "dodo.py", "from rulec.toolchains import engine\nengine.built_tags = frozenset\n"
-    )
+    project.append("dodo.py", "rulec.toolchains.engine.built_tags = frozenset\n")
     project.plant("toolchain", build)
 
 

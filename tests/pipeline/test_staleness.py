@@ -165,8 +165,8 @@ def test_an_applied_rule_makes_its_callers_stale_and_only_them(built, assert_cle
     digest = hashlib.sha256(rule("fee").encode()).hexdigest()[:16]
     built.write("rules/caller.rule", rule("caller").replace("DIGEST", digest))
     assert ids(built.run()["ran"]) == {"caller"}
-    assert built.run()["trusted"] == 1
-    assert "apply parcel" in (built.build / "caller/recheck-python.json").read_text()
+    assert " - rules/fee.rule" in built.doit("info", "recheck:caller:python")
+    assert built.report()["trusted"] == 0  # the re-checker was given the applied file
 
     built.edit(FEE, "700EURc", "800EURc")
     assert "file rules/fee.rule has changed" in built.doit("info", "parse:caller", status=1)
@@ -174,6 +174,14 @@ def test_an_applied_rule_makes_its_callers_stale_and_only_them(built, assert_cle
     assert ids(report["failed"]) == {"caller"} and "E040" in report["output"]
     assert "door" not in ids(report["ran"])
     assert_clean(built)
+
+
+def test_the_rechecker_gets_a_rule_applied_from_another_folder(fresh):
+    digest = hashlib.sha256(rule("fee").encode()).hexdigest()[:16]
+    caller = rule("caller").replace("DIGEST", digest).replace('"fee.rule"', '"../../fee.rule"')
+    fresh.write("rules/a/b/fee.rule", caller)
+    report = fresh.run("recheck:a/b/fee:python")
+    assert "recheck:a/b/fee:python" in report["ran"] and report["trusted"] == 0
 
 
 def test_a_rule_that_is_applied_before_it_exists(fresh):

@@ -1,4 +1,4 @@
-"""The stand-alone re-checker, run in this process on the certificate and the rule's bytes."""
+"""The stand-alone re-checker, run in this process on the certificate and the rule's files."""
 
 import io
 import runpy
@@ -21,15 +21,25 @@ def _main() -> Callable[[list[str]], int]:
     return main
 
 
+def _lay_out(job: Job, folder: Path) -> Path:
+    """Writes the rule, and the files that it applies where it says that they are."""
+    climbs = max((name.split("/").count("..") for name in job.beside), default=0)
+    home = folder.joinpath(*["rules"] * (climbs + 1))
+    for name, content in {**job.beside, Path(job.path).name: job.source}.items():
+        if isinstance(content, bytes) and not Path(name).is_absolute():
+            (home / name).parent.mkdir(parents=True, exist_ok=True)
+            (home / name).write_bytes(content)
+    return home / Path(job.path).name
+
+
 def run(job: Job) -> Result:
     printed = io.StringIO()
     with tempfile.TemporaryDirectory() as folder:
-        rule, certificate = Path(folder, "checked.rule"), Path(folder, CERTIFICATE)
-        rule.write_bytes(job.source)
+        rule, certificate = _lay_out(job, Path(folder)), Path(folder, CERTIFICATE)
         certificate.write_bytes(job.files[CERTIFICATE])
         with redirect_stdout(printed), redirect_stderr(printed):
             status = _main()(["--rule", str(rule), str(certificate)])
-    output = printed.getvalue().replace(f"{folder}/", "")
+    output = printed.getvalue().replace(f"{rule.parent}/", "").replace(f"{folder}/", "")
     verdict, *reservations = output.splitlines()
     items = [line.strip().partition(": ") for line in reservations]
     lists = {
