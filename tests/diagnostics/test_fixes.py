@@ -60,6 +60,13 @@ def test_pasting_each_fix_leaves_a_rule_without_errors(case):
     assert errors(source) <= {WRONG_PLACEHOLDER}, source
 
 
+def test_a_gap_is_one_region_with_the_round_bounds_of_its_neighbours():
+    source = CASES["E101"].replace("<=9", "<=99").partition("| <5")[0]
+    (found,) = having("E101", source + "| <=10 | false |\n| >=50 <=75 | true |")
+    assert found["fix"]["text"] == "| >10 <50 | false |\n| >=76 | false |"
+    assert found["notes"][0] == "No row takes `n >10 <50`."
+
+
 def test_a_fix_for_more_gaps_than_one_search_finds_says_so_and_takes_two_rounds():
     odd = ", ".join(map(str, range(1, 99, 2)))
     source = CASES["E101"].replace("<=9", "<=99").partition("| <5")[0] + f"| {odd} | true |"
