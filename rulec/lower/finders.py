@@ -4,7 +4,7 @@ Rows that cannot overlap go into a decision tree; others stay in order, in a cha
 across a test are looked at after both of its sides, so every row is written exactly once.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import TypeVar
@@ -58,11 +58,17 @@ def _tree(regions: list[Region], enums: _Enums) -> Finder:
     return _chain([fork, _tree(split.across, enums)]) if split.across else fork
 
 
-def _runs(cases: list[Case]) -> list[Finder]:
-    def parameters(run: tuple[Case, ...]) -> tuple[Variable, ...]:
-        return tuple(variables_in(*(part for c in run for part in (c.condition, *c.values))))
+def scan_of(runs: Iterable[tuple[Case, ...]]) -> tuple[Finder, ...]:
+    """Finders that try the runs in turn, for a target that needs runs of its own choosing."""
+    return tuple(_callers_first(_chain([_rows(run) for run in runs])))
 
-    return [Rows(parameters(run), run) for run in _batches(cases)]
+
+def _runs(cases: list[Case]) -> list[Finder]:
+    return [_rows(run) for run in _batches(cases)]
+
+
+def _rows(run: tuple[Case, ...]) -> Finder:
+    return Rows(tuple(variables_in(*(part for c in run for part in (c.condition, *c.values)))), run)
 
 
 def _chain(parts: list[Finder]) -> Finder:
