@@ -11,6 +11,7 @@ from rulec.lower.logic import all_of, opened, truth
 from rulec.lower.notation import Binds, Code, Notation
 from rulec.lower.operations import (
     FALSE,
+    INT,
     TRUE,
     All,
     Among,
@@ -23,10 +24,11 @@ from rulec.lower.operations import (
     Unwrap,
     ValueType,
     Variable,
+    Wrap,
     nodes,
 )
 from rulec.lower.program import Parameter, Port, Program, Result
-from rulec.lower.statements import Decide, Finder, Fired
+from rulec.lower.statements import Choose, Decide, Finder, Fired
 from rulec.targets.identifiers import pascal, snake
 from rulec.targets.naming import Conventions, Names
 from rulec.targets.text import WIDTH, comment, listed, quoted
@@ -182,6 +184,24 @@ class RustSpelling(Notation):
             with self._opening(variable) as name:
                 return f"if let Some({name}) = {name} {{\n{caller()}}}"
         return plain
+
+    def shorthand(self, choose: Choose) -> str:
+        """The usual way to write a choice between two values, or empty if it has none."""
+        option, *others = choose.options
+        if others:
+            return ""
+        if (option.value, choose.otherwise) == (Const(1, INT), Const(0, INT)):
+            return f"i64::from({self(option.condition)})"
+        if (variable := self._opens(option.condition)) is None:
+            return ""
+        name = self.name_of(variable)
+        if option.value == Unwrap(variable) and isinstance(choose.otherwise, Const | Variable):
+            return f"{name}.unwrap_or({self(choose.otherwise)})"
+        if isinstance(option.value, Wrap) and opened(choose.otherwise)[0] == FALSE:
+            parameter = name if _unwraps(option.value, variable) else "_"
+            with self._opening(variable):
+                return f"{name}.map(|{parameter}| {self(option.value.operand)})"
+        return ""
 
     def type(self, type_: ValueType, unit: str = "", text: str = "&str", path: str = "") -> str:
         """`text` is the type of a string, and `path` leads to the module."""

@@ -1,0 +1,105 @@
+"""The Wasm component, called through its WIT types by the wasmtime package.
+
+The calls are made in a child process, with this file as its script, so that a hang can be stopped.
+"""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from rulec.run.route import Route
+from rulec.toolchains import Completed, Place
+
+TIMEOUT = 120.0
+
+_PREAMBLE_BYTES = 8
+_CUSTOM_SECTION, _CORE_MODULE_SECTION = 0, 1
+_WIRE_NAME = b"\x0arulec:wire"  # with its length
+
+
+def _run(alias: str, place: Place, lines: bytes) -> Completed:
+    return place.run(["python3", "-P", __file__, alias], stdin=lines, timeout=TIMEOUT)
+
+
+def _sections(component: bytes) -> Iterator[tuple[int, bytes]]:
+    at = _PREAMBLE_BYTES
+    while at < len(component):
+        kind, size = component[at], 0
+        for shift in range(0, 35, 7):  # LEB128
+            at += 1
+            size |= (component[at] & 0x7F) << shift
+            if component[at] < 0x80:
+                break
+        yield kind, component[at + 1 : at + 1 + size]
+        at += 1 + size
+
+
+def _wire_description(alias: str, component: bytes) -> bytes:
+    """Only the component is called, so the other two files must be the very module inside it."""
+    from wasmtime import wat2wasm
+
+    sections = list(_sections(component))
+    module = Path(f"{alias}.wasm").read_bytes()
+    if wat2wasm(Path(f"{alias}.wat").read_bytes()) != module:
+        sys.exit(f"{alias}.wat does not assemble to {alias}.wasm; generate them again")
+    if (_CORE_MODULE_SECTION, module) not in sections:
+        sys.exit(f"{alias}.component.wasm does not hold {alias}.wasm; generate them again")
+    for kind, content in sections:
+        if kind == _CUSTOM_SECTION and content.startswith(_WIRE_NAME):
+            return content.removeprefix(_WIRE_NAME)
+    sys.exit(f"{alias}.component.wasm has no section rulec:wire; generate it again")
+
+
+def _host(alias: str) -> None:
+    import json
+
+    from wasmtime import Config, Engine, Store
+    from wasmtime.component import Component, Linker, Record, Variant
+
+    from rulec.run.component_calls import Caller, Refused
+
+    config = Config()
+    config.cranelift_opt_level = "none"  # compiling takes longer than running
+    store = Store(Engine(config))
+    content = Path(f"{alias}.component.wasm").read_bytes()
+    instance = Linker(store.engine).instantiate(store, Component(store.engine, content))
+    wire = json.loads(_wire_description(alias, content))
+    interface = instance.get_export_index(store, wire["export"])
+
+    def result_of(name: str, arguments: list[Any]) -> Any:
+        index = instance.get_export_index(store, name, interface)
+        function = index and instance.get_func(store, index)
+        if not function:
+            sys.exit(f"{alias}.component.wasm does not export {name}")
+        result = function(store, *arguments)
+        function.post_return(store)
+        return result
+
+    def call(arguments: list[Any]) -> Any:
+        plain, traced = (result_of(wire[key], arguments) for key in ("function", "traced"))
+        # The binding tags a result only where the classes of its two cases could be confused.
+        plain = plain.payload if isinstance(plain, Variant) else plain
+        if plain != (traced.payload.value if traced.tag == "ok" else traced.payload):
+            sys.exit(f"{wire['function']} and {wire['traced']} disagree")
+        if traced.tag == "ok":
+            return traced.payload
+        if isinstance(traced.payload, str):
+            raise Refused("contradiction", traced.payload)
+        raise Refused("input", traced.payload.what)
+
+    caller = Caller(wire, call, Record)
+    for line in filter(bytes.strip, sys.stdin.buffer):
+        sys.stdout.buffer.write(f"{caller.answer(line)}\n".encode())
+        sys.stdout.buffer.flush()
+
+
+ROUTE = Route("wasm", "component", "wasmtime", _run)
+
+if __name__ == "__main__":
+    from wasmtime import WasmtimeError
+
+    try:
+        _host(sys.argv[1])
+    except (OSError, WasmtimeError) as problem:
+        sys.exit(str(problem))

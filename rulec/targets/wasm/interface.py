@@ -1,0 +1,94 @@
+"""The component's interface: its WIT names and types."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from rulec.lower.operations import ValueType
+from rulec.lower.program import Port, Program
+from rulec.targets.identifiers import Scope, public_stem, snake
+
+INTERFACE = "rule"
+_FIXED_TYPES = ("element", "output", "fired", "traced-output", "input-error", "rule-error")
+_KEYWORDS = """
+    as async bool borrow char constructor enum error-context export f32 f64 flags float32 float64
+    from func future import include interface list map option own package record resource result
+    s16 s32 s64 s8 static stream string tuple type u16 u32 u64 u8 use variant with world
+""".split()  # noqa: SIM905
+_PLAIN_TYPES = {"int": "s64", "bool": "bool", "string": "string"}
+
+
+def kebab(stem: str) -> str:
+    """Older parsers want a letter at the start of each word, so digits join the word before."""
+    return re.sub(r"_(?![a-z])", "", snake(stem)).replace("_", "-")
+
+
+def escaped(name: str) -> str:
+    """As WIT source has it. The `%` is no part of the name."""
+    return f"%{name}" if name in _KEYWORDS else name
+
+
+class _Labels(Scope):
+    """Bindings drop the hyphens, so names must differ by more than those."""
+
+    def _key(self, name: str) -> str:
+        return name.replace("-", "")
+
+
+def _labels(aliases: Sequence[str], reserved: Sequence[str] = ()) -> list[str]:
+    scope = _Labels(reserved, escape="the-{}".format)
+    return scope.mint_all([public_stem(alias) for alias in aliases], kebab)
+
+
+class Interface:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        alias, enums = program.alias, program.enums
+        (self.package,) = _labels([alias])
+        (self.world,) = _labels([alias], [INTERFACE])
+        self.export = f"rulec:{self.package}/{INTERFACE}"
+
+        # Functions and types share one namespace.
+        wishes = [alias, f"{alias}_traced", *(enum.alias for enum in enums)]
+        self.function, self.traced, *types = _labels(wishes, _FIXED_TYPES)
+        self.enum = dict(zip((enum.name for enum in enums), types, strict=True))
+        self.members = {
+            enum.name: dict(zip(enum.names, _labels([v.alias for v in enum.values]), strict=True))
+            for enum in enums
+        }
+        """By the declared names of the enum and then of the value."""
+
+        listed = [program.elements.alias] if program.elements else []
+        parameters = _labels([port.alias for port in program.inputs] + listed)
+        self.elements = parameters.pop() if program.elements else ""
+        self.label: dict[Port, str] = dict(zip(program.inputs, parameters, strict=True))
+        for ports in (program.fields, program.outputs):
+            self.label.update(zip(ports, _labels([port.alias for port in ports]), strict=True))
+
+    def _type(self, type_: ValueType, named: Callable[[str], str], option: str) -> str:
+        name = named(self.enum[type_.enum]) if type_.enum else _PLAIN_TYPES[type_.kind]
+        return option.format(name) if type_.optional else name
+
+    def wit_type(self, port: Port) -> str:
+        return self._type(port.type, escaped, "option<{}>")
+
+    def wat_type(self, port: Port) -> str:
+        return self._type(port.type, "${}".format, "(option {})")
+
+    @property
+    def wit_answer(self) -> str:
+        first, *others = self.program.outputs
+        return "output" if others else self.wit_type(first)
+
+    def wit_parameters(self) -> list[str]:
+        inputs = [f"{escaped(self.label[p])}: {self.wit_type(p)}" for p in self.program.inputs]
+        return inputs + [f"{escaped(self.elements)}: list<element>"] * bool(self.elements)
+
+    def signatures(self) -> list[tuple[str, str]]:
+        """What stands before and after the parameters, for the plain and the traced function."""
+        return [
+            (f"{escaped(function)}: func(", f") -> result<{answer}, rule-error>")
+            for function, answer in [
+                (self.function, self.wit_answer),
+                (self.traced, "traced-output"),
+            ]
+        ]

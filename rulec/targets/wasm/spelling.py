@@ -1,0 +1,203 @@
+"""How WAT writes values and expressions.
+
+A value is one piece of code for each of its slots: an optional's flag and then its payload, a
+string's address and then its length.
+"""
+
+from collections.abc import Sequence
+
+from rulec.lower.operations import (
+    INT,
+    All,
+    Among,
+    AnyOf,
+    Arithmetic,
+    Between,
+    Compare,
+    Const,
+    Expr,
+    IsPresent,
+    Negate,
+    NoElements,
+    Not,
+    StartsWith,
+    Unwrap,
+    ValueType,
+    Variable,
+    Wrap,
+    nodes,
+)
+from rulec.targets.naming import Conventions, Names
+from rulec.targets.text import quoted
+from rulec.targets.wasm import abi
+from rulec.targets.wasm.interface import Interface
+
+# Nothing is reserved: each name that the module itself declares in a function has a hyphen.
+_CONVENTIONS = Conventions(reserved=frozenset())
+_ROOM = 84
+_ARITHMETIC = {
+    "+": "i64.add", "-": "i64.sub", "*": "i64.mul", "/": "i64.div_s", "%": "i64.rem_s",
+    "min": "call $least-of", "max": "call $greatest-of",
+}  # fmt: skip
+_COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt_s", "<=": "le_s", ">": "gt_s", ">=": "ge_s"}
+
+
+def form(head: str, *parts: str) -> str:
+    """An S-expression, on one line if it is short and has no line comment."""
+    line = f"({' '.join([head, *parts])})"
+    fits = len(line) <= _ROOM and "\n" not in line and ";;" not in line
+    return line if fits else tall(head, *parts)
+
+
+def tall(head: str, *parts: str) -> str:
+    return "\n".join([f"({head}", *parts]).replace("\n", "\n  ") + ")"
+
+
+def i32(number: int) -> str:
+    return f"(i32.const {number})"
+
+
+def wat_string(text: str) -> str:
+    return quoted(text, lambda code: f"\\u{{{code:x}}}")
+
+
+def either(conditions: Sequence[str], op: str = "i32.or") -> str:
+    """Joined in halves, so that a long list stays shallow."""
+    if len(conditions) == 1:
+        return conditions[0]
+    middle = len(conditions) // 2
+    return form(op, either(conditions[:middle], op), either(conditions[middle:], op))
+
+
+def _needs_its_guard(expr: Expr) -> bool:
+    """It may divide by zero, or read what the caller never wrote."""
+    return any(
+        isinstance(node, Unwrap) or (isinstance(node, Arithmetic) and node.op in ("/", "%"))
+        for node in nodes(expr)
+    )
+
+
+class Texts:
+    """The module's constant strings. Each gets its address when it is first asked for."""
+
+    def __init__(self, start: int) -> None:
+        self.addresses: dict[str, int] = {}
+        self.end = start
+
+    def __call__(self, text: str) -> list[str]:
+        size = len(text.encode())
+        if text and text not in self.addresses:
+            self.addresses[text] = self.end
+            self.end = abi.aligned(self.end + size, 4)
+        return [i32(self.addresses.get(text, 0)), i32(size)]
+
+
+class WatSpelling:
+    def __init__(self, interface: Interface) -> None:
+        program = interface.program
+        self.interface, self.names = interface, Names(program, _CONVENTIONS)
+        self.enum_sizes = {enum.name: len(enum.values) for enum in program.enums}
+        self._indexes = {
+            (enum.name, name): index
+            for enum in program.enums
+            for index, name in enumerate(enum.names)
+        }
+        outputs = abi.record(self.layout(port.type) for port in program.outputs)
+        self.answer = abi.record([outputs, abi.SPAN])
+        """The outputs and then the trace. The plain function's answer is the start of this."""
+        self.text = Texts(start=abi.aligned(8 + max(self.answer.size, 32), 8))
+        """They follow the result: its tag, and then the answer or an error."""
+        self.compares_text = False
+        """Whether anything spelled so far does."""
+
+    def layout(self, type_: ValueType) -> abi.Layout:
+        return abi.layout(type_, self.enum_sizes)
+
+    def slots(self, variable: Variable) -> list[tuple[str, str]]:
+        """The name and the core type of each of its locals."""
+        name = self.names.variable[variable]
+        return [(f"${name}{s.suffix}", s.core_type) for s in self.layout(variable.type).slots]
+
+    def list_slots(self) -> list[tuple[str, str]]:
+        name = self.names.elements
+        return [(f"${name}{slot.suffix}", slot.core_type) for slot in abi.SPAN.slots if name]
+
+    def __call__(self, expr: Expr) -> list[str]:
+        match expr:
+            case Variable():
+                return [f"(local.get {name})" for name, _ in self.slots(expr)]
+            case Const():
+                return self._constant(expr)
+            case Wrap(operand):
+                return [i32(1), *self(operand)]
+            case Unwrap(operand):
+                return self(operand)[1:]
+            case Arithmetic(op, left, right):
+                return [form(_ARITHMETIC[op], *self(left), *self(right))]
+            case Negate(operand):
+                return [form("i64.sub", "(i64.const 0)", *self(operand))]
+        return [self.test(expr)]
+
+    def test(self, expr: Expr) -> str:
+        """A condition, as 0 or 1."""
+        match expr:
+            case Compare(op, left, right):
+                return self._compare(op, left, right)
+            case Between(operand, low, high):
+                ends = [*self(Const(low, INT)), *self(Const(high, INT))]
+                return form("call $is-between", *self(operand), *ends)
+            case Among(operand, members, negated):
+                found = either([self._compare("==", operand, member) for member in members])
+                return form("i32.eqz", found) if negated else found
+            case StartsWith(operand, prefixes):
+                return either(
+                    [self._on_text("$starts-with", *self(operand), *self.text(p)) for p in prefixes]
+                )
+            case IsPresent(operand, negated):
+                flag = self(operand)[0]
+                return form("i32.eqz", flag) if negated else flag
+            case Not(operand):
+                return form("i32.eqz", self.test(operand))
+            case All(parts):
+                return self._joined(parts, conjunction=True)
+            case AnyOf(parts):
+                return self._joined(parts, conjunction=False)
+            case NoElements():
+                return f"(i32.eqz (local.get {self.list_slots()[1][0]}))"
+        (value,) = self(expr)
+        return value
+
+    def _constant(self, const: Const) -> list[str]:
+        match const.value:
+            case None:
+                return [f"({slot.core_type}.const 0)" for slot in self.layout(const.type).slots]
+            case bool(holds):
+                return [i32(int(holds))]
+            case int(number):
+                return [f"(i64.const {number})"]
+            case str(name) if enum := const.type.enum:
+                label = self.interface.members[enum][name]
+                return [f"(i32.const {self._indexes[enum, name]} (;{label};))"]
+            case str(text):
+                return self.text(text)
+
+    def _compare(self, op: str, left: Expr, right: Expr) -> str:
+        operands = [*self(left), *self(right)]
+        if left.type.kind == "string":
+            same = self._on_text("$same-text", *operands)
+            return same if op == "==" else form("i32.eqz", same)
+        return form(f"{'i64' if left.type == INT else 'i32'}.{_COMPARISONS[op]}", *operands)
+
+    def _on_text(self, function: str, *arguments: str) -> str:
+        self.compares_text = True
+        return form(f"call {function}", *arguments)
+
+    def _joined(self, parts: Sequence[Expr], conjunction: bool) -> str:
+        """`and` and `or` compute both sides, so an `if` stands before a part that needs a guard."""
+        cut = next((n for n in range(1, len(parts)) if _needs_its_guard(parts[n])), len(parts))
+        start = either(list(map(self.test, parts[:cut])), "i32.and" if conjunction else "i32.or")
+        if cut == len(parts):
+            return start
+        rest = self._joined(parts[cut:], conjunction)
+        yes, no = (rest, i32(0)) if conjunction else (i32(1), rest)
+        return form("if (result i32)", start, form("then", yes), form("else", no))

@@ -1,0 +1,160 @@
+"""How WAT writes statements, and the functions of a long table."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from rulec.lower.operations import Expr, Variable
+from rulec.lower.statements import (
+    Assign,
+    Break,
+    Case,
+    Chain,
+    Choose,
+    Decide,
+    Finder,
+    ForEach,
+    Fork,
+    If,
+    Let,
+    Refuse,
+    Rows,
+    Statement,
+)
+from rulec.targets.text import comment
+from rulec.targets.wasm import abi
+from rulec.targets.wasm.spelling import WatSpelling, form, i32, tall
+
+
+def _noted(note: str) -> list[str]:
+    """Code must follow, or the comment would swallow a closing parenthesis."""
+    return [f";; {comment(note)}"] if note else []
+
+
+def when(condition: str, *body: str) -> str:
+    return tall("if", condition, form("then", *body)).replace("(if\n  ", "(if ", 1)
+
+
+class Statements:
+    def __init__(self, spell: WatSpelling) -> None:
+        self.spell = spell
+        self.fields = spell.interface.program.fields
+        # The component model has no empty record, so one without fields is given a bool.
+        self.element = abi.record([spell.layout(port.type) for port in self.fields] or [abi.BYTE])
+
+    def block(self, statements: Iterable[Statement]) -> list[str]:
+        return [
+            line
+            for each in statements
+            for line in (*_noted(getattr(each, "note", "")), *self._one(each))
+        ]
+
+    def _one(self, statement: Statement) -> list[str]:
+        match statement:
+            case Let(target, value) | Assign(target, value):
+                return self._set(target, value)
+            case Choose():
+                return [self._choose(statement)]
+            case Decide(finders=()):
+                return [self._decide(statement)]
+            case Decide():
+                return self._search(statement)
+            case Refuse(condition, error, what):
+                function = "$refuse-input" if error == "input" else "$refuse-contradiction"
+                return self.refusal(self.spell.test(condition), what, function)
+            case If(condition, body):
+                return [when(self.spell.test(condition), *self.block(body))]
+            case ForEach(fields, body):
+                return self.for_each(fields, self.block(body))
+            case Break():
+                return ["(br $all-elements)"]
+
+    def refusal(
+        self, test: str, what: str, function: str = "$refuse-input", *more: str
+    ) -> list[str]:
+        refuse = form(f"call {function}", *self.spell.text(what), *more)
+        return [*_noted(f"check: {what}"), when(test, form("return", refuse))]
+
+    def _set(self, target: Variable, value: Expr, kind: str = "local") -> list[str]:
+        pairs = zip(self.spell.slots(target), self.spell(value), strict=True)
+        return [form(f"{kind}.set {name}", code) for (name, _), code in pairs]
+
+    def _choose(self, it: Choose) -> str:
+        options = (
+            when(self.spell.test(o.condition), *self._set(it.target, o.value), "(br $is-chosen)")
+            for o in it.options
+        )
+        return tall("block $is-chosen", *options, *self._set(it.target, it.otherwise))
+
+    def _rows(
+        self, decide: Decide, cases: Sequence[Case], kind: str, leave: str, otherwise: list[str]
+    ) -> Iterator[str]:
+        for case in cases:
+            pairs = zip(decide.targets, case.values, strict=True)
+            body = [line for target, value in pairs for line in self._set(target, value, kind)]
+            table, label = self.spell.text(case.fired.table), self.spell.text(case.fired.label)
+            body += [f"(call $add-fired {' '.join([*table, i32(case.fired.row), *label])})", leave]
+            yield from _noted(case.note)
+            yield from (
+                body if case.unconditional else [when(self.spell.test(case.condition), *body)]
+            )
+        if not cases[-1].unconditional:
+            yield from otherwise
+
+    def _unmatched(self, it: Decide) -> list[str]:
+        return [*_noted(f"proved impossible: {it.unmatched}"), "(unreachable)"]
+
+    def _decide(self, it: Decide) -> str:
+        rows = self._rows(it, it.cases, "local", "(br $is-decided)", self._unmatched(it))
+        return tall("block $is-decided", *rows)
+
+    def _find(self, finder: Finder) -> str:
+        arguments = (code for variable in finder.parameters for code in self.spell(variable))
+        return form(f"call ${self.spell.names.finder[finder]}", *arguments)
+
+    def _search(self, it: Decide) -> list[str]:
+        names = [name for target in it.targets for name, _ in self.spell.slots(target)]
+        return [
+            when(form("i32.eqz", self._find(it.finders[0])), *self._unmatched(it)),
+            *(f"(local.set {name} (global.get {name}))" for name in names),
+        ]
+
+    def finder(self, it: Finder, decide: Decide) -> str:
+        """It returns whether a row won, and leaves that row's values in globals."""
+        found = f"(return {i32(1)})"
+        match it:
+            case Rows(cases=cases):
+                body = list(self._rows(decide, cases, "global", found, [i32(0)]))
+            case Fork(test=test, yes=yes, no=no):
+                body = [
+                    when(self.spell.test(test), form("return", self._find(yes))),
+                    self._find(no),
+                ]
+            case Chain(parts=(*first, last)):
+                body = [*(when(self._find(part), found) for part in first), self._find(last)]
+        slots = (slot for variable in it.parameters for slot in self.spell.slots(variable))
+        parameters = "".join(f" (param {name} {type_})" for name, type_ in slots)
+        return tall(f"func ${self.spell.names.finder[it]}{parameters} (result i32)", *body)
+
+    def for_each(self, wanted: Sequence[Variable], body: Sequence[str]) -> list[str]:
+        (address, _), (length, _) = self.spell.list_slots()
+        slots = [
+            (p.variable, name) for p in self.fields for name, _ in self.spell.slots(p.variable)
+        ]
+        loads = (
+            f"(local.set {name} ({slot.load} (local.get $this-element)))"
+            for (variable, name), slot in zip(slots, self.element.slots, strict=False)
+            if variable in wanted
+        )
+        loop = tall(
+            "loop $each-element",
+            "(br_if $all-elements (i32.eqz (local.get $elements-left)))",
+            *loads,
+            *body,
+            f"(local.set $this-element (i32.add (local.get $this-element) {i32(self.element.size)}))",
+            f"(local.set $elements-left (i32.sub (local.get $elements-left) {i32(1)}))",
+            "(br $each-element)",
+        )
+        return [
+            f"(local.set $this-element (local.get {address}))",
+            f"(local.set $elements-left (local.get {length}))",
+            tall("block $all-elements", loop),
+        ]

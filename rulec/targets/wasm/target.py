@@ -1,0 +1,82 @@
+"""The files of the Wasm target."""
+
+from collections.abc import Iterable
+
+from wasmtime import wat2wasm
+
+from rulec.lower import Program
+from rulec.lower.program import Port
+from rulec.targets import Declined, File
+from rulec.targets.inventory import Inventory, value
+from rulec.targets.rendering import render
+from rulec.targets.wasm.entry import Entry
+from rulec.targets.wasm.interface import Interface, escaped
+from rulec.targets.wasm.spelling import WatSpelling, wat_string
+from rulec.targets.wasm.wire import wire_description
+
+# Runtimes refuse to load a component that has more.
+_MAX_PARAMETERS = 1_000
+_MAX_MEMBERS = 10_000
+
+
+def _too_large(program: Program) -> str | None:
+    if len(program.inputs) + bool(program.elements) > _MAX_PARAMETERS:
+        return f"a component's function takes at most {_MAX_PARAMETERS:,} inputs"
+    sizes = [len(program.fields), len(program.outputs), *(len(e.values) for e in program.enums)]
+    if max(sizes) > _MAX_MEMBERS:
+        return f"a component's enum or record has at most {_MAX_MEMBERS:,} members"
+    return None
+
+
+def files(program: Program) -> list[File] | Declined:
+    if reason := _too_large(program):
+        return Declined(reason)
+    interface = Interface(program)
+    spell = WatSpelling(interface)
+
+    def page(template: str, marker: str = ";;", **context: object) -> bytes:
+        context |= {"interface": interface, "wat_string": wat_string, "escaped": escaped}
+        return render(f"wasm/{template}.jinja", program, marker, **context)
+
+    fields = page("module.wat", spell=spell, entry=Entry(spell)).decode().rstrip()
+    module = page("file.wat", fields=fields)
+    component = page("component.wat", fields=fields, wire=wire_description(interface))
+    return [
+        File(f"{program.alias}.wat", module),
+        File(f"{program.alias}.wasm", bytes(wat2wasm(module))),
+        File(f"{program.alias}.wit", page("interface.wit", "//")),
+        File(f"{program.alias}.component.wasm", bytes(wat2wasm(component))),
+    ]
+
+
+def inventory(program: Program) -> Inventory:
+    interface = Interface(program)
+
+    def values(ports: Iterable[Port]) -> list[Inventory]:
+        return [value(port, interface.label[port], interface.wit_type(port)) for port in ports]
+
+    params = values(program.inputs)
+    if elements := program.elements:
+        listed = {"name": elements.name, "alias": interface.elements, "type": "list<element>"}
+        params.append({**listed, "optional": False, "fields": values(program.fields)})
+    plain, traced = (", ".join(interface.wit_parameters()).join(s) for s in interface.signatures())
+    return {
+        "module": interface.export,
+        "world": interface.world,
+        "function": interface.function,
+        "signature": plain,
+        "traced": interface.traced,
+        "traced_signature": traced,
+        "params": params,
+        "returns": interface.wit_answer,
+        "outputs": values(program.outputs),
+        "enums": [
+            {
+                "name": enum,
+                "alias": interface.enum[enum],
+                "values": [{"name": name, "alias": label} for name, label in members.items()],
+            }
+            for enum, members in interface.members.items()
+        ],
+        "errors": ["input", "contradiction"],
+    }
