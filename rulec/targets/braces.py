@@ -1,0 +1,95 @@
+"""What the spellings of Go, Java and Swift have in common."""
+
+from abc import ABC, abstractmethod
+from typing import TypeAlias
+
+from rulec.lower.notation import Binds, Code, Notation
+from rulec.lower.operations import All, Among, AnyOf, Between, Compare, Const, Expr, ValueType
+from rulec.lower.program import Parameter, Port, Program
+from rulec.lower.statements import Decide, ForEach, Statement
+from rulec.targets.naming import Names
+from rulec.targets.rendering import render
+from rulec.targets.text import comment
+from rulec.targets.units import describe
+
+_Join: TypeAlias = type[All] | type[AnyOf]
+
+_LONGEST_CHAIN = 3
+"""A larger set is tested by one call, not by a comparison with each member."""
+
+
+class BracesSpelling(Notation, ABC):
+    """Spells one program. The templates get it as `spell`."""
+
+    def __init__(self, program: Program, names: Names) -> None:
+        super().__init__(names.variable.__getitem__)
+        self.program, self.names = program, names
+
+    def page(self, template: str) -> bytes:
+        return render(template, self.program, "//", names=self.names, spell=self)
+
+    @abstractmethod
+    def type(self, type_: ValueType, unit: str = "") -> str: ...
+
+    @abstractmethod
+    def one_of(self, expr: Among) -> str:
+        """A call that tests a large set, whether or not `expr` is negated."""
+
+    def port_type(self, port: Port) -> str:
+        return self.type(port.type, self.names.unit[port])
+
+    def integer(self, number: int) -> str:
+        return f"{number:_}" if abs(number) >= 100_000 else str(number)
+
+    def among(self, expr: Among) -> Code:
+        if (chain := _as_comparisons(expr)) is not expr:
+            return self.code(chain)
+        return Code("!" * expr.negated + self.one_of(expr), Binds.PREFIX)
+
+    @property
+    def has_large_sets(self) -> bool:
+        sets = (node for node in self.program.nodes if isinstance(node, Among))
+        return any(len(each.members) > _LONGEST_CHAIN for each in sets)
+
+    def parts(self, expr: Expr, join: _Join = All) -> list[Expr]:
+        """The distinct operands of a chain of `&&`, or of `||`, as they will be written."""
+        if not isinstance(chain := _as_comparisons(expr), join):
+            return [expr]
+        return list(dict.fromkeys(part for each in chain.parts for part in self.parts(each, join)))
+
+    def starts_paragraph(self, statement: Statement, previous: Statement) -> bool:
+        has_note = bool(getattr(statement, "note", ""))
+        return has_note or isinstance(statement, ForEach) or isinstance(previous, Decide | ForEach)
+
+    def about(self, port: Port) -> str:
+        """What a caller must know of a value, for a comment."""
+        text = describe(port.declared)
+        if isinstance(port, Parameter) and port.type.kind == "int":
+            text += f", from {port.low} to {port.high}"
+        return comment(text if port.name == port.alias else f"{port.name}: {text}")
+
+    def stand_in(self, port: Parameter) -> Const:
+        """An admitted value, which a runner passes in place of one that it could not read."""
+        if port.type.optional:
+            return Const(None, port.type)
+        if port.type.enum:
+            enum = next(enum for enum in self.program.enums if enum.name == port.type.enum)
+            return Const(enum.names[0], port.type)
+        values: dict[str, int | bool | str] = {"int": port.low, "bool": False, "string": ""}
+        return Const(values[port.type.kind], port.type)
+
+    def kinds(self, *ports: Port) -> set[str]:
+        """Which of int, date, bool, string, enum and optional occur."""
+        found = {"date" if port.is_date else port.type.kind for port in ports}
+        return found | {"optional" for port in ports if port.type.optional}
+
+
+def _as_comparisons(expr: Expr) -> Expr:
+    match expr:
+        case Between(operand, low, high):
+            least, most = Const(low, operand.type), Const(high, operand.type)
+            return All((Compare(">=", operand, least), Compare("<=", operand, most)))
+        case Among(operand, members, negated) if len(members) <= _LONGEST_CHAIN:
+            tests = tuple(Compare("!=" if negated else "==", operand, each) for each in members)
+            return All(tests) if negated else AnyOf(tests)
+    return expr

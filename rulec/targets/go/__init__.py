@@ -1,0 +1,1 @@
+"""Go: a package and its runner, each a module of its own."""

@@ -1,0 +1,79 @@
+"""The names that Go, its build tool and the templates have taken."""
+
+from rulec.targets.identifiers import camel, pascal, public_stem
+from rulec.targets.naming import Conventions
+
+_KEYWORDS = """
+    break case chan const continue default defer else fallthrough for func go goto if import
+    interface map package range return select struct switch type var
+"""
+_PREDECLARED = "append bool error false int64 len max min nil panic string true"
+
+# A module may not have the path of a standard package, of a pattern that `go build` knows, or of a
+# Windows device. `main`, `init` and `documentation` cannot be imported.
+_TAKEN_PACKAGES = """
+    archive arena bufio builtin bytes cmp compress container context crypto database debug embed
+    encoding errors expvar flag fmt hash html image index internal io iter log maps math mime net
+    os path plugin reflect regexp runtime simd slices sort strconv strings structs sync syscall
+    testing text time unicode unique unsafe uuid weak
+    all cmd std testdata tool toolchain vendor work main init documentation aux con nul prn
+    com1 com2 com3 com4 com5 com6 com7 com8 com9 lpt1 lpt2 lpt3 lpt4 lpt5 lpt6 lpt7 lpt8 lpt9
+"""
+
+# A file whose name ends in one of these is built only for tests, or for one system or processor.
+_BUILD_SUFFIXES = """
+    test aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd plan9
+    solaris wasip1 windows zos 386 amd64 amd64p32 arm armbe arm64 arm64be loong64 mips mipsle
+    mips64 mips64le mips64p32 mips64p32le ppc ppc64 ppc64le riscv riscv64 s390 s390x sparc sparc64
+    wasm
+"""
+
+
+def exported(stem: str) -> str:
+    """Kana and kanji have no capitals, so a name that starts with one needs a prefix."""
+    name = pascal(stem)
+    return name if name[0].isascii() else f"X{name}"
+
+
+CONVENTIONS = Conventions(
+    reserved=frozenset(
+        {
+            *_KEYWORDS.split(),
+            *_PREDECLARED.split(),
+            *("strings", "utf8", "found", "oneOf", "ptr"),
+            *("element", "fired", "in", "out", "trace"),
+        }
+    ),
+    reserved_at_top=frozenset(
+        {
+            *("Element", "Fired", "Input", "Output", "RuleContradictionError", "RuleInputError"),
+            *("Final", "Initial", "IsFinal"),
+        }
+    ),
+    types=exported,
+    functions=exported,
+    finders=camel,
+    variables=camel,
+    fields=exported,
+    members=exported,
+    members_at_top=True,
+    enum_functions=("Parse{}",),
+    japanese=True,
+    fields_hide_types=False,
+)
+
+
+def package_name(alias: str) -> str:
+    name = public_stem(alias).lower().replace("_", "")
+    return f"{name}_" if name in f"{_KEYWORDS} {_TAKEN_PACKAGES}".split() else name
+
+
+def runner_name(alias: str) -> str:
+    return f"{package_name(alias).rstrip('_')}runner"
+
+
+def file_name(alias: str) -> str:
+    """Go also passes over a file that starts with an underscore."""
+    stem = public_stem(alias)
+    _, underscore, suffix = stem.rpartition("_")
+    return f"{stem}_.go" if underscore and suffix in _BUILD_SUFFIXES.split() else f"{stem}.go"

@@ -1,0 +1,1 @@
+"""Java: one class with everything nested in it, and its runner."""

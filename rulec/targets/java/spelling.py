@@ -1,0 +1,148 @@
+"""How Java writes types and expressions."""
+
+import html
+from collections.abc import Iterable, Sequence
+
+from rulec.lower import Program
+from rulec.lower.notation import Binds, Code
+from rulec.lower.operations import (
+    INT,
+    Among,
+    Compare,
+    Const,
+    Expr,
+    Unwrap,
+    ValueType,
+)
+from rulec.lower.program import Parameter, Port
+from rulec.lower.statements import Finder, Fired
+from rulec.targets.braces import BracesSpelling
+from rulec.targets.java.limits import holder_classes, in_small_methods
+from rulec.targets.java.words import class_name, conventions, runner_name
+from rulec.targets.naming import Names
+from rulec.targets.text import WIDTH, quoted
+
+_PRIMITIVES = {"int": "long", "bool": "boolean", "string": "String"}
+_BOXES = {"int": "Long", "bool": "Boolean", "string": "String"}
+_ROOM = WIDTH - 24  # for a line that is inside a class, a method and an `if`
+
+
+class JavaSpelling(BracesSpelling):
+    MIN, MAX = "Math.min", "Math.max"
+
+    def __init__(self, program: Program) -> None:
+        program = in_small_methods(program)
+        super().__init__(program, Names(program, conventions(program.alias)))
+        self.outer, self.runner = class_name(program.alias), runner_name(program.alias)
+        self.holder = holder_classes(program)
+
+    def integer(self, number: int) -> str:
+        return super().integer(number) + "L" * (abs(number) >= 2**31)
+
+    def boxed(self, expr: Expr) -> str:
+        """For a place that takes an object, where a plain literal would become an Integer."""
+        if isinstance(expr, Const) and expr.type == INT:
+            return f"{self(expr).removesuffix('L')}L"
+        return self(expr)
+
+    def string(self, text: str) -> str:
+        return quoted(text, _escape)
+
+    def member(self, enum: str, value: str) -> str:
+        return f"{self.names.enum[enum]}.{self.names.member[enum, value]}"
+
+    def compare(self, expr: Compare) -> Code:
+        """`==` would compare two strings, or two boxes, by identity."""
+        two_boxes = isinstance(expr.left, Unwrap) and isinstance(expr.right, Unwrap)
+        by_value = expr.left.type.kind == "string" or (two_boxes and not expr.left.type.enum)
+        if not by_value or expr.op not in ("==", "!="):
+            return super().compare(expr)
+        call = f"{self(expr.left, Binds.ATOM)}.equals({self(expr.right)})"
+        return Code("!" * (expr.op == "!=") + call, Binds.PREFIX)
+
+    def one_of(self, expr: Among) -> str:
+        return f"oneOf({', '.join(map(self.boxed, (expr.operand, *expr.members)))})"
+
+    def wrap(self, operand: Expr) -> Code:
+        return Code(self.boxed(operand), self.code(operand).binds)
+
+    def no_elements(self) -> Code:
+        return Code(f"{self.names.elements}.isEmpty()")
+
+    def condition(self, expr: Expr) -> str:
+        """What stands in an `if`. A long one has a line for each part."""
+        if len(line := self(expr)) <= _ROOM or len(parts := self.parts(expr)) == 1:
+            return line
+        return "\n        && ".join(self(part, Binds.COMPARISON) for part in parts)
+
+    def type(self, type_: ValueType, unit: str = "") -> str:
+        if type_.enum:
+            return self.names.enum[type_.enum]
+        return (_BOXES if type_.optional else _PRIMITIVES)[type_.kind]
+
+    def fault(self, port: Parameter, value: str) -> str:
+        """The condition under which a value is refused. It is empty if the type settles that."""
+        match port.type.kind, port.type.optional:
+            case "int", optional:
+                outside = (
+                    f"{value} < {self.integer(port.low)} || {value} > {self.integer(port.high)}"
+                )
+                return f"{value} != null && ({outside})" if optional else outside
+            case "string", True:
+                return f"{value} != null && hasLoneSurrogate({value})"
+            case "string", False:
+                return f"{value} == null || hasLoneSurrogate({value})"
+            case "enum", False:
+                return f"{value} == null"
+        return ""
+
+    def javadoc(self, port: Port) -> str:
+        return html.escape(self.about(port), quote=False).replace("@", "&#64;")
+
+    def components(self, ports: Sequence[Port]) -> list[str]:
+        return [f"{self.port_type(port)} {self.names.field[port]}" for port in ports]
+
+    @property
+    def answer(self) -> str:
+        outputs = self.program.outputs
+        return "Output" if outputs[1:] else self.port_type(outputs[0])
+
+    @property
+    def arguments(self) -> list[str]:
+        elements = [self.names.elements] if self.program.elements else []
+        return [*(self(port.variable) for port in self.program.inputs), *elements]
+
+    @property
+    def methods(self) -> list[tuple[str, list[str]]]:
+        """The head and the parameters of the plain, the traced and the record method."""
+        names, answer = self.names, self.answer
+        types = [*map(self.port_type, self.program.inputs), "List<Element>"]
+        parameters = [f"{type_} {name}" for type_, name in zip(types, self.arguments, strict=False)]
+        answered = [f"{answer} out", "List<Fired> trace", "String tag"]
+        return [
+            (f"public static {answer} {names.function}", parameters),
+            (f"public static Traced {names.traced}", parameters),
+            (f"public static String {names.record}", [*parameters, *answered]),
+        ]
+
+    def call(self, head: str, items: Iterable[str], room: int = _ROOM) -> str:
+        """On one line if there is room, else an item on each line."""
+        items = list(items)
+        if len(line := f"{head}({', '.join(items)})") <= room or not items:
+            return line
+        return f"{head}(\n        " + ",\n        ".join(items) + ")"
+
+    def fired(self, fired: Fired) -> str:
+        return f"new Fired({self.string(fired.table)}, {fired.row}, {self.string(fired.label)})"
+
+    def find(self, finder: Finder) -> str:
+        holder = f"{self.holder[finder]}." if self.holder else ""
+        return f"{holder}{self.names.finder[finder]}({', '.join(map(self, finder.parameters))})"
+
+
+def _escape(code: int) -> str:
+    """javac reads \\u000a as the end of the line, so control characters are in octal."""
+    if code < 0x100:
+        return f"\\{code:03o}"
+    units = chr(code).encode("utf-16-be", "surrogatepass").hex(" ", 2)
+    return "".join(f"\\u{unit}" for unit in units.split())

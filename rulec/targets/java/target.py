@@ -1,0 +1,33 @@
+"""The files of the Java target."""
+
+from rulec.lower import Program
+from rulec.targets import Declined, File
+from rulec.targets.inventory import Inventory, typical
+from rulec.targets.java.limits import beyond_limits
+from rulec.targets.java.spelling import JavaSpelling
+
+
+def files(program: Program) -> list[File] | Declined:
+    if reason := beyond_limits(program):
+        return Declined(reason)
+    spell = JavaSpelling(program)
+    return [
+        File(f"{spell.outer}.java", spell.page("java/module.java.jinja")),
+        File(f"{spell.runner}.java", spell.page("java/runner.java.jinja"), "runner"),
+    ]
+
+
+def inventory(program: Program) -> Inventory:
+    spell = JavaSpelling(program)
+    plain, traced, record = (f"{head}({', '.join(items)})" for head, items in spell.methods)
+    return typical(
+        program,
+        spell.names,
+        module=spell.outer,
+        signature=plain,
+        traced_signature=traced,
+        record_signature=record,
+        returns=spell.answer,
+        type_of=spell.port_type,
+        list_type="List<Element>",
+    )

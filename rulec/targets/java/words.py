@@ -1,0 +1,64 @@
+"""The names that Java and the templates have taken."""
+
+from dataclasses import replace
+
+from rulec.targets.identifiers import camel, pascal, public_stem
+from rulec.targets.naming import Conventions
+
+_KEYWORDS = """
+    abstract assert boolean break byte case catch char class const continue default do double else
+    enum extends false final finally float for goto if implements import instanceof int interface
+    long native new null package private protected public return short static strictfp super switch
+    synchronized this throw throws transient true try void volatile while yield
+"""
+_OBJECT_METHODS = "clone equals finalize getClass hashCode notify notifyAll toString wait"
+_FIXED_MEMBERS = "FINAL INITIAL isFinal hasLoneSurrogate hasNull oneOf"
+
+_TYPES_IN_USE = """
+    ArrayList AssertionError Boolean Character IllegalArgumentException List LocalDate Long Math
+    Object Override RuntimeException String StringBuilder
+    Element Fired Json Output RuleContradictionError RuleInputError Traced
+"""
+
+# The outer class would hide one of java.lang from all of its package, or meet a runner's import.
+_TAKEN_CLASSES = """
+    Appendable AutoCloseable Byte CharSequence Class Cloneable Comparable Deprecated Double Enum
+    Error Exception Float Integer Iterable Module Number NumberFormatException Package Process
+    Readable Record Runnable Runtime Short StringBuffer System Thread Throwable Void
+    BufferedInputStream ByteArrayOutputStream ByteBuffer CharacterCodingException DateTimeException
+    HashMap HashSet HexFormat IOException InputStream Map Parser Pattern Reader Set
+    StandardCharsets UNREADABLE
+"""
+
+
+def _type_name(stem: str) -> str:
+    """In ASCII, because it names a class file, which javac cannot write in every locale."""
+    return pascal(public_stem(stem))
+
+
+def class_name(alias: str) -> str:
+    name = _type_name(alias)
+    return f"{name}_" if name in f"{_TYPES_IN_USE} {_TAKEN_CLASSES}".split() else name
+
+
+def runner_name(alias: str) -> str:
+    return f"{_type_name(alias)}Runner"
+
+
+_CONVENTIONS = Conventions(
+    reserved=frozenset({*_KEYWORDS.split(), "element", "hit", "out", "tag", "trace"}),
+    reserved_at_top=frozenset(f"{_OBJECT_METHODS} {_TYPES_IN_USE} {_FIXED_MEMBERS}".split()),
+    reserved_fields=frozenset(_OBJECT_METHODS.split()),
+    types=_type_name,
+    functions=camel,
+    finders=camel,
+    variables=camel,
+    fields=camel,
+    japanese=True,
+    unit_types=False,
+)
+
+
+def conventions(alias: str) -> Conventions:
+    """A nested type may not have the name of the class around it."""
+    return replace(_CONVENTIONS, reserved_at_top=_CONVENTIONS.reserved_at_top | {class_name(alias)})

@@ -1,0 +1,1 @@
+"""Swift: three functions, a namespace for their types, and a runner."""

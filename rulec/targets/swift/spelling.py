@@ -1,0 +1,165 @@
+"""How Swift writes types and expressions."""
+
+from collections.abc import Iterable
+
+from rulec.lower import Program
+from rulec.lower.logic import opened
+from rulec.lower.notation import Binds, Code
+from rulec.lower.operations import (
+    BOOL,
+    FALSE,
+    TRUE,
+    Among,
+    Compare,
+    Const,
+    Expr,
+    ValueType,
+    Variable,
+    Wrap,
+)
+from rulec.lower.program import Parameter, Port, Result
+from rulec.lower.statements import Decide, Finder, Fired, Let
+from rulec.targets.braces import BracesSpelling
+from rulec.targets.naming import Names
+from rulec.targets.swift.words import conventions, namespace
+from rulec.targets.text import WIDTH, quoted
+
+_PLAIN_TYPES = {"int": "Int64", "bool": "Bool", "string": "String"}
+_ROOM = WIDTH - 16  # for a line that is inside a function, a loop and an `if`
+
+
+class SwiftSpelling(BracesSpelling):
+    ABSENT = "nil"
+
+    def __init__(self, program: Program) -> None:
+        super().__init__(program, Names(program, conventions(program.alias)))
+        self.space = namespace(program.alias)
+        self.opaque = _known_when_compiled(program)
+
+    def string(self, text: str) -> str:
+        return quoted(text, "\\u{{{:x}}}".format)
+
+    def member(self, enum: str, value: str) -> str:
+        return f".{self.names.member[enum, value]}"
+
+    # Swift's own `==` and `hasPrefix` take é for e and an accent. A rule compares code points.
+    def compare(self, expr: Compare) -> Code:
+        if expr.left.type.kind != "string":
+            return super().compare(expr)
+        call = f"{self._utf8(expr.left)}.elementsEqual({self._utf8(expr.right)})"
+        return Code("!" * (expr.op == "!=") + call, Binds.PREFIX)
+
+    def has_prefix(self, operand: Expr, prefix: str) -> Code:
+        return Code(f"{self._utf8(operand)}.starts(with: {self.string(prefix)}.utf8)")
+
+    def one_of(self, expr: Among) -> str:
+        members = f"[{', '.join(map(self, expr.members))}]"
+        if expr.operand.type.kind != "string":
+            return f"{members}.contains({self(expr.operand)})"
+        return f"{members}.contains(where: {{ $0.utf8.elementsEqual({self._utf8(expr.operand)}) }})"
+
+    def _utf8(self, expr: Expr) -> str:
+        return f"{self(expr, Binds.ATOM)}.utf8"
+
+    def unwrap(self, operand: Variable) -> Code:
+        return Code(f"{self(operand)}!")
+
+    def no_elements(self) -> Code:
+        return Code(f"{self.names.elements}.isEmpty")
+
+    def condition(self, expr: Expr) -> str:
+        """What follows `if`. Commas let the type checker take one part at a time."""
+        parts = [self(part) for part in self.parts(expr)]
+        return line if len(line := ", ".join(parts)) <= _ROOM else ",\n    ".join(parts)
+
+    def type(self, type_: ValueType, unit: str = "") -> str:
+        own = unit or (self.names.enum[type_.enum] if type_.enum else "")
+        name = f"{self.space}.{own}" if own else _PLAIN_TYPES[type_.kind]
+        return name + "?" * type_.optional
+
+    def stored(self, port: Port) -> str:
+        """The port as a property of a struct inside the namespace."""
+        return f"{self.names.field[port]}: {self.port_type(port).removeprefix(f'{self.space}.')}"
+
+    def declaration(self, variable: Variable) -> str:
+        return f"{self(variable)}: {self.type(variable.type)}"
+
+    def let(self, variable: Variable, value: Expr) -> str:
+        keyword = "var" if variable in self.program.reassigned else "let"
+        text = f"{self.space}.opaque({self(value)})" if variable in self.opaque else self(value)
+        return f"{keyword} {self.declaration(variable)} = {text}"
+
+    def unpacked(self, port: Port, value: str) -> str:
+        """A value at the boundary, without its unit."""
+        return f"{value}{'?' * port.type.optional}.value" if self.names.unit[port] else value
+
+    def result(self, port: Result) -> str:
+        """The output's value, in its unit's type."""
+        present, value = opened(port.value)
+        if not self.names.unit[port] or present == FALSE:
+            return self(port.value)
+        unit = f"{self.space}.{self.names.unit[port]}"
+        return (
+            f"{unit}({self(value)})" if present == TRUE else f"{self(port.value)}.map({unit}.init)"
+        )
+
+    @property
+    def answer(self) -> str:
+        outputs = self.program.outputs
+        return f"{self.space}.Output" if outputs[1:] else self.port_type(outputs[0])
+
+    @property
+    def labels(self) -> list[str]:
+        elements = [self.names.elements] if self.program.elements else []
+        return [*(self(port.variable) for port in self.program.inputs), *elements]
+
+    @property
+    def functions(self) -> list[tuple[str, list[str], str]]:
+        """The head, parameters and tail of the plain, the traced and the record function."""
+        names, answer, trace = self.names, self.answer, f"[{self.space}.Fired]"
+        types = [*map(self.port_type, self.program.inputs), f"[{self.space}.Element]"]
+        parameters = [f"{name}: {type_}" for name, type_ in zip(self.labels, types, strict=False)]
+        answered = [f"out: {answer}", f"trace: {trace}", 'tag: String = ""']
+        pair = f"(value: {answer}, trace: {trace})"
+        return [
+            (f"public func {names.function}", parameters, f" throws -> {answer}"),
+            (f"public func {names.traced}", parameters, f" throws -> {pair}"),
+            (f"public func {names.record}", [*parameters, *answered], " -> String"),
+        ]
+
+    def call(self, head: str, items: Iterable[str], tail: str = "", room: int = _ROOM) -> str:
+        """On one line if there is room, else an item on each line."""
+        items = list(items)
+        if len(line := f"{head}({', '.join(items)}){tail}") <= room or not items:
+            return line
+        return f"{head}(\n    " + ",\n    ".join(items) + f"\n){tail}"
+
+    def parser(self, port: Parameter) -> str:
+        """A runner's closure from a JSON value to the port's type, or to nil."""
+        if port.type.enum:
+            return f"{{ $0.member({self.type(port.type.required)}.self) }}"
+        if unit := self.names.unit[port]:
+            return f"{{ $0.int.map({self.space}.{unit}.init) }}"
+        return f"{{ $0.{'days' if port.is_date else port.type.kind} }}"
+
+    def fired(self, fired: Fired) -> str:
+        label = f", label: {self.string(fired.label)}" if fired.label else ""
+        return f"Fired(table: {self.string(fired.table)}, row: {fired.row}{label})"
+
+    def find(self, finder: Finder) -> str:
+        return f"{self.names.finder[finder]}({', '.join(map(self, finder.parameters))})"
+
+
+def _known_when_compiled(program: Program) -> set[Variable]:
+    """Those of which swiftc would warn that a test always goes one way."""
+    settled: list[tuple[Variable, Expr]] = []
+    for statement in program.statements:
+        if isinstance(statement, Let) and statement.target not in program.reassigned:
+            settled.append((statement.target, statement.value))
+        elif isinstance(statement, Decide) and statement.cases[0].unconditional:
+            settled += zip(statement.targets, statement.cases[0].values, strict=True)
+    return {
+        variable
+        for variable, value in settled
+        if isinstance(value, Const | Wrap) and (value.type == BOOL or value.type.optional)
+    }

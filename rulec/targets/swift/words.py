@@ -1,0 +1,68 @@
+"""The names that Swift and the templates have taken."""
+
+from dataclasses import replace
+
+from rulec.targets.identifiers import camel, pascal, public_stem
+from rulec.targets.naming import Conventions
+
+_KEYWORDS = """
+    as associatedtype async await borrowing break case catch class consume consuming continue copy
+    default defer deinit discard do each else enum extension fallthrough false fileprivate for func
+    guard if import in init inout internal is let nil nonisolated operator precedencegroup private
+    protocol public repeat rethrows return self static struct subscript super switch throw throws
+    true try typealias unsafe var where while yield
+"""
+
+_WORDS_IN_BODIES = "max min preconditionFailure element hit out tag trace"
+
+_TYPES_IN_USE = """
+    AllCases Any AnyObject Bool CaseIterable CustomStringConvertible Equatable Error Hashable Int
+    Int64 Optional Protocol RawValue Self Sendable Set String Swift Type
+    Element Fired Output RuleError
+"""
+
+# A rule's functions and its namespace are seen by the whole module, where they would hide these.
+_GLOBAL_FUNCTIONS = """
+    abs assert dump fatalError fflush getchar precondition print readLine stride
+    swap type zip
+"""
+_GLOBAL_TYPES = """
+    Array Character Codable Collection Comparable Darwin Data Date Decimal Dictionary Double EOF
+    Float Foundation Glibc JSON Never Parser Range Reader Result Sequence Substring Task UInt8
+    UInt16 Unicode UTF8 UTF16 Void
+"""
+
+
+def namespace(alias: str) -> str:
+    name = pascal(public_stem(alias))
+    return f"{name}_" if name in f"{_TYPES_IN_USE} {_GLOBAL_TYPES}".split() else name
+
+
+def file_name(alias: str) -> str:
+    """swiftc takes main.swift for a script."""
+    return "main_.swift" if alias == "main" else f"{alias}.swift"
+
+
+def _member(stem: str) -> str:
+    """`EU` is `.eu`, not `.eU`."""
+    return camel(stem.lower() if stem.isupper() else stem)
+
+
+_CONVENTIONS = Conventions(
+    reserved=frozenset({*_KEYWORDS.split(), *_WORDS_IN_BODIES.split()}),
+    reserved_at_top=frozenset(f"{_TYPES_IN_USE} {_GLOBAL_FUNCTIONS}".split()),
+    reserved_fields=frozenset({"hashValue"}),
+    reserved_members=frozenset({"allCases", "hashValue", "none", "rawValue", "some"}),
+    functions=camel,
+    finders=camel,
+    variables=camel,
+    fields=camel,
+    members=_member,
+    japanese=True,
+    fields_hide_types=False,
+)
+
+
+def conventions(alias: str) -> Conventions:
+    """A nested type with the name of the namespace would hide it."""
+    return replace(_CONVENTIONS, reserved_at_top=_CONVENTIONS.reserved_at_top | {namespace(alias)})
