@@ -336,7 +336,8 @@ def fit(*extents: Extent) -> Extent:
     scale = math.lcm(*(e.scale for e in extents))
     if scale.bit_length() > MAX_STEP_BITS:
         raise Unreadable("a scale is too large")
-    need(max(-low, high) * scale <= INT64, "int64", f"{low}..{high} at scale {scale} overflows")
+    if max(-low, high) * scale > INT64:
+        raise Failed("int64", f"{low}..{high} at scale {scale} overflows")
     return Extent(low, high, scale)
 
 
@@ -370,7 +371,7 @@ def literal(value: Value, type_: Type, scale: int | None = None) -> Node:
     if not isinstance(value, Fraction):
         return Node("literal", type_, NO_EXTENT, value)
     scale = value.denominator if scale is None else scale
-    need(scale > 0 and scale % value.denominator == 0, "interval", f"{value} has a false scale")
+    need(scale > 0 and scale % value.denominator == 0, "interval", "a literal has a false scale")
     return Node("literal", type_, Extent(value, value, scale), value)
 
 
@@ -762,6 +763,9 @@ def points(codes: Iterable[int]) -> Runs:
 
 
 def meet(a: Runs, b: Runs) -> Runs:
+    if len(a) == 1 == len(b):  # By far the commonest case.
+        low, high = max(a[0][0], b[0][0]), min(a[0][1], b[0][1])
+        return ((low, high),) if low <= high else ()
     common, i, j = [], 0, 0
     while i < len(a) and j < len(b):
         (a_low, a_high), (b_low, b_high) = a[i], b[j]
@@ -796,7 +800,8 @@ def bounded(run: tuple[int, int], bounds: Iterable[tuple[str, Fraction]], step: 
     """The integers of the run that, times the step, satisfy every bound."""
     low, high = run
     for op, bound in bounds:
-        floor, ceiling = bound // step, -(-bound // step)
+        floor, rest = divmod(bound.numerator * step.denominator, bound.denominator * step.numerator)
+        ceiling = floor + bool(rest)
         if op in (">", ">="):
             low = max(low, floor + 1 if op == ">" else ceiling)
         else:
@@ -1277,10 +1282,34 @@ def prove_set(model: Model, rowset: RowSet, caveats: Caveats) -> None:
             caveats.undecided.append(f"whether any call fires {row}")
 
 
+def possible_codes(model: Model) -> Region:
+    """The domains so far, but an enum that copies a name has only what that name can be there."""
+    possible = {name: variable.domain for name, variable in model.variables.items()}
+    enums = {
+        name for name in possible.keys() & model.rule.names if model.rule.names[name].type.enum
+    }
+
+    def written(name: str, node: Node, box: Region) -> Runs:
+        if node.op == "name":
+            return meet(possible[node.value], box.get(node.value, possible[node.value]))
+        return model.holding(name, node.value)[name] if node.op == "literal" else possible[name]
+
+    for step in model.rule.all_steps:
+        if isinstance(step, Definition) and step.name in enums:
+            possible[step.name] = written(step.name, step.expression, {})
+        elif isinstance(step, RowSet) and enums.intersection(step.outputs):
+            rows = list(zip(step.rows, model.boxes[f"@{step.name}"], strict=True))
+            for position, name in enumerate(step.outputs):
+                if name in enums:
+                    cells = (written(name, row.outputs[position], box) for row, box in rows)
+                    possible[name] = union(run for runs in cells for run in runs)
+    return possible
+
+
 def prove_fold(model: Model, fold: Fold, caveats: Caveats) -> None:
     column, answer = model.rule.names[fold.column], model.rule.names[fold.name]
     unhandled = model.accepted(Cell("not", frozenset(fold.arms)), fold.column, column.type)
-    need(not unhandled, "fold", "a verdict has no arm")
+    need(not meet(unhandled, possible_codes(model)[fold.column]), "fold", "a verdict has no arm")
     parts = [node for arm in fold.arms.values() for node in arm.expressions]
     if any(node.op == "allocate" for node in nodes_of(fold.empty, fold.exhausted, *parts)):
         caveats.undecided.append(f"whether the conditions of allocate hold in fold {fold.name}")
@@ -2141,7 +2170,10 @@ class Reader:
 
     def agree_on_range(self, name: str, bounds: Bounds) -> None:
         step, present, _, _ = self.found.model.variables[name]
-        agree(bounded((-INT64, INT64), bounds, step), present, f"the range of {name}")
+        # An unwritten end is the limit of int64. A written one past it must not be cut to fit.
+        sides = {op[0] for op, _ in bounds}
+        widest = -INT64 - (">" in sides), INT64 + ("<" in sides)
+        agree(bounded(widest, bounds, step), present, f"the range of {name}")
 
     def read_outputs(self, line: Line, body: list[Line]) -> None:
         for part in body:

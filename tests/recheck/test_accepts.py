@@ -20,6 +20,7 @@ from tests.recheck.support import (
 from tools import recheck
 
 PROJECT_RULES = Path(__file__).parents[2] / "rules"
+COPYING = "table copying\n| choice | -> copy : verdict |\n| - | choice |\n"
 PATHS = sorted([*RULES.glob("*.rule"), *PROJECT_RULES.rglob("*.rule")])
 
 
@@ -147,6 +148,12 @@ def test_it_runs_alone_on_standard_input():
         capture_output=True,
     )
     assert (done.returncode, done.stdout[:3], done.stderr) == (0, b"ok ", b"")
+
+
+def test_a_verdict_that_a_copied_name_cannot_be_needs_no_arm():
+    text = text_of("offers").replace("halt -> stop with 0EUR", "#").replace("| halt ", "| skip ")
+    text = text.replace("fold choice", COPYING + "fold copy")
+    assert verdict_on(certified(text), text).out.startswith("ok")
 
 
 def test_the_deepest_expression_is_read():

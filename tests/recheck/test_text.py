@@ -21,6 +21,13 @@ def test_an_edited_rule_is_told_from_its_old_certificate(name, old, new, named):
     assert named in verdict.out
 
 
+@pytest.mark.parametrize("bound", [f"<={2**63}", f">=-{2**63}"])
+def test_a_range_past_int64_is_not_cut_to_fit(bound):
+    text = text_of("squares").replace("inputs", "inputs\n  wide : number contract_only")
+    verdict = verdict_on(certified(text), text.replace("contract_only", f"range {bound}"))
+    assert (verdict.check, "the range of wide" in verdict.out) == ("text", True)
+
+
 def test_another_file_s_digest():
     source = text_of("parcel").encode()
     assert run_on_bytes(certificate_bytes(source), source + b"# a note").check == "digest"

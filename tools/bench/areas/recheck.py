@@ -8,15 +8,19 @@ from tools.bench.tables import split_space, write_rule
 
 
 def run(folder: Path) -> Iterator[Result]:
-    small = _rechecked(folder, ROOT / "rules" / "shipping" / "jp_letter_postage.rule", times=5)
-    yield Result("`tools/recheck.py`, the letter postage rule", small.seconds)
-    large = _rechecked(folder, write_rule(folder / "split.rule", split_space(15_000)), times=3)
-    yield Result("`tools/recheck.py`, 15,000 rows × 7 columns", large.seconds)
-    yield Result("… peak memory", large.megabytes, "MB")
+    certificate = folder / "certificate.json"
+    letters = ROOT / "rules" / "shipping" / "jp_letter_postage.rule"
+    small = _rechecked(letters, certificate, times=5)
+    yield Result("`tools/recheck.py`, the letter postage rule", small.seconds, goal=0.2)
+    for rows, goal in ((1_500, None), (15_000, 5)):
+        rule = write_rule(folder / "split.rule", split_space(rows))
+        measured = _rechecked(rule, certificate, times=3)
+        yield Result(f"`tools/recheck.py`, {rows:,} rows × 7 columns", measured.seconds, goal=goal)
+        yield Result("… peak memory", measured.megabytes, "MB")
+        yield Result("… size of the certificate", certificate.stat().st_size / 1e6, "MB")
 
 
-def _rechecked(folder: Path, rule: Path, times: int) -> Run:
-    certificate = folder / f"{rule.stem}.json"
+def _rechecked(rule: Path, certificate: Path, times: int) -> Run:
     certificate.write_text(run_once(rulec("certificate", rule)).output, encoding="utf-8")
     recheck = python(ROOT / "tools" / "recheck.py", "--strict", "--rule", rule, certificate)
     return repeated(lambda: run_once(recheck), times)
