@@ -6,11 +6,17 @@ if TYPE_CHECKING:
     from rulec.lower import Program
 
 _MOST_POSTGRES_ARGUMENTS = 100
+_MOST_JAVA_PARAMETERS = 125  # a method has 255 slots, a long takes two, and a record line needs 5
+_MOST_JAVA_ENUM_VALUES = 2_500  # one method of at most 64 KB makes them all
 
 
 def declines(program: "Program") -> dict[str, str]:
     """The reason, by target."""
     reasons = {}
+    if max(map(len, (program.inputs, program.fields, program.outputs))) > _MOST_JAVA_PARAMETERS:
+        reasons["java"] = f"it has over {_MOST_JAVA_PARAMETERS} inputs, element fields or outputs"
+    if any(len(enum.values) > _MOST_JAVA_ENUM_VALUES for enum in program.enums):
+        reasons["java"] = f"an enum has over {_MOST_JAVA_ENUM_VALUES:,} values"
     if program.elements:
         reasons["numpy"] = "a column cannot hold a list"
         reasons["sql"] = "a row of a relation cannot hold a list"

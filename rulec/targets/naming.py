@@ -26,6 +26,7 @@ class Conventions:
     """Barred everywhere: keywords, and every builtin, helper and local that a function uses."""
     reserved_at_top: frozenset[str] = frozenset()
     """Also barred for functions and types, such as imports and fixed declarations."""
+    reserved_variables: frozenset[str] = frozenset()
     reserved_fields: frozenset[str] = frozenset()
     reserved_members: frozenset[str] = frozenset()
     types: LetterCase = pascal
@@ -124,7 +125,8 @@ class Names:
                     self.finder[finder] = top.mint(f"find_{stem}", rules.finders)
 
     def _name_variables(self, program: Program, top_level: Sequence[str]) -> None:
-        scope, case = self._scope(top_level), self._conventions.variables
+        rules = self._conventions
+        scope, case = self._scope([*top_level, *rules.reserved_variables]), rules.variables
         aliases = [port.alias for port in program.inputs]
         aliases += [program.elements.alias] if program.elements else []
         parameters = scope.mint_all([self._public(alias) for alias in aliases], case)
