@@ -1,0 +1,59 @@
+"""What `rulec api` prints: what a call must satisfy, and each target's names."""
+
+from collections.abc import Iterator
+from importlib import import_module
+
+from rulec.lower import Program
+from rulec.model.rule import Machine, Rule
+from rulec.targets import TARGETS
+from rulec.targets.declining import declines
+from rulec.targets.inventory import Inventory
+
+
+def describe_api(program: Program, source_sha256: str) -> Inventory:
+    """A target that declines the rule has None."""
+    rule, declined = program.rule, declines(program)
+    return {
+        "rule": rule.name,
+        "alias": rule.alias,
+        "version": rule.version,
+        "source_sha256": source_sha256,
+        "sources": [
+            {"name": s.name, "kind": s.kind, "locator": s.locator, "asof": s.asof, "url": s.url}
+            for s in rule.sources
+        ],
+        "preconditions": list(_preconditions(rule)),
+        "projection": None,  # the checker refuses a rule with `from`
+        "machine": _machine(rule.machine) if rule.machine else None,
+        **{t: None if t in declined else _inventory(program, t) for t in TARGETS},
+    }
+
+
+def _inventory(program: Program, target: str) -> Inventory:
+    inventory: Inventory = import_module(f"rulec.targets.{target}.target").inventory(program)
+    return inventory
+
+
+def _preconditions(rule: Rule) -> Iterator[Inventory]:
+    """Those that no single input's type and range can show."""
+    for each in rule.constraints:
+        yield {"kind": "constraint", "left": each.left, "op": each.op, "right": each.right}
+    if (elements := rule.elements) is None:
+        return
+    for tally in elements.tallies:
+        if tally.counted is None:
+            most = tally.range.high // tally.type.wire_step
+            named = {"name": tally.name, "over": elements.name, "of": tally.column}
+            yield {"kind": "sum", **named, "max": most}
+    if elements.longest is not None:
+        yield {"kind": "length", "sequence": elements.name, "max": elements.longest}
+
+
+def _machine(machine: Machine) -> Inventory:
+    return {
+        "name": machine.name,
+        "carry": {"in": machine.carry_in, "out": machine.carry_out},
+        "held": machine.held,
+        "initial": machine.initial,
+        "final": machine.final,
+    }

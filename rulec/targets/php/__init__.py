@@ -1,0 +1,1 @@
+"""PHP: a namespace of typed functions, and its runner."""

@@ -1,0 +1,160 @@
+"""How PHP writes names, types and expressions."""
+
+from collections.abc import Iterable
+
+from rulec.lower.notation import Binds, Code, Notation
+from rulec.lower.operations import (
+    All,
+    Among,
+    Arithmetic,
+    Compare,
+    Const,
+    Expr,
+    IsPresent,
+    ValueType,
+    Variable,
+)
+from rulec.lower.program import Parameter, Port, Program
+from rulec.lower.statements import Finder, Fired
+from rulec.model.types import INT64_MAX
+from rulec.targets.identifiers import Scope, pascal, public_stem, snake
+from rulec.targets.naming import Conventions, Names
+from rulec.targets.text import WIDTH, listed, quoted
+
+_KEYWORDS = """
+    abstract and array as assert break callable case catch class clone const continue declare
+    default die do echo else elseif empty enddeclare endfor endforeach endif endswitch endwhile enum
+    eval exit extends final finally fn for foreach function global goto if implements include
+    include_once instanceof insteadof interface isset list match namespace new or print private
+    protected public readonly require require_once return static switch throw trait try unset use
+    var while xor yield
+"""
+_CLASSES = """
+    bool boolean double false float int integer iterable mixed never null object parent resource
+    self string true void Element Fired Output RuleContradictionError RuleInputError
+"""
+
+# A variable has its `$`, so keywords are no bar to it.
+CONVENTIONS = Conventions(
+    reserved=frozenset({"this", "GLOBALS", "element", "fired", "out", "tag", "trace"}),
+    reserved_members=frozenset({"CLASS"}),
+    finders=snake,
+    japanese=True,
+)
+
+_ROOM = WIDTH - 16  # for a line that is inside a function, a loop and an `if`
+_PLAIN_TYPES = {"int": "int", "bool": "bool", "string": "string"}
+
+
+def _names(program: Program) -> Names:
+    """Only classes and functions ignore letter case, and neither can clash with the other."""
+    names = Names(program, CONVENTIONS)
+    classes = Scope(f"{_KEYWORDS} {_CLASSES}".split(), ignores_case=True)
+    names.enum = dict(zip(names.enum, classes.mint_all([*names.enum.values()]), strict=True))
+    functions = Scope([*_KEYWORDS.split(), "is_final"], ignores_case=True)
+    stem = public_stem(program.alias)
+    names.function, names.traced, names.record = functions.mint_all(
+        [stem, f"{stem}_traced", f"{stem}_record"]
+    )
+    names.finder = {finder: f"_{name}" for finder, name in names.finder.items()}
+    return names
+
+
+class PhpSpelling(Notation):
+    """PHP's own functions are called by their full names, since a rule may be named like one."""
+
+    MIN, MAX = r"\min", r"\max"
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.names = _names(program)
+        super().__init__(lambda variable: f"${self.names.variable[variable]}")
+        self.namespace = Scope(["namespace"], ignores_case=True).mint(
+            public_stem(program.alias), pascal
+        )
+        self.elements = f"${self.names.elements}"
+
+    def integer(self, number: int) -> str:
+        if number < -INT64_MAX:
+            return r"\PHP_INT_MIN"  # as a literal it would be a float
+        return f"{number:_}" if abs(number) >= 100_000 else str(number)
+
+    def string(self, text: str) -> str:
+        return quoted(text, "\\u{{{:x}}}".format, backslashed="$")
+
+    def member(self, enum: str, value: str) -> str:
+        return f"{self.names.enum[enum]}::{self.names.member[enum, value]}"
+
+    def arithmetic(self, expr: Arithmetic) -> Code:
+        if expr.op == "/":
+            return Code(rf"\intdiv({self(expr.left)}, {self(expr.right)})")
+        return super().arithmetic(expr)
+
+    def compare(self, expr: Compare) -> Code:
+        op = f"{expr.op}=" if expr.op in ("==", "!=") else expr.op
+        return self.infix(expr.left, op, expr.right)
+
+    def among(self, expr: Among) -> Code:
+        test = rf"\in_array({self(expr.operand)}, [{', '.join(map(self, expr.members))}], true)"
+        return Code(f"!{test}", Binds.PREFIX) if expr.negated else Code(test)
+
+    def has_prefix(self, operand: Expr, prefix: str) -> Code:
+        return Code(rf"\str_starts_with({self(operand)}, {self.string(prefix)})")
+
+    def is_present(self, expr: IsPresent) -> Code:
+        return Code(
+            f"{self(expr.operand)} {'===' if expr.negated else '!=='} null", Binds.COMPARISON
+        )
+
+    def no_elements(self) -> Code:
+        return Code(f"{self.elements} === []", Binds.COMPARISON)
+
+    def condition(self, expr: Expr) -> str:
+        """What follows `if`. A long one has a line for each part."""
+        if len(line := self(expr)) <= _ROOM or not isinstance(expr, All):
+            return f"({line})"
+        parts = "\n    && ".join(self(part, Binds.COMPARISON) for part in expr.parts)
+        return f"(\n    {parts}\n)"
+
+    def type(self, type_: ValueType) -> str:
+        name = self.names.enum[type_.enum] if type_.enum else _PLAIN_TYPES[type_.kind]
+        return "?" * type_.optional + name
+
+    def port_type(self, port: Port) -> str:
+        return self.type(port.type)
+
+    def declaration(self, variable: Variable) -> str:
+        return f"{self.type(variable.type)} {self(variable)}"
+
+    def any_value(self, port: Parameter) -> str:
+        """One that the port admits."""
+        if enum := port.type.enum:
+            return f"{self.names.enum[enum]}::cases()[0]"
+        return self(Const({"int": port.low, "bool": False}.get(port.type.kind, ""), port.type))
+
+    @property
+    def answer(self) -> str:
+        first, *others = self.program.outputs
+        return "Output" if others else self.port_type(first)
+
+    def signatures(self, room: int = WIDTH) -> list[str]:
+        """Of the plain, the traced and the record function."""
+        names = self.names
+        given = [self.declaration(port.variable) for port in self.program.inputs]
+        given += [f"array {self.elements}"] if self.program.elements else []
+        answered = [f"{self.answer} $out", "array $trace", 'string $tag = ""']
+        return [
+            listed(given, f"function {names.function}(", f"): {self.answer}", room),
+            listed(given, f"function {names.traced}(", "): array", room),
+            listed([*given, *answered], f"function {names.record}(", "): string", room),
+        ]
+
+    def fired(self, fired: Fired) -> str:
+        label = f", {self.string(fired.label)}" if fired.label else ""
+        return f"new Fired({self.string(fired.table)}, {fired.row}{label})"
+
+    def call(self, function: str, arguments: Iterable[str]) -> str:
+        return listed(arguments, f"{function}(", ")", WIDTH - 12)
+
+    def find(self, finder: Finder) -> str:
+        return self.call(self.names.finder[finder], map(self, finder.parameters))

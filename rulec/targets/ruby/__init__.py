@@ -1,0 +1,1 @@
+"""Ruby: a module and its runner."""

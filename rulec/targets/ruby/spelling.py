@@ -1,0 +1,151 @@
+"""How Ruby writes names and expressions."""
+
+import re
+from collections.abc import Iterable
+
+from rulec.lower.notation import Binds, Code, Notation
+from rulec.lower.operations import All, Among, Arithmetic, Between, Expr, IsPresent, StartsWith
+from rulec.lower.program import Port, Program
+from rulec.lower.statements import Finder, Fired
+from rulec.targets.identifiers import pascal, public_stem, snake, upper_snake
+from rulec.targets.naming import Conventions, Names
+from rulec.targets.text import WIDTH, listed, quoted
+
+_KEYWORDS = """
+    BEGIN END alias and begin break case class def do else elsif end ensure false for if in module
+    next nil not or redo rescue retry return self super then true undef unless until when while
+    yield
+"""
+_IN_BODIES = "element fired hit out raise tag trace"
+_AT_TOP = """
+    ArgumentError Array Element Encoding FINAL Fired Hash INITIAL Integer Output String Struct Time
+    RuleContradictionError RuleInputError RuntimeError
+    check_boolean check_integer check_list check_member check_string date_text json record_line
+    const_added const_missing format initialize object_id private private_class_method
+    singleton_method_added
+"""
+# Redefining one of these draws a warning, or breaks a Struct.
+_OF_STRUCTS = "freeze hash initialize initialize_copy inspect object_id to_a to_h to_s"
+# A rule's module must not reopen one that Ruby or a common part of its library has.
+_CORE_MODULES = """
+    ARGF ARGV ArgumentError Array BasicObject BEGIN Benchmark BigDecimal Binding Class Comparable
+    Complex CSV Data Date DateTime Digest Dir Encoding END Enumerable Enumerator ENV EOFError Errno
+    Etc Exception FalseClass Fiber File FileTest Find Float FrozenError GC Gem Hash IndexError
+    Integer Interrupt IO IOError JSON Kernel KeyError LoadError Logger Marshal MatchData Math Matrix
+    Method Module Monitor Mutex NameError Net NilClass NoMethodError Numeric Object ObjectSpace
+    Pathname Prime Proc Process Queue Ractor Random Range RangeError Rational Refinement Regexp Ruby
+    RuntimeError ScanError ScriptError SecurityError Set Signal Singleton SizedQueue Socket
+    StandardError STDERR STDIN STDOUT StopIteration String StringScanner Struct Symbol SyntaxError
+    SystemExit Thread ThreadGroup Time Timeout TracePoint TrueClass TypeError URI Warning
+"""
+
+
+def _constant(name: str) -> str:
+    return name if "A" <= name[0] <= "Z" else f"V{name}"
+
+
+def _not_constant(stem: str) -> str:
+    return snake(stem) if stem[0].isupper() else stem
+
+
+CONVENTIONS = Conventions(
+    reserved=frozenset(f"{_KEYWORDS} {_IN_BODIES}".split()),
+    reserved_at_top=frozenset(_AT_TOP.split()),
+    reserved_fields=frozenset(_OF_STRUCTS.split()),
+    reserved_members=frozenset({"ALL"}),
+    types=lambda stem: _constant(pascal(stem)),
+    members=lambda stem: _constant(upper_snake(stem)),
+    variables=_not_constant,
+    japanese=True,
+)
+
+_ROOM = WIDTH - 16  # for a line that is inside a module, a method, a loop and an `if`
+_PLAIN_TYPES = {"int": "Integer", "bool": "Boolean", "string": "String", "enum": "String"}
+
+
+class RubySpelling(Notation):
+    ABSENT = "nil"
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.names = Names(program, CONVENTIONS)
+        super().__init__(self.names.variable.__getitem__)
+        module = pascal(public_stem(program.alias))
+        self.module = f"{module}_" if module in _CORE_MODULES.split() else module
+
+    def integer(self, number: int) -> str:
+        return f"{number:_}" if abs(number) >= 100_000 else str(number)
+
+    def string(self, text: str) -> str:
+        return re.sub(r"#(?=[{$@])", r"\\#", quoted(text, "\\u{{{:x}}}".format))
+
+    def member(self, enum: str, value: str) -> str:
+        return f"{self.names.enum[enum]}::{self.names.member[enum, value]}"
+
+    def arithmetic(self, expr: Arithmetic) -> Code:
+        if expr.op in ("min", "max"):
+            return Code(f"[{self(expr.left)}, {self(expr.right)}].{expr.op}")
+        return super().arithmetic(expr)
+
+    def between(self, expr: Between) -> Code:
+        low, high = self.integer(expr.low), self.integer(expr.high)
+        return Code(f"{self(expr.operand, Binds.ATOM)}.between?({low}, {high})")
+
+    def among(self, expr: Among) -> Code:
+        test = f"[{', '.join(map(self, expr.members))}].include?({self(expr.operand)})"
+        return Code(f"!{test}", Binds.PREFIX) if expr.negated else Code(test)
+
+    def starts_with(self, expr: StartsWith) -> Code:
+        prefixes = ", ".join(map(self.string, expr.prefixes))
+        return Code(f"{self(expr.operand, Binds.ATOM)}.start_with?({prefixes})")
+
+    def is_present(self, expr: IsPresent) -> Code:
+        test = f"{self(expr.operand)}.nil?"
+        return Code(test) if expr.negated else Code(f"!{test}", Binds.PREFIX)
+
+    def no_elements(self) -> Code:
+        return Code(f"{self.names.elements}.empty?")
+
+    def condition(self, expr: Expr) -> str:
+        """What follows `if`. A long one has a line for each part."""
+        if len(line := self(expr)) <= _ROOM or not isinstance(expr, All):
+            return line
+        return " &&\n    ".join(self(part, Binds.COMPARISON) for part in expr.parts)
+
+    def port_type(self, port: Port) -> str:
+        """As YARD writes it."""
+        return _PLAIN_TYPES[port.type.kind] + ", nil" * port.type.optional
+
+    @property
+    def answer(self) -> str:
+        first, *others = self.program.outputs
+        return "Output" if others else self.port_type(first)
+
+    @property
+    def arguments(self) -> list[str]:
+        elements = [self.names.elements] if self.program.elements else []
+        return [*(self(port.variable) for port in self.program.inputs), *elements]
+
+    def signatures(self, room: int = WIDTH) -> list[str]:
+        """Of the plain, the traced and the record function."""
+        names, given = self.names, self.arguments
+        return [
+            self.definition(names.function, given, room),
+            self.definition(names.traced, given, room),
+            self.definition(names.record, [*given, "out", "trace", 'tag = ""'], room),
+        ]
+
+    def definition(self, method: str, parameters: list[str], room: int = WIDTH) -> str:
+        """Ruby allows no comma after the last parameter."""
+        if not parameters:
+            return f"def self.{method}"
+        return listed(parameters, f"def self.{method}(", ")", room, "  ").replace(",\n)", "\n)")
+
+    def fired(self, fired: Fired) -> str:
+        return f"Fired.new({self.string(fired.table)}, {fired.row}, {self.string(fired.label)})"
+
+    def call(self, function: str, arguments: Iterable[str]) -> str:
+        return listed(arguments, f"{function}(", ")", WIDTH - 8, "  ")
+
+    def find(self, finder: Finder) -> str:
+        return self.call(self.names.finder[finder], map(self, finder.parameters))
