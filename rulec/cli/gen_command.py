@@ -63,7 +63,7 @@ def command(
     FILES are rule files, or folders to search for them.
     """
     chosen = [target for target in TARGETS if target in targets or not targets]
-    plan = _plan(_checked_rules(files, output_format), chosen, extras or EXTRAS)
+    plan = _plan(_checked_rules(files, output_format), chosen, extras or EXTRAS, out)
     outcome: dict[str, list[str]] = {"written": [], "stale": [], "missing": []}
     for name, content in plan.items():
         path = out / name
@@ -106,7 +106,10 @@ def _checked_rules(
 
 
 def _plan(
-    rules: dict[Path, tuple["Rule", "Verdicts"]], targets: list[str], extras: tuple[str, ...]
+    rules: dict[Path, tuple["Rule", "Verdicts"]],
+    targets: list[str],
+    extras: tuple[str, ...],
+    out: Path,
 ) -> _Plan:
     """Names are compared without case, as many file systems compare them."""
     aliases: dict[str, Path] = {}
@@ -119,7 +122,7 @@ def _plan(
     plan: _Plan = {}
     owners: dict[str, tuple[Path, bytes | None]] = {}
     for path, (rule, verdicts) in rules.items():
-        for name, content in _files_of(rule, verdicts, targets, extras):
+        for name, content in _files_of(rule, verdicts, targets, extras, out):
             other, earlier = owners.setdefault(name.lower(), (path, content))
             if earlier != content:
                 raise click.ClickException(
@@ -130,15 +133,20 @@ def _plan(
 
 
 def _files_of(
-    rule: "Rule", verdicts: "Verdicts", targets: list[str], extras: tuple[str, ...]
+    rule: "Rule", verdicts: "Verdicts", targets: list[str], extras: tuple[str, ...], out: Path
 ) -> Iterator[tuple[str, bytes | None]]:
     from rulec.lower import lower
+    from rulec.run.folder import headed_files
 
     program = lower(rule, verdicts)
     for target in targets:
         files = target_files(program, target)
         if isinstance(files, Declined):
             click.echo(f"note: no {target} for {rule.alias}: {files.reason}", err=True)
+            # What an earlier version of the rule left there would go on giving its answers.
+            for path, alias, _ in headed_files(out / target):
+                if alias == rule.alias:
+                    yield path.relative_to(out).as_posix(), None
             continue
         wanted = (file for file in files if file.extra is None or file.extra in extras)
         yield from ((f"{target}/{file.path}", file.content) for file in wanted)
@@ -158,5 +166,8 @@ def _write(path: Path, content: bytes | None) -> None:
         return
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".rulec-{os.getpid()}")
-    draft.write_bytes(content)
-    draft.replace(path)
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,20 +1,39 @@
 """Finds the rules in a folder that `rulec gen` wrote."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from rulec.targets import TARGETS
-from rulec.targets.header import HEADER_BYTES, alias_in
+from rulec.targets.header import HEADER_BYTES, alias_in, declined_in
 
 
-def generated_rules(folder: Path) -> dict[str, set[str]]:
-    """The targets that each alias has code for. Vectors alone, or code alone, make an entry."""
-    rules: dict[str, set[str]] = {
-        path.name.partition(".")[0]: set() for path in (folder / "vectors").glob("[!.]*.jsonl")
-    }
+@dataclass
+class Generated:
+    """The targets that a rule has code for, and those that its code says have none."""
+
+    targets: set[str] = field(default_factory=set)
+    declined: set[str] = field(default_factory=set)
+
+
+def headed_files(target_folder: Path) -> Iterator[tuple[Path, str, list[str]]]:
+    """Each file that begins as a generated one, its rule's alias, and the targets that decline."""
+    for path in sorted(target_folder.rglob("*")):
+        if path.is_file() and "__pycache__" not in path.parts:
+            with path.open("rb") as file:
+                start = file.read(HEADER_BYTES)
+            if alias := alias_in(start):
+                yield path, alias, declined_in(start)
+
+
+def generated_rules(folder: Path) -> dict[str, Generated]:
+    """By alias. Vectors alone, or code alone, make an entry."""
+    rules = defaultdict[str, Generated](Generated)
+    for path in (folder / "vectors").glob("[!.]*.jsonl"):
+        rules[path.name.partition(".")[0]] = Generated()
     for target in TARGETS:
-        for path in (folder / target).rglob("*"):
-            if path.is_file() and "__pycache__" not in path.parts:
-                with path.open("rb") as file:
-                    if alias := alias_in(file.read(HEADER_BYTES)):
-                        rules.setdefault(alias, set()).add(target)
+        for _, alias, declined in headed_files(folder / target):
+            rules[alias].targets.add(target)
+            rules[alias].declined.update(declined)
     return dict(sorted(rules.items()))

@@ -1,5 +1,6 @@
 """Takes a rule from its text to a route's result, with real parts all the way."""
 
+import importlib.util
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -82,3 +83,17 @@ def assert_agrees(session, route, prepared, folder):
         return
     result = run_files(session, route, prepared, files, folder)
     assert result.ok, result.error
+
+
+def imported(path):
+    """A generated Python file as a module, which no other test sees."""
+    spec = importlib.util.spec_from_file_location(path.stem, path)
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def generated(case, target, folder):
+    """Writes one case's files for a target, and gives the folder."""
+    result = checked(case_text(case))
+    return write_files(folder, generate(result.rule, result.verdicts, target))

@@ -10,8 +10,10 @@ from rulec.lower.operations import (
     FALSE,
     TRUE,
     All,
+    Among,
     Between,
     Compare,
+    Const,
     Expr,
     IsPresent,
     StartsWith,
@@ -20,6 +22,7 @@ from rulec.lower.operations import (
 )
 from rulec.lower.program import Parameter, Port, Program, Result
 from rulec.lower.statements import Finder, Fired
+from rulec.targets.identifiers import Scope, private_stem
 from rulec.targets.naming import Conventions, Names
 from rulec.targets.text import WIDTH, listed, quoted
 from rulec.targets.units import describe
@@ -29,7 +32,7 @@ CONVENTIONS = Conventions(
         {
             *keyword.kwlist,
             *("bool", "int", "len", "list", "max", "min", "str"),
-            *("element", "fired", "out", "tag", "trace"),
+            *("element", "fired", "hit", "out", "tag", "trace"),
             *("AssertionError", "Element", "Fired", "Output"),
             *("RuleContradictionError", "RuleInputError"),
         }
@@ -37,7 +40,7 @@ CONVENTIONS = Conventions(
     reserved_at_top=frozenset(
         {
             *("all", "dict", "frozenset", "isinstance", "object", "super", "tuple", "type"),
-            *("datetime", "json", "re", "Enum", "NamedTuple", "NewType", "Sequence", "TypeVar"),
+            *("datetime", "json", "re", "Enum", "NamedTuple", "NewType", "Sequence", "NoReturn"),
             *("FINAL", "INITIAL", "ValueError", "is_final"),
         }
     ),
@@ -68,6 +71,8 @@ class PythonSpelling(Notation):
     def __init__(self, names: Names) -> None:
         super().__init__(names.variable.__getitem__)
         self.names = names
+        self._row_tables: dict[str, str] = {}
+        self._row_scope = Scope(())
 
     def integer(self, number: int) -> str:
         return f"{number:_}" if abs(number) >= 100_000 else str(number)
@@ -81,7 +86,22 @@ class PythonSpelling(Notation):
     def compare(self, expr: Compare) -> Code:
         if not expr.left.type.enum:
             return super().compare(expr)
+        if isinstance(expr.right, Const):
+            return self._by_name(expr.left, expr.op, self.string(str(expr.right.value)))
         return self.infix(expr.left, "is" if expr.op == "==" else "is not", expr.right)
+
+    def among(self, expr: Among) -> Code:
+        """Python makes a set of literals once, when it compiles."""
+        op = "not in" if expr.negated else "in"
+        if expr.operand.type.enum:
+            names = ", ".join(self.string(str(member.value)) for member in expr.members)
+            return self._by_name(expr.operand, op, f"{{{names}}}")
+        members = ", ".join(map(self, expr.members))
+        return Code(f"{self(expr.operand, Binds.SUM)} {op} {{{members}}}", Binds.COMPARISON)
+
+    def _by_name(self, member: Expr, op: str, names: str) -> Code:
+        """Finding a member in its class, hashing it and `.value` are several times slower."""
+        return Code(f"{self(member, Binds.ATOM)}._value_ {op} {names}", Binds.COMPARISON)
 
     def between(self, expr: Between) -> Code:
         low, high = self.integer(expr.low), self.integer(expr.high)
@@ -108,6 +128,17 @@ class PythonSpelling(Notation):
             return line
         parts = "\n    and ".join(self(part, Binds.COMPARISON) for part in expr.parts)
         return f"(\n    {parts}\n)"
+
+    def is_faulty(self, port: Parameter, value: str) -> str:
+        """A bool would pass `isinstance` for an int, and an input may be called `type`."""
+        if port.type.kind == "string":
+            test = f"not _is_text({value})"
+        else:
+            test = f"{value}.__class__ is not {self.type(port.type.required)}"
+        if port.type.kind == "int":
+            test += f" or not {self.integer(port.low)} <= {value} <= {self.integer(port.high)}"
+            test = f"({test})" if port.type.optional else test
+        return f"{value} is not None and {test}" if port.type.optional else test
 
     def type(self, type_: ValueType, unit: str = "") -> str:
         name = unit or (self.names.enum[type_.enum] if type_.enum else _PLAIN_TYPES[type_.kind])
@@ -145,7 +176,17 @@ class PythonSpelling(Notation):
         typed = f"{unit}({self(value)})"
         return typed if present == TRUE else f"{typed} if {self(present)} else None"
 
+    def row_table(self, table: str) -> str:
+        """The constant with a table's trace entries. Making one on each call would be slow."""
+        if table not in self._row_tables:
+            stem = private_stem(table, "table", japanese=True).upper()
+            self._row_tables[table] = self._row_scope.mint(f"_{stem}_ROWS")
+        return self._row_tables[table]
+
     def fired(self, fired: Fired) -> str:
+        return f"{self.row_table(fired.table)}[{fired.row}]"
+
+    def new_fired(self, fired: Fired) -> str:
         label = f", {self.string(fired.label)}" if fired.label else ""
         return f"Fired({self.string(fired.table)}, {fired.row}{label})"
 

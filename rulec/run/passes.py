@@ -1,0 +1,79 @@
+"""Runs a folder that `rulec gen` wrote by every route, on every core."""
+
+import os
+from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+from rulec.run import ROUTES, run_route
+from rulec.run.folder import Generated
+from rulec.run.results import RouteResult
+from rulec.run.route import Route
+from rulec.toolchains import Resolver, Session, Skip, Toolchain, ToolchainError, open_session
+
+
+class NotRun(NamedTuple):
+    reason: str
+    is_skip: bool = True  # a target that declined the rule is no skip
+
+
+class _Pass(NamedTuple):
+    route: Route
+    alias: str
+    toolchain: Toolchain
+
+
+def outcomes(
+    folder: Path, rules: dict[str, Generated], resolver: Resolver
+) -> Generator[RouteResult | NotRun, None, None]:
+    """In the order of reports. Closing the iterator ends whatever is still running."""
+    planned = list(_planned(folder, rules, resolver))
+    # The session ends first, which stops the commands that the pool would wait for.
+    with ThreadPoolExecutor(_cores()) as pool, open_session() as session:
+        try:
+            yield from pool.map(lambda each: _outcome(each, folder, session), planned)
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _cores() -> int:
+    usable = getattr(os, "sched_getaffinity", None)
+    return len(usable(0)) if usable else os.cpu_count() or 1
+
+
+def _planned(
+    folder: Path, rules: dict[str, Generated], resolver: Resolver
+) -> Iterator[_Pass | NotRun]:
+    for name, route in ROUTES.items():
+        target, aliases = route.target, []
+        for alias, rule in rules.items():
+            if target in rule.declined and target not in rule.targets:
+                yield NotRun(f"{name}: the {target} target declines {alias}", is_skip=False)
+            else:
+                aliases.append(alias)
+        if not aliases:
+            continue
+        if not (folder / target).is_dir():
+            yield NotRun(f"{name}: there is no {target} folder")
+        elif route.via in ("mcp", "mcp-http") and not any((folder / target).glob("*_mcp.*")):
+            yield NotRun(f"{name}: no MCP server was generated")
+        elif isinstance(toolchain := resolver.resolve(route.toolchain), Skip):
+            yield NotRun(f"{name}: {toolchain.reason}")
+        else:
+            for alias in aliases:
+                if target in rules[alias].targets or not route.may_decline:
+                    yield _Pass(route, alias, toolchain)
+                else:
+                    yield NotRun(f"{name}: there is no {target} code for {alias}")
+
+
+def _outcome(planned: _Pass | NotRun, folder: Path, session: Session) -> RouteResult | NotRun:
+    if isinstance(planned, NotRun):
+        return planned
+    route, alias, toolchain = planned
+    try:
+        with session.place(toolchain) as place:
+            return run_route(route, alias, folder / route.target, folder / "vectors", place)
+    except ToolchainError as error:
+        return RouteResult(alias, route.target, route.via, error=str(error))

@@ -1,0 +1,142 @@
+"""Runs a lowered program, and fails wherever it breaks a promise that targets rely on."""
+
+import operator
+from datetime import date
+
+from rulec.evaluate.wire import dump
+from rulec.lower import operations as op
+from rulec.lower import statements as st
+from rulec.model.types import INT64_MAX, day_number, day_text
+
+OPERATORS = {
+    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv,
+    "%": operator.mod, "min": min, "max": max, "<": operator.lt, "<=": operator.le,
+    ">": operator.gt, ">=": operator.ge, "==": operator.eq, "!=": operator.ne,
+}  # fmt: skip
+
+
+class Refused(Exception):
+    pass
+
+
+class Stopped(Exception):
+    pass
+
+
+def answer(program, call):
+    """The record or refusal of a call whose inputs are each in range, as a runner prints it."""
+    run = Run(program, call)
+    try:
+        run.block(program.constraints)
+        listed = program.elements
+        if listed and listed.longest is not None and len(run.elements) > listed.longest:
+            raise Refused("input", listed.too_long)
+        run.block(program.body)
+    except Refused as refusal:
+        return dump(dict(zip(("refused", "error"), refusal.args, strict=True)))
+    observed = {port.name: _to_wire(port, run.value(port.value)) for port in program.outputs}
+    return dump({"in": call, "observed": observed, "trace": run.trace})
+
+
+def _to_wire(port, value):
+    return day_text(value) if port.is_date and value is not None else value
+
+
+def _read(ports, given):
+    def from_wire(port, value):
+        return day_number(date.fromisoformat(value)) if port.is_date and value else value
+
+    return {port.variable: from_wire(port, given[port.name]) for port in ports}
+
+
+class Run:
+    def __init__(self, program, call):
+        self.variables = _read(program.inputs, call)
+        listed = call[program.elements.name] if program.elements else []
+        self.elements = [_read(program.fields, element) for element in listed]
+        self.trace = []
+
+    def block(self, statements):
+        for statement in statements:
+            self.statement(statement)
+
+    def statement(self, statement):
+        match statement:
+            case st.Let(target, value) | st.Assign(target, value):
+                self.bind(target, value)
+            case st.Choose(target, options, otherwise):
+                chosen = (option.value for option in options if self.value(option.condition))
+                self.bind(target, next(chosen, otherwise))
+            case st.Decide():
+                self.decide(statement)
+            case st.Refuse(condition, error, what) if self.value(condition):
+                raise Refused(error, what)
+            case st.If(condition, body) if self.value(condition):
+                self.block(body)
+            case st.ForEach(fields, body):
+                for element in self.elements:
+                    self.variables |= {field: element[field] for field in fields}
+                    try:
+                        self.block(body)
+                    except Stopped:
+                        break
+            case st.Break():
+                raise Stopped
+
+    def bind(self, target, expr):
+        assert target.type == expr.type
+        self.variables[target] = self.value(expr)
+
+    def decide(self, decide):
+        case = self.find(decide.finders[0]) if decide.finders else self.first(decide.cases)
+        for target, value in zip(decide.targets, case.values, strict=True):
+            self.bind(target, value)
+        self.trace.append({key: value for key, value in vars(case.fired).items() if value})
+
+    def first(self, cases):
+        return next((case for case in cases if self.value(case.condition)), None)
+
+    def find(self, finder):
+        if isinstance(finder, st.Rows):
+            return self.first(finder.cases)
+        if isinstance(finder, st.Fork):
+            return self.find(finder.yes if self.value(finder.test) else finder.no)
+        return next(filter(None, map(self.find, finder.parts)), None)
+
+    def value(self, expr):
+        value = self._value(expr)
+        assert value is not None or expr.type.optional, f"absent: {expr}"
+        assert not isinstance(value, int) or abs(value) <= INT64_MAX, f"outside int64: {expr}"
+        return value
+
+    def _value(self, expr):
+        match expr:
+            case op.Variable():
+                return self.variables[expr]
+            case op.Const(value):
+                return value
+            case op.Arithmetic(word, left, right) | op.Compare(word, left, right):
+                left, right = self.value(left), self.value(right)
+                assert word not in ("/", "%") or (left >= 0 and right > 0), f"signs: {expr}"
+                return OPERATORS[word](left, right)
+            case op.Negate(operand):
+                return -self.value(operand)
+            case op.Wrap(operand) | op.Unwrap(operand):
+                return self.value(operand)
+            case op.Between(operand, low, high):
+                assert max(-low, high) <= INT64_MAX
+                return low <= self.value(operand) <= high
+            case op.Among(operand, members, negated):
+                return (self.value(operand) in map(self.value, members)) != negated
+            case op.StartsWith(operand, prefixes):
+                return self.value(operand).startswith(prefixes)
+            case op.IsPresent(operand, negated):
+                return (self.value(operand) is not None) != negated
+            case op.Not(operand):
+                return not self.value(operand)
+            case op.All(parts):
+                return all(map(self.value, parts))
+            case op.AnyOf(parts):
+                return any(map(self.value, parts))
+            case op.NoElements():
+                return not self.elements

@@ -1,0 +1,149 @@
+"""What `check` accepts stays inside int64 at every step, and lowering refuses what does not."""
+
+import re
+from itertools import product
+
+import pytest
+
+from rulec.analyze import analyze
+from rulec.check import check
+from rulec.lower import LoweringError, lower
+from rulec.model.verdicts import Verdicts
+from rulec.syntax import parse
+from tests.brute_force.agreement import samples
+from tests.lower.support import assert_same_answers
+
+MODES = ["up", "down", "half_up", "half_down", "half_even"]
+STEPS = ["1%", "0.3%", "2.5%", "0.01%", "70%"]
+
+
+def random_term(random, depth, leaves):
+    if depth == 0:
+        return random.choice(leaves)
+    left, right = (random_term(random, random.randrange(depth), leaves) for _ in range(2))
+    small = random.choice([2, 3, 7, 10, 1000, 2**31])
+    return random.choice(
+        [
+            f"({left} {random.choice('+-')} {right})",
+            f"({left} {random.choice('+-*/')} {small})",
+            f"({left} * {random.choice(['share', 'share', '12.5%', '0%', '-3', 'tiny', right])})",
+            f"{random.choice(['min', 'max'])}({left}, {right})",
+            f"{random.choice(MODES)}({left}, {small})",
+        ]
+    )
+
+
+def random_template(random):
+    """A rule in which @ stands for how far its inputs reach."""
+    step = random.choice(STEPS)
+    least, most = random.choice([f"-{step}", "0%"]), random.choice([step, "210%"])
+    head = f"""rule wide
+inputs
+  a     : number range >={random.choice(["-@", "0", "-5"])} <=@
+  b     : number range >=-@ <={random.choice(["@", "0", "3"])}
+  tiny  : number range >={random.choice([-1, 0, 1])} <=1
+  share : rate[step {step}] range >={least} <={most}
+"""
+    rounding = f"round {random.choice(MODES)}({random.choice([1, 2, 7, 1000])})"
+    first, second = (random_term(random, 2, ["a", "b"]) for _ in range(2))
+    last = random_term(random, 2, ["a", "picked"])
+    return head + random.choice(
+        [
+            f"outputs\n  out : number {rounding}\nresult out = {first}\n",
+            f"outputs\n  out : bool\ndefine out : bool = a {random.choice('<=>')} 5\n"
+            f"define unread : number = {first}\n",
+            f"outputs\n  out : rate[step 0.1%] round {random.choice(MODES)}(0.5%)\n"
+            f"define out : rate = {first} * share\n",
+            f"""outputs
+  out : number {rounding}
+define first : number = {first}
+define second : number = {second}
+table pick
+| a   | -> picked : number |
+| <1  | first              |
+| >=1 | second             |
+result out = {last}
+""",
+            f"""elements items
+  c : number range >=-@ <=@
+  kind : verdict
+outputs
+  out : number {rounding}
+enum verdict = keep | take | halt
+table judge
+| kind | -> seen : verdict |
+| keep | keep |
+| take | take |
+| halt | halt |
+fold seen over items
+  keep -> keep_max {random_term(random, 1, ["c"])} by {random_term(random, 2, ["c"])}
+  take -> take_first {random_term(random, 1, ["c", "a"])}
+  halt -> stop with {random_term(random, 1, ["c"])}
+  empty -> {first}
+  exhausted -> {random_term(random, 1, ["held"])}
+""",
+        ]
+    )
+
+
+def at(template, reach):
+    return check(template.replace("@", str(reach)).encode(), None)
+
+
+def widest_accepted(template):
+    accepted, refused = 5, 2**63
+    while refused - accepted > 1:
+        middle = (accepted + refused) // 2
+        accepted, refused = (middle, refused) if at(template, middle).ok else (accepted, middle)
+    return accepted
+
+
+def corner_calls(program):
+    def corners(ports, enums):
+        def values(port):
+            if port.type.enum:
+                return enums[0].names
+            return {port.low, port.low + (port.low < port.high), port.high}
+
+        names = [port.name for port in ports]
+        return [dict(zip(names, each, strict=True)) for each in product(*map(values, ports))]
+
+    calls = corners(program.inputs, program.enums)
+    if not program.elements:
+        return calls
+    elements = corners(program.fields, program.enums)
+    lists = [[], elements[::3], *([element] for element in elements)]
+    return [{"items": items, **call} for call in calls[::4] for items in lists]
+
+
+def test_the_widest_rules_that_check_accepts_stay_inside_int64():
+    reaches = []
+    for seed, template in samples(random_template, 16):
+        if not (narrow := at(template, 5)).ok:
+            continue
+        reaches.append(widest_accepted(template))
+        result = at(template, reaches[-1])
+        try:
+            program = lower(result.rule, result.verdicts)
+            assert_same_answers(result, corner_calls(program), program)
+            assert_same_answers(narrow, corner_calls(lower(narrow.rule, narrow.verdicts)))
+        except AssertionError as failure:
+            failure.add_note(f"seed {seed}, with {reaches[-1]} for @:\n{template}")
+            raise
+    assert sum(reach > 2**50 for reach in reaches) >= 5
+
+
+@pytest.mark.parametrize(
+    "expression", ["n + 1", "0 - n - 1", "n * n", "n / 2 + n / 3", "up(n, 10)", "min(n / 2, n)"]
+)
+def test_lowering_refuses_an_overflow_that_the_checker_did_not_see(expression):
+    text = f"""rule wide
+inputs
+  n : number range >=0 <={2**63 - 1}
+outputs
+  out : number round down(1)
+result out = {expression}
+""".encode()
+    assert "E108" in {finding.code for finding in check(text, None).findings}
+    with pytest.raises(LoweringError, match=re.escape("outside int64")):
+        lower(analyze(parse(text).tree, None).rule, Verdicts())
