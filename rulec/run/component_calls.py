@@ -95,7 +95,8 @@ class Caller:
         return records
 
     def _record(self, arguments: list[Any], answer: Any) -> _Object:
-        wire, given = self._wire, {}
+        wire = self._wire
+        given: _Object = {}
         if wire["elements"]:
             given[wire["elements"]["name"]] = [_object(wire["fields"], e) for e in arguments[-1]]
         for port, argument in zip(wire["inputs"], arguments, strict=False):

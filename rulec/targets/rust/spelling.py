@@ -91,7 +91,7 @@ class RustSpelling(Notation):
 
     def _conjuncts(self, parts: tuple[Expr, ...]) -> list[Code]:
         """`x is present and P(x)` is one call of `is_some_and`."""
-        codes = []
+        codes: list[Code] = []
         for index, part in enumerate(parts):
             rest = parts[index + 1 :]
             if variable := self._opens(part):

@@ -1,4 +1,4 @@
-"""The exported function: it takes the arguments, checks them, runs the body and stores the answer."""
+"""The exported function: it checks the arguments, runs the body and stores the answer."""
 
 from collections.abc import Iterator
 

@@ -144,12 +144,13 @@ class Statements:
             for (variable, name), slot in zip(slots, self.element.slots, strict=False)
             if variable in wanted
         )
+        stride = i32(self.element.size)
         loop = tall(
             "loop $each-element",
             "(br_if $all-elements (i32.eqz (local.get $elements-left)))",
             *loads,
             *body,
-            f"(local.set $this-element (i32.add (local.get $this-element) {i32(self.element.size)}))",
+            f"(local.set $this-element (i32.add (local.get $this-element) {stride}))",
             f"(local.set $elements-left (i32.sub (local.get $elements-left) {i32(1)}))",
             "(br $each-element)",
         )
