@@ -11,9 +11,10 @@ computes in exact rationals. docs/certificate.md defines the format. Read it fro
 5. Trees             no gap, no overlap, dead rows and range claims
 6. Calls             an evaluator, which replays the call that reaches each row
 7. Machines          final, never, once and "can always finish"
-8. The rule's text   tokens, lines and sections of a .rule file
-9. Reading back      with --rule, the file must say just what the certificate says
-10. Command line     exit 0: it holds; 1: a claim fails; 2: unreadable
+8. Contracts         whatever a contract allows, the rule admits
+9. The rule's text   tokens, lines and sections of a .rule file
+10. Reading back     with --rule, the file must say just what the certificate says
+11. Command line     exit 0: it holds; 1: a claim fails; 2: unreadable
 """
 
 import argparse
@@ -134,7 +135,8 @@ ORDERED = NUMERIC | {"date"}
 COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq,
 }  # fmt: skip
-INEQUALITIES = ("<", "<=", ">", ">=")
+NEGATIONS = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+INEQUALITIES = tuple(NEGATIONS)
 MODES = ("down", "up", "half_up", "half_down", "half_even")
 ZERO, HALF, ONE = Fraction(0), Fraction(1, 2), Fraction(1)
 EPOCH = date(1970, 1, 1)
@@ -443,6 +445,8 @@ class Rule:
         self.cells: dict[tuple[Type, str], Cell] = {}  # Each distinct cell, read once.
         self.expressions: list[Node] = []
         self.inputs = [self.read_field(item, "before") for item in data["inputs"]]
+        sources = {item["name"]: item.get("from") for item in data["inputs"]}
+        self.shapes = {name: shape for name, shape in sources.items() if shape is not None}
         elements = data["elements"]
         self.elements = None if elements is None else exactly(str, elements["name"])
         self.fields = [self.read_field(f, "each") for f in elements["fields"]] if elements else []
@@ -783,7 +787,7 @@ def minus(a: Runs, b: Runs) -> Runs:
     return meet(a, union(zip(lows, highs, strict=True)))
 
 
-def size(runs: Runs) -> int:
+def size(runs: Iterable[tuple[int, int]]) -> int:
     return sum(high - low + 1 for low, high in runs)
 
 
@@ -861,17 +865,27 @@ def rounding_facts(mode: str, moved: Form, grid: Fraction) -> tuple[Fact, ...]:
     return facts(moved, above, constant(low * grid)) + facts(moved, below, constant(high * grid))
 
 
-class Model:
-    """What is known about every call. It grows a step at a time, as each is proved, so a tree
-    cannot rest on the step that it is meant to prove, nor on a later one."""
+class Knowledge:
+    """All that a tree may rest on."""
 
-    def __init__(self, rule: Rule) -> None:
-        self.rule = rule
+    def __init__(self) -> None:
         self.variables: dict[str, Variable] = {}
         self.given: list[Fact] = []
         self.choices: dict[str, list[Alternative]] = {}
         self.products: dict[str, tuple[Form, Form]] = {}
         self.boxes: dict[str, list[Region]] = {}  # By `@NAME`: what each row's cells accept.
+
+    def form(self, name: str) -> Form:
+        return {name: self.variables[name].step}
+
+
+class Model(Knowledge):
+    """What is known about every call. It grows a step at a time, as each is proved, so a tree
+    cannot rest on the step that it is meant to prove, nor on a later one."""
+
+    def __init__(self, rule: Rule) -> None:
+        super().__init__()
+        self.rule = rule
         self.classify_strings()
         for name in rule.inputs + rule.fields:
             self.add_variable(name, rule.names[name], rule.names[name].type.step or ONE)
@@ -946,9 +960,6 @@ class Model:
             return union([*runs, (absent, absent)])
         return runs
 
-    def form(self, name: str) -> Form:
-        return {name: self.variables[name].step}
-
     def add_variable(self, name: str, like: Node, step: Fraction, only: Runs | None = None) -> Form:
         """A variable with the type and interval of `like`, or with `only` these codes of it."""
         if (step.numerator * step.denominator).bit_length() > MAX_STEP_BITS:
@@ -998,10 +1009,10 @@ class Model:
             ]
             return value
         if node.op in COMPARISONS:
-            negations = {"<": [">="], "<=": [">"], ">": ["<="], ">=": ["<"], "=": ["<", ">"]}
+            negations = ["<", ">"] if node.op == "=" else [NEGATIONS[node.op]]
             if all(n.op == "name" and n.type.kind == "string" for n in node.operands):
-                negations["="].append("=")  # Different strings can share a code.
-            cases = [(1, node.op), *((0, op) for op in negations[node.op])]
+                negations.append("=")  # Different strings can share a code.
+            cases = [(1, node.op), *((0, op) for op in negations)]
             self.choices[name] = [Alternative({name: ((n, n),)}, facts(a, o, b)) for n, o in cases]
         return self.add_variable(name, node, ONE)
 
@@ -1123,9 +1134,10 @@ class Walk:
     """Checks trees. Each node shares its calls out among its children; a leaf shows that it has
     no calls, or that the set being proved (if there is one) has a single winner for them."""
 
-    def __init__(self, model: Model, rowset: RowSet | None = None) -> None:
-        self.model, self.rowset = model, rowset
-        self.boxes = model.row_boxes(rowset) if rowset else []
+    def __init__(
+        self, model: Knowledge, rowset: RowSet | None = None, boxes: Sequence[Region] = ()
+    ) -> None:
+        self.model, self.rowset, self.boxes = model, rowset, boxes
 
     def check(self, tree: Json, region: Region, path_facts: tuple[Fact, ...] = ()) -> None:
         live = [index for index, box in enumerate(self.boxes) if all(box.values())]
@@ -1265,11 +1277,11 @@ def prove_definition(model: Model, step: Definition) -> None:
 
 
 def prove_set(model: Model, rowset: RowSet, caveats: Caveats) -> None:
-    walk = Walk(model, rowset)
-    walk.check(rowset.tree, {})
+    boxes = model.row_boxes(rowset)
+    Walk(model, rowset, boxes).check(rowset.tree, {})
     for a, b in sorted(rowset.undecided_pairs):
         caveats.undecided.append(f"whether {rowset.rows[a]} and {rowset.rows[b]} overlap")
-    model.add_set(rowset, walk.boxes)
+    model.add_set(rowset, boxes)
     need(len(rowset.reach) == len(rowset.rows), "reach", "each row needs one entry")
     for index, (row, entry) in enumerate(zip(rowset.rows, rowset.reach, strict=True)):
         need(len(exactly(dict, entry)) == 1, "reach", "an entry must make one claim")
@@ -1650,7 +1662,115 @@ def check_machine(evaluator: Evaluator, caveats: Caveats) -> None:
     caveats.undecided += [f"the machine's claim '{claim}'" for claim in machine.undecided]
 
 
-# ==== 8. The rule's text ==========================================================================
+# ==== 8. Contracts ================================================================================
+
+
+class Reading(NamedTuple):
+    """How an input is read from a contract's variable."""
+
+    variable: str
+    numbers: Runs  # The codes that read as a number or date in the input's range.
+    value: Form  # What those codes read as.
+    has_texts: bool
+
+
+class Contract(Knowledge):
+    """What the certificate says of every message that a shape allows."""
+
+    def __init__(self, item: Json, rule: Rule, caveats: Caveats) -> None:
+        super().__init__()
+        self.item, self.rule, self.caveats, self.shape = item, rule, caveats, item["shape"]
+        for name, domain in item["variables"].items():
+            need(name, "names", "a variable has no name")
+            self.variables[name] = Variable(ONE, read_runs(domain), None, read_runs(domain))
+        for name, choice in item["choices"].items():
+            self.choices[name] = [self.read_alternative(one) for one in choice]
+        self.start, given = self.read_alternative(item["always"])
+        self.given += given
+
+    @staticmethod
+    def read_alternative(item: Json) -> Alternative:
+        brought = tuple(
+            ({name: exactly(int, c) for name, c in terms.items()}, exactly(int, bound))
+            for terms, bound in item["facts"]
+        )
+        return Alternative({name: read_runs(runs) for name, runs in item["box"].items()}, brought)
+
+    def check(self) -> None:
+        item, rule = self.item, self.rule
+        names = sorted(name for name, shape in rule.shapes.items() if shape == self.shape)
+        listed = sorted(entry["name"] for entry in item["inputs"])
+        need(listed == names, "contract", "each input that it gives needs one reading")
+        readings = {entry["name"]: self.check_input(entry) for entry in item["inputs"]}
+        due = [n for n, c in enumerate(rule.constraints) if names_in(c) <= readings.keys()]
+        listed = sorted(exactly(int, index) for index, _ in item["constraints"])
+        need(listed == due, "contract", "each constraint between its inputs needs one entry")
+        for index, tree in item["constraints"]:
+            self.check_constraint(rule.constraints[index], readings, tree)
+        self.caveats.trusted.append(f"that shape {self.shape} is a true reading of {item['file']}")
+        for text in exactly(list, item["unread"]):
+            self.caveats.trusted.append(f"shape {self.shape} was read without {text}")
+
+    def check_input(self, entry: Json) -> Reading:
+        name, variable, named = entry["name"], entry["variable"], self.rule.names[entry["name"]]
+        type_, step = named.type, named.type.step or ONE
+        need(variable in self.variables, "scope", f"there is no variable {variable} here")
+        low, high, offset = (exactly(int, n) for n in entry["numbers"] or (1, 0, 0))
+        absent, texts = read_runs(entry["absent"]), read_runs(entry["texts"])
+        coded = [(exactly(int, code), exactly(int, code)) for code, _ in entry["values"]]
+        meant = [*absent, *texts, *union([(low, high)]), *coded]
+        need(size(union(meant)) == size(meant), "contract", f"a code of {name} has two readings")
+
+        in_range = multiples(named.extent, step) if type_.kind in ORDERED else ()
+        numbers = meet(((low, high),), tuple((a + offset, b + offset) for a, b in in_range))
+        admitted = [*numbers, *(absent if type_.optional else ())]
+        admitted += texts if type_.kind in ("string", "date") else ()
+        admitted += [(code, code) for code, value in entry["values"] if self.takes(type_, value)]
+        refused = minus(self.variables[variable].domain, union(admitted))
+        self.refute(entry["tree"], [(variable, refused)], (), f"gives {name} only what it admits")
+        if type_.kind == "date" and texts:
+            self.caveats.trusted.append(f"that shape {self.shape} gives {name} only dates in range")
+        return Reading(variable, numbers, {variable: step, "": -offset * step}, bool(texts))
+
+    def takes(self, type_: Type, value: Json) -> bool:
+        match value:
+            case ["bool", bool()]:
+                return type_.kind == "bool"
+            case ["text", str(text)]:
+                return type_.kind == "string" or text in self.rule.enums.get(type_.enum, ())
+        raise Unreadable(f"expected a bool or a text, found {value!r:.40}")
+
+    def check_constraint(self, node: Node, readings: dict[str, Reading], tree: Json) -> None:
+        names = [operand.value for operand in node.operands]
+        a, b = (readings[name] for name in names)
+        claim = f"meets {names[0]} {node.op} {names[1]}"
+        broken = facts(a.value, NEGATIONS[node.op], b.value)
+        self.refute(tree, [(a.variable, a.numbers), (b.variable, b.numbers)], broken, claim)
+        if a.has_texts or b.has_texts:  # The tree speaks only of codes that read as numbers.
+            self.caveats.trusted.append(f"that shape {self.shape} {claim} for dates sent as text")
+
+    def refute(
+        self, tree: Json, sets: list[tuple[str, Runs]], start: tuple[Fact, ...], claim: str
+    ) -> None:
+        if tree is None:
+            self.caveats.undecided.append(f"whether shape {self.shape} {claim}")
+            return
+        region = dict(self.start)
+        for name, runs in sets:
+            region[name] = meet(region.get(name, runs), runs)
+        with within(f"that it {claim}"):
+            Walk(self).check(tree, region, start)
+
+
+def check_contracts(items: Json, rule: Rule, caveats: Caveats) -> None:
+    listed = sorted(item["shape"] for item in items)
+    need(listed == sorted({*rule.shapes.values()}), "contract", "each shape read needs one entry")
+    for item in items:
+        with within(f"shape {item['shape']}"):
+            Contract(item, rule, caveats).check()
+
+
+# ==== 9. The rule's text ==========================================================================
 
 VARIANTS = {
     "→": "->", "・": ",", "、": ",", "，": ",", "≦": "<=", "≧": ">=", "＜": "<", "＞": ">",
@@ -1823,8 +1943,6 @@ class Line:
         name, type_, bounds = self.name(), self.type(prefix), []
         while self.peek() in ("range", "contract_only"):
             bounds += [] if self.skip("contract_only") else self.range(type_)
-        if self.skip("from"):
-            self.rest.clear()
         if type_.kind == "rate" and not bounds:
             bounds = [(">=", ZERO), ("<=", ONE)]
         if type_.kind == "date":
@@ -1832,6 +1950,16 @@ class Line:
                 if not any(op in ops for op, _ in bounds):
                     bounds.append((ops[0], day_number(limit)))
         return name, type_, bounds
+
+    def shape(self) -> str | None:
+        """Where an input is read from. The rest of the path belongs to the contract's reading."""
+        if not self.skip("from"):
+            return None
+        if self.peek() in ("any", "all", "count") and is_word(self.peek(1)):
+            self.take()
+        shape = self.take()
+        self.rest.clear()
+        return shape
 
     def output(self, prefix: str) -> tuple[str, Type, Rounding]:
         name, type_ = self.name(), self.type(prefix)
@@ -1937,7 +2065,7 @@ def sections_of(source: bytes) -> list[tuple[str, Line, list[Line]]]:
     return sections
 
 
-# ==== 9. Reading back =============================================================================
+# ==== 10. Reading back ============================================================================
 
 
 def agree(written: object, certified: object, what: str) -> None:
@@ -1972,6 +2100,7 @@ class Found:
         self.last_member = {
             (self.set_of[name].name, table.applied_by): name for name, table in rule.tables.items()
         }
+        self.contracts = data.get("contracts", [])
         self.seen: defaultdict[str, list[Any]] = defaultdict(list)
         folds = [step.name for step in self.steps.values() if isinstance(step, Fold)]
         self.in_scope = {*rule.inputs, *rule.fields, *folds}
@@ -2007,6 +2136,7 @@ class Found:
         agree(seen["outputs"], list(rule.outputs), "the outputs")
         agree(seen["constraints"], self.data["constraints"], "the constraints")
         agree(len(seen["machine"]), int(rule.machine is not None), "the machine")
+        agree(seen["shapes"], [item["shape"] for item in self.contracts], "the shapes")
         named = {"enums": rule.enums, "groups": self.data["groups"], "steps": self.steps}
         for what, certified in (*named.items(), ("tables", rule.tables)):
             agree(sorted(seen[what]), sorted(certified), f"which {what} there are")
@@ -2022,7 +2152,7 @@ class Found:
 class Reader:
     """Reads a rule's file, and requires each thing in it to be just what the certificate says."""
 
-    skipped: tuple[str, ...] = ("source", "sequence", "scenario", "examples")
+    skipped: tuple[str, ...] = ("description", "source", "sequence", "scenario", "examples")
 
     def __init__(self, found: Found, path: str, applied_by: str = "") -> None:
         self.found, self.rule, self.seen = found, found.model.rule, found.seen
@@ -2040,12 +2170,14 @@ class Reader:
             if head in self.skipped:
                 continue
             with within(f"line {line.number}"):
-                if head in ("description", "shape"):
-                    line.rest.clear()
-                else:
-                    getattr(self, f"read_{head}")(line, body)
+                getattr(self, f"read_{head}")(line, body)
                 for part in (line, *body):
                     part.end()
+
+    def beside(self, written: str) -> bytes | None:
+        """A file that the rule names, if it is there."""
+        path = os.path.join(os.path.dirname(self.path), written)
+        return read_limited(path, MAX_RULE_BYTES) if os.path.isfile(path) else None
 
     # ---- Words, cells and expressions
 
@@ -2128,6 +2260,21 @@ class Reader:
         if self.prefix + STANDARD_ENUMS[path][0] not in self.seen["enums"]:
             self.agree_on_enum(*STANDARD_ENUMS[path])
 
+    def read_shape(self, line: Line, body: list[Line]) -> None:
+        name, _, written = line.name(), line.after("="), converted(line.take(), Type("string"))
+        line.rest.clear()
+        for item in self.found.contracts:
+            if item["shape"] == name:
+                agree(written, item["file"], f"the file of shape {name}")
+                self.seen["shapes"].append(name)
+                for path, digest in [(written, item["sha256"]), *item["imports"].items()]:
+                    content = self.beside(path)
+                    if content is None:
+                        self.found.caveats.trusted.append(f"the digest of {path}, which is missing")
+                    else:
+                        same = hashlib.sha256(content).hexdigest() == digest
+                        need(same, "digest", f"it was made from another {path}")
+
     def read_enum(self, line: Line, body: list[Line]) -> None:
         def value() -> str:
             word = unicodedata.normalize("NFC", line.name().strip('"'))
@@ -2164,6 +2311,7 @@ class Reader:
     def field(self, line: Line) -> str:
         name, type_, bounds = line.field(self.prefix)
         agree(type_, self.type_of(name), f"the type of {name}")
+        agree(line.shape(), self.rule.shapes.get(name), f"where {name} is read from")
         if type_.kind in ORDERED:
             self.agree_on_range(name, bounds)
         return name
@@ -2328,16 +2476,15 @@ class Reader:
 
     def read_apply(self, line: Line, body: list[Line]) -> None:
         name, written = line.name(), converted(line.after("="), Type("string"))
-        path = os.path.join(os.path.dirname(self.path), written)
-        if not os.path.isfile(path):
+        source = self.beside(written)
+        if source is None:
             self.found.trust_apply(name, written)
             for part in (line, *body):
                 part.rest.clear()
             return
-        source = read_limited(path, MAX_RULE_BYTES)
         pin = f"sha256:{hashlib.sha256(source).hexdigest()[:16]}"
-        need(line.rest and line.take().lower() == pin, "digest", f"{path} is not the file pinned")
-        with within(path):
+        need(line.rest and line.take().lower() == pin, "digest", f"{written} is not as pinned")
+        with within(written):
             AppliedReader(self, name, line.number, body).check(source)
 
     def read_machine(self, line: Line, body: list[Line]) -> None:
@@ -2377,7 +2524,7 @@ class Reader:
 class AppliedReader(Reader):
     """Reads an applied file as it is inlined: its inputs are bindings and its outputs defines."""
 
-    skipped = (*Reader.skipped, "rule", "machine")
+    skipped = (*Reader.skipped, "rule", "shape", "machine")
 
     def __init__(self, caller: Reader, name: str, line_number: int, body: list[Line]) -> None:
         super().__init__(caller.found, caller.path, name)
@@ -2417,6 +2564,7 @@ class AppliedReader(Reader):
     def read_inputs(self, line: Line, body: list[Line]) -> None:
         for part in body:
             name, type_, bounds = part.field(self.prefix)
+            part.shape()
             need(name in self.bindings, "text", f"{name} is not bound")
             binding = self.bindings[name]
             token, step = binding.take(), self.step(self.prefix + name, Definition)
@@ -2456,7 +2604,7 @@ class AppliedReader(Reader):
     read_elements = read_fold = read_count = read_sum = read_apply
 
 
-# ==== 10. Command line ============================================================================
+# ==== 11. Command line ============================================================================
 
 
 def recheck(data: Json, rule_path: str | None) -> Caveats:
@@ -2473,6 +2621,7 @@ def recheck(data: Json, rule_path: str | None) -> Caveats:
     replay_reach_calls(evaluator)
     if model.rule.machine is not None:
         check_machine(evaluator, caveats)
+    check_contracts(data.get("contracts", []), model.rule, caveats)
     if rule_path is None:
         caveats.trusted.append("that the certificate describes your rule; give --rule to check")
     else:
