@@ -57,7 +57,7 @@ def fault(path: str, expected: str | None) -> str | None:
 
 
 def stamp(paths: Iterable[str]) -> str:
-    """A digest of all that `stat` says about these outputs, which saves reading them again.
+    """A digest of what `stat` says about these outputs, which saves reading them again.
 
     It includes the change time, which no program can set back. It is empty when it would prove
     nothing: a second write in the same tick of the clock could leave all of this as it is.
@@ -69,12 +69,11 @@ def stamp(paths: Iterable[str]) -> str:
             for entry, status in _entries(path):
                 if status.st_ctime_ns > recent:
                     return ""
-                facts.append(
-                    (entry, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-                )
+                facts.append(f"{entry}\0{status.st_ino} {status.st_size}")
+                facts.append(f"{status.st_mtime_ns} {status.st_ctime_ns}")
     except OSError:
         return ""
-    return sha256(repr(facts).encode())
+    return sha256(os.fsencode("\0".join(facts)))
 
 
 def write(path: Path, content: Content) -> None:

@@ -10,7 +10,6 @@ really opened, and a task that opened one outside its parts fails.
 """
 
 import os
-import posixpath
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -65,8 +64,13 @@ class Code:
         self._recheck = os.path.relpath(recheck_script(), PACKAGE)
         self._identities = {path: _identity(path) for path in (*_package_files(), self._recheck)}
         self._files: dict[str, list[str]] = {}
+        self._modules = {library: [library] for library in LIBRARIES}  # the parts, by dotted name
         for path in self._identities:
             self._files.setdefault(_part_of(path), []).append(path)
+            if path.endswith(".py"):
+                module = f"rulec/{path[:-3]}".removesuffix("/__init__").replace("/", ".")
+                self._modules.setdefault(module, []).append(_part_of(path))
+        self._packages: dict[str, list[str]] = {}
         self._scans: dict[str, tuple[bytes, set[str]]] = {}
         self._parts: dict[tuple[str, str], set[str]] = {}
         self._fingerprints: dict[tuple[str, str], str] = {}
@@ -142,7 +146,7 @@ class Code:
         if in_targets:
             yield from self._borrowed(path, _DOCSTRING.sub("", text))
         if path.endswith(".py"):
-            for module in set(_imports(path, text)):
+            for module in _imports(path, text):
                 yield from self._parts_of_module(module)
 
     def _borrowed(self, path: str, text: str) -> Iterator[str]:
@@ -154,17 +158,12 @@ class Code:
         if folder in TARGETS and path.endswith(".py") and _COMPUTES_PATHS.search(text):
             yield from self._below(f"targets/{folder}")
 
-    def _parts_of_module(self, module: str) -> Iterator[str]:
+    def _parts_of_module(self, module: str) -> list[str]:
         """Importing a module also runs each package on the way to it."""
-        top, *names = module.split(".")
-        if top in LIBRARIES:
-            yield top
-        elif top == "rulec":
-            for depth in range(len(names) + 1):
-                stem = "/".join(names[:depth])
-                for path in (f"{stem}.py", posixpath.join(stem, "__init__.py")):
-                    if path in self._identities:
-                        yield _part_of(path)
+        parent = module.rpartition(".")[0]
+        if parent and parent not in self._packages:
+            self._packages[parent] = self._parts_of_module(parent)
+        return [*self._packages.get(parent, ()), *self._modules.get(module, ())]
 
 
 def _read(path: str) -> bytes:

@@ -8,6 +8,7 @@ from rulec.pipeline.graph import Step
 from rulec.pipeline.jobs import Outcome
 
 _MOST_NAMES = 6
+_PLAIN = Outcome()
 
 
 def _some(names: Sequence[str]) -> str:
@@ -42,6 +43,8 @@ class Report:
 
     def count(self, step: Step, outcome: Outcome) -> None:
         """For a step that has run or is up to date."""
+        if outcome == _PLAIN:
+            return
         if outcome.declined:
             self._declined[step.name] = outcome.declined
         for kind, by_file in self._counts.items():

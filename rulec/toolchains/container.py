@@ -1,15 +1,23 @@
-"""A run's container for one image, as its keeper holds it."""
+"""A run's containers, as their keeper holds them.
 
+One keeper serves them all, because loading the `docker` package costs about as much as starting a
+container does.
+"""
+
+import json
 import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from socketserver import StreamRequestHandler, ThreadingUnixStreamServer
+from threading import Thread
 
 from docker.errors import APIError, NotFound
 from docker.types import Mount
 
-from rulec.toolchains import engine
+from rulec.toolchains import engine, lifetime
+from rulec.toolchains.errors import ToolchainError
 from rulec.toolchains.postgres import NOBODY
 
 SESSION_LABEL = "rulec.session"
@@ -17,6 +25,40 @@ SESSION_LABEL = "rulec.session"
 # It lasts as long as its input, which the keeper holds open, so it goes even if the keeper is
 # killed too. The shell stays as process 1 to reap what commands leave behind.
 _IDLE = ["sh", "-c", "cat; exit"]
+_POLL_SECONDS = 0.1
+
+
+@contextmanager
+def container_service(session_folder: Path) -> Iterator[str]:
+    """A socket that answers a line with an image's tag by one with `[container id, problem]`.
+
+    Leaving the block waits for the session to end, and for every container to be removed.
+    """
+
+    class Request(StreamRequestHandler):
+        def handle(self) -> None:
+            tag = self.rfile.readline().decode().strip()
+            try:
+                with running_container(tag, session_folder) as container:
+                    self._answer(container, None)
+                    lifetime.wait_for_end(session_folder)
+            except ToolchainError as error:
+                self._answer(None, str(error))
+
+        def _answer(self, container: str | None, problem: str | None) -> None:
+            with suppress(OSError):  # the asker has died; the rest of the run may still go on
+                self.wfile.write(f"{json.dumps([container, problem])}\n".encode())
+
+    # Not under TMPDIR: a socket's path is limited to about 100 bytes.
+    with (
+        tempfile.TemporaryDirectory(prefix="rulec-keeper-", dir="/tmp") as private,
+        ThreadingUnixStreamServer(f"{private}/socket", Request) as server,
+    ):
+        Thread(target=server.serve_forever, args=[_POLL_SECONDS]).start()
+        try:
+            yield f"{private}/socket"
+        finally:
+            server.shutdown()
 
 
 @contextmanager

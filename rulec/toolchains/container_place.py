@@ -1,10 +1,12 @@
 """Commands run in the run's container for an image."""
 
+import json
 import os
 import select
 import socket
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -36,13 +38,24 @@ _KILL_TIMEOUT = 60
 class ContainerPlace(Place):
     def __init__(self, toolchain: Toolchain, session_folder: Path, private: Path) -> None:
         super().__init__(toolchain, session_folder, private)
-        self._container = lifetime.once(session_folder, str(toolchain.image), self._start_container)
+        self._container = self.once(str(toolchain.image), self._start_container)
         self._client = self._on_close.enter_context(engine.connect())
 
     def _start_container(self) -> str:
         if self.toolchain.needs_build:
             build_image(str(self.toolchain.image))
-        return lifetime.start_keeper(self._session_folder, "container", str(self.toolchain.tag))
+        start = partial(lifetime.start_keeper, self._session_folder, "containers", "")
+        keeper = self.once("containers", start)
+        try:
+            with socket.socket(socket.AF_UNIX) as line, line.makefile("rb") as answer:
+                line.connect(keeper)
+                line.sendall(f"{self.toolchain.tag}\n".encode())
+                container, problem = json.loads(answer.readline())
+        except (OSError, ValueError):
+            raise ToolchainError("the process that keeps the run's containers has ended") from None
+        if problem:
+            raise ToolchainError(problem)
+        return str(container)
 
     def _start(self, command: Command) -> "_Execution":
         return _Execution(self._client, self._container, command)

@@ -14,10 +14,10 @@ from rulec.toolchains.errors import ToolchainError
 
 
 def _kept(folder: Path, kind: str, argument: str) -> AbstractContextManager[str]:
-    if kind == "container":
-        from rulec.toolchains.container import running_container
+    if kind == "containers":
+        from rulec.toolchains.container import container_service
 
-        return running_container(argument, folder)
+        return container_service(folder)
     from rulec.toolchains.postgres import host_server
 
     return host_server(Path(argument))

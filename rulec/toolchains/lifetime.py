@@ -1,9 +1,9 @@
 """How the things that a run starts are tied to the life of the process that owns the run.
 
-The owner holds a lock in the session's folder, and the kernel lets go of it however the owner
-ends. Each container or server has a *keeper*: a small detached process that waits for that lock
-and then clears up. Signal handlers and `finally` blocks could not do this job, as SIGKILL runs
-neither; nor could the worker that first needs the container, as it may end long before the run.
+The owner holds a lock in the session's folder, and the kernel lets go of it however the owner ends.
+The containers have a *keeper*, and so has a server: a detached process that waits for that lock and
+then clears up. Signal handlers and `finally` blocks could not do this job, as SIGKILL runs neither;
+nor could the worker that first needs the container, as it may end long before the run.
 """
 
 import fcntl

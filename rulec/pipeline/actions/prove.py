@@ -6,7 +6,7 @@ from rulec.model.codec import to_json
 from rulec.pipeline.actions.checking import rendered, run_check
 from rulec.pipeline.jobs import EVIDENCE, FINDINGS, VERDICTS, Content, Job, Outcome, Result
 
-_UNDECIDED = ("W114", "W127")
+_UNDECIDED = ("W114", "W127", "W202")
 
 
 def run(job: Job) -> Result:

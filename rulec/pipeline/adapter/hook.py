@@ -6,6 +6,8 @@ environment. So dodo.py alone does it: it finds the command that is importing it
 rulec's loader and rulec's version of the command's last step.
 """
 
+import atexit
+import gc
 import inspect
 import io
 import sys
@@ -31,6 +33,9 @@ def attach() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # The graph and the journal are many objects without cycles, which need no scan, even at exit.
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)
     command.loader = Loader(command.loader)
     command._backends[OwnState.NAME] = OwnState
     command.__class__ = REPLACEMENTS.get(type(command), type(command))
