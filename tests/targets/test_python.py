@@ -39,8 +39,9 @@ def test_mypy_finds_nothing_but_a_callers_mix_of_units(every_case):
         "fine: EURc = precedence(Kind.BOOK, Day(3), 0, True)\n"
         "precedence(Kind.BOOK, fine, 0, True)\n"
     )
-    fault, summary = mypy(every_case, ".").splitlines()
-    assert fault.startswith('caller.py:3: error: Argument 2 to "precedence" has incompatible type')
+    *faults, summary = mypy(every_case, ".").splitlines()
+    assert len(faults) == 1, faults
+    assert faults[0].startswith('caller.py:3: error: Argument 2 to "precedence" has incompatible')
     assert summary.startswith("Found 1 error in 1 file")
 
 
