@@ -445,7 +445,7 @@ class Rule:
         self.cells: dict[tuple[Type, str], Cell] = {}  # Each distinct cell, read once.
         self.expressions: list[Node] = []
         self.inputs = [self.read_field(item, "before") for item in data["inputs"]]
-        sources = {item["name"]: item.get("from") for item in data["inputs"]}
+        sources = {item["name"]: item["from"] for item in data["inputs"]}
         self.shapes = {name: shape for name, shape in sources.items() if shape is not None}
         elements = data["elements"]
         self.elements = None if elements is None else exactly(str, elements["name"])
@@ -2100,7 +2100,7 @@ class Found:
         self.last_member = {
             (self.set_of[name].name, table.applied_by): name for name, table in rule.tables.items()
         }
-        self.contracts = data.get("contracts", [])
+        self.contracts = data["contracts"]
         self.seen: defaultdict[str, list[Any]] = defaultdict(list)
         folds = [step.name for step in self.steps.values() if isinstance(step, Fold)]
         self.in_scope = {*rule.inputs, *rule.fields, *folds}
@@ -2621,7 +2621,7 @@ def recheck(data: Json, rule_path: str | None) -> Caveats:
     replay_reach_calls(evaluator)
     if model.rule.machine is not None:
         check_machine(evaluator, caveats)
-    check_contracts(data.get("contracts", []), model.rule, caveats)
+    check_contracts(data["contracts"], model.rule, caveats)
     if rule_path is None:
         caveats.trusted.append("that the certificate describes your rule; give --rule to check")
     else:

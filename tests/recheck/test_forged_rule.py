@@ -77,7 +77,7 @@ def test_name_is_read_before_it_is_bound(c):
 
 @forgery("parcel", "names")
 def test_name_poses_as_a_variable_of_the_model(c):
-    c["inputs"].append({"name": "@base", "type": {"kind": "bool"}, "range": None})
+    c["inputs"].append({"name": "@base", "type": {"kind": "bool"}, "range": None, "from": None})
 
 
 @forgery("parcel", "names")
