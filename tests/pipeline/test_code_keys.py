@@ -106,7 +106,7 @@ def test_a_change_reruns_only_the_tasks_that_run_that_part(own):
     own.append("rulec/pipeline/report.py", "# changed\n")
     own.append("rulec/targets/python/module.py.jinja", "{# changed #}")
     assert own.run()["ran"] == ["gen:door:python", "gen:fee:python"]
-    own.append("rulec/lower/__init__.py", "# changed\n")
+    own.append("rulec/targets/rendering.py", "# changed\n")
     own.append("tools/recheck.py", "# changed\n")
     assert stages(own.run()["ran"]) == {"gen", "recheck"}
     own.write("rulec/run/routes/driver.js", "// what routes share need not be Python\n")

@@ -1,13 +1,17 @@
 """Settings, ids, the build folder's ownership, and `rulec init`."""
 
 import os
+import shutil
+import subprocess
+import sys
 import tomllib
 
 import pytest
+from hatchling.builders.wheel import WheelBuilder
 
 from rulec.cli import main
 from rulec.pipeline import project, settings
-from tests.pipeline.projects import Project, rule
+from tests.pipeline.projects import REPOSITORY, Project, rule
 
 
 @pytest.fixture
@@ -121,6 +125,20 @@ def test_init_then_doit(tmp_path, monkeypatch):
     assert made.inputs() == before
     report = made.run("test:shipping:python", "coverage")
     assert "test:shipping:python" in report["ran"] and report["warnings"] == 0
+
+
+def test_a_wheel_carries_all_that_a_new_project_needs(tmp_path):
+    (wheel,) = WheelBuilder(str(REPOSITORY)).build(directory=str(tmp_path), versions=["standard"])
+    shutil.unpack_archive(wheel, tmp_path / "site", "zip")
+    made = Project(tmp_path / "project")
+    made.root.mkdir()
+    made.environment["PYTHONPATH"] = str(tmp_path / "site")
+    init = [sys.executable, "-m", "rulec", "init"]
+    subprocess.run(init, cwd=made.root, env=made.environment, check=True, capture_output=True)
+    assert "recheck:shipping:python" in made.run("test:shipping:python")["ran"]
+    made.append(tmp_path / "site/rulec/_tools/recheck.py", "# changed\n")
+    assert made.run("test:shipping:python")["ran"] == ["recheck:shipping:python"]
+    assert (tmp_path / "site/rulec/_toolchains/base/Dockerfile").exists()
 
 
 def test_init_keeps_what_is_there(fresh, monkeypatch, capsys):
