@@ -54,6 +54,10 @@ enum rule_error = list | record | x_y | xy
 enum traced_output = USD | EUR
 enum self_traced = only
 enum std = i64 | u8
+enum From = Self | clone
+enum to_string = fmt | eq
+enum copy = new | old
+enum iterator = map | any
 inputs
   json_in     : Option
   check_range : Vec
@@ -65,15 +69,22 @@ inputs
   a_1         : bool
   a1          : bool
 outputs
-  type   : number round down(1)
+  type   : number round half_up(2)
   is_set : bool
 table fired_rows
 policy first
 | json_in | check_range | fired   | a_1  | a1   | -> type | is_set |
 | Some    | a_1, parse  | -       | -    | -    | i64     | true   |
-| -       | a1          | not: xy | true | -    | 1       | a1     |
+| -       | a1          | not: xy | true | -    | 4       | a1     |
 | -       | A_1         | -       | -    | true | 2       | false  |
-| -       | -           | -       | -    | -    | 3       | a_1    |
+| -       | -           | -       | -    | -    | 6       | a_1    |
+"""
+
+_NO_FIELDS = """rule no_fields
+elements things
+outputs
+  n : number round down(1)
+result n = 1
 """
 
 _STOPS_AT_ONCE = """rule stops_at_once
@@ -113,7 +124,7 @@ table codes
 TYPED_RULES = {
     "basket": BASKET,
     "crowded_names": _CROWDED_NAMES,
-    "no_fields": "rule no_fields\nelements things\noutputs\n  n : number round down(1)\nresult n = 1",
+    "no_fields": _NO_FIELDS,
     "stops_at_once": _STOPS_AT_ONCE,
     "wide_enum": _wide_enum(300),
 }

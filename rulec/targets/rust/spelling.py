@@ -48,8 +48,9 @@ _TYPES = """
 
 # Kana and kanji are legal, but the lints on look-alike letters cannot be turned off by a module.
 CONVENTIONS = Conventions(
-    reserved=frozenset(f"{_KEYWORDS} {_HELPERS} {_LOCALS}".split()),
-    reserved_at_top=frozenset(_TYPES.split()),
+    reserved=frozenset(_KEYWORDS.split()),
+    reserved_at_top=frozenset(f"{_HELPERS} {_TYPES}".split()),
+    reserved_variables=frozenset(f"{_HELPERS} {_LOCALS}".split()),
     functions=snake,
     finders=snake,
     variables=snake,
