@@ -99,6 +99,10 @@ def squeezed(code):
 
 def unfounded(inventory, code):
     """The names and signatures that the code does not have."""
+    if not inventory["outputs"][1:]:  # a lone output is returned bare, under no name
+        inventory = {**inventory, "outputs": []}
+    if "returns" not in inventory:  # without a function, enums are data and have no identifiers
+        inventory = {**inventory, "enums": []}
     names = listed(inventory, {"function", "traced", "record", "errors", "alias"}.__contains__)
     assert names
     words = set(re.findall(r"\w+", code))

@@ -5,8 +5,8 @@ import sys
 from rulec.lower import Program
 from rulec.targets import File
 from rulec.targets.inventory import Inventory, typical
-from rulec.targets.rendering import render
 from rulec.targets.php.spelling import PhpSpelling
+from rulec.targets.rendering import render
 
 
 def files(program: Program) -> list[File]:

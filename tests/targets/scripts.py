@@ -1,0 +1,48 @@
+"""For tests that use generated code as its callers do, from a script of their own."""
+
+from functools import cache
+
+from rulec.targets import generate
+from tests.targets.harness import (
+    CASE_NAMES,
+    case_text,
+    checked,
+    prepared_case,
+    run_files,
+    toolchain_or_skip,
+    write_files,
+)
+
+
+@cache
+def _checked_case(case):
+    return checked(case_text(case))
+
+
+def files_of(case, target):
+    result = _checked_case(case)
+    return generate(result.rule, result.verdicts, target)
+
+
+def every_module(target, ending):
+    """The own code of all the hard cases, by file name."""
+    names = {case: _checked_case(case).rule.alias + ending for case in CASE_NAMES}
+    return {name: files_of(case, target)[name] for case, name in names.items()}
+
+
+def printed(session, toolchain, files, *commands):
+    """The lines that the last command prints. All must succeed without a warning."""
+    with session.place(toolchain_or_skip(toolchain)) as place:
+        write_files(place.folder, files)
+        for command in commands:
+            done = place.run(command)
+            assert done.ok and not done.stderr, done.describe()
+    return done.stdout.decode().splitlines()
+
+
+def result_with_edit(session, route, name, old, new, folder):
+    """Of the machine case, with one of its files edited."""
+    files = files_of("machine", route.target)
+    assert old.encode() in files[name]
+    files[name] = files[name].replace(old.encode(), new.encode(), 1)
+    return run_files(session, route, prepared_case("machine"), files, folder)

@@ -1,0 +1,68 @@
+"""The PHP namespaces, as a caller sees them."""
+
+import pytest
+
+from rulec.run import ROUTES
+from rulec.run.routes.php import PHP
+from tests.targets.harness import assert_agrees, checked, prepare
+from tests.targets.scripts import every_module, printed, result_with_edit
+
+CALLER = r"""
+use Order\{Event, State};
+
+[$out, $trace] = Order\order_traced(Event::CANCEL, now: State::from("支払済"), price: 70);
+echo json_encode([$out->refund, Order\is_final($out->then_), count(Order\FINAL_STATES)]), "\n";
+echo Order\order_record(Event::CANCEL, State::PAID, 70, $out, $trace, "o:\n7"), "\n";
+foreach ([101, 70.0] as $price) {
+    try {
+        Order\order(Event::PAY, Order\INITIAL, $price);
+    } catch (InvalidArgumentException $error) {
+        echo $error::class, " $error->value ", $error->getMessage(), "\n";
+    } catch (TypeError) {
+        echo "no int\n";
+    }
+}
+"""
+
+
+def test_a_program_with_every_rule(session):
+    files = every_module("php", ".php")
+    requires = "".join(f'require "{name}";\n' for name in files)
+    files["caller.php"] = f"<?php\ndeclare(strict_types=1);\n{requires}{CALLER}".encode()
+    assert printed(session, "php", files, [*PHP, "caller.php"]) == [
+        "[70,true,2]",
+        '{"tag":"o:\\u000a7","in":{"happened":"cancel","現在":"支払済","price":70},'
+        '"observed":{"refund":70,"次":"取消"},"trace":[{"table":"step","row":4}]}',
+        r"Order\RuleInputError 101 price must be an integer from 0 to 100: 101",
+        "no int",
+    ]
+
+
+ALIKE_BUT_FOR_CASE = """rule 最小(min)
+enum ab = one | two
+enum a_b = three | four
+enum 浮(fLoat) = five | six
+inputs
+  left  : ab
+  right : a_b
+  third : 浮
+  n     : number range >=0 <=9
+outputs
+  least : number round down(1)
+result least = min(n, 5)
+"""
+
+
+def test_names_that_differ_only_in_case_or_hide_a_builtin(session, tmp_path):
+    result = checked(ALIKE_BUT_FOR_CASE)
+    assert_agrees(session, ROUTES["php"], prepare(result.rule, result.verdicts, {}), tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("added", "shown"), [("$trace = $unset;", "Undefined variable"), ("use Exception", "error")]
+)
+def test_a_warning_or_a_syntax_error_fails_the_route(session, added, shown, tmp_path):
+    line = "    $trace = [];"
+    result = result_with_edit(session, ROUTES["php"], "order.php", line, added + line, tmp_path)
+    assert not result.ok
+    assert shown in result.error
