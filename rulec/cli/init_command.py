@@ -37,7 +37,7 @@ def command() -> None:
     if not rules:
         _write_sample(chosen.rules)
     _write_dodo(Path("dodo.py"))
-    click.echo(f"Now run `doit`. It writes into {chosen.build}/, which git should ignore.")
+    click.echo(f"Then run `doit`. It writes into {chosen.build}/, which git should ignore.")
 
 
 def _add_settings(pyproject: Path) -> None:
@@ -66,9 +66,15 @@ def _write_sample(places: tuple[str, ...]) -> None:
 
 
 def _write_dodo(dodo: Path) -> None:
+    from rulec.pipeline.graph import EVERY_IMAGE, EVERY_RULE, STAGES
+
     if not dodo.exists():
         dodo.write_text(_DODO, encoding="utf-8")
         click.echo(f"wrote {dodo}")
-    elif b"rulec.pipeline" not in dodo.read_bytes():
+    elif "rulec.pipeline" not in (theirs := dodo.read_text("utf-8", errors="replace")):
         click.echo(f"{dodo} exists. Add these lines to it:\n\n{_DODO_LINES}")
-        click.echo('If it sets default_tasks, add "rule" to them.')
+        if "default_tasks" in theirs:
+            click.echo('Add "rule" to its default_tasks.')
+        for name in (*STAGES, EVERY_RULE, EVERY_IMAGE):
+            if f"def task_{name}(" in theirs:
+                click.echo(f"Rename its task `{name}`: rulec has a task of that name.")

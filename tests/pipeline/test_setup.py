@@ -143,11 +143,13 @@ def test_a_wheel_carries_all_that_a_new_project_needs(tmp_path):
 
 def test_init_keeps_what_is_there(fresh, monkeypatch, capsys):
     monkeypatch.chdir(fresh.root)
-    fresh.write("dodo.py", "# mine\n")
+    mine = "def task_test():\n    return {'actions': []}\n"
+    fresh.write("dodo.py", mine)
     (fresh.root / "pyproject.toml").write_bytes(b'[project]\r\nname = "mine"')
     assert main(["init"]) == 0
-    assert "rulec.pipeline.install()" in capsys.readouterr().out
-    assert (fresh.root / "dodo.py").read_text() == "# mine\n"
+    advice = capsys.readouterr().out
+    assert "rulec.pipeline.install()" in advice and "Rename its task `test`" in advice
+    assert (fresh.root / "dodo.py").read_text() == mine
     assert sorted(os.listdir("rules")) == ["door.rule", "fee.rule"]
     document = tomllib.loads((fresh.root / "pyproject.toml").read_text())
     assert document == {"project": {"name": "mine"}, "tool": {"rulec": {"rules": ["rules"]}}}
