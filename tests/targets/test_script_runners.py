@@ -1,4 +1,4 @@
-"""JavaScript, Ruby and PHP against `rulec eval`, where each reads JSON and dates by its own code."""
+"""JavaScript, Ruby and PHP against `rulec eval`, on JSON, dates and names of every kind."""
 
 import json
 import re

@@ -1,5 +1,6 @@
 """How PHP writes names, types and expressions."""
 
+import re
 from collections.abc import Iterable
 
 from rulec.lower.notation import Binds, Code, Notation
@@ -33,6 +34,8 @@ _CLASSES = """
     bool boolean double false float int integer iterable mixed never null object parent resource
     self string true void Element Fired Output RuleContradictionError RuleInputError
 """
+# PHP's lexer takes `enum` for a class's name if the next word so much as starts like one of these.
+_MISREAD_AFTER_ENUM = re.compile("^(?=extends|implements)", re.IGNORECASE)
 
 # A variable has its `$`, so keywords are no bar to it.
 CONVENTIONS = Conventions(
@@ -50,7 +53,8 @@ def _names(program: Program) -> Names:
     """Only classes and functions ignore letter case, and neither can clash with the other."""
     names = Names(program, CONVENTIONS)
     classes = Scope(f"{_KEYWORDS} {_CLASSES}".split(), ignores_case=True)
-    names.enum = dict(zip(names.enum, classes.mint_all([*names.enum.values()]), strict=True))
+    wishes = [_MISREAD_AFTER_ENUM.sub("_", name) for name in names.enum.values()]
+    names.enum = dict(zip(names.enum, classes.mint_all(wishes), strict=True))
     functions = Scope([*_KEYWORDS.split(), "is_final"], ignores_case=True)
     stem = public_stem(program.alias)
     names.function, names.traced, names.record = functions.mint_all(
