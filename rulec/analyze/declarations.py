@@ -15,7 +15,7 @@ from rulec.model.rule import RESULT, Constraint, Input, Output, Range, Rounding
 from rulec.model.spelling import spell_type, spell_value
 from rulec.model.types import Type
 from rulec.syntax import tree
-from rulec.syntax.faults import Abandoned, Fault
+from rulec.syntax.faults import Abandoned, Fault, covering
 from rulec.syntax.lexer import Token
 from rulec.syntax.suggestions import nearest
 
@@ -139,7 +139,9 @@ def declare_constraints(scope: Scope) -> None:
             left, right = _side(scope, written.left), _side(scope, written.right)
             if not alike(left, right):
                 raise mismatch(right, left, written.right.span)
-            scope.constraints.append(Constraint(written.left.text, written.op, written.right.text))
+            constraint = Constraint(written.left.text, written.op, written.right.text)
+            scope.constraints.append(constraint)
+            scope.places.constraints[constraint] = covering(written.left.span, written.right.span)
 
 
 def _side(scope: Scope, word: Token) -> Type:

@@ -1,4 +1,4 @@
-"""Sources and contracts are parsed but not checked, so a rule that has them must not pass."""
+"""Sources are parsed but not checked, so a rule that has them must not pass."""
 
 from rulec.analyze.scope import Scope
 from rulec.diagnostics.finding import Span, say
@@ -17,7 +17,6 @@ def refuse_unsupported(scope: Scope) -> None:
 
 
 def _uses(file: tree.File) -> dict[str, list[Span]]:
-    contracts = [line for line in file.imports if isinstance(line, tree.ContractImport)]
     rows = [
         row for table in file.tables if isinstance(table, tree.Table) for row in table.grid.rows
     ]
@@ -26,8 +25,4 @@ def _uses(file: tree.File) -> dict[str, list[Span]]:
     return {
         "source": [source.name.span for source in file.sources],
         "@": [part.citation.source.span for parts in citing for part in parts if part.citation],
-        "shape": [shape.name.span for shape in file.shapes],
-        "from": [given.projection.keyword for given in file.inputs if given.projection],
-        "import proto": [line.file.span for line in contracts if line.kind == "proto"],
-        "import jsonschema": [line.file.span for line in contracts if line.kind == "jsonschema"],
     }

@@ -28,13 +28,19 @@ def certify(rule: Rule, evidence: Evidence) -> bytes:
         "constraints": [[c.left, c.op, c.right] for c in rule.constraints],
         "steps": [_step(step, known, evidence) | {"phase": phase} for phase, step in _phases(rule)],
         "outputs": [_output(output) for output in rule.outputs],
+        "contracts": evidence.contracts,
         "machine": rule.machine and evidence.machine and _machine(rule.machine, evidence.machine),
     }
     return to_json(document) + b"\n"
 
 
 def _input(given: Input) -> _Object:
-    return {"name": given.name, "type": type_json(given.type), "range": range_json(given.range)}
+    return {
+        "name": given.name,
+        "type": type_json(given.type),
+        "range": range_json(given.range),
+        "from": given.projection and given.projection.shape,
+    }
 
 
 def _output(output: Output) -> _Object:

@@ -6,11 +6,13 @@ import hashlib
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from rulec.analyze import analyze
 from rulec.analyze.result import Analysis, Callee
 from rulec.check.examples import check_examples, check_scenarios
 from rulec.check.files import Reader, files_beside, read_limited
+from rulec.contracts import hold_to_contracts
 from rulec.diagnostics.finding import Finding, Prose
 from rulec.diagnostics.places import Places
 from rulec.model.rule import Rule
@@ -47,6 +49,8 @@ class _Declared:
     space: Space
     findings: tuple[Finding, ...]
     evidence: dict[str, dict[str, Tree]]
+    contracts: list[dict[str, Any]]
+    remarks: list[Prose]
 
 
 def check_file(path: Path, budget: int = DEFAULT_BUDGET, show_shadow: bool = False) -> Checked:
@@ -89,8 +93,9 @@ def check(
     evidence = None
     if not _has_error(findings):
         digest = hashlib.sha256(data).hexdigest()
-        evidence = Evidence(digest, _lines(rule, places), sets.evidence, declared.evidence, machine)
-    remarks = tuple(sets.remarks)
+        proofs = sets.evidence, declared.evidence, machine, declared.contracts
+        evidence = Evidence(digest, _lines(rule, places), *proofs)
+    remarks = (*declared.remarks, *sets.remarks)
     return Checked(tuple(findings), rule, sets.verdicts, evidence, remarks, sets.harmless_shadows)
 
 
@@ -102,16 +107,18 @@ def _declare(data: bytes, read: Reader, budget: int) -> _Declared | Checked:
     rule, places = analysis.rule, analysis.places
     if rule is None:
         return Checked(analysis.findings)
+    held = hold_to_contracts(parsed.tree, rule, places, analysis.findings, read, budget)
+    rule = held.rule
     if too_large := list(overflows(rule, places)):
         # Intervals that large are not worth reasoning about.
-        return Checked(_by_position([*analysis.findings, *too_large]))
+        return Checked(_by_position([*held.findings, *too_large]))
     space = Space(rule, budget=budget)
     claims = prove_claims(space, places)
-    analysed = [_explained(finding, space, places) for finding in analysis.findings]
+    analysed = [_explained(finding, space, places) for finding in held.findings]
     findings = _by_position([*analysed, *claims.findings])
     if _has_error(findings):
         return Checked(findings)
-    return _Declared(analysis, space, findings, claims.evidence)
+    return _Declared(analysis, space, findings, claims.evidence, held.evidence, held.remarks)
 
 
 def _callee(path: str, read: Reader, budget: int) -> Callee:

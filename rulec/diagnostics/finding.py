@@ -60,6 +60,7 @@ class Witness(Struct, frozen=True, omit_defaults=True):
     outputs: dict[str, Any] | None = None
     expected: dict[str, Any] | None = None
     trace: tuple[TracedCall, ...] = ()
+    request: Any = None  # a message that passes a contract's validator
 
 
 class Finding(Struct, frozen=True, omit_defaults=True):

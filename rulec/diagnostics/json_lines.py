@@ -61,7 +61,7 @@ def _witness(witness: Witness) -> dict[str, object]:
             {"inputs": call.inputs, "outputs": call.outputs, "rows": _rows(call.rows)}
             for call in witness.trace
         ],
-    )
+    ) | ({} if witness.request is None else {"request": witness.request})
 
 
 def _rows(rows: Iterable[RowId]) -> list[dict[str, object]]:

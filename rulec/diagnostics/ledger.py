@@ -11,7 +11,16 @@ import msgspec
 from msgspec import Struct
 
 _FOLDER = Path(__file__).with_name("codes")
-_GROUPS = ("syntax", "declarations", "lists", "apply", "proofs", "examples", "machines")
+_GROUPS = (
+    "syntax",
+    "declarations",
+    "lists",
+    "apply",
+    "proofs",
+    "examples",
+    "machines",
+    "contracts",
+)
 
 
 class Bilingual(Struct, frozen=True, forbid_unknown_fields=True):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from rulec.diagnostics.finding import Span
+from rulec.model.rule import Constraint
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Places:
     expressions: dict[str, Span] = field(default_factory=dict)  # by the Definition's name
     claims: dict[str, Span] = field(default_factory=dict)  # a derive's `range …`, where written
     tables: dict[str, TablePlaces] = field(default_factory=dict)
+    constraints: dict[Constraint, Span] = field(default_factory=dict)
     applications: dict[str, Span] = field(default_factory=dict)
     arms: dict[str, Span] = field(default_factory=dict)  # by verdict
     examples: list[Span] = field(default_factory=list)  # one for each of Rule.examples

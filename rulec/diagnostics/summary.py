@@ -8,6 +8,7 @@ from rulec.diagnostics.finding import Finding, Prose, say
 
 _UNDECIDED_OVERLAP = "W114"
 _UNDECIDED_CLAIM = "W127"
+_UNDECIDED_CONTRACT = "W202"
 
 
 @dataclass(frozen=True)
@@ -81,3 +82,5 @@ def _shortfalls(result: FileResult) -> Iterator[Prose]:
             path=path,
             claims=claims,
         )
+    if counts[_UNDECIDED_CONTRACT]:
+        yield say("proved in part: {path}; that its contract fits is undecided (W202)", path=path)

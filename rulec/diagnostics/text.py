@@ -27,6 +27,7 @@ _WHERE_THE_FIX_GOES: dict[FixKind, Prose] = {
     "change_policy": say("Replace the policy line with this:"),
     "add_expected": say("Write it like this, and put the expected values in:"),
     "pin_source": say("Once you have reviewed that file, replace the marked text with this:"),
+    "narrow_contract": say("To narrow the contract, put this in it:"),
     "rewrite_literal": say("Write it like this:"),
 }
 

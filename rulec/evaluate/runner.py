@@ -40,7 +40,7 @@ def answer_lines(evaluator: Evaluator, lines: Iterable[bytes]) -> Iterator[str]:
 
 def _message(line: bytes) -> dict[str, Any]:
     try:
-        message = json.loads(line.decode("utf-8-sig"))
+        message = json.loads(line.decode("utf-8-sig"), parse_constant=int)  # refuses NaN
     except (ValueError, RecursionError):
         return {}
     return message if isinstance(message, dict) else {}

@@ -68,7 +68,7 @@ def refusal_line(refusal: Refusal) -> str:
 
 def read_call(rule: Rule, message: Mapping[str, Any]) -> Call:
     """An admitted call from the object under `in`. Raises a Refusal for its first fault."""
-    inputs = {given.name: _read_input(rule, given, message) for given in rule.inputs}
+    inputs = {given.name: read_input(rule, given, message) for given in rule.inputs}
     check_constraints(rule, inputs)
     if rule.elements is None:
         return Call(inputs)
@@ -76,11 +76,11 @@ def read_call(rule: Rule, message: Mapping[str, Any]) -> Call:
     if not isinstance(listed, list) or not all(isinstance(entry, dict) for entry in listed):
         raise Refusal("input", refusals.not_a_list(rule.elements))
     check_length(rule, len(listed))
-    elements = ({f.name: _read_input(rule, f, entry) for f in rule.fields} for entry in listed)
+    elements = ({f.name: read_input(rule, f, entry) for f in rule.fields} for entry in listed)
     return Call(inputs, tuple(elements))
 
 
-def _read_input(rule: Rule, given: Input, message: Mapping[str, Any]) -> Value:
+def read_input(rule: Rule, given: Input, message: Mapping[str, Any]) -> Value:
     try:
         value = _read_value(rule, given.type, message[given.name])
     except (KeyError, ValueError):

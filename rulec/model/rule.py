@@ -4,6 +4,7 @@ from fractions import Fraction
 from typing import Literal, TypeAlias
 
 from rulec.model.expressions import Constant, Expression, Mode, Order, Ref, names_in
+from rulec.model.projections import Projection
 from rulec.model.tables import Cell, Citation, DefinitionSet
 from rulec.model.types import Node, Type
 
@@ -37,15 +38,6 @@ class Range(Node, frozen=True):
 
     low: Fraction
     high: Fraction
-
-
-class Projection(Node, frozen=True):
-    """`from`: how an input is read out of a contract's message."""
-
-    form: Literal["field", "any", "all", "count"]
-    path: tuple[str, ...]  # starts with the shape's name
-    where_field: str = ""
-    where_cell: Cell | None = None
 
 
 class Input(Node, frozen=True):
@@ -193,7 +185,10 @@ class Source(Node, frozen=True):
 
 
 class Shape(Node, frozen=True):
+    """A message type from which some input is read."""
+
     name: str
+    alias: str
     kind: Literal["jsonschema", "proto"]
     path: str
     message: str

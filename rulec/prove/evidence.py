@@ -54,3 +54,4 @@ class Evidence(Struct):
     sets: dict[str, SetEvidence]
     definitions: dict[str, dict[str, Tree]]
     machine: MachineEvidence | None = None
+    contracts: list[dict[str, Any]] = []  # as the certificate gives them

@@ -12,7 +12,7 @@ from rulec.model.tables import Anything, Cell, DefinitionSet, RowId
 from rulec.model.types import Value
 from rulec.prove import intsets
 from rulec.prove.codes import Coding
-from rulec.prove.conditions import Accepts, Equals
+from rulec.prove.conditions import Accepts, Condition, Equals
 from rulec.prove.row_index import positions
 from rulec.vectors.criterion import Criterion, Obligation, Witnesses
 from rulec.vectors.finder import Finder
@@ -113,9 +113,10 @@ class BoundaryPairs(Criterion):
             pair = [finder.changed(firing[0], column, value) for value in (inside, outside)]
             if answered(pair) and will_do(pair):
                 return pair
-        sides = (*other_cells, Equals(column, inside)), (*other_cells, Equals(column, outside))
+        first: list[Condition] = [*other_cells, Equals(column, inside)]
+        second: list[Condition] = [*other_cells, Equals(column, outside)]
         return finder.find_pair(
-            sides, [column] if is_given else self._varying[column], will_do, row
+            (first, second), [column] if is_given else self._varying[column], will_do, row
         )
 
 

@@ -12,13 +12,14 @@ from tests.diagnostics.fixing import apply_fix
 from tests.diagnostics.source_scan import fix_kinds_made
 from tests.diagnostics.support import json_findings
 
-COMPANIONS = ledger.entries()["E040"].companions
+COMPANIONS = ledger.entries()["E040"].companions | ledger.entries()["E033"].companions
 WRITTEN = re.split(
     r"^== (.*)\n", Path(__file__).with_name("fixable.txt").read_text("utf-8"), flags=re.M
 )
 FIXABLE = [
     "E011",
     "E030",
+    "E033",
     "E040",
     "E049",
     "E101",
@@ -33,6 +34,7 @@ FIXABLE = [
 CASES = {code: ledger.entries()[code].rule for code in FIXABLE}
 CASES |= dict(zip(WRITTEN[1::2], WRITTEN[2::2], strict=True))
 ORDER_MATTERS = "What overrides one row now beats those below it too."
+IN_THE_CONTRACT = "narrow_contract"  # pasted in tests/contracts
 WRONG_PLACEHOLDER = "E107"  # an expected value that a fix wrote is for the author to correct
 
 
@@ -88,14 +90,14 @@ def test_every_reproduction_that_offers_a_fix_is_a_case():
         code
         for code, entry in ledger.entries().items()
         for found in having(code, entry.rule)
-        if found["fix"]["kind"] != "none"
+        if found["fix"]["kind"] not in ("none", IN_THE_CONTRACT)
     ]
     assert sorted(offering) == FIXABLE
 
 
 def test_the_cases_try_every_kind_of_fix_that_the_source_makes():
     tried = {found["fix"]["kind"] for case in CASES for found in having(case[:4], CASES[case])}
-    assert tried == fix_kinds_made()
+    assert tried == fix_kinds_made() - {IN_THE_CONTRACT}
 
 
 def test_a_fix_that_does_not_work_is_noticed(monkeypatch):

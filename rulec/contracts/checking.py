@@ -1,0 +1,139 @@
+"""All that a check does for `import`, `shape` and `from`."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from rulec.contracts import Held, enums
+from rulec.contracts.contract import Contract
+from rulec.contracts.evidence import contract_evidence
+from rulec.contracts.files import ContractFiles
+from rulec.contracts.held import HeldShape
+from rulec.contracts.projections import Projected, resolve, span_of
+from rulec.contracts.requirements import Requirements, unread_note
+from rulec.contracts.rows import rows_outside
+from rulec.diagnostics.finding import say
+from rulec.diagnostics.places import Places
+from rulec.model.rule import Shape
+from rulec.syntax import tree
+from rulec.syntax.faults import Abandoned, Fault, Findings, TooManyFindings
+from rulec.syntax.suggestions import nearest
+
+
+class Checker:
+    def __init__(
+        self, file: tree.File, read: Callable[[str], bytes], places: Places, budget: int, held: Held
+    ) -> None:
+        self._file, self._files, self._places, self._budget = (
+            file,
+            ContractFiles(read),
+            places,
+            budget,
+        )
+        self.held, self.findings = held, Findings()
+        self._shapes: dict[str, tree.Shape] = {}
+        self._contracts: dict[str, Contract] = {}
+
+    def run(self) -> None:
+        with suppress(TooManyFindings):
+            self._check()
+        self.held.findings += self.findings
+
+    def _check(self) -> None:
+        for line in self._file.imports:
+            if isinstance(line, tree.ContractImport):
+                with self.findings.caught():
+                    self._tie_enum(line)
+        for shape in self._file.shapes:
+            with self.findings.caught():
+                self._open(shape)
+        projected = self._project()
+        for name, shape in self._shapes.items():
+            with self.findings.caught():
+                self._hold(shape, projected[name])
+
+    def _tie_enum(self, line: tree.ContractImport) -> None:
+        declared = {enum.name.text: enum for enum in self._file.enums}
+        if (enum := declared.get(line.enum.text)) is None:
+            label = say("no enum named `{name}` is declared in this file", name=line.enum.text)
+            raise Fault("E013", line.enum.span, label, *nearest(line.enum.text, declared))
+        unnamed = enums.unnamed_values(enum, self.held.findings)
+        self.held.findings = [finding for finding in self.held.findings if finding not in unnamed]
+        enums.check_agreement(line, enum, self._files.enum_values(line))
+        self.findings.extend(map(enums.unhandled, unnamed))
+
+    def _open(self, shape: tree.Shape) -> None:
+        name = shape.name
+        for earlier in self._shapes.values():
+            if name.text == earlier.name.text or name.alias == earlier.name.alias:
+                fault = Fault(
+                    "E034", name.span, say("`{name}` is declared again here", name=name.text)
+                )
+                raise fault.also(earlier.name.span, say("the first is here"))
+        self._shapes[name.text] = shape
+        self._contracts[name.text] = self._files.contract(shape)
+
+    def _project(self) -> dict[str, list[Projected]]:
+        rule = self.held.rule
+        inputs, by_shape = {given.name: given for given in rule.inputs}, defaultdict(list)
+        for declared in self._file.inputs:
+            if (written := declared.projection) and (given := inputs.get(declared.name.text)):
+                with self.findings.caught():
+                    projection, path, fields = resolve(
+                        rule, given, written, self._contract(written)
+                    )
+                    inputs[given.name] = given = replace(given, projection=projection)
+                    by_shape[projection.shape].append(
+                        Projected(given, path, fields, span_of(written))
+                    )
+        used = [shape for name, shape in self._shapes.items() if name in by_shape]
+        shapes = tuple(
+            Shape(s.name.text, s.name.alias, s.kind, s.file.unquoted, s.selector) for s in used
+        )
+        self.held.rule = replace(rule, inputs=tuple(inputs.values()), shapes=shapes)
+        return by_shape
+
+    def _contract(self, written: tree.Projection) -> Contract:
+        first = written.path[0]
+        if first.text not in self._shapes:
+            label = say("no shape is named `{name}`", name=first.text)
+            raise Fault("E121", first.span, label, *nearest(first.text, self._shapes))
+        if first.text not in self._contracts:
+            raise Abandoned
+        return self._contracts[first.text]
+
+    def _hold(self, shape: tree.Shape, projected: list[Projected]) -> None:
+        name, rule = shape.name.text, self.held.rule
+        starts = (given.projection.path[0].text for given in self._file.inputs if given.projection)
+        if name not in starts:
+            raise Fault("W122", shape.name.span, say("no input is read `from` this shape"))
+        if not projected:
+            return
+        try:
+            held = HeldShape(self._contracts[name], projected)
+        except RecursionError:
+            raise Fault("E013", shape.file.span, say("its references nest too deeply")) from None
+        if isinstance(held.model.ask({}, self._budget), list):
+            note = say("Anything at all would be proved of its messages, so nothing is.")
+            raise Fault("E013", shape.file.span, say("it allows no message"), note)
+        required = Requirements(rule, held, self._budget)
+        inputs = {given: required.admits(given) for given in held.inputs}
+        constraints = {
+            at: required.keeps(constraint, self._places.constraints[constraint])
+            for at, constraint in enumerate(rule.constraints)
+            if constraint.left in held.inputs and constraint.right in held.inputs
+        }
+        self.findings.extend(required.findings)
+        self.findings.extend(rows_outside(rule, held, self._places, self._budget))
+        self.held.evidence.append(contract_evidence(name, held, inputs, constraints))
+        self.held.remarks += [unread_note(held)] if held.reading.unread else []
+        self.held.remarks += (
+            say(
+                "not checked: that the contract sends {name} only dates in its range",
+                name=given.name,
+            )
+            for given, *_ in projected
+            if given.type.kind == "date"
+        )

@@ -1,0 +1,146 @@
+"""What the two kinds of contract have in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from rulec.contracts import codes
+from rulec.contracts.codes import Path, Words
+from rulec.contracts.conditions import Condition, all_of, both, either, within
+from rulec.diagnostics.finding import Prose
+from rulec.prove import intsets
+from rulec.prove.intsets import IntSet
+from rulec.prove.linear import Form, facts
+
+
+class Unreadable(Exception):
+    """The file, or the part of it that a rule names, cannot be used (E013)."""
+
+    def __init__(self, label: Prose, *notes: Prose) -> None:
+        super().__init__(label.template)
+        self.label, self.notes = label, notes
+
+
+class Field(NamedTuple):
+    """A field as it is declared."""
+
+    keys: tuple[str, ...]  # how a message may spell it; paths use the first
+    kinds: frozenset[str]  # of integer, number, string, bool, enum, bytes, list and object
+    default: int | str | bool | None = None  # what a proto field that is left out reads as
+    may_be_unset: bool = True  # whether leaving it out differs from sending its default
+    enum: Mapping[int, str] = {}
+
+
+class Reading:
+    """What a contract says of some paths. Whatever else it says is left out, so it allows more.
+
+    A reader adds the paths and words that turn out to matter, and is run until it adds none.
+    """
+
+    def __init__(self, paths: Iterable[Path]) -> None:
+        self.paths: dict[Path, None] = {(): None}
+        self.opened: set[Path] = set()  # the objects and lists whose parts matter
+        self.words = Words()
+        self.unread: dict[str, None] = {}
+        self.samples: dict[Path, Any] = {}  # for a request: a value that the codes cannot give
+        self.for_request = False
+        self.ties: dict[str, Condition] = {}  # variables of our own, and what defines them
+        for path in paths:
+            self.want(path)
+            self.opened.update(path[:length] for length in range(len(path)))
+
+    def want(self, path: Path) -> None:
+        self.paths |= dict.fromkeys(path[:length] for length in range(1, len(path) + 1))
+
+    def children(self, path: Path) -> list[Path]:
+        return [child for child in self.paths if child and child[:-1] == path]
+
+    def at(self, path: Path, allowed: IntSet) -> Condition:
+        return within(codes.variable(path), allowed)
+
+    def not_at(self, path: Path, refused: IntSet) -> Condition:
+        return self.at(path, self.words.other_than(refused))
+
+    def or_default(self, path: Path, default: int) -> str:
+        """A variable that holds the value at the path, or this code where there is none."""
+        raw = codes.variable(path)
+        name, missing = f"{raw}/~d", intsets.only(codes.MISSING)
+        same = Condition(facts=facts(Form.of(name), "=", Form.of(raw)))
+        self.ties[name] = either(
+            both(self.at(path, missing), within(name, intsets.only(default))),
+            both(self.not_at(path, missing), same),
+        )
+        return name
+
+    def reached(self, path: Path) -> str:
+        """A variable that holds the value at the path, or OBJECT if the way there is blocked.
+
+        It keeps a field under a string or a number from passing for an absent one.
+        """
+        raw, an_object = codes.variable(path), intsets.only(codes.OBJECT)
+        name, passable = f"{raw}/~r", codes.joined(an_object, codes.ABSENT)
+        way = [(path[:length], passable if length else an_object) for length in range(len(path))]
+        same = Condition(facts=facts(Form.of(name), "=", Form.of(raw)))
+        self.ties[name] = either(
+            both(*(self.at(*step) for step in way), same),
+            *(both(self.not_at(*step), within(name, an_object)) for step in way),
+        )
+        return name
+
+    def nesting(self) -> Condition:
+        """Only an object has fields, and only a list elements."""
+        missing = intsets.only(codes.MISSING)
+        parts = [self.not_at((), missing)]
+        for path in self.paths:
+            inner = self.children(path)
+            if fields := [self.at(child, missing) for child in inner if isinstance(child[-1], str)]:
+                parts.append(either(self.at(path, intsets.only(codes.OBJECT)), all_of(fields)))
+            for child in (child for child in inner if isinstance(child[-1], int)):
+                has = both(self.at(path, codes.lengths(1)), self.not_at(child, missing))
+                parts.append(
+                    either(has, both(self.not_at(path, codes.lengths(1)), self.at(child, missing)))
+                )
+        return all_of(parts)
+
+
+class Contract(ABC):
+    """One message type."""
+
+    digests: dict[str, str]
+    """Of each file that was read, the one that the rule names first."""
+    has_defaults = False
+    """Whether it is proto, in which a field that is left out has a value."""
+
+    @abstractmethod
+    def fields(self, path: Path) -> dict[str, Field]:
+        """Those of the object at the path, under each name that a rule may use."""
+
+    @abstractmethod
+    def allowed(self, reading: Reading) -> Condition:
+        """Holds for every message that the contract allows, and perhaps for more."""
+
+    @abstractmethod
+    def as_sent(self, message: Any) -> Any | None:
+        """The message as a caller would send it, or None if the real validator refuses it."""
+
+    @abstractmethod
+    def narrowing(self, path: Path, wanted: "Narrowing") -> str | None:
+        """What to add to the contract's field, if it can say this."""
+
+    def enum_names(self, path: Path) -> dict[int, tuple[list[str], list[str]]]:
+        """For each number of the field's enum: its full names, and those without their prefix."""
+        return {}
+
+    def ordering(self, left: Path, relation: str, right: Path) -> str | None:
+        """What to add to the contract for it to keep two values in order, if it can."""
+        return None
+
+
+class Narrowing(NamedTuple):
+    """What a field should be held to."""
+
+    required: bool = False
+    numbers: tuple[int, int] | None = None
+    lengths: tuple[int, int] | None = None
+    values: tuple[str | int, ...] | None = None
+    kind: str = ""

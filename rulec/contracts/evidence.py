@@ -1,0 +1,48 @@
+"""A held shape and its proofs, in the form that a certificate gives them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from rulec.contracts import codes
+from rulec.contracts.held import HeldShape
+from rulec.contracts.yields import Yield
+from rulec.prove.evidence import Tree
+from rulec.prove.system import Alternative
+
+
+def contract_evidence(
+    shape: str,
+    held: HeldShape,
+    inputs: Mapping[str, Tree | None],
+    constraints: Mapping[int, Tree | None],
+) -> dict[str, Any]:
+    (file, digest), *imports = held.contract.digests.items()
+    return {
+        "shape": shape,
+        "file": file,
+        "sha256": digest,
+        "imports": dict(imports),
+        "variables": held.model.domains,
+        "choices": {name: list(map(_alternative, c)) for name, c in held.model.choices.items()},
+        "always": _alternative(held.model.always),
+        "inputs": [_reading(held.yields[name]) | {"tree": tree} for name, tree in inputs.items()],
+        "constraints": list(constraints.items()),
+        "unread": list(held.reading.unread),
+    }
+
+
+def _alternative(alternative: Alternative) -> dict[str, Any]:
+    facts = [(dict(fact.terms), fact.bound) for fact, _ in alternative.facts]
+    return {"box": dict(alternative.box), "facts": facts}
+
+
+def _reading(read: Yield) -> dict[str, Any]:
+    values = read.values.items()
+    return {
+        "name": read.given.name,
+        "variable": read.variable,
+        "absent": codes.ABSENT,
+        "numbers": (*read.numbers[0], read.offset) if read.numbers else None,
+        "values": [(code, ("bool" if isinstance(v, bool) else "text", v)) for code, v in values],
+        "texts": read.texts,
+    }

@@ -1,0 +1,53 @@
+"""A condition as the prover's variables and choices, which is also how a certificate holds it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from rulec.contracts.conditions import Condition
+from rulec.prove import intsets
+from rulec.prove.budget import Budget
+from rulec.prove.codes import Coding
+from rulec.prove.evidence import Tree
+from rulec.prove.intsets import Box, IntSet
+from rulec.prove.linear import Fact, Point
+from rulec.prove.search import Open, Question, search
+from rulec.prove.system import Alternative, Choice, System, Variable
+
+_MOST_NODES = 50_000
+_ON = intsets.only(1)
+
+
+class Model:
+    """Each fork gets a variable that is 1 where the fork must hold."""
+
+    def __init__(self, condition: Condition, names: Iterable[str], domain: IntSet) -> None:
+        self._names = list(names)
+        self.domains = dict.fromkeys(self._names, domain)
+        self.choices: dict[str, list[Alternative]] = {}
+        self._forks: dict[tuple[Condition, ...], str] = {}
+        self.always = self._alternative(condition, {})
+        self._system = System()
+        self._system.standing += self._system.add_given([fact for fact, _ in self.always.facts])
+        for name, runs in self.domains.items():
+            choice = Choice(name, self.choices[name]) if name in self.choices else None
+            self._system.variables[name] = Variable(Coding(runs), choice=choice)
+
+    def ask(
+        self, region: Box, budget: int, facts: Sequence[Fact] = (), hint: Mapping[str, int] = {}
+    ) -> Point | Tree | Open:
+        question = Question(intsets.overlay(self.always.box, region), facts, hint)
+        answer = search(self._system, question, Budget(min(budget, _MOST_NODES)))
+        if isinstance(answer, dict):
+            return {name: answer.get(name, hint.get(name, 0)) for name in self._names}
+        return answer
+
+    def _alternative(self, condition: Condition, box: Box) -> Alternative:
+        forks = {self._fork(branches): _ON for branches in condition.forks}
+        return Alternative.of({**box, **condition.box, **forks}, condition.facts)
+
+    def _fork(self, branches: tuple[Condition, ...]) -> str:
+        if branches not in self._forks:
+            name = self._forks[branches] = f"#{len(self._forks)}"
+            self.domains[name] = intsets.between(0, 1)
+            taken = [self._alternative(branch, {name: _ON}) for branch in branches]
+            self.choices[name] = [Alternative({name: intsets.only(0)}), *taken]
+        return self._forks[branches]

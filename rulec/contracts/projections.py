@@ -1,0 +1,183 @@
+"""A `from` clause, resolved against its contract (E120, E121)."""
+
+from typing import NamedTuple
+
+from rulec.contracts.codes import Path
+from rulec.contracts.contract import Contract, Field
+from rulec.diagnostics.finding import Prose, Span, say
+from rulec.model.expressions import Absent, Constant, Number, Text, Truth, constant
+from rulec.model.projections import Filter, Projection
+from rulec.model.rule import Input, Rule
+from rulec.model.spelling import spell_type
+from rulec.model.tables import Anything, Bound, Bounds, Cell, Members, Prefixes
+from rulec.model.types import day_text
+from rulec.syntax import tree
+from rulec.syntax.faults import Fault, covering
+from rulec.syntax.lexer import Token
+from rulec.syntax.suggestions import nearest
+
+_MOST_NAMES_SHOWN = 12
+_SUITING = {
+    "bool": {"bool"},
+    "enum": {"string", "enum"},
+    "string": {"string", "enum"},
+    "date": {"string"},
+}
+_OF_EMPTY_LIST = {"any": False, "all": True, "count": 0}
+
+
+class Projected(NamedTuple):
+    given: Input  # with its projection
+    path: Path
+    fields: tuple[Field, ...]  # one for each step of the path
+    span: Span
+
+    @property
+    def projection(self) -> Projection:
+        assert self.given.projection
+        return self.given.projection
+
+
+def resolve(
+    rule: Rule, given: Input, written: tree.Projection, contract: Contract
+) -> tuple[Projection, Path, tuple[Field, ...]]:
+    shape, *steps = written.path
+    path: Path = ()
+    fields: list[Field] = []
+    for at, step in enumerate(steps):
+        is_list = bool(fields) and fields[-1].kinds == {"list"}
+        owner = ".".join(token.text for token in written.path[: at + 1])
+        fields.append(_field({} if is_list else contract.fields(path), step, owner))
+        path += (fields[-1].keys[0],)
+    leaf = fields[-1] if fields else Field((), frozenset(["object"]))
+    _check_type(given, written, leaf)
+    words = _words(rule, given, contract, path, leaf) if written.form == "field" else ()
+    default, absent_within = None, len(path)
+    if contract.has_defaults:
+        default = _OF_EMPTY_LIST.get(written.form, leaf.default)
+        absent_within = len(path) - (not leaf.may_be_unset) if given.type.optional else 0
+    projection = Projection(
+        written.form,  # type: ignore[arg-type]
+        shape.text,
+        tuple(field.keys for field in fields),
+        absent_within,
+        default,
+        words,
+        _filter(written, written.where, contract, path) if written.where else None,
+        quotes_integers=contract.has_defaults,
+    )
+    return projection, path, tuple(fields)
+
+
+def span_of(written: tree.Projection) -> Span:
+    return covering(written.keyword, written.path[-1].span)
+
+
+def _field(known: dict[str, Field], step: Token, owner: str) -> Field:
+    if step.text in known:
+        return known[step.text]
+    names = list(dict.fromkeys(field.keys[0] for field in known.values()))
+    shown = ", ".join(names[:_MOST_NAMES_SHOWN] + ["…"] * (len(names) > _MOST_NAMES_SHOWN))
+    notes = [say("The fields there are: {names}.", names=shown)] if names else []
+    label = say("`{owner}` has no field `{name}`", owner=owner, name=step.text)
+    raise Fault("E121", step.span, label, *notes, *nearest(step.text, names))
+
+
+def _check_type(given: Input, written: tree.Projection, leaf: Field) -> None:
+    type_, span = spell_type(given.type), span_of(written)
+    suiting = _SUITING.get(given.type.kind, {"integer"}) if written.form == "field" else {"list"}
+    gives = "number" if written.form == "count" else "bool"
+    if written.form != "field" and given.type.kind != gives:
+        label = say(
+            "`{form}` gives a `{gives}`, not `{type}`", form=written.form, gives=gives, type=type_
+        )
+        raise Fault("E120", span, label)
+    if misfits := sorted(leaf.kinds - suiting):
+        label = say("the contract has {kind} here", kind=_named(misfits[0]))
+        note = say("This needs {kind}.", kind=_named(max(suiting)))
+        raise Fault("E120", span, label, note)
+
+
+def _named(kind: str) -> Prose:
+    return {
+        "integer": say("an integer"),
+        "number": say("a number that may have a fraction"),
+        "string": say("a string"),
+        "bool": say("a boolean"),
+        "enum": say("an enum"),
+        "bytes": say("bytes"),
+        "list": say("a list"),
+    }.get(kind, say("an object"))
+
+
+def _words(
+    rule: Rule, given: Input, contract: Contract, path: Path, leaf: Field
+) -> tuple[tuple[str | int, str], ...]:
+    if given.type.kind != "enum":
+        return tuple(leaf.enum.items())
+    values = rule.enum_of(given.type).values
+    meaning = {value.alias: value.name for value in values} | {v.name: v.name for v in values}
+    if not leaf.enum:
+        return tuple(meaning.items())
+    words: dict[str | int, str] = {}
+    for number, (names, short_names) in contract.enum_names(path).items():
+        if meant := [meaning[name] for name in (*names, *short_names) if name in meaning]:
+            words |= dict.fromkeys([*names, number], meant[0])
+    return tuple(words.items())
+
+
+def _filter(
+    written: tree.Projection, where: tree.Condition, contract: Contract, path: Path
+) -> Filter:
+    owner = ".".join(token.text for token in written.path) + "[]"
+    field, cell = _field(contract.fields((*path, 0)), where.subject, owner), where.cell
+    if misfits := sorted(field.kinds & {"bytes", "object", "list"}):
+        raise Fault(
+            "E120", where.subject.span, say("`where` cannot test {kind}", kind=_named(misfits[0]))
+        )
+    members = [_raw(token, field) for token in cell.values]
+    bounds = [(bound, _raw(bound.value, field)) for bound in cell.bounds]
+    read: Cell = Anything()
+    if cell.kind == "bounds":
+        for bound, value in bounds:
+            if not isinstance(value, Number):
+                raise Fault("E120", bound.value.span, say("`where` compares only numbers"))
+        read = Bounds(cell.text, tuple(Bound(b.op, b.value.number) for b, _ in bounds))
+    elif cell.kind == "prefixes":
+        read = Prefixes(cell.text, tuple(token.unquoted for token in cell.values))
+    elif cell.kind != "anything":
+        read = Members(cell.text, tuple(dict.fromkeys(members)), cell.kind == "excluded")
+    tests_unset = field.may_be_unset and Absent() in members
+    default = None if tests_unset else field.default
+    return Filter(
+        field.keys,
+        read,
+        default,
+        tuple(field.enum.items()),
+        contract.has_defaults and not field.kinds & {"string", "enum"},
+    )
+
+
+def _raw(token: Token, field: Field) -> Constant:
+    """A value of a filter, which is compared with the field as it is sent."""
+    if token.type == "NONE":
+        return constant(None)
+    if token.type == "NUMBER" and (token.unit or token.number.denominator != 1):
+        note = say("`where` compares the field as it is sent, so it takes a plain integer.")
+        raise Fault(
+            "E120", token.span, say("`{text}` is not a plain integer", text=token.text), note
+        )
+    value: Constant = Text(day_text(int(token.number)) if token.type == "DATE" else token.unquoted)
+    kinds = {"string", "enum"}
+    if token.type == "NUMBER":
+        value, kinds = Number(token.number), {"integer", "number"}
+    elif token.type in ("TRUE", "FALSE"):
+        value, kinds = Truth(token.type == "TRUE"), {"bool"}
+    if field.kinds and not field.kinds & kinds:
+        raise Fault(
+            "E120", token.span, say("the contract has {kind} here", kind=_named(min(field.kinds)))
+        )
+    if field.enum and value.value not in field.enum.values():
+        label = say("the field's enum has no value `{text}`", text=token.unquoted)
+        raise Fault("E120", token.span, label, *nearest(token.unquoted, field.enum.values()))
+    return value

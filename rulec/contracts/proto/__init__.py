@@ -1,0 +1,1 @@
+"""Protocol Buffers contracts, with Protovalidate rules and CEL."""

@@ -1,0 +1,98 @@
+"""A proto message as a contract, and a proto enum as the source of an enum."""
+
+import re
+from typing import Any
+
+import protovalidate
+from google.protobuf import json_format, message_factory
+
+from rulec.contracts.codes import Path
+from rulec.contracts.conditions import Condition
+from rulec.contracts.contract import Contract, Field, Narrowing, Reading, Unreadable
+from rulec.contracts.proto import fields
+from rulec.contracts.proto.compiling import ProtoFile
+from rulec.contracts.proto.reader import ProtoReader
+from rulec.diagnostics.finding import say
+
+_WORD_STARTS = re.compile("(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+
+
+class ProtoContract(Contract):
+    has_defaults = True
+
+    def __init__(self, file: ProtoFile, name: str) -> None:
+        self._file, self.digests = file, file.digests
+        self._message: Any = file.named(file.pool.FindMessageTypeByName, name)
+        if self._message is None:
+            raise Unreadable(say("it has no message named {name}", name=name))
+
+    def fields(self, path: Path) -> dict[str, Field]:
+        message = self._field(path).message_type if path else self._message
+        declared = map(fields.declared, fields.members(message).values())
+        return {key: field for field in declared for key in field.keys}
+
+    def enum_names(self, path: Path) -> dict[int, tuple[list[str], list[str]]]:
+        enum = self._field(path).enum_type
+        names: dict[int, tuple[list[str], list[str]]] = {}
+        for value in enum.values:
+            full, short = names.setdefault(value.number, ([], []))
+            full.append(value.name)
+            short.append(_short_name(enum, value))
+        return names
+
+    def allowed(self, reading: Reading) -> Condition:
+        return ProtoReader(self._file, reading).read(self._message)
+
+    def as_sent(self, message: Any) -> Any | None:
+        parsed = message_factory.GetMessageClass(self._message)()
+        try:
+            json_format.ParseDict(message, parsed, descriptor_pool=self._file.pool)
+            if parsed.IsInitialized() and not protovalidate.Validator().collect_violations(parsed):
+                return json_format.MessageToDict(parsed, descriptor_pool=self._file.pool)
+        except (json_format.Error, protovalidate.CompilationError, protovalidate.EvaluationError):
+            pass
+        return None
+
+    def narrowing(self, path: Path, wanted: Narrowing) -> str | None:
+        field, options = self._field(path), ["required = true"] * wanted.required
+        if wanted.numbers:
+            held = fields.values(field, Reading(()).words)
+            low, high = max(wanted.numbers[0], held[0][0]), min(wanted.numbers[1], held[-1][1])
+            options += [f"{fields.type_name(field)} = {{gte: {low}, lte: {high}}}"] * (low <= high)
+        if wanted.lengths:
+            options.append("repeated = {{min_items: {}, max_items: {}}}".format(*wanted.lengths))
+        if wanted.values:
+            listed = ", ".join(f'"{v}"' if isinstance(v, str) else str(v) for v in wanted.values)
+            options.append(f"{fields.type_name(field)} = {{in: [{listed}]}}")
+        elif wanted.kind == "string":
+            options.append("string.min_len = 1")
+        return f"[{', '.join(f'(buf.validate.field).{o}' for o in options)}]" if options else None
+
+    def ordering(self, left: Path, relation: str, right: Path) -> str | None:
+        def value(path: Path) -> str:
+            name = ".".join(["this", *map(str, path)])
+            return f"size({name})" if self._field(path).is_repeated else name
+
+        test = f"{value(left)} {relation} {value(right)}"
+        rule = f'id: "{left[-1]}_and_{right[-1]}", expression: "{test}"'
+        return f"option (buf.validate.message).cel = {{{rule}}};"
+
+    def _field(self, path: Path) -> Any:
+        message, field = self._message, None
+        for name in (step for step in path if isinstance(step, str)):
+            field = fields.members(message)[name]
+            message = field.message_type
+        return field
+
+
+def proto_enum(file: ProtoFile, name: str) -> list[str]:
+    if (enum := file.named(file.pool.FindEnumTypeByName, name)) is None:
+        raise Unreadable(say("it has no enum named {name}", name=name))
+    named = (v for v in enum.values if v.number or not v.name.endswith("_UNSPECIFIED"))
+    return [_short_name(enum, value) for value in named]
+
+
+def _short_name(enum: Any, value: Any) -> str:
+    """MEMBER_TIER_GOLD of MemberTier is `gold`, but SIZE_60 of Size is `size_60`."""
+    rest: str = value.name.removeprefix(f"{_WORD_STARTS.sub('_', enum.name).upper()}_")
+    return (rest if rest[:1].isalpha() else value.name).lower()

@@ -1,0 +1,171 @@
+"""A message type and its Protovalidate rules to a condition on codes.
+
+A field that tracks presence is MISSING while it is unset. Any other field holds its default then,
+and is MISSING only when the message around it is.
+"""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+from rulec.contracts import codes
+from rulec.contracts.codes import Path
+from rulec.contracts.conditions import ANYTHING, Condition, all_of, any_of, both, either
+from rulec.contracts.contract import Reading
+from rulec.contracts.proto import fields, rules
+from rulec.contracts.proto.compiling import ProtoFile
+from rulec.prove import intsets
+
+_MISSING, _OBJECT = intsets.only(codes.MISSING), intsets.only(codes.OBJECT)
+_WELL_KNOWN_SAMPLES = {"Timestamp": "2030-01-01T00:00:00Z", "Duration": "1s", "FieldMask": "a"}
+
+
+class ProtoReader:
+    def __init__(self, file: ProtoFile, reading: Reading) -> None:
+        self._file, self._reading = file, reading
+
+    def read(self, message: Any) -> Condition:
+        parts = [self._reading.at((), _OBJECT), self._shape(message, ()), self._rules(message, ())]
+        return all_of(parts)
+
+    def _inside(self, message: Any, path: Path) -> Iterator[tuple[Any, Path]]:
+        """The fields that matter."""
+        for name, field in fields.members(message).items():
+            if (child := (*path, name)) in self._reading.paths:
+                yield field, child
+
+    def _shape(self, message: Any, path: Path) -> Condition:
+        """What any message of the type is like, valid or not."""
+        reading, parts = self._reading, []
+        for field, child in self._inside(message, path):
+            one = fields.values(field, reading.words)
+            held = codes.LISTS if field.is_repeated else one
+            parts.append(reading.at(child, codes.joined(held, _MISSING)))
+            if field.is_required or not field.has_presence:
+                parts.append(either(reading.at(path, _MISSING), reading.at(child, held)))
+            for inner in reading.children(child) if field.is_repeated else [child]:
+                parts += (
+                    reading.at(inner, codes.joined(one, _MISSING)),
+                    self._shape(field.message_type, inner),
+                )
+        for oneof in message.oneofs if fields.members(message) else ():
+            present = [
+                (f, c) for f, c in self._inside(message, path) if f.containing_oneof == oneof
+            ]
+            parts.append(self._at_most_one(present))
+        return all_of(parts)
+
+    def _rules(self, message: Any, path: Path) -> Condition:
+        """What a valid message is like, if there is one at the path."""
+        if path not in self._reading.opened or not fields.members(message):
+            return ANYTHING
+        own = self._file.rules(message, "message")
+        groups = [
+            (group.get("fields", []), group.get("required")) for group in own.get("oneof", [])
+        ]
+        parts = [self._cel(own, path, None, message)]
+        for oneof in message.oneofs:
+            if self._file.rules(oneof, "oneof").get("required"):
+                parts.append(self._one_of(message, path, [f.name for f in oneof.fields], True))
+        parts += [self._one_of(message, path, *group) for group in groups]
+        for name, field in fields.members(message).items():
+            if self._reading.for_request and (
+                field.is_required or self._file.rules(field, "field")
+            ):
+                self._reading.want((*path, name))
+        grouped = {name for names, _ in groups for name in names}
+        parts += [
+            self._field(f, c, f.name in grouped) for f, c in list(self._inside(message, path))
+        ]
+        return either(self._reading.at(path, _MISSING), all_of(parts))
+
+    def _field(self, field: Any, path: Path, is_grouped: bool) -> Condition:
+        own = self._file.rules(field, "field")
+        ignore = own.get("ignore", "IGNORE_IF_ZERO_VALUE" if is_grouped else "")
+        if ignore == "IGNORE_ALWAYS":
+            return ANYTHING
+        if field.is_repeated:
+            checked = self._list(field, path, own)
+        else:
+            checked = self._value(field, path, own)
+        if own.get("required"):
+            return both(self._is_set(field, path, True), checked)
+        if field.has_presence or ignore == "IGNORE_IF_ZERO_VALUE":
+            return either(self._is_set(field, path, False), checked)
+        return checked
+
+    def _list(self, field: Any, path: Path, own: dict[str, Any]) -> Condition:
+        counts = own.get("repeated", {})
+        least, most = int(counts.get("min_items", 0)), int(counts.get("max_items", 2**32))
+        parts = [
+            self._reading.at(path, codes.lengths(least, most)),
+            self._cel(own, path, field, None),
+        ]
+        self._unread(
+            [rule for rule in counts if rule not in ("min_items", "max_items", "items")], path
+        )
+        for element in self._reading.children(path):
+            valid = self._value(field, element, counts.get("items", {}))
+            parts.append(either(self._reading.at(element, _MISSING), valid))
+        return all_of(parts)
+
+    def _value(self, field: Any, path: Path, own: dict[str, Any]) -> Condition:
+        reading, type_name = self._reading, fields.type_name(field)
+        allowed, unread = rules.passing(field, own.get(type_name, {}), reading.words)
+        others = own.keys() - {type_name, "required", "ignore", "cel", "cel_expression"}
+        self._unread([*unread, *sorted(others)], path)
+        if reading.for_request:
+            reading.samples[path] = (
+                {str: "AAAA"} if type_name == "bytes" else rules.sample(own.get(type_name, {}))
+            )
+            if type_name == "message" and field.message_type.file.package == "google.protobuf":
+                reading.samples[path][dict] = _WELL_KNOWN_SAMPLES.get(field.message_type.name, {})
+        message = field.message_type
+        return both(
+            reading.at(path, allowed),
+            self._cel(own, path, field, message),
+            self._rules(message, path),
+        )
+
+    def _cel(self, own: dict[str, Any], path: Path, field: Any, message: Any) -> Condition:
+        expressions = [rule.get("expression", "") for rule in own.get("cel", [])]
+        parts = []
+        for expression in expressions + own.get("cel_expression", []):
+            from rulec.contracts.proto.cel import CelReader, Place  # its parser is slow to load
+
+            this = Place(path, field, message)
+            reader = CelReader(
+                self._reading, this, lambda at, is_set: self._is_set(at.field, at.path, is_set)
+            )
+            parts.append(reader.passes(expression))
+            self._unread([] if reader.is_exact else [f"part of CEL `{expression}`"], path)
+        return all_of(parts)
+
+    def _one_of(self, message: Any, path: Path, names: list[str], is_required: bool) -> Condition:
+        known = fields.members(message)
+        listed = [(known[name], (*path, name)) for name in names if name in known]
+        for _, child in listed:
+            self._reading.want(child)
+        if len(listed) < len(names):
+            self._unread(["oneof"], path)
+        some = any_of(self._is_set(*member, True) for member in listed)
+        return both(
+            self._at_most_one(listed),
+            some if is_required and len(listed) == len(names) else ANYTHING,
+        )
+
+    def _at_most_one(self, listed: list[tuple[Any, Path]]) -> Condition:
+        if len(listed) < 2:
+            return ANYTHING
+        unset = [self._is_set(*member, False) for member in listed]
+        return any_of(map(all_of, itertools.combinations(unset, len(unset) - 1)))
+
+    def _is_set(self, field: Any, path: Path, wanted: bool) -> Condition:
+        if field is None:
+            return ANYTHING
+        default = [] if field.has_presence else [fields.default_code(field, self._reading.words)]
+        unset = intsets.of([codes.MISSING, *default])
+        return (self._reading.not_at if wanted else self._reading.at)(path, unset)
+
+    def _unread(self, names: list[str], path: Path) -> None:
+        self._reading.unread |= dict.fromkeys(f"{name} at {codes.variable(path)}" for name in names)

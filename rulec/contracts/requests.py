@@ -1,0 +1,167 @@
+"""A whole message that shows a fault. It is offered only if the real validator accepts it.
+
+The proofs look at a few fields. Here the contract is read again, opening each object and list that
+the message turns out to need, until nothing is left to fill in.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+from rulec.contracts import codes
+from rulec.contracts.codes import Path
+from rulec.contracts.contract import Reading
+from rulec.contracts.held import HeldShape
+from rulec.contracts.projections import Projected
+from rulec.evaluate.projections import passes, project
+from rulec.model.expressions import Number
+from rulec.model.projections import Filter
+from rulec.model.tables import Bounds, Members, Prefixes
+from rulec.prove import intsets
+from rulec.prove.intsets import Box
+from rulec.prove.linear import Fact, Point
+
+Asking: TypeAlias = Callable[[HeldShape], tuple[Box, Sequence[Fact]]]
+"""A question, put afresh to each reading because their codes differ."""
+
+_MOST_ROUNDS = 16
+_LONGEST_LIST = 10_000
+_BUDGET = 5_000
+_PLAIN = {codes.FALSE: False, codes.TRUE: True, codes.NULL: None}
+
+
+def find_request(
+    held: HeldShape, asking: Asking, shows: Callable[[dict[str, Any]], bool]
+) -> Any | None:
+    """`shows` judges what the inputs receive from the message."""
+    # A code that stands for many values may get a sample that breaks a condition. The second try
+    # does without such codes in the fields that the proofs look at.
+    for exact in (), tuple(held.reading.paths):
+        if (sent := _request(held, asking, exact)) is not None and shows(
+            {name: project(projected.given, sent) for name, projected in held.inputs.items()}
+        ):
+            return sent
+    return None
+
+
+def _request(held: HeldShape, asking: Asking, exact: Sequence[Path]) -> Any | None:
+    inputs = list(held.inputs.values())
+    reading = Reading(projected.path for projected in inputs)
+    reading.for_request = True
+    for path in exact:
+        reading.want(path)
+        reading.words.code(f"x{len(reading.words.known)}")
+    for _ in range(_MOST_ROUNDS):
+        held = HeldShape(held.contract, inputs, reading)
+        region, facts = asking(held)
+        single = reading.words.other_than(intsets.of([codes.OTHER_TEXT, codes.FRACTION]))
+        narrowed = intsets.overlay(region, dict.fromkeys(map(codes.variable, exact), single))
+        answer = held.model.ask(narrowed, _BUDGET, facts, preferred(held))
+        if not isinstance(answer, dict):
+            return None
+        point = _without_extras(held, answer, region, facts)
+        if not _open_parts(reading, point):
+            break
+    message = _built(reading, point, ())
+    if message is _TOO_LONG:
+        return None
+    for projected in inputs:
+        _arrange_list(projected, point[held.yields[projected.given.name].variable], message)
+    return held.contract.as_sent(message)
+
+
+def preferred(held: HeldShape) -> dict[str, int]:
+    """Admitted values, so that a request has one fault only."""
+    hint = {}
+    for read in held.yields.values():
+        present = read.in_range or intsets.subtract(read.admitted, codes.ABSENT)
+        hint[read.variable] = intsets.nearest(present, read.offset) if present else 0
+    return hint
+
+
+def _without_extras(held: HeldShape, point: Point, region: Box, facts: Sequence[Fact]) -> Point:
+    kept = {*region, *(name for fact in facts for name, _ in fact.terms)}
+    for path in held.reading.paths:
+        inside = [codes.variable(p) for p in held.reading.paths if p[: len(path)] == path]
+        shorter = point | dict.fromkeys(inside, codes.MISSING)
+        is_read = any(p.path[: len(path)] == path for p in held.inputs.values())
+        if not is_read and kept.isdisjoint(inside) and held.condition.holds(shorter):
+            point = shorter
+    return point
+
+
+def _open_parts(reading: Reading, point: Point) -> bool:
+    """Whether the point has an object or a list whose parts were not read yet."""
+    before = len(reading.opened)
+    for path in list(reading.paths):
+        code = point[codes.variable(path)]
+        if code == codes.OBJECT or intsets.contains(codes.lengths(1), code):
+            reading.opened.add(path)
+            reading.want(path if code == codes.OBJECT else (*path, 0))
+    return len(reading.opened) > before
+
+
+_TOO_LONG = object()
+
+
+def _built(reading: Reading, point: Point, path: Path) -> Any:
+    code, samples = point.get(codes.variable(path), codes.NULL), reading.samples.get(path, {})
+    if code == codes.OBJECT:
+        present = (
+            c
+            for c in reading.children(path)
+            if point.get(codes.variable(c), codes.MISSING) != codes.MISSING
+        )
+        fields = {child[-1]: _built(reading, point, child) for child in present}
+        return _TOO_LONG if _TOO_LONG in fields.values() else samples.get(dict, fields)
+    if intsets.contains(codes.LISTS, code):
+        length = code - codes.EMPTY_LIST
+        if not length:
+            return []
+        element = _built(reading, point, (*path, 0))
+        nested = max(len(repr(element)) // 100, 1)
+        return (
+            _TOO_LONG
+            if element is _TOO_LONG or length * nested > _LONGEST_LIST
+            else [element] * length
+        )
+    if code == codes.OTHER_TEXT:
+        return samples.get(str, "x")
+    if code == codes.FRACTION:
+        return samples.get(float, 0.5)
+    return (
+        code if code <= codes.FAR else _PLAIN[code] if code in _PLAIN else reading.words.text(code)
+    )
+
+
+def _arrange_list(projected: Projected, code: int, message: Any) -> None:
+    """Changes the filtered field of the elements, so that as many pass as the code says."""
+    how, listed = projected.projection, message
+    for step in projected.path:
+        listed = listed.get(step) if isinstance(listed, dict) else None
+    if not (how.where and listed and isinstance(listed, list) and isinstance(listed[0], dict)):
+        return
+    passing = {codes.FALSE: 0, codes.TRUE: len(listed)}.get(code, code)
+    for at, element in enumerate(listed):
+        changed = ({**element, how.where.keys[0]: value} for value in _near(how.where))
+        fitting = (e for e in (element, *changed) if passes(how.where, e) == (at < passing))
+        listed[at] = next(fitting, element)
+
+
+def _near(where: Filter) -> list[Any]:
+    match where.cell:
+        case Members(members=members):
+            named = [int(m.value) if isinstance(m, Number) else m.value for m in members]
+        case Bounds(bounds=bounds):
+            named = [int(bound.value) for bound in bounds]
+        case Prefixes(prefixes=prefixes):
+            named = [*prefixes]
+        case _:
+            named = []
+    beside = [
+        other
+        for v in named
+        for other in (
+            [not v] if isinstance(v, bool) else [v + 1, v - 1] if isinstance(v, int) else []
+        )
+    ]
+    return [*named, *beside, *(name for _, name in where.names), "x"]

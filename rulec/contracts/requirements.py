@@ -1,0 +1,163 @@
+"""Every message that a contract allows gives inputs that the rule admits (E122, E123, W202)."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from rulec.contracts import codes
+from rulec.contracts.held import HeldShape
+from rulec.contracts.narrowing import narrowing
+from rulec.contracts.projections import Projected
+from rulec.contracts.requests import Asking, find_request, preferred
+from rulec.contracts.yields import Yield
+from rulec.diagnostics.finding import Finding, Fix, Prose, Span, Witness, say
+from rulec.evaluate import Refusal
+from rulec.evaluate.wire import read_input
+from rulec.model import refusals
+from rulec.model.expressions import RELATIONS, Order
+from rulec.model.rule import Constraint, Rule
+from rulec.model.types import day_text
+from rulec.prove import intsets
+from rulec.prove.evidence import Tree
+from rulec.prove.intsets import Box
+from rulec.prove.linear import Fact, Point, facts
+from rulec.prove.search import Open
+
+_NEGATED: dict[Order, Order] = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+_LONGEST_SHOWN = 400  # characters of a request
+
+
+@dataclass
+class Requirements:
+    rule: Rule
+    held: HeldShape
+    budget: int
+    findings: list[Finding] = field(default_factory=list)
+
+    def admits(self, name: str) -> Tree | None:
+        """The proof that the input takes whatever it is given, or None after a finding."""
+        projected, read = self.held.inputs[name], self.held.yields[name]
+
+        def asking(held: HeldShape) -> tuple[Box, Sequence[Fact]]:
+            ours = held.yields[name]
+            return {ours.variable: held.reading.words.other_than(ours.admitted)}, ()
+
+        def is_refused(received: dict[str, Any]) -> bool:
+            try:
+                read_input(self.rule, projected.given, received)
+            except Refusal:
+                return True
+            return False
+
+        answer = self._ask(asking, projected.span)
+        if not isinstance(answer, dict):
+            return answer
+        code = answer[read.variable]
+        label = say("the contract lets through {value}", value=self._described(projected, code))
+        refusal = refusals.bad_input(self.rule, projected.given)
+        note = say("The rule would refuse that call: {reason}.", reason=refusal)
+        shown = (
+            {name: self._wire(read, code)} if code not in (codes.OTHER_TEXT, codes.OBJECT) else None
+        )
+        span, fix = projected.span.labelled(label), narrowing(self.held, projected, answer)
+        self._report("E122", span, note, shown, fix, asking, is_refused)
+        return None
+
+    def keeps(self, constraint: Constraint, span: Span) -> Tree | None:
+        left, op, right = constraint.left, constraint.op, constraint.right
+
+        def asking(held: HeldShape) -> tuple[Box, Sequence[Fact]]:
+            one, other = held.yields[left], held.yields[right]
+            region = intsets.overlay({one.variable: one.in_range}, {other.variable: other.in_range})
+            return region, facts(one.value, _NEGATED[op], other.value)
+
+        def is_broken(received: dict[str, Any]) -> bool:
+            given = [self.held.inputs[name].given for name in (left, right)]
+            try:
+                return not RELATIONS[op](*(read_input(self.rule, g, received) for g in given))
+            except Refusal:
+                return False
+
+        answer = self._ask(asking, span)
+        if not isinstance(answer, dict):
+            return answer
+        sides = {name: self.held.yields[name] for name in (left, right)}
+        shown = {name: self._wire(read, answer[read.variable]) for name, read in sides.items()}
+        values = ", ".join(f"{name} = {value}" for name, value in shown.items())
+        label = say("the contract lets through {value}", value=values)
+        note = say(
+            "The rule would refuse that call: {reason}.",
+            reason=refusals.broken_constraint(constraint),
+        )
+        one, other = (self.held.inputs[name] for name in (left, right))
+        is_plain = not (one.projection.where or other.projection.where)
+        is_plain &= one.given.type.wire_step == other.given.type.wire_step
+        fix = self.held.contract.ordering(one.path, op, other.path) if is_plain else None
+        self._report("E123", span.labelled(label), note, shown, fix, asking, is_broken)
+        return None
+
+    def _ask(self, asking: Asking, span: Span) -> Point | Tree | None:
+        region, path_facts = asking(self.held)
+        answer = self.held.model.ask(region, self.budget, path_facts, preferred(self.held))
+        if not isinstance(answer, Open):
+            return answer
+        label = say("neither proved nor refuted: that the contract keeps to this")
+        note = say("Its conditions have too many cases. Generated code still refuses a bad call.")
+        self.findings.append(Finding("W202", (span.labelled(label),), (note,)))
+        return None
+
+    def _report(
+        self,
+        code: str,
+        span: Span,
+        note: Prose,
+        inputs: dict[str, Any] | None,
+        fix: str | None,
+        asking: Asking,
+        shows: Callable[[dict[str, Any]], bool],
+    ) -> None:
+        notes = [note]
+        if (request := find_request(self.held, asking, shows)) is None:
+            notes.append(say("No whole request was found that shows it and passes the validator."))
+        else:
+            text = json.dumps(request, ensure_ascii=False)
+            shown = text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}…"
+            notes.append(say("This request passes the validator: {request}", request=shown))
+        if request is None and self.held.reading.unread:
+            notes.append(unread_note(self.held))
+        witness = Witness(inputs, request=request)
+        remedy = Fix("narrow_contract", fix) if fix else Fix()
+        self.findings.append(Finding(code, (span,), tuple(notes), witness=witness, fix=remedy))
+
+    def _wire(self, read: Yield, code: int) -> Any:
+        if intsets.contains(read.numbers, code):
+            number = code - read.offset
+            return day_text(number) if read.given.type.kind == "date" else number
+        plain = {codes.FALSE: False, codes.TRUE: True, codes.FRACTION: "0.5"}
+        return code if code <= codes.FAR else plain.get(code, self.held.reading.words.text(code))
+
+    def _described(self, projected: Projected, code: int) -> Prose | str:
+        read = self.held.yields[projected.given.name]
+        if projected.projection.form == "count" and intsets.contains(read.numbers, code):
+            return say("a count of {count}", count=code - read.offset)
+        if intsets.contains(codes.LISTS, code):
+            return say("a list")
+        return (
+            {
+                codes.MISSING: say("a message without this field"),
+                codes.OTHER_TEXT: say("any string"),
+                codes.OBJECT: say("a value of another kind"),
+                codes.FRACTION: say("a number that may have a fraction"),
+            }.get(code)
+            or projected.fields[-1].enum.get(code)
+            or json.dumps(self._wire(read, code), ensure_ascii=False)
+        )
+
+
+def unread_note(held: HeldShape) -> Prose:
+    return say(
+        "{file}: taken as always true: {parts}",
+        file=next(iter(held.contract.digests)),
+        parts="; ".join(held.reading.unread),
+    )

@@ -1,0 +1,61 @@
+"""Rows that no allowed message can reach (W123, W124)."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from rulec.contracts.held import HeldShape
+from rulec.diagnostics.finding import Finding, say
+from rulec.diagnostics.places import Places
+from rulec.model.rule import Rule
+from rulec.model.tables import Anything, Cell, RowId
+from rulec.prove import intsets
+from rulec.prove.intsets import IntSet
+
+
+def rows_outside(rule: Rule, held: HeldShape, places: Places, budget: int) -> Iterator[Finding]:
+    @cache
+    def is_excluded(*tests: tuple[str, Cell]) -> bool:
+        region: dict[str, IntSet] = {}
+        for name, cell in tests:
+            read = held.yields[name]
+            region = intsets.overlay(region, {read.variable: read.accepted(cell)})
+        # Cells that accept nothing at all make a dead row, which the table's own proofs report.
+        return all(region.values()) and isinstance(held.model.ask(region, budget), list)
+
+    for table in (table for group in rule.sets() for table in group.tables):
+        for row in table.rows:
+            cells = zip(table.inputs, row.cells, strict=True)
+            tests = [
+                (n, cell)
+                for n, cell in cells
+                if n in held.inputs and not isinstance(cell, Anything)
+            ]
+            if alone := next((test for test in tests if is_excluded(test)), None):
+                code, label = (
+                    "W123",
+                    say(
+                        "no request gives {name} a value in `{cell}`",
+                        name=alone[0],
+                        cell=alone[1].text,
+                    ),
+                )
+            elif len(tests) > 1 and is_excluded(*tests):
+                code, label = (
+                    "W124",
+                    say(
+                        "no request gives {names} these values together",
+                        names=", ".join(n for n, _ in tests),
+                    ),
+                )
+            else:
+                continue
+            span = places.tables[table.name].rows[row.number].labelled(label)
+            note = say("Either the row or the contract may be out of date.")
+            yield Finding(
+                code,
+                (span,),
+                (note,),
+                table.name,
+                row.number,
+                rows=(RowId(table.name, row.number),),
+            )

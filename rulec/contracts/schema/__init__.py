@@ -1,0 +1,1 @@
+"""JSON Schema and OpenAPI contracts, in JSON or YAML."""

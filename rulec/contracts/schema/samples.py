@@ -1,0 +1,35 @@
+"""Strings and fractions that are likely to pass a schema, to fill out a request."""
+
+from typing import Any
+
+from rulec.contracts.formats import FORMAT_SAMPLES
+
+_LONGEST = 1000
+
+
+def sample(schema: dict[str, Any]) -> dict[type, Any]:
+    """By type. The schema's own examples come first, since they may match a `pattern`."""
+    found: dict[type, Any] = {}
+    if isinstance(length := schema.get("minLength", schema.get("maxLength")), int):
+        found[str] = "x" * max(1, min(length, _LONGEST if "minLength" in schema else 1))
+    if (text := FORMAT_SAMPLES.get(str(schema.get("format")))) is not None:
+        found[str] = text
+    keywords = "minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum"
+    ends = [
+        schema[k]
+        for k in keywords
+        if type(schema.get(k)) in (int, float) and abs(schema[k]) < 2**40
+    ]
+    if ends:
+        inward = 0.5 if any(k in schema for k in keywords[:2]) else -0.5
+        middle = sum(ends) / len(ends)
+        found[float] = (
+            ends[0] + inward if len(ends) == 1 else middle if middle % 1 else middle + 0.25
+        )
+    listed = [v for k in ("enum", "examples") if isinstance(schema.get(k), list) for v in schema[k]]
+    for value in reversed(
+        [schema.get("const"), schema.get("example"), *listed, schema.get("default")]
+    ):
+        if isinstance(value, str) or (isinstance(value, float) and value % 1):
+            found[type(value)] = value
+    return found

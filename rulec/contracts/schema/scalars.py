@@ -1,0 +1,84 @@
+"""The keywords that speak of one value alone."""
+
+from typing import Any, NamedTuple
+
+from rulec.contracts import codes
+from rulec.contracts.codes import Words, joined
+from rulec.prove import intsets
+from rulec.prove.intsets import IntSet
+
+_RELATIONS = {"minimum": ">=", "maximum": "<=", "exclusiveMinimum": ">", "exclusiveMaximum": "<"}
+_NEGATED = {">=": "<", "<=": ">", ">": "<=", "<": ">="}
+
+
+class Outcomes(NamedTuple):
+    """The codes for which a keyword may hold, and those for which it may fail."""
+
+    holding: IntSet
+    failing: IntSet
+    is_exact: bool = True
+
+
+def scalar_outcomes(keyword: str, schema: dict[str, Any], words: Words) -> Outcomes | None:
+    """None for a keyword that is not understood, or whose value is malformed."""
+
+    def only_for(kind: IntSet, holding: IntSet, failing: IntSet, exact: bool = True) -> Outcomes:
+        return Outcomes(joined(words.other_than(kind), holding), failing, exact)
+
+    match keyword, value := schema[keyword]:
+        case "type", _:
+            return _types(value if isinstance(value, list) else [value], words)
+        case "const", _:
+            return _listed([value], words)
+        case "enum", list():
+            return _listed(value, words)
+        case _, bool():
+            return None
+        case _, int() | float() if keyword in _RELATIONS:
+            # Draft 4 makes a bound exclusive by a flag beside it.
+            strict = schema.get(f"exclusive{keyword.capitalize()}") is True
+            relation = _RELATIONS[keyword][: 1 if strict else 2]
+            passing, failing = (codes.compared(r, value) for r in (relation, _NEGATED[relation]))
+            return only_for(codes.NUMBERS, passing, failing)
+        case "minItems", int() if value >= 0:
+            return only_for(
+                codes.LISTS, codes.lengths(value), codes.lengths(0, value - 1) if value else ()
+            )
+        case "maxItems", int() if value >= 0:
+            return only_for(codes.LISTS, codes.lengths(0, value), codes.lengths(value + 1))
+        case "minLength" | "maxLength", int():
+
+            def fits(text: str) -> bool:
+                return bool(len(text) >= value if keyword == "minLength" else len(text) <= value)
+
+            return only_for(
+                words.texts, words.passing(fits), words.passing(lambda t: not fits(t)), False
+            )
+    return None
+
+
+def _types(names: list[Any], words: Words) -> Outcomes | None:
+    kinds = {
+        "integer": codes.INTEGERS,
+        "number": codes.NUMBERS,
+        "string": words.texts,
+        "boolean": codes.BOOLS,
+        "array": codes.LISTS,
+        "object": intsets.only(codes.OBJECT),
+        "null": intsets.only(codes.NULL),
+    }
+    if not all(isinstance(name, str) and name in kinds for name in names):
+        return None
+    holding = joined(*(kinds[name] for name in names))
+    return Outcomes(holding, words.other_than(holding))
+
+
+def _listed(values: list[Any], words: Words) -> Outcomes:
+    exact = intsets.of(code for value in values if (code := words.scalar(value)) is not None)
+    shared: list[IntSet] = []
+    for value in values:
+        if words.scalar(value) is None:
+            is_number = not isinstance(value, dict | list)
+            rare = intsets.of([-codes.FAR, codes.FAR, codes.FRACTION])
+            shared.append(rare if is_number else joined(codes.LISTS, intsets.only(codes.OBJECT)))
+    return Outcomes(joined(exact, *shared), words.other_than(exact), not shared)

@@ -1,0 +1,69 @@
+"""The meaning of `from`: an input's wire value, taken out of a message."""
+
+import re
+from fractions import Fraction
+from typing import Any
+
+from rulec.evaluate.cells import accepts
+from rulec.model.projections import Filter
+from rulec.model.rule import Input
+from rulec.model.tables import Anything, Bounds, Members
+
+WRONG: Any = {}
+"""No input takes this."""
+
+_DIGITS = re.compile("-?[0-9]{1,20}")
+
+
+def project(given: Input, message: Any) -> Any:
+    """Still to be admitted, as any other value that a caller sends."""
+    how, value = given.projection, message
+    assert how
+    for at, keys in enumerate(how.path):
+        if not isinstance(value, dict):
+            return WRONG
+        if (value := _under(keys, value)) is None:
+            if at < how.absent_within:
+                return None
+            value = how.default if how.form == "field" else []
+            break
+    if how.form != "field":
+        if not isinstance(value, list):
+            return WRONG
+        count = sum(how.where is None or passes(how.where, element) for element in value)
+        return {"any": count > 0, "all": count == len(value), "count": count}[how.form]
+    value = _whole(value, how.quotes_integers and given.type.is_numeric)
+    meant = [name for word, name in how.words if type(word) is type(value) and word == value]
+    return meant[0] if meant else WRONG if given.type.kind == "enum" else value
+
+
+def passes(where: Filter, element: Any) -> bool:
+    value = _under(where.keys, element) if isinstance(element, dict) else None
+    value = _whole(where.default if value is None else value, where.quotes_integers)
+    if type(value) is int:
+        value = dict(where.names).get(value, value)
+    is_number = type(value) in (int, float)
+    match where.cell:
+        case Members(_, members, negated):
+            kind = Fraction if is_number else type(value)
+            return any(type(m.value) is kind and m.value == value for m in members) != negated
+        case Bounds():
+            return is_number and accepts(where.cell, value)
+        case Anything():
+            return True
+    return accepts(where.cell, value)
+
+
+def _under(keys: tuple[str, ...], holder: dict[str, Any]) -> Any:
+    return next((holder[key] for key in keys if holder.get(key) is not None), None)
+
+
+def _whole(value: Any, may_be_quoted: bool) -> Any:
+    """To a schema 2.0 is an integer, and protojson quotes the wide ones."""
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return (
+        int(value)
+        if may_be_quoted and isinstance(value, str) and _DIGITS.fullmatch(value)
+        else value
+    )

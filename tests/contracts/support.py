@@ -1,0 +1,86 @@
+"""Rules over one shape, and the test that a reading holds every message that a validator accepts."""
+
+from msgspec.structs import replace
+
+from rulec.analyze import analyze
+from rulec.check import check
+from rulec.contracts import codes
+from rulec.contracts.files import ContractFiles
+from rulec.contracts.held import HeldShape
+from rulec.contracts.projections import Projected, resolve, span_of
+from rulec.evaluate import Refusal
+from rulec.evaluate.projections import project
+from rulec.evaluate.wire import read_call
+from rulec.prove import intsets
+from rulec.syntax import parse
+
+SHAPES = {"c.json": 'jsonschema "c.json" "#"', "c.proto": 'proto "c.proto" M'}
+ALWAYS = "clause any -> ok\nwhen always\nthen true"
+PROTO_HEAD = 'syntax = "proto3";\npackage shop;\nimport "buf/validate/validate.proto";\n'
+
+
+def rule_text(shape, inputs, rest=""):
+    """`inputs` are lines such as `n : number from c.n`."""
+    lines = "".join(f"  {line.replace(' from ', ' contract_only from ', 1)}\n" for line in inputs)
+    head = f"rule demo\nshape c = {shape}\nenum size = small default | large default\n"
+    return f"{head}inputs\n{lines}outputs\n  ok : bool\n{rest or ALWAYS}\n"
+
+
+def reader(files):
+    def read(path):
+        if path not in files:
+            raise FileNotFoundError(2, "No such file or directory")
+        return files[path] if isinstance(files[path], bytes) else files[path].encode()
+
+    return read
+
+
+def checked(files, inputs, rest="", shape=None):
+    text = rule_text(shape or SHAPES[next(iter(files))], inputs, rest)
+    return check(text.encode(), reader(files))
+
+
+def codes_of(result):
+    return [finding.code for finding in result.findings]
+
+
+def is_admitted(rule, message):
+    try:
+        read_call(rule, {given.name: project(given, message) for given in rule.inputs})
+    except Refusal:
+        return False
+    return True
+
+
+def held_shape(files, inputs, rest=""):
+    """The rule with its projections, and the reading, whether or not they fit."""
+    file = parse(rule_text(SHAPES[next(iter(files))], inputs, rest).encode()).tree
+    rule, contract = analyze(file, None).rule, ContractFiles(reader(files)).contract(file.shapes[0])
+    projected = []
+    for given, written in zip(rule.inputs, file.inputs, strict=True):
+        how, path, fields = resolve(rule, given, written.projection, contract)
+        resolved = replace(given, projection=how)
+        projected.append(Projected(resolved, path, fields, span_of(written.projection)))
+    return replace(rule, inputs=tuple(p.given for p in projected)), HeldShape(contract, projected)
+
+
+def code_of(value, words):
+    if isinstance(value, dict | list):
+        return codes.OBJECT if isinstance(value, dict) else codes.EMPTY_LIST + len(value)
+    if isinstance(value, str) and value not in words.known and value[:2] != "20":
+        return codes.OTHER_TEXT
+    code = words.scalar(value)
+    return codes.FRACTION if code is None else code
+
+
+def is_inside(held, message):
+    """`message` has each field that is set, or that has a default, under its declared name."""
+    region = {}
+    for path in held.reading.paths:
+        value, is_there = message, True
+        for step in path:
+            is_there = is_there and isinstance(value, dict) and step in value
+            value = value[step] if is_there else None
+        code = code_of(value, held.reading.words) if is_there else codes.MISSING
+        region[codes.variable(path)] = intsets.only(code)
+    return isinstance(held.model.ask(region, 10**6), dict)

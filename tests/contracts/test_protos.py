@@ -1,0 +1,160 @@
+"""Proto contracts: defaults, presence, imports, findings with their requests, and their fixes."""
+
+import pytest
+
+from rulec.check import check
+from rulec.diagnostics.wording import word
+from rulec.evaluate.projections import project
+from tests.contracts.support import ALWAYS, PROTO_HEAD, checked, codes_of, reader
+
+SIZE = "enum Size { SIZE_UNSPECIFIED = 0; SIZE_SMALL = 1; SIZE_LARGE = 2; }\n"
+POSITIVE = "[(buf.validate.field).int32 = {gte: 1, lte: 9}]"
+N = "n : number range >=1 <=9 from c.n"
+
+
+def against(body, inputs, rest="", head=PROTO_HEAD):
+    return checked({"c.proto": f"{head}{SIZE}message M {{ {body} }}"}, inputs, rest)
+
+
+@pytest.mark.parametrize(
+    ("body", "declared", "expected"),
+    [
+        (f"int32 n = 1 {POSITIVE};", N, []),
+        (f"optional int32 n = 1 {POSITIVE};", N, ["E122"]),  # unset, it escapes its rule
+        (f"optional int32 n = 1 {POSITIVE};", N.replace("number", "number?"), []),
+        (f"message I {{ int32 n = 1 {POSITIVE}; }} I i = 1;", N.replace("c.n", "c.i.n"), ["E122"]),
+        ("double n = 1;", N, ["E120"]),
+        ("map<string, int32> n = 1;", N, ["E121"]),
+        ("string ships_on = 1;", "d : date from c.shipsOn", ["E122"]),
+        (
+            'string d = 1 [(buf.validate.field).string.pattern = "^[0-9-]+$"];',
+            "d : date from c.d",
+            [],
+        ),
+        ("Size s = 1 [(buf.validate.field).required = true];", "s : size from c.s", ["E122"]),
+        (
+            "message L { bytes b = 1; } repeated L ls = 1;",
+            'b : bool from any c.ls where b = "x"',
+            ["E120"],
+        ),
+        (
+            "message L { Size s = 1; } repeated L ls = 1;",
+            "b : bool from any c.ls where s = small",
+            ["E120"],
+        ),
+        ("int32 n = 1 oops;", N, ["E013"]),
+    ],
+)
+def test_verdicts(body, declared, expected):
+    assert codes_of(against(body, [declared])) == expected
+
+
+@pytest.mark.parametrize(
+    ("field", "declared"),
+    [
+        ("uint64 n", "number range >=-3 <=5 from c.n"),
+        ("string n", "size from c.n"),
+        ("Size n", "size from c.n"),
+        ("string n", "date from c.n"),
+        ("repeated bool n", "number range >=1 <=5 from count c.n"),
+    ],
+)
+def test_pasting_the_fix_makes_the_contract_fit(field, declared):
+    (finding,) = against(f"{field} = 1;", [f"n : {declared}"]).findings
+    assert finding.witness.request is not None
+    assert against(f"{field} = 1 {finding.fix.text};", [f"n : {declared}"]).ok
+
+
+@pytest.mark.parametrize("type_", ["number range >=1 <=9", "date"])
+def test_pasting_the_cel_rule_keeps_the_constraint(type_):
+    field = (
+        f"int32 {{}} {POSITIVE};"
+        if type_ != "date"
+        else "string {} [(buf.validate.field).required = true];"
+    )
+    body = "".join(field.replace("{}", name, 1) for name in ("n = 1", "m = 2"))
+    inputs, rest = [f"{n} : {type_} from c.{n}" for n in "nm"], f"constraint n < m\n{ALWAYS}"
+    (finding,) = against(body, inputs, rest).findings
+    assert finding.code == "E123"
+    assert finding.witness.request["n"] >= finding.witness.request["m"]
+    assert against(finding.fix.text + body, inputs, rest).ok
+
+
+def test_a_row_that_cel_rules_out():
+    rule = 'option (buf.validate.message).cel = {id: "a", expression: "!this.fast || this.n < 5"};'
+    rows = (
+        "| fast | n | -> ok |\n| true | >=5 | false |\n| true | <5 | true |\n| false | - | true |"
+    )
+    inputs = [N, "fast : bool from c.fast"]
+    (finding,) = against(
+        f"{rule} int32 n = 1 {POSITIVE}; bool fast = 2;", inputs, f"table t\n{rows}"
+    ).findings
+    assert (finding.code, finding.row) == ("W124", 1)
+
+
+def test_a_message_is_read_in_any_spelling_of_protojson():
+    body = """
+    message Line { Size size = 1; int64 unit_price = 2; }
+    repeated Line order_lines = 1 [(buf.validate.field).repeated.max_items = 9];
+    int64 total_grams = 2 [(buf.validate.field).int64 = {gte: 0, lte: 9}];
+    Size box = 3 [(buf.validate.field).enum = {in: [1, 2]}];
+    google.protobuf.BoolValue gift = 4;"""
+    inputs = [
+        "large : number range >=0 <=9 from count c.order_lines where size = SIZE_LARGE",
+        "cheap : bool from all c.order_lines where unit_price <5",
+        "grams : number range >=0 <=9 from c.total_grams",
+        "box : size from c.box",
+        "gift : bool? from c.gift",
+    ]
+    result = against(body, inputs, head=PROTO_HEAD + 'import "google/protobuf/wrappers.proto";')
+    assert result.ok, result.findings
+
+    def received(message):
+        return [project(given, message) for given in result.rule.inputs]
+
+    assert received({"box": "SIZE_SMALL"}) == [0, True, 0, "small", None]
+    lines = [{"size": 2, "unitPrice": "7"}, {"size": "SIZE_LARGE"}, {}]
+    sent = {"orderLines": lines, "total_grams": "8", "box": 2, "gift": False}
+    assert received(sent) == [2, False, 8, "large", False]
+
+
+def test_imports_are_found_above_the_file_and_are_digested():
+    files = {
+        "api/shop/order.proto": PROTO_HEAD
+        + '// import "gone.proto";\nimport "common/n.proto";\n'
+        + "message M { N n = 1 [(buf.validate.field).required = true]; }",
+        "api/common/n.proto": f"\ufeff{PROTO_HEAD}message N {{ int32 n = 1 {POSITIVE}; }}".replace(
+            "\n", "\r\n"
+        ),
+    }
+    arguments = [N + ".n"], "", 'proto "api/shop/order.proto" shop.M'
+    (contract,) = checked(files, *arguments).evidence.contracts
+    assert list(contract["imports"]) == ["api/common/n.proto"]
+    del files["api/common/n.proto"]
+    (finding,) = checked(files, *arguments).findings
+    assert word(finding.spans[0].label) == "its import of common/n.proto is not found"
+
+
+def test_an_import_cannot_climb_out_of_the_scratch_folder():
+    files = {"c.proto": PROTO_HEAD + 'import "../x.proto";', "../x.proto": PROTO_HEAD}
+    assert codes_of(checked(files, [N])) == ["E013"]
+
+
+@pytest.mark.parametrize(
+    ("declared", "values", "expected"),
+    [
+        ("DNSRecord { DNS_RECORD_UNSPECIFIED = 0; DNS_RECORD_MX = 1; }", "mx default", []),
+        (
+            "DNSRecord { DNS_RECORD_60 = 0; OTHER = 1; }",
+            "六十(dns_record_60) default | other default",
+            [],
+        ),
+        ("DNSRecord { DNS_RECORD_MX = 0; }", "mx", ["E033"]),
+        ("DNSRecord { DNS_RECORD_MX = 0; }", "mx | txt", ["E032"]),
+        ("Other { A = 0; }", "a", ["E013"]),
+    ],
+)
+def test_a_tied_enum(declared, values, expected):
+    text = f'rule demo\nimport proto "c.proto" DNSRecord -> e\nenum e = {values}\noutputs\n  ok : bool\n{ALWAYS}'
+    result = check(text.encode(), reader({"c.proto": f"{PROTO_HEAD}enum {declared}"}))
+    assert codes_of(result) == expected
