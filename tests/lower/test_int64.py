@@ -64,6 +64,31 @@ table pick
 | >=1 | second             |
 result out = {last}
 """,
+            f"""  pot   : number range >=0 <=@
+  part  : number range >=0 <={random.choice(["@", "7"])}
+  whole : number range >=1 <=@
+constraint part <= whole
+outputs
+  out : number {rounding}
+derive out : number = allocate(pot, part, whole) range >=0 <=@
+""",
+            f"""  maybe : number? range >=-@ <=@
+outputs
+  out : number? {rounding}
+define first : number = {first}
+table choose
+| a   | -> out |
+| <1  | first  |
+| >=1 | maybe  |
+""",
+            f"""elements items
+  c : number range >=0 <=@
+outputs
+  out : number {rounding}
+define each : number = c {random.choice("*/")} {random.choice([1, 3, 10])}
+sum total over items of each range >=0 <=@
+result out = {random_term(random, 1, ["total"])}
+""",
             f"""elements items
   c : number range >=-@ <=@
   kind : verdict
@@ -103,14 +128,15 @@ def corner_calls(program):
         def values(port):
             if port.type.enum:
                 return enums[0].names
-            return {port.low, port.low + (port.low < port.high), port.high}
+            ends = {port.low, port.low + (port.low < port.high), port.high}
+            return sorted(ends) + [None] * port.type.optional
 
         names = [port.name for port in ports]
         return [dict(zip(names, each, strict=True)) for each in product(*map(values, ports))]
 
     calls = corners(program.inputs, program.enums)
     if not program.elements:
-        return calls
+        return calls[:: 1 + len(calls) // 400]
     elements = corners(program.fields, program.enums)
     lists = [[], elements[::3], *([element] for element in elements)]
     return [{"items": items, **call} for call in calls[::4] for items in lists]
@@ -118,7 +144,7 @@ def corner_calls(program):
 
 def test_the_widest_rules_that_check_accepts_stay_inside_int64():
     reaches = []
-    for seed, template in samples(random_template, 16):
+    for seed, template in samples(random_template, 20):
         if not (narrow := at(template, 5)).ok:
             continue
         reaches.append(widest_accepted(template))

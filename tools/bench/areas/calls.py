@@ -1,6 +1,7 @@
-"""Calls to generated Python and NumPy, against the same table in zen-engine, in this process."""
+"""Generated Python and NumPy against the same table in zen-engine, and one rule by every route."""
 
 import importlib
+import json
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -13,7 +14,7 @@ from typing import Any, TypeVar
 import numpy as np
 import zen
 
-from tools.bench.measure import Result, WrongVerdict, rulec, run_once
+from tools.bench.measure import ROOT, Result, WrongVerdict, repeated, rulec, run_once
 from tools.bench.tables import Box, Cell, split_space, whole_space, write_rule
 
 CALLS = 5_000
@@ -28,6 +29,7 @@ def run(folder: Path) -> Iterator[Result]:
     yield from _python(small, times=5)
     yield from _numpy(small, times=50)
     yield from _python(_Table(folder, rows=500, columns=5), times=15)
+    yield _every_route(folder / "routes")
 
 
 class _Table:
@@ -100,6 +102,17 @@ def _numpy(table: _Table, times: int) -> Iterator[Result]:
     fees = outputs["fee"].tolist()
     table.require(fees == expected and fees[:CALLS] == table.fees, "NumPy")
     yield from table.against_zen("NumPy on a million inputs", seconds / BATCH, times)
+
+
+def _every_route(out: Path) -> Result:
+    """The goal stands only where no toolchain is missing."""
+    run_once(rulec("gen", ROOT / "rules" / "shipping" / "jp_letter_postage.rule", "--out", out))
+    timed = repeated(lambda: run_once(rulec("test", out, "--format", "json")), 3)
+    report = json.loads(timed.output)
+    work = f"`rulec test`, one rule by {len(report['results'])} routes"
+    if skipped := len(report["skipped"]):
+        return Result(f"{work}, with {skipped} skipped", timed.seconds)
+    return Result(work, timed.seconds, goal=10)
 
 
 def _timed(work: Callable[[], T]) -> tuple[float, T]:
