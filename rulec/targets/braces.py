@@ -4,9 +4,19 @@ from abc import ABC, abstractmethod
 from typing import TypeAlias
 
 from rulec.lower.notation import Binds, Code, Notation
-from rulec.lower.operations import All, Among, AnyOf, Between, Compare, Const, Expr, ValueType
+from rulec.lower.operations import (
+    All,
+    Among,
+    AnyOf,
+    Arithmetic,
+    Between,
+    Compare,
+    Const,
+    Expr,
+    ValueType,
+)
 from rulec.lower.program import Parameter, Port, Program
-from rulec.lower.statements import Decide, ForEach, Statement
+from rulec.lower.statements import Assign, Decide, ForEach, Statement
 from rulec.targets.naming import Names
 from rulec.targets.rendering import render
 from rulec.targets.text import comment
@@ -56,6 +66,16 @@ class BracesSpelling(Notation, ABC):
         if not isinstance(chain := _as_comparisons(expr), join):
             return [expr]
         return list(dict.fromkeys(part for each in chain.parts for part in self.parts(each, join)))
+
+    def assignment(self, statement: Assign) -> str:
+        match statement.value:
+            case Arithmetic("+", left, right) if left is statement.target:
+                return f"{self(left)} += {self.whole(right)}"
+        return f"{self(statement.target)} = {self.whole(statement.value)}"
+
+    def whole(self, expr: Expr) -> str:
+        """An expression that is part of no other."""
+        return self(expr)
 
     def starts_paragraph(self, statement: Statement, previous: Statement) -> bool:
         has_note = bool(getattr(statement, "note", ""))

@@ -79,8 +79,9 @@ def _printed(node: _Node, depth: int) -> str:
             precedence = _PRECEDENCE[op]
             continues = isinstance(left, _Binary) and _PRECEDENCE[left.op] == precedence
             space = " " * (precedence < _tight_from(node, depth))
-            sides = _printed(left, depth + (not continues)), _printed(right, depth + 1)
-            return f"{space}{op}{space}".join(sides)
+            before, after = _printed(left, depth + (not continues)), _printed(right, depth + 1)
+            apart = " " if op + after[0] == "--" else space
+            return f"{before}{space}{op}{apart}{after}"
     return node
 
 

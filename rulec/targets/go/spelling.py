@@ -41,8 +41,7 @@ class GoSpelling(BracesSpelling):
             fields = Scope(self.names.field[port] for port in program.inputs)
             self.list_field = fields.mint(public_stem(program.elements.alias, True), exported)
 
-    def formatted(self, expr: Expr) -> str:
-        """A whole expression, as it stands in a statement."""
+    def whole(self, expr: Expr) -> str:
         return respaced(self(expr))
 
     def code(self, expr: Expr) -> Code:
@@ -92,7 +91,7 @@ class GoSpelling(BracesSpelling):
     def let(self, variable: Variable, value: Expr) -> str:
         if _is_untyped(value):
             return f"var {self.declaration(variable)} = {self(value)}"
-        return f"{self(variable)} := {self.formatted(value)}"
+        return f"{self(variable)} := {self.whole(value)}"
 
     def field(self, port: Port, record: str) -> str:
         return f"{record}.{self.names.field[port]}"
@@ -132,7 +131,7 @@ class GoSpelling(BracesSpelling):
         return _block("Output{", in_columns(zip((f"{key}:" for key in keys), values, strict=True)))
 
     def _result(self, port: Result) -> str:
-        value = self.formatted(port.value)
+        value = self.whole(port.value)
         has_unit = self.names.unit[port] and not isinstance(port.value, Const)
         return _converted(self.port_type(port), value) if has_unit else value
 

@@ -1,7 +1,7 @@
 """Keeps a program within what a class file can hold.
 
-A method has at most 64 KB of code and 255 parameter slots, and a class 65,535 constants. Sizes are
-estimated here from above, in *terms*: a term takes at most 10 bytes of code and 2 constants.
+A method has at most 64 KB of code, and a class 65,535 constants. Sizes are estimated here from
+above, in *terms*: a term takes at most 10 bytes of code and 2 constants.
 """
 
 from collections.abc import Iterator, Sequence
@@ -9,8 +9,7 @@ from dataclasses import replace
 
 from rulec.lower import Program
 from rulec.lower.finders import scan_of
-from rulec.lower.operations import INT, Among, Between, Expr, StartsWith, nodes
-from rulec.lower.program import Port
+from rulec.lower.operations import Among, Between, Expr, StartsWith, nodes
 from rulec.lower.statements import (
     Case,
     Decide,
@@ -25,27 +24,6 @@ from rulec.lower.statements import (
 _METHOD_TERMS = 6_000
 _CLASS_TERMS = 24_000
 _TERMS_OF_A_ROW = 4  # its Fired, and the call that takes it
-_MOST_SLOTS = 252  # the record method takes three more than the rule
-_MOST_ENUM_VALUES = 2_500  # one static initialiser makes them all
-
-
-def beyond_limits(program: Program) -> str | None:
-    """Why no class can hold this program, if none can."""
-    for what, ports in {
-        "inputs": program.inputs,
-        "element fields": program.fields,
-        "outputs": program.outputs,
-    }.items():
-        if _slots(ports) + 2 * bool(program.elements) > _MOST_SLOTS - 1:
-            return f"it has more {what} than a Java method can take as parameters"
-    for enum in program.enums:
-        if len(enum.names) > _MOST_ENUM_VALUES:
-            return f"{enum.name} has over {_MOST_ENUM_VALUES:,} values, too many for a Java enum"
-    return None
-
-
-def _slots(ports: Sequence[Port]) -> int:
-    return sum(2 if port.type == INT else 1 for port in ports)
 
 
 def in_small_methods(program: Program) -> Program:

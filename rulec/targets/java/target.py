@@ -1,15 +1,12 @@
 """The files of the Java target."""
 
 from rulec.lower import Program
-from rulec.targets import Declined, File
+from rulec.targets import File
 from rulec.targets.inventory import Inventory, typical
-from rulec.targets.java.limits import beyond_limits
 from rulec.targets.java.spelling import JavaSpelling
 
 
-def files(program: Program) -> list[File] | Declined:
-    if reason := beyond_limits(program):
-        return Declined(reason)
+def files(program: Program) -> list[File]:
     spell = JavaSpelling(program)
     return [
         File(f"{spell.outer}.java", spell.page("java/module.java.jinja")),

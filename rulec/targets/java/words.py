@@ -46,8 +46,9 @@ def runner_name(alias: str) -> str:
 
 
 _CONVENTIONS = Conventions(
-    reserved=frozenset({*_KEYWORDS.split(), "element", "hit", "out", "tag", "trace"}),
+    reserved=frozenset(_KEYWORDS.split()),
     reserved_at_top=frozenset(f"{_OBJECT_METHODS} {_TYPES_IN_USE} {_FIXED_MEMBERS}".split()),
+    reserved_variables=frozenset({"element", "hit", "out", "tag", "trace"}),
     reserved_fields=frozenset(_OBJECT_METHODS.split()),
     types=_type_name,
     functions=camel,

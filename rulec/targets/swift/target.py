@@ -30,5 +30,5 @@ def inventory(program: Program) -> Inventory:
         returns=spell.answer,
         type_of=spell.port_type,
         list_type=f"[{spell.space}.Element]",
-        errors=[f"{spell.space}.RuleError.{case}" for case in ("input", "contradiction")],
+        errors=("RuleError.input", "RuleError.contradiction"),
     )

@@ -6,14 +6,13 @@ from rulec.targets.identifiers import camel, pascal, public_stem
 from rulec.targets.naming import Conventions
 
 _KEYWORDS = """
-    as associatedtype async await borrowing break case catch class consume consuming continue copy
-    default defer deinit discard do each else enum extension fallthrough false fileprivate for func
-    guard if import in init inout internal is let nil nonisolated operator precedencegroup private
-    protocol public repeat rethrows return self static struct subscript super switch throw throws
-    true try typealias unsafe var where while yield
+    as associatedtype await break case catch class continue default defer deinit do else enum
+    extension fallthrough false fileprivate for func guard if import in init inout internal is let
+    nil operator precedencegroup private protocol public repeat rethrows return self static struct
+    subscript super switch throw throws true try typealias var where while
 """
-
-_WORDS_IN_BODIES = "max min preconditionFailure element hit out tag trace"
+_KEYWORDS_IN_EXPRESSIONS = "async borrowing consume consuming copy discard each unsafe yield"
+_CALLED_IN_BODIES = "max min preconditionFailure"
 
 _TYPES_IN_USE = """
     AllCases Any AnyObject Bool CaseIterable CustomStringConvertible Equatable Error Hashable Int
@@ -23,13 +22,13 @@ _TYPES_IN_USE = """
 
 # A rule's functions and its namespace are seen by the whole module, where they would hide these.
 _GLOBAL_FUNCTIONS = """
-    abs assert dump fatalError fflush getchar precondition print readLine stride
-    swap type zip
+    abs assert dump fatalError fflush getchar isspace precondition print readLine stride swap type
+    zip
 """
 _GLOBAL_TYPES = """
     Array Character Codable Collection Comparable Darwin Data Date Decimal Dictionary Double EOF
-    Float Foundation Glibc JSON Never Parser Range Reader Result Sequence Substring Task UInt8
-    UInt16 Unicode UTF8 UTF16 Void
+    Float Foundation Glibc Int32 JSON Never Parser Range Reader Result Sequence Substring Task
+    UInt8 UInt16 Unicode UTF8 UTF16 Void
 """
 
 
@@ -49,8 +48,11 @@ def _member(stem: str) -> str:
 
 
 _CONVENTIONS = Conventions(
-    reserved=frozenset({*_KEYWORDS.split(), *_WORDS_IN_BODIES.split()}),
-    reserved_at_top=frozenset(f"{_TYPES_IN_USE} {_GLOBAL_FUNCTIONS}".split()),
+    reserved=frozenset(_KEYWORDS.split()),
+    reserved_at_top=frozenset(f"{_TYPES_IN_USE} {_GLOBAL_FUNCTIONS} {_CALLED_IN_BODIES}".split()),
+    reserved_variables=frozenset(
+        f"{_KEYWORDS_IN_EXPRESSIONS} {_CALLED_IN_BODIES} element hit out tag trace".split()
+    ),
     reserved_fields=frozenset({"hashValue"}),
     reserved_members=frozenset({"allCases", "hashValue", "none", "rawValue", "some"}),
     functions=camel,

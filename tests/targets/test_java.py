@@ -1,0 +1,119 @@
+"""The Java target as its callers meet it. test_routes.py compares its answers."""
+
+import pytest
+
+from rulec.check import read_rule
+from rulec.model.verdicts import Verdicts
+from rulec.run import ROUTES
+from rulec.targets import Declined, generate
+from tests.targets.harness import (
+    assert_agrees,
+    case_text,
+    checked,
+    prepare,
+    prepared_case,
+    run_files,
+)
+from tests.targets.typed import BOX_FEE, BOX_FEE_RECORD, generated, printed, renamed
+
+AWKWARD = ["string", "list", "system", "reader", "fired", "box_size", "wait", "to_string", "main"]
+
+CALLER = """public class Caller {
+    static void refused(Runnable call) {
+        try {
+            call.run();
+        } catch (IllegalArgumentException error) {
+            System.out.println(error.getMessage());
+        }
+    }
+
+    public static void main(String[] args) {
+        BoxFee.BoxSize big = BoxFee.BoxSize.from("big");
+        BoxFee.Traced traced = BoxFee.boxFeeTraced(big, 900);
+        String line = BoxFee.boxFeeRecord(big, 900, traced.value(), traced.trace(), "order:7");
+        System.out.println(line);
+        System.out.println(BoxFee.boxFee(BoxFee.BoxSize.BIG, 900));
+        refused(() -> BoxFee.boxFee(big, 30_001));
+        refused(() -> BoxFee.boxFee(null, 900));
+        refused(() -> BoxFee.BoxSize.from("BIG"));
+        refused(() -> HostileText.hostileText(null, HostileText.Mark.PLAIN));
+        refused(() -> Tallies.tallies(true, java.util.Collections.singletonList(null)));
+        System.out.println(Order.INITIAL + " " + Order.FINAL + " " + Order.isFinal(Order.INITIAL));
+        System.out.println(String_.string(String_.BoxSize.SMALL, 1));
+        System.out.println(BoxSize.boxSize(BoxSize.BoxSize_.BIG, 1));
+    }
+}
+"""
+
+
+def test_many_rules_in_one_program(session):
+    files = generated("java", BOX_FEE, *map(case_text, ["hostile_text", "machine", "tallies"]))
+    files |= generated("java", *map(renamed, AWKWARD), runners=True)
+    files["Caller.java"] = CALLER.encode()
+    strict = ["--release", "17", "-encoding", "UTF-8", "-Xlint:all", "-Werror"]
+    javac = ["javac", "-J-XX:TieredStopAtLevel=1", *strict, *files]
+    assert printed(session, "java", files, javac, ["java", "-cp", ".", "Caller"]) == [
+        BOX_FEE_RECORD,
+        "500",
+        "weight must be an integer from 1 to 30000: 30001",
+        "size must be a value of box_size",
+        "not a value of box_size: BIG",
+        "text must be a string",
+        "lines must be a list of objects",
+        "NEW [DONE, CANCELLED] false",
+        "300",
+        "400",
+    ]
+
+
+def tables_of_sets(tables, rows, members):
+    """Every row lists numbers of its own, and each number is a constant of the class."""
+    lines = ["rule sets", "inputs", "  n : number range >=0 <=9999999", "outputs"]
+    lines += [f"  fee{table} : number round down(1)" for table in range(tables)]
+    numbers = iter(range(100_000, 10_000_000, 2))
+    for table in range(tables):
+        lines += [f"table t{table}", "policy first", f"| n | -> fee{table} |"]
+        for row in range(rows):
+            lines.append(f"| {', '.join(str(next(numbers)) for _ in range(members))} | {row} |")
+        lines.append("| - | n |")
+    return "\n".join(lines), [{"n": n} for n in range(100_000, next(numbers), 2 * members + 1)]
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [(30, 60, 2), (1, 130, 300)],
+    ids=["too_many_tables_for_a_method", "too_many_constants_for_a_class"],
+)
+def test_a_rule_that_overfills_a_class_file_is_spread_out(session, tmp_path, shape):
+    text, calls = tables_of_sets(*shape)
+    # A table that ends in a catch-all needs no proof, which would be most of this test's time.
+    prepared = prepare(read_rule(text.encode(), None).rule, Verdicts(), {}, calls[::9])
+    assert_agrees(session, ROUTES["java"], prepared, tmp_path)
+
+
+def with_inputs(count):
+    inputs = "".join(f"  n{index} : number range >=0 <=9\n" for index in range(count))
+    return f"""rule wide
+inputs
+{inputs}elements items
+  amount : number range >=0 <=9
+outputs
+  total : number round down(1)
+sum total over items of amount range >=0 <=99
+"""
+
+
+def test_the_most_inputs_that_a_method_takes(session):
+    files = generated("java", with_inputs(125))
+    assert printed(session, "java", files, ["javac", "Wide.java"]) == []
+    too_wide = checked(with_inputs(126))
+    assert isinstance(generate(too_wide.rule, too_wide.verdicts, "java"), Declined)
+
+
+def test_a_lint_warning_fails_the_route(session, tmp_path):
+    prepared = prepared_case("no_inputs")
+    files = generate(prepared.rule, prepared.verdicts, "java")
+    files["NoInputs.java"] += b"class Careless { List raw; }\n"
+    result = run_files(session, ROUTES["java"], prepared, files, tmp_path)
+    assert not result.ok
+    assert "[rawtypes]" in result.error

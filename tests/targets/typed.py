@@ -1,0 +1,46 @@
+"""For the tests of Go, Java and Swift: rules to call, and programs that call them."""
+
+from rulec.targets import generate
+from tests.targets.harness import checked, toolchain_or_skip, write_files
+
+BOX_FEE = """rule box_fee v1
+enum box_size = small | big
+inputs
+  size   : box_size
+  weight : mass[g] range >=1g <=30kg
+outputs
+  fee : money[円] round down(1円)
+table base
+      | size  | weight | -> fee |
+      | small | -      | 300円  |
+heavy | big   | >=500g | 500円  |
+      | big   | <500g  | 400円  |
+"""
+
+BOX_FEE_RECORD = (
+    '{"tag":"order:7","in":{"size":"big","weight":900},"observed":{"fee":500},'
+    '"trace":[{"table":"base","row":2,"label":"heavy"}]}'
+)
+
+
+def renamed(alias):
+    """The same rule, with the same types, under another alias."""
+    return BOX_FEE.replace("rule box_fee", f"rule 箱({alias})")
+
+
+def generated(target, *texts, runners=False):
+    files = {}
+    for text in texts:
+        result = checked(text)
+        files |= generate(result.rule, result.verdicts, target)
+    return {path: code for path, code in files.items() if runners or "unner" not in path}
+
+
+def printed(session, toolchain, files, *commands):
+    """The lines that the last command prints. Every command must succeed."""
+    with session.place(toolchain_or_skip(toolchain)) as place:
+        write_files(place.folder, files)
+        for command in commands:
+            done = place.run(command)
+            assert done.ok, done.describe()
+    return done.stdout.decode().splitlines()
