@@ -11,6 +11,7 @@ from rulec.lower.operations import Const, Expr, ValueType, Variable, nodes
 from rulec.lower.statements import (
     Assign,
     Decide,
+    Fork,
     Refuse,
     Statement,
     declared_by,
@@ -128,8 +129,10 @@ class Program:
     @cached_property
     def operations(self) -> frozenset[str]:
         """Which operators (`min`, `/`) and expression classes (`StartsWith`) occur."""
-        classes = {type(node).__name__ for node in self.nodes}
-        return frozenset(classes | {node.op for node in self.nodes if hasattr(node, "op")})
+        finders = (finder for decide in self.decisions for finder in decide.finders)
+        found = [*self.nodes, *nodes(*(each.test for each in finders if isinstance(each, Fork)))]
+        classes = {type(node).__name__ for node in found}
+        return frozenset(classes | {node.op for node in found if hasattr(node, "op")})
 
     @cached_property
     def can_contradict(self) -> bool:
