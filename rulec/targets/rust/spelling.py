@@ -21,6 +21,7 @@ from rulec.lower.operations import (
     Const,
     Expr,
     IsPresent,
+    StartsWith,
     Unwrap,
     ValueType,
     Variable,
@@ -41,7 +42,7 @@ _KEYWORDS = """
 _HELPERS = (
     "check_range fired json_array json_date json_object json_optional json_record json_string"
 )
-_LOCALS = "carried_state element json_in json_line json_reader out tag trace winning_row"
+_LOCALS = "carried_state element json_in json_line json_reader one_prefix out tag trace winning_row"
 _TYPES = """
     Element Err Fired FINAL INITIAL None Ok Option Output Result RuleError Some String Vec is_final
 """
@@ -152,6 +153,13 @@ class RustSpelling(Notation):
     def among(self, expr: Among) -> Code:
         test = f"matches!({self(expr.operand)}, {' | '.join(map(self, expr.members))})"
         return Code(f"!{test}", Binds.PREFIX) if expr.negated else Code(test)
+
+    def starts_with(self, expr: StartsWith) -> Code:
+        if len(expr.prefixes) <= 2:
+            return super().starts_with(expr)
+        prefixes = ", ".join(map(self.string, expr.prefixes))
+        test = f"{self(expr.operand, Binds.ATOM)}.starts_with(one_prefix)"
+        return Code(f"[{prefixes}].iter().any(|one_prefix| {test})")
 
     def has_prefix(self, operand: Expr, prefix: str) -> Code:
         return Code(f"{self(operand, Binds.ATOM)}.starts_with({self.string(prefix)})")
