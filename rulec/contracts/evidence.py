@@ -6,6 +6,7 @@ from typing import Any
 from rulec.contracts import codes
 from rulec.contracts.held import HeldShape
 from rulec.contracts.yields import Yield
+from rulec.prove import intsets
 from rulec.prove.evidence import Tree
 from rulec.prove.system import Alternative
 
@@ -38,11 +39,13 @@ def _alternative(alternative: Alternative) -> dict[str, Any]:
 
 def _reading(read: Yield) -> dict[str, Any]:
     values = read.values.items()
+    # A date is a number where it is in range, and otherwise text that is taken on trust.
+    numbers = read.in_range if read.texts else read.numbers
     return {
         "name": read.given.name,
         "variable": read.variable,
         "absent": codes.ABSENT,
-        "numbers": (*read.numbers[0], read.offset) if read.numbers else None,
+        "numbers": (*numbers[0], read.offset) if numbers else None,
         "values": [(code, ("bool" if isinstance(v, bool) else "text", v)) for code, v in values],
-        "texts": read.texts,
+        "texts": intsets.subtract(read.texts, numbers),
     }

@@ -1,4 +1,4 @@
-"""The meaning of cells, and finding the rows of a table that match."""
+"""The meaning of cells, and finding the rows of a set that match."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
 from rulec.model.expressions import RELATIONS
-from rulec.model.tables import Anything, Bounds, Cell, Members, Prefixes, Row, Table
+from rulec.model.tables import Anything, Bounds, Cell, DefinitionSet, Members, Prefixes, Row, Table
 from rulec.model.types import Value
 
 _BLOCK = 2048  # rows to a bit mask, so that memory stays linear in the table's size
@@ -31,40 +31,49 @@ def matches(table: Table, row: Row, values: Mapping[str, Value]) -> bool:
 
 
 class RowFinder:
-    """`matches` for every row of a table at once, fast enough for thousands of calls."""
+    """`matches` for every row of a set at once, fast enough for thousands of calls."""
 
-    def __init__(self, table: Table) -> None:
-        self._table = table
-        blocks = (table.rows[at : at + _BLOCK] for at in range(0, len(table.rows), _BLOCK))
-        self._blocks = [
-            (rows, [_Column([row.cells[i] for row in rows]) for i in range(len(table.inputs))])
-            for rows in blocks
-        ]
+    def __init__(self, group: DefinitionSet) -> None:
+        self._rows, self._names = group.tried(), group.inputs
+        starts = range(0, len(self._rows), _BLOCK)
+        self._blocks = [_columns(self._rows[start : start + _BLOCK]) for start in starts]
 
-    def matching(self, values: Mapping[str, Value]) -> Iterator[Row]:
-        names = self._table.inputs
-        if not all(name in values for name in names):
-            yield from (row for row in self._table.rows if matches(self._table, row, values))
+    def matching(self, values: Mapping[str, Value]) -> Iterator[tuple[Table, Row]]:
+        if not all(name in values for name in self._names):
+            yield from (entry for entry in self._rows if matches(*entry, values))
             return
-        for rows, mask in self._masks(values):
+        for start, mask in self._masks(values):
             while mask:
                 lowest = mask & -mask
-                yield rows[lowest.bit_length() - 1]
+                yield self._rows[start + lowest.bit_length() - 1]
                 mask ^= lowest
 
     def mask(self, values: Mapping[str, Value]) -> int:
         """A bit for each matching row. Every column must have a value."""
-        return sum(mask << at * _BLOCK for at, (_, mask) in enumerate(self._masks(values)))
+        return sum(mask << start for start, mask in self._masks(values))
 
-    def _masks(self, values: Mapping[str, Value]) -> Iterator[tuple[Sequence[Row], int]]:
-        keys = [_quick(values[name]) for name in self._table.inputs]
-        for rows, columns in self._blocks:
-            mask = (1 << len(rows)) - 1
-            for key, column in zip(keys, columns, strict=True):
-                mask &= column.accepting(key)
+    def _masks(self, values: Mapping[str, Value]) -> Iterator[tuple[int, int]]:
+        keys = {name: _quick(values[name]) for name in self._names}
+        for start, columns in zip(range(0, len(self._rows), _BLOCK), self._blocks, strict=True):
+            mask = (1 << min(_BLOCK, len(self._rows) - start)) - 1
+            for name, column in columns:
+                mask &= column.accepting(keys[name])
                 if not mask:
                     break
-            yield rows, mask
+            yield start, mask
+
+
+def _columns(rows: Sequence[tuple[Table, Row]]) -> list[tuple[str, "_Column"]]:
+    """A name that heads two columns of a table has two. A row that does not test it has `-`."""
+    cells: dict[tuple[str, int], list[Cell]] = defaultdict(lambda: [Anything()] * len(rows))
+    headings: dict[str, list[tuple[str, int]]] = {}
+    for position, (table, row) in enumerate(rows):
+        if table.name not in headings:
+            names = table.inputs
+            headings[table.name] = [(name, names[:at].count(name)) for at, name in enumerate(names)]
+        for heading, cell in zip(headings[table.name], row.cells, strict=True):
+            cells[heading][position] = cell
+    return [(name, _Column(column)) for (name, _), column in cells.items()]
 
 
 def _quick(value: Value) -> Value | int:
@@ -93,13 +102,14 @@ class _Column:
                     self._listing[_quick(member.value)] |= bit
             else:
                 self._unless_listed |= bit
+        self._prefix_lengths = set(map(len, self._starting))
         self._marks, self._within = _zones(ranges)
 
     def accepting(self, value: Value | int) -> int:
         mask = self._unless_listed ^ self._listing.get(value, 0)
         if isinstance(value, str):
-            for prefix, rows in self._starting.items():
-                mask |= rows if value.startswith(prefix) else 0
+            for length in self._prefix_lengths:
+                mask |= self._starting.get(value[:length], 0)
         elif value is not None and self._marks:
             at = bisect_left(self._marks, value)
             on_mark = at < len(self._marks) and self._marks[at] == value

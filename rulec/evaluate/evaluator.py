@@ -59,21 +59,16 @@ class Evaluator:
         self, group: DefinitionSet, values: Mapping[str, Value]
     ) -> Iterator[tuple[Table, Row]]:
         """The rows of a set that match, in the order in which they are tried."""
-        for table in reversed(group.tables):
-            for row in self._finder(table).matching(values):
-                yield table, row
+        return self._finder(group).matching(values)
 
     def matching_mask(self, group: DefinitionSet, values: Mapping[str, Value]) -> int:
         """The same rows as bits, with the row that is tried first lowest."""
-        mask = 0
-        for table in group.tables:
-            mask = mask << len(table.rows) | self._finder(table).mask(values)
-        return mask
+        return self._finder(group).mask(values)
 
-    def _finder(self, table: Table) -> RowFinder:
-        if table.name not in self._finders:
-            self._finders[table.name] = RowFinder(table)
-        return self._finders[table.name]
+    def _finder(self, group: DefinitionSet) -> RowFinder:
+        if group.name not in self._finders:
+            self._finders[group.name] = RowFinder(group)
+        return self._finders[group.name]
 
     def _run_items(self, items: Iterable[Item], values: Values, outcome: Outcome) -> None:
         for item in items:

@@ -2,6 +2,8 @@
 
 import itertools
 import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -41,6 +43,15 @@ class StringClasses:
             return self._exact[text]
         heads = (text[:length] for length in range(len(text), -1, -1))
         return next(self._prefixes[head] for head in heads if head in self._prefixes)
+
+    def starting_with(self, prefix: str) -> Iterator[tuple[int, int]]:
+        """The codes whose marks start so: a run among the prefixes, and one among the exact."""
+        for part in (0, len(self._prefixes)), (len(self._prefixes), len(self.marks)):
+            low, beyond = (
+                find(self.marks, prefix, *part, key=lambda mark: mark[: len(prefix)])
+                for find in (bisect_left, bisect_right)
+            )
+            yield from intsets.between(low, beyond - 1)
 
     def example(self, code: int) -> str:
         endings = itertools.chain([""], map(chr, itertools.count(ord("a"))))
@@ -121,9 +132,9 @@ class Coding:
                 listed = intsets.of(code for code in codes if code is not None)
                 return (intsets.subtract if negated else intsets.intersect)(self.domain, listed)
             case Prefixes(_, prefixes):
-                marks = enumerate(self.strings.marks if self.strings else ())
-                starting = intsets.of(code for code, mark in marks if mark.startswith(prefixes))
-                return intsets.intersect(self.present, starting)
+                assert self.strings
+                runs = (run for prefix in prefixes for run in self.strings.starting_with(prefix))
+                return intsets.intersect(self.present, intsets.union(runs))
             case Bounds(_, bounds):
                 return self.bounded([(bound.op, bound.value) for bound in bounds])
 

@@ -34,6 +34,8 @@ class TableMaker:
     def spoil(self, table):
         """One small edit, which may or may not break anything."""
         random, rows = self.random, table.rows
+        if not rows or not table.columns:
+            return
         row, column = random.choice(rows), random.choice(table.columns)
         edits = ["cell", "cell", "widen"] + ["drop", "add", "move"] * (len(rows) > 1)
         match random.choice(edits):

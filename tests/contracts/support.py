@@ -1,8 +1,11 @@
 """Rules over one shape, and the test that a reading holds every message that a validator accepts."""
 
+import tempfile
+
 from msgspec.structs import replace
 
 from rulec.analyze import analyze
+from rulec.certificate import certify
 from rulec.check import check
 from rulec.contracts import codes
 from rulec.contracts.files import ContractFiles
@@ -13,6 +16,7 @@ from rulec.evaluate.projections import project
 from rulec.evaluate.wire import read_call
 from rulec.prove import intsets
 from rulec.syntax import parse
+from tools import recheck
 
 SHAPES = {"c.json": 'jsonschema "c.json" "#"', "c.proto": 'proto "c.proto" M'}
 ALWAYS = "clause any -> ok\nwhen always\nthen true"
@@ -37,7 +41,17 @@ def reader(files):
 
 def checked(files, inputs, rest="", shape=None):
     text = rule_text(shape or SHAPES[next(iter(files))], inputs, rest)
-    return check(text.encode(), reader(files))
+    result = check(text.encode(), reader(files))
+    if result.ok:
+        assert_certificate_holds(result)
+    return result
+
+
+def assert_certificate_holds(result):
+    with tempfile.NamedTemporaryFile() as file:
+        file.write(certify(result.rule, result.evidence))
+        file.flush()
+        assert recheck.main(["--strict", file.name]) == 0
 
 
 def codes_of(result):

@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from rulec.diagnostics import ledger
 from tests.pipeline.projects import ids, rule, stages, tasks_of
 
 FEE = "rules/fee.rule"
@@ -173,6 +174,23 @@ def test_an_applied_rule_makes_its_callers_stale_and_only_them(built, assert_cle
     report = built.run(status=1)
     assert ids(report["failed"]) == {"caller"} and "E040" in report["output"]
     assert "door" not in ids(report["ran"])
+    assert_clean(built)
+
+
+def test_a_contract_makes_its_rules_stale_and_only_them(built, assert_clean):
+    entry = ledger.entries()["E121"]
+    built.write("rules/held.rule", entry.rule.replace("order.count", "order.n"))
+    built.write("rules/order.json", entry.companions["order.json"])
+    assert ids(built.run()["ran"]) == {"held"}
+
+    built.edit("rules/order.json", '"type": "object"', '"type": "object", "title": "Order"')
+    assert sorted(task.partition(":")[0] for task in built.run()["ran"]) == [
+        *("certificate", "parse", "prove", "recheck")
+    ]
+    built.edit("rules/order.json", '"maximum": 9', '"maximum": 10')
+    report = built.run(status=1)
+    assert ids(report["failed"]) == {"held"} and "E122" in report["output"]
+    assert report["ran"] == []
     assert_clean(built)
 
 
