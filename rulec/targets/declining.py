@@ -21,7 +21,8 @@ def declines(program: "Program") -> dict[str, str]:
         reasons["numpy"] = "a column cannot hold a list"
         reasons["sql"] = "a row of a relation cannot hold a list"
         return reasons
-    if any(value.type.kind == "string" for value in (*program.ports, *program.locals)):
+    types = [port.type for port in program.ports] + [local.type for local in program.locals]
+    if any(type_.kind == "string" for type_ in types):
         reasons["numpy"] = "it has a string column"
     if len(program.inputs) > _MOST_POSTGRES_ARGUMENTS:
         reasons["sql"] = f"a PostgreSQL function takes at most {_MOST_POSTGRES_ARGUMENTS} inputs"
