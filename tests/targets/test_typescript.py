@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from rulec.run import ROUTES
 from rulec.run.routes.typescript import OPTIONS
 from tests.targets.harness import assert_agrees, checked, prepare
@@ -75,8 +77,21 @@ policy first
 """
 
 
-def test_tests_that_the_compiler_can_settle_still_compile(session, tmp_path):
-    result = checked(SETTLED)
+# No cell has a set, but the decision tree over them does.
+LONG = f"""rule long_lookup
+enum code = {" | ".join(f"c{n}" for n in range(70))}
+inputs
+  given : code
+outputs
+  fee : number round down(1)
+table fees
+| given | -> fee |
+""" + "".join(f"| c{n} | {n} |\n" for n in range(70))
+
+
+@pytest.mark.parametrize("text", [SETTLED, LONG], ids=["settled tests", "sets only in the tree"])
+def test_compiles_and_agrees(session, text, tmp_path):
+    result = checked(text)
     prepared = prepare(result.rule, result.verdicts, {})
     assert_agrees(session, ROUTES["typescript"], prepared, tmp_path)
 

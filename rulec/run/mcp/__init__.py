@@ -73,13 +73,11 @@ def _dumped(value: object) -> bytes:
 
 def _conversation(alias: str, calls: list[dict[str, Any]]) -> bytes:
     def request(id_: int, method: str, params: bytes = b"{}") -> bytes:
-        return b'{"id":%d,"jsonrpc":"2.0","method":"%b","params":%b}' % (
-            id_,
-            method.encode(),
-            params,
-        )
+        start = f'{{"id":{id_},"jsonrpc":"2.0","method":"{method}","params":'
+        return start.encode() + params + b"}"
 
-    carry = next((call["carry"] for call in calls if isinstance(call.get("carry"), dict)), {})
+    carries = (call["carry"] for call in calls if isinstance(call.get("carry"), dict))
+    carry: dict[str, str] = next(carries, {})
     lines = [
         _dumped(carry.get("out")),
         request(0, "initialize", _dumped(_GREETING)),
