@@ -19,10 +19,24 @@ from importlib.util import cache_from_source
 from rulec.pipeline.files import digest
 from rulec.pipeline.jobs import PACKAGE, recheck_script
 from rulec.targets import TARGETS
-from rulec.toolchains.libraries import library_version
+from rulec.toolchains.libraries import installed_version
 
-LIBRARIES = ("jinja2", "lark", "msgspec", "ortools", "wcwidth")
-"""Those that shape outputs. NumPy and wasmtime count in their toolchains' identities instead."""
+LIBRARIES = {
+    **{name: name for name in ("jinja2", "lark", "msgspec", "ortools", "wcwidth")},
+    **{name: name for name in ("jsonschema", "protovalidate", "referencing")},
+    **{name: name for name in ("defusedxml", "openpyxl")},
+    "celpy": "cel_python",
+    "docx": "python_docx",
+    "google": "protobuf",
+    "grpc_tools": "grpcio_tools",
+    "markdown_it": "markdown_it_py",
+    "re2": "google_re2",
+    "yaml": "pyyaml",
+}
+"""The distribution of each library that shapes outputs, by the name that imports it.
+
+NumPy and wasmtime count in their toolchains' identities instead.
+"""
 
 _BY_FILE = ("pipeline", "targets")
 _TARGET_LIST = "targets/__init__.py"
@@ -130,8 +144,8 @@ class Code:
     def _scan(self, part: str) -> tuple[bytes, set[str]]:
         """A part's digest, and the parts that it uses."""
         if part not in self._scans:
-            if part in LIBRARIES:
-                self._scans[part] = library_version(part).encode(), set()
+            if part not in self._files:
+                self._scans[part] = (installed_version(LIBRARIES[part]) or "").encode(), set()
             else:
                 content = {path: _read(path) for path in self._files[part]}
                 used = {use for path, data in content.items() for use in self._uses(path, data)}

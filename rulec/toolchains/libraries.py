@@ -1,6 +1,8 @@
 """Versions of this interpreter's libraries, found without importing the slow ones."""
 
 import os
+import sys
+from functools import cache
 from importlib.util import find_spec
 
 from rulec.toolchains.host_tools import Unusable
@@ -9,18 +11,36 @@ from rulec.toolchains.host_tools import Unusable
 def library_version(name: str) -> str:
     if name == "sqlite":
         return _sqlite_version()
-    spec = find_spec(name)
-    if spec is None or spec.origin is None:
+    if find_spec(name) is None or (version := installed_version(name)) is None:
         raise Unusable(f"the Python package {name} is not installed; run `pip install {name}`")
-    # Importing importlib.metadata alone takes longer than resolving all the toolchains.
-    site = os.path.dirname(os.path.dirname(spec.origin))
-    prefix, suffix = f"{name}-", ".dist-info"
-    match [entry for entry in os.listdir(site) if entry.startswith(prefix)]:
-        case [record] if record.endswith(suffix):
-            return record.removeprefix(prefix).removesuffix(suffix)
-    from importlib.metadata import version
+    return version
 
-    return version(name)
+
+def installed_version(distribution: str) -> str | None:
+    """`distribution` is spelled as in a wheel's name, in lower case."""
+    # importlib.metadata takes milliseconds for each, which a run with nothing to do would feel.
+    prefix = f"{distribution}-"
+    for folder in sys.path:
+        match [record for record in _records_in(folder) if record.startswith(prefix)]:
+            case []:
+                continue
+            case [record] if record.endswith(".dist-info"):
+                return record.removeprefix(prefix).removesuffix(".dist-info")
+        break
+    from importlib import metadata
+
+    try:
+        return metadata.version(distribution)
+    except metadata.PackageNotFoundError:
+        return None
+
+
+@cache
+def _records_in(folder: str) -> list[str]:
+    try:
+        return [name.lower() for name in os.listdir(folder or ".") if name.endswith("-info")]
+    except OSError:
+        return []
 
 
 def _sqlite_version() -> str:

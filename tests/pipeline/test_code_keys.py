@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from importlib import metadata
 from pathlib import Path
 
 import grimp
@@ -54,8 +55,23 @@ def test_every_module_that_an_independent_reader_finds_is_covered(imports, stage
 def test_every_library_is_counted_or_known_to_shape_no_output(imports):
     libraries = {name for name in imports.modules if "." not in name} - sys.stdlib_module_names
     in_a_toolchains_identity = {"numpy", "wasmtime"}
-    shape_nothing = {"rulec", "click", "docker", "doit", "rich"}
+    shape_nothing = {"rulec", "click", "docker", "doit", "httpx", "rich"}
     assert libraries - in_a_toolchains_identity - shape_nothing <= set(fingerprint.LIBRARIES)
+
+
+def test_a_library_counts_for_the_stages_that_use_it(monkeypatch):
+    for distribution in fingerprint.LIBRARIES.values():
+        assert fingerprint.installed_version(distribution) == metadata.version(distribution)
+
+    def prints(changed):
+        monkeypatch.setattr(fingerprint, "installed_version", lambda name: str(name == changed))
+        code = fingerprint.Code()
+        return {(stage, code.fingerprint(stage, "sql")) for stage in STAGES}
+
+    before = prints(None)
+    assert {stage for stage, _ in prints("jinja2") - before} == {"gen"}
+    for reader in ("ortools", "pyyaml", "grpcio_tools"):
+        assert "prove" in {stage for stage, _ in prints(reader) - before}
 
 
 def test_every_file_that_a_target_really_loads_is_covered():

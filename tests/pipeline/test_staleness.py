@@ -202,6 +202,15 @@ def test_the_rechecker_gets_a_rule_applied_from_another_folder(fresh):
     assert "recheck:a/b/fee:python" in report["ran"] and report["trusted"] == 0
 
 
+def test_an_edited_contract_is_checked_again(fresh):
+    fresh.write("rules/tier.json", '{"enum": ["basic", "gold"]}')
+    fresh.write("rules/tier.rule", rule("tier"))
+    assert fresh.run("recheck:tier:python")["failed"] == []
+    fresh.edit("rules/tier.json", '"gold"', '"gold", "platinum"')
+    assert "platinum" in fresh.run("recheck:tier:python", status=1)["output"]
+    assert not (fresh.build / "tier/certificate.json").exists()
+
+
 def test_a_rule_that_is_applied_before_it_exists(fresh):
     digest = hashlib.sha256(rule("fee").encode()).hexdigest()[:16]
     fresh.write("rules/sub/caller.rule", rule("caller").replace("DIGEST", digest))

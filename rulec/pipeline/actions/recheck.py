@@ -22,7 +22,7 @@ def _main() -> Callable[[list[str]], int]:
 
 
 def _lay_out(job: Job, folder: Path) -> Path:
-    """Writes the rule, and the files that it applies where it says that they are."""
+    """Writes the rule, and the files that it refers to where it says that they are."""
     climbs = max((name.split("/").count("..") for name in job.beside), default=0)
     home = folder.joinpath(*["rules"] * (climbs + 1))
     for name, content in {**job.beside, Path(job.path).name: job.source}.items():
