@@ -24,7 +24,7 @@ from rulec.targets.units import describe
 
 _Join: TypeAlias = type[All] | type[AnyOf]
 
-_LONGEST_CHAIN = 3
+LONGEST_CHAIN = 3
 """A larger set is tested by one call, not by a comparison with each member."""
 
 
@@ -51,19 +51,30 @@ class BracesSpelling(Notation, ABC):
     def integer(self, number: int) -> str:
         return f"{number:_}" if abs(number) >= 100_000 else str(number)
 
+    def as_comparisons(self, expr: Expr) -> Expr:
+        """A range or a small set as a chain. Anything else is returned as it is."""
+        match expr:
+            case Between(operand, low, high):
+                least, most = Const(low, operand.type), Const(high, operand.type)
+                return All((Compare(">=", operand, least), Compare("<=", operand, most)))
+            case Among(operand, members, negated) if len(members) <= LONGEST_CHAIN:
+                tests = tuple(Compare("!=" if negated else "==", operand, each) for each in members)
+                return All(tests) if negated else AnyOf(tests)
+        return expr
+
     def among(self, expr: Among) -> Code:
-        if (chain := _as_comparisons(expr)) is not expr:
+        if (chain := self.as_comparisons(expr)) is not expr:
             return self.code(chain)
         return Code("!" * expr.negated + self.one_of(expr), Binds.PREFIX)
 
     @property
     def has_large_sets(self) -> bool:
         sets = (node for node in self.program.nodes if isinstance(node, Among))
-        return any(len(each.members) > _LONGEST_CHAIN for each in sets)
+        return any(len(each.members) > LONGEST_CHAIN for each in sets)
 
     def parts(self, expr: Expr, join: _Join = All) -> list[Expr]:
         """The distinct operands of a chain of `&&`, or of `||`, as they will be written."""
-        if not isinstance(chain := _as_comparisons(expr), join):
+        if not isinstance(chain := self.as_comparisons(expr), join):
             return [expr]
         return list(dict.fromkeys(part for each in chain.parts for part in self.parts(each, join)))
 
@@ -102,14 +113,3 @@ class BracesSpelling(Notation, ABC):
         """Which of int, date, bool, string, enum and optional occur."""
         found = {"date" if port.is_date else port.type.kind for port in ports}
         return found | {"optional" for port in ports if port.type.optional}
-
-
-def _as_comparisons(expr: Expr) -> Expr:
-    match expr:
-        case Between(operand, low, high):
-            least, most = Const(low, operand.type), Const(high, operand.type)
-            return All((Compare(">=", operand, least), Compare("<=", operand, most)))
-        case Among(operand, members, negated) if len(members) <= _LONGEST_CHAIN:
-            tests = tuple(Compare("!=" if negated else "==", operand, each) for each in members)
-            return All(tests) if negated else AnyOf(tests)
-    return expr

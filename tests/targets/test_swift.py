@@ -60,7 +60,7 @@ define same : date = day
 table words
 policy first
 | surely | word                    | order | -> kind |
-| true   | starts_with "e"         | -     | 1       |
+| true   | starts_with "e", "x", "y", "z" | -     | 1       |
 | true   | starts_with "\u00e9"    | none_ | 2       |
 | true   | starts_with "\u212b"    | none  | 3       |
 | true   | -                       | -     | 4       |

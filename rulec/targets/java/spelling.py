@@ -11,12 +11,13 @@ from rulec.lower.operations import (
     Compare,
     Const,
     Expr,
+    StartsWith,
     Unwrap,
     ValueType,
 )
 from rulec.lower.program import Parameter, Port
 from rulec.lower.statements import Finder, Fired
-from rulec.targets.braces import BracesSpelling
+from rulec.targets.braces import LONGEST_CHAIN, BracesSpelling
 from rulec.targets.java.limits import holder_classes, in_small_methods
 from rulec.targets.java.words import class_name, conventions, runner_name
 from rulec.targets.naming import Names
@@ -62,6 +63,13 @@ class JavaSpelling(BracesSpelling):
 
     def one_of(self, expr: Among) -> str:
         return f"oneOf({', '.join(map(self.boxed, (expr.operand, *expr.members)))})"
+
+    def starts_with(self, expr: StartsWith) -> Code:
+        """javac overflows its stack on a long chain of `||`."""
+        if len(expr.prefixes) <= LONGEST_CHAIN:
+            return super().starts_with(expr)
+        prefixes = ", ".join(map(self.string, expr.prefixes))
+        return Code(f"List.of({prefixes}).stream().anyMatch({self(expr.operand)}::startsWith)")
 
     def wrap(self, operand: Expr) -> Code:
         return Code(self.boxed(operand), self.code(operand).binds)

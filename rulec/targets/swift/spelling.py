@@ -10,16 +10,18 @@ from rulec.lower.operations import (
     FALSE,
     TRUE,
     Among,
+    Between,
     Compare,
     Const,
     Expr,
+    StartsWith,
     ValueType,
     Variable,
     Wrap,
 )
 from rulec.lower.program import Parameter, Port, Result
 from rulec.lower.statements import Decide, Finder, Fired, Let
-from rulec.targets.braces import BracesSpelling
+from rulec.targets.braces import LONGEST_CHAIN, BracesSpelling
 from rulec.targets.naming import Names
 from rulec.targets.swift.words import conventions, namespace
 from rulec.targets.text import WIDTH, quoted
@@ -35,6 +37,18 @@ class SwiftSpelling(BracesSpelling):
         super().__init__(program, Names(program, conventions(program.alias)))
         self.space = namespace(program.alias)
         self.opaque = _known_when_compiled(program)
+        # Each operator and array literal has many overloads to try. In a long table that comes to
+        # most of the build, so its cells call helpers that have none.
+        self.has_long_table = any(decide.finders for decide in program.decisions)
+
+    def as_comparisons(self, expr: Expr) -> Expr:
+        return expr if self.has_long_table else super().as_comparisons(expr)
+
+    def between(self, expr: Between) -> Code:
+        if not self.has_long_table:
+            return super().between(expr)
+        ends = f"{self.integer(expr.low)}, and: {self.integer(expr.high)}"
+        return Code(f"{self(expr.operand, Binds.ATOM)}.isBetween({ends})")
 
     def string(self, text: str) -> str:
         return quoted(text, "\\u{{{:x}}}".format)
@@ -44,6 +58,8 @@ class SwiftSpelling(BracesSpelling):
 
     # Swift's own `==` and `hasPrefix` take é for e and an accent. A rule compares code points.
     def compare(self, expr: Compare) -> Code:
+        if self.has_long_table and expr.left.type.enum and isinstance(expr.right, Const):
+            return self.among(Among(expr.left, (expr.right,), negated=expr.op == "!="))
         if expr.left.type.kind != "string":
             return super().compare(expr)
         call = f"{self._utf8(expr.left)}.elementsEqual({self._utf8(expr.right)})"
@@ -53,10 +69,21 @@ class SwiftSpelling(BracesSpelling):
         return Code(f"{self._utf8(operand)}.starts(with: {self.string(prefix)}.utf8)")
 
     def one_of(self, expr: Among) -> str:
-        members = f"[{', '.join(map(self, expr.members))}]"
-        if expr.operand.type.kind != "string":
-            return f"{members}.contains({self(expr.operand)})"
-        return f"{members}.contains(where: {{ $0.utf8.elementsEqual({self._utf8(expr.operand)}) }})"
+        members = ", ".join(map(self, expr.members))
+        if expr.operand.type.kind == "string":
+            same = f"$0.utf8.elementsEqual({self._utf8(expr.operand)})"
+            return f"[{members}].contains(where: {{ {same} }})"
+        if self.has_long_table:
+            return f"{self(expr.operand, Binds.ATOM)}.isOne(of: {members})"
+        return f"[{members}].contains({self(expr.operand)})"
+
+    def starts_with(self, expr: StartsWith) -> Code:
+        """The type checker gives up on a long chain of `||`."""
+        if len(expr.prefixes) <= LONGEST_CHAIN:
+            return super().starts_with(expr)
+        prefixes = ", ".join(map(self.string, expr.prefixes))
+        test = f"{self._utf8(expr.operand)}.starts(with: $0.utf8)"
+        return Code(f"([{prefixes}] as [String]).contains(where: {{ {test} }})")
 
     def _utf8(self, expr: Expr) -> str:
         return f"{self(expr, Binds.ATOM)}.utf8"
