@@ -12,10 +12,7 @@ from rulec.contracts.codes import Path
 from rulec.contracts.contract import Reading
 from rulec.contracts.held import HeldShape
 from rulec.contracts.projections import Projected
-from rulec.evaluate.projections import passes, project
-from rulec.model.expressions import Number
-from rulec.model.projections import Filter
-from rulec.model.tables import Bounds, Members, Prefixes
+from rulec.evaluate.projections import passes, project, telling_values
 from rulec.prove import intsets
 from rulec.prove.intsets import Box
 from rulec.prove.linear import Fact, Point
@@ -142,26 +139,6 @@ def _arrange_list(projected: Projected, code: int, message: Any) -> None:
         return
     passing = {codes.FALSE: 0, codes.TRUE: len(listed)}.get(code, code)
     for at, element in enumerate(listed):
-        changed = ({**element, how.where.keys[0]: value} for value in _near(how.where))
+        changed = ({**element, how.where.keys[0]: value} for value in telling_values(how.where))
         fitting = (e for e in (element, *changed) if passes(how.where, e) == (at < passing))
         listed[at] = next(fitting, element)
-
-
-def _near(where: Filter) -> list[Any]:
-    match where.cell:
-        case Members(members=members):
-            named = [int(m.value) if isinstance(m, Number) else m.value for m in members]
-        case Bounds(bounds=bounds):
-            named = [int(bound.value) for bound in bounds]
-        case Prefixes(prefixes=prefixes):
-            named = [*prefixes]
-        case _:
-            named = []
-    beside = [
-        other
-        for v in named
-        for other in (
-            [not v] if isinstance(v, bool) else [v + 1, v - 1] if isinstance(v, int) else []
-        )
-    ]
-    return [*named, *beside, *(name for _, name in where.names), "x"]

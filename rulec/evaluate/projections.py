@@ -5,14 +5,25 @@ from fractions import Fraction
 from typing import Any
 
 from rulec.evaluate.cells import accepts
+from rulec.model.expressions import Number
 from rulec.model.projections import Filter
-from rulec.model.rule import Input
-from rulec.model.tables import Anything, Bounds, Members
+from rulec.model.rule import Input, Rule
+from rulec.model.tables import Anything, Bounds, Members, Prefixes
 
 WRONG: Any = {}
 """No input takes this."""
 
 _DIGITS = re.compile("-?[0-9]{1,20}")
+
+
+def with_projected(rule: Rule, sent: dict[str, Any], messages: Any) -> dict[str, Any]:
+    """A call's inputs, with those that have a `from` taken out of the messages, by shape."""
+    by_shape = messages if isinstance(messages, dict) else {}
+    return sent | {
+        given.name: project(given, by_shape.get(given.projection.shape))
+        for given in rule.inputs
+        if given.projection
+    }
 
 
 def project(given: Input, message: Any) -> Any:
@@ -52,6 +63,21 @@ def passes(where: Filter, element: Any) -> bool:
         case Anything():
             return True
     return accepts(where.cell, value)
+
+
+def telling_values(where: Filter) -> list[Any]:
+    """The values that the filter names, and their neighbours."""
+    named: list[Any] = []
+    match where.cell:
+        case Members(members=members):
+            named = [int(m.value) if isinstance(m, Number) else m.value for m in members]
+        case Bounds(bounds=bounds):
+            named = [int(bound.value) for bound in bounds]
+        case Prefixes(prefixes=prefixes):
+            named = [*prefixes]
+    beside = [n + step for n in named if type(n) is int for step in (1, -1)]
+    beside += [not truth for truth in named if type(truth) is bool]
+    return [*named, *beside, *(name for _, name in where.names), "x"]
 
 
 def _under(keys: tuple[str, ...], holder: dict[str, Any]) -> Any:

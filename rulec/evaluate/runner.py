@@ -6,6 +6,7 @@ from typing import Any
 
 from rulec.evaluate.calls import Refusal
 from rulec.evaluate.evaluator import Evaluator
+from rulec.evaluate.projections import with_projected
 from rulec.evaluate.wire import dump, read_call, record_line, refusal_line
 from rulec.model.refusals import BAD_LINE
 from rulec.model.types import Value
@@ -26,6 +27,8 @@ def answer_lines(evaluator: Evaluator, lines: Iterable[bytes]) -> Iterator[str]:
             sent = message.get("in")
             if not isinstance(sent, dict):
                 raise Refusal("input", BAD_LINE)
+            if "from" in message:
+                sent = with_projected(rule, sent, message["from"])
             if machine and (step := message.get("step")) in ("start", "next"):
                 sent[machine.carry_in] = message.get("state") if step == "start" else state
             call = read_call(rule, sent)

@@ -6,6 +6,7 @@ from typing import Any
 from rulec.check.examples import example_call
 from rulec.diagnostics.wording import word
 from rulec.evaluate import Refusal
+from rulec.evaluate.projections import with_projected
 from rulec.evaluate.wire import call_object, dump, outputs_object, read_call, record_line
 from rulec.model.rule import Machine, Rule
 from rulec.model.types import Value
@@ -16,6 +17,7 @@ from rulec.vectors.criteria import call_criteria, show
 from rulec.vectors.faults import faulty_calls
 from rulec.vectors.finder import Finder
 from rulec.vectors.machines import MachineTransitions
+from rulec.vectors.messages import faulty_messages, sound_messages
 from rulec.vectors.vector import Vector
 
 ENDINGS = ("jsonl", "expected.jsonl", "refused.jsonl", "traces.jsonl", "traces.expected.jsonl")
@@ -31,10 +33,12 @@ def build_suite(rule: Rule, verdicts: Verdicts) -> dict[str, bytes]:
     unanswered = [(why, vector.sent) for why, vector in chosen if vector.refusal]
     faulty = faulty_calls(rule, admitted) if admitted else ()
     lines = {
-        "jsonl": [_vector_line(rule, why, vector) for why, vector in answered],
+        "jsonl": [dump({"in": v.sent} | _answer_keys(rule, v, why)) for why, v in answered],
         "expected.jsonl": [record_line(rule, v.call, v.outcome) for v in admitted],
         "refused.jsonl": list(_refused_lines(finder, [*unanswered, *faulty])),
     }
+    for ending, line in _message_lines(finder, admitted) if rule.shapes and admitted else ():
+        lines[ending].append(line)
     if rule.machine:
         lines |= _trace_files(rule, rule.machine, _traces(finder, rule.machine))
     return {
@@ -64,18 +68,50 @@ def _chosen(finder: Finder) -> list[tuple[str, Vector]]:
     return list(chosen.values())
 
 
-def _vector_line(rule: Rule, why: str, vector: Vector) -> str:
+def _answer_keys(rule: Rule, vector: Vector, why: str) -> dict[str, Any]:
     trace = [f"table {table} row {row}" for table, row, _ in vector.outcome.trace]
-    answer = outputs_object(rule, vector.outcome.outputs)
-    return dump({"in": vector.sent, "out": answer, "trace": trace, "why": why})
+    return {"out": outputs_object(rule, vector.outcome.outputs), "trace": trace, "why": why}
+
+
+def _refusal_keys(refusal: Refusal, why: str) -> dict[str, Any]:
+    return {"refused": refusal.kind, "error": refusal.what, "why": why}
 
 
 def _refused_lines(finder: Finder, calls: Iterable[tuple[str, dict[str, Any]]]) -> Iterator[str]:
     for why, sent in {dump(sent): (why, sent) for why, sent in calls}.values():
-        try:
-            finder.space.evaluator.run(read_call(finder.rule, sent))
-        except Refusal as refusal:
-            yield dump({"in": sent, "refused": refusal.kind, "error": refusal.what, "why": why})
+        if refusal := _outcome(finder, sent)[1]:
+            yield dump({"in": sent} | _refusal_keys(refusal, why))
+
+
+def _message_lines(finder: Finder, admitted: list[Vector]) -> Iterator[tuple[str, str]]:
+    """Lines with `from`. Their `in` has every input too, for the targets that do not project."""
+    rule, seen = finder.rule, set()
+    sound = list(sound_messages(rule, [vector.sent for vector in admitted]))
+    calls = [("a message", *pair) for pair in sound]
+    answerable = (pair for pair in sound if not _outcome(finder, with_projected(rule, *pair))[1])
+    call, messages = max(
+        answerable, key=lambda pair: min(len(dump(pair[1])), 300), default=sound[0]
+    )
+    calls += [(why, call, faulty) for why, faulty in faulty_messages(rule, messages)]
+    for why, call, messages in calls:
+        line = {"in": with_projected(rule, call, messages), "from": messages}
+        if dump(line) in seen:
+            continue
+        seen.add(dump(line))
+        vector, refusal = _outcome(finder, line["in"])
+        if refusal:
+            yield "refused.jsonl", dump(line | _refusal_keys(refusal, why))
+        elif vector:
+            yield "jsonl", dump(line | _answer_keys(rule, vector, why))
+            yield "expected.jsonl", record_line(rule, vector.call, vector.outcome)
+
+
+def _outcome(finder: Finder, sent: dict[str, Any]) -> tuple[Vector | None, Refusal | None]:
+    try:
+        vector = finder.vector(read_call(finder.rule, sent))
+    except Refusal as refusal:
+        return None, refusal
+    return vector, vector.refusal
 
 
 def _traces(finder: Finder, machine: Machine) -> Iterator[tuple[str, list[Found]]]:

@@ -16,6 +16,7 @@ from rulec.vectors import build_suite
 RULES = Path(__file__).parents[2] / "rules"
 SAMPLES = [
     "shipping/storage_booking.rule",
+    "shipping/handling_surcharge.rule",
     "pricing/call_charge.rule",
     "pricing/cart_delivery.rule",
     "pricing/coupon_choice.rule",

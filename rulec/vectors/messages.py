@@ -1,0 +1,110 @@
+"""Messages that test the `from` projections: sound ones in every spelling, and ones with a fault.
+
+They need not pass the contract. What the inputs receive is always worked out afresh by `project`.
+"""
+
+import copy
+import random
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeAlias
+
+from rulec.evaluate.projections import passes, telling_values
+from rulec.model.projections import Filter, Projection
+from rulec.model.rule import Input, Rule
+
+Messages: TypeAlias = dict[str, Any]
+"""By the name of the shape."""
+
+_MOST_CALLS = 150
+_LONGEST_LIST = 200
+_LEFT_OUT: Any = object()
+_WRONG: tuple[Any, ...] = (_LEFT_OUT, None, "", "7", "?", 7, 2.5, 2**64 + 7, True, [], [1, None], {})
+
+
+def sound_messages(
+    rule: Rule, calls: Sequence[dict[str, Any]]
+) -> Iterator[tuple[dict[str, Any], Messages]]:
+    """For a spread of the calls, messages that aim to give the same inputs."""
+    chance = random.Random(0)
+    for call in calls[:: len(calls) // _MOST_CALLS + 1]:
+        messages: Messages = {shape.name: {} for shape in rule.shapes}
+        # A list takes its length from a plain count, so those go first.
+        for given, how in sorted(_projected(rule), key=lambda pair: pair[1].where is not None):
+            _put(given, how, call[given.name], messages[how.shape], chance)
+        yield call, messages
+
+
+def faulty_messages(rule: Rule, messages: Messages) -> Iterator[tuple[str, Messages]]:
+    """Each step of each path replaced in turn. Some of the results are still admitted."""
+    for given, how in _projected(rule):
+        for depth in range(len(how.path) + 1):
+            for wrong in _WRONG if depth == len(how.path) else (_LEFT_OUT, None, "?", [1]):
+                changed = copy.deepcopy(messages)
+                holder = _holder(changed, ((how.shape,), *how.path[:depth]), random.Random(0))
+                keys = how.path[depth - 1] if depth else (how.shape,)
+                for key in keys:
+                    holder.pop(key, None)
+                if wrong is not _LEFT_OUT:
+                    holder[keys[-1]] = wrong
+                yield f"another value on the way to {given.name}", changed
+
+
+def _projected(rule: Rule) -> list[tuple[Input, Projection]]:
+    return [(given, given.projection) for given in rule.inputs if given.projection]
+
+
+def _key(holder: dict[str, Any], keys: tuple[str, ...], chance: random.Random) -> str:
+    return next((key for key in keys if key in holder), chance.choice(keys))
+
+
+def _holder(
+    message: dict[str, Any], path: Sequence[tuple[str, ...]], chance: random.Random
+) -> dict[str, Any]:
+    """The object that has the path's last step, made if need be."""
+    for keys in path[:-1]:
+        if not isinstance(message.get(key := _key(message, keys, chance)), dict):
+            message[key] = {}
+        message = message[key]
+    return message
+
+
+def _put(
+    given: Input, how: Projection, value: Any, message: dict[str, Any], chance: random.Random
+) -> None:
+    is_default = how.form == "field" and how.absent_within == 0 and value == how.default
+    if (value is None or is_default) and chance.random() < 0.5:
+        return
+    holder = _holder(message, how.path, chance)
+    key = _key(holder, how.path[-1], chance)
+    if how.form == "field" or value is None:
+        words = [word for word, name in how.words if name == value]
+        holder[key] = (
+            chance.choice(words) if words else _spelled(value, how.quotes_integers, chance)
+        )
+        return
+    length = value if how.where is None else max(value, chance.randint(0, 3))
+    if not isinstance(holder.get(key), list):
+        holder[key] = [{} for _ in range(min(length, _LONGEST_LIST))]
+    for at, element in enumerate(holder[key] if how.where else ()):
+        assert how.where
+        wanted = {"count": at < value, "any": value and at == 0, "all": value or at > 0}[how.form]
+        _set_filtered(how.where, element, bool(wanted), chance)
+
+
+def _set_filtered(
+    where: Filter, element: dict[str, Any], wanted: bool, chance: random.Random
+) -> None:
+    key = _key(element, where.keys, chance)
+    values = [*telling_values(where), *(number for number, _ in where.names), None, 2.5, True, "1"]
+    if fitting := [value for value in values if passes(where, {key: value}) == wanted]:
+        may_be_quoted = where.quotes_integers and not where.names
+        element[key] = _spelled(chance.choice(fitting), may_be_quoted, chance)
+        if element[key] is None and chance.random() < 0.5:
+            del element[key]
+
+
+def _spelled(value: Any, may_be_quoted: bool, chance: random.Random) -> Any:
+    if type(value) is not int:
+        return value
+    as_float = [float(value)] if abs(value) < 2**53 else []
+    return chance.choice([value, value, *as_float, *[str(value)] * 2 * may_be_quoted])
