@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from rulec.analyze import declarations, lints, lists
 from rulec.analyze.callees import load_callees
+from rulec.analyze.citations import declare_sources
 from rulec.analyze.definitions import add_definition, add_result
 from rulec.analyze.enums import declare_enums
 from rulec.analyze.examples import Calls
@@ -18,7 +19,6 @@ from rulec.analyze.result import Analysis, Callee
 from rulec.analyze.schedule import Phase, Schedule, schedule
 from rulec.analyze.scope import Scope
 from rulec.analyze.tables import add_table
-from rulec.analyze.unsupported import refuse_unsupported
 from rulec.model.rule import Constraint, Elements, Input, Rule
 from rulec.syntax import tree
 from rulec.syntax.faults import TooManyFindings
@@ -110,11 +110,11 @@ def _assemble(
 
 
 def _with_calls(scope: Scope, rule: Rule) -> Rule:
-    """Adds what the file claims about the rule, and warns."""
+    """Adds what the file claims and cites about the rule, and warns."""
     machine = read_machine(scope)
     calls = Calls(scope)
     examples, scenarios = calls.examples(), calls.scenarios(machine)
-    refuse_unsupported(scope)
+    rule = replace(rule, sources=declare_sources(scope))
     warnings = lints.alias_clashes(scope.file)
     # After an error, whatever the broken part was meant to use would seem unused.
     if not scope.findings.errors:

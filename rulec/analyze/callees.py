@@ -11,7 +11,7 @@ from rulec.model.rule import Rule
 from rulec.syntax import tree
 from rulec.syntax.faults import Fault
 from rulec.syntax.lexer import Token
-from rulec.syntax.pins import pin_of
+from rulec.syntax.pins import line_ends_note, pin_of
 from rulec.syntax.suggestions import listed, nearest
 
 
@@ -22,15 +22,17 @@ def load_callees(scope: Scope, callees: Callable[[str], Callee]) -> dict[str, Ru
         with scope.findings.caught():
             take_name(apply.name, scope.places.applications)
             callee = callees(apply.path.unquoted)
-            _check_pin(scope, apply, callee.digest)
+            _check_pin(scope, apply, callee.data)
             rules[apply.name.text] = rule = _usable(apply, callee)
             _check_names(scope, apply, rule)
     return rules if all(found.code == "E040" for found in scope.findings) else None
 
 
-def _check_pin(scope: Scope, apply: tree.Apply, digest: str) -> None:
-    pin = pin_of(digest)
-    if not digest or (apply.digest and apply.digest.text == pin):
+def _check_pin(scope: Scope, apply: tree.Apply, data: bytes | None) -> None:
+    if data is None:
+        return
+    pin = pin_of(data)
+    if apply.digest and apply.digest.text == pin:
         return
     fix = Fix("pin_source", f"apply {apply.name.spelled} = {apply.path.text} {pin}")
     if apply.digest:
@@ -38,6 +40,7 @@ def _check_pin(scope: Scope, apply: tree.Apply, digest: str) -> None:
     else:
         label = say("the applied file is not pinned")
     note = say("Read the applied rule as it is now, then pin it with `rulec source pin`.")
+    note = (apply.digest and line_ends_note(apply.digest.text, data)) or note
     scope.findings.report(Fault("E040", apply.span, label, note, fix=fix))
 
 

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from rulec.analyze.citations import cited
 from rulec.analyze.expressions import is_scalar, typed
 from rulec.analyze.literals import is_word, read_limits
 from rulec.analyze.scope import Scope
@@ -36,7 +37,8 @@ def add_definition(scope: Scope, written: tree.Definition) -> None:
         if type_ and expression:
             alias = check_against_output(scope, name, type_, written.type.span)
             scope.places.expressions[name.text] = written.expression.span
-            scope.add_step(Definition(written.keyword, name.text, alias, type_, expression, claim))
+            step = Definition(written.keyword, name.text, alias, type_, expression, claim)
+            scope.add_step(replace(step, citation=cited(written.citation)))
 
 
 def check_against_output(scope: Scope, name: tree.Name, type_: Type, span: Span) -> str:

@@ -11,7 +11,7 @@ from rulec.model.rule import Rule
 class Callee:
     """The file that an `apply` names, already checked."""
 
-    digest: str = ""  # the whole SHA-256 in hex; empty if it could not be read
+    data: bytes | None = None  # None if it could not be read
     unreadable: str = ""  # why not
     applies_others: bool = False  # it is then left unchecked, which also ends any cycle
     errors: tuple[str, ...] = ()  # codes

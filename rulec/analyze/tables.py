@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from rulec.analyze.cells import input_cell, output_cell
+from rulec.analyze.citations import cited
 from rulec.analyze.enums import take_name
 from rulec.analyze.scope import Scope, TableNames, duplicate
 from rulec.analyze.types import alike, mismatch, resolve_type
@@ -87,6 +88,7 @@ def _table(
 ) -> Table:
     inputs = tuple(heading.text for heading in _headings(written))
     table = Table(written.name.text, written.name.alias, inputs, rows, overrides=overrides)
+    table = replace(table, citation=cited(written.citation))
     if isinstance(written, tree.Clause):
         return replace(table, is_clause=True)
     return replace(table, policy=written.policy.text) if written.policy else table
@@ -135,9 +137,13 @@ def _rows(
     if None in columns:
         raise Abandoned
     return tuple(
-        Row(number, cells[:width], cells[width:], row.label.text if row.label else "")
+        Row(number, cells[:width], cells[width:], _label(row), cited(row.citation))
         for number, (row, cells) in enumerate(zip(rows, zip(*columns, strict=True), strict=True), 1)
     )
+
+
+def _label(row: tree.Row) -> str:
+    return row.label.text if row.label else ""
 
 
 def convert_column(

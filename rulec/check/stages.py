@@ -24,6 +24,7 @@ from rulec.prove.overflow import overflows
 from rulec.prove.sets import prove_sets
 from rulec.prove.space import Space
 from rulec.prove.stakes import with_stakes
+from rulec.sources import hold_to_sources
 from rulec.syntax import applied_paths, parse
 
 
@@ -109,6 +110,7 @@ def _declare(data: bytes, read: Reader, budget: int) -> _Declared | Checked:
         return Checked(analysis.findings)
     held = hold_to_contracts(parsed.tree, rule, places, analysis.findings, read, budget)
     rule = held.rule
+    held.findings += hold_to_sources(parsed.tree, read)
     if too_large := list(overflows(rule, places)):
         # Intervals that large are not worth reasoning about.
         return Checked(_by_position([*held.findings, *too_large]))
@@ -126,12 +128,11 @@ def _callee(path: str, read: Reader, budget: int) -> Callee:
         data = read(path)
     except OSError as error:
         return Callee(unreadable=error.strerror or str(error))
-    digest = hashlib.sha256(data).hexdigest()
     if referenced_paths(data):
-        return Callee(digest, applies_others=True)
+        return Callee(data, applies_others=True)
     checked = check(data, lambda inner: read(str(Path(path).parent / inner)), budget)
     errors = tuple(dict.fromkeys(f.code for f in checked.findings if f.is_error))
-    return Callee(digest, errors=errors, rule=None if errors else checked.rule)
+    return Callee(data, errors=errors, rule=None if errors else checked.rule)
 
 
 def _explained(finding: Finding, space: Space, places: Places) -> Finding:

@@ -8,6 +8,7 @@ import gc
 import importlib
 import io
 import os
+import shlex
 import sys
 from collections import Counter
 from collections.abc import Sequence
@@ -20,6 +21,7 @@ from rulec.cli.common import TROUBLE, complain, describe_os_error, language_opti
 
 _SUFFIX = "_command"
 _INTERRUPTED = 130
+_TAKE_A_COMMAND = ("--via",)
 
 
 class _LazyCommands(click.Group):
@@ -86,6 +88,15 @@ def _refuse_repeated_flags(ctx: click.Context, arguments: list[str]) -> None:
         _refuse_repeated_flags(inner, rest[1:])
 
 
+def _with_one_tail(arguments: list[str]) -> list[str]:
+    """A flag that takes a command takes the rest of the line, which it gets as one quoted value."""
+    for index, argument in enumerate(arguments):
+        flag, _, first = argument.partition("=")
+        if flag in _TAKE_A_COMMAND and (words := [first] * bool(first) + arguments[index + 1 :]):
+            return [*arguments[:index], f"{flag}={shlex.join(words)}"]
+    return arguments
+
+
 def _run(arguments: list[str]) -> int:
     root = click.Context(cli, info_name="rulec", **cli.context_settings)
     if not arguments:
@@ -115,7 +126,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     try:
-        return _run(list(sys.argv[1:] if argv is None else argv))
+        return _run(_with_one_tail(list(sys.argv[1:] if argv is None else argv)))
     except (KeyboardInterrupt, click.Abort):
         return _INTERRUPTED
     except BrokenPipeError:

@@ -13,6 +13,8 @@ _SETTINGS = """\
 rules = ["rules"]
 # targets = ["python", "sql"]  # the default is all of them
 """
+_PINNED = ("*.rule", "**/*.fragments/**", "**/sources/law/**")
+_WHY_PROTECTED = b"# rulec's pins hash raw bytes, so git must not convert line ends."
 
 
 @click.command("init")
@@ -20,7 +22,8 @@ def command() -> None:
     """Set this folder up so that `doit` proves, generates and tests its rules.
 
     Writes dodo.py, a [tool.rulec] table in pyproject.toml and, if there is no rule yet, a sample.
-    Nothing that exists is overwritten.
+    Adds lines to .gitattributes so that git keeps pinned files byte for byte. Nothing that exists
+    is overwritten.
     """
     from rulec.pipeline import settings
     from rulec.pipeline.discovery import find_rules
@@ -37,6 +40,7 @@ def command() -> None:
     if not rules:
         _write_sample(chosen.rules)
     _write_dodo(Path("dodo.py"))
+    _protect_line_ends(Path(".gitattributes"), chosen.rules)
     click.echo(f"Then run `doit`. It writes into {chosen.build}/, which git should ignore.")
 
 
@@ -53,9 +57,27 @@ def _add_settings(pyproject: Path) -> None:
     click.echo(f"wrote [tool.rulec] in {pyproject}")
 
 
+def _folders(places: tuple[str, ...]) -> list[str]:
+    return [place for place in places if not set(place) & set("*?[") and not Path(place).suffix]
+
+
+def _protect_line_ends(attributes: Path, places: tuple[str, ...]) -> None:
+    folders = [Path(folder).as_posix() for folder in _folders(places)]
+    inside = [
+        f"{folder}/**" for folder in folders if folder.partition("/")[0] not in ("", ".", "..")
+    ]
+    patterns = [f'"{pattern}"' if " " in pattern else pattern for pattern in (*_PINNED, *inside)]
+    existing = attributes.read_bytes() if attributes.exists() else b""
+    lines = [f"{pattern} -text".encode() for pattern in patterns]
+    if missing := [line for line in lines if line not in existing.splitlines()]:
+        gap = [b""] if existing and not existing.endswith(b"\n") else []
+        with attributes.open("ab") as file:
+            file.write(b"\n".join([*gap, _WHY_PROTECTED, *missing, b""]))
+        click.echo(f"wrote {attributes}")
+
+
 def _write_sample(places: tuple[str, ...]) -> None:
-    folders = [place for place in places if not set(place) & set("*?[") and not Path(place).suffix]
-    if not folders:
+    if not (folders := _folders(places)):
         click.echo("There is no rule yet, and 'rules' names no folder to put a sample in.")
         return
     sample = Path(folders[0], "shipping.rule")

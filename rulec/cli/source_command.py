@@ -1,6 +1,9 @@
 """`rulec source`."""
 
-import hashlib
+import os
+import shlex
+from collections.abc import Callable, Iterator
+from contextlib import closing
 from pathlib import Path
 
 import click
@@ -9,51 +12,129 @@ from rulec.check import files_beside, read_limited
 from rulec.cli import common
 from rulec.cli.rewriting import for_each_rule, rewrite
 from rulec.diagnostics.display import harmless
-from rulec.syntax import MAX_FILE_BYTES, applied_paths, parse
-from rulec.syntax.pins import repinned
+from rulec.sources.copies import CitedSource, cited_sources
+from rulec.sources.errors import SourceError
+from rulec.syntax import parse
+
+_via_option = click.option(
+    "--via",
+    metavar="COMMAND…",
+    default="",
+    callback=lambda _ctx, _parameter, line: shlex.split(line),
+    help="Reads the tables of other formats, such as PDF. Takes the rest of the line.",
+)
 
 
 @click.group("source", no_args_is_help=False)
 def command() -> None:
-    """Look after the files that rules depend on."""
+    """Look after the documents, laws and rules that rules depend on."""
+
+
+@command.command("fetch")
+@common.files_argument
+@_via_option
+def _fetch(files: tuple[Path, ...], via: list[str]) -> None:
+    """Store copies of what the rules cite, and list the files that changed.
+
+    FILES are rule files, or folders to search for them. After any failure nothing is written.
+    """
+    from rulec.sources.fetching import fetched
+    from rulec.sources.store import write_all
+    from rulec.sources.web import Web
+
+    wanted: dict[Path, bytes] = {}
+
+    def gather(rule: Path, source: CitedSource, _all: list[CitedSource]) -> int:
+        for path, data in fetched(source, rule.parent, files_beside(rule), web, via).items():
+            if wanted.setdefault(path, data) != data:
+                raise SourceError(f"another source gives {os.path.relpath(path)} other content")
+        return 0
+
+    with closing(Web()) as web:
+        if status := _for_each_source(files, gather):
+            click.echo("Nothing was written.", err=True)
+            common.finish(status)
+    for path in write_all(wanted):
+        click.echo(harmless(os.path.relpath(path)))
 
 
 @command.command("pin")
 @common.files_argument
-def _pin(files: tuple[Path, ...]) -> None:
-    """Write the digests of applied rules, and list the files that changed.
+@_via_option
+def _pin(files: tuple[Path, ...], via: list[str]) -> None:
+    """Write the digests of applied rules and cited copies, and list the rules that changed.
 
     FILES are rule files, or folders to search for them. Nothing else in them is edited.
     """
-    common.finish(for_each_rule(files, _pin_file))
+    from rulec.sources.pinning import Pinner
+
+    def pin(rule: Path) -> int:
+        data = read_limited(rule)
+        file, findings = parse(data)
+        if file is None:
+            common.print_errors(findings, rule, data)
+            return common.status_of(findings)
+        pinner = Pinner(data, files_beside(rule), via)
+        if (pinned := pinner.pinned(file)) != data:
+            rewrite(rule, pinned)
+            click.echo(harmless(str(rule)))
+        for failure in pinner.failures:
+            common.complain(f"{rule}: cannot pin {failure}")
+        return common.TROUBLE if pinner.failures else 0
+
+    common.finish(for_each_rule(files, pin))
 
 
-def _pin_file(path: Path) -> int:
-    """Writes the pins that it can, and names those that it cannot."""
-    source = read_limited(path)
-    file, findings = parse(source)
-    if file is None:
-        common.print_errors(findings, path, source)
-        return common.status_of(findings)
-    digests = {}
-    unpinned = [(each.name.text, "`source` is not supported yet") for each in file.sources]
-    for applied in applied_paths(file):
-        try:
-            digests[applied] = _digest(path, applied)
-        except OSError as error:
-            unpinned.append((applied, error.strerror or str(error)))
-    if (pinned := repinned(source, file, digests)) != source:
-        rewrite(path, pinned)
-        click.echo(harmless(str(path)))
-    for name, reason in unpinned:
-        common.complain(f"{path}: cannot pin {name}: {reason}")
-    return common.TROUBLE if unpinned else 0
+@command.command("outdated")
+@common.files_argument
+@_via_option
+def _outdated(files: tuple[Path, ...], via: list[str]) -> None:
+    """Ask whether the originals have changed since they were copied. Writes nothing.
+
+    FILES are rule files, or folders to search for them. The status is 1 if one has changed.
+    """
+    from rulec.sources.outdated import document_changes, law_changes
+    from rulec.sources.web import Web
+
+    def ask(rule: Path, source: CitedSource, sources: list[CitedSource]) -> int:
+        changes: Iterator[str] = iter(())
+        verdict = "unchanged"
+        if source.url:
+            changes = document_changes(source, web, via)
+        elif source.is_file or not source.copies:
+            verdict = f"not checked: {'it has no url' if source.is_file else 'nothing cites it'}"
+        else:
+            changes = law_changes(source, sources, files_beside(rule), web)
+        found = list(changes)
+        for line in found or [verdict]:
+            click.echo(harmless(f"{rule}: {source.name}: {line}"))
+        return common.FAULT if found else 0
+
+    with closing(Web()) as web:
+        common.finish(_for_each_source(files, ask))
 
 
-def _digest(rule: Path, applied: str) -> str:
-    data = files_beside(rule)(applied)
-    if len(data) > MAX_FILE_BYTES:
-        raise OSError(f"it is over {MAX_FILE_BYTES >> 20} MiB")
-    if rule.samefile(rule.parent / applied):
-        raise OSError("a rule cannot apply itself")
-    return hashlib.sha256(data).hexdigest()
+def _for_each_source(
+    files: tuple[Path, ...], work: Callable[[Path, CitedSource, list[CitedSource]], int]
+) -> int:
+    """The worst exit status. A source that fails does not stop the others."""
+
+    def each_of(rule: Path) -> int:
+        data = read_limited(rule)
+        file, findings = parse(data)
+        sources = cited_sources(file) if file else []
+        findings += tuple(fault.finding for source in sources for fault in source.malformed)
+        if findings:
+            common.print_errors(findings, rule, data)
+            return common.status_of(findings)
+        status = 0
+        for source in sources:
+            try:
+                status = max(status, work(rule, source, sources))
+            except (SourceError, OSError) as error:
+                why = common.describe_os_error(error) if isinstance(error, OSError) else error
+                common.complain(f"{rule}: {source.name}: {why}")
+                status = common.TROUBLE
+        return status
+
+    return for_each_rule(files, each_of)

@@ -20,6 +20,7 @@ _GROUPS = (
     "examples",
     "machines",
     "contracts",
+    "sources",
 )
 
 

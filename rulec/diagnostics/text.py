@@ -26,7 +26,8 @@ _WHERE_THE_FIX_GOES: dict[FixKind, Prose] = {
     "mark_contract_only": say("To mark it, add this after its type and range:"),
     "change_policy": say("Replace the policy line with this:"),
     "add_expected": say("Write it like this, and put the expected values in:"),
-    "pin_source": say("Once you have reviewed that file, replace the marked text with this:"),
+    "pin_source": say("Once you have reviewed that file, pin it with this line:"),
+    "flip_bound": say("To follow the copy, write the cell like this:"),
     "narrow_contract": say("To narrow the contract, put this in it:"),
     "rewrite_literal": say("Write it like this:"),
 }

@@ -58,7 +58,7 @@ def _standard_import(*path: Token) -> tree.StandardImport:
 
 
 def _law_source(name: tree.Name, database: Token | None, law: Token, asof: Token) -> tree.Source:
-    return tree.Source(name, database.text if database else "egov", law, asof)
+    return tree.Source(name, "ecfr" if database and database.text == "ecfr" else "egov", law, asof)
 
 
 def _type(base: Token, details: tuple[dict[str, Any], Span] | None, mark: Token | None) -> object:

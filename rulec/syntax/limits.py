@@ -15,6 +15,10 @@ def over_limit(span: Span, limit: Prose) -> Fault:
     return Fault("E202", span, say("past the limit"), limit)
 
 
+def file_too_large(span: Span) -> Fault:
+    return over_limit(span, say("A file may have at most {limit} MiB.", limit=MAX_FILE_BYTES >> 20))
+
+
 def check_depth(depth: int, span: Span) -> None:
     """Each operator of a flat chain counts too, because later passes recurse over the chain."""
     if depth > MAX_DEPTH:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from rulec.diagnostics.finding import Span, say
 from rulec.syntax.faults import Fault
 from rulec.syntax.lexer import WORD, Token, byte_length, tokenize
-from rulec.syntax.limits import MAX_FILE_BYTES, over_limit
+from rulec.syntax.limits import MAX_FILE_BYTES, file_too_large
 
 _UP_TO_COMMENT = re.compile(r'(?:[^"#]++|"[^"]*+"?)*+')
 _STRING_OR_BAR = re.compile(r'"[^"]*+"?|\|')
@@ -80,8 +80,7 @@ def read_lines(data: bytes) -> Iterator[Line]:
 
 def decode(data: bytes) -> str:
     if len(data) > MAX_FILE_BYTES:
-        limit = say("A file may have at most {limit} MiB.", limit=MAX_FILE_BYTES >> 20)
-        raise over_limit(Span(1, 1, 0), limit)
+        raise file_too_large(Span(1, 1, 0))
     data = data.removeprefix(BOM_UTF8)
     try:
         text = data.decode()

@@ -105,7 +105,7 @@ class Pin(Syntax, frozen=True):
 
 class Source(Syntax, frozen=True):
     name: Name
-    kind: str  # file, egov or ecfr
+    kind: Literal["file", "egov", "ecfr"]
     locator: Token
     asof: Token | None = None
     url: Token | None = None

@@ -49,6 +49,13 @@ def _add_rows(lines, at, finding):
     lines.insert(end, finding["fix"]["text"])
 
 
+def _set_pin(lines, at, finding):
+    if finding["fix"]["text"].startswith(" "):
+        lines.insert(at + 1, finding["fix"]["text"])
+    else:
+        _replace_span(lines, at, finding)
+
+
 def _remove_row(lines, at, _):
     del lines[at]
 
@@ -60,9 +67,10 @@ _EDITS = {
     "add_rounding": _extend_line,
     "add_row": _add_rows,
     "change_policy": _replace_line,
+    "flip_bound": _replace_span,
     "mark_contract_only": _extend_line,
     "mark_default": _replace_span,
-    "pin_source": _replace_span,
+    "pin_source": _set_pin,
     "remove_row": _remove_row,
     "rewrite_literal": _replace_span,
     "widen_range": _set_range,

@@ -12,7 +12,11 @@ from tests.diagnostics.fixing import apply_fix
 from tests.diagnostics.source_scan import fix_kinds_made
 from tests.diagnostics.support import json_findings
 
-COMPANIONS = ledger.entries()["E040"].companions | ledger.entries()["E033"].companions
+COMPANIONS = {
+    path: text
+    for code in ("E033", "E037", "E040", "E119")
+    for path, text in ledger.entries()[code].companions.items()
+}
 WRITTEN = re.split(
     r"^== (.*)\n", Path(__file__).with_name("fixable.txt").read_text("utf-8"), flags=re.M
 )
@@ -20,6 +24,8 @@ FIXABLE = [
     "E011",
     "E030",
     "E033",
+    "E037",
+    "E038",
     "E040",
     "E049",
     "E101",
@@ -27,6 +33,7 @@ FIXABLE = [
     "E104",
     "E111",
     "E112",
+    "E119",
     "W110",
     "W111",
     "W201",

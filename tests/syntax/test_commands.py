@@ -99,7 +99,7 @@ def test_pin_clears_the_finding(rulec):
     [
         ('apply x = "gone.rule"', "gone.rule: No such file"),
         ('apply x = "b.rule"', "cannot apply itself"),
-        ('source x = file "a.rule"', "not supported yet"),
+        ('source x = file "gone.csv"', "gone.csv: No such file"),
     ],
 )
 def test_pin_names_what_it_cannot_pin_and_pins_the_rest(rulec, line, cause):

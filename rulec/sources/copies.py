@@ -1,0 +1,127 @@
+"""Which copies a rule's citations need, and where each is kept. Paths are relative to it."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from rulec.analyze.citations import Citer, citers
+from rulec.diagnostics.finding import Prose, Span, say
+from rulec.sources.fragments import Element, law_element, table_number
+from rulec.syntax import tree
+from rulec.syntax.faults import Fault
+from rulec.syntax.lexer import Token
+
+_LAW_ID = re.compile(r"\w[\w ./-]{0,99}")
+_NO_ELEMENT = Element("")
+
+
+@dataclass
+class Copy:
+    path: str
+    fragment: Token  # where it is first cited
+    table: int = 0  # of a document, from 1
+    element: Element = _NO_ELEMENT  # of a law
+    citers: list[Citer] = field(default_factory=list)
+    pins: list[tree.Pin] = field(default_factory=list)
+
+
+@dataclass
+class CitedSource:
+    written: tree.Source
+    citers: list[Citer]
+    copies: dict[str, Copy] = field(default_factory=dict)  # by path
+    orphans: list[tree.Pin] = field(default_factory=list)
+    malformed: list[Fault] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.written.name.text
+
+    @property
+    def locator(self) -> str:
+        return self.written.locator.unquoted
+
+    @property
+    def is_file(self) -> bool:
+        return self.written.kind == "file"
+
+    @property
+    def asof(self) -> str:
+        return self.written.asof.text if self.written.asof else ""
+
+    @property
+    def url(self) -> str:
+        return self.written.url.unquoted if self.written.url else ""
+
+    @property
+    def table_numbers(self) -> set[int]:
+        return {copy.table for copy in self.copies.values()}
+
+    @property
+    def folder(self) -> str:
+        if self.is_file:
+            return f"{self.locator}.fragments"
+        return f"sources/law/{re.sub('[ /]', '-', self.locator)}@{self.asof}"
+
+    @property
+    def heading(self) -> Span:
+        """The `source` line, without its comment."""
+        written = self.written
+        last = (written.digest or written.url or written.asof or written.locator).span
+        return Span(last.line, 1, last.column + last.length - 1)
+
+
+def cited_sources(file: tree.File) -> list[CitedSource]:
+    by_name = defaultdict(list)
+    for citer in citers(file):
+        by_name[citer.citation.source.text].append(citer)
+    sources = [CitedSource(each, by_name.pop(each.name.text, [])) for each in file.sources]
+    for source in sources:
+        if source.is_file or _LAW_ID.fullmatch(source.locator):
+            _find_copies(source)
+        else:
+            label = say("a law's id is made of letters, digits, spaces, `.`, `/` and `-`")
+            source.malformed.append(Fault("E037", source.written.locator.span, label))
+    return sources
+
+
+def _find_copies(source: CitedSource) -> None:
+    for citer in source.citers:
+        if not (source.is_file or citer.citation.fragments):
+            label = say("a law is cited by fragment, not as a whole")
+            source.malformed.append(
+                Fault("E037", citer.citation.source.span, label, _forms(source))
+            )
+        for fragment in citer.citation.fragments:
+            if copy := _copy(source, fragment):
+                source.copies.setdefault(copy.path, copy).citers.append(citer)
+    for pin in source.written.pins:
+        if copy := _copy(source, pin.fragment):
+            cited = source.copies.get(copy.path)
+            (cited.pins if cited else source.orphans).append(pin)
+
+
+def _copy(source: CitedSource, fragment: Token) -> Copy | None:
+    """The forms of a fragment hold no separator, so its path cannot leave the folder."""
+    if source.is_file:
+        if number := table_number(fragment.unquoted):
+            return Copy(table_path(source.locator, fragment), fragment, table=number)
+    elif element := law_element(source.written.kind, fragment.unquoted):
+        return Copy(f"{source.folder}/{element.file_name}", fragment, element=element)
+    label = say("`{text}` is not a fragment of this source", text=fragment.unquoted)
+    source.malformed.append(Fault("E037", fragment.span, label, _forms(source)))
+    return None
+
+
+def table_path(document: str, fragment: Token) -> str:
+    return f"{document}.fragments/{fragment.unquoted}.tsv"
+
+
+def _forms(source: CitedSource) -> Prose:
+    if source.is_file:
+        return say("A document's tables are `table1`, `table2`, … or `表1`, `表2`, ….")
+    if source.written.kind == "ecfr":
+        return say('Cite a whole section, in quotes, as in `"§1910.95"`.')
+    return say(
+        "Write it as in `第5条の2第3項第4号`, `別表第二`, `附則第3条` or `附則（法律番号）`."
+    )

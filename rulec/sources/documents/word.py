@@ -1,0 +1,46 @@
+"""The tables of a docx file's body. A table inside a cell is part of that cell's text."""
+
+import io
+from typing import Any
+
+import docx
+from docx.oxml.ns import qn
+
+from rulec.sources.documents.archives import office_file
+from rulec.sources.documents.grids import Grid, check_size
+
+_SPACES = {qn(f"w:{tag}") for tag in ("p", "br", "cr", "tab")}
+_UNSEEN = {qn(f"w:{tag}") for tag in ("del", "moveFrom", "rt", "pPr", "rPr")}
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def tables(data: bytes, wanted: set[int]) -> list[Grid]:
+    with office_file(data, "docx"):
+        body = docx.Document(io.BytesIO(data)).element.body
+        found = body.xpath(".//w:tbl[not(ancestor::w:tbl)]")
+        return [_grid(table) if n in wanted else [] for n, table in enumerate(found, 1)]
+
+
+def _grid(table: Any) -> Grid:
+    """`Table.rows` would repeat a merged cell's text, and miss what is in a content control."""
+    grid: Grid = []
+    cells = 0
+    rows = "(./w:tr | ./w:sdt/w:sdtContent/w:tr)[not(w:trPr/w:del)]"
+    for row in table.xpath(rows):
+        spans = [("", row.grid_before)] if row.grid_before else []
+        for cell in row.xpath("./w:tc | ./w:sdt/w:sdtContent/w:tc"):
+            spans.append(("" if cell.vMerge == "continue" else _text(cell), cell.grid_span))
+        check_size(len(grid), cells := cells + sum(max(span, 1) for _, span in spans))
+        grid.append([part for text, span in spans for part in (text, *[""] * (span - 1))])
+    return grid
+
+
+def _text(element: Any) -> str:
+    if element.tag == qn("w:t"):
+        return element.text or ""
+    if element.tag == qn("w:noBreakHyphen"):
+        return "-"
+    text = "".join(_text(child) for child in element if child.tag not in _UNSEEN)
+    if element.tag == qn("w:r") and element.xpath("w:rPr/w:vertAlign[@w:val='superscript']"):
+        return text.translate(_RAISED)  # so that a footnote's mark joins no number
+    return f" {text}" if element.tag in _SPACES else text

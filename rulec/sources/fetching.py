@@ -1,0 +1,70 @@
+"""`rulec source fetch`: the files that a source's copies should be. Nothing is written here."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path, PurePath
+
+from rulec.sources.copies import CitedSource
+from rulec.sources.documents import extract
+from rulec.sources.errors import SourceError, within_limit
+from rulec.sources.laws import law_in, wording_of
+from rulec.sources.store import copy_target, document_target, local_bytes
+from rulec.sources.web import Web
+
+_WEB_PAGES = ("", ".htm", ".html", ".xhtml")
+
+
+def download(source: CitedSource, web: Web) -> bytes:
+    reply = web.get(source.url)
+    data = reply.content()
+    if reply.is_web_page and PurePath(source.locator).suffix.lower() not in _WEB_PAGES:
+        raise SourceError(f"{source.url}: the reply is a web page, not the document")
+    return data
+
+
+def fetched(
+    source: CitedSource, folder: Path, read: Callable[[str], bytes], web: Web, via: Sequence[str]
+) -> dict[Path, bytes]:
+    """`folder` holds the rule, and `read` reads from it."""
+    files = (
+        _document(source, folder, read, web, via) if source.is_file else _law(source, folder, web)
+    )
+    return {path: within_limit(path.name, data) for path, data in files}
+
+
+def _document(
+    source: CitedSource, folder: Path, read: Callable[[str], bytes], web: Web, via: Sequence[str]
+) -> Iterator[tuple[Path, bytes]]:
+    if source.url:
+        target = document_target(folder, source.locator)
+        data = download(source, web)
+        yield target, data
+    else:
+        data = within_limit(source.locator, read(source.locator))
+    if not source.copies:
+        return
+    fragments = folder / source.folder
+
+    def beside(name: str) -> Path:
+        return copy_target(fragments.parent, f"{fragments.name}/{name}")
+
+    tables = extract(source.locator, data, source.table_numbers, via)
+    for copy in source.copies.values():
+        yield beside(PurePath(copy.path).name), tables.copies[copy.table]
+    if tables.extractor:
+        yield beside("extractor.txt"), f"{tables.extractor}\n".encode()
+
+
+def _law(source: CitedSource, folder: Path, web: Web) -> Iterator[tuple[Path, bytes]]:
+    law = law_in(source.written.kind, source.locator, web)
+    for copy in source.copies.values():
+        target = copy_target(folder, copy.path)
+        xml, revision = law.provision(copy.element, source.asof)
+        if not (wording := wording_of(xml)):
+            raise SourceError(f"the reply for {copy.fragment.unquoted} has no text")
+        with suppress(SourceError):  # a damaged copy is replaced
+            if (kept := local_bytes(target)) and wording_of(kept) == wording:
+                xml = kept
+        yield target, xml
+        if revision:
+            yield copy_target(folder, f"{source.folder}/revision.txt"), f"{revision}\n".encode()

@@ -1,0 +1,125 @@
+"""The two databases of laws: Japan's e-Gov and the United States' eCFR."""
+
+import re
+import unicodedata
+from datetime import date
+from typing import NamedTuple, Protocol
+from urllib.parse import quote
+from xml.etree.ElementTree import Element as Xml
+
+from defusedxml import DefusedXmlException, ElementTree
+from msgspec import Struct
+
+from rulec.sources.errors import SourceError
+from rulec.sources.fragments import Element
+from rulec.sources.web import NotFound, Web, base_url
+
+
+class Provision(NamedTuple):
+    xml: bytes
+    revision: str = ""
+
+
+class Law(Protocol):
+    def provision(self, element: Element, day: str) -> Provision:
+        """As in force on that day. Raises NotFound if the law then has no such element."""
+
+    def revision_days(self, element: Element) -> list[date]:
+        """Those on which the element may have changed."""
+
+
+def law_in(database: str, identifier: str, web: Web) -> Law:
+    return _Ecfr(identifier, web) if database == "ecfr" else _Egov(identifier, web)
+
+
+def _parsed(xml: bytes) -> Xml:
+    try:
+        root: Xml = ElementTree.fromstring(xml, forbid_dtd=True)
+    except DefusedXmlException:
+        raise SourceError("the text has a DOCTYPE, like a web page or an XML bomb") from None
+    except (ElementTree.ParseError, ValueError, LookupError) as error:
+        raise SourceError(f"the text is not XML: {error}") from None
+    return root
+
+
+def wording_of(xml: bytes) -> str:
+    """Without markup or white space, which the services change while the law stays the same."""
+    return "".join("".join(_parsed(xml).itertext()).split())
+
+
+class _RevisionInfo(Struct):
+    law_revision_id: str
+
+
+class _LawData(Struct):
+    law_full_text: bytes  # msgspec decodes the base64
+    revision_info: _RevisionInfo
+
+
+class _Revision(Struct):
+    amendment_enforcement_date: date | None = None  # none until the day is fixed
+
+
+class _Revisions(Struct):
+    revisions: list[_Revision]
+
+
+class _Egov:
+    def __init__(self, identifier: str, web: Web) -> None:
+        self._id, self._web = quote(identifier, safe=""), web
+        self._base = base_url("RULEC_EGOV_URL")
+
+    def provision(self, element: Element, day: str) -> Provision:
+        index = element.label
+        if index and element.head == "SupplProvision":
+            index = str(self._supplement_position(index, day))
+        data = self._law_data(day, elm=f"{element.head}{index and f'[{index}]'}{element.tail}")
+        return Provision(data.law_full_text, data.revision_info.law_revision_id)
+
+    def revision_days(self, element: Element) -> list[date]:
+        reply = self._web.json(f"{self._base}/law_revisions/{self._id}", {}, _Revisions)
+        return [day for each in reply.revisions if (day := each.amendment_enforcement_date)]
+
+    def _law_data(self, day: str, **part: str) -> _LawData:
+        query = {"asof": day, **part, "law_full_text_format": "xml"}
+        return self._web.json(f"{self._base}/law_data/{self._id}", query, _LawData)
+
+    def _supplement_position(self, amending_law: str, day: str) -> int:
+        supplements = _parsed(self._law_data(day).law_full_text).iter("SupplProvision")
+        for position, supplement in enumerate(supplements, 1):
+            if unicodedata.normalize("NFKC", supplement.get("AmendLawNum", "")) == amending_law:
+                return position
+        raise NotFound(f"on {day} no 附則 has the AmendLawNum {amending_law}")
+
+
+class _Version(Struct):
+    amendment_date: date
+    substantive: bool
+
+
+class _Versions(Struct):
+    content_versions: list[_Version]
+
+
+class _Ecfr:
+    def __init__(self, identifier: str, web: Web) -> None:
+        if (found := re.fullmatch(r"(\d+) CFR (\d[\w-]*)", identifier, re.ASCII)) is None:
+            raise SourceError('an eCFR id is a title and a part, as in "29 CFR 1910"')
+        self._title, self._part = found.groups()
+        self._web, self._base = web, base_url("RULEC_ECFR_URL")
+
+    def provision(self, element: Element, day: str) -> Provision:
+        url = f"{self._base}/full/{day}/title-{self._title}.xml"
+        reply = self._web.get(url, self._section(element))
+        xml = reply.content()
+        if reply.is_web_page:
+            raise SourceError(f"{reply.url}: the reply is a web page, not the section")
+        return Provision(xml)
+
+    def revision_days(self, element: Element) -> list[date]:
+        url = f"{self._base}/versions/title-{self._title}.json"
+        versions = self._web.json(url, self._section(element), _Versions).content_versions
+        return [version.amendment_date for version in versions if version.substantive]
+
+    def _section(self, element: Element) -> dict[str, str]:
+        return {"part": self._part, "section": element.head}

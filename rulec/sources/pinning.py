@@ -1,0 +1,81 @@
+"""`rulec source pin`: a rule's bytes with the digests of the files as they are now."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rulec.diagnostics.wording import word
+from rulec.sources.copies import CitedSource, cited_sources
+from rulec.sources.documents import extract, is_read_directly
+from rulec.sources.errors import SourceError, within_limit
+from rulec.syntax import tree
+from rulec.syntax.pins import PinEditor, pin_of
+
+
+class Pinner:
+    """Writes the pins that it can, and says in `failures` why it left the others."""
+
+    def __init__(self, data: bytes, read: Callable[[str], bytes], via: Sequence[str]) -> None:
+        self._data, self._read_beside, self._via = data, read, via
+        self._editor = PinEditor(data)
+        self.failures: list[str] = []
+
+    def pinned(self, file: tree.File) -> bytes:
+        for apply in file.applies:
+            with self._pinning(apply.path.unquoted):
+                if (applied := self._read(apply.path.unquoted)) == self._data:
+                    raise SourceError("a rule cannot apply itself")
+                self._editor.set(pin_of(applied), apply.digest, apply.path)
+        for source in cited_sources(file):
+            for fault in source.malformed:
+                labels = (word(span.label) for span in fault.finding.spans if span.label)
+                self.failures.append(f"{source.name}: {next(labels)}")
+            with self._pinning(source.locator):
+                if source.is_file:
+                    self._pin_document(source)
+                self._pin_copies(source)
+        return self._editor.data()
+
+    def _read(self, path: str) -> bytes:
+        return within_limit("it", self._read_beside(path))
+
+    @contextmanager
+    def _pinning(self, name: str, advice: str = "") -> Iterator[None]:
+        try:
+            yield
+        except SourceError as error:
+            self.failures.append(f"{name}: {error}")
+        except OSError as error:
+            self.failures.append(f"{name}: {error.strerror or error}{advice}")
+
+    def _pin_document(self, source: CitedSource) -> None:
+        written, document = source.written, self._read(source.locator)
+        pin = pin_of(document)
+        if written.digest and written.digest.text != pin and source.copies:
+            self._refuse_stale_copies(source, document)
+        self._editor.set(pin, written.digest, written.url or written.locator)
+
+    def _refuse_stale_copies(self, source: CitedSource, document: bytes) -> None:
+        """Else the rule would pass against the old figures, pinned beside the new document."""
+        if not (self._via or is_read_directly(source.locator)):
+            raise SourceError(
+                "it has changed; give `--via COMMAND` to confirm that its copies match"
+            )
+        tables = extract(source.locator, document, source.table_numbers, self._via).copies
+        for copy in source.copies.values():
+            try:
+                is_current = self._read(copy.path) == tables[copy.table]
+            except FileNotFoundError:
+                is_current = False
+            if not is_current:
+                raise SourceError(f"{copy.path} does not match it; run `rulec source fetch` first")
+
+    def _pin_copies(self, source: CitedSource) -> None:
+        pins = source.written.pins
+        last = pins[-1].digest if pins else source.written.locator
+        for copy in source.copies.values():
+            with self._pinning(copy.path, "; run `rulec source fetch` first"):
+                pin = pin_of(self._read(copy.path))
+                for written in copy.pins:
+                    self._editor.set(pin, written.digest, written.fragment)
+                if not copy.pins:
+                    self._editor.add_line(f"  {copy.fragment.text} {pin}", below=last)

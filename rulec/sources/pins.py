@@ -1,0 +1,116 @@
+"""Each cited file and copy against its pin: E037, E038, E039 and W119."""
+
+from collections.abc import Callable, Iterator
+
+from msgspec.structs import replace
+
+from rulec.analyze.citations import Citer
+from rulec.diagnostics.finding import Fix, Prose, Span, say
+from rulec.model.tables import RowId
+from rulec.sources.copies import CitedSource, Copy, cited_sources
+from rulec.syntax import MAX_FILE_BYTES, tree
+from rulec.syntax.faults import Fault, Findings, covering
+from rulec.syntax.lexer import Token
+from rulec.syntax.limits import file_too_large
+from rulec.syntax.pins import line_ends_note, pin_of
+from rulec.syntax.suggestions import listed
+
+
+def check_pins(file: tree.File, read: Callable[[str], bytes], findings: Findings) -> dict[str, str]:
+    """Gives the text of each cited table that could be read, by its path."""
+    tables = {}
+    for source in cited_sources(file):
+        for fault in source.malformed:
+            findings.report(fault)
+        if source.is_file:
+            with findings.caught():
+                _check_document(source, read)
+        for copy in source.copies.values():
+            with findings.caught():
+                data = _read(read, copy.path, copy.fragment.span, _how_to_fetch())
+                for fault in _copy_faults(source, copy, data):
+                    findings.report(fault)
+                if source.is_file:
+                    tables[copy.path] = _text(copy, data)
+        for pin in source.orphans:
+            label = say("nothing cites this fragment")
+            note = say("Cite it on the table or row that it supports, or delete this line.")
+            findings.report(Fault("W119", pin.fragment.span, label, note))
+    return tables
+
+
+def _how_to_fetch() -> Prose:
+    return say("`rulec source fetch` stores the copy.")
+
+
+def _read(read: Callable[[str], bytes], path: str, span: Span, *advice: Prose) -> bytes:
+    try:
+        data = read(path)
+    except OSError as error:
+        label = say("`{path}` cannot be read: {why}", path=path, why=error.strerror or error)
+        raise Fault("E039", span, label, *advice) from None
+    if len(data) > MAX_FILE_BYTES:
+        raise file_too_large(span)
+    return data
+
+
+def _text(copy: Copy, data: bytes) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        label = say("`{path}` is not UTF-8", path=copy.path)
+        raise Fault("E039", copy.fragment.span, label, _how_to_fetch()) from None
+
+
+def _check_document(source: CitedSource, read: Callable[[str], bytes]) -> None:
+    written = source.written
+    advice = [_how_to_fetch()] if written.url else []
+    data = _read(read, source.locator, written.locator.span, *advice)
+    pin = pin_of(data)
+    url = f" url {written.url.text}" if written.url else ""
+    line = f"source {written.name.spelled} = file {written.locator.text}{url} {pin}"
+    if written.digest is None:
+        label = say("the document is not pinned")
+        raise Fault("E037", source.heading, label, _how_to_pin(), fix=Fix("pin_source", line))
+    if written.digest.text != pin:
+        raise _stale(source.heading, written.digest, data, line, source.citers)
+
+
+def _how_to_pin() -> Prose:
+    return say("`rulec source pin` writes the digest.")
+
+
+def _copy_faults(source: CitedSource, copy: Copy, data: bytes) -> Iterator[Fault]:
+    pin = pin_of(data)
+    if not copy.pins:
+        label = say("`{fragment}` has no pin below this line", fragment=copy.fragment.unquoted)
+        fix = Fix("pin_source", f"  {copy.fragment.text} {pin}")
+        fault = Fault("E037", source.heading, label, _how_to_pin(), fix=fix)
+        yield fault.also(copy.fragment.span, say("it is cited here"))
+    for written in copy.pins:
+        if written.digest.text != pin:
+            span = covering(written.fragment.span, written.digest.span)
+            yield _stale(span, written.digest, data, f"{written.fragment.text} {pin}", copy.citers)
+
+
+def _stale(span: Span, digest: Token, data: bytes, line: str, citers: list[Citer]) -> Fault:
+    label = say("the file has changed since it was pinned: it is now {pin}", pin=pin_of(data))
+    notes = [
+        line_ends_note(digest.text, data)
+        or say("Run `rulec source fetch`, read what changed, then run `rulec source pin`.")
+    ]
+    if names := dict.fromkeys(citer.part.name.text for citer in citers):
+        notes.append(say("It is cited by {names}.", names=listed(names)))
+    fault = Fault("E038", span, label, *notes, fix=Fix("pin_source", line))
+    rows = dict.fromkeys(row for citer in citers for row in _rows(citer))
+    fault.finding = replace(fault.finding, rows=tuple(rows))
+    return fault
+
+
+def _rows(citer: Citer) -> list[RowId]:
+    part, name = citer.part, citer.part.name.text
+    if citer.row or isinstance(part, tree.Clause):
+        return [RowId(name, citer.row or 1)]
+    if isinstance(part, tree.Table):
+        return [RowId(name, n) for n, row in enumerate(part.grid.rows, 1) if not row.citation]
+    return []
