@@ -6,6 +6,7 @@ from rulec.check import read_rule
 from rulec.model.verdicts import Verdicts
 from rulec.run import ROUTES
 from rulec.targets import Declined, generate
+from tests.targets.callers import BOX_FEE, BOX_FEE_RECORD, generated, printed, renamed
 from tests.targets.harness import (
     assert_agrees,
     case_text,
@@ -14,7 +15,6 @@ from tests.targets.harness import (
     prepared_case,
     run_files,
 )
-from tests.targets.typed import BOX_FEE, BOX_FEE_RECORD, generated, printed, renamed
 
 AWKWARD = ["string", "list", "system", "reader", "fired", "box_size", "wait", "to_string", "main"]
 

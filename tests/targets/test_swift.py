@@ -4,6 +4,7 @@ from datetime import date, timedelta
 
 from rulec.run import ROUTES
 from rulec.targets import generate
+from tests.targets.callers import BOX_FEE, BOX_FEE_RECORD, generated, printed, renamed
 from tests.targets.harness import (
     assert_agrees,
     case_text,
@@ -12,7 +13,6 @@ from tests.targets.harness import (
     prepared_case,
     run_files,
 )
-from tests.targets.typed import BOX_FEE, BOX_FEE_RECORD, generated, printed, renamed
 
 AWKWARD = ["main", "string", "print", "min", "fired", "box_size", "self", "result"]
 
