@@ -73,13 +73,15 @@ class Build:
             folders={name: data for name, data in inputs.items() if not isinstance(data, bytes)},
         )
         if step.reads_source:
-            return self._with_source(job, step, references)
+            job = self._with_source(job, step, references)
         if step.stage == "test":
+            job = replace(job, alias=self.staleness.generated(step).alias)
+        if step.toolchain:
             toolchain = self.staleness.toolchain(step)
-            assert isinstance(toolchain, Toolchain), "a skipped test is never started"
+            assert isinstance(toolchain, Toolchain), "a skipped task is never started"
             # Its image, if it was missing, has been built by the task that this one waited for.
             place = partial(self._session.place, toolchain._replace(needs_build=False))
-            return replace(job, alias=self.staleness.generated(step).alias, place=place)
+            job = replace(job, place=place)
         return job
 
     def known_references(self, step: Step) -> Sequence[str]:
@@ -116,6 +118,8 @@ class Build:
             result = Result(ok=False, message=message)
         if not result.ok:
             self.discard(with_later_steps(step))
+        else:
+            self.discard(self._left_behind(step, result))
         for name in step.outputs:
             self._folder.put(step.rule.id, name, result.outputs.get(name))
         if result.ok:
@@ -127,6 +131,14 @@ class Build:
             self.journal.remember(step.name, Record(key, digests, result.outcome, read))
             self.staleness.passed(step)
         return result
+
+    def _left_behind(self, step: Step, result: Result) -> Iterator[Step]:
+        """Steps that this run may leave out, whose verdicts are on what `step` wrote before."""
+        for other in self._project.graph.steps_by_rule[step.rule.id]:
+            if other.on_request and (record := self.journal.records.get(other.name)):
+                read = (name for name in other.reads if name in result.outputs)
+                if any(record.key[f"input {n}"] != files.digest(result.outputs[n]) for n in read):
+                    yield other
 
     def discard(self, steps: Iterable[Step]) -> None:
         for step in steps:

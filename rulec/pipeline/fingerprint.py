@@ -17,7 +17,7 @@ from contextlib import suppress
 from importlib.util import cache_from_source
 
 from rulec.pipeline.files import digest
-from rulec.pipeline.jobs import PACKAGE, recheck_script
+from rulec.pipeline.jobs import PACKAGE, action_of, recheck_script
 from rulec.targets import TARGETS
 from rulec.toolchains.libraries import installed_version
 
@@ -41,6 +41,7 @@ NumPy and wasmtime count in their toolchains' identities instead.
 _BY_FILE = ("pipeline", "targets")
 _TARGET_LIST = "targets/__init__.py"
 _DOIT_ENTRY = "pipeline/__init__.py"
+_PROOFS_IN_WHEEL = "_proofs"
 
 _FOR_TYPES_ONLY = re.compile(r"\nif TYPE_CHECKING:\n(?:[ \t].*\n|\n)*")
 _FROM_IMPORT = re.compile(r"from (\.*)([\w.]*) import (\([^)]*\)|.*)")
@@ -115,7 +116,7 @@ class Code:
                         os.unlink(compiled)
 
     def parts_run_by(self, stage: str, variant: str) -> set[str]:
-        task = stage, variant if stage == "gen" else ""
+        task = action_of(stage, variant), variant if stage == "gen" else ""
         if task not in self._parts:
             found, waiting = set(), self._first_parts(*task)
             while waiting:
@@ -127,13 +128,15 @@ class Code:
             self._parts[task] = found
         return self._parts[task]
 
-    def _first_parts(self, stage: str, target: str) -> list[str]:
+    def _first_parts(self, action: str, target: str) -> list[str]:
         """Those that are loaded by name, so that no import shows them."""
         parts = ["pipeline/worker.py", "pipeline/actions/__init__.py"]
-        parts.append(f"pipeline/actions/{stage}.py")
-        if stage == "recheck":
+        parts.append(f"pipeline/actions/{action}.py")
+        if action == "recheck_python":
             parts.append(_part_of(self._recheck))
-        if stage == "gen":
+        if action == "recheck_lean" and _PROOFS_IN_WHEEL in self._files:
+            parts.append(_PROOFS_IN_WHEEL)
+        if action == "gen":
             others = set(TARGETS) - {target}
             parts += [part for part in self._below("targets") if part.split("/")[1] not in others]
         return parts

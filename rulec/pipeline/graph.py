@@ -26,7 +26,7 @@ STAGES = {
     "parse": "Read each rule into its typed model",
     "prove": "Prove each rule free of gaps, overlaps, dead rows, unit mix-ups and overflow",
     "certificate": "Write the evidence as a certificate",
-    "recheck": "Check each certificate with a program that shares nothing with rulec",
+    "recheck": "Check each certificate with two programs that share nothing with rulec",
     "gen": "Generate code for each target",
     "vectors": "Find test calls and their expected answers",
     "coverage": "Audit the vectors against each rule's obligations",
@@ -46,6 +46,8 @@ class Step(NamedTuple):
     reads: dict[str, str]  # an output that it is given, and the task that writes that
     needs: tuple[str, ...]  # the tasks that must pass first: those, and any it only waits for
     reads_source: bool
+    toolchain: str  # where it runs, if not simply in a worker
+    on_request: bool  # `rule` and a bare `doit` leave it out
 
 
 def steps_of(rule: RuleFile, targets: Collection[str]) -> list[Step]:
@@ -62,12 +64,17 @@ def steps_of(rule: RuleFile, targets: Collection[str]) -> list[Step]:
         reads: Sequence[str] = (),
         after: Sequence[str] = (),
         source: bool = False,
+        toolchain: str = "",
+        on_request: bool = False,
     ) -> str:
         name = f"{stage}:{label}:{variant}" if variant else f"{stage}:{label}"
         outputs = tuple(writes) or (result_file(stage, variant),)
         given = {output: writers[output] for output in reads}
         needs = tuple(dict.fromkeys([*given.values(), *after]))
-        steps.append(Step(name, rule, stage, variant, outputs, given, needs, source))
+        step = Step(
+            name, rule, stage, variant, outputs, given, needs, source, toolchain, on_request
+        )
+        steps.append(step)
         writers.update(dict.fromkeys(outputs, name))
         return name
 
@@ -75,13 +82,14 @@ def steps_of(rule: RuleFile, targets: Collection[str]) -> list[Step]:
     add("prove", writes=[EVIDENCE, FINDINGS, VERDICTS], after=[parse], source=True)
     add("certificate", writes=[CERTIFICATE], reads=[MODEL, EVIDENCE])
     recheck = add("recheck", "python", reads=[CERTIFICATE], source=True)
+    add("recheck", "lean", reads=[CERTIFICATE], source=True, toolchain="lean", on_request=True)
     for target in targets:
         add("gen", target, writes=[target], reads=[MODEL, VERDICTS], after=[recheck])
     add("vectors", writes=[VECTORS], reads=[MODEL, VERDICTS])
     add("coverage", reads=[MODEL, VERDICTS, VECTORS])
     for route_id, route in ROUTES.items():
         if route.target in targets:
-            add("test", route_id, reads=[route.target, VECTORS])
+            add("test", route_id, reads=[route.target, VECTORS], toolchain=route.toolchain)
     return steps
 
 
@@ -114,7 +122,7 @@ class Graph:
             steps = self.steps_by_rule[rule.id]
             whole_rule = f"{EVERY_RULE}:{rule.label}"
             self.groups[EVERY_RULE].append(whole_rule)
-            self.groups[whole_rule] = [step.name for step in steps]
+            self.groups[whole_rule] = [step.name for step in steps if not step.on_request]
             for step in steps:
                 self.steps[step.name] = step
                 self.groups[step.stage].append(step.name)
@@ -145,7 +153,7 @@ class Graph:
         rank = list(STAGES).index(step.stage)
         if step.stage != "test":
             return rank
-        image = TOOLCHAINS[ROUTES[step.variant].toolchain].image
+        image = TOOLCHAINS[step.toolchain].image
         return rank + [*_SLOWEST_FIRST, image].index(image)
 
     def writer_of(self, path: Sequence[str]) -> str | None:

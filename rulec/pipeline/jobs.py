@@ -33,7 +33,7 @@ class Job(msgspec.Struct, frozen=True):
     source: bytes = b""
     beside: dict[str, bytes | OSError] = {}  # files that the rule refers to, as it spells them
     alias: str = ""
-    place: Callable[[], AbstractContextManager[Any]] | None = None  # where a test runs
+    place: Callable[[], AbstractContextManager[Any]] | None = None  # its toolchain's
     lang: str = "en"  # these two shape only the message
     colour: bool = False
 
@@ -55,6 +55,11 @@ class Result(msgspec.Struct, frozen=True):
     outcome: Outcome = Outcome()
     wanted: tuple[str, ...] = ()  # if any: nothing else counts, run again with these `beside`
     loaded: tuple[str, ...] = ()  # the files of rulec that the action was the first to need
+
+
+def action_of(stage: str, variant: str) -> str:
+    """The name of the module in `actions` that does a task."""
+    return f"{stage}_{variant}" if stage == "recheck" else stage
 
 
 def result_file(stage: str, variant: str) -> str:

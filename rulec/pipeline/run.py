@@ -74,14 +74,14 @@ class Run:
 
     def _images_to_build(self, name: str) -> list[str]:
         step = self.project.graph.steps.get(name)
-        if step and step.stage == "test":
+        if step and step.toolchain:
             toolchain = self.build.staleness.toolchain(step)
             if isinstance(toolchain, Toolchain) and toolchain.needs_build:
                 return [f"{EVERY_IMAGE}:{toolchain.image}"]
         return []
 
     def waits_for(self, name: str) -> list[str]:
-        """The pending tasks that a selected task needs: for a test, also its image if unbuilt."""
+        """The pending tasks that a selected task needs: also its image, if that is unbuilt."""
         graph = self.project.graph
         needs = graph.members(name) if name in graph.groups else graph.needs(name)
         images = self._images_to_build(name) if name in self.pending else []

@@ -66,7 +66,7 @@ class Staleness:
         self.new_stamps.pop(step.name, None)
 
     def toolchain(self, step: Step) -> Toolchain | Skip:
-        name = ROUTES[step.variant].toolchain
+        name = step.toolchain
         being_built = TOOLCHAINS[name].image in self._project.images_asked_for
         if being_built and self._project.settings.toolchains == "auto":
             return self._docker.resolve(name)
@@ -84,7 +84,7 @@ class Staleness:
         if step.reads_source:
             for path in _source_files(step, references):
                 key[f"file {path}"] = self.sources.get(path).digest
-        if step.stage == "test" and isinstance(toolchain := self.toolchain(step), Toolchain):
+        if step.toolchain and isinstance(toolchain := self.toolchain(step), Toolchain):
             key["the toolchain"] = toolchain.identity
         return key
 
@@ -98,11 +98,10 @@ class Staleness:
     def _of_step(self, step: Step) -> Standing:
         if waiting := [need for need in step.needs if self.of(need).state == "run"]:
             return Standing("run", tuple(f"it needs {need}, which is stale" for need in waiting))
-        if step.stage == "test":
-            if declined := self.generated(step).declined:
-                return Standing("declined", (declined,))
-            if isinstance(toolchain := self.toolchain(step), Skip):
-                return Standing("skipped", (toolchain.reason,))
+        if step.stage == "test" and (declined := self.generated(step).declined):
+            return Standing("declined", (declined,))
+        if step.toolchain and isinstance(toolchain := self.toolchain(step), Skip):
+            return Standing("skipped", (toolchain.reason,))
         if (record := self._records.get(step.name)) is None:
             return Standing("run", ("no pass is on record",))
         reasons = (*self._changes(step, record), *self._damage(step, record))

@@ -13,7 +13,7 @@ from multiprocessing.connection import Connection
 
 from msgspec.structs import replace
 
-from rulec.pipeline.jobs import PACKAGE, Job, Result
+from rulec.pipeline.jobs import PACKAGE, Job, Result, action_of
 
 GRACE_SECONDS = 3
 """How long an action has to clear up after SIGTERM. A solver's native code never sees it."""
@@ -45,7 +45,8 @@ class LoadWatch:
 
 def perform(job: Job) -> Result:
     try:
-        result: Result = importlib.import_module(f"rulec.pipeline.actions.{job.stage}").run(job)
+        action = action_of(job.stage, job.variant)
+        result: Result = importlib.import_module(f"rulec.pipeline.actions.{action}").run(job)
     except Exception:
         return Result(ok=False, message=f"This is a bug in rulec.\n{traceback.format_exc()}")
     return result

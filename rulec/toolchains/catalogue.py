@@ -39,6 +39,8 @@ class Parts(NamedTuple):
     environment: tuple[tuple[str, str], ...] = ()
     wasi: bool = False
     """Whether rustc must be able to build for `WASI_TARGET`."""
+    proofs: bool = False
+    """Whether it runs what it builds from `proofs/`, which then counts in its identity."""
 
 
 WASI_TARGET = "wasm32-wasip1"
@@ -74,6 +76,12 @@ _POSTGRES = Tool(
     companions=("initdb", "pg_ctl", "psql"),
     off_path="/usr/lib/postgresql/*/bin/postgres",
 )
+_LEAN = Tool(
+    "lean",
+    (4, 33),
+    home=Home(("--print-prefix",), _PATH_LINE, "bin/lean"),
+    companions=("lake",),
+)
 
 # Go must fetch nothing, a newer Go included, and must not need a C compiler.
 _GO_ENVIRONMENT = (("GOPROXY", "off"), ("GOTOOLCHAIN", "local"), ("CGO_ENABLED", "0"))
@@ -93,8 +101,9 @@ TOOLCHAINS: dict[str, Parts] = {
     "php": Parts("php", (_PHP,)),
     "postgres": Parts("postgres", (_POSTGRES,)),
     "swift": Parts("swift", (_SWIFTC,)),
+    "lean": Parts("lean", (_LEAN,), proofs=True),
 }
-"""By the name that a route gives. Toolchains that share an image share its container."""
+"""By the name that a task gives. Toolchains that share an image share its container."""
 
 IMAGES: tuple[str, ...] = tuple(
     dict.fromkeys(parts.image for parts in TOOLCHAINS.values() if parts.image)

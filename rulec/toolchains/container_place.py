@@ -44,7 +44,7 @@ class ContainerPlace(Place):
     def _start_container(self) -> str:
         if self.toolchain.needs_build:
             build_image(str(self.toolchain.image))
-        start = partial(lifetime.start_keeper, self._session_folder, "containers", "")
+        start = partial(lifetime.start_keeper, self.session_folder, "containers", "")
         keeper = self.once("containers", start)
         try:
             with socket.socket(socket.AF_UNIX) as line, line.makefile("rb") as answer:

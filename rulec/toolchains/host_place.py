@@ -41,7 +41,7 @@ class HostPlace(Place):
 
     def _start_postgres(self) -> str:
         programs = os.path.dirname(dict(self.toolchain.programs)["initdb"])
-        return start_keeper(self._session_folder, "postgres", programs)
+        return start_keeper(self.session_folder, "postgres", programs)
 
     def _inherited_environment(self) -> dict[str, str]:
         # PGHOSTADDR or PGSERVICE would send a runner to one of the user's real databases.

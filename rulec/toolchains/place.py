@@ -80,8 +80,9 @@ class Place(ABC):
     def __init__(self, toolchain: Toolchain, session_folder: Path, private: Path) -> None:
         self.toolchain = toolchain
         self.folder = private / "work"
-        """Empty at first, and the only folder that commands are sure to see, by this same path."""
-        self._session_folder = session_folder
+        """Empty at first. Commands see it by this same path."""
+        self.session_folder = session_folder
+        """Commands see this too. It lasts as long as the run."""
         self._private = private
         self._on_close = ExitStack()
         self.folder.mkdir()
@@ -121,7 +122,7 @@ class Place(ABC):
 
     def once(self, name: str, make: Callable[[], str]) -> str:
         """What `make` gave at the run's first call with this name, in whichever place that was."""
-        return once(self._session_folder, name, make)
+        return once(self.session_folder, name, make)
 
     def postgres(self) -> dict[str, str]:
         """libpq's environment, to pass as `env`, for an empty database that lasts as this place.
@@ -152,7 +153,7 @@ class Place(ABC):
         """Wait for the command's end, or give the reason to stop waiting."""
         deadline = time.monotonic() + timeout
         while not running.has_ended(within=_WATCH_INTERVAL):
-            if not is_open(self._session_folder):
+            if not is_open(self.session_folder):
                 raise ToolchainError("the run has ended")
             if time.monotonic() >= deadline:
                 return f"timed out after {timeout:g} s"

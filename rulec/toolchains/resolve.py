@@ -66,6 +66,10 @@ class Resolver:
 
     def _find(self, name: str, parts: Parts) -> Toolchain:
         libraries = [f"{library} {library_version(library)}" for library in parts.libraries]
+        if parts.proofs:
+            from rulec.toolchains import proofs
+
+            libraries.append(proofs.identity(proofs.project_files()))
         if parts.image is None:
             found = Toolchain(name, f"{sys.implementation.name} {sys.version.split()[0]}")
         else:

@@ -80,8 +80,9 @@ class Project:
 
     def copy_rulec(self):
         """The project then imports its own copy, in which a test can plant a change."""
-        for name in ("rulec", "tools", "toolchains"):
-            shutil.copytree(REPOSITORY / name, self.root / name)
+        for name in ("rulec", "tools", "toolchains", "proofs"):
+            hidden = shutil.ignore_patterns(".*")
+            shutil.copytree(REPOSITORY / name, self.root / name, ignore=hidden)
         for compiled in self.root.rglob("*.pyc"):
             compiled.touch()  # one that is older than its source would be compiled again
 

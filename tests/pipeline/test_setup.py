@@ -139,6 +139,8 @@ def test_a_wheel_carries_all_that_a_new_project_needs(tmp_path):
     made.append(tmp_path / "site/rulec/_tools/recheck.py", "# changed\n")
     assert made.run("test:shipping:python")["ran"] == ["recheck:shipping:python"]
     assert (tmp_path / "site/rulec/_toolchains/base/Dockerfile").exists()
+    proofs = tmp_path / "site/rulec/_proofs"
+    assert (proofs / "lakefile.toml").exists() and not (proofs / ".lake").exists()
 
 
 def test_init_keeps_what_is_there(fresh, monkeypatch, capsys):

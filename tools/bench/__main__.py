@@ -1,6 +1,7 @@
 """Run the benchmarks and print a Markdown table. Exit 1 if a goal is missed or an area fails."""
 
 import argparse
+import compileall
 import importlib
 import pkgutil
 import sys
@@ -8,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from tools.bench import areas
-from tools.bench.measure import Result, WrongVerdict
+from tools.bench.measure import ROOT, Result, WrongVerdict
 
 
 def table_row(result: Result) -> str:
@@ -43,6 +44,7 @@ def main() -> int:
     names = parser.parse_args().names or known
     if unknown := [name for name in names if name not in known]:
         parser.error(f"no benchmark is called {unknown[0]}; there are {', '.join(known)}")
+    compileall.compile_dir(ROOT / "rulec", quiet=1)  # as an installed copy is
     print("| Work | Result | Goal | Verdict |\n|---|--:|--:|---|")
     outcomes = [run_area(name) for name in names]
     return 0 if all(outcomes) else 1

@@ -187,7 +187,12 @@ class CleanCommand(_Command, cmd_clean.Clean):  # type: ignore[misc]
     def clean_tasks(self, tasks: list[Task], dryrun: bool, cleanforget: bool) -> None:
         super().clean_tasks([task for task in tasks if not is_ours(task)], dryrun, cleanforget)
         graph = self.project.graph
-        steps = [graph.steps[task.name] for task in tasks if task.name in graph.steps]
+        names = {task.name for task in tasks}
+        steps = [
+            step
+            for step in graph.steps.values()
+            if step.name in names or (step.on_request and names.issuperset(step.needs))
+        ]
         if (steps or self._whole) and self.project.folder.root.exists():
             with without_traceback(), open_build(self.project) as build:
                 for path in build.clean(steps, whole=self._whole, dry=dryrun):

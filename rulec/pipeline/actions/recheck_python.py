@@ -1,0 +1,29 @@
+"""The stand-alone re-checker, run in this process on the certificate and the rule's files."""
+
+import io
+import runpy
+import tempfile
+from collections.abc import Callable
+from contextlib import redirect_stderr, redirect_stdout
+from functools import cache
+from pathlib import Path
+
+from rulec.pipeline.actions.rechecking import recheck
+from rulec.pipeline.jobs import Job, Result, recheck_script
+
+
+@cache
+def _main() -> Callable[[list[str]], int]:
+    main: Callable[[list[str]], int] = runpy.run_path(str(recheck_script()))["main"]
+    return main
+
+
+def _program(arguments: list[str]) -> tuple[int, str]:
+    printed = io.StringIO()
+    with redirect_stdout(printed), redirect_stderr(printed):
+        return _main()(arguments), printed.getvalue()
+
+
+def run(job: Job) -> Result:
+    with tempfile.TemporaryDirectory() as folder:
+        return recheck(job, Path(folder), _program)

@@ -1,0 +1,86 @@
+"""The Lean project in `proofs/`, built by the `lean` toolchain.
+
+A build takes minutes, so the last one of each kind of place is kept in the user's cache, under the
+toolchain's identity, which includes the digest of the project's files.
+"""
+
+import hashlib
+import os
+import shutil
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rulec.toolchains.errors import ToolchainError
+from rulec.toolchains.lifetime import locked
+from rulec.toolchains.user_cache import cache_folder
+
+if TYPE_CHECKING:
+    from rulec.toolchains.place import Place
+
+_PACKAGE = Path(__file__).parent.parent
+_IN_WHEEL = _PACKAGE / "_proofs"
+PROJECT = _IN_WHEEL if _IN_WHEEL.is_dir() else _PACKAGE.parent / "proofs"
+
+PROGRAM = "bin/rulec-recheck"
+LIBRARY = "lib/lean"
+_BUILD_TIMEOUT = 3600
+
+
+def project_files() -> dict[str, bytes]:
+    files = {}
+    for parent, folders, names in os.walk(PROJECT):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        for path in (Path(parent, name) for name in names if not name.startswith(".")):
+            files[path.relative_to(PROJECT).as_posix()] = path.read_bytes()
+    return dict(sorted(files.items()))
+
+
+def identity(files: dict[str, bytes]) -> str:
+    digest = hashlib.sha256()
+    for name, content in files.items():
+        digest.update(f"{name}\0{len(content)}\0".encode() + content)
+    return f"proofs {digest.hexdigest()[:16]}"
+
+
+def built_proofs(place: "Place") -> Path:
+    """A folder with PROGRAM and LIBRARY that every place of this run and toolchain can see."""
+    kind = f"proofs-{place.toolchain.image or 'host'}"
+
+    def obtain() -> str:
+        try:
+            with locked(cache_folder() / f"{kind}.lock"):
+                kept = _kept_build(place, cache_folder() / kind)
+                return str(shutil.copytree(kept, place.session_folder / kind))
+        except OSError as error:
+            raise ToolchainError(f"could not keep the built proofs: {error}") from None
+
+    return Path(place.once(kind, obtain))
+
+
+def _kept_build(place: "Place", kept: Path) -> Path:
+    # The program loads libraries from beside the Lean that built it, so that path counts too.
+    wanted = f"{place.toolchain.identity}\n{place.toolchain.programs}\n"
+    stamp = kept / "built-from"
+    if not stamp.exists() or stamp.read_text("utf-8") != wanted:
+        built = _build(place)
+        stamp.unlink(missing_ok=True)
+        shutil.rmtree(kept, ignore_errors=True)
+        shutil.copytree(built, kept, ignore=shutil.ignore_patterns("ir"))
+        stamp.write_text(wanted, "utf-8")
+    return kept
+
+
+def _build(place: "Place") -> Path:
+    files = project_files()
+    if identity(files) not in place.toolchain.identity:
+        raise ToolchainError("the proofs were edited during this run; run again")
+    project = place.folder / "proofs"
+    for name, content in files.items():
+        # Without this pin, a host's elan uses the Lean that was identified and fetches no other.
+        if name != "lean-toolchain":
+            (project / name).parent.mkdir(parents=True, exist_ok=True)
+            (project / name).write_bytes(content)
+    done = place.run(["lake", "build"], cwd=project, timeout=_BUILD_TIMEOUT)
+    if not done.ok:
+        raise ToolchainError(f"could not build the proofs: {done.describe()}")
+    return project / ".lake" / "build"
