@@ -68,7 +68,7 @@ def server(request, session, tmp_path_factory):
         write_files(place.folder, files)
         for done in ROUTES["typescript-mcp"].build("fare", place):
             assert done.ok, done.describe()
-        shutil.copytree(place.folder / BUILT, folder / BUILT)
+        shutil.copytree(place.folder, folder, dirs_exist_ok=True)
     return [node, str(folder / BUILT / "fare_mcp.js")]
 
 

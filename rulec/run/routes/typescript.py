@@ -13,8 +13,7 @@ OPTIONS = {
     "strict": True,
     "isolatedModules": True,  # so that a tool which only erases types gives the same program
     "target": "es2020",
-    "module": "es2020",
-    "moduleResolution": "node",
+    "module": "node16",
     "lib": ["es2020"],
     "types": [],
     "skipLibCheck": True,
@@ -30,6 +29,7 @@ def build(alias: str, place: Place) -> Iterator[Completed]:
         "files": [n for n in names if (place.folder / n).exists()],
     }
     (place.folder / "tsconfig.json").write_text(json.dumps(config))
+    (place.folder / "package.json").write_text('{"type":"module"}')
     built = place.folder / BUILT
 
     def compiled() -> str:
@@ -40,7 +40,7 @@ def build(alias: str, place: Place) -> Iterator[Completed]:
 
     argv, status, stopped, printed, emitted = json.loads(place.once(_key(place), compiled))
     built.mkdir(exist_ok=True)
-    for name, text in {**emitted, "package.json": '{"type":"module"}'}.items():
+    for name, text in emitted.items():
         (built / name).write_text(text, "utf-8")
     yield Completed(tuple(argv), status, printed.encode(), b"", stopped)
 
