@@ -1,4 +1,4 @@
-"""Rules over one shape, and the test that a reading holds every message that a validator accepts."""
+"""Rules over one shape, and the test that a reading holds all that a validator accepts."""
 
 import tempfile
 

@@ -155,6 +155,7 @@ def test_an_import_cannot_climb_out_of_the_scratch_folder():
     ],
 )
 def test_a_tied_enum(declared, values, expected):
-    text = f'rule demo\nimport proto "c.proto" DNSRecord -> e\nenum e = {values}\noutputs\n  ok : bool\n{ALWAYS}'
+    tie = 'import proto "c.proto" DNSRecord -> e'
+    text = f"rule demo\n{tie}\nenum e = {values}\noutputs\n  ok : bool\n{ALWAYS}"
     result = check(text.encode(), reader({"c.proto": f"{PROTO_HEAD}enum {declared}"}))
     assert codes_of(result) == expected

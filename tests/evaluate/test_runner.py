@@ -63,7 +63,14 @@ def test_a_bad_input_is_refused_by_name(good, bad, name):
 
 
 def test_bad_lines_are_refused_and_the_run_goes_on():
-    bad = [b"\xff", "[]", '{"in":1}', '{"in":{"share":NaN}}', "[" * 100_000, '{"in":{"share":' + "9" * 5000 + "}}"]
+    bad = [
+        b"\xff",
+        "[]",
+        '{"in":1}',
+        '{"in":{"share":NaN}}',
+        "[" * 100_000,
+        '{"in":{"share":' + "9" * 5000 + "}}",
+    ]
     *refusals, last = answers(*bad, " \r\n", f'\ufeff{{"in":{{{GOOD}}}}}\r\n')
     assert len(refusals) == len(bad)
     assert all(answer.startswith('{"refused":"input","error":"a line') for answer in refusals)

@@ -50,7 +50,7 @@ def long_table(rows, policy="unique", every=1):
 
 
 def pinwheels(count):
-    """Five rows to a wheel, which no straight cut parts without crossing one, on optional columns."""
+    """Five rows to a wheel, which no straight cut parts cleanly, on optional columns."""
     rows = ["| none | - | 0 |", "| not: none | none | 1 |"]
     blades = [(0, 1, 0, 0), (2, 2, 0, 1), (1, 2, 2, 2), (0, 0, 1, 2), (1, 1, 1, 1)]
     for wheel in range(count):

@@ -1,4 +1,4 @@
-"""Calls that aim at a target's weak spots, whatever the rule, answered by the reference evaluator."""
+"""Calls aimed at a target's weak spots, whatever the rule, answered by the reference evaluator."""
 
 import itertools
 import json
