@@ -3,12 +3,12 @@
 import os
 import shlex
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import click
 
-from rulec.check import files_beside, read_limited
+from rulec.check import files_beside, read_limited, referenced_paths
 from rulec.cli import common
 from rulec.cli.rewriting import for_each_rule, rewrite
 from rulec.diagnostics.display import harmless
@@ -82,7 +82,13 @@ def _pin(files: tuple[Path, ...], via: list[str]) -> None:
             common.complain(f"{rule}: cannot pin {failure}")
         return common.TROUBLE if pinner.failures else 0
 
-    common.finish(for_each_rule(files, pin))
+    def applies_others(rule: Path) -> bool:
+        with suppress(OSError):  # reported when its turn comes
+            return rule.is_file() and bool(referenced_paths(read_limited(rule)))
+        return False
+
+    # Pinning an applied rule changes its digest, so it comes before the rules that apply it.
+    common.finish(for_each_rule(sorted(common.expand_files(files), key=applies_others), pin))
 
 
 @command.command("outdated")

@@ -1,8 +1,8 @@
 """Rows against the copies that they cite: E116, E119 and W120."""
 
 from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import accumulate
@@ -46,7 +46,8 @@ class _Row(NamedTuple):
 def compare_rows(file: tree.File, texts: Mapping[str, str], findings: Findings) -> None:
     """`texts` are the copies by path. A citation with a copy missing has been reported."""
     documents = {s.name.text: s.locator.unquoted for s in file.sources if s.kind == "file"}
-    indexed = cache(lambda path: TableCopy(texts[path]))
+    bases = _base_units(file) if texts else set()
+    indexed = cache(lambda path: TableCopy(texts[path], bases))
 
     def copies(citation: tree.Citation | None) -> list[TableCopy]:
         if citation is None or (document := documents.get(citation.source.text)) is None:
@@ -74,8 +75,23 @@ def compare_rows(file: tree.File, texts: Mapping[str, str], findings: Findings) 
             for fragment, copy in zip(
                 table.citation.fragments, copies(table.citation), strict=False
             ):
-                if unused := _unused(copy, _rows_beside(table, copy, rows)):
+                if unused := _unused(copy, list(_rows_beside(table, copy, rows))):
                     findings.report(_unused_values(table, fragment, unused))
+
+
+def _base_units(file: tree.File) -> set[str]:
+    cells: list[tree.Cell] = []
+    for table in file.tables:
+        if isinstance(table, tree.Clause):
+            cells += [*(condition.cell for condition in table.conditions), table.then]
+        else:
+            cells += [cell for row in table.grid.rows for cell in row.cells]
+    units = {token.unit for token in _tokens(cells) if token.type == "NUMBER"}
+    return {UNITS[unit].base for unit in units & UNITS.keys()}
+
+
+def _tokens(cells: Iterable[tree.Cell]) -> Iterator[Token]:
+    return (t for cell in cells for t in (*cell.values, *(bound.value for bound in cell.bounds)))
 
 
 def _keys(token: Token) -> frozenset[Key]:
@@ -161,16 +177,40 @@ def _rows_beside(table: tree.Table, copy: TableCopy, rows: Iterable[_Row]) -> It
             yield row
 
 
-def _unused(copy: TableCopy, rows: Iterable[_Row]) -> list[Shown]:
-    cells = {cell.text: cell for row in rows for cell in (*row.inputs, *row.outputs)}.values()
-    tokens = (t for cell in cells for t in (*cell.values, *(bound.value for bound in cell.bounds)))
-    literals = {key for token in tokens for key in _keys(token)}
-    left = [f for f in copy.figures if f.is_whole_cell and literals.isdisjoint(f.keys)]
+def _unused(copy: TableCopy, rows: Sequence[_Row]) -> list[Shown]:
+    inputs = {cell.text: cell for row in rows for cell in row.inputs}.values()
+    outputs = {cell.text: cell for row in rows for cell in row.outputs}.values()
+    thresholds, amounts = (
+        {key for token in _tokens(cells) for key in _keys(token)} for cells in (inputs, outputs)
+    )
+    numbers = [figure for figure in copy.figures if figure.is_whole_cell]
+    others = [figure for figure in numbers if thresholds.isdisjoint(figure.keys)]
+    left = [figure for figure in others if amounts.isdisjoint(figure.keys)]
     if not left:
         return []
-    intervals = _Intervals(cells)
+    among_amounts = _among_amounts(numbers, [f for f in others if not amounts.isdisjoint(f.keys)])
+    intervals = _Intervals(inputs)
     # A band of ages has no unit, but it does not account for an amount of money.
-    return [f for f in left if not any(key[1] and intervals.hold(key) for key in f.threshold_keys)]
+    return [
+        figure
+        for figure in left
+        if among_amounts(figure)
+        or not any(key[1] and intervals.hold(key) for key in figure.threshold_keys)
+    ]
+
+
+def _among_amounts(numbers: list[Shown], amounts: list[Shown]) -> Callable[[Shown], bool]:
+    """A bare price of 800 lies inside `>60cm`, and only its column shows that it is no length."""
+    in_column, amounts_in_column = (Counter(f.column for f in each) for each in (numbers, amounts))
+    top = numbers[0].row
+    # Thresholds may run along the top, above the amounts.
+    has_thresholds_on_top = sum(f.row == top for f in numbers) > 1 and all(
+        f.row != top for f in amounts
+    )
+    return lambda figure: (
+        2 * amounts_in_column[figure.column] >= in_column[figure.column]
+        and not (has_thresholds_on_top and figure.row == top)
+    )
 
 
 class _Intervals:

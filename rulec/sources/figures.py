@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from fractions import Fraction
+from math import prod
 from typing import NamedTuple
 
 from rulec.analyze.units import UNITS, Unit
@@ -45,28 +46,33 @@ _SPELLINGS = {
     "GBPc": "p pence",
 }
 _SPELLED = {word: UNITS[name] for name, words in _SPELLINGS.items() for word in words.split()}
-_MULTIPLIERS = {"千": 10**3, "万": 10**4, "億": 10**8, "兆": 10**12}
+_MULTIPLIERS = {"百": 100, "千": 10**3, "万": 10**4, "億": 10**8, "兆": 10**12}
+_SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
+_SEPARATORS = str.maketrans("", "", ",_'’")
 _MOST_DIGITS = 60
 
 # NFKC would make digits of these, and join a footnote's mark to the number before it.
 _MARKS = re.compile(r"(?<![a-z])[²³]|[¹¼-¾⁰-⁹①-⑳]")
 _JAPANESE_UNITS = sorted((word for word in _SPELLED if not word.isascii()), key=len, reverse=True)
 _UNIT = "|".join(["[A-Za-z][A-Za-z0-9]*", "°[CF]", "[円銭坪%]", *_JAPANESE_UNITS])
-_DECIMAL = r"\d[\d_]*+(?:,\d\d(?=,\d)|,\d{3,}+)*+(?:\.\d++)?"
+_CURRENCIES = "|".join(name for name in UNITS if re.fullmatch("[A-Z]{3}", name))
+_DECIMAL = r"\d[\d_]*+(?:,\d\d(?=,\d)|[,'’]\d{3,}+)*+(?:\.\d++)?"
 _FIGURE = re.compile(
     rf"""\d{{4}}-\d\d-\d\d
-    | (?P<minus>(?<![\d%円])(?<![\d][a-z])(?<![\d][a-z]{{2}})[-−])?
-      (?:(?P<sign>[{"".join(SIGNS)}])\ ?(?P<late_minus>[-−])?)?
+    | (?P<minus>[-−])?
+      (?:(?:(?P<sign>[{"".join(SIGNS)}])|(?<!\w)(?P<code>{_CURRENCIES}))\ ?(?P<late_minus>[-−])?)?
       (?: (?<![\d.,])(?P<under>1(?:,?0){{2,12}})分の(?P<parts>{_DECIMAL})
         | (?P<over>{_DECIMAL})/(?P<whole>1(?:,?0){{2,12}})(?!,?\d|\.\d)
-        | (?P<spaced>\d{{1,3}}(?:\ \d{{3}}){{1,5}}(?:,\d\d?)?)(?=\ ?€|$)
-        | (?P<continental>\d{{1,3}}(?:\.?\d{{3}}){{0,5}},\d\d?)(?!,?\d)
-        | (?P<plain>(?:{_DECIMAL}(?:千?[万億兆]|千))++(?:{_DECIMAL}(?=円))?|{_DECIMAL}|(?<!\w)\.\d+)
+        | (?P<spaced>\d{{1,3}}(?:\ \d{{3}}){{1,5}}(?:[,.]\d\d?)?)(?=\ ?(?:€|{_CURRENCIES})|$)
+        | (?P<continental>0,\d++|\d{{1,3}}(?:\.?\d{{3}}){{0,5}},\d\d?)(?!,?\d)
+        | (?P<plain>(?:{_DECIMAL}(?:[百千]?[万億兆]|[百千](?![分貨])))++(?:{_DECIMAL}(?=円))?
+            | {_DECIMAL} | (?<!\w)\.\d+)
       )
+      (?:\ (?P<scale>{"|".join(_SCALES)})\b)?
       (?:(?P<gap>\ ?)(?P<unit>{_UNIT}))?""",
     re.VERBOSE | re.ASCII,
 )
-_TERM = re.compile(r"([\d.]+)(千?)([万億兆]?)")
+_TERM = re.compile(r"([\d.]+)([百千]?)([万億兆]?)")
 _CURRENCY_CODE = re.compile(r"(?<![A-Za-z])[A-Z]{2,3}$")
 _AFTER_INCHES = re.compile(r"\W*$|\W* (?:or|and|to|x) |[^\x00-\x7f]")
 _SIGN_AFTER = re.compile(f" ?([{''.join(SIGNS)}])(?! ?[0-9])")
@@ -95,14 +101,15 @@ def unit_named(word: str) -> Unit | None:
 
 def scaled_unit(text: str) -> Unit | None:
     """A heading's unit, which may count in thousands or more, as in `万円`."""
-    scale = _MULTIPLIERS.get(text[:1], 1)
-    unit = unit_named(text[1:] if scale > 1 else text) if text else None
+    name = text.lstrip("".join(_MULTIPLIERS))
+    scale = prod(_MULTIPLIERS[each] for each in text.removesuffix(name)) if name else 1
+    unit = unit_named(name) if name else None
     return unit and unit._replace(size=unit.size * scale)
 
 
 def figures_in(text: str) -> list[Figure]:
     """`text` is normalised. Dates, and the digits of a code such as `S60`, are not figures."""
-    figures = []
+    figures: list[Figure] = []
     position = 0
     while found := _FIGURE.search(text, position):
         unit = _unit(found)
@@ -114,9 +121,22 @@ def figures_in(text: str) -> list[Figure]:
             sign, position = after[1], after.end()
         if found["parts"] or found["over"]:
             unit = UNITS["%"]
-        number = -number if found["minus"] or found["late_minus"] else number
-        figures.append(Figure(number, unit or NO_UNIT, sign, found.start(), position))
+        elif found["code"]:
+            unit = UNITS[found["code"]]
+        number *= _SCALES.get(found["scale"], 1)
+        is_dash = bool(found["minus"]) and _joins(text, found.start(), figures)
+        if (found["minus"] and not is_dash) or found["late_minus"]:
+            number = -number
+        figures.append(Figure(number, unit or NO_UNIT, sign, found.start() + is_dash, position))
     return figures
+
+
+def _joins(text: str, dash: int, earlier: list[Figure]) -> bool:
+    """As in `60 cm-80 cm`, `5歳-9歳` and `Under-18`, where it is no minus sign."""
+    before = text[dash - 1 : dash] if dash else ""
+    if earlier:
+        return before.isalnum() or earlier[-1].end == dash
+    return before.isascii() and before.isalnum()
 
 
 def _is_in_a_word(found: re.Match[str]) -> bool:
@@ -130,15 +150,17 @@ def _magnitude(found: re.Match[str]) -> Fraction | None:
         return None
     if found["plain"]:
         return _number(found["plain"])
-    if digits := found["spaced"] or found["continental"]:
-        return Fraction(re.sub("[ .]", "", digits).replace(",", "."))
+    if found["spaced"]:
+        return Fraction(found["spaced"].replace(" ", "").replace(",", "."))
+    if found["continental"]:
+        return Fraction(found["continental"].replace(".", "").replace(",", "."))
     if parts := found["parts"] or found["over"]:
         return 100 * _number(parts) / _number(found["under"] or found["whole"])
     return None
 
 
 def _number(text: str) -> Fraction:
-    digits = text.replace(",", "").replace("_", "")
+    digits = text.translate(_SEPARATORS)
     if digits.isascii():
         return Fraction(int(digits)) if digits.isdigit() else Fraction(digits)
     total = group = Fraction(0)

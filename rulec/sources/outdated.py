@@ -78,6 +78,8 @@ def law_changes(
             continue
         before = _kept_wording(copy, read) if source.asof == latest else None
         before = before or _wording_on(law, copy, latest)
+        if before is None and source.asof == latest:
+            raise SourceError(f"{copy.fragment.unquoted} is not found on {latest}")
         for day in days:
             if (wording := _wording_on(law, copy, day)) != before:
                 change = "is not found" if wording is None else "changes"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from rulec.diagnostics.wording import word
-from rulec.sources.copies import CitedSource, cited_sources
+from rulec.sources.copies import CitedSource, Copy, cited_sources
 from rulec.sources.documents import extract, is_read_directly
 from rulec.sources.errors import SourceError, within_limit
 from rulec.syntax import tree
@@ -50,24 +50,31 @@ class Pinner:
     def _pin_document(self, source: CitedSource) -> None:
         written, document = source.written, self._read(source.locator)
         pin = pin_of(document)
-        if written.digest and written.digest.text != pin and source.copies:
-            self._refuse_stale_copies(source, document)
-        self._editor.set(pin, written.digest, written.url or written.locator)
-
-    def _refuse_stale_copies(self, source: CitedSource, document: bytes) -> None:
-        """Else the rule would pass against the old figures, pinned beside the new document."""
-        if not (self._via or is_read_directly(source.locator)):
+        has_changed = written.digest is not None and written.digest.text != pin
+        can_extract = bool(self._via) or is_read_directly(source.locator)
+        copies = [
+            c for c in source.copies.values() if has_changed or not (c.pins and written.digest)
+        ]
+        if copies and can_extract:
+            self._refuse_stale_copies(source, document, copies)
+        elif copies and has_changed:
             raise SourceError(
                 "it has changed; give `--via COMMAND` to confirm that its copies match"
             )
+        self._editor.set(pin, written.digest, written.url or written.locator)
+
+    def _refuse_stale_copies(
+        self, source: CitedSource, document: bytes, copies: list[Copy]
+    ) -> None:
+        """Else the rule would pass against the old figures, pinned beside the new document."""
         tables = extract(source.locator, document, source.table_numbers, self._via).copies
-        for copy in source.copies.values():
+        for copy in copies:
             try:
-                is_current = self._read(copy.path) == tables[copy.table]
+                fault = self._read(copy.path) != tables[copy.table] and "does not match it"
             except FileNotFoundError:
-                is_current = False
-            if not is_current:
-                raise SourceError(f"{copy.path} does not match it; run `rulec source fetch` first")
+                fault = "is missing"
+            if fault:
+                raise SourceError(f"{copy.path} {fault}; run `rulec source fetch` first")
 
     def _pin_copies(self, source: CitedSource) -> None:
         pins = source.written.pins

@@ -64,5 +64,9 @@ def heading_of(text: str) -> Heading:
         rest = _AROUND_A_UNIT.sub("", text[: found.start()] + text[found.end() :])
         if (unit := scaled_unit(rest)) or not rest:
             return Heading(_side(found), unit)
+    return Heading(unit=unit_in_brackets(text))
+
+
+def unit_in_brackets(text: str) -> Unit | None:
     bracketed = _UNIT_IN_BRACKETS.search(text)
-    return Heading(unit=scaled_unit(bracketed[1].strip()) if bracketed else None)
+    return scaled_unit(bracketed[1].strip()) if bracketed else None

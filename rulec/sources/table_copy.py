@@ -7,7 +7,7 @@ name, which is empty for a rule's plain numbers. A figure without a unit also ha
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import count, takewhile
@@ -15,13 +15,13 @@ from typing import NamedTuple, TypeAlias
 
 from rulec.analyze.units import Unit
 from rulec.sources.figures import NO_UNIT, SIGNS, Figure, figures_in, in_base_unit, normalised
-from rulec.sources.sides import Side, heading_of, sides_in
+from rulec.sources.sides import Heading, Side, heading_of, sides_in, unit_in_brackets
 
 Key: TypeAlias = tuple[Fraction, str]
 ANY_UNIT = "*"
 
-_IGNORED = re.compile(r"[\s・]")
-_LOOSELY_IGNORED = re.compile(r"[\s・_-]")
+_IGNORED = re.compile(r"[\s・\u200b\ufeff]")
+_LOOSELY_IGNORED = re.compile(r"[\s・\u200b\ufeff_-]")
 
 
 def literal_keys(number: Fraction, unit: Unit) -> frozenset[Key]:
@@ -52,7 +52,9 @@ class Shown(NamedTuple):
 
 
 class TableCopy:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, bases: Collection[str]) -> None:
+        """`bases` are the base units of the literals that will be looked up."""
+        self._bases = bases
         self._grid = [
             [normalised(cell).strip() for cell in line.split("\t")] for line in text.split("\n")
         ]
@@ -64,8 +66,14 @@ class TableCopy:
         self._loose_cells: dict[str, list[tuple[int, int]]] = defaultdict(list)
         self._parts: dict[str, Part | None] = {}
         self._index()
+        # A title or a note has one cell, and a sheet's table need not start in column A.
+        body = [row for row, cells in enumerate(self._grid) if sum(map(bool, cells)) > 1]
+        self._body = range(body[0], body[-1] + 1) if body else range(len(self._grid))
+        self._margin = min((_indent(self._grid[row]) for row in body), default=0)
         self._first_column = sorted(
-            (_IGNORED.sub("", cells[0]), row) for row, cells in enumerate(self._grid)
+            (_IGNORED.sub("", cells[column]), row, column)
+            for row, cells in enumerate(self._grid)
+            if (column := _indent(cells)) <= self._margin and column < len(cells)
         )
 
     def _index(self) -> None:
@@ -75,28 +83,28 @@ class TableCopy:
         for row, column, text in self._filled_cells():
             self._cells[_IGNORED.sub("", text)].append((row, column))
             self._loose_cells[_loosely(text)].append((row, column))
-            if not (figures := figures_in(text)):
-                side, unit = heading_of(text)
-                if side:
-                    headings[column].setdefault(side, text)
-                if unit:
-                    units[column] = unit
+            figures = figures_in(text)
             for figure, sides in zip(figures, sides_in(text, figures), strict=True):
                 shown = self._add(row, column, text, figure, units.get(column))
                 for side in sides:
                     self._word(shown, side, text)
                 if not sides:
                     unworded.append(shown)
+            heading = Heading(unit=unit_in_brackets(text)) if figures else heading_of(text)
+            if heading.side:
+                headings[column].setdefault(heading.side, text)
+            if heading.unit:
+                units[column] = heading.unit
         for shown in unworded:
-            for side, heading in headings[shown.column].items():
-                self._word(shown, side, f"{heading}: {shown.text}")
+            for side, text in headings[shown.column].items():
+                self._word(shown, side, f"{text}: {shown.text}")
 
     def _filled_cells(self) -> Iterator[tuple[int, int, str]]:
         for row, cells in enumerate(self._grid):
             yield from ((row, column, text) for column, text in enumerate(cells) if text)
 
     def _add(self, row: int, column: int, text: str, figure: Figure, unit: Unit | None) -> Shown:
-        keys = threshold_keys = _keys(figure, unit)
+        keys = threshold_keys = _keys(figure, unit, self._bases)
         if figure.sign and figure.unit is NO_UNIT:
             threshold_keys = [(figure.number, currency) for currency in SIGNS[figure.sign]]
         written = text[figure.start : figure.end]
@@ -122,15 +130,16 @@ class TableCopy:
         return self._parts[word]
 
     def _headings(self, word: str) -> list[tuple[int, int]]:
-        found = list(self._cells.get(word, ()))
+        # A name cannot hold a space, so `zone_a` is how a rule writes "Zone A".
+        found = list(self._cells.get(word) or self._loose_cells.get(_loosely(word), []))
         for index in range(bisect_left(self._first_column, (word,)), len(self._first_column)):
-            text, row = self._first_column[index]
+            text, row, column = self._first_column[index]
             if not text.startswith(word):
                 break
             if not (word[-1:].isdigit() and text[len(word) :][:1].isdigit()):  # S1 is not S10
-                found.append((row, 0))
-        # A name cannot hold a space, so `zone_a` is how a rule writes "Zone A".
-        return found or self._loose_cells.get(_loosely(word), [])
+                found.append((row, column))
+        # A title that starts with the word would head every column.
+        return [(row, column) for row, column in found if row in self._body] or found
 
     def _is_empty(self, row: int, column: int) -> bool:
         if row >= len(self._grid) or column >= self._width:
@@ -144,15 +153,21 @@ class TableCopy:
         return takewhile(lambda right: self._is_empty(row, right), count(column + 1))
 
 
+def _indent(cells: list[str]) -> int:
+    return next((column for column, text in enumerate(cells) if text), len(cells))
+
+
 def _loosely(text: str) -> str:
     return _LOOSELY_IGNORED.sub("", text).casefold()
 
 
-def _keys(figure: Figure, column_unit: Unit | None) -> list[Key]:
+def _keys(figure: Figure, column_unit: Unit | None, bases: Collection[str]) -> list[Key]:
     number, unit = figure.number, figure.unit
     if unit is not NO_UNIT:
         magnitude = in_base_unit(number, unit)
         return [(magnitude, unit.base), (magnitude, ""), (number, "")]
     if column_unit and not figure.sign:
-        return [(number, ANY_UNIT), (in_base_unit(number, column_unit), column_unit.base)]
+        # 50 below `(万円)` is not 50円. But `(a)` may be a footnote, so other dimensions agree.
+        others = [(number, base) for base in bases if base != column_unit.base]
+        return [(in_base_unit(number, column_unit), column_unit.base), *others]
     return [(number, ANY_UNIT)]

@@ -4,6 +4,7 @@ import os
 import re
 import time
 from collections.abc import Mapping
+from contextlib import closing
 from typing import NamedTuple, TypeVar
 
 import httpx
@@ -17,12 +18,15 @@ T = TypeVar("T")
 
 RETRY_WAITS = (2.0, 4.0)
 _MOST_JSON_BYTES = 4 * MAX_FILE_BYTES  # a whole law, in base64
-_SERVICES = {
+SERVICES = {
     "RULEC_EGOV_URL": "https://laws.e-gov.go.jp/api/2",
     "RULEC_ECFR_URL": "https://www.ecfr.gov/api/versioner/v1",
     "RULEC_GITHUB_API_URL": "https://api.github.com",
 }
-_WEB_PAGE = re.compile(rb"(?is)(?:\xef\xbb\xbf)?\s*(?:<\?xml.*?>\s*)?<(?:!doctype\s+)?html\b")
+_MOST_REDIRECTS = 10
+_WEB_PAGE = re.compile(
+    rb"(?is)(?:\xef\xbb\xbf)?(?>\s|<\?xml.*?>|<!--.*?-->)*+<(?:(?:!doctype\s+)?html|head|body)\b"
+)
 
 
 class NotFound(SourceError):
@@ -32,11 +36,15 @@ class NotFound(SourceError):
 class Reply(NamedTuple):
     url: str
     status: int
+    content_type: str
     body: bytes
 
     @property
     def is_web_page(self) -> bool:
-        return bool(_WEB_PAGE.match(self.body[:1024]))
+        # Neither sign is enough: a page may lack its `<html>`, and scripts label CSV as HTML.
+        start = self.body[:4096]
+        is_markup = start.lstrip().startswith(b"<")
+        return bool(_WEB_PAGE.match(start)) or (is_markup and "text/html" in self.content_type)
 
     def content(self) -> bytes:
         if self.status != httpx.codes.OK:
@@ -48,7 +56,7 @@ class Reply(NamedTuple):
 
 
 def base_url(variable: str) -> str:
-    return (os.environ.get(variable) or _SERVICES[variable]).rstrip("/")
+    return (os.environ.get(variable) or SERVICES[variable]).rstrip("/")
 
 
 def _seconds_allowed() -> float:
@@ -101,22 +109,43 @@ class Web:
         raise SourceError(f"{reply.url}: no JSON in {tries} tries (HTTP status {reply.status})")
 
     def _download(self, url: str, limit: int) -> Reply:
-        if self._client is None:
-            headers = {"User-Agent": f"rulec/{__version__}", "Accept-Encoding": "gzip"}
-            self._client = httpx.Client(headers=headers, follow_redirects=True)
+        self._client = client = self._client or _new_client()
         seconds = _seconds_allowed()
         deadline = time.monotonic() + seconds
-        too_large = SourceError(f"{url}: the reply is over {limit >> 20} MiB")
-        body = bytearray()
-        with self._client.stream("GET", url, timeout=seconds) as response:
-            if int(response.headers.get("Content-Length", "0").partition(",")[0]) > limit:
-                raise too_large
-            if "," in response.headers.get("Content-Encoding", ""):  # one chunk could be gigabytes
-                raise SourceError(f"{url}: the reply is compressed more than once")
-            for chunk in response.iter_bytes():
-                body += chunk
-                if len(body) > limit:
-                    raise too_large
-                if time.monotonic() > deadline:
-                    raise httpx.ReadTimeout("too slow")
-        return Reply(url, response.status_code, bytes(body))
+        request = client.build_request("GET", url, timeout=seconds)
+        for _ in range(_MOST_REDIRECTS):  # httpx would read each redirect's body without a limit
+            with closing(client.send(request, stream=True)) as response:
+                if response.next_request is None:
+                    body = _body(url, response, limit, deadline)
+                    content_type = response.headers.get("Content-Type", "").lower()
+                    return Reply(url, response.status_code, content_type, body)
+                request = response.next_request
+        raise SourceError(f"{url}: too many redirects")
+
+
+def _new_client() -> httpx.Client:
+    try:
+        return httpx.Client(
+            headers={"User-Agent": f"rulec/{__version__}", "Accept-Encoding": "gzip"}
+        )
+    except (ImportError, ValueError, OSError) as error:
+        raise SourceError(f"the proxy or SSL_CERT_FILE cannot be used: {error}") from None
+
+
+def _body(url: str, response: httpx.Response, limit: int, deadline: float) -> bytes:
+    too_large = SourceError(f"{url}: the reply is over {limit >> 20} MiB")
+    if int(response.headers.get("Content-Length", "0").partition(",")[0]) > limit:
+        raise too_large
+    encoding = response.headers.get("Content-Encoding", "").lower()
+    if "," in encoding or encoding in ("br", "zstd"):  # one chunk could be gigabytes
+        raise SourceError(
+            f"{url}: the reply is compressed as `{encoding}`, which was not asked for"
+        )
+    body = bytearray()
+    for chunk in response.iter_bytes():
+        body += chunk
+        if len(body) > limit:
+            raise too_large
+        if time.monotonic() > deadline:
+            raise httpx.ReadTimeout("too slow")
+    return bytes(body)

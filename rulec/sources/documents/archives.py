@@ -12,20 +12,19 @@ from rulec.sources.errors import SourceError
 
 _MOST_BYTES = 64 << 20
 _MOST_PARTS = 10_000
+_MOST_TAGS = 5_000_000  # each costs a library a hundred bytes or more
 _MOST_RATIO = 100
-_SMALL_BYTES = 2 << 20  # below this, any ratio is harmless
+_SMALL_BYTES = 8 << 20  # below this, any ratio is harmless
 
 
 @contextmanager
-def office_file(data: bytes, kind: str) -> Iterator[ZipFile]:
+def office_file(data: bytes, kind: str) -> Iterator[io.BytesIO]:
     """Whatever a library raises in the block about a damaged file becomes a SourceError."""
     try:
         with ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about features that are not loaded, such as charts
             _check_sizes(archive.infolist())
-            for part in archive.infolist():
-                _refuse_doctype(archive, part)
-            yield archive
+            yield _unpacked(archive)
     except SourceError:
         raise
     except Exception as error:
@@ -34,7 +33,6 @@ def office_file(data: bytes, kind: str) -> Iterator[ZipFile]:
 
 
 def _check_sizes(parts: list[ZipInfo]) -> None:
-    """`zipfile` inflates no part past its declared size."""
     size, packed = sum(p.file_size for p in parts), sum(p.compress_size for p in parts)
     if size > min(_MOST_BYTES, max(_SMALL_BYTES, _MOST_RATIO * packed)):
         limit = f"{_MOST_BYTES >> 20} MiB or {_MOST_RATIO} times its size"
@@ -45,9 +43,23 @@ def _check_sizes(parts: list[ZipInfo]) -> None:
         raise SourceError("it is compressed by a method that Office files do not use")
 
 
-def _refuse_doctype(archive: ZipFile, part: ZipInfo) -> None:
-    with archive.open(part) as content, suppress(ElementTree.ParseError):  # not XML: a picture
+def _unpacked(archive: ZipFile) -> io.BytesIO:
+    """The same parts, uncompressed. `ZipFile.read` would inflate one past its declared size."""
+    unpacked, tags = io.BytesIO(), 0
+    with ZipFile(unpacked, "w") as stored:
+        for part in archive.infolist():
+            with archive.open(part) as stream:
+                content = stream.read(part.file_size)
+            _refuse_doctype(part.filename, content)
+            if (tags := tags + content.count(b"<")) > _MOST_TAGS:
+                raise SourceError(f"it has over {_MOST_TAGS:,} tags, like an XML bomb")
+            stored.writestr(part.filename, content)
+    return unpacked
+
+
+def _refuse_doctype(name: str, content: bytes) -> None:
+    with suppress(ElementTree.ParseError):  # not XML: a picture
         try:
-            next(ElementTree.iterparse(content, ("start",), forbid_dtd=True))
+            next(ElementTree.iterparse(io.BytesIO(content), ("start",), forbid_dtd=True))
         except DefusedXmlException:
-            raise SourceError(f"{part.filename} has a DOCTYPE, like an XML bomb") from None
+            raise SourceError(f"{name} has a DOCTYPE, like an XML bomb") from None

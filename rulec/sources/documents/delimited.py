@@ -11,7 +11,7 @@ from rulec.sources.documents.grids import Grid, check_size, decoded
 from rulec.sources.errors import SourceError
 
 _DELIMITERS = "\t;|,"  # on a tie the first wins, since commas are also found inside numbers
-_DECLARED = re.compile(r"sep=(.)\r?\n")
+_DECLARED = re.compile(rf"sep=([{_DELIMITERS}])\r?\n")
 _SAMPLE_ROWS = 200
 
 
@@ -21,7 +21,8 @@ def tables(data: bytes, wanted: set[int]) -> list[Grid]:
         delimiter, text = declared[1], text[declared.end() :]
     else:
         delimiter = max(_DELIMITERS, key=lambda each: _evenly_split_rows(text, each))
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    lines = io.StringIO(text, newline="")
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     grid: Grid = []
     cells = 0
     try:
@@ -29,9 +30,9 @@ def tables(data: bytes, wanted: set[int]) -> list[Grid]:
             grid.append(row)
             check_size(len(grid), cells := cells + len(row))
     except csv.Error as error:
-        raise SourceError(f"line {reader.line_num}: {error}") from None
-    if grid and grid[-1] and grid[-1][-1].endswith("\n") and text.count('"') % 2:
-        raise SourceError(f"row {len(grid)} opens a quote that is never closed")
+        raise SourceError(
+            f"row {len(grid) + 1} has a quote that is not closed at the end of its cell ({error})"
+        ) from None
     return [grid]
 
 

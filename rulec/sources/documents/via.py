@@ -1,9 +1,12 @@
 """Tables from the user's own extractor, which prints the lines of protocol `extract/1`."""
 
+import os
+import signal
 import subprocess
 import tempfile
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -25,18 +28,26 @@ def tables_via(command: Sequence[str], name: str, data: bytes) -> tuple[str, lis
     try:
         lines = [line for line in printed.splitlines() if line.strip()]
         return _read([msgspec.json.decode(line, type=dict[str, Any]) for line in lines])
-    except (msgspec.DecodeError, UnicodeError) as error:
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise SourceError(f"the extractor printed a malformed line: {error}") from None
 
 
 def _output(command: list[str]) -> bytes:
     try:
-        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
+        process = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, start_new_session=True
+        )
     except OSError as error:
         raise SourceError(f"cannot start {command[0]}: {error.strerror}") from None
+
+    def stop() -> None:
+        """With its children, which would hold the pipe open."""
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+
     with process:
         assert process.stdout
-        timer = threading.Timer(MOST_SECONDS, process.kill)
+        timer = threading.Timer(MOST_SECONDS, stop)
         timer.start()
         try:
             if len(printed := process.stdout.read(_MOST_BYTES + 1)) > _MOST_BYTES:
@@ -44,7 +55,7 @@ def _output(command: list[str]) -> bytes:
             status = process.wait()
         finally:
             timer.cancel()
-            process.kill()
+            stop()
     if status < 0:
         raise SourceError(f"the extractor was killed, or ran for over {MOST_SECONDS:g} s")
     if status:

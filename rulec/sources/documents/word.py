@@ -1,6 +1,5 @@
 """The tables of a docx file's body. A table inside a cell is part of that cell's text."""
 
-import io
 from typing import Any
 
 import docx
@@ -9,15 +8,20 @@ from docx.oxml.ns import qn
 from rulec.sources.documents.archives import office_file
 from rulec.sources.documents.grids import Grid, check_size
 
+_ROWS = "(./w:tr | ./w:sdt/w:sdtContent/w:tr)[not(w:trPr/w:del)]"
+# Word writes a text box twice, the second time as a fallback for older programs.
+_TABLES = f".//w:tbl[not(ancestor::w:tbl or ancestor::*[local-name()='Fallback'])][{_ROWS}]"
+_STRUCK_OR_HIDDEN = (
+    "(w:rPr/w:strike | w:rPr/w:dstrike | w:rPr/w:vanish)[not(@w:val='0' or @w:val='false')]"
+)
 _SPACES = {qn(f"w:{tag}") for tag in ("p", "br", "cr", "tab")}
 _UNSEEN = {qn(f"w:{tag}") for tag in ("del", "moveFrom", "rt", "pPr", "rPr")}
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def tables(data: bytes, wanted: set[int]) -> list[Grid]:
-    with office_file(data, "docx"):
-        body = docx.Document(io.BytesIO(data)).element.body
-        found = body.xpath(".//w:tbl[not(ancestor::w:tbl)]")
+    with office_file(data, "docx") as file:
+        found = docx.Document(file).element.body.xpath(_TABLES)
         return [_grid(table) if n in wanted else [] for n, table in enumerate(found, 1)]
 
 
@@ -25,8 +29,7 @@ def _grid(table: Any) -> Grid:
     """`Table.rows` would repeat a merged cell's text, and miss what is in a content control."""
     grid: Grid = []
     cells = 0
-    rows = "(./w:tr | ./w:sdt/w:sdtContent/w:tr)[not(w:trPr/w:del)]"
-    for row in table.xpath(rows):
+    for row in table.xpath(_ROWS):
         spans = [("", row.grid_before)] if row.grid_before else []
         for cell in row.xpath("./w:tc | ./w:sdt/w:sdtContent/w:tc"):
             spans.append(("" if cell.vMerge == "continue" else _text(cell), cell.grid_span))
@@ -40,7 +43,10 @@ def _text(element: Any) -> str:
         return element.text or ""
     if element.tag == qn("w:noBreakHyphen"):
         return "-"
+    is_styled = element.tag == qn("w:r") and element.rPr is not None
+    if is_styled and element.xpath(_STRUCK_OR_HIDDEN):
+        return ""
     text = "".join(_text(child) for child in element if child.tag not in _UNSEEN)
-    if element.tag == qn("w:r") and element.xpath("w:rPr/w:vertAlign[@w:val='superscript']"):
+    if is_styled and element.xpath("w:rPr/w:vertAlign[@w:val='superscript']"):
         return text.translate(_RAISED)  # so that a footnote's mark joins no number
     return f" {text}" if element.tag in _SPACES else text

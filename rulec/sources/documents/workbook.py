@@ -1,12 +1,13 @@
 """The sheets of an xlsx file. A formula gives the value that was saved with it."""
 
-import io
 from datetime import datetime, time
 from typing import IO, Any
+from zipfile import ZipFile
 
 from defusedxml import ElementTree
 from openpyxl import load_workbook
 from openpyxl.worksheet.cell_range import CellRange
+from openpyxl.xml.constants import MAX_ROW
 
 from rulec.sources.documents.archives import office_file
 from rulec.sources.documents.grids import Grid, check_size
@@ -15,9 +16,9 @@ from rulec.sources.errors import SourceError
 
 
 def tables(data: bytes, wanted: set[int]) -> list[Grid]:
-    with office_file(data, "xlsx") as archive:
+    with office_file(data, "xlsx") as file, ZipFile(file) as archive:
         # In any other mode openpyxl makes an object for each cell of a merge, however large.
-        book = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+        book = load_workbook(file, read_only=True, data_only=True, keep_links=False)
         sheets: list[Any] = book.worksheets
         grids: list[Grid] = [[] for _ in sheets]
         for number, sheet in enumerate(sheets, 1):
@@ -51,9 +52,10 @@ def _grid(sheet: Any, merges: list[CellRange]) -> Grid:
     texts = {}
     cells = 0
     for row, found in enumerate(sheet.iter_rows(), 1):
-        check_size(0, cells := cells + len(found))
+        # Rows that hold only formatting may run to a sheet's last, but not past it.
+        check_size(row if row > MAX_ROW else 0, cells := cells + len(found))
         for column, cell in enumerate(found, 1):
-            if cell.value is not None and (text := _text(cell)):
+            if cell.value is not None and not cell.font.strike and (text := _text(cell)):
                 texts[row, column] = text
     height = max((row for row, _ in texts), default=0)
     width = max((column for _, column in texts), default=0)
