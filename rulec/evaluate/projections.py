@@ -6,9 +6,10 @@ from typing import Any
 
 from rulec.evaluate.cells import accepts
 from rulec.model.expressions import Number
-from rulec.model.projections import Filter
+from rulec.model.projections import EXACT_FLOATS, Filter, Projection
 from rulec.model.rule import Input, Rule
 from rulec.model.tables import Anything, Bounds, Members, Prefixes
+from rulec.model.types import INT64_MAX
 
 WRONG: Any = {}
 """No input takes this."""
@@ -39,7 +40,7 @@ def project(given: Input, message: Any) -> Any:
             value = how.default if how.form == "field" else []
             break
     if how.form != "field":
-        if not isinstance(value, list):
+        if not isinstance(value, list) or not all(is_testable(how, each) for each in value):
             return WRONG
         count = sum(how.where is None or passes(how.where, element) for element in value)
         return {"any": count > 0, "all": count == len(value), "count": count}[how.form]
@@ -48,9 +49,33 @@ def project(given: Input, message: Any) -> Any:
     return meant[0] if meant else WRONG if given.type.kind == "enum" else value
 
 
-def passes(where: Filter, element: Any) -> bool:
+def is_testable(how: Projection, element: Any) -> bool:
+    if (where := how.where) is None:
+        return True
+    value = _filtered(where, element)
+    limit = INT64_MAX + (value < 0) if type(value) is int else EXACT_FLOATS - 1
+    if where.names_wide_number and type(value) in (int, float) and abs(value) > limit:
+        return False
+    is_of = {
+        "null": value is None,
+        "bool": type(value) is bool,
+        "number": type(value) in (int, float),
+        "string": type(value) is str,
+        "enum": -(2**31) <= value < 2**31
+        if type(value) is int
+        else any(value == name for _, name in where.names),
+    }
+    kinds = how.filtered_kinds
+    return not kinds or (isinstance(element, dict) and any(is_of[kind] for kind in kinds))
+
+
+def _filtered(where: Filter, element: Any) -> Any:
     value = _under(where.keys, element) if isinstance(element, dict) else None
-    value = _whole(where.default if value is None else value, where.quotes_integers)
+    return _whole(where.default if value is None else value, where.quotes_integers)
+
+
+def passes(where: Filter, element: Any) -> bool:
+    value = _filtered(where, element)
     if type(value) is int:
         value = dict(where.names).get(value, value)
     is_number = type(value) in (int, float)
@@ -86,7 +111,7 @@ def _under(keys: tuple[str, ...], holder: dict[str, Any]) -> Any:
 
 def _whole(value: Any, may_be_quoted: bool) -> Any:
     """To a schema 2.0 is an integer, and protojson quotes the wide ones."""
-    if isinstance(value, float) and value.is_integer():
+    if isinstance(value, float) and value.is_integer() and abs(value) < EXACT_FLOATS:
         return int(value)
     return (
         int(value)

@@ -27,10 +27,10 @@ def answer_lines(evaluator: Evaluator, lines: Iterable[bytes]) -> Iterator[str]:
             sent = message.get("in")
             if not isinstance(sent, dict):
                 raise Refusal("input", BAD_LINE)
-            if "from" in message:
-                sent = with_projected(rule, sent, message["from"])
             if machine and (step := message.get("step")) in ("start", "next"):
                 sent[machine.carry_in] = message.get("state") if step == "start" else state
+            if "from" in message:
+                sent = with_projected(rule, sent, message["from"])
             call = read_call(rule, sent)
             outcome = evaluator.run(call)
         except Refusal as refusal:

@@ -21,6 +21,7 @@ from rulec.lower.lists import FoldLowering, lower_tally
 from rulec.lower.liveness import pruned
 from rulec.lower.operations import FALSE, Const, Variable
 from rulec.lower.program import ListParameter, Machine, Parameter, Program, Result
+from rulec.lower.projections import lower_reading
 from rulec.lower.statements import ForEach, Refuse
 from rulec.lower.tables import lower_set
 from rulec.model import refusals
@@ -66,6 +67,7 @@ class _Lowering:
             body=with_finders(body, {enum.name: enum.names for enum in rule.enums}),
             outputs=outputs,
             machine=self._machine(inputs, outputs),
+            reading=lower_reading(rule, inputs),
             rule=rule,
         )
 

@@ -1,9 +1,9 @@
 """Spells expressions as text. Each target overrides the methods where its language differs."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from enum import IntEnum
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from rulec.lower.operations import (
     All,
@@ -14,6 +14,7 @@ from rulec.lower.operations import (
     Compare,
     Const,
     Expr,
+    IsKind,
     IsPresent,
     Negate,
     NoElements,
@@ -49,6 +50,7 @@ class Notation:
     AND, OR = "&&", "||"
     TRUE, FALSE, ABSENT = "true", "false", "null"
     DIVIDE, MIN, MAX = "/", "min", "max"
+    KINDS: ClassVar[Mapping[str, Code]] = {}  # the test of each kind, with {0} for the value
 
     def __init__(self, name_of: Callable[[Variable], str]) -> None:
         self.name_of = name_of
@@ -90,6 +92,9 @@ class Notation:
                 return self.unwrap(operand)
             case NoElements():
                 return self.no_elements()
+            case IsKind(operand, kind):
+                test, binds = self.KINDS.get(kind, Code(f"is_{kind}({{0}})"))
+                return Code(test.format(self(operand)), binds)
 
     def constant(self, const: Const) -> Code:
         match const.value:

@@ -158,9 +158,23 @@ class NoElements(_Condition):
     """The caller's list is empty."""
 
 
+SentKind: TypeAlias = Literal["null", "bool", "integer", "number", "string"]
+
+
+@dataclass(frozen=True, slots=True)
+class IsKind(_Condition):
+    """What a part of a message is. Only readers have these. An integer is a number; a bool is not.
+
+    A number that is no integer is only ever put in order with a constant.
+    """
+
+    operand: Variable
+    kind: SentKind
+
+
 Expr: TypeAlias = (
     Variable | Const | Arithmetic | Negate | Wrap | Unwrap | Compare | Between | Among
-    | StartsWith | IsPresent | Not | All | AnyOf | NoElements
+    | StartsWith | IsPresent | Not | All | AnyOf | NoElements | IsKind
 )  # fmt: skip
 
 

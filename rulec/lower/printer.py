@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from rulec.lower.notation import Notation
 from rulec.lower.operations import ValueType, Variable
 from rulec.lower.program import Parameter, Program
+from rulec.lower.projections import SENT
+from rulec.lower.readers import Enter, Gather, Plain, Reject, Step, Translate
 from rulec.lower.statements import (
     Assign,
     Break,
@@ -38,7 +40,7 @@ def _type(type_: ValueType) -> str:
 class _Printer:
     def __init__(self, program: Program) -> None:
         self.program = program
-        self.names: dict[Variable, str] = {}
+        self.names = {variable: variable.alias for variable in SENT}
         seen: Counter[str] = Counter()
         given = (port.variable for port in (*program.inputs, *program.fields))
         for variable in (*given, *program.locals):
@@ -49,11 +51,35 @@ class _Printer:
     def lines(self) -> Iterator[str]:
         program = self.program
         yield from (f"input {self._parameter(port)}" for port in program.inputs)
+        for reader in program.reading.readers.values() if program.reading else ():
+            yield f"read {reader.port.alias} from {reader.shape.alias}"
+            yield from _indented(self._steps(reader.steps))
         yield from self._block(program.constraints)
         yield from (f"field {self._parameter(port)}" for port in program.fields)
         yield from self._block(program.body)
         for port in program.outputs:
             yield f"output {port.alias}: {_type(port.type)} = {self.spell(port.value)}"
+
+    def _steps(self, steps: Iterable[Step]) -> Iterator[str]:
+        spell = self.spell
+        for step in steps:
+            match step:
+                case Enter(keys, default):
+                    otherwise = (
+                        f"an empty {default}" if isinstance(default, str) else spell(default)
+                    )
+                    yield f"enter {' or '.join(map(spell.string, keys))} else {otherwise}"
+                case Plain(kind):
+                    yield kind
+                case Translate(meanings, only_if):
+                    pairs = ", ".join(f"{spell(word)}: {spell(meant)}" for word, meant in meanings)
+                    yield f"translate {pairs}" + (f" if {spell(only_if)}" if only_if else "")
+                case Reject(condition):
+                    yield f"reject if {spell(condition)}"
+                case Gather(form, where):
+                    yield form
+                    if where:
+                        yield from _indented([*self._steps(where.steps), spell(where.passes)])
 
     def _parameter(self, port: Parameter) -> str:
         limits = f" from {port.low} to {port.high}" * (port.type.kind == "int")

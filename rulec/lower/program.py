@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from rulec.lower.operations import Const, Expr, ValueType, Variable, nodes
+from rulec.lower.readers import Reading
 from rulec.lower.statements import (
     Assign,
     Decide,
@@ -85,6 +86,7 @@ class Program:
     body: tuple[Statement, ...]
     outputs: tuple[Result, ...]
     machine: Machine | None
+    reading: Reading | None  # if some input has a `from`
     rule: Rule  # only for describing the boundary, as a schema does
 
     @property

@@ -2,11 +2,17 @@
 
 from typing import Literal, TypeAlias
 
-from rulec.model.tables import Cell
+from rulec.model.expressions import Number
+from rulec.model.tables import Bounds, Cell, Members
 from rulec.model.types import Node
 
 Sent: TypeAlias = int | str | bool | None
 """A value as a message holds it."""
+
+FilteredKind: TypeAlias = Literal["null", "bool", "number", "string", "enum"]
+
+EXACT_FLOATS = 2**53
+"""A float of this size may be some other integer, rounded by a JSON parser."""
 
 
 class Filter(Node, frozen=True):
@@ -23,6 +29,14 @@ class Filter(Node, frozen=True):
     names: tuple[tuple[int, str], ...] = ()  # a proto enum's numbers stand for these names
     quotes_integers: bool = False  # a string of decimal digits is that integer
 
+    @property
+    def names_wide_number(self) -> bool:
+        """If so, a number that some language would have rounded is refused."""
+        numbers = [bound.value for bound in self.cell.bounds] if type(self.cell) is Bounds else []
+        if isinstance(self.cell, Members):
+            numbers = [member.value for member in self.cell.members if isinstance(member, Number)]
+        return any(abs(number) >= EXACT_FLOATS for number in numbers)
+
 
 class Projection(Node, frozen=True):
     """A step of the path is missing if none of its keys is there, or only with null.
@@ -37,4 +51,20 @@ class Projection(Node, frozen=True):
     default: Sent = None  # if a later one is: the field's value, or the answer for an empty list
     words: tuple[tuple[str | int, str], ...] = ()  # what is sent for each enum value, or string
     where: Filter | None = None
-    quotes_integers: bool = False
+    quotes_integers: bool = False  # as protojson does, and only it
+
+    @property
+    def filtered_kinds(self) -> tuple[FilteredKind, ...]:
+        """What the filter's field can be in proto. Any other, or an element that is no object, is
+        refused. A schema may let an element be anything, so it has no kinds and no such refusal.
+        """
+        if (where := self.where) is None or not self.quotes_integers:
+            return ()
+        kinds: tuple[FilteredKind, ...] = ("enum" if where.names else "string",)
+        if where.quotes_integers:
+            members = where.cell.members if isinstance(where.cell, Members) else ()
+            known = [v for v in (where.default, *(m.value for m in members)) if v is not None]
+            kinds = (
+                ("bool" if type(known[0]) is bool else "number",) if known else ("bool", "number")
+            )
+        return (*kinds, "null") if where.default is None else kinds

@@ -56,7 +56,9 @@ def _compact(value: object) -> str:
 def _input(sent: str) -> str:
     try:
         call = json.loads(sent)
-        return sent if "step" in call or "refused" in call else _compact(call["in"])
+        if "step" in call or "refused" in call:
+            return sent
+        return _compact(call["in"]) + (f" from {_compact(call['from'])}" if "from" in call else "")
     except (ValueError, TypeError, KeyError, RecursionError):
         return sent
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from importlib import import_module
 
 from rulec.lower import Program
+from rulec.lower.readers import Reading
 from rulec.model.rule import Machine, Rule
 from rulec.targets import TARGETS
 from rulec.targets.declining import declines
@@ -13,6 +14,7 @@ from rulec.targets.inventory import Inventory
 def describe_api(program: Program, source_sha256: str) -> Inventory:
     """A target that declines the rule has None."""
     rule, declined = program.rule, declines(program)
+    inventories = {t: None if t in declined else _inventory(program, t) for t in TARGETS}
     return {
         "rule": rule.name,
         "alias": rule.alias,
@@ -23,9 +25,9 @@ def describe_api(program: Program, source_sha256: str) -> Inventory:
             for s in rule.sources
         ],
         "preconditions": list(_preconditions(rule)),
-        "projection": None,  # the checker refuses a rule with `from`
+        "projection": _projection(program.reading, inventories) if program.reading else None,
         "machine": _machine(rule.machine) if rule.machine else None,
-        **{t: None if t in declined else _inventory(program, t) for t in TARGETS},
+        **inventories,
     }
 
 
@@ -47,6 +49,21 @@ def _preconditions(rule: Rule) -> Iterator[Inventory]:
             yield {"kind": "sum", **named, "max": most}
     if elements.longest is not None:
         yield {"kind": "length", "sequence": elements.name, "max": elements.longest}
+
+
+def _projection(reading: Reading, inventories: dict[str, Inventory | None]) -> Inventory:
+    return {
+        "shapes": [
+            {"name": s.name, "alias": s.alias, "kind": s.kind, "file": s.path, "message": s.message}
+            for s in reading.shapes
+        ],
+        "inputs": [
+            {"name": port.name, "shape": reader.shape.name, "from": reader.source}
+            for port, reader in reading.readers.items()
+        ],
+        "others": [port.name for port in reading.others],
+        "functions": {t: it["from"] for t, it in inventories.items() if it and "from" in it},
+    }
 
 
 def _machine(machine: Machine) -> Inventory:

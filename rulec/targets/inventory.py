@@ -42,6 +42,7 @@ def typical(
     list_type: str,
     errors: Sequence[str] = ERRORS,
     inputs_are_fields: bool = False,
+    from_signatures: Sequence[str] = (),
 ) -> Inventory:
     """For a target with the three functions. Its inputs are fields if it takes them in a record."""
 
@@ -57,6 +58,10 @@ def typical(
     if program.elements:
         listed = {"name": program.elements.name, "alias": names.elements, "type": list_type}
         params.append({**listed, "optional": False, "fields": list(map(field, program.fields))})
+    projecting = {}
+    if from_signatures:
+        projecting = {"from": names.projected, "from_signature": from_signatures[0]}
+        projecting |= {"arguments": names.arguments, "arguments_signature": from_signatures[1]}
     return {
         "module": module,
         "function": names.function,
@@ -65,6 +70,7 @@ def typical(
         "traced_signature": traced_signature,
         "record": names.record,
         "record_signature": record_signature,
+        **projecting,
         "params": params,
         "returns": returns,
         "outputs": list(map(field, program.outputs)),

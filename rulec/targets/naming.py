@@ -5,7 +5,10 @@ from dataclasses import dataclass
 
 from rulec.lower.operations import Variable
 from rulec.lower.program import Port, Program
+from rulec.lower.projections import SENT
+from rulec.lower.readers import Reader
 from rulec.lower.statements import Decide, Finder
+from rulec.model.rule import Shape
 from rulec.targets.identifiers import (
     LetterCase,
     Scope,
@@ -71,6 +74,7 @@ class Names:
         )
         self._name_enums(program, top)
         self._name_finders(program, top)
+        self._name_readers(program, top)
 
         types = [*self.units, *self.enum.values()]
         self.field: dict[Port, str] = {}
@@ -81,6 +85,7 @@ class Names:
             self.field.update(zip(ports, scope.mint_all(stems, rules.fields), strict=True))
 
         in_bodies = [self.traced, *types, *self.finder.values(), *self.hit.values()]
+        in_bodies += [self.arguments, *self.reader.values()] * bool(self.reader)
         self._name_variables(program, in_bodies + [*self.member.values()] * rules.members_at_top)
 
     def _scope(self, also_reserved: Iterable[str]) -> Scope:
@@ -124,6 +129,22 @@ class Names:
                 for finder in decide.finders:
                     self.finder[finder] = top.mint(f"find_{stem}", rules.finders)
 
+    def _name_readers(self, program: Program, top: Scope) -> None:
+        rules, stem = self._conventions, self._public(program.alias)
+        self.projected = self.arguments = ""
+        """The functions that take messages: for the answer, and for the plain one's arguments."""
+        self.reader: dict[Reader, str] = {}
+        self.filter: dict[Reader, str] = {}
+        if program.reading is None:
+            return
+        wishes = [f"{stem}_from", f"{stem}_arguments"]
+        self.projected, self.arguments = top.mint_all(wishes, rules.functions)
+        for port, reader in program.reading.readers.items():
+            stem = self._private(port.alias, "input")
+            self.reader[reader] = top.mint(f"read_{stem}", rules.finders)
+            if reader.where:
+                self.filter[reader] = top.mint(f"passes_{stem}", rules.finders)
+
     def _name_variables(self, program: Program, top_level: Sequence[str]) -> None:
         rules = self._conventions
         scope, case = self._scope([*top_level, *rules.reserved_variables]), rules.variables
@@ -137,3 +158,8 @@ class Names:
         }
         for variable in (*(port.variable for port in program.fields), *program.locals):
             self.variable[variable] = scope.mint(self._private(variable.alias, "value"), case)
+        self.variable |= {variable: variable.alias for variable in SENT}
+        shapes = program.reading.shapes if program.reading else ()
+        messages = scope.mint_all([self._public(shape.alias) for shape in shapes], case)
+        self.message: dict[Shape, str] = dict(zip(shapes, messages, strict=True))
+        """The parameter that holds each shape's message."""

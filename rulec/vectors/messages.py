@@ -4,21 +4,30 @@ They need not pass the contract. What the inputs receive is always worked out af
 """
 
 import copy
+import itertools
 import random
 from collections.abc import Iterator, Sequence
+from datetime import date
 from typing import Any, TypeAlias
 
-from rulec.evaluate.projections import passes, telling_values
+from rulec.evaluate import Refusal
+from rulec.evaluate.projections import is_testable, passes, telling_values, with_projected
+from rulec.evaluate.wire import read_input
 from rulec.model.projections import Filter, Projection
 from rulec.model.rule import Input, Rule
+from rulec.model.types import day_number, day_text
 
 Messages: TypeAlias = dict[str, Any]
 """By the name of the shape."""
 
 _MOST_CALLS = 150
 _LONGEST_LIST = 200
+_FIRST_DAY, _LAST_DAY = day_number(date.min), day_number(date.max)
 _LEFT_OUT: Any = object()
-_WRONG: tuple[Any, ...] = (_LEFT_OUT, None, "", "7", "?", 7, 2.5, 2**64 + 7, True, [], [1, None], {})
+_WRONG: tuple[Any, ...] = (
+    *(_LEFT_OUT, None, "", "7", "7\n", "true", "?", 0, 1, 7, 2.5, 2.0**53, 2**64 + 7),
+    *(str(2**64 + 7), True, False, [], [1, None], {}),
+)
 
 
 def sound_messages(
@@ -30,7 +39,11 @@ def sound_messages(
         messages: Messages = {shape.name: {} for shape in rule.shapes}
         # A list takes its length from a plain count, so those go first.
         for given, how in sorted(_projected(rule), key=lambda pair: pair[1].where is not None):
-            _put(given, how, call[given.name], messages[how.shape], chance)
+            changed = copy.deepcopy(messages)
+            _put(given, how, call[given.name], changed[how.shape], chance)
+            # Inputs may share a field, and then one's value can be a fault to another.
+            if _refused(rule, changed) <= _refused(rule, messages):
+                messages = changed
         yield call, messages
 
 
@@ -38,7 +51,8 @@ def faulty_messages(rule: Rule, messages: Messages) -> Iterator[tuple[str, Messa
     """Each step of each path replaced in turn. Some of the results are still admitted."""
     for given, how in _projected(rule):
         for depth in range(len(how.path) + 1):
-            for wrong in _WRONG if depth == len(how.path) else (_LEFT_OUT, None, "?", [1]):
+            at_the_end = (*_WRONG, *_telling_ends(given, how, messages[how.shape]))
+            for wrong in at_the_end if depth == len(how.path) else (_LEFT_OUT, None, "?", [1]):
                 changed = copy.deepcopy(messages)
                 holder = _holder(changed, ((how.shape,), *how.path[:depth]), random.Random(0))
                 keys = how.path[depth - 1] if depth else (how.shape,)
@@ -49,8 +63,46 @@ def faulty_messages(rule: Rule, messages: Messages) -> Iterator[tuple[str, Messa
                 yield f"another value on the way to {given.name}", changed
 
 
+def _telling_ends(given: Input, how: Projection, message: dict[str, Any]) -> Iterator[Any]:
+    """Each word, each end of the range from both sides, and lists that try the filter."""
+    yield from (word for word, _ in how.words)
+    if given.type.kind == "enum":
+        yield from (name for _, name in how.words)
+    if given.range:
+        low, high = (int(end / given.type.wire_step) for end in (given.range.low, given.range.high))
+        ends = (low - 1, low, high, high + 1)
+        if given.type.kind == "date":
+            days = [day_text(n) for n in ends if _FIRST_DAY <= n <= _LAST_DAY]
+            yield from (*days, low, f"{day_text(low)}T00:00:00Z", f"{day_text(low)[:4]}-04-31")
+        elif how.form == "field":
+            yield from (*ends, *map(str, ends))
+        else:
+            yield from ([{}] * n for n in ends if 0 <= n <= _LONGEST_LIST)
+    if where := how.where:
+        holder = _holder(copy.deepcopy(message), how.path, random.Random(0))
+        listed = holder.get(_key(holder, how.path[-1], random.Random(0))) or [{}]
+        rest = [{k: v for k, v in element.items() if k not in where.keys} for element in listed]
+        values = [*telling_values(where), *(number for number, _ in where.names)]
+        numbers = [value for value in values if type(value) is int and not where.names]
+        values += [*map(str, numbers), *(n + 0.5 for n in numbers), *_WRONG[1:]]
+        for key, value in zip(itertools.cycle(where.keys), values):
+            yield [element | {key: value} for element in rest]
+        yield from ([*listed[:-1], no_object] for no_object in (None, "?", [1]))
+
+
 def _projected(rule: Rule) -> list[tuple[Input, Projection]]:
     return [(given, given.projection) for given in rule.inputs if given.projection]
+
+
+def _refused(rule: Rule, messages: Messages) -> int:
+    """How many inputs get a value that they do not admit."""
+    sent, count = with_projected(rule, {}, messages), 0
+    for given, _ in _projected(rule):
+        try:
+            read_input(rule, given, sent)
+        except Refusal:
+            count += 1
+    return count
 
 
 def _key(holder: dict[str, Any], keys: tuple[str, ...], chance: random.Random) -> str:
@@ -88,14 +140,15 @@ def _put(
     for at, element in enumerate(holder[key] if how.where else ()):
         assert how.where
         wanted = {"count": at < value, "any": value and at == 0, "all": value or at > 0}[how.form]
-        _set_filtered(how.where, element, bool(wanted), chance)
+        _set_filtered(how, how.where, element, bool(wanted), chance)
 
 
 def _set_filtered(
-    where: Filter, element: dict[str, Any], wanted: bool, chance: random.Random
+    how: Projection, where: Filter, element: dict[str, Any], wanted: bool, chance: random.Random
 ) -> None:
     key = _key(element, where.keys, chance)
     values = [*telling_values(where), *(number for number, _ in where.names), None, 2.5, True, "1"]
+    values = [value for value in values if is_testable(how, {key: value})]
     if fitting := [value for value in values if passes(where, {key: value}) == wanted]:
         may_be_quoted = where.quotes_integers and not where.names
         element[key] = _spelled(chance.choice(fitting), may_be_quoted, chance)

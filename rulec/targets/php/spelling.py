@@ -1,7 +1,8 @@
 """How PHP writes names, types and expressions."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import ClassVar
 
 from rulec.lower.notation import Binds, Code, Notation
 from rulec.lower.operations import (
@@ -60,7 +61,11 @@ def _names(program: Program) -> Names:
     names.function, names.traced, names.record = functions.mint_all(
         [stem, f"{stem}_traced", f"{stem}_record"]
     )
+    if program.reading:
+        names.projected, names.arguments = functions.mint_all([f"{stem}_from", f"{stem}_arguments"])
     names.finder = {finder: f"_{name}" for finder, name in names.finder.items()}
+    names.reader = {reader: f"_{name}" for reader, name in names.reader.items()}
+    names.filter = {reader: f"_{name}" for reader, name in names.filter.items()}
     return names
 
 
@@ -68,6 +73,13 @@ class PhpSpelling(Notation):
     """PHP's own functions are called by their full names, since a rule may be named like one."""
 
     MIN, MAX = r"\min", r"\max"
+    KINDS: ClassVar[Mapping[str, Code]] = {
+        "null": Code("{0} === null", Binds.COMPARISON),
+        "bool": Code(r"\is_bool({0})"),
+        "integer": Code(r"\is_int({0})"),
+        "number": Code(r"\is_int({0}) || \is_float({0})", Binds.OR),
+        "string": Code(r"\is_string({0})"),
+    }
 
     def __init__(self, program: Program) -> None:
         self.program = program
@@ -151,6 +163,18 @@ class PhpSpelling(Notation):
             listed(given, f"function {names.function}(", f"): {self.answer}", room),
             listed(given, f"function {names.traced}(", "): array", room),
             listed([*given, *answered], f"function {names.record}(", "): string", room),
+        ]
+
+    def from_signatures(self, room: int = WIDTH) -> list[str]:
+        """Of the function that answers messages, and of the one that only reads them."""
+        if (reading := self.program.reading) is None:
+            return []
+        given = [f"mixed ${name}" for name in self.names.message.values()]
+        given += [self.declaration(port.variable) for port in reading.others]
+        given += [f"array {self.elements}"] if self.program.elements else []
+        return [
+            listed(given, f"function {self.names.projected}(", f"): {self.answer}", room),
+            listed(given, f"function {self.names.arguments}(", "): array", room),
         ]
 
     def fired(self, fired: Fired) -> str:

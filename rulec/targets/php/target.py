@@ -34,4 +34,5 @@ def inventory(program: Program) -> Inventory:
         returns=spell.answer,
         type_of=spell.port_type,
         list_type="array",
+        from_signatures=spell.from_signatures(room=sys.maxsize),
     )

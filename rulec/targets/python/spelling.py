@@ -2,7 +2,8 @@
 
 import keyword
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import ClassVar
 
 from rulec.lower.logic import opened
 from rulec.lower.notation import Binds, Code, Notation
@@ -21,6 +22,7 @@ from rulec.lower.operations import (
     Variable,
 )
 from rulec.lower.program import Parameter, Port, Program, Result
+from rulec.lower.readers import Reading
 from rulec.lower.statements import Finder, Fired
 from rulec.targets.identifiers import Scope, private_stem
 from rulec.targets.naming import Conventions, Names
@@ -42,6 +44,7 @@ CONVENTIONS = Conventions(
             *("all", "dict", "frozenset", "isinstance", "object", "super", "tuple", "type"),
             *("datetime", "json", "re", "Enum", "NamedTuple", "NewType", "Sequence", "NoReturn"),
             *("FINAL", "INITIAL", "ValueError", "is_final"),
+            *("Any", "Mapping", "float"),
         }
     ),
     reserved_fields=frozenset({"count", "index"}),  # the methods of a tuple
@@ -67,6 +70,13 @@ class PythonSpelling(Notation):
     AND, OR = "and", "or"
     TRUE, FALSE, ABSENT = "True", "False", "None"
     DIVIDE = "//"
+    KINDS: ClassVar[Mapping[str, Code]] = {
+        "null": Code("{0} is None", Binds.COMPARISON),
+        "bool": Code("isinstance({0}, bool)"),
+        "integer": Code("type({0}) is int", Binds.COMPARISON),
+        "number": Code("_is_number({0})"),
+        "string": Code("isinstance({0}, str)"),
+    }
 
     def __init__(self, names: Names) -> None:
         super().__init__(names.variable.__getitem__)
@@ -160,6 +170,20 @@ class PythonSpelling(Notation):
     def record_parameters(self, program: Program) -> list[str]:
         answered = [f"out: {self.answer(program)}", "trace: Sequence[Fired]", 'tag: str = ""']
         return [*self.parameters(program), *answered]
+
+    def from_signatures(self, program: Program, reading: Reading, room: int = WIDTH) -> list[str]:
+        """Of the function that answers messages, and of the one that only reads them."""
+        names = self.names
+        given = [f"{name}: Mapping[str, object]" for name in names.message.values()]
+        given += map(self.parameter, reading.others)
+        types = list(map(self.port_type, program.inputs))
+        if program.elements:
+            given.append(f"{names.elements}: Sequence[Element]")
+            types.append("Sequence[Element]")
+        return [
+            listed(given, f"def {names.projected}(", f") -> {self.answer(program)}", room),
+            listed(given, f"def {names.arguments}(", f") -> tuple[{', '.join(types)}]", room),
+        ]
 
     def answer(self, program: Program) -> str:
         return "Output" if program.outputs[1:] else self.port_type(program.outputs[0])

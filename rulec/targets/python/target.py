@@ -1,5 +1,7 @@
 """The files of the Python target."""
 
+import sys
+
 from rulec.lower import Program
 from rulec.targets import File
 from rulec.targets.inventory import Inventory, typical
@@ -28,6 +30,7 @@ def inventory(program: Program) -> Inventory:
     names = Names(program, CONVENTIONS)
     spell = PythonSpelling(names)
     parameters, answer = spell.parameters(program), spell.answer(program)
+    reading = program.reading
 
     def signature(function: str, parameters: list[str], result: str) -> str:
         return f"def {function}({', '.join(parameters)}) -> {result}"
@@ -42,4 +45,5 @@ def inventory(program: Program) -> Inventory:
         returns=answer,
         type_of=spell.port_type,
         list_type="Sequence[Element]",
+        from_signatures=spell.from_signatures(program, reading, sys.maxsize) if reading else (),
     )

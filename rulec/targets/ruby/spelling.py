@@ -1,7 +1,8 @@
 """How Ruby writes names and expressions."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import ClassVar
 
 from rulec.lower.notation import Binds, Code, Notation
 from rulec.lower.operations import All, Among, Arithmetic, Between, Expr, IsPresent, StartsWith
@@ -23,6 +24,7 @@ _AT_TOP = """
     check_boolean check_integer check_list check_member check_string date_text json record_line
     const_added const_missing format initialize object_id private private_class_method
     singleton_method_added
+    Float sent_days sent_field sent_list unquoted
 """
 # Redefining one of these draws a warning, or breaks a Struct.
 _OF_STRUCTS = "freeze hash initialize initialize_copy inspect object_id to_a to_h to_s"
@@ -65,6 +67,13 @@ _PLAIN_TYPES = {"int": "Integer", "bool": "Boolean", "string": "String", "enum":
 
 class RubySpelling(Notation):
     ABSENT = "nil"
+    KINDS: ClassVar[Mapping[str, Code]] = {
+        "null": Code("{0}.nil?"),
+        "bool": Code("[true, false].include?({0})"),
+        "integer": Code("{0}.is_a?(Integer)"),
+        "number": Code("{0}.is_a?(Integer) || {0}.is_a?(Float)", Binds.OR),
+        "string": Code("{0}.is_a?(String)"),
+    }
 
     def __init__(self, program: Program) -> None:
         self.program = program
@@ -134,6 +143,17 @@ class RubySpelling(Notation):
             self.definition(names.traced, given, room),
             self.definition(names.record, [*given, "out", "trace", 'tag = ""'], room),
         ]
+
+    @property
+    def from_arguments(self) -> list[str]:
+        others = self.program.reading.others if self.program.reading else ()
+        elements = [self.names.elements] if self.program.elements else []
+        return [*self.names.message.values(), *(self(port.variable) for port in others), *elements]
+
+    def from_signatures(self, room: int = WIDTH) -> list[str]:
+        """Of the function that answers messages, and of the one that only reads them."""
+        methods = (self.names.projected, self.names.arguments) if self.program.reading else ()
+        return [self.definition(method, self.from_arguments, room) for method in methods]
 
     def definition(self, method: str, parameters: list[str], room: int = WIDTH) -> str:
         """Ruby allows no comma after the last parameter."""

@@ -1,7 +1,8 @@
 """How JavaScript writes names and expressions, and what TypeScript does otherwise."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from typing import ClassVar
 
 from rulec.lower.notation import Binds, Code, Notation
 from rulec.lower.operations import (
@@ -37,6 +38,7 @@ _IN_BODIES = """
 _AT_TOP = """
     Array Element FINAL Fired Hit INITIAL Json Object Output Set ReadonlySet String
     globalThis isFinal module require then toJson
+    BigInt Number isSentNumber isSentObject sentDays sentField sentList sentMeaning unquoted
 """
 
 PARSE = "parse{}"
@@ -55,6 +57,13 @@ _TYPES = re.compile(r"«[^»]*»")
 
 class JavaScriptSpelling(Notation):
     MIN, MAX = "smaller", "larger"  # Math.min takes no bigint
+    KINDS: ClassVar[Mapping[str, Code]] = {
+        "null": Code("{0} === null", Binds.COMPARISON),
+        "bool": Code('typeof {0} === "boolean"', Binds.COMPARISON),
+        "integer": Code('typeof {0} === "bigint"', Binds.COMPARISON),
+        "number": Code("isSentNumber({0})"),
+        "string": Code('typeof {0} === "string"', Binds.COMPARISON),
+    }
 
     typed = False
     extension = imported_as = "mjs"
@@ -147,6 +156,22 @@ class JavaScriptSpelling(Notation):
                 (names.traced, given, f"[{answer}, Fired[]]"),
                 (names.record, [*given, *answered, 'tag = ""'], "string"),
             )
+        ]
+
+    def from_signatures(self, room: int = WIDTH) -> list[str]:
+        """Of the function that answers messages, and of the one that only reads them."""
+        if (reading := self.program.reading) is None:
+            return []
+        names, types = self.names, list(map(self.port_type, self.program.inputs))
+        given = [self.annotated(name, "unknown") for name in names.message.values()]
+        given += [self.annotated(self(p.variable), self.port_type(p)) for p in reading.others]
+        if self.program.elements:
+            given.append(self.annotated(names.elements, "readonly Element[]"))
+            types.append("readonly Element[]")
+        results = {names.projected: self.answer, names.arguments: f"[{', '.join(types)}]"}
+        return [
+            listed(given, f"export function {name}(", self.annotated(")", result), room, "  ")
+            for name, result in results.items()
         ]
 
     def fired(self, fired: Fired) -> str:

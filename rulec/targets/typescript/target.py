@@ -45,4 +45,5 @@ def spelled_inventory(spell: JavaScriptSpelling) -> Inventory:
         returns=spell.answer,
         type_of=spell.port_type,
         list_type="readonly Element[]" if spell.typed else "Element[]",
+        from_signatures=spell.from_signatures(room=sys.maxsize),
     )

@@ -1,0 +1,153 @@
+"""From the model's projections to readers."""
+
+from collections.abc import Iterator, Sequence
+
+from rulec.lower.logic import all_of, among, any_of, negation, truth
+from rulec.lower.operations import (
+    BOOL,
+    INT,
+    TRUE,
+    Between,
+    Compare,
+    Const,
+    Expr,
+    IsKind,
+    SentKind,
+    StartsWith,
+    ValueType,
+    Variable,
+)
+from rulec.lower.program import Parameter
+from rulec.lower.readers import (
+    Enter,
+    Gather,
+    Plain,
+    Reader,
+    Reading,
+    Reject,
+    Step,
+    Translate,
+    Where,
+)
+from rulec.model.expressions import RELATIONS, Number
+from rulec.model.projections import EXACT_FLOATS, Filter, FilteredKind, Projection, Sent
+from rulec.model.rule import Rule
+from rulec.model.tables import Anything, Bound, Bounds, Members, Prefixes
+from rulec.model.types import INT64_MAX
+
+_STRING = ValueType("string")
+_NUMBER, _TRUTH, _TEXT = (Variable("sent", type_) for type_ in (INT, BOOL, _STRING))
+SENT = (_NUMBER, _TRUTH, _TEXT)
+"""A reader's one variable, as each type that it may turn out to have."""
+
+_INT64 = range(-INT64_MAX - 1, INT64_MAX + 1)
+
+
+def lower_reading(rule: Rule, inputs: Sequence[Parameter]) -> Reading | None:
+    shapes = {shape.name: shape for shape in rule.shapes}
+    readers = {
+        port: Reader(port, shapes[how.shape], _source(how), tuple(_steps(port, how)))
+        for given, port in zip(rule.inputs, inputs, strict=True)
+        if (how := given.projection)
+    }
+    if not readers:
+        return None
+    others = tuple(port for port in inputs if port not in readers)
+    last = inputs.index([*readers][-1])
+    return Reading(rule.shapes, readers, others, tuple(inputs[: last + 1]))
+
+
+def _source(how: Projection) -> str:
+    form = "" if how.form == "field" else f"{how.form} "
+    path = ".".join([how.shape, *(keys[0] for keys in how.path)])
+    if (where := how.where) is None:
+        return f"{form}{path}"
+    equals = "= " * (isinstance(where.cell, Members) and not where.cell.negated)
+    return f"{form}{path} where {where.keys[0]} {equals}{where.cell.text}"
+
+
+def _constant(value: Sent) -> Const:
+    if value is None:
+        return Const(None, ValueType("int", optional=True))
+    return Const(value, {bool: BOOL, int: INT, str: _STRING}[type(value)])
+
+
+def _steps(port: Parameter, how: Projection) -> Iterator[Step]:
+    for at, keys in enumerate(how.path):
+        if at < how.absent_within:
+            yield Enter(keys, _constant(None))
+            # For a required input, whatever comes next refuses the null.
+            yield from [Plain("absent")] * port.type.optional
+        elif at < len(how.path) - 1:
+            yield Enter(keys, "object")
+        else:
+            yield Enter(keys, _constant(how.default) if how.form == "field" else "list")
+    if how.form != "field":
+        yield Gather(how.form, _where(how, how.where) if how.where else None)
+    elif port.is_date:
+        yield Plain("days")
+    elif port.type.kind == "int" and how.quotes_integers:
+        yield Plain("unquote")
+    elif port.type.kind == "enum" or how.words:
+        meant = port.type.required
+        meanings = tuple((_constant(word), Const(name, meant)) for word, name in how.words)
+        yield Translate(meanings, None if meant.enum else _is("integer"))
+
+
+def _is(kind: SentKind, *conditions: Expr) -> Expr:
+    return all_of([IsKind(_NUMBER, kind), *conditions])
+
+
+def _where(how: Projection, where: Filter) -> Where:
+    kinds = how.filtered_kinds
+    steps: list[Step] = [] if kinds else [Plain("or_empty")]
+    steps.append(Enter(where.keys, _constant(where.default)))
+    if where.quotes_integers and "number" in kinds:
+        steps.append(Plain("unquote"))
+    if kinds:
+        steps.append(Reject(negation(any_of(map(_is_of, kinds)))))
+    if "enum" in kinds:
+        named = among(_TEXT, (name for _, name in where.names))
+        steps.append(Reject(_is("string", negation(named))))
+    if where.names_wide_number:
+        exact = Between(_NUMBER, 1 - EXACT_FLOATS, EXACT_FLOATS - 1)
+        int64 = _is("integer", Between(_NUMBER, _INT64[0], _INT64[-1]))
+        steps.append(Reject(_is("number", negation(any_of([exact, int64])))))
+    return Where(tuple(steps), _passes(where))
+
+
+def _is_of(kind: FilteredKind) -> Expr:
+    if kind != "enum":
+        return _is(kind)
+    return any_of([_is("string"), _is("integer", Between(_NUMBER, -(2**31), 2**31 - 1))])
+
+
+def _passes(where: Filter) -> Expr:
+    """An enum's numbers are tested as they come, beside the names that they stand for."""
+    match where.cell:
+        case Anything():
+            return TRUE
+        case Bounds(bounds=bounds):
+            return _is("number", *map(_within, bounds))
+        case Prefixes(prefixes=prefixes):
+            numbers = [number for number, name in where.names if name.startswith(prefixes)]
+            starts = StartsWith(_TEXT, prefixes) if all(prefixes) else TRUE
+            return any_of([_is("string", starts), _is("integer", among(_NUMBER, numbers))])
+        case Members(_, members, negated):
+            values = [member.value for member in members]
+            numbers = [int(member.value) for member in members if isinstance(member, Number)]
+            numbers += [number for number, name in where.names if name in values]
+            tests = [
+                _is("null", truth(None in values)),
+                _is("bool", among(_TRUTH, (v for v in values if isinstance(v, bool)))),
+                _is("string", among(_TEXT, (v for v in values if isinstance(v, str)))),
+                _is("integer", among(_NUMBER, (n for n in numbers if n in _INT64))),
+            ]
+            return negation(any_of(tests)) if negated else any_of(tests)
+
+
+def _within(bound: Bound) -> Expr:
+    """With a bound outside int64, only numbers inside it get this far."""
+    if (limit := int(bound.value)) not in _INT64:
+        return truth(RELATIONS[bound.op](0, limit))
+    return Compare(bound.op, _NUMBER, Const(limit, INT))
