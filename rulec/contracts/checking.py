@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from rulec.contracts import Held, enums
 from rulec.contracts.contract import Contract
 from rulec.contracts.evidence import contract_evidence
-from rulec.contracts.files import ContractFiles
+from rulec.contracts.files import ContractFiles, blamed_on
 from rulec.contracts.held import HeldShape
 from rulec.contracts.projections import Projected, resolve, span_of
-from rulec.contracts.requirements import Requirements, unread_note
+from rulec.contracts.requirements import Requirements
 from rulec.contracts.rows import rows_outside
 from rulec.diagnostics.finding import say
 from rulec.diagnostics.places import Places
@@ -26,12 +26,8 @@ class Checker:
     def __init__(
         self, file: tree.File, read: Callable[[str], bytes], places: Places, budget: int, held: Held
     ) -> None:
-        self._file, self._files, self._places, self._budget = (
-            file,
-            ContractFiles(read),
-            places,
-            budget,
-        )
+        self._file, self._places, self._budget = file, places, budget
+        self._files = ContractFiles(read)
         self.held, self.findings = held, Findings()
         self._shapes: dict[str, tree.Shape] = {}
         self._contracts: dict[str, Contract] = {}
@@ -51,7 +47,7 @@ class Checker:
                 self._open(shape)
         projected = self._project()
         for name, shape in self._shapes.items():
-            with self.findings.caught():
+            with self.findings.caught(), blamed_on(shape.file):
                 self._hold(shape, projected[name])
 
     def _tie_enum(self, line: tree.ContractImport) -> None:
@@ -81,9 +77,9 @@ class Checker:
         for declared in self._file.inputs:
             if (written := declared.projection) and (given := inputs.get(declared.name.text)):
                 with self.findings.caught():
-                    projection, path, fields = resolve(
-                        rule, given, written, self._contract(written)
-                    )
+                    contract = self._contract(written)
+                    with blamed_on(self._shapes[written.path[0].text].file):
+                        projection, path, fields = resolve(rule, given, written, contract)
                     inputs[given.name] = given = replace(given, projection=projection)
                     by_shape[projection.shape].append(
                         Projected(given, path, fields, span_of(written))
@@ -111,10 +107,7 @@ class Checker:
             raise Fault("W122", shape.name.span, say("no input is read `from` this shape"))
         if not projected:
             return
-        try:
-            held = HeldShape(self._contracts[name], projected)
-        except RecursionError:
-            raise Fault("E013", shape.file.span, say("its references nest too deeply")) from None
+        held = HeldShape(self._contracts[name], projected)
         if isinstance(held.model.ask({}, self._budget), list):
             note = say("Anything at all would be proved of its messages, so nothing is.")
             raise Fault("E013", shape.file.span, say("it allows no message"), note)
@@ -128,12 +121,4 @@ class Checker:
         self.findings.extend(required.findings)
         self.findings.extend(rows_outside(rule, held, self._places, self._budget))
         self.held.evidence.append(contract_evidence(name, held, inputs, constraints))
-        self.held.remarks += [unread_note(held)] if held.reading.unread else []
-        self.held.remarks += (
-            say(
-                "not checked: that the contract sends {name} only dates in its range",
-                name=given.name,
-            )
-            for given, *_ in projected
-            if given.type.kind == "date"
-        )
+        self.held.remarks += held.unread_notes() + held.trust_notes()

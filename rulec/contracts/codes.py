@@ -105,7 +105,7 @@ class Words:
 
     @property
     def texts(self) -> IntSet:
-        return self.passing(lambda _: True)
+        return joined(intsets.between(OTHER_TEXT, _FIRST_WORD + len(self.known) - 1), DATES)
 
     @property
     def everything(self) -> IntSet:

@@ -29,6 +29,9 @@ class Field(NamedTuple):
     default: int | str | bool | None = None  # what a proto field that is left out reads as
     may_be_unset: bool = True  # whether leaving it out differs from sending its default
     enum: Mapping[int, str] = {}
+    words: frozenset[str] | None = None  # the only strings that a schema lets it hold, if it says
+    named: frozenset[str] = frozenset()  # the strings that some branch of its schema lists
+    has_time: bool = False  # a string in the format `date-time`
 
 
 class Reading:
@@ -41,16 +44,24 @@ class Reading:
         self.paths: dict[Path, None] = {(): None}
         self.opened: set[Path] = set()  # the objects and lists whose parts matter
         self.words = Words()
-        self.unread: dict[str, None] = {}
+        self.unread: dict[str, Path] = {}
         self.samples: dict[Path, Any] = {}  # for a request: a value that the codes cannot give
         self.for_request = False
         self.ties: dict[str, Condition] = {}  # variables of our own, and what defines them
         for path in paths:
             self.want(path)
             self.opened.update(path[:length] for length in range(len(path)))
+        self.given = frozenset(self.paths)  # those that inputs are read from, or through
+
+    @property
+    def size(self) -> tuple[int, ...]:
+        return len(self.paths), len(self.opened), len(self.words.known)
 
     def want(self, path: Path) -> None:
         self.paths |= dict.fromkeys(path[:length] for length in range(1, len(path) + 1))
+
+    def leave_unread(self, what: str, path: Path) -> None:
+        self.unread[f"{what} at {codes.variable(path)}"] = path
 
     def children(self, path: Path) -> list[Path]:
         return [child for child in self.paths if child and child[:-1] == path]
@@ -112,8 +123,12 @@ class Contract(ABC):
     """Whether it is proto, in which a field that is left out has a value."""
 
     @abstractmethod
-    def fields(self, path: Path) -> dict[str, Field]:
-        """Those of the object at the path, under each name that a rule may use."""
+    def names(self, path: Path) -> list[str]:
+        """Of the fields of the object at the path, each name that a rule may use."""
+
+    @abstractmethod
+    def field(self, path: Path, name: str) -> Field:
+        """By one of those names."""
 
     @abstractmethod
     def allowed(self, reading: Reading) -> Condition:
@@ -126,6 +141,14 @@ class Contract(ABC):
     @abstractmethod
     def narrowing(self, path: Path, wanted: "Narrowing") -> str | None:
         """What to add to the contract's field, if it can say this."""
+
+    def unfollowed(self) -> list[Prose]:
+        """A sentence for each reference that was met so far and led nowhere."""
+        return []
+
+    def notes_on_narrowing(self, path: Path) -> list[Prose]:
+        """What else one must know for an addition to this field to take effect."""
+        return []
 
     def enum_names(self, path: Path) -> dict[int, tuple[list[str], list[str]]]:
         """For each number of the field's enum: its full names, and those without their prefix."""
@@ -142,5 +165,6 @@ class Narrowing(NamedTuple):
     required: bool = False
     numbers: tuple[int, int] | None = None
     lengths: tuple[int, int] | None = None
+    dates: tuple[str, str] | None = None
     values: tuple[str | int, ...] | None = None
     kind: str = ""

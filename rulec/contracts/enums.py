@@ -9,10 +9,10 @@ from rulec.syntax.faults import Fault
 
 def check_agreement(line: tree.ContractImport, enum: tree.Enum, theirs: list[str]) -> None:
     ours = [value.name.alias for value in enum.values]
-    notes = []
-    if added := [value for value in dict.fromkeys(theirs) if value not in set(ours)]:
+    notes, our_set, their_set = [], set(ours), set(theirs)
+    if added := [value for value in dict.fromkeys(theirs) if value not in our_set]:
         notes.append(say("Only in the contract: {values}.", values=", ".join(added)))
-    if dropped := [value for value in ours if value not in set(theirs)]:
+    if dropped := [value for value in ours if value not in their_set]:
         notes.append(say("Only in the rule: {values}.", values=", ".join(dropped)))
     if notes:
         fault = Fault("E032", line.enum.span, say("its values are not the contract's"), *notes)

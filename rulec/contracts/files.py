@@ -1,8 +1,9 @@
 """Opens the contract files that a rule names, each once. The libraries load only when needed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from rulec.contracts.contract import Contract, Unreadable
 from rulec.diagnostics.finding import say
@@ -12,9 +13,7 @@ from rulec.syntax.lexer import Token
 
 if TYPE_CHECKING:
     from rulec.contracts.proto.compiling import ProtoFile
-    from rulec.contracts.schema.document import Document
-
-_T = TypeVar("_T")
+    from rulec.contracts.schema.loading import Loaded
 
 
 class ContractFiles:
@@ -22,41 +21,37 @@ class ContractFiles:
 
     def __init__(self, read: Callable[[str], bytes]) -> None:
         self._read_any = read
-        self._proto, self._document = cache(self._open_proto), cache(self._open_document)
+        self._proto, self._loaded = cache(self._open_proto), cache(self._load)
 
     def contract(self, shape: tree.Shape) -> Contract:
-        def opened(name: str) -> Contract:
+        with blamed_on(shape.file):
             if shape.kind == "proto":
                 from rulec.contracts.proto.contract import ProtoContract
 
-                return ProtoContract(self._proto(name), shape.selector)
+                return ProtoContract(self._proto(shape.file.unquoted), shape.selector)
             from rulec.contracts.schema.contract import SchemaContract
 
-            return SchemaContract(name, self._document(name), shape.selector)
-
-        return _or_fault(opened, shape.file)
+            return SchemaContract(shape.file.unquoted, shape.selector, self._loaded)
 
     def enum_values(self, line: tree.ContractImport) -> list[str]:
-        def listed(name: str) -> list[str]:
+        with blamed_on(line.file):
             if line.kind == "proto":
                 from rulec.contracts.proto.contract import proto_enum
 
-                return proto_enum(self._proto(name), line.selector)
+                return proto_enum(self._proto(line.file.unquoted), line.selector)
             from rulec.contracts.schema.contract import schema_enum
 
-            return schema_enum(self._document(name), line.selector)
-
-        return _or_fault(listed, line.file)
+            return schema_enum(line.file.unquoted, line.selector, self._loaded)
 
     def _open_proto(self, name: str) -> "ProtoFile":
         from rulec.contracts.proto.compiling import ProtoFile
 
         return ProtoFile(name, self._read)
 
-    def _open_document(self, name: str) -> "Document":
-        from rulec.contracts.schema.document import Document
+    def _load(self, name: str) -> "Loaded":
+        from rulec.contracts.schema.loading import load
 
-        return Document(name, self._read(name))
+        return load(name, self._read(name))
 
     def _read(self, name: str) -> bytes:
         if len(data := self._read_any(name)) > MAX_FILE_BYTES:
@@ -64,11 +59,15 @@ class ContractFiles:
         return data
 
 
-def _or_fault(use: Callable[[str], _T], file: Token) -> _T:
+@contextmanager
+def blamed_on(file: Token) -> Iterator[None]:
+    """Turns whatever makes a contract unusable into an E013 at the place that names it."""
     try:
-        return use(file.unquoted)
+        yield
     except OSError as error:
         label = say("it cannot be read: {why}", why=error.strerror or error)
         raise Fault("E013", file.span, label, say("The path is from the rule's folder.")) from None
+    except RecursionError:
+        raise Fault("E013", file.span, say("its references nest too deeply")) from None
     except Unreadable as error:
         raise Fault("E013", file.span, error.label, *error.notes) from None

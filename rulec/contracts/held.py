@@ -3,11 +3,17 @@
 from collections.abc import Sequence
 
 from rulec.contracts import codes
+from rulec.contracts.codes import Path
 from rulec.contracts.conditions import all_of
 from rulec.contracts.contract import Contract, Reading
 from rulec.contracts.model import Model
 from rulec.contracts.projections import Projected
-from rulec.contracts.yields import yield_of
+from rulec.contracts.yields import Yield, yield_of
+from rulec.diagnostics.finding import Prose, say
+from rulec.prove import intsets
+
+_DATE_BUDGET = 5_000
+_MOST_PARTS_SHOWN = 20
 
 
 class HeldShape:
@@ -18,9 +24,50 @@ class HeldShape:
         self.inputs = {projected.given.name: projected for projected in inputs}
         self.reading = reading = reading or Reading(projected.path for projected in inputs)
         size = None
-        while size != (size := (len(reading.paths), len(reading.words.known))):
+        while size != reading.size:
+            size = reading.size
             allowed = contract.allowed(reading)
             self.yields = {name: yield_of(p, reading) for name, p in self.inputs.items()}
         self.condition = all_of([allowed, reading.nesting(), *reading.ties.values()])
         names = [*map(codes.variable, reading.paths), *reading.ties]
         self.model = Model(self.condition, names, reading.words.everything)
+        for read in self._dates():
+            self._limit_trust(read)
+
+    def unread_notes(self, on_way_to: Sequence[Path] = ()) -> list[Prose]:
+        """What the reading left out: everywhere, or on the way to these fields."""
+        parts = [
+            part
+            for part, at in self.reading.unread.items()
+            if not on_way_to or any(path[: len(at)] == at for path in on_way_to)
+        ]
+        shown = parts[:_MOST_PARTS_SHOWN] + ["…"] * (len(parts) > _MOST_PARTS_SHOWN)
+        file = next(iter(self.contract.digests))
+        note = say("{file}: taken as always true: {parts}", file=file, parts="; ".join(shown))
+        has_reference = any(part.startswith("$ref at") for part in parts)
+        return [note] * bool(parts) + self.contract.unfollowed() * has_reference
+
+    def trust_notes(self) -> list[Prose]:
+        return [
+            say(
+                "not checked: that the contract sends {name} only dates in its range",
+                name=read.given.name,
+            )
+            for read in self._dates()
+            if read.texts
+        ]
+
+    def _dates(self) -> list[Yield]:
+        return [read for read in self.yields.values() if read.given.type.kind == "date"]
+
+    def _limit_trust(self, read: Yield) -> None:
+        """Few contracts can bound a date. One that lists or bounds them is held to the range."""
+
+        def is_excluded(code: int) -> bool:
+            answer = self.model.ask({read.variable: intsets.only(code)}, _DATE_BUDGET)
+            return isinstance(answer, list)
+
+        if is_excluded(codes.OTHER_TEXT):
+            read.texts = ()
+        elif any(map(is_excluded, codes.DATES[0])):
+            read.texts = intsets.subtract(read.texts, codes.DATES)

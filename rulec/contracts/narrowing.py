@@ -1,23 +1,36 @@
 """What to add to a contract so that it no longer lets a bad value through."""
 
 from rulec.contracts import codes
+from rulec.contracts.codes import Path
 from rulec.contracts.contract import Narrowing
 from rulec.contracts.held import HeldShape
 from rulec.contracts.projections import Projected
+from rulec.model.types import day_text
 from rulec.prove import intsets
 from rulec.prove.linear import Point
 
 
+def at_fault(projected: Projected, point: Point) -> Path:
+    """The input's path, as far as the first step that is no object at this point."""
+    path = projected.path
+    steps = (path[:length] for length in range(len(path)))
+    return next((step for step in steps if point[codes.variable(step)] != codes.OBJECT), path)
+
+
 def narrowing(held: HeldShape, projected: Projected, point: Point) -> str | None:
-    """For the first field on the path that is at fault at this point."""
-    given, path, fields, _ = projected
-    for length in range(len(path) + 1):
-        code = point[codes.variable(path[:length])]
-        if code == codes.MISSING and not given.type.optional:
-            return held.contract.narrowing(path[:length], Narrowing(required=True))
-        if length < len(path) and code != codes.OBJECT:
-            return held.contract.narrowing(path[:length], Narrowing(kind="object"))
-    read, how, leaf = held.yields[given.name], projected.projection, fields[-1]
+    path = at_fault(projected, point)
+    code = point[codes.variable(path)]
+    wanted: Narrowing | None = Narrowing(kind="object")
+    if code == codes.MISSING and not projected.given.type.optional:
+        wanted = Narrowing(required=True)
+    elif path == projected.path:
+        wanted = _of_value(held, projected, code)
+    return held.contract.narrowing(path, wanted) if wanted else None
+
+
+def _of_value(held: HeldShape, projected: Projected, code: int) -> Narrowing | None:
+    type_, how, leaf = projected.given.type, projected.projection, projected.fields[-1]
+    read, words = held.yields[projected.given.name], held.reading.words
     ends = next(((low - read.offset, high - read.offset) for low, high in read.in_range), None)
 
     def typed(kind: str, band: intsets.IntSet) -> str:
@@ -26,13 +39,16 @@ def narrowing(held: HeldShape, projected: Projected, point: Point) -> str | None
     if how.form != "field":
         if how.where and ends and ends[0] > 0 and intsets.contains(codes.LISTS, code):
             return None  # no bound on a list promises that enough elements pass the filter
-        wanted = Narrowing(lengths=ends, kind=typed("list", codes.LISTS))
-    elif leaf.enum:
-        wanted = Narrowing(values=tuple(word for word, _ in how.words if isinstance(word, int)))
-    elif how.words:
-        wanted = Narrowing(values=tuple(dict.fromkeys(name for _, name in how.words)))
-    elif given.type.is_numeric:
-        wanted = Narrowing(numbers=ends, kind=typed("integer", codes.INTEGERS))
-    else:
-        wanted = Narrowing(kind="bool" if given.type.kind == "bool" else "string")
-    return held.contract.narrowing(path, wanted)
+        return Narrowing(lengths=ends, kind=typed("list", codes.LISTS))
+    if leaf.enum:
+        return Narrowing(values=tuple(word for word, _ in how.words if isinstance(word, int)))
+    if how.words:
+        # The contract keeps its own spelling, be it the names or the aliases.
+        kept = tuple(word for word, _ in how.words if word in (leaf.words or ()))
+        return Narrowing(values=kept or tuple(dict.fromkeys(name for _, name in how.words)))
+    if type_.is_numeric:
+        return Narrowing(numbers=ends, kind=typed("integer", codes.INTEGERS))
+    is_default = held.contract.has_defaults and words.text(code) == ""
+    if type_.kind == "date" and ends and intsets.contains(words.texts, code) and not is_default:
+        return Narrowing(dates=(day_text(ends[0]), day_text(ends[1])))
+    return Narrowing(kind="bool" if type_.kind == "bool" else "string")

@@ -47,7 +47,11 @@ def resolve(
     for at, step in enumerate(steps):
         is_list = bool(fields) and fields[-1].kinds == {"list"}
         owner = ".".join(token.text for token in written.path[: at + 1])
-        fields.append(_field({} if is_list else contract.fields(path), step, owner))
+        if is_list:
+            label = say("`{owner}` is a list", owner=owner)
+            note = say("Reach its elements with `any`, `all` or `count`, and `where`.")
+            raise Fault("E121", step.span, label, note)
+        fields.append(_field(contract, path, step, owner))
         path += (fields[-1].keys[0],)
     leaf = fields[-1] if fields else Field((), frozenset(["object"]))
     _check_type(given, written, leaf)
@@ -73,14 +77,18 @@ def span_of(written: tree.Projection) -> Span:
     return covering(written.keyword, written.path[-1].span)
 
 
-def _field(known: dict[str, Field], step: Token, owner: str) -> Field:
-    if step.text in known:
-        return known[step.text]
-    names = list(dict.fromkeys(field.keys[0] for field in known.values()))
+def _field(contract: Contract, path: Path, step: Token, owner: str) -> Field:
+    if step.text in (known := contract.names(path)):
+        return contract.field(path, step.text)
+    names = known
+    if contract.has_defaults:  # each field once, though it has two names
+        names = list(dict.fromkeys(contract.field(path, name).keys[0] for name in known))
     shown = ", ".join(names[:_MOST_NAMES_SHOWN] + ["…"] * (len(names) > _MOST_NAMES_SHOWN))
     notes = [say("The fields there are: {names}.", names=shown)] if names else []
     label = say("`{owner}` has no field `{name}`", owner=owner, name=step.text)
-    raise Fault("E121", step.span, label, *notes, *nearest(step.text, names))
+    raise Fault(
+        "E121", step.span, label, *notes, *nearest(step.text, names), *contract.unfollowed()
+    )
 
 
 def _check_type(given: Input, written: tree.Projection, leaf: Field) -> None:
@@ -96,6 +104,9 @@ def _check_type(given: Input, written: tree.Projection, leaf: Field) -> None:
         label = say("the contract has {kind} here", kind=_named(misfits[0]))
         note = say("This needs {kind}.", kind=_named(max(suiting)))
         raise Fault("E120", span, label, note)
+    if given.type.kind == "date" and leaf.has_time:
+        label = say("the contract has {kind} here", kind=say("a date with a time"))
+        raise Fault("E120", span, label, say("A date is sent as YYYY-MM-DD, with `format: date`."))
 
 
 def _named(kind: str) -> Prose:
@@ -130,7 +141,7 @@ def _filter(
     written: tree.Projection, where: tree.Condition, contract: Contract, path: Path
 ) -> Filter:
     owner = ".".join(token.text for token in written.path) + "[]"
-    field, cell = _field(contract.fields((*path, 0)), where.subject, owner), where.cell
+    field, cell = _field(contract, (*path, 0), where.subject, owner), where.cell
     if misfits := sorted(field.kinds & {"bytes", "object", "list"}):
         raise Fault(
             "E120", where.subject.span, say("`where` cannot test {kind}", kind=_named(misfits[0]))
@@ -177,7 +188,8 @@ def _raw(token: Token, field: Field) -> Constant:
         raise Fault(
             "E120", token.span, say("the contract has {kind} here", kind=_named(min(field.kinds)))
         )
-    if field.enum and value.value not in field.enum.values():
+    listed = field.enum.values() if field.enum else field.words
+    if listed is not None and isinstance(value, Text) and value.value not in listed:
         label = say("the field's enum has no value `{text}`", text=token.unquoted)
-        raise Fault("E120", token.span, label, *nearest(token.unquoted, field.enum.values()))
+        raise Fault("E120", token.span, label, *nearest(token.unquoted, sorted(listed)))
     return value

@@ -4,7 +4,8 @@ The proofs look at a few fields. Here the contract is read again, opening each o
 the message turns out to need, until nothing is left to fill in.
 """
 
-from collections.abc import Callable, Sequence
+import itertools
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 from rulec.contracts import codes
@@ -23,6 +24,7 @@ Asking: TypeAlias = Callable[[HeldShape], tuple[Box, Sequence[Fact]]]
 _MOST_ROUNDS = 16
 _LONGEST_LIST = 10_000
 _BUDGET = 5_000
+_MOST_VARIED = 4
 _PLAIN = {codes.FALSE: False, codes.TRUE: True, codes.NULL: None}
 
 
@@ -63,7 +65,26 @@ def _request(held: HeldShape, asking: Asking, exact: Sequence[Path]) -> Any | No
         return None
     for projected in inputs:
         _arrange_list(projected, point[held.yields[projected.given.name].variable], message)
-    return held.contract.as_sent(message)
+    tries = itertools.chain([message], (_varied(message, leaf) for leaf in range(_MOST_VARIED)))
+    distinct = (each for each in tries if each is message or each != message)
+    return next((sent for sent in map(held.contract.as_sent, distinct) if sent is not None), None)
+
+
+def _varied(value: Any, leaf: int) -> Any:
+    """A list may need its elements to differ. They do in their `leaf`th string or integer."""
+    if isinstance(value, dict):
+        return {name: _varied(field, leaf) for name, field in value.items()}
+    if isinstance(value, list):
+        return [_shifted(element, at, itertools.count(-leaf)) for at, element in enumerate(value)]
+    return value
+
+
+def _shifted(value: Any, by: int, leaves: Iterator[int]) -> Any:
+    if isinstance(value, dict):
+        return {name: _shifted(field, by, leaves) for name, field in value.items()}
+    if not by or type(value) not in (int, str) or next(leaves):
+        return value
+    return value + by if isinstance(value, int) else f"{value[: -len(str(by))]}{by}"
 
 
 def preferred(held: HeldShape) -> dict[str, int]:

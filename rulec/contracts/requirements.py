@@ -1,13 +1,14 @@
 """Every message that a contract allows gives inputs that the rule admits (E122, E123, W202)."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from rulec.contracts import codes
+from rulec.contracts.codes import Path
 from rulec.contracts.held import HeldShape
-from rulec.contracts.narrowing import narrowing
+from rulec.contracts.narrowing import at_fault, narrowing
 from rulec.contracts.projections import Projected
 from rulec.contracts.requests import Asking, find_request, preferred
 from rulec.contracts.yields import Yield
@@ -54,14 +55,19 @@ class Requirements:
         if not isinstance(answer, dict):
             return answer
         code = answer[read.variable]
-        label = say("the contract lets through {value}", value=self._described(projected, code))
+        label = say("the contract lets through {value}", value=self._described(projected, answer))
         refusal = refusals.bad_input(self.rule, projected.given)
-        note = say("The rule would refuse that call: {reason}.", reason=refusal)
+        notes = [say("The rule would refuse that call: {reason}.", reason=refusal)]
+        notes += self._on_absence(projected, answer)
         shown = (
             {name: self._wire(read, code)} if code not in (codes.OTHER_TEXT, codes.OBJECT) else None
         )
         span, fix = projected.span.labelled(label), narrowing(self.held, projected, answer)
-        self._report("E122", span, note, shown, fix, asking, is_refused)
+        request = find_request(self.held, asking, is_refused)
+        notes += self._on_request(request, projected.path)
+        if fix and answer[codes.variable(path := at_fault(projected, answer))] != codes.MISSING:
+            notes += self.held.contract.notes_on_narrowing(path)
+        self._report("E122", span, notes, Witness(shown, request=request), fix)
         return None
 
     def keeps(self, constraint: Constraint, span: Span) -> Tree | None:
@@ -94,7 +100,9 @@ class Requirements:
         is_plain = not (one.projection.where or other.projection.where)
         is_plain &= one.given.type.wire_step == other.given.type.wire_step
         fix = self.held.contract.ordering(one.path, op, other.path) if is_plain else None
-        self._report("E123", span.labelled(label), note, shown, fix, asking, is_broken)
+        request = find_request(self.held, asking, is_broken)
+        notes = [note, *self._on_request(request, one.path, other.path)]
+        self._report("E123", span.labelled(label), notes, Witness(shown, request=request), fix)
         return None
 
     def _ask(self, asking: Asking, span: Span) -> Point | Tree | None:
@@ -107,26 +115,18 @@ class Requirements:
         self.findings.append(Finding("W202", (span.labelled(label),), (note,)))
         return None
 
+    def _on_request(self, request: Any | None, *paths: Path) -> list[Prose]:
+        unread = self.held.unread_notes(paths)
+        if request is None:
+            none = say("No whole request was found that shows it and passes the validator.")
+            return [none, *(unread or self.held.unread_notes())]
+        text = json.dumps(request, ensure_ascii=False)
+        shown = text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}…"
+        return [say("This request passes the validator: {request}", request=shown), *unread]
+
     def _report(
-        self,
-        code: str,
-        span: Span,
-        note: Prose,
-        inputs: dict[str, Any] | None,
-        fix: str | None,
-        asking: Asking,
-        shows: Callable[[dict[str, Any]], bool],
+        self, code: str, span: Span, notes: list[Prose], witness: Witness, fix: str | None
     ) -> None:
-        notes = [note]
-        if (request := find_request(self.held, asking, shows)) is None:
-            notes.append(say("No whole request was found that shows it and passes the validator."))
-        else:
-            text = json.dumps(request, ensure_ascii=False)
-            shown = text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}…"
-            notes.append(say("This request passes the validator: {request}", request=shown))
-        if request is None and self.held.reading.unread:
-            notes.append(unread_note(self.held))
-        witness = Witness(inputs, request=request)
         remedy = Fix("narrow_contract", fix) if fix else Fix()
         self.findings.append(Finding(code, (span,), tuple(notes), witness=witness, fix=remedy))
 
@@ -137,15 +137,32 @@ class Requirements:
         plain = {codes.FALSE: False, codes.TRUE: True, codes.FRACTION: "0.5"}
         return code if code <= codes.FAR else plain.get(code, self.held.reading.words.text(code))
 
-    def _described(self, projected: Projected, code: int) -> Prose | str:
-        read = self.held.yields[projected.given.name]
+    def _on_absence(self, projected: Projected, point: Point) -> list[Prose]:
+        path = at_fault(projected, point)
+        code, field = point[codes.variable(path)], _dotted(projected, path)
+        if code not in (codes.MISSING, codes.NULL) or not path:
+            return []
+        if self.held.contract.has_defaults:
+            return [say("`{field}` may be left unset, and then escapes its rules.", field=field)]
+        notes = [say("Make the input optional with `?`, if it may be absent.")]
+        if code == codes.NULL:
+            notes.append(say("If not, take `nullable` or `null` out of `{field}`.", field=field))
+        return notes
+
+    def _described(self, projected: Projected, point: Point) -> Prose | str:
+        read, path = self.held.yields[projected.given.name], at_fault(projected, point)
+        code, field = point[read.variable], _dotted(projected, path)
+        if not self.held.contract.has_defaults:
+            if point[codes.variable(path)] == codes.MISSING:
+                return say("a message without `{field}`", field=field)
+            if path != projected.path:
+                return say("a `{field}` that is no object", field=field)
         if projected.projection.form == "count" and intsets.contains(read.numbers, code):
             return say("a count of {count}", count=code - read.offset)
         if intsets.contains(codes.LISTS, code):
             return say("a list")
         return (
             {
-                codes.MISSING: say("a message without this field"),
                 codes.OTHER_TEXT: say("any string"),
                 codes.OBJECT: say("a value of another kind"),
                 codes.FRACTION: say("a number that may have a fraction"),
@@ -155,9 +172,5 @@ class Requirements:
         )
 
 
-def unread_note(held: HeldShape) -> Prose:
-    return say(
-        "{file}: taken as always true: {parts}",
-        file=next(iter(held.contract.digests)),
-        parts="; ".join(held.reading.unread),
-    )
+def _dotted(projected: Projected, path: Path) -> str:
+    return ".".join([projected.projection.shape, *map(str, path)])

@@ -89,9 +89,11 @@ def yield_of(projected: Projected, reading: Reading) -> Yield:
         known = {code: text for text, code in words.known.items()}
         return Yield(given, variable, texts=words.texts, words=known)
     if kind == "date":
-        # No contract can hold a string to a range of dates. Only proto sends "" of its own accord.
-        empty = [] if how.quotes_integers else [words.code("")]
-        texts = joined(codes.DATES, intsets.of([codes.OTHER_TEXT, *empty]))
+        # A string is trusted to be a date in range, unless the contract names it for this field.
+        # Proto names "" by sending it of its own accord. `HeldShape` may trust fewer.
+        named = [""] if how.quotes_integers else sorted(fields[-1].named)
+        refused = intsets.subtract(intsets.of(map(words.code, named)), codes.DATES)
+        texts = intsets.subtract(words.texts, refused)
         return Yield(given, variable, codes.DATES, codes.EPOCH, texts=texts)
     return Yield(given, variable, codes.INTEGERS)
 

@@ -11,6 +11,7 @@ from rulec.contracts import codes
 from rulec.contracts.files import ContractFiles
 from rulec.contracts.held import HeldShape
 from rulec.contracts.projections import Projected, resolve, span_of
+from rulec.diagnostics.wording import word
 from rulec.evaluate import Refusal
 from rulec.evaluate.projections import project
 from rulec.evaluate.wire import read_call
@@ -21,6 +22,15 @@ from tools import recheck
 SHAPES = {"c.json": 'jsonschema "c.json" "#"', "c.proto": 'proto "c.proto" M'}
 ALWAYS = "clause any -> ok\nwhen always\nthen true"
 PROTO_HEAD = 'syntax = "proto3";\npackage shop;\nimport "buf/validate/validate.proto";\n'
+DIGIT = {"type": "integer", "minimum": 0, "maximum": 9}
+
+
+def holding(**fields):
+    return {"type": "object", "required": list(fields), "properties": fields}
+
+
+def said(finding):
+    return " ".join(word(prose) for prose in (finding.spans[0].label, *finding.notes))
 
 
 def rule_text(shape, inputs, rest=""):

@@ -5,7 +5,7 @@ import pytest
 from rulec.check import check
 from rulec.diagnostics.wording import word
 from rulec.evaluate.projections import project
-from tests.contracts.support import ALWAYS, PROTO_HEAD, checked, codes_of, reader
+from tests.contracts.support import ALWAYS, PROTO_HEAD, checked, codes_of, reader, said
 
 SIZE = "enum Size { SIZE_UNSPECIFIED = 0; SIZE_SMALL = 1; SIZE_LARGE = 2; }\n"
 POSITIVE = "[(buf.validate.field).int32 = {gte: 1, lte: 9}]"
@@ -41,6 +41,11 @@ def against(body, inputs, rest="", head=PROTO_HEAD):
             "message L { Size s = 1; } repeated L ls = 1;",
             "b : bool from any c.ls where s = small",
             ["E120"],
+        ),
+        (
+            f'int32 m = 2 [json_name = "n"]; int32 n = 1 [json_name = "k", {POSITIVE[1:]};',
+            N,
+            ["E013"],
         ),
         ("int32 n = 1 oops;", N, ["E013"]),
     ],
@@ -159,3 +164,69 @@ def test_a_tied_enum(declared, values, expected):
     text = f"rule demo\n{tie}\nenum e = {values}\noutputs\n  ok : bool\n{ALWAYS}"
     result = check(text.encode(), reader({"c.proto": f"{PROTO_HEAD}enum {declared}"}))
     assert codes_of(result) == expected
+
+
+def cel(expression):
+    return f'option (buf.validate.message).cel = {{id: "a", expression: "{expression}"}};'
+
+
+@pytest.mark.parametrize(
+    ("syntax", "label", "option"),
+    [
+        ('syntax = "proto2"', "required", ""),
+        ('edition = "2023"', "", "features.field_presence = LEGACY_REQUIRED,"),
+    ],
+)
+def test_protovalidate_overlooks_a_required_label(syntax, label, option):
+    head = PROTO_HEAD.replace('syntax = "proto3"', syntax)
+    body = f"{label} int32 n = 1 [{option} {POSITIVE[1:-1]} FIX];"
+    (finding,) = against(body.replace("FIX", ""), [N], head=head).findings
+    assert (finding.code, finding.witness.request) == ("E122", {})
+    assert against(body.replace("FIX", f", {finding.fix.text[1:-1]}"), [N], head=head).ok
+
+
+def test_dates_that_cel_bounds_are_held_to_the_range():
+    inputs = ["d : date range >=2030-01-01 <=2030-12-31 from c.d"]
+    (finding,) = against(cel("'2030-01-01' <= this.d") + "string d = 1;", inputs).findings
+    assert finding.witness.request == {"d": "2031-01-01"}
+    assert against(f"string d = 1 {finding.fix.text};", inputs).ok
+
+
+def test_another_fields_words_are_no_reason_to_doubt_a_date():
+    body = """string d = 1 [(buf.validate.field).required = true];
+    string s = 2 [(buf.validate.field).string.const = "small"];"""
+    assert against(body, ["d : date from c.d", "s : size from c.s"]).ok
+
+
+def test_the_rules_of_a_field_that_cel_names_count():
+    body = f"message I {{ int32 most = 1 {POSITIVE}; }} I i = 2; int32 n = 1; M next = 3;"
+    rules = cel("this.n > 0 && this.n <= this.i.most && this.next.n >= 0")
+    assert against(rules + body, [N]).ok
+
+
+@pytest.mark.parametrize(
+    "expression",
+    ["(" * 30 + "this.n > 0" + " ? false : true)" * 30, "this.n < " + "9" * 5000, "(" * 5000],
+    ids=["nested", "long number", "unclosed"],
+)
+def test_outlandish_cel_is_no_obstacle(expression):
+    assert against(f"{cel(expression)} int32 n = 1 {POSITIVE};", [N]).ok
+
+
+def test_rules_for_another_validator_are_named():
+    other = """syntax = "proto2"; package validate; import "google/protobuf/descriptor.proto";
+    message Rules { optional int32 most = 1; }
+    extend google.protobuf.FieldOptions { optional Rules rules = 1071; }"""
+    own = f'{PROTO_HEAD}import "v.proto"; message M {{ int32 n = 1 [(validate.rules).most = 9]; }}'
+    (finding,) = checked({"c.proto": own, "v.proto": other}, [N]).findings
+    assert "protoc-gen-validate's rules at $/n" in said(finding)
+
+
+def test_an_import_that_could_be_two_files_is_refused():
+    files = {
+        "shop/c.proto": f'{PROTO_HEAD}import "n.proto"; message M {{ N n = 1; }}',
+        "shop/n.proto": f"{PROTO_HEAD}message N {{ int32 n = 1 {POSITIVE}; }}",
+        "n.proto": f"{PROTO_HEAD}message N {{ int32 n = 1; }}",
+    }
+    (finding,) = checked(files, [N + ".n"], shape='proto "shop/c.proto" M').findings
+    assert said(finding) == "its import of n.proto may be any of shop/n.proto, n.proto"

@@ -164,8 +164,8 @@ def test_whatever_the_validator_accepts_is_inside_the_reading():
 def test_a_reading_that_forgets_ignore_is_noticed(monkeypatch):
     right = compiling.ProtoFile.rules
 
-    def without_ignore(*arguments):
-        return {name: rule for name, rule in right(*arguments).items() if name != "ignore"}
+    def without_ignore(*arguments, **named):
+        return {k: rule for k, rule in right(*arguments, **named).items() if k != "ignore"}
 
     monkeypatch.setattr(compiling.ProtoFile, "rules", without_ignore)
     with pytest.raises(AssertionError, match="outside the reading"):

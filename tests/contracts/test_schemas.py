@@ -5,27 +5,21 @@ import json
 import jsonschema
 import pytest
 
+from rulec.check import check
 from rulec.diagnostics.wording import word
-from tests.contracts.support import checked, codes_of
+from tests.contracts.support import ALWAYS, DIGIT, checked, codes_of, holding, reader, said
 
-DIGIT = {"type": "integer", "minimum": 0, "maximum": 9}
 N = ["n : number range >=0 <=9 from c.n"]
 DRAFT_7 = {"$schema": "http://json-schema.org/draft-07/schema#"}
-
-
-def holding(**fields):
-    return {"type": "object", "required": list(fields), "properties": fields}
 
 
 def against(schema, inputs=N, rest=""):
     return checked({"c.json": json.dumps(schema)}, inputs, rest)
 
 
-def said(finding):
-    return " ".join(word(prose) for prose in (finding.spans[0].label, *finding.notes))
-
-
 LINES = {"type": "array", "items": holding(cold={"type": "boolean"}, grams=DIGIT)}
+KINDS = {"type": "array", "items": holding(kind={"enum": ["dry", "frozen"]})}
+DATE = {"type": "string", "format": "date"}
 SHORT = {"$defs": {"any": {"type": "integer", "minimum": 0}}}
 
 
@@ -61,6 +55,15 @@ SHORT = {"$defs": {"any": {"type": "integer", "minimum": 0}}}
         (holding(s={"enum": ["small", "Large"]}), ["s : size from c.s"], ["E122"]),
         (holding(s={"type": "string"}), ["s : string from c.s", "d : date from c.s"], []),
         (holding(s={"enum": ["soon"]}), ["d : date from c.s"], ["E122"]),
+        (holding(s={"enum": [""]}), ["d : date from c.s"], ["E122"]),
+        (holding(s={"anyOf": [DATE, {"const": "soon"}]}), ["d : date from c.s"], ["E122"]),
+        (holding(s=DATE | {"format": "date-time"}), ["d : date from c.s"], ["E120"]),
+        # One field's words are no reason to doubt another field's dates.
+        (holding(s={"enum": ["small"]}, d=DATE), ["s : size from c.s", "d : date from c.d"], []),
+        (holding(xs=KINDS), ['b : bool from any c.xs where kind = "frozen"'], []),
+        (holding(xs=KINDS), ['b : bool from any c.xs where kind = "frozn"'], ["E120"]),
+        (holding(n=DIGIT) | {"allOf": [{"properties": 3, "additionalProperties": {}}]}, N, []),
+        (holding(n=DIGIT | {"$id": "http://["}), N, []),
         (holding(xs=LINES), ["b : bool from all c.xs where grams >3"], []),
         (holding(xs=LINES), ["b : bool from all c.xs where grams >3g"], ["E120"]),
         (holding(xs=LINES), ['b : bool from any c.xs where cold = "yes"'], ["E120"]),
@@ -165,6 +168,17 @@ def against_openapi(text, name="api.yaml"):
         ("[NO, SE]", "[NO, SE", ["E013"]),
         ("[NO, SE]", "[" * 100_000, ["E013"]),
         ("[NO, SE]", "&self [*self]", ["E013"]),
+        ("[NO, SE]", "!!set {NO, SE}", ["E013"]),
+        ("[NO, SE]", "[!!str NO, 'SE']", []),
+        ("[NO, SE]", "[NO, SE], example: !!bool perhaps", []),
+        ("*digit", "{type: integer, type: string}", ["E013"]),
+        ("*digit", "[*digit, {maximum: 99}]", []),
+        ("*digit", "[{maximum: 99}, *digit]", ["E122"]),
+        ("010", "1e1", []),
+        ("010", "1e3", ["E122"]),
+        ("description: 2030", "nullable: yes, description: 2030", ["E122"]),
+        ("openapi", "---\nopenapi", []),
+        ("components", "---\ncomponents", ["E013"]),
         ("[NO, SE]", "!!python/name:os.system", ["E013"]),
     ],
     ids=lambda value: str(value)[:20],
@@ -178,6 +192,28 @@ def test_a_null_request_for_a_nullable_field_is_shown():
         OPENAPI.replace("description: 2030", "nullable: true, x: 2030")
     ).findings
     assert finding.witness.request["n"] is None
+
+
+def test_a_padded_bound_may_be_octal():
+    text = (
+        "{type: object, required: [n], properties: {n: {type: integer, minimum: 010, maximum: 20}}}"
+    )
+
+    def verdict(least):
+        inputs = [f"n : number range >={least} <=20 from c.n"]
+        return codes_of(checked({"c.yml": text}, inputs, shape='jsonschema "c.yml" "#"'))
+
+    assert (verdict(10), verdict(8)) == (["E122"], [])
+
+
+def test_a_fault_in_yaml_is_placed():
+    (finding,) = against_openapi(OPENAPI.replace("    Order:", "    Digit:")).findings
+    assert "line 6, column 5: the key 'Digit' is repeated" in said(finding)
+
+
+def test_merges_of_merges_do_not_multiply():
+    levels = "".join(f"a{n + 1}: &a{n + 1} {{<<: [{f'*a{n},' * 9}]}}\n" for n in range(30))
+    assert against_openapi(f"a0: &a0 {{x: 1}}\n{levels}{OPENAPI}").ok
 
 
 def test_an_alias_bomb_is_refused():
@@ -213,3 +249,69 @@ def test_many_optional_fields_and_branches_do_not_multiply():
     branches = [holding(kind={"const": f"k{n}"}, n=DIGIT) for n in range(10)]
     schema = {"oneOf": [b | {"properties": b["properties"] | fields} for b in branches]}
     assert codes_of(against(schema)) == []
+
+
+@pytest.mark.parametrize(
+    ("last", "expected"), [("2030-12-31", []), ("2031-01-01", ["E122"])], ids=["in", "out"]
+)
+def test_listed_dates_are_held_to_the_range(last, expected):
+    schema = holding(d={"enum": ["2030-01-01", last]})
+    result = against(schema, ["d : date range >=2030-01-01 <=2030-12-31 from c.d"])
+    assert (codes_of(result), result.remarks) == (expected, ())
+    assert [f.witness.request for f in result.findings] == [{"d": last}] * len(expected)
+
+
+def test_other_dates_are_said_to_be_unchecked():
+    result = against(holding(d=DATE), ["d : date range >=2030-01-01 <=2030-12-31 from c.d"])
+    assert word(result.remarks[-1]).startswith("not checked: that the contract sends d only dates")
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"type": "string", "pattern": r"^[A-Z]{2}\d{3,}(-[^a-z\W]+|x)?$"},
+        {"type": "string", "pattern": "^(ab|c)[ぁ-ん]+$", "minLength": 6},
+        {"type": "string", "pattern": "^([a-z]+)+@$", "minLength": 40},
+        {"type": "integer", "minimum": 1, "multipleOf": 25},
+        LINES | {"minItems": 3, "uniqueItems": True},
+    ],
+)
+def test_a_request_fills_in_the_other_fields(other):
+    schema = holding(n=DIGIT | {"maximum": 10}, other=other)
+    (finding,) = against(schema).findings
+    jsonschema.validate(finding.witness.request, schema)
+
+
+def test_a_pattern_that_backtracks_does_not_hold_up_the_check():
+    other = {"type": "string", "pattern": "^(a+)+$", "example": "a" * 60 + "!"}
+    assert codes_of(against(holding(n=DIGIT | {"maximum": 10}, other=other))) == ["E122"]
+
+
+@pytest.mark.parametrize(
+    ("schema", "label"),
+    [
+        ({"type": "object", "properties": {"to": holding(n=DIGIT)}}, "a message without `c.to`"),
+        (holding(to=holding(n=DIGIT) | {"type": ["object", "null"]}), "a `c.to` that is no object"),
+    ],
+)
+def test_the_step_at_fault_is_named(schema, label):
+    (finding,) = against(schema, ["n : number range >=0 <=9 from c.to.n"]).findings
+    assert label in said(finding)
+    assert "Make the input optional" in said(finding)
+
+
+def test_the_fix_keeps_the_contracts_spelling_of_an_enum():
+    rest = f"enum tier = 並(basic) default | 金(gold) default\n{ALWAYS}"
+    schema = holding(t={"enum": ["basic", "gold", "staff"]})
+    (finding,) = against(schema, ["t : tier from c.t"], rest).findings
+    assert finding.fix.text == '"enum": ["basic", "gold"]'
+
+
+@pytest.mark.parametrize(
+    ("other", "expected"), [({"type": "null"}, []), ({"type": "string"}, ["E013"])]
+)
+def test_an_enum_in_one_branch_is_not_the_whole_set(other, expected):
+    head = 'rule demo\nimport jsonschema "c.json" "#" -> e\nenum e = a default\n'
+    text = f"{head}outputs\n  ok : bool\n{ALWAYS}"
+    files = {"c.json": json.dumps({"anyOf": [{"enum": ["a"]}, other]})}
+    assert codes_of(check(text.encode(), reader(files))) == expected

@@ -27,13 +27,15 @@ from rulec.contracts.conditions import (
 )
 from rulec.contracts.contract import Reading
 from rulec.contracts.proto import fields
-from rulec.model.expressions import Relation
+from rulec.model.expressions import RELATIONS, Relation
 from rulec.prove import intsets
 from rulec.prove.linear import Form, facts
 
 _RELATIONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "=", "ne": "!="}
 _NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
 _MOST_CASES = 32
+_LONGEST_INTEGER = 22  # characters: 64 bits, a sign and a `u`
+_DEEPEST_OPENED = 2  # a message may hold its own type, whose rules would name a deeper one
 _Node: TypeAlias = Tree[Token]
 
 
@@ -49,6 +51,7 @@ class _Value(NamedTuple):
     kind: str  # integer, string, bool or list
     code: Form
     when: Condition = ANYTHING
+    text: str | None = None  # of a string literal
 
 
 class _Unread(Exception):
@@ -66,6 +69,7 @@ class CelReader:
     ) -> None:
         self._reading, self._this, self._is_set = reading, this, is_set
         self.is_exact = True
+        self._truths: dict[tuple[int, bool], Condition] = {}  # or nested tests take 2^depth
 
     def passes(self, expression: str) -> Condition:
         try:
@@ -89,11 +93,12 @@ class CelReader:
         )
 
     def _truth(self, node: _Node, wanted: bool) -> Condition:
-        try:
-            return self._test(node, wanted)
-        except _Unread:
-            self.is_exact = False
-            return ANYTHING
+        if (key := (id(node), wanted)) not in self._truths:
+            try:
+                self._truths[key] = self._test(node, wanted)
+            except _Unread:
+                self._truths[key], self.is_exact = ANYTHING, False
+        return self._truths[key]
 
     def _test(self, node: _Node, wanted: bool) -> Condition:
         match _parts(node):
@@ -134,11 +139,22 @@ class CelReader:
             return exact
         if relation == "!=":  # two strings that share a code may still differ
             return either(exact, self._linear(left.code, "=", codes.OTHER_TEXT))
-        # Dates sort as their text does. Of other strings nothing is known.
+        # Dates sort as their text does, and a known word can be held against a literal.
         self.is_exact = False
         ends = ("<", codes.DATES[0][0]), (">", codes.DATES[0][1])
         undated = (self._linear(side.code, *end) for side in (left, right) for end in ends)
-        return either(exact, *undated)
+        return both(either(exact, *undated), self._words_in_order(left, relation, right))
+
+    def _words_in_order(self, left: _Value, relation: str, right: _Value) -> Condition:
+        if (left.text is None) == (right.text is None):
+            return ANYTHING
+        (name,) = left.code.terms or right.code.terms
+
+        def is_in_order(word: str) -> bool:
+            sides = (word if side.text is None else side.text for side in (left, right))
+            return bool(RELATIONS[relation](*sides))  # type: ignore[index]
+
+        return within(name, self._reading.words.passing(is_in_order))
 
     def _linear(self, form: Form, relation: str, limit: int) -> Condition:
         if relation == "!=":
@@ -198,12 +214,13 @@ class CelReader:
         raise _Unread
 
     def _literal(self, token: Token) -> _Value:
-        if token.type in ("INT_LIT", "UINT_LIT"):
+        if token.type in ("INT_LIT", "UINT_LIT") and len(token) <= _LONGEST_INTEGER:
             return _Value("integer", Form() + int(token.rstrip("uU"), 16 if "x" in token else 10))
         if token.type == "BOOL_LIT":
             return _Value("bool", Form() + (codes.TRUE if token == "true" else codes.FALSE))
         if token.type == "STRING_LIT" and "\\" not in token:
-            return _Value("string", Form() + self._reading.words.code(token.lstrip("rR")[1:-1]))
+            text = token.lstrip("rR")[1:-1]
+            return _Value("string", Form() + self._reading.words.code(text), text=text)
         raise _Unread
 
     def _place(self, node: _Node) -> Place:
@@ -214,6 +231,8 @@ class CelReader:
                 outer = self._place(owner)
                 if field := fields.members(outer.message).get(str(name)):
                     self._reading.want(path := (*outer.path, field.name))
+                    if len(outer.path) <= _DEEPEST_OPENED:  # so that the field's own rules count
+                        self._reading.opened.add(outer.path)
                     return Place(path, field, None if field.is_repeated else field.message_type)
         raise _Unread
 

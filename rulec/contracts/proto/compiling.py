@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
 from importlib.resources import files
 from pathlib import Path, PurePosixPath
@@ -46,14 +47,16 @@ class ProtoFile:
                 continue
         return None
 
-    def rules(self, descriptor: Any, kind: str) -> dict[str, Any]:
+    def rules(self, descriptor: Any, kind: str, package: str = "buf.validate") -> dict[str, Any]:
         """The Protovalidate option of a field, message or oneof, as protojson."""
         options = descriptor.GetOptions()
         if not (data := options.SerializeToString()):
             return {}
         try:
-            extension: Any = self.pool.FindExtensionByName(f"buf.validate.{kind}")
+            extension: Any = self.pool.FindExtensionByName(f"{package}.{kind}")
         except KeyError:
+            return {}
+        if not extension.message_type:
             return {}
         message_factory.GetMessageClass(extension.message_type)
         parsed = message_factory.GetMessageClass(extension.containing_type).FromString(data)
@@ -64,7 +67,7 @@ class ProtoFile:
 def _gathered(name: str, read: Callable[[str], bytes]) -> tuple[dict[str, bytes], dict[str, str]]:
     """The sources by the names that imports use, and the digests by path from the rule.
 
-    An import is looked for beside the file, then in each folder above it that its path names.
+    An import is looked for beside the file, and in each folder above it that its path names.
     """
     roots = [str(root) for root in PurePosixPath(name).parents]
     sources = {f"_/{posixpath.basename(name)}": read(name)}
@@ -84,12 +87,16 @@ def _gathered(name: str, read: Callable[[str], bytes]) -> tuple[dict[str, bytes]
 
 
 def _imported(name: str, roots: list[str], read: Callable[[str], bytes]) -> tuple[str, bytes]:
+    found: dict[bytes, str] = {}
     if posixpath.normpath(f"/{name}") == f"/{name}" and name[0] != "/" and "\0" not in name:
-        for root in roots:
-            try:
-                return (path := posixpath.normpath(f"{root}/{name}")), read(path)
-            except OSError:
-                continue
+        for path in (posixpath.normpath(f"{root}/{name}") for root in roots):
+            with suppress(OSError):
+                found.setdefault(read(path), path)
+    if len(found) > 1:  # only the service's own build knows which
+        paths = ", ".join(found.values())
+        raise Unreadable(say("its import of {name} may be any of {files}", name=name, files=paths))
+    for source, path in found.items():
+        return path, source
     note = say("It was looked for under: {folders}.", folders=", ".join(roots))
     raise Unreadable(say("its import of {name} is not found", name=name), note)
 

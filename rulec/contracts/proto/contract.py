@@ -15,6 +15,12 @@ from rulec.contracts.proto.reader import ProtoReader
 from rulec.diagnostics.finding import say
 
 _WORD_STARTS = re.compile("(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_REFUSALS = (
+    json_format.Error,
+    protovalidate.CompilationError,
+    protovalidate.EvaluationError,
+    ValueError,  # for descriptors that protoc takes and the validator does not
+)
 
 
 class ProtoContract(Contract):
@@ -26,10 +32,11 @@ class ProtoContract(Contract):
         if self._message is None:
             raise Unreadable(say("it has no message named {name}", name=name))
 
-    def fields(self, path: Path) -> dict[str, Field]:
-        message = self._field(path).message_type if path else self._message
-        declared = map(fields.declared, fields.members(message).values())
-        return {key: field for field in declared for key in field.keys}
+    def names(self, path: Path) -> list[str]:
+        return list(self._fields(path))
+
+    def field(self, path: Path, name: str) -> Field:
+        return self._fields(path)[name]
 
     def enum_names(self, path: Path) -> dict[int, tuple[list[str], list[str]]]:
         enum = self._field(path).enum_type
@@ -47,9 +54,9 @@ class ProtoContract(Contract):
         parsed = message_factory.GetMessageClass(self._message)()
         try:
             json_format.ParseDict(message, parsed, descriptor_pool=self._file.pool)
-            if parsed.IsInitialized() and not protovalidate.Validator().collect_violations(parsed):
+            if not protovalidate.Validator().collect_violations(parsed):
                 return json_format.MessageToDict(parsed, descriptor_pool=self._file.pool)
-        except (json_format.Error, protovalidate.CompilationError, protovalidate.EvaluationError):
+        except _REFUSALS:
             pass
         return None
 
@@ -64,6 +71,9 @@ class ProtoContract(Contract):
         if wanted.values:
             listed = ", ".join(f'"{v}"' if isinstance(v, str) else str(v) for v in wanted.values)
             options.append(f"{fields.type_name(field)} = {{in: [{listed}]}}")
+        elif wanted.dates:
+            test = "this >= '{}' && this <= '{}'".format(*wanted.dates)
+            options.append(f'cel = {{id: "{field.name}_range", expression: "{test}"}}')
         elif wanted.kind == "string":
             options.append("string.min_len = 1")
         return f"[{', '.join(f'(buf.validate.field).{o}' for o in options)}]" if options else None
@@ -76,6 +86,15 @@ class ProtoContract(Contract):
         test = f"{value(left)} {relation} {value(right)}"
         rule = f'id: "{left[-1]}_and_{right[-1]}", expression: "{test}"'
         return f"option (buf.validate.message).cel = {{{rule}}};"
+
+    def _fields(self, path: Path) -> dict[str, Field]:
+        message = self._field(path).message_type if path else self._message
+        named: dict[str, Field] = {}
+        for field in map(fields.declared, fields.members(message).values()):
+            for key in field.keys:
+                if named.setdefault(key, field) is not field:
+                    raise Unreadable(say("two fields may both be sent as {name}", name=key))
+        return named
 
     def _field(self, path: Path) -> Any:
         message, field = self._message, None

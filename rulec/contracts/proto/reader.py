@@ -41,7 +41,10 @@ class ProtoReader:
             one = fields.values(field, reading.words)
             held = codes.LISTS if field.is_repeated else one
             parts.append(reading.at(child, codes.joined(held, _MISSING)))
-            if field.is_required or not field.has_presence:
+            # Protovalidate and some parsers overlook proto2's `required`. A request keeps to it
+            # where that is beside the point.
+            is_filled = field.is_required and reading.for_request and child not in reading.given
+            if is_filled or not field.has_presence:
                 parts.append(either(reading.at(path, _MISSING), reading.at(child, held)))
             for inner in reading.children(child) if field.is_repeated else [child]:
                 parts += (
@@ -81,6 +84,10 @@ class ProtoReader:
 
     def _field(self, field: Any, path: Path, is_grouped: bool) -> Condition:
         own = self._file.rules(field, "field")
+        if field.is_required and not own.get("required"):
+            self._unread(["proto2's required"], path)
+        if self._file.rules(field, "rules", package="validate"):
+            self._unread(["protoc-gen-validate's rules"], path)
         ignore = own.get("ignore", "IGNORE_IF_ZERO_VALUE" if is_grouped else "")
         if ignore == "IGNORE_ALWAYS":
             return ANYTHING
@@ -168,4 +175,5 @@ class ProtoReader:
         return (self._reading.not_at if wanted else self._reading.at)(path, unset)
 
     def _unread(self, names: list[str], path: Path) -> None:
-        self._reading.unread |= dict.fromkeys(f"{name} at {codes.variable(path)}" for name in names)
+        for name in names:
+            self._reading.leave_unread(name, path)

@@ -1,20 +1,16 @@
 """Protovalidate's standard rules for one value, as sets of codes."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
-
-import re2
 
 from rulec.contracts import codes
 from rulec.contracts.codes import Words, joined
-from rulec.contracts.formats import FORMAT_SAMPLES
 from rulec.contracts.proto import fields
+from rulec.contracts.strings import FORMAT_SAMPLES, LONGEST_SAMPLE, cannot_match, matching
 from rulec.prove import intsets
 from rulec.prove.intsets import IntSet
 
 _RELATIONS = {"gt": ">", "gte": ">=", "lt": "<", "lte": "<="}
-_LONGEST_SAMPLE = 1000
 _STRING_TESTS: dict[str, Callable[[str, str], bool]] = {
     "len": lambda text, n: len(text) == int(n),
     "min_len": lambda text, n: len(text) >= int(n),
@@ -26,7 +22,7 @@ _STRING_TESTS: dict[str, Callable[[str, str], bool]] = {
     "suffix": str.endswith,
     "contains": lambda text, part: part in text,
     "not_contains": lambda text, part: part not in text,
-    "pattern": lambda text, pattern: _may_match(text, pattern),
+    "pattern": lambda text, pattern: not cannot_match(pattern, text),
 }
 
 
@@ -81,14 +77,6 @@ def _bounded(rules: dict[str, Any]) -> IntSet:
     return joined(*sides) if upper < lower else intsets.intersect(*sides)
 
 
-def _may_match(text: str, pattern: str) -> bool:
-    options = re2.Options()
-    options.log_errors = False
-    with suppress(re2.error):
-        return bool(text) or re2.search(pattern, text, options) is not None
-    return True
-
-
 def sample(rules: dict[str, Any]) -> dict[type, Any]:
     """By type: a string or a fraction that is likely to pass."""
     length = int(
@@ -98,7 +86,9 @@ def sample(rules: dict[str, Any]) -> dict[type, Any]:
         str(rules.get("prefix", "")) + str(rules.get("contains", "")),
         str(rules.get("suffix", "")),
     )
-    padded = start.ljust(min(length, _LONGEST_SAMPLE) - len(end), "x") + end
+    padded = start.ljust(min(length, LONGEST_SAMPLE) - len(end), "x") + end
+    if "pattern" in rules and cannot_match(rules["pattern"], padded):
+        padded = matching(rules["pattern"], length) or padded
     named = (FORMAT_SAMPLES[rule] for rule in rules if rule in FORMAT_SAMPLES)
     found: dict[type, Any] = {str: next(iter([*rules.get("example", []), *named]), padded or "x")}
     if ends := [rules[rule] for rule in _RELATIONS if isinstance(rules.get(rule), float)]:

@@ -1,34 +1,63 @@
 """A schema as a contract, and as the source of an enum."""
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 from rulec.contracts.codes import Path
 from rulec.contracts.conditions import Condition
 from rulec.contracts.contract import Contract, Field, Narrowing, Reading, Unreadable
-from rulec.contracts.schema.document import Document, Schema
+from rulec.contracts.schema.document import Document, Schema, child_of
+from rulec.contracts.schema.loading import Loaded
 from rulec.contracts.schema.reader import SchemaReader
-from rulec.diagnostics.finding import say
+from rulec.diagnostics.finding import Prose, say
 
 _KINDS = {"boolean": "bool", "array": "list"}
 _KINDS_OF_VALUES = {bool: "bool", int: "integer", float: "number", str: "string"}
 
 
 class SchemaContract(Contract):
-    def __init__(self, name: str, document: Document, pointer: str) -> None:
-        self._document, self._pointer = document, pointer
-        self._root = document.schema_at(pointer)
-        self.digests = {name: document.digest}
+    def __init__(self, name: str, pointer: str, load: Callable[[str], Loaded]) -> None:
+        self._document, self._pointer = Document(name, load), pointer
+        self._root, self.digests = self._document.schema_at(pointer), self._document.digests
 
-    def fields(self, path: Path) -> dict[str, Field]:
-        declared = (part.contents.get("properties") for part in self._describing(path))
-        names = dict.fromkeys(
-            name for named in declared if isinstance(named, dict) for name in named
+    def names(self, path: Path) -> list[str]:
+        parts = self._document.describing(self._root, path)
+        declared = (part.contents.get("properties") for part in parts)
+        return list({name: 0 for named in declared if isinstance(named, dict) for name in named})
+
+    def field(self, path: Path, name: str) -> Field:
+        possible = self._document.describing(self._root, (*path, name))
+        certain = self._document.describing(self._root, (*path, name), ("allOf",))
+        enums = (part.contents.get("enum") for part in certain)
+        listed = next((values for values in enums if isinstance(values, list)), None)
+        return Field(
+            (name,),
+            _kinds([part.contents for part in possible]),
+            words=None if listed is None else frozenset(v for v in listed if isinstance(v, str)),
+            named=frozenset(word for part in possible for word in _strings(part.contents)),
+            has_time=any(part.contents.get("format") == "date-time" for part in certain),
         )
-        return {name: Field((name,), self._kinds((*path, name))) for name in names}
 
     def allowed(self, reading: Reading) -> Condition:
-        return SchemaReader(self._document, reading).read(self._root, (), holds=True)
+        drafts = self._document.drafts
+        while True:  # a file that is met on the way may bring another draft
+            before = set(drafts.numbers), drafts.has_old_openapi
+            condition = SchemaReader(self._document, self._root, reading).read()
+            if before == (drafts.numbers, drafts.has_old_openapi):
+                return condition
+
+    def unfollowed(self) -> list[Prose]:
+        return _unfollowed(self._document)
+
+    def notes_on_narrowing(self, path: Path) -> list[Prose]:
+        if not (path and self._document.drafts.ignore_siblings_of_ref):
+            return []
+        owners = self._document.describing(self._root, path[:-1])
+        written = (child_of(owner.contents, path[-1]) for owner in owners)
+        if not any(isinstance(schema, dict) and "$ref" in schema for schema in written):
+            return []
+        return [say("This draft ignores keywords beside a `$ref`. Put the `$ref` in an `allOf`.")]
 
     def as_sent(self, message: Any) -> Any | None:
         return message if self._document.accepts(self._pointer, message) else None
@@ -49,43 +78,47 @@ class SchemaContract(Contract):
             keywords["enum"] = wanted.values
         return json.dumps(keywords, ensure_ascii=False)[1:-1] or None
 
-    def _describing(self, path: Path) -> list[Schema]:
-        schemas = [self._root]
-        for step in path:
-            inner = ((part, _child(part.contents, step)) for part in self._with_parts(schemas))
-            schemas = [self._document.inner(part, child) for part, child in inner]
-        return self._with_parts(schemas)
 
-    def _with_parts(self, schemas: list[Schema]) -> list[Schema]:
-        seen: set[int] = set()
-        return [part for schema in schemas for part in self._document.with_parts(schema, seen)]
-
-    def _kinds(self, path: Path) -> frozenset[str]:
-        schemas = [part.contents for part in self._describing(path)]
-        types = (schema["type"] for schema in schemas if "type" in schema)
-        names = [
-            str(n) for listed in types for n in (listed if isinstance(listed, list) else [listed])
-        ]
-        enums = (schema["enum"] for schema in schemas if isinstance(schema.get("enum"), list))
-        of_values = (_KINDS_OF_VALUES.get(type(v), "null") for values in enums for v in values)
-        return frozenset(_KINDS.get(name, name) for name in names or of_values) - {"null"}
+def _kinds(schemas: list[dict[str, Any]]) -> frozenset[str]:
+    types = (schema["type"] for schema in schemas if "type" in schema)
+    listed = (name for each in types for name in (each if isinstance(each, list) else [each]))
+    names = [name for name in listed if isinstance(name, str)]
+    enums = (schema["enum"] for schema in schemas if isinstance(schema.get("enum"), list))
+    of_values = (_KINDS_OF_VALUES.get(type(v), "null") for values in enums for v in values)
+    return frozenset(_KINDS.get(name, name) for name in names or of_values) - {"null"}
 
 
-def _child(schema: dict[str, Any], step: str | int) -> Any:
-    if isinstance(step, int):
-        return schema.get("items")
-    declared = schema.get("properties")
-    return declared.get(step) if isinstance(declared, dict) else None
+def _strings(schema: dict[str, Any]) -> list[str]:
+    listed = schema["enum"] if isinstance(schema.get("enum"), list) else []
+    return [value for value in (*listed, schema.get("const")) if isinstance(value, str)]
 
 
-def schema_enum(document: Document, pointer: str) -> list[str]:
+def _unfollowed(document: Document) -> list[Prose]:
+    return [
+        say("`$ref: {reference}` was not followed: {why}.", reference=reference, why=why)
+        for reference, why in document.unfollowed.items()
+    ]
+
+
+def schema_enum(name: str, pointer: str, load: Callable[[str], Loaded]) -> list[str]:
+    document = Document(name, load)
     listed = document.pointed_at(pointer)
     if isinstance(listed, dict):
-        parts = document.with_parts(document.schema_at(pointer), set())
-        enums = [part.contents["enum"] for part in parts if "enum" in part.contents]
-        listed = enums[0] if len(enums) == 1 else None
+        listed = _only_enum(document, document.schema_at(pointer))
     if not isinstance(listed, list):
-        raise Unreadable(say("the pointer does not lead to one `enum`"))
+        raise Unreadable(say("the pointer does not lead to one `enum`"), *_unfollowed(document))
     if not all(isinstance(value, str) for value in listed):
         raise Unreadable(say("the `enum` has a value that is not a string"))
     return listed
+
+
+def _only_enum(document: Document, schema: Schema) -> Any:
+    """An `enum` in one branch says nothing of the values that another branch lets through."""
+    parts = [part.contents for part in document.describing(schema, (), ("allOf",))]
+    enums = [part["enum"] for part in parts if "enum" in part]
+    for branches in (part[k] for part in parts for k in ("anyOf", "oneOf") if k in part):
+        if not enums and isinstance(branches, list):
+            others = [branch for branch in branches if branch != {"type": "null"}]
+            if len(others) == 1:  # how an optional enum is often written
+                enums = [_only_enum(document, document.inner(schema, others[0]))]
+    return enums[0] if len(enums) == 1 else None

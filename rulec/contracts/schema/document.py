@@ -1,23 +1,31 @@
-"""A schema document: its dialect, its pointers and references, and the real validator for it."""
+"""A schema document and the files that it refers to: pointers, references and their targets."""
 
-import hashlib
-from collections.abc import Iterator
+import posixpath
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
-from urllib.parse import quote, unquote
+from urllib.parse import quote, unquote, urldefrag, urljoin
 
-import jsonschema
 import referencing.exceptions
 import referencing.jsonschema
 
+from rulec.contracts.codes import Path
 from rulec.contracts.contract import Unreadable
-from rulec.contracts.schema.loading import load
-from rulec.diagnostics.finding import say
+from rulec.contracts.schema.drafts import LATEST, VALIDATORS, Drafts
+from rulec.contracts.schema.loading import Loaded
+from rulec.contracts.schema.validating import is_valid
+from rulec.diagnostics.finding import Prose, say
+from rulec.syntax.suggestions import nearest
 
 if TYPE_CHECKING:
     from referencing._core import Resolver
 
-_HERE = "urn:rulec:contract"
+# References are resolved as URLs. The file's folder lies deep, to leave room for `..`.
+_TOP = "file:///_/"
+_FOLDER = _TOP + "_/" * 32
+_MOST_FILES = 200
 _MOST_KEYS_SHOWN = 12
+_ALL_COMBINATORS = "allOf", "anyOf", "oneOf", "if", "then", "else"
+_MALFORMED = AttributeError, TypeError, ValueError  # how the library meets a malformed document
 
 
 class Schema(NamedTuple):
@@ -26,82 +34,151 @@ class Schema(NamedTuple):
 
 
 class Document:
-    def __init__(self, name: str, data: bytes) -> None:
-        self.digest, self._root = hashlib.sha256(data).hexdigest(), load(name, data)
-        top = self._root if isinstance(self._root, dict) else {}
-        self.is_old_openapi = "swagger" in top or str(top.get("openapi")).startswith("3.0")
-        declared = str(top.get("$schema", top.get("jsonSchemaDialect", "")))
-        self._validator: Any = _dialect(self.is_old_openapi, declared)
-        self.keywords = set(self._validator.VALIDATORS)
-        meta = self._validator.META_SCHEMA["$schema"]
-        self.ignores_siblings_of_ref = "draft-0" in meta
-        self._specification = referencing.jsonschema.specification_with(meta)
-        resource = self._specification.create_resource(self._root)
-        # With nothing to retrieve by, a reference to another document is never followed.
-        self._registry = referencing.Registry().with_resource(_HERE, resource)
+    """Another file is read when a reference to it is first followed. A URL is never fetched."""
+
+    def __init__(self, name: str, load: Callable[[str], Loaded]) -> None:
+        file = load(name)
+        self._name, self._load, self._root = name, load, file.root
+        self.digests, self.drafts = {name: file.digest}, Drafts()
+        self.unfollowed: dict[str, Prose] = {}  # why, by reference
+        self._resources: dict[str, Any] = {}  # by path: a reader knows a schema by its identity
+        self._draft = self.drafts.add(file, LATEST)
+        resource, here = self._resource(name, file), _FOLDER + posixpath.basename(name)
+        self._url = urldefrag(urljoin(here, _own_id(resource))).url
+        registry: Any = referencing.Registry(retrieve=self._retrieve)  # type: ignore[call-arg]
+        self._registry = registry.with_resources([(here, resource), (self._url, resource)])
 
     def pointed_at(self, pointer: str) -> Any:
         """The leading `#` and `/` may be left out."""
         value = self._root
         for key in _keys(pointer):
-            parts = (
-                dict(zip(map(str, range(len(value))), value, strict=True))
-                if isinstance(value, list)
-                else value
-            )
+            parts = {str(at): v for at, v in enumerate(value)} if isinstance(value, list) else value
             if not isinstance(parts, dict) or key not in parts:
-                there = list(parts)[:_MOST_KEYS_SHOWN] if isinstance(parts, dict) else []
-                note = say("The keys there are: {keys}.", keys=", ".join(there) or "-")
-                raise Unreadable(say("the pointer stops at `{key}`", key=key), note)
+                there = list(parts) if isinstance(parts, dict) else []
+                shown = there[:_MOST_KEYS_SHOWN] + ["…"] * (len(there) > _MOST_KEYS_SHOWN)
+                note = say("The keys there are: {keys}.", keys=", ".join(shown) or "-")
+                label = say("the pointer stops at `{key}`", key=key)
+                raise Unreadable(label, note, *nearest(key, there))
             value = parts[key]
         return value
 
     def schema_at(self, pointer: str) -> Schema:
-        if not isinstance(self.pointed_at(pointer), dict | bool):
-            raise Unreadable(say("the pointer does not lead to a schema"))
-        top = Schema(self._root, self._registry.resolver(_HERE))
-        found = self.referred({"$ref": _fragment(pointer)}, self.inner(top, self._root))
-        if found is None:
+        self.pointed_at(pointer)
+        top = Schema({"$ref": _fragment(pointer)}, self._registry.resolver(self._url))
+        if (found := self.referred(top)) is None:
             raise Unreadable(say("the pointer does not lead to a schema"))
         return found
 
     def inner(self, outer: Schema, contents: Any) -> Schema:
         """A schema written inside another. An `$id` in it changes what its references mean."""
-        if isinstance(contents, dict) and isinstance(contents.get("$id", contents.get("id")), str):
-            resource = self._specification.create_resource(contents)
-            return Schema(contents, outer.resolver.in_subresource(resource))
+        if isinstance(contents, dict) and ("$id" in contents or "id" in contents):
+            resource = self._specification(self._draft).create_resource(contents)
+            if _own_id(resource):
+                return Schema(contents, outer.resolver.in_subresource(resource))
         return Schema(contents, outer.resolver)
 
-    def referred(self, contents: dict[str, Any], scope: Schema) -> Schema | None:
+    def referred(self, schema: Schema) -> Schema | None:
+        reference, why = schema.contents["$ref"], say("there is no schema there")
         try:
-            found = scope.resolver.lookup(contents["$ref"])
-        except (referencing.exceptions.Unresolvable, AttributeError, TypeError, ValueError):
-            return None  # the library meets a malformed document with any of these
-        return Schema(found.contents, found.resolver)
+            found = schema.resolver.lookup(reference)
+            if isinstance(found.contents, dict | bool):
+                return Schema(found.contents, found.resolver)
+        except (referencing.exceptions.Unresolvable, *_MALFORMED) as error:
+            # What `_retrieve` raises comes back wrapped twice.
+            if isinstance(cause := error.__cause__ and error.__cause__.__cause__, Unreadable):
+                why = cause.label
+        self.unfollowed[str(reference)] = why
+        return None
 
-    def with_parts(self, schema: Schema, seen: set[int]) -> Iterator[Schema]:
-        """It, and every schema that may describe the same value."""
+    def describing(
+        self, root: Schema, path: Path, combinators: tuple[str, ...] = _ALL_COMBINATORS
+    ) -> list[Schema]:
+        """The schemas of the value at the path, looking through these keywords and `$ref`."""
+
+        def with_parts(schemas: Iterable[Schema]) -> list[Schema]:
+            seen: set[int] = set()
+            return [part for each in schemas for part in self._with_parts(each, seen, combinators)]
+
+        parts = with_parts([root])
+        for step in path:
+            parts = with_parts(self.inner(part, child_of(part.contents, step)) for part in parts)
+        return parts
+
+    def _with_parts(
+        self, schema: Schema, seen: set[int], combinators: tuple[str, ...]
+    ) -> Iterator[Schema]:
         contents = schema.contents
         if not isinstance(contents, dict) or id(contents) in seen:
             return
         seen.add(id(contents))
         if "$ref" in contents:
-            if target := self.referred(contents, schema):
-                yield from self.with_parts(target, seen)
-            if self.ignores_siblings_of_ref:
+            if target := self.referred(schema):
+                yield from self._with_parts(target, seen, combinators)
+            if max(self.drafts.numbers) < 2019:
                 return
         yield schema
-        for keyword in "allOf", "anyOf", "oneOf", "if", "then", "else":
+        for keyword in combinators:
             parts = contents.get(keyword)
             for part in parts if isinstance(parts, list) else [parts]:
-                yield from self.with_parts(self.inner(schema, part), seen)
+                yield from self._with_parts(self.inner(schema, part), seen, combinators)
 
     def accepts(self, pointer: str, message: Any) -> bool:
-        validator = self._validator({"$ref": _HERE + _fragment(pointer)}, registry=self._registry)
+        url = self._url + _fragment(pointer)
+        return is_valid(message, url, self._registry, self._draft, self.drafts.has_old_openapi)
+
+    def _retrieve(self, url: str) -> Any:
+        """Under an `$id`, a neighbouring file stands for a URL only if that is its own `$id`."""
+        is_file = url.startswith(_TOP)
+        if not is_file and not (self._url.startswith("http") and _site(url) == _site(self._url)):
+            raise Unreadable(say("only relative paths are followed, and nothing is fetched"))
+        folder = _FOLDER if is_file else posixpath.dirname(self._url)
+        relative = unquote(posixpath.relpath(f"/{url}", f"/{folder}"))
+        path = posixpath.normpath(posixpath.join(posixpath.dirname(self._name), relative))
+        if path not in self.digests and len(self.digests) > _MOST_FILES:
+            raise Unreadable(say("it imports more than {count} files", count=_MOST_FILES))
         try:
-            return bool(validator.is_valid(message))
-        except Exception:  # a schema that the validator cannot run vouches for nothing
-            return False
+            file = self._load(path)
+        except OSError as error:
+            why = error.strerror or error
+            raise Unreadable(say("{file} cannot be read: {why}", file=path, why=why)) from None
+        self.digests[path] = file.digest
+        resource = self._resource(path, file)
+        if not is_file and urljoin(url, _own_id(resource) or "?") != url:
+            raise Unreadable(say("{file} does not have the `$id` {url}", file=path, url=url))
+        return resource
+
+    def _resource(self, path: str, file: Loaded) -> Any:
+        if path not in self._resources:
+            root, draft = file.root, self.drafts.add(file, self._draft)
+            if isinstance(root, dict) and draft == self._draft:
+                # At a `$schema` the validator swaps itself for one without `is_valid`'s limits.
+                root = {key: value for key, value in root.items() if key != "$schema"}
+            self._resources[path] = self._specification(draft).create_resource(root)
+        return self._resources[path]
+
+    @staticmethod
+    def _specification(draft: int) -> Any:
+        return referencing.jsonschema.specification_with(VALIDATORS[draft].META_SCHEMA["$schema"])
+
+
+def child_of(schema: dict[str, Any], step: str | int) -> Any:
+    if isinstance(step, int):
+        return schema.get("items")
+    declared = schema.get("properties")
+    return declared.get(step) if isinstance(declared, dict) else None
+
+
+def _own_id(resource: Any) -> str:
+    """Empty if it has none, or one that is no URL."""
+    try:
+        urljoin(_FOLDER, own := resource.id() or "")
+    except _MALFORMED:
+        return ""
+    return str(own)
+
+
+def _site(url: str) -> list[str]:
+    return url.split("/")[:3]
 
 
 def _keys(pointer: str) -> list[str]:
@@ -112,26 +189,3 @@ def _keys(pointer: str) -> list[str]:
 def _fragment(pointer: str) -> str:
     keys = (key.replace("~", "~0").replace("/", "~1") for key in _keys(pointer))
     return "#" + "".join(f"/{quote(key)}" for key in keys)
-
-
-def _dialect(is_old_openapi: bool, declared: str) -> Any:
-    if is_old_openapi:
-        extend: Any = jsonschema.validators.extend
-        return extend(jsonschema.Draft4Validator, {"type": _type_or_null})
-    # People write the drafts' addresses with either scheme, and with or without the `#`.
-    for mark, validator in {
-        "draft-04": jsonschema.Draft4Validator,
-        "draft-06": jsonschema.Draft6Validator,
-        "draft-07": jsonschema.Draft7Validator,
-        "2019-09": jsonschema.Draft201909Validator,
-    }.items():
-        if mark in declared:
-            return validator
-    if declared and not any(mark in declared for mark in ("2020-12", "/oas/3.", "/schema#")):
-        raise Unreadable(say("its dialect, {dialect}, is not one that is known", dialect=declared))
-    return jsonschema.Draft202012Validator
-
-
-def _type_or_null(validator: Any, types: Any, instance: Any, schema: Any) -> Iterator[Any]:
-    if instance is not None or True not in (schema.get("nullable"), schema.get("x-nullable")):
-        yield from jsonschema.Draft4Validator.VALIDATORS["type"](validator, types, instance, schema)

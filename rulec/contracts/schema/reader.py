@@ -9,9 +9,12 @@ from rulec.contracts.codes import Path
 from rulec.contracts.conditions import ANYTHING, NOTHING, Condition, all_of, any_of, both, either
 from rulec.contracts.contract import Reading
 from rulec.contracts.schema.document import Document, Schema
+from rulec.contracts.schema.drafts import KEYWORDS
 from rulec.contracts.schema.samples import sample
 from rulec.contracts.schema.scalars import scalar_outcomes
+from rulec.contracts.schema.validating import is_nullable
 from rulec.prove import intsets
+from rulec.prove.linear import Form, facts
 
 _MOST_PATHS = 200
 _MOST_EXCLUSIVE = 12  # branches of a `oneOf`; a longer one is read as an `anyOf`
@@ -20,11 +23,15 @@ _MISSING, _OBJECT = intsets.only(codes.MISSING), intsets.only(codes.OBJECT)
 
 
 class SchemaReader:
-    def __init__(self, document: Document, reading: Reading) -> None:
-        self._document, self._reading = document, reading
+    def __init__(self, document: Document, root: Schema, reading: Reading) -> None:
+        self._document, self._root, self._reading = document, root, reading
+        self._drafts = document.drafts
         self._known: dict[tuple[int, Path, bool, int], Condition] = {}
 
-    def read(self, schema: Schema, path: Path, holds: bool, reach: int = 0) -> Condition:
+    def read(self) -> Condition:
+        return self._read(self._root, (), holds=True, reach=0)
+
+    def _read(self, schema: Schema, path: Path, holds: bool, reach: int) -> Condition:
         """For a value that is there. Fields up to `reach` below it bear on those that matter."""
         key = id(schema.contents), path, holds, reach
         if key not in self._known:
@@ -38,18 +45,28 @@ class SchemaReader:
             return NOTHING if contents is (not holds) else ANYTHING
         if holds and self._reading.for_request:
             self._reading.samples.setdefault(path, {}).update(sample(contents))
-        alone = "$ref" in contents and self._document.ignores_siblings_of_ref
-        keywords = ["$ref"] if alone else [k for k in contents if k in self._document.keywords]
-        if not alone:  # what another dialect would enforce is named too
-            for keyword in ("const", "if", "dependentRequired"):
-                if keyword in contents and keyword not in keywords:
-                    self._unread(keyword, path)
-        parts = [self._keyword(keyword, schema, path, holds, reach) for keyword in keywords]
-        if True in (contents.get("nullable"), contents.get("x-nullable")):
+        parts = []
+        for keyword in (keyword for keyword in contents if keyword in KEYWORDS):
+            if self._is_enforced(keyword, contents):
+                parts.append(self._keyword(keyword, schema, path, holds, reach))
+            elif not (self._is_flag(keyword, contents) or self._reading.for_request):
+                # Some validators enforce it all the same, so it may fail as well as hold.
+                parts.append(self._unread(_why_ignored(keyword, contents), path))
+        if is_nullable(contents):
             # Validators differ on whether the other keywords still apply to null.
             null = self._reading.at(path, intsets.only(codes.NULL))
             return either(all_of(parts) if holds else any_of(parts), null)
         return all_of(parts) if holds else any_of(parts)
+
+    def _is_enforced(self, keyword: str, contents: dict[str, Any]) -> bool:
+        if keyword != "$ref" and "$ref" in contents and self._drafts.ignore_siblings_of_ref:
+            return False
+        return self._drafts.enforce(keyword)
+
+    def _is_flag(self, keyword: str, contents: dict[str, Any]) -> bool:
+        """Draft 4's `exclusiveMinimum: true` is read with the bound beside it."""
+        is_draft_4 = self._drafts.numbers == {4}
+        return is_draft_4 and keyword.startswith("exclusive") and type(contents[keyword]) is bool
 
     def _keyword(
         self, keyword: str, schema: Schema, path: Path, holds: bool, reach: int
@@ -59,17 +76,25 @@ class SchemaReader:
         crossing, testing = max(reach, is_open), max(reach, is_open * _DEEPEST_TEST)
 
         def part(contents: Any, holds: bool = holds, reach: int = crossing) -> Condition:
-            return self.read(self._document.inner(schema, contents), path, holds, reach)
+            return self._read(self._document.inner(schema, contents), path, holds, reach)
 
         match keyword, value:
-            case "$ref", str() if target := self._document.referred(schema.contents, schema):
-                return self.read(target, path, holds, reach)
+            case "$ref", _ if target := self._document.referred(schema):
+                return self._read(target, path, holds, reach)
             case "allOf", list():
                 return among([part(branch, reach=reach) for branch in value])
+            case "anyOf", list() if "discriminator" in schema.contents and not holds:
+                return ANYTHING
             case "anyOf", list():
                 return (any_of if holds else all_of)([part(branch) for branch in value])
+            case "oneOf", list() if (
+                len(value) > _MOST_EXCLUSIVE or "discriminator" in schema.contents
+            ):
+                # With a discriminator, many validators try only the branch that it names.
+                self._unread("that only one branch of oneOf holds", path)
+                return any_of([part(branch) for branch in value]) if holds else ANYTHING
             case "oneOf", list():
-                return self._one_of([(part(b, True), part(b, False)) for b in value], path, holds)
+                return _exactly_one([(part(b, True), part(b, False)) for b in value], holds)
             case "not", _:
                 return part(value, not holds, testing)
             case "if", _:
@@ -81,7 +106,7 @@ class SchemaReader:
                     [self._field(schema, s, (*path, n), holds, reach) for n, s in value.items()]
                 )
             case "additionalProperties", _ if "patternProperties" not in schema.contents:
-                named = schema.contents.get("properties", {})
+                named = self._declared(schema)
                 others = [
                     c
                     for c in self._reading.children(path)
@@ -90,48 +115,53 @@ class SchemaReader:
                 fields = [self._field(schema, value, child, holds, 0) for child in others]
                 return all_of(fields) if holds else ANYTHING
             case "required", list() if all(isinstance(name, str) for name in value):
-                return self._required(schema, value, path, holds, reach)
+                return self._required(value, path, holds, reach)
             case "dependentRequired", dict() if all(isinstance(v, list) for v in value.values()):
-                return among(list(self._dependents(schema, value, path, holds, crossing)))
+                return among(list(self._dependents(value, path, holds, crossing)))
             case "items", dict() | bool() if "prefixItems" not in schema.contents:
                 elements = [c for c in self._reading.children(path) if isinstance(c[-1], int)]
                 items = [self._field(schema, value, child, holds, 0) for child in elements]
                 return all_of(items) if holds else ANYTHING
-        outcomes = scalar_outcomes(keyword, schema.contents, self._reading.words)
+            case "multipleOf", int() if value > 0 and self._reading.for_request:
+                return self._multiple(path, value, holds)
+        outcomes = scalar_outcomes(keyword, schema.contents, self._reading.words, self._drafts)
         if outcomes is None or not outcomes.is_exact:
             self._unread(keyword, path)
         if outcomes is None:
             return ANYTHING
         return self._reading.at(path, outcomes.holding if holds else outcomes.failing)
 
-    def _one_of(
-        self, branches: list[tuple[Condition, Condition]], path: Path, holds: bool
-    ) -> Condition:
-        met, unmet = [branch[0] for branch in branches], [branch[1] for branch in branches]
-        if len(branches) > _MOST_EXCLUSIVE:
-            self._unread("oneOf", path)
-            return any_of(met) if holds else ANYTHING
+    def _multiple(self, path: Path, step: int, holds: bool) -> Condition:
+        """Only for a request. A proof would have to branch on it without end."""
+        name = codes.variable(path)
+        self._reading.ties[quotient := f"{name}/~q{step}"] = ANYTHING
+        rest = Form.of(name) - Form.of(quotient) * step
         if holds:
-            return any_of(both(one, *unmet[:at], *unmet[at + 1 :]) for at, one in enumerate(met))
-        return either(all_of(unmet), *itertools.starmap(both, itertools.combinations(met, 2)))
+            exact = Condition(facts=facts(rest, "=", 0))
+            return either(self._reading.not_at(path, codes.INTEGERS), exact)
+        between = Condition(facts=facts(rest, ">", 0) + facts(rest, "<", step))
+        return both(self._reading.at(path, codes.INTEGERS), between)
+
+    @staticmethod
+    def _declared(schema: Schema) -> dict[str, Any]:
+        declared = schema.contents.get("properties")
+        return declared if isinstance(declared, dict) else {}
 
     def _field(
         self, outer: Schema, contents: Any, path: Path, holds: bool, reach: int
     ) -> Condition:
         if not self._matters(path, reach > 0):
             return ANYTHING
-        inner = self.read(self._document.inner(outer, contents), path, holds, max(reach - 1, 0))
+        inner = self._read(self._document.inner(outer, contents), path, holds, max(reach - 1, 0))
         if holds:
             return either(self._reading.at(path, _MISSING), inner)
         return both(self._reading.not_at(path, _MISSING), inner)
 
-    def _required(
-        self, schema: Schema, names: list[str], path: Path, holds: bool, reach: int
-    ) -> Condition:
+    def _required(self, names: list[str], path: Path, holds: bool, reach: int) -> Condition:
         reading, parts = self._reading, []
         for name in names:
             needed = reach > 0 or (reading.for_request and path in reading.opened)
-            if not self._matters(child := (*path, name), needed) or self._is_exempt(schema, name):
+            if not self._matters(child := (*path, name), needed) or self._is_exempt(child):
                 parts.append(ANYTHING)
             else:
                 parts.append((reading.not_at if holds else reading.at)(child, _MISSING))
@@ -139,22 +169,19 @@ class SchemaReader:
             return either(reading.not_at(path, _OBJECT), all_of(parts))
         return both(reading.at(path, _OBJECT), any_of(parts))
 
-    def _is_exempt(self, schema: Schema, name: str) -> bool:
+    def _is_exempt(self, path: Path) -> bool:
         """OpenAPI 3.0 does not ask a request for a `readOnly` property, even a required one."""
-        if not self._document.is_old_openapi or self._reading.for_request:
+        if not self._drafts.has_old_openapi or self._reading.for_request:
             return False
-        declared = schema.contents.get("properties")
-        field = self._document.inner(
-            schema, declared.get(name) if isinstance(declared, dict) else None
-        )
-        return any(p.contents.get("readOnly") for p in self._document.with_parts(field, set()))
+        parts = self._document.describing(self._root, path)
+        return any(part.contents.get("readOnly") for part in parts)
 
     def _dependents(
-        self, schema: Schema, needs: dict[str, list[Any]], path: Path, holds: bool, reach: int
+        self, needs: dict[str, list[Any]], path: Path, holds: bool, reach: int
     ) -> Iterator[Condition]:
         for name, others in needs.items():
-            needed = self._required(schema, list(map(str, others)), path, holds, reach)
-            trigger = self._required(schema, [name], path, not holds, reach)
+            needed = self._required(list(map(str, others)), path, holds, reach)
+            trigger = self._required([name], path, not holds, reach)
             yield either(trigger, needed) if holds else both(trigger, needed)
 
     def _matters(self, path: Path, is_needed: bool) -> bool:
@@ -165,5 +192,18 @@ class SchemaReader:
                 self._unread("properties", path[:-1])
         return path in self._reading.paths
 
-    def _unread(self, keyword: str, path: Path) -> None:
-        self._reading.unread[f"{keyword} at {codes.variable(path)}"] = None
+    def _unread(self, keyword: str, path: Path) -> Condition:
+        self._reading.leave_unread(keyword, path)
+        return ANYTHING
+
+
+def _why_ignored(keyword: str, contents: dict[str, Any]) -> str:
+    return f"{keyword} ({'beside $ref' if '$ref' in contents else 'of another draft'})"
+
+
+def _exactly_one(branches: list[tuple[Condition, Condition]], holds: bool) -> Condition:
+    """Each branch is given as holding and as failing."""
+    met, unmet = [branch[0] for branch in branches], [branch[1] for branch in branches]
+    if holds:
+        return any_of(both(one, *unmet[:at], *unmet[at + 1 :]) for at, one in enumerate(met))
+    return either(all_of(unmet), *itertools.starmap(both, itertools.combinations(met, 2)))

@@ -2,18 +2,20 @@
 
 from typing import Any
 
-from rulec.contracts.formats import FORMAT_SAMPLES
-
-_LONGEST = 1000
+from rulec.contracts.strings import FORMAT_SAMPLES, LONGEST_SAMPLE, cannot_match, matching
 
 
 def sample(schema: dict[str, Any]) -> dict[type, Any]:
     """By type. The schema's own examples come first, since they may match a `pattern`."""
     found: dict[type, Any] = {}
     if isinstance(length := schema.get("minLength", schema.get("maxLength")), int):
-        found[str] = "x" * max(1, min(length, _LONGEST if "minLength" in schema else 1))
+        found[str] = "x" * max(1, min(length, LONGEST_SAMPLE if "minLength" in schema else 1))
     if (text := FORMAT_SAMPLES.get(str(schema.get("format")))) is not None:
         found[str] = text
+    if isinstance(pattern := schema.get("pattern"), str):
+        plain = found.get(str, "x")
+        if text is None or cannot_match(pattern, text):
+            found[str] = matching(pattern, 1 if text else len(plain)) or plain
     keywords = "minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum"
     ends = [
         schema[k]

@@ -4,6 +4,8 @@ from typing import Any, NamedTuple
 
 from rulec.contracts import codes
 from rulec.contracts.codes import Words, joined
+from rulec.contracts.schema.drafts import Drafts
+from rulec.contracts.schema.values import as_octal
 from rulec.prove import intsets
 from rulec.prove.intsets import IntSet
 
@@ -19,15 +21,28 @@ class Outcomes(NamedTuple):
     is_exact: bool = True
 
 
-def scalar_outcomes(keyword: str, schema: dict[str, Any], words: Words) -> Outcomes | None:
+def scalar_outcomes(
+    keyword: str, schema: dict[str, Any], words: Words, drafts: Drafts
+) -> Outcomes | None:
     """None for a keyword that is not understood, or whose value is malformed."""
+    outcomes = _outcomes(keyword, schema, words, drafts)
+    if outcomes is None or (octal := as_octal(schema[keyword])) == schema[keyword]:
+        return outcomes
+    other = _outcomes(keyword, schema | {keyword: octal}, words, drafts) or outcomes
+    return Outcomes(
+        joined(outcomes.holding, other.holding), joined(outcomes.failing, other.failing), False
+    )
 
+
+def _outcomes(
+    keyword: str, schema: dict[str, Any], words: Words, drafts: Drafts
+) -> Outcomes | None:
     def only_for(kind: IntSet, holding: IntSet, failing: IntSet, exact: bool = True) -> Outcomes:
         return Outcomes(joined(words.other_than(kind), holding), failing, exact)
 
     match keyword, value := schema[keyword]:
         case "type", _:
-            return _types(value if isinstance(value, list) else [value], words)
+            return _types(value if isinstance(value, list) else [value], words, drafts)
         case "const", _:
             return _listed([value], words)
         case "enum", list():
@@ -36,7 +51,8 @@ def scalar_outcomes(keyword: str, schema: dict[str, Any], words: Words) -> Outco
             return None
         case _, int() | float() if keyword in _RELATIONS:
             # Draft 4 makes a bound exclusive by a flag beside it.
-            strict = schema.get(f"exclusive{keyword.capitalize()}") is True
+            flag = schema.get(f"exclusive{keyword.capitalize()}")
+            strict = flag is True and drafts.numbers == {4}
             relation = _RELATIONS[keyword][: 1 if strict else 2]
             passing, failing = (codes.compared(r, value) for r in (relation, _NEGATED[relation]))
             return only_for(codes.NUMBERS, passing, failing)
@@ -57,7 +73,7 @@ def scalar_outcomes(keyword: str, schema: dict[str, Any], words: Words) -> Outco
     return None
 
 
-def _types(names: list[Any], words: Words) -> Outcomes | None:
+def _types(names: list[Any], words: Words, drafts: Drafts) -> Outcomes | None:
     kinds = {
         "integer": codes.INTEGERS,
         "number": codes.NUMBERS,
@@ -70,7 +86,10 @@ def _types(names: list[Any], words: Words) -> Outcomes | None:
     if not all(isinstance(name, str) and name in kinds for name in names):
         return None
     holding = joined(*(kinds[name] for name in names))
-    return Outcomes(holding, words.other_than(holding))
+    # In draft 4, 2.0 is no integer, and yet it has the code of one.
+    is_unsure = 4 in drafts.numbers and "number" not in names
+    sure = intsets.subtract(holding, codes.INTEGERS) if is_unsure else holding
+    return Outcomes(holding, words.other_than(sure))
 
 
 def _listed(values: list[Any], words: Words) -> Outcomes:

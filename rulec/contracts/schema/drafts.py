@@ -1,0 +1,65 @@
+"""The drafts of JSON Schema: which of them a file follows, and what each enforces."""
+
+from typing import Any
+
+import jsonschema
+
+from rulec.contracts.contract import Unreadable
+from rulec.contracts.schema.loading import Loaded
+from rulec.diagnostics.finding import say
+
+VALIDATORS: dict[int, Any] = {
+    4: jsonschema.Draft4Validator,
+    6: jsonschema.Draft6Validator,
+    7: jsonschema.Draft7Validator,
+    2019: jsonschema.Draft201909Validator,
+    2020: jsonschema.Draft202012Validator,
+}
+LATEST = 2020
+KEYWORDS = frozenset(keyword for each in VALIDATORS.values() for keyword in each.VALIDATORS)
+"""Those that can fail in some draft. Any other key is an annotation."""
+
+# People write the drafts' addresses with either scheme, and with or without the `#`.
+_MARKS = {
+    "draft-04": 4,
+    "draft-06": 6,
+    "draft-07": 7,
+    "2019-09": 2019,
+    "2020-12": 2020,
+    "/oas/3.": 2020,
+    "json-schema.org/schema": LATEST,
+}
+
+
+class Drafts:
+    """All that a contract's files name. Where they disagree, the one that allows more wins."""
+
+    def __init__(self) -> None:
+        self.numbers: set[int] = set()
+        self.has_old_openapi = False
+
+    def add(self, file: Loaded, default: int) -> int:
+        """Gives the draft of the file as a whole."""
+        top = file.root if isinstance(file.root, dict) else {}
+        declared = top.get("$schema", top.get("jsonSchemaDialect"))
+        if "swagger" in top or str(top.get("openapi")).startswith("3.0"):
+            own, self.has_old_openapi = 4, True
+        elif declared is None:
+            own = 2020 if "openapi" in top else 7 if "asyncapi" in top else default
+        elif not (own := _named(str(declared))):
+            label = say("its dialect, {dialect}, is not one that is known", dialect=str(declared))
+            raise Unreadable(label)
+        inner = set(map(_named, file.dialects))
+        self.numbers |= {own, *(VALIDATORS if 0 in inner else inner)}
+        return own
+
+    def enforce(self, keyword: str) -> bool:
+        return all(keyword in VALIDATORS[number].VALIDATORS for number in self.numbers)
+
+    @property
+    def ignore_siblings_of_ref(self) -> bool:
+        return min(self.numbers) < 2019
+
+
+def _named(dialect: str) -> int:
+    return next((number for mark, number in _MARKS.items() if mark in dialect), 0)
