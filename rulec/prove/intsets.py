@@ -1,5 +1,6 @@
 """Sets of integers as sorted runs with gaps between them, and boxes of such sets."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
@@ -33,8 +34,13 @@ def of(members: Iterable[int]) -> IntSet:
 def intersect(a: IntSet, b: IntSet) -> IntSet:
     if a == b:
         return a
+    if len(a) < len(b):
+        a, b = b, a
+    if not b:
+        return ()
     common = []
-    i = j = 0
+    # A column of a thousand amounts is a thousand runs, and each row picks one of them.
+    i, j = max(bisect_left(a, b[0]) - 1, 0), 0
     while i < len(a) and j < len(b):
         (a_low, a_high), (b_low, b_high) = a[i], b[j]
         low = a_low if a_low > b_low else b_low
