@@ -66,7 +66,7 @@ _FIGURE = re.compile(
         | (?P<spaced>\d{{1,3}}(?:\ \d{{3}}){{1,5}}(?:[,.]\d\d?)?)(?=\ ?(?:€|{_CURRENCIES})|$)
         | (?P<continental>0,\d++|\d{{1,3}}(?:\.?\d{{3}}){{0,5}},\d\d?)(?!,?\d)
         | (?P<plain>(?:{_DECIMAL}(?:[百千]?[万億兆]|[百千](?![分貨])))++(?:{_DECIMAL}(?=円))?
-            | {_DECIMAL} | (?<!\w)\.\d+)
+            | {_DECIMAL}(?:[Ee][-+]\d\d(?!\d))? | (?<!\w)\.\d+)
       )
       (?:\ (?P<scale>{"|".join(_SCALES)})\b)?
       (?:(?P<gap>\ ?)(?P<unit>{_UNIT}))?""",
@@ -91,8 +91,10 @@ def normalised(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFKC", _MARKS.sub(" ", text))
 
 
-def in_base_unit(number: Fraction, unit: Unit) -> Fraction:
-    return number if unit.size == 1 else (number - unit.zero) * unit.size
+def in_base_unit(number: Fraction, unit: Unit) -> Fraction | int:
+    """An int where it is whole, which is many times quicker to hash."""
+    magnitude = number if unit.size == 1 else (number - unit.zero) * unit.size
+    return magnitude.numerator if magnitude.denominator == 1 else magnitude
 
 
 def unit_named(word: str) -> Unit | None:
@@ -123,7 +125,8 @@ def figures_in(text: str) -> list[Figure]:
             unit = UNITS["%"]
         elif found["code"]:
             unit = UNITS[found["code"]]
-        number *= _SCALES.get(found["scale"], 1)
+        if found["scale"]:
+            number *= _SCALES[found["scale"]]
         is_dash = bool(found["minus"]) and _joins(text, found.start(), figures)
         if (found["minus"] and not is_dash) or found["late_minus"]:
             number = -number

@@ -17,7 +17,7 @@ from rulec.analyze.units import Unit
 from rulec.sources.figures import NO_UNIT, SIGNS, Figure, figures_in, in_base_unit, normalised
 from rulec.sources.sides import Heading, Side, heading_of, sides_in, unit_in_brackets
 
-Key: TypeAlias = tuple[Fraction, str]
+Key: TypeAlias = tuple[Fraction | int, str]
 ANY_UNIT = "*"
 
 _IGNORED = re.compile(r"[\s・\u200b\ufeff]")
@@ -81,9 +81,12 @@ class TableCopy:
         headings: dict[int, dict[Side, str]] = defaultdict(dict)
         unworded = []
         for row, column, text in self._filled_cells():
+            figures = figures_in(text)
+            if figures and figures[0].end - figures[0].start == len(text):  # most cells
+                unworded.append(self._add(row, column, text, figures[0], units.get(column)))
+                continue
             self._cells[_IGNORED.sub("", text)].append((row, column))
             self._loose_cells[_loosely(text)].append((row, column))
-            figures = figures_in(text)
             for figure, sides in zip(figures, sides_in(text, figures), strict=True):
                 shown = self._add(row, column, text, figure, units.get(column))
                 for side in sides:
@@ -163,11 +166,12 @@ def _loosely(text: str) -> str:
 
 def _keys(figure: Figure, column_unit: Unit | None, bases: Collection[str]) -> list[Key]:
     number, unit = figure.number, figure.unit
+    written = in_base_unit(number, NO_UNIT)
     if unit is not NO_UNIT:
         magnitude = in_base_unit(number, unit)
-        return [(magnitude, unit.base), (magnitude, ""), (number, "")]
+        return list(dict.fromkeys([(magnitude, unit.base), (magnitude, ""), (written, "")]))
     if column_unit and not figure.sign:
         # 50 below `(万円)` is not 50円. But `(a)` may be a footnote, so other dimensions agree.
-        others = [(number, base) for base in bases if base != column_unit.base]
+        others = [(written, base) for base in bases if base != column_unit.base]
         return [(in_base_unit(number, column_unit), column_unit.base), *others]
-    return [(number, ANY_UNIT)]
+    return [(written, ANY_UNIT)]

@@ -21,7 +21,7 @@ def run(folder: Path) -> Iterator[Result]:
     check = rulec("check", rule, "--format", "json")
     timed = repeated(lambda: run_once(check, expect=lambda findings: not findings))
     yield Result(f"`rulec check` with a {cells} source table", timed.seconds, goal=2)
-    rule.write_text(rule.read_text("utf-8").replace(f" {_price(500, 5)}円", " 1円"), "utf-8")
+    rule.write_text(rule.read_text("utf-8").replace(f" {_price(500, 5)}円", " 99円"), "utf-8")
     timed = repeated(lambda: run_once(check, status=1, expect=lambda findings: "E116" in findings))
     yield Result("the same with one amount mistyped", timed.seconds, goal=2)
 
