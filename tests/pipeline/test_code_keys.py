@@ -12,10 +12,13 @@ import pytest
 
 from rulec.pipeline import fingerprint
 from rulec.pipeline.graph import STAGES
+from rulec.pipeline.jobs import action_of
 from rulec.targets import TARGETS
 from tests.pipeline.projects import REPOSITORY, RULES, TIMEOUT, stages
 
 GEN_SQL = ["gen:door:sql", "gen:fee:sql"]
+VARIANTS = {"gen": TARGETS, "recheck": ["python", "lean"]}
+TASKS = [(stage, variant) for stage in STAGES for variant in VARIANTS.get(stage, [""])]
 
 
 @pytest.fixture(scope="module")
@@ -35,8 +38,8 @@ def own(built):
 @pytest.mark.parametrize("stage", STAGES)
 def test_every_module_that_an_independent_reader_finds_is_covered(imports, stage):
     code = fingerprint.Code()
-    for variant in TARGETS if stage == "gen" else [""]:
-        waiting = [f"rulec.pipeline.actions.{stage}"]
+    for variant in VARIANTS.get(stage, [""]):
+        waiting = [f"rulec.pipeline.actions.{action_of(stage, variant)}"]
         waiting += [f"rulec.targets.{variant}.target"] * (stage == "gen")
         modules = set()
         while waiting:
@@ -66,7 +69,7 @@ def test_a_library_counts_for_the_stages_that_use_it(monkeypatch):
     def prints(changed):
         monkeypatch.setattr(fingerprint, "installed_version", lambda name: str(name == changed))
         code = fingerprint.Code()
-        return {(stage, code.fingerprint(stage, "sql")) for stage in STAGES}
+        return {(stage, code.fingerprint(stage, variant)) for stage, variant in TASKS}
 
     before = prints(None)
     assert {stage for stage, _ in prints("jinja2") - before} == {"gen"}
@@ -92,8 +95,8 @@ def test_every_file_that_a_target_really_loads_is_covered():
 
 def test_templates_count_for_no_stage_but_gen():
     code = fingerprint.Code()
-    for stage in STAGES.keys() - {"gen"}:
-        assert not [path for path in code.files_run_by(stage, "") if path.endswith(".jinja")]
+    templated = (task for task in TASKS for path in code.files_run_by(*task) if ".jinja" in path)
+    assert {stage for stage, _ in templated} == {"gen"}
 
 
 @pytest.mark.parametrize(
