@@ -1,4 +1,9 @@
-"""Holds a rule to its callers' contracts: JSON Schema, OpenAPI and proto with Protovalidate."""
+"""Holds a rule to its callers' contracts: JSON Schema, OpenAPI and proto with Protovalidate.
+
+`checking` drives it. `schema` and `proto` each read a contract into a `Condition` on `codes`, which
+may allow more than the contract does and never less. `held` adds what each input receives, and
+`requirements` and `rows` put their questions to the prover. `requests` builds the witnesses.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field

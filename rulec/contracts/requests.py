@@ -22,6 +22,7 @@ Asking: TypeAlias = Callable[[HeldShape], tuple[Box, Sequence[Fact]]]
 """A question, put afresh to each reading because their codes differ."""
 
 _MOST_ROUNDS = 16
+_MOST_PATHS = 250
 _LONGEST_LIST = 10_000
 _BUDGET = 5_000
 _MOST_VARIED = 4
@@ -51,6 +52,8 @@ def _request(held: HeldShape, asking: Asking, exact: Sequence[Path]) -> Any | No
         reading.words.code(f"x{len(reading.words.known)}")
     for _ in range(_MOST_ROUNDS):
         held = HeldShape(held.contract, inputs, reading)
+        if len(reading.paths) > _MOST_PATHS:  # as when a message must hold two of its own kind
+            return None
         region, facts = asking(held)
         single = reading.words.other_than(intsets.of([codes.OTHER_TEXT, codes.FRACTION]))
         narrowed = intsets.overlay(region, dict.fromkeys(map(codes.variable, exact), single))
@@ -100,10 +103,11 @@ def _without_extras(held: HeldShape, point: Point, region: Box, facts: Sequence[
     kept = {*region, *(name for fact in facts for name, _ in fact.terms)}
     for path in held.reading.paths:
         inside = [codes.variable(p) for p in held.reading.paths if p[: len(path)] == path]
-        shorter = point | dict.fromkeys(inside, codes.MISSING)
-        is_read = any(p.path[: len(path)] == path for p in held.inputs.values())
-        if not is_read and kept.isdisjoint(inside) and held.condition.holds(shorter):
-            point = shorter
+        if path in held.reading.given or not kept.isdisjoint(inside):
+            continue
+        name, without = codes.variable(path), point | dict.fromkeys(inside, codes.MISSING)
+        emptied = [without | {name: codes.NULL}] if point[name] == codes.OBJECT else []
+        point = next(filter(held.condition.holds, [without, *emptied]), point)
     return point
 
 

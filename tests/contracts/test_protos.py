@@ -230,3 +230,9 @@ def test_an_import_that_could_be_two_files_is_refused():
     }
     (finding,) = checked(files, [N + ".n"], shape='proto "shop/c.proto" M').findings
     assert said(finding) == "its import of n.proto may be any of shop/n.proto, n.proto"
+
+
+def test_a_message_that_must_hold_itself_has_no_request():
+    needed = "[(buf.validate.field).required = true]"
+    (finding,) = against(f"int32 n = 1; M a = 2 {needed}; M b = 3 {needed};", [N]).findings
+    assert (finding.code, finding.witness.request) == ("E122", None)

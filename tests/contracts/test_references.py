@@ -96,3 +96,10 @@ def test_references_that_double_at_each_step_do_not_hold_up_the_validator():
     root["$schema"] = "https://json-schema.org/draft/2020-12/schema"
     text = rule_text('jsonschema "c.json" "#"', N)
     assert codes_of(check(text.encode(), reader({"c.json": json.dumps(root)}))) == ["E122"]
+
+
+def test_a_request_ends_a_recursive_type_with_null():
+    tree = holding(**{side: {"anyOf": [{"$ref": "#/tree"}, {"type": "null"}]} for side in "abc"})
+    root = holding(n=DIGIT | {"maximum": 10}, t={"$ref": "#/tree"}) | {"tree": tree}
+    (finding,) = against({"c.json": root}).findings
+    assert finding.witness.request == {"n": 10, "t": {"a": None, "b": None, "c": None}}

@@ -315,3 +315,8 @@ def test_an_enum_in_one_branch_is_not_the_whole_set(other, expected):
     text = f"{head}outputs\n  ok : bool\n{ALWAYS}"
     files = {"c.json": json.dumps({"anyOf": [{"enum": ["a"]}, other]})}
     assert codes_of(check(text.encode(), reader(files))) == expected
+
+
+def test_a_quoted_bound_is_named_as_malformed():
+    (finding,) = against(holding(n=DIGIT | {"maximum": "9"})).findings
+    assert "maximum (malformed) at $/n" in said(finding)

@@ -1,6 +1,7 @@
 """A proto message as a contract, and a proto enum as the source of an enum."""
 
 import re
+from functools import cache
 from typing import Any
 
 import protovalidate
@@ -28,6 +29,7 @@ class ProtoContract(Contract):
 
     def __init__(self, file: ProtoFile, name: str) -> None:
         self._file, self.digests = file, file.digests
+        self._fields = cache(self._read_fields)
         self._message: Any = file.named(file.pool.FindMessageTypeByName, name)
         if self._message is None:
             raise Unreadable(say("it has no message named {name}", name=name))
@@ -87,7 +89,7 @@ class ProtoContract(Contract):
         rule = f'id: "{left[-1]}_and_{right[-1]}", expression: "{test}"'
         return f"option (buf.validate.message).cel = {{{rule}}};"
 
-    def _fields(self, path: Path) -> dict[str, Field]:
+    def _read_fields(self, path: Path) -> dict[str, Field]:
         message = self._field(path).message_type if path else self._message
         named: dict[str, Field] = {}
         for field in map(fields.declared, fields.members(message).values()):

@@ -22,7 +22,8 @@ _STRING_TESTS: dict[str, Callable[[str, str], bool]] = {
     "suffix": str.endswith,
     "contains": lambda text, part: part in text,
     "not_contains": lambda text, part: part not in text,
-    "pattern": lambda text, pattern: not cannot_match(pattern, text),
+    # Validators' engines differ on what `\w` and its like mean outside ASCII.
+    "pattern": lambda text, pattern: not (text.isascii() and cannot_match(pattern, text)),
 }
 
 

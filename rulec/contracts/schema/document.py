@@ -43,7 +43,7 @@ class Document:
         self.unfollowed: dict[str, Prose] = {}  # why, by reference
         self._resources: dict[str, Any] = {}  # by path: a reader knows a schema by its identity
         self._draft = self.drafts.add(file, LATEST)
-        resource, here = self._resource(name, file), _FOLDER + posixpath.basename(name)
+        resource, here = self._resource(name, file), _FOLDER + quote(posixpath.basename(name))
         self._url = urldefrag(urljoin(here, _own_id(resource))).url
         registry: Any = referencing.Registry(retrieve=self._retrieve)  # type: ignore[call-arg]
         self._registry = registry.with_resources([(here, resource), (self._url, resource)])

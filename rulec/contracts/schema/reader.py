@@ -11,7 +11,7 @@ from rulec.contracts.contract import Reading
 from rulec.contracts.schema.document import Document, Schema
 from rulec.contracts.schema.drafts import KEYWORDS
 from rulec.contracts.schema.samples import sample
-from rulec.contracts.schema.scalars import scalar_outcomes
+from rulec.contracts.schema.scalars import SCALAR_KEYWORDS, scalar_outcomes
 from rulec.contracts.schema.validating import is_nullable
 from rulec.prove import intsets
 from rulec.prove.linear import Form, facts
@@ -125,10 +125,11 @@ class SchemaReader:
             case "multipleOf", int() if value > 0 and self._reading.for_request:
                 return self._multiple(path, value, holds)
         outcomes = scalar_outcomes(keyword, schema.contents, self._reading.words, self._drafts)
-        if outcomes is None or not outcomes.is_exact:
-            self._unread(keyword, path)
         if outcomes is None:
-            return ANYTHING
+            is_malformed = keyword in SCALAR_KEYWORDS
+            return self._unread(f"{keyword} (malformed)" if is_malformed else keyword, path)
+        if not outcomes.is_exact:
+            self._unread(keyword, path)
         return self._reading.at(path, outcomes.holding if holds else outcomes.failing)
 
     def _multiple(self, path: Path, step: int, holds: bool) -> Condition:

@@ -10,6 +10,7 @@ from rulec.prove import intsets
 from rulec.prove.intsets import IntSet
 
 _RELATIONS = {"minimum": ">=", "maximum": "<=", "exclusiveMinimum": ">", "exclusiveMaximum": "<"}
+SCALAR_KEYWORDS = {*_RELATIONS, "type", "const", "enum", "minItems", "maxItems"}
 _NEGATED = {">=": "<", "<=": ">", ">": "<=", "<": ">="}
 
 
