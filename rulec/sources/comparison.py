@@ -1,4 +1,4 @@
-"""Rows against the copies that they cite: E116, E119 and W120."""
+"""Rows against the copies that they cite: E116, E119, W120 and W203."""
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
@@ -15,10 +15,11 @@ from rulec.analyze.literals import is_word
 from rulec.analyze.units import UNITS
 from rulec.diagnostics.finding import Fix, Prose, Span, say
 from rulec.model.tables import RowId
+from rulec.sources.bands import Band, Bands, Threshold, band_of
 from rulec.sources.copies import table_path
 from rulec.sources.figures import in_base_unit
 from rulec.sources.sides import Side
-from rulec.sources.table_copy import ANY_UNIT, Key, Shown, TableCopy, literal_keys
+from rulec.sources.table_copy import ANY_UNIT, Key, Part, Shown, TableCopy, literal_keys
 from rulec.syntax import tree
 from rulec.syntax.faults import Fault, Findings
 from rulec.syntax.lexer import Token
@@ -65,8 +66,9 @@ def compare_rows(file: tree.File, texts: Mapping[str, str], findings: Findings) 
         for number, written in enumerate(table.grid.rows, 1):
             own = copies(written.citation) if written.citation else inherited
             rows.append(_Row(table, number, written.cells[:width], written.cells[width:], own))
-    for row in rows:
-        for fault in (*_missing_amounts(row), *_flipped_bounds(row)) if row.copies else ():
+    citing = [row for row in rows if row.copies]
+    for row, bands in zip(citing, _bands(citing), strict=True):
+        for fault in (*_wrong_amounts(row, bands), *_flipped_bounds(row)):
             place = RowId(row.table.name.text, row.number)
             fault.finding = replace(fault.finding, table=place.table, row=place.row, rows=(place,))
             findings.report(fault)
@@ -101,7 +103,41 @@ def _keys(token: Token) -> frozenset[Key]:
     return literal_keys(token.number, UNITS[token.unit])
 
 
-def _missing_amounts(row: _Row) -> Iterator[Fault]:
+def _bands(rows: Sequence[_Row]) -> Iterator[dict[TableCopy, Band]]:
+    """For each row, its band in each copy where it has one."""
+    amounts = {key for row in rows for token in _tokens(row.outputs) for key in _keys(token)}
+    thresholds = [[_thresholds(cell, amounts) for cell in row.inputs] for row in rows]
+    columns: dict[tuple[str, int], list[Threshold]] = defaultdict(list)
+    for row, cells in zip(rows, thresholds, strict=True):
+        for index, cell in enumerate(cells):
+            columns[row.table.name.text, index] += cell
+    bands = cache(lambda copy, table, index: Bands(copy, columns[table, index]))
+    for row, cells in zip(rows, thresholds, strict=True):
+        found = {}
+        for copy in row.copies:
+            bounded = [(bands(copy, row.table.name.text, i), c) for i, c in enumerate(cells) if c]
+            if bounded and (band := band_of(bounded, _headings(row, copy))):
+                found[copy] = band
+        yield found
+
+
+def _thresholds(cell: tree.Cell, amounts: set[Key]) -> list[Threshold]:
+    # Where an exact value is also an amount, the copy's number may be either.
+    if cell.single and (keys := _keys(cell.single)) and amounts.isdisjoint(keys):
+        return [Threshold(keys, None)]
+    return [
+        Threshold(keys, "upper" if bound.op[0] == "<" else "lower")
+        for bound in cell.bounds
+        if (keys := _keys(bound.value))
+    ]
+
+
+def _headings(row: _Row, copy: TableCopy) -> list[Part]:
+    words = (cell.single for cell in row.inputs if cell.single and is_word(cell.single))
+    return [part for word in words if (part := copy.headed_by(word.text))]
+
+
+def _wrong_amounts(row: _Row, bands: Mapping[TableCopy, Band]) -> Iterator[Fault]:
     words = [
         word.text
         for cell in row.inputs
@@ -114,11 +150,24 @@ def _missing_amounts(row: _Row) -> Iterator[Fault]:
             continue
         if word := next((word for word in words if not _heads(word, keys, row.copies)), None):
             label = say("the copy does not show this amount under `{heading}`", heading=word)
-        elif not any(key in copy.places for copy in row.copies for key in keys):
+        elif not (showing := [c for c in row.copies if not c.places.keys().isdisjoint(keys)]):
             label = say("the copy does not show this amount")
         else:
+            if note := _what_the_band_shows(keys, [bands.get(copy) for copy in showing]):
+                label = say("the copy shows this amount, but not in this row's band")
+                yield Fault("W203", row.cell_span(index), label, note)
             continue
         yield Fault("E116", row.cell_span(index), label, _what_it_shows(row.copies, words))
+
+
+def _what_the_band_shows(amount: frozenset[Key], bands: Sequence[Band | None]) -> Prose | None:
+    """None unless every copy that has the amount shows another in the row's band."""
+    for band in bands:
+        if band is None or not (shown := band.bands.instead_of(amount, band)):
+            return None
+        wording = band.bands.wording(band.line)[:200]
+    numbers = listed(dict.fromkeys(figure.text for figure in shown))
+    return say("For `{band}` the copy shows {numbers}.", band=wording, numbers=numbers)
 
 
 def _heads(word: str, keys: frozenset[Key], copies: Sequence[TableCopy]) -> bool:

@@ -1,13 +1,18 @@
-"""Which band a document's wording puts a threshold in: the one below it, or the one above."""
+"""What a document's wording says of a threshold.
+
+Its side is the band that takes the threshold itself. Its end is where it stands in the band that
+the words describe: "up to 60" and "over 60" have one side and opposite ends.
+"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from rulec.analyze.units import Unit
 from rulec.sources.figures import SIGNS, Figure, scaled_unit
 
 Side: TypeAlias = Literal["low", "high"]
+End: TypeAlias = Literal["lower", "upper"]
 
 # Where two phrases start at one place, the first group wins. So those that hold another, and
 # reverse it, come first.
@@ -29,6 +34,12 @@ _WORDING = re.compile(
     re.IGNORECASE,
 )
 _NEXT_FIGURE = "\0"
+_UPWARDS = re.compile(r"(?i)over|above|more|greater|exceeding|least|以上|超|大きい|[>≥≧]")
+_RANGE = re.compile(r"(?i) ?(?:[-−–—~〜]|to|and|から) ?\0")
+_ONWARDS = re.compile(r" ?(?:[+~〜]|から)")
+_HEADING_OF_AN_END = re.compile(
+    r"(?i)(?P<lower>(?:\bfrom|下限)$|^minimum\b)|(?P<upper>(?:\bto|上限)$|^max(?:imum)?\b)"
+)
 _AROUND_A_UNIT = re.compile(rf"(?i)^but |[\s()\[\]{''.join(SIGNS)}—:-]")
 _UNIT_IN_BRACKETS = re.compile(r"[(\[](?:単位:)?([^()\[\]]{1,12})[)\]]$")
 
@@ -44,18 +55,63 @@ def _side(found: re.Match[str]) -> Side:
     return "low" if str(found.lastgroup).startswith("low") else "high"
 
 
+def _end(found: re.Match[str]) -> End:
+    before, after = found.string[: found.start()].lower(), found.string[found.end() :]
+    is_negated = (
+        found[0].lower().startswith("no")
+        or before.endswith(("not ", "no "))
+        or after.startswith(("ない", "ず"))
+    )
+    return "lower" if bool(_UPWARDS.search(found[0])) != is_negated else "upper"
+
+
+def _gaps(text: str, figures: Sequence[Figure]) -> list[str]:
+    """The text before each figure, and after the last."""
+    starts = [0, *(figure.end for figure in figures)]
+    before = (
+        text[start : f.start] + _NEXT_FIGURE for start, f in zip(starts, figures, strict=False)
+    )
+    return [*before, text[starts[-1] :]]
+
+
+def _wordings(gaps: Sequence[str]) -> Iterator[tuple[int, re.Match[str]]]:
+    """Each phrase, with the index of the figure that it speaks of."""
+    for following, gap in enumerate(gaps):
+        for found in _WORDING.finditer(gap):
+            owner = following if "before" in str(found.lastgroup) else following - 1
+            if 0 <= owner < len(gaps) - 1:
+                yield owner, found
+
+
 def sides_in(text: str, figures: Sequence[Figure]) -> list[set[Side]]:
     """For each figure, the sides that the words between it and its neighbours give it."""
     sides: list[set[Side]] = [set() for _ in figures]
-    starts = [0, *(figure.end for figure in figures)]
-    for following, start in enumerate(starts):
-        is_last = following == len(figures)
-        gap = text[start:] if is_last else text[start : figures[following].start] + _NEXT_FIGURE
-        for found in _WORDING.finditer(gap):
-            owner = following if "before" in str(found.lastgroup) else following - 1
-            if 0 <= owner < len(figures):
-                sides[owner].add(_side(found))
+    for owner, found in _wordings(_gaps(text, figures)):
+        sides[owner].add(_side(found))
     return sides
+
+
+def ends_in(text: str, figures: Sequence[Figure]) -> dict[int, End]:
+    """By each figure's index. A range, such as `1-5`, has both ends and no side."""
+    gaps = _gaps(text, figures)
+    ends: dict[int, End] = {}
+    for index in range(len(figures)):
+        if _RANGE.fullmatch(gaps[index]):
+            ends[index] = "upper"
+        elif _RANGE.fullmatch(gaps[index + 1]) or _ONWARDS.fullmatch(gaps[index + 1]):
+            ends[index] = "lower"
+    return ends | {owner: _end(found) for owner, found in _wordings(gaps)}
+
+
+def end_in_heading(text: str) -> End | None:
+    """For a cell without figures, such as `円未満`, `Weight not over (lb)` or `From`."""
+    words = _UNIT_IN_BRACKETS.sub("", text).strip()
+    for found in _WORDING.finditer(words):
+        if found.end() == len(words) or heading_of(text).side:
+            return _end(found)
+    if named := _HEADING_OF_AN_END.search(words):
+        return "lower" if named["lower"] else "upper"
+    return None
 
 
 def heading_of(text: str) -> Heading:

@@ -10,12 +10,22 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from itertools import count, takewhile
 from typing import NamedTuple, TypeAlias
 
 from rulec.analyze.units import Unit
 from rulec.sources.figures import NO_UNIT, SIGNS, Figure, figures_in, in_base_unit, normalised
-from rulec.sources.sides import Heading, Side, heading_of, sides_in, unit_in_brackets
+from rulec.sources.sides import (
+    End,
+    Heading,
+    Side,
+    end_in_heading,
+    ends_in,
+    heading_of,
+    sides_in,
+    unit_in_brackets,
+)
 
 Key: TypeAlias = tuple[Fraction | int, str]
 ANY_UNIT = "*"
@@ -49,6 +59,7 @@ class Shown(NamedTuple):
     is_whole_cell: bool
     keys: list[Key]
     threshold_keys: list[Key]
+    end: End | None
 
 
 class TableCopy:
@@ -60,6 +71,7 @@ class TableCopy:
         ]
         self._width = max(map(len, self._grid))
         self.figures: list[Shown] = []
+        self.figures_at: dict[tuple[int, int], list[Shown]] = defaultdict(list)
         self.places: dict[Key, Part] = defaultdict(Part)
         self.wordings: dict[Key, dict[Side, str]] = defaultdict(dict)  # the cell that says so
         self._cells: dict[str, list[tuple[int, int]]] = defaultdict(list)
@@ -79,16 +91,22 @@ class TableCopy:
     def _index(self) -> None:
         units: dict[int, Unit] = {}
         headings: dict[int, dict[Side, str]] = defaultdict(dict)
+        ends_below: dict[int, End | None] = {}
+        ends_beside: dict[int, End | None] = {}
         unworded = []
         for row, column, text in self._filled_cells():
             figures = figures_in(text)
+            end = ends_below.get(column) or ends_beside.get(row)
             if figures and figures[0].end - figures[0].start == len(text):  # most cells
-                unworded.append(self._add(row, column, text, figures[0], units.get(column)))
+                unworded.append(self._add(row, column, text, figures[0], units.get(column), end))
                 continue
             self._cells[_IGNORED.sub("", text)].append((row, column))
             self._loose_cells[_loosely(text)].append((row, column))
-            for figure, sides in zip(figures, sides_in(text, figures), strict=True):
-                shown = self._add(row, column, text, figure, units.get(column))
+            ends = ends_in(text, figures)
+            for index, sides in enumerate(sides_in(text, figures)):
+                shown = self._add(
+                    row, column, text, figures[index], units.get(column), ends.get(index, end)
+                )
                 for side in sides:
                     self._word(shown, side, text)
                 if not sides:
@@ -98,6 +116,8 @@ class TableCopy:
                 headings[column].setdefault(heading.side, text)
             if heading.unit:
                 units[column] = heading.unit
+            if not figures:
+                ends_below[column] = ends_beside[row] = end_in_heading(text)
         for shown in unworded:
             for side, text in headings[shown.column].items():
                 self._word(shown, side, f"{text}: {shown.text}")
@@ -106,13 +126,16 @@ class TableCopy:
         for row, cells in enumerate(self._grid):
             yield from ((row, column, text) for column, text in enumerate(cells) if text)
 
-    def _add(self, row: int, column: int, text: str, figure: Figure, unit: Unit | None) -> Shown:
+    def _add(
+        self, row: int, column: int, text: str, figure: Figure, unit: Unit | None, end: End | None
+    ) -> Shown:
         keys = threshold_keys = _keys(figure, unit, self._bases)
         if figure.sign and figure.unit is NO_UNIT:
             threshold_keys = [(figure.number, currency) for currency in SIGNS[figure.sign]]
         written = text[figure.start : figure.end]
-        shown = Shown(row, column, written, written == text, keys, threshold_keys)
+        shown = Shown(row, column, written, written == text, keys, threshold_keys, end)
         self.figures.append(shown)
+        self.figures_at[row, column].append(shown)
         for key in keys:
             place = self.places[key]
             place.rows.add(row)
@@ -122,6 +145,30 @@ class TableCopy:
     def _word(self, shown: Shown, side: Side, wording: str) -> None:
         for key in shown.threshold_keys:
             self.wordings[key].setdefault(side, wording)
+
+    def text_at(self, row: int, column: int) -> str:
+        return self._grid[row][column]
+
+    def thresholds(self, key: Key, end: End | None) -> list[Shown]:
+        """The figures at this end of a band. With no end, those that start a row or a column."""
+        return self._thresholds.get((key, end), [])
+
+    @cached_property
+    def _thresholds(self) -> dict[tuple[Key, End | None], list[Shown]]:
+        found = defaultdict(list)
+        rows, columns = set(), set()
+        for figure in (figure for figure in self.figures if figure.row in self._body):
+            if figure.end or figure.row not in rows or figure.column not in columns:
+                for key in figure.threshold_keys:
+                    found[key, figure.end].append(figure)
+            rows.add(figure.row)
+            columns.add(figure.column)
+        return found
+
+    def merged(self, row: int, column: int) -> Part:
+        """The rows and columns that a cell may span, which blank rows are not."""
+        below = (each for each in self._empty_below(row, column) if any(self._grid[each]))
+        return Part({row, *below}, {column, *self._empty_beside(row, column)})
 
     def headed_by(self, word: str) -> Part | None:
         if word not in self._parts:

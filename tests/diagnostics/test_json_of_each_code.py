@@ -53,6 +53,7 @@ CARRIES = {
     "W118": "table",
     "W126": "table row rows",
     "W201": "table row rows remove_row",
+    "W203": "table row rows",
 }
 
 

@@ -46,6 +46,11 @@ def amounts_from_the_next_row(file):
         yield from ([(at, b)] for (at, a), (_, b) in pairwise(column) if a != b)
 
 
+def swapped_neighbours(file):
+    for column in amount_columns(file):
+        yield from ([(up, b), (down, a)] for (up, a), (down, b) in pairwise(column) if a != b)
+
+
 def flipped_boundaries(file):
     """Every row that shares the threshold is flipped, so that no gap or overlap gives it away."""
     for _, cells in columns(file):
@@ -62,12 +67,13 @@ def flipped(cell, value):
 
 
 def is_noticed(path, edits):
+    """At a row: W120 alone says only that something in the table is wrong."""
     lines = path.read_bytes().split(b"\n")
     for span, text in edits:
         line, start = lines[span.line - 1], span.column - 1
         lines[span.line - 1] = line[:start] + text.encode() + line[start + span.length :]
     data, read = b"\n".join(lines), files_beside(path)
-    if hold_to_sources(parse(data).tree, read):
+    if any(finding.row for finding in hold_to_sources(parse(data).tree, read)):
         return True
     # Flipping one end of `300.01 to 500`, which has no boundary word, opens a gap.
     return "E101" in {finding.code for finding in check(data, read).findings}
@@ -76,9 +82,11 @@ def is_noticed(path, edits):
 @pytest.mark.parametrize(
     ("faults", "unnoticed"),
     [
-        # In each of these the copy has the wrong amount too, and another cell has the right one.
-        (mistyped_digits, {"jp_stamp_tax": 4, "stripe_volume_price": 1}),
-        (amounts_from_the_next_row, {"jp_stamp_tax": 10, "eu_flight_compensation": 1}),
+        # These draw W120 alone: each is another date's amount in the same band, an age or a bound.
+        (mistyped_digits, {"jp_automobile_tax": 6, "uk_minimum_wage": 1, "jp_stamp_tax": 1}),
+        # Two of its rows start above 1500 km, and the copy's last band is "any other".
+        (amounts_from_the_next_row, {"eu_flight_compensation": 1}),
+        (swapped_neighbours, {"eu_flight_compensation": 1}),
         # "between 1500 and 3500 kilometres" does not say where 3500 belongs.
         (flipped_boundaries, {"eu_flight_compensation": 1}),
     ],
@@ -87,7 +95,8 @@ def test_planted_faults_are_noticed(faults, unnoticed):
     assert len(RULES) >= 10
     missed = Counter()
     for path in RULES:
-        assert not is_noticed(path, [])
-        planted = faults(parse(path.read_bytes()).tree)
+        file = parse(path.read_bytes()).tree
+        assert hold_to_sources(file, files_beside(path)) == []
+        planted = faults(file)
         missed.update(path.stem for edits in planted if not is_noticed(path, edits))
     assert missed == unnoticed

@@ -54,12 +54,6 @@ def test_an_amount_from_the_next_row_of_a_headed_copy():
     assert codes(findings(by_word(関東=900, 近畿=800), copy)) == ["E116", "E116"]
 
 
-def test_an_amount_from_the_next_band_leaves_a_value_over_and_a_swap_is_not_noticed():
-    one_wrong = PARCEL.replace("7.50GBP", "11GBP")
-    assert codes(findings(one_wrong, COPY)) == ["W120"]
-    assert codes(findings(one_wrong.replace("| 11GBP    |", "| 7.50GBP |"), COPY)) == []
-
-
 @pytest.mark.parametrize(
     ("first", "second", "copy"),
     [
