@@ -1,0 +1,88 @@
+import Recheck.Decode
+import Rulec.Check
+
+/-! What the format demands and no theorem needs: these checks see that the JSON describes a rule of the language. -/
+
+namespace Recheck
+
+open Rulec
+
+def Entry.binds (entry : Entry) : List (String × Ty) :=
+  match entry.body with
+  | .step (.define d) _ => [(d.name, d.type)]
+  | .step (.set s) _ => s.outputs
+  | .tally t => [(t.name, t.type)]
+  | .fold f => [(f.name, f.type)]
+
+def Document.types (doc : Document) : List (String × Ty) :=
+  (doc.certificate.inputs ++ doc.certificate.fields).map (fun d => (d.name, d.type)) ++ doc.entries.flatMap (·.binds)
+
+def checkNames (doc : Document) : Check Unit := do
+  let c := doc.certificate
+  ensure (distinct (doc.types.map (·.1))) "names" "a name is bound twice"
+  ensure (distinct (doc.tables.map (·.name))) "names" "two tables have one name"
+  ensure (distinct ((doc.signature.elements.map (·.1)).toList ++ c.inputs.map (·.name) ++ c.outputs.map (·.name)))
+    "names" "two inputs or outputs have one name"
+  let first ← need c.outputs.head? "names" "there is no output"
+  let hasResult := doc.entries.any (·.kind = "result")
+  every c.outputs fun o => ensure (o.source = if hasResult ∧ o = first then "result" else o.name)
+    "names" s!"{o.name} has the wrong source"
+  every doc.entries fun entry => every entry.binds fun (x, type) => do
+    ensure ((entry.kind = "result") = (x = "result")) "names" "only a result is named result"
+    ensure (entry.kind = "fold" → x = first.name) "names" "a fold does not bind the first output"
+    ensure (entry.kind ∈ ["fold", "result"] → type = first.type) "types" s!"{x} has not the type of the first output"
+
+def checkPhases (doc : Document) : Check Unit := do
+  let rank (entry : Entry) := [some Phase.before, some .each, none, some .after].idxOf entry.phase
+  let boundIn (phases : List (Option Phase)) := (doc.entries.filter (·.phase ∈ phases)).flatMap (·.binds.map (·.1))
+  let perElement := doc.certificate.fields.map (·.name) ++ boundIn [some .each]
+  let walked := boundIn [none, some .after]
+  ensure ((doc.entries.zip doc.entries.tail).all fun (a, b) => rank a ≤ rank b) "phase" "the steps are not sorted by phase"
+  ensure (doc.certificate.outputs.all (·.source ∉ perElement)) "phase" "an output has a value for each element"
+  every doc.entries fun entry => match entry.body with
+    | .step step _ =>
+      let reads := entry.tables.flatMap (·.columns) ++ step.flows.flatMap (·.2)
+      let (each, after) := (reads.any (· ∈ perElement), reads.any (· ∈ walked))
+      let late := after || (entry.kind = "result" && entry.phase = some .after)
+      ensure (!(each && late) ∧ entry.phase = some (if each then .each else if late then .after else .before))
+        "phase" s!"{step.title} is in the wrong phase"
+    | .tally { name, column, .. } | .fold { name, column, .. } =>
+      ensure (entry.phase = none ∧ column ∈ perElement) "phase" s!"{name} is not a walk over the elements"
+
+def checkTables (tables : List Table) : Check Unit :=
+  every tables.zipIdx fun (table, position) => within table.name do
+    let numbers := table.rows.map (·.1.number)
+    ensure (numbers ≠ [] ∧ ((0 :: numbers).zip numbers).all fun (a, b) => a < b) "rows" "its rows' numbers do not ascend"
+    ensure (table.outputs ≠ [] ∧ (tables.length = 1 ∨ table.outputs.length = 1)) "precedence" "it has the wrong number of outputs"
+    every table.overrides fun (target, number) =>
+      ensure ((tables.take position).any fun t => t.name = target && number.all fun n => t.rows.any (·.1.number = n))
+        "precedence" s!"it overrides {target}, which is not above it in its set"
+
+def checkMachine (doc : Document) (ev : MachineEvidence) : Check Unit := within "the machine" do
+  let m := ev.machine
+  let states := m.initial :: m.final ++ m.never.flatMap fun (a, b) => a ++ b
+  let claims := ["final", "finish"] ++ (List.range m.never.length).map (s!"never:{·}") ++ (List.range m.once.length).map (s!"once:{·}")
+  ensure (m.input.type.kind matches .enum .. ∧ m.input.type = m.output.type ∧ !m.input.type.optional
+    ∧ states.all m.input.type.admits) "machine" "its states are not of one enum"
+  ensure (distinct (m.held.map (·.name)) ∧ doc.tables.any (some ·.name = doc.machineTable) ∧ !doc.entries.any (·.kind = "fold")
+    ∧ ev.undecided.all (· ∈ claims)) "machine" "it names something twice, or something that is not there"
+  let sets := m.held.map fun d => (ev.classes.map (·.codes d)).eraseDups
+  ensure (ev.classes.length = (sets.map (·.length)).foldl (· * ·) 1 ∧ sets.all (·.Pairwise (!·.meets ·)))
+    "classes" "the classes do not have each combination once"
+
+def checkContract (c : Contract) : Check Unit := within c.shape do
+  ensure (distinct (c.readings.map (·.input.name)) ∧ c.readings.all (·.input.shape = some c.shape) ∧ (c.constraints.map (·.1)).Nodup)
+    "contract" "an entry is repeated, or is of another shape"
+  every c.readings fun r =>
+    ensure ((r.absent :: r.numbers :: r.texts :: r.values.map (.point ·.1)).Pairwise (!·.meets ·))
+      "contract" s!"a code of {r.input.name} has two readings"
+
+def Document.checkLayout (doc : Document) : Check Unit := do
+  checkNames doc
+  checkPhases doc
+  every doc.entries (checkTables ·.tables)
+  every doc.certificate.machine.toList (checkMachine doc)
+  ensure (distinct (doc.origins.map (·.shape))) "contract" "a shape has two entries"
+  every doc.certificate.contracts checkContract
+
+end Recheck

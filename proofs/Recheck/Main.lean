@@ -1,0 +1,123 @@
+import Recheck.Files
+import Recheck.Reservations
+import Recheck.Sha256
+import Recheck.Text
+import Recheck.Vectors
+
+/-! The command `rulec-recheck`. -/
+
+namespace Recheck
+
+open Rulec System
+
+abbrev Command := ExceptT Failure IO
+
+def usage : String := "usage: rulec-recheck [--rule FILE] [--strict] [--vectors FOLDER] [CERTIFICATE]"
+
+structure Options where
+  rule : Option FilePath := none
+  vectors : Option FilePath := none
+  certificate : Option FilePath := none
+  strict : Bool := false
+
+def Options.parse (options : Options) : List String → Except String Options
+  | [] => .ok options
+  | "--strict" :: rest => parse { options with strict := true } rest
+  | "--rule" :: path :: rest => parse { options with rule := path } rest
+  | "--vectors" :: path :: rest => parse { options with vectors := path } rest
+  | path :: rest =>
+    if path.startsWith "--" ∨ options.certificate.isSome then .error usage else parse { options with certificate := path } rest
+
+def readable {α} (result : Except String α) (place := "") : Command α :=
+  ExceptT.mk (pure (result.mapError ({ check := "unreadable", why := ·, place })))
+
+def passes {α} (result : Check α) : Command α := ExceptT.mk (pure result)
+
+def load (path : Option FilePath) : Command Document := do
+  let bytes ← match path with
+    | some path => readFile path certificateLimit
+    | none => readStream (← IO.getStdin) "the certificate" certificateLimit
+  passes (readDocument (← readable (withoutMark bytes >>= Json.parse)))
+
+/-- The proof of `finish` does not cover a held string that flows into a tested value, so that claim is then left open. -/
+def prove (doc : Document) : Check Document :=
+  match doc.certificate.check, doc.certificate.machine with
+  | .ok _, _ => .ok doc
+  | .error failure, some ev => do
+    unless failure.why = tellsApart ∧ ev.machine.held.any (·.type.kind = .string) do throw failure
+    let certificate := { doc.certificate with machine := some { ev with undecided := "finish" :: ev.undecided } }
+    certificate.check
+    return { doc with certificate }
+  | .error failure, none => .error failure
+
+/-- Compares the first hex digits of a file's digest, or all of them. -/
+def compareDigest (folder : FilePath) (path digest : String) (digits : Nat) : Command (List Reservation) := do
+  unless ← (folder / path).pathExists do return [.trusted s!"the digest of {path}, which is missing"]
+  let found := Sha256.hex (← readFile (folder / path) ruleLimit)
+  passes (within path (ensure (found.toList.take digits = digest.toLower.toList) "digest" "the file has another digest"))
+  return []
+
+def tie (doc : Document) (path : FilePath) : Command (List Reservation) := do
+  let bytes ← readFile path ruleLimit
+  passes (within path.toString (ensure (Sha256.hex bytes = doc.digest) "digest" "the certificate is of another file"))
+  let sections ← passes (Text.sections (← readable (linesOf bytes) path.toString))
+  let mut found := []
+  if let .error failure := Text.compare doc sections then
+    unless Text.mayNotBeNfc sections do throw failure
+    found := [.trusted "that the certificate describes the rule, whose names may not be in NFC"]
+  let folder := path.parent.getD "."
+  for (file, digest) in doc.origins.flatMap (·.digests) do
+    found := found ++ (← compareDigest folder file digest 64)
+  for (file, pin) in ← passes (Text.pins sections) do
+    found := found ++ (← compareDigest folder file (pin.drop "sha256:".length).toString 16)
+  return found
+
+def runVectors (doc : Document) (folder : FilePath) : Command String := do
+  let runner := doc.certificate.runner
+  let files := (← folder.readDir).toList.filter fun file => [".expected.jsonl", ".refused.jsonl"].any (file.fileName.endsWith ·)
+  let answered ← (files.mergeSort (·.fileName ≤ ·.fileName)).flatMapM fun file => do
+    let lines ← readable (linesOf (← readFile file.path certificateLimit)) file.fileName
+    passes (compareVectors doc runner file.fileName lines)
+  if answered.isEmpty then readable (.error "there are no vectors here") folder.toString
+  return s!"vectors: the Lean meaning agrees on {answered.count true} answers and {answered.count false} refusals"
+
+/-- Text from a certificate must not be able to start a line of its own. -/
+def oneLine (text : String) : String := text.map fun c => if c < ' ' ∨ ('\x7f' ≤ c ∧ c ≤ '\x9f') ∨ c ∈ ['\u2028', '\u2029'] then ' ' else c
+
+def withoutTheorem (options : Options) : String :=
+  "checked without a theorem: the reading and layout of the JSON; int64 for wire counts, running sums and keep_max keys"
+    ++ if options.rule.isSome then "; the digests and the rule's text" else ""
+
+def recheck (options : Options) : Command Unit := do
+  let doc ← load options.certificate
+  passes doc.checkLayout
+  let doc ← passes (prove doc)
+  let tied ← match options.rule with
+    | some path => tie doc path
+    | none => pure [.trusted "that the certificate describes your rule, since no --rule was given"]
+  let vectors ← options.vectors.mapM (runVectors doc)
+  let reservations := tied ++ doc.reservations
+  let verdict := if reservations.isEmpty then [s!"ok {doc.name}: every claim holds"] else reservations.map (·.line)
+  for line in vectors.toList ++ withoutTheorem options :: verdict do IO.println (oneLine line)
+  if options.strict ∧ reservations.any (· matches .notProved _) then
+    throw { check := "strict", place := doc.name, why := "a claim is not proved" }
+
+def report (failure : Failure) : IO UInt32 := do
+  let why := if failure.place.isEmpty then failure.why else s!"{failure.place}: {failure.why}"
+  if failure.check ∈ ["unreadable", "limit"] then
+    IO.eprintln (oneLine s!"unreadable: {why}")
+    return 2
+  IO.println (oneLine s!"FAILED [{failure.check}] {why}")
+  return 1
+
+end Recheck
+
+open Recheck in
+def main (arguments : List String) : IO UInt32 := do
+  if arguments = ["--help"] then
+    IO.println usage
+    return 0
+  match ← (readable (Options.parse {} arguments) >>= recheck).run.toBaseIO with
+  | .ok (.ok ()) => return 0
+  | .ok (.error failure) => report failure
+  | .error error => report { check := "unreadable", why := toString error }

@@ -1,0 +1,1 @@
+import Rulec.Check

@@ -1,0 +1,49 @@
+import Rulec.Check.Contract
+import Rulec.Check.Machine
+
+/-! `Certificate.check` is the function that `rulec-recheck` runs and that the theorems are about. -/
+
+namespace Rulec
+
+def Expr.strings (e : Expr) : List String :=
+  e.parts.flatMap fun
+    | .compare _ a b => [a, b].filterMap fun
+      | .literal (.text s) type _ => if type.kind = .string then some s else none
+      | _ => none
+    | _ => []
+
+def sortedSet (strings : List String) : List String := (strings.mergeSort (· ≤ ·)).eraseReps
+
+/-- The strings that the rule mentions, in the order that gives them their codes. -/
+@[instance_reducible] def Certificate.strings (c : Certificate) : Strings :=
+  let steps := c.allSteps.map (·.1)
+  let types := (c.inputs ++ c.fields).map (fun d => (d.name, d.type)) ++ steps.flatMap fun
+    | .define d => [(d.name, d.type)]
+    | .set s => s.outputs
+  let columns := (types.filter (·.2.kind = .string)).map (·.1)
+  let once := c.machine.toList.flatMap (·.machine.once)
+  let cells := ((steps.flatMap Step.cells).filter (·.1 ∈ columns)).map (·.2)
+    ++ (once.filter (·.1.type.kind = .string)).map (·.2)
+  let folded := match c.walk with
+    | .fold f => f.empty :: f.exhausted :: (f.stopped ++ f.stored ++ f.keys)
+    | .tallies _ => []
+  let expressions := folded ++ steps.filterMap fun | .define d => some d.expr | .set _ => none
+  let starts := cells.flatMap fun | .startsWith starts => starts.map String.ofList | _ => []
+  let listed := cells.flatMap fun
+    | .oneOf values | .noneOf values => values.filterMap fun | .text s => some s | _ => none
+    | _ => []
+  ⟨(sortedSet (starts.filter (· ≠ ""))).map (·.toList), sortedSet (listed ++ expressions.flatMap Expr.strings)⟩
+
+def Certificate.checkWith [Strings] (c : Certificate) : Check Unit := do
+  let (slots, model) ← c.checkRule
+  let runner := c.runner
+  c.checkReach runner
+  every c.machine.toList fun ev => within "the machine" (ev.check runner slots model)
+  c.checkContracts
+
+def Certificate.check (c : Certificate) : Check Unit := @Certificate.checkWith c.strings c
+
+/-- The hypothesis of the theorems. -/
+def Certificate.accepted (c : Certificate) : Bool := c.check.isOk && !c.walk.allocates
+
+end Rulec

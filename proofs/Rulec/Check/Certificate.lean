@@ -1,0 +1,97 @@
+import Rulec.Check.Tree
+import Rulec.Spec.Claims
+
+/-! A rule together with its evidence. -/
+
+namespace Rulec
+
+inductive Reach | call (call : Call) | dead (tree : Tree) | unknown
+
+def Reach.call? : Reach → Option Call
+  | .call c => some c
+  | _ => none
+
+def Reach.dead? : Reach → Option Tree
+  | .dead tree => some tree
+  | _ => none
+
+/-- The evidence for one step: `extent` and `proofs` for a definition, the rest for a set. -/
+structure Evidence where
+  extent : Option (Rat × Rat × Nat) := none
+  proofs : List (String × Tree) := []
+  tree : Tree := []
+  reach : List Reach := []
+
+/-- The states that a call can answer, and a refutation of all others. -/
+structure Edges where
+  next : List Value
+  tree : Tree
+
+structure StateEvidence extends Edges where
+  /-- For each `once` line, the edges of the calls whose output it accepts. -/
+  once : List Edges
+
+/-- The evidence for the runs whose held inputs have codes in `held`. -/
+structure HeldClass where
+  held : Box
+  states : List (Value × StateEvidence)
+  finish : List (Value × Call)
+
+structure MachineEvidence where
+  machine : Machine
+  classes : List HeldClass
+  undecided : List String
+
+/-- What an input receives for each code of a contract's variable. -/
+structure Reading where
+  input : Decl
+  var : String
+  absent : IntSet
+  /-- These codes read as the wire integer `code - offset`. -/
+  numbers : IntSet
+  offset : Int
+  values : List (Int × Value)
+  texts : IntSet
+  tree : Option Tree
+
+/-- An integer model of the messages that a contract allows. -/
+structure Contract where
+  shape : String
+  model : Model
+  always : Box
+  readings : List Reading
+  /-- By the index of the rule's constraint. -/
+  constraints : List (Nat × Option Tree)
+
+structure Certificate where
+  inputs : List Decl
+  fields : List Decl := []
+  constraints : List Constraint := []
+  steps : Phase → List (Step × Evidence)
+  walk : Walk := .tallies []
+  outputs : List Output
+  machine : Option MachineEvidence := none
+  contracts : List Contract := []
+
+def Certificate.rule (c : Certificate) : Rule :=
+  ⟨c.inputs, c.fields, c.constraints, fun phase => (c.steps phase).map (·.1), c.walk, c.outputs⟩
+
+def Certificate.allSteps (c : Certificate) : List (Step × Evidence) :=
+  c.steps .before ++ c.steps .each ++ c.steps .after
+
+def Certificate.sets (c : Certificate) : List (RowSet × Evidence) :=
+  c.allSteps.filterMap fun | (.set s, ev) => some (s, ev) | _ => none
+
+/-! ### What a certificate leaves open. `rulec-recheck` prints these lists. -/
+
+def Certificate.undecidedPairs (c : Certificate) : List (RowId × RowId) :=
+  c.sets.flatMap fun (set, ev) => ev.tree.undecided.map fun (a, b) => ((set.name, a), (set.name, b))
+
+def Certificate.rowsWhere (c : Certificate) (test : Reach → Bool) : List RowId :=
+  c.sets.flatMap fun (set, ev) => ((set.rows.zip ev.reach).filter (test ·.2)).map fun (row, _) => (set.name, row.index)
+
+def Certificate.rowsWithoutCall (c : Certificate) : List RowId := c.rowsWhere (·.call?.isNone)
+
+def Certificate.deadRows (c : Certificate) : List RowId := c.rowsWhere (·.dead?.isSome)
+
+end Rulec

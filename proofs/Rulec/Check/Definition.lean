@@ -1,0 +1,75 @@
+import Rulec.Check.Certificate
+import Rulec.Check.Expr
+
+/-! Checks a definition, and adds it to the model. -/
+
+namespace Rulec
+
+variable [Strings]
+
+def Evidence.refutes (ev : Evidence) (m : Model) (key : String) (facts : List Fact) : Check Unit := do
+  m.refutes { facts } (← need (ev.proofs.lookup key) "claim" s!"the proof {key} is missing")
+
+def checkAllocation (slots : Slots) (m : Model) (ev : Evidence) (k : Nat) (t c s : String) : Check Unit := do
+  ev.refutes m s!"allocate:{k}:total" (Cmp.lt.facts (slots.form t) (.const 0))
+  ev.refutes m s!"allocate:{k}:part" (Cmp.lt.facts (slots.form c) (.const 0))
+  ev.refutes m s!"allocate:{k}:whole" (Cmp.le.facts (slots.form s) (.const 0))
+  ev.refutes m s!"allocate:{k}:share" (Cmp.gt.facts (slots.form c) (slots.form s))
+
+def checkClaim (m : Model) (ev : Evidence) (x : String) (slot : Slot) (low high : Rat) : Check Unit := do
+  ensure (slot.kind.ordered ∧ !slot.static.type.optional) "claim" "only a present, ordered value has a range"
+  (if low ≤ slot.static.extent.low then .ok () else ev.refutes m "below" (Cmp.lt.facts (slot.form x) (.const low)))
+  (if slot.static.extent.high ≤ high then .ok () else ev.refutes m "above" (Cmp.gt.facts (slot.form x) (.const high)))
+
+def remapChoice (x source : String) (slot old : Slot) (pairs : List (Value × Value)) : List Alternative :=
+  (pairs ++ if old.static.type.optional then [(Value.absent, Value.absent)] else []).map fun (v, w) =>
+    { box := [(source, .point (old.code v)), (x, .point (slot.code w))] }
+
+/-- Gives the defined name its variable, and returns that variable's step. -/
+def Definition.build (d : Definition) (slots : Slots) (m : Model) : Check (Rat × Model) :=
+  let static := d.static slots.scope
+  match d.expr with
+  | .name x => do
+    let slot : Slot := ⟨static, (slots.get x).step⟩
+    let source ← m.find x
+    let domain := if d.type.optional then slot.orAbsent [source.domain] else slot.domain
+    let m ← m.declare [{ name := d.name, domain }]
+    return (slot.step, m.assume (Cmp.eq.facts (.var d.name) (.var x)))
+  | .literal v .. => do
+    let slot : Slot := ⟨static, gcdOf [v.number]⟩
+    ensure (0 < slot.step ∧ isMultiple v.number slot.step) "interval" "the value has no step"
+    let domain := if d.type.optional then slot.orAbsent [.point (slot.code v)] else slot.domain
+    let m ← m.declare [{ name := d.name, domain }]
+    return (slot.step, m.assume (Cmp.eq.facts (.var d.name) (.const (slot.code v))))
+  | .remap x pairs _ => do
+    let slot : Slot := { static }
+    let old := slots.get x
+    ensure (old.static.type.values.all fun v => v = .absent || (pairs.lookup v).isSome) "types" "the remap is not total"
+    let choice := (remapChoice d.name x slot old pairs).toArray
+    return (1, ← m.declare [{ name := d.name, domain := slot.domain, choice }])
+  | .compare op a b => do
+    let left ← a.build slots d.name m 0
+    let right ← b.build slots d.name left.model left.count
+    return (1, ← right.model.compare d.name (a.type slots.scope).kind op a b left.form right.form)
+  | e => do
+    let built ← e.build slots d.name m 0
+    let slot : Slot := ⟨static, built.form.step⟩
+    ensure (slot.kind.ordered ∧ (e.type slots.scope).kind.ordered ∧ !(e.type slots.scope).optional
+      ∧ 0 < slot.step ∧ built.form.onStep slot.step) "interval" "the value has no step"
+    let m ← built.model.declare [{ name := d.name, domain := slot.domain }]
+    return (slot.step, m.assume (Cmp.eq.facts (.var d.name slot.step) built.form))
+
+def Definition.check (d : Definition) (ev : Evidence) (slots : Slots) (m : Model) :
+    Check (List (String × Slot) × Model) := do
+  let static := d.static slots.scope
+  checkBound slots.scope d.expr.reads
+  ensure ((Step.define d).wellTyped slots.scope) "types" "types or units do not agree"
+  ensure (ev.extent = if d.type.kind.ordered then some (static.extent.low, static.extent.high, static.extent.scale) else none)
+    "interval" s!"the extent is {static.extent.low} to {static.extent.high} at scale {static.extent.scale}"
+  ensure (d.expr.fits slots.scope) "int64" "a value may not fit int64"
+  every d.expr.allocations.zipIdx fun ((t, c, s), k) => checkAllocation slots m ev (k + 1) t c s
+  let (step, m) ← d.build slots m
+  every d.claim.toList fun (low, high) => checkClaim m ev d.name ⟨static, step⟩ low high
+  return ([(d.name, ⟨static, step⟩)], m)
+
+end Rulec

@@ -1,0 +1,65 @@
+import Rulec.Check.Reach
+import Rulec.Check.Rule
+
+/-! Checks that a machine can always finish: each call offered must serve its whole class of held values. -/
+
+namespace Rulec
+
+/-- Each name that the step binds, with the names that flow into it. A row's tests are not counted. -/
+def Step.flows : Step → List (String × List String)
+  | .define d => [(d.name, d.expr.reads)]
+  | .set s => s.outputs.map fun (x, _) =>
+    (x, s.rows.filterMap fun row => match row.output x with | .name y => some y | .value _ => none)
+
+def Step.cells : Step → List (String × Cell)
+  | .define _ => []
+  | .set s => s.rows.flatMap (·.cells)
+
+/-- The names that may change when `sources` do. `Rule.confines` checks the result. -/
+def Rule.spread (rule : Rule) (sources : List String) : List String :=
+  (rule.allSteps.flatMap Step.flows).foldl
+    (fun found (x, reads) => if reads.any (· ∈ found) then x :: found else found) sources
+
+/-- The names in `varying` reach no other name, no constraint and no tally, and of them only inputs are tested. -/
+def Rule.confines (rule : Rule) (varying : List String) : Bool :=
+  let tested := (rule.allSteps.flatMap Step.cells).map (·.1)
+  rule.constraints.all (fun c => c.left ∉ varying && c.right ∉ varying)
+    && (rule.allSteps.flatMap Step.flows).all (fun (x, reads) =>
+      if x ∈ varying then x ∉ tested else reads.all (· ∉ varying))
+    && match rule.walk with
+      | .tallies all => all.all (·.column ∉ varying)
+      | .fold _ => false
+
+variable [Strings]
+
+def HeldClass.codes (k : HeldClass) (d : Decl) : IntSet := (k.held.lookup d.name).getD ⟨[]⟩
+
+/-- The class has one value of `d`, which is `v`. -/
+def HeldClass.fixes (k : HeldClass) (d : Decl) (v : Value) : Bool :=
+  d.slot.pins v && (k.codes d).subset (.point (d.slot.code v))
+
+/-- The cell accepts all the class's values of `d`, or none. -/
+def HeldClass.uniform (k : HeldClass) (d : Decl) (cell : Cell) : Bool :=
+  d.slot.reads cell && ((k.codes d).subset (d.slot.accepted cell) || !(k.codes d).meets (d.slot.accepted cell))
+
+/-- The call leads to the same state with any held values of the class in place of its own. -/
+def HeldClass.servedBy (k : HeldClass) (rule : Rule) (m : Machine) (call : Call) : Bool :=
+  let loose := m.held.filter fun d => !k.fixes d (call.inputs d.name)
+  let varying := rule.spread (loose.map (·.name))
+  rule.confines varying && m.output.source ∉ varying && loose.all fun d =>
+    d.name ∈ varying && (rule.allSteps.flatMap Step.cells).all fun (x, cell) => x ≠ d.name || k.uniform d cell
+
+def tellsApart : String := "the rule can tell the held values of a class apart"
+
+/-- Follows the calls offered from `state` until a final one. -/
+def HeldClass.finishes (k : HeldClass) (r : Runner) (m : Machine) : Nat → Value → Check Unit
+  | 0, _ => fail "finish" "the calls go round in a circle"
+  | fuel + 1, state => if state ∈ m.final then .ok () else do
+    let call ← need (k.finish.lookup state) "finish" "a state that can be reached has no call"
+    ensure (call.inputs m.input.name = state ∧ m.held.all fun d => (k.codes d).contains (d.slot.code (call.inputs d.name)))
+      "finish" "a call is of another state or class"
+    ensure (k.servedBy r.indexed.rule m call) "finish" tellsApart
+    let (answer, _) ← r.answer call
+    k.finishes r m fuel (m.output.value answer)
+
+end Rulec

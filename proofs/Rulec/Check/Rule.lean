@@ -1,0 +1,128 @@
+import Rulec.Check.Definition
+import Rulec.Check.RowSet
+
+/-! Checks a rule from its inputs to its outputs, building its model on the way. -/
+
+namespace Rulec
+
+variable [Strings]
+
+/-- Gives each name a variable of which only the domain is known. -/
+def Model.declareSlots (m : Model) (slots : List (String × Slot)) : Check Model := do
+  every slots fun (x, slot) => ensure (0 < slot.step) "interval" s!"{x} has no step"
+  m.declare (slots.map fun (x, slot) => { name := x, domain := slot.domain })
+
+def declSlots (decls : List Decl) : List (String × Slot) := decls.map fun d => (d.name, d.slot)
+
+/-- Some value of the input, which shows that it has one. -/
+def Decl.sample (d : Decl) : Value :=
+  if d.type.kind.ordered then .num d.low else d.type.values.headD (.text "")
+
+def Decl.check (d : Decl) : Check Unit := within d.name do
+  ensure (0 < d.step ∧ d.admits d.sample ∧ isMultiple d.high d.step) "interval" "the range is empty or off its step"
+  ensure (Extent.fits ⟨d.low / d.step, d.high / d.step, 1⟩) "int64" "the range does not fit int64"
+
+def Constraint.check (c : Constraint) (scope : Scope) : Check Unit := within "a constraint" do
+  checkBound scope [c.left, c.right]
+  ensure (c.expr.wellTyped scope ∧ c.op ≠ .eq) "types" s!"{c.left} and {c.right} cannot be ordered"
+  ensure (c.expr.fits scope) "int64" "a value may not fit int64"
+
+def Step.title : Step → String
+  | .define d => d.name
+  | .set s => s.name
+
+def Step.check (ev : Evidence) (slots : Slots) (m : Model) : Step → Check (List (String × Slot) × Model)
+  | .define d => d.check ev slots m
+  | .set s => s.check ev slots m
+
+def checkSteps (slots : Slots) (m : Model) : List (Step × Evidence) → Check (Slots × Model)
+  | [] => .ok (slots, m)
+  | (step, ev) :: rest => do
+    let (bound, m) ← within step.title (step.check ev slots m)
+    ensure (bound.all fun (_, slot) => (slot.step.num.natAbs * slot.step.den).log2 < 8192) "limit" "a step is too large"
+    checkSteps (slots.add bound) m rest
+
+/-! ### The walk -/
+
+def Fold.expressions (f : Fold) (outer inner : Scope) : List (Expr × Scope) :=
+  f.answers outer inner ++ (f.stored ++ f.keys).map (·, inner)
+
+/-- An `allocate` in a fold has no evidence for its conditions. -/
+def Walk.allocates : Walk → Bool
+  | .tallies _ => false
+  | .fold f => (f.empty :: f.exhausted :: (f.stopped ++ f.stored ++ f.keys)).any (!·.allocations.isEmpty)
+
+def Tally.check (t : Tally) (inner : Scope) : Check Unit := within t.name do
+  let static := t.static inner
+  checkBound inner [t.column]
+  ensure (t.wellTyped inner) "types" "the column, type or range does not suit a count or sum"
+  ensure (static.extent.fits ∧ (t.counted.isSome ∨ (Op.add.extent static.extent (inner.get t.column).extent).fits))
+    "int64" "a value may not fit int64"
+
+def Fold.check (f : Fold) (outer inner : Scope) : Check Unit := within f.name do
+  let column := inner.get f.column
+  checkBound inner [f.column]
+  every (f.expressions outer inner) fun (e, scope) => checkBound scope e.reads
+  ensure (f.wellTyped outer inner) "types" "types or units do not agree"
+  ensure ((f.expressions outer inner).all (fun (e, scope) => e.fits scope)
+    ∧ (f.held outer inner).extent.fits ∧ (f.static outer inner).extent.fits
+    ∧ f.keys.all fun a => f.keys.all fun b => (Expr.compare .lt a b).fits inner) "int64" "a value may not fit int64"
+  ensure (column.type.values.all fun v => !column.possible v || (f.arms.lookup v).isSome) "fold" "a verdict has no arm"
+
+def Walk.check (outer inner : Scope) : Walk → Check Unit
+  | .tallies all => every all (·.check inner)
+  | .fold f => f.check outer inner
+
+def Walk.slots (outer inner : Slots) : Walk → List (String × Slot)
+  | .tallies all => all.map fun t =>
+    (t.name, ⟨t.static inner.scope, if t.counted.isSome then 1 else (inner.get t.column).step⟩)
+  | .fold f =>
+    let static := f.static outer.scope inner.scope
+    [(f.name, ⟨static, (static.extent.scale : Rat)⁻¹⟩)]
+
+/-! ### Outputs -/
+
+def Output.roundedName (o : Output) : String := o.name ++ "#out"
+
+def Output.slot (o : Output) (slots : Slots) (grid : Rat) : Slot :=
+  ⟨{ type := o.type, extent := (slots.get o.source).static.extent.rounded grid grid.den }, grid⟩
+
+/-- What one unit of the output is worth when it is sent as an integer. -/
+def Output.wireStep (o : Output) : Rat :=
+  o.type.step.getD (if o.type.kind = .rate then (o.rounding.map (·.2)).getD 1 else 1)
+
+def Output.check (o : Output) (slots : Slots) (m : Model) : Check Model := within o.name do
+  checkBound slots.scope [o.source]
+  ensure (o.wellTyped slots.scope) "types" "the output does not suit its source or its rounding"
+  match o.rounding with
+  | none => .ok m
+  | some (mode, grid) => do
+    let extent := (o.slot slots grid).static.extent
+    ensure ((Expr.round mode (.name o.source) grid o.type grid.den).fits slots.scope
+      ∧ Extent.fits ⟨extent.low / o.wireStep, extent.high / o.wireStep, 1⟩) "int64" "the output may not fit int64"
+    if o.type.optional then .ok m else m.round o.roundedName mode (slots.form o.source) grid (extent.codes grid)
+
+def checkOutputs (slots : Slots) (m : Model) : List Output → Check Model
+  | [] => .ok m
+  | o :: rest => do checkOutputs slots (← o.check slots m) rest
+
+/-! ### The whole -/
+
+def Certificate.inputSlots (c : Certificate) : Slots := Slots.add (fun _ => none) (declSlots c.inputs)
+
+def Certificate.checkInputs (c : Certificate) : Check Model := do
+  every (c.inputs ++ c.fields) Decl.check
+  every c.constraints (·.check c.inputSlots.scope)
+  let m ← Model.declareSlots {} (declSlots c.inputs)
+  return m.assume (c.constraints.flatMap fun k => k.op.facts (c.inputSlots.form k.left) (c.inputSlots.form k.right))
+
+/-- Returns the names that the outputs can read, and the model of a whole call. -/
+def Certificate.checkRule (c : Certificate) : Check (Slots × Model) := do
+  let (outer, m) ← checkSteps c.inputSlots (← c.checkInputs) (c.steps .before)
+  let (inner, m) ← checkSteps (outer.add (declSlots c.fields)) (← m.declareSlots (declSlots c.fields)) (c.steps .each)
+  c.walk.check outer.scope inner.scope
+  let walked := c.walk.slots outer inner
+  let (final, m) ← checkSteps (outer.add walked) (← m.declareSlots walked) (c.steps .after)
+  return (final, ← checkOutputs final m c.outputs)
+
+end Rulec

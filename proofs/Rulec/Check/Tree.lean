@@ -1,0 +1,128 @@
+import Rulec.Check.Model
+
+/-! Evidence trees. Each node replaces the first open branch by its children. -/
+
+namespace Rulec
+
+inductive Node
+  | split (x : String) (set : IntSet)
+  | cut (form : Form) (bound : Int)
+  | cases (x : String) (alternatives : List Nat)
+  | product (x : String) (right : Bool)
+  | empty (x : String)
+  | absurd (given path : List (Nat × Rat))
+  | earlier (x : String) (row : Nat)
+  | covered (row : Nat) (undecided : List (Nat × Nat))
+
+/-- Its nodes in preorder. -/
+abbrev Tree := List Node
+
+def Tree.undecided (tree : Tree) : List (Nat × Nat) :=
+  tree.flatMap fun | .covered _ pairs => pairs | _ => []
+
+namespace Box
+
+def narrow (x : String) (f : IntSet → IntSet) : Box → Box
+  | [] => []
+  | (y, s) :: rest => if x = y then (y, f s) :: rest else (y, s) :: narrow x f rest
+
+def restrict (region box : Box) : Box := box.foldl (fun r entry => narrow entry.1 (·.inter entry.2) r) region
+
+def get (region : Box) (x : String) : Check IntSet :=
+  need (region.lookup x) "scope" s!"{x} is no variable of an input or an earlier step"
+
+/-- The box holds throughout the region. -/
+def covers (box region : Box) : Bool := box.all fun entry => (region.lookup entry.1).any (·.subset entry.2)
+
+/-- False if the box holds nowhere in the region. -/
+def meets (box region : Box) : Bool := box.all fun entry => (region.lookup entry.1).all (·.meets entry.2)
+
+/-- No point of the region makes these terms add up to less. -/
+def least (region : Box) : List (String × Rat) → Check Rat
+  | [] => .ok 0
+  | (x, c) :: rest => do
+    let s ← region.get x
+    return c * (if 0 ≤ c then s.least else s.greatest : Int) + (← region.least rest)
+
+/-- The sum of these terms, if the region leaves each variable one value. -/
+def fixed (region : Box) : List (String × Rat) → Check Rat
+  | [] => .ok 0
+  | (x, c) :: rest => do
+    let s ← region.get x
+    ensure (s.greatest ≤ s.least) "product" s!"{x} has more than one value"
+    return c * s.least + (← region.fixed rest)
+
+end Box
+
+structure Branch where
+  region : Box
+  path : Array Fact
+  /-- The rows that may still match. -/
+  live : List (Row × Box)
+
+def Branch.assume (b : Branch) (a : Alternative) : Branch :=
+  { b with region := b.region.restrict a.box, path := b.path ++ a.facts }
+
+def Branch.narrow (b : Branch) (x : String) (s : IntSet) : Branch :=
+  { b with region := b.region.narrow x fun _ => s, live := b.live.filter (·.2.meets [(x, s)]) }
+
+def weigh (fact : Nat → Option Fact) (start : Form) : List (Nat × Rat) → Check Form
+  | [] => .ok start
+  | (index, weight) :: rest => do
+    let f ← need (fact index) "absurd" s!"there is no fact {index} here"
+    ensure (0 < weight) "absurd" "a weight is not positive"
+    weigh fact (start.addScaled weight f) rest
+
+/-- What a `covered` leaf must show. -/
+abbrev Leaf := Branch → Nat → List (Nat × Nat) → Check Unit
+
+def Node.children (m : Model) (leaf : Leaf) (b : Branch) : Node → Check (List Branch)
+  | .split x set => do
+    let s ← b.region.get x
+    return [b.narrow x (s.inter set), b.narrow x (s.diff set)]
+  | .cut form bound => do
+    ensure (form.onStep 1) "tree" "a cut's coefficients are not whole"
+    every form.terms fun term => discard (b.region.get term.1)
+    return [b.assume { facts := Cmp.le.facts form (.const bound) },
+      b.assume { facts := Cmp.ge.facts form (.const (bound + 1 : Int)) }]
+  | .cases x listed => do
+    let all ← need (← m.find x).choice "cases" s!"{x} has no choice"
+    ensure (listed.all (· < all.size)) "cases" s!"{x} has no such alternative"
+    ensure (all.toList.zipIdx.all fun (a, i) => !a.box.meets b.region || i ∈ listed)
+      "cases" s!"an alternative of {x} that can hold is left out"
+    return listed.filterMap fun i => all[i]?.map b.assume
+  | .product x right => do
+    let (p, l, r) ← need (← m.find x).product "product" s!"{x} is not a product"
+    let known := if right then r else l
+    let value ← b.region.fixed known.terms
+    return [b.assume { facts := Cmp.eq.facts p ((if right then l else r).scale (value + known.constant)) }]
+  | .empty x => do
+    ensure (← b.region.get x).isEmpty "empty" s!"{x} still has a value"
+    return []
+  | .absurd given path => do
+    let sum ← weigh (b.path[·]?) (← weigh (m.givens[·]?) {} given) path
+    let least ← b.region.least sum.terms
+    ensure (0 < least + sum.constant ∨ b.region.any (·.2.isEmpty)) "absurd" "the weighted sum can hold"
+    return []
+  | .earlier x j => do
+    let box ← need (← m.find x).rows[j]? "earlier" s!"{x} has no row {j}"
+    ensure ((← b.region.get x).runs.all (j < ·.1)) "earlier" s!"{x} need not be above {j}"
+    ensure (box.covers b.region) "earlier" s!"row {j} does not hold throughout the region"
+    return []
+  | .covered row undecided => do
+    leaf b row undecided
+    return []
+
+def walkTree (m : Model) (leaf : Leaf) : Tree → List Branch → Check Unit
+  | [], pending => ensure pending.isEmpty "tree" "the tree ends before its last leaf"
+  | _ :: _, [] => fail "tree" "nodes follow the last leaf"
+  | node :: rest, b :: pending => do walkTree m leaf rest ((← node.children m leaf b) ++ pending)
+
+def Model.root (m : Model) (live : List (Row × Box)) : Branch :=
+  ⟨m.variables.map fun v => (v.name, v.domain), #[], live⟩
+
+/-- No assignment satisfies both the model and `start`. -/
+def Model.refutes (m : Model) (start : Alternative) (tree : Tree) : Check Unit :=
+  walkTree m (fun _ _ _ => fail "tree" "a refutation has a covered leaf") tree [(m.root []).assume start]
+
+end Rulec

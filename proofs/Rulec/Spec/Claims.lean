@@ -1,0 +1,100 @@
+import Rulec.Spec.Static
+
+/-! The words in which the theorems are stated. -/
+
+namespace Rulec
+
+/-! ### Rows -/
+
+def Rule.allSteps (rule : Rule) : List Step := rule.steps .before ++ rule.steps .each ++ rule.steps .after
+
+/-- The name of a set, and the index of one of its rows. -/
+abbrev RowId := String × Nat
+
+def Visit.fired (visit : Visit) : Option RowId :=
+  match visit.step, visit.rows with
+  | .set s, row :: _ => some (s.name, row.index)
+  | _, _ => none
+
+def Outcome.trace (outcome : Outcome) : List RowId := outcome.visits.filterMap Visit.fired
+
+/-! ### Values -/
+
+def int64Max : Rat := 9223372036854775807
+
+/-- `q` times `scale` is a signed 64-bit integer. -/
+def FitsInt64 (q : Rat) (scale : Nat) : Prop := ∃ n : Int, q * scale = n ∧ -int64Max ≤ n ∧ n ≤ int64Max
+
+/-- The value is of its type, in its interval, and a 64-bit integer at its scale. -/
+def Static.Stores (s : Static) (v : Value) : Prop := s.Holds v ∧ ∀ q, v = .num q → FitsInt64 q s.extent.scale
+
+/-- Both numbers fit int64 when they are brought to one scale. -/
+def FitTogether (a b : Value) (scaleA scaleB : Nat) : Prop :=
+  ∀ q, a = .num q ∨ b = .num q → FitsInt64 q (scaleA.lcm scaleB)
+
+/-- What `allocate` asks of its arguments. -/
+def CanAllocate (total part whole : Rat) : Prop := 0 ≤ total ∧ 0 ≤ part ∧ 0 < whole ∧ part ≤ whole
+
+/-- The outermost operation can be carried out in int64. -/
+def Expr.OperandsFit (scope : Scope) (env : Env) : Expr → Prop
+  | .arith .mul .. => True
+  | .arith _ a b | .compare _ a b => FitTogether (a.eval env) (b.eval env) (a.extent scope).scale (b.extent scope).scale
+  | .round _ a grid _ scale => FitTogether (a.eval env) (.num grid) (a.extent scope).scale scale
+  | .allocate t c s => CanAllocate (env t).number (env c).number (env s).number
+    ∧ FitsInt64 ((env t).number * (env c).number) ((scope.get t).extent.scale * (scope.get c).extent.scale)
+  | _ => True
+
+/-- Nothing in the expression leaves its type, its interval or int64. -/
+def Expr.Safe (e : Expr) (scope : Scope) (env : Env) : Prop :=
+  ∀ part ∈ e.parts, (part.static scope).Stores (part.eval env) ∧ part.OperandsFit scope env
+
+/-- A definition is safe and keeps to its claimed range. What a row writes fits its column. -/
+def Step.Safe (scope : Scope) (env : Env) : Step → Prop
+  | .define d => d.expr.Safe scope env
+    ∧ ∀ range ∈ d.claim, ∃ q, d.expr.eval env = .num q ∧ range.1 ≤ q ∧ q ≤ range.2
+  | .set s => ∀ column ∈ s.outputs, ∀ row ∈ s.rows,
+    (s.static scope column.1 column.2).Stores ((row.output column.1).eval env)
+
+/-- The values before the walk. -/
+def Rule.outerEnv (rule : Rule) (call : Call) : Env := (runSteps (rule.steps .before) call.inputs).1
+
+def Rule.items (rule : Rule) (call : Call) : List Env :=
+  call.elements.map fun element => (runSteps (rule.steps .each) (rule.enter (rule.outerEnv call) element)).1
+
+/-- The fold's expressions are safe, and whatever it may hold fits `held`. -/
+structure Fold.Safe (f : Fold) (outer inner : Scope) (env : Env) (items : List Env) : Prop where
+  empty : f.empty.Safe outer env ∧ (f.held outer inner).Stores (f.empty.eval env)
+  arms : ∀ item ∈ items, ∀ e ∈ f.stopped ++ f.stored ++ f.keys, e.Safe inner item
+  stored : ∀ item ∈ items, ∀ e ∈ f.stored, (f.held outer inner).Stores (e.eval item)
+  exhausted : ∀ v, (f.held outer inner).Holds v → f.exhausted.Safe (f.closing outer inner) (extend env [("held", v)])
+
+/-- Each count, sum or fold's answer is of its type, in its interval and in int64. -/
+def Walk.Safe (w : Walk) (outer inner : Scope) (env : Env) (items : List Env) : Prop :=
+  (∀ walked, w.values env items = .ok walked → ∀ pair ∈ (w.statics outer inner).zip walked, pair.1.2.Stores pair.2.2)
+    ∧ ∀ f, w = .fold f → f.Safe outer inner env items
+
+/-- The output is of its type, and rounding it is safe. -/
+def Output.Safe (o : Output) (scope : Scope) (env : Env) : Prop :=
+  o.type.admits (o.value env) ∧ ∀ mode grid, o.rounding = some (mode, grid) → env o.source ≠ .absent →
+    ∃ n : Int, o.value env = .num (n * grid) ∧ FitsInt64 (n * grid) grid.den
+      ∧ FitTogether (env o.source) (.num grid) (scope.get o.source).extent.scale grid.den
+
+/-! ### Machines -/
+
+/-- With the held inputs as in `held`, a sequence of calls leads from one state to another and gives these answers. -/
+inductive Machine.Run (m : Machine) (rule : Rule) (held : Env) : Value → List Env → Value → Prop
+  | stay (state) : m.Run rule held state [] state
+  | call (call : Call) {answer answers last} :
+    (∀ d ∈ m.held, call.inputs d.name = held d.name) → (rule.run call).result = .ok answer →
+    m.Run rule held (m.output.value answer) answers last →
+    m.Run rule held (call.inputs m.input.name) (answer :: answers) last
+
+/-! ### Shares -/
+
+/-- The share of each weight in turn: what `allocate` gives up to and including it, less what it gave before. -/
+def shares (total whole before : Rat) : List Rat → List Int
+  | [] => []
+  | weight :: rest =>
+    (allocate total (before + weight) whole - allocate total before whole) :: shares total whole (before + weight) rest
+
+end Rulec

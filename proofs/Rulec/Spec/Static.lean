@@ -1,0 +1,282 @@
+import Rulec.Spec.Run
+
+/-! The type, interval and scale of every name and expression, and when units agree. -/
+
+namespace Rulec
+
+/-! ### Types -/
+
+/-- `number` or `rate`. -/
+def Kind.scalar (k : Kind) : Bool := k = .number || k = .rate
+
+/-- Money, or a dimension with arithmetic. -/
+def Kind.quantity : Kind → Bool
+  | .measure dimension _ => dimension ≠ "temperature" && dimension ≠ "sound"
+  | _ => false
+
+def Kind.numeric (k : Kind) : Bool := k.ordered && k ≠ .date
+
+/-- The same kind and unit, and no two different tax flags. -/
+def Ty.agrees (a b : Ty) : Bool := a.kind = b.kind && (a.tax = b.tax || a.tax = none || b.tax = none)
+
+/-- A cell or a fold's answer of type `a` may be bound to a name of type `b`. -/
+def Ty.fills (a b : Ty) : Bool := a.agrees b && (!a.optional || b.optional)
+
+/-- A definition may also exchange `number` and `rate`. -/
+def Ty.defines (a b : Ty) : Bool :=
+  a.fills b || (a.kind.scalar && b.kind.scalar && (!a.optional || b.optional))
+
+/-- Every value of a `bool` or enum type. -/
+def Ty.values (t : Ty) : List Value :=
+  (if t.optional then [.absent] else []) ++ match t.kind with
+    | .bool => [.bool false, .bool true]
+    | .enum _ values => values.map .text
+    | _ => []
+
+def Op.type : Op → Ty → Ty → Ty
+  | .add, a, b | .sub, a, b => if a.kind.quantity && a.tax = none then b else a
+  | .mul, a, b => if a.kind = .number || b.kind.quantity then b else a
+  | _, a, _ => a
+
+def Op.takes : Op → Ty → Ty → Bool
+  | .add, a, b | .sub, a, b => a.agrees b && (a.kind.quantity || a.kind.scalar)
+  | .mul, a, b => (a.kind.scalar && (b.kind.scalar || b.kind.quantity)) || (a.kind.quantity && b.kind.scalar)
+  | _, a, b => a.agrees b && a.kind.numeric
+
+/-! ### Intervals and scales -/
+
+structure Extent where
+  low : Rat := 0
+  high : Rat := 0
+  scale : Nat := 1
+  deriving DecidableEq, Inhabited
+
+/-- `q` is in the interval, and is whole when multiplied by the scale. -/
+def Extent.Holds (e : Extent) (q : Rat) : Prop := e.low ≤ q ∧ q ≤ e.high ∧ ∃ n : Int, q * e.scale = n
+
+def Extent.hull (a b : Extent) : Extent := ⟨min a.low b.low, max a.high b.high, a.scale.lcm b.scale⟩
+
+def Extent.hullOf : List Extent → Extent
+  | [] => {}
+  | first :: rest => rest.foldl hull first
+
+def Op.extent (op : Op) (a b : Extent) : Extent :=
+  match op with
+  | .sub => ⟨a.low - b.high, a.high - b.low, a.scale.lcm b.scale⟩
+  | .mul =>
+    ⟨Min.min (Min.min (a.low * b.low) (a.low * b.high)) (Min.min (a.high * b.low) (a.high * b.high)),
+      Max.max (Max.max (a.low * b.low) (a.low * b.high)) (Max.max (a.high * b.low) (a.high * b.high)),
+      a.scale * b.scale⟩
+  | _ => ⟨op.apply a.low b.low, op.apply a.high b.high, a.scale.lcm b.scale⟩
+
+def Extent.rounded (a : Extent) (grid : Rat) (scale : Nat) : Extent :=
+  ⟨(a.low / grid).floor * grid, (a.high / grid).ceil * grid, scale⟩
+
+/-- What is known of a name before any call. -/
+structure Static where
+  type : Ty
+  extent : Extent := {}
+  /-- False of values that no row can write. A fold needs no arm for them. -/
+  possible : Value → Bool := fun _ => true
+  deriving Inhabited
+
+def Static.Holds (s : Static) (v : Value) : Prop :=
+  s.type.admits v ∧ ∀ q, v = .num q → s.extent.Holds q
+
+abbrev Scope := String → Option Static
+
+def Scope.get (scope : Scope) (x : String) : Static := (scope x).getD default
+
+def Scope.add (scope : Scope) (names : List (String × Static)) : Scope :=
+  extend scope (names.map fun (x, s) => (x, some s))
+
+/-- Every name in scope has a value of its type, in its interval and on its scale. -/
+def Scope.Holds (scope : Scope) (env : Env) : Prop :=
+  ∀ x s, scope x = some s → s.Holds (env x) ∧ s.possible (env x)
+
+/-! ### Expressions -/
+
+def Expr.type (scope : Scope) : Expr → Ty
+  | .name x | .allocate x .. => (scope.get x).type
+  | .literal _ type _ | .remap _ _ type => type
+  | .arith op a b => op.type (a.type scope) (b.type scope)
+  | .divide a _ divisor => if divisor.kind.scalar then a.type scope else { kind := .number }
+  | .compare .. => { kind := .bool }
+  | .round _ a .. => a.type scope
+
+def Expr.extent (scope : Scope) : Expr → Extent
+  | .name x => (scope.get x).extent
+  | .literal v _ scale => ⟨v.number, v.number, scale⟩
+  | .arith op a b => op.extent (a.extent scope) (b.extent scope)
+  | .divide a c _ => let e := a.extent scope; ⟨e.low / c, e.high / c, e.scale * c⟩
+  | .round _ a grid _ scale => (a.extent scope).rounded grid scale
+  | .allocate total .. => ⟨0, (scope.get total).extent.high, 1⟩
+  | .compare .. | .remap .. => {}
+
+def Expr.static (scope : Scope) (e : Expr) : Static := { type := e.type scope, extent := e.extent scope }
+
+/-- The expression and all that is inside it, left to right. -/
+def Expr.parts (e : Expr) : List Expr :=
+  e :: match e with
+    | .arith _ a b | .compare _ a b => a.parts ++ b.parts
+    | .divide a .. | .round _ a .. => a.parts
+    | .allocate t c s => [.name t, .name c, .name s]
+    | .remap x .. => [.name x]
+    | _ => []
+
+/-- The operands of the outermost operation are present and of types that it takes. -/
+def Expr.operandsAgree (scope : Scope) : Expr → Bool
+  | .name x => (scope x).isSome
+  | .literal v type scale => type.admits v && 0 < scale && isMultiple (v.number * scale) 1
+  | .arith op a b =>
+    let (a, b) := (a.type scope, b.type scope)
+    !a.optional && !b.optional && op.takes a b
+  | .divide a c divisor =>
+    let a := a.type scope
+    !a.optional && 0 < c && (a.kind.quantity || a.kind.scalar) && (divisor.kind.scalar || a.agrees divisor)
+  | .compare op a b =>
+    let (a, b) := (a.type scope, b.type scope)
+    !a.optional && !b.optional && a.agrees b && (op = .eq || a.kind.ordered)
+  | .round _ a grid type scale =>
+    let a := a.type scope
+    !a.optional && a.kind.numeric && 0 < grid && 0 < scale && isMultiple (grid * scale) 1
+      && (a.agrees type || (a.kind.scalar && type.kind.scalar))
+  | .allocate t c s =>
+    [t, c, s].all (fun x => !(scope.get x).type.optional && (scope.get x).type.kind.numeric)
+      && (scope.get c).type.kind = (scope.get s).type.kind
+  | .remap x pairs target =>
+    let source := (scope.get x).type
+    source.kind matches .enum .. && !target.kind.ordered
+      && source.values.all fun v => target.admits ((pairs.lookup v).getD .absent)
+
+def Expr.wellTyped (scope : Scope) (e : Expr) : Bool := e.parts.all (·.operandsAgree scope)
+
+/-! ### Steps -/
+
+def Decl.static (d : Decl) : Static := { type := d.type, extent := ⟨d.low, d.high, d.step.den⟩ }
+
+def Definition.static (d : Definition) (scope : Scope) : Static where
+  type := d.type
+  extent := d.expr.extent scope
+  possible v := match d.expr with
+    | .name x => (scope.get x).possible v
+    | .literal w .. => v = w
+    | _ => true
+
+def OutCell.extent (scope : Scope) : OutCell → Option Extent
+  | .value (.num q) => some ⟨q, q, q.den⟩
+  | .value _ => none
+  | .name x => some (scope.get x).extent
+
+def RowSet.static (set : RowSet) (scope : Scope) (column : String) (type : Ty) : Static where
+  type := type
+  extent := .hullOf (set.rows.filterMap fun row => (row.output column).extent scope)
+  possible v := set.rows.any fun row => match row.output column with
+    | .value w => v = w
+    | .name x => (scope.get x).possible v && row.cells.all fun (y, cell) => y ≠ x || cell.accepts v
+
+def Step.statics (scope : Scope) : Step → List (String × Static)
+  | .define d => [(d.name, d.static scope)]
+  | .set s => s.outputs.map fun (x, type) => (x, s.static scope x type)
+
+def Cell.suits (type : Ty) : Cell → Bool
+  | .oneOf values | .noneOf values => values.all type.admits
+  | .bounds _ => type.kind.ordered
+  | .startsWith _ => type.kind = .string
+
+def OutCell.suits (scope : Scope) (type : Ty) : OutCell → Bool
+  | .value v => type.admits v
+  | .name x => (scope x).any (·.type.fills type)
+
+def Row.wellTyped (scope : Scope) (outputs : List (String × Ty)) (row : Row) : Bool :=
+  row.cells.all (fun (x, cell) => (scope x).any (cell.suits ·.type))
+    && outputs.all fun (x, type) => (row.output x).suits scope type
+
+def Step.wellTyped (scope : Scope) : Step → Bool
+  | .define d => d.expr.wellTyped scope && (d.expr.type scope).defines d.type
+  | .set s => s.rows.all (·.wellTyped scope s.outputs)
+
+/-! ### Walks. `outer` is the scope before the walk, and `inner` that of an item. -/
+
+def Tally.static (t : Tally) (inner : Scope) : Static :=
+  { type := t.type, extent := ⟨t.low, t.high, if t.counted.isSome then 1 else (inner.get t.column).extent.scale⟩ }
+
+def Tally.wellTyped (t : Tally) (inner : Scope) : Bool :=
+  0 ≤ t.low && (inner t.column).any fun (column : Static) => match t.counted with
+    | some v => t.type.kind = .number && v ∈ column.type.values
+    | none => column.type.fills t.type && column.type.kind.numeric && !column.type.optional
+        && (0 : Rat) ≤ column.extent.low
+
+def Fold.stored (f : Fold) : List Expr :=
+  f.arms.filterMap fun | (_, .take _ e) | (_, .keepMax e _) => some e | _ => none
+
+def Fold.stopped (f : Fold) : List Expr := f.arms.filterMap fun | (_, .stopWith e) => some e | _ => none
+
+def Fold.keys (f : Fold) : List Expr := f.arms.filterMap fun | (_, .keepMax _ key) => some key | _ => none
+
+def Fold.held (f : Fold) (outer inner : Scope) : Static :=
+  { type := f.type, extent := .hullOf (f.empty.extent outer :: f.stored.map (·.extent inner)) }
+
+/-- The scope of `exhausted`. -/
+def Fold.closing (f : Fold) (outer inner : Scope) : Scope := outer.add [("held", f.held outer inner)]
+
+/-- The expressions that can give the answer, each with its scope. -/
+def Fold.answers (f : Fold) (outer inner : Scope) : List (Expr × Scope) :=
+  (f.empty, outer) :: (f.exhausted, f.closing outer inner) :: f.stopped.map (·, inner)
+
+def Fold.static (f : Fold) (outer inner : Scope) : Static :=
+  { type := f.type, extent := .hullOf ((f.answers outer inner).map fun (e, scope) => e.extent scope) }
+
+def Fold.wellTyped (f : Fold) (outer inner : Scope) : Bool :=
+  (inner f.column).any (·.type.kind matches .enum ..)
+    && (f.answers outer inner ++ f.stored.map (·, inner)).all
+      (fun (e, scope) => e.wellTyped scope && (e.type scope).defines f.type)
+    && f.keys.all fun a => a.wellTyped inner && f.keys.all fun b => (Expr.compare .lt a b).operandsAgree inner
+
+def Walk.statics (outer inner : Scope) : Walk → List (String × Static)
+  | .tallies all => all.map fun t => (t.name, t.static inner)
+  | .fold f => [(f.name, f.static outer inner)]
+
+def Walk.wellTyped (outer inner : Scope) : Walk → Bool
+  | .tallies all => all.all (·.wellTyped inner)
+  | .fold f => f.wellTyped outer inner
+
+/-! ### Rules -/
+
+def Constraint.expr (c : Constraint) : Expr := .compare c.op (.name c.left) (.name c.right)
+
+def Output.wellTyped (o : Output) (scope : Scope) : Bool :=
+  (scope o.source).any (·.type.defines o.type) && match o.rounding with
+    | some (_, grid) => o.type.kind.numeric && 0 < grid && o.type.step.all (isMultiple grid)
+    | none => !o.type.kind.numeric
+
+def Scope.declare (scope : Scope) (decls : List Decl) : Scope := scope.add (decls.map fun d => (d.name, d.static))
+
+def Scope.after (scope : Scope) : List Step → Scope
+  | [] => scope
+  | step :: rest => (scope.add (step.statics scope)).after rest
+
+/-- Each step, with the scope that it is read in. -/
+def Scope.along (scope : Scope) : List Step → List (Step × Scope)
+  | [] => []
+  | step :: rest => (step, scope) :: (scope.add (step.statics scope)).along rest
+
+def Rule.inputScope (rule : Rule) : Scope := Scope.declare (fun _ => none) rule.inputs
+def Rule.outerScope (rule : Rule) : Scope := rule.inputScope.after (rule.steps .before)
+def Rule.innerScope (rule : Rule) : Scope := (rule.outerScope.declare rule.fields).after (rule.steps .each)
+def Rule.walkedScope (rule : Rule) : Scope := rule.outerScope.add (rule.walk.statics rule.outerScope rule.innerScope)
+def Rule.finalScope (rule : Rule) : Scope := rule.walkedScope.after (rule.steps .after)
+
+def Rule.scopedSteps (rule : Rule) : List (Step × Scope) :=
+  rule.inputScope.along (rule.steps .before)
+    ++ (rule.outerScope.declare rule.fields).along (rule.steps .each)
+    ++ rule.walkedScope.along (rule.steps .after)
+
+/-- Every name is bound before it is read, and units agree everywhere. -/
+structure Rule.WellTyped (rule : Rule) : Prop where
+  constraints : ∀ c ∈ rule.constraints, c.expr.wellTyped rule.inputScope
+  steps : ∀ s ∈ rule.scopedSteps, s.1.wellTyped s.2
+  walk : rule.walk.wellTyped rule.outerScope rule.innerScope
+  outputs : ∀ o ∈ rule.outputs, o.wellTyped rule.finalScope
+
+end Rulec
