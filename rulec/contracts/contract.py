@@ -12,6 +12,9 @@ from rulec.prove import intsets
 from rulec.prove.intsets import IntSet
 from rulec.prove.linear import Form, facts
 
+MOST_PATHS = 200
+"""With this many in a reading, a schema's further fields are left unread."""
+
 
 class Unreadable(Exception):
     """The file, or the part of it that a rule names, cannot be used (E013)."""

@@ -5,12 +5,13 @@ the message turns out to need, until nothing is left to fill in.
 """
 
 import itertools
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 from rulec.contracts import codes
 from rulec.contracts.codes import Path
-from rulec.contracts.contract import Reading
+from rulec.contracts.contract import MOST_PATHS, Reading
 from rulec.contracts.held import HeldShape
 from rulec.contracts.projections import Projected
 from rulec.evaluate.projections import passes, project, telling_values
@@ -23,6 +24,7 @@ Asking: TypeAlias = Callable[[HeldShape], tuple[Box, Sequence[Fact]]]
 
 _MOST_ROUNDS = 16
 _MOST_PATHS = 250
+_MOST_REPEATS = 2  # of one field's name among the objects on a path
 _LONGEST_LIST = 10_000
 _BUDGET = 5_000
 _MOST_VARIED = 4
@@ -46,13 +48,13 @@ def find_request(
 def _request(held: HeldShape, asking: Asking, exact: Sequence[Path]) -> Any | None:
     inputs = list(held.inputs.values())
     reading = Reading(projected.path for projected in inputs)
-    reading.for_request = True
+    reading.for_request, proofs_need = True, set(reading.opened)
     for path in exact:
         reading.want(path)
         reading.words.code(f"x{len(reading.words.known)}")
     for _ in range(_MOST_ROUNDS):
         held = HeldShape(held.contract, inputs, reading)
-        if len(reading.paths) > _MOST_PATHS:  # as when a message must hold two of its own kind
+        if len(reading.paths) > _MOST_PATHS:
             return None
         region, facts = asking(held)
         single = reading.words.other_than(intsets.of([codes.OTHER_TEXT, codes.FRACTION]))
@@ -61,8 +63,11 @@ def _request(held: HeldShape, asking: Asking, exact: Sequence[Path]) -> Any | No
         if not isinstance(answer, dict):
             return None
         point = _without_extras(held, answer, region, facts)
-        if not _open_parts(reading, point):
+        # A schema's reader takes no more fields once it is full, so the validator decides now.
+        if not _open_parts(reading, point) or len(reading.paths) == MOST_PATHS:
             break
+        if any(map(_is_endless, reading.opened - proofs_need)):
+            return None
     message = _built(reading, point, ())
     if message is _TOO_LONG:
         return None
@@ -71,6 +76,12 @@ def _request(held: HeldShape, asking: Asking, exact: Sequence[Path]) -> Any | No
     tries = itertools.chain([message], (_varied(message, leaf) for leaf in range(_MOST_VARIED)))
     distinct = (each for each in tries if each is message or each != message)
     return next((sent for sent in map(held.contract.as_sent, distinct) if sent is not None), None)
+
+
+def _is_endless(path: Path) -> bool:
+    """Whether it looks like the way down a message that must hold another of its own kind."""
+    names = Counter(step for step in path if isinstance(step, str))
+    return any(count > _MOST_REPEATS for count in names.values())
 
 
 def _varied(value: Any, leaf: int) -> Any:
@@ -101,11 +112,12 @@ def preferred(held: HeldShape) -> dict[str, int]:
 
 def _without_extras(held: HeldShape, point: Point, region: Box, facts: Sequence[Fact]) -> Point:
     kept = {*region, *(name for fact in facts for name, _ in fact.terms)}
-    for path in held.reading.paths:
-        inside = [codes.variable(p) for p in held.reading.paths if p[: len(path)] == path]
+    names = {path: codes.variable(path) for path in held.reading.paths}
+    for path, name in names.items():
+        inside = [inner for p, inner in names.items() if p[: len(path)] == path]
         if path in held.reading.given or not kept.isdisjoint(inside):
             continue
-        name, without = codes.variable(path), point | dict.fromkeys(inside, codes.MISSING)
+        without = point | dict.fromkeys(inside, codes.MISSING)
         emptied = [without | {name: codes.NULL}] if point[name] == codes.OBJECT else []
         point = next(filter(held.condition.holds, [without, *emptied]), point)
     return point

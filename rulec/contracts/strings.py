@@ -4,6 +4,10 @@ import re
 import string
 import warnings
 from contextlib import suppress
+
+# Private, but no public module gives a pattern's tree: neither `re` nor RE2 does, and the packages
+# that make strings from patterns import this one. It only proposes strings, which the real
+# validator then judges, so a change in it cannot falsify a proof.
 from re import _parser
 from typing import Any
 

@@ -6,6 +6,7 @@ import jsonschema
 import pytest
 
 from rulec.check import check
+from rulec.contracts import requests
 from rulec.diagnostics.wording import word
 from tests.contracts.support import ALWAYS, DIGIT, checked, codes_of, holding, reader, said
 
@@ -216,6 +217,13 @@ def test_merges_of_merges_do_not_multiply():
     assert against_openapi(f"a0: &a0 {{x: 1}}\n{levels}{OPENAPI}").ok
 
 
+def test_yaml_past_its_size_is_refused_before_it_is_parsed():
+    largest = OPENAPI.ljust(4_000_000, "\n")
+    assert against_openapi(largest).ok
+    (finding,) = against_openapi(largest + "]").findings
+    assert said(finding).startswith("it is over 4000000 bytes of YAML")
+
+
 def test_an_alias_bomb_is_refused():
     levels = "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(12))
     (finding,) = against_openapi(f"a0: &a0 [x]\n{levels}{OPENAPI}").findings
@@ -280,6 +288,31 @@ def test_a_request_fills_in_the_other_fields(other):
     schema = holding(n=DIGIT | {"maximum": 10}, other=other)
     (finding,) = against(schema).findings
     jsonschema.validate(finding.witness.request, schema)
+
+
+ITSELF = {"$ref": "#"}
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"a": ITSELF},
+        {"a": ITSELF, "b": ITSELF},
+        dict.fromkeys("abcdefgh", ITSELF),
+        {"a": {"type": "array", "minItems": 1, "items": ITSELF}},
+    ],
+)
+def test_a_schema_that_requires_itself_is_given_up_in_a_few_readings(fields, monkeypatch):
+    readings, read = [], requests.HeldShape
+    monkeypatch.setattr(requests, "HeldShape", lambda *how: readings.append(how) or read(*how))
+    (finding,) = against(holding(n={"type": "integer"}, **fields)).findings
+    assert (finding.code, finding.witness.request) == ("E122", None)
+    assert len(readings) <= 12
+
+
+def test_a_schema_that_may_hold_itself_has_a_request():
+    schema = holding(n={"type": "integer"}, a={"anyOf": [ITSELF, {"type": "null"}]})
+    jsonschema.validate(against(schema).findings[0].witness.request, schema)
 
 
 def test_a_pattern_that_backtracks_does_not_hold_up_the_check():

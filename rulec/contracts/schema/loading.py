@@ -9,6 +9,9 @@ from rulec.contracts.contract import Unreadable
 from rulec.contracts.schema.values import DEEPEST, MOST_VALUES, TooLarge, mappings_in
 from rulec.diagnostics.finding import say
 
+# YAML is read far more slowly than JSON, so counting its values would be too slow a refusal.
+_MOST_YAML_BYTES = 4_000_000
+
 
 class Loaded(NamedTuple):
     root: Any
@@ -45,6 +48,9 @@ def _json(data: bytes) -> Any:
 
 
 def _yaml(data: bytes) -> Any:
+    if len(data) > _MOST_YAML_BYTES:
+        label = say("it is over {count} bytes of YAML", count=_MOST_YAML_BYTES)
+        raise Unreadable(label, say("Save it as JSON, which may be larger."))
     from rulec.contracts.schema.yaml_values import yaml_values  # JSON need not load PyYAML
 
     return yaml_values(data)

@@ -7,7 +7,7 @@ from typing import Any
 from rulec.contracts import codes
 from rulec.contracts.codes import Path
 from rulec.contracts.conditions import ANYTHING, NOTHING, Condition, all_of, any_of, both, either
-from rulec.contracts.contract import Reading
+from rulec.contracts.contract import MOST_PATHS, Reading
 from rulec.contracts.schema.document import Document, Schema
 from rulec.contracts.schema.drafts import KEYWORDS
 from rulec.contracts.schema.samples import sample
@@ -16,7 +16,6 @@ from rulec.contracts.schema.validating import is_nullable
 from rulec.prove import intsets
 from rulec.prove.linear import Form, facts
 
-_MOST_PATHS = 200
 _MOST_EXCLUSIVE = 12  # branches of a `oneOf`; a longer one is read as an `anyOf`
 _DEEPEST_TEST = 3  # how far below an object of interest an `if` or a `not` is followed
 _MISSING, _OBJECT = intsets.only(codes.MISSING), intsets.only(codes.OBJECT)
@@ -187,7 +186,7 @@ class SchemaReader:
 
     def _matters(self, path: Path, is_needed: bool) -> bool:
         if is_needed and path not in self._reading.paths:
-            if len(self._reading.paths) < _MOST_PATHS:
+            if len(self._reading.paths) < MOST_PATHS:
                 self._reading.want(path)
             else:
                 self._unread("properties", path[:-1])
