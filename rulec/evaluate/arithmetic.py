@@ -20,7 +20,6 @@ from rulec.model.expressions import (
 )
 from rulec.model.types import Value
 
-_HALF = Fraction(1, 2)
 _OPERATIONS: dict[str, Callable[[Fraction, Fraction], Fraction]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -33,13 +32,16 @@ _OPERATIONS: dict[str, Callable[[Fraction, Fraction], Fraction]] = {
 
 def round_to(value: Fraction, mode: Mode, grid: Fraction) -> Fraction:
     """Every mode works on the magnitude, so `down` is towards zero."""
-    whole, rest = divmod(abs(value) / grid, 1)
+    step = value.denominator * grid.numerator
+    whole, rest = divmod(abs(value.numerator) * grid.denominator, step)
+    if not rest:
+        return value
     away = {
         "down": False,
-        "up": rest > 0,
-        "half_up": rest >= _HALF,
-        "half_down": rest > _HALF,
-        "half_even": rest > _HALF or (rest == _HALF and whole % 2 == 1),
+        "up": True,
+        "half_up": 2 * rest >= step,
+        "half_down": 2 * rest > step,
+        "half_even": 2 * rest > step or (2 * rest == step and whole % 2 == 1),
     }[mode]
     return (whole + away) * (grid if value >= 0 else -grid)
 

@@ -37,9 +37,12 @@ class Bands:
         self._thresholds = {(figure.row, figure.column, figure.text) for figure in figures}
         self._are_columns = len({f.column for f in figures}) > len({f.row for f in figures})
         self._lines: dict[Threshold, set[int]] = defaultdict(set)
+        self._labels: dict[int, set[tuple[int, int]]] = defaultdict(set)
         for threshold, stating in found.items():
             for figure in stating:
-                self._lines[threshold] |= self.along(copy.merged(figure.row, figure.column))
+                for line in self.along(copy.merged(figure.row, figure.column)):
+                    self._lines[threshold].add(line)
+                    self._labels[line].add((figure.row, figure.column))
 
     def _stating(self, threshold: Threshold) -> Iterator[Shown]:
         for key in threshold.keys:
@@ -82,12 +85,10 @@ class Bands:
                     if not amount.isdisjoint(figure.keys):
                         return []
                     shown.append(figure)
-        return sorted(shown)
+        return sorted(shown, key=lambda figure: (figure.row, figure.column))
 
     def wording(self, line: int) -> str:
-        places = {(row, column) for row, column, _ in self._thresholds}
-        own = sorted(place for place in places if place[self._are_columns] == line)
-        return " | ".join(self._copy.text_at(*place) for place in own)
+        return " | ".join(self._copy.text_at(*place) for place in sorted(self._labels[line]))
 
 
 def band_of(
@@ -98,7 +99,7 @@ def band_of(
     parts = [*(part for _, part in picked), *headings]
     for bands, own in picked:
         lines = bands.along(own)
-        for part in parts:
+        for part in (other for other in parts if other is not own):
             lines = lines & bands.along(part) or lines
         if len(lines) == 1:
             (line,) = lines

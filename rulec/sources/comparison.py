@@ -3,11 +3,11 @@
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 from itertools import accumulate
 from math import inf
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -29,7 +29,8 @@ _SIDES: dict[str, Side] = {"<=": "low", ">": "low", "<": "high", ">=": "high"}
 _TOGGLED = {"<=": "<", "<": "<=", ">=": ">", ">": ">="}
 
 
-class _Row(NamedTuple):
+@dataclass
+class _Row:
     """A row of a table, or a clause, with the copies that it is held to."""
 
     table: tree.Table | tree.Clause
@@ -37,6 +38,10 @@ class _Row(NamedTuple):
     inputs: Sequence[tree.Cell]
     outputs: Sequence[tree.Cell]
     copies: Sequence[TableCopy]
+
+    @cached_property
+    def amounts(self) -> list[frozenset[Key]]:
+        return [_keys(cell.values[0]) for cell in self.outputs]
 
     def cell_span(self, index: int) -> Span:
         if isinstance(self.table, tree.Table):
@@ -103,9 +108,13 @@ def _keys(token: Token) -> frozenset[Key]:
     return literal_keys(token.number, UNITS[token.unit])
 
 
+def _amounts(rows: Iterable[_Row]) -> set[Key]:
+    return {key for row in rows for keys in row.amounts for key in keys}
+
+
 def _bands(rows: Sequence[_Row]) -> Iterator[dict[TableCopy, Band]]:
     """For each row, its band in each copy where it has one."""
-    amounts = {key for row in rows for token in _tokens(row.outputs) for key in _keys(token)}
+    amounts = _amounts(rows)
     thresholds = [[_thresholds(cell, amounts) for cell in row.inputs] for row in rows]
     columns: dict[tuple[str, int], list[Threshold]] = defaultdict(list)
     for row, cells in zip(rows, thresholds, strict=True):
@@ -145,8 +154,8 @@ def _wrong_amounts(row: _Row, bands: Mapping[TableCopy, Band]) -> Iterator[Fault
         for word in cell.values
         if is_word(word) and any(copy.headed_by(word.text) for copy in row.copies)
     ]
-    for index, cell in enumerate(row.outputs, len(row.inputs)):
-        if cell.single is None or not (keys := _keys(cell.single)):
+    for index, keys in enumerate(row.amounts, len(row.inputs)):
+        if not keys:
             continue
         if word := next((word for word in words if not _heads(word, keys, row.copies)), None):
             label = say("the copy does not show this amount under `{heading}`", heading=word)
@@ -228,10 +237,8 @@ def _rows_beside(table: tree.Table, copy: TableCopy, rows: Iterable[_Row]) -> It
 
 def _unused(copy: TableCopy, rows: Sequence[_Row]) -> list[Shown]:
     inputs = {cell.text: cell for row in rows for cell in row.inputs}.values()
-    outputs = {cell.text: cell for row in rows for cell in row.outputs}.values()
-    thresholds, amounts = (
-        {key for token in _tokens(cells) for key in _keys(token)} for cells in (inputs, outputs)
-    )
+    thresholds = {key for token in _tokens(inputs) for key in _keys(token)}
+    amounts = _amounts(rows)
     numbers = [figure for figure in copy.figures if figure.is_whole_cell]
     others = [figure for figure in numbers if thresholds.isdisjoint(figure.keys)]
     left = [figure for figure in others if amounts.isdisjoint(figure.keys)]

@@ -58,6 +58,8 @@ _grammar = cache(_Grammar)
 
 def parse_tokens(start: str, tokens: list[Token]) -> Any:
     """What builder.py builds for the start symbol. Raises Fault."""
+    if start == "output_cell" and [token.type for token in tokens] == ["NUMBER"]:
+        return BUILDERS["members"](*tokens)  # a tariff has thousands, and lark is slow to start
     depth = 0
     for token in tokens:
         if token.text in "()":

@@ -39,6 +39,12 @@ def test_it_points_at_the_amount_and_says_what_the_band_shows():
     assert finding.spans[0].column == len("| near | <=60cm | ") + 1
 
 
+def test_a_merged_threshold_names_the_band_of_each_row_that_it_spans():
+    copy = tsv("up to 60 cm|near|£7.50 / |far|£9.90 / over 60 cm|near|£11 / |far|£14.20")
+    *_, finding = findings(PARCEL.replace("9.90GBP", "14.20GBP"), copy)
+    assert list(map(word, finding.notes)) == ["For `up to 60 cm` the copy shows `£9.90`."]
+
+
 @pytest.mark.parametrize(
     "copy",
     [
