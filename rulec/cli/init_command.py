@@ -1,10 +1,21 @@
 """`rulec init`."""
 
+import json
+import os
+import re
 import tomllib
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from importlib import resources
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
+
+from rulec.diagnostics.display import harmless
+
+if TYPE_CHECKING:
+    from rulec.syntax.tree import File
 
 _DODO_LINES = "import rulec.pipeline\n\nrulec.pipeline.install()\n"
 _DODO = f'"""Run `doit` to prove, generate and test the rules."""\n\n{_DODO_LINES}'
@@ -14,6 +25,7 @@ rules = ["rules"]
 # targets = ["python", "sql"]  # the default is all of them
 """
 _PINNED = ("*.rule", "**/*.fragments/**", "**/sources/law/**")
+_WILDCARD = re.compile(r"[*?[\\]")
 _WHY_PROTECTED = b"# rulec's pins hash raw bytes, so git must not convert line ends."
 
 
@@ -22,8 +34,8 @@ def command() -> None:
     """Set this folder up so that `doit` proves, generates and tests its rules.
 
     Writes dodo.py, a [tool.rulec] table in pyproject.toml and, if there is no rule yet, a sample.
-    Adds lines to .gitattributes so that git keeps pinned files byte for byte. Nothing that exists
-    is overwritten.
+    Adds lines to .gitattributes so that git keeps pinned files byte for byte: run it again after
+    citing a new document. Nothing that exists is overwritten.
     """
     from rulec.pipeline import settings
     from rulec.pipeline.discovery import find_rules
@@ -40,7 +52,7 @@ def command() -> None:
     if not rules:
         _write_sample(chosen.rules)
     _write_dodo(Path("dodo.py"))
-    _protect_line_ends(Path(".gitattributes"), chosen.rules)
+    _protect_line_ends(Path(".gitattributes"), chosen.rules, [Path(rule.path) for rule in rules])
     click.echo(f"Then run `doit`. It writes into {chosen.build}/, which git should ignore.")
 
 
@@ -61,19 +73,51 @@ def _folders(places: tuple[str, ...]) -> list[str]:
     return [place for place in places if not set(place) & set("*?[") and not Path(place).suffix]
 
 
-def _protect_line_ends(attributes: Path, places: tuple[str, ...]) -> None:
+def _protect_line_ends(attributes: Path, places: tuple[str, ...], rules: list[Path]) -> None:
     folders = [Path(folder).as_posix() for folder in _folders(places)]
-    inside = [
-        f"{folder}/**" for folder in folders if folder.partition("/")[0] not in ("", ".", "..")
-    ]
-    patterns = [f'"{pattern}"' if " " in pattern else pattern for pattern in (*_PINNED, *inside)]
+    inside = [folder for folder in folders if folder.partition("/")[0] not in ("", ".", "..")]
+    patterns = [*_PINNED, *(f"{folder}/**" for folder in inside)]
+    for document in sorted(set(_documents(rules))):
+        if document.startswith("../"):
+            click.echo(f"{harmless(document)} is outside this folder. Mark it `-text` where it is.")
+        elif not document.startswith(tuple(f"{folder}/" for folder in inside)):
+            patterns.append("/" + _WILDCARD.sub(r"\\\g<0>", document))
     existing = attributes.read_bytes() if attributes.exists() else b""
-    lines = [f"{pattern} -text".encode() for pattern in patterns]
+    lines = [f"{_quoted(pattern)} -text".encode() for pattern in patterns]
     if missing := [line for line in lines if line not in existing.splitlines()]:
         gap = [b""] if existing and not existing.endswith(b"\n") else []
         with attributes.open("ab") as file:
             file.write(b"\n".join([*gap, _WHY_PROTECTED, *missing, b""]))
         click.echo(f"wrote {attributes}")
+
+
+def _documents(rules: Iterable[Path]) -> Iterator[str]:
+    """What the rules cite, and the rules that they apply, by the paths that git knows."""
+    from rulec.syntax import applied_paths
+
+    for rule in rules:
+        if file := _parsed(rule):
+            applied = [rule.parent / path for path in applied_paths(file)]
+            for path, each in [(rule, file), *((path, _parsed(path)) for path in applied)]:
+                for source in each.sources if each else ():
+                    if source.kind == "file":
+                        real = os.path.realpath(path.parent / source.locator.unquoted)
+                        yield Path(os.path.relpath(real)).as_posix()
+
+
+def _parsed(rule: Path) -> "File | None":
+    from rulec.check import read_limited
+    from rulec.syntax import parse
+
+    with suppress(OSError):
+        if file := parse(read_limited(rule)).tree:
+            return file
+    click.echo(f"{harmless(str(rule))} cannot be read. Mend it and run `rulec init` again.")
+    return None
+
+
+def _quoted(pattern: str) -> str:
+    return json.dumps(pattern, ensure_ascii=False) if re.search(r'\s|"', pattern) else pattern
 
 
 def _write_sample(places: tuple[str, ...]) -> None:

@@ -217,6 +217,13 @@ def test_check_never_uses_the_network(rulec, server):
     assert server.asked == []
 
 
+def clone_on_windows():
+    settings = ("user.name=A", "user.email=a@example.com", "core.autocrlf=true", "commit.gpgsign=0")
+    git = ["git", *(word for setting in settings for word in ("-c", setting))]
+    for command in ("init", "add .", "commit -m Rules", "clone . on_windows"):
+        subprocess.run([*git, *command.split()], check=True, capture_output=True)
+
+
 @pytest.mark.parametrize(("initialised", "found"), [(True, []), (False, ["E038"] * 3)])
 def test_init_keeps_git_from_converting_line_ends(rulec, initialised, found):
     law = "rules/sources/law/X@2030-04-01/MainProvision-Article_1.xml"
@@ -228,8 +235,39 @@ def test_init_keeps_git_from_converting_line_ends(rulec, initialised, found):
     assert rulec("source", "pin", "rules").status == 0
     if initialised:
         assert rulec("init").status == 0
-    settings = ("user.name=A", "user.email=a@example.com", "core.autocrlf=true", "commit.gpgsign=0")
-    git = ["git", *(word for setting in settings for word in ("-c", setting))]
-    for command in ("init", "add .", "commit -m Rules", "clone . on_windows"):
-        subprocess.run([*git, *command.split()], check=True, capture_output=True)
+    clone_on_windows()
     assert codes(f"on_windows/rules/{RULE}") + codes("on_windows/rules/law.rule") == found
+
+
+@pytest.mark.parametrize(
+    ("setting", "rule", "document"),
+    [
+        (".", "a.rule", "tariff.csv"),
+        ("*.rule", "a.rule", "料金 [2030] #1.csv"),
+        ("**/*.rule", "prices/a.rule", "sources/[a].csv"),
+        ("rules", "rules/a.rule", "../docs/tariff.csv"),
+    ],
+)
+def test_init_protects_each_cited_document_and_no_other_file(rulec, setting, rule, document):
+    write("pyproject.toml", f'[tool.rulec]\nrules = ["{setting}"]\n')
+    write(rule, citing(f'file "{document}"', ""))
+    write(Path(rule).parent / document, TARIFF)
+    write("other/tariff.csv", TARIFF)
+    assert rulec("source", "pin", rule).status == rulec("init").status == 0
+    attributes = read(".gitattributes")
+    assert (rulec("init").status, read(".gitattributes")) == (0, attributes)
+    clone_on_windows()
+    assert codes(f"on_windows/{rule}") == []
+    assert "\r\n" in read("on_windows/other/tariff.csv")
+
+
+def test_init_follows_apply_and_names_what_it_cannot_protect(rulec):
+    write("pyproject.toml", '[tool.rulec]\nrules = ["*.rule"]\n')
+    write("caller.rule", 'rule caller\napply part = "lib/part.rule"\n')
+    write("lib/part.rule", citing('file "tariff.csv"', ""))
+    write("outside.rule", citing('file "../far.csv"', ""))
+    write("broken.rule", "rule\n")
+    done = rulec("init")
+    assert "/lib/tariff.csv -text" in read(".gitattributes").splitlines()
+    assert "../far.csv is outside this folder" in done.out
+    assert "broken.rule cannot be read" in done.out
