@@ -1,7 +1,7 @@
 """What the two kinds of contract have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from rulec.contracts import codes
@@ -31,7 +31,7 @@ class Field(NamedTuple):
     kinds: frozenset[str]  # of integer, number, string, bool, enum, bytes, list and object
     default: int | str | bool | None = None  # what a proto field that is left out reads as
     may_be_unset: bool = True  # whether leaving it out differs from sending its default
-    enum: Mapping[int, str] = {}
+    enum: tuple[tuple[int, str], ...] = ()  # in proto, as declared: a number may have several names
     words: frozenset[str] | None = None  # the only strings that a schema lets it hold, if it says
     named: frozenset[str] = frozenset()  # the strings that some branch of its schema lists
     has_time: bool = False  # a string in the format `date-time`

@@ -6,6 +6,7 @@ from rulec.contracts import codes
 from rulec.contracts.codes import Path
 from rulec.contracts.conditions import all_of
 from rulec.contracts.contract import Contract, Reading
+from rulec.contracts.elements import filter_notes
 from rulec.contracts.model import Model
 from rulec.contracts.projections import Projected
 from rulec.contracts.yields import Yield, yield_of
@@ -48,7 +49,7 @@ class HeldShape:
         return [note] * bool(parts) + self.contract.unfollowed() * has_reference
 
     def trust_notes(self) -> list[Prose]:
-        return [
+        dates = [
             say(
                 "not checked: that the contract sends {name} only dates in its range",
                 name=read.given.name,
@@ -56,6 +57,8 @@ class HeldShape:
             for read in self._dates()
             if read.texts
         ]
+        filters = ((name, projected.projection.where) for name, projected in self.inputs.items())
+        return dates + [note for name, how in filters if how for note in filter_notes(name, how)]
 
     def _dates(self) -> list[Yield]:
         return [read for read in self.yields.values() if read.given.type.kind == "date"]

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from rulec.contracts.codes import Path
 from rulec.contracts.contract import Contract, Field
+from rulec.contracts.elements import proto_kinds, schema_kinds
 from rulec.diagnostics.finding import Prose, Span, say
 from rulec.model.expressions import Absent, Constant, Number, Text, Truth, constant
 from rulec.model.projections import Filter, Projection
@@ -125,7 +126,9 @@ def _words(
     rule: Rule, given: Input, contract: Contract, path: Path, leaf: Field
 ) -> tuple[tuple[str | int, str], ...]:
     if given.type.kind != "enum":
-        return tuple(leaf.enum.items())
+        first = dict(reversed(leaf.enum))
+        aliases = ((name, first[number]) for number, name in leaf.enum if name != first[number])
+        return (*first.items(), *aliases)
     values = rule.enum_of(given.type).values
     meaning = {value.alias: value.name for value in values} | {v.name: v.name for v in values}
     if not leaf.enum:
@@ -146,7 +149,10 @@ def _filter(
         raise Fault(
             "E120", where.subject.span, say("`where` cannot test {kind}", kind=_named(misfits[0]))
         )
-    members = [_raw(token, field) for token in cell.values]
+    if contract.has_defaults and field.default is None:
+        label = say("`where` cannot test {kind}", kind=say("a field whose default is no integer"))
+        raise Fault("E120", where.subject.span, label)
+    members = [_raw(token, field, cell.kind == "prefixes") for token in cell.values]
     bounds = [(bound, _raw(bound.value, field)) for bound in cell.bounds]
     read: Cell = Anything()
     if cell.kind == "bounds":
@@ -160,16 +166,15 @@ def _filter(
         read = Members(cell.text, tuple(dict.fromkeys(members)), cell.kind == "excluded")
     tests_unset = field.may_be_unset and Absent() in members
     default = None if tests_unset else field.default
-    return Filter(
-        field.keys,
-        read,
-        default,
-        tuple(field.enum.items()),
-        contract.has_defaults and not field.kinds & {"string", "enum"},
-    )
+    if not contract.has_defaults:
+        kinds, needs_object = schema_kinds(contract, (*path, 0, field.keys[0]))
+        return Filter(field.keys, read, kinds=kinds, needs_object=needs_object)
+    is_numeric = bool(field.kinds & {"integer", "number"})
+    kinds = proto_kinds(field, tests_unset)
+    return Filter(field.keys, read, default, field.enum, is_numeric, kinds, needs_object=True)
 
 
-def _raw(token: Token, field: Field) -> Constant:
+def _raw(token: Token, field: Field, is_prefix: bool = False) -> Constant:
     """A value of a filter, which is compared with the field as it is sent."""
     if token.type == "NONE":
         return constant(None)
@@ -188,8 +193,12 @@ def _raw(token: Token, field: Field) -> Constant:
         raise Fault(
             "E120", token.span, say("the contract has {kind} here", kind=_named(min(field.kinds)))
         )
-    listed = field.enum.values() if field.enum else field.words
-    if listed is not None and isinstance(value, Text) and value.value not in listed:
+    listed = {name for _, name in field.enum} if field.enum else field.words
+    if listed is None or not isinstance(value, Text):
+        return value
+    if not any(
+        word.startswith(value.value) if is_prefix else word == value.value for word in listed
+    ):
         label = say("the field's enum has no value `{text}`", text=token.unquoted)
         raise Fault("E120", token.span, label, *nearest(token.unquoted, sorted(listed)))
     return value

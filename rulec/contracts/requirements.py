@@ -167,7 +167,7 @@ class Requirements:
                 codes.OBJECT: say("a value of another kind"),
                 codes.FRACTION: say("a number that may have a fraction"),
             }.get(code)
-            or projected.fields[-1].enum.get(code)
+            or dict(reversed(projected.fields[-1].enum)).get(code)
             or json.dumps(self._wire(read, code), ensure_ascii=False)
         )
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from rulec.evaluate.cells import accepts
 from rulec.model.expressions import Number
-from rulec.model.projections import EXACT_FLOATS, Filter, Projection
+from rulec.model.projections import EXACT_FLOATS, Filter
 from rulec.model.rule import Input, Rule
-from rulec.model.tables import Anything, Bounds, Members, Prefixes
+from rulec.model.tables import Anything, Bounds, Cell, Members, Prefixes
 from rulec.model.types import INT64_MAX
 
 WRONG: Any = {}
@@ -40,7 +40,7 @@ def project(given: Input, message: Any) -> Any:
             value = how.default if how.form == "field" else []
             break
     if how.form != "field":
-        if not isinstance(value, list) or not all(is_testable(how, each) for each in value):
+        if not isinstance(value, list) or not all(is_testable(how.where, each) for each in value):
             return WRONG
         count = sum(how.where is None or passes(how.where, element) for element in value)
         return {"any": count > 0, "all": count == len(value), "count": count}[how.form]
@@ -49,9 +49,11 @@ def project(given: Input, message: Any) -> Any:
     return meant[0] if meant else WRONG if given.type.kind == "enum" else value
 
 
-def is_testable(how: Projection, element: Any) -> bool:
-    if (where := how.where) is None:
+def is_testable(where: Filter | None, element: Any) -> bool:
+    if where is None:
         return True
+    if where.needs_object and not isinstance(element, dict):
+        return False
     value = _filtered(where, element)
     limit = INT64_MAX + (value < 0) if type(value) is int else EXACT_FLOATS - 1
     if where.names_wide_number and type(value) in (int, float) and abs(value) > limit:
@@ -59,14 +61,14 @@ def is_testable(how: Projection, element: Any) -> bool:
     is_of = {
         "null": value is None,
         "bool": type(value) is bool,
+        "integer": type(value) is int or (type(value) is float and abs(value) >= EXACT_FLOATS),
         "number": type(value) in (int, float),
         "string": type(value) is str,
         "enum": -(2**31) <= value < 2**31
         if type(value) is int
         else any(value == name for _, name in where.names),
     }
-    kinds = how.filtered_kinds
-    return not kinds or (isinstance(element, dict) and any(is_of[kind] for kind in kinds))
+    return not where.kinds or any(is_of[kind] for kind in where.kinds)
 
 
 def _filtered(where: Filter, element: Any) -> Any:
@@ -76,18 +78,23 @@ def _filtered(where: Filter, element: Any) -> Any:
 
 def passes(where: Filter, element: Any) -> bool:
     value = _filtered(where, element)
-    if type(value) is int:
-        value = dict(where.names).get(value, value)
+    if names := where.names_of(value):
+        is_negated = isinstance(where.cell, Members) and where.cell.negated
+        return (all if is_negated else any)(_accepts(where.cell, name) for name in names)
+    return _accepts(where.cell, value)
+
+
+def _accepts(cell: Cell, value: Any) -> bool:
     is_number = type(value) in (int, float)
-    match where.cell:
+    match cell:
         case Members(_, members, negated):
             kind = Fraction if is_number else type(value)
             return any(type(m.value) is kind and m.value == value for m in members) != negated
         case Bounds():
-            return is_number and accepts(where.cell, value)
+            return is_number and accepts(cell, value)
         case Anything():
             return True
-    return accepts(where.cell, value)
+    return accepts(cell, value)
 
 
 def telling_values(where: Filter) -> list[Any]:

@@ -83,7 +83,7 @@ def _steps(port: Parameter, how: Projection) -> Iterator[Step]:
         else:
             yield Enter(keys, _constant(how.default) if how.form == "field" else "list")
     if how.form != "field":
-        yield Gather(how.form, _where(how, how.where) if how.where else None)
+        yield Gather(how.form, _where(how.where) if how.where else None)
     elif port.is_date:
         yield Plain("days")
     elif port.type.kind == "int" and how.quotes_integers:
@@ -91,18 +91,20 @@ def _steps(port: Parameter, how: Projection) -> Iterator[Step]:
     elif port.type.kind == "enum" or how.words:
         meant = port.type.required
         meanings = tuple((_constant(word), Const(name, meant)) for word, name in how.words)
-        yield Translate(meanings, None if meant.enum else _is("integer"))
+        aliases = among(_TEXT, (word for word, _ in how.words if isinstance(word, str)))
+        is_renamed = any_of([_is("integer"), _is("string", aliases)])
+        yield Translate(meanings, None if meant.enum else is_renamed)
 
 
 def _is(kind: SentKind, *conditions: Expr) -> Expr:
     return all_of([IsKind(_NUMBER, kind), *conditions])
 
 
-def _where(how: Projection, where: Filter) -> Where:
-    kinds = how.filtered_kinds
-    steps: list[Step] = [] if kinds else [Plain("or_empty")]
+def _where(where: Filter) -> Where:
+    kinds = where.kinds
+    steps: list[Step] = [] if where.needs_object else [Plain("or_empty")]
     steps.append(Enter(where.keys, _constant(where.default)))
-    if where.quotes_integers and "number" in kinds:
+    if where.quotes_integers:
         steps.append(Plain("unquote"))
     if kinds:
         steps.append(Reject(negation(any_of(map(_is_of, kinds)))))
@@ -117,13 +119,17 @@ def _where(how: Projection, where: Filter) -> Where:
 
 
 def _is_of(kind: FilteredKind) -> Expr:
-    if kind != "enum":
-        return _is(kind)
-    return any_of([_is("string"), _is("integer", Between(_NUMBER, -(2**31), 2**31 - 1))])
+    if kind == "integer":
+        low, high = Const(-EXACT_FLOATS, INT), Const(EXACT_FLOATS, INT)
+        is_wide = any_of([Compare("<=", _NUMBER, low), Compare(">=", _NUMBER, high)])
+        return any_of([_is("integer"), _is("number", is_wide)])
+    if kind == "enum":
+        return any_of([_is("string"), _is("integer", Between(_NUMBER, -(2**31), 2**31 - 1))])
+    return _is(kind)
 
 
 def _passes(where: Filter) -> Expr:
-    """An enum's numbers are tested as they come, beside the names that they stand for."""
+    """An enum's numbers are tested as they come, beside all the names that they have."""
     match where.cell:
         case Anything():
             return TRUE
@@ -132,11 +138,15 @@ def _passes(where: Filter) -> Expr:
         case Prefixes(prefixes=prefixes):
             numbers = [number for number, name in where.names if name.startswith(prefixes)]
             starts = StartsWith(_TEXT, prefixes) if all(prefixes) else TRUE
-            return any_of([_is("string", starts), _is("integer", among(_NUMBER, numbers))])
+            aliases = (name for number, name in where.names if number in numbers)
+            others = among(_TEXT, (name for name in aliases if not name.startswith(prefixes)))
+            is_named = any_of([starts, others])
+            return any_of([_is("string", is_named), _is("integer", among(_NUMBER, numbers))])
         case Members(_, members, negated):
             values = [member.value for member in members]
             numbers = [int(member.value) for member in members if isinstance(member, Number)]
             numbers += [number for number, name in where.names if name in values]
+            values += [name for number, name in where.names if number in numbers]
             tests = [
                 _is("null", truth(None in values)),
                 _is("bool", among(_TRUTH, (v for v in values if isinstance(v, bool)))),

@@ -9,7 +9,8 @@ from rulec.model.types import Node
 Sent: TypeAlias = int | str | bool | None
 """A value as a message holds it."""
 
-FilteredKind: TypeAlias = Literal["null", "bool", "number", "string", "enum"]
+FilteredKind: TypeAlias = Literal["null", "bool", "integer", "number", "string", "enum"]
+"""Null includes missing. Any number of EXACT_FLOATS or more in size counts as an integer."""
 
 EXACT_FLOATS = 2**53
 """A float of this size may be some other integer, rounded by a JSON parser."""
@@ -18,16 +19,23 @@ EXACT_FLOATS = 2**53
 class Filter(Node, frozen=True):
     """`where`: a cell on one field of each element.
 
-    A field that is missing or null, or whose element is no object, has the default. None is absent.
-    A member equals only a value of its own kind, a bound accepts only a number, and a prefix only a
-    string.
+    What the contract rules out by `kinds` or `needs_object` is refused. Otherwise a field that is
+    missing or null, or whose element is no object, has the default. None is absent. A member equals
+    only a value of its own kind, a bound accepts only a number, and a prefix only a string.
     """
 
     keys: tuple[str, ...]  # the first of them that the element has, and that is not null
     cell: Cell
     default: Sent = None
-    names: tuple[tuple[int, str], ...] = ()  # a proto enum's numbers stand for these names
+    names: tuple[tuple[int, str], ...] = ()  # of a proto enum; a number may have several
     quotes_integers: bool = False  # a string of decimal digits is that integer
+    kinds: tuple[FilteredKind, ...] = ()  # all that the field can be, or none if it can be anything
+    needs_object: bool = False  # whether every element is one
+
+    def names_of(self, value: object) -> list[str]:
+        """Every name of the enum value that is sent as this number or name."""
+        numbers = {number for number, name in self.names if value in (number, name)}
+        return [name for number, name in self.names if number in numbers]
 
     @property
     def names_wide_number(self) -> bool:
@@ -52,19 +60,3 @@ class Projection(Node, frozen=True):
     words: tuple[tuple[str | int, str], ...] = ()  # what is sent for each enum value, or string
     where: Filter | None = None
     quotes_integers: bool = False  # as protojson does, and only it
-
-    @property
-    def filtered_kinds(self) -> tuple[FilteredKind, ...]:
-        """What the filter's field can be in proto. Any other, or an element that is no object, is
-        refused. A schema may let an element be anything, so it has no kinds and no such refusal.
-        """
-        if (where := self.where) is None or not self.quotes_integers:
-            return ()
-        kinds: tuple[FilteredKind, ...] = ("enum" if where.names else "string",)
-        if where.quotes_integers:
-            members = where.cell.members if isinstance(where.cell, Members) else ()
-            known = [v for v in (where.default, *(m.value for m in members)) if v is not None]
-            kinds = (
-                ("bool" if type(known[0]) is bool else "number",) if known else ("bool", "number")
-            )
-        return (*kinds, "null") if where.default is None else kinds

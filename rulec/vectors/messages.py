@@ -40,7 +40,7 @@ def sound_messages(
         # A list takes its length from a plain count, so those go first.
         for given, how in sorted(_projected(rule), key=lambda pair: pair[1].where is not None):
             changed = copy.deepcopy(messages)
-            _put(given, how, call[given.name], changed[how.shape], chance)
+            _put(how, call[given.name], changed[how.shape], _blank(rule, how), chance)
             # Inputs may share a field, and then one's value can be a fault to another.
             if _refused(rule, changed) <= _refused(rule, messages):
                 messages = changed
@@ -50,8 +50,8 @@ def sound_messages(
 def faulty_messages(rule: Rule, messages: Messages) -> Iterator[tuple[str, Messages]]:
     """Each step of each path replaced in turn. Some of the results are still admitted."""
     for given, how in _projected(rule):
+        at_the_end = (*_WRONG, *_telling_ends(given, how, messages[how.shape], _blank(rule, how)))
         for depth in range(len(how.path) + 1):
-            at_the_end = (*_WRONG, *_telling_ends(given, how, messages[how.shape]))
             for wrong in at_the_end if depth == len(how.path) else (_LEFT_OUT, None, "?", [1]):
                 changed = copy.deepcopy(messages)
                 holder = _holder(changed, ((how.shape,), *how.path[:depth]), random.Random(0))
@@ -63,7 +63,9 @@ def faulty_messages(rule: Rule, messages: Messages) -> Iterator[tuple[str, Messa
                 yield f"another value on the way to {given.name}", changed
 
 
-def _telling_ends(given: Input, how: Projection, message: dict[str, Any]) -> Iterator[Any]:
+def _telling_ends(
+    given: Input, how: Projection, message: dict[str, Any], blank: dict[str, Any]
+) -> Iterator[Any]:
     """Each word, each end of the range from both sides, and lists that try the filter."""
     yield from (word for word, _ in how.words)
     if given.type.kind == "enum":
@@ -77,21 +79,38 @@ def _telling_ends(given: Input, how: Projection, message: dict[str, Any]) -> Ite
         elif how.form == "field":
             yield from (*ends, *map(str, ends))
         else:
-            yield from ([{}] * n for n in ends if 0 <= n <= _LONGEST_LIST)
+            yield from ([blank] * n for n in ends if 0 <= n <= _LONGEST_LIST)
     if where := how.where:
         holder = _holder(copy.deepcopy(message), how.path, random.Random(0))
-        listed = holder.get(_key(holder, how.path[-1], random.Random(0))) or [{}]
+        listed = holder.get(_key(holder, how.path[-1], random.Random(0))) or [blank]
         rest = [{k: v for k, v in element.items() if k not in where.keys} for element in listed]
         values = [*telling_values(where), *(number for number, _ in where.names)]
         numbers = [value for value in values if type(value) is int and not where.names]
         values += [*map(str, numbers), *(n + 0.5 for n in numbers), *_WRONG[1:]]
         for key, value in zip(itertools.cycle(where.keys), values):
             yield [element | {key: value} for element in rest]
+        yield rest
         yield from ([*listed[:-1], no_object] for no_object in (None, "?", [1]))
 
 
 def _projected(rule: Rule) -> list[tuple[Input, Projection]]:
     return [(given, given.projection) for given in rule.inputs if given.projection]
+
+
+def _blank(rule: Rule, how: Projection) -> dict[str, Any]:
+    """The least element that every filter of this list takes."""
+    element = {}
+    for _, other in _projected(rule):
+        where = other.where if (other.shape, other.path) == (how.shape, how.path) else None
+        if where and not is_testable(where, {}):
+            element[where.keys[0]] = next(iter(_testable_values(where)), None)
+    return element
+
+
+def _testable_values(where: Filter) -> list[Any]:
+    numbers = (number for number, _ in where.names)
+    values = [*telling_values(where), *numbers, None, 2.5, True, "1", 0]
+    return [value for value in values if is_testable(where, {where.keys[0]: value})]
 
 
 def _refused(rule: Rule, messages: Messages) -> int:
@@ -121,7 +140,11 @@ def _holder(
 
 
 def _put(
-    given: Input, how: Projection, value: Any, message: dict[str, Any], chance: random.Random
+    how: Projection,
+    value: Any,
+    message: dict[str, Any],
+    blank: dict[str, Any],
+    chance: random.Random,
 ) -> None:
     is_default = how.form == "field" and how.absent_within == 0 and value == how.default
     if (value is None or is_default) and chance.random() < 0.5:
@@ -136,22 +159,20 @@ def _put(
         return
     length = value if how.where is None else max(value, chance.randint(0, 3))
     if not isinstance(holder.get(key), list):
-        holder[key] = [{} for _ in range(min(length, _LONGEST_LIST))]
+        holder[key] = [dict(blank) for _ in range(min(length, _LONGEST_LIST))]
     for at, element in enumerate(holder[key] if how.where else ()):
         assert how.where
         wanted = {"count": at < value, "any": value and at == 0, "all": value or at > 0}[how.form]
-        _set_filtered(how, how.where, element, bool(wanted), chance)
+        _set_filtered(how.where, element, bool(wanted), chance)
 
 
 def _set_filtered(
-    how: Projection, where: Filter, element: dict[str, Any], wanted: bool, chance: random.Random
+    where: Filter, element: dict[str, Any], wanted: bool, chance: random.Random
 ) -> None:
     key = _key(element, where.keys, chance)
-    values = [*telling_values(where), *(number for number, _ in where.names), None, 2.5, True, "1"]
-    values = [value for value in values if is_testable(how, {key: value})]
+    values = _testable_values(where)
     if fitting := [value for value in values if passes(where, {key: value}) == wanted]:
-        may_be_quoted = where.quotes_integers and not where.names
-        element[key] = _spelled(chance.choice(fitting), may_be_quoted, chance)
+        element[key] = _spelled(chance.choice(fitting), where.quotes_integers, chance)
         if element[key] is None and chance.random() < 0.5:
             del element[key]
 

@@ -25,7 +25,7 @@ from tests.targets.test_python import mypy
 from tests.targets.test_typescript import STRICTER
 
 FOLDER = Path(__file__).parent / "messages"
-CASES = ("parcel", "basket", "door")
+CASES = ("parcel", "basket", "door", "crate")
 ENDINGS = {"python": "py", "typescript": "ts", "javascript": "mjs", "ruby": "rb", "php": "php"}
 
 each_target = pytest.mark.parametrize("target", ENDINGS)
@@ -53,6 +53,11 @@ def basket(*elements, **fields):
     return json.dumps({"in": {"extras": []}, "from": messages}).encode()
 
 
+def crate(*boxes, **fields):
+    message = {"boxes": boxes or [{"cold": False, "size": 1} | fields]}
+    return json.dumps({"in": {}, "from": {"crate": message}}).encode()
+
+
 # A line, and either some inputs that it gives or the input whose refusal it gets.
 READINGS = {
     "parcel": [
@@ -68,6 +73,15 @@ READINGS = {
         (parcel(items=[{"serialNumber": 9007199254740992}]), {"wanted": False}),
         (parcel(items=[{"g\"'${x}#{y}$z\\«*/?>»贈": True}]), {"gifts": True, "unsaid": False}),
         (parcel(items=[{"litres": 2.5, "label": "${x}!"}]), {"bulky": True, "local": True}),
+        (parcel(items=[{"care": "PLAIN"}]), {"fragile": 0, "brittle": False}),
+        *(
+            (parcel(items=[{"care": sent}]), {"fragile": 1, "brittle": True})
+            for sent in (1, "CARE_GLASS", "BRITTLE")
+        ),
+        (parcel(care="BRITTLE"), {"care": "glass", "named": "CARE_GLASS"}),
+        (parcel(items=[{"pieces": str(2**64 - 1)}, {"pieces": 2.0}]), {"several": True}),
+        (parcel(items=[{"pieces": 2.5}]), "several"),
+        (parcel(items=[{"litres": "2.5"}]), "bulky"),
         (parcel(care="glass"), "care"),
         (parcel(care=True), "care"),
         (parcel(care="1"), "care"),
@@ -104,6 +118,22 @@ READINGS = {
         (basket(__proto__=None), "個数"),
         (basket(__proto__="1"), "個数"),
         (basket(toString=7), "旗"),
+        (basket({"重さ": "3"}), "重い"),
+    ],
+    "crate": [
+        (crate(), {"chilled": False, "large": 0, "tagged": False}),
+        (crate(cold=True, size=3.0, tag="a"), {"chilled": True, "large": 1, "tagged": True}),
+        (crate(size=1e30, tag=7), {"large": 1, "tagged": False}),
+        (crate(size=-(2**70), tag=None), {"large": 0}),
+        (crate(cold="true"), "chilled"),
+        (crate(cold=1), "chilled"),
+        (crate(cold=None), "chilled"),
+        (crate({"size": 1}), "chilled"),
+        (crate({"cold": True, "size": 1}, "box"), "chilled"),
+        (crate(size=2.5), "large"),
+        (crate(size="3"), "large"),
+        (crate(tag=True), "tagged"),
+        (crate(tag={}), "tagged"),
     ],
 }
 
@@ -176,6 +206,23 @@ def test_a_fault_planted_in_the_function_itself_is_caught(session, target, tmp_p
 def test_the_vectors_catch_a_fault_in_each_kind_of_step(session, old, new, tmp_path):
     result = result_with_fault(session, "python", "parcel", old, new, tmp_path)
     assert (result.ok, result.ran) == (False, True)
+
+
+def test_the_vectors_catch_a_filter_that_takes_any_type(session, tmp_path):
+    old = "if not isinstance(sent, bool):"
+    result = result_with_fault(session, "python", "crate", old, "if False:", tmp_path)
+    assert (result.ok, result.ran) == (False, True)
+
+
+def test_the_vectors_fill_in_what_each_filter_of_a_list_requires():
+    lines = map(json.loads, prepared("crate").vectors["crate.jsonl"].splitlines())
+    answered = map(json.loads, prepared("crate").vectors["crate.expected.jsonl"].splitlines())
+    read = [
+        answer["in"]
+        for line, answer in zip(lines, answered, strict=True)
+        if "from" in line and "in" in answer
+    ]
+    assert {each["large"] for each in read} >= {0, 1, 3}
 
 
 def test_mypy_finds_nothing(tmp_path):

@@ -67,7 +67,7 @@ def declared(field: Any) -> Field:
     default = unwrapped(field).default_value if kind(field) not in ("object", "bytes") else None
     if isinstance(default, float):
         default = int(default) if default.is_integer() else None
-    enum = {value.number: value.name for value in reversed(values)}
+    enum = tuple((value.number, value.name) for value in values)
     return Field(keys, frozenset([kind(field)]), default, field.has_presence, enum)
 
 

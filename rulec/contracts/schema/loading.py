@@ -1,6 +1,7 @@
 """A file's bytes to plain values, refusing what could be read in two ways."""
 
 import hashlib
+import itertools
 import json
 from collections import Counter
 from typing import Any, NamedTuple
@@ -35,10 +36,14 @@ def load(name: str, data: bytes) -> Loaded:
 
 
 def _json(data: bytes) -> Any:
+    mappings = itertools.count()
+
     def refuse(word: str) -> None:
         raise ValueError(f"{word} is not JSON")
 
     def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if next(mappings) > MOST_VALUES:
+            raise TooLarge
         if len(unique := dict(pairs)) < len(pairs):
             ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
             raise ValueError(f"the key {key!r} is repeated")

@@ -1,0 +1,78 @@
+"""What a contract guarantees of the field that a `where` tests, and what it leaves unchecked."""
+
+from collections.abc import Iterator
+from typing import cast
+
+from rulec.contracts import codes
+from rulec.contracts.codes import Path
+from rulec.contracts.conditions import both
+from rulec.contracts.contract import Contract, Field, Reading
+from rulec.contracts.model import Model
+from rulec.diagnostics.finding import Prose, say
+from rulec.model.projections import Filter, FilteredKind
+from rulec.prove import intsets
+from rulec.prove.intsets import IntSet
+
+_BUDGET = 2_000
+_OBJECT = intsets.only(codes.OBJECT)
+
+
+def proto_kinds(field: Field, tests_unset: bool) -> tuple[FilteredKind, ...]:
+    return cast(tuple[FilteredKind, ...], (*field.kinds, *["null"] * tests_unset))
+
+
+def schema_kinds(contract: Contract, path: Path) -> tuple[tuple[FilteredKind, ...], bool]:
+    """The kinds of an element's field, and whether the element must be an object.
+
+    A declared `type` may hold in one branch only. So a kind is left out only if the prover finds
+    that no message has it, in a reading that allows all that the contract does.
+    """
+    reading, size = Reading([path]), None
+    while size != reading.size:
+        size = reading.size
+        allowed = contract.allowed(reading)
+    names, words = map(codes.variable, reading.paths), reading.words
+    model = Model(both(allowed, reading.nesting()), names, words.everything)
+    element, field = codes.variable(path[:-1]), codes.variable(path)
+    present = words.other_than(intsets.only(codes.MISSING))
+
+    def may_be(value: IntSet, holder: IntSet = present) -> bool:
+        return not isinstance(model.ask({element: holder, field: value}, _BUDGET), list)
+
+    needs_object = not may_be(codes.ABSENT, intsets.subtract(present, _OBJECT))
+    if may_be(codes.joined(_OBJECT, codes.LISTS)):
+        return (), needs_object
+    number: FilteredKind = "number" if may_be(intsets.only(codes.FRACTION)) else "integer"
+    candidates: dict[FilteredKind, IntSet] = {
+        "bool": codes.BOOLS,
+        number: codes.NUMBERS,
+        "string": words.texts,
+        "null": codes.ABSENT,
+    }
+    return tuple(kind for kind, values in candidates.items() if may_be(values)), needs_object
+
+
+def filter_notes(name: str, where: Filter) -> Iterator[Prose]:
+    """Where the filter of this input is stricter or laxer than the proofs can tell."""
+    field = where.keys[0]
+    if not where.kinds:
+        yield say(
+            "not checked: the type of `{field}`, which the contract leaves open; "
+            "the `where` of {name} takes any",
+            field=field,
+            name=name,
+        )
+    if where.quotes_integers and "number" in where.kinds:
+        yield say(
+            'not checked: that `{field}` is never sent as a string such as "2.5" or "NaN", '
+            "which the `where` of {name} refuses",
+            field=field,
+            name=name,
+        )
+    if where.names_wide_number:
+        yield say(
+            "not checked: that `{field}` is never a number of 2^53 or more that a parser may have "
+            "rounded, which the `where` of {name} refuses",
+            field=field,
+            name=name,
+        )
