@@ -1,5 +1,7 @@
 """Random rules: rulec's verdicts, witnesses and answers against those of brute force."""
 
+from random import Random
+
 import pytest
 from msgspec.structs import replace
 
@@ -27,9 +29,8 @@ def test_random_rules_agree_with_brute_force(tmp_path):
 
 def first_sample_with(code):
     """A rule of one exact set, so that nothing hides or excuses the finding."""
-    for _, rule in samples(random_rule, 3000):
-        if code == "W117" and "overrides" not in rule.text():
-            continue
+    for seed in range(1489 if code == "W117" else 0, 5000):  # the first W117 is slow to reach
+        rule = random_rule(Random(seed))
         if len(rule.sets()) == 1 and rule.sets()[0].exact:
             findings = checked_by_rulec(rule).findings
             if with_code(findings, code):

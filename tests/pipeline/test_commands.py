@@ -166,7 +166,8 @@ def test_a_users_tasks_live_beside_ours(built):
     assert "by_result" in built.run("by_result")["ran"]
     built.edit("rules/fee.rule", "| >2000g", "| >2001g")
     assert "by_file" in built.run("by_file", status=1)["blocked"]
-    assert sorted(os.listdir(built.root)) == ["build", "dodo.py", "out", "pyproject.toml", "rules"]
+    written = set(os.listdir(built.root)) - {"__pycache__"}
+    assert written == {"build", "dodo.py", "out", "pyproject.toml", "rules"}
 
 
 def test_ids_that_doit_would_misread(tmp_path):
