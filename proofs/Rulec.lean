@@ -1,1 +1,1 @@
-import Rulec.Check
+import Rulec.Theorems

@@ -17,6 +17,7 @@ structure Origin where
 /-- The certificate that the theorems are about, and what its JSON says besides. -/
 structure Document where
   name : String
+  version : String
   digest : String
   signature : Signature
   entries : List Entry
@@ -117,6 +118,7 @@ def readDocument (json : Json) : Check Document := do
   let contracts ← json.read "contracts" (asList (readContract inputs))
   return {
     name := ← json.read "rule" (·.read "name" asText), digest := ← json.read "rule" (·.read "sha256" asText)
+    version := ← json.read "rule" (·.read "version" asText)
     signature, entries, origins := contracts.map (·.2)
     machineTable := ← json.read "machine" (orNull (·.read "table" asText))
     certificate := {

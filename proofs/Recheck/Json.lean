@@ -12,6 +12,10 @@ inductive Json
 def maxDepth : Nat := 1000
 def maxDigits : Nat := 4300
 
+/-- Short lists are quicker to compare in pairs than to sort. -/
+def distinct (names : List String) : Bool :=
+  if names.length < 16 then names.Nodup else (names.mergeSort (· ≤ ·)).eraseReps.length = names.length
+
 namespace Json
 
 /-- The state is the offset of the next byte. -/
@@ -24,25 +28,26 @@ abbrev Parser := ReaderT ByteArray (EStateM String Nat)
 def refuse {α} (why : String) : Parser α := fun bytes i =>
   .error (if i < bytes.size then s!"{why} at byte {i}" else "the JSON ends too soon") i
 
-@[inline] def skipWhile (test : Char → Bool) : Parser Unit := do
-  while test (← peek) do skip
+/-- The offset of the first byte from `i` that fails the test. -/
+@[specialize] def scan (test : Char → Bool) (bytes : @& ByteArray) (i : Nat) : Nat :=
+  if h : i < bytes.size then if test (.ofUInt8 bytes[i]) then scan test bytes (i + 1) else i else i
 
-def skipSpace : Parser Unit := skipWhile Char.isWhitespace
+@[inline] def skipWhile (test : Char → Bool) : Parser Unit := fun bytes i => .ok () (scan test bytes i)
+
+@[inline] def skipSpace : Parser Unit := skipWhile Char.isWhitespace
 
 def expect (word : String) : Parser Unit := do
   for c in word.toList do
     if (← peek) ≠ c then refuse s!"not JSON: expected {word}"
     skip
 
-def digits : Parser Nat := do
+@[inline] def digits : Parser Nat := do
   let start ← get
-  let mut n := 0
-  while (← peek).isDigit do
-    if (← get) - start ≥ maxDigits then refuse s!"a number has more than {maxDigits} digits"
-    n := n * 10 + ((← peek).toNat - '0'.toNat)
-    skip
-  if (← get) = start then refuse "not JSON: expected a value"
-  return n
+  skipWhile Char.isDigit
+  let stop ← get
+  if stop = start then refuse "not JSON: expected a value"
+  else if maxDigits < stop - start then refuse s!"a number has more than {maxDigits} digits"
+  else return (← read).foldl (fun n byte => n * 10 + (byte.toNat - '0'.toNat)) 0 start stop
 
 def number (decimals : Bool) : Parser Json := do
   let negative := (← peek) = '-'
@@ -75,7 +80,7 @@ def escape : Parser Char := do
   unless first < 0xdc00 ∧ 0xdc00 ≤ second ∧ second < 0xe000 do refuse "half of a surrogate pair"
   return .ofNat (0x10000 + (first - 0xd800) * 0x400 + (second - 0xdc00))
 
-def plainText : Parser String := do
+@[inline] def plainText : Parser String := do
   let start ← get
   skipWhile fun c => c ≠ '"' && c ≠ '\\' && ' ' ≤ c
   let some s := String.fromUTF8? ((← read).extract start (← get)) | refuse "not UTF-8"
@@ -85,6 +90,7 @@ def string : Parser String := do
   if (← peek) ≠ '"' then refuse "not JSON: expected a string"
   skip
   let mut s ← plainText
+  if (← peek) = '"' then return ← skip *> pure s
   while (← peek) = '\\' do
     skip
     s := s.push (← escape) ++ (← plainText)
@@ -92,18 +98,20 @@ def string : Parser String := do
   skip
   return s
 
-/-- The items between an opening bracket and `close`. -/
-@[specialize] def items {α} (close : Char) (item : Parser α) : Parser (List α) := do
-  skip *> skipSpace
-  let mut found := []
-  while (← peek) ≠ close do
-    unless found.isEmpty do
-      if (← peek) ≠ ',' then refuse s!"not JSON: expected , or {close}"
-      skip *> skipSpace
-    found := (← item) :: found
+/-- The items from an opening bracket or a comma to `close`. There are fewer than `limit`. -/
+@[specialize] def itemsFrom {α} (close : Char) (item : Parser α) (found : List α) : (limit : Nat) → Parser (List α)
+  | 0 => refuse "not JSON"
+  | limit + 1 => do
+    skip
     skipSpace
-  skip
-  return found.reverse
+    if found.isEmpty && (← peek) = close then skip; return []
+    let found := (← item) :: found
+    skipSpace
+    if (← peek) = ',' then itemsFrom close item found limit
+    else if (← peek) = close then skip; return found.reverse
+    else refuse s!"not JSON: expected , or {close}"
+
+@[inline] def items {α} (close : Char) (item : Parser α) : Parser (List α) := do itemsFrom close item [] (← read).size
 
 def value (decimals : Bool) : Nat → Parser Json
   | 0 => refuse s!"nested more than {maxDepth} deep"
@@ -114,9 +122,12 @@ def value (decimals : Bool) : Nat → Parser Json
     | '{' =>
       let entries ← items '}' do
         let key ← string
-        skipSpace *> expect ":" *> skipSpace
+        skipSpace
+        if (← peek) ≠ ':' then refuse "not JSON: expected :"
+        skip
+        skipSpace
         return (key, ← value decimals depth)
-      if ((entries.map (·.1)).mergeSort (· ≤ ·)).eraseReps.length < entries.length then refuse "an object repeats a key"
+      unless distinct (entries.map (·.1)) do refuse "an object repeats a key"
       return .object entries
     | 't' => expect "true" *> pure (.bool true)
     | 'f' => expect "false" *> pure (.bool false)

@@ -88,7 +88,7 @@ def withoutTheorem (options : Options) : String :=
   "checked without a theorem: the reading and layout of the JSON; int64 for wire counts, running sums and keep_max keys"
     ++ if options.rule.isSome then "; the digests and the rule's text" else ""
 
-def recheck (options : Options) : Command Unit := do
+def recheck (options : Options) : Command UInt32 := do
   let doc ← load options.certificate
   passes doc.checkLayout
   let doc ← passes (prove doc)
@@ -97,10 +97,14 @@ def recheck (options : Options) : Command Unit := do
     | none => pure [.trusted "that the certificate describes your rule, since no --rule was given"]
   let vectors ← options.vectors.mapM (runVectors doc)
   let reservations := tied ++ doc.reservations
-  let verdict := if reservations.isEmpty then [s!"ok {doc.name}: every claim holds"] else reservations.map (·.line)
-  for line in vectors.toList ++ withoutTheorem options :: verdict do IO.println (oneLine line)
-  if options.strict ∧ reservations.any (· matches .notProved _) then
-    throw { check := "strict", place := doc.name, why := "a claim is not proved" }
+  let fails := options.strict && reservations.any (· matches .notProved _)
+  let verdict :=
+    if fails then s!"FAILED [strict] {doc.name}: some claims were left undecided"
+    else if reservations.isEmpty then s!"ok {doc.name}: every claim holds"
+    else s!"the evidence for {doc.name} holds, with these reservations"
+  IO.println (oneLine verdict)
+  for line in vectors.toList ++ withoutTheorem options :: reservations.map (·.line) do IO.println (oneLine s!"  {line}")
+  return if fails then 1 else 0
 
 def report (failure : Failure) : IO UInt32 := do
   let why := if failure.place.isEmpty then failure.why else s!"{failure.place}: {failure.why}"
@@ -118,6 +122,6 @@ def main (arguments : List String) : IO UInt32 := do
     IO.println usage
     return 0
   match ← (readable (Options.parse {} arguments) >>= recheck).run.toBaseIO with
-  | .ok (.ok ()) => return 0
+  | .ok (.ok status) => return status
   | .ok (.error failure) => report failure
   | .error error => report { check := "unreadable", why := toString error }

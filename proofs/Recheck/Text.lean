@@ -32,6 +32,7 @@ def readDecl (enums : Enums) (line : Line) : Check Decl := do
     | _ => none
   let limits ← readRange type.kind range
   let step := type.step.getD 1
+  agree (limits.all fun (_, limit) => -int64Max * step ≤ limit ∧ limit ≤ int64Max * step) s!"the range of {name}, which passes int64,"
   let (low, high) :=
     if !type.kind.ordered then (0, 0)
     else if type.kind = .date then narrowRange 1 (-719162) 2932896 limits
@@ -134,6 +135,9 @@ def Context.compareDeclarations (cx : Context) (all : List Section) : Check Unit
   let lines (keyword : String) := (named keyword).flatMap (·.body)
   let names (keyword : String) := (named keyword).mapM fun s => return (← splitName s.head).1
   agree ((← names "rule") = [cx.doc.name]) "the rule's name"
+  every (named "rule") fun s => do
+    let (_, version) ← splitName s.head
+    agree ([cx.doc.version, "v" ++ cx.doc.version].any (tokenize · == version)) "the version"
   agree ((← (lines "inputs").mapM (readDecl cx.enums)) = c.inputs) "an input"
   agree ((← names "elements") = (cx.doc.signature.elements.map (·.1)).toList ∧ (← (lines "elements").mapM (readDecl cx.enums)) = c.fields)
     "the elements"

@@ -34,7 +34,8 @@ def sortedSet (strings : List String) : List String := (strings.mergeSort (· �
     | _ => []
   ⟨(sortedSet (starts.filter (· ≠ ""))).map (·.toList), sortedSet (listed ++ expressions.flatMap Expr.strings)⟩
 
-def Certificate.checkWith [Strings] (c : Certificate) : Check Unit := do
+/-- Specialised, it would work out the strings again at each use. -/
+@[nospecialize] def Certificate.checkWith [Strings] (c : Certificate) : Check Unit := do
   let (slots, model) ← c.checkRule
   let runner := c.runner
   c.checkReach runner

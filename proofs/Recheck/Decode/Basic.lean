@@ -9,8 +9,6 @@ open Rulec
 
 def malformed {α : Type} (wanted : String) : Check α := fail "unreadable" s!"expected {wanted}"
 
-def distinct (names : List String) : Bool := (names.mergeSort (· ≤ ·)).eraseReps.length = names.length
-
 def natOf (digits : List Char) : Option Nat :=
   if digits.isEmpty || !digits.all Char.isDigit || maxDigits < digits.length then none
   else some (digits.foldl (fun n c => n * 10 + (c.toNat - '0'.toNat)) 0)
@@ -51,6 +49,7 @@ def asRat (json : Json) : Check Rat := do
     | chars => ((1 : Int), chars)
   let (above, below) := chars.span (· ≠ '/')
   match natOf above, if below.isEmpty then some 1 else natOf below.tail with
+  | some n, some 1 => return (sign * n : Int)
   | some n, some (d + 1) => return mkRat (sign * n) (d + 1)
   | _, _ => malformed "a rational"
 

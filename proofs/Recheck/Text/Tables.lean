@@ -53,7 +53,7 @@ def readRow (line : Line) : Check WrittenRow :=
   | [.word label] :: cells => .ok { line := line.number, label, cells := cells.dropLast }
   | _ => unexpected s!"a row on line {line.number}"
 
-def Line.isGrid (line : Line) : Bool := line.tokens.getLast? == some (.symbol "|")
+def Line.isGrid (line : Line) : Bool := (line.tokens.take 2).contains (.symbol "|")
 
 /-- What follows the word on each line of the section that starts with it. -/
 def Section.linesOf (s : Section) (word : String) : List Line :=

@@ -45,6 +45,7 @@ def unitOf : String → Check UnitOf
 def readAmount (kind : Kind) : Token → Check Rat
   | .date days => if kind = .date then .ok days else unexpected "no date"
   | .number q _ unit => do
+    if kind matches .number && unit.isEmpty then return q
     let source ← unitOf unit
     let target ← match kind with
       | .measure _ unit => unitOf unit

@@ -1,4 +1,5 @@
 import Recheck.Decode.Basic
+import Rulec.Check.Quick
 
 /-! A rule's text as tokens, in sections. -/
 
@@ -43,7 +44,7 @@ def number (sign : Int) (chars : List Char) : Token × List Char :=
     | _ => (0, rest)
   let (unit, rest) := rest.span fun c => c.isAlphanum || c matches '円' | '銭' | '坪' | '℃' | '℉' | '%' | '％'
   match natOf (whole ++ fraction) with
-  | some n => (.number (mkRat (sign * n * 10 ^ zeros) (10 ^ fraction.length)) fraction.length (.ofList unit), rest)
+  | some n => (.number ((sign * n * 10 ^ zeros : Int) / (10 ^ fraction.length : Nat)) fraction.length (.ofList unit), rest)
   | none => (.symbol "a number that is too long", rest)
 
 /-- A word, with those that a `:` joins to it. -/
@@ -63,22 +64,24 @@ def token (c : Char) (rest : List Char) : Token × List Char :=
   else if startsWord c then word c.toString rest
   else match c, rest with
     | '"', _ => let (text, rest) := rest.span (· ≠ '"'); (.string (.ofList text), rest.tail)
+    | '|', _ => (.symbol "|", rest)
     | '-', '>' :: rest => (.symbol "->", rest)
     | '<', '=' :: rest => (.symbol "<=", rest)
     | '>', '=' :: rest => (.symbol ">=", rest)
     | _, _ => (.symbol ((variants.lookup c).getD c.toString), rest)
 
-/-- The tokens of a line, up to its comment or citation. -/
+/-- The tokens of a line, up to its comment or citation. A citation with other things in it stays, and so fails to be read. -/
 def tokenize (line : String) : List Token := Id.run do
   let mut found := []
   let mut chars := line.toList
   repeat
     let c :: rest := chars.dropWhile isSpace | break
-    if c matches '#' | '@' then break
+    if c = '#' then break
     let (next, rest) := token c rest
     found := next :: found
     chars := rest
-  return found.reverse
+  let (before, citation) := found.reverse.span (· != .symbol "@")
+  return if citation.tail.all fun t => t == .symbol "," || !(t matches .symbol _) then before else found.reverse
 
 structure Line where
   number : Nat
@@ -110,7 +113,8 @@ def sections (lines : List String) : Rulec.Check (List Section) := do
     return ⟨first.number, keyword, first.tokens.tail, group.tail⟩
 
 def splitAt (separator : Token) (tokens : List Token) : List (List Token) :=
-  tokens.foldr (init := [[]]) fun token parts =>
-    if token == separator then [] :: parts else (token :: parts.headD []) :: parts.tail
+  tokens.reverse.foldl (init := [[]]) fun parts token => match token == separator, parts with
+    | false, part :: later => (token :: part) :: later
+    | _, _ => [] :: parts
 
 end Recheck.Text

@@ -33,29 +33,42 @@ def Cell.tests : Cell → List Test
 
 /-- A test that sends a sample of the rows two ways, with few on both sides. Any choice is sound. -/
 def chooseTest (rows : List Row) : Option (String × Test) :=
-  let stride := rows.length / 32
-  let sample := (rows.zipIdx.filter (·.2 % stride = 0)).map (·.1)
-  let tests := (sample.zipIdx.filter (·.2 % 4 = 0)).flatMap fun (row, _) =>
-    row.cells.flatMap fun (column, cell) => cell.tests.map (column, ·)
-  let scored : List (Nat × String × Test) := tests.map fun (column, test) =>
-    (sample.countP (Row.allows column test true) ^ 2 + sample.countP (Row.allows column test false) ^ 2, column, test)
-  ((scored.filter (·.1 < sample.length ^ 2)).mergeSort (·.1 ≤ ·.1)).head?.map (·.2)
+  let all := rows.toArray
+  let spread (count : Nat) := (List.range count).filterMap fun i => all[i * all.size / count]?
+  let sample := spread 24
+  let tests := (spread 4).flatMap fun row => row.cells.flatMap fun (column, cell) => cell.tests.map (column, ·)
+  let scored : List (Nat × String × Test) := tests.filterMap fun (column, test) =>
+    let cells := sample.map (·.cells.lookup column)
+    let (yes, no) := (cells.countP (·.all (·.allows test true)), cells.countP (·.all (·.allows test false)))
+    if max yes no < sample.length then some (yes ^ 2 + no ^ 2 + 32 * (yes + no), column, test) else none
+  (scored.mergeSort (·.1 ≤ ·.1)).head?.map (·.2)
 
-def Index.build : Nat → List Row → Index
-  | 0, rows => .leaf rows
-  | depth + 1, rows =>
-    match if rows.length < 64 then none else chooseTest rows with
+/-- Tests that are known to part the rows well. Any plan is sound. -/
+inductive Plan | unknown | test (column : String) (test : Test) (yes no : Plan)
+
+def Plan.next (rows : List Row) : Plan → Option (String × Test × Plan × Plan)
+  | .test column t yes no => if rows.length < 6 then none else some (column, t, yes, no)
+  | .unknown => if rows.length < 48 then none else (chooseTest rows).map fun (column, t) => (column, t, .unknown, .unknown)
+
+/-- A row may go to both sides of a test. `room` bounds how many the leaves hold in all. -/
+def Index.build : (depth room : Nat) → Plan → List Row → Index
+  | 0, _, _, rows => .leaf rows
+  | depth + 1, room, plan, rows =>
+    match if room < rows.length then none else plan.next rows with
     | none => .leaf rows
-    | some (column, test) => .node column test
-      (build depth (rows.filter (·.allows column test true))) (build depth (rows.filter (·.allows column test false)))
+    | some (column, test, planYes, planNo) =>
+      let yes := rows.filter (·.allows column test true)
+      let no := rows.filter (·.allows column test false)
+      let share := room * yes.length / (yes.length + no.length)
+      .node column test (build depth share planYes yes) (build depth (room - share) planNo no)
 
 def Index.matching (env : Env) : Index → List Row
   | .leaf rows => rows.filter (·.matches env)
   | .node column test yes no => if test.passes (env column) then yes.matching env else no.matching env
 
-def Step.index : Step → Index
+def Step.index (plans : List (String × Plan)) : Step → Index
   | .define _ => .leaf []
-  | .set s => .build 12 s.rows
+  | .set s => .build 64 (8 * s.rows.length) ((plans.lookup s.name).getD .unknown) s.rows
 
 def runIndexed : List (Step × Index) → Env → Env × List Visit
   | [], env => (env, [])
@@ -68,8 +81,8 @@ structure Indexed where
   rule : Rule
   (before each after : List (Step × Index))
 
-def Rule.indexed (rule : Rule) : Indexed :=
-  let index phase := (rule.steps phase).map fun step => (step, step.index)
+def Rule.indexed (rule : Rule) (plans : List (String × Plan)) : Indexed :=
+  let index phase := (rule.steps phase).map fun step => (step, step.index plans)
   ⟨rule, index .before, index .each, index .after⟩
 
 def Indexed.run (i : Indexed) (call : Call) : Outcome :=

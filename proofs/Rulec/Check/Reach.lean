@@ -9,7 +9,24 @@ structure Runner where
   indexed : Indexed
   undecided : List (RowId × RowId)
 
-def Certificate.runner (c : Certificate) : Runner := ⟨c.rule.indexed, c.undecidedPairs⟩
+/-- About the same as asking whether the input's code is in the set. -/
+def Decl.test (d : Decl) (codes : IntSet) : Test :=
+  if d.type.kind.ordered then .atMost (codes.greatest * d.step)
+  else .among ((d.type.values.filter (· ≠ .absent)).zipIdx.filterMap fun (v, i) => if codes.contains i then some v else none)
+
+/-- The splits on inputs with which a tree begins. -/
+def Tree.plan (decls : List Decl) (tree : Tree) : Plan :=
+  List.headD (fallback := .unknown) <| tree.foldr (init := []) fun node later =>
+    match node, later with
+    | .split x codes, yes :: no :: later =>
+      ((decls.find? (·.name = x)).map fun d => Plan.test x (d.test codes) yes no).getD .unknown :: later
+    | .cut .., _ => .unknown :: later.drop 2
+    | .cases _ listed, _ => .unknown :: later.drop listed.length
+    | .product .., _ => .unknown :: later.drop 1
+    | _, _ => .unknown :: later
+
+def Certificate.runner (c : Certificate) : Runner :=
+  ⟨c.rule.indexed (c.sets.map fun (set, ev) => (set.name, ev.tree.plan (c.inputs ++ c.fields))), c.undecidedPairs⟩
 
 /-- The undecided pairs of which both rows matched. -/
 def Runner.clashes (r : Runner) (visit : Visit) : List (Row × Row) :=

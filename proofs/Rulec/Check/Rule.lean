@@ -108,7 +108,7 @@ def checkOutputs (slots : Slots) (m : Model) : List Output → Check Model
 
 /-! ### The whole -/
 
-def Certificate.inputSlots (c : Certificate) : Slots := Slots.add (fun _ => none) (declSlots c.inputs)
+@[macro_inline] def Certificate.inputSlots (c : Certificate) : Slots := Slots.add (fun _ => none) (declSlots c.inputs)
 
 def Certificate.checkInputs (c : Certificate) : Check Model := do
   every (c.inputs ++ c.fields) Decl.check
@@ -117,7 +117,7 @@ def Certificate.checkInputs (c : Certificate) : Check Model := do
   return m.assume (c.constraints.flatMap fun k => k.op.facts (c.inputSlots.form k.left) (c.inputSlots.form k.right))
 
 /-- Returns the names that the outputs can read, and the model of a whole call. -/
-def Certificate.checkRule (c : Certificate) : Check (Slots × Model) := do
+@[nospecialize] def Certificate.checkRule (c : Certificate) : Check (Slots × Model) := do
   let (outer, m) ← checkSteps c.inputSlots (← c.checkInputs) (c.steps .before)
   let (inner, m) ← checkSteps (outer.add (declSlots c.fields)) (← m.declareSlots (declSlots c.fields)) (c.steps .each)
   c.walk.check outer.scope inner.scope

@@ -1,4 +1,5 @@
 import Rulec.Check.Model
+import Rulec.Check.Quick
 import Rulec.Spec.Claims
 
 /-! Values as integer codes, and cells as sets of codes. -/
@@ -112,7 +113,8 @@ def Slots.get (slots : Slots) (x : String) : Slot := (slots x).getD default
 
 def Slots.scope (slots : Slots) : Scope := fun x => (slots x).map (·.static)
 
-def Slots.add (slots : Slots) (names : List (String × Slot)) : Slots :=
+/-- Inlined, so that the list is made once and not at each look-up. -/
+@[macro_inline] def Slots.add (slots : Slots) (names : List (String × Slot)) : Slots :=
   extend slots (names.map fun (x, s) => (x, some s))
 
 def Slots.form (slots : Slots) (x : String) : Form := (slots.get x).form x

@@ -64,7 +64,7 @@ def Branch.assume (b : Branch) (a : Alternative) : Branch :=
   { b with region := b.region.restrict a.box, path := b.path ++ a.facts }
 
 def Branch.narrow (b : Branch) (x : String) (s : IntSet) : Branch :=
-  { b with region := b.region.narrow x fun _ => s, live := b.live.filter (·.2.meets [(x, s)]) }
+  { b with region := b.region.narrow x fun _ => s, live := b.live.filter fun entry => (entry.2.lookup x).all s.meets }
 
 def weigh (fact : Nat → Option Fact) (start : Form) : List (Nat × Rat) → Check Form
   | [] => .ok start

@@ -1,0 +1,104 @@
+import Rulec.Check.Finish
+import Rulec.Lemmas.Rule
+
+/-! Changing inputs that the rule confines changes nothing else. -/
+
+namespace Rulec
+
+variable {rule : Rule} {varying : List String} {env env' : Env}
+
+theorem Expr.eval_congr {e : Expr} (same : ∀ x ∈ e.reads, env x = env' x) : e.eval env = e.eval env' := by
+  have same : ∀ x, .name x ∈ e.parts → env x = env' x := fun x mem => same x (List.mem_filterMap.mpr ⟨_, mem, rfl⟩)
+  rename_i old; clear old
+  induction e with
+  | literal => rfl
+  | name x | remap x => simp only [eval, same x (by simp [parts])]
+  | allocate t c s => simp only [eval, same t (by simp [parts]), same c (by simp [parts]), same s (by simp [parts])]
+  | divide a _ _ ih | round _ a _ _ _ ih => simp only [eval, ih fun x mem => same x (by simp [parts, mem])]
+  | arith op a b iha ihb | compare op a b iha ihb =>
+    have := iha fun x mem => same x (by simp [parts, mem])
+    have := ihb fun x mem => same x (by simp [parts, mem])
+    cases op <;> simp only [eval, *]
+
+/-- The values differ only in `varying` names, and no cell tells them apart. -/
+structure Rule.Alike (rule : Rule) (varying : List String) (env env' : Env) : Prop where
+  same : ∀ x ∉ varying, env x = env' x
+  cells : ∀ entry ∈ rule.allSteps.flatMap Step.cells, entry.2.accepts (env entry.1) = entry.2.accepts (env' entry.1)
+
+theorem Rule.Alike.extend {ι} (h : rule.Alike varying env env') (items : List ι) (name : ι → String) (value value' : ι → Value)
+    (new : ∀ i ∈ items, value i = value' i
+      ∨ (name i ∈ varying ∧ ∀ cell, (name i, cell) ∈ rule.allSteps.flatMap Step.cells → cell.accepts (value i) = cell.accepts (value' i))) :
+    rule.Alike varying (extend env (items.map fun i => (name i, value i))) (extend env' (items.map fun i => (name i, value' i))) := by
+  refine ⟨fun x out => ?_, fun (x, cell) tested => ?_⟩
+  all_goals rcases extend_cases items name x with ⟨i, mem, rfl, found⟩ | ⟨_, found⟩ <;> simp only [found]
+  · exact (new i mem).resolve_right fun h => out h.1
+  · exact h.same x out
+  · exact (new i mem).elim (congrArg _) (·.2 cell tested)
+  · exact h.cells _ tested
+
+theorem Rule.Alike.step {step} (h : rule.Alike varying env env') (confines : rule.confines varying = true) (mem : step ∈ rule.allSteps) :
+    rule.Alike varying (Rulec.extend env (step.values env (step.matching env))) (Rulec.extend env' (step.values env' (step.matching env'))) := by
+  have flow {x reads} {v v' : Value} (flows : (x, reads) ∈ step.flows) (same : (∀ y ∈ reads, env y = env' y) → v = v') :
+      v = v' ∨ (x ∈ varying ∧ ∀ cell, (x, cell) ∈ rule.allSteps.flatMap Step.cells → cell.accepts v = cell.accepts v') := by
+    have := List.all_eq_true.mp (Bool.and_eq_true_iff.mp (Bool.and_eq_true_iff.mp confines).1).2 _ (List.mem_flatMap.mpr ⟨step, mem, flows⟩)
+    dsimp only at this
+    split at this
+    · exact .inr ⟨‹_›, fun cell tested => absurd (List.mem_map_of_mem (f := Prod.fst) tested) (of_decide_eq_true this)⟩
+    · exact .inl (same fun y read => h.same y (of_decide_eq_true (List.all_eq_true.mp this y read)))
+  cases step with
+  | define d =>
+    exact h.extend [()] (fun _ => d.name) (fun _ => d.expr.eval env) (fun _ => d.expr.eval env') fun _ _ => flow (.head _) Expr.eval_congr
+  | set s =>
+    have matching : (Step.set s).matching env' = (Step.set s).matching env := List.filter_congr fun row listed => by
+      rw [Row.matches, Row.matches, Bool.eq_iff_iff, List.all_eq_true, List.all_eq_true]
+      refine forall_congr' fun entry => imp_congr_right fun cell => ?_
+      exact Bool.eq_iff_iff.mp (h.cells entry (List.mem_flatMap.mpr ⟨_, mem, List.mem_flatMap.mpr ⟨row, listed, cell⟩⟩)).symm
+    rw [matching]
+    cases rows : (Step.set s).matching env with
+    | nil => exact h
+    | cons row _ =>
+      have listed : row ∈ s.rows := (List.mem_filter.mp (show row ∈ (Step.set s).matching env by simp [rows])).1
+      refine h.extend s.outputs (·.1) (fun o => (row.output o.1).eval env) (fun o => (row.output o.1).eval env')
+        fun o output => flow (List.mem_map.mpr ⟨o, output, rfl⟩) fun same => ?_
+      cases cell : row.output o.1 with
+      | value => rfl
+      | name y => exact same y (List.mem_filterMap.mpr ⟨row, listed, by simp [cell]⟩)
+
+theorem Rule.Alike.phase (h : rule.Alike varying env env') (confines : rule.confines varying = true) (phase : Phase) :
+    rule.Alike varying (runSteps (rule.steps phase) env).1 (runSteps (rule.steps phase) env').1 := by
+  have known : rule.steps phase ⊆ rule.allSteps := fun _ mem => by cases phase <;> simp [allSteps, mem]
+  generalize rule.steps phase = steps at known
+  induction steps generalizing env env' with
+  | nil => exact h
+  | cons step rest ih => rw [List.cons_subset] at known; exact ih (h.step confines known.1) known.2
+
+theorem Rule.Alike.run {call : Call} {inputs answer} (h : rule.Alike varying call.inputs inputs) (confines : rule.confines varying = true)
+    (typed : ∀ d ∈ rule.inputs, d.admits (inputs d.name) = true) (result : (rule.run call).result = .ok answer) :
+    ∃ other, (rule.run { call with inputs }).result = .ok other ∧ rule.Alike varying answer other := by
+  have admitted := Rule.admits_of_answer result
+  obtain ⟨constraints, walk⟩ := Bool.and_eq_true_iff.mp confines
+  have also : rule.admits { call with inputs } = true := by
+    simp only [admits, Bool.and_eq_true, List.all_eq_true] at admitted ⊢
+    refine ⟨⟨typed, admitted.1.2⟩, fun k mem => ?_⟩
+    have sides := List.all_eq_true.mp (Bool.and_eq_true_iff.mp constraints).1 k mem
+    simp only [Bool.and_eq_true, decide_eq_true_eq] at sides
+    rw [Constraint.holds, ← h.same _ sides.1, ← h.same _ sides.2]; exact admitted.2 k mem
+  have outer : rule.Alike varying (rule.outerEnv call) (rule.outerEnv { call with inputs }) := h.phase confines .before
+  rw [Rule.run_result admitted] at result
+  rw [Rule.run_result also]
+  split at walk <;> try contradiction
+  rename_i tallies is
+  have value t (mem : t ∈ tallies) : t.value (rule.items { call with inputs }) = t.value (rule.items call) := by
+    have column (e : Env) := ((outer.extend rule.fields (·.name) (e ·.name) (e ·.name) fun _ _ => .inl rfl).phase confines .each).same
+      t.column (of_decide_eq_true (List.all_eq_true.mp walk t mem))
+    simp only [Tally.value, items, enter, List.countP_map, List.map_map, Function.comp_def, column]
+  rw [is, Walk.values] at result ⊢
+  split at result <;> cases result
+  rename_i within
+  rw [if_pos (List.all_eq_true.mpr fun t mem => by
+    have := List.all_eq_true.mp within t mem
+    rw [Tally.admits] at this ⊢
+    rw [value t mem]; simpa only [items, List.length_map] using this)]
+  exact ⟨_, rfl, (outer.extend tallies (·.name) _ _ fun t mem => .inl (by rw [value t mem])).phase confines .after⟩
+
+end Rulec

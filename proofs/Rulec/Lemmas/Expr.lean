@@ -1,0 +1,206 @@
+import Rulec.Lemmas.Slot
+
+/-! The form that is built for an expression has the expression's value. -/
+
+namespace Rulec
+
+variable {σ : Assignment} {m m' : Model} {P : Assignment → Prop} {x : String}
+
+theorem Mode.bounds_hold {mode : Mode} {d : Form} (h : mode.Moves (d.eval σ)) : Facts.Hold (mode.bounds d) σ := by
+  cases mode <;> refine Facts.hold_append.mpr ⟨Cmp.facts_hold ?_, Cmp.facts_hold ?_⟩
+  all_goals rw [Form.eval_const]; first | exact decide_eq_true h.1 | exact decide_eq_true h.2
+
+theorem Mode.choice_holds {mode : Mode} {u : Form} (rounded : σ x = mode.whole (u.eval σ))
+    (half : mode = .halfEven → σ (x ++ "/2") = σ x / 2) : ∃ a ∈ mode.choice x u, a.Holds σ := by
+  have moves := mode.whole_moves (u.eval σ)
+  rw [← rounded] at moves
+  have grows : ((Form.var x).sub u).eval σ = σ x - u.eval σ := by simp
+  rw [Mode.choice]
+  split <;> rename_i even
+  · subst even
+    have half := half rfl
+    by_cases odd : σ x % 2 = 1
+    · have near := Mode.whole_odd (u.eval σ) (rounded ▸ odd)
+      rw [← rounded, ← grows] at near
+      refine ⟨_, .tail _ (.head _), Box.holds_nil, Facts.hold_append.mpr ⟨Cmp.eq_facts ?_, Facts.hold_append.mpr
+        ⟨Cmp.lt_facts (Form.eval_const.symm ▸ near.1), Cmp.lt_facts (Form.eval_const.symm ▸ near.2)⟩⟩⟩
+      simp [show σ x = σ (x ++ "/2") * 2 + 1 by omega, Rat.sub_eq_add_neg]
+    · refine ⟨_, .head _, Box.holds_nil, Facts.hold_append.mpr ⟨Cmp.eq_facts ?_, Mode.bounds_hold ?_⟩⟩
+      · simp [show σ x = σ (x ++ "/2") * 2 by omega]
+      · rw [grows]; simp only [Moves] at moves ⊢; clear half odd rounded; grind
+  · by_cases sign : 0 ≤ u.eval σ
+    · exact ⟨_, .head _, Box.holds_nil, Facts.hold_append.mpr
+        ⟨Cmp.facts_hold (by simpa [Cmp.holds]), Mode.bounds_hold (grows ▸ moves.1 sign)⟩⟩
+    · have sign := Rat.not_le.mp sign
+      exact ⟨_, .tail _ (.head _), Box.holds_nil, Facts.hold_append.mpr
+        ⟨Cmp.facts_hold (by simpa [Cmp.holds]), Mode.bounds_hold (by simpa using moves.2 sign)⟩⟩
+
+theorem Model.Sat.round {mode a grid domain q} (sat : m.Sat P) (ok : m.round x mode a grid domain = .ok m')
+    (value : ∀ σ, P σ → a.eval σ = q) (mem : mode.whole (q / grid) ∈ domain) :
+    m'.Sat fun σ => P σ ∧ σ x = mode.whole (q / grid) := by
+  rw [Model.round] at ok; unpack ok
+  obtain ⟨halved, half, ok⟩ := ok
+  have sat : halved.Sat fun σ => P σ ∧ (mode = .halfEven → σ (x ++ "/2") = mode.whole (q / grid) / 2) := by
+    split at half
+    · refine (sat.declare half (mode.whole (q / grid) / 2) fun σ _ is => Variable.holds_plain ?_).mono fun σ p => ⟨p.1, fun _ => p.2⟩
+      have := IntSet.least_le mem
+      have := IntSet.le_greatest mem
+      dsimp only at is
+      rw [IntSet.mem_range]; omega
+    · cases half; exact sat.mono fun σ p => ⟨p, by simp [*]⟩
+  refine (sat.declare ok _ fun σ p (is : σ x = _) => Variable.holds_choice (is ▸ mem) ?_).mono fun σ p => ⟨p.1.1, p.2⟩
+  exact Mode.choice_holds (by rw [is, Form.eval_scale, value σ p.1, Rat.mul_comm, Rat.div_def]) (is ▸ p.2)
+
+theorem Built.extreme_sound {b out : Built} {extent op a p q r} (sat : b.model.Sat P) (ok : b.extreme x extent op a = .ok out)
+    (values : ∀ σ, P σ → a.eval σ = p ∧ b.form.eval σ = q) (result : r = if op.holds p q then p else q) (inside : extent.Holds r) :
+    out.model.Sat fun σ => P σ ∧ out.form.eval σ = r := by
+  rw [Built.extreme] at ok; unpack ok
+  generalize gcdOf _ = step at ok
+  obtain ⟨⟨pos, onA, onB⟩, model, ok, rfl⟩ := ok
+  obtain ⟨n, rfl⟩ : Multiple r step := by
+    obtain ⟨σ, -, known⟩ := sat.witness
+    rw [result, ← (values σ known).1, ← (values σ known).2]
+    split <;> exact Form.eval_multiple ‹_› σ
+  refine (sat.declare ok n fun σ known (is : σ x = n) => Variable.holds_choice (is ▸ inside.mem_codes pos) ?_).mono
+    fun σ known => ⟨known.1, by rw [Form.eval_var, ← known.2]⟩
+  obtain ⟨rfl, rfl⟩ := values σ known
+  split at result <;> rename_i holds
+  · exact ⟨_, .head _, Box.holds_nil, Facts.hold_append.mpr ⟨Cmp.facts_hold holds, Cmp.eq_facts (by simp [is, result])⟩⟩
+  · obtain ⟨other, mem, holds⟩ := Cmp.exists_opposite holds
+    exact ⟨_, .tail _ (List.mem_map_of_mem mem), Box.holds_nil,
+      Facts.hold_append.mpr ⟨Cmp.facts_hold holds, Cmp.eq_facts (by simp [is, result])⟩⟩
+
+theorem Built.product_sound {b out : Built} {extent a p q} (sat : b.model.Sat P) (ok : b.product x extent a = .ok out)
+    (values : ∀ σ, P σ → a.eval σ = p ∧ b.form.eval σ = q) (inside : extent.Holds (p * q)) :
+    out.model.Sat fun σ => P σ ∧ out.form.eval σ = p * q := by
+  rw [Built.product] at ok; unpack ok
+  obtain ⟨⟨pos, onA, onB⟩, model, ok, rfl⟩ := ok
+  obtain ⟨n, product⟩ : Multiple (p * q) (a.step * b.form.step) := by
+    obtain ⟨σ, -, known⟩ := sat.witness
+    obtain ⟨rfl, rfl⟩ := values σ known
+    exact (Form.eval_multiple onA σ).mul (Form.eval_multiple onB σ)
+  refine (sat.declare ok n fun σ known (is : σ x = n) => ⟨?_, by simp, by simp, ?_⟩).mono
+    fun σ known => ⟨known.1, by rw [Form.eval_var, product, ← known.2]⟩
+  · exact is ▸ (product ▸ inside).mem_codes pos
+  · rintro _ _ _ ⟨⟩; simp [values σ known, product, is]
+
+theorem Built.arith_sound {b out : Built} {extent op a p q} (sat : b.model.Sat P) (ok : b.arith x extent a op = .ok out)
+    (values : ∀ σ, P σ → a.eval σ = p ∧ b.form.eval σ = q) (inside : extent.Holds (op.apply p q)) :
+    out.model.Sat fun σ => P σ ∧ out.form.eval σ = op.apply p q := by
+  cases op <;> simp only [Built.arith] at ok
+  case add | sub => cases ok; exact sat.mono fun σ known => ⟨known, by simp [values σ known, Op.apply]⟩
+  case min | max =>
+    exact extreme_sound sat ok values (by simp only [Op.apply, Cmp.holds, decide_eq_true_eq]; clear values; grind) inside
+  case mul =>
+    split at ok <;> rename_i left
+    · cases ok; exact sat.mono fun σ known => ⟨known, by simp [← Form.eval_constant (σ := σ) left, values σ known, Op.apply]⟩
+    split at ok <;> rename_i right
+    · cases ok
+      exact sat.mono fun σ known => ⟨known, by simp [← Form.eval_constant (σ := σ) right, values σ known, Op.apply, Rat.mul_comm]⟩
+    · exact product_sound sat ok values inside
+
+variable [Strings] {slots : Slots} {env : Env}
+
+theorem Kind.amount_ordered {k : Kind} (ordered : k.ordered = true) (v : Value) : k.amount v = v.number := if_pos ordered
+
+theorem Expr.listed_of_isListed {e : Expr} {kind} (h : e.isListed kind = true) : e.eval env ∈ kind.listed := by
+  cases e <;> simp_all [isListed, eval]
+
+/-- Comparing the amounts gives the comparison's value, except that two strings may share a code. -/
+theorem Expr.compare_amounts {scope op} {a b : Expr} (valid : (compare op a b).Valid scope env) (h : scope.Holds env)
+    {kind} (is : kind = (a.type scope).kind) :
+    (compare op a b).eval env = .bool (op.holds (kind.amount (a.eval env)) (kind.amount (b.eval env)))
+    ∨ ((compare op a b).eval env = .bool false ∧ kind.amount (a.eval env) = kind.amount (b.eval env)
+      ∧ (kind ≠ .string || a.isListed kind || b.isListed kind) = false) := by
+  have agree := valid.agree
+  simp only [operandsAgree, Bool.and_eq_true, Bool.not_eq_true', Bool.or_eq_true, decide_eq_true_eq] at agree
+  have ha := ((valid.part a).holds h).1
+  have hb := ((valid.part b).holds h).1
+  have same := Ty.kind_of_agrees agree.1.2
+  have pa := Ty.not_absent ha agree.1.1.1
+  have pb := Ty.not_absent hb agree.1.1.2
+  subst is
+  cases ordered : (a.type scope).kind.ordered
+  · obtain rfl : op = .eq := by simpa [ordered] using agree.2
+    have ha : (a.type scope).kind.Has _ := Kind.has_of_admits ha ordered pa
+    have hb : (a.type scope).kind.Has _ := same ▸ Kind.has_of_admits hb (same ▸ ordered) pb
+    simp only [eval, Cmp.holds, Kind.amount, ordered, Bool.false_eq_true, if_false, Rat.natCast_inj, Value.bool.injEq, decide_eq_decide]
+    by_cases equal : a.eval env = b.eval env
+    · simp [equal]
+    by_cases codes : (a.type scope).kind.code (a.eval env) = (a.type scope).kind.code (b.eval env)
+    · have la : a.eval env ∉ (a.type scope).kind.listed := fun listed => equal (hb.code_inj listed codes.symm).symm
+      have lb : b.eval env ∉ (a.type scope).kind.listed := fun listed => equal (ha.code_inj listed codes)
+      refine .inr ⟨by simp [equal], codes, ?_⟩
+      simp only [Bool.or_eq_false_iff, decide_eq_false_iff_not, Decidable.not_not]
+      exact ⟨⟨(ha.resolve_left la).1, Bool.eq_false_iff.mpr (mt listed_of_isListed la)⟩, Bool.eq_false_iff.mpr (mt listed_of_isListed lb)⟩
+    · simp [equal, codes]
+  · left
+    rw [Kind.amount_ordered ordered, Kind.amount_ordered ordered]
+    cases op <;> simp only [eval]
+    rw [Ty.eq_num ha ordered pa, Ty.eq_num hb (same ▸ ordered) pb]
+    exact congrArg Value.bool (decide_eq_decide.mpr ⟨Value.num.inj, congrArg Value.num⟩)
+
+theorem Model.Sat.compare {scope op fa fb} {a b : Expr} (sat : m.Sat P) (ok : m.compare x (a.type scope).kind op a b fa fb = .ok m')
+    (valid : (Expr.compare op a b).Valid scope env) (h : scope.Holds env)
+    (values : ∀ σ, P σ → fa.eval σ = (a.type scope).kind.amount (a.eval env) ∧ fb.eval σ = (b.type scope).kind.amount (b.eval env)) :
+    m'.Sat fun σ => P σ ∧ σ x = Kind.bool.code ((Expr.compare op a b).eval env) := by
+  have agree := valid.agree
+  simp only [Expr.operandsAgree, Bool.and_eq_true] at agree
+  rw [← Ty.kind_of_agrees agree.1.2] at values
+  refine sat.declare ok _ fun σ known (is : σ x = _) => ?_
+  have amounts := Expr.compare_amounts valid h rfl
+  rw [← (values σ known).1, ← (values σ known).2] at amounts
+  rcases amounts with value | ⟨value, same, inexact⟩ <;> rw [value, Kind.code_bool] at is
+  · split at is <;> rename_i holds <;> refine Variable.holds_choice (by simp [is]) ?_
+    · exact ⟨_, .head _, by simp [is], Cmp.facts_hold holds⟩
+    · obtain ⟨other, mem, holds⟩ := Cmp.exists_opposite holds
+      exact ⟨_, .tail _ (List.mem_map_of_mem (List.mem_append_left _ mem)), by simp [is], Cmp.facts_hold holds⟩
+  · refine Variable.holds_choice (by simp [is]) ?_
+    rw [inexact]
+    exact ⟨_, .tail _ (List.mem_map_of_mem (a := Cmp.eq) (by simp)), by simp [is], Cmp.eq_facts same⟩
+
+theorem Expr.build_sound {owner count out} {e : Expr} (h : slots.Hold env) (valid : e.Valid slots.scope env)
+    (present : (e.type slots.scope).optional = false) (sat : m.Sat P) (coded : ∀ σ, P σ → slots.Coded env σ)
+    (ok : e.build slots owner m count = .ok out) :
+    out.model.Sat fun σ => P σ ∧ out.form.eval σ = (e.type slots.scope).kind.amount (e.eval env) := by
+  induction e generalizing m P count out
+  all_goals have agree := valid.agree; have holds := valid.holds h.scope; rw [build] at ok; unpack ok
+  case name x =>
+    subst ok
+    exact sat.mono fun σ known => ⟨known, Slots.eval_form h (coded σ known) agree (Ty.not_absent holds.1 present)⟩
+  case literal => subst ok; exact sat.mono fun σ known => ⟨known, Form.eval_const⟩
+  case arith op a b iha ihb =>
+    obtain ⟨left, okA, right, okB, ok⟩ := ok
+    simp only [operandsAgree, Bool.and_eq_true, Bool.not_eq_true'] at agree
+    have ⟨oa, ob⟩ := Op.takes_ordered agree.2
+    have sat := ihb (valid.part b) agree.1.2 (iha (valid.part a) agree.1.1 sat coded okA) (fun σ known => coded σ known.1) okB
+    rw [Kind.amount_ordered oa, Kind.amount_ordered ob] at sat
+    exact (Built.arith_sound sat ok (fun σ known => ⟨known.1.2, known.2⟩) (holds.2 _ rfl)).mono
+      fun σ known => ⟨known.1.1.1, known.2.trans (Kind.amount_ordered holds.1 (.num _)).symm⟩
+  case divide a c _ ih =>
+    obtain ⟨built, ok, rfl⟩ := ok
+    simp only [operandsAgree, Bool.and_eq_true, Bool.not_eq_true', Bool.or_eq_true] at agree
+    have ordered := agree.1.2.elim Kind.ordered_of_quantity Kind.ordered_of_scalar
+    refine (ih (valid.part a) agree.1.1.1 sat coded ok).mono fun σ known => ⟨known.1, .trans ?_ (Kind.amount_ordered holds.1 (.num _)).symm⟩
+    rw [Form.eval_scale, known.2, Kind.amount_ordered ordered]; exact Rat.mul_comm ..
+  case compare op a b iha ihb =>
+    obtain ⟨left, okA, right, okB, model, ok, rfl⟩ := ok
+    simp only [operandsAgree, Bool.and_eq_true, Bool.not_eq_true'] at agree
+    have sat := ihb (valid.part b) agree.1.1.2 (iha (valid.part a) agree.1.1.1 sat coded okA) (fun σ known => coded σ known.1) okB
+    exact (sat.compare ok valid h.scope fun σ known => ⟨known.1.2, known.2⟩).mono
+      fun σ known => ⟨known.1.1.1, by simp [known.2, type, Kind.amount, Kind.ordered, Rat.intCast_natCast]⟩
+  case round mode a grid _ _ ih =>
+    obtain ⟨built, okA, model, ok, rfl⟩ := ok
+    simp only [operandsAgree, Bool.and_eq_true, Bool.not_eq_true', decide_eq_true_eq] at agree
+    have ordered := Kind.ordered_of_numeric agree.1.1.1.1.2
+    have sat := ih (valid.part a) agree.1.1.1.1.1 sat coded okA
+    rw [Kind.amount_ordered ordered] at sat
+    exact (sat.round ok (fun σ known => known.2) (Extent.Holds.mem_codes (holds.2 _ rfl) agree.1.1.1.2)).mono
+      fun σ known => ⟨known.1.1, by rw [Form.eval_var, known.2]; exact (Kind.amount_ordered ordered (.num _)).symm⟩
+  case allocate t c s =>
+    obtain ⟨model, ok, rfl⟩ := ok
+    have mem := Extent.Holds.mem_codes (step := 1) (holds.2 _ (congrArg Value.num (Rat.mul_one _).symm)) (by decide)
+    exact (sat.declare ok _ fun σ _ is => Variable.holds_plain (is ▸ mem)).mono
+      fun σ known => ⟨known.1, by rw [Form.eval_var, Rat.mul_one, known.2]; exact (Kind.amount_ordered holds.1 (.num _)).symm⟩
+
+end Rulec

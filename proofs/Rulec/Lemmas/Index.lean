@@ -1,0 +1,52 @@
+import Rulec.Check.Index
+import Rulec.Lemmas.Basic
+
+/-! Running a rule through its index gives the outcome of `Rule.run`. -/
+
+namespace Rulec
+
+theorem Cell.allows_of_accepts {cell : Cell} {v} (h : cell.accepts v = true) (test : Test) : cell.allows test (test.passes v) = true := by
+  cases cell with
+  | oneOf values => exact List.any_eq_true.mpr ⟨v, of_decide_eq_true h, by simp⟩
+  | bounds limits =>
+    cases test with
+    | among => rfl
+    | atMost limit =>
+      cases v <;> try cases h
+      refine List.all_eq_true.mpr fun (op, k) mem => ?_
+      have := List.all_eq_true.mp h _ mem
+      cases op <;> simp [Cmp.holds, Test.passes, Value.number] at this ⊢ <;> grind
+  | _ => rfl
+
+theorem Index.matching_build (env : Env) (depth room : Nat) (plan : Plan) (rows : List Row) :
+    (Index.build depth room plan rows).matching env = rows.filter (·.matches env) := by
+  induction depth generalizing room plan rows with
+  | zero => rfl
+  | succ depth ih =>
+    rw [Index.build]
+    split
+    · rfl
+    rename_i column test _ _ _
+    have keeps : (rows.filter (·.allows column test (test.passes (env column)))).filter (·.matches env) = rows.filter (·.matches env) := by
+      rw [List.filter_filter]
+      refine List.filter_congr fun row _ => Bool.and_eq_left_iff_imp.mpr fun fires => (Option.all_eq_true ..).mpr fun cell found => ?_
+      exact Cell.allows_of_accepts (List.all_eq_true.mp fires _ (mem_of_lookup found)) test
+    rw [Index.matching, ih, ih, ← keeps]
+    cases test.passes (env column) <;> rfl
+
+theorem runIndexed_eq {plans} (steps : List Step) : runIndexed (steps.map fun step => (step, step.index plans)) = runSteps steps := by
+  induction steps with
+  | nil => rfl
+  | cons step rest ih =>
+    funext env
+    have same : (step.index plans).matching env = step.matching env := by
+      cases step with
+      | define => rfl
+      | set s => exact Index.matching_build ..
+    simp only [List.map_cons, runIndexed, runSteps, ih, same]
+
+theorem Rule.indexed_run (rule : Rule) {plans} (call : Call) : (rule.indexed plans).run call = rule.run call := by
+  refine congrArg (rule.runWith · call) (funext fun phase => ?_)
+  cases phase <;> exact runIndexed_eq _
+
+end Rulec

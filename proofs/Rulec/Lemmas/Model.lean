@@ -1,0 +1,74 @@
+import Rulec.Check.Model
+import Rulec.Lemmas.Basic
+import Rulec.Lemmas.Form
+import Rulec.Lemmas.IntSet
+
+/-! A call gives a value to each variable of the model, one declaration after another. -/
+
+namespace Rulec
+
+variable {σ : Assignment} {m m' : Model} {P Q : Assignment → Prop}
+
+@[simp] theorem Box.holds_nil : Box.Holds [] σ := by simp [Box.Holds]
+
+@[simp] theorem Box.holds_cons {entry} {box : Box} : Box.Holds (entry :: box) σ ↔ σ entry.1 ∈ entry.2 ∧ box.Holds σ :=
+  List.forall_mem_cons
+
+@[simp] theorem Box.holds_append {a b : Box} : Box.Holds (a ++ b) σ ↔ a.Holds σ ∧ b.Holds σ := List.forall_mem_append
+
+theorem Variable.holds_plain {name domain} (h : σ name ∈ domain) : Variable.Holds { name, domain } σ :=
+  ⟨h, by simp, by simp, by simp⟩
+
+theorem Variable.holds_choice {name domain} {choice : List Alternative} (h : σ name ∈ domain) (one : ∃ a ∈ choice, a.Holds σ) :
+    Variable.Holds { name, domain, choice := some choice.toArray } σ :=
+  ⟨h, by simpa using one, by simp, by simp⟩
+
+theorem Model.Holds.find (h : m.Holds σ) {x v} (found : m.find x = .ok v) : v.name = x ∧ v.Holds σ := by
+  rw [Model.find, need_ok] at found
+  exact ⟨by simpa using List.find?_some found, h.1 v (List.mem_of_find?_eq_some found)⟩
+
+/-- The model's variables have values that satisfy it and `P`, whatever is later given to new variables. -/
+def Model.Sat (m : Model) (P : Assignment → Prop) : Prop :=
+  ∃ values : Assignment, ∀ σ : Assignment, (∀ x ∈ m.names, σ x = values x) → m.Holds σ ∧ P σ
+
+namespace Model.Sat
+
+theorem empty : Model.Sat {} fun _ => True := ⟨fun _ => 0, by simp [Model.Holds]⟩
+
+theorem witness : m.Sat P → ∃ σ, m.Holds σ ∧ P σ
+  | ⟨values, h⟩ => ⟨values, h values fun _ _ => rfl⟩
+
+theorem learn (h : m.Sat P) (f : ∀ σ, m.Holds σ → P σ → Q σ) : m.Sat Q :=
+  h.imp fun _ h σ same => ⟨(h σ same).1, f σ (h σ same).1 (h σ same).2⟩
+
+theorem mono (h : m.Sat P) (f : ∀ σ, P σ → Q σ) : m.Sat Q := h.learn fun σ _ => f σ
+
+theorem assume (h : m.Sat P) {facts} (f : ∀ σ, P σ → Facts.Hold facts σ) : (m.assume facts).Sat P :=
+  h.imp fun _ h σ same =>
+    have ⟨holds, p⟩ := h σ same
+    ⟨⟨holds.1, Facts.hold_append.mpr ⟨holds.2, f σ p⟩⟩, p⟩
+
+theorem declareAll {ι} {items : List ι} {var : ι → Variable} (h : m.Sat P) (ok : m.declare (items.map var) = .ok m')
+    (value : ι → Int) (f : ∀ i ∈ items, ∀ σ, P σ → σ (var i).name = value i → (var i).Holds σ) :
+    m'.Sat fun σ => P σ ∧ ∀ i ∈ items, σ (var i).name = value i := by
+  induction items generalizing m P with
+  | nil => cases ok; exact h.mono (by simp)
+  | cons i rest ih =>
+    rw [List.map_cons, Model.declare] at ok; unpack ok
+    obtain ⟨fresh, -, ok⟩ := ok
+    obtain ⟨values, h⟩ := h
+    have step : Model.Sat { m with variables := var i :: m.variables } fun σ => P σ ∧ σ (var i).name = value i := by
+      refine ⟨fun x => if x = (var i).name then value i else values x, fun σ same => ?_⟩
+      have ⟨new, old⟩ := List.forall_mem_cons.mp same
+      have new : σ (var i).name = value i := by simpa using new
+      have ⟨holds, p⟩ := h σ fun x hx => (old x hx).trans (if_neg fun (e : x = (var i).name) => fresh (e ▸ hx))
+      exact ⟨⟨List.forall_mem_cons.mpr ⟨f i (by simp) σ p new, holds.1⟩, holds.2⟩, p, new⟩
+    exact (ih step ok fun j hj σ p => f j (by simp [hj]) σ p.1).mono fun σ p => ⟨p.1.1, List.forall_mem_cons.mpr ⟨p.1.2, p.2⟩⟩
+
+theorem declare {v} (h : m.Sat P) (ok : m.declare [v] = .ok m') (n : Int) (f : ∀ σ, P σ → σ v.name = n → v.Holds σ) :
+    m'.Sat fun σ => P σ ∧ σ v.name = n :=
+  (h.declareAll (items := [()]) (var := fun _ => v) ok (fun _ => n) fun _ _ => f).mono fun _ p => ⟨p.1, p.2 () (by simp)⟩
+
+end Model.Sat
+
+end Rulec

@@ -1,0 +1,178 @@
+import Rulec.Lemmas.Definition
+import Rulec.Lemmas.RowSet
+import Rulec.Lemmas.Walk
+
+/-! Inputs, a phase's steps and outputs: each keeps the model in step with the call. -/
+
+namespace Rulec
+
+variable {slots slots' : Slots} {env : Env} {σ : Assignment} {m m' : Model} {P : Assignment → Prop}
+
+/-! ### Inputs and fields -/
+
+theorem Decl.holds {d : Decl} {v} (admits : d.admits v = true) (pos : 0 < d.step) : d.slot.Holds v := by
+  cases v with
+  | num q =>
+    simp only [Decl.admits, Bool.and_eq_true, decide_eq_true_eq] at admits
+    have multiple := Multiple.of_test admits.2
+    exact ⟨Static.holds_num admits.1.1.1 ⟨admits.1.1.2, admits.1.2, (Scaled.den _).multiple multiple⟩, pos, multiple⟩
+  | _ => exact ⟨⟨admits, by rintro _ ⟨⟩⟩, pos, .zero⟩
+
+theorem Slots.scope_declare (slots : Slots) (decls : List Decl) : (slots.add (declSlots decls)).scope = slots.scope.declare decls := by
+  rw [Slots.scope_add, declSlots, List.map_map]; rfl
+
+/-! ### Outputs -/
+
+theorem Output.rounds {o : Output} {scope : Scope} {mode grid} (typed : o.wellTyped scope = true) (h : scope.Holds env)
+    (rounding : o.rounding = some (mode, grid)) :
+    (scope o.source).isSome = true ∧ o.type.admits (env o.source) = true ∧ o.type.kind.ordered = true ∧ 0 < grid
+      ∧ (scope.get o.source).type.kind.ordered = true := by
+  simp only [wellTyped, rounding, Bool.and_eq_true, Option.any_eq_true, decide_eq_true_eq] at typed
+  obtain ⟨⟨s, found, defines⟩, ⟨numeric, pos⟩, -⟩ := typed
+  have ordered := Kind.ordered_of_numeric numeric
+  refine ⟨by simp [found], Ty.admits_of_defines defines (h _ _ found).1.1, ordered, pos, ?_⟩
+  rw [Scope.get, found]
+  exact (Ty.kind_of_defines defines).elim (· ▸ ordered) (·.1)
+
+theorem Output.value_plain {o : Output} (plain : o.rounding = none) : o.value env = env o.source := by simp [value, plain]
+
+theorem Output.value_absent {o : Output} (absent : env o.source = .absent) : o.value env = .absent := by simp [value, absent]
+
+theorem Output.value_present {o : Output} {mode grid} (typed : o.wellTyped slots.scope = true) (hold : slots.Hold env)
+    (rounding : o.rounding = some (mode, grid)) (present : env o.source ≠ .absent) :
+    o.value env = .num (mode.round (env o.source).number grid) ∧ (o.slot slots grid).Holds (o.value env) := by
+  obtain ⟨bound, admits, ordered, pos, -⟩ := Output.rounds typed hold.scope rounding
+  have is := Ty.eq_num admits ordered present
+  have value : o.value env = .num (mode.round (env o.source).number grid) := by rw [Output.value, rounding, is]; rfl
+  rw [value]
+  exact ⟨rfl, Static.holds_num ordered (((hold.get bound).static.2 _ is).round mode pos (.den grid)), pos, _, rfl⟩
+
+theorem Output.safe {o : Output} (ok : o.check slots m = .ok m') (hold : slots.Hold env) : o.Safe slots.scope env := by
+  rw [Output.check] at ok; unpack ok
+  obtain ⟨-, typed, ok⟩ := ok
+  refine ⟨?_, fun mode grid rounding present => ?_⟩
+  · obtain ⟨s, found, defines⟩ := (Option.any_eq_true ..).mp (Bool.and_eq_true_iff.mp typed).1
+    have admits := Ty.admits_of_defines defines (hold.scope _ _ found).1.1
+    unfold Output.value
+    split
+    · rename_i is; rw [is] at admits; exact admits
+    · exact admits
+  · simp only [rounding] at ok; unpack ok
+    obtain ⟨value, holds⟩ := Output.value_present typed hold rounding present
+    have fits := List.all_eq_true.mp (List.all_eq_true.mp ok.1.1 _ (Expr.self_mem_parts _))
+    have source := (hold.scope.get (Output.rounds typed hold.scope rounding).1).1
+    refine ⟨_, value, (holds.static.2 _ value).fits ?_, Expr.fitTogether (b := ⟨grid, grid, grid.den⟩) source.2
+      (by rintro q ⟨⟩; exact Extent.holds_point (.den _)) (fits _ (.tail _ (.head _)))⟩
+    simpa only [Expr.extent, Slots.scope_get, Output.slot] using fits _ (.head _)
+
+variable [Strings]
+
+/-- A rounded output's variable has the code of its value. -/
+def Output.Coded (o : Output) (slots : Slots) (env : Env) (σ : Assignment) : Prop :=
+  ∀ mode grid, o.rounding = some (mode, grid) → o.type.optional = false → σ o.roundedName = (o.slot slots grid).code (o.value env)
+
+theorem Output.check_sound {o : Output} (hold : slots.Hold env) (sat : m.Sat P) (coded : ∀ σ, P σ → slots.Coded env σ)
+    (ok : o.check slots m = .ok m') : m'.Sat fun σ => P σ ∧ o.Coded slots env σ := by
+  rw [Output.check] at ok; unpack ok
+  obtain ⟨-, typed, ok⟩ := ok
+  split at ok
+  · cases ok; exact sat.mono fun σ known => ⟨known, by simp [Coded, *]⟩
+  rename_i mode grid rounding
+  unpack ok
+  obtain ⟨-, ok⟩ := ok
+  split at ok <;> rename_i optional
+  · cases ok; exact sat.mono fun σ known => ⟨known, by simp [Coded, optional]⟩
+  obtain ⟨bound, admits, -, pos, ordered⟩ := Output.rounds typed hold.scope rounding
+  have present := Ty.not_absent admits (by simpa using optional)
+  obtain ⟨value, holds⟩ := Output.value_present typed hold rounding present
+  refine (sat.round ok (fun σ known => (Slots.eval_form hold (coded σ known) bound present).trans (Kind.amount_ordered ordered _))
+    (Extent.Holds.mem_codes (holds.static.2 _ value) pos)).mono fun σ known => ⟨known.1, fun _ _ same _ => ?_⟩
+  cases rounding.symm.trans same
+  rw [known.2, value]; exact (floor_mul_div pos).symm
+
+theorem checkOutputs_sound {outputs} (hold : slots.Hold env) (sat : m.Sat P) (coded : ∀ σ, P σ → slots.Coded env σ)
+    (ok : checkOutputs slots m outputs = .ok m') : m'.Sat fun σ => P σ ∧ ∀ o ∈ outputs, o.Coded slots env σ := by
+  induction outputs generalizing m P with
+  | nil => cases ok; exact sat.mono (by simp)
+  | cons o rest ih =>
+    rw [checkOutputs] at ok; unpack ok
+    obtain ⟨_, first, ok⟩ := ok
+    exact (ih (Output.check_sound hold sat coded first) (fun σ known => coded σ known.1) ok).mono
+      fun σ known => ⟨known.1.1, List.forall_mem_cons.mpr ⟨known.1.2, known.2⟩⟩
+
+omit [Strings] in
+theorem checkOutputs_each {outputs} (ok : checkOutputs slots m outputs = .ok m') :
+    ∀ o ∈ outputs, o.wellTyped slots.scope = true ∧ ∀ env, slots.Hold env → o.Safe slots.scope env := by
+  induction outputs generalizing m with
+  | nil => simp
+  | cons o rest ih =>
+    rw [checkOutputs] at ok; unpack ok
+    obtain ⟨_, first, ok⟩ := ok
+    refine List.forall_mem_cons.mpr ⟨⟨?_, fun _ => Output.safe first⟩, ih ok⟩
+    rw [Output.check] at first; unpack first; exact first.2.1
+
+/-! ### Steps -/
+
+theorem State.declare {ι} (state : State slots m env P) (items : List ι) (name : ι → String) (slot : ι → Slot) (value : ι → Value)
+    (ok : m.declareSlots (items.map fun i => (name i, slot i)) = .ok m')
+    (new : ∀ i ∈ items, 0 < (slot i).step → (slot i).Holds (value i) ∧ (slot i).static.possible (value i) = true) :
+    State (slots.add (items.map fun i => (name i, slot i))) m' (extend env (items.map fun i => (name i, value i)))
+      fun σ => P σ ∧ ∀ i ∈ items, σ (name i) = (slot i).code (value i) := by
+  rw [Model.declareSlots, List.map_map] at ok; unpack ok
+  have new i mem := new i mem (ok.1 _ (List.mem_map_of_mem mem))
+  refine State.bind state.hold items name slot value new ((state.sat.declareAll ok.2 (fun i => (slot i).code (value i))
+    fun i mem σ _ (is : σ (name i) = _) => Variable.holds_plain (is ▸ (new i mem).1.mem_domain)).mono ?_)
+  exact fun σ known => ⟨⟨⟨known.1.1, known.2⟩, known.1.2⟩, known.2⟩
+
+theorem Step.check_static {step : Step} {ev bound} (ok : step.check ev slots m = .ok (bound, m')) :
+    step.wellTyped slots.scope = true ∧ (slots.add bound).scope = slots.scope.add (step.statics slots.scope) := by
+  rw [Slots.scope_add]
+  cases step with
+  | define d =>
+    rw [Step.check, Definition.check] at ok; unpack ok
+    obtain ⟨-, typed, -, -, -, _, -, -, rfl, -⟩ := ok
+    exact ⟨typed, rfl⟩
+  | set s =>
+    rw [Step.check, RowSet.check] at ok; unpack ok
+    obtain ⟨typed, -, -, -, _, -, _, -, _, -, -, rfl, -⟩ := ok
+    exact ⟨List.all_eq_true.mpr fun row mem => (typed row mem).2.1, by rw [RowSet.columns, List.map_map, List.map_map]; rfl⟩
+
+theorem checkSteps_static {steps} (ok : checkSteps slots m steps = .ok (slots', m')) :
+    slots'.scope = slots.scope.after (steps.map (·.1)) ∧ ∀ s ∈ slots.scope.along (steps.map (·.1)), s.1.wellTyped s.2 = true := by
+  induction steps generalizing slots m with
+  | nil => cases ok; exact ⟨rfl, List.forall_mem_nil _⟩
+  | cons entry rest ih =>
+    rw [checkSteps] at ok; unpack ok
+    obtain ⟨⟨bound, model⟩, first, -, ok⟩ := ok
+    obtain ⟨typed, scope⟩ := Step.check_static first
+    have later := ih ok
+    rw [scope] at later
+    exact ⟨later.1, List.forall_mem_cons.mpr ⟨typed, later.2⟩⟩
+
+/-- What the checks establish about one run of one step. -/
+structure Visit.Checked (visit : Visit) (steps : List (Step × Evidence)) (scopes : List (Step × Scope)) : Prop where
+  rows : visit.rows = visit.step.matching visit.env
+  safe : ∃ scope, (visit.step, scope) ∈ scopes ∧ scope.Holds visit.env ∧ visit.step.Safe scope visit.env
+  decided : ∀ set, visit.step = .set set → ∃ ev, (.set set, ev) ∈ steps ∧ set.Decides ev visit.rows
+
+theorem checkSteps_sound {steps all scopes} (state : State slots m env P) (ok : checkSteps slots m steps = .ok (slots', m'))
+    (listed : steps ⊆ all) (along : slots.scope.along (steps.map (·.1)) ⊆ scopes) :
+    State slots' m' (runSteps (steps.map (·.1)) env).1 P ∧ ∀ visit ∈ (runSteps (steps.map (·.1)) env).2, visit.Checked all scopes := by
+  induction steps generalizing slots m env with
+  | nil => cases ok; exact ⟨state, List.forall_mem_nil _⟩
+  | cons entry rest ih =>
+    obtain ⟨step, ev⟩ := entry
+    rw [checkSteps] at ok; unpack ok
+    obtain ⟨⟨bound, model⟩, first, -, ok⟩ := ok
+    rw [List.map_cons, Scope.along, ← (Step.check_static first).2, List.cons_subset] at along
+    rw [List.cons_subset] at listed
+    have ⟨next, safe, decides⟩ : State (slots.add bound) model (extend env (step.values env (step.matching env))) P
+        ∧ step.Safe slots.scope env ∧ ∀ set, step = .set set → set.Decides ev (step.matching env) := by
+      cases step with
+      | define d => rw [Step.check] at first; have sound := Definition.check_sound state first; exact ⟨sound.1, sound.2, by rintro _ ⟨⟩⟩
+      | set s => rw [Step.check] at first; have sound := RowSet.check_sound state first; exact ⟨sound.1, sound.2.1, by rintro _ ⟨⟩; exact sound.2.2⟩
+    have later := ih next ok listed.2 along.2
+    exact ⟨later.1, List.forall_mem_cons.mpr
+      ⟨⟨rfl, ⟨_, along.1, state.hold.scope, safe⟩, fun set (is : step = _) => ⟨ev, is ▸ listed.1, decides set is⟩⟩, later.2⟩⟩
+
+end Rulec

@@ -1,0 +1,178 @@
+import Rulec.Check.Tree
+import Rulec.Lemmas.Model
+
+/-! Every assignment that satisfies the model goes down a checked tree to a `covered` leaf. -/
+
+namespace Rulec
+
+variable {σ : Assignment} {m : Model} {region box : Box}
+
+namespace Box
+
+theorem Holds.narrow (h : region.Holds σ) {x f} (keeps : ∀ s, σ x ∈ s → σ x ∈ f s) : (region.narrow x f).Holds σ := by
+  fun_induction Box.narrow x f region <;> simp_all
+
+theorem Holds.restrict (h : region.Holds σ) (inside : box.Holds σ) : (region.restrict box).Holds σ := by
+  induction box generalizing region with
+  | nil => exact h
+  | cons entry rest ih =>
+    rw [holds_cons] at inside
+    exact ih (h.narrow fun _ mem => IntSet.mem_inter.mpr ⟨mem, inside.1⟩) inside.2
+
+theorem Holds.get (h : region.Holds σ) {x s} (found : region.get x = .ok s) : σ x ∈ s :=
+  h _ (mem_of_lookup (need_ok.mp found))
+
+theorem Holds.of_covers (h : region.Holds σ) (covers : box.covers region = true) : box.Holds σ := by
+  intro entry mem
+  obtain ⟨s, found, subset⟩ := (Option.any_eq_true ..).mp (List.all_eq_true.mp covers entry mem)
+  exact IntSet.mem_of_subset subset (h _ (mem_of_lookup found))
+
+theorem Holds.meets (inside : box.Holds σ) (h : region.Holds σ) : box.meets region = true :=
+  List.all_eq_true.mpr fun entry mem => (Option.all_eq_true ..).mpr fun _ found =>
+    IntSet.meets_of_mem (h _ (mem_of_lookup found)) (inside entry mem)
+
+theorem Holds.least (h : region.Holds σ) {terms q} (ok : region.least terms = .ok q) : q ≤ Form.sum σ terms := by
+  induction terms generalizing q with
+  | nil => cases ok; exact Rat.le_refl
+  | cons term rest ih =>
+    rw [Box.least] at ok; unpack ok
+    obtain ⟨s, found, r, ok, rfl⟩ := ok
+    have := ih ok
+    rw [Form.sum]
+    split <;> rename_i sign
+    · have := Rat.mul_le_mul_of_nonneg_left (Rat.intCast_le_intCast.mpr (IntSet.least_le (h.get found))) sign
+      grind
+    · have := Rat.mul_le_mul_of_nonneg_left (c := -term.2) (Rat.intCast_le_intCast.mpr (IntSet.le_greatest (h.get found))) (by grind)
+      grind
+
+theorem Holds.fixed (h : region.Holds σ) {terms q} (ok : region.fixed terms = .ok q) : q = Form.sum σ terms := by
+  induction terms generalizing q with
+  | nil => cases ok; rfl
+  | cons term rest ih =>
+    rw [Box.fixed] at ok; unpack ok
+    obtain ⟨s, found, single, r, ok, rfl⟩ := ok
+    have := IntSet.least_le (h.get found)
+    have := IntSet.le_greatest (h.get found)
+    rw [Form.sum, ih ok, show σ term.1 = s.least by omega]
+
+end Box
+
+theorem sublist_filter {α} {a b : List α} {p} (sub : a.Sublist b) (all : ∀ x ∈ a, p x = true) : a.Sublist (b.filter p) :=
+  List.filter_eq_self.mpr all ▸ sub.filter p
+
+theorem weigh_sound {fact start weights sum} (ok : weigh fact start weights = .ok sum)
+    (facts : ∀ i f, fact i = some f → f.eval σ ≤ 0) (h : start.eval σ ≤ 0) : sum.eval σ ≤ 0 := by
+  induction weights generalizing start with
+  | nil => cases ok; exact h
+  | cons entry rest ih =>
+    rw [weigh] at ok; unpack ok
+    obtain ⟨f, found, pos, ok⟩ := ok
+    have := Rat.mul_le_mul_of_nonneg_left (facts _ f found) (Rat.le_of_lt pos)
+    exact ih ok (by rw [Form.eval_addScaled]; grind)
+
+/-- The assignment is in the branch, and those of `rows` that it matches are still live. -/
+structure Branch.Has (b : Branch) (σ : Assignment) (matching rows : List (Row × Box)) : Prop where
+  region : b.region.Holds σ
+  path : Facts.Hold b.path.toList σ
+  live : matching.Sublist b.live
+  holds : ∀ entry ∈ matching, entry.2.Holds σ
+  known : b.live.Sublist rows
+
+variable {b : Branch} {matching rows : List (Row × Box)}
+
+theorem Branch.Has.assume (h : b.Has σ matching rows) {a : Alternative} (holds : a.Holds σ) : (b.assume a).Has σ matching rows :=
+  ⟨h.region.restrict holds.1, by simpa [Branch.assume] using ⟨h.path, holds.2⟩, h.live, h.holds, h.known⟩
+
+theorem Branch.Has.filter (h : b.Has σ matching rows) (inside : region.Holds σ) :
+    matching.Sublist (b.live.filter (·.2.meets region)) :=
+  sublist_filter h.live fun entry mem => (h.holds entry mem).meets inside
+
+theorem Branch.Has.narrow (h : b.Has σ matching rows) {x s} (mem : σ x ∈ s) : (b.narrow x s).Has σ matching rows := by
+  refine ⟨h.region.narrow fun _ _ => mem, h.path, sublist_filter h.live fun entry listed => ?_, h.holds,
+    List.filter_sublist.trans h.known⟩
+  exact (Option.all_eq_true ..).mpr fun _ found => IntSet.meets_of_mem mem (h.holds entry listed _ (mem_of_lookup found))
+
+theorem Node.children_sound {leaf node children} (holds : m.Holds σ) (h : b.Has σ matching rows)
+    (ok : Node.children m leaf b node = .ok children) :
+    (∃ child ∈ children, child.Has σ matching rows) ∨ ∃ row pairs, node = .covered row pairs ∧ leaf b row pairs = .ok () := by
+  cases node <;> simp only [Node.children] at ok <;> unpack ok
+  case split x set =>
+    obtain ⟨s, found, rfl⟩ := ok
+    have mem := h.region.get found
+    by_cases inside : σ x ∈ set
+    · exact .inl ⟨_, .head _, h.narrow (by simp [mem, inside])⟩
+    · exact .inl ⟨_, .tail _ (.head _), h.narrow (by simp [mem, inside])⟩
+  case cut form bound =>
+    obtain ⟨whole, -, rfl⟩ := ok
+    obtain ⟨n, hn⟩ := Form.eval_multiple whole σ
+    rw [Rat.mul_one] at hn
+    by_cases below : n ≤ bound
+    · refine .inl ⟨_, .head _, h.assume ⟨Box.holds_nil, Cmp.le_facts ?_⟩⟩
+      rwa [hn, Form.eval_const, Rat.intCast_le_intCast]
+    · refine .inl ⟨_, .tail _ (.head _), h.assume ⟨Box.holds_nil, Cmp.le_facts ?_⟩⟩
+      rw [hn, Form.eval_const, Rat.intCast_le_intCast]; omega
+  case cases x listed =>
+    obtain ⟨v, found, all, choice, -, complete, rfl⟩ := ok
+    obtain ⟨a, mem, met⟩ := (holds.find found).2.choice all choice
+    obtain ⟨i, at_i⟩ := Array.getElem?_of_mem mem
+    have := List.all_eq_true.mp complete (a, i) (by simpa [List.mem_zipIdx_iff_getElem?] using at_i)
+    exact .inl ⟨_, List.mem_filterMap.mpr ⟨i, by simpa [met.1.meets h.region] using this, by simp [at_i]⟩, h.assume met⟩
+  case product x right =>
+    obtain ⟨v, found, ⟨p, l, r⟩, product, value, fixed, rfl⟩ := ok
+    refine .inl ⟨_, .head _, h.assume ⟨Box.holds_nil, Cmp.eq_facts ?_⟩⟩
+    rw [(holds.find found).2.product p l r product, Form.eval_scale, h.region.fixed fixed]
+    cases right
+    · rfl
+    · exact Rat.mul_comm ..
+  case empty x =>
+    obtain ⟨s, found, empty, -⟩ := ok
+    exact (IntSet.not_mem_of_isEmpty empty (h.region.get found)).elim
+  case absurd given path =>
+    obtain ⟨start, givens, sum, paths, least, bound, impossible, -⟩ := ok
+    have := weigh_sound paths (fun _ f found => h.path f (by simpa using Array.mem_of_getElem? found))
+      (weigh_sound givens (fun _ f found => holds.2 f (List.mem_of_getElem? found)) (by simp))
+    rcases impossible with positive | empty
+    · have := h.region.least bound
+      exfalso; simp only [Form.eval] at *; grind
+    · obtain ⟨entry, mem, empty⟩ := List.any_eq_true.mp empty
+      exact (IntSet.not_mem_of_isEmpty empty (h.region entry mem)).elim
+  case earlier x j =>
+    obtain ⟨v, found, box, row, s, got, above, covers, -⟩ := ok
+    obtain ⟨rfl, v_holds⟩ := holds.find found
+    have := v_holds.rows j box row (h.region.of_covers covers)
+    obtain ⟨run, mem, low, -⟩ := h.region.get got
+    have := of_decide_eq_true (List.all_eq_true.mp above run mem)
+    omega
+  case covered row pairs => exact .inr ⟨row, pairs, rfl, ok.1⟩
+
+theorem walkTree_sound {leaf tree pending} (holds : m.Holds σ) (ok : walkTree m leaf tree pending = .ok ())
+    (h : ∃ b ∈ pending, b.Has σ matching rows) :
+    ∃ b row pairs, b.Has σ matching rows ∧ .covered row pairs ∈ tree ∧ leaf b row pairs = .ok () := by
+  induction tree generalizing pending with
+  | nil => cases pending <;> simp [walkTree, ensure_ok] at ok h
+  | cons node rest ih =>
+    obtain ⟨b, mem, has⟩ := h
+    obtain _ | ⟨first, pending⟩ := pending
+    · cases mem
+    rw [walkTree] at ok; unpack ok
+    obtain ⟨children, step, ok⟩ := ok
+    have later (c : Branch) (mem : c ∈ children ++ pending) (has : c.Has σ matching rows) :
+        ∃ b row pairs, b.Has σ matching rows ∧ .covered row pairs ∈ node :: rest ∧ leaf b row pairs = .ok () :=
+      have ⟨b, row, pairs, has, mem, ok⟩ := ih ok ⟨c, mem, has⟩
+      ⟨b, row, pairs, has, .tail _ mem, ok⟩
+    rcases List.mem_cons.mp mem with rfl | mem
+    · rcases Node.children_sound holds has step with ⟨c, mem, has⟩ | ⟨row, pairs, rfl, ok⟩
+      · exact later c (by simp [mem]) has
+      · exact ⟨b, row, pairs, has, .head _, ok⟩
+    · exact later b (by simp [mem]) has
+
+theorem Model.Holds.root (holds : m.Holds σ) (sub : matching.Sublist rows) (all : ∀ entry ∈ matching, entry.2.Holds σ) :
+    (m.root rows).Has σ matching rows :=
+  ⟨List.forall_mem_map.mpr fun v mem => (holds.1 v mem).domain, Facts.hold_nil, sub, all, .refl _⟩
+
+theorem Model.Holds.refuted (holds : m.Holds σ) {start tree} (ok : m.refutes start tree = .ok ()) : ¬start.Holds σ := by
+  intro met
+  obtain ⟨_, _, _, _, _, leaf⟩ := walkTree_sound holds ok ⟨_, .head _, (holds.root (.refl []) (by simp)).assume met⟩
+  exact fail_ok.mp leaf
+
+end Rulec

@@ -1,0 +1,129 @@
+import Rulec.Lemmas.Accepted
+
+/-! What an accepted certificate means, for every call. `Rulec/Spec` defines the words. -/
+
+namespace Rulec
+
+open Certificate
+
+variable {c : Certificate} (accepted : c.accepted) {call : Call} {visit : Visit} {set : RowSet}
+
+/-- Giving each weight in turn the growth of `allocate` hands out the whole total, and no share is negative. -/
+theorem shares_add_up (total : Nat) (weights : List Rat) (nonneg : ∀ w ∈ weights, 0 ≤ w) (positive : 0 < weights.sum) :
+    (shares total weights.sum 0 weights).sum = total ∧ ∀ share ∈ shares total weights.sum 0 weights, 0 ≤ share := by
+  refine ⟨?_, shares_nonneg Rat.natCast_nonneg positive 0 nonneg⟩
+  rw [shares_sum, Rat.zero_add, allocate_all _ positive, allocate_none, ← Rat.intCast_natCast, Rat.floor_intCast, Int.sub_zero]
+
+include accepted
+
+/-! ### Tables -/
+
+/-- Whenever a set of tables runs, some row matches. -/
+theorem no_gap (ran : visit ∈ (c.rule.run call).visits) (step : visit.step = .set set) :
+    ∃ row ∈ set.rows, row.matches visit.env := by
+  obtain ⟨_, -, decides⟩ := set_decides accepted ran step
+  simpa using decides.some
+
+/-- Of two rows that match, the one tried first beats the other, unless the pair is listed as undecided. -/
+theorem no_overlap (ran : visit ∈ (c.rule.run call).visits) (step : visit.step = .set set) :
+    (set.rows.filter (·.matches visit.env)).Pairwise fun a b =>
+      set.Beats a b ∨ ((set.name, a.index), (set.name, b.index)) ∈ c.undecidedPairs := by
+  obtain ⟨_, listed, decides⟩ := set_decides accepted ran step
+  exact decides.ranked.imp (.imp_right fun pair => List.mem_flatMap.mpr ⟨_, listed, List.mem_map.mpr ⟨_, pair, rfl⟩⟩)
+
+/-- Each row fires in some call that is answered, unless it is listed as having no call. -/
+theorem every_row_reached (step : .set set ∈ c.rule.allSteps) {row : Row} (mem : row ∈ set.rows)
+    (unlisted : (set.name, row.index) ∉ c.rowsWithoutCall) :
+    ∃ call answer, (c.rule.run call).result = .ok answer ∧ (set.name, row.index) ∈ (c.rule.run call).trace := by
+  obtain ⟨_, _, _, -, -, reach, -⟩ := passed accepted
+  exact checkReach_sound reach step mem unlisted
+
+/-- No call fires a row that is listed as dead. -/
+theorem dead_rows_never_fire : ∀ id ∈ (c.rule.run call).trace, id ∉ c.deadRows := by
+  obtain ⟨_, _, _, -, -, reach, -⟩ := passed accepted
+  intro id mem
+  obtain ⟨visit, ran, fired⟩ := List.mem_filterMap.mp mem
+  exact not_dead reach fired (visit_checked accepted ran).decided
+
+/-! ### Values -/
+
+/-- Every name is bound before it is read, and types and units agree everywhere. -/
+theorem units_agree : c.rule.WellTyped := by
+  obtain ⟨_, _, _, rule, -⟩ := passed accepted
+  exact (checkRule_static rule).1
+
+/-- In each step that runs, every value is of its type, in its interval and in int64, and a `derive` is in its range. -/
+theorem steps_in_range (ran : visit ∈ (c.rule.run call).visits) :
+    ∃ scope, (visit.step, scope) ∈ c.rule.scopedSteps ∧ scope.Holds visit.env ∧ visit.step.Safe scope visit.env :=
+  (visit_checked accepted ran).safe
+
+/-- In an admitted call, so is each side of a constraint, and each value of a count, sum or fold. -/
+theorem walk_in_range (admitted : c.rule.admits call) :
+    (∀ k ∈ c.rule.constraints, k.expr.Safe c.rule.inputScope call.inputs)
+      ∧ c.rule.walk.Safe c.rule.outerScope c.rule.innerScope (c.rule.outerEnv call) (c.rule.items call) := by
+  obtain ⟨_, _, _, rule, plain, -⟩ := passed accepted
+  have covers := checkRule_sound rule plain admitted
+  exact ⟨covers.constraints, covers.walk⟩
+
+/-- Each output of an answer is of its type, and once rounded is on its grid and in int64. -/
+theorem outputs_in_range {answer} (answered : (c.rule.run call).result = .ok answer) :
+    c.rule.finalScope.Holds answer ∧ ∀ o ∈ c.rule.outputs, o.Safe c.rule.finalScope answer := by
+  obtain ⟨_, _, _, rule, plain, -⟩ := passed accepted
+  have known := (checkRule_sound rule plain (Rule.admits_of_answer answered)).answer answer answered
+  exact (checkRule_static rule).2 ▸ ⟨known.hold.scope, fun o mem => (known.outputs o mem).2⟩
+
+/-- A fold has an arm for every verdict that it meets. -/
+theorem every_verdict_has_an_arm : (c.rule.run call).result ≠ .error .noArm := by
+  obtain ⟨_, _, _, rule, plain, -⟩ := passed accepted
+  by_cases admitted : c.rule.admits call
+  · exact (checkRule_sound rule plain admitted).arms
+  · rw [Rule.run_refused admitted]; rintro ⟨⟩
+
+/-! ### Contracts -/
+
+section
+variable {contract : Contract} {inputs : Env} (listed : contract ∈ c.contracts) (sent : contract.Sends inputs)
+include listed sent
+
+/-- Each input that is read from a contract's message is admitted, unless it is listed as unproved. -/
+theorem contract_inputs_admitted :
+    ∀ d ∈ c.rule.inputs, d.shape = some contract.shape → d.name ∉ contract.unproved → d.admits (inputs d.name) := by
+  obtain ⟨_, _, _, -, -, -, -, contracts⟩ := passed accepted
+  exact (checkContracts_sound contracts listed sent).1
+
+/-- Each constraint between two such inputs holds, unless it is listed without a tree. -/
+theorem contract_constraints_hold {i : Nat} {k} (found : c.rule.constraints[i]? = some k) (proved : (i, none) ∉ contract.constraints)
+    (sides : ∀ x ∈ [k.left, k.right], x ∉ contract.unproved ∧ ∃ d ∈ c.rule.inputs, d.name = x ∧ d.shape = some contract.shape) :
+    k.holds inputs := by
+  obtain ⟨_, _, _, -, -, -, -, contracts⟩ := passed accepted
+  exact (checkContracts_sound contracts listed sent).2 i k found proved sides
+
+end
+
+/-! ### Machines. Each theorem is about any run from `initial` to a state `s`, and a claim that is not undecided. -/
+
+variable {ev : MachineEvidence} {held : Env} {answers more : List Env} {s t : Value} (machine : c.machine = some ev)
+  (admitted : ∀ d ∈ ev.machine.held, d.admits (held d.name)) (run : ev.machine.Run c.rule held ev.machine.initial answers s)
+include machine admitted run
+
+/-- A run never leaves a final state. -/
+theorem final_is_never_left (decided : "final" ∉ ev.undecided) (final : s ∈ ev.machine.final)
+    (onward : ev.machine.Run c.rule held s more t) : t = s :=
+  (machine_keeps accepted machine admitted run).final decided final more t onward
+
+/-- For `never banned after seen`, a run that has been in a state of `seen` is in none of `banned` from then on. -/
+theorem never_holds {i : Nat} {banned seen} (line : ev.machine.never[i]? = some (banned, seen)) (decided : s!"never:{i}" ∉ ev.undecided)
+    (been : s ∈ seen) (onward : ev.machine.Run c.rule held s more t) : t ∉ banned :=
+  (machine_keeps accepted machine admitted run).never i banned seen line decided been more t onward
+
+/-- For `once output cell`, at most one call of a run answers an output that the cell accepts. -/
+theorem once_holds {i : Nat} {output cell} (line : ev.machine.once[i]? = some (output, cell)) (decided : s!"once:{i}" ∉ ev.undecided) :
+    answers.countP (fun answer => cell.accepts (output.value answer)) ≤ 1 :=
+  (machine_keeps accepted machine admitted run).once i output cell line decided
+
+/-- If there are final states, every run can go on to one with the same held values. -/
+theorem can_always_finish (decided : "finish" ∉ ev.undecided) (some : ev.machine.final ≠ []) :
+    ∃ more, ∃ t ∈ ev.machine.final, ev.machine.Run c.rule held s more t :=
+  (machine_keeps accepted machine admitted run).finish decided some
+
+end Rulec
