@@ -1,1 +1,1 @@
-import Rulec.Theorems
+import Rulec.Example

@@ -1,5 +1,4 @@
 import Recheck.Decode.Basic
-import Rulec.Check.Quick
 
 /-! A rule's text as tokens, in sections. -/
 
@@ -44,7 +43,10 @@ def number (sign : Int) (chars : List Char) : Token × List Char :=
     | _ => (0, rest)
   let (unit, rest) := rest.span fun c => c.isAlphanum || c matches '円' | '銭' | '坪' | '℃' | '℉' | '%' | '％'
   match natOf (whole ++ fraction) with
-  | some n => (.number ((sign * n * 10 ^ zeros : Int) / (10 ^ fraction.length : Nat)) fraction.length (.ofList unit), rest)
+  | some n =>
+    let digits : Int := sign * n * 10 ^ zeros
+    let q : Rat := if fraction.isEmpty then digits else mkRat digits (10 ^ fraction.length)
+    (.number q fraction.length (.ofList unit), rest)
   | none => (.symbol "a number that is too long", rest)
 
 /-- A word, with those that a `:` joins to it. -/

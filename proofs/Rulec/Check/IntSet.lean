@@ -35,9 +35,10 @@ def join (runs : List (Int × Int)) (a : Int × Int) : List (Int × Int) :=
   | [] => [a]
   | b :: rest => if a.1 ≤ b.1 ∧ b.1 ≤ a.2 + 1 then (a.1, max a.2 b.2) :: rest else a :: runs
 
-/-- The union, with neighbouring runs joined to keep it short. -/
+/-- The union. If it is long, neighbouring runs are joined. -/
 def unionOf (sets : List IntSet) : IntSet :=
-  ⟨((sets.flatMap runs).mergeSort fun a b => b.1 ≤ a.1).foldl join []⟩
+  let all := sets.flatMap runs
+  ⟨if all.length ≤ 4 then all else (all.mergeSort fun a b => b.1 ≤ a.1).foldl join []⟩
 
 /-- No member is below this. -/
 def least (s : IntSet) : Int := s.runs.foldl (fun n run => min n run.1) (s.runs.headD (0, 0)).1

@@ -1,5 +1,4 @@
 import Rulec.Check.Model
-import Rulec.Check.Quick
 import Rulec.Spec.Claims
 
 /-! Values as integer codes, and cells as sets of codes. -/

@@ -69,7 +69,10 @@ theorem mem_foldl_join {runs start} :
   | cons a rest ih => simp only [List.foldl_cons, ih, mem_join, mem_cons]; grind
 
 @[simp] theorem mem_unionOf {sets} : n ∈ unionOf sets ↔ ∃ s ∈ sets, n ∈ s := by
-  rw [unionOf, mem_foldl_join, or_iff_right mem_empty]
+  rw [unionOf]
+  split
+  · exact mem_flatMap
+  rw [mem_foldl_join, or_iff_right mem_empty]
   simp only [mem_def, List.mem_mergeSort, List.mem_flatMap]; grind
 
 theorem least_le : n ∈ s → s.least ≤ n := by

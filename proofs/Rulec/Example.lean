@@ -1,0 +1,104 @@
+import Rulec.Theorems
+
+/-! The theorems' hypotheses can be met: Lean's kernel accepts this certificate, and refuses it once a gap is planted.
+
+    inputs  now : stage,  vip : bool,  amount, limit : number, 0 to 100, from order;  constraint amount <= limit
+
+    | now    | amount | -> later | receipt |
+    | open   | <=49   | open     | false   |
+    | open   | >=50   | closed   | true    |
+    | closed | -      | closed   | false   |
+    | open   | >100   | open     | true    |
+
+    carry now -> later;  held vip;  initial open;  final closed;  never open after closed;  once receipt true
+-/
+
+namespace Rulec.Example
+
+def stage : Ty := { kind := .enum "stage" ["open", "closed"] }
+def opened : Value := .text "open"
+def closed : Value := .text "closed"
+
+def now : Decl := { name := "now", type := stage }
+def vip : Decl := { name := "vip", type := { kind := .bool } }
+def amount : Decl := { name := "amount", type := { kind := .number }, high := 100, shape := "order" }
+def limit : Decl := { amount with name := "limit" }
+def later : Output := { name := "later", type := stage, source := "later" }
+def receipt : Output := { name := "receipt", type := { kind := .bool }, source := "receipt" }
+
+def row (index : Nat) (state : Value) (limits : List (Cmp × Rat)) (next : Value) (issues : Bool) : Row where
+  index := index
+  table := "moves"
+  number := index + 1
+  cells := [("now", .oneOf [state]), ("amount", .bounds limits)]
+  outputs := [("later", .value next), ("receipt", .value (.bool issues))]
+
+/-- `threshold` is 50 in the rule above. -/
+def moves (threshold : Rat) : RowSet where
+  name := "moves"
+  outputs := [("later", stage), ("receipt", receipt.type)]
+  rows := [row 0 opened [(.le, 49)] opened false, row 1 opened [(.ge, threshold)] closed true,
+    row 2 closed [] closed false, row 3 opened [(.gt, 100)] opened true]
+
+def call (state : Value) (paid : Rat) : Call :=
+  { inputs := extend (fun _ => .absent) [("now", state), ("vip", .bool true), ("amount", .num paid), ("limit", .num 90)] }
+
+def noRowFits : Tree := [.cases "@moves" []]
+
+def evidence : Evidence where
+  tree := [.split "now" (.point 0), .split "amount" (.range 0 49), .covered 0 [], .covered 1 [], .covered 2 []]
+  reach := [.call (call opened 0), .call (call opened 60), .call (call closed 0), .dead noRowFits]
+
+def runs : MachineEvidence where
+  machine := {
+    input := now, output := later, initial := opened, held := [vip], final := [closed]
+    never := [([opened], [closed])], once := [(receipt, .oneOf [.bool true])] }
+  classes := [{
+    held := [("vip", .range 0 1)]
+    states := [(opened, { next := [opened, closed], tree := [.empty "later"], once := [⟨[closed], noRowFits⟩] }),
+      (closed, { next := [closed], tree := noRowFits, once := [⟨[], noRowFits⟩] })]
+    finish := [(opened, call opened 60)] }]
+  undecided := []
+
+def reading (input : Decl) : Reading :=
+  { input, var := input.name, absent := ⟨[]⟩, numbers := .range 0 100, offset := 0, values := [], texts := ⟨[]⟩, tree := [Node.empty input.name] }
+
+def order : Contract where
+  shape := "order"
+  model := { variables := [{ name := "amount", domain := .range 0 80 }, { name := "limit", domain := .range 80 100 }] }
+  always := []
+  readings := [reading amount, reading limit]
+  constraints := [(0, some [.absurd [] [(0, 1)]])]
+
+def certificate (threshold : Rat := 50) : Certificate where
+  inputs := [now, vip, amount, limit]
+  constraints := [⟨"amount", .le, "limit"⟩]
+  steps phase := if phase = .before then [(.set (moves threshold), evidence)] else []
+  outputs := [later, receipt]
+  machine := runs
+  contracts := [order]
+
+theorem accepted : certificate.accepted := by decide +kernel
+
+theorem gap_is_refused : (certificate 51).check matches .error { check := "gap", .. } := by decide +kernel
+
+theorem nothing_is_left_open :
+    certificate.undecidedPairs = [] ∧ certificate.rowsWithoutCall = certificate.deadRows ∧ certificate.deadRows = [("moves", 3)]
+      ∧ order.unproved = [] := by decide +kernel
+
+theorem a_call_fires_a_row : (certificate.rule.run (call opened 60)).trace = [("moves", 1)] := by decide +kernel
+
+theorem a_message_is_sent : order.Sends (call opened 60).inputs := by
+  refine ⟨fun x => if x = "amount" then 60 else 90, ⟨?_, Facts.hold_nil⟩, Box.holds_nil, ?_⟩
+  · exact List.forall_mem_cons.mpr ⟨Variable.holds_plain (by simp), List.forall_mem_singleton.mpr (Variable.holds_plain (by simp))⟩
+  · refine List.forall_mem_cons.mpr ⟨?_, List.forall_mem_singleton.mpr ?_⟩
+    all_goals exact fun _ => .inr (.inl ⟨IntSet.contains_iff.mp (by decide +kernel), by decide +kernel⟩)
+
+/-- The machine has a run to its final state. This follows from a theorem, whose hypotheses are thereby met. -/
+theorem a_run_finishes : ∃ answers, runs.machine.Run certificate.rule (fun _ => .bool false) opened answers closed := by
+  obtain ⟨answers, t, final, run⟩ := can_always_finish accepted (ev := runs) (held := fun _ => .bool false) rfl
+    (by decide +kernel) (.stay _) (by decide) (by decide)
+  cases List.mem_singleton.mp final
+  exact ⟨answers, run⟩
+
+end Rulec.Example
