@@ -1,20 +1,26 @@
-"""Turns a function that alters a true certificate into a test of which check refuses it."""
+"""Turns a function that alters a true certificate into a test of which check refuses it.
 
-from tests.recheck.support import certified, text_of, verdict_on
+Each test runs on both re-checkers.
+"""
+
+from tests.recheck.support import certified, text_of
 
 
-def forgery(rule, check):
-    """The function is handed the certificate. It may return an (old, new) edit to the text."""
+def forgery(rule, check, lean=None):
+    """The function is handed the certificate. It may return an (old, new) edit to the text.
+
+    `lean` is what the Lean re-checker says, where that differs.
+    """
 
     def as_test(forge):
-        def test():
+        def test(rechecker):
             text = text_of(rule)
             certificate = certified(text)
             if edit := forge(certificate):
                 assert text.count(edit[0]) == 1
                 text = text.replace(*edit)
-            verdict = verdict_on(certificate, text)
-            assert verdict.check == check, verdict
+            verdict = rechecker.on(certificate, text)
+            assert verdict.check == (lean if lean and rechecker.name == "lean" else check), verdict
 
         return test
 

@@ -1,4 +1,4 @@
-"""Real certificates, and a way to hand them to the re-checker as a user would."""
+"""Real certificates, and a way to hand them to a re-checker as a user would."""
 
 import hashlib
 import io
@@ -17,6 +17,8 @@ from tools import recheck
 
 RULES = Path(__file__).parent / "rules"
 APPLIED = RULES / "parcel.rule", RULES / "terms.rule"
+UNREADABLE = "unreadable"
+APPLY_TRUSTED = "apply trusted"  # Lean does not read an applied file, and says so
 
 
 class Verdict(NamedTuple):
@@ -26,9 +28,21 @@ class Verdict(NamedTuple):
 
     @property
     def check(self):
-        """The name of the check that refused the certificate, if one did."""
+        """The name of the check that refused the certificate, UNREADABLE, APPLY_TRUSTED or None."""
+        if self.status == 2:
+            return UNREADABLE
+        if self.status == 0 and "taken on trust: all that apply" in self.out:
+            return APPLY_TRUSTED
         found = re.match(r"FAILED \[(\w+)\]", self.out)
         return found[1] if found and self.status == 1 else None
+
+    @property
+    def reservations(self):
+        return re.findall(r"(?m)^  ((?:taken on trust|never fires|not proved): .*)", self.out)
+
+    @property
+    def is_plain_success(self):
+        return self.status == 0 and self.out.startswith("ok ")
 
 
 @cache
@@ -47,6 +61,31 @@ def text_of(name):
     return (RULES / f"{name}.rule").read_text(encoding="utf-8")
 
 
+class Rechecker:
+    """One of the two programs. Files for it go below `scratch`, which a container can see."""
+
+    def __init__(self, name, run, scratch=None):
+        self.name, self.run, self.scratch = name, run, scratch
+
+    def on_bytes(self, certificate, source=None, *options, beside=APPLIED):
+        with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
+            certificate_path, rule_path = Path(folder, "certificate.json"), Path(folder, "a.rule")
+            certificate_path.write_bytes(certificate)
+            if source is not None:
+                for path in beside:
+                    shutil.copy(path, folder)
+                rule_path.write_bytes(source)
+                options = ("--rule", rule_path, *options)
+            return self.run(*options, certificate_path)
+
+    def on(self, certificate, text=None, *options, beside=APPLIED):
+        """With a text, the certificate is first given its digest, as any forger would do."""
+        source = None if text is None else text.encode()
+        if source is not None:
+            certificate["rule"]["sha256"] = hashlib.sha256(source).hexdigest()
+        return self.on_bytes(json.dumps(certificate).encode(), source, *options, beside=beside)
+
+
 def run(*arguments):
     out, err = io.StringIO(), io.StringIO()
     with redirect_stdout(out), redirect_stderr(err):
@@ -54,24 +93,8 @@ def run(*arguments):
     return Verdict(status, out.getvalue(), err.getvalue())
 
 
-def run_on_bytes(certificate, source=None, *options, beside=APPLIED):
-    with tempfile.TemporaryDirectory() as folder:
-        certificate_path, rule_path = Path(folder, "certificate.json"), Path(folder, "a.rule")
-        certificate_path.write_bytes(certificate)
-        if source is not None:
-            for path in beside:
-                shutil.copy(path, folder)
-            rule_path.write_bytes(source)
-            options = ("--rule", rule_path, *options)
-        return run(*options, certificate_path)
-
-
-def verdict_on(certificate, text=None, *options, beside=APPLIED):
-    """With a text, the certificate is first given its digest, as any forger would do."""
-    source = None if text is None else text.encode()
-    if source is not None:
-        certificate["rule"]["sha256"] = hashlib.sha256(source).hexdigest()
-    return run_on_bytes(json.dumps(certificate).encode(), source, *options, beside=beside)
+PYTHON = Rechecker("python", run)
+run_on_bytes, verdict_on = PYTHON.on_bytes, PYTHON.on
 
 
 def step(certificate, name):

@@ -134,9 +134,9 @@ def test_an_undecided_claim_is_listed_and_fails_strict(name, weaken, listed):
     ],
     ids=["bom", "crlf", "wide spaces", "no last newline"],
 )
-def test_a_rule_is_read_however_it_was_saved(resave):
+def test_a_rule_is_read_however_it_was_saved(rechecker, resave):
     text = resave(text_of("spellings"))
-    assert verdict_on(certified(text), text).out.startswith("ok")
+    assert rechecker.on(certified(text), text).is_plain_success
 
 
 def test_it_runs_alone_on_standard_input():
@@ -150,16 +150,16 @@ def test_it_runs_alone_on_standard_input():
     assert (done.returncode, done.stdout[:3], done.stderr) == (0, b"ok ", b"")
 
 
-def test_a_verdict_that_a_copied_name_cannot_be_needs_no_arm():
+def test_a_verdict_that_a_copied_name_cannot_be_needs_no_arm(rechecker):
     text = text_of("offers").replace("halt -> stop with 0EUR", "#").replace("| halt ", "| skip ")
     text = text.replace("fold choice", COPYING + "fold copy")
-    assert verdict_on(certified(text), text).out.startswith("ok")
+    assert rechecker.on(certified(text), text).is_plain_success
 
 
-def test_the_deepest_expression_is_read():
+def test_the_deepest_expression_is_read(rechecker):
     deep = "min(9, " * 190 + "a" + ")" * 190
     text = text_of("squares") + f"define deep : number = {deep}"
-    assert verdict_on(certified(text), text).out.startswith("ok")
+    assert rechecker.on(certified(text), text).is_plain_success
 
 
 def test_a_tree_may_be_deeper_than_the_stack():

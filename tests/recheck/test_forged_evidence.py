@@ -1,12 +1,12 @@
 """Forgeries of trees and of the calls that reach rows."""
 
 from tests.recheck.forging import forgery
-from tests.recheck.support import bounds, nodes, rows, step
+from tests.recheck.support import UNREADABLE, bounds, nodes, rows, step
 
 # ---- Trees
 
 
-@forgery("parcel", "tree")
+@forgery("parcel", "tree", lean=UNREADABLE)
 def test_no_tree(c):
     del step(c, "base")["tree"]
 
@@ -27,7 +27,7 @@ def test_leaf_names_the_wrong_row(c):
     leaf[1] = (leaf[1] + 1) % 5
 
 
-@forgery("parcel", "scope")
+@forgery("parcel", "scope", lean=UNREADABLE)
 def test_leaf_counts_rows_from_the_end(c):
     nodes(step(c, "base")["tree"], "covered")[0][1] -= 5
 
@@ -71,7 +71,7 @@ def test_pair_is_dropped_from_the_undecided(c):
     step(c, "discount")["tree"] = [["undecided", 2, [[0, 1]]]]
 
 
-@forgery("parcel", "overlap")
+@forgery("parcel", "overlap", lean="call")
 def test_pair_that_a_call_realises_is_called_undecided(c):
     step(c, "discount")["tables"][0]["policy"] = "unique"
     step(c, "discount")["tree"] = [["undecided", 2, [[1, 2]]]]
@@ -112,7 +112,7 @@ def test_set_is_proved_from_its_own_choice(c):
     step(c, "base")["tree"] += [["covered", row] for row in range(5)]
 
 
-@forgery("parcel", "scope")
+@forgery("parcel", "scope", lean="absurd")
 def test_tree_uses_a_later_fact(c):
     step(c, "base")["tree"] = [["absurd", [[0, 1]], []]]
 
@@ -150,7 +150,7 @@ def test_call_is_taken_by_a_row_that_beats_it(c):
     step(c, "discount")["reach"][2] = step(c, "discount")["reach"][0]
 
 
-@forgery("parcel", "reach")
+@forgery("parcel", "reach", lean=UNREADABLE)
 def test_wrong_call_falls_back_to_the_weaker_claim(c):
     step(c, "base")["reach"][0] = {"call": {}, "unknown": True}
 
@@ -196,7 +196,7 @@ def test_live_row_is_marked_dead(c):
     step(c, "discount")["reach"][2] = {"dead": tree}
 
 
-@forgery("parcel", "reach")
+@forgery("parcel", "reach", lean=UNREADABLE)
 def test_live_row_is_marked_unused(c):
     step(c, "base")["reach"][0] = {"unused": True}
 

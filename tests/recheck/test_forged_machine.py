@@ -53,6 +53,7 @@ def test_path_goes_in_a_circle(c):
 def test_one_call_stands_for_values_that_a_cell_tells_apart(c):
     states = ["open", "paid", "sent", "void"]
     anywhere = {"next": states, "tree": [["empty", "moved"]]}
+    anywhere["once"] = [dict(anywhere)]
     merged = {"held": {"amount": [[0, 500]]}, "states": dict.fromkeys(states, anywhere)}
     c["machine"]["classes"] = [classes(c)[0] | merged]
     c["machine"]["undecided"] = ["final", "never:0", "once:0"]

@@ -1,7 +1,7 @@
 """Forgeries of what the rule says: its rows, names, types and intervals."""
 
 from tests.recheck.forging import forgery
-from tests.recheck.support import number, rows, step, text_of
+from tests.recheck.support import APPLY_TRUSTED, number, rows, step, text_of
 
 # ---- Rows that are not the file's
 
@@ -41,14 +41,14 @@ def test_added_step_poses_as_applied(c):
     c["steps"].append(step(c, "rest") | {"name": "other:rest", "applied_by": "other"})
 
 
-@forgery("caller", "text")
+@forgery("caller", "text", lean=APPLY_TRUSTED)
 def test_local_table_hides_behind_a_real_apply(c):
     step(c, "billing")["tables"][0]["applied_by"] = "post"
     text = text_of("caller")
     return text[text.index("table billing") :], ""
 
 
-@forgery("caller", "text")
+@forgery("caller", "text", lean=APPLY_TRUSTED)
 def test_applied_row_is_altered(c):
     rows(c, "post:base")[1]["outputs"] = [number(7)]
 
@@ -115,6 +115,7 @@ def test_money_is_taken_from_a_number(c):
 @forgery("inlined", "types")
 def test_number_is_bound_to_a_rate(c):
     step(c, "t:cut")["expression"] = ["name", "taken"]
+    step(c, "t:cut")["extent"] = ["0", "10", 1]
     return "cut = 1.5%", "cut = taken"
 
 
@@ -149,12 +150,14 @@ def test_range_is_narrowed(c):
 def test_subexpression_overflows_though_the_whole_fits(c):
     large = ["literal", number(2**62), {"kind": "number"}, 1]
     step(c, "area")["expression"] = ["min", ["*", ["name", "a"], large], ["name", "b"]]
+    step(c, "area")["extent"] = ["0", "3", 1]
 
 
 @forgery("squares", "int64")
 def test_operand_overflows_at_the_common_scale(c):
     large, two = (["literal", number(n), {"kind": "number"}, 1] for n in (2**62, 2))
     step(c, "area")["expression"] = ["min", ["/", ["name", "a"], two], large]
+    step(c, "area")["extent"] = ["0", "3/2", 2]
 
 
 @forgery("spellings", "int64")

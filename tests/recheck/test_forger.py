@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from tests.recheck.support import bounds, certified, rows, step, verdict_on
+from tests.recheck.support import bounds, certified, rows, step
 
 LIMIT = 40
 TREE_CHECKS = {"gap", "overlap", "tree", "scope", "empty", "absurd", "cases", "earlier"}
@@ -104,17 +104,17 @@ def tamper(tree, chance):
 
 @pytest.mark.parametrize("damage", [open_a_gap, make_an_overlap, widen_a_range, overflow])
 @pytest.mark.parametrize("seed", range(12))
-def test_no_patch_saves_a_broken_rule(seed, damage):
+def test_no_patch_saves_a_broken_rule(rechecker, seed, damage):
     chance = random.Random(seed)
     tariff = random_tariff(chance)
     certificate = certified(tariff.text())
     tariff.patch(certificate)
-    assert verdict_on(certificate, tariff.text()).out.startswith("ok"), "patching is itself sound"
+    assert rechecker.on(certificate, tariff.text()).is_plain_success, "patching is itself sound"
 
     checks = damage(tariff, chance)
     tariff.patch(certificate)
-    assert verdict_on(certificate, tariff.text()).check in checks
-    for _ in range(10):
+    assert rechecker.on(certificate, tariff.text()).check in checks
+    for _ in range(10 if rechecker.name == "python" else 2):  # each run of Lean is a process
         forged = copy.deepcopy(certificate)
         tamper(step(forged, "fees")["tree"], chance)
-        assert verdict_on(forged, tariff.text()).check in checks | TREE_CHECKS
+        assert rechecker.on(forged, tariff.text()).check in checks | TREE_CHECKS

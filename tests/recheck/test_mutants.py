@@ -7,7 +7,7 @@ import re
 import pytest
 
 from rulec.check import check, files_beside
-from tests.recheck.support import RULES, certified, text_of, verdict_on
+from tests.recheck.support import APPLY_TRUSTED, RULES, certified, text_of
 
 TOKEN = re.compile(r'"[^"\n]*"|[<>]=?|[\w%]+|[-+*/]')
 SWAPS = {"<": "<=", "<=": "<", ">": ">=", ">=": ">", "+": "-", "-": "+", "up": "down"}
@@ -30,13 +30,14 @@ def meaning(item):
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in RULES.glob("*.rule")))
-def test_no_token_that_matters_goes_unread(name):
+def test_no_token_that_matters_goes_unread(rechecker, name):
     chance, text, told = random.Random(name), text_of(name), 0
     while told < 5:
         edited = mutant(text, chance)
         if check(edited.encode(), files_beside(RULES / "any.rule")).ok:
             old, new = certified(text), certified(edited)
-            assert verdict_on(new, edited).status == 0, edited
+            assert rechecker.on(new, edited).status == 0, edited
             if meaning(old) != meaning(new):
-                assert verdict_on(old, edited).check == "text", edited
+                allowed = ["text", APPLY_TRUSTED] if rechecker.name == "lean" else ["text"]
+                assert rechecker.on(old, edited).check in allowed, edited
                 told += 1

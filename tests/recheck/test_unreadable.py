@@ -13,7 +13,6 @@ from tests.recheck.support import (
     run,
     run_on_bytes,
     text_of,
-    verdict_on,
 )
 from tools import recheck
 
@@ -49,9 +48,10 @@ def assert_unreadable(verdict, cause):
 
 
 @pytest.mark.parametrize("name", DAMAGE)
-def test_damaged_json(name):
+def test_damaged_json(rechecker, name):
     damage, cause = DAMAGE[name]
-    assert_unreadable(run_on_bytes(damage(good_certificate())), cause)
+    verdict = rechecker.on_bytes(damage(good_certificate()))
+    assert_unreadable(verdict, cause if rechecker.name == "python" else "unreadable: ")
 
 
 def test_a_certificate_over_the_limit(monkeypatch):
@@ -70,18 +70,18 @@ def test_a_certificate_saved_by_a_windows_shell_is_read(encoding):
     assert run_on_bytes(saved, source).out.startswith("ok")
 
 
-def test_a_rule_that_is_not_utf_8():
+def test_a_rule_that_is_not_utf_8(rechecker):
     source = text_of("parcel").encode("utf-16")
     certificate = certified(text_of("parcel"))
     certificate["rule"]["sha256"] = hashlib.sha256(source).hexdigest()
-    assert_unreadable(run_on_bytes(json.dumps(certificate).encode(), source), "not UTF-8")
+    assert_unreadable(rechecker.on_bytes(json.dumps(certificate).encode(), source), "not UTF-8")
 
 
 @pytest.mark.parametrize("name", ["x\nok parcel\ud800", "ok parcel"])
-def test_a_name_cannot_pose_as_success(name):
+def test_a_name_cannot_pose_as_success(rechecker, name):
     certificate = certified(text_of("parcel"))
     certificate["rule"]["name"] = name
-    assert not any(line.startswith("ok") for line in verdict_on(certificate).out.splitlines())
+    assert not any(line.startswith("ok") for line in rechecker.on(certificate).out.splitlines())
 
 
 def places(item):

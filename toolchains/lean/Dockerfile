@@ -1,6 +1,8 @@
 ARG BASE
 FROM ${BASE}
 
+ENV PATH=/opt/lean/bin:$PATH
+
 # Debian has no Lean 4, so it comes from conda-forge. Neither pip nor rattler reads apt's setting
 # for the builder's certificates.
 COPY install.py /tmp/
@@ -11,5 +13,3 @@ RUN install-packages ca-certificates python3-venv \
  && /tmp/installer/bin/pip install --quiet py-rattler==0.30.0 \
  && /tmp/installer/bin/python /tmp/install.py 'lean4 ==4.33.0' /opt/lean \
  && find /tmp -mindepth 1 -delete
-
-ENV PATH=/opt/lean/bin:$PATH

@@ -24,6 +24,8 @@ def recheck(job: Job, folder: Path, program: Rechecker) -> Result:
         key: [item for found, _, item in items if found == heading]
         for key, heading in _HEADINGS.items()
     }
+    if unproved := [item for found, _, item in items if found == "checked without a theorem"]:
+        lists["without_theorem"] = unproved
     result = reported(job, status == 0, {"verdict": verdict, **lists}, output)
     outcome = Outcome(trusted=len(lists["trusted"]), undecided=len(lists["undecided"]))
     return replace(result, outcome=outcome)
