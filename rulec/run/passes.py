@@ -30,7 +30,8 @@ def outcomes(
     """In the order of reports. Closing the iterator ends whatever is still running."""
     planned = list(_planned(folder, rules, resolver))
     # The session ends first, which stops the commands that the pool would wait for.
-    with ThreadPoolExecutor(_cores()) as pool, open_session() as session:
+    # The spare thread uses the core of a pass that waits for a container or a shared compile.
+    with ThreadPoolExecutor(_cores() + 1) as pool, open_session() as session:
         try:
             yield from pool.map(lambda each: _outcome(each, folder, session), planned)
         finally:

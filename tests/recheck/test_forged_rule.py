@@ -115,7 +115,7 @@ def test_money_is_taken_from_a_number(c):
 @forgery("inlined", "types")
 def test_number_is_bound_to_a_rate(c):
     step(c, "t:cut")["expression"] = ["name", "taken"]
-    step(c, "t:cut")["extent"] = ["0", "10", 1]
+    step(c, "t:cut").update(extent=["0", "10", 1], claim=["0", "10"])
     return "cut = 1.5%", "cut = taken"
 
 
