@@ -6,7 +6,9 @@ import importlib
 import pkgutil
 import sys
 import tempfile
+import timeit
 from pathlib import Path
+from statistics import median
 
 from tools.bench import areas
 from tools.bench.measure import ROOT, Result, WrongVerdict
@@ -19,6 +21,12 @@ def table_row(result: Result) -> str:
         goal, verdict = f"{result.goal:g} {result.unit}", "missed" if result.missed else "met"
     decimals = 0 if result.value >= 100 else 2
     return f"| {result.work} | {result.value:.{decimals}f} {result.unit} | {goal} | {verdict} |"
+
+
+def machine_speed() -> Result:
+    """Shared machines vary severalfold, and this shows by how much."""
+    seconds = median(timeit.repeat("sum(n * n for n in range(10**6))", number=1, repeat=15))
+    return Result("for scale: Python sums a million squares", 1e3 * seconds, "ms")
 
 
 def run_area(name: str) -> bool:
@@ -46,6 +54,7 @@ def main() -> int:
         parser.error(f"no benchmark is called {unknown[0]}; there are {', '.join(known)}")
     compileall.compile_dir(ROOT / "rulec", quiet=1)  # as an installed copy is
     print("| Work | Result | Goal | Verdict |\n|---|--:|--:|---|")
+    print(table_row(machine_speed()), flush=True)
     outcomes = [run_area(name) for name in names]
     return 0 if all(outcomes) else 1
 
