@@ -37,7 +37,8 @@ def readState (json : Json) : Check Value := .text <$> json.asText
 def readEdges (json : Json) : Check Edges := return ⟨← json.read "next" (asList readState), ← json.read "tree" readTree⟩
 
 def readClass (signature : Signature) (json : Json) : Check HeldClass := do
-  let states ← json.read "states" <| asObject fun state => return ⟨← readEdges state, ← state.read "once" (asList readEdges)⟩
+  let states ← json.read "states" <| asObject fun state =>
+    return ⟨← readEdges state, ← state.read "once" (asList readEdges)⟩
   let finish ← json.read "finish" (asObject signature.readCall)
   return {
     held := ← json.read "held" (asObject readSet)
@@ -63,7 +64,9 @@ def readMachine (signature : Signature) (outputs : List Output) (json : Json) : 
 
 def readAlternative (json : Json) : Check Alternative := do
   let facts ← json.read "facts" (asList (asPair readForm asInt))
-  return { box := ← json.read "box" (asObject readSet), facts := facts.map fun (form, k) => { form with constant := -k } }
+  return {
+    box := ← json.read "box" (asObject readSet)
+    facts := facts.map fun (form, k) => { form with constant := -k } }
 
 def readReading (inputs : List Decl) (json : Json) : Check Reading := do
   let name ← json.read "name" asText
@@ -108,7 +111,8 @@ def readDocument (json : Json) : Check Document := do
   ensure (json.find? "version" == some (.int 1)) "unreadable" "only version 1 of the format is known"
   let enums ← json.read "enums" (asObject (asList asText))
   every enums fun (name, values) =>
-    ensure (name ≠ "" ∧ values ≠ [] ∧ "" ∉ values ∧ distinct values) "names" s!"the enum {name} has no values, or a bad one"
+    ensure (name ≠ "" ∧ values ≠ [] ∧ "" ∉ values ∧ distinct values) "names"
+      s!"the enum {name} has no values, or a bad one"
   let inputs ← json.read "inputs" (asList (readDecl enums))
   let elements ← json.read "elements" <| orNull fun list =>
     return (← list.read "name" readName, ← list.read "fields" (asList (readDecl enums)))

@@ -5,7 +5,7 @@ import Recheck.Json
 namespace Recheck
 
 def mebibyte : Nat := 1024 * 1024
-def certificateLimit : Nat := 512 * mebibyte
+def certificateLimit : Nat := 128 * mebibyte
 def ruleLimit : Nat := 16 * mebibyte
 
 def readStream (stream : IO.FS.Stream) (name : String) (limit : Nat) : IO ByteArray := do

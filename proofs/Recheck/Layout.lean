@@ -37,7 +37,8 @@ def checkPhases (doc : Document) : Check Unit := do
   let boundIn (phases : List (Option Phase)) := (doc.entries.filter (·.phase ∈ phases)).flatMap (·.binds.map (·.1))
   let perElement := doc.certificate.fields.map (·.name) ++ boundIn [some .each]
   let walked := boundIn [none, some .after]
-  ensure ((doc.entries.zip doc.entries.tail).all fun (a, b) => rank a ≤ rank b) "phase" "the steps are not sorted by phase"
+  ensure ((doc.entries.zip doc.entries.tail).all fun (a, b) => rank a ≤ rank b) "phase"
+    "the steps are not sorted by phase"
   ensure (doc.certificate.outputs.all (·.source ∉ perElement)) "phase" "an output has a value for each element"
   every doc.entries fun entry => match entry.body with
     | .step step _ =>
@@ -52,8 +53,10 @@ def checkPhases (doc : Document) : Check Unit := do
 def checkTables (tables : List Table) : Check Unit :=
   every tables.zipIdx fun (table, position) => within table.name do
     let numbers := table.rows.map (·.1.number)
-    ensure (numbers ≠ [] ∧ ((0 :: numbers).zip numbers).all fun (a, b) => a < b) "rows" "its rows' numbers do not ascend"
-    ensure (table.outputs ≠ [] ∧ (tables.length = 1 ∨ table.outputs.length = 1)) "precedence" "it has the wrong number of outputs"
+    ensure (numbers ≠ [] ∧ ((0 :: numbers).zip numbers).all fun (a, b) => a < b) "rows"
+      "its rows' numbers do not ascend"
+    ensure (table.outputs ≠ [] ∧ (tables.length = 1 ∨ table.outputs.length = 1)) "precedence"
+      "it has the wrong number of outputs"
     every table.overrides fun (target, number) =>
       ensure ((tables.take position).any fun t => t.name = target && number.all fun n => t.rows.any (·.1.number = n))
         "precedence" s!"it overrides {target}, which is not above it in its set"
@@ -61,17 +64,20 @@ def checkTables (tables : List Table) : Check Unit :=
 def checkMachine (doc : Document) (ev : MachineEvidence) : Check Unit := within "the machine" do
   let m := ev.machine
   let states := m.initial :: m.final ++ m.never.flatMap fun (a, b) => a ++ b
-  let claims := ["final", "finish"] ++ (List.range m.never.length).map (s!"never:{·}") ++ (List.range m.once.length).map (s!"once:{·}")
+  let claims := ["final", "finish"] ++ (List.range m.never.length).map (s!"never:{·}")
+    ++ (List.range m.once.length).map (s!"once:{·}")
   ensure (m.input.type.kind matches .enum .. ∧ m.input.type = m.output.type ∧ !m.input.type.optional
     ∧ states.all m.input.type.admits) "machine" "its states are not of one enum"
-  ensure (distinct (m.held.map (·.name)) ∧ doc.tables.any (some ·.name = doc.machineTable) ∧ !doc.entries.any (·.kind = "fold")
+  ensure (distinct (m.held.map (·.name)) ∧ doc.tables.any (some ·.name = doc.machineTable)
+    ∧ !doc.entries.any (·.kind = "fold")
     ∧ ev.undecided.all (· ∈ claims)) "machine" "it names something twice, or something that is not there"
   let sets := m.held.map fun d => (ev.classes.map (·.codes d)).eraseDups
   ensure (ev.classes.length = (sets.map (·.length)).foldl (· * ·) 1 ∧ sets.all (·.Pairwise (!·.meets ·)))
     "classes" "the classes do not have each combination once"
 
 def checkContract (c : Contract) : Check Unit := within c.shape do
-  ensure (distinct (c.readings.map (·.input.name)) ∧ c.readings.all (·.input.shape = some c.shape) ∧ (c.constraints.map (·.1)).Nodup)
+  ensure (distinct (c.readings.map (·.input.name)) ∧ c.readings.all (·.input.shape = some c.shape)
+    ∧ (c.constraints.map (·.1)).Nodup)
     "contract" "an entry is repeated, or is of another shape"
   every c.readings fun r =>
     ensure ((r.absent :: r.numbers :: r.texts :: r.values.map (.point ·.1)).Pairwise (!·.meets ·))

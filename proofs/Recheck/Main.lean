@@ -26,7 +26,8 @@ def Options.parse (options : Options) : List String → Except String Options
   | "--rule" :: path :: rest => parse { options with rule := path } rest
   | "--vectors" :: path :: rest => parse { options with vectors := path } rest
   | path :: rest =>
-    if path.startsWith "--" ∨ options.certificate.isSome then .error usage else parse { options with certificate := path } rest
+    if path.startsWith "--" ∨ options.certificate.isSome then .error usage
+      else parse { options with certificate := path } rest
 
 def readable {α} (result : Except String α) (place := "") : Command α :=
   ExceptT.mk (pure (result.mapError ({ check := "unreadable", why := ·, place })))
@@ -39,7 +40,8 @@ def load (path : Option FilePath) : Command Document := do
     | none => readStream (← IO.getStdin) "the certificate" certificateLimit
   passes (readDocument (← readable (withoutMark bytes >>= Json.parse)))
 
-/-- The proof of `finish` does not cover a held string that flows into a tested value, so that claim is then left open. -/
+/-- The proof of `finish` does not cover a held string that flows into a tested value, so that claim is then
+left open. -/
 def prove (doc : Document) : Check Document :=
   match doc.certificate.check, doc.certificate.machine with
   | .ok _, _ => .ok doc
@@ -54,7 +56,8 @@ def prove (doc : Document) : Check Document :=
 def compareDigest (folder : FilePath) (path digest : String) (digits : Nat) : Command (List Reservation) := do
   unless ← (folder / path).pathExists do return [.trusted s!"the digest of {path}, which is missing"]
   let found := Sha256.hex (← readFile (folder / path) ruleLimit)
-  passes (within path (ensure (found.toList.take digits = digest.toLower.toList) "digest" "the file has another digest"))
+  passes (within path (ensure (found.toList.take digits = digest.toLower.toList) "digest"
+    "the file has another digest"))
   return []
 
 def tie (doc : Document) (path : FilePath) : Command (List Reservation) := do
@@ -74,7 +77,8 @@ def tie (doc : Document) (path : FilePath) : Command (List Reservation) := do
 
 def runVectors (doc : Document) (folder : FilePath) : Command String := do
   let runner := doc.certificate.runner
-  let files := (← folder.readDir).toList.filter fun file => [".expected.jsonl", ".refused.jsonl"].any (file.fileName.endsWith ·)
+  let files := (← folder.readDir).toList.filter fun file =>
+    [".expected.jsonl", ".refused.jsonl"].any (file.fileName.endsWith ·)
   let answered ← (files.mergeSort (·.fileName ≤ ·.fileName)).flatMapM fun file => do
     let lines ← readable (linesOf (← readFile file.path certificateLimit)) file.fileName
     passes (compareVectors doc runner file.fileName lines)
@@ -82,7 +86,8 @@ def runVectors (doc : Document) (folder : FilePath) : Command String := do
   return s!"vectors: the Lean meaning agrees on {answered.count true} answers and {answered.count false} refusals"
 
 /-- Text from a certificate must not be able to start a line of its own. -/
-def oneLine (text : String) : String := text.map fun c => if c < ' ' ∨ ('\x7f' ≤ c ∧ c ≤ '\x9f') ∨ c ∈ ['\u2028', '\u2029'] then ' ' else c
+def oneLine (text : String) : String := text.map fun c => if c < ' ' ∨ ('\x7f' ≤ c ∧ c ≤ '\x9f')
+    ∨ c ∈ ['\u2028', '\u2029'] then ' ' else c
 
 def withoutTheorem (options : Options) : String :=
   "checked without a theorem: the reading and layout of the JSON; int64 for wire counts, running sums and keep_max keys"

@@ -25,16 +25,20 @@ def rowReservations (c : Certificate) : List Reservation :=
 def contractReservations (c : Contract) (origin : Origin) : List Reservation :=
   .trusted s!"that the certificate's reading of {origin.file} allows every message that the contract does"
     :: origin.unread.map (fun condition => .trusted s!"{origin.file}: {condition} was not read")
-    ++ (c.readings.filter (·.sendsDateAsText)).map (fun r => .trusted s!"that the text sent for {r.input.name} is a date that the rule admits")
-    ++ (c.readings.filter (·.tree.isNone)).map (fun r => .notProved s!"that {origin.file} keeps {r.input.name} to what the rule admits")
+    ++ (c.readings.filter (·.sendsDateAsText)).map
+      (fun r => .trusted s!"that the text sent for {r.input.name} is a date that the rule admits")
+    ++ (c.readings.filter (·.tree.isNone)).map
+      (fun r => .notProved s!"that {origin.file} keeps {r.input.name} to what the rule admits")
     ++ (c.constraints.filter (·.2.isNone)).map fun (i, _) => .notProved s!"that {origin.file} keeps constraint {i + 1}"
 
 def Document.reservations (doc : Document) : List Reservation :=
   let c := doc.certificate
-  doc.applied.map (fun name => .trusted s!"all that apply {name} brought in, and that it meets its rule's ranges and constraints")
+  doc.applied.map (fun name =>
+    .trusted s!"all that apply {name} brought in, and that it meets its rule's ranges and constraints")
     ++ (c.contracts.zip doc.origins).flatMap (fun (contract, origin) => contractReservations contract origin)
     ++ rowReservations c
     ++ (c.machine.toList.flatMap (·.undecided)).map (fun claim => .notProved s!"the machine's claim {claim}")
-    ++ if c.walk.allocates then [.notProved "the conditions of an allocate inside the fold, without which no theorem applies"] else []
+    ++ if c.walk.allocates then
+      [.notProved "the conditions of an allocate inside the fold, without which no theorem applies"] else []
 
 end Recheck

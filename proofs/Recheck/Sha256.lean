@@ -22,7 +22,8 @@ def schedule (bytes : ByteArray) (start : Nat) : Array UInt32 := Id.run do
     w := w.push (byte 0 <<< 24 ||| byte 1 <<< 16 ||| byte 2 <<< 8 ||| byte 3)
   for i in [16:64] do
     let (x, y) := (w[i - 15]!, w[i - 2]!)
-    w := w.push (w[i - 16]! + (rotate x 7 ^^^ rotate x 18 ^^^ x >>> 3) + w[i - 7]! + (rotate y 17 ^^^ rotate y 19 ^^^ y >>> 10))
+    w := w.push (w[i - 16]! + (rotate x 7 ^^^ rotate x 18 ^^^ x >>> 3) + w[i - 7]! +
+      (rotate y 17 ^^^ rotate y 19 ^^^ y >>> 10))
   return w
 
 def rounds (w : Array UInt32) (a b c d e f g h : UInt32) : Nat → Array UInt32

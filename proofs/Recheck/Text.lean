@@ -32,7 +32,8 @@ def readDecl (enums : Enums) (line : Line) : Check Decl := do
     | _ => none
   let limits ← readRange type.kind range
   let step := type.step.getD 1
-  agree (limits.all fun (_, limit) => -int64Max * step ≤ limit ∧ limit ≤ int64Max * step) s!"the range of {name}, which passes int64,"
+  agree (limits.all fun (_, limit) => -int64Max * step ≤ limit ∧ limit ≤ int64Max * step)
+    s!"the range of {name}, which passes int64,"
   let (low, high) :=
     if !type.kind.ordered then (0, 0)
     else if type.kind = .date then narrowRange 1 (-719162) 2932896 limits
@@ -48,7 +49,8 @@ def readOutput (enums : Enums) (line : Line) : Check Output := do
   let (name, type, rest) ← splitTyped enums line.tokens
   let rounding ← match rest with
     | [] => pure none
-    | [.word "round", .word mode, _, grid, _] => do pure (some (← need (modes.lookup mode) "text" "expected a mode", ← readAmount type.kind grid))
+    | [.word "round", .word mode, _, grid, _] => do
+      pure (some (← need (modes.lookup mode) "text" "expected a mode", ← readAmount type.kind grid))
     | _ => unexpected "a rounding"
   return withStep { name, type, rounding, source := "" }
 
@@ -66,12 +68,14 @@ def Context.compareDefinition (cx : Context) (s : Section) : Check String := do
   let (expr, range) := rest.tail.span (· != .word "range")
   agree (type = d.type ∧ (← readExpr expr) == d.expr) s!"the type or expression of {name}"
   let limits ← readRange type.kind range
-  agree (limits.all fun (op, limit) => d.claim.any fun (low, high) => op.holds low limit && op.holds high limit) s!"the range of {name}"
+  agree (limits.all fun (op, limit) => d.claim.any fun (low, high) => op.holds low limit && op.holds high limit)
+    s!"the range of {name}"
   return name
 
 def Context.compareResult (cx : Context) (s : Section) : Check Unit := do
   let .step (.define d) _ ← cx.entry "result" "result" | unexpected "a result"
-  agree (s.head.head? == cx.doc.certificate.outputs.head?.map (.word ·.name) ∧ (← readExpr (s.head.drop 2)) == d.expr) "the result"
+  agree (s.head.head? == cx.doc.certificate.outputs.head?.map (.word ·.name) ∧ (← readExpr (s.head.drop 2)) == d.expr)
+    "the result"
 
 /-- `step` gives the step of a count or sum. -/
 def Context.compareTally (cx : Context) (step : String → Rat) (s : Section) : Check String := do
@@ -83,7 +87,8 @@ def Context.compareTally (cx : Context) (step : String → Rat) (s : Section) : 
     | _, .symbol "=" :: value :: range => do pure (some (← readLiteral type.kind value), range)
     | _, range => pure (some (.bool true), range)
   let written := narrowRange (step name) 0 int64Max (← readRange t.type.kind range)
-  agree (t.column = column ∧ t.counted = counted ∧ t.type = if counted.isSome then { kind := .number } else type) s!"what {name} adds up"
+  agree (t.column = column ∧ t.counted = counted ∧ t.type = if counted.isSome then { kind := .number } else type)
+    s!"what {name} adds up"
   agree (written = narrowRange (step name) t.low t.high []) s!"the range of {name}"
   return name
 
@@ -118,7 +123,8 @@ def Context.compareMachine (cx : Context) (s : Section) : Check Unit := do
   s.allowsOnly ["carry", "held", "initial", "final", "never", "once"]
   let states := readMembers cx.toNames m.input.type.kind
   let lines word := (s.linesOf word).map (·.tokens)
-  agree (s.head.getLast? == cx.doc.machineTable.map .word ∧ lines "carry" == [[.word m.input.name, .symbol "->", .word m.output.name]])
+  agree (s.head.getLast? == cx.doc.machineTable.map .word
+    ∧ lines "carry" == [[.word m.input.name, .symbol "->", .word m.output.name]])
     "what the machine carries"
   agree (sameMembers (← (lines "held").flatMapM readWords) (m.held.map (·.name))) "what the machine holds"
   agree ((← (lines "initial").flatMapM states) = [m.initial] ∧ sameMembers (← (lines "final").flatMapM states) m.final)
@@ -127,7 +133,8 @@ def Context.compareMachine (cx : Context) (s : Section) : Check Unit := do
   agree (never.isEqv (m.never.map fun (a, b) => [a, b]) (·.isEqv · sameMembers)) "a never line"
   agree ((lines "once").length = m.once.length) "the number of once lines"
   every ((lines "once").zip m.once) fun (tokens, o, cell) => do
-    agree (tokens.head? == some (.word o.name) ∧ (← readCell cx.toNames o.type.kind tokens.tail).any (sameCell cell)) "a once line"
+    agree (tokens.head? == some (.word o.name) ∧ (← readCell cx.toNames o.type.kind tokens.tail).any (sameCell cell))
+      "a once line"
 
 def Context.compareDeclarations (cx : Context) (all : List Section) : Check Unit := do
   let c := cx.doc.certificate
@@ -139,7 +146,8 @@ def Context.compareDeclarations (cx : Context) (all : List Section) : Check Unit
     let (_, version) ← splitName s.head
     agree ([cx.doc.version, "v" ++ cx.doc.version].any (tokenize · == version)) "the version"
   agree ((← (lines "inputs").mapM (readDecl cx.enums)) = c.inputs) "an input"
-  agree ((← names "elements") = (cx.doc.signature.elements.map (·.1)).toList ∧ (← (lines "elements").mapM (readDecl cx.enums)) = c.fields)
+  agree ((← names "elements") = (cx.doc.signature.elements.map (·.1)).toList
+    ∧ (← (lines "elements").mapM (readDecl cx.enums)) = c.fields)
     "the elements"
   agree ((← (lines "outputs").mapM (readOutput cx.enums)) = c.outputs.map withStep) "an output"
   agree ((← (named "constraint").mapM readConstraint) == c.constraints) "a constraint"
@@ -147,7 +155,8 @@ def Context.compareDeclarations (cx : Context) (all : List Section) : Check Unit
   agree (cx.doc.origins.all fun origin => shapes.contains (origin.shape, some (.string origin.file))) "a shape"
   -- Each section is compared with its step, so equal counts leave no room for another.
   every ["derive", "define", "result", "binding", "count", "sum", "fold"] fun kind =>
-    agree ((named kind).length = cx.doc.entries.countP fun e => e.kind = kind && e.appliedBy = "") s!"how many {kind} steps there are"
+    agree ((named kind).length = cx.doc.entries.countP fun e => e.kind = kind && e.appliedBy = "")
+      s!"how many {kind} steps there are"
   let tables := (← names "table") ++ (← names "clause")
   agree (distinct tables ∧ tables.length = cx.doc.tables.countP (·.appliedBy = "")) "how many tables there are"
   agree ((named "machine").length = c.machine.toList.length) "having a machine"
@@ -156,17 +165,20 @@ def Context.compareDeclarations (cx : Context) (all : List Section) : Check Unit
 /-- A column has a type that the text states for it: in a heading, or as an output. -/
 def Context.compareColumnTypes (cx : Context) (stated : List (String × Option Ty)) : Check Unit := do
   let stated := stated ++ cx.doc.certificate.outputs.map fun o => (o.name, some o.type)
-  every (cx.doc.entries.filter (·.tables.all (·.appliedBy = ""))) fun entry => every (entry.tables.flatMap (·.outputs)) fun (x, type) =>
+  every (cx.doc.entries.filter (·.tables.all (·.appliedBy = ""))) fun entry =>
+      every (entry.tables.flatMap (·.outputs)) fun (x, type) =>
     agree ((x, some type) ∈ stated ∧ stated.all fun (y, other) => y ≠ x || other.all type.agrees) s!"the type of {x}"
 
 def compare (doc : Document) (all : List Section) : Check Unit := do
   let c := doc.certificate
   let applied := doc.entries.filter fun e => e.appliedBy ≠ "" || e.tables.any (·.appliedBy ≠ "")
   let mut cx : Context := {
-    doc, types := doc.types, enums := ← all.flatMapM readEnum, groups := ← (all.filter (·.keyword = "group")).mapM readGroup
+    doc, types := doc.types, enums := ← all.flatMapM readEnum
+    groups := ← (all.filter (·.keyword = "group")).mapM readGroup
     visible := (c.inputs ++ c.fields).map (·.name) ++ applied.flatMap (·.binds.map (·.1)) }
   cx.compareDeclarations all
-  let slots ← if doc.entries.any (·.body matches .tally _) then (·.1) <$> @Certificate.checkRule c.strings c else pure fun _ => none
+  let slots ← if doc.entries.any (·.body matches .tally _) then (·.1) <$> @Certificate.checkRule c.strings c
+    else pure fun _ => none
   let mut columns := []
   for s in all do
     let bound ← within s!"line {s.line}" <| match s.keyword with

@@ -34,7 +34,8 @@ def showValue : Value → String
 
 def showSeen : Seen → String
   | .error refusal => s!"the refusal {refusal}"
-  | .ok (values, trace) => s!"{values.map showValue} by {trace.map fun (table, number, label) => s!"{table} {number} {label}".trimAscii}"
+  | .ok (values, trace) =>
+    s!"{values.map showValue} by {trace.map fun (table, number, label) => s!"{table} {number} {label}".trimAscii}"
 
 /-- Returns whether the call is answered. -/
 def compareVector (doc : Document) (runner : Runner) (json : Json) : Check Bool := do

@@ -41,7 +41,8 @@ def moves (threshold : Rat) : RowSet where
     row 2 closed [] closed false, row 3 opened [(.gt, 100)] opened true]
 
 def call (state : Value) (paid : Rat) : Call :=
-  { inputs := extend (fun _ => .absent) [("now", state), ("vip", .bool true), ("amount", .num paid), ("limit", .num 90)] }
+  let given := [("now", state), ("vip", .bool true), ("amount", .num paid), ("limit", .num 90)]
+  { inputs := extend (fun _ => .absent) given }
 
 def noRowFits : Tree := [.cases "@moves" []]
 
@@ -60,8 +61,9 @@ def runs : MachineEvidence where
     finish := [(opened, call opened 60)] }]
   undecided := []
 
-def reading (input : Decl) : Reading :=
-  { input, var := input.name, absent := ⟨[]⟩, numbers := .range 0 100, offset := 0, values := [], texts := ⟨[]⟩, tree := [Node.empty input.name] }
+def reading (input : Decl) : Reading := {
+  input, var := input.name, absent := ⟨[]⟩, numbers := .range 0 100, offset := 0, values := [], texts := ⟨[]⟩
+  tree := [Node.empty input.name] }
 
 def order : Contract where
   shape := "order"
@@ -83,14 +85,16 @@ theorem accepted : certificate.accepted := by decide +kernel
 theorem gap_is_refused : (certificate 51).check matches .error { check := "gap", .. } := by decide +kernel
 
 theorem nothing_is_left_open :
-    certificate.undecidedPairs = [] ∧ certificate.rowsWithoutCall = certificate.deadRows ∧ certificate.deadRows = [("moves", 3)]
+    certificate.undecidedPairs = [] ∧ certificate.rowsWithoutCall = certificate.deadRows
+      ∧ certificate.deadRows = [("moves", 3)]
       ∧ order.unproved = [] := by decide +kernel
 
 theorem a_call_fires_a_row : (certificate.rule.run (call opened 60)).trace = [("moves", 1)] := by decide +kernel
 
 theorem a_message_is_sent : order.Sends (call opened 60).inputs := by
   refine ⟨fun x => if x = "amount" then 60 else 90, ⟨?_, Facts.hold_nil⟩, Box.holds_nil, ?_⟩
-  · exact List.forall_mem_cons.mpr ⟨Variable.holds_plain (by simp), List.forall_mem_singleton.mpr (Variable.holds_plain (by simp))⟩
+  · exact List.forall_mem_cons.mpr
+      ⟨Variable.holds_plain (by simp), List.forall_mem_singleton.mpr (Variable.holds_plain (by simp))⟩
   · refine List.forall_mem_cons.mpr ⟨?_, List.forall_mem_singleton.mpr ?_⟩
     all_goals exact fun _ => .inr (.inl ⟨IntSet.contains_iff.mp (by decide +kernel), by decide +kernel⟩)
 

@@ -12,7 +12,8 @@ variable {c : Certificate} (accepted : c.accepted) {call : Call} {visit : Visit}
 theorem shares_add_up (total : Nat) (weights : List Rat) (nonneg : ∀ w ∈ weights, 0 ≤ w) (positive : 0 < weights.sum) :
     (shares total weights.sum 0 weights).sum = total ∧ ∀ share ∈ shares total weights.sum 0 weights, 0 ≤ share := by
   refine ⟨?_, shares_nonneg Rat.natCast_nonneg positive 0 nonneg⟩
-  rw [shares_sum, Rat.zero_add, allocate_all _ positive, allocate_none, ← Rat.intCast_natCast, Rat.floor_intCast, Int.sub_zero]
+  rw [shares_sum, Rat.zero_add, allocate_all _ positive, allocate_none, ← Rat.intCast_natCast,
+    Rat.floor_intCast, Int.sub_zero]
 
 include accepted
 
@@ -92,8 +93,10 @@ theorem contract_inputs_admitted :
   exact (checkContracts_sound contracts listed sent).1
 
 /-- Each constraint between two such inputs holds, unless it is listed without a tree. -/
-theorem contract_constraints_hold {i : Nat} {k} (found : c.rule.constraints[i]? = some k) (proved : (i, none) ∉ contract.constraints)
-    (sides : ∀ x ∈ [k.left, k.right], x ∉ contract.unproved ∧ ∃ d ∈ c.rule.inputs, d.name = x ∧ d.shape = some contract.shape) :
+theorem contract_constraints_hold {i : Nat} {k} (found : c.rule.constraints[i]? = some k)
+    (proved : (i, none) ∉ contract.constraints)
+    (sides : ∀ x ∈ [k.left, k.right],
+      x ∉ contract.unproved ∧ ∃ d ∈ c.rule.inputs, d.name = x ∧ d.shape = some contract.shape) :
     k.holds inputs := by
   obtain ⟨_, _, _, -, -, -, -, contracts⟩ := passed accepted
   exact (checkContracts_sound contracts listed sent).2 i k found proved sides
@@ -103,7 +106,8 @@ end
 /-! ### Machines. Each theorem is about any run from `initial` to a state `s`, and a claim that is not undecided. -/
 
 variable {ev : MachineEvidence} {held : Env} {answers more : List Env} {s t : Value} (machine : c.machine = some ev)
-  (admitted : ∀ d ∈ ev.machine.held, d.admits (held d.name)) (run : ev.machine.Run c.rule held ev.machine.initial answers s)
+  (admitted : ∀ d ∈ ev.machine.held, d.admits (held d.name))
+  (run : ev.machine.Run c.rule held ev.machine.initial answers s)
 include machine admitted run
 
 /-- A run never leaves a final state. -/
@@ -112,12 +116,14 @@ theorem final_is_never_left (decided : "final" ∉ ev.undecided) (final : s ∈ 
   (machine_keeps accepted machine admitted run).final decided final more t onward
 
 /-- For `never banned after seen`, a run that has been in a state of `seen` is in none of `banned` from then on. -/
-theorem never_holds {i : Nat} {banned seen} (line : ev.machine.never[i]? = some (banned, seen)) (decided : s!"never:{i}" ∉ ev.undecided)
+theorem never_holds {i : Nat} {banned seen} (line : ev.machine.never[i]? = some (banned, seen))
+    (decided : s!"never:{i}" ∉ ev.undecided)
     (been : s ∈ seen) (onward : ev.machine.Run c.rule held s more t) : t ∉ banned :=
   (machine_keeps accepted machine admitted run).never i banned seen line decided been more t onward
 
 /-- For `once output cell`, at most one call of a run answers an output that the cell accepts. -/
-theorem once_holds {i : Nat} {output cell} (line : ev.machine.once[i]? = some (output, cell)) (decided : s!"once:{i}" ∉ ev.undecided) :
+theorem once_holds {i : Nat} {output cell} (line : ev.machine.once[i]? = some (output, cell))
+    (decided : s!"once:{i}" ∉ ev.undecided) :
     answers.countP (fun answer => cell.accepts (output.value answer)) ≤ 1 :=
   (machine_keeps accepted machine admitted run).once i output cell line decided
 

@@ -70,7 +70,8 @@ def readTable (outputs : List (String × Ty)) (json : Json) : Check Table := do
     let written ← row.read "outputs" (asList readOutCell)
     ensure (cells.length = columns.length ∧ written.length = outputs.length) "rows" s!"a row does not fit {name}"
     return ({
-      index := 0, table := name, number := ← row.read "number" asNat, label := ← row.read "label" asText, first, overrides
+      index := 0, table := name, number := ← row.read "number" asNat, label :=
+        ← row.read "label" asText, first, overrides
       cells := (columns.zip cells).filterMap fun (x, cell) => cell.map (x, ·)
       outputs := (outputs.map (·.1)).zip written }, ← row.read "line" asNat)
   return {
@@ -97,7 +98,8 @@ def readTally (enums : Enums) (counts : Bool) (json : Json) : Check Tally := do
   let (low, high) ← json.read "range" readRange
   return {
     name := ← json.read "name" readName, type := ← json.read "type" (readType enums), low, high
-    column := ← json.read "column" asText, counted := ← if counts then some <$> json.read "counted" readValue else pure none }
+    column := ← json.read "column" asText, counted :=
+      ← if counts then some <$> json.read "counted" readValue else pure none }
 
 def readArm (expr : Json → Check Expr) (json : Json) : Check (Value × Arm) := do
   let arm ← match ← json.read "action" asText, ← json.read "value" (orNull expr), ← json.read "key" (orNull expr) with
@@ -115,11 +117,13 @@ def readFold (enums : Enums) (json : Json) : Check Fold := do
   let expr := readExpr enums type
   return {
     name := ← json.read "name" readName, type, column := ← json.read "column" asText
-    arms := ← json.read "arms" (asList (readArm expr)), empty := ← json.read "empty" expr, exhausted := ← json.read "exhausted" expr }
+    arms := ← json.read "arms" (asList (readArm expr)), empty := ← json.read "empty" expr, exhausted :=
+      ← json.read "exhausted" expr }
 
 def readEntry (enums : Enums) (signature : Signature) (json : Json) : Check Entry := do
   let kind ← json.read "step" asText
-  let phase ← json.read "phase" (asOneOf [("before", some .before), ("each", some .each), ("walk", none), ("after", some .after)])
+  let phase ← json.read
+    "phase" (asOneOf [("before", some .before), ("each", some .each), ("walk", none), ("after", some .after)])
   match kind with
   | "derive" | "define" | "result" | "binding" =>
     return { kind, phase, body := ← readDefinition enums json, appliedBy := ← json.read "applied_by" asText }

@@ -71,7 +71,8 @@ def readExpr (enums : Enums) (target : Ty) : Json → Check Expr
     let (value, type) := (← readValue value, ← readType enums type)
     ensure (value.number.den = 1 ∨ type.kind = .rate) "types" "only a rate's literal may be a fraction"
     return .literal value type (← scale.asNat)
-  | .list [.text "allocate", .list [.text "name", .text t], .list [.text "name", .text c], .list [.text "name", .text s]] =>
+  | .list [.text "allocate", .list [.text "name", .text t], .list [.text "name", .text c],
+      .list [.text "name", .text s]] =>
     .ok (.allocate t c s)
   | .list [.text "remap", .list [.text "name", .text x], pairs] => do
     let pairs ← pairs.asList (asPair asText asText)
@@ -138,7 +139,8 @@ def readWire (d : Decl) : Json → Option Value
 
 def readRecord (decls : List Decl) (json : Json) : Check (List (String × Value)) := do
   ensure (json matches .object _) "call" "a call or an element is not an object"
-  decls.mapM fun d => return (d.name, ← need ((json.find? d.name).bind (readWire d)) "call" s!"a call has no value of {d.name}")
+  decls.mapM fun d =>
+    return (d.name, ← need ((json.find? d.name).bind (readWire d)) "call" s!"a call has no value of {d.name}")
 
 def Signature.readCall (s : Signature) (json : Json) : Check Call := do
   let inputs ← readRecord s.inputs json

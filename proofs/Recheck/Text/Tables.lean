@@ -57,7 +57,8 @@ def Line.isGrid (line : Line) : Bool := (line.tokens.take 2).contains (.symbol "
 
 /-- What follows the word on each line of the section that starts with it. -/
 def Section.linesOf (s : Section) (word : String) : List Line :=
-  s.body.filterMap fun line => if line.tokens.head? == some (.word word) then some { line with tokens := line.tokens.tail } else none
+  s.body.filterMap fun line => if line.tokens.head? == some (.word word) then some
+    { line with tokens := line.tokens.tail } else none
 
 def Section.allowsOnly (s : Section) (words : List String) (grid := false) : Check Unit :=
   every s.body fun line => ensure ((grid && line.isGrid) || words.any fun w => line.tokens.head? == some (.word w))
@@ -93,7 +94,8 @@ def Context.readTarget (cx : Context) (ref : String) : Check (String × Option N
     if row.label ≠ "" ∧ s!"{t.name}:{row.label}" = ref then some (t.name, some row.number) else none)
     "text" s!"the certificate has no {ref}"
 
-def Context.compareRow (cx : Context) (table : Table) (kinds : List Kind) (written : WrittenRow) (row : Row) : Check Unit := do
+def Context.compareRow (cx : Context) (table : Table) (kinds : List Kind) (written : WrittenRow) (row : Row) :
+    Check Unit := do
   agree (written.label = row.label ∧ written.cells.length = kinds.length + table.outputs.length) "its label or width"
   let tests ← ((table.columns.zip kinds).zip written.cells).filterMapM fun ((x, kind), cell) =>
     return (← readCell cx.toNames kind cell).map (x, ·)
@@ -105,18 +107,22 @@ def Context.compareRow (cx : Context) (table : Table) (kinds : List Kind) (writt
 /-- Returns the names that the table defines, each with the type that it states. -/
 def Context.compareTable (cx : Context) (s : Section) : Check (List (String × Option Ty)) := do
   let (name, _) ← splitName s.head
-  let table ← need (cx.doc.tables.find? fun t => t.name = name && t.appliedBy = "") "text" s!"the certificate has no {name}"
+  let table ← need (cx.doc.tables.find? fun t => t.name = name && t.appliedBy = "") "text"
+    s!"the certificate has no {name}"
   let written ← if s.keyword = "clause" then readClause cx.enums s else readGrid cx.enums s
   agree (table.first = (s.linesOf "policy").any (·.tokens == [.word "first"])) "its policy"
   let targets ← (s.linesOf "overrides").flatMapM (readWords ·.tokens)
   agree (sameMembers (← targets.mapM cx.readTarget) table.overrides) "what it overrides"
-  agree (table.clause = (s.keyword == "clause") ∧ written.columns = table.columns ∧ written.outputs.map Prod.fst = table.outputs.map Prod.fst)
+  agree (table.clause = (s.keyword == "clause") ∧ written.columns = table.columns
+    ∧ written.outputs.map Prod.fst = table.outputs.map Prod.fst)
     "its columns"
-  agree (written.rows.zipIdx.map (fun (row, i) => (row.line, i + 1)) = table.rows.map fun (row, line) => (line, row.number))
+  agree (written.rows.zipIdx.map (fun (row, i) => (row.line, i + 1)) = table.rows.map fun (row, line) =>
+    (line, row.number))
     "which rows it has"
   let kinds ← table.columns.mapM fun x => return (← cx.type x).kind
   let cx := { cx with visible := cx.visible.filter (· ∉ table.outputs.map Prod.fst) }
-  every (written.rows.zip table.rows) fun (written, row, line) => within s!"line {line}" (cx.compareRow table kinds written row)
+  every (written.rows.zip table.rows) fun (written, row, line) =>
+    within s!"line {line}" (cx.compareRow table kinds written row)
   return written.outputs
 
 end Recheck.Text

@@ -14,8 +14,10 @@ def unexpected {α} (wanted : String) : Check α := fail "text" s!"expected {wan
 /-- The size of each unit of a dimension, in one of them. -/
 def unitSizes : List (String × List (String × Rat)) := [
   ("mass", [("g", 1), ("mg", 0.001), ("kg", 1000), ("t", 1000000), ("oz", 28.349523125), ("lb", 453.59237)]),
-  ("length", [("cm", 1), ("mm", 0.1), ("m", 100), ("km", 100000), ("in", 2.54), ("ft", 30.48), ("yd", 91.44), ("mi", 160934.4)]),
-  ("area", [("m2", 1), ("mm2", 0.000001), ("cm2", 0.0001), ("a", 100), ("ha", 10000), ("km2", 1000000), ("坪", 400 / 121),
+  ("length", [("cm", 1), ("mm", 0.1), ("m", 100), ("km", 100000), ("in", 2.54), ("ft", 30.48),
+    ("yd", 91.44), ("mi", 160934.4)]),
+  ("area", [("m2", 1), ("mm2", 0.000001), ("cm2", 0.0001), ("a", 100), ("ha", 10000),
+    ("km2", 1000000), ("坪", 400 / 121),
     ("in2", 0.00064516), ("ft2", 0.09290304), ("yd2", 0.83612736), ("mi2", 2589988.110336), ("ac", 4046.8564224)]),
   ("volume", [("L", 1), ("mm3", 0.000001), ("cm3", 0.001), ("mL", 0.001), ("m3", 1000), ("kL", 1000)]),
   ("duration", [("s", 1), ("ms", 0.001), ("min", 60), ("h", 3600), ("d", 86400), ("w", 604800)]),
@@ -39,7 +41,8 @@ def unitOf : String → Check UnitOf
     if code.length = 3 ∧ (suffix = [] ∨ suffix = ['c']) then
       .ok { kind := .measure "money" unit, family := .ofList code, size := if suffix = [] then 1 else 0.01 }
     else need (unitSizes.findSome? fun (family, units) => (units.lookup unit).map fun size =>
-      { kind := .measure family unit, family, size, zero := if unit = "℉" then 32 else 0 }) "text" s!"there is no unit {unit}"
+      { kind := .measure family unit, family, size, zero := if unit = "℉" then 32 else 0 })
+        "text" s!"there is no unit {unit}"
 
 /-- A number or date, in the unit of `kind`. -/
 def readAmount (kind : Kind) : Token → Check Rat
@@ -62,9 +65,10 @@ def prefectures : List (String × String) :=
   let names := "北海道 青森県 岩手県 宮城県 秋田県 山形県 福島県 茨城県 栃木県 群馬県 埼玉県 千葉県 東京都 神奈川県 新潟県 富山県 \
     石川県 福井県 山梨県 長野県 岐阜県 静岡県 愛知県 三重県 滋賀県 京都府 大阪府 兵庫県 奈良県 和歌山県 鳥取県 島根県 \
     岡山県 広島県 山口県 徳島県 香川県 愛媛県 高知県 福岡県 佐賀県 長崎県 熊本県 大分県 宮崎県 鹿児島県 沖縄県"
-  let ascii := "Hokkaido Aomori Iwate Miyagi Akita Yamagata Fukushima Ibaraki Tochigi Gunma Saitama Chiba Tokyo Kanagawa \
-    Niigata Toyama Ishikawa Fukui Yamanashi Nagano Gifu Shizuoka Aichi Mie Shiga Kyoto Osaka Hyogo Nara Wakayama Tottori \
-    Shimane Okayama Hiroshima Yamaguchi Tokushima Kagawa Ehime Kochi Fukuoka Saga Nagasaki Kumamoto Oita Miyazaki Kagoshima Okinawa"
+  let ascii := "Hokkaido Aomori Iwate Miyagi Akita Yamagata Fukushima Ibaraki Tochigi Gunma Saitama Chiba Tokyo \
+    Kanagawa Niigata Toyama Ishikawa Fukui Yamanashi Nagano Gifu Shizuoka Aichi Mie Shiga Kyoto Osaka Hyogo Nara \
+    Wakayama Tottori Shimane Okayama Hiroshima Yamaguchi Tokushima Kagawa Ehime Kochi Fukuoka Saga Nagasaki \
+    Kumamoto Oita Miyazaki Kagoshima Okinawa"
   (names.splitOn " ").zip (ascii.splitOn " ")
 
 /-- A name, and what follows it and its alias. -/
@@ -80,7 +84,8 @@ def splitBase (enums : Enums) : List Token → Check (Ty × List Token)
     return ({ kind := (← unitOf unit).kind, tax }, rest)
   | .word "money" :: rest => .ok ({ kind := .measure "money" "円" }, rest)
   | .word x :: rest =>
-    return ({ kind := ← need (plainKinds.lookup x <|> (enums.lookup x).map (.enum x)) "text" s!"there is no type {x}" }, rest)
+    return ({ kind := ← need (plainKinds.lookup x <|> (enums.lookup x).map (.enum x)) "text" s!"there is no type {x}" },
+      rest)
   | _ => unexpected "a type"
 
 /-- `name : type`, and what follows. -/
@@ -93,7 +98,8 @@ def splitTyped (enums : Enums) (tokens : List Token) : Check (String × Ty × Li
 def readLimits (kind : Kind) : List Token → Check (List (Cmp × Rat))
   | [] => .ok []
   | .symbol op :: limit :: rest =>
-    return (← need (orders.lookup op) "text" "expected a comparison", ← readAmount kind limit) :: (← readLimits kind rest)
+    return (← need (orders.lookup op) "text" "expected a comparison", ← readAmount kind limit) ::
+      (← readLimits kind rest)
   | _ => unexpected "a comparison"
 
 /-- The least and greatest multiples of `step` between `low` and `high` that pass the limits. -/
@@ -113,13 +119,15 @@ structure Names where
   /-- The certificate's. Each is compared with the text where it is declared. -/
   types : List (String × Ty)
 
-def Names.type (names : Names) (x : String) : Check Ty := need (names.types.lookup x) "text" s!"the certificate has no {x}"
+def Names.type (names : Names) (x : String) : Check Ty :=
+  need (names.types.lookup x) "text" s!"the certificate has no {x}"
 
 def enumValue (kind : Kind) (word : String) : Option Value :=
   match kind with
   | .enum name values =>
     let spellings := match name with
-      | "都道府県" | "jp_prefecture" => word :: (prefectures.filter fun (a, b) => a = word || b = word).flatMap fun (a, b) => [a, b]
+      | "都道府県" | "jp_prefecture" => word :: (prefectures.filter fun (a, b) => a = word || b = word).flatMap
+        fun (a, b) => [a, b]
       | _ => [word]
     (spellings.find? (· ∈ values)).map .text
   | _ => none
@@ -150,7 +158,8 @@ def readCell (names : Names) (kind : Kind) : List Token → Check (Option Cell)
   | [.symbol "-"] => .ok none
   | .word "not" :: .symbol ":" :: rest | .word "not" :: rest => return some (.noneOf (← readMembers names kind rest))
   | .word "starts_with" :: .symbol ":" :: rest | .word "starts_with" :: rest => do
-    return some (.startsWith (← (← commaSeparated rest).mapM fun | .string s => .ok s.toList | _ => unexpected "a string"))
+    let starts ← (← commaSeparated rest).mapM fun | .string s => .ok s.toList | _ => unexpected "a string"
+    return some (.startsWith starts)
   | tokens@(.symbol _ :: _) => return some (.bounds (← readLimits kind tokens))
   | tokens => return some (.oneOf (← readMembers names kind tokens))
 
@@ -167,7 +176,8 @@ def sameCell : Cell → Cell → Bool
 def literalExpr : Token → Check Expr
   | .number q decimals unit => do
     let { kind, size, .. } ← unitOf unit
-    return if kind = .rate then .literal (.num (q * size)) { kind } (100 * 10 ^ decimals) else .literal (.num q) { kind } 1
+    return if kind = .rate then .literal (.num (q * size)) { kind } (100 * 10 ^ decimals)
+      else .literal (.num q) { kind } 1
   | .date days => .ok (.literal (.num days) { kind := .date } 1)
   | .string s => .ok (.literal (.text s) { kind := .string } 1)
   | _ => unexpected "an expression"

@@ -14,11 +14,13 @@ def variants : List (Char × String) :=
     ('×', "*"), ('÷', "/"), ('−', "-"), ('＋', "+"), ('？', "?")]
 
 def isSpace (c : Char) : Bool :=
-  c matches ' ' | '\t' | '\r' | '\x0b' | '\x0c' | '\x85' | '\xa0' | '\u1680' | '\u2028' | '\u2029' | '\u202f' | '\u205f' | '\u3000'
+  c matches ' ' | '\t' | '\r' | '\x0b' | '\x0c' | '\x85' | '\xa0' | '\u1680' | '\u2028' |
+    '\u2029' | '\u202f' | '\u205f' | '\u3000'
     || ('\u2000' ≤ c && c ≤ '\u200a')
 
 def isDelimiter (c : Char) : Bool :=
-  isSpace c || c matches '#' | '"' | '<' | '>' | '=' | '+' | '-' | '*' | '/' | '|' | ',' | ':' | '(' | ')' | '[' | ']' | '?' | '@' | '.'
+  isSpace c || c matches '#' | '"' | '<' | '>' | '=' | '+' | '-' | '*' | '/' | '|' | ',' |
+    ':' | '(' | ')' | '[' | ']' | '?' | '@' | '.'
     || ('\x7f' < c && c ≠ '＋' && c ≠ '？' && (variants.lookup c).isSome)
 
 def narrow (c : Char) : Char := if '０' ≤ c ∧ c ≤ '９' then .ofNat (c.toNat - 0xfee0) else c
@@ -72,7 +74,8 @@ def token (c : Char) (rest : List Char) : Token × List Char :=
     | '>', '=' :: rest => (.symbol ">=", rest)
     | _, _ => (.symbol ((variants.lookup c).getD c.toString), rest)
 
-/-- The tokens of a line, up to its comment or citation. A citation with other things in it stays, and so fails to be read. -/
+/-- The tokens of a line, up to its comment or citation. A citation with other things in it stays, and so
+fails to be read. -/
 def tokenize (line : String) : List Token := Id.run do
   let mut found := []
   let mut chars := line.toList
@@ -97,8 +100,10 @@ structure Section where
   body : List Line
 
 def keywords : List String :=
-  ["rule", "description", "import", "source", "shape", "enum", "group", "inputs", "elements", "outputs", "constraint", "derive",
-    "define", "result", "table", "clause", "apply", "count", "sum", "fold", "machine", "scenario", "sequence", "examples"]
+  ["rule", "description", "import", "source", "shape", "enum", "group", "inputs", "elements",
+    "outputs", "constraint", "derive",
+    "define", "result", "table", "clause", "apply", "count", "sum", "fold", "machine",
+      "scenario", "sequence", "examples"]
 
 /-- A keyword that is followed by a symbol is a name or a label. -/
 def Line.keyword? (line : Line) : Option String :=

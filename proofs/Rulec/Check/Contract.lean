@@ -13,7 +13,8 @@ def Reads (r : Reading) (code : Int) (v : Value) : Prop :=
 
 def admittedNumbers (r : Reading) : IntSet :=
   if r.input.type.kind.ordered then
-    r.numbers.inter (.range ((r.input.low / r.input.step).ceil + r.offset) ((r.input.high / r.input.step).floor + r.offset))
+    r.numbers.inter
+      (.range ((r.input.low / r.input.step).ceil + r.offset) ((r.input.high / r.input.step).floor + r.offset))
   else ⟨[]⟩
 
 /-- The codes that have no reading, or one that the input does not admit. -/
@@ -46,17 +47,21 @@ def Contract.unproved (c : Contract) : List String :=
   (c.readings.filter fun r => r.tree.isNone || r.sendsDateAsText).map (·.input.name)
 
 def Contract.checkConstraint (c : Contract) (k : Constraint) (index : Nat) : Check Unit :=
-  every (c.readings.filter (·.input.name = k.left)) fun a => every (c.readings.filter (·.input.name = k.right)) fun b => do
+  every (c.readings.filter (·.input.name = k.left)) fun a =>
+      every (c.readings.filter (·.input.name = k.right)) fun b => do
     let tree ← need (c.constraints.lookup index) "contract" s!"constraint {index} has no entry"
-    ensure ([a, b].all fun r => r.input.type.kind.ordered && !r.input.type.optional) "types" "a constraint is not on numbers"
+    ensure ([a, b].all fun r => r.input.type.kind.ordered && !r.input.type.optional) "types"
+      "a constraint is not on numbers"
     every tree.toList fun tree => every k.op.opposites fun op => c.model.refutes
-      { box := (a.var, a.admittedNumbers) :: (b.var, b.admittedNumbers) :: c.always, facts := op.facts a.form b.form } tree
+      { box := (a.var, a.admittedNumbers) :: (b.var, b.admittedNumbers) :: c.always, facts := op.facts a.form b.form }
+        tree
 
 def Certificate.checkContracts (cert : Certificate) : Check Unit := do
   every cert.inputs fun d => ensure (d.shape.all fun shape => cert.contracts.any (·.shape = shape))
     "contract" s!"the shape of {d.name} has no entry"
   every cert.contracts fun c => within c.shape do
-    ensure (cert.inputs.all fun d => d.shape ≠ some c.shape || c.readings.any (·.input = d)) "contract" "an input has no entry"
+    ensure (cert.inputs.all fun d => d.shape ≠ some c.shape || c.readings.any (·.input = d))
+      "contract" "an input has no entry"
     every c.readings (·.check c)
     every cert.constraints.zipIdx fun (k, index) => c.checkConstraint k index
 

@@ -64,7 +64,8 @@ def Definition.check (d : Definition) (ev : Evidence) (slots : Slots) (m : Model
   let static := d.static slots.scope
   checkBound slots.scope d.expr.reads
   ensure ((Step.define d).wellTyped slots.scope) "types" "types or units do not agree"
-  ensure (ev.extent = if d.type.kind.ordered then some (static.extent.low, static.extent.high, static.extent.scale) else none)
+  ensure (ev.extent = if d.type.kind.ordered then some (static.extent.low, static.extent.high, static.extent.scale)
+    else none)
     "interval" s!"the extent is {static.extent.low} to {static.extent.high} at scale {static.extent.scale}"
   ensure (d.expr.fits slots.scope) "int64" "a value may not fit int64"
   every d.expr.allocations.zipIdx fun ((t, c, s), k) => checkAllocation slots m ev (k + 1) t c s

@@ -128,7 +128,8 @@ def Expr.build (slots : Slots) (owner : String) (e : Expr) (m : Model) (count : 
   | .round mode a grid .. => do
     let built ← a.build slots owner m count
     let x := nodeName owner built.count
-    return ⟨.var x grid, ← built.model.round x mode built.form grid ((e.extent slots.scope).codes grid), built.count + 1⟩
+    return ⟨.var x grid, ← built.model.round x mode built.form grid ((e.extent slots.scope).codes grid),
+      built.count + 1⟩
   | .allocate .. => do
     let x := nodeName owner count
     return ⟨.var x, ← m.declare [{ name := x, domain := (e.extent slots.scope).codes 1 }], count + 1⟩

@@ -56,7 +56,8 @@ def HeldClass.finishes (k : HeldClass) (r : Runner) (m : Machine) : Nat → Valu
   | 0, _ => fail "finish" "the calls go round in a circle"
   | fuel + 1, state => if state ∈ m.final then .ok () else do
     let call ← need (k.finish.lookup state) "finish" "a state that can be reached has no call"
-    ensure (call.inputs m.input.name = state ∧ m.held.all fun d => (k.codes d).contains (d.slot.code (call.inputs d.name)))
+    ensure (call.inputs m.input.name = state ∧ m.held.all fun d =>
+      (k.codes d).contains (d.slot.code (call.inputs d.name)))
       "finish" "a call is of another state or class"
     ensure (k.servedBy r.indexed.rule m call) "finish" tellsApart
     let (answer, _) ← r.answer call

@@ -48,7 +48,8 @@ inductive Plan | unknown | test (column : String) (test : Test) (yes no : Plan)
 
 def Plan.next (rows : List Row) : Plan → Option (String × Test × Plan × Plan)
   | .test column t yes no => if rows.length < 6 then none else some (column, t, yes, no)
-  | .unknown => if rows.length < 48 then none else (chooseTest rows).map fun (column, t) => (column, t, .unknown, .unknown)
+  | .unknown =>
+    if rows.length < 48 then none else (chooseTest rows).map fun (column, t) => (column, t, .unknown, .unknown)
 
 /-- A row may go to both sides of a test. `room` bounds how many the leaves hold in all. -/
 def Index.build : (depth room : Nat) → Plan → List Row → Index

@@ -12,7 +12,8 @@ structure Runner where
 /-- About the same as asking whether the input's code is in the set. -/
 def Decl.test (d : Decl) (codes : IntSet) : Test :=
   if d.type.kind.ordered then .atMost (codes.greatest * d.step)
-  else .among ((d.type.values.filter (· ≠ .absent)).zipIdx.filterMap fun (v, i) => if codes.contains i then some v else none)
+  else .among ((d.type.values.filter (· ≠ .absent)).zipIdx.filterMap fun (v, i) =>
+    if codes.contains i then some v else none)
 
 /-- The splits on inputs with which a tree begins. -/
 def Tree.plan (decls : List Decl) (tree : Tree) : Plan :=
@@ -33,12 +34,14 @@ def Runner.clashes (r : Runner) (visit : Visit) : List (Row × Row) :=
   match visit.step with
   | .define _ => []
   | .set s => r.undecided.filterMap fun (a, b) => do
-    return (← visit.rows.find? fun row => a = (s.name, row.index), ← visit.rows.find? fun row => b = (s.name, row.index))
+    return (← visit.rows.find? fun row => a = (s.name, row.index), ← visit.rows.find? fun row =>
+      b = (s.name, row.index))
 
 def Runner.answer (r : Runner) (call : Call) : Check (Env × List RowId) := do
   let outcome := r.indexed.run call
   let env ← need outcome.result.toOption "call" "the call is refused"
-  ensure (outcome.visits.all fun visit => (r.clashes visit).isEmpty) "call" "the call matches both rows of an undecided pair"
+  ensure (outcome.visits.all fun visit => (r.clashes visit).isEmpty) "call"
+    "the call matches both rows of an undecided pair"
   return (env, outcome.trace)
 
 def Certificate.checkReach (c : Certificate) (r : Runner) : Check Unit := do

@@ -74,7 +74,8 @@ def Column.copy (c : Column) (slots : Slots) (x : String) : Variable :=
   let name := c.copyName x
   { name, domain := c.domain
     choice := some #[{ box := [(name, .point (c.slot.code .absent)), (x, .point (source.code .absent))] },
-      { box := [(name, c.slot.present), (x, source.present)], facts := Cmp.eq.facts (c.slot.form name) (source.form x) }] }
+      { box := [(name, c.slot.present), (x, source.present)]
+        facts := Cmp.eq.facts (c.slot.form name) (source.form x) }] }
 
 def RowSet.copies (set : RowSet) (slots : Slots) (columns : List Column) : List (Column × String) :=
   columns.flatMap fun c => (set.rows.filterMap fun row => match row.output c.name with

@@ -26,7 +26,8 @@ theorem visit_checked (h : c.accepted = true) {visit} (mem : visit ∈ (c.rule.r
   · exact (checkRule_sound rule plain admitted).visits visit mem
   · rw [Rule.run_refused admitted] at mem; cases mem
 
-theorem set_decides (h : c.accepted = true) {visit set} (mem : visit ∈ (c.rule.run call).visits) (step : visit.step = .set set) :
+theorem set_decides (h : c.accepted = true) {visit set} (mem : visit ∈ (c.rule.run call).visits)
+    (step : visit.step = .set set) :
     ∃ ev, (set, ev) ∈ c.sets ∧ set.Decides ev (set.rows.filter (·.matches visit.env)) := by
   have checked := visit_checked h mem
   obtain ⟨ev, listed, decides⟩ := checked.decided set step
@@ -34,11 +35,13 @@ theorem set_decides (h : c.accepted = true) {visit set} (mem : visit ∈ (c.rule
   exact ⟨ev, mem_sets.mpr listed, decides⟩
 
 theorem machine_keeps (h : c.accepted = true) {ev held answers s} (machine : c.machine = some ev)
-    (admitted : ∀ d ∈ ev.machine.held, d.admits (held d.name) = true) (run : ev.machine.Run c.rule held ev.machine.initial answers s) :
+    (admitted : ∀ d ∈ ev.machine.held, d.admits (held d.name) = true)
+    (run : ev.machine.Run c.rule held ev.machine.initial answers s) :
     ev.Keeps c.rule held answers s := by
   obtain ⟨_, _, _, rule, plain, -, ok, -⟩ := passed h
   refine MachineEvidence.check_sound (ok ev machine)
-    (fun call env result => (checkRule_sound rule plain (Rule.admits_of_answer result)).answer env result) (fun d mem => ?_) admitted run
+    (fun call env result => (checkRule_sound rule plain (Rule.admits_of_answer result)).answer env result)
+      (fun d mem => ?_) admitted run
   rw [checkRule] at rule; unpack rule
   obtain ⟨_, inputs, -⟩ := rule
   exact ((checkInputs_static inputs).1 d (List.mem_append_left _ mem)).1

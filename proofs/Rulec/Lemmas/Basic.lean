@@ -35,21 +35,25 @@ macro "unpack " h:ident : tactic =>
   `(tactic| simp only [bind_ok, pure_ok, ensure_ok, need_ok, within_ok, fail_ok, every_ok, exists_unit,
     Except.ok.injEq, Prod.mk.injEq] at $h:ident)
 
-theorem mem_of_lookup [BEq α] [LawfulBEq α] {list : List (α × β)} {a b} (h : list.lookup a = some b) : (a, b) ∈ list := by
+theorem mem_of_lookup [BEq α] [LawfulBEq α] {list : List (α × β)} {a b} (h : list.lookup a = some b) :
+    (a, b) ∈ list := by
   obtain ⟨_, _, rfl, _⟩ := List.lookup_eq_some_iff.mp h
   simp
 
 /-- Two maps that are extended with the same names take a name from the same item, or from none. -/
 theorem extend_cases {ι} (items : List ι) (name : ι → String) (x : String) :
-    (∃ i ∈ items, name i = x ∧ ∀ {α : Type} (known : String → α) (f : ι → α), extend known (items.map fun i => (name i, f i)) x = f i)
-    ∨ ((∀ i ∈ items, name i ≠ x) ∧ ∀ {α : Type} (known : String → α) (f : ι → α), extend known (items.map fun i => (name i, f i)) x = known x) := by
+    (∃ i ∈ items, name i = x ∧ ∀ {α : Type} (known : String → α) (f : ι → α),
+    extend known (items.map fun i => (name i, f i)) x = f i)
+    ∨ ((∀ i ∈ items, name i ≠ x) ∧ ∀ {α : Type} (known : String → α) (f : ι → α),
+        extend known (items.map fun i => (name i, f i)) x = known x) := by
   induction items with
   | nil => simp [extend]
   | cons i rest ih =>
     by_cases h : x = name i
     · exact .inl ⟨i, by simp, h.symm, by simp [extend, h]⟩
     · have skip {α : Type} (known : String → α) (f : ι → α) :
-          extend known ((i :: rest).map fun i => (name i, f i)) x = extend known (rest.map fun i => (name i, f i)) x := by
+          extend known ((i :: rest).map fun i => (name i, f i)) x = extend known
+              (rest.map fun i => (name i, f i)) x := by
         simp [extend, List.lookup, beq_false_of_ne h]
       rcases ih with ⟨j, hj, e, found⟩ | ⟨none, found⟩
       · exact .inl ⟨j, by simp [hj], e, fun known f => by rw [skip, found]⟩
@@ -61,7 +65,8 @@ def ForNames (known : String → Option α) (env : Env) (p : String → α → V
 
 theorem ForNames.extend {ι} {known : String → Option α} {env p} (h : ForNames known env p) (items : List ι)
     (name : ι → String) (f : ι → α) (value : ι → Value) (new : ∀ i ∈ items, p (name i) (f i) (value i)) :
-    ForNames (extend known (items.map fun i => (name i, some (f i)))) (extend env (items.map fun i => (name i, value i))) p := by
+    ForNames (extend known (items.map fun i => (name i, some (f i))))
+        (extend env (items.map fun i => (name i, value i))) p := by
   intro x a
   rcases extend_cases items name x with ⟨i, hi, rfl, found⟩ | ⟨_, found⟩
   · rw [found, found]; rintro ⟨⟩; exact new i hi

@@ -25,10 +25,13 @@ structure Rule.Alike (rule : Rule) (varying : List String) (env env' : Env) : Pr
   same : ∀ x ∉ varying, env x = env' x
   cells : ∀ entry ∈ rule.allSteps.flatMap Step.cells, entry.2.accepts (env entry.1) = entry.2.accepts (env' entry.1)
 
-theorem Rule.Alike.extend {ι} (h : rule.Alike varying env env') (items : List ι) (name : ι → String) (value value' : ι → Value)
+theorem Rule.Alike.extend {ι} (h : rule.Alike varying env env') (items : List ι)
+    (name : ι → String) (value value' : ι → Value)
     (new : ∀ i ∈ items, value i = value' i
-      ∨ (name i ∈ varying ∧ ∀ cell, (name i, cell) ∈ rule.allSteps.flatMap Step.cells → cell.accepts (value i) = cell.accepts (value' i))) :
-    rule.Alike varying (extend env (items.map fun i => (name i, value i))) (extend env' (items.map fun i => (name i, value' i))) := by
+      ∨ (name i ∈ varying ∧ ∀ cell, (name i, cell) ∈ rule.allSteps.flatMap Step.cells →
+        cell.accepts (value i) = cell.accepts (value' i))) :
+    rule.Alike varying (extend env (items.map fun i => (name i, value i)))
+        (extend env' (items.map fun i => (name i, value' i))) := by
   refine ⟨fun x out => ?_, fun (x, cell) tested => ?_⟩
   all_goals rcases extend_cases items name x with ⟨i, mem, rfl, found⟩ | ⟨_, found⟩ <;> simp only [found]
   · exact (new i mem).resolve_right fun h => out h.1
@@ -36,23 +39,29 @@ theorem Rule.Alike.extend {ι} (h : rule.Alike varying env env') (items : List �
   · exact (new i mem).elim (congrArg _) (·.2 cell tested)
   · exact h.cells _ tested
 
-theorem Rule.Alike.step {step} (h : rule.Alike varying env env') (confines : rule.confines varying = true) (mem : step ∈ rule.allSteps) :
-    rule.Alike varying (Rulec.extend env (step.values env (step.matching env))) (Rulec.extend env' (step.values env' (step.matching env'))) := by
+theorem Rule.Alike.step {step} (h : rule.Alike varying env env') (confines : rule.confines varying = true)
+    (mem : step ∈ rule.allSteps) :
+    rule.Alike varying (Rulec.extend env (step.values env (step.matching env)))
+        (Rulec.extend env' (step.values env' (step.matching env'))) := by
   have flow {x reads} {v v' : Value} (flows : (x, reads) ∈ step.flows) (same : (∀ y ∈ reads, env y = env' y) → v = v') :
-      v = v' ∨ (x ∈ varying ∧ ∀ cell, (x, cell) ∈ rule.allSteps.flatMap Step.cells → cell.accepts v = cell.accepts v') := by
-    have := List.all_eq_true.mp (Bool.and_eq_true_iff.mp (Bool.and_eq_true_iff.mp confines).1).2 _ (List.mem_flatMap.mpr ⟨step, mem, flows⟩)
+      v = v' ∨ (x ∈ varying ∧ ∀ cell, (x, cell) ∈ rule.allSteps.flatMap Step.cells →
+          cell.accepts v = cell.accepts v') := by
+    have := List.all_eq_true.mp (Bool.and_eq_true_iff.mp (Bool.and_eq_true_iff.mp confines).1).2 _
+      (List.mem_flatMap.mpr ⟨step, mem, flows⟩)
     dsimp only at this
     split at this
     · exact .inr ⟨‹_›, fun cell tested => absurd (List.mem_map_of_mem (f := Prod.fst) tested) (of_decide_eq_true this)⟩
     · exact .inl (same fun y read => h.same y (of_decide_eq_true (List.all_eq_true.mp this y read)))
   cases step with
   | define d =>
-    exact h.extend [()] (fun _ => d.name) (fun _ => d.expr.eval env) (fun _ => d.expr.eval env') fun _ _ => flow (.head _) Expr.eval_congr
+    exact h.extend [()] (fun _ => d.name) (fun _ => d.expr.eval env) (fun _ => d.expr.eval env') fun _ _ =>
+      flow (.head _) Expr.eval_congr
   | set s =>
     have matching : (Step.set s).matching env' = (Step.set s).matching env := List.filter_congr fun row listed => by
       rw [Row.matches, Row.matches, Bool.eq_iff_iff, List.all_eq_true, List.all_eq_true]
       refine forall_congr' fun entry => imp_congr_right fun cell => ?_
-      exact Bool.eq_iff_iff.mp (h.cells entry (List.mem_flatMap.mpr ⟨_, mem, List.mem_flatMap.mpr ⟨row, listed, cell⟩⟩)).symm
+      exact Bool.eq_iff_iff.mp
+        (h.cells entry (List.mem_flatMap.mpr ⟨_, mem, List.mem_flatMap.mpr ⟨row, listed, cell⟩⟩)).symm
     rw [matching]
     cases rows : (Step.set s).matching env with
     | nil => exact h
@@ -72,7 +81,8 @@ theorem Rule.Alike.phase (h : rule.Alike varying env env') (confines : rule.conf
   | nil => exact h
   | cons step rest ih => rw [List.cons_subset] at known; exact ih (h.step confines known.1) known.2
 
-theorem Rule.Alike.run {call : Call} {inputs answer} (h : rule.Alike varying call.inputs inputs) (confines : rule.confines varying = true)
+theorem Rule.Alike.run {call : Call} {inputs answer} (h : rule.Alike varying call.inputs inputs)
+    (confines : rule.confines varying = true)
     (typed : ∀ d ∈ rule.inputs, d.admits (inputs d.name) = true) (result : (rule.run call).result = .ok answer) :
     ∃ other, (rule.run { call with inputs }).result = .ok other ∧ rule.Alike varying answer other := by
   have admitted := Rule.admits_of_answer result
@@ -89,7 +99,8 @@ theorem Rule.Alike.run {call : Call} {inputs answer} (h : rule.Alike varying cal
   split at walk <;> try contradiction
   rename_i tallies is
   have value t (mem : t ∈ tallies) : t.value (rule.items { call with inputs }) = t.value (rule.items call) := by
-    have column (e : Env) := ((outer.extend rule.fields (·.name) (e ·.name) (e ·.name) fun _ _ => .inl rfl).phase confines .each).same
+    have column (e : Env) :=
+      ((outer.extend rule.fields (·.name) (e ·.name) (e ·.name) fun _ _ => .inl rfl).phase confines .each).same
       t.column (of_decide_eq_true (List.all_eq_true.mp walk t mem))
     simp only [Tally.value, items, enter, List.countP_map, List.map_map, Function.comp_def, column]
   rw [is, Walk.values] at result ⊢

@@ -54,11 +54,13 @@ theorem Reading.check_sound (ok : r.check c = .ok ()) (mem : r ∈ c.readings) (
   refine fun number ordered present => (number ordered present).imp_right fun is => ?_
   simp only [is, form, Form.eval, Form.sum, Value.number, Rat.intCast_sub]; grind
 
-theorem Certificate.checkContracts_sound {cert : Certificate} {inputs} (ok : cert.checkContracts = .ok ()) (mem : c ∈ cert.contracts)
+theorem Certificate.checkContracts_sound {cert : Certificate} {inputs} (ok : cert.checkContracts = .ok ())
+    (mem : c ∈ cert.contracts)
     (sends : c.Sends inputs) :
     (∀ d ∈ cert.inputs, d.shape = some c.shape → d.name ∉ c.unproved → d.admits (inputs d.name) = true)
     ∧ ∀ i k, cert.constraints[i]? = some k → (i, none) ∉ c.constraints →
-      (∀ x ∈ [k.left, k.right], x ∉ c.unproved ∧ ∃ d ∈ cert.inputs, d.name = x ∧ d.shape = some c.shape) → k.holds inputs = true := by
+      (∀ x ∈ [k.left, k.right], x ∉ c.unproved ∧ ∃ d ∈ cert.inputs, d.name = x ∧ d.shape = some c.shape) →
+          k.holds inputs = true := by
   rw [checkContracts] at ok; unpack ok
   obtain ⟨complete, readings, constraints⟩ := ok.2 c mem
   obtain ⟨σ, holds, always, reads⟩ := sends

@@ -8,7 +8,8 @@ namespace Rulec
 
 variable {set : RowSet} {a b : Row}
 
-theorem beatsVia_sound {beaten links} (known : links ⊆ set.rows) (all : ∀ r ∈ beaten, r = a ∨ (r ∈ set.rows ∧ set.Beats a r))
+theorem beatsVia_sound {beaten links} (known : links ⊆ set.rows)
+    (all : ∀ r ∈ beaten, r = a ∨ (r ∈ set.rows ∧ set.Beats a r))
     (h : beatsVia b beaten links = true) : set.Beats a b := by
   have onward {beaten : List Row} (all : ∀ r ∈ beaten, r = a ∨ (r ∈ set.rows ∧ set.Beats a r)) {c}
       (h : beaten.any (·.outranks c) = true) : set.Beats a c := by
@@ -28,7 +29,8 @@ theorem beatsVia_sound {beaten links} (known : links ⊆ set.rows) (all : ∀ r 
 theorem beats_sound (h : beats set.links a b = true) : set.Beats a b :=
   (Bool.or_eq_true_iff.mp h).elim .directly (beatsVia_sound List.filter_sublist.subset (by simp))
 
-theorem eachBeatsNext_sound {rows} (known : rows ⊆ set.rows) (h : eachBeatsNext set.links rows = true) : rows.Pairwise set.Beats := by
+theorem eachBeatsNext_sound {rows} (known : rows ⊆ set.rows) (h : eachBeatsNext set.links rows = true) :
+    rows.Pairwise set.Beats := by
   induction rows with
   | nil => exact .nil
   | cons a rest ih =>
@@ -49,11 +51,13 @@ theorem checkPairs_sound {undecided rows} (ok : checkPairs set.links undecided r
 
 variable [Strings] {slots : Slots} {env : Env} {σ : Assignment} {m : Model}
 
-theorem Row.box_holds {row : Row} (hold : slots.Hold env) (coded : slots.Coded env σ) (reads : slots.reads row.cells = true) :
+theorem Row.box_holds {row : Row} (hold : slots.Hold env) (coded : slots.Coded env σ)
+    (reads : slots.reads row.cells = true) :
     (slots.box row.cells).Holds σ ↔ row.matches env = true :=
   (Slots.box_holds hold coded reads).trans List.all_eq_true.symm
 
-theorem RowSet.cover_sound {tree P} (state : State slots m env P) (reads : ∀ row ∈ set.rows, slots.reads row.cells = true)
+theorem RowSet.cover_sound {tree P} (state : State slots m env P)
+    (reads : ∀ row ∈ set.rows, slots.reads row.cells = true)
     (ok : walkTree m (checkLeaf set.links (set.boxes slots).toArray) tree [m.root (set.boxes slots)] = .ok ()) :
     (∃ row ∈ set.rows, row.matches env = true)
       ∧ (set.rows.filter (·.matches env)).Pairwise fun a b => set.Beats a b ∨ (a.index, b.index) ∈ tree.undecided := by

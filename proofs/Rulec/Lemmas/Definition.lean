@@ -6,17 +6,21 @@ import Rulec.Lemmas.Tree
 
 namespace Rulec
 
-variable {σ : Assignment} {m m' : Model} {P : Assignment → Prop} {slots : Slots} {env : Env} {ev : Evidence} {d : Definition}
+variable {σ : Assignment} {m m' : Model} {P : Assignment → Prop} {slots : Slots} {env : Env}
+    {ev : Evidence} {d : Definition}
 
-theorem Evidence.refuted {key facts} (ok : ev.refutes m key facts = .ok ()) (holds : m.Holds σ) : ¬Facts.Hold facts σ := by
+theorem Evidence.refuted {key facts} (ok : ev.refutes m key facts = .ok ()) (holds : m.Holds σ) :
+    ¬Facts.Hold facts σ := by
   rw [Evidence.refutes] at ok; unpack ok
   obtain ⟨tree, -, ok⟩ := ok
   exact fun h => holds.refuted ok ⟨Box.holds_nil, h⟩
 
-theorem Evidence.not_lt {key a b} (ok : ev.refutes m key (Cmp.lt.facts a b) = .ok ()) (holds : m.Holds σ) : b.eval σ ≤ a.eval σ :=
+theorem Evidence.not_lt {key a b} (ok : ev.refutes m key (Cmp.lt.facts a b) = .ok ()) (holds : m.Holds σ) :
+    b.eval σ ≤ a.eval σ :=
   Rat.not_lt.mp fun h => Evidence.refuted ok holds (Cmp.lt_facts h)
 
-theorem Definition.holds {scope} (valid : d.expr.Valid scope env) (h : scope.Holds env) (typed : (d.expr.type scope).defines d.type = true) :
+theorem Definition.holds {scope} (valid : d.expr.Valid scope env) (h : scope.Holds env)
+    (typed : (d.expr.type scope).defines d.type = true) :
     (d.static scope).Holds (d.expr.eval env) ∧ (d.static scope).possible (d.expr.eval env) = true := by
   refine ⟨⟨Ty.admits_of_defines typed (valid.holds h).1, (valid.holds h).2⟩, ?_⟩
   have agree := valid.agree
@@ -28,9 +32,11 @@ theorem Definition.holds {scope} (valid : d.expr.Valid scope env) (h : scope.Hol
 variable [Strings]
 
 theorem checkAllocation_sound {k t c s} (state : State slots m env P) (ok : checkAllocation slots m ev k t c s = .ok ())
-    (typed : (Expr.allocate t c s).wellTyped slots.scope = true) : CanAllocate (env t).number (env c).number (env s).number := by
+    (typed : (Expr.allocate t c s).wellTyped slots.scope = true) :
+    CanAllocate (env t).number (env c).number (env s).number := by
   obtain ⟨σ, holds, -, coded⟩ := state.sat.witness
-  simp only [Expr.wellTyped, Expr.parts, List.all_cons, Expr.operandsAgree, Bool.and_eq_true, Bool.not_eq_true'] at typed
+  simp only [Expr.wellTyped, Expr.parts, List.all_cons, Expr.operandsAgree, Bool.and_eq_true,
+    Bool.not_eq_true'] at typed
   obtain ⟨⟨⟨nt, nc, ns, -⟩, -⟩, bt, bc, bs, -⟩ := typed
   rw [← Slots.eval_number state.hold coded bt (Kind.ordered_of_numeric nt.2) nt.1,
     ← Slots.eval_number state.hold coded bc (Kind.ordered_of_numeric nc.2) nc.1,
@@ -94,12 +100,14 @@ theorem Definition.build_sound {step} (hold : slots.Hold env) (sat : m.Sat P) (c
     obtain ⟨source, found, model, ok, rfl, rfl⟩ := ok
     have old := hold.get agree
     have new : Slot.Holds ⟨static, (slots.get x).step⟩ (env x) := ⟨holds, old.pos, old.multiple⟩
-    have same := old.code_copy (b := ⟨static, (slots.get x).step⟩) (slots.scope_get x ▸ typed) (slots.scope_get x ▸ extent) rfl
+    have same := old.code_copy (b := ⟨static, (slots.get x).step⟩) (slots.scope_get x ▸ typed)
+      (slots.scope_get x ▸ extent) rfl
     have sat := sat.learn (Q := fun σ => P σ ∧ σ x ∈ source.domain) fun σ holds known =>
       have ⟨name, holds⟩ := holds.find found; ⟨known, name ▸ holds.domain⟩
     have value σ (known : P σ) := ((coded σ known).get agree).trans same.symm
     refine ⟨new, ((sat.declare ok _ fun σ known (is : σ d.name = _) => Variable.holds_plain
-      (is ▸ new.mem_narrowed (value σ known.1 ▸ known.2) _)).assume fun σ known => Cmp.eq_facts ?_).mono fun σ known => ⟨known.1.1, known.2⟩⟩
+      (is ▸ new.mem_narrowed (value σ known.1 ▸ known.2) _)).assume fun σ known => Cmp.eq_facts ?_).mono fun σ known =>
+        ⟨known.1.1, known.2⟩⟩
     rw [Form.eval_var, Form.eval_var, value σ known.1.1, known.2]
   next v _ _ =>
     obtain ⟨⟨pos, multiple⟩, model, ok, rfl, rfl⟩ := ok
@@ -130,10 +138,13 @@ theorem Definition.build_sound {step} (hold : slots.Hold env) (sat : m.Sat P) (c
   next op a b =>
     obtain ⟨left, okA, right, okB, model, ok, rfl, rfl⟩ := ok
     simp only [Expr.operandsAgree, Bool.and_eq_true, Bool.not_eq_true'] at agree
-    have kind : static.type.kind = .bool := ((Ty.kind_of_defines typed).resolve_right (by simp [Expr.type, Kind.ordered])).symm
-    have sat := Expr.build_sound hold (valid.part b) agree.1.1.2 (Expr.build_sound hold (valid.part a) agree.1.1.1 sat coded okA)
+    have kind : static.type.kind = .bool :=
+      ((Ty.kind_of_defines typed).resolve_right (by simp [Expr.type, Kind.ordered])).symm
+    have sat := Expr.build_sound hold (valid.part b) agree.1.1.2
+      (Expr.build_sound hold (valid.part a) agree.1.1.1 sat coded okA)
       (fun σ known => coded σ known.1) okB
-    refine ⟨Slot.holds_unordered holds (by rw [kind]; rfl), (sat.compare ok valid hold.scope fun σ known => ⟨known.1.2, known.2⟩).mono
+    refine ⟨Slot.holds_unordered holds (by rw [kind]; rfl),
+      (sat.compare ok valid hold.scope fun σ known => ⟨known.1.2, known.2⟩).mono
       fun σ known => ⟨known.1.1.1, known.2.trans ?_⟩⟩
     cases op <;> simp [Expr.eval, Slot.code, Slot.kind, kind]
   next =>
@@ -162,8 +173,10 @@ theorem Definition.check_sound {bound} (state : State slots m env P) (ok : d.che
     exact checkAllocation_sound state (allocations ((t, c, s), k) (List.mem_zipIdx_iff_getElem?.mpr found))
       (List.all_eq_true.mpr fun q inner => List.all_eq_true.mp typed.1 q (Expr.parts_trans part inner))
   obtain ⟨new, sat⟩ := Definition.build_sound state.hold state.sat (fun _ => And.right) valid typed.2 built
-  refine ⟨State.bind state.hold [()] (fun _ => d.name) (fun _ => ⟨d.static slots.scope, step⟩) (fun _ => d.expr.eval env)
-    (fun _ _ => ⟨new, (Definition.holds valid state.hold.scope typed.2).2⟩) (sat.mono fun σ known => ⟨known.1, fun _ _ => known.2⟩),
+  refine ⟨State.bind state.hold [()] (fun _ => d.name) (fun _ => ⟨d.static slots.scope, step⟩)
+    (fun _ => d.expr.eval env)
+    (fun _ _ => ⟨new, (Definition.holds valid state.hold.scope typed.2).2⟩)
+      (sat.mono fun σ known => ⟨known.1, fun _ _ => known.2⟩),
     valid.safe state.hold.scope fits, fun range mem => ?_⟩
   obtain ⟨σ, holds, -, coded⟩ := sat.witness
   exact checkClaim_sound (claim range (Option.mem_toList.mpr mem)) holds new coded

@@ -42,7 +42,8 @@ theorem Model.Sat.round {mode a grid domain q} (sat : m.Sat P) (ok : m.round x m
   obtain ⟨halved, half, ok⟩ := ok
   have sat : halved.Sat fun σ => P σ ∧ (mode = .halfEven → σ (x ++ "/2") = mode.whole (q / grid) / 2) := by
     split at half
-    · refine (sat.declare half (mode.whole (q / grid) / 2) fun σ _ is => Variable.holds_plain ?_).mono fun σ p => ⟨p.1, fun _ => p.2⟩
+    · refine (sat.declare half (mode.whole (q / grid) / 2) fun σ _ is => Variable.holds_plain ?_).mono fun σ p =>
+        ⟨p.1, fun _ => p.2⟩
       have := IntSet.least_le mem
       have := IntSet.le_greatest mem
       dsimp only at is
@@ -51,8 +52,10 @@ theorem Model.Sat.round {mode a grid domain q} (sat : m.Sat P) (ok : m.round x m
   refine (sat.declare ok _ fun σ p (is : σ x = _) => Variable.holds_choice (is ▸ mem) ?_).mono fun σ p => ⟨p.1.1, p.2⟩
   exact Mode.choice_holds (by rw [is, Form.eval_scale, value σ p.1, Rat.mul_comm, Rat.div_def]) (is ▸ p.2)
 
-theorem Built.extreme_sound {b out : Built} {extent op a p q r} (sat : b.model.Sat P) (ok : b.extreme x extent op a = .ok out)
-    (values : ∀ σ, P σ → a.eval σ = p ∧ b.form.eval σ = q) (result : r = if op.holds p q then p else q) (inside : extent.Holds r) :
+theorem Built.extreme_sound {b out : Built} {extent op a p q r} (sat : b.model.Sat P)
+    (ok : b.extreme x extent op a = .ok out)
+    (values : ∀ σ, P σ → a.eval σ = p ∧ b.form.eval σ = q) (result : r = if op.holds p q then p else q)
+    (inside : extent.Holds r) :
     out.model.Sat fun σ => P σ ∧ out.form.eval σ = r := by
   rw [Built.extreme] at ok; unpack ok
   generalize gcdOf _ = step at ok
@@ -90,18 +93,22 @@ theorem Built.arith_sound {b out : Built} {extent op a p q} (sat : b.model.Sat P
   cases op <;> simp only [Built.arith] at ok
   case add | sub => cases ok; exact sat.mono fun σ known => ⟨known, by simp [values σ known, Op.apply]⟩
   case min | max =>
-    exact extreme_sound sat ok values (by simp only [Op.apply, Cmp.holds, decide_eq_true_eq]; clear values; grind) inside
+    exact extreme_sound sat ok values
+      (by simp only [Op.apply, Cmp.holds, decide_eq_true_eq]; clear values; grind) inside
   case mul =>
     split at ok <;> rename_i left
-    · cases ok; exact sat.mono fun σ known => ⟨known, by simp [← Form.eval_constant (σ := σ) left, values σ known, Op.apply]⟩
+    · cases ok; exact sat.mono fun σ known =>
+        ⟨known, by simp [← Form.eval_constant (σ := σ) left, values σ known, Op.apply]⟩
     split at ok <;> rename_i right
     · cases ok
-      exact sat.mono fun σ known => ⟨known, by simp [← Form.eval_constant (σ := σ) right, values σ known, Op.apply, Rat.mul_comm]⟩
+      exact sat.mono fun σ known =>
+        ⟨known, by simp [← Form.eval_constant (σ := σ) right, values σ known, Op.apply, Rat.mul_comm]⟩
     · exact product_sound sat ok values inside
 
 variable [Strings] {slots : Slots} {env : Env}
 
-theorem Kind.amount_ordered {k : Kind} (ordered : k.ordered = true) (v : Value) : k.amount v = v.number := if_pos ordered
+theorem Kind.amount_ordered {k : Kind} (ordered : k.ordered = true) (v : Value) :
+    k.amount v = v.number := if_pos ordered
 
 theorem Expr.listed_of_isListed {e : Expr} {kind} (h : e.isListed kind = true) : e.eval env ∈ kind.listed := by
   cases e <;> simp_all [isListed, eval]
@@ -124,7 +131,8 @@ theorem Expr.compare_amounts {scope op} {a b : Expr} (valid : (compare op a b).V
   · obtain rfl : op = .eq := by simpa [ordered] using agree.2
     have ha : (a.type scope).kind.Has _ := Kind.has_of_admits ha ordered pa
     have hb : (a.type scope).kind.Has _ := same ▸ Kind.has_of_admits hb (same ▸ ordered) pb
-    simp only [eval, Cmp.holds, Kind.amount, ordered, Bool.false_eq_true, if_false, Rat.natCast_inj, Value.bool.injEq, decide_eq_decide]
+    simp only [eval, Cmp.holds, Kind.amount, ordered, Bool.false_eq_true, if_false,
+      Rat.natCast_inj, Value.bool.injEq, decide_eq_decide]
     by_cases equal : a.eval env = b.eval env
     · simp [equal]
     by_cases codes : (a.type scope).kind.code (a.eval env) = (a.type scope).kind.code (b.eval env)
@@ -132,7 +140,8 @@ theorem Expr.compare_amounts {scope op} {a b : Expr} (valid : (compare op a b).V
       have lb : b.eval env ∉ (a.type scope).kind.listed := fun listed => equal (ha.code_inj listed codes)
       refine .inr ⟨by simp [equal], codes, ?_⟩
       simp only [Bool.or_eq_false_iff, decide_eq_false_iff_not, Decidable.not_not]
-      exact ⟨⟨(ha.resolve_left la).1, Bool.eq_false_iff.mpr (mt listed_of_isListed la)⟩, Bool.eq_false_iff.mpr (mt listed_of_isListed lb)⟩
+      exact ⟨⟨(ha.resolve_left la).1, Bool.eq_false_iff.mpr (mt listed_of_isListed la)⟩,
+        Bool.eq_false_iff.mpr (mt listed_of_isListed lb)⟩
     · simp [equal, codes]
   · left
     rw [Kind.amount_ordered ordered, Kind.amount_ordered ordered]
@@ -140,9 +149,11 @@ theorem Expr.compare_amounts {scope op} {a b : Expr} (valid : (compare op a b).V
     rw [Ty.eq_num ha ordered pa, Ty.eq_num hb (same ▸ ordered) pb]
     exact congrArg Value.bool (decide_eq_decide.mpr ⟨Value.num.inj, congrArg Value.num⟩)
 
-theorem Model.Sat.compare {scope op fa fb} {a b : Expr} (sat : m.Sat P) (ok : m.compare x (a.type scope).kind op a b fa fb = .ok m')
+theorem Model.Sat.compare {scope op fa fb} {a b : Expr} (sat : m.Sat P)
+    (ok : m.compare x (a.type scope).kind op a b fa fb = .ok m')
     (valid : (Expr.compare op a b).Valid scope env) (h : scope.Holds env)
-    (values : ∀ σ, P σ → fa.eval σ = (a.type scope).kind.amount (a.eval env) ∧ fb.eval σ = (b.type scope).kind.amount (b.eval env)) :
+    (values : ∀ σ, P σ → fa.eval σ = (a.type scope).kind.amount (a.eval env)
+    ∧ fb.eval σ = (b.type scope).kind.amount (b.eval env)) :
     m'.Sat fun σ => P σ ∧ σ x = Kind.bool.code ((Expr.compare op a b).eval env) := by
   have agree := valid.agree
   simp only [Expr.operandsAgree, Bool.and_eq_true] at agree
@@ -173,7 +184,8 @@ theorem Expr.build_sound {owner count out} {e : Expr} (h : slots.Hold env) (vali
     obtain ⟨left, okA, right, okB, ok⟩ := ok
     simp only [operandsAgree, Bool.and_eq_true, Bool.not_eq_true'] at agree
     have ⟨oa, ob⟩ := Op.takes_ordered agree.2
-    have sat := ihb (valid.part b) agree.1.2 (iha (valid.part a) agree.1.1 sat coded okA) (fun σ known => coded σ known.1) okB
+    have sat := ihb (valid.part b) agree.1.2 (iha (valid.part a) agree.1.1 sat coded okA)
+      (fun σ known => coded σ known.1) okB
     rw [Kind.amount_ordered oa, Kind.amount_ordered ob] at sat
     exact (Built.arith_sound sat ok (fun σ known => ⟨known.1.2, known.2⟩) (holds.2 _ rfl)).mono
       fun σ known => ⟨known.1.1.1, known.2.trans (Kind.amount_ordered holds.1 (.num _)).symm⟩
@@ -181,12 +193,14 @@ theorem Expr.build_sound {owner count out} {e : Expr} (h : slots.Hold env) (vali
     obtain ⟨built, ok, rfl⟩ := ok
     simp only [operandsAgree, Bool.and_eq_true, Bool.not_eq_true', Bool.or_eq_true] at agree
     have ordered := agree.1.2.elim Kind.ordered_of_quantity Kind.ordered_of_scalar
-    refine (ih (valid.part a) agree.1.1.1 sat coded ok).mono fun σ known => ⟨known.1, .trans ?_ (Kind.amount_ordered holds.1 (.num _)).symm⟩
+    refine (ih (valid.part a) agree.1.1.1 sat coded ok).mono fun σ known =>
+      ⟨known.1, .trans ?_ (Kind.amount_ordered holds.1 (.num _)).symm⟩
     rw [Form.eval_scale, known.2, Kind.amount_ordered ordered]; exact Rat.mul_comm ..
   case compare op a b iha ihb =>
     obtain ⟨left, okA, right, okB, model, ok, rfl⟩ := ok
     simp only [operandsAgree, Bool.and_eq_true, Bool.not_eq_true'] at agree
-    have sat := ihb (valid.part b) agree.1.1.2 (iha (valid.part a) agree.1.1.1 sat coded okA) (fun σ known => coded σ known.1) okB
+    have sat := ihb (valid.part b) agree.1.1.2 (iha (valid.part a) agree.1.1.1 sat coded okA)
+      (fun σ known => coded σ known.1) okB
     exact (sat.compare ok valid h.scope fun σ known => ⟨known.1.2, known.2⟩).mono
       fun σ known => ⟨known.1.1.1, by simp [known.2, type, Kind.amount, Kind.ordered, Rat.intCast_natCast]⟩
   case round mode a grid _ _ ih =>
@@ -201,6 +215,7 @@ theorem Expr.build_sound {owner count out} {e : Expr} (h : slots.Hold env) (vali
     obtain ⟨model, ok, rfl⟩ := ok
     have mem := Extent.Holds.mem_codes (step := 1) (holds.2 _ (congrArg Value.num (Rat.mul_one _).symm)) (by decide)
     exact (sat.declare ok _ fun σ _ is => Variable.holds_plain (is ▸ mem)).mono
-      fun σ known => ⟨known.1, by rw [Form.eval_var, Rat.mul_one, known.2]; exact (Kind.amount_ordered holds.1 (.num _)).symm⟩
+      fun σ known =>
+        ⟨known.1, by rw [Form.eval_var, Rat.mul_one, known.2]; exact (Kind.amount_ordered holds.1 (.num _)).symm⟩
 
 end Rulec

@@ -78,19 +78,23 @@ end Form
 @[simp] theorem Facts.hold_append {a b} : Facts.Hold (a ++ b) σ ↔ Facts.Hold a σ ∧ Facts.Hold b σ :=
   List.forall_mem_append
 
-theorem Cmp.facts_hold {op : Cmp} {a b : Form} (h : op.holds (a.eval σ) (b.eval σ) = true) : Facts.Hold (op.facts a b) σ := by
+theorem Cmp.facts_hold {op : Cmp} {a b : Form} (h : op.holds (a.eval σ) (b.eval σ) = true) :
+    Facts.Hold (op.facts a b) σ := by
   cases op <;> simp only [holds, decide_eq_true_eq] at h <;> simp [facts, Facts.Hold]
   all_goals try constructor
   all_goals apply Form.tighten_sound; simp; grind
 
-theorem Cmp.le_facts {a b : Form} (h : a.eval σ ≤ b.eval σ) : Facts.Hold (Cmp.le.facts a b) σ := Cmp.facts_hold (decide_eq_true h)
+theorem Cmp.le_facts {a b : Form} (h : a.eval σ ≤ b.eval σ) : Facts.Hold (Cmp.le.facts a b) σ :=
+  Cmp.facts_hold (decide_eq_true h)
 
-theorem Cmp.lt_facts {a b : Form} (h : a.eval σ < b.eval σ) : Facts.Hold (Cmp.lt.facts a b) σ := Cmp.facts_hold (decide_eq_true h)
+theorem Cmp.lt_facts {a b : Form} (h : a.eval σ < b.eval σ) : Facts.Hold (Cmp.lt.facts a b) σ :=
+  Cmp.facts_hold (decide_eq_true h)
 
 theorem Cmp.eq_facts {a b : Form} (h : a.eval σ = b.eval σ) : Facts.Hold (Cmp.eq.facts a b) σ :=
   Cmp.facts_hold (decide_eq_true h)
 
-theorem Cmp.exists_opposite {op : Cmp} {a b} (h : ¬op.holds a b = true) : ∃ other ∈ op.opposites, other.holds a b = true := by
+theorem Cmp.exists_opposite {op : Cmp} {a b} (h : ¬op.holds a b = true) :
+    ∃ other ∈ op.opposites, other.holds a b = true := by
   cases op <;> simp [holds, opposites] at h ⊢ <;> grind
 
 end Rulec

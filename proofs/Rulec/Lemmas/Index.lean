@@ -5,7 +5,8 @@ import Rulec.Lemmas.Basic
 
 namespace Rulec
 
-theorem Cell.allows_of_accepts {cell : Cell} {v} (h : cell.accepts v = true) (test : Test) : cell.allows test (test.passes v) = true := by
+theorem Cell.allows_of_accepts {cell : Cell} {v} (h : cell.accepts v = true) (test : Test) :
+    cell.allows test (test.passes v) = true := by
   cases cell with
   | oneOf values => exact List.any_eq_true.mpr ⟨v, of_decide_eq_true h, by simp⟩
   | bounds limits =>
@@ -27,14 +28,17 @@ theorem Index.matching_build (env : Env) (depth room : Nat) (plan : Plan) (rows 
     split
     · rfl
     rename_i column test _ _ _
-    have keeps : (rows.filter (·.allows column test (test.passes (env column)))).filter (·.matches env) = rows.filter (·.matches env) := by
+    have keeps : (rows.filter (·.allows column test (test.passes (env column)))).filter (·.matches env)
+        = rows.filter (·.matches env) := by
       rw [List.filter_filter]
-      refine List.filter_congr fun row _ => Bool.and_eq_left_iff_imp.mpr fun fires => (Option.all_eq_true ..).mpr fun cell found => ?_
+      refine List.filter_congr fun row _ => Bool.and_eq_left_iff_imp.mpr fun fires =>
+        (Option.all_eq_true ..).mpr fun cell found => ?_
       exact Cell.allows_of_accepts (List.all_eq_true.mp fires _ (mem_of_lookup found)) test
     rw [Index.matching, ih, ih, ← keeps]
     cases test.passes (env column) <;> rfl
 
-theorem runIndexed_eq {plans} (steps : List Step) : runIndexed (steps.map fun step => (step, step.index plans)) = runSteps steps := by
+theorem runIndexed_eq {plans} (steps : List Step) :
+    runIndexed (steps.map fun step => (step, step.index plans)) = runSteps steps := by
   induction steps with
   | nil => rfl
   | cons step rest ih =>

@@ -33,7 +33,8 @@ theorem not_mem_of_isEmpty (h : s.isEmpty = true) : ¬n ∈ s := by
 
 @[simp] theorem mem_inter : n ∈ s.inter t ↔ n ∈ s ∧ n ∈ t := by
   simp only [inter, mem_flatMap, mem_runs, mem_range]
-  exact ⟨fun ⟨a, ha, b, hb, _⟩ => ⟨⟨a, ha, by omega⟩, b, hb, by omega⟩, fun ⟨⟨a, ha, _⟩, b, hb, _⟩ => ⟨a, ha, b, hb, by omega⟩⟩
+  exact ⟨fun ⟨a, ha, b, hb, _⟩ => ⟨⟨a, ha, by omega⟩, b, hb, by omega⟩, fun ⟨⟨a, ha, _⟩, b, hb, _⟩ =>
+    ⟨a, ha, b, hb, by omega⟩⟩
 
 theorem meets_of_mem : n ∈ s → n ∈ t → s.meets t = true
   | ⟨a, ha, _⟩, ⟨b, hb, _⟩ => List.any_eq_true.mpr ⟨a, ha, List.any_eq_true.mpr ⟨b, hb, decide_eq_true (by omega)⟩⟩

@@ -12,7 +12,8 @@ variable {k : HeldClass} {m : Machine} {rule : Rule} {held env : Env} {s t : Val
 def HeldClass.Closed (k : HeldClass) (states : List Value) : Prop :=
   ∀ s ∈ states, (k.states.lookup s).isSome = true ∧ ∀ t ∈ k.next s, t ∈ states
 
-theorem HeldClass.closure_sound {sources found} (ok : k.closure sources = .ok found) : (∀ s ∈ sources, s ∈ found) ∧ k.Closed found := by
+theorem HeldClass.closure_sound {sources found} (ok : k.closure sources = .ok found) :
+    (∀ s ∈ sources, s ∈ found) ∧ k.Closed found := by
   rw [closure] at ok; unpack ok
   obtain ⟨h, rfl⟩ := ok
   simpa only [Closed, List.all_eq_true, decide_eq_true_eq, Bool.and_eq_true] using h
@@ -23,11 +24,14 @@ structure Machine.Calls (m : Machine) (rule : Rule) (held : Env) (call : Call) (
   result : (rule.run call).result = .ok answer
 
 /-- Each call from a state with evidence, if it passes `test`, answers one of that state's `edges`. -/
-def HeldClass.Follows (k : HeldClass) (m : Machine) (rule : Rule) (held : Env) (test : Env → Bool) (edges : Value → List Value) : Prop :=
-  ∀ call answer, m.Calls rule held call answer → (k.states.lookup (call.inputs m.input.name)).isSome = true → test answer = true →
+def HeldClass.Follows (k : HeldClass) (m : Machine) (rule : Rule) (held : Env) (test : Env → Bool)
+    (edges : Value → List Value) : Prop :=
+  ∀ call answer, m.Calls rule held call answer → (k.states.lookup (call.inputs m.input.name)).isSome = true →
+    test answer = true →
     m.output.value answer ∈ edges (call.inputs m.input.name)
 
-theorem Machine.Run.stays {states} (run : m.Run rule held s answers t) (follows : k.Follows m rule held (fun _ => true) k.next)
+theorem Machine.Run.stays {states} (run : m.Run rule held s answers t)
+    (follows : k.Follows m rule held (fun _ => true) k.next)
     (closed : k.Closed states) (mem : s ∈ states) : t ∈ states := by
   induction run with
   | stay => exact mem
@@ -40,11 +44,13 @@ theorem Machine.Run.rests (run : m.Run rule held s answers t) (follows : k.Follo
 theorem Machine.Run.count {test edges reached later} (run : m.Run rule held s answers t)
     (follows : k.Follows m rule held (fun _ => true) k.next) (marked : k.Follows m rule held test edges)
     (closed : k.Closed reached) (closedLater : k.Closed later) (enters : ∀ s ∈ reached.flatMap edges, s ∈ later)
-    (quiet : ∀ s ∈ later, edges s = []) : (s ∈ reached → answers.countP test ≤ 1) ∧ (s ∈ later → answers.countP test = 0) := by
+    (quiet : ∀ s ∈ later, edges s = []) : (s ∈ reached → answers.countP test ≤ 1)
+    ∧ (s ∈ later → answers.countP test = 0) := by
   induction run with
   | stay => simp
   | @call call answer _ _ same result _ ih =>
-    have next {states} (closed : k.Closed states) mem := (closed _ mem).2 _ (follows call _ ⟨same, result⟩ (closed _ mem).1 rfl)
+    have next {states} (closed : k.Closed states) mem :=
+      (closed _ mem).2 _ (follows call _ ⟨same, result⟩ (closed _ mem).1 rfl)
     have mark {states} (closed : k.Closed states) mem := marked call _ ⟨same, result⟩ (closed _ mem).1
     rw [List.countP_cons]
     split <;> rename_i passes
@@ -56,7 +62,8 @@ theorem Machine.Run.count {test edges reached later} (run : m.Run rule held s an
 variable [Strings] {slots : Slots} {model : Model} {σ : Assignment}
 
 theorem classesCover_sound {decls classes} (covers : classesCover decls classes = true)
-    (inside : ∀ d ∈ decls, d.slot.Holds (held d.name)) : ∃ k ∈ classes, ∀ d ∈ decls, d.slot.code (held d.name) ∈ k.codes d := by
+    (inside : ∀ d ∈ decls, d.slot.Holds (held d.name)) : ∃ k ∈ classes, ∀ d ∈ decls,
+    d.slot.code (held d.name) ∈ k.codes d := by
   induction decls generalizing classes with
   | nil =>
     obtain _ | ⟨k, _⟩ := classes
@@ -70,7 +77,8 @@ theorem classesCover_sound {decls classes} (covers : classesCover decls classes 
     simp only [List.mem_filter, decide_eq_true_eq] at found
     exact ⟨k, found.1, List.forall_mem_cons.mpr ⟨found.2 ▸ mem, others⟩⟩
 
-theorem Output.acceptedBox_holds {o : Output} {cell box} (ok : o.acceptedBox slots cell = .ok box) (hold : slots.Hold env)
+theorem Output.acceptedBox_holds {o : Output} {cell box} (ok : o.acceptedBox slots cell = .ok box)
+    (hold : slots.Hold env)
     (typed : o.wellTyped slots.scope = true) (coded : slots.Coded env σ) (rounded : o.Coded slots env σ)
     (accepts : cell.accepts (o.value env) = true) : box.Holds σ := by
   have bound : (slots.scope o.source).isSome = true := Option.isSome_of_any (Bool.and_eq_true_iff.mp typed).1
@@ -90,11 +98,13 @@ theorem Output.acceptedBox_holds {o : Output} {cell box} (ok : o.acceptedBox slo
       simp [coded.get bound, other, source.mem_present.mpr absent]
   · obtain ⟨reads, rfl⟩ := ok
     have optional : o.type.optional = false := by simpa using optional
-    have holds := (Output.value_present typed hold rounding (Ty.not_absent (Output.rounds typed hold.scope rounding).2.1 optional)).2
+    have holds := (Output.value_present typed hold rounding
+      (Ty.not_absent (Output.rounds typed hold.scope rounding).2.1 optional)).2
     simpa [rounded _ _ rounding optional, holds.mem_accepted reads] using accepts
 
 /-- The machine is of a checked rule, and the held values are admitted and in the class. -/
-structure HeldClass.Setting (k : HeldClass) (m : Machine) (rule : Rule) (slots : Slots) (model : Model) (held : Env) : Prop where
+structure HeldClass.Setting (k : HeldClass) (m : Machine) (rule : Rule) (slots : Slots) (model : Model) (held : Env) :
+    Prop where
   answer : ∀ call env, (rule.run call).result = .ok env → Answer rule slots model call env
   steps : ∀ d ∈ rule.inputs, 0 < d.step
   input : m.input ∈ rule.inputs
@@ -108,32 +118,37 @@ namespace HeldClass.Setting
 
 theorem edge {call e box} (setting : k.Setting m rule slots model held) (calls : m.Calls rule held call env)
     (ok : Edges.check e m slots model (k.start m (call.inputs m.input.name) ++ box) = .ok ())
-    (extra : ∀ σ, slots.Coded env σ → (∀ o ∈ rule.outputs, o.Coded slots env σ) → box.Holds σ) : m.output.value env ∈ e.next := by
+    (extra : ∀ σ, slots.Coded env σ → (∀ o ∈ rule.outputs, o.Coded slots env σ) → box.Holds σ) :
+    m.output.value env ∈ e.next := by
   have answer := setting.answer call env calls.result
   obtain ⟨σ, holds, inputs, coded, rounded⟩ := answer.coded
   rw [Edges.check] at ok; unpack ok
   rw [Output.value_plain setting.plain]
   refine Classical.byContradiction fun out => holds.refuted ok.2 ⟨?_, Facts.hold_nil⟩
-  refine Box.holds_append.mpr ⟨Box.holds_append.mpr ⟨Box.holds_cons.mpr ⟨IntSet.mem_point.mpr (inputs _ setting.input), ?_⟩,
+  refine Box.holds_append.mpr
+    ⟨Box.holds_append.mpr ⟨Box.holds_cons.mpr ⟨IntSet.mem_point.mpr (inputs _ setting.input), ?_⟩,
     extra σ coded rounded⟩, (Slots.box_holds answer.hold coded ok.1).mpr (by simpa [Cell.accepts] using out)⟩
   refine List.forall_mem_map.mpr fun d mem => ?_
   simpa only [inputs d (setting.inputs d mem).1, calls.held d mem] using setting.inside d mem
 
 theorem follows (setting : k.Setting m rule slots model held)
-    (ok : ∀ entry ∈ k.states, entry.2.check m slots model (k.start m entry.1) = .ok ()) : k.Follows m rule held (fun _ => true) k.next := by
+    (ok : ∀ entry ∈ k.states, entry.2.check m slots model (k.start m entry.1) = .ok ()) :
+    k.Follows m rule held (fun _ => true) k.next := by
   intro call answer calls known _
   obtain ⟨ev, found⟩ := Option.isSome_iff_exists.mp known
   rw [HeldClass.next, found]
   exact setting.edge (box := []) calls (by simpa using ok _ (mem_of_lookup found)) fun _ _ _ => Box.holds_nil
 
 theorem once {reached line o cell} (setting : k.Setting m rule slots model held) (output : o ∈ rule.outputs)
-    (ok : k.checkOnce m slots model reached line o cell = .ok ()) (follows : k.Follows m rule held (fun _ => true) k.next)
+    (ok : k.checkOnce m slots model reached line o cell = .ok ())
+    (follows : k.Follows m rule held (fun _ => true) k.next)
     (closed : k.Closed reached) (start : s ∈ reached) (run : m.Run rule held s answers t) :
     answers.countP (fun answer => cell.accepts (o.value answer)) ≤ 1 := by
   rw [checkOnce] at ok; unpack ok
   obtain ⟨box, accepted, edges, later, closure, quiet⟩ := ok
   obtain ⟨enters, closedLater⟩ := closure_sound closure
-  refine (run.count follows (fun call env calls known accepts => ?_) closed closedLater enters (by simpa using quiet)).1 start
+  refine (run.count follows (fun call env calls known accepts => ?_) closed closedLater enters
+    (by simpa using quiet)).1 start
   obtain ⟨ev, found⟩ := Option.isSome_iff_exists.mp known
   obtain ⟨e, listed, ok⟩ := edges _ (mem_of_lookup found)
   have answer := setting.answer call env calls.result
@@ -151,7 +166,8 @@ theorem replay {call} (setting : k.Setting m rule slots model held) (served : k.
   obtain ⟨⟨confines, apart⟩, loose⟩ := served
   have admitted := Rule.admits_of_answer result
   simp only [Rule.admits, Bool.and_eq_true, List.all_eq_true] at admitted
-  have alike := Rule.Alike.extend (rule := rule) (varying := varying) (env := call.inputs) ⟨fun _ _ => rfl, fun _ _ => rfl⟩
+  have alike := Rule.Alike.extend (rule := rule) (varying := varying) (env := call.inputs)
+    ⟨fun _ _ => rfl, fun _ _ => rfl⟩
     m.held (·.name) (call.inputs ·.name) (held ·.name) fun d mem => by
       have listed := (setting.inputs d mem).1
       have theirs := Decl.holds (admitted.1.1 d listed) (setting.steps d listed)
@@ -161,14 +177,16 @@ theorem replay {call} (setting : k.Setting m rule slots model held) (served : k.
         simp only [Bool.and_eq_true, decide_eq_true_eq, List.all_eq_true] at loose
         refine .inr ⟨loose.1, fun cell tested => ?_⟩
         have uniform := loose.2 _ tested
-        simp only [ne_eq, not_true, decide_false, Bool.false_or, HeldClass.uniform, Bool.and_eq_true, Bool.or_eq_true] at uniform
+        simp only [ne_eq, not_true, decide_false, Bool.false_or, HeldClass.uniform,
+          Bool.and_eq_true, Bool.or_eq_true] at uniform
         rw [Bool.eq_iff_iff, ← theirs.mem_accepted uniform.1, ← ours.mem_accepted uniform.1]
         rcases uniform.2 with all | none
         · exact iff_of_true (IntSet.mem_of_subset all (inside d mem)) (IntSet.mem_of_subset all (setting.inside d mem))
         · exact iff_of_false (fun h => by simp [IntSet.meets_of_mem (inside d mem) h] at none)
             fun h => by simp [IntSet.meets_of_mem (setting.inside d mem) h] at none
       · rw [HeldClass.fixes, Bool.and_eq_true] at fixes
-        exact .inl (ours.code_inj fixes.1 (IntSet.mem_point.mp (IntSet.mem_of_subset fixes.2 (setting.inside d mem)))).symm
+        exact .inl (ours.code_inj fixes.1
+          (IntSet.mem_point.mp (IntSet.mem_of_subset fixes.2 (setting.inside d mem)))).symm
   rw [extend_self] at alike
   obtain ⟨answer, result, alike⟩ := alike.run confines (fun d mem => by
     rcases extend_cases m.held (·.name) d.name with ⟨h, listed, name, found⟩ | ⟨_, found⟩ <;> rw [found]
@@ -182,7 +200,8 @@ theorem replay {call} (setting : k.Setting m rule slots model held) (served : k.
     · exact absurd name (setting.inputs d mem).2
     · exact found ..
 
-theorem finishes {c : Certificate} {fuel} (setting : k.Setting m c.rule slots model held) (ok : k.finishes c.runner m fuel s = .ok ()) :
+theorem finishes {c : Certificate} {fuel} (setting : k.Setting m c.rule slots model held)
+    (ok : k.finishes c.runner m fuel s = .ok ()) :
     ∃ answers, ∃ t ∈ m.final, m.Run c.rule held s answers t := by
   induction fuel generalizing s with
   | zero => exact (fail_ok.mp ok).elim
@@ -192,7 +211,8 @@ theorem finishes {c : Certificate} {fuel} (setting : k.Setting m c.rule slots mo
     · exact ⟨[], s, ‹_›, .stay s⟩
     unpack ok
     obtain ⟨call, -, ⟨rfl, inside⟩, served, ⟨env, _⟩, answered, ok⟩ := ok
-    obtain ⟨other, answer, calls, start, next⟩ := setting.replay served (by simpa using inside) (Certificate.answer_sound answered).1
+    obtain ⟨other, answer, calls, start, next⟩ :=
+      setting.replay served (by simpa using inside) (Certificate.answer_sound answered).1
     obtain ⟨answers, t, final, run⟩ := ih ok
     rw [← start]
     exact ⟨answer :: answers, t, final, .call other calls.held calls.result (next ▸ run)⟩
@@ -200,24 +220,32 @@ theorem finishes {c : Certificate} {fuel} (setting : k.Setting m c.rule slots mo
 end HeldClass.Setting
 
 /-- The machine's claims, for runs with these held values, except those that are undecided. -/
-structure MachineEvidence.Keeps (ev : MachineEvidence) (rule : Rule) (held : Env) (answers : List Env) (s : Value) : Prop where
+structure MachineEvidence.Keeps (ev : MachineEvidence) (rule : Rule) (held : Env) (answers : List Env) (s : Value) :
+    Prop where
   final : "final" ∉ ev.undecided → s ∈ ev.machine.final → ∀ more t, ev.machine.Run rule held s more t → t = s
-  never : ∀ (i : Nat) banned after, ev.machine.never[i]? = some (banned, after) → s!"never:{i}" ∉ ev.undecided → s ∈ after →
+  never : ∀ (i : Nat) banned after, ev.machine.never[i]? = some (banned, after) →
+    s!"never:{i}" ∉ ev.undecided → s ∈ after →
     ∀ more t, ev.machine.Run rule held s more t → t ∉ banned
   once : ∀ (i : Nat) o cell, ev.machine.once[i]? = some (o, cell) → s!"once:{i}" ∉ ev.undecided →
     answers.countP (fun answer => cell.accepts (o.value answer)) ≤ 1
-  finish : "finish" ∉ ev.undecided → ev.machine.final ≠ [] → ∃ more, ∃ t ∈ ev.machine.final, ev.machine.Run rule held s more t
+  finish : "finish" ∉ ev.undecided → ev.machine.final ≠ [] → ∃ more, ∃ t ∈ ev.machine.final,
+    ev.machine.Run rule held s more t
 
-theorem MachineEvidence.check_sound {ev : MachineEvidence} {c : Certificate} (ok : ev.check c.runner slots model = .ok ())
-    (answer : ∀ call env, (c.rule.run call).result = .ok env → Answer c.rule slots model call env) (steps : ∀ d ∈ c.rule.inputs, 0 < d.step)
-    (admitted : ∀ d ∈ ev.machine.held, d.admits (held d.name) = true) (run : ev.machine.Run c.rule held ev.machine.initial answers s) :
+theorem MachineEvidence.check_sound {ev : MachineEvidence} {c : Certificate}
+    (ok : ev.check c.runner slots model = .ok ())
+    (answer : ∀ call env, (c.rule.run call).result = .ok env → Answer c.rule slots model call env)
+    (steps : ∀ d ∈ c.rule.inputs, 0 < d.step)
+    (admitted : ∀ d ∈ ev.machine.held, d.admits (held d.name) = true)
+    (run : ev.machine.Run c.rule held ev.machine.initial answers s) :
     ev.Keeps c.rule held answers s := by
   rw [MachineEvidence.check, show c.runner.indexed.rule = c.rule from rfl] at ok; unpack ok
   obtain ⟨⟨input, inputs, unique, plain, outputs⟩, covers, ok⟩ := ok
   simp only [List.all_eq_true, Bool.and_eq_true, Bool.or_eq_true, decide_eq_true_eq] at inputs unique outputs
-  obtain ⟨k, mem, inside⟩ := classesCover_sound covers fun d mem => Decl.holds (admitted d mem) (steps d (inputs d mem).1)
+  obtain ⟨k, mem, inside⟩ := classesCover_sound covers fun d mem =>
+    Decl.holds (admitted d mem) (steps d (inputs d mem).1)
   have setting : k.Setting ev.machine c.rule slots model held :=
-    ⟨answer, steps, input, inputs, fun d mem h listed name => (unique d mem h listed).resolve_left (· name), plain, admitted, inside⟩
+    ⟨answer, steps, input, inputs, fun d mem h listed name =>
+      (unique d mem h listed).resolve_left (· name), plain, admitted, inside⟩
   have ok := ok k mem
   rw [HeldClass.check] at ok; unpack ok
   obtain ⟨reached, closure, edges, final, never, once, finish⟩ := ok
@@ -226,10 +254,12 @@ theorem MachineEvidence.check_sound {ev : MachineEvidence} {c : Certificate} (ok
   have here := run.stays follows closed (initial _ (.head _))
   refine ⟨fun decided ended more t onward => ?_, fun i banned after line decided seen more t onward => ?_,
     fun i o cell line decided => ?_, fun decided some => ?_⟩
-  · exact onward.rests follows (closed s here).1 (by simpa [ended] using List.all_eq_true.mp (final.resolve_left decided) s here)
+  · exact onward.rests follows (closed s here).1
+      (by simpa [ended] using List.all_eq_true.mp (final.resolve_left decided) s here)
   · obtain ⟨later, closure, clear⟩ := never ((banned, after), i) (List.mem_zipIdx_iff_getElem?.mpr line)
     obtain ⟨sources, closed⟩ := HeldClass.closure_sound closure
-    exact of_decide_eq_true (List.all_eq_true.mp (clear.resolve_left decided) t (onward.stays follows closed (sources s (by simp [here, seen]))))
+    exact of_decide_eq_true (List.all_eq_true.mp (clear.resolve_left decided) t
+      (onward.stays follows closed (sources s (by simp [here, seen]))))
   · have ok := once ((o, cell), i) (List.mem_zipIdx_iff_getElem?.mpr line)
     rw [if_neg decided] at ok
     exact setting.once (outputs _ (List.mem_of_getElem? line)) ok follows closed (initial _ (.head _)) run

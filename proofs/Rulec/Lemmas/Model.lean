@@ -19,7 +19,8 @@ variable {σ : Assignment} {m m' : Model} {P Q : Assignment → Prop}
 theorem Variable.holds_plain {name domain} (h : σ name ∈ domain) : Variable.Holds { name, domain } σ :=
   ⟨h, by simp, by simp, by simp⟩
 
-theorem Variable.holds_choice {name domain} {choice : List Alternative} (h : σ name ∈ domain) (one : ∃ a ∈ choice, a.Holds σ) :
+theorem Variable.holds_choice {name domain} {choice : List Alternative} (h : σ name ∈ domain)
+    (one : ∃ a ∈ choice, a.Holds σ) :
     Variable.Holds { name, domain, choice := some choice.toArray } σ :=
   ⟨h, by simpa using one, by simp, by simp⟩
 
@@ -63,11 +64,13 @@ theorem declareAll {ι} {items : List ι} {var : ι → Variable} (h : m.Sat P) 
       have new : σ (var i).name = value i := by simpa using new
       have ⟨holds, p⟩ := h σ fun x hx => (old x hx).trans (if_neg fun (e : x = (var i).name) => fresh (e ▸ hx))
       exact ⟨⟨List.forall_mem_cons.mpr ⟨f i (by simp) σ p new, holds.1⟩, holds.2⟩, p, new⟩
-    exact (ih step ok fun j hj σ p => f j (by simp [hj]) σ p.1).mono fun σ p => ⟨p.1.1, List.forall_mem_cons.mpr ⟨p.1.2, p.2⟩⟩
+    exact (ih step ok fun j hj σ p => f j (by simp [hj]) σ p.1).mono fun σ p =>
+      ⟨p.1.1, List.forall_mem_cons.mpr ⟨p.1.2, p.2⟩⟩
 
 theorem declare {v} (h : m.Sat P) (ok : m.declare [v] = .ok m') (n : Int) (f : ∀ σ, P σ → σ v.name = n → v.Holds σ) :
     m'.Sat fun σ => P σ ∧ σ v.name = n :=
-  (h.declareAll (items := [()]) (var := fun _ => v) ok (fun _ => n) fun _ _ => f).mono fun _ p => ⟨p.1, p.2 () (by simp)⟩
+  (h.declareAll (items := [()]) (var := fun _ => v) ok (fun _ => n) fun _ _ => f).mono fun _ p =>
+    ⟨p.1, p.2 () (by simp)⟩
 
 end Model.Sat
 

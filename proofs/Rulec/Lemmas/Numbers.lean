@@ -162,7 +162,8 @@ theorem CanAllocate.bounds {t c s} (h : CanAllocate t c s) : 0 ≤ (allocate t c
   exact allocate_all t hs ▸ allocate_mono ht hs hcs
 
 theorem shares_sum (total whole before : Rat) (weights : List Rat) :
-    (shares total whole before weights).sum = allocate total (before + weights.sum) whole - allocate total before whole := by
+    (shares total whole before weights).sum = allocate total
+        (before + weights.sum) whole - allocate total before whole := by
   induction weights generalizing before with
   | nil => simp [shares, Rat.add_zero]
   | cons w rest ih => simp only [shares, List.sum_cons, ih, Rat.add_assoc]; omega

@@ -20,12 +20,14 @@ theorem Certificate.mem_sets : (set, ev) ∈ c.sets ↔ (.set set, ev) ∈ c.all
   exact mem
 
 theorem Certificate.mem_rowsWhere {test id} : id ∈ c.rowsWhere test ↔
-    ∃ set ev row reach, (set, ev) ∈ c.sets ∧ (row, reach) ∈ set.rows.zip ev.reach ∧ test reach = true ∧ (set.name, row.index) = id := by
+    ∃ set ev row reach, (set, ev) ∈ c.sets ∧ (row, reach) ∈ set.rows.zip ev.reach
+        ∧ test reach = true ∧ (set.name, row.index) = id := by
   simp only [rowsWhere, List.mem_flatMap, List.mem_map, List.mem_filter]
   exact ⟨fun ⟨(set, ev), mem, (row, reach), found, is⟩ => ⟨set, ev, row, reach, mem, found.1, found.2, is⟩,
     fun ⟨set, ev, row, reach, mem, found, passes, is⟩ => ⟨(set, ev), mem, (row, reach), ⟨found, passes⟩, is⟩⟩
 
-theorem Certificate.checkReach_sound {row : Row} (ok : c.checkReach c.runner = .ok ()) (step : .set set ∈ c.rule.allSteps)
+theorem Certificate.checkReach_sound {row : Row} (ok : c.checkReach c.runner = .ok ())
+    (step : .set set ∈ c.rule.allSteps)
     (mem : row ∈ set.rows) (offered : (set.name, row.index) ∉ c.rowsWithoutCall) :
     ∃ call answer, (c.rule.run call).result = .ok answer ∧ (set.name, row.index) ∈ (c.rule.run call).trace := by
   have steps : c.rule.allSteps = c.allSteps.map (·.1) := by simp [Rule.allSteps, allSteps, rule]
@@ -35,14 +37,16 @@ theorem Certificate.checkReach_sound {row : Row} (ok : c.checkReach c.runner = .
   rw [← List.map_fst_zip (l₂ := ev.reach) (l₁ := set.rows) (Nat.le_of_eq length.symm)] at mem
   obtain ⟨⟨row, reach⟩, paired, rfl⟩ := List.mem_map.mp mem
   cases is : reach.call? with
-  | none => exact absurd (mem_rowsWhere.mpr ⟨set, ev, row, reach, mem_sets.mpr listed, paired, by simp [is], rfl⟩) offered
+  | none =>
+    exact absurd (mem_rowsWhere.mpr ⟨set, ev, row, reach, mem_sets.mpr listed, paired, by simp [is], rfl⟩) offered
   | some call =>
     obtain ⟨⟨env, trace⟩, answer, fires⟩ := ok _ paired call (by simp [is])
     obtain ⟨result, rfl⟩ := answer_sound answer
     exact ⟨call, env, result, fires⟩
 
 theorem Certificate.not_dead {visit : Visit} {id} (ok : c.checkReach c.runner = .ok ()) (fired : visit.fired = some id)
-    (decided : ∀ set, visit.step = .set set → ∃ ev, (.set set, ev) ∈ c.allSteps ∧ set.Decides ev visit.rows) : id ∉ c.deadRows := by
+    (decided : ∀ set, visit.step = .set set → ∃ ev, (.set set, ev) ∈ c.allSteps ∧ set.Decides ev visit.rows) :
+    id ∉ c.deadRows := by
   intro dead
   rw [checkReach] at ok; unpack ok
   obtain ⟨set, ev, row, reach, mem, paired, proved, rfl⟩ := mem_rowsWhere.mp dead

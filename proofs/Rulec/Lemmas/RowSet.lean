@@ -10,7 +10,8 @@ theorem RowSet.static_holds {scope x type} {row : Row} (h : scope.Holds env) (me
     (suits : (row.output x).suits scope type = true) :
     (set.static scope x type).Holds ((row.output x).eval env)
       ∧ (row.matches env = true → (set.static scope x type).possible ((row.output x).eval env) = true) := by
-  have hull {e : Extent} {q} (is : (row.output x).extent scope = some e) (holds : e.Holds q) : (set.static scope x type).extent.Holds q :=
+  have hull {e : Extent} {q} (is : (row.output x).extent scope = some e) (holds : e.Holds q) :
+    (set.static scope x type).extent.Holds q :=
     holds.hullOf (List.mem_filterMap.mpr ⟨row, mem, is⟩)
   cases cell : row.output x <;> rw [cell] at suits hull
   case value v =>
@@ -28,11 +29,13 @@ theorem RowSet.static_holds {scope x type} {row : Row} (h : scope.Holds env) (me
     · simpa [same] using List.all_eq_true.mp fires entry tested
     · simp [same]
 
-/-- The matching rows are not none, each beats those after it unless the pair is undecided, and the first is not dead. -/
+/-- The matching rows are not none, each beats those after it unless the pair is undecided, and the first is
+not dead. -/
 structure RowSet.Decides (set : RowSet) (ev : Evidence) (rows : List Row) : Prop where
   some : rows ≠ []
   ranked : rows.Pairwise fun a b => set.Beats a b ∨ (a.index, b.index) ∈ ev.tree.undecided
-  alive : ∀ first ∈ rows.head?, ∀ entry ∈ set.rows.zip ev.reach, entry.2.dead?.isSome = true → first.index ≠ entry.1.index
+  alive : ∀ first ∈ rows.head?, ∀ entry ∈ set.rows.zip ev.reach, entry.2.dead?.isSome = true →
+    first.index ≠ entry.1.index
 
 variable [Strings]
 
@@ -84,7 +87,8 @@ theorem Column.Takes.copy {c : Column} {y} (takes : c.Takes slots env (.name y))
 
 theorem Column.Takes.written {c : Column} {cell} (takes : c.Takes slots env cell) (hold : slots.Hold env)
     (coded : slots.Coded env σ) (is : σ c.name = c.slot.code (cell.eval env))
-    (copied : ∀ y, cell = .name y → (slots.get y).static.type.optional = true → σ (c.copyName y) = c.slot.code (env y)) :
+    (copied : ∀ y, cell = .name y → (slots.get y).static.type.optional = true →
+    σ (c.copyName y) = c.slot.code (env y)) :
     (c.written slots cell).Holds σ := by
   cases cell with
   | value v => exact ⟨by simpa [Column.written, OutCell.eval] using is, Facts.hold_nil⟩
@@ -92,7 +96,8 @@ theorem Column.Takes.written {c : Column} {cell} (takes : c.Takes slots env cell
     rw [Column.written]
     split <;> rename_i optional <;> refine ⟨Box.holds_nil, Cmp.eq_facts ?_⟩
     · simp [is, copied y rfl optional, OutCell.eval]
-    · exact takes.same_value hold coded (Ty.not_absent (hold.get (takes.source y rfl).1).static.1 (by simpa using optional)) is
+    · exact takes.same_value hold coded
+        (Ty.not_absent (hold.get (takes.source y rfl).1).static.1 (by simpa using optional)) is
 
 omit [Strings] in
 theorem RowSet.mem_copies {columns c y} : (c, y) ∈ set.copies slots columns ↔
@@ -105,9 +110,11 @@ theorem RowSet.mem_copies {columns c y} : (c, y) ∈ set.copies slots columns �
   · rintro ⟨mem, optional, row, found, is⟩
     exact ⟨c, mem, y, ⟨row, found, by simp [is, optional]⟩, rfl, rfl⟩
 
-theorem RowSet.fired_holds {columns} {first : Row} (same : ∀ row ∈ set.rows, (slots.box row.cells).Holds σ ↔ row.matches env = true)
+theorem RowSet.fired_holds {columns} {first : Row}
+    (same : ∀ row ∈ set.rows, (slots.box row.cells).Holds σ ↔ row.matches env = true)
     (indexed : ∀ entry ∈ set.rows.zipIdx, entry.1.index = entry.2) (found : set.rows.find? (·.matches env) = some first)
-    (written : ∀ c ∈ columns, (Column.written c slots (first.output c.name)).Holds σ) (is : σ set.firedName = first.index) :
+    (written : ∀ c ∈ columns, (Column.written c slots (first.output c.name)).Holds σ)
+    (is : σ set.firedName = first.index) :
     (set.fired slots columns (set.boxes slots)).Holds σ := by
   have mem := List.mem_of_find?_eq_some found
   obtain ⟨fires, i, inside, at_i, before⟩ := List.find?_eq_some_iff_getElem.mp found
@@ -118,7 +125,8 @@ theorem RowSet.fired_holds {columns} {first : Row} (same : ∀ row ∈ set.rows,
     · refine Box.holds_cons.mpr ⟨IntSet.mem_point.mpr is, Box.holds_append.mpr ⟨(same first mem).mpr fires, ?_⟩⟩
       exact List.forall_mem_flatMap.mpr (List.forall_mem_map.mpr fun c mem => (written c mem).1)
     · exact List.forall_mem_flatMap.mpr (List.forall_mem_map.mpr fun c mem => (written c mem).2)
-  · simp only [RowSet.fired, RowSet.boxes, List.getElem?_toArray, List.map_map, List.getElem?_map, Option.map_eq_some_iff] at got
+  · simp only [RowSet.fired, RowSet.boxes, List.getElem?_toArray, List.map_map, List.getElem?_map,
+      Option.map_eq_some_iff] at got
     obtain ⟨row, got, rfl⟩ := got
     have fires := (same row (List.mem_of_getElem? got)).mp holds
     obtain ⟨_, rfl⟩ := List.getElem?_eq_some_iff.mp got
@@ -155,16 +163,19 @@ theorem RowSet.check_sound {ev bound} (state : State slots m env P) (ok : set.ch
   · have := State.bind hold (set.columns slots) (·.name) (·.slot) (fun c => (first.output c.name).eval env)
       (fun c column => ⟨(takes c column first mem).holds, by
         obtain ⟨output, known, rfl⟩ := List.mem_map.mp column
-        exact (RowSet.static_holds hold.scope mem (suits first mem output known)).2 (List.find?_some (p := (Row.matches · env)) found)⟩)
+        exact (RowSet.static_holds hold.scope mem (suits first mem output known)).2
+          (List.find?_some (p := (Row.matches · env)) found)⟩)
       (sat.mono fun σ known => ⟨known.1.1.1, known.1.2⟩)
     rw [Step.matching, matching, Step.values]
     conv at this => arg 3; rw [RowSet.columns, List.map_map]
     exact this
-  · exact (RowSet.static_holds hold.scope mem (suits row mem column known)).1.stores (sized _ (List.mem_map_of_mem known)).1
+  · exact (RowSet.static_holds hold.scope mem (suits row mem column known)).1.stores
+      (sized _ (List.mem_map_of_mem known)).1
   · rw [Step.matching, matching]
     rintro _ ⟨⟩ entry listed proved same
     obtain ⟨tree, is⟩ := Option.isSome_iff_exists.mp proved
     obtain ⟨σ, holds, -, index⟩ := sat.witness
-    exact holds.refuted (dead entry listed tree (by simp [is])) ⟨Box.holds_cons.mpr ⟨IntSet.mem_point.mpr (same ▸ index), Box.holds_nil⟩, Facts.hold_nil⟩
+    exact holds.refuted (dead entry listed tree (by simp [is]))
+      ⟨Box.holds_cons.mpr ⟨IntSet.mem_point.mpr (same ▸ index), Box.holds_nil⟩, Facts.hold_nil⟩
 
 end Rulec

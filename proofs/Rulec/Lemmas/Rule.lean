@@ -38,17 +38,21 @@ theorem Rule.run_visits {visit} (h : rule.admits call = true) (mem : visit ∈ (
 variable [Strings] {c : Certificate} {final : Slots} {model : Model}
 
 /-- Each input's variable has the code of its value. -/
-def InputsCoded (inputs : List Decl) (env : Env) (σ : Assignment) : Prop := ∀ d ∈ inputs, σ d.name = d.slot.code (env d.name)
+def InputsCoded (inputs : List Decl) (env : Env) (σ : Assignment) : Prop :=
+  ∀ d ∈ inputs, σ d.name = d.slot.code (env d.name)
 
 omit [Strings] in
-theorem Certificate.inputSlots_scope (c : Certificate) : c.inputSlots.scope = c.rule.inputScope := Slots.scope_declare ..
+theorem Certificate.inputSlots_scope (c : Certificate) : c.inputSlots.scope = c.rule.inputScope :=
+  Slots.scope_declare ..
 
 theorem Certificate.checkInputs_static {m} (ok : c.checkInputs = .ok m) :
     (∀ d ∈ c.inputs ++ c.fields, 0 < d.step ∧ d.admits d.sample = true)
-      ∧ ∀ k ∈ c.constraints, k.expr.wellTyped c.inputSlots.scope = true ∧ k.op ≠ .eq ∧ k.expr.fits c.inputSlots.scope = true := by
+      ∧ ∀ k ∈ c.constraints, k.expr.wellTyped c.inputSlots.scope = true ∧ k.op ≠ .eq
+          ∧ k.expr.fits c.inputSlots.scope = true := by
   rw [checkInputs] at ok; unpack ok
   simp only [Decl.check, Constraint.check] at ok; unpack ok
-  exact ⟨fun d mem => ⟨(ok.1 d mem).1.1, (ok.1 d mem).1.2.1⟩, fun k mem => have ⟨_, typed, fits⟩ := ok.2.1 k mem; ⟨typed.1, typed.2, fits⟩⟩
+  exact ⟨fun d mem => ⟨(ok.1 d mem).1.1, (ok.1 d mem).1.2.1⟩, fun k mem =>
+    have ⟨_, typed, fits⟩ := ok.2.1 k mem; ⟨typed.1, typed.2, fits⟩⟩
 
 theorem Certificate.checkInputs_sound {m} (ok : c.checkInputs = .ok m) (admitted : c.rule.admits call = true) :
     State c.inputSlots m call.inputs (InputsCoded c.inputs call.inputs) := by
@@ -58,19 +62,24 @@ theorem Certificate.checkInputs_sound {m} (ok : c.checkInputs = .ok m) (admitted
   simp only [Rule.admits, Bool.and_eq_true, List.all_eq_true] at admitted
   have empty : State (fun _ => none) {} call.inputs fun _ => True :=
     ⟨by rintro _ _ ⟨⟩, Model.Sat.empty.mono fun _ _ => ⟨trivial, by rintro _ _ ⟨⟩⟩⟩
-  have state := empty.declare c.inputs (·.name) (·.slot) (call.inputs ·.name) ok fun d mem pos => ⟨Decl.holds (admitted.1.1 d mem) pos, rfl⟩
+  have state := empty.declare c.inputs (·.name) (·.slot) (call.inputs ·.name) ok fun d mem pos =>
+    ⟨Decl.holds (admitted.1.1 d mem) pos, rfl⟩
   rw [extend_self] at state
   have hold : c.inputSlots.Hold call.inputs := state.hold
-  refine ⟨hold, (state.sat.assume fun σ known => List.forall_mem_flatMap.mpr fun k mem => ?_).mono fun σ known => ⟨known.1.2, known.2⟩⟩
+  refine ⟨hold, (state.sat.assume fun σ known => List.forall_mem_flatMap.mpr fun k mem => ?_).mono fun σ known =>
+    ⟨known.1.2, known.2⟩⟩
   obtain ⟨typed, order, -⟩ := constraints k mem
-  simp only [Constraint.expr, Expr.wellTyped, Expr.parts, List.cons_append, List.nil_append, List.all_cons, Expr.operandsAgree, Expr.type,
+  simp only [Constraint.expr, Expr.wellTyped, Expr.parts, List.cons_append, List.nil_append,
+    List.all_cons, Expr.operandsAgree, Expr.type,
     Bool.and_eq_true, Bool.not_eq_true', order, decide_false, Bool.false_or] at typed
   obtain ⟨⟨⟨present, agrees⟩, ordered⟩, left, right, -⟩ := typed
   apply Cmp.facts_hold
-  rw [Slots.eval_number hold known.2 left ordered present.1, Slots.eval_number hold known.2 right (Ty.kind_of_agrees agrees ▸ ordered) present.2]
+  rw [Slots.eval_number hold known.2 left ordered present.1,
+    Slots.eval_number hold known.2 right (Ty.kind_of_agrees agrees ▸ ordered) present.2]
   exact admitted.2 k mem
 
-theorem Certificate.checkRule_static (ok : c.checkRule = .ok (final, model)) : c.rule.WellTyped ∧ final.scope = c.rule.finalScope := by
+theorem Certificate.checkRule_static (ok : c.checkRule = .ok (final, model)) :
+    c.rule.WellTyped ∧ final.scope = c.rule.finalScope := by
   rw [checkRule] at ok; unpack ok
   obtain ⟨_, inputs, ⟨outer, _⟩, before, _, -, ⟨inner, _⟩, each, walk, _, -, ⟨last, _⟩, after, _, outputs, rfl, -⟩ := ok
   have before := checkSteps_static before
@@ -85,14 +94,16 @@ theorem Certificate.checkRule_static (ok : c.checkRule = .ok (final, model)) : c
   rw [Slots.scope_add, Walk.slots_static, before.1, each.1] at after
   rw [before.1, each.1] at walk
   rw [after.1] at outputs
-  exact ⟨⟨fun k mem => (constraints k mem).1, List.forall_mem_append.mpr ⟨List.forall_mem_append.mpr ⟨before.2, each.2⟩, after.2⟩,
+  exact ⟨⟨fun k mem => (constraints k mem).1, List.forall_mem_append.mpr
+    ⟨List.forall_mem_append.mpr ⟨before.2, each.2⟩, after.2⟩,
     walk, fun o mem => (outputs o mem).1⟩, after.1⟩
 
 /-- An answer's values suit their slots, and their codes satisfy the model. -/
 structure Answer (rule : Rule) (slots : Slots) (model : Model) (call : Call) (env : Env) : Prop where
   hold : slots.Hold env
   outputs : ∀ o ∈ rule.outputs, o.wellTyped slots.scope = true ∧ o.Safe slots.scope env
-  coded : ∃ σ, model.Holds σ ∧ InputsCoded rule.inputs call.inputs σ ∧ slots.Coded env σ ∧ ∀ o ∈ rule.outputs, o.Coded slots env σ
+  coded : ∃ σ, model.Holds σ ∧ InputsCoded rule.inputs call.inputs σ ∧ slots.Coded env σ
+    ∧ ∀ o ∈ rule.outputs, o.Coded slots env σ
 
 /-- What the checks establish about one admitted call. -/
 structure Certificate.Covers (c : Certificate) (final : Slots) (model : Model) (call : Call) : Prop where
@@ -105,36 +116,46 @@ structure Certificate.Covers (c : Certificate) (final : Slots) (model : Model) (
 theorem Certificate.checkRule_sound (ok : c.checkRule = .ok (final, model)) (plain : c.walk.allocates = false)
     (admitted : c.rule.admits call = true) : c.Covers final model call := by
   rw [checkRule] at ok; unpack ok
-  obtain ⟨_, inputs, ⟨outer, _⟩, before, _, fields, ⟨inner, innerModel⟩, each, walk, _, walked, ⟨last, lastModel⟩, after, _, outputs, rfl, rfl⟩ := ok
+  obtain ⟨_, inputs, ⟨outer, _⟩, before, _, fields, ⟨inner, innerModel⟩, each, walk, _,
+    walked, ⟨last, lastModel⟩, after, _, outputs, rfl, rfl⟩ := ok
   dsimp only at *
   have outerScope : outer.scope = c.rule.outerScope := by rw [(checkSteps_static before).1, inputSlots_scope]; rfl
-  have innerScope : inner.scope = c.rule.innerScope := by rw [(checkSteps_static each).1, Slots.scope_declare, outerScope]; rfl
+  have innerScope : inner.scope = c.rule.innerScope := by
+    rw [(checkSteps_static each).1, Slots.scope_declare, outerScope]; rfl
   have start := checkInputs_sound inputs admitted
   obtain ⟨state, early⟩ := checkSteps_sound (all := c.allSteps) (scopes := c.rule.scopedSteps) start before
-    (fun _ mem => by simp [allSteps, mem]) (by rw [inputSlots_scope]; exact fun _ mem => List.mem_append_left _ (List.mem_append_left _ mem))
+    (fun _ mem => by simp [allSteps, mem])
+      (by rw [inputSlots_scope]; exact fun _ mem => List.mem_append_left _ (List.mem_append_left _ mem))
   change State outer _ (c.rule.outerEnv call) _ at state
   -- The steps of one element. They leave what is known of the outer names as it is.
-  have framed : State outer _ (c.rule.outerEnv call) fun σ => InputsCoded c.inputs call.inputs σ ∧ outer.Coded (c.rule.outerEnv call) σ :=
+  have framed : State outer _ (c.rule.outerEnv call) fun σ =>
+    InputsCoded c.inputs call.inputs σ ∧ outer.Coded (c.rule.outerEnv call) σ :=
     ⟨state.hold, state.sat.mono fun _ known => ⟨known, known.2⟩⟩
   have element (value : Decl → Value) (admits : ∀ d ∈ c.fields, d.admits (value d) = true) :=
     checkSteps_sound (all := c.allSteps) (scopes := c.rule.scopedSteps)
-      (framed.declare c.fields (·.name) (·.slot) value fields fun d mem pos => ⟨Decl.holds (admits d mem) pos, rfl⟩) each
+      (framed.declare c.fields (·.name) (·.slot) value fields fun d mem pos =>
+        ⟨Decl.holds (admits d mem) pos, rfl⟩) each
       (fun _ mem => by simp [allSteps, mem])
-      (by rw [← declSlots, Slots.scope_declare, outerScope]; exact fun _ mem => List.mem_append_left _ (List.mem_append_right _ mem))
+      (by rw [← declSlots, Slots.scope_declare,
+        outerScope]; exact fun _ mem => List.mem_append_left _ (List.mem_append_right _ mem))
   have passed (e : Env) (mem : e ∈ call.elements) := element (e ·.name) (by
     simp only [Rule.admits, Bool.and_eq_true, List.all_eq_true] at admitted; exact admitted.1.2 e mem)
   have items : ∀ item ∈ c.rule.items call, inner.Hold item := List.forall_mem_map.mpr fun e mem => (passed e mem).1.hold
   -- The list may be empty, so a made-up element gives the variables of the elements their values.
   have sampled : State outer innerModel (c.rule.outerEnv call) (InputsCoded c.inputs call.inputs) :=
-    ⟨state.hold, (element (·.sample) fun d mem => ((checkInputs_static inputs).1 d (by simp [mem])).2).1.sat.mono fun _ known => known.1.1⟩
+    ⟨state.hold, (element (·.sample) fun d mem => ((checkInputs_static inputs).1 d (by simp [mem])).2).1.sat.mono
+      fun _ known => known.1.1⟩
   have late values (is : c.walk.values (c.rule.outerEnv call) (c.rule.items call) = .ok values) :
-      State last lastModel (runSteps (c.rule.steps .after) (extend (c.rule.outerEnv call) values)).1 (InputsCoded c.inputs call.inputs)
-      ∧ ∀ visit ∈ (runSteps (c.rule.steps .after) (extend (c.rule.outerEnv call) values)).2, visit.Checked c.allSteps c.rule.scopedSteps := by
+      State last lastModel (runSteps (c.rule.steps .after) (extend (c.rule.outerEnv call) values)).1
+        (InputsCoded c.inputs call.inputs)
+      ∧ ∀ visit ∈ (runSteps (c.rule.steps .after) (extend (c.rule.outerEnv call) values)).2,
+          visit.Checked c.allSteps c.rule.scopedSteps := by
     obtain ⟨names, slots, rfl, suits⟩ := Walk.values_sound walk plain state.hold items is
     have next := sampled.declare names (·.name) (·.slot) (·.value) (slots ▸ walked) fun n mem pos =>
       ⟨⟨(suits n mem).stores.1, pos, (suits n mem).multiple pos⟩, (suits n mem).possible⟩
     rw [← slots] at next
-    refine checkSteps_sound ⟨next.hold, next.sat.mono fun _ known => ⟨known.1.1, known.2⟩⟩ after (fun _ mem => by simp [allSteps, mem]) ?_
+    refine checkSteps_sound ⟨next.hold, next.sat.mono fun _ known => ⟨known.1.1, known.2⟩⟩ after
+      (fun _ mem => by simp [allSteps, mem]) ?_
     rw [Slots.scope_add, Walk.slots_static, outerScope, innerScope]
     exact fun _ mem => List.mem_append_right _ mem
   have ⟨safe, arms⟩ := Walk.check_sound walk plain state.hold items
@@ -152,6 +173,7 @@ theorem Certificate.checkRule_sound (ok : c.checkRule = .ok (final, model)) (pla
     cases is : c.walk.values (c.rule.outerEnv call) (c.rule.items call) <;> rw [is] at result <;> cases result
     have state := (late _ is).1
     obtain ⟨σ, holds, known, rounded⟩ := (checkOutputs_sound state.hold state.sat (fun _ => And.right) outputs).witness
-    exact ⟨state.hold, fun o mem => (checkOutputs_each outputs o mem).imp_right (· _ state.hold), σ, holds, known.1, known.2, rounded⟩
+    exact ⟨state.hold, fun o mem => (checkOutputs_each outputs o mem).imp_right (· _ state.hold),
+      σ, holds, known.1, known.2, rounded⟩
 
 end Rulec

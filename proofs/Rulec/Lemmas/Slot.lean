@@ -5,14 +5,16 @@ import Rulec.Lemmas.Static
 
 namespace Rulec
 
-theorem idxOf_inj {α} [BEq α] [LawfulBEq α] {list : List α} {a b : α} (mem : a ∈ list) (same : list.idxOf a = list.idxOf b) :
+theorem idxOf_inj {α} [BEq α] [LawfulBEq α] {list : List α} {a b : α} (mem : a ∈ list)
+    (same : list.idxOf a = list.idxOf b) :
     a = b := by
   induction list with
   | nil => cases mem
   | cons c rest ih => simp only [List.idxOf_cons, List.mem_cons, cond_eq_ite, beq_iff_eq] at *; grind
 
 theorem longestPrefix_spec (s : List Char) (all : List (List Char)) :
-    longestPrefix s all ∈ [] :: all ∧ longestPrefix s all <+: s ∧ ∀ p ∈ all, p <+: s → p.length ≤ (longestPrefix s all).length := by
+    longestPrefix s all ∈ [] :: all ∧ longestPrefix s all <+: s ∧ ∀ p ∈ all, p <+: s →
+        p.length ≤ (longestPrefix s all).length := by
   induction all with
   | nil => simp [longestPrefix]
   | cons p rest ih =>
@@ -21,7 +23,8 @@ theorem longestPrefix_spec (s : List Char) (all : List (List Char)) :
     · exact ⟨by simp, h.1, fun _ => Nat.le_refl _, fun q mem prefixed => by have := ih.2.2 q mem prefixed; omega⟩
     · exact ⟨ih.1.imp_right .inr, ih.2.1, fun prefixed => Nat.le_of_not_lt fun lt => h ⟨prefixed, lt⟩, ih.2.2⟩
 
-theorem Extent.Holds.mem_codes {e : Extent} {n : Int} {step} (h : e.Holds (n * step)) (pos : 0 < step) : n ∈ e.codes step :=
+theorem Extent.Holds.mem_codes {e : Extent} {n : Int} {step} (h : e.Holds (n * step)) (pos : 0 < step) :
+    n ∈ e.codes step :=
   IntSet.mem_range.mpr ⟨(ceil_div_le pos).mpr h.1, (le_floor_div pos).mpr h.2.1⟩
 
 variable [Strings]
@@ -38,7 +41,8 @@ theorem Has.unordered (h : k.Has v) : k.ordered = false := by cases k <;> simp_a
 theorem Has.shape (h : k.Has v) : (∃ b, v = .bool b) ∨ ∃ s, v = .text s := by
   cases k <;> simp [Has, listed] at h <;> grind
 
-theorem has_of_admits {t : Ty} (admits : t.admits v = true) (unordered : t.kind.ordered = false) (present : v ≠ .absent) :
+theorem has_of_admits {t : Ty} (admits : t.admits v = true) (unordered : t.kind.ordered = false)
+    (present : v ≠ .absent) :
     t.kind.Has v := by
   cases v <;> cases kind : t.kind <;> simp_all [Ty.admits, Has, listed, ordered]
 
@@ -156,7 +160,9 @@ theorem Holds.mem_bounds (h : s.Holds v) (ordered : s.kind.ordered = true) (limi
   have all : s.code v ∈ s.accepted (.bounds limits) ↔ v ≠ .absent ∧ ∀ l ∈ limits, s.code v ∈ s.limit l.1 l.2 := by
     induction limits with
     | nil => simpa [accepted] using h.mem_present
-    | cons l rest ih => simp only [accepted, List.foldr_cons, IntSet.mem_inter, List.forall_mem_cons] at ih ⊢; rw [ih]; exact and_left_comm
+    | cons l rest ih =>
+      simp only [accepted, List.foldr_cons, IntSet.mem_inter, List.forall_mem_cons] at ih ⊢
+      rw [ih]; exact and_left_comm
   rw [all]
   by_cases absent : v = .absent
   · simp [absent, Cell.accepts]
@@ -168,9 +174,11 @@ theorem Holds.mem_bounds (h : s.Holds v) (ordered : s.kind.ordered = true) (limi
 theorem Holds.mem_startsWith (h : s.Holds v) (string : s.kind = .string) {starts : List (List Char)}
     (known : ∀ p ∈ starts, p ∈ s.kind.prefixes) :
     s.code v ∈ s.accepted (.startsWith starts) ↔ (Cell.startsWith starts).accepts v = true := by
-  have all : s.code v ∈ s.accepted (.startsWith starts) ↔ (v ∈ s.kind.listed ∧ (Cell.startsWith starts).accepts v = true)
+  have all : s.code v ∈ s.accepted (.startsWith starts)
+    ↔ (v ∈ s.kind.listed ∧ (Cell.startsWith starts).accepts v = true)
       ∨ ∃ p ∈ s.kind.prefixes, (∃ start ∈ starts, start <+: p) ∧ s.code v = s.kind.prefixes.idxOf p := by
-    simp only [accepted, IntSet.mem_unionOf, List.mem_cons, exists_eq_or_imp, h.mem_codesOf, List.mem_filter, List.mem_map]
+    simp only [accepted, IntSet.mem_unionOf, List.mem_cons, exists_eq_or_imp, h.mem_codesOf,
+      List.mem_filter, List.mem_map]
     refine or_congr ⟨(·.1), fun found => ⟨found, pins_of_listed found.1⟩⟩ ⟨?_, ?_⟩
     · rintro ⟨_, ⟨p, found, rfl⟩, same⟩; exact ⟨p, found.1, by simpa using found.2, by simpa using same⟩
     · rintro ⟨p, mem, start, same⟩; exact ⟨_, ⟨p, ⟨mem, by simpa using start⟩, rfl⟩, by simpa using same⟩
@@ -199,7 +207,8 @@ theorem Holds.mem_startsWith (h : s.Holds v) (string : s.kind = .string) {starts
 
 theorem Holds.mem_accepted (h : s.Holds v) {cell} (reads : s.reads cell = true) :
     s.code v ∈ s.accepted cell ↔ cell.accepts v = true := by
-  have listed {values : List Value} (reads : (s.kind ≠ .string || values.all s.pins) = true) : s.code v ∈ s.codesOf values ↔ v ∈ values := by
+  have listed {values : List Value} (reads : (s.kind ≠ .string || values.all s.pins) = true) :
+      s.code v ∈ s.codesOf values ↔ v ∈ values := by
     simp only [Bool.or_eq_true, decide_eq_true_eq, List.all_eq_true] at reads
     exact h.mem_codesOf.trans ⟨(·.1), fun mem => ⟨mem, reads.elim h.pins (· v mem)⟩⟩
   cases cell with
@@ -209,7 +218,8 @@ theorem Holds.mem_accepted (h : s.Holds v) {cell} (reads : s.reads cell = true) 
       by_cases absent : v = .absent
       · simp only [absent, code]; omega
       · have := h.present absent; omega
-    simp only [accepted, IntSet.mem_diff, IntSet.mem_range, inside, listed reads, Cell.accepts, true_and, decide_eq_true_eq]
+    simp only [accepted, IntSet.mem_diff, IntSet.mem_range, inside, listed reads, Cell.accepts,
+      true_and, decide_eq_true_eq]
   | bounds limits => exact h.mem_bounds reads limits
   | startsWith starts =>
     simp only [Slot.reads, Bool.and_eq_true, decide_eq_true_eq, List.all_eq_true] at reads
@@ -226,7 +236,8 @@ end Slot
 
 /-! ### All the names in scope -/
 
-def Slots.Hold (slots : Slots) (env : Env) : Prop := ForNames slots env fun _ s v => s.Holds v ∧ s.static.possible v = true
+def Slots.Hold (slots : Slots) (env : Env) : Prop := ForNames slots env fun _ s v =>
+    s.Holds v ∧ s.static.possible v = true
 
 /-- Each name's variable has the code of its value. -/
 def Slots.Coded (slots : Slots) (env : Env) (σ : Assignment) : Prop := ForNames slots env fun x s v => σ x = s.code v
@@ -251,7 +262,8 @@ omit [Strings] in
 theorem Slots.Hold.get (h : slots.Hold env) (bound : (slots.scope x).isSome = true) : (slots.get x).Holds (env x) :=
   (h x _ (Slots.eq_get bound)).1
 
-theorem Slots.Coded.get (h : slots.Coded env σ) (bound : (slots.scope x).isSome = true) : σ x = (slots.get x).code (env x) :=
+theorem Slots.Coded.get (h : slots.Coded env σ) (bound : (slots.scope x).isSome = true) :
+    σ x = (slots.get x).code (env x) :=
   h x _ (Slots.eq_get bound)
 
 theorem Slots.eval_form (h : slots.Hold env) (coded : slots.Coded env σ) (bound : (slots.scope x).isSome = true)
@@ -270,24 +282,29 @@ theorem Slots.box_holds (h : slots.Hold env) (coded : slots.Coded env σ) {cells
   obtain ⟨s, found, reads⟩ := (Option.any_eq_true ..).mp (List.all_eq_true.mp reads entry mem)
   simpa [Slots.get, found, coded _ s found] using (h _ s found).1.mem_accepted reads
 
-/-- What the checks know at some point of a call: its values suit their slots, and their codes satisfy the model and `P`. -/
+/-- What the checks know at some point of a call: its values suit their slots, and their codes satisfy the
+model and `P`. -/
 structure State (slots : Slots) (m : Model) (env : Env) (P : Assignment → Prop) : Prop where
   hold : slots.Hold env
   sat : m.Sat fun σ => P σ ∧ slots.Coded env σ
 
-theorem State.bind {ι m P} (hold : slots.Hold env) (items : List ι) (name : ι → String) (slot : ι → Slot) (value : ι → Value)
+theorem State.bind {ι m P} (hold : slots.Hold env) (items : List ι) (name : ι → String)
+    (slot : ι → Slot) (value : ι → Value)
     (new : ∀ i ∈ items, (slot i).Holds (value i) ∧ (slot i).static.possible (value i) = true)
     (sat : Model.Sat m fun σ => (P σ ∧ slots.Coded env σ) ∧ ∀ i ∈ items, σ (name i) = (slot i).code (value i)) :
-    State (slots.add (items.map fun i => (name i, slot i))) m (extend env (items.map fun i => (name i, value i))) P := by
+    State (slots.add (items.map fun i => (name i, slot i))) m
+        (extend env (items.map fun i => (name i, value i))) P := by
   rw [Slots.add, List.map_map]
-  exact ⟨ForNames.extend hold items name slot value new, sat.mono fun _ p => ⟨p.1.1, ForNames.extend p.1.2 items name slot value p.2⟩⟩
+  exact ⟨ForNames.extend hold items name slot value new, sat.mono fun _ p =>
+    ⟨p.1.1, ForNames.extend p.1.2 items name slot value p.2⟩⟩
 
 omit [Strings] in
 theorem Slots.scope_add (slots : Slots) (names : List (String × Slot)) :
     (slots.add names).scope = slots.scope.add (names.map fun entry => (entry.1, entry.2.static)) := by
   funext x
   rw [Scope.add, List.map_map]
-  show (extend slots (names.map fun i => (i.1, some i.2)) x).map _ = extend _ (names.map fun i => (i.1, some i.2.static)) x
+  show (extend slots (names.map fun i => (i.1, some i.2)) x).map _
+    = extend _ (names.map fun i => (i.1, some i.2.static)) x
   rcases extend_cases names (·.1) x with ⟨_, _, _, found⟩ | ⟨_, found⟩ <;> rw [found, found] <;> rfl
 
 end Rulec

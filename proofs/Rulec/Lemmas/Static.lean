@@ -91,7 +91,8 @@ theorem kind_of_fills (h : a.fills b = true) : a.kind = b.kind := kind_of_agrees
 
 theorem defines_of_fills (h : a.fills b = true) : a.defines b = true := by simp [defines, h]
 
-theorem kind_of_defines (h : a.defines b = true) : a.kind = b.kind ∨ (a.kind.ordered = true ∧ b.kind.ordered = true) := by
+theorem kind_of_defines (h : a.defines b = true) :
+    a.kind = b.kind ∨ (a.kind.ordered = true ∧ b.kind.ordered = true) := by
   simp only [defines, Bool.or_eq_true, Bool.and_eq_true] at h
   exact h.imp kind_of_fills fun h => ⟨Kind.ordered_of_scalar h.1.1, Kind.ordered_of_scalar h.1.2⟩
 
@@ -105,7 +106,8 @@ theorem admits_of_defines (h : a.defines b = true) (admits : a.admits v = true) 
 theorem not_absent (admits : a.admits v = true) (present : a.optional = false) : v ≠ .absent := by
   rintro rfl; simp_all [Ty.admits]
 
-theorem eq_num (admits : a.admits v = true) (ordered : a.kind.ordered = true) (present : v ≠ .absent) : v = .num v.number := by
+theorem eq_num (admits : a.admits v = true) (ordered : a.kind.ordered = true) (present : v ≠ .absent) :
+    v = .num v.number := by
   cases v <;> cases kind : a.kind <;> simp_all [Ty.admits, Kind.ordered, Value.number]
 
 theorem number_zero (admits : a.admits v = true) (unordered : a.kind.ordered = false) : v.number = 0 := by
@@ -116,7 +118,8 @@ theorem mem_values (admits : a.admits v = true) {name values} (kind : a.kind = .
 
 end Ty
 
-theorem Op.takes_ordered {op : Op} {a b : Ty} (h : op.takes a b = true) : a.kind.ordered = true ∧ b.kind.ordered = true := by
+theorem Op.takes_ordered {op : Op} {a b : Ty} (h : op.takes a b = true) :
+    a.kind.ordered = true ∧ b.kind.ordered = true := by
   have := @Kind.ordered_of_scalar
   have := @Kind.ordered_of_quantity
   have := @Kind.ordered_of_numeric
@@ -130,7 +133,8 @@ theorem Static.Holds.number {s : Static} {v} (h : s.Holds v) (ordered : s.type.k
     (present : s.type.optional = false) : s.extent.Holds v.number :=
   h.2 _ (Ty.eq_num h.1 ordered (Ty.not_absent h.1 present))
 
-theorem Static.holds_num {s : Static} {q} (ordered : s.type.kind.ordered = true) (h : s.extent.Holds q) : s.Holds (.num q) :=
+theorem Static.holds_num {s : Static} {q} (ordered : s.type.kind.ordered = true) (h : s.extent.Holds q) :
+    s.Holds (.num q) :=
   ⟨ordered, fun _ e => by cases e; exact h⟩
 
 theorem Static.Holds.stores {s : Static} {v} (h : s.Holds v) (fits : s.extent.fits = true) : s.Stores v :=
@@ -161,8 +165,10 @@ def Valid (e : Expr) (scope : Scope) (env : Env) : Prop :=
     ∧ ∀ t c s, p = .allocate t c s → CanAllocate (env t).number (env c).number (env s).number
 
 theorem valid_of (typed : e.wellTyped scope = true)
-    (shares : ∀ t c s, (t, c, s) ∈ e.allocations → CanAllocate (env t).number (env c).number (env s).number) : e.Valid scope env :=
-  fun p mem => ⟨List.all_eq_true.mp typed p mem, fun t c s is => shares t c s (List.mem_filterMap.mpr ⟨p, mem, by rw [is]⟩)⟩
+    (shares : ∀ t c s, (t, c, s) ∈ e.allocations → CanAllocate (env t).number (env c).number (env s).number) :
+    e.Valid scope env :=
+  fun p mem => ⟨List.all_eq_true.mp typed p mem, fun t c s is =>
+    shares t c s (List.mem_filterMap.mpr ⟨p, mem, by rw [is]⟩)⟩
 
 theorem Valid.part (h : e.Valid scope env) (p : Expr) (mem : p ∈ e.parts := by simp [Expr.parts]) : p.Valid scope env :=
   fun q inner => h q (parts_trans mem inner)
@@ -180,7 +186,8 @@ theorem Valid.holds (valid : e.Valid scope env) (h : scope.Holds env) : (e.stati
     have agree := valid.agree
     simp only [operandsAgree, Bool.and_eq_true, Bool.not_eq_true'] at agree
     have ⟨oa, ob⟩ := Op.takes_ordered agree.2
-    refine Static.holds_num ?_ (((iha (valid.part a)).number oa agree.1.1).apply ((ihb (valid.part b)).number ob agree.1.2) op)
+    refine Static.holds_num ?_
+      (((iha (valid.part a)).number oa agree.1.1).apply ((ihb (valid.part b)).number ob agree.1.2) op)
     rcases op.type_cases (a.type scope) (b.type scope) with is | is <;> simpa only [static, type, is]
   | divide a c divisor ih =>
     have agree := valid.agree
@@ -219,7 +226,8 @@ theorem fitTogether {a b : Extent} {v w : Value} (ha : ∀ q, v = .num q → a.H
     (fits : (a.hull b).fits = true) : FitTogether v w a.scale b.scale :=
   fun q is => Extent.Holds.fits (is.elim (fun is => (ha q is).hull_left b) fun is => (hb q is).hull_right a) fits
 
-theorem Valid.operandsFit (valid : e.Valid scope env) (h : scope.Holds env) (fits : ∀ n ∈ e.needs scope, n.fits = true) :
+theorem Valid.operandsFit (valid : e.Valid scope env) (h : scope.Holds env)
+    (fits : ∀ n ∈ e.needs scope, n.fits = true) :
     e.OperandsFit scope env := by
   have agree := valid.agree
   cases e with
@@ -227,7 +235,8 @@ theorem Valid.operandsFit (valid : e.Valid scope env) (h : scope.Holds env) (fit
     cases op
     case mul => trivial
     all_goals exact fitTogether ((valid.part a).holds h).2 ((valid.part b).holds h).2 (fits _ (.tail _ (.head _)))
-  | compare op a b => exact fitTogether ((valid.part a).holds h).2 ((valid.part b).holds h).2 (fits _ (.tail _ (.head _)))
+  | compare op a b =>
+    exact fitTogether ((valid.part a).holds h).2 ((valid.part b).holds h).2 (fits _ (.tail _ (.head _)))
   | round mode a grid _ scale =>
     simp only [operandsAgree, Bool.and_eq_true] at agree
     exact fitTogether (b := ⟨grid, grid, scale⟩) ((valid.part a).holds h).2
@@ -239,7 +248,8 @@ theorem Valid.operandsFit (valid : e.Valid scope env) (h : scope.Holds env) (fit
     exact ⟨(valid _ (self_mem_parts _)).2 t c s rfl, (total.apply part .mul).fits (fits _ (.tail _ (.head _)))⟩
   | _ => trivial
 
-theorem Valid.safe (valid : e.Valid scope env) (h : scope.Holds env) (fits : e.fits scope = true) : e.Safe scope env := by
+theorem Valid.safe (valid : e.Valid scope env) (h : scope.Holds env) (fits : e.fits scope = true) :
+    e.Safe scope env := by
   intro p mem
   have fits := List.all_eq_true.mp (List.all_eq_true.mp fits p mem)
   exact ⟨((valid.part p mem).holds h).stores (fits _ (.head _)), (valid.part p mem).operandsFit h fits⟩

@@ -18,7 +18,8 @@ theorem Decl.holds {d : Decl} {v} (admits : d.admits v = true) (pos : 0 < d.step
     exact ⟨Static.holds_num admits.1.1.1 ⟨admits.1.1.2, admits.1.2, (Scaled.den _).multiple multiple⟩, pos, multiple⟩
   | _ => exact ⟨⟨admits, by rintro _ ⟨⟩⟩, pos, .zero⟩
 
-theorem Slots.scope_declare (slots : Slots) (decls : List Decl) : (slots.add (declSlots decls)).scope = slots.scope.declare decls := by
+theorem Slots.scope_declare (slots : Slots) (decls : List Decl) :
+    (slots.add (declSlots decls)).scope = slots.scope.declare decls := by
   rw [Slots.scope_add, declSlots, List.map_map]; rfl
 
 /-! ### Outputs -/
@@ -34,9 +35,11 @@ theorem Output.rounds {o : Output} {scope : Scope} {mode grid} (typed : o.wellTy
   rw [Scope.get, found]
   exact (Ty.kind_of_defines defines).elim (· ▸ ordered) (·.1)
 
-theorem Output.value_plain {o : Output} (plain : o.rounding = none) : o.value env = env o.source := by simp [value, plain]
+theorem Output.value_plain {o : Output} (plain : o.rounding = none) : o.value env = env o.source := by
+  simp [value, plain]
 
-theorem Output.value_absent {o : Output} (absent : env o.source = .absent) : o.value env = .absent := by simp [value, absent]
+theorem Output.value_absent {o : Output} (absent : env o.source = .absent) :
+    o.value env = .absent := by simp [value, absent]
 
 theorem Output.value_present {o : Output} {mode grid} (typed : o.wellTyped slots.scope = true) (hold : slots.Hold env)
     (rounding : o.rounding = some (mode, grid)) (present : env o.source ≠ .absent) :
@@ -69,7 +72,8 @@ variable [Strings]
 
 /-- A rounded output's variable has the code of its value. -/
 def Output.Coded (o : Output) (slots : Slots) (env : Env) (σ : Assignment) : Prop :=
-  ∀ mode grid, o.rounding = some (mode, grid) → o.type.optional = false → σ o.roundedName = (o.slot slots grid).code (o.value env)
+  ∀ mode grid, o.rounding = some (mode, grid) → o.type.optional = false → σ o.roundedName
+    = (o.slot slots grid).code (o.value env)
 
 theorem Output.check_sound {o : Output} (hold : slots.Hold env) (sat : m.Sat P) (coded : ∀ σ, P σ → slots.Coded env σ)
     (ok : o.check slots m = .ok m') : m'.Sat fun σ => P σ ∧ o.Coded slots env σ := by
@@ -85,7 +89,8 @@ theorem Output.check_sound {o : Output} (hold : slots.Hold env) (sat : m.Sat P) 
   obtain ⟨bound, admits, -, pos, ordered⟩ := Output.rounds typed hold.scope rounding
   have present := Ty.not_absent admits (by simpa using optional)
   obtain ⟨value, holds⟩ := Output.value_present typed hold rounding present
-  refine (sat.round ok (fun σ known => (Slots.eval_form hold (coded σ known) bound present).trans (Kind.amount_ordered ordered _))
+  refine (sat.round ok (fun σ known =>
+    (Slots.eval_form hold (coded σ known) bound present).trans (Kind.amount_ordered ordered _))
     (Extent.Holds.mem_codes (holds.static.2 _ value) pos)).mono fun σ known => ⟨known.1, fun _ _ same _ => ?_⟩
   cases rounding.symm.trans same
   rw [known.2, value]; exact (floor_mul_div pos).symm
@@ -113,7 +118,8 @@ theorem checkOutputs_each {outputs} (ok : checkOutputs slots m outputs = .ok m')
 
 /-! ### Steps -/
 
-theorem State.declare {ι} (state : State slots m env P) (items : List ι) (name : ι → String) (slot : ι → Slot) (value : ι → Value)
+theorem State.declare {ι} (state : State slots m env P) (items : List ι) (name : ι → String)
+    (slot : ι → Slot) (value : ι → Value)
     (ok : m.declareSlots (items.map fun i => (name i, slot i)) = .ok m')
     (new : ∀ i ∈ items, 0 < (slot i).step → (slot i).Holds (value i) ∧ (slot i).static.possible (value i) = true) :
     State (slots.add (items.map fun i => (name i, slot i))) m' (extend env (items.map fun i => (name i, value i)))
@@ -135,10 +141,12 @@ theorem Step.check_static {step : Step} {ev bound} (ok : step.check ev slots m =
   | set s =>
     rw [Step.check, RowSet.check] at ok; unpack ok
     obtain ⟨typed, -, -, -, _, -, _, -, _, -, -, rfl, -⟩ := ok
-    exact ⟨List.all_eq_true.mpr fun row mem => (typed row mem).2.1, by rw [RowSet.columns, List.map_map, List.map_map]; rfl⟩
+    exact ⟨List.all_eq_true.mpr fun row mem => (typed row mem).2.1, by
+      rw [RowSet.columns, List.map_map, List.map_map]; rfl⟩
 
 theorem checkSteps_static {steps} (ok : checkSteps slots m steps = .ok (slots', m')) :
-    slots'.scope = slots.scope.after (steps.map (·.1)) ∧ ∀ s ∈ slots.scope.along (steps.map (·.1)), s.1.wellTyped s.2 = true := by
+    slots'.scope = slots.scope.after (steps.map (·.1)) ∧ ∀ s ∈ slots.scope.along (steps.map (·.1)),
+        s.1.wellTyped s.2 = true := by
   induction steps generalizing slots m with
   | nil => cases ok; exact ⟨rfl, List.forall_mem_nil _⟩
   | cons entry rest ih =>
@@ -155,9 +163,11 @@ structure Visit.Checked (visit : Visit) (steps : List (Step × Evidence)) (scope
   safe : ∃ scope, (visit.step, scope) ∈ scopes ∧ scope.Holds visit.env ∧ visit.step.Safe scope visit.env
   decided : ∀ set, visit.step = .set set → ∃ ev, (.set set, ev) ∈ steps ∧ set.Decides ev visit.rows
 
-theorem checkSteps_sound {steps all scopes} (state : State slots m env P) (ok : checkSteps slots m steps = .ok (slots', m'))
+theorem checkSteps_sound {steps all scopes} (state : State slots m env P)
+    (ok : checkSteps slots m steps = .ok (slots', m'))
     (listed : steps ⊆ all) (along : slots.scope.along (steps.map (·.1)) ⊆ scopes) :
-    State slots' m' (runSteps (steps.map (·.1)) env).1 P ∧ ∀ visit ∈ (runSteps (steps.map (·.1)) env).2, visit.Checked all scopes := by
+    State slots' m' (runSteps (steps.map (·.1)) env).1 P ∧ ∀ visit ∈ (runSteps (steps.map (·.1)) env).2,
+        visit.Checked all scopes := by
   induction steps generalizing slots m env with
   | nil => cases ok; exact ⟨state, List.forall_mem_nil _⟩
   | cons entry rest ih =>
@@ -169,10 +179,15 @@ theorem checkSteps_sound {steps all scopes} (state : State slots m env P) (ok : 
     have ⟨next, safe, decides⟩ : State (slots.add bound) model (extend env (step.values env (step.matching env))) P
         ∧ step.Safe slots.scope env ∧ ∀ set, step = .set set → set.Decides ev (step.matching env) := by
       cases step with
-      | define d => rw [Step.check] at first; have sound := Definition.check_sound state first; exact ⟨sound.1, sound.2, by rintro _ ⟨⟩⟩
-      | set s => rw [Step.check] at first; have sound := RowSet.check_sound state first; exact ⟨sound.1, sound.2.1, by rintro _ ⟨⟩; exact sound.2.2⟩
+      | define d =>
+        rw [Step.check] at first
+        have sound := Definition.check_sound state first; exact ⟨sound.1, sound.2, by rintro _ ⟨⟩⟩
+      | set s =>
+        rw [Step.check] at first
+        have sound := RowSet.check_sound state first; exact ⟨sound.1, sound.2.1, by rintro _ ⟨⟩; exact sound.2.2⟩
     have later := ih next ok listed.2 along.2
     exact ⟨later.1, List.forall_mem_cons.mpr
-      ⟨⟨rfl, ⟨_, along.1, state.hold.scope, safe⟩, fun set (is : step = _) => ⟨ev, is ▸ listed.1, decides set is⟩⟩, later.2⟩⟩
+      ⟨⟨rfl, ⟨_, along.1, state.hold.scope, safe⟩, fun set (is : step = _) => ⟨ev, is ▸ listed.1, decides set is⟩⟩,
+        later.2⟩⟩
 
 end Rulec

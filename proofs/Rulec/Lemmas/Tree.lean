@@ -42,7 +42,8 @@ theorem Holds.least (h : region.Holds σ) {terms q} (ok : region.least terms = .
     split <;> rename_i sign
     · have := Rat.mul_le_mul_of_nonneg_left (Rat.intCast_le_intCast.mpr (IntSet.least_le (h.get found))) sign
       grind
-    · have := Rat.mul_le_mul_of_nonneg_left (c := -term.2) (Rat.intCast_le_intCast.mpr (IntSet.le_greatest (h.get found))) (by grind)
+    · have := Rat.mul_le_mul_of_nonneg_left (c := -term.2)
+        (Rat.intCast_le_intCast.mpr (IntSet.le_greatest (h.get found))) (by grind)
       grind
 
 theorem Holds.fixed (h : region.Holds σ) {terms q} (ok : region.fixed terms = .ok q) : q = Form.sum σ terms := by
@@ -57,7 +58,8 @@ theorem Holds.fixed (h : region.Holds σ) {terms q} (ok : region.fixed terms = .
 
 end Box
 
-theorem sublist_filter {α} {a b : List α} {p} (sub : a.Sublist b) (all : ∀ x ∈ a, p x = true) : a.Sublist (b.filter p) :=
+theorem sublist_filter {α} {a b : List α} {p} (sub : a.Sublist b) (all : ∀ x ∈ a, p x = true) :
+    a.Sublist (b.filter p) :=
   List.filter_eq_self.mpr all ▸ sub.filter p
 
 theorem weigh_sound {fact start weights sum} (ok : weigh fact start weights = .ok sum)
@@ -80,7 +82,8 @@ structure Branch.Has (b : Branch) (σ : Assignment) (matching rows : List (Row �
 
 variable {b : Branch} {matching rows : List (Row × Box)}
 
-theorem Branch.Has.assume (h : b.Has σ matching rows) {a : Alternative} (holds : a.Holds σ) : (b.assume a).Has σ matching rows :=
+theorem Branch.Has.assume (h : b.Has σ matching rows) {a : Alternative} (holds : a.Holds σ) :
+    (b.assume a).Has σ matching rows :=
   ⟨h.region.restrict holds.1, by simpa [Branch.assume] using ⟨h.path, holds.2⟩, h.live, h.holds, h.known⟩
 
 theorem Branch.Has.filter (h : b.Has σ matching rows) (inside : region.Holds σ) :
@@ -90,11 +93,13 @@ theorem Branch.Has.filter (h : b.Has σ matching rows) (inside : region.Holds σ
 theorem Branch.Has.narrow (h : b.Has σ matching rows) {x s} (mem : σ x ∈ s) : (b.narrow x s).Has σ matching rows := by
   refine ⟨h.region.narrow fun _ _ => mem, h.path, sublist_filter h.live fun entry listed => ?_, h.holds,
     List.filter_sublist.trans h.known⟩
-  exact (Option.all_eq_true ..).mpr fun _ found => IntSet.meets_of_mem mem (h.holds entry listed _ (mem_of_lookup found))
+  exact (Option.all_eq_true ..).mpr fun _ found =>
+    IntSet.meets_of_mem mem (h.holds entry listed _ (mem_of_lookup found))
 
 theorem Node.children_sound {leaf node children} (holds : m.Holds σ) (h : b.Has σ matching rows)
     (ok : Node.children m leaf b node = .ok children) :
-    (∃ child ∈ children, child.Has σ matching rows) ∨ ∃ row pairs, node = .covered row pairs ∧ leaf b row pairs = .ok () := by
+    (∃ child ∈ children, child.Has σ matching rows) ∨ ∃ row pairs, node = .covered row pairs
+        ∧ leaf b row pairs = .ok () := by
   cases node <;> simp only [Node.children] at ok <;> unpack ok
   case split x set =>
     obtain ⟨s, found, rfl⟩ := ok

@@ -5,7 +5,8 @@ import Rulec.Lemmas.Slot
 
 namespace Rulec
 
-theorem sum_closed {p : Rat → Prop} (zero : p 0) (add : ∀ a b, p a → p b → p (a + b)) {list : List Rat} (all : ∀ q ∈ list, p q) :
+theorem sum_closed {p : Rat → Prop} (zero : p 0) (add : ∀ a b, p a → p b → p (a + b))
+    {list : List Rat} (all : ∀ q ∈ list, p q) :
     p list.sum := by
   induction list with
   | nil => exact zero
@@ -27,7 +28,8 @@ theorem Tally.holds {t : Tally} {inner : Slots} {items} (typed : t.wellTyped inn
     refine ⟨Ty.kind_of_fills typed.1.1.1 ▸ ordered, ?_, ?_⟩
     · refine sum_closed (p := (Scaled · _)) ⟨0, by simp⟩ (fun _ _ => .add) (List.forall_mem_map.mpr fun item mem => ?_)
       exact get ▸ (((hold item mem).scope _ _ found).1.number ordered typed.1.2).scaled
-    · exact sum_closed (p := (Multiple · _)) .zero (fun _ _ => .add) (List.forall_mem_map.mpr fun item mem => ((hold item mem).get bound).multiple)
+    · exact sum_closed (p := (Multiple · _)) .zero (fun _ _ => .add)
+        (List.forall_mem_map.mpr fun item mem => ((hold item mem).get bound).multiple)
   · exact ⟨by rw [typed.1]; rfl, ⟨(_ : Nat), Rat.mul_one _⟩, ⟨(_ : Nat), (Rat.mul_one _).symm⟩⟩
 
 namespace Fold
@@ -42,7 +44,8 @@ structure Checked (f : Fold) (outer inner : Scope) : Prop where
   heldFits : (f.held outer inner).extent.fits = true
   fits : (f.static outer inner).extent.fits = true
 
-theorem checked (ok : f.check outer inner = .ok ()) (plain : (Walk.fold f).allocates = false) : f.Checked outer inner := by
+theorem checked (ok : f.check outer inner = .ok ()) (plain : (Walk.fold f).allocates = false) :
+    f.Checked outer inner := by
   rw [Fold.check] at ok; unpack ok
   obtain ⟨-, -, typed, ⟨fits, heldFits, answerFits, -⟩, arms⟩ := ok
   simp only [wellTyped, Bool.and_eq_true, List.all_eq_true, Option.any_eq_true] at typed
@@ -63,27 +66,36 @@ theorem checked (ok : f.check outer inner = .ok ()) (plain : (Walk.fold f).alloc
 
 theorem closing_holds (h : outer.Holds env) {v} (held : (f.held outer inner).Holds v) :
     (f.closing outer inner).Holds (extend env [("held", v)]) :=
-  ForNames.extend (p := fun _ (s : Static) v => s.Holds v ∧ s.possible v = true) h [()] (fun _ => "held") (fun _ => f.held outer inner)
+  ForNames.extend (p := fun _ (s : Static) v => s.Holds v ∧ s.possible v = true) h [()]
+    (fun _ => "held") (fun _ => f.held outer inner)
     (fun _ => v) fun _ _ => ⟨held, rfl⟩
 
-theorem Checked.answer (c : f.Checked outer inner) {e scope} (mem : (e, scope) ∈ f.answers outer inner) (h : scope.Holds env) :
+theorem Checked.answer (c : f.Checked outer inner) {e scope} (mem : (e, scope) ∈ f.answers outer inner)
+    (h : scope.Holds env) :
     (f.static outer inner).Holds (e.eval env) :=
   have holds := (c.valid _ (List.mem_append_left _ mem) env).1.holds h
-  ⟨Ty.admits_of_defines (c.typed _ (List.mem_append_left _ mem)) holds.1, fun q is => (holds.2 q is).hullOf (List.mem_map_of_mem mem)⟩
+  ⟨Ty.admits_of_defines (c.typed _ (List.mem_append_left _ mem)) holds.1, fun q is =>
+    (holds.2 q is).hullOf (List.mem_map_of_mem mem)⟩
 
-theorem Checked.empty (c : f.Checked outer inner) (h : outer.Holds env) : (f.held outer inner).Holds (f.empty.eval env) :=
+theorem Checked.empty (c : f.Checked outer inner) (h : outer.Holds env) :
+    (f.held outer inner).Holds (f.empty.eval env) :=
   have holds := (c.valid (f.empty, outer) (.head _) env).1.holds h
   ⟨Ty.admits_of_defines (c.typed (f.empty, outer) (.head _)) holds.1, fun q is => (holds.2 q is).hullOf (.head _)⟩
 
-theorem Checked.stored (c : f.Checked outer inner) {e} (mem : e ∈ f.stored) (h : inner.Holds env) : (f.held outer inner).Holds (e.eval env) :=
+theorem Checked.stored (c : f.Checked outer inner) {e} (mem : e ∈ f.stored) (h : inner.Holds env) :
+    (f.held outer inner).Holds (e.eval env) :=
   have holds := (c.valid (e, inner) (by simp [expressions, mem]) env).1.holds h
-  ⟨Ty.admits_of_defines (c.typed (e, inner) (by simp [mem])) holds.1, fun q is => (holds.2 q is).hullOf (.tail _ (List.mem_map_of_mem mem))⟩
+  ⟨Ty.admits_of_defines (c.typed (e, inner) (by simp [mem])) holds.1, fun q is =>
+    (holds.2 q is).hullOf (.tail _ (List.mem_map_of_mem mem))⟩
 
-theorem Checked.loop (c : f.Checked outer inner) (h : outer.Holds env) (all : ∀ item ∈ items, inner.Holds item) {taken kept}
+theorem Checked.loop (c : f.Checked outer inner) (h : outer.Holds env)
+    (all : ∀ item ∈ items, inner.Holds item) {taken kept}
     (took : ∀ v ∈ taken, (f.held outer inner).Holds v) (keeps : ∀ entry ∈ kept, (f.held outer inner).Holds entry.1) :
-    f.loop env taken kept items = .error .contradiction ∨ ∃ v, f.loop env taken kept items = .ok v ∧ (f.static outer inner).Holds v := by
+    f.loop env taken kept items = .error .contradiction ∨ ∃ v, f.loop env taken kept items = .ok v
+        ∧ (f.static outer inner).Holds v := by
   have finish {taken : Option Value} {kept : Option (Value × Rat)} (took : ∀ v ∈ taken, (f.held outer inner).Holds v)
-      (keeps : ∀ entry ∈ kept, (f.held outer inner).Holds entry.1) : (f.static outer inner).Holds (f.finish env taken kept) := by
+      (keeps : ∀ entry ∈ kept, (f.held outer inner).Holds entry.1) :
+          (f.static outer inner).Holds (f.finish env taken kept) := by
     refine c.answer (.tail _ (.head _)) (closing_holds h ?_)
     cases taken with
     | some v => exact took v rfl
@@ -128,10 +140,12 @@ theorem Checked.values (c : f.Checked outer inner) (h : outer.Holds env) (all : 
 
 theorem Checked.safe (c : f.Checked outer inner) (h : outer.Holds env) (all : ∀ item ∈ items, inner.Holds item) :
     f.Safe outer inner env items :=
-  have safe {e : Expr} {scope env} (mem : (e, scope) ∈ f.expressions outer inner) (h : scope.Holds env) : e.Safe scope env :=
+  have safe {e : Expr} {scope env} (mem : (e, scope) ∈ f.expressions outer inner) (h : scope.Holds env) :
+    e.Safe scope env :=
     (c.valid _ mem env).1.safe h (c.valid _ mem env).2
   { empty := ⟨safe (.head _) h, (c.empty h).stores c.heldFits⟩
-    arms := fun item mem e listed => safe (List.mem_cons_of_mem _ (List.mem_cons_of_mem _ (by simpa using listed))) (all item mem)
+    arms := fun item mem e listed =>
+      safe (List.mem_cons_of_mem _ (List.mem_cons_of_mem _ (by simpa using listed))) (all item mem)
     stored := fun item mem _ listed => (c.stored listed (all item mem)).stores c.heldFits
     exhausted := fun _ held => safe (.tail _ (.head _)) (closing_holds h held) }
 
@@ -139,14 +153,16 @@ end Fold
 
 variable {w : Walk} {outer inner : Slots} {env : Env} {items : List Env}
 
-theorem Walk.wellTyped_of_check {outer inner : Scope} (ok : w.check outer inner = .ok ()) : w.wellTyped outer inner = true := by
+theorem Walk.wellTyped_of_check {outer inner : Scope} (ok : w.check outer inner = .ok ()) :
+    w.wellTyped outer inner = true := by
   cases w with
   | tallies all =>
     simp only [Walk.check, Tally.check] at ok; unpack ok
     exact List.all_eq_true.mpr fun t mem => (ok t mem).2.1
   | fold f => simp only [Walk.check, Fold.check] at ok; unpack ok; exact ok.2.2.1
 
-theorem Walk.slots_static : (w.slots outer inner).map (fun entry => (entry.1, entry.2.static)) = w.statics outer.scope inner.scope := by
+theorem Walk.slots_static : (w.slots outer inner).map (fun entry => (entry.1, entry.2.static))
+    = w.statics outer.scope inner.scope := by
   cases w <;> simp [Walk.slots, Walk.statics]
 
 /-- A name that the walk binds. -/
@@ -160,9 +176,11 @@ structure Walked.Suits (n : Walked) : Prop where
   possible : n.slot.static.possible n.value = true
   multiple : 0 < n.slot.step → Multiple n.value.number n.slot.step
 
-theorem Walk.values_sound {walked} (ok : w.check outer.scope inner.scope = .ok ()) (plain : w.allocates = false) (h : outer.Hold env)
+theorem Walk.values_sound {walked} (ok : w.check outer.scope inner.scope = .ok ())
+    (plain : w.allocates = false) (h : outer.Hold env)
     (all : ∀ item ∈ items, inner.Hold item) (is : w.values env items = .ok walked) :
-    ∃ names : List Walked, w.slots outer inner = names.map (fun n => (n.name, n.slot)) ∧ walked = names.map (fun n => (n.name, n.value))
+    ∃ names : List Walked, w.slots outer inner = names.map (fun n => (n.name, n.slot))
+      ∧ walked = names.map (fun n => (n.name, n.value))
       ∧ ∀ n ∈ names, n.Suits := by
   cases w with
   | tallies tallies =>
@@ -171,13 +189,16 @@ theorem Walk.values_sound {walked} (ok : w.check outer.scope inner.scope = .ok (
     rename_i admits
     simp only [Walk.check, Tally.check] at ok; unpack ok
     have holds t mem := Tally.holds (ok t mem).2.1 all (List.all_eq_true.mp admits t mem)
-    refine ⟨tallies.map fun t => ⟨t.name, ⟨t.static inner.scope, if t.counted.isSome then 1 else (inner.get t.column).step⟩,
-      .num (t.value items)⟩, by rw [List.map_map]; rfl, by rw [List.map_map]; rfl, List.forall_mem_map.mpr fun t mem => ?_⟩
+    refine ⟨tallies.map fun t =>
+      ⟨t.name, ⟨t.static inner.scope, if t.counted.isSome then 1 else (inner.get t.column).step⟩,
+      .num (t.value items)⟩, by
+        rw [List.map_map]; rfl, by rw [List.map_map]; rfl, List.forall_mem_map.mpr fun t mem => ?_⟩
     exact ⟨(holds t mem).1.stores (ok t mem).2.2.1, rfl, fun _ => (holds t mem).2⟩
   | fold f =>
     have c := Fold.checked ok plain
     rcases c.values h.scope fun item mem => (all item mem).scope with got | ⟨v, got, holds⟩ <;> cases got.symm.trans is
-    refine ⟨[⟨f.name, ⟨f.static outer.scope inner.scope, ((f.static outer.scope inner.scope).extent.scale : Rat)⁻¹⟩, v⟩], rfl, rfl,
+    refine ⟨[⟨f.name, ⟨f.static outer.scope inner.scope, ((f.static outer.scope inner.scope).extent.scale : Rat)⁻¹⟩,
+      v⟩], rfl, rfl,
       List.forall_mem_singleton.mpr ⟨holds.stores c.fits, rfl, fun pos => ?_⟩⟩
     dsimp only at pos ⊢
     cases v with
@@ -186,8 +207,10 @@ theorem Walk.values_sound {walked} (ok : w.check outer.scope inner.scope = .ok (
       exact ⟨n, by rw [← whole, ← Rat.div_def, Rat.mul_div_cancel (Rat.ne_of_gt (Rat.inv_pos.mp pos))]; rfl⟩
     | _ => exact .zero
 
-theorem Walk.check_sound (ok : w.check outer.scope inner.scope = .ok ()) (plain : w.allocates = false) (h : outer.Hold env)
-    (all : ∀ item ∈ items, inner.Hold item) : w.Safe outer.scope inner.scope env items ∧ w.values env items ≠ .error .noArm := by
+theorem Walk.check_sound (ok : w.check outer.scope inner.scope = .ok ()) (plain : w.allocates = false)
+    (h : outer.Hold env)
+    (all : ∀ item ∈ items, inner.Hold item) : w.Safe outer.scope inner.scope env items
+    ∧ w.values env items ≠ .error .noArm := by
   have scopes item mem := (all item mem).scope
   refine ⟨⟨fun walked is => ?_, by rintro f rfl; exact (Fold.checked ok plain).safe h.scope scopes⟩, ?_⟩
   · obtain ⟨names, slots, rfl, suits⟩ := Walk.values_sound ok plain h all is
