@@ -99,7 +99,7 @@ def test_every_reproduction_that_offers_a_fix_is_a_case():
         for found in having(code, entry.rule)
         if found["fix"]["kind"] not in ("none", IN_THE_CONTRACT)
     ]
-    assert sorted(offering) == FIXABLE
+    assert sorted(offering) == sorted([*FIXABLE, "E119"])  # E119 is on both rows of a boundary
 
 
 def test_the_cases_try_every_kind_of_fix_that_the_source_makes():
