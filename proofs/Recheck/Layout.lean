@@ -32,6 +32,16 @@ def checkNames (doc : Document) : Check Unit := do
     ensure (entry.kind = "fold" → x = first.name) "names" "a fold does not bind the first output"
     ensure (entry.kind ∈ ["fold", "result"] → type = first.type) "types" s!"{x} has not the type of the first output"
 
+/-- A definition may exchange `number` and `rate`, and the binding of an applied rule's input may not. -/
+def checkBindings (doc : Document) : Check Unit :=
+  every (doc.entries.filter (·.kind = "binding")) fun entry => do
+    let .step (.define d) _ := entry.body | return
+    let given := match d.expr with
+      | .name x => doc.types.lookup x
+      | .literal _ type _ => some type
+      | _ => none
+    ensure (given.all (·.fills d.type)) "types" s!"{d.name} is bound to a value of another type"
+
 def checkPhases (doc : Document) : Check Unit := do
   let rank (entry : Entry) := [some Phase.before, some .each, none, some .after].idxOf entry.phase
   let boundIn (phases : List (Option Phase)) := (doc.entries.filter (·.phase ∈ phases)).flatMap (·.binds.map (·.1))
@@ -85,6 +95,7 @@ def checkContract (c : Contract) : Check Unit := within c.shape do
 
 def Document.checkLayout (doc : Document) : Check Unit := do
   checkNames doc
+  checkBindings doc
   checkPhases doc
   every doc.entries (checkTables ·.tables)
   every doc.certificate.machine.toList (checkMachine doc)

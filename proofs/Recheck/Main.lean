@@ -67,7 +67,7 @@ def tie (doc : Document) (path : FilePath) : Command (List Reservation) := do
   let mut found := []
   if let .error failure := Text.compare doc sections then
     unless Text.mayNotBeNfc sections do throw failure
-    found := [.trusted "that the certificate describes the rule, whose names may not be in NFC"]
+    found := [.notProved "that the certificate describes the rule, whose names may not be in NFC"]
   let folder := path.parent.getD "."
   for (file, digest) in doc.origins.flatMap (·.digests) do
     found := found ++ (← compareDigest folder file digest 64)
@@ -96,10 +96,12 @@ def withoutTheorem (options : Options) : String :=
 def recheck (options : Options) : Command UInt32 := do
   let doc ← load options.certificate
   passes doc.checkLayout
-  let doc ← passes (prove doc)
-  let tied ← match options.rule with
+  -- The text is read on another core. A failed claim is still the first thing to be reported.
+  let tying ← IO.asTask <| ExceptT.run <| match options.rule with
     | some path => tie doc path
     | none => pure [.trusted "that the certificate describes your rule, since no --rule was given"]
+  let doc ← passes (prove doc)
+  let tied ← ExceptT.mk (IO.ofExcept tying.get)
   let vectors ← options.vectors.mapM (runVectors doc)
   let reservations := tied ++ doc.reservations
   let fails := options.strict && reservations.any (· matches .notProved _)

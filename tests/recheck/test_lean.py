@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import unicodedata
 from functools import cache
 
 import pytest
@@ -11,7 +12,7 @@ from rulec.certificate import certify
 from rulec.check import check, files_beside
 from rulec.toolchains import proofs
 from rulec.vectors import build_suite
-from tests.recheck.support import RULES
+from tests.recheck.support import RULES, certified, text_of
 
 PROJECT_RULES = RULES.parents[2] / "rules"
 PATHS = sorted([*RULES.glob("*.rule"), *PROJECT_RULES.rglob("*.rule")])
@@ -103,3 +104,17 @@ def test_a_planted_wrong_answer_is_told(lean, visible):
     answer["observed"] = {name: value + 1 for name, value in answer["observed"].items()}
     wrong = {"parcel.expected.jsonl": json.dumps(answer).encode() + b"\n" + rest}
     assert with_vectors(lean, visible(path), certificate, suite | wrong).check == "vectors"
+
+
+def test_a_text_that_it_cannot_normalise_fails_strict(lean):
+    text = unicodedata.normalize("NFD", text_of("offers").replace("worth", "wórth"))
+    verdict = lean.on(certified(text), text, "--strict")
+    assert verdict.check == "strict" and "NFC" in verdict.out
+
+
+def test_allocate_inside_a_fold_fails_strict(rechecker):
+    shares = "inputs\n  part : number range >=0 <=5\n  whole : number range >=5 <=9\n"
+    text = text_of("offers").replace("outputs", f"{shares}constraint part <= whole\noutputs")
+    text = text.replace("take_unique worth", "take_unique allocate(worth, part, whole)")
+    verdict = rechecker.on(certified(text), text, "--strict")
+    assert verdict.check == "strict" and "allocate" in verdict.out
