@@ -30,7 +30,7 @@ def load(fresh, monkeypatch):
         ({"rules": [1]}, "must be a list"),
         ({"toolchains": "podman"}, "choose from auto, host, docker"),
         ({"require_all": "yes"}, "must be true or false"),
-        ({"cache": "s3://bucket"}, "not supported yet"),
+        ({"cache": True}, "must be a text"),
         ({"build": "."}, "holds the project"),
         ({"build": "rules/../.."}, "holds the project"),
         ({"build": ""}, "must name a folder"),
