@@ -1,41 +1,67 @@
-"""What the README and the manual show is what rulec prints, and their links lead somewhere."""
+"""Every block that the README and the manual show is run, and their links lead somewhere.
+
+A page's blocks run from top to bottom in one folder, which starts empty.
+
+    rule      is saved as NAME.rule, after its `rule` line. Unless a later command names that
+              file, it must pass `rulec check`.
+    console   is a bash session: `$ command` (continued by `> ` lines), then exactly what it prints
+              on both streams. `...` stands for any text in a line, and alone for any lines.
+              `$ echo $?` shows a status. `cd` and `export` last until the block ends.
+    sh        is run by `bash -e`, and must succeed. What it prints is not compared.
+
+Comments on the lines just above a block say more. Any other block needs one of the first four.
+
+    <!-- file: rules/fee.rule -->        save the block there, for a later command
+    <!-- output of: cat out.md -->       the block is what this command prints
+    <!-- tested by: tests/a.py::test --> that test reads the block, with `block(page, language)`
+    <!-- not run: needs a network -->    why no test can run it
+    <!-- copy: rules/tax tools/x.py -->  first copy these from the checkout, to the same paths
+    <!-- setup: git init -q -->          first run this, unseen. It must succeed.
+    <!-- needs: node -->                 without this program, skip the page from here on
+    <!-- new folder -->                  go on in an empty folder
+
+Run one page with `pytest tests/test_manual.py -k PAGE.md`.
+"""
 
 import re
-import shlex
-from pathlib import Path
 
 import pytest
 
-from rulec.cli import main
+from tests.manual.pages import ROOT, blocks_of, unaccounted
+from tests.manual.running import run_blocks
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "rules/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
-
-
-def block(page, language):
-    return re.search(f"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)[1]
-
-
-@pytest.mark.parametrize(
-    ("page", "files"),
-    [
-        ("README.md", {"parcel_fee.rule": "rule"}),
-        ("docs/contracts.md", {"basket_fee.rule": "rule", "order.json": "json"}),
-        ("docs/vectors.md", {}),
-    ],
-)
-def test_the_first_console_of_a_page(page, files, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path if files else ROOT)
-    monkeypatch.delenv("RULEC_LANG", raising=False)
-    for name, language in files.items():
-        Path(name).write_text(block(page, language), "utf-8")
-    command, _, shown = block(page, "console").partition("\n")
-    main(shlex.split(command)[2:])
-    assert capsys.readouterr().out == shown
+PAGES = [
+    path.relative_to(ROOT).as_posix()
+    for path in [ROOT / "README.md", ROOT / "rules/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+]
+# Written from the ledger, each of whose rules tests/diagnostics/test_ledger.py runs.
+GENERATED = {"docs/diagnostics.md"}
+WRITTEN = [page for page in PAGES if page not in GENERATED]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def text_of(page):
+    return (ROOT / page).read_text("utf-8")
+
+
+def block(page, language, index=0):
+    """The text of one of a page's blocks in that language."""
+    return [found.text for found in blocks_of(text_of(page)) if found.language == language][index]
+
+
+@pytest.mark.parametrize("page", WRITTEN)
+def test_something_runs_each_block(page):
+    assert unaccounted(page, blocks_of(text_of(page))) == []
+
+
+@pytest.mark.parametrize("page", WRITTEN)
+def test_a_page_shows_what_happens(page, tmp_path):
+    run_blocks(blocks_of(text_of(page)), tmp_path)
+
+
+@pytest.mark.parametrize("page", PAGES)
 def test_links_lead_to_files(page):
-    prose = re.sub("```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.DOTALL)
+    prose = re.sub("```.*?```|`[^`\n]*`", "", text_of(page), flags=re.DOTALL)
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    assert [
+        target for target in targets if not (ROOT / page).parent.joinpath(target).exists()
+    ] == []
