@@ -69,6 +69,7 @@ class _Lowering:
             machine=self._machine(inputs, outputs),
             reading=lower_reading(rule, inputs),
             rule=rule,
+            values=self.block.values,
         )
 
     def _parameter(self, given: Input) -> Parameter:

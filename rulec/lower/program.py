@@ -4,9 +4,11 @@ A call runs in this order: the check of each input, `constraints`, the checks of
 is one, its length, each field of each element), `body`, and the value of each output.
 """
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
+from rulec.lower.integers import Value
 from rulec.lower.operations import Const, Expr, ValueType, Variable, nodes
 from rulec.lower.readers import Reading
 from rulec.lower.statements import (
@@ -88,6 +90,7 @@ class Program:
     machine: Machine | None
     reading: Reading | None  # if some input has a `from`
     rule: Rule  # only for describing the boundary, as a schema does
+    values: Mapping[str, Value] = field(compare=False)  # what stands for each declared name
 
     @property
     def fields(self) -> tuple[Parameter, ...]:
