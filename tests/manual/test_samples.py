@@ -78,7 +78,7 @@ def test_python(printed):
 
 def test_numpy(printed):
     text = sample("numpy.md", "python")
-    shown = re.findall(r"(?m)^(\S+(?: weight.*)?)  # ([\[{].*)", text)
+    shown = re.findall(r"(?m)^(.*)  # ([\[{].*)", text)
     claims = "".join(f"print(repr({code}) == repr(eval({value!r})))\n" for code, value in shown)
     files = files_for("numpy") | {"main.py": f"{text}array = np.array\n{claims}"}
     assert printed("numpy", files, "python3 main.py") == ["True"] * 3
