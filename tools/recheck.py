@@ -31,10 +31,9 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from datetime import date
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate, combinations, count, pairwise
 from typing import Any, NamedTuple, TypeVar
 
@@ -76,14 +75,14 @@ def within(place: str) -> Iterator[None]:
         raise Failed(failure.check, f"{place}: {failure.why}") from None
 
 
-@dataclass
 class Caveats:
     """Whatever stands between a passed check and plain success."""
 
-    rule: str
-    trusted: list[str] = field(default_factory=list)
-    undecided: list[str] = field(default_factory=list)
-    dead: list[str] = field(default_factory=list)
+    def __init__(self, rule: str) -> None:
+        self.rule = rule
+        self.trusted: list[str] = []
+        self.undecided: list[str] = []
+        self.dead: list[str] = []
 
 
 def exactly(kind: type[T], item: Json) -> T:
@@ -93,11 +92,17 @@ def exactly(kind: type[T], item: Json) -> T:
     return item
 
 
+@cache
+def fraction(numerator: int, denominator: int) -> Fraction:
+    """One object for each number, since comparing two Fractions is slow."""
+    return Fraction(numerator, denominator)
+
+
 def rational(item: Json) -> Fraction:
     found = RATIONAL.fullmatch(exactly(str, item))
     if not found:
         raise Unreadable(f"expected a rational, found {item!r:.40}")
-    return Fraction(int(found[1]), int(found[2])) if found[2] else Fraction(int(found[1]))
+    return fraction(int(found[1]), int(found[2] or 1))
 
 
 def pick(items: Sequence[T], index: Json, what: str) -> T:
@@ -138,7 +143,7 @@ COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
 NEGATIONS = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 INEQUALITIES = tuple(NEGATIONS)
 MODES = ("down", "up", "half_up", "half_down", "half_even")
-ZERO, HALF, ONE = Fraction(0), Fraction(1, 2), Fraction(1)
+ZERO, HALF, ONE = fraction(0, 1), fraction(1, 2), fraction(1, 1)
 EPOCH = date(1970, 1, 1)
 
 Value = Any  # A Fraction (dates too), a bool, a str (enum values too), or None for absent.
@@ -768,7 +773,8 @@ def points(codes: Iterable[int]) -> Runs:
 
 def meet(a: Runs, b: Runs) -> Runs:
     if len(a) == 1 == len(b):  # By far the commonest case.
-        low, high = max(a[0][0], b[0][0]), min(a[0][1], b[0][1])
+        ((a_low, a_high),), ((b_low, b_high),) = a, b
+        low, high = a_low if a_low > b_low else b_low, a_high if a_high < b_high else b_high
         return ((low, high),) if low <= high else ()
     common, i, j = [], 0, 0
     while i < len(a) and j < len(b):
@@ -815,7 +821,7 @@ def bounded(run: tuple[int, int], bounds: Iterable[tuple[str, Fraction]], step: 
 
 def gcd(numbers: Collection[Fraction]) -> Fraction:
     numerator = math.gcd(*(number.numerator for number in numbers))
-    return Fraction(numerator, math.lcm(*(number.denominator for number in numbers))) or ONE
+    return fraction(numerator, math.lcm(*(number.denominator for number in numbers))) or ONE
 
 
 def constant(number: Fraction | int) -> Form:
@@ -922,7 +928,7 @@ class Model(Knowledge):
         if type_.kind == "enum":
             return self.rule.enums[type_.enum][value]
         if type_.kind != "string":
-            return int(value if step == 1 else value / step)
+            return int(value if step is ONE else value / step)
         if value in self.exact:
             return self.exact[value]
         starts = (value[:length] for length in self.prefix_lengths)
@@ -1138,6 +1144,7 @@ class Walk:
         self, model: Knowledge, rowset: RowSet | None = None, boxes: Sequence[Region] = ()
     ) -> None:
         self.model, self.rowset, self.boxes = model, rowset, boxes
+        self.meet = lru_cache(4096)(meet)  # Rows near each other have the same few cells.
 
     def check(self, tree: Json, region: Region, path_facts: tuple[Fact, ...] = ()) -> None:
         live = [index for index, box in enumerate(self.boxes) if all(box.values())]
@@ -1156,7 +1163,7 @@ class Walk:
         return path.region.get(name, self.model.variables[name].domain)
 
     def narrow(self, path: Path, region: Region, more: tuple[Fact, ...] = ()) -> Path:
-        narrowed, live, boxes = dict(path.region), path.live, self.boxes
+        narrowed, live, boxes, meet = dict(path.region), path.live, self.boxes, self.meet
         for name, runs in region.items():
             left = narrowed[name] = meet(self.values(path, name), runs)
             live = [i for i in live if name not in boxes[i] or meet(boxes[i][name], left)]
@@ -1164,8 +1171,11 @@ class Walk:
 
     def holds(self, box: Region, path: Path) -> bool:
         """Whether a row matches every call of the path."""
-        here = ((self.values(path, name), runs) for name, runs in box.items())
-        return all(meet(values, runs) == values for values, runs in here)
+        for name, runs in box.items():
+            values = self.values(path, name)
+            if values != runs and self.meet(values, runs) != values:
+                return False
+        return True
 
     def children(self, node: Json, path: Path) -> list[Path]:
         match node:
@@ -1417,6 +1427,8 @@ class Evaluator:
         self.model, self.rule = model, model.rule
         self.indexes = {s.name: RowIndex(model.boxes[f"@{s.name}"], model) for s in self.rule.sets}
         self.fired: set[tuple[str, int]] = set()
+        # Calls share most of their values. `typed` keeps `true` apart from 1.
+        self.admitted = lru_cache(None, typed=True)(self.read_wire)
 
     def run(self, call: Json) -> Values:
         rule, self.fired = self.rule, set()
@@ -1436,11 +1448,17 @@ class Evaluator:
         return self.run_phase("after", values)
 
     def admit(self, name: str, record: Json) -> Value:
-        need(name in exactly(dict, record), "call", f"it has no {name}")
-        wire, named = record[name], self.rule.names[name]
+        if name not in exactly(dict, record):
+            raise Failed("call", f"it has no {name}")
+        if type(record[name]) in (list, dict):
+            raise Failed("call", f"{name} is not of its type")
+        return self.admitted(name, record[name])
+
+    def read_wire(self, name: str, wire: Json) -> Value:
+        named = self.rule.names[name]
         kind, (low, high, _) = named.type.kind, named.extent
         if kind in NUMERIC and type(wire) is int:
-            value = wire * named.type.step if named.type.step else Fraction(wire)
+            value = wire * named.type.step if named.type.step else fraction(wire, 1)
         elif kind == "date" and type(wire) is str:
             value = day_number(wire)
         else:
@@ -1784,7 +1802,8 @@ UNIT = "(?:[A-Za-z円銭坪℃℉%％][A-Za-z0-9円銭坪℃℉%％]*)?"
 AMOUNT = rf"[-−]?{DIGITS}(?:\.{DIGITS})?[万億兆]?{UNIT}"
 AMOUNT_PARTS = re.compile(rf"(-?[0-9]+)(?:\.([0-9]+))?([万億兆]?)({UNIT})")
 TOKEN = re.compile(
-    rf'#.*|"[^"]*"|sha256:[0-9a-fA-F]+|{DATE}|{AMOUNT}|not(?=:)|{WORD}(?::{WORD})*|->|<=|>=|\S'
+    rf'\s*+([|,]|->|<=|>=|#.*|"[^"]*"|sha256:[0-9a-fA-F]+|{DATE}|{AMOUNT}|not(?=:)'
+    rf"|{WORD}(?::{WORD})*|\S)"
 )
 HEADS = """rule description import enum group inputs elements outputs derive define constraint
     table fold count sum sequence clause source apply result machine scenario examples"""
@@ -1823,7 +1842,8 @@ def plain_token(token: str) -> str:
 
 def tokens_of(text: str) -> list[str]:
     """The tokens of a line, up to its comment or citation."""
-    tokens = [plain_token(token) for token in TOKEN.findall(text) if token[0] != "#"]
+    found = TOKEN.findall(text.rstrip())
+    tokens = list(map(plain_token, found[:-1] if found and found[-1][0] == "#" else found))
     cite = tokens.index("@") if "@" in tokens else len(tokens)
     is_cite = all(token[0] in '@,"' or is_word(token) for token in tokens[cite:])
     return tokens[:cite] if is_cite else tokens
@@ -1838,7 +1858,7 @@ def own_literal(token: str) -> Node:
         return literal(token[1:-1], Type("string"))
     if found := AMOUNT_PARTS.fullmatch(token.replace("_", "")):
         whole, decimals, myriad, unit = found.groups("")
-        number = Fraction(int(whole + decimals) * MYRIADS[myriad], 10 ** len(decimals))
+        number = fraction(int(whole + decimals) * MYRIADS[myriad], 10 ** len(decimals))
         if unit == "%":
             return literal(number / 100, RATE, 100 * 10 ** len(decimals))
         return literal(number, Type(measure(unit)[0], "円" if unit == "JPY" else unit))
@@ -1851,7 +1871,8 @@ def own_literal(token: str) -> Node:
 def converted(token: str, type_: Type) -> Value:
     """A literal's value in a known type."""
     node = own_literal(token)
-    need(node.type.kind == type_.kind, "text", f"{token} is not of the type {type_.kind}")
+    if node.type.kind != type_.kind:
+        raise Failed("text", f"{token} is not of the type {type_.kind}")
     if node.type.unit == type_.unit:
         return node.value
     (_, ours, written), (_, theirs, wanted) = measure(node.type.unit), measure(type_.unit)
@@ -1980,6 +2001,20 @@ class Line:
         self.take("|")
         return item
 
+    def cells(self, width: int, known: dict[tuple[str, ...], WrittenCell]) -> list[WrittenCell]:
+        """This many cells, each with its bar. `known` holds those that were read before."""
+        tokens, start, cells = tuple(reversed(self.rest)), 0, []
+        need(tokens.count("|") >= width, "text", f"line {self.number} has too few cells")
+        for _ in range(width):
+            end = tokens.index("|", start) + 1
+            field, start = tokens[start:end], end
+            if field not in known:
+                alone = Line(self.number, field)
+                known[field] = alone.barred(alone.cell)  # The only bar is the last token.
+            cells.append(known[field])
+        del self.rest[len(tokens) - start :]
+        return cells
+
 
 class WrittenRow(NamedTuple):
     number: int
@@ -1989,24 +2024,23 @@ class WrittenRow(NamedTuple):
     outputs: list[str]
 
 
-@dataclass
 class WrittenTable:
-    name: str
-    clause: bool
-    policy: str = "unique"
-    overrides: list[str] = field(default_factory=list)
-    inputs: list[str] = field(default_factory=list)
-    outputs: list[tuple[str, Type | None]] = field(default_factory=list)
-    rows: list[WrittenRow] = field(default_factory=list)
+    def __init__(self, name: str, clause: bool) -> None:
+        self.name, self.clause, self.policy = name, clause, "unique"
+        self.overrides: list[str] = []
+        self.inputs: list[str] = []
+        self.outputs: list[tuple[str, Type | None]] = []
+        self.rows: list[WrittenRow] = []
 
 
 def written_table(line: Line, body: list[Line], prefix: str) -> WrittenTable:
     table = WrittenTable(prefix + line.name(), clause=False)
+    known: dict[tuple[str, ...], WrittenCell] = {}
     for part in body:
         if table.outputs:
             label = "" if part.peek() == "|" else part.take()
             part.take("|")
-            cells = [part.barred(part.cell) for _ in table.inputs]
+            cells = part.cells(len(table.inputs), known)
             outputs = [part.barred(part.take) for _ in table.outputs]
             table.rows.append(WrittenRow(len(table.rows) + 1, label, part.number, cells, outputs))
         elif part.skip("policy"):
@@ -2437,16 +2471,16 @@ class Reader:
             settled = found.column_types.get(column, Type("unstated"))
             agree(settled, self.type_of(column), f"the type of {column}")
 
-        cell = cache(lambda item, column: self.cell(item, self.type_of(column)))
+        is_same = cache(lambda item, column, cell: self.cell(item, self.type_of(column)) == cell)
         output_cell = cache(lambda token, column: self.output_cell(token, self.type_of(column)))
         agree(len(rows), len(table.rows), f"the number of rows in {name}")
         for ours, theirs in zip(rows, table.rows, strict=True):
             place = ours.number, ours.label, self.apply_line or ours.line
-            cells = tuple(map(cell, ours.cells, table.inputs))
+            cells_agree = all(map(is_same, ours.cells, table.inputs, theirs.cells))
             outputs = list(map(output_cell, ours.outputs, rowset.outputs))
-            certified = theirs.cells, [(node.op, node.value) for node in theirs.outputs]
+            certified = True, [(node.op, node.value) for node in theirs.outputs]
             what = f"{name} row {ours.number}"
-            agree((cells, outputs), certified, what)
+            agree((cells_agree, outputs), certified, what)
             agree(place, (theirs.number, theirs.label, theirs.line), f"the place of {what}")
         if name == found.last_member[rowset.name, self.applied_by]:
             found.in_scope.update(rowset.outputs)
