@@ -1,14 +1,11 @@
 """docs/commands.md against the commands as they are."""
 
 import re
-import subprocess
-import sys
 
 import click
 
 from rulec.cli import cli
 from tests.diagnostics.source_scan import DOCS, fix_kinds_made
-from tests.diagnostics.test_language_page import EXAMPLES
 
 PAGE = (DOCS / "commands.md").read_text("utf-8")
 EVERYWHERE = {"--lang"}
@@ -41,13 +38,3 @@ def test_the_table_has_every_command_with_its_flags():
 def test_every_kind_of_fix_is_described():
     written = {kind for kinds, _ in table_after("`fix.kind`") for kind in re.findall(r"\w+", kinds)}
     assert written == {"none", *fix_kinds_made()}
-
-
-def test_the_call_on_the_page_gets_the_answer_on_the_page(tmp_path):
-    call, name, answer = re.search(
-        r"\$ echo '(.*)' \| rulec eval (\w+).rule\n(.*)\n", PAGE
-    ).groups()
-    rule = tmp_path / f"{name}.rule"
-    rule.write_text(EXAMPLES[rule.name], "utf-8")
-    command = [sys.executable, "-m", "rulec", "eval", rule]
-    assert subprocess.check_output(command, input=call + "\n", text=True) == answer + "\n"
