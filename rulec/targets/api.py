@@ -24,7 +24,7 @@ def describe_api(program: Program, source_sha256: str) -> Inventory:
             {"name": s.name, "kind": s.kind, "locator": s.locator, "asof": s.asof, "url": s.url}
             for s in rule.sources
         ],
-        "preconditions": list(_preconditions(rule)),
+        "preconditions": list(preconditions(rule)),
         "projection": _projection(program.reading, inventories) if program.reading else None,
         "machine": _machine(rule.machine) if rule.machine else None,
         **inventories,
@@ -36,7 +36,7 @@ def _inventory(program: Program, target: str) -> Inventory:
     return inventory
 
 
-def _preconditions(rule: Rule) -> Iterator[Inventory]:
+def preconditions(rule: Rule) -> Iterator[Inventory]:
     """Those that no single input's type and range can show."""
     for each in rule.constraints:
         yield {"kind": "constraint", "left": each.left, "op": each.op, "right": each.right}

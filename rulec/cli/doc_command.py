@@ -1,0 +1,83 @@
+"""`rulec doc`."""
+
+import sys
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from rulec.cli import common
+
+if TYPE_CHECKING:
+    from rulec.review.dossier import Dossier
+
+
+@click.command("doc")
+@common.files_argument
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="Write each page here, named by its rule's alias, instead of printing it.",
+)
+@common.format_option("markdown", "html")
+@click.option(
+    "--audience",
+    type=click.Choice(("approver", "customer")),
+    default="approver",
+    show_default=True,
+    help="A customer gets a help article, without proofs or the author's comments.",
+)
+def command(files: tuple[Path, ...], out: Path | None, output_format: str, audience: str) -> None:
+    """Write a rule out for people who read no code."""
+    paths = common.expand_files(files)
+    if audience == "customer" and output_format == "html":
+        raise click.UsageError("A customer's article is written only as Markdown.")
+    if output_format == "html" and len(paths) > 1 and out is None:
+        raise click.UsageError("Several HTML pages need --out DIR.")
+    pages: dict[str, str] = {}
+    aliases: set[str] = set()
+    for path in paths:
+        dossier = _dossier(path)
+        alias = dossier.rule.alias
+        if out and alias.lower() in aliases:  # some file systems ignore case
+            raise click.ClickException(f"{path}: another rule here has the alias {alias}")
+        aliases.add(alias.lower())
+        ending, text = _written(dossier, output_format, audience)
+        pages[f"{alias}.{ending}" if out else str(path)] = text
+    if out is None:
+        sys.stdout.write("\n".join(pages.values()))
+        return
+    out.mkdir(parents=True, exist_ok=True)
+    for name, text in pages.items():
+        (out / name).write_bytes(text.encode())
+        click.echo(out / name)
+
+
+def _dossier(path: Path) -> "Dossier":
+    """Reads each file once, so that the page shows the very bytes that were checked."""
+    from rulec.check import check, files_beside, read_limited
+    from rulec.review.dossier import gather
+
+    source, read = read_limited(path), cache(files_beside(path))
+    checked = check(source, read)
+    if not checked.ok:
+        common.print_errors(checked.findings, path, source)
+        common.finish(common.status_of(checked.findings))
+    return gather(source, read, checked)
+
+
+def _written(dossier: "Dossier", output_format: str, audience: str) -> tuple[str, str]:
+    """The file's ending, and its text."""
+    from rulec.review.markdown import write_markdown
+    from rulec.review.pages import approvers_page, customers_page
+
+    lang = common.language()
+    if audience == "customer":
+        return "customer.md", write_markdown(customers_page(dossier), lang, names_as_words=True)
+    if output_format == "markdown":
+        return "md", write_markdown(approvers_page(dossier), lang)
+    from rulec.review.web import write_html
+
+    return "html", write_html(approvers_page(dossier), dossier, lang)

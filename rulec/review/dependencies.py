@@ -1,0 +1,147 @@
+"""What decides what: value by value as JSON, and step by step as a picture."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rulec.diagnostics.finding import say
+from rulec.evaluate.wire import wire_value
+from rulec.model.expressions import HELD, Ref
+from rulec.model.rule import (
+    RESULT,
+    Definition,
+    Fold,
+    Range,
+    Rule,
+    Step,
+    Tally,
+    names_bound,
+    names_read,
+)
+from rulec.model.spelling import spell_type
+from rulec.model.tables import DefinitionSet
+from rulec.model.types import Type
+from rulec.review.blocks import Arrow, Box, Picture, Text, listed, named
+from rulec.review.dossier import shown_name
+from rulec.targets.api import preconditions
+
+FORMAT_VERSION = 1
+
+_Json = dict[str, Any]
+
+
+def describe_graph(rule: Rule, source_sha256: str) -> _Json:
+    # An output has its `result` line's place, unless that line reads a value of the same name.
+    first = rule.outputs[0]
+    renamed = {} if first.name in rule.types() else {RESULT: first.name}
+    nodes, edges = list(_nodes(rule)), list(_edges(rule))
+    for node in nodes:
+        if node["name"] in renamed:
+            node |= {"name": first.name, "alias": first.alias}
+    for edge in edges:
+        edge |= {end: renamed.get(edge[end], edge[end]) for end in ("from", "to")}
+    machine = rule.machine
+    return {
+        "v": FORMAT_VERSION,
+        "rule": rule.name,
+        "alias": rule.alias,
+        "version": rule.version,
+        "source_sha256": source_sha256,
+        "nodes": nodes,
+        "edges": edges,
+        "preconditions": list(preconditions(rule)),
+        "carry": machine and {"in": machine.carry_in, "out": machine.carry_out},
+    }
+
+
+def _nodes(rule: Rule) -> Iterator[_Json]:
+    reported = {output.source for output in rule.outputs}
+
+    def node(name: str, alias: str, kind: str, type_: Type | None, limits: Range | None) -> _Json:
+        span = None
+        if type_ and limits:
+            span = {"min": wire_value(limits.low, type_), "max": wire_value(limits.high, type_)}
+        typed = {"type": type_ and spell_type(type_), "range": span}
+        return {"name": name, "alias": alias, "kind": kind, **typed, "output": name in reported}
+
+    for given in rule.inputs:
+        yield node(given.name, given.alias, "input", given.type, given.range) | {"by": []}
+    if elements := rule.elements:
+        yield node(elements.name, elements.alias, "sequence", None, None) | {"by": []}
+    for given in rule.fields:
+        yield node(given.name, given.alias, "element", given.type, given.range) | {"by": []}
+    for step in rule.steps():
+        by = {"by": [{"kind": kind, "name": name} for kind, name in _makers(step)]}
+        if isinstance(step, DefinitionSet):
+            yield from (node(c.name, c.alias, "value", c.type, None) | by for c in step.outputs)
+        elif isinstance(step, Fold):
+            yield node(step.name, rule.outputs[0].alias, "value", step.type, None) | by
+        else:
+            limits = step.range if isinstance(step, Tally) else step.claim
+            yield node(step.name, step.alias, "value", step.type, limits) | by
+
+
+def _makers(step: Step) -> list[tuple[str, str]]:
+    match step:
+        case DefinitionSet(tables):
+            return [("clause" if table.is_clause else "table", table.name) for table in tables]
+        case Definition():
+            return [(step.keyword, step.name)]
+        case Tally():
+            return [("sum" if step.counted is None else "count", step.name)]
+    return [("fold", step.name)]
+
+
+def _edges(rule: Rule) -> Iterator[_Json]:
+    def edge(start: str, end: str, kind: str, via: str) -> _Json:
+        return {"from": start, "to": end, "kind": kind, "via": via}
+
+    per_element = {given.name for given in rule.fields}
+    if elements := rule.elements:
+        per_element.update(name for item in elements.each for name in names_bound(item))
+        yield from (edge(elements.name, f.name, "walk", elements.name) for f in elements.fields)
+    for step in rule.steps():
+        if not isinstance(step, DefinitionSet):
+            for name in _reads(step):
+                walks = name in per_element and isinstance(step, Tally | Fold)
+                yield edge(name, step.name, "walk" if walks else "reads", step.name)
+            continue
+        for table in step.tables:
+            for at, column in enumerate(step.outputs):
+                written = (row.outputs[at].value for row in table.rows)
+                read = [*table.inputs, *(cell.name for cell in written if isinstance(cell, Ref))]
+                yield from (edge(n, column.name, "reads", table.name) for n in dict.fromkeys(read))
+
+
+def _reads(step: Step) -> list[str]:
+    return [name for name in dict.fromkeys(names_read(step)) if name != HELD]
+
+
+def flow_picture(rule: Rule) -> Picture:
+    boxes = [Box([named(given.name)], "input") for given in rule.inputs]
+    if elements := rule.elements:
+        within = say("in each of `{name}`", name=elements.name)
+        boxes += [Box([named(given.name), within], "input") for given in elements.fields]
+    box_of = {given.name: at for at, given in enumerate((*rule.inputs, *rule.fields))}
+    reported = {output.source for output in rule.outputs}
+    arrows: list[Arrow] = []
+    for step in rule.steps():
+        starts = dict.fromkeys(box_of[name] for name in _reads(step))
+        arrows += (Arrow(start, len(boxes)) for start in starts)
+        bound = names_bound(step)
+        box_of |= dict.fromkeys(bound, len(boxes))
+        lines = [listed(named(shown_name(rule, name)) for name in bound), _how(step)]
+        boxes.append(Box(lines, "step" if reported.isdisjoint(bound) else "output"))
+    return Picture(say("What decides what"), boxes, arrows)
+
+
+def _how(step: Step) -> Text:
+    match step:
+        case DefinitionSet(tables):
+            return say("by {tables}", tables=listed(named(table.name) for table in tables))
+        case Definition():
+            return say("by a formula")
+        case Tally(counted=None):
+            return say("a total")
+        case Tally():
+            return say("a count")
+    return say("by going through the list")

@@ -1,0 +1,44 @@
+"""All that a page is made from, gathered once."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from rulec.check import Checked, Evidence, Reader
+from rulec.model.rule import RESULT, Rule
+from rulec.model.types import Type
+from rulec.review.comments import Anchor, comments_in
+from rulec.sources.copies import CitedSource, cited_sources
+from rulec.syntax import parse
+
+
+@dataclass(frozen=True)
+class Dossier:
+    rule: Rule
+    checked: Checked
+    evidence: Evidence
+    comments: dict[Anchor, list[str]]
+    sources: list[CitedSource]
+    copies: dict[str, bytes]  # by their paths from the rule's folder
+
+    @cached_property
+    def types(self) -> dict[str, Type]:
+        return self.rule.types()
+
+    def notes(self, *anchor: str | int) -> list[str]:
+        return self.comments.get(anchor, [])
+
+
+def gather(source: bytes, read: Reader, checked: Checked) -> Dossier:
+    """`checked` is the whole check of these bytes, without an error, and `read` what it used."""
+    assert checked.rule and checked.evidence
+    # Parsing a long table again takes a while, and the model has all else.
+    file = parse(source).tree if b"#" in source or checked.rule.sources else None
+    comments = comments_in(source, file) if file else {}
+    sources = cited_sources(file) if file else []
+    copies = {path: read(path) for cited in sources for path in cited.copies}
+    return Dossier(checked.rule, checked, checked.evidence, comments, sources, copies)
+
+
+def shown_name(rule: Rule, name: str) -> str:
+    """What a `result` line computes goes by the name of its output."""
+    return rule.outputs[0].name if name == RESULT else name

@@ -1,0 +1,186 @@
+"""Values, cells and formulas in words. Nothing here rounds: every figure is exact."""
+
+import re
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+
+from rulec.analyze.units import UNITS
+from rulec.diagnostics.finding import Prose, say
+from rulec.model.expressions import (
+    HELD,
+    Allocate,
+    Binary,
+    Compare,
+    Expression,
+    Literal,
+    Mode,
+    Ref,
+    Remap,
+    Round,
+)
+from rulec.model.rule import Range
+from rulec.model.spelling import spell_decimal
+from rulec.model.tables import Anything, Bound, Bounds, Cell, Members, Prefixes, RowId, Written
+from rulec.model.types import Type, Value, day_text
+from rulec.review.blocks import Text, joined, listed, named
+
+SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷", "<": "<", "<=": "≤", ">": ">", ">=": "≥", "=": "="}
+
+_BINDING = {"+": 1, "-": 1, "*": 2, "/": 2}
+_WRITTEN_UNIT = re.compile(r"\d[\d_.]*[万億兆]?([^\s,<>]*)")
+_TOUCHING_UNITS = ("", "%", "円", "坪", "℃", "℉")
+_FIRST_GROUPED_NUMBER = 10_000  # a bare 2031 may well be a year
+
+
+def shown_unit(type_: Type) -> tuple[str, Fraction]:
+    """The unit that people use for a type, and how many of it make one of the type's own."""
+    if type_.kind == "rate":
+        return "%", Fraction(100)
+    if type_.kind == "money":
+        return UNITS[type_.unit].base, UNITS[type_.unit].size
+    return type_.unit, Fraction(1)
+
+
+def figure(number: Fraction, type_: Type, written_unit: str = "") -> str:
+    """Money is always in whole currency, and a measure in the unit that it was written in."""
+    if type_.kind == "date":
+        return day_text(int(number))
+    unit, factor = shown_unit(type_)
+    number *= factor
+    if type_.kind != "money" and written_unit in UNITS and UNITS[written_unit].kind == type_.kind:
+        number, unit = UNITS[unit].convert(number, UNITS[written_unit]), written_unit
+    digits = spell_decimal(abs(number))
+    if "/" not in digits:
+        whole, _, decimals = digits.partition(".")
+        if type_.kind == "money" and (decimals or factor != 1):
+            decimals = decimals.ljust(2, "0")
+        if unit or abs(number) >= _FIRST_GROUPED_NUMBER:
+            whole = f"{int(whole):,}"
+        digits = f"{whole}.{decimals}" if decimals else whole
+    space = "" if unit in _TOUCHING_UNITS else "\N{NO-BREAK SPACE}"
+    return f"{'−' * (number < 0)}{digits}{space}{unit}"
+
+
+def value(it: Value, type_: Type, written_unit: str = "") -> Text:
+    if it is None:
+        return say("not given")
+    if isinstance(it, bool):
+        return say("yes") if it else say("no")
+    if isinstance(it, str):
+        return f"“{it}”" if type_.kind == "string" else named(it)
+    return figure(it, type_, written_unit)
+
+
+def between(limits: Range, type_: Type) -> Prose:
+    return say(
+        "from {low} to {high}", low=figure(limits.low, type_), high=figure(limits.high, type_)
+    )
+
+
+def answer(cell: Written, type_: Type) -> Text:
+    if isinstance(cell.value, Ref):
+        return say("the value of `{name}`", name=cell.value.name)
+    if cell.value.value is None:
+        return say("no value")
+    return value(cell.value.value, type_, _units_in(cell.text, 1)[0])
+
+
+def condition(cell: Cell, type_: Type) -> Text:
+    match cell:
+        case Anything():
+            return say("any")
+        case Prefixes(prefixes=prefixes):
+            return say("starts with {texts}", texts=either([f"“{each}”" for each in prefixes]))
+        case Bounds(text, bounds):
+            units = _units_in(text, len(bounds))
+            limits = [_limit(b, type_, unit) for b, unit in zip(bounds, units, strict=True)]
+            return joined(limits, say(" and "))
+        case Members(negated=True):
+            return say("anything but {values}", values=listed(_members(cell, type_)))
+    return either(_members(cell, type_))
+
+
+def either(parts: Sequence[Text]) -> Text:
+    return joined(parts, say(" or "))
+
+
+def _members(cell: Members, type_: Type) -> list[Text]:
+    if type_.kind == "enum":  # as written, so that a group keeps its name
+        words = re.findall(r"[^\s,]+", re.sub(r"^not\s*:", "", cell.text))
+        return [value(None if word == "none" else word, type_) for word in words]
+    units = _units_in(cell.text, len(cell.members))
+    return [value(each.value, type_, unit) for each, unit in zip(cell.members, units, strict=True)]
+
+
+def _units_in(text: str, count: int) -> list[str]:
+    """They only choose how a value is shown: it is converted, never read from the text."""
+    units = _WRITTEN_UNIT.findall(text)
+    return units if len(units) == count else [""] * count
+
+
+def _limit(bound: Bound, type_: Type, unit: str) -> Prose:
+    limit = figure(bound.value, type_, unit)
+    match bound.op, type_.kind == "date":
+        case "<", True:
+            return say("before {day}", day=limit)
+        case "<=", True:
+            return say("on or before {day}", day=limit)
+        case ">", True:
+            return say("after {day}", day=limit)
+        case ">=", True:
+            return say("on or after {day}", day=limit)
+        case "<", _:
+            return say("under {limit}", limit=limit)
+        case "<=", _:
+            return say("at most {limit}", limit=limit)
+        case ">", _:
+            return say("over {limit}", limit=limit)
+    return say("at least {limit}", limit=limit)
+
+
+def rounded(mode: Mode, grid: Text) -> Prose:
+    match mode:
+        case "up":
+            return say("rounded up, away from zero, to a multiple of {grid}", grid=grid)
+        case "down":
+            return say("rounded down, towards zero, to a multiple of {grid}", grid=grid)
+        case "half_up":
+            return say("rounded to the nearest {grid}, a half away from zero", grid=grid)
+        case "half_down":
+            return say("rounded to the nearest {grid}, a half towards zero", grid=grid)
+    return say("rounded to the nearest {grid}, a half to the even multiple", grid=grid)
+
+
+def formula(expression: Expression, context: int = 0) -> Text:
+    """`context` is how tightly the surrounding operator binds."""
+    match expression:
+        case Literal(constant, type_):
+            return value(constant.value, type_)
+        case Ref(name):
+            return say("the amount held") if name == HELD else named(name)
+        case Binary("min", left, right):
+            return say("the smaller of [{a}; {b}]", a=formula(left), b=formula(right))
+        case Binary("max", left, right):
+            return say("the larger of [{a}; {b}]", a=formula(left), b=formula(right))
+        case Binary(op, left, right) | Compare(op, left, right):
+            binding = _BINDING.get(op, 0)
+            text = joined([formula(left, binding), SIGNS[op], formula(right, binding + 1)], " ")
+            return joined(["(", text, ")"]) if binding < context else text
+        case Round(mode, operand, grid):
+            return say(
+                "[{amount}, {how}]", amount=formula(operand), how=rounded(mode, formula(grid))
+            )
+        case Allocate(total, part, whole):
+            share = joined([formula(total), "×", formula(part), "÷", formula(whole)], " ")
+            return say("[{share}, with any fraction dropped]", share=share)
+        case Remap(operand, pairs):
+            images = listed(joined([named(ours), named(theirs)], " → ") for ours, theirs in pairs)
+            return say("`{name}`, read as: {images}", name=operand.name, images=images)
+
+
+def settings(values: Mapping[str, Value], types: Mapping[str, Type]) -> Prose:
+    return listed(joined([named(n), value(it, types[n])], " = ") for n, it in values.items())
+
+
+def row_name(row: RowId) -> Prose:
+    return say("row {number} of `{table}`", number=row.row, table=row.table)

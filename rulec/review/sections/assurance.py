@@ -1,0 +1,267 @@
+"""What was proved, what was only checked, and what was not.
+
+Every line follows from the check that this page was made from. Nothing here knows of the
+re-checkers or of the tests of generated code, so the page says that it does not.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from rulec.diagnostics import ledger
+from rulec.diagnostics.finding import Finding, Prose, say
+from rulec.model.expressions import Number
+from rulec.model.rule import Definition, Machine
+from rulec.model.tables import RowId
+from rulec.review import phrases
+from rulec.review.blocks import (
+    Block,
+    Bullets,
+    Cell,
+    Grid,
+    Heading,
+    Line,
+    Paragraph,
+    Text,
+    in_both,
+    joined,
+    listed,
+    named,
+    sentences,
+)
+from rulec.review.dossier import Dossier
+from rulec.review.sections.common import headings
+
+_MOST_LISTED = 50
+
+Standing = Literal["proved", "checked", "open", "unchecked"]
+
+
+class Claim(NamedTuple):
+    standing: Standing
+    text: Text
+
+
+def claims(dossier: Dossier) -> list[Claim]:
+    return [
+        *_tables(dossier),
+        *_arithmetic(dossier),
+        *(_machine(dossier, dossier.rule.machine) if dossier.rule.machine else ()),
+        *_contracts(dossier),
+        _examples(dossier),
+        *_sources(dossier),
+        Claim("unchecked", say("Whether the rule says what you intend. Only you can judge that.")),
+        Claim(
+            "unchecked",
+            say(
+                "Whether the generated code passes its tests, and a second program accepts the "
+                "proofs. Those are separate steps, and this page does not know their results."
+            ),
+        ),
+    ]
+
+
+def verdict(dossier: Dossier, made: Sequence[Claim]) -> Paragraph:
+    """The line under the title."""
+    doubts = sum(claim.standing == "open" for claim in made)
+    warnings = len(dossier.checked.findings) + len(dossier.checked.remarks)
+    if doubts or warnings:
+        text = say(
+            "Read “What was proved” before you approve. Claims left open: {doubts}. "
+            "Warnings and remarks: {warnings}.",
+            doubts=doubts,
+            warnings=warnings,
+        )
+        return Paragraph(text, "open")
+    if dossier.rule.sets():
+        text = say("Proved: the tables have no gap, no conflict and no row that never applies.")
+    else:
+        text = say("Proved: the units agree, and no figure grows too large.")
+    return Paragraph(
+        sentences([text, say("Whether the figures are right is for you to judge.")]), "good"
+    )
+
+
+def assurance(dossier: Dossier, made: Sequence[Claim]) -> Iterator[Block]:
+    yield Paragraph(
+        say(
+            "“Proved” holds for every case that the rule accepts. "
+            "“Checked” holds only for what the line names."
+        )
+    )
+    labels = {
+        "proved": Cell(say("Proved"), "good"),
+        "checked": Cell(say("Checked"), "good"),
+        "open": Cell(say("Left open"), "open"),
+        "unchecked": Cell(say("Not checked"), "quiet"),
+    }
+    lines = [Line([labels[claim.standing], Cell(claim.text)]) for claim in made]
+    yield Grid(headings(say("Standing"), say("Claim")), lines, kind="claims")
+    checked = dossier.checked
+    if checked.findings or checked.remarks:
+        yield Heading(say("Warnings and remarks"))
+        yield Bullets(_some([*map(_warning, checked.findings), *checked.remarks]))
+
+
+def _some(items: Sequence[Text]) -> list[Text]:
+    more = len(items) - _MOST_LISTED
+    rest = [say("and {count} more, which `rulec check` lists", count=more)] * (more > 0)
+    return [*items[:_MOST_LISTED], *rest]
+
+
+def _warning(finding: Finding) -> Text:
+    title = in_both(*(ledger.title(finding.code, lang) for lang in ("en", "ja")))
+    labels = [span.label for span in finding.spans if span.label]
+    places: list[Text] = [phrases.row_name(row) for row in finding.rows[:2]]
+    places += [say("line {number} of the file", number=span.line) for span in finding.spans[:1]]
+    heading = say(
+        "{title} ({code}; {places}): {labels}.",
+        title=title,
+        code=finding.code,
+        places=listed(places),
+        labels=listed(labels),
+    )
+    return sentences([heading, *finding.notes])
+
+
+def _unless(claim: Prose, *exceptions: Prose | None) -> Claim:
+    if found := [each for each in exceptions if each]:
+        return Claim("open", sentences([claim, *found]))
+    return Claim("proved", claim)
+
+
+def _tables(dossier: Dossier) -> Iterator[Claim]:
+    rule, verdicts = dossier.rule, dossier.checked.verdicts
+    if not rule.sets():
+        return
+    yield Claim("proved", say("No gap: for every value that tables decide, some row always fits."))
+    pairs = [joined(map(phrases.row_name, pair), " / ") for pair in verdicts.undecided_pairs]
+    yield _unless(
+        say("No conflict: where two rows fit, the rule states which one wins."),
+        say(
+            "This is undecided for {pairs}. A case on which they disagree is refused.",
+            pairs=joined(_some(pairs), "; "),
+        )
+        if pairs
+        else None,
+    )
+    unknown = [
+        RowId(table.name, row.number)
+        for group in rule.sets()
+        for (table, row), reach in zip(
+            group.tried(), dossier.evidence.sets[group.name].reach, strict=True
+        )
+        if reach.unknown
+    ]
+    dead = verdicts.dead_rows
+    yield _unless(
+        say("No idle row: every row applies to some case."),
+        say("These never apply: {rows}.", rows=_rows(dead)) if dead else None,
+        say("This is undecided for {rows}.", rows=_rows(unknown)) if unknown else None,
+    )
+
+
+def _rows(rows: Sequence[RowId]) -> Prose:
+    return listed(_some([phrases.row_name(row) for row in rows]))
+
+
+def _arithmetic(dossier: Dossier) -> Iterator[Claim]:
+    yield Claim("proved", say("Units, currencies and tax treatments are never mixed up."))
+    yield Claim("proved", say("No figure grows too large for the generated code to hold exactly."))
+    for step in dossier.rule.steps():
+        if isinstance(step, Definition) and step.keyword == "derive" and step.claim:
+            limits = phrases.between(step.claim, step.type)
+            yield Claim(
+                "proved", say("`{name}` is always {limits}.", name=step.name, limits=limits)
+            )
+
+
+def _machine(dossier: Dossier, machine: Machine) -> Iterator[Claim]:
+    texts = {}
+    if final := machine.final:
+        ends = listed(map(named, final))
+        texts["final"] = say("A case never leaves a final state: {states}.", states=ends)
+        texts["finish"] = say("A case can always still reach a final state.")
+    for number, never in enumerate(machine.never):
+        texts[f"never:{number}"] = say(
+            "Once a case has been in {earlier}, it is never in {later}.",
+            earlier=phrases.either(list(map(named, never.after))),
+            later=phrases.either(list(map(named, never.states))),
+        )
+    types = {output.name: output.type for output in dossier.rule.outputs}
+    for number, once in enumerate(machine.once):
+        texts[f"once:{number}"] = say(
+            "In at most one step of a case, `{name}` is {test}.",
+            name=once.output,
+            test=phrases.condition(once.cell, types[once.output]),
+        )
+    proof = dossier.evidence.machine
+    for key, text in texts.items():
+        holds = proof is not None and key not in proof.undecided
+        yield _unless(text, None if holds else say("This was neither proved nor disproved."))
+
+
+def _contracts(dossier: Dossier) -> Iterator[Claim]:
+    undecided = any(finding.code == "W202" for finding in dossier.checked.findings)
+    for contract in dossier.evidence.contracts:
+        inputs = contract["inputs"]
+        trees = [each["tree"] for each in inputs] + [tree for _, tree in contract["constraints"]]
+        on_trust = undecided or None in trees or any(each["texts"] for each in inputs)
+        yield _unless(
+            say(
+                "Whatever the caller's contract {file} allows for {names}, the rule accepts.",
+                file=contract["file"],
+                names=listed(named(each["name"]) for each in inputs),
+            ),
+            say("Part of this is undecided or taken on trust.") if on_trust else None,
+        )
+
+
+def _examples(dossier: Dossier) -> Claim:
+    rule = dossier.rule
+    if count := len(rule.examples) + sum(len(scenario.calls) for scenario in rule.scenarios):
+        text = say(
+            "The rule gives the answer of each worked example ({count} in all).", count=count
+        )
+        return Claim("checked", text)
+    return Claim(
+        "unchecked", say("Whether the rule gives answers known beforehand. It has no examples.")
+    )
+
+
+def _sources(dossier: Dossier) -> Iterator[Claim]:
+    rule = dossier.rule
+    documents = {source.name for source in rule.sources if source.kind == "file"}
+    citations = [
+        row.citation or table.citation
+        for group in rule.sets()
+        for table, row in group.tried()
+        if any(
+            isinstance(cell.value, Number) and column.type.is_numeric
+            for cell, column in zip(row.outputs, group.outputs, strict=True)
+        )
+    ]
+    compared = sum(bool(it and it.fragments and it.source in documents) for it in citations)
+    if rule.sources:
+        yield Claim("checked", say("The stored sources have not changed since they were pinned."))
+    if not compared:
+        yield Claim(
+            "unchecked", say("Whether the figures match a source. No row was compared with one.")
+        )
+        return
+    text = say(
+        "The amounts that a row gives appear in the table that it cites "
+        "({compared} of the {rows} rows that give an amount).",
+        compared=compared,
+        rows=len(citations),
+    )
+    if any(finding.code in ("W120", "W203") for finding in dossier.checked.findings):
+        yield Claim("open", sentences([text, say("But the two differ: see the warnings below.")]))
+    else:
+        yield Claim("checked", text)
+    yield Claim(
+        "unchecked",
+        say(
+            "Whether all else matches the source: thresholds, dates, formulas and the other "
+            "rows. Two amounts that changed places may also go unnoticed."
+        ),
+    )

@@ -1,0 +1,110 @@
+"""The documents that a rule cites, and their pinned copies."""
+
+from collections.abc import Iterable, Iterator
+
+from rulec.diagnostics.finding import Prose, say
+from rulec.model.tables import Citation
+from rulec.review.blocks import (
+    Block,
+    Bullets,
+    Cell,
+    Grid,
+    Heading,
+    Line,
+    Paragraph,
+    Text,
+    joined,
+    listed,
+    named,
+)
+from rulec.review.dossier import Dossier
+from rulec.sources.copies import CitedSource, Copy
+
+_LONGEST_REPEATED = 4_000  # bytes
+_LAW_PARAGRAPHS = ("Paragraph", "Item", "TableRow", "ArticleCaption", "P", "FP", "HEAD", "TR")
+
+
+def cited(citation: Citation) -> Prose:
+    return joined([named(citation.source), listed(citation.fragments)], " ")
+
+
+class Copies:
+    """Remembers which copies the page has shown, so that a long one appears once."""
+
+    def __init__(self, dossier: Dossier) -> None:
+        self._dossier = dossier
+        self._shown: set[str] = set()
+        self._by_fragment = {
+            (source.name, copy.fragment.unquoted): (source, copy)
+            for source in dossier.sources
+            for copy in source.copies.values()
+        }
+
+    def beside(self, citations: Iterable[Citation | None]) -> Iterator[Block]:
+        present = (citation for citation in citations if citation)
+        for key in dict.fromkeys((c.source, part) for c in present for part in c.fragments):
+            if key in self._by_fragment:
+                yield from self._copy(*self._by_fragment[key])
+
+    def section(self) -> Iterator[Block]:
+        """Every source, with the copies that stood beside nothing."""
+        for source in self._dossier.sources:
+            yield Heading(named(source.name))
+            yield Bullets([*whereabouts(source), *_pins(source)])
+            for copy in source.copies.values():
+                if copy.path not in self._shown:
+                    yield from self._copy(source, copy)
+
+    def _copy(self, source: CitedSource, copy: Copy) -> Iterator[Block]:
+        data = self._dossier.copies[copy.path]
+        title = say(
+            "The source: {locator}, {fragment}",
+            locator=source.locator,
+            fragment=copy.fragment.unquoted,
+        )
+        yield Paragraph(title, "quiet")
+        if copy.path in self._shown and len(data) > _LONGEST_REPEATED:
+            yield Paragraph(say("It is shown further up."), "quiet")
+        else:
+            yield from _table(data) if source.is_file else _law(data)
+        self._shown.add(copy.path)
+
+
+def whereabouts(source: CitedSource) -> Iterator[Text]:
+    if source.is_file:
+        yield say("The file {path}", path=source.locator)
+    else:
+        yield say("The law {law}, as in force on {day}", law=source.locator, day=source.asof)
+    if source.url:
+        yield source.url
+
+
+def _pins(source: CitedSource) -> Iterator[Text]:
+    if source.written.digest:
+        yield say("Its fingerprint: {digest}", digest=source.written.digest.text)
+    if names := dict.fromkeys(citer.part.name.text for citer in source.citers):
+        yield say("Cited by {names}", names=listed(map(named, names)))
+
+
+def _table(data: bytes) -> Iterator[Block]:
+    lines = data.decode("utf-8-sig").removesuffix("\n").split("\n")
+    rows = [line.removesuffix("\r").split("\t") for line in lines]
+    width = max(map(len, rows))
+    yield Grid([], [Line([Cell(text) for text in row + [""] * (width - len(row))]) for row in rows])
+
+
+def _law(data: bytes) -> Iterator[Block]:
+    from defusedxml import DefusedXmlException, ElementTree
+
+    try:
+        root = ElementTree.fromstring(data, forbid_dtd=True)
+    except (DefusedXmlException, ElementTree.ParseError, ValueError, LookupError):
+        yield Paragraph(say("The copy is not XML that can be shown."), "open")
+        return
+    for node in root.iter():
+        # XML cannot hold a NUL, so it safely marks where a paragraph starts.
+        node.text = ("\0" if node.tag in _LAW_PARAGRAPHS else "") + (node.text or "")
+        if node.tag.endswith(("Title", "Num", "Column", "TD", "TH")):
+            node.tail = f" {node.tail or ''}"
+    texts = (" ".join(text.split()) for text in "".join(root.itertext()).split("\0"))
+    yield from (Paragraph(text, "note") for text in texts if text)

@@ -1,0 +1,61 @@
+"""The rule's worked examples and scenarios."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from rulec.diagnostics.finding import say
+from rulec.model.expressions import Constant
+from rulec.model.rule import Example, Input, Output
+from rulec.review import phrases
+from rulec.review.blocks import Block, Cell, Grid, Heading, Line, Text, joined, named
+from rulec.review.dossier import Dossier
+from rulec.review.sections.common import BLANK, authors_note, with_notes
+
+
+def examples(dossier: Dossier) -> Iterator[Block]:
+    rule = dossier.rule
+    yield from authors_note(dossier.notes("examples"))
+    if rule.examples:
+        notes = [dossier.notes("example", at) for at in range(len(rule.examples))]
+        yield with_notes(_grid(dossier, rule.examples), notes)
+    for scenario in rule.scenarios:
+        yield Heading(say("One step after another: `{name}`", name=scenario.name))
+        notes = [dossier.notes("call", scenario.name, at) for at in range(len(scenario.calls))]
+        yield with_notes(_grid(dossier, scenario.calls), notes)
+
+
+def _grid(dossier: Dossier, cases: Sequence[Example]) -> Grid:
+    rule = dossier.rule
+    inputs = [given for given in rule.inputs if any(given.name in case.inputs for case in cases)]
+    listing = [rule.elements.name] if rule.elements else []
+    columns = [*map(_heading, inputs), *(Cell(named(name)) for name in listing)]
+    lines = [
+        Line(
+            [
+                *(_cell(given, case.inputs) for given in inputs),
+                *(Cell(_items(dossier, case)) for _ in listing),
+                *(_cell(output, case.expected) for output in rule.outputs),
+            ]
+        )
+        for case in cases
+    ]
+    return Grid([*columns, *map(_heading, rule.outputs)], lines, len(columns))
+
+
+def _heading(port: Input | Output) -> Cell:
+    return Cell(named(port.name), "figure" if port.type.is_numeric else "")
+
+
+def _cell(port: Input | Output, values: Mapping[str, Constant]) -> Cell:
+    if port.name not in values:
+        return BLANK
+    it = values[port.name].value
+    is_empty_answer = it is None and isinstance(port, Output)
+    return Cell(
+        say("no value") if is_empty_answer else phrases.value(it, port.type), _heading(port).tone
+    )
+
+
+def _items(dossier: Dossier, case: Example) -> Text:
+    items = ({name: it.value for name, it in item.items()} for item in case.elements)
+    spelled = [joined(["(", phrases.settings(item, dossier.types), ")"]) for item in items]
+    return joined(spelled, " ") if spelled else say("no items")

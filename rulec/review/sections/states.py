@@ -1,0 +1,123 @@
+"""A machine's states and the moves between them, as the prover finds them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from rulec.diagnostics.finding import say
+from rulec.model.rule import Machine
+from rulec.model.tables import Anything, RowId
+from rulec.prove.machines import explore_machine
+from rulec.prove.space import Space
+from rulec.review import phrases
+from rulec.review.blocks import (
+    Arrow,
+    Block,
+    Box,
+    Grid,
+    Line,
+    Paragraph,
+    Picture,
+    Text,
+    joined,
+    listed,
+    named,
+)
+from rulec.review.dossier import Dossier
+from rulec.review.sections.common import authors_note, drawn, headings
+
+_Moves = dict[tuple[str, str], dict[RowId, bool]]
+"""By the states at both ends: the rows that make the move, and whether a case for each is known."""
+
+_MOST_LABELS = 3
+
+
+def states(dossier: Dossier, machine: Machine) -> Iterator[Block]:
+    moves = _moves(dossier, machine)
+    yield Paragraph(
+        say(
+            "A case starts in `{initial}`. After each step, `{later}` becomes the next `{now}`.",
+            initial=machine.initial,
+            later=machine.carry_out,
+            now=machine.carry_in,
+        )
+    )
+    if machine.held:
+        held = listed(map(named, machine.held))
+        yield Paragraph(say("These stay the same from step to step: {names}.", names=held))
+    yield from authors_note(dossier.notes("machine"))
+    yield drawn(_picture(dossier, machine, moves))
+    legend = say("An arrow names the rows that make the move. Steps that stay put are not drawn.")
+    yield Paragraph(legend, "quiet")
+    lines = [
+        Line(headings(named(start), named(end), listed(map(_making, sorted(rows.items())))))
+        for (start, end), rows in moves.items()
+    ]
+    yield Grid(headings(say("From state"), say("To state"), say("Made by")), lines)
+
+
+def _making(made: tuple[RowId, bool]) -> Text:
+    name = phrases.row_name(made[0])
+    return name if made[1] else say("{row} (neither shown nor ruled out)", row=name)
+
+
+def _moves(dossier: Dossier, machine: Machine) -> _Moves:
+    space = Space(dossier.rule)
+    space.evaluator.guard(dossier.checked.verdicts)
+    moves: _Moves = defaultdict(dict)
+    for graph in explore_machine(space, machine)[1]:
+        for move in graph.moves:
+            rows = moves[move.source, move.target]
+            rows[move.row] = rows.get(move.row, False) or move.found is not None
+    return moves
+
+
+def _picture(dossier: Dossier, machine: Machine, moves: _Moves) -> Picture:
+    order = _in_order_of_arrival(machine.initial, moves)
+    boxes = []
+    for state in order:
+        roles = [say("start")] * (state == machine.initial) + [say("final")] * (
+            state in machine.final
+        )
+        lines = [named(state), *[listed(roles)] * bool(roles)]
+        boxes.append(
+            Box(lines, "final" if state in machine.final else "initial" if roles else "state")
+        )
+    conditions = _conditions(dossier, machine)
+    arrows = []
+    for (start, end), rows in moves.items():
+        if start != end:
+            labels = [conditions[row] for row in sorted(rows)]
+            labels[_MOST_LABELS:] = ["…"] * (len(labels) > _MOST_LABELS)
+            arrows.append(Arrow(order[start], order[end], labels, not any(rows.values())))
+    return Picture(say("States"), boxes, arrows)
+
+
+def _in_order_of_arrival(initial: str, moves: _Moves) -> dict[str, int]:
+    """Numbers the states so that only a move that closes a cycle leads to an earlier one."""
+    leaving = defaultdict(list)
+    for start, end in moves:
+        leaving[start].append(end)
+    finished, seen, path = [], {initial}, [(initial, iter(leaving[initial]))]
+    while path:
+        ends = path[-1][1]
+        if (fresh := next((end for end in ends if end not in seen), None)) is None:
+            finished.append(path.pop()[0])
+        else:
+            seen.add(fresh)
+            path.append((fresh, iter(leaving[fresh])))
+    return {state: at for at, state in enumerate(reversed(finished))}
+
+
+def _conditions(dossier: Dossier, machine: Machine) -> dict[RowId, Text]:
+    """Each row's number, and what it asks of a step apart from the state."""
+    group = next(g for g in dossier.rule.sets() if any(t.name == machine.table for t in g.tables))
+    labels: dict[RowId, Text] = {}
+    for table, row in group.tried():
+        parts = []
+        for name, cell in zip(table.inputs, row.cells, strict=True):
+            if name != machine.carry_in and not isinstance(cell, Anything):
+                test = phrases.condition(cell, type_ := dossier.types[name])
+                parts.append(test if type_.kind == "enum" else joined([named(name), test], " "))
+        number = f"{table.name} {row.number}" if len(group.tables) > 1 else str(row.number)
+        labels[RowId(table.name, row.number)] = joined([f"({number})", listed(parts)], " ")
+    return labels

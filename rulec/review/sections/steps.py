@@ -1,0 +1,216 @@
+"""How the answer is worked out: each table and formula, in the order in which they run."""
+
+from collections.abc import Iterator, Mapping
+from functools import cache
+
+from rulec.diagnostics.finding import Prose, say
+from rulec.model import tables
+from rulec.model.rule import Arm, Definition, Fold, Step, Tally
+from rulec.model.tables import Anything, Citation, DefinitionSet, Row, RowId, Table, Written
+from rulec.model.types import Type
+from rulec.review import phrases
+from rulec.review.blocks import (
+    Beside,
+    Block,
+    Bullets,
+    Cell,
+    Grid,
+    Heading,
+    Line,
+    Paragraph,
+    Text,
+    joined,
+    listed,
+    named,
+    sentences,
+)
+from rulec.review.dossier import Dossier, shown_name
+from rulec.review.sections.citations import Copies, cited
+from rulec.review.sections.common import authors_note, headings, with_notes
+
+
+class Steps:
+    """Without `copies` it leaves out what only an approver needs: citations, labels and proofs."""
+
+    def __init__(
+        self, dossier: Dossier, copies: Copies | None, was: Mapping[RowId, Row | None] = {}
+    ) -> None:
+        """`was` has the rows that changed, each as it was, or None if it is new."""
+        self._dossier, self._copies, self._was = dossier, copies, was
+        self._dead = set(dossier.checked.verdicts.dead_rows)
+        self._condition, self._answer = cache(_condition), cache(_answer)
+
+    def blocks(self) -> Iterator[Block]:
+        rule = self._dossier.rule
+        for applied in rule.applications if self._copies else ():
+            yield Paragraph(
+                say(
+                    "Names that start with `{name}:` come from another rule, {path}.",
+                    name=applied.name,
+                    path=applied.path,
+                )
+            )
+        each = {id(item) for item in rule.elements.each} if rule.elements else set()
+        for step in rule.steps():
+            within = rule.elements.name if rule.elements and id(step) in each else ""
+            yield from self._step(step, within)
+
+    def _step(self, step: Step, within: str) -> Iterator[Block]:
+        repeated = [say("This is done for each item of `{name}`.", name=within)] * bool(within)
+        if isinstance(step, DefinitionSet):
+            for table in step.tables:
+                yield from self._table(step, table, repeated)
+            return
+        name = named(shown_name(self._dossier.rule, step.name))
+        yield Heading(name)
+        if isinstance(step, Fold):
+            yield from self._fold(step)
+            return
+        worked = self._tally(step) if isinstance(step, Tally) else phrases.formula(step.expression)
+        if isinstance(step, Definition) and step.type.kind == "bool" and not step.applied_by:
+            worked = say("yes if {test}, and otherwise no", test=worked)
+        ours: list[Block] = [Paragraph(joined([name, worked], " = "), "figure")]
+        ours += (Paragraph(text, "quiet") for text in repeated)
+        ours += authors_note(self._dossier.notes("value", step.name))
+        citation = step.citation if isinstance(step, Definition) else None
+        if citation and self._copies:
+            ours.append(Paragraph(_cites(citation), "quiet"))
+        yield from self._with_sources(ours, [citation])
+
+    def _with_sources(self, ours: list[Block], citations: list[Citation | None]) -> list[Block]:
+        theirs = list(self._copies.beside(citations)) if self._copies else []
+        return [Beside(ours, theirs)] if theirs else ours
+
+    def _table(self, group: DefinitionSet, table: Table, repeated: list[Prose]) -> Iterator[Block]:
+        yield Heading(named(table.name), table.name)
+        yield Paragraph(sentences([*repeated, *self._precedence(group, table)]))
+        yield from authors_note(self._dossier.notes("table", table.name))
+        lines = [self._line(group, table, row) for row in table.rows]
+        columns = [
+            Cell(say("Row")),
+            *(Cell(named(name)) for name in table.inputs),
+            *(Cell(named(c.name), "figure" if c.type.is_numeric else "") for c in group.outputs),
+        ]
+        notes = [self._row_notes(table, row) for row in table.rows]
+        ours: list[Block] = [with_notes(Grid(columns, lines, len(table.inputs) + 1), notes)]
+        if table.citation and self._copies:
+            ours.insert(0, Paragraph(_cites(table.citation), "quiet"))
+        yield from self._with_sources(ours, [table.citation, *(r.citation for r in table.rows)])
+
+    def _precedence(self, group: DefinitionSet, table: Table) -> Iterator[Text]:
+        decided = listed(named(column.name) for column in group.outputs)
+        if others := [named(other.name) for other in group.tables if other is not table]:
+            yield say("Decides {names}, along with {others}.", names=decided, others=listed(others))
+        else:
+            yield say("Decides {names}.", names=decided)
+        if table.policy == "first":
+            yield say("Read from the top: the first row that fits applies.")
+        beaten = [
+            named(it.table) if it.row is None else phrases.row_name(RowId(it.table, it.row))
+            for it in table.overrides
+        ]
+        if beaten:
+            yield say(
+                "Where it fits, it wins over {rows}, and over whatever that wins over.",
+                rows=listed(beaten),
+            )
+
+    def _line(self, group: DefinitionSet, table: Table, row: Row) -> Line:
+        cells, id_ = self._cells(group, table, row), RowId(table.name, row.number)
+        number = f"{row.number} {row.label if self._copies else ''}".rstrip()
+        if id_ not in self._was:
+            return Line([Cell(number, "quiet"), *cells], id_)
+        if (old := self._was[id_]) is None:
+            return Line([Cell(say("{number} (new)", number=number), "changed"), *cells], id_)
+        marked = (
+            now
+            if now == then
+            else Cell(say("{now} (was {then})", now=now.text, then=then.text), "changed")
+            for now, then in zip(cells, self._cells(group, table, old), strict=True)
+        )
+        return Line([Cell(number, "quiet"), *marked], id_)
+
+    def _cells(self, group: DefinitionSet, table: Table, row: Row) -> list[Cell]:
+        types = self._dossier.types
+        tested = zip(row.cells, table.inputs, strict=True)
+        written = zip(row.outputs, group.outputs, strict=True)
+        return [
+            *(self._condition(cell, types[name]) for cell, name in tested),
+            *(self._answer(cell, column.type) for cell, column in written),
+        ]
+
+    def _row_notes(self, table: Table, row: Row) -> list[Text]:
+        notes: list[Text] = list(self._dossier.notes("row", table.name, row.number))
+        if self._dead and RowId(table.name, row.number) in self._dead:
+            notes.append(say("This row never applies."))
+        if row.citation and self._copies:
+            notes.append(joined(["(", _cites(row.citation), ")"]))
+        return notes
+
+    def _tally(self, tally: Tally) -> Prose:
+        assert self._dossier.rule.elements
+        items, column = self._dossier.rule.elements.name, tally.column
+        if tally.counted is None:
+            return say("the total of `{column}` over all of `{items}`", column=column, items=items)
+        return say(
+            "the number of items of `{items}` whose `{column}` is {value}",
+            items=items,
+            column=column,
+            value=phrases.value(tally.counted.value, self._dossier.types[column]),
+        )
+
+    def _fold(self, fold: Fold) -> Iterator[Block]:
+        assert self._dossier.rule.elements
+        yield Paragraph(
+            say(
+                "Go through `{items}` in order. Each item's `{column}` says what to do.",
+                items=self._dossier.rule.elements.name,
+                column=fold.column,
+            )
+        )
+        yield from authors_note(self._dossier.notes("fold"))
+        lines = [Line(headings(named(arm.verdict), _action(arm))) for arm in fold.arms]
+        yield Grid(headings(named(fold.column), say("What happens")), lines, 1)
+        empty, exhausted = phrases.formula(fold.empty), phrases.formula(fold.exhausted)
+        yield Bullets(
+            [
+                say("With no items, the answer is {amount}.", amount=empty),
+                say("Unless an item gave the answer at once, it is {amount}.", amount=exhausted),
+                say("The amount held is what was taken, else what was kept, else as for no items."),
+            ]
+        )
+
+
+def _cites(citation: Citation) -> Prose:
+    return say("Cites {source}", source=cited(citation))
+
+
+def _condition(cell: tables.Cell, type_: Type) -> Cell:
+    return Cell(phrases.condition(cell, type_), "quiet" if isinstance(cell, Anything) else "")
+
+
+def _answer(cell: Written, type_: Type) -> Cell:
+    return Cell(phrases.answer(cell, type_), "figure" if type_.is_numeric else "")
+
+
+def _action(arm: Arm) -> Prose:
+    amount = phrases.formula(arm.value) if arm.value else ""
+    match arm.action:
+        case "next":
+            return say("Go on to the next item.")
+        case "stop":
+            return say("Look at no more items.")
+        case "stop_with":
+            return say("Answer {amount} at once.", amount=amount)
+        case "take_first":
+            return say("Take {amount}, unless something is already taken.", amount=amount)
+        case "take_unique":
+            return say(
+                "Take {amount}. If something is already taken, refuse the case.", amount=amount
+            )
+    assert arm.key
+    return say(
+        "Keep {amount} if its {key} is the greatest so far. On a tie the earlier one stays.",
+        amount=amount,
+        key=phrases.formula(arm.key),
+    )

@@ -1,0 +1,148 @@
+// The form: it reads a case, shows the answer, and marks the rows that gave it.
+
+const showInPlot = addPlot();
+const refusals = new Map(data.refusals);
+const result = make("div", { id: "result", role: "status" });
+const itemList = make("div");
+const items = [];
+
+function control(port) {
+  if (port.kind !== "bool" && port.kind !== "enum") {
+    return make("input", { type: port.kind === "date" ? "date" : "text", autocomplete: "off" });
+  }
+  const choices = port.values?.map((name) => [name, name]) ?? [["false", words.no], ["true", words.yes]];
+  const all = port.optional ? [["", words.notGiven], ...choices] : choices;
+  return make("select", {}, ...all.map(([value, text]) => make("option", { value }, text)));
+}
+
+function field(port) {
+  const entry = Object.assign(control(port), { title: port.accepted ?? "" });
+  entry.dataset.name = port.name;
+  const fault = make("small");
+  const line = make("span", {}, entry, port.unit ?? "");
+  return {
+    node: make("label", {}, port.name, line, fault),
+    set(value) {
+      entry.value = entryOf(port, value);
+    },
+    /** From a case in wire form. What that leaves out gets the first value that is accepted. */
+    load(given) {
+      if (Object.hasOwn(given, port.name)) {
+        const wire = given[port.name];
+        this.set(port.kind === "number" && wire !== null ? BigInt(wire) : wire);
+      } else if (port.low !== undefined) {
+        this.set(BigInt(port.low));
+      }
+    },
+    /** Undefined, with the fault marked, if the entry is not accepted. */
+    read() {
+      fault.textContent = "";
+      entry.ariaInvalid = "false";
+      try {
+        if (entry.validity.badInput) {
+          throw new BadEntry(words.missing); // half a date, which would pass for none
+        }
+        return readEntry(port, entry.value);
+      } catch (error) {
+        if (!(error instanceof BadEntry)) {
+          throw error;
+        }
+        fault.textContent = `${error.message} (${port.accepted})`;
+        entry.ariaInvalid = "true";
+        return undefined;
+      }
+    },
+  };
+}
+
+function button(text, act, properties = {}) {
+  const onclick = () => {
+    act();
+    update();
+  };
+  return make("button", { type: "button", onclick, ...properties }, text);
+}
+
+function addItem(given) {
+  const item = { fields: data.list.fields.map(field), legend: make("legend") };
+  const remove = button(words.remove, () => {
+    items.splice(items.indexOf(item), 1);
+    box.remove();
+  });
+  const box = make("fieldset", {}, item.legend, ...item.fields.map((each) => each.node), remove);
+  item.fields.forEach((each) => each.load(given));
+  items.push(item);
+  itemList.append(box);
+}
+
+function load(given) {
+  fields.forEach((each) => each.load(given));
+  if (data.list) {
+    items.length = 0;
+    itemList.replaceChildren();
+    (Object.hasOwn(given, data.list.name) ? given[data.list.name] : []).forEach(addItem);
+  }
+}
+
+function rowLinks(trace) {
+  const rows = new Map(trace.map((it) => [`row-${data.tables.indexOf(it.table)}-${it.row}`, it]));
+  return [...rows].map(([id, fired]) => {
+    const row = document.getElementById(id);
+    row.classList.add("fired");
+    row.closest("details")?.setAttribute("open", "");
+    return make("li", {}, make("a", { href: `#${id}` }, filled(words.row, fired)));
+  });
+}
+
+function answerParts(given) {
+  const { outputs, trace, refusal } = answerOf("current", given);
+  if (!outputs) {
+    return [make("p", { className: "open" }, `${words.refused} ${refusals.get(refusal) ?? refusal}`)];
+  }
+  const pairs = data.outputs.map((port, at) => [make("dt", {}, port.name), make("dd", {}, shown(port, outputs[at]))]);
+  const parts = [make("dl", {}, ...pairs.flat())];
+  if (data.carry) {
+    const carried = fields[data.inputs.findIndex((port) => port.name === data.carry.in)];
+    const state = outputs[data.outputs.findIndex((port) => port.name === data.carry.out)];
+    parts.push(button(words.step, () => carried.set(state)));
+  }
+  if (trace.length) {
+    parts.push(make("p", { className: "quiet" }, words.applied), make("ul", {}, ...rowLinks(trace)));
+  }
+  return parts;
+}
+
+function update() {
+  // First, so that nothing of the last case stays on show if this one fails.
+  result.replaceChildren();
+  document.querySelectorAll(".fired").forEach((row) => row.classList.remove("fired"));
+  items.forEach((item, at) => {
+    item.legend.textContent = `${data.list.name}: ${filled(words.item, { number: at + 1 })}`;
+  });
+  const read = (some) => some.map((each) => each.read());
+  const given = { inputs: read(fields), items: items.map((item) => read(item.fields)) };
+  const isWhole = ![...given.inputs, ...given.items.flat()].includes(undefined);
+  result.append(...(isWhole ? answerParts(given) : [make("p", { className: "open" }, words.mend)]));
+  showInPlot(isWhole ? given : null);
+}
+
+function unfoldForPrinting() {
+  const folded = [...document.querySelectorAll("details:not([open])")];
+  const show = (open) => folded.forEach((part) => part.toggleAttribute("open", open));
+  show(true);
+  addEventListener("afterprint", () => show(false), { once: true });
+}
+
+const fields = data.inputs.map(field);
+const form = make("form", { oninput: update, onsubmit: () => false }, ...fields.map((each) => each.node));
+if (data.list) {
+  form.append(itemList, button(words.add, () => addItem({})));
+}
+document.getElementById("try").append(form, result, make("p", { className: "quiet" }, words.engine));
+for (const [id, given] of Object.entries(data.rows)) {
+  const number = document.getElementById(id).cells[0];
+  number.replaceChildren(button(number.textContent, () => load(given), { title: words.tryRow }));
+}
+addEventListener("beforeprint", unfoldForPrinting);
+load(data.start);
+update();

@@ -1,0 +1,143 @@
+// One output across one input, with the others held as they are in the form.
+
+const SAMPLES = 300n;
+const MOST_CALLS = 6000;
+const HEIGHT = 260;
+const MARGIN = { top: 26, right: 12, bottom: 44 };
+
+function shape(tag, attributes, text = "") {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  Object.entries(attributes).forEach(([key, value]) => node.setAttribute(key, value));
+  node.textContent = text;
+  return node;
+}
+
+const least = (values) => values.reduce((a, b) => (a < b ? a : b));
+const greatest = (values) => values.reduce((a, b) => (a > b ? a : b));
+
+/** Around the thresholds and the present case, since a range often runs far past them. */
+function windowOf(port, present, whole) {
+  const [low, high] = [port.low, port.high].map(BigInt);
+  const points = [...port.span.map(BigInt), ...(present === null ? [] : [present])];
+  const [first, last] = [least(points), greatest(points)];
+  const room = (last - first || (last < 0n ? -last : last)) / 3n + 2n;
+  const ends = [greatest([low, first - room]), least([high, last + room])];
+  return whole || ends[0] >= ends[1] ? [low, high] : ends;
+}
+
+/** Stretches of points that the same rows decide. Bisection finds where each one ends. */
+function stretches(pointAt, low, high) {
+  const count = least([SAMPLES, high - low]);
+  const found = [[pointAt(low)]];
+  let calls = 0;
+  const extendTo = (point) => {
+    const last = found.at(-1).at(-1);
+    if (last.rows === point.rows) {
+      found.at(-1).push(point);
+    } else if (point.x - last.x > 1n && calls++ < MOST_CALLS) {
+      extendTo(pointAt((last.x + point.x) / 2n));
+      extendTo(point);
+    } else {
+      found.push([point]);
+    }
+  };
+  for (let at = 1n; at <= count; at++) {
+    extendTo(pointAt(low + ((high - low) * at) / count));
+  }
+  return found.filter(([point]) => point.y !== null);
+}
+
+function ticks(low, high, most) {
+  let step = 1n;
+  for (let turn = 0; (high - low) / step >= most; turn++) {
+    step = turn % 3 === 1 ? (step * 5n) / 2n : step * 2n;
+  }
+  const found = [];
+  for (let tick = (low / step) * step; tick <= high; tick += step) {
+    found.push(tick);
+  }
+  return found.filter((tick) => tick >= low);
+}
+
+function curvesOf(given, x, y, [low, high]) {
+  return Object.keys(data.keys).map((version) => {
+    const pointAt = (value) => {
+      const { outputs, trace } = answerOf(version, { ...given, inputs: given.inputs.with(x, value) });
+      const answer = outputs?.[y] ?? null;
+      return { x: value, y: answer, rows: JSON.stringify([trace, answer === null]) };
+    };
+    return { version, stretches: stretches(pointAt, low, high), here: given.inputs[x] === null ? null : pointAt(given.inputs[x]) };
+  });
+}
+
+function drawPlot(given, x, y, whole, width) {
+  const [across, up] = [data.inputs[x], data.outputs[y]];
+  const [low, high] = windowOf(across, given.inputs[x], whole);
+  const curves = curvesOf(given, x, y, [low, high]);
+  const points = curves.flatMap((curve) => [...curve.stretches.flat(), curve.here]);
+  const answers = [0n, ...points.map((point) => point?.y ?? 0n)];
+  const bottom = least(answers);
+  const top = greatest([...answers, bottom + 1n]);
+  const levels = ticks(bottom, top, 6n);
+  const left = 14 + 7 * greatest(levels.map((level) => entryOf(up, level).length));
+  const [right, floor] = [width - MARGIN.right, HEIGHT - MARGIN.bottom];
+  const toX = (value) => left + ((right - left) * Number(value - low)) / Number(high - low);
+  const toY = (value) => floor - ((floor - MARGIN.top) * Number(value - bottom)) / Number(top - bottom);
+  const title = (port) => (port.unit ? `${port.name} (${port.unit})` : port.name);
+
+  const svg = shape("svg", { viewBox: `0 0 ${width} ${HEIGHT}`, role: "img" });
+  svg.append(shape("title", {}, `${title(up)} / ${title(across)}`));
+  for (const level of levels) {
+    svg.append(shape("path", { d: `M${left} ${toY(level)}H${right}`, class: "rule" }));
+    svg.append(shape("text", { x: left - 8, y: toY(level) + 4, class: "end" }, entryOf(up, level)));
+  }
+  const labelWidth = 7 * entryOf(across, high).length + 24;
+  for (const tick of ticks(low, high, BigInt(Math.max(2, Math.min(8, Math.floor((right - left) / labelWidth)))))) {
+    const side = toX(tick) + labelWidth / 2 - 12 > width ? "end" : "middle";
+    svg.append(shape("path", { d: `M${toX(tick)} ${floor}v5`, class: "rule" }));
+    svg.append(shape("text", { x: toX(tick), y: floor + 19, class: side }, entryOf(across, tick)));
+  }
+  svg.append(shape("text", { x: 0, y: 12 }, title(up)));
+  svg.append(shape("text", { x: right, y: HEIGHT - 4, class: "end" }, title(across)));
+  for (const curve of curves.toReversed()) {
+    const line = (stretch) => `M${stretch.map((p) => `${toX(p.x)} ${toY(p.y)}`).join("L")}h0`;
+    svg.append(shape("path", { d: curve.stretches.map(line).join(""), class: curve.version }));
+  }
+  const { here } = curves[0];
+  if (here && here.y !== null) {
+    svg.append(shape("circle", { cx: toX(here.x), cy: toY(here.y), r: 5 }));
+  }
+  return svg;
+}
+
+/** Adds the plot's section, if the rule has anything to plot. Gives a way to show a case in it. */
+function addPlot() {
+  const options = (ports) => ports.map(([at, port]) => make("option", { value: at }, port.name));
+  const rank = (port) => port.thresholds * (port.kind === "date" ? 1 : 9) + (port.kind !== "date");
+  const inputs = [...data.inputs.entries()].filter(([, port]) => port.low !== port.high);
+  const outputs = [...data.outputs.entries()].filter(([, port]) => port.kind === "number");
+  if (!inputs.length || !outputs.length) {
+    return () => {};
+  }
+  const x = make("select", {}, ...options(inputs.toSorted(([, a], [, b]) => rank(b) - rank(a))));
+  const y = make("select", {}, ...options(outputs));
+  const whole = make("input", { type: "checkbox" });
+  const figure = make("figure");
+  const section = make("section", { id: "plot" }, make("h2", {}, words.plot));
+  const labels = [[words.plotted, y], [words.across, x], [whole, words.wholeRange]];
+  section.append(make("p", { className: "choices" }, ...labels.map((parts) => make("label", {}, ...parts))));
+  section.append(figure, make("p", { className: "quiet" }, words.sampled));
+  (document.getElementById("steps") ?? document.getElementById("flow")).after(section);
+
+  let given = null;
+  const redraw = () => {
+    const width = Math.max(280, figure.clientWidth);
+    figure.replaceChildren(given ? drawPlot(given, +x.value, +y.value, whole.checked, width) : words.mend);
+  };
+  section.addEventListener("change", redraw);
+  addEventListener("resize", redraw);
+  return (latest) => {
+    given = latest;
+    redraw();
+  };
+}

@@ -1,0 +1,94 @@
+// Between what people type and what the generated code takes. All arithmetic is on bigints.
+
+const data = JSON.parse(document.getElementById("data").textContent);
+const words = data.words;
+const DAY = 86_400_000;
+const FIGURE = /^([-+]?)(\d*|[1-9]\d{0,2}(?:,\d{3})+)(?:\.(\d*))?$/;
+
+class BadEntry extends Error {}
+
+function make(tag, properties = {}, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children);
+  return node;
+}
+
+function filled(template, values) {
+  return template.replace(/‹(\w+)›/g, (_, key) => values[key]);
+}
+
+function readFigure(port, text) {
+  const unit = port.unit.normalize("NFKC");
+  const bare = unit && text.endsWith(unit) ? text.slice(0, -unit.length).trim() : text;
+  const [, sign, whole, decimals = ""] = FIGURE.exec(bare.replace("−", "-")) ?? [];
+  if (whole === undefined || whole + decimals === "") {
+    throw new BadEntry(words.badNumber);
+  }
+  const scaled = BigInt(whole.replaceAll(",", "") + decimals) * 10n ** BigInt(port.places);
+  const step = BigInt(port.digits) * 10n ** BigInt(decimals.length);
+  if (scaled % step !== 0n) {
+    throw new BadEntry(words.offStep);
+  }
+  return (sign === "-" ? -scaled : scaled) / step;
+}
+
+/** An entry of the form as an argument. Throws a BadEntry. */
+function readEntry(port, entry) {
+  const text = port.low === undefined ? entry : entry.normalize("NFKC").trim();
+  if (text === "" && port.optional) {
+    return null;
+  }
+  if (port.low === undefined) {
+    return port.kind === "bool" ? text === "true" : text;
+  }
+  const time = port.kind === "date" ? Date.parse(`${text}T00:00:00Z`) : 0;
+  if (text === "" || Number.isNaN(time)) {
+    throw new BadEntry(words.missing);
+  }
+  const value = port.kind === "date" ? BigInt(time / DAY) : readFigure(port, text);
+  if (value < BigInt(port.low) || value > BigInt(port.high)) {
+    throw new BadEntry(words.outside);
+  }
+  return value;
+}
+
+/** A value as it is typed into the form. */
+function entryOf(port, value) {
+  if (typeof value !== "bigint") {
+    return String(value ?? "");
+  }
+  if (port.kind === "date") {
+    return new Date(Number(value) * DAY).toISOString().slice(0, 10);
+  }
+  const size = (value < 0n ? -value : value) * BigInt(port.digits);
+  const scale = 10n ** BigInt(port.places);
+  const whole = (size / scale).toLocaleString("en", { useGrouping: port.unit ? true : "min2" });
+  const decimals = port.places ? `.${String(size % scale).padStart(port.places, "0")}` : "";
+  return `${value < 0n ? "−" : ""}${whole}${decimals}`;
+}
+
+function shown(port, value) {
+  if (value === null) {
+    return words.noValue;
+  }
+  if (port.kind === "bool") {
+    return value ? words.yes : words.no;
+  }
+  return entryOf(port, value) + (port.suffix ?? "");
+}
+
+/** Calls one version of the rule. Gives its outputs and rows, or else its reason to refuse. */
+function answerOf(version, { inputs, items }) {
+  const keys = data.keys[version];
+  const record = (item) => Object.fromEntries(keys.fields.map((key, at) => [key, item[at]]));
+  const list = data.list ? [items.map(record)] : [];
+  try {
+    const [out, trace] = globalThis[`${version}Rule`](...inputs, ...list);
+    return { outputs: keys.outputs.length > 1 ? keys.outputs.map((key) => out[key]) : [out], trace };
+  } catch (error) {
+    if (error.what === undefined) {
+      throw error;
+    }
+    return { refusal: error.what };
+  }
+}
