@@ -1,11 +1,75 @@
-"""Files as they were at a git revision."""
+"""Files as they were at a git revision, and the versions of a rule that a command line names."""
 
+import os
+import re
 import subprocess
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 import click
 
-from rulec.check import Reader
+from rulec.check import Reader, check, files_beside, read_limited
+from rulec.cli import common
+from rulec.compare.version import Version
+from rulec.syntax import parse
+
+_RELEASE = re.compile(r"v[0-9][\w.-]*")
+
+
+class _Text(NamedTuple):
+    source: bytes
+    read: Reader
+
+
+def checked_version(name: str, output_format: str = "text") -> Version:
+    """`name` is a file, `PATH@REVISION` or `RULE@v3`. Ends the command if the rule has errors."""
+    source, read = _text_of(name)
+    checked = check(source, read)
+    if not (checked.ok and checked.rule):
+        common.print_errors(checked.findings, Path(name), source, output_format)
+        common.finish(common.status_of(checked.findings))
+    return Version(checked.rule, checked.verdicts, name)
+
+
+def _text_of(name: str) -> _Text:
+    if "@" not in name or Path(name).exists():
+        return _Text(read_limited(Path(name)), files_beside(Path(name)))
+    # A revision may hold an `@` too, as in `HEAD@{1}`.
+    split = re.fullmatch(r"(.*?\.rule)@(.*)", name, re.IGNORECASE)
+    file, revision = split.groups() if split else name.split("@", 1)
+    if not split and _RELEASE.fullmatch(revision) and not Path(file).is_file():
+        return _released(file, revision)
+    return _at(revision, Path(file))
+
+
+def _at(revision: str, path: Path) -> _Text:
+    # The rule's folder may be gone from the working tree.
+    whole = Path(os.path.abspath(path))
+    folder = next(parent for parent in whole.parents if parent.is_dir())
+    read, inner = files_at(revision, folder), whole.relative_to(folder)
+    return _Text(read(inner.as_posix()), lambda other: read((inner.parent / other).as_posix()))
+
+
+def _released(rule: str, release: str) -> _Text:
+    """The one file at the tag `rules/RULE/RELEASE` that declares the rule."""
+    tag = f"rules/{rule}/{release}"
+    top = Path(os.fsdecode(_git(Path(), "rev-parse", "--show-toplevel").stdout.rstrip(b"\r\n")))
+    revision = f"refs/tags/{tag}"
+    read = files_at(revision, top)
+    listed = _git(top, "grep", "-lzF", "-e", rule, revision, "--", ":(icase)*.rule").stdout
+    paths = [os.fsdecode(entry).removeprefix(f"{revision}:") for entry in listed.split(b"\0")[:-1]]
+    found = [path for path in paths if _declares(read(path), rule)]
+    if len(found) != 1:
+        files = ", ".join(found) or "no file"
+        raise click.ClickException(
+            f"at the tag {tag}, the rule {rule} is declared in {files}; write PATH@{tag} instead"
+        )
+    return _at(revision, top / PurePosixPath(found[0]))
+
+
+def _declares(source: bytes, rule: str) -> bool:
+    tree = parse(source).tree
+    return tree is not None and tree.name.text == rule
 
 
 def files_at(revision: str, folder: Path) -> Reader:

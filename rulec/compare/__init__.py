@@ -1,0 +1,6 @@
+"""A rule against another version of itself, against recorded answers, or against a program.
+
+space       `diff` over every call, by the engine in `rulec.prove`
+records     `replay`, `diff --fixtures`, `fixtures lint` and `verify`, one call at a time
+pages       a report as text or Markdown
+"""

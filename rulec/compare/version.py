@@ -1,0 +1,34 @@
+"""One version of a rule, and how its values carry over to another."""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+from rulec.analyze.units import UNITS
+from rulec.model.rule import Rule
+from rulec.model.types import Type, Value
+from rulec.model.verdicts import Verdicts
+
+
+class Version(NamedTuple):
+    """A rule that passed `check`. Every comparison relies on its having no gap."""
+
+    rule: Rule
+    verdicts: Verdicts
+    label: str = ""
+
+
+def comparable(one: Type, other: Type) -> bool:
+    """Whether the two measure the same thing, perhaps in different units or steps."""
+    return one.kind == other.kind and UNITS[one.unit].base == UNITS[other.unit].base
+
+
+def converted(value: Value, source: Type, target: Type) -> Value:
+    if source.unit == target.unit or not isinstance(value, Fraction):
+        return value
+    return UNITS[source.unit].convert(value, UNITS[target.unit])
+
+
+def factor(source: Type, target: Type) -> Fraction | None:
+    """What `converted` multiplies by. None between scales with different zeros."""
+    one, other = UNITS[source.unit], UNITS[target.unit]
+    return one.size / other.size if one.zero == other.zero else None
