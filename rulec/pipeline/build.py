@@ -17,6 +17,7 @@ from rulec.pipeline.jobs import Content, Job, Result
 from rulec.pipeline.journal import Journal, Record
 from rulec.pipeline.project import Project
 from rulec.pipeline.staleness import Staleness, referenced_file
+from rulec.pipeline.stamps import Stamps
 from rulec.toolchains import Session, Toolchain, open_session
 
 
@@ -33,6 +34,8 @@ class Build:
         self.edited_code: set[str] = set()
         self.journal = Journal(project.folder.journal)
         self.staleness = Staleness(project, self.journal)
+        self.stamps = Stamps(project, self.journal, self.staleness)
+        self.to_stamp: list[str] = []  # the ids of rules whose usual tasks were all selected
 
     @cached_property
     def _session(self) -> Session:
@@ -42,24 +45,26 @@ class Build:
         """Must come before any of the rule's outputs is written."""
         if rule_id not in self._taken:
             steps = self._project.graph.steps_by_rule[rule_id]
-            records = (self.journal.records.get(step.name) for step in steps)
+            records = (self.journal.get(step.name) for step in steps)
             written = {name for record in records if record for name in record.outputs}
             self._folder.take(rule_id, {name for step in steps for name in step.outputs}, written)
             self._taken.add(rule_id)
 
     def prune(self) -> None:
-        for rule_id, names in self._leftovers():
+        leftovers = [each for each in self._leftovers() if each[1] & self._folder.taken(each[0])]
+        for rule_id, names in leftovers:
             self._folder.give_up(rule_id, names)
-        if self._project.settings.overridden.isdisjoint({"rules", "targets"}):
-            for name in self.journal.records.keys() - self._project.graph.steps.keys():
-                self.journal.forget(name)
+        if leftovers and self._project.settings.overridden.isdisjoint({"rules", "targets"}):
+            for name in self.journal.names():
+                if name not in self._project.graph:
+                    self.journal.forget(name)
 
     def _leftovers(self) -> Iterator[tuple[str, Set[str]]]:
         """The outputs of rules and targets that the project no longer has, by rule id.
 
         Those that a variable leaves out of this one run are still the project's.
         """
-        for rule_id in list(self._folder.marked_rules()):
+        for rule_id in list(self._folder.marked_rules(passed_over=self.stamps.of)):
             steps = self._project.graph.steps_by_rule.get(rule_id, [])
             if ("targets" if steps else "rules") not in self._project.settings.overridden:
                 yield rule_id, possible_outputs().difference(*(step.outputs for step in steps))
@@ -71,13 +76,12 @@ class Build:
             step.variant,
             files={name: data for name, data in inputs.items() if isinstance(data, bytes)},
             folders={name: data for name, data in inputs.items() if not isinstance(data, bytes)},
+            alias=self.staleness.generated(step).alias,
         )
         if step.reads_source:
             job = self._with_source(job, step, references)
-        if step.stage == "test":
-            job = replace(job, alias=self.staleness.generated(step).alias)
         if step.toolchain:
-            toolchain = self.staleness.toolchain(step)
+            toolchain = self.staleness.toolchain(step.toolchain)
             assert isinstance(toolchain, Toolchain), "a skipped task is never started"
             # Its image, if it was missing, has been built by the task that this one waited for.
             place = partial(self._session.place, toolchain._replace(needs_build=False))
@@ -89,12 +93,12 @@ class Build:
         parse = self._project.graph.steps_by_rule[step.rule.id][0]
         if step is parse or not step.reads_source:
             return ()
-        return self.journal.records[parse.name].references
+        return self.journal[parse.name].references
 
     def _input(self, step: Step, name: str) -> Content:
         path = self._folder.path(step.rule.id, name)
         content = files.read(path)
-        expected = self.journal.records[step.reads[name]].outputs[name]
+        expected = self.journal[step.reads[name]].outputs[name]
         if content is None or files.digest(content) != expected:
             raise UnusableInput(f"{path} was changed during this run; run again")
         return content
@@ -116,28 +120,30 @@ class Build:
         if result.ok and not edited and (strays := sorted(set(result.loaded) - keyed)):
             message = f"This is a bug in rulec: the task's key leaves out {', '.join(strays)}."
             result = Result(ok=False, message=message)
-        if not result.ok:
-            self.discard(with_later_steps(step))
-        else:
-            self.discard(self._left_behind(step, result))
+        self.put_in_place(step, result, references, of_known_code=not edited)
+        return result
+
+    def put_in_place(
+        self, step: Step, result: Result, references: Iterable[str], *, of_known_code: bool = True
+    ) -> None:
+        digests = {name: files.digest(content) for name, content in result.outputs.items()}
+        self.discard(self._left_behind(step, digests) if result.ok else with_later_steps(step))
         for name in step.outputs:
             self._folder.put(step.rule.id, name, result.outputs.get(name))
         if result.ok:
             read = tuple(sorted(references))
-            digests = {name: files.digest(content) for name, content in result.outputs.items()}
             key = self.staleness.key(step, read)
-            if edited:
+            if not of_known_code:
                 key["rulec"] = "unknown"  # the worker may have loaded either version
             self.journal.remember(step.name, Record(key, digests, result.outcome, read))
             self.staleness.passed(step)
-        return result
 
-    def _left_behind(self, step: Step, result: Result) -> Iterator[Step]:
-        """Steps that this run may leave out, whose verdicts are on what `step` wrote before."""
-        for other in self._project.graph.steps_by_rule[step.rule.id]:
-            if other.on_request and (record := self.journal.records.get(other.name)):
-                read = (name for name in other.reads if name in result.outputs)
-                if any(record.key[f"input {n}"] != files.digest(result.outputs[n]) for n in read):
+    def _left_behind(self, step: Step, digests: dict[str, str]) -> Iterator[Step]:
+        """The steps whose verdicts are on what `step` wrote before."""
+        for other in self._project.graph.on_request_after(step):
+            if record := self.journal.get(other.name):
+                read = (name for name in step.outputs if name in other.reads)
+                if any(record.key.get(f"input {name}") != digests.get(name) for name in read):
                     yield other
 
     def discard(self, steps: Iterable[Step]) -> None:
@@ -148,6 +154,8 @@ class Build:
 
     def clean(self, steps: Sequence[Step], *, whole: bool, dry: bool) -> list[str]:
         """Deletes the steps' outputs and gives their paths. `whole` adds what `prune` would."""
+        graph = self._project.graph
+        steps = [each for step in steps for each in (step, *graph.on_request_after(step))]
         doomed: dict[str, set[str]] = {}
         for step in steps:
             doomed.setdefault(step.rule.id, set()).update(step.outputs)
@@ -162,13 +170,21 @@ class Build:
         if not dry:
             for step in steps:
                 self.journal.forget(step.name)
-            self._folder.report.unlink(missing_ok=True)  # it would tell of outputs that are gone
+            for summary in (self._folder.report, *self._folder.nightly):
+                summary.unlink(missing_ok=True)  # it would tell of outputs that are gone
         return paths
 
     def save_stamps(self) -> None:
-        for name, stamp in self.staleness.new_stamps.items():
-            if record := self.journal.records.get(name):
-                self.journal.remember(name, replace(record, stamp=stamp))
+        self._save_stamps_of_steps()
+        for rule_id in self.to_stamp:
+            self.stamps.make(rule_id)
+        self._save_stamps_of_steps()
+        self.journal.compact()
+        self.stamps.save()
+
+    def _save_stamps_of_steps(self) -> None:
+        while self.staleness.new_stamps:
+            self.journal.restamp(*self.staleness.new_stamps.popitem())
 
 
 @contextmanager
@@ -177,4 +193,3 @@ def open_build(project: Project) -> Iterator[Build]:
         build = Build(project, exits)
         yield build
         build.save_stamps()
-        build.journal.compact()

@@ -8,6 +8,8 @@ import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import msgspec
+
 from rulec.pipeline.jobs import Content
 
 _CLOCK_GRAIN_NS = 2_000_000_000  # that of the coarsest file system
@@ -56,24 +58,47 @@ def fault(path: str, expected: str | None) -> str | None:
     return None
 
 
+def is_recent(change_time_ns: int) -> bool:
+    """Whether a second write could still leave the same change time."""
+    return change_time_ns > time.time_ns() - _CLOCK_GRAIN_NS
+
+
+def listing(folder: str) -> list[bytes]:
+    """The paths of a folder and of all below it, from that folder. It must end in a slash."""
+    return [os.fsencode(entry[len(folder) + 1 :] or ".") for entry, _ in _entries(folder)]
+
+
+def facts(paths: Iterable[str], folder: str, below: Iterable[bytes]) -> str:
+    """As `stamp`, for files and folders that are already listed. Links are followed."""
+    try:
+        descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            found = [*map(os.stat, paths), *[os.stat(path, dir_fd=descriptor) for path in below]]
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return ""
+    seen = [(each.st_ctime_ns, each.st_mtime_ns, each.st_ino, each.st_size) for each in found]
+    return "" if is_recent(max(seen)[0]) else sha256(msgspec.json.encode(seen))
+
+
 def stamp(paths: Iterable[str]) -> str:
     """A digest of what `stat` says about these outputs, which saves reading them again.
 
     It includes the change time, which no program can set back. It is empty when it would prove
     nothing: a second write in the same tick of the clock could leave all of this as it is.
     """
-    recent = time.time_ns() - _CLOCK_GRAIN_NS
-    facts = []
+    seen = []
     try:
         for path in paths:
             for entry, status in _entries(path):
-                if status.st_ctime_ns > recent:
+                if is_recent(status.st_ctime_ns):
                     return ""
-                facts.append(f"{entry}\0{status.st_ino} {status.st_size}")
-                facts.append(f"{status.st_mtime_ns} {status.st_ctime_ns}")
+                seen.append(f"{entry}\0{status.st_ino} {status.st_size}")
+                seen.append(f"{status.st_mtime_ns} {status.st_ctime_ns}")
     except OSError:
         return ""
-    return sha256(os.fsencode("\0".join(facts)))
+    return sha256(os.fsencode("\0".join(seen)))
 
 
 def write(path: Path, content: Content) -> None:

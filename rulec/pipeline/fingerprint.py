@@ -16,7 +16,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from importlib.util import cache_from_source
 
-from rulec.pipeline.files import digest
+from rulec.pipeline.files import digest, is_recent, sha256
 from rulec.pipeline.jobs import PACKAGE, action_of, recheck_script
 from rulec.targets import TARGETS
 from rulec.toolchains.libraries import installed_version
@@ -78,6 +78,8 @@ class Code:
     def __init__(self) -> None:
         self._recheck = os.path.relpath(recheck_script(), PACKAGE)
         self._identities = {path: _identity(path) for path in (*_package_files(), self._recheck)}
+        self.stamp = self._stamp()
+        """The same only while every fingerprint is, and far cheaper. Empty if it proves nothing."""
         self._files: dict[str, list[str]] = {}
         self._modules = {library: [library] for library in LIBRARIES}  # the parts, by dotted name
         for path in self._identities:
@@ -89,6 +91,12 @@ class Code:
         self._scans: dict[str, tuple[bytes, set[str]]] = {}
         self._parts: dict[tuple[str, str], set[str]] = {}
         self._fingerprints: dict[tuple[str, str], str] = {}
+
+    def _stamp(self) -> str:
+        if is_recent(max(identity[1] for identity in self._identities.values() if identity)):
+            return ""
+        versions = [sys.version, *map(installed_version, LIBRARIES.values())]
+        return sha256(repr((self._identities, versions)).encode())
 
     def fingerprint(self, stage: str, variant: str) -> str:
         if (stage, variant) not in self._fingerprints:

@@ -8,7 +8,7 @@ only while nothing has it. Nothing else is ever replaced or deleted.
 import fcntl
 import os
 import sys
-from collections.abc import Collection, Iterator, Set
+from collections.abc import Callable, Collection, Iterator, Set
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -21,6 +21,7 @@ MARKER = ".rulec-outputs"
 _MARKER_HEADER = "# rulec replaces and deletes these. Format 1."
 _STATE = ".state"
 _REPORT = "report.json"
+_NIGHTLY = ("nightly.md", "nightly.html")
 _ADVICE = "move it away, or give 'build' a folder of its own"
 
 
@@ -33,7 +34,9 @@ class BuildFolder:
         self.root = root
         self.state = root / _STATE
         self.report = root / _REPORT
+        self.nightly = [root / name for name in _NIGHTLY]
         self.journal = self.state / "journal"
+        self.stamps = self.state / "stamps"
         self._prefix = os.fspath(root)
         self._scratch = self.state / "rulec-scratch"
 
@@ -77,7 +80,8 @@ class BuildFolder:
         """`written_before` is the journal's word, for when the marker has been deleted."""
         if self._marker(rule_id) == _marker_bytes(names):
             return
-        if rule_id.partition("/")[0].lower() in (_STATE, _REPORT) or MARKER in rule_id.split("/"):
+        top = rule_id.partition("/")[0].lower()
+        if top in (_STATE, _REPORT, *_NIGHTLY) or MARKER in rule_id.split("/"):
             raise ProjectError(f"a rule cannot have the id {rule_id}, which rulec uses; rename it")
         taken = self.taken(rule_id) | written_before
         for name in sorted(names - taken):
@@ -122,13 +126,14 @@ class BuildFolder:
             new.replace(path)
         files.remove(old)
 
-    def marked_rules(self) -> Iterator[str]:
+    def marked_rules(self, passed_over: Callable[[str], object]) -> Iterator[str]:
         """The id of every rule that has outputs here, whether or not the rule still exists."""
         for parent, folders, names in os.walk(self._prefix):
-            if parent != self._prefix and _STATE in folders:
+            rule_id = parent[len(self._prefix) + 1 :]
+            if rule_id and _STATE in folders:
                 folders.clear()  # another build folder
             elif MARKER in names:
-                rule_id = parent[len(self._prefix) + 1 :]
                 taken = self.taken(rule_id)
                 folders[:] = [name for name in folders if name not in taken]
                 yield rule_id
+            folders[:] = [name for name in folders if not passed_over(os.path.join(rule_id, name))]

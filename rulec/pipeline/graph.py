@@ -1,9 +1,9 @@
 """The task graph, as plain data. It follows from paths and settings; no rule is read for it."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from rulec.pipeline.discovery import RuleFile
 from rulec.pipeline.jobs import (
@@ -22,6 +22,7 @@ from rulec.toolchains import IMAGES, TOOLCHAINS
 
 EVERY_RULE = "rule"
 EVERY_IMAGE = "toolchain"
+NIGHTLY = "nightly"
 STAGES = {
     "parse": "Read each rule into its typed model",
     "prove": "Prove each rule free of gaps, overlaps, dead rows, unit mix-ups and overflow",
@@ -33,6 +34,8 @@ STAGES = {
     "test": "Run the generated code on the vectors, by each route",
 }
 _SLOWEST_FIRST = ("swift", "rust", "node", "java", "postgres", "go")  # images
+
+_Value = TypeVar("_Value")
 
 
 class Step(NamedTuple):
@@ -108,37 +111,114 @@ def possible_outputs() -> frozenset[str]:
     return frozenset(name for step in steps_of(RuleFile("", ""), TARGETS) for name in step.outputs)
 
 
+def labels_in(name: str) -> tuple[str, str]:
+    """One of these is the label of the task's rule, which may itself hold a colon."""
+    rest = name.partition(":")[2]
+    return rest, rest.rpartition(":")[0]
+
+
+class _Lazy(Mapping[str, _Value]):
+    def __init__(
+        self, keys: Callable[[], Iterable[str]], find: Callable[[str], _Value | None]
+    ) -> None:
+        self._keys = keys
+        self._find = find
+        self._found: dict[str, _Value | None] = {}
+
+    def __getitem__(self, key: str) -> _Value:
+        if key not in self._found:
+            self._found[key] = self._find(key)
+        if (value := self._found[key]) is None:
+            raise KeyError(key)
+        return value
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._keys())
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def __bool__(self) -> bool:
+        return any(True for _ in self)
+
+
 class Graph:
-    """Steps and images by task name, and the groups `STAGE`, `rule:ID`, `rule`, `toolchain`."""
+    """Steps and images by task name, and the groups: `STAGE`, `rule:ID`, `rule` and so on.
 
-    def __init__(self, rules: Sequence[RuleFile], targets: Collection[str]) -> None:
+    A rule's steps are made when they are first asked for, as most runs need those of few rules.
+    """
+
+    def __init__(
+        self,
+        rules: Sequence[RuleFile],
+        targets: Collection[str] | Callable[[RuleFile], Collection[str]],
+    ) -> None:
         _refuse_nesting_in_outputs(rules)
-        self.steps: dict[str, Step] = {}
-        self.steps_by_rule = {rule.id: steps_of(rule, targets) for rule in rules}
-        self.groups: dict[str, list[str]] = {name: [] for name in (*STAGES, EVERY_RULE)}
+        self._targets = targets
+        self._by_label = {rule.label: rule for rule in rules}
+        self.rules = {rule.id: rule for rule in rules}
+        self.whole_rules = {f"{EVERY_RULE}:{label}": rule for label, rule in self._by_label.items()}
         self.images = {f"{EVERY_IMAGE}:{image}": image for image in IMAGES}
-        self.groups[EVERY_IMAGE] = list(self.images)
-        for rule in rules:
-            steps = self.steps_by_rule[rule.id]
-            whole_rule = f"{EVERY_RULE}:{rule.label}"
-            self.groups[EVERY_RULE].append(whole_rule)
-            self.groups[whole_rule] = [step.name for step in steps if not step.on_request]
-            for step in steps:
-                self.steps[step.name] = step
-                self.groups[step.stage].append(step.name)
+        self.steps_by_rule = _Lazy(self.rules.keys, self._steps_of_rule)
+        self.steps = _Lazy(lambda: (step.name for step in self._all_steps()), self._step)
+        self._group_names = dict.fromkeys(
+            [*STAGES, EVERY_RULE, NIGHTLY, EVERY_IMAGE, *self.whole_rules]
+        )
+        self.groups = _Lazy(self._group_names.keys, self._group)
 
-    def __contains__(self, name: object) -> bool:
-        return name in self.steps or name in self.groups or name in self.images
+    def targets_of(self, rule: RuleFile) -> tuple[str, ...]:
+        return tuple(self._targets(rule) if callable(self._targets) else self._targets)
+
+    def _steps_of_rule(self, rule_id: str) -> list[Step] | None:
+        rule = self.rules.get(rule_id)
+        return steps_of(rule, self.targets_of(rule)) if rule else None
+
+    def _all_steps(self) -> Iterator[Step]:
+        return (step for steps in self.steps_by_rule.values() for step in steps)
+
+    def _step(self, name: str) -> Step | None:
+        if name not in self._group_names:
+            for rule in filter(None, map(self._by_label.get, labels_in(name))):
+                for step in self.steps_by_rule[rule.id]:
+                    if step.name == name:
+                        return step
+        return None
+
+    def _group(self, name: str) -> list[str] | None:
+        if rule := self.whole_rules.get(name):
+            return [step.name for step in self.usual_steps(rule.id)]
+        if name in STAGES:
+            return [step.name for step in self._all_steps() if step.stage == name]
+        if name == NIGHTLY:
+            return [EVERY_RULE, *(step.name for step in self._all_steps() if step.on_request)]
+        if name in (EVERY_RULE, EVERY_IMAGE):
+            return list(self.whole_rules if name == EVERY_RULE else self.images)
+        return None
+
+    def usual_steps(self, rule_id: str) -> list[Step]:
+        """Those that `rule:ID` stands for."""
+        return [step for step in self.steps_by_rule[rule_id] if not step.on_request]
+
+    def on_request_after(self, step: Step) -> list[Step]:
+        """The steps that give a verdict on this one's outputs, but that a run may leave out.
+
+        Nothing else would remove such a verdict when those outputs change or go.
+        """
+        others = self.steps_by_rule[step.rule.id]
+        return [other for other in others if other.on_request and step.name in other.reads.values()]
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._group_names or name in self.images or name in self.steps
 
     def names(self) -> list[str]:
-        return [*self.groups, *self.steps, *self.images]
+        return [*self.groups, *(step.name for step in self._all_steps()), *self.images]
 
     def needs(self, name: str) -> Sequence[str]:
         return self.steps[name].needs if name in self.steps else self.groups.get(name, ())
 
     def members(self, name: str) -> list[str]:
         """The steps or images that a name stands for."""
-        if name in self.groups:
+        if name in self._group_names:
             return [step for member in self.groups[name] for step in self.members(member)]
         return [name]
 

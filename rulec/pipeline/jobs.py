@@ -34,6 +34,8 @@ class Job(msgspec.Struct, frozen=True):
     beside: dict[str, bytes | OSError] = {}  # files that the rule refers to, as it spells them
     alias: str = ""
     place: Callable[[], AbstractContextManager[Any]] | None = None  # its toolchain's
+    registry: str = ""  # for an image: where to pull it from and, with `push`, to push it
+    push: bool = False
     lang: str = "en"  # these two shape only the message
     colour: bool = False
 

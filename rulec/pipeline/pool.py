@@ -8,6 +8,7 @@ import os
 import signal
 import subprocess
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe, wait
 
@@ -74,9 +75,12 @@ class Pool:
         with suppress(OSError):  # it has just died, which `finished` will report
             worker.connection.send(job)
 
-    def finished(self, timeout: float) -> list[tuple[str, Result]]:
-        """The results that arrive within this many seconds, each with its task's name."""
-        ready = wait([worker.connection for worker in self._busy], timeout)
+    def finished(self, timeout: float, wake: Sequence[int] = ()) -> list[tuple[str, Result]]:
+        """The results that arrive within this many seconds, each with its task's name.
+
+        It returns early if one of the descriptors in `wake` can be read.
+        """
+        ready = wait([*wake, *(worker.connection for worker in self._busy)], timeout)
         # A dead worker's connection stays open if a child of its own still holds it.
         done = [w for w in self._busy if w.connection in ready or w.has_ended()]
         return [(self._busy.pop(worker), self._result_of(worker)) for worker in done]

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
 
-from rulec.pipeline.graph import Step
 from rulec.pipeline.jobs import Outcome
 
 _MOST_NAMES = 6
@@ -28,36 +27,52 @@ def _listed(reasons: Mapping[str, str]) -> list[dict[str, str]]:
 
 
 class Report:
-    """Groups are never counted. Under `require_all` a skipped task has also failed."""
+    """Groups are never counted. Under `require_all` or `nightly` a skipped task has also failed."""
 
     def __init__(self) -> None:
         self.ran: list[str] = []
+        self.restored: list[str] = []
         self.failed: list[str] = []
         self.blocked: list[str] = []
         self.skipped: dict[str, str] = {}
         self.up_to_date = 0
         self.complete = False
         self.edited: list[str] = []
+        self.damaged: list[str] = []  # tasks whose entries in the cache could not be used
+        self.undecided: dict[str, str] = {}  # each task that left a claim open, and its rule's path
+        self.notes: list[str] = []  # lines for the summary
         self._declined: dict[str, str] = {}
         self._counts: dict[str, dict[str, int]] = {"warnings": {}, "undecided": {}, "trusted": {}}
 
-    def count(self, step: Step, outcome: Outcome) -> None:
+    def count(self, task: str, path: str, outcome: Outcome) -> None:
         """For a step that has run or is up to date."""
         if outcome == _PLAIN:
             return
+        if outcome.undecided:
+            self.undecided[task] = path
         if outcome.declined:
-            self._declined[step.name] = outcome.declined
+            self._declined[task] = outcome.declined
         for kind, by_file in self._counts.items():
             if number := getattr(outcome, kind):
                 # The prover and the re-checker both report the same undecided claims.
-                by_file[step.rule.path] = max(by_file.get(step.rule.path, 0), number)
+                by_file[path] = max(by_file.get(path, 0), number)
+
+    def fail_undecided(self) -> None:
+        """Their outputs and records stay: what they did prove is still true."""
+        for task in self.undecided.keys() - self.failed:
+            self.failed.append(task)
+            if task in self.ran or task in self.restored:
+                (self.ran if task in self.ran else self.restored).remove(task)
+            else:
+                self.up_to_date -= 1
+        self.notes.append("strict is set, so each task with an undecided claim has failed")
 
     def to_json(self) -> bytes:
         document = {
             "format": 1,
             "complete": self.complete,
             "ran": sorted(self.ran),
-            "restored": [],
+            "restored": sorted(self.restored),
             "failed": sorted(self.failed),
             "blocked": sorted(self.blocked),
             "skipped": _listed(self.skipped),
@@ -78,8 +93,9 @@ class Report:
                 yield f"{label} ({sum(by_file.values())}): {_some(list(by_file))}"
         if failed := [task for task in self.failed if task not in self.skipped]:
             yield f"failed ({len(failed)}): {_some(failed)}"
-        if len(failed) < len(self.failed):
-            yield "require_all is set, so each skipped task has failed"
+        if self.damaged:
+            yield f"damaged in the cache ({len(self.damaged)}): {_some(self.damaged)}"
+        yield from self.notes
         if self.edited:
             yield f"edited during this run, so run again: {_some(self.edited)}"
         yield self._totals()
@@ -91,6 +107,8 @@ class Report:
             f"{len(self.skipped)} skipped",
             f"{len(self.failed)} failed",
         ]
+        if self.restored:
+            totals.insert(1, f"{len(self.restored)} restored")
         if self.blocked:
             totals.append(f"{len(self.blocked)} blocked by a failure")
         return ("" if self.complete else "stopped early: ") + ", ".join(totals)

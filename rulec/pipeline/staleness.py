@@ -11,7 +11,7 @@ from rulec.pipeline.jobs import Outcome
 from rulec.pipeline.journal import Journal, Record
 from rulec.pipeline.project import Project
 from rulec.pipeline.sources import Sources
-from rulec.run import ROUTES
+from rulec.targets import TARGETS
 from rulec.toolchains import TOOLCHAINS, Resolver, Skip, Toolchain
 
 State = Literal["up-to-date", "run", "skipped", "declined"]
@@ -31,7 +31,7 @@ def referenced_file(step: Step, reference: str) -> str:
     return posixpath.join(posixpath.dirname(step.rule.path), reference)
 
 
-def _source_files(step: Step, references: Iterable[str]) -> list[str]:
+def source_files(step: Step, references: Iterable[str]) -> list[str]:
     return [step.rule.path, *(referenced_file(step, name) for name in references)]
 
 
@@ -41,7 +41,7 @@ class Staleness:
         self.code = Code()
         self.new_stamps: dict[str, str] = {}  # for outputs that had to be read to be recognised
         self._project = project
-        self._records = journal.records
+        self._journal = journal
         self._resolver = Resolver(project.settings.toolchains)
         self._docker = Resolver("docker")
         self._known: dict[str, Standing] = {}
@@ -65,44 +65,52 @@ class Staleness:
         self._known[step.name] = UP_TO_DATE
         self.new_stamps.pop(step.name, None)
 
-    def toolchain(self, step: Step) -> Toolchain | Skip:
-        name = step.toolchain
+    def assume(self, standings: Iterable[tuple[str, Standing]]) -> None:
+        self._known.update(standings)
+
+    def start_afresh(self) -> None:
+        """Forgets every verdict, and every file that has been read."""
+        self.sources = Sources()
+        self._known.clear()
+
+    def toolchain(self, name: str) -> Toolchain | Skip:
         being_built = TOOLCHAINS[name].image in self._project.images_asked_for
         if being_built and self._project.settings.toolchains == "auto":
             return self._docker.resolve(name)
         return self._resolver.resolve(name)
 
-    def generated(self, test: Step) -> Outcome:
-        """What `gen` said about the code that a test runs."""
-        return self._records[test.reads[ROUTES[test.variant].target]].outcome
+    def generated(self, step: Step) -> Outcome:
+        """What `gen` said about the code that a step reads, if it reads any."""
+        writers = (writer for output, writer in step.reads.items() if output in TARGETS)
+        return next((self._journal[writer].outcome for writer in writers), Outcome())
 
     def key(self, step: Step, references: Iterable[str]) -> dict[str, str]:
         """All that decides a step's outputs. The steps that it needs must be up to date."""
         key = {"rulec": self.code.fingerprint(step.stage, step.variant)}
         for output, writer in step.reads.items():
-            key[f"input {output}"] = self._records[writer].outputs[output]
+            key[f"input {output}"] = self._journal[writer].outputs[output]
         if step.reads_source:
-            for path in _source_files(step, references):
+            for path in source_files(step, references):
                 key[f"file {path}"] = self.sources.get(path).digest
-        if step.toolchain and isinstance(toolchain := self.toolchain(step), Toolchain):
+        if step.toolchain and isinstance(toolchain := self.toolchain(step.toolchain), Toolchain):
             key["the toolchain"] = toolchain.identity
         return key
 
     def files_read(self, step: Step) -> list[str]:
         paths = [self._project.folder.path(step.rule.id, output) for output in step.reads]
         if step.reads_source:
-            record = self._records.get(step.name)
-            paths += _source_files(step, record.references if record else ())
+            record = self._journal.get(step.name)
+            paths += source_files(step, record.references if record else ())
         return paths
 
     def _of_step(self, step: Step) -> Standing:
         if waiting := [need for need in step.needs if self.of(need).state == "run"]:
             return Standing("run", tuple(f"it needs {need}, which is stale" for need in waiting))
-        if step.stage == "test" and (declined := self.generated(step).declined):
+        if declined := self.generated(step).declined:
             return Standing("declined", (declined,))
-        if step.toolchain and isinstance(toolchain := self.toolchain(step), Skip):
+        if step.toolchain and isinstance(toolchain := self.toolchain(step.toolchain), Skip):
             return Standing("skipped", (toolchain.reason,))
-        if (record := self._records.get(step.name)) is None:
+        if (record := self._journal.get(step.name)) is None:
             return Standing("run", ("no pass is on record",))
         reasons = (*self._changes(step, record), *self._damage(step, record))
         return Standing("run", reasons) if reasons else UP_TO_DATE

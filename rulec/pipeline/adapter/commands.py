@@ -18,12 +18,13 @@ from rulec.pipeline.adapter.reporter import is_terminal
 from rulec.pipeline.adapter.runner import PoolRunner
 from rulec.pipeline.adapter.tasks import Control, expand, is_ours, make_task
 from rulec.pipeline.build import open_build
-from rulec.pipeline.graph import EVERY_IMAGE, EVERY_RULE, matching
+from rulec.pipeline.graph import EVERY_IMAGE, EVERY_RULE, NIGHTLY, matching
 from rulec.pipeline.journal import Journal
 from rulec.pipeline.pool import core_count
 from rulec.pipeline.project import Project
 from rulec.pipeline.run import Run
 from rulec.pipeline.staleness import Staleness
+from rulec.pipeline.stamps import Stamps
 
 _INTERRUPTED = 130
 
@@ -39,7 +40,11 @@ class _Command(DoitCmdBase):  # type: ignore[misc]
 
     @cached_property
     def staleness(self) -> Staleness:
-        return Staleness(self.project, Journal(self.project.folder.journal))
+        return Staleness(self.project, self.journal)
+
+    @cached_property
+    def journal(self) -> Journal:
+        return Journal(self.project.folder.journal)
 
     def add_our_tasks(self) -> None:
         graph = self.project.graph
@@ -97,6 +102,8 @@ class RunCommand(_Command, cmd_run.Run):  # type: ignore[misc]
             self.project.images_asked_for.update(graph.images[name] for name in names)
         control = Control(self.task_list, graph, partial(self._make, run), auto_delayed_regex)
         control.process(self.sel_tasks)
+        if control.reaches(NIGHTLY):
+            run.make_nightly()
         if single:  # rulec's tasks keep what they need: on stale inputs, a pass would be false
             for task in map(control.tasks.__getitem__, control.selected_tasks):
                 if not is_ours(task) and not task.has_subtask:
@@ -105,7 +112,7 @@ class RunCommand(_Command, cmd_run.Run):  # type: ignore[misc]
 
     def _make(self, run: Run, name: str) -> Task:
         run.select(name)
-        return make_task(self.project.graph, name, run.waits_for(name))
+        return make_task(self.project.graph, name, run.waits_for(name), run.images_to_build(name))
 
 
 class ListCommand(_Command, cmd_list.List):  # type: ignore[misc]
@@ -128,6 +135,9 @@ class ListCommand(_Command, cmd_list.List):  # type: ignore[misc]
         with without_traceback():
             if status:
                 self.project.require_rules()
+                stamps = Stamps(self.project, self.journal, self.staleness)
+                for rule_id in self.project.graph.rules:
+                    self.staleness.assume(stamps.standings(rule_id))
             super()._execute(subtasks, quiet, status, private, list_deps, template, sort, names)
         return 0
 
@@ -187,12 +197,7 @@ class CleanCommand(_Command, cmd_clean.Clean):  # type: ignore[misc]
     def clean_tasks(self, tasks: list[Task], dryrun: bool, cleanforget: bool) -> None:
         super().clean_tasks([task for task in tasks if not is_ours(task)], dryrun, cleanforget)
         graph = self.project.graph
-        names = {task.name for task in tasks}
-        steps = [
-            step
-            for step in graph.steps.values()
-            if step.name in names or (step.on_request and names.issuperset(step.needs))
-        ]
+        steps = [graph.steps[task.name] for task in tasks if task.name in graph.steps]
         if (steps or self._whole) and self.project.folder.root.exists():
             with without_traceback(), open_build(self.project) as build:
                 for path in build.clean(steps, whole=self._whole, dry=dryrun):
@@ -211,7 +216,7 @@ class ForgetCommand(_Command, cmd_forget.Forget):  # type: ignore[misc]
                 build.journal.forget(name)
 
             self.dep_manager.remove = forget
-            for name in list(build.journal.records) if forget_all else ():
+            for name in build.journal.names() if forget_all else ():
                 forget(name)
             super()._execute(forget_sub, forget_disable_default, forget_all)
 

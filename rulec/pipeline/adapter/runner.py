@@ -9,7 +9,7 @@ from typing import Any
 
 from doit.control import ExecNode, TaskDispatcher
 from doit.exceptions import BaseFail, InvalidDodoFile, TaskFailed, UnmetDependency
-from doit.runner import Runner
+from doit.runner import FAILURE, Runner
 from doit.task import Task
 
 from rulec.pipeline import files
@@ -28,6 +28,8 @@ class PoolRunner(Runner):  # type: ignore[misc]
         self._graph = run.project.graph
         self._report = run.report
         self._ready: list[tuple[int, str, ExecNode]] = []  # a heap
+        self._to_ask: list[tuple[int, str, ExecNode]] = []  # a heap of those for the cache
+        self._asked: dict[str, ExecNode] = {}
         self._started: dict[str, ExecNode] = {}
         self._ended: deque[ExecNode] = deque()  # that the dispatcher has not been told of
         self._dealt_with = 0
@@ -35,9 +37,13 @@ class PoolRunner(Runner):  # type: ignore[misc]
     def run_tasks(self, dispatcher: TaskDispatcher) -> None:
         all_dispatched = self._dispatch(dispatcher)
         # The dispatcher ends once it has handed out the last task, before that one has run.
-        while self._started or (self._ready and not self._stop_running):
+        while self._started or (self._is_waiting and not self._stop_running):
             self._work()
-        self._report.complete = all_dispatched and not self._ready
+        self._report.complete = all_dispatched and not self._is_waiting
+
+    @property
+    def _is_waiting(self) -> bool:
+        return bool(self._ready or self._to_ask or self._asked)
 
     def _dispatch(self, dispatcher: TaskDispatcher) -> bool:
         """Takes every task that is ready before starting any, so as to choose among them."""
@@ -50,7 +56,7 @@ class PoolRunner(Runner):  # type: ignore[misc]
                 self._begin(node, dispatcher.tasks)
             elif self._ended:
                 continue
-            elif self._ready or self._started:
+            elif self._is_waiting or self._started:
                 self._work()
             else:
                 waiting = sorted(node.task.name for node in dispatcher.waiting)
@@ -61,14 +67,25 @@ class PoolRunner(Runner):  # type: ignore[misc]
         name = node.task.name
         if name in self._run.pending:
             if self._must_run(node):
-                node.run_status = "run"
-                heapq.heappush(self._ready, (self._graph.rank(name), name, node))
+                if node.run_status is None and self._run.may_restore(name):
+                    heapq.heappush(self._to_ask, (self._graph.rank(name), name, node))
+                else:
+                    self._queue(node)
                 return
         elif name in self._graph:
             self._end_group(node)
         else:
             self._run_own(node, tasks)
         self._end(node)
+
+    def _queue(self, node: ExecNode) -> None:
+        """The dispatcher hands a step out a second time, once the image that it lacks is built."""
+        name, is_first_time = node.task.name, node.run_status is None
+        node.run_status = "run"
+        if not (is_first_time and node.task.setup_tasks):
+            heapq.heappush(self._ready, (self._graph.rank(name), name, node))
+        elif node.wait_select:
+            self._ended.append(node)
 
     def _end(self, node: ExecNode) -> None:
         self._ended.append(node)
@@ -82,6 +99,9 @@ class PoolRunner(Runner):  # type: ignore[misc]
 
     def _run_own(self, node: ExecNode, tasks: dict[str, Task]) -> None:
         task = node.task
+        if undecided := self._run.undecided_behind(task.task_dep):
+            self._handle_task_error(node, UnmetDependency(" ".join(undecided)))
+            return
         if not node.bad_deps:
             self._publish_results(task)
         if self.select_task(node, tasks):
@@ -98,7 +118,7 @@ class PoolRunner(Runner):  # type: ignore[misc]
     def _publish_results(self, task: Task) -> None:
         """Lets doit's `result_dep` on one of rulec's tasks see when its outputs change."""
         for need in task.task_dep:
-            if need in self._graph.steps and (record := self._run.build.journal.records.get(need)):
+            if need in self._graph.steps and (record := self._run.build.journal.get(need)):
                 result = files.sha256(repr(sorted(record.outputs.items())).encode())
                 self.dep_manager.backend.set(need, "result:", result)
 
@@ -125,7 +145,7 @@ class PoolRunner(Runner):  # type: ignore[misc]
         return False
 
     def _skip(self, node: ExecNode, status: str) -> None:
-        if self._run.project.settings.require_all:
+        if self._run.requires_all:
             reason = self._report.skipped[node.task.name]
             self._handle_task_error(node, TaskFailed(reason, report=False))
         else:
@@ -134,6 +154,10 @@ class PoolRunner(Runner):  # type: ignore[misc]
 
     def _work(self) -> None:
         """Fills the pool, and waits a moment for results."""
+        while self._to_ask and not self._run.cache_is_full and not self._stop_running:
+            _, name, node = heapq.heappop(self._to_ask)
+            self._asked[name] = node
+            self._run.ask_cache(name)
         while self._ready and not self._run.pool.is_full and not self._stop_running:
             _, name, node = heapq.heappop(self._ready)
             self._started[name] = node
@@ -143,6 +167,14 @@ class PoolRunner(Runner):  # type: ignore[misc]
             node = self._started.pop(name)
             self._conclude(node, result)
             self._end(node)
+        for name, is_restored in self._run.cache_answers():
+            node = self._asked.pop(name)
+            if is_restored:
+                node.run_status = "successful"
+                self.reporter.skip_uptodate(node.task)
+                self._end(node)
+            else:
+                self._queue(node)
         self._show_progress()
 
     def _conclude(self, node: ExecNode, result: Result) -> None:
@@ -171,8 +203,9 @@ class PoolRunner(Runner):  # type: ignore[misc]
             self.reporter.show_progress(self._dealt_with, len(self._run.pending), self._started)
 
     def finish(self) -> None:
-        self._run.pool.close()
+        self._run.local_pool.close()
         super().finish()
-        self._run.write_report()
+        if not self._run.conclude():
+            self.final_result: int = self.final_result or FAILURE
         if isinstance(self.reporter, Reporter):
             self.reporter.summarise(self._report.summary())

@@ -6,11 +6,12 @@ from doit.control import TaskControl
 from doit.exceptions import InvalidCommand, TaskError
 from doit.task import Task
 
-from rulec.pipeline.graph import EVERY_IMAGE, EVERY_RULE, STAGES, Graph, matching
+from rulec.pipeline.graph import EVERY_IMAGE, EVERY_RULE, NIGHTLY, STAGES, Graph, matching
 
 _DOCS = {
     **STAGES,
     EVERY_RULE: "Do every stage for each rule, as a bare `doit` does",
+    NIGHTLY: "Redo every layer for each rule, trusting no earlier result",
     EVERY_IMAGE: "Build the Docker image of each toolchain",
 }
 
@@ -27,12 +28,14 @@ def is_ours(task: Task) -> bool:
     return isinstance(task, _OurTask)
 
 
-def make_task(graph: Graph, name: str, needs: Iterable[str]) -> Task:
+def make_task(graph: Graph, name: str, needs: Iterable[str], images: Iterable[str] = ()) -> Task:
+    """doit runs the tasks in `images` only if this one turns out to need running."""
     group, _, rest = name.partition(":")
     return _OurTask(
         name,
         None if name in graph.groups else [_only_by_run],
         task_dep=list(needs),
+        setup=list(images),
         subtask_of=group if rest else None,
         has_subtask=not rest,
         doc=_DOCS.get(name),
@@ -64,7 +67,7 @@ class _OnDemand(dict[str, Task]):
         self._make = make
 
     def __contains__(self, name: object) -> bool:
-        return super().__contains__(name) or name in self._graph
+        return super().__contains__(name) or (isinstance(name, str) and name in self._graph)
 
     def __missing__(self, name: str) -> Task:
         self[name] = self._make(name)
@@ -86,6 +89,16 @@ class Control(TaskControl):  # type: ignore[misc]
         self._graph = graph
         self._make = make
         super().__init__(own, auto_delayed_regex)
+
+    def reaches(self, goal: str) -> bool:
+        """Whether a task of rulec's is selected, or is needed by one of the user's that is."""
+        own = {name: task for name, task in self.tasks.items() if not is_ours(task)}
+        seen, waiting = set(), list(self.selected_tasks)
+        while waiting:
+            if (name := waiting.pop()) not in seen and name in own:
+                waiting += [*own[name].task_dep, *own[name].setup_tasks]
+            seen.add(name)
+        return goal in seen
 
     def _check_dep_names(self) -> None:
         self.tasks = _OnDemand(self.tasks, self._graph, self._make)

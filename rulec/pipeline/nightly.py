@@ -1,0 +1,23 @@
+"""Writing the summary of a nightly run."""
+
+from rulec.pipeline import files
+from rulec.pipeline.project import Project
+from rulec.pipeline.report import Report
+
+
+def write_summary(project: Project, report: Report) -> bool:
+    """Says whether every layer of every rule holds."""
+    from rulec.pipeline.layers import summarize
+
+    folder = project.folder
+
+    def read(rule_id: str, name: str) -> bytes | None:
+        content = files.read(folder.path(rule_id, name))
+        return content if isinstance(content, bytes) else None
+
+    steps = project.graph.steps.values()
+    summary = summarize(steps, report.to_json(), read, strict=project.settings.strict)
+    for path, text in zip(folder.nightly, (summary.markdown, summary.html), strict=True):
+        files.replace_file(path, text.encode(), folder.state)
+    report.notes += [summary.totals, f"see {' or '.join(map(str, folder.nightly))}"]
+    return not summary.failures

@@ -1,0 +1,62 @@
+"""Sharing images through a registry. Credentials are those of `docker login`."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from rulec.toolchains import engine
+from rulec.toolchains.errors import ToolchainError
+from rulec.toolchains.images import build_image, image_tag
+
+
+def obtain_image(name: str, registry: str, *, push: bool) -> str:
+    """Pulls a missing image, or else builds it, and pushes one that was not pulled.
+
+    Gives lines that tell what happened. Trouble with the registry is only a warning among them.
+    """
+    tag = image_tag(name)
+    shared = f"{registry.rstrip('/')}/{tag}"
+    lines = []
+    with engine.connect() as client:
+        if not client.images(tag):
+            try:
+                _pull(client, shared, tag)
+                return f"pulled {shared}"
+            except ToolchainError as error:
+                lines.append(f"warning: {error}")
+        lines.append(build_image(name))
+        if push:
+            try:
+                _push(client, tag, shared)
+                lines.append(f"pushed {shared}")
+            except ToolchainError as error:
+                lines.append(f"warning: {error}")
+    return "\n".join(lines)
+
+
+def _pull(client: Any, shared: str, tag: str) -> None:
+    with engine.explained(f"pull {shared}"):
+        _follow(client.pull(shared, stream=True, decode=True))
+        client.tag(shared, *tag.rsplit(":", 1))
+    _untag(client, shared)
+
+
+def _push(client: Any, tag: str, shared: str) -> None:
+    with engine.explained(f"push {shared}"):
+        client.tag(tag, *shared.rsplit(":", 1))
+        try:
+            _follow(client.push(shared, stream=True, decode=True))
+        finally:
+            _untag(client, shared)
+
+
+def _untag(client: Any, shared: str) -> None:
+    """The image stays, under rulec's own tag."""
+    with suppress(OSError):
+        client.remove_image(shared)
+
+
+def _follow(events: Iterable[Mapping[str, object]]) -> None:
+    for event in events:
+        if "error" in event:
+            raise OSError(event["error"])
