@@ -251,8 +251,10 @@ class Run:
             if step and not result.wanted:
                 result = self.build.keep(step, result, references)
                 self.report.count(name, step.rule.path, result.outcome)
-            if step and self._restorer:
+            if step and self._restorer and (result.ok or result.wanted):
                 self._restorer.offer(step, references, result)
+            elif step and self._restorer and self._always:
+                self._restorer.withdraw(step, references)
             if step and result.wanted:
                 self._submit(step, [*references, *result.wanted])
             else:

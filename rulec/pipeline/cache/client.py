@@ -57,9 +57,15 @@ class Cache:
             self._mail.post((step.name, None))
 
     def offer(self, name: str, result: Result) -> None:
+        self._change(lambda store: store.write(name, entries.encode(name, result)))
+
+    def withdraw(self, name: str) -> None:
+        self._change(lambda store: store.delete([name]))
+
+    def _change(self, change: Callable[[Store], None]) -> None:
         if self._writable:
             self._writes += 1
-            self._request(None, lambda store: store.write(name, entries.encode(name, result)))
+            self._request(None, change)
 
     def _read(self, step: Step, name: str, store: Store) -> Result | None:
         if (data := store.read(name)) is None:

@@ -48,6 +48,10 @@ class Restorer:
         return wider != self._entry_name(step, references)
 
     def offer(self, step: Step, references: Sequence[str], result: Result) -> None:
-        """A failure is not saved, nor a result of code that was edited while it ran."""
-        if (result.ok or result.wanted) and not self._build.edited_code:
+        """Saves a pass or a request for files, unless rulec was edited while it ran."""
+        if not self._build.edited_code:
             self.cache.offer(self._entry_name(step, references), result)
+
+    def withdraw(self, step: Step, references: Sequence[str]) -> None:
+        """For a step that has failed without the cache being asked, which may hold a pass."""
+        self.cache.withdraw(self._entry_name(step, references))

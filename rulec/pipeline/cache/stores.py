@@ -132,4 +132,5 @@ class _Remote:
 
     def delete(self, names: Sequence[str]) -> None:
         if names:
-            self._files.rm([f"{self._root}/{name}" for name in names])
+            with suppress(FileNotFoundError):
+                self._files.rm([f"{self._root}/{name}" for name in names])

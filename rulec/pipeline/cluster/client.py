@@ -62,7 +62,9 @@ class Cluster:
         except ImportError:
             raise ProjectError("'cluster' needs Dask; run `pip install 'rulec[cluster]'`") from None
         try:
-            return Client(self._address, timeout=PATIENCE_SECONDS, set_as_default=False)
+            return Client(  # type: ignore[no-untyped-call]
+                self._address, timeout=PATIENCE_SECONDS, set_as_default=False
+            )
         except (OSError, ValueError, RuntimeError) as error:
             raise self._unusable(describe(error)) from None
 
@@ -161,7 +163,7 @@ def _difference(answer: object, fingerprints: list[str]) -> str | None:
     match answer:
         case [version, _] if version != __version__:
             return f"it has rulec {version}, and this is {__version__}"
-        case [_, theirs]:
-            same = list(theirs) == fingerprints
+        case [_, [*theirs]]:
+            same = theirs == fingerprints
             return None if same else "its rulec, Python or libraries are not the same as here"
     return f"it cannot run rulec {__version__} ({answer})"
