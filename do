@@ -23,10 +23,15 @@ def wanted_stamp() -> str:
 def install() -> None:
     print("do: installing the pinned packages into .venv", file=sys.stderr)
     venv.create(ENVIRONMENT, with_pip=True, symlinks=True)
-    pip = [str(PROGRAMS / "python"), "-m", "pip", "install", "--quiet", "--no-deps"]
+    python = str(PROGRAMS / "python")
+    pip = [python, "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile"]
     for arguments in (["-r", "requirements.lock"], ["--no-build-isolation", "--editable", "."]):
         if subprocess.run([*pip, *arguments], cwd=ROOT).returncode:
             sys.exit("do: pip failed; see its message above")
+    # pip would compile on one core, and the packages' own tests too. As with pip, a file that does
+    # not compile is left to whoever imports it.
+    skipped = r"/site-packages/(.*/)?tests/"
+    subprocess.run([python, "-m", "compileall", "-qq", "-j0", "-x", skipped, ENVIRONMENT / "lib"])
     STAMP.write_text(wanted_stamp())
 
 
