@@ -2395,8 +2395,7 @@ class Reader:
     def read_result(self, line: Line, body: list[Line]) -> None:
         name = line.take()
         agree([name], list(self.outputs)[:1], "the first output")
-        kind = "define" if self.applied_by else "result"
-        self.definition(line, "result", kind, self.outputs[name][0])
+        self.definition(line, "result", "result", self.outputs[name][0])
 
     def read_count(self, line: Line, body: list[Line]) -> None:
         tally = self.tally(line, "count", "where")
@@ -2629,8 +2628,12 @@ class AppliedReader(Reader):
         self.found.caveats.trusted.append(f"that apply {self.applied_by} meets {written}")
 
     def read_result(self, line: Line, body: list[Line]) -> None:
-        self.has_result = True
-        super().read_result(line, body)
+        """It is called `result` only if the output's own name is taken by another value."""
+        name = line.take()
+        agree([name], list(self.outputs)[:1], "the first output")
+        self.has_result = self.prefix + "result" in self.found.steps
+        type_ = self.outputs[name][0]
+        self.definition(line, "result" if self.has_result else name, "define", type_)
 
     def read_apply(self, line: Line, body: list[Line]) -> None:
         raise Failed("text", "a rule with an apply or a list cannot be applied")
