@@ -1,5 +1,6 @@
 """The example rules hold to what rules/README.md says of them."""
 
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -11,6 +12,10 @@ from rulec.syntax.formatter import format_rule
 RULES = Path(__file__).parents[2] / "rules"
 PATHS = sorted(RULES.rglob("*.rule"))
 each_rule = pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
+PUBLIC, MADE_UP = (
+    [RULES / name for name in re.findall(r"^\| \[.*?\]\((.*?)\)", section, re.MULTILINE)]
+    for section in (RULES / "README.md").read_text("utf-8").split("\n## ")[1:3]
+)
 
 
 @each_rule
@@ -28,11 +33,17 @@ def test_is_formatted(path):
 @each_rule
 def test_credits_its_source_or_is_listed_as_made_up(path):
     heading = path.read_text(encoding="utf-8").partition("\nrule ")[0]
-    is_listed = f"({path.relative_to(RULES).as_posix()})" in (RULES / "README.md").read_text(
-        "utf-8"
-    )
-    assert is_listed == ("made up" in heading.lower())
-    assert is_listed or all(f"# {word}" in heading for word in ("Publisher", "Source", "Date"))
+    if "made up" in heading.lower():
+        assert path in MADE_UP
+    else:
+        assert path in PUBLIC
+        assert all(f"# {word}" in heading for word in ("Publisher", "Source", "Date"))
+
+
+def test_the_corpus_keeps_its_size():
+    assert sorted(PUBLIC + MADE_UP) == PATHS
+    assert len(PATHS) >= 87
+    assert len(PUBLIC) >= 34
 
 
 def test_aliases_are_unique_so_that_all_can_be_generated_into_one_folder():
