@@ -5,6 +5,7 @@ A number or rate is a Fraction, a date counts days from 1970-01-01, and absent i
 
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from decimal import Decimal
 from fractions import Fraction
 
 EPOCH = date(1970, 1, 1)
@@ -19,10 +20,16 @@ class Kind:
     values: tuple = ()  # all that a bool, string or enum takes; some of an ordered type's
     step: Fraction = Fraction(1)  # between two neighbouring literals
     optional: bool = False
+    unit: str = ""  # of a quantity, whose base is its whole type
+    larger: tuple = ()  # (unit, size) for each other spelling of a quantity, the largest first
 
     @property
     def is_ordered(self):
-        return self.base in ("number", "rate", "date")
+        return self.is_numeric or self.base == "date"
+
+    @property
+    def is_numeric(self):
+        return self.base in ("number", "rate") or bool(self.unit)
 
     @property
     def is_enum(self):
@@ -43,7 +50,14 @@ class Kind:
         if value is None:
             return "none"
         if self.base == "rate":
-            return f"{value * 100}%"
+            return f"{Decimal(100 * value.numerator) / value.denominator:f}%"
+        if self.base == "string":
+            return f'"{value}"'
+        if self.unit:
+            unit, size = next(
+                pair for pair in (*self.larger, (self.unit, 1)) if value % pair[1] == 0
+            )
+            return f"{value // size}{unit}"
         if self.base == "bool":
             return str(value).lower()
         return str(self.to_wire(value))

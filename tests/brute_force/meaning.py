@@ -95,7 +95,8 @@ class Definition:
         line = f"{self.name.text} : {kind.base} = {self.term.text}"
         if self.claim is None:
             return [f"define {line}"]
-        return [f"derive {line} range >={self.claim[0]} <={self.claim[1]}"]
+        low, high = (kind.spell(Fraction(end)) for end in self.claim)
+        return [f"derive {line} range >={low} <={high}"]
 
     def bind(self, scope, trace):
         scope[self.name.text] = self.term.value(scope)
@@ -184,16 +185,19 @@ class TableSet:
 class Output:
     name: Name
     mode: str = "down"
-    grid: int = 1
+    grid: int = 1  # in steps
 
     def declaration(self):
-        rounding = f" round {self.mode}({self.grid})" if self.name.kind.base == "number" else ""
-        return f"  {self.name.text} : {self.name.kind.text}{rounding}"
+        kind = self.name.kind
+        rounding = (
+            f" round {self.mode}({kind.spell(self.grid * kind.step)})" if kind.is_numeric else ""
+        )
+        return f"  {self.name.text} : {kind.text}{rounding}"
 
     def value(self, scope):
-        value = scope[self.name.text]
-        is_rounded = self.name.kind.base == "number" and value is not None
-        return rounded(self.mode, value, self.grid) if is_rounded else value
+        kind, value = self.name.kind, scope[self.name.text]
+        is_rounded = kind.is_numeric and value is not None
+        return rounded(self.mode, value, self.grid * kind.step) if is_rounded else value
 
 
 def assignments(names):

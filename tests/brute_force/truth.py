@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import combinations
 
 from tests.brute_force.meaning import Gap, Refused
+from tests.brute_force.random_cells import literals_near
 
 
 def scopes_by_item(rule, calls):
@@ -76,7 +77,7 @@ class SetTruth:
                     continue
                 if _sticks_out(upper, lower, table.columns, self._values_taken):
                     must.add(pair)
-                if _sticks_out(upper, lower, table.columns, _values_of_type):
+                if _sticks_out(upper, lower, table.columns, self._values_of_type):
                     may.add(pair)
         return must, must | may
 
@@ -86,13 +87,15 @@ class SetTruth:
     def _values_taken(self, column):
         return column.domain or {scope[column.text] for scope in self.scopes}
 
-
-def _values_of_type(column):
-    kind = column.kind
-    if column.domain or not kind.is_ordered:
-        return column.domain or kind.with_absent(kind.values)
-    # Half steps, far enough out to pass every literal that a cell is likely to name.
-    return kind.with_absent(kind.values[0] + kind.step * Fraction(n, 2) for n in range(-400, 400))
+    def _values_of_type(self, column):
+        kind = column.kind
+        if column.domain or not kind.is_ordered:
+            return column.domain or kind.with_absent(kind.values)
+        # Half steps around each literal that a cell may name.
+        named = {*literals_near(kind, self._values_taken(column)), *kind.values}
+        return kind.with_absent(
+            at + kind.step * Fraction(n, 2) for at in named for n in range(-2, 5)
+        )
 
 
 def _sticks_out(upper, lower, columns, values_of):

@@ -66,20 +66,24 @@ def toolchain_or_skip(name):
     return toolchain
 
 
-def run_files(session, route, prepared, files, folder):
+def run_files(session, route, prepared, files, folder, toolchain=None):
     code = write_files(folder / "code", files)
     vectors = write_files(folder / "vectors", prepared.vectors)
-    with session.place(toolchain_or_skip(route.toolchain)) as place:
+    with session.place(toolchain or toolchain_or_skip(route.toolchain)) as place:
         return run_route(route, prepared.rule.alias, code, vectors, place)
 
 
-def assert_agrees(session, route, prepared, folder):
+def assert_may_decline(route, rule):
     """A target may decline only a rule with a list or a string, and only if its route says so."""
+    assert route.may_decline
+    assert rule.elements or any(type_.kind == "string" for type_ in rule.types().values())
+
+
+def assert_agrees(session, route, prepared, folder):
     rule = prepared.rule
     files = generate(rule, prepared.verdicts, route.target)
     if isinstance(files, Declined):
-        assert route.may_decline
-        assert rule.elements or any(type_.kind == "string" for type_ in rule.types().values())
+        assert_may_decline(route, rule)
         return
     result = run_files(session, route, prepared, files, folder)
     assert result.ok, result.error

@@ -1,0 +1,137 @@
+"""Other ways to write a random rule, which reach the rest of the language.
+
+Each keeps the answer to every call that the rule admits.
+"""
+
+import hashlib
+import re
+from functools import cache
+from pathlib import Path
+
+import rulec.targets
+from rulec.model import reserved
+from rulec.syntax.words import RESERVED
+from tests.brute_force.meaning import Refused, grid_line
+
+CALLEE = "callee.rule"
+_OWN_NAME = re.compile(
+    r"\b(?:[vdotrg]\d+(?:_\d+)?|(?:colour|shade|place|event|verdict)(?:_\d+)?"
+    r"|items|answer|moved|moves|paid)\b"
+)
+_FOREIGN = ("重量", "区分", "料金", "größe", "né", "Δ", "имя", "ｶﾅ", "𠮷", "금액")
+_TYPE_WORDS = (
+    "bool date string number rate money mass length area volume duration temperature sound"
+)
+
+
+def with_examples(text, rule, calls):
+    """Brute force supplies the answers."""
+    sequences, rows = [], []
+    for number, (inputs, elements) in enumerate(calls):
+        try:
+            answers, _ = rule.run(inputs, elements)
+        except Refused:
+            continue
+        cells = [name.kind.spell(inputs[name.text]) for name in rule.inputs]
+        if rule.walk:
+            fields = rule.walk.fields
+            lines = [grid_line(f.kind.spell(each[f.text]) for f in fields) for each in elements]
+            head = grid_line(field.text for field in fields)
+            sequences += [f"sequence list{number}", head, *lines, ""]
+            cells.append(f"list{number}")
+        cells += [output.name.kind.spell(answers[output.name.text]) for output in rule.outputs]
+        rows.append(grid_line(cells))
+    given = [name.text for name in rule.inputs] + ["items"] * bool(rule.walk)
+    head = grid_line([*given, "-> " + " | ".join(output.name.text for output in rule.outputs)])
+    return "\n".join([text, *sequences, "examples", head, *rows, ""]) if rows else text
+
+
+def with_groups(text):
+    """Each cell that lists two values of an enum names a group instead."""
+    groups = {}
+
+    def group(found):
+        return found[1] + groups.setdefault(found[2], f"g{len(groups)}")
+
+    text = re.sub(r"(\| |not: )([a-z]+_\d, [a-z]+_\d)(?= \|)", group, text)
+    return text + "".join(f"\ngroup {name} = {members}\n" for members, name in groups.items())
+
+
+def with_result(text, rule):
+    """If nothing else reads the first output."""
+    name = rule.outputs[0].name.text
+    if len(re.findall(rf"\b{name}\b", text)) != 2:
+        return text
+    return re.sub(rf"(?m)^define {name} : [^=]*=", f"result {name} =", text)
+
+
+def widened(text, random):
+    """Ranges too wide for brute force. The rule may then have a gap, or overflow."""
+
+    def wider(found):
+        low, high = (random.choice([0, 10**3, 2**31, 10**12, 2**60]) for _ in range(2))
+        ends = f">{int(found[2]) - low - 1}{found[3]} <{int(found[4]) + high + 1}{found[3]}"
+        return f"{found[1]}range {ends}"
+
+    return re.sub(r"(?m)^(  v\d+ : .*)range >=(-?\d+)([a-zA-Z円]*) <=(-?\d+)\3$", wider, text)
+
+
+def can_be_applied(rule):
+    produced = [name.kind for item in rule.items for name in item.names]
+    rounded_optional = any(o.name.kind.optional and o.name.kind.is_numeric for o in rule.outputs)
+    return not (rule.walk or rounded_optional or any(kind.is_enum for kind in produced))
+
+
+def applying(callee, rule):
+    """A rule with the same inputs and outputs, which leaves all the work to `callee`."""
+    declarations = re.match(r"(?s).*?\noutputs\n.*?\n\n", callee)[0]
+    pin = hashlib.sha256(callee.encode()).hexdigest()[:16]
+    bindings = "".join(f"  {name.text} = {name.text}\n" for name in rule.inputs)
+    return f'{declarations}apply inner = "{CALLEE}" sha256:{pin}\n{bindings}'
+
+
+@cache
+def _awkward_words():
+    """The targets' keywords, and every word that their templates use."""
+    templates = sorted(Path(rulec.targets.__file__).parent.rglob("*.jinja"))
+    code = re.sub(r"(?s)\{[{%#].*?[}%#]\}", " ", " ".join(p.read_text("utf-8") for p in templates))
+    tables = reserved.KEYWORDS, reserved.BUILTINS, reserved.MODULES
+    keywords = {word for table in tables for words in table.values() for word in words}
+    taken = RESERVED | {*_TYPE_WORDS.split(), "inner", "flow"}
+    return [
+        sorted(word for word in words - taken if not _OWN_NAME.fullmatch(word))
+        for words in (keywords, set(re.findall(r"\b_?[A-Za-z]\w*", code, re.ASCII)))
+    ]
+
+
+class Renaming:
+    """Gives a random rule's own names awkward ones, in its text and in lines of JSON."""
+
+    def __init__(self, text, random):
+        self.names, self.aliases, taken = {}, {}, set()
+        for number, name in enumerate(dict.fromkeys(_OWN_NAME.findall(text))):
+            word = random.choice(random.choice(_awkward_words()))
+            if self.names and random.random() < 0.15:  # one that differs only in case or `_`
+                like = random.choice(sorted(taken))
+                word = random.choice([like.upper(), like.title(), f"{like}_", f"_{like}"])
+            if word in taken:
+                word = f"{word}{number}"
+            taken.add(word)
+            self.names[name] = word
+            if random.random() < 0.2:
+                self.names[name], self.aliases[name] = f"{random.choice(_FOREIGN)}{number}", word
+
+    def __call__(self, text):
+        return _OWN_NAME.sub(lambda found: self.names.get(found[0], found[0]), text)
+
+    def of_rule(self, text):
+        """A name that is not ASCII gets its alias where a port or an enum declares it."""
+
+        def aliased(found):
+            alias = self.aliases.get(found[0])
+            return self(found[0]) + (f"({alias})" if alias else "")
+
+        def line(found):
+            return _OWN_NAME.sub(aliased, found[0])
+
+        return self(re.sub(r"(?m)^enum .*|^elements \w+|^  \w+(?= : )", line, text))
