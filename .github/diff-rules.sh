@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Usage: diff-rules.sh REVISION FOLDER
+# Prints, as Markdown, what each rule in FOLDER answers differently than at REVISION.
+# A changed answer is news and not a failure. It fails if `rulec diff` cannot run.
+set -euo pipefail
+base=$1
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+failed=0
+
+quoted() { sed 's/^/    /'; }
+
+compare() {
+  local status=0
+  rulec diff --format markdown -- "$1@$base" "$2" >"$scratch/out" 2>"$scratch/err" || status=$?
+  if [[ -s $scratch/out ]]; then
+    cat "$scratch/out"
+  else
+    printf '### Not compared\n\n'
+    { echo "$2" && cat "$scratch/err"; } | quoted
+  fi
+  ((status <= 1)) || failed=1
+}
+
+git diff --name-status --relative --find-renames -z "$base" -- ":(icase)$2/*.rule" >"$scratch/list"
+[[ -s $scratch/list ]] || echo "No rule's file changes."
+while IFS= read -r -d '' change && IFS= read -r -d '' path; do
+  case $change in
+    A) printf '### New rule\n\n' && quoted <<<"$path" ;;
+    D) printf '### Deleted rule\n\n' && quoted <<<"$path" ;;
+    R*) IFS= read -r -d '' renamed && compare "$path" "$renamed" ;;
+    *) compare "$path" "$path" ;;
+  esac
+  echo
+done <"$scratch/list"
+exit "$failed"

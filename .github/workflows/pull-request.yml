@@ -1,0 +1,40 @@
+name: Pull request
+
+on:
+  pull_request:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: true
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  changes:
+    name: Calls that change their answer
+    runs-on: ubuntu-24.04
+    steps:
+      # This checks out a merge, whose first parent is the base.
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 2
+      - uses: ./.github/actions/set-up
+      - run: .github/diff-rules.sh HEAD^ rules >> "$GITHUB_STEP_SUMMARY"
+
+  tests:
+    name: Tests and the corpus
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./.github/actions/set-up
+        with:
+          images: "true"
+      - uses: mamba-org/setup-micromamba@v2
+      - run: sudo apt-get update && sudo apt-get install --yes mmdebstrap debian-archive-keyring
+      - run: .ci/run
