@@ -1,4 +1,4 @@
-"""rulec's tasks for the rules in rules/, and two of this repository's own."""
+"""rulec's tasks for the rules in rules/, and this repository's own."""
 
 import subprocess
 import sys
@@ -17,6 +17,13 @@ CHECKS = {
     "types": ["mypy"],
     "imports": ["lint-imports"],
     "tests": ["pytest", "--numprocesses=auto", "--dist=worksteal"],
+}
+CAMPAIGN_OPTIONS = {
+    "first": "the first seed",
+    "rules": "how many random rules",
+    "fuzz": "how many seeds for each fuzzer",
+    "only": "lean or routes, with commas between them",
+    "toolchains": "auto, host or docker",
 }
 STREAMED = {"verbosity": 2, "io": {"capture": False}}
 
@@ -39,3 +46,17 @@ def task_bench() -> dict[str, object]:
         return succeeds("python", "-m", "tools.bench", *areas)
 
     return {"actions": [bench], "pos_arg": "areas", **STREAMED}
+
+
+def task_differential() -> dict[str, object]:
+    """Take random rules through every layer, and fuzz the parser and the re-checkers"""
+
+    def campaign(**options: object) -> bool:
+        given = (f"--{name}={options[name]}" for name in CAMPAIGN_OPTIONS if options[name])
+        return succeeds("python", "-m", "tests.differential", *given)
+
+    params = [
+        {"name": name, "long": name, "default": "", "help": meaning}
+        for name, meaning in CAMPAIGN_OPTIONS.items()
+    ]
+    return {"actions": [campaign], "params": params, **STREAMED}

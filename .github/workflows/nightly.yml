@@ -47,7 +47,8 @@ jobs:
         if: failure()
         with:
           name: faults
-          path: faults
+          path: build/.differential
+          include-hidden-files: true
 
   strength:
     name: Vector strength

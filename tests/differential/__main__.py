@@ -15,6 +15,11 @@ from tests.differential.campaign import run_fuzzers, run_rules
 from tests.targets.harness import write_files
 
 BATCH = 90
+LAYERS = ["lean", *ROUTE_IDS]
+
+
+def _layers(context, option, names):
+    return [click.Choice(LAYERS).convert(name, option, context) for name in names.split(",")]
 
 
 def _batches(first, count):
@@ -33,15 +38,13 @@ def _save(fault, folder):
 @click.option("--first", default=0, help="The first seed.")
 @click.option("--rules", default=3000, help="How many random rules.")
 @click.option("--fuzz", default=20_000, help="How many seeds for each fuzzer.")
-@click.option(
-    "--only", multiple=True, type=click.Choice(["lean", *ROUTE_IDS]), help="Default: all."
-)
+@click.option("--only", default=",".join(LAYERS), callback=_layers, help="Which of these to run.")
 @click.option("--toolchains", type=click.Choice(MODES), default="auto")
 @click.option("--jobs", default=os.cpu_count(), help="How many processes.")
 @click.option("--out", type=Path, default="build/.differential", help="Where faults are saved.")
 def main(first, rules, fuzz, only, toolchains, jobs, out):
     resolver, found, skips = Resolver(toolchains), {}, []
-    for name in only or ["lean", *ROUTE_IDS]:
+    for name in only:
         toolchain = resolver.resolve(name if name == "lean" else ROUTES[name].toolchain)
         if isinstance(toolchain, Skip):
             skips.append(f"SKIPPED {name}: {toolchain.reason}")
@@ -58,12 +61,13 @@ def main(first, rules, fuzz, only, toolchains, jobs, out):
                 *(pool.submit(run_rules, s, session, lean, found) for s in _batches(first, rules)),
                 *(pool.submit(run_fuzzers, s, session, lean) for s in _batches(first, fuzz)),
             ]
-            for done in as_completed(work):
+            for number, done in enumerate(as_completed(work), 1):
                 log = done.result()
                 counts.update(log.counts)
                 faults += len(log.faults)
                 for fault in log.faults:
                     _save(fault, out)
+                print(f"batch {number} of {len(work)}", file=sys.stderr)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
     for what, count in counts.items():

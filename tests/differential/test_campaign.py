@@ -102,7 +102,7 @@ def test_the_fuzzer_notices_a_rechecker_that_accepts_anything(session, monkeypat
 
 
 def test_a_skipped_layer_fails_the_command(tmp_path):
-    options = ["--rules=1", "--fuzz=0", "--toolchains=host", "--only=python", "--only=go"]
+    options = ["--rules=1", "--fuzz=0", "--toolchains=host", "--only=python,go"]
     done = subprocess.run(
         [sys.executable, "-m", "tests.differential", *options, "--out", tmp_path],
         cwd=Path(__file__).parents[2],

@@ -22,3 +22,10 @@ def test_bench_takes_areas_that_are_also_task_names(fresh):
     report = with_stand_ins(fresh, failing="python").run("bench", "vectors", "check", status=1)
     assert "python -m tools.bench vectors check" in report["output"]
     assert (report["failed"], report["ran"]) == (["bench"], [])
+
+
+def test_differential_passes_on_the_options_that_are_given(fresh):
+    project = with_stand_ins(fresh, failing="python")
+    report = project.run("differential", "--first=7", "--fuzz", "0", "--only=go,sql", status=1)
+    assert "python -m tests.differential --first=7 --fuzz=0 --only=go,sql\n" in report["output"]
+    assert report["failed"] == ["differential"]
