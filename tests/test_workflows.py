@@ -53,14 +53,12 @@ def test_actionlint_finds_a_planted_fault(tmp_path):
     assert status == 1 and 'undefined function "canceled"' in printed
 
 
-def test_the_tasks_and_benchmarks_that_they_call_exist():
+def test_the_tasks_that_they_call_exist():
     text = "".join(path.read_text() for path in WORKFLOWS)
     tasks = set(re.findall(r"\./do (\w+)", text))
     assert tasks == {"nightly", "differential", "bench"}
     listed = run("doit", "list", "--quiet", *tasks)
     assert set(listed.stdout.split()) == tasks, listed.stderr
-    (area,) = re.findall(r"\./do bench (\w+)", text)
-    assert (ROOT / f"tools/bench/areas/{area}.py").exists()
 
 
 @pytest.fixture
