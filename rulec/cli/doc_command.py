@@ -29,17 +29,26 @@ if TYPE_CHECKING:
     show_default=True,
     help="A customer gets a help article, without proofs or the author's comments.",
 )
-def command(files: tuple[Path, ...], out: Path | None, output_format: str, audience: str) -> None:
+@click.option(
+    "--since",
+    metavar="OLD",
+    help="Also show whose answer changes since this version: a file, PATH@REVISION or RULE@v3.",
+)
+def command(
+    files: tuple[Path, ...], out: Path | None, output_format: str, audience: str, since: str | None
+) -> None:
     """Write a rule out for people who read no code."""
     paths = common.expand_files(files)
     if audience == "customer" and output_format == "html":
         raise click.UsageError("A customer's article is written only as Markdown.")
     if output_format == "html" and len(paths) > 1 and out is None:
         raise click.UsageError("Several HTML pages need --out DIR.")
+    if since is not None and (len(paths) > 1 or audience == "customer"):
+        raise click.UsageError("--since is for the approver's page of one rule.")
     pages: dict[str, str] = {}
     aliases: set[str] = set()
     for path in paths:
-        dossier = _dossier(path)
+        dossier = _dossier(path, since)
         alias = dossier.rule.alias
         if out and alias.lower() in aliases:  # some file systems ignore case
             raise click.ClickException(f"{path}: another rule here has the alias {alias}")
@@ -55,17 +64,23 @@ def command(files: tuple[Path, ...], out: Path | None, output_format: str, audie
         click.echo(out / name)
 
 
-def _dossier(path: Path) -> "Dossier":
+def _dossier(path: Path, since: str | None) -> "Dossier":
     """Reads each file once, so that the page shows the very bytes that were checked."""
     from rulec.check import check, files_beside, read_limited
+    from rulec.cli.revisions import checked_version
+    from rulec.compare.space import diff
+    from rulec.compare.version import Version
     from rulec.review.dossier import gather
 
     source, read = read_limited(path), cache(files_beside(path))
     checked = check(source, read)
-    if not checked.ok:
+    if not (checked.ok and checked.rule):
         common.print_errors(checked.findings, path, source)
         common.finish(common.status_of(checked.findings))
-    return gather(source, read, checked)
+    if since is None:
+        return gather(source, read, checked)
+    found = diff(checked_version(since), Version(checked.rule, checked.verdicts, str(path)))
+    return gather(source, read, checked, found)
 
 
 def _written(dossier: "Dossier", output_format: str, audience: str) -> tuple[str, str]:

@@ -25,10 +25,10 @@ def checked_version(name: str, output_format: str = "text") -> Version:
     """`name` is a file, `PATH@REVISION` or `RULE@v3`. Ends the command if the rule has errors."""
     source, read = _text_of(name)
     checked = check(source, read)
-    if not (checked.ok and checked.rule):
+    if not (checked.ok and checked.rule and checked.evidence):
         common.print_errors(checked.findings, Path(name), source, output_format)
         common.finish(common.status_of(checked.findings))
-    return Version(checked.rule, checked.verdicts, name)
+    return Version(checked.rule, checked.verdicts, name, checked.evidence.sha256)
 
 
 def _text_of(name: str) -> _Text:

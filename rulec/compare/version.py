@@ -15,6 +15,7 @@ class Version(NamedTuple):
     rule: Rule
     verdicts: Verdicts
     label: str = ""
+    sha256: str = ""  # of its file
 
 
 def comparable(one: Type, other: Type) -> bool:

@@ -1,6 +1,6 @@
 """What a page is made of. A `str` is always plain text: each format escapes it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from string import Formatter
 from typing import Literal, NamedTuple, TypeAlias
@@ -11,7 +11,10 @@ from rulec.diagnostics.wording import japanese, word
 from rulec.model.tables import RowId
 
 Text: TypeAlias = str | Prose
-Tone: TypeAlias = Literal["", "quiet", "figure", "note", "good", "open", "changed"]
+Tone: TypeAlias = Literal["", "quiet", "figure", "note", "unbroken", "good", "open", "changed"]
+
+LINE_BREAK = "\n"
+"""As a piece it is always ours, since `pieces` spells out one in a user's text."""
 
 _ALREADY_TRANSLATED = "{en} / {ja}"
 
@@ -24,6 +27,7 @@ class Cell(NamedTuple):
 class Line(NamedTuple):
     cells: Sequence[Cell]
     row: RowId | None = None  # the row of the rule that this shows
+    case: Mapping[str, object] | None = None  # in wire form, for the form to try
 
 
 @dataclass(frozen=True)
@@ -31,13 +35,12 @@ class Grid:
     headings: Sequence[Cell]  # none for a copy of a source, whose first row may be anything
     lines: Sequence[Line]
     first_answer: int | None = None  # the column at which conditions end
-    kind: Literal["", "claims"] = ""
+    kind: Literal["", "claims", "changes"] = ""
 
 
 @dataclass(frozen=True)
 class Heading:
     text: Text
-    table: str = ""  # of the rule, if this heads one
 
 
 @dataclass(frozen=True)
@@ -112,7 +115,11 @@ def listed(parts: Iterable[Text]) -> Prose:
 
 
 def sentences(parts: Iterable[Text]) -> Prose:
-    return joined(parts, " ")
+    return joined(parts, in_both(" ", ""))
+
+
+def stacked(parts: Iterable[Text]) -> Prose:
+    return joined(parts, Prose(LINE_BREAK))
 
 
 def plain(text: Text, lang: str) -> str:

@@ -137,7 +137,7 @@ def flow_picture(rule: Rule) -> Picture:
 def _how(step: Step) -> Text:
     match step:
         case DefinitionSet(tables):
-            return say("by {tables}", tables=listed(named(table.name) for table in tables))
+            return say("from {tables}", tables=listed(named(table.name) for table in tables))
         case Definition():
             return say("by a formula")
         case Tally(counted=None):

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from rulec.check import Checked, Evidence, Reader
+from rulec.compare.space import Diff
 from rulec.model.rule import RESULT, Rule
 from rulec.model.types import Type
 from rulec.review.comments import Anchor, comments_in
+from rulec.review.edits import Edits, edits_between
 from rulec.sources.copies import CitedSource, cited_sources
 from rulec.syntax import parse
 
@@ -19,16 +21,21 @@ class Dossier:
     comments: dict[Anchor, list[str]]
     sources: list[CitedSource]
     copies: dict[str, bytes]  # by their paths from the rule's folder
+    since: Diff | None = None  # from an earlier version to this one
 
     @cached_property
     def types(self) -> dict[str, Type]:
         return self.rule.types()
 
+    @cached_property
+    def edits(self) -> Edits:
+        return edits_between(self.since.old.rule, self.rule) if self.since else Edits()
+
     def notes(self, *anchor: str | int) -> list[str]:
         return self.comments.get(anchor, [])
 
 
-def gather(source: bytes, read: Reader, checked: Checked) -> Dossier:
+def gather(source: bytes, read: Reader, checked: Checked, since: Diff | None = None) -> Dossier:
     """`checked` is the whole check of these bytes, without an error, and `read` what it used."""
     assert checked.rule and checked.evidence
     # Parsing a long table again takes a while, and the model has all else.
@@ -36,7 +43,7 @@ def gather(source: bytes, read: Reader, checked: Checked) -> Dossier:
     comments = comments_in(source, file) if file else {}
     sources = cited_sources(file) if file else []
     copies = {path: read(path) for cited in sources for path in cited.copies}
-    return Dossier(checked.rule, checked, checked.evidence, comments, sources, copies)
+    return Dossier(checked.rule, checked, checked.evidence, comments, sources, copies, since)
 
 
 def shown_name(rule: Rule, name: str) -> str:

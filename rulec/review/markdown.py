@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from rulec.review.blocks import (
+    LINE_BREAK,
     Beside,
     Block,
     Bullets,
@@ -62,6 +63,8 @@ class _Writer:
         return "".join(self._piece(*piece) for piece in pieces(text, self._lang)).strip()
 
     def _piece(self, text: str, is_name: bool) -> str:
+        if text == LINE_BREAK:
+            return "<br>"
         if is_name and self._names_as_words:
             return _escaped(text.replace("_", " "))
         return f"`{text}`" if is_name and _NAME.fullmatch(text) else _escaped(text)

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from rulec.analyze.units import UNITS
 from rulec.diagnostics.finding import Prose, say
+from rulec.evaluate import Call
 from rulec.model.expressions import (
     HELD,
     Allocate,
@@ -18,11 +19,11 @@ from rulec.model.expressions import (
     Remap,
     Round,
 )
-from rulec.model.rule import Range
+from rulec.model.rule import Range, Rule
 from rulec.model.spelling import spell_decimal
 from rulec.model.tables import Anything, Bound, Bounds, Cell, Members, Prefixes, RowId, Written
 from rulec.model.types import Type, Value, day_text
-from rulec.review.blocks import Text, joined, listed, named
+from rulec.review.blocks import Text, joined, listed, named, stacked
 
 SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷", "<": "<", "<=": "≤", ">": ">", ">=": "≥", "=": "="}
 
@@ -93,7 +94,7 @@ def condition(cell: Cell, type_: Type) -> Text:
             return say("starts with {texts}", texts=either([f"“{each}”" for each in prefixes]))
         case Bounds(text, bounds):
             units = _units_in(text, len(bounds))
-            limits = [_limit(b, type_, unit) for b, unit in zip(bounds, units, strict=True)]
+            limits = [limit(b, type_, unit) for b, unit in zip(bounds, units, strict=True)]
             return joined(limits, say(" and "))
         case Members(negated=True):
             return say("anything but {values}", values=listed(_members(cell, type_)))
@@ -118,24 +119,24 @@ def _units_in(text: str, count: int) -> list[str]:
     return units if len(units) == count else [""] * count
 
 
-def _limit(bound: Bound, type_: Type, unit: str) -> Prose:
-    limit = figure(bound.value, type_, unit)
+def limit(bound: Bound, type_: Type, unit: str = "") -> Prose:
+    end = figure(bound.value, type_, unit)
     match bound.op, type_.kind == "date":
         case "<", True:
-            return say("before {day}", day=limit)
+            return say("before {day}", day=end)
         case "<=", True:
-            return say("on or before {day}", day=limit)
+            return say("on or before {day}", day=end)
         case ">", True:
-            return say("after {day}", day=limit)
+            return say("after {day}", day=end)
         case ">=", True:
-            return say("on or after {day}", day=limit)
+            return say("on or after {day}", day=end)
         case "<", _:
-            return say("under {limit}", limit=limit)
+            return say("under {limit}", limit=end)
         case "<=", _:
-            return say("at most {limit}", limit=limit)
+            return say("at most {limit}", limit=end)
         case ">", _:
-            return say("over {limit}", limit=limit)
-    return say("at least {limit}", limit=limit)
+            return say("over {limit}", limit=end)
+    return say("at least {limit}", limit=end)
 
 
 def rounded(mode: Mode, grid: Text) -> Prose:
@@ -180,6 +181,16 @@ def formula(expression: Expression, context: int = 0) -> Text:
 
 def settings(values: Mapping[str, Value], types: Mapping[str, Type]) -> Prose:
     return listed(joined([named(n), value(it, types[n])], " = ") for n, it in values.items())
+
+
+def items(elements: Sequence[Mapping[str, Value]], rule: Rule) -> Text:
+    types = {given.name: given.type for given in rule.fields}
+    return stacked(settings(item, types) for item in elements) if elements else say("no items")
+
+
+def case(rule: Rule, call: Call) -> Text:
+    given = [settings(call.inputs, {each.name: each.type for each in rule.inputs})]
+    return stacked(given * bool(call.inputs) + [items(call.elements, rule)] * bool(rule.elements))
 
 
 def row_name(row: RowId) -> Prose:

@@ -17,6 +17,7 @@ _CELL_WIDTH = 7.6  # of a narrow character; no font is at hand to measure
 _LINE_HEIGHT = 17
 _LONGEST_LINE = 34
 _HEAD = 7
+_WIDEST_SHRUNK = 520  # a wider one scrolls on a phone, where it would shrink past reading
 
 
 def is_drawable(picture: Picture) -> bool:
@@ -51,6 +52,7 @@ def draw(picture: Picture, lang: str) -> Markup:
         viewBox=f"0 0 {width} {height}",
         width=width,
         height=height,
+        class_="fits" * (width <= _WIDEST_SHRUNK),
         role="img",
         font_family="system-ui, sans-serif",
         text_anchor="middle",

@@ -7,10 +7,11 @@ re-checkers or of the tests of generated code, so the page says that it does not
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from rulec.contracts.elements import filter_notes
 from rulec.diagnostics import ledger
 from rulec.diagnostics.finding import Finding, Prose, say
 from rulec.model.expressions import Number
-from rulec.model.rule import Definition, Machine
+from rulec.model.rule import Definition, Machine, Rule
 from rulec.model.tables import RowId
 from rulec.review import phrases
 from rulec.review.blocks import (
@@ -203,17 +204,29 @@ def _machine(dossier: Dossier, machine: Machine) -> Iterator[Claim]:
 def _contracts(dossier: Dossier) -> Iterator[Claim]:
     undecided = any(finding.code == "W202" for finding in dossier.checked.findings)
     for contract in dossier.evidence.contracts:
-        inputs = contract["inputs"]
+        if not (inputs := contract["inputs"]):
+            continue
         trees = [each["tree"] for each in inputs] + [tree for _, tree in contract["constraints"]]
         on_trust = undecided or None in trees or any(each["texts"] for each in inputs)
         yield _unless(
             say(
-                "Whatever the caller's contract {file} allows for {names}, the rule accepts.",
+                "Each value that the caller's contract {file} allows for {names} is within that "
+                "input's limits.",
                 file=contract["file"],
                 names=listed(named(each["name"]) for each in inputs),
             ),
-            say("Part of this is undecided or taken on trust.") if on_trust else None,
+            say("Part of this is undecided or taken on trust.")
+            if on_trust or _trusts_a_filter(dossier.rule, contract["shape"])
+            else None,
         )
+
+
+def _trusts_a_filter(rule: Rule, shape: str) -> bool:
+    return any(
+        list(filter_notes(given.name, read.where))
+        for given in rule.inputs
+        if (read := given.projection) and read.shape == shape and read.where
+    )
 
 
 def _examples(dossier: Dossier) -> Claim:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from rulec.diagnostics.display import display_width
 from rulec.diagnostics.finding import Prose, say
 from rulec.model.tables import Citation
 from rulec.review.blocks import (
@@ -21,6 +22,7 @@ from rulec.review.dossier import Dossier
 from rulec.sources.copies import CitedSource, Copy
 
 _LONGEST_REPEATED = 4_000  # bytes
+_WIDEST_UNBROKEN = 16
 _LAW_PARAGRAPHS = ("Paragraph", "Item", "TableRow", "ArticleCaption", "P", "FP", "HEAD", "TR")
 
 
@@ -58,7 +60,7 @@ class Copies:
     def _copy(self, source: CitedSource, copy: Copy) -> Iterator[Block]:
         data = self._dossier.copies[copy.path]
         title = say(
-            "The source: {locator}, {fragment}",
+            "Stored copy of the source: {locator}, {fragment}",
             locator=source.locator,
             fragment=copy.fragment.unquoted,
         )
@@ -90,7 +92,11 @@ def _table(data: bytes) -> Iterator[Block]:
     lines = data.decode("utf-8-sig").removesuffix("\n").split("\n")
     rows = [line.removesuffix("\r").split("\t") for line in lines]
     width = max(map(len, rows))
-    yield Grid([], [Line([Cell(text) for text in row + [""] * (width - len(row))]) for row in rows])
+    yield Grid([], [Line([*map(_cell, row + [""] * (width - len(row)))]) for row in rows])
+
+
+def _cell(text: str) -> Cell:
+    return Cell(text, "unbroken" if display_width(text) <= _WIDEST_UNBROKEN else "")
 
 
 def _law(data: bytes) -> Iterator[Block]:

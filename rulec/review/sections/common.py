@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rulec.diagnostics.finding import say
-from rulec.review.blocks import Block, Cell, Grid, Line, Paragraph, Picture, Text, joined
+from rulec.review.blocks import Block, Cell, Grid, Paragraph, Picture, Text, stacked
 from rulec.review.svg import MOST_ARROWS, MOST_BOXES, is_drawable
 
 BLANK = Cell("")
@@ -16,7 +16,7 @@ def headings(*texts: Text) -> list[Cell]:
 def authors_note(comments: Sequence[str]) -> list[Block]:
     if not comments:
         return []
-    return [Paragraph(say("Author's note: {comments}", comments=joined(comments, " ")), "note")]
+    return [Paragraph(say("Author's note: {comments}", comments=stacked(comments)), "note")]
 
 
 def with_notes(grid: Grid, notes: Sequence[Sequence[Text]]) -> Grid:
@@ -24,7 +24,7 @@ def with_notes(grid: Grid, notes: Sequence[Sequence[Text]]) -> Grid:
     if not any(notes):
         return grid
     lines = [
-        Line([*line.cells, Cell(joined(own, " "), "note") if own else BLANK], line.row)
+        line._replace(cells=[*line.cells, Cell(stacked(own), "note") if own else BLANK])
         for line, own in zip(grid.lines, notes, strict=True)
     ]
     return Grid([*grid.headings, Cell(say("Note"))], lines, grid.first_answer)

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from rulec.check.examples import example_call
 from rulec.diagnostics.finding import say
+from rulec.evaluate.wire import call_object
 from rulec.model.expressions import Constant
-from rulec.model.rule import Example, Input, Output
+from rulec.model.rule import Example, Input, Output, Rule
 from rulec.review import phrases
-from rulec.review.blocks import Block, Cell, Grid, Heading, Line, Text, joined, named
+from rulec.review.blocks import Block, Cell, Grid, Heading, Line, named
 from rulec.review.dossier import Dossier
 from rulec.review.sections.common import BLANK, authors_note, with_notes
 
@@ -16,14 +18,14 @@ def examples(dossier: Dossier) -> Iterator[Block]:
     yield from authors_note(dossier.notes("examples"))
     if rule.examples:
         notes = [dossier.notes("example", at) for at in range(len(rule.examples))]
-        yield with_notes(_grid(dossier, rule.examples), notes)
+        yield with_notes(_grid(dossier, rule.examples, can_try=True), notes)
     for scenario in rule.scenarios:
         yield Heading(say("One step after another: `{name}`", name=scenario.name))
         notes = [dossier.notes("call", scenario.name, at) for at in range(len(scenario.calls))]
-        yield with_notes(_grid(dossier, scenario.calls), notes)
+        yield with_notes(_grid(dossier, scenario.calls, can_try=False), notes)
 
 
-def _grid(dossier: Dossier, cases: Sequence[Example]) -> Grid:
+def _grid(dossier: Dossier, cases: Sequence[Example], can_try: bool) -> Grid:
     rule = dossier.rule
     inputs = [given for given in rule.inputs if any(given.name in case.inputs for case in cases)]
     listing = [rule.elements.name] if rule.elements else []
@@ -32,9 +34,10 @@ def _grid(dossier: Dossier, cases: Sequence[Example]) -> Grid:
         Line(
             [
                 *(_cell(given, case.inputs) for given in inputs),
-                *(Cell(_items(dossier, case)) for _ in listing),
+                *(_items(rule, case) for _ in listing),
                 *(_cell(output, case.expected) for output in rule.outputs),
-            ]
+            ],
+            case=call_object(rule, example_call(case)) if can_try else None,
         )
         for case in cases
     ]
@@ -55,7 +58,5 @@ def _cell(port: Input | Output, values: Mapping[str, Constant]) -> Cell:
     )
 
 
-def _items(dossier: Dossier, case: Example) -> Text:
-    items = ({name: it.value for name, it in item.items()} for item in case.elements)
-    spelled = [joined(["(", phrases.settings(item, dossier.types), ")"]) for item in items]
-    return joined(spelled, " ") if spelled else say("no items")
+def _items(rule: Rule, case: Example) -> Cell:
+    return Cell(phrases.items(example_call(case).elements, rule), "unbroken")

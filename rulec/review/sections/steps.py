@@ -1,11 +1,11 @@
 """How the answer is worked out: each table and formula, in the order in which they run."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cache
 
 from rulec.diagnostics.finding import Prose, say
 from rulec.model import tables
-from rulec.model.rule import Arm, Definition, Fold, Step, Tally
+from rulec.model.rule import Arm, Definition, Fold, Step, Tally, names_read
 from rulec.model.tables import Anything, Citation, DefinitionSet, Row, RowId, Table, Written
 from rulec.model.types import Type
 from rulec.review import phrases
@@ -32,11 +32,9 @@ from rulec.review.sections.common import authors_note, headings, with_notes
 class Steps:
     """Without `copies` it leaves out what only an approver needs: citations, labels and proofs."""
 
-    def __init__(
-        self, dossier: Dossier, copies: Copies | None, was: Mapping[RowId, Row | None] = {}
-    ) -> None:
-        """`was` has the rows that changed, each as it was, or None if it is new."""
-        self._dossier, self._copies, self._was = dossier, copies, was
+    def __init__(self, dossier: Dossier, copies: Copies | None) -> None:
+        self._dossier, self._copies, self._was = dossier, copies, dossier.edits.was
+        self._rounded = [o.name for o in dossier.rule.outputs if o.rounding]
         self._dead = set(dossier.checked.verdicts.dead_rows)
         self._condition, self._answer = cache(_condition), cache(_answer)
 
@@ -56,21 +54,23 @@ class Steps:
             yield from self._step(step, within)
 
     def _step(self, step: Step, within: str) -> Iterator[Block]:
-        repeated = [say("This is done for each item of `{name}`.", name=within)] * bool(within)
+        remarks = [say("This is done for each item of `{name}`.", name=within)] * bool(within)
+        remarks += self._unrounded(step)
         if isinstance(step, DefinitionSet):
             for table in step.tables:
-                yield from self._table(step, table, repeated)
+                yield from self._table(step, table, remarks)
             return
         name = named(shown_name(self._dossier.rule, step.name))
         yield Heading(name)
         if isinstance(step, Fold):
             yield from self._fold(step)
+            yield from (Paragraph(text, "quiet") for text in remarks)
             return
         worked = self._tally(step) if isinstance(step, Tally) else phrases.formula(step.expression)
         if isinstance(step, Definition) and step.type.kind == "bool" and not step.applied_by:
             worked = say("yes if {test}, and otherwise no", test=worked)
         ours: list[Block] = [Paragraph(joined([name, worked], " = "), "figure")]
-        ours += (Paragraph(text, "quiet") for text in repeated)
+        ours += (Paragraph(text, "quiet") for text in remarks)
         ours += authors_note(self._dossier.notes("value", step.name))
         citation = step.citation if isinstance(step, Definition) else None
         if citation and self._copies:
@@ -81,9 +81,9 @@ class Steps:
         theirs = list(self._copies.beside(citations)) if self._copies else []
         return [Beside(ours, theirs)] if theirs else ours
 
-    def _table(self, group: DefinitionSet, table: Table, repeated: list[Prose]) -> Iterator[Block]:
-        yield Heading(named(table.name), table.name)
-        yield Paragraph(sentences([*repeated, *self._precedence(group, table)]))
+    def _table(self, group: DefinitionSet, table: Table, remarks: list[Prose]) -> Iterator[Block]:
+        yield Heading(named(table.name))
+        yield Paragraph(sentences([*_precedence(group, table), *remarks]))
         yield from authors_note(self._dossier.notes("table", table.name))
         lines = [self._line(group, table, row) for row in table.rows]
         columns = [
@@ -92,28 +92,29 @@ class Steps:
             *(Cell(named(c.name), "figure" if c.type.is_numeric else "") for c in group.outputs),
         ]
         notes = [self._row_notes(table, row) for row in table.rows]
-        ours: list[Block] = [with_notes(Grid(columns, lines, len(table.inputs) + 1), notes)]
+        grid = Grid(columns, lines, len(table.inputs) + 1)
+        ours: list[Block] = [with_notes(grid, notes), *self._removed(group, table, grid)]
         if table.citation and self._copies:
             ours.insert(0, Paragraph(_cites(table.citation), "quiet"))
         yield from self._with_sources(ours, [table.citation, *(r.citation for r in table.rows)])
 
-    def _precedence(self, group: DefinitionSet, table: Table) -> Iterator[Text]:
-        decided = listed(named(column.name) for column in group.outputs)
-        if others := [named(other.name) for other in group.tables if other is not table]:
-            yield say("Decides {names}, along with {others}.", names=decided, others=listed(others))
-        else:
-            yield say("Decides {names}.", names=decided)
-        if table.policy == "first":
-            yield say("Read from the top: the first row that fits applies.")
-        beaten = [
-            named(it.table) if it.row is None else phrases.row_name(RowId(it.table, it.row))
-            for it in table.overrides
+    def _removed(self, group: DefinitionSet, table: Table, grid: Grid) -> Iterator[Block]:
+        if rows := self._dossier.edits.removed.get(table.name):
+            yield Paragraph(say("These rows were removed:"), "changed")
+            lines = [
+                Line([Cell(str(row.number), "quiet"), *self._cells(group, table, row)])
+                for row in rows
+            ]
+            yield Grid(grid.headings, lines, grid.first_answer)
+
+    def _unrounded(self, step: Step) -> list[Prose]:
+        """An output is rounded last, after every step that reads it."""
+        read = set(names_read(step))
+        return [
+            say("Here `{name}` is the figure before the answer's final rounding.", name=name)
+            for name in self._rounded
+            if name in read
         ]
-        if beaten:
-            yield say(
-                "Where it fits, it wins over {rows}, and over whatever that wins over.",
-                rows=listed(beaten),
-            )
 
     def _line(self, group: DefinitionSet, table: Table, row: Row) -> Line:
         cells, id_ = self._cells(group, table, row), RowId(table.name, row.number)
@@ -179,6 +180,31 @@ class Steps:
                 say("The amount held is what was taken, else what was kept, else as for no items."),
             ]
         )
+
+
+def _precedence(group: DefinitionSet, table: Table) -> Iterator[Text]:
+    yield say("Decides {names}.", names=listed(named(column.name) for column in group.outputs))
+    if others := [named(other.name) for other in group.tables if other is not table]:
+        yield say("It shares that with {others}.", others=listed(others))
+    if table.policy == "first":
+        yield say("Read from the top: the first row that fits applies.")
+    beaten = listed(
+        named(it.table) if it.row is None else phrases.row_name(RowId(it.table, it.row))
+        for it in table.overrides
+    )
+    members = {member.name: member for member in group.tables}
+    if any(
+        (target := members.get(it.table))
+        and (target.overrides or (it.row and target.policy == "first"))
+        for it in table.overrides
+    ):
+        yield say(
+            "Where it fits, it wins over {rows}, and over whatever that wins over.", rows=beaten
+        )
+    elif table.overrides:
+        yield say("Where it fits, it wins over {rows}.", rows=beaten)
+    if winners := [t for t in group.tables if any(it.table == table.name for it in t.overrides)]:
+        yield say("See {tables} for exceptions.", tables=listed(named(t.name) for t in winners))
 
 
 def _cites(citation: Citation) -> Prose:

@@ -32,6 +32,8 @@ function field(port) {
         this.set(port.kind === "number" && wire !== null ? BigInt(wire) : wire);
       } else if (port.low !== undefined) {
         this.set(BigInt(port.low));
+      } else {
+        entry.value = entry.options?.[0].value ?? "";
       }
     },
     /** Undefined, with the fault marked, if the entry is not accepted. */
@@ -94,13 +96,33 @@ function rowLinks(trace) {
   });
 }
 
+function comparison(port, now, then) {
+  if (then === undefined) {
+    return [];
+  }
+  if (now === then) {
+    return [make("dd", { className: "before" }, words.unchanged)];
+  }
+  const isAmount = port.kind === "number" && now !== null && then !== null;
+  const rise = isAmount ? ` (${now > then ? "+" : ""}${shown(port, now - then)})` : "";
+  return [make("dd", { className: "before changed" }, filled(words.before, { answer: shown(port, then) }) + rise)];
+}
+
 function answerParts(given) {
   const { outputs, trace, refusal } = answerOf("current", given);
   if (!outputs) {
     return [make("p", { className: "open" }, `${words.refused} ${refusals.get(refusal) ?? refusal}`)];
   }
-  const pairs = data.outputs.map((port, at) => [make("dt", {}, port.name), make("dd", {}, shown(port, outputs[at]))]);
-  const parts = [make("dl", {}, ...pairs.flat())];
+  const earlier = data.versions.previous && answerOf("previous", given);
+  const entries = data.outputs.map((port, at) => [
+    make("dt", {}, port.name),
+    make("dd", {}, shown(port, outputs[at])),
+    ...comparison(port, outputs[at], earlier?.outputs?.[at]),
+  ]);
+  const parts = [make("dl", {}, ...entries.flat())];
+  if (earlier?.refusal) {
+    parts.push(make("p", { className: "changed" }, words.refusedBefore));
+  }
   if (data.carry) {
     const carried = fields[data.inputs.findIndex((port) => port.name === data.carry.in)];
     const state = outputs[data.outputs.findIndex((port) => port.name === data.carry.out)];
@@ -142,6 +164,13 @@ document.getElementById("try").append(form, result, make("p", { className: "quie
 for (const [id, given] of Object.entries(data.rows)) {
   const number = document.getElementById(id).cells[0];
   number.replaceChildren(button(number.textContent, () => load(given), { title: words.tryRow }));
+}
+for (const row of document.querySelectorAll("tr[data-case]")) {
+  const tryIt = () => {
+    load(JSON.parse(row.dataset.case));
+    result.scrollIntoView({ block: "nearest" });
+  };
+  row.append(make("td", { className: "action" }, button(words.try, tryIt)));
 }
 addEventListener("beforeprint", unfoldForPrinting);
 load(data.start);

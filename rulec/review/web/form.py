@@ -4,25 +4,26 @@ Integers travel as strings, because JSON.parse would round them. Prose stays Pro
 is written.
 """
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from rulec.check.examples import example_call
 from rulec.diagnostics.finding import Prose, say
 from rulec.evaluate import Call
 from rulec.evaluate.wire import call_object
 from rulec.lower import lower
+from rulec.lower.program import Port
 from rulec.model import refusals
-from rulec.model.expressions import Number
 from rulec.model.rule import Input, Output, Rule
 from rulec.model.spelling import spell_decimal
-from rulec.model.tables import Bounds, Members
 from rulec.model.verdicts import Verdicts
 from rulec.review import phrases
 from rulec.review.dossier import Dossier
 from rulec.review.sections.boundary import accepted
-from rulec.review.web.writer import ROWS_PER_FOLD
+from rulec.review.web.writer import ROWS_PER_FOLD, integers_as_text
 from rulec.targets.typescript.spelling import JavaScriptSpelling
 from rulec.targets.typescript.target import spelled_files
 
@@ -38,34 +39,57 @@ class Trial(NamedTuple):
 def trial(dossier: Dossier) -> Trial:
     rule, machine = dossier.rule, dossier.rule.machine
     tables = [table.name for group in rule.sets() for table in group.tables]
-    module, keys = _module(rule, dossier.checked.verdicts, "current")
+    versions = {"current": _module(rule, dossier.checked.verdicts, "current", rule)}
+    if (diff := dossier.since) and _can_be_called(diff.old.rule, rule):
+        versions["previous"] = _module(diff.old.rule, diff.old.verdicts, "previous", rule)
     rows = _row_cases(dossier, tables)
     data = {
-        "inputs": [_input(rule, given) | _landmarks(rule, given) for given in rule.inputs],
+        "inputs": [_input(rule, given) for given in rule.inputs],
         "list": rule.elements
         and {"name": rule.elements.name, "fields": [_input(rule, f) for f in rule.fields]},
         "outputs": [_port(rule, output) for output in rule.outputs],
-        "keys": {"current": keys},
+        "versions": {role: calling for role, (_, calling) in versions.items()},
         "tables": tables,
-        "start": _as_text(_first_case(dossier)),
-        "rows": _as_text(rows),
+        "start": integers_as_text(_first_case(dossier)),
+        "rows": integers_as_text(rows),
         "carry": machine and {"in": machine.carry_in, "out": machine.carry_out},
         "refusals": list(_refusals(dossier)),
         "words": _words(),
     }
-    return Trial([module], data, tables)
+    return Trial([module for module, _ in versions.values()], data, tables)
 
 
-def _module(rule: Rule, verdicts: Verdicts, role: str) -> tuple[str, _Json]:
-    """The target's own module, made known to the page, and its names for records' fields."""
+def _module(rule: Rule, verdicts: Verdicts, role: str, shown: Rule) -> tuple[str, _Json]:
+    """The target's own module, made known to the page, and how to call it from `shown`'s form."""
     program = lower(rule, verdicts)
     spell = JavaScriptSpelling(program)
     code = spelled_files(spell)[0].content.decode()
-    keys = {
-        "fields": [spell.names.field[port] for port in program.fields],
-        "outputs": [spell.names.field[port] for port in program.outputs],
+
+    def keys(ours: Sequence[Input | Output], ports: Sequence[Port]) -> dict[Hashable, str]:
+        return {_wire(it): spell.names.field[port] for it, port in zip(ours, ports, strict=True)}
+
+    fields, outputs = keys(rule.fields, program.fields), keys(rule.outputs, program.outputs)
+    places = {given.name: at for at, given in enumerate(shown.inputs)}
+    calling = {
+        "inputs": [places[given.name] for given in rule.inputs],
+        "fields": [fields.get(_wire(given)) for given in shown.fields] if rule.elements else None,
+        "outputs": [outputs.get(_wire(output)) for output in shown.outputs],
+        "bare": len(rule.outputs) == 1,
     }
-    return f"{code}\nglobalThis.{role}Rule = {spell.names.traced};\n", keys
+    return f"{code}\nglobalThis.{role}Rule = {spell.names.traced};\n", calling
+
+
+def _wire(port: Input | Output) -> Hashable:
+    """Where two versions agree in this, a value means the same to both."""
+    return port.name, replace(port.type, enum="", optional=False)
+
+
+def _can_be_called(old: Rule, new: Rule) -> bool:
+    return (
+        set(map(_wire, old.inputs)) <= set(map(_wire, new.inputs))
+        and set(map(_wire, old.fields)) <= set(map(_wire, new.fields))
+        and bool(new.elements or not old.elements)
+    )
 
 
 def _port(rule: Rule, port: Input | Output) -> _Json:
@@ -93,27 +117,6 @@ def _input(rule: Rule, given: Input) -> _Json:
     return described
 
 
-def _landmarks(rule: Rule, given: Input) -> _Json:
-    """The span of the thresholds and examples on an input, which is where a plot first looks."""
-    if given.range is None:
-        return {}
-    cells = {
-        row.cells[at]
-        for group in rule.sets()
-        for table in group.tables
-        for at, name in enumerate(table.inputs)
-        if name == given.name
-        for row in table.rows
-    }
-    thresholds = {b.value for cell in cells if isinstance(cell, Bounds) for b in cell.bounds}
-    members = [m for cell in cells if isinstance(cell, Members) for m in cell.members]
-    thresholds.update(member.value for member in members if isinstance(member, Number))
-    shown = (example.inputs.get(given.name) for example in rule.examples)
-    points = [*thresholds, *(each.value for each in shown if isinstance(each, Number))]
-    ends = [min(points), max(points)] if points else [given.range.low, given.range.high]
-    return {"thresholds": len(thresholds), "span": [str(e // given.type.wire_step) for e in ends]}
-
-
 def _row_cases(dossier: Dossier, tables: list[str]) -> _Json:
     """The prover's own case for each row of a short table, by the row's id in the page."""
     places = {name: at for at, name in enumerate(tables)}
@@ -128,8 +131,10 @@ def _row_cases(dossier: Dossier, tables: list[str]) -> _Json:
 
 
 def _first_case(dossier: Dossier) -> _Json:
-    """An example if there is one. The form fills in what this leaves out."""
+    """One that changed, or else an example. The form fills in what this leaves out."""
     rule, machine = dossier.rule, dossier.rule.machine
+    if dossier.since and dossier.since.changes:
+        return call_object(rule, dossier.since.changes[0].examples[0].calls["new"])
     found = (reach.call for proof in dossier.evidence.sets.values() for reach in proof.reach)
     case = dict(next(filter(None, found), {}))
     if machine:
@@ -138,14 +143,6 @@ def _first_case(dossier: Dossier) -> _Json:
     if example := next((each for each in written if each.elements), next(iter(written), None)):
         case |= call_object(rule, example_call(example))
     return case
-
-
-def _as_text(wire: Any) -> Any:
-    if isinstance(wire, dict):
-        return {key: _as_text(it) for key, it in wire.items()}
-    if isinstance(wire, list):
-        return list(map(_as_text, wire))
-    return str(wire) if type(wire) is int else wire
 
 
 def _refusals(dossier: Dossier) -> Iterator[tuple[str, Prose]]:
@@ -187,6 +184,11 @@ def _words() -> dict[str, Prose]:
         "applied": say("Rows that applied"),
         "row": say("row {number} of `{table}`", number="‹row›", table="‹table›"),
         "tryRow": say("Try a case that this row decides"),
+        "try": say("Try"),
+        "before": say("before: {answer}", answer="‹answer›"),
+        "unchanged": say("as before"),
+        "refusedBefore": say("The earlier version refused this case."),
+        "dashed": say("The dashed line is the earlier version."),
         "item": say("Item {number}", number="‹number›"),
         "add": say("Add an item"),
         "remove": say("Remove"),

@@ -14,15 +14,28 @@ function shape(tag, attributes, text = "") {
 
 const least = (values) => values.reduce((a, b) => (a < b ? a : b));
 const greatest = (values) => values.reduce((a, b) => (a > b ? a : b));
+const rangeOf = (port) => [BigInt(port.low), BigInt(port.high)];
 
-/** Around the thresholds and the present case, since a range often runs far past them. */
-function windowOf(port, present, whole) {
-  const [low, high] = [port.low, port.high].map(BigInt);
-  const points = [...port.span.map(BigInt), ...(present === null ? [] : [present])];
+/** Around the present case and where the rows change, since a range often runs far past them. */
+function windowOf(given, x, y, whole) {
+  const range = rangeOf(data.inputs[x]);
+  const curves = whole ? [] : curvesOf(given, x, y, range);
+  const borders = curves.flatMap((curve) => curve.stretches.slice(1).map(([point]) => point.x));
+  const points = [...borders, given.inputs[x]].filter((point) => point !== null);
+  if (whole || !points.length) {
+    return range;
+  }
   const [first, last] = [least(points), greatest(points)];
-  const room = (last - first || (last < 0n ? -last : last)) / 3n + 2n;
-  const ends = [greatest([low, first - room]), least([high, last + room])];
-  return whole || ends[0] >= ends[1] ? [low, high] : ends;
+  const room = (last - first || (last < 0n ? -last : last) || range[1] - range[0]) / 3n + 2n;
+  return [greatest([range[0], first - room]), least([range[1], last + room])];
+}
+
+/** How much there is to see across an input: its distinct answers, in a few samples. */
+function interestOf(given, x, y) {
+  const [low, high] = rangeOf(data.inputs[x]);
+  const samples = Array.from({ length: 64 }, (_, at) => low + ((high - low) >> BigInt(at)));
+  const answerAt = (value) => answerOf("current", { ...given, inputs: given.inputs.with(x, value) }).outputs?.[y];
+  return new Set([...new Set(samples)].map(answerAt).filter((answer) => answer !== undefined)).size;
 }
 
 /** Stretches of points that the same rows decide. Bisection finds where each one ends. */
@@ -44,7 +57,7 @@ function stretches(pointAt, low, high) {
   for (let at = 1n; at <= count; at++) {
     extendTo(pointAt(low + ((high - low) * at) / count));
   }
-  return found.filter(([point]) => point.y !== null);
+  return found;
 }
 
 function ticks(low, high, most) {
@@ -60,7 +73,7 @@ function ticks(low, high, most) {
 }
 
 function curvesOf(given, x, y, [low, high]) {
-  return Object.keys(data.keys).map((version) => {
+  return Object.keys(data.versions).map((version) => {
     const pointAt = (value) => {
       const { outputs, trace } = answerOf(version, { ...given, inputs: given.inputs.with(x, value) });
       const answer = outputs?.[y] ?? null;
@@ -72,12 +85,12 @@ function curvesOf(given, x, y, [low, high]) {
 
 function drawPlot(given, x, y, whole, width) {
   const [across, up] = [data.inputs[x], data.outputs[y]];
-  const [low, high] = windowOf(across, given.inputs[x], whole);
+  const [low, high] = windowOf(given, x, y, whole);
   const curves = curvesOf(given, x, y, [low, high]);
   const points = curves.flatMap((curve) => [...curve.stretches.flat(), curve.here]);
   const answers = [0n, ...points.map((point) => point?.y ?? 0n)];
   const bottom = least(answers);
-  const top = greatest([...answers, bottom + 1n]);
+  const top = greatest([...answers, bottom + 1n]) + (greatest(answers) - bottom) / 10n;
   const levels = ticks(bottom, top, 6n);
   const left = 14 + 7 * greatest(levels.map((level) => entryOf(up, level).length));
   const [right, floor] = [width - MARGIN.right, HEIGHT - MARGIN.bottom];
@@ -101,7 +114,8 @@ function drawPlot(given, x, y, whole, width) {
   svg.append(shape("text", { x: right, y: HEIGHT - 4, class: "end" }, title(across)));
   for (const curve of curves.toReversed()) {
     const line = (stretch) => `M${stretch.map((p) => `${toX(p.x)} ${toY(p.y)}`).join("L")}h0`;
-    svg.append(shape("path", { d: curve.stretches.map(line).join(""), class: curve.version }));
+    const answered = curve.stretches.filter(([point]) => point.y !== null);
+    svg.append(shape("path", { d: answered.map(line).join(""), class: curve.version }));
   }
   const { here } = curves[0];
   if (here && here.y !== null) {
@@ -113,13 +127,12 @@ function drawPlot(given, x, y, whole, width) {
 /** Adds the plot's section, if the rule has anything to plot. Gives a way to show a case in it. */
 function addPlot() {
   const options = (ports) => ports.map(([at, port]) => make("option", { value: at }, port.name));
-  const rank = (port) => port.thresholds * (port.kind === "date" ? 1 : 9) + (port.kind !== "date");
   const inputs = [...data.inputs.entries()].filter(([, port]) => port.low !== port.high);
   const outputs = [...data.outputs.entries()].filter(([, port]) => port.kind === "number");
   if (!inputs.length || !outputs.length) {
     return () => {};
   }
-  const x = make("select", {}, ...options(inputs.toSorted(([, a], [, b]) => rank(b) - rank(a))));
+  const x = make("select", {}, ...options(inputs));
   const y = make("select", {}, ...options(outputs));
   const whole = make("input", { type: "checkbox" });
   const figure = make("figure");
@@ -127,9 +140,15 @@ function addPlot() {
   const labels = [[words.plotted, y], [words.across, x], [whole, words.wholeRange]];
   section.append(make("p", { className: "choices" }, ...labels.map((parts) => make("label", {}, ...parts))));
   section.append(figure, make("p", { className: "quiet" }, words.sampled));
-  (document.getElementById("steps") ?? document.getElementById("flow")).after(section);
+  if (data.versions.previous) {
+    section.append(make("p", { className: "quiet" }, words.dashed));
+  }
+  const above = document.getElementById("steps") ?? document.getElementById("flow");
+  above.after(section);
+  document.querySelector(`nav a[href="#${above.id}"]`).after(make("a", { href: "#plot" }, words.plot));
 
   let given = null;
+  let isChosen = false;
   const redraw = () => {
     const width = Math.max(280, figure.clientWidth);
     figure.replaceChildren(given ? drawPlot(given, +x.value, +y.value, whole.checked, width) : words.mend);
@@ -138,6 +157,11 @@ function addPlot() {
   addEventListener("resize", redraw);
   return (latest) => {
     given = latest;
+    if (given && !isChosen) {
+      const scores = inputs.map(([at]) => interestOf(given, at, +y.value));
+      x.selectedIndex = scores.indexOf(greatest(scores));
+      isChosen = true;
+    }
     redraw();
   };
 }

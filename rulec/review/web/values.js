@@ -77,14 +77,18 @@ function shown(port, value) {
   return entryOf(port, value) + (port.suffix ?? "");
 }
 
-/** Calls one version of the rule. Gives its outputs and rows, or else its reason to refuse. */
+/**
+ * Calls one version of the rule. Gives its outputs and rows, or else its reason to refuse.
+ * An output that the version lacks is undefined.
+ */
 function answerOf(version, { inputs, items }) {
-  const keys = data.keys[version];
-  const record = (item) => Object.fromEntries(keys.fields.map((key, at) => [key, item[at]]));
-  const list = data.list ? [items.map(record)] : [];
+  const calling = data.versions[version];
+  const record = (item) => Object.fromEntries(calling.fields.flatMap((key, at) => (key ? [[key, item[at]]] : [])));
+  const list = calling.fields ? [items.map(record)] : [];
   try {
-    const [out, trace] = globalThis[`${version}Rule`](...inputs, ...list);
-    return { outputs: keys.outputs.length > 1 ? keys.outputs.map((key) => out[key]) : [out], trace };
+    const [out, trace] = globalThis[`${version}Rule`](...calling.inputs.map((at) => inputs[at]), ...list);
+    const output = (key) => (calling.bare ? out : out[key]);
+    return { outputs: calling.outputs.map((key) => (key ? output(key) : undefined)), trace };
   } catch (error) {
     if (error.what === undefined) {
       throw error;

@@ -1,9 +1,12 @@
 """Blocks as HTML."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from rulec.diagnostics.finding import say
 from rulec.review.blocks import (
+    LINE_BREAK,
     Beside,
     Block,
     Bullets,
@@ -24,6 +27,21 @@ ROWS_PER_FOLD = 500
 """A longer table is folded into parts, because a browser takes seconds to lay out all of it."""
 
 
+def integers_as_text(wire: Any) -> Any:
+    """JSON.parse would round a large one."""
+    if isinstance(wire, dict):
+        return {key: integers_as_text(it) for key, it in wire.items()}
+    if isinstance(wire, list):
+        return list(map(integers_as_text, wire))
+    return str(wire) if type(wire) is int else wire
+
+
+def _piece(text: str, is_name: bool) -> str:
+    if text == LINE_BREAK:
+        return Markup("<br>")
+    return element("var", text) if is_name else text
+
+
 class Writer:
     def __init__(self, lang: str, tables: Sequence[str]) -> None:
         self._lang = lang
@@ -31,8 +49,7 @@ class Writer:
         self._cells: dict[tuple[int, bool], Markup] = {}  # by id: a long table shares its cells
 
     def inline(self, text: Text) -> Markup:
-        parts = pieces(text, self._lang)
-        return together(element("var", piece) if is_name else piece for piece, is_name in parts)
+        return together(_piece(*piece) for piece in pieces(text, self._lang))
 
     def section(self, section: Section) -> Markup:
         parts = [element("h2", self.inline(section.title)), *self.blocks(section.blocks)]
@@ -82,7 +99,8 @@ class Writer:
     def _line(self, grid: Grid, line: Line) -> Markup:
         cells = (self._cell(cell, at == grid.first_answer) for at, cell in enumerate(line.cells))
         place = f"row-{self._table_numbers[line.row.table]}-{line.row.row}" if line.row else ""
-        return element("tr", Markup("".join(cells)), id=place)
+        case = json.dumps(integers_as_text(line.case), ensure_ascii=False) if line.case else ""
+        return element("tr", Markup("".join(cells)), id=place, data_case=case)
 
     def _cell(self, cell: Cell, is_first_answer: bool) -> Markup:
         if (key := (id(cell), is_first_answer)) not in self._cells:
