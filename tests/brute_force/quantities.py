@@ -3,9 +3,21 @@
 from fractions import Fraction
 from math import ceil, floor
 
+from rulec.analyze.prefectures import STANDARD_ENUMS
 from tests.brute_force.kinds import BOOL, DATE, NUMBER, STRING, Kind, fractions
-from tests.brute_force.meaning import ROUNDS_AWAY, Term, literal, reference, rounded
+from tests.brute_force.meaning import (
+    ROUNDS_AWAY,
+    Name,
+    Row,
+    Table,
+    TableSet,
+    Term,
+    literal,
+    reference,
+    rounded,
+)
 from tests.brute_force.random_rules import Draft
+from tests.brute_force.random_tables import TableMaker
 from tests.brute_force.random_terms import allocation, combined, constant, infix
 
 # A type, its unit, and the larger units that a cell may use.
@@ -39,6 +51,7 @@ CENTRES = [
     10**12,
     2**53,
 ]
+PREFECTURE = Kind("jp_prefecture", tuple(STANDARD_ENUMS["jp/prefectures"].names))
 RATE_STEPS = [Fraction(1, n) for n in (4, 100, 200, 1000, 10_000)]
 
 
@@ -88,6 +101,19 @@ def random_tariff(random):
     draft.output(draft.names[-1], grid=random.choice([1, 1, 3, 10, 100]))
     for name in columns:
         draft.output(name)
+    return draft.rule
+
+
+def random_regional_tariff(random):
+    """A flat price, with exceptions by prefecture."""
+    draft, money = Draft(random), _quantity(random, MONEY)
+    columns = [draft.add_input(kind) for kind in (PREFECTURE, random.choice([BOOL, DATE, money]))]
+    flat = Table("t0", [], [Row({}, [literal(money, money.values[0])])], is_clause=True)
+    exceptions = TableMaker(random, draft.scopes, columns, [money]).table("t1", columns)
+    exceptions.rows[1:] = exceptions.rows[1:-1]  # leaves some calls to the flat price
+    exceptions.overrides = [(flat, None)]
+    draft.rule.items.append(TableSet([flat, exceptions], [price := Name("o1", money)]))
+    draft.output(price)
     return draft.rule
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from rulec.run import ROUTES
+from rulec.syntax.words import RESERVED
 from rulec.toolchains import MODES, Resolver, Skip, build_image, open_session
 from tests.differential.batches import ROUTE_IDS
 from tests.differential.campaign import run_fuzzers, run_rules
@@ -54,7 +55,7 @@ def main(first, rules, fuzz, only, toolchains, jobs, out):
         build_image(image)
     lean = found.pop("lean", None)
 
-    counts, faults = Counter(), 0
+    counts, faults, unused = Counter(), 0, set(RESERVED)
     with ProcessPoolExecutor(jobs) as pool, open_session() as session:
         try:
             work = [
@@ -64,6 +65,7 @@ def main(first, rules, fuzz, only, toolchains, jobs, out):
             for number, done in enumerate(as_completed(work), 1):
                 log = done.result()
                 counts.update(log.counts)
+                unused -= log.words
                 faults += len(log.faults)
                 for fault in log.faults:
                     _save(fault, out)
@@ -72,6 +74,8 @@ def main(first, rules, fuzz, only, toolchains, jobs, out):
             pool.shutdown(wait=False, cancel_futures=True)
     for what, count in counts.items():
         print(f"{count:7} {what}")
+    if rules:
+        print(f"reserved words that no passing rule used: {' '.join(sorted(unused)) or 'none'}")
     print(*skips, f"{faults} faults from seed {first} on", sep="\n")
     sys.exit(bool(faults or skips))
 

@@ -26,6 +26,7 @@ class Log:
     def __init__(self):
         self.counts = Counter()
         self.faults = []
+        self.words = set()  # of the rules that passed `check`
         self.subject = None  # what is being tried
 
     @contextmanager

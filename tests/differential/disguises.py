@@ -5,7 +5,8 @@ Each keeps the answer to every call that the rule admits.
 
 import hashlib
 import re
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 
 import rulec.targets
@@ -19,6 +20,8 @@ _OWN_NAME = re.compile(
     r"|items|answer|moved|moves|paid)\b"
 )
 _FOREIGN = ("重量", "区分", "料金", "größe", "né", "Δ", "имя", "ｶﾅ", "𠮷", "금액")
+# Each means something in some target's comments or strings.
+_PUNCTUATION = r"*/ /* ?> \u000a \ ''' ${x} #{x} $$ -- =end </b> @param {{ %s ` 😀"
 _TYPE_WORDS = (
     "bool date string number rate money mass length area volume duration temperature sound"
 )
@@ -44,6 +47,37 @@ def with_examples(text, rule, calls):
     given = [name.text for name in rule.inputs] + ["items"] * bool(rule.walk)
     head = grid_line([*given, "-> " + " | ".join(output.name.text for output in rule.outputs)])
     return "\n".join([text, *sequences, "examples", head, *rows, ""]) if rows else text
+
+
+def with_scenario(text, rule, calls):
+    """One run of a machine, of those calls that keep its held inputs."""
+    machine, rows = rule.machine, []
+    free = [name for name in rule.inputs if name != machine.state]
+    fixed = {name: calls[0][0][name] for name in machine.held}
+    state = machine.initial
+    for inputs, _ in calls:
+        with suppress(Refused):
+            answers, _ = rule.run(call := inputs | fixed | {machine.state.text: state})
+            values = call | answers
+            names = [*free, *(output.name for output in rule.outputs)]
+            rows.append(grid_line(name.kind.spell(values[name.text]) for name in names))
+            state = answers["moved"]
+    head = grid_line([*(name.text for name in free), "-> moved", "paid"])
+    return "\n".join([text, "scenario a_run", head, *rows, ""]) if rows else text
+
+
+def with_notes(text, random):
+    """A description, the standard enum, and marks on what nothing reads."""
+
+    def unread(found, mark):
+        return found[0] + mark * (len(re.findall(rf"\b{found[1]}\b", text)) == 1)
+
+    text = re.sub(r"(?m)^enum jp_prefecture .*", "import std/jp/prefectures", text)
+    text = re.sub(r"(?m)^enum \w+ = (\w+)", partial(unread, mark=" default"), text)
+    inputs = re.search(r"(?s)\ninputs\n.*?\n\n", text)[0]
+    marked = re.sub(r"(?m)^  (v\d+) : .*", partial(unread, mark=" contract_only"), inputs)
+    description = " ".join(random.sample(_PUNCTUATION.split(), 4))
+    return text.replace(inputs, marked).replace("\n", f'\ndescription "{description}"\n', 1)
 
 
 def with_groups(text):
@@ -82,12 +116,33 @@ def can_be_applied(rule):
     return not (rule.walk or rounded_optional or any(kind.is_enum for kind in produced))
 
 
-def applying(callee, rule):
-    """A rule with the same inputs and outputs, which leaves all the work to `callee`."""
-    declarations = re.match(r"(?s).*?\noutputs\n.*?\n\n", callee)[0]
+def applying(text, rule):
+    """A rule with the same inputs and outputs that leaves all the work to another, and that other.
+
+    The other has its own words for enum values, and a clause that has to be left out.
+    """
+    declarations = re.match(r"(?s).*?\noutputs\n.*?\n\n", text)[0].replace(" contract_only", "")
+    callee = re.sub(r"\b(?:colour|shade)_\d\b", r"its_\g<0>", text)
+    lines = []
+    for name in rule.inputs:
+        pairs = [f"{v} -> its_{v}" for v in name.kind.values if f"its_{v}" in callee]
+        lines.append(f"{name.text} = {name.text}" + f" with {', '.join(pairs)}" * bool(pairs))
+    last = rule.sets()[-1]
+    if len(last.names) == 1:
+        (name,), tables = last.names, ", ".join(table.name for table in last.tables)
+        decoy = [
+            f"clause decoy -> {name.text} : {name.kind.text}",
+            "when switch true",
+            f"then {name.kind.spell(name.kind.values[0])}",
+            f"overrides {tables}",
+        ]
+        above = re.search(rf"(?m)^(?:table|clause) {last.tables[-1].name}\b(?s:.*?)\n\n", callee)
+        callee = callee[: above.end()] + "\n".join([*decoy, "", callee[above.end() :]])
+        callee = callee.replace("\ninputs\n", "\ninputs\n  switch : bool\n")
+        lines += ["switch = true", "except decoy"]
     pin = hashlib.sha256(callee.encode()).hexdigest()[:16]
-    bindings = "".join(f"  {name.text} = {name.text}\n" for name in rule.inputs)
-    return f'{declarations}apply inner = "{CALLEE}" sha256:{pin}\n{bindings}'
+    heading = f'{declarations}apply inner = "{CALLEE}" sha256:{pin}'
+    return "\n  ".join([heading, *lines]) + "\n", callee
 
 
 @cache
@@ -97,7 +152,7 @@ def _awkward_words():
     code = re.sub(r"(?s)\{[{%#].*?[}%#]\}", " ", " ".join(p.read_text("utf-8") for p in templates))
     tables = reserved.KEYWORDS, reserved.BUILTINS, reserved.MODULES
     keywords = {word for table in tables for words in table.values() for word in words}
-    taken = RESERVED | {*_TYPE_WORDS.split(), "inner", "flow"}
+    taken = RESERVED | {*_TYPE_WORDS.split(), "inner", "flow", "a_run", "jp_prefecture"}
     return [
         sorted(word for word in words - taken if not _OWN_NAME.fullmatch(word))
         for words in (keywords, set(re.findall(r"\b_?[A-Za-z]\w*", code, re.ASCII)))

@@ -15,7 +15,7 @@ from rulec.vectors import build_suite
 from tests.brute_force.agreement import assert_agreement, checked_by_rulec, with_code
 from tests.brute_force.lists import random_fold_rule, random_tally_rule
 from tests.brute_force.machines import random_machine_rule
-from tests.brute_force.quantities import random_tariff
+from tests.brute_force.quantities import random_regional_tariff, random_tariff
 from tests.brute_force.random_rules import random_rule
 from tests.brute_force.test_machines import MACHINE_CODES, assert_same_claims
 from tests.differential import disguises
@@ -24,7 +24,7 @@ from tests.targets.harness import prepare
 
 FAMILIES = [
     *[random_rule, random_tariff] * 3,
-    *[random_fold_rule, random_tally_rule, random_machine_rule],
+    *[random_fold_rule, random_tally_rule, random_machine_rule, random_regional_tariff],
 ]
 
 
@@ -64,13 +64,17 @@ def _disguised(alias, rule, plain, random, log):
     calls = random.sample(calls, min(len(calls), 60))
     text, beside = rule.text().replace("rule sample", f"rule {alias}"), {}
     text = disguises.with_result(disguises.with_groups(text), rule)
+    text = disguises.with_notes(text, random)
     if random.random() < 0.4 and Sample(wide := disguises.widened(text, random), {}).checked().ok:
         log.counts["widened past brute force"] += wide != text
         text = wide
     if disguises.can_be_applied(rule) and random.random() < 0.3:
         log.counts["applied by another rule"] += 1
-        text, beside = disguises.applying(text, rule), {disguises.CALLEE: text.encode()}
+        text, callee = disguises.applying(text, rule)
+        beside = {disguises.CALLEE: callee.encode()}
     text = disguises.with_examples(text, rule, calls[:3])
+    if rule.machine:
+        text = disguises.with_scenario(text, rule, calls[:6])
     rename = str
     if not beside and random.random() < 0.6:
         rename = disguises.Renaming(text, random)
@@ -80,6 +84,7 @@ def _disguised(alias, rule, plain, random, log):
     )
     checked = sample.checked()
     assert checked.ok, [finding for finding in checked.findings if finding.is_error]
+    log.words.update(re.findall(r"\w+", text))
 
     lines = [json.dumps({"in": rule.to_wire(*call)}) for call in calls]
     for line in lines:
