@@ -96,6 +96,7 @@ def probe_lines(rule, verdicts, extra_calls=()):
     # Every other call has its non-ASCII text escaped, surrogate pairs included.
     texts = (json.dumps(call, ensure_ascii=bool(n % 2)) for n, call in enumerate(calls))
     admitted = [call for call, text in zip(calls, texts, strict=True) if add(text)]
-    for text in _with_one_fault(rule, max(admitted, key=lambda call: len(dump(call)))):
+    longest = max(admitted, key=lambda call: len(dump(call)), default=None)
+    for text in () if longest is None else _with_one_fault(rule, longest):
         add(text)
     return lines
