@@ -41,6 +41,8 @@ class Parts(NamedTuple):
     """Whether rustc must be able to build for `WASI_TARGET`."""
     proofs: bool = False
     """Whether it runs what it builds from `proofs/`, which then counts in its identity."""
+    preferred: str | None = None
+    """Another toolchain, which is taken in its place if that needs no image built."""
 
 
 WASI_TARGET = "wasm32-wasip1"
@@ -82,6 +84,9 @@ _LEAN = Tool(
     home=Home(("--print-prefix",), _PATH_LINE, "bin/lean"),
     companions=("lake",),
 )
+_CBMC = Tool("cbmc", (6,))
+_WASM2C = Tool("wasm2c", (1, 0, 34))
+_KANI = Tool("kani", (0, 56))
 
 # Go must fetch nothing, a newer Go included, and must not need a C compiler.
 _GO_ENVIRONMENT = (("GOPROXY", "off"), ("GOTOOLCHAIN", "local"), ("CGO_ENABLED", "0"))
@@ -102,6 +107,8 @@ TOOLCHAINS: dict[str, Parts] = {
     "postgres": Parts("postgres", (_POSTGRES,)),
     "swift": Parts("swift", (_SWIFTC,)),
     "lean": Parts("lean", (_LEAN,), proofs=True),
+    "cbmc": Parts("cbmc", (_RUSTC, _CBMC, _WASM2C), wasi=True, preferred="kani"),
+    "kani": Parts("kani", (_RUSTC, _KANI)),
 }
 """By the name that a task gives. Toolchains that share an image share its container."""
 
@@ -109,3 +116,9 @@ IMAGES: tuple[str, ...] = tuple(
     dict.fromkeys(parts.image for parts in TOOLCHAINS.values() if parts.image)
 )
 """The names that `build_image` takes."""
+
+ON_REQUEST_IMAGES = ("kani",)
+"""Built only by name: they need more than a package mirror, and another image does their job."""
+
+MODEL_CHECKER = "cbmc"
+"""The toolchain to ask for. The name of the one that is found tells the engine."""

@@ -67,6 +67,10 @@ def rust_string(text: str) -> str:
     return quoted(text, lambda code: f"\\u{{{code:x}}}")
 
 
+def panic_message(text: str) -> str:
+    return rust_string(text.replace("{", "{{").replace("}", "}}"))
+
+
 def _unwraps(expr: Expr, variable: Variable) -> bool:
     return Unwrap(variable) in nodes(expr)
 
@@ -289,9 +293,11 @@ class RustSpelling(Notation):
     def fired(self, fired: Fired) -> str:
         return f"fired({self.string(fired.table)}, {fired.row}, {self.string(fired.label)})"
 
+    def message(self, text: str) -> str:
+        return panic_message(text)
+
     def unreachable(self, decide: Decide) -> str:
-        text = decide.unmatched.replace("{", "{{").replace("}", "}}")
-        return f"unreachable!({self.string(text)})"
+        return f"unreachable!({self.message(decide.unmatched)})"
 
     def call(self, function: str, arguments: Iterable[str]) -> str:
         return listed(arguments, f"{function}(", ")", _ROOM)

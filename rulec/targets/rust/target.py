@@ -1,10 +1,12 @@
 """The files of the Rust target."""
 
 from rulec.lower import Program
+from rulec.model.codec import to_json
 from rulec.targets import File
 from rulec.targets.inventory import Inventory, typical
 from rulec.targets.naming import Names
 from rulec.targets.rendering import render
+from rulec.targets.rust.proof import Harnesses
 from rulec.targets.rust.reading import Reading
 from rulec.targets.rust.spelling import CONVENTIONS, RustSpelling
 
@@ -12,6 +14,7 @@ from rulec.targets.rust.spelling import CONVENTIONS, RustSpelling
 def files(program: Program) -> list[File]:
     names = Names(program, CONVENTIONS)
     spell = RustSpelling(program, names)
+    proof = Harnesses(spell)
 
     def page(template: str, **context: object) -> bytes:
         return render(f"rust/{template}", program, "//", names=names, spell=spell, **context)
@@ -19,6 +22,8 @@ def files(program: Program) -> list[File]:
     return [
         File(f"{program.alias}.rs", page("module.rs.jinja")),
         File(f"{program.alias}_runner.rs", page("runner.rs.jinja", read=Reading(spell)), "runner"),
+        File(f"{program.alias}_proof.rs", page("proof.rs.jinja", proof=proof), "proof"),
+        File(f"{program.alias}_proof.json", to_json(proof.plan()) + b"\n", "proof"),
     ]
 
 

@@ -1,0 +1,107 @@
+"""The harnesses through rustc, wasm2c and CBMC: one build, and as few runs as will do."""
+
+import re
+from collections.abc import Sequence
+from importlib.resources import files
+from typing import Any
+
+import msgspec
+
+from rulec.modelcheck.limits import run_limited
+from rulec.modelcheck.results import Broken, Finding
+from rulec.modelcheck.workspace import ROOT, Workspace
+from rulec.toolchains import Place
+from rulec.toolchains.catalogue import WASI_TARGET
+
+_ENTRY = '#[no_mangle] pub extern "C" fn entry_{index}() {{ {function}() }}'
+_RUSTC = ["rustc", "--edition=2021", "--cfg=kani", "--crate-type=cdylib", "--crate-name=harnesses"]
+_CODEGEN = "opt-level=2 overflow-checks=on panic=abort lto codegen-units=1 strip=debuginfo"
+_DATA = re.compile(r"LOAD_DATA\(instance->w2c_memory, (\d+)u, \w+, (\d+)\)")
+_LONGEST_COPY = 4096
+_DECIDED = (0, 10)  # CBMC's statuses for "all hold" and "some fail"
+
+
+def check(workspace: Workspace, place: Place, seconds: int) -> list[Finding]:
+    indexes = range(len(workspace.harnesses))
+    runs = _Runs(workspace, place)
+    if stopped := runs.build(seconds):
+        return [Finding("undecided", f"the compiler {stopped}") for _ in indexes]
+    together = runs.run(indexes, max(1, seconds // 3), trace=False)
+    if all(finding.kind in ("holds", "vacuous") for finding in together):
+        return together
+    return [runs.run([index], seconds, trace=True)[0] for index in indexes]
+
+
+class _Runs:
+    def __init__(self, workspace: Workspace, place: Place) -> None:
+        self._workspace, self._place = workspace, place
+        self._memory = 0
+
+    def build(self, seconds: int) -> str | None:
+        """Gives the reason if it was stopped."""
+        workspace, place = self._workspace, self._place
+        workspace.write(place.folder, _ENTRY, "use crate::prelude::*;")
+        root = _resource("stand_in.rs") + workspace.declarations()
+        (place.folder / ROOT).write_text(root, "utf-8")
+        stack = workspace.stack_bytes
+        codegen = [f"-C{it}" for it in (*_CODEGEN.split(), f"link-arg=-zstack-size={stack}")]
+        target = [f"--target={WASI_TARGET}", *place.toolchain.flags]
+        for command in (
+            [*_RUSTC, *codegen, *target, ROOT],
+            ["wasm2c", "--module-name=harnesses", "harnesses.wasm", "-o", "harnesses.c"],
+        ):
+            done = run_limited(place, command, max(seconds, 60))
+            if done.stopped:
+                return done.stopped
+            if not done.ok:
+                raise Broken(f"the harnesses do not build: {done.describe()}")
+        data = _DATA.findall((place.folder / "harnesses.c").read_text("utf-8"))
+        self._memory = max([stack, *(int(start) + int(size) for start, size in data)])
+        return None
+
+    def run(self, indexes: Sequence[int], seconds: int, trace: bool) -> list[Finding]:
+        """A failure cannot be told apart by harness: it is given for each of them."""
+        calls = " ".join(f"RUN({index})" for index in indexes)
+        main = f"int main(void) {{ wasm2c_harnesses_instantiate(&instance, 0); {calls} }}\n"
+        (self._place.folder / "main.c").write_text(_resource("driver.c") + main, "utf-8")
+        command = [
+            *("cbmc", "main.c", f"-DMEMORY_BYTES={self._memory}", "--json-ui", "--verbosity", "4"),
+            *("--drop-unused-functions", "--max-field-sensitivity-array-size", str(self._memory)),
+            *("--unwind", str(self._workspace.list_bound + 2), "--unwinding-assertions"),
+            *("--unwindset", f"w2c_env_memcmp.0:{_LONGEST_COPY},w2c_env_memcpy.0:{_LONGEST_COPY}"),
+            "--trace" if trace else "--slice-formula",
+        ]
+        done = run_limited(self._place, command, seconds)
+        if done.stopped:
+            return [Finding("undecided", f"CBMC {done.stopped}") for _ in indexes]
+        if done.status not in _DECIDED:
+            raise Broken(done.describe())
+        messages = msgspec.json.decode(done.stdout)
+        checks = [check for message in messages for check in message.get("result", ())]
+        return [_finding(index, checks) for index in indexes]
+
+
+def _finding(index: int, checks: list[dict[str, Any]]) -> Finding:
+    ends = {it["description"]: it["status"] for it in checks if it["description"].startswith("end ")}
+    open_ = [it for it in checks if it["description"] not in ends and it["status"] != "SUCCESS"]
+    for check in open_:
+        if check["status"] == "FAILURE" and check["description"] == "panic":
+            return Finding("fails", drawn=_drawn(check.get("trace", [])))
+    if open_:
+        return Finding("undecided", f"CBMC could not show: {open_[0]['description']}")
+    match ends.get(f"end {index}"):
+        case "FAILURE":
+            return Finding("holds")
+        case "SUCCESS":
+            return Finding("vacuous")
+    return Finding("undecided", "CBMC gave no verdict")
+
+
+def _drawn(trace: list[dict[str, Any]]) -> tuple[int, ...]:
+    steps = (step for step in trace if step.get("lhs") == "drawn" and not step["hidden"])
+    numbers = (int(step["value"]["binary"], 2) for step in steps)
+    return tuple(number - (number >> 63 << 64) for number in numbers)
+
+
+def _resource(name: str) -> str:
+    return files("rulec.modelcheck").joinpath(name).read_text("utf-8")

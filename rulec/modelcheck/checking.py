@@ -1,0 +1,95 @@
+"""From a rule's generated Rust and its certificate to a report."""
+
+from collections.abc import Mapping, Sequence
+
+import msgspec
+
+from rulec.model.codec import from_json
+from rulec.modelcheck import cbmc, kani
+from rulec.modelcheck.certified import Certified
+from rulec.modelcheck.counterexamples import Replayer, counterexample
+from rulec.modelcheck.limits import SECONDS
+from rulec.modelcheck.results import Broken, Finding, HarnessResult, Report, Status
+from rulec.modelcheck.workspace import Workspace
+from rulec.targets.rust.proof_plan import PLAN_FORMAT, ProofPlan
+from rulec.toolchains import Place
+
+PLAN_SUFFIX = "_proof.json"
+
+_ENGINES = {"cbmc": cbmc.check, "kani": kani.check}
+_WORST_FIRST: dict[str, Status] = {
+    "refuted": "refuted",
+    "vacuous": "refuted",
+    "undecided": "undecided",
+    "bounded": "bounded",
+    "proved": "proved",
+}
+
+
+def read_plan(content: bytes) -> ProofPlan:
+    try:
+        plan = from_json(content, ProofPlan)
+    except (msgspec.DecodeError, ValueError):
+        plan = None
+    if plan is None or plan.format != PLAN_FORMAT:
+        raise Broken(f"this rulec cannot read the rule's {PLAN_SUFFIX} file; generate it again")
+    return plan
+
+
+def model_check(
+    code: Mapping[str, bytes], plan: ProofPlan, excerpt: bytes, place: Place, seconds: int = SECONDS
+) -> Report:
+    """`code` holds the Rust target's files, and `excerpt` the certificate's tables."""
+    engine = place.toolchain.name
+    if plan.no_harness:
+        return Report(True, engine, "no-harness", plan.no_harness)
+    try:
+        workspace = Workspace(code, plan, Certified(excerpt, plan.holders))
+        findings = _ENGINES[engine](workspace, place, seconds)
+        replayer = Replayer(workspace, place)
+        results = [
+            _judged(index, harness.name, finding, plan, replayer)
+            for index, (harness, finding) in enumerate(
+                zip(workspace.harnesses, findings, strict=True)
+            )
+        ]
+    except Broken as problem:
+        return Report(False, engine, "undecided", str(problem).replace(f"{place.folder}/", ""))
+    return _report(engine, results)
+
+
+def _judged(
+    index: int, name: str, finding: Finding, plan: ProofPlan, replayer: Replayer
+) -> HarnessResult:
+    match finding.kind:
+        case "holds" if plan.bounded and name not in plan.rows:
+            return HarnessResult(name, "bounded", f"lists of up to {plan.list_bound} elements")
+        case "holds":
+            return HarnessResult(name, "proved")
+        case "vacuous":
+            return HarnessResult(name, "vacuous", "its assumptions contradict each other")
+        case "fails" if panic := replayer.panic(index, finding.drawn):
+            return HarnessResult(name, "refuted", panic, counterexample(plan.rule, finding.drawn))
+        case "fails":
+            return HarnessResult(name, "undecided", "the Rust does not fail on the counterexample")
+    return HarnessResult(name, "undecided", finding.reason)
+
+
+def _report(engine: str, results: Sequence[HarnessResult]) -> Report:
+    worst = min(results, key=lambda result: list(_WORST_FIRST).index(result.status))
+    status = _WORST_FIRST[worst.status]
+    reason = worst.reason if status in ("proved", "bounded") else f"{worst.name}: {worst.reason}"
+    return Report(status != "refuted", engine, status, reason, tuple(results))
+
+
+def explained(report: Report) -> str:
+    """Each harness that failed or is undecided, with its call and the evaluator's answer."""
+    lines = []
+    for harness in report.harnesses:
+        if harness.status not in ("proved", "bounded"):
+            lines.append(f"{harness.name} {harness.status}: {harness.reason}")
+        if found := harness.counterexample:
+            lines.append(f"  call       {msgspec.json.encode(found.call).decode()}")
+            answer = {key: value for key, value in found.evaluator.items() if key != "in"}
+            lines.append(f"  evaluator  {msgspec.json.encode(answer).decode()}")
+    return "\n".join(lines) or report.reason

@@ -1,0 +1,82 @@
+"""An engine's counterexample is believed only after the Rust, built as usual, has failed on it."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from importlib.resources import files
+from typing import Any
+
+from rulec.evaluate.evaluator import Evaluator
+from rulec.evaluate.runner import answer_lines
+from rulec.model.rule import Input, Rule
+from rulec.model.types import day_text
+from rulec.modelcheck.results import Broken, Counterexample
+from rulec.modelcheck.workspace import ROOT, Workspace
+from rulec.toolchains import Place
+
+_PANIC = re.compile(r"panicked at (?:\w+/)?(?P<place>.*?:\d+):\d+:\n(?P<message>.*)")
+_PANICKED = 101
+
+
+class Replayer:
+    def __init__(self, workspace: Workspace, place: Place) -> None:
+        self._workspace, self._place = workspace, place
+
+    @cached_property
+    def _program(self) -> str:
+        workspace, place = self._workspace, self._place
+        workspace.write(place.folder, "pub fn entry_{index}() {{ {function}() }}")
+        entries = ", ".join(f"{it.copy}::entry_{n}" for n, it in enumerate(workspace.harnesses))
+        main = f"fn main() {{ [{entries}][any() as usize]() }}\n"
+        root = files("rulec.modelcheck").joinpath("replay.rs").read_text("utf-8")
+        (place.folder / ROOT).write_text(root + workspace.declarations() + main, "utf-8")
+        rustc = ["rustc", "--edition=2021", "--cfg=kani", "-Cstrip=debuginfo"]
+        if not (done := place.run([*rustc, "--crate-name=replay", ROOT])).ok:
+            raise Broken(f"the harnesses do not build: {done.describe()}")
+        return "./replay"
+
+    def panic(self, index: int, drawn: Sequence[int]) -> str | None:
+        """What the harness panics with on these integers, if it does."""
+        done = self._place.run([self._program, str(index), *map(str, drawn)])
+        if done.status != _PANICKED:
+            return None
+        printed = done.stderr.decode(errors="replace")
+        if (panic := _PANIC.search(printed)) is None:
+            return printed.strip()
+        message = panic["message"].removeprefix("internal error: entered unreachable code: ")
+        generated = self._workspace.is_generated(panic["place"])
+        return f"{message} ({panic['place']})" if generated else message
+
+
+def counterexample(rule: Rule, drawn: Sequence[int]) -> Counterexample:
+    """Reads the integers in the order in which the harnesses take them."""
+    numbers = iter(drawn)
+    sent = _record(rule, rule.inputs, numbers)
+    if rule.elements:
+        length = next(numbers, 0)  # a harness that counts rows makes no list
+        listed = [_record(rule, rule.fields, numbers) for _ in range(length)]
+        sent = {rule.elements.name: listed, **sent}
+    call = {"in": sent}
+    [answer] = answer_lines(Evaluator(rule), [json.dumps(call).encode()])
+    return Counterexample(call, json.loads(answer))
+
+
+def _record(rule: Rule, declared: Sequence[Input], numbers: Iterator[int]) -> dict[str, Any]:
+    record: dict[str, Any] = {}
+    for given in declared:
+        present = next(numbers, 0) if given.type.optional else True
+        value = _wire(rule, given, next(numbers, 0))
+        record[given.name] = value if present else None
+    return record
+
+
+def _wire(rule: Rule, given: Input, number: int) -> object:
+    match given.type.kind:
+        case "bool":
+            return bool(number)
+        case "enum":
+            return rule.enum_of(given.type).names[number]
+        case "date":
+            return day_text(number)
+    return number

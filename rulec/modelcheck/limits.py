@@ -1,0 +1,20 @@
+"""Time limits in processor time, so that a busy machine gives the verdict of an idle one."""
+
+import signal
+from collections.abc import Sequence
+
+from rulec.toolchains import Completed, Place
+
+SECONDS = 60
+"""For each harness."""
+_SLOWEST_CLOCK = 20  # times the processor time
+
+
+def run_limited(place: Place, command: Sequence[str], seconds: int) -> Completed:
+    limited = ["sh", "-c", f'ulimit -c 0; ulimit -S -t {seconds}; exec "$@"', "sh", *command]
+    done = place.run(limited, timeout=seconds * _SLOWEST_CLOCK)._replace(argv=tuple(command))
+    if done.status == 128 + signal.SIGXCPU:
+        return done._replace(stopped=f"timed out after {seconds} s")
+    if done.status == 128 + signal.SIGKILL and not done.stopped:
+        return done._replace(stopped="was killed, perhaps for lack of memory")
+    return done

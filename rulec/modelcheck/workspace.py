@@ -1,0 +1,76 @@
+"""The Rust that an engine is given: the generated files, and a second copy with probes."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from rulec.modelcheck.certified import Certified
+from rulec.modelcheck.probes import probed
+from rulec.modelcheck.results import Broken
+from rulec.targets.rust.proof_plan import ProofPlan
+
+_ATTRIBUTE = re.compile(r"^#\[kani::\w+(?:\(\d+\))?\]", re.MULTILINE)
+_HARNESS = re.compile(r"^#\[kani::proof\]\s*(?:#\[.*\]\s*)*(?:pub )?fn (\w+)", re.MULTILINE)
+
+PLAIN, PROBED = "plain", "probed"
+ROOT = "harnesses.root.rs"  # no alias has a dot
+
+
+class Harness(NamedTuple):
+    name: str
+    copy: str
+    """The folder that it runs in."""
+    function: str
+
+
+class Workspace:
+    def __init__(self, code: Mapping[str, bytes], plan: ProofPlan, certified: Certified) -> None:
+        self.list_bound = plan.list_bound
+        # Room for a few copies of the list, at 16 bytes for an optional field.
+        self.stack_bytes = 256 + 32 * plan.list_bound * len(plan.rule.fields)
+        self._file = f"{plan.rule.alias}.rs"
+        self.proof_file = f"{plan.rule.alias}_proof.rs"
+        module, proof = _text(code, self._file), _text(code, self.proof_file)
+        self._lines = {self._file: module.count("\n"), self.proof_file: proof.count("\n")}
+        self._proof = _ATTRIBUTE.sub("", proof)
+        self._modules = {PLAIN: module}
+        found = _HARNESS.findall(proof)
+        if missing := [name for name in (plan.answers, *plan.rows) if name not in found]:
+            raise Broken(f"{self.proof_file} lacks the harness {missing[0]}; generate it again")
+        self.harnesses = [Harness(name, PLAIN, name) for name in found]
+        if certified.sets:
+            self._modules[PROBED] = probed(module, certified, plan.comments)
+            name = f"{plan.answers.removesuffix('_answers')}_certified"
+            self.harnesses.append(Harness(name, PROBED, plan.answers))
+
+    def write(self, folder: Path, entry: str, module_end: str = "") -> None:
+        """In each copy, Kani's attributes give way to a function `entry_N` for each harness.
+
+        `entry` is its text, with `{index}` and `{function}`. `module_end` is added to the module.
+        """
+        for copy, module in self._modules.items():
+            entries = [
+                entry.format(index=index, function=harness.function)
+                for index, harness in enumerate(self.harnesses)
+                if harness.copy == copy
+            ]
+            (folder / copy).mkdir(exist_ok=True)
+            (folder / copy / self._file).write_text(f"{module}\n{module_end}\n", "utf-8")
+            (folder / copy / self.proof_file).write_text("\n".join([self._proof, *entries]), "utf-8")
+
+    def declarations(self) -> str:
+        """For a crate's root."""
+        return "".join(f'#[path = "{it}/{self.proof_file}"] mod {it};\n' for it in self._modules)
+
+    def is_generated(self, place: str) -> bool:
+        """Whether `FILE:LINE` is in the user's files, and not in what was added to them."""
+        file, _, line = place.rpartition(":")
+        return int(line) <= self._lines.get(file, 0)
+
+
+def _text(code: Mapping[str, bytes], name: str) -> str:
+    try:
+        return code[name].decode("utf-8-sig").replace("\r\n", "\n")
+    except (KeyError, UnicodeDecodeError):
+        raise Broken(f"{name} is missing or is not UTF-8; generate it again") from None

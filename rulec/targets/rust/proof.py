@@ -1,0 +1,140 @@
+"""The Kani harnesses of a rule.
+
+They take every value through `any::within`, in a fixed order, so that the integers of a
+counterexample can be read back as a call: the inputs, the list's length, then each element's
+fields. An optional takes 0 or 1 for its presence, and then a value in either case.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rulec.lower.integers import Value
+from rulec.lower.operations import Arithmetic, Const, variables_in
+from rulec.lower.program import Parameter, Program
+from rulec.lower.statements import Decide, ForEach, Refuse, Statement
+from rulec.model import refusals
+from rulec.model.tables import DefinitionSet, Table
+from rulec.targets.header import header_lines
+from rulec.targets.identifiers import Scope, private_stem, snake
+from rulec.targets.rust.proof_plan import PLAN_FORMAT, Holder, ProofPlan
+from rulec.targets.rust.spelling import RustSpelling
+from rulec.targets.text import comment
+
+LONGEST_WHOLE_LIST = 20
+"""A list whose cap is at most this is checked up to its cap."""
+SMALL_BOUND = 4
+"""Any other list is checked up to this length."""
+
+
+class RowsHarness(NamedTuple):
+    name: str
+    table: Table
+    decide: Decide
+
+
+class Harnesses:
+    def __init__(self, spell: RustSpelling) -> None:
+        self._spell = spell
+        self._program = program = spell.program
+        names = spell.names
+        scope = Scope([*names.variable.values(), names.elements])
+        self.no_harness = _why_none(program)
+        self.answers = scope.mint(f"{names.function}_answers", snake)
+        self.rows = [
+            RowsHarness(scope.mint(f"{private_stem(table.alias, 'table')}_rows", snake), table, it)
+            for table, it in self._counted_tables()
+        ]
+        self.count_rows, self.wanted, self.matching, self.length = map(
+            scope.mint, ("count_rows", "wanted_table", "matching", "length")
+        )
+        cap = program.elements.longest if program.elements else 0
+        self.bounded = cap is None or cap > LONGEST_WHOLE_LIST
+        self.list_bound = SMALL_BOUND if self.bounded or cap is None else cap
+
+    def _counted_tables(self) -> Iterator[tuple[Table, Decide]]:
+        """Those that do not depend on the list. A set of clauses goes by its first."""
+        decisions = {decide.members[0].name: decide for decide in self._program.decisions}
+        for item in self._program.rule.items:
+            if isinstance(item, DefinitionSet):
+                tables = [table for table in item.tables if not table.is_clause]
+                yield from ((table, decisions[item.name]) for table in tables or item.tables[:1])
+
+    def counting_steps(self) -> list[Statement]:
+        """The body up to the last counted table, less the guards, which would hide an overlap."""
+        body = self._program.body
+        steps = body[: body.index(self.rows[-1].decide) + 1]
+        return [step for step in steps if not isinstance(step, Refuse)]
+
+    def allowed_refusals(self) -> list[tuple[str, str]]:
+        """The variant and text of each refusal that a list of admitted elements may meet."""
+        walk = self._program.rule.elements
+        if walk is None:
+            return []
+        allowed = [("Input", refusals.tally_out_of_range(tally)) for tally in walk.tallies]
+        if walk.fold and any(arm.action == "take_unique" for arm in walk.fold.arms):
+            allowed.append(("Contradiction", refusals.taken_twice(walk.fold)))
+        return allowed
+
+    def any(self, port: Parameter) -> str:
+        """Code for any value of the port, without its unit."""
+        if port.type.kind == "int":
+            ends = map(self._spell.integer, (port.low, port.high))
+            value = f"self::within({', '.join(ends)})"
+        elif port.type.kind == "bool":
+            value = "self::truth()"
+        else:
+            value = f"self::any_{self._spell.names.enum[port.type.enum]}()"
+        return f"self::truth().then_some({value})" if port.type.optional else value
+
+    def in_unit(self, port: Parameter, value: str) -> str:
+        if not (unit := self._spell.names.unit[port]):
+            return value
+        return f"{value}.map({unit})" if port.type.optional else f"{unit}({value})"
+
+    def plan(self) -> ProofPlan:
+        program = self._program
+        header = list(header_lines(program))
+        if self.no_harness:
+            return ProofPlan(PLAN_FORMAT, header, program.rule, self.no_harness)
+        return ProofPlan(
+            PLAN_FORMAT,
+            header,
+            program.rule,
+            answers=self.answers,
+            rows=[harness.name for harness in self.rows],
+            list_bound=self.list_bound,
+            bounded=self.bounded,
+            comments={it.members[0].name: f"// {comment(it.note)}" for it in program.decisions},
+            holders=dict(self._holders()),
+        )
+
+    def _holders(self) -> Iterator[tuple[str, Holder]]:
+        program, spell = self._program, self._spell
+        declared = {*program.locals, *program.used}
+        # What the body does not read is still in the parameter, or in the element.
+        unread = {p.name: spell.bare(p, spell(p.variable)) for p in program.inputs}
+        if any(isinstance(it, ForEach) and it.fields for it in program.body):
+            unread |= {p.name: spell.bare(p, spell.field(p, "element")) for p in program.fields}
+        for name, value in program.values.items():
+            computed = declared.issuperset(variables_in(value.code))
+            code = spell(value.code) if computed else unread.get(name, "")
+            yield name, Holder(code and _as_option(value, code), value.step, value.low, value.high)
+
+
+def _as_option(value: Value, code: str) -> str:
+    type_ = value.code.type
+    if isinstance(value.code, Const) and value.code.value is None:
+        return "None"
+    if type_.kind in ("int", "string"):
+        return code if type_.optional else f"Some({code})"
+    return f"{code}.map(|value| value as i64)" if type_.optional else f"Some(({code}) as i64)"
+
+
+def _why_none(program: Program) -> str:
+    for port in (*program.inputs, *program.fields):
+        if port.type.kind == "string":
+            return f"{port.name} is a string, which a model checker cannot leave open"
+    divisions = (node for node in program.nodes if isinstance(node, Arithmetic))
+    if any(node.op == "/" and not isinstance(node.right, Const) for node in divisions):
+        return "allocate divides by a variable, which a model checker does not finish"
+    return ""

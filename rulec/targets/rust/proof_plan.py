@@ -1,0 +1,42 @@
+"""`A_proof.json`: what the model checker must know about `A.rs` and `A_proof.rs`."""
+
+from fractions import Fraction
+
+from msgspec import Struct
+
+from rulec.model.rule import Rule
+
+PLAN_FORMAT = 1
+
+
+class Holder(Struct, frozen=True):
+    """Where the module keeps a declared name."""
+
+    code: str
+    """Rust of the type `Option<i64>` or `Option<&str>`. An enum value is its position.
+
+    Empty if the module never computes the value, as no answer depends on it.
+    """
+    step: Fraction
+    """The integer stands for itself times this."""
+    low: int
+    high: int
+
+
+class ProofPlan(Struct, frozen=True):
+    format: int
+    header: list[str]
+    rule: Rule
+    no_harness: str = ""
+    """Why the rule has none."""
+    answers: str = ""
+    """The harness that calls the rule's function."""
+    rows: list[str] = []
+    """The harnesses that count matching rows. They make no list."""
+    list_bound: int = 0
+    """The longest list that `answers` makes."""
+    bounded: bool = False
+    """Whether the rule admits a longer one."""
+    comments: dict[str, str] = {}
+    """By a set's first table: the comment line above its statement in the module."""
+    holders: dict[str, Holder] = {}
