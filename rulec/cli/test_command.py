@@ -1,5 +1,6 @@
 """`rulec test`."""
 
+from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
 from textwrap import indent
@@ -9,7 +10,8 @@ import msgspec
 
 from rulec.cli import common
 from rulec.diagnostics.display import harmless
-from rulec.run.folder import generated_rules
+from rulec.modelcheck.results import ProofResult
+from rulec.run.folder import Generated, generated_rules
 from rulec.run.passes import NotRun, outcomes
 from rulec.run.results import RouteResult
 from rulec.toolchains import MODES, Mode, Resolver, ToolchainError
@@ -20,7 +22,8 @@ from rulec.toolchains import MODES, Mode, Resolver, ToolchainError
     "folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path)
 )
 @common.format_option()
-@click.option("--require-all", is_flag=True, help="Fail if any route was skipped.")
+@click.option("--proofs", is_flag=True, help="Also model-check the Rust, with Kani or CBMC.")
+@click.option("--require-all", is_flag=True, help="Fail if any route was skipped or undecided.")
 @click.option(
     "--toolchains",
     "mode",
@@ -29,7 +32,7 @@ from rulec.toolchains import MODES, Mode, Resolver, ToolchainError
     show_default=True,
     help="Where compilers run. auto takes a built Docker image, else a tool on this machine.",
 )
-def command(folder: Path, output_format: str, require_all: bool, mode: Mode) -> None:
+def command(folder: Path, output_format: str, proofs: bool, require_all: bool, mode: Mode) -> None:
     """Run generated code by every route, and compare its answers with the vectors.
 
     DIR is a folder that `rulec gen` wrote. Nothing is written into it.
@@ -40,7 +43,7 @@ def command(folder: Path, output_format: str, require_all: bool, mode: Mode) -> 
     results: list[RouteResult] = []
     skipped: list[str] = []
     try:
-        with closing(outcomes(folder, rules, Resolver(mode))) as each:
+        with closing(_outcomes(folder, rules, Resolver(mode), proofs)) as each:
             for outcome in each:
                 if isinstance(outcome, RouteResult):
                     results.append(outcome)
@@ -51,22 +54,44 @@ def command(folder: Path, output_format: str, require_all: bool, mode: Mode) -> 
     except ToolchainError as error:
         raise click.ClickException(str(error)) from None
 
-    failed = sum(not result.ok for result in results)
+    undecided = sum(isinstance(it, ProofResult) and it.is_undecided for it in results)
+    failed = sum(not result.ok for result in results) - undecided
     if as_json:
         click.echo(msgspec.json.encode({"results": results, "skipped": skipped}).decode())
     else:
-        click.echo(f"{len(results) - failed} passed, {failed} failed, {len(skipped)} skipped")
+        passed = len(results) - failed - undecided
+        left_open = f", {undecided} undecided" * bool(undecided)
+        click.echo(f"{passed} passed, {failed} failed{left_open}, {len(skipped)} skipped")
     if not results:
         common.complain("nothing was tested")
-    common.finish(common.FAULT if failed or not results or (require_all and skipped) else 0)
+    incomplete = require_all and (skipped or undecided)
+    common.finish(common.FAULT if failed or not results or incomplete else 0)
+
+
+def _outcomes(
+    folder: Path, rules: dict[str, Generated], resolver: Resolver, proofs: bool
+) -> Generator[RouteResult | NotRun, None, None]:
+    yield from outcomes(folder, rules, resolver)
+    if proofs:
+        from rulec.modelcheck.passes import proof_outcomes
+
+        yield from proof_outcomes(folder / "rust", list(rules), resolver)
 
 
 def _line(outcome: RouteResult | NotRun) -> str:
     if isinstance(outcome, NotRun):
         return f"{'skip' if outcome.is_skip else 'note'}  {harmless(outcome.reason)}"
     what = f"{outcome.rule}  {outcome.lang} {outcome.via}"
+    if isinstance(outcome, ProofResult) and outcome.ok:
+        harnesses = "1 harness" if outcome.vectors == 1 else f"{outcome.vectors} harnesses"
+        bound = f": {outcome.reason}" * bool(outcome.reason)
+        return f"ok    {what}  {outcome.status} by {outcome.engine}, {harnesses}{bound}"
     if outcome.ok:
         calls = f", {outcome.calls} machine calls" if outcome.calls else ""
         return f"ok    {what}  {outcome.vectors} vectors, {outcome.refused} refusals{calls}"
     error = "\n".join(map(harmless, (outcome.error or "").split("\n")))
-    return f"FAIL  {what}\n{indent(error, ' ' * 6)}"
+    mark = "FAIL"
+    if isinstance(outcome, ProofResult) and outcome.ran:
+        what += f"  {outcome.status} by {outcome.engine}"
+        mark = "open" if outcome.is_undecided else mark
+    return f"{mark}  {what}\n{indent(error, ' ' * 6)}"

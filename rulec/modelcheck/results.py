@@ -4,6 +4,8 @@ from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
+from rulec.run.results import RouteResult
+
 Status = Literal["proved", "bounded", "undecided", "refuted", "no-harness"]
 
 
@@ -44,3 +46,17 @@ class Report(Struct, frozen=True):
     @property
     def undecided(self) -> int:
         return sum(harness.status == "undecided" for harness in self.harnesses)
+
+
+class ProofResult(RouteResult, frozen=True):
+    """A pass of `rulec test --proofs`. It is `ok` only if it is proved or bounded."""
+
+    engine: str = ""
+    status: Status = "undecided"
+    reason: str = ""
+    harnesses: tuple[HarnessResult, ...] = ()
+
+    @property
+    def is_undecided(self) -> bool:
+        """Whether the engine ran and came to no verdict, which is no failure."""
+        return self.ran and self.status == "undecided"

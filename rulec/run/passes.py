@@ -31,14 +31,14 @@ def outcomes(
     planned = list(_planned(folder, rules, resolver))
     # The session ends first, which stops the commands that the pool would wait for.
     # The spare thread uses the core of a pass that waits for a container or a shared compile.
-    with ThreadPoolExecutor(_cores() + 1) as pool, open_session() as session:
+    with ThreadPoolExecutor(cores() + 1) as pool, open_session() as session:
         try:
             yield from pool.map(lambda each: _outcome(each, folder, session), planned)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _cores() -> int:
+def cores() -> int:
     usable = getattr(os, "sched_getaffinity", None)
     return len(usable(0)) if usable else os.cpu_count() or 1
 

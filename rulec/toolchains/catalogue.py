@@ -41,11 +41,11 @@ class Parts(NamedTuple):
     """Whether rustc must be able to build for `WASI_TARGET`."""
     proofs: bool = False
     """Whether it runs what it builds from `proofs/`, which then counts in its identity."""
-    preferred: str | None = None
-    """Another toolchain, which is taken in its place if that needs no image built."""
 
 
 WASI_TARGET = "wasm32-wasip1"
+MODEL_CHECKER = "model-checker"
+"""Resolves to `kani` where that is at hand, and else to `cbmc`."""
 
 _PATH_LINE = r"(?m)^(/.+)$"
 _NODE = Tool("node", (18,), home=Home(("-p", "process.execPath"), _PATH_LINE))
@@ -87,6 +87,7 @@ _LEAN = Tool(
 _CBMC = Tool("cbmc", (6,))
 _WASM2C = Tool("wasm2c", (1, 0, 34))
 _KANI = Tool("kani", (0, 56))
+_THROUGH_CBMC = Parts("cbmc", (_RUSTC, _CBMC, _WASM2C), wasi=True)
 
 # Go must fetch nothing, a newer Go included, and must not need a C compiler.
 _GO_ENVIRONMENT = (("GOPROXY", "off"), ("GOTOOLCHAIN", "local"), ("CGO_ENABLED", "0"))
@@ -107,8 +108,9 @@ TOOLCHAINS: dict[str, Parts] = {
     "postgres": Parts("postgres", (_POSTGRES,)),
     "swift": Parts("swift", (_SWIFTC,)),
     "lean": Parts("lean", (_LEAN,), proofs=True),
-    "cbmc": Parts("cbmc", (_RUSTC, _CBMC, _WASM2C), wasi=True, preferred="kani"),
+    "cbmc": _THROUGH_CBMC,
     "kani": Parts("kani", (_RUSTC, _KANI)),
+    MODEL_CHECKER: _THROUGH_CBMC,
 }
 """By the name that a task gives. Toolchains that share an image share its container."""
 
@@ -119,6 +121,3 @@ IMAGES: tuple[str, ...] = tuple(
 
 ON_REQUEST_IMAGES = ("kani",)
 """Built only by name: they need more than a package mirror, and another image does their job."""
-
-MODEL_CHECKER = "cbmc"
-"""The toolchain to ask for. The name of the one that is found tells the engine."""

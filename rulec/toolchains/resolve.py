@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple, get_args
 
 from rulec.toolchains import engine
-from rulec.toolchains.catalogue import TOOLCHAINS, Parts
+from rulec.toolchains.catalogue import MODEL_CHECKER, TOOLCHAINS, Parts
 from rulec.toolchains.host_tools import HostTools, Unusable, wasi_linker_flags
 from rulec.toolchains.images import image_tag
 from rulec.toolchains.libraries import library_version
@@ -53,6 +53,10 @@ class Resolver:
 
     def resolve(self, name: str) -> Toolchain | Skip:
         """Where the toolchain of this name (a key of TOOLCHAINS) runs. Builds nothing."""
+        if name == MODEL_CHECKER:
+            kani = self.resolve("kani")
+            at_hand = isinstance(kani, Toolchain) and not kani.needs_build
+            return kani if at_hand else self.resolve("cbmc")
         if name not in self._resolved:
             try:
                 self._resolved[name] = self._find(name, TOOLCHAINS[name])
