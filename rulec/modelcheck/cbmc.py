@@ -82,7 +82,9 @@ class _Runs:
 
 
 def _finding(index: int, checks: list[dict[str, Any]]) -> Finding:
-    ends = {it["description"]: it["status"] for it in checks if it["description"].startswith("end ")}
+    ends = {
+        it["description"]: it["status"] for it in checks if it["description"].startswith("end ")
+    }
     open_ = [it for it in checks if it["description"] not in ends and it["status"] != "SUCCESS"]
     for check in open_:
         if check["status"] == "FAILURE" and check["description"] == "panic":

@@ -58,7 +58,7 @@ class Certified:
         return [self._holders[name].code or self._any(name) for name in self._reads(certified)]
 
     def function(self, name: str, certified: CertifiedSet) -> Iterator[str]:
-        """The lines of a function that panics unless the row and its values are the certificate's."""
+        """A function that panics unless the row and its values are the certificate's."""
         parameters = [f"{self._locals[it]}: {self._type(it)}" for it in self._reads(certified)]
         yield "#[inline(always)]"
         yield f"pub fn {name}(fired: u32, {', '.join(parameters)}) {{"
@@ -73,7 +73,8 @@ class Certified:
                     other_value = f"{where} gives another {column} than in the certificate"
                     yield f"assert!({self._equals(column, cell)}, {panic_message(other_value)});"
             yield "return; }"
-        yield f"panic!({panic_message(f'no row of {certified.name} matches in the certificate')}) }}"
+        no_row = f"no row of {certified.name} matches in the certificate"
+        yield f"panic!({panic_message(no_row)}) }}"
 
     def _reads(self, certified: CertifiedSet) -> list[str]:
         columns = [name for it in certified.rows for name in it.table["inputs"]]
@@ -137,7 +138,9 @@ class Certified:
         if cell[0] != "name":
             return self._among(column, [cell])
         ratio = self._holders[cell[1]].step / self._holders[column].step
-        return f"{self._times(column, ratio.denominator)} == {self._times(cell[1], ratio.numerator)}"
+        return (
+            f"{self._times(column, ratio.denominator)} == {self._times(cell[1], ratio.numerator)}"
+        )
 
     def _times(self, name: str, factor: int) -> str:
         local = self._locals[name]

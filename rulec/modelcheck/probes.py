@@ -40,7 +40,7 @@ def probed(module: str, certified: Certified, comments: Mapping[str, str]) -> st
 
 
 def _with_row_codes(module: str, certified: Certified) -> str:
-    """One integer takes the place of a row's table, number and label; 0 if it is no certified row."""
+    """One integer stands for a row's table, number and label; 0 for no certified row."""
     codes = {_fired(row): row.code for each in certified.sets for row in each.rows}
     return _FIRED.sub(lambda call: f'fired("", {codes.get(call[0], 0)}, "")', module)
 

@@ -57,7 +57,9 @@ class Workspace:
             ]
             (folder / copy).mkdir(exist_ok=True)
             (folder / copy / self._file).write_text(f"{module}\n{module_end}\n", "utf-8")
-            (folder / copy / self.proof_file).write_text("\n".join([self._proof, *entries]), "utf-8")
+            (folder / copy / self.proof_file).write_text(
+                "\n".join([self._proof, *entries]), "utf-8"
+            )
 
     def declarations(self) -> str:
         """For a crate's root."""
