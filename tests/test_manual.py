@@ -18,6 +18,7 @@ Comments on the lines just above a block say more. Any other block needs one of 
     <!-- copy: rules/tax tools/x.py -->  first copy these from the checkout, to the same paths
     <!-- setup: git init -q -->          first run this, unseen. It must succeed.
     <!-- needs: node -->                 without this program, skip the page from here on
+    <!-- needs: toolchain cbmc -->       the same for a toolchain, in an image or on the host
     <!-- new folder -->                  go on in an empty folder
 
 Run one page with `pytest tests/test_manual.py -k PAGE.md`.

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from rulec.check import check_file
+from rulec.toolchains import Resolver, Skip
 from tests.manual.pages import ROOT
 
 # Prints a line of the transcript, and leaves `$?` as it was.
@@ -64,9 +65,15 @@ def matches(shown, printed):
     return bool(re.fullmatch(pattern, printed))
 
 
+def _is_at_hand(needed):
+    if needed.startswith("toolchain "):
+        return not isinstance(Resolver("auto").resolve(needed.split()[1]), Skip)
+    return shutil.which(needed, path=_environment()["PATH"])
+
+
 def _prepare(block, folder):
     for kind, value in block.notes:
-        if kind == "needs" and not shutil.which(value, path=_environment()["PATH"]):
+        if kind == "needs" and not _is_at_hand(value):
             pytest.skip(f"the block at line {block.line} needs {value}")
         if kind == "setup":
             _bash(value, folder, must_succeed=True)

@@ -1,0 +1,4 @@
+from tests.cli.conftest import rulec
+from tests.targets.conftest import session
+
+__all__ = ["rulec", "session"]

@@ -1,0 +1,51 @@
+"""Plants faults in generated Rust, and has the real CBMC look for them."""
+
+from rulec.certificate.excerpt import excerpt_of
+from rulec.modelcheck.checking import PLAN_SUFFIX, model_check, read_plan
+from rulec.targets import generate
+from tests.targets.harness import checked, toolchain_or_skip
+
+FEE = """\
+rule fee
+enum size = small | big
+inputs
+  size   : size
+  weight : mass[g]  range >=1g <=1000000g
+outputs
+  fee : money[円]  round down(1円)
+table base
+| size  | weight | -> price : money[円] |
+| small | -      | 300円                |
+| big   | <500g  | 400円                |
+| big   | >=500g | 500円                |
+define fee : money[円] = price * 2
+"""
+
+
+def replaced(content, old, new):
+    assert old.encode() in content, f"{old} is not in\n{content.decode()}"
+    return content.replace(old.encode(), new.encode())
+
+
+def model_checked(session, text, module=None, proof=None, **options):
+    """`module` and `proof` are each a text of that file and what to put in its place."""
+    result = checked(text)
+    alias = result.rule.alias
+    code = generate(result.rule, result.verdicts, "rust")
+    for name, edit in ((f"{alias}.rs", module), (f"{alias}_proof.rs", proof)):
+        if edit:
+            code[name] = replaced(code[name], *edit)
+    plan = read_plan(code[alias + PLAN_SUFFIX])
+    with session.place(toolchain_or_skip("cbmc")) as place:
+        return model_check(code, plan, excerpt_of(result.rule), place, **options)
+
+
+def statuses(report):
+    return {harness.name: harness.status for harness in report.harnesses}
+
+
+def refutation(report, name):
+    assert (report.ok, report.status) == (False, "refuted"), report
+    [harness] = (it for it in report.harnesses if it.name == name)
+    assert harness.status == "refuted", report
+    return harness

@@ -1,0 +1,74 @@
+"""What `gen` writes for the model checker, and which engine is given it."""
+
+import pytest
+
+from rulec.certificate import certify
+from rulec.certificate.excerpt import excerpt, excerpt_of
+from rulec.modelcheck.checking import PLAN_SUFFIX, read_plan
+from rulec.modelcheck.kani import read_output
+from rulec.modelcheck.results import Broken, Finding
+from rulec.targets import generate
+from rulec.toolchains import Completed, Resolver, engine, image_tag
+from rulec.toolchains.catalogue import MODEL_CHECKER
+from tests.modelcheck.support import FEE
+from tests.targets.harness import CASE_NAMES, case_text, checked
+
+SHARE = """\
+rule share
+inputs
+  whole : money[円]  range >=0円 <=100円
+  part  : number  range >=0 <=5
+  parts : number  range >=5 <=9
+constraint part <= parts
+outputs
+  due : money[円]  round down(1円)
+define due : money[円] = allocate(whole, part, parts)
+"""
+
+
+def generated(text):
+    result = checked(text)
+    code, alias = generate(result.rule, result.verdicts, "rust"), result.rule.alias
+    return code[f"{alias}_proof.rs"].decode(), read_plan(code[alias + PLAN_SUFFIX])
+
+
+@pytest.mark.parametrize(
+    ("text", "why"),
+    [(FEE.replace("outputs", "  note : string\noutputs"), "note is a string"), (SHARE, "allocate")],
+)
+def test_a_rule_without_a_harness_says_why(text, why):
+    proof, plan = generated(text)
+    assert plan.no_harness.startswith(why)
+    assert f"No harness, because {why}" in proof and "kani::proof" not in proof
+
+
+@pytest.mark.parametrize("case", CASE_NAMES)
+def test_the_command_and_the_task_compare_with_the_same_tables(case):
+    result = checked(case_text(case))
+    assert excerpt_of(result.rule) == excerpt(certify(result.rule, result.evidence))
+
+
+@pytest.mark.parametrize("content", [b"", b"[]", b'{"format": 2}'])
+def test_a_damaged_plan_is_refused(content):
+    with pytest.raises(Broken, match="generate it again"):
+        read_plan(content)
+
+
+@pytest.mark.parametrize(("built", "chosen"), [([], "cbmc"), (["cbmc", "kani"], "kani")])
+def test_kani_is_used_only_where_it_is_at_hand(monkeypatch, built, chosen):
+    monkeypatch.setattr(engine, "built_tags", lambda: frozenset(map(image_tag, built)))
+    assert Resolver("docker").resolve(MODEL_CHECKER).name == chosen
+
+
+def kani_says(status, text):
+    return read_output(Completed(("kani",), status, text.encode(), b""))
+
+
+def test_kani_proves_only_with_its_cover_reached():
+    """These texts are the driver's reading of Kani's output. Kani itself has not been run."""
+    verdict = " ** {} of 1 cover properties satisfied\nVERIFICATION:- SUCCESSFUL\n"
+    assert kani_says(0, verdict.format(1)) == Finding("holds")
+    assert kani_says(0, verdict.format(0)) == Finding("vacuous")
+    assert kani_says(1, "VERIFICATION:- FAILED\n").kind == "undecided"
+    with pytest.raises(Broken):
+        kani_says(0, "some other text")
