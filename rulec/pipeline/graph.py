@@ -11,6 +11,7 @@ from rulec.pipeline.jobs import (
     EVIDENCE,
     FINDINGS,
     MODEL,
+    TABLES,
     VECTORS,
     VERDICTS,
     result_file,
@@ -19,6 +20,7 @@ from rulec.pipeline.settings import ProjectError
 from rulec.run import ROUTES
 from rulec.targets import TARGETS
 from rulec.toolchains import IMAGES, TOOLCHAINS
+from rulec.toolchains.catalogue import MODEL_CHECKER, ON_REQUEST_IMAGES
 
 EVERY_RULE = "rule"
 EVERY_IMAGE = "toolchain"
@@ -32,6 +34,7 @@ STAGES = {
     "vectors": "Find test calls and their expected answers",
     "coverage": "Audit the vectors against each rule's obligations",
     "test": "Run the generated code on the vectors, by each route",
+    "modelcheck": "Model-check the generated Rust against the certificate's tables",
 }
 _SLOWEST_FIRST = ("swift", "rust", "node", "java", "postgres", "go")  # images
 
@@ -83,7 +86,7 @@ def steps_of(rule: RuleFile, targets: Collection[str]) -> list[Step]:
 
     parse = add("parse", writes=[MODEL], source=True)
     add("prove", writes=[EVIDENCE, FINDINGS, VERDICTS], after=[parse], source=True)
-    add("certificate", writes=[CERTIFICATE], reads=[MODEL, EVIDENCE])
+    add("certificate", writes=[CERTIFICATE, TABLES], reads=[MODEL, EVIDENCE])
     recheck = add("recheck", "python", reads=[CERTIFICATE], source=True)
     add("recheck", "lean", reads=[CERTIFICATE], source=True, toolchain="lean", on_request=True)
     for target in targets:
@@ -93,6 +96,8 @@ def steps_of(rule: RuleFile, targets: Collection[str]) -> list[Step]:
     for route_id, route in ROUTES.items():
         if route.target in targets:
             add("test", route_id, reads=[route.target, VECTORS], toolchain=route.toolchain)
+    if "rust" in targets:
+        add("modelcheck", reads=["rust", TABLES], toolchain=MODEL_CHECKER, on_request=True)
     return steps
 
 
@@ -191,8 +196,10 @@ class Graph:
             return [step.name for step in self._all_steps() if step.stage == name]
         if name == NIGHTLY:
             return [EVERY_RULE, *(step.name for step in self._all_steps() if step.on_request)]
-        if name in (EVERY_RULE, EVERY_IMAGE):
-            return list(self.whole_rules if name == EVERY_RULE else self.images)
+        if name == EVERY_RULE:
+            return list(self.whole_rules)
+        if name == EVERY_IMAGE:
+            return [task for task, image in self.images.items() if image not in ON_REQUEST_IMAGES]
         return None
 
     def usual_steps(self, rule_id: str) -> list[Step]:

@@ -18,6 +18,7 @@ EVIDENCE = "evidence.json"
 FINDINGS = "findings.jsonl"
 VERDICTS = "verdicts.json"
 CERTIFICATE = "certificate.json"
+TABLES = "tables.json"
 VECTORS = "vectors"
 
 Content: TypeAlias = bytes | Mapping[str, bytes]

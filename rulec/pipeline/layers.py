@@ -70,7 +70,10 @@ def summarize(steps: Iterable[Step], report: bytes, read: Reader, strict: bool =
             layers[layer] += filter(None, [run.verdict(step)])
     for rule_id, layers in by_rule.items():
         for layer, found in layers.items():
-            if not found:
+            if not found and layer == "Model check":
+                reason = "rust is not among the targets"
+                found.append(Verdict(f"modelcheck:{rule_id}", "no harness", reason))
+            elif not found:
                 found.append(Verdict(f"{rule_id} ({layer})", "skipped", "it has no task"))
 
     verdicts = [each for layers in by_rule.values() for found in layers.values() for each in found]

@@ -176,7 +176,8 @@ def test_an_edit_that_python_would_not_notice_is_still_run(own):
     for word in ("old", "new"):
         action.write_text(
             "from rulec.pipeline.jobs import Result\n"
-            f"def run(job): return Result(outputs={{'certificate.json': b'{word}'}})\n"
+            f"OUTPUTS = dict.fromkeys(['certificate.json', 'tables.json'], b'{word}')\n"
+            "def run(job): return Result(outputs=OUTPUTS)\n"
         )
         os.utime(action, (1e9, 1e9))
         own.run("certificate:fee")

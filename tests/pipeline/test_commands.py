@@ -13,8 +13,8 @@ from tests.pipeline.projects import DODO, Project, rule, stages, tasks_of
 def test_list_shows_the_stages(fresh):
     names = [line.split()[0] for line in fresh.doit("list").splitlines()]
     assert names == [
-        *("certificate", "coverage", "gen", "nightly", "parse", "prove", "recheck", "rule"),
-        *("test", "toolchain", "vectors"),
+        *("certificate", "coverage", "gen", "modelcheck", "nightly", "parse", "prove", "recheck"),
+        *("rule", "test", "toolchain", "vectors"),
     ]
     assert fresh.doit("list", "gen:f*").split() == ["gen:fee:python", "gen:fee:sql"]
     assert not fresh.build.exists()

@@ -18,12 +18,6 @@ class Night:
 
     def __init__(self, rule_id="fee"):
         self.steps = steps_of(RuleFile(f"rules/{rule_id}.rule", rule_id), ["numpy", "rust"])
-        if not any(step.stage == "modelcheck" for step in self.steps):
-            self.steps.append(
-                self.steps[0]._replace(
-                    name=f"modelcheck:{rule_id}", stage="modelcheck", outputs=("modelcheck.json",)
-                )
-            )
         lists = {key: [] for key in ("failed", "blocked", "skipped", "declined")}
         self.report = {"complete": True, "ran": [step.name for step in self.steps], **lists}
         self.files = {

@@ -46,8 +46,9 @@ def test_it_refuses_a_false_certificate(with_lean):
         "rulec/pipeline/actions/certificate.py",
         """
         def run(job, real=run):
-            (name, true), = real(job).outputs.items()
-            return Result(outputs={name: true.replace(b'"covered",0', b'"covered",1')})
+            outputs = real(job).outputs
+            false = outputs[CERTIFICATE].replace(b'"covered",0', b'"covered",1')
+            return Result(outputs={**outputs, CERTIFICATE: false})
         """,
     )
     report = with_lean.run(TASK, status=1)

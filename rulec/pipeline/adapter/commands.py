@@ -98,7 +98,7 @@ class RunCommand(_Command, cmd_run.Run):  # type: ignore[misc]
     def _select(self, run: Run, single: bool, auto_delayed_regex: bool) -> Control:
         graph = self.project.graph
         for word in self.sel_tasks:
-            names = graph.images if word == EVERY_IMAGE else matching(word, graph.images)
+            names = graph.members(word) if word == EVERY_IMAGE else matching(word, graph.images)
             self.project.images_asked_for.update(graph.images[name] for name in names)
         control = Control(self.task_list, graph, partial(self._make, run), auto_delayed_regex)
         control.process(self.sel_tasks)
