@@ -160,4 +160,4 @@ def test_a_real_run_without_lean_and_the_model_checker(fresh):
 
     summary = summarize(steps, (fresh.build / "report.json").read_bytes(), read)
     tested = ["tested", "tested (2 of 2 routes)"]
-    assert cells(summary) == ["proved", "proved", "skipped", *tested, "skipped"]
+    assert cells(summary) == ["proved", "proved", "skipped", *tested, "no harness"]
