@@ -265,7 +265,7 @@ class Run:
         """Writes the report, and says whether it holds no failure."""
         report, folder = self.report, self.project.folder
         if self.pending and self._restorer:
-            if report.complete:
+            if report.complete or report.failed:  # but not after Ctrl-C alone
                 self._restorer.cache.flush()
             report.damaged = self._restorer.cache.damaged
         if self.pending:

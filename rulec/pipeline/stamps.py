@@ -118,9 +118,11 @@ class Stamps:
     def make(self, rule_id: str) -> None:
         """Stamps the rule if it has nothing to do."""
         rule, steps = self._graph.rules[rule_id], self._graph.usual_steps(rule_id)
-        if not self._staleness.code.stamp or not (parsed := self._journal.get(steps[0].name)):
+        if not self._staleness.code.stamp:
             return
-        sources = source_files(steps[0], parsed.references)
+        records = filter(None, (self._journal.get(step.name) for step in steps))
+        references = {name for record in records for name in record.references}
+        sources = source_files(steps[0], sorted(references))
         try:
             outputs = b"\0".join(files.listing(self._folder.path(rule_id, "")))
             facts = self._facts(rule, sources, outputs)

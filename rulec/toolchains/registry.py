@@ -15,9 +15,10 @@ def obtain_image(name: str, registry: str, *, push: bool) -> str:
     Gives lines that tell what happened. Trouble with the registry is only a warning among them.
     """
     tag = image_tag(name)
-    shared = f"{registry.rstrip('/')}/{tag}"
     lines = []
     with engine.connect() as client:
+        # The tag is the same on every processor, and the image is not.
+        shared = f"{registry.rstrip('/')}/{tag}-{client.version()['Arch']}"
         if not client.images(tag):
             try:
                 _pull(client, shared, tag)

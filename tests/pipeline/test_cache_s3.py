@@ -35,7 +35,8 @@ def port(tmp_path_factory):
     with tempfile.TemporaryDirectory() as short:  # a socket's path must be
         command = [
             *("weed", "server", "-s3", "-s3.config=keys.json", f"-dir={folder}"),
-            *(f"-ip={LOOPBACK}", f"-ip.bind={LOOPBACK}", "-master.telemetry=false"),
+            *(f"-ip={LOOPBACK}", f"-ip.bind={LOOPBACK}", f"-s3.ip.bind={LOOPBACK}"),
+            "-master.telemetry=false",
             *("-s3.port.iceberg=0", "-master.volumeSizeLimitMB=8", "-volume.max=32"),
             *(f"-{part}.localSocket={short}/{part}" for part in ("filer", "s3")),
             *(f"{name}={number}" for name, number in ports.items()),

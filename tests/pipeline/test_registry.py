@@ -4,7 +4,7 @@ import io
 
 import pytest
 
-from rulec.toolchains import ToolchainError, engine, registry
+from rulec.toolchains import engine, registry
 from tests.pipeline.servers import LOOPBACK, free_ports, serving
 from tests.pipeline.test_docker import IN_AN_IMAGE, TESTS, without_the_image
 from tests.toolchains.support import in_image
@@ -49,23 +49,23 @@ def image(client, tmp_path, monkeypatch):
 
 def test_an_image_is_built_once_and_then_pulled(client, address, image):
     tag, builds = image
+    shared = f"{address}/{tag}-{client.version()['Arch']}"
     assert "pushed" not in registry.obtain_image("go", address, push=False)
     client.remove_image(tag)
     told = registry.obtain_image("go", address, push=True)
-    assert "warning: could not pull" in told and told.endswith(f"pushed {address}/{tag}")
+    assert "warning: could not pull" in told and told.endswith(f"pushed {shared}")
     pushed = client.inspect_image(tag)["Id"]
     client.remove_image(tag)
-    assert registry.obtain_image("go", address, push=True) == f"pulled {address}/{tag}"
+    assert registry.obtain_image("go", address, push=True) == f"pulled {shared}"
     assert len(builds) == 2
     found = client.inspect_image(tag)
     assert (found["Id"], found["RepoTags"]) == (pushed, [tag])
 
 
 def test_a_registry_that_is_down_only_warns(client, image):
-    told = registry.obtain_image("go", f"{LOOPBACK}:{free_ports(1)[0]}", push=False)
-    assert "warning: could not pull" in told and client.images(image[0])
-    with pytest.raises(ToolchainError, match="could not push"):
-        registry._push(client, image[0], "Not A Registry/x:1")
+    told = registry.obtain_image("go", f"{LOOPBACK}:{free_ports(1)[0]}", push=True)
+    assert "warning: could not pull" in told and "warning: could not push" in told
+    assert client.inspect_image(image[0])["RepoTags"] == [image[0]]
 
 
 @pytest.mark.parametrize("read_only", [0, 1])
@@ -73,5 +73,6 @@ def test_the_settings_reach_the_task(built, read_only):
     in_image("postgres")
     built.append("dodo.py", IN_AN_IMAGE)
     without_the_image(built, "return Result(message=f'{job.registry} {job.push}')")
-    settings = ["toolchains=docker", "images=here/team", f"cache_read_only={read_only}"]
-    assert f"here/team {not read_only}" in built.run(TESTS[0], *settings)["output"]
+    address = f"{LOOPBACK}:{free_ports(1)[0]}/team"
+    settings = ["toolchains=docker", f"images={address}", f"cache_read_only={read_only}"]
+    assert f"{address} {not read_only}" in built.run(TESTS[0], *settings)["output"]

@@ -41,10 +41,17 @@ class _Entry(msgspec.Struct):
     wanted: tuple[str, ...]
 
 
+def machine_kind() -> str:
+    """A toolchain's identity leaves this out, and a pass on one kind says little of another."""
+    return f"{sys.platform} {platform.machine()}"
+
+
 def name_of(step: Step, key: Mapping[str, str]) -> str:
     """The rule's id is left out, so a renamed rule finds what does not depend on its path."""
-    machine = (sys.platform, platform.machine()) if step.toolchain else ()
-    digest = sha256(msgspec.json.encode((step.stage, step.variant, sorted(key.items()), machine)))
+    task = step.stage, step.variant
+    path = step.rule.path if step.reads_source else ""  # which of the key's files is the rule
+    machine = machine_kind() if step.toolchain else ""
+    digest = sha256(msgspec.json.encode((task, path, machine, sorted(key.items()))))
     return f"{digest[:2]}/{digest[2:]}"
 
 

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from rulec import __version__
+from rulec.pipeline.cache.entries import machine_kind
 from rulec.pipeline.cache.stores import describe
 from rulec.pipeline.cluster import remote
 from rulec.pipeline.discovery import RuleFile
@@ -121,7 +122,7 @@ class Cluster:
         toolchain = self._staleness.toolchain(step.toolchain) if step.toolchain else None
         assert toolchain is None or isinstance(toolchain, Toolchain)
         fingerprint = self._staleness.code.fingerprint(job.stage, job.variant)
-        request = pickle.dumps((replace(job, place=None), fingerprint, toolchain))
+        request = pickle.dumps((replace(job, place=None), fingerprint, toolchain, machine_kind()))
         future = self._client.submit(remote.perform, request, workers=[*self._threads], pure=False)
         self._sent[name] = _Sent(job, future, frozenset(self._threads))
         future.add_done_callback(lambda done: self._mail.post((name, done)))
@@ -143,7 +144,7 @@ class Cluster:
     def _collect(self, name: str) -> list[tuple[str, Result]]:
         job, future, _ = self._sent.pop(name)
         try:
-            result = pickle.loads(future.result(timeout=_SECONDS_BETWEEN_ROLL_CALLS))
+            result = pickle.loads(future.result(timeout=PATIENCE_SECONDS))
         except TimeoutError:  # the worker died with the result still on it
             self.submit(name, job)
             return []

@@ -12,6 +12,7 @@ from functools import cache, partial
 from msgspec.structs import replace
 
 from rulec import __version__
+from rulec.pipeline.cache.entries import machine_kind
 from rulec.pipeline.fingerprint import Code
 from rulec.pipeline.jobs import Job, Result
 from rulec.pipeline.pool import Pool
@@ -42,12 +43,12 @@ def identify(kinds: list[tuple[str, str]]) -> tuple[str, list[str]]:
 
 def perform(request: bytes) -> bytes:
     """Gives None, pickled, if this machine lacks the very toolchain that the task's key names."""
-    job, fingerprint, wanted = pickle.loads(request)
+    job, fingerprint, wanted, machine = pickle.loads(request)
     if wanted:
         found = Resolver("docker" if wanted.image else "host").resolve(wanted.name)
         if not (isinstance(found, Toolchain) and found.identity == wanted.identity):
             return pickle.dumps(None)
-        if found.needs_build:
+        if found.needs_build or machine != machine_kind():
             return pickle.dumps(None)
         with _SHARED:
             job = replace(job, place=partial(_session().place, found))
