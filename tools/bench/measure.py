@@ -34,6 +34,7 @@ class Run:
     seconds: float
     megabytes: float  # the peak resident size of the largest process
     output: str
+    cpu_seconds: float = 0  # with those of the processes that it waited for
 
 
 class WrongVerdict(Exception):
@@ -70,7 +71,8 @@ def run_once(
             f"{shlex.join(map(str, command))} exited with {process.returncode}, "
             f"and did not give the expected verdict:\n{output[-2000:]}{errors[-2000:]}"
         )
-    return Run(seconds, usage.ru_maxrss * _MAXRSS_BYTES / 1e6, output)
+    megabytes = usage.ru_maxrss * _MAXRSS_BYTES / 1e6
+    return Run(seconds, megabytes, output, usage.ru_utime + usage.ru_stime)
 
 
 def repeated(run: Callable[[], Run], times: int = 5) -> Run:
