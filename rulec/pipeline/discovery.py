@@ -1,14 +1,14 @@
 """Finding a project's rule files, and giving each its id."""
 
-import glob
 import os
 import re
-from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from rulec.pipeline.settings import ProjectError, Settings
+from rulec.pipeline.files import sha256
+from rulec.pipeline.per_folder import PerFolder
+from rulec.pipeline.settings import ProjectError, Settings, Shard
+from rulec.pipeline.walking import Walker
 
 _SUFFIX = ".rule"
 _SPECIAL_TO_DOIT = re.compile(r"[=*]")  # one makes a variable, the other a wildcard
@@ -18,6 +18,8 @@ _UNWRITABLE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 class RuleFile(NamedTuple):
     path: str  # from the project's root
     id: str  # also its folder under the build folder
+    targets: tuple[str, ...] = ()
+    in_shard: bool = True  # if not, it is the project's but only its name selects it
 
     @property
     def label(self) -> str:
@@ -27,42 +29,26 @@ class RuleFile(NamedTuple):
 
 def find_rules(settings: Settings) -> tuple[list[RuleFile], list[str]]:
     """The rules in order of id, and the entries of the `rules` setting that gave none."""
-    found = {entry: set(_paths_of(entry)) for entry in settings.rules}
+    walker, per_folder = Walker(_SUFFIX), PerFolder(settings)
+    found = {entry: set(walker.files(entry)) for entry in settings.rules}
     paths = sorted({path for paths in found.values() for path in paths})
     build = os.path.relpath(settings.build.resolve())
     rules: dict[str, RuleFile] = {}
     for path in paths:
-        rule = _rule_at(path, build)
+        rule_id = _id_of(path, build)
+        rule = RuleFile(path, rule_id, per_folder.targets(path), _is_in(settings.shard, rule_id))
         if (other := rules.setdefault(rule.label, rule)) is not rule:
             raise ProjectError(f"{other.path} and {path} both have the id {rule.label}; rename one")
     barren = [entry for entry, paths in found.items() if not paths]
     return [rules[label] for label in sorted(rules)], barren
 
 
-def _paths_of(entry: str) -> Iterator[str]:
-    for match in [entry] if os.path.lexists(entry) else glob.glob(entry, recursive=True):
-        for path in _files_below(match) if os.path.isdir(match) else [match]:
-            if path.lower().endswith(_SUFFIX):
-                yield Path(os.path.relpath(path)).as_posix()
+def _is_in(shard: Shard | None, rule_id: str) -> bool:
+    """By the id alone, so that adding a rule moves no other away from its shard's cache."""
+    return shard is None or int(sha256(rule_id.encode()), 16) % shard.total + 1 == shard.number
 
 
-def _files_below(folder: str) -> Iterator[str]:
-    """Hidden names are passed over, as a glob does. Linked folders are followed, each once."""
-
-    def stop(error: OSError) -> None:
-        raise error  # a folder passed over in silence would look like one that passed
-
-    seen = set()
-    for parent, folders, names in os.walk(folder, onerror=stop, followlinks=True):
-        if (real := os.path.realpath(parent)) in seen:
-            folders.clear()
-            continue
-        seen.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        yield from (os.path.join(parent, name) for name in names if not name.startswith("."))
-
-
-def _rule_at(path: str, build: str) -> RuleFile:
+def _id_of(path: str, build: str) -> str:
     if path.startswith("../"):
         raise ProjectError(f"{path} is outside the project, so it has no id")
     if path.startswith(f"{build}/"):
@@ -70,4 +56,4 @@ def _rule_at(path: str, build: str) -> RuleFile:
     rule_id = path[: -len(_SUFFIX)].removeprefix("rules/")
     if _UNWRITABLE.search(path) or rule_id.rpartition("/")[2] in ("", ".", ".."):
         raise ProjectError(f"{path!r} cannot name a task; rename the file")
-    return RuleFile(path, rule_id)
+    return rule_id

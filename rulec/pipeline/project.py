@@ -6,6 +6,7 @@ from pathlib import Path
 from rulec.pipeline.discovery import find_rules
 from rulec.pipeline.folder import BuildFolder
 from rulec.pipeline.graph import Graph
+from rulec.pipeline.per_folder import refuse_missing_folders
 from rulec.pipeline.settings import ProjectError, Settings
 
 
@@ -14,18 +15,22 @@ class Project:
         self.settings = settings
         self.folder = BuildFolder(settings.build)
         self.folder.refuse_foreign_report()
-        rules, self._barren_entries = find_rules(settings)
-        self.graph = Graph(rules, settings.targets)
+        self.rules, self._barren_entries = find_rules(settings)
+        self.graph = Graph(self.rules, settings.targets)
         self.images_asked_for: set[str] = set()
         """Those that this command builds. Its tests use them as if they were built already."""
+        self.selection: list[str] = []
+        """The tasks that this command was asked for."""
 
     def require_rules(self) -> None:
         """Passing because a misspelt folder held nothing to check would be a false pass."""
-        if self._barren_entries or not self.graph.steps:
+        if self._barren_entries or not self.rules:
             places = ", ".join(map(repr, self._barren_entries)) or "an empty list"
             raise ProjectError(
-                f"no .rule file was found in {places}; check 'rules' in [tool.rulec]"
+                f"no .rule file was found in {places}; check 'rules' in [tool.rulec] and .gitignore"
             )
+        if "rules" not in self.settings.overridden:
+            refuse_missing_folders(self.settings)
 
     def writer_of(self, path: str) -> str | None:
         """The task that writes this file, if it is one of rulec's."""

@@ -1,6 +1,7 @@
 """`[tool.rulec]`, and the doit variables that override it for one run."""
 
 import difflib
+import posixpath
 import re
 import tomllib
 from collections.abc import Collection, Mapping
@@ -14,6 +15,11 @@ from rulec.toolchains import MODES, Mode
 _LISTS = ("rules", "targets")
 _ON_OR_OFF = ("require_all", "strict", "cache_read_only")
 NAMES = (*_LISTS, "build", "toolchains", *_ON_OR_OFF, "cache", "cluster", "images", "shard")
+_TABLES = ("folders", "publish")  # which no variable can spell
+PUBLISHABLE = {**{target: target for target in TARGETS}, "sql-function": "sql"}
+"""The routes whose code can be published, each with its target."""
+
+_MAVEN_LAYOUT = re.compile(r"(?:^|/)src/[^/]+/java/(.+)")
 _SWITCHES = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 
 _Choice = TypeVar("_Choice", bound=str)
@@ -31,6 +37,20 @@ class Shard(NamedTuple):
         return f"{self.number}/{self.total}"
 
 
+class Destination(NamedTuple):
+    route: str  # the test that the code must pass
+    folder: str
+    package: str = ""  # Java's
+
+
+class Folder(NamedTuple):
+    """Settings for the rules below each folder that matches. None leaves a choice to others."""
+
+    pattern: str
+    targets: tuple[str, ...] | None
+    publish: tuple[Destination, ...] | None  # from the folder that matches
+
+
 @dataclass(frozen=True)
 class Settings:
     rules: tuple[str, ...]
@@ -44,6 +64,7 @@ class Settings:
     cluster: str | None  # a Dask scheduler's address
     images: str | None  # a registry
     shard: Shard | None
+    folders: tuple[Folder, ...]  # the first is the project's root
     overridden: frozenset[str]  # the names that were set for this run only
 
 
@@ -72,18 +93,16 @@ def read_table(pyproject: Path) -> dict[str, object] | None:
 
 
 def load(table: Mapping[str, object], variables: Mapping[str, str]) -> Settings:
-    for name in table:
-        if name not in NAMES:
-            raise ProjectError(f"[tool.rulec] has no setting {name!r}; {hint(name, NAMES)}")
+    _refuse_unknown("[tool.rulec]", table, (*NAMES, *_TABLES))
     overrides = {name: _typed(name, text) for name, text in variables.items() if name in NAMES}
     values = {**table, **overrides}
     if "shard" in table:
         raise ProjectError("'shard' would leave rules out of every run; type it: doit shard=2/8")
-    targets = _texts("targets", values.get("targets", list(TARGETS)))
-    chosen = {_one_of("targets", target, TARGETS) for target in targets}
+    root = Folder(".", None, _destinations("publish", table.get("publish", {})))
+    folders = _table("folders", table.get("folders", {}))
     return Settings(
         rules=_texts("rules", values.get("rules", ["rules"])),
-        targets=tuple(target for target in TARGETS if target in chosen),
+        targets=_targets("targets", values.get("targets", list(TARGETS))),
         build=_build_folder(values.get("build", "build")),
         toolchains=_one_of("toolchains", values.get("toolchains", "auto"), MODES),
         require_all=_switch("require_all", values.get("require_all", False)),
@@ -93,8 +112,72 @@ def load(table: Mapping[str, object], variables: Mapping[str, str]) -> Settings:
         cluster=_address("cluster", values.get("cluster", "")),
         images=_address("images", values.get("images", "")),
         shard=_shard(variables["shard"]) if "shard" in variables else None,
+        folders=(root, *(_folder(pattern, value) for pattern, value in folders.items())),
         overridden=frozenset(overrides),
     )
+
+
+def _refuse_unknown(place: str, table: Mapping[str, object], known: Collection[str]) -> None:
+    for name in table:
+        if name not in known:
+            raise ProjectError(f"{place} has no setting {name!r}; {hint(name, known)}")
+
+
+def _table(name: str, value: object) -> Mapping[str, object]:
+    if isinstance(value, dict):
+        return value
+    raise ProjectError(f"the setting {name!r} must be a table, not {value!r}")
+
+
+def _targets(name: str, value: object) -> tuple[str, ...]:
+    chosen = {_one_of(name, target, TARGETS) for target in _texts(name, value)}
+    return tuple(target for target in TARGETS if target in chosen)
+
+
+def _relative_path(name: str, value: object) -> str:
+    if not isinstance(value, str) or not value.strip() or not value.isprintable():
+        raise ProjectError(f"the setting {name!r} must name a folder, not {value!r}")
+    if value.startswith(("/", "~")) or "\\" in value:
+        raise ProjectError(f"the setting {name!r} must be a relative path with /, not {value!r}")
+    return posixpath.normpath(value)
+
+
+def _folder(pattern: str, value: object) -> Folder:
+    name = f'folders."{pattern}"'
+    table = _table(name, value)
+    _refuse_unknown(f"[tool.rulec.{name}]", table, ("targets", "publish"))
+    if "**" in pattern:
+        raise ProjectError(f"{name} cannot have **; an entry covers all that is below its folder")
+    return Folder(
+        _relative_path("folders", pattern),
+        _targets(f"{name}.targets", table["targets"]) if "targets" in table else None,
+        _destinations(f"{name}.publish", table["publish"]) if "publish" in table else None,
+    )
+
+
+def _destinations(name: str, value: object) -> tuple[Destination, ...]:
+    table = _table(name, value)
+    _refuse_unknown(name, table, PUBLISHABLE)
+    return tuple(
+        _destination(f"{name}.{route}", route, place)
+        for route, places in table.items()
+        for place in (places if isinstance(places, list) else [places])
+    )
+
+
+def _destination(name: str, route: str, value: object) -> Destination:
+    table = value if isinstance(value, dict) else {"to": value}
+    _refuse_unknown(name, table, ("to", "package") if route == "java" else ("to",))
+    folder = _relative_path(name, table.get("to"))
+    if route != "java":
+        return Destination(route, folder)
+    from rulec.targets.java.words import is_package_name
+
+    usual = _MAVEN_LAYOUT.search(folder)
+    package = table.get("package", usual[1].replace("/", ".") if usual else "")
+    if not isinstance(package, str) or (package and not is_package_name(package)):
+        raise ProjectError(f"the setting {name!r} gives {package!r}, which is no Java package")
+    return Destination(route, folder, package)
 
 
 def _typed(name: str, text: str) -> object:

@@ -64,6 +64,7 @@ class Loader(TaskLoader2):  # type: ignore[misc]
             task.task_dep += [writer for writer in writers if writer]
         if cmd.sel_tasks is None:
             cmd.sel_tasks = [EVERY_RULE, *(task.name for task in tasks)]
+        self.project.selection = list(cmd.sel_tasks)
         return tasks
 
     def _refuse_unknown_variables(self, has_own_tasks: bool) -> None:

@@ -41,6 +41,10 @@ def class_name(alias: str) -> str:
     return f"{name}_" if name in f"{_TYPES_IN_USE} {_TAKEN_CLASSES}".split() else name
 
 
+def is_package_name(name: str) -> bool:
+    return all(part.isidentifier() and part not in _KEYWORDS.split() for part in name.split("."))
+
+
 def runner_name(alias: str) -> str:
     return f"{_type_name(alias)}Runner"
 
