@@ -17,7 +17,8 @@ from contextlib import suppress
 from importlib.util import cache_from_source
 
 from rulec.pipeline.files import digest, is_recent, sha256
-from rulec.pipeline.jobs import PACKAGE, action_of, recheck_script
+from rulec.pipeline.jobs import PACKAGE, action_of
+from rulec.shipped import PROOFS, RECHECK
 from rulec.targets import TARGETS
 from rulec.toolchains.libraries import installed_version
 
@@ -41,7 +42,7 @@ NumPy and wasmtime count in their toolchains' identities instead.
 _BY_FILE = ("pipeline", "targets")
 _TARGET_LIST = "targets/__init__.py"
 _DOIT_ENTRY = "pipeline/__init__.py"
-_PROOFS_IN_WHEEL = "_proofs"
+_PROOFS_IN_WHEEL = os.path.relpath(PROOFS, PACKAGE)
 
 _FOR_TYPES_ONLY = re.compile(r"\nif TYPE_CHECKING:\n(?:[ \t].*\n|\n)*")
 _FROM_IMPORT = re.compile(r"from (\.*)([\w.]*) import (\([^)]*\)|.*)")
@@ -76,7 +77,7 @@ class Code:
     """rulec's files as they were when this was made, which must be before any worker starts."""
 
     def __init__(self) -> None:
-        self._recheck = os.path.relpath(recheck_script(), PACKAGE)
+        self._recheck = os.path.relpath(RECHECK, PACKAGE)
         self._identities = {path: _identity(path) for path in (*_package_files(), self._recheck)}
         self.stamp = self._stamp()
         """The same only while every fingerprint is, and far cheaper. Empty if it proves nothing."""

@@ -8,6 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from rulec.pipeline.roots import repository
+
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
@@ -60,8 +62,7 @@ def is_ignored(path: str, files: tuple[IgnoreFile, ...]) -> bool:
 
 def files_above(folder: Path) -> Iterator[IgnoreFile]:
     """Up to the top of the repository, but for those that ignore this very folder."""
-    here = Path.cwd()
-    top = next((each for each in (here, *here.parents) if (each / ".git").exists()), here)
+    top = repository()
     for parent in folder.parents:
         if parent.is_relative_to(top) and (parent / FILE_NAME).is_file():
             file = IgnoreFile(os.path.join(parent, ""))

@@ -74,8 +74,3 @@ def reported(job: Job, ok: bool, fields: Mapping[str, object], message: str) -> 
     document = msgspec.json.format(msgspec.json.encode({"format": 1, "ok": ok, **fields}))
     outputs: dict[str, Content] = {result_file(job.stage, job.variant): document + b"\n"}
     return Result(ok, outputs, "" if ok else message)
-
-
-def recheck_script() -> Path:
-    in_wheel = Path(PACKAGE, "_tools", "recheck.py")
-    return in_wheel if in_wheel.exists() else Path(PACKAGE).parent / "tools" / "recheck.py"

@@ -18,6 +18,7 @@ NAMES = (*_LISTS, "build", "toolchains", *_ON_OR_OFF, "cache", "cluster", "image
 _TABLES = ("folders", "publish")  # which no variable can spell
 PUBLISHABLE = {**{target: target for target in TARGETS}, "sql-function": "sql"}
 """The routes whose code can be published, each with its target."""
+MANIFEST = "rulec-published.json"
 
 _MAVEN_LAYOUT = re.compile(r"(?:^|/)src/[^/]+/java/(.+)")
 _SWITCHES = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
@@ -66,6 +67,11 @@ class Settings:
     shard: Shard | None
     folders: tuple[Folder, ...]  # the first is the project's root
     overridden: frozenset[str]  # the names that were set for this run only
+
+    @property
+    def publishes(self) -> bool:
+        """Or did so once, and may have files to take back."""
+        return any(folder.publish for folder in self.folders) or Path(MANIFEST).exists()
 
 
 def hint(word: str, known: Collection[str]) -> str:

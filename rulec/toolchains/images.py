@@ -3,17 +3,13 @@
 import hashlib
 import sys
 from collections.abc import Callable
-from pathlib import Path
 
+from rulec.shipped import RECIPES
 from rulec.toolchains import engine
 from rulec.toolchains.catalogue import IMAGES
 from rulec.toolchains.errors import ToolchainError
 
 BASE = "base"
-
-_PACKAGE = Path(__file__).parent.parent
-_IN_WHEEL = _PACKAGE / "_toolchains"
-RECIPES = _IN_WHEEL if _IN_WHEEL.is_dir() else _PACKAGE.parent / "toolchains"
 
 
 def recipe(name: str) -> dict[str, bytes]:

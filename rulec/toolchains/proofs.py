@@ -10,16 +10,13 @@ import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from rulec.shipped import PROOFS
 from rulec.toolchains.errors import ToolchainError
 from rulec.toolchains.lifetime import locked
 from rulec.toolchains.user_cache import cache_folder
 
 if TYPE_CHECKING:
     from rulec.toolchains.place import Place
-
-_PACKAGE = Path(__file__).parent.parent
-_IN_WHEEL = _PACKAGE / "_proofs"
-PROJECT = _IN_WHEEL if _IN_WHEEL.is_dir() else _PACKAGE.parent / "proofs"
 
 PROGRAM = "bin/rulec-recheck"
 LIBRARY = "lib/lean"
@@ -28,10 +25,10 @@ _BUILD_TIMEOUT = 3600
 
 def project_files() -> dict[str, bytes]:
     files = {}
-    for parent, folders, names in os.walk(PROJECT):
+    for parent, folders, names in os.walk(PROOFS):
         folders[:] = [name for name in folders if not name.startswith(".")]
         for path in (Path(parent, name) for name in names if not name.startswith(".")):
-            files[path.relative_to(PROJECT).as_posix()] = path.read_bytes()
+            files[path.relative_to(PROOFS).as_posix()] = path.read_bytes()
     return dict(sorted(files.items()))
 
 

@@ -21,7 +21,7 @@ ESCAPES = r"\b(sorry|admit|axiom|native_decide|implemented_by|extern|csimp|unsaf
 
 
 def code_of(name):
-    text = (proofs.PROJECT / name).read_text("utf-8")
+    text = (proofs.PROOFS / name).read_text("utf-8")
     return re.sub(r'(?s)/-.*?-/|--[^\n]*|"(?:\\.|[^"\\\n])*"', "", text)
 
 

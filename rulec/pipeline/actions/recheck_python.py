@@ -9,12 +9,13 @@ from functools import cache
 from pathlib import Path
 
 from rulec.pipeline.actions.rechecking import recheck
-from rulec.pipeline.jobs import Job, Result, recheck_script
+from rulec.pipeline.jobs import Job, Result
+from rulec.shipped import RECHECK
 
 
 @cache
 def _main() -> Callable[[list[str]], int]:
-    main: Callable[[list[str]], int] = runpy.run_path(str(recheck_script()))["main"]
+    main: Callable[[list[str]], int] = runpy.run_path(str(RECHECK))["main"]
     return main
 
 

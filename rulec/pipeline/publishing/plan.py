@@ -1,0 +1,131 @@
+"""What the source trees should hold, and how they differ from that. Nothing here writes."""
+
+import os
+import posixpath
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from rulec.pipeline.discovery import RuleFile
+from rulec.pipeline.per_folder import PerFolder
+from rulec.pipeline.project import Project
+from rulec.pipeline.publishing import layout, manifest
+from rulec.pipeline.settings import MANIFEST, Destination, ProjectError
+
+
+class Code(NamedTuple):
+    alias: str
+    files: Mapping[str, bytes]
+
+
+CodeOf = Callable[[RuleFile, Destination], Code | None]
+"""None if the target declines the rule."""
+
+
+class Change(NamedTuple):
+    path: str
+    state: Literal["missing", "stale", "left over"]
+    content: bytes | None
+
+
+class Plan:
+    """A rule that this run leaves out keeps its files and its names."""
+
+    def __init__(self, project: Project, code_of: CodeOf) -> None:
+        self._per_folder = PerFolder(project.settings)
+        self._real_folder = cache(os.path.realpath)
+        self._before = manifest.read()
+        self._after = {path: self._before[path] for path in self._left_out(project)}
+        self._wanted: dict[str, bytes] = {}
+        self._owners: dict[tuple[str, ...], str] = {}
+        self._problems: list[str] = []
+        for rule in project.rules:
+            if rule.in_shard:
+                self._add(rule, code_of)
+        for path, entry in self._after.items():
+            self._claim(path, entry)
+
+    @property
+    def file_count(self) -> int:
+        return len(self._wanted)
+
+    def _left_out(self, project: Project) -> Iterator[str]:
+        in_shard = {rule.path: rule.in_shard for rule in project.rules}
+        narrowed = "rules" in project.settings.overridden
+        for path in self._before:
+            if not in_shard.get(path, not (narrowed and os.path.exists(path))):
+                yield path
+
+    def _add(self, rule: RuleFile, code_of: CodeOf) -> None:
+        alias, found = "", {}
+        for place in self._per_folder.destinations(rule.path):
+            if code := code_of(rule, place):
+                alias = code.alias
+                for name, content in layout.files_for(place, alias, code.files).items():
+                    found[posixpath.normpath(f"{place.folder}/{name}")] = content
+        if found:
+            self._wanted |= found
+            self._after[rule.path] = manifest.Entry(alias, tuple(sorted(found)))
+
+    def _claim(self, rule_path: str, entry: manifest.Entry) -> None:
+        claims: dict[tuple[str, ...], str] = {
+            (self._real_path(path).casefold(),): posixpath.dirname(path) or "."
+            for path in entry.files
+            if not layout.is_shared(path, entry.alias)
+        }
+        for place in self._per_folder.destinations(rule_path):
+            for name in layout.names_taken(place.route, entry.alias):
+                claims[self._real_folder(place.folder).casefold(), place.route, name] = place.folder
+        for claim, folder in reversed(claims.items()):
+            if (other := self._owners.setdefault(claim, rule_path)) != rule_path:
+                self._problems.append(
+                    f"{other} (alias {self._after[other].alias}) and {rule_path} "
+                    f"(alias {entry.alias}) would take one name in {folder}; change an alias"
+                )
+                return
+
+    def _real_path(self, path: str) -> str:
+        folder, name = posixpath.split(path)
+        return f"{self._real_folder(folder)}/{name}"
+
+    def changes(self) -> list[Change]:
+        """Deletions first and the list last, so that a killed run forgets no file.
+
+        Raises ProjectError if names clash or a hand-written file is in the way.
+        """
+        found = [*self._left_over(), *self._out_of_date()]
+        if self._problems:
+            raise ProjectError("\n".join(self._problems))
+        if self._after != self._before:
+            state: Literal["stale", "missing"] = "stale" if os.path.exists(MANIFEST) else "missing"
+            found.append(Change(MANIFEST, state, manifest.encode(self._after)))
+        return found
+
+    def _left_over(self) -> Iterator[Change]:
+        kept = {self._real_path(path) for path in _files(self._after)}
+        for path in sorted(_files(self._before)):
+            unwanted = self._real_path(path) not in kept
+            if unwanted and manifest.is_generated(_content(path) or b"", listed=True):
+                yield Change(path, "left over", None)
+
+    def _out_of_date(self) -> Iterator[Change]:
+        listed = _files(self._before)
+        for path, wanted in sorted(self._wanted.items()):
+            if (found := _content(path)) is None:
+                yield Change(path, "missing", wanted)
+            elif not manifest.is_same(found, wanted):
+                if not manifest.is_generated(found, listed=path in listed):
+                    self._problems.append(f"rulec did not write {path}; move it or the destination")
+                yield Change(path, "stale", wanted)
+
+
+def _files(rules: Mapping[str, manifest.Entry]) -> set[str]:
+    return {path for entry in rules.values() for path in entry.files}
+
+
+def _content(path: str) -> bytes | None:
+    """A link or a folder reads as empty, which no generated file is."""
+    if not os.path.lexists(path):
+        return None
+    return Path(path).read_bytes() if os.path.isfile(path) and not os.path.islink(path) else b""

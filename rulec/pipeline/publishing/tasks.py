@@ -1,0 +1,82 @@
+"""The work of `publish` and `publish-check`. Both run in the main process, under the build's lock."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from rulec.pipeline import files
+from rulec.pipeline.build import Build
+from rulec.pipeline.discovery import RuleFile
+from rulec.pipeline.graph import Step
+from rulec.pipeline.per_folder import PerFolder
+from rulec.pipeline.project import Project
+from rulec.pipeline.publishing.plan import Change, Code, Plan
+from rulec.pipeline.settings import PUBLISHABLE, Destination, ProjectError
+
+
+def _steps(project: Project, rule: RuleFile, place: Destination, tested: bool) -> list[Step]:
+    """The `gen` for a destination, and then what must also have passed."""
+    target = PUBLISHABLE[place.route]
+    if target not in rule.targets:
+        raise ProjectError(f"{rule.path} is published as {target}, which is not among its targets")
+    names = [f"gen:{rule.label}:{target}"]
+    if tested:
+        names += [f"coverage:{rule.label}", f"test:{rule.label}:{place.route}"]
+    return [project.graph.steps[name] for name in names]
+
+
+def needs(project: Project, *, tested: bool) -> Iterator[str]:
+    project.require_rules()
+    per_folder, build = PerFolder(project.settings), project.folder.root.resolve()
+    for rule in project.rules:
+        for place in per_folder.destinations(rule.path) if rule.in_shard else ():
+            if Path(os.path.realpath(place.folder)).is_relative_to(build):
+                raise ProjectError(f"{place.folder} is in the build folder; publish elsewhere")
+            yield from (step.name for step in _steps(project, rule, place, tested))
+
+
+def _code(
+    project: Project, build: Build, tested: bool, rule: RuleFile, place: Destination
+) -> Code | None:
+    """doit counts a skipped task as a success, so each is judged again here."""
+    gen, *checks = _steps(project, rule, place, tested)
+    for step in (gen, *checks):
+        standing = build.staleness.of(step.name)
+        if standing.state not in ("up-to-date", "declined"):
+            raise ProjectError(f"{step.name} has not passed: {standing.reasons[0]}")
+    record = build.journal[gen.name]
+    if record.outcome.declined:
+        return None
+    path = project.folder.path(rule.id, gen.variant)
+    content = files.read(path)
+    if not isinstance(content, dict) or files.digest(content) != record.outputs[gen.variant]:
+        raise ProjectError(f"{path} was changed during this run; run again")
+    return Code(record.outcome.alias, content)
+
+
+def check(project: Project, build: Build) -> str:
+    """Gives a line for the summary, or raises ProjectError."""
+    plan = Plan(project, partial(_code, project, build, False))
+    if changes := plan.changes():
+        lines = [f"{change.state}: {change.path}" for change in changes]
+        raise ProjectError("\n".join([*lines, "run `doit publish` and commit what it changes"]))
+    return f"published files: {plan.file_count} current"
+
+
+def publish(project: Project, build: Build) -> str:
+    """As `check`. No file is touched unless all can be published."""
+    plan = Plan(project, partial(_code, project, build, True))
+    return "\n".join([*map(_apply, plan.changes()), f"published files: {plan.file_count} current"])
+
+
+def _apply(change: Change) -> str:
+    path = Path(change.path)
+    if change.content is not None:
+        files.replace_file(path, change.content, path.parent)
+        return f"wrote {path}"
+    path.unlink()
+    with suppress(OSError):
+        path.parent.rmdir()  # if it is empty: a Go package has a folder to itself
+    return f"removed {path}"
