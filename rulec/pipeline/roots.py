@@ -20,6 +20,10 @@ def project_above() -> Path | None:
     return None
 
 
+def project_root() -> Path:
+    return project_above() or Path()
+
+
 def repository() -> Path:
     """Outside one, the current folder."""
     return _nearest_with(".git")

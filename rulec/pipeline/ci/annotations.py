@@ -5,19 +5,15 @@ import codecs
 import msgspec
 
 
-class Annotation(msgspec.Struct, frozen=True):
-    severity: str
-    code: str
-    file: str
+class Annotation(msgspec.Struct, frozen=True, order=True):
+    file: str  # from the top of the repository
     line: int
     column: int  # from 1, in code points
     end_column: int  # just past the end
-    title: str
-    notes: tuple[str, ...]
-
-    @property
-    def text(self) -> str:
-        return "\n".join([self.title, *self.notes])
+    severity: str
+    code: str
+    text: str
+    task: str
 
 
 class _Span(msgspec.Struct):
@@ -28,7 +24,6 @@ class _Span(msgspec.Struct):
 class _Finding(msgspec.Struct):
     severity: str
     code: str
-    file: str
     line: int
     column: int
     title: str
@@ -36,7 +31,7 @@ class _Finding(msgspec.Struct):
     spans: tuple[_Span, ...]
 
 
-def annotations(json_lines: bytes, source: bytes) -> list[Annotation]:
+def annotations(json_lines: bytes, source: bytes, file: str, task: str) -> list[Annotation]:
     """`json_lines` are the findings of one file, as `rulec check --format json` prints them."""
     lines = source.removeprefix(codecs.BOM_UTF8).split(b"\n")
     found = []
@@ -47,10 +42,6 @@ def annotations(json_lines: bytes, source: bytes) -> list[Annotation]:
             len(line[: each.column - 1 + offset].decode(errors="replace")) + 1
             for offset in (0, span.length)
         )
-        notes = (span.label, *each.notes) if span.label else each.notes
-        found.append(
-            Annotation(
-                each.severity, each.code, each.file, each.line, start, end, each.title, notes
-            )
-        )
+        text = "\n".join(filter(None, (each.title, span.label, *each.notes)))
+        found.append(Annotation(file, each.line, start, end, each.severity, each.code, text, task))
     return found

@@ -1,7 +1,8 @@
 """What report.json holds beyond its lists of tasks, so that CI needs no other file of a shard."""
 
+import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Set
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,54 +10,60 @@ import msgspec
 
 from rulec import __version__
 from rulec.pipeline.ci.annotations import Annotation, annotations
+from rulec.pipeline.ci.document import Failure, ShardOf
+from rulec.pipeline.discovery import RuleFile
 from rulec.pipeline.files import sha256
-from rulec.pipeline.jobs import FINDINGS
+from rulec.pipeline.graph import Step
+from rulec.pipeline.jobs import FINDINGS, Result
 from rulec.pipeline.project import Project
+from rulec.pipeline.roots import repository
 from rulec.pipeline.sources import Sources
+from rulec.pipeline.staleness import referenced_file
 
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
 class Details:
-    def __init__(self) -> None:
-        self.messages: dict[str, str] = {}
-        """Why each failed task failed."""
-        self.findings: dict[str, bytes] = {}
-        """By rule path, the JSON lines of a `parse` or a `prove` that failed."""
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._messages: dict[str, str] = {}
+        self._reads: dict[str, tuple[str, ...]] = {}
+        self._errors: dict[str, tuple[str, bytes]] = {}  # by rule path, a task and its findings
 
-    def keys(self, project: Project, warned: Iterable[str], sources: Sources) -> dict[str, object]:
+    def task_failed(self, task: str, message: str) -> None:
+        plain = _COLOUR.sub("", message).rstrip()
+        self._messages[task] = plain.encode(errors="backslashreplace").decode()
+
+    def step_failed(self, step: Step, result: Result, references: Iterable[str]) -> None:
+        self._reads[step.name] = tuple(referenced_file(step, name) for name in references)
+        if isinstance(findings := result.outputs.get(FINDINGS), bytes):
+            self._errors[step.rule.path] = step.name, findings
+
+    def keys(self, warned: Set[str], sources: Sources) -> dict[str, object]:
         """`warned` are the paths of the rules with warnings, whether or not their tasks ran."""
-        messages = {task: _plain(text) for task, text in sorted(self.messages.items())}
-        return {
-            "messages": messages,
-            "findings": _annotations(project, self.findings, set(warned), sources),
-            "shard": _shard(project, sources),
+        failures = {
+            task: Failure(message, self._reads.get(task, ()))
+            for task, message in sorted(self._messages.items())
         }
+        paths = warned | self._errors.keys()
+        rules = [rule for rule in self._project.rules if rule.path in paths]
+        here = os.path.relpath(".", repository())
+        findings = [each for rule in rules for each in self._findings(rule, here, sources)]
+        return {"failures": failures, "findings": sorted(findings), "shard": self._shard(sources)}
 
+    def _findings(self, rule: RuleFile, here: str, sources: Sources) -> list[Annotation]:
+        task, lines = self._errors.get(rule.path, (f"prove:{rule.label}", b""))
+        with suppress(FileNotFoundError):
+            lines = lines or Path(self._project.folder.path(rule.id, FINDINGS)).read_bytes()
+        source = sources.get(rule.path).content
+        file = os.path.normpath(f"{here}/{rule.path}")
+        return annotations(lines, source, file, task) if isinstance(source, bytes) else []
 
-def _plain(text: str) -> str:
-    return _COLOUR.sub("", text).rstrip().encode(errors="backslashreplace").decode()
-
-
-def _annotations(
-    project: Project, of_failures: Mapping[str, bytes], warned: set[str], sources: Sources
-) -> list[Annotation]:
-    found = []
-    for rule in project.rules:
-        lines = of_failures.get(rule.path, b"")
-        if not lines and rule.path in warned:
-            with suppress(FileNotFoundError):
-                lines = Path(project.folder.path(rule.id, FINDINGS)).read_bytes()
-        if lines and isinstance(source := sources.get(rule.path).content, bytes):
-            found += annotations(lines, source)
-    return found
-
-
-def _shard(project: Project, sources: Sources) -> dict[str, object] | None:
-    """Shards add up to a whole run only if they agree on `plan`."""
-    settings = project.settings
-    if settings.shard is None:
-        return None
-    rules = [(rule.path, rule.targets, sources.get(rule.path).digest) for rule in project.rules]
-    plan = (__version__, sorted(project.selection), settings.require_all, settings.strict, rules)
-    return {**settings.shard._asdict(), "plan": sha256(msgspec.json.encode(plan))}
+    def _shard(self, sources: Sources) -> ShardOf | None:
+        """Shards add up to a whole run only if they agree on the plan."""
+        project, settings = self._project, self._project.settings
+        if settings.shard is None:
+            return None
+        rules = [(rule.path, rule.targets, sources.get(rule.path).digest) for rule in project.rules]
+        plan = __version__, sorted(project.selection), settings.require_all, settings.strict, rules
+        return ShardOf(*settings.shard, sha256(msgspec.json.encode(plan)))
