@@ -75,7 +75,9 @@ def passed(run):
 
 def test_the_main_job_runs_from_a_subfolder(run):
     run("cd rules && doit targets=python,wasm require_all=1")
-    assert {"recheck:shipping:python", "test:shipping:python", "test:shipping:wasm"} < {*passed(run)}
+    assert {"recheck:shipping:python", "test:shipping:python", "test:shipping:wasm"} < {
+        *passed(run)
+    }
     assert "U gen:shipping:wasm" in run("cd build/shipping && doit list --all --status")
 
 

@@ -151,6 +151,7 @@ class Graph:
     """Steps and images by task name, and the groups: `STAGE`, `rule:ID`, `rule` and so on.
 
     A rule's steps are made when they are first asked for, as most runs need those of few rules.
+    Groups and lists hold only the rules of this run's shard; the others are found by name.
     """
 
     def __init__(
@@ -179,7 +180,8 @@ class Graph:
         return steps_of(rule, self.targets_of(rule)) if rule else None
 
     def _all_steps(self) -> Iterator[Step]:
-        return (step for steps in self.steps_by_rule.values() for step in steps)
+        rules = (rule for rule in self.rules.values() if rule.in_shard)
+        return (step for rule in rules for step in self.steps_by_rule[rule.id])
 
     def _step(self, name: str) -> Step | None:
         if name not in self._group_names:
@@ -197,7 +199,7 @@ class Graph:
         if name == NIGHTLY:
             return [EVERY_RULE, *(step.name for step in self._all_steps() if step.on_request)]
         if name == EVERY_RULE:
-            return list(self.whole_rules)
+            return [whole for whole, rule in self.whole_rules.items() if rule.in_shard]
         if name == EVERY_IMAGE:
             return [task for task, image in self.images.items() if image not in ON_REQUEST_IMAGES]
         return None
@@ -218,7 +220,13 @@ class Graph:
         return name in self._group_names or name in self.images or name in self.steps
 
     def names(self) -> list[str]:
-        return [*self.groups, *(step.name for step in self._all_steps()), *self.images]
+        groups = [*STAGES, EVERY_RULE, NIGHTLY, EVERY_IMAGE, *self.groups[EVERY_RULE]]
+        return [*groups, *(step.name for step in self._all_steps()), *self.images]
+
+    def names_in_other_shards(self) -> Iterator[str]:
+        for whole, rule in self.whole_rules.items():
+            if not rule.in_shard:
+                yield from (whole, *(step.name for step in self.steps_by_rule[rule.id]))
 
     def needs(self, name: str) -> Sequence[str]:
         return self.steps[name].needs if name in self.steps else self.groups.get(name, ())

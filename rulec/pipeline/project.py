@@ -16,7 +16,7 @@ class Project:
         self.folder = BuildFolder(settings.build)
         self.folder.refuse_foreign_report()
         self.rules, self._barren_entries = find_rules(settings)
-        self.graph = Graph(self.rules, settings.targets)
+        self.graph = Graph(self.rules, lambda rule: rule.targets)
         self.images_asked_for: set[str] = set()
         """Those that this command builds. Its tests use them as if they were built already."""
         self.selection: list[str] = []

@@ -1,6 +1,6 @@
 """What a run did: build/report.json, and the summary that ends the run."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 
 import msgspec
 
@@ -67,7 +67,12 @@ class Report:
                 self.up_to_date -= 1
         self.notes.append("strict is set, so each task with an undecided claim has failed")
 
-    def to_json(self) -> bytes:
+    @property
+    def warned(self) -> Set[str]:
+        """The paths of the rules with warnings."""
+        return self._counts["warnings"].keys()
+
+    def to_json(self, **details: object) -> bytes:
         document = {
             "format": 1,
             "complete": self.complete,
@@ -79,6 +84,7 @@ class Report:
             "declined": _listed(self._declined),
             "up_to_date": self.up_to_date,
             **{kind: sum(by_file.values()) for kind, by_file in self._counts.items()},
+            **details,
         }
         return msgspec.json.format(msgspec.json.encode(document)) + b"\n"
 

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from rulec.pipeline import files
 from rulec.pipeline.build import Build, UnusableInput, open_build
+from rulec.pipeline.ci.details import Details
 from rulec.pipeline.discovery import RuleFile
 from rulec.pipeline.graph import EVERY_IMAGE, EVERY_RULE, NIGHTLY, STAGES, Step
 from rulec.pipeline.jobs import Job, Result
@@ -39,6 +40,7 @@ class Run:
     ) -> None:
         self.project = project
         self.report = Report()
+        self.details = Details(project)
         self.local_pool = Pool(workers)
         self.pending: set[str] = set()
         """The steps and images that had something left to do when they were selected."""
@@ -251,6 +253,8 @@ class Run:
             if step and not result.wanted:
                 result = self.build.keep(step, result, references)
                 self.report.count(name, step.rule.path, result.outcome)
+                if not result.ok:
+                    self.details.step_failed(step, result, references)
             if step and self._restorer and (result.ok or result.wanted):
                 self._restorer.offer(step, references, result)
             elif step and self._restorer and self._always:
@@ -277,5 +281,10 @@ class Run:
         sound = NIGHTLY not in self._selected or write_summary(self.project, report)
         if self.project.settings.strict and report.undecided:
             report.fail_undecided()
-        files.replace_file(folder.report, report.to_json(), folder.state)
-        return sound and not report.failed
+            for task in report.undecided:
+                self.details.task_failed(task, "strict is set, and a claim is undecided")
+        ok = sound and not report.failed
+        details = self.details.keys(report.warned)
+        document = report.to_json(ok=ok and report.complete, **details)
+        files.replace_file(folder.report, document, folder.state)
+        return ok

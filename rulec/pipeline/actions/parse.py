@@ -1,15 +1,17 @@
 """The rule's bytes to its model. Warnings are left to `prove`, which finds them all again."""
 
 from rulec.check import Checked, read_rule
+from rulec.diagnostics import json_lines
 from rulec.model.codec import to_json
 from rulec.pipeline.actions.checking import rendered, run_check
-from rulec.pipeline.jobs import MODEL, Job, Result
+from rulec.pipeline.jobs import FINDINGS, MODEL, Job, Result
 
 
 def run(job: Job) -> Result:
     def conclude(checked: Checked) -> Result:
         if not checked.ok:
-            return Result(ok=False, message=rendered(job, checked))
+            findings = json_lines.render(checked.findings, job.path).encode()  # for the report only
+            return Result(False, {FINDINGS: findings}, rendered(job, checked))
         return Result(outputs={MODEL: to_json(checked.rule)})
 
     return run_check(job, read_rule, conclude)

@@ -14,6 +14,7 @@ from doit.cmd_base import DoitCmdBase
 from doit.task import Stream, Task
 
 from rulec.pipeline.adapter.loader import without_traceback
+from rulec.pipeline.adapter.publishing import PublishingTask
 from rulec.pipeline.adapter.reporter import is_terminal
 from rulec.pipeline.adapter.runner import PoolRunner
 from rulec.pipeline.adapter.tasks import Control, expand, is_ours, make_task
@@ -102,6 +103,10 @@ class RunCommand(_Command, cmd_run.Run):  # type: ignore[misc]
             self.project.images_asked_for.update(graph.images[name] for name in names)
         control = Control(self.task_list, graph, partial(self._make, run), auto_delayed_regex)
         control.process(self.sel_tasks)
+        self.project.selection = list(self.sel_tasks)
+        for task in self.task_list:
+            if isinstance(task, PublishingTask) and control.reaches(task.name):
+                task.join(run)
         if control.reaches(NIGHTLY):
             run.make_nightly()
         if single:  # rulec's tasks keep what they need: on stale inputs, a pass would be false

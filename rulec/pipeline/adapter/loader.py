@@ -13,6 +13,7 @@ from doit.task import Task
 
 from rulec.pipeline import settings
 from rulec.pipeline.adapter.own_state import OwnState
+from rulec.pipeline.adapter.publishing import publishing_tasks
 from rulec.pipeline.adapter.reporter import Reporter
 from rulec.pipeline.graph import EVERY_RULE
 from rulec.pipeline.project import Project
@@ -57,15 +58,16 @@ class Loader(TaskLoader2):  # type: ignore[misc]
     def load_tasks(self, cmd: DoitCmdBase, pos_args: list[str]) -> list[Task]:
         tasks: list[Task] = self._dodo.load_tasks(cmd, pos_args)
         self._refuse_unknown_variables(has_own_tasks=bool(tasks))
+        publishing = publishing_tasks(self.project.settings)
         for task in tasks:
-            if task.name in self.project.graph:
+            if task.name in self.project.graph or task.name in (each.name for each in publishing):
                 raise InvalidCommand(f"dodo.py has a task {task.name!r}, as rulec does; rename it")
             writers = map(self.project.writer_of, sorted(task.file_dep))
             task.task_dep += [writer for writer in writers if writer]
         if cmd.sel_tasks is None:
             cmd.sel_tasks = [EVERY_RULE, *(task.name for task in tasks)]
         self.project.selection = list(cmd.sel_tasks)
-        return tasks
+        return [*tasks, *publishing]
 
     def _refuse_unknown_variables(self, has_own_tasks: bool) -> None:
         """doit takes any NAME=VALUE in silence, so `requireall=1` would seem to pass."""

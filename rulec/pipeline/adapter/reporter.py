@@ -9,6 +9,7 @@ from doit.exceptions import BaseFail, UnmetDependency
 from doit.reporter import ConsoleReporter
 from doit.task import Task
 
+from rulec.pipeline.adapter.publishing import PublishingTask
 from rulec.pipeline.adapter.tasks import is_ours
 
 if TYPE_CHECKING:
@@ -61,7 +62,7 @@ class Reporter(ConsoleReporter):  # type: ignore[misc]
     def add_failure(self, task: Task, fail: BaseFail) -> None:
         if isinstance(fail, UnmetDependency):
             return  # the summary counts them
-        if not is_ours(task):
+        if not (is_ours(task) or isinstance(task, PublishingTask)):
             super().add_failure(task, fail)
         elif fail.report:
             self.write(f"FAILED {task.name}\n{fail.message.rstrip()}\n\n")

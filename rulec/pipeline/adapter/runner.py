@@ -197,6 +197,7 @@ class PoolRunner(Runner):  # type: ignore[misc]
         else:
             super()._handle_task_error(node, base_fail)
             self._report.failed.append(task.name)
+            self._run.details.task_failed(task.name, base_fail.message)
 
     def _show_progress(self) -> None:
         if isinstance(self.reporter, Reporter):

@@ -108,9 +108,13 @@ class Control(TaskControl):  # type: ignore[misc]
         own: list[str] = super()._get_wild_tasks(pattern)
         return own + matching(pattern, self._graph.names())
 
+    def _matches_in_any_shard(self, pattern: str) -> bool:
+        elsewhere = self._graph.names_in_other_shards()
+        return bool(self._get_wild_tasks(pattern) or matching(pattern, elsewhere))
+
     def _process_filter(self, task_selection: list[str]) -> list[str]:
         for word in task_selection:
-            if "*" in word and not self._get_wild_tasks(word):
+            if "*" in word and not self._matches_in_any_shard(word):
                 raise no_such_task(word)
             if word not in self._graph and word in self.tasks and self.tasks[word].pos_arg:
                 break  # the rest is that task's

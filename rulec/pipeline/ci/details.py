@@ -32,14 +32,14 @@ class Details:
 
     def task_failed(self, task: str, message: str) -> None:
         plain = _COLOUR.sub("", message).rstrip()
-        self._messages[task] = plain.encode(errors="backslashreplace").decode()
+        self._messages.setdefault(task, plain.encode(errors="backslashreplace").decode())
 
     def step_failed(self, step: Step, result: Result, references: Iterable[str]) -> None:
         self._reads[step.name] = tuple(referenced_file(step, name) for name in references)
         if isinstance(findings := result.outputs.get(FINDINGS), bytes):
             self._errors[step.rule.path] = step.name, findings
 
-    def keys(self, warned: Set[str], sources: Sources) -> dict[str, object]:
+    def keys(self, warned: Set[str]) -> dict[str, object]:
         """`warned` are the paths of the rules with warnings, whether or not their tasks ran."""
         failures = {
             task: Failure(message, self._reads.get(task, ()))
@@ -47,7 +47,7 @@ class Details:
         }
         paths = warned | self._errors.keys()
         rules = [rule for rule in self._project.rules if rule.path in paths]
-        here = os.path.relpath(".", repository())
+        here, sources = os.path.relpath(".", repository()), Sources()
         findings = [each for rule in rules for each in self._findings(rule, here, sources)]
         return {"failures": failures, "findings": sorted(findings), "shard": self._shard(sources)}
 
