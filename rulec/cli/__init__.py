@@ -21,7 +21,7 @@ from rulec.cli.common import TROUBLE, complain, describe_os_error, language_opti
 
 _SUFFIX = "_command"
 _INTERRUPTED = 130
-_TAKE_A_COMMAND = ("--via",)
+_TAKE_A_COMMAND = ("--via", "--adapter")
 
 
 class _LazyCommands(click.Group):

@@ -1,8 +1,11 @@
 """What the commands that compare a rule with something share."""
 
+import os
 import sys
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 import click
 
@@ -10,8 +13,13 @@ from rulec.cli import common
 
 if TYPE_CHECKING:
     from rulec.compare.pages import Block
+    from rulec.compare.records.comparing import Fixtures
+    from rulec.compare.records.report import Comparison
+    from rulec.compare.version import Version
 
 _Command = TypeVar("_Command", bound=Callable[..., object])
+_Item = TypeVar("_Item")
+_CHUNK_BYTES = 1 << 18
 
 
 def report_options(command: _Command) -> _Command:
@@ -19,9 +27,81 @@ def report_options(command: _Command) -> _Command:
     return terse(common.format_option("text", "markdown", "json")(command))
 
 
+def reading_options(command: _Command) -> _Command:
+    """`manifest`, `fills` and `read_as`, to be passed to `opened_fixtures`."""
+    manifest = click.option(
+        "--manifest",
+        type=click.Path(path_type=Path),
+        metavar="FILE",
+        help='Fills, as {"rule":…,"fills":{NAME:VALUE}}.',
+    )
+    fills = click.option(
+        "--fill",
+        "fills",
+        multiple=True,
+        metavar="NAME=VALUE",
+        help="The value of an input that a record lacks. May be repeated.",
+    )
+    read_as = click.option(
+        "--read-as", metavar="VERSION", help="The version whose units and steps the records have."
+    )
+    return manifest(fills(read_as(command)))
+
+
 def refuse_terse_json(output_format: str, terse: bool) -> None:
     if terse and output_format == "json":
         raise click.UsageError("--terse and --format json cannot be combined.")
+
+
+@contextmanager
+def opened_fixtures(
+    records: str,
+    versions: Sequence["Version"],
+    manifest: Path | None,
+    fills: Sequence[str],
+    read_as: str | None,
+    output_format: str,
+) -> Iterator["Fixtures"]:
+    """`-` is stdin. Without `read_as`, the records are written for the first version."""
+    from rulec.cli.revisions import checked_version
+    from rulec.compare.records.comparing import Fixtures
+    from rulec.compare.records.fills import fills_of
+    from rulec.compare.records.reading import lines_of
+
+    writer = checked_version(read_as, output_format) if read_as else versions[0]
+    rules = [version.rule for version in (writer, *versions)]
+    with reporting_misfits(), click.open_file(records, "rb") as stream:
+        values = fills_of(rules, manifest.read_bytes() if manifest else None, fills)
+        size = os.path.getsize(records) if os.path.isfile(records) else None
+        with closing(watched(iter(lambda: stream.read(_CHUNK_BYTES), b""), size, len)) as chunks:
+            yield Fixtures(records, lines_of(chunks), writer.rule, values)
+
+
+@contextmanager
+def reporting_misfits() -> Iterator[None]:
+    from rulec.compare.records.forms import CannotCompare
+
+    try:
+        yield
+    except CannotCompare as misfit:
+        raise click.ClickException(str(misfit)) from None
+
+
+def watched(
+    items: Iterable[_Item], total: int | None, size: Callable[[_Item], int] = lambda _: 1
+) -> Generator[_Item, None, None]:
+    """The items, with a progress bar on stderr if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield from items
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=total)
+        for item in items:
+            yield item
+            bar.advance(task, size(item))
 
 
 def print_json(report: object) -> None:
@@ -35,3 +115,14 @@ def print_page(blocks: Iterable["Block"], output_format: str) -> None:
 
     render = as_markdown if output_format == "markdown" else as_text
     sys.stdout.write(render(blocks, common.language()))
+
+
+def finish_comparison(found: "Comparison", output_format: str, terse: bool) -> NoReturn:
+    from rulec.compare.records.json_form import comparison_object
+    from rulec.compare.records.telling import tell_comparison
+
+    if output_format == "json":
+        print_json(comparison_object(found, common.language()))
+    else:
+        print_page(tell_comparison(found, terse), output_format)
+    common.finish(0 if found.agrees else common.FAULT)

@@ -1,5 +1,7 @@
 """`rulec diff`."""
 
+from pathlib import Path
+
 import click
 
 from rulec.cli import common, comparing
@@ -14,20 +16,45 @@ from rulec.cli import common, comparing
     metavar="N",
     help="The most cells of the input space to look at. Default: 1000000.",
 )
+@click.option("--fixtures", metavar="RECORDS", help="Compare on these calls, not on every call.")
+@comparing.reading_options
 @comparing.report_options
-def command(old: str, new: str, budget: int | None, output_format: str, terse: bool) -> None:
+def command(
+    old: str,
+    new: str,
+    budget: int | None,
+    fixtures: str | None,
+    manifest: Path | None,
+    fills: tuple[str, ...],
+    read_as: str | None,
+    output_format: str,
+    terse: bool,
+) -> None:
     """Say which calls change their answer between two versions, or prove that none does.
 
     A version is a file, PATH@REVISION, or RULE@v3 for the git tag rules/RULE/v3.
     """
     from rulec.cli.revisions import checked_version
+
+    comparing.refuse_terse_json(output_format, terse)
+    if fixtures is None and (manifest or fills or read_as):
+        raise click.UsageError("--manifest, --fill and --read-as need --fixtures.")
+    if fixtures is not None and budget:
+        raise click.UsageError("--budget and --fixtures cannot be combined.")
+    before, after = versions = [checked_version(name, output_format) for name in (old, new)]
+    if fixtures is not None:
+        from rulec.compare.records.comparing import diff_records
+
+        reading = manifest, fills, read_as, output_format
+        with comparing.opened_fixtures(fixtures, versions, *reading) as records:
+            compared = diff_records(before, after, records)
+        comparing.finish_comparison(compared, output_format, terse)
+
     from rulec.compare.space import DEFAULT_CELLS, diff
     from rulec.compare.space.json_form import diff_object
     from rulec.compare.space.telling import tell
 
-    comparing.refuse_terse_json(output_format, terse)
-    versions = [checked_version(name, output_format) for name in (old, new)]
-    found = diff(versions[0], versions[1], budget or DEFAULT_CELLS)
+    found = diff(before, after, budget or DEFAULT_CELLS)
     if output_format == "json":
         comparing.print_json(diff_object(found, common.language()))
     else:

@@ -1,26 +1,21 @@
 """A Diff for people to read."""
 
-from collections.abc import Iterator, Sequence
-from fractions import Fraction
+from collections.abc import Iterator
 
-from rulec.compare.pages import Block, Entries, Heading, Items, Title, code, joined
+from rulec.compare.pages import Block, Entries, Heading, Items, code, joined
+from rulec.compare.phrases import MOST_SHOWN, more, spell_rise, spell_rows, title
 from rulec.compare.space.joint import SIDES, Side
 from rulec.compare.space.report import Change, Diff, DomainChange, Example, Place, Shift, Test
-from rulec.compare.version import Version
 from rulec.diagnostics.finding import Prose, say
 from rulec.evaluate import Outcome
 from rulec.model.rule import Rule
 from rulec.model.spelling import spell_value
-from rulec.model.tables import RowId
-from rulec.model.types import Type
 from rulec.prove.subject import spell_call, spell_values
-
-MOST_SHOWN = 50
 
 
 def tell(diff: Diff, terse: bool = False) -> Iterator[Block]:
     """`terse` leaves the examples out."""
-    yield title(diff.old, diff.new)
+    yield title(diff.old.label, diff.new.label)
     yield joined(_verdict(diff), " ")
     if diff.changes:
         headings = [say("Which calls"), say("Change"), say("Rows fired"), say("For example")]
@@ -41,26 +36,6 @@ def tell(diff: Diff, terse: bool = False) -> Iterator[Block]:
         yield Heading(say("Not decided"))
         yield Items([_undecided(*entry) for entry in diff.unknown[:MOST_SHOWN]])
         yield from more(len(diff.unknown))
-
-
-def title(old: Version, new: Version) -> Title:
-    return Title(joined([code(old.label), code(new.label)], " → "))
-
-
-def more(count: int) -> Iterator[Prose]:
-    if count > MOST_SHOWN:
-        yield say("… and {count} more, which `--format json` lists.", count=count - MOST_SHOWN)
-
-
-def spell_rows(rows: Sequence[RowId]) -> Prose:
-    return code(
-        ", ".join(f"{table}:{row}" for table, row in ((r.table, r.row) for r in rows)) or "-"
-    )
-
-
-def spell_rise(low: Fraction, high: Fraction, type_: Type) -> Prose:
-    least, most = ("+" * (end > 0) + spell_value(end, type_) for end in (low, high))
-    return code(least) if low == high else say("`{low}` to `{high}`", low=least, high=most)
 
 
 def _verdict(diff: Diff) -> Iterator[Prose]:

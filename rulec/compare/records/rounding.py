@@ -1,0 +1,99 @@
+"""How far another way of rounding could move an output, on calls that fire given rows.
+
+This is an estimate, and only ever flags a mismatch. It never turns one into a match.
+"""
+
+import math
+from collections.abc import Collection, Iterable, Mapping
+from fractions import Fraction
+from typing import NamedTuple
+
+from rulec.model.expressions import (
+    Allocate,
+    Binary,
+    Constant,
+    Expression,
+    Literal,
+    Number,
+    Ref,
+    Round,
+    number_of,
+)
+from rulec.model.rule import Definition, Fold, Rule, Tally
+from rulec.model.tables import RowId
+
+
+class _Grain(NamedTuple):
+    step: Fraction = Fraction(0)  # the value is a multiple of this
+    slack: Fraction = Fraction(0)  # the roundings behind it may move it this far
+
+    def rounded(self, grid: Fraction) -> "_Grain":
+        if self.step % grid == 0:
+            return self
+        return _Grain(grid, max(math.ceil(self.slack / grid), 1) * grid)
+
+
+class RoundingSlack:
+    def __init__(self, rule: Rule) -> None:
+        self._rule = rule
+        self._written = {
+            RowId(table.name, row.number): (group.name, row.outputs)
+            for group in rule.sets()
+            for table, row in group.tried()
+        }
+
+    def explains(self, fired: Collection[RowId], distances: Mapping[str, int | Fraction]) -> bool:
+        """`distances`: for each output that differs, by how many wire integers at most."""
+        grains = self._grains(fired)
+        for output in (output for output in self._rule.outputs if output.name in distances):
+            distance = distances[output.name] * output.type.wire_step
+            grid = output.rounding.grid if output.rounding else output.type.wire_step
+            if distance >= grid and distance > grains[output.source].rounded(grid).slack:
+                return False
+        return bool(distances)
+
+    def _grains(self, fired: Collection[RowId]) -> dict[str, _Grain]:
+        rule, rows = self._rule, [self._written[row] for row in fired]
+        grains = {g.name: _Grain(g.type.wire_step) for g in (*rule.inputs, *rule.fields)}
+        for step in rule.steps():
+            if isinstance(step, Definition):
+                grains[step.name] = _grain(step.expression, grains)
+            elif isinstance(step, Tally):
+                grains[step.name] = _Grain(Fraction(1)) if step.counted else grains[step.column]
+            elif isinstance(step, Fold):
+                parts = (step.empty, step.exhausted, *(arm.value for arm in step.arms))
+                grains[step.name] = _either(_grain(part, grains) for part in parts if part)
+            else:
+                for at, column in enumerate(step.outputs):
+                    cells = (outputs[at].value for name, outputs in rows if name == step.name)
+                    grains[column.name] = _either(_grain(cell, grains) for cell in cells)
+        return grains
+
+
+def _grain(node: Expression | Constant, grains: Mapping[str, _Grain]) -> _Grain:
+    match node:
+        case Number(value) | Literal(Number(value)):
+            return _Grain(abs(value))
+        case Ref(name):
+            return grains.get(name, _Grain())
+        case Round(_, operand, grid):
+            return _grain(operand, grains).rounded(number_of(grid))
+        case Allocate():
+            return _Grain(Fraction(1), Fraction(1))
+        case Binary(op, left, right):
+            one, other = _grain(left, grains), _grain(right, grains)
+            if op == "*":
+                return _Grain(
+                    one.step * other.step, one.slack * other.step + other.slack * one.step
+                )
+            if op == "/":
+                return _Grain(one.step / other.step, one.slack / other.step)
+            either = _either([one, other])
+            return either._replace(slack=one.slack + other.slack) if op in "+-" else either
+    return _Grain()
+
+
+def _either(grains: Iterable[_Grain]) -> _Grain:
+    steps, slacks = zip(_Grain(), *grains, strict=True)
+    common = math.gcd(*(s.numerator for s in steps)), math.lcm(*(s.denominator for s in steps))
+    return _Grain(Fraction(*common), max(slacks))
