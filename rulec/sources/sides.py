@@ -78,9 +78,12 @@ def _wordings(gaps: Sequence[str]) -> Iterator[tuple[int, re.Match[str]]]:
     """Each phrase, with the index of the figure that it speaks of."""
     for following, gap in enumerate(gaps):
         for found in _WORDING.finditer(gap):
-            owner = following if "before" in str(found.lastgroup) else following - 1
-            if 0 <= owner < len(gaps) - 1:
+            if 0 <= (owner := _owner(found, following)) < len(gaps) - 1:
                 yield owner, found
+
+
+def _owner(phrase: re.Match[str], following: int) -> int:
+    return following if "before" in str(phrase.lastgroup) else following - 1
 
 
 def sides_in(text: str, figures: Sequence[Figure]) -> list[set[Side]]:
@@ -101,6 +104,17 @@ def ends_in(text: str, figures: Sequence[Figure]) -> dict[int, End]:
         elif _RANGE.fullmatch(gaps[index + 1]) or _ONWARDS.fullmatch(gaps[index + 1]):
             ends[index] = "lower"
     return ends | {owner: _end(found) for owner, found in _wordings(gaps)}
+
+
+def other_words(text: str, figures: Sequence[Figure]) -> list[str]:
+    """What says nothing about a side or an end: before each figure, and after the last."""
+    left = []
+    for following, gap in enumerate(_gaps(text, figures)):
+        for found in reversed(list(_WORDING.finditer(gap))):
+            if 0 <= _owner(found, following) < len(figures):
+                gap = f"{gap[: found.start()]} {gap[found.end() :]}"
+        left.append(gap.replace(_NEXT_FIGURE, "").strip())
+    return left
 
 
 def end_in_heading(text: str) -> End | None:

@@ -36,10 +36,10 @@ def extract(name: str, data: bytes, numbers: set[int], via: Sequence[str]) -> Ex
         raise SourceError("only csv, md, xlsx and docx are read directly; give `--via COMMAND`")
     if max(numbers) > len(tables):
         raise SourceError(f"table {max(numbers)} is cited, and the document has {len(tables)}")
-    return Extracted({number: _tsv(number, tables[number - 1]) for number in numbers}, extractor)
+    return Extracted({n: copy_of(n, tables[n - 1]) for n in numbers}, extractor)
 
 
-def _tsv(number: int, grid: Grid) -> bytes:
+def copy_of(number: int, grid: Grid) -> bytes:
     check_size(len(grid), sum(map(len, grid)))
     lines = ["\t".join(_WHITESPACE.sub(" ", cell).strip() for cell in row) for row in grid]
     while lines and not lines[-1].strip():

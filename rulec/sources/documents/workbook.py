@@ -1,11 +1,14 @@
 """The sheets of an xlsx file. A formula gives the value that was saved with it."""
 
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime, time
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
+from xml.etree import ElementTree  # `office_file` has refused any DOCTYPE
 from zipfile import ZipFile
 
-from defusedxml import ElementTree
 from openpyxl import load_workbook
+from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.xml.constants import MAX_ROW
 
@@ -14,28 +17,59 @@ from rulec.sources.documents.grids import Grid, check_size
 from rulec.sources.documents.number_formats import formatted
 from rulec.sources.errors import SourceError
 
+_TRUE = ("1", "true")
 
-def tables(data: bytes, wanted: set[int]) -> list[Grid]:
-    with office_file(data, "xlsx") as file, ZipFile(file) as archive:
+
+class Sheet(NamedTuple):
+    grid: Grid
+    merges: Sequence[CellRange] = ()
+    numbers: Collection[tuple[int, int]] = ()  # the places in `grid` that hold no text
+    struck: Sequence[str] = ()  # the addresses of cells that are left out
+    hidden: Sequence[str] = ()  # rows and columns, as in `7:7` and `C:D`
+
+
+class Workbook:
+    def __init__(self, file: IO[bytes], archive: ZipFile) -> None:
         # In any other mode openpyxl makes an object for each cell of a merge, however large.
         book = load_workbook(file, read_only=True, data_only=True, keep_links=False)
-        sheets: list[Any] = book.worksheets
-        grids: list[Grid] = [[] for _ in sheets]
-        for number, sheet in enumerate(sheets, 1):
-            if number in wanted:
-                with archive.open(sheet._worksheet_path) as xml:
-                    grids[number - 1] = _grid(sheet, _scan(xml, sheet.title))
-        return grids
+        self._sheets: list[Any] = book.worksheets
+        self._archive = archive
+        self.titles: list[str] = [sheet.title for sheet in self._sheets]
+        self.hidden = {sheet.title for sheet in self._sheets if sheet.sheet_state != "visible"}
+
+    def sheet(self, index: int) -> Sheet:
+        sheet = self._sheets[index]
+        with self._archive.open(sheet._worksheet_path) as xml:
+            return _read(sheet, *_scan(xml, sheet.title))
 
 
-def _scan(xml: IO[bytes], title: str) -> list[CellRange]:
-    """Gives the merges, which a read-only sheet leaves out, and refuses a formula with no value."""
-    merges = []
+@contextmanager
+def opened(data: bytes) -> Iterator[Workbook]:
+    with office_file(data, "xlsx") as file, ZipFile(file) as archive:
+        yield Workbook(file, archive)
+
+
+def tables(data: bytes, wanted: set[int]) -> list[Grid]:
+    with opened(data) as book:
+        return [book.sheet(i).grid if i + 1 in wanted else [] for i in range(len(book.titles))]
+
+
+def _scan(xml: IO[bytes], title: str) -> tuple[list[CellRange], list[str]]:
+    """The merges and what is hidden, which a read-only sheet leaves out.
+
+    It refuses a formula with no value.
+    """
+    merges, hidden = [], []
     for _, element in ElementTree.iterparse(xml):
         tag = element.tag.rpartition("}")[2]
         if tag == "mergeCell":
-            merges.append(CellRange(element.get("ref")))
+            merges.append(CellRange(element.attrib["ref"]))
+        elif tag == "col" and element.get("hidden") in _TRUE:
+            ends = (get_column_letter(int(element.attrib[end])) for end in ("min", "max"))
+            hidden.append(":".join(ends))
         elif tag == "row":
+            if element.get("hidden") in _TRUE and element.find("{*}c") is not None:
+                hidden.append("{0}:{0}".format(element.get("r")))
             element.clear()
         elif tag == "c" and element.find("{*}f") is not None:
             saved = element.findtext("{*}v")
@@ -44,25 +78,30 @@ def _scan(xml: IO[bytes], title: str) -> list[CellRange]:
                     f"the formula in {title}!{element.get('r')} was saved without its value; "
                     "open the file in a spreadsheet program and save it again"
                 )
-    return merges
+    return merges, hidden
 
 
-def _grid(sheet: Any, merges: list[CellRange]) -> Grid:
+def _read(sheet: Any, merges: list[CellRange], hidden: list[str]) -> Sheet:
     sheet.reset_dimensions()  # some programs declare them wrongly
     texts = {}
+    numbers, struck = set(), []
     cells = 0
     for row, found in enumerate(sheet.iter_rows(), 1):
         # Rows that hold only formatting may run to a sheet's last, but not past it.
         check_size(row if row > MAX_ROW else 0, cells := cells + len(found))
         for column, cell in enumerate(found, 1):
-            if cell.value is not None and not cell.font.strike and (text := _text(cell)):
+            if cell.value is not None and cell.font.strike:
+                struck.append(cell.coordinate)
+            elif cell.value is not None and (text := _text(cell)):
                 texts[row, column] = text
+                if not isinstance(cell.value, str):
+                    numbers.add((row - 1, column - 1))
     height = max((row for row, _ in texts), default=0)
     width = max((column for _, column in texts), default=0)
     check_size(height, height * width)
     grid = [[texts.get((r + 1, c + 1), "") for c in range(width)] for r in range(height)]
     _empty_merged(grid, merges)
-    return grid
+    return Sheet(grid, merges, numbers, struck, hidden)
 
 
 def _empty_merged(grid: Grid, merges: list[CellRange]) -> None:

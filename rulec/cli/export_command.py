@@ -1,0 +1,50 @@
+"""`rulec export`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from rulec.cli import common
+from rulec.cli.import_command import refusals_about, write_new
+
+_file_argument = click.argument("file", type=click.Path(path_type=Path))
+_force_option = click.option("--force", is_flag=True, help="Replace an existing file.")
+_OUT = click.Path(path_type=Path, dir_okay=False)
+
+
+@click.group("export", no_args_is_help=False)
+def command() -> None:
+    """Write a rule as a workbook or a DMN model. It must pass `rulec check`."""
+
+
+@command.command("xlsx")
+@_file_argument
+@click.option("--out", type=_OUT, metavar="PATH", help="Default: FILE, ending in .xlsx.")
+@_force_option
+def _xlsx(file: Path, out: Path | None, force: bool) -> None:
+    """Write a workbook with a sheet for each table, to edit and import again."""
+    from rulec.check import read_limited
+    from rulec.exchange.sheets.round_trip import workbook_of
+
+    common.checked_or_exit(file)
+    with refusals_about(file):
+        write_new(out or file.with_suffix(".xlsx"), workbook_of(read_limited(file)), force, {})
+
+
+@command.command("dmn")
+@_file_argument
+@click.option("--out", type=_OUT, metavar="PATH", help="Write the model here.")
+@_force_option
+def _dmn(file: Path, out: Path | None, force: bool) -> None:
+    """Print a DMN 1.3 model of a rule that is made of tables alone."""
+    from rulec.exchange.dmn.writing import model_of
+
+    rule = common.checked_or_exit(file).rule
+    assert rule
+    with refusals_about(file):
+        model = model_of(rule)
+    if out:
+        write_new(out, model, force, {})
+    else:
+        sys.stdout.write(model.decode())

@@ -1,0 +1,202 @@
+"""`rulec import`."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from rulec.cli import common
+from rulec.diagnostics.display import harmless
+
+if TYPE_CHECKING:
+    from rulec.exchange.sheets.files import Document, Imported
+    from rulec.exchange.sheets.options import Options
+
+_Function = Callable[..., None]
+
+
+def _options(*options: Callable[[_Function], _Function]) -> Callable[[_Function], _Function]:
+    def decorate(function: _Function) -> _Function:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return decorate
+
+
+def _currency(_ctx: click.Context, _parameter: click.Parameter, code: str | None) -> str | None:
+    from rulec.analyze.units import UNITS
+
+    unit = UNITS.get(code.upper()) if code else None
+    if code is not None and (unit is None or unit.kind != "money"):
+        raise click.BadParameter(f"{code!r} is not a currency code such as EUR.")
+    return unit.name if unit else None
+
+
+_draft_options = _options(
+    click.argument("file", type=click.Path(path_type=Path)),
+    click.option("--name", metavar="NAME", help="The rule's name. Default: that of FILE."),
+    click.option(
+        "--out",
+        type=click.Path(path_type=Path, dir_okay=False),
+        metavar="RULE",
+        help="Write the rule here, with the copy of any sheet that it cites.",
+    ),
+    click.option("--force", is_flag=True, help="Let --out replace an existing rule."),
+)
+_sheet_options = _options(
+    click.option(
+        "--outputs",
+        type=click.IntRange(1),
+        metavar="K",
+        help="The last K columns are outputs. Default: 1, unless the draft guesses otherwise.",
+    ),
+    click.option("--grid", is_flag=True, help="The headings of those columns are cases too."),
+    click.option(
+        "--columns", metavar="B,A", help="Read these, by letter or heading, in this order."
+    ),
+    click.option(
+        "--currency",
+        metavar="CODE",
+        callback=_currency,
+        help="That of `$`, of `¥`, and of amounts with no unit.",
+    ),
+    click.option("--decimal", type=click.Choice(("point", "comma")), help="The decimal mark."),
+    click.option(
+        "--boundary",
+        type=click.Choice(("below", "above")),
+        help="The band that takes 5 in `0-5` and `5-10`.",
+    ),
+    click.option(
+        "--empty-input",
+        type=click.Choice(("any", "above")),
+        help="What an empty cell of a tested column means.",
+    ),
+    click.option(
+        "--empty-output",
+        type=click.Choice(("none", "zero", "above")),
+        help="What an empty answer means.",
+    ),
+)
+
+
+@click.group("import", no_args_is_help=False)
+def command() -> None:
+    """Draft a rule from a spreadsheet or a DMN model.
+
+    Each guess is marked by a comment. What can be read in two ways is asked about, with status 2.
+    """
+
+
+@command.command("csv")
+@_draft_options
+@click.option("--encoding", metavar="NAME", help="Such as cp932 or cp1252. Default: UTF-8.")
+@_sheet_options
+def _csv(file: Path, out: Path | None, force: bool, **options: Any) -> None:
+    """Print a draft of the table in a CSV file."""
+    from rulec.exchange.sheets.files import import_csv
+
+    _import_sheet(import_csv, file, out, force, options)
+
+
+@command.command("xlsx")
+@_draft_options
+@click.option("--sheet", metavar="S", help="Its title or number. Default: the first visible one.")
+@_sheet_options
+def _xlsx(file: Path, out: Path | None, force: bool, **options: Any) -> None:
+    """Print a draft of the table in a workbook.
+
+    A workbook from `rulec export xlsx` gives its rule back, with the cells that were edited.
+    """
+    from rulec.exchange.sheets.files import import_xlsx
+
+    _import_sheet(import_xlsx, file, out, force, options)
+
+
+@command.command("dmn")
+@_draft_options
+@click.option("--decision", metavar="NAME", help="Only this one, and those that it requires.")
+@click.option("--no-answer", is_flag=True, help="Answer `none` where no rule of a table matches.")
+def _dmn(
+    file: Path,
+    name: str | None,
+    out: Path | None,
+    force: bool,
+    decision: str | None,
+    no_answer: bool,
+) -> None:
+    """Print a draft of the decision tables in a DMN model."""
+    from rulec.exchange.dmn.drafting import import_dmn
+    from rulec.exchange.draft import rule_text
+
+    with refusals_about(file):
+        model = import_dmn(_contents(file), name or file.stem, decision, no_answer)
+        _deliver(rule_text(model.draft, common.language()), {}, out, force)
+
+
+def _import_sheet(
+    importer: "Callable[[Document, Options], Imported]",
+    file: Path,
+    out: Path | None,
+    force: bool,
+    options: Mapping[str, Any],
+) -> None:
+    from rulec.exchange.sheets.files import Document
+    from rulec.exchange.sheets.options import Options
+
+    path = (
+        PurePath(os.path.relpath(file.parent.resolve() / file.name, out.parent.resolve()))
+        if out
+        else file
+    )
+    with refusals_about(file):
+        document = Document(_contents(file), path.as_posix(), common.language(), out is not None)
+        rule, copies = importer(document, Options(**options))
+        beside = {f"{file.name}.fragments/{PurePath(p).name}": data for p, data in copies.items()}
+        _deliver(rule, beside, out, force, file.parent)
+
+
+@contextmanager
+def refusals_about(file: Path) -> Iterator[None]:
+    from rulec.exchange.errors import Refused
+    from rulec.sources.errors import SourceError
+
+    try:
+        yield
+    except (Refused, SourceError) as refusal:
+        raise click.ClickException(f"{file}: {refusal}") from None
+
+
+def _contents(file: Path) -> bytes:
+    from rulec.check import read_limited
+    from rulec.sources.errors import within_limit
+
+    return within_limit("it", read_limited(file))
+
+
+def _deliver(
+    rule: bytes, copies: Mapping[str, bytes], out: Path | None, force: bool, folder: Path = Path()
+) -> None:
+    from rulec.sources.store import copy_target
+
+    if out is None:
+        sys.stdout.write(rule.decode())
+        return
+    if out.suffix.lower() != ".rule":
+        raise click.UsageError(f"--out takes the path of a .rule file, not {out}.")
+    write_new(out, rule, force, {copy_target(folder, path): data for path, data in copies.items()})
+
+
+def write_new(out: Path, data: bytes, force: bool, others: Mapping[Path, bytes]) -> None:
+    """Writes all of the files or none, and lists them."""
+    from rulec.sources.store import write_all
+
+    if out.exists() and not force:
+        raise click.ClickException(f"{out} exists; --force replaces it, with any edits made to it")
+    write_all({out.resolve(): data, **others})
+    for path in (out, *map(os.path.relpath, others)):
+        click.echo(harmless(str(path)))

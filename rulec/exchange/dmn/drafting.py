@@ -1,0 +1,129 @@
+"""`rulec import dmn`: a model's decision tables → a draft rule that gives the same answers.
+
+A rule has the policies `unique` and `first`. ANY, PRIORITY and a default become `first`, which
+would hide an overlap that the model forbids, so such an overlap is refused here.
+"""
+
+from collections.abc import Mapping, Sequence
+from itertools import product
+from math import prod
+from typing import NamedTuple
+
+from rulec.diagnostics.finding import say
+from rulec.exchange.dmn.geometry import Geometry
+from rulec.exchange.dmn.reading import Decision, Entry, about, read_decisions
+from rulec.exchange.dmn.values import Value, values_of
+from rulec.exchange.draft import Draft, Row, Table
+from rulec.exchange.errors import Refused, quoted
+from rulec.exchange.names import Namespace, rule_name
+from rulec.syntax.limits import MAX_ROWS
+
+
+class Imported(NamedTuple):
+    draft: Draft
+    values: Mapping[str, Value]  # by the model's names: `Age`, `Approval.Rate`
+
+
+def import_dmn(data: bytes, name: str, wanted: str | None, no_answer: bool) -> Imported:
+    decisions = read_decisions(data, wanted)
+    values = values_of(decisions)
+    table_names = Namespace()
+    tables: list[Table] = []
+    for decision in decisions:
+        with about(f"decision {quoted(decision.name)}"):
+            table_name = table_names.word(decision.name, "decision")
+            tables.append(_table(decision, table_name, values, no_answer, tables))
+    read = {variable for table in tables for variable in table.inputs}
+    inputs = [value.variable for value in values.values() if value.is_input]
+    outputs = [output for table in tables for output in table.outputs if output not in read]
+    remarks = [say("Drafted from a DMN model. Confirm each guess, then delete it.")]
+    return Imported(Draft(rule_name(name), inputs, outputs, tables, remarks=remarks), values)
+
+
+def _table(
+    decision: Decision,
+    name: str,
+    values: Mapping[str, Value],
+    no_answer: bool,
+    earlier: Sequence[Table],
+) -> Table:
+    inputs = [values[column.value] for column in decision.inputs]
+    outputs = [values[column.value] for column in decision.outputs]
+    table = Table(name, [v.variable for v in inputs], [v.variable for v in outputs], [])
+    entries = _by_priority(decision, table) if decision.policy == "PRIORITY" else decision.entries
+    numbers = _add_rows(table, entries, inputs, outputs)
+    defaults = [column.default for column in decision.outputs]
+    has_default = any(default is not None for default in defaults)
+    if not (has_default or no_answer or decision.policy != "UNIQUE"):
+        return table
+    geometry = Geometry(table, earlier)
+    falls_back = (has_default or no_answer) and geometry.has_gap()
+    if decision.policy == "UNIQUE" and not falls_back:
+        return table
+    if decision.policy in ("UNIQUE", "ANY"):
+        _refuse_overlap(decision.policy, geometry, numbers)
+    table.is_first_match = falls_back or any(geometry.overlaps())
+    if decision.policy in ("ANY", "PRIORITY") and table.is_first_match:
+        _drop_dead_rows(table, geometry, numbers)
+    if falls_back:
+        for output, default in zip(outputs, defaults, strict=True):
+            output.variable.is_optional |= default is None
+        answers = [output.literal(each) for output, each in zip(outputs, defaults, strict=True)]
+        remark = say("the default") if has_default else say("no answer")
+        table.rows.append(Row(["-"] * len(inputs), answers, remark=remark))
+    return table
+
+
+def _add_rows(
+    table: Table, entries: Sequence[Entry], inputs: Sequence[Value], outputs: Sequence[Value]
+) -> list[int]:
+    """Gives the number of the model's rule for each row."""
+    numbers: list[int] = []
+    for entry in entries:
+        choices = [value.cells(test) for value, test in zip(inputs, entry.tests, strict=True)]
+        if len(numbers) + prod(map(len, choices)) > MAX_ROWS:
+            raise Refused(f"its table would have over {MAX_ROWS:,} rows")
+        if not all(choices):
+            table.guesses.append(say("rule {rule} matches nothing.", rule=entry.number))
+        answers = [value.literal(each) for value, each in zip(outputs, entry.answers, strict=True)]
+        remark = say("rule {rule}{note}", rule=entry.number, note=entry.note and f": {entry.note}")
+        table.rows += (Row(cells, answers, remark=remark) for cells in product(*choices))
+        numbers += [entry.number] * (len(table.rows) - len(numbers))
+    if not table.rows:
+        raise Refused("none of its rules can match")
+    return numbers
+
+
+def _by_priority(decision: Decision, table: Table) -> list[Entry]:
+    """By the order of each output's listed values, from the left."""
+    ranks = {
+        at: {value: rank for rank, value in enumerate(column.allowed[0].values)}
+        for at, column in enumerate(decision.outputs)
+        if column.allowed and not (column.allowed[0].intervals or column.allowed[0].is_negated)
+    }
+    if not ranks:
+        raise Refused("the hit policy PRIORITY needs an output that lists its values")
+
+    def priority(entry: Entry) -> tuple[int, ...]:
+        return tuple(rank.get(entry.answers[at], len(rank)) for at, rank in ranks.items())
+
+    entries = decision.entries
+    if len(set(map(priority, entries))) < len({tuple(entry.answers) for entry in entries}):
+        table.guesses.append(say("of two rules with the same priority, the earlier wins."))
+    return sorted(entries, key=priority)
+
+
+def _refuse_overlap(policy: str, geometry: Geometry, numbers: Sequence[int]) -> None:
+    for upper, lower in geometry.overlaps(must_disagree=policy == "ANY"):
+        fault = "match together and answer differently" if policy == "ANY" else "match together"
+        raise Refused(
+            f"rules {numbers[upper]} and {numbers[lower]} can {fault}, which the hit policy "
+            f"{policy} forbids. Mend the model"
+        )
+
+
+def _drop_dead_rows(table: Table, geometry: Geometry, numbers: Sequence[int]) -> None:
+    live = [at for at in range(len(table.rows)) if geometry.can_fire(at)]
+    for number in sorted(set(numbers) - {numbers[at] for at in live}):
+        table.guesses.append(say("rule {rule} never decides, and is left out.", rule=number))
+    table.rows = [table.rows[at] for at in live]

@@ -1,0 +1,190 @@
+"""`rulec export dmn`: a rule made of tables → a DMN 1.3 model with a decision for each."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from fractions import Fraction
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from rulec.exchange.errors import Refused, quoted
+from rulec.model import tables
+from rulec.model.expressions import Ref
+from rulec.model.rule import Definition, Input, Range, Rule
+from rulec.model.spelling import spell_decimal, spell_type
+from rulec.model.types import FIRST_DAY, INT64_MAX, LAST_DAY, Type, Value, day_text
+
+_NAMESPACE = "https://www.omg.org/spec/DMN/20191111/MODEL/"
+_TYPES = {"bool": "boolean", "enum": "string", "string": "string", "date": "date"}
+_KEYWORDS = re.compile(
+    "and|or|if|else|for|in|return|some|every|satisfies|instance|between|function|external|null"
+)
+_NOT_IN_XML = re.compile("[\0-\b\v\f\x0e-\x1f\ufffe\uffff]")
+
+
+def model_of(rule: Rule) -> bytes:
+    _refuse_what_does_not_fit(rule)
+    root = _Writer(rule).definitions()
+    indent(root)
+    text = tostring(root, "unicode")
+    if _NOT_IN_XML.search(text):
+        raise Refused("it has a control character, which XML cannot hold")
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'.encode()
+
+
+def _refuse_what_does_not_fit(rule: Rule) -> None:
+    unfit = [f"`apply {each.name}`" for each in rule.applications]
+    unfit += [f"`elements {rule.elements.name}`"] if rule.elements else []
+    unfit += [f"`constraint {c.left} {c.op} {c.right}`" for c in rule.constraints]
+    for item in rule.items:
+        if isinstance(item, Definition):
+            unfit.append(
+                "`result`" if item.keyword == "result" else f"`{item.keyword} {item.name}`"
+            )
+            continue
+        for _, row in item.tried():
+            unfit += ("`starts_with`" for c in row.cells if isinstance(c, tables.Prefixes))
+            computed = (cell for cell in row.outputs if isinstance(cell.value, Ref))
+            unfit += (f"the computed answer {quoted(cell.text)}" for cell in computed)
+    names = (*rule.types(), *(group.name for group in rule.sets()))
+    unfit += (f"the name `{name}`, a word of FEEL" for name in names if _KEYWORDS.fullmatch(name))
+    if unfit:
+        raise Refused(
+            f"only tables of literals are written as DMN, and it has {unfit[0]}. "
+            "`rulec export xlsx` takes any rule with a table"
+        )
+
+
+def _with_text(parent: Element, tag: str, text: str, **attributes: str) -> None:
+    SubElement(SubElement(parent, tag, attributes), "text").text = text
+
+
+def _describe(parent: Element, text: str) -> None:
+    if text:
+        SubElement(parent, "description").text = text
+
+
+class _Writer:
+    def __init__(self, rule: Rule) -> None:
+        self._rule, self._types = rule, rule.types()
+        self._inputs = {given.name: given for given in rule.inputs}
+        # For each value, the expression that reads it and the id of what supplies it.
+        self._read = {g.name: (g.name, f"input_{at}") for at, g in enumerate(rule.inputs, 1)}
+
+    def definitions(self) -> Element:
+        rule = self._rule
+        root = Element("definitions", xmlns=_NAMESPACE, id="definitions", name=rule.name)
+        root.set("namespace", f"urn:rulec:{rule.alias}")
+        _describe(root, rule.description)
+        for number, group in enumerate(rule.sets(), 1):
+            self._decision(root, group, f"decision_{number}")
+        for given in rule.inputs:
+            element = SubElement(root, "inputData", id=self._read[given.name][1], name=given.name)
+            _describe(element, _meaning(given.type))
+            SubElement(element, "variable", name=given.name, typeRef=_feel_type(given.type))
+        return root
+
+    def _decision(self, root: Element, group: tables.DefinitionSet, id_: str) -> None:
+        name = group.outputs[0].name if len(group.outputs) == 1 else group.name
+        while len(group.outputs) > 1 and name in self._types:
+            name += "_table"
+        decision = SubElement(root, "decision", id=id_, name=name)
+        variable = SubElement(decision, "variable", name=name)
+        if len(group.outputs) == 1:
+            variable.set("typeRef", _feel_type(group.outputs[0].type))
+        for supplier in dict.fromkeys(self._read[tested][1] for tested in group.inputs):
+            tag = "requiredInput" if supplier.startswith("input") else "requiredDecision"
+            SubElement(SubElement(decision, "informationRequirement"), tag, href=f"#{supplier}")
+        self._table(decision, group, id_)
+        for output in group.outputs:
+            self._read[output.name] = name + f".{output.name}" * (len(group.outputs) > 1), id_
+
+    def _table(self, decision: Element, group: tables.DefinitionSet, id_: str) -> None:
+        is_unique = all(each.policy == "unique" and not each.overrides for each in group.tables)
+        table = SubElement(decision, "decisionTable", id=f"{id_}_table")
+        table.set("hitPolicy", "UNIQUE" if is_unique else "FIRST")
+        keys = {each.name: _numbered(each.inputs) for each in group.tables}
+        columns = list(dict.fromkeys(key for each in keys.values() for key in each))
+        for name, _ in columns:
+            column = SubElement(table, "input", label=name)
+            feel_type = _feel_type(self._types[name])
+            _with_text(column, "inputExpression", self._read[name][0], typeRef=feel_type)
+            if name in self._inputs and (allowed := self._allowed(self._inputs[name])):
+                _with_text(column, "inputValues", allowed)
+        for output in group.outputs:
+            column = SubElement(table, "output", name=output.name, typeRef=_feel_type(output.type))
+            _describe(column, _meaning(output.type))
+        for number, (owner, row) in enumerate(group.tried(), 1):
+            entry = SubElement(table, "rule", id=f"{id_}_rule_{number}")
+            _describe(entry, row.label)
+            cells = dict(zip(keys[owner.name], row.cells, strict=True))
+            for key in columns:
+                cell = cells.get(key, tables.Anything())
+                _with_text(entry, "inputEntry", _test(cell, self._types[key[0]]))
+            for output, answer in zip(group.outputs, row.outputs, strict=True):
+                assert not isinstance(answer.value, Ref)
+                _with_text(entry, "outputEntry", _literal(answer.value.value, output.type))
+
+    def _allowed(self, given: Input) -> str:
+        allowed = []
+        if given.type.kind == "enum":
+            allowed = [_literal(each, given.type) for each in self._rule.enum_of(given.type).names]
+        elif given.type.kind == "bool" and given.type.optional:
+            allowed = ["true", "false"]
+        elif given.range:
+            allowed = [_comparison(_stated_ends(given.range, given.type), given.type)]
+            if allowed == ["-"]:
+                return ""
+        return ", ".join([*allowed, *["null"] * (given.type.optional and bool(allowed))])
+
+
+def _numbered(names: Sequence[str]) -> list[tuple[str, int]]:
+    """A name may head two columns."""
+    seen: Counter[str] = Counter()
+    keys = []
+    for name in names:
+        keys.append((name, seen[name]))
+        seen[name] += 1
+    return keys
+
+
+def _stated_ends(limits: Range, type_: Type) -> list[tables.Bound]:
+    largest = INT64_MAX * type_.wire_step
+    low, high = (FIRST_DAY, LAST_DAY) if type_.kind == "date" else (-largest, largest)
+    ends = [tables.Bound(">=", limits.low)] * (limits.low > low)
+    return ends + [tables.Bound("<=", limits.high)] * (limits.high < high)
+
+
+def _feel_type(type_: Type) -> str:
+    return _TYPES.get(type_.kind, "number")
+
+
+def _meaning(type_: Type) -> str:
+    """DMN has neither units nor whole numbers."""
+    if type_.kind == "rate":
+        return f"{spell_type(type_)}, as a fraction: 0.1 is 10%"
+    return f"{spell_type(type_)}, as a whole number" if type_.is_numeric else ""
+
+
+def _literal(value: Value, type_: Type) -> str:
+    if isinstance(value, Fraction):
+        return f'date("{day_text(int(value))}")' if type_.kind == "date" else spell_decimal(value)
+    if isinstance(value, str):
+        return '"{}"'.format(value.replace("\\", "\\\\"))
+    return "null" if value is None else str(value).lower()
+
+
+def _test(cell: tables.Cell, type_: Type) -> str:
+    if isinstance(cell, tables.Members):
+        listed = ", ".join(_literal(member.value, type_) for member in cell.members)
+        return f"not({listed})" if cell.negated else listed
+    return _comparison(cell.bounds, type_) if isinstance(cell, tables.Bounds) else "-"
+
+
+def _comparison(bounds: Sequence[tables.Bound], type_: Type) -> str:
+    lowers = sorted((b.value, b.op == ">", b.op) for b in bounds if b.op.startswith(">"))
+    uppers = sorted((b.value, b.op == "<=", b.op) for b in bounds if b.op.startswith("<"))
+    ends = [(op, _literal(value, type_)) for value, _, op in (*lowers[-1:], *uppers[:1])]
+    if len(ends) < 2:
+        return " ".join(*ends) if ends else "-"
+    (above, low), (below, high) = ends
+    return f"{'[' if above == '>=' else '('}{low}..{high}{']' if below == '<=' else ')'}"

@@ -1,0 +1,102 @@
+"""A sheet's cells → a draft rule that cites the sheet."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rulec.diagnostics.finding import say
+from rulec.exchange.draft import Draft, Row, Table
+from rulec.exchange.names import Namespace, rule_name
+from rulec.exchange.sheets.cells import has_decimal_comma, is_day_first
+from rulec.exchange.sheets.context import Context
+from rulec.exchange.sheets.finding import Line, find_table
+from rulec.exchange.sheets.inputs import fill_empty_cells, read_input
+from rulec.exchange.sheets.options import Options
+from rulec.exchange.sheets.outputs import read_output
+from rulec.exchange.sheets.readings import CellReader
+from rulec.exchange.sheets.shapes import Column, shape_of
+
+SOURCE = "sheet"
+_MOST_UNREAD = 5
+
+
+class Origin(NamedTuple):
+    name: str
+    fragment: str  # the copy that the amounts are compared with, if there can be one
+    is_continental: bool = False  # a CSV file with semicolons, where `1,250` may be a decimal
+
+
+def draft_of(lines: Sequence[Line], origin: Origin, options: Options) -> Draft:
+    found = find_table(lines)
+    cells = [cell for line in (found.header, *found.body) for cell in line]
+    decimal_comma = options.decimal == "comma" or (
+        options.decimal is None and has_decimal_comma(cells, origin.is_continental)
+    )
+    context = Context(options, CellReader(decimal_comma, is_day_first(cells)))
+    shape = shape_of(found, context.read, options)
+    guesses = [*shape.guesses, *fill_empty_cells(shape.inputs, context)]
+    if decimal_comma and not options.decimal:
+        guesses.append(say("a comma in a number is a decimal mark; see `--decimal`."))
+    inputs = [read_input(each, _groups(each, shape.inputs), context) for each in shape.inputs]
+    outputs = [read_output(each, context, len(shape.outputs) == 1) for each in shape.outputs]
+    tests = zip(*(cells for _, cells in inputs), strict=True)
+    answers = zip(*(output.cells for output in outputs), strict=True)
+    rows = [Row(*row) for row in zip(tests, answers, strict=True)]
+    name = rule_name(options.name or origin.name)
+    table = Table(
+        Namespace().word(outputs[0].variable.name.text if len(outputs) == 1 else "cases", "cases"),
+        [variable for variable, _ in inputs],
+        [output.variable for output in outputs],
+        rows,
+        guesses=guesses,
+    )
+    if len(rows) > 1 and _has_fallbacks(rows):
+        table.is_first_match = True
+        guesses.append(say("a row with `-` takes what the rows above it leave."))
+    is_partial = shape.leaves_out_numbers or context.has_unused_numbers
+    is_partial |= any(context.read(cell).numbers for cell in found.unread)
+    _cite(table, origin.fragment, set().union(*(each.uncompared for each in outputs)), is_partial)
+    draft = Draft(
+        name, table.inputs, table.outputs, [table], found.title.text if found.title else ""
+    )
+    draft.remarks = [say("Not read: {cell}", cell=cell) for cell in found.unread[:_MOST_UNREAD]]
+    if (more := len(found.unread) - _MOST_UNREAD) > 0:
+        draft.remarks.append(say("Not read: {count} more cells outside the table", count=more))
+    return draft
+
+
+def _groups(column: Column, inputs: Sequence[Column]) -> list[tuple[str, ...]]:
+    others = [part for each in inputs if each is not column for part in (each, each.upper) if part]
+    texts = ([cell.text.casefold() for cell in other.cells] for other in others)
+    return list(zip(*texts, strict=True)) or [()] * len(column.cells)
+
+
+def _has_fallbacks(rows: Sequence[Row]) -> bool:
+    """Whether some row with `-` repeats an earlier row's other cells."""
+    kept = set(map(_tested, rows))
+    for columns in (each for each in kept if len(each) < len(rows[0].inputs)):
+        seen: dict[tuple[str, ...], Row] = {}
+        for row in rows:
+            earlier = seen.setdefault(tuple(row.inputs[at] for at in columns), row)
+            if _tested(row) == columns and len(_tested(earlier)) > len(columns):
+                return True
+    return False
+
+
+def _tested(row: Row) -> tuple[int, ...]:
+    return tuple(at for at, cell in enumerate(row.inputs) if cell != "-")
+
+
+def _cite(table: Table, fragment: str, uncompared: set[int], is_partial: bool) -> None:
+    """A table that takes only part of the sheet's numbers cites it row by row."""
+    whole, copy = f"@{SOURCE}", f"@{SOURCE} {fragment}"
+    is_all_uncompared = len(uncompared) == len(table.rows)
+    table.citation = whole if is_partial or is_all_uncompared or not fragment else copy
+    if is_all_uncompared and fragment:
+        table.guesses.append(say("`rulec check` cannot compare these amounts with the sheet."))
+        return
+    for index, row in enumerate(table.rows if fragment else ()):
+        if index in uncompared:
+            row.citation = whole if table.citation == copy else ""
+            row.remark = say("not compared with the sheet")
+        elif is_partial:
+            row.citation = copy

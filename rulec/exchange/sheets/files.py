@@ -1,0 +1,174 @@
+"""`rulec import csv` and `rulec import xlsx`, from a file's bytes to the files to write."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePath
+from typing import TYPE_CHECKING, NamedTuple
+
+from rulec.diagnostics.finding import Prose, say
+from rulec.exchange.draft import rule_text
+from rulec.exchange.errors import Refused, quoted
+from rulec.exchange.sheets.cells import Cell
+from rulec.exchange.sheets.drafting import SOURCE, Origin, draft_of
+from rulec.exchange.sheets.finding import Line
+from rulec.exchange.sheets.options import Options
+from rulec.sources.documents import copy_of, delimited
+from rulec.sources.documents.grids import Grid, check_size, decoded
+from rulec.sources.errors import SourceError
+from rulec.sources.figures import normalised
+from rulec.syntax.pins import pin_of
+
+if TYPE_CHECKING:
+    from rulec.sources.documents.workbook import Sheet, Workbook
+
+_MOST_PLACES = 12
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
+
+
+class Document(NamedTuple):
+    data: bytes
+    path: str  # from the folder that the rule will be in
+    lang: str = "en"
+    is_stored: bool = False  # the caller writes `copies`, so no `source fetch` is needed
+
+
+class Imported(NamedTuple):
+    rule: bytes
+    copies: dict[str, bytes]  # by their paths from the rule's folder
+
+
+def import_csv(document: Document, options: Options) -> Imported:
+    data = _as_utf8(document.data, options.encoding)
+    (grid,) = delimited.tables(data, {1})
+    lines = _lines(grid)
+    is_continental = data.count(b";") >= sum(len(row) - 1 for row in grid if row) > 0
+    can_be_fetched = document.path.lower().endswith(".csv") and _reads_alike(document.data, data)
+    return _imported(
+        document, options, lines, (1, grid) if can_be_fetched else None, is_continental
+    )
+
+
+def _as_utf8(data: bytes, encoding: str | None) -> bytes:
+    if data.startswith(b"PK\3\4"):
+        raise Refused("this is not text. If it is a workbook, use `rulec import xlsx`")
+    try:
+        return (data.decode(encoding) if encoding else decoded(data)).encode()
+    except LookupError:
+        raise Refused(f"--encoding: {quoted(str(encoding))} is not a known text encoding") from None
+    except UnicodeError as error:
+        raise Refused(f"it is not {encoding}: {error}") from None
+    except SourceError as error:
+        raise Refused(f"{error}, or give `--encoding`, such as cp932 or cp1252") from None
+
+
+def _reads_alike(data: bytes, as_utf8: bytes) -> bool:
+    try:
+        return decoded(data) == decoded(as_utf8)
+    except SourceError:
+        return False
+
+
+def import_xlsx(document: Document, options: Options) -> Imported:
+    from rulec.exchange.sheets import round_trip
+    from rulec.sources.documents.workbook import opened
+
+    with opened(document.data) as book:
+        is_exported = options.sheet is None and round_trip.RULE_SHEET in book.titles
+        wanted = range(len(book.titles)) if is_exported else [_sheet_index(book, options.sheet)]
+        sheets = {book.titles[index]: book.sheet(index) for index in wanted}
+    if is_exported:
+        return Imported(round_trip.edited_rule(sheets, options.name), {})
+    ((title, sheet),) = sheets.items()
+    copy = (wanted[0] + 1, sheet.grid) if document.path.lower().endswith(".xlsx") else None
+    remarks = []
+    if len(book.titles) > 1 and options.sheet is None:
+        remarks = [say("Only the sheet `{title}` was read; see `--sheet`.", title=title)]
+    if sheet.struck:
+        remarks.append(say("Struck out, and not read: {cells}", cells=_some(sheet.struck)))
+    if sheet.hidden:
+        remarks.append(say("Hidden, and read like the rest: {places}", places=_some(sheet.hidden)))
+    return _imported(document, options, _sheet_lines(sheet), copy, remarks=remarks)
+
+
+def _some(places: Sequence[str]) -> str:
+    return ", ".join(places[:_MOST_PLACES]) + ", …" * (len(places) > _MOST_PLACES)
+
+
+def _sheet_index(book: "Workbook", wanted: str | None) -> int:
+    titles = [title.casefold() for title in book.titles]
+    if wanted is None:
+        return next((at for at, title in enumerate(book.titles) if title not in book.hidden), 0)
+    if wanted.casefold() in titles:
+        return titles.index(wanted.casefold())
+    if re.fullmatch("[1-9][0-9]{0,5}", wanted) and int(wanted) <= len(titles):
+        return int(wanted) - 1
+    known = ", ".join(map(quoted, book.titles))
+    raise SourceError(f"it has no sheet {quoted(wanted)}; it has {known}")
+
+
+def _sheet_lines(sheet: "Sheet") -> list[Line]:
+    lines = _lines(sheet.grid)
+    for row, column in sheet.numbers:
+        lines[row][column] = Cell(lines[row][column].text, row, column, True)
+    for merge in sheet.merges:
+        top, left = merge.min_row - 1, merge.min_col - 1
+        if top < len(lines) and left < len(lines[top]) and (first := lines[top][left]).text:
+            for line in lines[top : merge.max_row]:
+                covered = len(line[left : merge.max_col])
+                line[left : merge.max_col] = [first._replace(is_borrowed=True)] * covered
+            lines[top][left] = first
+    return lines
+
+
+def _lines(grid: Grid) -> list[Line]:
+    width = max(map(len, grid), default=0)
+    check_size(len(grid), len(grid) * width)
+    tidy = {
+        text: " ".join(normalised(text).translate(_INVISIBLE).split())
+        for text in {"", *(text for row in grid for text in row)}
+    }
+    return [
+        [Cell(tidy[text], r, c) for c, text in enumerate([*row, *[""] * (width - len(row))])]
+        for r, row in enumerate(grid)
+    ]
+
+
+def _imported(
+    document: Document,
+    options: Options,
+    lines: Sequence[Line],
+    copied: tuple[int, Grid] | None,
+    is_continental: bool = False,
+    remarks: Sequence[Prose] = (),
+) -> Imported:
+    """`copied` is the table as `rulec source fetch` would read it, with its number."""
+    path = document.path
+    if '"' in path or not path.isprintable():
+        raise Refused("a rule cannot cite a path with a quote or a control character; rename it")
+    fragment = f"table{copied[0]}" if copied else ""
+    draft = draft_of(lines, Origin(PurePath(path).stem, fragment, is_continental), options)
+    (table,) = draft.tables
+    source, copies = [f'source {SOURCE} = file "{path}" {pin_of(document.data)}'], {}
+    steps = []
+    if not copied:
+        steps = [
+            say("`rulec check` compares amounts only with a UTF-8 .csv file or an .xlsx file.")
+        ]
+    elif any(
+        each.endswith(fragment) for each in (table.citation, *(r.citation for r in table.rows))
+    ):
+        copy = copies[f"{path}.fragments/{fragment}.tsv"] = copy_of(*copied)
+        source.append(f"  {fragment} {pin_of(copy)}")
+        if not document.is_stored:
+            steps = [
+                say(
+                    "Save it where `{path}` leads to the sheet; then run `rulec source fetch`.",
+                    path=path,
+                )
+            ]
+    draft.source = source
+    opening = say(
+        "Drafted from {file}. Confirm each guess, then delete it.", file=PurePath(path).name
+    )
+    draft.remarks = [opening, *steps, *remarks, *draft.remarks]
+    return Imported(rule_text(draft, document.lang), copies)

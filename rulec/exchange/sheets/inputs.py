@@ -1,0 +1,252 @@
+"""A tested column → an input, and a cell for each row."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from datetime import date
+from fractions import Fraction
+
+from rulec.diagnostics.finding import Prose, say
+from rulec.exchange.draft import Variable, comparisons
+from rulec.exchange.errors import Refused
+from rulec.exchange.names import other_guess
+from rulec.exchange.numbers import counting, scale_guess
+from rulec.exchange.sheets.bands import Band, Edge, fitted, leave_no_steps, span_of
+from rulec.exchange.sheets.cells import Cell
+from rulec.exchange.sheets.context import Context
+from rulec.exchange.sheets.labels import name_labels
+from rulec.exchange.sheets.readings import Reading, limit_at
+from rulec.exchange.sheets.shapes import Column
+from rulec.exchange.sheets.units import ColumnUnit
+
+_OPEN = ("empty", "dash", "any", "endless")
+_ANYTHING = ("empty", "dash", "any")
+_NAMES = {"mass": "weight", "length": "size", "money": "amount", "rate": "share"}
+
+
+def fill_empty_cells(columns: Sequence[Column], context: Context) -> list[Prose]:
+    """An empty cell may be what a merged one leaves in a CSV file, or may accept anything."""
+    guesses = []
+    for index, column in enumerate(columns):
+        cells = column.cells
+        empty = next((cell for cell in cells if not cell.text), None)
+        if empty is None or column.upper or context.options.empty_input == "any":
+            continue
+        if context.options.empty_input is None:
+            if not _looks_merged(cells, columns[index + 1 :]):
+                raise Refused(
+                    f"{empty} is empty. Does it accept anything, or repeat the cell above? "
+                    "Give `--empty-input any` or `--empty-input above`"
+                )
+            guesses.append(
+                say(
+                    "an empty cell such as {cell} repeats the one above; see `--empty-input`.",
+                    cell=empty,
+                )
+            )
+        column.cells = repeated_downwards(cells)
+    return guesses
+
+
+def _looks_merged(cells: Sequence[Cell], further_right: Sequence[Column]) -> bool:
+    """Each label stands once, and a column to the right tells the rows below it apart."""
+    labels = {cell.address: cell.text for cell in cells if cell.text}
+    is_told_apart = any(
+        not column.is_across and (column.upper or all(cell.text for cell in column.cells))
+        for column in further_right
+    )
+    return bool(cells[0].text) and is_told_apart and len(set(labels.values())) == len(labels)
+
+
+def repeated_downwards(cells: Sequence[Cell]) -> list[Cell]:
+    filled: list[Cell] = []
+    for cell in cells:
+        if not (cell.text or filled):
+            raise Refused(f"{cell} is empty, and has no cell above it to repeat")
+        filled.append(cell if cell.text else filled[-1]._replace(is_borrowed=True))
+    return filled
+
+
+def read_input(
+    column: Column, groups: Sequence[Hashable], context: Context
+) -> tuple[Variable, list[str]]:
+    """Rows with the same member of `groups` agree in every other tested column."""
+    readings = context.readings(column)
+    numeric = {reading: cell for reading, cell in readings.items() if reading.quantities}
+    words = [cell for cell in column.cells if not context.read(cell).quantities]
+    words = [
+        cell
+        for cell in words
+        if context.read(cell).kind not in (_OPEN if column.upper else _ANYTHING)
+    ]
+    bands = sum(reading.kind == "band" for reading in numeric)
+    has_units = any(q.sign or q.unit.name or r.is_date for r in numeric for q in r.quantities)
+    if words and (column.upper or ((bands or has_units) and not column.is_across)):
+        raise Refused(
+            f"{words[0]} is not a number or a band such as `1-5` or `up to 2 kg`, and "
+            f"{next(iter(numeric.values()))} is. Reword it, or leave the column out with "
+            "`--columns`"
+        )
+    if words or not numeric:
+        return _labels(column, context, [])
+    return _Measure(column, context).read(groups)
+
+
+def _labels(column: Column, context: Context, guesses: list[Prose]) -> tuple[Variable, list[str]]:
+    variable = context.variable(
+        column.heading.words, "column" if column.is_across else "category", guesses
+    )
+    cells = [cell for cell in column.cells if context.read(cell).kind not in _ANYTHING]
+    if not cells:
+        raise Refused(f"the column below {column.top} tests nothing; leave it out with `--columns`")
+    spelled = name_labels(variable, cells, context.spaces, may_list=True)
+    context.has_unused_numbers |= any(context.read(cell).numbers for cell in cells)
+    if len(cells) < len(column.cells) and variable.values and "other" not in variable.values:
+        variable.values = [*variable.values, "other"]
+        guesses.append(other_guess("other"))
+    return variable, [spelled.get(cell.text, "-") for cell in column.cells]
+
+
+class _Measure:
+    """A column of numbers, dates or bands, or a pair of columns with their two ends."""
+
+    def __init__(self, column: Column, context: Context) -> None:
+        self._column, self._context = column, context
+        self._guesses: list[Prose] = []
+        self._parts = [column, column.upper] if column.upper else [column]
+        heading = column.heading
+        self._has_ends = bool(column.upper or (heading.end and not heading.needs_other_end))
+        if column.upper and not (heading.unit or heading.sign):
+            heading = heading._replace(
+                unit=column.upper.heading.unit, sign=column.upper.heading.sign
+            )
+        if column.upper and column.upper.heading.unit not in (None, heading.unit):
+            raise Refused(f"{column.top} and {column.upper.top} differ in unit")
+        readings = {r: c for part in self._parts for r, c in context.readings(part).items()}
+        self._numeric = {reading: cell for reading, cell in readings.items() if reading.quantities}
+        self._unit = ColumnUnit(heading, context.currency, self._guesses)
+        self._unit.settle(self._numeric, heading.is_money)
+        context.has_unused_numbers |= any(
+            r.is_respelled or not self._unit.is_compared(r)
+            for r in self._numeric
+            if len(r.numbers) == 1
+        )
+
+    def read(self, groups: Sequence[Hashable]) -> tuple[Variable, list[str]]:
+        if self._has_ends or any(reading.limits for reading in self._numeric):
+            return self._bands(groups)
+        return self._exact_values()
+
+    def _exact_values(self) -> tuple[Variable, list[str]]:
+        column, unit = self._column, self._unit
+        by_reading = {reading: unit.numbers(reading) for reading in self._numeric}
+        numbers = {number for each in by_reading.values() for number in each}
+        is_run = all(n.denominator == 1 for n in numbers) and max(numbers) - min(numbers) < len(
+            numbers
+        )
+        is_open = any(not self._context.read(cell).quantities for cell in column.cells)
+        if not (is_run or is_open) or unit.unit.name:
+            self._guesses.append(
+                say("these are exact values. For bands, head the column `Up to` or `From`.")
+            )
+        if not (is_run or is_open or unit.unit.name or unit.is_date):
+            return _labels(column, self._context, self._guesses)
+        variable, literal = self._declare(numbers, is_continuous=False)
+        if not is_open:
+            self._limit(variable, literal, Edge(min(numbers)), Edge(max(numbers)))
+        spelled = {reading: ", ".join(map(literal, each)) for reading, each in by_reading.items()}
+        return variable, [spelled.get(self._context.read(cell), "-") for cell in column.cells]
+
+    def _bands(self, groups: Sequence[Hashable]) -> tuple[Variable, list[str]]:
+        known: dict[tuple[Reading, ...], Band] = {}
+        members: dict[Hashable, dict[Band, None]] = defaultdict(dict)
+        written = []
+        for group, *cells in zip(groups, *(part.cells for part in self._parts), strict=True):
+            readings = tuple(map(self._context.read, cells))
+            if readings not in known:
+                known[readings] = self._band(cells)
+            written.append(known[readings])
+            members[group][known[readings]] = None
+        ladders = {group: tuple(bands) for group, bands in members.items()}
+        boundary = self._context.options.boundary
+        fits = {
+            bands: fitted(bands, boundary, self._guesses)
+            for bands in dict.fromkeys(ladders.values())
+        }
+        bands = [band for fit in fits.values() for band in fit.values()]
+        numbers = {edge.number for band in bands for edge in (band.lower, band.upper) if edge}
+        is_continuous = all(leave_no_steps(fit.values()) for fit in fits.values())
+        variable, literal = self._declare(numbers, is_continuous)
+        lower, upper = span_of(bands)
+        is_signed = self._unit.is_date or self._unit.unit.kind == "temperature"
+        if not (
+            lower
+            or is_signed
+            or min(numbers) < 0
+            or any(b.upper == Edge(Fraction(0), False) for b in bands)
+        ):
+            lower = Edge(Fraction(0))
+        self._limit(variable, literal, lower, upper)
+        texts = {band: _spelled(band.lower, band.upper, literal) for band in bands}
+        by_group = {group: fits[ladder] for group, ladder in ladders.items()}
+        return variable, [texts[by_group[g][band]] for g, band in zip(groups, written, strict=True)]
+
+    def _band(self, cells: Sequence[Cell]) -> Band:
+        edges: dict[str, Edge] = {}
+        for part, cell in zip(self._parts, cells, strict=True):
+            reading = self._context.read(cell)
+            if len(reading.numbers) > 1 or (reading.kind not in _OPEN and not reading.quantities):
+                raise Refused(f"{cell} is not one number or band, as the cells around it are")
+            limits, numbers = reading.limits, self._unit.numbers(reading)
+            if reading.numbers and self._has_ends and part.heading.end:
+                limits = (limit_at(reading.numbers[0], part.heading.end, part.heading.side),)
+            elif reading.numbers:
+                edges = dict.fromkeys(("lower", "upper"), Edge(numbers[0]))
+            for limit, number in zip(limits, numbers, strict=False):
+                edges[limit.end] = Edge(number, limit.is_included, limit.is_worded)
+        shown = cells[0]._replace(text=" | ".join(cell.text for cell in cells))
+        return Band(shown, edges.get("lower"), edges.get("upper"))
+
+    def _declare(
+        self, numbers: set[Fraction], is_continuous: bool
+    ) -> tuple[Variable, Callable[[Fraction], str]]:
+        heading, unit = self._column.heading, self._unit
+        words = heading.subject if self._has_ends else heading.words
+        if unit.is_date:
+            variable = self._context.variable(words, "day", self._guesses)
+            variable.type = "date"
+            return variable, lambda ordinal: date.fromordinal(int(ordinal)).isoformat()
+        counted = counting(numbers, unit.unit, is_continuous)
+        fallback = _NAMES.get(unit.unit.kind, unit.unit.kind)
+        variable = self._context.variable(words, fallback, self._guesses, counted.name_suffix)
+        variable.type = counted.type_text
+        if counted.scale > 1:
+            self._guesses.append(scale_guess(counted))
+            self._context.has_unused_numbers = True
+        elif unit.unit.name:
+            self._guesses.append(
+                say("callers pass a whole multiple of {unit}.", unit=counted.least)
+            )
+        elif any(reading.limits for reading in self._numeric) or self._has_ends:
+            self._guesses.append(say("callers pass a whole number."))
+        return variable, counted.literal
+
+    def _limit(
+        self,
+        variable: Variable,
+        literal: Callable[[Fraction], str],
+        lower: Edge | None,
+        upper: Edge | None,
+    ) -> None:
+        if lower or upper:
+            variable.limits = _comparisons(lower, upper, literal)
+            self._guesses.append(say("a value outside this range is refused."))
+
+
+def _spelled(lower: Edge | None, upper: Edge | None, literal: Callable[[Fraction], str]) -> str:
+    if lower and lower == upper:
+        return literal(lower.number)
+    return _comparisons(lower, upper, literal) or "-"
+
+
+def _comparisons(lower: Edge | None, upper: Edge | None, literal: Callable[[Fraction], str]) -> str:
+    return comparisons(lower[:2] if lower else None, upper[:2] if upper else None, literal)

@@ -1,0 +1,133 @@
+"""A column of answers → an output, and a cell for each row."""
+
+from datetime import date
+from fractions import Fraction
+from typing import NamedTuple
+
+from rulec.analyze.units import UNITS
+from rulec.diagnostics.finding import Prose, say
+from rulec.exchange.draft import Variable
+from rulec.exchange.errors import Refused
+from rulec.exchange.numbers import counting, scale_guess
+from rulec.exchange.sheets.cells import Cell
+from rulec.exchange.sheets.context import Context
+from rulec.exchange.sheets.inputs import repeated_downwards
+from rulec.exchange.sheets.labels import name_labels
+from rulec.exchange.sheets.readings import Reading
+from rulec.exchange.sheets.shapes import Column
+from rulec.exchange.sheets.units import ColumnUnit
+from rulec.sources.figures import NO_UNIT, figures_in
+
+_NO_ANSWER = ("empty", "dash", "no_amount")
+_NAMES = {"money": "price", "rate": "share", "number": "answer"}
+
+
+class Answers(NamedTuple):
+    variable: Variable
+    cells: list[str]
+    uncompared: set[int]  # the rows whose amount `rulec check` cannot find in the source
+
+
+def read_output(column: Column, context: Context, is_alone: bool) -> Answers:
+    choice = context.options.empty_output
+    if choice == "above":
+        column.cells = _repeated_in_each_column(column.cells)
+    readings = context.readings(column)
+    missing = [cell for reading, cell in readings.items() if reading.kind in _NO_ANSWER]
+    if not choice and (empty := next((cell for cell in missing if not cell.text), None)):
+        raise Refused(
+            f"{empty} is empty. Does it give no answer, zero, or that of the cell above? Fill it "
+            "in, or give `--empty-output none`, `--empty-output zero` or `--empty-output above`"
+        )
+    amounts = {reading: cell for reading, cell in readings.items() if len(reading.numbers) == 1}
+    answered = [cell for cell in column.cells if context.read(cell).kind not in _NO_ANSWER]
+    others = [cell for cell in answered if context.read(cell) not in amounts]
+    if not answered:
+        raise Refused(f"the column below {column.top} has no answers")
+    if all(reading.is_zero_word for reading in amounts) and others:
+        answers = _labels(column, answered, context)
+    elif others:
+        raise Refused(
+            f"{others[0]} is not a plain amount, as {next(iter(amounts.values()))} is. Put one "
+            "there, and write any formula in the draft with `define`"
+        )
+    else:
+        answers = _amounts(column, amounts, context, is_alone)
+    answers.variable.is_optional = "none" in answers.cells
+    if answers.variable.is_optional and choice != "none":
+        guess = say(
+            "{cell} gives no answer, rather than zero; see `--empty-output`.", cell=missing[0]
+        )
+        answers.variable.guesses.append(guess)
+    return answers
+
+
+def _repeated_in_each_column(cells: list[Cell]) -> list[Cell]:
+    """A grid's answers are in one list, row after row."""
+    width = next((at for at, cell in enumerate(cells) if cell.row > cells[0].row), len(cells))
+    filled = list(cells)
+    for start in range(width):
+        filled[start::width] = repeated_downwards(cells[start::width])
+    return filled
+
+
+def _labels(column: Column, answered: list[Cell], context: Context) -> Answers:
+    for cell in {cell.text: cell for cell in reversed(answered)}.values():
+        if context.read(cell).kind == "band":
+            raise Refused(
+                f"{cell} is a band, so it cannot be an answer. Name the tested columns and then "
+                "the answers with `--columns`, such as `--columns B,A`"
+            )
+        if any(
+            figure.sign or figure.unit.kind in ("money", "rate") for figure in figures_in(cell.text)
+        ):
+            raise Refused(
+                f"{cell} is not a plain amount. Put one there, and write any formula in the "
+                "draft with `define`; or choose other columns with `--columns`"
+            )
+    variable = context.variable(column.heading.words, "answer", [])
+    spelled = name_labels(variable, answered, context.spaces, may_list=False)
+    return Answers(variable, [spelled.get(cell.text, "none") for cell in column.cells], set())
+
+
+def _amounts(
+    column: Column, amounts: dict[Reading, Cell], context: Context, is_alone: bool
+) -> Answers:
+    guesses: list[Prose] = []
+    heading = column.heading
+    unit = ColumnUnit(heading, context.currency, guesses)
+    unit.settle(amounts, heading.is_money or is_alone)
+    numbers = {reading: unit.numbers(reading)[0] for reading in amounts}
+    if unit.is_date:
+        variable = context.variable(heading.words, "day", guesses)
+        variable.type = "date"
+        days = {r: date.fromordinal(int(n)).isoformat() for r, n in numbers.items()}
+        return Answers(variable, [days.get(context.read(c), "none") for c in column.cells], set())
+    written = unit.unit
+    is_bare = written is NO_UNIT and not unit.counter
+    if is_bare and heading.is_rate and any(0 < abs(number) < 1 for number in numbers.values()):
+        written, numbers = UNITS["%"], {reading: 100 * n for reading, n in numbers.items()}
+        guesses.append(say("these are fractions: 0.1 is 10%."))
+    elif is_bare and not heading.is_rate:
+        guesses.append(say("the sheet gives no unit. If this is money, give `--currency`."))
+    counted = counting(numbers.values(), written, is_continuous=written.kind == "money")
+    fallback = _NAMES.get(written.kind, written.kind)
+    variable = context.variable(heading.words, fallback, guesses, counted.name_suffix)
+    variable.type, variable.rounding = counted.type_text, f"half_up({counted.least})"
+    if counted.scale > 1:
+        guesses.append(scale_guess(counted))
+    if zero := next((cell for reading, cell in amounts.items() if reading.is_zero_word), None):
+        guesses.append(say("{cell} is zero.", cell=zero))
+    guesses.append(say("the rounding, which changes none of the table's amounts."))
+    spelled = {reading: counted.literal(number) for reading, number in numbers.items()}
+    nothing = counted.literal(Fraction(0)) if context.options.empty_output == "zero" else "none"
+    compared = {reading for reading in amounts if counted.scale == 1 and unit.is_compared(reading)}
+    context.has_unused_numbers |= any(not r.is_zero_word for r in amounts.keys() - compared)
+    readings = [context.read(cell) for cell in column.cells]
+    cells = [spelled.get(reading, nothing) for reading in readings]
+    uncompared = {
+        row
+        for row, cell in enumerate(column.cells)
+        if cells[row] != "none" and (cell.is_borrowed or readings[row] not in compared)
+    }
+    return Answers(variable, cells, uncompared)
