@@ -52,7 +52,7 @@ class BoundaryPairs(Criterion):
             cells = [c for c in cell_conditions(*tried[at]) if not isinstance(c.cell, Anything)]
             for place, (column, cell) in enumerate(cells):
                 others = cells[:place] + cells[place + 1 :]
-                for inside, outside in _steps_out(self._finder.space.system.coding(column), cell):
+                for inside, outside in steps_out(self._finder.space.system.coding(column), cell):
                     self._boundaries.append(_Boundary(row, column, inside, outside, others))
                     ending[column][inside] |= 1 << at
         self._ending.append((group, ids, ending))
@@ -120,7 +120,7 @@ class BoundaryPairs(Criterion):
         )
 
 
-def _steps_out(coding: Coding, cell: Cell) -> Iterator[tuple[Value, Value]]:
+def steps_out(coding: Coding, cell: Cell) -> Iterator[tuple[Value, Value]]:
     """Each value that the cell accepts, with a neighbour in range that it does not."""
     if coding.is_ordered:
         for low, high in intsets.intersect(coding.accepted(cell), coding.present):

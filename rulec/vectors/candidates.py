@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from rulec.model.expressions import Compare, Literal, Number, Ref
-from rulec.model.rule import Definition, Input
+from rulec.model.rule import Definition, Input, Rule
 from rulec.model.types import Value
 from rulec.prove import intsets
 from rulec.prove.space import Space
@@ -36,12 +36,19 @@ def candidates(space: Space, given: Input) -> list[Value]:
 
 def compared_with(space: Space, name: str) -> Iterator[Fraction]:
     """The literals that a `define` compares the value with. Cells have a criterion of their own."""
-    for step in space.rule.steps():
+    return (limit for tested, limit in comparisons_of(space.rule).values() if tested == name)
+
+
+def comparisons_of(rule: Rule) -> dict[str, tuple[str, Fraction]]:
+    """For each `define` that compares a value with a literal, those two."""
+    found = {}
+    for step in rule.steps():
         match step.expression if isinstance(step, Definition) else None:
             case Compare(_, Ref(tested), Literal(Number(limit))) | Compare(
                 _, Literal(Number(limit)), Ref(tested)
-            ) if tested == name:
-                yield limit
+            ):
+                found[step.name] = tested, limit
+    return found
 
 
 def any_value(space: Space, given: Input, chance: random.Random) -> Value:

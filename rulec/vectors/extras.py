@@ -2,21 +2,26 @@
 
 import itertools
 import random
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from rulec.evaluate import Call
 from rulec.model.expressions import Compare, Ref, Round, number_of, subexpressions
-from rulec.model.rule import Definition, Rule
-from rulec.model.tables import Bound, Bounds
+from rulec.model.rule import Definition, Rule, names_bound, names_read
+from rulec.model.tables import Anything, Bound, Bounds, Cell, RowId
 from rulec.model.types import Value
-from rulec.prove.conditions import Accepts, Condition, Congruent, Equals, Relates
+from rulec.prove.conditions import Accepts, Condition, Congruent, Equals, Fires, Relates
 from rulec.prove.space import Found
+from rulec.vectors.boundaries import steps_out
 from rulec.vectors.candidates import candidates, compared_with
 from rulec.vectors.finder import Finder
+from rulec.vectors.rows import cell_conditions
 from rulec.vectors.vector import Vector
 
 _PAIRED_VALUES = 4  # of each input, in every combination with those of each other input
 _LONGEST_LIST = 5
+_MOST_ROW_PAIRS = 100
+_MOST_FALLING = 30  # rows: each may have to be tried with every later one
 _BUDGET = 300  # nodes: a call that is hard to find is not worth the wait
 
 
@@ -63,6 +68,61 @@ def corners(finder: Finder) -> Iterator[Vector]:
     """Both sides of each comparison, and halves of either sign and parity before each rounding."""
     for conditions in (*_comparisons(finder), *_halves(finder.rule)):
         yield from _found(finder, conditions, finder.scattered(conditions[0]))
+
+
+def cell_ends(finder: Finder, chosen: Sequence[Vector]) -> Iterator[Vector]:
+    """A boundary pair may be won by another row, or not exist, and then shows no moved bound."""
+    won_by: dict[RowId, list[Vector]] = defaultdict(list)
+    for vector in chosen:
+        for fired in vector.outcome.rows:
+            won_by[fired].append(vector)
+    for group in finder.rule.sets():
+        tried = group.tried()
+        for at, row in finder.live_rows(group).items():
+            for column, cell in cell_conditions(*tried[at]):
+                for name, end in _ends(finder, column, cell):
+                    if not any(vector.values.get(name) == end for vector in won_by[row]):
+                        wanted = Fires(row), Equals(name, end)
+                        yield from _found(finder, wanted, finder.scattered(wanted))
+
+
+def _ends(finder: Finder, column: str, cell: Cell) -> Iterator[tuple[str, Value]]:
+    """For a column that says how a value compares with a limit, they are that value's."""
+    coding = finder.space.system.coding
+    yield from ((column, end) for end, _ in steps_out(coding(column), cell))
+    if not isinstance(cell, Anything) and (compared := finder.comparisons.get(column)):
+        name, limit = compared
+        yield from ((name, limit + n * coding(name).step) for n in (-1, 0, 1))
+
+
+def near_misses(finder: Finder) -> Iterator[Vector]:
+    """Calls that fall through to a later row only because they are a step outside one cell."""
+    for group in finder.rule.sets():
+        tried, rows = group.tried(), finder.live_rows(group)
+        if len(rows) > _MOST_FALLING or all(table.policy == "unique" for table in group.tables):
+            continue
+        for at in rows:
+            cells = cell_conditions(*tried[at])
+            for tested in cells:
+                others = [cell for cell in cells if cell is not tested]
+                for _, beyond in steps_out(finder.space.system.coding(tested.name), tested.cell):
+                    missed = *others, Equals(tested.name, beyond)
+                    later = ((*missed, Fires(row)) for place, row in rows.items() if place > at)
+                    found = (v for wanted in later for v in _found(finder, wanted, {}))
+                    yield from itertools.islice(found, 1)
+
+
+def row_pairs(finder: Finder, chosen: Sequence[Vector]) -> Iterator[Vector]:
+    """Each row with each row of a table that reads it, which may pass on only one of its values."""
+    fired = (dict.fromkeys(vector.outcome.rows) for vector in chosen)
+    seen = {pair for rows in fired for pair in itertools.combinations(rows, 2)}
+    for earlier, later in itertools.combinations(finder.rule.sets(), 2):
+        rows = [finder.live_rows(group).values() for group in (earlier, later)]
+        is_read = not set(names_bound(earlier)).isdisjoint(names_read(later))
+        if is_read and len(rows[0]) * len(rows[1]) <= _MOST_ROW_PAIRS:
+            for pair in itertools.product(*rows):
+                if pair not in seen:
+                    yield from _found(finder, list(map(Fires, pair)), finder.scattered(pair))
 
 
 def _comparisons(finder: Finder) -> Iterator[Sequence[Condition]]:

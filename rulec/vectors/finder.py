@@ -11,7 +11,7 @@ from rulec.model.types import Value
 from rulec.model.verdicts import Verdicts
 from rulec.prove.conditions import Condition, Fires
 from rulec.prove.space import Answer, Found, FoundPair, Impossible, Space, Unknown
-from rulec.vectors.candidates import any_value
+from rulec.vectors.candidates import any_value, comparisons_of
 from rulec.vectors.criterion import Witnesses
 from rulec.vectors.vector import Vector, answered
 
@@ -24,6 +24,7 @@ class Finder:
         self._dead = set(verdicts.dead_rows)
         self.given = {given.name: given for given in (*rule.inputs, *rule.fields)}
         self.sources = _sources(rule)
+        self.comparisons = comparisons_of(rule)
         self.firing = cache(self._firing)
 
     def live_rows(self, group: DefinitionSet) -> dict[int, RowId]:

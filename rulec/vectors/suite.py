@@ -13,6 +13,7 @@ from rulec.model.types import Value
 from rulec.model.verdicts import Verdicts
 from rulec.prove.space import Found
 from rulec.vectors import extras
+from rulec.vectors.brinks import brinks
 from rulec.vectors.criteria import call_criteria, show
 from rulec.vectors.faults import faulty_calls
 from rulec.vectors.finder import Finder
@@ -64,6 +65,11 @@ def _chosen(finder: Finder) -> list[tuple[str, Vector]]:
             if isinstance(witnesses := search(), list):
                 keep(f"{criterion.name}: {word(what)}", witnesses)
     keep("a comparison or a rounding at its turning point", extras.corners(finder))
+    so_far = [vector for _, vector in chosen.values()]
+    keep("a row that decides at the end of a cell", extras.cell_ends(finder, so_far))
+    keep("a step outside a cell, which a later row takes", extras.near_misses(finder))
+    keep("two rows together", extras.row_pairs(finder, so_far))
+    keep("an input at which a formula's answer tips over", brinks(finder))
     keep("a combination of extreme values", extras.combinations(finder))
     return list(chosen.values())
 

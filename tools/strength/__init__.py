@@ -1,0 +1,1 @@
+"""How many small faults in a rule its vectors notice. docs/vectors.md defines the measure."""

@@ -1,0 +1,169 @@
+"""Every copy of a rule with one small fault. They are made from the model, and never checked."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from math import lcm
+from typing import NamedTuple, TypeAlias, TypeVar, get_args
+
+from msgspec.structs import replace
+
+from rulec.model.expressions import Binary, Compare, Expression, Literal, Mode, Number, Ref, Round
+from rulec.model.rule import Arm, Definition, Fold, Item, Output, Rule
+from rulec.model.tables import Bounds, Cell, DefinitionSet, Members, Row, Table, Written
+from rulec.model.types import Node
+from rulec.prove.space import Space
+
+KINDS = BOUND, AMOUNT, SWAP, ROUNDING = "bound", "amount", "swap", "rounding"
+
+T = TypeVar("T")
+N = TypeVar("N", bound=Node)
+_Variants: TypeAlias = Iterator[tuple[str, str, T]]  # the kind, what changed, the changed part
+
+
+class Mutant(NamedTuple):
+    kind: str
+    what: str
+    rule: Rule
+
+
+def mutants(space: Space) -> Iterator[Mutant]:
+    rule, mutator = space.rule, _Mutator(space)
+    variants = [_in_each(rule, "items", mutator.item), _in_each(rule, "outputs", _output)]
+    if walk := rule.elements:
+        inner = [_in_each(walk, part, mutator.item) for part in ("each", "after")]
+        inner += [_into(walk, "fold", mutator.fold(walk.fold))] if walk.fold else []
+        variants.append(_into(rule, "elements", itertools.chain(*inner)))
+    return itertools.starmap(Mutant, itertools.chain(*variants))
+
+
+class _Mutator:
+    def __init__(self, space: Space) -> None:
+        self._system = space.system
+        self._grids = {o.source: o.rounding.grid for o in space.rule.outputs if o.rounding}
+
+    def item(self, item: Item) -> _Variants[Item]:
+        if isinstance(item, Definition):
+            return _at(item.name, _into(item, "expression", self._expression(item.expression)))
+        steps = [self._amount_step(item, at) for at in range(len(item.outputs))]
+        return _in_each(item, "tables", lambda table: _at(table.name, self._table(table, steps)))
+
+    def fold(self, fold: Fold) -> _Variants[Fold]:
+        def in_arm(arm: Arm) -> _Variants[Arm]:
+            for part in ("value", "key"):
+                if expression := getattr(arm, part):
+                    yield from _at(arm.verdict, _into(arm, part, self._expression(expression)))
+
+        yield from _in_each(fold, "arms", in_arm)
+        for part in ("empty", "exhausted"):
+            yield from _at(part, _into(fold, part, self._expression(getattr(fold, part))))
+
+    def _amount_step(self, group: DefinitionSet, at: int) -> Fraction:
+        """An output's grid; else one unit, or the last digit that a rate's column uses."""
+        column, cells = group.outputs[at], (row.outputs[at].value for _, row in group.tried())
+        if column.name in self._grids:
+            return self._grids[column.name]
+        if column.type.kind != "rate" or column.type.step:
+            return column.type.wire_step
+        finest = lcm(*(cell.value.denominator for cell in cells if isinstance(cell, Number)))
+        return next(Fraction(1, 10**n) for n in itertools.count(2) if 10**n % finest == 0)
+
+    def _table(self, table: Table, steps: list[Fraction]) -> _Variants[Table]:
+        def in_row(row: Row) -> _Variants[Row]:
+            for at, name in enumerate(table.inputs):
+                cells = _cell(row.cells[at], self._system.coding(name).step)
+                yield from _at(name, _into_place(row, "cells", at, cells))
+            for at, step in enumerate(steps):
+                amounts = _amount(row.outputs[at], step)
+                yield from _at(f"answer {at + 1}", _into_place(row, "outputs", at, amounts))
+
+        yield from _in_each(table, "rows", lambda row: _at(f"row {row.number}", in_row(row)))
+        for at, (one, other) in enumerate(itertools.pairwise(table.rows)):
+            swaps = {"places": (other, one)} if table.policy == "first" else {}
+            if [c.value for c in one.outputs] != [c.value for c in other.outputs]:
+                traded = replace(one, outputs=other.outputs), replace(other, outputs=one.outputs)
+                swaps["answers"] = traded
+            for what, pair in swaps.items():
+                swapped = replace(table, rows=(*table.rows[:at], *pair, *table.rows[at + 2 :]))
+                yield SWAP, f"rows {one.number} and {other.number} trade {what}", swapped
+
+    def _expression(self, node: Expression) -> _Variants[Expression]:
+        match node:
+            case Literal(scale=scale):
+                yield from _literal(node, AMOUNT, Fraction(1, scale))
+            case Compare(_, Ref(name), Literal() as limit):
+                yield from _into(node, "right", self._limit(limit, name))
+            case Compare(_, Literal() as limit, Ref(name)):
+                yield from _into(node, "left", self._limit(limit, name))
+            case Binary(op, left, right):
+                yield from _into(node, "left", self._expression(left))
+                rights = self._expression(right)
+                legal = (v for v in rights if op != "/" or not _is_zero(v[2]))
+                yield from _into(node, "right", legal)
+            case Round(mode, operand):
+                yield from _into(node, "mode", _modes(mode))
+                yield from _into(node, "operand", self._expression(operand))
+
+    def _limit(self, limit: Literal, compared: str) -> _Variants[Literal]:
+        return _literal(limit, BOUND, self._system.coding(compared).step)
+
+
+def _is_zero(node: Expression) -> bool:
+    return isinstance(node, Literal) and node.constant.value == 0
+
+
+def _moved(kind: str, value: Fraction, step: Fraction) -> _Variants[Fraction]:
+    return ((kind, f"{value} becomes {new}", new) for new in (value - step, value + step))
+
+
+def _number(constant: object, kind: str, step: Fraction) -> _Variants[Number]:
+    if isinstance(constant, Number):
+        yield from _into(constant, "value", _moved(kind, constant.value, step))
+
+
+def _literal(literal: Literal, kind: str, step: Fraction) -> _Variants[Literal]:
+    return _into(literal, "constant", _number(literal.constant, kind, step))
+
+
+def _amount(cell: Written, step: Fraction) -> _Variants[Written]:
+    return _into(cell, "value", _number(cell.value, AMOUNT, step))
+
+
+def _cell(cell: Cell, step: Fraction) -> _Variants[Cell]:
+    # Cells with the same text are taken to be the same cell.
+    renamed = replace(cell, text=f"{cell.text}, moved")
+    if isinstance(renamed, Bounds):
+        yield from _in_each(
+            renamed, "bounds", lambda end: _into(end, "value", _moved(BOUND, end.value, step))
+        )
+    elif isinstance(renamed, Members):
+        yield from _in_each(renamed, "members", lambda member: _number(member, BOUND, step))
+
+
+def _modes(mode: Mode) -> _Variants[Mode]:
+    return ((ROUNDING, f"{mode} becomes {new}", new) for new in get_args(Mode) if new != mode)
+
+
+def _output(output: Output) -> _Variants[Output]:
+    if rounding := output.rounding:
+        roundings = _into(rounding, "mode", _modes(rounding.mode))
+        yield from _at(f"output {output.name}", _into(output, "rounding", roundings))
+
+
+def _at(place: str, variants: _Variants[T]) -> _Variants[T]:
+    return ((kind, f"{place}: {what}", part) for kind, what, part in variants)
+
+
+def _into(node: N, field: str, variants: _Variants[object]) -> _Variants[N]:
+    return ((kind, what, replace(node, **{field: part})) for kind, what, part in variants)
+
+
+def _into_place(node: N, field: str, at: int, variants: _Variants[object]) -> _Variants[N]:
+    parts = getattr(node, field)
+    wholes = ((kind, what, (*parts[:at], new, *parts[at + 1 :])) for kind, what, new in variants)
+    return _into(node, field, wholes)
+
+
+def _in_each(node: N, field: str, vary: Callable[..., _Variants[object]]) -> _Variants[N]:
+    for at, part in enumerate(getattr(node, field)):
+        yield from _into_place(node, field, at, vary(part))
