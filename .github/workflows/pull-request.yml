@@ -36,5 +36,4 @@ jobs:
         with:
           images: "true"
       - uses: mamba-org/setup-micromamba@v2
-      - run: sudo apt-get update && sudo apt-get install --yes mmdebstrap debian-archive-keyring
       - run: .ci/run

@@ -1,9 +1,9 @@
 """Which of rulec's own files each task runs, and their digest.
 
-A *part* is one of rulec's packages, whole, with its data. Only `pipeline` and `targets` go file by
-file, so that one stage or one target can change alone. A task runs its action's module, `gen` also
-its target's folder and all that the targets share, and then every part that these use, at any
-depth. Uses are found in the text, so an import inside a function counts and nothing is loaded.
+A *part* is one of rulec's packages, whole, with its data. Only those in `_BY_FILE` go file by file,
+so that one stage or one target can change alone. A task runs its action's module, `gen` also its
+target's folder and all that the targets share, and then every part that these use, at any depth.
+Uses are found in the text, so an import inside a function counts and nothing is loaded.
 
 A name that is computed could escape that reading. So a worker also reports the files that a task
 really opened, and a task that opened one outside its parts fails.
@@ -39,7 +39,7 @@ LIBRARIES = {
 NumPy and wasmtime count in their toolchains' identities instead.
 """
 
-_BY_FILE = ("pipeline", "targets")
+_BY_FILE = ("compare", "pipeline", "targets")
 _TARGET_LIST = "targets/__init__.py"
 _DOIT_ENTRY = "pipeline/__init__.py"
 _PROOFS_IN_WHEEL = os.path.relpath(PROOFS, PACKAGE)

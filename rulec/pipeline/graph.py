@@ -35,7 +35,10 @@ STAGES = {
     "coverage": "Audit the vectors against each rule's obligations",
     "test": "Run the generated code on the vectors, by each route",
     "modelcheck": "Model-check the generated Rust against the certificate's tables",
+    "doc": "Write each rule's page for the approver",
 }
+_YIELDING = (NIGHTLY, "modelcheck", "doc")
+"""A user's task may have one of these names, as it could before they were rulec's."""
 _SLOWEST_FIRST = ("swift", "rust", "node", "java", "postgres", "go")  # images
 
 _Value = TypeVar("_Value")
@@ -98,6 +101,7 @@ def steps_of(rule: RuleFile, targets: Collection[str]) -> list[Step]:
             add("test", route_id, reads=[route.target, VECTORS], toolchain=route.toolchain)
     if "rust" in targets:
         add("modelcheck", reads=["rust", TABLES], toolchain=MODEL_CHECKER, on_request=True)
+    add("doc", writes=["doc"], after=[recheck], source=True)
     return steps
 
 
@@ -172,6 +176,12 @@ class Graph:
         )
         self.groups = _Lazy(self._group_names.keys, self._group)
 
+    def yield_to(self, own_tasks: Collection[str]) -> None:
+        """Drops the groups whose names the user's tasks may keep. `doc:*` still finds the steps."""
+        for name in _YIELDING:
+            if name in own_tasks:
+                del self._group_names[name]
+
     def targets_of(self, rule: RuleFile) -> tuple[str, ...]:
         return tuple(self._targets(rule) if callable(self._targets) else self._targets)
 
@@ -192,6 +202,8 @@ class Graph:
         return None
 
     def _group(self, name: str) -> list[str] | None:
+        if name not in self._group_names:
+            return None
         if rule := self.whole_rules.get(name):
             return [step.name for step in self.usual_steps(rule.id)]
         if name in STAGES:
@@ -220,7 +232,8 @@ class Graph:
         return name in self._group_names or name in self.images or name in self.steps
 
     def names(self) -> list[str]:
-        groups = [*STAGES, EVERY_RULE, NIGHTLY, EVERY_IMAGE, *self.groups[EVERY_RULE]]
+        groups = [name for name in self._group_names if name not in self.whole_rules]
+        groups += self.groups[EVERY_RULE]
         return [*groups, *(step.name for step in self._all_steps()), *self.images]
 
     def names_in_other_shards(self) -> Iterator[str]:

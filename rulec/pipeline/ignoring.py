@@ -6,12 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from rulec.pipeline.roots import repository
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
 
 FILE_NAME = ".gitignore"
 
@@ -33,23 +29,27 @@ class IgnoreFile:
         }
 
     @cached_property
-    def _spec(self) -> "GitIgnoreSpec":
+    def _patterns(self) -> list[tuple[re.Pattern[str], bool]]:
+        """The last first, each with whether it ignores."""
         from pathspec import GitIgnoreSpec
-        from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
-        patterns = []
-        for line in self._lines:
+        found = []
+        for line in reversed(self._lines):
             with suppress(ValueError, re.error):  # git passes over a malformed line too
                 # `a/**` matches what is in `a`, and not `a` itself as pathspec has it.
-                patterns.append(GitIgnoreSpecPattern(re.sub(r"/\*\*\s*$", "/**/*", line)))
-        return GitIgnoreSpec(patterns, backend="simple")
+                inside = re.sub(r"/\*\*\s*$", "/**/*", line)
+                for each in GitIgnoreSpec.from_lines([inside]).patterns:
+                    if each.regex:
+                        # pathspec also takes all below a match. git judges each level by itself.
+                        found.append((re.compile(rf"{each.regex.pattern}\Z"), bool(each.include)))
+        return found
 
     def verdict(self, path: str) -> bool | None:
         """Whether it ignores the path. None leaves that to the files above."""
         below = path[len(self._folder) :]
         if not any(map(below.__contains__, self._clues)):
             return None
-        return self._spec.check_file(below).include
+        return next((ignores for regex, ignores in self._patterns if regex.search(below)), None)
 
 
 def is_ignored(path: str, files: tuple[IgnoreFile, ...]) -> bool:

@@ -19,5 +19,7 @@ def write_summary(project: Project, report: Report) -> bool:
     summary = summarize(steps, report.to_json(), read, strict=project.settings.strict)
     for path, text in zip(folder.nightly, (summary.markdown, summary.html), strict=True):
         files.replace_file(path, text.encode(), folder.state)
+    if summary.failures and not report.failed:  # or the totals would not say why the run fails
+        report.notes.append(f"the nightly run has failed: {summary.failures[0]}")
     report.notes += [summary.totals, f"see {' or '.join(map(str, folder.nightly))}"]
     return not summary.failures

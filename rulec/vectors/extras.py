@@ -106,8 +106,8 @@ def near_misses(finder: Finder) -> Iterator[Vector]:
             for tested in cells:
                 others = [cell for cell in cells if cell is not tested]
                 for _, beyond in steps_out(finder.space.system.coding(tested.name), tested.cell):
-                    missed = *others, Equals(tested.name, beyond)
-                    later = ((*missed, Fires(row)) for place, row in rows.items() if place > at)
+                    missed: list[Condition] = [*others, Equals(tested.name, beyond)]
+                    later = ([*missed, Fires(row)] for place, row in rows.items() if place > at)
                     found = (v for wanted in later for v in _found(finder, wanted, {}))
                     yield from itertools.islice(found, 1)
 

@@ -1,8 +1,8 @@
 """A few seeds of the campaign, and proof that each of its layers notices a planted fault."""
 
+import shlex
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -12,8 +12,10 @@ from rulec.toolchains import open_session
 from tests.differential import campaign, fuzzing, rechecking, samples
 from tests.differential.batches import ROUTE_IDS
 from tests.differential.campaign import Log, passing_rules, run_fuzzers, take_route
+from tests.pipeline.projects import REPOSITORY, Project
 from tests.recheck.support import Verdict
 from tests.targets.harness import toolchain_or_skip
+from tests.test_manual import block
 
 SEEDS = range(len(samples.FAMILIES))
 
@@ -105,10 +107,18 @@ def test_a_skipped_layer_fails_the_command(tmp_path):
     options = ["--rules=1", "--fuzz=0", "--toolchains=host", "--only=python,go"]
     done = subprocess.run(
         [sys.executable, "-m", "tests.differential", *options, "--out", tmp_path],
-        cwd=Path(__file__).parents[2],
+        cwd=REPOSITORY,
         env={"PATH": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)},
         capture_output=True,
         text=True,
     )
     assert done.returncode == 1
     assert "SKIPPED go" in done.stdout and "1 random rules" in done.stdout, done.stderr
+
+
+def test_the_manuals_campaign(tmp_path):
+    project = Project(tmp_path).set_up(fee="")
+    project.write("dodo.py", (REPOSITORY / "dodo.py").read_text())
+    project.environment["PYTHONPATH"] = str(REPOSITORY)
+    printed = project.doit(*shlex.split(block("docs/checking.md", "sh"))[1:])
+    assert "1 agreed in python" in printed and "0 faults from seed 3 on" in printed

@@ -14,6 +14,7 @@ RULES = Path(__file__).parent / "rules"
 REPOSITORY = Path(rulec.__file__).parent.parent
 DOIT = [sys.executable, "-m", "doit"]
 TARGETS = ["python", "sql"]
+SOURCES = (".rule", ".json")
 # Only the route that is named after each target, which needs no server and no compiler.
 DODO = f"""\
 import rulec.pipeline
@@ -23,6 +24,8 @@ for route in ROUTES.keys() - {TARGETS}:
     del ROUTES[route]
 rulec.pipeline.install()
 """
+# rulec goes by `stat` only for files that are older than this. A test cannot wait two seconds.
+FINE_CLOCK = "from rulec.pipeline import files\nfiles._CLOCK_GRAIN_NS = 20_000_000\n"
 TIMEOUT = 300
 
 
@@ -31,7 +34,7 @@ def rule(name):
 
 
 def tasks_of(rule_id):
-    single = ("parse", "prove", "certificate", "vectors", "coverage")
+    single = ("parse", "prove", "certificate", "vectors", "coverage", "doc")
     return {
         *(f"{stage}:{rule_id}" for stage in single),
         f"recheck:{rule_id}:python",
@@ -127,5 +130,6 @@ class Project:
         }
 
     def inputs(self):
-        paths = [self.root / "pyproject.toml", *sorted((self.root / "rules").rglob("*.rule"))]
+        found = (path for path in (self.root / "rules").rglob("*") if path.suffix in SOURCES)
+        paths = [self.root / "pyproject.toml", *sorted(found)]
         return tuple((path.relative_to(self.root), path.read_bytes()) for path in paths)

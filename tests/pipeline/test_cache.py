@@ -72,7 +72,7 @@ def test_one_cell_costs_one_rule_and_switching_back_costs_nothing(clone, filled)
 
 def test_a_renamed_rule_repeats_only_what_names_its_path(clone):
     (clone.root / FEE).rename(clone.root / "rules/parcel.rule")
-    assert stages(clone.run()["ran"]) == {"parse", "prove", "recheck"}
+    assert stages(clone.run()["ran"]) == {"parse", "prove", "recheck", "doc"}
 
 
 def test_a_file_that_the_rule_refers_to_is_part_of_the_key(clone):

@@ -59,6 +59,7 @@ def test_every_library_is_counted_or_known_to_shape_no_output(imports):
     libraries = {name for name in imports.modules if "." not in name} - sys.stdlib_module_names
     in_a_toolchains_identity = {"numpy", "wasmtime"}
     shape_nothing = {"rulec", "click", "docker", "doit", "httpx", "rich"}
+    shape_nothing |= {"distributed", "fsspec", "pathspec", "watchfiles"}
     assert libraries - in_a_toolchains_identity - shape_nothing <= set(fingerprint.LIBRARIES)
 
 
@@ -72,7 +73,7 @@ def test_a_library_counts_for_the_stages_that_use_it(monkeypatch):
         return {(stage, code.fingerprint(stage, variant)) for stage, variant in TASKS}
 
     before = prints(None)
-    assert {stage for stage, _ in prints("jinja2") - before} == {"gen"}
+    assert {stage for stage, _ in prints("jinja2") - before} == {"gen", "doc"}
     for reader in ("ortools", "pyyaml", "grpcio_tools"):
         assert "prove" in {stage for stage, _ in prints(reader) - before}
 
@@ -93,10 +94,12 @@ def test_every_file_that_a_target_really_loads_is_covered():
         assert set(loaded) <= code.files_run_by("gen", target)
 
 
-def test_templates_count_for_no_stage_but_gen():
+def test_templates_count_only_for_gen_and_the_pages_javascript():
     code = fingerprint.Code()
     templated = (task for task in TASKS for path in code.files_run_by(*task) if ".jinja" in path)
-    assert {stage for stage, _ in templated} == {"gen"}
+    assert {stage for stage, _ in templated} == {"gen", "doc"}
+    in_page = {path.split("/")[1] for path in code.files_run_by("doc", "") if ".jinja" in path}
+    assert in_page <= {"javascript", "typescript"}
 
 
 @pytest.mark.parametrize(
@@ -127,7 +130,7 @@ def test_a_change_reruns_only_the_tasks_that_run_that_part(own):
     assert own.run()["ran"] == ["gen:door:python", "gen:fee:python"]
     own.append("rulec/targets/rendering.py", "# changed\n")
     own.append("tools/recheck.py", "# changed\n")
-    assert stages(own.run()["ran"]) == {"gen", "recheck"}
+    assert stages(own.run()["ran"]) == {"gen", "recheck", "doc"}
     own.write("rulec/run/routes/driver.js", "// what routes share need not be Python\n")
     assert stages(own.run()["ran"]) == {"test"}
 

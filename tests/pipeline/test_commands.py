@@ -13,8 +13,8 @@ from tests.pipeline.projects import DODO, Project, rule, stages, tasks_of
 def test_list_shows_the_stages(fresh):
     names = [line.split()[0] for line in fresh.doit("list").splitlines()]
     assert names == [
-        *("certificate", "coverage", "gen", "modelcheck", "nightly", "parse", "prove", "recheck"),
-        *("rule", "test", "toolchain", "vectors"),
+        *("certificate", "coverage", "doc", "gen", "modelcheck", "nightly", "parse", "prove"),
+        *("recheck", "rule", "test", "toolchain", "vectors"),
     ]
     assert fresh.doit("list", "gen:f*").split() == ["gen:fee:python", "gen:fee:sql"]
     assert not fresh.build.exists()
@@ -136,7 +136,7 @@ def test_a_false_certificate_stops_gen(built):
     )
     report = built.run("rule:fee", status=1)
     assert report["failed"] == ["recheck:fee:python"]
-    assert stages(report["blocked"]) == {"gen", "test"}
+    assert stages(report["blocked"]) == {"gen", "test", "doc"}
     assert not (built.build / "fee/python").exists()
 
 

@@ -32,7 +32,7 @@ def paths(**table):
     return sorted(rule.path for rule in load(**table).rules)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(400))
 def test_what_is_ignored_is_what_git_ignores(tree, seed):
     chance = random.Random(seed)
     folders = ["", "a/", "b/", "a/b/", "a/gen/", "a/b/gen/", "b/a/"]

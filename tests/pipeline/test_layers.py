@@ -1,6 +1,7 @@
 """The nightly summary, from the reports and results of a run."""
 
 import json
+import os
 
 import pytest
 from markdown_it import MarkdownIt
@@ -9,6 +10,8 @@ from rulec.pipeline.discovery import RuleFile
 from rulec.pipeline.graph import steps_of
 from rulec.pipeline.layers import summarize
 from tests.pipeline.projects import TARGETS
+from tests.targets.harness import toolchain_or_skip
+from tests.test_manual import block
 
 RECHECKED = {"ok": True, "verdict": "ok fee", "trusted": [], "undecided": []}
 
@@ -142,7 +145,7 @@ def test_failures_outside_the_table_fail_the_run():
 
 def test_names_and_reasons_stay_text():
     night = Night("<b>_a_|`b`")
-    night.move(night.steps[-1].name, "skipped", "<script>\n| [x](y) *z*")
+    night.move(night.steps[0].name, "skipped", "<script>\n| [x](y) *z*")
     summary = night.summary()
     for page in summary.html, MarkdownIt().enable("table").render(summary.markdown):
         assert ">&lt;b&gt;_a_|`b`</t" in page
@@ -161,3 +164,14 @@ def test_a_real_run_without_lean_and_the_model_checker(fresh):
     summary = summarize(steps, (fresh.build / "report.json").read_bytes(), read)
     tested = ["tested", "tested (2 of 2 routes)"]
     assert cells(summary) == ["proved", "proved", "skipped", *tested, "no harness"]
+
+
+def test_a_real_night(fresh):
+    for toolchain in "lean", "cbmc", "rust":
+        toolchain_or_skip(toolchain)
+    (fresh.root / "rules/door.rule").unlink()
+    fresh.write("dodo.py", "import rulec.pipeline\nrulec.pipeline.install()\n")
+    fresh.configure(targets=["rust"], toolchains="auto")
+    fresh.environment = os.environ
+    assert fresh.run("nightly", "strict=1")["ok"]
+    assert block("docs/checking.md", "markdown") in (fresh.build / "nightly.md").read_text()

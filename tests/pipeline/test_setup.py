@@ -155,3 +155,14 @@ def test_init_keeps_what_is_there(fresh, monkeypatch, capsys):
     assert sorted(os.listdir("rules")) == ["door.rule", "fee.rule"]
     document = tomllib.loads((fresh.root / "pyproject.toml").read_text())
     assert document == {"project": {"name": "mine"}, "tool": {"rulec": {"rules": ["rules"]}}}
+
+
+def test_a_users_task_keeps_a_name_that_rulec_has_since_taken(built):
+    for name in "doc", "modelcheck", "nightly":
+        built.append("dodo.py", f"def task_{name}(): return {{'actions': [lambda: True]}}\n")
+    assert built.run("doc", "modelcheck", "nightly")["ran"] == ["doc", "modelcheck", "nightly"]
+    built.doit("forget", "doc:*")
+    assert built.run("doc:*")["ran"] == ["doc:door", "doc:fee"]
+    assert built.statuses()["doc:fee"] == "U"
+    built.doit("clean")
+    assert {"doc", "doc:fee"} <= set(built.run()["ran"])

@@ -33,7 +33,7 @@ def test_an_edit_that_keeps_size_and_mtime(built, assert_clean):
 
 def test_a_comment_edit_regenerates_and_retests_nothing(built, assert_clean):
     built.edit(FEE, "# What a parcel costs.", "# Reviewed.\n# What a parcel costs.")
-    assert stages(built.run()["ran"]) == {"parse", "prove", "certificate", "recheck"}
+    assert stages(built.run()["ran"]) == {"parse", "prove", "certificate", "recheck", "doc"}
     assert_clean(built)
 
 
@@ -185,7 +185,7 @@ def test_a_contract_makes_its_rules_stale_and_only_them(built, assert_clean):
 
     built.edit("rules/order.json", '"type": "object"', '"type": "object", "title": "Order"')
     assert sorted(task.partition(":")[0] for task in built.run()["ran"]) == [
-        *("certificate", "parse", "prove", "recheck")
+        *("certificate", "doc", "parse", "prove", "recheck")
     ]
     built.edit("rules/order.json", '"maximum": 9', '"maximum": 10')
     report = built.run(status=1)

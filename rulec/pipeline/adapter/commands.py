@@ -102,13 +102,14 @@ class RunCommand(_Command, cmd_run.Run):  # type: ignore[misc]
             names = graph.members(word) if word == EVERY_IMAGE else matching(word, graph.images)
             self.project.images_asked_for.update(graph.images[name] for name in names)
         control = Control(self.task_list, graph, partial(self._make, run), auto_delayed_regex)
+        reached = control.reached_by(self.sel_tasks)
+        if NIGHTLY in graph and NIGHTLY in reached:
+            run.make_nightly()
         control.process(self.sel_tasks)
         self.project.selection = list(self.sel_tasks)
         for task in self.task_list:
-            if isinstance(task, PublishingTask) and control.reaches(task.name):
-                task.join(run)
-        if control.reaches(NIGHTLY):
-            run.make_nightly()
+            if isinstance(task, PublishingTask) and task.name in reached:
+                task.join(run, reached)
         if single:  # rulec's tasks keep what they need: on stale inputs, a pass would be false
             for task in map(control.tasks.__getitem__, control.selected_tasks):
                 if not is_ours(task) and not task.has_subtask:

@@ -59,6 +59,7 @@ class Loader(TaskLoader2):  # type: ignore[misc]
         tasks: list[Task] = self._dodo.load_tasks(cmd, pos_args)
         self._refuse_unknown_variables(has_own_tasks=bool(tasks))
         publishing = publishing_tasks(self.project.settings)
+        self.project.graph.yield_to({task.name for task in tasks})
         for task in tasks:
             if task.name in self.project.graph or task.name in (each.name for each in publishing):
                 raise InvalidCommand(f"dodo.py has a task {task.name!r}, as rulec does; rename it")

@@ -3,6 +3,8 @@
 They exist only in a project that names a destination, so any other may use the names for its own.
 """
 
+from collections.abc import Collection
+
 from doit.exceptions import TaskFailed
 from doit.task import Task
 
@@ -20,12 +22,14 @@ class PublishingTask(Task):  # type: ignore[misc]
     def __init__(self, name: str) -> None:
         super().__init__(name, [self._act], doc=_DOCS[name])
 
-    def join(self, run: Run) -> None:
+    def join(self, run: Run, selected: Collection[str]) -> None:
         """Only when it is selected: finding what it needs takes a step for each rule."""
         from rulec.pipeline.publishing.tasks import needs
 
         self._run = run
         self.task_dep += dict.fromkeys(needs(run.project, tested=self.name == PUBLISH))
+        if self.name != PUBLISH and PUBLISH in selected:
+            self.task_dep.append(PUBLISH)
 
     def _act(self) -> TaskFailed | None:
         from rulec.pipeline.publishing.tasks import check, publish

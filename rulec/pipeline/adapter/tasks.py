@@ -1,6 +1,6 @@
 """rulec's graph as doit's Task objects, and finding tasks by what was typed."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 from doit.control import TaskControl
 from doit.exceptions import InvalidCommand, TaskError
@@ -90,15 +90,24 @@ class Control(TaskControl):  # type: ignore[misc]
         self._make = make
         super().__init__(own, auto_delayed_regex)
 
-    def reaches(self, goal: str) -> bool:
-        """Whether a task of rulec's is selected, or is needed by one of the user's that is."""
+    def reached_by(self, words: list[str]) -> set[str]:
+        """What the words name, and what the user's tasks among those need. It makes no task."""
         own = {name: task for name, task in self.tasks.items() if not is_ours(task)}
-        seen, waiting = set(), list(self.selected_tasks)
+        seen: set[str] = set()
+        waiting: list[str] = []
+        for word in self._without_arguments(words):
+            waiting += self._get_wild_tasks(word) if "*" in word else [self.targets.get(word, word)]
         while waiting:
             if (name := waiting.pop()) not in seen and name in own:
                 waiting += [*own[name].task_dep, *own[name].setup_tasks]
             seen.add(name)
-        return goal in seen
+        return seen
+
+    def _without_arguments(self, words: list[str]) -> Iterator[str]:
+        for word in words:
+            yield word
+            if word not in self._graph and word in self.tasks and self.tasks[word].pos_arg:
+                return  # the rest is that task's
 
     def _check_dep_names(self) -> None:
         self.tasks = _OnDemand(self.tasks, self._graph, self._make)
@@ -113,11 +122,9 @@ class Control(TaskControl):  # type: ignore[misc]
         return bool(self._get_wild_tasks(pattern) or matching(pattern, elsewhere))
 
     def _process_filter(self, task_selection: list[str]) -> list[str]:
-        for word in task_selection:
+        for word in self._without_arguments(task_selection):
             if "*" in word and not self._matches_in_any_shard(word):
                 raise no_such_task(word)
-            if word not in self._graph and word in self.tasks and self.tasks[word].pos_arg:
-                break  # the rest is that task's
         names: list[str] = super()._process_filter(task_selection)
         for name in names:
             if name not in self.tasks and name.partition(":")[0] in self._graph:

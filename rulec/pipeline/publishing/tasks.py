@@ -1,4 +1,4 @@
-"""The work of `publish` and `publish-check`. Both run in the main process, under the build's lock."""
+"""The work of `publish` and `publish-check`. Both run in the main process, under the lock."""
 
 import os
 from collections.abc import Iterator

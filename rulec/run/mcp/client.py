@@ -75,4 +75,5 @@ def call_at(url: str) -> None:
 
 
 if __name__ == "__main__":
-    {"stdio": over_stdio, "http": over_http}[sys.argv[1]](sys.argv[2:])
+    server = [sys.executable, *sys.argv[3:]]  # PATH may have another python3, or none
+    {"stdio": over_stdio, "http": over_http}[sys.argv[1]](server)

@@ -1,0 +1,135 @@
+"""The HTML page, in Chromium. Expected answers are worked out from the rules' text."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from rulec.check import check_file
+from rulec.evaluate import Evaluator
+from rulec.evaluate.wire import read_call
+from tests.compare.support import FEE, write
+
+RULES = Path(__file__).parents[2] / "rules"
+KINDS = [
+    "billing/payment_due",
+    "billing/tour_refund",
+    "finance/ledger_limits",
+    "law/mailing_consent",
+    "lifecycles/rental_deposit",
+    "pricing/cart_delivery",
+    "pricing/coupon_choice",
+    "shipping/label_text",
+    "tax/jp_income_tax",
+    "utilities/standing_charge",
+]
+
+
+def enter(page, **entries):
+    for name, value in entries.items():
+        control = page.locator(f"form [data-name={name}]")
+        is_choice = control.evaluate("node => node.tagName") == "SELECT"
+        (control.select_option if is_choice else control.fill)(value)
+
+
+def answers(page):
+    return [text.replace("\xa0", " ") for text in page.locator("#result dd").all_inner_texts()]
+
+
+def fired(page):
+    return page.locator("tr.fired").evaluate_all("rows => rows.map(row => row.id)")
+
+
+def test_the_form_answers_and_marks_the_row(opened):
+    page = opened(write("fee.rule", FEE))
+    enter(page, to="far", weight="1999", value="10.01")
+    assert (answers(page), fired(page)) == (["7.20 EUR"], ["row-0-2"])
+    enter(page, weight="２,０００")
+    assert (answers(page), fired(page)) == (["9.20 EUR"], ["row-0-3"])
+
+
+@pytest.mark.parametrize("weight", ["", "0", "20001", "1.5", "1,5", "1e3", "heavy"])
+def test_a_bad_entry_leaves_no_answer_on_show(opened, weight):
+    page = opened(write("fee.rule", FEE))
+    assert answers(page)
+    enter(page, weight=weight)
+    assert (answers(page), fired(page)) == ([], [])
+    assert page.locator("[aria-invalid=true]").get_attribute("data-name") == "weight"
+    assert page.locator("#plot svg").count() == 0
+
+
+def test_the_plot_steps_where_the_row_changes(opened):
+    page = opened(write("fee.rule", FEE))
+    enter(page, to="far", weight="5", value="0")
+    page.locator("#plot select").nth(1).select_option(label="weight")
+    stretches = page.locator("#plot path.current").get_attribute("d").split("M")[1:]
+    levels = [{p.split()[1].removesuffix("h0") for p in each.split("L")} for each in stretches]
+    (low,), (high,) = levels
+    assert float(high) < float(low)
+
+
+def test_a_changed_price_is_shown_with_the_one_before(opened):
+    old, new = write("old.rule", FEE), write("new.rule", FEE.replace("9EUR", "9.50EUR"))
+    page = opened(new, "--since", old)
+    assert "goes up" in page.inner_text("header")
+    enter(page, to="far", weight="2000", value="0")
+    assert answers(page) == ["9.50 EUR", "before: 9.00 EUR (+0.50 EUR)"]
+    enter(page, weight="1999")
+    assert answers(page) == ["7.00 EUR", "as before"]
+    assert page.locator("#plot path.previous").count() == 1
+
+
+def test_a_machine_is_drawn_and_can_be_stepped(opened):
+    path = RULES / "lifecycles/sylius_payment.rule"
+    page, machine = opened(path), check_file(path).rule.machine
+    assert machine.initial in page.locator("#states svg").text_content()
+    page.locator("tr[id^=row-] button").first.click()
+    following = answers(page)[0]
+    page.get_by_role("button", name="Go on from the new state").click()
+    assert page.locator(f"form [data-name={machine.carry_in}]").input_value() == following
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_each_rows_case_fires_the_rows_that_the_evaluator_does(opened, name):
+    path = RULES / f"{name}.rule"
+    page, checked = opened(path, width=375), check_file(path)
+    assert answers(page)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    data = json.loads(page.locator("#data").text_content())
+    evaluator = Evaluator(checked.rule, checked.verdicts)
+    for group in checked.rule.sets():
+        for (table, row), reach in zip(
+            group.tried(), checked.evidence.sets[group.name].reach, strict=True
+        ):
+            if reach.call:
+                place = f"row-{data['tables'].index(table.name)}-{row.number}"
+                page.locator(f"#{place} button").first.dispatch_event("click")
+                rows = evaluator.run(read_call(checked.rule, reach.call)).rows
+                expected = {f"row-{data['tables'].index(r.table)}-{r.row}" for r in rows}
+                assert place in expected and set(fired(page)) == expected
+
+
+def test_a_rules_text_stays_text(opened):
+    hostile = "</script><img src=x onerror=alert(1)><!-- ${x} &amp;"
+    text = f"""# {hostile}
+rule notes v1
+description "{hostile}"
+inputs
+  on : bool
+outputs
+  note : string
+table notes
+| on    | -> note |
+| true  | "{hostile}" |  # {hostile}
+| false | "" |
+"""
+    page = opened(write("notes.rule", text))
+    enter(page, on="true")
+    assert answers(page) == [hostile] and hostile in page.inner_text("header")
+    assert page.locator("img").count() == 0
+
+
+def test_japanese(opened):
+    page = opened(RULES / "tax/jp_income_tax.rule", "--lang", "ja")
+    assert page.get_attribute("html", "lang") == "ja" and answers(page)[0].endswith("円")
+    assert not any(title.isascii() for title in page.locator("h2").all_inner_texts())

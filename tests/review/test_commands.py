@@ -1,0 +1,76 @@
+"""`rulec doc` as Markdown, and `rulec graph`."""
+
+import json
+from pathlib import Path
+
+import pytest
+from defusedxml import ElementTree
+from markdown_it import MarkdownIt
+
+from rulec.diagnostics import ledger
+from tests.compare.support import FEE, write
+
+RULES = Path(__file__).parents[2] / "rules"
+
+
+def test_every_corpus_rule_has_a_page_for_customers(rulec):
+    """The pipeline writes the approver's pages of them all."""
+    ran = rulec("doc", str(RULES), "--audience", "customer", "--out", "pages")
+    assert (ran.status, ran.err) == (0, "")
+    assert len(list(Path("pages").glob("*.customer.md"))) == len(list(RULES.rglob("*.rule")))
+
+
+def test_the_page_says_what_was_not_checked(rulec):
+    page = rulec("doc", write("fee.rule", FEE)).out
+    assert "Proved: the tables have no gap" in page
+    assert "It has no examples" in page and "No row was compared with one" in page
+
+
+def test_an_open_claim_is_never_shown_as_proved(rulec):
+    page = rulec("doc", write("demo.rule", ledger.entries()["W114"].rule)).out
+    assert "Left open" in page and "Proved: the tables" not in page
+
+
+def test_a_rule_with_a_gap_gets_a_graph_but_no_page(rulec):
+    rule = write("fee.rule", FEE.replace(">=2000g", ">2000g"))
+    ran = rulec("doc", rule, "--out", "pages")
+    assert ran.status == 1 and "E101" in ran.err and not Path("pages").exists()
+    edges = json.loads(rulec("graph", rule).out)["edges"]
+    assert {(edge["from"], edge["to"]) for edge in edges} == {
+        ("to", "base"),
+        ("weight", "base"),
+        ("base", "fee"),
+        ("value", "fee"),
+    }
+
+
+def test_a_table_stands_beside_its_source(rulec):
+    page = rulec("doc", str(RULES / "utilities/jp_water_chikugo.rule")).out
+    copy = RULES / "utilities/sources/jp_water_chikugo.md.fragments/表1.tsv"
+    cells = {cell for line in copy.read_text("utf-8").splitlines()[1:] for cell in line.split("\t")}
+    assert all(cell in MarkdownIt().enable("table").render(page) for cell in cells)
+
+
+def test_markdown_obeys_none_of_a_rules_text(rulec):
+    hostile = "<b>x</b> [a](http://example.com) *c* `d` | e"
+    text = FEE.replace("enum", f'description "{hostile}"\nenum').replace(
+        "4EUR |", f"4EUR | # {hostile}"
+    )
+    page = MarkdownIt().enable("table").render(rulec("doc", write("fee.rule", text)).out)
+    assert page.count("&lt;b&gt;x&lt;/b&gt; [a](http://example.com) *c* `d` | e") == 2
+
+
+def test_a_customer_sees_no_comment(rulec):
+    rule = write("fee.rule", FEE.replace("4EUR |", "4EUR | # our margin is thin"))
+    assert "margin" in rulec("doc", rule).out
+    assert "margin" not in rulec("doc", rule, "--audience", "customer").out
+
+
+@pytest.mark.parametrize("name", ["pricing/cart_delivery", "tax/jp_income_tax"])
+def test_the_picture_names_every_input(rulec, name):
+    path = str(RULES / f"{name}.rule")
+    nodes = json.loads(rulec("graph", path).out)["nodes"]
+    drawn = "".join(ElementTree.fromstring(rulec("graph", path, "--format", "svg").out).itertext())
+    mermaid = rulec("graph", path, "--format", "mermaid").out
+    inputs = [node["name"] for node in nodes if node["kind"] == "input"]
+    assert inputs and all(name in drawn and name in mermaid for name in inputs)
