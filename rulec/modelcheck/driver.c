@@ -34,6 +34,14 @@ void wasm_rt_allocate_memory(wasm_rt_memory_t* made, u64 pages, u64 most, bool i
   made->size = MEMORY_BYTES;
 }
 
+/* The linker always makes a table of functions, although the harnesses call through none. */
+void wasm_rt_allocate_funcref_table(wasm_rt_funcref_table_t* made, u32 size, u32 most) {
+  static wasm_rt_funcref_t only_null;
+  __CPROVER_assert(size == 1, "no function is called through a pointer");
+  made->data = &only_null;
+  made->size = 1;
+}
+
 u32 w2c_env_memcmp(struct w2c_env* env, u32 left, u32 right, u32 length) {
   for (u32 i = 0; i < length; i++) {
     int difference = (int)i32_load8_u(&instance.w2c_memory, (u64)left + i) -
