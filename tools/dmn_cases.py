@@ -25,6 +25,7 @@ from rulec.exchange.dmn.drafting import import_dmn
 from rulec.exchange.dmn.feel import Constant
 from rulec.exchange.draft import rule_text
 from rulec.exchange.errors import Refused
+from rulec.sources.errors import SourceError
 
 _XSI = "{http://www.w3.org/2001/XMLSchema-instance}"
 _NUMBERS = ("decimal", "double", "integer", "int", "long")
@@ -100,7 +101,7 @@ def _run(cases: Path) -> tuple[int, int]:
                 expected = (_constants(node, name) for node in result.iterfind("{*}expected"))
                 inputs, wanted = ({k: v for n in each for k, v in n} for each in (given, expected))
                 faults.append(decisions[name].fault(inputs, wanted))
-            except (Refused, Refusal, OSError) as refusal:
+            except (Refused, Refusal, SourceError, OSError) as refusal:
                 faults.append(f"refused: {refusal}")
             if faults[-1]:
                 click.echo(f"{cases.name}, case {case.get('id')}, {name}: {faults[-1]}")

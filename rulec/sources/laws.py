@@ -5,13 +5,12 @@ import unicodedata
 from datetime import date
 from typing import NamedTuple, Protocol
 from urllib.parse import quote
-from xml.etree.ElementTree import Element as Xml
 
-from defusedxml import DefusedXmlException, ElementTree
 from msgspec import Struct
 
 from rulec.sources.errors import SourceError
 from rulec.sources.fragments import Element
+from rulec.sources.safe_xml import parsed_xml
 from rulec.sources.web import NotFound, Web, base_url
 
 
@@ -32,19 +31,9 @@ def law_in(database: str, identifier: str, web: Web) -> Law:
     return _Ecfr(identifier, web) if database == "ecfr" else _Egov(identifier, web)
 
 
-def _parsed(xml: bytes) -> Xml:
-    try:
-        root: Xml = ElementTree.fromstring(xml, forbid_dtd=True)
-    except DefusedXmlException:
-        raise SourceError("the text has a DOCTYPE, like a web page or an XML bomb") from None
-    except (ElementTree.ParseError, ValueError, LookupError) as error:
-        raise SourceError(f"the text is not XML: {error}") from None
-    return root
-
-
 def wording_of(xml: bytes) -> str:
     """Without markup or white space, which the services change while the law stays the same."""
-    return "".join("".join(_parsed(xml).itertext()).split())
+    return "".join("".join(parsed_xml(xml).itertext()).split())
 
 
 class _RevisionInfo(Struct):
@@ -85,7 +74,7 @@ class _Egov:
         return self._web.json(f"{self._base}/law_data/{self._id}", query, _LawData)
 
     def _supplement_position(self, amending_law: str, day: str) -> int:
-        supplements = _parsed(self._law_data(day).law_full_text).iter("SupplProvision")
+        supplements = parsed_xml(self._law_data(day).law_full_text).iter("SupplProvision")
         for position, supplement in enumerate(supplements, 1):
             if unicodedata.normalize("NFKC", supplement.get("AmendLawNum", "")) == amending_law:
                 return position

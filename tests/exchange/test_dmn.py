@@ -101,7 +101,7 @@ def test_a_decision_reads_another(rulec, name):
         (model(), "it has no decision"),
         ("<!DOCTYPE a []>" + by_age(), "DOCTYPE"),
         ("<html/>", "not a DMN model"),
-        ("Age,Fee", "cannot be read as XML"),
+        ("Age,Fee", "is not XML"),
     ],
     ids=lambda part: part if len(part) < 60 else "",
 )

@@ -4,18 +4,10 @@ import io
 
 import pytest
 
-from rulec.toolchains import engine, registry
+from rulec.toolchains import registry
 from tests.pipeline.servers import LOOPBACK, free_ports, serving
 from tests.pipeline.test_docker import IN_AN_IMAGE, TESTS, without_the_image
 from tests.toolchains.support import in_image
-
-
-@pytest.fixture
-def client():
-    if engine.built_tags() is None:
-        pytest.skip(engine.no_answer())
-    with engine.connect() as connected:
-        yield connected
 
 
 @pytest.fixture

@@ -13,14 +13,6 @@ CERTIFICATE = "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----"
 
 
 @pytest.fixture
-def client():
-    if engine.built_tags() is None:
-        pytest.skip(engine.no_answer())
-    with engine.connect() as connected:
-        yield connected
-
-
-@pytest.fixture
 def dockerfile(client, request, monkeypatch):
     """A recipe to write, whose tags and whose base's tags no real image has."""
     monkeypatch.setenv("RULEC_BASE_IMAGE", in_image("php").tag)

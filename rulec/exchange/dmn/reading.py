@@ -7,10 +7,9 @@ from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from defusedxml import DefusedXmlException, ElementTree
-
 from rulec.exchange.dmn.feel import ANYTHING, Constant, Test, read_constant, read_test
 from rulec.exchange.errors import Refused, quoted
+from rulec.sources.safe_xml import parsed_xml
 from rulec.syntax.limits import MAX_COLUMNS
 
 _POLICIES = ("UNIQUE", "FIRST", "ANY", "PRIORITY")
@@ -86,12 +85,7 @@ def read_decisions(data: bytes, wanted: str | None) -> list[Decision]:
 
 
 def _root(data: bytes) -> Element:
-    try:
-        root: Element = ElementTree.fromstring(data, forbid_dtd=True)
-    except DefusedXmlException:
-        raise Refused("XML with a DOCTYPE is not read") from None
-    except (ElementTree.ParseError, ValueError, LookupError) as error:
-        raise Refused(f"it cannot be read as XML: {error}") from None
+    root = parsed_xml(data)
     namespace, _, tag = root.tag.rpartition("}")
     if tag != "definitions" or "/DMN/" not in namespace:
         raise Refused(f"it is not a DMN model: its root is {quoted(root.tag)}")

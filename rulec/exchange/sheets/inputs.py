@@ -1,5 +1,6 @@
 """A tested column → an input, and a cell for each row."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from datetime import date
@@ -20,6 +21,8 @@ from rulec.exchange.sheets.units import ColumnUnit
 
 _OPEN = ("empty", "dash", "any", "endless")
 _ANYTHING = ("empty", "dash", "any")
+_OF_DATES = re.compile(r"(?i)\b(?:date|valid|effective|since|until|datum)\b|日付|[月始了]日")
+_SERIALS = range(25_569, 73_051)  # a spreadsheet's numbers for the days of 1970 to 2099
 _NAMES = {"mass": "weight", "length": "size", "money": "amount", "rate": "share"}
 
 
@@ -125,11 +128,25 @@ class _Measure:
         self._numeric = {reading: cell for reading, cell in readings.items() if reading.quantities}
         self._unit = ColumnUnit(heading, context.currency, self._guesses)
         self._unit.settle(self._numeric, heading.is_money)
+        self._refuse_serial_dates()
         context.has_unused_numbers |= any(
             r.is_respelled or not self._unit.is_compared(r)
             for r in self._numeric
             if len(r.numbers) == 1
         )
+
+    def _refuse_serial_dates(self) -> None:
+        if (
+            self._unit.unit.name
+            or self._unit.is_date
+            or not _OF_DATES.search(self._column.top.text)
+        ):
+            return
+        if all(int(q.number) in _SERIALS for each in self._numeric for q in each.quantities):
+            raise Refused(
+                f"{next(iter(self._numeric.values()))} looks like a date that was saved as a "
+                "number. Give the column a date format; or, if it is no date, another heading"
+            )
 
     def read(self, groups: Sequence[Hashable]) -> tuple[Variable, list[str]]:
         if self._has_ends or any(reading.limits for reading in self._numeric):

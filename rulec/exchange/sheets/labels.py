@@ -41,6 +41,10 @@ def name_labels(
                     say("{cell} is the same as `{first}`.", cell=cell, first=first)
                 )
         spelled[text] = ", ".join(dict.fromkeys(known[part.casefold()][1] for part in parts))
+    alike: dict[str, str] = {}
+    for folded, (part, _) in known.items():
+        if (first := alike.setdefault(re.sub(r"[\W_]", "", folded), part)) != part:
+            variable.guesses.append(say("`{one}` is not `{other}`.", one=part, other=first))
     if lists:
         variable.guesses.append(say("{cell} lists several values.", cell=lists[0]))
     if numeric := next((cell for text, cell in firsts.items() if _NUMERIC.search(text)), None):
