@@ -136,6 +136,7 @@ def applying(text, rule):
             f"then {name.kind.spell(name.kind.values[0])}",
             f"overrides {tables}",
         ]
+        callee += "\n"
         above = re.search(rf"(?m)^(?:table|clause) {last.tables[-1].name}\b(?s:.*?)\n\n", callee)
         callee = callee[: above.end()] + "\n".join([*decoy, "", callee[above.end() :]])
         callee = callee.replace("\ninputs\n", "\ninputs\n  switch : bool\n")

@@ -121,4 +121,4 @@ def test_the_manuals_campaign(tmp_path):
     project.write("dodo.py", (REPOSITORY / "dodo.py").read_text())
     project.environment["PYTHONPATH"] = str(REPOSITORY)
     printed = project.doit(*shlex.split(block("docs/checking.md", "sh"))[1:])
-    assert "1 agreed in python" in printed and "0 faults from seed 3 on" in printed
+    assert "1 agreed in python" in printed and "0 faults from seed 0 on" in printed

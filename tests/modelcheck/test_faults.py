@@ -38,14 +38,14 @@ def test_a_gap(session):
     found = refutation(report, "fee_answers")
     assert found.reason.startswith("no row of base matches (fee.rs:")
     assert found.counterexample.call == {"in": BIG_PARCEL}
-    assert found.counterexample.evaluator["out"] == {"fee": 1000}
+    assert found.counterexample.evaluator["observed"] == {"fee": 1000}
 
 
 def test_an_overlap_that_changes_no_answer(session):
     wider = "weight >= 500 || size == Size::Small && weight == 777_777 {"
     report = model_checked(session, FEE, module=(HEAVY, wider))
     found = refutation(report, "fee_certified")
-    assert found.reason == "two rows of base match"
+    assert found.reason.startswith("two rows of base match (fee.rs:")
     assert found.counterexample.call == {"in": {"size": "small", "weight": 777_777}}
     assert statuses(report)["fee_answers"] == "proved"
 
@@ -106,7 +106,7 @@ def test_a_counterexample_is_in_wire_form(session):
     found = refutation(report, "basket_answers").counterexample
     lines = [{"kind": "toy", "price": 7}]
     assert found.call == {"in": {"lines": lines, "day": "2026-02-16", "coupon": -3}}
-    assert found.evaluator["out"] == {"total": 7}
+    assert found.evaluator["observed"] == {"total": 7}
 
 
 def test_a_time_out_is_undecided(session):

@@ -52,5 +52,6 @@ def test_each_change_reaches_its_rules_and_no_others(rulec, tmp_path, server):
     edit(LAW, "1", "2")
     refresh()
     ran = project.run()["ran"]
-    assert (ids(ran), stages(ran)) == ({"law"}, {"parse", "prove", "certificate", "recheck"})
+    assert ids(ran) == {"law"}
+    assert stages(ran) == {"parse", "prove", "certificate", "recheck", "doc"}
     assert server.asked == []
