@@ -134,10 +134,8 @@ class Program:
     @cached_property
     def operations(self) -> frozenset[str]:
         """Which operators (`min`, `/`) and expression classes (`StartsWith`) occur."""
-        finders = (finder for decide in self.decisions for finder in decide.finders)
-        found = [*self.nodes, *nodes(*(each.test for each in finders if isinstance(each, Fork)))]
-        classes = {type(node).__name__ for node in found}
-        return frozenset(classes | {node.op for node in found if hasattr(node, "op")})
+        classes = {type(node).__name__ for node in self.nodes}
+        return frozenset(classes | {node.op for node in self.nodes if hasattr(node, "op")})
 
     @cached_property
     def can_contradict(self) -> bool:
@@ -147,4 +145,6 @@ class Program:
     def nodes(self) -> list[Expr]:
         """Every expression, with all that is inside it."""
         roots = [expr for each in self.statements for expr in expressions_of(each)]
+        finders = (finder for decide in self.decisions for finder in decide.finders)
+        roots += (each.test for each in finders if isinstance(each, Fork))
         return list(nodes(*roots, *(output.value for output in self.outputs)))

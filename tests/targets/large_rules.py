@@ -86,7 +86,16 @@ result settled = {expression}
     return text, []
 
 
+def one_word_a_row(rows):
+    """No cell has a set, but the tree that finds the row splits the words into large ones."""
+    words = [f"place_{n}" for n in range(rows)]
+    head = f"rule places v1\nenum place = {' | '.join(words)}\ninputs\n  to : place\n"
+    table = "outputs\n  days : number  round down(1)\ntable times\n| to | -> days |\n"
+    return head + table + "".join(f"| {word} | {n} |\n" for n, word in enumerate(words))
+
+
 LARGE_RULES = {
+    "one_word_a_row": lambda: one_word_a_row(70),
     "4000_rows": lambda: long_table(4000, every=4),
     "first_of_300_rows": lambda: long_table(300, "first"),
     "pinwheels": lambda: pinwheels(30),
