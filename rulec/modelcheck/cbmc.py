@@ -36,6 +36,7 @@ class _Runs:
     def __init__(self, workspace: Workspace, place: Place) -> None:
         self._workspace, self._place = workspace, place
         self._memory = 0
+        self._has_imports = True
 
     def build(self, seconds: int) -> str | None:
         """Gives the reason if it was stopped."""
@@ -55,14 +56,17 @@ class _Runs:
                 return done.stopped
             if not done.ok:
                 raise Broken(f"the harnesses do not build: {done.describe()}")
-        data = _DATA.findall((place.folder / "harnesses.c").read_text("utf-8"))
+        translated = (place.folder / "harnesses.c").read_text("utf-8")
+        self._has_imports = "struct w2c_env*" in translated  # none, if it draws and checks nothing
+        data = _DATA.findall(translated)
         self._memory = max([stack, *(int(start) + int(size) for start, size in data)])
         return None
 
     def run(self, indexes: Sequence[int], seconds: int, trace: bool) -> list[Finding]:
         """A failure cannot be told apart by harness: it is given for each of them."""
         calls = " ".join(f"RUN({index})" for index in indexes)
-        main = f"int main(void) {{ wasm2c_harnesses_instantiate(&instance, 0); {calls} }}\n"
+        start = f"wasm2c_harnesses_instantiate(&instance{', 0' * self._has_imports});"
+        main = f"int main(void) {{ {start} {calls} }}\n"
         (self._place.folder / "main.c").write_text(_resource("driver.c") + main, "utf-8")
         command = [
             *("cbmc", "main.c", f"-DMEMORY_BYTES={self._memory}", "--json-ui", "--verbosity", "4"),

@@ -123,3 +123,8 @@ def test_a_time_out_is_undecided(session):
 def test_rust_that_does_not_build_fails(session):
     report = model_checked(session, FEE, module=("price * 2;", "prize * 2;"))
     assert not report.ok and "cannot find value `prize`" in report.reason
+
+
+def test_a_rule_with_nothing_to_draw(session):
+    text = "rule flat\noutputs\n  days : number  round down(1)\nresult days = 3\n"
+    assert statuses(model_checked(session, text)) == {"flat_answers": "proved"}

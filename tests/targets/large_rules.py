@@ -91,7 +91,8 @@ def one_word_a_row(rows):
     words = [f"place_{n}" for n in range(rows)]
     head = f"rule places v1\nenum place = {' | '.join(words)}\ninputs\n  to : place\n"
     table = "outputs\n  days : number  round down(1)\ntable times\n| to | -> days |\n"
-    return head + table + "".join(f"| {word} | {n} |\n" for n, word in enumerate(words))
+    lines = "".join(f"| {word} | {n} |\n" for n, word in enumerate(words))
+    return head + table + lines, [{"to": word} for word in words]
 
 
 LARGE_RULES = {
