@@ -1882,6 +1882,15 @@ def converted(token: str, type_: Type) -> Value:
     return base / wanted + freezing.get(type_.unit, 0)
 
 
+class Prefix(str):
+    """Of every name that an applied file declares, but for a standard enum that its caller has."""
+
+    shared: Collection[str] = ()
+
+    def enum(self, name: str) -> str:
+        return name if name in self.shared else self + name
+
+
 class Line:
     """The tokens of one line, taken from the left. A `prefix` is that of an applied file."""
 
@@ -1924,7 +1933,7 @@ class Line:
             self.take(")")
         return name
 
-    def type(self, prefix: str) -> Type:
+    def type(self, prefix: Prefix) -> Type:
         word = self.after(":")
         if self.skip("["):
             if word == "rate":
@@ -1936,7 +1945,7 @@ class Line:
         elif word in ("bool", "number", "date", "string", "rate", "money"):
             type_ = Type(word, "円" if word == "money" else "")
         else:
-            type_ = Type("enum", enum=prefix + word)
+            type_ = Type("enum", enum=prefix.enum(word))
         return type_._replace(optional=self.skip("?"))
 
     def comparisons(self) -> tuple[tuple[str, str], ...]:
@@ -1960,7 +1969,7 @@ class Line:
             return first, tuple(self.listed(self.take))
         return "in", tuple(self.listed(self.take))
 
-    def field(self, prefix: str) -> tuple[str, Type, Bounds]:
+    def field(self, prefix: Prefix) -> tuple[str, Type, Bounds]:
         name, type_, bounds = self.name(), self.type(prefix), []
         while self.peek() in ("range", "contract_only"):
             bounds += [] if self.skip("contract_only") else self.range(type_)
@@ -1982,7 +1991,7 @@ class Line:
         self.rest.clear()
         return shape
 
-    def output(self, prefix: str) -> tuple[str, Type, Rounding]:
+    def output(self, prefix: Prefix) -> tuple[str, Type, Rounding]:
         name, type_ = self.name(), self.type(prefix)
         if not self.skip("round"):
             return name, type_, None
@@ -1992,7 +2001,7 @@ class Line:
             type_ = type_._replace(step=grid)
         return name, type_, (mode, grid)
 
-    def output_column(self, prefix: str) -> tuple[str, Type | None]:
+    def output_column(self, prefix: Prefix) -> tuple[str, Type | None]:
         return prefix + self.name(), self.type(prefix) if self.peek() == ":" else None
 
     def barred(self, read: Callable[[], T]) -> T:
@@ -2033,7 +2042,7 @@ class WrittenTable:
         self.rows: list[WrittenRow] = []
 
 
-def written_table(line: Line, body: list[Line], prefix: str) -> WrittenTable:
+def written_table(line: Line, body: list[Line], prefix: Prefix) -> WrittenTable:
     table = WrittenTable(prefix + line.name(), clause=False)
     known: dict[tuple[str, ...], WrittenCell] = {}
     for part in body:
@@ -2058,7 +2067,7 @@ def written_table(line: Line, body: list[Line], prefix: str) -> WrittenTable:
     return table
 
 
-def written_clause(line: Line, body: list[Line], prefix: str) -> WrittenTable:
+def written_clause(line: Line, body: list[Line], prefix: Prefix) -> WrittenTable:
     clause = WrittenTable(prefix + line.name(), clause=True)
     line.take("->")
     clause.outputs.append(line.output_column(prefix))
@@ -2191,7 +2200,9 @@ class Reader:
     def __init__(self, found: Found, path: str, applied_by: str = "") -> None:
         self.found, self.rule, self.seen = found, found.model.rule, found.seen
         self.path, self.applied_by = path, applied_by
-        self.prefix = applied_by and f"{applied_by}:"  # Of every name that this file declares.
+        self.prefix = Prefix(applied_by and f"{applied_by}:")
+        standard = (name for name, _ in STANDARD_ENUMS.values())
+        self.prefix.shared = [n for n in standard if self.prefix + n not in self.rule.enums]
         self.groups: dict[str, list[str]] = {}
         self.outputs: dict[str, tuple[Type, Rounding]] = {}
         self.excepted: set[str] = set()
@@ -2320,8 +2331,9 @@ class Reader:
         self.agree_on_enum(name, line.listed(value, "|"))
 
     def agree_on_enum(self, name: str, values: list[str]) -> None:
-        agree(values, list(self.rule.enums.get(self.prefix + name, ())), f"enum {name}")
-        self.seen["enums"].append(self.prefix + name)
+        agree(values, list(self.rule.enums.get(self.prefix.enum(name), ())), f"enum {name}")
+        if name not in self.prefix.shared:
+            self.seen["enums"].append(self.prefix + name)
 
     def read_group(self, line: Line, body: list[Line]) -> None:
         name = line.name()
@@ -2603,10 +2615,10 @@ class AppliedReader(Reader):
             token, step = binding.take(), self.step(self.prefix + name, Definition)
             agree(("binding", type_), (step.kind, self.type_of(step.name)), f"the type of {name}")
             node, what = step.expression, f"what {name} is bound to"
-            if type_.enum and token in self.found.in_scope and self.type_of(token).enum:
+            ours = self.type_of(token) if token in self.found.in_scope else Type("literal")
+            if type_.enum and ours.enum and (ours.enum != type_.enum or binding.peek() == "with"):
                 agree(("remap", {token}), (node.op, names_in(node)), what)
                 pairs = binding.listed(binding.arrow) if binding.skip("with") else []
-                ours = self.type_of(token)
                 self.agree_on_remap(step, {self.member(a, ours) or a: b for a, b in pairs})
             else:
                 agree(self.caller.output_cell(token, type_), (node.op, node.value), what)

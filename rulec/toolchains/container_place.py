@@ -2,11 +2,11 @@
 
 import json
 import os
-import select
 import socket
 import time
 from contextlib import suppress
 from functools import partial
+from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Any
 
@@ -82,16 +82,19 @@ class _Execution:
                 environment=dict(command.environment),
                 workdir=str(command.cwd),
             )["Id"]
-            self._connection = client.exec_start(self._id, socket=True)
+            stream = client.exec_start(self._id, socket=True)
+            # The library would leave these two open until the garbage collector came by.
+            with stream._sock as theirs, stream._response:
+                self._connection: socket.socket = theirs.dup()
 
     def has_ended(self, within: float) -> bool:
         # The script prints nothing, so there is something to read only at its end.
-        return bool(select.select([self._connection], [], [], within)[0])
+        return bool(wait([self._connection], within))
 
     def finish(self) -> int:
         with engine.explained(self._attempt), self._connection:
-            with suppress(OSError), socket.socket(fileno=os.dup(self._connection.fileno())) as line:
-                line.shutdown(socket.SHUT_WR)
+            with suppress(OSError):
+                self._connection.shutdown(socket.SHUT_WR)
             self.has_ended(within=_KILL_TIMEOUT)
             return self._status()
 

@@ -53,7 +53,11 @@ def passing_rules(seeds, session, lean, log):
         for seed in seeds:
             with log.trying(f"rule-{seed}"):
                 if found := random_sample(seed, folder, log):
-                    passed[seed] = found[0], rechecked(*found, recheckers, log)
+                    prepared = rechecked(*found, recheckers, log)
+                    if f"{prepared.rule.alias}.jsonl" in prepared.vectors:
+                        passed[seed] = found[0], prepared
+                    else:
+                        log.counts["with no call to answer, which `coverage` refuses"] += 1
     return passed
 
 

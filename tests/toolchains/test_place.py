@@ -1,6 +1,7 @@
 """What a place promises, checked alike on the host and in a container."""
 
 import fcntl
+import gc
 import os
 import sys
 from concurrent.futures import ProcessPoolExecutor
@@ -144,3 +145,16 @@ def test_an_image_removed_since_resolving_is_an_error():
     gone = in_image("php")._replace(tag="rulec-toolchain-php:gone")
     with open_session() as session, pytest.raises(ToolchainError, match="No such image"):
         host_name(session, gone)
+
+
+def test_commands_in_a_container_leave_no_descriptor_open(session):
+    def open_after_a_place():
+        with session.place(in_image("php")) as place:
+            assert place.run(["true"]).ok and place.run(["true"]).ok
+        return len(os.listdir("/dev/fd"))
+
+    gc.disable()  # as it nearly is in a worker
+    try:
+        assert len({open_after_a_place() for _ in range(3)}) == 1
+    finally:
+        gc.enable()
