@@ -16,7 +16,7 @@ from rulec.lower.statements import Case, Chain, Decide, Finder, ForEach, Fork, R
 MAX_BRANCHES = 64
 """The most rows that a set may have and stay inline, and the most branches in one function."""
 
-LEAF_ROWS = 16
+LEAF_ROWS = 8
 
 _Enums = Mapping[str, Sequence[str]]
 T = TypeVar("T")

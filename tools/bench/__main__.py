@@ -2,47 +2,21 @@
 
 import argparse
 import compileall
-import importlib
 import pkgutil
 import sys
-import tempfile
 import timeit
-from pathlib import Path
+from concurrent.futures import ProcessPoolExecutor
 from statistics import median
 
 from tools.bench import areas
-from tools.bench.measure import ROOT, Result, WrongVerdict
-
-
-def table_row(result: Result) -> str:
-    if result.goal is None:
-        goal = verdict = ""
-    else:
-        goal, verdict = f"{result.goal:g} {result.unit}", "missed" if result.missed else "met"
-    decimals = 0 if result.value >= 100 else 2
-    return f"| {result.work} | {result.value:.{decimals}f} {result.unit} | {goal} | {verdict} |"
+from tools.bench.measure import ROOT, Result
+from tools.bench.running import run_area, table_row
 
 
 def machine_speed() -> Result:
     """Shared machines vary severalfold, and this shows by how much."""
     seconds = median(timeit.repeat("sum(n * n for n in range(10**6))", number=1, repeat=15))
     return Result("for scale: Python sums a million squares", 1e3 * seconds, "ms")
-
-
-def run_area(name: str) -> bool:
-    """Prints each result as it comes, and says whether all went well."""
-    area = importlib.import_module(f"{areas.__name__}.{name}")
-    all_met = True
-    with tempfile.TemporaryDirectory(prefix="rulec-bench-") as folder:
-        try:
-            for result in area.run(Path(folder)):
-                print(table_row(result), flush=True)
-                all_met &= not result.missed
-        except WrongVerdict as failure:
-            print(f"| the rest of `{name}` | not measured | | failed |", flush=True)
-            print(f"{name}: {failure}", file=sys.stderr)
-            return False
-    return all_met
 
 
 def main() -> int:
@@ -55,7 +29,9 @@ def main() -> int:
     compileall.compile_dir(ROOT / "rulec", quiet=1)  # as an installed copy is
     print("| Work | Result | Goal | Verdict |\n|---|--:|--:|---|")
     print(table_row(machine_speed()), flush=True)
-    outcomes = [run_area(name) for name in names]
+    # A process's peak memory starts from its parent's, so each area gets a fresh parent.
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        outcomes = list(pool.map(run_area, names))
     return 0 if all(outcomes) else 1
 
 
