@@ -73,11 +73,14 @@ class _Runs:
             *("--drop-unused-functions", "--max-field-sensitivity-array-size", str(self._memory)),
             *("--unwind", str(self._workspace.list_bound + 2), "--unwinding-assertions"),
             *("--unwindset", f"w2c_env_memcmp.0:{_LONGEST_COPY},w2c_env_memcpy.0:{_LONGEST_COPY}"),
+            *("--object-bits", "12"),
             "--trace" if trace else "--slice-formula",
         ]
         done = run_limited(self._place, command, seconds)
         if done.stopped:
             return [Finding("undecided", f"CBMC {done.stopped}") for _ in indexes]
+        if done.status not in _DECIDED and b"too many addressed objects" in done.stdout:
+            return [Finding("undecided", "CBMC ran out of addresses") for _ in indexes]
         if done.status not in _DECIDED:
             raise Broken(done.describe())
         messages = msgspec.json.decode(done.stdout)
