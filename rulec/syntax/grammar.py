@@ -1,7 +1,6 @@
 """Runs the LALR parser of rule.lark over the tokens of one line or cell."""
 
 import hashlib
-import os
 import re
 import sys
 import tempfile
@@ -16,6 +15,7 @@ from rulec.syntax.builder import BUILDERS
 from rulec.syntax.complaints import complain
 from rulec.syntax.lexer import Token
 from rulec.syntax.limits import check_depth
+from rulec.user_cache import private_folder
 
 if TYPE_CHECKING:
     from lark import Lark
@@ -85,7 +85,7 @@ def _load(grammar: str) -> "Lark":
 
     identity = hashlib.sha256(f"{grammar}{lark.__version__}{sys.version}".encode()).hexdigest()
     try:
-        tables = _private_folder() / f"grammar-{identity[:16]}"
+        tables = private_folder("grammar") / f"grammar-{identity[:16]}"
         if tables.exists():
             return build(tables)
         # lark writes in place, so let it write where no other process can see half a file.
@@ -93,16 +93,5 @@ def _load(grammar: str) -> "Lark":
             parser = build(Path(scratch, "new"))
             Path(scratch, "new").replace(tables)
         return parser
-    except (OSError, RuntimeError):  # RuntimeError: the user has no home
+    except OSError:
         return build(None)
-
-
-def _private_folder() -> Path:
-    """The tables are a pickle, which runs code when read, so nobody else may write here."""
-    base = Path(os.environ.get("XDG_CACHE_HOME", ""))
-    folder = (base if base.is_absolute() else Path.home() / ".cache") / "rulec" / "grammar"
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    status = folder.stat()
-    if os.name == "posix" and (status.st_uid != os.getuid() or status.st_mode & 0o022):
-        raise PermissionError(folder)
-    return folder

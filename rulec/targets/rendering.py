@@ -10,6 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from rulec.lower import Program
 from rulec.model.refusals import BAD_LINE
+from rulec.targets.compiled_templates import compiled_templates
 from rulec.targets.header import header_lines
 from rulec.targets.text import comment, listed
 from rulec.targets.units import describe
@@ -26,6 +27,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
+        bytecode_cache=compiled_templates(),
     )
     environment.filters.update(comment=comment, listed=listed, describe=describe, each=_each)
     environment.filters.update(indent=_indent)

@@ -11,7 +11,7 @@ from rulec.toolchains.debian import obtain_debian
 from rulec.toolchains.errors import ToolchainError
 from rulec.toolchains.images import BASE, image_tag, recipe
 from rulec.toolchains.lifetime import locked
-from rulec.toolchains.user_cache import cache_folder
+from rulec.user_cache import cache_folder
 
 _COLOUR = r"\x1b\[\d+m"
 

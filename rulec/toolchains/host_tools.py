@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rulec.toolchains.catalogue import WASI_TARGET, Tool
-from rulec.toolchains.user_cache import cache_folder
+from rulec.user_cache import cache_folder
 
 _MEMORY_FILE = "host-tools-1.json"
 _ANSWER_TIMEOUT = 60

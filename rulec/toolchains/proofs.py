@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from rulec.shipped import PROOFS
 from rulec.toolchains.errors import ToolchainError
 from rulec.toolchains.lifetime import locked
-from rulec.toolchains.user_cache import cache_folder
+from rulec.user_cache import cache_folder
 
 if TYPE_CHECKING:
     from rulec.toolchains.place import Place

@@ -12,3 +12,13 @@ def cache_folder() -> Path:
     folder = Path(root, "rulec")
     folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def private_folder(name: str) -> Path:
+    """For files that run code when read. Raises OSError if anyone else may write there."""
+    folder = cache_folder() / name
+    folder.mkdir(mode=0o700, exist_ok=True)
+    status = folder.stat()
+    if os.name == "posix" and (status.st_uid != os.getuid() or status.st_mode & 0o022):
+        raise PermissionError(folder)
+    return folder
