@@ -140,7 +140,7 @@ def test_what_is_struck_out_or_hidden_is_named(rulec):
 
     lines = [["Zone", "Price"], ["Near", "€4"], ["Old", "€9"], ["Far", "€5.50"]]
     assert rows(imported(rulec, saved(lines, change=change))) == ZONE_ROWS
-    assert "Struck out, and not read: A3, B3" in draft_text()
+    assert "Text that is struck out was not read: A3, B3" in draft_text()
     assert "Hidden, and read like the rest: 4:4" in draft_text()
 
 

@@ -1,17 +1,19 @@
 """Documents as people save them, and files made to exhaust a reader."""
 
 import io
+import re
 import struct
 import tracemalloc
 import zipfile
 import zlib
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 
 import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from openpyxl.styles import Font
+from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 from rulec.sources.documents import extract
 from rulec.sources.errors import SourceError
@@ -55,6 +57,29 @@ def with_part(document, name, change, method=zipfile.ZIP_DEFLATED):
         for each in sorted(old.namelist(), key=lambda each: each == name):
             content = change(old.read(each)) if each == name else old.read(each)
             new.writestr(each, content, method, compresslevel=1)
+    return file.getvalue()
+
+
+def with_shared_strings(data):
+    """Spreadsheet programs keep text in a part of its own, where openpyxl writes it inline."""
+    strings = []
+
+    def shared(found):
+        strings.append(f"<si>{found[1]}</si>")
+        return f't="s"><v>{len(strings) - 1}</v>'
+
+    with zipfile.ZipFile(io.BytesIO(data)) as old:
+        parts = {name: old.read(name).decode() for name in old.namelist()}
+    parts[SHEET] = re.sub(r't="inlineStr"><is>(.*?)</is>', shared, parts[SHEET])
+    parts["xl/sharedStrings.xml"] = f'<sst xmlns="{SHEET_MAIN_NS}">{"".join(strings)}</sst>'
+    declared = (
+        f'<Override PartName="/xl/sharedStrings.xml" ContentType="{SHARED_STRINGS}"/></Types>'
+    )
+    parts["[Content_Types].xml"] = parts["[Content_Types].xml"].replace("</Types>", declared)
+    assert strings
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as new:
+        for name, text in parts.items():
+            new.writestr(name, text)
     return file.getvalue()
 
 
@@ -161,6 +186,10 @@ def test_markdown_is_read_as_rendered():
     assert copy("a.md", f"```\n|x|\n|-|\n```\n\na | b\n-|-\n\n{marked}", 2) == COPY
 
 
+def test_shared_strings_read_like_inline_ones():
+    assert copy("a.xlsx", with_shared_strings(saved(workbook()))) == COPY
+
+
 def test_sheets_are_tables_even_when_hidden():
     book = workbook()
     sheet = book.create_sheet()
@@ -171,6 +200,28 @@ def test_sheets_are_tables_even_when_hidden():
     assert copy("a.xlsx", saved(book)) == COPY
     assert copy("a.xlsx", saved(book), 2) == tsv("2.5%|2030-04-01|TRUE||a b")
     assert "the document has 2" in refusal("a.xlsx", saved(book), 3)
+
+
+@pytest.mark.parametrize("built_in", [14, 31, 57])
+def test_a_date_in_a_format_that_the_file_does_not_spell_out_is_a_date(built_in):
+    book = workbook([[date(2030, 4, 1)]])
+    book.active["A1"].number_format = "mm-dd-yy"  # the built-in format 14
+    renumbered = replacing(b'numFmtId="14"', b'numFmtId="%d"' % built_in)
+    assert copy("a.xlsx", with_part(book, "xl/styles.xml", renumbered)) == "2030-04-01\n"
+
+
+OLD_THEN_NEW = "<r><rPr><strike/></rPr><t>£9 </t></r><r><t>£11</t></r>"
+# As a spreadsheet saves it when the first run is struck: that run takes the cell's font.
+NEW_IN_A_STRUCK_CELL = '<r><t>£9 </t></r><r><rPr><strike val="false"/></rPr><t>£11</t></r>'
+
+
+@pytest.mark.parametrize("is_shared", [True, False])
+@pytest.mark.parametrize("runs", [OLD_THEN_NEW, NEW_IN_A_STRUCK_CELL])
+def test_a_price_struck_out_beside_its_successor_is_left_out(runs, is_shared):
+    book = workbook([["PRICE"]])
+    book.active["A1"].font = Font(strike=runs == NEW_IN_A_STRUCK_CELL)
+    data = with_part(book, SHEET, replacing(b"<t>PRICE</t>", runs.encode()))
+    assert copy("a.xlsx", with_shared_strings(data) if is_shared else data) == "£11\n"
 
 
 @pytest.mark.parametrize("cells", [b"A1:B2", b"A1:XFD1048576"])

@@ -84,7 +84,9 @@ def import_xlsx(document: Document, options: Options) -> Imported:
     if len(book.titles) > 1 and options.sheet is None:
         remarks = [say("Only the sheet `{title}` was read; see `--sheet`.", title=title)]
     if sheet.struck:
-        remarks.append(say("Struck out, and not read: {cells}", cells=_some(sheet.struck)))
+        remarks.append(
+            say("Text that is struck out was not read: {cells}", cells=_some(sheet.struck))
+        )
     if sheet.hidden:
         remarks.append(say("Hidden, and read like the rest: {places}", places=_some(sheet.hidden)))
     return _imported(document, options, _sheet_lines(sheet), copy, remarks=remarks)

@@ -1,13 +1,14 @@
 """The sheets of an xlsx file. A formula gives the value that was saved with it."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime, time
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, cast
 from xml.etree import ElementTree  # `office_file` has refused any DOCTYPE
 from zipfile import ZipFile
 
 from openpyxl import load_workbook
+from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.xml.constants import MAX_ROW
@@ -18,20 +19,26 @@ from rulec.sources.documents.number_formats import formatted
 from rulec.sources.errors import SourceError
 
 _TRUE = ("1", "true")
+# Built-in formats such as 2030年4月1日. Files give only their ids, and openpyxl reads numbers.
+_EAST_ASIAN_DATES = {*range(27, 37), *range(50, 59)}
 
 
 class Sheet(NamedTuple):
     grid: Grid
     merges: Sequence[CellRange] = ()
     numbers: Collection[tuple[int, int]] = ()  # the places in `grid` that hold no text
-    struck: Sequence[str] = ()  # the addresses of cells that are left out
+    struck: Sequence[str] = ()  # the addresses of cells with text that is left out
     hidden: Sequence[str] = ()  # rows and columns, as in `7:7` and `C:D`
 
 
 class Workbook:
     def __init__(self, file: IO[bytes], archive: ZipFile) -> None:
         # In any other mode openpyxl makes an object for each cell of a merge, however large.
-        book = load_workbook(file, read_only=True, data_only=True, keep_links=False)
+        book: Any = load_workbook(
+            file, read_only=True, data_only=True, keep_links=False, rich_text=True
+        )
+        dates = (at for at, s in enumerate(book._cell_styles) if s.numFmtId in _EAST_ASIAN_DATES)
+        book._date_formats = {*book._date_formats, *dates}
         self._sheets: list[Any] = book.worksheets
         self._archive = archive
         self.titles: list[str] = [sheet.title for sheet in self._sheets]
@@ -54,12 +61,12 @@ def tables(data: bytes, wanted: set[int]) -> list[Grid]:
         return [book.sheet(i).grid if i + 1 in wanted else [] for i in range(len(book.titles))]
 
 
-def _scan(xml: IO[bytes], title: str) -> tuple[list[CellRange], list[str]]:
-    """The merges and what is hidden, which a read-only sheet leaves out.
+def _scan(xml: IO[bytes], title: str) -> tuple[list[CellRange], list[str], dict[str, CellRichText]]:
+    """What a read-only sheet leaves out: merges, what is hidden, and the runs of inline text.
 
     It refuses a formula with no value.
     """
-    merges, hidden = [], []
+    merges, hidden, runs = [], [], {}
     for _, element in ElementTree.iterparse(xml):
         tag = element.tag.rpartition("}")[2]
         if tag == "mergeCell":
@@ -71,6 +78,8 @@ def _scan(xml: IO[bytes], title: str) -> tuple[list[CellRange], list[str]]:
             if element.get("hidden") in _TRUE and element.find("{*}c") is not None:
                 hidden.append("{0}:{0}".format(element.get("r")))
             element.clear()
+        elif tag == "c" and (inline := element.find("{*}is/{*}r/..")) is not None:
+            runs[element.get("r", "")] = CellRichText.from_tree(cast(Any, inline))
         elif tag == "c" and element.find("{*}f") is not None:
             saved = element.findtext("{*}v")
             if saved is None or (not saved and element.get("t") != "str"):
@@ -78,10 +87,12 @@ def _scan(xml: IO[bytes], title: str) -> tuple[list[CellRange], list[str]]:
                     f"the formula in {title}!{element.get('r')} was saved without its value; "
                     "open the file in a spreadsheet program and save it again"
                 )
-    return merges, hidden
+    return merges, hidden, runs
 
 
-def _read(sheet: Any, merges: list[CellRange], hidden: list[str]) -> Sheet:
+def _read(
+    sheet: Any, merges: list[CellRange], hidden: list[str], runs: Mapping[str, CellRichText]
+) -> Sheet:
     sheet.reset_dimensions()  # some programs declare them wrongly
     texts = {}
     numbers, struck = set(), []
@@ -90,11 +101,14 @@ def _read(sheet: Any, merges: list[CellRange], hidden: list[str]) -> Sheet:
         # Rows that hold only formatting may run to a sheet's last, but not past it.
         check_size(row if row > MAX_ROW else 0, cells := cells + len(found))
         for column, cell in enumerate(found, 1):
-            if cell.value is not None and cell.font.strike:
+            if cell.value is None:
+                continue
+            pieces = _pieces(cell, runs.get(cell.coordinate, cell.value) if runs else cell.value)
+            if any(is_struck for _, is_struck in pieces):
                 struck.append(cell.coordinate)
-            elif cell.value is not None and (text := _text(cell)):
+            if text := "".join(piece for piece, is_struck in pieces if not is_struck):
                 texts[row, column] = text
-                if not isinstance(cell.value, str):
+                if not isinstance(cell.value, str | CellRichText):
                     numbers.add((row - 1, column - 1))
     height = max((row for row, _ in texts), default=0)
     width = max((column for _, column in texts), default=0)
@@ -113,6 +127,15 @@ def _empty_merged(grid: Grid, merges: list[CellRange]) -> None:
             check_size(0, covered := covered + max(len(columns), 1))
             for column in columns:
                 row[column] = ""
+
+
+def _pieces(cell: Any, value: object) -> list[tuple[str, bool]]:
+    """A cell's text in runs, each with whether it is struck out."""
+    if not isinstance(value, CellRichText):
+        return [(_text(cell), bool(cell.font.strike))]
+    return [
+        (str(run), bool((run if isinstance(run, TextBlock) else cell).font.strike)) for run in value
+    ]
 
 
 def _text(cell: Any) -> str:
