@@ -13,7 +13,7 @@ import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from openpyxl.styles import Font
-from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
+from openpyxl.xml.constants import REL_NS, SHARED_STRINGS, SHEET_MAIN_NS
 
 from rulec.sources.documents import extract
 from rulec.sources.errors import SourceError
@@ -70,7 +70,7 @@ def with_shared_strings(data):
 
     with zipfile.ZipFile(io.BytesIO(data)) as old:
         parts = {name: old.read(name).decode() for name in old.namelist()}
-    parts[SHEET] = re.sub(r't="inlineStr"><is>(.*?)</is>', shared, parts[SHEET])
+    parts[SHEET] = re.sub(r'(?s)t="inlineStr"><is>(.*?)</is>', shared, parts[SHEET])
     parts["xl/sharedStrings.xml"] = f'<sst xmlns="{SHEET_MAIN_NS}">{"".join(strings)}</sst>'
     declared = (
         f'<Override PartName="/xl/sharedStrings.xml" ContentType="{SHARED_STRINGS}"/></Types>'
@@ -200,6 +200,23 @@ def test_sheets_are_tables_even_when_hidden():
     assert copy("a.xlsx", saved(book)) == COPY
     assert copy("a.xlsx", saved(book), 2) == tsv("2.5%|2030-04-01|TRUE||a b")
     assert "the document has 2" in refusal("a.xlsx", saved(book), 3)
+
+
+def test_a_footnote_mark_in_a_cell_joins_no_number():
+    runs = b'<r><t>11</t></r><r><rPr><vertAlign val="superscript"/></rPr><t>2</t></r>'
+    data = with_part(workbook([["PRICE"]]), SHEET, replacing(b"<t>PRICE</t>", runs))
+    assert copy("a.xlsx", with_shared_strings(data)) == "11²\n"
+
+
+def test_a_line_break_pasted_on_windows_is_a_space():
+    assert copy("a.xlsx", with_shared_strings(saved(workbook([["a_x000D_\nb"]])))) == "a b\n"
+
+
+def test_a_strict_workbook_is_named():
+    strict = replacing(SHEET_MAIN_NS.encode(), b"http://purl.oclc.org/ooxml/spreadsheetml/main")
+    related = replacing(REL_NS.encode(), b"http://purl.oclc.org/ooxml/officeDocument/relationships")
+    data = with_part(workbook(), "xl/workbook.xml", lambda xml: related(strict(xml)))
+    assert "Strict Open XML" in refusal("a.xlsx", data)
 
 
 @pytest.mark.parametrize("built_in", [14, 31, 57])

@@ -12,11 +12,17 @@ from rulec.syntax.limits import MAX_ROWS
 
 Grid: TypeAlias = list[list[str]]
 MAX_CELLS = 1_000_000
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def check_size(rows: int, cells: int) -> None:
     if rows > MAX_ROWS or cells > MAX_CELLS:
         raise SourceError(f"a table may have at most {MAX_ROWS:,} rows and {MAX_CELLS:,} cells")
+
+
+def raised(text: str) -> str:
+    """Superscript text, spelled so that a footnote's mark joins no number."""
+    return text.translate(_RAISED)
 
 
 def decoded(data: bytes) -> str:

@@ -6,7 +6,7 @@ import docx
 from docx.oxml.ns import qn
 
 from rulec.sources.documents.archives import office_file
-from rulec.sources.documents.grids import Grid, check_size
+from rulec.sources.documents.grids import Grid, check_size, raised
 
 _ROWS = "(./w:tr | ./w:sdt/w:sdtContent/w:tr)[not(w:trPr/w:del)]"
 # Word writes a text box twice, the second time as a fallback for older programs.
@@ -16,7 +16,6 @@ _STRUCK_OR_HIDDEN = (
 )
 _SPACES = {qn(f"w:{tag}") for tag in ("p", "br", "cr", "tab")}
 _UNSEEN = {qn(f"w:{tag}") for tag in ("del", "moveFrom", "rt", "pPr", "rPr")}
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def tables(data: bytes, wanted: set[int]) -> list[Grid]:
@@ -48,5 +47,5 @@ def _text(element: Any) -> str:
         return ""
     text = "".join(_text(child) for child in element if child.tag not in _UNSEEN)
     if is_styled and element.xpath("w:rPr/w:vertAlign[@w:val='superscript']"):
-        return text.translate(_RAISED)  # so that a footnote's mark joins no number
+        return raised(text)
     return f" {text}" if element.tag in _SPACES else text

@@ -14,7 +14,7 @@ from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.xml.constants import MAX_ROW
 
 from rulec.sources.documents.archives import office_file
-from rulec.sources.documents.grids import Grid, check_size
+from rulec.sources.documents.grids import Grid, check_size, raised
 from rulec.sources.documents.number_formats import formatted
 from rulec.sources.errors import SourceError
 
@@ -40,6 +40,8 @@ class Workbook:
         dates = (at for at, s in enumerate(book._cell_styles) if s.numFmtId in _EAST_ASIAN_DATES)
         book._date_formats = {*book._date_formats, *dates}
         self._sheets: list[Any] = book.worksheets
+        if not self._sheets:
+            raise SourceError("it has no sheet; if it is Strict Open XML, save it as a workbook")
         self._archive = archive
         self.titles: list[str] = [sheet.title for sheet in self._sheets]
         self.hidden = {sheet.title for sheet in self._sheets if sheet.sheet_state != "visible"}
@@ -103,11 +105,12 @@ def _read(
         for column, cell in enumerate(found, 1):
             if cell.value is None:
                 continue
-            pieces = _pieces(cell, runs.get(cell.coordinate, cell.value) if runs else cell.value)
+            value = runs.get(cell.coordinate, cell.value) if runs else cell.value
+            pieces = list(_pieces(cell, value))
             if any(is_struck for _, is_struck in pieces):
                 struck.append(cell.coordinate)
             if text := "".join(piece for piece, is_struck in pieces if not is_struck):
-                texts[row, column] = text
+                texts[row, column] = text.replace("_x000D_\n", "\n")  # Excel's spelling of CRLF
                 if not isinstance(cell.value, str | CellRichText):
                     numbers.add((row - 1, column - 1))
     height = max((row for row, _ in texts), default=0)
@@ -129,13 +132,11 @@ def _empty_merged(grid: Grid, merges: list[CellRange]) -> None:
                 row[column] = ""
 
 
-def _pieces(cell: Any, value: object) -> list[tuple[str, bool]]:
+def _pieces(cell: Any, value: object) -> Iterator[tuple[str, bool]]:
     """A cell's text in runs, each with whether it is struck out."""
-    if not isinstance(value, CellRichText):
-        return [(_text(cell), bool(cell.font.strike))]
-    return [
-        (str(run), bool((run if isinstance(run, TextBlock) else cell).font.strike)) for run in value
-    ]
+    for run in value if isinstance(value, CellRichText) else [_text(cell)]:
+        font = run.font if isinstance(run, TextBlock) else cell.font
+        yield raised(str(run)) if font.vertAlign == "superscript" else str(run), bool(font.strike)
 
 
 def _text(cell: Any) -> str:
