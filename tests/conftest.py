@@ -1,8 +1,16 @@
 """Fixtures that tests in several folders use."""
 
+import signal
+
 import pytest
 
 from rulec.toolchains import engine
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _interruptible_children():
+    """A run started in the background ignores SIGINT, and its children would inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

@@ -144,8 +144,6 @@ def test_ctrl_c_ends_a_hung_runner_and_leaves_no_container(gen, tmp_path):
     with subprocess.Popen(
         [sys.executable, "-m", "rulec", "test", "generated", "--toolchains", "docker"],
         env=os.environ | {"TMPDIR": str(scratch)},
-        # A test run started in the background would hand down an ignored SIGINT.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as run:
         try:
             assert eventually(lambda: any(scratch.glob("*/postgres-*/work/hung")))

@@ -25,8 +25,6 @@ def hanging_run(mode):
         stdout=subprocess.PIPE,
         text=True,
         start_new_session=True,
-        # A test run started in the background would hand down an ignored SIGINT.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as owner:
         try:
             session, place, server = map(Path, owner.stdout.readline().split())
