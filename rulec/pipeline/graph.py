@@ -19,8 +19,8 @@ from rulec.pipeline.jobs import (
 from rulec.pipeline.settings import ProjectError
 from rulec.run import ROUTES
 from rulec.targets import TARGETS
-from rulec.toolchains import IMAGES, TOOLCHAINS
-from rulec.toolchains.catalogue import MODEL_CHECKER, ON_REQUEST_IMAGES
+from rulec.toolchains import IMAGES
+from rulec.toolchains.catalogue import MODEL_CHECKER, ON_REQUEST_IMAGES, start_rank
 
 EVERY_RULE = "rule"
 EVERY_IMAGE = "toolchain"
@@ -39,7 +39,6 @@ STAGES = {
 }
 _YIELDING = (NIGHTLY, "modelcheck", "doc")
 """A user's task may have one of these names, as it could before they were rulec's."""
-_SLOWEST_FIRST = ("swift", "rust", "node", "java", "postgres", "go")  # images
 
 _Value = TypeVar("_Value")
 
@@ -251,18 +250,11 @@ class Graph:
         return [name]
 
     def rank(self, name: str) -> int:
-        """Of the tasks that are ready, the lowest starts first.
-
-        Early stages lead, so that findings come soon. Slow tests lead the others, so that the run
-        does not end with one core waiting for a compiler.
-        """
+        """Of the tasks that are ready, the lowest starts first: early stages, then slow tests."""
         if (step := self.steps.get(name)) is None:
             return -1
         rank = list(STAGES).index(step.stage)
-        if step.stage != "test":
-            return rank
-        image = TOOLCHAINS[step.toolchain].image
-        return rank + [*_SLOWEST_FIRST, image].index(image)
+        return rank + start_rank(step.toolchain) if step.stage == "test" else rank
 
     def writer_of(self, path: Sequence[str]) -> str | None:
         """The task that writes a path, given by its parts below the build folder."""

@@ -11,6 +11,7 @@ from rulec.run.folder import Generated
 from rulec.run.results import RouteResult
 from rulec.run.route import Route
 from rulec.toolchains import Resolver, Session, Skip, Toolchain, ToolchainError, open_session
+from rulec.toolchains.catalogue import start_rank
 
 
 class NotRun(NamedTuple):
@@ -33,7 +34,11 @@ def outcomes(
     # The spare thread uses the core of a pass that waits for a container or a shared compile.
     with ThreadPoolExecutor(cores() + 1) as pool, open_session() as session:
         try:
-            yield from pool.map(lambda each: _outcome(each, folder, session), planned)
+            passes = [each for each in planned if isinstance(each, _Pass)]
+            passes.sort(key=lambda each: start_rank(each.route.toolchain))
+            started = {each: pool.submit(_outcome, each, folder, session) for each in passes}
+            for each in planned:
+                yield started[each].result() if isinstance(each, _Pass) else each
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
@@ -69,9 +74,7 @@ def _planned(
                     yield NotRun(f"{name}: there is no {target} code for {alias}")
 
 
-def _outcome(planned: _Pass | NotRun, folder: Path, session: Session) -> RouteResult | NotRun:
-    if isinstance(planned, NotRun):
-        return planned
+def _outcome(planned: _Pass, folder: Path, session: Session) -> RouteResult:
     route, alias, toolchain = planned
     try:
         with session.place(toolchain) as place:

@@ -121,3 +121,11 @@ IMAGES: tuple[str, ...] = tuple(
 
 ON_REQUEST_IMAGES = ("kani",)
 """Built only by name: they need more than a package mirror, and another image does their job."""
+
+_SLOWEST_FIRST = ("swift", "rust", "node", "java", "go", "postgres")  # images
+
+
+def start_rank(toolchain: str) -> int:
+    """Lower for slower toolchains, so that a run does not end waiting for one compiler."""
+    image = TOOLCHAINS[toolchain].image
+    return [*_SLOWEST_FIRST, image].index(image)

@@ -94,7 +94,7 @@ def running_container(tag: str, session_folder: Path) -> Iterator[str]:
 
 
 def _mounts(session_folder: Path) -> list[Mount]:
-    # initdb, among others, refuses a user who has no entry.
+    # PostgreSQL, among others, refuses a user who has no entry.
     users = {"root": (0, 0), "nobody": (NOBODY, NOBODY), "caller": (os.getuid(), os.getgid())}
     with tempfile.NamedTemporaryFile("w", dir=session_folder, delete=False) as passwd:
         passwd.writelines(f"{name}:x:{u}:{g}::/tmp:/bin/sh\n" for name, (u, g) in users.items())

@@ -32,6 +32,7 @@ kill -KILL $! -$command
 exit $status
 """
 _SERVER_FOLDER = "/tmp/postgres"
+_UNPACK_CLUSTER = ["tar", "--extract", "--file=/opt/cluster.tar", "--directory=/tmp"]
 _KILL_TIMEOUT = 60
 
 
@@ -63,7 +64,7 @@ class ContainerPlace(Place):
     def _start_postgres(self) -> str:
         nobody = [f"--reuid={postgres.NOBODY}", f"--regid={postgres.NOBODY}", "--clear-groups"]
         prefix = ["setpriv", *nobody] if os.getuid() == 0 else []
-        for argv in postgres.start_commands(_SERVER_FOLDER):
+        for argv in (_UNPACK_CLUSTER, postgres.start_command(_SERVER_FOLDER)):
             done = self.run([*prefix, *argv], cwd="/")
             if not done.ok:
                 raise ToolchainError(f"could not start PostgreSQL: {done.describe()}")

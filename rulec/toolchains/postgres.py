@@ -20,15 +20,17 @@ NOBODY = 65534
 _ROLE = "rulec"
 
 
-def start_commands(folder: str) -> list[list[str]]:
-    """Make a cluster in the folder, and start it as a daemon."""
+def _initdb_command(folder: str) -> list[str]:
+    """The image's Dockerfile makes its cluster with the same options."""
     cluster = ["--no-sync", "--auth=trust", f"--username={_ROLE}", "--encoding=UTF8", "--locale=C"]
+    return ["initdb", "--pgdata", folder, *cluster]
+
+
+def start_command(folder: str) -> list[str]:
+    """Starts the folder's cluster as a daemon."""
     # -F turns off fsync; JIT compilation of a large table's query takes longer than running it.
     server = f"-F -h '' -k {folder} -c jit=off -c dynamic_shared_memory_type=mmap"
-    return [
-        ["initdb", "--pgdata", folder, *cluster],
-        ["pg_ctl", "start", "--pgdata", folder, "--wait", "--log", f"{folder}/log", "-o", server],
-    ]
+    return ["pg_ctl", "start", "--pgdata", folder, "--wait", "--log", f"{folder}/log", "-o", server]
 
 
 def client_environment(folder: str, database: str = "postgres") -> dict[str, str]:
@@ -43,7 +45,7 @@ def host_server(programs: Path) -> Iterator[str]:
     try:
         if os.getuid() == 0:
             os.chown(folder, NOBODY, NOBODY)
-        for argv in start_commands(folder):
+        for argv in (_initdb_command(folder), start_command(folder)):
             done = _as_server_user(programs, argv)
             if done.returncode:
                 raise ToolchainError(f"could not start PostgreSQL: {done.stderr.strip()}")
