@@ -70,6 +70,8 @@ def running_container(tag: str, session_folder: Path) -> Iterator[str]:
             _IDLE,
             user=f"{os.getuid()}:{os.getgid()}",
             stdin_open=True,
+            # Loopback stays. Setting up even the network "none" is a third of a container's cost.
+            network_disabled=True,
             labels={SESSION_LABEL: str(session_folder)},
             # The proxies in Docker's settings are of no use here, and may hold a password.
             use_config_proxy=False,
