@@ -209,7 +209,7 @@ def test_early_stages_and_slow_tests_start_first(built):
         "dodo.py",
         """
         from rulec.pipeline import graph
-        graph.TOOLCHAINS = {**graph.TOOLCHAINS, "sqlite": graph.TOOLCHAINS["swift"]}
+        graph.start_rank = lambda name, rank=graph.start_rank: rank(name.replace("sqlite", "swift"))
         """,
     )
     built.doit("forget", "test:fee:*", "gen:fee:*")
