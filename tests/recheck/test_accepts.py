@@ -33,6 +33,15 @@ def test_a_true_certificate_passes(path, tmp_path):
     assert "is missing" not in verdict.out
 
 
+def test_a_unit_may_have_a_full_width_digit(rechecker):
+    text = (
+        "rule plot v1\n\ninputs\n  size : area[m2] range >=１m２ <=9m2\n\noutputs\n  large : bool\n\n"
+        "table sizes\n| size | -> large |\n| <５m２ | false |\n| >=5m2 | true |\n"
+    )
+    verdict = rechecker.on(certified(text), text, "--strict")
+    assert (verdict.status, verdict.err) == (0, ""), verdict
+
+
 def test_plain_success_is_one_line():
     text = text_of("parcel")
     assert verdict_on(certified(text), text).out.splitlines() == [

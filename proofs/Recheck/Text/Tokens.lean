@@ -43,12 +43,13 @@ def number (sign : Int) (chars : List Char) : Token × List Char :=
     | '億' :: more => (8, more)
     | '兆' :: more => (12, more)
     | _ => (0, rest)
-  let (unit, rest) := rest.span fun c => c.isAlphanum || c matches '円' | '銭' | '坪' | '℃' | '℉' | '%' | '％'
+  let (unit, rest) := rest.span fun c =>
+    (narrow c).isAlphanum || c matches '円' | '銭' | '坪' | '℃' | '℉' | '%' | '％'
   match natOf (whole ++ fraction) with
   | some n =>
     let digits : Int := sign * n * 10 ^ zeros
     let q : Rat := if fraction.isEmpty then digits else mkRat digits (10 ^ fraction.length)
-    (.number q fraction.length (.ofList unit), rest)
+    (.number q fraction.length (.ofList (unit.map narrow)), rest)
   | none => (.symbol "a number that is too long", rest)
 
 /-- A word, with those that a `:` joins to it. -/
