@@ -10,7 +10,7 @@ from rulec.check import check
 from rulec.evaluate import Evaluator, NoRow, Refusal
 from rulec.evaluate.wire import read_call
 from tests.brute_force.meaning import Definition, Gap, Refused
-from tests.brute_force.truth import SetTruth, claim_holds, scopes_by_item
+from tests.brute_force.truth import SetTruth, claim_holds, is_admitted, scopes_by_item
 from tools import recheck
 
 SET_CODES = {"E101", "E102", "E105", "W105", "W110", "W114", "W117", "W201"}
@@ -69,14 +69,24 @@ def assert_same_set_verdicts(rule, findings, scopes):
         own = [f for f in with_code(findings, *SET_CODES) if f.table in names]
         truth = SetTruth(table_set, scopes[id(table_set)])
         _assert_nothing_false(truth, own)
-        if table_set.exact:
+        exact = table_set.exact and not _rests_on_refused_calls(rule, table_set, truth, own)
+        if exact:
             _assert_nothing_more_or_less(truth, own)
         for finding in with_code(own, "E101", "E105", "W105"):
-            _assert_witness(rule, table_set, finding)
-        compared |= {f.code for f in own} if table_set.exact else {"approximate"}
+            _assert_witness(rule, table_set, finding, exact)
+        compared |= {f.code for f in own} if exact else {"approximate"}
         if with_code(own, "E101", "E105", "W114"):
             break  # what later sets receive from this one is not defined
     return compared
+
+
+def _rests_on_refused_calls(rule, table_set, truth, findings):
+    """Whether a finding lacks a call because the rule refuses every call that would show it."""
+    if all(f.witness.call for f in with_code(findings, "E101", "W105", "W114")):
+        return False
+    admitted = (call for call in rule.calls() if is_admitted(rule, call))
+    scopes = scopes_by_item(rule, admitted)[id(table_set)]
+    return SetTruth(table_set, scopes).matches != truth.matches
 
 
 def _rows(finding):
@@ -116,9 +126,9 @@ def _assert_nothing_more_or_less(truth, findings):
     assert _tables(findings, "W117") == Counter(truth.idle_overrides()), "idle overrides"
 
 
-def _assert_witness(rule, table_set, finding):
+def _assert_witness(rule, table_set, finding, exact):
     if finding.witness.call is None:
-        assert finding.code != "E105" and not table_set.exact, f"{finding.code} has no witness"
+        assert finding.code != "E105" and not exact, f"{finding.code} has no witness"
         return
     scopes = scopes_by_item(rule, [rule.from_wire(finding.witness.call)])[id(table_set)]
     matches = [set(table_set.matching(scope)) for scope in scopes]

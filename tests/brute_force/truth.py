@@ -22,6 +22,16 @@ def scopes_by_item(rule, calls):
     return defaultdict(list, {item: list(scopes.values()) for item, scopes in seen.items()})
 
 
+def is_admitted(rule, call):
+    """A count can refuse a call that the tables above it have already read."""
+    try:
+        with suppress(Gap):
+            rule.run(*call, lambda item, scope: None)
+    except Refused:
+        return False
+    return True
+
+
 def claim_holds(definition, scopes):
     low, high = definition.claim
     return all(low <= definition.term.value(scope) <= high for scope in scopes)
@@ -35,7 +45,7 @@ class SetTruth:
         self.scopes = scopes
         self.rows = table_set.rows()
         self.beats = _precedence(self.tables)
-        matches = {tuple(table_set.matching(scope)) for scope in scopes}
+        self.matches = matches = {tuple(table_set.matching(scope)) for scope in scopes}
         self.has_gap = () in matches
         self.meeting = {pair for match in matches for pair in combinations(match, 2)}
         self.conflicts = self.meeting - self.beats

@@ -123,9 +123,9 @@ def applying(text, rule):
     """
     declarations = re.match(r"(?s).*?\noutputs\n.*?\n\n", text)[0].replace(" contract_only", "")
     callee = re.sub(r"\b(?:colour|shade)_\d\b", r"its_\g<0>", text)
-    lines = []
+    renamed, lines = set(re.findall(r"\bits_\w+", callee)), []
     for name in rule.inputs:
-        pairs = [f"{v} -> its_{v}" for v in name.kind.values if f"its_{v}" in callee]
+        pairs = [f"{v} -> its_{v}" for v in name.kind.values if f"its_{v}" in renamed]
         lines.append(f"{name.text} = {name.text}" + f" with {', '.join(pairs)}" * bool(pairs))
     last = rule.sets()[-1]
     if len(last.names) == 1:
