@@ -35,7 +35,8 @@ def test_a_true_certificate_passes(path, tmp_path):
 
 def test_a_unit_may_have_a_full_width_digit(rechecker):
     text = (
-        "rule plot v1\n\ninputs\n  size : area[m2] range >=１m２ <=9m2\n\noutputs\n  large : bool\n\n"
+        "rule plot v1\n\ninputs\n  size : area[m2] range >=１m２ <=9m2\n\n"
+        "outputs\n  large : bool\n\n"
         "table sizes\n| size | -> large |\n| <５m２ | false |\n| >=5m2 | true |\n"
     )
     verdict = rechecker.on(certified(text), text, "--strict")
