@@ -107,7 +107,7 @@ def _change_the_walk(random, rule):
         random.choice(list(summary.arms.values())).action = random.choice(ACTIONS)
     elif (tally := random.choice(summary.tallies)).counted is not None:
         tally.counted = random.choice(tally.column.kind.values)
-    else:
+    elif len(tally.name.domain) > 1:
         tally.name = replace(tally.name, domain=tally.name.domain[:-1])
 
 

@@ -39,6 +39,18 @@ def test_every_claim_holds_on_random_pairs(make_rule, count):
         assert seen["unknown"] < seen["pairs"] / 10
 
 
+def test_bounds_leave_out_lists_whose_elements_change_too():
+    """The seed changes a rounding and a verdict: together they move an answer further."""
+    exceptions = []
+    for old, new, *versions in random_pairs(random_fold_rule, 1405):
+        report = diff_object(diff(*versions))
+        assert_claims(report, old, new)
+        exceptions += [text for change in report["changes"] for text in change["unless"]]
+        for examples in (change["examples"] for change in report["changes"]):
+            assert len(set(map(repr, examples))) == len(examples)
+    assert "an element of the list gives something else too" in exceptions
+
+
 def test_the_comparison_notices_a_lost_change_and_a_false_proof():
     _, report, old, new = next(
         entry for entry in reports(random_rule, 100) if entry[1]["changes"] and entry[1]["total"]

@@ -62,13 +62,19 @@ def _answers(asker: Asker, found: Diff, totals: Totals) -> Iterator[Change | Und
     guarded = any(found.version(side).verdicts.undecided_pairs for side in SIDES)
     may_refuse = guarded or any(map(_can_refuse, asker.joint.rule.folds))
     settler = Settler(asker, explorer, may_refuse)
+    elements_differ = False
     for leaf in explorer.leaves(element_targets(asker.joint, totals), Region()):
-        yield settler.settle_element(leaf)
+        entry = settler.settle_element(leaf)
+        elements_differ |= entry is not None
+        yield entry
     equal: dict[str, str] = {}
     for old, new in totals.paired:
         equal[new.variable] = equal.setdefault(old.variable, old.variable)
     for leaf in explorer.leaves(settler.outputs, Region(known=equal)):
-        yield settler.settle(leaf)
+        entry = settler.settle(leaf)
+        if isinstance(entry, Change) and elements_differ:  # its bounds take the totals to be equal
+            entry.place.unless.append(say("an element of the list gives something else too"))
+        yield entry
 
 
 def _refusals(asker: Asker, found: Diff, totals: Totals) -> Iterator[Undecided]:

@@ -40,7 +40,8 @@ class Settler:
                 if not any(seen.changed.get(target.name) == direction for seen in examples):
                     if (answer := self._asker.decide(ask)) is None:
                         continue
-                    if example := self._example(leaf, ask, answer):
+                    example = self._example(leaf, ask, answer)
+                    if example and all(example.calls != seen.calls for seen in examples):
                         examples.append(example)
                     doubt = _doubt(answer, self._has_list)
                 possible.setdefault(target, []).append((direction, ask))
