@@ -48,7 +48,8 @@ def assert_agreement(rule, checked, folder, other_codes=()):
     """Returns labels for what was compared, so that a test can see what its sample holds."""
     scopes = scopes_by_item(rule, rule.calls())
     codes = {finding.code for finding in checked.findings}
-    assert codes <= {*SET_CODES, UNUSED, "E112", *other_codes}, checked.findings
+    assert codes <= {*SET_CODES, UNUSED, "E112", "W115", *other_codes}, checked.findings
+    _assert_idle_arms_are_idle(rule, checked.findings, scopes)
     derives = [item for item in rule.items if isinstance(item, Definition) and item.claim]
     too_tight = [item for item in derives if not claim_holds(item, scopes[id(item)])]
     assert len(with_code(checked.findings, "E112")) == len(too_tight), "derive ranges"
@@ -78,6 +79,15 @@ def assert_same_set_verdicts(rule, findings, scopes):
         if with_code(own, "E101", "E105", "W114"):
             break  # what later sets receive from this one is not defined
     return compared
+
+
+def _assert_idle_arms_are_idle(rule, findings, scopes):
+    for finding in with_code(findings, "W115"):
+        verdicts = rule.sets()[-1]
+        dead = SetTruth(verdicts, scopes[id(verdicts)]).dead
+        given = {row.outputs[0].text for id_, row in verdicts.rows().items() if id_ not in dead}
+        arm = rule.text().splitlines()[finding.spans[0].line - 1]
+        assert arm.split()[0] not in given, "an arm that is taken was called idle"
 
 
 def _rests_on_refused_calls(rule, table_set, truth, findings):
