@@ -125,8 +125,13 @@ class Space:
             return Impossible(result) if isinstance(result, list) else Unknown(*result)
         for layout in self._concrete_layouts(None, of_element):
             point = result if self.rule.elements is None else self._search(layout, question)
-            if isinstance(point, dict):
-                return self._replay(layout.call(point))
+            if not isinstance(point, dict):
+                continue
+            call = layout.call(point)
+            # Of two conflicting rows the evaluator may fire the other, and so upset a count.
+            if question.rivals and self.rule.elements and _refusal(self.evaluator.attempt(call)):
+                break
+            return self._replay(call)
         return Unknown(result)
 
     def values_of(self, outcome: Outcome) -> dict[str, Value]:
@@ -210,8 +215,7 @@ class Space:
 
     def _replay(self, call: Call) -> Found:
         outcome = self.evaluator.attempt(call)
-        for failure in outcome.failures:
-            assert not (isinstance(failure, Refusal) and failure.kind == "input"), (failure, call)
+        assert not (refusal := _refusal(outcome)), (refusal, call)
         return Found(call, outcome)
 
     def _variable(self, condition: Condition) -> str:
@@ -241,6 +245,12 @@ class Space:
         else:
             sides = 1 if differing is None else 2
             yield from (self._layout((shape,) * sides, differing) for shape in shapes)
+
+
+def _refusal(outcome: Outcome) -> Refusal | None:
+    """Why the call is not admitted, if it is not."""
+    refusals = (failure for failure in outcome.failures if isinstance(failure, Refusal))
+    return next((refusal for refusal in refusals if refusal.kind == "input"), None)
 
 
 def _hint(layout: Layout, near: Mapping[str, Value], of: Callable[[str], str]) -> Point:
