@@ -250,7 +250,7 @@ class Graph:
         return [name]
 
     def rank(self, name: str) -> int:
-        """Of the tasks that are ready, the lowest starts first: early stages, then slow tests."""
+        """Of the ready tasks, the lowest starts first. Early stages lead, so findings come soon."""
         if (step := self.steps.get(name)) is None:
             return -1
         rank = list(STAGES).index(step.stage)

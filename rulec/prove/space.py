@@ -128,10 +128,11 @@ class Space:
             if not isinstance(point, dict):
                 continue
             call = layout.call(point)
+            outcome = self.evaluator.attempt(call)
             # Of two conflicting rows the evaluator may fire the other, and so upset a count.
-            if question.rivals and self.rule.elements and _refusal(self.evaluator.attempt(call)):
+            if question.rivals and self.rule.elements and _refusal(outcome):
                 break
-            return self._replay(call)
+            return _admitted(call, outcome)
         return Unknown(result)
 
     def values_of(self, outcome: Outcome) -> dict[str, Value]:
@@ -214,9 +215,7 @@ class Space:
         ) and (unequal is None or values[0].get(unequal) != values[1].get(unequal))
 
     def _replay(self, call: Call) -> Found:
-        outcome = self.evaluator.attempt(call)
-        assert not (refusal := _refusal(outcome)), (refusal, call)
-        return Found(call, outcome)
+        return _admitted(call, self.evaluator.attempt(call))
 
     def _variable(self, condition: Condition) -> str:
         return self._rows[condition.row][0] if isinstance(condition, Fires) else condition.name
@@ -245,6 +244,11 @@ class Space:
         else:
             sides = 1 if differing is None else 2
             yield from (self._layout((shape,) * sides, differing) for shape in shapes)
+
+
+def _admitted(call: Call, outcome: Outcome) -> Found:
+    assert not (refusal := _refusal(outcome)), (refusal, call)
+    return Found(call, outcome)
 
 
 def _refusal(outcome: Outcome) -> Refusal | None:

@@ -21,7 +21,7 @@ _ROLE = "rulec"
 
 
 def _initdb_command(folder: str) -> list[str]:
-    """The image's Dockerfile makes its cluster with the same options."""
+    """The image's Dockerfile repeats these options for its own cluster."""
     cluster = ["--no-sync", "--auth=trust", f"--username={_ROLE}", "--encoding=UTF8", "--locale=C"]
     return ["initdb", "--pgdata", folder, *cluster]
 

@@ -41,6 +41,5 @@ def test_the_conflict_is_reported(above, for_each):
     checked = check(source, read=None)
     conflicts = [finding for finding in checked.findings if finding.code in ("E105", "W114")]
     assert [finding.table for finding in conflicts] == ["clash"]
-    if checked.ok:
-        certificate = certify(checked.rule, checked.evidence)
-        assert run_on_bytes(certificate, source, "--strict").status == 1
+    certificate = certify(checked.rule, checked.evidence)
+    assert run_on_bytes(certificate, source, "--strict").status == 1

@@ -80,8 +80,8 @@ def _scan(xml: IO[bytes], title: str) -> tuple[list[CellRange], list[str], dict[
             if element.get("hidden") in _TRUE and element.find("{*}c") is not None:
                 hidden.append("{0}:{0}".format(element.get("r")))
             element.clear()
-        elif tag == "c" and (inline := element.find("{*}is/{*}r/..")) is not None:
-            runs[element.get("r", "")] = CellRichText.from_tree(cast(Any, inline))
+        elif tag == "c" and element.find("{*}is/{*}r") is not None:
+            runs[element.get("r", "")] = CellRichText.from_tree(cast(Any, element.find("{*}is")))
         elif tag == "c" and element.find("{*}f") is not None:
             saved = element.findtext("{*}v")
             if saved is None or (not saved and element.get("t") != "str"):
