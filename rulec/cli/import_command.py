@@ -193,7 +193,7 @@ def _deliver(
 
 def write_new(out: Path, data: bytes, force: bool, others: Mapping[Path, bytes]) -> None:
     """Writes all of the files or none, and lists them."""
-    from rulec.sources.store import write_all
+    from rulec.writing import write_all
 
     if out.exists() and not force:
         raise click.ClickException(f"{out} exists; --force replaces it, with any edits made to it")

@@ -2,12 +2,11 @@
 
 import errno
 import os
-import shutil
-import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from rulec.cli import common
+from rulec.writing import naming, write_all
 
 
 def for_each_rule(files: Iterable[Path], edit: Callable[[Path], int]) -> int:
@@ -29,14 +28,5 @@ def rewrite(path: Path, data: bytes) -> None:
         raise OSError(errno.EINVAL, "not a regular file", str(path))
     if not os.access(target, os.W_OK):  # renaming would replace it all the same
         raise OSError(errno.EACCES, os.strerror(errno.EACCES), str(path))
-    try:
-        with tempfile.TemporaryDirectory(prefix=".rulec-", dir=target.parent) as scratch:
-            draft = Path(scratch, "draft")
-            with draft.open("wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            shutil.copymode(target, draft)
-            draft.replace(target)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from error
+    with naming(path):
+        write_all({target: data})

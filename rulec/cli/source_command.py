@@ -39,8 +39,8 @@ def _fetch(files: tuple[Path, ...], via: list[str]) -> None:
     FILES are rule files, or folders to search for them. After any failure nothing is written.
     """
     from rulec.sources.fetching import fetched
-    from rulec.sources.store import write_all
     from rulec.sources.web import Web
+    from rulec.writing import write_all
 
     wanted: dict[Path, bytes] = {}
 

@@ -1,12 +1,5 @@
-"""Writing fetched files: only where they belong, and all of them or none."""
+"""Where fetched files may be written."""
 
-import errno
-import os
-import shutil
-import tempfile
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 
 from rulec.sources.errors import SourceError
@@ -40,42 +33,3 @@ def local_bytes(path: Path) -> bytes | None:
         return None
     with path.open("rb") as file:
         return file.read(MAX_FILE_BYTES + 1)
-
-
-def write_all(files: Mapping[Path, bytes]) -> list[Path]:
-    """Gives the paths whose content changed. Every file is drafted before any is replaced."""
-    changed = [path for path, data in files.items() if local_bytes(path) != data]
-    with ExitStack() as undo:
-        with ExitStack() as scratches, ExitStack() as restore:
-            drafts = [_draft(path, files[path], undo, scratches) for path in changed]
-            for path, draft in zip(changed, drafts, strict=True):
-                put_back = _way_back(path, draft.with_name("old"))
-                draft.replace(path)
-                restore.callback(put_back)
-            restore.pop_all()
-        undo.pop_all()
-    return changed
-
-
-def _draft(path: Path, data: bytes, undo: ExitStack, scratches: ExitStack) -> Path:
-    if path.exists() and not path.is_file():
-        raise OSError(errno.EINVAL, "not a regular file", str(path))
-    for folder in reversed([parent for parent in path.parents if not parent.exists()]):
-        folder.mkdir()
-        undo.callback(folder.rmdir)
-    scratch = scratches.enter_context(
-        tempfile.TemporaryDirectory(prefix=".rulec-", dir=path.parent)
-    )
-    draft = Path(scratch, "new")
-    with draft.open("wb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
-    return draft
-
-
-def _way_back(path: Path, backup: Path) -> Callable[[], object]:
-    if not path.exists():
-        return path.unlink
-    shutil.copy2(path, backup)
-    return partial(backup.replace, path)
