@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from rulec.cli import common
+from rulec.cli.outputs import write_outputs
 
 if TYPE_CHECKING:
     from rulec.review.dossier import Dossier
@@ -58,10 +59,15 @@ def command(
     if out is None:
         sys.stdout.write("\n".join(pages.values()))
         return
-    out.mkdir(parents=True, exist_ok=True)
-    for name, text in pages.items():
-        (out / name).write_bytes(text.encode())
+    write_outputs({out / name: text.encode() for name, text in pages.items()}, _is_page)
+    for name in pages:
         click.echo(out / name)
+
+
+def _is_page(path: Path) -> bool:
+    from rulec.review.recognising import is_page
+
+    return is_page(path.read_text("utf-8", errors="replace"))
 
 
 def _dossier(path: Path, since: str | None) -> "Dossier":

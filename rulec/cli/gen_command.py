@@ -1,7 +1,6 @@
 """`rulec gen`."""
 
 import json
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,14 +8,24 @@ from typing import TYPE_CHECKING
 import click
 
 from rulec.cli import common
+from rulec.cli.outputs import content_of, is_vector_file, write_outputs
 from rulec.diagnostics.display import harmless
 from rulec.targets import EXTRAS, TARGETS, Declined, target_files
+from rulec.targets.header import HEADER_BYTES, alias_in, is_generated
 
 if TYPE_CHECKING:
     from rulec.model.rule import Rule
     from rulec.model.verdicts import Verdicts
 
 _OPTIONAL_VECTORS = ("refused", "traces", "traces.expected")
+_PLAIN_RULE = b"""rule plain
+inputs
+  n : number  range >=0 <=1
+outputs
+  one : bool
+define one : bool = n >= 1
+"""
+"""No target declines it, so it shows how each names a rule's files."""
 
 _Plan = dict[str, bytes | None]
 """By path under --out: a file's content, or None for a file that must not be there."""
@@ -65,15 +74,15 @@ def command(
     chosen = [target for target in TARGETS if target in targets or not targets]
     plan = _plan(_checked_rules(files, output_format), chosen, extras or EXTRAS, out)
     outcome: dict[str, list[str]] = {"written": [], "stale": [], "missing": []}
-    for name, content in plan.items():
-        path = out / name
-        found = path.read_bytes() if path.exists() else None
-        if not compare:
+    if compare:
+        for name, content in plan.items():
+            path = out / name
+            found = path.read_bytes() if path.exists() else None
             if found != content:
-                _write(path, content)
-            outcome["written"] += [str(path)] * (content is not None)
-        elif found != content:
-            outcome["missing" if found is None else "stale"].append(str(path))
+                outcome["missing" if found is None else "stale"].append(str(path))
+    else:
+        write_outputs({out / name: content for name, content in plan.items()}, _is_ours)
+        outcome["written"] = [str(out / name) for name in plan if plan[name] is not None]
 
     if output_format == "json":
         click.echo(json.dumps(outcome, ensure_ascii=False, separators=(",", ":")))
@@ -136,17 +145,13 @@ def _files_of(
     rule: "Rule", verdicts: "Verdicts", targets: list[str], extras: tuple[str, ...], out: Path
 ) -> Iterator[tuple[str, bytes | None]]:
     from rulec.lower import lower
-    from rulec.run.folder import headed_files
 
     program = lower(rule, verdicts)
     for target in targets:
         files = target_files(program, target)
         if isinstance(files, Declined):
             click.echo(f"note: no {target} for {rule.alias}: {files.reason}", err=True)
-            # What an earlier version of the rule left there would go on giving its answers.
-            for path, alias, _ in headed_files(out / target):
-                if alias == rule.alias:
-                    yield path.relative_to(out).as_posix(), None
+            yield from ((name, None) for name in _leftovers(rule.alias, target, out))
             continue
         wanted = (file for file in files if file.extra is None or file.extra in extras)
         yield from ((f"{target}/{file.path}", file.content) for file in wanted)
@@ -159,15 +164,24 @@ def _files_of(
         yield from ((f"vectors/{name}", suite[name]) for name in sorted(suite))
 
 
-def _write(path: Path, content: bytes | None) -> None:
-    """A reader sees the old file or the new one, never a part."""
-    if content is None:
-        path.unlink()
-        return
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".rulec-{os.getpid()}")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+def _leftovers(alias: str, target: str, out: Path) -> Iterator[str]:
+    """The code of a target that now declines the rule, which would go on giving the old answers."""
+    from dataclasses import replace
+
+    from rulec.check import check, files_beside
+    from rulec.lower import lower
+
+    checked = check(_PLAIN_RULE, files_beside(out))
+    assert checked.rule is not None
+    files = target_files(replace(lower(checked.rule, checked.verdicts), alias=alias), target)
+    assert not isinstance(files, Declined)
+    for file in files:
+        found = content_of(out / target / file.path)
+        # One without the alias in its header is shared with other rules.
+        is_own = alias_in(found[:HEADER_BYTES]) == alias or file.path.endswith(".wasm")
+        if is_own and is_generated(found):
+            yield f"{target}/{file.path}"
+
+
+def _is_ours(path: Path) -> bool:
+    return is_vector_file(path) if path.suffix == ".jsonl" else is_generated(path.read_bytes())

@@ -62,10 +62,12 @@ def command(folder: Path, output_format: str, proofs: bool, require_all: bool, m
         passed = len(results) - failed - undecided
         left_open = f", {undecided} undecided" * bool(undecided)
         click.echo(f"{passed} passed, {failed} failed{left_open}, {len(skipped)} skipped")
-    if not results:
-        common.complain("nothing was tested")
+    tested = {result.rule for result in results if not isinstance(result, ProofResult)}
+    if untested := [alias for alias in rules if alias not in tested]:
+        names = ", ".join(untested)
+        common.complain(f"no route tested {names}" if results else "nothing was tested")
     incomplete = require_all and (skipped or undecided)
-    common.finish(common.FAULT if failed or not results or incomplete else 0)
+    common.finish(common.FAULT if failed or untested or incomplete else 0)
 
 
 def _outcomes(

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from rulec.cli import common
+from rulec.cli.outputs import is_vector_file, write_outputs
 
 
 @click.command("vectors")
@@ -27,13 +28,10 @@ def command(files: tuple[Path, ...], out: Path | None) -> None:
         if (alias := checked.rule.alias) in suites:
             raise click.ClickException(f"{path}: another rule here has the alias {alias}")
         suites[alias] = build_suite(checked.rule, checked.verdicts)
-    for alias, suite in suites.items():
-        if out is None:
-            sys.stdout.buffer.write(suite.get(f"{alias}.jsonl", b""))
-            continue
-        out.mkdir(parents=True, exist_ok=True)
-        for name in (f"{alias}.{ending}" for ending in ENDINGS):
-            if name in suite:
-                (out / name).write_bytes(suite[name])
-            else:
-                (out / name).unlink(missing_ok=True)  # left by an earlier version of the rule
+    if out is None:
+        for alias, suite in suites.items():
+            sys.stdout.buffer.write(suite[f"{alias}.jsonl"])
+        return
+    # A file that the suite lacks was left by an earlier version of the rule.
+    names = ((f"{alias}.{ending}", suite) for alias, suite in suites.items() for ending in ENDINGS)
+    write_outputs({out / name: suite.get(name) for name, suite in names}, is_vector_file)

@@ -17,14 +17,14 @@ class Generated:
     declined: set[str] = field(default_factory=set)
 
 
-def headed_files(target_folder: Path) -> Iterator[tuple[Path, str, list[str]]]:
-    """Each file that begins as a generated one, its rule's alias, and the targets that decline."""
+def _headed_files(target_folder: Path) -> Iterator[tuple[str, list[str]]]:
+    """For each file that begins as a generated one, its alias and the targets that decline."""
     for path in sorted(target_folder.rglob("*")):
         if path.is_file() and "__pycache__" not in path.parts:
             with path.open("rb") as file:
                 start = file.read(HEADER_BYTES)
             if alias := alias_in(start):
-                yield path, alias, declined_in(start)
+                yield alias, declined_in(start)
 
 
 def generated_rules(folder: Path) -> dict[str, Generated]:
@@ -33,7 +33,7 @@ def generated_rules(folder: Path) -> dict[str, Generated]:
     for path in (folder / "vectors").glob("[!.]*.jsonl"):
         rules[path.name.partition(".")[0]] = Generated()
     for target in TARGETS:
-        for _, alias, declined in headed_files(folder / target):
+        for alias, declined in _headed_files(folder / target):
             rules[alias].targets.add(target)
             rules[alias].declined.update(declined)
     return dict(sorted(rules.items()))

@@ -29,7 +29,13 @@ class Suite(NamedTuple):
 
 
 def read_suite(folder: Path, alias: str) -> Suite:
-    vectors = _paired(folder / f"{alias}.jsonl", folder / f"{alias}.expected.jsonl")
+    calls, answers = folder / f"{alias}.jsonl", folder / f"{alias}.expected.jsonl"
+    if all(path.is_file() and not path.stat().st_size for path in (calls, answers)):
+        raise BadSuite(
+            f"the rule answers no call, so {calls.name} has none to test it with; "
+            "look for ranges and constraints that no input can meet together"
+        )
+    vectors = _paired(calls, answers)
     refusals = folder / f"{alias}.refused.jsonl"
     # Any input can be left out, so only a rule that takes nothing has nothing to refuse.
     can_refuse = refusals.exists() or bool(_parsed(vectors[0]).get("in"))

@@ -26,7 +26,9 @@ ENDINGS = ("jsonl", "expected.jsonl", "refused.jsonl", "traces.jsonl", "traces.e
 
 
 def build_suite(rule: Rule, verdicts: Verdicts) -> dict[str, bytes]:
-    """The files of `vectors/` by name. One that would be empty is left out."""
+    """The files of `vectors/` by name. One that would be empty is left out, but for the calls and
+    their answers: when those are empty, they show that the rule answers no call.
+    """
     finder = Finder(rule, verdicts)
     chosen = _chosen(finder)
     answered = [(why, vector) for why, vector in chosen if vector.refusal is None]
@@ -45,7 +47,7 @@ def build_suite(rule: Rule, verdicts: Verdicts) -> dict[str, bytes]:
     return {
         f"{rule.alias}.{ending}": "".join(f"{line}\n" for line in listed).encode()
         for ending, listed in lines.items()
-        if listed
+        if listed or ending in ("jsonl", "expected.jsonl")
     }
 
 

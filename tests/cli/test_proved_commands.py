@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.cli.support import SOUND, WITH_GAP
+from tests.targets.harness import case_text
 from tests.vectors.test_audit import CRITERIA
 
 
@@ -38,8 +39,9 @@ def test_certificate(rulec):
 
 
 def test_vectors_are_printed_or_written_and_replace_stale_ones(rulec):
-    Path("out").mkdir()
-    Path("out/sizing.traces.jsonl").write_text("from when it had a machine")
+    Path("old.rule").write_text(case_text("machine").replace("rule order", "rule sizing"), "utf-8")
+    rulec("vectors", "old.rule", "--out", "out")
+    assert Path("out/sizing.traces.jsonl").exists()
     assert rulec("vectors", "sound.rule", "--out", "out") == (0, "", "")
     names = sorted(path.name for path in Path("out").iterdir())
     assert names == ["sizing.expected.jsonl", "sizing.jsonl", "sizing.refused.jsonl"]

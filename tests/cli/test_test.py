@@ -154,3 +154,18 @@ def test_ctrl_c_ends_a_hung_runner_and_leaves_no_container(gen, tmp_path):
         finally:
             run.kill()
     assert (containers_of(session), session.exists()) == ([], False)
+
+
+def test_one_rule_that_no_route_tests_fails_the_run(rulec, gen):
+    gen(target="sql")
+    gen(case_text("fold_of_enums"), "sql")
+    ran = rulec("test", "generated", "--toolchains", "host")
+    assert "ok    sizing  sql" in ran.out
+    assert (ran.status, ran.err) == (1, "error: no route tested fold_of_enums\n")
+
+
+def test_a_rule_that_answers_no_call_is_named_as_the_cause(rulec, gen):
+    impossible = "  m : number  range >=10 <=19\nconstraint m <= n\n"
+    declarations = SOUND.partition("table")[0].replace("outputs", f"{impossible}outputs")
+    gen(f"{declarations}define big : bool = n >= 5\n")
+    assert "the rule answers no call" in only_result(rulec)["error"]

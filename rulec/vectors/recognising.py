@@ -1,0 +1,44 @@
+"""Telling the vector files that rulec wrote from a user's own. They have no room for a header."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+_ANSWERED = {"in", "out", "trace", "why"}
+_REFUSED = {"in", "refused", "error", "why"}
+_RECORD = {"in", "observed", "trace"}
+_MACHINE = {"machine", "carry"}
+_STATES = {"initial", "final"}
+
+
+def is_vector_file(name: str, read: Callable[[str], bytes]) -> bool:
+    """`read` gives a file of the same folder by its name, or nothing if there is none."""
+    alias, _, ending = name.partition(".")
+    lines = _lines(read(name))
+    keys = [line.keys() - {"from"} for line in lines]
+    match ending:
+        case "jsonl":
+            return all(each == _ANSWERED for each in keys)
+        case "refused.jsonl":
+            return all(each == _REFUSED for each in keys)
+        case "traces.jsonl":
+            return keys[:1] == [_MACHINE] and all(each >= {"in", "step"} for each in keys[1:])
+        case "traces.expected.jsonl":
+            return keys[:1] == [_STATES] and all(each == _RECORD for each in keys[1:])
+    # A service's recorded answers have this very form, but they do not repeat the calls' answers.
+    answers = [line.get("out") for line in _lines(read(f"{alias}.jsonl"))]
+    observed = [line.get("observed") for line in lines]
+    return all(each == _RECORD for each in keys) and observed in (answers, [])
+
+
+def _lines(content: bytes) -> list[dict[str, Any]]:
+    """A line that is no JSON object has no keys."""
+    return [_object(line) for line in content.splitlines() if line.strip()]
+
+
+def _object(line: bytes) -> dict[str, Any]:
+    try:
+        parsed = json.loads(line)
+    except (ValueError, RecursionError):
+        return {}
+    return parsed if isinstance(parsed, dict) else {}
