@@ -1,5 +1,6 @@
 """`rulec export`."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -28,8 +29,11 @@ def _xlsx(file: Path, out: Path | None, force: bool) -> None:
     from rulec.exchange.sheets.round_trip import workbook_of
 
     common.checked_or_exit(file)
+    out = out or file.with_suffix(".xlsx")
+    origins = [Path(os.path.relpath(file.resolve(), out.parent.resolve())), file.resolve()]
     with refusals_about(file):
-        write_new(out or file.with_suffix(".xlsx"), workbook_of(read_limited(file)), force, {})
+        book = workbook_of(read_limited(file), [path.as_posix() for path in origins])
+        write_new(out, book, force, {})
 
 
 @command.command("dmn")

@@ -37,6 +37,17 @@ def _currency(_ctx: click.Context, _parameter: click.Parameter, code: str | None
     return unit.name if unit else None
 
 
+def _answers(
+    _ctx: click.Context, _parameter: click.Parameter, given: tuple[str, ...]
+) -> dict[str, str]:
+    answers: dict[str, str] = {}
+    for each in given:
+        place, _, choice = each.rpartition("=")
+        if not (place and choice) or answers.setdefault(place, choice) != choice:
+            raise click.BadParameter(f"{each!r} is not PLACE=CHOICE, with one choice for a place.")
+    return answers
+
+
 _draft_options = _options(
     click.argument("file", type=click.Path(path_type=Path)),
     click.option("--name", metavar="NAME", help="The rule's name. Default: that of FILE."),
@@ -100,21 +111,58 @@ def _csv(file: Path, out: Path | None, force: bool, **options: Any) -> None:
     """Print a draft of the table in a CSV file."""
     from rulec.exchange.sheets.files import import_csv
 
-    _import_sheet(import_csv, file, out, force, options)
+    _import_sheet(import_csv, file, out, lambda _: force, options)
 
 
 @command.command("xlsx")
 @_draft_options
 @click.option("--sheet", metavar="S", help="Its title or number. Default: the first visible one.")
 @_sheet_options
-def _xlsx(file: Path, out: Path | None, force: bool, **options: Any) -> None:
+@click.option(
+    "--rule",
+    type=click.Path(path_type=Path, dir_okay=False),
+    metavar="RULE",
+    help="Merge an exported workbook with this. Default: --out, or the rule that it came from.",
+)
+@click.option(
+    "--answer",
+    "answers",
+    multiple=True,
+    metavar="PLACE=CHOICE",
+    callback=_answers,
+    help="Answer a question of that merge. Repeatable.",
+)
+def _xlsx(
+    file: Path,
+    out: Path | None,
+    force: bool,
+    rule: Path | None,
+    answers: dict[str, str],
+    **options: Any,
+) -> None:
     """Print a draft of the table in a workbook.
 
-    A workbook from `rulec export xlsx` gives its rule back, with the cells that were edited.
+    A workbook from `rulec export xlsx` gives its rule back, with its edits merged into the rule
+    as that is now.
     """
+    from rulec.cli.current_rule import CurrentRule
+    from rulec.exchange.errors import Refused
     from rulec.exchange.sheets.files import import_xlsx
+    from rulec.exchange.sheets.round_trip import Merging
 
-    _import_sheet(import_xlsx, file, out, force, options)
+    current = CurrentRule(file, rule, out, options["name"])
+
+    def importer(document: "Document", chosen: "Options") -> "Imported":
+        imported = import_xlsx(document, chosen, Merging(current.find, answers))
+        if (rule or answers) and not current.was_sought:
+            raise Refused("--rule and --answer are for a whole workbook from `rulec export xlsx`")
+        return imported
+
+    # A merge keeps the edits of the rule that it replaces, so it needs no --force.
+    _import_sheet(importer, file, out, lambda path: force or current.is_at(path), options)
+    if current.was_sought and current.path is None:
+        note = "its rule was not found, so changes since the export were not merged; see `--rule`"
+        click.echo(harmless(f"note: {file}: {note}"), err=True)
 
 
 @command.command("dmn")
@@ -142,7 +190,7 @@ def _import_sheet(
     importer: "Callable[[Document, Options], Imported]",
     file: Path,
     out: Path | None,
-    force: bool,
+    may_replace: Callable[[Path], bool],
     options: Mapping[str, Any],
 ) -> None:
     from rulec.exchange.sheets.files import Document
@@ -157,7 +205,7 @@ def _import_sheet(
         document = Document(_contents(file), path.as_posix(), common.language(), out is not None)
         rule, copies = importer(document, Options(**options))
         beside = {f"{file.name}.fragments/{PurePath(p).name}": data for p, data in copies.items()}
-        _deliver(rule, beside, out, force, file.parent)
+        _deliver(rule, beside, out, out is not None and may_replace(out), file.parent)
 
 
 @contextmanager
@@ -168,7 +216,10 @@ def refusals_about(file: Path) -> Iterator[None]:
     try:
         yield
     except (Refused, SourceError) as refusal:
-        raise click.ClickException(f"{file}: {refusal}") from None
+        *others, last = (f"{file}: {message}" for message in refusal.args)
+        for message in others:
+            common.complain(message)
+        raise click.ClickException(last) from None
 
 
 def _contents(file: Path) -> bytes:

@@ -4,7 +4,10 @@ _LONGEST_QUOTE = 60
 
 
 class Refused(Exception):
-    """Names what cannot be carried over, or can be read in two ways, and says what to do."""
+    """Names what cannot be carried over, or can be read in two ways, and says what to do.
+
+    Each argument is a message.
+    """
 
 
 def quoted(text: str) -> str:

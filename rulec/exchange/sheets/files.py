@@ -19,6 +19,7 @@ from rulec.sources.figures import normalised
 from rulec.syntax.pins import pin_of
 
 if TYPE_CHECKING:
+    from rulec.exchange.sheets.round_trip import Merging
     from rulec.sources.documents.workbook import Sheet, Workbook
 
 _MOST_PLACES = 12
@@ -68,7 +69,7 @@ def _reads_alike(data: bytes, as_utf8: bytes) -> bool:
         return False
 
 
-def import_xlsx(document: Document, options: Options) -> Imported:
+def import_xlsx(document: Document, options: Options, merging: "Merging | None" = None) -> Imported:
     from rulec.exchange.sheets import round_trip
     from rulec.sources.documents.workbook import opened
 
@@ -77,7 +78,7 @@ def import_xlsx(document: Document, options: Options) -> Imported:
         wanted = range(len(book.titles)) if is_exported else [_sheet_index(book, options.sheet)]
         sheets = {book.titles[index]: book.sheet(index) for index in wanted}
     if is_exported:
-        return Imported(round_trip.edited_rule(sheets, options.name), {})
+        return Imported(round_trip.edited_rule(sheets, options.name, merging), {})
     ((title, sheet),) = sheets.items()
     copy = (wanted[0] + 1, sheet.grid) if document.path.lower().endswith(".xlsx") else None
     remarks = []

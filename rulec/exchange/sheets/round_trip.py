@@ -1,34 +1,36 @@
 """A rule as a workbook to edit, and the edited workbook as that rule again.
 
-Each table gets a sheet. The last sheet keeps the rule's text, so that an import changes only the
-cells that were changed: types, formulas, examples, comments and spellings all stay.
+Each table gets a sheet. The last sheet keeps the rule's text as it was exported, which is the base
+of the merge: what differs from it was edited, in the workbook or in the rule.
 """
 
 import io
 import re
-from collections import defaultdict, deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
+import msgspec
 from openpyxl import Workbook
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Font, PatternFill
 
 from rulec.diagnostics.display import display_width
-from rulec.exchange.draft import formatted, reason_of
 from rulec.exchange.errors import Refused, quoted
-from rulec.exchange.names import rule_name
+from rulec.exchange.merge.matching import Cells
+from rulec.exchange.merge.rules import Rule, merged, read_rule
+from rulec.exchange.merge.tables import comparable, comparable_cell
 from rulec.exchange.numbers import with_places
 from rulec.exchange.sheets.cells import Cell, letters
 from rulec.model.spelling import spell_decimal
 from rulec.sources.documents.number_formats import formatted as shown_number
 from rulec.sources.documents.workbook import Sheet
 from rulec.sources.figures import SIGNS, figures_in, normalised
-from rulec.syntax import parse, tree
+from rulec.syntax import tree
 from rulec.syntax.lexer import decimal_places
-from rulec.syntax.lines import decode, split_bars, split_comment
+from rulec.syntax.lines import split_bars, split_comment
+from rulec.syntax.pins import pin_of
 
 RULE_SHEET = "rulec"
 _FORMAT = "rulec workbook 1: edit the other sheets, then run `rulec import xlsx`. Leave this one."
@@ -38,29 +40,46 @@ _MOST_DIGITS = 15
 _BARE = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 
 
-def workbook_of(rule: bytes) -> bytes:
-    file = _parsed(rule)
-    if not (tables := _tables(file)):
+class _Provenance(msgspec.Struct):
+    """Stored beside the format's name. Earlier workbooks have none."""
+
+    digest: str = ""
+    origins: list[str] = []
+
+
+class Export(NamedTuple):
+    rule: Rule
+    origins: Sequence[str]  # paths that the rule had: from the workbook's folder, or absolute
+
+
+class Merging(NamedTuple):
+    find_current: Callable[[Export], Rule | None]
+    answers: Mapping[str, str]
+
+
+def workbook_of(data: bytes, origins: Sequence[str] = ()) -> bytes:
+    rule = read_rule(data, "it is not a rule")
+    if not (tables := _tables(rule.file)):
         raise Refused("it has no table to put in a workbook")
-    if ILLEGAL_CHARACTERS_RE.search(text := decode(rule)):
+    if any(map(ILLEGAL_CHARACTERS_RE.search, rule.lines)):
         raise Refused("it has a control character, which a workbook cannot hold")
     book = Workbook()
     book.remove(book.worksheets[0])
     for title, table in tables.items():
         _write_table(book.create_sheet(title), table.grid)
     kept = book.create_sheet(RULE_SHEET)
-    for row, line in enumerate([_FORMAT, *text.replace("\r\n", "\n").split("\n")], 1):
+    for row, line in enumerate([_FORMAT, *rule.lines], 1):
         for column, start in enumerate(range(0, len(line), _LONGEST_TEXT), 1):
             _write_text(kept.cell(row, column), line[start : start + _LONGEST_TEXT])
+    provenance = _Provenance(_digest(rule), [path for path in origins if path.isprintable()])
+    _write_text(kept["B1"], msgspec.json.encode(provenance).decode())
     book.save(saved := io.BytesIO())
     return saved.getvalue()
 
 
-def _parsed(rule: bytes) -> tree.File:
-    file, findings = parse(rule)
-    if file is None:
-        raise Refused(f"the rule in the sheet `{RULE_SHEET}` is damaged: {reason_of(findings[0])}")
-    return file
+def _digest(rule: Rule) -> str:
+    """Of the text without its spacing, which a spreadsheet program may trim."""
+    return pin_of("".join("".join(rule.lines).split()).encode())
 
 
 def _tables(file: tree.File) -> dict[str, tree.Table]:
@@ -115,62 +134,78 @@ def _as_number(cell: tree.Cell) -> tuple[float, str] | None:
     return float(token.number), digits + f'" {token.unit}"' * bool(token.unit)
 
 
-def edited_rule(sheets: Mapping[str, Sheet], name: str | None) -> bytes:
-    kept = ["".join(row) for row in sheets[RULE_SHEET].grid]
-    if kept[:1] != [_FORMAT]:
+def edited_rule(sheets: Mapping[str, Sheet], name: str | None, merging: Merging | None) -> bytes:
+    find_current, answers = merging or Merging(lambda _: None, {})
+    exported, provenance = _exported(sheets[RULE_SHEET])
+    current = find_current(Export(exported, provenance.origins)) or exported
+    if provenance.digest not in ("", _digest(exported)) and _digest(current) != _digest(exported):
+        if _digest(current) != provenance.digest:
+            raise Refused(
+                f"the sheet `{RULE_SHEET}` was edited, and so was the rule. "
+                "Make that edit in the rule, and undo it in the sheet"
+            )
+        exported, current = current, exported  # the file is the base, and the sheet's text is newer
+    edited = {}
+    for title, table in _tables(exported.file).items():
+        if title not in sheets:
+            raise Refused(f"the sheet {quoted(title)} is missing; it may have been renamed")
+        edited[table.name.text] = _EditedTable(title, table.grid, sheets[title])
+    return merged(exported, edited, current, name, answers)
+
+
+def _exported(sheet: Sheet) -> tuple[Rule, _Provenance]:
+    first, *rows = sheet.grid or [[]]
+    try:
+        provenance = msgspec.json.decode("".join(first[1:]) or "{}", type=_Provenance)
+    except msgspec.DecodeError:
+        provenance = None
+    if first[:1] != [_FORMAT] or provenance is None:
         raise Refused(
             f"the sheet `{RULE_SHEET}` is not from this version of `rulec export`; give `--sheet`"
         )
-    lines = kept[1:]
-    file = _parsed("\n".join(lines).encode())
-    origins: dict[int, str] = {}  # for a message about a row: by its index in `written`
-    replaced: dict[int, list[tuple[str, str]]] = {}
-    for title, table in _tables(file).items():
-        if title not in sheets:
-            raise Refused(f"the sheet {quoted(title)} is missing; it may have been renamed")
-        replaced |= _Table(title, table.grid, lines).edited(sheets[title])
-    if name and name != file.name.text:
-        replaced[file.name.span.line] = [(f"rule {rule_name(name).declared} {file.version}", "")]
-    written = []
-    for number, line in enumerate(lines, 1):
-        for text, origin in replaced.get(number, [(line, "")]):
-            written.append(text)
-            origins[len(written)] = origin
-    rule = "\n".join(written).encode()
-    for finding in parse(rule).findings[:1]:
-        span = finding.spans[0]
-        before = written[span.line - 1].encode()[: span.column - 1].decode(errors="ignore")
-        place = origins[span.line].replace("\0", letters(max(before.count("|") - 1, 0)))
-        raise Refused(
-            f"{place}: write it as in a rule, such as `>2kg <=5kg` ({reason_of(finding)})"
-        )
-    return formatted(rule)
+    text = "\n".join("".join(row) for row in rows)
+    return read_rule(text.encode(), f"the rule in the sheet `{RULE_SHEET}` is damaged"), provenance
 
 
-class _Table:
-    def __init__(self, title: str, grid: tree.Grid, lines: Sequence[str]) -> None:
-        self._title, self._grid, self._lines = title, grid, lines
+class _EditedTable:
+    def __init__(self, title: str, grid: tree.Grid, sheet: Sheet) -> None:
+        self.title, self._grid = title, grid
         self._columns = [column.name.text for column in (*grid.inputs, *grid.outputs)]
         by_text = {cell.text: cell for row in grid.rows for cell in row.cells}
         self._shown = {text: _shown(cell) for text, cell in by_text.items()}
+        self._exported = {
+            (at, self._shown[cell.text]): cell
+            for row in grid.rows
+            for at, cell in enumerate(row.cells)
+        }
         self._units = cache(self._units_in)
+        self._cells = self._rows(sheet)
+        self.numbers = [row[0].row + 1 for row in self._cells]
+        tested = len(grid.inputs)
+        values = (tuple(map(self._comparable, row)) for row in self._cells)
+        self.rows = [Cells(row[:tested], row[tested:]) for row in values]
 
-    def edited(self, sheet: Sheet) -> dict[int, list[tuple[str, str]]]:
-        """For lines of the rule, those that replace them, each with its place in the sheet."""
-        old, rows = self._grid.rows, self._rows(sheet)
-        replaced: dict[int, list[tuple[str, str]]] = {row.line.number: [] for row in old}
-        header = self._grid.header.number
-        replaced[header] = [(self._lines[header - 1], "")]
-        at = header  # comments between rows stay below the rows that they followed
-        for cells, row in zip(rows, self._matched(rows), strict=True):
-            at = max(at, row.line.number) if row else at
-            replaced[at].append((self._line(cells, row), f"{self._title}!\0{cells[0].row + 1}"))
-        return replaced
+    def address(self, row: int, column: int) -> str:
+        return self._cells[row][column].address
+
+    def spelled(self, row: int, column: int, was: tree.Cell | None) -> str:
+        cell = self._cells[row][column]
+        if was and cell.text == self._shown[was.text]:
+            return was.text
+        return self._spelled(cell, was)
+
+    def _comparable(self, cell: Cell) -> str:
+        if exported := self._exported.get((cell.column, cell.text)):
+            return comparable_cell(exported)
+        try:
+            return comparable(self._spelled(cell, None))
+        except Refused:  # its unit is that of the cell that it replaces, which is not yet known
+            return cell.text
 
     def _rows(self, sheet: Sheet) -> list[list[Cell]]:
         if sheet.merges:
             raise Refused(
-                f"{self._title}!{sheet.merges[0].coord} is merged; give each cell its value"
+                f"{self.title}!{sheet.merges[0].coord} is merged; give each cell its value"
             )
         width = len(self._columns)
         header, *rows = [
@@ -180,42 +215,15 @@ class _Table:
         ] or [[]]
         if [cell.text for cell in header] != self._columns:
             raise Refused(
-                f"the sheet {quoted(self._title)} must have just the columns "
+                f"the sheet {quoted(self.title)} must have just the columns "
                 f"{', '.join(self._columns)}, headed in its first row; change those in the rule"
             )
         for cell in (cell for row in rows for cell in row[:width]):
             if not cell.text:
-                raise Refused(f"{self._title}!{cell} is empty; `-` accepts every value")
+                raise Refused(f"{self.title}!{cell} is empty; `-` accepts every value")
             if len(split_bars(cell.text)) > 1 or split_comment(cell.text)[1] or "\n" in cell.text:
-                raise Refused(f"{self._title}!{cell}: a cell cannot hold `|`, `#` or a line break")
+                raise Refused(f"{self.title}!{cell}: a cell cannot hold `|`, `#` or a line break")
         return rows
-
-    def _matched(self, rows: Sequence[Sequence[Cell]]) -> list[tree.Row | None]:
-        """Each row's earlier self: one with its tests, else the one after its neighbour's."""
-        old, tested = self._grid.rows, len(self._grid.inputs)
-        alike: dict[tuple[str, ...], deque[int]] = defaultdict(deque)
-        for index, row in enumerate(old):
-            alike[tuple(self._shown[cell.text] for cell in row.cells[:tested])].append(index)
-        queues = (alike[tuple(cell.text for cell in cells[:tested])] for cells in rows)
-        found = [queue.popleft() if queue else None for queue in queues]
-        left = set(range(len(old))).difference(found)
-        following = 0
-        for position, known in enumerate(found):
-            if known is None and following in left:
-                left.remove(following)
-                found[position] = known = following
-            following = following if known is None else known + 1
-        return [None if index is None else old[index] for index in found]
-
-    def _line(self, cells: Sequence[Cell], row: tree.Row | None) -> str:
-        if row is None:
-            return f"| {' | '.join(self._spelled(cell, None) for cell in cells)} |"
-        code, comment = split_comment(self._lines[row.line.number - 1])
-        pieces = split_bars(code)
-        for at, (cell, was) in enumerate(zip(cells, row.cells, strict=True), 1):
-            if cell.text != self._shown[was.text]:
-                pieces[at] = f" {self._spelled(cell, was)} "
-        return "|".join(pieces) + comment
 
     def _spelled(self, cell: Cell, was: tree.Cell | None) -> str:
         if cell.text in ("TRUE", "FALSE"):
@@ -236,7 +244,7 @@ class _Table:
         elif token:
             units = {token.unit}
         if len(units) > 1 or (figure.sign and not units) or (units == {"%"} and "%" not in text):
-            raise Refused(f"{self._title}!{cell}: in which unit? Write it after the number")
+            raise Refused(f"{self.title}!{cell}: in which unit? Write it after the number")
         places = decimal_places(token) if token else 0
         return with_places(figure.number, places) + "".join(units)
 

@@ -1,0 +1,100 @@
+"""A whole rule: the edits of each sheet go into its table, and all other text stays as it is."""
+
+from codecs import BOM_UTF8
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from rulec.exchange.draft import formatted, reason_of
+from rulec.exchange.errors import Refused, quoted
+from rulec.exchange.merge.questions import Questions
+from rulec.exchange.merge.tables import EditedTable, TableMerge, Version, Written, is_edited
+from rulec.exchange.names import rule_name
+from rulec.syntax import parse, tree
+from rulec.syntax.lines import decode, split_bars, split_comment
+
+
+class Rule(NamedTuple):
+    file: tree.File
+    lines: Sequence[str]
+    line_end: str
+    has_bom: bool
+
+    @property
+    def tables(self) -> dict[str, Version]:
+        tables = (each for each in self.file.tables if isinstance(each, tree.Table))
+        return {table.name.text: Version(table, self.lines) for table in tables}
+
+
+def read_rule(data: bytes, failure: str) -> Rule:
+    file, findings = parse(data)
+    if file is None:
+        raise Refused(f"{failure}: line {findings[0].spans[0].line}: {reason_of(findings[0])}")
+    lines = decode(data).split("\n")
+    line_end = "\r\n" if lines[0].endswith("\r") else "\n"
+    return Rule(file, [line.rstrip("\r") for line in lines], line_end, data.startswith(BOM_UTF8))
+
+
+def merged(
+    exported: Rule,
+    sheets: Mapping[str, EditedTable],
+    current: Rule,
+    name: str | None,
+    answers: Mapping[str, str],
+) -> bytes:
+    """`sheets` are by the names of the exported tables."""
+    questions = Questions(answers)
+    groups = {group.name.text for group in current.file.groups}
+    lines = [[Written(line)] for line in current.lines]
+    for table, before in exported.tables.items():
+        sheet = sheets[table]
+        if not is_edited(before, sheet):
+            continue
+        if (now := _table_now(table, exported, current)) is None:
+            question = (
+                f"the sheet {quoted(sheet.title)} was edited, and the rule has lost its table. "
+                "Put the table back, or drop those edits."
+            )
+            questions.ask(f"{sheet.title}:table.keep", question, ["rule"])
+            continue
+        header = now.table.grid.header.number
+        last = max((row.line.number for row in now.rows), default=header)
+        lines[header:last] = [[] for _ in range(header, last)]
+        lines[header - 1] += TableMerge(before, sheet, now, groups, questions).lines()
+    questions.raise_open()
+    questions.raise_unused()
+    if name and name != current.file.name.text:
+        at = current.file.name.span.line - 1
+        comment = split_comment(current.lines[at])[1]
+        lines[at] = [Written(f"rule {rule_name(name).declared} {current.file.version} {comment}")]
+    rule = _checked([each for line in lines for each in line])
+    return BOM_UTF8 * current.has_bom + rule.replace(b"\n", current.line_end.encode())
+
+
+def _table_now(name: str, exported: Rule, current: Rule) -> Version | None:
+    """Under its name, or renamed: the one new table that has its columns."""
+    before, now = exported.tables, current.tables
+    if name in now:
+        return now[name]
+    gone, new = (
+        [
+            table
+            for each, table in ours.items()
+            if each not in theirs and table.columns == before[name].columns
+        ]
+        for ours, theirs in ((before, now), (now, before))
+    )
+    return new[0] if len(gone) == len(new) == 1 else None
+
+
+def _checked(written: Sequence[Written]) -> bytes:
+    rule = "\n".join(line.text for line in written).encode()
+    for finding in parse(rule).findings[:1]:
+        span = finding.spans[0]
+        text, addresses = written[span.line - 1]
+        before = text.encode()[: span.column - 1].decode(errors="ignore")
+        places = [*addresses[max(len(split_bars(before)) - 2, 0) :], *addresses]
+        if place := next(filter(None, places), None):
+            raise Refused(
+                f"{place}: write it as in a rule, such as `>2kg <=5kg` ({reason_of(finding)})"
+            )
+    return formatted(rule)

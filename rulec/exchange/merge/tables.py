@@ -1,0 +1,372 @@
+"""One table: what changed in its sheet, applied to the lines that the rule has now."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple, Protocol
+
+from rulec.exchange.errors import Refused, quoted
+from rulec.exchange.merge.matching import Cells, Matching
+from rulec.exchange.merge.questions import Questions
+from rulec.model.spelling import spell_decimal
+from rulec.syntax import tree
+from rulec.syntax.lines import split_bars, split_comment
+
+_TRAILING_ZEROS = re.compile(r"(?<=[0-9])(?:\.0+|(\.[0-9]*[1-9])0+)(?![0-9])")
+_SIDES = ("workbook", "rule")
+_DELETED = "deleted"
+
+
+class EditedTable(Protocol):
+    """The rows of a sheet. Its columns are those of the exported table."""
+
+    title: str
+    numbers: list[int]  # each row's number in the sheet
+    rows: list[Cells]
+
+    def address(self, row: int, column: int) -> str: ...
+
+    def spelled(self, row: int, column: int, was: tree.Cell | None) -> str:
+        """A cell as a rule writes it. A bare number takes its unit from what it replaces."""
+
+
+class Version(NamedTuple):
+    """A table in the text of its rule."""
+
+    table: tree.Table
+    lines: Sequence[str]
+
+    @property
+    def rows(self) -> Sequence[tree.Row]:
+        return self.table.grid.rows
+
+    @property
+    def columns(self) -> list[str]:
+        return [each.name.text for each in (*self.table.grid.inputs, *self.table.grid.outputs)]
+
+    def text(self, row: int) -> tuple[list[str], str]:
+        """The row's line as `split_bars` splits it, and its comment."""
+        code, comment = split_comment(self.lines[self.rows[row].line.number - 1])
+        return split_bars(code), comment
+
+    def notes(self, row: int) -> str:
+        """The row's label, citation and comment, which its sheet does not show."""
+        (label, *_, citation), comment = self.text(row)
+        return " ".join(f"{label} {citation} {comment}".split())
+
+    def cells(self, columns: Sequence[int | None], tested: int) -> list[Cells]:
+        """Of these columns. One that the table lacks accepts every value."""
+        rows = []
+        for row in self.rows:
+            values = tuple("-" if at is None else comparable_cell(row.cells[at]) for at in columns)
+            rows.append(
+                Cells(values[:tested], values[tested:], row.label.text if row.label else "")
+            )
+        return rows
+
+
+class Written(NamedTuple):
+    text: str
+    addresses: Sequence[str] = ()  # of the sheet's cells that it holds, for a message
+
+
+@lru_cache(4096)
+def comparable(cell: str) -> str:
+    """Without the spaces and trailing zeros that do not change what it means."""
+    if '"' in cell:
+        return cell
+    return _TRAILING_ZEROS.sub(r"\1", re.sub(r"(?<!\w) | (?!\w)", "", cell))
+
+
+def comparable_cell(cell: tree.Cell) -> str:
+    token = cell.single
+    if token and token.type == "NUMBER":
+        return spell_decimal(token.number) + token.unit
+    return comparable(cell.text)
+
+
+def is_edited(exported: Version, sheet: EditedTable) -> bool:
+    return _values(sheet.rows) != _values(exported.cells(range(len(exported.columns)), 0))
+
+
+def _values(rows: Sequence[Cells]) -> list[tuple[str, ...]]:
+    return [row.values for row in rows]
+
+
+@dataclass(eq=False)
+class _Row:
+    """A row of the result, with its index in each version that has it."""
+
+    exported: int | None
+    sheet: int | None
+    rule: int | None
+
+
+class TableMerge:
+    def __init__(
+        self,
+        exported: Version,
+        sheet: EditedTable,
+        rule: Version,
+        groups: Collection[str],
+        questions: Questions,
+    ) -> None:
+        self._exported, self._sheet, self._rule = exported, sheet, rule
+        self._groups, self._questions = groups, questions
+        self._columns = _columns_in(rule.columns, exported.columns)
+        tested = len(exported.table.grid.inputs)
+        self._old = exported.cells(range(len(self._columns)), tested)
+        self._now = rule.cells(self._columns, tested)
+
+    def lines(self) -> list[Written]:
+        """Those from the one below the heading to the last row."""
+        if _values(self._sheet.rows) == _values(self._now):  # imported before
+            return list(self._written([_Row(None, None, at) for at in range(len(self._now))]))
+        rows = list(self._kept(*self._matched()))
+        return list(self._written(self._ordered(rows)))
+
+    def _name(self, row: int) -> str:
+        return f"{self._sheet.title}:{self._old[row].label or f'row.{row + 2}'}"
+
+    def _described(self, row: int) -> str:
+        was = self._exported.rows[row]
+        cells = quoted(f"{self._old[row].label} | {' | '.join(was.written())} |".strip())
+        return f"the row {cells}, exported to {self._sheet.title}!A{row + 2},"
+
+    def _matched(self) -> tuple[dict[int, int], dict[int, int]]:
+        """Where each exported row is in the sheet and in the rule. Asks where a guess matters."""
+        lines = [row.line.number for row in self._rule.rows]
+        in_sheet = self._matching(self._sheet.rows, self._sheet.numbers, "")
+        in_rule = self._matching(self._now, lines, ".line")
+
+        def is_same(matching: Matching, rows: Sequence[Cells], o: int) -> bool:
+            n = matching.pairs.get(o)
+            return n is not None and rows[n].values == self._old[o].values
+
+        for o in range(len(self._old)):
+            is_at_stake = not is_same(in_rule, self._now, o) or self._rule.notes(in_rule.pairs[o])
+            if is_at_stake and (rows := in_sheet.candidates(o)):
+                places = " or ".join(
+                    f"{self._sheet.title}!{self._sheet.address(n, 0)}" for n in rows
+                )
+                self._questions.ask(
+                    self._name(o),
+                    f"{places}: {self._described(o)} has a label, a comment, a citation or an edit "
+                    "in the rule. Which row of the sheet is it now?",
+                    [*(str(self._sheet.numbers[n]) for n in rows), _DELETED],
+                )
+            if not is_same(in_sheet, self._sheet.rows, o) and (rows := in_rule.candidates(o)):
+                self._questions.ask(
+                    f"{self._name(o)}.line",
+                    f"{self._described(o)} was changed in the workbook and in the rule. "
+                    "On which line of the rule is it now?",
+                    [*(str(lines[n]) for n in rows), _DELETED],
+                )
+        self._questions.raise_open()
+        return in_sheet.pairs, in_rule.pairs
+
+    def _matching(self, rows: Sequence[Cells], numbers: Sequence[int], suffix: str) -> Matching:
+        free: dict[str, int] = {str(number): at for at, number in enumerate(numbers)}
+        given: dict[int, int | None] = {}
+        for o in range(len(self._old)):
+            answer = self._questions.answer_to(key := self._name(o) + suffix)
+            if answer and answer != _DELETED and answer not in free:
+                raise Refused(f"--answer {key}: {quoted(answer)} is no row, or is taken")
+            if answer:
+                given[o] = free.pop(answer, None)
+        return Matching(self._old, rows, given)
+
+    def _kept(self, in_sheet: dict[int, int], in_rule: dict[int, int]) -> Iterator[_Row]:
+        for o in range(len(self._old)):
+            row = _Row(o, in_sheet.get(o), in_rule.get(o))
+            if None not in (row.sheet, row.rule) or self._survives_deletion(o, row):
+                yield row
+        added_to_rule = defaultdict(list)
+        for at in sorted(set(range(len(self._now))) - set(in_rule.values())):
+            added_to_rule[self._now[at].tests].append(at)
+        for at in sorted(set(range(len(self._sheet.rows))) - set(in_sheet.values())):
+            same = added_to_rule[self._sheet.rows[at].tests]
+            yield _Row(None, at, same.pop(0) if same else None)
+        yield from (_Row(None, None, at) for rows in added_to_rule.values() for at in rows)
+
+    def _survives_deletion(self, o: int, row: _Row) -> bool:
+        """Only if the other side changed it, and the user says so."""
+        if row.sheet is not None and self._sheet.rows[row.sheet].values != self._old[o].values:
+            changer, deleter = _SIDES
+            place = f"{self._sheet.title}!{self._sheet.address(row.sheet, 0)}: "
+        elif row.rule is not None and self._has_changed_in_rule(o, row.rule):
+            deleter, changer = _SIDES
+            place = ""
+        else:
+            return False
+        question = (
+            f"{place}{self._described(o)} was changed in the {changer} and deleted in the "
+            f"{deleter}. Which holds?"
+        )
+        return self._questions.ask(f"{self._name(o)}.keep", question, _SIDES) == changer
+
+    def _has_changed_in_rule(self, o: int, now: int) -> bool:
+        cells = zip(self._columns, self._old[o].values, self._now[now].values, strict=True)
+        is_changed = any(at is not None and was != value for at, was, value in cells)
+        return is_changed or self._rule.notes(now) != self._exported.notes(o)
+
+    def _ordered(self, rows: Sequence[_Row]) -> list[_Row]:
+        """In the order of the side that moved rows. The other's new rows follow their neighbour."""
+        exported = _in_order(rows, lambda row: row.exported)
+        sheet, rule = _in_order(rows, lambda row: row.sheet), _in_order(rows, lambda row: row.rule)
+        shared = set(sheet) & set(rule)
+        was, by_sheet, by_rule = (
+            [row for row in side if row in shared and row.exported is not None]
+            for side in (exported, sheet, rule)
+        )
+        leader = "workbook" if by_sheet != was else "rule"
+        if was != by_sheet != by_rule != was:
+            leader = self._ask_order("rows were moved in the workbook and in the rule") or leader
+        elif self._tries_rows_in_order() and (row := self._without_a_place(sheet, rule, shared)):
+            assert row.sheet is not None
+            why = (
+                f"both sides added or moved rows next to {self._sheet.address(row.sheet, 0)}, "
+                "and the first row that matches wins"
+            )
+            leader = self._ask_order(why) or leader
+        leading, other = (sheet, rule) if leader == "workbook" else (rule, sheet)
+        leading_runs, other_runs = _runs(leading, shared), _runs(other, shared)
+        result = []
+        for anchor in (None, *(row for row in leading if row in shared)):
+            result += [*filter(None, [anchor]), *leading_runs[anchor], *other_runs[anchor]]
+        return result
+
+    def _ask_order(self, why: str) -> str | None:
+        title = self._sheet.title
+        question = f"the sheet {quoted(title)}: {why}. Whose order holds, with its new rows first?"
+        return self._questions.ask(f"{title}:rows.order", question, _SIDES)
+
+    def _tries_rows_in_order(self) -> bool:
+        return self._rule.table.policy is not None and self._rule.table.policy.text == "first"
+
+    def _without_a_place(
+        self, sheet: Sequence[_Row], rule: Sequence[_Row], shared: Collection[_Row]
+    ) -> _Row | None:
+        """A row of the sheet beside which the two sides disagree about what comes next."""
+        sheet_runs, rule_runs = _runs(sheet, shared), _runs(rule, shared)
+        sheet_next, rule_next = (
+            dict(pairwise([None, *(row for row in side if row in shared), None]))
+            for side in (sheet, rule)
+        )
+        for anchor, following in sheet_next.items():
+            ours, theirs = sheet_runs[anchor], rule_runs[anchor]
+            if (ours or theirs) and following is not rule_next[anchor]:
+                return ours[0] if ours else anchor or following
+            for row in ours:
+                if not all(self._are_disjoint(row, other) for other in theirs):
+                    return row
+        return None
+
+    def _are_disjoint(self, of_sheet: _Row, of_rule: _Row) -> bool:
+        """Whether they test one column for two different words, so that their order is idle."""
+        assert of_sheet.sheet is not None and of_rule.rule is not None
+        pairs = zip(
+            self._sheet.rows[of_sheet.sheet].tests, self._now[of_rule.rule].tests, strict=True
+        )
+        return any(
+            a != b and all(word.isidentifier() and word not in self._groups for word in (a, b))
+            for a, b in pairs
+        )
+
+    def _written(self, rows: Sequence[_Row]) -> Iterator[Written]:
+        """A comment on a line of its own goes with the next row that is kept."""
+        kept = {row.rule for row in rows}
+        above: dict[int | None, list[str]] = {}
+        waiting: list[str] = []
+        previous = self._rule.table.grid.header.number
+        for at, each in enumerate(self._rule.rows):
+            waiting += self._rule.lines[previous : each.line.number - 1]
+            previous = each.line.number
+            if at in kept:
+                above[at], waiting = waiting, []
+        for row in rows:
+            yield from map(Written, above.get(row.rule, []))
+            yield self._line(row)
+        yield from map(Written, waiting)
+
+    def _line(self, row: _Row) -> Written:
+        addresses = [""] * len(self._rule.columns)
+        if row.rule is not None:
+            pieces, comment = self._rule.text(row.rule)
+        elif row.exported is not None:  # the rule deleted it, and it comes back
+            (label, *_, citation), comment = self._exported.text(row.exported)
+            pieces = [label, *addresses, citation]
+        else:
+            pieces, comment = ["", *addresses, ""], ""
+        if row.sheet is not None:
+            for column, at in enumerate(self._columns):
+                if self._takes_cell(row, row.sheet, column) and at is not None:
+                    pieces[at + 1] = f" {self._spelled(row, row.sheet, column)} "
+                    addresses[at] = f"{self._sheet.title}!{self._sheet.address(row.sheet, column)}"
+            if "" in pieces[1:-1]:
+                missing = self._rule.columns[pieces.index("", 1) - 1]
+                raise Refused(
+                    f"{self._sheet.title}!{self._sheet.address(row.sheet, 0)}: this row has no "
+                    f"cell for the rule's new column {quoted(missing)}. Add the row to the rule"
+                )
+        return Written("|".join(pieces) + comment, addresses)
+
+    def _spelled(self, row: _Row, in_sheet: int, column: int) -> str:
+        was = None if row.exported is None else self._exported.rows[row.exported].cells[column]
+        return self._sheet.spelled(in_sheet, column, was)
+
+    def _takes_cell(self, row: _Row, in_sheet: int, column: int) -> bool:
+        """Whether the sheet's cell goes into the rule."""
+        value, at = self._sheet.rows[in_sheet].values[column], self._columns[column]
+        was = None if row.exported is None else self._old[row.exported].values[column]
+        if row.rule is None and at is not None:
+            return True
+        now = "-" if row.rule is None else self._now[row.rule].values[column]
+        if value in (was, now):
+            return False
+        if now == was and at is not None:
+            return True
+        title, address = self._sheet.title, self._sheet.address(in_sheet, column)
+        if at is None or row.rule is None:
+            problem, choices = "the rule no longer has its column", ["rule"]
+        else:
+            other = self._rule.rows[row.rule]
+            problem = f"line {other.line.number} of the rule now has {quoted(other.written()[at])}"
+            choices = list(_SIDES)
+        shown = quoted(self._spelled(row, in_sheet, column))
+        question = f"{title}!{address} is {shown}, and {problem}. Which holds?"
+        return self._questions.ask(f"{title}:{address}", question, choices) == "workbook"
+
+
+def _columns_in(now: Sequence[str], exported: Sequence[str]) -> list[int | None]:
+    """Where each exported column is now: under its name, or renamed in its place."""
+    free = dict(enumerate(now))
+    found: list[int | None] = []
+    for name in exported:
+        found.append(at := next((at for at, each in free.items() if each == name), None))
+        if at is not None:
+            del free[at]
+    is_renamed = len(now) == len(exported)
+    return [
+        was if at is None and is_renamed and was in free else at for was, at in enumerate(found)
+    ]
+
+
+def _in_order(rows: Sequence[_Row], index: Callable[[_Row], int | None]) -> list[_Row]:
+    placed = {at: row for row in rows if (at := index(row)) is not None}
+    return [placed[at] for at in sorted(placed)]
+
+
+def _runs(side: Sequence[_Row], shared: Collection[_Row]) -> dict[_Row | None, list[_Row]]:
+    """The rows that only this side has, by the shared row that they follow."""
+    runs: dict[_Row | None, list[_Row]] = defaultdict(list)
+    anchor = None
+    for row in side:
+        if row in shared:
+            anchor = row
+        else:
+            runs[anchor].append(row)
+    return runs
