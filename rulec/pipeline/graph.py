@@ -57,6 +57,11 @@ class Step(NamedTuple):
     toolchain: str  # where it runs, if not simply in a worker
     on_request: bool  # `rule` and a bare `doit` leave it out
 
+    @property
+    def is_optional(self) -> bool:
+        """Whether a run can pass without it."""
+        return self.on_request or self.stage in ("gen", "test", "doc")
+
 
 def steps_of(rule: RuleFile, targets: Collection[str]) -> list[Step]:
     """A rule's tasks, each after those that it needs."""
@@ -242,6 +247,15 @@ class Graph:
 
     def needs(self, name: str) -> Sequence[str]:
         return self.steps[name].needs if name in self.steps else self.groups.get(name, ())
+
+    def with_needs(self, names: Iterable[str]) -> set[str]:
+        """These tasks and all that must pass before them."""
+        found, waiting = set[str](), list(names)
+        while waiting:
+            if (name := waiting.pop()) not in found:
+                found.add(name)
+                waiting += self.needs(name)
+        return found
 
     def members(self, name: str) -> list[str]:
         """The steps or images that a name stands for."""

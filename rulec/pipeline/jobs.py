@@ -46,6 +46,7 @@ class Outcome(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
     warnings: int = 0
     undecided: int = 0
+    unguarded: tuple[str, ...] = ()  # the undecided claims that no run-time guard makes safe
     trusted: int = 0
     declined: str = ""  # why the target has no code for this rule
     alias: str = ""  # the name of the generated code

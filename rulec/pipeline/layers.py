@@ -129,12 +129,15 @@ class _Run:
         name = step.name
         if name in self._skipped:
             return Verdict(name, "skipped", self._skipped[name])
+        declining = [self._declined[need] for need in step.needs if need in self._declined]
+        if name in self._failed and declining:
+            return Verdict(name, "failed", f"no test of the rule can run: {declining[0]}")
         if name in self._failed:
             return self._failure(step)
         if name in self._blocked:
             return Verdict(name, "skipped", "a task that it needs failed")
-        if declining := [need for need in step.needs if need in self._declined]:
-            return Verdict(name, "declined", self._declined[declining[0]])
+        if declining:
+            return Verdict(name, "declined", declining[0])
         if name not in self._ran:
             return Verdict(name, "skipped", "this run did not do it")
         if step.stage == "prove":

@@ -27,7 +27,7 @@ def _listed(reasons: Mapping[str, str]) -> list[dict[str, str]]:
 
 
 class Report:
-    """Groups are never counted. Under `require_all` or `nightly` a skipped task has also failed."""
+    """Groups are never counted. A skipped task that the run cannot do without has also failed."""
 
     def __init__(self) -> None:
         self.ran: list[str] = []
@@ -66,6 +66,11 @@ class Report:
             else:
                 self.up_to_date -= 1
         self.notes.append("strict is set, so each task with an undecided claim has failed")
+
+    def fail_untested(self, causes: Mapping[str, str]) -> None:
+        self.failed += sorted(causes.keys() - self.failed)
+        problems = {cause.partition(": ")[0] for cause in causes.values()}
+        self.notes.append(f"untested, so the run has failed: {_some(list(problems))}")
 
     @property
     def warned(self) -> Set[str]:

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -21,6 +21,7 @@ from rulec.pipeline.project import Project
 from rulec.pipeline.report import Report
 from rulec.pipeline.settings import ProjectError
 from rulec.pipeline.staleness import Standing
+from rulec.pipeline.untested import AskedTests
 from rulec.toolchains import Toolchain
 
 if TYPE_CHECKING:
@@ -45,6 +46,7 @@ class Run:
         self.pending: set[str] = set()
         """The steps and images that had something left to do when they were selected."""
         self.requires_all = project.settings.require_all
+        self.asked_tests = AskedTests(project.graph, ())
         self._exits = exits
         self._nightly = False
         self._cluster: Cluster | None = None
@@ -80,9 +82,11 @@ class Run:
         self._exits.callback(cache.close)
         return Restorer(self.build, cache)
 
-    def make_nightly(self) -> None:
-        """Must come before anything is selected."""
-        self._nightly = self._always = self.requires_all = True
+    def ask_for(self, names: Collection[str]) -> None:
+        """Takes note of what the user asked for. Must come before anything is selected."""
+        self.asked_tests = AskedTests(self.project.graph, names)
+        if NIGHTLY in self.project.graph and NIGHTLY in names:
+            self._nightly = self._always = self.requires_all = True
 
     def select(self, name: str) -> None:
         """Adds a task and all it needs. Those with nothing to do are settled here and now."""
@@ -126,6 +130,8 @@ class Run:
         stamps = self.build.stamps
         stamp = None if self._always or rule.id in self._begun else stamps.of(rule.id)
         if stamp is None or (stamp.skipped and self.requires_all):
+            return False
+        if rule.targets and not stamp.tested:
             return False
         self._stamped.add(rule.id)
         self.report.up_to_date += stamp.up_to_date
@@ -192,6 +198,10 @@ class Run:
             self.build.discard([step])  # an earlier pass says nothing about today's code
             if standing.state == "skipped":
                 self.report.skipped[name] = standing.reasons[0]
+            if step.stage == "test":
+                self.asked_tests.cannot_run(name, standing.reasons[0])
+        elif standing.state == "skipped":
+            self.report.skipped[name] = standing.reasons[0]
 
     def may_restore(self, name: str) -> bool:
         return bool(name in self.project.graph.steps and not self._always and self._restorer)
@@ -265,6 +275,12 @@ class Run:
                 done.append((name, result))
         return done
 
+    def _fail_untested(self) -> None:
+        if failures := self.asked_tests.failures():
+            self.report.fail_untested(failures)
+        for task, cause in failures.items():
+            self.details.task_failed(task, cause)
+
     def conclude(self) -> bool:
         """Writes the report, and says whether it holds no failure."""
         report, folder = self.report, self.project.folder
@@ -275,9 +291,10 @@ class Run:
         if self.pending:
             own = (os.path.normpath(f"rulec/{path}") for path in self.build.edited_code)
             report.edited = [*self.build.staleness.sources.edited(), *own]
-        if not report.skipped.keys().isdisjoint(report.failed):
+        if self.requires_all and not report.skipped.keys().isdisjoint(report.failed):
             cause = "this is a nightly run" if self._nightly else "require_all is set"
             report.notes.append(f"{cause}, so each skipped task has failed")
+        self._fail_untested()
         sound = NIGHTLY not in self._selected or write_summary(self.project, report)
         if self.project.settings.strict and report.undecided:
             report.fail_undecided()

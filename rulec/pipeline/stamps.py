@@ -38,6 +38,7 @@ class Stamp(msgspec.Struct, array_like=True, gc=False):
     outcomes: dict[str, Outcome] = {}  # those that have something to tell
     skipped: dict[str, str] = {}  # each task's toolchain
     declined: dict[str, str] = {}
+    tested: bool = False  # whether any of its tests has passed
 
 
 class Stamps:
@@ -148,6 +149,7 @@ class Stamps:
         record = self._journal.get(step.name)
         if record and standing.state == "up-to-date":
             stamp.up_to_date += 1
+            stamp.tested |= step.stage == "test"
             if record.outcome != Outcome(alias=record.outcome.alias):
                 stamp.outcomes[step.name] = record.outcome
             return True

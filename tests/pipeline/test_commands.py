@@ -96,12 +96,12 @@ def test_a_skip_is_named_never_remembered_and_fails_under_require_all(built):
         catalogue.TOOLCHAINS["sqlite"] = catalogue.TOOLCHAINS["ruby"]
         """,
     )
-    report = built.run("test:*:sql")
+    report = built.run("test")
     assert [skip["task"] for skip in report["skipped"]] == ["test:door:sql", "test:fee:sql"]
     assert f"skipped (2): {report['skipped'][0]['reason']}\n  test:door:sql" in report["output"]
     assert not (built.build / "fee/test-sql.json").exists()
     assert built.statuses()["test:fee:sql"] == "S"
-    strict = built.run("test:*:sql", "require_all=1", status=1)
+    strict = built.run("test", "require_all=1", status=1)
     assert strict["failed"] == ["test:door:sql", "test:fee:sql"]
     built.write("dodo.py", DODO)
     assert built.run()["ran"] == ["test:door:sql", "test:fee:sql"]
@@ -110,10 +110,11 @@ def test_a_skip_is_named_never_remembered_and_fails_under_require_all(built):
 def test_a_target_that_declines_is_neither_a_skip_nor_a_failure(built):
     built.copy_rulec()
     built.plant("gen", "if job.variant == 'sql': return Result(outcome=Outcome(declined='no'))")
-    for report in (built.run("test:fee:sql*", "require_all=1") for _ in range(2)):
+    for report in (built.run("test:fee:*", "require_all=1") for _ in range(2)):
         assert report["skipped"] == report["failed"] == []
         assert report["declined"] == [{"task": "gen:fee:sql", "reason": "no"}]
     assert report["ran"] == []
+    assert built.run("test:fee:sql", status=1)["failed"] == ["test:fee:sql"]
     assert not list(built.build.glob("fee/*sql*"))
 
 

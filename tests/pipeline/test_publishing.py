@@ -5,9 +5,10 @@ import shutil
 import pytest
 
 from rulec.lower import lower
-from rulec.pipeline.publishing import layout, manifest
+from rulec.pipeline.publishing import layout
 from rulec.pipeline.settings import MANIFEST, PUBLISHABLE, Destination
 from rulec.targets import target_files
+from rulec.targets.header import is_generated
 from tests.pipeline.projects import rule
 from tests.targets.harness import checked
 
@@ -50,7 +51,7 @@ def test_a_service_gets_the_rules_own_code_and_rulec_knows_it_again(alias):
         chosen = layout.files_for(Destination(route, ""), alias, {f[0]: f[1] for f in files})
         own = {file.path for file in files if not file.extra and "go.mod" not in file.path}
         assert chosen.keys() < own if target in ("sql", "wasm") else chosen.keys() == own
-        assert all(manifest.is_generated(code, listed=True) for code in chosen.values())
+        assert all(is_generated(code) for code in chosen.values())
 
 
 def test_the_check_passes_in_a_fresh_clone_and_a_bare_run_publishes_nothing(published):

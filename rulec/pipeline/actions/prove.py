@@ -6,7 +6,8 @@ from rulec.model.codec import to_json
 from rulec.pipeline.actions.checking import rendered, run_check
 from rulec.pipeline.jobs import EVIDENCE, FINDINGS, VERDICTS, Content, Job, Outcome, Result
 
-_UNDECIDED = ("W114", "W127", "W202")
+_GUARDED = "W114"
+_UNDECIDED = (_GUARDED, "W127", "W202")
 
 
 def run(job: Job) -> Result:
@@ -15,9 +16,15 @@ def run(job: Job) -> Result:
         outputs: dict[str, Content] = {FINDINGS: json_lines.render(findings, job.path).encode()}
         if checked.ok:
             outputs |= {EVIDENCE: to_json(checked.evidence), VERDICTS: to_json(checked.verdicts)}
+        undecided = [finding for finding in findings if finding.code in _UNDECIDED]
         outcome = Outcome(
             warnings=sum(not finding.is_error for finding in findings),
-            undecided=sum(finding.code in _UNDECIDED for finding in findings),
+            undecided=len(undecided),
+            unguarded=tuple(
+                f"{finding.code} on line {finding.spans[0].line}"
+                for finding in undecided
+                if finding.code != _GUARDED
+            ),
         )
         return Result(checked.ok, outputs, rendered(job, checked), outcome)
 

@@ -1,5 +1,6 @@
 """What the two re-checkers' actions share: their files, and reading what they print."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 from rulec.pipeline.jobs import CERTIFICATE, Job, Outcome, Result, reported
 
 _HEADINGS = {"trusted": "taken on trust", "undecided": "not proved", "never_fire": "never fires"}
+_GUARDED = re.compile("whether .+ and .+ overlap")  # W114
 
 Rechecker = Callable[[list[str]], tuple[int, str]]
 """From a command line to the exit status and all that was printed."""
@@ -27,7 +29,11 @@ def recheck(job: Job, folder: Path, program: Rechecker) -> Result:
     if unproved := [item for found, _, item in items if found == "checked without a theorem"]:
         lists["without_theorem"] = unproved
     result = reported(job, status == 0, {"verdict": verdict, **lists}, output)
-    outcome = Outcome(trusted=len(lists["trusted"]), undecided=len(lists["undecided"]))
+    outcome = Outcome(
+        trusted=len(lists["trusted"]),
+        undecided=len(lists["undecided"]),
+        unguarded=tuple(claim for claim in lists["undecided"] if not _GUARDED.fullmatch(claim)),
+    )
     return replace(result, outcome=outcome)
 
 

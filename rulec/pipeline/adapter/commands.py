@@ -19,7 +19,7 @@ from rulec.pipeline.adapter.reporter import is_terminal
 from rulec.pipeline.adapter.runner import PoolRunner
 from rulec.pipeline.adapter.tasks import Control, expand, is_ours, make_task
 from rulec.pipeline.build import open_build
-from rulec.pipeline.graph import EVERY_IMAGE, EVERY_RULE, NIGHTLY, matching
+from rulec.pipeline.graph import EVERY_IMAGE, EVERY_RULE, matching
 from rulec.pipeline.journal import Journal
 from rulec.pipeline.pool import core_count
 from rulec.pipeline.project import Project
@@ -103,8 +103,7 @@ class RunCommand(_Command, cmd_run.Run):  # type: ignore[misc]
             self.project.images_asked_for.update(graph.images[name] for name in names)
         control = Control(self.task_list, graph, partial(self._make, run), auto_delayed_regex)
         reached = control.reached_by(self.sel_tasks)
-        if NIGHTLY in graph and NIGHTLY in reached:
-            run.make_nightly()
+        run.ask_for(reached)
         control.process(self.sel_tasks)
         self.project.selection = list(self.sel_tasks)
         for task in self.task_list:

@@ -4,6 +4,7 @@ The user's own tasks run as they do in plain doit: in this process, one at a tim
 """
 
 import heapq
+import shlex
 from collections import deque
 from typing import Any
 
@@ -13,10 +14,13 @@ from doit.runner import FAILURE, Runner
 from doit.task import Task
 
 from rulec.pipeline import files
+from rulec.pipeline.adapter.publishing import PublishingTask
 from rulec.pipeline.adapter.reporter import Reporter
 from rulec.pipeline.jobs import Result
 from rulec.pipeline.run import Run
+from rulec.pipeline.staleness import Standing
 
+_IGNORED = "marked by `doit ignore`"
 _NOTHING_READY = "hold on"
 _REDRAW_SECONDS = 0.25
 
@@ -99,8 +103,16 @@ class PoolRunner(Runner):  # type: ignore[misc]
 
     def _run_own(self, node: ExecNode, tasks: dict[str, Task]) -> None:
         task = node.task
-        if undecided := self._run.undecided_behind(task.task_dep):
-            self._handle_task_error(node, UnmetDependency(" ".join(undecided)))
+        unmet = self._run.undecided_behind(task.task_dep)
+        if isinstance(task, PublishingTask):
+            ignored = [need.task.name for need in node.ignored_deps]
+            if refusal := task.refusal(self._is_ignored, ignored):
+                self._handle_task_error(node, refusal)
+                return
+        else:
+            unmet += self._run.asked_tests.behind(task.task_dep)
+        if unmet:
+            self._handle_task_error(node, UnmetDependency(" ".join(unmet)))
             return
         if not node.bad_deps:
             self._publish_results(task)
@@ -113,7 +125,10 @@ class PoolRunner(Runner):  # type: ignore[misc]
         elif task.actions and node.run_status == "up-to-date":
             self._report.up_to_date += 1
         elif task.actions and node.run_status == "ignore":
-            self._report.skipped[task.name] = "marked by `doit ignore`"
+            self._report.skipped[task.name] = _IGNORED
+
+    def _is_ignored(self, name: str) -> bool:
+        return bool(self.dep_manager.backend.get(name, "ignore:"))
 
     def _publish_results(self, task: Task) -> None:
         """Lets doit's `result_dep` on one of rulec's tasks see when its outputs change."""
@@ -130,8 +145,8 @@ class PoolRunner(Runner):  # type: ignore[misc]
             failed = " ".join(need.task.name for need in node.bad_deps)
             self._run.block(task.name)
             self._handle_task_error(node, UnmetDependency(failed))
-        elif node.ignored_deps or self.dep_manager.status_is_ignore(task):
-            self._report.skipped[task.name] = "marked by `doit ignore`"
+        elif node.ignored_deps or (self._is_ignored(task.name) and self._is_stale(task.name)):
+            self._run.settle(task.name, Standing("skipped", (_IGNORED,)))
             self._skip(node, "ignore")
         elif (standing := self._run.standing(task.name)).state == "run":
             return True
@@ -144,10 +159,17 @@ class PoolRunner(Runner):  # type: ignore[misc]
                 self.reporter.skip_uptodate(task)
         return False
 
+    def _is_stale(self, name: str) -> bool:
+        return self._run.standing(name).state == "run"
+
     def _skip(self, node: ExecNode, status: str) -> None:
+        name = node.task.name
+        step = self._graph.steps.get(name)
         if self._run.requires_all:
-            reason = self._report.skipped[node.task.name]
-            self._handle_task_error(node, TaskFailed(reason, report=False))
+            self._handle_task_error(node, TaskFailed(self._report.skipped[name], report=False))
+        elif step and not step.is_optional:
+            advice = f"`doit forget {shlex.quote(name)}` takes the mark off"
+            self._handle_task_error(node, TaskFailed(f"{_IGNORED}, but it must run; {advice}"))
         else:
             node.run_status = status
             self.reporter.skip_ignore(node.task)
@@ -195,7 +217,10 @@ class PoolRunner(Runner):  # type: ignore[misc]
             if task.actions:
                 self._report.blocked.append(task.name)
         else:
+            was_ignored = self._is_ignored(task.name)
             super()._handle_task_error(node, base_fail)
+            if was_ignored:  # doit forgets all about a task that fails
+                self.dep_manager.ignore(task)
             self._report.failed.append(task.name)
             self._run.details.task_failed(task.name, base_fail.message)
 

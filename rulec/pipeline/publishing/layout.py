@@ -11,7 +11,7 @@ from rulec.targets.swift import words as swift
 _NUMPY_EVALUATOR = "rulec_np.py"
 
 
-def _own_files(route: str, alias: str) -> list[str]:
+def own_files(route: str, alias: str) -> list[str]:
     """Listed, so that a new kind of runner or harness is never published by default."""
     return {
         "python": [f"{module_name(alias)}.py"],
@@ -32,7 +32,7 @@ def _own_files(route: str, alias: str) -> list[str]:
 
 def files_for(place: Destination, alias: str, generated: Mapping[str, bytes]) -> dict[str, bytes]:
     """By their paths below the destination."""
-    chosen = {name: generated[name] for name in _own_files(place.route, alias)}
+    chosen = {name: generated[name] for name in own_files(place.route, alias)}
     if place.package:
         line = f"\n\npackage {place.package};\n\n".encode()
         return {name: code.replace(b"\n\n", line, 1) for name, code in chosen.items()}

@@ -12,15 +12,16 @@ from rulec.pipeline.per_folder import PerFolder
 from rulec.pipeline.project import Project
 from rulec.pipeline.publishing import layout, manifest
 from rulec.pipeline.settings import MANIFEST, Destination, ProjectError
+from rulec.targets.header import is_generated
 
 
 class Code(NamedTuple):
     alias: str
     files: Mapping[str, bytes]
+    declined: str = ""  # why there are none
 
 
-CodeOf = Callable[[RuleFile, Destination], Code | None]
-"""None if the target declines the rule."""
+CodeOf = Callable[[RuleFile, Destination], Code]
 
 
 class Change(NamedTuple):
@@ -60,13 +61,29 @@ class Plan:
     def _add(self, rule: RuleFile, code_of: CodeOf) -> None:
         alias, found = "", {}
         for place in self._per_folder.destinations(rule.path):
-            if code := code_of(rule, place):
+            if (code := code_of(rule, place)).declined:
+                self._refuse_withdrawal(rule, place, code)
+            else:
                 alias = code.alias
                 for name, content in layout.files_for(place, alias, code.files).items():
                     found[posixpath.normpath(f"{place.folder}/{name}")] = content
         if found:
             self._wanted |= found
             self._after[rule.path] = manifest.Entry(alias, tuple(sorted(found)))
+
+    def _refuse_withdrawal(self, rule: RuleFile, place: Destination, code: Code) -> None:
+        """A service still calls the code that was published before its target began to decline."""
+        paths = {f"{place.folder}/{name}" for name in layout.own_files(place.route, code.alias)}
+        if entry := self._before.get(rule.path):
+            endings = tuple(f"/{name}" for name in layout.own_files(place.route, entry.alias))
+            paths.update(path for path in entry.files if f"/{path}".endswith(endings))
+        for path in sorted(set(map(posixpath.normpath, paths))):
+            if not layout.is_shared(path, code.alias) and is_generated(_content(path) or b""):
+                self._problems.append(
+                    f"{place.route} now declines {rule.path} ({code.declined}), so {path} cannot "
+                    "be brought up to date; change the rule back, or move its callers to another "
+                    "target and then delete that file"
+                )
 
     def _claim(self, rule_path: str, entry: manifest.Entry) -> None:
         claims: dict[tuple[str, ...], str] = {
@@ -92,11 +109,12 @@ class Plan:
     def changes(self) -> list[Change]:
         """Deletions first and the list last, so that a killed run forgets no file.
 
-        Raises ProjectError if names clash or a hand-written file is in the way.
+        Raises ProjectError if names clash, a hand-written file is in the way, or a target has
+        begun to decline a rule.
         """
         found = [*self._left_over(), *self._out_of_date()]
         if self._problems:
-            raise ProjectError("\n".join(self._problems))
+            raise ProjectError("\n".join(dict.fromkeys(self._problems)))
         if self._after != self._before:
             state: Literal["stale", "missing"] = "stale" if os.path.exists(MANIFEST) else "missing"
             found.append(Change(MANIFEST, state, manifest.encode(self._after)))
@@ -106,16 +124,15 @@ class Plan:
         kept = {self._real_path(path) for path in _files(self._after)}
         for path in sorted(_files(self._before)):
             unwanted = self._real_path(path) not in kept
-            if unwanted and manifest.is_generated(_content(path) or b"", listed=True):
+            if unwanted and is_generated(_content(path) or b""):
                 yield Change(path, "left over", None)
 
     def _out_of_date(self) -> Iterator[Change]:
-        listed = _files(self._before)
         for path, wanted in sorted(self._wanted.items()):
             if (found := _content(path)) is None:
                 yield Change(path, "missing", wanted)
             elif not manifest.is_same(found, wanted):
-                if not manifest.is_generated(found, listed=path in listed):
+                if not is_generated(found):
                     self._problems.append(f"rulec did not write {path}; move it or the destination")
                 yield Change(path, "stale", wanted)
 

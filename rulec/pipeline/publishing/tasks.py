@@ -1,7 +1,7 @@
 """The work of `publish` and `publish-check`. Both run in the main process, under the lock."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -12,8 +12,9 @@ from rulec.pipeline.discovery import RuleFile
 from rulec.pipeline.graph import Step
 from rulec.pipeline.per_folder import PerFolder
 from rulec.pipeline.project import Project
-from rulec.pipeline.publishing.plan import Change, Code, Plan
+from rulec.pipeline.publishing.plan import Code, Plan
 from rulec.pipeline.settings import PUBLISHABLE, Destination, ProjectError
+from rulec.writing import write_all
 
 
 def _steps(project: Project, rule: RuleFile, place: Destination, tested: bool) -> list[Step]:
@@ -37,9 +38,28 @@ def needs(project: Project, *, tested: bool) -> Iterator[str]:
             yield from (step.name for step in _steps(project, rule, place, tested))
 
 
-def _code(
-    project: Project, build: Build, tested: bool, rule: RuleFile, place: Destination
-) -> Code | None:
+def second_checks(project: Project, needed: Iterable[str], selected: Iterable[str]) -> list[str]:
+    """The Lean re-checks and model checks of what is published, if this run makes them anyway."""
+    graph = project.graph
+    behind = graph.with_needs(needed)
+    members = {member for name in selected if name in graph for member in graph.members(name)}
+    steps = (graph.steps[name] for name in sorted(members) if name in graph.steps)
+    return [step.name for step in steps if step.on_request and behind.issuperset(step.needs)]
+
+
+def _refuse_undecided(project: Project, build: Build) -> None:
+    """By the records, which also speak for tasks that were restored or are up to date."""
+    lines = []
+    for name in sorted(project.graph.with_needs(needs(project, tested=False))):
+        if record := build.journal.get(name):
+            path = project.graph.steps[name].rule.path
+            lines += [f"{path}: undecided: {claim}" for claim in record.outcome.unguarded]
+    if lines:
+        advice = "code is published only when every claim about its rule is decided"
+        raise ProjectError("\n".join([*lines, f"{advice}; `rulec check` says more"]))
+
+
+def _code(project: Project, build: Build, tested: bool, rule: RuleFile, place: Destination) -> Code:
     """doit counts a skipped task as a success, so each is judged again here."""
     gen, *checks = _steps(project, rule, place, tested)
     for step in (gen, *checks):
@@ -48,7 +68,7 @@ def _code(
             raise ProjectError(f"{step.name} has not passed: {standing.reasons[0]}")
     record = build.journal[gen.name]
     if record.outcome.declined:
-        return None
+        return Code(record.outcome.alias, {}, record.outcome.declined)
     path = project.folder.path(rule.id, gen.variant)
     content = files.read(path)
     if not isinstance(content, dict) or files.digest(content) != record.outputs[gen.variant]:
@@ -58,6 +78,7 @@ def _code(
 
 def check(project: Project, build: Build) -> str:
     """Gives a line for the summary, or raises ProjectError."""
+    _refuse_undecided(project, build)
     plan = Plan(project, partial(_code, project, build, False))
     if changes := plan.changes():
         lines = [f"{change.state}: {change.path}" for change in changes]
@@ -67,16 +88,12 @@ def check(project: Project, build: Build) -> str:
 
 def publish(project: Project, build: Build) -> str:
     """As `check`. No file is touched unless all can be published."""
+    _refuse_undecided(project, build)
     plan = Plan(project, partial(_code, project, build, True))
-    return "\n".join([*map(_apply, plan.changes()), f"published files: {plan.file_count} current"])
-
-
-def _apply(change: Change) -> str:
-    path = Path(change.path)
-    if change.content is not None:
-        files.replace_file(path, change.content, path.parent)
-        return f"wrote {path}"
-    path.unlink()
-    with suppress(OSError):
-        path.parent.rmdir()  # if it is empty: a Go package has a folder to itself
-    return f"removed {path}"
+    changes = {Path(change.path): change.content for change in plan.changes()}
+    write_all(changes)
+    for path in (path for path, content in changes.items() if content is None):
+        with suppress(OSError):
+            path.parent.rmdir()  # if it is empty: a Go package has a folder to itself
+    lines = [f"{'removed' if data is None else 'wrote'} {path}" for path, data in changes.items()]
+    return "\n".join([*lines, f"published files: {plan.file_count} current"])
