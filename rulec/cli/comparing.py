@@ -48,6 +48,22 @@ def reading_options(command: _Command) -> _Command:
     return manifest(fills(read_as(command)))
 
 
+allow_uncompared_option = click.option(
+    "--allow-uncompared",
+    type=click.IntRange(min=0),
+    default=0,
+    metavar="N",
+    help="Pass although up to N records or calls were not compared.",
+)
+skip_output_option = click.option(
+    "--skip-output",
+    "skipped",
+    multiple=True,
+    metavar="NAME",
+    help="Pass although only one version has this output. May be repeated.",
+)
+
+
 def refuse_terse_json(output_format: str, terse: bool) -> None:
     if terse and output_format == "json":
         raise click.UsageError("--terse and --format json cannot be combined.")
@@ -117,12 +133,21 @@ def print_page(blocks: Iterable["Block"], output_format: str) -> None:
     sys.stdout.write(render(blocks, common.language()))
 
 
-def finish_comparison(found: "Comparison", output_format: str, terse: bool) -> NoReturn:
+def finish_comparison(
+    found: "Comparison",
+    output_format: str,
+    terse: bool,
+    allow_uncompared: int,
+    skipped: Sequence[str] = (),
+) -> NoReturn:
     from rulec.compare.records.json_form import comparison_object
     from rulec.compare.records.telling import tell_comparison
 
+    for name in skipped:
+        if any(slot.name == name for slot in found.outputs):
+            raise click.UsageError(f"--skip-output {name}: both sides have it, so it is compared.")
     if output_format == "json":
         print_json(comparison_object(found, common.language()))
     else:
         print_page(tell_comparison(found, terse), output_format)
-    common.finish(0 if found.agrees else common.FAULT)
+    common.finish(0 if found.passes(allow_uncompared, skipped) else common.FAULT)

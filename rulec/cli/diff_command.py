@@ -18,6 +18,8 @@ from rulec.cli import common, comparing
 )
 @click.option("--fixtures", metavar="RECORDS", help="Compare on these calls, not on every call.")
 @comparing.reading_options
+@comparing.allow_uncompared_option
+@comparing.skip_output_option
 @comparing.report_options
 def command(
     old: str,
@@ -27,6 +29,8 @@ def command(
     manifest: Path | None,
     fills: tuple[str, ...],
     read_as: str | None,
+    allow_uncompared: int,
+    skipped: tuple[str, ...],
     output_format: str,
     terse: bool,
 ) -> None:
@@ -39,6 +43,8 @@ def command(
     comparing.refuse_terse_json(output_format, terse)
     if fixtures is None and (manifest or fills or read_as):
         raise click.UsageError("--manifest, --fill and --read-as need --fixtures.")
+    if fixtures is None and (allow_uncompared or skipped):
+        raise click.UsageError("--allow-uncompared and --skip-output need --fixtures.")
     if fixtures is not None and budget:
         raise click.UsageError("--budget and --fixtures cannot be combined.")
     before, after = versions = [checked_version(name, output_format) for name in (old, new)]
@@ -48,7 +54,7 @@ def command(
         reading = manifest, fills, read_as, output_format
         with comparing.opened_fixtures(fixtures, versions, *reading) as records:
             compared = diff_records(before, after, records)
-        comparing.finish_comparison(compared, output_format, terse)
+        comparing.finish_comparison(compared, output_format, terse, allow_uncompared, skipped)
 
     from rulec.compare.space import DEFAULT_CELLS, diff
     from rulec.compare.space.json_form import diff_object

@@ -13,6 +13,8 @@ from rulec.cli import comparing
     "--fixtures", required=True, metavar="RECORDS", help="One JSON record a line; - is stdin."
 )
 @comparing.reading_options
+@comparing.allow_uncompared_option
+@comparing.skip_output_option
 @comparing.report_options
 def command(
     version: str,
@@ -20,6 +22,8 @@ def command(
     manifest: Path | None,
     fills: tuple[str, ...],
     read_as: str | None,
+    allow_uncompared: int,
+    skipped: tuple[str, ...],
     output_format: str,
     terse: bool,
 ) -> None:
@@ -36,4 +40,4 @@ def command(
     reading = manifest, fills, read_as, output_format
     with comparing.opened_fixtures(fixtures, [checked], *reading) as records:
         found = replay(checked, records)
-    comparing.finish_comparison(found, output_format, terse)
+    comparing.finish_comparison(found, output_format, terse, allow_uncompared, skipped)

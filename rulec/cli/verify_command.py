@@ -17,6 +17,7 @@ from rulec.cli import comparing
     metavar="SECONDS",
     help="How long to wait for each reply.",
 )
+@comparing.allow_uncompared_option
 @comparing.report_options
 @click.option(
     "--adapter",
@@ -24,7 +25,9 @@ from rulec.cli import comparing
     metavar="COMMAND…",
     help="The program to ask, one JSON line at a time. Takes the rest of the line.",
 )
-def command(file: str, timeout: int, output_format: str, terse: bool, adapter: str) -> None:
+def command(
+    file: str, timeout: int, allow_uncompared: int, output_format: str, terse: bool, adapter: str
+) -> None:
     """Put a rule's test vectors to another program, and compare its answers."""
     from rulec.cli.revisions import checked_version
     from rulec.compare.records.adapter import verify
@@ -35,4 +38,4 @@ def command(file: str, timeout: int, output_format: str, terse: bool, adapter: s
     checked = checked_version(file, output_format)
     with comparing.reporting_misfits():
         found = verify(checked, words, timeout, lambda calls: comparing.watched(calls, len(calls)))
-    comparing.finish_comparison(found, output_format, terse)
+    comparing.finish_comparison(found, output_format, terse, allow_uncompared)

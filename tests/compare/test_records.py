@@ -73,18 +73,78 @@ def test_a_file_as_it_is_really_saved(replay, saved):
         (record("near", True, 0, 400), "bad_value", "weight must be an integer"),
         (record("near", 20001, 0, 400), "bad_value", "weight must be an integer"),
         (record("Near", 5, 0, 400), "bad_value", "to must be"),
+        (record("near", [5], 0, 400), "bad_value", "weight must be an integer"),
+        (record("near", 5, 0, True), "bad_value", "`observed.fee` must be an integer"),
+        (record("near", 5, 0, None), "bad_value", "`observed.fee` must be an integer"),
         (record("near", 5, 0, "400"), "bad_value", "`observed.fee` must be an integer"),
     ],
     ids=lambda value: str(value)[:20],
 )
 def test_a_malformed_record_is_named_with_its_line(rulec, replay, line, kind, cause):
-    report = replay(lines(SOUND[0], "", line, SOUND[1]), status=0)
+    report = replay(lines(SOUND[0], "", line, SOUND[1]), status=1)
     assert (report["matched"], report["excluded"]) == (2, 1)
     (problem,) = report["problems"]
     assert (problem["line"], problem["kind"]) == (3, kind) and cause in problem["what"]
     linted = as_json(rulec, "fixtures", "lint", "records.jsonl", "fee.rule", status=1)
     assert (linted["problems"], linted["observed"], linted["dropped"]) == ([problem], 2, 1)
     assert "NOT COMPARED" in rulec("replay", "fee.rule", "--fixtures", "records.jsonl").out
+
+
+def test_a_record_that_was_not_compared_fails_unless_that_many_are_allowed(rulec, replay):
+    text = lines(*SOUND, record("near", 20001, 0, 400), "{")
+    assert replay(text, status=1)["rate"] == 0.6
+    replay(text, "--allow-uncompared", "1", status=1)
+    assert replay(text, "--allow-uncompared", "2", status=0)["excluded"] == 2
+    for command in ["replay", "fee.rule"], ["diff", "fee.rule", "fee.rule"]:
+        ran = rulec(*command, "--fixtures", "records.jsonl")
+        assert ran.status == 1 and "3 of 5 (60%)" in ran.out
+    replay(lines("{"), "--allow-uncompared", "9", status=1)
+    replay(lines(SOUND[0], record("near", 5, 0, 1)), "--allow-uncompared", "9", status=1)
+
+
+def test_an_output_of_one_version_alone_fails_unless_it_is_named(rulec):
+    two = FEE.replace(
+        "table", "  rest : money[EURc]  round up(1EURc)\ndefine rest : money[EURc] = value\ntable"
+    )
+    old, new = write("old.rule", two), write("new.rule", two.replace("rest", "left"))
+    records = write("records.jsonl", lines(SOUND[0] | {"observed": {"fee": 400, "rest": 0}}))
+    for command in ["diff", old, new], ["replay", new, "--read-as", old]:
+        command += "--fixtures", records
+        ran = rulec(*command, "--allow-uncompared", "9")
+        assert ran.status == 1 and "%" not in ran.out
+        assert as_json(rulec, *command, "--skip-output", "rest", status=1)["rate"] is None
+        assert rulec(*command, "--skip-output", "rest", "--skip-output", "left").status == 0
+        assert rulec(*command, "--skip-output", "fee").status == 2
+
+
+def written(weight, fee):
+    return f'{{"in":{{"to":"far","weight":{weight},"value":-0.0}},"observed":{{"fee":{fee}}}}}\n'
+
+
+@pytest.mark.parametrize(
+    ("weight", "fee"), [("2000.0", "900.00"), ("2e3", "9E+2"), ("20000e-1", "0.9e3")]
+)
+def test_a_whole_number_may_have_a_point_or_an_exponent(rulec, replay, weight, fee):
+    assert replay(written(weight, fee), status=0)["matched"] == 1
+    assert rulec("fixtures", "lint", "records.jsonl", "fee.rule").status == 0
+    assert rulec("diff", "fee.rule", "fee.rule", "--fixtures", "records.jsonl").status == 0
+    lacking = lines({"in": {"to": "far", "value": 0}, "observed": {"fee": 900}})
+    replay(lacking, "--fill", f"weight={weight}", status=0)
+    replay(lacking, "--manifest", write("m.json", f'{{"fills":{{"weight":{weight}}}}}'), status=0)
+
+
+def test_no_number_is_rounded_to_a_float(rulec, replay):
+    (cluster,) = replay(written(2000, "900.00000000000000001"), status=1)["clusters"]
+    assert cluster["witness"]["theirs"] == {"fee": "900.00000000000000001"}
+    for number in "1999.99999999999999999", "1e999999999", "1e-99999999999999999999":
+        assert replay(written(number, 900), status=1)["excluded"] == 1
+        assert replay(written(2000, number), status=1)["matched"] == 0
+    wide = "rule wide\ninputs\n  n : number range >=0 <=9007199254740995\n"
+    wide = write("wide.rule", wide + "outputs\n  m : number round up(1)\nresult m = n\n")
+    for digit, status in ("3", 0), ("2", 1):
+        line = f'{{"in":{{"n":9007199254740993.0}},"observed":{{"m":900719925474099{digit}.0}}}}'
+        report = as_json(rulec, "replay", wide, "--fixtures", write("r.jsonl", line), status=status)
+        assert report["compared"] == 1
 
 
 @pytest.mark.parametrize("text", ["", "to,weight\nnear,5\n", lines(*SOUND).encode("utf-16")])
@@ -95,7 +155,7 @@ def test_nothing_compared_is_no_pass(rulec, replay, text):
 
 def test_a_line_past_the_limit_costs_only_itself(replay, monkeypatch):
     monkeypatch.setattr(reading, "MOST_LINE_BYTES", 1 << 20)
-    report = replay(lines({**SOUND[0], "by": "x" * (3 << 20)}, SOUND[1]), status=0)
+    report = replay(lines({**SOUND[0], "by": "x" * (3 << 20)}, SOUND[1]), status=1)
     assert report["matched"] == 1 and "longer than 1 MiB" in report["problems"][0]["what"]
 
 

@@ -42,12 +42,24 @@ def test_truncation_looks_like_rounding(rulec):
     assert [cluster["suspect_rounding"] for cluster in report["clusters"]] == [True] * 3
 
 
-def test_unanswered_calls_are_counted_and_alone_are_no_pass(rulec):
+def test_unanswered_calls_fail_unless_that_many_are_allowed(rulec):
     last = "    print(json.dumps(reply)"
     declining = '    if {}: reply = {{"id": call["id"], "err": "no"}}\n' + last
-    report = as_json(rulec, *command(last, declining.format('to == "far"')), status=0)
-    assert report["rate"] == 1 and 0 < report["unanswered"] < report["compared"]
-    assert as_json(rulec, *command(last, declining.format("True")), status=1)["rate"] is None
+    verify, *rest = command(last, declining.format('to == "far"'))
+    report = as_json(rulec, verify, *rest, status=1)
+    assert report["rate"] < 1 and 0 < report["unanswered"] < report["compared"]
+    for spare, status in (0, 0), (-1, 1):
+        ran = rulec(verify, "--allow-uncompared", str(report["unanswered"] + spare), *rest)
+        assert ran.status == status and "100%" not in ran.out
+    verify, *rest = command(last, declining.format("True"))
+    assert as_json(rulec, verify, "--allow-uncompared", "9999", *rest, status=1)["rate"] is None
+
+
+@pytest.mark.parametrize(("decimals", "status"), [(".0", 0), (".00000000000000000001", 1)])
+def test_an_answer_is_read_exactly(rulec, decimals, status):
+    sent = f'json.dumps(reply).replace("}}}}", "{decimals}}}}}")'
+    report = as_json(rulec, *command("json.dumps(reply)", sent), status=status)
+    assert report["rate"] == 1 - status
 
 
 def test_an_answer_of_the_wrong_kind_is_a_mismatch(rulec):

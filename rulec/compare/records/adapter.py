@@ -13,6 +13,7 @@ import msgspec
 from rulec.compare.records.answering import Answer
 from rulec.compare.records.comparing import Judge
 from rulec.compare.records.forms import CannotCompare, inputs_form, named, outputs_form
+from rulec.compare.records.numbers import exact_number
 from rulec.compare.records.reading import MOST_LINE_BYTES, Problem, Record, RecordReader
 from rulec.compare.records.report import Comparison
 from rulec.compare.version import Version
@@ -22,6 +23,15 @@ from rulec.vectors import build_suite
 
 Ask = Callable[[dict[str, Any], str], dict[str, Any]]
 """Given a message and a name for it, gives the reply."""
+
+
+def _whole_or_as_written(text: str) -> int | msgspec.Raw:
+    """An answer is encoded again for the reader of records, and must lose no digit on the way."""
+    number = exact_number(text)
+    return number if isinstance(number, int) else msgspec.Raw(text)
+
+
+_REPLIES = msgspec.json.Decoder(dict[str, Any], float_hook=_whole_or_as_written)
 
 
 def verify(
@@ -65,7 +75,7 @@ def _answer(reader: RecordReader, call: dict[str, Any], out: Any) -> Answer:
 
 
 def _cut(value: object) -> str:
-    text = value if isinstance(value, str) else dump(value)
+    text = value if isinstance(value, str) else msgspec.json.encode(value).decode()
     return text if len(text) <= 200 else f"{text[:200]}…"
 
 
@@ -104,7 +114,7 @@ def _talking_to(command: Sequence[str], seconds: float) -> Iterator[Ask]:
         if not line:
             raise CannotCompare(f"the adapter ended without a reply to {what}")
         try:
-            return msgspec.json.decode(line.decode("utf-8-sig"), type=dict[str, Any])
+            return _REPLIES.decode(line.decode("utf-8-sig"))
         except (msgspec.DecodeError, UnicodeError, RecursionError):
             printed = _cut(line.decode(errors="replace").strip())
             raise CannotCompare(

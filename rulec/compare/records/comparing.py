@@ -1,6 +1,7 @@
 """Each record against the rule: `replay`, `diff --fixtures` and `fixtures lint`."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 from rulec.compare.records.answering import Answer, Answerer, days
@@ -112,7 +113,7 @@ class Judge:
             score.matched += 1
             trace = theirs.trace if self._has_rows else record.trace
             if trace and _moved(ours.trace, trace):
-                theirs.trace = [Fired(step.table, step.row, step.label) for step in trace]
+                theirs.trace = [Fired(step.table, int(step.row), step.label) for step in trace]
                 found.moved.add(record, ours, theirs)
         else:
             score.mismatches.add(record, ours, theirs)
@@ -173,7 +174,7 @@ def _observing(rule: Rule) -> Callable[[Record], Prose | None]:
             elif output.name in words:
                 sound = value is None or value in words[output.name]
             else:
-                sound = not isinstance(value, float)
+                sound = not isinstance(value, Fraction)
             if not sound:
                 key = f"observed.{output.name}"
                 return say("`{key}` must be {kind}", key=key, kind=wanted(output.type))

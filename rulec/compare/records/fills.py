@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from rulec.compare.records.forms import CannotCompare
+from rulec.compare.records.numbers import decode_exactly, exact_number
 from rulec.evaluate import Refusal
 from rulec.evaluate.wire import read_input
 from rulec.model.rule import Rule
@@ -31,13 +32,14 @@ def fills_of(rules: Sequence[Rule], manifest: bytes | None, flags: Sequence[str]
             raise CannotCompare(f"--fill gives {name} more than once")
         readings[name] = [text]
         with suppress(msgspec.DecodeError, UnicodeError):
-            readings[name].insert(0, msgspec.json.decode(text))
+            readings[name].insert(0, decode_exactly(text))
     return {name: _first_admitted(rules, name, values) for name, values in readings.items()}
 
 
 def _in_manifest(rules: Sequence[Rule], text: bytes) -> dict[str, Any]:
+    decoder = msgspec.json.Decoder(_Manifest, float_hook=exact_number)
     try:
-        manifest = msgspec.json.decode(text.removeprefix(codecs.BOM_UTF8), type=_Manifest)
+        manifest = decoder.decode(text.removeprefix(codecs.BOM_UTF8))
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise CannotCompare(
             f'the manifest must be {{"rule":…,"fills":{{…}}}} in UTF-8: {error}'

@@ -86,11 +86,6 @@ def converting(by_place: Mapping[int, Convert | None]) -> Callable[[Values], Val
     return convert_each if converts else tuple
 
 
-def exact(number: int | float | Fraction) -> int | Fraction:
-    """A float stands for the decimal that was written."""
-    return Fraction(repr(number)) if isinstance(number, float) else number
-
-
 def _recasting(source: Slot, target: Slot) -> Convert | None:
     old, new = source.type, target.type
     if old is None and new is None:
@@ -106,9 +101,9 @@ def _recasting(source: Slot, target: Slot) -> Convert | None:
     offset, scale = zero / new.wire_step, (one - zero) / new.wire_step
 
     def recast(value: Any) -> Any:
-        if type(value) not in (int, float):
+        if type(value) not in (int, Fraction):
             return value
-        count = exact(value) * scale + offset
+        count = value * scale + offset
         # What was not an integer does not become one, so the rule still refuses it as an input.
         return count.numerator if count.denominator == 1 and type(value) is int else count
 

@@ -20,7 +20,7 @@ def comparison_object(found: Comparison, lang: str = "en") -> dict[str, Any]:
         "counterpart": found.counterpart,
         "compared": found.compared,
         "matched": recorded.matched,
-        "rate": recorded.matched / recorded.answered if recorded.answered else None,
+        "rate": None if found.rate is None else float(found.rate),
         "unanswered": found.unanswered.count,
         "clusters": _clusters(found, recorded.mismatches),
         "moved": _clusters(found, found.moved),

@@ -6,20 +6,21 @@ to say why. Whether an input's value is admitted is left to the rule.
 
 import codecs
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from fractions import Fraction
 from typing import Annotated, Any
 
 import msgspec
-from msgspec import UNSET, Meta, Raw, Struct, UnsetType
+from msgspec import UNSET, Meta, Raw, Struct
 from msgspec.structs import astuple
 
 from rulec.compare.records.forms import Form, Slot, Values
+from rulec.compare.records.numbers import decode_exactly, exact_number
 from rulec.diagnostics.finding import Prose, say
 from rulec.model.types import Type
 
 MOST_LINE_BYTES = 16 << 20
 _KEYS = ("in", "observed", "tag", "trace", "ts", "by")
 _SCALAR = int | float | str | bool | None
-_EXACT_FLOAT = Annotated[float, Meta(gt=-(2**53), lt=2**53)]
 _UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
 
 
@@ -27,7 +28,7 @@ class Step(Struct, gc=False, forbid_unknown_fields=True):
     """An entry of a recorded trace."""
 
     table: str
-    row: int
+    row: int | Annotated[float, Meta(multiple_of=1)]
     label: str = ""
 
 
@@ -63,7 +64,7 @@ class RecordReader:
         self.inputs, self.outputs, self.fills = inputs, outputs, fills
         observed = _struct(outputs or (), {}, _output_type)
         fields: list[Any] = [
-            ("given", _struct(inputs, fills, lambda _: _SCALAR)),
+            ("given", _struct(inputs, fills, _input_type)),
             ("observed", Raw, None) if outputs is None else ("observed", observed),
             ("tag", str | int | None, None),
             ("trace", list[Step] | None, None),
@@ -73,7 +74,13 @@ class RecordReader:
         line = msgspec.defstruct(
             "Line", fields, rename={"given": "in"}, forbid_unknown_fields=True, gc=False
         )
-        self._decode: Callable[[bytes], Any] = msgspec.json.Decoder(line).decode
+        decoder = msgspec.json.Decoder(line, float_hook=exact_number)
+        self._decode: Callable[[bytes], Any] = decoder.decode
+        self._amounts = [
+            (at, slot.type)
+            for at, slot in enumerate(outputs or ())
+            if slot.type and slot.type.is_numeric
+        ]
 
     def records(self, lines: Iterable[bytes]) -> Iterator[Record | Problem]:
         """One for each line that is not blank."""
@@ -87,12 +94,15 @@ class RecordReader:
             line = line.removeprefix(codecs.BOM_UTF8)
             try:
                 read = decode(line)
+                observed = astuple(read.observed) if reads_observed else ()
+                for at, type_ in self._amounts:
+                    if type(observed[at]) is not int:
+                        _check_output(observed[at], type_)
             except _UNREADABLE as error:
                 if line.strip():
                     yield self._problem(number, line, error)
                 continue
             tag = "" if read.tag is None else str(read.tag)
-            observed = astuple(read.observed) if reads_observed else ()
             if is_flat:
                 yield Record(number, tag, astuple(read.given), observed, read.trace)
             else:
@@ -111,7 +121,7 @@ class RecordReader:
 
     def _problem(self, number: int, line: bytes, error: Exception) -> Problem:
         try:
-            message = msgspec.json.decode(line)
+            message = decode_exactly(line)
         except _UNREADABLE:
             message = None
         if not isinstance(message, dict):
@@ -126,15 +136,33 @@ class RecordReader:
         for key in message:
             if key not in _KEYS:
                 yield _unknown(key, _KEYS)
-        yield from _object_faults("in", message, self.inputs, self.fills, lambda _: _SCALAR)
+        yield from _object_faults("in", message, self.inputs, self.fills, _check_input)
         if self.outputs is not None:
-            yield from _object_faults("observed", message, self.outputs, {}, _output_type)
+            yield from _object_faults("observed", message, self.outputs, {}, _check_output)
+
+
+def _input_type(type_: Type) -> Any:
+    """Only where the type is Any does the decoder leave a number to `exact_number`."""
+    return Any if type_.is_numeric else _SCALAR
 
 
 def _output_type(type_: Type) -> Any:
-    """A fraction is let through, since an answer that was not rounded is worth comparing."""
-    kind: Any = int | _EXACT_FLOAT if type_.is_numeric else bool if type_.kind == "bool" else str
+    if type_.is_numeric:
+        return Any
+    kind = bool if type_.kind == "bool" else str
     return kind | None if type_.optional else kind
+
+
+def _check_input(value: Any, type_: Type) -> None:
+    msgspec.convert(value, _input_type(type_))
+
+
+def _check_output(value: Any, type_: Type) -> None:
+    """A fraction is let through, since an answer that was not rounded is worth comparing."""
+    if not type_.is_numeric:
+        msgspec.convert(value, _output_type(type_))
+    elif not isinstance(value, Fraction):
+        msgspec.convert(value, int | None if type_.optional else int)
 
 
 def _struct(form: Form, fills: Mapping[str, Any], type_of: Callable[[Type], Any]) -> type[Struct]:
@@ -144,7 +172,7 @@ def _struct(form: Form, fills: Mapping[str, Any], type_of: Callable[[Type], Any]
         if slot.type is None:
             return (list[_struct(slot.fields, fills, type_of)],)  # type: ignore[misc]
         if slot.name in fills:
-            return type_of(slot.type) | UnsetType, UNSET
+            return type_of(slot.type), UNSET
         return (type_of(slot.type),)
 
     fields: list[Any] = [(f"slot_{at}", *declared(slot)) for at, slot in enumerate(form)]
@@ -162,7 +190,7 @@ def _object_faults(
     parent: Mapping[str, Any],
     form: Form,
     fills: Mapping[str, Any],
-    type_of: Callable[[Type], Any],
+    check: Callable[[Any, Type], None],
 ) -> Iterator[tuple[str, Prose]]:
     if not isinstance(given := parent.get(key), dict):
         yield "bad_value" if key in parent else "missing", say("`{key}` must be an object", key=key)
@@ -176,13 +204,13 @@ def _object_faults(
                 yield "missing", say("`{key}` is missing", key=path)
         elif slot.type:
             try:
-                msgspec.convert(given[slot.name], type_of(slot.type))
+                check(given[slot.name], slot.type)
             except msgspec.ValidationError:
                 yield "bad_value", say("`{key}` must be {kind}", key=path, kind=wanted(slot.type))
         elif isinstance(given[slot.name], list):
             for each in given[slot.name]:
                 element = f"{path}[]"
-                yield from _object_faults(element, {element: each}, slot.fields, fills, type_of)
+                yield from _object_faults(element, {element: each}, slot.fields, fills, check)
         else:
             yield "bad_value", say("`{key}` must be a list of objects", key=path)
 

@@ -1,14 +1,14 @@
 """What a comparison of records found. Counts are exact; every list has a limit."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
 from rulec.compare.records.answering import Answer
 from rulec.compare.records.cases import Cases
-from rulec.compare.records.forms import Form, exact
+from rulec.compare.records.forms import Form
 from rulec.compare.records.reading import Problem, Record
 from rulec.evaluate import Fired
 from rulec.model.tables import RowId
@@ -17,7 +17,7 @@ _MOST_CLUSTERS = 5_000
 _MOST_RECORDS = 100  # listed for one cluster, or for one cause of problems
 _MOST_RECORDS_IN_ALL = 50_000
 _MOST_CAUSES = 200
-_NUMBERS = (int, float, Fraction)
+_NUMBERS = (int, Fraction)
 
 
 @dataclass(slots=True)
@@ -46,7 +46,7 @@ class Cluster:
         if type(ours) not in _NUMBERS or type(theirs) not in _NUMBERS:
             self.unmeasured.add(name)
             return
-        size = ours - exact(theirs)
+        size = ours - theirs
         if (delta := self.deltas.get(name)) is None:
             delta = self.deltas[name] = Delta(size, size)
         delta.total += size
@@ -145,9 +145,25 @@ class Comparison:
         return self.recorded.answered + self.unanswered.count
 
     @property
-    def agrees(self) -> bool:
+    def uncompared(self) -> int:
+        return self.excluded.count + self.unanswered.count
+
+    @property
+    def rate(self) -> Fraction | None:
+        """The share of all unfilled records that is known to match in every output."""
+        if self.left_out or not self.recorded.answered:
+            return None
+        return Fraction(self.recorded.matched, self.recorded.answered + self.uncompared)
+
+    def passes(self, most_uncompared: int, one_sided_outputs: Collection[str]) -> bool:
+        """Whether all was compared, but for what the user allows, and all of that matched."""
         scores = self.recorded, self.filled
-        return any(s.matched for s in scores) and not any(s.mismatches.count for s in scores)
+        return (
+            any(score.matched for score in scores)
+            and not any(score.mismatches.count for score in scores)
+            and self.uncompared <= most_uncompared
+            and all(name in one_sided_outputs for name in self.left_out)
+        )
 
 
 @dataclass

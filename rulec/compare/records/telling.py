@@ -1,5 +1,6 @@
 """Comparisons of records, for people to read."""
 
+import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any
@@ -8,7 +9,7 @@ from rulec.compare.pages import Block, Entries, Heading, Items, code, joined
 from rulec.compare.phrases import MOST_SHOWN, more, spell_rise, spell_rows, title
 from rulec.compare.records.answering import Answer
 from rulec.compare.records.cases import Cases
-from rulec.compare.records.forms import Form, Values, exact
+from rulec.compare.records.forms import Form, Values
 from rulec.compare.records.report import Cluster, Clusters, Comparison, Lint, Problems, rows_of
 from rulec.diagnostics.finding import Prose, say
 from rulec.model.spelling import spell_value
@@ -53,13 +54,21 @@ def tell_lint(found: Lint) -> Iterator[Block]:
 
 def _verdict(found: Comparison) -> Iterator[Prose]:
     recorded, filled = found.recorded, found.filled
-    if recorded.answered:
-        share = 10_000 * recorded.matched // recorded.answered  # never up to 100%
+    matched, count = f"{recorded.matched:,}", f"{recorded.answered + found.uncompared:,}"
+    if found.rate is not None:
+        share = math.floor(10_000 * found.rate) / 100  # never up to 100%
         yield say(
             "Answers that match: {matched} of {count} ({share}%).",
-            matched=f"{recorded.matched:,}",
-            count=f"{recorded.answered:,}",
-            share=f"{share / 100:g}",
+            matched=matched,
+            count=count,
+            share=f"{share:g}",
+        )
+    elif recorded.answered:
+        yield say(
+            "Answers that match in `{names}` alone: {matched} of {count}.",
+            names=", ".join(slot.name for slot in found.outputs),
+            matched=matched,
+            count=count,
         )
     elif not filled.answered:
         yield say("NOTHING WAS COMPARED.")
@@ -151,8 +160,8 @@ def _spell_all(form: Form, values: Values) -> str:
 
 
 def _spell(value: Any, type_: Type) -> str:
-    is_number = type(value) in (int, float, Fraction)
-    return spell_value(exact(value) * type_.wire_step if is_number else value, type_)
+    is_number = type(value) in (int, Fraction)
+    return spell_value(value * type_.wire_step if is_number else value, type_)
 
 
 def _cases(cases: Cases, terse: bool) -> Iterator[Block]:
