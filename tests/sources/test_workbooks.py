@@ -65,6 +65,14 @@ def test_a_formula_that_was_not_calculated_is_named(case):
     assert f"Fees!{cell} was saved without its value" in message and "recalculate" in message
 
 
+def test_zeros_that_libreoffice_saved_again_are_not_believed():
+    def resaved(data):
+        return repacked(data, (BOOK, ASKS, ""), (BOOK, 'appName="xl"', 'appName="Calc"'))
+
+    assert "Fees!B2 and all the others are 0" in refusal("a.xlsx", resaved(fees(0, 0)))
+    assert copy("a.xlsx", resaved(fees(0, 5))) == tsv("Size|Fee / small|0 € / large|5 €")
+
+
 def test_import_and_fetch_refuse_alike(rulec):
     write("a.xlsx", fees(0, 0))
     write("a.rule", parcel("a.xlsx"))

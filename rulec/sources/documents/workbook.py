@@ -56,6 +56,7 @@ class Workbook:
         if not self.titles:
             raise ValueError("it has no sheet")
         self._calculation = _attributes(book, "calcPr")
+        self._is_from_libreoffice = _attributes(book, "fileVersion").get("appName") == "Calc"
         is_1904 = is_true(_attributes(book, "workbookPr").get("date1904"))
         self._epoch = MAC_EPOCH if is_1904 else WINDOWS_EPOCH
         styles, strings = (package.related(main, kind) for kind in ("styles", "sharedStrings"))
@@ -81,6 +82,14 @@ class Workbook:
                 f"the formula in {self.titles[index]}!{place} was saved without its value being "
                 "calculated; open the file in a spreadsheet program, recalculate it (Ctrl+Alt+F9 "
                 "in Excel, Ctrl+Shift+F9 in LibreOffice) and save it again"
+            )
+        # Unless it is told to recalculate, LibreOffice saves those zeros again as if it had.
+        values = [value for _, value in parser.formulas]
+        if self._is_from_libreoffice and len(values) > 1 and set(values) == {"0"}:
+            raise SourceError(
+                f"the formula in {self.titles[index]}!{parser.formulas[0][0]} and all the others "
+                "are 0, as if never calculated; recalculate the file (Ctrl+Shift+F9 in "
+                "LibreOffice) and save it again. If they are 0, replace them by their values"
             )
         return sheet
 
