@@ -1,6 +1,7 @@
 """`rulec import dmn`, `rulec export dmn`, and the tool that runs a folder of cases."""
 
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from click.testing import CliRunner
@@ -27,6 +28,41 @@ def test_a_gap_is_found_unless_an_option_gives_it_no_answer(rulec):
     assert codes(drafted(rulec, text)) == ["E101"]
     checked = drafted(rulec, text, "--no-answer")
     assert (rows(checked), codes(checked)) == ([">18 | Cars", ">0 | Toys", "- | none"], [])
+
+
+CAMUNDA = "http://camunda.org/schema/1.0/dmn"
+UNDEFINED = "&lt;Undefined&gt;"
+
+
+def test_a_type_that_kie_left_undefined_is_taken_from_the_entries(rulec):
+    given = f'<inputData name="Guest"><variable typeRef="{UNDEFINED}"/></inputData>'
+    output = f'<output name="fee" typeRef="{UNDEFINED}"/>'
+    checked = drafted(
+        rulec, model(given, decision([reads("Guest.Age", UNDEFINED)], [output], AGES))
+    )
+    assert (rows(checked), codes(checked)) == (["<18 | 5", ">=18 | 9"], [])
+
+
+@pytest.mark.parametrize(
+    ("expression", "name"),
+    [
+        ("<inputExpression><text/></inputExpression>", "years"),
+        ("", "years"),
+        ("<inputExpression><text>age</text></inputExpression>", "age"),
+    ],
+)
+def test_camundas_input_variable_names_a_column_with_no_expression(rulec, expression, name):
+    column = f'<input xmlns:c="{CAMUNDA}" c:inputVariable="years">{expression}</input>'
+    checked = drafted(rulec, model(decision([column], [gives("fee")], AGES)))
+    assert answerer(checked)({name: 18}) == {"fee": 9}
+
+
+def test_each_exported_decision_says_how_long_camunda_keeps_its_history(rulec):
+    write("fee.rule", RULE)
+    decisions = ElementTree.fromstring(rulec("export", "dmn", "fee.rule").out).findall(
+        "{*}decision"
+    )
+    assert {each.get(f"{{{CAMUNDA}}}historyTimeToLive") for each in decisions} == {"180"}
 
 
 def test_a_default_that_is_never_needed_leaves_the_table_unique(rulec):

@@ -12,14 +12,16 @@ from rulec.exchange.errors import Refused, quoted
 from rulec.sources.safe_xml import parsed_xml
 from rulec.syntax.limits import MAX_COLUMNS
 
+CAMUNDA = "http://camunda.org/schema/1.0/dmn"
+_INPUT_VARIABLE = f"{{{CAMUNDA}}}inputVariable"  # names a column whose expression is empty
 _POLICIES = ("UNIQUE", "FIRST", "ANY", "PRIORITY")
+_UNTYPED = ("", "any", "<undefined>")  # the last is what KIE's editor writes
 _KINDS = {
     **dict.fromkeys(("number", "integer", "int", "long", "double", "decimal"), "number"),
     "string": "string",
     "boolean": "boolean",
     "date": "date",
-    "any": "",
-    "": "",
+    **dict.fromkeys(_UNTYPED, ""),
 }
 _OTHER_LOGIC = (
     "literalExpression|context|invocation|relation|list|functionDefinition|conditional|filter|for"
@@ -164,7 +166,7 @@ class _Model:
 
     def _input(self, element: Element, required: dict[str, str]) -> Column:
         expression = element.find("inputExpression")
-        text = " ".join(_text(expression).split())
+        text = " ".join((_text(expression) or element.get(_INPUT_VARIABLE, "")).split())
         if text not in self._inputs and text not in self.givers:
             text = required.get(text, text)
         head, *fields = [text] if text in self._inputs else text.split(".")
@@ -174,9 +176,8 @@ class _Model:
             raise Refused(
                 f"the input expression {quoted(text)} is not supported: it may only be a name"
             )
-        assert expression is not None
         with about(f"input {quoted(text)}"):
-            kind, allowed = self._type(expression.get("typeRef", ""))
+            kind, allowed = self._type("" if expression is None else expression.get("typeRef", ""))
             if head in self._inputs:
                 declared, more = self._type(_type_of(self._inputs[head]), fields)
                 kind, allowed = kind or declared, allowed + more
@@ -213,7 +214,7 @@ class _Model:
             allowed += _listed(item.find("allowedValues")) + _listed(item.find("typeConstraint"))
             item = self._named_type(name := item.findtext("typeRef", "").strip())
         if fields:
-            if name.rpartition(":")[2].lower() in ("", "any", "context"):
+            if name.rpartition(":")[2].lower() in (*_UNTYPED, "context"):
                 return "", ()
             raise Refused(f"{quoted(fields[0])} of a {quoted(name)} is not supported")
         if (kind := _KINDS.get(name.rpartition(":")[2].lower())) is None:

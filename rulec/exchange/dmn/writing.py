@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from rulec.exchange.dmn.reading import CAMUNDA
 from rulec.exchange.errors import Refused, quoted
 from rulec.model import tables
 from rulec.model.expressions import Ref
@@ -14,6 +15,7 @@ from rulec.model.spelling import spell_decimal, spell_type
 from rulec.model.types import FIRST_DAY, INT64_MAX, LAST_DAY, Type, Value, day_text
 
 _NAMESPACE = "https://www.omg.org/spec/DMN/20191111/MODEL/"
+_HISTORY_DAYS = "180"  # Camunda 7.20 and later deploy no decision without one
 _TYPES = {"bool": "boolean", "enum": "string", "string": "string", "date": "date"}
 _KEYWORDS = re.compile(
     "and|or|if|else|for|in|return|some|every|satisfies|instance|between|function|external|null"
@@ -74,6 +76,7 @@ class _Writer:
         rule = self._rule
         root = Element("definitions", xmlns=_NAMESPACE, id="definitions", name=rule.name)
         root.set("namespace", f"urn:rulec:{rule.alias}")
+        root.set("xmlns:camunda", CAMUNDA)
         _describe(root, rule.description)
         for number, group in enumerate(rule.sets(), 1):
             self._decision(root, group, f"decision_{number}")
@@ -88,6 +91,7 @@ class _Writer:
         while len(group.outputs) > 1 and name in self._types:
             name += "_table"
         decision = SubElement(root, "decision", id=id_, name=name)
+        decision.set("camunda:historyTimeToLive", _HISTORY_DAYS)
         variable = SubElement(decision, "variable", name=name)
         if len(group.outputs) == 1:
             variable.set("typeRef", _feel_type(group.outputs[0].type))
