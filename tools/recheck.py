@@ -2220,9 +2220,11 @@ class Reader:
                     part.end()
 
     def beside(self, written: str) -> bytes | None:
-        """A file that the rule names, if it is there."""
-        path = os.path.join(os.path.dirname(self.path), written)
-        return read_limited(path, MAX_RULE_BYTES) if os.path.isfile(path) else None
+        """A file that the rule names, if it is there. Its name may be composed in another way."""
+        for name in (written, *(unicodedata.normalize(form, written) for form in ("NFC", "NFD"))):
+            if os.path.isfile(path := os.path.join(os.path.dirname(self.path), name)):
+                return read_limited(path, MAX_RULE_BYTES)
+        return None
 
     # ---- Words, cells and expressions
 

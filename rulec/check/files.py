@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeAlias
 
+from rulec.paths import as_stored
 from rulec.syntax import MAX_FILE_BYTES
 
 Reader: TypeAlias = Callable[[str], bytes]
@@ -20,7 +21,7 @@ def read_limited(path: Path) -> bytes:
 
 def files_beside(rule: Path) -> Reader:
     def read(relative: str) -> bytes:
-        path = rule.parent / relative
+        path = Path(as_stored(rule.parent / relative))
         # Opening a pipe or a terminal that a rule names would wait for ever.
         if "\0" in relative or not stat.S_ISREG(path.stat().st_mode):
             raise OSError(errno.EINVAL, "not a regular file", relative)

@@ -9,10 +9,12 @@ from contextlib import suppress
 from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING
+from unicodedata import normalize
 
 import click
 
 from rulec.diagnostics.display import harmless
+from rulec.paths import as_stored
 
 if TYPE_CHECKING:
     from rulec.syntax.tree import File
@@ -97,12 +99,13 @@ def _documents(rules: Iterable[Path]) -> Iterator[str]:
 
     for rule in rules:
         if file := _parsed(rule):
-            applied = [rule.parent / path for path in applied_paths(file)]
+            applied = [Path(as_stored(rule.parent / path)) for path in applied_paths(file)]
             for path, each in [(rule, file), *((path, _parsed(path)) for path in applied)]:
                 for source in each.sources if each else ():
                     if source.kind == "file":
-                        real = os.path.realpath(path.parent / source.locator.unquoted)
-                        yield Path(os.path.relpath(real)).as_posix()
+                        real = os.path.realpath(as_stored(path.parent / source.locator.unquoted))
+                        document = Path(os.path.relpath(real)).as_posix()
+                        yield from (document, normalize("NFC", document))  # as git on macOS has it
 
 
 def _parsed(rule: Path) -> "File | None":

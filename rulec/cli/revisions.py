@@ -5,6 +5,7 @@ import re
 import subprocess
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
+from unicodedata import normalize
 
 import click
 
@@ -81,10 +82,12 @@ def files_at(revision: str, folder: Path) -> Reader:
     tree = found.stdout.decode().strip()
 
     def read(path: str) -> bytes:
-        blob = _git(folder, "cat-file", "blob", f"{tree}:./{path}")
-        if blob.returncode:
-            raise FileNotFoundError(f"{path} is not in {revision}")
-        return blob.stdout
+        # On macOS git commits a name as NFC, however the rule spells it.
+        for name in dict.fromkeys([path, normalize("NFC", path), normalize("NFD", path)]):
+            blob = _git(folder, "cat-file", "blob", f"{tree}:./{name}")
+            if not blob.returncode:
+                return blob.stdout
+        raise FileNotFoundError(f"{path} is not in {revision}")
 
     return read
 

@@ -5,6 +5,7 @@ import os
 import stat
 from typing import NamedTuple
 
+from rulec.paths import as_stored
 from rulec.pipeline.files import sha256
 
 MOST_BYTES = 2**25
@@ -16,7 +17,8 @@ class Source(NamedTuple):
     digest: str
 
 
-def _read(path: str) -> Source:
+def _read(written: str) -> Source:
+    path = as_stored(written)
     try:
         if not stat.S_ISREG(os.stat(path).st_mode):
             raise OSError(errno.EINVAL, "Not a regular file")

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import watchfiles
 
+from rulec.paths import as_stored
 from rulec.pipeline import settings
 from rulec.pipeline.ci import document
 from rulec.pipeline.journal import Journal
@@ -91,7 +92,7 @@ def _references(variables: dict[str, str]) -> set[str]:
                     found.update(referenced_file(step, name) for name in record.references)
         for failure in document.read(project.folder.report).failures.values():
             found.update(failure.reads)
-    return found
+    return {*found, *map(as_stored, found)}
 
 
 def _wait(seen: _Facts) -> None:

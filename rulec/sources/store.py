@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from rulec.paths import as_stored
 from rulec.sources.errors import SourceError
 from rulec.syntax import MAX_FILE_BYTES
 
@@ -11,7 +12,7 @@ _NOT_DOCUMENTS = (".rule", ".py")
 def document_target(folder: Path, locator: str) -> Path:
     """Where a download goes. A rule must not be able to replace a hook, a script or a rule."""
     folder = folder.resolve()
-    target = (folder / locator).resolve()
+    target = Path(as_stored(folder / locator)).resolve()
     if folder not in target.parents:
         raise SourceError(f"{locator} is outside the rule's folder, so nothing is downloaded to it")
     is_hidden = any(part.startswith(".") for part in target.relative_to(folder).parts)
@@ -22,7 +23,7 @@ def document_target(folder: Path, locator: str) -> Path:
 
 def copy_target(base: Path, relative: str) -> Path:
     """`relative` is made by rulec, and only a symbolic link could lead it elsewhere."""
-    target = base.resolve() / relative
+    target = Path(as_stored(Path(as_stored(base)).resolve() / relative))
     if target.resolve() != target:
         raise SourceError(f"{relative} leads through a symbolic link, so it is not written")
     return target
