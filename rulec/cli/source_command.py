@@ -111,10 +111,13 @@ def _outdated(files: tuple[Path, ...], via: list[str]) -> None:
             verdict = f"not checked: {'it has no url' if source.is_file else 'nothing cites it'}"
         else:
             changes = law_changes(source, sources, files_beside(rule), web)
-        found = list(changes)
-        for line in found or [verdict]:
+        status = 0
+        for line in changes:  # printed as they are found, so that a later failure hides none
             click.echo(harmless(f"{rule}: {source.name}: {line}"))
-        return common.FAULT if found else 0
+            status = common.FAULT
+        if not status:
+            click.echo(harmless(f"{rule}: {source.name}: {verdict}"))
+        return status
 
     with closing(Web()) as web:
         common.finish(_for_each_source(files, ask))

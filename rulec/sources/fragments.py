@@ -5,14 +5,28 @@ import unicodedata
 from typing import NamedTuple
 
 _KANJI = "一二三四五六七八九"
-_NUMERAL = f"[1-9][0-9]{{0,3}}|[{_KANJI[1:]}]?十[{_KANJI}]?|[{_KANJI}]"
-_TABLE = re.compile(r"(?:table|表)([1-9１-９][0-9０-９]{0,5})")
-_ARTICLE = re.compile(
-    rf"第({_NUMERAL})条((?:の(?:{_NUMERAL}))*)(?:第({_NUMERAL})項(?:第({_NUMERAL})号)?)?"
+_POWERS = {"千": 1000, "百": 100, "十": 10}
+_IROHA = (
+    "イロハニホヘトチリヌルヲワカヨタレソツネナラムウヰノオクヤマケフコエテアサキユメミシヱヒモセス"
 )
-_APPENDED_TABLE = re.compile(f"別表第({_NUMERAL})")
+_COUNTED = "".join(f"(?:[{_KANJI[1:]}]?{power})?" for power in _POWERS) + f"[{_KANJI}]?"
+_NUMERAL = f"(?:[1-9][0-9]{{0,3}}|[{_KANJI}][〇{_KANJI}]{{1,3}}|(?=[{_KANJI}十百千]){_COUNTED})"
+_BRANCHES = f"(?:の{_NUMERAL})*"
+_TABLE = re.compile(r"(?:table|表)([1-9１-９][0-9０-９]{0,5})")
+_PROVISION = re.compile(
+    f"(?:第({_NUMERAL}条{_BRANCHES}))?(?:第({_NUMERAL})項)?"
+    f"(?:第({_NUMERAL}号{_BRANCHES})([{_IROHA}])?)?"
+)
+_APPENDED_TABLE = re.compile(f"別表(?:第?({_NUMERAL}号?{_BRANCHES}))?")
+_TITLE = re.compile(rf"[\s(〔]*(別\s*表(?:\s*第|(?!\s))[0-9〇{_KANJI}十百千号の]*|別\s*表)")
 _SUPPLEMENT = re.compile(r"附則(?:\((\w{1,60})\))?(.*)")
-_SECTION = re.compile(r"(?:§ ?)?(\d+[a-z]?\.\d+[a-z]*(?:(?:\(\w+\))*-\d+[a-z]*)?)", re.A | re.I)
+# Parentheses that no hyphen follows name a paragraph, but for the `(T)` of a temporary section.
+_SECTION = re.compile(
+    r"""(?:§\ ?)?( \d+[a-z]?(?:-\d+[a-z]?)? \. \d[a-z\d]*
+    (?: (?:\(\w+\))* -\d[a-z\d]* (?-i:\(T\))? )* )""",
+    re.ASCII | re.IGNORECASE | re.VERBOSE,
+)
+_DASHES = str.maketrans("‐–−", "---")
 
 
 class Element(NamedTuple):
@@ -35,30 +49,47 @@ def table_number(fragment: str) -> int | None:
 def law_element(database: str, fragment: str) -> Element | None:
     text = unicodedata.normalize("NFKC", fragment)
     if database == "ecfr":
-        section = _SECTION.fullmatch(text)
+        section = _SECTION.fullmatch(text.translate(_DASHES))
         return Element(section[1]) if section else None
     if table := _APPENDED_TABLE.fullmatch(text):
-        return Element("AppdxTable", str(_number(table[1])))
+        return Element("AppdxTable", _numbers(table[1]) if table[1] else "")
     if supplement := _SUPPLEMENT.fullmatch(text):
         amending_law, rest = supplement.groups("")
-        tail = _article(rest) if rest else ""
+        tail = _provision(rest) if rest else ""
         return None if tail is None else Element("SupplProvision", amending_law, tail)
-    tail = _article(text)
-    return None if tail is None else Element("MainProvision", tail=tail)
+    tail = _provision(text)
+    return Element("MainProvision", tail=tail) if tail else None
 
 
-def _article(text: str) -> str | None:
-    if (found := _ARTICLE.fullmatch(text)) is None:
+def titled_table(title: str) -> Element | None:
+    """The appended table that a title such as `別表第二の二　税率表（第五条関係）` heads."""
+    found = _TITLE.match(unicodedata.normalize("NFKC", title))
+    return law_element("egov", "".join(found[1].split())) if found else None
+
+
+def _provision(text: str) -> str | None:
+    if (found := _PROVISION.fullmatch(text)) is None:
         return None
-    article, branches, paragraph, item = found.groups("")
-    numbers = "_".join(str(_number(numeral)) for numeral in (article + branches).split("の"))
-    finer = {"Paragraph": paragraph, "Item": item}
-    return f"-Article_{numbers}" + "".join(f"-{k}_{_number(n)}" for k, n in finer.items() if n)
+    article, paragraph, item, subitem = found.groups("")
+    parts = {
+        "Article": article,
+        "Paragraph": paragraph or (item and "1"),  # an only paragraph is not named in a citation
+        "Item": item,
+        "Subitem1": subitem and str(_IROHA.index(subitem) + 1),
+    }
+    return "".join(f"-{kind}_{_numbers(numerals)}" for kind, numerals in parts.items() if numerals)
+
+
+def _numbers(numerals: str) -> str:
+    """As e-Gov spells a number with branches: `五条の二` is `5_2`."""
+    return "_".join(str(_number(each.rstrip("条号"))) for each in numerals.split("の"))
 
 
 def _number(numeral: str) -> int:
-    if numeral.isascii():
-        return int(numeral)
-    tens, ten, ones = numeral.rpartition("十")
-    count = _KANJI.index(tens) + 1 if tens else len(ten)
-    return 10 * count + (_KANJI.index(ones) + 1 if ones else 0)
+    total = digits = 0
+    for character in numeral:
+        if character in _POWERS:
+            total, digits = total + (digits or 1) * _POWERS[character], 0
+        else:
+            digits = 10 * digits + int(unicodedata.numeric(character))
+    return total + digits

@@ -3,15 +3,24 @@
 import re
 import unicodedata
 from datetime import date
+from http import HTTPStatus
 from typing import NamedTuple, Protocol
 from urllib.parse import quote
+from xml.etree.ElementTree import Element as XmlElement
 
 from msgspec import Struct
 
 from rulec.sources.errors import SourceError
-from rulec.sources.fragments import Element
+from rulec.sources.fragments import Element, titled_table
 from rulec.sources.safe_xml import parsed_xml
-from rulec.sources.web import NotFound, Web, base_url
+from rulec.sources.web import Refusal, Web, base_url
+
+_NO_SUCH_ELEMENT = "400021"  # e-Gov's code, which comes with the status 400
+_ABOUT_THE_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|\bdate\b")
+
+
+class NotFound(SourceError):
+    """The service itself says that the law has no such element on that day."""
 
 
 class Provision(NamedTuple):
@@ -34,6 +43,20 @@ def law_in(database: str, identifier: str, web: Web) -> Law:
 def wording_of(xml: bytes) -> str:
     """Without markup or white space, which the services change while the law stays the same."""
     return "".join("".join(parsed_xml(xml).itertext()).split())
+
+
+def other_title(element: Element, xml: bytes) -> str | None:
+    """The title in `xml`, if an appended table is wanted and that is not it."""
+    if element.head != "AppdxTable":
+        return None
+    title = _title_of(parsed_xml(xml))
+    return None if titled_table(title) == element else title
+
+
+def _title_of(table: XmlElement) -> str:
+    """A law's only table may have none."""
+    title = next(table.iter("AppdxTableTitle"), None)
+    return ("" if title is None else "".join(title.itertext()).strip()) or "別表"
 
 
 class _RevisionInfo(Struct):
@@ -62,7 +85,12 @@ class _Egov:
         index = element.label
         if index and element.head == "SupplProvision":
             index = str(self._supplement_position(index, day))
-        data = self._law_data(day, elm=f"{element.head}{index and f'[{index}]'}{element.tail}")
+        elif element.head == "AppdxTable":
+            index = str(self._table_position(element, day))
+        path = f"{element.head}{index and f'[{index}]'}{element.tail}"
+        data = self._law_data(day, elm=path)
+        if title := other_title(element, data.law_full_text):
+            raise SourceError(f"on {day} the reply for {path} is another table: {title}")
         return Provision(data.law_full_text, data.revision_info.law_revision_id)
 
     def revision_days(self, element: Element) -> list[date]:
@@ -71,7 +99,25 @@ class _Egov:
 
     def _law_data(self, day: str, **part: str) -> _LawData:
         query = {"asof": day, **part, "law_full_text_format": "xml"}
-        return self._web.json(f"{self._base}/law_data/{self._id}", query, _LawData)
+        try:
+            return self._web.json(f"{self._base}/law_data/{self._id}", query, _LawData)
+        except Refusal as refusal:
+            if refusal.code == _NO_SUCH_ELEMENT or refusal.reply.status == HTTPStatus.NOT_FOUND:
+                raise NotFound(str(refusal)) from None
+            raise
+
+    def _table_position(self, element: Element, day: str) -> int:
+        """`AppdxTable[3]` is the third table, whatever its title, as after a 別表第一の二."""
+        law = parsed_xml(self._law_data(day).law_full_text)
+        titles = list(map(_title_of, next(law.iter("LawBody"), law).iterfind("AppdxTable")))
+        found = [at for at, title in enumerate(titles, 1) if titled_table(title) == element]
+        if len(found) > 1:
+            both = "、".join(titles[at - 1] for at in found)
+            raise SourceError(f"on {day} several tables have the cited title: {both}")
+        if not found:
+            known = "、".join(title.split()[0] for title in titles) or "none"
+            raise NotFound(f"on {day} no table has the cited title; the law has {known}")
+        return found[0]
 
     def _supplement_position(self, amending_law: str, day: str) -> int:
         supplements = parsed_xml(self._law_data(day).law_full_text).iter("SupplProvision")
@@ -100,7 +146,14 @@ class _Ecfr:
     def provision(self, element: Element, day: str) -> Provision:
         url = f"{self._base}/full/{day}/title-{self._title}.xml"
         reply = self._web.get(url, self._section(element))
-        xml = reply.content()
+        try:
+            xml = reply.content()
+        except Refusal as refusal:
+            # A date past the title's last issue is a 404 too, which says nothing of the section.
+            is_absent = reply.status == HTTPStatus.NOT_FOUND and not reply.is_web_page
+            if is_absent and not _ABOUT_THE_DATE.search(refusal.reason):
+                raise NotFound(str(refusal)) from None
+            raise
         if reply.is_web_page:
             raise SourceError(f"{reply.url}: the reply is a web page, not the section")
         return Provision(xml)

@@ -1,38 +1,21 @@
 """`rulec source outdated`: whether an original has changed since it was copied."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from urllib.parse import unquote
-
-from msgspec import Struct
 
 from rulec.sources.copies import CitedSource, Copy
 from rulec.sources.documents import extract, is_read_directly
 from rulec.sources.errors import SourceError
 from rulec.sources.fetching import download
-from rulec.sources.laws import Law, law_in, wording_of
-from rulec.sources.web import NotFound, Web, base_url
+from rulec.sources.github import AT_A_COMMIT, changes_since
+from rulec.sources.laws import Law, NotFound, law_in, other_title, wording_of
+from rulec.sources.web import Refusal, Web
 from rulec.syntax.pins import pin_of
-
-_AT_A_COMMIT = re.compile(
-    r"https://raw\.githubusercontent\.com/([\w.-]+/[\w.-]+)/([0-9a-fA-F]{7,40})/([^?#]+)"
-)
-_MOST_FILES_COMPARED = 300  # GitHub lists no more
-
-
-class _ChangedFile(Struct):
-    filename: str
-    previous_filename: str = ""
-
-
-class _Comparison(Struct):
-    files: list[_ChangedFile]
 
 
 def document_changes(source: CitedSource, web: Web, via: Sequence[str]) -> Iterator[str]:
-    if fixed := _AT_A_COMMIT.match(source.url):
-        yield from _changes_on_github(web, *fixed.groups())
+    if fixed := AT_A_COMMIT.match(source.url):
+        yield from changes_since(web, *fixed.groups())
         return
     if (pinned := source.written.digest) is None:
         raise SourceError("it has no pin to compare with; run `rulec source pin` first")
@@ -54,43 +37,50 @@ def _changed_tables(source: CitedSource, data: bytes, via: Sequence[str]) -> Ite
         yield f"{copy.fragment.unquoted} {'is as it was pinned' if same else 'has changed'}"
 
 
-def _changes_on_github(web: Web, repository: str, commit: str, path: str) -> Iterator[str]:
-    """An address fixed at a commit always gives the same bytes, so the repository is asked."""
-    url = f"{base_url('RULEC_GITHUB_API_URL')}/repos/{repository}/compare/{commit}...HEAD"
-    files, path = web.json(url, {}, _Comparison).files, unquote(path)
-    if any(path in (file.filename, file.previous_filename) for file in files):
-        yield f"{path} has changed in {repository} since {commit}"
-    elif len(files) >= _MOST_FILES_COMPARED:
-        raise SourceError(f"too many files have changed since {commit} to tell whether {path} has")
-
-
 def law_changes(
     source: CitedSource, others: Sequence[CitedSource], read: Callable[[str], bytes], web: Web
 ) -> Iterator[str]:
-    """A rule may cite one law as of several days. Only what came after the last is news."""
+    """A rule may cite one law as of several days. Only what came after the last is news.
+
+    A day that the service refuses does not hide the changes on other days. It is raised last.
+    """
     kind = source.written.kind
     same_law = [s for s in others if (s.written.kind, s.locator) == (kind, source.locator)]
     latest = max(each.asof for each in same_law)
     law = law_in(kind, source.locator, web)
+    failures: list[SourceError] = []
     for copy in source.copies.values():
+        name = copy.fragment.unquoted
+        kept, title = _kept(copy, read)
+        if title:
+            yield f"the copy of {name} is another table, {title}; run `rulec source fetch`"
+            continue
         days = sorted({str(day) for day in law.revision_days(copy.element) if str(day) > latest})
         if not days:
             continue
-        before = _kept_wording(copy, read) if source.asof == latest else None
-        before = before or _wording_on(law, copy, latest)
+        before = (kept if source.asof == latest else None) or _wording_on(law, copy, latest)
         if before is None and source.asof == latest:
-            raise SourceError(f"{copy.fragment.unquoted} is not found on {latest}")
+            failures.append(SourceError(f"{name} is not found on {latest}"))
+            continue
         for day in days:
-            if (wording := _wording_on(law, copy, day)) != before:
-                change = "is not found" if wording is None else "changes"
-                yield f"{copy.fragment.unquoted} {change} on {day}"
+            try:
+                wording = _wording_on(law, copy, day)
+            except Refusal as refusal:
+                failures.append(refusal)
+                continue
+            if wording != before:
+                yield f"{name} {'is not found' if wording is None else 'changes'} on {day}"
             before = wording
+    if failures:
+        raise failures[0]
 
 
-def _kept_wording(copy: Copy, read: Callable[[str], bytes]) -> str | None:
+def _kept(copy: Copy, read: Callable[[str], bytes]) -> tuple[str | None, str | None]:
+    """The wording of the stored copy, and its title if it is not the table that is cited."""
     with suppress(OSError, SourceError):
-        return wording_of(read(copy.path))
-    return None
+        xml = read(copy.path)
+        return wording_of(xml), other_title(copy.element, xml)
+    return None, None
 
 
 def _wording_on(law: Law, copy: Copy, day: str) -> str | None:

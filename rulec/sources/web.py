@@ -24,19 +24,38 @@ SERVICES = {
     "RULEC_GITHUB_API_URL": "https://api.github.com",
 }
 _MOST_REDIRECTS = 10
+_LONGEST_REASON = 400
 _WEB_PAGE = re.compile(
     rb"(?is)(?:\xef\xbb\xbf)?(?>\s|<\?xml.*?>|<!--.*?-->)*+<(?:(?:!doctype\s+)?html|head|body)\b"
 )
 
 
-class NotFound(SourceError):
-    """The service itself says that there is no such thing."""
+class _Explanation(msgspec.Struct):
+    """What e-Gov, eCFR and GitHub put in the body of a refusal."""
+
+    code: str | int = ""
+    message: str = ""
+    error: str = ""
+
+
+class Refusal(SourceError):
+    """A reply with a status other than 200. Each service has its own meanings for them."""
+
+    def __init__(self, reply: "Reply") -> None:
+        try:
+            said = msgspec.json.decode(reply.body, type=_Explanation)
+        except (msgspec.DecodeError, UnicodeError, RecursionError):
+            said = _Explanation()
+        self.reply, self.code = reply, str(said.code)
+        self.reason = (said.message or said.error)[:_LONGEST_REASON]
+        words = " ".join(filter(None, (self.reason, self.code and f"(code {self.code})")))
+        super().__init__(f"{reply.url}: HTTP status {reply.status}{words and ': '}{words}")
 
 
 class Reply(NamedTuple):
     url: str
     status: int
-    content_type: str
+    headers: httpx.Headers
     body: bytes
 
     @property
@@ -44,12 +63,12 @@ class Reply(NamedTuple):
         # Neither sign is enough: a page may lack its `<html>`, and scripts label CSV as HTML.
         start = self.body[:4096]
         is_markup = start.lstrip().startswith(b"<")
-        return bool(_WEB_PAGE.match(start)) or (is_markup and "text/html" in self.content_type)
+        is_labelled = "text/html" in self.headers.get("Content-Type", "").lower()
+        return bool(_WEB_PAGE.match(start)) or (is_markup and is_labelled)
 
     def content(self) -> bytes:
         if self.status != httpx.codes.OK:
-            absent = self.status == httpx.codes.NOT_FOUND and not self.is_web_page
-            raise (NotFound if absent else SourceError)(f"{self.url}: HTTP status {self.status}")
+            raise Refusal(self)
         if not self.body:
             raise SourceError(f"{self.url}: the reply is empty")
         return self.body
@@ -78,22 +97,27 @@ class Web:
             self._client.close()
 
     def get(
-        self, url: str, query: Mapping[str, str] | None = None, limit: int = MAX_FILE_BYTES
+        self,
+        url: str,
+        query: Mapping[str, str] | None = None,
+        limit: int = MAX_FILE_BYTES,
+        token: str = "",
     ) -> Reply:
+        """`token` is sent with this request, and with none that it is redirected to."""
         url += f"?{httpx.QueryParams(query)}" if query else ""
         if url not in self._replies:
             try:
-                self._replies[url] = self._download(url, limit)
+                self._replies[url] = self._download(url, limit, token)
             except httpx.TimeoutException:
                 raise SourceError(f"{url}: no whole reply in {_seconds_allowed():g} s") from None
             except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
                 raise SourceError(f"{url}: {error}") from None
         return self._replies[url]
 
-    def json(self, url: str, query: Mapping[str, str], shape: type[T]) -> T:
+    def json(self, url: str, query: Mapping[str, str], shape: type[T], token: str = "") -> T:
         """A service under load answers with a page that is not JSON, and is asked again."""
         for wait in (*RETRY_WAITS, None):
-            reply = self.get(url, query, _MOST_JSON_BYTES)
+            reply = self.get(url, query, _MOST_JSON_BYTES, token)
             try:
                 parsed = msgspec.json.decode(reply.body)
             except (msgspec.DecodeError, UnicodeError, RecursionError):
@@ -108,18 +132,20 @@ class Web:
         tries = len(RETRY_WAITS) + 1
         raise SourceError(f"{reply.url}: no JSON in {tries} tries (HTTP status {reply.status})")
 
-    def _download(self, url: str, limit: int) -> Reply:
+    def _download(self, url: str, limit: int, token: str) -> Reply:
         self._client = client = self._client or _new_client()
         seconds = _seconds_allowed()
         deadline = time.monotonic() + seconds
-        request = client.build_request("GET", url, timeout=seconds)
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        request = client.build_request("GET", url, headers=headers, timeout=seconds)
         for _ in range(_MOST_REDIRECTS):  # httpx would read each redirect's body without a limit
             with closing(client.send(request, stream=True)) as response:
                 if response.next_request is None:
                     body = _body(url, response, limit, deadline)
-                    content_type = response.headers.get("Content-Type", "").lower()
-                    return Reply(url, response.status_code, content_type, body)
+                    return Reply(url, response.status_code, response.headers, body)
                 request = response.next_request
+                if token:
+                    request.headers.pop("Authorization", None)
         raise SourceError(f"{url}: too many redirects")
 
 

@@ -158,5 +158,8 @@ def test_sources_and_citations_are_skipped(judge):
     source 表 = file "fees.md" url "https://example.org/#fees" sha256:bc45eedf7f908896
       table1 sha256:3c2fa10da7e3bf65
     """
-    cited = {"on": '@act "§1926.652", "1926.1"', "cut": "from order.cut @表 table1・表2"}
+    cited = {
+        "on": '@act "§1926.652", "1.1400Z2(a)-1"',
+        "cut": "from order.cut @表 table1・表2・別表第二の二・第一〇五条第2号の2ハ",
+    }
     assert judge(quote()[0], shape=sources + FROM["shape"], **cited).status == 0

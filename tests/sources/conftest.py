@@ -21,7 +21,8 @@ def server(monkeypatch):
         return look_up(host, *rest, **options)
 
     monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
-    monkeypatch.delenv("RULEC_HTTP_TIMEOUT", raising=False)
+    for name in ("RULEC_HTTP_TIMEOUT", "GH_TOKEN", "GITHUB_TOKEN"):
+        monkeypatch.delenv(name, raising=False)
     with Server() as server:
         for service in ("egov", "ecfr", "github_api"):
             monkeypatch.setenv(f"RULEC_{service.upper()}_URL", f"{server.url}/{service}")

@@ -2,11 +2,12 @@
 
 from base64 import b64encode
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 
 from rulec.sources.web import SERVICES
-from tests.sources.server import ERROR_PAGE, in_turn, reply, silence
+from tests.sources.server import ERROR_PAGE, ecfr_too_late, egov_refusal, in_turn, reply, silence
 from tests.sources.support import citing, codes, edit, read, snapshot, write
 
 ID, DAY = "340AC0000000033", "2030-04-01"
@@ -52,7 +53,13 @@ def pinned(rulec, server):
         ("第5条の2第3項第4号", "MainProvision-Article_5_2-Paragraph_3-Item_4"),
         ("第九十九条の十第二十項第十一号", "MainProvision-Article_99_10-Paragraph_20-Item_11"),
         ("第５条", "MainProvision-Article_5"),
-        ("別表第二", "AppdxTable%5B2%5D"),
+        ("第百条", "MainProvision-Article_100"),
+        ("第千五十条の二百三", "MainProvision-Article_1050_203"),
+        ("第一〇五条", "MainProvision-Article_105"),
+        ("第3条第2号", "MainProvision-Article_3-Paragraph_1-Item_2"),
+        ("第3条第2項第2号の2ハ", "MainProvision-Article_3-Paragraph_2-Item_2_2-Subitem1_3"),
+        ("第2号の2", "MainProvision-Paragraph_1-Item_2_2"),
+        ("附則第2項", "SupplProvision-Paragraph_2"),
         ("附則", "SupplProvision"),
         ("附則第3条", "SupplProvision-Article_3"),
     ],
@@ -60,7 +67,7 @@ def pinned(rulec, server):
 def test_an_egov_fragment(rulec, server, fragment, element):
     server.replies[law_data(element)] = provision()
     write("a.rule", citing(EGOV.replace("law", "law egov"), fragment))
-    copy = f"{FOLDER}/{element.replace('%5B2%5D', '_2')}.xml"
+    copy = f"{FOLDER}/{element}.xml"
     assert rulec("source", "fetch", ".") == (0, f"{copy}\n{FOLDER}/revision.txt\n", "")
     assert (read(copy), read(f"{FOLDER}/revision.txt")) == (ARTICLE, f"{ID}_20300101_X\n")
     assert codes("a.rule") == ["E037"]
@@ -68,6 +75,119 @@ def test_an_egov_fragment(rulec, server, fragment, element):
     assert codes("a.rule") == []
     edit(copy, "五", "六")
     assert codes("a.rule") == ["E038"]
+
+
+def appended(title):
+    return f"<AppdxTable><AppdxTableTitle>{title}</AppdxTableTitle><Table>表</Table></AppdxTable>"
+
+
+def serve_tables(server, titles, day=DAY):
+    quoting = (
+        f"<SupplProvision><NewProvision>{appended('別表第三')}</NewProvision></SupplProvision>"
+    )
+    whole = f"<Law><LawBody>{quoting}{''.join(map(appended, titles))}</LawBody></Law>"
+    server.replies[law_data("", day)] = provision(whole)
+    for position, title in enumerate(titles, 1):
+        server.replies[law_data(f"AppdxTable%5B{position}%5D", day)] = provision(appended(title))
+
+
+TITLES = [
+    "別表第一　一般の税率",
+    "別表第二の二（第五条関係）",
+    "別表第二",
+    "別表第三",
+    "別表第三十",
+]
+
+
+@pytest.mark.parametrize(
+    ("fragment", "titles", "position", "name"),
+    [
+        ("別表第一", TITLES, 0, "AppdxTable_1"),
+        ("別表第二の二", TITLES, 1, "AppdxTable_2_2"),
+        ("別表第2", TITLES, 2, "AppdxTable_2"),
+        ("別表第三", TITLES, 3, "AppdxTable_3"),
+        ("別表", ["別表　一般の税率（第二条関係）"], 0, "AppdxTable"),
+        ("別表二", ["別表一", "別表二（第二条関係）"], 1, "AppdxTable_2"),
+    ],
+)
+def test_an_appended_table_is_found_by_its_title(rulec, server, fragment, titles, position, name):
+    serve_tables(server, titles)
+    write("a.rule", citing(EGOV, fragment))
+    assert rulec("source", "fetch", ".").status == rulec("source", "pin", ".").status == 0
+    assert (read(f"{FOLDER}/{name}.xml"), codes("a.rule")) == (appended(titles[position]), [])
+    serve_tables(server, ["付録", *titles], "2031-01-01")
+    server.replies[REVISIONS] = revisions("2031-01-01")
+    assert rulec("source", "outdated", ".") == (0, "a.rule: act: unchanged\n", "")
+
+
+def test_no_other_table_is_taken_for_the_cited_one(rulec, server):
+    serve_tables(server, [*TITLES, "別表第五（一）", "別表第五（二）"])
+    server.replies[law_data("AppdxTable%5B4%5D")] = provision(appended("別表第二"))
+    causes = {
+        "別表": "the law has 別表第一、",
+        "別表第四": "no table has",
+        "別表第五": "several tables",
+    }
+    for fragment, cause in {**causes, "別表第三": "is another table: 別表第二"}.items():
+        write("a.rule", citing(EGOV, fragment))
+        status, _, error = rulec("source", "fetch", ".")
+        assert status == 2 and cause in error and not Path("sources").exists()
+
+
+def test_a_stored_copy_of_the_wrong_table_is_outdated(rulec, server):
+    serve_tables(server, TITLES)
+    server.replies[REVISIONS] = revisions()
+    write("a.rule", citing(EGOV, "別表第三"))
+    write(f"{FOLDER}/AppdxTable_3.xml", appended("別表第二"))
+    status, out, _ = rulec("source", "outdated", ".")
+    assert status == 1 and "is another table, 別表第二" in out
+    rulec("source", "fetch", ".")
+    assert rulec("source", "outdated", ".").status == 0
+
+
+@pytest.mark.parametrize(
+    "section",
+    ["301-11.101", "60-1.4", "240.10b5-1", "1.1400Z2(a)-1", "240.11a1-1(T)", "240.10b5–1"],
+)
+def test_the_forms_of_an_ecfr_section(rulec, server, section):
+    part, plain = section.partition(".")[0], section.replace("–", "-")
+    query = f"?part={part}&section={quote(plain)}"
+    server.replies[f"/ecfr/full/{DAY}/title-41.xml{query}"] = reply(SECTION)
+    server.replies[f"/ecfr/versions/title-41.json{query}"] = reply({"content_versions": []})
+    write("a.rule", citing(f'law ecfr "41 CFR {part}" asof {DAY}', f'"§ {section}"'))
+    assert rulec("source", "fetch", ".").out == f"sources/law/41-CFR-{part}@{DAY}/{plain}.xml\n"
+    assert rulec("source", "pin", ".").status == rulec("source", "outdated", ".").status == 0
+    assert codes("a.rule") == []
+
+
+@pytest.mark.parametrize(
+    ("day", "said"), [(DAY, "存在しません。 (code 400021)"), ("2016-01-01", "2017-04-01以降")]
+)
+def test_egovs_own_message_is_shown(rulec, day, said):
+    write("a.rule", citing(EGOV.replace(DAY, day), "第5条"))
+    status, _, error = rulec("source", "fetch", ".")
+    assert status == 2 and "HTTP status 400" in error and said in error
+
+
+def test_a_day_that_is_refused_hides_no_change(rulec, server, pinned):
+    server.replies[REVISIONS] = revisions("2031-01-01", "2032-01-01", "2033-01-01")
+    server.replies[law_data(day="2031-01-01")] = provision(ARTICLE.replace("五", "六"))
+    server.replies[law_data(day="2032-01-01")] = egov_refusal("500001", "サーバ内処理で異常")
+    status, out, error = rulec("source", "outdated", "egov.rule")
+    assert status == 2 and "サーバ内処理で異常" in error
+    assert "changes on 2031-01-01" in out and "is not found on 2033-01-01" in out
+
+
+def test_a_day_past_the_last_issue_is_not_a_repeal(rulec, server, pinned):
+    version = {"amendment_date": "2031-01-01", "substantive": True}
+    server.replies[VERSIONS] = reply({"content_versions": [version]})
+    assert "is not found on 2031-01-01" in rulec("source", "outdated", "ecfr.rule").out
+    server.replies[full("2031-01-01")] = ecfr_too_late("2031-01-01", "2030-12-24")
+    server.replies[full()] = ecfr_too_late(DAY, "2030-12-24")
+    for command in ("outdated", "fetch"):
+        status, out, error = rulec("source", command, "ecfr.rule")
+        assert (status, out) == (2, "") and "issue date of 2030-12-24" in error
 
 
 def test_an_amending_laws_supplement_is_found_by_its_position_on_each_day(rulec, server):

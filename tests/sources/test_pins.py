@@ -101,7 +101,7 @@ def test_a_pin_that_nothing_cites(rulec, pinned):
         *(('file "a.csv"', each) for each in ("table0", "sheet1", '"../table1"', '"table1/../x"')),
         *(
             ('law "X" asof 2030-04-01', each)
-            for each in ("", "table1", "第0条", "第百条", '"第1条/../x"', '"附則(../x)"')
+            for each in ("", "table1", "第0条", "第十百条", '"第1条/../x"', '"附則(../x)"')
         ),
         *(('law ecfr "29 CFR 1" asof 2030-04-01', each) for each in ('"§1.9(a)"', '"../1.9"')),
         *((f'law "{each}" asof 2030-04-01', "第1条") for each in ("../..", "/x", "", "a?b")),
