@@ -2,7 +2,6 @@
 
 import json
 from datetime import date
-from functools import partial
 
 import pytest
 
@@ -10,15 +9,7 @@ from rulec.lower import lower
 from rulec.model.types import day_number
 from rulec.targets import Declined, generate
 from rulec.targets.sql.target import inventory
-from tests.targets.harness import case_text, checked, prepared_case, toolchain_or_skip
-
-
-@pytest.fixture(scope="module")
-def psql(session):
-    with session.place(toolchain_or_skip("postgres")) as place:
-        command = ["psql", "-XqAt", "--set=VERBOSITY=verbose", "--file=-"]
-        run = partial(place.run, command, env=place.postgres())
-        yield lambda script: run(stdin=script.encode())
+from tests.targets.harness import case_text, checked, prepared_case
 
 
 def sql_of(text, ending=".sql"):

@@ -11,6 +11,7 @@ _RESERVED = (
     *("true", "false"),  # on SQLite such a column takes the place of TRUE or FALSE
     *("cmax", "cmin", "ctid", "tableoid", "xmax", "xmin"),  # no PostgreSQL table can have these
 )
+_ROWID_NAMES = ("rowid", "oid", "_rowid_")
 
 
 class Columns:
@@ -25,6 +26,9 @@ class Columns:
         self.row = dict(zip((table.name for table in tables), names[len(ports) :], strict=True))
         """By the table's name: the column with the number of its winning row."""
         self.variable: dict[Variable, str] = {p.variable: self.port[p] for p in program.inputs}
+        inputs = (self.port[port] for port in program.inputs)
+        self.like_rowid = [name for name in inputs if name.lower() in _ROWID_NAMES]
+        """The input columns in whose absence SQLite would read a row's own number."""
         reported = {port.alias for port in program.outputs}
         for local in program.locals:
             stem = f"{local.alias}_value" if local.alias in reported else local.alias

@@ -4,14 +4,14 @@ Every value is a column of a materialised step. Both databases would otherwise p
 expression into each use of it, which doubles the work with every rounding of a rounding.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from rulec.lower.operations import INT, Expr, ValueType, Variable, variables_in
-from rulec.lower.program import Parameter, Program
+from rulec.lower.program import Program
 from rulec.lower.statements import Choose, Decide, Let, Refuse
 from rulec.targets.sql.columns import CONTRADICTION, ID, Columns
-from rulec.targets.sql.spelling import SqlSpelling, cast, identifier
+from rulec.targets.sql.spelling import SqlSpelling, case_expression, cast, identifier
 from rulec.targets.text import comment
 
 
@@ -29,11 +29,6 @@ class Step:
     computed: list[Computed] = field(default_factory=list)
 
 
-def _case(branches: Iterable[str], subject: str = "") -> str:
-    lines = [f"CASE {subject}".rstrip(), *(f"  {branch}" for branch in branches), "END"]
-    return "\n".join(lines)
-
-
 class Query:
     """The parts of the query, as text. Names are kept bare here and quoted where they are used."""
 
@@ -48,30 +43,6 @@ class Query:
         """The most columns in any one SELECT."""
         result = len(self.columns.port) + len(self.columns.row) + 3
         return max([result, *(len(step.carried) + len(step.computed) for step in self.steps)])
-
-    def input_error(self) -> str:
-        """CASE stops at the first fault, so nothing is cast before it is known to fit."""
-        inputs, string = self.program.inputs, self.spell.string
-        checked = SqlSpelling(lambda variable: cast(self.spell(variable), variable.type))
-        faults = [(test, port.refusal) for port in inputs for test in self._faults(port)]
-        faults += [(checked(each.condition), each.what) for each in self.program.constraints]
-        if not faults:
-            return "CAST(NULL AS TEXT)"
-        return _case(f"WHEN {test}\n    THEN {string(what)}" for test, what in faults)
-
-    def _faults(self, port: Parameter) -> Iterator[str]:
-        name = self.spell(port.variable)
-        missing = "" if port.type.optional else f"{name} IS NULL OR "
-        changed_by_cast = f"{name} <> {cast(name, port.type)}"
-        if port.type.kind == "int":
-            yield f"{missing}{name} NOT BETWEEN {port.low} AND {port.high}"
-            yield changed_by_cast
-        elif port.type.kind == "string":
-            yield missing + changed_by_cast
-        else:
-            named = [enum.names for enum in self.program.enums if enum.name == port.type.enum]
-            members = list(map(self.spell.string, named[0])) if named else ["TRUE", "FALSE"]
-            yield missing + self.spell.one_of(name, members, negated=True).text
 
     def typed(self, code: str, type_: ValueType) -> str:
         """PostgreSQL takes a small literal for 32 bits, and would go on to compute in those."""
@@ -92,14 +63,16 @@ class Query:
                 case Choose(target, options, otherwise, note):
                     arms = [f"WHEN {spell(o.condition)} THEN {spell(o.value)}" for o in options]
                     parts = (part for o in options for part in (o.condition, o.value))
-                    code = _case([*arms, f"ELSE {spell(otherwise)}"])
+                    code = case_expression([*arms, f"ELSE {spell(otherwise)}"])
                     yield self._column(target, code, self._reads(*parts, otherwise), note)
                 case Decide():
                     yield from self._decision(statement)
                 case Refuse():
                     guards.append(statement)
         if guards:
-            code = _case(f"WHEN {spell(g.condition)} THEN {spell.string(g.what)}" for g in guards)
+            code = case_expression(
+                f"WHEN {spell(g.condition)} THEN {spell.string(g.what)}" for g in guards
+            )
             yield Computed(CONTRADICTION, code, self._reads(*(g.condition for g in guards)))
 
     def _decision(self, decide: Decide) -> Iterator[Computed]:
@@ -113,18 +86,24 @@ class Query:
             pick, keys = rows[first.name], [case.fired.row for case in cases]
         keyed = list(zip(keys, cases, strict=True))
         tests = (f"WHEN {spell(c.condition)} THEN {key}  -- {comment(c.note)}" for key, c in keyed)
-        yield Computed(pick, _case(tests), self._reads(*(c.condition for c in cases)), decide.note)
+        yield Computed(
+            pick, case_expression(tests), self._reads(*(c.condition for c in cases)), decide.note
+        )
 
         for index, target in enumerate(decide.targets):
             arms = (f"WHEN {key} THEN {spell(case.values[index])}" for key, case in keyed)
             reads = (pick, *self._reads(*(case.values[index] for case in cases)))
-            yield self._column(target, _case(arms, identifier(pick)), reads, "")
+            yield self._column(target, case_expression(arms, identifier(pick)), reads, "")
         if others:
             own: dict[str, list[str]] = {member.name: [] for member in decide.members}
             for key, case in keyed:
                 own[case.fired.table].append(f"WHEN {key} THEN {case.fired.row}")
             for table, numbers in own.items():
-                code = _case(numbers, identifier(pick)) if numbers else "CAST(NULL AS INTEGER)"
+                code = (
+                    case_expression(numbers, identifier(pick))
+                    if numbers
+                    else "CAST(NULL AS INTEGER)"
+                )
                 yield Computed(rows[table], code, (pick,))
 
     def _layered(self, computed: list[Computed]) -> list[Step]:

@@ -1,6 +1,7 @@
 """How SQL writes names and expressions, in the part that PostgreSQL and SQLite share."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 from rulec.lower.notation import Binds, Code, Notation
 from rulec.lower.operations import Among, Between, Compare, Expr, IsPresent, StartsWith, ValueType
@@ -18,6 +19,11 @@ def sql_type(type_: ValueType) -> str:
 
 def cast(code: str, type_: ValueType) -> str:
     return f"CAST({code} AS {sql_type(type_)})"
+
+
+def case_expression(branches: Iterable[str], subject: str = "") -> str:
+    lines = [f"CASE {subject}".rstrip(), *(f"  {branch}" for branch in branches), "END"]
+    return "\n".join(lines)
 
 
 class SqlSpelling(Notation):

@@ -9,6 +9,7 @@ from rulec.targets import Declined, File
 from rulec.targets.inventory import Inventory, enums_by_name, value
 from rulec.targets.python.spelling import python_string
 from rulec.targets.rendering import render
+from rulec.targets.sql.admission import input_error, without_collation
 from rulec.targets.sql.columns import CONTRADICTION, ID, INPUT_ERROR, Columns
 from rulec.targets.sql.function import Function, fence_for
 from rulec.targets.sql.query import Query
@@ -28,6 +29,8 @@ def files(program: Program) -> list[File] | Declined:
         "labelled": _labelled_rows(program),
         "quote": identifier,
         "cast": cast,
+        "input_error": input_error(program, query.spell),
+        "without_collation": without_collation,
         "python": python_string,
     }
 
