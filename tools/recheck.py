@@ -187,6 +187,11 @@ def similar(a: Type, b: Type) -> bool:
     return same and (a.tax == b.tax or not a.tax or not b.tax)
 
 
+def flagged(type_: Type, other: Type) -> Type:
+    """The type, with the other's tax flag if it has none of its own."""
+    return type_._replace(tax=type_.tax or other.tax)
+
+
 def assignable(source: Type, target: Type) -> bool:
     return similar(source._replace(optional=source.optional or target.optional), target)
 
@@ -198,7 +203,7 @@ def result_type(op: str, a: Type, b: Type) -> Type:
     if op in COMPARISONS and similar(a, b) and (op == "=" or a.kind in ORDERED):
         return BOOL
     if op in ("+", "-") and similar(a, b) and a.kind in FACTORS | QUANTITIES:
-        return b if a.kind == "money" and not a.tax else a
+        return flagged(a, b)
     if op == "*" and kinds <= FACTORS:
         return RATE if "rate" in kinds else NUMBER
     if op == "*" and kinds & FACTORS and kinds & QUANTITIES:
@@ -208,7 +213,7 @@ def result_type(op: str, a: Type, b: Type) -> Type:
     if op == "/" and similar(a, b) and a.kind in QUANTITIES:
         return NUMBER
     if op in ("min", "max", *MODES) and similar(a, b) and a.kind in NUMERIC:
-        return a
+        return a if op in MODES else flagged(a, b)
     if op in MODES and kinds <= FACTORS:
         return a
     raise Failed("types", f"{op} does not apply to {a.unit or a.kind} and {b.unit or b.kind}")
@@ -393,8 +398,8 @@ def binary(op: str, a: Node, b: Node) -> Node:
 def allocation(total: Node, part: Node, whole: Node) -> Node:
     operands = (total, part, whole)
     plain = all(n.op == "name" and n.type.kind in NUMERIC and not n.type.optional for n in operands)
-    alike = (part.type.kind, part.type.unit) == (whole.type.kind, whole.type.unit)
-    need(plain and alike, "types", "allocate takes three numeric names, the last two in one unit")
+    alike = similar(part.type, whole.type)
+    need(plain and alike, "types", "allocate takes three numeric names, the last two of one type")
     fit(result_extent("*", total.extent, part.extent))
     return Node("allocate", total.type, Extent(ZERO, total.extent.high, 1), None, operands)
 
@@ -704,6 +709,10 @@ class Rule:
         self.declare("held", type_, hull([empty, *holds]), "before")
         exhausted = self.read_expression(item["exhausted"])
         need(self.phase_of(names_in(empty, exhausted)) == "before", "phase", "it reads an element")
+        held = self.names["held"]
+        for source in (empty, *holds):  # `held` keeps the tax flag of whichever it holds.
+            self.names["held"] = held._replace(type=flagged(type_, source.type))
+            self.read_expression(item["exhausted"])
         del self.names["held"]
         answers = [empty, exhausted, *stops]
         suited = all(assignable(node.type, type_) for node in answers + holds)
@@ -1284,6 +1293,24 @@ def prove_definition(model: Model, step: Definition) -> None:
             refute("below", model.form(step.name), "<", constant(low))
         if step.expression.extent.high > high:
             refute("above", model.form(step.name), ">", constant(high))
+    if step.kind == "binding" and step.expression.type.kind in ORDERED:
+        prove_on_step(model, step)
+
+
+def prove_on_step(model: Model, binding: Definition) -> None:
+    """An applied rule takes only whole counts of its input's unit or step."""
+    name, (low, high, _) = binding.name, binding.expression.extent
+    unit, variable = model.rule.names[name].type.step or ONE, model.variables[name]
+    if variable.step % unit == 0 or (low == high and low % unit == 0):
+        return
+    need("step" in binding.proofs, "claim", "the proof 'step' is missing")
+    steps, counts = f"{name}#steps", ((low // unit, high // unit),)
+    model.variables[steps] = Variable(ONE, counts, None, counts)
+    rest = plus(model.form(name), {steps: unit}, -1)
+    between = facts(rest, ">", {}) + facts(rest, "<", constant(unit))
+    with within("proof 'step'"):
+        Walk(model).check(binding.proofs["step"], {name: variable.present}, between)
+    del model.variables[steps]
 
 
 def prove_set(model: Model, rowset: RowSet, caveats: Caveats) -> None:

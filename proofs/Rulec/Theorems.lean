@@ -1,4 +1,5 @@
 import Rulec.Lemmas.Accepted
+import Rulec.Lemmas.TaxFlags
 
 /-! What an accepted certificate means, for every call. `Rulec/Spec` defines the words. -/
 
@@ -73,12 +74,45 @@ theorem outputs_in_range {answer} (answered : (c.rule.run call).result = .ok ans
   have known := (checkRule_sound rule plain (Rule.admits_of_answer answered)).answer answer answered
   exact (checkRule_static rule).2 ▸ ⟨known.hold.scope, fun o mem => (known.outputs o mem).2⟩
 
+/-- An `apply` gives each input of the applied rule a whole count of its unit or step. -/
+theorem bindings_on_step (ran : visit ∈ (c.rule.run call).visits) {d : Definition} (step : visit.step = .define d)
+    (binding : d.binding) {q} (value : d.expr.eval visit.env = .num q) : ∃ n : Int, q = n * d.type.step.getD 1 := by
+  obtain ⟨_, -, -, safe⟩ := steps_in_range accepted ran
+  rw [step] at safe
+  exact safe.2.2 binding q value
+
 /-- A fold has an arm for every verdict that it meets. -/
 theorem every_verdict_has_an_arm : (c.rule.run call).result ≠ .error .noArm := by
   obtain ⟨_, _, _, rule, plain, -⟩ := passed accepted
   by_cases admitted : c.rule.admits call
   · exact (checkRule_sound rule plain admitted).arms
   · rw [Rule.run_refused admitted]; rintro ⟨⟩
+
+/-! ### Tax flags -/
+
+/-- A tax flag survives every operation: each part of an expression has the flag of every amount that it is made of,
+and a sum has that of its column. -/
+theorem tax_flag_survives :
+    (∀ e scope, (e, scope) ∈ c.rule.expressions → ∀ part ∈ e.parts, ∀ flag,
+      part.Carries scope flag → (part.type scope).tax = some flag)
+    ∧ ∀ all, c.rule.walk = .tallies all → ∀ t ∈ all, t.counted = none →
+      t.type.tax = (c.rule.innerScope.get t.column).type.tax :=
+  have typed := units_agree accepted
+  ⟨fun _ _ mem _ part _ carries => (carries.type (Expr.wellTyped_part (typed.expression mem) part)).2,
+    fun _ walk _ mem sum => typed.sum walk mem sum⟩
+
+/-- No operation combines or compares amounts with different tax flags, however deep in its operands they are. -/
+theorem tax_flags_never_meet {e part a b : Expr} {scope one other} (mem : (e, scope) ∈ c.rule.expressions)
+    (inside : part ∈ e.parts) (operands : part.meeting = [a, b])
+    (left : a.Carries scope one) (right : b.Carries scope other) : one = other :=
+  Expr.same_flag (Expr.wellTyped_part ((units_agree accepted).expression mem) inside) operands left right
+
+/-- A name has the tax flag of the amounts that it is given, unless its declared type has none. -/
+theorem only_a_declaration_drops_a_tax_flag {e : Expr} {scope declared flag}
+    (mem : (e, scope, declared) ∈ c.rule.declarations) (carries : e.Carries scope flag) :
+    declared.tax = some flag ∨ declared.tax = none :=
+  have ⟨typed, defines⟩ := (units_agree accepted).declaration mem
+  Ty.flag_of_defines defines (carries.type typed)
 
 /-! ### Contracts -/
 

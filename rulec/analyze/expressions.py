@@ -6,7 +6,7 @@ from rulec.analyze import literals
 from rulec.analyze.allocation import check_allocation
 from rulec.analyze.literals import BOOL, NUMBER, RATE
 from rulec.analyze.scope import Scope
-from rulec.analyze.types import alike, why_unlike
+from rulec.analyze.types import alike, flagged, why_unlike
 from rulec.diagnostics.finding import Prose, say
 from rulec.model.expressions import (
     RELATIONS,
@@ -104,9 +104,7 @@ def _result_type(op: str, a: Type, b: Type) -> Type | None:
         return a if is_scalar(b) else b if is_scalar(a) else None
     if op == "/":
         return a if is_scalar(b) else NUMBER if alike(a, b) else None
-    if not alike(a, b):
-        return None
-    return b if op in "+-" and a.kind == "money" and not a.tax else a
+    return flagged(a, b) if alike(a, b) else None
 
 
 def _check_arithmetic(written: tree.Operation, *types: Type) -> None:

@@ -1,5 +1,6 @@
 """`elements`, and the `count`, `sum` and `fold` that walk the list."""
 
+from contextlib import suppress
 from fractions import Fraction
 
 from rulec.analyze import literals
@@ -10,7 +11,7 @@ from rulec.analyze.enums import enum_value
 from rulec.analyze.expressions import typed
 from rulec.analyze.literals import NUMBER, Limits
 from rulec.analyze.scope import Scope, Value, duplicate
-from rulec.analyze.types import check_fits
+from rulec.analyze.types import check_fits, flagged
 from rulec.diagnostics.finding import Fix, say
 from rulec.model.expressions import HELD, Constant, Expression, Literal, Text, Truth
 from rulec.model.rule import Arm, Fold, Input, Range, Tally
@@ -133,9 +134,7 @@ def read_fold(scope: Scope) -> Fold | None:
     keys: list[Type] = []
     arms = [scope.attempt(names, _arm, scope, a, column, output.type, keys) for a in written.arms]
     empty = scope.attempt(names, _ending, scope, written, "empty", output.type)
-    scope.values[HELD] = Value("fold", output.type)
-    exhausted = scope.attempt(names, _ending, scope, written, "exhausted", output.type)
-    del scope.values[HELD]
+    exhausted = scope.attempt(names, _exhausted, scope, written, output.type)
     if not (empty and exhausted) or names[0] in scope.broken:
         return None
     kept = tuple(filter(None, arms))
@@ -176,6 +175,23 @@ def _key(scope: Scope, written: tree.Expression, earlier: list[Type]) -> Express
     if type_ not in earlier:
         earlier.append(type_)
     return key
+
+
+def _exhausted(scope: Scope, fold: tree.Fold, answer: Type) -> Expression:
+    """`held` keeps the tax flag of what it holds, so the line must suit each that it can have."""
+    sources = [arm.value for arm in fold.arms if arm.value and arm.action != "stop_with"]
+    sources += [ending.answer for ending in fold.endings if ending.keyword.text == "empty"]
+    types = [answer]
+    for source in sources if answer.kind == "money" else ():
+        with suppress(Fault, Abandoned):  # its own line has reported that
+            types.append(flagged(answer, typed(scope, source).type))
+    try:
+        for type_ in dict.fromkeys(types):
+            scope.values[HELD] = Value("fold", type_)
+            expression = _ending(scope, fold, "exhausted", answer)
+    finally:
+        del scope.values[HELD]
+    return expression
 
 
 def _ending(scope: Scope, fold: tree.Fold, word: str, answer: Type) -> Expression:

@@ -10,7 +10,7 @@ from rulec.analyze.cells import input_cell, output_cell
 from rulec.analyze.citations import cited
 from rulec.analyze.enums import take_name
 from rulec.analyze.scope import Scope, TableNames, duplicate
-from rulec.analyze.types import alike, mismatch, resolve_type
+from rulec.analyze.types import alike, flagged, mismatch, resolve_type
 from rulec.diagnostics.finding import Span, say
 from rulec.diagnostics.places import TablePlaces
 from rulec.model.rule import Rounding
@@ -71,6 +71,8 @@ def add_table(scope: Scope, written: tree.Table | tree.Clause) -> None:
     if rows is not None and scope.broken.isdisjoint(names):
         table = _table(written, rows, tuple(filter(None, overrides)))
         columns = tuple(output.model for output in outputs if output)
+        flags = tuple("" if o.declared.tax else o.written_as.tax for o in outputs if o)
+        table = replace(table, heading_flags=flags) if any(flags) else table
         earlier = scope.steps.get(names[0])
         members = earlier.tables if isinstance(earlier, DefinitionSet) else ()
         columns = earlier.outputs if isinstance(earlier, DefinitionSet) else columns
@@ -114,7 +116,7 @@ def _output_column(scope: Scope, column: tree.Column) -> _OutputColumn:
         return _OutputColumn(model, known, known, rounding)
     if not alike(stated, known):
         raise mismatch(stated, known, column.type.span)
-    written_as = replace(known, tax=known.tax or stated.tax, step=known.step or stated.step)
+    written_as = replace(flagged(known, stated), step=known.step or stated.step)
     return _OutputColumn(model, known, written_as, rounding)
 
 

@@ -80,6 +80,11 @@ def fits(value: Type, place: Type) -> bool:
     )
 
 
+def flagged(type_: Type, other: Type) -> Type:
+    """The type, with the other's tax flag if it has none of its own."""
+    return replace(type_, tax=type_.tax or other.tax)
+
+
 def check_fits(value: Type, place: Type, span: Span, code: str = "E103") -> None:
     if not fits(value, place):
         raise mismatch(value, place, span, code)

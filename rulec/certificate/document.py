@@ -78,14 +78,16 @@ def _step(step: Step, known: Mapping[str, Extent], evidence: Evidence) -> _Objec
 
 
 def _definition(item: Definition, known: Mapping[str, Extent], evidence: Evidence) -> _Object:
-    # What an optional value is when present has no form as a claim.
-    claim = None if item.type.optional else item.claim
+    # The range of an optional value has no form as a claim.
+    claim, proofs = item.claim, evidence.definitions[item.name]
+    if item.type.optional:
+        claim, proofs = None, {key: proofs[key] for key in proofs if key not in ("below", "above")}
     return {
         "expression": expression_json(item.expression),
         "applied_by": item.applied_by,
         "extent": list(known[item.name]) if item.name in known else None,
         "claim": range_json(claim),
-        "proofs": {} if item.claim and not claim else evidence.definitions[item.name],
+        "proofs": proofs,
     }
 
 

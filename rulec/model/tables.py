@@ -78,6 +78,8 @@ class Table(Node, frozen=True):
     is_clause: bool = False
     applied_by: str = ""  # the `apply` that brought it in
     citation: Citation | None = None
+    # For each output column, a tax flag that its heading states and its type lacks. Or empty.
+    heading_flags: tuple[str, ...] = ()
 
 
 class Column(Node, frozen=True):

@@ -1,19 +1,23 @@
 """What declarations promise about values: a derive's range (E112), the conditions of `allocate`,
-and an applied rule's ranges and constraints (E043).
+and an applied rule's ranges, steps and constraints (E043).
 """
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from rulec.diagnostics.finding import Finding, Fix, Span, Witness, say
 from rulec.diagnostics.places import Places
 from rulec.evaluate.wire import call_object, wire_value
 from rulec.model.expressions import Allocate, subexpressions
 from rulec.model.rule import Application, Definition, Range
-from rulec.model.spelling import spell_range
+from rulec.model.spelling import spell_range, spell_value
+from rulec.prove import intsets
 from rulec.prove.evidence import Tree
-from rulec.prove.linear import Fact, facts
+from rulec.prove.intsets import Box
+from rulec.prove.linear import Fact, Form, facts
 from rulec.prove.search import Question
 from rulec.prove.space import Answer, Found, Impossible, Space, Unknown
 from rulec.prove.subject import spell_call, spell_values
@@ -40,6 +44,12 @@ def prove_claims(space: Space, places: Places) -> ClaimProofs:
                 trees[key] = answer.tree
             else:
                 failures.append(_broken(space, item, key, answer, places))
+        if question := _off_step(space, item):
+            answer = space.ask(question, item.name in space.per_element)
+            if isinstance(answer, Impossible):
+                trees["step"] = answer.tree
+            else:
+                failures.append(_between_steps(space, item, answer, places))
         proofs.findings += failures[:1]
     for application in space.rule.applications:
         proofs.findings += _callee_constraints(space, application, places)
@@ -47,8 +57,38 @@ def prove_claims(space: Space, places: Places) -> ClaimProofs:
 
 
 def _ask(space: Space, item: Definition, fact: Fact) -> Answer:
-    present = {item.name: space.system.coding(item.name).present} if item.type.optional else {}
-    return space.ask(Question(present, [fact]), item.name in space.per_element)
+    return space.ask(Question(_present(space, item), [fact]), item.name in space.per_element)
+
+
+def _present(space: Space, item: Definition) -> Box:
+    return {item.name: space.system.coding(item.name).present} if item.type.optional else {}
+
+
+def _off_step(space: Space, item: Definition) -> Question | None:
+    """Asks for a bound value between two steps of its input. None if there plainly is none."""
+    if item.keyword != "binding" or not item.type.is_ordered:
+        return None
+    step, (low, high, _) = item.type.wire_step, space.words.extents[item.name]
+    if space.system.coding(item.name).step % step == 0 or (low == high and low % step == 0):
+        return None
+    count = f"{item.name}#steps"
+    region = {**_present(space, item), count: intsets.between(low // step, high // step)}
+    rest = space.system.form(item.name) - Form.of(count, step)
+    return Question(region, facts(rest, ">", 0) + facts(rest, "<", step), enumerate_factors=True)
+
+
+def _between_steps(
+    space: Space, item: Definition, answer: Found | Unknown, places: Places
+) -> Finding:
+    label = say(
+        "`{name}` may not be a multiple of `{step}`, as the applied rule needs",
+        name=item.name,
+        step=spell_value(item.type.wire_step, item.type),
+    )
+    span = places.values[item.name].labelled(label)
+    finding = _with_example("E043", space, span, [item.name], answer, Fix())
+    advice = say("Round the value before you bind it, with `down`, `up` or `half_up`.")
+    return replace(finding, notes=(*finding.notes, advice))
 
 
 def _range_breaches(space: Space, item: Definition) -> Iterator[tuple[str, Fact]]:

@@ -1,6 +1,7 @@
 """`rulec doc` as Markdown, and `rulec graph`."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ from defusedxml import ElementTree
 from markdown_it import MarkdownIt
 
 from rulec.diagnostics import ledger
+from tests.analyze.taxed import rule_with
 from tests.compare.support import FEE, write
 
 RULES = Path(__file__).parents[2] / "rules"
@@ -74,3 +76,18 @@ def test_the_picture_names_every_input(rulec, name):
     mermaid = rulec("graph", path, "--format", "mermaid").out
     inputs = [node["name"] for node in nodes if node["kind"] == "input"]
     assert inputs and all(name in drawn and name in mermaid for name in inputs)
+
+
+@pytest.mark.parametrize("form", ["markdown", "html"])
+@pytest.mark.parametrize(
+    ("lang", "words"), [("en", "drops the tax flag"), ("ja", "区別が外れます")]
+)
+def test_the_page_says_where_a_tax_flag_is_dropped(rulec, form, lang, words):
+    def lines_on_flags(body):
+        ran = rulec("doc", write("a.rule", rule_with(body)), "--format", form, "--lang", lang)
+        assert ran.status == 0
+        return [line for line in re.split("\n|<tr", ran.out) if words in line]
+
+    [line] = lines_on_flags("define bare : money[EUR] = min(5EUR, gross)\nresult total = bare")
+    assert "bare" in line and "incl_tax" in line
+    assert lines_on_flags("result total = plain") == []

@@ -52,12 +52,12 @@ def readExtent : Json → Check (Rat × Rat × Nat)
   | .list [low, high, scale] => return (← low.asRat, ← high.asRat, ← scale.asNat)
   | _ => malformed "an extent"
 
-def readDefinition (enums : Enums) (json : Json) : Check Body := do
+def readDefinition (enums : Enums) (binding : Bool) (json : Json) : Check Body := do
   let type ← json.read "type" (readType enums)
   return .step
     (.define {
       name := ← json.read "name" readName, type, expr := ← json.read "expression" (readExpr enums type)
-      claim := ← json.read "claim" (orNull readRange) })
+      claim := ← json.read "claim" (orNull readRange), binding })
     { extent := ← json.read "extent" (orNull readExtent), proofs := ← json.read "proofs" (asObject readTree) }
 
 def readTable (outputs : List (String × Ty)) (json : Json) : Check Table := do
@@ -126,7 +126,8 @@ def readEntry (enums : Enums) (signature : Signature) (json : Json) : Check Entr
     "phase" (asOneOf [("before", some .before), ("each", some .each), ("walk", none), ("after", some .after)])
   match kind with
   | "derive" | "define" | "result" | "binding" =>
-    return { kind, phase, body := ← readDefinition enums json, appliedBy := ← json.read "applied_by" asText }
+    let body ← readDefinition enums (kind = "binding") json
+    return { kind, phase, body, appliedBy := ← json.read "applied_by" asText }
   | "set" =>
     let (body, tables) ← readRowSet enums signature json
     return { kind, phase, body, tables }

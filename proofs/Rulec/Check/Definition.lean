@@ -21,6 +21,18 @@ def checkClaim (m : Model) (ev : Evidence) (x : String) (slot : Slot) (low high 
   (if low ≤ slot.static.extent.low then .ok () else ev.refutes m "below" (Cmp.lt.facts (slot.form x) (.const low)))
   (if slot.static.extent.high ≤ high then .ok () else ev.refutes m "above" (Cmp.gt.facts (slot.form x) (.const high)))
 
+/-- Every value is a multiple of `unit`: plainly so, or because none lies between two multiples. -/
+def checkOnStep (m : Model) (ev : Evidence) (x : String) (slot : Slot) (unit : Rat) : Check Unit :=
+  let extent := slot.static.extent
+  if !slot.kind.ordered || isMultiple slot.step unit || (extent.low = extent.high && isMultiple extent.low unit)
+  then .ok () else do
+    ensure (0 < unit) "types" "a step is not positive"
+    let count := x ++ "#steps"
+    let m ← m.declare [{ name := count, domain := .range (extent.low / unit).floor (extent.high / unit).floor }]
+    let rest := (slot.form x).sub (.var count unit)
+    m.refutes { box := [(x, slot.present)], facts := Cmp.gt.facts rest (.const 0) ++ Cmp.lt.facts rest (.const unit) }
+      (← need (ev.proofs.lookup "step") "claim" "the proof step is missing")
+
 def remapChoice (x source : String) (slot old : Slot) (pairs : List (Value × Value)) : List Alternative :=
   (pairs ++ if old.static.type.optional then [(Value.absent, Value.absent)] else []).map fun (v, w) =>
     { box := [(source, .point (old.code v)), (x, .point (slot.code w))] }
@@ -71,6 +83,7 @@ def Definition.check (d : Definition) (ev : Evidence) (slots : Slots) (m : Model
   every d.expr.allocations.zipIdx fun ((t, c, s), k) => checkAllocation slots m ev (k + 1) t c s
   let (step, m) ← d.build slots m
   every d.claim.toList fun (low, high) => checkClaim m ev d.name ⟨static, step⟩ low high
+  (if d.binding then checkOnStep m ev d.name ⟨static, step⟩ (d.type.step.getD 1) else .ok ())
   return ([(d.name, ⟨static, step⟩)], m)
 
 end Rulec

@@ -62,6 +62,30 @@ theorem checkClaim_sound {x slot low high v} (ok : checkClaim m ev x slot low hi
     · exact Rat.le_trans inside.2.1 ‹_›
     · simpa [value] using Evidence.not_lt above holds
 
+theorem checkOnStep_sound {x slot unit q} (ok : checkOnStep m ev x slot unit = .ok ())
+    (sat : m.Sat fun σ => σ x = slot.code (.num q)) (h : slot.Holds (.num q)) : Multiple q unit := by
+  have ordered : slot.kind.ordered = true := h.static.1
+  obtain ⟨low, high, -⟩ := h.static.2 q rfl
+  rw [checkOnStep] at ok
+  split at ok <;> rename_i plain
+  · simp only [ordered, Bool.not_true, Bool.false_or, Bool.or_eq_true, Bool.and_eq_true, decide_eq_true_eq] at plain
+    rcases plain with coarser | ⟨point, multiple⟩
+    · exact h.multiple.trans (.of_test coarser)
+    · exact (Rat.le_antisymm low (point ▸ high)) ▸ .of_test multiple
+  unpack ok
+  obtain ⟨pos, model, declared, tree, -, ok⟩ := ok
+  have below : (q / unit).floor * unit ≤ q := (le_floor_div pos).mp (Int.le_refl _)
+  have above : ¬((q / unit).floor + 1 : Int) * unit ≤ q := fun le => by have := (le_floor_div pos).mpr le; omega
+  obtain ⟨σ, holds, coded, count⟩ := (sat.declare declared (q / unit).floor fun σ _ (is : σ (x ++ "#steps") = _) =>
+    Variable.holds_plain (is ▸ IntSet.mem_range.mpr
+      ⟨Rat.floor_monotone (div_le_div pos low), Rat.floor_monotone (div_le_div pos high)⟩)).witness
+  have value : (slot.form x).eval σ = q := (h.eval_form (by simp) coded).trans (Kind.amount_ordered ordered _)
+  refine ⟨(q / unit).floor, Classical.byContradiction fun off => holds.refuted ok ⟨?_, Facts.hold_append.mpr ?_⟩⟩
+  · simpa [coded] using h.mem_present.mpr (by simp)
+  · rw [Rat.intCast_add] at above
+    constructor <;> refine Cmp.facts_hold (decide_eq_true ?_)
+    all_goals simp only [Form.eval_sub, Form.eval_var, Form.eval_const, value, count]; grind
+
 /-- A copy of a name has the name's codes. -/
 theorem Slot.Holds.code_copy {a b : Slot} {v} (h : a.Holds v) (types : a.static.type.defines b.static.type = true)
     (extent : b.static.extent = a.static.extent) (step : b.step = a.step) : b.code v = a.code v := by
@@ -164,7 +188,7 @@ theorem Definition.build_sound {step} (hold : slots.Hold env) (sat : m.Sat P) (c
 theorem Definition.check_sound {bound} (state : State slots m env P) (ok : d.check ev slots m = .ok (bound, m')) :
     State (slots.add bound) m' (extend env [(d.name, d.expr.eval env)]) P ∧ (Step.define d).Safe slots.scope env := by
   rw [Definition.check] at ok; unpack ok
-  obtain ⟨-, typed, -, fits, allocations, ⟨step, model⟩, built, claim, rfl, rfl⟩ := ok
+  obtain ⟨-, typed, -, fits, allocations, ⟨step, model⟩, built, claim, onStep, rfl, rfl⟩ := ok
   rw [Step.wellTyped, Bool.and_eq_true] at typed
   have valid : d.expr.Valid slots.scope env := Expr.valid_of typed.1 fun t c s mem => by
     obtain ⟨k, found⟩ := List.getElem?_of_mem mem
@@ -177,8 +201,10 @@ theorem Definition.check_sound {bound} (state : State slots m env P) (ok : d.che
     (fun _ => d.expr.eval env)
     (fun _ _ => ⟨new, (Definition.holds valid state.hold.scope typed.2).2⟩)
       (sat.mono fun σ known => ⟨known.1, fun _ _ => known.2⟩),
-    valid.safe state.hold.scope fits, fun range mem => ?_⟩
-  obtain ⟨σ, holds, -, coded⟩ := sat.witness
-  exact checkClaim_sound (claim range (Option.mem_toList.mpr mem)) holds new coded
+    valid.safe state.hold.scope fits, fun range mem => ?_, fun binding q is => ?_⟩
+  · obtain ⟨σ, holds, -, coded⟩ := sat.witness
+    exact checkClaim_sound (claim range (Option.mem_toList.mpr mem)) holds new coded
+  · rw [if_pos binding] at onStep
+    exact checkOnStep_sound onStep (sat.mono fun _ known => is ▸ known.2) (is ▸ new)
 
 end Rulec

@@ -136,7 +136,7 @@ theorem Step.check_static {step : Step} {ev bound} (ok : step.check ev slots m =
   cases step with
   | define d =>
     rw [Step.check, Definition.check] at ok; unpack ok
-    obtain ⟨-, typed, -, -, -, _, -, -, rfl, -⟩ := ok
+    obtain ⟨-, typed, -, -, -, _, -, -, -, rfl, -⟩ := ok
     exact ⟨typed, rfl⟩
   | set s =>
     rw [Step.check, RowSet.check] at ok; unpack ok

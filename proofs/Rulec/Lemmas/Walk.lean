@@ -49,7 +49,7 @@ theorem checked (ok : f.check outer inner = .ok ()) (plain : (Walk.fold f).alloc
   rw [Fold.check] at ok; unpack ok
   obtain ⟨-, -, typed, ⟨fits, heldFits, answerFits, -⟩, arms⟩ := ok
   simp only [wellTyped, Bool.and_eq_true, List.all_eq_true, Option.any_eq_true] at typed
-  obtain ⟨⟨⟨column, found, enum⟩, typed⟩, keys⟩ := typed
+  obtain ⟨⟨⟨⟨column, found, enum⟩, -⟩, typed⟩, keys⟩ := typed
   refine ⟨fun entry mem env => ⟨Expr.valid_of ?_ fun t c s allocates => ?_, List.all_eq_true.mp fits entry mem⟩,
     fun entry mem => (typed entry mem).2, fun item holds => ?_, heldFits, answerFits⟩
   · rw [expressions, List.map_append, ← List.append_assoc, List.mem_append] at mem

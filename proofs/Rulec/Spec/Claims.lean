@@ -48,10 +48,12 @@ def Expr.OperandsFit (scope : Scope) (env : Env) : Expr → Prop
 def Expr.Safe (e : Expr) (scope : Scope) (env : Env) : Prop :=
   ∀ part ∈ e.parts, (part.static scope).Stores (part.eval env) ∧ part.OperandsFit scope env
 
-/-- A definition is safe and keeps to its claimed range. What a row writes fits its column. -/
+/-- A definition is safe and keeps to its claimed range, and a binding to its input's step.
+What a row writes fits its column. -/
 def Step.Safe (scope : Scope) (env : Env) : Step → Prop
   | .define d => d.expr.Safe scope env
-    ∧ ∀ range ∈ d.claim, ∃ q, d.expr.eval env = .num q ∧ range.1 ≤ q ∧ q ≤ range.2
+    ∧ (∀ range ∈ d.claim, ∃ q, d.expr.eval env = .num q ∧ range.1 ≤ q ∧ q ≤ range.2)
+    ∧ (d.binding → ∀ q, d.expr.eval env = .num q → ∃ n : Int, q = n * d.type.step.getD 1)
   | .set s => ∀ column ∈ s.outputs, ∀ row ∈ s.rows,
     (s.static scope column.1 column.2).Stores ((row.output column.1).eval env)
 
@@ -78,6 +80,47 @@ def Output.Safe (o : Output) (scope : Scope) (env : Env) : Prop :=
   o.type.admits (o.value env) ∧ ∀ mode grid, o.rounding = some (mode, grid) → env o.source ≠ .absent →
     ∃ n : Int, o.value env = .num (n * grid) ∧ FitsInt64 (n * grid) grid.den
       ∧ FitTogether (env o.source) (.num grid) (scope.get o.source).extent.scale grid.den
+
+/-! ### Tax flags -/
+
+/-- The named amounts that an expression's value is made of. Money over money is a number, and is made of none. -/
+def Expr.amounts (scope : Scope) : Expr → List String
+  | .name x | .allocate x .. => if (scope.get x).type.kind.quantity then [x] else []
+  | .arith _ a b => a.amounts scope ++ b.amounts scope
+  | .divide a _ divisor => if divisor.kind.scalar then a.amounts scope else []
+  | .round _ a .. => a.amounts scope
+  | .literal .. | .compare .. | .remap .. => []
+
+/-- Some amount that the expression is made of has this tax flag. -/
+def Expr.Carries (e : Expr) (scope : Scope) (flag : String) : Prop :=
+  ∃ x ∈ e.amounts scope, (scope.get x).type.tax = some flag
+
+/-- The amounts that the outermost operation combines or compares. -/
+def Expr.meeting : Expr → List Expr
+  | .arith _ a b | .compare _ a b => [a, b]
+  | .allocate _ part whole => [.name part, .name whole]
+  | _ => []
+
+/-- Each expression that is given to a name with a declared type: with its scope, and that type. -/
+def Rule.declarations (rule : Rule) : List (Expr × Scope × Ty) :=
+  (rule.scopedSteps.flatMap fun
+    | (.define d, scope) => [(d.expr, scope, d.type)]
+    | (.set s, scope) => s.rows.flatMap fun row => s.outputs.flatMap fun (x, type) =>
+      match row.output x with | .name y => [(.name y, scope, type)] | .value _ => [])
+  ++ (match rule.walk with
+    | .tallies _ => []
+    | .fold f => (f.answers rule.outerScope rule.innerScope ++ f.stored.map (·, rule.innerScope)).map
+      fun (e, scope) => (e, scope, f.type))
+  ++ rule.outputs.map fun o => (.name o.source, rule.finalScope, o.type)
+
+/-- Every expression of the rule, with its scope. A fold compares each two of its keys. -/
+def Rule.expressions (rule : Rule) : List (Expr × Scope) :=
+  rule.declarations.map (fun (e, scope, _) => (e, scope))
+  ++ rule.constraints.map (·.expr, rule.inputScope)
+  ++ match rule.walk with
+    | .tallies _ => []
+    | .fold f => (f.closings rule.outerScope rule.innerScope).map (f.exhausted, ·)
+      ++ f.keys.flatMap fun a => f.keys.map fun b => (.compare .lt a b, rule.innerScope)
 
 /-! ### Machines -/
 

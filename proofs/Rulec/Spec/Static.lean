@@ -34,9 +34,8 @@ def Ty.values (t : Ty) : List Value :=
     | _ => []
 
 def Op.type : Op → Ty → Ty → Ty
-  | .add, a, b | .sub, a, b => if a.kind.quantity && a.tax = none then b else a
   | .mul, a, b => if a.kind = .number || b.kind.quantity then b else a
-  | _, a, _ => a
+  | _, a, b => if a.kind.quantity && a.tax = none then b else a
 
 def Op.takes : Op → Ty → Ty → Bool
   | .add, a, b | .sub, a, b => a.agrees b && (a.kind.quantity || a.kind.scalar)
@@ -143,7 +142,7 @@ def Expr.operandsAgree (scope : Scope) : Expr → Bool
       && (a.agrees type || (a.kind.scalar && type.kind.scalar))
   | .allocate t c s =>
     [t, c, s].all (fun x => !(scope.get x).type.optional && (scope.get x).type.kind.numeric)
-      && (scope.get c).type.kind = (scope.get s).type.kind
+      && (scope.get c).type.agrees (scope.get s).type
   | .remap x pairs target =>
     let source := (scope.get x).type
     source.kind matches .enum .. && !target.kind.ordered
@@ -202,7 +201,7 @@ def Tally.static (t : Tally) (inner : Scope) : Static :=
   { type := t.type, extent := ⟨t.low, t.high, if t.counted.isSome then 1 else (inner.get t.column).extent.scale⟩ }
 
 def Tally.wellTyped (t : Tally) (inner : Scope) : Bool :=
-  0 ≤ t.low && (inner t.column).any fun (column : Static) => match t.counted with
+  0 ≤ t.low && (t.counted.isSome || t.type.tax = (inner.get t.column).type.tax) && (inner t.column).any fun (column : Static) => match t.counted with
     | some v => t.type.kind = .number && v ∈ column.type.values
     | none => column.type.fills t.type && column.type.kind.numeric && !column.type.optional
         && (0 : Rat) ≤ column.extent.low
@@ -220,6 +219,11 @@ def Fold.held (f : Fold) (outer inner : Scope) : Static :=
 /-- The scope of `exhausted`. -/
 def Fold.closing (f : Fold) (outer inner : Scope) : Scope := outer.add [("held", f.held outer inner)]
 
+/-- The scope of `exhausted` for each value that `held` can be, whose tax flag it keeps. -/
+def Fold.closings (f : Fold) (outer inner : Scope) : List Scope :=
+  (f.empty.type outer :: f.stored.map (·.type inner)).map fun source =>
+    outer.add [("held", { type := { f.type with tax := f.type.tax.or source.tax } })]
+
 /-- The expressions that can give the answer, each with its scope. -/
 def Fold.answers (f : Fold) (outer inner : Scope) : List (Expr × Scope) :=
   (f.empty, outer) :: (f.exhausted, f.closing outer inner) :: f.stopped.map (·, inner)
@@ -229,6 +233,7 @@ def Fold.static (f : Fold) (outer inner : Scope) : Static :=
 
 def Fold.wellTyped (f : Fold) (outer inner : Scope) : Bool :=
   (inner f.column).any (·.type.kind matches .enum ..)
+    && (f.closings outer inner).all f.exhausted.wellTyped
     && (f.answers outer inner ++ f.stored.map (·, inner)).all
       (fun (e, scope) => e.wellTyped scope && (e.type scope).defines f.type)
     && f.keys.all fun a => a.wellTyped inner && f.keys.all fun b => (Expr.compare .lt a b).operandsAgree inner

@@ -88,6 +88,8 @@ structure Definition where
   expr : Expr
   /-- The range that it is claimed to stay in. -/
   claim : Option (Rat × Rat) := none
+  /-- Whether it gives an applied rule one of its inputs. -/
+  binding : Bool := false
 
 inductive Step | define (d : Definition) | set (s : RowSet)
 

@@ -13,6 +13,7 @@ from rulec.diagnostics.finding import Finding, Prose, say
 from rulec.model.expressions import Number
 from rulec.model.rule import Definition, Machine, Rule
 from rulec.model.tables import RowId
+from rulec.model.tax_flags import dropped_flags
 from rulec.review import phrases
 from rulec.review.blocks import (
     Block,
@@ -29,7 +30,7 @@ from rulec.review.blocks import (
     named,
     sentences,
 )
-from rulec.review.dossier import Dossier
+from rulec.review.dossier import Dossier, shown_name
 from rulec.review.sections.common import headings
 
 _MOST_LISTED = 50
@@ -165,8 +166,29 @@ def _rows(rows: Sequence[RowId]) -> Prose:
     return listed(_some([phrases.row_name(row) for row in rows]))
 
 
+def _units(rule: Rule) -> Iterator[Claim]:
+    dropped = dict.fromkeys((shown_name(rule, name), flag) for name, flag in dropped_flags(rule))
+    if not dropped:
+        yield Claim("proved", say("Units, currencies and tax treatments are never mixed up."))
+        return
+    text = say(
+        "Units and currencies are never mixed up. Nor are tax treatments, "
+        "up to where a tax flag is dropped."
+    )
+    yield Claim("proved", text)
+    for name, flag in dropped:
+        text = say(
+            "`{name}` drops the tax flag `{flag}` ({meaning}), because its declared type has "
+            "none. From there on, nothing stops that amount from meeting one of the other kind.",
+            name=name,
+            flag=flag,
+            meaning=say("tax included") if flag == "incl_tax" else say("before tax"),
+        )
+        yield Claim("unchecked", text)
+
+
 def _arithmetic(dossier: Dossier) -> Iterator[Claim]:
-    yield Claim("proved", say("Units, currencies and tax treatments are never mixed up."))
+    yield from _units(dossier.rule)
     yield Claim("proved", say("No figure grows too large for the generated code to hold exactly."))
     for step in dossier.rule.steps():
         if isinstance(step, Definition) and step.keyword == "derive" and step.claim:

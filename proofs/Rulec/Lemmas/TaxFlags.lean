@@ -1,0 +1,122 @@
+import Rulec.Lemmas.Static
+
+/-! The type of a well-typed expression has the tax flag of each amount in it. -/
+
+namespace Rulec
+
+variable {scope : Scope} {e : Expr} {flag : String}
+
+/-- It is the type of an amount with this flag. -/
+def Ty.Flagged (t : Ty) (flag : String) : Prop := t.kind.quantity = true ∧ t.tax = some flag
+
+theorem Kind.quantity_not_scalar {k : Kind} (h : k.quantity = true) : k.scalar = false ∧ k ≠ .number := by
+  cases k <;> simp_all [quantity, scalar]
+
+theorem Ty.flag_of_defines {a b : Ty} (defines : a.defines b = true) (h : a.Flagged flag) :
+    b.tax = some flag ∨ b.tax = none := by
+  have := Kind.quantity_not_scalar h.1
+  simp only [Ty.defines, fills, agrees, Flagged] at defines h; grind
+
+theorem Op.type_flagged {op : Op} {a b : Ty} (takes : op.takes a b = true) (h : a.Flagged flag ∨ b.Flagged flag) :
+    (op.type a b).Flagged flag := by
+  have := @Kind.quantity_not_scalar a.kind
+  have := @Kind.quantity_not_scalar b.kind
+  cases op <;> simp only [Op.takes, Op.type, Ty.agrees, Ty.Flagged] at takes h ⊢ <;> grind
+
+namespace Expr
+
+theorem wellTyped_part {p : Expr} (typed : e.wellTyped scope = true) (mem : p ∈ e.parts := by simp [Expr.parts]) :
+    p.wellTyped scope = true :=
+  List.all_eq_true.mpr fun q inner => List.all_eq_true.mp typed q (parts_trans mem inner)
+
+theorem Carries.type (carries : e.Carries scope flag) (typed : e.wellTyped scope = true) :
+    (e.type scope).Flagged flag := by
+  obtain ⟨x, mem, tax⟩ := carries
+  induction e with
+  | name y | allocate y => simp only [amounts, Expr.type, Ty.Flagged] at mem ⊢; grind
+  | literal | compare | remap => cases mem
+  | round _ a _ _ _ ih => exact ih (wellTyped_part typed) mem
+  | divide a _ divisor ih =>
+    simp only [amounts, Expr.type] at mem ⊢
+    split at mem
+    · rw [if_pos ‹_›]; exact ih (wellTyped_part typed) mem
+    · cases mem
+  | arith op a b iha ihb =>
+    have agree := List.all_eq_true.mp typed _ (self_mem_parts _)
+    exact Op.type_flagged (Bool.and_eq_true_iff.mp agree).2
+      ((List.mem_append.mp mem).imp (iha (wellTyped_part typed)) (ihb (wellTyped_part typed)))
+
+theorem same_flag {a b : Expr} {one other} (typed : e.wellTyped scope = true) (operands : e.meeting = [a, b])
+    (left : a.Carries scope one) (right : b.Carries scope other) : one = other := by
+  have agree := List.all_eq_true.mp typed _ (self_mem_parts _)
+  cases e <;> cases operands
+  all_goals have ⟨qa, ta⟩ := left.type (wellTyped_part typed)
+  all_goals have ⟨qb, tb⟩ := right.type (wellTyped_part typed)
+  case arith op =>
+    have := Kind.quantity_not_scalar qa
+    have := Kind.quantity_not_scalar qb
+    cases op <;> simp only [operandsAgree, Op.takes, Ty.agrees] at agree <;> grind
+  all_goals simp only [operandsAgree, Ty.agrees, Expr.type] at agree ta tb; grind
+
+theorem name_typed {x} {test : Ty → Bool} (h : (scope x).any (test ·.type) = true) :
+    (name x).wellTyped scope = true ∧ test ((name x).type scope) = true := by
+  obtain ⟨s, found, passes⟩ := (Option.any_eq_true ..).mp h
+  simp [wellTyped, parts, operandsAgree, type, Scope.get, found, passes]
+
+end Expr
+
+namespace Rule.WellTyped
+
+variable {rule : Rule} (typed : rule.WellTyped)
+include typed
+
+theorem declaration {declared} (mem : (e, scope, declared) ∈ rule.declarations) :
+    e.wellTyped scope = true ∧ (e.type scope).defines declared = true := by
+  simp only [declarations, List.mem_append] at mem
+  rcases mem with (mem | mem) | mem
+  · obtain ⟨⟨step, _⟩, listed, mem⟩ := List.mem_flatMap.mp mem
+    have typed := typed.steps _ listed
+    cases step with
+    | define d => cases List.mem_singleton.mp mem; exact Bool.and_eq_true_iff.mp typed
+    | set s =>
+      simp only [List.mem_flatMap] at mem
+      obtain ⟨row, listed, column, output, mem⟩ := mem
+      have suits := List.all_eq_true.mp (Bool.and_eq_true_iff.mp (List.all_eq_true.mp typed row listed)).2 _ output
+      split at mem <;> rename_i cell
+      · cases List.mem_singleton.mp mem
+        simp only [cell, OutCell.suits] at suits
+        exact (Expr.name_typed (test := (·.fills _)) suits).imp_right Ty.defines_of_fills
+      · cases mem
+  · have walk := typed.walk
+    split at mem <;> rename_i is
+    · cases mem
+    obtain ⟨entry, listed, ⟨⟩⟩ := List.mem_map.mp mem
+    simp only [is, Walk.wellTyped, Fold.wellTyped, Bool.and_eq_true, List.all_eq_true] at walk
+    exact walk.1.2 entry listed
+  · obtain ⟨o, listed, ⟨⟩⟩ := List.mem_map.mp mem
+    exact Expr.name_typed (test := (·.defines _)) (Bool.and_eq_true_iff.mp (typed.outputs o listed)).1
+
+theorem expression (mem : (e, scope) ∈ rule.expressions) : e.wellTyped scope = true := by
+  simp only [expressions, List.mem_append] at mem
+  rcases mem with (mem | mem) | mem
+  · obtain ⟨⟨_, _, _⟩, listed, ⟨⟩⟩ := List.mem_map.mp mem; exact (typed.declaration listed).1
+  · obtain ⟨k, listed, ⟨⟩⟩ := List.mem_map.mp mem; exact typed.constraints k listed
+  have walk := typed.walk
+  split at mem <;> rename_i is
+  · cases mem
+  simp only [is, Walk.wellTyped, Fold.wellTyped, Bool.and_eq_true, List.all_eq_true] at walk
+  simp only [List.mem_append, List.mem_flatMap, List.mem_map] at mem
+  rcases mem with ⟨_, listed, ⟨⟩⟩ | ⟨a, left, b, right, ⟨⟩⟩
+  · exact walk.1.1.2 _ listed
+  · simp only [Expr.wellTyped, Expr.parts, List.all_cons, List.all_append, Bool.and_eq_true]
+    exact ⟨(walk.2 a left).2 b right, (walk.2 a left).1, (walk.2 b right).1⟩
+
+theorem sum {all} {t : Tally} (walk : rule.walk = .tallies all) (mem : t ∈ all) (sum : t.counted = none) :
+    t.type.tax = (rule.innerScope.get t.column).type.tax := by
+  have typed := typed.walk
+  simp only [walk, Walk.wellTyped, Tally.wellTyped, Bool.and_eq_true, List.all_eq_true] at typed
+  simpa [sum] using (typed t mem).1.2
+
+end Rule.WellTyped
+
+end Rulec
