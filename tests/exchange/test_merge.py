@@ -229,6 +229,7 @@ def test_limits_that_shift_by_a_row_do_not_take_the_labels_along(merge):
     shifted = [["<=50", 2.5], ["<=500", 4], ROWS[2]]
     assert merge(shifted).count("error:") == 2
     answered = merge(shifted, None, "bands:few=2", "bands:some=3")
+    assert answered == merge(shifted, None, "bands:rows.moved=no")
     assert answered == rule("few|<=50|2.50EUR|", "some|<=500|4EUR|# agreed", MANY)
 
 

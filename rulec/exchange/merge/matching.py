@@ -122,10 +122,10 @@ class Matching:
 
     def _is_best(self, o: int, n: int, olds: Sequence[int], news: Sequence[int]) -> bool:
         likeness = self._likeness(o, n)
-        if likeness == len(self._old[o].values) - 1 > 0:
-            return True  # no unmatched row can be more like it
+        if likeness in (0, len(self._old[o].values) - 1):  # no unmatched row has more in common
+            return likeness > 0
         others = (*(self._likeness(o, x) for x in news), *(self._likeness(x, n) for x in olds))
-        return likeness > 0 and likeness == max(others)
+        return likeness == max(others)
 
     def _likeness(self, o: int, n: int) -> int:
         pairs = zip(self._old[o].values, self._new[n].values, strict=True)

@@ -1,10 +1,17 @@
 """What a merge cannot decide, and the answers that `--answer` gives."""
 
+import re
+import shlex
 from collections.abc import Mapping, Sequence
 
 from rulec.exchange.errors import Refused, quoted
 
 _MOST_SHOWN = 20
+
+
+def shell_word(key: str) -> str:
+    """`shlex.quote` alone would quote every Japanese name."""
+    return key if re.fullmatch(r"[\w:.]+", key) else shlex.quote(key)
 
 
 class Questions:
@@ -21,15 +28,15 @@ class Questions:
         """The answer, or None after noting the question."""
         if (answer := self.answer_to(key)) in choices:
             return answer
-        place = f"'{key}'" if " " in key else key
-        ways = " or ".join(f"`--answer {place}={choice}`" for choice in choices)
+        ways = " or ".join(f"`--answer {shell_word(key)}={choice}`" for choice in choices)
         self._open.setdefault(key, f"{question} Give {ways}")
+        if len(self._open) == _MOST_SHOWN:
+            raise Refused(*self._open.values(), "there may be more questions after these")
         return None
 
     def raise_open(self) -> None:
-        if lines := list(self._open.values()):
-            more = [f"and {len(lines) - _MOST_SHOWN} more"] * (len(lines) > _MOST_SHOWN)
-            raise Refused(*lines[:_MOST_SHOWN], *more)
+        if self._open:
+            raise Refused(*self._open.values())
 
     def raise_unused(self) -> None:
         for key in sorted(self._answers.keys() - self._used):

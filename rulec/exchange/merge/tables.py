@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 
 from rulec.exchange.errors import Refused, quoted
 from rulec.exchange.merge.matching import Cells, Matching
-from rulec.exchange.merge.questions import Questions
+from rulec.exchange.merge.questions import Questions, shell_word
 from rulec.model.spelling import spell_decimal
 from rulec.syntax import tree
 from rulec.syntax.lines import split_bars, split_comment
@@ -139,8 +139,14 @@ class TableMerge:
     def _matched(self) -> tuple[dict[int, int], dict[int, int]]:
         """Where each exported row is in the sheet and in the rule. Asks where a guess matters."""
         lines = [row.line.number for row in self._rule.rows]
-        in_sheet = self._matching(self._sheet.rows, self._sheet.numbers, "")
-        in_rule = self._matching(self._now, lines, ".line")
+        unmoved, hint = {}, ""
+        if len(self._sheet.rows) == len(self._old):
+            key = f"{self._sheet.title}:rows.moved"
+            hint = f" (If no row was added or moved, give just `--answer {shell_word(key)}=no`.)"
+            if self._questions.answer_to(key) == "no":
+                unmoved = {o: o for o in range(len(self._old))}
+        in_sheet = self._matching(self._sheet.rows, self._sheet.numbers, "", unmoved)
+        in_rule = self._matching(self._now, lines, ".line", {})
 
         def is_same(matching: Matching, rows: Sequence[Cells], o: int) -> bool:
             n = matching.pairs.get(o)
@@ -155,7 +161,7 @@ class TableMerge:
                 self._questions.ask(
                     self._name(o),
                     f"{places}: {self._described(o)} has a label, a comment, a citation or an edit "
-                    "in the rule. Which row of the sheet is it now?",
+                    f"in the rule. Which row of the sheet is it now?{hint}",
                     [*(str(self._sheet.numbers[n]) for n in rows), _DELETED],
                 )
             if not is_same(in_sheet, self._sheet.rows, o) and (rows := in_rule.candidates(o)):
@@ -168,9 +174,13 @@ class TableMerge:
         self._questions.raise_open()
         return in_sheet.pairs, in_rule.pairs
 
-    def _matching(self, rows: Sequence[Cells], numbers: Sequence[int], suffix: str) -> Matching:
-        free: dict[str, int] = {str(number): at for at, number in enumerate(numbers)}
-        given: dict[int, int | None] = {}
+    def _matching(
+        self, rows: Sequence[Cells], numbers: Sequence[int], suffix: str, known: Mapping[int, int]
+    ) -> Matching:
+        free: dict[str, int] = {
+            str(number): at for at, number in enumerate(numbers) if at not in known
+        }
+        given: dict[int, int | None] = dict(known)
         for o in range(len(self._old)):
             answer = self._questions.answer_to(key := self._name(o) + suffix)
             if answer and answer != _DELETED and answer not in free:
