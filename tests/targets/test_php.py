@@ -4,6 +4,7 @@ import pytest
 
 from rulec.run import ROUTES
 from rulec.run.routes.php import PHP
+from rulec.targets import generate
 from tests.targets.harness import assert_agrees, checked, prepare
 from tests.targets.scripts import every_module, printed, result_with_edit
 
@@ -35,6 +36,60 @@ def test_a_program_with_every_rule(session):
         '"observed":{"refund":70,"次":"取消"},"trace":[{"table":"step","row":4}]}',
         r"Order\RuleInputError 101 price must be an integer from 0 to 100: 101",
         "no int",
+    ]
+
+
+SCALARS = """rule scalars
+inputs
+  n     : number range >=0 <=9 contract_only
+  maybe : number? range >=0 <=9 contract_only
+  day   : date range >=1970-01-01 <=1970-01-09 contract_only
+  flag  : bool contract_only
+  text  : string contract_only
+elements lines
+  amount : number range >=0 <=9
+  gift   : bool contract_only
+  note   : string? contract_only
+outputs
+  total : number round down(1)
+sum total over lines of amount range >=0 <=99
+"""
+WITHOUT_STRICT_TYPES = r"""<?php
+require "scalars.php";
+
+$values = [1, true, "7", null, 1.0, 1.5, new Exception()]; // the last one is Stringable
+function taken($call, $good) {
+    foreach (array_filter($good, "is_scalar") as $name => $_) {
+        $types = [];
+        foreach ($GLOBALS["values"] as $value) {
+            try {
+                $call(...[$name => $value] + $good);
+                $types[] = get_debug_type($value);
+            } catch (TypeError) {
+            }
+        }
+        echo $name, ":", implode("|", $types), " ";
+    }
+    echo "\n";
+}
+$good = ["n" => 1, "maybe" => 1, "day" => 1, "flag" => true, "text" => "", "lines" => []];
+taken(Scalars\scalars(...), $good);
+taken(Scalars\scalars_traced(...), $good);
+taken(Scalars\scalars_record(...), $good + ["out" => 0, "trace" => []]);
+taken(fn (...$all) => new Scalars\Element(...$all), ["amount" => 1, "gift" => true, "note" => ""]);
+"""
+
+
+def test_no_argument_is_converted_for_a_caller_without_strict_types(session):
+    result = checked(SCALARS)
+    files = generate(result.rule, result.verdicts, "php")
+    files["caller.php"] = WITHOUT_STRICT_TYPES.encode()
+    inputs = "n:int maybe:int|null day:int flag:bool text:string "
+    assert printed(session, "php", files, [*PHP, "caller.php"]) == [
+        inputs,
+        inputs,
+        inputs + "out:int ",
+        "amount:int gift:bool note:string|null ",
     ]
 
 

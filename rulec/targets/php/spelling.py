@@ -142,6 +142,14 @@ class PhpSpelling(Notation):
     def declaration(self, variable: Variable) -> str:
         return f"{self.type(variable.type)} {self(variable)}"
 
+    def is_converted(self, type_: ValueType) -> bool:
+        """Whether PHP would convert an argument to this type for a caller without strict_types."""
+        return not type_.enum
+
+    def parameter(self, type_: ValueType, name: str) -> str:
+        """For a function that users call. It takes a scalar as it was sent, and tests the type."""
+        return f"{'mixed' if self.is_converted(type_) else self.type(type_)} {name}"
+
     def any_value(self, port: Parameter) -> str:
         """One that the port admits."""
         if enum := port.type.enum:
@@ -156,9 +164,11 @@ class PhpSpelling(Notation):
     def signatures(self, room: int = WIDTH) -> list[str]:
         """Of the plain, the traced and the record function."""
         names = self.names
-        given = [self.declaration(port.variable) for port in self.program.inputs]
+        given = [self.parameter(port.type, self(port.variable)) for port in self.program.inputs]
         given += [f"array {self.elements}"] if self.program.elements else []
-        answered = [f"{self.answer} $out", "array $trace", 'string $tag = ""']
+        first, *others = self.program.outputs
+        out = "Output $out" if others else self.parameter(first.type, "$out")
+        answered = [out, "array $trace", 'string $tag = ""']
         return [
             listed(given, f"function {names.function}(", f"): {self.answer}", room),
             listed(given, f"function {names.traced}(", "): array", room),
@@ -170,7 +180,7 @@ class PhpSpelling(Notation):
         if (reading := self.program.reading) is None:
             return []
         given = [f"mixed ${name}" for name in self.names.message.values()]
-        given += [self.declaration(port.variable) for port in reading.others]
+        given += [self.parameter(port.type, self(port.variable)) for port in reading.others]
         given += [f"array {self.elements}"] if self.program.elements else []
         return [
             listed(given, f"function {self.names.projected}(", f"): {self.answer}", room),
