@@ -1,14 +1,22 @@
 """What the MCP servers have in common, whatever their language."""
 
 import json
+import re
 from typing import Any
 
 from rulec.lower import Program
-from rulec.model.rule import Rule
-from rulec.targets.schema import input_schema, output_schema
+from rulec.lower.program import ListParameter, Parameter
+from rulec.targets.identifiers import Scope, public_stem
+from rulec.targets.schema import Schema, input_schema, output_schema
+
+# Anthropic's API refuses every request while any tool has a name or a key outside these limits.
+_LONGEST_NAME = 64
+_PORTABLE_KEY = re.compile(rf"[a-zA-Z0-9_.-]{{1,{_LONGEST_NAME}}}")
 
 _FIXED = {
-    "protocols": ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"),  # the newest first
+    "stateless_protocol": "2026-07-28",
+    "handshake_protocols": ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"),  # newest first
+    "batching_protocol": "2025-03-26",
     "max_body_bytes": "16 * 1024 * 1024",
     "max_sessions": "10_000",
     "local_origin": r"^https?://(localhost|127\.0\.0\.1|\[::1\])(:[0-9]+)?$",
@@ -20,19 +28,59 @@ _FIXED = {
 }
 
 
+class _Keys:
+    """The keys of the arguments, or of an element of their list."""
+
+    def __init__(self, *values: Parameter | ListParameter) -> None:
+        names = [value.name for value in values]
+        scope = Scope([], max_bytes=_LONGEST_NAME)
+        self.offered = {name: scope.mint(name) for name in filter(_PORTABLE_KEY.fullmatch, names)}
+        """By declared name: the key in the tool's schema."""
+        others = [value for value in values if value.name not in self.offered]
+        keys = scope.mint_all([_portable(value.alias) for value in others])
+        self.offered |= zip((value.name for value in others), keys, strict=True)
+        self.accepted = {value.alias: value.name for value in values}
+        """By each key that a call may use: the declared name."""
+        self.accepted |= {key: name for name in names for key in (self.offered[name], name)}
+
+    def applied_to(self, schema: Schema) -> Schema:
+        """A key that is not the declared name has that as its title, since messages use it."""
+        properties = {
+            self.offered[name]: value if self.offered[name] == name else {"title": name, **value}
+            for name, value in schema["properties"].items()
+        }
+        return {**schema, "properties": properties, "required": list(properties)}
+
+
+def _portable(alias: str) -> str:
+    return alias if alias.isascii() else public_stem(alias)
+
+
+def tool_name(alias: str) -> str:
+    return alias[:_LONGEST_NAME]
+
+
 def server_context(program: Program) -> dict[str, Any]:
     """What a server's template sees as `mcp`."""
-    tool = _tool(program.rule)
+    inputs = _Keys(*program.inputs, *filter(None, [program.elements]))
+    fields = _Keys(*program.fields)
+    schema = input_schema(program.rule)
+    if program.elements:
+        listed = schema["properties"][program.elements.name]
+        listed["items"] = fields.applied_to(listed["items"])
+    tool = _tool(program, inputs.applied_to(schema), inputs)
     return {
         **_FIXED,
         "version": program.version or "0",
-        "inputs": tool["inputSchema"]["required"],
+        "inputs": inputs.accepted,
+        "fields": fields.accepted,
         "tool": tool,
         "tool_lines": json.dumps(tool, ensure_ascii=False, indent=2).split("\n"),
     }
 
 
-def _tool(rule: Rule) -> dict[str, Any]:
+def _tool(program: Program, schema: Schema, inputs: _Keys) -> dict[str, Any]:
+    rule = program.rule
     outputs = output_schema(rule)["properties"]
     sentences = [
         f"Applies the rule {rule.name}" + (f": {rule.description}" if rule.description else "."),
@@ -41,16 +89,17 @@ def _tool(rule: Rule) -> dict[str, Any]:
     ]
     extras = {}
     if machine := rule.machine:
+        carry_in = inputs.offered[machine.carry_in]
         sentences.append(
-            f"Start with {machine.carry_in} = {machine.initial}, "
-            f"then pass each answer's {machine.carry_out} as the next call's {machine.carry_in}."
+            f"Start with {carry_in} = {machine.initial}, "
+            f"then pass each answer's {machine.carry_out} as the next call's {carry_in}."
         )
-        carry = {"in": machine.carry_in, "out": machine.carry_out}
+        carry = {"in": carry_in, "out": machine.carry_out}
         states = {"initial": machine.initial, "final": list(machine.final)}
         extras["_meta"] = {"rulec/machine": {"carry": carry, **states}}
     return {
-        "name": rule.alias,
+        "name": tool_name(rule.alias),
         "description": "\n".join(sentences),
-        "inputSchema": input_schema(rule),
+        "inputSchema": schema,
         **extras,
     }

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from rulec.model.refusals import BAD_LINE
+from rulec.targets.mcp import tool_name
 from rulec.toolchains import Completed, Place
 
 Transport = Literal["stdio", "http"]
@@ -109,7 +110,7 @@ def _introduces(alias: str, greeting: bytes, listing: bytes) -> bool:
             {"protocolVersion": protocol, "capabilities": {"tools": _}},
             {"tools": [{"name": name, "inputSchema": {"type": "object"}}]},
         ):
-            return (protocol, name) == (_PROTOCOL, alias)
+            return (protocol, name) == (_PROTOCOL, tool_name(alias))
     return False
 
 
