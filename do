@@ -36,8 +36,8 @@ def install() -> None:
 
 
 def main() -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036 - this script runs on whatever python3 is
-        sys.exit("do: rulec needs Python 3.11 or later")
+    if not (3, 11) <= sys.version_info < (3, 15):
+        sys.exit("do: rulec needs Python 3.11 to 3.14")
     if not STAMP.exists() or STAMP.read_text() != wanted_stamp():
         install()
     os.chdir(ROOT)

@@ -2,12 +2,11 @@
 
 import errno
 import os
-import shutil
-import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
+from typing import TextIO
 
 
 def write_all(files: Mapping[Path, bytes | None]) -> list[Path]:
@@ -37,6 +36,14 @@ def naming(path: Path) -> Iterator[None]:
         raise OSError(error.errno, error.strerror, str(path)) from error
 
 
+def flush_or_discard(stream: TextIO) -> None:
+    """For use after a failure. The interpreter would fail again as it flushes on its way out."""
+    try:
+        stream.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 def _holds(path: Path, data: bytes | None) -> bool:
     if data is None:
         return not os.path.lexists(path)
@@ -47,6 +54,9 @@ def _prepare(
     path: Path, data: bytes | None, new_folders: ExitStack, scratches: ExitStack
 ) -> tuple[Callable[[], object], Callable[[], object]]:
     """The change to one file, and its inverse."""
+    import shutil  # here, as every command loads this module and few write
+    import tempfile
+
     with naming(path):
         if (exists := path.exists()) and not path.is_file():
             raise OSError(errno.EINVAL, "not a regular file")

@@ -18,6 +18,7 @@ import click
 
 from rulec import __version__
 from rulec.cli.common import TROUBLE, complain, describe_os_error, language_option
+from rulec.writing import flush_or_discard
 
 _SUFFIX = "_command"
 _INTERRUPTED = 130
@@ -113,11 +114,6 @@ def _run(arguments: list[str]) -> int:
     return 0
 
 
-def _discard_output() -> None:
-    """Keeps the interpreter from failing again when it flushes stdout on its way out."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs one command and returns its exit status. No failure escapes as a traceback."""
     # A large table is millions of objects without cycles; the default threshold rescans them all.
@@ -130,7 +126,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (KeyboardInterrupt, click.Abort):
         return _INTERRUPTED
     except BrokenPipeError:
-        _discard_output()
+        flush_or_discard(sys.stdout)
     except click.ClickException as error:
         complain(error.format_message())
         if isinstance(error, click.UsageError) and error.ctx:

@@ -7,12 +7,14 @@ A command ends with `finish(FAULT)` when a rule is at fault. It raises `click.Cl
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 import click
 
 from rulec.diagnostics.display import harmless
+from rulec.writing import flush_or_discard
 
 if TYPE_CHECKING:
     from rulec.check import Checked
@@ -75,12 +77,14 @@ def finish(status: int) -> NoReturn:
 
 
 def complain(message: str) -> None:
-    sys.stdout.flush()
-    click.echo(f"error: {harmless(' '.join(message.splitlines()))}", err=True)
+    flush_or_discard(sys.stdout)
+    with suppress(OSError):  # on a full disk, the status must still say that rulec could not run
+        click.echo(f"error: {harmless(' '.join(message.splitlines()))}", err=True)
+    flush_or_discard(sys.stderr)
 
 
 def describe_os_error(error: OSError) -> str:
-    return f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    return f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
 
 
 def expand_files(paths: Iterable[Path]) -> list[Path]:
@@ -92,17 +96,14 @@ def expand_files(paths: Iterable[Path]) -> list[Path]:
 
 
 def _rules_below(folder: Path) -> list[Path]:
-    def stop(error: OSError) -> None:
-        raise error  # a folder passed over in silence would look like one that passed
+    """The very rules that `doit` finds there."""
+    from rulec.pipeline.walking import Walker
 
-    found = sorted(
-        Path(parent, name)
-        for parent, _, names in os.walk(folder, onerror=stop)
-        for name in names
-        if name.lower().endswith(".rule")
-    )
+    below = (os.path.relpath(path, folder) for path in Walker(".rule").files(str(folder)))
+    found = sorted(folder / path for path in below)
     if not found:
-        raise click.ClickException(f"{folder}: there is no .rule file in this folder")
+        problem = "there is no .rule file in this folder, but for any hidden or ignored by git"
+        raise click.ClickException(f"{folder}: {problem}")
     return found
 
 

@@ -1,5 +1,6 @@
 """`rulec init`."""
 
+import codecs
 import json
 import os
 import re
@@ -13,8 +14,10 @@ from unicodedata import normalize
 
 import click
 
+from rulec.cli.rewriting import rewrite
 from rulec.diagnostics.display import harmless
 from rulec.paths import as_stored
+from rulec.writing import write_all
 
 if TYPE_CHECKING:
     from rulec.syntax.tree import File
@@ -49,6 +52,7 @@ def command() -> None:
         rules, _ = find_rules(chosen)
     except settings.ProjectError as error:
         raise click.ClickException(str(error)) from None
+    _drop_byte_order_mark(pyproject)
     if table is None:
         _add_settings(pyproject)
     if not rules:
@@ -56,6 +60,19 @@ def command() -> None:
     _write_dodo(Path("dodo.py"))
     _protect_line_ends(Path(".gitattributes"), chosen.rules, [Path(rule.path) for rule in rules])
     click.echo(f"Then run `doit`. It writes into {chosen.build}/, which git should ignore.")
+
+
+def _drop_byte_order_mark(pyproject: Path) -> None:
+    if pyproject.exists() and (content := pyproject.read_bytes()).startswith(codecs.BOM_UTF8):
+        rewrite(pyproject, content.removeprefix(codecs.BOM_UTF8))
+        click.echo(f"removed the byte order mark (BOM) from {pyproject}; doit cannot read one")
+
+
+def _save(path: Path, content: bytes) -> None:
+    if path.exists():
+        rewrite(path, content)
+    else:
+        write_all({path: content})
 
 
 def _add_settings(pyproject: Path) -> None:
@@ -66,8 +83,7 @@ def _add_settings(pyproject: Path) -> None:
         tomllib.loads((existing + addition).decode())
     except tomllib.TOMLDecodeError as error:
         raise click.ClickException(f"cannot add [tool.rulec] to {pyproject}: {error}") from None
-    with pyproject.open("ab") as file:
-        file.write(addition)
+    _save(pyproject, existing + addition)
     click.echo(f"wrote [tool.rulec] in {pyproject}")
 
 
@@ -88,8 +104,7 @@ def _protect_line_ends(attributes: Path, places: tuple[str, ...], rules: list[Pa
     lines = [f"{_quoted(pattern)} -text".encode() for pattern in patterns]
     if missing := [line for line in lines if line not in existing.splitlines()]:
         gap = [b""] if existing and not existing.endswith(b"\n") else []
-        with attributes.open("ab") as file:
-            file.write(b"\n".join([*gap, _WHY_PROTECTED, *missing, b""]))
+        _save(attributes, existing + b"\n".join([*gap, _WHY_PROTECTED, *missing, b""]))
         click.echo(f"wrote {attributes}")
 
 
@@ -128,9 +143,9 @@ def _write_sample(places: tuple[str, ...]) -> None:
         click.echo("There is no rule yet, and 'rules' names no folder to put a sample in.")
         return
     sample = Path(folders[0], "shipping.rule")
-    sample.parent.mkdir(parents=True, exist_ok=True)
-    with sample.open("xb") as file:
-        file.write(resources.files("rulec.pipeline").joinpath("sample.rule").read_bytes())
+    if os.path.lexists(sample):
+        raise click.ClickException(f"{sample} exists, but no rule is found; check .gitignore")
+    _save(sample, resources.files("rulec.pipeline").joinpath("sample.rule").read_bytes())
     click.echo(f"wrote {sample}")
 
 
@@ -138,7 +153,7 @@ def _write_dodo(dodo: Path) -> None:
     from rulec.pipeline.graph import EVERY_IMAGE, EVERY_RULE, STAGES
 
     if not dodo.exists():
-        dodo.write_text(_DODO, encoding="utf-8")
+        _save(dodo, _DODO.encode())
         click.echo(f"wrote {dodo}")
     elif "rulec.pipeline" not in (theirs := dodo.read_text("utf-8", errors="replace")):
         click.echo(f"{dodo} exists. Add these lines to it:\n\n{_DODO_LINES}")

@@ -116,8 +116,12 @@ def replace_file(path: Path, data: bytes, scratch: Path) -> None:
     """Readers see the old file or the new one. `scratch` is on the same file system."""
     scratch.mkdir(parents=True, exist_ok=True)
     draft = scratch / f"draft-{os.getpid()}"
-    draft.write_bytes(data)
-    draft.replace(path)
+    try:
+        draft.write_bytes(data)
+        draft.replace(path)
+    except OSError as error:
+        draft.unlink(missing_ok=True)
+        raise OSError(error.errno, error.strerror, str(path)) from error
 
 
 def remove(path: Path) -> None:

@@ -5,17 +5,18 @@ marker that lists the names that rulec has taken there. A name is taken before i
 only while nothing has it. Nothing else is ever replaced or deleted.
 """
 
-import fcntl
 import os
 import sys
 from collections.abc import Callable, Collection, Iterator, Set
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from rulec.pipeline import files
 from rulec.pipeline.graph import possible_outputs
 from rulec.pipeline.jobs import Content
 from rulec.pipeline.settings import ProjectError
+from rulec.toolchains.lifetime import locked
+from rulec.writing import naming
 
 MARKER = ".rulec-outputs"
 _MARKER_HEADER = "# rulec replaces and deletes these. Format 1."
@@ -47,20 +48,24 @@ class BuildFolder:
     def locked(self) -> Iterator[None]:
         """The kernel holds the lock, so it ends with the process however that ends."""
         self.state.mkdir(parents=True, exist_ok=True)
-        with (self.state / "lock").open("ab") as lock:
+        with ExitStack() as held:
             try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                held.enter_context(locked(self.state / "lock", wait=False))
             except BlockingIOError:
                 print(f"Waiting for another run to finish with {self.root}", file=sys.stderr)
-                fcntl.flock(lock, fcntl.LOCK_EX)
+                held.enter_context(locked(self.state / "lock"))
             files.remove(self._scratch)
             self._scratch.mkdir()
             yield
 
     def refuse_foreign_report(self) -> None:
-        unused = not self.state.exists()
-        if unused and self.report.exists() and b'"up_to_date"' not in self.report.read_bytes():
-            raise ProjectError(f"rulec did not write {self.report}; {_ADVICE}")
+        """In a folder that rulec has used, the name of the report is its own already."""
+        marks = dict.fromkeys(self.nightly, b"Nightly run: ")
+        if not self.state.exists():
+            marks[self.report] = b'"up_to_date"'
+        for path, mark in marks.items():
+            if path.exists() and mark not in path.read_bytes():
+                raise ProjectError(f"rulec did not write {path}; {_ADVICE}")
 
     def _marker(self, rule_id: str) -> bytes | None:
         try:
@@ -118,7 +123,8 @@ class BuildFolder:
         new, old = self._scratch / "new", self._scratch / "old"
         if content is not None:
             files.remove(new)
-            files.write(new, content)
+            with naming(path):
+                files.write(new, content)
         # One rename can replace a file by a file, but nothing else.
         if os.path.lexists(path) and not (isinstance(content, bytes) and path.is_file()):
             path.rename(old)

@@ -1,5 +1,6 @@
 """`[tool.rulec]`, and the doit variables that override it for one run."""
 
+import codecs
 import difflib
 import posixpath
 import re
@@ -86,6 +87,10 @@ def read_table(pyproject: Path) -> dict[str, object] | None:
         document = tomllib.loads(pyproject.read_text(encoding="utf-8-sig"))
     except FileNotFoundError:
         return None
+    except UnicodeDecodeError as error:
+        has_mark = error.object.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        found = "UTF-16 with a byte order mark (BOM)" if has_mark else f"not UTF-8 ({error})"
+        raise ProjectError(f"{pyproject} is {found}; save it as UTF-8 without a BOM") from None
     except ValueError as error:
         raise ProjectError(f"{pyproject}: {error}") from None
     match document:

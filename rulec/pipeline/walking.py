@@ -3,6 +3,7 @@
 `glob.glob` would read all of node_modules before its results could be filtered.
 """
 
+import errno
 import glob
 import os
 from collections.abc import Iterator, Sequence
@@ -61,7 +62,7 @@ class Walker:
         if ignoring.FILE_NAME in entries and entries[ignoring.FILE_NAME].is_file():
             ignores = (IgnoreFile(folder), *ignores)
         for name in sorted(entries):
-            is_folder = entries[name].is_dir()
+            is_folder = _is_folder(entries[name])
             if not (is_folder or self._has_suffix(name)):
                 continue
             if not (rests := list(_after(name, pattern))):
@@ -75,6 +76,15 @@ class Walker:
                     yield from self._below(path, rest, ignores, unwanted)
             elif any(set(rest) <= {_ANY_DEPTH} for rest in rests):
                 yield path
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError as error:
+        if error.errno != errno.ELOOP:  # links that lead to each other hold no rule
+            raise
+        return False
 
 
 def _after(name: str, pattern: Sequence[str]) -> Iterator[Sequence[str]]:

@@ -1,5 +1,6 @@
 """A worker process: it answers each Job with a Result until its connection closes."""
 
+import errno
 import gc
 import importlib
 import os
@@ -43,11 +44,19 @@ class LoadWatch:
         return tuple(os.path.relpath(path, PACKAGE) for path in files)
 
 
+def _is_out_of_room(error: OSError) -> bool:
+    """`tempfile` takes a folder that is full for one that is unusable."""
+    no_room = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return error.errno in no_room or "No usable temporary directory" in str(error)
+
+
 def perform(job: Job) -> Result:
     try:
         action = action_of(job.stage, job.variant)
         result: Result = importlib.import_module(f"rulec.pipeline.actions.{action}").run(job)
-    except Exception:
+    except Exception as error:
+        if isinstance(error, OSError) and _is_out_of_room(error):
+            return Result(ok=False, message=f"The temporary folder has no room: {error}")
         return Result(ok=False, message=f"This is a bug in rulec.\n{traceback.format_exc()}")
     return result
 

@@ -6,7 +6,7 @@ then clears up. Signal handlers and `finally` blocks could not do this job, as S
 nor could the worker that first needs the container, as it may end long before the run.
 """
 
-import fcntl
+import errno
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -27,14 +27,24 @@ def _drop_inherited_locks() -> None:
         os.close(_held.pop())
 
 
-os.register_at_fork(after_in_child=_drop_inherited_locks)
+if hasattr(os, "register_at_fork"):  # Windows has no fork
+    os.register_at_fork(after_in_child=_drop_inherited_locks)
 
 
 @contextmanager
-def locked(path: Path, operation: int = fcntl.LOCK_EX) -> Iterator[None]:
-    """Hold a lock that other threads and processes respect, and that no child inherits."""
+def locked(path: Path, *, shared: bool = False, wait: bool = True) -> Iterator[None]:
+    """Hold a lock that other threads and processes respect, and that no child inherits.
+
+    Without `wait`, raises BlockingIOError if another has it.
+    """
+    try:
+        import fcntl
+    except ImportError:
+        problem = "running tasks and tests needs file locks (fcntl): use Linux, macOS or WSL"
+        raise OSError(errno.ENOSYS, problem) from None
+    operation = (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB)
     # Only an exclusive lock makes its file, so that a look never refills a folder being removed.
-    descriptor = os.open(path, os.O_RDWR | (os.O_CREAT if operation == fcntl.LOCK_EX else 0), 0o600)
+    descriptor = os.open(path, os.O_RDWR | (0 if shared else os.O_CREAT), 0o666)
     _held.add(descriptor)
     try:
         fcntl.flock(descriptor, operation)
@@ -61,7 +71,7 @@ def owned_folder() -> Iterator[Path]:
 def is_open(folder: Path) -> bool:
     """Whether the session's owner is still there."""
     try:
-        with locked(folder / _OWNER_LOCK, fcntl.LOCK_SH | fcntl.LOCK_NB):
+        with locked(folder / _OWNER_LOCK, shared=True, wait=False):
             return False
     except BlockingIOError:
         return True
@@ -78,13 +88,14 @@ def _remove_after_keepers(folder: Path) -> None:
 
 def once(folder: Path, name: str, start: Callable[[], str]) -> str:
     """What `start` gave, or raised, at the session's first call with this name."""
-    result, failure = folder / f"{name}.started", folder / f"{name}.failed"
+    draft, result, failure = (folder / f"{name}.{it}" for it in ("draft", "started", "failed"))
     with locked(folder / f"{name}.lock"):
         if failure.exists():
             raise ToolchainError(failure.read_text("utf-8"))
         if not result.exists():
             try:
-                result.write_text(start(), "utf-8")
+                draft.write_text(start(), "utf-8")
+                draft.replace(result)  # a full disk must not leave an empty result
             except ToolchainError as error:
                 failure.write_text(str(error), "utf-8")
                 raise
@@ -114,7 +125,7 @@ def start_keeper(folder: Path, kind: str, argument: str) -> str:
 def as_keeper(folder: Path) -> Iterator[None]:
     """Make the owner wait for this block; remove the folder after it if the owner could not."""
     try:
-        with locked(folder / _KEEPERS_LOCK, fcntl.LOCK_SH):
+        with locked(folder / _KEEPERS_LOCK, shared=True):
             yield
     finally:
         if not is_open(folder):
@@ -122,5 +133,5 @@ def as_keeper(folder: Path) -> Iterator[None]:
 
 
 def wait_for_end(folder: Path) -> None:
-    with locked(folder / _OWNER_LOCK, fcntl.LOCK_SH):
+    with locked(folder / _OWNER_LOCK, shared=True):
         pass

@@ -117,6 +117,8 @@ class Place(ABC):
                 stopped = self._watch(running, outputs, timeout)
             finally:
                 status = running.finish()
+            # On a full disk, this raises. What the command printed would be cut short and mislead.
+            (streams / "room").write_bytes(b"\0")
             stdout, stderr = (output.read_bytes() for output in outputs)
         return Completed(words, status, stdout, stderr, stopped)
 

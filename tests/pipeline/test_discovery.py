@@ -3,9 +3,11 @@
 import random
 import subprocess
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
+from rulec.cli.common import expand_files
 from rulec.pipeline import settings
 from rulec.pipeline.per_folder import PerFolder
 from rulec.pipeline.project import Project as Loaded
@@ -108,3 +110,15 @@ def test_shards_split_the_rules_evenly_and_stably(tree):
     assert min(Counter(n for _, n in before).values()) > 35
     tree.write("a.rule", "")
     assert shards()[1:] == before
+
+
+def test_commands_find_the_rules_that_doit_finds(tree):
+    for path in ("rules/a", "shared/b", "rules/.old/c", "rules/vendor/d"):
+        tree.write(f"{path}.rule", "")
+    tree.write(".gitignore", "vendor/\n")
+    links = {"linked": "../shared", "twice": "../shared", "back": ".", "knot": "knot"}
+    for name, target in links.items():
+        (tree.root / "rules" / name).symlink_to(target)
+    found = [str(path) for path in expand_files([Path("rules")])]
+    assert found == paths(rules=["rules"]) == ["rules/a.rule", "rules/linked/b.rule"]
+    assert expand_files([tree.root / "rules"]) == [tree.root / path for path in found]

@@ -166,3 +166,9 @@ def test_a_users_task_keeps_a_name_that_rulec_has_since_taken(built):
     assert built.statuses()["doc:fee"] == "U"
     built.doit("clean")
     assert {"doc", "doc:fee"} <= set(built.run()["ran"])
+
+
+def test_a_users_file_with_the_name_of_the_nightly_summary_is_left(built):
+    built.write("build/nightly.md", "Our own notes.\n")
+    assert "rulec did not write build/nightly.md" in built.doit("clean", status=3)
+    assert (built.build / "nightly.md").read_text() == "Our own notes.\n"

@@ -62,6 +62,7 @@ class _Command(DoitCmdBase):  # type: ignore[misc]
 
 
 class RunCommand(_Command, cmd_run.Run):  # type: ignore[misc]
+    @without_traceback()
     def _execute(
         self,
         outfile: str | TextIO,
@@ -79,7 +80,7 @@ class RunCommand(_Command, cmd_run.Run):  # type: ignore[misc]
         PythonAction.pm_pdb = pdb
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
-            with without_traceback(), ExitStack() as exits:
+            with ExitStack() as exits:
                 if isinstance(outfile, str):
                     outfile = exits.enter_context(open(outfile, "w", encoding="utf-8"))
                 colour = is_terminal(outfile) and not os.environ.get("NO_COLOR")
@@ -121,6 +122,7 @@ class RunCommand(_Command, cmd_run.Run):  # type: ignore[misc]
 
 
 class ListCommand(_Command, cmd_list.List):  # type: ignore[misc]
+    @without_traceback()
     def _execute(
         self,
         subtasks: bool,
@@ -137,13 +139,12 @@ class ListCommand(_Command, cmd_list.List):  # type: ignore[misc]
         if subtasks:  # `rule:ID` is not its members' parent, as doit sees it
             wholes = [name for name in names if name.startswith(f"{EVERY_RULE}:")]
             names += self.with_members(wholes)
-        with without_traceback():
-            if status:
-                self.project.require_rules()
-                stamps = Stamps(self.project, self.journal, self.staleness)
-                for rule_id in self.project.graph.rules:
-                    self.staleness.assume(stamps.standings(rule_id))
-            super()._execute(subtasks, quiet, status, private, list_deps, template, sort, names)
+        if status:
+            self.project.require_rules()
+            stamps = Stamps(self.project, self.journal, self.staleness)
+            for rule_id in self.project.graph.rules:
+                self.staleness.assume(stamps.standings(rule_id))
+        super()._execute(subtasks, quiet, status, private, list_deps, template, sort, names)
         return 0
 
     def _print_task(
@@ -160,12 +161,12 @@ class ListCommand(_Command, cmd_list.List):  # type: ignore[misc]
 
 
 class InfoCommand(_Command, cmd_info.Info):  # type: ignore[misc]
+    @without_traceback()
     def _execute(self, pos_args: list[str], hide_status: bool) -> int:
         names = self.named(pos_args)
         if len(names) != 1 or names[0] not in self.project.graph:
             return int(super()._execute(names, hide_status))
-        with without_traceback():
-            return self._describe(names[0], hide_status)
+        return self._describe(names[0], hide_status)
 
     def _describe(self, name: str, hide_status: bool) -> int:
         graph, folder = self.project.graph, self.project.folder
@@ -188,6 +189,7 @@ class InfoCommand(_Command, cmd_info.Info):  # type: ignore[misc]
 
 
 class CleanCommand(_Command, cmd_clean.Clean):  # type: ignore[misc]
+    @without_traceback()
     def _execute(
         self, dryrun: bool, cleandep: bool, cleanall: bool, cleanforget: bool, pos_args: list[str]
     ) -> None:
@@ -204,17 +206,18 @@ class CleanCommand(_Command, cmd_clean.Clean):  # type: ignore[misc]
         graph = self.project.graph
         steps = [graph.steps[task.name] for task in tasks if task.name in graph.steps]
         if (steps or self._whole) and self.project.folder.root.exists():
-            with without_traceback(), open_build(self.project) as build:
+            with open_build(self.project) as build:
                 for path in build.clean(steps, whole=self._whole, dry=dryrun):
                     self.outstream.write(f"{'would remove' if dryrun else 'removing'} {path}\n")
 
 
 class ForgetCommand(_Command, cmd_forget.Forget):  # type: ignore[misc]
+    @without_traceback()
     def _execute(self, forget_sub: bool, forget_disable_default: bool, forget_all: bool) -> None:
         self.add_our_tasks()
         self.sel_tasks = self.with_members(self.sel_tasks)
         forget_own = self.dep_manager.remove
-        with without_traceback(), open_build(self.project) as build:
+        with open_build(self.project) as build:
 
             def forget(name: str) -> None:
                 forget_own(name)
@@ -227,12 +230,14 @@ class ForgetCommand(_Command, cmd_forget.Forget):  # type: ignore[misc]
 
 
 class IgnoreCommand(_Command, cmd_ignore.Ignore):  # type: ignore[misc]
+    @without_traceback()
     def _execute(self, pos_args: list[str]) -> None:
         self.add_our_tasks()
         super()._execute(self.with_members(pos_args))
 
 
 class HelpCommand(_Command, cmd_help.Help):  # type: ignore[misc]
+    @without_traceback()
     def _execute(self, pos_args: list[str]) -> bool:
         self.add_our_tasks()
         return bool(super()._execute(pos_args))

@@ -1,6 +1,7 @@
 """Loading the project beside the user's own tasks, and checking what was typed."""
 
 import difflib
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,6 +19,7 @@ from rulec.pipeline.adapter.reporter import Reporter
 from rulec.pipeline.graph import EVERY_RULE
 from rulec.pipeline.project import Project
 from rulec.pipeline.settings import ProjectError
+from rulec.writing import flush_or_discard
 
 
 @contextmanager
@@ -25,7 +27,9 @@ def without_traceback() -> Iterator[None]:
     """doit prints its own kind of error as one line, and exits with status 3."""
     try:
         yield
+        sys.stdout.flush()
     except (ProjectError, OSError) as error:
+        flush_or_discard(sys.stdout)
         raise InvalidCommand(str(error)) from None
 
 

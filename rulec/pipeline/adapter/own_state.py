@@ -23,6 +23,7 @@ class OwnState(JsonDB):  # type: ignore[misc]
         return dict(tasks) if sound else {}
 
     def dump(self) -> None:
-        path = Path(self.name)
-        if self._db or path.exists():
-            files.replace_file(path, self.codec.encode(self._db).encode(), path.parent)
+        """Only after a change, so that `doit clean` works on a full disk."""
+        path, state = Path(self.name), self.codec.encode(self._db).encode()
+        if state != (path.read_bytes() if path.exists() else b"{}"):
+            files.replace_file(path, state, path.parent)

@@ -76,8 +76,11 @@ class _Folder:
             with suppress(FileExistsError), Path(self._root, ".gitignore").open("x") as file:
                 file.write("*\n")
         draft = path.with_suffix(f".draft-{uuid.uuid4().hex}")
-        draft.write_bytes(data)
-        draft.replace(path)
+        try:
+            draft.write_bytes(data)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
 
     def touch(self, name: str) -> None:
         with suppress(OSError):
