@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from rulec.compare.interface import differences, interface_of
 from rulec.compare.records.answering import Answer, Answerer, days
 from rulec.compare.records.cases import CaseBook
 from rulec.compare.records.forms import (
@@ -21,6 +22,9 @@ from rulec.compare.version import Version
 from rulec.diagnostics.finding import Prose, say
 from rulec.evaluate import Fired
 from rulec.model.rule import Machine, Rule
+
+# Records go by name and hold the values that were read, so they are alike across these changes.
+_NOT_IN_RECORDS = ("from", "order", "alias", "tax", "carry")
 
 
 class Fixtures(NamedTuple):
@@ -48,6 +52,8 @@ def diff_records(old: Version, new: Version, fixtures: Fixtures) -> Comparison:
     reader = fixtures.reader([old, new], observed=False)
     before = Answerer(old, reader.inputs)
     judge = Judge(new, old.label, reader.inputs, outputs_form(old.rule), has_rows=True)
+    changed = differences(interface_of(old.rule), interface_of(new.rule))
+    judge.found.unseen = [each for each in changed if each.remedy and each.kind in _NOT_IN_RECORDS]
     for record in judge.sound(reader.records(fixtures.lines)):
         judge.compare(record, before.answer(record.call))
     return judge.finish()

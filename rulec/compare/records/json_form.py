@@ -34,6 +34,10 @@ def comparison_object(found: Comparison, lang: str = "en") -> dict[str, Any]:
             "clusters": _clusters(found, filled.mismatches),
         },
         "outputs_not_compared": found.left_out,
+        "interface": [
+            {"kind": each.kind, "name": each.name, "what": word(each.what, lang)}
+            for each in found.unseen
+        ],
         "cases": cases and cases._asdict() | {"first": [each._asdict() for each in cases.first]},
     }
 

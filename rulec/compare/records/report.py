@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
+from rulec.compare.interface import Difference
 from rulec.compare.records.answering import Answer
 from rulec.compare.records.cases import Cases
 from rulec.compare.records.forms import Form
@@ -132,6 +133,7 @@ class Comparison:
         self.rule, self.counterpart = rule, counterpart
         self.inputs, self.outputs = inputs, outputs
         self.left_out: list[str] = []  # outputs that only one side has
+        self.unseen: list[Difference] = []  # changes for callers that no record can show
         self.recorded = Score(Clusters(outputs))
         self.filled = Score(Clusters(outputs))
         self.filled_inputs: Counter[str] = Counter()
@@ -151,7 +153,7 @@ class Comparison:
     @property
     def rate(self) -> Fraction | None:
         """The share of all unfilled records that is known to match in every output."""
-        if self.left_out or not self.recorded.answered:
+        if self.left_out or self.unseen or not self.recorded.answered:
             return None
         return Fraction(self.recorded.matched, self.recorded.answered + self.uncompared)
 
@@ -161,6 +163,7 @@ class Comparison:
         return (
             any(score.matched for score in scores)
             and not any(score.mismatches.count for score in scores)
+            and not self.unseen
             and self.uncompared <= most_uncompared
             and all(name in one_sided_outputs for name in self.left_out)
         )

@@ -38,6 +38,9 @@ def tell_comparison(found: Comparison, terse: bool = False) -> Iterator[Block]:
         if problems.count:
             yield Heading(say("Not compared"))
             yield _problems(problems)
+    if found.unseen:
+        yield Heading(say("Inputs and outputs"))
+        yield Items([each.what for each in found.unseen])
 
 
 def tell_lint(found: Lint) -> Iterator[Block]:
@@ -65,7 +68,7 @@ def _verdict(found: Comparison) -> Iterator[Prose]:
         )
     elif recorded.answered:
         yield say(
-            "Answers that match in `{names}` alone: {matched} of {count}.",
+            "Records that match in `{names}`: {matched} of {count}.",
             names=", ".join(slot.name for slot in found.outputs),
             matched=matched,
             count=count,
@@ -85,6 +88,8 @@ def _verdict(found: Comparison) -> Iterator[Prose]:
         yield say("NOT COMPARED, as unanswered: {count}.", count=f"{found.unanswered.count:,}")
     if found.left_out:
         yield say("NOT COMPARED, as only one has it: `{names}`.", names=", ".join(found.left_out))
+    if found.unseen:
+        yield say("NOT COMPARED, as records cannot show it: how callers reach the rule changes.")
 
 
 def _clusters(found: Comparison, clusters: Clusters, terse: bool) -> Iterator[Block]:

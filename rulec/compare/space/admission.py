@@ -1,17 +1,18 @@
 """What changed at the boundary: the inputs and outputs, and calls that only one version accepts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
 
+from rulec.compare.interface import differences, interface_of
 from rulec.compare.space.joint import Side
 from rulec.compare.space.lists import Totals
 from rulec.compare.space.report import DomainChange, Place, Undecided
 from rulec.compare.version import Version, comparable, converted
 from rulec.diagnostics.finding import Prose, say
 from rulec.model.expressions import Absent, Order, Text
-from rulec.model.rule import Input, Output, Range, Rule, Tally
-from rulec.model.spelling import spell_type, spell_value
+from rulec.model.rule import Input, Range, Rule, Tally
+from rulec.model.spelling import spell_value
 from rulec.model.tables import Bound, Bounds, Cell, Members
 from rulec.model.types import Type
 from rulec.prove.conditions import Accepts, Condition, Relates
@@ -21,42 +22,10 @@ _OPPOSITE: dict[Order, Order] = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
 def interface_changes(old: Rule, new: Rule) -> Iterator[DomainChange]:
-    """What a caller must now send or read differently."""
-    lists = [rule.elements.name if rule.elements else "" for rule in (old, new)]
-    for name in dict.fromkeys(filter(None, lists)) if lists[0] != lists[1] else ():
-        yield _presence("list", name, added=name == lists[1])
-    yield from _declared("input", old.inputs, new.inputs)
-    yield from _declared("input", old.fields, new.fields) if all(lists) else ()
-    yield from _declared("output", old.outputs, new.outputs)
-
-
-def _declared(
-    kind: str, olds: Sequence[Input | Output], news: Sequence[Input | Output]
-) -> Iterator[DomainChange]:
-    old, new = ({each.name: each.type for each in listed} for listed in (olds, news))
-    for name in old | new:
-        if name not in old or name not in new:
-            yield _presence(kind, name, added=name in new)
-        elif _on_the_wire(old[name]) != _on_the_wire(new[name]):
-            before, after = spell_type(old[name]), spell_type(new[name])
-            what = say("`{name}` was `{old}` and is now `{new}`", name=name, old=before, new=after)
-            yield DomainChange("type", name, what)
-
-
-def _on_the_wire(type_: Type) -> tuple[object, ...]:
-    return type_.kind, type_.unit, type_.tax, type_.wire_step
-
-
-def _presence(kind: str, name: str, added: bool) -> DomainChange:
-    if kind == "output" and added:
-        return DomainChange("output", name, say("the output `{name}` is new", name=name))
-    if kind == "output":
-        return DomainChange("output", name, say("the output `{name}` is gone", name=name))
-    if added:
-        what = say("the input `{name}` is new: every call must now give it", name=name)
-    else:
-        what = say("the input `{name}` is gone", name=name)
-    return DomainChange("list" if kind == "list" else "input", name, what)
+    """What a caller sends or reads differently. A machine's `carry` is listed with the machine."""
+    for kind, name, what, *_ in differences(interface_of(old), interface_of(new)):
+        if kind != "carry":
+            yield DomainChange("type" if kind == "tax" else kind, name, what)
 
 
 class Excess:

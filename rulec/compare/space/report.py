@@ -61,7 +61,7 @@ class Undecided(NamedTuple):
 
 
 class DomainChange(NamedTuple):
-    kind: str  # input, output, type, range, constraint or list
+    kind: str  # range, constraint, or that of a difference in the interface
     name: str
     what: Prose
     accepted_by: Side | None = None

@@ -57,7 +57,10 @@ def _verdict(diff: Diff) -> Iterator[Prose]:
     elif diff.unknown:
         yield say("NOT PROVED: answers may also change in what is listed as not decided.")
     elif diff.domain:
-        yield say("Every other answer that both versions give is proved to stay the same.")
+        yield say(
+            "Given the same values by name, every other answer that both versions give is proved "
+            "to stay the same."
+        )
     elif not diff.same:
         yield say("Every other answer is proved to stay the same.")
 

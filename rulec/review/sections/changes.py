@@ -82,6 +82,12 @@ def _extent(diff: Diff) -> Paragraph:
     if diff.unknown:
         text = say("Not proved: answers may also change in what is listed as not decided.")
         return Paragraph(text, "open")
+    if any(change.kind in ("from", "order", "alias", "type") for change in diff.domain):
+        text = say(
+            "The inputs or outputs change, so a program that calls the rule as before may get "
+            "another answer. Proved: given the same values by name, only what is listed changes."
+        )
+        return Paragraph(text, "open")
     return Paragraph(
         say(
             "Proved: apart from what is listed here, every case that both versions accept keeps "
