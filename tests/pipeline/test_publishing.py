@@ -67,7 +67,7 @@ def test_the_check_passes_in_a_fresh_clone_and_a_bare_run_publishes_nothing(publ
 
 def test_the_check_names_each_difference_and_publish_mends_it(published):
     published.edit("rules/fee.rule", "700", "750")
-    published.edit("rules/door.rule", "door_code", "gate")
+    published.edit("rules/door.rule", "door_code v1", "gate v2")
     output = refused(published, "publish-check")
     for line in (f"stale: {FEE}", f"left over: {DOOR}", "missing: app/gate.py", MANIFEST):
         assert line in output

@@ -100,6 +100,7 @@ def test_an_ignored_task_stops_both_until_it_is_forgotten(published, ignored):
 
 def test_a_target_that_begins_to_decline_fails_until_its_file_is_deleted(published):
     published.append("rules/fee.rule", A_LIST)
+    published.edit("rules/fee.rule", " v1", " v2")
     for task in ("publish", "publish-check"):
         assert f"so {QUERY} cannot be brought up to date" in refused(published, task)
     published.edit("rules/fee.rule", "parcel_fee", "postage")

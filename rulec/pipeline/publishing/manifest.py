@@ -1,22 +1,25 @@
 """The committed list of what has been published.
 
 Only the list can say that a file has lost its rule or its destination, in a fresh clone or in one
-shard. It holds no digest, so an edit to a rule leaves it alone and pull requests seldom meet in it.
+shard. It also keeps each rule's interface, to which the next publish is held. It holds no digest or
+range, so most edits to a rule leave it alone and pull requests seldom meet in it.
 """
 
 from pathlib import Path
 
 import msgspec
 
+from rulec.compare.interface import Interface
 from rulec.pipeline.settings import MANIFEST, ProjectError
 
-_FORMAT = 1
+_FORMAT = 2
 _WASM = b"\0asm"
 
 
-class Entry(msgspec.Struct, frozen=True):
+class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
     alias: str
     files: tuple[str, ...]  # from the project's root
+    interface: Interface | None = None  # format 1 had none
 
 
 class _Manifest(msgspec.Struct):
@@ -31,7 +34,7 @@ def read() -> dict[str, Entry]:
         return {}
     except (UnicodeError, msgspec.DecodeError) as error:
         raise ProjectError(f"{MANIFEST} is damaged ({error}); restore it from git") from None
-    if manifest.format != _FORMAT:
+    if manifest.format not in (1, _FORMAT):
         raise ProjectError(f"{MANIFEST} has format {manifest.format}; upgrade rulec")
     return manifest.rules
 

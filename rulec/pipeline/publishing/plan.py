@@ -7,11 +7,14 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from msgspec.structs import replace
+
+from rulec.compare.interface import Interface
 from rulec.pipeline.discovery import RuleFile
 from rulec.pipeline.per_folder import PerFolder
 from rulec.pipeline.project import Project
-from rulec.pipeline.publishing import layout, manifest
-from rulec.pipeline.settings import MANIFEST, Destination, ProjectError
+from rulec.pipeline.publishing import breaking, layout, manifest
+from rulec.pipeline.settings import MANIFEST, PUBLISHABLE, Destination, ProjectError
 from rulec.targets.header import is_generated
 
 
@@ -33,11 +36,16 @@ class Change(NamedTuple):
 class Plan:
     """A rule that this run leaves out keeps its files and its names."""
 
-    def __init__(self, project: Project, code_of: CodeOf) -> None:
+    def __init__(
+        self, project: Project, code_of: CodeOf, interface_of: Callable[[RuleFile], Interface]
+    ) -> None:
+        self._interface_of = interface_of
         self._per_folder = PerFolder(project.settings)
         self._real_folder = cache(os.path.realpath)
         self._before = manifest.read()
         self._after = {path: self._before[path] for path in self._left_out(project)}
+        replaced = {path: entry for path, entry in self._before.items() if path not in self._after}
+        self._releases: dict[str, breaking.Release] = {}
         self._wanted: dict[str, bytes] = {}
         self._owners: dict[tuple[str, ...], str] = {}
         self._problems: list[str] = []
@@ -46,6 +54,9 @@ class Plan:
                 self._add(rule, code_of)
         for path, entry in self._after.items():
             self._claim(path, entry)
+        self.notes: list[str] = []  # what the callers of a new version must do
+        for message, is_announced in breaking.breaks(replaced, self._releases, _content):
+            (self.notes if is_announced else self._problems).append(message)
 
     @property
     def file_count(self) -> int:
@@ -59,17 +70,20 @@ class Plan:
                 yield path
 
     def _add(self, rule: RuleFile, code_of: CodeOf) -> None:
-        alias, found = "", {}
+        alias, found, targets = "", {}, set()
         for place in self._per_folder.destinations(rule.path):
             if (code := code_of(rule, place)).declined:
                 self._refuse_withdrawal(rule, place, code)
             else:
                 alias = code.alias
+                targets.add(PUBLISHABLE[place.route])
                 for name, content in layout.files_for(place, alias, code.files).items():
                     found[posixpath.normpath(f"{place.folder}/{name}")] = content
         if found:
             self._wanted |= found
-            self._after[rule.path] = manifest.Entry(alias, tuple(sorted(found)))
+            interface = self._interface_of(rule)
+            self._after[rule.path] = manifest.Entry(alias, tuple(sorted(found)), interface)
+            self._releases[rule.path] = breaking.Release(interface, targets, found)
 
     def _refuse_withdrawal(self, rule: RuleFile, place: Destination, code: Code) -> None:
         """A service still calls the code that was published before its target began to decline."""
@@ -109,8 +123,8 @@ class Plan:
     def changes(self) -> list[Change]:
         """Deletions first and the list last, so that a killed run forgets no file.
 
-        Raises ProjectError if names clash, a hand-written file is in the way, or a target has
-        begun to decline a rule.
+        Raises ProjectError if names clash, a hand-written file is in the way, a target has
+        begun to decline a rule, or a rule breaks its callers under the same version.
         """
         found = [*self._left_over(), *self._out_of_date()]
         if self._problems:
@@ -119,6 +133,15 @@ class Plan:
             state: Literal["stale", "missing"] = "stale" if os.path.exists(MANIFEST) else "missing"
             found.append(Change(MANIFEST, state, manifest.encode(self._after)))
         return found
+
+    @property
+    def only_adds_interfaces(self) -> bool:
+        """Whether the list is right as far as it goes, as one of format 1 may be."""
+        unrecorded = {path for path, entry in self._before.items() if not entry.interface}
+        return self._before == {
+            path: replace(entry, interface=None) if path in unrecorded else entry
+            for path, entry in self._after.items()
+        }
 
     def _left_over(self) -> Iterator[Change]:
         kept = {self._real_path(path) for path in _files(self._after)}

@@ -6,14 +6,18 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from rulec.compare.interface import Interface, interface_of
+from rulec.model.codec import from_json
+from rulec.model.rule import Rule
 from rulec.pipeline import files
 from rulec.pipeline.build import Build
 from rulec.pipeline.discovery import RuleFile
 from rulec.pipeline.graph import Step
+from rulec.pipeline.jobs import MODEL, Content
 from rulec.pipeline.per_folder import PerFolder
 from rulec.pipeline.project import Project
 from rulec.pipeline.publishing.plan import Code, Plan
-from rulec.pipeline.settings import PUBLISHABLE, Destination, ProjectError
+from rulec.pipeline.settings import MANIFEST, PUBLISHABLE, Destination, ProjectError
 from rulec.writing import write_all
 
 
@@ -69,18 +73,32 @@ def _code(project: Project, build: Build, tested: bool, rule: RuleFile, place: D
     record = build.journal[gen.name]
     if record.outcome.declined:
         return Code(record.outcome.alias, {}, record.outcome.declined)
-    path = project.folder.path(rule.id, gen.variant)
-    content = files.read(path)
-    if not isinstance(content, dict) or files.digest(content) != record.outputs[gen.variant]:
-        raise ProjectError(f"{path} was changed during this run; run again")
+    content = _output(project, build, gen, gen.variant)
+    assert isinstance(content, dict)
     return Code(record.outcome.alias, content)
+
+
+def _interface(project: Project, build: Build, rule: RuleFile) -> Interface:
+    """From the model that the code was generated from, with its applied rules and contracts."""
+    model = _output(project, build, project.graph.steps[f"parse:{rule.label}"], MODEL)
+    assert isinstance(model, bytes)
+    return interface_of(from_json(model, Rule))
+
+
+def _output(project: Project, build: Build, step: Step, name: str) -> Content:
+    path = project.folder.path(step.rule.id, name)
+    content = files.read(path)
+    if content is None or files.digest(content) != build.journal[step.name].outputs[name]:
+        raise ProjectError(f"{path} was changed during this run; run again")
+    return content
 
 
 def check(project: Project, build: Build) -> str:
     """Gives a line for the summary, or raises ProjectError."""
     _refuse_undecided(project, build)
-    plan = Plan(project, partial(_code, project, build, False))
-    if changes := plan.changes():
+    plan = Plan(project, partial(_code, project, build, False), partial(_interface, project, build))
+    spared = MANIFEST if plan.only_adds_interfaces else None
+    if changes := [change for change in plan.changes() if change.path != spared]:
         lines = [f"{change.state}: {change.path}" for change in changes]
         raise ProjectError("\n".join([*lines, "run `doit publish` and commit what it changes"]))
     return f"published files: {plan.file_count} current"
@@ -89,11 +107,11 @@ def check(project: Project, build: Build) -> str:
 def publish(project: Project, build: Build) -> str:
     """As `check`. No file is touched unless all can be published."""
     _refuse_undecided(project, build)
-    plan = Plan(project, partial(_code, project, build, True))
+    plan = Plan(project, partial(_code, project, build, True), partial(_interface, project, build))
     changes = {Path(change.path): change.content for change in plan.changes()}
     write_all(changes)
     for path in (path for path, content in changes.items() if content is None):
         with suppress(OSError):
             path.parent.rmdir()  # if it is empty: a Go package has a folder to itself
     lines = [f"{'removed' if data is None else 'wrote'} {path}" for path, data in changes.items()]
-    return "\n".join([*lines, f"published files: {plan.file_count} current"])
+    return "\n".join([*lines, *plan.notes, f"published files: {plan.file_count} current"])
