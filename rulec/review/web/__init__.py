@@ -15,6 +15,7 @@ from rulec.review.web.writer import Writer
 
 # In generated code these can stand only in strings and comments, where `\x3c` does as well.
 _ENDS_A_SCRIPT = re.compile(r"<(?=/?script|!--)", re.IGNORECASE)
+_SCRIPTS = ("values.js", "affine.js", "cuts.js", "plot.js", "form.js")
 
 
 def write_html(page: Page, dossier: Dossier, lang: str, tried: Trial | None = None) -> str:
@@ -23,7 +24,7 @@ def write_html(page: Page, dossier: Dossier, lang: str, tried: Trial | None = No
     writer = Writer(lang, tried.tables)
     style = _asset("page.css")
     scripts = [_ENDS_A_SCRIPT.sub(r"\\x3c", module) for module in tried.modules]
-    scripts.append("\n".join(map(_asset, ("values.js", "plot.js", "form.js"))))
+    scripts.append("\n".join(map(_asset, _SCRIPTS)))
     data = json.dumps(
         tried.data, ensure_ascii=False, separators=(",", ":"), default=lambda it: plain(it, lang)
     )

@@ -23,6 +23,7 @@ from rulec.model.verdicts import Verdicts
 from rulec.review import phrases
 from rulec.review.dossier import Dossier
 from rulec.review.sections.boundary import accepted
+from rulec.review.web.cuts import steps_of
 from rulec.review.web.writer import ROWS_PER_FOLD, integers_as_text
 from rulec.targets.typescript.spelling import JavaScriptSpelling
 from rulec.targets.typescript.target import spelled_files
@@ -75,6 +76,7 @@ def _module(rule: Rule, verdicts: Verdicts, role: str, shown: Rule) -> tuple[str
         "fields": [fields.get(_wire(given)) for given in shown.fields] if rule.elements else None,
         "outputs": [outputs.get(_wire(output)) for output in shown.outputs],
         "bare": len(rule.outputs) == 1,
+        "steps": steps_of(rule),
     }
     return f"{code}\nglobalThis.{role}Rule = {spell.names.traced};\n", calling
 
@@ -198,8 +200,8 @@ def _words() -> dict[str, Prose]:
         "plotted": say("Show"),
         "across": say("Across"),
         "wholeRange": say("All that is accepted"),
-        "sampled": say(
-            "The other inputs are as in the form, and the dot is its case. "
-            "The line joins sample points, so it can miss a narrow step. Refused cases are blank."
+        "others": say(
+            "The other inputs are as in the form, and the dot is its case. Refused cases are blank."
         ),
+        "tooMany": say("The answer has too many steps to draw them all."),
     }

@@ -1,7 +1,5 @@
 // One output across one input, with the others held as they are in the form.
 
-const SAMPLES = 300n;
-const MOST_CALLS = 6000;
 const HEIGHT = 260;
 const MARGIN = { top: 26, right: 12, bottom: 44 };
 
@@ -12,15 +10,13 @@ function shape(tag, attributes, text = "") {
   return node;
 }
 
-const least = (values) => values.reduce((a, b) => (a < b ? a : b));
-const greatest = (values) => values.reduce((a, b) => (a > b ? a : b));
 const rangeOf = (port) => [BigInt(port.low), BigInt(port.high)];
 
-/** Around the present case and where the rows change, since a range often runs far past them. */
+/** Around the present case and where the line breaks or bends, since a range often runs far past them. */
 function windowOf(given, x, y, whole) {
   const range = rangeOf(data.inputs[x]);
   const curves = whole ? [] : curvesOf(given, x, y, range);
-  const borders = curves.flatMap((curve) => curve.stretches.slice(1).map(([point]) => point.x));
+  const borders = curves.flatMap((curve) => [...curve.stretches.slice(1).map(([point]) => point.x), ...curve.bends]);
   const points = [...borders, given.inputs[x]].filter((point) => point !== null);
   if (whole || !points.length) {
     return range;
@@ -30,32 +26,23 @@ function windowOf(given, x, y, whole) {
   return [greatest([range[0], first - room]), least([range[1], last + room])];
 }
 
-/** How much there is to see across an input: its distinct answers, in a few samples. */
+/** How much there is to see across an input: its distinct answers, at some cuts and samples. */
 function interestOf(given, x, y) {
   const [low, high] = rangeOf(data.inputs[x]);
   const samples = Array.from({ length: 64 }, (_, at) => low + ((high - low) >> BigInt(at)));
+  samples.push(...cutsOf("current", given, x, y, [low, high], { most: 64 }).ends);
   const answerAt = (value) => answerOf("current", { ...given, inputs: given.inputs.with(x, value) }).outputs?.[y];
   return new Set([...new Set(samples)].map(answerAt).filter((answer) => answer !== undefined)).size;
 }
 
-/** Stretches of points that the same rows decide. Bisection finds where each one ends. */
-function stretches(pointAt, low, high) {
-  const count = least([SAMPLES, high - low]);
-  const found = [[pointAt(low)]];
-  let calls = 0;
-  const extendTo = (point) => {
-    const last = found.at(-1).at(-1);
-    if (last.rows === point.rows) {
-      found.at(-1).push(point);
-    } else if (point.x - last.x > 1n && calls++ < MOST_CALLS) {
-      extendTo(pointAt((last.x + point.x) / 2n));
-      extendTo(point);
-    } else {
-      found.push([point]);
+/** The points in runs that the same rows decide. */
+function stretches(points) {
+  const found = [];
+  for (const point of points) {
+    if (found.at(-1)?.[0].rows !== point.rows) {
+      found.push([]);
     }
-  };
-  for (let at = 1n; at <= count; at++) {
-    extendTo(pointAt(low + ((high - low) * at) / count));
+    found.at(-1).push(point);
   }
   return found;
 }
@@ -72,21 +59,23 @@ function ticks(low, high, most) {
   return found.filter((tick) => tick >= low);
 }
 
-function curvesOf(given, x, y, [low, high]) {
+function curvesOf(given, x, y, range, options) {
   return Object.keys(data.versions).map((version) => {
     const pointAt = (value) => {
       const { outputs, trace } = answerOf(version, { ...given, inputs: given.inputs.with(x, value) });
       const answer = outputs?.[y] ?? null;
       return { x: value, y: answer, rows: JSON.stringify([trace, answer === null]) };
     };
-    return { version, stretches: stretches(pointAt, low, high), here: given.inputs[x] === null ? null : pointAt(given.inputs[x]) };
+    const { ends, bends, isComplete } = cutsOf(version, given, x, y, range, options);
+    const here = given.inputs[x] === null ? null : pointAt(given.inputs[x]);
+    return { version, stretches: stretches(ends.map(pointAt)), here, bends, isComplete };
   });
 }
 
 function drawPlot(given, x, y, whole, width) {
   const [across, up] = [data.inputs[x], data.outputs[y]];
   const [low, high] = windowOf(given, x, y, whole);
-  const curves = curvesOf(given, x, y, [low, high]);
+  const curves = curvesOf(given, x, y, [low, high], { straight: true });
   const points = curves.flatMap((curve) => [...curve.stretches.flat(), curve.here]);
   const answers = [0n, ...points.map((point) => point?.y ?? 0n)];
   const bottom = least(answers);
@@ -115,13 +104,17 @@ function drawPlot(given, x, y, whole, width) {
   for (const curve of curves.toReversed()) {
     const line = (stretch) => `M${stretch.map((p) => `${toX(p.x)} ${toY(p.y)}`).join("L")}h0`;
     const answered = curve.stretches.filter(([point]) => point.y !== null);
+    // Without these, a narrow band would be a lone dot.
+    const jumps = curve.stretches.slice(1).map(([first], at) => [curve.stretches[at].at(-1), first]);
+    const risers = jumps.filter((pair) => pair.every((point) => point.y !== null));
+    svg.append(shape("path", { d: risers.map(line).join(""), class: "riser" }));
     svg.append(shape("path", { d: answered.map(line).join(""), class: curve.version }));
   }
   const { here } = curves[0];
   if (here && here.y !== null) {
     svg.append(shape("circle", { cx: toX(here.x), cy: toY(here.y), r: 5 }));
   }
-  return svg;
+  return curves.every((curve) => curve.isComplete) ? [svg] : [svg, make("p", { className: "open" }, words.tooMany)];
 }
 
 /** Adds the plot's section, if the rule has anything to plot. Gives a way to show a case in it. */
@@ -139,7 +132,7 @@ function addPlot() {
   const section = make("section", { id: "plot" }, make("h2", {}, words.plot));
   const labels = [[words.plotted, y], [words.across, x], [whole, words.wholeRange]];
   section.append(make("p", { className: "choices" }, ...labels.map((parts) => make("label", {}, ...parts))));
-  section.append(figure, make("p", { className: "quiet" }, words.sampled));
+  section.append(figure, make("p", { className: "quiet" }, words.others));
   if (data.versions.previous) {
     section.append(make("p", { className: "quiet" }, words.dashed));
   }
@@ -151,7 +144,7 @@ function addPlot() {
   let isChosen = false;
   const redraw = () => {
     const width = Math.max(280, figure.clientWidth);
-    figure.replaceChildren(given ? drawPlot(given, +x.value, +y.value, whole.checked, width) : words.mend);
+    figure.replaceChildren(...(given ? drawPlot(given, +x.value, +y.value, whole.checked, width) : [words.mend]));
   };
   section.addEventListener("change", redraw);
   addEventListener("resize", redraw);

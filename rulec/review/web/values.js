@@ -13,6 +13,9 @@ function make(tag, properties = {}, ...children) {
   return node;
 }
 
+const least = (values) => values.reduce((a, b) => (a < b ? a : b));
+const greatest = (values) => values.reduce((a, b) => (a > b ? a : b));
+
 function filled(template, values) {
   return template.replace(/‹(\w+)›/g, (_, key) => values[key]);
 }

@@ -1,0 +1,279 @@
+// Where a rule's answer breaks or bends across one input. The rule's steps (see cuts.py) are run
+// on a whole interval of that input at once, and the interval is split wherever a test could go
+// both ways. No answer is taken from here: the plot asks the generated code at each end.
+
+const MOST_INTERVALS = 50_000;
+const FINENESS = fraction(400n); // a straight line may stray by 1/400 of the plot's height
+
+const REFUSED = Symbol("refused");
+const SPLIT = Symbol("split");
+const RELATIONS = { "<": [-1], "<=": [-1, 0], "=": [0], ">=": [0, 1], ">": [1] };
+const CELLS = {
+  within: (zone, [low, high]) => zone !== null && low <= zone && zone <= high,
+  in: (key, members) => members.includes(key),
+  notIn: (key, members) => !members.includes(key),
+  prefix: (text, prefixes) => text !== null && prefixes.some((prefix) => text.startsWith(prefix)),
+};
+
+const exactly = (text) => new Affine(fractionOf(text));
+
+/** One run of the steps, for every wire value of the plotted input from `low` to `high`. */
+class Run {
+  splitAfter = null; // the first place that is known to deserve a split
+  bends = []; // where a `min` or a `max` changes sides
+
+  constructor(low, high) {
+    Object.assign(this, { low, high });
+  }
+
+  /** The wire value just before the straight part of `number` reaches `level`, if it ever does. */
+  crossing(number, level) {
+    const slope = number.terms.get(ACROSS);
+    if (!slope) {
+      return null;
+    }
+    const share = quotient(difference(level, number.centre), slope);
+    const twice = sum(fraction(this.low + this.high), product(share, fraction(this.high - this.low)));
+    return least([greatest([floorOf(product(twice, HALF)), this.low]), this.high - 1n]);
+  }
+
+  /** Gives up on this interval, as `number` may be on either side of `level`. */
+  split(number, level) {
+    if (!number.error[0]) {
+      this.splitAfter = this.crossing(number, level);
+    }
+    throw SPLIT;
+  }
+
+  holds(relation, left, right) {
+    if (!(left instanceof Affine && right instanceof Affine)) {
+      return left === right;
+    }
+    const gap = left.minus(right);
+    const [first, last] = gap.bounds.map((end) => order(end, ZERO));
+    const signs = [-1, 0, 1].filter((sign) => first <= sign && sign <= last);
+    const verdicts = new Set(signs.map((sign) => RELATIONS[relation].includes(sign)));
+    return verdicts.size === 1 ? verdicts.has(true) : this.split(gap, ZERO);
+  }
+
+  require(relation, left, right) {
+    if (left !== null && right !== null && !this.holds(relation, left, right)) {
+      throw REFUSED;
+    }
+  }
+
+  larger(one, other) {
+    const gap = one.minus(other);
+    const [low, high] = gap.bounds;
+    if (low[0] >= 0n || high[0] <= 0n) {
+      return low[0] >= 0n ? one : other;
+    }
+    this.bends.push(this.crossing(gap, ZERO));
+    if (!gap.error[0]) {
+      this.split(gap, ZERO);
+    }
+    return gap.centre[0] > 0n ? one.minus(Affine.between(low, ZERO)) : other.plus(Affine.between(ZERO, high));
+  }
+
+  rounded(number, mode, grid) {
+    const ends = number.bounds;
+    const [low, high] = ends.map((end) => roundedTo(end, mode, grid));
+    if (!order(low, high)) {
+      return new Affine(low);
+    }
+    if (!order(sum(low, grid), high) && !number.error[0]) {
+      const [inner, outer] = high[0] > 0n ? [low, high] : [high, low];
+      const step = { up: inner, down: outer }[mode] ?? product(sum(low, high), HALF);
+      this.splitAfter ??= this.crossing(number, step);
+    }
+    const [below, above] = [ends[0][0] < 0n, ends[1][0] > 0n];
+    const moves = { up: [below, above], down: [above, below] }[mode];
+    const [fall, rise] = moves?.map((may) => (may ? ONE : ZERO)) ?? [HALF, HALF];
+    return number.plus(Affine.between(product(fall, MINUS_ONE), rise).scaled(grid));
+  }
+
+  allocated(total, part, whole) {
+    const [low, high] = whole.bounds;
+    if (low[0] <= 0n) {
+      throw SPLIT;
+    }
+    const inverse = Affine.between(quotient(ONE, high), quotient(ONE, low));
+    const share = total.times(part).times(inverse);
+    const [first, last] = share.bounds.map(floorOf);
+    return first === last ? new Affine(fraction(first)) : share.minus(Affine.between(ZERO, ONE));
+  }
+
+  value([kind, ...parts], values) {
+    const at = (place) => this.value(parts[place], values);
+    switch (kind) {
+      case "number":
+        return exactly(parts[0]);
+      case "constant":
+        return parts[0];
+      case "name":
+        return values.get(parts[0]);
+      case "+":
+        return at(0).plus(at(1));
+      case "-":
+        return at(0).minus(at(1));
+      case "*":
+        return at(0).times(at(1));
+      case "/":
+        return at(0).scaled(quotient(ONE, at(1).centre));
+      case "max":
+        return this.larger(at(0), at(1));
+      case "min":
+        return this.larger(at(0).scaled(MINUS_ONE), at(1).scaled(MINUS_ONE)).scaled(MINUS_ONE);
+      case "compare":
+        return this.holds(parts[0], at(1), at(2));
+      case "round": {
+        const number = at(1);
+        return number && this.rounded(number, parts[0], fractionOf(parts[2]));
+      }
+      case "allocate":
+        return this.allocated(at(0), at(1), at(2));
+      case "remap":
+        return new Map(parts[1]).get(at(0)) ?? null;
+      default:
+        throw new Error(`the plot cannot follow ${kind}`);
+    }
+  }
+
+  /** How many of the cuts lie below the number. */
+  zone(number, cuts) {
+    const [first, last] = number.bounds.map((end) => {
+      let [low, high] = [0, cuts.length];
+      while (low < high) {
+        const middle = (low + high) >> 1;
+        const [level, isAfter] = cuts[middle];
+        [low, high] = order(end, fractionOf(level)) >= +isAfter ? [middle + 1, high] : [low, middle];
+      }
+      return low;
+    });
+    return first === last ? first : this.split(number, fractionOf(cuts[(first + last - 1) >> 1][0]));
+  }
+
+  items(items, values) {
+    for (const item of items) {
+      if (!item.rows) {
+        values.set(item.name, this.value(item.value, values));
+        continue;
+      }
+      const keys = item.columns.map(([name, cuts]) => {
+        const value = values.get(name);
+        return value instanceof Affine ? this.zone(value, cuts) : value;
+      });
+      const row = item.rows.find(([cells]) => cells.every(([at, kind, what]) => CELLS[kind](keys[at], what)));
+      if (!row) {
+        throw REFUSED; // the earlier version lacks an enum value
+      }
+      row[1].forEach((cell, at) => values.set(item.names[at], this.value(cell, values)));
+    }
+    return values;
+  }
+
+  /** Adds a version's inputs or fields to `values`, from the form's. */
+  admit(declared, ports, given, values) {
+    for (const { name, step, range } of declared) {
+      const wire = given[ports.findIndex((port) => port.name === name)];
+      const count = typeof wire === "bigint" ? new Affine(fraction(wire)) : wire;
+      values.set(name, count instanceof Affine ? count.scaled(fractionOf(step)) : count);
+      this.within(values.get(name), range);
+    }
+    return values;
+  }
+
+  within(number, range) {
+    range?.forEach((end, at) => this.require(at ? "<=" : ">=", number, exactly(end)));
+  }
+
+  tally({ of, counted, range }, elements) {
+    const isCounted = (value) => this.holds("=", value, this.value(counted));
+    const parts = elements.map((values) => values.get(of));
+    let total = new Affine(ZERO);
+    for (const part of counted ? parts.filter(isCounted).map(() => new Affine(ONE)) : parts) {
+      total = total.plus(part);
+      this.require("<=", total, exactly(range[1]));
+    }
+    this.within(total, range);
+    return total;
+  }
+
+  fold(fold, items, visit, outer) {
+    let [taken, kept] = [null, null];
+    for (const item of items) {
+      const values = visit(item);
+      const arm = fold.arms.find(({ verdict }) => verdict === values.get(fold.of));
+      const value = arm.value && this.value(arm.value, values);
+      if (arm.action === "stop") {
+        break;
+      } else if (arm.action === "stop_with") {
+        return value;
+      } else if (arm.action === "take_unique" && taken) {
+        throw REFUSED;
+      } else if (arm.key) {
+        const key = this.value(arm.key, values);
+        kept = !kept || this.holds(">", key, kept.key) ? { key, value } : kept;
+      } else if (arm.action !== "next") {
+        taken ??= { value };
+      }
+    }
+    const { value: held } = taken ?? kept ?? { value: this.value(fold.empty, outer) };
+    return items.length ? this.value(fold.exhausted, new Map([...outer, ["held", held]])) : held;
+  }
+
+  /** The output `y`, or null where it has no value. Throws SPLIT or REFUSED. */
+  output(steps, given, x, y) {
+    const across = Affine.between(fraction(this.low), fraction(this.high), ACROSS);
+    const values = this.admit(steps.inputs, data.inputs, given.inputs.with(x, across), new Map());
+    steps.constraints.forEach(([op, left, right]) => this.require(op, values.get(left), values.get(right)));
+    this.items(steps.items, values);
+    if (steps.list) {
+      const { fields, each, tallies, fold, after } = steps.list;
+      const visit = (item) => this.items(each, this.admit(fields, data.list.fields, item, new Map(values)));
+      if (fold) {
+        values.set(fold.name, this.fold(fold, given.items, visit, values));
+      } else {
+        const elements = given.items.map(visit);
+        tallies.forEach((tally) => values.set(tally.name, this.tally(tally, elements)));
+      }
+      this.items(after, values);
+    }
+    const output = steps.outputs.find(({ name }) => name === data.outputs[y].name);
+    return output ? this.value(output.value, values) : null;
+  }
+}
+
+/**
+ * The ends of intervals in each of which the same rows apply, and, if `straight`, the output is a
+ * straight line. The widest are split first, so a search that is cut short has looked everywhere.
+ */
+function cutsOf(version, given, x, y, range, { straight = false, most = MOST_INTERVALS } = {}) {
+  const [queue, bends] = [[range], []];
+  let peak = ZERO;
+  for (let at = 0; at < Math.min(queue.length, most); at++) {
+    const [low, high] = queue[at];
+    const run = new Run(low, high);
+    let isWhole = true;
+    try {
+      const output = run.output(data.versions[version].steps, given, x, y);
+      if (output && straight) {
+        const height = difference(magnitude(output.centre), output.error);
+        peak = order(height, peak) > 0 ? height : peak;
+        isWhole = order(product(output.error, FINENESS), peak) <= 0;
+      }
+    } catch (signal) {
+      if (signal !== SPLIT && signal !== REFUSED) {
+        throw signal;
+      }
+      isWhole = signal === REFUSED;
+    }
+    bends.push(...run.bends.filter((bend) => bend !== null));
+    if (!isWhole && low < high) {
+      const last = run.splitAfter ?? (low + high) >> 1n;
+      queue.push([low, last], [last + 1n, high]);
+    }
+  }
+  const ends = [...new Set(queue.flat())].sort((a, b) => (a < b ? -1 : 1));
+  return { ends, bends, isComplete: queue.length <= most };
+}
