@@ -3,7 +3,9 @@
 // both ways. No answer is taken from here: the plot asks the generated code at each end.
 
 const MOST_INTERVALS = 50_000;
+const MOST_REFINED = 6_000; // split only to make the line straight, which a sawtooth never is
 const FINENESS = fraction(400n); // a straight line may stray by 1/400 of the plot's height
+const FEW_STEPS = fraction(20n);
 
 const REFUSED = Symbol("refused");
 const SPLIT = Symbol("split");
@@ -20,7 +22,7 @@ const exactly = (text) => new Affine(fractionOf(text));
 /** One run of the steps, for every wire value of the plotted input from `low` to `high`. */
 class Run {
   splitAfter = null; // the first place that is known to deserve a split
-  bends = []; // where a `min` or a `max` changes sides
+  bends = []; // where a `min` or a `max` changes sides, and the ends of a staircase of few steps
 
   constructor(low, high) {
     Object.assign(this, { low, high });
@@ -80,6 +82,9 @@ class Run {
     const [low, high] = ends.map((end) => roundedTo(end, mode, grid));
     if (!order(low, high)) {
       return new Affine(low);
+    }
+    if (order(difference(high, low), product(grid, FEW_STEPS)) <= 0) {
+      this.bends.push(this.crossing(number, low), this.crossing(number, high));
     }
     if (!order(sum(low, grid), high) && !number.error[0]) {
       const [inner, outer] = high[0] > 0n ? [low, high] : [high, low];
@@ -250,7 +255,7 @@ class Run {
  */
 function cutsOf(version, given, x, y, range, { straight = false, most = MOST_INTERVALS } = {}) {
   const [queue, bends] = [[range], []];
-  let peak = ZERO;
+  let [peak, refined] = [ZERO, 0];
   for (let at = 0; at < Math.min(queue.length, most); at++) {
     const [low, high] = queue[at];
     const run = new Run(low, high);
@@ -260,7 +265,7 @@ function cutsOf(version, given, x, y, range, { straight = false, most = MOST_INT
       if (output && straight) {
         const height = difference(magnitude(output.centre), output.error);
         peak = order(height, peak) > 0 ? height : peak;
-        isWhole = order(product(output.error, FINENESS), peak) <= 0;
+        isWhole = order(product(output.error, FINENESS), peak) <= 0 || ++refined > MOST_REFINED;
       }
     } catch (signal) {
       if (signal !== SPLIT && signal !== REFUSED) {
@@ -275,5 +280,5 @@ function cutsOf(version, given, x, y, range, { straight = false, most = MOST_INT
     }
   }
   const ends = [...new Set(queue.flat())].sort((a, b) => (a < b ? -1 : 1));
-  return { ends, bends, isComplete: queue.length <= most };
+  return { ends, bends, isComplete: queue.length <= most && refined <= MOST_REFINED };
 }
