@@ -7,6 +7,9 @@ base=$1
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 failed=0
+# GitHub drops a job's summary of over 1 MiB whole. What does not fit goes to the log, on stderr.
+room=1000000
+left_out=0
 
 quoted() { sed 's/^/    /'; }
 
@@ -30,7 +33,16 @@ while IFS= read -r -d '' change && IFS= read -r -d '' path; do
     D) printf '### Deleted rule\n\n' && quoted <<<"$path" ;;
     R*) IFS= read -r -d '' renamed && compare "$path" "$renamed" ;;
     *) compare "$path" "$path" ;;
-  esac
-  echo
+  esac >"$scratch/section"
+  echo >>"$scratch/section"
+  size=$(wc -c <"$scratch/section")
+  if ((size <= room)); then
+    room=$((room - size))
+    cat "$scratch/section"
+  else
+    left_out=$((left_out + 1))
+    cat "$scratch/section" >&2
+  fi
 done <"$scratch/list"
+((left_out == 0)) || printf '### Not shown\n\nChanged rules that only the log has room for: %s.\n' "$left_out"
 exit "$failed"

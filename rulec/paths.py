@@ -10,6 +10,10 @@ from pathlib import Path
 from unicodedata import normalize
 
 
+def as_committed(path: str) -> str:
+    return normalize("NFC", path)
+
+
 def as_stored(path: str | Path) -> str:
     """The path with each name that does not exist respelled as the one in its folder."""
     written = os.fspath(path)

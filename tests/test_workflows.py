@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.toolchains.support import script
+
 ROOT = Path(__file__).parents[1]
 WORKFLOWS = sorted(ROOT.glob(".github/workflows/*.yml"))
 DIFF_RULES = ROOT / ".github/diff-rules.sh"
@@ -102,3 +104,15 @@ def test_a_missing_base_is_a_failure_and_not_an_empty_summary(repository):
     assert run(DIFF_RULES, "HEAD", "rules", cwd=repository).stdout == "No rule's file changes.\n"
     done = run(DIFF_RULES, "HEAD^", "rules", cwd=repository)
     assert done.returncode and not done.stdout
+
+
+def test_a_change_too_long_for_the_summary_goes_to_the_log(repository, monkeypatch):
+    write(repository, "broken", 6, 6)
+    write(repository, "moved", 6, 6)
+    long_winded = 'echo "### $6"; head -c 600000 /dev/zero | tr "\\0" x; exit 1'
+    programs = script(repository / "bin/rulec", long_winded).parent
+    monkeypatch.setenv("PATH", f"{programs}{os.pathsep}{os.environ['PATH']}")
+    done = subprocess.run([DIFF_RULES, "HEAD", "rules"], cwd=repository, capture_output=True)
+    assert done.returncode == 0 and len(done.stdout) < 2**20
+    assert done.stdout.startswith(b"### rules/broken.rule") and done.stdout.endswith(b": 1.\n")
+    assert done.stderr.startswith(b"### rules/moved.rule")

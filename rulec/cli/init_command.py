@@ -58,7 +58,9 @@ def command() -> None:
     if not rules:
         _write_sample(chosen.rules)
     _write_dodo(Path("dodo.py"))
-    _protect_line_ends(Path(".gitattributes"), chosen.rules, [Path(rule.path) for rule in rules])
+    _protect_line_ends(
+        Path(".gitattributes"), chosen.rules, [Path(as_stored(rule.path)) for rule in rules]
+    )
     click.echo(f"Then run `doit`. It writes into {chosen.build}/, which git should ignore.")
 
 

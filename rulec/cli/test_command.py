@@ -15,6 +15,7 @@ from rulec.run.folder import Generated, generated_rules
 from rulec.run.passes import NotRun, outcomes
 from rulec.run.results import RouteResult
 from rulec.toolchains import MODES, Mode, Resolver, ToolchainError
+from rulec.toolchains.catalogue import MODEL_CHECKERS
 
 
 @click.command("test")
@@ -22,7 +23,14 @@ from rulec.toolchains import MODES, Mode, Resolver, ToolchainError
     "folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path)
 )
 @common.format_option()
-@click.option("--proofs", is_flag=True, help="Also model-check the Rust, with Kani or CBMC.")
+@click.option("--proofs", is_flag=True, help="Also model-check the Rust.")
+@click.option(
+    "--model-checker",
+    type=click.Choice(MODEL_CHECKERS),
+    default=MODEL_CHECKERS[0],
+    show_default=True,
+    help="The engine for --proofs.",
+)
 @click.option("--require-all", is_flag=True, help="Fail if any route was skipped or undecided.")
 @click.option(
     "--toolchains",
@@ -32,7 +40,14 @@ from rulec.toolchains import MODES, Mode, Resolver, ToolchainError
     show_default=True,
     help="Where compilers run. auto takes a built Docker image, else a tool on this machine.",
 )
-def command(folder: Path, output_format: str, proofs: bool, require_all: bool, mode: Mode) -> None:
+def command(
+    folder: Path,
+    output_format: str,
+    proofs: bool,
+    model_checker: str,
+    require_all: bool,
+    mode: Mode,
+) -> None:
     """Run generated code by every route, and compare its answers with the vectors.
 
     DIR is a folder that `rulec gen` wrote. Nothing is written into it.
@@ -43,7 +58,7 @@ def command(folder: Path, output_format: str, proofs: bool, require_all: bool, m
     results: list[RouteResult] = []
     skipped: list[str] = []
     try:
-        with closing(_outcomes(folder, rules, Resolver(mode), proofs)) as each:
+        with closing(_outcomes(folder, rules, Resolver(mode, model_checker), proofs)) as each:
             for outcome in each:
                 if isinstance(outcome, RouteResult):
                     results.append(outcome)

@@ -7,6 +7,7 @@ from rulec.toolchains import Completed, Place
 
 SECONDS = 60
 """For each harness."""
+OUT_OF_MEMORY = "was killed, perhaps for lack of memory"
 _SLOWEST_CLOCK = 20  # times the processor time
 
 
@@ -16,5 +17,5 @@ def run_limited(place: Place, command: Sequence[str], seconds: int) -> Completed
     if done.status == 128 + signal.SIGXCPU:
         return done._replace(stopped=f"timed out after {seconds} s")
     if done.status == 128 + signal.SIGKILL and not done.stopped:
-        return done._replace(stopped="was killed, perhaps for lack of memory")
+        return done._replace(stopped=OUT_OF_MEMORY)
     return done

@@ -12,6 +12,7 @@ from rulec.targets.rust.proof_plan import ProofPlan
 
 _ATTRIBUTE = re.compile(r"^#\[kani::\w+(?:\(\d+\))?\]", re.MULTILINE)
 _HARNESS = re.compile(r"^#\[kani::proof\]\s*(?:#\[.*\]\s*)*(?:pub )?fn (\w+)", re.MULTILINE)
+_COMPARED_TEXT = re.compile(r'(?:[=!]= |Some\(|starts_with\()"((?:\\.|[^"\\])*)"')
 
 PLAIN, PROBED = "plain", "probed"
 ROOT = "harnesses.root.rs"  # no alias has a dot
@@ -35,6 +36,7 @@ class Workspace:
         self._lines = {self._file: module.count("\n"), self.proof_file: proof.count("\n")}
         self._proof = _ATTRIBUTE.sub("", proof)
         self._modules = {PLAIN: module}
+        self._counts_rows = plan.rows
         found = _HARNESS.findall(proof)
         if missing := [name for name in (plan.answers, *plan.rows) if name not in found]:
             raise Broken(f"{self.proof_file} lacks the harness {missing[0]}; generate it again")
@@ -47,11 +49,12 @@ class Workspace:
     def write(self, folder: Path, entry: str, module_end: str = "") -> None:
         """In each copy, Kani's attributes give way to a function `entry_N` for each harness.
 
-        `entry` is its text, with `{index}` and `{function}`. `module_end` is added to the module.
+        `entry` is its text, with `{index}`, `{function}` and `{unwind}`, a bound on its loops.
+        `module_end` is added to the module.
         """
         for copy, module in self._modules.items():
             entries = [
-                entry.format(index=index, function=harness.function)
+                entry.format(index=index, function=harness.function, unwind=self._unwind(harness))
                 for index, harness in enumerate(self.harnesses)
                 if harness.copy == copy
             ]
@@ -60,6 +63,12 @@ class Workspace:
             (folder / copy / self.proof_file).write_text(
                 "\n".join([self._proof, *entries]), "utf-8"
             )
+
+    def _unwind(self, harness: Harness) -> int:
+        """Comparing texts is a loop too. A harness that counts rows compares the tables' names."""
+        code = self._proof if harness.name in self._counts_rows else self._modules[harness.copy]
+        lengths = (len(text.encode()) for text in _COMPARED_TEXT.findall(code))
+        return max([self.list_bound, *lengths]) + 2
 
     def declarations(self) -> str:
         """For a crate's root."""

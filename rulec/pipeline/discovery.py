@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 from urllib.parse import quote
 
+from rulec.paths import as_committed
 from rulec.pipeline.files import sha256
 from rulec.pipeline.per_folder import PerFolder
 from rulec.pipeline.settings import ProjectError, Settings, Shard
@@ -16,7 +17,7 @@ _UNWRITABLE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 
 
 class RuleFile(NamedTuple):
-    path: str  # from the project's root
+    path: str  # from the project's root, in NFC; `as_stored` finds the file
     id: str  # also its folder under the build folder
     targets: tuple[str, ...] = ()
     in_shard: bool = True  # if not, it is the project's but only its name selects it
@@ -32,9 +33,9 @@ def find_rules(settings: Settings) -> tuple[list[RuleFile], list[str]]:
     walker, per_folder = Walker(_SUFFIX), PerFolder(settings)
     found = {entry: set(walker.files(entry)) for entry in settings.rules}
     paths = sorted({path for paths in found.values() for path in paths})
-    build = os.path.relpath(settings.build.resolve())
+    build = as_committed(os.path.relpath(settings.build.resolve()))
     rules: dict[str, RuleFile] = {}
-    for path in paths:
+    for path in map(as_committed, paths):
         rule_id = _id_of(path, build)
         rule = RuleFile(path, rule_id, per_folder.targets(path), _is_in(settings.shard, rule_id))
         if (other := rules.setdefault(rule.label, rule)) is not rule:

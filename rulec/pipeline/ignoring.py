@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from rulec.paths import as_committed
 from rulec.pipeline.roots import repository
 
 FILE_NAME = ".gitignore"
@@ -19,7 +20,8 @@ class IgnoreFile:
 
     def __init__(self, folder: str) -> None:
         self._folder = folder
-        self._lines = Path(folder, FILE_NAME).read_text("utf-8-sig", "surrogateescape").split("\n")
+        text = Path(folder, FILE_NAME).read_text("utf-8-sig", "surrogateescape")
+        self._lines = as_committed(text).split("\n")
         # A path that a line matches holds that line's longest plain text. Few paths hold any, and
         # loading pathspec and trying each line on each path would take longer than the walk.
         self._clues = {
@@ -46,7 +48,7 @@ class IgnoreFile:
 
     def verdict(self, path: str) -> bool | None:
         """Whether it ignores the path. None leaves that to the files above."""
-        below = path[len(self._folder) :]
+        below = as_committed(path[len(self._folder) :])
         if not any(map(below.__contains__, self._clues)):
             return None
         return next((ignores for regex, ignores in self._patterns if regex.search(below)), None)
@@ -79,8 +81,8 @@ def tracked(suffix: str) -> set[str]:
         listing = subprocess.run(command, capture_output=True, check=False).stdout
     except FileNotFoundError:
         return set()
-    here, found = os.getcwd(), set()
-    for name in filter(None, os.fsdecode(listing).split("\0")):
+    here, found = as_committed(os.getcwd()), set()
+    for name in filter(None, as_committed(os.fsdecode(listing)).split("\0")):
         found.add(f"{here}/{name}")
         while (name := name.rpartition("/")[0]) and f"{here}/{name}/" not in found:
             found.add(f"{here}/{name}/")

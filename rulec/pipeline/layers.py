@@ -29,6 +29,7 @@ STATUSES = {
     "declined": "the target writes no code for this rule",
 }
 """Of a layer's tasks, the one whose status comes first here speaks for the layer."""
+_MOST_MARKDOWN_BYTES = 1_000_000
 _FAILING = ("refuted", "failed", "skipped")
 _UNDECIDED_CODES = ("W114", "W127", "W202")
 
@@ -100,7 +101,7 @@ def summarize(steps: Iterable[Step], report: bytes, read: Reader, strict: bool =
         "other_failures": others,
         "notes": _notes(verdicts),
     }
-    return Summary(_rendered("md", page), _rendered("html", page), totals, failures)
+    return Summary(_fitted(_rendered("md", page)), _rendered("html", page), totals, failures)
 
 
 def _layer_of(step: Step) -> str | None:
@@ -221,6 +222,14 @@ def _notes(verdicts: Iterable[Verdict]) -> list[tuple[str, str, list[str]]]:
             tasks.setdefault((verdict.status, verdict.reason), []).append(verdict.task)
     order = list(STATUSES)
     return [(*key, tasks[key]) for key in sorted(tasks, key=lambda k: (order.index(k[0]), k[1]))]
+
+
+def _fitted(markdown: str) -> str:
+    """GitHub drops a job's summary of over 1 MiB whole. The verdict and the counts come first."""
+    if len(data := markdown.encode()) <= _MOST_MARKDOWN_BYTES:
+        return markdown
+    lines = data[:_MOST_MARKDOWN_BYTES].rpartition(b"\n")[0].decode()
+    return f"{lines}\n\nThis summary is cut short. `nightly.html` has all of it.\n"
 
 
 def _markdown_text(text: object) -> str:

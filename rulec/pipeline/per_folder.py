@@ -6,7 +6,9 @@ For each setting the nearest folder decides, and of two entries for one folder, 
 import glob
 import posixpath
 from fnmatch import fnmatchcase
+from unicodedata import normalize
 
+from rulec.paths import as_stored
 from rulec.pipeline.settings import Destination, ProjectError, Settings
 
 
@@ -58,5 +60,6 @@ class PerFolder:
 def refuse_missing_folders(settings: Settings) -> None:
     """A misspelt folder would leave its rules untested in their service's language."""
     for folder in settings.folders:
-        if not posixpath.isdir(folder.pattern) and not glob.glob(f"{folder.pattern}/"):
+        spellings = {as_stored(folder.pattern), normalize("NFD", folder.pattern)}
+        if not any(posixpath.isdir(each) or glob.glob(f"{each}/") for each in spellings):
             raise ProjectError(f"[tool.rulec.folders] has {folder.pattern!r}, which is no folder")

@@ -10,12 +10,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from rulec.paths import as_committed
 from rulec.targets import TARGETS
 from rulec.toolchains import MODES, Mode
+from rulec.toolchains.catalogue import MODEL_CHECKERS
 
 _LISTS = ("rules", "targets")
 _ON_OR_OFF = ("require_all", "strict", "cache_read_only")
-NAMES = (*_LISTS, "build", "toolchains", *_ON_OR_OFF, "cache", "cluster", "images", "shard")
+_CHOICES = ("toolchains", "model_checker")
+NAMES = (*_LISTS, "build", *_CHOICES, *_ON_OR_OFF, "cache", "cluster", "images", "shard")
 _TABLES = ("folders", "publish")  # which no variable can spell
 PUBLISHABLE = {**{target: target for target in TARGETS}, "sql-function": "sql"}
 """The routes whose code can be published, each with its target."""
@@ -59,6 +62,7 @@ class Settings:
     targets: tuple[str, ...]
     build: Path
     toolchains: Mode
+    model_checker: str
     require_all: bool
     strict: bool
     cache: str | None  # a folder or an fsspec URL
@@ -116,6 +120,9 @@ def load(table: Mapping[str, object], variables: Mapping[str, str]) -> Settings:
         targets=_targets("targets", values.get("targets", list(TARGETS))),
         build=_build_folder(values.get("build", "build")),
         toolchains=_one_of("toolchains", values.get("toolchains", "auto"), MODES),
+        model_checker=_one_of(
+            "model_checker", values.get("model_checker", MODEL_CHECKERS[0]), MODEL_CHECKERS
+        ),
         require_all=_switch("require_all", values.get("require_all", False)),
         strict=_switch("strict", values.get("strict", False)),
         cache=_address("cache", values.get("cache", "")),
@@ -150,7 +157,7 @@ def _relative_path(name: str, value: object) -> str:
         raise ProjectError(f"the setting {name!r} must name a folder, not {value!r}")
     if value.startswith(("/", "~")) or "\\" in value:
         raise ProjectError(f"the setting {name!r} must be a relative path with /, not {value!r}")
-    return posixpath.normpath(value)
+    return posixpath.normpath(as_committed(value))
 
 
 def _folder(pattern: str, value: object) -> Folder:

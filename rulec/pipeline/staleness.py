@@ -13,6 +13,7 @@ from rulec.pipeline.project import Project
 from rulec.pipeline.sources import Sources
 from rulec.targets import TARGETS
 from rulec.toolchains import TOOLCHAINS, Resolver, Skip, Toolchain
+from rulec.toolchains.catalogue import MODEL_CHECKER
 
 State = Literal["up-to-date", "run", "skipped", "declined"]
 
@@ -74,6 +75,8 @@ class Staleness:
         self._known.clear()
 
     def toolchain(self, name: str) -> Toolchain | Skip:
+        if name == MODEL_CHECKER:
+            name = self._project.settings.model_checker
         being_built = TOOLCHAINS[name].image in self._project.images_asked_for
         if being_built and self._project.settings.toolchains == "auto":
             return self._docker.resolve(name)

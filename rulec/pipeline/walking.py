@@ -11,6 +11,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 
+from rulec.paths import as_committed, as_stored
 from rulec.pipeline import ignoring
 from rulec.pipeline.ignoring import IgnoreFile
 
@@ -34,7 +35,7 @@ class Walker:
 
     def files(self, entry: str) -> Iterator[str]:
         """By their paths from the current folder."""
-        parts = Path(entry).parts
+        parts = Path(entry := as_stored(entry)).parts
         wild = (index for index, part in enumerate(parts) if glob.has_magic(part))
         plain = len(parts) if os.path.lexists(entry) else next(wild, len(parts))
         start = Path(os.path.abspath(Path(*parts[:plain])))
@@ -69,7 +70,7 @@ class Walker:
                 continue
             path = f"{folder}{name}/" if is_folder else folder + name
             unwanted = ignored or ignoring.is_ignored(path, ignores)
-            if unwanted and path not in self._tracked:
+            if unwanted and as_committed(path) not in self._tracked:
                 continue
             if is_folder:
                 for rest in rests:
@@ -95,5 +96,7 @@ def _after(name: str, pattern: Sequence[str]) -> Iterator[Sequence[str]]:
             yield pattern
         if pattern[1:]:
             yield from _after(name, pattern[1:])
-    elif fnmatchcase(name, pattern[0]) and (not hidden or pattern[0].startswith(".")):
+    elif fnmatchcase(as_committed(name), as_committed(pattern[0])) and (
+        not hidden or pattern[0].startswith(".")
+    ):
         yield pattern[1:]

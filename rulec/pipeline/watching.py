@@ -64,7 +64,7 @@ def _project(variables: dict[str, str]) -> Project:
 
 def _look(variables: dict[str, str], references: Iterable[str]) -> _Facts:
     try:
-        rules = [rule.path for rule in _project(variables).rules]
+        rules = [as_stored(rule.path) for rule in _project(variables).rules]
     except (ProjectError, OSError) as error:
         # doit says what is wrong. Whatever mends it changes these facts.
         return {**_facts([_SETTINGS, DODO, *references]), str(error): None}

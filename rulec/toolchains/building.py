@@ -23,7 +23,7 @@ def build(name: str, notify: Callable[[str], None]) -> None:
         locked(cache_folder() / "build.lock"),
         engine.connect() as client,
     ):
-        if client.images(image_tag(name)):
+        if engine.has_image(image_tag(name)):
             return
         # The base is built every time so that it has the machine's settings of today. While they
         # stay the same, Docker's layer cache makes that free.
@@ -46,12 +46,14 @@ def _build(client: Any, name: str, files: Mapping[str, bytes], arguments: dict[s
         forcerm=True,
         decode=True,
     )
-    log = []
+    log, failure = [], None
     for event in events:
         log.append(event.get("stream", ""))
-        if "error" in event:
-            end = engine.log_end(re.sub(_COLOUR, "", "".join(log)))
-            raise ToolchainError(f"could not build the {name} image: {event['error']}\n{end}")
+        failure = failure or engine.failure_in(event)
+    if failure or not engine.has_image(image_tag(name)):
+        end = engine.log_end(re.sub(_COLOUR, "", "".join(log)))
+        cause = failure or "the engine stopped without making it"
+        raise ToolchainError(f"could not build the {name} image: {cause}\n{end}")
 
 
 def _archive(files: Mapping[str, bytes]) -> io.BytesIO:

@@ -26,6 +26,8 @@ class Tool(NamedTuple):
     """Programs that must lie beside it."""
     off_path: str | None = None
     """A glob of the places where a distribution keeps it outside PATH."""
+    downloads_itself: bool = False
+    """Whether any command, even `--version`, starts a large download until `kani setup` has run."""
 
 
 class Parts(NamedTuple):
@@ -45,7 +47,9 @@ class Parts(NamedTuple):
 
 WASI_TARGET = "wasm32-wasip1"
 MODEL_CHECKER = "model-checker"
-"""Resolves to `kani` where that is at hand, and else to `cbmc`."""
+"""Stands for the one of MODEL_CHECKERS that the user has chosen."""
+MODEL_CHECKERS = ("cbmc", "kani")
+"""The first is the default."""
 
 _PATH_LINE = r"(?m)^(/.+)$"
 _NODE = Tool("node", (18,), home=Home(("-p", "process.execPath"), _PATH_LINE))
@@ -86,7 +90,7 @@ _LEAN = Tool(
 )
 _CBMC = Tool("cbmc", (6,))
 _WASM2C = Tool("wasm2c", (1, 0, 34))
-_KANI = Tool("kani", (0, 56))
+_KANI = Tool("kani", (0, 56), downloads_itself=True)
 _THROUGH_CBMC = Parts("cbmc", (_RUSTC, _CBMC, _WASM2C), wasi=True)
 
 # Go must fetch nothing, a newer Go included, and must not need a C compiler.

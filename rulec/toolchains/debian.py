@@ -34,7 +34,7 @@ def obtain_debian(client: Any, notify: Callable[[str], None]) -> str:
         if failure is None:
             return wanted
         notify(f"could not pull {wanted} ({failure}); using a base made locally instead")
-    if not client.images(LOCAL_IMAGE):
+    if not engine.has_image(LOCAL_IMAGE):
         _bootstrap(client, notify)
     return LOCAL_IMAGE
 
@@ -45,7 +45,7 @@ def _pull(client: Any, reference: str) -> str | None:
         events = list(client.pull(reference, stream=True, decode=True))
     except DockerException as error:
         return engine.reason(error)
-    return next((event["error"] for event in events if "error" in event), None)
+    return next(filter(None, map(engine.failure_in, events)), None)
 
 
 def _bootstrap(client: Any, notify: Callable[[str], None]) -> None:

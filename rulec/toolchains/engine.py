@@ -5,7 +5,8 @@ Only an engine on a unix socket is used, because containers share a folder with 
 
 import json
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,6 +15,8 @@ from rulec.toolchains.errors import ToolchainError
 REPOSITORY = "rulec-toolchain"
 
 _DEFAULT_ADDRESS = "unix:///var/run/docker.sock"
+# Podman lists a tag that names no registry with one of these before it.
+_PODMAN_PREFIX = re.compile(r"^(?:docker\.io/library|localhost)/")
 _LISTING_TIMEOUT = 30
 _CALL_TIMEOUT = 600
 _LOG_LINES = 25
@@ -57,7 +60,12 @@ def built_tags() -> frozenset[str] | None:
         return None
     if head.split()[1:2] != [b"200"]:
         return None
-    return frozenset(tag for image in json.loads(body) for tag in image.get("RepoTags") or ())
+    tags = (tag for image in json.loads(body) for tag in image.get("RepoTags") or ())
+    return frozenset(_PODMAN_PREFIX.sub("", tag) for tag in tags)
+
+
+def has_image(tag: str) -> bool:
+    return tag in (built_tags() or ())
 
 
 def connect() -> Any:
@@ -86,6 +94,14 @@ def explained(attempt: str) -> Iterator[None]:
 def reason(error: Exception) -> str:
     """The engine's own words where it gave any, without the HTTP around them."""
     return str(getattr(error, "explanation", None) or error)
+
+
+def failure_in(event: Mapping[str, Any]) -> str | None:
+    """What went wrong, if an event of a build, pull or push says so. `error` is deprecated."""
+    if "errorDetail" not in event and "error" not in event:
+        return None
+    detail = event.get("errorDetail") or {}
+    return str(detail.get("message") or event.get("error") or f"the engine reported {detail}")
 
 
 def log_end(log: str) -> str:

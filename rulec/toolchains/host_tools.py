@@ -50,6 +50,8 @@ class HostTools:
         return self._found[tool]
 
     def _examine(self, tool: Tool) -> Found:
+        if tool.downloads_itself and (found := shutil.which(tool.program)):
+            _require_kani_setup(Path(found))
         remedy = f"install {tool.program} {'.'.join(map(str, tool.minimum))} or later"
         try:
             executable, line = self._identify(tool, _locate(tool))
@@ -101,6 +103,17 @@ def _locate(tool: Tool) -> str:
     if tool.off_path and (elsewhere := glob.glob(tool.off_path)):
         return max(elsewhere, key=_numbers)
     raise Unusable(f"{tool.program} is not on PATH")
+
+
+def _require_kani_setup(program: Path) -> None:
+    """Each version is set up in a folder of its own. Cargo's list tells which one this is."""
+    version = "*"
+    with suppress(OSError):
+        installed = (program.parent.parent / ".crates.toml").read_text("utf-8", "replace")
+        version = next(iter(re.findall(r'"kani-verifier ([\d.]+)', installed)), version)
+    home = Path(os.environ.get("KANI_HOME") or os.path.expanduser("~/.kani"))
+    if not any(home.glob(f"kani-{version}/bin")):
+        raise Unusable("kani is not set up; run `cargo kani setup`")
 
 
 def _real_executable(tool: Tool, located: str) -> str | None:

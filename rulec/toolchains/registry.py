@@ -19,7 +19,7 @@ def obtain_image(name: str, registry: str, *, push: bool) -> str:
     with engine.connect() as client:
         # The tag is the same on every processor, and the image is not.
         shared = f"{registry.rstrip('/')}/{tag}-{client.version()['Arch']}"
-        if not client.images(tag):
+        if not engine.has_image(tag):
             try:
                 _pull(client, shared, tag)
                 return f"pulled {shared}"
@@ -59,5 +59,5 @@ def _untag(client: Any, shared: str) -> None:
 
 def _follow(events: Iterable[Mapping[str, object]]) -> None:
     for event in events:
-        if "error" in event:
-            raise OSError(event["error"])
+        if failure := engine.failure_in(event):
+            raise OSError(failure)

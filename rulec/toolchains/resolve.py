@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple, get_args
 
 from rulec.toolchains import engine
-from rulec.toolchains.catalogue import MODEL_CHECKER, TOOLCHAINS, Parts
+from rulec.toolchains.catalogue import MODEL_CHECKER, MODEL_CHECKERS, TOOLCHAINS, Parts
 from rulec.toolchains.host_tools import HostTools, Unusable, wasi_linker_flags
 from rulec.toolchains.images import image_tag
 from rulec.toolchains.libraries import library_version
@@ -46,17 +46,16 @@ class Skip(NamedTuple):
 class Resolver:
     """Resolves toolchains for one run. It asks Docker, and each tool, at most once."""
 
-    def __init__(self, mode: Mode) -> None:
+    def __init__(self, mode: Mode, model_checker: str = MODEL_CHECKERS[0]) -> None:
         self._mode = mode
+        self._model_checker = model_checker
         self._host = HostTools()
         self._resolved: dict[str, Toolchain | Skip] = {}
 
     def resolve(self, name: str) -> Toolchain | Skip:
         """Where the toolchain of this name (a key of TOOLCHAINS) runs. Builds nothing."""
         if name == MODEL_CHECKER:
-            kani = self.resolve("kani")
-            at_hand = isinstance(kani, Toolchain) and not kani.needs_build
-            return kani if at_hand else self.resolve("cbmc")
+            name = self._model_checker
         if name not in self._resolved:
             try:
                 self._resolved[name] = self._find(name, TOOLCHAINS[name])

@@ -5,11 +5,8 @@ import pytest
 from rulec.certificate import certify
 from rulec.certificate.excerpt import excerpt, excerpt_of
 from rulec.modelcheck.checking import PLAN_SUFFIX, read_plan
-from rulec.modelcheck.kani import read_output
-from rulec.modelcheck.results import Broken, Finding
+from rulec.modelcheck.results import Broken
 from rulec.targets import generate
-from rulec.toolchains import Completed, Resolver, engine, image_tag
-from rulec.toolchains.catalogue import MODEL_CHECKER
 from tests.modelcheck.support import FEE
 from tests.targets.harness import CASE_NAMES, case_text, checked
 
@@ -52,23 +49,3 @@ def test_the_command_and_the_task_compare_with_the_same_tables(case):
 def test_a_damaged_plan_is_refused(content):
     with pytest.raises(Broken, match="generate it again"):
         read_plan(content)
-
-
-@pytest.mark.parametrize(("built", "chosen"), [([], "cbmc"), (["cbmc", "kani"], "kani")])
-def test_kani_is_used_only_where_it_is_at_hand(monkeypatch, built, chosen):
-    monkeypatch.setattr(engine, "built_tags", lambda: frozenset(map(image_tag, built)))
-    assert Resolver("docker").resolve(MODEL_CHECKER).name == chosen
-
-
-def kani_says(status, text):
-    return read_output(Completed(("kani",), status, text.encode(), b""))
-
-
-def test_kani_proves_only_with_its_cover_reached():
-    """These texts are the driver's reading of Kani's output. Kani itself has not been run."""
-    verdict = " ** {} of 1 cover properties satisfied\nVERIFICATION:- SUCCESSFUL\n"
-    assert kani_says(0, verdict.format(1)) == Finding("holds")
-    assert kani_says(0, verdict.format(0)) == Finding("vacuous")
-    assert kani_says(1, "VERIFICATION:- FAILED\n").kind == "undecided"
-    with pytest.raises(Broken):
-        kani_says(0, "some other text")

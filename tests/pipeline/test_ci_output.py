@@ -69,7 +69,12 @@ def test_shards_that_are_not_one_whole_run_are_refused(shards, report, built):
 
 
 def test_sarif_places_findings_by_character(shards, report):
-    (run,) = json.loads(report(*shards, "--format", "sarif"))["runs"]
+    log = json.loads(report(*shards, "--format", "sarif"))
+    (run,) = log["runs"]
+    assert log["$schema"].endswith("sarif-2.1.0.json")
+    for described in run["tool"]["driver"]["rules"]:  # what GitHub's code scanning requires
+        texts = [described[key]["text"] for key in ("shortDescription", "fullDescription")]
+        assert all(0 < len(text) <= 1024 for text in texts) and described["help"]["text"]
     found = {}
     for result in run["results"]:
         place = result["locations"][0]["physicalLocation"]

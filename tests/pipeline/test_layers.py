@@ -175,3 +175,20 @@ def test_a_real_night(fresh):
     fresh.environment = os.environ
     assert fresh.run("nightly", "strict=1")["ok"]
     assert block("docs/checking.md", "markdown") in (fresh.build / "nightly.md").read_text()
+
+
+def test_the_markdown_fits_a_jobs_summary_on_github():
+    night = Night()
+    night.move("test:fee:rust", "skipped", "長" * 400_000)
+    summary = night.summary()
+    assert len(summary.markdown.encode()) < 2**20 and "cut short" in summary.markdown
+    assert summary.markdown.startswith("# Nightly run: failed") and "長" * 400_000 in summary.html
+
+
+def test_a_rule_that_every_target_declines_fails():
+    night = Night()
+    night.report["declined"] = [{"task": "gen:fee:numpy", "reason": "it has a list"}]
+    night.move("test:fee:numpy", "failed")
+    assert night.summary().failures == [
+        "test:fee:numpy: failed: no test of the rule can run: it has a list"
+    ]

@@ -17,7 +17,7 @@ from rulec.pipeline.adapter.loader import without_traceback
 from rulec.pipeline.adapter.publishing import PublishingTask
 from rulec.pipeline.adapter.reporter import is_terminal
 from rulec.pipeline.adapter.runner import PoolRunner
-from rulec.pipeline.adapter.tasks import Control, expand, is_ours, make_task
+from rulec.pipeline.adapter.tasks import Control, as_task_name, expand, is_ours, make_task
 from rulec.pipeline.build import open_build
 from rulec.pipeline.graph import EVERY_IMAGE, EVERY_RULE, matching
 from rulec.pipeline.journal import Journal
@@ -53,7 +53,8 @@ class _Command(DoitCmdBase):  # type: ignore[misc]
 
     def named(self, words: Iterable[str]) -> list[str]:
         names = [*self.project.graph.names(), *(task.name for task in self.task_list)]
-        return expand(words, dict.fromkeys(names))
+        typed = (as_task_name(word, self.project.graph) for word in words)
+        return expand(typed, dict.fromkeys(names))
 
     def with_members(self, words: Iterable[str]) -> list[str]:
         """Stock doit goes only one level into a group."""

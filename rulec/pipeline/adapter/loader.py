@@ -16,6 +16,7 @@ from rulec.pipeline import settings
 from rulec.pipeline.adapter.own_state import OwnState
 from rulec.pipeline.adapter.publishing import publishing_tasks
 from rulec.pipeline.adapter.reporter import Reporter
+from rulec.pipeline.adapter.tasks import as_task_name
 from rulec.pipeline.graph import EVERY_RULE
 from rulec.pipeline.project import Project
 from rulec.pipeline.settings import ProjectError
@@ -71,6 +72,7 @@ class Loader(TaskLoader2):  # type: ignore[misc]
             task.task_dep += [writer for writer in writers if writer]
         if cmd.sel_tasks is None:
             cmd.sel_tasks = [EVERY_RULE, *(task.name for task in tasks)]
+        cmd.sel_tasks = [as_task_name(word, self.project.graph) for word in cmd.sel_tasks]
         self.project.selection = list(cmd.sel_tasks)
         return [*tasks, *publishing]
 

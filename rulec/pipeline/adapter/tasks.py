@@ -6,6 +6,7 @@ from doit.control import TaskControl
 from doit.exceptions import InvalidCommand, TaskError
 from doit.task import Task
 
+from rulec.paths import as_committed
 from rulec.pipeline.graph import EVERY_IMAGE, EVERY_RULE, NIGHTLY, STAGES, Graph, matching
 
 _DOCS = {
@@ -40,6 +41,11 @@ def make_task(graph: Graph, name: str, needs: Iterable[str], images: Iterable[st
         has_subtask=not rest,
         doc=_DOCS.get(name),
     )
+
+
+def as_task_name(word: str, graph: Graph) -> str:
+    """Ids are in NFC, but a shell completes a name as its file has it."""
+    return as_committed(word) if word.partition(":")[0] in graph else word
 
 
 def expand(words: Iterable[str], names: Collection[str]) -> list[str]:

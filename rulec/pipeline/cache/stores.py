@@ -103,7 +103,9 @@ class _Remote:
     def __init__(self, url: str) -> None:
         import fsspec
 
-        self._files, root = fsspec.url_to_fs(url)
+        # Otherwise s3fs asks for the size first, and a refusal of that request gives no reason.
+        options = {"max_concurrency": 1} if url.startswith(("s3://", "s3a://")) else {}
+        self._files, root = fsspec.url_to_fs(url, **options)
         self._root = f"{root.rstrip('/')}/{entries.FOLDER}"
 
     def read(self, name: str) -> bytes | None:
@@ -111,6 +113,12 @@ class _Remote:
             return bytes(self._files.cat_file(f"{self._root}/{name}"))
         except FileNotFoundError:
             return None
+        except PermissionError as error:
+            # So S3 answers for a missing key, unless the caller may list the bucket.
+            reply = getattr(error.__cause__, "response", None)
+            if isinstance(reply, dict) and reply.get("Error", {}).get("Code") == "AccessDenied":
+                return None
+            raise
 
     def write(self, name: str, data: bytes) -> None:
         path = f"{self._root}/{name}"
@@ -134,6 +142,9 @@ class _Remote:
                 yield Stored(written.timestamp(), details["size"], name)
 
     def delete(self, names: Sequence[str]) -> None:
-        if names:
-            with suppress(FileNotFoundError):
-                self._files.rm([f"{self._root}/{name}" for name in names])
+        paths = [f"{self._root}/{name}" for name in names]
+        with suppress(FileNotFoundError):
+            if len(paths) == 1:  # `rm` would need the right to list, and hide a refusal
+                self._files.rm_file(paths[0])
+            elif paths:
+                self._files.rm(paths)

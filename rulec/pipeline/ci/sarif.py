@@ -1,12 +1,16 @@
 """SARIF 2.1.0: a result for each finding, and a notification for each other failure or skip."""
 
 import json
+from textwrap import shorten
 from urllib.parse import quote
 
 from rulec import __version__
 from rulec.diagnostics import ledger
 from rulec.pipeline.ci.annotations import Annotation
 from rulec.pipeline.ci.document import Document
+
+_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
+_MOST_CHARACTERS = 1024  # in a description, for GitHub's code scanning
 
 
 def render(report: Document) -> str:
@@ -15,6 +19,7 @@ def render(report: Document) -> str:
         {
             "id": code,
             "shortDescription": {"text": entries[code].title.in_language("en")},
+            "fullDescription": {"text": _paragraph(entries[code].explanation.in_language("en"))},
             "help": {"text": entries[code].explanation.in_language("en")},
         }
         for code in sorted({each.code for each in report.findings} & entries.keys())
@@ -35,7 +40,12 @@ def render(report: Document) -> str:
         "columnKind": "unicodeCodePoints",
         "results": [_result(finding) for finding in report.findings],
     }
-    return json.dumps({"version": "2.1.0", "runs": [run]}, ensure_ascii=False, indent=2) + "\n"
+    log = {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
+    return json.dumps(log, ensure_ascii=False, indent=2) + "\n"
+
+
+def _paragraph(text: str) -> str:
+    return shorten(text, _MOST_CHARACTERS, placeholder="…")
 
 
 def _result(finding: Annotation) -> dict[str, object]:

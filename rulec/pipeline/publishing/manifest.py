@@ -10,6 +10,7 @@ from pathlib import Path
 import msgspec
 
 from rulec.compare.interface import Interface
+from rulec.paths import as_committed
 from rulec.pipeline.settings import MANIFEST, ProjectError
 
 _FORMAT = 2
@@ -36,7 +37,12 @@ def read() -> dict[str, Entry]:
         raise ProjectError(f"{MANIFEST} is damaged ({error}); restore it from git") from None
     if manifest.format not in (1, _FORMAT):
         raise ProjectError(f"{MANIFEST} has format {manifest.format}; upgrade rulec")
-    return manifest.rules
+    return {
+        as_committed(path): msgspec.structs.replace(
+            entry, files=tuple(sorted(map(as_committed, entry.files)))
+        )
+        for path, entry in manifest.rules.items()
+    }
 
 
 def encode(rules: dict[str, Entry]) -> bytes:

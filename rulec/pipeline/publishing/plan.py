@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 
 from rulec.compare.interface import Interface
+from rulec.paths import as_stored
 from rulec.pipeline.discovery import RuleFile
 from rulec.pipeline.per_folder import PerFolder
 from rulec.pipeline.project import Project
@@ -41,7 +42,7 @@ class Plan:
     ) -> None:
         self._interface_of = interface_of
         self._per_folder = PerFolder(project.settings)
-        self._real_folder = cache(os.path.realpath)
+        self._real_folder = cache(lambda folder: os.path.realpath(as_stored(folder)))
         self._before = manifest.read()
         self._after = {path: self._before[path] for path in self._left_out(project)}
         replaced = {path: entry for path, entry in self._before.items() if path not in self._after}
@@ -66,7 +67,7 @@ class Plan:
         in_shard = {rule.path: rule.in_shard for rule in project.rules}
         narrowed = "rules" in project.settings.overridden
         for path in self._before:
-            if not in_shard.get(path, not (narrowed and os.path.exists(path))):
+            if not in_shard.get(path, not (narrowed and os.path.exists(as_stored(path)))):
                 yield path
 
     def _add(self, rule: RuleFile, code_of: CodeOf) -> None:
@@ -166,6 +167,6 @@ def _files(rules: Mapping[str, manifest.Entry]) -> set[str]:
 
 def _content(path: str) -> bytes | None:
     """A link or a folder reads as empty, which no generated file is."""
-    if not os.path.lexists(path):
+    if not os.path.lexists(path := as_stored(path)):
         return None
     return Path(path).read_bytes() if os.path.isfile(path) and not os.path.islink(path) else b""

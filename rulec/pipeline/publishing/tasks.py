@@ -9,6 +9,7 @@ from pathlib import Path
 from rulec.compare.interface import Interface, interface_of
 from rulec.model.codec import from_json
 from rulec.model.rule import Rule
+from rulec.paths import as_stored
 from rulec.pipeline import files
 from rulec.pipeline.build import Build
 from rulec.pipeline.discovery import RuleFile
@@ -108,7 +109,7 @@ def publish(project: Project, build: Build) -> str:
     """As `check`. No file is touched unless all can be published."""
     _refuse_undecided(project, build)
     plan = Plan(project, partial(_code, project, build, True), partial(_interface, project, build))
-    changes = {Path(change.path): change.content for change in plan.changes()}
+    changes = {Path(as_stored(change.path)): change.content for change in plan.changes()}
     write_all(changes)
     for path in (path for path, content in changes.items() if content is None):
         with suppress(OSError):
