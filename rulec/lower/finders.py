@@ -4,7 +4,7 @@ Rows that cannot overlap go into a decision tree; others stay in order, in a cha
 across a test are looked at after both of its sides, so every row is written exactly once.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import TypeVar
@@ -56,11 +56,6 @@ def _tree(regions: list[Region], enums: _Enums) -> Finder:
         _union(variables_in(split.test), yes.parameters, no.parameters), split.test, yes, no
     )
     return _chain([fork, _tree(split.across, enums)]) if split.across else fork
-
-
-def scan_of(runs: Iterable[tuple[Case, ...]]) -> tuple[Finder, ...]:
-    """Finders that try the runs in turn, for a target that needs runs of its own choosing."""
-    return tuple(_callers_first(_chain([_rows(run) for run in runs])))
 
 
 def _runs(cases: list[Case]) -> list[Finder]:

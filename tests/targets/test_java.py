@@ -6,6 +6,7 @@ from rulec.check import read_rule
 from rulec.model.verdicts import Verdicts
 from rulec.run import ROUTES
 from rulec.targets import Declined, generate
+from rulec.targets.java import limits, parts
 from tests.targets.callers import BOX_FEE, BOX_FEE_RECORD, generated, printed, renamed
 from tests.targets.harness import (
     assert_agrees,
@@ -81,7 +82,7 @@ def tables_of_sets(tables, rows, members):
 
 @pytest.mark.parametrize(
     "shape",
-    [(30, 60, 2), (1, 130, 300)],
+    [(30, 60, 2), (1, 1000, 35)],
     ids=["too_many_tables_for_a_method", "too_many_constants_for_a_class"],
 )
 def test_a_rule_that_overfills_a_class_file_is_spread_out(session, tmp_path, shape):
@@ -89,6 +90,78 @@ def test_a_rule_that_overfills_a_class_file_is_spread_out(session, tmp_path, sha
     # A table that ends in a catch-all needs no proof, which would be most of this test's time.
     prepared = prepare(read_rule(text.encode(), None).rule, Verdicts(), {}, calls[::9])
     assert_agrees(session, ROUTES["java"], prepared, tmp_path)
+
+
+def long_lists():
+    numbers = ", ".join(str(n) for n in range(-30_000, 30_000, 3))
+    prefixes = ", ".join(f'"{n},;😀"' for n in range(9000))
+    words = [f"w{n}" for n in range(2500)]
+    text = f"""rule set
+enum list = {" | ".join(words)}
+inputs
+  n : number? range >=-99999 <=99999
+  code : string
+  word : list
+outputs
+  text : string
+table t
+policy first
+| n | code | word | -> text |
+| {numbers} | starts_with {prefixes} | - | "{"😀é" * 20_000}" |
+| not: {numbers} | - | {", ".join(words[::2])} | "even" |
+| - | - | - | "other" |
+"""
+    return text, [{"n": n, "code": "8999,;😀!", "word": "w2498"} for n in (-3, 1, 29_997, None)]
+
+
+def many_values():
+    lines = ["rule many", "inputs", "  v0 : number range >=0 <=9", "outputs"]
+    lines.append("  total : number round down(1)")
+    lines += [f"define v{n + 1} : number = max(v{n}, {n}) + v0" for n in range(3000)]
+    lines += ["table t", "policy first", "| v3000 | -> total |"]
+    lines += [f"| <={3000 + 2 * row} | {row} |" for row in range(70)]
+    return "\n".join([*lines, "| - | v3000 |"]), []
+
+
+def many_parameters():
+    """Each row gives a value of its own, which a method that searches the rows would be passed."""
+    lines = ["rule passed", "inputs", "  n : number range >=0 <=199", "outputs"]
+    lines.append("  total : number round down(1)")
+    lines += [f"define v{row} : number = n * {row + 2}" for row in range(200)]
+    lines += ["table t", "| n | -> total |", *(f"| {row} | v{row} |" for row in range(200))]
+    return "\n".join(lines), []
+
+
+def long_condition():
+    """No list is long, but one row has many."""
+    names = [f"n{column}" for column in range(63)]
+    lines = ["rule tested", "inputs", *(f"  {name} : number range >=0 <=1000999" for name in names)]
+    lines += ["outputs", "  total : number round down(1)", "table t", "policy first"]
+    listed = ", ".join(str(1_000_000 + 2 * n) for n in range(64))
+    for cells, last in ((names, "-> total"), ([listed] * 63, "1"), (["-"] * 63, "0")):
+        lines.append(f"| {' | '.join(cells)} | {last} |")
+    hit = dict.fromkeys(names, 1_000_126)
+    return "\n".join(lines), [hit, hit | {"n0": 1}, hit | {"n62": 1}]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [long_lists, many_values, many_parameters, long_condition],
+)
+def test_each_limit_of_a_class_file_is_kept(session, tmp_path, make, monkeypatch):
+    monkeypatch.setattr("tests.targets.probes.CALLS", 20)
+    text, calls = make()
+    prepared = prepare(read_rule(text.encode(), None).rule, Verdicts(), {}, calls)
+    assert_agrees(session, ROUTES["java"], prepared, tmp_path)
+
+
+@pytest.mark.parametrize("case", ["fold", "hostile_text", "precedence", "tallies", "undecided"])
+def test_any_rule_answers_the_same_in_parts(session, tmp_path, monkeypatch, case):
+    monkeypatch.setattr(limits, "_LONGEST_LIST", 1)
+    small = {"METHOD_TERMS": 0, "CLASS_TERMS": 60, "_PART_TERMS": 8}
+    for name, value in small.items():
+        monkeypatch.setattr(parts, name, value)
+    assert_agrees(session, ROUTES["java"], prepared_case(case), tmp_path)
 
 
 def with_inputs(count):

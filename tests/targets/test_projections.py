@@ -282,6 +282,10 @@ try {{
 }} catch (Parcel\\RuleInputError $error) {{
     echo $error->what, "\\n";
 }}
+try {{
+    echo Parcel\\parcel_from(json_decode('{MESSAGE}'), 1.5, true);
+}} catch (TypeError) {{
+}}
 """,
 }
 

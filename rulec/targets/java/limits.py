@@ -1,14 +1,14 @@
-"""Keeps a program within what a class file can hold.
+"""What a class file can hold, and how much of that a program takes.
 
-A method has at most 64 KB of code, and a class 65,535 constants. Sizes are estimated here from
-above, in *terms*: a term takes at most 10 bytes of code and 2 constants.
+A method has at most 64 KB of code and 255 slots for parameters. A class has 65,535 constants, and
+a string constant as many bytes. Sizes are estimated here from above, in *terms*: a term takes at
+most 10 bytes of code and 3 constants.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
 from rulec.lower import Program
-from rulec.lower.finders import scan_of
 from rulec.lower.operations import Among, Between, Expr, StartsWith, nodes
 from rulec.lower.statements import (
     Case,
@@ -21,37 +21,44 @@ from rulec.lower.statements import (
     expressions_of,
 )
 
-_METHOD_TERMS = 6_000
-_CLASS_TERMS = 24_000
+METHOD_TERMS = 6_000
+CLASS_TERMS = 20_000
+LONGEST_STRING = 10_000  # characters, each of which takes up to 6 bytes
+_MOST_PARAMETERS = 125  # a long takes two slots
+_LONGEST_LIST = 64
+_LISTS_IN_A_CLASS = 1_000
 _TERMS_OF_A_ROW = 4  # its Fired, and the call that takes it
 
-
-def in_small_methods(program: Program) -> Program:
-    """The program with tables moved out of the rule's method, and split, where they are too big."""
-    inline = [s for s in program.statements if not (isinstance(s, Decide) and s.finders)]
-    crowded = sum(map(_statement_terms, inline)) > _METHOD_TERMS
-
-    def planned(statement: Statement) -> Statement:
-        if isinstance(statement, ForEach):
-            return replace(statement, body=tuple(map(planned, statement.body)))
-        if not isinstance(statement, Decide):
-            return statement
-        too_big = any(_finder_terms(finder) > _METHOD_TERMS for finder in statement.finders)
-        if too_big or (crowded and not statement.finders):
-            return replace(statement, finders=scan_of(_runs(statement.cases)))
-        return statement
-
-    return replace(program, body=tuple(map(planned, program.body)))
+T = TypeVar("T")
 
 
-def _runs(cases: Sequence[Case]) -> Iterator[tuple[Case, ...]]:
-    start = terms = 0
-    for index, case in enumerate(cases):
-        if terms + _case_terms(case) > _METHOD_TERMS and index > start:
-            yield tuple(cases[start:index])
-            start, terms = index, 0
-        terms += _case_terms(case)
-    yield tuple(cases[start:])
+def runs(items: Iterable[T], size_of: Callable[[T], int], limit: int) -> Iterator[list[T]]:
+    """The items in order, in runs of at most that size. An item that is larger stands alone."""
+    run: list[T] = []
+    total = 0
+    for item in items:
+        size = size_of(item)
+        if run and total + size > limit:
+            yield run
+            run, total = [], 0
+        run.append(item)
+        total += size
+    if run:
+        yield run
+
+
+def listed_values(node: Expr) -> tuple[object, ...]:
+    """What a set or a test of prefixes lists. It is empty for any other node."""
+    if isinstance(node, Among):
+        return tuple(member.value for member in node.members)
+    return node.prefixes if isinstance(node, StartsWith) else ()
+
+
+def stored_lists(program: Program) -> list[list[tuple[object, ...]]]:
+    """The lists of values that are kept as text, which takes no code, for each class."""
+    lists = dict.fromkeys(map(listed_values, program.nodes))
+    long = (values for values in lists if len(values) > _LONGEST_LIST)
+    return list(runs(long, lambda _: 1, _LISTS_IN_A_CLASS))
 
 
 def holder_classes(program: Program) -> dict[Finder, str]:
@@ -59,38 +66,54 @@ def holder_classes(program: Program) -> dict[Finder, str]:
 
     It is empty if they all fit in the outer class. No other type has an underscore in mid-name.
     """
-    holders, number, terms = {}, 1, 0
-    for decide in program.decisions:
-        for finder in decide.finders:
-            if (terms := terms + _finder_terms(finder)) > _CLASS_TERMS:
-                number, terms = number + 1, _finder_terms(finder)
-            holders[finder] = f"Rows_{number}"
-    return holders if number > 1 or terms > _CLASS_TERMS // 2 else {}
+    finders = [finder for decide in program.decisions for finder in decide.finders]
+    if sum(map(_finder_terms, finders)) <= CLASS_TERMS // 2:
+        return {}
+    classes = enumerate(runs(finders, _finder_terms, CLASS_TERMS), 1)
+    return {finder: f"Rows_{number}" for number, run in classes for finder in run}
 
 
-def _terms(*roots: Expr) -> int:
+def finders_fit(decide: Decide) -> bool:
+    return all(
+        len(finder.parameters) <= _MOST_PARAMETERS and _finder_terms(finder) <= METHOD_TERMS
+        for finder in decide.finders
+    )
+
+
+def terms(*roots: Expr) -> int:
     def weight(node: Expr) -> int:
-        match node:
-            case Among(members=members):
-                return 2 + 2 * len(members)
-            case StartsWith(prefixes=prefixes):
-                return 2 * len(prefixes)
+        if count := len(listed_values(node)):
+            return 2 + 2 * (count if count <= _LONGEST_LIST else 1)
         return 2 if isinstance(node, Between) else 1
 
     return sum(map(weight, nodes(*roots)))
 
 
+def statement_terms(statement: Statement) -> int:
+    """Without the statements inside it."""
+    match statement:
+        case Decide(targets=targets, finders=(first, *_)):
+            return 8 + len(first.parameters) + 2 * len(targets)
+        case Decide(cases=cases):
+            return 2 + sum(map(_case_terms, cases))
+        case ForEach(fields):
+            return 4 + 2 * len(fields)
+    return 2 + terms(*expressions_of(statement))
+
+
+def boundary_terms(program: Program) -> int:
+    """Of checking the inputs and making the answer."""
+    checked = len(program.inputs) + len(program.fields)
+    return 20 + 8 * checked + terms(*(output.value for output in program.outputs))
+
+
 def _case_terms(case: Case) -> int:
-    return _terms(case.condition, *case.values) + _TERMS_OF_A_ROW
-
-
-def _statement_terms(statement: Statement) -> int:
-    if isinstance(statement, Decide):
-        return sum(map(_case_terms, statement.cases))
-    return _terms(*expressions_of(statement)) + 2
+    return terms(case.condition, *case.values) + len(case.values) + _TERMS_OF_A_ROW
 
 
 def _finder_terms(finder: Finder) -> int:
     if isinstance(finder, Rows):
         return sum(map(_case_terms, finder.cases))
-    return _terms(finder.test) + 8 if isinstance(finder, Fork) else 4 * len(finder.parts)
+    if isinstance(finder, Fork):
+        return terms(finder.test) + 8 + len(finder.parameters)
+    return sum(4 + len(part.parameters) // 2 for part in finder.parts)

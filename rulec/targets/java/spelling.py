@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Iterable, Sequence
+from itertools import chain, count
 
 from rulec.lower import Program
 from rulec.lower.notation import Binds, Code
@@ -18,7 +19,8 @@ from rulec.lower.operations import (
 from rulec.lower.program import Parameter, Port
 from rulec.lower.statements import Finder, Fired
 from rulec.targets.braces import LONGEST_CHAIN, BracesSpelling
-from rulec.targets.java.limits import holder_classes, in_small_methods
+from rulec.targets.java.limits import LONGEST_STRING, holder_classes, listed_values, stored_lists
+from rulec.targets.java.parts import Parts, needs_parts, with_usable_finders
 from rulec.targets.java.words import class_name, conventions, runner_name
 from rulec.targets.naming import Names
 from rulec.targets.text import WIDTH, quoted
@@ -32,10 +34,17 @@ class JavaSpelling(BracesSpelling):
     MIN, MAX = "Math.min", "Math.max"
 
     def __init__(self, program: Program) -> None:
-        program = in_small_methods(program)
+        program = with_usable_finders(program) if (large := needs_parts(program)) else program
         super().__init__(program, Names(program, conventions(program.alias)))
         self.outer, self.runner = class_name(program.alias), runner_name(program.alias)
         self.holder = holder_classes(program)
+        self.in_parts = Parts(program) if large else None
+        self.list_classes = {f"Lists_{n}": each for n, each in enumerate(stored_lists(program), 1)}
+        self._list_name = {
+            values: (holder, f"VALUES_{number}")
+            for holder, lists in self.list_classes.items()
+            for number, values in enumerate(lists, 1)
+        }
 
     def integer(self, number: int) -> str:
         return super().integer(number) + "L" * (abs(number) >= 2**31)
@@ -47,7 +56,24 @@ class JavaSpelling(BracesSpelling):
         return self(expr)
 
     def string(self, text: str) -> str:
-        return quoted(text, _escape)
+        if len(text) <= LONGEST_STRING:
+            return quoted(text, _escape)
+        pieces = (text[at : at + LONGEST_STRING] for at in range(0, len(text), LONGEST_STRING))
+        return f'String.join("", {", ".join(map(self.string, pieces))})'
+
+    def list_declaration(self, values: tuple[object, ...]) -> str:
+        name, texts = self._list_name[values][1], list(map(str, values))
+        if isinstance(values[0], int):
+            return f"java.util.Set<Long> {name} = numbers({self.string(','.join(texts))})"
+        # The separator is one that no value has, and that means nothing in a regular expression.
+        used = set().union(*texts)
+        separator = next(it for it in chain(",;", map(chr, count(0xE000))) if it not in used)
+        arguments = f"{self.string(separator)}, {self.string(separator.join(texts))}"
+        return f"java.util.Set<String> {name} = texts({arguments})"
+
+    def _stored(self, expr: Among | StartsWith) -> str:
+        """The constant that holds its values. It is empty if they are written in place."""
+        return ".".join(self._list_name.get(listed_values(expr), ()))
 
     def member(self, enum: str, value: str) -> str:
         return f"{self.names.enum[enum]}.{self.names.member[enum, value]}"
@@ -62,14 +88,17 @@ class JavaSpelling(BracesSpelling):
         return Code("!" * (expr.op == "!=") + call, Binds.PREFIX)
 
     def one_of(self, expr: Among) -> str:
+        if stored := self._stored(expr):
+            value = self(expr.operand) + ".value()" * bool(expr.operand.type.enum)
+            return f"{stored}.contains({value})"
         return f"oneOf({', '.join(map(self.boxed, (expr.operand, *expr.members)))})"
 
     def starts_with(self, expr: StartsWith) -> Code:
         """javac overflows its stack on a long chain of `||`."""
         if len(expr.prefixes) <= LONGEST_CHAIN:
             return super().starts_with(expr)
-        prefixes = ", ".join(map(self.string, expr.prefixes))
-        return Code(f"List.of({prefixes}).stream().anyMatch({self(expr.operand)}::startsWith)")
+        prefixes = self._stored(expr) or f"List.of({', '.join(map(self.string, expr.prefixes))})"
+        return Code(f"{prefixes}.stream().anyMatch({self(expr.operand)}::startsWith)")
 
     def wrap(self, operand: Expr) -> Code:
         return Code(self.boxed(operand), self.code(operand).binds)

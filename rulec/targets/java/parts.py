@@ -1,0 +1,221 @@
+"""Splits a rule that is too large for one method into *parts*: methods that share fields.
+
+A part returns true to leave the loop or the table that it belongs to. The parts are spread over a
+chain of subclasses, since each class has constants of its own.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar, NamedTuple, TypeAlias
+
+from rulec.lower import Program
+from rulec.lower.logic import all_of
+from rulec.lower.operations import All, Expr, Variable, variables_in
+from rulec.lower.statements import (
+    Assign,
+    Break,
+    Choose,
+    Decide,
+    Fired,
+    ForEach,
+    If,
+    Let,
+    Refuse,
+    Statement,
+    declared_by,
+    expressions_of,
+)
+from rulec.targets.java.limits import (
+    CLASS_TERMS,
+    METHOD_TERMS,
+    boundary_terms,
+    finders_fit,
+    runs,
+    statement_terms,
+    terms,
+)
+
+_PART_TERMS = 800  # HotSpot only interprets a method of over 8,000 bytes
+_TERMS_OF_A_STEP = 4  # for each of the kinds that are declared here
+
+
+@dataclass(frozen=True)
+class When:
+    condition: Expr
+    body: tuple["Step", ...]
+    note: str = ""
+    kind: ClassVar[str] = "if"
+
+
+@dataclass(frozen=True)
+class Loop:
+    """Calls a part for each element, until it returns true."""
+
+    fields: tuple[Variable, ...]
+    part: str
+    kind: ClassVar[str] = "loop"
+
+
+@dataclass(frozen=True)
+class Invoke:
+    """Calls a part. If that `may_leave` and does, so does the caller."""
+
+    part: str
+    may_leave: bool = False
+    note: str = ""
+    kind: ClassVar[str] = "invoke"
+
+
+@dataclass(frozen=True)
+class Leave:
+    """Returns true. For a row that has won, it first adds to the trace."""
+
+    fired: Fired | None = None
+    kind: ClassVar[str] = "leave"
+
+
+@dataclass(frozen=True)
+class Unmatched:
+    what: str
+    kind: ClassVar[str] = "unmatched"
+
+
+Step: TypeAlias = Let | Choose | Decide | Refuse | Assign | When | Loop | Invoke | Leave | Unmatched
+
+
+class Part(NamedTuple):
+    name: str
+    body: tuple[Step, ...]
+
+
+class PartsClass(NamedTuple):
+    name: str
+    fields: list[Variable]
+    parts: list[Part]
+
+
+def needs_parts(program: Program) -> bool:
+    size = boundary_terms(program) + sum(map(statement_terms, program.statements))
+    searched = (decide for decide in program.decisions if decide.finders)
+    return size > METHOD_TERMS or not all(map(finders_fit, searched))
+
+
+class Parts:
+    def __init__(self, program: Program) -> None:
+        self._parts: list[Part] = []  # each comes before those that call it
+        self.constraints = self._block(program.constraints)
+        self.body = self._block(program.body)
+        self.classes = list(self._classes(program))
+
+    def _classes(self, program: Program) -> Iterator[PartsClass]:
+        """A field is declared by the first class that needs it. The last also runs the whole."""
+        batches = list(runs(self._parts, lambda part: _size(*part.body), CLASS_TERMS // 2)) or [[]]
+        declared: set[Variable] = set()
+        for number, parts in enumerate(batches, 1):
+            needed = [port.variable for port in program.inputs]
+            needed += _variables(step for part in parts for step in part.body)
+            if number == len(batches):
+                needed += _variables((*self.constraints, *self.body))
+            fields = [variable for variable in dict.fromkeys(needed) if variable not in declared]
+            declared.update(fields)
+            yield PartsClass(f"Parts_{number}", fields, parts)
+
+    def _block(self, statements: Iterable[Statement]) -> tuple[Step, ...]:
+        return self._fitted([step for each in statements for step in self._steps(each)])
+
+    def _fitted(self, steps: Sequence[Step]) -> tuple[Step, ...]:
+        while _size(*steps) > _PART_TERMS:
+            batches = runs(steps, _size, _PART_TERMS)
+            steps = [Invoke(self._part(batch), _may_leave(batch)) for batch in batches]
+        return tuple(steps)
+
+    def _part(self, body: Sequence[Step]) -> str:
+        self._parts.append(Part(f"part_{len(self._parts) + 1}", tuple(body)))
+        return self._parts[-1].name
+
+    def _steps(self, statement: Statement) -> list[Step]:
+        match statement:
+            case Break():
+                return [Leave()]
+            case If(condition, body, note):
+                return [self._when(condition, self._block(body), note)]
+            case ForEach(fields, body):
+                return [Loop(fields, self._part(self._block(body)))]
+            case Refuse(All(parts)) if terms(*parts) > _PART_TERMS:
+                last = self._block([replace(statement, condition=parts[-1])])
+                return [self._when(all_of(parts[:-1]), last)]
+            case Decide() if not _fits(statement):
+                return [self._row_by_row(statement)]
+        return [statement]
+
+    def _when(self, condition: Expr, body: tuple[Step, ...], note: str = "") -> When:
+        """A long conjunction becomes nested tests."""
+        conjuncts = condition.parts if isinstance(condition, All) else (condition,)
+        first, *later = runs(conjuncts, terms, _PART_TERMS)
+        for batch in reversed(later):
+            body = self._fitted([When(all_of(batch), body)])
+        return When(all_of(first), body, note)
+
+    def _row_by_row(self, decide: Decide) -> Invoke:
+        rows: list[Step] = []
+        for case in decide.cases:
+            won = self._fitted([*map(Assign, decide.targets, case.values), Leave(case.fired)])
+            rows.append(self._when(case.condition, won, case.note))
+        body = self._fitted([*rows, Unmatched(decide.unmatched)])
+        return Invoke(self._part(body), note=decide.note)
+
+
+def with_usable_finders(program: Program) -> Program:
+    """Without the finders of each table that must be tried row by row."""
+
+    def planned(statement: Statement) -> Statement:
+        if isinstance(statement, ForEach):
+            return replace(statement, body=tuple(map(planned, statement.body)))
+        if isinstance(statement, Decide) and not _fits(statement):
+            return replace(statement, finders=())
+        return statement
+
+    return replace(program, body=tuple(map(planned, program.body)))
+
+
+def _fits(decide: Decide) -> bool:
+    return finders_fit(decide) if decide.finders else statement_terms(decide) <= _PART_TERMS
+
+
+def _flattened(steps: Iterable[Step]) -> Iterator[Step]:
+    for step in steps:
+        yield step
+        if isinstance(step, When):
+            yield from _flattened(step.body)
+
+
+def _may_leave(steps: Iterable[Step]) -> bool:
+    return any(
+        isinstance(step, Leave) or (isinstance(step, Invoke) and step.may_leave)
+        for step in _flattened(steps)
+    )
+
+
+def _size(*steps: Step) -> int:
+    def own(step: Step) -> int:
+        match step:
+            case When(condition):
+                return _TERMS_OF_A_STEP + terms(condition)
+            case Loop(fields):
+                return _TERMS_OF_A_STEP + 2 * len(fields)
+            case Invoke() | Leave() | Unmatched():
+                return _TERMS_OF_A_STEP
+        return statement_terms(step)
+
+    return sum(map(own, _flattened(steps)))
+
+
+def _variables(steps: Iterable[Step]) -> Iterator[Variable]:
+    for step in _flattened(steps):
+        if isinstance(step, When):
+            yield from variables_in(step.condition)
+        elif isinstance(step, Loop):
+            yield from step.fields
+        elif not isinstance(step, Invoke | Leave | Unmatched):
+            yield from (step.target,) if isinstance(step, Assign) else declared_by(step)
+            yield from variables_in(*expressions_of(step))
