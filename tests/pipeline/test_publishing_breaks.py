@@ -1,6 +1,7 @@
 """Publishing refuses a change that breaks callers, until the rule's version changes."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -151,3 +152,18 @@ def routes_that_show(text, old, new, folder):
 )
 def test_each_targets_code_shows_its_interface(tmp_path, text, old, new, routes):
     assert routes_that_show(text, old, new, tmp_path) == routes
+
+
+@pytest.mark.parametrize("name", ["fuel", "quote"])
+def test_code_that_was_published_with_format_1_takes_a_new_price(tmp_path, name):
+    """The archive has two rules, and what the release that wrote format 1 published for them."""
+    shutil.unpack_archive(Path(__file__).with_name("published_with_format_1.zip"), tmp_path)
+    source = tmp_path / f"{name}.rule"
+    source.write_text(source.read_text().replace("| 2% |", "| 5% |").replace("3EUR", "4EUR"))
+    result, published = check_file(source), sorted((tmp_path / name).iterdir())
+    assert len(published) >= len(LISTING)
+    for folder in published:
+        code = generate(result.rule, result.verdicts, PUBLISHABLE[folder.name])
+        for path, new in layout.files_for(Destination(folder.name, ""), name, code).items():
+            old = (folder / path).read_bytes()
+            assert declarations.changed_lines(path, old, new) is None

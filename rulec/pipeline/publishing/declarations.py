@@ -37,7 +37,7 @@ _PATTERNS = {
         rf'^  module \S+\n(?:    \S+ = ".*"\n)+|{_FROM}',
     ),
     ".php": _Patterns(
-        r"^ \* @(?:param \S+ \$\S+|return \S+) .*|^ +public .*, // .*",
+        r"^ \* The rule's answer\.\n(?: \*(?: .*)?\n)*|^ +public .*[,;] // .*",
         rf'^enum .*|^    case \S+ = ".*";$|{_FROM}',
     ),
     ".go": _Patterns(
@@ -58,7 +58,7 @@ _PATTERNS = {
         r"^    enum .*\n(?:        .*\n)*",
     ),
 }
-_LIMITS = re.compile(r",? (?:from -?\d+ to -?\d+|any number|at most \d+.*)")
+_INCIDENTAL = re.compile(r",? (?:from -?\d+ to -?\d+|any number|at most \d+.*)|[,;](?= //)")
 _RULE = re.compile(r"Rule: \S+?(?: v(.*))?, meaning ([0-9a-f]+)")
 
 
@@ -88,6 +88,8 @@ def _text(code: bytes) -> str:
 
 
 def _lines(pattern: str, text: str) -> list[str]:
-    """Without the ranges, or the padding that aligns a line with its neighbours."""
+    """Without ranges, separators, or the padding that aligns a line with its neighbours."""
     found = "\n".join(re.findall(pattern, text, re.MULTILINE))
-    return [" ".join(_LIMITS.sub("", line).split()) for line in found.splitlines() if line.strip()]
+    return [
+        " ".join(_INCIDENTAL.sub("", line).split()) for line in found.splitlines() if line.strip()
+    ]
