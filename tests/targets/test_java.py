@@ -1,8 +1,11 @@
 """The Java target as its callers meet it. test_routes.py compares its answers."""
 
+import json
+
 import pytest
 
 from rulec.check import read_rule
+from rulec.model.tables import RowId
 from rulec.model.verdicts import Verdicts
 from rulec.run import ROUTES
 from rulec.targets import Declined, generate
@@ -117,7 +120,7 @@ policy first
 def many_values():
     lines = ["rule many", "inputs", "  v0 : number range >=0 <=9", "outputs"]
     lines.append("  total : number round down(1)")
-    lines += [f"define v{n + 1} : number = max(v{n}, {n}) + v0" for n in range(3000)]
+    lines += [f"define v{n + 1} : number = max(v{n}, {n}) + v0 + 2 - 2" for n in range(3000)]
     lines += ["table t", "policy first", "| v3000 | -> total |"]
     lines += [f"| <={3000 + 2 * row} | {row} |" for row in range(70)]
     return "\n".join([*lines, "| - | v3000 |"]), []
@@ -132,27 +135,35 @@ def many_parameters():
     return "\n".join(lines), []
 
 
-def long_condition():
-    """No list is long, but one row has many."""
-    names = [f"n{column}" for column in range(63)]
-    lines = ["rule tested", "inputs", *(f"  {name} : number range >=0 <=1000999" for name in names)]
-    lines += ["outputs", "  total : number round down(1)", "table t", "policy first"]
-    listed = ", ".join(str(1_000_000 + 2 * n) for n in range(64))
-    for cells, last in ((names, "-> total"), ([listed] * 63, "1"), (["-"] * 63, "0")):
-        lines.append(f"| {' | '.join(cells)} | {last} |")
-    hit = dict.fromkeys(names, 1_000_126)
-    return "\n".join(lines), [hit, hit | {"n0": 1}, hit | {"n62": 1}]
-
-
-@pytest.mark.parametrize(
-    "make",
-    [long_lists, many_values, many_parameters, long_condition],
-)
+@pytest.mark.parametrize("make", [long_lists, many_values, many_parameters])
 def test_each_limit_of_a_class_file_is_kept(session, tmp_path, make, monkeypatch):
     monkeypatch.setattr("tests.targets.probes.CALLS", 20)
     text, calls = make()
     prepared = prepare(read_rule(text.encode(), None).rule, Verdicts(), {}, calls)
     assert_agrees(session, ROUTES["java"], prepared, tmp_path)
+
+
+def test_the_guard_of_two_wide_rows_is_split(
+    session,
+):
+    """No list is long, but each row has many, and the guard tests both rows at once."""
+    names = [f"n{column}" for column in range(63)]
+    lines = ["rule tested", "inputs", *(f"  {name} : number range >=0 <=1000999" for name in names)]
+    lines += ["outputs", "  total : number round down(1)", "table t"]
+    lines.append(f"| {' | '.join(names)} | -> total |")
+    for row in (1, 2):
+        listed = ", ".join(str(1_000_000 + 2 * (row + n)) for n in range(64))
+        lines.append(f"| {' | '.join([listed] * 63)} | {row} |")
+    both = dict.fromkeys(names, 1_000_100)
+    calls = [both, both | {"n0": 1_000_002}, both | {"n62": 1_000_130}]
+    rule = read_rule("\n".join(lines).encode(), None).rule
+    verdicts = Verdicts(undecided_pairs=((RowId("t", 1), RowId("t", 2)),))
+    files = generate(rule, verdicts, "java")
+    files["calls"] = "\n".join(json.dumps({"in": call}) for call in calls).encode()
+    build, run = ["javac", "TestedRunner.java"], ["sh", "-c", "java TestedRunner < calls"]
+    replies = map(json.loads, printed(session, "java", files, build, run))
+    outcomes = [reply.get("refused") or reply["observed"]["total"] for reply in replies]
+    assert outcomes == ["contradiction", 1, 2]
 
 
 @pytest.mark.parametrize("case", ["fold", "hostile_text", "precedence", "tallies", "undecided"])
