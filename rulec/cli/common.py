@@ -99,7 +99,8 @@ def _rules_below(folder: Path) -> list[Path]:
     """The very rules that `doit` finds there."""
     from rulec.pipeline.walking import Walker
 
-    below = (os.path.relpath(path, folder) for path in Walker(".rule").files(str(folder)))
+    start = folder.resolve() if ".." in folder.parts else folder  # `link/..` is not `.`
+    below = (os.path.relpath(path, start) for path in Walker(".rule").files(str(start)))
     found = sorted(folder / path for path in below)
     if not found:
         problem = "there is no .rule file in this folder, but for any hidden or ignored by git"

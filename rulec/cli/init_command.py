@@ -40,7 +40,7 @@ def command() -> None:
 
     Writes dodo.py, a [tool.rulec] table in pyproject.toml and, if there is no rule yet, a sample.
     Adds lines to .gitattributes so that git keeps pinned files byte for byte: run it again after
-    citing a new document. Nothing that exists is overwritten.
+    citing a new document. Nothing that exists is overwritten, but pyproject.toml loses a BOM.
     """
     from rulec.pipeline import settings
     from rulec.pipeline.discovery import find_rules
@@ -58,9 +58,8 @@ def command() -> None:
     if not rules:
         _write_sample(chosen.rules)
     _write_dodo(Path("dodo.py"))
-    _protect_line_ends(
-        Path(".gitattributes"), chosen.rules, [Path(as_stored(rule.path)) for rule in rules]
-    )
+    paths = [Path(as_stored(rule.path)) for rule in rules]
+    _protect_line_ends(Path(".gitattributes"), chosen.rules, paths)
     click.echo(f"Then run `doit`. It writes into {chosen.build}/, which git should ignore.")
 
 

@@ -66,7 +66,7 @@ class Walker:
             is_folder = _is_folder(entries[name])
             if not (is_folder or self._has_suffix(name)):
                 continue
-            if not (rests := list(_after(name, pattern))):
+            if not (rests := list(_after(as_committed(name), pattern))):
                 continue
             path = f"{folder}{name}/" if is_folder else folder + name
             unwanted = ignored or ignoring.is_ignored(path, ignores)
@@ -96,7 +96,5 @@ def _after(name: str, pattern: Sequence[str]) -> Iterator[Sequence[str]]:
             yield pattern
         if pattern[1:]:
             yield from _after(name, pattern[1:])
-    elif fnmatchcase(as_committed(name), as_committed(pattern[0])) and (
-        not hidden or pattern[0].startswith(".")
-    ):
+    elif fnmatchcase(name, as_committed(pattern[0])) and (not hidden or pattern[0][0] == "."):
         yield pattern[1:]

@@ -122,3 +122,4 @@ def test_commands_find_the_rules_that_doit_finds(tree):
     found = [str(path) for path in expand_files([Path("rules")])]
     assert found == paths(rules=["rules"]) == ["rules/a.rule", "rules/linked/b.rule"]
     assert expand_files([tree.root / "rules"]) == [tree.root / path for path in found]
+    assert expand_files([Path("rules/linked/../shared")]) == [Path("rules/linked/../shared/b.rule")]
