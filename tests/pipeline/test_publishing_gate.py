@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from rulec.pipeline.settings import MANIFEST
+from rulec.syntax.pins import pin_of
 from tests.pipeline.test_publishing import FEE, publish_to, refused, tree
 
 A_LIST = "\nelements lines\n  fragile : bool\ncount n over lines where fragile range >=0 <=5\n"
@@ -116,3 +117,13 @@ def test_a_second_check_that_fails_in_the_same_run_stops_it(published):
     published.edit("rules/fee.rule", "700", "750")
     refused(published, "publish", "recheck:fee:lean", "require_all=1")
     assert published.report()["blocked"] == ["publish"]
+
+
+def test_a_claim_in_an_applied_table_stops_the_rule_that_applies_it(built):
+    publish_to(built, python="app")
+    built.write("lib/open.rule", ROW_THAT_MAY_BE_DEAD)
+    declarations = ROW_THAT_MAY_BE_DEAD.partition("define")[0]
+    pin = pin_of(ROW_THAT_MAY_BE_DEAD.encode())
+    applied = f'apply o = "../lib/open.rule" {pin}\n  n = n\n  big -> big\n'
+    built.write("rules/caller.rule", declarations + applied)
+    assert "rules/caller.rule: undecided: whether any call" in refused(built, "publish-check")
