@@ -24,7 +24,7 @@ from rulec.prove.overflow import overflows
 from rulec.prove.sets import prove_sets
 from rulec.prove.space import Space
 from rulec.prove.stakes import with_stakes
-from rulec.sources import hold_to_sources
+from rulec.sources import Cited, hold_to_sources, through_apply
 from rulec.syntax import applied_paths, parse
 
 
@@ -36,6 +36,9 @@ class Checked:
     evidence: Evidence | None = None  # only from a whole check without errors
     remarks: tuple[Prose, ...] = ()  # on what was left undecided or unlisted
     harmless_shadows: int = 0  # pairs of rows that only `show_shadow` reports
+    cited: Cited = field(
+        default_factory=Cited
+    )  # what its sources say of it, or of rules it applies
 
     @property
     def ok(self) -> bool:
@@ -52,6 +55,7 @@ class _Declared:
     evidence: dict[str, dict[str, Tree]]
     contracts: list[dict[str, Any]]
     remarks: list[Prose]
+    cited: Cited
 
 
 def check_file(path: Path, budget: int = DEFAULT_BUDGET, show_shadow: bool = False) -> Checked:
@@ -97,20 +101,32 @@ def check(
         proofs = sets.evidence, declared.evidence, machine, declared.contracts
         evidence = Evidence(digest, _lines(rule, places), *proofs)
     remarks = (*declared.remarks, *sets.remarks)
-    return Checked(tuple(findings), rule, sets.verdicts, evidence, remarks, sets.harmless_shadows)
+    return Checked(
+        tuple(findings),
+        rule,
+        sets.verdicts,
+        evidence,
+        remarks,
+        sets.harmless_shadows,
+        declared.cited,
+    )
 
 
 def _declare(data: bytes, read: Reader, budget: int) -> _Declared | Checked:
     parsed = parse(data)
     if parsed.tree is None:
         return Checked(tuple(parsed.findings))
-    analysis = analyze(parsed.tree, cache(lambda path: _callee(path, read, budget)))
+    callees = cache(lambda path: _callee(path, read, budget))
+    analysis = analyze(parsed.tree, lambda path: callees(path)[0])
     rule, places = analysis.rule, analysis.places
     if rule is None:
         return Checked(analysis.findings)
     held = hold_to_contracts(parsed.tree, rule, places, analysis.findings, read, budget)
     rule = held.rule
-    held.findings += hold_to_sources(parsed.tree, read)
+    cited = hold_to_sources(parsed.tree, None if _has_error(analysis.findings) else rule, read)
+    for path, apply in {each.path.unquoted: each for each in parsed.tree.applies}.items():
+        cited += through_apply(callees(path)[1], apply)
+    held.findings += cited.findings
     if too_large := list(overflows(rule, places)):
         # Intervals that large are not worth reasoning about.
         return Checked(_by_position([*held.findings, *too_large]))
@@ -120,19 +136,19 @@ def _declare(data: bytes, read: Reader, budget: int) -> _Declared | Checked:
     findings = _by_position([*analysed, *claims.findings])
     if _has_error(findings):
         return Checked(findings)
-    return _Declared(analysis, space, findings, claims.evidence, held.evidence, held.remarks)
+    return _Declared(analysis, space, findings, claims.evidence, held.evidence, held.remarks, cited)
 
 
-def _callee(path: str, read: Reader, budget: int) -> Callee:
+def _callee(path: str, read: Reader, budget: int) -> tuple[Callee, Cited]:
     try:
         data = read(path)
     except OSError as error:
-        return Callee(unreadable=error.strerror or str(error))
+        return Callee(unreadable=error.strerror or str(error)), Cited()
     if referenced_paths(data):
-        return Callee(data, applies_others=True)
+        return Callee(data, applies_others=True), Cited()
     checked = check(data, lambda inner: read(str(Path(path).parent / inner)), budget)
     errors = tuple(dict.fromkeys(f.code for f in checked.findings if f.is_error))
-    return Callee(data, errors=errors, rule=None if errors else checked.rule)
+    return Callee(data, errors=errors, rule=None if errors else checked.rule), checked.cited
 
 
 def _explained(finding: Finding, space: Space, places: Places) -> Finding:

@@ -83,7 +83,11 @@ class _Run:
         sys.stdout.write(self._render(shown, str(path), source))
         self.tell(say("{path}: {remark}", path=path, remark=each) for each in checked.remarks)
         return FileResult(
-            str(path), checked.findings, hidden, harmless_shadows=checked.harmless_shadows
+            str(path),
+            checked.findings,
+            hidden,
+            harmless_shadows=checked.harmless_shadows,
+            unplaced=checked.cited.unplaced,
         )
 
     def tell(self, sentences: Iterable[Prose]) -> None:

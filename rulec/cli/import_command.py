@@ -83,6 +83,11 @@ _sheet_options = _options(
         help="The band that takes 5 in `0-5` and `5-10`.",
     ),
     click.option(
+        "--numbers",
+        type=click.Choice(("exact", "up-to", "from")),
+        help="What the numbers of a tested column are, where its heading does not say.",
+    ),
+    click.option(
         "--empty-input",
         type=click.Choice(("any", "above")),
         help="What an empty cell of a tested column means.",
@@ -210,12 +215,13 @@ def _import_sheet(
 
 @contextmanager
 def refusals_about(file: Path) -> Iterator[None]:
+    from rulec.documents.cells import Unclear
     from rulec.exchange.errors import Refused
     from rulec.sources.errors import SourceError
 
     try:
         yield
-    except (Refused, SourceError) as refusal:
+    except (Refused, SourceError, Unclear) as refusal:
         *others, last = (f"{file}: {message}" for message in refusal.args)
         for message in others:
             common.complain(message)

@@ -20,6 +20,7 @@ class FileResult:
     hidden: Sequence[Finding] = ()
     was_read: bool = True
     harmless_shadows: int = 0
+    unplaced: int = 0  # amounts and thresholds that could not be compared with a cited table
 
 
 def summarise(results: Sequence[FileResult]) -> Iterator[Prose]:
@@ -37,6 +38,13 @@ def summarise(results: Sequence[FileResult]) -> Iterator[Prose]:
         )
     for lines in shortfalls:
         yield from lines
+    for result in (result for result in results if result.unplaced):
+        yield say(
+            "compared in part: {path}; figures that could not be placed in a cited table "
+            "(W204): {count}",
+            path=result.path,
+            count=result.unplaced,
+        )
     if findings := [finding for result in results for finding in result.findings]:
         yield say(
             "{counts}; `rulec explain {code}` describes a code",

@@ -65,7 +65,12 @@ def comparisons(lower: _End[_T], upper: _End[_T], literal: Callable[[_T], str]) 
 
 
 def rule_text(draft: Draft, lang: str = "en") -> bytes:
-    return formatted("\n".join(_Writer(draft, lang).lines()).encode())
+    return formatted(rule_lines(draft, lang))
+
+
+def rule_lines(draft: Draft, lang: str = "en") -> bytes:
+    """Not yet aligned."""
+    return "\n".join(_Writer(draft, lang).lines()).encode()
 
 
 def formatted(rule: bytes) -> bytes:

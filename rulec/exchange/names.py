@@ -1,18 +1,17 @@
 """Headings and labels as the names of a rule."""
 
-import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from rulec.analyze.units import KINDS_WITH_UNITS
 from rulec.diagnostics.finding import Prose, say
+from rulec.documents.labels import spelled_out
 from rulec.model import reserved
 from rulec.syntax.words import HEADS, RESERVED, RESERVED_IN_ENUMS
 
 _LONGEST = 60
-_SYMBOLS = {"+": "_plus_", "&": "_and_", "<": "_lt_", ">": "_gt_", "'": "", "’": ""}
 _TYPES = {"bool", "number", "date", "string", "rate", *KINDS_WITH_UNITS}
 _TAKEN_BY_TARGETS = frozenset().union(*reserved.KEYWORDS.values())
 _TAKEN_BY_LIBRARIES = frozenset().union(*reserved.BUILTINS.values(), *reserved.MODULES.values())
@@ -29,16 +28,7 @@ class Name(NamedTuple):
 
 def as_word(text: str, fallback: str) -> str:
     """`text` itself if it can be a name. `fallback` stands for no text, and precedes a digit."""
-    pieces = (
-        _SYMBOLS.get(
-            c, c if c == "_" or unicodedata.category(c)[0] in "LM" or c.isdecimal() else " "
-        )
-        for c in unicodedata.normalize("NFKC", text)
-    )
-    word = "".join(pieces)
-    if word != text:
-        word = re.sub("[ _]+", "_", word).strip("_")
-    word = "_".join(word.split())[:_LONGEST]
+    word = spelled_out(text)[:_LONGEST]
     return word if word[:1].isalpha() or word[:1] == "_" else f"{fallback}_{word}".rstrip("_")
 
 
@@ -60,6 +50,13 @@ class Namespace:
         self._taken.add(word)
         return word
 
+    def words(self, texts: Iterable[str], fallback: str) -> dict[str, str]:
+        """A text that is already a word keeps it, wherever it comes among the others."""
+        words = dict.fromkeys(texts, "")
+        for text in sorted(words, key=lambda t: as_word(t, fallback) != t or t in self._forbidden):
+            words[text] = self.word(text, fallback)
+        return words
+
     def name(self, text: str, fallback: str, is_module: bool = False) -> Name:
         """With an alias if generated code could not use the word."""
         word = self.word(text, fallback)
@@ -79,6 +76,11 @@ class Namespaces(NamedTuple):
 
 def alias_guess(name: Name) -> Prose:
     return say("generated code calls this `{alias}`.", alias=name.alias)
+
+
+def respellings(words: Mapping[str, str]) -> list[Prose]:
+    pairs = ", ".join(f'"{text}" = {word}' for text, word in words.items() if word != text)
+    return [say("callers send these respelled: {pairs}.", pairs=pairs)] if pairs else []
 
 
 def other_guess(word: str) -> Prose:

@@ -6,19 +6,50 @@ commands, and nothing else imports them or the libraries that they use.
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass, replace
 
-from rulec.diagnostics.finding import Finding
+from rulec.diagnostics.finding import Finding, say
+from rulec.model.rule import Rule
 from rulec.syntax import tree
 from rulec.syntax.faults import Findings, TooManyFindings
 
 
-def hold_to_sources(file: tree.File, read: Callable[[str], bytes]) -> list[Finding]:
-    if not file.sources:
-        return []
-    from rulec.sources.comparison import compare_rows  # most rules need none of it
-    from rulec.sources.pins import check_pins
+@dataclass(frozen=True)
+class Cited:
+    """What a rule's sources say of it, and how many amounts and thresholds were held to them."""
 
-    findings = Findings()
+    findings: tuple[Finding, ...] = ()
+    agreed: int = 0
+    unplaced: int = 0
+
+    def __add__(self, other: "Cited") -> "Cited":
+        counts = self.agreed + other.agreed, self.unplaced + other.unplaced
+        return Cited(self.findings + other.findings, *counts)
+
+
+def hold_to_sources(file: tree.File, rule: Rule | None, read: Callable[[str], bytes]) -> Cited:
+    """Without a `rule`, as after an error in its declarations, only the pins are checked."""
+    if not file.sources:
+        return Cited()
+    from rulec.sources.pins import check_pins  # most rules need none of it
+
+    findings, agreed, unplaced = Findings(), 0, 0
     with suppress(TooManyFindings):
-        compare_rows(file, check_pins(file, read, findings), findings)
-    return findings
+        if (texts := check_pins(file, read, findings)) and rule:
+            from rulec.sources.comparison import compare_rows
+
+            faults, agreed, unplaced = compare_rows(file, rule, texts)
+            for fault in faults:
+                findings.report(fault)
+    return Cited(tuple(findings), agreed, unplaced)
+
+
+def through_apply(cited: Cited, apply: tree.Apply) -> Cited:
+    """An applied rule's warnings, shown at the line that applies it."""
+
+    def moved(finding: Finding) -> Finding:
+        first = finding.spans[0]
+        label = say("on its line {line}: {what}", line=first.line, what=first.label)
+        return Finding(finding.code, (apply.path.span.labelled(label),), finding.notes)
+
+    return replace(cited, findings=tuple(map(moved, cited.findings)))

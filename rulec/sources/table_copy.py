@@ -1,224 +1,185 @@
-"""A TSV copy, indexed by its numbers and its headings.
-
-Two numbers agree when they share a key. A key is a magnitude in base units with the base unit's
-name, which is empty for a rule's plain numbers. A figure without a unit also has an ANY_UNIT key.
-"""
+"""A TSV copy as a grid of readings, with the headings that stand over each cell."""
 
 import re
-from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
-from fractions import Fraction
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import count, takewhile
-from typing import NamedTuple, TypeAlias
+from itertools import islice, product
+from typing import Literal, NamedTuple, TypeAlias
 
-from rulec.analyze.units import Unit
-from rulec.sources.figures import NO_UNIT, SIGNS, Figure, figures_in, in_base_unit, normalised
-from rulec.sources.sides import (
-    End,
-    Heading,
-    Side,
-    end_in_heading,
-    ends_in,
-    heading_of,
-    sides_in,
-    unit_in_brackets,
-)
+from rulec.documents.cells import Cell, cells_of
+from rulec.documents.figures import Figure
+from rulec.documents.headings import Heading, measure_in_notes, read_heading
+from rulec.documents.notation import Notation, days_first, decimal_commas
+from rulec.documents.readings import CellReader, Reading
+from rulec.documents.units import Measure, is_money
 
-Key: TypeAlias = tuple[Fraction | int, str]
-ANY_UNIT = "*"
+Direction: TypeAlias = Literal[0, 1]
+DOWN: Direction = 0
+ACROSS: Direction = 1
 
-_IGNORED = re.compile(r"[\s・\u200b\ufeff]")
-_LOOSELY_IGNORED = re.compile(r"[\s・\u200b\ufeff_-]")
+_MOST_LINES = 200
+_DITTO = ('"', "〃", "同上", "ditto", "''")
+_UNIT_COLUMN = re.compile(r"(?i)currency(?: code)?|units?|währung|devise|通貨|単位")
+_NO_HEADING = Heading("")
 
 
-def literal_keys(number: Fraction, unit: Unit) -> frozenset[Key]:
-    magnitude = in_base_unit(number, unit)
-    return frozenset({(magnitude, unit.base), (magnitude, ANY_UNIT)})
+class Line(NamedTuple):
+    """A column, which runs DOWN, or a row, which runs ACROSS."""
+
+    direction: Direction
+    at: int
 
 
-@dataclass
-class Part:
-    """Whole rows and whole columns of a copy."""
-
-    rows: set[int] = field(default_factory=set)
-    columns: set[int] = field(default_factory=set)
-
-    def meets(self, other: "Part") -> bool:
-        return not (self.rows.isdisjoint(other.rows) and self.columns.isdisjoint(other.columns))
+def turned(direction: Direction) -> Direction:
+    return ACROSS if direction == DOWN else DOWN
 
 
-class Shown(NamedTuple):
-    """A figure of the copy. A currency sign narrows its keys only where it is a threshold."""
+def place_of(cell: Cell, direction: Direction) -> int:
+    """How far along a line in this direction the cell is."""
+    return cell.row if direction == DOWN else cell.column
 
-    row: int
-    column: int
-    text: str
-    is_whole_cell: bool
-    keys: list[Key]
-    threshold_keys: list[Key]
-    end: End | None
+
+def carried_on(cells: Iterable[Cell]) -> list[Cell]:
+    """With the nearest filled cell before it in place of each empty one."""
+    carried: list[Cell] = []
+    for cell in cells:
+        carried.append(cell if cell.text or not carried else carried[-1])
+    return carried
 
 
 class TableCopy:
-    def __init__(self, text: str, bases: Collection[str]) -> None:
-        """`bases` are the base units of the literals that will be looked up."""
-        self._bases = bases
-        self._grid = [
-            [normalised(cell).strip() for cell in line.split("\t")] for line in text.split("\n")
+    def __init__(self, text: str, has_typed_numbers: bool = True) -> None:
+        """A workbook's numbers were not typed, so a point in them is a decimal point."""
+        self.rows = cells_of([line.split("\t") for line in text.removesuffix("\n").split("\n")])
+        for row in self.rows[1:]:
+            for cell in (cell for cell in row if cell.text in _DITTO):
+                row[cell.column] = cell._replace(text=self.rows[cell.row - 1][cell.column].text)
+        self.columns: list[Sequence[Cell]] = list(zip(*self.rows, strict=True))
+        self.filled = [cell for row in self.rows for cell in row if cell.text]
+        commas = decimal_commas(self.filled, is_continental=False).options
+        if not has_typed_numbers:
+            commas = (False, True) if commas == (True,) else (False,)
+        self.readers = [
+            CellReader(Notation(*each)) for each in product(commas, days_first(self.filled).options)
         ]
-        self._width = max(map(len, self._grid))
-        self.figures: list[Shown] = []
-        self.figures_at: dict[tuple[int, int], list[Shown]] = defaultdict(list)
-        self.places: dict[Key, Part] = defaultdict(Part)
-        self.wordings: dict[Key, dict[Side, str]] = defaultdict(dict)  # the cell that says so
-        self._cells: dict[str, list[tuple[int, int]]] = defaultdict(list)
-        self._loose_cells: dict[str, list[tuple[int, int]]] = defaultdict(list)
-        self._parts: dict[str, Part | None] = {}
-        self._index()
-        # A title or a note has one cell, and a sheet's table need not start in column A.
-        body = [row for row, cells in enumerate(self._grid) if sum(map(bool, cells)) > 1]
-        self._body = range(body[0], body[-1] + 1) if body else range(len(self._grid))
-        self._margin = min((_indent(self._grid[row]) for row in body), default=0)
-        self._first_column = sorted(
-            (_IGNORED.sub("", cells[column]), row, column)
-            for row, cells in enumerate(self._grid)
-            if (column := _indent(cells)) <= self._margin and column < len(cells)
-        )
+        self.read = self.readers[0]
+        self._nearest: dict[Line, list[Cell]] = {}
+        self._headings: dict[Line, list[Heading]] = {}
 
-    def _index(self) -> None:
-        units: dict[int, Unit] = {}
-        headings: dict[int, dict[Side, str]] = defaultdict(dict)
-        ends_below: dict[int, End | None] = {}
-        ends_beside: dict[int, End | None] = {}
-        unworded = []
-        for row, column, text in self._filled_cells():
-            figures = figures_in(text)
-            end = ends_below.get(column) or ends_beside.get(row)
-            if figures and figures[0].end - figures[0].start == len(text):  # most cells
-                unworded.append(self._add(row, column, text, figures[0], units.get(column), end))
-                continue
-            self._cells[_IGNORED.sub("", text)].append((row, column))
-            self._loose_cells[_loosely(text)].append((row, column))
-            ends = ends_in(text, figures)
-            for index, sides in enumerate(sides_in(text, figures)):
-                shown = self._add(
-                    row, column, text, figures[index], units.get(column), ends.get(index, end)
-                )
-                for side in sides:
-                    self._word(shown, side, text)
-                if not sides:
-                    unworded.append(shown)
-            heading = Heading(unit=unit_in_brackets(text)) if figures else heading_of(text)
-            if heading.side:
-                headings[column].setdefault(heading.side, text)
-            if heading.unit:
-                units[column] = heading.unit
-            if not figures:
-                ends_below[column] = ends_beside[row] = end_in_heading(text)
-        for shown in unworded:
-            for side, text in headings[shown.column].items():
-                self._word(shown, side, f"{text}: {shown.text}")
+    def cells(self, line: Line) -> Sequence[Cell]:
+        return self.columns[line.at] if line.direction == DOWN else self.rows[line.at]
 
-    def _filled_cells(self) -> Iterator[tuple[int, int, str]]:
-        for row, cells in enumerate(self._grid):
-            yield from ((row, column, text) for column, text in enumerate(cells) if text)
-
-    def _add(
-        self, row: int, column: int, text: str, figure: Figure, unit: Unit | None, end: End | None
-    ) -> Shown:
-        keys = threshold_keys = _keys(figure, unit, self._bases)
-        if figure.sign and figure.unit is NO_UNIT:
-            threshold_keys = [(figure.number, currency) for currency in SIGNS[figure.sign]]
-        written = text[figure.start : figure.end]
-        shown = Shown(row, column, written, written == text, keys, threshold_keys, end)
-        self.figures.append(shown)
-        self.figures_at[row, column].append(shown)
-        for key in keys:
-            place = self.places[key]
-            place.rows.add(row)
-            place.columns.add(column)
-        return shown
-
-    def _word(self, shown: Shown, side: Side, wording: str) -> None:
-        for key in shown.threshold_keys:
-            self.wordings[key].setdefault(side, wording)
-
-    def text_at(self, row: int, column: int) -> str:
-        return self._grid[row][column]
-
-    def thresholds(self, key: Key, end: End | None) -> list[Shown]:
-        """The figures at this end of a band. With no end, those that start a row or a column."""
-        return self._thresholds.get((key, end), [])
+    def length(self, direction: Direction) -> int:
+        return len(self.rows if direction == DOWN else self.columns)
 
     @cached_property
-    def _thresholds(self) -> dict[tuple[Key, End | None], list[Shown]]:
-        found = defaultdict(list)
-        rows, columns = set(), set()
-        for figure in (figure for figure in self.figures if figure.row in self._body):
-            if figure.end or figure.row not in rows or figure.column not in columns:
-                for key in figure.threshold_keys:
-                    found[key, figure.end].append(figure)
-            rows.add(figure.row)
-            columns.add(figure.column)
+    def lone_cells(self) -> dict[int, Cell]:
+        """By row: the titles, notes and headings of sections, which stand alone at the left."""
+        filled = [[cell for cell in row if cell.text] for row in self.rows]
+        margin = min((cells[0].column for cells in filled if len(cells) > 1), default=-1)
+        return {
+            cells[0].row: cells[0]
+            for cells in filled
+            if len(cells) == 1 and cells[0].column <= margin
+        }
+
+    @cached_property
+    def key_lines(self) -> list[Line]:
+        """Those that may tell cases apart: the columns, and the rows of headings."""
+        found = [Line(DOWN, at) for at in range(min(len(self.columns), _MOST_LINES))]
+        rows = [row[0].row for row in self.rows if any(cell.text for cell in row)]
+        headings = [row for row in rows if row not in self.lone_cells]
+        found += [Line(ACROSS, row) for row in headings[:3]]
+        later = (row for row in headings[3:] if self._has_no_number(row))
+        return found + [Line(ACROSS, row) for row in islice(later, _MOST_LINES)]
+
+    @cached_property
+    def has_numbers(self) -> bool:
+        return any(self.read(cell).numbers for cell in self.filled)
+
+    def _has_no_number(self, row: int) -> bool:
+        return not any(self.read(cell).numbers for cell in self.rows[row])
+
+    def filled_before(self, cell: Cell) -> list[Cell]:
+        """The nearest cell with text above this one, and the nearest to its left."""
+        found = []
+        for direction in (DOWN, ACROSS):
+            line = Line(direction, place_of(cell, turned(direction)))
+            if line not in self._nearest:
+                self._nearest[line] = carried_on(self.cells(line))
+            found.append(self._nearest[line][place_of(cell, direction)])
         return found
 
-    def merged(self, row: int, column: int) -> Part:
-        """The rows and columns that a cell may span, which blank rows are not."""
-        below = (each for each in self._empty_below(row, column) if any(self._grid[each]))
-        return Part({row, *below}, {column, *self._empty_beside(row, column)})
+    def readings(self, cell: Cell) -> list[Reading]:
+        """Two, if the table's notation is in doubt and that matters to this cell."""
+        if len(self.readers) == 1:
+            return [self.read(cell)]
+        found = (read(cell) for read in self.readers)
+        return list({tuple(f.number for f in r.figures or r.among): r for r in found}.values())
 
-    def headed_by(self, word: str) -> Part | None:
-        if word not in self._parts:
-            part = Part()
-            for row, column in self._headings(_IGNORED.sub("", normalised(word))):
-                part.rows.update([row, *self._empty_below(row, column)])
-                part.columns.update([column, *self._empty_beside(row, column)])
-            self._parts[word] = part if part.rows else None
-        return self._parts[word]
+    def heading(self, cell: Cell, direction: Direction) -> Heading:
+        """What stands before the cell in this direction, with a unit from the other if need be."""
+        own = self._heading(cell, direction)
+        if own.measure.units:
+            return own
+        other = self._heading(cell, turned(direction)).measure
+        return own.with_measure(other) if other else own
 
-    def _headings(self, word: str) -> list[tuple[int, int]]:
-        # A name cannot hold a space, so `zone_a` is how a rule writes "Zone A".
-        found = list(self._cells.get(word) or self._loose_cells.get(_loosely(word), []))
-        for index in range(bisect_left(self._first_column, (word,)), len(self._first_column)):
-            text, row, column = self._first_column[index]
-            if not text.startswith(word):
-                break
-            if not (word[-1:].isdigit() and text[len(word) :][:1].isdigit()):  # S1 is not S10
-                found.append((row, column))
-        # A title that starts with the word would head every column.
-        return [(row, column) for row, column in found if row in self._body] or found
+    def meanings(
+        self, figure: Figure, cell: Cell, heading: Heading, of_money: bool
+    ) -> list[Figure]:
+        """With the unit and the scale that its heading, or a note about the amounts, gives it."""
+        if of_money and (note := self._units_by_row.get(cell.row) or self._note):
+            heading = heading.with_note(note)
+        return heading.meanings(figure)
 
-    def _is_empty(self, row: int, column: int) -> bool:
-        if row >= len(self._grid) or column >= self._width:
-            return False
-        return column >= len(self._grid[row]) or not self._grid[row][column]
+    @cached_property
+    def _note(self) -> Measure:
+        notes = [cell.text for cell in self.lone_cells.values()]
+        corner = next((cell for cell in self.filled if cell.row not in self.lone_cells), None)
+        if corner and not any(self.read(cell).figures for cell in self.columns[corner.column]):
+            notes.append(corner.text)
+        return measure_in_notes(notes)
 
-    def _empty_below(self, row: int, column: int) -> Iterator[int]:
-        return takewhile(lambda below: self._is_empty(below, column), count(row + 1))
+    @cached_property
+    def _units_by_row(self) -> dict[int, Measure]:
+        """From a column such as "Currency"."""
+        headed = (cell for cell in self.filled if _UNIT_COLUMN.fullmatch(cell.text))
+        return {
+            cell.row: measure
+            for top in headed
+            for cell in self.columns[top.column][top.row + 1 :]
+            if is_money((measure := read_heading(f"({cell.text})").measure).units)
+        }
 
-    def _empty_beside(self, row: int, column: int) -> Iterator[int]:
-        return takewhile(lambda right: self._is_empty(row, right), count(column + 1))
+    def _heading(self, cell: Cell, direction: Direction) -> Heading:
+        line = Line(direction, place_of(cell, turned(direction)))
+        if (headings := self._headings.get(line)) is None:
+            headings = self._headings[line] = list(self._headings_along(line))
+        return headings[place_of(cell, direction)]
 
+    def _headings_along(self, line: Line) -> Iterator[Heading]:
+        current, has_met_figures = _NO_HEADING, False
+        for cell in self.cells(line):
+            yield current
+            if cell.row in self.lone_cells:
+                continue
+            if line.direction == DOWN and not (cell.text or has_met_figures):
+                cell = self._merged_from_the_left(cell)
+            reading = self.read(cell)
+            if reading.figures:
+                has_met_figures = True
+            elif cell.text and reading.kind in ("words", "endless"):
+                if not has_met_figures:
+                    current = read_heading(cell.text).below(current)
+                elif line.direction == DOWN and self._starts_a_table(cell.row):
+                    current, has_met_figures = read_heading(cell.text), False
 
-def _indent(cells: list[str]) -> int:
-    return next((column for column, text in enumerate(cells) if text), len(cells))
+    def _starts_a_table(self, row: int) -> bool:
+        filled = [cell for cell in self.rows[row] if cell.text]
+        return len(filled) > 1 and all(self.read(cell).kind == "words" for cell in filled)
 
-
-def _loosely(text: str) -> str:
-    return _LOOSELY_IGNORED.sub("", text).casefold()
-
-
-def _keys(figure: Figure, column_unit: Unit | None, bases: Collection[str]) -> list[Key]:
-    number, unit = figure.number, figure.unit
-    written = in_base_unit(number, NO_UNIT)
-    if unit is not NO_UNIT:
-        magnitude = in_base_unit(number, unit)
-        return list(dict.fromkeys([(magnitude, unit.base), (magnitude, ""), (written, "")]))
-    if column_unit and not figure.sign:
-        # 50 below `(万円)` is not 50円. But `(a)` may be a footnote, so other dimensions agree.
-        others = [(written, base) for base in bases if base != column_unit.base]
-        return [(in_base_unit(number, column_unit), column_unit.base), *others]
-    return [(written, ANY_UNIT)]
+    def _merged_from_the_left(self, cell: Cell) -> Cell:
+        """Only where the column has no heading yet."""
+        above, left = self.filled_before(cell)
+        return cell if above.text and above.row not in self.lone_cells else left

@@ -53,7 +53,8 @@ CARRIES = {
     "W118": "table",
     "W126": "table row rows",
     "W201": "table row rows remove_row",
-    "W203": "table row rows",
+    "E203": "table row rows",
+    "W204": "table row rows",
 }
 
 

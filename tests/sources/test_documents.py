@@ -129,7 +129,7 @@ def test_a_saved_document_passes_the_right_rule_and_fails_wrong_ones(rulec, name
     assert codes("a.rule") == []
     edit("a.rule", "14.20GBP", "11GBP")
     edit("a.rule", "| near | <=60cm", "| near | <60cm")
-    assert codes("a.rule") == ["W120", "E119", "E116"]
+    assert codes("a.rule") == ["E119", "E116"]
 
 
 @pytest.mark.parametrize(

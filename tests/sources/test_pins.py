@@ -153,7 +153,7 @@ def test_a_new_price_is_pinned_only_after_a_fetch_and_then_fails_the_row(rulec, 
     assert rulec("source", "fetch", RULE).out == f"{COPY}\n"
     assert codes(RULE)[:2] == ["E038", "E038"]
     assert rulec("source", "pin", RULE).status == 0
-    assert codes(RULE) == ["W120", "E116"]
+    assert codes(RULE) == ["E116"]
 
 
 def test_a_first_pin_is_not_written_beside_the_copy_of_an_older_document(rulec, fetched):

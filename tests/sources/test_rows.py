@@ -1,221 +1,162 @@
-"""Rows against the copy that they cite: E116, E119 and W120."""
+"""Rows against the copy that they cite. The cases and their model-labelled findings are in
+placing.toml; test_layouts.py draws others at random.
+"""
+
+import tomllib
+from pathlib import Path
 
 import pytest
 
-from tests.sources.support import COPY, PARCEL, codes, findings, tsv
+from rulec.check import check, check_file
+from rulec.diagnostics.wording import word
+from tests.sources.support import COPY, PARCEL, codes, findings, pin, table_rule, tsv, write
+
+CASES = tomllib.loads(Path(__file__).with_name("placing.toml").read_text("utf-8"))
+OF_SOURCES = {"E116", "E119", "E203", "W120", "W204"}
 
 
-def rule(column, output, *rows, citation="@tariff table1", declarations=""):
-    rounding = {"money[円]": "1円", "money[GBPc]": "1GBPc", "rate": "0.01%", "number": "1"}
-    lines = "".join(f"| {row}\n" if "@" in row else f"| {row} |\n" for row in rows)
-    return f"""\
-rule demo
-source tariff = file "tariff.csv"
-{declarations}
-inputs
-  x : {column}
-outputs
-  y : {output}  round up({rounding[output]})
-table prices  {citation}
-| x | -> y |
-{lines}"""
+def cited(found):
+    """Such as `E116:2`, for the table's second row."""
+    assert not [f.code for f in found if f.is_error and f.code not in OF_SOURCES]
+    return " ".join(
+        f"{f.code}:{place.row}" if place else f.code
+        for f in found
+        if f.code in OF_SOURCES
+        for place in f.rows or [None]
+    )
 
 
-def banded(low, high, column="length[cm] range >=1cm <=200cm"):
-    return rule(column, "money[円]", f"{low} | 800円", f"{high} | 900円")
+def variants():
+    for name, case in CASES.items():
+        for number, copy in enumerate(case["copies"]):
+            yield pytest.param(case, copy, "", "", case.get("draws", ""), id=f"{name}-{number}")
+            for old, new, drawn in case.get("edits", []):
+                yield pytest.param(case, copy, old, new, drawn, id=f"{name}-{number}-{new}")
 
 
-def by_word(**amounts):
-    rows = (f"{word} | {amount}円" for word, amount in amounts.items())
-    return rule("kind", "money[円]", *rows, declarations=f"enum kind = {' | '.join(amounts)}")
+@pytest.mark.parametrize(("case", "copy", "old", "new", "drawn"), variants())
+def test_placing(case, copy, old, new, drawn):
+    rule = table_rule(case["columns"], case["rows"], case.get("more", ""), case.get("first", False))
+    assert old in rule
+    assert cited(findings(rule.replace(old, new), tsv(copy))) == drawn
 
 
-def one_amount(literal, output="money[円]"):
-    return rule("bool", output, f"- | {literal}")
-
-
-def places(found):
-    return [(finding.code, finding.table, finding.row) for finding in found]
-
-
-def test_a_faithful_rule_has_no_finding():
-    assert codes(findings(PARCEL, COPY)) == []
-
-
-@pytest.mark.parametrize("wrong", ["7.60GBP", "9.90GBP", "750GBP", "75GBPc", "-7.50GBP"])
-def test_an_amount_that_is_not_under_its_heading(wrong):
-    found = findings(PARCEL.replace("7.50GBP", wrong), COPY)
-    assert places(found) == [("W120", "prices", None), ("E116", "prices", 1)]
-
-
-def test_an_amount_from_the_next_row_of_a_headed_copy():
-    copy = tsv("Zone|Fee / 関東|800 / 近畿|900")
-    assert codes(findings(by_word(関東=800, 近畿=900), copy)) == []
-    assert codes(findings(by_word(関東=900, 近畿=800), copy)) == ["E116", "E116"]
+def one_amount(copy, type_, literal):
+    rule = table_rule(f"on : bool -> fee : {type_}", [f"- | {literal}"])
+    return cited(findings(rule, tsv(copy))).removesuffix(":1")
 
 
 @pytest.mark.parametrize(
-    ("first", "second", "copy"),
-    [
-        ("関東", "近畿", "地域|料金 / 関東（離島を除く）|800 / 近畿地方|900"),
-        ("北海道東北", "九州", "重さ|北海道・東北|九 州 / 一律|800|900"),
-        ("S1", "S10", "Size|Fee / S1|800 / S10|900"),
-        ("zone_a", "zone_b", "Zone|Fee / Zone A|800 / ZONE-B|900"),
-        ("zone_a", "zone_b", "Zone|Fee / Zone\u200b A|800 / Ｚｏｎｅ　Ｂ|900"),
-        ("near", "far", "Zone|Size|Fee / near|small|- / |large|800 / far|small|- / |large|900"),
-        ("near", "far", "Size|near||far| / any|-|800|-|900"),
-        ("near", "far", "farm and nearby prices /  / Size|Near|Far / any|800|900"),
-        ("near", "far", "Size|near|far / any|800|900 / far means over the river"),
-        ("関東", "近畿", "料金表 /  / |地域|料金 / |関東地方|800 / |近畿地方|900"),
-        ("a", "b", "Size|A|B / small|800|900 / any other|-|- / bulky|-|-"),
-    ],
-)
-def test_headings_tell_amounts_apart(first, second, copy):
-    assert codes(findings(by_word(**{first: 800, second: 900}), tsv(copy))) == []
-    assert codes(findings(by_word(**{first: 900, second: 800}), tsv(copy))) == ["E116", "E116"]
-
-
-def test_outside_the_first_column_a_heading_is_the_whole_cell():
-    copy = tsv("Size|nearby|farther / any|800|900")
-    assert codes(findings(by_word(near=900, far=800), copy)) == []
-
-
-def test_a_group_heads_and_each_listed_value_must_show_the_amount():
-    declared = "enum kind = ant | bee | cow\ngroup insects = ant, bee"
-    grouped = rule("kind", "money[円]", "insects | 900円", "cow | 800円", declarations=declared)
-    assert codes(findings(grouped, tsv("insects|900 / cow|800"))) == []
-    assert codes(findings(grouped, tsv("insects|800 / cow|800 / other|900"))) == ["E116"]
-    listed = grouped.replace("| insects", "| ant, bee").replace("group", "# group")
-    assert codes(findings(listed, tsv("ant|900 / bee|800 / cow|800"))) == ["E116"]
-
-
-@pytest.mark.parametrize(
-    ("copy", "output", "right", "wrong"),
+    ("copy", "type_", "right", "wrong"),
     [
         ("800", "money[GBPc]", "800GBP", "800GBPc"),
         ("Fee (p) / 800", "money[GBPc]", "800GBPc", "800GBP"),
+        ("Kind|Fee in cents / any|50", "money[EURc]", "0.50EUR", "50EUR"),
+        ("Kind|fee_pence / any|50", "money[GBPc]", "50GBPc", "50GBP"),
+        ("All prices in pence / Kind|Fee / any|50", "money[GBPc]", "50GBPc", "50GBP"),
+        ("Kind|Fee / any|50 / Amounts are in thousands", "money[GBP]", "50_000GBP", "50GBP"),
+        ("Kind|Fee (£'000) / any|50", "money[GBP]", "50_000GBP", "50GBP"),
+        ("Kind|any / Fee (cents)|50", "money[USDc]", "50USDc", "50USD"),
+        ("|Charges (¢) / Kind|Fee / any|50", "money[USDc]", "50USDc", "50USD"),
         ("£8", "money[GBPc]", "800GBPc", "8GBPc"),
-        ("GBP 8", "money[GBPc]", "8GBP", "9GBP"),
+        ("£1.2m", "money[GBP]", "1_200_000GBP", "1GBP"),
+        ("(£8)", "money[GBP]", "-8GBP", "8GBP"),
+        ("△8円", "money[円]", "-8円", "8円"),
+        ("£8 a month", "money[GBP]", "8GBP", "96GBP"),
         ("税額（万円） / 50", "money[円]", "50万円", "50円"),
-        ("（単位：百万円） / 5", "money[円]", "500万円", "5円"),
+        ("（単位：百万円） / 区分|額 / 全て|5", "money[円]", "500万円", "5円"),
         ("Fee (a) / 50", "money[円]", "50円", "51円"),
         ("Rate from 2030 (%) / 3.49", "rate", "3.49%", "349%"),
         ("0.005", "rate", "0.5%", "5%"),
+        ("25 bps", "rate", "0.25%", "25%"),
         ("1,000分の5", "rate", "0.5%", "5%"),
+        ("2½%", "rate", "2.5%", "2%"),
         ("5 days", "number", "5", "6"),
+        ("free", "money[GBP]", "0GBP", "1GBP"),
+        ("2 kg", "mass[g]", "2000g", "2g"),
+        ("1 April 2030", "date", "2030-04-01", "2030-01-04"),
     ],
 )
-def test_numbers_agree_in_base_units(copy, output, right, wrong):
-    assert codes(findings(one_amount(right, output), tsv(copy))) == []
-    assert "E116" in codes(findings(one_amount(wrong, output), tsv(copy)))
-
-
-@pytest.mark.parametrize("copy", ["800 g", "800 USD", "EUR 800", "-", "free", "S800"])
-def test_another_dimension_or_no_number(copy):
-    assert "E116" in codes(findings(one_amount("800円"), tsv(copy)))
-
-
-def test_a_dash_is_not_zero_unless_the_row_cites_the_document_whole():
-    copy = tsv("small|- / large|900")
-    rows = "true | 900円", "false | 0円"
-    assert codes(findings(rule("bool", "money[円]", *rows), copy)) == ["E116"]
-    assert codes(findings(rule("bool", "money[円]", rows[0], f"{rows[1]} | @tariff"), copy)) == []
-
-
-def test_a_citation_on_a_row_holds_only_that_row_and_leaves_no_value_over():
-    cited = rule("bool", "money[円]", "true | 900円 | @tariff table1", "false | 1円", citation="")
-    assert codes(findings(cited, tsv("900|950"))) == []
-    assert places(findings(cited, tsv("901|950"))) == [("E116", "prices", 1)]
-
-
-def test_a_clause_is_compared_and_uses_values_for_the_table_that_it_overrides():
-    clause = "clause big -> y  @tariff table1\n  when x >=100cm\n  then 950円\n  overrides prices\n"
-    cited = f"{banded('<=60cm', '>60cm')}\n{clause}"
-    assert codes(findings(cited, tsv("800円|900円|950円 / 100cm以上"))) == []
-    found = findings(cited, tsv("800円|900円 / 100cm超"))
-    assert places(found) == [("E119", "big", 1), ("E116", "big", 1)]
-
-
-def test_thresholds_dates_and_expressions_are_not_compared():
-    assert codes(findings(banded("<=65cm", ">65cm"), tsv("60cm以下|800 / 60cm超|900"))) == []
-    dated = banded("<2030-04-01", ">=2030-04-01", "date range >=2020-01-01 <=2040-01-01")
-    assert codes(findings(dated, tsv("up to 2030-04-01|800円 / later|900円"))) == []
-    derived = "define bulky : bool = x > 77cm  @tariff table1\ntable prices"
-    cited = banded("true", "false").replace("table prices", derived).replace("| x |", "| bulky |")
-    assert codes(findings(cited, tsv("800|900"))) == []
-
-
-LOW_AFTER = "以下,まで,以内,を超え,超,より大きい, or less, or under, and under, or below, and below"
-LOW_BEFORE = (
-    "up to,Up To,at most,over,not over,more than,not more than,no more than,greater than,"
-    "exceeding,not exceeding,above,less than or equal to,at or below,up to and including,≤,<=,>"
-)
-HIGH_AFTER = "以上,未満,に満たない,より小さい, or more, or over, and over, or above, and above"
-HIGH_BEFORE = (
-    "at least,less than,not less than,no less than,under,below,greater than or equal to,"
-    "at or above,up to but not including,<,≥,>="
-)
-
-
-def worded(after, before):
-    return [f"60cm{w}" for w in after.split(",")] + [f"{w} 60 cm" for w in before.split(",")]
-
-
-def side_of(copy, **column):
-    """The side on which a rule may put 60 cm, or `either`."""
-    copy = tsv(f"{copy} / |||800円|900円")
-    low, high = (
-        codes(findings(banded(*cells, **column), copy))
-        for cells in (("<=60cm", ">60cm"), ("<60cm", ">=60cm"))
-    )
-    return {(0, 2): "low", (2, 0): "high", (0, 0): "either"}[low.count("E119"), high.count("E119")]
+def test_an_amount_is_read_with_its_sign_scale_and_unit(copy, type_, right, wrong):
+    assert one_amount(copy, type_, right) == ""
+    assert one_amount(copy, type_, wrong) == "E116"
 
 
 @pytest.mark.parametrize(
     "copy",
     [
-        *worded(LOW_AFTER, LOW_BEFORE),
-        "６０ｃｍ以下",
-        "up to 0.6 m",
-        "up to 60",
-        "30cm以上60cm以下",
-        "at least 30 cm and up to 60 cm",
-        "30 cm-60 cm or less",
-        "cm以上|cm以下 / 30|60",
-        "Up to (m) / 0.6",
+        *("800 g", "800%", "£800", "CA$800", "800 zł", "800 Swiss francs", "₹800", "on request"),
+        *("n/a", "-", "S800", "Fee (USD) / 800", "Rate (%) / 800", "Fee|Currency / 800|GBP"),
+        "Prices in pounds / Kind|Fee / any|800",
+        "Days|Fee / 800|£800",
     ],
 )
-def test_wordings_that_put_a_threshold_in_the_band_below(copy):
-    assert side_of(copy) == "low"
+def test_another_currency_or_dimension_or_no_number_is_an_error(copy):
+    assert one_amount(copy, "money[EUR]", "800EUR").removeprefix("W120 ") == "E116"
 
 
 @pytest.mark.parametrize(
-    "copy",
-    [*worded(HIGH_AFTER, HIGH_BEFORE), "over 30 cm and under 60 cm", "cm未満 / 60", "Under-60cm"],
-)
-def test_wordings_that_put_it_in_the_band_above(copy):
-    assert side_of(copy) == "high"
-
-
-@pytest.mark.parametrize(
-    "copy",
+    ("copy", "literal", "named"),
     [
-        "60 cm",
-        "up to 60 cm / 60 cm or more",
-        "未満| / |60cm",
-        "up to 60 kg",
-        "up to £60",
-        "moreover 60 cm",
+        ("5 CR", "5GBP", "`CR` is not understood"),
+        ("£5 grand", "5GBP", "`grand` is not understood"),
+        ("5M", "5GBP", "`M` is not understood"),
+        ("Fee (mills) / 5", "5GBP", "`mills` is not understood"),
+        ("£5 plus 2%", "5GBP", "is not a plain amount"),
+        ("5.00-", "5GBP", "is not a plain amount"),
+        ("from £5", "5GBP", "is not a plain amount"),
+        ("1.250", "1250GBP", "can be read in two ways"),
+        ("1.250", "1.25GBP", "can be read in two ways"),
+        ("Fee (£000) / £5", "5GBP", "can be read in two ways"),
+        ("Kind|Fee / any|-", "0GBP", "may not mean zero"),
     ],
 )
-def test_a_threshold_worded_both_ways_or_not_at_all(copy):
-    assert side_of(copy) == "either"
+def test_what_is_not_understood_is_named(copy, literal, named):
+    rule = table_rule("on : bool -> fee : money[GBPc]", [f"- | {literal}"])
+    (found,) = findings(rule, tsv(copy))
+    assert found.code == "W204"
+    assert named in word(found.spans[0].label)
+    assert one_amount(copy, "money[GBPc]", "77GBP") == "E116"
 
 
-@pytest.mark.parametrize(("sign", "found"), [("£", ["E119"] * 2), ("$", []), ("€", []), ("¥", [])])
-def test_a_threshold_with_a_sign_is_of_that_currency(sign, found):
-    flipped = banded("<60GBP", ">=60GBP", "money[GBP] range >=0GBP <=99GBP")
-    assert codes(findings(flipped, tsv(f"up to {sign}60|800 / more|900"))) == found
+BELOW = (
+    "60cm以下,60cmまで,60cm以内,60cmを超えない,６０ｃｍ以下,60 cm or less,60 cm and under,"
+    "60 cm or below,up to 60 cm,Up To 0.6 m,up to 60,at most 60 cm,not over 60 cm,max. 60 cm,"
+    "not more than 60 cm,no more than 60 cm,not exceeding 60 cm,less than or equal to 60 cm,"
+    "at or below 60 cm,up to and including 60 cm,≤60cm,<= 60 cm,1cm以上60cm以下,bis 60 cm,"
+    "at least 1 cm and up to 60 cm,1 cm-60 cm or less,0 < x ≤ 60,Small (up to 60 cm)"
+)
+ABOVE = (
+    "60cm未満,60cmに満たない,60cmより小さい,less than 60 cm,under 60 cm,Under-60cm,below 60 cm,"
+    "up to but not including 60 cm,<60cm,over 0 cm and under 60 cm,1 to less than 60 cm"
+)
+FROM_BELOW = "60cm超,60cmを超え,60cmより大きい,over 60 cm,more than 60 cm,exceeding 60 cm,>60cm"
+FROM_ABOVE = (
+    "60cm以上,60 cm or more,60 cm and over,60 cm or above,at least 60 cm,not less than 60 cm,"
+    "greater than or equal to 60 cm,at or above 60 cm,≥60cm,from 60 cm,60cm+"
+)
+
+
+@pytest.mark.parametrize(
+    ("copy", "takes_it"),
+    [
+        *((f"{each}|800 / other|900", "below") for each in BELOW.split(",")),
+        *((f"{each}|800 / other|900", "above") for each in ABOVE.split(",")),
+        *((f"other|800 / {each}|900", "below") for each in FROM_BELOW.split(",")),
+        *((f"other|800 / {each}|900", "above") for each in FROM_ABOVE.split(",")),
+        ("cm以上|cm未満|料金 / |60|800 / 60||900", "above"),
+        ("Up to (m)|Fee / 0.6|800 / |900", "below"),
+        ("Size (and above)|Fee / 0|800 / 60|900", "above"),
+        ("0-60 cm|800 / 60-200 cm|900", "either"),
+        ("From|To|Fee / 0|60|800 / 60|and above|900", "either"),
+    ],
+)
+def test_the_wording_says_which_band_takes_a_threshold(copy, takes_it):
+    columns = "size : length[cm] range >=1cm <=200cm -> fee : money[円]"
+    for side, cells in {"below": ("<=60cm", ">60cm"), "above": ("<60cm", ">=60cm")}.items():
+        rule = table_rule(columns, [f"{cells[0]} | 800円", f"{cells[1]} | 900円"])
+        wanted = "" if takes_it in (side, "either") else "E119:1 E119:2"
+        assert cited(findings(rule, tsv(copy))) == wanted
 
 
 def test_the_fix_toggles_only_the_flipped_bound():
@@ -226,33 +167,48 @@ def test_the_fix_toggles_only_the_flipped_bound():
     ]
 
 
-@pytest.mark.parametrize(
-    ("extra", "found"),
-    [
-        ("950円", ["W120"]),
-        ("£950", ["W120"]),
-        ("EUR 950", ["W120"]),
-        ("5kg", ["W120"]),
-        ("45cm", []),
-        ("about 950円", []),
-        ("2030-04-01", []),
-    ],
-)
-def test_a_value_that_no_row_uses(extra, found):
-    assert codes(findings(banded("<=60cm", ">60cm"), tsv(f"800円|900円|{extra}"))) == found
+def test_an_amount_from_another_band_is_an_error_that_names_the_cell():
+    (found,) = findings(PARCEL.replace("7.50GBP", "11GBP"), COPY)
+    assert (found.code, found.table, found.row) == ("E116", "prices", 1)
+    assert list(map(word, found.notes)) == ["The copy has B2 `£7.50`."]
+    assert found.spans[0].column == len("| near | <=60cm | ") + 1
 
 
-@pytest.mark.parametrize(
-    ("copy", "found"),
-    [
-        ("Size|Fee / up to 60|800 / over 60|950", ["W120"]),
-        ("Size|Fee / up to 60|750 / over 60|900", ["W120"]),
-        ("Size|Fee / 60|800 / 80|900 / 100|950", ["W120"]),
-        ("Size|Fee / 40|800 / 60|800 / 80|900 / 100|900", []),
-        ("Size|40|60|80|100 / Fee|800|800|900|900", []),
-    ],
-)
-def test_an_interval_uses_bare_thresholds_and_not_bare_amounts(copy, found):
-    assert [
-        c for c in codes(findings(banded("<=60cm", ">60cm"), tsv(copy))) if c != "E116"
-    ] == found
+@pytest.mark.parametrize(("wrong", "drawn"), [("", ""), ("7.50", "E116:1"), ("9.90", "E116:3")])
+def test_a_row_that_cites_two_copies_is_held_to_the_one_that_has_its_words(wrong, drawn):
+    copies = [
+        tsv(f"Size|{zone} / up to 60 cm|{small} / over 60 cm|{large}")
+        for zone, small, large in (("Near", "£7.50", "£11"), ("Far", "£9.90", "£14.20"))
+    ]
+    files = {f"tariff.csv.fragments/table{n}.tsv": c.encode() for n, c in enumerate(copies, 1)}
+    pins = "".join(f"\n  table{n} {pin(copy)}" for n, copy in enumerate(copies, 1))
+    rule = PARCEL.replace("table1", "table1, table2").replace('.csv"', f'.csv" {pin("")}{pins}')
+    rule = rule.replace(wrong, {"": "", "7.50": "9.90", "9.90": "7.50"}[wrong])
+    assert cited(check(rule.encode(), (files | {"tariff.csv": b""}).get).findings) == drawn
+
+
+@pytest.fixture
+def unplaced(rulec):
+    """A rule whose zones the copy calls something else, and one that applies it."""
+    write("lib/tariff.csv", COPY.replace("\t", ",").replace("Near,Far", "Zone 1,Zone 2"))
+    write("lib/parcel.rule", PARCEL)
+    write(
+        "caller.rule",
+        "rule caller\ninputs\n  length : length[cm] range >=1cm <=160cm\n"
+        "outputs\n  price : money[GBPc] round up(1GBPc)\n"
+        'apply parcel = "lib/parcel.rule"\n  to = near\n  size = length\n',
+    )
+    for command, rule in (("fetch", "lib"), ("pin", "lib"), ("pin", "caller.rule")):
+        assert rulec("source", command, rule).status == 0
+
+
+@pytest.mark.parametrize("rule", ["lib/parcel.rule", "caller.rule"])
+def test_what_was_not_placed_is_counted_in_the_summary_and_on_the_page(rulec, unplaced, rule):
+    ran = rulec("check", rule)
+    assert ran.status == 0
+    assert f"compared in part: {rule}; " in ran.out
+    assert "(W204): 4\n" in ran.out
+    assert codes(check_file(Path(rule)).findings).count("W204") == 1
+    page = rulec("doc", rule).out
+    assert "Each of 4 amounts and thresholds" in page
+    assert "could not be placed, and were not compared: 4." in page

@@ -54,7 +54,7 @@ def test_a_changed_document_is_pinned_only_with_the_extractor(rulec):
     assert codes("a.rule") == ["E038"]
     rulec("source", "fetch", "a.rule", *VIA)
     assert rulec("source", "pin", "a.rule", *VIA).status == 0
-    assert codes("a.rule") == ["W120", "E116"]
+    assert codes("a.rule") == ["E116"]
 
 
 def test_a_format_that_is_read_directly_does_not_use_it(rulec):

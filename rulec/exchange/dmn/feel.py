@@ -8,7 +8,8 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-from rulec.exchange.errors import Refused, quoted
+from rulec.documents.cells import quoted
+from rulec.exchange.errors import Refused
 
 Constant: TypeAlias = Fraction | date | str | bool | None
 Ordered: TypeAlias = Fraction | date

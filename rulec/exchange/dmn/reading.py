@@ -7,8 +7,9 @@ from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+from rulec.documents.cells import quoted
 from rulec.exchange.dmn.feel import ANYTHING, Constant, Test, read_constant, read_test
-from rulec.exchange.errors import Refused, quoted
+from rulec.exchange.errors import Refused
 from rulec.sources.safe_xml import parsed_xml
 from rulec.syntax.limits import MAX_COLUMNS
 

@@ -5,15 +5,16 @@ from dataclasses import dataclass, field
 from datetime import date
 from fractions import Fraction
 
+from rulec.analyze.units import UNITS
 from rulec.diagnostics.finding import say
+from rulec.documents.cells import quoted
 from rulec.exchange import names
 from rulec.exchange.dmn.feel import ANYTHING, Constant, Interval, Test, shared_span
 from rulec.exchange.dmn.reading import Column, Decision, about
 from rulec.exchange.draft import Variable, comparisons
-from rulec.exchange.errors import Refused, quoted
+from rulec.exchange.errors import Refused
 from rulec.exchange.numbers import counting, scale_guess
 from rulec.model.spelling import spell_decimal
-from rulec.sources.figures import NO_UNIT
 
 _KINDS = {Fraction: "number", str: "string", bool: "boolean", date: "date"}
 
@@ -69,7 +70,7 @@ class Value:
         tested = [constant for test in uses.tests for constant in test.constants]
         listed = [constant for test in uses.allowed for constant in test.constants]
         constants = list(dict.fromkeys([*listed, *uses.answers, *tested]))
-        self._counted = counting([c for c in constants if isinstance(c, Fraction)], NO_UNIT)
+        self._counted = counting([c for c in constants if isinstance(c, Fraction)], UNITS[""])
         self._words: dict[str, str] = {}
         fallback = "input" if self.is_input else "answer"
         name = spaces.values.name(uses.label + self._counted.name_suffix, fallback)
@@ -97,12 +98,10 @@ class Value:
         uses, variable, words = self._uses, self.variable, names.enum_values()
         if not texts:
             return
-        self._words = {t: words.word(t, variable.name.text) for t in texts if self._allows(t)}
+        self._words = words.words(filter(self._allows, texts), variable.name.text)
         variable.type = names.enum_name(variable.name.text, enums)
         variable.values = list(self._words.values())
-        if changed := [text for text, word in self._words.items() if word != text]:
-            pairs = ", ".join(f'"{text}" = {self._words[text]}' for text in changed)
-            variable.guesses.append(say("the model's texts are respelled: {pairs}.", pairs=pairs))
+        variable.guesses += names.respellings(self._words)
         if not self.is_input or any(not test.is_negated for test in uses.allowed):
             return
         if uses.meets_a_default or any(test.is_negated for test in uses.tests):

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from fractions import Fraction
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from rulec.documents.cells import quoted
 from rulec.exchange.dmn.reading import CAMUNDA
-from rulec.exchange.errors import Refused, quoted
+from rulec.exchange.errors import Refused
 from rulec.model import tables
 from rulec.model.expressions import Ref
 from rulec.model.rule import Definition, Input, Range, Rule

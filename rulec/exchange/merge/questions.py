@@ -4,7 +4,8 @@ import re
 import shlex
 from collections.abc import Mapping, Sequence
 
-from rulec.exchange.errors import Refused, quoted
+from rulec.documents.cells import quoted
+from rulec.exchange.errors import Refused
 
 _MOST_SHOWN = 20
 

@@ -8,7 +8,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple, Protocol
 
-from rulec.exchange.errors import Refused, quoted
+from rulec.documents.cells import quoted
+from rulec.exchange.errors import Refused
 from rulec.exchange.merge.matching import Cells, Matching
 from rulec.exchange.merge.questions import Questions, shell_word
 from rulec.model.spelling import spell_decimal

@@ -2,26 +2,29 @@
 
 from dataclasses import dataclass, field
 
-from rulec.analyze.units import UNITS, Unit
+from rulec.analyze.units import UNITS
 from rulec.diagnostics.finding import Prose, say
+from rulec.documents.cells import Cell
+from rulec.documents.headings import Heading
+from rulec.documents.readings import CellReader, Reading
+from rulec.documents.units import Measure
 from rulec.exchange.draft import Variable
 from rulec.exchange.names import Namespace, Namespaces, alias_guess
-from rulec.exchange.sheets.cells import Cell
 from rulec.exchange.sheets.options import Options
-from rulec.exchange.sheets.readings import CellReader, Reading
 from rulec.exchange.sheets.shapes import Column
+from rulec.exchange.sheets.units import ColumnUnit
 
 
 @dataclass
 class Context:
     options: Options
     read: CellReader
+    note: Measure  # what the title or a footnote says of the money
     spaces: Namespaces = field(default_factory=lambda: Namespaces(Namespace(), Namespace()))
-    has_unused_numbers: bool = False  # the sheet has numbers that no literal will equal (W120)
 
-    @property
-    def currency(self) -> Unit | None:
-        return UNITS[self.options.currency] if self.options.currency else None
+    def unit(self, heading: Heading, guesses: list[Prose]) -> ColumnUnit:
+        currency = UNITS[self.options.currency] if self.options.currency else None
+        return ColumnUnit(heading, currency, self.note, guesses)
 
     def readings(self, column: Column) -> dict[Reading, Cell]:
         """Each with the first cell that has it."""

@@ -1,27 +1,28 @@
-"""A sheet's cells → a draft rule that cites the sheet."""
+"""A sheet's cells → a draft rule."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from rulec.diagnostics.finding import say
+from rulec.documents.cells import Cell
+from rulec.documents.headings import measure_in_notes
+from rulec.documents.notation import Choice, Notation, days_first, decimal_commas
+from rulec.documents.readings import CellReader
 from rulec.exchange.draft import Draft, Row, Table
+from rulec.exchange.errors import Refused
 from rulec.exchange.names import Namespace, rule_name
-from rulec.exchange.sheets.cells import has_decimal_comma, is_day_first
 from rulec.exchange.sheets.context import Context
 from rulec.exchange.sheets.finding import Line, find_table
 from rulec.exchange.sheets.inputs import fill_empty_cells, read_input
 from rulec.exchange.sheets.options import Options
 from rulec.exchange.sheets.outputs import read_output
-from rulec.exchange.sheets.readings import CellReader
 from rulec.exchange.sheets.shapes import Column, shape_of
 
-SOURCE = "sheet"
 _MOST_UNREAD = 5
 
 
 class Origin(NamedTuple):
     name: str
-    fragment: str  # the copy that the amounts are compared with, if there can be one
     is_continental: bool = False  # a CSV file with semicolons, where `1,250` may be a decimal
 
 
@@ -29,9 +30,13 @@ def draft_of(lines: Sequence[Line], origin: Origin, options: Options) -> Draft:
     found = find_table(lines)
     cells = [cell for line in (found.header, *found.body) for cell in line]
     decimal_comma = options.decimal == "comma" or (
-        options.decimal is None and has_decimal_comma(cells, origin.is_continental)
+        options.decimal is None and _only(decimal_commas(cells, origin.is_continental))
     )
-    context = Context(options, CellReader(decimal_comma, is_day_first(cells)))
+    read = CellReader(Notation(decimal_comma, _only(days_first(cells))))
+    _refuse_impossible_dates(cells, read)
+    # Over a column of labels, "Price (pence)" can only speak of the amounts beside it.
+    corner = [] if any(read(line[0]).figures for line in found.body) else found.header[:1]
+    context = Context(options, read, measure_in_notes(c.text for c in (*found.notes, *corner)))
     shape = shape_of(found, context.read, options)
     guesses = [*shape.guesses, *fill_empty_cells(shape.inputs, context)]
     if decimal_comma and not options.decimal:
@@ -52,9 +57,6 @@ def draft_of(lines: Sequence[Line], origin: Origin, options: Options) -> Draft:
     if len(rows) > 1 and _has_fallbacks(rows):
         table.is_first_match = True
         guesses.append(say("a row with `-` takes what the rows above it leave."))
-    is_partial = shape.leaves_out_numbers or context.has_unused_numbers
-    is_partial |= any(context.read(cell).numbers for cell in found.unread)
-    _cite(table, origin.fragment, set().union(*(each.uncompared for each in outputs)), is_partial)
     draft = Draft(
         name, table.inputs, table.outputs, [table], found.title.text if found.title else ""
     )
@@ -62,6 +64,17 @@ def draft_of(lines: Sequence[Line], origin: Origin, options: Options) -> Draft:
     if (more := len(found.unread) - _MOST_UNREAD) > 0:
         draft.remarks.append(say("Not read: {count} more cells outside the table", count=more))
     return draft
+
+
+def _only(choice: Choice) -> bool:
+    if choice.question:
+        raise Refused(choice.question)
+    return choice.options[0]
+
+
+def _refuse_impossible_dates(cells: Sequence[Cell], read: CellReader) -> None:
+    if cell := next((cell for cell in cells if read(cell).is_impossible_date), None):
+        raise Refused(f"{cell}: the calendar has no such day")
 
 
 def _groups(column: Column, inputs: Sequence[Column]) -> list[tuple[str, ...]]:
@@ -84,19 +97,3 @@ def _has_fallbacks(rows: Sequence[Row]) -> bool:
 
 def _tested(row: Row) -> tuple[int, ...]:
     return tuple(at for at, cell in enumerate(row.inputs) if cell != "-")
-
-
-def _cite(table: Table, fragment: str, uncompared: set[int], is_partial: bool) -> None:
-    """A table that takes only part of the sheet's numbers cites it row by row."""
-    whole, copy = f"@{SOURCE}", f"@{SOURCE} {fragment}"
-    is_all_uncompared = len(uncompared) == len(table.rows)
-    table.citation = whole if is_partial or is_all_uncompared or not fragment else copy
-    if is_all_uncompared and fragment:
-        table.guesses.append(say("`rulec check` cannot compare these amounts with the sheet."))
-        return
-    for index, row in enumerate(table.rows if fragment else ()):
-        if index in uncompared:
-            row.citation = whole if table.citation == copy else ""
-            row.remark = say("not compared with the sheet")
-        elif is_partial:
-            row.citation = copy

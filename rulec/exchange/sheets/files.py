@@ -6,16 +6,16 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
 from rulec.diagnostics.finding import Prose, say
+from rulec.documents.cells import Cell, cells_of, quoted
 from rulec.exchange.draft import rule_text
-from rulec.exchange.errors import Refused, quoted
-from rulec.exchange.sheets.cells import Cell
-from rulec.exchange.sheets.drafting import SOURCE, Origin, draft_of
+from rulec.exchange.errors import Refused
+from rulec.exchange.sheets.citing import SOURCE, WHOLE, cite
+from rulec.exchange.sheets.drafting import Origin, draft_of
 from rulec.exchange.sheets.finding import Line
 from rulec.exchange.sheets.options import Options
 from rulec.sources.documents import copy_of, delimited
 from rulec.sources.documents.grids import Grid, check_size, decoded
 from rulec.sources.errors import SourceError
-from rulec.sources.figures import normalised
 from rulec.syntax.pins import pin_of
 
 if TYPE_CHECKING:
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from rulec.sources.documents.workbook import Sheet, Workbook
 
 _MOST_PLACES = 12
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
 
 
 class Document(NamedTuple):
@@ -126,14 +125,7 @@ def _sheet_lines(sheet: "Sheet") -> list[Line]:
 def _lines(grid: Grid) -> list[Line]:
     width = max(map(len, grid), default=0)
     check_size(len(grid), len(grid) * width)
-    tidy = {
-        text: " ".join(normalised(text).translate(_INVISIBLE).split())
-        for text in {"", *(text for row in grid for text in row)}
-    }
-    return [
-        [Cell(tidy[text], r, c) for c, text in enumerate([*row, *[""] * (width - len(row))])]
-        for r, row in enumerate(grid)
-    ]
+    return cells_of(grid)
 
 
 def _imported(
@@ -148,28 +140,22 @@ def _imported(
     path = document.path
     if '"' in path or not path.isprintable():
         raise Refused("a rule cannot cite a path with a quote or a control character; rename it")
-    fragment = f"table{copied[0]}" if copied else ""
-    draft = draft_of(lines, Origin(PurePath(path).stem, fragment, is_continental), options)
-    (table,) = draft.tables
-    source, copies = [f'source {SOURCE} = file "{path}" {pin_of(document.data)}'], {}
-    steps = []
-    if not copied:
-        steps = [
-            say("`rulec check` compares amounts only with a UTF-8 .csv file or an .xlsx file.")
-        ]
-    elif any(
-        each.endswith(fragment) for each in (table.citation, *(r.citation for r in table.rows))
-    ):
-        copy = copies[f"{path}.fragments/{fragment}.tsv"] = copy_of(*copied)
-        source.append(f"  {fragment} {pin_of(copy)}")
-        if not document.is_stored:
-            steps = [
-                say(
-                    "Save it where `{path}` leads to the sheet; then run `rulec source fetch`.",
-                    path=path,
-                )
-            ]
-    draft.source = source
+    draft = draft_of(lines, Origin(PurePath(path).stem, is_continental), options)
+    draft.source = [f'source {SOURCE} = file "{path}" {pin_of(document.data)}']
+    draft.tables[0].citation = WHOLE
+    copies = {}
+    steps = [say("`rulec check` compares amounts only with a UTF-8 .csv file or an .xlsx file.")]
+    if copied:
+        fragment, copy, steps = f"table{copied[0]}", copy_of(*copied), []
+        if cite(draft, fragment, copies := {f"{path}.fragments/{fragment}.tsv": copy}):
+            draft.source = [*draft.source, f"  {fragment} {pin_of(copy)}"]
+        else:
+            copies = {}
+    if copies and not document.is_stored:
+        step = say(
+            "Save it where `{path}` leads to the sheet; then run `rulec source fetch`.", path=path
+        )
+        steps = [step]
     opening = say(
         "Drafted from {file}. Confirm each guess, then delete it.", file=PurePath(path).name
     )

@@ -5,18 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
+from rulec.documents.cells import Cell
+from rulec.documents.headings import measure_in_notes
+from rulec.documents.readings import CellReader
 from rulec.exchange.errors import Refused
-from rulec.exchange.sheets.cells import Cell
-from rulec.exchange.sheets.readings import CellReader
 
 Line: TypeAlias = list[Cell]
 
 _FAILED_FORMULA = re.compile(r"#(?:N/A|NV|[A-Z/0]{3,7}[!?]|#+)|Err:\d{3}")
-_SCALE = re.compile(
-    r"(?i)(?:\bin |\()(?:thousand|million)s?\b|[(\[]\W{0,3}000s?[)\]]"
-    r"|\b[KT]EUR\b|[(\[][$£€] ?[km][)\]]"
-)
-_JAPANESE_SCALE = re.compile(r"(?:単位\W{0,2}|\()[百千万億]+円")
 _NOTE = re.compile(r"(?i)[*†※(¹²³注]|(?:notes?|source|出典)\b|.*[.:。]|(?:\S+ ){3}|.{25}")
 
 
@@ -28,6 +24,10 @@ class Found(NamedTuple):
     body: list[Line]
     title: Cell | None
     unread: list[Cell]
+
+    @property
+    def notes(self) -> list[Cell]:
+        return [*filter(None, [self.title]), *self.unread]
 
 
 def find_table(lines: Sequence[Line]) -> Found:
@@ -54,9 +54,7 @@ def _refuse_misleading_cells(found: Found) -> None:
     for cell in (cell for line in (found.header, *found.body) for cell in line):
         if _FAILED_FORMULA.fullmatch(cell.text):
             raise Refused(f"{cell} is a spreadsheet's error, not a value")
-    around = [*filter(None, [found.title]), *found.above, *found.unread]
-    scales = [cell for cell in (*around, *found.header) if _SCALE.search(cell.text)]
-    for cell in (*scales, *(cell for cell in around if _JAPANESE_SCALE.search(cell.text))):
+    for cell in (cell for cell in found.notes if measure_in_notes([cell.text]).scale != 1):
         raise Refused(
             f"{cell} says that numbers are scaled. Which ones? Write them in full, and remove that"
         )
@@ -80,11 +78,7 @@ def _header_row(lines: Sequence[Line], owns: Sequence[Line]) -> int:
     for following in candidates[1:4]:
         # "Valid from | 2030-04-01", a blank row, and then the header.
         is_set_apart = any(not own for own in owns[top:following])
-        if (
-            is_set_apart
-            and read(owns[top][-1]).quantities
-            and not read(owns[following][-1]).quantities
-        ):
+        if is_set_apart and read(owns[top][-1]).figures and not read(owns[following][-1]).figures:
             top = following
     while top + 1 < len(lines) and any(c.text and c.row <= top for c in lines[top + 1]):
         top += 1  # a heading is merged over two rows

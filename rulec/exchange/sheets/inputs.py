@@ -7,22 +7,24 @@ from datetime import date
 from fractions import Fraction
 
 from rulec.diagnostics.finding import Prose, say
+from rulec.documents.bands import Band, Edge, edge_of, fitted, leave_no_steps, span_of
+from rulec.documents.cells import Cell
+from rulec.documents.readings import Reading
+from rulec.documents.wording import AT_LEAST, UP_TO
 from rulec.exchange.draft import Variable, comparisons
 from rulec.exchange.errors import Refused
 from rulec.exchange.names import other_guess
 from rulec.exchange.numbers import counting, scale_guess
-from rulec.exchange.sheets.bands import Band, Edge, fitted, leave_no_steps, span_of
-from rulec.exchange.sheets.cells import Cell
 from rulec.exchange.sheets.context import Context
 from rulec.exchange.sheets.labels import name_labels
-from rulec.exchange.sheets.readings import Reading, limit_at
 from rulec.exchange.sheets.shapes import Column
-from rulec.exchange.sheets.units import ColumnUnit
 
 _OPEN = ("empty", "dash", "any", "endless")
 _ANYTHING = ("empty", "dash", "any")
 _OF_DATES = re.compile(r"(?i)\b(?:date|valid|effective|since|until|datum)\b|日付|[月始了]日")
 _SERIALS = range(25_569, 73_051)  # a spreadsheet's numbers for the days of 1970 to 2099
+_CODES = re.compile(r"(?i)(?:code|\bzip|\bid|\bplz|\bsku|\bzone|番号|コード)\b")
+_LIMITS = re.compile(r"(?i)limit|threshold|ceiling|bracket|cut-?off|break|grenze|限度")
 _NAMES = {"mass": "weight", "length": "size", "money": "amount", "rate": "share"}
 
 
@@ -74,15 +76,15 @@ def read_input(
 ) -> tuple[Variable, list[str]]:
     """Rows with the same member of `groups` agree in every other tested column."""
     readings = context.readings(column)
-    numeric = {reading: cell for reading, cell in readings.items() if reading.quantities}
-    words = [cell for cell in column.cells if not context.read(cell).quantities]
+    numeric = {reading: cell for reading, cell in readings.items() if reading.figures}
+    words = [cell for cell in column.cells if not context.read(cell).figures]
     words = [
         cell
         for cell in words
         if context.read(cell).kind not in (_OPEN if column.upper else _ANYTHING)
     ]
     bands = sum(reading.kind == "band" for reading in numeric)
-    has_units = any(q.sign or q.unit.name or r.is_date for r in numeric for q in r.quantities)
+    has_units = any(f.units or f.days for reading in numeric for f in reading.figures)
     if words and (column.upper or ((bands or has_units) and not column.is_across)):
         raise Refused(
             f"{words[0]} is not a number or a band such as `1-5` or `up to 2 kg`, and "
@@ -102,7 +104,6 @@ def _labels(column: Column, context: Context, guesses: list[Prose]) -> tuple[Var
     if not cells:
         raise Refused(f"the column below {column.top} tests nothing; leave it out with `--columns`")
     spelled = name_labels(variable, cells, context.spaces, may_list=True)
-    context.has_unused_numbers |= any(context.read(cell).numbers for cell in cells)
     if len(cells) < len(column.cells) and variable.values and "other" not in variable.values:
         variable.values = [*variable.values, "other"]
         guesses.append(other_guess("other"))
@@ -118,22 +119,15 @@ class _Measure:
         self._parts = [column, column.upper] if column.upper else [column]
         heading = column.heading
         self._has_ends = bool(column.upper or (heading.end and not heading.needs_other_end))
-        if column.upper and not (heading.unit or heading.sign):
-            heading = heading._replace(
-                unit=column.upper.heading.unit, sign=column.upper.heading.sign
-            )
-        if column.upper and column.upper.heading.unit not in (None, heading.unit):
-            raise Refused(f"{column.top} and {column.upper.top} differ in unit")
+        if column.upper and (other := column.upper.heading.measure):
+            if heading.measure and heading.measure != other:
+                raise Refused(f"{column.top} and {column.upper.top} differ in unit")
+            heading = heading._replace(measure=other)
         readings = {r: c for part in self._parts for r, c in context.readings(part).items()}
-        self._numeric = {reading: cell for reading, cell in readings.items() if reading.quantities}
-        self._unit = ColumnUnit(heading, context.currency, self._guesses)
+        self._numeric = {reading: cell for reading, cell in readings.items() if reading.figures}
+        self._unit = context.unit(heading, self._guesses)
         self._unit.settle(self._numeric, heading.is_money)
         self._refuse_serial_dates()
-        context.has_unused_numbers |= any(
-            r.is_respelled or not self._unit.is_compared(r)
-            for r in self._numeric
-            if len(r.numbers) == 1
-        )
 
     def _refuse_serial_dates(self) -> None:
         if (
@@ -142,29 +136,51 @@ class _Measure:
             or not _OF_DATES.search(self._column.top.text)
         ):
             return
-        if all(int(q.number) in _SERIALS for each in self._numeric for q in each.quantities):
+        if all(int(q.number) in _SERIALS for each in self._numeric for q in each.figures):
             raise Refused(
                 f"{next(iter(self._numeric.values()))} looks like a date that was saved as a "
                 "number. Give the column a date format; or, if it is no date, another heading"
             )
 
     def read(self, groups: Sequence[Hashable]) -> tuple[Variable, list[str]]:
+        if not self._has_ends and self._has_lone_numbers():
+            self._settle_lone_numbers()
         if self._has_ends or any(reading.limits for reading in self._numeric):
             return self._bands(groups)
         return self._exact_values()
+
+    def _has_lone_numbers(self) -> bool:
+        return any(len(reading.numbers) == 1 for reading in self._numeric)
+
+    def _settle_lone_numbers(self) -> None:
+        """They may be limits. Read as exact values, nearly every call would get the open row."""
+        column, said = self._column, self._context.options.numbers
+        if said in ("up-to", "from"):
+            wording = UP_TO if said == "up-to" else AT_LEAST
+            column.heading = column.heading._replace(wording=wording, subject=column.heading.words)
+            self._has_ends = True
+        if said or _CODES.search(column.heading.words.replace("_", " ")):
+            return
+        lone = {r: cell for r, cell in self._numeric.items() if len(r.numbers) == 1}
+        numbers = {self._unit.numbers(reading)[0] for reading in lone}
+        has_open_row = any(not self._context.read(cell).figures for cell in column.cells)
+        is_run = (
+            _is_a_run(numbers) and len(numbers) + (not _LIMITS.search(column.heading.words)) > 1
+        )
+        if not is_run and (has_open_row or _LIMITS.search(column.heading.words)):
+            raise Refused(
+                f"{next(iter(lone.values()))}: is it an exact value, or where a band ends or "
+                "starts? Give `--numbers exact`, `--numbers up-to` or `--numbers from`"
+            )
 
     def _exact_values(self) -> tuple[Variable, list[str]]:
         column, unit = self._column, self._unit
         by_reading = {reading: unit.numbers(reading) for reading in self._numeric}
         numbers = {number for each in by_reading.values() for number in each}
-        is_run = all(n.denominator == 1 for n in numbers) and max(numbers) - min(numbers) < len(
-            numbers
-        )
-        is_open = any(not self._context.read(cell).quantities for cell in column.cells)
-        if not (is_run or is_open) or unit.unit.name:
-            self._guesses.append(
-                say("these are exact values. For bands, head the column `Up to` or `From`.")
-            )
+        is_run = _is_a_run(numbers)
+        is_open = any(not self._context.read(cell).figures for cell in column.cells)
+        if (unit.unit.name or not is_run) and not self._context.options.numbers:
+            self._guesses.append(say("these are exact values; see `--numbers`."))
         if not (is_run or is_open or unit.unit.name or unit.is_date):
             return _labels(column, self._context, self._guesses)
         variable, literal = self._declare(numbers, is_continuous=False)
@@ -211,17 +227,19 @@ class _Measure:
         edges: dict[str, Edge] = {}
         for part, cell in zip(self._parts, cells, strict=True):
             reading = self._context.read(cell)
-            if len(reading.numbers) > 1 or (reading.kind not in _OPEN and not reading.quantities):
+            if len(reading.numbers) > 1 or (reading.kind not in _OPEN and not reading.figures):
                 raise Refused(f"{cell} is not one number or band, as the cells around it are")
-            limits, numbers = reading.limits, self._unit.numbers(reading)
-            if reading.numbers and self._has_ends and part.heading.end:
-                limits = (limit_at(reading.numbers[0], part.heading.end, part.heading.side),)
-            elif reading.numbers:
+            limits = part.heading.limits(reading) if self._has_ends else reading.limits
+            numbers = self._unit.numbers(reading)
+            if numbers and not limits:
                 edges = dict.fromkeys(("lower", "upper"), Edge(numbers[0]))
             for limit, number in zip(limits, numbers, strict=False):
-                edges[limit.end] = Edge(number, limit.is_included, limit.is_worded)
+                edges[limit.wording.end] = edge_of(limit, number)
         shown = cells[0]._replace(text=" | ".join(cell.text for cell in cells))
-        return Band(shown, edges.get("lower"), edges.get("upper"))
+        band = Band(shown, edges.get("lower"), edges.get("upper"))
+        if band.is_backwards:
+            raise Refused(f"{shown}: this band ends below its start")
+        return band
 
     def _declare(
         self, numbers: set[Fraction], is_continuous: bool
@@ -238,7 +256,6 @@ class _Measure:
         variable.type = counted.type_text
         if counted.scale > 1:
             self._guesses.append(scale_guess(counted))
-            self._context.has_unused_numbers = True
         elif unit.unit.name:
             self._guesses.append(
                 say("callers pass a whole multiple of {unit}.", unit=counted.least)
@@ -257,6 +274,10 @@ class _Measure:
         if lower or upper:
             variable.limits = _comparisons(lower, upper, literal)
             self._guesses.append(say("a value outside this range is refused."))
+
+
+def _is_a_run(numbers: set[Fraction]) -> bool:
+    return all(n.denominator == 1 for n in numbers) and max(numbers) - min(numbers) < len(numbers)
 
 
 def _spelled(lower: Edge | None, upper: Edge | None, literal: Callable[[Fraction], str]) -> str:

@@ -15,5 +15,6 @@ class Options:
     currency: str | None = None
     decimal: Literal["point", "comma"] | None = None
     boundary: Literal["below", "above"] | None = None
+    numbers: Literal["exact", "up-to", "from"] | None = None
     empty_input: Literal["any", "above"] | None = None
     empty_output: Literal["none", "zero", "above"] | None = None

@@ -6,17 +6,16 @@ from typing import NamedTuple
 
 from rulec.analyze.units import UNITS
 from rulec.diagnostics.finding import Prose, say
+from rulec.documents.cells import Cell
+from rulec.documents.readings import Reading
 from rulec.exchange.draft import Variable
 from rulec.exchange.errors import Refused
 from rulec.exchange.numbers import counting, scale_guess
-from rulec.exchange.sheets.cells import Cell
 from rulec.exchange.sheets.context import Context
 from rulec.exchange.sheets.inputs import repeated_downwards
 from rulec.exchange.sheets.labels import name_labels
-from rulec.exchange.sheets.readings import Reading
 from rulec.exchange.sheets.shapes import Column
-from rulec.exchange.sheets.units import ColumnUnit
-from rulec.sources.figures import NO_UNIT, figures_in
+from rulec.exchange.sheets.units import NO_UNIT
 
 _NO_ANSWER = ("empty", "dash", "no_amount")
 _NAMES = {"money": "price", "rate": "share", "number": "answer"}
@@ -25,7 +24,6 @@ _NAMES = {"money": "price", "rate": "share", "number": "answer"}
 class Answers(NamedTuple):
     variable: Variable
     cells: list[str]
-    uncompared: set[int]  # the rows whose amount `rulec check` cannot find in the source
 
 
 def read_output(column: Column, context: Context, is_alone: bool) -> Answers:
@@ -78,16 +76,15 @@ def _labels(column: Column, answered: list[Cell], context: Context) -> Answers:
                 f"{cell} is a band, so it cannot be an answer. Name the tested columns and then "
                 "the answers with `--columns`, such as `--columns B,A`"
             )
-        if any(
-            figure.sign or figure.unit.kind in ("money", "rate") for figure in figures_in(cell.text)
-        ):
+        units = [figure.units for figure in context.read(cell).among if figure.units]
+        if any(UNITS[each[0]].kind in ("money", "rate") for each in units):
             raise Refused(
                 f"{cell} is not a plain amount. Put one there, and write any formula in the "
                 "draft with `define`; or choose other columns with `--columns`"
             )
     variable = context.variable(column.heading.words, "answer", [])
     spelled = name_labels(variable, answered, context.spaces, may_list=False)
-    return Answers(variable, [spelled.get(cell.text, "none") for cell in column.cells], set())
+    return Answers(variable, [spelled.get(cell.text, "none") for cell in column.cells])
 
 
 def _amounts(
@@ -95,14 +92,14 @@ def _amounts(
 ) -> Answers:
     guesses: list[Prose] = []
     heading = column.heading
-    unit = ColumnUnit(heading, context.currency, guesses)
+    unit = context.unit(heading, guesses)
     unit.settle(amounts, heading.is_money or is_alone)
     numbers = {reading: unit.numbers(reading)[0] for reading in amounts}
     if unit.is_date:
         variable = context.variable(heading.words, "day", guesses)
         variable.type = "date"
         days = {r: date.fromordinal(int(n)).isoformat() for r, n in numbers.items()}
-        return Answers(variable, [days.get(context.read(c), "none") for c in column.cells], set())
+        return Answers(variable, [days.get(context.read(c), "none") for c in column.cells])
     written = unit.unit
     is_bare = written is NO_UNIT and not unit.counter
     if is_bare and heading.is_rate and any(0 < abs(number) < 1 for number in numbers.values()):
@@ -121,13 +118,4 @@ def _amounts(
     guesses.append(say("the rounding, which changes none of the table's amounts."))
     spelled = {reading: counted.literal(number) for reading, number in numbers.items()}
     nothing = counted.literal(Fraction(0)) if context.options.empty_output == "zero" else "none"
-    compared = {reading for reading in amounts if counted.scale == 1 and unit.is_compared(reading)}
-    context.has_unused_numbers |= any(not r.is_zero_word for r in amounts.keys() - compared)
-    readings = [context.read(cell) for cell in column.cells]
-    cells = [spelled.get(reading, nothing) for reading in readings]
-    uncompared = {
-        row
-        for row, cell in enumerate(column.cells)
-        if cells[row] != "none" and (cell.is_borrowed or readings[row] not in compared)
-    }
-    return Answers(variable, cells, uncompared)
+    return Answers(variable, [spelled.get(context.read(cell), nothing) for cell in column.cells])

@@ -16,17 +16,19 @@ from openpyxl import Workbook
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Font, PatternFill
 
+from rulec.analyze.units import UNITS
 from rulec.diagnostics.display import display_width
-from rulec.exchange.errors import Refused, quoted
+from rulec.documents.cells import Cell, letters, normalised, quoted
+from rulec.documents.readings import CellReader
+from rulec.documents.units import is_money, narrowed
+from rulec.exchange.errors import Refused
 from rulec.exchange.merge.matching import Cells
 from rulec.exchange.merge.rules import Rule, merged, read_rule
 from rulec.exchange.merge.tables import comparable, comparable_cell
 from rulec.exchange.numbers import with_places
-from rulec.exchange.sheets.cells import Cell, letters
 from rulec.model.spelling import spell_decimal
 from rulec.sources.documents.number_formats import formatted as shown_number
 from rulec.sources.documents.workbook import Sheet
-from rulec.sources.figures import SIGNS, figures_in, normalised
 from rulec.syntax import tree
 from rulec.syntax.lexer import decimal_places
 from rulec.syntax.lines import split_bars, split_comment
@@ -229,21 +231,20 @@ class _EditedTable:
         if cell.text in ("TRUE", "FALSE"):
             return cell.text.lower()
         text = normalised(cell.text)
-        figures = figures_in(text)
-        if len(figures) != 1 or figures[0].end - figures[0].start != len(text) or "," in text:
+        reading = CellReader()(cell._replace(text=text))
+        is_worded = reading.counter or reading.is_date or reading.is_zero_word
+        if len(reading.numbers) != 1 or is_worded or "," in text:
             return cell.text
         token = was.single if was and was.single and was.single.type == "NUMBER" else None
-        figure = figures[0]
+        (figure,) = reading.numbers
         units = self._units(cell.column)
-        if figure.sign:
-            units = {
-                name for name in SIGNS[figure.sign] if not units.isdisjoint({name, f"{name}c"})
-            }
+        if is_money(figure.units):
+            units = set(narrowed(figure.units, tuple(units & UNITS.keys())))
         elif not _BARE.fullmatch(text):
-            units = {token.unit if token and token.unit == "JPY" else figure.unit.name}
-        elif token:
+            units = set(figure.units)
+        if token and (_BARE.fullmatch(text) or (token.unit, units) == ("JPY", {"円"})):
             units = {token.unit}
-        if len(units) > 1 or (figure.sign and not units) or (units == {"%"} and "%" not in text):
+        if len(units) > 1 or (figure.units and not units) or (units == {"%"} and not figure.units):
             raise Refused(f"{self.title}!{cell}: in which unit? Write it after the number")
         places = decimal_places(token) if token else 0
         return with_places(figure.number, places) + "".join(units)

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
+from rulec.analyze.units import UNITS
 from rulec.diagnostics.finding import Prose, say
-from rulec.exchange.errors import Refused, quoted
-from rulec.exchange.sheets.cells import Cell, letters
+from rulec.documents.cells import Cell, letters, quoted
+from rulec.documents.headings import Heading, read_heading
+from rulec.documents.readings import CellReader, Reading
+from rulec.exchange.errors import Refused
 from rulec.exchange.sheets.finding import Found
-from rulec.exchange.sheets.headings import Heading, read_heading
 from rulec.exchange.sheets.options import Options
-from rulec.exchange.sheets.readings import CellReader, Reading
 from rulec.syntax.limits import MAX_COLUMNS, MAX_ROWS
 
 _CORNER = re.compile(r"(.+?)(?: ?[\\＼] ?| / )(.+)")
@@ -32,7 +33,6 @@ class Shape:
     inputs: list[Column]
     outputs: list[Column]
     guesses: list[Prose] = field(default_factory=list)
-    leaves_out_numbers: bool = False
 
 
 def shape_of(found: Found, read: CellReader, options: Options) -> Shape:
@@ -47,9 +47,8 @@ def shape_of(found: Found, read: CellReader, options: Options) -> Shape:
         kept = [column for column in columns if not column.heading.is_notes]
         for column in (column for column in columns if column not in kept):
             shape.guesses.append(say("{cell} heads notes, and is left out.", cell=column.top))
-    shape.leaves_out_numbers = len(kept) < len(columns)
     if not (options.columns or options.outputs) and _answers_first(kept, read):
-        return _turned(shape, kept)
+        return _turned(shape, kept, read)
     if (options.outputs or 1) >= len(kept):
         raise Refused(f"the table has {len(kept)} columns, which leaves none to test")
     count, is_grid = _answers(kept, read, options, shape.guesses)
@@ -67,7 +66,7 @@ def shape_of(found: Found, read: CellReader, options: Options) -> Shape:
 
 def _is_lone_amount(tops: Sequence[Reading]) -> bool:
     """Numbers head the columns of a grid, but then there are several."""
-    return len(tops) == 2 or not any(top.quantities for top in tops[:-1])
+    return len(tops) == 2 or not any(top.figures for top in tops[:-1])
 
 
 def _column(found: Found, index: int) -> Column:
@@ -75,11 +74,9 @@ def _column(found: Found, index: int) -> Column:
     above = found.above[index] if found.above else top
     top = top if top.text or not above.text else above
     heading = read_heading(top.text)
-    if heading.end and not heading.subject and above.text != top.text:  # "Weight" over "From | To"
-        over = read_heading(above.text)
-        heading = heading._replace(subject=over.words)
-        if not (heading.unit or heading.sign):
-            heading = heading._replace(unit=over.unit, sign=over.sign, is_unit_compared=False)
+    over = next((cell for cell in found.above[index::-1] if cell.text), top)
+    if over.text != top.text:
+        heading = heading.below(read_heading(over.text))
     return Column(top, heading, [line[index] for line in found.body])
 
 
@@ -98,14 +95,14 @@ def _answers_first(columns: Sequence[Column], read: CellReader) -> bool:
     return len(kinds) > 1 and "band" not in kinds[0] and all(k == {"band"} for k in kinds[1:])
 
 
-def _turned(shape: Shape, columns: Sequence[Column]) -> Shape:
+def _turned(shape: Shape, columns: Sequence[Column], read: CellReader) -> Shape:
     answers, *banded = columns
     shape.inputs, shape.outputs = banded, [answers]
     shape.guesses.append(say("{cell} heads the answers; see `--columns`.", cell=answers.top))
     if len(banded) > 1:
         _refuse_nameless([column.top for column in banded])
         heading = banded[0].heading
-        if any((c.heading.unit, c.heading.sign) != (heading.unit, heading.sign) for c in banded):
+        if len({(c.heading.measure, frozenset(_kind(c, read))) for c in banded}) > 1:
             raise Refused(
                 f"the bands below {banded[0].top} and those beside them differ in unit; choose "
                 "one column and then the answers with `--columns`, such as `--columns B,A`"
@@ -114,10 +111,9 @@ def _turned(shape: Shape, columns: Sequence[Column]) -> Shape:
         bands = [cell for column in banded for cell in column.cells]
         shape.inputs = [
             Column(cases[0], Heading(""), cases, is_across=True),
-            Column(cases[0], Heading("", heading.unit, heading.sign), bands),
+            Column(cases[0], Heading("", heading.measure), bands),
         ]
-        # The comparison with the source looks for an amount below its case's heading.
-        answers.cells = [cell._replace(is_borrowed=True) for cell in answers.cells] * len(banded)
+        answers.cells = answers.cells * len(banded)
         shape.guesses.append(say("each column from {cell} on is one case.", cell=cases[0]))
     return shape
 
@@ -181,17 +177,15 @@ def _tell_rows_apart(columns: Sequence[Column]) -> bool:
 
 
 def _kind(column: Column, read: CellReader) -> set[str]:
-    heading = column.heading
-    kinds = {"money" if q.sign else q.unit.kind for r in _readings(column, read) for q in r.numbers}
-    kinds.add("money" if heading.sign else heading.unit.kind if heading.unit else "number")
-    return {kind for kind in kinds if kind != "number"}
+    written = {figure.units for each in _readings(column, read) for figure in each.figures}
+    return {UNITS[units[0]].kind for units in (*written, column.heading.measure.units) if units}
 
 
 def _is_one_grid(amounts: Sequence[Column]) -> bool:
     """ "Near | Far" are two cases, but "Quantity | Price" and "Fee | Tax" are not."""
     headings = [column.heading for column in amounts]
     return not any(heading.is_an_answer for heading in headings) and (
-        len({(heading.unit, heading.sign) for heading in headings}) == 1
+        len({heading.measure for heading in headings}) == 1
     )
 
 
@@ -243,15 +237,14 @@ def _unfold(shape: Shape, found: Found, read: CellReader) -> None:
     for column in (*shape.inputs, *(each.upper for each in shape.inputs if each.upper)):
         column.cells = [cell for cell in column.cells for _ in range(width)]
     # "Near (EUR)" is the case "Near", and the unit is the amounts'.
-    tops = [c.top if read(c.top).quantities else c.top._replace(text=c.heading.words) for c in grid]
+    tops = [c.top if read(c.top).figures else c.top._replace(text=c.heading.words) for c in grid]
     _refuse_nameless(tops)
     by_place = zip(*(top.text.split() for top in tops), strict=False)
     first = " ".join(words[0] for words in takewhile(lambda each: len(set(each)) == 1, by_place))
     name = first if all(read(top).kind == "words" for top in tops) else ""
-    answer = grid[0].heading if tops[0] != grid[0].top else Heading("")
-    if any(c.heading[1:3] != answer[1:3] for c, t in zip(grid, tops, strict=True) if t != c.top):
+    if len({column.heading.measure for column in grid}) > 1:
         raise Refused(f"the columns from {grid[0].top} differ in unit; give `--outputs {width}`")
-    answer = Heading("", answer.unit, answer.sign, answer.is_unit_compared)
+    answer = Heading("", grid[0].heading.measure)
     across = Heading(name)
     if corner := _CORNER.fullmatch(shape.inputs[-1].top.text):
         shape.inputs[-1].heading, across = read_heading(corner[1]), read_heading(corner[2])
@@ -259,9 +252,9 @@ def _unfold(shape: Shape, found: Found, read: CellReader) -> None:
     if len({group.text for group in groups}) > 1:
         shape.inputs.append(Column(groups[0], Heading("category"), groups * height, is_across=True))
     elif groups and (over := read_heading(groups[0].text)).is_an_answer:
-        answer = answer._replace(words=over.words) if answer.unit or answer.sign else over
+        answer = answer._replace(words=over.words, unread=over.unread)
     elif groups:
-        across = over
+        across = over if read(tops[0]).figures else Heading(over.words)
     shape.inputs.append(Column(tops[0], across, tops * height, is_across=True))
     cells = [column.cells[row] for row in range(height) for column in grid]
     shape.outputs = [Column(grid[0].top, answer, cells)]

@@ -6,78 +6,102 @@ from fractions import Fraction
 
 from rulec.analyze.units import UNITS, Unit
 from rulec.diagnostics.finding import Prose, say
-from rulec.exchange.errors import Refused, quoted
-from rulec.exchange.sheets.cells import Cell
-from rulec.exchange.sheets.headings import Heading
-from rulec.exchange.sheets.readings import Quantity, Reading
+from rulec.documents.cells import Cell, quoted
+from rulec.documents.figures import Figure
+from rulec.documents.headings import Heading
+from rulec.documents.readings import Reading
+from rulec.documents.units import SCALES_OF_MONEY, Measure, Units, is_money, narrowed
+from rulec.exchange.errors import Refused
 from rulec.model.spelling import spell_decimal
-from rulec.sources.figures import NO_UNIT, SIGNS
 
-_MULTIPLIERS = frozenset(["k", "m", "mn", "mio", "bn", "b", "tsd"])
+NO_UNIT = UNITS[""]
 
 
 @dataclass
 class ColumnUnit:
     heading: Heading
     currency: Unit | None  # from `--currency`
+    note: Measure  # what the sheet's title or footnotes say of its money
     guesses: list[Prose]
     unit: Unit = NO_UNIT
     counter: str = ""
     is_date: bool = False
     _bare: Unit = NO_UNIT  # that of a number without one
-    _signs: dict[str, Unit] = field(default_factory=dict)
+    _chosen: dict[Units, Unit] = field(default_factory=dict)
+    _figures: dict[Reading, list[Figure]] = field(default_factory=dict)
 
     def settle(self, readings: Mapping[Reading, Cell], may_be_money: bool) -> None:
         """`readings` are those with numbers, each with the first cell that has it."""
+        self._settle_kind(readings)
+        written = {figure.units for reading in readings for figure in reading.figures} - {()}
+        may_be_money &= not (self.is_date or (self.counter and not self._is_per(readings)))
+        if any(map(is_money, (*written, self.heading.measure.units))) or (
+            may_be_money and not written
+        ):
+            self.heading = self.heading.with_note(self.note)
         units: dict[Unit, Cell] = {}
         for reading, cell in readings.items():
-            for quantity in reading.quantities:
-                if unit := self._own_unit(quantity, cell):
-                    units.setdefault(unit, cell)
+            self._figures[reading] = self._meant(reading, cell)
+            for figure in self._figures[reading]:
+                if figure.units:
+                    units.setdefault(self._one_of(figure.units, cell), cell)
         first = next(iter(readings.values()))
-        stated = self.heading.unit
-        if self.heading.sign:
-            stated = self._currency_of(self.heading.sign, first)
+        headed = self.heading.measure.units
+        stated = self._one_of(headed, first) if headed else None
         for unit, cell in units.items():
             other = stated or next(iter(units))
             if unit.base != other.base or unit.zero != other.zero:
                 raise Refused(f"{cell} is in {unit.name}, and its column in {other.name}")
-        self._settle_kind(readings)
-        self._refuse_lone_bare_numbers(readings, units, stated)
-        if not (stated or units or self.counter or self.is_date) and may_be_money:
-            stated = self.currency
-        self._bare = stated or next(iter(units), NO_UNIT)
+        self._refuse_lone_bare_numbers(readings, units)
+        if not units and self.heading.unread:
+            self._name_what_is_unread(first, may_be_money)
+        self._bare = next(iter(units), self.currency if may_be_money else None) or NO_UNIT
         # The commonest way to write it would be nicer, but only the smallest unit is always exact.
-        written = [*units, UNITS[self._bare.name]]
-        self.unit = next(iter(units), written[-1])
-        if any("/" in spell_decimal(unit.size / self.unit.size) for unit in written):
-            self.unit = min(written, key=lambda unit: unit.size)
+        self.unit = self._bare
+        if any("/" in spell_decimal(unit.size / self.unit.size) for unit in units):
+            self.unit = min(units, key=lambda unit: unit.size)
         if odd := next((u for u in units if "/" in spell_decimal(u.size / self.unit.size)), None):
             raise Refused(f"{units[odd]}: {odd.name} does not convert exactly to {self.unit.name}")
 
+    @staticmethod
+    def _is_per(readings: Mapping[Reading, Cell]) -> bool:
+        return any(reading.is_per for reading in readings)
+
+    def _meant(self, reading: Reading, cell: Cell) -> list[Figure]:
+        meanings = [self.heading.meanings(figure) for figure in reading.figures_with_units]
+        if any(len(each) > 1 for each in meanings):
+            raise Refused(
+                f"{cell} has a unit of its own, and its heading or a note has another. Which "
+                "holds? Write the number in full, and give the unit in one place"
+            )
+        return [each[0] for each in meanings]
+
     def _settle_kind(self, readings: Mapping[Reading, Cell]) -> None:
-        counted = [(r, cell) for r, cell in readings.items() if any(q.number for q in r.quantities)]
+        counted = [(r, cell) for r, cell in readings.items() if any(f.number for f in r.figures)]
         if not counted:
             return
         model, example = next(((r, c) for r, c in counted if r.counter), counted[0])
         self.counter, self.is_date = model.counter, model.is_date
-        if self.counter.casefold() in _MULTIPLIERS:
+        if self.counter.casefold() in SCALES_OF_MONEY:
             raise Refused(f"{example}: is {quoted(self.counter)} a unit? Write the number in full")
         for reading, cell in counted:
             if (reading.counter, reading.is_date) != (self.counter, self.is_date):
                 raise Refused(f"{cell} and {example} do not count the same thing")
-        if self.counter:
+        if model.is_per:
+            self.guesses.append(
+                say("the sheet says `{per}`, and the rule does not multiply.", per=self.counter)
+            )
+        elif self.counter:
             self.guesses.append(
                 say("rules have no unit `{unit}`, so this is a plain number.", unit=self.counter)
             )
 
     def _refuse_lone_bare_numbers(
-        self, readings: Mapping[Reading, Cell], units: Mapping[Unit, Cell], stated: Unit | None
+        self, readings: Mapping[Reading, Cell], units: Mapping[Unit, Cell]
     ) -> None:
         """0.2 among percentages may be 20% or 0.2%."""
-        for reading, cell in readings.items():
-            is_bare = not any(self._own_unit(quantity, cell) for quantity in reading.quantities)
-            if is_bare and units and not stated and any(q.number for q in reading.quantities):
+        for reading, cell in readings.items() if units else ():
+            if any(figure.number and not figure.units for figure in self._figures[reading]):
                 unit, example = next(iter(units.items()))
                 if len(units) > 1 or unit.kind == "rate":
                     raise Refused(f"{cell} has no unit, and {example} has one. Write its unit")
@@ -86,50 +110,41 @@ class ColumnUnit:
                 )
                 return
 
-    def _own_unit(self, quantity: Quantity, cell: Cell) -> Unit | None:
-        if quantity.unit is not NO_UNIT:
-            return quantity.unit
-        return self._currency_of(quantity.sign, cell) if quantity.sign else None
+    def _name_what_is_unread(self, first: Cell, may_be_money: bool) -> None:
+        words = self.heading.unread
+        if self.currency and may_be_money:
+            raise Refused(
+                f"{first}: is it in {self.currency.name}, or is {quoted(words)} in its heading a "
+                "unit? Put the unit in the heading, or take that out of its brackets"
+            )
+        self.guesses.append(say("`{words}` in the heading is not read as a unit.", words=words))
 
-    def _currency_of(self, sign: str, cell: Cell) -> Unit:
-        if sign not in self._signs:
-            possible = [UNITS[name] for name in SIGNS[sign]]
-            told = (self.heading.unit, self.currency)
-            known = next((unit for unit in told if unit in possible), None)
-            if (
-                not known
-                and sign == "$"
-                and self.currency
-                and self.currency.name not in "GBP EUR 円"
-            ):
-                known = self.currency  # many more currencies use the sign
-            if not known and self.currency:
-                raise Refused(f"{cell}: {sign} is not a sign of {self.currency.name}")
-            if not known and len(possible) > 1:
-                self.guesses.append(
-                    say("{sign} is {unit}; see `--currency`.", sign=sign, unit=possible[0].name)
-                )
-            self._signs[sign] = known or possible[0]
-        return self._signs[sign]
+    def _one_of(self, names: Units, cell: Cell) -> Unit:
+        """A sign such as `$` is settled by `--currency`, or else guessed."""
+        if len(names) == 1:
+            return UNITS[names[0]]
+        if names not in self._chosen:
+            self._chosen[names] = UNITS[self._settled(names, cell)[0]]
+        return self._chosen[names]
+
+    def _settled(self, names: Units, cell: Cell) -> Units:
+        if "lb" in names and not self.heading.is_money:
+            return ("lb",)
+        if self.currency:
+            if told := narrowed(names, (self.currency.name,)):
+                return told
+            raise Refused(f"{cell} is not in {self.currency.name}")
+        self.guesses.append(say("{cell} is in {unit}; see `--currency`.", cell=cell, unit=names[0]))
+        return names
 
     def numbers(self, reading: Reading) -> list[Fraction]:
-        """In `unit`. In `1-5 kg`, both are in kilograms."""
-        owns = [
-            self._signs[q.sign] if q.sign and q.unit is NO_UNIT else q.unit
-            for q in reading.quantities
+        """In `unit`."""
+        figures = self._figures.get(reading, [])
+        units = [
+            self._chosen.get(f.units) or UNITS[f.units[0]] if f.units else self._bare
+            for f in figures
         ]
-        shared = next((own for own in owns if own is not NO_UNIT), self._bare)
-        units = [shared if own is NO_UNIT else own for own in owns]
         return [
-            quantity.number if unit is self.unit else unit.convert(quantity.number, self.unit)
-            for quantity, unit in zip(reading.quantities, units, strict=True)
+            figure.number if unit is self.unit else unit.convert(figure.number, self.unit)
+            for figure, unit in zip(figures, units, strict=True)
         ]
-
-    def is_compared(self, reading: Reading) -> bool:
-        """Whether `rulec check` reads the same amount in the source."""
-        (quantity,) = reading.quantities
-        if reading.is_respelled:
-            return False
-        if quantity.unit is not NO_UNIT or quantity.sign or self._bare.size == 1:
-            return True
-        return not quantity.number or (self.heading.is_unit_compared and bool(self.heading.unit))

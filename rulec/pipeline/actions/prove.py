@@ -6,8 +6,9 @@ from rulec.model.codec import to_json
 from rulec.pipeline.actions.checking import rendered, run_check
 from rulec.pipeline.jobs import EVIDENCE, FINDINGS, VERDICTS, Content, Job, Outcome, Result
 
-_GUARDED = "W114"
-_UNDECIDED = (_GUARDED, "W127", "W202")
+# Neither stops publishing: generated code guards the first, and the second is no claim of a proof.
+_TOLERATED = ("W114", "W204")
+_UNDECIDED = (*_TOLERATED, "W127", "W202")
 
 
 def run(job: Job) -> Result:
@@ -23,7 +24,7 @@ def run(job: Job) -> Result:
             unguarded=tuple(
                 f"{finding.code} on line {finding.spans[0].line}"
                 for finding in undecided
-                if finding.code != _GUARDED
+                if finding.code not in _TOLERATED
             ),
         )
         return Result(checked.ok, outputs, rendered(job, checked), outcome)

@@ -278,25 +278,31 @@ def _sources(dossier: Dossier) -> Iterator[Claim]:
     compared = sum(bool(it and it.fragments and it.source in documents) for it in citations)
     if rule.sources:
         yield Claim("checked", say("The stored sources have not changed since they were pinned."))
-    if not compared:
+    cited = dossier.checked.cited
+    if not (cited.agreed or cited.unplaced):
         yield Claim(
             "unchecked", say("Whether the figures match a source. No row was compared with one.")
         )
         return
-    text = say(
-        "The amounts that a row gives appear in the table that it cites "
-        "({compared} of the {rows} rows that give an amount).",
-        compared=compared,
-        rows=len(citations),
-    )
-    if any(finding.code in ("W120", "W203") for finding in dossier.checked.findings):
-        yield Claim("open", sentences([text, say("But the two differ: see the warnings below.")]))
-    else:
-        yield Claim("checked", text)
-    yield Claim(
-        "unchecked",
+    said = [
         say(
-            "Whether all else matches the source: thresholds, dates, formulas and the other "
-            "rows. Two amounts that changed places may also go unnoticed."
-        ),
+            "Each of {agreed} amounts and thresholds equals the cell of the cited table at which "
+            "its row stands. Of the {rows} rows that give an amount, {compared} cite a table.",
+            agreed=cited.agreed,
+            compared=compared,
+            rows=len(citations),
+        )
+    ]
+    if cited.unplaced:
+        said.append(
+            say(
+                "Figures that could not be placed, and were not compared: {count}.",
+                count=cited.unplaced,
+            )
+        )
+    if any(finding.code == "W120" for finding in cited.findings):
+        said.append(say("No row uses some of the table's values: see the warnings below."))
+    yield Claim("open" if said[1:] else "checked", sentences(said))
+    yield Claim(
+        "unchecked", say("Whether all else matches the source: formulas and the other rows.")
     )

@@ -6,23 +6,33 @@ from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from rulec.diagnostics.finding import Prose, say
-from rulec.exchange.errors import Refused
-from rulec.exchange.sheets.cells import Cell
+from rulec.documents.cells import Cell, Unclear
+from rulec.documents.readings import Limit
 
 
 class Edge(NamedTuple):
     number: Fraction
     is_included: bool = True
-    is_worded: bool = True
+    is_explicit: bool = True
+
+
+def edge_of(limit: Limit, number: Fraction) -> Edge:
+    """`number` is the limit's, in the column's unit. "Up to April" ends with April's last day."""
+    end, is_included, is_explicit = limit.wording
+    if limit.figure.days > 1 and (end == "upper") == is_included:
+        number += limit.figure.days - 1
+    return Edge(number, is_included, is_explicit)
 
 
 class Band:
     """One for each distinct cell of a column, so it is compared by identity."""
 
     def __init__(self, cell: Cell, lower: Edge | None, upper: Edge | None) -> None:
-        if lower and upper and lower.number > upper.number:
-            raise Refused(f"{cell}: this band ends below its start")
         self.cell, self.lower, self.upper = cell, lower, upper
+
+    @property
+    def is_backwards(self) -> bool:
+        return bool(self.lower and self.upper and self.lower.number > self.upper.number)
 
 
 def fitted(
@@ -64,10 +74,10 @@ def _without_shared_ends(
         above = starting.get(end.number) if end and end.is_included else None
         if not (end and above and above.lower) or above is below:
             continue
-        if end.is_worded and above.lower.is_worded:
+        if end.is_explicit and above.lower.is_explicit:
             continue  # the sheet contradicts itself, which `rulec check` will show
-        if end.is_worded or above.lower.is_worded:
-            goes_below = end.is_worded
+        if end.is_explicit or above.lower.is_explicit:
+            goes_below = end.is_explicit
             taker, other = (below, above) if goes_below else (above, below)
             guess = say(
                 "{cell} takes the end that it shares with {other}.",
@@ -78,7 +88,7 @@ def _without_shared_ends(
         elif boundary:
             goes_below = boundary == "below"
         else:
-            raise Refused(
+            raise Unclear(
                 f"{below.cell} and {above.cell} share an end. Which band takes it? "
                 "Give `--boundary below` or `--boundary above`"
             )

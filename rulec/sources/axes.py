@@ -1,0 +1,198 @@
+"""An axis is the line of a copy that states one of a table's inputs, such as its column of weights.
+
+It picks out the lines that cross it: a column picks rows, and a row picks columns.
+"""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import takewhile
+from typing import NamedTuple
+
+from rulec.documents.cells import Cell
+from rulec.documents.labels import TRUTHS, is_the_rest
+from rulec.model.types import Value
+from rulec.sources.cited_rows import Category, Test
+from rulec.sources.labels import Closeness, Vocabulary
+from rulec.sources.table_copy import ACROSS, DOWN, Line, TableCopy, place_of, turned
+
+
+class Picked(NamedTuple):
+    """The lines that an axis gives one cell of a rule."""
+
+    named: Mapping[int, Hashable]  # each with the value or the band that stands there
+    lines: frozenset[int]  # the same lines
+    exact: frozenset[int]  # those whose band is the cell's own
+    allowed: frozenset[int]  # with those that name nothing
+    rest: frozenset[int]  # those for "any other"
+
+
+class Axis(ABC):
+    def __init__(self, copy: TableCopy, lines: Sequence[Line]) -> None:
+        """Two lines are the "From" and "To" of one band."""
+        self.copy, self.lines, self.direction = copy, lines, lines[0].direction
+        self.cells = copy.cells(lines[0])
+        self.others: Collection[Line] = ()  # the table's other axes, set before the first pick
+        self._picked: dict[Test, Picked] = {}
+
+    @abstractmethod
+    def _pick(self, test: Test) -> tuple[Mapping[int, Hashable], frozenset[int]]:
+        """The lines that are named, and the exact ones among them."""
+
+    @property
+    @abstractmethod
+    def stated(self) -> Collection[int]:
+        """The places along the axis whose own cell states a value or a band."""
+
+    def pick(self, test: Test) -> Picked:
+        if (picked := self._picked.get(test)) is None:
+            named, exact = ({}, frozenset[int]()) if test.is_open else self._pick(test)
+            picked = self._picked[test] = Picked(
+                named, frozenset(named), exact, self._silent.union(named), self.rest
+            )
+        return picked
+
+    def covered(self, place: int) -> list[int]:
+        """A cell's own line, and those that it is merged over or that its section holds."""
+        following = range(place + 1, len(self.cells))
+        lone = self.copy.lone_cells
+        if self.direction == DOWN and place in lone and self.others:
+            return [place, *takewhile(lambda at: not (at in lone or at in self.stated), following)]
+        return [place, *takewhile(self._continues, following)]
+
+    def _continues(self, place: int) -> bool:
+        """An empty cell is merged with the one above if something else tells their rows apart."""
+        if any(self.copy.cells(line)[place].text for line in self.lines):
+            return False
+        if self.direction == ACROSS:
+            return True
+        row, above = self.copy.rows[place], self.copy.rows[place - 1]
+        return not any(cell.text for cell in row) or any(
+            cell.text not in ("", earlier.text)
+            and (Line(DOWN, cell.column) in self.others or not self.copy.read(cell).numbers)
+            for cell, earlier in zip(row, above, strict=True)
+        )
+
+    @cached_property
+    def labelled(self) -> frozenset[int]:
+        return frozenset(line for place in self.stated for line in self.covered(place))
+
+    @cached_property
+    def _silent(self) -> frozenset[int]:
+        unlabelled = frozenset(range(len(self.cells))) - self.labelled
+        return unlabelled | {at for at in self.labelled if not self.cells[at].text}
+
+    @cached_property
+    def rest(self) -> frozenset[int]:
+        found: set[int] = set()
+        start = min(self.stated)
+        for place in sorted(self._silent - self.labelled):
+            cell = self.cells[place]
+            kind = self.copy.read(cell).kind
+            is_open = kind in ("any", "endless") or (kind in ("empty", "dash") and place > start)
+            crossing = self.copy.cells(Line(turned(self.direction), place))
+            if (is_open or is_the_rest(cell.text)) and any(
+                self.copy.read(each).figures for each in crossing
+            ):
+                found.update(self.covered(place))
+        return frozenset(found)
+
+    @property
+    def crosses_numbers(self) -> bool:
+        lines = (self.copy.cells(Line(turned(self.direction), place)) for place in self.stated)
+        own = {line.at for line in self.lines}
+        return any(
+            self.copy.read(cell).numbers
+            for cells in lines
+            for at, cell in enumerate(cells)
+            if at not in own
+        )
+
+    @cached_property
+    def figures_crossed(self) -> tuple[int, int]:
+        """A lone label heads the line that has the numbers, and not the one that it stands in."""
+        place = min(self.stated)
+        crossing = self.copy.cells(Line(turned(self.direction), place))
+        readings = [self.copy.read(cell) for cell in crossing if cell is not self.cells[place]]
+        return sum(bool(r.numbers) for r in readings), sum(bool(r.figures) for r in readings)
+
+
+class LabelAxis(Axis):
+    """`meanings` are, by each cell's place, the values that it stands for and how closely."""
+
+    def __init__(
+        self,
+        copy: TableCopy,
+        line: Line,
+        meanings: Mapping[int, Mapping[Value, int]],
+        unlabelled: Value = None,
+    ) -> None:
+        """`unlabelled` is the value of the other lines, as `false` is beside "Members"."""
+        super().__init__(copy, [line])
+        self._unlabelled = unlabelled
+        # "Adult" is nearer than "Young adult", and a value's own label than its group's.
+        self.best: dict[Value, int] = {}
+        for meaning in meanings.values():
+            for value, closeness in meaning.items():
+                self.best[value] = max(self.best.get(value, 0), closeness)
+        self._places: dict[Value, list[int]] = defaultdict(list)
+        for place, meaning in meanings.items():
+            for value, closeness in meaning.items():
+                if self.best[value] == closeness:
+                    self._places[value].append(place)
+
+    @cached_property
+    def stated(self) -> Collection[int]:
+        return {place for places in self._places.values() for place in places}
+
+    def lines_of(self, value: Value) -> frozenset[int]:
+        return frozenset(line for at in self._places.get(value, ()) for line in self.covered(at))
+
+    def _pick(self, test: Test) -> tuple[Mapping[int, Hashable], frozenset[int]]:
+        named: dict[int, Hashable] = {}
+        for value in test.values:
+            named |= dict.fromkeys(self.lines_of(value), value)
+            if value is self._unlabelled is not None:
+                named |= dict.fromkeys(self._silent - self.labelled, value)
+        return named, frozenset()
+
+
+def label_axes(copy: TableCopy, column: Category) -> Iterator[LabelAxis]:
+    for line in copy.key_lines:
+        cells = [cell for cell in copy.cells(line) if cell.text]
+        if column.type.kind != "bool":
+            if meanings := dict(_meanings(cells, line, column.vocabulary, copy)):
+                yield LabelAxis(copy, line, meanings)
+            continue
+        truths: dict[int, Mapping[Value, int]] = {
+            place_of(cell, line.direction): {truth: Closeness.SAME}
+            for cell in cells
+            if (truth := TRUTHS.get(cell.text.casefold())) is not None
+        }
+        if truths or (truths := dict(_truths_by_name(cells, line, column.names))):
+            stated = {value for meaning in truths.values() for value in meaning}
+            yield LabelAxis(copy, line, truths, not stated.pop() if len(stated) == 1 else None)
+
+
+def _meanings(
+    cells: Iterable[Cell], line: Line, vocabulary: Vocabulary[frozenset[Value]], copy: TableCopy
+) -> Iterator[tuple[int, Mapping[Value, int]]]:
+    for cell in cells:
+        numbers = copy.read(cell).numbers
+        if numbers and numbers[0].units:
+            continue
+        if matches := [match for match in vocabulary(cell.text) if not match.is_negated]:
+            yield (
+                place_of(cell, line.direction),
+                {v: m.closeness - (len(m.meaning) > 1) for m in matches for v in m.meaning},
+            )
+
+
+def _truths_by_name(
+    cells: Iterable[Cell], line: Line, names: Iterable[str]
+) -> Iterator[tuple[int, Mapping[Value, int]]]:
+    vocabulary = Vocabulary((name, True) for name in names)
+    for cell in cells:
+        for match in vocabulary(cell.text):
+            yield place_of(cell, line.direction), {not match.is_negated: match.closeness}

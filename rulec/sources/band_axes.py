@@ -1,0 +1,322 @@
+"""An axis of bands or of single numbers, in the steps of the rule's input."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from itertools import accumulate, cycle, pairwise
+from math import inf
+from typing import NamedTuple
+
+from rulec.diagnostics.finding import Prose
+from rulec.documents.bands import Band, Edge, edge_of, fitted
+from rulec.documents.cells import Cell
+from rulec.documents.figures import Figure
+from rulec.documents.readings import CellReader, Limit
+from rulec.documents.wording import AT_LEAST, FROM, TO, UP_TO, End, Wording
+from rulec.prove import intsets
+from rulec.sources.axes import Axis
+from rulec.sources.cited_rows import Test
+from rulec.sources.quantities import Fit, Quantity
+from rulec.sources.table_copy import DOWN, Line, TableCopy, carried_on, turned
+
+
+class Stated(NamedTuple):
+    """A threshold of the copy."""
+
+    value: Fraction
+    cell: Cell
+    figure: Figure
+    doubt: Prose | None
+
+
+@dataclass(eq=False)
+class Steps:
+    """A band on the input's steps. Each end may be written in more than one way."""
+
+    low: float
+    high: float
+    cell: Cell
+    is_point: bool
+    ends: dict[End, set[int]] = field(default_factory=lambda: {"lower": set(), "upper": set()})
+
+
+class _Written(NamedTuple):
+    limits: tuple[Limit, ...]
+    cells: tuple[Cell, ...]  # one for each limit
+    is_point: bool
+    doubt: Prose | None
+
+
+class BandAxis(Axis):
+    def __init__(
+        self,
+        copy: TableCopy,
+        lines: Sequence[Line],
+        quantity: Quantity,
+        written: dict[int, _Written],
+    ) -> None:
+        super().__init__(copy, lines)
+        self.quantity, self._written = quantity, written
+        self._distinct = {id(each): each for each in written.values()}
+        self.assumed = quantity.unit
+
+    @property
+    def stated(self) -> Collection[int]:
+        return self._written
+
+    @property
+    def worded(self) -> int:
+        """How many different bands it has that are not single numbers."""
+        return sum(not each.is_point for each in self._distinct.values())
+
+    def assume(self, thresholds: Collection[Fraction]) -> int:
+        """Where one side states no unit, takes the one in which most of these are found, and
+        says how many.
+        """
+        figures = [limit.figure for each in self._distinct.values() for limit in each.limits]
+        counts = {
+            unit: len({self.quantity.value(f, unit) for f in figures}.intersection(thresholds))
+            for unit in self.quantity.assumptions(figures)
+        }
+        self.assumed = max(counts, key=counts.__getitem__)
+        return counts[self.assumed]
+
+    @cached_property
+    def thresholds(self) -> dict[Fraction, Stated]:
+        found: dict[Fraction, Stated] = {}
+        for each in self._distinct.values():
+            for limit, cell in zip(each.limits, each.cells, strict=True):
+                value = self._edge(limit).number
+                found.setdefault(value, Stated(value, cell, limit.figure, each.doubt))
+        return found
+
+    @cached_property
+    def _sorted_thresholds(self) -> list[Fraction]:
+        return sorted(self.thresholds)
+
+    def threshold_near(self, step: float) -> Stated:
+        values, wanted = self._sorted_thresholds, int(step) * self.quantity.step
+        at = bisect_left(values, wanted)
+        return self.thresholds[min(values[max(at - 1, 0) : at + 1], key=lambda v: abs(v - wanted))]
+
+    def _edge(self, limit: Limit) -> Edge:
+        return edge_of(limit, self.quantity.value(limit.figure, self.assumed))
+
+    @cached_property
+    def _lines(self) -> dict[Steps, list[int]]:
+        """Each band, with the lines that it picks."""
+        ladders: dict[Hashable, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+        cases = self._cases()
+        for place, written in self._written.items():
+            for line in self.covered(place):
+                ladders[cases[line]][id(written)].append(line)
+        fits: dict[tuple[int, ...], dict[int, Steps]] = {}
+        lines: dict[Steps, list[int]] = defaultdict(list)
+        for ladder in ladders.values():
+            if (key := tuple(ladder)) not in fits:
+                fits[key] = self._fit(key)
+            for written_id, steps in fits[key].items():
+                lines[steps] += ladder[written_id]
+        return lines
+
+    def _cases(self) -> list[tuple[str, ...]]:
+        """For each line, its other keys. Bands meet only within one case."""
+        own = self.lines[0].at
+        keys = []
+        for at in range(self.copy.length(turned(self.direction))):
+            line = Line(self.direction, at)
+            if line in self.lines or not (at < own or line in self.others):
+                continue
+            cells = self.copy.cells(line)
+            texts = [cell.text for cell in carried_on(cells)]
+            inside = [texts[place] for place in self._written]
+            has_words = any(self.copy.read(cells[place]).kind == "words" for place in self._written)
+            # A label that never repeats only names its band, as "Basic rate" does.
+            if line in self.others or (has_words and len(set(inside)) < len(inside)):
+                keys.append(texts)
+        if self.direction == DOWN:
+            titles = {r: c for r, c in self.copy.lone_cells.items() if r not in self._written}
+            sections = carried_on(titles.get(c.row) or c._replace(text="") for c in self.cells)
+            keys.append([cell.text for cell in sections])
+        return list(zip(*keys, strict=True)) or [()] * len(self.cells)
+
+    def _fit(self, ids: Sequence[int]) -> dict[int, Steps]:
+        bands = {}
+        for each in ids:
+            written = self._distinct[each]
+            edges = {limit.wording.end: self._edge(limit) for limit in written.limits}
+            bands[each] = Band(written.cells[0], edges.get("lower"), edges.get("upper"))
+        # An end that two bands share without saying whose it is may go to either.
+        ways = [fitted(bands.values(), boundary, []) for boundary in ("below", "above")]
+        found = {}
+        for each, band in bands.items():
+            steps = found[each] = Steps(-inf, inf, band.cell, self._distinct[each].is_point)
+            for way in ways:
+                if lower := way[band].lower:
+                    steps.ends["lower"].add(self.quantity.first_from(*lower[:2]))
+                if upper := way[band].upper:
+                    steps.ends["upper"].add(self.quantity.last_to(*upper[:2]))
+            if not steps.is_point:
+                self._add_ends_shared_with_other_cases(band, steps)
+            steps.low = max(steps.ends["lower"], default=-inf)
+            steps.high = min(steps.ends["upper"], default=inf)
+        for below, above in pairwise(sorted(ids, key=lambda each: found[each].low)):
+            if found[below].high < found[above].low and self._are_neighbours(below, above):
+                found[below].ends["upper"].add(int(found[above].low) - 1)
+                found[above].ends["lower"].add(int(found[below].high) + 1)
+        return found
+
+    def _add_ends_shared_with_other_cases(self, band: Band, steps: Steps) -> None:
+        lower, upper = band.lower, band.upper
+        if lower and not lower.is_explicit and (lower.number, UP_TO) in self._explicit:
+            steps.ends["lower"].add(self.quantity.first_from(lower.number, False))
+        if upper and not upper.is_explicit and (upper.number, AT_LEAST) in self._explicit:
+            steps.ends["upper"].add(self.quantity.last_to(upper.number, False))
+
+    @cached_property
+    def _explicit(self) -> set[tuple[Fraction, Wording]]:
+        limits = (limit for each in self._distinct.values() for limit in each.limits)
+        return {
+            (self._edge(each).number, each.wording) for each in limits if each.wording.is_explicit
+        }
+
+    def _are_neighbours(self, below: int, above: int) -> bool:
+        """A rule may give either band what lies between `1-5` and `6-10`, or between two points."""
+        first, second = self._distinct[below], self._distinct[above]
+        if first.is_point or second.is_point:
+            return True
+        if not (
+            first.limits[-1].wording.end == "upper" and second.limits[0].wording.end == "lower"
+        ):
+            return False
+        end, start = (self._edge(limit).number for limit in (first.limits[-1], second.limits[0]))
+        one = second.limits[0].figure._replace(number=Fraction(1))
+        zero = one._replace(number=Fraction(0))
+        unit = self.quantity.value(one, self.assumed) - self.quantity.value(zero, self.assumed)
+        gap = (start - end) / unit
+        # As from 1,949,000 to 1,950,000: the figures count in thousands.
+        is_last_digit = gap > 0 and str(gap).strip("0") == "1" and (end / unit / gap) % 10 == 9
+        return gap <= 1 or is_last_digit
+
+    @cached_property
+    def _index(self) -> tuple[list[Steps], list[float], list[float]]:
+        bands = sorted(self._lines, key=lambda band: band.low)
+        reach = list(accumulate((band.high for band in bands), max))
+        return bands, [band.low for band in bands], reach
+
+    @cached_property
+    def ends(self) -> dict[End, set[int]]:
+        """Where a row may start or stop, beside any band."""
+        lows = {step for band in self._lines for step in band.ends["lower"]}
+        highs = {step for band in self._lines for step in band.ends["upper"]}
+        return {"lower": lows | {s + 1 for s in highs}, "upper": highs | {s - 1 for s in lows}}
+
+    def _pick(self, test: Test) -> tuple[Mapping[int, Hashable], frozenset[int]]:
+        bands, lows, reach = self._index
+        named: dict[int, Hashable] = {}
+        exact: set[int] = set()
+        for low, high in test.steps:
+            for band in bands[bisect_left(reach, low) : bisect_right(lows, high)]:
+                if band.high >= low:
+                    named |= dict.fromkeys(self._lines[band], band)
+                    if len(test.steps) == 1 and self._is_exactly(band, low, high):
+                        exact.update(self._lines[band])
+        if named and self.rest:
+            met = {band for band in named.values() if isinstance(band, Steps)}
+            if intsets.subtract(test.steps, intsets.union(map(self._widest, met))):
+                named |= dict.fromkeys(self.rest)
+        return named, frozenset(exact)
+
+    def _widest(self, band: Steps) -> tuple[int, int]:
+        low = min(() if band.is_point else band.ends["lower"], default=self.quantity.low)
+        return low, max(band.ends["upper"], default=self.quantity.high)
+
+    def _is_exactly(self, band: Steps, low: int, high: int) -> bool:
+        starts = low in band.ends["lower"] or band.low <= low == self.quantity.low
+        return starts and (high in band.ends["upper"] or band.high >= high == self.quantity.high)
+
+
+def band_axes(copy: TableCopy, quantity: Quantity) -> Iterator[BandAxis]:
+    """Every line that has figures of the right kind, in each notation that the copy may be in."""
+    for line in copy.key_lines:
+        for read in copy.readers:
+            lines = _with_upper_ends(copy, line)
+            if written := _bands_along(copy, lines, quantity, read):
+                yield BandAxis(copy, lines, quantity, written)
+
+
+def _with_upper_ends(copy: TableCopy, line: Line) -> list[Line]:
+    """A "From" line with the "To" line beside it."""
+    beside = Line(line.direction, line.at + 1)
+    if beside.at < copy.length(turned(line.direction)):
+        ends = [copy.heading(copy.cells(each)[-1], line.direction).end for each in (line, beside)]
+        if ends == ["lower", "upper"]:
+            return [line, beside]
+    return [line]
+
+
+def _bands_along(
+    copy: TableCopy, lines: Sequence[Line], quantity: Quantity, read: CellReader
+) -> dict[int, _Written]:
+    found: dict[int, _Written] = {}
+    known: dict[Hashable, _Written | None] = {}
+    direction = lines[0].direction
+    for place, cells in enumerate(zip(*map(copy.cells, lines), strict=True)):
+        readings = [read(cell) for cell in cells]
+        if not any(reading.figures or reading.labelled for reading in readings):
+            continue
+        if cells[0].row in copy.lone_cells and not readings[0].limits:
+            continue
+        if (
+            readings[0].labelled
+            and not found
+            and _is_a_heading(copy, Line(turned(direction), place))
+        ):
+            continue
+        key = (*readings, *(copy.heading(cell, direction) for cell in cells))
+        if key not in known:
+            known[key] = _band_in(copy, cells, lines, quantity, read)
+        if written := known[key]:
+            found[place] = written
+    return found
+
+
+def _is_a_heading(copy: TableCopy, crossing: Line) -> bool:
+    """ "Weight (max. 30 kg)" has no amount beside it, in a table that has some."""
+    return copy.has_numbers and not any(copy.read(cell).numbers for cell in copy.cells(crossing))
+
+
+def _band_in(
+    copy: TableCopy,
+    cells: Sequence[Cell],
+    lines: Sequence[Line],
+    quantity: Quantity,
+    read: CellReader,
+) -> _Written | None:
+    limits: dict[End, tuple[Limit, Cell]] = {}
+    is_point, doubt = False, None
+    for cell in cells:
+        reading = read(cell).labelled or read(cell)
+        heading = copy.heading(cell, lines[0].direction)
+        if heading.needs_other_end and len(lines) == 1:
+            heading = heading._replace(wording=None)
+        if len(reading.numbers) > 1:
+            return None
+        if not (stated := heading.limits(reading)) and reading.numbers:
+            stated, is_point = tuple(Limit(reading.numbers[0], w) for w in (FROM, TO)), True
+        for figure, (_, wording) in zip(cycle(reading.figures_with_units), stated):
+            meanings = copy.meanings(figure, cell, heading, quantity.is_money)
+            if quantity.fit(meanings[-1]) == Fit.OTHER_KIND:
+                return None
+            limits[wording.end] = Limit(meanings[-1], wording), cell
+            alternatives = meanings * len(copy.readings(cell))
+            doubt = doubt or quantity.doubt(cell, reading, alternatives, heading)
+    if not limits:
+        return None
+    ordered = [limits[end] for end in ("lower", "upper") if end in limits]
+    return _Written(
+        tuple(limit for limit, _ in ordered), tuple(c for _, c in ordered), is_point, doubt
+    )

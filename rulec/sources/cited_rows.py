@@ -1,0 +1,195 @@
+"""A rule's rows as a comparison needs them: what each takes, once earlier rows have had theirs."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+from rulec.analyze.units import UNITS
+from rulec.diagnostics.finding import Span
+from rulec.documents.labels import TRUTHS
+from rulec.model.expressions import Number
+from rulec.model.extents import Extent, extents
+from rulec.model.rule import Rule
+from rulec.model.tables import Anything, Bounds, Cell, DefinitionSet, Members, Prefixes, Row, Table
+from rulec.model.types import Type, Value
+from rulec.prove import intsets
+from rulec.sources.labels import Vocabulary
+from rulec.sources.quantities import Quantity
+from rulec.syntax import tree
+
+
+@dataclass(frozen=True, eq=False)
+class Category:
+    """A column of enum values, truth values or strings."""
+
+    names: tuple[str, ...]
+    type: Type
+    values: frozenset[Value]
+    vocabulary: Vocabulary[frozenset[Value]]  # a group's name means all its members
+
+
+Column: TypeAlias = Quantity | Category
+
+
+class Test(NamedTuple):
+    """What an input cell takes: steps of a quantity, and other values. Absent is None."""
+
+    steps: intsets.IntSet = ()
+    values: frozenset[Value] = frozenset()
+    is_open: bool = False  # a `-` that no earlier row narrows, which says nothing
+
+
+@dataclass(eq=False)
+class CitedTable:
+    model: Table
+    written: tree.Table | tree.Clause
+    inputs: list[Column]
+    outputs: list[Column]
+    rows: "list[CitedRow]"
+
+
+@dataclass(eq=False)
+class CitedRow:
+    table: CitedTable
+    model: Row
+    cells: Sequence[tree.Cell]  # inputs, then outputs
+    tests: list[Test]
+    citation: tree.Citation | None
+
+    def span(self, index: int) -> Span:
+        if isinstance(written := self.table.written, tree.Table):
+            return written.grid.rows[self.model.number - 1].cell_span(index)
+        return self.cells[index].span
+
+
+def cited_sets(file: tree.File, rule: Rule) -> Iterator[list[CitedTable]]:
+    """The tables of each definition set in which some row cites a fragment."""
+    columns = _Columns(rule)
+    written = {table.name.text: table for table in file.tables}
+    for group in rule.sets():
+        own = [table for table in group.tables if not table.applied_by]
+        citations = (row.citation or table.citation for table in own for row in table.rows)
+        if any(citation and citation.fragments for citation in citations):
+            tables = [_table(table, written[table.name], group, columns) for table in own]
+            if len(tables) > 1 or own[0].policy == "first":
+                _narrow([row for table in reversed(tables) for row in table.rows])
+            yield tables
+
+
+def _table(
+    model: Table, written: tree.Table | tree.Clause, group: DefinitionSet, columns: "_Columns"
+) -> CitedTable:
+    lines: list[tuple[Sequence[tree.Cell], tree.Citation | None]]
+    if isinstance(written, tree.Clause):
+        lines = [([*(condition.cell for condition in written.conditions), written.then], None)]
+    else:
+        lines = [(row.cells, row.citation) for row in written.grid.rows]
+    names = [*model.inputs, *(output.name for output in group.outputs)]
+    typed = [
+        columns.named(name, [cells[at] for cells, _ in lines]) for at, name in enumerate(names)
+    ]
+    table = CitedTable(model, written, typed[: len(model.inputs)], typed[len(model.inputs) :], [])
+    known: dict[tuple[int, str], Test] = {}
+    for row in model.rows:
+        tests = []
+        for at, cell in enumerate(row.cells):
+            if (test := known.get((at, cell.text))) is None:
+                test = known[at, cell.text] = _test(cell, typed[at])
+            tests.append(test)
+        cells, citation = lines[row.number - 1]
+        table.rows.append(CitedRow(table, row, cells, tests, citation or written.citation))
+    return table
+
+
+class _Columns:
+    def __init__(self, rule: Rule) -> None:
+        self._rule, self._types = rule, rule.types()
+        self._aliases = {given.name: given.alias for given in (*rule.inputs, *rule.fields)}
+        self._aliases |= {out.name: out.alias for group in rule.sets() for out in group.outputs}
+
+    @cached_property
+    def _extents(self) -> Mapping[str, Extent]:
+        return extents(self._rule)
+
+    def named(self, name: str, cells: Sequence[tree.Cell]) -> Column:
+        type_, names = self._types[name], (name, self._aliases.get(name) or name)
+        distinct = {cell.text: cell for cell in cells}.values()
+        tokens = [t for c in distinct for t in (*c.values, *(bound.value for bound in c.bounds))]
+        if type_.is_ordered:
+            low, high, scale = self._extents[name]
+            units = dict.fromkeys(UNITS[t.unit] for t in tokens if t.type == "NUMBER")
+            step = type_.step or Fraction(1, scale)
+            return Quantity(names, type_, step, low // step, high // step, tuple(units))
+        meanings: list[tuple[str, tuple[Value, ...]]]
+        if type_.kind == "bool":
+            meanings = [(word, (truth,)) for word, truth in TRUTHS.items() if word.isalpha()]
+        elif type_.kind == "string":
+            meanings = [(token.unquoted, (token.unquoted,)) for token in tokens]
+        else:
+            values = self._rule.enum_of(type_).values
+            meanings = [(word, (v.name,)) for v in values for word in (v.name, v.alias)]
+            meanings += [(g.name, g.members) for g in self._rule.groups if g.enum == type_.enum]
+        every = frozenset(value for _, members in meanings for value in members)
+        vocabulary = Vocabulary((word, frozenset(members)) for word, members in meanings)
+        return Category(names, type_, every, vocabulary)
+
+
+def _test(cell: Cell, column: Column) -> Test:
+    absent: frozenset[Value] = frozenset([None] * column.type.optional)
+    if isinstance(column, Quantity):
+        everything = Test(intsets.between(column.low, column.high), absent)
+    else:
+        everything = Test((), column.values | absent)
+    match cell:
+        case Anything():
+            return everything._replace(is_open=True)
+        case Prefixes(prefixes=prefixes):
+            return Test((), frozenset(prefixes))
+        case Bounds(bounds=bounds):
+            assert isinstance(column, Quantity)
+            lows = [column.first_from(b.value, "=" in b.op) for b in bounds if b.op[0] == ">"]
+            highs = [column.last_to(b.value, "=" in b.op) for b in bounds if b.op[0] == "<"]
+            return Test(intsets.between(max([column.low, *lows]), min([column.high, *highs])))
+        case Members(members=members, negated=is_negated):
+            step = column.step if isinstance(column, Quantity) else 1
+            steps = intsets.of(m.value // step for m in members if isinstance(m, Number))
+            listed = Test(steps, frozenset(m.value for m in members if not isinstance(m, Number)))
+            return _without(everything, listed) if is_negated else listed
+
+
+def _without(test: Test, other: Test) -> Test:
+    return Test(intsets.subtract(test.steps, other.steps), test.values - other.values)
+
+
+def _narrow(rows: Sequence[CitedRow]) -> None:
+    """Takes from each cell what an earlier row takes that is alike, or `-`, in every other column.
+
+    So under `policy first`, `<=2kg` after `<=1kg` is the band between them.
+    """
+    taken: dict[Hashable, list[Test]] = defaultdict(list)
+    shapes: set[frozenset[str]] = set()
+    for row in rows:
+        names, own = row.table.model.inputs, list(row.tests)
+        texts = {n: c.text for n, c in zip(names, row.model.cells, strict=True) if c.text != "-"}
+        for at, name in enumerate(names):
+            if own[at].steps and intsets.is_single(own[at].steps):
+                continue
+            for shape in (s - {name} for s in shapes if name in s and s - {name} <= texts.keys()):
+                if earlier := taken.get((name, frozenset((n, texts[n]) for n in shape))):
+                    earlier[:] = [_joined(earlier)]
+                    left = _without(row.tests[at], earlier[0])
+                    row.tests[at] = left if left.steps or left.values else row.tests[at]
+        shapes.add(frozenset(texts))
+        for name, test in zip(names, own, strict=True):
+            if name in texts:
+                taken[name, frozenset(item for item in texts.items() if item[0] != name)].append(
+                    test
+                )
+
+
+def _joined(tests: Sequence[Test]) -> Test:
+    steps = intsets.union(run for test in tests for run in test.steps)
+    return Test(steps, frozenset().union(*(test.values for test in tests)))

@@ -1,0 +1,18 @@
+"""What came of placing one amount or threshold."""
+
+from typing import Literal, NamedTuple
+
+from rulec.diagnostics.finding import Prose
+
+
+class Outcome(NamedTuple):
+    verdict: Literal["agrees", "differs", "flipped", "unplaced"]
+    why: Prose | None = None
+    is_firm: bool = True  # it speaks of a cell, and not of the copy as a whole
+
+
+AGREES = Outcome("agrees")
+
+
+def unplaced(why: Prose) -> Outcome:
+    return Outcome("unplaced", why, is_firm=False)

@@ -1,0 +1,101 @@
+"""Each threshold of a row against the end of the band in which the row lies."""
+
+from collections.abc import Iterator
+from math import inf
+
+from rulec.diagnostics.finding import say
+from rulec.documents.wording import End
+from rulec.model.expressions import Number
+from rulec.model.tables import Bound, Bounds, Members
+from rulec.prove import intsets
+from rulec.sources.band_axes import BandAxis, Stated, Steps
+from rulec.sources.cited_rows import CitedRow
+from rulec.sources.layout import Region
+from rulec.sources.outcomes import AGREES, Outcome, unplaced
+from rulec.sources.quantities import Fit
+
+
+def _bands_of(region: Region, at: int) -> list[Steps]:
+    """Those of one input in which a row lies, lowest first."""
+    axis, picked = region.picks[at]
+    found = (
+        {picked.named.get(line) for line in region.lines[axis.direction]} if picked.named else ()
+    )
+    return sorted((band for band in found if isinstance(band, Steps)), key=lambda band: band.low)
+
+
+def threshold_outcomes(
+    row: CitedRow, at: int, region: Region, is_shared: bool
+) -> Iterator[Outcome]:
+    """One for each number in an input cell. `is_shared`: another row is in the same place."""
+    cell = row.model.cells[at]
+    axis = region.picks[at][0] if at in region.picks else None
+    numbers = (
+        [m for m in cell.members if isinstance(m, Number)] if isinstance(cell, Members) else []
+    )
+    bounds = cell.bounds if isinstance(cell, Bounds) else ()
+    if not isinstance(axis, BandAxis):
+        why = say("no column or row of the copy states `{name}`", name=row.table.model.inputs[at])
+        yield from [unplaced(why)] * (len(numbers) + len(bounds))
+        return
+    bands = _bands_of(region, at)
+    for number in numbers:
+        step = number.value // axis.quantity.step
+        if stated := axis.thresholds.get(number.value):
+            yield _as_stated(axis, stated)
+        elif any(band.low <= step <= band.high for band in bands):
+            yield AGREES
+        else:
+            yield unplaced(say("the copy has no band for this value"))
+    for bound in bounds:
+        yield _outcome(axis, bound, row.tests[at].steps, bands, is_shared)
+
+
+def _outcome(
+    axis: BandAxis, bound: Bound, steps: intsets.IntSet, bands: list[Steps], is_shared: bool
+) -> Outcome:
+    quantity = axis.quantity
+    end: End = "lower" if bound.op[0] == ">" else "upper"
+    if end == "lower":
+        step, limit = quantity.first_from(bound.value, "=" in bound.op), quantity.low
+        is_in_force, is_idle = bool(steps) and steps[0][0] == max(step, limit), step <= limit
+    else:
+        step, limit = quantity.last_to(bound.value, "=" in bound.op), quantity.high
+        is_in_force, is_idle = bool(steps) and steps[-1][1] == min(step, limit), step >= limit
+    no_such = unplaced(say("the copy has no such threshold"))
+    if not (bands and is_in_force):
+        if step in axis.ends[end]:
+            return _as_stated(axis, axis.threshold_near(step))
+        if is_idle:
+            return AGREES
+        return _flipped(axis.thresholds[bound.value]) if bound.value in axis.thresholds else no_such
+    band = bands[0] if end == "lower" else max(bands, key=lambda each: each.high)
+    edge = band.low if end == "lower" else band.high
+    is_open = edge in (-inf, inf)
+    if step in band.ends[end] or (is_open and step in axis.ends[end]):
+        return _as_stated(axis, axis.threshold_near(step))
+    if is_idle and (is_open or band.is_point or (end == "lower" and edge == 0)):
+        return AGREES  # it only repeats the input's range
+    is_at_an_end = min(abs(step - band.low), abs(step - band.high)) <= 1
+    stated = axis.threshold_near(step if is_open or is_at_an_end or len(bands) > 1 else edge)
+    if stated.value == bound.value:
+        return _flipped(stated)
+    if stated.doubt:
+        return unplaced(stated.doubt)
+    into_the_month = bound.value - quantity.value(stated.figure, axis.assumed)
+    if stated.figure.days > 1 and 0 <= into_the_month < stated.figure.days:
+        return unplaced(say("{cell} names no day", cell=stated.cell))
+    is_inside = band.low <= step <= band.high
+    if is_inside and (step == limit or (len(bands) == 1 and (is_open or is_shared))):
+        return no_such
+    return Outcome("differs", say("The copy says {cell}.", cell=stated.cell))
+
+
+def _flipped(stated: Stated) -> Outcome:
+    return Outcome("flipped", say("The copy says {cell}.", cell=stated.cell))
+
+
+def _as_stated(axis: BandAxis, stated: Stated) -> Outcome:
+    if axis.quantity.fit(stated.figure) == Fit.OTHER_CURRENCY:
+        return Outcome("differs", say("{cell} is in another currency.", cell=stated.cell))
+    return unplaced(stated.doubt) if stated.doubt else AGREES
