@@ -41,7 +41,7 @@ _PER = re.compile(
 _HARMLESS = re.compile(
     r"(?i)\b(?:(?:[ie][nx][ck]l?(?:\.|uding)?|ex|plus|zzgl\.?|before|after|with|without) ?"
     r"(?:\d+ ?% )?(?:vat|gst|tax(?:es)?|mwst\.?)|net|gross|each|monthly|weekly|annual|yearly)(?!\w)"
-    r"|税[込抜別]き?み?|[年月日]額|^[a-z]$|^(?:19|20)\d\d(?:[-/–]\d\d(?:\d\d)?)?$"
+    r"|税[込抜別]き?み?|[年月日]額|^(?-i:[a-z])$|^(?:19|20)\d\d(?:[-/–]\d\d(?:\d\d)?)?$"
 )
 _ZEROS = r"(?<![\d.,])(?:[x×] ?1(?:,?0)+|(?<=in )1(?:,?000)+s?|1(?:,?000)+s|['’]?000(?:,000)*s?)"
 _POWER_OF_TEN = re.compile(r"[x×] ?1(?:,?0)+|1?['’]?(?:,?000)+s?")
@@ -50,10 +50,12 @@ _WORD = re.compile(
     rf"(?P<zeros>{_ZEROS})(?![\d.,])|"
     rf"(?P<figure>(?:[{SIGNS}] ?(?!000))?\d[\d.,]* ?(?:[%{SIGNS}]|[^\W\d_]+)?)"
     rf"|[A-Z]{{0,3}}[{SIGNS}](?! ?[1-9])|[%‰]|°[CF]|(?<![^\W_])[A-Z]{{3}}c(?![^\W_])|m[lL]|kL|dB"
-    rf"|[百千万億兆]*(?:{_JAPANESE})(?=$|[\W_以未超まか])|単位"
+    rf"|[百千万億兆]*(?:{_JAPANESE})(?=$|[\W_以未超まか])|単位|通貨"
     r"|[A-ZÀ-Þ]+(?![a-zß-ž])|[A-Za-zÀ-ž][a-zß-ž]*[23]?(?!\d)|[^\W\d_]"
 )
-_INTRODUCERS = ("in", "en", "単位")
+_INTRODUCERS = ("in", "en", "are", "currency", "単位", "通貨")
+_UNKNOWN_UNIT = re.compile(r"[ _]in[ _](?!advance|arrears|full|total|store)([a-zß-ž][a-zß-ž ]*)$")
+_ROUNDING = re.compile(r"(?i)round|nearest")
 _LONGEST_MEASURE = 4  # words, as in "thousands of US dollars"
 _WELL_KNOWN_CODES = ("EUR", "USD", "GBP", "JPY", "CHF", "CAD", "AUD")
 # Alone at the end of a heading these are words: "Zone a", "Next day", "Weight min".
@@ -141,25 +143,29 @@ class Heading(NamedTuple):
         # `£5` below `(£000)`, or `$5` below `(cents)`.
         headed = headed._replace(units=narrowed(units, own.units) or own.units)
         is_finer = UNITS[headed.units[0]].size < UNITS[own.units[0]].size
+        if is_money(units) and not narrowed(units, own.units):
+            return [own, headed._replace(units=units)]
         return [own, headed] if scale != 1 or is_finer else [own]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2**17)
 def read_heading(text: str) -> Heading:
-    heading = Heading(text)
+    heading = Heading(re.sub("_minor$", "_minor_units", text))
     for found in _BRACKETS.finditer(text):
         heading = _with_brackets(heading, found)
     if stated := _measure_among_words(heading.words, is_a_note=False):
         measure, start, end = stated
         words = f"{heading.words[:start]} {heading.words[end:]}"
         heading = heading.with_measure(measure)._replace(words=_trimmed(words))
+    elif unknown := _UNKNOWN_UNIT.search(heading.words):
+        heading = heading._replace(unread=unknown[1])
     return heading if heading.wording else _with_wording(heading)
 
 
 def measure_in_notes(notes: Iterable[str]) -> Measure:
     """What titles and footnotes say of a table's money, as in "All prices in pence"."""
     found = Heading("")
-    for text in notes:
+    for text in (text for text in notes if not _ROUNDING.search(text)):
         measures = [
             _with_brackets(Heading(text), each).measure for each in _BRACKETS.finditer(text)
         ]
@@ -209,7 +215,7 @@ def _without_divisors(text: str) -> str:
 
 def _measure(words: Sequence[str]) -> Measure:
     """False unless all the words belong to it, as in `£ m` and `in thousands of euros`."""
-    if len(words) > 1 and words[0].lower() in _INTRODUCERS:
+    while len(words) > 1 and words[0].lower() in _INTRODUCERS:
         words = words[1:]
     units: Units = ()
     scale: Fraction | int = 1
@@ -243,7 +249,6 @@ def _measure_among_words(text: str, is_a_note: bool) -> tuple[Measure, int, int]
     """The longest run of words that is one, with where it starts and ends."""
     masked = _without_divisors(text)
     words = list(_WORD.finditer(masked))
-    phrases = [token for token in tokens(masked) if token.wording]
     for length in range(_LONGEST_MEASURE + 1, 0, -1):
         for at in range(len(words) - length, -1, -1):
             run = words[at : at + length]
@@ -251,10 +256,13 @@ def _measure_among_words(text: str, is_a_note: bool) -> tuple[Measure, int, int]
                 continue
             texts, start, end = [word[0] for word in run], run[0].start(), run[-1].end()
             is_introduced = length > 1 and texts[0].lower() in _INTRODUCERS
-            if (is_a_note and not is_introduced) or not (measure := _measure(texts)):
+            if not (measure := _measure(texts)):
+                continue
+            if is_a_note and not (is_introduced or (measure.units and measure.scale != 1)):
                 continue
             if _is_a_compound(measure, text[end : end + 1]):
                 continue
+            phrases = [token for token in tokens(masked) if token.wording]
             rest = [word for word in words[at + length :] if not _is_an_end(word, phrases)]
             if is_introduced or _is_plainly_a_unit(texts, measure, text, not rest, at == 0):
                 return measure, start, end

@@ -113,6 +113,7 @@ _SPELLED = {
     ),
     **dict.fromkeys(["‰", "per mille", "permille"], Measure(("%",), Fraction(1, 10))),
     "per cent": Measure(("%",)),
+    "minor units": Measure(tuple(dict.fromkeys([*_CENTS, "GBPc"]))),
     "jpy": Measure(("円",)),
     "teur": Measure(("EUR",), 1000),
     "keur": Measure(("EUR",), 1000),

@@ -72,6 +72,11 @@ class BandAxis(Axis):
         """How many different bands it has that are not single numbers."""
         return sum(not each.is_point for each in self._distinct.values())
 
+    @property
+    def states_the_unit(self) -> bool:
+        figures = (limit.figure for each in self._distinct.values() for limit in each.limits)
+        return all(self.quantity.fit(figure) == Fit.SAME for figure in figures)
+
     def assume(self, thresholds: Collection[Fraction]) -> int:
         """Where one side states no unit, takes the one in which most of these are found, and
         says how many.

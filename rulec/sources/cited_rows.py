@@ -138,14 +138,9 @@ class _Columns:
 
 
 def _test(cell: Cell, column: Column) -> Test:
-    absent: frozenset[Value] = frozenset([None] * column.type.optional)
-    if isinstance(column, Quantity):
-        everything = Test(intsets.between(column.low, column.high), absent)
-    else:
-        everything = Test((), column.values | absent)
     match cell:
         case Anything():
-            return everything._replace(is_open=True)
+            return _everything(column)._replace(is_open=True)
         case Prefixes(prefixes=prefixes):
             return Test((), frozenset(prefixes))
         case Bounds(bounds=bounds):
@@ -157,7 +152,14 @@ def _test(cell: Cell, column: Column) -> Test:
             step = column.step if isinstance(column, Quantity) else 1
             steps = intsets.of(m.value // step for m in members if isinstance(m, Number))
             listed = Test(steps, frozenset(m.value for m in members if not isinstance(m, Number)))
-            return _without(everything, listed) if is_negated else listed
+            return _without(_everything(column), listed) if is_negated else listed
+
+
+def _everything(column: Column) -> Test:
+    absent: frozenset[Value] = frozenset([None] * column.type.optional)
+    if isinstance(column, Quantity):
+        return Test(intsets.between(column.low, column.high), absent)
+    return Test((), column.values | absent)
 
 
 def _without(test: Test, other: Test) -> Test:

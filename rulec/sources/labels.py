@@ -15,6 +15,7 @@ _Words = tuple[str, ...]
 
 _MOST_WORDS = 10
 _WORD = re.compile(r"[a-zß-ž]+|\d+|[^\W\d_a-zß-ž]+")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 _BRACKETS = re.compile(r" ?\([^()]*\)")
 _LIST = re.compile(r" ?(?:[,;/、・\\]|\b(?:and|or)\b|&) ?")
 _FILLERS = frozenset(["the", "of", "is", "has", "for"])
@@ -64,14 +65,17 @@ class Vocabulary(Generic[_T]):
         items = [item for item in _LIST.split(plain) if item]
         if len(items) > 1 and (found := [m for item in items for m in self._alike(item)]):
             return [] if _NEGATIONS.intersection(_words(plain)[:3]) else found
-        words = _words(plain)
+        return self._within(plain) or (self._within(label) if plain != label else [])
+
+    def _within(self, label: str) -> list[Match[_T]]:
+        words = _words(label)
         is_negated = not _NEGATIONS.isdisjoint(words)
         inside: list[Match[_T]] = []
         taken: set[int] = set()
         for run, places in _runs(words):
             if run in self._whole and taken.isdisjoint(places):
                 taken.update(places)
-                turns = is_negated or bool(_NEGATED_IN_JAPANESE.search(plain.replace(run, "")))
+                turns = is_negated or bool(_NEGATED_IN_JAPANESE.search(label.replace(run, "")))
                 inside += (Match(m, Closeness.PART_OF_THE_LABEL, turns) for m in self._whole[run])
         owners = self._parts.get(_joined([w for w in words if w not in _NEGATIONS]), set())
         if inside or len(owners) != 1:
@@ -88,7 +92,7 @@ class Vocabulary(Generic[_T]):
 
 
 def _words(text: str) -> _Words:
-    words = _WORD.findall(spelled_out(text).casefold())
+    words = _WORD.findall(_HUMP.sub("_", spelled_out(text)).casefold())
     kept = [word for word in words if word not in _FILLERS] or words
     return tuple(word.removesuffix("s") if len(word) > 3 else word for word in kept)
 

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
+from rulec.documents.cells import Cell
 from rulec.model.expressions import Number
 from rulec.model.tables import Bounds, Members
 from rulec.sources.axes import Axis, LabelAxis, Picked, label_axes
@@ -82,7 +83,8 @@ class Layout:
     ) -> Iterator[tuple[_Score, Axis]]:
         for bands in band_axes(self.copy, column):
             heading, shared = self._closeness(bands, names), bands.assume(thresholds)
-            is_named = heading >= Closeness.SAME_WORDS and bool(shared or bands.worded)
+            is_like = shared or bands.worded or bands.states_the_unit
+            is_named = heading >= Closeness.SAME_WORDS and bool(is_like)
             # A line of plain numbers may be the amounts, and share some by chance.
             if bands.worded:
                 is_fit = is_named or shared > 0 or bands.worded > 1
@@ -111,14 +113,15 @@ class Layout:
                 yield from (member.value for member in cell.members if isinstance(member, Number))
 
     def _assign(self, ranked: Iterable[tuple[_Score, int, Axis]]) -> None:
-        """Two inputs never share a cell, unless one reads it as a label and one as a band."""
+        """Two inputs never share a cell, but "Under 18" may be one's label and another's band."""
         owners: dict[Hashable, tuple[_Score, str]] = {}
-        for score, at, axis in ranked:
+        for score, at, axis in sorted(ranked, key=lambda each: isinstance(each[2], BandAxis)):
             if at in self.axes:
                 continue
             name = self.table.inputs[at].names[0]
             lines = map(self.copy.cells, axis.lines)
-            cells = [(type(axis), line[place]) for line in lines for place in axis.stated]
+            own = [line[place] for line in lines for place in axis.stated]
+            cells = [(isinstance(axis, BandAxis) and not self._is_a_label(c), c) for c in own]
             rivals = [
                 other for other, owner in set(filter(None, map(owners.get, cells))) if owner != name
             ]
@@ -128,6 +131,11 @@ class Layout:
                 self.axes[at] = axis
                 owners |= dict.fromkeys(cells, (score, name))
                 self.is_a_guess |= not (score.shared or score.heading)
+
+    def _is_a_label(self, cell: Cell) -> bool:
+        """Such as "Zone 3", whose number is a value only if no word of the rule is the label."""
+        inner = self.copy.read(cell).labelled
+        return bool(inner and inner.numbers)
 
     def _variants_of(self, own: Axis, candidates: Iterable[Axis]) -> list[Axis]:
         """An axis below another input's label is one of several: "Single | Joint" over bands."""

@@ -143,12 +143,15 @@ class TableCopy:
 
     @cached_property
     def _units_by_row(self) -> dict[int, Measure]:
-        """From a column such as "Currency"."""
-        headed = (cell for cell in self.filled if _UNIT_COLUMN.fullmatch(cell.text))
+        """From a column headed "Currency", or one with no heading."""
+        top = next((cell.row for cell in self.filled if cell.row not in self.lone_cells), 0)
         return {
             cell.row: measure
-            for top in headed
-            for cell in self.columns[top.column][top.row + 1 :]
+            for column in self.columns
+            if _UNIT_COLUMN.fullmatch(column[top].text)
+            or (column[top].column and not column[top].text)
+            for cell in column[top + 1 :]
+            if self.read(cell).kind == "words"
             if is_money((measure := read_heading(f"({cell.text})").measure).units)
         }
 

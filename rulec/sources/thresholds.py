@@ -62,18 +62,19 @@ def _outcome(
     else:
         step, limit = quantity.last_to(bound.value, "=" in bound.op), quantity.high
         is_in_force, is_idle = bool(steps) and steps[-1][1] == min(step, limit), step >= limit
+    same = axis.thresholds.get(bound.value)
     no_such = unplaced(say("the copy has no such threshold"))
     if not (bands and is_in_force):
         if step in axis.ends[end]:
-            return _as_stated(axis, axis.threshold_near(step))
+            return _as_stated(axis, same or axis.threshold_near(step))
         if is_idle:
             return AGREES
-        return _flipped(axis.thresholds[bound.value]) if bound.value in axis.thresholds else no_such
+        return _flipped(same) if same else no_such
     band = bands[0] if end == "lower" else max(bands, key=lambda each: each.high)
     edge = band.low if end == "lower" else band.high
     is_open = edge in (-inf, inf)
     if step in band.ends[end] or (is_open and step in axis.ends[end]):
-        return _as_stated(axis, axis.threshold_near(step))
+        return _as_stated(axis, same or axis.threshold_near(step))
     if is_idle and (is_open or band.is_point or (end == "lower" and edge == 0)):
         return AGREES  # it only repeats the input's range
     is_at_an_end = min(abs(step - band.low), abs(step - band.high)) <= 1
