@@ -96,15 +96,16 @@ def expand_files(paths: Iterable[Path]) -> list[Path]:
 
 
 def _rules_below(folder: Path) -> list[Path]:
-    """The very rules that `doit` finds there."""
+    """Links are followed as `doit` follows them. No rule is left out, hidden or not."""
     from rulec.pipeline.walking import Walker
 
     start = folder.resolve() if ".." in folder.parts else folder  # `link/..` is not `.`
-    below = (os.path.relpath(path, start) for path in Walker(".rule").files(str(start)))
+    below = (
+        os.path.relpath(path, start) for path in Walker(".rule", takes_all=True).files(str(start))
+    )
     found = sorted(folder / path for path in below)
     if not found:
-        problem = "there is no .rule file in this folder, but for any hidden or ignored by git"
-        raise click.ClickException(f"{folder}: {problem}")
+        raise click.ClickException(f"{folder}: there is no .rule file in this folder")
     return found
 
 

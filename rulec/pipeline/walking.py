@@ -25,8 +25,9 @@ class Walker:
     cannot be read is an error: passed over in silence, it would look like one that passed.
     """
 
-    def __init__(self, suffix: str) -> None:
-        self._suffix = suffix
+    def __init__(self, suffix: str, takes_all: bool = False) -> None:
+        """With `takes_all`, neither hidden nor ignored names are passed over."""
+        self._suffix, self._takes_all = suffix, takes_all
         self._seen: set[tuple[int, int, int]] = set()
 
     @cached_property
@@ -66,10 +67,11 @@ class Walker:
             is_folder = _is_folder(entries[name])
             if not (is_folder or self._has_suffix(name)):
                 continue
-            if not (rests := list(_after(as_committed(name), pattern))):
+            rests = [pattern] if self._takes_all else list(_after(as_committed(name), pattern))
+            if not rests:
                 continue
             path = f"{folder}{name}/" if is_folder else folder + name
-            unwanted = ignored or ignoring.is_ignored(path, ignores)
+            unwanted = not self._takes_all and (ignored or ignoring.is_ignored(path, ignores))
             if unwanted and as_committed(path) not in self._tracked:
                 continue
             if is_folder:
