@@ -1565,6 +1565,16 @@ def replay_reach_calls(evaluator: Evaluator) -> None:
 # ==== 7. Machines =================================================================================
 
 Edges = dict[str, set[str]]
+Cut = tuple[Form, str, int]  # A form in the held inputs is "<=" or ">" a bound.
+
+
+def tiles(classes: list[list[Cut]]) -> bool:
+    """Whether these lists of cuts are the paths to the leaves of one binary tree."""
+    if not classes or not all(classes):
+        return classes == [[]]
+    form, _, bound = classes[0][0]
+    sides = [[c[1:] for c in classes if c[0] == (form, op, bound)] for op in ("<=", ">")]
+    return sum(map(len, sides)) == len(classes) and all(map(tiles, sides))
 
 
 def successors(edges: Edges, states: Iterable[str]) -> set[str]:
@@ -1615,14 +1625,24 @@ class Machine:
             tiled = tiled and sum(map(size, parts)) == size(domain)
             need(tiled, "classes", f"they do not partition {name}")
             expected *= len(parts)
-        once_each = distinct([tuple(region.values()) for region in regions])
-        need(once_each and len(regions) == expected, "classes", "each combination must occur once")
-        for number, (item, region) in enumerate(zip(classes, regions, strict=True)):
+        cuts = [list(map(self.read_cut, item.get("cuts", []))) for item in classes]
+        parts_of: defaultdict[tuple[Runs, ...], list[list[Cut]]] = defaultdict(list)
+        for region, own in zip(regions, cuts, strict=True):
+            parts_of[tuple(region.values())].append(own)
+        once_each = len(parts_of) == expected and all(map(tiles, parts_of.values()))
+        need(once_each, "classes", "each combination must occur once")
+        for number, (item, region, own) in enumerate(zip(classes, regions, cuts, strict=True)):
+            sides = (facts(form, op, constant(bound)) for form, op, bound in own)
             with within(f"class {number}"):
-                self.check_class(item, region)
+                self.check_class(item, region, sum(sides, ()))
 
-    def edges(self, claims: Json, region: Region) -> Edges:
-        """Where calls in the region can lead from each state."""
+    def read_cut(self, item: Json) -> Cut:
+        terms, op, bound = item
+        need(terms.keys() <= set(self.held) and op in ("<=", ">"), "classes", "a bad cut")
+        return {n: Fraction(exactly(int, c)) for n, c in terms.items()}, op, exactly(int, bound)
+
+    def edges(self, claims: Json, region: Region, known: tuple[Fact, ...]) -> Edges:
+        """Where calls in the region that meet the facts can lead from each state."""
         edges = {}
         for state, claim in claims.items():
             edges[state] = self.states(claim["next"])
@@ -1630,7 +1650,7 @@ class Machine:
             start = region | self.model.holding(self.carried, state)
             start[self.next] = meet(start.get(self.next, elsewhere), elsewhere)
             with within(f"state {state}"):
-                Walk(self.model).check(claim["tree"], start)
+                Walk(self.model).check(claim["tree"], start, known)
         return edges
 
     def answering(self, name: str, cell: Cell) -> Region:
@@ -1643,9 +1663,9 @@ class Machine:
             source = f"{name}#out"
         return {source: self.model.accepted(cell, source, type_)}
 
-    def check_class(self, item: Json, held: Region) -> None:
+    def check_class(self, item: Json, held: Region, cuts: tuple[Fact, ...]) -> None:
         closed = self.states(list(item["states"]))
-        edges = self.edges(item["states"], held)
+        edges = self.edges(item["states"], held, cuts)
         is_closed = self.initial | successors(edges, closed) <= closed
         need(is_closed, "closed", "a run can leave the set of states")
         reached = reachable(edges, self.initial)
@@ -1658,23 +1678,71 @@ class Machine:
         for k, (output, cell) in enumerate(self.rule.once):
             if f"once:{k}" not in self.undecided:
                 claims = {state: entry["once"][k] for state, entry in item["states"].items()}
-                hits = self.edges(claims, held | self.answering(output, cell))
+                hits = self.edges(claims, held | self.answering(output, cell), cuts)
                 after_one = reachable(edges, successors(hits, reached))
                 need(not successors(hits, after_one), "once", f"line {k} fails")
-        if self.final and "finish" not in self.undecided:
-            self.check_finish(item["finish"], held, reached)
+        can_start = successors(edges, self.initial)  # A class without a first call has no run.
+        if self.final and can_start and "finish" not in self.undecided:
+            self.check_finish(item, held, cuts, reached)
 
-    def check_finish(self, calls: Json, held: Region, reached: set[str]) -> None:
-        for name, runs in held.items():
+    def check_finish(
+        self, item: Json, held: Region, cuts: tuple[Fact, ...], reached: set[str]
+    ) -> None:
+        for name, runs in held.items() if item["finish"] else ():
             need(self.uniform(name, runs), "finish", f"one call cannot stand for every {name}")
         backwards: Edges = defaultdict(set)
-        for state, call in calls.items():
+        for state, strategy in item.get("strategies", {}).items():
+            with within(f"the strategy from {state}"):
+                self.check_strategy(state, strategy, held, cuts)
+            backwards[strategy["next"]].add(state)
+        for state, call in item["finish"].items():
             with within(f"the call from {state}"):
                 values = self.evaluator.run(call)
                 inside = all(meet(held[n], self.model.holding(n, values[n])[n]) for n in held)
                 need(inside and values[self.carried] == state, "finish", "it starts elsewhere")
             backwards[values[self.next]].add(state)
         need(reached <= reachable(backwards, self.final), "finish", "a state has no way to finish")
+
+    def check_strategy(self, state: str, item: Json, held: Region, cuts: tuple[Fact, ...]) -> None:
+        """Its call is answered, and leads to its next state, with any held values of the class."""
+        rule, model = self.rule, self.model
+
+        def proof(key: str) -> Json:
+            need(key in item["proofs"], "finish", f"the proof '{key}' is missing")
+            return item["proofs"][key]
+
+        def refute(key: str, names: list[str], region: Region, known: tuple[Fact, ...]) -> None:
+            domains = Knowledge()  # The model would assume the constraints that are to be proved.
+            domains.variables = {name: model.variables[name] for name in names}
+            with within(f"proof '{key}'"):
+                Walk(domains).check(proof(key), region, known)
+
+        region, known = dict(held), cuts
+        for name in rule.inputs:
+            if name in item["formulas"]:
+                formula = self.read_formula(name, *item["formulas"][name])
+                [(low, high)] = model.variables[name].domain
+                for end, op, limit in (("below", "<", low), ("above", ">=", high + 1)):
+                    outside = facts(formula, op, constant(limit))
+                    refute(f"{end}:{name}", self.held, held, cuts + outside)
+                known += facts({name: ONE}, "<=", formula)
+                known += facts({name: ONE}, ">", plus(formula, constant(-1)))
+            elif name not in held:
+                region |= model.holding(name, self.evaluator.admit(name, item["call"]))
+        need(item["call"][self.carried] == state, "finish", "it starts elsewhere")
+        for k, node in enumerate(rule.constraints):
+            left, right = (model.form(operand.value) for operand in node.operands)
+            broken = facts(left, NEGATIONS[node.op], right)
+            refute(f"constraint:{k}", rule.inputs, region, known + broken)
+        for tally in rule.steps["walk"]:
+            need(rule.names[tally.name].extent.low == 0, "call", "it needs elements, and has none")
+        self.edges({state: {"next": [item["next"]], "tree": proof("next")}}, region, known)
+
+    def read_formula(self, name: str, terms: Json, offset: Json) -> Form:
+        type_ = self.rule.names[name].type
+        is_free = type_.kind in ORDERED and not type_.optional and name not in self.held
+        need(is_free and terms.keys() <= set(self.held), "finish", f"{name} has a bad formula")
+        return plus({held: rational(c) for held, c in terms.items()}, constant(rational(offset)))
 
     def uniform(self, name: str, runs: Runs) -> bool:
         """Whether a call leads to the same state with each of these values of a held input."""

@@ -36,12 +36,26 @@ def readState (json : Json) : Check Value := .text <$> json.asText
 
 def readEdges (json : Json) : Check Edges := return ⟨← json.read "next" (asList readState), ← json.read "tree" readTree⟩
 
+def readCut : Json → Check Cut
+  | .list [form, side, .int bound] =>
+    return { form := ← readForm form, bound, above := ← side.asOneOf [("<=", false), (">", true)] }
+  | _ => malformed "a cut"
+
+def readStrategy (signature : Signature) (json : Json) : Check Strategy := do
+  let formulas ← json.read "formulas" (asObject (asPair (asObject asRat) asRat))
+  return {
+    next := ← json.read "next" readState, call := ← json.read "call" signature.readCall
+    formulas := formulas.map fun (x, terms, constant) => (x, ⟨terms.filter (·.2 ≠ 0), constant⟩)
+    proofs := ← json.read "proofs" (asObject readTree) }
+
 def readClass (signature : Signature) (json : Json) : Check HeldClass := do
   let states ← json.read "states" <| asObject fun state =>
     return ⟨← readEdges state, ← state.read "once" (asList readEdges)⟩
   let finish ← json.read "finish" (asObject signature.readCall)
+  let strategies := (← json.read? "strategies" (asObject (readStrategy signature))).getD []
   return {
-    held := ← json.read "held" (asObject readSet)
+    held := ← json.read "held" (asObject readSet), cuts := (← json.read? "cuts" (asList readCut)).getD []
+    strategies := strategies.map fun (s, strategy) => (.text s, strategy)
     states := states.map fun (s, ev) => (.text s, ev), finish := finish.map fun (s, call) => (.text s, call) }
 
 def readMachine (signature : Signature) (outputs : List Output) (json : Json) : Check MachineEvidence := do

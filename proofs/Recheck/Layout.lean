@@ -82,7 +82,9 @@ def checkMachine (doc : Document) (ev : MachineEvidence) : Check Unit := within 
     ∧ !doc.entries.any (·.kind = "fold")
     ∧ ev.undecided.all (· ∈ claims)) "machine" "it names something twice, or something that is not there"
   let sets := m.held.map fun d => (ev.classes.map (·.codes d)).eraseDups
-  ensure (ev.classes.length = (sets.map (·.length)).foldl (· * ·) 1 ∧ sets.all (·.Pairwise (!·.meets ·)))
+  -- Of the classes that cuts make of one combination, just one is below all of its cuts.
+  ensure (ev.classes.countP (·.cuts.all (!·.above)) = (sets.map (·.length)).foldl (· * ·) 1
+    ∧ sets.all (·.Pairwise (!·.meets ·)))
     "classes" "the classes do not have each combination once"
 
 def checkContract (c : Contract) : Check Unit := within c.shape do

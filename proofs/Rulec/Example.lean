@@ -99,9 +99,14 @@ theorem a_message_is_sent : order.Sends (call opened 60).inputs := by
     all_goals exact fun _ => .inr (.inl ⟨IntSet.contains_iff.mp (by decide +kernel), by decide +kernel⟩)
 
 /-- The machine has a run to its final state. This follows from a theorem, whose hypotheses are thereby met. -/
-theorem a_run_finishes : ∃ answers, runs.machine.Run certificate.rule (fun _ => .bool false) opened answers closed := by
-  obtain ⟨answers, t, final, run⟩ := can_always_finish accepted (ev := runs) (held := fun _ => .bool false) rfl
-    (by decide +kernel) (.stay _) (by decide) (by decide)
+theorem a_run_finishes : ∃ answers, runs.machine.Run certificate.rule (fun _ => .bool true) opened answers closed := by
+  have answered : (certificate.rule.run (call opened 0)).result.isOk := by decide +kernel
+  have starts : runs.machine.CanStart certificate.rule (fun _ => .bool true) := by
+    cases result : (certificate.rule.run (call opened 0)).result with
+    | error => rw [result] at answered; cases answered
+    | ok answer => exact ⟨_, answer, by decide +kernel, by decide +kernel, result⟩
+  obtain ⟨answers, t, final, run⟩ := can_always_finish accepted (ev := runs) (held := fun _ => .bool true) rfl
+    (by decide +kernel) (.stay _) (by decide) (by decide) starts
   cases List.mem_singleton.mp final
   exact ⟨answers, run⟩
 

@@ -161,9 +161,9 @@ theorem once_holds {i : Nat} {output cell} (line : ev.machine.once[i]? = some (o
     answers.countP (fun answer => cell.accepts (output.value answer)) ≤ 1 :=
   (machine_keeps accepted machine admitted run).once i output cell line decided
 
-/-- If there are final states, every run can go on to one with the same held values. -/
-theorem can_always_finish (decided : "finish" ∉ ev.undecided) (some : ev.machine.final ≠ []) :
-    ∃ more, ∃ t ∈ ev.machine.final, ev.machine.Run c.rule held s more t :=
-  (machine_keeps accepted machine admitted run).finish decided some
+/-- If there are final states, every run that can start can go on to one with the same held values. -/
+theorem can_always_finish (decided : "finish" ∉ ev.undecided) (some : ev.machine.final ≠ [])
+    (starts : ev.machine.CanStart c.rule held) : ∃ more, ∃ t ∈ ev.machine.final, ev.machine.Run c.rule held s more t :=
+  (machine_keeps accepted machine admitted run).finish decided some starts
 
 end Rulec

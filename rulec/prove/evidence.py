@@ -1,6 +1,7 @@
 """What the proofs produce. Trees are flat lists of nodes in preorder; see docs/certificate.md."""
 
-from typing import Any, TypeAlias
+from fractions import Fraction
+from typing import Any, Literal, TypeAlias
 
 from msgspec import Struct
 
@@ -35,10 +36,19 @@ class StateEvidence(Struct):
     once: list[Successors]
 
 
-class ClassEvidence(Struct):
+class Strategy(Struct):
+    next: str
+    call: WireCall
+    formulas: dict[str, tuple[dict[str, Fraction], Fraction]]  # the terms, then the constant
+    proofs: dict[str, Tree]
+
+
+class ClassEvidence(Struct, omit_defaults=True):
     held: dict[str, IntSet]
     states: dict[str, StateEvidence]
     finish: dict[str, WireCall]
+    cuts: list[tuple[dict[str, int], Literal["<=", ">"], int]] = []
+    strategies: dict[str, Strategy] = {}
 
 
 class MachineEvidence(Struct):

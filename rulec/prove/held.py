@@ -10,28 +10,52 @@ from rulec.model.rule import Definition, Machine, Rule, Tally
 from rulec.model.tables import DefinitionSet
 from rulec.prove import intsets
 from rulec.prove.intsets import IntSet
+from rulec.prove.linear import Fact
 from rulec.prove.space import Space
+
+
+class Cut(NamedTuple):
+    """One side of a boundary between held values."""
+
+    boundary: Fact
+    above: bool  # on this side the fact is false
 
 
 class HeldClass(NamedTuple):
     region: dict[str, IntSet]
-    uniform: bool  # all its values make the same transitions
+    uniform: bool  # the region alone shows that all its values make the same transitions
+    entangled: tuple[
+        str, ...
+    ] = ()  # the inputs whose values may differ in a transition or a `once`
+    cuts: tuple[Cut, ...] = ()
+
+    @property
+    def facts(self) -> list[Fact]:
+        return [boundary.negated() if above else boundary for boundary, above in self.cuts]
+
+    def divided(self, boundary: Fact) -> list["HeldClass"]:
+        sides = (Cut(boundary, above) for above in (False, True))
+        return [self._replace(cuts=(*self.cuts, cut)) for cut in sides]
 
 
 def held_classes(space: Space, machine: Machine, most: int) -> list[HeldClass] | None:
     """None if there would be more than `most`."""
-    entangled = {name for name in machine.held if _is_entangled(space.rule, machine, name)}
-    partitions = [_partition(space, machine, name, name in entangled) for name in machine.held]
+    rule = space.rule
+    steering = {name for name in machine.held if _steers(rule, machine, name)}
+    counted = {o.source for o in rule.outputs for once in machine.once if once.output == o.name}
+    linked = [name for name in machine.held if name in steering or counted & _flows(rule, name)]
+    partitions = [_partition(space, machine, name, name in steering) for name in machine.held]
     if math.prod(map(len, partitions)) > most:
         return None
     classes = []
     for parts in itertools.product(*partitions):
         region = dict(zip(machine.held, parts, strict=True))
-        uniform = all(
-            intsets.is_single(region[name]) and not space.system.coding(name).strings
-            for name in entangled
+        entangled = tuple(
+            name
+            for name in linked
+            if not intsets.is_single(region[name]) or space.system.coding(name).strings
         )
-        classes.append(HeldClass(region, uniform))
+        classes.append(HeldClass(region, steering.isdisjoint(entangled), entangled))
     return classes
 
 
@@ -49,7 +73,7 @@ def _flows(rule: Rule, name: str) -> set[str]:
     return reached - {name}
 
 
-def _is_entangled(rule: Rule, machine: Machine, name: str) -> bool:
+def _steers(rule: Rule, machine: Machine, name: str) -> bool:
     """Whether it can steer a run other than through the cells that test it."""
     steering = {column for group in rule.sets() for column in group.inputs}
     steering |= {step.column for step in rule.steps() if isinstance(step, Tally)}
@@ -58,9 +82,9 @@ def _is_entangled(rule: Rule, machine: Machine, name: str) -> bool:
     return constrained or not steering.isdisjoint(_flows(rule, name))
 
 
-def _partition(space: Space, machine: Machine, name: str, entangled: bool) -> list[IntSet]:
+def _partition(space: Space, machine: Machine, name: str, steers: bool) -> list[IntSet]:
     coding = space.system.coding(name)
-    if entangled and coding.labels:
+    if steers and coding.labels:
         return [intsets.only(code) for code in intsets.members(coding.domain)]
     parts = [coding.domain]
     for boundary in dict.fromkeys(_boundaries(space, machine, name)):

@@ -16,6 +16,7 @@ _GLOP_FROM = 24  # facts; below this, exact arithmetic is quicker than loading a
 _PLAIN_BRANCHES = 6  # before looking for better directions than the variables
 _FRESH_DIRECTIONS = 12  # branches for which one set of directions is used
 _MOST_BRANCHES = 3000
+_MOST_REPEATS = 3  # branches to one side of one direction, before the other side is tried first
 
 
 class _Branch(NamedTuple):
@@ -129,6 +130,8 @@ class _Part:
             if branch.directions is None or branch.age >= _FRESH_DIRECTIONS:
                 branch = branch._replace(directions=thin_directions(relaxed), age=0)
             cut = _cut(vertex, branch.directions or [])
+            if sum(earlier.terms == cut.terms for earlier in branch.cuts) >= _MOST_REPEATS:
+                cut = cut.negated()  # the nearer side only moves the vertex along a thin slab
             tree.append(("cut", dict(cut.terms), cut.bound))
             for fact in (cut.negated(), cut):
                 stack.append(branch._replace(cuts=(*branch.cuts, fact), age=branch.age + 1))

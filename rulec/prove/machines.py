@@ -6,22 +6,27 @@ neither realised nor refuted are searched too, so a claim holds only if no such 
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
-from rulec.diagnostics.finding import Finding, Prose, Span, say
+from rulec.diagnostics.finding import Finding, Prose, Span, Witness, say
 from rulec.diagnostics.places import Places
-from rulec.evaluate import accepts
+from rulec.evaluate import Call, accepts
 from rulec.evaluate.wire import call_object
 from rulec.model.rule import Machine, Never
+from rulec.model.types import Value
 from rulec.model.verdicts import Verdicts
 from rulec.prove.budget import OverBudget
 from rulec.prove.evidence import ClassEvidence, MachineEvidence, StateEvidence, Successors
 from rulec.prove.held import held_classes
+from rulec.prove.refinement import refined_graphs
 from rulec.prove.runs import run_notes, run_witness
 from rulec.prove.space import Found, Space
+from rulec.prove.subject import spell_values
 from rulec.prove.transitions import Explorer, Graph, Move
 
 _NODES_PER_CELL = 50
+_MOST_SAMPLES = 16
 
 _Position: TypeAlias = tuple[str, int]
 """A state, and what a claim remembers of the run so far."""
@@ -30,12 +35,12 @@ _Position: TypeAlias = tuple[str, int]
 class _Claim(NamedTuple):
     key: str
     code: str
-    span: Span
     broken: Prose
     start: int
     # The moves from a position, each with what is remembered after it.
     moves: Callable[[Graph, _Position], Iterable[tuple[Move, int]]]
-    is_broken: Callable[[Graph, _Position], bool]
+    # Whether a run that ends here breaks it: surely, or else perhaps.
+    is_broken: Callable[[Graph, _Position, bool], bool]
     shows: Callable[[list[Found]], bool] = lambda _: True  # the evaluator's word on a real run
 
 
@@ -52,7 +57,8 @@ def explore_machine(space: Space, machine: Machine) -> tuple[Explorer, list[Grap
     if classes is None:
         raise OverBudget
     explorer = Explorer(space, machine)
-    return explorer, [explorer.explore(held) for held in classes]
+    claims = list(_claims(machine))
+    return explorer, refined_graphs(explorer, classes, partial(_in_doubt, claims, machine))
 
 
 def prove_machine(
@@ -66,8 +72,9 @@ def prove_machine(
         note = say("Hold fewer inputs, or raise `--budget`.")
         return MachineProof([Finding("E128", (span,), (note,))])
     findings, undecided = [], []
-    for claim in _claims(machine, places):
-        if finding := _decide(claim, explorer, graphs):
+    finals = [places.final] * 2 if machine.final and places.final else []
+    for claim, span in zip(_claims(machine), (*finals, *places.never, *places.once), strict=True):
+        if finding := _decide(claim, span, explorer, graphs):
             findings.append(finding)
             undecided.append(claim.key)
     findings += _unreached(explorer, graphs, verdicts, places)
@@ -75,49 +82,48 @@ def prove_machine(
     return MachineProof(findings, MachineEvidence(classes, undecided))
 
 
-def _claims(machine: Machine, places: Places) -> Iterator[_Claim]:
-    if machine.final and places.final:
-        yield _stays_final(machine, places.final)
-        yield _can_finish(machine, places.final)
-    for number, (never, span) in enumerate(zip(machine.never, places.never, strict=True)):
-        yield _never(machine, number, never, span)
-    for number, span in enumerate(places.once):
-        yield _once(machine, number, span)
+def _claims(machine: Machine) -> Iterator[_Claim]:
+    if machine.final:
+        yield _stays_final(machine)
+        yield _can_finish(machine)
+    yield from (_never(machine, number, never) for number, never in enumerate(machine.never))
+    yield from (_once(machine, number) for number in range(len(machine.once)))
 
 
-def _stays_final(machine: Machine, span: Span) -> _Claim:
+def _stays_final(machine: Machine) -> _Claim:
     def moves(graph: Graph, at: _Position) -> Iterator[tuple[Move, int]]:
         for move in graph.leaving[at[0]].moves:
             yield move, move.source in machine.final and move.target != move.source
 
     broken = say("a run leaves a final state")
-    return _Claim("final", "E124", span, broken, 0, moves, lambda _, at: bool(at[1]))
+    return _Claim("final", "E124", broken, 0, moves, lambda _, at, __: bool(at[1]))
 
 
-def _can_finish(machine: Machine, span: Span) -> _Claim:
-    def is_stuck(graph: Graph, at: _Position) -> bool:
-        return at[0] not in machine.final and at[0] not in graph.ways_to_finish
+def _can_finish(machine: Machine) -> _Claim:
+    def is_stuck(graph: Graph, at: _Position, surely: bool) -> bool:
+        ways = graph.possible_ways_to_finish if surely else graph.ways_to_finish
+        return at[0] not in machine.final and at[0] not in ways
 
     def moves(graph: Graph, at: _Position) -> Iterator[tuple[Move, int]]:
         return ((move, 0) for move in graph.leaving[at[0]].moves)
 
     broken = say("a run reaches a state from which it cannot finish")
-    return _Claim("finish", "E125", span, broken, 0, moves, is_stuck)
+    return _Claim("finish", "E125", broken, 0, moves, is_stuck)
 
 
-def _never(machine: Machine, number: int, never: Never, span: Span) -> _Claim:
+def _never(machine: Machine, number: int, never: Never) -> _Claim:
     def moves(graph: Graph, at: _Position) -> Iterator[tuple[Move, int]]:
         return ((m, at[1] or m.target in never.after) for m in graph.leaving[at[0]].moves)
 
-    def is_broken(_: Graph, at: _Position) -> bool:
+    def is_broken(_: Graph, at: _Position, __: bool) -> bool:
         return bool(at[1]) and at[0] in never.states
 
     broken = say("a run goes on to a state that this line forbids")
     seen = machine.initial in never.after
-    return _Claim(f"never:{number}", "E126", span, broken, seen, moves, is_broken)
+    return _Claim(f"never:{number}", "E126", broken, seen, moves, is_broken)
 
 
-def _once(machine: Machine, number: int, span: Span) -> _Claim:
+def _once(machine: Machine, number: int) -> _Claim:
     once = machine.once[number]
 
     def moves(graph: Graph, at: _Position) -> Iterator[tuple[Move, int]]:
@@ -129,49 +135,77 @@ def _once(machine: Machine, number: int, span: Span) -> _Claim:
         return sum(accepts(once.cell, call.outcome.outputs[once.output]) for call in run) > 1
 
     broken = say("two calls of one run give such an answer")
-    return _Claim(f"once:{number}", "E127", span, broken, 0, moves, lambda _, at: at[1] > 1, shows)
+    return _Claim(f"once:{number}", "E127", broken, 0, moves, lambda _, at, __: at[1] > 1, shows)
 
 
-def _decide(claim: _Claim, explorer: Explorer, graphs: Sequence[Graph]) -> Finding | None:
+def _in_doubt(claims: Sequence[_Claim], machine: Machine, graph: Graph) -> bool:
+    """Whether a claim may be broken sooner than by any run that all the class's values can make."""
+    for claim in claims:
+        if (possible := _shortest(claim, machine, graph)) is not None:
+            certain = _shortest(claim, machine, graph, graph.is_certain)
+            if certain is None or len(certain) > len(possible):
+                return True
+    return False
+
+
+def _decide(
+    claim: _Claim, span: Span, explorer: Explorer, graphs: Sequence[Graph]
+) -> Finding | None:
     machine, rule = explorer.machine, explorer.space.rule
-    finishing = claim.key == "finish"
-    doubtful = False
-    runs: list[list[Found]] = []
-    for graph in graphs:
-        if finishing and not graph.held.uniform:
-            doubtful = True
-        elif _shortest(claim, machine, graph, real_only=False) is not None:
-            doubtful = True
-            moves = _shortest(claim, machine, graph, real_only=True)
-            # Being stuck is a fact only if no move that might exist leads out.
-            if moves is None or (finishing and not all(move.found for move in graph.moves)):
-                continue
-            if (run := explorer.realise(moves)) is not None and claim.shows(run):
-                runs.append(run)
-    if runs:
-        run = min(runs, key=len)
-        span = claim.span.labelled(claim.broken)
+    doubtful = [graph for graph in graphs if _shortest(claim, machine, graph) is not None]
+    broken = [found for graph in doubtful if (found := _counterexample(claim, explorer, graph))]
+    if not broken:
+        singles = explorer.explore_samples(doubtful, _MOST_SAMPLES)
+        broken = [found for graph in singles if (found := _counterexample(claim, explorer, graph))]
+    if broken:
+        run, held = min(broken, key=lambda found: len(found[0]))
         rows = run[-1].outcome.rows if run else ()
-        notes = run_notes(rule, machine, run)
-        return Finding(claim.code, (span,), notes, witness=run_witness(rule, run), rows=rows)
+        notes, witness = run_notes(rule, machine, run), run_witness(rule, run)
+        if held and not run:
+            values = spell_values(held, explorer.space.words.types)
+            notes += (say("It holds `{values}`.", values=values),)
+            witness = Witness(call_object(rule, Call({machine.carry_in: machine.initial, **held})))
+        return Finding(
+            claim.code, (span.labelled(claim.broken),), notes, witness=witness, rows=rows
+        )
     if doubtful:
         label = say("it is undecided whether {broken}", broken=claim.broken)
         note = say(
-            "This happens when a held input feeds a constraint or a computed column, "
-            "or when a column is a product."
+            "This can happen when a column is a product, or when a held input is tied to a "
+            "rounding or to a list."
         )
-        return Finding("W127", (claim.span.labelled(label),), (note,))
+        return Finding("W127", (span.labelled(label),), (note,))
     return None
 
 
-def _shortest(claim: _Claim, machine: Machine, graph: Graph, real_only: bool) -> list[Move] | None:
+def _counterexample(
+    claim: _Claim, explorer: Explorer, graph: Graph
+) -> tuple[list[Found], dict[str, Value]] | None:
+    """A run that breaks the claim, and its held values. It may have no calls."""
+    machine = explorer.machine
+    for usable in (lambda move: bool(move.found), graph.is_certain):
+        moves = _shortest(claim, machine, graph, usable)
+        run = None if moves is None else explorer.realise(moves)
+        if run is not None and claim.shows(run):
+            firsts = run or [m.found for m in graph.leaving[machine.initial].moves if m.found]
+            if firsts or not machine.held:
+                return run, {name: firsts[0].call.inputs[name] for name in machine.held}
+    return None
+
+
+def _shortest(
+    claim: _Claim, machine: Machine, graph: Graph, usable: Callable[[Move], bool] | None = None
+) -> list[Move] | None:
+    """A run of `usable` moves that breaks the claim. Without that test, any run that might."""
+    if not graph.leaving[machine.initial].moves:
+        return None  # the constraints admit no call with these held values
     paths: dict[_Position, list[Move]] = {(machine.initial, claim.start): []}
     queue = list(paths)
     for position in queue:
-        if claim.is_broken(graph, position):
+        if claim.is_broken(graph, position, usable is not None):
             return paths[position]
         for move, memory in claim.moves(graph, position):
-            if (move.found or not real_only) and (move.target, memory) not in paths:
+            if (usable is None or usable(move)) and (move.target, memory) not in paths:
                 paths[move.target, memory] = [*paths[position], move]
                 queue.append((move.target, memory))
     return None
@@ -205,5 +239,12 @@ def _evidence(explorer: Explorer, graph: Graph, can_finish: bool) -> ClassEviden
         for state, moves in graph.leaving.items()
     }
     ways = graph.ways_to_finish if can_finish else {}
-    finish = {state: call_object(explorer.space.rule, way.call) for state, way in ways.items()}
-    return ClassEvidence(graph.held.region, states, finish)
+    evidence = ClassEvidence(graph.held.region, states, {})
+    for (terms, bound), above in graph.held.cuts:
+        evidence.cuts.append((dict(terms), ">" if above else "<=", bound))
+    for state, move in ways.items():
+        if move.strategy:
+            evidence.strategies[state] = move.strategy
+        elif move.found:
+            evidence.finish[state] = call_object(explorer.space.rule, move.found.call)
+    return evidence

@@ -1,6 +1,7 @@
 """A machine's transitions, for one class of held values, from every state that a run can reach."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -12,9 +13,10 @@ from rulec.model.tables import RowId
 from rulec.model.types import Value
 from rulec.prove import intsets
 from rulec.prove.budget import OverBudget
-from rulec.prove.evidence import Tree
+from rulec.prove.evidence import Strategy, Tree
 from rulec.prove.held import HeldClass
-from rulec.prove.intsets import Box
+from rulec.prove.intsets import Box, IntSet
+from rulec.prove.linear import Fact
 from rulec.prove.search import Question
 from rulec.prove.space import Answer, Found, Impossible, Space
 from rulec.prove.system import fired_row, rounded
@@ -26,6 +28,7 @@ class Move(NamedTuple):
     target: str
     found: Found | None  # None: neither realised nor refuted
     region: Box  # the calls that make it
+    strategy: Strategy | None = None
 
 
 class Moves(NamedTuple):
@@ -48,18 +51,32 @@ class Graph:
     def moves(self) -> list[Move]:
         return [move for leaving in self.leaving.values() for move in leaving.moves]
 
+    def is_certain(self, move: Move) -> bool:
+        """Whether it can be made with all the held values of the class."""
+        if move.strategy or not (move.found and self.held.uniform):
+            return bool(move.strategy)
+        return not self.held.entangled or move in self.leaving[move.source].moves
+
     @cached_property
-    def ways_to_finish(self) -> dict[str, Found]:
-        """For each state that is not final but can surely finish, a call that brings it nearer."""
+    def ways_to_finish(self) -> dict[str, Move]:
+        """For each state that is not final but can surely finish, a move that brings it nearer."""
+        return self._towards_final(self.is_certain)
+
+    @cached_property
+    def possible_ways_to_finish(self) -> dict[str, Move]:
+        """A state that is not final and has none of these is surely stuck."""
+        return self._towards_final(lambda _: True)
+
+    def _towards_final(self, usable: Callable[[Move], bool]) -> dict[str, Move]:
         arriving: dict[str, list[Move]] = {}
-        for move in self.moves:
+        for move in filter(usable, self.moves):
             arriving.setdefault(move.target, []).append(move)
-        ways: dict[str, Found] = {}
+        ways: dict[str, Move] = {}
         queue = list(self.final)
         for state in queue:
             for move in arriving.get(state, ()):
-                if move.found and move.source not in ways and move.source not in self.final:
-                    ways[move.source] = move.found
+                if move.source not in ways and move.source not in self.final:
+                    ways[move.source] = move
                     queue.append(move.source)
         return ways
 
@@ -86,13 +103,25 @@ class Explorer:
             if state not in graph.leaving:
                 carried = self.space.system.coding(self.machine.carry_in).equal_to(state)
                 region = {**held.region, self.machine.carry_in: carried}
-                graph.leaving[state] = self._moves(state, region)
+                graph.leaving[state] = self._moves(state, region, held.facts)
                 graph.counted[state] = [
-                    self._moves(state, intsets.overlay(region, self._accepted_by(once)))
+                    self._moves(state, intsets.overlay(region, self._accepted_by(once)), held.facts)
                     for once in self.machine.once
                 ]
                 waiting += graph.leaving[state].targets
         return graph
+
+    def explore_samples(self, graphs: Sequence[Graph], most: int) -> Iterator[Graph]:
+        """Graphs for single held values, which may show a run that those of whole classes do not.
+
+        The values are those of the calls found so far, first of the calls that stay put.
+        """
+        moves = [move for graph in graphs if graph.held.entangled for move in graph.moves]
+        moves.sort(key=lambda move: move.target != move.source)
+        samples = dict.fromkeys(self._held(move.found) for move in moves if move.found)
+        for values in list(samples)[:most]:
+            with suppress(OverBudget):
+                yield self.explore(HeldClass(self._only(values), uniform=True))
 
     def realise(self, moves: Sequence[Move]) -> list[Found] | None:
         """Calls that make these moves in turn with one value for each held input."""
@@ -106,12 +135,14 @@ class Explorer:
     def _held(self, found: Found) -> tuple[Value, ...]:
         return tuple(found.call.inputs[name] for name in self.machine.held)
 
+    def _only(self, held: tuple[Value, ...]) -> dict[str, IntSet]:
+        pairs = zip(self.machine.held, held, strict=True)
+        return {name: self.space.system.coding(name).equal_to(value) for name, value in pairs}
+
     def _making(self, move: Move, held: tuple[Value, ...]) -> Found | None:
         if move.found and self._held(move.found) == held:
             return move.found
-        pairs = zip(self.machine.held, held, strict=True)
-        fixed = {name: self.space.system.coding(name).equal_to(value) for name, value in pairs}
-        region = intsets.overlay(move.region, fixed)
+        region = intsets.overlay(move.region, self._only(held))
         if (key := tuple(region.items())) not in self._made:
             self._made[key] = self._confirmed(self.space.ask(Question(region)), move.target)
         return self._made[key]
@@ -127,18 +158,18 @@ class Explorer:
         absent = coding.equal_to(None) if accepts(once.cell, None) else ()
         return {output.source: intsets.union([*coding.present, *absent])}
 
-    def _moves(self, state: str, region: Box) -> Moves:
+    def _moves(self, state: str, region: Box, cuts: list[Fact]) -> Moves:
         live = self._choice.live(region) if all(region.values()) else []
-        moves = [move for row in live for move in self._by_row(state, region, row)]
+        moves = [move for row in live for move in self._by_row(state, region, cuts, row)]
         coding = self.space.system.coding(self._next)
         targets = intsets.union(run for move in moves for run in coding.equal_to(move.target))
         elsewhere = {self._next: intsets.subtract(coding.domain, targets)}
-        closure = self.space.ask(Question(intsets.overlay(region, elsewhere)))
+        closure = self.space.ask(Question(intsets.overlay(region, elsewhere), cuts))
         if not isinstance(closure, Impossible):
             raise OverBudget
         return Moves(moves, closure.tree)
 
-    def _by_row(self, state: str, region: Box, row: int) -> Iterator[Move]:
+    def _by_row(self, state: str, region: Box, cuts: list[Fact], row: int) -> Iterator[Move]:
         coding, written = self.space.system.coding(self._next), self._written[row]
         if written == Ref(self.machine.carry_in):
             targets = [state]
@@ -152,7 +183,7 @@ class Explorer:
                 self._next: coding.equal_to(target),
             }
             making = intsets.overlay(region, decided)
-            answer = self.space.ask(Question(making))
+            answer = self.space.ask(Question(making, cuts))
             if not isinstance(answer, Impossible):
                 yield Move(state, self.rows[row], target, self._confirmed(answer, target), making)
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from dataclasses import dataclass
+from itertools import combinations
 from typing import NamedTuple
 
 from tests.brute_force.kinds import BOOL, NUMBER, enum, fractions
@@ -23,7 +24,8 @@ class Machine:
     never: list
     after: list
     once: Cell
-    exact: bool  # false when a held input feeds a constraint or a computed column
+    exact: bool  # false when a column is a product
+    is_linked: bool  # whether a held input feeds a constraint or a computed column
 
     def lines(self):
         lists = {"held": self.held, "final": self.final}
@@ -41,16 +43,22 @@ def random_machine_rule(random):
     draft = Draft(random)
     states = enum("place", random.randint(3, 5))
     state, event = draft.add_input(states), draft.add_input(enum("event", random.randint(2, 3)))
-    numbers = [draft.add_input(NUMBER, fractions(-1, 2)), draft.add_input(NUMBER, fractions(0, 2))]
-    flag = draft.add_input(BOOL)
-    held = [name.text for name in (*numbers, flag) if random.random() < 0.4]
-    is_linked = random.random() < 0.25
-    if is_linked and random.random() < 0.5:
-        draft.constrain(numbers[0], "<=", numbers[1])
-    elif is_linked and (term := random_term(random, numbers, 1)).exact:
-        draft.rule.items.append(draft.define(NUMBER, term))
+    is_linked, exact = random.random() < 0.6, True
+    ranges = [(-1, 2), (0, 3), (0, 2)] if is_linked else [(-1, 2), (0, 2)]
+    numbers = [draft.add_input(NUMBER, fractions(*ends)) for ends in ranges]
+    others = [] if is_linked else [draft.add_input(BOOL)]
+    held = [name.text for name in (*numbers, *others) if random.random() < 0.45]
+    tested = random.choice(draft.names[2:])
+    if is_linked:
+        pairs = random.sample(list(combinations(numbers, 2)), random.randint(0, 2))
+        for left, right in (random.sample(pair, 2) for pair in pairs):
+            draft.constrain(left, random.choice(["<", "<=", ">", ">="]), right)
+        if not pairs or random.random() < 0.4:
+            term = random_term(random, numbers, random.randint(1, 2))
+            draft.rule.items.append(draft.define(NUMBER, term))
+            tested, exact = draft.names[-1], term.exact
     maker = TableMaker(random, draft.scopes, list(draft.names), [states, NUMBER])
-    table = maker.table("moves", [state, event, random.choice(draft.names[2:])])
+    table = maker.table("moves", [state, event, tested])
     is_chain = random.random() < 0.6
     if is_chain:
         _make_chain(random, table, state)
@@ -68,7 +76,8 @@ def random_machine_rule(random):
         [never],
         after,
         random_cell(random, NUMBER, NUMBER.values),
-        exact=not (is_linked and any(number.text in held for number in numbers)),
+        exact,
+        is_linked and bool(held),
     )
     return draft.rule
 
@@ -111,17 +120,18 @@ class Runs:
         for moves in self.moves.values():
             self._explore(moves)
 
-    def broken_by(self, calls):
+    def broken_by(self, calls, held):
         """The claims that the end of this run breaks. Raises Refused if it is not a run."""
-        if len({self._held(inputs) for inputs in calls}) > 1:
+        if any(self._held(inputs) != self._held(held) for inputs in calls):
             raise Refused("a held input changes")
+        if self._held(held) not in self.moves:
+            raise Refused("no call has these held values")
         progress, broken = self._start(), set()
         for inputs in calls:
             if inputs[self.machine.state.text] != progress.state:
                 raise Refused("the state is not carried")
             progress, broken = self._advance(progress, self._move(inputs))
-        worlds = [self.moves[self._held(calls[0])]] if calls else self.moves.values()
-        is_stuck = any(self._is_stuck(progress.state, moves) for moves in worlds)
+        is_stuck = self._is_stuck(progress.state, self.moves[self._held(held)])
         return broken | ({"E125"} if is_stuck else set())
 
     def _held(self, inputs):

@@ -20,7 +20,8 @@ def test_random_machines_agree_with_brute_force(tmp_path):
             compared |= assert_agreement(rule, checked, tmp_path, MACHINE_CODES)
             if not with_code(checked.findings, "E101"):
                 compared |= assert_same_claims(rule, checked.findings)
-    assert compared >= {*MACHINE_CODES, *(f"no {code}" for code in CLAIMS), "held", "proved"}
+    verdicts = {*CLAIMS, *(f"no {code}" for code in CLAIMS)}
+    assert compared >= {*verdicts, *(f"linked: {v}" for v in verdicts), "W125", "W126", "proved"}
 
 
 def assert_same_claims(rule, findings):
@@ -39,7 +40,7 @@ def assert_same_claims(rule, findings):
     assert (states, rows) == (unreached_states, unreached_rows)
     assert "W127" not in codes
     kept = {f"no {code}" for code in CLAIMS if code not in codes}
-    return codes | kept | ({"held"} if machine.held else set())
+    return codes | kept | {f"linked: {verdict}" for verdict in codes | kept if machine.is_linked}
 
 
 def shortest_traces(rule, runs, findings):
@@ -47,7 +48,7 @@ def shortest_traces(rule, runs, findings):
     lengths = {}
     for finding in with_code(findings, *CLAIMS):
         calls = [rule.from_wire(call.inputs)[0] for call in finding.witness.trace]
-        assert finding.code in runs.broken_by(calls), finding.witness.trace
+        assert finding.code in runs.broken_by(calls, finding.witness.inputs), finding.witness
         lengths[finding.code] = min(len(calls), lengths.get(finding.code, len(calls)))
     return lengths
 

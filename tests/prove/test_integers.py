@@ -85,3 +85,13 @@ def test_a_thin_slab_with_wide_ranges_is_refuted_in_a_few_steps():
     region = {"x": wide, "y": wide, "z": intsets.between(0, 1)}
     tree = integers.solve(integers.Problem({}, slab, region), {}, Budget(50))
     assert refutes(iter(tree), slab, region)
+
+
+def test_branching_does_not_creep_along_a_thin_slab():
+    b, c, d, u = map(Form.of, "bcdu")
+    slab = facts(d * 10 - c * 3, ">=", 0) + facts(d * 10 - c * 3, "<=", 9)
+    path = [*facts(d, "<=", b), *facts(u, "=", d * 10 - b * 3), *facts(d, "<=", 30_000), *slab]
+    ends = {"b": (50_000, 100_000), "c": (0, 100_000), "d": (1, 100_000), "u": (10, 850_000)}
+    region = {name: (run,) for name, run in ends.items()}
+    point = integers.solve(integers.Problem({}, path, region), {}, Budget(100))
+    assert integers.fits(point, path, region)

@@ -31,11 +31,29 @@ structure StateEvidence extends Edges where
   /-- For each `once` line, the edges of the calls whose output it accepts. -/
   once : List Edges
 
-/-- The evidence for the runs whose held inputs have codes in `held`. -/
+/-- One side of a boundary between held values: a form in their codes is at most `bound`, or above it. -/
+structure Cut where
+  form : Form
+  bound : Int
+  above : Bool
+  deriving DecidableEq
+
+/-- A call that leads to `next` whichever held values of its class it is made with. -/
+structure Strategy where
+  next : Value
+  /-- Gives the inputs that are neither held nor have a formula. -/
+  call : Call
+  /-- The code of each of these inputs is a form in the held codes, rounded down. -/
+  formulas : List (String × Form)
+  proofs : List (String × Tree)
+
+/-- The evidence for the runs whose held inputs have codes in `held`, and on the stated side of each cut. -/
 structure HeldClass where
   held : Box
+  cuts : List Cut := []
   states : List (Value × StateEvidence)
   finish : List (Value × Call)
+  strategies : List (Value × Strategy) := []
 
 structure MachineEvidence where
   machine : Machine

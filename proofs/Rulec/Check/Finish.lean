@@ -51,16 +51,19 @@ def HeldClass.servedBy (k : HeldClass) (rule : Rule) (m : Machine) (call : Call)
 
 def tellsApart : String := "the rule can tell the held values of a class apart"
 
-/-- Follows the calls offered from `state` until a final one. -/
+/-- Follows the strategies and calls offered from `state` until a final one. -/
 def HeldClass.finishes (k : HeldClass) (r : Runner) (m : Machine) : Nat → Value → Check Unit
   | 0, _ => fail "finish" "the calls go round in a circle"
-  | fuel + 1, state => if state ∈ m.final then .ok () else do
-    let call ← need (k.finish.lookup state) "finish" "a state that can be reached has no call"
-    ensure (call.inputs m.input.name = state ∧ m.held.all fun d =>
-      (k.codes d).contains (d.slot.code (call.inputs d.name)))
-      "finish" "a call is of another state or class"
-    ensure (k.servedBy r.indexed.rule m call) "finish" tellsApart
-    let (answer, _) ← r.answer call
-    k.finishes r m fuel (m.output.value answer)
+  | fuel + 1, state => if state ∈ m.final then .ok () else
+    match k.strategies.lookup state with
+    | some strategy => k.finishes r m fuel strategy.next
+    | none => do
+      let call ← need (k.finish.lookup state) "finish" "a state that can be reached has no call"
+      ensure (call.inputs m.input.name = state ∧ m.held.all fun d =>
+        (k.codes d).contains (d.slot.code (call.inputs d.name)))
+        "finish" "a call is of another state or class"
+      ensure (k.servedBy r.indexed.rule m call) "finish" tellsApart
+      let (answer, _) ← r.answer call
+      k.finishes r m fuel (m.output.value answer)
 
 end Rulec

@@ -14,6 +14,7 @@ def gcdOf (numbers : List Rat) : Rat :=
 structure Form where
   terms : List (String × Rat) := []
   constant : Rat := 0
+  deriving DecidableEq
 
 namespace Form
 

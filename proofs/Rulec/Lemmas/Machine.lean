@@ -1,6 +1,7 @@
 import Rulec.Check.Machine
 import Rulec.Lemmas.Confine
 import Rulec.Lemmas.Reach
+import Rulec.Lemmas.Strategy
 
 /-! Every run of a machine follows the checked edges of its class of held values. -/
 
@@ -59,23 +60,39 @@ theorem Machine.Run.count {test edges reached later} (run : m.Run rule held s an
       · simpa [quiet _ mem] using mark closedLater mem passes
     · exact ⟨fun mem => ih.1 (next closed mem), fun mem => ih.2 (next closedLater mem)⟩
 
+def Cut.Holds (c : Cut) (σ : Assignment) : Prop := c.op.holds (c.form.eval σ) c.bound = true
+
+theorem cutsCover_sound {fuel lists} (covers : cutsCover fuel lists = true) (σ : Assignment) :
+    ∃ cuts ∈ lists, ∀ c ∈ cuts, c.Holds σ := by
+  fun_induction cutsCover fuel lists with
+  | case1 fuel first rest others ih =>
+    let above := decide (first.bound < first.form.eval σ)
+    obtain ⟨tail, mem, holds⟩ := ih above (List.all_eq_true.mp covers above (by simp))
+    obtain ⟨cuts, listed, is⟩ := List.mem_filterMap.mp mem
+    split at is <;> cases is
+    obtain ⟨tail, rfl⟩ := List.head?_eq_some_iff.mp ‹_›
+    refine ⟨_, listed, List.forall_mem_cons.mpr ⟨?_, holds⟩⟩
+    simp only [Cut.Holds, Cut.op, above]
+    split <;> simp only [Cmp.holds] <;> grind
+  | case2 => exact ⟨[], of_decide_eq_true covers, List.forall_mem_nil _⟩
+
 variable [Strings] {slots : Slots} {model : Model} {σ : Assignment}
 
 theorem classesCover_sound {decls classes} (covers : classesCover decls classes = true)
-    (inside : ∀ d ∈ decls, d.slot.Holds (held d.name)) : ∃ k ∈ classes, ∀ d ∈ decls,
-    d.slot.code (held d.name) ∈ k.codes d := by
+    (inside : ∀ d ∈ decls, d.slot.Holds (held d.name)) (σ : Assignment) :
+    ∃ k ∈ classes, (∀ c ∈ k.cuts, c.Holds σ) ∧ ∀ d ∈ decls, d.slot.code (held d.name) ∈ k.codes d := by
   induction decls generalizing classes with
   | nil =>
-    obtain _ | ⟨k, _⟩ := classes
-    · cases covers
-    · exact ⟨k, .head _, List.forall_mem_nil _⟩
+    obtain ⟨_, mem, holds⟩ := cutsCover_sound covers σ
+    obtain ⟨k, listed, rfl⟩ := List.mem_map.mp mem
+    exact ⟨k, listed, holds, List.forall_mem_nil _⟩
   | cons d rest ih =>
     rw [List.forall_mem_cons] at inside
     simp only [classesCover, Bool.and_eq_true, List.all_eq_true] at covers
     obtain ⟨set, listed, mem⟩ := IntSet.mem_unionOf.mp (IntSet.mem_of_subset covers.1 inside.1.mem_domain)
-    obtain ⟨k, found, others⟩ := ih (covers.2 set listed) inside.2
+    obtain ⟨k, found, cuts, others⟩ := ih (covers.2 set listed) inside.2
     simp only [List.mem_filter, decide_eq_true_eq] at found
-    exact ⟨k, found.1, List.forall_mem_cons.mpr ⟨found.2 ▸ mem, others⟩⟩
+    exact ⟨k, found.1, cuts, List.forall_mem_cons.mpr ⟨found.2 ▸ mem, others⟩⟩
 
 theorem Output.acceptedBox_holds {o : Output} {cell box} (ok : o.acceptedBox slots cell = .ok box)
     (hold : slots.Hold env)
@@ -113,31 +130,37 @@ structure HeldClass.Setting (k : HeldClass) (m : Machine) (rule : Rule) (slots :
   plain : m.output.rounding = none
   admitted : ∀ d ∈ m.held, d.admits (held d.name) = true
   inside : ∀ d ∈ m.held, d.slot.code (held d.name) ∈ k.codes d
+  cuts : ∀ σ, InputsCoded m.held held σ → Facts.Hold k.facts σ
 
 namespace HeldClass.Setting
 
-theorem edge {call e box} (setting : k.Setting m rule slots model held) (calls : m.Calls rule held call env)
-    (ok : Edges.check e m slots model (k.start m (call.inputs m.input.name) ++ box) = .ok ())
-    (extra : ∀ σ, slots.Coded env σ → (∀ o ∈ rule.outputs, o.Coded slots env σ) → box.Holds σ) :
+theorem has (setting : k.Setting m rule slots model held) : k.Has m held := fun σ coded =>
+  ⟨List.forall_mem_map.mpr fun d mem => coded d mem ▸ setting.inside d mem, setting.cuts σ coded⟩
+
+theorem edge {call e box facts} (setting : k.Setting m rule slots model held) (calls : m.Calls rule held call env)
+    (ok : Edges.check e m slots model (k.start m (call.inputs m.input.name) ++ box) (k.facts ++ facts) = .ok ())
+    (extra : ∀ σ, InputsCoded rule.inputs call.inputs σ → slots.Coded env σ →
+      (∀ o ∈ rule.outputs, o.Coded slots env σ) → box.Holds σ ∧ Facts.Hold facts σ) :
     m.output.value env ∈ e.next := by
   have answer := setting.answer call env calls.result
   obtain ⟨σ, holds, inputs, coded, rounded⟩ := answer.coded
+  have inside := setting.has σ fun d mem => calls.held d mem ▸ inputs d (setting.inputs d mem).1
+  have extra := extra σ inputs coded rounded
   rw [Edges.check] at ok; unpack ok
   rw [Output.value_plain setting.plain]
-  refine Classical.byContradiction fun out => holds.refuted ok.2 ⟨?_, Facts.hold_nil⟩
-  refine Box.holds_append.mpr
-    ⟨Box.holds_append.mpr ⟨Box.holds_cons.mpr ⟨IntSet.mem_point.mpr (inputs _ setting.input), ?_⟩,
-    extra σ coded rounded⟩, (Slots.box_holds answer.hold coded ok.1).mpr (by simpa [Cell.accepts] using out)⟩
-  refine List.forall_mem_map.mpr fun d mem => ?_
-  simpa only [inputs d (setting.inputs d mem).1, calls.held d mem] using setting.inside d mem
+  refine Classical.byContradiction fun out => holds.refuted ok.2 ⟨?_, Facts.hold_append.mpr ⟨inside.2, extra.2⟩⟩
+  exact Box.holds_append.mpr
+    ⟨Box.holds_append.mpr ⟨Box.holds_cons.mpr ⟨IntSet.mem_point.mpr (inputs _ setting.input), inside.1⟩, extra.1⟩,
+      (Slots.box_holds answer.hold coded ok.1).mpr (by simpa [Cell.accepts] using out)⟩
 
 theorem follows (setting : k.Setting m rule slots model held)
-    (ok : ∀ entry ∈ k.states, entry.2.check m slots model (k.start m entry.1) = .ok ()) :
+    (ok : ∀ entry ∈ k.states, entry.2.check m slots model (k.start m entry.1) k.facts = .ok ()) :
     k.Follows m rule held (fun _ => true) k.next := by
   intro call answer calls known _
   obtain ⟨ev, found⟩ := Option.isSome_iff_exists.mp known
   rw [HeldClass.next, found]
-  exact setting.edge (box := []) calls (by simpa using ok _ (mem_of_lookup found)) fun _ _ _ => Box.holds_nil
+  exact setting.edge (box := []) (facts := []) calls (by simpa using ok _ (mem_of_lookup found))
+    fun _ _ _ _ => ⟨Box.holds_nil, Facts.hold_nil⟩
 
 theorem once {reached line o cell} (setting : k.Setting m rule slots model held) (output : o ∈ rule.outputs)
     (ok : k.checkOnce m slots model reached line o cell = .ok ())
@@ -153,8 +176,9 @@ theorem once {reached line o cell} (setting : k.Setting m rule slots model held)
   obtain ⟨e, listed, ok⟩ := edges _ (mem_of_lookup found)
   have answer := setting.answer call env calls.result
   rw [nextOnce, found, Option.bind_some, listed]
-  exact setting.edge calls ok fun σ coded rounded =>
-    Output.acceptedBox_holds accepted answer.hold (answer.outputs o output).1 coded (rounded o output) accepts
+  exact setting.edge (facts := []) calls (by simpa using ok) fun σ _ coded rounded =>
+    ⟨Output.acceptedBox_holds accepted answer.hold (answer.outputs o output).1 coded (rounded o output) accepts,
+      Facts.hold_nil⟩
 
 /-- A call that serves its class can be made with the run's own held values instead. -/
 theorem replay {call} (setting : k.Setting m rule slots model held) (served : k.servedBy rule m call = true)
@@ -200,7 +224,19 @@ theorem replay {call} (setting : k.Setting m rule slots model held) (served : k.
     · exact absurd name (setting.inputs d mem).2
     · exact found ..
 
+/-- A checked strategy leads to its next state with the run's own held values. -/
+theorem strategy {w} (setting : k.Setting m rule slots model held)
+    (ok : k.checkStrategy rule m slots model s w = .ok ()) :
+    ∃ call answer, m.Calls rule held call answer ∧ call.inputs m.input.name = s ∧ m.output.value answer = w.next := by
+  rw [checkStrategy] at ok; unpack ok
+  obtain ⟨answered, tree, -, ok⟩ := ok
+  obtain ⟨call, answer, result, kept, rfl, chosen⟩ :=
+    Strategy.answered answered setting.steps (fun d mem => (setting.inputs d mem).1) setting.admitted setting.has
+  exact ⟨call, answer, ⟨kept, result⟩, rfl,
+    List.mem_singleton.mp (setting.edge ⟨kept, result⟩ ok fun σ coded _ _ => chosen σ coded)⟩
+
 theorem finishes {c : Certificate} {fuel} (setting : k.Setting m c.rule slots model held)
+    (strategies : ∀ entry ∈ k.strategies, k.checkStrategy c.rule m slots model entry.1 entry.2 = .ok ())
     (ok : k.finishes c.runner m fuel s = .ok ()) :
     ∃ answers, ∃ t ∈ m.final, m.Run c.rule held s answers t := by
   induction fuel generalizing s with
@@ -209,6 +245,10 @@ theorem finishes {c : Certificate} {fuel} (setting : k.Setting m c.rule slots mo
     rw [HeldClass.finishes] at ok
     split at ok
     · exact ⟨[], s, ‹_›, .stay s⟩
+    split at ok
+    · obtain ⟨call, answer, calls, rfl, next⟩ := setting.strategy (strategies _ (mem_of_lookup ‹_›))
+      obtain ⟨answers, t, final, run⟩ := ih ok
+      exact ⟨answer :: answers, t, final, .call call calls.held calls.result (next ▸ run)⟩
     unpack ok
     obtain ⟨call, -, ⟨rfl, inside⟩, served, ⟨env, _⟩, answered, ok⟩ := ok
     obtain ⟨other, answer, calls, start, next⟩ :=
@@ -228,8 +268,8 @@ structure MachineEvidence.Keeps (ev : MachineEvidence) (rule : Rule) (held : Env
     ∀ more t, ev.machine.Run rule held s more t → t ∉ banned
   once : ∀ (i : Nat) o cell, ev.machine.once[i]? = some (o, cell) → s!"once:{i}" ∉ ev.undecided →
     answers.countP (fun answer => cell.accepts (o.value answer)) ≤ 1
-  finish : "finish" ∉ ev.undecided → ev.machine.final ≠ [] → ∃ more, ∃ t ∈ ev.machine.final,
-    ev.machine.Run rule held s more t
+  finish : "finish" ∉ ev.undecided → ev.machine.final ≠ [] → ev.machine.CanStart rule held →
+    ∃ more, ∃ t ∈ ev.machine.final, ev.machine.Run rule held s more t
 
 theorem MachineEvidence.check_sound {ev : MachineEvidence} {c : Certificate}
     (ok : ev.check c.runner slots model = .ok ())
@@ -239,13 +279,17 @@ theorem MachineEvidence.check_sound {ev : MachineEvidence} {c : Certificate}
     (run : ev.machine.Run c.rule held ev.machine.initial answers s) :
     ev.Keeps c.rule held answers s := by
   rw [MachineEvidence.check, show c.runner.indexed.rule = c.rule from rfl] at ok; unpack ok
-  obtain ⟨⟨input, inputs, unique, plain, outputs⟩, covers, ok⟩ := ok
-  simp only [List.all_eq_true, Bool.and_eq_true, Bool.or_eq_true, decide_eq_true_eq] at inputs unique outputs
-  obtain ⟨k, mem, inside⟩ := classesCover_sound covers fun d mem =>
-    Decl.holds (admitted d mem) (steps d (inputs d mem).1)
+  obtain ⟨⟨input, inputs, unique, plain, outputs⟩, over, covers, ok⟩ := ok
+  simp only [List.all_eq_true, Bool.and_eq_true, Bool.or_eq_true, decide_eq_true_eq] at inputs unique outputs over
+  obtain ⟨τ, codes⟩ := Distinct.coded (decls := ev.machine.held)
+    (fun a ha b hb name => (unique b (inputs b hb).1 a ha).resolve_left (· name)) held
+  obtain ⟨k, mem, cuts, inside⟩ := classesCover_sound covers
+    (fun d mem => Decl.holds (admitted d mem) (steps d (inputs d mem).1)) τ
   have setting : k.Setting ev.machine c.rule slots model held :=
     ⟨answer, steps, input, inputs, fun d mem h listed name =>
-      (unique d mem h listed).resolve_left (· name), plain, admitted, inside⟩
+      (unique d mem h listed).resolve_left (· name), plain, admitted, inside,
+      fun σ coded => List.forall_mem_flatMap.mpr fun c listed => Cmp.facts_hold (by
+        rw [coded.eval_eq codes (over k mem c listed), Form.eval_const]; exact cuts c listed)⟩
   have ok := ok k mem
   rw [HeldClass.check] at ok; unpack ok
   obtain ⟨reached, closure, edges, final, never, once, finish⟩ := ok
@@ -253,7 +297,7 @@ theorem MachineEvidence.check_sound {ev : MachineEvidence} {c : Certificate}
   have follows := setting.follows edges
   have here := run.stays follows closed (initial _ (.head _))
   refine ⟨fun decided ended more t onward => ?_, fun i banned after line decided seen more t onward => ?_,
-    fun i o cell line decided => ?_, fun decided some => ?_⟩
+    fun i o cell line decided => ?_, fun decided some ⟨call, answer, kept, start, result⟩ => ?_⟩
   · exact onward.rests follows (closed s here).1
       (by simpa [ended] using List.all_eq_true.mp (final.resolve_left decided) s here)
   · obtain ⟨later, closure, clear⟩ := never ((banned, after), i) (List.mem_zipIdx_iff_getElem?.mpr line)
@@ -263,7 +307,9 @@ theorem MachineEvidence.check_sound {ev : MachineEvidence} {c : Certificate}
   · have ok := once ((o, cell), i) (List.mem_zipIdx_iff_getElem?.mpr line)
     rw [if_neg decided] at ok
     exact setting.once (outputs _ (List.mem_of_getElem? line)) ok follows closed (initial _ (.head _)) run
-  · rw [if_neg (not_or.mpr ⟨decided, some⟩), every_ok] at finish
-    exact setting.finishes (finish s here)
+  · have first := follows call answer ⟨kept, result⟩ (start ▸ (closed _ (initial _ (.head _))).1) rfl
+    rw [if_neg (not_or.mpr ⟨decided, not_or.mpr ⟨some, List.ne_nil_of_mem (start ▸ first)⟩⟩)] at finish
+    unpack finish
+    exact setting.finishes finish.1 (finish.2 s here)
 
 end Rulec

@@ -132,6 +132,11 @@ inductive Machine.Run (m : Machine) (rule : Rule) (held : Env) : Value → List 
     m.Run rule held (m.output.value answer) answers last →
     m.Run rule held (call.inputs m.input.name) (answer :: answers) last
 
+/-- Some first call with these held values is answered. A constraint can leave held values without any. -/
+def Machine.CanStart (m : Machine) (rule : Rule) (held : Env) : Prop :=
+  ∃ (call : Call) (answer : Env), (∀ d ∈ m.held, call.inputs d.name = held d.name)
+    ∧ call.inputs m.input.name = m.initial ∧ (rule.run call).result = .ok answer
+
 /-! ### Shares -/
 
 /-- The share of each weight in turn: what `allocate` gives up to and including it, less what it gave before. -/
