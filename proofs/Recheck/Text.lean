@@ -68,7 +68,12 @@ def Context.compareDefinition (cx : Context) (s : Section) : Check String := do
   let (expr, range) := rest.tail.span (· != .word "range")
   agree (type = d.type ∧ (← readExpr expr) == d.expr) s!"the type or expression of {name}"
   let limits ← readRange type.kind range
-  agree (limits.all fun (op, limit) => d.claim.any fun (low, high) => op.holds low limit && op.holds high limit)
+  -- The claim may move an end inward, to the next value that the definition can have.
+  let step := type.step.getD 1
+  agree (limits.all fun (op, limit) => d.claim.any fun (low, high) => op.holds low limit && op.holds high limit
+    && match op with
+      | .ge => low < limit + step | .gt => low ≤ limit + step
+      | .le => limit - step < high | _ => limit - step ≤ high)
     s!"the range of {name}"
   return name
 

@@ -50,15 +50,20 @@ class MachineProof:
     evidence: MachineEvidence | None = None
 
 
-def explore_machine(space: Space, machine: Machine) -> tuple[Explorer, list[Graph]]:
-    """One graph for each class of held values. Raises OverBudget."""
+def explore_machine(
+    space: Space, machine: Machine, every_move: bool = False
+) -> tuple[Explorer, list[Graph]]:
+    """One graph for each class of held values. Raises OverBudget.
+
+    The classes are as fine as the claims need, or with `every_move` as the vectors do.
+    """
     states = len(space.system.coding(machine.carry_in).labels)
     classes = held_classes(space, machine, space.budget // _NODES_PER_CELL // states)
     if classes is None:
         raise OverBudget
     explorer = Explorer(space, machine)
-    claims = list(_claims(machine))
-    return explorer, refined_graphs(explorer, classes, partial(_in_doubt, claims, machine))
+    in_doubt = partial(_in_doubt, list(_claims(machine)), machine)
+    return explorer, refined_graphs(explorer, classes, in_doubt, every_move)
 
 
 def prove_machine(

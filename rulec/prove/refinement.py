@@ -19,21 +19,25 @@ _MOST_HALVINGS = 64
 
 
 def refined_graphs(
-    explorer: Explorer, classes: Sequence[HeldClass], in_doubt: Callable[[Graph], bool]
+    explorer: Explorer,
+    classes: Sequence[HeldClass],
+    in_doubt: Callable[[Graph], bool],
+    every_move: bool,
 ) -> list[Graph]:
     """A boundary that some move needs is always cut. Other cuts are made only to settle a doubt,
-    and where projection suggests none, the class is halved.
+    and where projection suggests none, the class is halved. With `every_move`, any move without a
+    strategy is a reason to cut.
     """
     strategist = Strategist(explorer.space, explorer.machine)
     cuts, halvings = _MOST_CUTS + _MOST_CUTS_PER_CLASS * len(classes), _MOST_HALVINGS
     graphs, pending = [], [explorer.explore(held) for held in reversed(classes)]
     while pending:
         graph, cut = pending.pop(), None
-        obstacles = _add_strategies(strategist, graph)
+        obstacles = _add_strategies(strategist, graph, every_move)
         suggested = [obstacle.cut for obstacle in obstacles if obstacle.cut and cuts]
         if needed := [obstacle.cut for obstacle in obstacles if obstacle.is_needed and cuts]:
             cut, cuts = needed[0], cuts - 1
-        elif suggested and (in_doubt(graph) or _has_uncertain_state(graph)):
+        elif suggested and (every_move or in_doubt(graph) or _has_uncertain_state(graph)):
             cut, cuts = suggested[0], cuts - 1
         elif obstacles and halvings and in_doubt(graph):
             cut, halvings = _halving(graph.held), halvings - 1
@@ -44,10 +48,10 @@ def refined_graphs(
     return graphs
 
 
-def _add_strategies(strategist: Strategist, graph: Graph) -> list[Obstacle]:
+def _add_strategies(strategist: Strategist, graph: Graph, every_move: bool) -> list[Obstacle]:
     """Returns what stands in the way for the moves that get none."""
     obstacles = []
-    for moves, at in _needing_strategies(graph):
+    for moves, at in _needing_strategies(graph, every_move):
         found = strategist.find(graph.held, moves[at])
         if isinstance(found, Strategy):
             moves[at] = moves[at]._replace(strategy=found)
@@ -56,11 +60,13 @@ def _add_strategies(strategist: Strategist, graph: Graph) -> list[Obstacle]:
     return obstacles
 
 
-def _needing_strategies(graph: Graph) -> Iterator[tuple[list[Move], int]]:
-    """Where they are in the graph. A move that stays put matters only to a `once` line."""
+def _needing_strategies(graph: Graph, every_move: bool) -> Iterator[tuple[list[Move], int]]:
+    """Where they are in the graph. Of the claims, only `once` needs a move that stays put."""
     if not graph.held.uniform:
         for moves, _ in graph.leaving.values():
-            yield from ((moves, n) for n, m in enumerate(moves) if m.found and m.target != m.source)
+            for n, move in enumerate(moves):
+                if move.found and (every_move or move.target != move.source):
+                    yield moves, n
     if graph.held.entangled:
         for moves, _ in (line for lines in graph.counted.values() for line in lines):
             yield from ((moves, n) for n, move in enumerate(moves) if move.found)

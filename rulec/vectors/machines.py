@@ -49,7 +49,7 @@ class MachineTransitions:
         self._ways: dict[tuple[_Transition, ...], list[list[Move]]] = defaultdict(list)
         self._made: set[tuple[_Transition, ...]] = set()
         if self._machine:
-            self._explorer, graphs = explore_machine(finder.space, self._machine)
+            self._explorer, graphs = explore_machine(finder.space, self._machine, every_move=True)
             self._deciding = set(self._explorer.rows)
             for graph in graphs:
                 self._add(graph, self._machine.initial)

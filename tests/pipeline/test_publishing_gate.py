@@ -10,21 +10,24 @@ from tests.pipeline.test_publishing import FEE, publish_to, refused, tree
 
 A_LIST = "\nelements lines\n  fragile : bool\ncount n over lines where fragile range >=0 <=5\n"
 QUERY = "app/parcel_fee.sql"
-# The prover cannot decide these, as each turns on a product. The first two pass every other task.
+# The prover cannot decide these, as each turns on a list or a product.
+# The first two pass every other task.
 MAY_NEVER_FINISH = """\
 rule tab v1
 enum stage = open | closed
 inputs
   now : stage
-  price : number range >=0 <=100000
-  units : number range >=0 <=100000
+  price : number range >=0 <=100
+elements payments
+  paid : number range >=0 <=100
 outputs
   later : stage
-define total : number = price * units
+sum received over payments of paid range <=100
+define due : number = price - received
 table moves
-| now | total | -> later |
-| open | <5 | open |
-| open | >=5 | closed |
+| now | due | -> later |
+| open | >0 | open |
+| open | <=0 | closed |
 | closed | - | closed |
 machine m over moves
   carry now -> later

@@ -146,6 +146,37 @@ def test_a_trace_whose_held_input_changes_stops_counting():
     assert (met(1000), met(1001)) == (3, 1)
 
 
+WAITING = """\
+rule waiting
+enum stage = open | closed
+inputs
+  now : stage
+  quit : bool
+  price : number range >=0 <=1000
+  limit : number range >=0 <=1000
+outputs
+  later : stage
+define room : number = limit - price
+table moves
+policy first
+| quit | room | -> later |
+| true | -    | closed   |
+| -    | >=0  | now      |
+| -    | <0   | now      |
+machine m over moves
+  carry now -> later
+  held price, limit
+  initial open
+"""
+
+
+def test_moves_that_need_different_held_values_are_not_asked_for_in_one_trace():
+    checked = check(WAITING.encode(), None)
+    files = build_suite(checked.rule, checked.verdicts)
+    criteria = audit(checked.rule, checked.verdicts, files).criteria
+    assert criteria[-1].total and not criteria[-1].missing
+
+
 PRIME = """\
 rule prime
 inputs
