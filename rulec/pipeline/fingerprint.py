@@ -25,7 +25,7 @@ from rulec.toolchains.libraries import installed_version
 LIBRARIES = {
     **{name: name for name in ("jinja2", "lark", "msgspec", "ortools", "wcwidth")},
     **{name: name for name in ("jsonschema", "protovalidate", "referencing")},
-    **{name: name for name in ("defusedxml", "openpyxl")},
+    **{name: name for name in ("babel", "defusedxml", "openpyxl")},
     "celpy": "cel_python",
     "docx": "python_docx",
     "google": "protobuf",
