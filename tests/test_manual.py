@@ -35,7 +35,7 @@ PAGES = [
     path.relative_to(ROOT).as_posix()
     for path in [ROOT / "README.md", ROOT / "rules/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 ]
-# Written from the ledger, each of whose rules tests/diagnostics/test_ledger.py runs.
+# Written from the ledger, each of whose rules tests/report/test_ledger.py runs.
 GENERATED = {"docs/diagnostics.md"}
 WRITTEN = [page for page in PAGES if page not in GENERATED]
 

@@ -11,12 +11,12 @@ from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
-from rulec.analyze import analyze
-from rulec.analyze.result import Callee
 from rulec.check import check, files_beside
-from rulec.diagnostics.finding import Span
+from rulec.front.analyze import analyze
+from rulec.front.analyze.result import Callee
+from rulec.front.syntax import parse, tree
+from rulec.report.finding import Span
 from rulec.sources import hold_to_sources
-from rulec.syntax import parse, tree
 
 Edits = list[tuple[Span, str]]
 _CURRENCIES = {"円": "CNY", "GBP": "EUR", "EUR": "CHF", "USD": "GBP"}

@@ -19,13 +19,13 @@ import click
 from defusedxml import ElementTree
 
 from rulec.check import Checked, check, files_beside
+from rulec.documents.errors import SourceError
 from rulec.evaluate import Evaluator, Refusal
 from rulec.evaluate.wire import outputs_object, read_call
 from rulec.exchange.dmn.drafting import import_dmn
 from rulec.exchange.dmn.feel import Constant
 from rulec.exchange.draft import rule_text
 from rulec.exchange.errors import Refused
-from rulec.sources.errors import SourceError
 
 _XSI = "{http://www.w3.org/2001/XMLSchema-instance}"
 _NUMBERS = ("decimal", "double", "integer", "int", "long")

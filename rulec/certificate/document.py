@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from rulec.certificate.parts import cell_json, expression_json, range_json, type_json, value_json
-from rulec.model.codec import to_json
-from rulec.model.extents import Extent, extents
-from rulec.model.rule import Definition, Fold, Input, Machine, Output, Rule, Step, Tally
-from rulec.model.tables import DefinitionSet, Table
+from rulec.core.codec import to_json
+from rulec.core.extents import Extent, extents
+from rulec.core.rule import Definition, Fold, Input, Machine, Output, Rule, Step, Tally
+from rulec.core.tables import DefinitionSet, Table
 from rulec.prove.evidence import Evidence, MachineEvidence
 
 FORMAT_VERSION = 1

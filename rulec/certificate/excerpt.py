@@ -9,8 +9,8 @@ from typing import Any
 import msgspec
 
 from rulec.certificate.document import certify
-from rulec.model.rule import Rule
-from rulec.model.tables import DefinitionSet
+from rulec.core.rule import Rule
+from rulec.core.tables import DefinitionSet
 from rulec.prove.evidence import Evidence, SetEvidence
 
 

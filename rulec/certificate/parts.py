@@ -5,7 +5,7 @@ It is kept apart from the model's own JSON form, which may change without a new 
 
 from typing import Any
 
-from rulec.model.expressions import (
+from rulec.core.expressions import (
     Allocate,
     Binary,
     Compare,
@@ -19,9 +19,9 @@ from rulec.model.expressions import (
     Text,
     Truth,
 )
-from rulec.model.rule import Range
-from rulec.model.tables import Anything, Bounds, Cell, Members, Prefixes
-from rulec.model.types import Type
+from rulec.core.rule import Range
+from rulec.core.tables import Anything, Bounds, Cell, Members, Prefixes
+from rulec.core.types import Type
 
 
 def type_json(type_: Type) -> dict[str, Any]:

@@ -5,17 +5,17 @@ from fractions import Fraction
 
 import msgspec
 
-from rulec.diagnostics.finding import Finding, Prose, Span, Witness, say
-from rulec.diagnostics.places import Places
+from rulec.core.expressions import RELATIONS, Constant
+from rulec.core.rule import Example, Rule
+from rulec.core.spelling import spell_range, spell_value
+from rulec.core.types import Value
 from rulec.evaluate import Call, Evaluator, MissingInput, NoRow, Outcome, Refusal
 from rulec.evaluate.wire import call_object, outputs_object
-from rulec.model.expressions import RELATIONS, Constant
-from rulec.model.rule import Example, Rule
-from rulec.model.spelling import spell_range, spell_value
-from rulec.model.types import Value
 from rulec.prove.runs import run_notes, run_witness, spell_fired
 from rulec.prove.space import Found
 from rulec.prove.subject import spell_values
+from rulec.report.finding import Finding, Prose, Span, Witness, say
+from rulec.report.places import Places
 
 
 def check_examples(evaluator: Evaluator, places: Places) -> Iterator[Finding]:

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeAlias
 
+from rulec.front.syntax import MAX_FILE_BYTES
 from rulec.paths import as_stored
-from rulec.syntax import MAX_FILE_BYTES
 
 Reader: TypeAlias = Callable[[str], bytes]
 """Gives a file that a rule names, by its path from the rule's folder. Raises OSError."""

@@ -8,15 +8,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from rulec.analyze import analyze
-from rulec.analyze.result import Analysis, Callee
 from rulec.check.examples import check_examples, check_scenarios
 from rulec.check.files import Reader, files_beside, read_limited
 from rulec.contracts import hold_to_contracts
-from rulec.diagnostics.finding import Finding, Prose
-from rulec.diagnostics.places import Places
-from rulec.model.rule import Rule
-from rulec.model.verdicts import Verdicts
+from rulec.core.rule import Rule
+from rulec.core.verdicts import Verdicts
+from rulec.front.analyze import analyze
+from rulec.front.analyze.result import Analysis, Callee
+from rulec.front.syntax import applied_paths, parse
 from rulec.prove.budget import DEFAULT_BUDGET
 from rulec.prove.claims import prove_claims
 from rulec.prove.evidence import Evidence, Tree
@@ -24,8 +23,9 @@ from rulec.prove.overflow import overflows
 from rulec.prove.sets import prove_sets
 from rulec.prove.space import Space
 from rulec.prove.stakes import with_stakes
+from rulec.report.finding import Finding, Prose
+from rulec.report.places import Places
 from rulec.sources import Cited, hold_to_sources, through_apply
-from rulec.syntax import applied_paths, parse
 
 
 @dataclass(frozen=True)

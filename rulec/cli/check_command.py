@@ -9,12 +9,12 @@ import click
 
 from rulec.check import DEFAULT_BUDGET, check, files_beside, read_limited
 from rulec.cli import common
-from rulec.diagnostics import json_lines, text
-from rulec.diagnostics.display import harmless
-from rulec.diagnostics.finding import Finding, Prose, say
-from rulec.diagnostics.identity import split_known
-from rulec.diagnostics.summary import FileResult, hidden_remarks, summarise
-from rulec.diagnostics.wording import word
+from rulec.report import json_lines, text
+from rulec.report.display import harmless
+from rulec.report.finding import Finding, Prose, say
+from rulec.report.identity import split_known
+from rulec.report.summary import FileResult, hidden_remarks, summarise
+from rulec.report.wording import word
 
 
 @click.command("check")

@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 import click
 
-from rulec.diagnostics.display import harmless
+from rulec.report.display import harmless
 from rulec.writing import flush_or_discard
 
 if TYPE_CHECKING:
     from rulec.check import Checked
-    from rulec.diagnostics.finding import Finding
+    from rulec.report.finding import Finding
 
 FAULT = 1
 TROUBLE = 2
@@ -124,7 +124,7 @@ def print_errors(
     findings: Sequence["Finding"], path: Path, source: bytes, output_format: str = "text"
 ) -> None:
     """For a command whose own output is on stdout: text goes to stderr, JSON to stdout."""
-    from rulec.diagnostics import json_lines, text
+    from rulec.report import json_lines, text
 
     errors = [finding for finding in findings if finding.is_error]
     if output_format == "json":

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from rulec.cli import common
-from rulec.diagnostics.display import harmless
+from rulec.report.display import harmless
 
 if TYPE_CHECKING:
     from rulec.vectors import Coverage

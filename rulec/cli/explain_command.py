@@ -3,7 +3,7 @@
 import click
 
 from rulec.cli import common
-from rulec.diagnostics import explanations, ledger
+from rulec.report import explanations, ledger
 
 _WRITERS = {
     "text": explanations.as_text,

@@ -8,8 +8,8 @@ import click
 from rulec.check import read_limited
 from rulec.cli import common
 from rulec.cli.rewriting import for_each_rule, rewrite
-from rulec.diagnostics.display import harmless
-from rulec.syntax.formatter import Unformattable, format_rule
+from rulec.front.syntax.formatter import Unformattable, format_rule
+from rulec.report.display import harmless
 
 
 @click.command("fmt")

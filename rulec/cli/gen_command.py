@@ -9,13 +9,13 @@ import click
 
 from rulec.cli import common
 from rulec.cli.outputs import content_of, is_vector_file, write_outputs
-from rulec.diagnostics.display import harmless
+from rulec.report.display import harmless
 from rulec.targets import EXTRAS, TARGETS, Declined, target_files
 from rulec.targets.header import HEADER_BYTES, alias_in, is_generated
 
 if TYPE_CHECKING:
-    from rulec.model.rule import Rule
-    from rulec.model.verdicts import Verdicts
+    from rulec.core.rule import Rule
+    from rulec.core.verdicts import Verdicts
 
 _OPTIONAL_VECTORS = ("refused", "traces", "traces.expected")
 _PLAIN_RULE = b"""rule plain

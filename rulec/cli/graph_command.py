@@ -17,7 +17,7 @@ def command(file: Path, output_format: str) -> None:
     The declarations must be sound. The tables are not checked, so they may be unfinished.
     """
     from rulec.check import files_beside, read_limited, read_rule
-    from rulec.diagnostics.json_lines import compact_line
+    from rulec.report.json_lines import compact_line
     from rulec.review import dependencies, markdown, svg
 
     source = read_limited(file)

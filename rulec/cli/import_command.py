@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rulec.cli import common
-from rulec.diagnostics.display import harmless
+from rulec.report.display import harmless
 
 if TYPE_CHECKING:
     from rulec.exchange.sheets.files import Document, Imported
@@ -29,7 +29,7 @@ def _options(*options: Callable[[_Function], _Function]) -> Callable[[_Function]
 
 
 def _currency(_ctx: click.Context, _parameter: click.Parameter, code: str | None) -> str | None:
-    from rulec.analyze.units import UNITS
+    from rulec.core.units import UNITS
 
     unit = UNITS.get(code.upper()) if code else None
     if code is not None and (unit is None or unit.kind != "money"):
@@ -216,8 +216,8 @@ def _import_sheet(
 @contextmanager
 def refusals_about(file: Path) -> Iterator[None]:
     from rulec.documents.cells import Unclear
+    from rulec.documents.errors import SourceError
     from rulec.exchange.errors import Refused
-    from rulec.sources.errors import SourceError
 
     try:
         yield
@@ -230,7 +230,7 @@ def refusals_about(file: Path) -> Iterator[None]:
 
 def _contents(file: Path) -> bytes:
     from rulec.check import read_limited
-    from rulec.sources.errors import within_limit
+    from rulec.documents.errors import within_limit
 
     return within_limit("it", read_limited(file))
 

@@ -15,12 +15,12 @@ from unicodedata import normalize
 import click
 
 from rulec.cli.rewriting import rewrite
-from rulec.diagnostics.display import harmless
 from rulec.paths import as_stored
+from rulec.report.display import harmless
 from rulec.writing import write_all
 
 if TYPE_CHECKING:
-    from rulec.syntax.tree import File
+    from rulec.front.syntax.tree import File
 
 _DODO_LINES = "import rulec.pipeline\n\nrulec.pipeline.install()\n"
 _DODO = f'"""Run `doit` to prove, generate and test the rules."""\n\n{_DODO_LINES}'
@@ -111,7 +111,7 @@ def _protect_line_ends(attributes: Path, places: tuple[str, ...], rules: list[Pa
 
 def _documents(rules: Iterable[Path]) -> Iterator[str]:
     """What the rules cite, and the rules that they apply, by the paths that git knows."""
-    from rulec.syntax import applied_paths
+    from rulec.front.syntax import applied_paths
 
     for rule in rules:
         if file := _parsed(rule):
@@ -126,7 +126,7 @@ def _documents(rules: Iterable[Path]) -> Iterator[str]:
 
 def _parsed(rule: Path) -> "File | None":
     from rulec.check import read_limited
-    from rulec.syntax import parse
+    from rulec.front.syntax import parse
 
     with suppress(OSError):
         if file := parse(read_limited(rule)).tree:

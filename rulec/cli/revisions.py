@@ -12,7 +12,7 @@ import click
 from rulec.check import Reader, check, files_beside, read_limited
 from rulec.cli import common
 from rulec.compare.version import Version
-from rulec.syntax import parse
+from rulec.front.syntax import parse
 
 _RELEASE = re.compile(r"v[0-9][\w.-]*")
 

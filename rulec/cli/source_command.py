@@ -11,10 +11,10 @@ import click
 from rulec.check import files_beside, read_limited, referenced_paths
 from rulec.cli import common
 from rulec.cli.rewriting import for_each_rule, rewrite
-from rulec.diagnostics.display import harmless
+from rulec.documents.errors import SourceError
+from rulec.front.syntax import parse
+from rulec.report.display import harmless
 from rulec.sources.copies import CitedSource, cited_sources
-from rulec.sources.errors import SourceError
-from rulec.syntax import parse
 
 _via_option = click.option(
     "--via",

@@ -9,8 +9,8 @@ import click
 import msgspec
 
 from rulec.cli import common
-from rulec.diagnostics.display import harmless
 from rulec.modelcheck.results import ProofResult
+from rulec.report.display import harmless
 from rulec.run.folder import Generated, generated_rules
 from rulec.run.passes import NotRun, outcomes
 from rulec.run.results import RouteResult

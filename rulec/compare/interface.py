@@ -12,12 +12,12 @@ from typing import Literal, NamedTuple, TypeAlias
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rulec.diagnostics.finding import Prose, say
-from rulec.model.projections import Filter, Projection, Sent
-from rulec.model.rule import Input, Output, Rule
-from rulec.model.spelling import spell_decimal, spell_type, spell_value
-from rulec.model.tables import Anything, Bounds, Cell, Members, Prefixes
-from rulec.model.types import Type
+from rulec.core.projections import Filter, Projection, Sent
+from rulec.core.rule import Input, Output, Rule
+from rulec.core.spelling import spell_decimal, spell_type, spell_value
+from rulec.core.tables import Anything, Bounds, Cell, Members, Prefixes
+from rulec.core.types import Type
+from rulec.report.finding import Prose, say
 from rulec.targets import TARGETS
 
 Kind: TypeAlias = Literal[

@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
-from rulec.diagnostics.display import harmless
-from rulec.diagnostics.finding import Prose
-from rulec.diagnostics.wording import word
+from rulec.report.display import harmless
+from rulec.report.finding import Prose
+from rulec.report.wording import word
 
 _OPEN, _CLOSE = "\ud800", "\ud801"  # no text that was read as UTF-8 has these
 _CODE = re.compile(f"{_OPEN}(.*?){_CLOSE}", re.DOTALL)

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from rulec.compare.pages import Title, code, joined
-from rulec.diagnostics.finding import Prose, say
-from rulec.model.spelling import spell_value
-from rulec.model.tables import RowId
-from rulec.model.types import Type
+from rulec.core.spelling import spell_value
+from rulec.core.tables import RowId
+from rulec.core.types import Type
+from rulec.report.finding import Prose, say
 
 MOST_SHOWN = 50
 

@@ -3,10 +3,10 @@
 from fractions import Fraction
 from typing import NamedTuple
 
-from rulec.analyze.units import UNITS
-from rulec.model.rule import Rule
-from rulec.model.types import Type, Value
-from rulec.model.verdicts import Verdicts
+from rulec.core.rule import Rule
+from rulec.core.types import Type, Value
+from rulec.core.units import UNITS
+from rulec.core.verdicts import Verdicts
 
 
 class Version(NamedTuple):

@@ -9,10 +9,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from rulec.diagnostics.finding import Finding, Prose
-from rulec.diagnostics.places import Places
-from rulec.model.rule import Rule
-from rulec.syntax import tree
+from rulec.core.rule import Rule
+from rulec.front.syntax import tree
+from rulec.report.finding import Finding, Prose
+from rulec.report.places import Places
 
 
 @dataclass

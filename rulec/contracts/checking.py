@@ -14,12 +14,12 @@ from rulec.contracts.held import HeldShape
 from rulec.contracts.projections import Projected, resolve, span_of
 from rulec.contracts.requirements import Requirements
 from rulec.contracts.rows import rows_outside
-from rulec.diagnostics.finding import say
-from rulec.diagnostics.places import Places
-from rulec.model.rule import Shape
-from rulec.syntax import tree
-from rulec.syntax.faults import Abandoned, Fault, Findings, TooManyFindings
-from rulec.syntax.suggestions import nearest
+from rulec.core.rule import Shape
+from rulec.front.syntax import tree
+from rulec.front.syntax.faults import Abandoned, Fault, Findings, TooManyFindings
+from rulec.front.syntax.suggestions import nearest
+from rulec.report.finding import say
+from rulec.report.places import Places
 
 
 class Checker:

@@ -11,7 +11,7 @@ from contextlib import suppress
 from datetime import date
 from typing import TypeAlias
 
-from rulec.model.types import FIRST_DAY, LAST_DAY, day_number, day_text
+from rulec.core.types import FIRST_DAY, LAST_DAY, day_number, day_text
 from rulec.prove import intsets
 from rulec.prove.intsets import IntSet
 

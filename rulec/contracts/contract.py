@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 from rulec.contracts import codes
 from rulec.contracts.codes import Path, Words
 from rulec.contracts.conditions import Condition, all_of, both, either, within
-from rulec.diagnostics.finding import Prose
 from rulec.prove import intsets
 from rulec.prove.intsets import IntSet
 from rulec.prove.linear import Form, facts
+from rulec.report.finding import Prose
 
 MOST_PATHS = 200
 """With this many in a reading, a schema's further fields are left unread."""

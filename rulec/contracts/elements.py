@@ -8,10 +8,10 @@ from rulec.contracts.codes import Path
 from rulec.contracts.conditions import both
 from rulec.contracts.contract import Contract, Field, Reading
 from rulec.contracts.model import Model
-from rulec.diagnostics.finding import Prose, say
-from rulec.model.projections import Filter, FilteredKind
+from rulec.core.projections import Filter, FilteredKind
 from rulec.prove import intsets
 from rulec.prove.intsets import IntSet
+from rulec.report.finding import Prose, say
 
 _BUDGET = 2_000
 _OBJECT = intsets.only(codes.OBJECT)

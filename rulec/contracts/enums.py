@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from rulec.diagnostics.finding import Finding, Fix, say
-from rulec.syntax import tree
-from rulec.syntax.faults import Fault
+from rulec.front.syntax import tree
+from rulec.front.syntax.faults import Fault
+from rulec.report.finding import Finding, Fix, say
 
 
 def check_agreement(line: tree.ContractImport, enum: tree.Enum, theirs: list[str]) -> None:

@@ -6,10 +6,10 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from rulec.contracts.contract import Contract, Unreadable
-from rulec.diagnostics.finding import say
-from rulec.syntax import MAX_FILE_BYTES, tree
-from rulec.syntax.faults import Fault
-from rulec.syntax.lexer import Token
+from rulec.front.syntax import MAX_FILE_BYTES, tree
+from rulec.front.syntax.faults import Fault
+from rulec.front.syntax.lexer import Token
+from rulec.report.finding import say
 
 if TYPE_CHECKING:
     from rulec.contracts.proto.compiling import ProtoFile

@@ -10,8 +10,8 @@ from rulec.contracts.elements import filter_notes
 from rulec.contracts.model import Model
 from rulec.contracts.projections import Projected
 from rulec.contracts.yields import Yield, yield_of
-from rulec.diagnostics.finding import Prose, say
 from rulec.prove import intsets
+from rulec.report.finding import Prose, say
 
 _DATE_BUDGET = 5_000
 _MOST_PARTS_SHOWN = 20

@@ -5,7 +5,7 @@ from rulec.contracts.codes import Path
 from rulec.contracts.contract import Narrowing
 from rulec.contracts.held import HeldShape
 from rulec.contracts.projections import Projected
-from rulec.model.types import day_text
+from rulec.core.types import day_text
 from rulec.prove import intsets
 from rulec.prove.linear import Point
 

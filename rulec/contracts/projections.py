@@ -5,17 +5,17 @@ from typing import NamedTuple
 from rulec.contracts.codes import Path
 from rulec.contracts.contract import Contract, Field
 from rulec.contracts.elements import proto_kinds, schema_kinds
-from rulec.diagnostics.finding import Prose, Span, say
-from rulec.model.expressions import Absent, Constant, Number, Text, Truth, constant
-from rulec.model.projections import Filter, Projection
-from rulec.model.rule import Input, Rule
-from rulec.model.spelling import spell_type
-from rulec.model.tables import Anything, Bound, Bounds, Cell, Members, Prefixes
-from rulec.model.types import day_text
-from rulec.syntax import tree
-from rulec.syntax.faults import Fault, covering
-from rulec.syntax.lexer import Token
-from rulec.syntax.suggestions import nearest
+from rulec.core.expressions import Absent, Constant, Number, Text, Truth, constant
+from rulec.core.projections import Filter, Projection
+from rulec.core.rule import Input, Rule
+from rulec.core.spelling import spell_type
+from rulec.core.tables import Anything, Bound, Bounds, Cell, Members, Prefixes
+from rulec.core.types import day_text
+from rulec.front.syntax import tree
+from rulec.front.syntax.faults import Fault, covering
+from rulec.front.syntax.lexer import Token
+from rulec.front.syntax.suggestions import nearest
+from rulec.report.finding import Prose, Span, say
 
 _MOST_NAMES_SHOWN = 12
 _SUITING = {

@@ -12,18 +12,18 @@ from rulec.contracts.narrowing import at_fault, narrowing
 from rulec.contracts.projections import Projected
 from rulec.contracts.requests import Asking, find_request, preferred
 from rulec.contracts.yields import Yield
-from rulec.diagnostics.finding import Finding, Fix, Prose, Span, Witness, say
+from rulec.core import refusals
+from rulec.core.expressions import RELATIONS, Order
+from rulec.core.rule import Constraint, Rule
+from rulec.core.types import day_text
 from rulec.evaluate import Refusal
 from rulec.evaluate.wire import read_input
-from rulec.model import refusals
-from rulec.model.expressions import RELATIONS, Order
-from rulec.model.rule import Constraint, Rule
-from rulec.model.types import day_text
 from rulec.prove import intsets
 from rulec.prove.evidence import Tree
 from rulec.prove.intsets import Box
 from rulec.prove.linear import Fact, Point, facts
 from rulec.prove.search import Open
+from rulec.report.finding import Finding, Fix, Prose, Span, Witness, say
 
 _NEGATED: dict[Order, Order] = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _LONGEST_SHOWN = 400  # characters of a request

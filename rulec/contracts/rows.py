@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from functools import cache
 
 from rulec.contracts.held import HeldShape
-from rulec.diagnostics.finding import Finding, say
-from rulec.diagnostics.places import Places
-from rulec.model.rule import Rule
-from rulec.model.tables import Anything, Cell, RowId
+from rulec.core.rule import Rule
+from rulec.core.tables import Anything, Cell, RowId
 from rulec.prove import intsets
 from rulec.prove.intsets import IntSet
+from rulec.report.finding import Finding, say
+from rulec.report.places import Places
 
 
 def rows_outside(rule: Rule, held: HeldShape, places: Places, budget: int) -> Iterator[Finding]:

@@ -8,9 +8,9 @@ from rulec.contracts.codes import joined
 from rulec.contracts.conditions import Condition, both, either, within
 from rulec.contracts.contract import Reading
 from rulec.contracts.projections import Projected
+from rulec.core.rule import Input
+from rulec.core.tables import Cell
 from rulec.evaluate import accepts
-from rulec.model.rule import Input
-from rulec.model.tables import Cell
 from rulec.prove import intsets
 from rulec.prove.codes import Coding
 from rulec.prove.intsets import IntSet

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
-from rulec.diagnostics.finding import Prose, say
 from rulec.documents.cells import Cell, Unclear
 from rulec.documents.readings import Limit
+from rulec.report.finding import Prose, say
 
 
 class Edge(NamedTuple):

@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-from rulec.analyze.units import UNITS
+from rulec.core.units import UNITS
 from rulec.documents.figures import SIGNS, Figure
 from rulec.documents.readings import Limit, Reading
 from rulec.documents.units import (

@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import cache
 from typing import NamedTuple, TypeAlias
 
-from rulec.analyze.units import UNITS
+from rulec.core.units import UNITS
 
 Units: TypeAlias = tuple[str, ...]
 """The units that a word or a sign may stand for, the likeliest first: `$` is not only USD."""

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from fractions import Fraction
 
+from rulec.core import refusals
+from rulec.core.expressions import RELATIONS
+from rulec.core.rule import Input, Rule
+from rulec.core.types import Value
 from rulec.evaluate.calls import Call, Refusal
-from rulec.model import refusals
-from rulec.model.expressions import RELATIONS
-from rulec.model.rule import Input, Rule
-from rulec.model.types import Value
 
 
 def admit(rule: Rule, call: Call) -> None:

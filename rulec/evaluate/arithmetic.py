@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 
-from rulec.model.expressions import (
+from rulec.core.expressions import (
     RELATIONS,
     Allocate,
     Binary,
@@ -18,7 +18,7 @@ from rulec.model.expressions import (
     Round,
     number_of,
 )
-from rulec.model.types import Value
+from rulec.core.types import Value
 
 _OPERATIONS: dict[str, Callable[[Fraction, Fraction], Fraction]] = {
     "+": operator.add,

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from rulec.model.tables import RowId
-from rulec.model.types import Value
+from rulec.core.tables import RowId
+from rulec.core.types import Value
 
 
 class Call(NamedTuple):

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
-from rulec.model.expressions import RELATIONS
-from rulec.model.tables import Anything, Bounds, Cell, DefinitionSet, Members, Prefixes, Row, Table
-from rulec.model.types import Value
+from rulec.core.expressions import RELATIONS
+from rulec.core.tables import Anything, Bounds, Cell, DefinitionSet, Members, Prefixes, Row, Table
+from rulec.core.types import Value
 
 _BLOCK = 2048  # rows to a bit mask, so that memory stays linear in the table's size
 

@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 
+from rulec.core import refusals
+from rulec.core.expressions import HELD, Ref
+from rulec.core.rule import Arm, Definition, Elements, Fold, Item, Rule
+from rulec.core.tables import DefinitionSet, Row, RowId, Table
+from rulec.core.types import Value
+from rulec.core.verdicts import Verdicts
 from rulec.evaluate.admission import admit
 from rulec.evaluate.arithmetic import number, round_to, value_of
 from rulec.evaluate.calls import Call, Fired, MissingInput, NoRow, Outcome, Refusal, Values
 from rulec.evaluate.cells import RowFinder, matches
-from rulec.model import refusals
-from rulec.model.expressions import HELD, Ref
-from rulec.model.rule import Arm, Definition, Elements, Fold, Item, Rule
-from rulec.model.tables import DefinitionSet, Row, RowId, Table
-from rulec.model.types import Value
-from rulec.model.verdicts import Verdicts
 
 _Failure = (Refusal, NoRow, MissingInput)
 

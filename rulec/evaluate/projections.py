@@ -4,12 +4,12 @@ import re
 from fractions import Fraction
 from typing import Any
 
+from rulec.core.expressions import Number
+from rulec.core.projections import EXACT_FLOATS, Filter
+from rulec.core.rule import Input, Rule
+from rulec.core.tables import Anything, Bounds, Cell, Members, Prefixes
+from rulec.core.types import INT64_MAX
 from rulec.evaluate.cells import accepts
-from rulec.model.expressions import Number
-from rulec.model.projections import EXACT_FLOATS, Filter
-from rulec.model.rule import Input, Rule
-from rulec.model.tables import Anything, Bounds, Cell, Members, Prefixes
-from rulec.model.types import INT64_MAX
 
 WRONG: Any = {}
 """No input takes this."""

@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from rulec.core.refusals import BAD_LINE
+from rulec.core.types import Value
 from rulec.evaluate.calls import Refusal
 from rulec.evaluate.evaluator import Evaluator
 from rulec.evaluate.projections import with_projected
 from rulec.evaluate.wire import dump, read_call, record_line, refusal_line
-from rulec.model.refusals import BAD_LINE
-from rulec.model.types import Value
 
 
 def answer_lines(evaluator: Evaluator, lines: Iterable[bytes]) -> Iterator[str]:

@@ -7,12 +7,12 @@ from datetime import date
 from fractions import Fraction
 from typing import Any
 
+from rulec.core import refusals
+from rulec.core.rule import Input, Rule
+from rulec.core.spelling import spell_decimal
+from rulec.core.types import Type, Value, day_number, day_text
 from rulec.evaluate.admission import check_constraints, check_length, check_range
 from rulec.evaluate.calls import Call, Outcome, Refusal
-from rulec.model import refusals
-from rulec.model.rule import Input, Rule
-from rulec.model.spelling import spell_decimal
-from rulec.model.types import Type, Value, day_number, day_text
 
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _SURROGATE = re.compile("[\ud800-\udfff]")

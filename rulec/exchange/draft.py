@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias, TypeVar
 
-from rulec.diagnostics.display import harmless
-from rulec.diagnostics.finding import Finding, Prose, say
-from rulec.diagnostics.wording import word
 from rulec.exchange.errors import Refused
 from rulec.exchange.names import Name
-from rulec.syntax.formatter import Unformattable, format_rule
+from rulec.front.syntax.formatter import Unformattable, format_rule
+from rulec.report.display import harmless
+from rulec.report.finding import Finding, Prose, say
+from rulec.report.wording import word
 
 _WIDTH = 100
 _T = TypeVar("_T")

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from rulec.analyze.units import KINDS_WITH_UNITS
-from rulec.diagnostics.finding import Prose, say
+from rulec.core import reserved
+from rulec.core.units import KINDS_WITH_UNITS
 from rulec.documents.labels import spelled_out
-from rulec.model import reserved
-from rulec.syntax.words import HEADS, RESERVED, RESERVED_IN_ENUMS
+from rulec.front.syntax.words import HEADS, RESERVED, RESERVED_IN_ENUMS
+from rulec.report.finding import Prose, say
 
 _LONGEST = 60
 _TYPES = {"bool", "number", "date", "string", "rate", *KINDS_WITH_UNITS}

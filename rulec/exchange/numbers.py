@@ -6,11 +6,11 @@ from itertools import pairwise
 from math import lcm
 from typing import NamedTuple
 
-from rulec.analyze.literals import type_of_unit
-from rulec.analyze.units import UNITS, Unit
-from rulec.diagnostics.finding import Prose, say
-from rulec.model.spelling import spell_decimal, spell_type
-from rulec.model.types import Type
+from rulec.core.spelling import spell_decimal, spell_type
+from rulec.core.types import Type
+from rulec.core.units import UNITS, Unit
+from rulec.front.analyze.literals import type_of_unit
+from rulec.report.finding import Prose, say
 
 _FINER = {
     coarse: fine

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
+from rulec.core.expressions import Constant, Number
+from rulec.core.types import Type
 from rulec.lower import integers
 from rulec.lower.integers import Value
 from rulec.lower.logic import opened
@@ -19,8 +21,6 @@ from rulec.lower.operations import (
     depth,
 )
 from rulec.lower.statements import Choose, If, Let, Option, Statement
-from rulec.model.expressions import Constant, Number
-from rulec.model.types import Type
 
 MAX_DEPTH = 3
 """Deeper expressions are split. SQLite's parser and Swift's type checker give up early."""

@@ -4,14 +4,14 @@ import math
 from dataclasses import replace
 from fractions import Fraction
 
+from rulec.core import expressions as model
+from rulec.core.types import INT64_MAX
 from rulec.lower import integers
 from rulec.lower.block import Block, constant, value_type
 from rulec.lower.integers import Value
 from rulec.lower.logic import all_of, among, equal, opened
 from rulec.lower.operations import INT, Const, Expr, ValueType, Wrap
 from rulec.lower.rounding import rounded
-from rulec.model import expressions as model
-from rulec.model.types import INT64_MAX
 
 
 def lower_expression(block: Block, alias: str, expression: model.Expression) -> Value:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
 
+from rulec.core.expressions import RELATIONS, Order
+from rulec.core.types import INT64_MAX
 from rulec.lower.logic import among, equal, truth
 from rulec.lower.operations import FALSE, INT, Arithmetic, Between, Compare, Const, Expr, Negate
-from rulec.model.expressions import RELATIONS, Order
-from rulec.model.types import INT64_MAX
 
 
 class LoweringError(AssertionError):

@@ -7,6 +7,11 @@ import math
 from dataclasses import replace
 from fractions import Fraction
 
+from rulec.core import refusals
+from rulec.core.expressions import HELD, Expression, Text
+from rulec.core.rule import Arm, Fold, Tally
+from rulec.core.spelling import spell_expression
+from rulec.core.tables import Members
 from rulec.lower import integers
 from rulec.lower.block import Block, spanning, value_type
 from rulec.lower.expressions import lower_expression
@@ -25,11 +30,6 @@ from rulec.lower.operations import (
 )
 from rulec.lower.statements import Assign, Break, Let, Refuse
 from rulec.lower.tables import accepts
-from rulec.model import refusals
-from rulec.model.expressions import HELD, Expression, Text
-from rulec.model.rule import Arm, Fold, Tally
-from rulec.model.spelling import spell_expression
-from rulec.model.tables import Members
 
 _ZERO = Const(0, INT)
 

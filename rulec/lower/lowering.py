@@ -8,6 +8,13 @@ to int64 fits here too.
 from collections.abc import Iterable
 from fractions import Fraction
 
+from rulec.core import refusals
+from rulec.core.codec import meaning_digest
+from rulec.core.expressions import HELD, Order, Remap
+from rulec.core.extents import extents
+from rulec.core.rule import Definition, Elements, Input, Item, Output, Rule
+from rulec.core.spelling import spell_expression
+from rulec.core.verdicts import Verdicts
 from rulec.lower.block import Block, value_type
 from rulec.lower.expressions import (
     comparison,
@@ -24,13 +31,6 @@ from rulec.lower.program import ListParameter, Machine, Parameter, Program, Resu
 from rulec.lower.projections import lower_reading
 from rulec.lower.statements import ForEach, Refuse
 from rulec.lower.tables import lower_set
-from rulec.model import refusals
-from rulec.model.codec import meaning_digest
-from rulec.model.expressions import HELD, Order, Remap
-from rulec.model.extents import extents
-from rulec.model.rule import Definition, Elements, Input, Item, Output, Rule
-from rulec.model.spelling import spell_expression
-from rulec.model.verdicts import Verdicts
 
 _OPPOSITE: dict[Order, Order] = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 

@@ -8,6 +8,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from rulec.core.rule import Enum, Rounding, Rule, Source
+from rulec.core.types import Type
 from rulec.lower.integers import Value
 from rulec.lower.operations import Const, Expr, ValueType, Variable, nodes
 from rulec.lower.readers import Reading
@@ -21,8 +23,6 @@ from rulec.lower.statements import (
     expressions_of,
     flattened,
 )
-from rulec.model.rule import Enum, Rounding, Rule, Source
-from rulec.model.types import Type
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from rulec.core.expressions import RELATIONS, Number
+from rulec.core.projections import EXACT_FLOATS, Filter, FilteredKind, Projection, Sent
+from rulec.core.rule import Rule
+from rulec.core.tables import Anything, Bound, Bounds, Members, Prefixes
+from rulec.core.types import INT64_MAX
 from rulec.lower.logic import all_of, among, any_of, negation, truth
 from rulec.lower.operations import (
     BOOL,
@@ -29,11 +34,6 @@ from rulec.lower.readers import (
     Translate,
     Where,
 )
-from rulec.model.expressions import RELATIONS, Number
-from rulec.model.projections import EXACT_FLOATS, Filter, FilteredKind, Projection, Sent
-from rulec.model.rule import Rule
-from rulec.model.tables import Anything, Bound, Bounds, Members, Prefixes
-from rulec.model.types import INT64_MAX
 
 _STRING = ValueType("string")
 _NUMBER, _TRUTH, _TEXT = (Variable("sent", type_) for type_ in (INT, BOOL, _STRING))

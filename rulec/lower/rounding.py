@@ -6,6 +6,7 @@ operand + grid / 2, either of which could overflow.
 
 from fractions import Fraction
 
+from rulec.core.expressions import Mode
 from rulec.lower.block import Block
 from rulec.lower.integers import (
     Value,
@@ -21,7 +22,6 @@ from rulec.lower.integers import (
 )
 from rulec.lower.logic import all_of, any_of
 from rulec.lower.operations import FALSE, Expr
-from rulec.model.expressions import Mode
 
 
 def rounded(block: Block, alias: str, value: Value, mode: Mode, grid: Fraction) -> Value:

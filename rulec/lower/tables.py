@@ -4,16 +4,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
 
-from rulec.lower import integers
-from rulec.lower.block import Block, constant, spanning, value_type
-from rulec.lower.integers import Value
-from rulec.lower.logic import all_of, among, any_of, different, negation, opened
-from rulec.lower.operations import FALSE, INT, TRUE, Expr, StartsWith, Variable
-from rulec.lower.statements import Case, Decide, Fired, Member, Refuse
-from rulec.model import refusals
-from rulec.model.expressions import Constant, Number, Ref
-from rulec.model.spelling import spell_row
-from rulec.model.tables import (
+from rulec.core import refusals
+from rulec.core.expressions import Constant, Number, Ref
+from rulec.core.spelling import spell_row
+from rulec.core.tables import (
     Anything,
     Bounds,
     Cell,
@@ -25,6 +19,12 @@ from rulec.model.tables import (
     RowId,
     Table,
 )
+from rulec.lower import integers
+from rulec.lower.block import Block, constant, spanning, value_type
+from rulec.lower.integers import Value
+from rulec.lower.logic import all_of, among, any_of, different, negation, opened
+from rulec.lower.operations import FALSE, INT, TRUE, Expr, StartsWith, Variable
+from rulec.lower.statements import Case, Decide, Fired, Member, Refuse
 
 
 def accepts(cell: Cell, column: Value) -> Expr:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from rulec.model.types import INT64_MAX
+from rulec.core.types import INT64_MAX
 from rulec.targets.rust.proof_plan import Holder
 from rulec.targets.rust.spelling import panic_message, rust_string
 

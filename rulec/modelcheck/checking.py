@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 
-from rulec.model.codec import from_json
+from rulec.core.codec import from_json
 from rulec.modelcheck import cbmc, kani
 from rulec.modelcheck.certified import Certified
 from rulec.modelcheck.counterexamples import Replayer, counterexample

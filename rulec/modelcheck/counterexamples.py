@@ -7,10 +7,10 @@ from functools import cached_property
 from importlib.resources import files
 from typing import Any
 
+from rulec.core.rule import Input, Rule
+from rulec.core.types import day_text
 from rulec.evaluate.evaluator import Evaluator
 from rulec.evaluate.runner import answer_lines
-from rulec.model.rule import Input, Rule
-from rulec.model.types import day_text
 from rulec.modelcheck.results import Broken, Counterexample
 from rulec.modelcheck.workspace import ROOT, Workspace
 from rulec.toolchains import Place

@@ -8,12 +8,10 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from rulec.diagnostics.finding import Finding, Fix, Span, Witness, say
-from rulec.diagnostics.places import Places
+from rulec.core.expressions import Allocate, subexpressions
+from rulec.core.rule import Application, Definition, Range
+from rulec.core.spelling import spell_range, spell_value
 from rulec.evaluate.wire import call_object, wire_value
-from rulec.model.expressions import Allocate, subexpressions
-from rulec.model.rule import Application, Definition, Range
-from rulec.model.spelling import spell_range, spell_value
 from rulec.prove import intsets
 from rulec.prove.evidence import Tree
 from rulec.prove.intsets import Box
@@ -21,6 +19,8 @@ from rulec.prove.linear import Fact, Form, facts
 from rulec.prove.search import Question
 from rulec.prove.space import Answer, Found, Impossible, Space, Unknown
 from rulec.prove.subject import spell_call, spell_values
+from rulec.report.finding import Finding, Fix, Span, Witness, say
+from rulec.report.places import Places
 
 
 @dataclass

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from rulec.model.expressions import Compare, Literal, Text, subexpressions
-from rulec.model.extents import extents
-from rulec.model.rule import Definition, Rule, fold_expressions
-from rulec.model.tables import Anything, Bounds, Cell, Members, Prefixes
-from rulec.model.types import Type, Value
+from rulec.core.expressions import Compare, Literal, Text, subexpressions
+from rulec.core.extents import extents
+from rulec.core.rule import Definition, Rule, fold_expressions
+from rulec.core.tables import Anything, Bounds, Cell, Members, Prefixes
+from rulec.core.types import Type, Value
 from rulec.prove import intsets
 from rulec.prove.intsets import IntSet
 

@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
+from rulec.core.expressions import RELATIONS, Relation
+from rulec.core.tables import Cell, RowId
+from rulec.core.types import Value
 from rulec.evaluate import accepts
-from rulec.model.expressions import RELATIONS, Relation
-from rulec.model.tables import Cell, RowId
-from rulec.model.types import Value
 from rulec.prove import intsets
 from rulec.prove.intsets import IntSet
 from rulec.prove.linear import Fact, Form, facts

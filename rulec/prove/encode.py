@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 
-from rulec.model.expressions import (
+from rulec.core.expressions import (
     Absent,
     Compare,
     Constant,
@@ -14,9 +14,9 @@ from rulec.model.expressions import (
     Ref,
     Remap,
 )
-from rulec.model.rule import Definition, Fold, Input, Item, Output, Tally
-from rulec.model.tables import Column, DefinitionSet, Table
-from rulec.model.types import Type
+from rulec.core.rule import Definition, Fold, Input, Item, Output, Tally
+from rulec.core.tables import Column, DefinitionSet, Table
+from rulec.core.types import Type
 from rulec.prove import intsets
 from rulec.prove.codes import Coding, Vocabulary
 from rulec.prove.encode_expressions import Forms, add_rounding

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from fractions import Fraction
 
-from rulec.model.expressions import (
+from rulec.core.expressions import (
     Allocate,
     Binary,
     Compare,
@@ -16,8 +16,8 @@ from rulec.model.expressions import (
     Round,
     number_of,
 )
-from rulec.model.extents import extent_of
-from rulec.model.types import Type
+from rulec.core.extents import extent_of
+from rulec.core.types import Type
 from rulec.prove import intsets
 from rulec.prove.codes import Coding, Vocabulary
 from rulec.prove.linear import Form, facts, gcd

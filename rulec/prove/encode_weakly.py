@@ -8,11 +8,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
 
-from rulec.model.expressions import RELATIONS, Compare, Constant, Literal, Number, Ref
-from rulec.model.extents import extent_of
-from rulec.model.rule import Definition, Output
-from rulec.model.tables import Bounds, Column, Members
-from rulec.model.types import Type
+from rulec.core.expressions import RELATIONS, Compare, Constant, Literal, Number, Ref
+from rulec.core.extents import extent_of
+from rulec.core.rule import Definition, Output
+from rulec.core.tables import Bounds, Column, Members
+from rulec.core.types import Type
 from rulec.prove import intsets
 from rulec.prove.encode import Encoder
 from rulec.prove.linear import gcd

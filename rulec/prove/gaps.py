@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from rulec.diagnostics.finding import Finding, Fix, Prose, say
-from rulec.model.spelling import spell_value
-from rulec.model.tables import Prefixes
-from rulec.model.types import Type, Value
+from rulec.core.spelling import spell_value
+from rulec.core.tables import Prefixes
+from rulec.core.types import Type, Value
 from rulec.prove import intsets
 from rulec.prove.codes import Coding
 from rulec.prove.intsets import Box, IntSet
 from rulec.prove.row_index import positions
 from rulec.prove.space import Found, Unknown
 from rulec.prove.subject import Subject
+from rulec.report.finding import Finding, Fix, Prose, say
 
 _GAPS_DESCRIBED = 5
 _FINEST_RATE = Fraction(1, 10**12)

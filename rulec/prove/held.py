@@ -5,9 +5,9 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rulec.model.expressions import Compare, Literal, Number, Ref, names_in
-from rulec.model.rule import Definition, Machine, Rule, Tally
-from rulec.model.tables import DefinitionSet
+from rulec.core.expressions import Compare, Literal, Number, Ref, names_in
+from rulec.core.rule import Definition, Machine, Rule, Tally
+from rulec.core.tables import DefinitionSet
 from rulec.prove import intsets
 from rulec.prove.intsets import IntSet
 from rulec.prove.linear import Fact

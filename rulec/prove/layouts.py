@@ -8,10 +8,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import TypeAlias
 
+from rulec.core.expressions import HELD, Expression, Literal, Ref
+from rulec.core.rule import Elements, Fold, Input, Rule, Tally, names_bound, names_read
+from rulec.core.types import Value
 from rulec.evaluate import Call
-from rulec.model.expressions import HELD, Expression, Literal, Ref
-from rulec.model.rule import Elements, Fold, Input, Rule, Tally, names_bound, names_read
-from rulec.model.types import Value
 from rulec.prove import intsets
 from rulec.prove.codes import Coding, Vocabulary
 from rulec.prove.encode import Encoder, encode_rule

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
-from rulec.model.expressions import Relation
+from rulec.core.expressions import Relation
 from rulec.prove.intsets import Box
 
 Point: TypeAlias = dict[str, int]

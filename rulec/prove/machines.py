@@ -9,13 +9,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
-from rulec.diagnostics.finding import Finding, Prose, Span, Witness, say
-from rulec.diagnostics.places import Places
+from rulec.core.rule import Machine, Never
+from rulec.core.types import Value
+from rulec.core.verdicts import Verdicts
 from rulec.evaluate import Call, accepts
 from rulec.evaluate.wire import call_object
-from rulec.model.rule import Machine, Never
-from rulec.model.types import Value
-from rulec.model.verdicts import Verdicts
 from rulec.prove.budget import OverBudget
 from rulec.prove.evidence import ClassEvidence, MachineEvidence, StateEvidence, Successors
 from rulec.prove.held import held_classes
@@ -24,6 +22,8 @@ from rulec.prove.runs import run_notes, run_witness
 from rulec.prove.space import Found, Space
 from rulec.prove.subject import spell_values
 from rulec.prove.transitions import Explorer, Graph, Move
+from rulec.report.finding import Finding, Prose, Span, Witness, say
+from rulec.report.places import Places
 
 _NODES_PER_CELL = 50
 _MOST_SAMPLES = 16

@@ -5,9 +5,7 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
-from rulec.diagnostics.finding import Finding, Span, say
-from rulec.diagnostics.places import Places
-from rulec.model.expressions import (
+from rulec.core.expressions import (
     HELD,
     Allocate,
     Binary,
@@ -18,8 +16,8 @@ from rulec.model.expressions import (
     operands,
     subexpressions,
 )
-from rulec.model.extents import Extent, extent_of, extents, hull
-from rulec.model.rule import (
+from rulec.core.extents import Extent, extent_of, extents, hull
+from rulec.core.rule import (
     Definition,
     Fold,
     Output,
@@ -30,8 +28,10 @@ from rulec.model.rule import (
     names_bound,
     names_read,
 )
-from rulec.model.spelling import spell_expression
-from rulec.model.types import INT64_MAX
+from rulec.core.spelling import spell_expression
+from rulec.core.types import INT64_MAX
+from rulec.report.finding import Finding, Span, say
+from rulec.report.places import Places
 
 
 class _Stored(NamedTuple):

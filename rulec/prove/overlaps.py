@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from rulec.diagnostics.finding import Finding, Fix, Prose, say
-from rulec.model.tables import Table
+from rulec.core.tables import Table
 from rulec.prove.budget import OverBudget
 from rulec.prove.row_index import positions
 from rulec.prove.space import Found, Impossible, Unknown
 from rulec.prove.subject import Subject
+from rulec.report.finding import Finding, Fix, Prose, say
 
 # A table can have as many pairs as the square of its rows.
 _MOST_CONFLICTS = 1000

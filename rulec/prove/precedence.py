@@ -4,7 +4,7 @@ and sets of rows are bit masks. A row only ever beats rows that are tried after 
 
 from itertools import pairwise
 
-from rulec.model.tables import DefinitionSet, Override, Table
+from rulec.core.tables import DefinitionSet, Override, Table
 
 
 class Precedence:

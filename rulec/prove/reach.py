@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from rulec.diagnostics.finding import Finding, Fix, Prose, say
 from rulec.evaluate.wire import call_object
 from rulec.prove import intsets
 from rulec.prove.budget import Budget, OverBudget
@@ -13,6 +12,7 @@ from rulec.prove.search import Question, search
 from rulec.prove.space import Found, Impossible, Unknown
 from rulec.prove.subject import Subject
 from rulec.prove.system import System
+from rulec.report.finding import Finding, Fix, Prose, say
 
 _RIVALS_SHOWN = 4
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from rulec.diagnostics.finding import Prose, TracedCall, Witness, say
+from rulec.core.rule import Machine, Rule
 from rulec.evaluate import Outcome
 from rulec.evaluate.wire import call_object, outputs_object
-from rulec.model.rule import Machine, Rule
 from rulec.prove.space import Found
 from rulec.prove.subject import spell_call, spell_values
+from rulec.report.finding import Prose, TracedCall, Witness, say
 
 
 def run_notes(rule: Rule, machine: Machine, run: Sequence[Found]) -> tuple[Prose, ...]:

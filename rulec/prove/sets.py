@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 
-from rulec.diagnostics.finding import Finding, Prose, say
-from rulec.diagnostics.places import Places
-from rulec.model.tables import Bounds, Members, RowId
-from rulec.model.verdicts import Verdicts
+from rulec.core.tables import Bounds, Members, RowId
+from rulec.core.verdicts import Verdicts
 from rulec.prove.budget import OverBudget
 from rulec.prove.conditions import Equals
 from rulec.prove.cover import Cover, cover
@@ -21,6 +19,8 @@ from rulec.prove.reach import dead_row_findings, reach
 from rulec.prove.space import Impossible, Space
 from rulec.prove.subject import Subject
 from rulec.prove.system import System
+from rulec.report.finding import Finding, Prose, say
+from rulec.report.places import Places
 
 
 @dataclass

@@ -7,11 +7,11 @@ import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
+from rulec.core.rule import Rule, names_bound
+from rulec.core.tables import RowId
+from rulec.core.types import Value
+from rulec.core.verdicts import Verdicts
 from rulec.evaluate import Call, Evaluator, Outcome, Refusal
-from rulec.model.rule import Rule, names_bound
-from rulec.model.tables import RowId
-from rulec.model.types import Value
-from rulec.model.verdicts import Verdicts
 from rulec.prove import intsets
 from rulec.prove.budget import DEFAULT_BUDGET, Budget
 from rulec.prove.codes import Vocabulary

@@ -4,15 +4,15 @@ from fractions import Fraction
 
 import msgspec
 
-from rulec.diagnostics.finding import Finding, Witness, say
+from rulec.core.rule import Output
+from rulec.core.spelling import spell_value
 from rulec.evaluate.arithmetic import number, round_to
 from rulec.evaluate.wire import call_object, wire_value
-from rulec.model.rule import Output
-from rulec.model.spelling import spell_value
 from rulec.prove.conditions import Congruent
 from rulec.prove.linear import gcd
 from rulec.prove.space import Found, Space
 from rulec.prove.subject import spell_call
+from rulec.report.finding import Finding, Witness, say
 
 
 def with_stakes(finding: Finding, space: Space, output: Output) -> Finding:

@@ -8,9 +8,9 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from rulec.core.rule import Machine
 from rulec.evaluate import Call
 from rulec.evaluate.wire import call_object
-from rulec.model.rule import Machine
 from rulec.prove import intsets
 from rulec.prove.budget import Budget
 from rulec.prove.encode import Encoder

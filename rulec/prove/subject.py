@@ -3,20 +3,20 @@
 import hashlib
 from collections.abc import Mapping
 
-from rulec.diagnostics.finding import Prose, Span, Witness, say
-from rulec.diagnostics.places import Places
+from rulec.core.rule import Rule
+from rulec.core.spelling import spell_row, spell_value
+from rulec.core.tables import DefinitionSet, RowId
+from rulec.core.types import Type, Value
 from rulec.evaluate import Call
 from rulec.evaluate.wire import call_object, wire_value
-from rulec.model.rule import Rule
-from rulec.model.spelling import spell_row, spell_value
-from rulec.model.tables import DefinitionSet, RowId
-from rulec.model.types import Type, Value
 from rulec.prove import intsets
 from rulec.prove.intsets import Box
 from rulec.prove.precedence import Precedence
 from rulec.prove.search import Question
 from rulec.prove.space import Answer, Found, Space, Unknown
 from rulec.prove.system import fired_row
+from rulec.report.finding import Prose, Span, Witness, say
+from rulec.report.places import Places
 
 
 def spell_values(values: Mapping[str, Value], types: Mapping[str, Type]) -> str:

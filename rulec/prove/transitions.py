@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from rulec.core.expressions import Ref
+from rulec.core.rule import Machine, Once
+from rulec.core.tables import RowId
+from rulec.core.types import Value
 from rulec.evaluate import accepts
-from rulec.model.expressions import Ref
-from rulec.model.rule import Machine, Once
-from rulec.model.tables import RowId
-from rulec.model.types import Value
 from rulec.prove import intsets
 from rulec.prove.budget import OverBudget
 from rulec.prove.evidence import Strategy, Tree

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from string import Formatter
 from typing import Literal, NamedTuple, TypeAlias
 
-from rulec.diagnostics.display import harmless
-from rulec.diagnostics.finding import Prose, say
-from rulec.diagnostics.wording import japanese, word
-from rulec.model.tables import RowId
+from rulec.core.tables import RowId
+from rulec.report.display import harmless
+from rulec.report.finding import Prose, say
+from rulec.report.wording import japanese, word
 
 Text: TypeAlias = str | Prose
 Tone: TypeAlias = Literal["", "quiet", "figure", "note", "unbroken", "good", "open", "changed"]

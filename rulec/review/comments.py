@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from rulec.model.rule import RESULT
-from rulec.syntax import tree
-from rulec.syntax.lines import decode, split_comment
+from rulec.core.rule import RESULT
+from rulec.front.syntax import tree
+from rulec.front.syntax.lines import decode, split_comment
 
 Anchor: TypeAlias = tuple[str | int, ...]
 """A kind of part, then what tells it from others of its kind."""

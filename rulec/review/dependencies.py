@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from rulec.diagnostics.finding import say
-from rulec.evaluate.wire import wire_value
-from rulec.model.expressions import HELD, Ref
-from rulec.model.rule import (
+from rulec.core.expressions import HELD, Ref
+from rulec.core.rule import (
     RESULT,
     Definition,
     Fold,
@@ -17,9 +15,11 @@ from rulec.model.rule import (
     names_bound,
     names_read,
 )
-from rulec.model.spelling import spell_type
-from rulec.model.tables import DefinitionSet
-from rulec.model.types import Type
+from rulec.core.spelling import spell_type
+from rulec.core.tables import DefinitionSet
+from rulec.core.types import Type
+from rulec.evaluate.wire import wire_value
+from rulec.report.finding import say
 from rulec.review.blocks import Arrow, Box, Picture, Text, listed, named
 from rulec.review.dossier import shown_name
 from rulec.targets.api import preconditions

@@ -5,12 +5,12 @@ from functools import cached_property
 
 from rulec.check import Checked, Evidence, Reader
 from rulec.compare.space import Diff
-from rulec.model.rule import RESULT, Rule
-from rulec.model.types import Type
+from rulec.core.rule import RESULT, Rule
+from rulec.core.types import Type
+from rulec.front.syntax import parse
 from rulec.review.comments import Anchor, comments_in
 from rulec.review.edits import Edits, edits_between
 from rulec.sources.copies import CitedSource, cited_sources
-from rulec.syntax import parse
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from rulec.model.rule import Rule
-from rulec.model.tables import Row, RowId, Table
-from rulec.model.types import Type
+from rulec.core.rule import Rule
+from rulec.core.tables import Row, RowId, Table
+from rulec.core.types import Type
 
 _Columns: TypeAlias = tuple[tuple[str, Type], ...]
 

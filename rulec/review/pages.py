@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from rulec import __version__
-from rulec.diagnostics.finding import say
+from rulec.report.finding import say
 from rulec.review.blocks import Block, Bullets, Page, Paragraph, Section, Text, joined, named
 from rulec.review.comments import ELSEWHERE
 from rulec.review.dependencies import flow_picture

@@ -4,10 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
-from rulec.analyze.units import UNITS
-from rulec.diagnostics.finding import Prose, say
-from rulec.evaluate import Call
-from rulec.model.expressions import (
+from rulec.core.expressions import (
     HELD,
     Allocate,
     Binary,
@@ -19,10 +16,13 @@ from rulec.model.expressions import (
     Remap,
     Round,
 )
-from rulec.model.rule import Range, Rule
-from rulec.model.spelling import spell_decimal
-from rulec.model.tables import Anything, Bound, Bounds, Cell, Members, Prefixes, RowId, Written
-from rulec.model.types import Type, Value, day_text
+from rulec.core.rule import Range, Rule
+from rulec.core.spelling import spell_decimal
+from rulec.core.tables import Anything, Bound, Bounds, Cell, Members, Prefixes, RowId, Written
+from rulec.core.types import Type, Value, day_text
+from rulec.core.units import UNITS
+from rulec.evaluate import Call
+from rulec.report.finding import Prose, say
 from rulec.review.blocks import Text, joined, listed, named, stacked
 
 SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷", "<": "<", "<=": "≤", ">": ">", ">=": "≥", "=": "="}

@@ -2,8 +2,8 @@
 
 import re
 
-from rulec.diagnostics.finding import say
-from rulec.diagnostics.wording import word
+from rulec.report.finding import say
+from rulec.report.wording import word
 
 _VERSION = re.compile(r"\brulec \d+\.\d+")
 _FINGERPRINT = re.compile(r"SHA-256.*\b[0-9a-f]{64}\b")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from rulec.diagnostics.display import display_width
+from rulec.report.display import display_width
 from rulec.review.blocks import Picture, Text, plain
 from rulec.review.layout import Place, Route, Size, lay_out
 from rulec.review.markup import Markup, element

@@ -8,10 +8,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from rulec.diagnostics.finding import Finding, say
-from rulec.model.rule import Rule
-from rulec.syntax import tree
-from rulec.syntax.faults import Findings, TooManyFindings
+from rulec.core.rule import Rule
+from rulec.front.syntax import tree
+from rulec.front.syntax.faults import Findings, TooManyFindings
+from rulec.report.finding import Finding, say
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
-from rulec.diagnostics.finding import Prose, say
+from rulec.core.types import Value
 from rulec.documents.cells import Cell
-from rulec.model.types import Value
+from rulec.report.finding import Prose, say
 from rulec.sources.axes import LabelAxis
 from rulec.sources.labels import Closeness, Vocabulary
 from rulec.sources.layout import Layout, Region

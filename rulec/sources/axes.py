@@ -10,9 +10,9 @@ from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
+from rulec.core.types import Value
 from rulec.documents.cells import Cell
 from rulec.documents.labels import TRUTHS, is_the_rest
-from rulec.model.types import Value
 from rulec.sources.cited_rows import Category, Test
 from rulec.sources.labels import Closeness, Vocabulary
 from rulec.sources.table_copy import ACROSS, DOWN, Line, TableCopy, place_of, turned

@@ -7,18 +7,18 @@ from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
-from rulec.analyze.units import UNITS
-from rulec.diagnostics.finding import Span
+from rulec.core.expressions import Number
+from rulec.core.extents import Extent, extents
+from rulec.core.rule import Rule
+from rulec.core.tables import Anything, Bounds, Cell, DefinitionSet, Members, Prefixes, Row, Table
+from rulec.core.types import Type, Value
+from rulec.core.units import UNITS
 from rulec.documents.labels import TRUTHS
-from rulec.model.expressions import Number
-from rulec.model.extents import Extent, extents
-from rulec.model.rule import Rule
-from rulec.model.tables import Anything, Bounds, Cell, DefinitionSet, Members, Prefixes, Row, Table
-from rulec.model.types import Type, Value
+from rulec.front.syntax import tree
 from rulec.prove import intsets
+from rulec.report.finding import Span
 from rulec.sources.labels import Vocabulary
 from rulec.sources.quantities import Quantity
-from rulec.syntax import tree
 
 
 @dataclass(frozen=True, eq=False)

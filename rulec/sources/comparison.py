@@ -6,18 +6,18 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from rulec.diagnostics.finding import Fix, Prose, say
-from rulec.model.rule import Rule
-from rulec.model.tables import RowId
+from rulec.core.rule import Rule
+from rulec.core.tables import RowId
+from rulec.front.syntax import tree
+from rulec.front.syntax.faults import Fault
+from rulec.front.syntax.lexer import Token
+from rulec.front.syntax.suggestions import listed
+from rulec.report.finding import Fix, Prose, say
 from rulec.sources.cited_rows import CitedRow, CitedTable, cited_sets
 from rulec.sources.copies import table_path
 from rulec.sources.outcomes import Outcome
 from rulec.sources.placing import Placed, Placement
 from rulec.sources.table_copy import TableCopy
-from rulec.syntax import tree
-from rulec.syntax.faults import Fault
-from rulec.syntax.lexer import Token
-from rulec.syntax.suggestions import listed
 
 _TOGGLED = {"<=": "<", "<": "<=", ">=": ">", ">": ">="}
 

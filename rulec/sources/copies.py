@@ -4,12 +4,12 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from rulec.analyze.citations import Citer, citers
-from rulec.diagnostics.finding import Prose, Span, say
+from rulec.front.analyze.citations import Citer, citers
+from rulec.front.syntax import tree
+from rulec.front.syntax.faults import Fault
+from rulec.front.syntax.lexer import Token
+from rulec.report.finding import Prose, Span, say
 from rulec.sources.fragments import Element, law_element, table_number
-from rulec.syntax import tree
-from rulec.syntax.faults import Fault
-from rulec.syntax.lexer import Token
 
 _LAW_ID = re.compile(r"\w[\w ./-]{0,99}")
 _NO_ELEMENT = Element("")

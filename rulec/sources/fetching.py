@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePath
 
+from rulec.documents.errors import SourceError, within_limit
+from rulec.documents.formats import extract
 from rulec.sources.copies import CitedSource
-from rulec.sources.documents import extract
-from rulec.sources.errors import SourceError, within_limit
 from rulec.sources.laws import law_in, wording_of
 from rulec.sources.store import copy_target, document_target, local_bytes
 from rulec.sources.web import Web

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
-from rulec.sources.errors import SourceError
+from rulec.documents.errors import SourceError
 from rulec.sources.web import Refusal, Web, base_url
 
 AT_A_COMMIT = re.compile(

@@ -10,9 +10,9 @@ from xml.etree.ElementTree import Element as XmlElement
 
 from msgspec import Struct
 
-from rulec.sources.errors import SourceError
+from rulec.documents.errors import SourceError
+from rulec.documents.safe_xml import parsed_xml
 from rulec.sources.fragments import Element, titled_table
-from rulec.sources.safe_xml import parsed_xml
 from rulec.sources.web import Refusal, Web, base_url
 
 _NO_SUCH_ELEMENT = "400021"  # e-Gov's code, which comes with the status 400

@@ -6,9 +6,9 @@ from collections.abc import Hashable, Iterable, Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
+from rulec.core.expressions import Number
+from rulec.core.tables import Bounds, Members
 from rulec.documents.cells import Cell
-from rulec.model.expressions import Number
-from rulec.model.tables import Bounds, Members
 from rulec.sources.axes import Axis, LabelAxis, Picked, label_axes
 from rulec.sources.band_axes import BandAxis, band_axes
 from rulec.sources.cited_rows import Category, CitedRow, CitedTable

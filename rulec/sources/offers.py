@@ -4,10 +4,10 @@ from enum import IntEnum
 from fractions import Fraction
 from typing import NamedTuple
 
-from rulec.diagnostics.finding import Prose, say
+from rulec.core.types import Value
 from rulec.documents.cells import Cell
 from rulec.documents.readings import Reading
-from rulec.model.types import Value
+from rulec.report.finding import Prose, say
 from rulec.sources.cited_rows import Category, Column
 from rulec.sources.labels import Closeness
 from rulec.sources.quantities import Fit, Quantity

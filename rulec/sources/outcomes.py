@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from rulec.diagnostics.finding import Prose
+from rulec.report.finding import Prose
 
 
 class Outcome(NamedTuple):

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
+from rulec.documents.errors import SourceError
+from rulec.documents.formats import extract, is_read_directly
+from rulec.front.syntax.pins import pin_of
 from rulec.sources.copies import CitedSource, Copy
-from rulec.sources.documents import extract, is_read_directly
-from rulec.sources.errors import SourceError
 from rulec.sources.fetching import download
 from rulec.sources.github import AT_A_COMMIT, changes_since
 from rulec.sources.laws import Law, NotFound, law_in, other_title, wording_of
 from rulec.sources.web import Refusal, Web
-from rulec.syntax.pins import pin_of
 
 
 def document_changes(source: CitedSource, web: Web, via: Sequence[str]) -> Iterator[str]:

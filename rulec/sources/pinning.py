@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from rulec.diagnostics.wording import word
+from rulec.documents.errors import SourceError, within_limit
+from rulec.documents.formats import extract, is_read_directly
+from rulec.front.syntax import tree
+from rulec.front.syntax.pins import PinEditor, pin_of
+from rulec.report.wording import word
 from rulec.sources.copies import CitedSource, Copy, cited_sources
-from rulec.sources.documents import extract, is_read_directly
-from rulec.sources.errors import SourceError, within_limit
-from rulec.syntax import tree
-from rulec.syntax.pins import PinEditor, pin_of
 
 
 class Pinner:

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rulec.diagnostics.finding import Prose, say
+from rulec.core.expressions import Number, Ref
+from rulec.core.types import Value
 from rulec.documents.cells import Cell
-from rulec.model.expressions import Number, Ref
-from rulec.model.types import Value
+from rulec.report.finding import Prose, say
 from rulec.sources.answers import Answers
 from rulec.sources.cited_rows import CitedRow, CitedTable
 from rulec.sources.layout import Layout, Region

@@ -9,14 +9,14 @@ from fractions import Fraction
 from functools import cached_property
 from math import ceil, floor
 
-from rulec.analyze.units import UNITS, Unit
-from rulec.diagnostics.finding import Prose, say
+from rulec.core.types import Type, day_number
+from rulec.core.units import UNITS, Unit
 from rulec.documents.cells import Cell
 from rulec.documents.figures import Figure
 from rulec.documents.headings import Heading
 from rulec.documents.readings import Reading
 from rulec.documents.units import SCALES_OF_MONEY
-from rulec.model.types import Type, day_number
+from rulec.report.finding import Prose, say
 
 _FIRST_ORDINAL = day_number(date.min) - 1
 _MULTIPLE = re.compile(r"_x(10+)$")

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from rulec.documents.errors import SourceError
+from rulec.front.syntax import MAX_FILE_BYTES
 from rulec.paths import as_stored
-from rulec.sources.errors import SourceError
-from rulec.syntax import MAX_FILE_BYTES
 
 _NOT_DOCUMENTS = (".rule", ".py")
 

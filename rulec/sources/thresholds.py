@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from math import inf
 
-from rulec.diagnostics.finding import say
+from rulec.core.expressions import Number
+from rulec.core.tables import Bound, Bounds, Members
 from rulec.documents.wording import End
-from rulec.model.expressions import Number
-from rulec.model.tables import Bound, Bounds, Members
 from rulec.prove import intsets
+from rulec.report.finding import say
 from rulec.sources.band_axes import BandAxis, Stated, Steps
 from rulec.sources.cited_rows import CitedRow
 from rulec.sources.layout import Region

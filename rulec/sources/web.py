@@ -11,8 +11,8 @@ import httpx
 import msgspec
 
 from rulec import __version__
-from rulec.sources.errors import SourceError
-from rulec.syntax import MAX_FILE_BYTES
+from rulec.documents.errors import SourceError
+from rulec.front.syntax import MAX_FILE_BYTES
 
 T = TypeVar("T")
 

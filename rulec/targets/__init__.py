@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 if TYPE_CHECKING:
+    from rulec.core.rule import Rule
+    from rulec.core.verdicts import Verdicts
     from rulec.lower import Program
-    from rulec.model.rule import Rule
-    from rulec.model.verdicts import Verdicts
 
 _REPORT_ORDER = (
     "python", "numpy", "typescript", "javascript", "rust", "ruby",

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from importlib import import_module
 
+from rulec.core.rule import Machine, Rule
 from rulec.lower import Program
 from rulec.lower.readers import Reading
-from rulec.model.rule import Machine, Rule
 from rulec.targets import TARGETS
 from rulec.targets.declining import declines
 from rulec.targets.inventory import Inventory

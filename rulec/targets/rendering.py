@@ -8,8 +8,8 @@ from typing import TypeVar
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from rulec.core.refusals import BAD_LINE
 from rulec.lower import Program
-from rulec.model.refusals import BAD_LINE
 from rulec.targets.compiled_templates import compiled_templates
 from rulec.targets.header import header_lines
 from rulec.targets.text import comment, listed

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import Any, Literal, TypeAlias
 
-from rulec.model import refusals
-from rulec.model.rule import Input, Output, Rule
-from rulec.model.spelling import spell_type, spell_value
-from rulec.model.types import Type, day_text
+from rulec.core import refusals
+from rulec.core.rule import Input, Output, Rule
+from rulec.core.spelling import spell_type, spell_value
+from rulec.core.types import Type, day_text
 
 Schema: TypeAlias = dict[str, Any]
 Keys: TypeAlias = Literal["name", "alias"]

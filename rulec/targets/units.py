@@ -1,7 +1,7 @@
 """Units, as callers see them: the name of the type that carries one, and words for a comment."""
 
-from rulec.model.spelling import spell_type
-from rulec.model.types import Type
+from rulec.core.spelling import spell_type
+from rulec.core.types import Type
 
 _LENGTHS = {
     "mm": "Millimeter", "cm": "Centimeter", "m": "Meter", "km": "Kilometer",

@@ -9,14 +9,14 @@ from typing import Any
 
 from msgspec import Struct
 
-from rulec.diagnostics.finding import Prose, say
-from rulec.diagnostics.wording import word
+from rulec.core.rule import Machine, Rule
+from rulec.core.verdicts import Verdicts
 from rulec.evaluate import Call, Refusal
 from rulec.evaluate.wire import read_call
-from rulec.model.rule import Machine, Rule
-from rulec.model.verdicts import Verdicts
 from rulec.prove.space import Found, Impossible
 from rulec.prove.subject import spell_call
+from rulec.report.finding import Prose, say
+from rulec.report.wording import word
 from rulec.vectors.criteria import call_criteria, show
 from rulec.vectors.criterion import Criterion
 from rulec.vectors.finder import Finder

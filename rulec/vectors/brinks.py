@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import pairwise
 
-from rulec.model.rule import Definition
+from rulec.core.rule import Definition
 from rulec.prove import intsets
 from rulec.vectors.finder import Finder
 from rulec.vectors.vector import Vector

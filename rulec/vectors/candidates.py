@@ -4,9 +4,9 @@ import random
 from collections.abc import Iterator
 from fractions import Fraction
 
-from rulec.model.expressions import Compare, Literal, Number, Ref
-from rulec.model.rule import Definition, Input, Rule
-from rulec.model.types import Value
+from rulec.core.expressions import Compare, Literal, Number, Ref
+from rulec.core.rule import Definition, Input, Rule
+from rulec.core.types import Value
 from rulec.prove import intsets
 from rulec.prove.space import Space
 

@@ -9,8 +9,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from typing import ClassVar, NamedTuple, TypeAlias
 
-from rulec.diagnostics.finding import Prose
 from rulec.prove.space import Impossible, Unknown
+from rulec.report.finding import Prose
 from rulec.vectors.vector import Vector
 
 Witnesses: TypeAlias = list[Vector] | Impossible | Unknown

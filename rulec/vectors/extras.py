@@ -5,11 +5,11 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from rulec.core.expressions import Compare, Ref, Round, number_of, subexpressions
+from rulec.core.rule import Definition, Rule, names_bound, names_read
+from rulec.core.tables import Anything, Bound, Bounds, Cell, RowId
+from rulec.core.types import Value
 from rulec.evaluate import Call
-from rulec.model.expressions import Compare, Ref, Round, number_of, subexpressions
-from rulec.model.rule import Definition, Rule, names_bound, names_read
-from rulec.model.tables import Anything, Bound, Bounds, Cell, RowId
-from rulec.model.types import Value
 from rulec.prove.conditions import Accepts, Condition, Congruent, Equals, Fires, Relates
 from rulec.prove.space import Found
 from rulec.vectors.boundaries import steps_out

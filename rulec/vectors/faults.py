@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
+from rulec.core.rule import Elements, Input, Rule
+from rulec.core.types import FIRST_DAY, LAST_DAY
 from rulec.evaluate.arithmetic import number
 from rulec.evaluate.wire import wire_value
-from rulec.model.rule import Elements, Input, Rule
-from rulec.model.types import FIRST_DAY, LAST_DAY
 from rulec.vectors.vector import Vector
 
 _Object: TypeAlias = dict[str, Any]

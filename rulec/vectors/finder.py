@@ -4,11 +4,11 @@ import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 
+from rulec.core.rule import Rule, names_bound, names_read
+from rulec.core.tables import DefinitionSet, RowId
+from rulec.core.types import Value
+from rulec.core.verdicts import Verdicts
 from rulec.evaluate import Call
-from rulec.model.rule import Rule, names_bound, names_read
-from rulec.model.tables import DefinitionSet, RowId
-from rulec.model.types import Value
-from rulec.model.verdicts import Verdicts
 from rulec.prove.conditions import Condition, Fires
 from rulec.prove.space import Answer, Found, FoundPair, Impossible, Space, Unknown
 from rulec.vectors.candidates import any_value, comparisons_of

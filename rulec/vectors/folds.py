@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Iterator
 from functools import partial
 
-from rulec.diagnostics.finding import say
+from rulec.core.types import Value
 from rulec.evaluate import Call
-from rulec.model.types import Value
 from rulec.prove.space import Found
+from rulec.report.finding import say
 from rulec.vectors.criterion import Criterion, Obligation, Witnesses
 from rulec.vectors.finder import Finder
 from rulec.vectors.vector import Vector

@@ -6,11 +6,11 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from rulec.diagnostics.finding import Prose, say
-from rulec.model.tables import RowId
+from rulec.core.tables import RowId
 from rulec.prove.machines import explore_machine
 from rulec.prove.space import Found, Unknown
 from rulec.prove.transitions import Graph, Move
+from rulec.report.finding import Prose, say
 from rulec.vectors.finder import Finder
 from rulec.vectors.rows import named
 

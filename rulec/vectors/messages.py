@@ -10,12 +10,12 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import Any, TypeAlias
 
+from rulec.core.projections import Filter, Projection
+from rulec.core.rule import Input, Rule
+from rulec.core.types import day_number, day_text
 from rulec.evaluate import Refusal
 from rulec.evaluate.projections import is_testable, passes, telling_values, with_projected
 from rulec.evaluate.wire import read_input
-from rulec.model.projections import Filter, Projection
-from rulec.model.rule import Input, Rule
-from rulec.model.types import day_number, day_text
 
 Messages: TypeAlias = dict[str, Any]
 """By the name of the shape."""

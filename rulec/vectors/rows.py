@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
-from rulec.diagnostics.finding import Prose, say
-from rulec.model.tables import DefinitionSet, Row, RowId, Table
+from rulec.core.tables import DefinitionSet, Row, RowId, Table
 from rulec.prove.conditions import Accepts, Condition, Fires
 from rulec.prove.precedence import Precedence
 from rulec.prove.row_index import positions
 from rulec.prove.system import fired_row
+from rulec.report.finding import Prose, say
 from rulec.vectors.criterion import Criterion, Obligation
 from rulec.vectors.finder import Finder
 from rulec.vectors.vector import Vector

@@ -4,14 +4,14 @@ from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
 from rulec.check.examples import example_call
-from rulec.diagnostics.wording import word
+from rulec.core.rule import Machine, Rule
+from rulec.core.types import Value
+from rulec.core.verdicts import Verdicts
 from rulec.evaluate import Refusal
 from rulec.evaluate.projections import with_projected
 from rulec.evaluate.wire import call_object, dump, outputs_object, read_call, record_line
-from rulec.model.rule import Machine, Rule
-from rulec.model.types import Value
-from rulec.model.verdicts import Verdicts
 from rulec.prove.space import Found
+from rulec.report.wording import word
 from rulec.vectors import extras
 from rulec.vectors.brinks import brinks
 from rulec.vectors.criteria import call_criteria, show

@@ -7,14 +7,14 @@ from fractions import Fraction
 from functools import cache, partial
 from typing import NamedTuple
 
-from rulec.diagnostics.finding import Prose, say
+from rulec.core.expressions import Absent, Ref
+from rulec.core.rule import Definition, Output, Rule
+from rulec.core.tables import Bound, Bounds, Members, RowId
 from rulec.evaluate.arithmetic import round_to
-from rulec.model.expressions import Absent, Ref
-from rulec.model.rule import Definition, Output, Rule
-from rulec.model.tables import Bound, Bounds, Members, RowId
 from rulec.prove.conditions import Accepts, Condition, Congruent, Fires, holds
 from rulec.prove.space import Impossible, Unknown
 from rulec.prove.system import rounded
+from rulec.report.finding import Prose, say
 from rulec.vectors.candidates import candidates
 from rulec.vectors.criterion import Criterion, Obligation, Witnesses
 from rulec.vectors.finder import Finder

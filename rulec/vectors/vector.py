@@ -3,9 +3,9 @@
 from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
 
+from rulec.core.tables import DefinitionSet
 from rulec.evaluate import Call, Refusal
 from rulec.evaluate.wire import call_object
-from rulec.model.tables import DefinitionSet
 from rulec.prove.space import Space
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from rulec.diagnostics import ledger
+from rulec.report import ledger
 from tests.cli.support import SOUND, WITH_GAP
 
 UNUSED_INPUT = SOUND.replace("outputs", "  spare : bool\noutputs")

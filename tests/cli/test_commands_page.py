@@ -5,7 +5,7 @@ import re
 import click
 
 from rulec.cli import cli
-from tests.diagnostics.source_scan import DOCS, fix_kinds_made
+from tests.report.source_scan import DOCS, fix_kinds_made
 
 PAGE = (DOCS / "commands.md").read_text("utf-8")
 EVERYWHERE = {"--lang"}

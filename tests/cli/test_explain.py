@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from rulec.diagnostics import ledger
+from rulec.report import ledger
 
 
 def test_a_code_is_found_in_either_case(rulec):

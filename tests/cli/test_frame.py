@@ -67,7 +67,7 @@ def test_the_language_comes_from_a_flag_anywhere_then_the_environment(rulec, mon
 
 
 def test_an_internal_failure_is_one_line_and_status_2(rulec, monkeypatch):
-    monkeypatch.setattr("rulec.diagnostics.ledger.entries", lambda: 1 / 0)
+    monkeypatch.setattr("rulec.report.ledger.entries", lambda: 1 / 0)
     ran = rulec("explain", "E101")
     assert ran.status == 2
     assert ran.err.startswith("error: internal failure: ZeroDivisionError")

@@ -4,19 +4,19 @@ import tempfile
 
 from msgspec.structs import replace
 
-from rulec.analyze import analyze
 from rulec.certificate import certify
 from rulec.check import check
 from rulec.contracts import codes
 from rulec.contracts.files import ContractFiles
 from rulec.contracts.held import HeldShape
 from rulec.contracts.projections import Projected, resolve, span_of
-from rulec.diagnostics.wording import word
 from rulec.evaluate import Refusal
 from rulec.evaluate.projections import project
 from rulec.evaluate.wire import read_call
+from rulec.front.analyze import analyze
+from rulec.front.syntax import parse
 from rulec.prove import intsets
-from rulec.syntax import parse
+from rulec.report.wording import word
 from tools import recheck
 
 SHAPES = {"c.json": 'jsonschema "c.json" "#"', "c.proto": 'proto "c.proto" M'}

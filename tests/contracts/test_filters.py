@@ -5,8 +5,8 @@ from collections import Counter
 
 import pytest
 
-from rulec.diagnostics.wording import word
 from rulec.evaluate.projections import project
+from rulec.report.wording import word
 from tests.brute_force.agreement import samples
 from tests.contracts.support import PROTO_HEAD, checked, codes_of, holding, is_admitted, said
 from tests.contracts.test_random_schemas import DIALECTS, VALUES, combined, scalar

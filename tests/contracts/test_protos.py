@@ -3,8 +3,8 @@
 import pytest
 
 from rulec.check import check
-from rulec.diagnostics.wording import word
 from rulec.evaluate.projections import project
+from rulec.report.wording import word
 from tests.contracts.support import ALWAYS, PROTO_HEAD, checked, codes_of, reader, said
 
 SIZE = "enum Size { SIZE_UNSPECIFIED = 0; SIZE_SMALL = 1; SIZE_LARGE = 2; }\n"

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from rulec.check import check
-from rulec.diagnostics.wording import word
+from rulec.report.wording import word
 from tests.contracts.support import DIGIT, checked, codes_of, holding, reader, rule_text, said
 
 N = ["n : number range >=0 <=9 from c.n"]

@@ -7,7 +7,7 @@ import pytest
 
 from rulec.check import check
 from rulec.contracts import requests
-from rulec.diagnostics.wording import word
+from rulec.report.wording import word
 from tests.contracts.support import ALWAYS, DIGIT, checked, codes_of, holding, reader, said
 
 N = ["n : number range >=0 <=9 from c.n"]

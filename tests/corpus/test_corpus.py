@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from rulec.check import check_file, files_beside, read_rule
-from rulec.syntax.formatter import format_rule
+from rulec.front.syntax.formatter import format_rule
 
 RULES = Path(__file__).parents[2] / "rules"
 PATHS = sorted(RULES.rglob("*.rule"))

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import click
 
+from rulec.front.syntax.words import RESERVED
 from rulec.run import ROUTES
-from rulec.syntax.words import RESERVED
 from rulec.toolchains import MODES, Resolver, Skip, build_image, open_session
 from tests.differential.batches import ROUTE_IDS
 from tests.differential.campaign import run_fuzzers, run_rules

@@ -10,8 +10,8 @@ from functools import cache, partial
 from pathlib import Path
 
 import rulec.targets
-from rulec.model import reserved
-from rulec.syntax.words import RESERVED
+from rulec.core import reserved
+from rulec.front.syntax.words import RESERVED
 from tests.brute_force.meaning import Refused, grid_line
 
 CALLEE = "callee.rule"

@@ -11,11 +11,11 @@ from msgspec.structs import replace
 
 from rulec.certificate import certify
 from rulec.check import check, files_beside
-from rulec.diagnostics import json_lines, text
-from rulec.syntax import parse
-from rulec.syntax.formatter import format_rule
-from tests.analyze.test_mutations import assert_nothing_is_lost
+from rulec.front.syntax import parse
+from rulec.front.syntax.formatter import format_rule
+from rulec.report import json_lines, text
 from tests.differential.samples import Sample
+from tests.front.test_mutations import assert_nothing_is_lost
 from tests.recheck.test_mutants import mutant
 from tests.recheck.test_unreadable import places
 from tests.syntax.mutations import CORPUS, mistyped

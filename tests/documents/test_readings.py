@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rulec.core.spelling import spell_decimal
 from rulec.documents.cells import Cell, normalised
 from rulec.documents.headings import measure_in_notes, read_heading
 from rulec.documents.notation import Notation, decimal_commas
 from rulec.documents.readings import CellReader
-from rulec.model.spelling import spell_decimal
 
 
 def read(text):

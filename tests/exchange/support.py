@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from rulec.check import check, check_file, files_beside
+from rulec.core.spelling import spell_row
 from rulec.evaluate import Evaluator
 from rulec.evaluate.wire import outputs_object, read_call
-from rulec.model.spelling import spell_row
 
 RULES = Path(__file__).parents[2] / "rules"
 

@@ -3,10 +3,10 @@
 import operator
 from datetime import date
 
+from rulec.core.types import INT64_MAX, day_number, day_text
 from rulec.evaluate.wire import dump
 from rulec.lower import operations as op
 from rulec.lower import statements as st
-from rulec.model.types import INT64_MAX, day_number, day_text
 
 OPERATORS = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv,

@@ -5,11 +5,11 @@ from itertools import product
 
 import pytest
 
-from rulec.analyze import analyze
 from rulec.check import check
+from rulec.core.verdicts import Verdicts
+from rulec.front.analyze import analyze
+from rulec.front.syntax import parse
 from rulec.lower import LoweringError, lower
-from rulec.model.verdicts import Verdicts
-from rulec.syntax import parse
 from tests.brute_force.agreement import samples
 from tests.lower.support import assert_same_answers
 

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from rulec.check import check, files_beside
-from rulec.model.codec import to_json
+from rulec.core.codec import to_json
 from rulec.pipeline.jobs import MODEL, VERDICTS, Job
 from rulec.pipeline.worker import LoadWatch, perform
 from rulec.targets import TARGETS

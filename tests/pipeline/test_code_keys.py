@@ -113,7 +113,7 @@ def test_templates_count_only_for_gen_and_the_pages_javascript():
         ("import_module('rulec.targets.sql.query')", "targets/sql/query.py"),
         ("render('sql/wire.jinja')", "targets/sql/wire.jinja"),
         ("render(f'sql/{name}')", "targets/sql/wire.jinja"),
-        ("from rulec.vectors import audit", "syntax/rule.lark"),
+        ("from rulec.vectors import audit", "front/syntax/rule.lark"),
     ],
 )
 def test_each_way_of_using_a_file_is_read(monkeypatch, text, used):

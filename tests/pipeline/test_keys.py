@@ -3,10 +3,10 @@
 import os
 import time
 
+from rulec.front.syntax import MAX_FILE_BYTES
 from rulec.pipeline import files, sources
 from rulec.pipeline.jobs import Outcome
 from rulec.pipeline.journal import Journal, Record
-from rulec.syntax import MAX_FILE_BYTES
 
 
 def test_a_stamp_is_withheld_while_a_second_write_could_hide(tmp_path, monkeypatch):

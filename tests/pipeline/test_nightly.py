@@ -2,13 +2,13 @@
 
 import shutil
 
-from rulec.diagnostics import ledger
 from rulec.pipeline.cache import entries
 from rulec.pipeline.cache.stores import open_store
 from rulec.pipeline.discovery import RuleFile
 from rulec.pipeline.graph import Graph
 from rulec.pipeline.jobs import Result
 from rulec.pipeline.journal import Journal
+from rulec.report import ledger
 from tests.pipeline.projects import FINE_CLOCK, TARGETS, tasks_of
 
 CACHE = "cache=cache"

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
+from rulec.front.syntax.pins import pin_of
 from rulec.pipeline.settings import MANIFEST
-from rulec.syntax.pins import pin_of
 from tests.pipeline.test_publishing import FEE, publish_to, refused, tree
 
 A_LIST = "\nelements lines\n  fragile : bool\ncount n over lines where fragile range >=0 <=5\n"

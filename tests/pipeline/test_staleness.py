@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from rulec.diagnostics import ledger
+from rulec.report import ledger
 from tests.pipeline.projects import ids, rule, stages, tasks_of
 
 FEE = "rules/fee.rule"

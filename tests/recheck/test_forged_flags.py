@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.analyze.taxed import KEEPING, MEETINGS, rule_with
+from tests.front.taxed import KEEPING, MEETINGS, rule_with
 from tests.recheck.support import certified, step
 
 FORGERIES = [

@@ -8,9 +8,9 @@ import pytest
 from defusedxml import ElementTree
 from markdown_it import MarkdownIt
 
-from rulec.diagnostics import ledger
-from tests.analyze.taxed import rule_with
+from rulec.report import ledger
 from tests.compare.support import FEE, write
+from tests.front.taxed import rule_with
 
 RULES = Path(__file__).parents[2] / "rules"
 

@@ -15,8 +15,8 @@ from docx.oxml.ns import nsdecls
 from openpyxl.styles import Font
 from openpyxl.xml.constants import REL_NS, SHARED_STRINGS, SHEET_MAIN_NS
 
-from rulec.sources.documents import extract
-from rulec.sources.errors import SourceError
+from rulec.documents.errors import SourceError
+from rulec.documents.formats import extract
 from tests.sources.support import (
     COPY,
     GRID,

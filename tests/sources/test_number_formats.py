@@ -2,7 +2,7 @@
 
 import pytest
 
-from rulec.sources.documents.number_formats import formatted
+from rulec.documents.formats.number_formats import formatted
 
 
 @pytest.mark.parametrize(

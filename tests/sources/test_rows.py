@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from rulec.check import check, check_file
-from rulec.diagnostics.wording import word
+from rulec.report.wording import word
 from tests.sources.support import COPY, PARCEL, codes, findings, pin, table_rule, tsv, write
 
 CASES = tomllib.loads(Path(__file__).with_name("placing.toml").read_text("utf-8"))

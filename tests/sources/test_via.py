@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from rulec.sources.documents import via
+from rulec.documents.formats import via
 from tests.sources.support import COPY, codes, edit, parcel, read, snapshot, tsv, write
 from tests.test_manual import block
 

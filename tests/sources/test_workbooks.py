@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import xlsxwriter
 
-from rulec.sources.documents.number_formats import formatted
+from rulec.documents.formats.number_formats import formatted
 from tests.sources.support import parcel, tsv, write
 from tests.sources.test_documents import copy, refusal
 

@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
-from rulec.syntax.lexer import tokenize
-from rulec.syntax.lines import split_comment
-from rulec.syntax.words import RESERVED
+from rulec.front.syntax.lexer import tokenize
+from rulec.front.syntax.lines import split_comment
+from rulec.front.syntax.words import RESERVED
 
 CORPUS = sorted((Path(__file__).parents[2] / "rules").rglob("*.rule"))
 

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from rulec.syntax import parse
+from rulec.front.syntax import parse
 from tests.syntax.annotated import each_case
 
 

@@ -6,8 +6,8 @@ from random import Random
 import pytest
 
 from rulec.check import read_rule
-from rulec.diagnostics import text
-from rulec.syntax import limits, parse
+from rulec.front.syntax import limits, parse
+from rulec.report import text
 
 RULE = """\
 rule 送料(postage) v1

@@ -5,10 +5,10 @@ from random import Random
 import pytest
 
 from rulec.check import files_beside, read_rule
-from rulec.syntax import parse
-from rulec.syntax.formatter import Unformattable, format_rule
-from rulec.syntax.lexer import tokenize
-from rulec.syntax.lines import split_comment
+from rulec.front.syntax import parse
+from rulec.front.syntax.formatter import Unformattable, format_rule
+from rulec.front.syntax.lexer import tokenize
+from rulec.front.syntax.lines import split_comment
 from tests.syntax.annotated import cases_in
 from tests.syntax.mutations import CORPUS, mistyped, scrambled
 

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from rulec.syntax import grammar
-from rulec.syntax.lexer import tokenize
-from rulec.syntax.words import RESERVED
+from rulec.front.syntax import grammar
+from rulec.front.syntax.lexer import tokenize
+from rulec.front.syntax.words import RESERVED
 
 GRAMMAR = Path(grammar.__file__).with_name("rule.lark").read_text("utf-8")
 

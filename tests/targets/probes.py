@@ -4,9 +4,9 @@ import itertools
 import json
 import random
 
+from rulec.core.types import day_text
 from rulec.evaluate import Evaluator, Refusal
 from rulec.evaluate.wire import dump, read_call, record_line
-from rulec.model.types import day_text
 
 CALLS = 250
 

@@ -5,8 +5,8 @@ from functools import cache
 import pytest
 
 from rulec.check import read_rule
-from rulec.model.tables import RowId
-from rulec.model.verdicts import Verdicts
+from rulec.core.tables import RowId
+from rulec.core.verdicts import Verdicts
 from rulec.run import ROUTES
 from rulec.targets import TARGETS, generate
 from tests.targets.harness import (

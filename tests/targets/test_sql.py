@@ -5,8 +5,8 @@ from datetime import date
 
 import pytest
 
+from rulec.core.types import day_number
 from rulec.lower import lower
-from rulec.model.types import day_number
 from rulec.targets import Declined, generate
 from rulec.targets.sql.target import inventory
 from tests.targets.harness import case_text, checked, prepared_case

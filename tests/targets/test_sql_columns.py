@@ -12,9 +12,9 @@ from functools import cache
 
 import pytest
 
+from rulec.core.types import day_text
 from rulec.evaluate import Evaluator, Refusal
 from rulec.evaluate.wire import read_call, record_line
-from rulec.model.types import day_text
 from rulec.targets import generate
 from tests.targets.harness import checked
 

@@ -10,11 +10,11 @@ from fractions import Fraction
 
 from msgspec.structs import replace
 
+from rulec.core.expressions import Absent, Expression, Literal, Number, Ref, Round, constant
+from rulec.core.rule import Definition, Fold, Item, Output, Rule, Tally, names_bound, names_read
+from rulec.core.tables import Anything, Column, DefinitionSet, Members, Row, Table, Written
+from rulec.core.types import Node, Type
 from rulec.evaluate import Call
-from rulec.model.expressions import Absent, Expression, Literal, Number, Ref, Round, constant
-from rulec.model.rule import Definition, Fold, Item, Output, Rule, Tally, names_bound, names_read
-from rulec.model.tables import Anything, Column, DefinitionSet, Members, Row, Table, Written
-from rulec.model.types import Node, Type
 from rulec.prove.conditions import Accepts, Condition, Equals, Relates
 from rulec.prove.space import Found, Impossible, Space
 

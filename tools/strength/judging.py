@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from rulec.check import check_file
+from rulec.core.rule import Rule
+from rulec.core.verdicts import Verdicts
 from rulec.evaluate import Call, Evaluator, Refusal
 from rulec.evaluate.wire import read_call
-from rulec.model.rule import Rule
-from rulec.model.verdicts import Verdicts
 from rulec.prove import intsets
 from rulec.prove.space import Space
 from rulec.prove.subject import spell_call

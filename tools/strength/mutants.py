@@ -8,10 +8,10 @@ from typing import NamedTuple, TypeAlias, TypeVar, get_args
 
 from msgspec.structs import replace
 
-from rulec.model.expressions import Binary, Compare, Expression, Literal, Mode, Number, Ref, Round
-from rulec.model.rule import Arm, Definition, Fold, Item, Output, Rule
-from rulec.model.tables import Bounds, Cell, DefinitionSet, Members, Row, Table, Written
-from rulec.model.types import Node
+from rulec.core.expressions import Binary, Compare, Expression, Literal, Mode, Number, Ref, Round
+from rulec.core.rule import Arm, Definition, Fold, Item, Output, Rule
+from rulec.core.tables import Bounds, Cell, DefinitionSet, Members, Row, Table, Written
+from rulec.core.types import Node
 from rulec.prove.space import Space
 
 KINDS = BOUND, AMOUNT, SWAP, ROUNDING = "bound", "amount", "swap", "rounding"

@@ -17,8 +17,8 @@ from rulec.compare.records.numbers import exact_number
 from rulec.compare.records.reading import MOST_LINE_BYTES, Problem, Record, RecordReader
 from rulec.compare.records.report import Comparison
 from rulec.compare.version import Version
-from rulec.diagnostics.finding import say
 from rulec.evaluate.wire import dump
+from rulec.report.finding import say
 from rulec.vectors import build_suite
 
 Ask = Callable[[dict[str, Any], str], dict[str, Any]]

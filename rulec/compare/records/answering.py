@@ -24,10 +24,10 @@ from rulec.compare.records.forms import (
     outputs_form,
 )
 from rulec.compare.version import Version
+from rulec.core.types import Type, day_number, day_text
 from rulec.evaluate import Evaluator, Fired
 from rulec.evaluate.wire import outputs_object, read_call
 from rulec.lower import lower
-from rulec.model.types import Type, day_number, day_text
 from rulec.targets.naming import Names
 from rulec.targets.python.spelling import CONVENTIONS
 from rulec.targets.python.target import files

@@ -19,9 +19,9 @@ from rulec.compare.records.reading import Problem, Record, RecordReader, wanted
 from rulec.compare.records.report import Comparison, Lint, rows_of
 from rulec.compare.records.rounding import RoundingSlack
 from rulec.compare.version import Version
-from rulec.diagnostics.finding import Prose, say
+from rulec.core.rule import Machine, Rule
 from rulec.evaluate import Fired
-from rulec.model.rule import Machine, Rule
+from rulec.report.finding import Prose, say
 
 # Records go by name and hold the values that were read, so they are alike across these changes.
 _NOT_IN_RECORDS = ("from", "order", "alias", "tax", "carry")

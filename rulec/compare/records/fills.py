@@ -9,9 +9,9 @@ import msgspec
 
 from rulec.compare.records.forms import CannotCompare
 from rulec.compare.records.numbers import decode_exactly, exact_number
+from rulec.core.rule import Rule
 from rulec.evaluate import Refusal
 from rulec.evaluate.wire import read_input
-from rulec.model.rule import Rule
 
 
 class _Manifest(msgspec.Struct, forbid_unknown_fields=True):

@@ -9,9 +9,9 @@ from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
 from rulec.compare.version import comparable, converted
-from rulec.model.rule import Rule
-from rulec.model.spelling import spell_type
-from rulec.model.types import Type
+from rulec.core.rule import Rule
+from rulec.core.spelling import spell_type
+from rulec.core.types import Type
 
 Values: TypeAlias = Sequence[Any]
 Convert: TypeAlias = Callable[[Any], Any]

@@ -6,9 +6,9 @@ from typing import Any
 from rulec.compare.records.answering import Answer
 from rulec.compare.records.forms import named
 from rulec.compare.records.report import Cluster, Clusters, Comparison, Lint, Problems, rows_of
-from rulec.diagnostics.wording import word
+from rulec.core.types import Type
 from rulec.evaluate.wire import wire_value
-from rulec.model.types import Type
+from rulec.report.wording import word
 
 _COUNT = Type("number")
 

@@ -15,8 +15,8 @@ from msgspec.structs import astuple
 
 from rulec.compare.records.forms import Form, Slot, Values
 from rulec.compare.records.numbers import decode_exactly, exact_number
-from rulec.diagnostics.finding import Prose, say
-from rulec.model.types import Type
+from rulec.core.types import Type
+from rulec.report.finding import Prose, say
 
 MOST_LINE_BYTES = 16 << 20
 _KEYS = ("in", "observed", "tag", "trace", "ts", "by")

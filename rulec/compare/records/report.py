@@ -11,8 +11,8 @@ from rulec.compare.records.answering import Answer
 from rulec.compare.records.cases import Cases
 from rulec.compare.records.forms import Form
 from rulec.compare.records.reading import Problem, Record
+from rulec.core.tables import RowId
 from rulec.evaluate import Fired
-from rulec.model.tables import RowId
 
 _MOST_CLUSTERS = 5_000
 _MOST_RECORDS = 100  # listed for one cluster, or for one cause of problems

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
-from rulec.model.expressions import (
+from rulec.core.expressions import (
     Allocate,
     Binary,
     Constant,
@@ -19,8 +19,8 @@ from rulec.model.expressions import (
     Round,
     number_of,
 )
-from rulec.model.rule import Definition, Fold, Rule, Tally
-from rulec.model.tables import RowId
+from rulec.core.rule import Definition, Fold, Rule, Tally
+from rulec.core.tables import RowId
 
 
 class _Grain(NamedTuple):

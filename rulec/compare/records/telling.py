@@ -11,9 +11,9 @@ from rulec.compare.records.answering import Answer
 from rulec.compare.records.cases import Cases
 from rulec.compare.records.forms import Form, Values
 from rulec.compare.records.report import Cluster, Clusters, Comparison, Lint, Problems, rows_of
-from rulec.diagnostics.finding import Prose, say
-from rulec.model.spelling import spell_value
-from rulec.model.types import Type
+from rulec.core.spelling import spell_value
+from rulec.core.types import Type
+from rulec.report.finding import Prose, say
 
 _LINES_SHOWN = 10
 _ELEMENTS_SHOWN = 4

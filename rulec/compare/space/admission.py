@@ -9,14 +9,14 @@ from rulec.compare.space.joint import Side
 from rulec.compare.space.lists import Totals
 from rulec.compare.space.report import DomainChange, Place, Undecided
 from rulec.compare.version import Version, comparable, converted
-from rulec.diagnostics.finding import Prose, say
-from rulec.model.expressions import Absent, Order, Text
-from rulec.model.rule import Input, Range, Rule, Tally
-from rulec.model.spelling import spell_value
-from rulec.model.tables import Bound, Bounds, Cell, Members
-from rulec.model.types import Type
+from rulec.core.expressions import Absent, Order, Text
+from rulec.core.rule import Input, Range, Rule, Tally
+from rulec.core.spelling import spell_value
+from rulec.core.tables import Bound, Bounds, Cell, Members
+from rulec.core.types import Type
 from rulec.prove.conditions import Accepts, Condition, Relates
 from rulec.prove.space import Found, Space, Unknown
+from rulec.report.finding import Prose, say
 
 _OPPOSITE: dict[Order, Order] = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 

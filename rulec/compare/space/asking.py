@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from rulec.compare.space.joint import SIDES, Joint, Side
 from rulec.compare.version import Version, comparable, converted
+from rulec.core.types import Type
 from rulec.evaluate import Call, Evaluator, Outcome, Refusal
-from rulec.model.types import Type
 from rulec.prove import intsets
 from rulec.prove.budget import Budget, OverBudget
 from rulec.prove.codes import Coding, Vocabulary

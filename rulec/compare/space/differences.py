@@ -12,10 +12,10 @@ from rulec.compare.space.runs import diverging_run, machine_change
 from rulec.compare.space.settling import Settler
 from rulec.compare.space.twins import all_rows
 from rulec.compare.version import Version
-from rulec.diagnostics.finding import say
-from rulec.model.rule import Fold, Tally
+from rulec.core.rule import Fold, Tally
 from rulec.prove import intsets
 from rulec.prove.budget import OverBudget
+from rulec.report.finding import say
 
 DEFAULT_CELLS = 1_000_000
 

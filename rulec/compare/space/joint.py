@@ -14,9 +14,7 @@ from msgspec.structs import replace
 
 from rulec.compare.space.steps import Pattern, pattern, reading, with_operands
 from rulec.compare.version import comparable, factor
-from rulec.diagnostics.finding import Prose, say
-from rulec.evaluate import Call
-from rulec.model.expressions import (
+from rulec.core.expressions import (
     Allocate,
     Binary,
     Compare,
@@ -28,7 +26,7 @@ from rulec.model.expressions import (
     Text,
     subexpressions,
 )
-from rulec.model.rule import (
+from rulec.core.rule import (
     Constraint,
     Definition,
     Elements,
@@ -42,8 +40,10 @@ from rulec.model.rule import (
     Tally,
     names_bound,
 )
-from rulec.model.tables import DefinitionSet
-from rulec.model.types import Type, Value
+from rulec.core.tables import DefinitionSet
+from rulec.core.types import Type, Value
+from rulec.evaluate import Call
+from rulec.report.finding import Prose, say
 
 Side: TypeAlias = Exactly["old", "new"]
 SIDES: tuple[Side, Side] = ("old", "new")

@@ -4,8 +4,8 @@ from typing import Any
 
 from rulec.compare.space.joint import SIDES
 from rulec.compare.space.report import Change, Diff, DomainChange, Example, Place, Shift
-from rulec.diagnostics.wording import word
 from rulec.evaluate.wire import call_object, outputs_object, wire_value
+from rulec.report.wording import word
 
 
 def diff_object(diff: Diff, lang: str = "en") -> dict[str, Any]:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from rulec.compare.space.asking import Ask, Asker
 from rulec.compare.space.joint import Joint, Side
 from rulec.compare.space.targets import End, Target
+from rulec.core.rule import Fold, Tally
+from rulec.core.tables import DefinitionSet
+from rulec.core.types import Type, Value
 from rulec.evaluate import Call
-from rulec.model.rule import Fold, Tally
-from rulec.model.tables import DefinitionSet
-from rulec.model.types import Type, Value
 from rulec.prove import intsets
 from rulec.prove.linear import Point
 from rulec.prove.system import fired_row

@@ -4,9 +4,9 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import TypeAlias
 
 from rulec.compare.space.joint import Joint
+from rulec.core.expressions import Constant, Ref, constant
+from rulec.core.rule import Definition, Fold, Tally, names_bound
 from rulec.evaluate.arithmetic import value_of
-from rulec.model.expressions import Constant, Ref, constant
-from rulec.model.rule import Definition, Fold, Tally, names_bound
 
 Key: TypeAlias = Constant | str | int
 """Variables with equal keys have equal values. A constant is the value itself."""

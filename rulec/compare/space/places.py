@@ -3,14 +3,14 @@
 from rulec.compare.space.asking import Asker
 from rulec.compare.space.regions import Region, rivals
 from rulec.compare.space.report import Place, Test
-from rulec.diagnostics.finding import say
-from rulec.model.spelling import spell_value
-from rulec.model.types import Type
+from rulec.core.spelling import spell_value
+from rulec.core.types import Type
 from rulec.prove import intsets
 from rulec.prove.codes import Coding
 from rulec.prove.gaps import spell_cell
 from rulec.prove.intsets import Box, IntSet
 from rulec.prove.row_index import positions
+from rulec.report.finding import say
 
 _RIVALS_NAMED = 4
 

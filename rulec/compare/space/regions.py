@@ -14,7 +14,7 @@ from rulec.compare.space.asking import Ask, Asker, Replayed
 from rulec.compare.space.numbering import Key, Numbering
 from rulec.compare.space.targets import Target
 from rulec.compare.space.twins import Rows, Twin, twins
-from rulec.model.expressions import Constant, Ref
+from rulec.core.expressions import Constant, Ref
 from rulec.prove import intsets
 from rulec.prove.codes import Coding
 from rulec.prove.intsets import Box, IntSet

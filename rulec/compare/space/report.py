@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from rulec.compare.space.joint import Side
 from rulec.compare.version import Version
-from rulec.diagnostics.finding import Prose
+from rulec.core.tables import RowId
+from rulec.core.types import Type, Value
 from rulec.evaluate import Call, Outcome
-from rulec.model.tables import RowId
-from rulec.model.types import Type, Value
+from rulec.report.finding import Prose
 
 
 class Example(NamedTuple):

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from rulec.compare.space.asking import Ask, Asker, Replayed
 from rulec.compare.space.report import Example, MachineChange
 from rulec.compare.space.targets import output_targets
-from rulec.diagnostics.finding import Prose, say
-from rulec.model.rule import Machine
-from rulec.model.types import Value
+from rulec.core.rule import Machine
+from rulec.core.types import Value
 from rulec.prove import intsets
 from rulec.prove.intsets import Box
+from rulec.report.finding import Prose, say
 
 
 def machine_change(old: Machine | None, new: Machine | None) -> MachineChange | None:

@@ -11,12 +11,12 @@ from rulec.compare.space.places import place_of
 from rulec.compare.space.regions import Explorer, Leaf
 from rulec.compare.space.report import Change, Example, Shift, Undecided
 from rulec.compare.space.targets import Target, output_targets
-from rulec.diagnostics.finding import Prose, say
-from rulec.model.types import Value
+from rulec.core.types import Value
 from rulec.prove.budget import OverBudget
 from rulec.prove.intsets import Box
 from rulec.prove.linear import Point, facts
 from rulec.prove.search import Open
+from rulec.report.finding import Prose, say
 
 
 class Settler:

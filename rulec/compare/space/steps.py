@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from rulec.model.expressions import (
+from rulec.core.expressions import (
     HELD,
     Allocate,
     Binary,
@@ -15,8 +15,8 @@ from rulec.model.expressions import (
     Remap,
     Round,
 )
-from rulec.model.rule import Definition, Fold, Step, Tally
-from rulec.model.tables import DefinitionSet, Row
+from rulec.core.rule import Definition, Fold, Step, Tally
+from rulec.core.tables import DefinitionSet, Row
 
 Rename = Callable[[str], str]
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from rulec.compare.space.asking import Ask, Asker
 from rulec.compare.space.numbering import Key
 from rulec.compare.version import converted
+from rulec.core.expressions import Constant
+from rulec.core.rule import Rounding
+from rulec.core.types import Type, Value
 from rulec.evaluate.arithmetic import round_to
-from rulec.model.expressions import Constant
-from rulec.model.rule import Rounding
-from rulec.model.types import Type, Value
 from rulec.prove import intsets
 from rulec.prove.linear import Form, facts
 from rulec.prove.system import System, rounded

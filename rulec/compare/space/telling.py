@@ -6,11 +6,11 @@ from rulec.compare.pages import Block, Entries, Heading, Items, code, joined
 from rulec.compare.phrases import MOST_SHOWN, more, spell_rise, spell_rows, title
 from rulec.compare.space.joint import SIDES, Side
 from rulec.compare.space.report import Change, Diff, DomainChange, Example, Place, Shift, Test
-from rulec.diagnostics.finding import Prose, say
+from rulec.core.rule import Rule
+from rulec.core.spelling import spell_value
 from rulec.evaluate import Outcome
-from rulec.model.rule import Rule
-from rulec.model.spelling import spell_value
 from rulec.prove.subject import spell_call, spell_values
+from rulec.report.finding import Prose, say
 
 
 def tell(diff: Diff, terse: bool = False) -> Iterator[Block]:

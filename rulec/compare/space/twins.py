@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from rulec.compare.space.asking import Asker
 from rulec.compare.space.joint import Side
-from rulec.model.expressions import Constant, Ref
-from rulec.model.tables import DefinitionSet, RowId
+from rulec.core.expressions import Constant, Ref
+from rulec.core.tables import DefinitionSet, RowId
 from rulec.prove.precedence import Precedence
 from rulec.prove.system import fired_row
 

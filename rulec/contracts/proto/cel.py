@@ -27,7 +27,7 @@ from rulec.contracts.conditions import (
 )
 from rulec.contracts.contract import Reading
 from rulec.contracts.proto import fields
-from rulec.model.expressions import RELATIONS, Relation
+from rulec.core.expressions import RELATIONS, Relation
 from rulec.prove import intsets
 from rulec.prove.linear import Form, facts
 

@@ -17,7 +17,7 @@ from google.protobuf import descriptor_pb2, descriptor_pool, json_format, messag
 from protovalidate._gen.buf.validate import validate_pb  # it ships no validate.proto
 
 from rulec.contracts.contract import Unreadable
-from rulec.diagnostics.finding import say
+from rulec.report.finding import say
 
 _PROVIDED = ("google/protobuf/", "buf/validate/validate.proto")
 _COMMENT_OR_IMPORT = re.compile(

@@ -13,7 +13,7 @@ from rulec.contracts.contract import Contract, Field, Narrowing, Reading, Unread
 from rulec.contracts.proto import fields
 from rulec.contracts.proto.compiling import ProtoFile
 from rulec.contracts.proto.reader import ProtoReader
-from rulec.diagnostics.finding import say
+from rulec.report.finding import say
 
 _WORD_STARTS = re.compile("(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _REFUSALS = (

@@ -10,7 +10,7 @@ from rulec.contracts.contract import Contract, Field, Narrowing, Reading, Unread
 from rulec.contracts.schema.document import Document, Schema, child_of
 from rulec.contracts.schema.loading import Loaded
 from rulec.contracts.schema.reader import SchemaReader
-from rulec.diagnostics.finding import Prose, say
+from rulec.report.finding import Prose, say
 
 _KINDS = {"boolean": "bool", "array": "list"}
 _KINDS_OF_VALUES = {bool: "bool", int: "integer", float: "number", str: "string"}

@@ -13,8 +13,8 @@ from rulec.contracts.contract import Unreadable
 from rulec.contracts.schema.drafts import LATEST, VALIDATORS, Drafts
 from rulec.contracts.schema.loading import Loaded
 from rulec.contracts.schema.validating import is_valid
-from rulec.diagnostics.finding import Prose, say
-from rulec.syntax.suggestions import nearest
+from rulec.front.syntax.suggestions import nearest
+from rulec.report.finding import Prose, say
 
 if TYPE_CHECKING:
     from referencing._core import Resolver

@@ -6,7 +6,7 @@ import jsonschema
 
 from rulec.contracts.contract import Unreadable
 from rulec.contracts.schema.loading import Loaded
-from rulec.diagnostics.finding import say
+from rulec.report.finding import say
 
 VALIDATORS: dict[int, Any] = {
     4: jsonschema.Draft4Validator,

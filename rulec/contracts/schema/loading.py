@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from rulec.contracts.contract import Unreadable
 from rulec.contracts.schema.values import DEEPEST, MOST_VALUES, TooLarge, mappings_in
-from rulec.diagnostics.finding import say
+from rulec.report.finding import say
 
 # YAML is read far more slowly than JSON, so counting its values would be too slow a refusal.
 _MOST_YAML_BYTES = 4_000_000

@@ -9,7 +9,6 @@ from itertools import product
 from math import prod
 from typing import NamedTuple
 
-from rulec.diagnostics.finding import say
 from rulec.documents.cells import quoted
 from rulec.exchange.dmn.geometry import Geometry
 from rulec.exchange.dmn.reading import Decision, Entry, about, read_decisions
@@ -17,7 +16,8 @@ from rulec.exchange.dmn.values import Value, values_of
 from rulec.exchange.draft import Draft, Row, Table
 from rulec.exchange.errors import Refused
 from rulec.exchange.names import Namespace, rule_name
-from rulec.syntax.limits import MAX_ROWS
+from rulec.front.syntax.limits import MAX_ROWS
+from rulec.report.finding import say
 
 
 class Imported(NamedTuple):

@@ -4,18 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from rulec.analyze import analyze
-from rulec.analyze.result import Callee
 from rulec.exchange.draft import Draft, Table, reason_of, rule_text
 from rulec.exchange.errors import Refused
 from rulec.exchange.names import Name
+from rulec.front.analyze import analyze
+from rulec.front.analyze.result import Callee
+from rulec.front.syntax import parse
 from rulec.prove.budget import OverBudget
 from rulec.prove.cover import cover
 from rulec.prove.reach import reach
 from rulec.prove.row_index import positions
 from rulec.prove.space import Space
 from rulec.prove.subject import Subject
-from rulec.syntax import parse
 
 _TOO_HARD = "its table is too tangled to be examined"
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from rulec.documents.cells import quoted
+from rulec.documents.safe_xml import parsed_xml
 from rulec.exchange.dmn.feel import ANYTHING, Constant, Test, read_constant, read_test
 from rulec.exchange.errors import Refused
-from rulec.sources.safe_xml import parsed_xml
-from rulec.syntax.limits import MAX_COLUMNS
+from rulec.front.syntax.limits import MAX_COLUMNS
 
 CAMUNDA = "http://camunda.org/schema/1.0/dmn"
 _INPUT_VARIABLE = f"{{{CAMUNDA}}}inputVariable"  # names a column whose expression is empty

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from fractions import Fraction
 
-from rulec.analyze.units import UNITS
-from rulec.diagnostics.finding import say
+from rulec.core.spelling import spell_decimal
+from rulec.core.units import UNITS
 from rulec.documents.cells import quoted
 from rulec.exchange import names
 from rulec.exchange.dmn.feel import ANYTHING, Constant, Interval, Test, shared_span
@@ -14,7 +14,7 @@ from rulec.exchange.dmn.reading import Column, Decision, about
 from rulec.exchange.draft import Variable, comparisons
 from rulec.exchange.errors import Refused
 from rulec.exchange.numbers import counting, scale_guess
-from rulec.model.spelling import spell_decimal
+from rulec.report.finding import say
 
 _KINDS = {Fraction: "number", str: "string", bool: "boolean", date: "date"}
 

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from fractions import Fraction
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from rulec.core import tables
+from rulec.core.expressions import Ref
+from rulec.core.rule import Definition, Input, Range, Rule
+from rulec.core.spelling import spell_decimal, spell_type
+from rulec.core.types import FIRST_DAY, INT64_MAX, LAST_DAY, Type, Value, day_text
 from rulec.documents.cells import quoted
 from rulec.exchange.dmn.reading import CAMUNDA
 from rulec.exchange.errors import Refused
-from rulec.model import tables
-from rulec.model.expressions import Ref
-from rulec.model.rule import Definition, Input, Range, Rule
-from rulec.model.spelling import spell_decimal, spell_type
-from rulec.model.types import FIRST_DAY, INT64_MAX, LAST_DAY, Type, Value, day_text
 
 _NAMESPACE = "https://www.omg.org/spec/DMN/20191111/MODEL/"
 _HISTORY_DAYS = "180"  # Camunda 7.20 and later deploy no decision without one

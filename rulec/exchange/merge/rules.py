@@ -10,8 +10,8 @@ from rulec.exchange.errors import Refused
 from rulec.exchange.merge.questions import Questions
 from rulec.exchange.merge.tables import EditedTable, TableMerge, Version, Written, is_edited
 from rulec.exchange.names import rule_name
-from rulec.syntax import parse, tree
-from rulec.syntax.lines import decode, split_bars, split_comment
+from rulec.front.syntax import parse, tree
+from rulec.front.syntax.lines import decode, split_bars, split_comment
 
 
 class Rule(NamedTuple):

@@ -8,13 +8,13 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple, Protocol
 
+from rulec.core.spelling import spell_decimal
 from rulec.documents.cells import quoted
 from rulec.exchange.errors import Refused
 from rulec.exchange.merge.matching import Cells, Matching
 from rulec.exchange.merge.questions import Questions, shell_word
-from rulec.model.spelling import spell_decimal
-from rulec.syntax import tree
-from rulec.syntax.lines import split_bars, split_comment
+from rulec.front.syntax import tree
+from rulec.front.syntax.lines import split_bars, split_comment
 
 _TRAILING_ZEROS = re.compile(r"(?<=[0-9])(?:\.0+|(\.[0-9]*[1-9])0+)(?![0-9])")
 _SIDES = ("workbook", "rule")

@@ -1,11 +1,11 @@
 """Makes a draft cite its sheet, wherever `rulec check` can hold the one to the other."""
 
-from rulec.analyze import analyze
-from rulec.analyze.result import Callee
-from rulec.diagnostics.finding import Finding, say
 from rulec.exchange.draft import Draft, rule_lines
+from rulec.front.analyze import analyze
+from rulec.front.analyze.result import Callee
+from rulec.front.syntax import parse
+from rulec.report.finding import Finding, say
 from rulec.sources.comparison import compare_rows
-from rulec.syntax import parse
 
 SOURCE = "sheet"
 WHOLE = f"@{SOURCE}"

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from rulec.analyze.units import UNITS
-from rulec.diagnostics.finding import Prose, say
+from rulec.core.units import UNITS
 from rulec.documents.cells import Cell
 from rulec.documents.headings import Heading
 from rulec.documents.readings import CellReader, Reading
@@ -13,6 +12,7 @@ from rulec.exchange.names import Namespace, Namespaces, alias_guess
 from rulec.exchange.sheets.options import Options
 from rulec.exchange.sheets.shapes import Column
 from rulec.exchange.sheets.units import ColumnUnit
+from rulec.report.finding import Prose, say
 
 
 @dataclass

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rulec.diagnostics.finding import say
 from rulec.documents.cells import Cell
 from rulec.documents.headings import measure_in_notes
 from rulec.documents.notation import Choice, Notation, days_first, decimal_commas
@@ -17,6 +16,7 @@ from rulec.exchange.sheets.inputs import fill_empty_cells, read_input
 from rulec.exchange.sheets.options import Options
 from rulec.exchange.sheets.outputs import read_output
 from rulec.exchange.sheets.shapes import Column, shape_of
+from rulec.report.finding import say
 
 _MOST_UNREAD = 5
 

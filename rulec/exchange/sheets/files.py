@@ -5,22 +5,22 @@ from collections.abc import Sequence
 from pathlib import PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
-from rulec.diagnostics.finding import Prose, say
 from rulec.documents.cells import Cell, cells_of, quoted
+from rulec.documents.errors import SourceError
+from rulec.documents.formats import copy_of, delimited
+from rulec.documents.formats.grids import Grid, check_size, decoded
 from rulec.exchange.draft import rule_text
 from rulec.exchange.errors import Refused
 from rulec.exchange.sheets.citing import SOURCE, WHOLE, cite
 from rulec.exchange.sheets.drafting import Origin, draft_of
 from rulec.exchange.sheets.finding import Line
 from rulec.exchange.sheets.options import Options
-from rulec.sources.documents import copy_of, delimited
-from rulec.sources.documents.grids import Grid, check_size, decoded
-from rulec.sources.errors import SourceError
-from rulec.syntax.pins import pin_of
+from rulec.front.syntax.pins import pin_of
+from rulec.report.finding import Prose, say
 
 if TYPE_CHECKING:
+    from rulec.documents.formats.workbook import Sheet, Workbook
     from rulec.exchange.sheets.round_trip import Merging
-    from rulec.sources.documents.workbook import Sheet, Workbook
 
 _MOST_PLACES = 12
 
@@ -69,8 +69,8 @@ def _reads_alike(data: bytes, as_utf8: bytes) -> bool:
 
 
 def import_xlsx(document: Document, options: Options, merging: "Merging | None" = None) -> Imported:
+    from rulec.documents.formats.workbook import opened
     from rulec.exchange.sheets import round_trip
-    from rulec.sources.documents.workbook import opened
 
     with opened(document.data) as book:
         is_exported = options.sheet is None and round_trip.RULE_SHEET in book.titles

@@ -6,7 +6,6 @@ from collections.abc import Callable, Hashable, Sequence
 from datetime import date
 from fractions import Fraction
 
-from rulec.diagnostics.finding import Prose, say
 from rulec.documents.bands import Band, Edge, edge_of, fitted, leave_no_steps, span_of
 from rulec.documents.cells import Cell
 from rulec.documents.readings import Reading
@@ -18,6 +17,7 @@ from rulec.exchange.numbers import counting, scale_guess
 from rulec.exchange.sheets.context import Context
 from rulec.exchange.sheets.labels import name_labels
 from rulec.exchange.sheets.shapes import Column
+from rulec.report.finding import Prose, say
 
 _OPEN = ("empty", "dash", "any", "endless")
 _ANYTHING = ("empty", "dash", "any")

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from rulec.diagnostics.finding import say
 from rulec.documents.cells import Cell
 from rulec.documents.labels import TRUTHS
 from rulec.exchange import names
 from rulec.exchange.draft import Variable
+from rulec.report.finding import say
 
 _NUMERIC = re.compile(r"^\W*\d|[<>≤≥$£€¥%]|\d\D+\d|\d ?[^\W\d]|\d[.,]\d")
 _COMMA = re.compile(", |、")

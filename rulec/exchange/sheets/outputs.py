@@ -4,8 +4,7 @@ from datetime import date
 from fractions import Fraction
 from typing import NamedTuple
 
-from rulec.analyze.units import UNITS
-from rulec.diagnostics.finding import Prose, say
+from rulec.core.units import UNITS
 from rulec.documents.cells import Cell
 from rulec.documents.readings import Reading
 from rulec.exchange.draft import Variable
@@ -16,6 +15,7 @@ from rulec.exchange.sheets.inputs import repeated_downwards
 from rulec.exchange.sheets.labels import name_labels
 from rulec.exchange.sheets.shapes import Column
 from rulec.exchange.sheets.units import NO_UNIT
+from rulec.report.finding import Prose, say
 
 _NO_ANSWER = ("empty", "dash", "no_amount")
 _NAMES = {"money": "price", "rate": "share", "number": "answer"}

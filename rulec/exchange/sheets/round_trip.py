@@ -16,9 +16,11 @@ from openpyxl import Workbook
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Font, PatternFill
 
-from rulec.analyze.units import UNITS
-from rulec.diagnostics.display import display_width
+from rulec.core.spelling import spell_decimal
+from rulec.core.units import UNITS
 from rulec.documents.cells import Cell, letters, normalised, quoted
+from rulec.documents.formats.number_formats import formatted as shown_number
+from rulec.documents.formats.workbook import Sheet
 from rulec.documents.readings import CellReader
 from rulec.documents.units import is_money, narrowed
 from rulec.exchange.errors import Refused
@@ -26,13 +28,11 @@ from rulec.exchange.merge.matching import Cells
 from rulec.exchange.merge.rules import Rule, merged, read_rule
 from rulec.exchange.merge.tables import comparable, comparable_cell
 from rulec.exchange.numbers import with_places
-from rulec.model.spelling import spell_decimal
-from rulec.sources.documents.number_formats import formatted as shown_number
-from rulec.sources.documents.workbook import Sheet
-from rulec.syntax import tree
-from rulec.syntax.lexer import decimal_places
-from rulec.syntax.lines import split_bars, split_comment
-from rulec.syntax.pins import pin_of
+from rulec.front.syntax import tree
+from rulec.front.syntax.lexer import decimal_places
+from rulec.front.syntax.lines import split_bars, split_comment
+from rulec.front.syntax.pins import pin_of
+from rulec.report.display import display_width
 
 RULE_SHEET = "rulec"
 _FORMAT = "rulec workbook 1: edit the other sheets, then run `rulec import xlsx`. Leave this one."

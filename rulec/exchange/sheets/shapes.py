@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from rulec.analyze.units import UNITS
-from rulec.diagnostics.finding import Prose, say
+from rulec.core.units import UNITS
 from rulec.documents.cells import Cell, letters, quoted
 from rulec.documents.headings import Heading, read_heading
 from rulec.documents.readings import CellReader, Reading
 from rulec.exchange.errors import Refused
 from rulec.exchange.sheets.finding import Found
 from rulec.exchange.sheets.options import Options
-from rulec.syntax.limits import MAX_COLUMNS, MAX_ROWS
+from rulec.front.syntax.limits import MAX_COLUMNS, MAX_ROWS
+from rulec.report.finding import Prose, say
 
 _CORNER = re.compile(r"(.+?)(?: ?[\\＼] ?| / )(.+)")
 _WITHOUT_A_NUMBER = ("empty", "dash", "no_amount")

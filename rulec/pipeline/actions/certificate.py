@@ -3,8 +3,8 @@
 from rulec.certificate import certify
 from rulec.certificate.excerpt import excerpt
 from rulec.check import Evidence
-from rulec.model.codec import from_json
-from rulec.model.rule import Rule
+from rulec.core.codec import from_json
+from rulec.core.rule import Rule
 from rulec.pipeline.jobs import CERTIFICATE, EVIDENCE, MODEL, TABLES, Job, Result
 
 

@@ -4,8 +4,8 @@ import errno
 from collections.abc import Callable
 
 from rulec.check import Checked, Reader
-from rulec.diagnostics import text
 from rulec.pipeline.jobs import Job, Result
+from rulec.report import text
 
 
 def run_check(

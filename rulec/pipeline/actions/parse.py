@@ -1,10 +1,10 @@
 """The rule's bytes to its model. Warnings are left to `prove`, which finds them all again."""
 
 from rulec.check import Checked, read_rule
-from rulec.diagnostics import json_lines
-from rulec.model.codec import to_json
+from rulec.core.codec import to_json
 from rulec.pipeline.actions.checking import rendered, run_check
 from rulec.pipeline.jobs import FINDINGS, MODEL, Job, Result
+from rulec.report import json_lines
 
 
 def run(job: Job) -> Result:

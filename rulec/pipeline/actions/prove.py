@@ -1,10 +1,10 @@
 """The rule's bytes to its findings, and to evidence and verdicts if there is no error."""
 
 from rulec.check import Checked, check
-from rulec.diagnostics import json_lines
-from rulec.model.codec import to_json
+from rulec.core.codec import to_json
 from rulec.pipeline.actions.checking import rendered, run_check
 from rulec.pipeline.jobs import EVIDENCE, FINDINGS, VERDICTS, Content, Job, Outcome, Result
+from rulec.report import json_lines
 
 # Neither stops publishing: generated code guards the first, and the second is no claim of a proof.
 _TOLERATED = ("W114", "W204")

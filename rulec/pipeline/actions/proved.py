@@ -1,8 +1,8 @@
 """A proved rule as later stages get it: without positions or comments."""
 
-from rulec.model.codec import from_json
-from rulec.model.rule import Rule
-from rulec.model.verdicts import Verdicts
+from rulec.core.codec import from_json
+from rulec.core.rule import Rule
+from rulec.core.verdicts import Verdicts
 from rulec.pipeline.jobs import MODEL, VERDICTS, Job
 
 

@@ -3,8 +3,8 @@
 from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from rulec.diagnostics.display import harmless
 from rulec.pipeline.ci.document import Document
+from rulec.report.display import harmless
 
 _NONCHARACTERS = dict.fromkeys((0xFFFE, 0xFFFF), "\ufffd")  # XML cannot hold them
 

@@ -5,9 +5,9 @@ from textwrap import shorten
 from urllib.parse import quote
 
 from rulec import __version__
-from rulec.diagnostics import ledger
 from rulec.pipeline.ci.annotations import Annotation
 from rulec.pipeline.ci.document import Document
+from rulec.report import ledger
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _MOST_CHARACTERS = 1024  # in a description, for GitHub's code scanning

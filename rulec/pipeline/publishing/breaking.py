@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from rulec.compare.interface import Interface, differences
-from rulec.diagnostics.display import harmless
-from rulec.diagnostics.wording import word
 from rulec.pipeline.publishing import declarations, layout
 from rulec.pipeline.publishing.manifest import Entry
+from rulec.report.display import harmless
+from rulec.report.wording import word
 from rulec.targets.header import is_generated
 
 

@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 
 from rulec.compare.interface import Interface, interface_of
-from rulec.model.codec import from_json
-from rulec.model.rule import Rule
+from rulec.core.codec import from_json
+from rulec.core.rule import Rule
 from rulec.paths import as_stored
 from rulec.pipeline import files
 from rulec.pipeline.build import Build

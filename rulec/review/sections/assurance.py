@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from rulec.contracts.elements import filter_notes
-from rulec.diagnostics import ledger
-from rulec.diagnostics.finding import Finding, Prose, say
-from rulec.model.expressions import Number
-from rulec.model.rule import Definition, Machine, Rule
-from rulec.model.tables import RowId
-from rulec.model.tax_flags import dropped_flags
+from rulec.core.expressions import Number
+from rulec.core.rule import Definition, Machine, Rule
+from rulec.core.tables import RowId
+from rulec.core.tax_flags import dropped_flags
+from rulec.report import ledger
+from rulec.report.finding import Finding, Prose, say
 from rulec.review import phrases
 from rulec.review.blocks import (
     Block,

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from rulec.diagnostics.finding import say
-from rulec.model.rule import Input, Output, Rule
-from rulec.model.types import Type
+from rulec.core.rule import Input, Output, Rule
+from rulec.core.types import Type
+from rulec.report.finding import say
 from rulec.review import phrases
 from rulec.review.blocks import (
     Block,

@@ -7,10 +7,10 @@ from itertools import islice
 
 from rulec.compare.space.joint import SIDES, Side
 from rulec.compare.space.report import Change, Diff, DomainChange, Example, Shift, Undecided
-from rulec.diagnostics.finding import Prose, say
+from rulec.core.rule import Output
+from rulec.core.types import Type, Value
 from rulec.evaluate.wire import call_object
-from rulec.model.rule import Output
-from rulec.model.types import Type, Value
+from rulec.report.finding import Prose, say
 from rulec.review import phrases
 from rulec.review.blocks import (
     Block,

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from rulec.diagnostics.display import display_width
-from rulec.diagnostics.finding import Prose, say
-from rulec.model.tables import Citation
+from rulec.core.tables import Citation
+from rulec.report.display import display_width
+from rulec.report.finding import Prose, say
 from rulec.review.blocks import (
     Block,
     Bullets,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rulec.diagnostics.finding import say
+from rulec.report.finding import say
 from rulec.review.blocks import Block, Cell, Grid, Paragraph, Picture, Text, stacked
 from rulec.review.svg import MOST_ARROWS, MOST_BOXES, is_drawable
 

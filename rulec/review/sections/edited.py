@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from rulec.diagnostics.finding import say
-from rulec.model.rule import Definition, Rule
+from rulec.core.rule import Definition, Rule
+from rulec.report.finding import say
 from rulec.review import phrases
 from rulec.review.blocks import Block, Bullets, Heading, Paragraph, Text, joined, listed, named
 from rulec.review.dossier import shown_name

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from rulec.check.examples import example_call
-from rulec.diagnostics.finding import say
+from rulec.core.expressions import Constant
+from rulec.core.rule import Example, Input, Output, Rule
 from rulec.evaluate.wire import call_object
-from rulec.model.expressions import Constant
-from rulec.model.rule import Example, Input, Output, Rule
+from rulec.report.finding import say
 from rulec.review import phrases
 from rulec.review.blocks import Block, Cell, Grid, Heading, Line, named
 from rulec.review.dossier import Dossier

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from rulec.diagnostics.finding import say
-from rulec.model.rule import Machine
-from rulec.model.tables import Anything, RowId
+from rulec.core.rule import Machine
+from rulec.core.tables import Anything, RowId
 from rulec.prove.machines import explore_machine
 from rulec.prove.space import Space
+from rulec.report.finding import say
 from rulec.review import phrases
 from rulec.review.blocks import (
     Arrow,

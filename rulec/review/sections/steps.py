@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import cache
 
-from rulec.diagnostics.finding import Prose, say
-from rulec.model import tables
-from rulec.model.rule import Arm, Definition, Fold, Step, Tally, names_read
-from rulec.model.tables import Anything, Citation, DefinitionSet, Row, RowId, Table, Written
-from rulec.model.types import Type
+from rulec.core import tables
+from rulec.core.rule import Arm, Definition, Fold, Step, Tally, names_read
+from rulec.core.tables import Anything, Citation, DefinitionSet, Row, RowId, Table, Written
+from rulec.core.types import Type
+from rulec.report.finding import Prose, say
 from rulec.review import phrases
 from rulec.review.blocks import (
     Beside,

@@ -6,7 +6,7 @@ import json
 import re
 from pathlib import Path
 
-from rulec.diagnostics.finding import say
+from rulec.report.finding import say
 from rulec.review.blocks import Page, Section, plain
 from rulec.review.dossier import Dossier
 from rulec.review.markup import Markup, element, opening, together

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import Any
 
-from rulec.model.expressions import (
+from rulec.core.expressions import (
     Allocate,
     Binary,
     Compare,
@@ -20,8 +20,8 @@ from rulec.model.expressions import (
     Round,
     number_of,
 )
-from rulec.model.rule import Definition, Fold, Input, Item, Range, Rule, Tally
-from rulec.model.tables import Anything, Bounds, Cell, DefinitionSet, Members, Prefixes
+from rulec.core.rule import Definition, Fold, Input, Item, Range, Rule, Tally
+from rulec.core.tables import Anything, Bounds, Cell, DefinitionSet, Members, Prefixes
 
 _Json = dict[str, Any]
 _Cut = tuple[Fraction, bool]  # it lies just before this value, or just after it

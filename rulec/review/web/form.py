@@ -11,15 +11,15 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from rulec.check.examples import example_call
-from rulec.diagnostics.finding import Prose, say
+from rulec.core import refusals
+from rulec.core.rule import Input, Output, Rule
+from rulec.core.spelling import spell_decimal
+from rulec.core.verdicts import Verdicts
 from rulec.evaluate import Call
 from rulec.evaluate.wire import call_object
 from rulec.lower import lower
 from rulec.lower.program import Port
-from rulec.model import refusals
-from rulec.model.rule import Input, Output, Rule
-from rulec.model.spelling import spell_decimal
-from rulec.model.verdicts import Verdicts
+from rulec.report.finding import Prose, say
 from rulec.review import phrases
 from rulec.review.dossier import Dossier
 from rulec.review.sections.boundary import accepted

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from rulec.diagnostics.finding import say
+from rulec.report.finding import say
 from rulec.review.blocks import (
     LINE_BREAK,
     Beside,

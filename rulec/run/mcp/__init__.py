@@ -14,7 +14,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from rulec.model.refusals import BAD_LINE
+from rulec.core.refusals import BAD_LINE
 from rulec.targets.mcp import tool_name
 from rulec.toolchains import Completed, Place
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import ClassVar
 
+from rulec.core.types import INT64_MAX
 from rulec.lower.notation import Binds, Code, Notation
 from rulec.lower.operations import (
     All,
@@ -18,7 +19,6 @@ from rulec.lower.operations import (
 )
 from rulec.lower.program import Parameter, Port, Program
 from rulec.lower.statements import Finder, Fired
-from rulec.model.types import INT64_MAX
 from rulec.targets.identifiers import Scope, pascal, public_stem, snake
 from rulec.targets.naming import Conventions, Names
 from rulec.targets.text import WIDTH, listed, quoted

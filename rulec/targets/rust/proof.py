@@ -8,12 +8,12 @@ fields. An optional takes 0 or 1 for its presence, and then a value in either ca
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from rulec.core import refusals
+from rulec.core.tables import DefinitionSet, Table
 from rulec.lower.integers import Value
 from rulec.lower.operations import Arithmetic, Const, variables_in
 from rulec.lower.program import Parameter, Program
 from rulec.lower.statements import Decide, ForEach, Refuse, Statement
-from rulec.model import refusals
-from rulec.model.tables import DefinitionSet, Table
 from rulec.targets.header import header_lines
 from rulec.targets.identifiers import Scope, private_stem, snake
 from rulec.targets.rust.proof_plan import PLAN_FORMAT, Holder, ProofPlan

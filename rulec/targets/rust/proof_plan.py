@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from msgspec import Struct
 
-from rulec.model.rule import Rule
+from rulec.core.rule import Rule
 
 PLAN_FORMAT = 1
 

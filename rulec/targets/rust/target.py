@@ -1,7 +1,7 @@
 """The files of the Rust target."""
 
+from rulec.core.codec import to_json
 from rulec.lower import Program
-from rulec.model.codec import to_json
 from rulec.targets import File
 from rulec.targets.inventory import Inventory, typical
 from rulec.targets.naming import Names

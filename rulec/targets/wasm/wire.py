@@ -7,8 +7,8 @@ the texts of refusals and, for each input, one value that is in range.
 import json
 from typing import Any
 
+from rulec.core.refusals import BAD_LINE
 from rulec.lower.program import Parameter, Port
-from rulec.model.refusals import BAD_LINE
 from rulec.targets.header import header_lines
 from rulec.targets.wasm.interface import Interface
 

@@ -1,0 +1,131 @@
+"""Constants and expressions."""
+
+import operator
+import typing
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from rulec.core.types import Node, Type, Value
+
+Order: TypeAlias = typing.Literal["<", "<=", ">", ">="]
+Relation: TypeAlias = typing.Literal["<", "<=", ">", ">=", "="]
+Mode: TypeAlias = typing.Literal["up", "down", "half_up", "half_down", "half_even"]
+
+RELATIONS: dict[Relation, Callable[[Any, Any], bool]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "=": operator.eq,
+}
+
+HELD = "held"
+"""The name that a fold's `exhausted` answer reads. It is reserved, so no rule declares it."""
+
+
+class Number(Node, frozen=True):
+    """A value of an ordered type, dates included."""
+
+    value: Fraction
+
+
+class Truth(Node, frozen=True):
+    value: bool
+
+
+class Text(Node, frozen=True):
+    """A string, or the declared name of an enum value."""
+
+    value: str
+
+
+class Absent(Node, frozen=True):
+    value: None = None
+
+
+Constant: TypeAlias = Number | Truth | Text | Absent
+
+
+def constant(value: Value) -> Constant:
+    if value is None:
+        return Absent()
+    if isinstance(value, bool):
+        return Truth(value)
+    return Text(value) if isinstance(value, str) else Number(value)
+
+
+class Literal(Node, frozen=True):
+    constant: Constant
+    type: Type
+    scale: int = 1  # 100 × 10^d for a rate written with d decimals
+
+
+class Ref(Node, frozen=True):
+    name: str
+
+
+class Binary(Node, frozen=True):
+    """The right side of `/` is always a Literal with a positive whole value."""
+
+    op: typing.Literal["+", "-", "*", "/", "min", "max"]
+    left: "Expression"
+    right: "Expression"
+
+
+class Compare(Node, frozen=True):
+    op: Relation
+    left: "Expression"
+    right: "Expression"
+
+
+class Round(Node, frozen=True):
+    mode: Mode
+    operand: "Expression"
+    grid: Literal
+
+
+class Allocate(Node, frozen=True):
+    """floor(total × part / whole)."""
+
+    total: Ref
+    part: Ref
+    whole: Ref
+
+
+class Remap(Node, frozen=True):
+    """An `apply` binding between two enums. `pairs` gives every value of the operand an image."""
+
+    operand: Ref
+    pairs: tuple[tuple[str, str], ...]
+
+
+Expression: TypeAlias = Literal | Ref | Binary | Compare | Round | Allocate | Remap
+
+
+def operands(expression: Expression) -> tuple[Expression, ...]:
+    match expression:
+        case Binary(_, left, right) | Compare(_, left, right):
+            return left, right
+        case Round(operand=operand) | Remap(operand=operand):
+            return (operand,)
+        case Allocate(total, part, whole):
+            return total, part, whole
+    return ()
+
+
+def subexpressions(expression: Expression) -> Iterator[Expression]:
+    """Every node, operands first and from left to right."""
+    for operand in operands(expression):
+        yield from subexpressions(operand)
+    yield expression
+
+
+def names_in(expression: Expression) -> list[str]:
+    return [node.name for node in subexpressions(expression) if isinstance(node, Ref)]
+
+
+def number_of(literal: Expression) -> Fraction:
+    """The value of a divisor or a grid."""
+    assert isinstance(literal, Literal) and isinstance(literal.constant, Number)
+    return literal.constant.value

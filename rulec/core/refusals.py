@@ -1,0 +1,55 @@
+"""The fixed texts with which the evaluator and every target refuse a call.
+
+An input has one text for all its faults (missing, wrong kind, out of range), because a typed
+caller or a SQL column cannot always tell them apart. Checks run in this order: each input, each
+constraint, the list, its length, each field of each element. During the walk each tally's upper
+end is checked after each element; lower ends are checked after the last.
+"""
+
+from fractions import Fraction
+
+from rulec.core.rule import Constraint, Elements, Fold, Input, Rule, Tally
+from rulec.core.spelling import spell_range
+from rulec.core.tables import RowId
+from rulec.core.types import day_text
+
+BAD_LINE = "a line must be a JSON object with an object under in"
+
+
+def bad_input(rule: Rule, given: Input) -> str:
+    """For an input or an element field."""
+    type_, limits = given.type, given.range
+    if limits is None:
+        kinds = {"bool": "true or false", "string": "a string", "enum": f"a value of {type_.enum}"}
+        wanted = kinds[type_.kind]
+    elif type_.kind == "date":
+        wanted = f"a date from {day_text(int(limits.low))} to {day_text(int(limits.high))}"
+    else:
+        step: Fraction = type_.wire_step
+        wanted = f"an integer from {limits.low / step} to {limits.high / step}"
+    owner = f"{rule.elements.name}." if rule.elements and given in rule.fields else ""
+    return f"{owner}{given.name} must be {wanted}{', or null' * type_.optional}"
+
+
+def broken_constraint(constraint: Constraint) -> str:
+    return f"{constraint.left} must be {constraint.op} {constraint.right}"
+
+
+def not_a_list(elements: Elements) -> str:
+    return f"{elements.name} must be a list of objects"
+
+
+def list_too_long(elements: Elements) -> str:
+    return f"{elements.name} must have at most {elements.longest} elements"
+
+
+def tally_out_of_range(tally: Tally) -> str:
+    return f"{tally.name} must come to {spell_range(tally.range, tally.type)}"
+
+
+def rows_conflict(first: RowId, second: RowId) -> str:
+    return f"{first.table} row {first.row} and {second.table} row {second.row} both match"
+
+
+def taken_twice(fold: Fold) -> str:
+    return f"two elements were taken for {fold.name}"

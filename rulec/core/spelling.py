@@ -1,0 +1,84 @@
+"""Values, types and expressions written back as source text."""
+
+from fractions import Fraction
+
+from rulec.core.expressions import (
+    Allocate,
+    Binary,
+    Compare,
+    Expression,
+    Literal,
+    Ref,
+    Remap,
+    Round,
+)
+from rulec.core.rule import Range
+from rulec.core.tables import Row
+from rulec.core.types import Type, Value, day_text
+
+
+def spell_decimal(number: Fraction) -> str:
+    """Exact: a decimal where one exists, else a ratio such as 1/3."""
+    places = next((n for n in range(64) if 10**n % number.denominator == 0), None)
+    if not places:
+        return str(number)
+    digits = str(abs(int(number * 10**places))).rjust(places + 1, "0")
+    return f"{'-' * (number < 0)}{digits[:-places]}.{digits[-places:]}"
+
+
+def spell_value(value: Value, type_: Type) -> str:
+    if value is None:
+        return "none"
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, str):
+        return f'"{value}"' if type_.kind == "string" else value
+    if type_.kind == "date":
+        return day_text(int(value))
+    if type_.kind == "rate":
+        return f"{spell_decimal(value * 100)}%"
+    return spell_decimal(value) + type_.unit
+
+
+def spell_range(limits: Range, type_: Type) -> str:
+    return f">={spell_value(limits.low, type_)} <={spell_value(limits.high, type_)}"
+
+
+def spell_type(type_: Type) -> str:
+    step = f"step {spell_value(type_.step, type_)}" if type_.step else ""
+    details = ", ".join(part for part in (type_.unit, type_.tax, step) if part)
+    base = type_.enum or type_.kind
+    return (f"{base}[{details}]" if details else base) + "?" * type_.optional
+
+
+def spell_row(row: Row) -> str:
+    cells = [*(cell.text for cell in row.cells), *(cell.text for cell in row.outputs)]
+    return f"{row.label} | {' | '.join(cells)} |".lstrip()
+
+
+_BINDING = {"+": 1, "-": 1, "*": 2, "/": 2}
+
+
+def spell_expression(expression: Expression, context: int = 0) -> str:
+    """`context` is how tightly the surrounding operator binds."""
+    match expression:
+        case Literal(constant, type_):
+            return spell_value(constant.value, type_)
+        case Ref(name):
+            return name
+        case Binary("min" | "max" as function, left, right):
+            return _call(function, left, right)
+        case Binary(op, left, right) | Compare(op, left, right):
+            binding = _BINDING.get(op, 0)
+            text = f"{spell_expression(left, binding)} {op} {spell_expression(right, binding + 1)}"
+            return f"({text})" if binding < context else text
+        case Round(mode, operand, grid):
+            return _call(mode, operand, grid)
+        case Allocate(total, part, whole):
+            return _call("allocate", total, part, whole)
+        case Remap(operand, pairs):
+            return f"{operand.name} with {', '.join(f'{a} -> {b}' for a, b in pairs)}"
+
+
+def _call(function: str, *arguments: Expression) -> str:
+    return f"{function}({', '.join(map(spell_expression, arguments))})"

@@ -1,0 +1,49 @@
+"""A document → the TSV copies of its tables."""
+
+import re
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import PurePath
+from typing import NamedTuple
+
+from rulec.documents.errors import SourceError
+from rulec.documents.formats.grids import Grid, check_size
+
+_READERS = {".csv": "delimited", ".md": "markdown", ".xlsx": "workbook", ".docx": "word"}
+_WHITESPACE = re.compile(r"\s")
+
+
+class Extracted(NamedTuple):
+    copies: dict[int, bytes]  # by the table's number
+    extractor: str = ""  # what a `--via` command called itself
+
+
+def is_read_directly(name: str) -> bool:
+    return PurePath(name).suffix.lower() in _READERS
+
+
+def extract(name: str, data: bytes, numbers: set[int], via: Sequence[str]) -> Extracted:
+    extractor = ""
+    tables: Sequence[Grid]
+    if is_read_directly(name):
+        reader = import_module(f"{__name__}.{_READERS[PurePath(name).suffix.lower()]}")
+        tables = reader.tables(data, numbers)
+    elif via:
+        from rulec.documents.formats.via import tables_via
+
+        extractor, tables = tables_via(via, PurePath(name).name, data)
+    else:
+        raise SourceError("only csv, md, xlsx and docx are read directly; give `--via COMMAND`")
+    if max(numbers) > len(tables):
+        raise SourceError(f"table {max(numbers)} is cited, and the document has {len(tables)}")
+    return Extracted({n: copy_of(n, tables[n - 1]) for n in numbers}, extractor)
+
+
+def copy_of(number: int, grid: Grid) -> bytes:
+    check_size(len(grid), sum(map(len, grid)))
+    lines = ["\t".join(_WHITESPACE.sub(" ", cell).strip() for cell in row) for row in grid]
+    while lines and not lines[-1].strip():
+        lines.pop()
+    if not lines:
+        raise SourceError(f"table {number} is empty")
+    return "".join(f"{line}\n" for line in lines).encode()

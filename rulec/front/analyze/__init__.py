@@ -1,0 +1,126 @@
+"""A syntax tree → the typed rule: names, types, units, the order of items, and `apply`."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import chain
+
+from msgspec.structs import replace
+
+from rulec.core.rule import Constraint, Elements, Input, Rule
+from rulec.front.analyze import declarations, lints, lists
+from rulec.front.analyze.callees import load_callees
+from rulec.front.analyze.citations import declare_sources
+from rulec.front.analyze.definitions import add_definition, add_result
+from rulec.front.analyze.enums import declare_enums
+from rulec.front.analyze.examples import Calls
+from rulec.front.analyze.inlining import inline
+from rulec.front.analyze.machines import read_machine
+from rulec.front.analyze.reach import check_arms, settle_ranges
+from rulec.front.analyze.result import Analysis, Callee
+from rulec.front.analyze.schedule import Phase, Schedule, schedule
+from rulec.front.analyze.scope import Scope
+from rulec.front.analyze.tables import add_table
+from rulec.front.syntax import tree
+from rulec.front.syntax.faults import TooManyFindings
+
+__all__ = ["Analysis", "Callee", "analyze"]
+
+
+def analyze(file: tree.File, callees: Callable[[str], Callee]) -> Analysis:
+    """`callees` gives the file at each path that the rule applies."""
+    scope = Scope(file)
+    rule = None
+    with suppress(TooManyFindings):
+        if (applied := load_callees(scope, callees)) is not None:
+            rule = _with_calls(scope, _logic(scope, applied))
+    findings, later = scope.findings.in_source_order(), scope.example_findings.in_source_order()
+    if rule is None:  # there is no later stage, and these may be the errors that ended this one
+        return Analysis(None, scope.places, findings + later)
+    if not scope.findings.errors and (scope.broken or len(rule.outputs) < len(file.outputs)):
+        raise AssertionError("part of the rule was left out, and no finding says why")
+    return Analysis(rule, scope.places, findings, later)
+
+
+def _logic(scope: Scope, applied: dict[str, Rule]) -> Rule:
+    """All that the rule computes."""
+    declarations.check_aliases(scope)
+    declare_enums(scope)
+    inputs = declarations.declare_inputs(scope, scope.file.inputs, "input")
+    fields = lists.declare_list(scope)
+    declarations.declare_outputs(scope)
+    declarations.declare_constraints(scope)
+    lists.declare_fold_answer(scope)
+    for item in scope.file.items:
+        _add_item(scope, item, applied)
+    fold = lists.read_fold(scope)
+    add_result(scope)
+    declarations.check_outputs_bound(scope)
+    planned = schedule(scope, fold)
+    steps = settle_ranges(scope, _assemble(scope, inputs, fields, planned), planned.steps)
+    rule = _assemble(scope, inputs, fields, planned._replace(steps=steps))
+    if planned.fold:
+        check_arms(scope, rule, planned.fold)
+    return rule
+
+
+def _add_item(scope: Scope, item: tree.Item, applied: dict[str, Rule]) -> None:
+    match item:
+        case tree.Definition():
+            add_definition(scope, item)
+        case tree.Tally():
+            lists.add_tally(scope, item)
+        case tree.Apply():
+            inline(scope, item, applied[item.name.text])
+        case _:
+            add_table(scope, item)
+
+
+def _assemble(
+    scope: Scope, inputs: tuple[Input, ...], fields: tuple[Input, ...], planned: Schedule
+) -> Rule:
+    """Keeps only the parts whose values are all in the schedule."""
+    file, bound = scope.file, planned.phases
+
+    def intact(constraints: tuple[Constraint, ...]) -> tuple[Constraint, ...]:
+        return tuple(bond for bond in constraints if bond.left in bound and bond.right in bound)
+
+    elements = None
+    if file.elements:
+        name, kept = file.elements[0].name, tuple(f for f in fields if f.name in bound)
+        each, after = planned.items(Phase.EACH), planned.items(Phase.AFTER)
+        elements = Elements(
+            name.text, name.alias, kept, each, planned.tallies(), planned.fold, after
+        )
+    return Rule(
+        name=file.name.text,
+        alias=file.name.alias,
+        version=file.version,
+        description=" ".join(file.descriptions),
+        enums=tuple(scope.enums.values()),
+        groups=tuple(filter(None, scope.groups.values())),
+        inputs=tuple(given for given in inputs if given.name in bound),
+        constraints=intact(tuple(scope.constraints)),
+        items=planned.items(Phase.BEFORE),
+        elements=elements,
+        outputs=tuple(o.model for o in scope.outputs.values() if o and o.model.source in bound),
+        applications=tuple(
+            replace(a, constraints=intact(a.constraints)) for a in scope.applications
+        ),
+    )
+
+
+def _with_calls(scope: Scope, rule: Rule) -> Rule:
+    """Adds what the file claims and cites about the rule, and warns."""
+    machine = read_machine(scope)
+    calls = Calls(scope)
+    examples, scenarios = calls.examples(), calls.scenarios(machine)
+    rule = replace(rule, sources=declare_sources(scope))
+    warnings = lints.alias_clashes(scope.file)
+    # After an error, whatever the broken part was meant to use would seem unused.
+    if not scope.findings.errors:
+        warnings = chain(warnings, lints.unused_declarations(scope, rule))
+        if not scope.example_findings:
+            warnings = chain(warnings, lints.unused_sequences(calls.unused_sequences))
+        rule = replace(rule, machine=machine, examples=examples, scenarios=scenarios)
+    scope.findings.extend(warning.finding for warning in warnings)
+    return rule

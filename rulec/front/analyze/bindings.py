@@ -1,0 +1,65 @@
+"""The values that an `apply` gives to the callee's inputs."""
+
+from msgspec.structs import replace
+
+from rulec.core.expressions import Expression, Literal, Number, Ref, Remap
+from rulec.core.types import Type
+from rulec.front.analyze import literals
+from rulec.front.analyze.cells import constant
+from rulec.front.analyze.enums import enum_value, take_name
+from rulec.front.analyze.scope import Scope
+from rulec.front.analyze.types import check_fits
+from rulec.front.syntax import tree
+from rulec.front.syntax.faults import Fault
+from rulec.front.syntax.suggestions import listed
+from rulec.report.finding import Span, say
+
+
+def bound_expression(scope: Scope, binding: tree.Binding, wanted: Type) -> Expression:
+    """`wanted` is the type of the callee's input, with its enum as this file knows it."""
+    word = binding.value
+    if literals.is_word(word) and not scope.is_readable(word.text) and wanted.kind != "enum":
+        raise scope.unknown_value(word, "E041")
+    try:
+        return _expression(scope, binding, wanted)
+    except Fault as fault:
+        raise fault.recoded("E042") from None
+
+
+def _expression(scope: Scope, binding: tree.Binding, wanted: Type) -> Expression:
+    word = binding.value
+    ours = scope.read(word) if scope.is_readable(word.text) else None
+    if ours and ours.kind == wanted.kind == "enum":
+        check_fits(replace(ours, enum=wanted.enum), wanted, word.span)
+        return _remapped(scope, binding, ours, wanted)
+    if binding.mappings:
+        label = say("`with` maps the values of one enum to those of another")
+        raise Fault("E042", binding.mappings[0][0].span, label)
+    if ours and word.text not in scope.spellings.get(wanted.enum, ()):
+        check_fits(ours, wanted, word.span)
+        return Ref(word.text)
+    value = constant(scope, word, wanted)
+    scale = value.value.denominator if isinstance(value, Number) else 1
+    return Literal(value, replace(wanted, optional=False), scale)
+
+
+def _remapped(scope: Scope, binding: tree.Binding, ours: Type, wanted: Type) -> Expression:
+    names, theirs = scope.enums[ours.enum].names, scope.spellings[wanted.enum]
+    scope.used_enum_values.update((ours.enum, name) for name in names)
+    if ours.enum == wanted.enum and not binding.mappings:
+        return Ref(binding.value.text)
+    images = {name: theirs[name] for name in names if name in theirs}
+    mapped: dict[str, Span] = {}
+    for source, target in binding.mappings:
+        name = enum_value(scope, source, ours)
+        take_name(replace(source, text=name), mapped)
+        images[name] = enum_value(scope, target, wanted)
+    if missing := [name for name in names if name not in images]:
+        label = say("the applied rule has no value for {names}", names=listed(missing))
+        note = say(
+            "Map each to one of {values}, as in `with {name} -> VALUE`.",
+            values=listed(scope.enums[wanted.enum].names),
+            name=missing[0],
+        )
+        raise Fault("E042", binding.value.span, label, note)
+    return Remap(Ref(binding.value.text), tuple((name, images[name]) for name in names))

@@ -1,0 +1,158 @@
+"""What is visible in the whole file: inputs, element fields, outputs and constraints."""
+
+import re
+from fractions import Fraction
+
+from msgspec.structs import replace
+
+from rulec.core.rule import RESULT, Constraint, Input, Output, Range, Rounding
+from rulec.core.spelling import spell_type, spell_value
+from rulec.core.types import Type
+from rulec.front.analyze import literals
+from rulec.front.analyze.enums import distinct
+from rulec.front.analyze.literals import Limits
+from rulec.front.analyze.scope import DeclaredOutput, Scope, ValueKind, duplicate, value_names
+from rulec.front.analyze.types import alike, mismatch, resolve_type
+from rulec.front.syntax import tree
+from rulec.front.syntax.faults import Abandoned, Fault, covering
+from rulec.front.syntax.lexer import Token
+from rulec.front.syntax.suggestions import nearest
+from rulec.report.finding import Fix, say
+
+_IDENTIFIER = re.compile("[A-Za-z_][A-Za-z0-9_]*")
+_PERCENT = Fraction(1, 100)
+
+
+def check_aliases(scope: Scope) -> None:
+    """The names that callers of generated code see need a spelling that every language takes."""
+    file = scope.file
+    named = [("my_rule", file.name)]
+    named += [(f"input_{n}", given.name) for n, given in enumerate(file.inputs, 1)]
+    named += [(f"output_{n}", output.name) for n, output in enumerate(file.outputs, 1)]
+    taken = {name.alias for name in value_names(file)}
+    for placeholder, name in named:
+        if _IDENTIFIER.fullmatch(name.alias):
+            continue
+        label = say("this needs an ASCII alias")
+        note = say("Generated code uses the alias: ASCII letters, digits and `_`, in parentheses.")
+        if "（" in name.text:
+            note = say("Full-width parentheses are part of the name. An alias takes ASCII ones.")
+        while placeholder in taken:
+            placeholder += "_"
+        fix = Fix("add_alias", f"{name.text}({placeholder})")
+        scope.findings.report(Fault("E011", name.whole_span, label, note, fix=fix))
+
+
+def declare_inputs(scope: Scope, written: list[tree.Input], kind: ValueKind) -> tuple[Input, ...]:
+    kept = set(distinct(scope, (given.name for given in written)))
+    inputs = []
+    for given in written:
+        if given.name in kept:
+            with scope.defining(given.name.text):
+                inputs.append(_input(scope, given, kind))
+    return tuple(inputs)
+
+
+def _input(scope: Scope, given: tree.Input, kind: ValueKind) -> Input:
+    value = scope.declare(given.name, kind)
+    value.type = type_ = resolve_type(scope, given.type)
+    if type_.kind == "rate" and not type_.step:
+        note = say("Callers pass a rate as a count of steps. Write, say, `rate[step 0.1%]`.")
+        raise Fault("E103", given.type.span, say("a rate input needs a step"), note)
+    admitted: Range | None = None
+    if given.range:
+        limits = literals.read_limits(given.range, type_)
+        admitted = literals.wire_range(limits, type_, given.range.span)
+        value.limits = Limits(admitted.low, admitted.high)
+    elif type_.kind == "rate":
+        admitted = Limits(Fraction(0), Fraction(1)).on_step(type_.wire_step)
+    elif type_.is_ordered:
+        admitted = literals.limits_of_type(type_).on_step(type_.wire_step)
+    return Input(given.name.text, given.name.alias, type_, admitted)
+
+
+def declare_outputs(scope: Scope) -> None:
+    file = scope.file
+    if not file.outputs:
+        note = say("Add an `outputs` section, with a line such as `allowed : bool`.")
+        scope.findings.report(Fault("E009", file.name.span, say("this rule has no output"), note))
+    kept = set(distinct(scope, (output.name for output in file.outputs)))
+    for output in file.outputs:
+        if output.name in kept:
+            scope.outputs[output.name.text] = None
+            scope.places.outputs[output.name.text] = output.name.span
+            with scope.findings.caught():
+                scope.outputs[output.name.text] = _output(scope, output)
+
+
+def _output(scope: Scope, output: tree.Output) -> DeclaredOutput:
+    name = output.name
+    if name.text in scope.values:
+        raise duplicate(name.text, name.span, scope.places.values[name.text])
+    declared = resolve_type(scope, output.type)
+    rounding = None
+    with scope.findings.caught():
+        rounding = _rounding(output, declared)
+    type_ = declared
+    if type_.kind == "rate" and not type_.step:
+        type_ = replace(type_, step=rounding.grid if rounding else _PERCENT)
+    has_result = scope.file.results and output is scope.file.outputs[0]
+    source = RESULT if has_result else name.text
+    return DeclaredOutput(Output(name.text, name.alias, type_, source, rounding), declared)
+
+
+def _rounding(output: tree.Output, type_: Type) -> Rounding | None:
+    if (written := output.rounding) is None:
+        if not type_.is_numeric:
+            return None
+        grid = type_.step or (_PERCENT if type_.kind == "rate" else Fraction(1))
+        raise Fault(
+            "E104",
+            output.name.span,
+            say("this output does not say how it is rounded"),
+            say("The modes are `up`, `down`, `half_up`, `half_down` and `half_even`."),
+            fix=Fix("add_rounding", f"round half_up({spell_value(grid, type_)})"),
+        )
+    if not type_.is_numeric:
+        raise Fault("E103", written.span, say("`{type}` is not rounded", type=spell_type(type_)))
+    if type_.kind == "temperature" and written.grid.unit != type_.unit:
+        note = say("A grid is a difference, which does not convert as a temperature does.")
+        raise literals.not_of_type(written.grid, type_, note)
+    grid = literals.positive(written.grid, literals.amount(written.grid, type_))
+    literals.check_on_step(written.grid, grid, type_)
+    return Rounding(written.mode, grid)
+
+
+def check_outputs_bound(scope: Scope) -> None:
+    if any(value.kind == "column" and not value.type for value in scope.values.values()):
+        return  # that column may be the output, mistyped
+    for name, output in scope.outputs.items():
+        if output and output.model.source == name and name not in scope.values:
+            note = say("Give it a table column, a clause or a `define` of the same name.")
+            label = say("nothing computes `{name}`", name=name)
+            scope.findings.report(Fault("E012", scope.places.outputs[name], label, note))
+
+
+def declare_constraints(scope: Scope) -> None:
+    for written in scope.file.constraints:
+        with scope.findings.caught():
+            left, right = _side(scope, written.left), _side(scope, written.right)
+            if not alike(left, right):
+                raise mismatch(right, left, written.right.span)
+            constraint = Constraint(written.left.text, written.op, written.right.text)
+            scope.constraints.append(constraint)
+            scope.places.constraints[constraint] = covering(written.left.span, written.right.span)
+
+
+def _side(scope: Scope, word: Token) -> Type:
+    value = scope.values.get(word.text)
+    if value is None or value.kind != "input":
+        inputs = [given.name.text for given in scope.file.inputs]
+        label = say("`{name}` is not an input", name=word.text)
+        raise Fault("E018", word.span, label, *nearest(word.text, inputs))
+    if value.type is None:
+        raise Abandoned
+    if not value.type.is_ordered or value.type.optional:
+        note = say("A constraint compares numbers, quantities or dates that are always present.")
+        raise Fault("E018", word.span, say("this is `{type}`", type=spell_type(value.type)), note)
+    return value.type

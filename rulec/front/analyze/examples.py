@@ -1,0 +1,242 @@
+"""Examples and scenarios, and the sequences that they name."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from functools import partial
+from typing import TypeAlias
+
+from rulec.core.expressions import Constant
+from rulec.core.rule import Example, Machine, Scenario
+from rulec.core.spelling import spell_value
+from rulec.core.types import Type
+from rulec.front.analyze.cells import constant
+from rulec.front.analyze.enums import take_name
+from rulec.front.analyze.scope import Scope
+from rulec.front.analyze.tables import convert_column
+from rulec.front.analyze.types import alike, mismatch, resolve_type
+from rulec.front.syntax import tree
+from rulec.front.syntax.faults import Abandoned, Fault
+from rulec.front.syntax.grids import ragged_row
+from rulec.front.syntax.suggestions import listed, nearest
+from rulec.report.finding import Fix, Span, say
+
+_Record: TypeAlias = dict[str, Constant]
+_Types: TypeAlias = Mapping[str, Type | None]
+
+
+class Calls:
+    """Reads the calls that a file writes out. A row with a fault is left out."""
+
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        file = scope.file
+        self._list = file.elements[0].name.text if file.elements else ""
+        self._inputs = self._types_of(file.inputs)
+        self._outputs = {name: output and output.type for name, output in scope.outputs.items()}
+        self._sequences: dict[str, tuple[_Record, ...] | None] = {}
+        self.unused_sequences: dict[str, Span] = {}
+        for sequence in file.sequences:
+            with scope.findings.caught():
+                take_name(sequence.name, self.unused_sequences, "E026")
+                self._sequences[sequence.name.text] = None
+                self._sequences[sequence.name.text] = self._sequence(sequence)
+
+    def examples(self) -> tuple[Example, ...]:
+        scope = self._scope
+        found = [scope.attempt((), self._calls, grid) for grid in scope.file.examples]
+        calls = [call for section in found for call in section or ()]
+        scope.places.examples = [span for _, span in calls]
+        return tuple(example for example, _ in calls)
+
+    def scenarios(self, machine: Machine | None) -> tuple[Scenario, ...]:
+        scenarios = []
+        names: dict[str, Span] = {}
+        for written in self._scope.file.scenarios:
+            with self._scope.findings.caught():
+                take_name(written.name, names, "E055")
+                calls = self._scenario(written, machine)
+                scenarios.append(Scenario(written.name.text, tuple(call for call, _ in calls)))
+                self._scope.places.scenarios.append([span for _, span in calls])
+        return tuple(scenarios)
+
+    def _types_of(self, declared: list[tree.Input]) -> _Types:
+        values = self._scope.values
+        return {given.name.text: values[given.name.text].type for given in declared}
+
+    def _sequence(self, sequence: tree.NamedGrid) -> tuple[_Record, ...]:
+        if not self._list:
+            raise Fault("E026", sequence.name.span, say("this rule has no `elements`"))
+        grid, fields = sequence.grid, self._types_of(self._scope.file.fields)
+        headings = {column.name.text for column in grid.inputs}
+        records = self._records(grid.rows, dict(enumerate(grid.inputs)), fields, "field")
+        if missing := [name for name in fields if name not in headings]:
+            raise _missing_columns("E026", grid, missing)
+        return tuple(records)
+
+    def _scenario(
+        self, written: tree.NamedGrid, machine: Machine | None
+    ) -> list[tuple[Example, Span]]:
+        grid = written.grid
+        if not self._scope.file.machines:
+            raise Fault("E055", written.name.span, say("a scenario needs a `machine`"))
+        if not grid.rows:
+            raise Fault("E055", written.name.span, say("a scenario needs at least one row"))
+        if machine is None:
+            raise Abandoned
+        headings = {column.name.text: column.name.span for column in grid.inputs}
+        if machine.carry_in in headings:
+            note = say("It starts at `initial`, and is then the previous row's answer.")
+            label = say("the carried input has no column")
+            raise Fault("E055", headings[machine.carry_in], label, note)
+        wanted = [
+            name for name in (*self._inputs, self._list) if name not in ("", machine.carry_in)
+        ]
+        if missing := [name for name in wanted if name not in headings]:
+            raise _missing_columns("E055", grid, missing)
+        calls = self._calls(grid)
+        if len(calls) < len(grid.rows):
+            raise Abandoned
+        _check_held(machine, calls)
+        return calls
+
+    def _calls(self, grid: tree.Grid) -> list[tuple[Example, Span]]:
+        if not self._has_every_column(grid):
+            raise Abandoned
+        rows = [row for row in grid.rows if self._is_whole(row, grid)]
+        columns = dict(enumerate(grid.inputs))
+        lists = [index for index, column in columns.items() if column.name.text == self._list]
+        for index in lists[:1]:
+            del columns[index]
+        attempt = partial(self._scope.attempt, (), self._records, rows)
+        inputs = attempt(columns, self._inputs, "input")
+        expected = attempt(dict(enumerate(grid.outputs, len(grid.inputs))), self._outputs, "output")
+        if inputs is None or expected is None:
+            raise Abandoned
+        calls = []
+        for row, given, answer in zip(rows, inputs, expected, strict=True):
+            with self._scope.example_findings.caught():
+                elements = self._named_sequence(row, lists[0]) if lists else ()
+                calls.append((Example(given, answer, elements), row.span))
+        return calls
+
+    def _has_every_column(self, grid: tree.Grid) -> bool:
+        faults = []
+        expected = {column.name.text for column in grid.outputs}
+        missing = [name for name in self._outputs if name not in expected]
+        # An unknown heading is reported by itself: it is most likely the missing one, mistyped.
+        if missing and expected <= {"", *self._outputs}:
+            fix = Fix("add_expected", self._completed(grid, missing))
+            faults.append(_missing_columns("E111", grid, missing, fix))
+        if self._list and all(column.name.text != self._list for column in grid.inputs):
+            faults.append(_missing_columns("E025", grid, [self._list]))
+        blank = [column.name.span for column in grid.inputs + grid.outputs if not column.name.text]
+        for fault in faults or [
+            Fault("E008", span, say("this heading is blank")) for span in blank
+        ]:
+            self._scope.example_findings.report(fault)
+        return not (faults or blank)
+
+    def _is_whole(self, row: tree.Row, grid: tree.Grid) -> bool:
+        if row.cells:
+            return True
+        cells, width = row.written(), len(grid.inputs) + len(grid.outputs)
+        fault = ragged_row(row.line, width)
+        if len(grid.inputs) <= len(cells) < width and row.line.text.endswith("|"):
+            names = [column.name.text for column in grid.outputs[len(cells) - width :]]
+            fix = Fix("add_expected", _row_text(cells + [self._placeholder(n) for n in names]))
+            label = say("this row expects nothing for {names}", names=listed(names))
+            fault = Fault("E111", row.span, label, fix=fix)
+        self._scope.example_findings.report(fault)
+        return False
+
+    def _completed(self, grid: tree.Grid, missing: list[str]) -> str:
+        """The grid with a column for each missing output."""
+        inputs = [column.name.text for column in grid.inputs]
+        first_output = next((i for i, name in enumerate(inputs) if name in missing), len(inputs))
+        names = [*inputs, *(column.name.text for column in grid.outputs)]
+        unplaced = iter([name for name in missing if name not in names])
+        names = [name or next(unplaced, "") for name in names] + list(unplaced)
+        header = [f"-> {name}" if i == first_output else name for i, name in enumerate(names)]
+        rows = [row.written() for row in grid.rows]
+        rows = [cells + [self._placeholder(n) for n in names[len(cells) :]] for cells in rows]
+        return "\n".join(map(_row_text, [header, *rows]))
+
+    def _placeholder(self, name: str) -> str:
+        type_ = self._outputs.get(name) or self._inputs.get(name)
+        if type_ is None or type_.kind == "bool":
+            return "false"
+        if type_.kind == "enum":
+            return self._scope.enums[type_.enum].values[0].name
+        return spell_value(Fraction(0) if type_.is_ordered else "", type_)
+
+    def _records(
+        self, rows: Sequence[tree.Row], columns: dict[int, tree.Column], types: _Types, role: str
+    ) -> list[_Record]:
+        """For each row, the values in the given columns, by heading."""
+        scope, cells = self._scope, {}
+        taken: dict[str, Span] = {}
+        for index, column in columns.items():
+            with scope.findings.caught():
+                take_name(column.name, taken, "E026" if role == "field" else "E034")
+                if (name := column.name.text) not in types:
+                    raise _unknown_heading(column.name, types, role)
+                if (type_ := types[name]) is None:
+                    raise Abandoned
+                if column.type and not alike(stated := resolve_type(scope, column.type), type_):
+                    raise mismatch(stated, type_, column.type.span)
+                convert = partial(_single, scope, type_=type_, role=role)
+                if (values := convert_column(scope, rows, index, convert)) is not None:
+                    cells[name] = values
+        if len(cells) < len(columns):
+            raise Abandoned
+        return [{name: values[i] for name, values in cells.items()} for i in range(len(rows))]
+
+    def _named_sequence(self, row: tree.Row, index: int) -> tuple[_Record, ...]:
+        name = row.cells[index].text
+        if name not in self._sequences:
+            label = say("no `sequence` is named `{name}`", name=name)
+            raise Fault("E027", row.cell_span(index), label, *nearest(name, self._sequences))
+        self.unused_sequences.pop(name, None)
+        if (records := self._sequences[name]) is None:
+            raise Abandoned
+        return records
+
+
+def _single(scope: Scope, cell: tree.Cell, type_: Type, role: str) -> Constant:
+    if cell.single is None:
+        code = "E026" if role == "field" else "E063"
+        raise Fault(code, cell.span, say("a call gives one value here, not a test"))
+    return constant(scope, cell.single, type_)
+
+
+def _unknown_heading(name: tree.Name, known: _Types, role: str) -> Fault:
+    label = {
+        "input": say("`{name}` is not an input", name=name.text),
+        "output": say("`{name}` is not an output", name=name.text),
+        "field": say("`{name}` is not a field of the elements", name=name.text),
+    }[role]
+    return Fault(
+        "E026" if role == "field" else "E012", name.span, label, *nearest(name.text, known)
+    )
+
+
+def _missing_columns(code: str, grid: tree.Grid, names: list[str], fix: Fix | None = None) -> Fault:
+    label = say("no column for {names}", names=listed(names))
+    notes = {
+        "E111": [say("The expected outputs come after `->`.")],
+        "E025": [say("Each cell of that column names a `sequence`.")],
+    }.get(code, [])
+    return Fault(code, grid.header.span, label, *notes, fix=fix or Fix())
+
+
+def _row_text(cells: list[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def _check_held(machine: Machine, calls: list[tuple[Example, Span]]) -> None:
+    first, first_span = calls[0]
+    for call, span in calls:
+        for name in machine.held:
+            if call.inputs[name] != first.inputs[name]:
+                fault = Fault("E055", span, say("`{name}` is held, but changes here", name=name))
+                raise fault.also(first_span, say("the run starts here"))

@@ -1,0 +1,147 @@
+"""Typing of expressions."""
+
+from typing import Any, NamedTuple, cast, get_args
+
+from rulec.core.expressions import (
+    RELATIONS,
+    Allocate,
+    Binary,
+    Compare,
+    Expression,
+    Literal,
+    Mode,
+    Ref,
+    Round,
+    number_of,
+)
+from rulec.core.spelling import spell_type
+from rulec.core.types import Type
+from rulec.front.analyze import literals
+from rulec.front.analyze.allocation import check_allocation
+from rulec.front.analyze.literals import BOOL, NUMBER, RATE
+from rulec.front.analyze.scope import Scope
+from rulec.front.analyze.types import alike, flagged, why_unlike
+from rulec.front.syntax import tree
+from rulec.front.syntax.faults import Fault
+from rulec.front.syntax.lexer import Token
+from rulec.front.syntax.suggestions import listed, nearest
+from rulec.report.finding import Prose, say
+
+_FUNCTIONS = {"min": 2, "max": 2, **dict.fromkeys(get_args(Mode), 2), "allocate": 3}
+_WITHOUT_ARITHMETIC = ("date", "temperature", "sound")
+
+
+class Typed(NamedTuple):
+    expression: Expression
+    type: Type
+
+
+def is_scalar(type_: Type) -> bool:
+    return type_.kind in ("number", "rate")
+
+
+def typed(scope: Scope, written: tree.Expression) -> Typed:
+    if isinstance(written, Token):
+        if literals.is_word(written):
+            return Typed(Ref(written.text), scope.read(written))
+        constant = literals.literal(written)
+        return Typed(constant, constant.type)
+    _check_shape(written)
+    operands = []
+    for operand in written.operands:
+        operands.append(typed(scope, operand))
+        if operands[-1].type.optional:
+            note = say("An optional value may be absent. Decide that case in a table, with `none`.")
+            raise Fault("E103", operand.span, say("an optional value cannot be an operand"), note)
+    if written.operator.text == "allocate":
+        return _allocate(scope, written, *operands)
+    return _binary(written, *operands)
+
+
+def _check_shape(written: tree.Operation) -> None:
+    """The faults that show before any type is known."""
+    name, count = written.operator.text, len(written.operands)
+    if written.operator.type == "WORD" and name not in _FUNCTIONS:
+        known = say("The functions are {names}.", names=listed(_FUNCTIONS))
+        label = say("no function is named `{name}`", name=name)
+        raise Fault("E118", written.operator.span, label, *(nearest(name, _FUNCTIONS) or (known,)))
+    if count != (wanted := _FUNCTIONS.get(name, count)):
+        label = say(
+            "`{name}` takes {wanted} arguments, not {count}", name=name, wanted=wanted, count=count
+        )
+        raise Fault("E118", written.span, label)
+    if name == "/" and not _is_divisor(divisor := written.operands[1]):
+        note = say("Multiply by a percentage instead, or share an amount out with `allocate`.")
+        raise Fault("E115", divisor.span, say("a divisor is one positive whole literal"), note)
+
+
+def _is_divisor(written: tree.Expression) -> bool:
+    if not isinstance(written, Token) or written.type != "NUMBER":
+        return False
+    value = written.number / 100 if written.unit == "%" else written.number
+    return value > 0 and value.denominator == 1
+
+
+def _binary(written: tree.Operation, left: Typed, right: Typed) -> Typed:
+    op, a, b = written.operator.text, left.type, right.type
+    if op in RELATIONS:
+        if not alike(a, b) or not (a.is_ordered or op == "="):
+            raise _clash(written, a, b)
+        return Typed(Compare(op, left.expression, right.expression), BOOL)
+    if op in get_args(Mode):
+        return Typed(Round(cast(Mode, op), left.expression, _grid(written, a, right)), a)
+    if op not in _FUNCTIONS:
+        _check_arithmetic(written, a, b)
+    if not (a.is_numeric and b.is_numeric) or (result := _result_type(op, a, b)) is None:
+        raise _clash(written, a, b)
+    return Typed(Binary(cast(Any, op), left.expression, right.expression), result)
+
+
+def _result_type(op: str, a: Type, b: Type) -> Type | None:
+    if op == "*":
+        if is_scalar(a) and is_scalar(b):
+            return NUMBER if a.kind == b.kind == "number" else RATE
+        return a if is_scalar(b) else b if is_scalar(a) else None
+    if op == "/":
+        return a if is_scalar(b) else NUMBER if alike(a, b) else None
+    return flagged(a, b) if alike(a, b) else None
+
+
+def _check_arithmetic(written: tree.Operation, *types: Type) -> None:
+    for operand, type_ in zip(written.operands, types, strict=True):
+        if type_.kind in _WITHOUT_ARITHMETIC:
+            label = say("`{type}` has no arithmetic", type=spell_type(type_))
+            raise Fault("E048", operand.span, label, say("It can only be compared."))
+
+
+def _grid(written: tree.Operation, rounded: Type, grid: Typed) -> Literal:
+    token = written.operands[1]
+    if not isinstance(grid.expression, Literal) or not isinstance(token, Token):
+        raise Fault("E103", token.span, say("a rounding grid is one literal"))
+    both_scalar = is_scalar(rounded) and is_scalar(grid.type)
+    if not rounded.is_numeric or not (both_scalar or alike(rounded, grid.type)):
+        raise _clash(written, rounded, grid.type)
+    literals.positive(token, number_of(grid.expression))
+    return grid.expression
+
+
+def _allocate(scope: Scope, written: tree.Operation, *operands: Typed) -> Typed:
+    _check_arithmetic(written, *(operand.type for operand in operands))
+    names = check_allocation(scope, written)
+    total, part, whole = operands
+    if not alike(part.type, whole.type):
+        raise _clash(written, part.type, whole.type)
+    return Typed(Allocate(*map(Ref, names)), total.type)
+
+
+def _clash(written: tree.Operation, a: Type, b: Type) -> Fault:
+    """The last two operands do not go together."""
+    op = written.operator.text
+    notes: tuple[Prose, ...] = why_unlike(a, b)
+    if op == "*" and a.is_numeric and b.is_numeric:
+        notes = (say("One side of `*` must be a `number` or a `rate`."),)
+    label = say("`{op}` does not apply to `{a}` and `{b}`", op=op, a=spell_type(a), b=spell_type(b))
+    fault = Fault("E103", written.operator.span, label, *notes)
+    for operand, type_ in zip(written.operands[-2:], (a, b), strict=True):
+        fault.also(operand.span, say("this is `{type}`", type=spell_type(type_)))
+    return fault

@@ -1,0 +1,246 @@
+"""Expands an `apply`: the callee's items join this rule under prefixed names."""
+
+from msgspec.structs import replace
+
+from rulec.core.expressions import (
+    Allocate,
+    Binary,
+    Compare,
+    Expression,
+    Literal,
+    Number,
+    Ref,
+    Remap,
+    Round,
+)
+from rulec.core.rule import (
+    RESULT,
+    Application,
+    Constraint,
+    Definition,
+    Input,
+    Output,
+    Rule,
+)
+from rulec.core.tables import Column, DefinitionSet, Override, Row, Table, Written
+from rulec.core.types import Type
+from rulec.front.analyze.bindings import bound_expression
+from rulec.front.analyze.definitions import check_against_output
+from rulec.front.analyze.exceptions import without
+from rulec.front.analyze.prefectures import is_standard, spellings_of
+from rulec.front.analyze.scope import Scope, TableNames, Value, ValueKind, duplicate, value_names
+from rulec.front.analyze.tables import find_target
+from rulec.front.syntax import tree
+from rulec.front.syntax.faults import covering
+from rulec.report.finding import Span
+from rulec.report.places import TablePlaces
+
+
+def inline(scope: Scope, apply: tree.Apply, callee: Rule) -> None:
+    _Inliner(scope, apply, callee).run()
+
+
+class _Inliner:
+    def __init__(self, scope: Scope, apply: tree.Apply, callee: Rule) -> None:
+        self._scope = scope
+        self._apply = apply
+        self._callee = callee
+        self._by = apply.name.text
+        self._span = apply.name.span
+        file = scope.file
+        # Generated code keeps values, tables and enums apart, so each has its own aliases.
+        self._aliases = {
+            "value": {name.alias for name in value_names(file)} | scope.inlined_aliases["value"],
+            "table": {table.name.alias for table in file.tables} | scope.inlined_aliases["table"],
+            "enum": {enum.alias for enum in scope.enums.values()},
+        }
+        first = callee.outputs[0].name
+        self._result = RESULT if first in callee.types() else first
+
+    def run(self) -> None:
+        scope, callee = self._scope, self._callee
+        self._bind_inputs()
+        removed = self._removed()
+        for item in callee.items:
+            if isinstance(item, Definition):
+                self._add_definition(item)
+            else:
+                self._add_set(item, removed)
+        renamed = {renaming.output.text: renaming.name for renaming in self._apply.renamings}
+        for output in callee.outputs:
+            with scope.findings.caught():
+                self._add_output(output, renamed.get(output.name))
+        constraints = tuple(
+            Constraint(self._name(bond.left), bond.op, self._name(bond.right))
+            for bond in callee.constraints
+        )
+        scope.applications.append(Application(self._by, self._apply.path.unquoted, constraints))
+
+    def _name(self, name: str) -> str:
+        return f"{self._by}:{name}"
+
+    def _value_name(self, name: str) -> str:
+        return self._name(self._result if name == RESULT else name)
+
+    def _alias(self, namespace: str, alias: str) -> str:
+        return self._unique(namespace, f"{self._apply.name.alias}_{alias}")
+
+    def _unique(self, namespace: str, wanted: str) -> str:
+        taken, alias, count = self._aliases[namespace], wanted, 1
+        while alias in taken:
+            count += 1
+            alias = f"{wanted}_{count}"
+        taken.add(alias)
+        self._scope.inlined_aliases[namespace].add(alias)
+        return alias
+
+    def _type(self, type_: Type) -> Type:
+        """Brings the callee's enum in, unless both rules import the same one."""
+        if type_.kind != "enum":
+            return type_
+        scope, enum = self._scope, self._callee.enum_of(type_)
+        if is_standard(enum) and scope.enums.get(enum.name) == enum:
+            return type_
+        if (name := self._name(enum.name)) not in scope.enums:
+            alias = self._alias("enum", enum.alias)
+            scope.add_enum(replace(enum, name=name, alias=alias), spellings_of(enum))
+        return replace(type_, enum=name)
+
+    def _declare(self, name: str, kind: ValueKind, type_: Type, span: Span) -> Value:
+        self._scope.values[name] = value = Value(kind, type_)
+        self._scope.places.values[name] = span
+        return value
+
+    def _define(self, definition: Definition, span: Span) -> None:
+        kind: ValueKind = "derive" if definition.keyword == "derive" else "define"
+        self._declare(definition.name, kind, definition.type, span)
+        self._scope.places.expressions[definition.name] = span
+        if definition.claim:
+            self._scope.places.claims[definition.name] = span
+        self._scope.add_step(replace(definition, applied_by=self._by, citation=None))
+
+    def _bind_inputs(self) -> None:
+        bindings = {binding.input.text: binding for binding in self._apply.bindings}
+        for given in self._callee.inputs:
+            with self._scope.defining(self._name(given.name)):
+                self._bind(given, bindings[given.name])
+
+    def _bind(self, given: Input, binding: tree.Binding) -> None:
+        type_ = self._type(given.type)
+        expression = bound_expression(self._scope, binding, type_)
+        name, alias = self._name(given.name), self._alias("value", given.alias)
+        span = covering(binding.input.span, binding.value.span)
+        self._define(Definition("binding", name, alias, type_, expression, given.range), span)
+
+    def _removed(self) -> set[Override]:
+        tables = {
+            t.name: _names_of(t, found) for found in self._callee.sets() for t in found.tables
+        }
+        targets = (self._scope.attempt((), find_target, tables, t) for t in self._apply.exceptions)
+        return set(filter(None, targets))
+
+    def _add_definition(self, item: Definition) -> None:
+        inlined = Definition(
+            keyword="derive" if item.keyword == "derive" else "define",
+            name=self._value_name(item.name),
+            alias=self._alias("value", item.alias),
+            type=self._type(item.type),
+            expression=self._expression(item.expression),
+            claim=item.claim,
+        )
+        self._define(inlined, self._span)
+
+    def _expression(self, node: Expression) -> Expression:
+        match node:
+            case Ref():
+                return self._ref(node)
+            case Binary() | Compare():
+                return replace(
+                    node, left=self._expression(node.left), right=self._expression(node.right)
+                )
+            case Round():
+                return replace(node, operand=self._expression(node.operand))
+            case Allocate(total, part, whole):
+                return Allocate(self._ref(total), self._ref(part), self._ref(whole))
+        return node
+
+    def _ref(self, ref: Ref) -> Ref:
+        return Ref(self._value_name(ref.name))
+
+    def _add_set(self, item: DefinitionSet, removed: set[Override]) -> None:
+        scope = self._scope
+        columns = tuple(
+            Column(self._name(c.name), self._alias("value", c.alias), self._type(c.type))
+            for c in item.outputs
+        )
+        members = without(item.tables, removed)
+        if not members and not (len(columns) == 1 and scope.members_to_come[columns[0].name]):
+            # Nothing defines these values now. A table without rows has that reported as a gap.
+            members = (replace(item.tables[0], inputs=(), rows=(), overrides=()),)
+        inlined = DefinitionSet(tuple(map(self._table, members)), columns)
+        for table in inlined.tables:
+            scope.tables[table.name] = _names_of(table, inlined)
+            scope.places.tables[table.name] = self._places(table)
+        for column in columns:
+            self._declare(column.name, "column", column.type, self._span).siblings = (
+                len(columns) - 1
+            )
+        scope.add_step(inlined)
+
+    def _table(self, table: Table) -> Table:
+        return replace(
+            table,
+            name=self._name(table.name),
+            alias=self._alias("table", table.alias),
+            inputs=tuple(map(self._name, table.inputs)),
+            rows=tuple(map(self._row, table.rows)),
+            overrides=tuple(Override(self._name(to.table), to.row) for to in table.overrides),
+            applied_by=self._by,
+            citation=None,
+        )
+
+    def _row(self, row: Row) -> Row:
+        outputs = (
+            Written(self._name(cell.text), self._ref(cell.value))
+            if isinstance(cell.value, Ref)
+            else cell
+            for cell in row.outputs
+        )
+        return replace(row, outputs=tuple(outputs), citation=None)
+
+    def _places(self, table: Table) -> TablePlaces:
+        span = self._span
+        rows = dict.fromkeys((row.number for row in table.rows), span)
+        return TablePlaces(
+            span, rows, (span,) * len(table.inputs), span, (span,) * len(table.overrides)
+        )
+
+    def _add_output(self, output: Output, renamed: tree.Name | None) -> None:
+        scope = self._scope
+        name = renamed or tree.Name(output.name, self._span)
+        if name.text in scope.values:
+            raise duplicate(name.text, name.span, scope.places.values[name.text], "E041")
+        expression, type_ = self._answer(output)
+        with scope.defining(name.text):
+            alias = name.alias
+            alias = check_against_output(scope, name, type_, name.span)
+        if not renamed and name.text not in scope.outputs:
+            alias = self._unique("value", output.alias)
+        self._define(Definition("define", name.text, alias, type_, expression), name.span)
+
+    def _answer(self, output: Output) -> tuple[Expression, Type]:
+        """The callee's output as its callers get it: rounded, and in our spelling."""
+        unrounded, type_ = Ref(self._value_name(output.source)), self._type(output.type)
+        if rounding := output.rounding:
+            grid = Literal(Number(rounding.grid), type_, rounding.grid.denominator)
+            return Round(rounding.mode, unrounded, grid), type_
+        ours = next(filter(is_standard, self._scope.enums.values()), None)
+        if type_.kind == "enum" and ours and ours.name != type_.enum:
+            pairs = zip(self._scope.enums[type_.enum].names, ours.names, strict=True)
+            return Remap(unrounded, tuple(pairs)), replace(type_, enum=ours.name)
+        return unrounded, type_
+
+
+def _names_of(table: Table, found: DefinitionSet) -> TableNames:
+    outputs = tuple(column.name for column in found.outputs)
+    return TableNames(outputs, {row.label: row.number for row in table.rows if row.label})

@@ -1,0 +1,234 @@
+"""`elements`, and the `count`, `sum` and `fold` that walk the list."""
+
+from contextlib import suppress
+from fractions import Fraction
+
+from rulec.core.expressions import HELD, Constant, Expression, Literal, Text, Truth
+from rulec.core.rule import Arm, Fold, Input, Range, Tally
+from rulec.core.spelling import spell_range, spell_type
+from rulec.core.types import Type
+from rulec.front.analyze import literals
+from rulec.front.analyze.cells import constant, names_a_value
+from rulec.front.analyze.declarations import declare_inputs
+from rulec.front.analyze.definitions import check_against_output
+from rulec.front.analyze.enums import enum_value
+from rulec.front.analyze.expressions import typed
+from rulec.front.analyze.literals import NUMBER, Limits
+from rulec.front.analyze.scope import Scope, Value, duplicate
+from rulec.front.analyze.types import check_fits, flagged
+from rulec.front.syntax import tree
+from rulec.front.syntax.faults import Abandoned, Fault, second
+from rulec.front.syntax.lexer import Token
+from rulec.report.finding import Fix, say
+
+_PLACEHOLDER_HIGH = Fraction(1_000_000)
+
+
+def declare_list(scope: Scope) -> tuple[Input, ...]:
+    """The fields of the list's elements."""
+    file = scope.file
+    lists = [elements.name for elements in file.elements]
+    for name in lists[1:]:
+        scope.findings.report(second("E020", "elements", name.span, lists[0].span))
+    if lists and (name := lists[0]).text in scope.values:
+        scope.findings.report(duplicate(name.text, name.span, scope.places.values[name.text]))
+    return declare_inputs(scope, file.fields, "field")
+
+
+def _check_over(scope: Scope, word: Token, code: str) -> None:
+    if not any(elements.name.text == word.text for elements in scope.file.elements):
+        note = say("`over` takes the name on the rule's `elements` line.")
+        raise Fault(code, word.span, say("no list is named `{name}`", name=word.text), note)
+
+
+def add_tally(scope: Scope, written: tree.Tally) -> None:
+    name = written.name
+    names = (name.text,)
+    scope.attempt(names, _check_over, scope, written.over, "E028")
+    column = scope.attempt(names, _tallied_column, scope, written)
+    with scope.defining(*names):
+        value = scope.declare(name, written.keyword)
+        value.type = type_ = NUMBER if written.keyword == "count" else column
+        if scope.file.folds:
+            note = say("The list is walked once: use either the `fold`, or counts and sums.")
+            raise Fault("E031", name.span, say("this rule also has a `fold`"), note)
+        if type_ is None:
+            raise Abandoned
+        counted = None
+        if column and written.keyword == "count":
+            counted = scope.attempt(names, _counted, scope, written, column)
+        value.limits, admitted = _tally_range(written, type_)
+        alias = check_against_output(scope, name, type_, name.span)
+        scope.add_step(Tally(name.text, alias, type_, written.column.text, admitted, counted))
+
+
+def _tallied_column(scope: Scope, written: tree.Tally) -> Type:
+    word = written.column
+    if not scope.is_readable(word.text):
+        raise scope.unknown_value(word, "E029")
+    type_ = scope.read(word)
+    label = say("this is `{type}`", type=spell_type(type_))
+    if written.keyword == "count" and type_.kind not in ("bool", "enum"):
+        raise Fault("E029", word.span, label, say("`count` tests a `bool` or an enum."))
+    if written.keyword == "sum" and (not type_.is_numeric or type_.optional):
+        raise Fault("E029", word.span, label, say("`sum` adds numbers that are always present."))
+    if written.keyword == "sum" and type_.kind in ("temperature", "sound"):
+        raise Fault("E048", word.span, say("`{type}` has no arithmetic", type=spell_type(type_)))
+    return type_
+
+
+def _counted(scope: Scope, written: tree.Tally, column: Type) -> Constant:
+    if written.value is None:
+        if column.kind == "bool":
+            return Truth(True)
+        note = say("Say which value to count, with `= VALUE`.")
+        label = say("this is `{type}`", type=spell_type(column))
+        raise Fault("E029", written.column.span, label, note)
+    try:
+        value = constant(scope, written.value, column)
+    except Fault as fault:
+        raise fault.recoded("E029") from None
+    if isinstance(value, Text):
+        scope.used_enum_values.add((column.enum, value.value))
+    return value
+
+
+def _tally_range(written: tree.Tally, type_: Type) -> tuple[Limits, Range]:
+    limits = None
+    if written.range and any(bound.op.startswith("<") for bound in written.range.bounds):
+        limits = literals.read_limits(written.range, type_, Limits(Fraction(0), Fraction(0)))
+    if not written.range or not limits or limits.low < 0:
+        high = limits.high if limits and limits.high > 0 else _PLACEHOLDER_HIGH
+        raise Fault(
+            "E030",
+            (written.range or written.name).span,
+            say("this needs a range with an upper bound, and no lower bound below zero"),
+            say("The tables are proved over that range, and a call that leaves it is refused."),
+            fix=Fix("add_range", f"range {spell_range(Range(Fraction(0), high), type_)}"),
+        )
+    if written.keyword == "sum":  # its step is known only once all of the items are
+        return limits, Range(limits.low, limits.high)
+    return limits, literals.wire_range(limits, type_, written.range.span)
+
+
+def declare_fold_answer(scope: Scope) -> None:
+    """The answer takes the first output's name, and any item may read it."""
+    folds = scope.file.folds
+    for other in folds[1:]:
+        scope.findings.report(second("E020", "fold", other.column.span, folds[0].column.span))
+    if folds and scope.outputs:
+        name, output = next(iter(scope.outputs.items()))
+        if name not in scope.values:
+            scope.declare(tree.Name(name, folds[0].column.span), "fold").type = (
+                output and output.type
+            )
+
+
+def read_fold(scope: Scope) -> Fold | None:
+    """Each line is checked whatever became of the others."""
+    if not scope.file.folds or not (output := next(iter(scope.outputs.values()), None)):
+        return None
+    written, names = scope.file.folds[0], (output.model.name,)
+    scope.attempt(names, _check_over, scope, written.over, "E021")
+    column = scope.attempt(names, _verdict_column, scope, written.column)
+    keys: list[Type] = []
+    arms = [scope.attempt(names, _arm, scope, a, column, output.type, keys) for a in written.arms]
+    empty = scope.attempt(names, _ending, scope, written, "empty", output.type)
+    exhausted = scope.attempt(names, _exhausted, scope, written, output.type)
+    if not (empty and exhausted) or names[0] in scope.broken:
+        return None
+    kept = tuple(filter(None, arms))
+    return Fold(names[0], output.model.type, written.column.text, kept, empty, exhausted)
+
+
+def _verdict_column(scope: Scope, word: Token) -> Type:
+    type_ = scope.read(word)
+    if type_.kind != "enum" or type_.optional or scope.values[word.text].kind != "column":
+        note = say("A `fold` reads an enum column that a table writes for each element.")
+        raise Fault("E021", word.span, say("a `fold` cannot read this"), note)
+    return type_
+
+
+def _arm(
+    scope: Scope, written: tree.Arm, column: Type | None, answer: Type, keys: list[Type]
+) -> Arm:
+    value = _answer(scope, written.value, answer) if written.value else None
+    key = _key(scope, written.key, keys) if written.key else None
+    if column is None:
+        raise Abandoned
+    verdict = enum_value(scope, written.verdict, column)
+    if verdict in scope.places.arms:
+        raise duplicate(verdict, written.verdict.span, scope.places.arms[verdict], "E021")
+    scope.places.arms[verdict] = written.verdict.span
+    return Arm(verdict, written.action, value, key)
+
+
+def _key(scope: Scope, written: tree.Expression, earlier: list[Type]) -> Expression:
+    """Every `keep_max` shares one slot, so each key is compared with those of the other arms."""
+    _check_held(scope, written)
+    key, type_ = typed(scope, written)
+    if not type_.is_ordered or type_.optional:
+        label = say("`{type}` has no order to compare by", type=spell_type(type_))
+        raise Fault("E103", written.span, label)
+    for other in earlier:
+        check_fits(type_, other, written.span)
+    if type_ not in earlier:
+        earlier.append(type_)
+    return key
+
+
+def _exhausted(scope: Scope, fold: tree.Fold, answer: Type) -> Expression:
+    """`held` keeps the tax flag of what it holds, so the line must suit each that it can have."""
+    sources = [arm.value for arm in fold.arms if arm.value and arm.action != "stop_with"]
+    sources += [ending.answer for ending in fold.endings if ending.keyword.text == "empty"]
+    types = [answer]
+    for source in sources if answer.kind == "money" else ():
+        with suppress(Fault, Abandoned):  # its own line has reported that
+            types.append(flagged(answer, typed(scope, source).type))
+    try:
+        for type_ in dict.fromkeys(types):
+            scope.values[HELD] = Value("fold", type_)
+            expression = _ending(scope, fold, "exhausted", answer)
+    finally:
+        del scope.values[HELD]
+    return expression
+
+
+def _ending(scope: Scope, fold: tree.Fold, word: str, answer: Type) -> Expression:
+    endings = [ending for ending in fold.endings if ending.keyword.text == word]
+    if len(endings) > 1:
+        raise second("E021", word, endings[1].keyword.span, endings[0].keyword.span)
+    if endings:
+        return _answer(scope, endings[0].answer, answer)
+    label = say("this has no `{word}` line", word=word)
+    if word == "empty":
+        note = say("Add `empty -> ANSWER`, for a list without elements.")
+        raise Fault("E022", fold.column.span, label, note)
+    note = say("Add `exhausted -> held`, or another answer for the end of the walk.")
+    raise Fault("E023", fold.column.span, label, note)
+
+
+def _answer(scope: Scope, written: tree.Expression, answer: Type) -> Expression:
+    if isinstance(written, Token) and _is_enum_answer(scope, written, answer):
+        name = enum_value(scope, written, answer)
+        scope.used_enum_values.add((answer.enum, name))
+        return Literal(Text(name), Type("enum", enum=answer.enum))
+    _check_held(scope, written)
+    expression, type_ = typed(scope, written)
+    check_fits(type_, answer, written.span)
+    return expression
+
+
+def _is_enum_answer(scope: Scope, word: Token, answer: Type) -> bool:
+    if word.text == HELD and HELD not in scope.spellings.get(answer.enum, ()):
+        return False
+    is_enum_word = answer.kind == "enum" and literals.is_word(word)
+    return is_enum_word and not names_a_value(scope, word.text, answer)
+
+
+def _check_held(scope: Scope, written: tree.Expression) -> None:
+    if isinstance(written, tree.Operation):
+        for operand in written.operands:
+            _check_held(scope, operand)
+    elif written.text == HELD and HELD not in scope.values:
+        raise Fault("E021", written.span, say("`held` has a meaning only in `exhausted`"))

@@ -1,0 +1,165 @@
+"""Literals and ranges: converted into a known type, or typed by their own unit."""
+
+import math
+from fractions import Fraction
+from typing import NamedTuple
+
+from rulec.core.expressions import Constant, Literal, Number, Text, Truth
+from rulec.core.rule import Range
+from rulec.core.spelling import spell_decimal, spell_type, spell_value
+from rulec.core.types import FIRST_DAY, INT64_MAX, LAST_DAY, Type
+from rulec.core.units import UNITS, Unit
+from rulec.front.syntax import tree
+from rulec.front.syntax.faults import Fault
+from rulec.front.syntax.lexer import Token, decimal_places
+from rulec.front.syntax.suggestions import nearest
+from rulec.report.finding import Fix, Prose, Span, say
+
+BOOL, DATE, STRING = Type("bool"), Type("date"), Type("string")
+NUMBER, RATE = Type("number"), Type("rate")
+_TYPES = {"TRUE": BOOL, "FALSE": BOOL, "DATE": DATE, "STRING": STRING}
+
+
+def is_word(token: Token) -> bool:
+    return token.type in ("WORD", "QUALIFIED")
+
+
+def not_of_type(token: Token, type_: Type, *notes: Prose) -> Fault:
+    label = say("`{text}` is not a value of `{type}`", text=token.text, type=spell_type(type_))
+    return Fault("E103", token.span, label, *notes)
+
+
+def converted(token: Token, type_: Type) -> Constant:
+    """A literal as a value of the type. Nothing is rounded to fit."""
+    if type_.is_ordered:
+        return Number(amount(token, type_))
+    if token.type == "STRING" and type_.kind == "enum":
+        raise not_of_type(token, type_, say("An enum value is written without quotes."))
+    if token.type not in _TYPES or _TYPES[token.type].kind != type_.kind:
+        raise not_of_type(token, type_)
+    return Text(token.unquoted) if token.type == "STRING" else Truth(token.type == "TRUE")
+
+
+def amount(token: Token, type_: Type) -> Fraction:
+    """A literal as a value of an ordered type."""
+    if token.type != ("DATE" if type_.kind == "date" else "NUMBER"):
+        raise not_of_type(token, type_)
+    if type_.kind == "rate":
+        if token.unit != "%":
+            raise _wrong_unit(token, type_)
+        return token.number / 100
+    value = token.number
+    if token.unit != type_.unit:
+        written, wanted = _unit_of(token), UNITS[type_.unit]
+        if written.base != wanted.base:
+            raise _wrong_unit(token, type_)
+        if written is not wanted:
+            value = written.convert(value, wanted)
+    if value.denominator != 1:
+        note = say("That is {value}, which is not whole.", value=spell_value(value, type_))
+        raise not_of_type(token, type_, note, say("Nothing is rounded to fit."))
+    return value
+
+
+def check_on_step(token: Token, value: Fraction, type_: Type) -> None:
+    if type_.step and value % type_.step:
+        label = say("not a multiple of the step, {step}", step=spell_value(type_.step, type_))
+        raise Fault("E114", token.span, label)
+
+
+def positive(token: Token, value: Fraction) -> Fraction:
+    if value <= 0:
+        raise Fault("E060", token.span, say("a step or a grid must be greater than zero"))
+    return value
+
+
+def _unit_of(token: Token) -> Unit:
+    if token.unit not in UNITS:
+        label = say("`{unit}` is not a known unit", unit=token.unit)
+        raise Fault("E103", token.span, label, *nearest(token.unit, UNITS))
+    return UNITS[token.unit]
+
+
+def _wrong_unit(token: Token, type_: Type) -> Fault:
+    if type_.kind == "number":
+        return not_of_type(token, type_, say("A `number` has no unit."))
+    if token.unit:
+        written = spell_type(type_of_unit(_unit_of(token)))
+        return not_of_type(token, type_, say("It is a `{type}`.", type=written))
+    # `5` in a rate column most likely means 5%, and so does `0.05`.
+    meant = token.number / 100 if type_.kind == "rate" and abs(token.number) > 1 else token.number
+    note = say("Write the unit, as in `{text}`.", text=spell_value(meant, type_))
+    return not_of_type(token, type_, note)
+
+
+def type_of_unit(unit: Unit) -> Type:
+    return Type(unit.kind, "" if unit.kind == "rate" else unit.name)
+
+
+def literal(token: Token) -> Literal:
+    """A literal inside an expression, where it is never converted."""
+    if token.type != "NUMBER":
+        return Literal(converted(token, _TYPES[token.type]), _TYPES[token.type])
+    type_ = type_of_unit(_unit_of(token))
+    if type_.kind == "rate":
+        return Literal(Number(token.number / 100), type_, 100 * 10 ** decimal_places(token))
+    if token.number.denominator == 1:
+        return Literal(Number(token.number), type_)
+    if type_.kind == "number":
+        label = say("in an expression, a fraction is written as a percentage")
+        fix = Fix("rewrite_literal", f"{spell_decimal(token.number * 100)}%")
+        raise Fault("E103", token.span, label, fix=fix)
+    note = say("Declare the values in a smaller unit, or multiply a whole amount by a percentage.")
+    raise Fault("E103", token.span, say("this is not whole in its unit"), note)
+
+
+class Limits(NamedTuple):
+    """A range as written. An end that is not written is the type's own."""
+
+    low: Fraction
+    high: Fraction
+    low_excluded: bool = False
+    high_excluded: bool = False
+
+    def on_step(self, step: Fraction) -> Range:
+        """The least and the greatest multiple of `step` inside."""
+        low, high = self.low / step, self.high / step
+        first = math.floor(low) + 1 if self.low_excluded else math.ceil(low)
+        last = math.ceil(high) - 1 if self.high_excluded else math.floor(high)
+        return Range(first * step, last * step)
+
+
+def limits_of_type(type_: Type) -> Limits:
+    if type_.kind == "date":
+        return Limits(Fraction(FIRST_DAY), Fraction(LAST_DAY))
+    return Limits(-INT64_MAX * type_.wire_step, INT64_MAX * type_.wire_step)
+
+
+def read_limits(written: tree.Range, type_: Type, unwritten: Limits | None = None) -> Limits:
+    if not type_.is_ordered:
+        label = say("`{type}` has no order, so it takes no range", type=spell_type(type_))
+        raise Fault("E103", written.span, label)
+    unwritten = unwritten or limits_of_type(type_)
+    ends = [(amount(bound.value, type_), bound.op) for bound in written.bounds]
+    low = max((value for value, op in ends if op[0] == ">"), default=unwritten.low)
+    high = min((value for value, op in ends if op[0] == "<"), default=unwritten.high)
+    limits = Limits(low, high, (low, ">") in ends, (high, "<") in ends)
+    if low > high or (low == high and (limits.low_excluded or limits.high_excluded)):
+        raise empty_range(written.span)
+    return limits
+
+
+def wire_range(limits: Limits, type_: Type, span: Span) -> Range:
+    """The range of a value that is exchanged as a 64-bit count of units or steps."""
+    inside = limits.on_step(type_.wire_step)
+    if inside.low > inside.high:
+        raise empty_range(span)
+    if max(-inside.low, inside.high) > INT64_MAX * type_.wire_step:
+        note = say("A value is held as a count of its unit, of at most {limit}.", limit=INT64_MAX)
+        raise Fault("E108", span, say("this range does not fit in 64 bits"), note)
+    return inside
+
+
+def empty_range(span: Span) -> Fault:
+    note = say("The lower bound follows `>=` or `>`, and the upper bound `<=` or `<`.")
+    return Fault("E061", span, say("no value is inside this range"), note)

@@ -1,0 +1,154 @@
+"""The order in which items run, and whether each runs before, during or after the list's walk."""
+
+import heapq
+from collections.abc import Iterable
+from enum import Flag, auto
+from typing import NamedTuple
+
+from rulec.core.expressions import HELD, Expression, names_in
+from rulec.core.rule import RESULT, Fold, Item, Step, Tally, names_bound, names_read
+from rulec.core.tables import DefinitionSet
+from rulec.front.analyze.scope import Scope
+from rulec.front.syntax.faults import Abandoned, Fault
+from rulec.report.finding import Span, say
+
+
+class Phase(Flag):
+    """What a value depends on, besides the inputs."""
+
+    BEFORE = 0
+    EACH = auto()  # an element
+    AFTER = auto()  # a count, a sum or the fold's answer
+
+
+class Schedule(NamedTuple):
+    steps: list[Step]  # without the fold
+    fold: Fold | None
+    phases: dict[str, Phase]  # of every value that is in the model
+
+    def items(self, phase: Phase) -> tuple[Item, ...]:
+        items = (step for step in self.steps if not isinstance(step, Tally | Fold))
+        return tuple(item for item in items if self.phases[names_bound(item)[0]] == phase)
+
+    def tallies(self) -> tuple[Tally, ...]:
+        return tuple(step for step in self.steps if isinstance(step, Tally))
+
+
+def schedule(scope: Scope, fold: Fold | None) -> Schedule:
+    """Leaves out every step that has a fault or reads, however indirectly, one that has."""
+    starts = {"input": Phase.BEFORE, "field": Phase.EACH, "fold": Phase.AFTER}
+    phases = {
+        name: starts[value.kind]
+        for name, value in scope.values.items()
+        if value.kind in starts and name not in scope.broken and (fold or value.kind != "fold")
+    }
+    sound = [step for step in scope.steps.values() if scope.broken.isdisjoint(names_bound(step))]
+    ordered = _in_order(sound, phases)
+    if len(ordered) < len(sound) and not scope.findings.errors:
+        _report_cycle(scope, sound, ordered)
+    steps = []
+    for step, reads in ordered:
+        with scope.defining(*names_bound(step)):
+            phases.update(dict.fromkeys(names_bound(step), _phase(scope, step, reads, phases)))
+            steps.append(step)
+    if fold:
+        with scope.defining(fold.name):
+            _check_fold(scope, fold, phases)
+        if fold.name in scope.broken:
+            return schedule(scope, None)
+    return Schedule(steps, fold, phases)
+
+
+def _in_order(steps: list[Step], given: Iterable[str]) -> list[tuple[Step, list[str]]]:
+    """Source order, except that a step waits for what it reads. Only the steps of an applied rule,
+    and their readers, can need to: a later table may join one of its sets.
+    """
+    bound = set(given)
+    reads = [names_read(step) for step in steps]
+    missing = [set(names) - bound for names in reads]
+    waiting: dict[str, list[int]] = {}
+    for index, names in enumerate(missing):
+        for name in names:
+            waiting.setdefault(name, []).append(index)
+    ready = [index for index, names in enumerate(missing) if not names]
+    ordered = []
+    while ready:
+        index = heapq.heappop(ready)
+        ordered.append((steps[index], reads[index]))
+        for name in names_bound(steps[index]):
+            for reader in waiting.pop(name, ()):
+                missing[reader].remove(name)
+                if not missing[reader]:
+                    heapq.heappush(ready, reader)
+    return ordered
+
+
+def _report_cycle(scope: Scope, steps: list[Step], ordered: list[tuple[Step, list[str]]]) -> None:
+    placed = {id(step) for step, _ in ordered}
+    stuck = [step for step in steps if id(step) not in placed]
+    joined = (s for s in stuck if isinstance(s, DefinitionSet) and s.tables[0].applied_by)
+    culprit = next((s for s in joined if not s.tables[-1].applied_by), stuck[0])
+    label = say("this reads a value that is computed from `{name}`", name=names_bound(culprit)[0])
+    note = say("What an applied rule computes from a value runs after every table that defines it.")
+    scope.findings.report(Fault("E012", _span_of(scope, culprit), label, note))
+
+
+def _span_of(scope: Scope, step: Step) -> Span:
+    if isinstance(step, DefinitionSet):
+        return scope.places.tables[step.tables[-1].name].name
+    return scope.places.values[step.name]
+
+
+def _joined(names: Iterable[str], phases: dict[str, Phase]) -> Phase:
+    phase = Phase.BEFORE
+    for name in names:
+        if name not in phases:
+            raise Abandoned
+        phase |= phases[name]
+    return phase
+
+
+def _phase(scope: Scope, step: Step, reads: list[str], phases: dict[str, Phase]) -> Phase:
+    phase, span = _joined(reads, phases), _span_of(scope, step)
+    if isinstance(step, Tally):
+        if phase != Phase.EACH:
+            label = say("`{name}` is not a field, nor computed for each element", name=step.column)
+            raise Fault("E029", span, label)
+        return Phase.AFTER
+    if phase == Phase.EACH | Phase.AFTER:
+        note = say("That would take two walks over the list, and a rule makes one.")
+        label = say("this reads both an element's value and a result of the whole list")
+        raise Fault("E031", span, label, note)
+    answers = [name for name in names_bound(step) if _is_answered(scope, name)]
+    if phase == Phase.EACH and answers:
+        note = say("A call has one answer. Reduce the list with `count`, `sum` or `fold`.")
+        raise Fault("E031", span, say("an output cannot differ from element to element"), note)
+    if answers == [RESULT] and scope.file.folds and phase != Phase.AFTER:
+        raise Fault("E021", span, say("only the `fold` may define the first output"))
+    return phase
+
+
+def _is_answered(scope: Scope, name: str) -> bool:
+    output = scope.outputs.get(name)
+    return name == RESULT or (output is not None and output.model.source == name)
+
+
+def _check_fold(scope: Scope, fold: Fold, phases: dict[str, Phase]) -> None:
+    written = scope.file.folds[0]
+    own_answer = say("this depends on the answer of the `fold` itself")
+    if Phase.AFTER in _joined([fold.column], phases):
+        raise Fault("E021", written.column.span, own_answer)
+    for arm in fold.arms:
+        if Phase.AFTER in _phase_of(phases, arm.value, arm.key):
+            raise Fault("E021", scope.places.arms[arm.verdict], own_answer)
+    for ending in written.endings:
+        phase = _phase_of(phases, fold.empty if ending.keyword.text == "empty" else fold.exhausted)
+        if phase:
+            no_element = say("there is no element to read here")
+            raise Fault(
+                "E021", ending.answer.span, own_answer if Phase.AFTER in phase else no_element
+            )
+
+
+def _phase_of(phases: dict[str, Phase], *parts: Expression | None) -> Phase:
+    return _joined((n for part in parts if part for n in names_in(part) if n != HELD), phases)

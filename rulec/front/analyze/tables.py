@@ -1,0 +1,262 @@
+"""Tables and clauses, and how they join into definition sets."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from rulec.core.rule import Rounding
+from rulec.core.tables import Column, DefinitionSet, Override, Row, Table
+from rulec.core.types import Type
+from rulec.front.analyze.cells import input_cell, output_cell
+from rulec.front.analyze.citations import cited
+from rulec.front.analyze.enums import take_name
+from rulec.front.analyze.scope import Scope, TableNames, duplicate
+from rulec.front.analyze.types import alike, flagged, mismatch, resolve_type
+from rulec.front.syntax import tree
+from rulec.front.syntax.faults import Abandoned, Fault
+from rulec.front.syntax.lexer import Token
+from rulec.front.syntax.suggestions import nearest
+from rulec.report.finding import Span, say
+from rulec.report.places import TablePlaces
+
+_Convert = Callable[[tree.Cell], Any]
+
+
+class _OutputColumn(NamedTuple):
+    model: Column
+    declared: Type  # what later items read
+    written_as: Type  # what this table's cells are held to
+    rounding: Rounding | None = None
+
+
+class _RowSpans(Mapping[int, Span]):
+    """Few rows are ever pointed at, so their spans are worked out on demand."""
+
+    def __init__(self, rows: Sequence[tree.Row]) -> None:
+        self._rows = rows
+
+    def __getitem__(self, number: int) -> Span:
+        if not 1 <= number <= len(self._rows):
+            raise KeyError(number)
+        return self._rows[number - 1].span
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(range(1, len(self._rows) + 1))
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+
+def add_table(scope: Scope, written: tree.Table | tree.Clause) -> None:
+    """Each part is checked whatever became of the others; any fault drops the whole set."""
+    names = tuple(column.name.text for column in written.outputs)
+    attempt = partial(scope.attempt, names)
+    outputs = [attempt(_output_column, scope, column) for column in written.outputs]
+    converters: list[_Convert | None] = []
+    for heading in _headings(written):
+        type_ = attempt(scope.read, heading)
+        converters.append(partial(input_cell, scope, type_=type_) if type_ else None)
+    converters += [
+        column and partial(output_cell, scope, type_=column.written_as, rounding=column.rounding)
+        for column in outputs
+    ]
+    rows = attempt(_rows, scope, written, converters)
+    overrides = [attempt(_override, scope, target, names) for target in written.overrides]
+    attempt(_declare_table, scope, written, names)
+    for column, output in zip(written.outputs, outputs, strict=True):
+        attempt(_declare_column, scope, written, column.name, output)
+        scope.members_to_come[column.name.text] -= 1
+    if rows is not None and scope.broken.isdisjoint(names):
+        table = _table(written, rows, tuple(filter(None, overrides)))
+        columns = tuple(output.model for output in outputs if output)
+        flags = tuple("" if o.declared.tax else o.written_as.tax for o in outputs if o)
+        table = replace(table, heading_flags=flags) if any(flags) else table
+        earlier = scope.steps.get(names[0])
+        members = earlier.tables if isinstance(earlier, DefinitionSet) else ()
+        columns = earlier.outputs if isinstance(earlier, DefinitionSet) else columns
+        scope.add_step(DefinitionSet((*members, table), columns))
+
+
+def _headings(written: tree.Table | tree.Clause) -> list[tree.Name] | list[Token]:
+    if isinstance(written, tree.Table):
+        return [column.name for column in written.grid.inputs]
+    return [condition.subject for condition in written.conditions]
+
+
+def _table(
+    written: tree.Table | tree.Clause, rows: tuple[Row, ...], overrides: tuple[Override, ...]
+) -> Table:
+    inputs = tuple(heading.text for heading in _headings(written))
+    table = Table(written.name.text, written.name.alias, inputs, rows, overrides=overrides)
+    table = replace(table, citation=cited(written.citation))
+    if isinstance(written, tree.Clause):
+        return replace(table, is_clause=True)
+    return replace(table, policy=written.policy.text) if written.policy else table
+
+
+def _output_column(scope: Scope, column: tree.Column) -> _OutputColumn:
+    name = column.name
+    stated = column.type and resolve_type(scope, column.type)
+    if name.text in scope.outputs:
+        if (output := scope.outputs[name.text]) is None:
+            raise Abandoned
+        model = Column(name.text, output.model.alias, output.model.type)
+        known, rounding = output.type, output.model.rounding
+    elif earlier := scope.values.get(name.text):
+        if earlier.kind != "column" or earlier.type is None:
+            raise Abandoned  # declaring the column reports a name that is taken
+        model, known, rounding = Column(name.text, name.alias, earlier.type), earlier.type, None
+    elif stated and ":" not in name.text:
+        return _OutputColumn(Column(name.text, name.alias, stated), stated, stated)
+    else:
+        raise _unknown_column(scope, name)
+    if not (column.type and stated):
+        return _OutputColumn(model, known, known, rounding)
+    if not alike(stated, known):
+        raise mismatch(stated, known, column.type.span)
+    written_as = replace(flagged(known, stated), step=known.step or stated.step)
+    return _OutputColumn(model, known, written_as, rounding)
+
+
+def _unknown_column(scope: Scope, name: tree.Name) -> Fault:
+    columns = [known for known, value in scope.values.items() if value.kind == "column"]
+    label = say("`{name}` is not an output or an earlier table's column", name=name.text)
+    note = say("A new column states its type, as in `-> fee : money[EUR]`, with spaces around `:`.")
+    return Fault("E012", name.span, label, *nearest(name.text, [*scope.outputs, *columns]), note)
+
+
+def _rows(
+    scope: Scope, written: tree.Table | tree.Clause, converters: list[_Convert | None]
+) -> tuple[Row, ...]:
+    width = len(converters) - len(written.outputs)
+    if isinstance(written, tree.Clause):
+        cells = _clause_cells(scope, written, converters)
+        return (Row(1, cells[:width], cells[width:]),)
+    rows = written.grid.rows
+    columns = [convert_column(scope, rows, i, convert) for i, convert in enumerate(converters)]
+    if None in columns:
+        raise Abandoned
+    return tuple(
+        Row(number, cells[:width], cells[width:], _label(row), cited(row.citation))
+        for number, (row, cells) in enumerate(zip(rows, zip(*columns, strict=True), strict=True), 1)
+    )
+
+
+def _label(row: tree.Row) -> str:
+    return row.label.text if row.label else ""
+
+
+def convert_column(
+    scope: Scope, rows: Sequence[tree.Row], index: int, convert: _Convert | None
+) -> Any:
+    """A list of the column's cells, or None after a fault. Equal cells are converted once, and
+    their fault is reported once.
+    """
+    if convert is None:
+        return None
+    known: dict[str, Any] = {}
+    for row in rows:
+        cell = row.cells[index]
+        if cell.text not in known:
+            known[cell.text] = None
+            try:
+                known[cell.text] = convert(cell)
+            except Fault as fault:
+                scope.findings.report(fault.within(row.cell_span(index)))
+            except Abandoned:
+                continue
+    if any(cell is None for cell in known.values()):
+        return None
+    return [known[row.cells[index].text] for row in rows]
+
+
+def _clause_cells(
+    scope: Scope, clause: tree.Clause, converters: list[_Convert | None]
+) -> tuple[Any, ...]:
+    written = [*(condition.cell for condition in clause.conditions), clause.then]
+    cells = tuple(
+        convert and scope.attempt((), convert, cell)
+        for convert, cell in zip(converters, written, strict=True)
+    )
+    if None in cells:
+        raise Abandoned
+    return cells
+
+
+def _override(scope: Scope, target: Token, outputs: tuple[str, ...]) -> Override:
+    override = find_target(scope.tables, target)
+    theirs = scope.tables[override.table].outputs
+    if len(theirs) > 1 or len(outputs) > 1:
+        if not set(theirs).isdisjoint(outputs):
+            raise Abandoned  # declaring the column that they share reports it
+        raise _wide_table(target.span)
+    if theirs != outputs:
+        label = say("this defines `{theirs}`, not `{ours}`", theirs=theirs[0], ours=outputs[0])
+        raise Fault("E036", target.span, label)
+    return override
+
+
+def find_target(tables: Mapping[str, TableNames], target: Token) -> Override:
+    """What `TABLE` or `TABLE:LABEL` names."""
+    if target.text in tables:
+        return Override(target.text)
+    table, _, label = target.text.rpartition(":")
+    if table not in tables:
+        raise Fault(
+            "E035",
+            target.span,
+            say("no table or clause named `{name}` is declared above", name=target.text),
+            *nearest(target.text, tables),
+        )
+    if label not in (labels := tables[table].labels):
+        message = say("`{table}` has no row labelled `{label}`", table=table, label=label)
+        raise Fault("E035", target.span, message, *nearest(label, labels))
+    return Override(table, labels[label])
+
+
+def _wide_table(span: Span) -> Fault:
+    note = say("Split the wider table into one table for each output column.")
+    label = say("tables that share an output or a precedence must have one output column each")
+    return Fault("E045", span, label, note)
+
+
+def _declare_table(
+    scope: Scope, written: tree.Table | tree.Clause, outputs: tuple[str, ...]
+) -> None:
+    name = written.name
+    if name.text in scope.tables:
+        raise duplicate(name.text, name.span, scope.places.tables[name.text].name)
+    labels: dict[str, int] = {}
+    scope.tables[name.text] = TableNames(outputs, labels)
+    columns = tuple(heading.span for heading in _headings(written))
+    overrides = tuple(target.span for target in written.overrides)
+    if isinstance(written, tree.Clause):
+        places = TablePlaces(name.span, {1: written.when}, columns, None, overrides)
+        scope.places.tables[name.text] = places
+        return
+    policy = written.policy.span if written.policy else None
+    rows = written.grid.rows
+    scope.places.tables[name.text] = TablePlaces(
+        name.span, _RowSpans(rows), columns, policy, overrides
+    )
+    taken: dict[str, Span] = {}
+    for number, row in enumerate(rows, 1):
+        if row.label:
+            with scope.defining(*outputs):
+                take_name(row.label, taken)
+                labels[row.label.text] = number
+
+
+def _declare_column(
+    scope: Scope, written: tree.Table | tree.Clause, name: tree.Name, column: _OutputColumn | None
+) -> None:
+    earlier = scope.values.get(name.text)
+    siblings = [other.name for other in written.outputs if other.name is not name]
+    first = scope.places.values.get(name.text)
+    if earlier is None or earlier.kind != "column" or any(s.span == first for s in siblings):
+        value = scope.declare(name, "column")
+        value.type, value.siblings = column.declared if column else None, len(siblings)
+    elif siblings or earlier.siblings:
+        raise _wide_table(name.span).also(scope.places.values[name.text], say("also defined here"))

@@ -1,0 +1,246 @@
+"""The narrowest finding for a line or a cell that the grammar rejects."""
+
+from typing import get_args
+
+from rulec.core.expressions import Order
+from rulec.front.syntax.faults import Fault, covering, just_after
+from rulec.front.syntax.lexer import Token
+from rulec.front.syntax.suggestions import listed
+from rulec.front.syntax.tree import Name
+from rulec.report.finding import Prose, Span, say
+
+# For each start symbol: its code when nothing narrower applies, and the forms that it takes.
+_FORMS = {
+    "rule_line": ("E058", "rule NAME(alias) v1"),
+    "description_line": ("E058", 'description "TEXT"'),
+    "import_line": (
+        "E013",
+        "import std/PATH",
+        'import proto "FILE" ENUM -> NAME',
+        'import jsonschema "FILE" "POINTER" -> NAME',
+    ),
+    "source_line": (
+        "E037",
+        'source NAME = file "PATH" sha256:DIGEST',
+        'source NAME = law "ID" asof YYYY-MM-DD',
+    ),
+    "pin_line": ("E037", "FRAGMENT sha256:DIGEST"),
+    "shape_line": (
+        "E058",
+        'shape NAME = jsonschema "FILE" "POINTER"',
+        'shape NAME = proto "FILE" MESSAGE',
+    ),
+    "enum_line": ("E058", "enum NAME = VALUE | VALUE"),
+    "group_line": ("E058", "group NAME = VALUE, VALUE"),
+    "inputs_line": ("E058", "inputs"),
+    "elements_line": ("E058", "elements NAME"),
+    "outputs_line": ("E058", "outputs"),
+    "input_line": ("E058", "NAME : TYPE range >=LOW <=HIGH"),
+    "field_line": ("E058", "NAME : TYPE range >=LOW <=HIGH"),
+    "output_line": ("E058", "NAME : TYPE round up|down|half_up|half_down|half_even(GRID)"),
+    "constraint_line": ("E017", *(f"constraint INPUT {op} INPUT" for op in get_args(Order))),
+    "derive_line": ("E058", "derive NAME : TYPE = EXPRESSION range >=LOW <=HIGH"),
+    "range_line": ("E058", "range >=LOW <=HIGH"),
+    "define_line": ("E058", "define NAME : TYPE = EXPRESSION"),
+    "result_line": ("E058", "result OUTPUT = EXPRESSION"),
+    "table_line": ("E058", "table NAME"),
+    "policy_line": ("E007", "policy unique", "policy first"),
+    "overrides_line": ("E035", "overrides TABLE, TABLE:LABEL"),
+    "heading_cell": ("E063", "NAME", "-> NAME : TYPE"),
+    "label_cell": ("E004", "LABEL | CELL | CELL |"),
+    "citation_cell": ("E037", "@SOURCE FRAGMENT, FRAGMENT"),
+    "input_cell": ("E063", "-", "VALUE, VALUE", "not: VALUE", ">=LOW <HIGH", 'starts_with "TEXT"'),
+    "output_cell": ("E063", "VALUE", "NAME", "none"),
+    "clause_line": ("E046", "clause NAME -> OUTPUT"),
+    "when_line": ("E046", "when COLUMN TEST and COLUMN TEST", "when always"),
+    "then_line": ("E046", "then VALUE"),
+    "apply_line": ("E041", 'apply NAME = "FILE" sha256:DIGEST'),
+    "applied_line": (
+        "E041",
+        "INPUT = VALUE",
+        "INPUT = NAME with OURS -> THEIRS",
+        "except TABLE",
+        "OUTPUT -> NAME",
+    ),
+    "count_line": ("E028", "count NAME over LIST where COLUMN = VALUE range >=0 <=HIGH"),
+    "sum_line": ("E028", "sum NAME over LIST of COLUMN range >=LOW <=HIGH"),
+    "fold_line": ("E021", "fold COLUMN over LIST"),
+    "arm_line": (
+        "E021",
+        "VALUE -> next",
+        "VALUE -> stop",
+        "VALUE -> stop with ANSWER",
+        "VALUE -> take_unique|take_first ANSWER",
+        "VALUE -> keep_max ANSWER by KEY",
+        "empty|exhausted -> ANSWER",
+    ),
+    "sequence_line": ("E026", "sequence NAME"),
+    "machine_line": ("E050", "machine NAME over TABLE"),
+    "claim_line": (
+        "E050",
+        "carry INPUT -> OUTPUT",
+        "held INPUT",
+        "initial STATE",
+        "final STATE",
+        "never STATE after STATE",
+        "once OUTPUT TEST",
+    ),
+    "scenario_line": ("E055", "scenario NAME"),
+    "examples_line": ("E058", "examples"),
+}
+_FIELDS = ("input_line", "field_line", "output_line")
+_TYPED = (*_FIELDS, "derive_line", "define_line")
+_ASSIGNING = ("enum_line", "group_line", "derive_line", "define_line", "result_line")
+_CITING = (*_TYPED, "table_line", "clause_line", "apply_line")
+_NAMED_FIRST = (*_FIELDS, "label_cell", "heading_cell")
+_NAMED_SECOND = (
+    "rule", "source", "shape", "enum", "group", "elements", "derive", "define", "table", "clause",
+    "apply", "count", "sum", "sequence", "machine", "scenario",
+)  # fmt: skip
+_BEFORE_ANSWER = ("with", "take_unique", "take_first", "keep_max")
+
+
+def expected_form(start: str) -> Prose:
+    _, *forms = _FORMS[start]
+    if len(forms) > 1:
+        return say("Expected one of: {forms}.", forms=listed(forms))
+    return say("Expected form: {forms}.", forms=listed(forms))
+
+
+def reserved_word(name: Name) -> Fault:
+    label = say("`{word}` is a reserved word", word=name.text)
+    note = say("Choose another name. It can keep `{word}` as its alias.", word=name.text)
+    return Fault("E009", name.span, label, note)
+
+
+def misplaced_calendar(span: Span) -> Fault:
+    note = say('Only a date input takes `range from koyomi "FILE" date NAME`.')
+    return Fault("E065", span, say("not a valid calendar range"), note)
+
+
+def complain(start: str, tokens: list[Token], index: int) -> Fault:
+    """`index` is the token that was rejected, or one past the last if the text stops short."""
+    rejection = _Rejection(start, tokens, index)
+    return (
+        rejection.bad_name()
+        or rejection.missing_part()
+        or rejection.bad_ending()
+        or rejection.bad_expression()
+        or rejection.formula()
+        or rejection.stray_word()
+        or rejection.fault(_FORMS[start][0])
+    )
+
+
+class _Rejection:
+    """Each method gives the fault of one kind, or None if the fault is not of that kind."""
+
+    def __init__(self, start: str, tokens: list[Token], index: int) -> None:
+        self.start = start
+        self.tokens = tokens
+        self.index = index
+        self.texts = [token.text for token in tokens]
+        self.accepted = self.texts[:index]
+        self.token = tokens[index] if index < len(tokens) else None
+        self.span = self.token.span if self.token else just_after(tokens[-1].span)
+
+    def fault(self, code: str, *notes: Prose) -> Fault:
+        if self.token:
+            label = say("`{text}` is not expected here", text=self.token.text[:40])
+        else:
+            label = say("something is missing here")
+        return Fault(code, self.span, label, *(notes or [expected_form(self.start)]))
+
+    def bad_name(self) -> Fault | None:
+        if not self.token or self.token.type not in ("NUMBER", "DATE"):
+            return None
+        before = self.accepted[-1] if self.accepted else ""
+        if (
+            (self.start in _NAMED_FIRST and before in ("", "->"))
+            or (self.index == 1 and before in _NAMED_SECOND)
+            or (self.start == "enum_line" and before in ("=", "|"))
+            or before == "("
+        ):
+            label = say("a name cannot start with a digit")
+            return Fault("E002", self.span, label, say("A name starts with a letter or `_`."))
+        return None
+
+    def missing_part(self) -> Fault | None:
+        if self.index == 1 and self.start in ("rule_line", "elements_line"):
+            return self.fault("E003" if self.start == "rule_line" else "E020")
+        if self.start in _ASSIGNING and "=" not in self.texts:
+            return Fault("E006", self.span, say("`=` is missing"), expected_form(self.start))
+        return self._missing_type() if self.start in _TYPED else None
+
+    def _missing_type(self) -> Fault | None:
+        first = 0 if self.start in _FIELDS else 1
+        name, form = self.tokens[first], expected_form(self.start)
+        if name.type == "QUALIFIED":
+            note = say("Put a space beside the `:`. Without one, this is a single qualified name.")
+            return Fault("E057", name.span, say("this has no type"), note, form)
+        end = first + (4 if self.texts[first + 1 : first + 2] == ["("] else 1)
+        after = self.texts[end : end + 2]
+        if self.index < end or (":" in self.texts[end + 1 :] and after[0] not in (":", "=")):
+            return None
+        if after[:1] != [":"] or after[1:] in ([], ["="], ["range"], ["round"]):
+            return Fault("E057", name.span, say("this has no type"), form)
+        return None
+
+    def bad_ending(self) -> Fault | None:
+        """A calendar range, a citation or a rate's step."""
+        if ("range", "from") in zip(self.texts, self.texts[1:], strict=False):
+            return misplaced_calendar(self.span)
+        if "@" in self.accepted and self.start in _CITING:
+            return self.fault("E037", expected_form("citation_cell"))
+        if self._in_brackets() and self.accepted[self.accepted.index("[") - 1] == "rate":
+            return self.fault("E103", say("A step is written as in `rate[step 0.1%]`."))
+        return None
+
+    def _in_brackets(self) -> bool:
+        return "[" in self.accepted and "]" not in self.accepted
+
+    def bad_expression(self) -> Fault | None:
+        if not self._in_expression():
+            return None
+        if self.token and self.token.type == "NUMBER" and self.token.text.startswith("-"):
+            note = say("A `-` that touches a digit is a sign. To subtract, put a space after it.")
+        elif self.accepted.count("(") > self.accepted.count(")") and not self.token:
+            note = say("A `(` is never closed.")
+        else:
+            note = say("An expression joins values with `+ - * /` and at most one comparison.")
+        return self.fault("E059", note)
+
+    def _in_expression(self) -> bool:
+        if self.start in ("derive_line", "define_line", "result_line"):
+            return "=" in self.accepted and "range" not in self.accepted
+        if self.start != "arm_line" or self.index < 2:
+            return False
+        if self.texts[0] in ("empty", "exhausted"):
+            return len(self.texts) > 2
+        if self.texts[2:3] == ["keep_max"] and "by" not in self.texts[4:-1]:
+            return False
+        has_answer = self.texts[-1] not in _BEFORE_ANSWER
+        return has_answer and any(word in _BEFORE_ANSWER for word in self.accepted[2:])
+
+    def formula(self) -> Fault | None:
+        first = {"output_cell": 0, "then_line": 1}.get(self.start)
+        if first is None or len(self.tokens) < first + 2:
+            return None
+        span = covering(self.tokens[first].span, self.tokens[-1].span)
+        note = say("Name the formula with `define`, and write that name here.")
+        return Fault("E014", span, say("an output holds one value or one name"), note)
+
+    def stray_word(self) -> Fault | None:
+        if not self.token or not self._past_required_parts():
+            return None
+        if self.token.text in ("incl_tax", "excl_tax"):
+            note = say("A tax flag goes inside the brackets, as in `money[EUR, incl_tax]`.")
+            return self.fault("E047", note)
+        return self.fault("E047")
+
+    def _past_required_parts(self) -> bool:
+        if self.start in _FIELDS:
+            return ":" in self.accepted[:-1] and not self._in_brackets()
+        if self.start == "count_line":
+            return "where" in self.accepted[:-1] and self.accepted[-1] != "="
+        return self.start in ("derive_line", "range_line", "sum_line") and "range" in self.accepted

@@ -1,0 +1,93 @@
+"""How the front end gives up on one line, cell or declaration and goes on to the next."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from msgspec.structs import replace
+
+from rulec.report.finding import Finding, Fix, Prose, Span, say
+
+_NO_FIX = Fix()
+_MOST_ERRORS = 200
+
+
+class Abandoned(Exception):
+    """Something cannot be understood because of a fault that is already reported."""
+
+
+class Fault(Exception):
+    """A finding with one labelled span."""
+
+    def __init__(
+        self, code: str, span: Span, label: Prose, *notes: Prose, fix: Fix = _NO_FIX
+    ) -> None:
+        self.finding = Finding(code, (span.labelled(label),), notes, fix=fix)
+        self.further: list[Fault] = []  # in the same line or cell
+
+    def also(self, span: Span, label: Prose) -> "Fault":
+        self.finding = replace(self.finding, spans=(*self.finding.spans, span.labelled(label)))
+        return self
+
+    def recoded(self, code: str) -> "Fault":
+        """For a construct that has its own code for a fault that can occur anywhere."""
+        self.finding = replace(self.finding, code=code)
+        return self
+
+    def within(self, cell: Span) -> "Fault":
+        """Cells are shared between rows, so their spans count from 0 until they are placed."""
+        first, *others = self.finding.spans
+        placed = Span(cell.line, cell.column + first.column, first.length, first.label)
+        self.finding = replace(self.finding, spans=(placed, *others))
+        for fault in self.further:
+            fault.within(cell)
+        return self
+
+
+class TooManyFindings(Exception):
+    """Ends a stage early, so that a file of nothing but mistakes is refused quickly."""
+
+
+class Findings(list[Finding]):
+    """The findings of one stage."""
+
+    errors = 0
+
+    def report(self, fault: Fault) -> None:
+        for each in (fault, *fault.further):
+            self._add(each.finding)
+
+    def _add(self, finding: Finding) -> None:
+        self.errors += finding.is_error
+        if self.errors < _MOST_ERRORS:
+            self.append(finding)
+            return
+        note = say("The check stopped here, after {count} errors.", count=_MOST_ERRORS)
+        self.append(replace(finding, notes=(*finding.notes, note)))
+        raise TooManyFindings
+
+    @contextmanager
+    def caught(self) -> Iterator[None]:
+        """Reports a fault in the block, and carries on after it."""
+        try:
+            yield
+        except Fault as fault:
+            self.report(fault)
+        except Abandoned:
+            pass
+
+    def in_source_order(self) -> tuple[Finding, ...]:
+        return tuple(sorted(self, key=lambda found: (found.spans[0].line, found.spans[0].column)))
+
+
+def second(code: str, word: str, span: Span, first: Span) -> Fault:
+    fault = Fault(code, span, say("a second `{word}` line", word=word))
+    return fault.also(first, say("the first is here"))
+
+
+def covering(first: Span, last: Span) -> Span:
+    """From the start of one span to the end of a later one on the same line."""
+    return Span(first.line, first.column, last.column + last.length - first.column)
+
+
+def just_after(span: Span) -> Span:
+    return Span(span.line, span.column + span.length, 0)

@@ -1,0 +1,120 @@
+"""A rule file's bytes → the same rule in canonical layout.
+
+Lines are respelled one for one from their tokens, so comments stay where they are.
+"""
+
+from codecs import BOM_UTF8
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from rulec.front.syntax import parse, tree
+from rulec.front.syntax.lexer import Token, tokenize
+from rulec.front.syntax.limits import MAX_FILE_BYTES, over_limit
+from rulec.front.syntax.lines import decode, split_bars, split_comment
+from rulec.front.syntax.spacing import spaced
+from rulec.report.display import display_width
+from rulec.report.finding import Finding, Span, say
+
+_INDENT = "  "
+_DECLARATIONS = ("input_line", "field_line", "output_line")
+_ALIGNED = (*_DECLARATIONS, "arm_line")
+_INDENTED = (
+    *_ALIGNED, "pin_line", "range_line", "when_line", "then_line", "applied_line", "claim_line",
+)  # fmt: skip
+
+
+class Unformattable(Exception):
+    """The file does not parse, or would be past the size limit once aligned."""
+
+    def __init__(self, findings: Sequence[Finding]) -> None:
+        self.findings = findings
+
+
+def format_rule(data: bytes) -> bytes:
+    """Keeps a byte-order mark, and ends every line as the first one ends."""
+    file, findings = parse(data)
+    if file is None:
+        raise Unformattable(findings)
+    written = decode(data).split("\n")
+    codes, comments = zip(*map(split_comment, written), strict=True)
+    respelled = dict(_keyword_lines(file, dict(enumerate(codes, 1))))
+    for grid in file.grids:
+        respelled.update(_grid_lines(grid))
+    lines: list[str] = []
+    for number, (code, comment) in enumerate(zip(codes, comments, strict=True), 1):
+        if number in respelled:
+            lines.append(f"{respelled[number]}  {comment}".rstrip())
+        elif (kept := (code + comment).rstrip()) or (lines and lines[-1]):
+            lines.append(kept)
+    ending = "\r\n" if written[0].endswith("\r") else "\n"
+    text = ending.join(lines).rstrip() + ending
+    formatted = (BOM_UTF8 if data.startswith(BOM_UTF8) else b"") + text.encode()
+    _check_size(len(formatted))
+    return formatted
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        limit = say("Once aligned, the file would be over {limit} MiB.", limit=MAX_FILE_BYTES >> 20)
+        raise Unformattable([over_limit(Span(1, 1, 0), limit).finding])
+
+
+def _keyword_lines(file: tree.File, codes: dict[int, str]) -> Iterator[tuple[int, str]]:
+    """By line number, every line that is not part of a grid."""
+    yield file.name.span.line, _rule_heading(file.name, codes[file.name.span.line])
+    in_clause = False
+    for form, run in groupby(file.forms, file.forms.__getitem__):
+        numbers = list(run)
+        lines = [tokenize(codes[number]) for number in numbers]
+        if form in ("table_line", "clause_line"):
+            in_clause = form == "clause_line"
+        if form in _ALIGNED:
+            split = _declaration_parts if form in _DECLARATIONS else _arm_parts
+            texts = [" ".join(parts).rstrip() for parts in _padded(list(map(split, lines)))]
+        else:
+            texts = [spaced(tokens, form) for tokens in lines]
+        margin = _INDENT if form in _INDENTED or (in_clause and form == "overrides_line") else ""
+        yield from zip(numbers, (margin + text for text in texts), strict=True)
+
+
+def _rule_heading(name: tree.Name, code: str) -> str:
+    """The version is free text, so it is kept as written."""
+    end = name.whole_span.column - 1 + name.whole_span.length
+    return f"rule {name.spelled} {code.encode()[end:].decode().strip()}".rstrip()
+
+
+def _declaration_parts(tokens: list[Token]) -> list[str]:
+    """The name, the type, and the rest."""
+    texts = [token.text for token in tokens]
+    colon = texts.index(":")
+    end = texts.index("]") + 1 if "]" in texts else colon + 2
+    end += texts[end : end + 1] == ["?"]
+    return [spaced(tokens[:colon]), spaced(tokens[colon:end]), f" {spaced(tokens[end:])}"]
+
+
+def _arm_parts(tokens: list[Token]) -> list[str]:
+    return [tokens[0].text, spaced(tokens[1:], "arm_line")]
+
+
+def _grid_lines(grid: tree.Grid) -> Iterator[tuple[int, str]]:
+    """A ragged row, which only examples can have here, is left as it is."""
+    rows = [row for row in grid.rows if row.cells]
+    headings = [spaced(tokenize(piece)) for piece in split_bars(grid.header.text)[:-1]]
+    cells = [[row.label.text if row.label else "", *(c.text for c in row.cells)] for row in rows]
+    lines = [grid.header, *(row.line for row in rows)]
+    for line, (label, *padded) in zip(lines, _padded([headings, *cells]), strict=True):
+        citation = spaced(tokenize(split_bars(line.text)[-1]))
+        margin = f"{label} " if label else ""
+        yield line.number, f"{margin}| {' | '.join(padded)} |  {citation}".rstrip()
+
+
+def _padded(rows: list[list[str]]) -> list[list[str]]:
+    """Each text, as wide on screen as the widest of its column."""
+    columns = []
+    size = 0
+    for texts in zip(*rows, strict=True):
+        widths = {text: display_width(text) for text in set(texts)}
+        widest = max(widths.values())
+        _check_size(size := size + widest * len(texts))
+        columns.append([text + " " * (widest - widths[text]) for text in texts])
+    return list(map(list, zip(*columns, strict=True)))

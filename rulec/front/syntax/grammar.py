@@ -1,0 +1,97 @@
+"""Runs the LALR parser of rule.lark over the tokens of one line or cell."""
+
+import hashlib
+import re
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
+
+from rulec.front.syntax.builder import BUILDERS
+from rulec.front.syntax.complaints import complain
+from rulec.front.syntax.lexer import Token
+from rulec.front.syntax.limits import check_depth
+from rulec.report.finding import Span
+from rulec.user_cache import private_folder
+
+if TYPE_CHECKING:
+    from lark import Lark
+
+_END = Token("$END", "", Span(0, 0, 0))
+
+
+class _Grammar:
+    def __init__(self) -> None:
+        from lark import UnexpectedToken
+
+        self._rejection = UnexpectedToken
+        self._lark = _load(Path(__file__).with_name("rule.lark").read_text(encoding="utf-8"))
+        self._terminals = {known.pattern.value: known.name for known in self._lark.terminals}
+
+    def parse(self, start: str, tokens: list[Token]) -> Any:
+        parser: Any = self._lark.parse_interactive(start=start)
+        index = 0
+        try:
+            for index, token in enumerate(tokens):
+                terminal = self._terminals.get(token.text)
+                if terminal and (
+                    token.type == "SYMBOL" or _is_keyword(terminal, parser, tokens, index)
+                ):
+                    token = Token(terminal, token.text, token.span)
+                parser.feed_token(token)
+            index = len(tokens)
+            return parser.feed_token(_END)
+        except self._rejection:
+            raise complain(start, tokens, index) from None
+
+
+def _is_keyword(terminal: str, parser: Any, tokens: list[Token], index: int) -> bool:
+    starts_path = index + 1 < len(tokens) and tokens[index + 1].text == "."
+    return terminal in parser.choices() and not starts_path
+
+
+_grammar = cache(_Grammar)
+
+
+def parse_tokens(start: str, tokens: list[Token]) -> Any:
+    """What builder.py builds for the start symbol. Raises Fault."""
+    if start == "output_cell" and [token.type for token in tokens] == ["NUMBER"]:
+        return BUILDERS["members"](*tokens)  # a tariff has thousands, and lark is slow to start
+    depth = 0
+    for token in tokens:
+        if token.text in "()":
+            depth += 1 if token.text == "(" else -1
+            check_depth(depth, token.span)
+    return _grammar().parse(start, tokens)
+
+
+def _spread(build: Callable[..., object]) -> Callable[[list[object]], object]:
+    return lambda children: build(*children)
+
+
+def _load(grammar: str) -> "Lark":
+    """Building the tables takes longer than checking a rule, so they are kept between runs."""
+    import lark
+
+    starts = re.findall(r"^!?(\w+_(?:line|cell)):", grammar, re.MULTILINE)
+    builders = SimpleNamespace(**{rule: _spread(build) for rule, build in BUILDERS.items()})
+
+    def build(cached: Path | None) -> "Lark":
+        options = {"start": starts, "transformer": builders, "cache": bool(cached) and str(cached)}
+        return lark.Lark(grammar, parser="lalr", lexer="basic", **options)
+
+    identity = hashlib.sha256(f"{grammar}{lark.__version__}{sys.version}".encode()).hexdigest()
+    try:
+        tables = private_folder("grammar") / f"grammar-{identity[:16]}"
+        if tables.exists():
+            return build(tables)
+        # lark writes in place, so let it write where no other process can see half a file.
+        with tempfile.TemporaryDirectory(dir=tables.parent) as scratch:
+            parser = build(Path(scratch, "new"))
+            Path(scratch, "new").replace(tables)
+        return parser
+    except OSError:
+        return build(None)

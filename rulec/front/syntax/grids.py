@@ -1,0 +1,164 @@
+"""The header and rows of a table, a sequence, a scenario or examples."""
+
+from collections.abc import Iterator
+from typing import Any, Literal, TypeAlias
+
+from rulec.front.syntax import tree
+from rulec.front.syntax.faults import Abandoned, Fault
+from rulec.front.syntax.grammar import parse_tokens
+from rulec.front.syntax.lexer import tokenize
+from rulec.front.syntax.limits import MAX_COLUMNS, MAX_ROWS, over_limit
+from rulec.front.syntax.lines import Line, split_bars
+from rulec.front.syntax.reader import Reader, opens_section
+from rulec.report.finding import Span, say
+
+GridKind: TypeAlias = Literal["table", "sequence", "scenario", "examples"]
+
+
+def read_grid(reader: Reader, kind: GridKind, heading: Line) -> tree.Grid:
+    """Reads every line of the grid, even when it then raises Fault or Abandoned."""
+    lines = row_lines(reader)
+    try:
+        if (header := next(lines, None)) is None:
+            raise _no_header(reader, kind, heading)
+        return _GridReader(reader, kind, header).read(lines)
+    finally:
+        for _ in lines:
+            pass
+
+
+def row_lines(reader: Reader) -> Iterator[Line]:
+    while (line := reader.line) and is_row(line):
+        yield reader.take()
+
+
+def is_row(line: Line) -> bool:
+    return line.text[:1] == "|" or (len(split_bars(line.text)) > 1 and not opens_section(line))
+
+
+def blank_cell(span: Span) -> Fault:
+    return Fault("E008", span, say("this cell is blank"), say("`-` accepts every value."))
+
+
+def ragged_row(row: Line, width: int) -> Fault:
+    _, *cells, rest = split_bars(row.text)
+    if rest.strip() and not rest.lstrip().startswith("@"):
+        span = row.piece_span(len(cells) + 1)
+        return Fault("E064", span, say("text after the last bar"), say("End each row with `|`."))
+    label = say("cells in this row: {count}; in the header: {width}", count=len(cells), width=width)
+    return Fault("E064", row.bars_span(), label)
+
+
+def _no_header(reader: Reader, kind: GridKind, heading: Line) -> Fault:
+    # The grid most likely follows a blank or mistyped line; its rows are not further mistakes.
+    reader.skip_blank_lines()
+    for _ in reader.block("policy", "overrides"):
+        pass
+    code = {"sequence": "E026", "scenario": "E055"}.get(kind, "E058")
+    note = say("A header such as `| size | -> fee |` comes next, with no blank line before it.")
+    return Fault(code, heading.span, say("no header follows"), note)
+
+
+class _GridReader:
+    def __init__(self, reader: Reader, kind: GridKind, header: Line) -> None:
+        self._findings = reader.findings
+        self._kind = kind
+        self._header = header
+        self._known: dict[str, dict[str, tree.Cell]] = {"input_cell": {}, "output_cell": {}}
+
+    def read(self, lines: Iterator[Line]) -> tree.Grid:
+        inputs, outputs = self._read_header()
+        starts = ["input_cell"] * len(inputs) + ["output_cell"] * len(outputs)
+        columns = [(start, self._known[start]) for start in starts]
+        rows = []
+        for count, line in enumerate(lines, 1):
+            if count > MAX_ROWS:
+                limit = say("A table may have at most {limit} rows.", limit=MAX_ROWS)
+                raise over_limit(line.span, limit)
+            try:
+                rows.append(self._read_row(line, columns))
+            except Fault as fault:
+                self._findings.report(fault)
+        return tree.Grid(self._header, inputs, outputs, tuple(rows))
+
+    def _read_header(self) -> tuple[tuple[tree.Column, ...], tuple[tree.Column, ...]]:
+        header = self._header
+        before, *cells, after = split_bars(header.text)
+        if len(cells) > MAX_COLUMNS:
+            limit = say("A table may have at most {limit} columns.", limit=MAX_COLUMNS)
+            raise over_limit(header.piece_span(MAX_COLUMNS + 1), limit)
+        header.tokens()  # an open quote hides bars, so a lexical fault comes before any other
+        if before.strip() or after.strip() or not cells:
+            span = header.piece_span(0 if before.strip() else len(cells) + 1)
+            code = "E058" if before.strip() else "E064"
+            raise Fault(code, span, say("a header starts and ends with `|`"))
+        arrows = (i for i, cell in enumerate(cells) if "->" in cell or "→" in cell)
+        first_output = next(arrows, len(cells))
+        self._check_arrow(first_output, len(cells))
+        columns = [self._heading(i, cell, i >= first_output) for i, cell in enumerate(cells)]
+        return tuple(columns[:first_output]), tuple(columns[first_output:])
+
+    def _check_arrow(self, first_output: int, width: int) -> None:
+        if self._kind == "sequence" and first_output < width:
+            span = self._header.piece_span(first_output + 1)
+            raise Fault("E026", span, say("a sequence has no outputs, so it takes no `->`"))
+        if self._kind == "table" and first_output == width:
+            note = say("Put `->` before the first output column, as in `| size | -> fee |`.")
+            self._findings.report(Fault("E058", self._header.span, say("no output column"), note))
+            raise Abandoned
+
+    def _heading(self, index: int, text: str, is_output: bool) -> tree.Column:
+        span = self._header.piece_span(index + 1)
+        with self._findings.caught():
+            if text.strip():
+                column: tree.Column = self._parse_piece("heading_cell", self._header, index + 1)[1]
+                if not is_output and (column.type or column.name.written_alias):
+                    note = say("Only a column after `->` declares an alias or a type.")
+                    raise Fault(
+                        "E063", span, say("an input column is headed by a name alone"), note
+                    )
+                return column
+            if self._kind != "examples":
+                raise Fault("E008", span, say("this heading is blank"))
+        return tree.Column(tree.Name("", span))
+
+    def _read_row(self, line: Line, columns: list[tuple[str, dict[str, tree.Cell]]]) -> tree.Row:
+        before, *pieces, after = split_bars(line.text)
+        if "--" in line.text and not line.text.strip("|-: "):
+            note = say("Unlike Markdown, a table has no line under its header. Delete it.")
+            raise Fault("E063", line.span, say("this is not a row"), note)
+        if len(pieces) != len(columns) or (after and not after.lstrip().startswith("@")):
+            line.tokens()
+            if self._kind == "examples":
+                return tree.Row(line, ())
+            raise ragged_row(line, len(columns))
+        cells = [
+            known.get(piece) or self._new_cell(start, piece, line, index)
+            for index, (piece, (start, known)) in enumerate(zip(pieces, columns, strict=True))
+        ]
+        label = self._margin("label_cell", line, 0) if before.strip() else None
+        citation = self._margin("citation_cell", line, len(pieces) + 1) if after else None
+        return tree.Row(line, tuple(cells), label, citation)
+
+    def _new_cell(self, start: str, piece: str, line: Line, index: int) -> tree.Cell:
+        try:
+            if not (text := piece.strip()):
+                raise blank_cell(Span(0, 0, len(piece.encode())))
+            cell: tree.Cell = parse_tokens(start, tokenize(text))
+        except Fault as fault:
+            self._findings.report(fault.within(line.piece_span(index + 1)))
+            return tree.Cell("anything", piece, Span(0, 0, 0))  # a tree with findings is discarded
+        self._known[start][piece] = cell
+        return cell
+
+    def _margin(self, start: str, line: Line, index: int) -> Any:
+        """A label or a citation."""
+        if self._kind != "table":
+            label = say("only a table's rows take a label or a citation")
+            raise Fault("E064", line.piece_span(index), label)
+        return self._parse_piece(start, line, index)
+
+    @staticmethod
+    def _parse_piece(start: str, line: Line, index: int) -> Any:
+        text = split_bars(line.text)[index].strip()
+        return parse_tokens(start, tokenize(text, line.number, line.piece_span(index).column))

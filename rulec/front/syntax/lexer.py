@@ -1,0 +1,157 @@
+"""Text → tokens. Nothing here knows a keyword: the parser's state decides that."""
+
+import re
+import unicodedata
+from datetime import date
+from fractions import Fraction
+from functools import lru_cache
+
+from msgspec import Struct
+
+from rulec.core.types import day_number
+from rulec.front.syntax.faults import Fault
+from rulec.front.syntax.limits import MAX_DIGITS, MAX_TOKENS, over_limit
+from rulec.report.finding import Fix, Span, say
+
+
+class Token(Struct, frozen=True, gc=False):
+    """`type` is WORD, QUALIFIED, NUMBER, DATE, STRING, DIGEST or SYMBOL. The parser gives a
+    keyword or a symbol the name of its terminal instead, such as TRUE, FALSE or NONE.
+    """
+
+    type: str
+    text: str  # in NFC, with ASCII symbols and digits; a string is untouched and keeps its quotes
+    span: Span
+    number: Fraction = Fraction(0)  # a NUMBER's magnitude, or a DATE's day
+    unit: str = ""
+
+    @property
+    def unquoted(self) -> str:
+        return self.text[1:-1] if self.type == "STRING" else self.text
+
+
+_TO_ASCII = str.maketrans(
+    {"→": "->", "≦": "<=", "≧": ">="}
+    | dict(zip("・、，＜＞×÷−＋？％０１２３４５６７８９", ",,,<>*/-+?%0123456789", strict=True))
+)
+_MOST_FAULTS = 20  # in one line or cell
+_MULTIPLIERS = {"": 1, "万": 10**4, "億": 10**8, "兆": 10**12}
+
+_DIGIT = "[0-9０-９]"
+_DIGITS = f"{_DIGIT}[0-9０-９_]*+"
+_UNIT = "(?:[A-Za-z][A-Za-z0-9０-９]*+|[円銭坪℃℉%％])*+"
+_NUMBER_TAIL = rf"(?:\.{_DIGITS})?[万億兆]?{_UNIT}"
+_IN_WORD = r"""[^\s\x00-\x1f\x7f#"\-<>=+*/|,:()\[\]?@.→・、，≦≧＜＞×÷−]"""
+WORD = rf"(?:[^\W\d]|[℃℉]){_IN_WORD}*+"
+_TOKEN = re.compile(
+    rf"""\s*+(?:
+      (?P<SYMBOL>->|<=|>=|[-−](?!{_DIGIT})|\.(?!\.)|[<>=+*/|,:()\[\]?@→・、，≦≧＜＞×÷＋？])
+    | (?P<DATE>{_DIGIT}{{4}}-{_DIGIT}{{2}}-{_DIGIT}{{2}})
+    | (?P<grouped>[-−]?{_DIGIT}{{1,3}}(?:[,，、・]{_DIGIT}{{3}}(?![0-9０-９_]))+{_NUMBER_TAIL})
+    | (?P<NUMBER>[-−]?{_DIGITS}{_NUMBER_TAIL})
+    | (?P<DIGEST>sha256:[0-9a-fA-F]++(?!{_IN_WORD}))
+    | (?P<QUALIFIED>(?!not:){WORD}(?::{WORD})++)
+    | (?P<WORD>{WORD})
+    | (?P<STRING>"[^"]*+")
+    | (?P<unclosed>".*)
+    | (?P<dots>\.++)
+    | (?P<stray>.)
+    )""",
+    re.VERBOSE | re.DOTALL,
+)
+_NUMBER_PARTS = re.compile(r"(-?[0-9]+)\.?([0-9]*)([万億兆]?)(.*)")
+
+
+def tokenize(text: str, line: int = 0, column: int = 0) -> list[Token]:
+    """The tokens of text without a comment, which starts at the given place. Raises Fault."""
+    tokens: list[Token] = []
+    faults: list[Fault] = []
+    end = 0
+    for match in _TOKEN.finditer(text.rstrip()):
+        kind = str(match.lastgroup)
+        written = match[kind]
+        column += byte_length(text[end : match.start(kind)])
+        end = match.end()
+        span = Span(line, column, byte_length(written))
+        column += span.length
+        try:
+            tokens.append(_token(kind, written, span))
+        except Fault as fault:
+            faults.append(fault)
+            # After a mistyped number or date the rest of the line still makes sense.
+            if kind not in ("grouped", "DATE") or len(faults) == _MOST_FAULTS:
+                break
+        if len(tokens) > MAX_TOKENS:
+            limit = say("A line may have at most {limit} words and symbols.", limit=MAX_TOKENS)
+            raise over_limit(span, limit)
+    if faults:
+        faults[0].further = faults[1:]
+        raise faults[0]
+    return tokens
+
+
+def byte_length(text: str) -> int:
+    return len(text) if text.isascii() else len(text.encode())
+
+
+def _token(kind: str, written: str, span: Span) -> Token:
+    if kind in ("WORD", "QUALIFIED"):
+        if unicodedata.category(written[0]) == "No":  # ① and ², which `\w` takes for letters
+            raise _not_a_token("stray", written[0], span)
+        return Token(kind, unicodedata.normalize("NFC", written), span)
+    if kind in ("STRING", "DIGEST"):
+        return Token(kind, written, span)
+    text = written if written.isascii() else written.translate(_TO_ASCII)
+    if kind == "SYMBOL":
+        return Token(kind, text, span)
+    if kind == "DATE":
+        return Token(kind, text, span, _day(text, span))
+    if kind != "NUMBER":
+        raise _not_a_token(kind, text, span)
+    if (quantity := _quantity(text)) is None:
+        raise over_limit(span, say("A number may have at most {limit} digits.", limit=MAX_DIGITS))
+    return Token(kind, text, span, *quantity)
+
+
+@lru_cache(maxsize=4096)
+def _quantity(text: str) -> tuple[Fraction, str] | None:
+    """Magnitude and unit, or None if there are too many digits."""
+    parts = _NUMBER_PARTS.fullmatch(text.replace("_", ""))
+    assert parts
+    whole, decimals, multiplier, unit = parts.groups()
+    if len(whole.lstrip("-")) + len(decimals) > MAX_DIGITS:
+        return None
+    return Fraction(int(whole + decimals) * _MULTIPLIERS[multiplier], 10 ** len(decimals)), unit
+
+
+def decimal_places(number: Token) -> int:
+    parts = _NUMBER_PARTS.fullmatch(number.text.replace("_", ""))
+    return len(parts[2]) if parts else 0
+
+
+def _day(text: str, span: Span) -> Fraction:
+    try:
+        return Fraction(day_number(date.fromisoformat(text)))
+    except ValueError:
+        note = say("A date is written YYYY-MM-DD: year, month, day.")
+        raise Fault("E062", span, say("the calendar has no such day"), note) from None
+
+
+def _not_a_token(kind: str, text: str, span: Span) -> Fault:
+    if kind == "unclosed":
+        note = say("A string ends on the line where it starts, and cannot contain a quote.")
+        return Fault("E001", span, say("this string is never closed"), note)
+    if kind == "dots":
+        note = say("Say whether each end is included, as in `>=1 <=5` or `>=1 <5`.")
+        return Fault("E010", span, say("an interval is not written with dots"), note)
+    if kind == "grouped":
+        return Fault(
+            "E049",
+            span,
+            say("one number, or a set of several?"),
+            say("Group digits with `_`, as in `2_500`. In a set, put a space after each comma."),
+            fix=Fix("rewrite_literal", text.replace(",", "")),
+        )
+    character = f"U+{ord(text):04X} {unicodedata.name(text, '')}".strip()
+    label = say("a name cannot start with this character ({character})", character=character)
+    return Fault("E002", span, label, say("A name starts with a letter or `_`."))

@@ -1,0 +1,73 @@
+"""A cursor over a file's lines, which gathers the findings of those that do not parse."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rulec.front.syntax.faults import Fault, Findings
+from rulec.front.syntax.grammar import parse_tokens
+from rulec.front.syntax.lines import Line, read_lines
+from rulec.front.syntax.words import HEADS
+from rulec.report.finding import say
+
+
+class Reader:
+    def __init__(self, data: bytes, findings: Findings) -> None:
+        self.findings = findings
+        self.forms: dict[int, str] = {}
+        self._lines = read_lines(data)
+        self.line = next(self._lines, None)  # the next to be read
+
+    def take(self) -> Line:
+        line, self.line = self.line, next(self._lines, None)
+        assert line
+        return line
+
+    def skip_blank_lines(self) -> None:
+        while self.line and not self.line.text:
+            self.take()
+
+    def next_word(self) -> str:
+        return self.line.opening()[0] if self.line else ""
+
+    def block(self, *own_heads: str) -> Iterator[Line]:
+        """The lines up to a blank one or the next section."""
+        while self.line and self.line.text:
+            if opens_section(self.line) and self.next_word() not in own_heads:
+                return
+            yield self.take()
+
+    def parse(self, start: str, line: Line) -> Any:
+        """None if the line does not parse."""
+        self.forms[line.number] = start
+        with self.findings.caught():
+            return parse_tokens(start, line.tokens())
+        return None
+
+    def parse_block(self, start: str) -> list[Any]:
+        """The lines of a block that parse."""
+        nodes = []
+        for line in self.block():
+            if opens_with_symbol(line):
+                self.findings.report(symbol_opens_line(line))
+            elif (node := self.parse(start, line)) is not None:
+                nodes.append(node)
+        return nodes
+
+
+def opens_section(line: Line) -> bool:
+    word, following = line.opening()
+    if word == "shape" and following == "=":  # it is not reserved, so an `apply` may bind it
+        return False
+    return word in HEADS and following not in (":", "(", "->", "→", "|")
+
+
+def opens_with_symbol(line: Line) -> bool:
+    word, following = line.opening()
+    return not word and following[0] in "-<>=+*/|,:()[]?@→・、，≦≧＜＞×÷−＋？"
+
+
+def symbol_opens_line(line: Line) -> Fault:
+    note = say("A comment starts with `#`, and a declaration cannot run on to the next line.")
+    return Fault(
+        "E004", line.span, say("a line starts with a word, unless it is a row of a table"), note
+    )

@@ -1,0 +1,376 @@
+"""The syntax tree. Its leaves are tokens, and nothing in it is resolved or converted."""
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from rulec.core.expressions import Mode, Order
+from rulec.front.syntax.faults import covering
+from rulec.front.syntax.lexer import Token
+from rulec.front.syntax.lines import Line, split_bars
+from rulec.report.finding import Span
+
+
+class Syntax(Struct, frozen=True, gc=False):
+    pass
+
+
+class Name(Syntax, frozen=True):
+    text: str
+    span: Span
+    written_alias: Token | None = None
+    closing: Span | None = None  # the `)` after the alias
+
+    @property
+    def alias(self) -> str:
+        return self.written_alias.text if self.written_alias else self.text
+
+    @property
+    def spelled(self) -> str:
+        return f"{self.text}({self.alias})" if self.written_alias else self.text
+
+    @property
+    def whole_span(self) -> Span:
+        """With the alias and its parentheses."""
+        return self.span if self.closing is None else covering(self.span, self.closing)
+
+
+class Citation(Syntax, frozen=True):
+    source: Token
+    fragments: tuple[Token, ...]
+
+
+class Type(Syntax, frozen=True):
+    base: Token
+    span: Span
+    unit: Token | None = None
+    tax: Token | None = None
+    step: Token | None = None
+    optional: bool = False
+
+
+class Bound(Syntax, frozen=True):
+    op: Order
+    value: Token
+    span: Span
+
+
+class Range(Syntax, frozen=True):
+    bounds: tuple[Bound, ...]
+    span: Span
+
+
+class Cell(Syntax, frozen=True):
+    """In a grid, equal cells are one object, whose spans count from the start of the cell."""
+
+    kind: Literal["anything", "members", "excluded", "bounds", "prefixes"]
+    text: str  # with symbols, digits and spacing normalised
+    span: Span
+    values: tuple[Token, ...] = ()
+    bounds: tuple[Bound, ...] = ()
+
+    @property
+    def single(self) -> Token | None:
+        return self.values[0] if self.kind == "members" and len(self.values) == 1 else None
+
+
+class Operation(Syntax, frozen=True):
+    """An infix operator, or a function, with its operands."""
+
+    operator: Token
+    operands: tuple["Expression", ...]
+    span: Span
+    depth: int
+
+
+Expression: TypeAlias = Token | Operation
+
+
+class StandardImport(Syntax, frozen=True):
+    path: str  # after `std/`
+    span: Span
+
+
+class ContractImport(Syntax, frozen=True):
+    kind: Literal["proto", "jsonschema"]
+    file: Token
+    selector: str  # a proto enum's dotted name, or a JSON Pointer
+    enum: Token
+
+
+class Pin(Syntax, frozen=True):
+    fragment: Token
+    digest: Token
+
+
+class Source(Syntax, frozen=True):
+    name: Name
+    kind: Literal["file", "egov", "ecfr"]
+    locator: Token
+    asof: Token | None = None
+    url: Token | None = None
+    digest: Token | None = None
+    pins: tuple[Pin, ...] = ()
+
+
+class Shape(Syntax, frozen=True):
+    name: Name
+    kind: Literal["proto", "jsonschema"]
+    file: Token
+    selector: str
+
+
+class EnumValue(Syntax, frozen=True):
+    name: Name
+    default: bool
+
+
+class Enum(Syntax, frozen=True):
+    name: Name
+    values: tuple[EnumValue, ...]
+
+
+class Group(Syntax, frozen=True):
+    name: Name
+    members: tuple[Token, ...]
+
+
+class Condition(Syntax, frozen=True):
+    """A test of a named value: part of a `when`, a `where` filter, or a `once` claim."""
+
+    subject: Token
+    cell: Cell
+
+
+class Projection(Syntax, frozen=True):
+    keyword: Span
+    form: str  # field, any, all or count
+    path: tuple[Token, ...]
+    where: Condition | None = None
+
+
+class Input(Syntax, frozen=True):
+    """An input, or a field of the list's elements."""
+
+    name: Name
+    type: Type
+    range: Range | None
+    contract_only: bool
+    projection: Projection | None
+    citation: Citation | None
+
+
+class Elements(Syntax, frozen=True):
+    name: Name
+    fields: tuple[Input, ...] = ()
+
+
+class Rounding(Syntax, frozen=True):
+    mode: Mode
+    grid: Token
+    span: Span
+
+
+class Output(Syntax, frozen=True):
+    name: Name
+    type: Type
+    rounding: Rounding | None
+    citation: Citation | None
+
+
+class Constraint(Syntax, frozen=True):
+    left: Token
+    op: Order
+    right: Token
+
+
+class Definition(Syntax, frozen=True):
+    keyword: Literal["derive", "define"]
+    name: Name
+    type: Type
+    expression: Expression
+    range: Range | None
+    citation: Citation | None
+
+
+class Result(Syntax, frozen=True):
+    output: Token
+    expression: Expression
+
+
+class Column(Syntax, frozen=True):
+    name: Name  # its text is empty for a blank heading, which only examples get this far with
+    type: Type | None = None
+
+
+class Row(Syntax, frozen=True):
+    line: Line
+    cells: tuple[Cell, ...]  # none in a ragged row, which only examples get this far with
+    label: Token | None = None
+    citation: Citation | None = None
+
+    @property
+    def span(self) -> Span:
+        return self.line.bars_span()
+
+    def cell_span(self, index: int) -> Span:
+        return self.line.piece_span(index + 1)
+
+    def written(self) -> list[str]:
+        return [piece.strip() for piece in split_bars(self.line.text)[1:-1]]
+
+
+class Grid(Syntax, frozen=True):
+    header: Line
+    inputs: tuple[Column, ...]
+    outputs: tuple[Column, ...]
+    rows: tuple[Row, ...] = ()
+
+
+class Table(Syntax, frozen=True):
+    name: Name
+    citation: Citation | None
+    policy: Token | None
+    overrides: tuple[Token, ...]
+    grid: Grid
+
+    @property
+    def outputs(self) -> tuple[Column, ...]:
+        return self.grid.outputs
+
+
+class Clause(Syntax, frozen=True):
+    name: Name
+    outputs: tuple[Column]
+    citation: Citation | None
+    when: Span
+    conditions: tuple[Condition, ...]
+    then: Cell
+    overrides: tuple[Token, ...]
+
+
+class Binding(Syntax, frozen=True):
+    input: Token
+    value: Token
+    mappings: tuple[tuple[Token, Token], ...]  # our value, and the callee's
+
+
+class Renaming(Syntax, frozen=True):
+    output: Token
+    name: Name
+
+
+class Exceptions(Syntax, frozen=True):
+    targets: tuple[Token, ...]
+
+
+class Apply(Syntax, frozen=True):
+    span: Span  # the heading, up to any citation
+    name: Name
+    path: Token
+    digest: Token | None
+    citation: Citation | None
+    bindings: tuple[Binding, ...] = ()
+    renamings: tuple[Renaming, ...] = ()
+    exceptions: tuple[Token, ...] = ()
+
+
+class Tally(Syntax, frozen=True):
+    keyword: Literal["count", "sum"]
+    name: Name
+    over: Token
+    column: Token
+    value: Token | None
+    range: Range | None
+
+
+class Arm(Syntax, frozen=True):
+    verdict: Token
+    action: Literal["next", "stop", "stop_with", "take_unique", "take_first", "keep_max"]
+    value: Expression | None = None
+    key: Expression | None = None
+
+
+class Ending(Syntax, frozen=True):
+    """A fold's `empty` or `exhausted` line."""
+
+    keyword: Token
+    answer: Expression
+
+
+class Fold(Syntax, frozen=True):
+    column: Token
+    over: Token
+    arms: tuple[Arm, ...] = ()
+    endings: tuple[Ending, ...] = ()
+
+
+class Claim(Syntax, frozen=True):
+    """One line of a machine."""
+
+    keyword: str
+    span: Span
+    words: tuple[Token, ...]  # for `carry`: the input and the output
+    after: tuple[Token, ...] = ()  # for `never`
+    cell: Cell | None = None  # for `once`
+
+
+class Machine(Syntax, frozen=True):
+    name: Name
+    table: Token
+    claims: tuple[Claim, ...] = ()
+
+    def lines(self, keyword: str) -> list[Claim]:
+        return [claim for claim in self.claims if claim.keyword == keyword]
+
+
+class NamedGrid(Syntax, frozen=True):
+    """A `sequence` or a `scenario`."""
+
+    name: Name
+    grid: Grid
+
+
+Item: TypeAlias = Definition | Table | Clause | Apply | Tally
+
+
+class File(Struct):
+    """Sections by kind, each list in source order. Those that may appear once are lists too."""
+
+    name: Name
+    version: str = ""
+    descriptions: list[str] = []
+    imports: list[StandardImport | ContractImport] = []
+    sources: list[Source] = []
+    shapes: list[Shape] = []
+    enums: list[Enum] = []
+    groups: list[Group] = []
+    inputs: list[Input] = []
+    elements: list[Elements] = []
+    outputs: list[Output] = []
+    constraints: list[Constraint] = []
+    items: list[Item] = []
+    folds: list[Fold] = []
+    results: list[Result] = []
+    machines: list[Machine] = []
+    scenarios: list[NamedGrid] = []
+    sequences: list[NamedGrid] = []
+    examples: list[Grid] = []
+    forms: dict[int, str] = {}  # by line number: the start symbol that a keyword line was parsed as
+
+    @property
+    def fields(self) -> list[Input]:
+        return [field for elements in self.elements for field in elements.fields]
+
+    @property
+    def applies(self) -> list[Apply]:
+        return [item for item in self.items if isinstance(item, Apply)]
+
+    @property
+    def tables(self) -> list[Table | Clause]:
+        return [item for item in self.items if isinstance(item, Table | Clause)]
+
+    @property
+    def grids(self) -> list[Grid]:
+        tables = [item.grid for item in self.items if isinstance(item, Table)]
+        return [*tables, *(named.grid for named in self.scenarios + self.sequences), *self.examples]

@@ -1,0 +1,59 @@
+"""The part of a source line that a span marks, laid out in terminal cells."""
+
+from codecs import BOM_UTF8
+from typing import NamedTuple
+
+from rulec.report.display import display_width, harmless
+from rulec.report.finding import Span
+
+_WHOLE_LINE = 160  # characters; a longer line is cut down to the span and its surroundings
+_CONTEXT = 30
+_MARKED = 100
+_CUT = "..."
+
+
+class Excerpt(NamedTuple):
+    text: str
+    indent: int  # cells before the first marked one
+    width: int
+
+
+class SourceLines:
+    def __init__(self, source: bytes) -> None:
+        self._lines = source.removeprefix(BOM_UTF8).split(b"\n")
+
+    def split(self, span: Span) -> tuple[str, str, str]:
+        """The span's line: what comes before the span, the span, and what follows."""
+        line = self._lines[span.line - 1] if span.line <= len(self._lines) else b""
+        line = line.removesuffix(b"\r")
+        start = span.column - 1
+        end = start + span.length
+        before, marked, after = (
+            part.decode(errors="replace") for part in (line[:start], line[start:end], line[end:])
+        )
+        return before, marked, after
+
+    def column(self, span: Span) -> int:
+        """In characters, as editors count."""
+        return len(self.split(span)[0]) + 1
+
+    def excerpt(self, span: Span) -> Excerpt:
+        parts = self.split(span)
+        if sum(map(len, parts)) > _WHOLE_LINE:
+            parts = _window(*parts)
+        before, marked, after = map(harmless, parts)
+        text = (before + marked + after).rstrip()
+        return Excerpt(text, display_width(before), max(display_width(marked), 1))
+
+
+def _window(before: str, marked: str, after: str) -> tuple[str, str, str]:
+    return (
+        _CUT + before[-_CONTEXT:] if len(before) > _CONTEXT else before,
+        shorten(marked, _MARKED),
+        after[:_CONTEXT] + _CUT if len(after) > _CONTEXT else after,
+    )
+
+
+def shorten(text: str, length: int) -> str:
+    """Keeps both ends."""
+    return text if len(text) <= length else text[: length // 2] + _CUT + text[-(length // 2) :]

@@ -1,0 +1,35 @@
+"""Where the parts of a model were written. All that an `apply` brought in is at the `apply`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from rulec.core.rule import Constraint
+from rulec.report.finding import Span
+
+
+@dataclass(frozen=True)
+class TablePlaces:
+    name: Span
+    rows: Mapping[int, Span]  # by row number: first bar to last bar, or a clause's `when` line
+    columns: tuple[Span, ...] = ()  # the heading of each input column
+    policy: Span | None = None
+    overrides: tuple[Span, ...] = ()  # one for each target
+
+
+@dataclass
+class Places:
+    values: dict[str, Span] = field(default_factory=dict)  # the name of each input, field and step
+    outputs: dict[str, Span] = field(default_factory=dict)
+    expressions: dict[str, Span] = field(default_factory=dict)  # by the Definition's name
+    claims: dict[str, Span] = field(default_factory=dict)  # a derive's `range …`, where written
+    tables: dict[str, TablePlaces] = field(default_factory=dict)
+    constraints: dict[Constraint, Span] = field(default_factory=dict)
+    applications: dict[str, Span] = field(default_factory=dict)
+    arms: dict[str, Span] = field(default_factory=dict)  # by verdict
+    examples: list[Span] = field(default_factory=list)  # one for each of Rule.examples
+    scenarios: list[list[Span]] = field(default_factory=list)
+    machine: Span | None = None
+    final: Span | None = None
+    never: list[Span] = field(default_factory=list)
+    once: list[Span] = field(default_factory=list)
+    states: dict[str, Span] = field(default_factory=dict)  # each value of the machine's enum
