@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rulec.check import check, files_beside
-from rulec.front.analyze import analyze
-from rulec.front.analyze.result import Callee
 from rulec.front.syntax import parse, tree
+from rulec.front.types import analyze
+from rulec.front.types.result import Callee
 from rulec.report.finding import Span
 from rulec.sources import hold_to_sources
 

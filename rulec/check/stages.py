@@ -13,9 +13,9 @@ from rulec.check.files import Reader, files_beside, read_limited
 from rulec.contracts import hold_to_contracts
 from rulec.core.rule import Rule
 from rulec.core.verdicts import Verdicts
-from rulec.front.analyze import analyze
-from rulec.front.analyze.result import Analysis, Callee
 from rulec.front.syntax import applied_paths, parse
+from rulec.front.types import analyze
+from rulec.front.types.result import Analysis, Callee
 from rulec.prove.budget import DEFAULT_BUDGET
 from rulec.prove.claims import prove_claims
 from rulec.prove.evidence import Evidence, Tree

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rulec.core.spelling import spell_decimal, spell_type
 from rulec.core.types import Type
 from rulec.core.units import UNITS, Unit
-from rulec.front.analyze.literals import type_of_unit
+from rulec.front.types.literals import type_of_unit
 from rulec.report.finding import Prose, say
 
 _FINER = {

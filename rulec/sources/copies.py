@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from rulec.front.analyze.citations import Citer, citers
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault
 from rulec.front.syntax.lexer import Token
+from rulec.front.types.citations import Citer, citers
 from rulec.report.finding import Prose, Span, say
 from rulec.sources.fragments import Element, law_element, table_number
 

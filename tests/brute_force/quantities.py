@@ -3,7 +3,7 @@
 from fractions import Fraction
 from math import ceil, floor
 
-from rulec.front.analyze.prefectures import STANDARD_ENUMS
+from rulec.front.desugar.prefectures import STANDARD_ENUMS
 from tests.brute_force.kinds import BOOL, DATE, NUMBER, STRING, Kind, fractions
 from tests.brute_force.meaning import (
     ROUNDS_AWAY,

@@ -13,8 +13,8 @@ from rulec.contracts.projections import Projected, resolve, span_of
 from rulec.evaluate import Refusal
 from rulec.evaluate.projections import project
 from rulec.evaluate.wire import read_call
-from rulec.front.analyze import analyze
 from rulec.front.syntax import parse
+from rulec.front.types import analyze
 from rulec.prove import intsets
 from rulec.report.wording import word
 from tools import recheck

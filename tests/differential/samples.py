@@ -19,7 +19,7 @@ from tests.brute_force.quantities import random_regional_tariff, random_tariff
 from tests.brute_force.random_rules import random_rule
 from tests.brute_force.test_machines import MACHINE_CODES, assert_same_claims
 from tests.differential import disguises
-from tests.syntax.mutations import scrambled
+from tests.front.syntax.mutations import scrambled
 from tests.targets.harness import prepare
 
 FAMILIES = [

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from rulec.check import check, files_beside
-from tests.syntax.annotated import each_case
+from tests.front.syntax.annotated import each_case
 
 HERE = Path(__file__).parent
 read_callee = files_beside(HERE / "callees" / "caller.rule")

@@ -9,7 +9,7 @@ from rulec.core.expressions import HELD
 from rulec.core.rule import names_bound, names_read
 from rulec.front.syntax import parse
 from rulec.report import json_lines, text
-from tests.syntax.mutations import CORPUS, mistyped
+from tests.front.syntax.mutations import CORPUS, mistyped
 
 
 def assert_nothing_is_lost(file, rule):

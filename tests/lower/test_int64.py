@@ -7,8 +7,8 @@ import pytest
 
 from rulec.check import check
 from rulec.core.verdicts import Verdicts
-from rulec.front.analyze import analyze
 from rulec.front.syntax import parse
+from rulec.front.types import analyze
 from rulec.lower import LoweringError, lower
 from tests.brute_force.agreement import samples
 from tests.lower.support import assert_same_answers

@@ -7,9 +7,9 @@ from dataclasses import replace
 from rulec.exchange.draft import Draft, Table, reason_of, rule_text
 from rulec.exchange.errors import Refused
 from rulec.exchange.names import Name
-from rulec.front.analyze import analyze
-from rulec.front.analyze.result import Callee
 from rulec.front.syntax import parse
+from rulec.front.types import analyze
+from rulec.front.types.result import Callee
 from rulec.prove.budget import OverBudget
 from rulec.prove.cover import cover
 from rulec.prove.reach import reach

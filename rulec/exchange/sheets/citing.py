@@ -1,9 +1,9 @@
 """Makes a draft cite its sheet, wherever `rulec check` can hold the one to the other."""
 
 from rulec.exchange.draft import Draft, rule_lines
-from rulec.front.analyze import analyze
-from rulec.front.analyze.result import Callee
 from rulec.front.syntax import parse
+from rulec.front.types import analyze
+from rulec.front.types.result import Callee
 from rulec.report.finding import Finding, say
 from rulec.sources.comparison import compare_rows
 

@@ -4,7 +4,7 @@ from typing import Any, cast
 
 from rulec.core.expressions import Mode, Order
 from rulec.front.syntax import tree
-from rulec.front.syntax.complaints import misplaced_calendar, reserved_word
+from rulec.front.syntax.diagnosis import misplaced_calendar, reserved_word
 from rulec.front.syntax.faults import Fault, covering
 from rulec.front.syntax.lexer import Token, tokenize
 from rulec.front.syntax.limits import check_depth

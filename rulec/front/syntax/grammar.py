@@ -11,7 +11,7 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from rulec.front.syntax.builder import BUILDERS
-from rulec.front.syntax.complaints import complain
+from rulec.front.syntax.diagnosis import complain
 from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.limits import check_depth
 from rulec.report.finding import Span

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from rulec.front.syntax import tree
-from rulec.front.syntax.complaints import expected_form
+from rulec.front.syntax.diagnosis import expected_form
 from rulec.front.syntax.faults import Abandoned, Fault, second
 from rulec.front.syntax.grammar import parse_tokens
 from rulec.front.syntax.grids import GridKind, is_row, read_grid, row_lines

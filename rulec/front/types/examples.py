@@ -9,15 +9,15 @@ from rulec.core.expressions import Constant
 from rulec.core.rule import Example, Machine, Scenario
 from rulec.core.spelling import spell_value
 from rulec.core.types import Type
-from rulec.front.analyze.cells import constant
-from rulec.front.analyze.enums import take_name
-from rulec.front.analyze.scope import Scope
-from rulec.front.analyze.tables import convert_column
-from rulec.front.analyze.types import alike, mismatch, resolve_type
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault
 from rulec.front.syntax.grids import ragged_row
 from rulec.front.syntax.suggestions import listed, nearest
+from rulec.front.types.cells import constant
+from rulec.front.types.compatibility import alike, mismatch, resolve_type
+from rulec.front.types.enums import take_name
+from rulec.front.types.scope import Scope
+from rulec.front.types.tables import convert_column
 from rulec.report.finding import Fix, Span, say
 
 _Record: TypeAlias = dict[str, Constant]

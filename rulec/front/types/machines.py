@@ -4,13 +4,13 @@ from rulec.core.expressions import Ref
 from rulec.core.rule import Definition, Machine, Never, Once
 from rulec.core.spelling import spell_type
 from rulec.core.types import Type
-from rulec.front.analyze.cells import constant, input_cell
-from rulec.front.analyze.enums import enum_value, take_name
-from rulec.front.analyze.scope import Scope
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, second
 from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.suggestions import nearest
+from rulec.front.types.cells import constant, input_cell
+from rulec.front.types.enums import enum_value, take_name
+from rulec.front.types.scope import Scope
 from rulec.report.finding import Span, say
 
 

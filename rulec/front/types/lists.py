@@ -7,18 +7,18 @@ from rulec.core.expressions import HELD, Constant, Expression, Literal, Text, Tr
 from rulec.core.rule import Arm, Fold, Input, Range, Tally
 from rulec.core.spelling import spell_range, spell_type
 from rulec.core.types import Type
-from rulec.front.analyze import literals
-from rulec.front.analyze.cells import constant, names_a_value
-from rulec.front.analyze.declarations import declare_inputs
-from rulec.front.analyze.definitions import check_against_output
-from rulec.front.analyze.enums import enum_value
-from rulec.front.analyze.expressions import typed
-from rulec.front.analyze.literals import NUMBER, Limits
-from rulec.front.analyze.scope import Scope, Value, duplicate
-from rulec.front.analyze.types import check_fits, flagged
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, second
 from rulec.front.syntax.lexer import Token
+from rulec.front.types import literals
+from rulec.front.types.cells import constant, names_a_value
+from rulec.front.types.compatibility import check_fits, flagged
+from rulec.front.types.declarations import declare_inputs
+from rulec.front.types.definitions import check_against_output
+from rulec.front.types.enums import enum_value
+from rulec.front.types.expressions import typed
+from rulec.front.types.literals import NUMBER, Limits
+from rulec.front.types.scope import Scope, Value, duplicate
 from rulec.report.finding import Fix, say
 
 _PLACEHOLDER_HIGH = Fraction(1_000_000)

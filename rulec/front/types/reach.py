@@ -9,9 +9,9 @@ from rulec.core.extents import extents
 from rulec.core.rule import Definition, Fold, Rule, Step, Tally
 from rulec.core.spelling import spell_value
 from rulec.core.tables import Cell, DefinitionSet, Members, Row, Table
-from rulec.front.analyze.literals import empty_range
-from rulec.front.analyze.scope import Scope
 from rulec.front.syntax.faults import Fault
+from rulec.front.types.literals import empty_range
+from rulec.front.types.scope import Scope
 from rulec.report.finding import say
 
 _Possible = dict[str, set[str]]

@@ -12,12 +12,12 @@ from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 from rulec.core.rule import Application, Constraint, Enum, Group, Output, Step, names_bound
 from rulec.core.types import Type
-from rulec.front.analyze.literals import Limits
-from rulec.front.analyze.prefectures import spellings_of
+from rulec.front.desugar.prefectures import spellings_of
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, Findings
 from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.suggestions import nearest
+from rulec.front.types.literals import Limits
 from rulec.report.finding import Prose, Span, say
 from rulec.report.places import Places
 

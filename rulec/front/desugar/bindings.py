@@ -4,14 +4,14 @@ from msgspec.structs import replace
 
 from rulec.core.expressions import Expression, Literal, Number, Ref, Remap
 from rulec.core.types import Type
-from rulec.front.analyze import literals
-from rulec.front.analyze.cells import constant
-from rulec.front.analyze.enums import enum_value, take_name
-from rulec.front.analyze.scope import Scope
-from rulec.front.analyze.types import check_fits
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault
 from rulec.front.syntax.suggestions import listed
+from rulec.front.types import literals
+from rulec.front.types.cells import constant
+from rulec.front.types.compatibility import check_fits
+from rulec.front.types.enums import enum_value, take_name
+from rulec.front.types.scope import Scope
 from rulec.report.finding import Span, say
 
 

@@ -7,21 +7,21 @@ from itertools import chain
 from msgspec.structs import replace
 
 from rulec.core.rule import Constraint, Elements, Input, Rule
-from rulec.front.analyze import declarations, lints, lists
-from rulec.front.analyze.callees import load_callees
-from rulec.front.analyze.citations import declare_sources
-from rulec.front.analyze.definitions import add_definition, add_result
-from rulec.front.analyze.enums import declare_enums
-from rulec.front.analyze.examples import Calls
-from rulec.front.analyze.inlining import inline
-from rulec.front.analyze.machines import read_machine
-from rulec.front.analyze.reach import check_arms, settle_ranges
-from rulec.front.analyze.result import Analysis, Callee
-from rulec.front.analyze.schedule import Phase, Schedule, schedule
-from rulec.front.analyze.scope import Scope
-from rulec.front.analyze.tables import add_table
+from rulec.front.desugar.callees import load_callees
+from rulec.front.desugar.inlining import inline
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import TooManyFindings
+from rulec.front.types import declarations, lints, lists
+from rulec.front.types.citations import declare_sources
+from rulec.front.types.definitions import add_definition, add_result
+from rulec.front.types.enums import declare_enums
+from rulec.front.types.examples import Calls
+from rulec.front.types.machines import read_machine
+from rulec.front.types.reach import check_arms, settle_ranges
+from rulec.front.types.result import Analysis, Callee
+from rulec.front.types.schedule import Phase, Schedule, schedule
+from rulec.front.types.scope import Scope
+from rulec.front.types.tables import add_table
 
 __all__ = ["Analysis", "Callee", "analyze"]
 

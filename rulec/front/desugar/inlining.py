@@ -24,14 +24,14 @@ from rulec.core.rule import (
 )
 from rulec.core.tables import Column, DefinitionSet, Override, Row, Table, Written
 from rulec.core.types import Type
-from rulec.front.analyze.bindings import bound_expression
-from rulec.front.analyze.definitions import check_against_output
-from rulec.front.analyze.exceptions import without
-from rulec.front.analyze.prefectures import is_standard, spellings_of
-from rulec.front.analyze.scope import Scope, TableNames, Value, ValueKind, duplicate, value_names
-from rulec.front.analyze.tables import find_target
+from rulec.front.desugar.bindings import bound_expression
+from rulec.front.desugar.exceptions import without
+from rulec.front.desugar.prefectures import is_standard, spellings_of
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import covering
+from rulec.front.types.definitions import check_against_output
+from rulec.front.types.scope import Scope, TableNames, Value, ValueKind, duplicate, value_names
+from rulec.front.types.tables import find_target
 from rulec.report.finding import Span
 from rulec.report.places import TablePlaces
 

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from rulec.front.syntax import parse
-from tests.syntax.annotated import each_case
+from tests.front.syntax.annotated import each_case
 
 
 @each_case(Path(__file__).with_name("cases"))

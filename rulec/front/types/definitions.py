@@ -6,14 +6,14 @@ from rulec.core.expressions import RELATIONS, Expression
 from rulec.core.rule import RESULT, Definition, Range
 from rulec.core.spelling import spell_type
 from rulec.core.types import Type
-from rulec.front.analyze.citations import cited
-from rulec.front.analyze.expressions import is_scalar, typed
-from rulec.front.analyze.literals import is_word, read_limits
-from rulec.front.analyze.scope import Scope
-from rulec.front.analyze.types import check_fits, resolve_type
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, second
 from rulec.front.syntax.lexer import Token
+from rulec.front.types.citations import cited
+from rulec.front.types.compatibility import check_fits, resolve_type
+from rulec.front.types.expressions import is_scalar, typed
+from rulec.front.types.literals import is_word, read_limits
+from rulec.front.types.scope import Scope
 from rulec.report.finding import Prose, Span, say
 
 _TESTABLE = ("input", "field", "derive", "count", "sum")

@@ -16,15 +16,15 @@ from rulec.core.expressions import (
 )
 from rulec.core.spelling import spell_type
 from rulec.core.types import Type
-from rulec.front.analyze import literals
-from rulec.front.analyze.allocation import check_allocation
-from rulec.front.analyze.literals import BOOL, NUMBER, RATE
-from rulec.front.analyze.scope import Scope
-from rulec.front.analyze.types import alike, flagged, why_unlike
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault
 from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.suggestions import listed, nearest
+from rulec.front.types import literals
+from rulec.front.types.allocation import check_allocation
+from rulec.front.types.compatibility import alike, flagged, why_unlike
+from rulec.front.types.literals import BOOL, NUMBER, RATE
+from rulec.front.types.scope import Scope
 from rulec.report.finding import Prose, say
 
 _FUNCTIONS = {"min": 2, "max": 2, **dict.fromkeys(get_args(Mode), 2), "allocate": 3}

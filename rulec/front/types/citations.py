@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from rulec.core.rule import Source
 from rulec.core.tables import Citation
-from rulec.front.analyze.enums import take_name
-from rulec.front.analyze.scope import Scope
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault
 from rulec.front.syntax.suggestions import nearest
+from rulec.front.types.enums import take_name
+from rulec.front.types.scope import Scope
 from rulec.report.finding import Span, say
 
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from rulec.core.expressions import HELD, Expression, names_in
 from rulec.core.rule import RESULT, Fold, Item, Step, Tally, names_bound, names_read
 from rulec.core.tables import DefinitionSet
-from rulec.front.analyze.scope import Scope
 from rulec.front.syntax.faults import Abandoned, Fault
+from rulec.front.types.scope import Scope
 from rulec.report.finding import Span, say
 
 

@@ -8,15 +8,15 @@ from msgspec.structs import replace
 from rulec.core.rule import RESULT, Constraint, Input, Output, Range, Rounding
 from rulec.core.spelling import spell_type, spell_value
 from rulec.core.types import Type
-from rulec.front.analyze import literals
-from rulec.front.analyze.enums import distinct
-from rulec.front.analyze.literals import Limits
-from rulec.front.analyze.scope import DeclaredOutput, Scope, ValueKind, duplicate, value_names
-from rulec.front.analyze.types import alike, mismatch, resolve_type
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, covering
 from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.suggestions import nearest
+from rulec.front.types import literals
+from rulec.front.types.compatibility import alike, mismatch, resolve_type
+from rulec.front.types.enums import distinct
+from rulec.front.types.literals import Limits
+from rulec.front.types.scope import DeclaredOutput, Scope, ValueKind, duplicate, value_names
 from rulec.report.finding import Fix, say
 
 _IDENTIFIER = re.compile("[A-Za-z_][A-Za-z0-9_]*")

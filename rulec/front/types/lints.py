@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 
 from rulec.core import reserved
 from rulec.core.rule import Rule, names_read
-from rulec.front.analyze.scope import Scope, value_names
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault
+from rulec.front.types.scope import Scope, value_names
 from rulec.report.finding import Fix, Prose, Span, say
 
 

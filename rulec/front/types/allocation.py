@@ -1,11 +1,11 @@
 """What must be declared for `allocate(total, part, whole)` to lie between 0 and the total."""
 
 from rulec.core.rule import Constraint
-from rulec.front.analyze.literals import is_word
-from rulec.front.analyze.scope import Scope
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault
 from rulec.front.syntax.lexer import Token
+from rulec.front.types.literals import is_word
+from rulec.front.types.scope import Scope
 from rulec.report.finding import say
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from rulec.core.rule import Enum, EnumValue, Group
 from rulec.core.spelling import spell_type
 from rulec.core.types import Type
-from rulec.front.analyze.prefectures import STANDARD_ENUMS
-from rulec.front.analyze.scope import Scope, alias_note, duplicate
+from rulec.front.desugar.prefectures import STANDARD_ENUMS
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault
 from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.suggestions import listed, nearest
+from rulec.front.types.scope import Scope, alias_note, duplicate
 from rulec.report.finding import Span, say
 
 

@@ -7,7 +7,7 @@ from rulec.front.syntax.lexer import tokenize
 from rulec.front.syntax.lines import split_comment
 from rulec.front.syntax.words import RESERVED
 
-CORPUS = sorted((Path(__file__).parents[2] / "rules").rglob("*.rule"))
+CORPUS = sorted((Path(__file__).parents[3] / "rules").rglob("*.rule"))
 
 _PIECE = re.compile(r'"[^"]*"|\d{4}-\d\d-\d\d|->|[<>]=|[\w.%℃℉]+|\s+|.')
 _STRANGERS = (

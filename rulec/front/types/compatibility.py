@@ -7,11 +7,11 @@ from msgspec.structs import replace
 from rulec.core.spelling import spell_type
 from rulec.core.types import Kind, Type
 from rulec.core.units import KINDS_WITH_UNITS, UNITS
-from rulec.front.analyze.literals import RATE, amount, positive
-from rulec.front.analyze.scope import Scope, alias_note
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault
 from rulec.front.syntax.suggestions import listed, nearest
+from rulec.front.types.literals import RATE, amount, positive
+from rulec.front.types.scope import Scope, alias_note
 from rulec.report.finding import Prose, Span, say
 
 _PLAIN = ("bool", "number", "date", "string")

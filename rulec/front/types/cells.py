@@ -5,13 +5,13 @@ from rulec.core.rule import Rounding
 from rulec.core.spelling import spell_type, spell_value
 from rulec.core.tables import Anything, Bound, Bounds, Cell, Members, Prefixes, Written
 from rulec.core.types import Type
-from rulec.front.analyze import literals
-from rulec.front.analyze.enums import enum_members, enum_value
-from rulec.front.analyze.scope import Scope
-from rulec.front.analyze.types import check_fits
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault
 from rulec.front.syntax.lexer import Token
+from rulec.front.types import literals
+from rulec.front.types.compatibility import check_fits
+from rulec.front.types.enums import enum_members, enum_value
+from rulec.front.types.scope import Scope
 from rulec.report.finding import say
 
 

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Collection
 
 from rulec.core.rule import Rule
-from rulec.front.analyze.enums import take_name
-from rulec.front.analyze.prefectures import is_standard
-from rulec.front.analyze.result import Callee
-from rulec.front.analyze.scope import Scope
+from rulec.front.desugar.prefectures import is_standard
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault
 from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.pins import line_ends_note, pin_of
 from rulec.front.syntax.suggestions import listed, nearest
+from rulec.front.types.enums import take_name
+from rulec.front.types.result import Callee
+from rulec.front.types.scope import Scope
 from rulec.report.finding import Fix, Prose, Span, say
 
 

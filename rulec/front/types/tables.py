@@ -9,15 +9,15 @@ from msgspec.structs import replace
 from rulec.core.rule import Rounding
 from rulec.core.tables import Column, DefinitionSet, Override, Row, Table
 from rulec.core.types import Type
-from rulec.front.analyze.cells import input_cell, output_cell
-from rulec.front.analyze.citations import cited
-from rulec.front.analyze.enums import take_name
-from rulec.front.analyze.scope import Scope, TableNames, duplicate
-from rulec.front.analyze.types import alike, flagged, mismatch, resolve_type
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault
 from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.suggestions import nearest
+from rulec.front.types.cells import input_cell, output_cell
+from rulec.front.types.citations import cited
+from rulec.front.types.compatibility import alike, flagged, mismatch, resolve_type
+from rulec.front.types.enums import take_name
+from rulec.front.types.scope import Scope, TableNames, duplicate
 from rulec.report.finding import Span, say
 from rulec.report.places import TablePlaces
 

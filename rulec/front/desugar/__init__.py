@@ -1,0 +1,1 @@
+"""Expands what the language offers for convenience into the core."""
