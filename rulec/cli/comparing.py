@@ -12,10 +12,10 @@ import click
 from rulec.cli import common
 
 if TYPE_CHECKING:
-    from rulec.compare.pages import Block
-    from rulec.compare.records.comparing import Fixtures
-    from rulec.compare.records.report import Comparison
-    from rulec.compare.version import Version
+    from rulec.replay.comparing import Fixtures
+    from rulec.replay.report import Comparison
+    from rulec.versions.pages import Block
+    from rulec.versions.version import Version
 
 _Command = TypeVar("_Command", bound=Callable[..., object])
 _Item = TypeVar("_Item")
@@ -80,9 +80,9 @@ def opened_fixtures(
 ) -> Iterator["Fixtures"]:
     """`-` is stdin. Without `read_as`, the records are written for the first version."""
     from rulec.cli.revisions import checked_version
-    from rulec.compare.records.comparing import Fixtures
-    from rulec.compare.records.fills import fills_of
-    from rulec.compare.records.reading import lines_of
+    from rulec.replay.comparing import Fixtures
+    from rulec.replay.fills import fills_of
+    from rulec.replay.reading import lines_of
 
     writer = checked_version(read_as, output_format) if read_as else versions[0]
     rules = [version.rule for version in (writer, *versions)]
@@ -95,7 +95,7 @@ def opened_fixtures(
 
 @contextmanager
 def reporting_misfits() -> Iterator[None]:
-    from rulec.compare.records.forms import CannotCompare
+    from rulec.replay.forms import CannotCompare
 
     try:
         yield
@@ -127,7 +127,7 @@ def print_json(report: object) -> None:
 
 
 def print_page(blocks: Iterable["Block"], output_format: str) -> None:
-    from rulec.compare.pages import as_markdown, as_text
+    from rulec.versions.pages import as_markdown, as_text
 
     render = as_markdown if output_format == "markdown" else as_text
     sys.stdout.write(render(blocks, common.language()))
@@ -140,8 +140,8 @@ def finish_comparison(
     allow_uncompared: int,
     skipped: Sequence[str] = (),
 ) -> NoReturn:
-    from rulec.compare.records.json_form import comparison_object
-    from rulec.compare.records.telling import tell_comparison
+    from rulec.replay.json_form import comparison_object
+    from rulec.replay.wording import tell_comparison
 
     for name in skipped:
         if any(slot.name == name for slot in found.outputs):

@@ -49,16 +49,16 @@ def command(
         raise click.UsageError("--budget and --fixtures cannot be combined.")
     before, after = versions = [checked_version(name, output_format) for name in (old, new)]
     if fixtures is not None:
-        from rulec.compare.records.comparing import diff_records
+        from rulec.replay.comparing import diff_records
 
         reading = manifest, fills, read_as, output_format
         with comparing.opened_fixtures(fixtures, versions, *reading) as records:
             compared = diff_records(before, after, records)
         comparing.finish_comparison(compared, output_format, terse, allow_uncompared, skipped)
 
-    from rulec.compare.space import DEFAULT_CELLS, diff
-    from rulec.compare.space.json_form import diff_object
-    from rulec.compare.space.telling import tell
+    from rulec.diff import DEFAULT_CELLS, diff
+    from rulec.diff.json_form import diff_object
+    from rulec.diff.wording import tell
 
     found = diff(before, after, budget or DEFAULT_CELLS)
     if output_format == "json":

@@ -74,9 +74,9 @@ def _dossier(path: Path, since: str | None) -> "Dossier":
     """Reads each file once, so that the page shows the very bytes that were checked."""
     from rulec.check import check, files_beside, read_limited
     from rulec.cli.revisions import checked_version
-    from rulec.compare.space import diff
-    from rulec.compare.version import Version
+    from rulec.diff import diff
     from rulec.review.dossier import gather
+    from rulec.versions.version import Version
 
     source, read = read_limited(path), cache(files_beside(path))
     checked = check(source, read)

@@ -27,9 +27,9 @@ def _lint(
 ) -> None:
     """Say which of the RECORDS are malformed, or are not calls that the rule in FILE admits."""
     from rulec.cli.revisions import checked_version
-    from rulec.compare.records.comparing import lint
-    from rulec.compare.records.json_form import lint_object
-    from rulec.compare.records.telling import tell_lint
+    from rulec.replay.comparing import lint
+    from rulec.replay.json_form import lint_object
+    from rulec.replay.wording import tell_lint
 
     checked = checked_version(file, output_format)
     reading = manifest, fills, read_as, output_format

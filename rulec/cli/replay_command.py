@@ -33,7 +33,7 @@ def command(
     {"in":{"weight":900},"observed":{"fee":500}}.
     """
     from rulec.cli.revisions import checked_version
-    from rulec.compare.records.comparing import replay
+    from rulec.replay.comparing import replay
 
     comparing.refuse_terse_json(output_format, terse)
     checked = checked_version(version, output_format)

@@ -11,8 +11,8 @@ import click
 
 from rulec.check import Reader, check, files_beside, read_limited
 from rulec.cli import common
-from rulec.compare.version import Version
 from rulec.front.syntax import parse
+from rulec.versions.version import Version
 
 _RELEASE = re.compile(r"v[0-9][\w.-]*")
 

@@ -30,7 +30,7 @@ def command(
 ) -> None:
     """Put a rule's test vectors to another program, and compare its answers."""
     from rulec.cli.revisions import checked_version
-    from rulec.compare.records.adapter import verify
+    from rulec.replay.adapter import verify
 
     comparing.refuse_terse_json(output_format, terse)
     if not (words := shlex.split(adapter)):

@@ -39,7 +39,7 @@ LIBRARIES = {
 NumPy and wasmtime count in their toolchains' identities instead.
 """
 
-_BY_FILE = ("compare", "pipeline", "targets")
+_BY_FILE = ("versions", "pipeline", "targets")
 _TARGET_LIST = "targets/__init__.py"
 _DOIT_ENTRY = "pipeline/__init__.py"
 _PROOFS_IN_WHEEL = os.path.relpath(PROOFS, PACKAGE)

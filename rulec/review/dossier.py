@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from rulec.check import Checked, Evidence, Reader
-from rulec.compare.space import Diff
 from rulec.core.rule import RESULT, Rule
 from rulec.core.types import Type
+from rulec.diff import Diff
 from rulec.front.syntax import parse
 from rulec.review.comments import Anchor, comments_in
 from rulec.review.edits import Edits, edits_between

@@ -1,6 +1,6 @@
 """Which rows of the earlier version became which rows of this one.
 
-The pairing only guides the reader's eye. What happens to answers comes from `rulec.compare`.
+The pairing only guides the reader's eye. What happens to answers comes from `rulec.diff`.
 """
 
 from collections import defaultdict

@@ -6,11 +6,11 @@ from datetime import date
 from fractions import Fraction
 from typing import cast
 
-from rulec.compare.space.report import Diff, Place, Test
 from rulec.core.expressions import Order
 from rulec.core.spelling import spell_value
 from rulec.core.tables import Bound
 from rulec.core.types import Type, day_number
+from rulec.diff.report import Diff, Place, Test
 from rulec.report.finding import say
 from rulec.review import phrases
 from rulec.review.blocks import Text, joined, listed, named, stacked

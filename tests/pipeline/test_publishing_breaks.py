@@ -10,8 +10,8 @@ from rulec.check import check_file
 from rulec.pipeline.publishing import declarations, layout
 from rulec.pipeline.settings import MANIFEST, PUBLISHABLE, Destination
 from rulec.targets import Declined, generate
-from tests.compare.test_interface import CART, RULE, swapped
 from tests.pipeline.test_publishing import publish_to, published, refused, tree
+from tests.versions.test_interface import CART, RULE, swapped
 
 __all__ = ["published"]
 

@@ -8,7 +8,7 @@ import pytest
 from rulec.check import check_file
 from rulec.evaluate import Evaluator
 from rulec.evaluate.wire import read_call
-from tests.compare.support import FEE, write
+from tests.versions.support import FEE, write
 
 RULES = Path(__file__).parents[2] / "rules"
 KINDS = [

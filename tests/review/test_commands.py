@@ -9,8 +9,8 @@ from defusedxml import ElementTree
 from markdown_it import MarkdownIt
 
 from rulec.report import ledger
-from tests.compare.support import FEE, write
 from tests.front.taxed import rule_with
+from tests.versions.support import FEE, write
 
 RULES = Path(__file__).parents[2] / "rules"
 

@@ -5,8 +5,8 @@ from itertools import groupby, pairwise
 
 import pytest
 
-from tests.compare.support import write
 from tests.review.test_browser import enter
+from tests.versions.support import write
 
 HEAD = """\
 rule fee v1

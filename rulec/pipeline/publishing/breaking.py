@@ -3,12 +3,12 @@
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from rulec.compare.interface import Interface, differences
 from rulec.pipeline.publishing import declarations, layout
 from rulec.pipeline.publishing.manifest import Entry
 from rulec.report.display import harmless
 from rulec.report.wording import word
 from rulec.targets.header import is_generated
+from rulec.versions.interface import Interface, differences
 
 
 class Release(NamedTuple):

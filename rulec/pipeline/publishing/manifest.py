@@ -9,9 +9,9 @@ from pathlib import Path
 
 import msgspec
 
-from rulec.compare.interface import Interface
 from rulec.paths import as_committed
 from rulec.pipeline.settings import MANIFEST, ProjectError
+from rulec.versions.interface import Interface
 
 _FORMAT = 2
 _WASM = b"\0asm"

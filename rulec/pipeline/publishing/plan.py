@@ -9,7 +9,6 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from rulec.compare.interface import Interface
 from rulec.paths import as_stored
 from rulec.pipeline.discovery import RuleFile
 from rulec.pipeline.per_folder import PerFolder
@@ -17,6 +16,7 @@ from rulec.pipeline.project import Project
 from rulec.pipeline.publishing import breaking, layout, manifest
 from rulec.pipeline.settings import MANIFEST, PUBLISHABLE, Destination, ProjectError
 from rulec.targets.header import is_generated
+from rulec.versions.interface import Interface
 
 
 class Code(NamedTuple):

@@ -6,7 +6,6 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from rulec.compare.interface import Interface, interface_of
 from rulec.core.codec import from_json
 from rulec.core.rule import Rule
 from rulec.paths import as_stored
@@ -19,6 +18,7 @@ from rulec.pipeline.per_folder import PerFolder
 from rulec.pipeline.project import Project
 from rulec.pipeline.publishing.plan import Code, Plan
 from rulec.pipeline.settings import MANIFEST, PUBLISHABLE, Destination, ProjectError
+from rulec.versions.interface import Interface, interface_of
 from rulec.writing import write_all
 
 

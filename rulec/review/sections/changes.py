@@ -1,14 +1,14 @@
-"""Whose answer changes since an earlier version, as `rulec.compare` found it."""
+"""Whose answer changes since an earlier version, as `rulec.diff` found it."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import islice
 
-from rulec.compare.space.joint import SIDES, Side
-from rulec.compare.space.report import Change, Diff, DomainChange, Example, Shift, Undecided
 from rulec.core.rule import Output
 from rulec.core.types import Type, Value
+from rulec.diff.joint import SIDES, Side
+from rulec.diff.report import Change, Diff, DomainChange, Example, Shift, Undecided
 from rulec.evaluate.wire import call_object
 from rulec.report.finding import Prose, say
 from rulec.review import phrases

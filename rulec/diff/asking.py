@@ -1,0 +1,129 @@
+"""Questions about the joint rule, for the engine. A call that it finds is run in both versions."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from rulec.core.types import Type
+from rulec.diff.joint import SIDES, Joint, Side
+from rulec.evaluate import Call, Evaluator, Outcome, Refusal
+from rulec.prove import intsets
+from rulec.prove.budget import Budget, OverBudget
+from rulec.prove.codes import Coding, Vocabulary
+from rulec.prove.intsets import Box
+from rulec.prove.layouts import Layout, Shape, list_shapes
+from rulec.prove.linear import Fact, Point
+from rulec.prove.search import Open, Question, search
+from rulec.versions.version import Version, comparable, converted
+
+_CELLS_PER_QUESTION = 20
+_NODES_TO_DECIDE = 200_000
+_NODES_TO_DESCRIBE = 400
+
+
+class Ask(NamedTuple):
+    box: Box
+    facts: Sequence[Fact] = ()
+
+    def also(self, other: "Ask") -> "Ask":
+        return Ask(intsets.overlay(self.box, other.box), (*self.facts, *other.facts))
+
+
+class Replayed(NamedTuple):
+    """A call that both versions admit."""
+
+    joint: Call
+    calls: dict[Side, Call]
+    outcomes: dict[Side, Outcome]
+    changed: dict[str, str]  # by output: `up`, `down`, or `other` for what has no order
+
+    @property
+    def differs(self) -> bool:
+        old, new = (bool(self.outcomes[side].failures) for side in SIDES)
+        return old != new or bool(self.changed)
+
+
+class _JointWords(Vocabulary):
+    """Numbers all enum values alike, so that codes can be compared across versions."""
+
+    def __init__(self, joint: Joint) -> None:
+        super().__init__(joint.rule)
+        self._members = joint.members
+        enums = (enum for side in reversed(SIDES) for enum in joint.rules[side].enums)
+        self._labels = tuple(dict.fromkeys(name for enum in enums for name in enum.names))
+        self._codes = {label: code for code, label in enumerate(self._labels)}
+
+    def coding(self, name: str, type_: Type, step: Fraction) -> Coding:
+        if type_.kind != "enum":
+            return super().coding(name, type_, step)
+        present = intsets.of(self._codes[label] for label in self._members.get(name, self._labels))
+        return Coding(present, -1 if type_.optional else None, labels=self._labels)
+
+
+class Asker:
+    """`system` leaves what a walk over a list computes free: right for refuting, but no list."""
+
+    def __init__(self, old: Version, new: Version, cells: int) -> None:
+        self.joint = Joint(old.rule, new.rule)
+        self.words = _JointWords(self.joint)
+        self.layout = Layout(self.words, None)
+        self.system = self.layout.system
+        self.evaluators: dict[Side, Evaluator] = {
+            "old": Evaluator(old.rule, old.verdicts),
+            "new": Evaluator(new.rule, new.verdicts),
+        }
+        self._cells = cells
+        self._with_lists: dict[Shape, Layout] = {}
+        before = {output.name: output.type for output in old.rule.outputs}
+        self.outputs = {
+            output.name: (before[output.name], output.type)
+            for output in new.rule.outputs
+            if output.name in before and comparable(before[output.name], output.type)
+        }
+
+    def spend(self, cells: int = 1) -> None:
+        self._cells -= cells
+        if self._cells < 0:
+            raise OverBudget
+
+    def decide(self, ask: Ask, layout: Layout | None = None) -> Point | Open | None:
+        """None if it is proved that there is no such point."""
+        self.spend(_CELLS_PER_QUESTION)
+        question = Question(ask.box, ask.facts, enumerate_factors=True)
+        result = search((layout or self.layout).system, question, Budget(_NODES_TO_DECIDE))
+        return None if isinstance(result, list) else result
+
+    def glance(self, ask: Ask) -> Point | Open | None:
+        """As `decide`, but soon gives up. For what only prunes or describes."""
+        result = search(self.system, Question(ask.box, ask.facts), Budget(_NODES_TO_DESCRIBE))
+        return None if isinstance(result, list) else result
+
+    def layouts_with_lists(self, needs_element: bool) -> Iterator[Layout]:
+        """Those whose points are whole calls. The engine has none for two folds side by side."""
+        rule = self.joint.rule
+        if rule.elements and not rule.folds:
+            for shape in list_shapes(rule.elements, needs_element):
+                if shape not in self._with_lists:
+                    self._with_lists[shape] = Layout(self.words, (shape,))
+                yield self._with_lists[shape]
+
+    def replay(self, call: Call) -> Replayed | None:
+        """None if a version does not admit the call."""
+        calls = {side: self.joint.call(side, call) for side in SIDES}
+        outcomes = {side: self.evaluators[side].attempt(calls[side]) for side in SIDES}
+        failures = [outcome.failures[0] for outcome in outcomes.values() if outcome.failures]
+        for failure in failures:
+            assert isinstance(failure, Refusal), (failure, call)
+            if failure.kind == "input":
+                return None
+        changed = {}
+        for name, types in () if failures else self.outputs.items():
+            old, new = (
+                converted(outcomes["old"].outputs[name], *types),
+                outcomes["new"].outputs[name],
+            )
+            if isinstance(old, Fraction) and isinstance(new, Fraction) and old != new:
+                changed[name] = "up" if new > old else "down"
+            elif old != new:
+                changed[name] = "other"
+        return Replayed(call, calls, outcomes, changed)

@@ -1,0 +1,151 @@
+"""How far a change reaches: proved bounds on its size, and on the inputs that it touches.
+
+The evaluator looks for each extreme, since it is a hundred times quicker than a search, and the
+engine then proves that nothing lies beyond. Bounds only describe a change that is already
+established, so the work on them has a small limit, and one that is not settled is left out.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+
+from rulec.diff.asking import Ask, Asker, Replayed
+from rulec.diff.regions import Region
+from rulec.diff.targets import Target
+from rulec.evaluate.arithmetic import number
+from rulec.prove import intsets
+from rulec.prove.budget import Budget, OverBudget
+from rulec.prove.intsets import IntSet
+from rulec.prove.linear import Form, Point, facts
+from rulec.prove.search import Open, Question, search
+from rulec.versions.version import converted
+
+_NODES = 12_000
+_NODES_FOR_ONE_CHANGE = 2_500
+_NODES_IN_A_LINEAR_PROGRAM = 8
+_MOST_ROUNDS = 5
+
+
+class Allowance(Budget):
+    """The work that all descriptions of one diff may take, and a share of it for each."""
+
+    def __init__(self) -> None:
+        self._left, self._floor = _NODES, 0
+
+    def next_change(self) -> None:
+        self._floor = max(self._left - _NODES_FOR_ONE_CHANGE, 0)
+
+    def visit_node(self) -> None:
+        if self._left <= self._floor:
+            raise OverBudget
+        self._left -= 1
+
+    def solve_linear_program(self) -> None:
+        self._left -= _NODES_IN_A_LINEAR_PROGRAM
+
+
+class Bounds:
+    """Its methods raise OverBudget. Their `asks` hold every changed call that is to be bounded."""
+
+    def __init__(
+        self, asker: Asker, region: Region, examples: Sequence[Replayed], budget: Budget
+    ) -> None:
+        self._asker, self._region, self._budget = asker, region, budget
+        self._system = asker.system
+        self._samples, self._waiting = list(examples), list(examples)
+
+    def rise(self, asks: Sequence[Ask], target: Target) -> tuple[Fraction, Fraction]:
+        def measure(sample: Replayed) -> Fraction | None:
+            if sample.changed.get(target.name) not in ("up", "down"):
+                return None
+            old, new = (outcome.outputs[target.name] for outcome in sample.outcomes.values())
+            return number(new) - number(converted(old, target.old.type, target.new.type))
+
+        form = target.rise(self._system)
+        return self._extreme(asks, form, measure, -1), self._extreme(asks, form, measure, 1)
+
+    def codes(self, asks: Sequence[Ask], name: str) -> IntSet:
+        """A set that holds the input's code on every changed call."""
+        coding = self._system.coding(name)
+        if coding.is_ordered and coding.absent is None:
+            form = self._system.form(name)
+            low, high = (
+                self._extreme(asks, form, lambda s: number(s.joint.inputs[name]), sign)
+                for sign in (-1, 1)
+            )
+            return coding.bounded([(">=", low), ("<=", high)])
+        if not coding.labels:
+            return coding.domain
+        self._spread()
+        seen = (
+            run for sample in self._samples for run in coding.equal_to(sample.joint.inputs[name])
+        )
+        unseen = intsets.subtract(coding.domain, intsets.union(seen))
+        while unseen and (point := self._any(asks, Ask({name: unseen}))) is not None:
+            unseen = intsets.subtract(unseen, intsets.only(point[name]))
+        return intsets.subtract(coding.domain, unseen)
+
+    def _extreme(
+        self,
+        asks: Sequence[Ask],
+        form: Form,
+        measure: Callable[[Replayed], Fraction | None],
+        sign: int,
+    ) -> Fraction:
+        reached: list[Fraction] = []
+        for _ in range(_MOST_ROUNDS):
+            self._spread()
+            reached += (size * sign for size in map(measure, self._samples) if size is not None)
+            best = max(reached)
+            if (point := self._any(asks, Ask({}, facts(form * sign, ">", best)))) is None:
+                return best * sign
+            reached.append(form.at(point) * sign)
+            if sample := self._asker.replay(self._asker.layout.call(point)):
+                self._waiting += [sample] * self._belongs(sample)
+        raise OverBudget
+
+    def _spread(self) -> None:
+        """From each new sample, moves one input after another as far as the change lasts."""
+        while self._waiting:
+            start = self._waiting.pop()
+            for end in (0, -1):
+                corner = start
+                for name in start.joint.inputs:
+                    moved = list(self._moved(corner, name, end))
+                    self._samples += moved
+                    corner = moved[-1] if moved else corner
+
+    def _moved(self, start: Replayed, name: str, end: int) -> Iterator[Replayed]:
+        coding = self._system.coding(name)
+        runs = intsets.intersect(self._region.box.get(name, coding.domain), coding.present)
+
+        def at(code: int) -> Replayed | None:
+            self._budget.visit_node()
+            inputs = start.joint.inputs | {name: coding.value(code)}
+            sample = self._asker.replay(start.joint._replace(inputs=inputs))
+            return sample if sample and self._belongs(sample) else None
+
+        inside = coding.code(start.joint.inputs[name])
+        if not coding.is_ordered:
+            yield from filter(None, map(at, intsets.members(runs) if end else ()))
+        elif runs and inside is not None and inside not in (coding.absent, runs[end][end]):
+            outside = runs[end][end]
+            if (furthest := at(outside)) is None:
+                while abs(outside - inside) > 1:
+                    middle = (inside + outside) // 2
+                    if sample := at(middle):
+                        inside, furthest = middle, sample
+                    else:
+                        outside = middle
+            yield from filter(None, [furthest])
+
+    def _belongs(self, sample: Replayed) -> bool:
+        return bool(sample.changed) and self._region.holds(sample)
+
+    def _any(self, asks: Sequence[Ask], more: Ask) -> Point | None:
+        for ask in asks:
+            found = search(self._system, Question(*ask.also(more)), self._budget)
+            if isinstance(found, Open):
+                raise OverBudget
+            if isinstance(found, dict):
+                return found
+        return None

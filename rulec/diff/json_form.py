@@ -1,0 +1,75 @@
+"""A Diff as one JSON object. Values are in the wire format."""
+
+from typing import Any
+
+from rulec.diff.joint import SIDES
+from rulec.diff.report import Change, Diff, DomainChange, Example, Place, Shift
+from rulec.evaluate.wire import call_object, outputs_object, wire_value
+from rulec.report.wording import word
+
+
+def diff_object(diff: Diff, lang: str = "en") -> dict[str, Any]:
+    machine = diff.machine and {
+        "declared": [word(line, lang) for line in diff.machine.declared],
+        "run": [_example(diff, call) for call in diff.machine.run],
+    }
+    return {
+        "old": diff.old.label,
+        "new": diff.new.label,
+        "same": diff.same,
+        "total": diff.total,
+        "over_budget": diff.over_budget,
+        "domain": [_domain(diff, change, lang) for change in diff.domain],
+        "changes": [_change(diff, change, lang) for change in diff.changes],
+        "unknown": [_place(p, lang) | {"why": word(why, lang)} for p, why in diff.unknown],
+        "machine": machine,
+    }
+
+
+def _domain(diff: Diff, change: DomainChange, lang: str) -> dict[str, Any]:
+    side, call = change.accepted_by, change.call
+    return {
+        "kind": change.kind,
+        "name": change.name,
+        "what": word(change.what, lang),
+        "accepted_by": side,
+        "in": call_object(diff.version(side).rule, call) if side and call else None,
+    }
+
+
+def _change(diff: Diff, change: Change, lang: str) -> dict[str, Any]:
+    return _place(change.place, lang) | {
+        "everywhere": change.everywhere,
+        "outputs": [_shift(shift) for shift in change.shifts],
+        "examples": [_example(diff, example) for example in change.examples],
+    }
+
+
+def _place(place: Place, lang: str) -> dict[str, Any]:
+    return {
+        "where": [test._asdict() for test in place.tests],
+        "of_element": place.of_element,
+        "unless": [word(exception, lang) for exception in place.unless],
+        "rows": {s: [{"table": r.table, "row": r.row} for r in place.rows[s]] for s in SIDES},
+    }
+
+
+def _shift(shift: Shift) -> dict[str, Any]:
+    found: dict[str, Any] = {"name": shift.name, "direction": shift.direction, "shown": shift.shown}
+    if shift.values:
+        found["old"], found["new"] = (wire_value(value, shift.type) for value in shift.values)
+    if shift.rise:
+        low, high = (wire_value(end, shift.type) for end in shift.rise)
+        found["delta"] = {"min": low, "max": high}
+    return found
+
+
+def _example(diff: Diff, example: Example) -> dict[str, Any]:
+    sent: dict[str, Any] = {}
+    answers: dict[str, Any] = {}
+    for side in SIDES:
+        rule, outcome = diff.version(side).rule, example.outcomes[side]
+        sent[side] = call_object(rule, example.calls[side])
+        answers[side] = None if outcome.failures else outputs_object(rule, outcome.outputs)
+    before = {} if sent["old"] == sent["new"] else {"old_in": sent["old"]}
+    return {"in": sent["new"], **before, **answers}

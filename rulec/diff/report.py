@@ -1,0 +1,98 @@
+"""What a comparison over every call found. docs/compare.md gives its JSON form."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import NamedTuple
+
+from rulec.core.tables import RowId
+from rulec.core.types import Type, Value
+from rulec.diff.joint import Side
+from rulec.evaluate import Call, Outcome
+from rulec.report.finding import Prose
+from rulec.versions.version import Version
+
+
+class Example(NamedTuple):
+    """One call in each version's own form, and what the evaluator made of it."""
+
+    calls: dict[Side, Call]
+    outcomes: dict[Side, Outcome]
+
+
+class Test(NamedTuple):
+    name: str
+    cell: str
+    side: Side | None = None  # for a value that the versions compute differently
+
+
+@dataclass
+class Place:
+    """The calls that pass every test and fire these rows. It may hold others only if `unless`."""
+
+    tests: list[Test] = field(default_factory=list)
+    rows: dict[Side, list[RowId]] = field(default_factory=lambda: {"old": [], "new": []})
+    unless: list[Prose] = field(default_factory=list)
+    of_element: bool = False  # it speaks of some element of the list
+
+
+@dataclass
+class Shift:
+    """How one output changes in one place. Numbers are in the new version's unit."""
+
+    name: str
+    type: Type
+    direction: str  # `up` or `down` if proved to go no other way; else `mixed`; `other`: no order
+    values: tuple[Value, Value] | None = None  # old and new, if each is the same throughout
+    rise: tuple[Fraction, Fraction] | None = None  # proved bounds on new less old
+    shown: bool = True  # False: no example shows it to change, but that was not ruled out
+
+
+@dataclass
+class Change:
+    place: Place
+    shifts: list[Shift]
+    examples: list[Example]
+    everywhere: bool  # proved: every call in the place changes
+
+
+class Undecided(NamedTuple):
+    place: Place
+    why: Prose
+
+
+class DomainChange(NamedTuple):
+    kind: str  # range, constraint, or that of a difference in the interface
+    name: str
+    what: Prose
+    accepted_by: Side | None = None
+    call: Call | None = None  # in that version's form; the other refuses it
+
+
+@dataclass
+class MachineChange:
+    declared: list[Prose]  # changes to where a run starts or ends, and to what it carries
+    run: list[Example]  # from `initial`; the versions first differ on its last call
+
+
+@dataclass
+class Diff:
+    old: Version
+    new: Version
+    domain: list[DomainChange] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+    unknown: list[Undecided] = field(default_factory=list)
+    over_budget: bool = False
+    machine: MachineChange | None = None
+
+    @property
+    def total(self) -> bool:
+        """Whether it is proved that no answer changes outside `changes`."""
+        return not self.unknown and not self.over_budget
+
+    @property
+    def same(self) -> bool:
+        redeclared = self.machine and self.machine.declared
+        return self.total and not (self.domain or self.changes or redeclared)
+
+    def version(self, side: Side) -> Version:
+        return self.old if side == "old" else self.new

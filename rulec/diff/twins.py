@@ -1,0 +1,72 @@
+"""The definition sets that differ, each beside its counterpart in the other version."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rulec.core.expressions import Constant, Ref
+from rulec.core.tables import DefinitionSet, RowId
+from rulec.diff.asking import Asker
+from rulec.diff.joint import Side
+from rulec.prove.precedence import Precedence
+from rulec.prove.system import fired_row
+
+
+class Rows:
+    """One version's definition set. Rows are indexed in the order in which they are tried."""
+
+    def __init__(self, asker: Asker, side: Side, own: DefinitionSet, joint: DefinitionSet) -> None:
+        self.side, self.name = side, own.name
+        self.choice = asker.system.rows[fired_row(joint.name)]
+        self.ids = [RowId(table.name, row.number) for table, row in own.tried()]
+        self.precedence = Precedence(own)
+        self.columns = {a.name: b.name for a, b in zip(own.outputs, joint.outputs, strict=True)}
+        self.written: dict[str, list[Constant | Ref]] = {
+            column.name: [row.outputs[at].value for _, row in joint.tried()]
+            for at, column in enumerate(joint.outputs)
+        }
+
+
+class Twin(NamedTuple):
+    """A set in both versions, or in one."""
+
+    sets: tuple[Rows, ...]
+
+    def column_pairs(self, needed: set[str]) -> list[tuple[str, str]] | None:
+        """The variables of the columns that matter. None if one has no counterpart."""
+        if len(self.sets) == 1:
+            return None
+        old, new = (rows.columns for rows in self.sets)
+        names = {
+            name for side in (old, new) for name, variable in side.items() if variable in needed
+        }
+        if not names <= old.keys() & new.keys():
+            return None
+        return [(old[name], new[name]) for name in sorted(names)]
+
+
+def all_rows(asker: Asker, side: Side) -> Iterator[Rows]:
+    for own, joint in asker.joint.steps[side]:
+        if isinstance(own, DefinitionSet) and isinstance(joint, DefinitionSet):
+            yield Rows(asker, side, own, joint)
+
+
+def twins(asker: Asker) -> list[Twin]:
+    """Upstream first. Sets are paired by a column's name; any pairing would be sound."""
+    olds, news = list(all_rows(asker, "old")), list(all_rows(asker, "new"))
+    shared = {rows.choice for rows in olds} & {rows.choice for rows in news}
+    waiting = [rows for rows in olds if rows.choice not in shared]
+    news = [rows for rows in news if rows.choice not in shared]
+    partners: dict[Rows, Rows] = {}
+    for new in news:
+        for old in waiting:
+            if old.columns.keys() & new.columns.keys() and old not in partners.values():
+                partners[new] = old
+                break
+    alone = [old for old in waiting if old not in partners.values()]
+    found = []
+    for new in news:
+        if partner := partners.get(new):
+            while alone and waiting.index(alone[0]) < waiting.index(partner):
+                found.append(Twin((alone.pop(0),)))
+        found.append(Twin((partner, new) if partner else (new,)))
+    return found + [Twin((old,)) for old in alone]

@@ -1,0 +1,157 @@
+"""A Diff for people to read."""
+
+from collections.abc import Iterator
+
+from rulec.core.rule import Rule
+from rulec.core.spelling import spell_value
+from rulec.diff.joint import SIDES, Side
+from rulec.diff.report import Change, Diff, DomainChange, Example, Place, Shift, Test
+from rulec.evaluate import Outcome
+from rulec.prove.subject import spell_call, spell_values
+from rulec.report.finding import Prose, say
+from rulec.versions.pages import Block, Entries, Heading, Items, code, joined
+from rulec.versions.phrases import MOST_SHOWN, more, spell_rise, spell_rows, title
+
+
+def tell(diff: Diff, terse: bool = False) -> Iterator[Block]:
+    """`terse` leaves the examples out."""
+    yield title(diff.old.label, diff.new.label)
+    yield joined(_verdict(diff), " ")
+    if diff.changes:
+        headings = [say("Which calls"), say("Change"), say("Rows fired"), say("For example")]
+        rows = [_change(diff, change) for change in diff.changes[:MOST_SHOWN]]
+        width = len(headings) - terse
+        yield Entries(headings[:width], [row[:width] for row in rows])
+        yield from more(len(diff.changes))
+    if diff.domain:
+        yield Heading(say("Inputs and outputs"))
+        yield Items([_domain(diff, change, terse) for change in diff.domain])
+    if diff.machine and diff.machine.declared:
+        yield Heading(say("The machine"))
+        yield Items(diff.machine.declared)
+    if diff.machine and diff.machine.run and not terse:
+        yield Heading(say("A run that meets a change"))
+        yield Items([_example(diff, call) for call in diff.machine.run])
+    if diff.unknown:
+        yield Heading(say("Not decided"))
+        yield Items([_undecided(*entry) for entry in diff.unknown[:MOST_SHOWN]])
+        yield from more(len(diff.unknown))
+
+
+def _verdict(diff: Diff) -> Iterator[Prose]:
+    count = len(diff.changes)
+    if diff.same:
+        yield say("No answer changes: this is proved for every call.")
+    elif count == 1:
+        yield say("Answers change in 1 region.")
+    elif count:
+        yield say("Answers change in {count} regions.", count=count)
+    elif diff.total and diff.domain:
+        yield say("The inputs or outputs change.")
+    elif diff.total:
+        yield say("The machine changes.")
+    else:
+        yield say("No changed answer was found.")
+    if diff.over_budget:
+        yield say("NOT PROVED: the comparison stopped at `--budget`, so other answers may change.")
+    elif diff.unknown:
+        yield say("NOT PROVED: answers may also change in what is listed as not decided.")
+    elif diff.domain:
+        yield say(
+            "Given the same values by name, every other answer that both versions give is proved "
+            "to stay the same."
+        )
+    elif not diff.same:
+        yield say("Every other answer is proved to stay the same.")
+
+
+def _change(diff: Diff, change: Change) -> list[list[Prose]]:
+    calls = _place(change.place)
+    if not change.everywhere:
+        calls = say("some of: {calls}", calls=calls)
+    shifts = [_shift(shift) for shift in change.shifts] or [say("only one version has an answer")]
+    return [[calls], shifts, _rows(change.place), [_example(diff, e) for e in change.examples]]
+
+
+def _place(place: Place) -> Prose:
+    calls = joined(map(_test, place.tests)) if place.tests else say("all calls")
+    if place.of_element and place.tests:
+        calls = say("lists with an element where {tests}", tests=calls)
+    if place.unless:
+        return say(
+            "{calls}, unless {exceptions}", calls=calls, exceptions=joined(place.unless, "; ")
+        )
+    return calls
+
+
+def _test(test: Test) -> Prose:
+    plain = test.cell.startswith(("<", ">", "not:", "starts_with ", "longest prefix "))
+    text = f"{test.name} {test.cell}" if plain else f"{test.name} = {test.cell}"
+    if test.side is None:
+        return code(text)
+    if test.side == "old":
+        return say("`{test}` before", test=text)
+    return say("`{test}` now", test=text)
+
+
+def _rows(place: Place) -> list[Prose]:
+    old, new = (place.rows[side] for side in SIDES)
+    if old == new:
+        return [spell_rows(old)] if old else []
+    return [joined([spell_rows(old), spell_rows(new)], " → ")]
+
+
+def _shift(shift: Shift) -> Prose:
+    name = shift.name
+    if not shift.shown:
+        return say("`{name}` may change", name=name)
+    if shift.values:
+        old, new = (spell_value(value, shift.type) for value in shift.values)
+        what = joined([code(name), joined([code(old), code(new)], " → ")], " ")
+    elif shift.direction == "up":
+        what = say("`{name}` goes up", name=name)
+    elif shift.direction == "down":
+        what = say("`{name}` goes down", name=name)
+    else:
+        what = say("`{name}` changes", name=name)
+    if shift.rise is None:
+        return what
+    return say("{what} ({rise})", what=what, rise=spell_rise(*shift.rise, shift.type))
+
+
+def _example(diff: Diff, example: Example) -> Prose:
+    def answer(side: Side) -> Prose:
+        return _answer(diff.version(side).rule, example.outcomes[side])
+
+    call = spell_call(diff.new.rule, example.calls["new"])
+    gone = {
+        g.name: g.type for g in diff.old.rule.inputs if g.name not in example.calls["new"].inputs
+    }
+    if gone:
+        dropped = spell_values({name: example.calls["old"].inputs[name] for name in gone}, gone)
+        call = ", ".join(filter(None, [call, dropped]))
+    if answer("old") == answer("new"):
+        return say("`{call}` gives {answer} in both", call=call, answer=answer("new"))
+    return say("`{call}` gave {old}, now {new}", call=call, old=answer("old"), new=answer("new"))
+
+
+def _answer(rule: Rule, outcome: Outcome) -> Prose:
+    if outcome.failures:
+        return say("no answer")
+    types = {output.name: output.type for output in rule.outputs}
+    if len(types) == 1:
+        return code(spell_value(outcome.outputs[rule.outputs[0].name], rule.outputs[0].type))
+    return code(spell_values(outcome.outputs, types))
+
+
+def _domain(diff: Diff, change: DomainChange, terse: bool) -> Prose:
+    if terse or not (change.call and change.accepted_by):
+        return change.what
+    call = spell_call(diff.version(change.accepted_by).rule, change.call)
+    return say("{what}, such as `{call}`", what=change.what, call=call)
+
+
+def _undecided(place: Place, why: Prose) -> Prose:
+    where = [_place(place)] if place.tests or place.unless else []
+    where += _rows(place)
+    return joined([joined(where, "; "), why], ": ") if where else why

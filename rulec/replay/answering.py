@@ -1,0 +1,128 @@
+"""A version's answers to records.
+
+They come from its generated Python, run in this process, since the reference evaluator is some
+twenty times slower. The evaluator repeats the first call that fires each combination of rows.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from datetime import date
+from functools import lru_cache
+from types import ModuleType
+from typing import Any
+
+from msgspec import Struct
+
+from rulec.core.types import Type, day_number, day_text
+from rulec.evaluate import Evaluator, Fired
+from rulec.evaluate.wire import outputs_object, read_call
+from rulec.lower import lower
+from rulec.replay.forms import (
+    Convert,
+    Form,
+    Values,
+    carrying,
+    converting,
+    inputs_form,
+    named,
+    outputs_form,
+)
+from rulec.targets.naming import Names
+from rulec.targets.python.spelling import CONVENTIONS
+from rulec.targets.python.target import files
+from rulec.versions.version import Version
+
+_MOST_REPEATED = 2_000
+_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+
+
+class Answer(Struct, gc=False):
+    outputs: Values | None  # None if there is no answer
+    trace: Sequence[Fired] = ()
+    why_not: str = ""
+    admitted: bool = True
+
+
+class Answerer:
+    def __init__(self, version: Version, records: Form) -> None:
+        rule = version.rule
+        self._evaluator = Evaluator(rule, version.verdicts)
+        self._repeated: set[tuple[Fired, ...]] = set()
+        self._form = inputs_form(rule)
+        self._own = carrying(records, self._form)
+        program = lower(rule, version.verdicts)
+        self._names = Names(program, CONVENTIONS)
+        self._module = _loaded(files(program)[0].content)
+        self._traced = getattr(self._module, self._names.traced)
+        self._arguments = self._reading(self._form)
+        self._several = len(rule.outputs) > 1
+        self._to_wire = converting({at: _writing(o.type) for at, o in enumerate(rule.outputs)})
+
+    def answer(self, call: Values) -> Answer:
+        own = self._own(call)
+        try:
+            out, trace = self._traced(*self._arguments(own))
+        except self._module.RuleInputError as refusal:
+            return Answer(None, why_not=refusal.what, admitted=False)
+        except self._module.RuleContradictionError as refusal:
+            return Answer(None, why_not=refusal.what)
+        answer = Answer(self._to_wire(out if self._several else (out,)), trace)
+        if len(self._repeated) < _MOST_REPEATED and tuple(trace) not in self._repeated:
+            self._repeat(own, answer)
+        return answer
+
+    def _repeat(self, call: Values, answer: Answer) -> None:
+        rule, sent = self._evaluator.rule, named(self._form, call)
+        outcome = self._evaluator.run(read_call(rule, sent))
+        ours = named(outputs_form(rule), answer.outputs or ()), answer.trace
+        if ours != (outputs_object(rule, outcome.outputs), outcome.trace):
+            raise AssertionError(f"the generated code and the evaluator disagree on {sent}")
+        if len(answer.trace) <= _MOST_REPEATED:
+            self._repeated.add(tuple(answer.trace))
+
+    def _reading(self, form: Form) -> Callable[[Values], Values]:
+        """Wire values to arguments. What is malformed stays so, and the rule refuses it."""
+        converts: dict[int, Convert | None] = {}
+        for at, slot in enumerate(form):
+            if slot.type is None:
+                converts[at] = _listing(self._module.Element, self._reading(slot.fields))
+            elif slot.type.kind == "enum":
+                members = getattr(self._module, self._names.enum[slot.type.enum])
+                converts[at] = _Members({member.value: member for member in members}).__getitem__
+            elif slot.type.kind == "date":
+                converts[at] = days
+        return converting(converts)
+
+
+class _Members(dict[Any, Any]):
+    def __missing__(self, other: Any) -> Any:
+        return other
+
+
+def _listing(element: Callable[..., Any], read: Callable[[Values], Values]) -> Convert:
+    return lambda elements: [element(*read(each)) for each in elements]
+
+
+@lru_cache(maxsize=1 << 14)
+def days(text: Any) -> int | str | None:
+    """The day's number; None for none; and else some text, which no rule takes for a date."""
+    if not isinstance(text, str) or not _DATE.fullmatch(text):
+        return None if text is None else ""
+    try:
+        return day_number(date.fromisoformat(text))
+    except ValueError:
+        return ""
+
+
+def _writing(type_: Type) -> Convert | None:
+    if type_.kind == "enum":
+        return lambda member: member and member._value_
+    if type_.kind == "date":
+        return lambda number: None if number is None else day_text(number)
+    return None
+
+
+def _loaded(source: bytes) -> ModuleType:
+    module = ModuleType(f"{__name__}.generated")
+    exec(compile(source, "<generated>", "exec"), module.__dict__)
+    return module

@@ -1,0 +1,189 @@
+"""Each record against the rule: `replay`, `diff --fixtures` and `fixtures lint`."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from rulec.core.rule import Machine, Rule
+from rulec.evaluate import Fired
+from rulec.replay.answering import Answer, Answerer, days
+from rulec.replay.cases import CaseBook
+from rulec.replay.forms import (
+    CannotCompare,
+    Form,
+    carrying,
+    inputs_form,
+    merged,
+    outputs_form,
+)
+from rulec.replay.reading import Problem, Record, RecordReader, wanted
+from rulec.replay.report import Comparison, Lint, rows_of
+from rulec.replay.rounding import RoundingSlack
+from rulec.report.finding import Prose, say
+from rulec.versions.interface import differences, interface_of
+from rulec.versions.version import Version
+
+# Records go by name and hold the values that were read, so they are alike across these changes.
+_NOT_IN_RECORDS = ("from", "order", "alias", "tax", "carry")
+
+
+class Fixtures(NamedTuple):
+    label: str
+    lines: Iterable[bytes]
+    written_for: Rule  # the version whose names and units they have
+    fills: Mapping[str, Any]
+
+    def reader(self, versions: Sequence[Version], observed: bool = True) -> RecordReader:
+        inputs = merged(inputs_form(self.written_for), [inputs_form(v.rule) for v in versions])
+        return RecordReader(
+            inputs, outputs_form(self.written_for) if observed else None, self.fills
+        )
+
+
+def replay(version: Version, fixtures: Fixtures) -> Comparison:
+    reader = fixtures.reader([version])
+    judge = Judge(version, fixtures.label, reader.inputs, outputs_form(fixtures.written_for))
+    for record in judge.sound(reader.records(fixtures.lines)):
+        judge.compare(record, Answer(record.observed))
+    return judge.finish()
+
+
+def diff_records(old: Version, new: Version, fixtures: Fixtures) -> Comparison:
+    reader = fixtures.reader([old, new], observed=False)
+    before = Answerer(old, reader.inputs)
+    judge = Judge(new, old.label, reader.inputs, outputs_form(old.rule), has_rows=True)
+    changed = differences(interface_of(old.rule), interface_of(new.rule))
+    judge.found.unseen = [each for each in changed if each.remedy and each.kind in _NOT_IN_RECORDS]
+    for record in judge.sound(reader.records(fixtures.lines)):
+        judge.compare(record, before.answer(record.call))
+    return judge.finish()
+
+
+def lint(version: Version, fixtures: Fixtures) -> Lint:
+    reader, found = fixtures.reader([version]), Lint(fixtures.label)
+    answerer, observed_fault = Answerer(version, reader.inputs), _observing(fixtures.written_for)
+    for record in reader.records(fixtures.lines):
+        if isinstance(record, Problem):
+            found.problems.add(record)
+        elif not (answer := answerer.answer(record.call)).admitted:
+            found.problems.add(_refused(record, answer))
+        elif what := observed_fault(record):
+            found.problems.add(Problem(record.line, record.tag, "bad_value", what))
+        elif record.filled:
+            found.filled += 1
+        else:
+            found.observed += 1
+    return found
+
+
+class Judge:
+    """Holds one version to its counterpart's answers."""
+
+    def __init__(
+        self, version: Version, counterpart: str, inputs: Form, theirs: Form, has_rows: bool = False
+    ) -> None:
+        """`has_rows`: the counterpart is a version too, which may refuse a call."""
+        self._rule, self._has_rows = version.rule, has_rows
+        ours = outputs_form(version.rule)
+        names = [slot.name for slot in (*ours, *theirs)]
+        common = tuple(slot for slot in ours if names.count(slot.name) == 2)
+        if not common:
+            raise CannotCompare("the versions have no output in common")
+        self.found = Comparison(version.label, counterpart, inputs, common)
+        self.found.left_out = [name for name in names if names.count(name) == 1]
+        self._answer = Answerer(version, inputs).answer
+        self._ours, self._theirs = carrying(ours, common), carrying(theirs, common)
+        self._cases = _CaseKeeper(m, inputs, common) if (m := version.rule.machine) else None
+
+    def sound(self, records: Iterable[Record | Problem]) -> Iterator[Record]:
+        for record in records:
+            if isinstance(record, Record):
+                yield record
+            else:
+                self._exclude(record)
+
+    def compare(self, record: Record, theirs: Answer) -> None:
+        found, ours = self.found, self._answer(record.call)
+        if not ours.admitted and not (self._has_rows and theirs.admitted):
+            self._exclude(_refused(record, ours))
+            return
+        for answer, carry in ((ours, self._ours), (theirs, self._theirs)):
+            if answer.outputs is not None:
+                answer.outputs = tuple(carry(answer.outputs))
+        score = found.recorded
+        if record.filled:
+            score = found.filled
+            found.filled_inputs.update(record.filled)
+        same = ours.outputs == theirs.outputs and ours.admitted == theirs.admitted
+        if same:
+            score.matched += 1
+            trace = theirs.trace if self._has_rows else record.trace
+            if trace and _moved(ours.trace, trace):
+                theirs.trace = [Fired(step.table, int(step.row), step.label) for step in trace]
+                found.moved.add(record, ours, theirs)
+        else:
+            score.mismatches.add(record, ours, theirs)
+        if self._cases and record.tag:
+            self._cases.note(record, theirs, same)
+
+    def finish(self) -> Comparison:
+        found, slack = self.found, RoundingSlack(self._rule)
+        for score in (found.recorded, found.filled):
+            for cluster in score.mismatches.largest_first():
+                sizes = {name: max(-d.low, d.high) for name, d in cluster.deltas.items()}
+                if not cluster.unmeasured:
+                    cluster.suspect_rounding = slack.explains(rows_of(cluster.ours.trace), sizes)
+        found.cases = self._cases.book.close() if self._cases else None
+        return found
+
+    def _exclude(self, problem: Problem) -> None:
+        self.found.excluded.add(problem)
+        if self._cases and problem.tag:
+            self._cases.book.note(problem.tag, None, None, None)
+
+
+class _CaseKeeper:
+    def __init__(self, machine: Machine, inputs: Form, outputs: Form) -> None:
+        self.book = CaseBook(machine.initial)
+        self._before = [slot.name for slot in inputs].index(machine.carry_in)
+        self._after = [at for at, slot in enumerate(outputs) if slot.name == machine.carry_out]
+
+    def note(self, record: Record, theirs: Answer, same: bool) -> None:
+        after = theirs.outputs[self._after[0]] if theirs.outputs and self._after else None
+        self.book.note(record.tag, record.call[self._before], after, None if same else record.line)
+
+
+def _moved(ours: Sequence[Any], theirs: Sequence[Any]) -> bool:
+    """A label knows its row even when rows above it come and go."""
+    if len(ours) != len(theirs):
+        return True
+    for one, other in zip(ours, theirs, strict=False):
+        same_row = one.label == other.label if one.label and other.label else one.row == other.row
+        if not same_row or one.table != other.table:
+            return True
+    return False
+
+
+def _refused(record: Record, answer: Answer) -> Problem:
+    what = say("the rule refuses the call: `{why}`", why=answer.why_not)
+    return Problem(record.line, record.tag, "bad_value", what)
+
+
+def _observing(rule: Rule) -> Callable[[Record], Prose | None]:
+    """What is wrong with an observed value of the right JSON kind. `replay` just compares it."""
+    words = {o.name: set(rule.enum_of(o.type).names) for o in rule.outputs if o.type.kind == "enum"}
+
+    def fault(record: Record) -> Prose | None:
+        for output, value in zip(rule.outputs, record.observed, strict=True):
+            if output.type.kind == "date":
+                sound = days(value) != ""
+            elif output.name in words:
+                sound = value is None or value in words[output.name]
+            else:
+                sound = not isinstance(value, Fraction)
+            if not sound:
+                key = f"observed.{output.name}"
+                return say("`{key}` must be {kind}", key=key, kind=wanted(output.type))
+        return None
+
+    return fault

@@ -1,0 +1,110 @@
+"""The names and units in which records are written, and how their values pass to a version.
+
+A call or an answer is a sequence of wire values, one for each slot of a form. That is several times
+quicker than a mapping by name, and each record passes through here.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple, TypeAlias
+
+from rulec.core.rule import Rule
+from rulec.core.spelling import spell_type
+from rulec.core.types import Type
+from rulec.versions.version import comparable, converted
+
+Values: TypeAlias = Sequence[Any]
+Convert: TypeAlias = Callable[[Any], Any]
+
+
+class CannotCompare(Exception):
+    """What the command was given does not fit together."""
+
+
+class Slot(NamedTuple):
+    name: str
+    type: Type | None  # None for the list
+    fields: tuple["Slot", ...] = ()
+    needed: bool = True  # False: a record may have it, but nothing reads it
+
+
+Form: TypeAlias = tuple[Slot, ...]
+
+
+def inputs_form(rule: Rule) -> Form:
+    """In the order of the generated function's parameters."""
+    inputs = tuple(Slot(given.name, given.type) for given in rule.inputs)
+    if rule.elements is None:
+        return inputs
+    fields = tuple(Slot(given.name, given.type) for given in rule.fields)
+    return (*inputs, Slot(rule.elements.name, None, fields))
+
+
+def outputs_form(rule: Rule) -> Form:
+    return tuple(Slot(output.name, output.type) for output in rule.outputs)
+
+
+def merged(written: Form, readers: Sequence[Form]) -> Form:
+    """The form of records written for one version, with room for what the others need."""
+    slots: dict[str, Slot] = {}
+    for slot in (slot for form in (written, *readers) for slot in form):
+        slots.setdefault(slot.name, slot)
+    found = []
+    for name, slot in slots.items():
+        read = [other.fields for form in readers for other in form if other.name == name]
+        found.append(slot._replace(fields=merged(slot.fields, read), needed=bool(read)))
+    return tuple(found)
+
+
+def named(form: Form, values: Values) -> dict[str, Any]:
+    """As a record would have it: the list first."""
+    pairs = [(slot, value) for slot, value in zip(form, values, strict=True) if slot.needed]
+    lists = {s.name: [named(s.fields, each) for each in v] for s, v in pairs if s.type is None}
+    return lists | {slot.name: value for slot, value in pairs if slot.type}
+
+
+def carrying(source: Form, target: Form) -> Callable[[Values], Values]:
+    """Picks the target's values, in its order and units. The source must have them all."""
+    places = {slot.name: at for at, slot in enumerate(source)}
+    picked = [places[slot.name] for slot in target]
+    converts = (_recasting(source[at], slot) for at, slot in zip(picked, target, strict=True))
+    convert = converting(dict(enumerate(converts)))
+    if picked == list(range(len(source))):
+        return convert
+    return lambda values: convert([values[at] for at in picked])
+
+
+def converting(by_place: Mapping[int, Convert | None]) -> Callable[[Values], Values]:
+    converts = [(at, convert) for at, convert in by_place.items() if convert]
+
+    def convert_each(values: Iterable[Any]) -> Values:
+        found = list(values)
+        for at, convert in converts:
+            found[at] = convert(found[at])
+        return found
+
+    return convert_each if converts else tuple
+
+
+def _recasting(source: Slot, target: Slot) -> Convert | None:
+    old, new = source.type, target.type
+    if old is None and new is None:
+        each = carrying(source.fields, target.fields)
+        return lambda elements: list(map(each, elements))
+    if old is None or new is None or not comparable(old, new):
+        before, after = (spell_type(type_) if type_ else "a list" for type_ in (old, new))
+        raise CannotCompare(f"{source.name} is {before} in one version and {after} in the other")
+    if (old.unit, old.wire_step) == (new.unit, new.wire_step):
+        return None
+    zero, one = (converted(count * old.wire_step, old, new) for count in (0, 1))
+    assert isinstance(zero, Fraction) and isinstance(one, Fraction)
+    offset, scale = zero / new.wire_step, (one - zero) / new.wire_step
+
+    def recast(value: Any) -> Any:
+        if type(value) not in (int, Fraction):
+            return value
+        count = value * scale + offset
+        # What was not an integer does not become one, so the rule still refuses it as an input.
+        return count.numerator if count.denominator == 1 and type(value) is int else count
+
+    return recast

@@ -1,0 +1,198 @@
+"""Comparisons of records, for people to read."""
+
+import math
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import Any
+
+from rulec.core.spelling import spell_value
+from rulec.core.types import Type
+from rulec.replay.answering import Answer
+from rulec.replay.cases import Cases
+from rulec.replay.forms import Form, Values
+from rulec.replay.report import Cluster, Clusters, Comparison, Lint, Problems, rows_of
+from rulec.report.finding import Prose, say
+from rulec.versions.pages import Block, Entries, Heading, Items, code, joined
+from rulec.versions.phrases import MOST_SHOWN, more, spell_rise, spell_rows, title
+
+_LINES_SHOWN = 10
+_ELEMENTS_SHOWN = 4
+
+
+def tell_comparison(found: Comparison, terse: bool = False) -> Iterator[Block]:
+    """`terse` leaves out the records' values and tags."""
+    yield title(found.counterpart, found.rule)
+    yield joined(_verdict(found), " ")
+    yield from _clusters(found, found.recorded.mismatches, terse)
+    if found.filled.mismatches.count:
+        yield Heading(say("Mismatches among the filled records"))
+        yield from _clusters(found, found.filled.mismatches, terse)
+    if found.moved.count:
+        yield Heading(say("The same answer from other rows"))
+        moved = found.moved.largest_first()
+        yield Items([joined([_rows(c), _lines(c, terse)], ": ") for c in moved[:MOST_SHOWN]])
+        yield from more(len(moved))
+    if found.cases and found.cases.total:
+        yield from _cases(found.cases, terse)
+    for problems in (found.excluded, found.unanswered):
+        if problems.count:
+            yield Heading(say("Not compared"))
+            yield _problems(problems)
+    if found.unseen:
+        yield Heading(say("Inputs and outputs"))
+        yield Items([each.what for each in found.unseen])
+
+
+def tell_lint(found: Lint) -> Iterator[Block]:
+    yield _problems(found.problems)
+    yield say(
+        "`{file}`: {records} read, {observed} sound, {filled} filled, {dropped} with a problem.",
+        file=found.file,
+        records=f"{found.records:,}",
+        observed=f"{found.observed:,}",
+        filled=f"{found.filled:,}",
+        dropped=f"{found.problems.count:,}",
+    )
+
+
+def _verdict(found: Comparison) -> Iterator[Prose]:
+    recorded, filled = found.recorded, found.filled
+    matched, count = f"{recorded.matched:,}", f"{recorded.answered + found.uncompared:,}"
+    if found.rate is not None:
+        share = math.floor(10_000 * found.rate) / 100  # never up to 100%
+        yield say(
+            "Answers that match: {matched} of {count} ({share}%).",
+            matched=matched,
+            count=count,
+            share=f"{share:g}",
+        )
+    elif recorded.answered:
+        yield say(
+            "Records that match in `{names}`: {matched} of {count}.",
+            names=", ".join(slot.name for slot in found.outputs),
+            matched=matched,
+            count=count,
+        )
+    elif not filled.answered:
+        yield say("NOTHING WAS COMPARED.")
+    if filled.answered:
+        yield say(
+            "With `{names}` filled in, counted apart: {matched} of {count}.",
+            names=", ".join(found.filled_inputs),
+            matched=f"{filled.matched:,}",
+            count=f"{filled.answered:,}",
+        )
+    if found.excluded.count:
+        yield say("NOT COMPARED, for a problem: {count}.", count=f"{found.excluded.count:,}")
+    if found.unanswered.count:
+        yield say("NOT COMPARED, as unanswered: {count}.", count=f"{found.unanswered.count:,}")
+    if found.left_out:
+        yield say("NOT COMPARED, as only one has it: `{names}`.", names=", ".join(found.left_out))
+    if found.unseen:
+        yield say("NOT COMPARED, as records cannot show it: how callers reach the rule changes.")
+
+
+def _clusters(found: Comparison, clusters: Clusters, terse: bool) -> Iterator[Block]:
+    if not (listed := clusters.largest_first()):
+        return
+    headings = [say("Rows fired"), say("Records"), say("Change"), say("For example")]
+    rows = [
+        [[_rows(c)], [_lines(c, terse)], list(_changes(found.outputs, c)), [_example(found, c)]]
+        for c in listed[:MOST_SHOWN]
+    ]
+    width = len(headings) - terse
+    yield Entries(headings[:width], [row[:width] for row in rows])
+    yield from more(len(listed))
+    if clusters.ungrouped:
+        yield say("Mismatches on yet other rows: {count}.", count=f"{clusters.ungrouped:,}")
+
+
+def _rows(cluster: Cluster) -> Prose:
+    ours, theirs = rows_of(cluster.ours.trace), rows_of(cluster.theirs.trace)
+    if theirs and theirs != ours:
+        return joined([spell_rows(theirs), spell_rows(ours)], " → ")
+    return spell_rows(ours)
+
+
+def _lines(cluster: Cluster, terse: bool) -> Prose:
+    records = [(line, "" if terse else tag) for line, tag in cluster.records]
+    return say("{count}, at {lines}", count=f"{cluster.count:,}", lines=_at(records, cluster.count))
+
+
+def _at(records: Sequence[tuple[int, str]], count: int) -> Prose:
+    shown = [f"{line} ({tag})" if tag else str(line) for line, tag in records[:_LINES_SHOWN]]
+    lines = ", ".join(shown + ["…"] * (count > len(shown)))
+    return say("line `{lines}`", lines=lines) if count == 1 else say("lines `{lines}`", lines=lines)
+
+
+def _changes(outputs: Form, cluster: Cluster) -> Iterator[Prose]:
+    if cluster.ours.why_not or cluster.theirs.why_not:
+        yield say("only one of the two has an answer")
+    for name, type_, *_ in outputs:
+        if type_ and (delta := cluster.deltas.get(name)):
+            low, high, total = (n * type_.wire_step for n in (delta.low, delta.high, delta.total))
+            rise, in_all = spell_rise(low, high, type_), spell_rise(total, total, type_)
+            yield say("`{name}` {rise}, in all {total}", name=name, rise=rise, total=in_all)
+        if name in cluster.unmeasured:
+            yield say("`{name}` changes", name=name)
+    if cluster.suspect_rounding:
+        yield say("this looks like rounding")
+
+
+def _example(found: Comparison, cluster: Cluster) -> Prose:
+    def answer(given: Answer) -> Prose:
+        if given.outputs is None:
+            return say("no answer (`{why}`)", why=given.why_not)
+        if len(found.outputs) == 1 and (type_ := found.outputs[0].type):
+            return code(_spell(given.outputs[0], type_))
+        return code(_spell_all(found.outputs, given.outputs))
+
+    call = _spell_all(found.inputs, cluster.witness.call)
+    old, new = answer(cluster.theirs), answer(cluster.ours)
+    return say("`{call}` gave {old}, now {new}", call=call, old=old, new=new)
+
+
+def _spell_all(form: Form, values: Values) -> str:
+    parts = []
+    for slot, value in zip(form, values, strict=True):
+        if slot.needed and slot.type:
+            parts.append(f"{slot.name} = {_spell(value, slot.type)}")
+        elif slot.needed:
+            shown = [f"({_spell_all(slot.fields, each)})" for each in value[:_ELEMENTS_SHOWN]]
+            rest = [f"… ×{len(value)}"] * (len(value) > len(shown))
+            parts.append(f"{slot.name} = [{', '.join(shown + rest)}]")
+    return ", ".join(parts)
+
+
+def _spell(value: Any, type_: Type) -> str:
+    is_number = type(value) in (int, Fraction)
+    return spell_value(value * type_.wire_step if is_number else value, type_)
+
+
+def _cases(cases: Cases, terse: bool) -> Iterator[Block]:
+    yield Heading(say("Cases"))
+    yield say(
+        "{total} in all, {diverged} with a mismatch, {incomplete} with a record missing.",
+        total=f"{cases.total:,}",
+        diverged=f"{cases.diverged:,}",
+        incomplete=f"{cases.incomplete:,}",
+    )
+    if not terse:
+        yield Items(
+            [
+                say("`{tag}` first differs at call {call}, on line {line}", **first._asdict())
+                for first in cases.first[:_LINES_SHOWN]
+            ]
+        )
+
+
+def _problems(problems: Problems) -> Items:
+    items = []
+    for cause in problems.causes.values():
+        lines = _at([(problem.line, "") for problem in cause.listed], cause.count)
+        if cause.count > _LINES_SHOWN:
+            lines = say("{lines} ({count} in all)", lines=lines, count=f"{cause.count:,}")
+        items.append(joined([lines, cause.listed[0].what], ": "))
+    if rest := problems.count - sum(cause.count for cause in problems.causes.values()):
+        items.append(say("for other reasons: {count}", count=f"{rest:,}"))
+    return Items(items)

@@ -1,0 +1,118 @@
+"""Two versions of a random rule, both of which pass `check`."""
+
+import copy
+from contextlib import suppress
+from dataclasses import replace
+from random import Random
+
+from rulec.versions.version import Version
+from tests.brute_force.agreement import checked_by_rulec
+from tests.brute_force.kinds import NUMBER
+from tests.brute_force.lists import ACTIONS, Fold
+from tests.brute_force.meaning import ROUNDS_AWAY, Definition, literal
+from tests.brute_force.random_tables import TableMaker
+from tests.brute_force.random_terms import constant, infix
+from tests.brute_force.truth import scopes_by_item
+
+_TRIES = 4
+
+
+def random_pairs(make_rule, seed):
+    """Each is the old rule, the new one, and the two as rulec read them."""
+    random = Random(seed)
+    old = make_rule(random)
+    if not (before := _version(old)):
+        return
+    for _ in range(_TRIES):
+        new = copy.deepcopy(old)
+        for _ in range(random.choice([1, 1, 2, 3])):
+            with suppress(KeyError):  # an earlier edit wrote a verdict that has no arm
+                random.choice(_EDITS + _LIST_EDITS * bool(old.walk))(random, new)
+        if new.text() != old.text() and (after := _version(new)):
+            yield (old, new, before, after) if random.random() < 0.5 else (new, old, after, before)
+
+
+def _version(rule):
+    checked = checked_by_rulec(rule)
+    return checked.ok and Version(checked.rule, checked.verdicts)
+
+
+def _maker(random, rule):
+    """A set of the rule, and what can make rows for it."""
+    table_set = random.choice(rule.sets())
+    scopes = scopes_by_item(rule, rule.calls())[id(table_set)]
+    names = [*rule.inputs, *(name for item in rule.all_items() for name in item.names)]
+    visible = [name for name in names if scopes and name.text in scopes[0]]
+    return table_set, TableMaker(random, scopes, visible, [name.kind for name in table_set.names])
+
+
+def _change_an_amount(random, rule):
+    table_set = random.choice(rule.sets())
+    if rows := list(table_set.rows().values()):
+        at = random.randrange(len(table_set.names))
+        kind = table_set.names[at].kind
+        random.choice(rows).outputs[at] = literal(
+            kind, random.choice(kind.with_absent(kind.values))
+        )
+
+
+def _edit_a_row(random, rule):
+    table_set, maker = _maker(random, rule)
+    if maker.scopes and len(table_set.tables) == 1:
+        maker.spoil(table_set.tables[0])
+
+
+def _rewrite_a_table(random, rule):
+    table_set, maker = _maker(random, rule)
+    if maker.scopes:
+        first = table_set.tables[0]
+        table_set.tables = maker.tables(first.name, first.columns)
+
+
+def _reorder_rows(random, rule):
+    table_set = random.choice(rule.sets())
+    if len(table_set.tables) == 1:
+        random.shuffle(table_set.tables[0].rows)
+
+
+def _change_a_formula(random, rule):
+    formulas = [i for i in rule.items if isinstance(i, Definition) and i.name.kind == NUMBER]
+    if formulas:
+        item = random.choice(formulas)
+        op, operand = random.choice([("+", 0), ("+", 1), ("*", 1), ("*", 2), ("/", 2)])
+        item.term = infix(item.term, op, constant(operand))
+
+
+def _change_a_rounding(random, rule):
+    output = random.choice(rule.outputs)
+    output.mode = random.choice(list(ROUNDS_AWAY))
+
+
+def _narrow_an_input(random, rule):
+    at = random.randrange(len(rule.inputs))
+    name = rule.inputs[at]
+    if name.kind.is_ordered and len(name.domain) > 3:
+        rule.inputs[at] = replace(name, domain=name.domain[1:])
+
+
+def _add_a_constraint(random, rule):
+    if len(numbers := [name.text for name in rule.inputs if name.kind == NUMBER]) > 1:
+        left, right = random.sample(numbers, 2)
+        rule.constraints.append((left, "<=", right))
+
+
+def _change_the_walk(random, rule):
+    summary = rule.walk.summary
+    if isinstance(summary, Fold):
+        random.choice(list(summary.arms.values())).action = random.choice(ACTIONS)
+    elif (tally := random.choice(summary.tallies)).counted is not None:
+        tally.counted = random.choice(tally.column.kind.values)
+    elif len(tally.name.domain) > 1:
+        tally.name = replace(tally.name, domain=tally.name.domain[:-1])
+
+
+_EDITS = [
+    *[_change_an_amount, _edit_a_row, _rewrite_a_table, _change_a_formula] * 2,
+    *[_reorder_rows, _change_a_rounding, _narrow_an_input, _add_a_constraint],
+]
+_LIST_EDITS = [_change_the_walk] * 3

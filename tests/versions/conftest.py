@@ -1,0 +1,3 @@
+from tests.cli.conftest import rulec
+
+__all__ = ["rulec"]
