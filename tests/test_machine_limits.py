@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.pipeline.projects import TIMEOUT, Project, rule
+from tests.build.projects import TIMEOUT, Project, rule
 
 FEE = "rules/fee.rule"
 NO_FCNTL = """

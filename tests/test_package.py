@@ -17,7 +17,7 @@ import pytest
 import yaml
 
 from rulec.toolchains import IMAGES, Resolver, Skip, image_tag
-from tests.pipeline.projects import REPOSITORY, rule
+from tests.build.projects import REPOSITORY, rule
 from tests.test_manual import block
 
 OFFLINE = {f"PIP_{name}": "1" for name in ("NO_DEPS", "NO_INDEX", "IGNORE_INSTALLED", "QUIET")}

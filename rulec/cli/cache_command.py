@@ -8,8 +8,8 @@ from pathlib import Path
 
 import click
 
-from rulec.pipeline import settings
-from rulec.pipeline.cache import pruning, stores
+from rulec.build import settings
+from rulec.build.cache import pruning, stores
 
 _BYTES = {
     "b": 1,

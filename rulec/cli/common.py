@@ -97,7 +97,7 @@ def expand_files(paths: Iterable[Path]) -> list[Path]:
 
 def _rules_below(folder: Path) -> list[Path]:
     """Links are followed as `doit` follows them. No rule is left out, hidden or not."""
-    from rulec.pipeline.walking import Walker
+    from rulec.build.walking import Walker
 
     start = folder.resolve() if ".." in folder.parts else folder  # `link/..` is not `.`
     below = (

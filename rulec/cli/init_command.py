@@ -42,8 +42,8 @@ def command() -> None:
     Adds lines to .gitattributes so that git keeps pinned files byte for byte: run it again after
     citing a new document. Nothing that exists is overwritten, but pyproject.toml loses a BOM.
     """
-    from rulec.pipeline import settings
-    from rulec.pipeline.discovery import find_rules
+    from rulec.build import settings
+    from rulec.build.discovery import find_rules
 
     pyproject = Path("pyproject.toml")
     try:
@@ -146,12 +146,12 @@ def _write_sample(places: tuple[str, ...]) -> None:
     sample = Path(folders[0], "shipping.rule")
     if os.path.lexists(sample):
         raise click.ClickException(f"{sample} exists, but no rule is found; check .gitignore")
-    _save(sample, resources.files("rulec.pipeline").joinpath("sample.rule").read_bytes())
+    _save(sample, resources.files("rulec.build").joinpath("sample.rule").read_bytes())
     click.echo(f"wrote {sample}")
 
 
 def _write_dodo(dodo: Path) -> None:
-    from rulec.pipeline.graph import EVERY_IMAGE, EVERY_RULE, STAGES
+    from rulec.build.graph import EVERY_IMAGE, EVERY_RULE, STAGES
 
     if not dodo.exists():
         _save(dodo, _DODO.encode())

@@ -18,9 +18,9 @@ def command(reports: tuple[Path, ...], output_format: str) -> None:
 
     REPORTS are report.json files; the default is this project's. The status is 1 if the run failed.
     """
-    from rulec.pipeline import roots, settings
-    from rulec.pipeline.ci import document
-    from rulec.pipeline.folder import BuildFolder
+    from rulec.build import roots, settings
+    from rulec.build.ci import document
+    from rulec.build.folder import BuildFolder
 
     try:
         if not (paths := list(reports)):
@@ -31,5 +31,5 @@ def command(reports: tuple[Path, ...], output_format: str) -> None:
     except settings.ProjectError as error:
         raise click.ClickException(str(error)) from None
     module = "document" if output_format == "json" else output_format
-    sys.stdout.write(import_module(f"rulec.pipeline.ci.{module}").render(report))
+    sys.stdout.write(import_module(f"rulec.build.ci.{module}").render(report))
     common.finish(0 if report.passed else common.FAULT)

@@ -15,8 +15,8 @@ def command(arguments: tuple[str, ...]) -> None:
 
     Ctrl-C ends it.
     """
-    from rulec.pipeline import roots
-    from rulec.pipeline.watching import watch
+    from rulec.build import roots
+    from rulec.build.watching import watch
 
     os.chdir(roots.project_root())
     if not os.path.exists(roots.DODO):

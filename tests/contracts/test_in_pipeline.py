@@ -2,8 +2,8 @@
 
 import json
 
+from tests.build.projects import Project, ids
 from tests.contracts.support import DIGIT, PROTO_HEAD, holding, rule_text
-from tests.pipeline.projects import Project, ids
 
 N = ["n : number range >=0 <=9 from c.part.n"]
 PART = "message Part { int32 n = 1 [(buf.validate.field).int32 = {gte: 0, lte: 9}]; }"

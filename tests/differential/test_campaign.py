@@ -9,10 +9,10 @@ import pytest
 from rulec.run import ROUTES
 from rulec.targets import TARGETS
 from rulec.toolchains import open_session
+from tests.build.projects import REPOSITORY, Project
 from tests.differential import campaign, fuzzing, rechecking, samples
 from tests.differential.batches import ROUTE_IDS
 from tests.differential.campaign import Log, passing_rules, run_fuzzers, take_route
-from tests.pipeline.projects import REPOSITORY, Project
 from tests.recheck.support import Verdict
 from tests.targets.harness import toolchain_or_skip
 from tests.test_manual import block

@@ -4,16 +4,16 @@ import re
 
 import pytest
 
+from rulec.build import settings
+from rulec.build.journal import Journal
+from rulec.build.project import Project
+from rulec.build.staleness import Staleness
 from rulec.certificate.excerpt import excerpt_of
 from rulec.modelcheck import kani
 from rulec.modelcheck.certified import Certified
 from rulec.modelcheck.checking import PLAN_SUFFIX, read_plan
 from rulec.modelcheck.results import Broken, Finding
 from rulec.modelcheck.workspace import Workspace
-from rulec.pipeline import settings
-from rulec.pipeline.journal import Journal
-from rulec.pipeline.project import Project
-from rulec.pipeline.staleness import Staleness
 from rulec.targets import generate
 from rulec.toolchains import Completed, Resolver, Skip
 from rulec.toolchains.catalogue import MODEL_CHECKER

@@ -5,9 +5,9 @@ import os
 
 import pytest
 
-from rulec.pipeline.graph import Graph
+from rulec.build.graph import Graph
+from tests.build.projects import Project
 from tests.modelcheck.support import FEE
-from tests.pipeline.projects import Project
 from tests.targets.harness import toolchain_or_skip
 
 TASK = "modelcheck:fee"

@@ -9,7 +9,7 @@ from unicodedata import normalize
 import pytest
 
 from rulec.cli.revisions import files_at
-from tests.pipeline.projects import Project, ids
+from tests.build.projects import Project, ids
 from tests.sources.support import TARIFF, codes, edit, parcel, snapshot, write
 
 pytestmark = [

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tests.pipeline.projects import Project, ids, rule, stages
+from tests.build.projects import Project, ids, rule, stages
 from tests.sources.support import TARIFF, citing, edit, parcel, read, write
 
 LAW = "rules/sources/law/X@2030-04-01/MainProvision-Article_1.xml"

@@ -12,7 +12,7 @@ import rulec
 
 PACKAGE = Path(rulec.__file__).parent
 TEMPLATE = "rulec/targets/ruby/module.rb.jinja"
-GENERATE = ["gen", "rulec/pipeline/sample.rule", "--target", "ruby", "--out", "out"]
+GENERATE = ["gen", "rulec/build/sample.rule", "--target", "ruby", "--out", "out"]
 
 
 @pytest.fixture

@@ -18,7 +18,7 @@ from rulec.run.routes.typescript import OPTIONS
 from rulec.targets import generate
 from rulec.targets.api import describe_api
 from rulec.vectors import build_suite
-from tests.pipeline.projects import Project
+from tests.build.projects import Project
 from tests.targets.harness import Prepared, assert_agrees, run_files, write_files
 from tests.targets.scripts import printed
 from tests.targets.test_python import mypy

@@ -12,9 +12,9 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
-from rulec.pipeline.discovery import RuleFile
-from rulec.pipeline.graph import Step, steps_of
-from rulec.pipeline.pool import core_count
+from rulec.build.discovery import RuleFile
+from rulec.build.graph import Step, steps_of
+from rulec.build.pool import core_count
 from rulec.run import ROUTES
 from rulec.targets import TARGETS
 from rulec.toolchains import TOOLCHAINS

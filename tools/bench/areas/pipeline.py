@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from rulec.pipeline.journal import Journal
+from rulec.build.journal import Journal
 from rulec.run import ROUTES
 from rulec.targets import TARGETS
 from tools.bench.measure import Result, Run, WrongVerdict, python, repeated, rulec, run_once

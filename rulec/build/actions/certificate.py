@@ -1,0 +1,14 @@
+"""The model and the evidence to a certificate."""
+
+from rulec.build.jobs import CERTIFICATE, EVIDENCE, MODEL, TABLES, Job, Result
+from rulec.certificate import certify
+from rulec.certificate.excerpt import excerpt
+from rulec.check import Evidence
+from rulec.core.codec import from_json
+from rulec.core.rule import Rule
+
+
+def run(job: Job) -> Result:
+    rule, evidence = from_json(job.files[MODEL], Rule), from_json(job.files[EVIDENCE], Evidence)
+    certificate = certify(rule, evidence)
+    return Result(outputs={CERTIFICATE: certificate, TABLES: excerpt(certificate)})

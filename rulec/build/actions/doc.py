@@ -1,0 +1,34 @@
+"""The rule's bytes to the approver's page, in each format and language."""
+
+from rulec.build.actions.checking import rendered, run_check
+from rulec.build.jobs import Job, Result
+from rulec.check import Checked, check
+from rulec.review.dossier import gather
+from rulec.review.markdown import write_markdown
+from rulec.review.pages import approvers_page
+from rulec.review.web import write_html
+from rulec.review.web.form import trial
+
+_SUFFIXES = {"en": "", "ja": ".ja"}
+
+
+def run(job: Job) -> Result:
+    """Checks the rule again: `prove` keeps its findings only in English, and no remarks."""
+
+    def read(path: str) -> bytes:
+        content = job.beside[path]
+        assert isinstance(content, bytes), "the check has read it"
+        return content
+
+    def conclude(checked: Checked) -> Result:
+        if not checked.ok:
+            return Result(ok=False, message=rendered(job, checked))
+        dossier = gather(job.source, read, checked)
+        page, tried, files = approvers_page(dossier), trial(dossier), {}
+        for lang, suffix in _SUFFIXES.items():
+            stem = dossier.rule.alias + suffix
+            files[f"{stem}.md"] = write_markdown(page, lang).encode()
+            files[f"{stem}.html"] = write_html(page, dossier, lang, tried).encode()
+        return Result(outputs={job.stage: files})
+
+    return run_check(job, check, conclude)

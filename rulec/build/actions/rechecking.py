@@ -1,0 +1,48 @@
+"""What the two re-checkers' actions share: their files, and reading what they print."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from rulec.build.jobs import CERTIFICATE, Job, Outcome, Result, reported
+
+_HEADINGS = {"trusted": "taken on trust", "undecided": "not proved", "never_fire": "never fires"}
+_GUARDED = re.compile("whether .+ and .+ overlap")  # W114
+
+Rechecker = Callable[[list[str]], tuple[int, str]]
+"""From a command line to the exit status and all that was printed."""
+
+
+def recheck(job: Job, folder: Path, program: Rechecker) -> Result:
+    rule, certificate = _lay_out(job, folder), folder / CERTIFICATE
+    certificate.write_bytes(job.files[CERTIFICATE])
+    status, printed = program(["--rule", str(rule), str(certificate)])
+    output = printed.replace(f"{rule.parent}/", "").replace(f"{folder}/", "")
+    verdict, _, reservations = output.partition("\n")
+    items = [line.strip().partition(": ") for line in reservations.splitlines()]
+    lists = {
+        key: [item for found, _, item in items if found == heading]
+        for key, heading in _HEADINGS.items()
+    }
+    if unproved := [item for found, _, item in items if found == "checked without a theorem"]:
+        lists["without_theorem"] = unproved
+    result = reported(job, status == 0, {"verdict": verdict, **lists}, output)
+    outcome = Outcome(
+        trusted=len(lists["trusted"]),
+        undecided=len(lists["undecided"]),
+        unguarded=tuple(claim for claim in lists["undecided"] if not _GUARDED.fullmatch(claim)),
+    )
+    return replace(result, outcome=outcome)
+
+
+def _lay_out(job: Job, folder: Path) -> Path:
+    """Writes the rule, and the files that it refers to where it says that they are."""
+    climbs = max((name.split("/").count("..") for name in job.beside), default=0)
+    home = folder.joinpath(*["rules"] * (climbs + 1))
+    for name, content in {**job.beside, Path(job.path).name: job.source}.items():
+        if isinstance(content, bytes) and not Path(name).is_absolute():
+            (home / name).parent.mkdir(parents=True, exist_ok=True)
+            (home / name).write_bytes(content)
+    return home / Path(job.path).name

@@ -1,0 +1,27 @@
+"""Generated code and vectors to the verdict of one route."""
+
+import tempfile
+from pathlib import Path
+
+from msgspec.structs import asdict, replace
+
+from rulec.build import files
+from rulec.build.jobs import VECTORS, Job, Result, reported
+from rulec.run import ROUTES, run_route
+from rulec.toolchains import ToolchainError
+
+
+def run(job: Job) -> Result:
+    assert job.place is not None
+    route = ROUTES[job.variant]
+    try:
+        with tempfile.TemporaryDirectory() as scratch, job.place() as place:
+            for name, content in job.folders.items():
+                files.write(Path(scratch, name), content)
+            code, vectors = Path(scratch, route.target), Path(scratch, VECTORS)
+            result = run_route(route, job.alias, code, vectors, place)
+    except ToolchainError as error:
+        return Result(ok=False, message=str(error))
+    # A compiler names the scratch folder, which is different every time.
+    problem = (result.error or "").replace(f"{place.folder}/", "").replace(f"{scratch}/", "")
+    return reported(job, result.ok, asdict(replace(result, error=problem or None)), problem)

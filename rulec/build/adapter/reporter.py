@@ -1,0 +1,77 @@
+"""What a run prints: a progress bar on a terminal, and a line for each task anywhere else."""
+
+import os
+import time
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, TextIO
+
+from doit.exceptions import BaseFail, UnmetDependency
+from doit.reporter import ConsoleReporter
+from doit.task import Task
+
+from rulec.build.adapter.publishing import PublishingTask
+from rulec.build.adapter.tasks import is_ours
+
+if TYPE_CHECKING:
+    from rulec.build.adapter.bar import Bar
+
+_LEAST_SECONDS_BETWEEN_DRAWS = 0.1
+
+
+def is_terminal(stream: TextIO) -> bool:
+    return stream.isatty() and os.environ.get("TERM") != "dumb" and not os.environ.get("CI")
+
+
+class Reporter(ConsoleReporter):  # type: ignore[misc]
+    """The user's own tasks are reported as doit reports them."""
+
+    desc = "progress, findings and a summary"
+
+    def __init__(self, outstream: TextIO, options: dict[str, Any]) -> None:
+        super().__init__(outstream, options)
+        self._on_terminal = is_terminal(outstream)
+        self._bar: Bar | None = None
+        self._drawn_at = 0.0
+
+    def write(self, text: str) -> None:
+        self.hide_progress()
+        self.outstream.write(text)
+        self.outstream.flush()
+
+    def show_progress(self, done: int, total: int, running: Iterable[str]) -> None:
+        due = time.monotonic() - self._drawn_at > _LEAST_SECONDS_BETWEEN_DRAWS
+        if self._on_terminal and done < total and due:
+            from rulec.build.adapter.bar import Bar  # rich is slow to import
+
+            self._bar = self._bar or Bar(self.outstream)
+            self._bar.draw(done, total, running)
+            self._drawn_at = time.monotonic()
+
+    def hide_progress(self) -> None:
+        if self._bar:
+            self._bar.erase()
+
+    def execute_task(self, task: Task) -> None:
+        if not (is_ours(task) and self._on_terminal):
+            super().execute_task(task)
+
+    def add_success(self, task: Task) -> None:
+        if is_ours(task) and task.result:
+            self.write(f"{task.result.rstrip()}\n")
+
+    def add_failure(self, task: Task, fail: BaseFail) -> None:
+        if isinstance(fail, UnmetDependency):
+            return  # the summary counts them
+        if not (is_ours(task) or isinstance(task, PublishingTask)):
+            super().add_failure(task, fail)
+        elif fail.report:
+            self.write(f"FAILED {task.name}\n{fail.message.rstrip()}\n\n")
+
+    def skip_uptodate(self, task: Task) -> None:
+        """The summary counts them."""
+
+    def skip_ignore(self, task: Task) -> None:
+        """The summary names them."""
+
+    def summarise(self, lines: Iterable[str]) -> None:
+        self.write("".join(f"{line}\n" for line in lines))

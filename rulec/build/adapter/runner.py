@@ -1,0 +1,237 @@
+"""doit's runner, with rulec's tasks sent to the workers.
+
+The user's own tasks run as they do in plain doit: in this process, one at a time.
+"""
+
+import heapq
+import shlex
+from collections import deque
+from typing import Any
+
+from doit.control import ExecNode, TaskDispatcher
+from doit.exceptions import BaseFail, InvalidDodoFile, TaskFailed, UnmetDependency
+from doit.runner import FAILURE, Runner
+from doit.task import Task
+
+from rulec.build import files
+from rulec.build.adapter.publishing import PublishingTask
+from rulec.build.adapter.reporter import Reporter
+from rulec.build.jobs import Result
+from rulec.build.run import Run
+from rulec.build.staleness import Standing
+
+_IGNORED = "marked by `doit ignore`"
+_NOTHING_READY = "hold on"
+_REDRAW_SECONDS = 0.25
+
+
+class PoolRunner(Runner):  # type: ignore[misc]
+    def __init__(self, run: Run, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._run = run
+        self._graph = run.project.graph
+        self._report = run.report
+        self._ready: list[tuple[int, str, ExecNode]] = []  # a heap
+        self._to_ask: list[tuple[int, str, ExecNode]] = []  # a heap of those for the cache
+        self._asked: dict[str, ExecNode] = {}
+        self._started: dict[str, ExecNode] = {}
+        self._ended: deque[ExecNode] = deque()  # that the dispatcher has not been told of
+        self._dealt_with = 0
+
+    def run_tasks(self, dispatcher: TaskDispatcher) -> None:
+        all_dispatched = self._dispatch(dispatcher)
+        # The dispatcher ends once it has handed out the last task, before that one has run.
+        while self._started or (self._is_waiting and not self._stop_running):
+            self._work()
+        self._report.complete = all_dispatched and not self._is_waiting
+
+    @property
+    def _is_waiting(self) -> bool:
+        return bool(self._ready or self._to_ask or self._asked)
+
+    def _dispatch(self, dispatcher: TaskDispatcher) -> bool:
+        """Takes every task that is ready before starting any, so as to choose among them."""
+        while not self._stop_running:
+            try:
+                node = dispatcher.generator.send(self._ended.popleft() if self._ended else None)
+            except StopIteration:
+                return True
+            if node != _NOTHING_READY:
+                self._begin(node, dispatcher.tasks)
+            elif self._ended:
+                continue
+            elif self._is_waiting or self._started:
+                self._work()
+            else:
+                waiting = sorted(node.task.name for node in dispatcher.waiting)
+                raise InvalidDodoFile(f"These tasks wait for each other: {', '.join(waiting)}")
+        return False
+
+    def _begin(self, node: ExecNode, tasks: dict[str, Task]) -> None:
+        name = node.task.name
+        if name in self._run.pending:
+            if self._must_run(node):
+                if node.run_status is None and self._run.may_restore(name):
+                    heapq.heappush(self._to_ask, (self._graph.rank(name), name, node))
+                else:
+                    self._queue(node)
+                return
+        elif name in self._graph:
+            self._end_group(node)
+        else:
+            self._run_own(node, tasks)
+        self._end(node)
+
+    def _queue(self, node: ExecNode) -> None:
+        """The dispatcher hands a step out a second time, once the image that it lacks is built."""
+        name, is_first_time = node.task.name, node.run_status is None
+        node.run_status = "run"
+        if not (is_first_time and node.task.setup_tasks):
+            heapq.heappush(self._ready, (self._graph.rank(name), name, node))
+        elif node.wait_select:
+            self._ended.append(node)
+
+    def _end(self, node: ExecNode) -> None:
+        self._ended.append(node)
+        self._dealt_with += node.task.name in self._run.pending
+        self._show_progress()
+
+    def _end_group(self, node: ExecNode) -> None:
+        """Or a step that was settled when it was selected, and that something names."""
+        ignored = "ignore" if node.ignored_deps else "successful"
+        node.run_status = "failure" if node.bad_deps else ignored
+
+    def _run_own(self, node: ExecNode, tasks: dict[str, Task]) -> None:
+        task = node.task
+        unmet = self._run.undecided_behind(task.task_dep)
+        if isinstance(task, PublishingTask):
+            ignored = [need.task.name for need in node.ignored_deps]
+            if refusal := task.refusal(self._is_ignored, ignored):
+                self._handle_task_error(node, refusal)
+                return
+        else:
+            unmet += self._run.asked_tests.behind(task.task_dep)
+        if unmet:
+            self._handle_task_error(node, UnmetDependency(" ".join(unmet)))
+            return
+        if not node.bad_deps:
+            self._publish_results(task)
+        if self.select_task(node, tasks):
+            if isinstance(self.reporter, Reporter):
+                self.reporter.hide_progress()  # the task may write to the terminal
+            self.process_task_result(node, self.execute_task(task))
+        if task.actions and node.run_status == "successful":
+            self._report.ran.append(task.name)
+        elif task.actions and node.run_status == "up-to-date":
+            self._report.up_to_date += 1
+        elif task.actions and node.run_status == "ignore":
+            self._report.skipped[task.name] = _IGNORED
+
+    def _is_ignored(self, name: str) -> bool:
+        return bool(self.dep_manager.backend.get(name, "ignore:"))
+
+    def _publish_results(self, task: Task) -> None:
+        """Lets doit's `result_dep` on one of rulec's tasks see when its outputs change."""
+        for need in task.task_dep:
+            if need in self._graph.steps and (record := self._run.build.journal.get(need)):
+                result = files.sha256(repr(sorted(record.outputs.items())).encode())
+                self.dep_manager.backend.set(need, "result:", result)
+
+    def _must_run(self, node: ExecNode) -> bool:
+        """If a pending task need not or cannot run after all, this accounts for it."""
+        task = node.task
+        self.reporter.get_status(task)
+        if node.bad_deps:
+            failed = " ".join(need.task.name for need in node.bad_deps)
+            self._run.block(task.name)
+            self._handle_task_error(node, UnmetDependency(failed))
+        elif node.ignored_deps or (self._is_ignored(task.name) and self._is_stale(task.name)):
+            self._run.settle(task.name, Standing("skipped", (_IGNORED,)))
+            self._skip(node, "ignore")
+        elif (standing := self._run.standing(task.name)).state == "run":
+            return True
+        else:
+            self._run.settle(task.name, standing)
+            if standing.state == "skipped":
+                self._skip(node, "successful")
+            else:
+                node.run_status = "up-to-date"
+                self.reporter.skip_uptodate(task)
+        return False
+
+    def _is_stale(self, name: str) -> bool:
+        return self._run.standing(name).state == "run"
+
+    def _skip(self, node: ExecNode, status: str) -> None:
+        name = node.task.name
+        step = self._graph.steps.get(name)
+        if self._run.requires_all:
+            self._handle_task_error(node, TaskFailed(self._report.skipped[name], report=False))
+        elif step and not step.is_optional:
+            advice = f"`doit forget {shlex.quote(name)}` takes the mark off"
+            self._handle_task_error(node, TaskFailed(f"{_IGNORED}, but it must run; {advice}"))
+        else:
+            node.run_status = status
+            self.reporter.skip_ignore(node.task)
+
+    def _work(self) -> None:
+        """Fills the pool, and waits a moment for results."""
+        while self._to_ask and not self._run.cache_is_full and not self._stop_running:
+            _, name, node = heapq.heappop(self._to_ask)
+            self._asked[name] = node
+            self._run.ask_cache(name)
+        while self._ready and not self._run.pool.is_full and not self._stop_running:
+            _, name, node = heapq.heappop(self._ready)
+            self._started[name] = node
+            self.reporter.execute_task(node.task)
+            self._run.start(name)
+        for name, result in self._run.finished(_REDRAW_SECONDS):
+            node = self._started.pop(name)
+            self._conclude(node, result)
+            self._end(node)
+        for name, is_restored in self._run.cache_answers():
+            node = self._asked.pop(name)
+            if is_restored:
+                node.run_status = "successful"
+                self.reporter.skip_uptodate(node.task)
+                self._end(node)
+            else:
+                self._queue(node)
+        self._show_progress()
+
+    def _conclude(self, node: ExecNode, result: Result) -> None:
+        if not result.ok:
+            self._handle_task_error(node, TaskFailed(result.message))
+            return
+        node.run_status = "successful"
+        self._report.ran.append(node.task.name)
+        node.task.result = result.message
+        self.reporter.add_success(node.task)
+
+    def _handle_task_error(self, node: ExecNode, base_fail: BaseFail) -> None:
+        task = node.task
+        if isinstance(base_fail, UnmetDependency):
+            # Stock doit would count this as an error of its own, and exit with 2 instead of 1.
+            node.run_status = "failure"
+            self.reporter.add_failure(task, base_fail)
+            if task.actions:
+                self._report.blocked.append(task.name)
+        else:
+            was_ignored = self._is_ignored(task.name)
+            super()._handle_task_error(node, base_fail)
+            if was_ignored:  # doit forgets all about a task that fails
+                self.dep_manager.ignore(task)
+            self._report.failed.append(task.name)
+            self._run.details.task_failed(task.name, base_fail.message)
+
+    def _show_progress(self) -> None:
+        if isinstance(self.reporter, Reporter):
+            self.reporter.show_progress(self._dealt_with, len(self._run.pending), self._started)
+
+    def finish(self) -> None:
+        self._run.local_pool.close()
+        super().finish()
+        if not self._run.conclude():
+            self.final_result: int = self.final_result or FAILURE
+        if isinstance(self.reporter, Reporter):
+            self.reporter.summarise(self._report.summary())

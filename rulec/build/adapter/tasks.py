@@ -1,0 +1,138 @@
+"""rulec's graph as doit's Task objects, and finding tasks by what was typed."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+
+from doit.control import TaskControl
+from doit.exceptions import InvalidCommand, TaskError
+from doit.task import Task
+
+from rulec.build.graph import EVERY_IMAGE, EVERY_RULE, NIGHTLY, STAGES, Graph, matching
+from rulec.paths import as_committed
+
+_DOCS = {
+    **STAGES,
+    EVERY_RULE: "Do every stage for each rule, as a bare `doit` does",
+    NIGHTLY: "Redo every layer for each rule, trusting no earlier result",
+    EVERY_IMAGE: "Build the Docker image of each toolchain",
+}
+
+
+def _only_by_run() -> TaskError:
+    return TaskError("rulec's tasks can be run by `doit run` only")
+
+
+class _OurTask(Task):  # type: ignore[misc]
+    pass
+
+
+def is_ours(task: Task) -> bool:
+    return isinstance(task, _OurTask)
+
+
+def make_task(graph: Graph, name: str, needs: Iterable[str], images: Iterable[str] = ()) -> Task:
+    """doit runs the tasks in `images` only if this one turns out to need running."""
+    group, _, rest = name.partition(":")
+    return _OurTask(
+        name,
+        None if name in graph.groups else [_only_by_run],
+        task_dep=list(needs),
+        setup=list(images),
+        subtask_of=group if rest else None,
+        has_subtask=not rest,
+        doc=_DOCS.get(name),
+    )
+
+
+def as_task_name(word: str, graph: Graph) -> str:
+    """Ids are in NFC, but a shell completes a name as its file has it."""
+    return as_committed(word) if word.partition(":")[0] in graph else word
+
+
+def expand(words: Iterable[str], names: Collection[str]) -> list[str]:
+    """The tasks that each word names, or matches with `*`. A word that finds none is an error."""
+    found = []
+    for word in words:
+        if word in names:
+            found.append(word)
+        elif matches := matching(word, names):
+            found += matches
+        else:
+            raise no_such_task(word)
+    return found
+
+
+def no_such_task(word: str) -> InvalidCommand:
+    problem = f"no task matches {word!r}" if "*" in word else f"there is no task {word!r}"
+    return InvalidCommand(f"{problem}; `doit list --all` shows them all")
+
+
+class _OnDemand(dict[str, Task]):
+    def __init__(self, own: Mapping[str, Task], graph: Graph, make: Callable[[str], Task]) -> None:
+        super().__init__(own)
+        self._graph = graph
+        self._make = make
+
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(name) or (isinstance(name, str) and name in self._graph)
+
+    def __missing__(self, name: str) -> Task:
+        self[name] = self._make(name)
+        return self[name]
+
+
+class Control(TaskControl):  # type: ignore[misc]
+    """Makes one of rulec's tasks only when doit reaches it.
+
+    Making, dispatching and checking Task objects is nearly all the time that stock doit takes
+    when there is nothing to do.
+    """
+
+    tasks: dict[str, Task]
+
+    def __init__(
+        self, own: list[Task], graph: Graph, make: Callable[[str], Task], auto_delayed_regex: bool
+    ) -> None:
+        self._graph = graph
+        self._make = make
+        super().__init__(own, auto_delayed_regex)
+
+    def reached_by(self, words: list[str]) -> set[str]:
+        """What the words name, and what the user's tasks among those need. It makes no task."""
+        own = {name: task for name, task in self.tasks.items() if not is_ours(task)}
+        seen: set[str] = set()
+        waiting: list[str] = []
+        for word in self._without_arguments(words):
+            waiting += self._get_wild_tasks(word) if "*" in word else [self.targets.get(word, word)]
+        while waiting:
+            if (name := waiting.pop()) not in seen and name in own:
+                waiting += [*own[name].task_dep, *own[name].setup_tasks]
+            seen.add(name)
+        return seen
+
+    def _without_arguments(self, words: list[str]) -> Iterator[str]:
+        for word in words:
+            yield word
+            if word not in self._graph and word in self.tasks and self.tasks[word].pos_arg:
+                return  # the rest is that task's
+
+    def _check_dep_names(self) -> None:
+        self.tasks = _OnDemand(self.tasks, self._graph, self._make)
+        super()._check_dep_names()
+
+    def _get_wild_tasks(self, pattern: str) -> list[str]:
+        own: list[str] = super()._get_wild_tasks(pattern)
+        return own + matching(pattern, self._graph.names())
+
+    def _matches_in_any_shard(self, pattern: str) -> bool:
+        elsewhere = self._graph.names_in_other_shards()
+        return bool(self._get_wild_tasks(pattern) or matching(pattern, elsewhere))
+
+    def _process_filter(self, task_selection: list[str]) -> list[str]:
+        for word in self._without_arguments(task_selection):
+            if "*" in word and not self._matches_in_any_shard(word):
+                raise no_such_task(word)
+        names: list[str] = super()._process_filter(task_selection)
+        for name in names:
+            if name not in self.tasks and name.partition(":")[0] in self._graph:
+                raise no_such_task(name)
+        return names

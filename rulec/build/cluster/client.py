@@ -1,0 +1,170 @@
+"""A pool whose workers are a Dask cluster's.
+
+Jobs go only to workers that have been seen to run the same rulec. Dask repeats the job of a worker
+that dies. Images, and tasks whose toolchain the worker lacks, are left to the local pool.
+"""
+
+import pickle
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from rulec import __version__
+from rulec.build.cache.entries import machine_kind
+from rulec.build.cache.stores import describe
+from rulec.build.cluster import remote
+from rulec.build.discovery import RuleFile
+from rulec.build.graph import steps_of
+from rulec.build.jobs import Job, Result
+from rulec.build.mailbox import Mailbox
+from rulec.build.pool import Pool
+from rulec.build.project import Project
+from rulec.build.settings import ProjectError
+from rulec.build.staleness import Staleness
+from rulec.targets import TARGETS
+from rulec.toolchains import Toolchain
+
+PATIENCE_SECONDS = 30.0
+"""How long to wait for the scheduler, or for a first or a replacement worker."""
+
+_SECONDS_BETWEEN_ROLL_CALLS = 1.0
+_JOBS_FOR_EACH_THREAD = 3  # so that a worker has its next job while a result travels
+
+
+class _Sent(NamedTuple):
+    job: Job
+    future: Any
+    workers: frozenset[str]  # those that it may run on
+
+
+class Cluster:
+    def __init__(
+        self, project: Project, staleness: Staleness, local: Pool, warn: Callable[[str], None]
+    ) -> None:
+        self._address = project.settings.cluster
+        self._graph = project.graph
+        self._staleness = staleness
+        self._local = local
+        self._warn = warn
+        self._threads: dict[str, int] = {}  # of each accepted worker, by its address
+        self._refused: set[str] = set()
+        self._sent: dict[str, _Sent] = {}
+        self._for_local: deque[tuple[str, Job]] = deque()
+        self._mail: Mailbox[tuple[str, Any]] = Mailbox()
+        self._called_at = 0.0
+        self._client = self._connect()
+
+    def _connect(self) -> Any:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise ProjectError("'cluster' needs Dask; run `pip install 'rulec[cluster]'`") from None
+        try:
+            return Client(  # type: ignore[no-untyped-call]
+                self._address, timeout=PATIENCE_SECONDS, set_as_default=False
+            )
+        except (OSError, ValueError, RuntimeError) as error:
+            raise self._unusable(describe(error)) from None
+
+    def _unusable(self, cause: str) -> ProjectError:
+        return ProjectError(f"the cluster {self._address} cannot be used: {cause}")
+
+    def _call_the_roll(self) -> None:
+        """Returns only with an accepted worker."""
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while True:
+            try:
+                if self._client.status != "running":
+                    raise OSError("the scheduler has gone")
+                present = self._client.nthreads()
+                self._examine(present.keys() - self._threads.keys() - self._refused, present)
+            except OSError as error:
+                raise self._unusable(describe(error)) from None
+            self._threads = {name: n for name, n in self._threads.items() if name in present}
+            self._called_at = time.monotonic()
+            if self._threads:
+                return
+            if present and present.keys() <= self._refused and not self._sent:
+                raise self._unusable("every worker was refused")
+            if self._called_at > deadline:
+                raise self._unusable(f"it has had no worker for {PATIENCE_SECONDS:.0f} seconds")
+            time.sleep(_SECONDS_BETWEEN_ROLL_CALLS / 4)
+
+    def _examine(self, newcomers: set[str], threads: dict[str, int]) -> None:
+        if not newcomers:
+            return
+        kinds = [(step.stage, step.variant) for step in steps_of(RuleFile("", ""), TARGETS)]
+        ours = [self._staleness.code.fingerprint(*kind) for kind in kinds]
+        answers = self._client.run(remote.identify, kinds, workers=[*newcomers], on_error="return")
+        for worker, answer in sorted(answers.items()):
+            if isinstance(answer, OSError):
+                continue  # it has just died, or will be asked again
+            if difference := _difference(answer, ours):
+                self._refused.add(worker)
+                self._warn(f"the worker {worker} is refused: {difference}")
+            else:
+                self._threads[worker] = threads[worker]
+
+    @property
+    def is_full(self) -> bool:
+        room = max(sum(self._threads.values()), 1) * _JOBS_FOR_EACH_THREAD
+        return len(self._sent) + len(self._for_local) >= room
+
+    def submit(self, name: str, job: Job) -> None:
+        if (step := self._graph.steps.get(name)) is None:
+            self._for_local.append((name, job))
+            return
+        if not self._threads:
+            self._call_the_roll()
+        toolchain = self._staleness.toolchain(step.toolchain) if step.toolchain else None
+        assert toolchain is None or isinstance(toolchain, Toolchain)
+        fingerprint = self._staleness.code.fingerprint(job.stage, job.variant)
+        request = pickle.dumps((replace(job, place=None), fingerprint, toolchain, machine_kind()))
+        future = self._client.submit(remote.perform, request, workers=[*self._threads], pure=False)
+        self._sent[name] = _Sent(job, future, frozenset(self._threads))
+        future.add_done_callback(lambda done: self._mail.post((name, done)))
+
+    def finished(self, timeout: float, wake: Sequence[int] = ()) -> list[tuple[str, Result]]:
+        while self._for_local and not self._local.is_full:
+            self._local.submit(*self._for_local.popleft())
+        done = self._local.finished(timeout, [*wake, self._mail.descriptor])
+        if self._sent and time.monotonic() - self._called_at > _SECONDS_BETWEEN_ROLL_CALLS:
+            self._call_the_roll()
+            for name, sent in list(self._sent.items()):
+                if sent.workers.isdisjoint(self._threads):
+                    self.submit(name, sent.job)
+        for name, future in self._mail.take():
+            if name in self._sent and self._sent[name].future is future:
+                done += self._collect(name)
+        return done
+
+    def _collect(self, name: str) -> list[tuple[str, Result]]:
+        job, future, _ = self._sent.pop(name)
+        try:
+            result = pickle.loads(future.result(timeout=PATIENCE_SECONDS))
+        except TimeoutError:  # the worker died with the result still on it
+            self.submit(name, job)
+            return []
+        except Exception as error:  # Dask raises whatever the worker did
+            self._call_the_roll()
+            return [(name, Result(ok=False, message=f"The cluster failed: {describe(error)}"))]
+        if result is None:
+            self._for_local.append((name, job))
+            return []
+        return [(name, result)]
+
+    def close(self) -> None:
+        self._client.close()
+
+
+def _difference(answer: object, fingerprints: list[str]) -> str | None:
+    match answer:
+        case [version, _] if version != __version__:
+            return f"it has rulec {version}, and this is {__version__}"
+        case [_, [*theirs]]:
+            same = theirs == fingerprints
+            return None if same else "its rulec, Python or libraries are not the same as here"
+    return f"it cannot run rulec {__version__} ({answer})"

@@ -1,0 +1,60 @@
+"""Finding a project's rule files, and giving each its id."""
+
+import os
+import re
+from typing import NamedTuple
+from urllib.parse import quote
+
+from rulec.build.files import sha256
+from rulec.build.per_folder import PerFolder
+from rulec.build.settings import ProjectError, Settings, Shard
+from rulec.build.walking import Walker
+from rulec.paths import as_committed
+
+_SUFFIX = ".rule"
+_SPECIAL_TO_DOIT = re.compile(r"[=*]")  # one makes a variable, the other a wildcard
+_UNWRITABLE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
+
+
+class RuleFile(NamedTuple):
+    path: str  # from the project's root, in NFC; `as_stored` finds the file
+    id: str  # also its folder under the build folder
+    targets: tuple[str, ...] = ()
+    in_shard: bool = True  # if not, it is the project's but only its name selects it
+
+    @property
+    def label(self) -> str:
+        """The id as it is spelled in task names."""
+        return _SPECIAL_TO_DOIT.sub(lambda found: quote(found[0]), self.id)
+
+
+def find_rules(settings: Settings) -> tuple[list[RuleFile], list[str]]:
+    """The rules in order of id, and the entries of the `rules` setting that gave none."""
+    walker, per_folder = Walker(_SUFFIX), PerFolder(settings)
+    found = {entry: set(walker.files(entry)) for entry in settings.rules}
+    paths = sorted({path for paths in found.values() for path in paths})
+    build = as_committed(os.path.relpath(settings.build.resolve()))
+    rules: dict[str, RuleFile] = {}
+    for path in map(as_committed, paths):
+        rule_id = _id_of(path, build)
+        rule = RuleFile(path, rule_id, per_folder.targets(path), _is_in(settings.shard, rule_id))
+        if (other := rules.setdefault(rule.label, rule)) is not rule:
+            raise ProjectError(f"{other.path} and {path} both have the id {rule.label}; rename one")
+    barren = [entry for entry, paths in found.items() if not paths]
+    return [rules[label] for label in sorted(rules)], barren
+
+
+def _is_in(shard: Shard | None, rule_id: str) -> bool:
+    """By the id alone, so that adding a rule moves no other away from its shard's cache."""
+    return shard is None or int(sha256(rule_id.encode()), 16) % shard.total + 1 == shard.number
+
+
+def _id_of(path: str, build: str) -> str:
+    if path.startswith("../"):
+        raise ProjectError(f"{path} is outside the project, so it has no id")
+    if path.startswith(f"{build}/"):
+        raise ProjectError(f"the build folder holds the rule {path}; give 'build' its own folder")
+    rule_id = path[: -len(_SUFFIX)].removeprefix("rules/")
+    if _UNWRITABLE.search(path) or rule_id.rpartition("/")[2] in ("", ".", ".."):
+        raise ProjectError(f"{path!r} cannot name a task; rename the file")
+    return rule_id

@@ -1,0 +1,131 @@
+"""Reading, writing and recognising one output, which is a file or a folder of files."""
+
+import hashlib
+import os
+import shutil
+import stat
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import msgspec
+
+from rulec.build.jobs import Content
+
+_CLOCK_GRAIN_NS = 2_000_000_000  # that of the coarsest file system
+
+
+def sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def digest(content: Content) -> str:
+    if isinstance(content, bytes):
+        return sha256(content)
+    listing = "".join(f"{sha256(data)} {path}\0" for path, data in sorted(content.items()))
+    return f"{sha256(os.fsencode(listing))}/"
+
+
+def _entries(path: str) -> Iterator[tuple[str, os.stat_result]]:
+    """`path` and all below it. No link is followed."""
+    status = os.lstat(path)
+    yield path, status
+    if stat.S_ISDIR(status.st_mode):
+        for name in sorted(os.listdir(path)):
+            yield from _entries(f"{path}/{name}")
+
+
+def read(path: str) -> Content | None:
+    """None if it is missing, or holds what no task writes: a link, a pipe or an empty folder."""
+    files = {}
+    try:
+        for entry, status in _entries(path):
+            if stat.S_ISREG(status.st_mode):
+                files[entry[len(path) + 1 :]] = Path(entry).read_bytes()
+            elif not stat.S_ISDIR(status.st_mode) or not os.listdir(entry):
+                return None
+    except OSError:
+        return None
+    return files.get("", files)
+
+
+def fault(path: str, expected: str | None) -> str | None:
+    """What is wrong with an output that should have this digest, or should not be there."""
+    if not os.path.lexists(path):
+        return f"{path} is missing" if expected else None
+    if (content := read(path)) is None or digest(content) != expected:
+        return f"{path} is not as it was written"
+    return None
+
+
+def is_recent(change_time_ns: int) -> bool:
+    """Whether a second write could still leave the same change time."""
+    return change_time_ns > time.time_ns() - _CLOCK_GRAIN_NS
+
+
+def listing(folder: str) -> list[bytes]:
+    """The paths of a folder and of all below it, from that folder. It must end in a slash."""
+    return [os.fsencode(entry[len(folder) + 1 :] or ".") for entry, _ in _entries(folder)]
+
+
+def facts(paths: Iterable[str], folder: str, below: Iterable[bytes]) -> str:
+    """As `stamp`, for files and folders that are already listed. Links are followed."""
+    try:
+        descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            found = [*map(os.stat, paths), *[os.stat(path, dir_fd=descriptor) for path in below]]
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return ""
+    seen = [(each.st_ctime_ns, each.st_mtime_ns, each.st_ino, each.st_size) for each in found]
+    return "" if is_recent(max(seen)[0]) else sha256(msgspec.json.encode(seen))
+
+
+def stamp(paths: Iterable[str]) -> str:
+    """A digest of what `stat` says about these outputs, which saves reading them again.
+
+    It includes the change time, which no program can set back. It is empty when it would prove
+    nothing: a second write in the same tick of the clock could leave all of this as it is.
+    """
+    seen = []
+    try:
+        for path in paths:
+            for entry, status in _entries(path):
+                if is_recent(status.st_ctime_ns):
+                    return ""
+                seen.append(f"{entry}\0{status.st_ino} {status.st_size}")
+                seen.append(f"{status.st_mtime_ns} {status.st_ctime_ns}")
+    except OSError:
+        return ""
+    return sha256(os.fsencode("\0".join(seen)))
+
+
+def write(path: Path, content: Content) -> None:
+    if isinstance(content, bytes):
+        path.write_bytes(content)
+        return
+    for name, data in content.items():
+        if name.startswith("/") or ".." in name.split("/"):
+            raise ValueError(f"{name!r} is outside {path.name}")
+        (path / name).parent.mkdir(parents=True, exist_ok=True)
+        (path / name).write_bytes(data)
+
+
+def replace_file(path: Path, data: bytes, scratch: Path) -> None:
+    """Readers see the old file or the new one. `scratch` is on the same file system."""
+    scratch.mkdir(parents=True, exist_ok=True)
+    draft = scratch / f"draft-{os.getpid()}"
+    try:
+        draft.write_bytes(data)
+        draft.replace(path)
+    except OSError as error:
+        draft.unlink(missing_ok=True)
+        raise OSError(error.errno, error.strerror, str(path)) from error
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)

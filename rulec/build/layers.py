@@ -1,0 +1,251 @@
+"""The nightly summary: what each layer settled about each rule, and whether the run fails.
+
+A result counts only if the report says that this run made it, so that a file left by an earlier
+run never shows as a pass.
+"""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from rulec.build.graph import Step
+from rulec.build.jobs import FINDINGS, result_file
+
+Reader = Callable[[str, str], bytes | None]
+"""From a rule's id and the name of an output to its bytes, if it is there."""
+
+STATUSES = {
+    "refuted": "a claim is false",
+    "failed": "a task failed before it had a verdict",
+    "skipped": "it did not run",
+    "undecided": "some claim was neither proved nor refuted",
+    "bounded": "it holds for lists up to a length, and is not proved beyond",
+    "proved": "it holds for every admitted call",
+    "tested": "it holds on the vectors",
+    "no harness": "the model checker has nothing to check this rule with",
+    "declined": "the target writes no code for this rule",
+}
+"""Of a layer's tasks, the one whose status comes first here speaks for the layer."""
+_MOST_MARKDOWN_BYTES = 1_000_000
+_FAILING = ("refuted", "failed", "skipped")
+_UNDECIDED_CODES = ("W114", "W127", "W202")
+
+LAYERS = ("Prover", "Python re-check", "Lean re-check", "Coverage", "Generated code", "Model check")
+_LAYER_OF = {
+    **dict.fromkeys(["parse", "prove", "certificate"], "Prover"),
+    **dict.fromkeys(["vectors", "coverage"], "Coverage"),
+    **dict.fromkeys(["gen", "test"], "Generated code"),
+    "modelcheck": "Model check",
+}
+
+
+class Verdict(NamedTuple):
+    task: str
+    status: str
+    reason: str = ""
+    engine: str = ""
+
+
+class Cell(NamedTuple):
+    status: str
+    detail: str
+
+
+class Summary(NamedTuple):
+    markdown: str
+    html: str
+    totals: str
+    failures: list[str]  # the run fails if there are any
+
+
+def summarize(steps: Iterable[Step], report: bytes, read: Reader, strict: bool = False) -> Summary:
+    """`steps` are all that the run was asked for, and `report` is its report.json."""
+    run = _Run(json.loads(report), read)
+    by_rule: dict[str, dict[str, list[Verdict]]] = {}
+    for step in steps:
+        if layer := _layer_of(step):
+            layers = by_rule.setdefault(step.rule.id, {name: [] for name in LAYERS})
+            layers[layer] += filter(None, [run.verdict(step)])
+    for rule_id, layers in by_rule.items():
+        for layer, found in layers.items():
+            if not found and layer == "Model check":
+                reason = "rust is not among the targets"
+                found.append(Verdict(f"modelcheck:{rule_id}", "no harness", reason))
+            elif not found:
+                found.append(Verdict(f"{rule_id} ({layer})", "skipped", "it has no task"))
+
+    verdicts = [each for layers in by_rule.values() for found in layers.values() for each in found]
+    failing = (*_FAILING, "undecided") if strict else _FAILING
+    others = run.other_failures({v.task for v in verdicts}) + ["there is no rule"] * (not by_rule)
+    failures = [f"{v.task}: {v.status}: {v.reason}" for v in verdicts if v.status in failing]
+    failures += others
+
+    rows = {rule: list(map(_cell, layers.values())) for rule, layers in sorted(by_rule.items())}
+    counts = [Counter(row[column].status for row in rows.values()) for column in range(len(LAYERS))]
+    overall = sum(counts, Counter[str]())
+    rules = "1 rule" if len(rows) == 1 else f"{len(rows)} rules"
+    totals = f"{rules} by {len(LAYERS)} layers: " + ", ".join(
+        f"{overall[status]} {status}" for status in STATUSES if overall[status]
+    )
+    page = {
+        "layers": LAYERS,
+        "statuses": STATUSES,
+        "rows": rows,
+        "counts": counts,
+        "totals": totals,
+        "strict": strict,
+        "failed": bool(failures),
+        "other_failures": others,
+        "notes": _notes(verdicts),
+    }
+    return Summary(_fitted(_rendered("md", page)), _rendered("html", page), totals, failures)
+
+
+def _layer_of(step: Step) -> str | None:
+    if step.stage == "recheck":
+        return f"{step.variant.capitalize()} re-check"
+    return _LAYER_OF.get(step.stage)
+
+
+class _Run:
+    def __init__(self, report: dict[str, Any], read: Reader) -> None:
+        self._read = read
+        self._complete = report["complete"]
+        self._ran, self._failed = set(report["ran"]), set(report["failed"])
+        self._blocked = set(report["blocked"])
+        self._skipped, self._declined = (
+            {entry["task"]: entry["reason"] for entry in report[key]}
+            for key in ("skipped", "declined")
+        )
+
+    def other_failures(self, shown: set[str]) -> list[str]:
+        others = [f"{task}: failed" for task in sorted(self._failed - shown)]
+        return others + ["the run stopped early"] * (not self._complete)
+
+    def verdict(self, step: Step) -> Verdict | None:
+        """None for a task that passed and only prepares for others."""
+        name = step.name
+        if name in self._skipped:
+            return Verdict(name, "skipped", self._skipped[name])
+        declining = [self._declined[need] for need in step.needs if need in self._declined]
+        if name in self._failed and declining:
+            return Verdict(name, "failed", f"no test of the rule can run: {declining[0]}")
+        if name in self._failed:
+            return self._failure(step)
+        if name in self._blocked:
+            return Verdict(name, "skipped", "a task that it needs failed")
+        if declining:
+            return Verdict(name, "declined", declining[0])
+        if name not in self._ran:
+            return Verdict(name, "skipped", "this run did not do it")
+        if step.stage == "prove":
+            return self._proof(step)
+        if step.stage in ("parse", "certificate", "vectors", "gen"):
+            return None
+        result = self._result(step)
+        if result.get("ok") is not True:
+            return Verdict(name, "failed", "it left no passing result")
+        return _passed(step, result)
+
+    def _result(self, step: Step) -> dict[str, Any]:
+        content = self._read(step.rule.id, result_file(step.stage, step.variant))
+        return dict(json.loads(content or b"{}"))
+
+    def _findings(self, step: Step) -> list[dict[str, Any]] | None:
+        content = self._read(step.rule.id, FINDINGS)
+        return None if content is None else list(map(json.loads, content.splitlines()))
+
+    def _proof(self, step: Step) -> Verdict:
+        if (findings := self._findings(step)) is None:
+            return Verdict(step.name, "failed", "it left no findings")
+        if open_claims := [finding for finding in findings if finding["code"] in _UNDECIDED_CODES]:
+            return Verdict(step.name, "undecided", _titles(open_claims))
+        return Verdict(step.name, "proved")
+
+    def _failure(self, step: Step) -> Verdict:
+        status, reason = "failed", "see what the run printed"
+        if step.stage == "prove":
+            if errors := [f for f in self._findings(step) or () if f["severity"] == "error"]:
+                out_of_budget = all(finding["code"] in ("E109", "E128") for finding in errors)
+                status, reason = "failed" if out_of_budget else "refuted", _titles(errors)
+            return Verdict(step.name, status, reason)
+        result = self._result(step)
+        if result.get("ok") is False:
+            reason = result.get("reason") or result.get("error") or result.get("verdict") or reason
+            if (
+                result.get("status") == "refuted"
+                or result.get("first_diff")
+                or reason.startswith("FAILED")
+            ):
+                status = "refuted"
+        return Verdict(step.name, status, reason, result.get("engine") or "")
+
+
+def _titles(findings: Iterable[dict[str, Any]]) -> str:
+    return "; ".join(dict.fromkeys(f"{finding['code']} {finding['title']}" for finding in findings))
+
+
+def _passed(step: Step, result: dict[str, Any]) -> Verdict:
+    if step.stage == "recheck":
+        trusted = [f"taken on trust: {item}" for item in result["trusted"]]
+        reason = "; ".join([*result["undecided"], *trusted])
+        return Verdict(step.name, "undecided" if result["undecided"] else "proved", reason)
+    if step.stage == "modelcheck":
+        status, reason = result["status"].replace("-", " "), result.get("reason") or ""
+        if status not in STATUSES:
+            status, reason = "failed", f"its result has the unknown status {status}"
+        return Verdict(step.name, status, reason, result.get("engine") or "")
+    return Verdict(step.name, "tested")
+
+
+def _cell(verdicts: Sequence[Verdict]) -> Cell:
+    counts = Counter(verdict.status for verdict in verdicts)
+    status = next(status for status in STATUSES if counts[status])
+    first = verdicts[0]
+    if routes := sum(verdict.task.startswith("test:") for verdict in verdicts):
+        tested = f"{counts['tested']} of {routes} routes"
+        declined = f", {counts['declined']} declined" * bool(counts["declined"])
+        return Cell(status, (tested if status == "tested" else f"{tested} tested") + declined)
+    if status == "proved" and first.reason and not first.engine:
+        return Cell(status, "but for what it takes on trust")
+    return Cell(status, first.engine)
+
+
+def _notes(verdicts: Iterable[Verdict]) -> list[tuple[str, str, list[str]]]:
+    """Each status and reason once, with its tasks."""
+    tasks: dict[tuple[str, str], list[str]] = {}
+    for verdict in verdicts:
+        if verdict.reason:
+            tasks.setdefault((verdict.status, verdict.reason), []).append(verdict.task)
+    order = list(STATUSES)
+    return [(*key, tasks[key]) for key in sorted(tasks, key=lambda k: (order.index(k[0]), k[1]))]
+
+
+def _fitted(markdown: str) -> str:
+    """GitHub drops a job's summary of over 1 MiB whole. The verdict and the counts come first."""
+    if len(data := markdown.encode()) <= _MOST_MARKDOWN_BYTES:
+        return markdown
+    lines = data[:_MOST_MARKDOWN_BYTES].rpartition(b"\n")[0].decode()
+    return f"{lines}\n\nThis summary is cut short. `nightly.html` has all of it.\n"
+
+
+def _markdown_text(text: object) -> str:
+    return re.sub(r"[\\`*\[\]<>|&~$#]|\b_|_\b", r"\\\g<0>", " ".join(str(text).split()))
+
+
+def _rendered(ending: str, page: dict[str, object]) -> str:
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        undefined=StrictUndefined,
+        autoescape=ending == "html",
+        finalize=_markdown_text if ending == "md" else None,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    return environment.get_template(f"layers.{ending}.jinja").render(page)

@@ -1,0 +1,65 @@
+"""What `[tool.rulec.folders]` says about each rule.
+
+For each setting the nearest folder decides, and of two entries for one folder, the later.
+"""
+
+import glob
+import posixpath
+from fnmatch import fnmatchcase
+from unicodedata import normalize
+
+from rulec.build.settings import Destination, ProjectError, Settings
+from rulec.paths import as_stored
+
+
+def _parts(folder: str) -> list[str]:
+    return [] if folder in ("", ".") else folder.split("/")
+
+
+def _matches(name: str, pattern: str) -> bool:
+    return name == pattern or (glob.has_magic(pattern) and fnmatchcase(name, pattern))
+
+
+class PerFolder:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        entries = [(_parts(folder.pattern), folder) for folder in settings.folders]
+        self._nearest_first = sorted(entries, key=lambda entry: len(entry[0]))[::-1]
+        self._known: dict[str, tuple[tuple[str, ...], list[Destination]]] = {}
+
+    def targets(self, rule_path: str) -> tuple[str, ...]:
+        return self._of(rule_path)[0]
+
+    def destinations(self, rule_path: str) -> list[Destination]:
+        """With their folders from the project's root."""
+        return self._of(rule_path)[1]
+
+    def _of(self, rule_path: str) -> tuple[tuple[str, ...], list[Destination]]:
+        parent = rule_path.rpartition("/")[0]
+        if parent not in self._known:
+            self._known[parent] = self._decide(_parts(parent))
+        return self._known[parent]
+
+    def _decide(self, parts: list[str]) -> tuple[tuple[str, ...], list[Destination]]:
+        around = [
+            (parts[: len(pattern)], folder)
+            for pattern, folder in self._nearest_first
+            if len(pattern) <= len(parts) and all(map(_matches, parts, pattern))
+        ]
+        general = self._settings.targets
+        targets = next((each.targets for _, each in around if each.targets is not None), general)
+        if "targets" in self._settings.overridden:
+            targets = tuple(target for target in targets if target in general)
+        base, places = next((at, each.publish) for at, each in around if each.publish is not None)
+        return targets, [
+            place._replace(folder=posixpath.normpath("/".join([*base, place.folder])))
+            for place in places
+        ]
+
+
+def refuse_missing_folders(settings: Settings) -> None:
+    """A misspelt folder would leave its rules untested in their service's language."""
+    for folder in settings.folders:
+        spellings = {as_stored(folder.pattern), normalize("NFD", folder.pattern)}
+        if not any(posixpath.isdir(each) or glob.glob(f"{each}/") for each in spellings):
+            raise ProjectError(f"[tool.rulec.folders] has {folder.pattern!r}, which is no folder")

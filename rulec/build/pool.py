@@ -1,0 +1,103 @@
+"""Worker processes on this machine, started as they are needed.
+
+The standard library's pools fail every task when one worker dies, or wait for it for ever. Here
+each worker has its own connection, so a death fails one task and the next task gets a new worker.
+"""
+
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from multiprocessing.connection import Connection, Pipe, wait
+
+from rulec.build.jobs import Job, Result
+from rulec.build.worker import GRACE_SECONDS
+
+# Our import path is passed on, so that a worker runs the very code that the keys were made from.
+_START = (
+    "import sys; sys.path[:] = sys.argv[2:]; "
+    "from rulec.build.worker import serve; serve(int(sys.argv[1]))"
+)
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self.connection, theirs = Pipe()
+        with theirs:
+            # In a session of its own, Ctrl-C reaches only the run, which then ends it in order.
+            self._process = subprocess.Popen(
+                [sys.executable, "-c", _START, str(theirs.fileno()), *sys.path],
+                stdin=subprocess.PIPE,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+
+    def signal(self, number: int) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, number)
+
+    def reap(self) -> int:
+        """Waits for it to end, but not for long, and ends whatever it started."""
+        self.connection.close()
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(GRACE_SECONDS)
+        self.signal(signal.SIGKILL)
+        self._process.communicate()
+        return self._process.returncode
+
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
+
+
+def core_count() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class Pool:
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._workers: list[_Worker] = []
+        self._busy: dict[_Worker, str] = {}
+
+    @property
+    def is_full(self) -> bool:
+        return len(self._busy) >= self._size
+
+    def submit(self, name: str, job: Job) -> None:
+        idle = (w for w in self._workers if w not in self._busy and not w.has_ended())
+        if (worker := next(idle, None)) is None:
+            self._workers.append(worker := _Worker())
+        self._busy[worker] = name
+        with suppress(OSError):  # it has just died, which `finished` will report
+            worker.connection.send(job)
+
+    def finished(self, timeout: float, wake: Sequence[int] = ()) -> list[tuple[str, Result]]:
+        """The results that arrive within this many seconds, each with its task's name.
+
+        It returns early if one of the descriptors in `wake` can be read.
+        """
+        ready = wait([*wake, *(worker.connection for worker in self._busy)], timeout)
+        # A dead worker's connection stays open if a child of its own still holds it.
+        done = [w for w in self._busy if w.connection in ready or w.has_ended()]
+        return [(self._busy.pop(worker), self._result_of(worker)) for worker in done]
+
+    def _result_of(self, worker: _Worker) -> Result:
+        connection: Connection = worker.connection
+        with suppress(EOFError, OSError):
+            if connection.poll():
+                result: Result = connection.recv()
+                return result
+        status = worker.reap()
+        self._workers.remove(worker)
+        cause = signal.strsignal(-status) if status < 0 else f"status {status}"
+        return Result(ok=False, message=f"The worker process died ({cause}).")
+
+    def close(self) -> None:
+        for worker in self._workers:
+            worker.signal(signal.SIGTERM)
+        while self._workers:
+            self._workers.pop().reap()

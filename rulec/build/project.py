@@ -1,0 +1,37 @@
+"""A project as one doit command sees it: its settings, its graph and its build folder."""
+
+import os
+from pathlib import Path
+
+from rulec.build.discovery import find_rules
+from rulec.build.folder import BuildFolder
+from rulec.build.graph import Graph
+from rulec.build.per_folder import refuse_missing_folders
+from rulec.build.settings import ProjectError, Settings
+
+
+class Project:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.folder = BuildFolder(settings.build)
+        self.folder.refuse_foreign_report()
+        self.rules, self._barren_entries = find_rules(settings)
+        self.graph = Graph(self.rules, lambda rule: rule.targets)
+        self.images_asked_for: set[str] = set()
+        """Those that this command builds. Its tests use them as if they were built already."""
+        self.selection: list[str] = []
+        """The tasks that this command was asked for."""
+
+    def require_rules(self) -> None:
+        """Passing because a misspelt folder held nothing to check would be a false pass."""
+        if self._barren_entries or not self.rules:
+            places = ", ".join(map(repr, self._barren_entries)) or "an empty list"
+            raise ProjectError(
+                f"no .rule file was found in {places}; check 'rules' in [tool.rulec] and .gitignore"
+            )
+        if "rules" not in self.settings.overridden:
+            refuse_missing_folders(self.settings)
+
+    def writer_of(self, path: str) -> str | None:
+        """The task that writes this file, if it is one of rulec's."""
+        return self.graph.writer_of(Path(os.path.relpath(path, self.folder.root)).parts)

@@ -1,0 +1,172 @@
+"""What the source trees should hold, and how they differ from that. Nothing here writes."""
+
+import os
+import posixpath
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
+
+from rulec.build.discovery import RuleFile
+from rulec.build.per_folder import PerFolder
+from rulec.build.project import Project
+from rulec.build.publishing import breaking, layout, manifest
+from rulec.build.settings import MANIFEST, PUBLISHABLE, Destination, ProjectError
+from rulec.paths import as_stored
+from rulec.targets.header import is_generated
+from rulec.versions.interface import Interface
+
+
+class Code(NamedTuple):
+    alias: str
+    files: Mapping[str, bytes]
+    declined: str = ""  # why there are none
+
+
+CodeOf = Callable[[RuleFile, Destination], Code]
+
+
+class Change(NamedTuple):
+    path: str
+    state: Literal["missing", "stale", "left over"]
+    content: bytes | None
+
+
+class Plan:
+    """A rule that this run leaves out keeps its files and its names."""
+
+    def __init__(
+        self, project: Project, code_of: CodeOf, interface_of: Callable[[RuleFile], Interface]
+    ) -> None:
+        self._interface_of = interface_of
+        self._per_folder = PerFolder(project.settings)
+        self._real_folder = cache(lambda folder: os.path.realpath(as_stored(folder)))
+        self._before = manifest.read()
+        self._after = {path: self._before[path] for path in self._left_out(project)}
+        replaced = {path: entry for path, entry in self._before.items() if path not in self._after}
+        self._releases: dict[str, breaking.Release] = {}
+        self._wanted: dict[str, bytes] = {}
+        self._owners: dict[tuple[str, ...], str] = {}
+        self._problems: list[str] = []
+        for rule in project.rules:
+            if rule.in_shard:
+                self._add(rule, code_of)
+        for path, entry in self._after.items():
+            self._claim(path, entry)
+        self.notes: list[str] = []  # what the callers of a new version must do
+        for message, is_announced in breaking.breaks(replaced, self._releases, _content):
+            (self.notes if is_announced else self._problems).append(message)
+
+    @property
+    def file_count(self) -> int:
+        return len(self._wanted)
+
+    def _left_out(self, project: Project) -> Iterator[str]:
+        in_shard = {rule.path: rule.in_shard for rule in project.rules}
+        narrowed = "rules" in project.settings.overridden
+        for path in self._before:
+            if not in_shard.get(path, not (narrowed and os.path.exists(as_stored(path)))):
+                yield path
+
+    def _add(self, rule: RuleFile, code_of: CodeOf) -> None:
+        alias, found, targets = "", {}, set()
+        for place in self._per_folder.destinations(rule.path):
+            if (code := code_of(rule, place)).declined:
+                self._refuse_withdrawal(rule, place, code)
+            else:
+                alias = code.alias
+                targets.add(PUBLISHABLE[place.route])
+                for name, content in layout.files_for(place, alias, code.files).items():
+                    found[posixpath.normpath(f"{place.folder}/{name}")] = content
+        if found:
+            self._wanted |= found
+            interface = self._interface_of(rule)
+            self._after[rule.path] = manifest.Entry(alias, tuple(sorted(found)), interface)
+            self._releases[rule.path] = breaking.Release(interface, targets, found)
+
+    def _refuse_withdrawal(self, rule: RuleFile, place: Destination, code: Code) -> None:
+        """A service still calls the code that was published before its target began to decline."""
+        paths = {f"{place.folder}/{name}" for name in layout.own_files(place.route, code.alias)}
+        if entry := self._before.get(rule.path):
+            endings = tuple(f"/{name}" for name in layout.own_files(place.route, entry.alias))
+            paths.update(path for path in entry.files if f"/{path}".endswith(endings))
+        for path in sorted(set(map(posixpath.normpath, paths))):
+            if not layout.is_shared(path, code.alias) and is_generated(_content(path) or b""):
+                self._problems.append(
+                    f"{place.route} now declines {rule.path} ({code.declined}), so {path} cannot "
+                    "be brought up to date; change the rule back, or move its callers to another "
+                    "target and then delete that file"
+                )
+
+    def _claim(self, rule_path: str, entry: manifest.Entry) -> None:
+        claims: dict[tuple[str, ...], str] = {
+            (self._real_path(path).casefold(),): posixpath.dirname(path) or "."
+            for path in entry.files
+            if not layout.is_shared(path, entry.alias)
+        }
+        for place in self._per_folder.destinations(rule_path):
+            for name in layout.names_taken(place.route, entry.alias):
+                claims[self._real_folder(place.folder).casefold(), place.route, name] = place.folder
+        for claim, folder in reversed(claims.items()):
+            if (other := self._owners.setdefault(claim, rule_path)) != rule_path:
+                self._problems.append(
+                    f"{other} (alias {self._after[other].alias}) and {rule_path} "
+                    f"(alias {entry.alias}) would take one name in {folder}; change an alias"
+                )
+                return
+
+    def _real_path(self, path: str) -> str:
+        folder, name = posixpath.split(path)
+        return f"{self._real_folder(folder)}/{name}"
+
+    def changes(self) -> list[Change]:
+        """Deletions first and the list last, so that a killed run forgets no file.
+
+        Raises ProjectError if names clash, a hand-written file is in the way, a target has
+        begun to decline a rule, or a rule breaks its callers under the same version.
+        """
+        found = [*self._left_over(), *self._out_of_date()]
+        if self._problems:
+            raise ProjectError("\n".join(dict.fromkeys(self._problems)))
+        if self._after != self._before:
+            state: Literal["stale", "missing"] = "stale" if os.path.exists(MANIFEST) else "missing"
+            found.append(Change(MANIFEST, state, manifest.encode(self._after)))
+        return found
+
+    @property
+    def only_adds_interfaces(self) -> bool:
+        """Whether the list is right as far as it goes, as one of format 1 may be."""
+        unrecorded = {path for path, entry in self._before.items() if not entry.interface}
+        return self._before == {
+            path: replace(entry, interface=None) if path in unrecorded else entry
+            for path, entry in self._after.items()
+        }
+
+    def _left_over(self) -> Iterator[Change]:
+        kept = {self._real_path(path) for path in _files(self._after)}
+        for path in sorted(_files(self._before)):
+            unwanted = self._real_path(path) not in kept
+            if unwanted and is_generated(_content(path) or b""):
+                yield Change(path, "left over", None)
+
+    def _out_of_date(self) -> Iterator[Change]:
+        for path, wanted in sorted(self._wanted.items()):
+            if (found := _content(path)) is None:
+                yield Change(path, "missing", wanted)
+            elif not manifest.is_same(found, wanted):
+                if not is_generated(found):
+                    self._problems.append(f"rulec did not write {path}; move it or the destination")
+                yield Change(path, "stale", wanted)
+
+
+def _files(rules: Mapping[str, manifest.Entry]) -> set[str]:
+    return {path for entry in rules.values() for path in entry.files}
+
+
+def _content(path: str) -> bytes | None:
+    """A link or a folder reads as empty, which no generated file is."""
+    if not os.path.lexists(path := as_stored(path)):
+        return None
+    return Path(path).read_bytes() if os.path.isfile(path) and not os.path.islink(path) else b""

@@ -1,0 +1,307 @@
+"""One run of rulec's tasks. doit decides the order; this does the work and keeps the report."""
+
+import os
+import sys
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import ExitStack
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from rulec.build import files
+from rulec.build.build import Build, UnusableInput, open_build
+from rulec.build.ci.details import Details
+from rulec.build.discovery import RuleFile
+from rulec.build.graph import EVERY_IMAGE, EVERY_RULE, NIGHTLY, STAGES, Step
+from rulec.build.jobs import Job, Result
+from rulec.build.nightly import write_summary
+from rulec.build.pool import Pool
+from rulec.build.project import Project
+from rulec.build.report import Report
+from rulec.build.settings import ProjectError
+from rulec.build.staleness import Standing
+from rulec.build.untested import AskedTests
+from rulec.toolchains import Toolchain
+
+if TYPE_CHECKING:
+    from rulec.build.cache.restoring import Restorer
+    from rulec.build.cluster.client import Cluster
+
+
+def _warn(message: str) -> None:
+    print(f"warning: {message}", file=sys.stderr, flush=True)
+
+
+class Run:
+    """Leaving `exits` ends the workers, then the containers, and then lets go of the lock."""
+
+    def __init__(
+        self, project: Project, exits: ExitStack, *, workers: int, always: bool, colour: bool
+    ) -> None:
+        self.project = project
+        self.report = Report()
+        self.details = Details(project)
+        self.local_pool = Pool(workers)
+        self.pending: set[str] = set()
+        """The steps and images that had something left to do when they were selected."""
+        self.requires_all = project.settings.require_all
+        self.asked_tests = AskedTests(project.graph, ())
+        self._exits = exits
+        self._nightly = False
+        self._cluster: Cluster | None = None
+        self._always = always
+        self._colour = colour
+        self._selected: set[str] = set()
+        self._stamped: set[str] = set()  # the ids of rules that were settled whole
+        self._begun: set[str] = set()  # and of those that are dealt with step by step
+        self._in_flight: dict[str, list[str]] = {}  # each with the references that it was given
+        self._unstarted: list[tuple[str, Result]] = []
+
+    @cached_property
+    def build(self) -> Build:
+        """Opened on first use, so that a run of a user's own tasks alone does not take the lock."""
+        build = self._exits.enter_context(open_build(self.project))
+        self._exits.callback(self.local_pool.close)
+        self.project.folder.report.unlink(missing_ok=True)  # or it would outlive a killed run
+        return build
+
+    @property
+    def pool(self) -> "Pool | Cluster":
+        return self._cluster or self.local_pool
+
+    @cached_property
+    def _restorer(self) -> "Restorer | None":
+        settings = self.project.settings
+        if not settings.cache:
+            return None
+        from rulec.build.cache.client import Cache
+        from rulec.build.cache.restoring import Restorer
+
+        cache = Cache(settings.cache, read_only=settings.cache_read_only, warn=_warn)
+        self._exits.callback(cache.close)
+        return Restorer(self.build, cache)
+
+    def ask_for(self, names: Collection[str]) -> None:
+        """Takes note of what the user asked for. Must come before anything is selected."""
+        self.asked_tests = AskedTests(self.project.graph, names)
+        if NIGHTLY in self.project.graph and NIGHTLY in names:
+            self._nightly = self._always = self.requires_all = True
+
+    def select(self, name: str) -> None:
+        """Adds a task and all it needs. Those with nothing to do are settled here and now."""
+        if name in self._selected:
+            return
+        self._selected.add(name)
+        graph = self.project.graph
+        if name == NIGHTLY:
+            self._begin_nightly()
+        elif name == EVERY_RULE or name in STAGES:
+            self.project.require_rules()
+            self.build.prune()
+        elif rule := graph.whole_rules.get(name):
+            if self._settle_by_stamp(rule):
+                return
+            self.build.to_stamp.append(rule.id)
+        elif step := graph.steps.get(name):
+            if step.rule.id in self._stamped and not step.on_request:
+                return
+            self._begun.add(step.rule.id)
+            self.build.take_folder(step.rule.id)
+        for need in graph.needs(name):
+            self.select(need)
+        if name not in graph.groups:
+            standing = self.standing(name)
+            fails = standing.state == "skipped" and self.requires_all
+            if standing.state == "run" or fails or self._always:
+                self._add_pending(name)
+            else:
+                self.settle(name, standing)
+
+    def _begin_nightly(self) -> None:
+        if not self._nightly:
+            raise ProjectError("name `nightly` on the command line or in a task_dep")
+        self.project.require_rules()
+        self.build  # noqa: B018, for the lock
+        for summary in self.project.folder.nightly:
+            summary.unlink(missing_ok=True)  # or it would outlive a killed run
+
+    def _settle_by_stamp(self, rule: RuleFile) -> bool:
+        stamps = self.build.stamps
+        stamp = None if self._always or rule.id in self._begun else stamps.of(rule.id)
+        if stamp is None or (stamp.skipped and self.requires_all):
+            return False
+        if rule.targets and not stamp.tested:
+            return False
+        self._stamped.add(rule.id)
+        self.report.up_to_date += stamp.up_to_date
+        for name, outcome in stamp.outcomes.items():
+            self.report.count(name, rule.path, outcome)
+        for name, toolchain in stamp.skipped.items():
+            self.report.skipped[name] = stamps.skip_reason(toolchain)
+        return True
+
+    def _add_pending(self, name: str) -> None:
+        if not self.pending:
+            self.build.staleness.code.drop_stale_bytecode()
+        self.pending.add(name)
+
+    def images_to_build(self, name: str) -> list[str]:
+        """The task that builds a pending step's image, if that is missing."""
+        step = self.project.graph.steps.get(name)
+        if step and step.toolchain and name in self.pending:
+            toolchain = self.build.staleness.toolchain(step.toolchain)
+            if isinstance(toolchain, Toolchain) and toolchain.needs_build:
+                return [f"{EVERY_IMAGE}:{toolchain.image}"]
+        return []
+
+    def waits_for(self, name: str) -> list[str]:
+        """The pending tasks that a selected task needs, or that a group stands for."""
+        graph = self.project.graph
+        if (rule := graph.whole_rules.get(name)) and rule.id in self._stamped:
+            return []
+        found = []
+        for need in graph.needs(name):
+            found += [need] if need in self.pending else []
+            if need in graph.whole_rules or need == EVERY_RULE:
+                found += self.waits_for(need)
+        return found
+
+    def undecided_behind(self, names: Iterable[str]) -> list[str]:
+        """Under `strict`, the tasks with an undecided claim in the rules of these tasks."""
+        if not (self.project.settings.strict and self.report.undecided):
+            return []
+        graph = self.project.graph
+        steps = (graph.steps.get(member) for name in names for member in graph.members(name))
+        paths = {step.rule.path for step in steps if step}
+        return [task for task, path in self.report.undecided.items() if path in paths]
+
+    def block(self, name: str) -> None:
+        """Accounts for a pending task that cannot run because one that it needs has failed."""
+        self.build.discard([self.project.graph.steps[name]])
+
+    def standing(self, name: str) -> Standing:
+        standing = self.build.staleness.of(name)
+        settings = self.project.settings
+        to_push = settings.images and not settings.cache_read_only
+        again = self._always or (to_push and name in self.project.graph.images)
+        return Standing("run") if again and standing.state == "up-to-date" else standing
+
+    def settle(self, name: str, standing: Standing) -> None:
+        """Accounts for a task that does not run."""
+        step = self.project.graph.steps.get(name)
+        if standing.state == "up-to-date":
+            self.report.up_to_date += 1
+            if step:
+                self.report.count(name, step.rule.path, self.build.journal[name].outcome)
+        elif step:
+            self.build.discard([step])  # an earlier pass says nothing about today's code
+            if standing.state == "skipped":
+                self.report.skipped[name] = standing.reasons[0]
+            if step.stage == "test":
+                self.asked_tests.cannot_run(name, standing.reasons[0])
+        elif standing.state == "skipped":
+            self.report.skipped[name] = standing.reasons[0]
+
+    def may_restore(self, name: str) -> bool:
+        return bool(name in self.project.graph.steps and not self._always and self._restorer)
+
+    @property
+    def cache_is_full(self) -> bool:
+        return bool(self._restorer and self._restorer.cache.is_full)
+
+    def ask_cache(self, name: str) -> None:
+        assert self._restorer, "see may_restore"
+        self._restorer.ask(self.project.graph.steps[name])
+
+    def cache_answers(self) -> Iterator[tuple[str, bool]]:
+        """The tasks that the cache has answered for, and whether each has been restored."""
+        for step, result in self._restorer.answers() if self._restorer else ():
+            if result:
+                self.report.restored.append(step.name)
+                self.report.count(step.name, step.rule.path, result.outcome)
+            yield step.name, result is not None
+
+    def start(self, name: str) -> None:
+        """The pool must have room."""
+        graph, settings = self.project.graph, self.project.settings
+        if step := graph.steps.get(name):
+            self._join_cluster()
+            self._submit(step, self.build.known_references(step))
+        else:
+            self._in_flight[name] = []
+            registry, push = settings.images or "", not settings.cache_read_only
+            self.pool.submit(
+                name, Job(EVERY_IMAGE, graph.images[name], registry=registry, push=push)
+            )
+
+    def _join_cluster(self) -> None:
+        if self.project.settings.cluster and not self._cluster:
+            from rulec.build.cluster.client import Cluster
+
+            self._cluster = Cluster(self.project, self.build.staleness, self.local_pool, _warn)
+            self._exits.callback(self._cluster.close)
+
+    def _submit(self, step: Step, references: Iterable[str]) -> None:
+        self._in_flight[step.name] = given = sorted(set(references))
+        try:
+            job = self.build.job(step, given)
+        except UnusableInput as problem:
+            self._unstarted.append((step.name, Result(ok=False, message=str(problem))))
+            return
+        lang = "ja" if os.environ.get("RULEC_LANG") == "ja" else "en"
+        self.pool.submit(step.name, replace(job, lang=lang, colour=self._colour))
+
+    def finished(self, timeout: float) -> list[tuple[str, Result]]:
+        """The tasks that end within this many seconds. Their outputs are then in place."""
+        wake = [self._restorer.cache.descriptor] if self._restorer else []
+        arrived, self._unstarted = self._unstarted or self.pool.finished(timeout, wake), []
+        done = []
+        for name, result in arrived:
+            references = self._in_flight.pop(name)
+            step = self.project.graph.steps.get(name)
+            if step and not result.wanted:
+                result = self.build.keep(step, result, references)
+                self.report.count(name, step.rule.path, result.outcome)
+                if not result.ok:
+                    self.details.step_failed(step, result, references)
+            if step and self._restorer and (result.ok or result.wanted):
+                self._restorer.offer(step, references, result)
+            elif step and self._restorer and self._always:
+                self._restorer.withdraw(step, references)
+            if step and result.wanted:
+                self._submit(step, [*references, *result.wanted])
+            else:
+                done.append((name, result))
+        return done
+
+    def _fail_untested(self) -> None:
+        if failures := self.asked_tests.failures():
+            self.report.fail_untested(failures)
+        for task, cause in failures.items():
+            self.details.task_failed(task, cause)
+
+    def conclude(self) -> bool:
+        """Writes the report, and says whether it holds no failure."""
+        report, folder = self.report, self.project.folder
+        if self.pending and self._restorer:
+            if report.complete or report.failed:  # but not after Ctrl-C alone
+                self._restorer.cache.flush()
+            report.damaged = self._restorer.cache.damaged
+        if self.pending:
+            own = (os.path.normpath(f"rulec/{path}") for path in self.build.edited_code)
+            report.edited = [*self.build.staleness.sources.edited(), *own]
+        if self.requires_all and not report.skipped.keys().isdisjoint(report.failed):
+            cause = "this is a nightly run" if self._nightly else "require_all is set"
+            report.notes.append(f"{cause}, so each skipped task has failed")
+        self._fail_untested()
+        sound = NIGHTLY not in self._selected or write_summary(self.project, report)
+        if self.project.settings.strict and report.undecided:
+            report.fail_undecided()
+            for task in report.undecided:
+                self.details.task_failed(task, "strict is set, and a claim is undecided")
+        ok = sound and not report.failed
+        details = self.details.keys(report.warned)
+        document = report.to_json(ok=ok and report.complete, **details)
+        files.replace_file(folder.report, document, folder.state)
+        return ok

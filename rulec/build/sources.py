@@ -1,0 +1,43 @@
+"""The project's files as one run sees them: each is read once, so all tasks get the same bytes."""
+
+import errno
+import os
+import stat
+from typing import NamedTuple
+
+from rulec.build.files import sha256
+from rulec.paths import as_stored
+
+MOST_BYTES = 2**25
+"""Past the language's limit on a file, so that a longer one is still refused for its size."""
+
+
+class Source(NamedTuple):
+    content: bytes | OSError
+    digest: str
+
+
+def _read(written: str) -> Source:
+    path = as_stored(written)
+    try:
+        if not stat.S_ISREG(os.stat(path).st_mode):
+            raise OSError(errno.EINVAL, "Not a regular file")
+        with open(path, "rb") as file:
+            content = file.read(MOST_BYTES)
+    except OSError as error:
+        return Source(error, f"unreadable: {error.strerror}")
+    return Source(content, sha256(content))
+
+
+class Sources:
+    def __init__(self) -> None:
+        self._seen: dict[str, Source] = {}
+
+    def get(self, path: str) -> Source:
+        if path not in self._seen:
+            self._seen[path] = _read(path)
+        return self._seen[path]
+
+    def edited(self) -> list[str]:
+        """The files that are no longer as this run saw them."""
+        return [path for path, seen in self._seen.items() if _read(path).digest != seen.digest]

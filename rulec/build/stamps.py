@@ -1,0 +1,161 @@
+"""Recognising a whole rule as up to date from `stat` alone, without its graph or its records.
+
+A stamp says: while these files have these inodes, sizes and change times, and rulec and the
+toolchains are the same, each of the rule's tasks stands as it did. It is made by taking the facts
+first and judging every task by content afterwards, so a write in between spoils it. Folders count
+among the files, so that nothing can be added or removed unseen.
+
+The stamps are believed only beside the very journal that they were saved with. After a killed run,
+or any damage, each task is judged by itself again.
+"""
+
+import os
+import zlib
+from collections.abc import Iterator
+
+import msgspec
+
+from rulec.build import files
+from rulec.build.discovery import RuleFile
+from rulec.build.folder import MARKER
+from rulec.build.graph import Step, labels_in, steps_of
+from rulec.build.jobs import Outcome
+from rulec.build.journal import Journal
+from rulec.build.project import Project
+from rulec.build.staleness import UP_TO_DATE, Staleness, Standing, source_files
+from rulec.toolchains import Skip
+
+_HEADER = b"rulec stamps 1\n"
+_ANY_RULE = RuleFile("", "")
+
+
+class Stamp(msgspec.Struct, array_like=True, gc=False):
+    context: str
+    sources: list[str]
+    outputs: bytes  # paths below the rule's folder, with a NUL between them
+    facts: str
+    up_to_date: int = 0
+    outcomes: dict[str, Outcome] = {}  # those that have something to tell
+    skipped: dict[str, str] = {}  # each task's toolchain
+    declined: dict[str, str] = {}
+    tested: bool = False  # whether any of its tests has passed
+
+
+class Stamps:
+    def __init__(self, project: Project, journal: Journal, staleness: Staleness) -> None:
+        self._graph = project.graph
+        self._folder = project.folder
+        self._journal = journal
+        self._staleness = staleness
+        self._saved_with = journal.identity()
+        self._stamps = self._load()  # by label
+        self._made: dict[str, Stamp] = {}
+        self._checked: dict[str, Stamp | None] = {}
+        self._contexts: dict[tuple[str, ...], str] = {}
+
+    def _load(self) -> dict[str, Stamp]:
+        try:
+            data = self._folder.stamps.read_bytes()
+            if data.startswith(head := _HEADER + self._saved_with):
+                return msgspec.msgpack.decode(
+                    zlib.decompress(data[len(head) :]), type=dict[str, Stamp]
+                )
+        except (OSError, zlib.error, msgspec.DecodeError):
+            pass
+        return {}
+
+    def save(self) -> None:
+        identity = self._journal.identity()
+        if self._made or (self._stamps and identity != self._saved_with):
+            changed = {label for name in self._journal.changed for label in labels_in(name)}
+            kept = {label: stamp for label, stamp in self._stamps.items() if label not in changed}
+            body = zlib.compress(msgspec.msgpack.encode(kept | self._made), 1)  # and checksummed
+            files.replace_file(self._folder.stamps, _HEADER + identity + body, self._folder.state)
+
+    def of(self, rule_id: str) -> Stamp | None:
+        """The rule's stamp, if it holds."""
+        if rule_id not in self._checked:
+            rule = self._graph.rules.get(rule_id)
+            stamp = self._stamps.get(rule.label) if rule else None
+            self._checked[rule_id] = stamp if rule and stamp and self._holds(rule, stamp) else None
+        return self._checked[rule_id]
+
+    def _holds(self, rule: RuleFile, stamp: Stamp) -> bool:
+        if stamp.context != self._context(rule) or stamp.sources[0] != rule.path:
+            return False
+        return stamp.facts == self._facts(rule, stamp.sources, stamp.outputs)
+
+    def _facts(self, rule: RuleFile, sources: list[str], outputs: bytes) -> str:
+        return files.facts(sources, self._folder.path(rule.id, ""), outputs.split(b"\0"))
+
+    def _context(self, rule: RuleFile) -> str:
+        """A digest of all that the rule's tasks depend on besides its files."""
+        targets = self._graph.targets_of(rule)
+        if targets not in self._contexts:
+            steps = steps_of(_ANY_RULE, targets)
+            used = dict.fromkeys(step.toolchain for step in steps if not step.on_request)
+            found = (self._staleness.toolchain(name) for name in used if name)
+            identities = [None if isinstance(each, Skip) else each.identity for each in found]
+            context = self._staleness.code.stamp, steps, identities
+            self._contexts[targets] = files.sha256(msgspec.json.encode(context))
+        return self._contexts[targets]
+
+    def standings(self, rule_id: str) -> Iterator[tuple[str, Standing]]:
+        """What its stamp says of each of a rule's tasks."""
+        if stamp := self.of(rule_id):
+            for step in self._graph.usual_steps(rule_id):
+                if step.name in stamp.skipped:
+                    yield step.name, Standing("skipped", (self.skip_reason(step.toolchain),))
+                elif step.name in stamp.declined:
+                    yield step.name, Standing("declined", (stamp.declined[step.name],))
+                else:
+                    yield step.name, UP_TO_DATE
+
+    def skip_reason(self, toolchain: str) -> str:
+        skip = self._staleness.toolchain(toolchain)
+        assert isinstance(skip, Skip), "or the stamp's context would differ"
+        return skip.reason
+
+    def make(self, rule_id: str) -> None:
+        """Stamps the rule if it has nothing to do."""
+        rule, steps = self._graph.rules[rule_id], self._graph.usual_steps(rule_id)
+        if not self._staleness.code.stamp:
+            return
+        records = filter(None, (self._journal.get(step.name) for step in steps))
+        references = {name for record in records for name in record.references}
+        sources = source_files(steps[0], sorted(references))
+        try:
+            outputs = b"\0".join(files.listing(self._folder.path(rule_id, "")))
+            facts = self._facts(rule, sources, outputs)
+            # Listed again, now that an addition would show in the facts.
+            same = outputs == b"\0".join(files.listing(self._folder.path(rule_id, "")))
+            if not (facts and same and self._holds_only_outputs(rule_id)):
+                return
+        except OSError:
+            return
+        self._staleness.start_afresh()
+        stamp = Stamp(self._context(rule), sources, outputs, facts)
+        if all(self._add(stamp, step) for step in steps):
+            self._made[rule.label] = stamp
+
+    def _holds_only_outputs(self, rule_id: str) -> bool:
+        """Then a stamp also shows that the folder has nothing to prune, at any depth."""
+        names = {name for step in self._graph.steps_by_rule[rule_id] for name in step.outputs}
+        present = set(os.listdir(self._folder.path(rule_id, "")))
+        return self._folder.taken(rule_id) == names and present - names == {MARKER}
+
+    def _add(self, stamp: Stamp, step: Step) -> bool:
+        standing = self._staleness.of(step.name)
+        record = self._journal.get(step.name)
+        if record and standing.state == "up-to-date":
+            stamp.up_to_date += 1
+            stamp.tested |= step.stage == "test"
+            if record.outcome != Outcome(alias=record.outcome.alias):
+                stamp.outcomes[step.name] = record.outcome
+            return True
+        if standing.state == "skipped":
+            stamp.skipped[step.name] = step.toolchain
+        elif standing.state == "declined":
+            stamp.declined[step.name] = standing.reasons[0]
+        paths = (self._folder.path(step.rule.id, name) for name in step.outputs)
+        return standing.state != "run" and not record and not any(map(os.path.lexists, paths))

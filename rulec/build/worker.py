@@ -1,0 +1,84 @@
+"""A worker process: it answers each Job with a Result until its connection closes."""
+
+import errno
+import gc
+import importlib
+import os
+import signal
+import sys
+import threading
+import time
+import traceback
+from contextlib import suppress
+from multiprocessing.connection import Connection
+
+from msgspec.structs import replace
+
+from rulec.build.jobs import PACKAGE, Job, Result, action_of
+
+GRACE_SECONDS = 3
+"""How long an action has to clear up after SIGTERM. A solver's native code never sees it."""
+
+
+class LoadWatch:
+    """Notes which of rulec's files this process imports or opens. Make only one: it never ends."""
+
+    def __init__(self) -> None:
+        self._modules = set(sys.modules)
+        self._opened: list[str] = []
+        sys.addaudithook(self._note)
+
+    def _note(self, event: str, arguments: tuple[object, ...]) -> None:
+        if event == "open" and isinstance(arguments[0], str | os.PathLike):
+            self._opened.append(os.fspath(arguments[0]))
+
+    def news(self) -> tuple[str, ...]:
+        """The files since the last call, by their paths from the package."""
+        modules = {name: m for name, m in sys.modules.copy().items() if name not in self._modules}
+        self._modules.update(modules)
+        ours = (module for name, module in modules.items() if name.startswith("rulec."))
+        paths = {*self._opened, *(module.__file__ or "" for module in ours)}
+        self._opened.clear()
+        inside = (os.path.normpath(path) for path in paths if str(path).startswith(f"{PACKAGE}/"))
+        files = (path for path in inside if "__pycache__" not in path and os.path.isfile(path))
+        return tuple(os.path.relpath(path, PACKAGE) for path in files)
+
+
+def _is_out_of_room(error: OSError) -> bool:
+    """`tempfile` takes a folder that is full for one that is unusable."""
+    no_room = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return error.errno in no_room or "No usable temporary directory" in str(error)
+
+
+def perform(job: Job) -> Result:
+    try:
+        action = action_of(job.stage, job.variant)
+        result: Result = importlib.import_module(f"rulec.build.actions.{action}").run(job)
+    except Exception as error:
+        if isinstance(error, OSError) and _is_out_of_room(error):
+            return Result(ok=False, message=f"The temporary folder has no room: {error}")
+        return Result(ok=False, message=f"This is a bug in rulec.\n{traceback.format_exc()}")
+    return result
+
+
+def _end_with_the_run() -> None:
+    """The run never writes to our stdin, so reading it returns only when the run is gone."""
+    os.read(0, 1)
+    os.killpg(0, signal.SIGTERM)
+    time.sleep(GRACE_SECONDS)
+    os.killpg(0, signal.SIGKILL)
+
+
+def serve(descriptor: int) -> None:
+    # A large table is millions of objects without cycles; the default threshold rescans them all.
+    gc.set_threshold(1_000_000)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    threading.Thread(target=_end_with_the_run, daemon=True).start()
+    os.set_inheritable(descriptor, False)
+    connection = Connection(descriptor)
+    watch = LoadWatch()
+    with suppress(EOFError, OSError, SystemExit):
+        while True:
+            result = perform(connection.recv())
+            connection.send(replace(result, loaded=watch.news()))
+    os._exit(0)  # nothing is left to save, and unloading the solver is slow

@@ -1,9 +1,0 @@
-"""rulec's tasks for doit. A dodo.py calls `install()`; docs/pipeline.md has the rest."""
-
-
-def install() -> None:
-    """Add rulec's tasks to those of the dodo.py that doit is loading."""
-    # Imported here because workers load this package and have no use for doit.
-    from rulec.pipeline.adapter.hook import attach
-
-    attach()

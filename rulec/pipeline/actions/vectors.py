@@ -1,9 +1,0 @@
-"""A proved rule to its test calls and their expected answers."""
-
-from rulec.pipeline.actions.proved import proved_rule
-from rulec.pipeline.jobs import VECTORS, Job, Result
-from rulec.vectors import build_suite
-
-
-def run(job: Job) -> Result:
-    return Result(outputs={VECTORS: build_suite(*proved_rule(job))})

@@ -1,0 +1,50 @@
+"""The parts that "up to date" rests on."""
+
+import os
+import time
+
+from rulec.build import files, sources
+from rulec.build.jobs import Outcome
+from rulec.build.journal import Journal, Record
+from rulec.front.syntax import MAX_FILE_BYTES
+
+
+def test_a_stamp_is_withheld_while_a_second_write_could_hide(tmp_path, monkeypatch):
+    output = tmp_path / "output"
+    output.write_text("700")
+    assert files.stamp([str(output)]) == ""
+    monkeypatch.setattr(time, "time_ns", lambda: 2**63)
+    stamp, before = files.stamp([str(output)]), output.stat()
+    while output.stat().st_ctime_ns == before.st_ctime_ns:
+        output.write_text("800")
+        os.utime(output, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert stamp and files.stamp([str(output)]) not in ("", stamp)
+
+
+def test_damage_is_seen_once_stamps_are_saved(built):
+    built.append("dodo.py", "import time\ntime.time_ns = lambda: 2**63\n")
+    built.run()
+    assert all(r.stamp for r in Journal(built.build / ".state/journal").records.values())
+    module = min((built.build / "fee/sql").glob("*.sql"))
+    before = module.stat()
+    module.write_bytes(module.read_bytes().replace(b"700", b"800"))
+    os.utime(module, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert built.run()["ran"] == ["gen:fee:sql"]
+
+
+def test_no_flipped_byte_in_the_journal_changes_a_record(tmp_path):
+    path = tmp_path / "journal"
+    records = {name: Record({"a": "1"}, {"b": "2"}, Outcome(warnings=3), ()) for name in "xy"}
+    journal = Journal(path)
+    for name, record in records.items():
+        journal.remember(name, record)
+    sound = path.read_bytes()
+    assert Journal(path).records == records
+    for at in range(len(sound)):
+        path.write_bytes(sound[:at] + bytes([sound[at] ^ 1]) + sound[at + 1 :])
+        survivors = Journal(path).records
+        assert len(survivors) < 2 and all(records[n] == r for n, r in survivors.items())
+
+
+def test_enough_of_an_oversized_rule_is_read_for_it_to_be_refused():
+    assert sources.MOST_BYTES > MAX_FILE_BYTES

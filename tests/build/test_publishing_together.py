@@ -1,0 +1,101 @@
+"""Published rules build together, in one module, package or crate, by the real compilers."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from rulec.build.publishing import layout
+from rulec.build.settings import Destination
+from rulec.check import check_file
+from rulec.targets import generate
+from rulec.toolchains import open_session
+from tests.build.projects import Project, rule
+from tests.targets.harness import toolchain_or_skip, write_files
+from tests.test_manual import block
+
+HARD_CASES = sorted(Path(__file__).parent.parent.glob("targets/cases/*.rule"))
+GO = """package main
+
+import (
+	"example.com/shop/internal/rules/doorcode"
+	"example.com/shop/internal/rules/parcelfee"
+	"fmt"
+)
+
+func main() {
+	fee, _ := parcelfee.ParcelFee(parcelfee.Input{Weight: 2001})
+	admitted, _ := doorcode.DoorCode(doorcode.Input{Member: true})
+	fmt.Println(fee, admitted)
+}
+"""
+JAVA = """import com.example.rules.*;
+
+public class Shop {
+    public static void main(String[] arguments) {
+        System.out.println(ParcelFee.parcelFee(2001) + " " + DoorCode.doorCode(true));
+    }
+}
+"""
+RUST = """mod rules;
+use rules::{door_code::door_code, parcel_fee};
+
+fn main() {
+    let fee = parcel_fee::parcel_fee(parcel_fee::Gram(2001)).unwrap();
+    println!("{} {}", fee.0, door_code(true).unwrap());
+}
+"""
+SWIFT = "print(try parcelFee(weight: ParcelFee.Gram(2001)).value, try doorCode(member: true))\n"
+SERVICES = {
+    "go": (
+        Destination("go", "internal/rules"),
+        {"main.go": GO, "go.mod": "module example.com/shop\n\ngo 1.21\n"},
+        "export GOWORK=off GOFLAGS=-buildvcs=false; go build ./... && go run .",
+    ),
+    "java": (
+        Destination("java", "src/main/java/com/example/rules", "com.example.rules"),
+        {"src/main/java/Shop.java": JAVA},
+        "javac -encoding UTF-8 -Xlint:all -Werror -d out $(find src -name '*.java')\n"
+        "java -cp out Shop",
+    ),
+    "rust": (
+        Destination("rust", "src/rules"),
+        {"src/main.rs": RUST},
+        r"ls src/rules | sed 's/\(.*\)\.rs/pub mod r#\1;/' > src/rules.rs"
+        "\nrustc --edition 2021 -D warnings src/main.rs && ./main",
+    ),
+    "swift": (
+        Destination("swift", "Sources/Rules"),
+        {"Sources/Rules/main.swift": SWIFT},
+        "swiftc -warnings-as-errors -wmo -module-name Rules Sources/Rules/*.swift -o a && ./a",
+    ),
+}
+
+
+@pytest.mark.parametrize("target", SERVICES)
+def test_a_service_builds_with_many_rules(target, tmp_path):
+    toolchain = toolchain_or_skip(target)
+    destination, own_files, script = SERVICES[target]
+    project = Project(tmp_path)
+    project.environment["PATH"] = os.environ["PATH"]
+    project.write("dodo.py", "import rulec.pipeline\nrulec.pipeline.install()\n")
+    shown = block("docs/monorepo.md", "toml", 1).splitlines()
+    lines = [line for line in shown if not line.startswith("publish") or f".{target} " in line]
+    project.write("pyproject.toml", "\n".join(["[tool.rulec]", 'rules = ["services"]', *lines]))
+    for name in ("fee", "door"):
+        project.write(f"services/shop/{name}.rule", rule(name))
+    assert f"test:services/shop/fee:{target}" in project.run("publish")["ran"]
+
+    service = tmp_path / "services/shop"
+    published = [path for path in (service / destination.folder).rglob("*") if path.is_file()]
+    assert len(published) == 2 and HARD_CASES
+    files = {str(path.relative_to(service)): path.read_bytes() for path in published}
+    for result in map(check_file, HARD_CASES):
+        code = generate(result.rule, result.verdicts, target)
+        for name, content in layout.files_for(destination, result.rule.alias, code).items():
+            files[f"{destination.folder}/{name}"] = content
+    with open_session() as session, session.place(toolchain) as place:
+        write_files(place.folder, files | {name: text.encode() for name, text in own_files.items()})
+        done = place.run(["sh", "-ec", script], timeout=600)
+    assert done.ok, done.describe()
+    assert done.stdout == b"700 true\n"

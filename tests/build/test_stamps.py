@@ -1,0 +1,61 @@
+"""A rule that is recognised whole, by `stat` alone, must still notice every change."""
+
+import os
+
+import pytest
+
+from tests.build.projects import FINE_CLOCK, ids, rule, tasks_of
+
+TELLS_OF_THE_JOURNAL = """
+import sys
+sys.addaudithook(lambda e, a: e == "open" and str(a[0]).endswith("journal") and print("journal"))
+"""
+
+
+@pytest.fixture
+def stamped(built):
+    built.append("dodo.py", FINE_CLOCK + TELLS_OF_THE_JOURNAL)
+    assert "journal" in built.run()["output"]
+    return built
+
+
+def test_changes_that_keep_size_and_time(stamped):
+    report = stamped.run()
+    assert report["up_to_date"] == 2 * len(tasks_of("fee")) and "journal" not in report["output"]
+
+    def rewrite(path, old, new):
+        before = os.stat(stamped.root / path)
+        stamped.edit(path, old, new)
+        os.utime(stamped.root / path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+    rewrite("rules/fee.rule", "700EURc", "800EURc")
+    rewrite("build/door/python/door_code.py", "member", "mEmber")
+    ran = stamped.run()["ran"]
+    assert set(ran) == tasks_of("fee") | {"gen:door:python"}
+
+
+def test_an_added_file_and_a_forgotten_task(stamped):
+    stamped.doit("forget", "coverage:door")
+    stamped.write("build/fee/sql/extra.sql", "")
+    assert stamped.run()["ran"] == ["coverage:door", "gen:fee:sql"]
+
+
+def test_a_toolchain_that_changes_or_goes(stamped):
+    stamped.append("dodo.py", "import sqlite3\nsqlite3.sqlite_version = '9.9.9'\n")
+    assert stamped.run()["ran"] == ["test:door:sql", "test:fee:sql"]
+    stamped.append("dodo.py", "sys.modules['sqlite3'] = None\n")
+    for _ in range(3):
+        report = stamped.run()
+        assert [skip["task"] for skip in report["skipped"]] == ["test:door:sql", "test:fee:sql"]
+    assert "journal" not in report["output"] and stamped.statuses()["test:fee:sql"] == "S"
+    assert stamped.run("require_all=1", status=1)["failed"] == ["test:door:sql", "test:fee:sql"]
+
+
+def test_a_file_that_the_rule_refers_to(stamped):
+    stamped.write("rules/tier.rule", rule("tier"))
+    stamped.write("rules/tier.json", '{"enum": ["basic", "gold"]}')
+    for _ in range(3):
+        report = stamped.run()
+    assert "journal" not in report["output"]
+    stamped.edit("rules/tier.json", "gold", "golf")
+    assert ids(stamped.run(status=1)["failed"]) == {"tier"}
