@@ -16,7 +16,7 @@ from rulec.front.syntax import parse, tree
 from rulec.front.types import analyze
 from rulec.front.types.result import Callee
 from rulec.report.finding import Span
-from rulec.sources import hold_to_sources
+from rulec.sources import check_sources
 
 Edits = list[tuple[Span, str]]
 _CURRENCIES = {"円": "CNY", "GBP": "EUR", "EUR": "CHF", "USD": "GBP"}
@@ -175,7 +175,7 @@ def caught_by(source: bytes, path: Path) -> str:
     read, file = files_beside(path), parse(source).tree
     analysis = analyze(file, lambda _path: Callee()) if file else None
     if file and analysis and not any(finding.is_error for finding in analysis.findings):
-        cited = hold_to_sources(file, analysis.rule, read)
+        cited = check_sources(file, analysis.rule, read)
         if any(finding.is_error for finding in cited.findings):
             return "source"
     return "" if check(source, read).ok else "other"

@@ -25,7 +25,7 @@ from rulec.prove.space import Space
 from rulec.prove.stakes import with_stakes
 from rulec.report.finding import Finding, Prose
 from rulec.report.places import Places
-from rulec.sources import Cited, hold_to_sources, through_apply
+from rulec.sources import Cited, check_sources, through_apply
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ def _declare(data: bytes, read: Reader, budget: int) -> _Declared | Checked:
         return Checked(analysis.findings)
     held = hold_to_contracts(parsed.tree, rule, places, analysis.findings, read, budget)
     rule = held.rule
-    cited = hold_to_sources(parsed.tree, None if _has_error(analysis.findings) else rule, read)
+    cited = check_sources(parsed.tree, None if _has_error(analysis.findings) else rule, read)
     for path, apply in {each.path.unquoted: each for each in parsed.tree.applies}.items():
         cited += through_apply(callees(path)[1], apply)
     held.findings += cited.findings

@@ -238,14 +238,16 @@ def _contents(file: Path) -> bytes:
 def _deliver(
     rule: bytes, copies: Mapping[str, bytes], out: Path | None, force: bool, folder: Path = Path()
 ) -> None:
-    from rulec.sources.store import copy_target
+    from rulec.sources.store import copy_destination
 
     if out is None:
         sys.stdout.write(rule.decode())
         return
     if out.suffix.lower() != ".rule":
         raise click.UsageError(f"--out takes the path of a .rule file, not {out}.")
-    write_new(out, rule, force, {copy_target(folder, path): data for path, data in copies.items()})
+    write_new(
+        out, rule, force, {copy_destination(folder, path): data for path, data in copies.items()}
+    )
 
 
 def write_new(out: Path, data: bytes, force: bool, others: Mapping[Path, bytes]) -> None:

@@ -23,6 +23,7 @@ _ENDLESS += [
 ]
 _ENDLESS += ["or more", "and more", "onwards", "upwards", "above", "over", "以上"]
 
+_LONGEST_BAND = 200  # characters; anything longer is a sentence
 _PLAIN = re.compile(r"0|-?[1-9]\d{0,17}", re.ASCII)
 _CODE = re.compile(r"0\d+")
 _LIST = re.compile(r"\d{1,18}(?:, \d{1,18})+", re.ASCII)
@@ -134,11 +135,11 @@ def _reading(text: str, day_first: bool) -> Reading:
 
 def _band(text: str, figures: Sequence[Figure]) -> tuple[Reading | None, bool]:
     """The number or band in a text, and whether that is all of it."""
-    if len(figures) > 2 or not _are_alike(figures):
+    if len(figures) > 2 or len(text) > _LONGEST_BAND or not _are_alike(figures):
         return None, False
     for figure in reversed(figures):
         text = text[: figure.start] + FIGURE + text[figure.end :]
-    wordings, counter, is_whole = _shape(text)
+    wordings, counter, is_whole = _parsed(text)
     if len(wordings) != len(figures):
         return None, False
     limits = tuple(Limit(f, w) for f, w in zip(figures, wordings, strict=True) if w)
@@ -165,7 +166,7 @@ def _are_alike(figures: Sequence[Figure]) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _shape(text: str) -> tuple[tuple[Wording | None, ...], str, bool]:
+def _parsed(text: str) -> tuple[tuple[Wording | None, ...], str, bool]:
     """For a text with a mark in place of each figure: their wordings, the words that follow them,
     and whether there are no others. No wordings if it states no number or band.
     """

@@ -94,6 +94,12 @@ _TOKEN = re.compile(
     ),
     re.IGNORECASE,
 )
+END_WORD = re.compile(
+    r"(?i)(?<![^\W_])(?:(?P<lower>from|min(?:imum)?|low(?:er)?|first|start|von|ab)"
+    r"|(?P<upper>to|max(?:imum)?|high|upper|last|end|until|bis))(?![^\W_])"
+    r"|(?P<lower_ja>下限|から)|(?P<upper_ja>上限)"
+)
+"""A word of a heading that names an end of a band."""
 
 
 def tokens(text: str) -> Iterator[Token]:

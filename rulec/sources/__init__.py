@@ -1,4 +1,4 @@
-"""Holds a rule to the documents that it was copied from.
+"""Checks a rule against the documents that it was copied from.
 
 Checking reads only local copies. `fetching`, `pinning` and `outdated` are the `rulec source`
 commands, and nothing else imports them or the libraries that they use.
@@ -16,7 +16,7 @@ from rulec.report.finding import Finding, say
 
 @dataclass(frozen=True)
 class Cited:
-    """What a rule's sources say of it, and how many amounts and thresholds were held to them."""
+    """What a rule's sources say of it, and how many amounts and thresholds were compared."""
 
     findings: tuple[Finding, ...] = ()
     agreed: int = 0
@@ -27,7 +27,7 @@ class Cited:
         return Cited(self.findings + other.findings, *counts)
 
 
-def hold_to_sources(file: tree.File, rule: Rule | None, read: Callable[[str], bytes]) -> Cited:
+def check_sources(file: tree.File, rule: Rule | None, read: Callable[[str], bytes]) -> Cited:
     """Without a `rule`, as after an error in its declarations, only the pins are checked."""
     if not file.sources:
         return Cited()

@@ -15,7 +15,7 @@ from rulec.sources.labels import Closeness, Vocabulary
 from rulec.sources.layout import Layout, Region
 from rulec.sources.offers import Offer, Offers
 from rulec.sources.outcomes import AGREES, Outcome, unplaced
-from rulec.sources.table_copy import ACROSS, DOWN, Direction, Line, place_of, turned
+from rulec.sources.table_copy import ACROSS, DOWN, Direction, Line, position_of, turned
 
 _MOST_SHOWN = 4
 _REPEAT = re.compile(r"(.+)_(\d)")
@@ -121,7 +121,7 @@ class Answers:
 
     def _axis_of(self, line: Line, names: Vocabulary[Value]) -> LabelAxis | None:
         meanings = {
-            place_of(cell, line.direction): {match.meaning: match.closeness for match in matches}
+            position_of(cell, line.direction): {match.meaning: match.closeness for match in matches}
             for cell in self._copy.cells(line)
             if self._copy.read(cell).kind == "words" and cell.row not in self._copy.lone_cells
             if (matches := names(cell.text))
@@ -161,7 +161,7 @@ class Answers:
         cells = (rows[r][c] for r in sorted(lines[DOWN]) for c in sorted(lines[ACROSS]))
         body = (cell for cell in cells if self._copy.lone_cells.get(cell.row) is not cell)
         offers = list(filter(None, map(self._offers[output], body)))
-        return Spot(offers, [each for each in offers if place_of(each.cell, run) in own.lines])
+        return Spot(offers, [each for each in offers if position_of(each.cell, run) in own.lines])
 
     def anywhere(self, output: int, value: Value) -> bool:
         if output not in self._everywhere:

@@ -15,7 +15,7 @@ from rulec.documents.cells import Cell
 from rulec.documents.labels import TRUTHS, is_the_rest
 from rulec.sources.cited_rows import Category, Test
 from rulec.sources.labels import Closeness, Vocabulary
-from rulec.sources.table_copy import ACROSS, DOWN, Line, TableCopy, place_of, turned
+from rulec.sources.table_copy import ACROSS, DOWN, Line, TableCopy, position_of, turned
 
 
 class Picked(NamedTuple):
@@ -43,7 +43,7 @@ class Axis(ABC):
     @property
     @abstractmethod
     def stated(self) -> Collection[int]:
-        """The places along the axis whose own cell states a value or a band."""
+        """The positions along the axis whose own cell states a value or a band."""
 
     def pick(self, test: Test) -> Picked:
         if (picked := self._picked.get(test)) is None:
@@ -53,21 +53,24 @@ class Axis(ABC):
             )
         return picked
 
-    def covered(self, place: int) -> list[int]:
+    def covered(self, position: int) -> list[int]:
         """A cell's own line, and those that it is merged over or that its section holds."""
-        following = range(place + 1, len(self.cells))
+        following = range(position + 1, len(self.cells))
         lone = self.copy.lone_cells
-        if self.direction == DOWN and place in lone and self.others:
-            return [place, *takewhile(lambda at: not (at in lone or at in self.stated), following)]
-        return [place, *takewhile(self._continues, following)]
+        if self.direction == DOWN and position in lone and self.others:
+            return [
+                position,
+                *takewhile(lambda at: not (at in lone or at in self.stated), following),
+            ]
+        return [position, *takewhile(self._continues, following)]
 
-    def _continues(self, place: int) -> bool:
+    def _continues(self, position: int) -> bool:
         """An empty cell is merged with the one above if something else tells their rows apart."""
-        if any(self.copy.cells(line)[place].text for line in self.lines):
+        if any(self.copy.cells(line)[position].text for line in self.lines):
             return False
         if self.direction == ACROSS:
             return True
-        row, above = self.copy.rows[place], self.copy.rows[place - 1]
+        row, above = self.copy.rows[position], self.copy.rows[position - 1]
         return not any(cell.text for cell in row) or any(
             cell.text not in ("", earlier.text)
             and (Line(DOWN, cell.column) in self.others or not self.copy.read(cell).numbers)
@@ -76,7 +79,7 @@ class Axis(ABC):
 
     @cached_property
     def labelled(self) -> frozenset[int]:
-        return frozenset(line for place in self.stated for line in self.covered(place))
+        return frozenset(line for position in self.stated for line in self.covered(position))
 
     @cached_property
     def _silent(self) -> frozenset[int]:
@@ -87,20 +90,22 @@ class Axis(ABC):
     def rest(self) -> frozenset[int]:
         found: set[int] = set()
         start = min(self.stated)
-        for place in sorted(self._silent - self.labelled):
-            cell = self.cells[place]
+        for position in sorted(self._silent - self.labelled):
+            cell = self.cells[position]
             kind = self.copy.read(cell).kind
-            is_open = kind in ("any", "endless") or (kind in ("empty", "dash") and place > start)
-            crossing = self.copy.cells(Line(turned(self.direction), place))
+            is_open = kind in ("any", "endless") or (kind in ("empty", "dash") and position > start)
+            crossing = self.copy.cells(Line(turned(self.direction), position))
             if (is_open or is_the_rest(cell.text)) and any(
                 self.copy.read(each).figures for each in crossing
             ):
-                found.update(self.covered(place))
+                found.update(self.covered(position))
         return frozenset(found)
 
     @property
     def crosses_numbers(self) -> bool:
-        lines = (self.copy.cells(Line(turned(self.direction), place)) for place in self.stated)
+        lines = (
+            self.copy.cells(Line(turned(self.direction), position)) for position in self.stated
+        )
         own = {line.at for line in self.lines}
         return any(
             self.copy.read(cell).numbers
@@ -112,14 +117,14 @@ class Axis(ABC):
     @cached_property
     def figures_crossed(self) -> tuple[int, int]:
         """A lone label heads the line that has the numbers, and not the one that it stands in."""
-        place = min(self.stated)
-        crossing = self.copy.cells(Line(turned(self.direction), place))
-        readings = [self.copy.read(cell) for cell in crossing if cell is not self.cells[place]]
+        position = min(self.stated)
+        crossing = self.copy.cells(Line(turned(self.direction), position))
+        readings = [self.copy.read(cell) for cell in crossing if cell is not self.cells[position]]
         return sum(bool(r.numbers) for r in readings), sum(bool(r.figures) for r in readings)
 
 
 class LabelAxis(Axis):
-    """`meanings` are, by each cell's place, the values that it stands for and how closely."""
+    """`meanings` are, by each cell's position, the values that it stands for and how closely."""
 
     def __init__(
         self,
@@ -136,18 +141,18 @@ class LabelAxis(Axis):
         for meaning in meanings.values():
             for value, closeness in meaning.items():
                 self.best[value] = max(self.best.get(value, 0), closeness)
-        self._places: dict[Value, list[int]] = defaultdict(list)
-        for place, meaning in meanings.items():
+        self._positions: dict[Value, list[int]] = defaultdict(list)
+        for position, meaning in meanings.items():
             for value, closeness in meaning.items():
                 if self.best[value] == closeness:
-                    self._places[value].append(place)
+                    self._positions[value].append(position)
 
     @cached_property
     def stated(self) -> Collection[int]:
-        return {place for places in self._places.values() for place in places}
+        return {position for positions in self._positions.values() for position in positions}
 
     def lines_of(self, value: Value) -> frozenset[int]:
-        return frozenset(line for at in self._places.get(value, ()) for line in self.covered(at))
+        return frozenset(line for at in self._positions.get(value, ()) for line in self.covered(at))
 
     def _pick(self, test: Test) -> tuple[Mapping[int, Hashable], frozenset[int]]:
         named: dict[int, Hashable] = {}
@@ -166,7 +171,7 @@ def label_axes(copy: TableCopy, column: Category) -> Iterator[LabelAxis]:
                 yield LabelAxis(copy, line, meanings)
             continue
         truths: dict[int, Mapping[Value, int]] = {
-            place_of(cell, line.direction): {truth: Closeness.SAME}
+            position_of(cell, line.direction): {truth: Closeness.SAME}
             for cell in cells
             if (truth := TRUTHS.get(cell.text.casefold())) is not None
         }
@@ -184,7 +189,7 @@ def _meanings(
             continue
         if matches := [match for match in vocabulary(cell.text) if not match.is_negated]:
             yield (
-                place_of(cell, line.direction),
+                position_of(cell, line.direction),
                 {v: m.closeness - (len(m.meaning) > 1) for m in matches for v in m.meaning},
             )
 
@@ -195,4 +200,4 @@ def _truths_by_name(
     vocabulary = Vocabulary((name, True) for name in names)
     for cell in cells:
         for match in vocabulary(cell.text):
-            yield place_of(cell, line.direction), {not match.is_negated: match.closeness}
+            yield position_of(cell, line.direction), {not match.is_negated: match.closeness}

@@ -33,7 +33,7 @@ class Stated(NamedTuple):
 
 
 @dataclass(eq=False)
-class Steps:
+class Interval:
     """A band on the input's steps. Each end may be written in more than one way."""
 
     low: float
@@ -111,15 +111,15 @@ class BandAxis(Axis):
         return edge_of(limit, self.quantity.value(limit.figure, self.assumed))
 
     @cached_property
-    def _lines(self) -> dict[Steps, list[int]]:
+    def _lines(self) -> dict[Interval, list[int]]:
         """Each band, with the lines that it picks."""
         ladders: dict[Hashable, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
         cases = self._cases()
-        for place, written in self._written.items():
-            for line in self.covered(place):
+        for position, written in self._written.items():
+            for line in self.covered(position):
                 ladders[cases[line]][id(written)].append(line)
-        fits: dict[tuple[int, ...], dict[int, Steps]] = {}
-        lines: dict[Steps, list[int]] = defaultdict(list)
+        fits: dict[tuple[int, ...], dict[int, Interval]] = {}
+        lines: dict[Interval, list[int]] = defaultdict(list)
         for ladder in ladders.values():
             if (key := tuple(ladder)) not in fits:
                 fits[key] = self._fit(key)
@@ -137,8 +137,10 @@ class BandAxis(Axis):
                 continue
             cells = self.copy.cells(line)
             texts = [cell.text for cell in carried_on(cells)]
-            inside = [texts[place] for place in self._written]
-            has_words = any(self.copy.read(cells[place]).kind == "words" for place in self._written)
+            inside = [texts[position] for position in self._written]
+            has_words = any(
+                self.copy.read(cells[position]).kind == "words" for position in self._written
+            )
             # A label that never repeats only names its band, as "Basic rate" does.
             if line in self.others or (has_words and len(set(inside)) < len(inside)):
                 keys.append(texts)
@@ -148,7 +150,7 @@ class BandAxis(Axis):
             keys.append([cell.text for cell in sections])
         return list(zip(*keys, strict=True)) or [()] * len(self.cells)
 
-    def _fit(self, ids: Sequence[int]) -> dict[int, Steps]:
+    def _fit(self, ids: Sequence[int]) -> dict[int, Interval]:
         bands = {}
         for each in ids:
             written = self._distinct[each]
@@ -158,7 +160,7 @@ class BandAxis(Axis):
         ways = [fitted(bands.values(), boundary, []) for boundary in ("below", "above")]
         found = {}
         for each, band in bands.items():
-            steps = found[each] = Steps(-inf, inf, band.cell, self._distinct[each].is_point)
+            steps = found[each] = Interval(-inf, inf, band.cell, self._distinct[each].is_point)
             for way in ways:
                 if lower := way[band].lower:
                     steps.ends["lower"].add(self.quantity.first_from(*lower[:2]))
@@ -174,7 +176,7 @@ class BandAxis(Axis):
                 found[above].ends["lower"].add(int(found[below].high) + 1)
         return found
 
-    def _add_ends_shared_with_other_cases(self, band: Band, steps: Steps) -> None:
+    def _add_ends_shared_with_other_cases(self, band: Band, steps: Interval) -> None:
         lower, upper = band.lower, band.upper
         if lower and not lower.is_explicit and (lower.number, UP_TO) in self._explicit:
             steps.ends["lower"].add(self.quantity.first_from(lower.number, False))
@@ -207,7 +209,7 @@ class BandAxis(Axis):
         return gap <= 1 or is_last_digit
 
     @cached_property
-    def _index(self) -> tuple[list[Steps], list[float], list[float]]:
+    def _index(self) -> tuple[list[Interval], list[float], list[float]]:
         bands = sorted(self._lines, key=lambda band: band.low)
         reach = list(accumulate((band.high for band in bands), max))
         return bands, [band.low for band in bands], reach
@@ -230,16 +232,16 @@ class BandAxis(Axis):
                     if len(test.steps) == 1 and self._is_exactly(band, low, high):
                         exact.update(self._lines[band])
         if named and self.rest:
-            met = {band for band in named.values() if isinstance(band, Steps)}
+            met = {band for band in named.values() if isinstance(band, Interval)}
             if intsets.subtract(test.steps, intsets.union(map(self._widest, met))):
                 named |= dict.fromkeys(self.rest)
         return named, frozenset(exact)
 
-    def _widest(self, band: Steps) -> tuple[int, int]:
+    def _widest(self, band: Interval) -> tuple[int, int]:
         low = min(() if band.is_point else band.ends["lower"], default=self.quantity.low)
         return low, max(band.ends["upper"], default=self.quantity.high)
 
-    def _is_exactly(self, band: Steps, low: int, high: int) -> bool:
+    def _is_exactly(self, band: Interval, low: int, high: int) -> bool:
         starts = low in band.ends["lower"] or band.low <= low == self.quantity.low
         return starts and (high in band.ends["upper"] or band.high >= high == self.quantity.high)
 
@@ -269,7 +271,7 @@ def _bands_along(
     found: dict[int, _Written] = {}
     known: dict[Hashable, _Written | None] = {}
     direction = lines[0].direction
-    for place, cells in enumerate(zip(*map(copy.cells, lines), strict=True)):
+    for position, cells in enumerate(zip(*map(copy.cells, lines), strict=True)):
         readings = [read(cell) for cell in cells]
         if not any(reading.figures or reading.labelled for reading in readings):
             continue
@@ -278,14 +280,14 @@ def _bands_along(
         if (
             readings[0].labelled
             and not found
-            and _is_a_heading(copy, Line(turned(direction), place))
+            and _is_a_heading(copy, Line(turned(direction), position))
         ):
             continue
         key = (*readings, *(copy.heading(cell, direction) for cell in cells))
         if key not in known:
             known[key] = _band_in(copy, cells, lines, quantity, read)
         if written := known[key]:
-            found[place] = written
+            found[position] = written
     return found
 
 

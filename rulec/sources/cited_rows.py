@@ -172,19 +172,21 @@ def _narrow(rows: Sequence[CitedRow]) -> None:
     So under `policy first`, `<=2kg` after `<=1kg` is the band between them.
     """
     taken: dict[Hashable, list[Test]] = defaultdict(list)
-    shapes: set[frozenset[str]] = set()
+    patterns: set[frozenset[str]] = set()
     for row in rows:
         names, own = row.table.model.inputs, list(row.tests)
         texts = {n: c.text for n, c in zip(names, row.model.cells, strict=True) if c.text != "-"}
         for at, name in enumerate(names):
             if own[at].steps and intsets.is_single(own[at].steps):
                 continue
-            for shape in (s - {name} for s in shapes if name in s and s - {name} <= texts.keys()):
-                if earlier := taken.get((name, frozenset((n, texts[n]) for n in shape))):
+            for pattern in (
+                s - {name} for s in patterns if name in s and s - {name} <= texts.keys()
+            ):
+                if earlier := taken.get((name, frozenset((n, texts[n]) for n in pattern))):
                     earlier[:] = [_joined(earlier)]
                     left = _without(row.tests[at], earlier[0])
                     row.tests[at] = left if left.steps or left.values else row.tests[at]
-        shapes.add(frozenset(texts))
+        patterns.add(frozenset(texts))
         for name, test in zip(names, own, strict=True):
             if name in texts:
                 taken[name, frozenset(item for item in texts.items() if item[0] != name)].append(

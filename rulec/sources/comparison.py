@@ -71,7 +71,7 @@ def compare_rows(file: tree.File, rule: Rule, texts: Mapping[str, str]) -> Compa
 
 
 def _nearest(placed: Sequence[Placed]) -> Iterator[tuple[tuple[int, int], Outcome]]:
-    """A row that cites several copies is held to the one that has most of its words and bounds."""
+    """Of several cited copies, the one that has most of the row's words and bounds counts."""
     if len(placed) == 1:
         yield from placed[0].outcomes.items()
         return
@@ -122,8 +122,8 @@ def _unplaced(at: int, found: Sequence[tuple[CitedRow, Prose]]) -> Fault:
 
 
 def _about(rows: Sequence[CitedRow], fault: Fault) -> Fault:
-    places = tuple(RowId(row.table.model.name, row.model.number) for row in rows)
-    fault.finding = replace(fault.finding, table=places[0].table, row=places[0].row, rows=places)
+    ids = tuple(RowId(row.table.model.name, row.model.number) for row in rows)
+    fault.finding = replace(fault.finding, table=ids[0].table, row=ids[0].row, rows=ids)
     return fault
 
 

@@ -8,7 +8,7 @@ from rulec.documents.errors import SourceError, within_limit
 from rulec.documents.formats import extract
 from rulec.sources.copies import CitedSource
 from rulec.sources.laws import law_in, wording_of
-from rulec.sources.store import copy_target, document_target, local_bytes
+from rulec.sources.store import copy_destination, document_destination, local_bytes
 from rulec.sources.web import Web
 
 _WEB_PAGES = ("", ".htm", ".html", ".xhtml")
@@ -36,9 +36,9 @@ def _document(
     source: CitedSource, folder: Path, read: Callable[[str], bytes], web: Web, via: Sequence[str]
 ) -> Iterator[tuple[Path, bytes]]:
     if source.url:
-        target = document_target(folder, source.locator)
+        destination = document_destination(folder, source.locator)
         data = download(source, web)
-        yield target, data
+        yield destination, data
     else:
         data = within_limit(source.locator, read(source.locator))
     if not source.copies:
@@ -46,7 +46,7 @@ def _document(
     fragments = folder / source.folder
 
     def beside(name: str) -> Path:
-        return copy_target(fragments.parent, f"{fragments.name}/{name}")
+        return copy_destination(fragments.parent, f"{fragments.name}/{name}")
 
     tables = extract(source.locator, data, source.table_numbers, via)
     for copy in source.copies.values():
@@ -58,13 +58,16 @@ def _document(
 def _law(source: CitedSource, folder: Path, web: Web) -> Iterator[tuple[Path, bytes]]:
     law = law_in(source.written.kind, source.locator, web)
     for copy in source.copies.values():
-        target = copy_target(folder, copy.path)
+        destination = copy_destination(folder, copy.path)
         xml, revision = law.provision(copy.element, source.asof)
         if not (wording := wording_of(xml)):
             raise SourceError(f"the reply for {copy.fragment.unquoted} has no text")
         with suppress(SourceError):  # a damaged copy is replaced
-            if (kept := local_bytes(target)) and wording_of(kept) == wording:
+            if (kept := local_bytes(destination)) and wording_of(kept) == wording:
                 xml = kept
-        yield target, xml
+        yield destination, xml
         if revision:
-            yield copy_target(folder, f"{source.folder}/revision.txt"), f"{revision}\n".encode()
+            yield (
+                copy_destination(folder, f"{source.folder}/revision.txt"),
+                f"{revision}\n".encode(),
+            )

@@ -72,9 +72,9 @@ class Vocabulary(Generic[_T]):
         is_negated = not _NEGATIONS.isdisjoint(words)
         inside: list[Match[_T]] = []
         taken: set[int] = set()
-        for run, places in _runs(words):
-            if run in self._whole and taken.isdisjoint(places):
-                taken.update(places)
+        for run, indexes in _runs(words):
+            if run in self._whole and taken.isdisjoint(indexes):
+                taken.update(indexes)
                 turns = is_negated or bool(_NEGATED_IN_JAPANESE.search(label.replace(run, "")))
                 inside += (Match(m, Closeness.PART_OF_THE_LABEL, turns) for m in self._whole[run])
         owners = self._parts.get(_joined([w for w in words if w not in _NEGATIONS]), set())

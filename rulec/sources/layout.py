@@ -120,7 +120,7 @@ class Layout:
                 continue
             name = self.table.inputs[at].names[0]
             lines = map(self.copy.cells, axis.lines)
-            own = [line[place] for line in lines for place in axis.stated]
+            own = [line[position] for line in lines for position in axis.stated]
             cells = [(isinstance(axis, BandAxis) and not self._is_a_label(c), c) for c in own]
             rivals = [
                 other for other, owner in set(filter(None, map(owners.get, cells))) if owner != name

@@ -11,7 +11,7 @@ from rulec.report.finding import Prose, say
 from rulec.sources.cited_rows import Category, Column
 from rulec.sources.labels import Closeness
 from rulec.sources.quantities import Fit, Quantity
-from rulec.sources.table_copy import Direction, Line, TableCopy, place_of, turned
+from rulec.sources.table_copy import Direction, Line, TableCopy, position_of, turned
 
 _ZERO = frozenset[Value]([Fraction(0)])
 _ABSENT = frozenset[Value]([None])
@@ -105,7 +105,7 @@ class Offers:
         return Offer(cell, fit, Form.BLANK, _ABSENT, merged, say("{cell} is empty", cell=cell))
 
     def _line_fit(self, quantity: Quantity, cell: Cell) -> Fit:
-        at = place_of(cell, turned(self._direction))
+        at = position_of(cell, turned(self._direction))
         if at not in self._line_fits:
             cells = self._copy.cells(Line(self._direction, at))
             offers = filter(None, (self._figures(quantity, each) for each in cells))

@@ -34,7 +34,7 @@ def turned(direction: Direction) -> Direction:
     return ACROSS if direction == DOWN else DOWN
 
 
-def place_of(cell: Cell, direction: Direction) -> int:
+def position_of(cell: Cell, direction: Direction) -> int:
     """How far along a line in this direction the cell is."""
     return cell.row if direction == DOWN else cell.column
 
@@ -104,10 +104,10 @@ class TableCopy:
         """The nearest cell with text above this one, and the nearest to its left."""
         found = []
         for direction in (DOWN, ACROSS):
-            line = Line(direction, place_of(cell, turned(direction)))
+            line = Line(direction, position_of(cell, turned(direction)))
             if line not in self._nearest:
                 self._nearest[line] = carried_on(self.cells(line))
-            found.append(self._nearest[line][place_of(cell, direction)])
+            found.append(self._nearest[line][position_of(cell, direction)])
         return found
 
     def readings(self, cell: Cell) -> list[Reading]:
@@ -156,10 +156,10 @@ class TableCopy:
         }
 
     def _heading(self, cell: Cell, direction: Direction) -> Heading:
-        line = Line(direction, place_of(cell, turned(direction)))
+        line = Line(direction, position_of(cell, turned(direction)))
         if (headings := self._headings.get(line)) is None:
             headings = self._headings[line] = list(self._headings_along(line))
-        return headings[place_of(cell, direction)]
+        return headings[position_of(cell, direction)]
 
     def _headings_along(self, line: Line) -> Iterator[Heading]:
         current, has_met_figures = _NO_HEADING, False

@@ -8,20 +8,20 @@ from rulec.core.tables import Bound, Bounds, Members
 from rulec.documents.wording import End
 from rulec.prove import intsets
 from rulec.report.finding import say
-from rulec.sources.band_axes import BandAxis, Stated, Steps
+from rulec.sources.band_axes import BandAxis, Interval, Stated
 from rulec.sources.cited_rows import CitedRow
 from rulec.sources.layout import Region
 from rulec.sources.outcomes import AGREES, Outcome, unplaced
 from rulec.sources.quantities import Fit
 
 
-def _bands_of(region: Region, at: int) -> list[Steps]:
+def _bands_of(region: Region, at: int) -> list[Interval]:
     """Those of one input in which a row lies, lowest first."""
     axis, picked = region.picks[at]
     found = (
         {picked.named.get(line) for line in region.lines[axis.direction]} if picked.named else ()
     )
-    return sorted((band for band in found if isinstance(band, Steps)), key=lambda band: band.low)
+    return sorted((band for band in found if isinstance(band, Interval)), key=lambda band: band.low)
 
 
 def threshold_outcomes(
@@ -52,7 +52,7 @@ def threshold_outcomes(
 
 
 def _outcome(
-    axis: BandAxis, bound: Bound, steps: intsets.IntSet, bands: list[Steps], is_shared: bool
+    axis: BandAxis, bound: Bound, steps: intsets.IntSet, bands: list[Interval], is_shared: bool
 ) -> Outcome:
     quantity = axis.quantity
     end: End = "lower" if bound.op[0] == ">" else "upper"

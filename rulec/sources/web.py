@@ -114,7 +114,7 @@ class Web:
                 raise SourceError(f"{url}: {error}") from None
         return self._replies[url]
 
-    def json(self, url: str, query: Mapping[str, str], shape: type[T], token: str = "") -> T:
+    def json(self, url: str, query: Mapping[str, str], schema: type[T], token: str = "") -> T:
         """A service under load answers with a page that is not JSON, and is asked again."""
         for wait in (*RETRY_WAITS, None):
             reply = self.get(url, query, _MOST_JSON_BYTES, token)
@@ -126,7 +126,7 @@ class Web:
                 continue
             reply.content()
             try:
-                return msgspec.convert(parsed, shape)
+                return msgspec.convert(parsed, schema)
             except msgspec.ValidationError as error:
                 raise SourceError(f"{reply.url}: unexpected reply: {error}") from None
         tries = len(RETRY_WAITS) + 1

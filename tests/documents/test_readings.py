@@ -168,6 +168,8 @@ def test_headings(text, wanted):
     ("note", "wanted"),
     [
         ("All prices are in pence", "GBPc"),
+        ("Ground service, in cents", "USDc"),
+        ("Rounded up in cents", ""),
         ("Tariff (USD)", "USD"),
         ("料金表（単位：千円）", "円×1000"),
         ("Prices in 2030, from £5", ""),

@@ -77,9 +77,9 @@ class Workbook:
                 },
             )
             sheet = _read(parser, self._styles)
-        if place := self._uncalculated(parser.formulas, self._parts[index]):
+        if address := self._uncalculated(parser.formulas, self._parts[index]):
             raise SourceError(
-                f"the formula in {self.titles[index]}!{place} was saved without its value being "
+                f"the formula in {self.titles[index]}!{address} was saved without its value being "
                 "calculated; open the file in a spreadsheet program, recalculate it (Ctrl+Alt+F9 "
                 "in Excel, Ctrl+Shift+F9 in LibreOffice) and save it again"
             )
@@ -179,10 +179,10 @@ def _read(parser: Any, styles: Sequence[Style]) -> Sheet:
             if any(is_struck for _, is_struck in pieces):
                 struck.append(_address(cell))
             if text := "".join(piece for piece, is_struck in pieces if not is_struck):
-                place = cell["row"] - 1, cell["column"] - 1
-                texts[place] = text.replace("_x000D_\n", "\n")  # Excel's spelling of CRLF
+                address = cell["row"] - 1, cell["column"] - 1
+                texts[address] = text.replace("_x000D_\n", "\n")  # Excel's spelling of CRLF
                 if not isinstance(value, str | CellRichText):
-                    numbers.add(place)
+                    numbers.add(address)
     height = max((row + 1 for row, _ in texts), default=0)
     width = max((column + 1 for _, column in texts), default=0)
     check_size(height, height * width)

@@ -58,11 +58,11 @@ class Decision(NamedTuple):
 
 
 @contextmanager
-def about(place: str) -> Iterator[None]:
+def about(location: str) -> Iterator[None]:
     try:
         yield
     except Refused as refusal:
-        raise Refused(f"{place}: {refusal}") from None
+        raise Refused(f"{location}: {refusal}") from None
 
 
 def read_decisions(data: bytes, wanted: str | None) -> list[Decision]:

@@ -41,14 +41,14 @@ class Matching:
         order = [n for _, n in sorted(self.pairs.items())]
         self._is_reordered = order != sorted(order)
         self._unmatched = list(self._new_left)
-        self._same_place: dict[int, list[int]] = {}
-        self._match_places()
+        self._same_position: dict[int, list[int]] = {}
+        self._match_positions()
 
     def candidates(self, o: int) -> list[int]:
         """The rows that an earlier one may have become. There are none if its fate is clear."""
         if o in self._rivals:
             return self._rivals[o][:_MOST_CANDIDATES]
-        if o not in self._same_place:
+        if o not in self._same_position:
             return []
         half = len(self._old[o].values) / 2
         moved = (
@@ -56,7 +56,7 @@ class Matching:
             for n in self._unmatched
             if n in self._new_left and (self._is_reordered or self._likeness(o, n) >= half)
         )
-        found = {*self._same_place[o][:_NEARBY], *islice(moved, _NEARBY)}
+        found = {*self._same_position[o][:_NEARBY], *islice(moved, _NEARBY)}
         return sorted(sorted(found, key=lambda n: -self._likeness(o, n))[:_MOST_CANDIDATES])
 
     def _pair(self, o: int, n: int, rivals: Iterable[int] = ()) -> None:
@@ -103,14 +103,14 @@ class Matching:
                 for other in shifted:
                     self._rivals.setdefault(other, sorted({n, *others}))
 
-    def _match_places(self) -> None:
+    def _match_positions(self) -> None:
         """Unmatched rows between the same two neighbours, as many as before, were edited."""
         old_runs = _runs(len(self._old), self._old_left, self.pairs)
         new_runs = _runs(len(self._new), self._new_left, {n: n for n in self.pairs.values()})
         for neighbours, olds in old_runs.items():
             news = new_runs.get(neighbours, [])
             if len(olds) != len(news):
-                self._same_place |= dict.fromkeys(olds, news)
+                self._same_position |= dict.fromkeys(olds, news)
                 continue
             for at, (o, n) in enumerate(zip(olds, news, strict=True)):
                 near = slice(max(at - _NEARBY, 0), at + _NEARBY)
@@ -118,7 +118,7 @@ class Matching:
                     self._pair(o, n)
                 else:
                     self.pairs[o] = n
-                    self._same_place[o] = news[near]
+                    self._same_position[o] = news[near]
 
     def _is_best(self, o: int, n: int, olds: Sequence[int], news: Sequence[int]) -> bool:
         likeness = self._likeness(o, n)

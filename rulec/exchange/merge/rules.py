@@ -93,9 +93,9 @@ def _checked(written: Sequence[Written]) -> bytes:
         span = finding.spans[0]
         text, addresses = written[span.line - 1]
         before = text.encode()[: span.column - 1].decode(errors="ignore")
-        places = [*addresses[max(len(split_bars(before)) - 2, 0) :], *addresses]
-        if place := next(filter(None, places), None):
+        candidates = [*addresses[max(len(split_bars(before)) - 2, 0) :], *addresses]
+        if address := next(filter(None, candidates), None):
             raise Refused(
-                f"{place}: write it as in a rule, such as `>2kg <=5kg` ({reason_of(finding)})"
+                f"{address}: write it as in a rule, such as `>2kg <=5kg` ({reason_of(finding)})"
             )
     return formatted(rule)

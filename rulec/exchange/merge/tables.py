@@ -156,12 +156,12 @@ class TableMerge:
         for o in range(len(self._old)):
             is_at_stake = not is_same(in_rule, self._now, o) or self._rule.notes(in_rule.pairs[o])
             if is_at_stake and (rows := in_sheet.candidates(o)):
-                places = " or ".join(
+                cells = " or ".join(
                     f"{self._sheet.title}!{self._sheet.address(n, 0)}" for n in rows
                 )
                 self._questions.ask(
                     self._name(o),
-                    f"{places}: {self._described(o)} has a label, a comment, a citation or an edit "
+                    f"{cells}: {self._described(o)} has a label, a comment, a citation or an edit "
                     f"in the rule. Which row of the sheet is it now?{hint}",
                     [*(str(self._sheet.numbers[n]) for n in rows), _DELETED],
                 )
@@ -207,14 +207,14 @@ class TableMerge:
         """Only if the other side changed it, and the user says so."""
         if row.sheet is not None and self._sheet.rows[row.sheet].values != self._old[o].values:
             changer, deleter = _SIDES
-            place = f"{self._sheet.title}!{self._sheet.address(row.sheet, 0)}: "
+            address = f"{self._sheet.title}!{self._sheet.address(row.sheet, 0)}: "
         elif row.rule is not None and self._has_changed_in_rule(o, row.rule):
             deleter, changer = _SIDES
-            place = ""
+            address = ""
         else:
             return False
         question = (
-            f"{place}{self._described(o)} was changed in the {changer} and deleted in the "
+            f"{address}{self._described(o)} was changed in the {changer} and deleted in the "
             f"{deleter}. Which holds?"
         )
         return self._questions.ask(f"{self._name(o)}.keep", question, _SIDES) == changer
@@ -236,7 +236,7 @@ class TableMerge:
         leader = "workbook" if by_sheet != was else "rule"
         if was != by_sheet != by_rule != was:
             leader = self._ask_order("rows were moved in the workbook and in the rule") or leader
-        elif self._tries_rows_in_order() and (row := self._without_a_place(sheet, rule, shared)):
+        elif self._tries_rows_in_order() and (row := self._without_a_position(sheet, rule, shared)):
             assert row.sheet is not None
             why = (
                 f"both sides added or moved rows next to {self._sheet.address(row.sheet, 0)}, "
@@ -258,7 +258,7 @@ class TableMerge:
     def _tries_rows_in_order(self) -> bool:
         return self._rule.table.policy is not None and self._rule.table.policy.text == "first"
 
-    def _without_a_place(
+    def _without_a_position(
         self, sheet: Sequence[_Row], rule: Sequence[_Row], shared: Collection[_Row]
     ) -> _Row | None:
         """A row of the sheet beside which the two sides disagree about what comes next."""

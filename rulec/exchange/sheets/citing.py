@@ -1,4 +1,4 @@
-"""Makes a draft cite its sheet, wherever `rulec check` can hold the one to the other."""
+"""Makes a draft cite its sheet, wherever `rulec check` can compare the two."""
 
 from rulec.exchange.draft import Draft, rule_lines
 from rulec.front.syntax import parse
@@ -16,7 +16,7 @@ def cite(draft: Draft, fragment: str, copies: dict[str, bytes]) -> bool:
     (table,) = draft.tables
     table.citation = cited = f"{WHOLE} {fragment}"
     findings = _findings(draft, copies)
-    uncompared = {place.row - 1 for finding in findings for place in finding.rows}
+    uncompared = {row_id.row - 1 for finding in findings for row_id in finding.rows}
     for finding in [finding for finding in findings if finding.is_error][:1]:
         guess = say(
             "`rulec check` reads the sheet otherwise for row {row}. {why}",

@@ -9,8 +9,8 @@ from rulec.documents.readings import CellReader, Reading
 from rulec.documents.units import Measure
 from rulec.exchange.draft import Variable
 from rulec.exchange.names import Namespace, Namespaces, alias_guess
+from rulec.exchange.sheets.columns import Column
 from rulec.exchange.sheets.options import Options
-from rulec.exchange.sheets.shapes import Column
 from rulec.exchange.sheets.units import ColumnUnit
 from rulec.report.finding import Prose, say
 

@@ -10,12 +10,12 @@ from rulec.documents.readings import CellReader
 from rulec.exchange.draft import Draft, Row, Table
 from rulec.exchange.errors import Refused
 from rulec.exchange.names import Namespace, rule_name
+from rulec.exchange.sheets.columns import Column, roles_of
 from rulec.exchange.sheets.context import Context
 from rulec.exchange.sheets.finding import Line, find_table
 from rulec.exchange.sheets.inputs import fill_empty_cells, read_input
 from rulec.exchange.sheets.options import Options
 from rulec.exchange.sheets.outputs import read_output
-from rulec.exchange.sheets.shapes import Column, shape_of
 from rulec.report.finding import say
 
 _MOST_UNREAD = 5
@@ -37,12 +37,12 @@ def draft_of(lines: Sequence[Line], origin: Origin, options: Options) -> Draft:
     # Over a column of labels, "Price (pence)" can only speak of the amounts beside it.
     corner = [] if any(read(line[0]).figures for line in found.body) else found.header[:1]
     context = Context(options, read, measure_in_notes(c.text for c in (*found.notes, *corner)))
-    shape = shape_of(found, context.read, options)
-    guesses = [*shape.guesses, *fill_empty_cells(shape.inputs, context)]
+    roles = roles_of(found, context.read, options)
+    guesses = [*roles.guesses, *fill_empty_cells(roles.inputs, context)]
     if decimal_comma and not options.decimal:
         guesses.append(say("a comma in a number is a decimal mark; see `--decimal`."))
-    inputs = [read_input(each, _groups(each, shape.inputs), context) for each in shape.inputs]
-    outputs = [read_output(each, context, len(shape.outputs) == 1) for each in shape.outputs]
+    inputs = [read_input(each, _groups(each, roles.inputs), context) for each in roles.inputs]
+    outputs = [read_output(each, context, len(roles.outputs) == 1) for each in roles.outputs]
     tests = zip(*(cells for _, cells in inputs), strict=True)
     answers = zip(*(output.cells for output in outputs), strict=True)
     rows = [Row(*row) for row in zip(tests, answers, strict=True)]

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from rulec.documents.formats.workbook import Sheet, Workbook
     from rulec.exchange.sheets.round_trip import Merging
 
-_MOST_PLACES = 12
+_MOST_ADDRESSES = 12
 
 
 class Document(NamedTuple):
@@ -92,8 +92,8 @@ def import_xlsx(document: Document, options: Options, merging: "Merging | None" 
     return _imported(document, options, _sheet_lines(sheet), copy, remarks=remarks)
 
 
-def _some(places: Sequence[str]) -> str:
-    return ", ".join(places[:_MOST_PLACES]) + ", …" * (len(places) > _MOST_PLACES)
+def _some(addresses: Sequence[str]) -> str:
+    return ", ".join(addresses[:_MOST_ADDRESSES]) + ", …" * (len(addresses) > _MOST_ADDRESSES)
 
 
 def _sheet_index(book: "Workbook", wanted: str | None) -> int:
@@ -144,20 +144,20 @@ def _imported(
     draft.source = [f'source {SOURCE} = file "{path}" {pin_of(document.data)}']
     draft.tables[0].citation = WHOLE
     copies = {}
-    steps = [say("`rulec check` compares amounts only with a UTF-8 .csv file or an .xlsx file.")]
+    advice = [say("`rulec check` compares amounts only with a UTF-8 .csv file or an .xlsx file.")]
     if copied:
-        fragment, copy, steps = f"table{copied[0]}", copy_of(*copied), []
+        fragment, copy, advice = f"table{copied[0]}", copy_of(*copied), []
         if cite(draft, fragment, copies := {f"{path}.fragments/{fragment}.tsv": copy}):
             draft.source = [*draft.source, f"  {fragment} {pin_of(copy)}"]
         else:
             copies = {}
     if copies and not document.is_stored:
-        step = say(
+        saving = say(
             "Save it where `{path}` leads to the sheet; then run `rulec source fetch`.", path=path
         )
-        steps = [step]
+        advice = [saving]
     opening = say(
         "Drafted from {file}. Confirm each guess, then delete it.", file=PurePath(path).name
     )
-    draft.remarks = [opening, *steps, *remarks, *draft.remarks]
+    draft.remarks = [opening, *advice, *remarks, *draft.remarks]
     return Imported(rule_text(draft, document.lang), copies)

@@ -14,9 +14,9 @@ from rulec.exchange.draft import Variable, comparisons
 from rulec.exchange.errors import Refused
 from rulec.exchange.names import other_guess
 from rulec.exchange.numbers import counting, scale_guess
+from rulec.exchange.sheets.columns import Column
 from rulec.exchange.sheets.context import Context
 from rulec.exchange.sheets.labels import name_labels
-from rulec.exchange.sheets.shapes import Column
 from rulec.report.finding import Prose, say
 
 _OPEN = ("empty", "dash", "any", "endless")

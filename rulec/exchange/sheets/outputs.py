@@ -10,10 +10,10 @@ from rulec.documents.readings import Reading
 from rulec.exchange.draft import Variable
 from rulec.exchange.errors import Refused
 from rulec.exchange.numbers import counting, scale_guess
+from rulec.exchange.sheets.columns import Column
 from rulec.exchange.sheets.context import Context
 from rulec.exchange.sheets.inputs import repeated_downwards
 from rulec.exchange.sheets.labels import name_labels
-from rulec.exchange.sheets.shapes import Column
 from rulec.exchange.sheets.units import NO_UNIT
 from rulec.report.finding import Prose, say
 

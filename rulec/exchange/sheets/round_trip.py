@@ -107,20 +107,20 @@ def _write_table(sheet: Any, grid: tree.Grid) -> None:
         sheet.column_dimensions[letters(at)].width = min(max(map(display_width, texts)) + 4, 60)
     for number, row in enumerate(grid.rows, 2):
         for at, cell in enumerate(row.cells, 1):
-            place = sheet.cell(number, at)
+            destination = sheet.cell(number, at)
             if amount := _as_number(cell):
-                place.value, place.number_format = amount
+                destination.value, destination.number_format = amount
             else:
-                _write_text(place, cell.text)
+                _write_text(destination, cell.text)
     sheet.freeze_panes = "A2"
 
 
-def _write_text(place: Any, text: str) -> None:
+def _write_text(destination: Any, text: str) -> None:
     """Text stays text, also when someone edits the cell: `-`, `=x` and `1, 2` look like more."""
     if len(text) > _LONGEST_TEXT:
         raise Refused(f"the cell {quoted(text)} is too long for a workbook")
-    place.value = text
-    place.data_type, place.number_format, place.quotePrefix = "s", "@", True
+    destination.value = text
+    destination.data_type, destination.number_format, destination.quotePrefix = "s", "@", True
 
 
 def _as_number(cell: tree.Cell) -> tuple[float, str] | None:

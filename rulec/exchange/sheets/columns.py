@@ -29,39 +29,39 @@ class Column:
 
 
 @dataclass
-class Shape:
+class Roles:
     inputs: list[Column]
     outputs: list[Column]
     guesses: list[Prose] = field(default_factory=list)
 
 
-def shape_of(found: Found, read: CellReader, options: Options) -> Shape:
+def roles_of(found: Found, read: CellReader, options: Options) -> Roles:
     columns = [_column(found, index) for index in range(len(found.header))]
     tops = [read(column.top) for column in columns]
     if tops[0].kind == "band" or (tops[-1].numbers and _is_lone_amount(tops)):
         raise Refused(f"{columns[0].top}: this row looks like a case. Add a row of headings above")
-    shape = Shape([], [])
+    roles = Roles([], [])
     if options.columns:
         kept = [_named(name.strip(), columns) for name in options.columns.split(",")]
     else:
         kept = [column for column in columns if not column.heading.is_notes]
         for column in (column for column in columns if column not in kept):
-            shape.guesses.append(say("{cell} heads notes, and is left out.", cell=column.top))
+            roles.guesses.append(say("{cell} heads notes, and is left out.", cell=column.top))
     if not (options.columns or options.outputs) and _answers_first(kept, read):
-        return _turned(shape, kept, read)
+        return _turned(roles, kept, read)
     if (options.outputs or 1) >= len(kept):
         raise Refused(f"the table has {len(kept)} columns, which leaves none to test")
-    count, is_grid = _answers(kept, read, options, shape.guesses)
-    shape.inputs, shape.outputs = _paired(kept[:-count], read), kept[-count:]
+    count, is_grid = _answers(kept, read, options, roles.guesses)
+    roles.inputs, roles.outputs = _paired(kept[:-count], read), kept[-count:]
     if not options.columns:
-        _drop_labels(shape, read)
+        _drop_labels(roles, read)
     if is_grid:
-        _unfold(shape, found, read)
+        _unfold(roles, found, read)
     elif unread := [c for c in found.above if c.text and all(c != each.top for each in columns)]:
         found.unread.extend(cell for cell in unread if not cell.is_borrowed)
-    if len(shape.inputs) + len(shape.outputs) > MAX_COLUMNS:
+    if len(roles.inputs) + len(roles.outputs) > MAX_COLUMNS:
         raise Refused(f"a rule's table may have at most {MAX_COLUMNS} columns")
-    return shape
+    return roles
 
 
 def _is_lone_amount(tops: Sequence[Reading]) -> bool:
@@ -95,10 +95,10 @@ def _answers_first(columns: Sequence[Column], read: CellReader) -> bool:
     return len(kinds) > 1 and "band" not in kinds[0] and all(k == {"band"} for k in kinds[1:])
 
 
-def _turned(shape: Shape, columns: Sequence[Column], read: CellReader) -> Shape:
+def _turned(roles: Roles, columns: Sequence[Column], read: CellReader) -> Roles:
     answers, *banded = columns
-    shape.inputs, shape.outputs = banded, [answers]
-    shape.guesses.append(say("{cell} heads the answers; see `--columns`.", cell=answers.top))
+    roles.inputs, roles.outputs = banded, [answers]
+    roles.guesses.append(say("{cell} heads the answers; see `--columns`.", cell=answers.top))
     if len(banded) > 1:
         _refuse_nameless([column.top for column in banded])
         heading = banded[0].heading
@@ -109,13 +109,13 @@ def _turned(shape: Shape, columns: Sequence[Column], read: CellReader) -> Shape:
             )
         cases = [column.top for column in banded for _ in column.cells]
         bands = [cell for column in banded for cell in column.cells]
-        shape.inputs = [
+        roles.inputs = [
             Column(cases[0], Heading(""), cases, is_across=True),
             Column(cases[0], Heading("", heading.measure), bands),
         ]
         answers.cells = answers.cells * len(banded)
-        shape.guesses.append(say("each column from {cell} on is one case.", cell=cases[0]))
-    return shape
+        roles.guesses.append(say("each column from {cell} on is one case.", cell=cases[0]))
+    return roles
 
 
 def _refuse_nameless(tops: Sequence[Cell]) -> None:
@@ -212,16 +212,16 @@ def _measure_alike(one: Column, other: Column, read: CellReader) -> bool:
     return bool(dated[0] & dated[1]) and not (all(kinds) and kinds[0].isdisjoint(kinds[1]))
 
 
-def _drop_labels(shape: Shape, read: CellReader) -> None:
+def _drop_labels(roles: Roles, read: CellReader) -> None:
     """ "Basic rate" beside "£12,571 to £50,270" names the band. No caller passes both."""
-    if len(shape.inputs) != 2 or len(shape.inputs[0].cells) < 3:
+    if len(roles.inputs) != 2 or len(roles.inputs[0].cells) < 3:
         return
-    for label, bands in (shape.inputs, shape.inputs[::-1]):
+    for label, bands in (roles.inputs, roles.inputs[::-1]):
         is_closed = bands.upper or any(len(r.limits) == 2 for r in _readings(bands, read))
         is_words = all(reading.kind == "words" for reading in _readings(label, read))
         if is_closed and is_words and _tell_rows_apart([label]) and _tell_rows_apart([bands]):
-            shape.inputs = [bands]
-            shape.guesses.append(
+            roles.inputs = [bands]
+            roles.guesses.append(
                 say(
                     "{cell} only names the bands, and is left out; see `--columns`.", cell=label.top
                 )
@@ -229,35 +229,35 @@ def _drop_labels(shape: Shape, read: CellReader) -> None:
             return
 
 
-def _unfold(shape: Shape, found: Found, read: CellReader) -> None:
-    grid = shape.outputs
+def _unfold(roles: Roles, found: Found, read: CellReader) -> None:
+    grid = roles.outputs
     height, width = len(grid[0].cells), len(grid)
     if height * width > MAX_ROWS:
         raise Refused(f"the grid has {height * width:,} cells, and a table at most {MAX_ROWS:,}")
-    for column in (*shape.inputs, *(each.upper for each in shape.inputs if each.upper)):
+    for column in (*roles.inputs, *(each.upper for each in roles.inputs if each.upper)):
         column.cells = [cell for cell in column.cells for _ in range(width)]
     # "Near (EUR)" is the case "Near", and the unit is the amounts'.
     tops = [c.top if read(c.top).figures else c.top._replace(text=c.heading.words) for c in grid]
     _refuse_nameless(tops)
-    by_place = zip(*(top.text.split() for top in tops), strict=False)
-    first = " ".join(words[0] for words in takewhile(lambda each: len(set(each)) == 1, by_place))
+    by_position = zip(*(top.text.split() for top in tops), strict=False)
+    first = " ".join(words[0] for words in takewhile(lambda each: len(set(each)) == 1, by_position))
     name = first if all(read(top).kind == "words" for top in tops) else ""
     if len({column.heading.measure for column in grid}) > 1:
         raise Refused(f"the columns from {grid[0].top} differ in unit; give `--outputs {width}`")
     answer = Heading("", grid[0].heading.measure)
     across = Heading(name)
-    if corner := _CORNER.fullmatch(shape.inputs[-1].top.text):
-        shape.inputs[-1].heading, across = read_heading(corner[1]), read_heading(corner[2])
+    if corner := _CORNER.fullmatch(roles.inputs[-1].top.text):
+        roles.inputs[-1].heading, across = read_heading(corner[1]), read_heading(corner[2])
     groups = _groups_above(found, tops)
     if len({group.text for group in groups}) > 1:
-        shape.inputs.append(Column(groups[0], Heading("category"), groups * height, is_across=True))
+        roles.inputs.append(Column(groups[0], Heading("category"), groups * height, is_across=True))
     elif groups and (over := read_heading(groups[0].text)).is_an_answer:
         answer = answer._replace(words=over.words, unread=over.unread)
     elif groups:
         across = over if read(tops[0]).figures else Heading(over.words)
-    shape.inputs.append(Column(tops[0], across, tops * height, is_across=True))
+    roles.inputs.append(Column(tops[0], across, tops * height, is_across=True))
     cells = [column.cells[row] for row in range(height) for column in grid]
-    shape.outputs = [Column(grid[0].top, answer, cells)]
+    roles.outputs = [Column(grid[0].top, answer, cells)]
 
 
 def _groups_above(found: Found, tops: Sequence[Cell]) -> list[Cell]:
