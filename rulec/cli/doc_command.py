@@ -11,7 +11,7 @@ from rulec.cli import common
 from rulec.cli.outputs import write_outputs
 
 if TYPE_CHECKING:
-    from rulec.review.dossier import Dossier
+    from rulec.review.context import Context
 
 
 @click.command("doc")
@@ -49,12 +49,12 @@ def command(
     pages: dict[str, str] = {}
     aliases: set[str] = set()
     for path in paths:
-        dossier = _dossier(path, since)
-        alias = dossier.rule.alias
+        context = _context(path, since)
+        alias = context.rule.alias
         if out and alias.lower() in aliases:  # some file systems ignore case
             raise click.ClickException(f"{path}: another rule here has the alias {alias}")
         aliases.add(alias.lower())
-        ending, text = _written(dossier, output_format, audience)
+        ending, text = _written(context, output_format, audience)
         pages[f"{alias}.{ending}" if out else str(path)] = text
     if out is None:
         sys.stdout.write("\n".join(pages.values()))
@@ -70,12 +70,12 @@ def _is_page(path: Path) -> bool:
     return is_page(path.read_text("utf-8", errors="replace"))
 
 
-def _dossier(path: Path, since: str | None) -> "Dossier":
+def _context(path: Path, since: str | None) -> "Context":
     """Reads each file once, so that the page shows the very bytes that were checked."""
     from rulec.check import check, files_beside, read_limited
     from rulec.cli.revisions import checked_version
     from rulec.diff import diff
-    from rulec.review.dossier import gather
+    from rulec.review.context import gather
     from rulec.versions.version import Version
 
     source, read = read_limited(path), cache(files_beside(path))
@@ -89,16 +89,16 @@ def _dossier(path: Path, since: str | None) -> "Dossier":
     return gather(source, read, checked, found)
 
 
-def _written(dossier: "Dossier", output_format: str, audience: str) -> tuple[str, str]:
+def _written(context: "Context", output_format: str, audience: str) -> tuple[str, str]:
     """The file's ending, and its text."""
-    from rulec.review.markdown import write_markdown
+    from rulec.report.writers.markdown import write_markdown
     from rulec.review.pages import approvers_page, customers_page
 
     lang = common.language()
     if audience == "customer":
-        return "customer.md", write_markdown(customers_page(dossier), lang, names_as_words=True)
+        return "customer.md", write_markdown(customers_page(context), lang, names_as_words=True)
     if output_format == "markdown":
-        return "md", write_markdown(approvers_page(dossier), lang)
+        return "md", write_markdown(approvers_page(context), lang)
     from rulec.review.web import write_html
 
-    return "html", write_html(approvers_page(dossier), dossier, lang)
+    return "html", write_html(approvers_page(context), context, lang)

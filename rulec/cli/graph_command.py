@@ -18,7 +18,8 @@ def command(file: Path, output_format: str) -> None:
     """
     from rulec.check import files_beside, read_limited, read_rule
     from rulec.report.json_lines import compact_line
-    from rulec.review import dependencies, markdown, svg
+    from rulec.report.writers import markdown, svg
+    from rulec.review import dependencies
 
     source = read_limited(file)
     declared = read_rule(source, files_beside(file))

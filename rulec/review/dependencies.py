@@ -19,9 +19,9 @@ from rulec.core.spelling import spell_type
 from rulec.core.tables import DefinitionSet
 from rulec.core.types import Type
 from rulec.evaluate.wire import wire_value
+from rulec.report.document import Arrow, Box, Picture, Text, listed, named
 from rulec.report.finding import say
-from rulec.review.blocks import Arrow, Box, Picture, Text, listed, named
-from rulec.review.dossier import shown_name
+from rulec.review.context import shown_name
 from rulec.targets.api import preconditions
 
 FORMAT_VERSION = 1

@@ -22,8 +22,8 @@ from rulec.core.tables import Anything, Bound, Bounds, Cell, Members, Prefixes, 
 from rulec.core.types import Type, Value, day_text
 from rulec.core.units import UNITS
 from rulec.evaluate import Call
+from rulec.report.document import Text, joined, listed, named, stacked
 from rulec.report.finding import Prose, say
-from rulec.review.blocks import Text, joined, listed, named, stacked
 
 SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷", "<": "<", "<=": "≤", ">": ">", ">=": "≥", "=": "="}
 

@@ -11,9 +11,9 @@ from rulec.core.spelling import spell_value
 from rulec.core.tables import Bound
 from rulec.core.types import Type, day_number
 from rulec.diff.report import Diff, Place, Test
+from rulec.report.document import Text, joined, listed, named, stacked
 from rulec.report.finding import say
 from rulec.review import phrases
-from rulec.review.blocks import Text, joined, listed, named, stacked
 
 _SIGN = re.compile("[<>]=?")
 _WORDS = {"true": True, "false": False, "none": None}

@@ -3,8 +3,8 @@
 from rulec.build.actions.checking import rendered, run_check
 from rulec.build.jobs import Job, Result
 from rulec.check import Checked, check
-from rulec.review.dossier import gather
-from rulec.review.markdown import write_markdown
+from rulec.report.writers.markdown import write_markdown
+from rulec.review.context import gather
 from rulec.review.pages import approvers_page
 from rulec.review.web import write_html
 from rulec.review.web.form import trial
@@ -23,12 +23,12 @@ def run(job: Job) -> Result:
     def conclude(checked: Checked) -> Result:
         if not checked.ok:
             return Result(ok=False, message=rendered(job, checked))
-        dossier = gather(job.source, read, checked)
-        page, tried, files = approvers_page(dossier), trial(dossier), {}
+        context = gather(job.source, read, checked)
+        page, tried, files = approvers_page(context), trial(context), {}
         for lang, suffix in _SUFFIXES.items():
-            stem = dossier.rule.alias + suffix
+            stem = context.rule.alias + suffix
             files[f"{stem}.md"] = write_markdown(page, lang).encode()
-            files[f"{stem}.html"] = write_html(page, dossier, lang, tried).encode()
+            files[f"{stem}.html"] = write_html(page, context, lang, tried).encode()
         return Result(outputs={job.stage: files})
 
     return run_check(job, check, conclude)

@@ -1,1 +1,1 @@
-"""The parts of a page. Each is a function from the dossier to blocks."""
+"""The parts of a page. Each is a function from the context to blocks."""

@@ -13,9 +13,7 @@ from rulec.core.rule import Definition, Machine, Rule
 from rulec.core.tables import RowId
 from rulec.core.tax_flags import dropped_flags
 from rulec.report import ledger
-from rulec.report.finding import Finding, Prose, say
-from rulec.review import phrases
-from rulec.review.blocks import (
+from rulec.report.document import (
     Block,
     Bullets,
     Cell,
@@ -30,7 +28,9 @@ from rulec.review.blocks import (
     named,
     sentences,
 )
-from rulec.review.dossier import Dossier, shown_name
+from rulec.report.finding import Finding, Prose, say
+from rulec.review import phrases
+from rulec.review.context import Context, shown_name
 from rulec.review.sections.common import headings
 
 _MOST_LISTED = 50
@@ -43,14 +43,14 @@ class Claim(NamedTuple):
     text: Text
 
 
-def claims(dossier: Dossier) -> list[Claim]:
+def claims(context: Context) -> list[Claim]:
     return [
-        *_tables(dossier),
-        *_arithmetic(dossier),
-        *(_machine(dossier, dossier.rule.machine) if dossier.rule.machine else ()),
-        *_contracts(dossier),
-        _examples(dossier),
-        *_sources(dossier),
+        *_tables(context),
+        *_arithmetic(context),
+        *(_machine(context, context.rule.machine) if context.rule.machine else ()),
+        *_contracts(context),
+        _examples(context),
+        *_sources(context),
         Claim("unchecked", say("Whether the rule says what you intend. Only you can judge that.")),
         Claim(
             "unchecked",
@@ -62,10 +62,10 @@ def claims(dossier: Dossier) -> list[Claim]:
     ]
 
 
-def verdict(dossier: Dossier, made: Sequence[Claim]) -> Paragraph:
+def verdict(context: Context, made: Sequence[Claim]) -> Paragraph:
     """The line under the title."""
     doubts = sum(claim.standing == "open" for claim in made)
-    warnings = len(dossier.checked.findings) + len(dossier.checked.remarks)
+    warnings = len(context.checked.findings) + len(context.checked.remarks)
     if doubts or warnings:
         text = say(
             "Read “What was proved” before you approve. Claims left open: {doubts}. "
@@ -74,7 +74,7 @@ def verdict(dossier: Dossier, made: Sequence[Claim]) -> Paragraph:
             warnings=warnings,
         )
         return Paragraph(text, "open")
-    if dossier.rule.sets():
+    if context.rule.sets():
         text = say("Proved: the tables have no gap, no conflict and no row that never applies.")
     else:
         text = say("Proved: the units agree, and no figure grows too large.")
@@ -83,7 +83,7 @@ def verdict(dossier: Dossier, made: Sequence[Claim]) -> Paragraph:
     )
 
 
-def assurance(dossier: Dossier, made: Sequence[Claim]) -> Iterator[Block]:
+def assurance(context: Context, made: Sequence[Claim]) -> Iterator[Block]:
     yield Paragraph(
         say(
             "“Proved” holds for every case that the rule accepts. "
@@ -98,7 +98,7 @@ def assurance(dossier: Dossier, made: Sequence[Claim]) -> Iterator[Block]:
     }
     lines = [Line([labels[claim.standing], Cell(claim.text)]) for claim in made]
     yield Grid(headings(say("Standing"), say("Claim")), lines, kind="claims")
-    checked = dossier.checked
+    checked = context.checked
     if checked.findings or checked.remarks:
         yield Heading(say("Warnings and remarks"))
         yield Bullets(_some([*map(_warning, checked.findings), *checked.remarks]))
@@ -131,8 +131,8 @@ def _unless(claim: Prose, *exceptions: Prose | None) -> Claim:
     return Claim("proved", claim)
 
 
-def _tables(dossier: Dossier) -> Iterator[Claim]:
-    rule, verdicts = dossier.rule, dossier.checked.verdicts
+def _tables(context: Context) -> Iterator[Claim]:
+    rule, verdicts = context.rule, context.checked.verdicts
     if not rule.sets():
         return
     yield Claim("proved", say("No gap: for every value that tables decide, some row always fits."))
@@ -150,7 +150,7 @@ def _tables(dossier: Dossier) -> Iterator[Claim]:
         RowId(table.name, row.number)
         for group in rule.sets()
         for (table, row), reach in zip(
-            group.tried(), dossier.evidence.sets[group.name].reach, strict=True
+            group.tried(), context.evidence.sets[group.name].reach, strict=True
         )
         if reach.unknown
     ]
@@ -187,10 +187,10 @@ def _units(rule: Rule) -> Iterator[Claim]:
         yield Claim("unchecked", text)
 
 
-def _arithmetic(dossier: Dossier) -> Iterator[Claim]:
-    yield from _units(dossier.rule)
+def _arithmetic(context: Context) -> Iterator[Claim]:
+    yield from _units(context.rule)
     yield Claim("proved", say("No figure grows too large for the generated code to hold exactly."))
-    for step in dossier.rule.steps():
+    for step in context.rule.steps():
         if isinstance(step, Definition) and step.keyword == "derive" and step.claim:
             limits = phrases.between(step.claim, step.type)
             yield Claim(
@@ -198,7 +198,7 @@ def _arithmetic(dossier: Dossier) -> Iterator[Claim]:
             )
 
 
-def _machine(dossier: Dossier, machine: Machine) -> Iterator[Claim]:
+def _machine(context: Context, machine: Machine) -> Iterator[Claim]:
     texts = {}
     if final := machine.final:
         ends = listed(map(named, final))
@@ -210,22 +210,22 @@ def _machine(dossier: Dossier, machine: Machine) -> Iterator[Claim]:
             earlier=phrases.either(list(map(named, never.after))),
             later=phrases.either(list(map(named, never.states))),
         )
-    types = {output.name: output.type for output in dossier.rule.outputs}
+    types = {output.name: output.type for output in context.rule.outputs}
     for number, once in enumerate(machine.once):
         texts[f"once:{number}"] = say(
             "In at most one step of a case, `{name}` is {test}.",
             name=once.output,
             test=phrases.condition(once.cell, types[once.output]),
         )
-    proof = dossier.evidence.machine
+    proof = context.evidence.machine
     for key, text in texts.items():
         holds = proof is not None and key not in proof.undecided
         yield _unless(text, None if holds else say("This was neither proved nor disproved."))
 
 
-def _contracts(dossier: Dossier) -> Iterator[Claim]:
-    undecided = any(finding.code == "W202" for finding in dossier.checked.findings)
-    for contract in dossier.evidence.contracts:
+def _contracts(context: Context) -> Iterator[Claim]:
+    undecided = any(finding.code == "W202" for finding in context.checked.findings)
+    for contract in context.evidence.contracts:
         if not (inputs := contract["inputs"]):
             continue
         trees = [each["tree"] for each in inputs] + [tree for _, tree in contract["constraints"]]
@@ -238,7 +238,7 @@ def _contracts(dossier: Dossier) -> Iterator[Claim]:
                 names=listed(named(each["name"]) for each in inputs),
             ),
             say("Part of this is undecided or taken on trust.")
-            if on_trust or _trusts_a_filter(dossier.rule, contract["shape"])
+            if on_trust or _trusts_a_filter(context.rule, contract["shape"])
             else None,
         )
 
@@ -251,8 +251,8 @@ def _trusts_a_filter(rule: Rule, shape: str) -> bool:
     )
 
 
-def _examples(dossier: Dossier) -> Claim:
-    rule = dossier.rule
+def _examples(context: Context) -> Claim:
+    rule = context.rule
     if count := len(rule.examples) + sum(len(scenario.calls) for scenario in rule.scenarios):
         text = say(
             "The rule gives the answer of each worked example ({count} in all).", count=count
@@ -263,8 +263,8 @@ def _examples(dossier: Dossier) -> Claim:
     )
 
 
-def _sources(dossier: Dossier) -> Iterator[Claim]:
-    rule = dossier.rule
+def _sources(context: Context) -> Iterator[Claim]:
+    rule = context.rule
     documents = {source.name for source in rule.sources if source.kind == "file"}
     citations = [
         row.citation or table.citation
@@ -278,7 +278,7 @@ def _sources(dossier: Dossier) -> Iterator[Claim]:
     compared = sum(bool(it and it.fragments and it.source in documents) for it in citations)
     if rule.sources:
         yield Claim("checked", say("The stored sources have not changed since they were pinned."))
-    cited = dossier.checked.cited
+    cited = context.checked.cited
     if not (cited.agreed or cited.unplaced):
         yield Claim(
             "unchecked", say("Whether the figures match a source. No row was compared with one.")

@@ -10,9 +10,7 @@ from rulec.core.types import Type, Value
 from rulec.diff.joint import SIDES, Side
 from rulec.diff.report import Change, Diff, DomainChange, Example, Shift, Undecided
 from rulec.evaluate.wire import call_object
-from rulec.report.finding import Prose, say
-from rulec.review import phrases
-from rulec.review.blocks import (
+from rulec.report.document import (
     Block,
     Bullets,
     Cell,
@@ -26,6 +24,8 @@ from rulec.review.blocks import (
     sentences,
     stacked,
 )
+from rulec.report.finding import Prose, say
+from rulec.review import phrases
 from rulec.review.regions import Regions
 from rulec.review.sections.common import headings
 

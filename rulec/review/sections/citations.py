@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from rulec.core.tables import Citation
 from rulec.report.display import display_width
-from rulec.report.finding import Prose, say
-from rulec.review.blocks import (
+from rulec.report.document import (
     Block,
     Bullets,
     Cell,
@@ -18,7 +17,8 @@ from rulec.review.blocks import (
     listed,
     named,
 )
-from rulec.review.dossier import Dossier
+from rulec.report.finding import Prose, say
+from rulec.review.context import Context
 from rulec.sources.copies import CitedSource, Copy
 
 _LONGEST_REPEATED = 4_000  # bytes
@@ -33,12 +33,12 @@ def cited(citation: Citation) -> Prose:
 class Copies:
     """Remembers which copies the page has shown, so that a long one appears once."""
 
-    def __init__(self, dossier: Dossier) -> None:
-        self._dossier = dossier
+    def __init__(self, context: Context) -> None:
+        self._context = context
         self._shown: set[str] = set()
         self._by_fragment = {
             (source.name, copy.fragment.unquoted): (source, copy)
-            for source in dossier.sources
+            for source in context.sources
             for copy in source.copies.values()
         }
 
@@ -50,7 +50,7 @@ class Copies:
 
     def section(self) -> Iterator[Block]:
         """Every source, with the copies that stood beside nothing."""
-        for source in self._dossier.sources:
+        for source in self._context.sources:
             yield Heading(named(source.name))
             yield Bullets([*whereabouts(source), *_pins(source)])
             for copy in source.copies.values():
@@ -58,7 +58,7 @@ class Copies:
                     yield from self._copy(source, copy)
 
     def _copy(self, source: CitedSource, copy: Copy) -> Iterator[Block]:
-        data = self._dossier.copies[copy.path]
+        data = self._context.copies[copy.path]
         title = say(
             "Stored copy of the source: {locator}, {fragment}",
             locator=source.locator,

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from rulec.report.document import Block, Cell, Grid, Paragraph, Picture, Text, stacked
 from rulec.report.finding import say
-from rulec.review.blocks import Block, Cell, Grid, Paragraph, Picture, Text, stacked
-from rulec.review.svg import MOST_ARROWS, MOST_BOXES, is_drawable
+from rulec.report.writers.svg import MOST_ARROWS, MOST_BOXES, is_drawable
 
 BLANK = Cell("")
 

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from rulec.core.rule import Definition, Rule
+from rulec.report.document import Block, Bullets, Heading, Paragraph, Text, joined, listed, named
 from rulec.report.finding import say
 from rulec.review import phrases
-from rulec.review.blocks import Block, Bullets, Heading, Paragraph, Text, joined, listed, named
-from rulec.review.dossier import shown_name
+from rulec.review.context import shown_name
 from rulec.review.edits import Edits
 
 

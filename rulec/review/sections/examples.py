@@ -6,27 +6,27 @@ from rulec.check.examples import example_call
 from rulec.core.expressions import Constant
 from rulec.core.rule import Example, Input, Output, Rule
 from rulec.evaluate.wire import call_object
+from rulec.report.document import Block, Cell, Grid, Heading, Line, named
 from rulec.report.finding import say
 from rulec.review import phrases
-from rulec.review.blocks import Block, Cell, Grid, Heading, Line, named
-from rulec.review.dossier import Dossier
+from rulec.review.context import Context
 from rulec.review.sections.common import BLANK, authors_note, with_notes
 
 
-def examples(dossier: Dossier) -> Iterator[Block]:
-    rule = dossier.rule
-    yield from authors_note(dossier.notes("examples"))
+def examples(context: Context) -> Iterator[Block]:
+    rule = context.rule
+    yield from authors_note(context.notes("examples"))
     if rule.examples:
-        notes = [dossier.notes("example", at) for at in range(len(rule.examples))]
-        yield with_notes(_grid(dossier, rule.examples, can_try=True), notes)
+        notes = [context.notes("example", at) for at in range(len(rule.examples))]
+        yield with_notes(_grid(context, rule.examples, can_try=True), notes)
     for scenario in rule.scenarios:
         yield Heading(say("One step after another: `{name}`", name=scenario.name))
-        notes = [dossier.notes("call", scenario.name, at) for at in range(len(scenario.calls))]
-        yield with_notes(_grid(dossier, scenario.calls, can_try=False), notes)
+        notes = [context.notes("call", scenario.name, at) for at in range(len(scenario.calls))]
+        yield with_notes(_grid(context, scenario.calls, can_try=False), notes)
 
 
-def _grid(dossier: Dossier, cases: Sequence[Example], can_try: bool) -> Grid:
-    rule = dossier.rule
+def _grid(context: Context, cases: Sequence[Example], can_try: bool) -> Grid:
+    rule = context.rule
     inputs = [given for given in rule.inputs if any(given.name in case.inputs for case in cases)]
     listing = [rule.elements.name] if rule.elements else []
     columns = [*map(_heading, inputs), *(Cell(named(name)) for name in listing)]

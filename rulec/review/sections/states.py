@@ -7,9 +7,7 @@ from rulec.core.rule import Machine
 from rulec.core.tables import Anything, RowId
 from rulec.prove.machines import explore_machine
 from rulec.prove.space import Space
-from rulec.report.finding import say
-from rulec.review import phrases
-from rulec.review.blocks import (
+from rulec.report.document import (
     Arrow,
     Block,
     Box,
@@ -22,7 +20,9 @@ from rulec.review.blocks import (
     listed,
     named,
 )
-from rulec.review.dossier import Dossier
+from rulec.report.finding import say
+from rulec.review import phrases
+from rulec.review.context import Context
 from rulec.review.sections.common import authors_note, drawn, headings
 
 _Moves = dict[tuple[str, str], dict[RowId, bool]]
@@ -31,8 +31,8 @@ _Moves = dict[tuple[str, str], dict[RowId, bool]]
 _MOST_LABELS = 3
 
 
-def states(dossier: Dossier, machine: Machine) -> Iterator[Block]:
-    moves = _moves(dossier, machine)
+def states(context: Context, machine: Machine) -> Iterator[Block]:
+    moves = _moves(context, machine)
     yield Paragraph(
         say(
             "A case starts in `{initial}`. After each step, `{later}` becomes the next `{now}`.",
@@ -44,8 +44,8 @@ def states(dossier: Dossier, machine: Machine) -> Iterator[Block]:
     if machine.held:
         held = listed(map(named, machine.held))
         yield Paragraph(say("These stay the same from step to step: {names}.", names=held))
-    yield from authors_note(dossier.notes("machine"))
-    yield drawn(_picture(dossier, machine, moves))
+    yield from authors_note(context.notes("machine"))
+    yield drawn(_picture(context, machine, moves))
     legend = say("An arrow names the rows that make the move. Steps that stay put are not drawn.")
     yield Paragraph(legend, "quiet")
     lines = [
@@ -60,9 +60,9 @@ def _making(made: tuple[RowId, bool]) -> Text:
     return name if made[1] else say("{row} (neither shown nor ruled out)", row=name)
 
 
-def _moves(dossier: Dossier, machine: Machine) -> _Moves:
-    space = Space(dossier.rule)
-    space.evaluator.guard(dossier.checked.verdicts)
+def _moves(context: Context, machine: Machine) -> _Moves:
+    space = Space(context.rule)
+    space.evaluator.guard(context.checked.verdicts)
     moves: _Moves = defaultdict(dict)
     for graph in explore_machine(space, machine)[1]:
         for move in graph.moves:
@@ -71,7 +71,7 @@ def _moves(dossier: Dossier, machine: Machine) -> _Moves:
     return moves
 
 
-def _picture(dossier: Dossier, machine: Machine, moves: _Moves) -> Picture:
+def _picture(context: Context, machine: Machine, moves: _Moves) -> Picture:
     order = _in_order_of_arrival(machine.initial, moves)
     boxes = []
     for state in order:
@@ -82,7 +82,7 @@ def _picture(dossier: Dossier, machine: Machine, moves: _Moves) -> Picture:
         boxes.append(
             Box(lines, "final" if state in machine.final else "initial" if roles else "state")
         )
-    conditions = _conditions(dossier, machine)
+    conditions = _conditions(context, machine)
     arrows = []
     for (start, end), rows in moves.items():
         if start != end:
@@ -108,15 +108,15 @@ def _in_order_of_arrival(initial: str, moves: _Moves) -> dict[str, int]:
     return {state: at for at, state in enumerate(reversed(finished))}
 
 
-def _conditions(dossier: Dossier, machine: Machine) -> dict[RowId, Text]:
+def _conditions(context: Context, machine: Machine) -> dict[RowId, Text]:
     """Each row's number, and what it asks of a step apart from the state."""
-    group = next(g for g in dossier.rule.sets() if any(t.name == machine.table for t in g.tables))
+    group = next(g for g in context.rule.sets() if any(t.name == machine.table for t in g.tables))
     labels: dict[RowId, Text] = {}
     for table, row in group.tried():
         parts = []
         for name, cell in zip(table.inputs, row.cells, strict=True):
             if name != machine.carry_in and not isinstance(cell, Anything):
-                test = phrases.condition(cell, type_ := dossier.types[name])
+                test = phrases.condition(cell, type_ := context.types[name])
                 parts.append(test if type_.kind == "enum" else joined([named(name), test], " "))
         number = f"{table.name} {row.number}" if len(group.tables) > 1 else str(row.number)
         labels[RowId(table.name, row.number)] = joined([f"({number})", listed(parts)], " ")

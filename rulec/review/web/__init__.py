@@ -6,21 +6,21 @@ import json
 import re
 from pathlib import Path
 
+from rulec.report.document import Page, Section, plain
 from rulec.report.finding import say
-from rulec.review.blocks import Page, Section, plain
-from rulec.review.dossier import Dossier
-from rulec.review.markup import Markup, element, opening, together
+from rulec.report.writers.html import Writer
+from rulec.report.writers.markup import Markup, element, opening, together
+from rulec.review.context import Context
 from rulec.review.web.form import Trial, trial
-from rulec.review.web.writer import Writer
 
 # In generated code these can stand only in strings and comments, where `\x3c` does as well.
 _ENDS_A_SCRIPT = re.compile(r"<(?=/?script|!--)", re.IGNORECASE)
 _SCRIPTS = ("values.js", "affine.js", "cuts.js", "plot.js", "form.js")
 
 
-def write_html(page: Page, dossier: Dossier, lang: str, tried: Trial | None = None) -> str:
+def write_html(page: Page, context: Context, lang: str, tried: Trial | None = None) -> str:
     """`tried` saves generating the code again for a second language."""
-    tried = tried or trial(dossier)
+    tried = tried or trial(context)
     writer = Writer(lang, tried.tables)
     style = _asset("page.css")
     scripts = [_ENDS_A_SCRIPT.sub(r"\\x3c", module) for module in tried.modules]

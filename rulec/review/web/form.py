@@ -20,11 +20,11 @@ from rulec.evaluate.wire import call_object
 from rulec.lower import lower
 from rulec.lower.program import Port
 from rulec.report.finding import Prose, say
+from rulec.report.writers.html import ROWS_PER_FOLD, integers_as_text
 from rulec.review import phrases
-from rulec.review.dossier import Dossier
-from rulec.review.sections.boundary import accepted
+from rulec.review.context import Context
+from rulec.review.sections.interface import accepted
 from rulec.review.web.cuts import steps_of
-from rulec.review.web.writer import ROWS_PER_FOLD, integers_as_text
 from rulec.targets.typescript.spelling import JavaScriptSpelling
 from rulec.targets.typescript.target import spelled_files
 
@@ -37,13 +37,13 @@ class Trial(NamedTuple):
     tables: list[str]  # a row's id in the page has its table's place here
 
 
-def trial(dossier: Dossier) -> Trial:
-    rule, machine = dossier.rule, dossier.rule.machine
+def trial(context: Context) -> Trial:
+    rule, machine = context.rule, context.rule.machine
     tables = [table.name for group in rule.sets() for table in group.tables]
-    versions = {"current": _module(rule, dossier.checked.verdicts, "current", rule)}
-    if (diff := dossier.since) and _can_be_called(diff.old.rule, rule):
+    versions = {"current": _module(rule, context.checked.verdicts, "current", rule)}
+    if (diff := context.since) and _can_be_called(diff.old.rule, rule):
         versions["previous"] = _module(diff.old.rule, diff.old.verdicts, "previous", rule)
-    rows = _row_cases(dossier, tables)
+    rows = _row_cases(context, tables)
     data = {
         "inputs": [_input(rule, given) for given in rule.inputs],
         "list": rule.elements
@@ -51,10 +51,10 @@ def trial(dossier: Dossier) -> Trial:
         "outputs": [_port(rule, output) for output in rule.outputs],
         "versions": {role: calling for role, (_, calling) in versions.items()},
         "tables": tables,
-        "start": integers_as_text(_first_case(dossier)),
+        "start": integers_as_text(_first_case(context)),
         "rows": integers_as_text(rows),
         "carry": machine and {"in": machine.carry_in, "out": machine.carry_out},
-        "refusals": list(_refusals(dossier)),
+        "refusals": list(_refusals(context)),
         "words": _words(),
     }
     return Trial([module for module, _ in versions.values()], data, tables)
@@ -119,25 +119,25 @@ def _input(rule: Rule, given: Input) -> _Json:
     return described
 
 
-def _row_cases(dossier: Dossier, tables: list[str]) -> _Json:
+def _row_cases(context: Context, tables: list[str]) -> _Json:
     """The prover's own case for each row of a short table, by the row's id in the page."""
     places = {name: at for at, name in enumerate(tables)}
     return {
         f"row-{places[table.name]}-{row.number}": reach.call
-        for group in dossier.rule.sets()
+        for group in context.rule.sets()
         for (table, row), reach in zip(
-            group.tried(), dossier.evidence.sets[group.name].reach, strict=True
+            group.tried(), context.evidence.sets[group.name].reach, strict=True
         )
         if reach.call and len(table.rows) <= ROWS_PER_FOLD
     }
 
 
-def _first_case(dossier: Dossier) -> _Json:
+def _first_case(context: Context) -> _Json:
     """One that changed, or else an example. The form fills in what this leaves out."""
-    rule, machine = dossier.rule, dossier.rule.machine
-    if dossier.since and dossier.since.changes:
-        return call_object(rule, dossier.since.changes[0].examples[0].calls["new"])
-    found = (reach.call for proof in dossier.evidence.sets.values() for reach in proof.reach)
+    rule, machine = context.rule, context.rule.machine
+    if context.since and context.since.changes:
+        return call_object(rule, context.since.changes[0].examples[0].calls["new"])
+    found = (reach.call for proof in context.evidence.sets.values() for reach in proof.reach)
     case = dict(next(filter(None, found), {}))
     if machine:
         case |= call_object(rule, Call({machine.carry_in: machine.initial}))
@@ -147,13 +147,13 @@ def _first_case(dossier: Dossier) -> _Json:
     return case
 
 
-def _refusals(dossier: Dossier) -> Iterator[tuple[str, Prose]]:
+def _refusals(context: Context) -> Iterator[tuple[str, Prose]]:
     """The generated code's fixed texts, each with the page's words for it."""
-    rule = dossier.rule
+    rule = context.rule
     for each in rule.constraints:
         test = f"{each.left} {phrases.SIGNS[each.op]} {each.right}"
         yield refusals.broken_constraint(each), say("It must hold that {test}.", test=test)
-    for pair in dossier.checked.verdicts.undecided_pairs:
+    for pair in context.checked.verdicts.undecided_pairs:
         one, other = map(phrases.row_name, pair)
         yield (
             refusals.rows_conflict(*pair),

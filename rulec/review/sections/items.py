@@ -7,9 +7,7 @@ from rulec.core import tables
 from rulec.core.rule import Arm, Definition, Fold, Step, Tally, names_read
 from rulec.core.tables import Anything, Citation, DefinitionSet, Row, RowId, Table, Written
 from rulec.core.types import Type
-from rulec.report.finding import Prose, say
-from rulec.review import phrases
-from rulec.review.blocks import (
+from rulec.report.document import (
     Beside,
     Block,
     Bullets,
@@ -24,22 +22,24 @@ from rulec.review.blocks import (
     named,
     sentences,
 )
-from rulec.review.dossier import Dossier, shown_name
+from rulec.report.finding import Prose, say
+from rulec.review import phrases
+from rulec.review.context import Context, shown_name
 from rulec.review.sections.citations import Copies, cited
 from rulec.review.sections.common import authors_note, headings, with_notes
 
 
-class Steps:
+class Items:
     """Without `copies` it leaves out what only an approver needs: citations, labels and proofs."""
 
-    def __init__(self, dossier: Dossier, copies: Copies | None) -> None:
-        self._dossier, self._copies, self._was = dossier, copies, dossier.edits.was
-        self._rounded = [o.name for o in dossier.rule.outputs if o.rounding]
-        self._dead = set(dossier.checked.verdicts.dead_rows)
+    def __init__(self, context: Context, copies: Copies | None) -> None:
+        self._context, self._copies, self._was = context, copies, context.edits.was
+        self._rounded = [o.name for o in context.rule.outputs if o.rounding]
+        self._dead = set(context.checked.verdicts.dead_rows)
         self._condition, self._answer = cache(_condition), cache(_answer)
 
     def blocks(self) -> Iterator[Block]:
-        rule = self._dossier.rule
+        rule = self._context.rule
         for applied in rule.applications if self._copies else ():
             yield Paragraph(
                 say(
@@ -60,7 +60,7 @@ class Steps:
             for table in step.tables:
                 yield from self._table(step, table, remarks)
             return
-        name = named(shown_name(self._dossier.rule, step.name))
+        name = named(shown_name(self._context.rule, step.name))
         yield Heading(name)
         if isinstance(step, Fold):
             yield from self._fold(step)
@@ -71,7 +71,7 @@ class Steps:
             worked = say("yes if {test}, and otherwise no", test=worked)
         ours: list[Block] = [Paragraph(joined([name, worked], " = "), "figure")]
         ours += (Paragraph(text, "quiet") for text in remarks)
-        ours += authors_note(self._dossier.notes("value", step.name))
+        ours += authors_note(self._context.notes("value", step.name))
         citation = step.citation if isinstance(step, Definition) else None
         if citation and self._copies:
             ours.append(Paragraph(_cites(citation), "quiet"))
@@ -84,7 +84,7 @@ class Steps:
     def _table(self, group: DefinitionSet, table: Table, remarks: list[Prose]) -> Iterator[Block]:
         yield Heading(named(table.name))
         yield Paragraph(sentences([*_precedence(group, table), *remarks]))
-        yield from authors_note(self._dossier.notes("table", table.name))
+        yield from authors_note(self._context.notes("table", table.name))
         lines = [self._line(group, table, row) for row in table.rows]
         columns = [
             Cell(say("Row")),
@@ -99,7 +99,7 @@ class Steps:
         yield from self._with_sources(ours, [table.citation, *(r.citation for r in table.rows)])
 
     def _removed(self, group: DefinitionSet, table: Table, grid: Grid) -> Iterator[Block]:
-        if rows := self._dossier.edits.removed.get(table.name):
+        if rows := self._context.edits.removed.get(table.name):
             yield Paragraph(say("These rows were removed:"), "changed")
             lines = [
                 Line([Cell(str(row.number), "quiet"), *self._cells(group, table, row)])
@@ -132,7 +132,7 @@ class Steps:
         return Line([Cell(number, "quiet"), *marked], id_)
 
     def _cells(self, group: DefinitionSet, table: Table, row: Row) -> list[Cell]:
-        types = self._dossier.types
+        types = self._context.types
         tested = zip(row.cells, table.inputs, strict=True)
         written = zip(row.outputs, group.outputs, strict=True)
         return [
@@ -141,7 +141,7 @@ class Steps:
         ]
 
     def _row_notes(self, table: Table, row: Row) -> list[Text]:
-        notes: list[Text] = list(self._dossier.notes("row", table.name, row.number))
+        notes: list[Text] = list(self._context.notes("row", table.name, row.number))
         if self._dead and RowId(table.name, row.number) in self._dead:
             notes.append(say("This row never applies."))
         if row.citation and self._copies:
@@ -149,27 +149,27 @@ class Steps:
         return notes
 
     def _tally(self, tally: Tally) -> Prose:
-        assert self._dossier.rule.elements
-        items, column = self._dossier.rule.elements.name, tally.column
+        assert self._context.rule.elements
+        items, column = self._context.rule.elements.name, tally.column
         if tally.counted is None:
             return say("the total of `{column}` over all of `{items}`", column=column, items=items)
         return say(
             "the number of items of `{items}` whose `{column}` is {value}",
             items=items,
             column=column,
-            value=phrases.value(tally.counted.value, self._dossier.types[column]),
+            value=phrases.value(tally.counted.value, self._context.types[column]),
         )
 
     def _fold(self, fold: Fold) -> Iterator[Block]:
-        assert self._dossier.rule.elements
+        assert self._context.rule.elements
         yield Paragraph(
             say(
                 "Go through `{items}` in order. Each item's `{column}` says what to do.",
-                items=self._dossier.rule.elements.name,
+                items=self._context.rule.elements.name,
                 column=fold.column,
             )
         )
-        yield from authors_note(self._dossier.notes("fold"))
+        yield from authors_note(self._context.notes("fold"))
         lines = [Line(headings(named(arm.verdict), _action(arm))) for arm in fold.arms]
         yield Grid(headings(named(fold.column), say("What happens")), lines, 1)
         empty, exhausted = phrases.formula(fold.empty), phrases.formula(fold.exhausted)

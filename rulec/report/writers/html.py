@@ -4,8 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from rulec.report.finding import say
-from rulec.review.blocks import (
+from rulec.report.document import (
     LINE_BREAK,
     Beside,
     Block,
@@ -20,8 +19,9 @@ from rulec.review.blocks import (
     Text,
     pieces,
 )
-from rulec.review.markup import Markup, element, together
-from rulec.review.svg import draw
+from rulec.report.finding import say
+from rulec.report.writers.markup import Markup, element, together
+from rulec.report.writers.svg import draw
 
 ROWS_PER_FOLD = 500
 """A longer table is folded into parts, because a browser takes seconds to lay out all of it."""

@@ -4,9 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rulec.core.rule import Input, Output, Rule
 from rulec.core.types import Type
-from rulec.report.finding import say
-from rulec.review import phrases
-from rulec.review.blocks import (
+from rulec.report.document import (
     Block,
     Bullets,
     Cell,
@@ -19,18 +17,20 @@ from rulec.review.blocks import (
     listed,
     named,
 )
-from rulec.review.dossier import Dossier
+from rulec.report.finding import say
+from rulec.review import phrases
+from rulec.review.context import Context
 from rulec.review.sections.common import authors_note, headings, with_notes
 
 
-def boundary(dossier: Dossier) -> Iterator[Block]:
-    rule = dossier.rule
+def interface(context: Context) -> Iterator[Block]:
+    rule = context.rule
     if rule.inputs:
-        yield _inputs(dossier, rule.inputs)
-    yield from authors_note(dossier.notes("inputs"))
+        yield _inputs(context, rule.inputs)
+    yield from authors_note(context.notes("inputs"))
     if elements := rule.elements:
         yield Paragraph(say("`{name}` is a list. Each of its items gives:", name=elements.name))
-        yield _inputs(dossier, elements.fields)
+        yield _inputs(context, elements.fields)
     if limits := list(_limits(rule)):
         yield Paragraph(say("A case must also meet these conditions:"))
         yield Bullets(limits)
@@ -42,14 +42,14 @@ def boundary(dossier: Dossier) -> Iterator[Block]:
         yield Grid(headings(say("Group"), say("Stands for")), [Line(headings(*m)) for m in members])
     yield Heading(say("The answer"))
     lines = [Line(headings(named(output.name), _gives(rule, output))) for output in rule.outputs]
-    notes = [dossier.notes("output", output.name) for output in rule.outputs]
+    notes = [context.notes("output", output.name) for output in rule.outputs]
     yield with_notes(Grid(headings(say("Output"), say("What it is")), lines), notes)
-    yield from authors_note(dossier.notes("outputs"))
+    yield from authors_note(context.notes("outputs"))
 
 
-def _inputs(dossier: Dossier, inputs: Sequence[Input]) -> Grid:
-    lines = [Line([Cell(named(each.name)), Cell(accepted(dossier.rule, each))]) for each in inputs]
-    notes = [dossier.notes("value", given.name) for given in inputs]
+def _inputs(context: Context, inputs: Sequence[Input]) -> Grid:
+    lines = [Line([Cell(named(each.name)), Cell(accepted(context.rule, each))]) for each in inputs]
+    notes = [context.notes("value", given.name) for given in inputs]
     return with_notes(Grid(headings(say("Input"), say("What is accepted")), lines), notes)
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from rulec.report.display import display_width
-from rulec.review.blocks import Picture, Text, plain
-from rulec.review.layout import Place, Route, Size, lay_out
-from rulec.review.markup import Markup, element
+from rulec.report.document import Picture, Text, plain
+from rulec.report.writers.layout import Place, Route, Size, lay_out
+from rulec.report.writers.markup import Markup, element
 
 MOST_BOXES = 80
 MOST_ARROWS = 200

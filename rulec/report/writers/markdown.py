@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
-from rulec.review.blocks import (
+from rulec.report.document import (
     LINE_BREAK,
     Beside,
     Block,

@@ -14,7 +14,7 @@ from rulec.sources.copies import CitedSource, cited_sources
 
 
 @dataclass(frozen=True)
-class Dossier:
+class Context:
     rule: Rule
     checked: Checked
     evidence: Evidence
@@ -35,7 +35,7 @@ class Dossier:
         return self.comments.get(anchor, [])
 
 
-def gather(source: bytes, read: Reader, checked: Checked, since: Diff | None = None) -> Dossier:
+def gather(source: bytes, read: Reader, checked: Checked, since: Diff | None = None) -> Context:
     """`checked` is the whole check of these bytes, without an error, and `read` what it used."""
     assert checked.rule and checked.evidence
     # Parsing a long table again takes a while, and the model has all else.
@@ -43,7 +43,7 @@ def gather(source: bytes, read: Reader, checked: Checked, since: Diff | None = N
     comments = comments_in(source, file) if file else {}
     sources = cited_sources(file) if file else []
     copies = {path: read(path) for cited in sources for path in cited.copies}
-    return Dossier(checked.rule, checked, checked.evidence, comments, sources, copies, since)
+    return Context(checked.rule, checked, checked.evidence, comments, sources, copies, since)
 
 
 def shown_name(rule: Rule, name: str) -> str:

@@ -1,0 +1,1 @@
+"""One writer of documents for each format: text, Markdown and HTML."""
