@@ -84,7 +84,7 @@ class Build:
             toolchain = self.staleness.toolchain(step.toolchain)
             assert isinstance(toolchain, Toolchain), "a skipped task is never started"
             # Its image, if it was missing, has been built by the task that this one waited for.
-            place = partial(self._session.place, toolchain._replace(needs_build=False))
+            place = partial(self._session.environment, toolchain._replace(needs_build=False))
             job = replace(job, place=place)
         return job
 

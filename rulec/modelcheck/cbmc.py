@@ -10,7 +10,7 @@ import msgspec
 from rulec.modelcheck.limits import run_limited
 from rulec.modelcheck.results import Broken, Finding
 from rulec.modelcheck.workspace import ROOT, Workspace
-from rulec.toolchains import Place
+from rulec.toolchains import Environment
 from rulec.toolchains.catalogue import WASI_TARGET
 
 _ENTRY = '#[no_mangle] pub extern "C" fn entry_{index}() {{ {function}() }}'
@@ -21,9 +21,9 @@ _LONGEST_COPY = 4096
 _DECIDED = (0, 10)  # CBMC's statuses for "all hold" and "some fail"
 
 
-def check(workspace: Workspace, place: Place, seconds: int) -> list[Finding]:
+def check(workspace: Workspace, environment: Environment, seconds: int) -> list[Finding]:
     indexes = range(len(workspace.harnesses))
-    runs = _Runs(workspace, place)
+    runs = _Runs(workspace, environment)
     if stopped := runs.build(seconds):
         return [Finding("undecided", f"the compiler {stopped}") for _ in indexes]
     together = runs.run(indexes, max(1, seconds // 3), trace=False)
@@ -33,30 +33,30 @@ def check(workspace: Workspace, place: Place, seconds: int) -> list[Finding]:
 
 
 class _Runs:
-    def __init__(self, workspace: Workspace, place: Place) -> None:
-        self._workspace, self._place = workspace, place
+    def __init__(self, workspace: Workspace, environment: Environment) -> None:
+        self._workspace, self._environment = workspace, environment
         self._memory = 0
         self._has_imports = True
 
     def build(self, seconds: int) -> str | None:
         """Gives the reason if it was stopped."""
-        workspace, place = self._workspace, self._place
-        workspace.write(place.folder, _ENTRY, "use crate::prelude::*;")
+        workspace, environment = self._workspace, self._environment
+        workspace.write(environment.folder, _ENTRY, "use crate::prelude::*;")
         root = _resource("stand_in.rs") + workspace.declarations()
-        (place.folder / ROOT).write_text(root, "utf-8")
+        (environment.folder / ROOT).write_text(root, "utf-8")
         stack = workspace.stack_bytes
         codegen = [f"-C{it}" for it in (*_CODEGEN.split(), f"link-arg=-zstack-size={stack}")]
-        target = [f"--target={WASI_TARGET}", *place.toolchain.flags]
+        target = [f"--target={WASI_TARGET}", *environment.toolchain.flags]
         for command in (
             [*_RUSTC, *codegen, *target, ROOT],
             ["wasm2c", "--module-name=harnesses", "harnesses.wasm", "-o", "harnesses.c"],
         ):
-            done = run_limited(place, command, max(seconds, 60))
+            done = run_limited(environment, command, max(seconds, 60))
             if done.stopped:
                 return done.stopped
             if not done.ok:
                 raise Broken(f"the harnesses do not build: {done.describe()}")
-        translated = (place.folder / "harnesses.c").read_text("utf-8")
+        translated = (environment.folder / "harnesses.c").read_text("utf-8")
         self._has_imports = "struct w2c_env*" in translated  # none, if it draws and checks nothing
         data = _DATA.findall(translated)
         self._memory = max([stack, *(int(start) + int(size) for start, size in data)])
@@ -67,7 +67,7 @@ class _Runs:
         calls = " ".join(f"RUN({index})" for index in indexes)
         start = f"wasm2c_harnesses_instantiate(&instance{', 0' * self._has_imports});"
         main = f"int main(void) {{ {start} {calls} }}\n"
-        (self._place.folder / "main.c").write_text(_resource("driver.c") + main, "utf-8")
+        (self._environment.folder / "main.c").write_text(_resource("driver.c") + main, "utf-8")
         command = [
             *("cbmc", "main.c", f"-DMEMORY_BYTES={self._memory}", "--json-ui", "--verbosity", "4"),
             *("--drop-unused-functions", "--max-field-sensitivity-array-size", str(self._memory)),
@@ -76,7 +76,7 @@ class _Runs:
             *("--object-bits", "12"),
             "--trace" if trace else "--slice-formula",
         ]
-        done = run_limited(self._place, command, seconds)
+        done = run_limited(self._environment, command, seconds)
         if done.stopped:
             return [Finding("undecided", f"CBMC {done.stopped}") for _ in indexes]
         if done.status not in _DECIDED and b"too many addressed objects" in done.stdout:

@@ -12,7 +12,7 @@ from rulec.modelcheck.limits import SECONDS
 from rulec.modelcheck.results import Broken, Finding, HarnessResult, Report, Status
 from rulec.modelcheck.workspace import Workspace
 from rulec.targets.rust.proof_plan import PLAN_FORMAT, ProofPlan
-from rulec.toolchains import Place
+from rulec.toolchains import Environment
 
 PLAN_SUFFIX = "_proof.json"
 
@@ -37,16 +37,20 @@ def read_plan(content: bytes) -> ProofPlan:
 
 
 def model_check(
-    code: Mapping[str, bytes], plan: ProofPlan, excerpt: bytes, place: Place, seconds: int = SECONDS
+    code: Mapping[str, bytes],
+    plan: ProofPlan,
+    excerpt: bytes,
+    environment: Environment,
+    seconds: int = SECONDS,
 ) -> Report:
     """`code` holds the Rust target's files, and `excerpt` the certificate's tables."""
-    engine = place.toolchain.name
+    engine = environment.toolchain.name
     if plan.no_harness:
         return Report(True, engine, "no-harness", plan.no_harness)
     try:
         workspace = Workspace(code, plan, Certified(excerpt, plan.holders))
-        findings = _ENGINES[engine](workspace, place, seconds)
-        replayer = Replayer(workspace, place)
+        findings = _ENGINES[engine](workspace, environment, seconds)
+        replayer = Replayer(workspace, environment)
         results = [
             _judged(index, harness.name, finding, plan, replayer)
             for index, (harness, finding) in enumerate(
@@ -54,7 +58,9 @@ def model_check(
             )
         ]
     except Broken as problem:
-        return Report(False, engine, "undecided", str(problem).replace(f"{place.folder}/", ""))
+        return Report(
+            False, engine, "undecided", str(problem).replace(f"{environment.folder}/", "")
+        )
     return _report(engine, results)
 
 

@@ -13,40 +13,40 @@ from rulec.evaluate.evaluator import Evaluator
 from rulec.evaluate.runner import answer_lines
 from rulec.modelcheck.results import Broken, Counterexample
 from rulec.modelcheck.workspace import ROOT, Workspace
-from rulec.toolchains import Place
+from rulec.toolchains import Environment
 
-_PANIC = re.compile(r"panicked at (?:\w+/)?(?P<place>.*?:\d+):\d+:\n(?P<message>.*)")
+_PANIC = re.compile(r"panicked at (?:\w+/)?(?P<location>.*?:\d+):\d+:\n(?P<message>.*)")
 _PANICKED = 101
 
 
 class Replayer:
-    def __init__(self, workspace: Workspace, place: Place) -> None:
-        self._workspace, self._place = workspace, place
+    def __init__(self, workspace: Workspace, environment: Environment) -> None:
+        self._workspace, self._environment = workspace, environment
 
     @cached_property
     def _program(self) -> str:
-        workspace, place = self._workspace, self._place
-        workspace.write(place.folder, "pub fn entry_{index}() {{ {function}() }}")
+        workspace, environment = self._workspace, self._environment
+        workspace.write(environment.folder, "pub fn entry_{index}() {{ {function}() }}")
         entries = ", ".join(f"{it.copy}::entry_{n}" for n, it in enumerate(workspace.harnesses))
         main = f"fn main() {{ [{entries}][any() as usize]() }}\n"
         root = files("rulec.modelcheck").joinpath("replay.rs").read_text("utf-8")
-        (place.folder / ROOT).write_text(root + workspace.declarations() + main, "utf-8")
+        (environment.folder / ROOT).write_text(root + workspace.declarations() + main, "utf-8")
         rustc = ["rustc", "--edition=2021", "--cfg=kani", "-Cstrip=debuginfo"]
-        if not (done := place.run([*rustc, "--crate-name=replay", ROOT])).ok:
+        if not (done := environment.run([*rustc, "--crate-name=replay", ROOT])).ok:
             raise Broken(f"the harnesses do not build: {done.describe()}")
         return "./replay"
 
     def panic(self, index: int, drawn: Sequence[int]) -> str | None:
         """What the harness panics with on these integers, if it does."""
-        done = self._place.run([self._program, str(index), *map(str, drawn)])
+        done = self._environment.run([self._program, str(index), *map(str, drawn)])
         if done.status != _PANICKED:
             return None
         printed = done.stderr.decode(errors="replace")
         if (panic := _PANIC.search(printed)) is None:
             return printed.strip()
         message = panic["message"].removeprefix("internal error: entered unreachable code: ")
-        generated = self._workspace.is_generated(panic["place"])
-        return f"{message} ({panic['place']})" if generated else message
+        generated = self._workspace.is_generated(panic["location"])
+        return f"{message} ({panic['location']})" if generated else message
 
 
 def counterexample(rule: Rule, drawn: Sequence[int]) -> Counterexample:

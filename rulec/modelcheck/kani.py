@@ -6,7 +6,7 @@ import signal
 from rulec.modelcheck.limits import OUT_OF_MEMORY, run_limited
 from rulec.modelcheck.results import Broken, Finding
 from rulec.modelcheck.workspace import Workspace
-from rulec.toolchains import Completed, Place
+from rulec.toolchains import Completed, Environment
 
 _ENTRY = (
     "#[kani::proof] #[kani::unwind({unwind})] "
@@ -16,16 +16,18 @@ _PLAYBACK = ["-Z", "concrete-playback", "--concrete-playback=print"]
 _NO_COUNTEREXAMPLE = Finding("undecided", "Kani failed, and gave no counterexample")
 
 
-def check(workspace: Workspace, place: Place, seconds: int) -> list[Finding]:
-    workspace.write(place.folder, _ENTRY)
+def check(workspace: Workspace, environment: Environment, seconds: int) -> list[Finding]:
+    workspace.write(environment.folder, _ENTRY)
     findings = []
     for index, harness in enumerate(workspace.harnesses):
         file = f"{harness.copy}/{workspace.proof_file}"
         command = ["kani", file, "--harness", f"entry_{index}", "--exact"]
-        finding = read_output(run_limited(place, command, seconds), seconds)
+        finding = read_output(run_limited(environment, command, seconds), seconds)
         # Playback turns off formula slicing, so only a harness that fails is run with it.
         if finding == _NO_COUNTEREXAMPLE:
-            finding = read_output(run_limited(place, [*command, *_PLAYBACK], seconds), seconds)
+            finding = read_output(
+                run_limited(environment, [*command, *_PLAYBACK], seconds), seconds
+            )
         findings.append(finding)
     return findings
 

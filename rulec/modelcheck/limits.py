@@ -1,9 +1,9 @@
-"""Time limits in processor time, so that a busy machine gives the verdict of an idle one."""
+"""Time limits in processor time, so that a busy host gives the verdict of an idle one."""
 
 import signal
 from collections.abc import Sequence
 
-from rulec.toolchains import Completed, Place
+from rulec.toolchains import Completed, Environment
 
 SECONDS = 60
 """For each harness."""
@@ -11,9 +11,9 @@ OUT_OF_MEMORY = "was killed, perhaps for lack of memory"
 _SLOWEST_CLOCK = 20  # times the processor time
 
 
-def run_limited(place: Place, command: Sequence[str], seconds: int) -> Completed:
+def run_limited(environment: Environment, command: Sequence[str], seconds: int) -> Completed:
     limited = ["sh", "-c", f'ulimit -c 0; ulimit -S -t {seconds}; exec "$@"', "sh", *command]
-    done = place.run(limited, timeout=seconds * _SLOWEST_CLOCK)._replace(argv=tuple(command))
+    done = environment.run(limited, timeout=seconds * _SLOWEST_CLOCK)._replace(argv=tuple(command))
     if done.status == 128 + signal.SIGXCPU:
         return done._replace(stopped=f"timed out after {seconds} s")
     if done.status == 128 + signal.SIGKILL and not done.stopped:

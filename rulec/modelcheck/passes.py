@@ -39,8 +39,8 @@ def _outcome(
             return NotRun(f"proof: {alias} has no harness: {plan.no_harness}", is_skip=False)
         if isinstance(toolchain, Skip):
             return NotRun(f"proof of {alias}: {toolchain.reason}")
-        with session.place(toolchain) as place:
-            report = model_check(code, plan, excerpt_of(plan.rule), place)
+        with session.environment(toolchain) as environment:
+            report = model_check(code, plan, excerpt_of(plan.rule), environment)
     except (Broken, ToolchainError) as problem:
         return result(error=str(problem))
     holds = report.status in ("proved", "bounded")

@@ -74,9 +74,9 @@ class Workspace:
         """For a crate's root."""
         return "".join(f'#[path = "{it}/{self.proof_file}"] mod {it};\n' for it in self._modules)
 
-    def is_generated(self, place: str) -> bool:
+    def is_generated(self, location: str) -> bool:
         """Whether `FILE:LINE` is in the user's files, and not in what was added to them."""
-        file, _, line = place.rpartition(":")
+        file, _, line = location.rpartition(":")
         return int(line) <= self._lines.get(file, 0)
 
 

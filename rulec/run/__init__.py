@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from rulec.run.results import RouteResult
-    from rulec.toolchains import Place
+    from rulec.toolchains import Environment
 
 
 def _found_routes() -> dict[str, Route]:
@@ -34,9 +34,9 @@ ROUTES = _found_routes()
 
 
 def run_route(
-    route: Route, alias: str, target_dir: "Path", vectors_dir: "Path", place: "Place"
+    route: Route, alias: str, target_dir: "Path", vectors_dir: "Path", environment: "Environment"
 ) -> "RouteResult":
-    """Builds a copy of the target's folder in the place, and puts every vector to it."""
+    """Builds a copy of the target's folder in the environment, and puts every vector to it."""
     from rulec.run.running import run
 
-    return run(route, alias, target_dir, vectors_dir, place)
+    return run(route, alias, target_dir, vectors_dir, environment)

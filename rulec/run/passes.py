@@ -77,7 +77,7 @@ def _planned(
 def _outcome(planned: _Pass, folder: Path, session: Session) -> RouteResult:
     route, alias, toolchain = planned
     try:
-        with session.place(toolchain) as place:
-            return run_route(route, alias, folder / route.target, folder / "vectors", place)
+        with session.environment(toolchain) as environment:
+            return run_route(route, alias, folder / route.target, folder / "vectors", environment)
     except ToolchainError as error:
         return RouteResult(alias, route.target, route.via, error=str(error))

@@ -9,14 +9,16 @@ from rulec.run.comparison import first_fault
 from rulec.run.results import RouteResult
 from rulec.run.route import Route
 from rulec.run.suite import BadSuite, read_suite
-from rulec.toolchains import Place
+from rulec.toolchains import Environment
 
 
-def run(route: Route, alias: str, target_dir: Path, vectors_dir: Path, place: Place) -> RouteResult:
+def run(
+    route: Route, alias: str, target_dir: Path, vectors_dir: Path, environment: Environment
+) -> RouteResult:
     failed = RouteResult(alias, route.target, route.via)
     try:
         suite = read_suite(vectors_dir, alias)
-        _copy_afresh(target_dir, place.folder)
+        _copy_afresh(target_dir, environment.folder)
     except (BadSuite, OSError) as problem:
         return replace(failed, error=str(problem))
     failed = replace(
@@ -25,12 +27,12 @@ def run(route: Route, alias: str, target_dir: Path, vectors_dir: Path, place: Pl
         refused=len(suite.refused),
         calls=len(suite.traces[1:]),
     )
-    for command in route.build(alias, place):
+    for command in route.build(alias, environment):
         if not command.ok:
             return replace(failed, error=command.describe())
 
     exchanges = suite.exchanges
-    done = route.run(alias, place, b"".join(each.sent + b"\n" for each in exchanges))
+    done = route.run(alias, environment, b"".join(each.sent + b"\n" for each in exchanges))
     fault = first_fault(exchanges, done.stdout)
     if done.ok and fault is None:
         return replace(failed, ok=True, ran=True)

@@ -2,17 +2,17 @@
 
     found = Resolver("auto").resolve("go")        # a Toolchain or a Skip; both pickle
     with open_session() as session:               # once, in the main process; it pickles too
-        with session.place(found) as place:       # in any process or thread of the run
-            done = place.run(["go", "version"])
+        with session.environment(found) as environment:       # in any process or thread of the run
+            done = environment.run(["go", "version"])
 
 Importing this package, resolving and opening a session take milliseconds: the `docker` package is
 imported, and a container is started, only when a command needs one.
 """
 
 from rulec.toolchains.catalogue import IMAGES, TOOLCHAINS
+from rulec.toolchains.environment import Completed, Environment
 from rulec.toolchains.errors import ToolchainError
 from rulec.toolchains.images import build_image, image_tag
-from rulec.toolchains.place import Completed, Place
 from rulec.toolchains.resolve import MODES, Mode, Resolver, Skip, Toolchain
 from rulec.toolchains.session import Session, open_session
 
@@ -21,8 +21,8 @@ __all__ = [
     "MODES",
     "TOOLCHAINS",
     "Completed",
+    "Environment",
     "Mode",
-    "Place",
     "Resolver",
     "Session",
     "Skip",

@@ -6,7 +6,8 @@ import tarfile
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from rulec.toolchains import engine, machine
+from rulec.toolchains import engine
+from rulec.toolchains import host as host
 from rulec.toolchains.debian import obtain_debian
 from rulec.toolchains.errors import ToolchainError
 from rulec.toolchains.images import BASE, image_tag, recipe
@@ -25,9 +26,9 @@ def build(name: str, notify: Callable[[str], None]) -> None:
     ):
         if engine.has_image(image_tag(name)):
             return
-        # The base is built every time so that it has the machine's settings of today. While they
+        # The base is built every time so that it has the host's settings of today. While they
         # stay the same, Docker's layer cache makes that free.
-        laid_over = {f"machine/{path}": content for path, content in machine.files().items()}
+        laid_over = {f"machine/{path}": content for path, content in host.files().items()}
         debian = obtain_debian(client, notify)
         _build(client, BASE, {**recipe(BASE), **laid_over}, {"DEBIAN": debian})
         notify(f"building {image_tag(name)}")
@@ -39,7 +40,7 @@ def _build(client: Any, name: str, files: Mapping[str, bytes], arguments: dict[s
         fileobj=_archive(files),
         custom_context=True,
         tag=image_tag(name),
-        buildargs={**arguments, **machine.proxies()},
+        buildargs={**arguments, **host.proxies()},
         # A mirror or proxy that the host can reach is often out of a bridge network's reach.
         network_mode="host",
         rm=True,

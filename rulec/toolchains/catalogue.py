@@ -25,7 +25,7 @@ class Tool(NamedTuple):
     companions: tuple[str, ...] = ()
     """Programs that must lie beside it."""
     off_path: str | None = None
-    """A glob of the places where a distribution keeps it outside PATH."""
+    """A glob of the paths where a distribution keeps it outside PATH."""
     downloads_itself: bool = False
     """Whether any command, even `--version`, starts a large download until `kani setup` has run."""
 
@@ -38,7 +38,7 @@ class Parts(NamedTuple):
     """What stands in for the image on a host."""
     libraries: tuple[str, ...] = ()
     """Libraries of this interpreter that the routes use, wherever the compiler runs."""
-    environment: tuple[tuple[str, str], ...] = ()
+    variables: tuple[tuple[str, str], ...] = ()
     wasi: bool = False
     """Whether rustc must be able to build for `WASI_TARGET`."""
     proofs: bool = False
@@ -105,7 +105,7 @@ TOOLCHAINS: dict[str, Parts] = {
     "rust-wasi": Parts("rust", (_RUSTC,), libraries=("wasmtime",), wasi=True),
     "node": Parts("node", (_NODE,)),
     "typescript": Parts("node", (_NODE, _TSC)),
-    "go": Parts("go", (_GO,), environment=_GO_ENVIRONMENT),
+    "go": Parts("go", (_GO,), variables=_GO_ENVIRONMENT),
     "java": Parts("java", (_JAVAC,)),
     "ruby": Parts("ruby", (_RUBY,)),
     "php": Parts("php", (_PHP,)),

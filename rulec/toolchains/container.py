@@ -1,6 +1,6 @@
-"""A run's containers, as their keeper holds them.
+"""A run's containers, as their reaper holds them.
 
-One keeper serves them all, because loading the `docker` package costs about as much as starting a
+One reaper serves them all, because loading the `docker` package costs about as much as starting a
 container does.
 """
 
@@ -22,7 +22,7 @@ from rulec.toolchains.postgres import NOBODY
 
 SESSION_LABEL = "rulec.session"
 
-# It lasts as long as its input, which the keeper holds open, so it goes even if the keeper is
+# It lasts as long as its input, which the reaper holds open, so it goes even if the reaper is
 # killed too. The shell stays as process 1 to reap what commands leave behind.
 _IDLE = ["sh", "-c", "cat; exit"]
 _POLL_SECONDS = 0.1
@@ -51,7 +51,7 @@ def container_service(session_folder: Path) -> Iterator[str]:
 
     # Not under TMPDIR: a socket's path is limited to about 100 bytes.
     with (
-        tempfile.TemporaryDirectory(prefix="rulec-keeper-", dir="/tmp") as private,
+        tempfile.TemporaryDirectory(prefix="rulec-reaper-", dir="/tmp") as private,
         ThreadingUnixStreamServer(f"{private}/socket", Request) as server,
     ):
         Thread(target=server.serve_forever, args=[_POLL_SECONDS]).start()

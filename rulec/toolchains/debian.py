@@ -11,12 +11,13 @@ from typing import Any
 
 from docker.errors import DockerException
 
-from rulec.toolchains import engine, machine
+from rulec.toolchains import engine
+from rulec.toolchains import host as host
 from rulec.toolchains.errors import ToolchainError
 from rulec.toolchains.images import BASE, recipe
 
 LOCAL = "local"
-LOCAL_IMAGE = f"{engine.REPOSITORY}-debian:{machine.SUITE}"
+LOCAL_IMAGE = f"{engine.REPOSITORY}-debian:{host.SUITE}"
 
 _NO_MANUALS = "--dpkgopt=path-exclude=/usr/share/man/*"
 
@@ -54,13 +55,13 @@ def _bootstrap(client: Any, notify: Callable[[str], None]) -> None:
             "making the base locally needs mmdebstrap; install it, or set RULEC_BASE_IMAGE"
             f" to a copy of {pinned_image()} that can be pulled"
         )
-    notify(f"making Debian {machine.SUITE} with mmdebstrap")
+    notify(f"making Debian {host.SUITE} with mmdebstrap")
     with tempfile.TemporaryDirectory(prefix="rulec-debian-") as folder:
         archive = Path(folder, "root.tar")
         options = ["--variant=minbase", _NO_MANUALS]
         done = subprocess.run(
-            ["mmdebstrap", *options, machine.SUITE, str(archive), *machine.apt_sources()],
-            env={**os.environ, **machine.proxies()},
+            ["mmdebstrap", *options, host.SUITE, str(archive), *host.apt_sources()],
+            env={**os.environ, **host.proxies()},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             errors="replace",

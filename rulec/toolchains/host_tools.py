@@ -38,7 +38,7 @@ class Found(NamedTuple):
 
 
 class HostTools:
-    """The tools on this machine, as one run sees them."""
+    """The tools on this host, as one run sees them."""
 
     def __init__(self) -> None:
         self._found: dict[Tool, Found] = {}
@@ -168,8 +168,8 @@ def _ask(executable: str, arguments: Sequence[str]) -> str:
     except (OSError, subprocess.TimeoutExpired) as error:
         raise Unusable(f"{executable} does not run ({error})") from None
     if done.returncode:
-        complaint = (done.stderr or done.stdout).strip().partition("\n")[0]
-        raise Unusable(f"{executable} does not run ({complaint or f'status {done.returncode}'})")
+        first_line = (done.stderr or done.stdout).strip().partition("\n")[0]
+        raise Unusable(f"{executable} does not run ({first_line or f'status {done.returncode}'})")
     return f"{done.stdout}\n{done.stderr}"
 
 

@@ -1,7 +1,7 @@
 """How the things that a run starts are tied to the life of the process that owns the run.
 
 The owner holds a lock in the session's folder, and the kernel lets go of it however the owner ends.
-The containers have a *keeper*, and so has a server: a detached process that waits for that lock and
+The containers have a *reaper*, and so has a server: a detached process that waits for that lock and
 then clears up. Signal handlers and `finally` blocks could not do this job, as SIGKILL runs neither;
 nor could the worker that first needs the container, as it may end long before the run.
 """
@@ -16,15 +16,15 @@ from pathlib import Path
 from rulec.toolchains.errors import ToolchainError
 
 _OWNER_LOCK = "owner.lock"
-_KEEPERS_LOCK = "keepers.lock"
+_REAPERS_LOCK = "reapers.lock"
 
-_held: set[int] = set()
+_open_locks: set[int] = set()
 
 
 def _drop_inherited_locks() -> None:
     # A forked worker shares its parent's locks, and would keep a dead owner's run alive.
-    while _held:
-        os.close(_held.pop())
+    while _open_locks:
+        os.close(_open_locks.pop())
 
 
 if hasattr(os, "register_at_fork"):  # Windows has no fork
@@ -45,12 +45,12 @@ def locked(path: Path, *, shared: bool = False, wait: bool = True) -> Iterator[N
     operation = (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB)
     # Only an exclusive lock makes its file, so that a look never refills a folder being removed.
     descriptor = os.open(path, os.O_RDWR | (0 if shared else os.O_CREAT), 0o666)
-    _held.add(descriptor)
+    _open_locks.add(descriptor)
     try:
         fcntl.flock(descriptor, operation)
         yield
     finally:
-        _held.discard(descriptor)
+        _open_locks.discard(descriptor)
         os.close(descriptor)
 
 
@@ -61,11 +61,11 @@ def owned_folder() -> Iterator[Path]:
 
     folder = Path(tempfile.mkdtemp(prefix="rulec-")).resolve()
     try:
-        (folder / _KEEPERS_LOCK).touch()
+        (folder / _REAPERS_LOCK).touch()
         with locked(folder / _OWNER_LOCK):
             yield folder
     finally:
-        _remove_after_keepers(folder)
+        _remove_after_reapers(folder)
 
 
 def is_open(folder: Path) -> bool:
@@ -79,10 +79,10 @@ def is_open(folder: Path) -> bool:
         return False
 
 
-def _remove_after_keepers(folder: Path) -> None:
+def _remove_after_reapers(folder: Path) -> None:
     import shutil
 
-    with suppress(FileNotFoundError), locked(folder / _KEEPERS_LOCK):
+    with suppress(FileNotFoundError), locked(folder / _REAPERS_LOCK):
         shutil.rmtree(folder, ignore_errors=True)
 
 
@@ -102,12 +102,12 @@ def once(folder: Path, name: str, start: Callable[[], str]) -> str:
         return result.read_text("utf-8")
 
 
-def start_keeper(folder: Path, kind: str, argument: str) -> str:
-    """Start a keeper (see keeper.py) and give the name of what it keeps."""
+def start_reaper(folder: Path, kind: str, argument: str) -> str:
+    """Start a reaper (see reaper.py) and give the name of what it keeps."""
     import subprocess
 
-    keeper = subprocess.run(
-        [sys.executable, "-m", "rulec.toolchains.keeper", str(folder), kind, argument],
+    reaper = subprocess.run(
+        [sys.executable, "-m", "rulec.toolchains.reaper", str(folder), kind, argument],
         # `-m` looks in the current folder first, which must give this rulec and not a user's file.
         cwd=Path(__file__).parents[2],
         stdin=subprocess.DEVNULL,
@@ -116,20 +116,20 @@ def start_keeper(folder: Path, kind: str, argument: str) -> str:
         # Out of the reach of Ctrl-C, and of whatever kills the run's process group.
         start_new_session=True,
     )
-    if not keeper.stdout:
-        raise ToolchainError(keeper.stderr.strip() or "the run has ended")
-    return keeper.stdout.strip()
+    if not reaper.stdout:
+        raise ToolchainError(reaper.stderr.strip() or "the run has ended")
+    return reaper.stdout.strip()
 
 
 @contextmanager
-def as_keeper(folder: Path) -> Iterator[None]:
+def as_reaper(folder: Path) -> Iterator[None]:
     """Make the owner wait for this block; remove the folder after it if the owner could not."""
     try:
-        with locked(folder / _KEEPERS_LOCK, shared=True):
+        with locked(folder / _REAPERS_LOCK, shared=True):
             yield
     finally:
         if not is_open(folder):
-            _remove_after_keepers(folder)
+            _remove_after_reapers(folder)
 
 
 def wait_for_end(folder: Path) -> None:

@@ -33,7 +33,7 @@ def start_command(folder: str) -> list[str]:
     return ["pg_ctl", "start", "--pgdata", folder, "--wait", "--log", f"{folder}/log", "-o", server]
 
 
-def client_environment(folder: str, database: str = "postgres") -> dict[str, str]:
+def client_variables(folder: str, database: str = "postgres") -> dict[str, str]:
     return {"PGHOST": folder, "PGUSER": _ROLE, "PGDATABASE": database, "PGCLIENTENCODING": "UTF8"}
 
 

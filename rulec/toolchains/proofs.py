@@ -1,7 +1,7 @@
 """The Lean project in `proofs/`, built by the `lean` toolchain.
 
-A build takes minutes, so the last one of each kind of place is kept in the user's cache, under the
-toolchain's identity, which includes the digest of the project's files.
+A build takes minutes, so the last one on the host and the last in an image are kept in the user's
+cache, under the toolchain's identity, which includes the digest of the project's files.
 """
 
 import hashlib
@@ -16,7 +16,7 @@ from rulec.toolchains.lifetime import locked
 from rulec.user_cache import cache_folder
 
 if TYPE_CHECKING:
-    from rulec.toolchains.place import Place
+    from rulec.toolchains.environment import Environment
 
 PROGRAM = "bin/rulec-recheck"
 LIBRARY = "lib/lean"
@@ -39,27 +39,27 @@ def identity(files: dict[str, bytes]) -> str:
     return f"proofs {digest.hexdigest()[:16]}"
 
 
-def built_proofs(place: "Place") -> Path:
-    """A folder with PROGRAM and LIBRARY that every place of this run and toolchain can see."""
-    kind = f"proofs-{place.toolchain.image or 'host'}"
+def built_proofs(environment: "Environment") -> Path:
+    """A folder with PROGRAM and LIBRARY that all of this run's environments for Lean can see."""
+    kind = f"proofs-{environment.toolchain.image or 'host'}"
 
     def obtain() -> str:
         try:
             with locked(cache_folder() / f"{kind}.lock"):
-                kept = _kept_build(place, cache_folder() / kind)
-                return str(shutil.copytree(kept, place.session_folder / kind))
+                kept = _kept_build(environment, cache_folder() / kind)
+                return str(shutil.copytree(kept, environment.session_folder / kind))
         except OSError as error:
             raise ToolchainError(f"could not keep the built proofs: {error}") from None
 
-    return Path(place.once(kind, obtain))
+    return Path(environment.once(kind, obtain))
 
 
-def _kept_build(place: "Place", kept: Path) -> Path:
+def _kept_build(environment: "Environment", kept: Path) -> Path:
     # The program loads libraries from beside the Lean that built it, so that path counts too.
-    wanted = f"{place.toolchain.identity}\n{place.toolchain.programs}\n"
+    wanted = f"{environment.toolchain.identity}\n{environment.toolchain.programs}\n"
     stamp = kept / "built-from"
     if not stamp.exists() or stamp.read_text("utf-8") != wanted:
-        built = _build(place)
+        built = _build(environment)
         stamp.unlink(missing_ok=True)
         shutil.rmtree(kept, ignore_errors=True)
         shutil.copytree(built, kept, ignore=shutil.ignore_patterns("ir"))
@@ -67,17 +67,17 @@ def _kept_build(place: "Place", kept: Path) -> Path:
     return kept
 
 
-def _build(place: "Place") -> Path:
+def _build(environment: "Environment") -> Path:
     files = project_files()
-    if identity(files) not in place.toolchain.identity:
+    if identity(files) not in environment.toolchain.identity:
         raise ToolchainError("the proofs were edited during this run; run again")
-    project = place.folder / "proofs"
+    project = environment.folder / "proofs"
     for name, content in files.items():
         # Without this pin, a host's elan uses the Lean that was identified and fetches no other.
         if name != "lean-toolchain":
             (project / name).parent.mkdir(parents=True, exist_ok=True)
             (project / name).write_bytes(content)
-    done = place.run(["lake", "build"], cwd=project, timeout=_BUILD_TIMEOUT)
+    done = environment.run(["lake", "build"], cwd=project, timeout=_BUILD_TIMEOUT)
     if not done.ok:
         raise ToolchainError(f"could not build the proofs: {done.describe()}")
     return project / ".lake" / "build"

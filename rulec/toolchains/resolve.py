@@ -32,7 +32,7 @@ class Toolchain(NamedTuple):
     """Arguments that the compiler needs here: for `rust-wasi`, the choice of linker."""
     programs: tuple[tuple[str, str], ...] = ()
     """On the host, the executable behind each program's name: the very one that was identified."""
-    environment: tuple[tuple[str, str], ...] = ()
+    variables: tuple[tuple[str, str], ...] = ()
 
 
 class Skip(NamedTuple):
@@ -78,7 +78,7 @@ class Resolver:
         else:
             found = self._in_image(name, parts.image) or self._on_host(name, parts)
         identity = "; ".join([found.identity, *libraries])
-        return found._replace(identity=identity, environment=parts.environment)
+        return found._replace(identity=identity, variables=parts.variables)
 
     def _in_image(self, name: str, image: str) -> Toolchain | None:
         if self._mode == "host":

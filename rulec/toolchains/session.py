@@ -1,4 +1,4 @@
-"""A run's share of the machine: its scratch folders, its containers and its database server."""
+"""Opens the session that owns a run's scratch folders, containers and database server."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rulec.toolchains import lifetime
+from rulec.toolchains.environment import Environment
 from rulec.toolchains.errors import ToolchainError
-from rulec.toolchains.place import Place
 from rulec.toolchains.resolve import Toolchain
 
 
@@ -17,10 +17,10 @@ class Session(NamedTuple):
     folder: Path
 
     @contextmanager
-    def place(self, toolchain: Toolchain) -> Iterator[Place]:
+    def environment(self, toolchain: Toolchain) -> Iterator[Environment]:
         """A fresh scratch folder to run the toolchain in, deleted on leaving.
 
-        The first place in an image starts the run's container for it, and builds the image if it
+        The first one in an image starts the run's container for it, and builds the image if it
         was not there when the toolchain was resolved. Raises ToolchainError if that fails.
         """
         import tempfile
@@ -30,27 +30,27 @@ class Session(NamedTuple):
         with tempfile.TemporaryDirectory(
             prefix=f"{toolchain.name}-", dir=self.folder, ignore_cleanup_errors=True
         ) as private:
-            place = _kind_of_place(toolchain)(toolchain, self.folder, Path(private))
-            with closing(place):
-                yield place
+            environment = _environment_class(toolchain)(toolchain, self.folder, Path(private))
+            with closing(environment):
+                yield environment
 
 
-def _kind_of_place(toolchain: Toolchain) -> type[Place]:
+def _environment_class(toolchain: Toolchain) -> type[Environment]:
     if toolchain.image is None:
-        from rulec.toolchains.host_place import HostPlace
+        from rulec.toolchains.host_environment import HostEnvironment
 
-        return HostPlace
-    from rulec.toolchains.container_place import ContainerPlace
+        return HostEnvironment
+    from rulec.toolchains.container_environment import ContainerEnvironment
 
-    return ContainerPlace
+    return ContainerEnvironment
 
 
 @contextmanager
 def open_session() -> Iterator[Session]:
     """Open a session in the run's main process. This starts nothing.
 
-    Whatever its places start is gone when the block is left, and moments after this process dies
-    in any other way.
+    Whatever its environments start is gone when the block is left, and moments after this process
+    dies in any other way.
     """
     with lifetime.owned_folder() as folder:
         yield Session(folder)

@@ -94,7 +94,7 @@ def test_a_service_builds_with_many_rules(target, tmp_path):
         code = generate(result.rule, result.verdicts, target)
         for name, content in layout.files_for(destination, result.rule.alias, code).items():
             files[f"{destination.folder}/{name}"] = content
-    with open_session() as session, session.place(toolchain) as place:
+    with open_session() as session, session.environment(toolchain) as place:
         write_files(place.folder, files | {name: text.encode() for name, text in own_files.items()})
         done = place.run(["sh", "-ec", script], timeout=600)
     assert done.ok, done.describe()

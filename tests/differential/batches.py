@@ -102,12 +102,12 @@ def _agreeing_in_one_build(session, toolchain, route_id, batch, folder):
         exchanges[alias] = read_suite(write_files(folder, prepared.vectors), alias).exchanges
         files |= code | {f"{alias}.in": b"".join(each.sent + b"\n" for each in exchanges[alias])}
     script = "\n".join(_SCRIPTS[route_id](files, list(batch), shlex.join(toolchain.flags)))
-    with session.place(toolchain) as place:
-        write_files(place.folder, files)
-        done = place.run(["sh", "-ec", script], timeout=_SECONDS)
+    with session.environment(toolchain) as environment:
+        write_files(environment.folder, files)
+        done = environment.run(["sh", "-ec", script], timeout=_SECONDS)
         if not done.ok:
             return set(), done.describe()
-        answers = {alias: (place.folder / f"{alias}.out").read_bytes() for alias in batch}
+        answers = {alias: (environment.folder / f"{alias}.out").read_bytes() for alias in batch}
     differing = {alias: first_fault(exchanges[alias], answers[alias]) for alias in batch}
     problem = "\n".join(fault.error for fault in differing.values() if fault)
     return {alias for alias, fault in differing.items() if not fault}, problem

@@ -42,7 +42,7 @@ class Log:
 def _scratch(session, lean):
     with ExitStack() as exits:
         folder = Path(exits.enter_context(tempfile.TemporaryDirectory()))
-        place = exits.enter_context(session.place(lean)) if lean else None
+        place = exits.enter_context(session.environment(lean)) if lean else None
         yield folder, Recheckers(folder, place)
 
 

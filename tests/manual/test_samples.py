@@ -50,7 +50,7 @@ def printed(session):
     """The lines that a shell script prints, among these files."""
 
     def run(toolchain, files, script):
-        with session.place(toolchain_or_skip(toolchain)) as place:
+        with session.environment(toolchain_or_skip(toolchain)) as place:
             texts = {"calls.jsonl": CALL + "\n", **files}
             write_files(
                 place.folder,
@@ -233,7 +233,7 @@ def test_running_the_lean_rechecker(session):
     assert build.startswith("lake build  ")
     rule, _, written = certificate.removeprefix("rulec certificate ").partition(" > ")
     result = checked((ROOT / rule).read_text("utf-8"))
-    with session.place(toolchain_or_skip("lean")) as place:
+    with session.environment(toolchain_or_skip("lean")) as place:
         shutil.copytree(built_proofs(place), place.folder / "proofs/.lake/build")
         certified = certify(result.rule, result.evidence)
         write_files(place.folder, {rule: (ROOT / rule).read_bytes(), written: certified})

@@ -36,8 +36,8 @@ def model_checked(session, text, module=None, proof=None, **options):
         if edit:
             code[name] = replaced(code[name], *edit)
     plan = read_plan(code[alias + PLAN_SUFFIX])
-    with session.place(toolchain_or_skip("cbmc")) as place:
-        return model_check(code, plan, excerpt_of(result.rule), place, **options)
+    with session.environment(toolchain_or_skip("cbmc")) as environment:
+        return model_check(code, plan, excerpt_of(result.rule), environment, **options)
 
 
 def statuses(report):

@@ -71,9 +71,11 @@ def test_bounds_are_the_harnesses_own_and_only_a_failure_is_played_back(calls, t
     code = generate(result.rule, result.verdicts, "rust")
     plan = read_plan(code[f"fee{PLAN_SUFFIX}"])
     workspace = Workspace(code, plan, Certified(excerpt_of(result.rule), plan.holders))
-    with session.place(toolchain) as place:
-        findings = kani.check(workspace, place, 60)
-        written = "".join(path.read_text() for path in sorted(place.folder.glob("*/*_proof.rs")))
+    with session.environment(toolchain) as environment:
+        findings = kani.check(workspace, environment, 60)
+        written = "".join(
+            path.read_text() for path in sorted(environment.folder.glob("*/*_proof.rs"))
+        )
     assert findings == [Finding("holds"), Finding("fails", drawn=(7,)), Finding("holds")]
     assert ["playback" in call for call in calls()[1:]] == [False, False, True, False]
     # Four elements; and for the harness that counts rows, the table's name.

@@ -6,23 +6,23 @@ from tests.recheck.support import PYTHON, Rechecker, Verdict
 
 
 @pytest.fixture(scope="session")
-def lean_place():
+def lean_environment():
     toolchain = Resolver("auto").resolve("lean")
     if isinstance(toolchain, Skip):
         pytest.skip(toolchain.reason)
-    with open_session() as session, session.place(toolchain) as place:
-        yield place
+    with open_session() as session, session.environment(toolchain) as environment:
+        yield environment
 
 
 @pytest.fixture(scope="session")
-def lean(lean_place):
-    program = built_proofs(lean_place) / PROGRAM
+def lean(lean_environment):
+    program = built_proofs(lean_environment) / PROGRAM
 
     def run(*arguments):
-        done = lean_place.run([program, *arguments])
+        done = lean_environment.run([program, *arguments])
         return Verdict(done.status, done.stdout.decode(), done.stderr.decode())
 
-    return Rechecker("lean", run, lean_place.folder)
+    return Rechecker("lean", run, lean_environment.folder)
 
 
 @pytest.fixture(params=["python", "lean"])

@@ -38,9 +38,9 @@ def generated(target, *texts, runners=False):
 
 def printed(session, toolchain, files, *commands):
     """The lines that the last command prints. Every command must succeed."""
-    with session.place(toolchain_or_skip(toolchain)) as place:
-        write_files(place.folder, files)
+    with session.environment(toolchain_or_skip(toolchain)) as environment:
+        write_files(environment.folder, files)
         for command in commands:
-            done = place.run(command)
+            done = environment.run(command)
             assert done.ok, done.describe()
     return done.stdout.decode().splitlines()

@@ -14,7 +14,7 @@ def session():
 
 @pytest.fixture(scope="module")
 def psql(session):
-    with session.place(toolchain_or_skip("postgres")) as place:
+    with session.environment(toolchain_or_skip("postgres")) as environment:
         command = ["psql", "-XqAt", "--set=VERBOSITY=verbose", "--file=-"]
-        run = partial(place.run, command, env=place.postgres())
+        run = partial(environment.run, command, env=environment.postgres())
         yield lambda script: run(stdin=script.encode())

@@ -69,8 +69,8 @@ def toolchain_or_skip(name):
 def run_files(session, route, prepared, files, folder, toolchain=None):
     code = write_files(folder / "code", files)
     vectors = write_files(folder / "vectors", prepared.vectors)
-    with session.place(toolchain or toolchain_or_skip(route.toolchain)) as place:
-        return run_route(route, prepared.rule.alias, code, vectors, place)
+    with session.environment(toolchain or toolchain_or_skip(route.toolchain)) as environment:
+        return run_route(route, prepared.rule.alias, code, vectors, environment)
 
 
 def assert_may_decline(route, rule):

@@ -32,10 +32,10 @@ def every_module(target, ending):
 
 def printed(session, toolchain, files, *commands):
     """The lines that the last command prints. All must succeed without a warning."""
-    with session.place(toolchain_or_skip(toolchain)) as place:
-        write_files(place.folder, files)
+    with session.environment(toolchain_or_skip(toolchain)) as environment:
+        write_files(environment.folder, files)
         for command in commands:
-            done = place.run(command)
+            done = environment.run(command)
             assert done.ok and not done.stderr, done.describe()
     return done.stdout.decode().splitlines()
 

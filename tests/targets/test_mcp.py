@@ -72,11 +72,11 @@ def server(request, session, tmp_path_factory):
         pytest.skip("the official client needs node on this machine")
     if target == "javascript":
         return [node, str(folder / "fare_mcp.mjs")]
-    with session.place(toolchain_or_skip("typescript")) as place:
-        write_files(place.folder, files)
-        for done in ROUTES["typescript-mcp"].build("fare", place):
+    with session.environment(toolchain_or_skip("typescript")) as environment:
+        write_files(environment.folder, files)
+        for done in ROUTES["typescript-mcp"].build("fare", environment):
             assert done.ok, done.describe()
-        shutil.copytree(place.folder, folder, dirs_exist_ok=True)
+        shutil.copytree(environment.folder, folder, dirs_exist_ok=True)
     return [node, str(folder / BUILT / "fare_mcp.js")]
 
 

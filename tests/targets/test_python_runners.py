@@ -36,9 +36,9 @@ ODD_LINES = [
 def test_odd_lines_get_the_evaluators_answers(session, name, tmp_path):
     route, result = ROUTES[name], checked(case_text("machine"))
     expected = list(answer_lines(Evaluator(result.rule, result.verdicts), ODD_LINES))
-    with session.place(toolchain_or_skip(route.toolchain)) as place:
-        write_files(place.folder, generate(result.rule, result.verdicts, route.target))
-        done = route.run("order", place, b"\n".join(ODD_LINES))
+    with session.environment(toolchain_or_skip(route.toolchain)) as environment:
+        write_files(environment.folder, generate(result.rule, result.verdicts, route.target))
+        done = route.run("order", environment, b"\n".join(ODD_LINES))
     assert done.ok, done.describe()
     assert done.stdout.decode().splitlines() == expected
 

@@ -66,11 +66,11 @@ def host_tool(name):
 
 
 def test_many_rules_build_into_one_program(session, crate):
-    with session.place(toolchain_or_skip("rust")) as place:
-        write_files(place.folder, crate)
-        built = place.run(["rustc", *STRICT, "main.rs"])
+    with session.environment(toolchain_or_skip("rust")) as environment:
+        write_files(environment.folder, crate)
+        built = environment.run(["rustc", *STRICT, "main.rs"])
         assert built.ok, built.describe()
-        done = place.run(["./main"])
+        done = environment.run(["./main"])
     assert done.ok, done.describe()
     assert done.stdout.decode().splitlines() == [
         r'{"tag":"o:\"7\"\u000a","in":{"size":"big","weight":900},"observed":{"fee":500},'
@@ -94,9 +94,9 @@ def test_rustfmt_leaves_generated_files_alone(crate, tmp_path):
 
 def test_a_bare_number_is_no_unit(session, crate):
     program = b"mod box_fee; fn main() { let _ = box_fee::box_fee(box_fee::BoxSize::Big, 900); }"
-    with session.place(toolchain_or_skip("rust")) as place:
-        write_files(place.folder, crate | {"main.rs": program})
-        built = place.run(["rustc", *STRICT, "--emit=metadata", "main.rs"])
+    with session.environment(toolchain_or_skip("rust")) as environment:
+        write_files(environment.folder, crate | {"main.rs": program})
+        built = environment.run(["rustc", *STRICT, "--emit=metadata", "main.rs"])
     assert b"expected `Gram`, found integer" in built.stderr
 
 

@@ -38,11 +38,11 @@ LISTS = [
 def assert_answers_as_evaluator(session, route, text, lines):
     route, prepared = ROUTES[route], prepared_text(text)
     rule, verdicts = prepared.rule, prepared.verdicts
-    with session.place(toolchain_or_skip(route.toolchain)) as place:
-        write_files(place.folder, generate(rule, verdicts, route.target))
-        for built in route.build(rule.alias, place):
+    with session.environment(toolchain_or_skip(route.toolchain)) as environment:
+        write_files(environment.folder, generate(rule, verdicts, route.target))
+        for built in route.build(rule.alias, environment):
             assert built.ok, built.describe()
-        done = route.run(rule.alias, place, b"\n".join(lines))
+        done = route.run(rule.alias, environment, b"\n".join(lines))
     assert done.ok, done.describe()
     expected = list(answer_lines(Evaluator(rule, verdicts), lines))
     assert done.stdout.decode().split("\n") == [*expected, ""]

@@ -92,11 +92,13 @@ STEPS = [
 )
 def test_runner_answers_as_the_evaluator_does(session, route, text, lines):
     route, result = ROUTES[route], checked(text)
-    with session.place(toolchain_or_skip(route.toolchain)) as place:
-        write_files(place.folder, generate(result.rule, result.verdicts, route.target))
-        for command in route.build(result.rule.alias, place):
+    with session.environment(toolchain_or_skip(route.toolchain)) as environment:
+        write_files(environment.folder, generate(result.rule, result.verdicts, route.target))
+        for command in route.build(result.rule.alias, environment):
             assert command.ok, command.describe()
-        done = route.run(result.rule.alias, place, b"\n".join(lines))  # the last has no line end
+        done = route.run(
+            result.rule.alias, environment, b"\n".join(lines)
+        )  # the last has no line end
     assert done.ok, done.describe()
     expected = answer_lines(Evaluator(result.rule, result.verdicts), lines)
     assert done.stdout.decode().split("\n") == [*expected, ""]

@@ -7,9 +7,9 @@ from rulec.toolchains import Resolver, open_session
 
 
 def work(session, toolchain):
-    with session.place(toolchain) as place:
-        print(session.folder, place.folder, place.postgres()["PGHOST"], flush=True)
-        place.run(["sh", "-c", "echo $$ > draft; mv draft hanging; exec sleep 600"])
+    with session.environment(toolchain) as environment:
+        print(session.folder, environment.folder, environment.postgres()["PGHOST"], flush=True)
+        environment.run(["sh", "-c", "echo $$ > draft; mv draft hanging; exec sleep 600"])
 
 
 with open_session() as session:

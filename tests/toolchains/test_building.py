@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from rulec.toolchains import IMAGES, ToolchainError, build_image, debian, engine, images, machine
+from rulec.toolchains import IMAGES, ToolchainError, build_image, debian, engine, host, images
 from tests.toolchains.support import in_image, script
 
 CERTIFICATE = "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----"
@@ -90,7 +90,7 @@ def test_only_certificates_are_taken_from_the_bundle(tmp_path, monkeypatch):
     key = CERTIFICATE.replace("CERTIFICATE", "PRIVATE KEY").replace("AAAA", "hunter2")
     (tmp_path / "bundle").write_text(f"{key}\n{CERTIFICATE}\n{key}")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "bundle"))
-    laid = b"".join(machine.files().values()).decode()
+    laid = b"".join(host.files().values()).decode()
     assert CERTIFICATE in laid
     assert "hunter2" not in laid
 
@@ -99,7 +99,7 @@ def test_the_mirror_and_proxy_are_read_from_apt(tmp_path, monkeypatch):
     for name in ("RULEC_DEBIAN_MIRROR", "http_proxy", "HTTP_PROXY"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("PATH", str(tmp_path))
-    assert machine.apt_sources() == []
+    assert host.apt_sources() == []
     listing = [
         "Other http://127.0.0.1/o",
         "Debian http://u:p@127.0.0.1",
@@ -107,12 +107,12 @@ def test_the_mirror_and_proxy_are_read_from_apt(tmp_path, monkeypatch):
     ]
     script(tmp_path / "apt-get", "\n".join(f"echo {line}" for line in listing))
     script(tmp_path / "apt-config", """echo 'Acquire::http::Proxy "http://127.0.0.1:3142";'""")
-    assert machine.apt_sources() == ["deb http://127.0.0.1/d trixie main"]
-    assert machine.proxies()["http_proxy"] == "http://127.0.0.1:3142"
+    assert host.apt_sources() == ["deb http://127.0.0.1/d trixie main"]
+    assert host.proxies()["http_proxy"] == "http://127.0.0.1:3142"
 
 
 def test_a_mirror_with_a_password_is_refused(monkeypatch):
     monkeypatch.setenv("RULEC_DEBIAN_MIRROR", "http://user:hunter2@127.0.0.1/debian")
     with pytest.raises(ToolchainError, match="no credentials") as refusal:
-        machine.apt_sources()
+        host.apt_sources()
     assert "hunter2" not in str(refusal.value)

@@ -13,7 +13,7 @@ CASES = tomllib.loads(Path(__file__).with_name("programs.toml").read_text())
 @pytest.mark.parametrize("name", CASES)
 def test_a_program_builds_and_runs(name, session):
     case = CASES[name]
-    with session.place(in_image(name)) as place:
-        (place.folder / case["file"]).write_text(case["source"])
-        done = place.run(["sh", "-ec", case["script"], "sh", *place.toolchain.flags])
+    with session.environment(in_image(name)) as environment:
+        (environment.folder / case["file"]).write_text(case["source"])
+        done = environment.run(["sh", "-ec", case["script"], "sh", *environment.toolchain.flags])
     assert (done.status, done.stdout) == (0, b"42\n"), done.describe()

@@ -28,9 +28,9 @@ def hanging_run(mode):
         start_new_session=True,
     ) as owner:
         try:
-            session, place, server = map(Path, owner.stdout.readline().split())
-            assert eventually((place / "hanging").exists)
-            yield owner, session, server, int((place / "hanging").read_text())
+            session, environment, server = map(Path, owner.stdout.readline().split())
+            assert eventually((environment / "hanging").exists)
+            yield owner, session, server, int((environment / "hanging").read_text())
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(owner.pid, signal.SIGKILL)

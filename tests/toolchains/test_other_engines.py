@@ -9,15 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from rulec.toolchains import (
-    Resolver,
-    ToolchainError,
-    build_image,
-    debian,
-    engine,
-    image_tag,
-    machine,
-)
+from rulec.toolchains import Resolver, ToolchainError, build_image, debian, engine, host, image_tag
 from rulec.toolchains.registry import obtain_image
 
 FAILURE = {"errorDetail": {"message": "it went wrong"}}
@@ -58,8 +50,8 @@ def played(tmp_path, monkeypatch):
         monkeypatch.setenv("DOCKER_CONFIG", str(tmp_path))
         monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
         monkeypatch.setenv("RULEC_BASE_IMAGE", debian.LOCAL)
-        monkeypatch.setattr(machine, "files", dict)
-        monkeypatch.setattr(machine, "proxies", dict)
+        monkeypatch.setattr(host, "files", dict)
+        monkeypatch.setattr(host, "proxies", dict)
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield state
         server.shutdown()

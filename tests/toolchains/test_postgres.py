@@ -8,16 +8,16 @@ def postgres(request):
     return request.param("postgres")
 
 
-def ask(place, environment, query):
-    done = place.run(["psql", "-XAt", "-c", query], env=environment)
+def ask(environment, variables, query):
+    done = environment.run(["psql", "-XAt", "-c", query], env=variables)
     assert done.ok, done.describe()
     return done.stdout.decode().strip()
 
 
 def test_places_share_a_server_but_not_a_database(postgres, session):
-    with session.place(postgres) as first:
+    with session.environment(postgres) as first:
         kept = first.postgres()
-        with session.place(postgres) as second:
+        with session.environment(postgres) as second:
             dropped = second.postgres()
             assert dropped["PGHOST"] == kept["PGHOST"]
             ask(second, dropped, "CREATE TABLE 運賃 ()")
@@ -32,5 +32,5 @@ def test_places_share_a_server_but_not_a_database(postgres, session):
 def test_the_users_own_database_settings_are_ignored(session, monkeypatch):
     monkeypatch.setenv("PGSERVICE", "production")
     monkeypatch.setenv("PGOPTIONS", "-c default_transaction_read_only=on")
-    with session.place(on_host("postgres")) as place:
-        assert ask(place, place.postgres(), "SHOW transaction_read_only") == "off"
+    with session.environment(on_host("postgres")) as environment:
+        assert ask(environment, environment.postgres(), "SHOW transaction_read_only") == "off"

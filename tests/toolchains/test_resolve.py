@@ -124,8 +124,8 @@ def test_a_shim_is_followed_on_every_run(path, tmp_path, monkeypatch, session):
         found = resolve("rust")
         assert found.identity == f"rustc: rustc {release}"
     monkeypatch.setenv("CHOSEN", str(tmp_path / "1.80.0/bin/rustc"))
-    with session.place(found) as place:
-        assert place.run(["rustc", "--version"]).stdout == b"rustc 1.90.0\n"
+    with session.environment(found) as environment:
+        assert environment.run(["rustc", "--version"]).stdout == b"rustc 1.90.0\n"
 
 
 def test_a_shim_that_cannot_say_where_it_leads_is_never_remembered(path, monkeypatch):

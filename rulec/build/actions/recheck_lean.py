@@ -4,11 +4,11 @@ from functools import partial
 
 from rulec.build.actions.rechecking import recheck
 from rulec.build.jobs import Job, Result
-from rulec.toolchains import Place, ToolchainError
+from rulec.toolchains import Environment, ToolchainError
 from rulec.toolchains.proofs import PROGRAM, built_proofs
 
 
-def _program(place: Place, arguments: list[str]) -> tuple[int, str]:
+def _program(place: Environment, arguments: list[str]) -> tuple[int, str]:
     done = place.run([built_proofs(place) / PROGRAM, *arguments])
     if done.stopped or done.status > 2:
         raise ToolchainError(done.describe())

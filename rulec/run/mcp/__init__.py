@@ -16,7 +16,7 @@ from typing import Any, Literal
 
 from rulec.core.refusals import BAD_LINE
 from rulec.targets.mcp import tool_name
-from rulec.toolchains import Completed, Place
+from rulec.toolchains import Completed, Environment
 
 Transport = Literal["stdio", "http"]
 
@@ -33,16 +33,16 @@ _GREETING = {
 
 def through(
     transport: Transport, interpreter: Sequence[str], server: str
-) -> Callable[[str, Place, bytes], Completed]:
+) -> Callable[[str, Environment, bytes], Completed]:
     """A route's `run`. `server` is the file's path, with {} for the rule's alias."""
 
-    def run(alias: str, place: Place, lines: bytes) -> Completed:
+    def run(alias: str, environment: Environment, lines: bytes) -> Completed:
         source = Path(__file__).with_name(_CLIENTS[interpreter[0]])
         client = f"mcp-{source.name}"  # no alias has a hyphen
-        (place.folder / client).write_bytes(source.read_bytes())
+        (environment.folder / client).write_bytes(source.read_bytes())
         calls = [_parsed(line) for line in lines.splitlines()]
         command = [*interpreter, client, transport, *interpreter, server.format(alias)]
-        done = place.run(command, stdin=_conversation(alias, calls))
+        done = environment.run(command, stdin=_conversation(alias, calls))
         replies = done.stdout.splitlines()
         if len(replies) < 2:
             return done._replace(stdout=b"")

@@ -1,12 +1,12 @@
 """The Python module, through its runner."""
 
 from rulec.run.route import Route
-from rulec.toolchains import Completed, Place
+from rulec.toolchains import Completed, Environment
 
 
-def _run(alias: str, place: Place, lines: bytes) -> Completed:
+def _run(alias: str, environment: Environment, lines: bytes) -> Completed:
     # -S leaves out every installed package, which shows that the code needs none.
-    return place.run(["python3", "-ESB", "-Werror", f"{alias}_runner.py"], stdin=lines)
+    return environment.run(["python3", "-ESB", "-Werror", f"{alias}_runner.py"], stdin=lines)
 
 
 ROUTE = Route("python", "runner", "python", _run)

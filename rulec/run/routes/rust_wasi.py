@@ -8,22 +8,22 @@ from collections.abc import Iterator
 
 from rulec.run.route import Route
 from rulec.run.routes.rust import compile_runner
-from rulec.toolchains import Completed, Place, Resolver, Toolchain, open_session
+from rulec.toolchains import Completed, Environment, Resolver, Toolchain, open_session
 from rulec.toolchains.catalogue import WASI_TARGET
 
 TIMEOUT = 120.0
 
 
-def _build(alias: str, place: Place) -> Iterator[Completed]:
-    yield compile_runner(alias, place, f"{alias}_runner.wasm", "-O", "--target", WASI_TARGET)
+def _build(alias: str, environment: Environment) -> Iterator[Completed]:
+    yield compile_runner(alias, environment, f"{alias}_runner.wasm", "-O", "--target", WASI_TARGET)
 
 
-def _run(alias: str, place: Place, lines: bytes) -> Completed:
-    # The place is the compiler's, which may be a container. wasmtime is with this interpreter.
+def _run(alias: str, environment: Environment, lines: bytes) -> Completed:
+    # The compiler may have run in a container, but wasmtime is a package of this interpreter.
     python = Resolver("host").resolve("python")
     assert isinstance(python, Toolchain)
-    with open_session() as session, session.place(python) as here:
-        program = place.folder / f"{alias}_runner.wasm"
+    with open_session() as session, session.environment(python) as here:
+        program = environment.folder / f"{alias}_runner.wasm"
         return here.run(["python3", "-P", __file__, program], stdin=lines, timeout=TIMEOUT)
 
 

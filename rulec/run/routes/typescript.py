@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator
 
 from rulec.run.route import Route
-from rulec.toolchains import Completed, Place
+from rulec.toolchains import Completed, Environment
 
 BUILT = "built"
 
@@ -21,41 +21,43 @@ OPTIONS = {
 }
 
 
-def build(alias: str, place: Place) -> Iterator[Completed]:
+def build(alias: str, environment: Environment) -> Iterator[Completed]:
     """tsc is slow to start, so the three routes share one run of it on the same bytes."""
     names = (f"{alias}{ending}.ts" for ending in ("", "_runner", "_mcp"))
     config = {
         "compilerOptions": OPTIONS,
-        "files": [n for n in names if (place.folder / n).exists()],
+        "files": [n for n in names if (environment.folder / n).exists()],
     }
-    (place.folder / "tsconfig.json").write_text(json.dumps(config))
-    (place.folder / "package.json").write_text('{"type":"module"}')
-    built = place.folder / BUILT
+    (environment.folder / "tsconfig.json").write_text(json.dumps(config))
+    (environment.folder / "package.json").write_text('{"type":"module"}')
+    built = environment.folder / BUILT
 
     def compiled() -> str:
-        done = place.run(["tsc", "-p", "."])
+        done = environment.run(["tsc", "-p", "."])
         emitted = {path.name: path.read_text("utf-8") for path in built.glob("*.js")}
         printed = (done.stdout + done.stderr).decode(errors="replace")
         return json.dumps([done.argv, done.status, done.stopped, printed, emitted])
 
-    argv, status, stopped, printed, emitted = json.loads(place.once(_key(place), compiled))
+    argv, status, stopped, printed, emitted = json.loads(
+        environment.once(_key(environment), compiled)
+    )
     built.mkdir(exist_ok=True)
     for name, text in emitted.items():
         (built / name).write_text(text, "utf-8")
     yield Completed(tuple(argv), status, printed.encode(), b"", stopped)
 
 
-def _key(place: Place) -> str:
+def _key(environment: Environment) -> str:
     """Stands for the compiler and for every file that it could read."""
-    digest = hashlib.sha256(place.toolchain.identity.encode())
-    for path in sorted(filter(lambda path: path.is_file(), place.folder.rglob("*"))):
-        digest.update(bytes(path.relative_to(place.folder)) + b"\0")
+    digest = hashlib.sha256(environment.toolchain.identity.encode())
+    for path in sorted(filter(lambda path: path.is_file(), environment.folder.rglob("*"))):
+        digest.update(bytes(path.relative_to(environment.folder)) + b"\0")
         digest.update(hashlib.sha256(path.read_bytes()).digest())
     return f"tsc-{digest.hexdigest()}"
 
 
-def _run(alias: str, place: Place, lines: bytes) -> Completed:
-    return place.run(["node", f"{BUILT}/{alias}_runner.js"], stdin=lines)
+def _run(alias: str, environment: Environment, lines: bytes) -> Completed:
+    return environment.run(["node", f"{BUILT}/{alias}_runner.js"], stdin=lines)
 
 
 ROUTE = Route("typescript", "runner", "typescript", _run, build)

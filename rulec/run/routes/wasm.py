@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from rulec.run.route import Route
-from rulec.toolchains import Completed, Place
+from rulec.toolchains import Completed, Environment
 
 TIMEOUT = 120.0
 
@@ -18,8 +18,8 @@ _CUSTOM_SECTION, _CORE_MODULE_SECTION = 0, 1
 _WIRE_NAME = b"\x0arulec:wire"  # with its length
 
 
-def _run(alias: str, place: Place, lines: bytes) -> Completed:
-    return place.run(["python3", "-P", __file__, alias], stdin=lines, timeout=TIMEOUT)
+def _run(alias: str, environment: Environment, lines: bytes) -> Completed:
+    return environment.run(["python3", "-P", __file__, alias], stdin=lines, timeout=TIMEOUT)
 
 
 def _sections(component: bytes) -> Iterator[tuple[int, bytes]]:

@@ -25,8 +25,8 @@ def run(folder: Path) -> Iterator[Result]:
     with open_session() as session:
         for plan in (plan for plan in plans if not plan.no_harness):
             started = time.perf_counter()
-            with session.place(toolchain) as place:
-                report = model_check(code, plan, excerpt_of(plan.rule), place)
+            with session.environment(toolchain) as environment:
+                report = model_check(code, plan, excerpt_of(plan.rule), environment)
             seconds.append(time.perf_counter() - started)
             if not report.ok:
                 raise WrongVerdict(f"{plan.rule.name}: {explained(report)}")

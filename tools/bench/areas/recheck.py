@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from rulec.toolchains import Place, Resolver, Skip, open_session
+from rulec.toolchains import Environment, Resolver, Skip, open_session
 from rulec.toolchains.proofs import PROGRAM, built_proofs
 from tools.bench.measure import ROOT, Result, WrongVerdict, python, repeated, rulec, run_once
 from tools.bench.tables import split_space, write_rule
@@ -20,8 +20,8 @@ def run(folder: Path) -> Iterator[Result]:
     yield from _on_each_size(_in_python, folder)
     if isinstance(toolchain := Resolver("auto").resolve("lean"), Skip):
         raise WrongVerdict(toolchain.reason)
-    with open_session() as session, session.place(toolchain) as place:
-        yield from _on_each_size(partial(_in_lean, place), place.folder)
+    with open_session() as session, session.environment(toolchain) as environment:
+        yield from _on_each_size(partial(_in_lean, environment), environment.folder)
 
 
 def _on_each_size(rechecker: Rechecker, folder: Path) -> Iterator[Result]:
@@ -45,15 +45,15 @@ def _in_python(rule: Path, certificate: Path, title: str, goal: float | None) ->
 
 
 def _in_lean(
-    place: Place, rule: Path, certificate: Path, title: str, goal: float | None
+    environment: Environment, rule: Path, certificate: Path, title: str, goal: float | None
 ) -> Iterator[Result]:
-    recheck = [built_proofs(place) / PROGRAM, "--strict", "--rule", rule, certificate]
+    recheck = [built_proofs(environment) / PROGRAM, "--strict", "--rule", rule, certificate]
     seconds = []
     for _ in range(5):
         started = time.perf_counter()
-        done = place.run([str(word) for word in recheck])
+        done = environment.run([str(word) for word in recheck])
         seconds.append(time.perf_counter() - started)
         if not done.ok:
             raise WrongVerdict(done.describe())
-    where = "through Docker" if place.toolchain.image else "on the host"
+    where = "through Docker" if environment.toolchain.image else "on the host"
     yield Result(f"`rulec-recheck` {where}, {title}", median(seconds), goal=goal)

@@ -1,4 +1,4 @@
-"""The keeper process: `python -m rulec.toolchains.keeper SESSION_FOLDER KIND ARGUMENT`.
+"""The reaper process: `python -m rulec.toolchains.reaper SESSION_FOLDER KIND ARGUMENT`.
 
 It starts one thing, prints its name (or, on stderr, why it could not), and stays in the background
 to remove it when the session's owner is gone. See lifetime.py.
@@ -13,7 +13,7 @@ from rulec.toolchains import lifetime
 from rulec.toolchains.errors import ToolchainError
 
 
-def _kept(folder: Path, kind: str, argument: str) -> AbstractContextManager[str]:
+def _service(folder: Path, kind: str, argument: str) -> AbstractContextManager[str]:
     if kind == "containers":
         from rulec.toolchains.container import container_service
 
@@ -32,9 +32,9 @@ def _answer(name: str) -> None:
 
 
 def keep(folder: Path, kind: str, argument: str) -> None:
-    with lifetime.as_keeper(folder):
+    with lifetime.as_reaper(folder):
         if lifetime.is_open(folder):
-            with _kept(folder, kind, argument) as name:
+            with _service(folder, kind, argument) as name:
                 _answer(name)
                 lifetime.wait_for_end(folder)
 

@@ -1,4 +1,4 @@
-"""What a place promises, checked alike on the host and in a container."""
+"""What an environment promises, checked alike on the host and in a container."""
 
 import fcntl
 import gc
@@ -10,7 +10,7 @@ from multiprocessing import get_context
 import pytest
 
 from rulec.toolchains import Completed, ToolchainError, engine, open_session
-from rulec.toolchains import place as place_module
+from rulec.toolchains import environment as environment_module
 from rulec.toolchains.container import running_container
 from tests.toolchains.support import containers_of, eventually, in_image, on_host
 
@@ -22,15 +22,15 @@ CHILD = (
 
 
 @pytest.fixture(params=["host", "container"])
-def place(request, session):
+def environment(request, session):
     # The postgres image is the one with a Python.
     toolchain = on_host("python") if request.param == "host" else in_image("postgres")
-    with session.place(toolchain) as opened:
+    with session.environment(toolchain) as opened:
         yield opened
 
 
-def child_is_gone(place):
-    with open(place.folder / "lock") as lock:
+def child_is_gone(environment):
+    with open(environment.folder / "lock") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -38,53 +38,57 @@ def child_is_gone(place):
     return True
 
 
-def test_streams_and_status_come_back_apart(place):
+def test_streams_and_status_come_back_apart(environment):
     data = bytes(range(256)) * 4096
-    done = place.run(["sh", "-c", "cat; echo trouble >&2; exit 3"], stdin=data)
+    done = environment.run(["sh", "-c", "cat; echo trouble >&2; exit 3"], stdin=data)
     assert (done.status, done.stdout, done.stderr, done.ok) == (3, data, b"trouble\n", False)
 
 
-def test_arguments_and_environment_stay_text(place):
+def test_arguments_and_environment_stay_text(environment):
     words = ["a b", "$(id)", "'\"\\", "", "*", "運賃\n"]
-    done = place.run(["sh", "-c", 'printf "%s|" "$V" "$@"', "sh", *words], env={"V": "`id` 円"})
+    done = environment.run(
+        ["sh", "-c", 'printf "%s|" "$V" "$@"', "sh", *words], env={"V": "`id` 円"}
+    )
     assert done.stdout.decode() == "|".join(["`id` 円", *words, ""])
 
 
-def test_the_folder_is_shared_and_its_files_are_the_callers(place):
-    (place.folder / "sub").mkdir()
-    (place.folder / "sub" / "given").write_text("x")
-    assert place.run(["cp", "given", place.folder / "made"], cwd="sub").ok
-    assert (place.folder / "made").stat().st_uid == os.getuid()
+def test_the_folder_is_shared_and_its_files_are_the_callers(environment):
+    (environment.folder / "sub").mkdir()
+    (environment.folder / "sub" / "given").write_text("x")
+    assert environment.run(["cp", "given", environment.folder / "made"], cwd="sub").ok
+    assert (environment.folder / "made").stat().st_uid == os.getuid()
 
 
-def test_a_missing_program_is_named(place):
-    done = place.run(["no-such-compiler"])
+def test_a_missing_program_is_named(environment):
+    done = environment.run(["no-such-compiler"])
     assert done.status == 127
     assert b"no-such-compiler" in done.stderr
 
 
-def test_a_crash_is_a_failure(place):
-    done = place.run(["sh", "-c", "kill -TERM $$"])
+def test_a_crash_is_a_failure(environment):
+    done = environment.run(["sh", "-c", "kill -TERM $$"])
     assert (done.status, done.stopped, done.ok) == (143, None, False)
 
 
-def test_a_hung_command_times_out_with_its_output(place):
-    done = place.run(["sh", "-c", "trap '' TERM; echo so far; echo oh >&2; sleep 600"], timeout=2)
+def test_a_hung_command_times_out_with_its_output(environment):
+    done = environment.run(
+        ["sh", "-c", "trap '' TERM; echo so far; echo oh >&2; sleep 600"], timeout=2
+    )
     assert not done.ok
     assert done.describe().endswith("timed out after 2 s\nso far\noh")
 
 
-def test_a_hung_command_takes_its_children_along(place, monkeypatch):
+def test_a_hung_command_takes_its_children_along(environment, monkeypatch):
     # Stopped by its output, not by the clock, so that the child is sure to have started.
-    monkeypatch.setattr(place_module, "MAX_OUTPUT_BYTES", 3)
-    done = place.run(["sh", "-c", f"{CHILD}; echo too much; sleep 600"])
+    monkeypatch.setattr(environment_module, "MAX_OUTPUT_BYTES", 3)
+    done = environment.run(["sh", "-c", f"{CHILD}; echo too much; sleep 600"])
     assert done.stopped == "was stopped after printing over 3 bytes"
-    assert eventually(lambda: child_is_gone(place))
+    assert eventually(lambda: child_is_gone(environment))
 
 
-def test_no_child_outlives_a_command_that_ends(place):
-    assert place.run(["sh", "-c", CHILD]).ok
-    assert eventually(lambda: child_is_gone(place))
+def test_no_child_outlives_a_command_that_ends(environment):
+    assert environment.run(["sh", "-c", CHILD]).ok
+    assert eventually(lambda: child_is_gone(environment))
 
 
 def test_long_output_is_shown_by_its_two_ends():
@@ -95,16 +99,16 @@ def test_long_output_is_shown_by_its_two_ends():
 
 
 def test_python3_on_the_host_is_this_interpreter(session):
-    with session.place(on_host("python")) as place:
-        done = place.run(["python3", "-c", "import sys; print(sys.prefix)"])
+    with session.environment(on_host("python")) as environment:
+        done = environment.run(["python3", "-c", "import sys; print(sys.prefix)"])
     assert done.stdout.decode().strip() == sys.prefix
-    assert not place.folder.exists()
+    assert not environment.folder.exists()
 
 
 def test_a_container_has_only_loopback_and_runs_as_the_caller(session):
-    with session.place(in_image("php")) as place:
-        assert place.run(["cat", "/proc/net/route"]).stdout.splitlines()[1:] == []
-        assert place.run(["id", "-u"]).stdout == f"{os.getuid()}\n".encode()
+    with session.environment(in_image("php")) as environment:
+        assert environment.run(["cat", "/proc/net/route"]).stdout.splitlines()[1:] == []
+        assert environment.run(["id", "-u"]).stdout == f"{os.getuid()}\n".encode()
     modes = {entry["HostConfig"]["NetworkMode"] for entry in containers_of(session.folder)}
     assert modes == {"none"}
 
@@ -118,8 +122,8 @@ def test_a_caller_unknown_to_the_image_gets_a_name(tmp_path, monkeypatch):
 
 
 def host_name(session, toolchain):
-    with session.place(toolchain) as place:
-        return place.run(["uname", "-n"]).stdout
+    with session.environment(toolchain) as environment:
+        return environment.run(["uname", "-n"]).stdout
 
 
 def test_workers_share_one_container_started_on_demand():
@@ -148,13 +152,13 @@ def test_an_image_removed_since_resolving_is_an_error():
 
 
 def test_commands_in_a_container_leave_no_descriptor_open(session):
-    def open_after_a_place():
-        with session.place(in_image("php")) as place:
-            assert place.run(["true"]).ok and place.run(["true"]).ok
+    def open_after_a_environment():
+        with session.environment(in_image("php")) as environment:
+            assert environment.run(["true"]).ok and environment.run(["true"]).ok
         return len(os.listdir("/dev/fd"))
 
     gc.disable()  # as it nearly is in a worker
     try:
-        assert len({open_after_a_place() for _ in range(3)}) == 1
+        assert len({open_after_a_environment() for _ in range(3)}) == 1
     finally:
         gc.enable()

@@ -1,4 +1,4 @@
-"""Commands run directly on this machine."""
+"""Commands run directly on this host."""
 
 import os
 import signal
@@ -6,8 +6,8 @@ import subprocess
 import sys
 from contextlib import suppress
 
-from rulec.toolchains.lifetime import start_keeper
-from rulec.toolchains.place import Command, Place
+from rulec.toolchains.environment import Command, Environment
+from rulec.toolchains.lifetime import start_reaper
 
 # The command has a process group of its own, so that it can be killed with its children. A signal
 # to our group then misses it, so a watcher kills it when the script's input ends: when we die.
@@ -19,7 +19,7 @@ exec "$@" <"$input" 3<&-
 """
 
 
-class HostPlace(Place):
+class HostEnvironment(Environment):
     def _start(self, command: Command) -> "_Process":
         programs = {"python3": sys.executable, **dict(self.toolchain.programs)}
         program, *arguments = command.argv
@@ -31,7 +31,7 @@ class HostPlace(Place):
             process = subprocess.Popen(
                 [*launch, programs.get(program, program), *arguments],
                 cwd=command.cwd,
-                env={**self._inherited_environment(), **command.environment},
+                env={**self._inherited_variables(), **command.variables},
                 stdin=subprocess.PIPE,
                 stdout=stdout,
                 stderr=stderr,
@@ -41,9 +41,9 @@ class HostPlace(Place):
 
     def _start_postgres(self) -> str:
         programs = os.path.dirname(dict(self.toolchain.programs)["initdb"])
-        return start_keeper(self.session_folder, "postgres", programs)
+        return start_reaper(self.session_folder, "postgres", programs)
 
-    def _inherited_environment(self) -> dict[str, str]:
+    def _inherited_variables(self) -> dict[str, str]:
         # PGHOSTADDR or PGSERVICE would send a runner to one of the user's real databases.
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("PG")}
         # Tools call one another by name: tsc runs node, and the SQL runner psql.

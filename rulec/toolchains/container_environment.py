@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from rulec.toolchains import engine, lifetime, postgres
+from rulec.toolchains.environment import Command, Environment
 from rulec.toolchains.errors import ToolchainError
 from rulec.toolchains.images import build_image
-from rulec.toolchains.place import Command, Place
 from rulec.toolchains.resolve import Toolchain
 
 # Docker cannot kill what it has executed. So this script gives the command a process group, and
@@ -36,7 +36,7 @@ _UNPACK_CLUSTER = ["tar", "--extract", "--file=/opt/cluster.tar", "--directory=/
 _KILL_TIMEOUT = 60
 
 
-class ContainerPlace(Place):
+class ContainerEnvironment(Environment):
     def __init__(self, toolchain: Toolchain, session_folder: Path, private: Path) -> None:
         super().__init__(toolchain, session_folder, private)
         self._container = self.once(str(toolchain.image), self._start_container)
@@ -45,11 +45,11 @@ class ContainerPlace(Place):
     def _start_container(self) -> str:
         if self.toolchain.needs_build:
             build_image(str(self.toolchain.image))
-        start = partial(lifetime.start_keeper, self.session_folder, "containers", "")
-        keeper = self.once("containers", start)
+        start = partial(lifetime.start_reaper, self.session_folder, "containers", "")
+        reaper = self.once("containers", start)
         try:
             with socket.socket(socket.AF_UNIX) as line, line.makefile("rb") as answer:
-                line.connect(keeper)
+                line.connect(reaper)
                 line.sendall(f"{self.toolchain.tag}\n".encode())
                 container, problem = json.loads(answer.readline())
         except (OSError, ValueError):
@@ -80,7 +80,7 @@ class _Execution:
                 container,
                 ["sh", "-c", _SUPERVISE, "sh", str(command.streams), *command.argv],
                 stdin=True,
-                environment=dict(command.environment),
+                environment=dict(command.variables),
                 workdir=str(command.cwd),
             )["Id"]
             stream = client.exec_start(self._id, socket=True)

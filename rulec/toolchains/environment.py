@@ -1,4 +1,4 @@
-"""A scratch folder, and commands run in it under a time limit.
+"""Runs a toolchain's commands in a scratch folder, under a time limit.
 
 A command's three streams are files, not pipes. So nothing can block on a full pipe or on a child
 that keeps one open, a killed command's output is already saved, and a container needs no more than
@@ -55,11 +55,11 @@ def _abridged(stream: bytes) -> str:
 
 
 class Command(NamedTuple):
-    """What a place is asked to start."""
+    """What an environment is asked to start."""
 
     argv: tuple[str, ...]
     cwd: Path
-    environment: Mapping[str, str]
+    variables: Mapping[str, str]
     streams: Path
     """A folder that holds the files `stdin`, `stdout` and `stderr`."""
 
@@ -74,8 +74,8 @@ class Running(Protocol):
         """Kill what is left of it and of its children, and give its exit status."""
 
 
-class Place(ABC):
-    """Runs one toolchain's commands. Get one from `Session.place`."""
+class Environment(ABC):
+    """Runs one toolchain's commands. Get one from `Session.environment`."""
 
     def __init__(self, toolchain: Toolchain, session_folder: Path, private: Path) -> None:
         self.toolchain = toolchain
@@ -99,20 +99,20 @@ class Place(ABC):
         """Run a command in `folder`, or in `cwd` below it. No child of it outlives the call.
 
         Name programs plainly (`rustc`, `gofmt`, `./runner`). On the host `python3` is this
-        interpreter. `env` adds to the place's environment. A command that fails or hangs is a
-        result; ToolchainError means that the place itself is broken.
+        interpreter. `env` adds to its variables. A command that fails or hangs is a
+        result; ToolchainError means that the environment itself is broken.
         """
         import tempfile
 
         words = tuple(map(str, argv))
-        environment = {**dict(self.toolchain.environment), **(env or {})}
+        variables = {**dict(self.toolchain.variables), **(env or {})}
         with tempfile.TemporaryDirectory(dir=self._private) as name:
             streams = Path(name)
             outputs = (streams / "stdout", streams / "stderr")
             (streams / "stdin").write_bytes(stdin)
             for output in outputs:
                 output.touch()
-            running = self._start(Command(words, self.folder / cwd, environment, streams))
+            running = self._start(Command(words, self.folder / cwd, variables, streams))
             try:
                 stopped = self._watch(running, outputs, timeout)
             finally:
@@ -123,29 +123,29 @@ class Place(ABC):
         return Completed(words, status, stdout, stderr, stopped)
 
     def once(self, name: str, make: Callable[[], str]) -> str:
-        """What `make` gave at the run's first call with this name, in whichever place that was."""
+        """What `make` gave at the run's first call with this name, in any of its environments."""
         return once(self.session_folder, name, make)
 
     def postgres(self) -> dict[str, str]:
-        """libpq's environment, to pass as `env`, for an empty database that lasts as this place.
+        """libpq's variables, to pass as `env`, for an empty database that is dropped on closing.
 
         Only for the `postgres` toolchain. The run has one server, which listens on a unix socket
         only, starts at the first call and stops with the session.
         """
-        from rulec.toolchains.postgres import client_environment
+        from rulec.toolchains.postgres import client_variables
 
         name = f"server-{self.toolchain.image or 'host'}"
         server = self.once(name, self._start_postgres)
         database = f"scratch_{os.urandom(8).hex()}"
 
         def administer(statement: str) -> Completed:
-            return self.run(["psql", "-X", "-c", statement], env=client_environment(server))
+            return self.run(["psql", "-X", "-c", statement], env=client_variables(server))
 
         if not (done := administer(f"CREATE DATABASE {database}")).ok:
             raise ToolchainError(f"could not make a database: {done.describe()}")
         # Each takes 8 MB, which a run over many rules would feel.
         self._on_close.callback(administer, f"DROP DATABASE {database} WITH (FORCE)")
-        return client_environment(server, database)
+        return client_variables(server, database)
 
     def close(self) -> None:
         """Called by the session."""

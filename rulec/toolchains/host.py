@@ -1,4 +1,4 @@
-"""What a build borrows from this machine to reach Debian's packages: mirror, proxy, certificates.
+"""What a build borrows from this host to reach Debian's packages: mirror, proxy, certificates.
 
 Nothing secret may end up in an image. Proxy addresses, which can hold a password, travel only as
 the build arguments that Docker leaves out of an image. Files do stay in it, so they hold only
@@ -28,7 +28,7 @@ def _apt(program: str, *arguments: str) -> str:
 
 
 def apt_sources() -> list[str]:
-    """Lines of sources.list for the mirror that the user names or this machine uses, if any."""
+    """Lines of sources.list for the mirror that the user names or this host uses, if any."""
     if named := os.environ.get("RULEC_DEBIAN_MIRROR"):
         if not re.fullmatch(_PUBLIC_MIRROR, named):
             raise ToolchainError(
