@@ -17,8 +17,8 @@ def write_all(files: Mapping[Path, bytes | None]) -> list[Path]:
     changed = [path for path, data in files.items() if not _holds(path, data)]
     with ExitStack() as new_folders:
         with ExitStack() as scratches, ExitStack() as undo:
-            steps = [_prepare(path, files[path], new_folders, scratches) for path in changed]
-            for path, (change, put_back) in zip(changed, steps, strict=True):
+            prepared = [_prepare(path, files[path], new_folders, scratches) for path in changed]
+            for path, (change, put_back) in zip(changed, prepared, strict=True):
                 with naming(path):
                     change()
                 undo.callback(put_back)

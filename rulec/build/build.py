@@ -1,4 +1,4 @@
-"""Changing the build folder: turning steps into jobs, and their results into outputs and records.
+"""Changing the build folder: turning tasks into jobs, and their results into outputs and records.
 
 Only the main process does this, and only while it holds the folder's lock. Outputs are put in
 place before their record is written, so a run that is killed in between only repeats a task.
@@ -12,7 +12,7 @@ from functools import cached_property, partial
 from msgspec.structs import replace
 
 from rulec.build import files
-from rulec.build.graph import Step, possible_outputs, with_later_steps
+from rulec.build.graph import Task, possible_outputs, with_later_tasks
 from rulec.build.jobs import Content, Job, Result
 from rulec.build.journal import Journal, Record
 from rulec.build.project import Project
@@ -22,7 +22,7 @@ from rulec.toolchains import Session, Toolchain, open_session
 
 
 class UnusableInput(Exception):
-    """A step cannot be given what it reads. The message says why."""
+    """A task cannot be given what it reads. The message says why."""
 
 
 class Build:
@@ -31,7 +31,7 @@ class Build:
         self._folder = project.folder
         self._exits = exits
         self._taken: set[str] = set()
-        self.edited_code: set[str] = set()
+        self.edited_rulec: set[str] = set()
         self.journal = Journal(project.folder.journal)
         self.staleness = Staleness(project, self.journal)
         self.stamps = Stamps(project, self.journal, self.staleness)
@@ -44,10 +44,10 @@ class Build:
     def take_folder(self, rule_id: str) -> None:
         """Must come before any of the rule's outputs is written."""
         if rule_id not in self._taken:
-            steps = self._project.graph.steps_by_rule[rule_id]
-            records = (self.journal.get(step.name) for step in steps)
+            tasks = self._project.graph.tasks_by_rule[rule_id]
+            records = (self.journal.get(task.name) for task in tasks)
             written = {name for record in records if record for name in record.outputs}
-            self._folder.take(rule_id, {name for step in steps for name in step.outputs}, written)
+            self._folder.take(rule_id, {name for task in tasks for name in task.outputs}, written)
             self._taken.add(rule_id)
 
     def prune(self) -> None:
@@ -65,124 +65,124 @@ class Build:
         Those that a variable leaves out of this one run are still the project's.
         """
         for rule_id in list(self._folder.marked_rules(passed_over=self.stamps.of)):
-            steps = self._project.graph.steps_by_rule.get(rule_id, [])
-            if ("targets" if steps else "rules") not in self._project.settings.overridden:
-                yield rule_id, possible_outputs().difference(*(step.outputs for step in steps))
+            tasks = self._project.graph.tasks_by_rule.get(rule_id, [])
+            if ("targets" if tasks else "rules") not in self._project.settings.overridden:
+                yield rule_id, possible_outputs().difference(*(task.outputs for task in tasks))
 
-    def job(self, step: Step, references: Iterable[str]) -> Job:
-        inputs = {name: self._input(step, name) for name in step.reads}
+    def job(self, task: Task, references: Iterable[str]) -> Job:
+        inputs = {name: self._input(task, name) for name in task.reads}
         job = Job(
-            step.stage,
-            step.variant,
+            task.stage,
+            task.variant,
             files={name: data for name, data in inputs.items() if isinstance(data, bytes)},
             folders={name: data for name, data in inputs.items() if not isinstance(data, bytes)},
-            alias=self.staleness.generated(step).alias,
+            alias=self.staleness.generated(task).alias,
         )
-        if step.reads_source:
-            job = self._with_source(job, step, references)
-        if step.toolchain:
-            toolchain = self.staleness.toolchain(step.toolchain)
+        if task.reads_rule:
+            job = self._with_rule(job, task, references)
+        if task.toolchain:
+            toolchain = self.staleness.toolchain(task.toolchain)
             assert isinstance(toolchain, Toolchain), "a skipped task is never started"
             # Its image, if it was missing, has been built by the task that this one waited for.
             place = partial(self._session.environment, toolchain._replace(needs_build=False))
             job = replace(job, place=place)
         return job
 
-    def known_references(self, step: Step) -> Sequence[str]:
-        """The files beside the rule that a step reads, which `parse` is the one to find out."""
-        parse = self._project.graph.steps_by_rule[step.rule.id][0]
-        if step is parse or not step.reads_source:
+    def known_references(self, task: Task) -> Sequence[str]:
+        """The files beside the rule that a task reads, which `parse` is the one to find out."""
+        parse = self._project.graph.tasks_by_rule[task.rule.id][0]
+        if task is parse or not task.reads_rule:
             return ()
         return self.journal[parse.name].references
 
-    def _input(self, step: Step, name: str) -> Content:
-        path = self._folder.path(step.rule.id, name)
+    def _input(self, task: Task, name: str) -> Content:
+        path = self._folder.path(task.rule.id, name)
         content = files.read(path)
-        expected = self.journal[step.reads[name]].outputs[name]
+        expected = self.journal[task.reads[name]].outputs[name]
         if content is None or files.digest(content) != expected:
             raise UnusableInput(f"{path} was changed during this run; run again")
         return content
 
-    def _with_source(self, job: Job, step: Step, references: Iterable[str]) -> Job:
-        sources = self.staleness.sources
-        source = sources.get(step.rule.path).content
-        if isinstance(source, OSError):
-            raise UnusableInput(f"{step.rule.path}: {source.strerror}")
-        beside = {name: sources.get(referenced_file(step, name)).content for name in references}
-        return replace(job, path=step.rule.path, source=source, beside=beside)
+    def _with_rule(self, job: Job, task: Task, references: Iterable[str]) -> Job:
+        snapshot = self.staleness.snapshot
+        text = snapshot.get(task.rule.path).content
+        if isinstance(text, OSError):
+            raise UnusableInput(f"{task.rule.path}: {text.strerror}")
+        beside = {name: snapshot.get(referenced_file(task, name)).content for name in references}
+        return replace(job, path=task.rule.path, text=text, beside=beside)
 
-    def keep(self, step: Step, result: Result, references: Iterable[str]) -> Result:
-        """Puts a step's outputs in place and records a pass. Gives the result that counts."""
+    def keep(self, task: Task, result: Result, references: Iterable[str]) -> Result:
+        """Puts a task's outputs in place and records a pass. Gives the result that counts."""
         code = self.staleness.code
-        keyed = code.files_run_by(step.stage, step.variant)
+        keyed = code.files_run_by(task.stage, task.variant)
         edited = code.edited(keyed)
-        self.edited_code.update(edited)
+        self.edited_rulec.update(edited)
         if result.ok and not edited and (strays := sorted(set(result.loaded) - keyed)):
             message = f"This is a bug in rulec: the task's key leaves out {', '.join(strays)}."
             result = Result(ok=False, message=message)
-        self.put_in_place(step, result, references, of_known_code=not edited)
+        self.put_in_place(task, result, references, of_known_rulec=not edited)
         return result
 
     def put_in_place(
-        self, step: Step, result: Result, references: Iterable[str], *, of_known_code: bool = True
+        self, task: Task, result: Result, references: Iterable[str], *, of_known_rulec: bool = True
     ) -> None:
         digests = {name: files.digest(content) for name, content in result.outputs.items()}
-        self.discard(self._left_behind(step, digests) if result.ok else with_later_steps(step))
-        for name in step.outputs:
-            self._folder.put(step.rule.id, name, result.outputs.get(name))
+        self.discard(self._left_behind(task, digests) if result.ok else with_later_tasks(task))
+        for name in task.outputs:
+            self._folder.put(task.rule.id, name, result.outputs.get(name))
         if result.ok:
             read = tuple(sorted(references))
-            key = self.staleness.key(step, read)
-            if not of_known_code:
+            key = self.staleness.key(task, read)
+            if not of_known_rulec:
                 key["rulec"] = "unknown"  # the worker may have loaded either version
-            self.journal.remember(step.name, Record(key, digests, result.outcome, read))
-            self.staleness.passed(step)
+            self.journal.remember(task.name, Record(key, digests, result.outcome, read))
+            self.staleness.passed(task)
 
-    def _left_behind(self, step: Step, digests: dict[str, str]) -> Iterator[Step]:
-        """The steps whose verdicts are on what `step` wrote before."""
-        for other in self._project.graph.on_request_after(step):
+    def _left_behind(self, task: Task, digests: dict[str, str]) -> Iterator[Task]:
+        """The tasks whose verdicts are on what `task` wrote before."""
+        for other in self._project.graph.on_request_after(task):
             if record := self.journal.get(other.name):
-                read = (name for name in step.outputs if name in other.reads)
+                read = (name for name in task.outputs if name in other.reads)
                 if any(record.key.get(f"input {name}") != digests.get(name) for name in read):
                     yield other
 
-    def discard(self, steps: Iterable[Step]) -> None:
-        for step in steps:
-            self.journal.forget(step.name)
-            for name in step.outputs:
-                self._folder.delete(step.rule.id, name)
+    def discard(self, tasks: Iterable[Task]) -> None:
+        for task in tasks:
+            self.journal.forget(task.name)
+            for name in task.outputs:
+                self._folder.delete(task.rule.id, name)
 
-    def clean(self, steps: Sequence[Step], *, whole: bool, dry: bool) -> list[str]:
-        """Deletes the steps' outputs and gives their paths. `whole` adds what `prune` would."""
+    def clean(self, tasks: Sequence[Task], *, whole: bool, dry: bool) -> list[str]:
+        """Deletes the tasks' outputs and gives their paths. `whole` adds what `prune` would."""
         graph = self._project.graph
-        steps = [each for step in steps for each in (step, *graph.on_request_after(step))]
-        doomed: dict[str, set[str]] = {}
-        for step in steps:
-            doomed.setdefault(step.rule.id, set()).update(step.outputs)
+        tasks = [each for task in tasks for each in (task, *graph.on_request_after(task))]
+        to_delete: dict[str, set[str]] = {}
+        for task in tasks:
+            to_delete.setdefault(task.rule.id, set()).update(task.outputs)
         for rule_id, names in self._leftovers() if whole else ():
-            doomed.setdefault(rule_id, set()).update(names)
+            to_delete.setdefault(rule_id, set()).update(names)
         paths: list[str] = []
-        for rule_id, names in sorted(doomed.items()):
+        for rule_id, names in sorted(to_delete.items()):
             ours = sorted(names & self._folder.taken(rule_id))
             paths += filter(os.path.lexists, (self._folder.path(rule_id, name) for name in ours))
             if not dry:
                 self._folder.give_up(rule_id, names)
         if not dry:
-            for step in steps:
-                self.journal.forget(step.name)
+            for task in tasks:
+                self.journal.forget(task.name)
             for summary in (self._folder.report, *self._folder.nightly):
                 summary.unlink(missing_ok=True)  # it would tell of outputs that are gone
         return paths
 
     def save_stamps(self) -> None:
-        self._save_stamps_of_steps()
+        self._save_stamps_of_tasks()
         for rule_id in self.to_stamp:
             self.stamps.make(rule_id)
-        self._save_stamps_of_steps()
+        self._save_stamps_of_tasks()
         self.journal.compact()
         self.stamps.save()
 
-    def _save_stamps_of_steps(self) -> None:
+    def _save_stamps_of_tasks(self) -> None:
         while self.staleness.new_stamps:
             self.journal.restamp(*self.staleness.new_stamps.popitem())
 

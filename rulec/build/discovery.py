@@ -40,8 +40,8 @@ def find_rules(settings: Settings) -> tuple[list[RuleFile], list[str]]:
         rule = RuleFile(path, rule_id, per_folder.targets(path), _is_in(settings.shard, rule_id))
         if (other := rules.setdefault(rule.label, rule)) is not rule:
             raise ProjectError(f"{other.path} and {path} both have the id {rule.label}; rename one")
-    barren = [entry for entry, paths in found.items() if not paths]
-    return [rules[label] for label in sorted(rules)], barren
+    empty = [entry for entry, paths in found.items() if not paths]
+    return [rules[label] for label in sorted(rules)], empty
 
 
 def _is_in(shard: Shard | None, rule_id: str) -> bool:

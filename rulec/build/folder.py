@@ -48,12 +48,12 @@ class BuildFolder:
     def locked(self) -> Iterator[None]:
         """The kernel holds the lock, so it ends with the process however that ends."""
         self.state.mkdir(parents=True, exist_ok=True)
-        with ExitStack() as held:
+        with ExitStack() as stack:
             try:
-                held.enter_context(locked(self.state / "lock", wait=False))
+                stack.enter_context(locked(self.state / "lock", wait=False))
             except BlockingIOError:
                 print(f"Waiting for another run to finish with {self.root}", file=sys.stderr)
-                held.enter_context(locked(self.state / "lock"))
+                stack.enter_context(locked(self.state / "lock"))
             files.remove(self._scratch)
             self._scratch.mkdir()
             yield

@@ -43,7 +43,7 @@ _YIELDING = (NIGHTLY, "modelcheck", "doc")
 _Value = TypeVar("_Value")
 
 
-class Step(NamedTuple):
+class Task(NamedTuple):
     """One task of one rule. Outputs are files or folders directly in the rule's folder."""
 
     name: str
@@ -53,7 +53,7 @@ class Step(NamedTuple):
     outputs: tuple[str, ...]
     reads: dict[str, str]  # an output that it is given, and the task that writes that
     needs: tuple[str, ...]  # the tasks that must pass first: those, and any it only waits for
-    reads_source: bool
+    reads_rule: bool
     toolchain: str  # where it runs, if not simply in a worker
     on_request: bool  # `rule` and a bare `doit` leave it out
 
@@ -63,10 +63,10 @@ class Step(NamedTuple):
         return self.on_request or self.stage in ("gen", "test", "doc")
 
 
-def steps_of(rule: RuleFile, targets: Collection[str]) -> list[Step]:
+def tasks_of(rule: RuleFile, targets: Collection[str]) -> list[Task]:
     """A rule's tasks, each after those that it needs."""
     label = rule.label
-    steps = []
+    tasks = []
     writers: dict[str, str] = {}
 
     def add(
@@ -76,7 +76,7 @@ def steps_of(rule: RuleFile, targets: Collection[str]) -> list[Step]:
         writes: Sequence[str] = (),
         reads: Sequence[str] = (),
         after: Sequence[str] = (),
-        source: bool = False,
+        rule_text: bool = False,
         toolchain: str = "",
         on_request: bool = False,
     ) -> str:
@@ -84,18 +84,18 @@ def steps_of(rule: RuleFile, targets: Collection[str]) -> list[Step]:
         outputs = tuple(writes) or (result_file(stage, variant),)
         given = {output: writers[output] for output in reads}
         needs = tuple(dict.fromkeys([*given.values(), *after]))
-        step = Step(
-            name, rule, stage, variant, outputs, given, needs, source, toolchain, on_request
+        task = Task(
+            name, rule, stage, variant, outputs, given, needs, rule_text, toolchain, on_request
         )
-        steps.append(step)
+        tasks.append(task)
         writers.update(dict.fromkeys(outputs, name))
         return name
 
-    parse = add("parse", writes=[MODEL], source=True)
-    add("prove", writes=[EVIDENCE, FINDINGS, VERDICTS], after=[parse], source=True)
+    parse = add("parse", writes=[MODEL], rule_text=True)
+    add("prove", writes=[EVIDENCE, FINDINGS, VERDICTS], after=[parse], rule_text=True)
     add("certificate", writes=[CERTIFICATE, TABLES], reads=[MODEL, EVIDENCE])
-    recheck = add("recheck", "python", reads=[CERTIFICATE], source=True)
-    add("recheck", "lean", reads=[CERTIFICATE], source=True, toolchain="lean", on_request=True)
+    recheck = add("recheck", "python", reads=[CERTIFICATE], rule_text=True)
+    add("recheck", "lean", reads=[CERTIFICATE], rule_text=True, toolchain="lean", on_request=True)
     for target in targets:
         add("gen", target, writes=[target], reads=[MODEL, VERDICTS], after=[recheck])
     add("vectors", writes=[VECTORS], reads=[MODEL, VERDICTS])
@@ -105,14 +105,14 @@ def steps_of(rule: RuleFile, targets: Collection[str]) -> list[Step]:
             add("test", route_id, reads=[route.target, VECTORS], toolchain=route.toolchain)
     if "rust" in targets:
         add("modelcheck", reads=["rust", TABLES], toolchain=MODEL_CHECKER, on_request=True)
-    add("doc", writes=["doc"], after=[recheck], source=True)
-    return steps
+    add("doc", writes=["doc"], after=[recheck], rule_text=True)
+    return tasks
 
 
-def with_later_steps(step: Step) -> list[Step]:
-    """A step and all that builds on it, whichever targets are chosen."""
-    found = {step.name: step}
-    for other in steps_of(step.rule, TARGETS):
+def with_later_tasks(task: Task) -> list[Task]:
+    """A task and all that builds on it, whichever targets are chosen."""
+    found = {task.name: task}
+    for other in tasks_of(task.rule, TARGETS):
         if any(need in found for need in other.needs):
             found[other.name] = other
     return list(found.values())
@@ -121,7 +121,7 @@ def with_later_steps(step: Step) -> list[Step]:
 @cache
 def possible_outputs() -> frozenset[str]:
     """Every name that rulec may write in a rule's folder."""
-    return frozenset(name for step in steps_of(RuleFile("", ""), TARGETS) for name in step.outputs)
+    return frozenset(name for task in tasks_of(RuleFile("", ""), TARGETS) for name in task.outputs)
 
 
 def labels_in(name: str) -> tuple[str, str]:
@@ -156,9 +156,9 @@ class _Lazy(Mapping[str, _Value]):
 
 
 class Graph:
-    """Steps and images by task name, and the groups: `STAGE`, `rule:ID`, `rule` and so on.
+    """Tasks and images by task name, and the groups: `STAGE`, `rule:ID`, `rule` and so on.
 
-    A rule's steps are made when they are first asked for, as most runs need those of few rules.
+    A rule's tasks are made when they are first asked for, as most runs need those of few rules.
     Groups and lists hold only the rules of this run's shard; the others are found by name.
     """
 
@@ -173,15 +173,15 @@ class Graph:
         self.rules = {rule.id: rule for rule in rules}
         self.whole_rules = {f"{EVERY_RULE}:{label}": rule for label, rule in self._by_label.items()}
         self.images = {f"{EVERY_IMAGE}:{image}": image for image in IMAGES}
-        self.steps_by_rule = _Lazy(self.rules.keys, self._steps_of_rule)
-        self.steps = _Lazy(lambda: (step.name for step in self._all_steps()), self._step)
+        self.tasks_by_rule = _Lazy(self.rules.keys, self._tasks_of_rule)
+        self.tasks = _Lazy(lambda: (task.name for task in self._all_tasks()), self._task)
         self._group_names = dict.fromkeys(
             [*STAGES, EVERY_RULE, NIGHTLY, EVERY_IMAGE, *self.whole_rules]
         )
         self.groups = _Lazy(self._group_names.keys, self._group)
 
     def yield_to(self, own_tasks: Collection[str]) -> None:
-        """Drops the groups whose names the user's tasks may keep. `doc:*` still finds the steps."""
+        """Drops the groups whose names the user's tasks may keep. `doc:*` still finds the tasks."""
         for name in _YIELDING:
             if name in own_tasks:
                 del self._group_names[name]
@@ -189,64 +189,64 @@ class Graph:
     def targets_of(self, rule: RuleFile) -> tuple[str, ...]:
         return tuple(self._targets(rule) if callable(self._targets) else self._targets)
 
-    def _steps_of_rule(self, rule_id: str) -> list[Step] | None:
+    def _tasks_of_rule(self, rule_id: str) -> list[Task] | None:
         rule = self.rules.get(rule_id)
-        return steps_of(rule, self.targets_of(rule)) if rule else None
+        return tasks_of(rule, self.targets_of(rule)) if rule else None
 
-    def _all_steps(self) -> Iterator[Step]:
+    def _all_tasks(self) -> Iterator[Task]:
         rules = (rule for rule in self.rules.values() if rule.in_shard)
-        return (step for rule in rules for step in self.steps_by_rule[rule.id])
+        return (task for rule in rules for task in self.tasks_by_rule[rule.id])
 
-    def _step(self, name: str) -> Step | None:
+    def _task(self, name: str) -> Task | None:
         if name not in self._group_names:
             for rule in filter(None, map(self._by_label.get, labels_in(name))):
-                for step in self.steps_by_rule[rule.id]:
-                    if step.name == name:
-                        return step
+                for task in self.tasks_by_rule[rule.id]:
+                    if task.name == name:
+                        return task
         return None
 
     def _group(self, name: str) -> list[str] | None:
         if name not in self._group_names:
             return None
         if rule := self.whole_rules.get(name):
-            return [step.name for step in self.usual_steps(rule.id)]
+            return [task.name for task in self.usual_tasks(rule.id)]
         if name in STAGES:
-            return [step.name for step in self._all_steps() if step.stage == name]
+            return [task.name for task in self._all_tasks() if task.stage == name]
         if name == NIGHTLY:
-            return [EVERY_RULE, *(step.name for step in self._all_steps() if step.on_request)]
+            return [EVERY_RULE, *(task.name for task in self._all_tasks() if task.on_request)]
         if name == EVERY_RULE:
             return [whole for whole, rule in self.whole_rules.items() if rule.in_shard]
         if name == EVERY_IMAGE:
             return [task for task, image in self.images.items() if image not in ON_REQUEST_IMAGES]
         return None
 
-    def usual_steps(self, rule_id: str) -> list[Step]:
+    def usual_tasks(self, rule_id: str) -> list[Task]:
         """Those that `rule:ID` stands for."""
-        return [step for step in self.steps_by_rule[rule_id] if not step.on_request]
+        return [task for task in self.tasks_by_rule[rule_id] if not task.on_request]
 
-    def on_request_after(self, step: Step) -> list[Step]:
-        """The steps that give a verdict on this one's outputs, but that a run may leave out.
+    def on_request_after(self, task: Task) -> list[Task]:
+        """The tasks that give a verdict on this one's outputs, but that a run may leave out.
 
         Nothing else would remove such a verdict when those outputs change or go.
         """
-        others = self.steps_by_rule[step.rule.id]
-        return [other for other in others if other.on_request and step.name in other.reads.values()]
+        others = self.tasks_by_rule[task.rule.id]
+        return [other for other in others if other.on_request and task.name in other.reads.values()]
 
     def __contains__(self, name: str) -> bool:
-        return name in self._group_names or name in self.images or name in self.steps
+        return name in self._group_names or name in self.images or name in self.tasks
 
     def names(self) -> list[str]:
         groups = [name for name in self._group_names if name not in self.whole_rules]
         groups += self.groups[EVERY_RULE]
-        return [*groups, *(step.name for step in self._all_steps()), *self.images]
+        return [*groups, *(task.name for task in self._all_tasks()), *self.images]
 
     def names_in_other_shards(self) -> Iterator[str]:
         for whole, rule in self.whole_rules.items():
             if not rule.in_shard:
-                yield from (whole, *(step.name for step in self.steps_by_rule[rule.id]))
+                yield from (whole, *(task.name for task in self.tasks_by_rule[rule.id]))
 
     def needs(self, name: str) -> Sequence[str]:
-        return self.steps[name].needs if name in self.steps else self.groups.get(name, ())
+        return self.tasks[name].needs if name in self.tasks else self.groups.get(name, ())
 
     def with_needs(self, names: Iterable[str]) -> set[str]:
         """These tasks and all that must pass before them."""
@@ -258,24 +258,24 @@ class Graph:
         return found
 
     def members(self, name: str) -> list[str]:
-        """The steps or images that a name stands for."""
+        """The tasks or images that a name stands for."""
         if name in self._group_names:
-            return [step for member in self.groups[name] for step in self.members(member)]
+            return [task for member in self.groups[name] for task in self.members(member)]
         return [name]
 
     def rank(self, name: str) -> int:
         """Of the ready tasks, the lowest starts first. Early stages lead, so findings come soon."""
-        if (step := self.steps.get(name)) is None:
+        if (task := self.tasks.get(name)) is None:
             return -1
-        rank = list(STAGES).index(step.stage)
-        return rank + start_rank(step.toolchain) if step.stage == "test" else rank
+        rank = list(STAGES).index(task.stage)
+        return rank + start_rank(task.toolchain) if task.stage == "test" else rank
 
     def writer_of(self, path: Sequence[str]) -> str | None:
         """The task that writes a path, given by its parts below the build folder."""
         for depth in range(1, len(path)):
-            for step in self.steps_by_rule.get("/".join(path[:depth]), ()):
-                if path[depth] in step.outputs:
-                    return step.name
+            for task in self.tasks_by_rule.get("/".join(path[:depth]), ()):
+                if path[depth] in task.outputs:
+                    return task.name
         return None
 
 

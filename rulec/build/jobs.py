@@ -1,7 +1,7 @@
 """What an action is given and what it gives back.
 
 Both are plain values. An action never sees the project or the build folder, so it works on
-exactly the bytes that its key was made from, and it could as well run on another machine.
+exactly the bytes that its key was made from, and it could as well run on another host.
 """
 
 from collections.abc import Callable, Mapping
@@ -31,13 +31,13 @@ class Job(msgspec.Struct, frozen=True):
     files: dict[str, bytes] = {}  # outputs of earlier tasks
     folders: dict[str, Mapping[str, bytes]] = {}
     path: str = ""  # the rule's, to name it in findings
-    source: bytes = b""
+    text: bytes = b""
     beside: dict[str, bytes | OSError] = {}  # files that the rule refers to, as it spells them
     alias: str = ""
     place: Callable[[], AbstractContextManager[Any]] | None = None  # its toolchain's
     registry: str = ""  # for an image: where to pull it from and, with `push`, to push it
     push: bool = False
-    lang: str = "en"  # these two shape only the message
+    lang: str = "en"  # these two affect only the message
     colour: bool = False
 
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rulec.build.graph import Step
+from rulec.build.graph import Task
 from rulec.build.jobs import FINDINGS, result_file
 
 Reader = Callable[[str, str], bytes | None]
@@ -61,14 +61,14 @@ class Summary(NamedTuple):
     failures: list[str]  # the run fails if there are any
 
 
-def summarize(steps: Iterable[Step], report: bytes, read: Reader, strict: bool = False) -> Summary:
-    """`steps` are all that the run was asked for, and `report` is its report.json."""
+def summarize(tasks: Iterable[Task], report: bytes, read: Reader, strict: bool = False) -> Summary:
+    """`tasks` are all that the run was asked for, and `report` is its report.json."""
     run = _Run(json.loads(report), read)
     by_rule: dict[str, dict[str, list[Verdict]]] = {}
-    for step in steps:
-        if layer := _layer_of(step):
-            layers = by_rule.setdefault(step.rule.id, {name: [] for name in LAYERS})
-            layers[layer] += filter(None, [run.verdict(step)])
+    for task in tasks:
+        if layer := _layer_of(task):
+            layers = by_rule.setdefault(task.rule.id, {name: [] for name in LAYERS})
+            layers[layer] += filter(None, [run.verdict(task)])
     for rule_id, layers in by_rule.items():
         for layer, found in layers.items():
             if not found and layer == "Model check":
@@ -104,10 +104,10 @@ def summarize(steps: Iterable[Step], report: bytes, read: Reader, strict: bool =
     return Summary(_fitted(_rendered("md", page)), _rendered("html", page), totals, failures)
 
 
-def _layer_of(step: Step) -> str | None:
-    if step.stage == "recheck":
-        return f"{step.variant.capitalize()} re-check"
-    return _LAYER_OF.get(step.stage)
+def _layer_of(task: Task) -> str | None:
+    if task.stage == "recheck":
+        return f"{task.variant.capitalize()} re-check"
+    return _LAYER_OF.get(task.stage)
 
 
 class _Run:
@@ -125,54 +125,54 @@ class _Run:
         others = [f"{task}: failed" for task in sorted(self._failed - shown)]
         return others + ["the run stopped early"] * (not self._complete)
 
-    def verdict(self, step: Step) -> Verdict | None:
+    def verdict(self, task: Task) -> Verdict | None:
         """None for a task that passed and only prepares for others."""
-        name = step.name
+        name = task.name
         if name in self._skipped:
             return Verdict(name, "skipped", self._skipped[name])
-        declining = [self._declined[need] for need in step.needs if need in self._declined]
+        declining = [self._declined[need] for need in task.needs if need in self._declined]
         if name in self._failed and declining:
             return Verdict(name, "failed", f"no test of the rule can run: {declining[0]}")
         if name in self._failed:
-            return self._failure(step)
+            return self._failure(task)
         if name in self._blocked:
             return Verdict(name, "skipped", "a task that it needs failed")
         if declining:
             return Verdict(name, "declined", declining[0])
         if name not in self._ran:
             return Verdict(name, "skipped", "this run did not do it")
-        if step.stage == "prove":
-            return self._proof(step)
-        if step.stage in ("parse", "certificate", "vectors", "gen"):
+        if task.stage == "prove":
+            return self._proof(task)
+        if task.stage in ("parse", "certificate", "vectors", "gen"):
             return None
-        result = self._result(step)
+        result = self._result(task)
         if result.get("ok") is not True:
             return Verdict(name, "failed", "it left no passing result")
-        return _passed(step, result)
+        return _passed(task, result)
 
-    def _result(self, step: Step) -> dict[str, Any]:
-        content = self._read(step.rule.id, result_file(step.stage, step.variant))
+    def _result(self, task: Task) -> dict[str, Any]:
+        content = self._read(task.rule.id, result_file(task.stage, task.variant))
         return dict(json.loads(content or b"{}"))
 
-    def _findings(self, step: Step) -> list[dict[str, Any]] | None:
-        content = self._read(step.rule.id, FINDINGS)
+    def _findings(self, task: Task) -> list[dict[str, Any]] | None:
+        content = self._read(task.rule.id, FINDINGS)
         return None if content is None else list(map(json.loads, content.splitlines()))
 
-    def _proof(self, step: Step) -> Verdict:
-        if (findings := self._findings(step)) is None:
-            return Verdict(step.name, "failed", "it left no findings")
+    def _proof(self, task: Task) -> Verdict:
+        if (findings := self._findings(task)) is None:
+            return Verdict(task.name, "failed", "it left no findings")
         if open_claims := [finding for finding in findings if finding["code"] in _UNDECIDED_CODES]:
-            return Verdict(step.name, "undecided", _titles(open_claims))
-        return Verdict(step.name, "proved")
+            return Verdict(task.name, "undecided", _titles(open_claims))
+        return Verdict(task.name, "proved")
 
-    def _failure(self, step: Step) -> Verdict:
+    def _failure(self, task: Task) -> Verdict:
         status, reason = "failed", "see what the run printed"
-        if step.stage == "prove":
-            if errors := [f for f in self._findings(step) or () if f["severity"] == "error"]:
+        if task.stage == "prove":
+            if errors := [f for f in self._findings(task) or () if f["severity"] == "error"]:
                 out_of_budget = all(finding["code"] in ("E109", "E128") for finding in errors)
                 status, reason = "failed" if out_of_budget else "refuted", _titles(errors)
-            return Verdict(step.name, status, reason)
-        result = self._result(step)
+            return Verdict(task.name, status, reason)
+        result = self._result(task)
         if result.get("ok") is False:
             reason = result.get("reason") or result.get("error") or result.get("verdict") or reason
             if (
@@ -181,24 +181,24 @@ class _Run:
                 or reason.startswith("FAILED")
             ):
                 status = "refuted"
-        return Verdict(step.name, status, reason, result.get("engine") or "")
+        return Verdict(task.name, status, reason, result.get("engine") or "")
 
 
 def _titles(findings: Iterable[dict[str, Any]]) -> str:
     return "; ".join(dict.fromkeys(f"{finding['code']} {finding['title']}" for finding in findings))
 
 
-def _passed(step: Step, result: dict[str, Any]) -> Verdict:
-    if step.stage == "recheck":
+def _passed(task: Task, result: dict[str, Any]) -> Verdict:
+    if task.stage == "recheck":
         trusted = [f"taken on trust: {item}" for item in result["trusted"]]
         reason = "; ".join([*result["undecided"], *trusted])
-        return Verdict(step.name, "undecided" if result["undecided"] else "proved", reason)
-    if step.stage == "modelcheck":
+        return Verdict(task.name, "undecided" if result["undecided"] else "proved", reason)
+    if task.stage == "modelcheck":
         status, reason = result["status"].replace("-", " "), result.get("reason") or ""
         if status not in STATUSES:
             status, reason = "failed", f"its result has the unknown status {status}"
-        return Verdict(step.name, status, reason, result.get("engine") or "")
-    return Verdict(step.name, "tested")
+        return Verdict(task.name, status, reason, result.get("engine") or "")
+    return Verdict(task.name, "tested")
 
 
 def _cell(verdicts: Sequence[Verdict]) -> Cell:

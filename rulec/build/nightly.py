@@ -15,8 +15,8 @@ def write_summary(project: Project, report: Report) -> bool:
         content = files.read(folder.path(rule_id, name))
         return content if isinstance(content, bytes) else None
 
-    steps = project.graph.steps.values()
-    summary = summarize(steps, report.to_json(), read, strict=project.settings.strict)
+    tasks = project.graph.tasks.values()
+    summary = summarize(tasks, report.to_json(), read, strict=project.settings.strict)
     for path, text in zip(folder.nightly, (summary.markdown, summary.html), strict=True):
         files.replace_file(path, text.encode(), folder.state)
     if summary.failures and not report.failed:  # or the totals would not say why the run fails

@@ -50,10 +50,12 @@ class PerFolder:
         targets = next((each.targets for _, each in around if each.targets is not None), general)
         if "targets" in self._settings.overridden:
             targets = tuple(target for target in targets if target in general)
-        base, places = next((at, each.publish) for at, each in around if each.publish is not None)
+        base, destinations = next(
+            (at, each.publish) for at, each in around if each.publish is not None
+        )
         return targets, [
-            place._replace(folder=posixpath.normpath("/".join([*base, place.folder])))
-            for place in places
+            destination._replace(folder=posixpath.normpath("/".join([*base, destination.folder])))
+            for destination in destinations
         ]
 
 

@@ -1,4 +1,4 @@
-"""Worker processes on this machine, started as they are needed.
+"""Worker processes on this host, started as they are needed.
 
 The standard library's pools fail every task when one worker dies, or wait for it for ever. Here
 each worker has its own connection, so a death fails one task and the next task gets a new worker.

@@ -15,7 +15,7 @@ class Project:
         self.settings = settings
         self.folder = BuildFolder(settings.build)
         self.folder.refuse_foreign_report()
-        self.rules, self._barren_entries = find_rules(settings)
+        self.rules, self._empty_entries = find_rules(settings)
         self.graph = Graph(self.rules, lambda rule: rule.targets)
         self.images_asked_for: set[str] = set()
         """Those that this command builds. Its tests use them as if they were built already."""
@@ -24,10 +24,10 @@ class Project:
 
     def require_rules(self) -> None:
         """Passing because a misspelt folder held nothing to check would be a false pass."""
-        if self._barren_entries or not self.rules:
-            places = ", ".join(map(repr, self._barren_entries)) or "an empty list"
+        if self._empty_entries or not self.rules:
+            named = ", ".join(map(repr, self._empty_entries)) or "an empty list"
             raise ProjectError(
-                f"no .rule file was found in {places}; check 'rules' in [tool.rulec] and .gitignore"
+                f"no .rule file was found in {named}; check 'rules' in [tool.rulec] and .gitignore"
             )
         if "rules" not in self.settings.overridden:
             refuse_missing_folders(self.settings)

@@ -45,7 +45,7 @@ class Report:
         self._counts: dict[str, dict[str, int]] = {"warnings": {}, "undecided": {}, "trusted": {}}
 
     def count(self, task: str, path: str, outcome: Outcome) -> None:
-        """For a step that has run or is up to date."""
+        """For a task that has run or is up to date."""
         if outcome == _PLAIN:
             return
         if outcome.undecided:

@@ -13,14 +13,14 @@ from rulec.build import files
 from rulec.build.build import Build, UnusableInput, open_build
 from rulec.build.ci.details import Details
 from rulec.build.discovery import RuleFile
-from rulec.build.graph import EVERY_IMAGE, EVERY_RULE, NIGHTLY, STAGES, Step
+from rulec.build.graph import EVERY_IMAGE, EVERY_RULE, NIGHTLY, STAGES, Task
 from rulec.build.jobs import Job, Result
 from rulec.build.nightly import write_summary
 from rulec.build.pool import Pool
 from rulec.build.project import Project
 from rulec.build.report import Report
 from rulec.build.settings import ProjectError
-from rulec.build.staleness import Standing
+from rulec.build.staleness import Status
 from rulec.build.untested import AskedTests
 from rulec.toolchains import Toolchain
 
@@ -44,7 +44,7 @@ class Run:
         self.details = Details(project)
         self.local_pool = Pool(workers)
         self.pending: set[str] = set()
-        """The steps and images that had something left to do when they were selected."""
+        """The tasks and images that had something left to do when they were selected."""
         self.requires_all = project.settings.require_all
         self.asked_tests = AskedTests(project.graph, ())
         self._exits = exits
@@ -53,8 +53,8 @@ class Run:
         self._always = always
         self._colour = colour
         self._selected: set[str] = set()
-        self._stamped: set[str] = set()  # the ids of rules that were settled whole
-        self._begun: set[str] = set()  # and of those that are dealt with step by step
+        self._stamped: set[str] = set()  # the ids of rules that a stamp answered for
+        self._begun: set[str] = set()  # and of those that are dealt with task by task
         self._in_flight: dict[str, list[str]] = {}  # each with the references that it was given
         self._unstarted: list[tuple[str, Result]] = []
 
@@ -89,7 +89,7 @@ class Run:
             self._nightly = self._always = self.requires_all = True
 
     def select(self, name: str) -> None:
-        """Adds a task and all it needs. Those with nothing to do are settled here and now."""
+        """Adds a task and all it needs. Those with nothing to do are accounted for here and now."""
         if name in self._selected:
             return
         self._selected.add(name)
@@ -100,23 +100,23 @@ class Run:
             self.project.require_rules()
             self.build.prune()
         elif rule := graph.whole_rules.get(name):
-            if self._settle_by_stamp(rule):
+            if self._pass_by_stamp(rule):
                 return
             self.build.to_stamp.append(rule.id)
-        elif step := graph.steps.get(name):
-            if step.rule.id in self._stamped and not step.on_request:
+        elif task := graph.tasks.get(name):
+            if task.rule.id in self._stamped and not task.on_request:
                 return
-            self._begun.add(step.rule.id)
-            self.build.take_folder(step.rule.id)
+            self._begun.add(task.rule.id)
+            self.build.take_folder(task.rule.id)
         for need in graph.needs(name):
             self.select(need)
         if name not in graph.groups:
-            standing = self.standing(name)
-            fails = standing.state == "skipped" and self.requires_all
-            if standing.state == "run" or fails or self._always:
+            status = self.status(name)
+            fails = status.state == "skipped" and self.requires_all
+            if status.state == "run" or fails or self._always:
                 self._add_pending(name)
             else:
-                self.settle(name, standing)
+                self.pass_over(name, status)
 
     def _begin_nightly(self) -> None:
         if not self._nightly:
@@ -126,7 +126,7 @@ class Run:
         for summary in self.project.folder.nightly:
             summary.unlink(missing_ok=True)  # or it would outlive a killed run
 
-    def _settle_by_stamp(self, rule: RuleFile) -> bool:
+    def _pass_by_stamp(self, rule: RuleFile) -> bool:
         stamps = self.build.stamps
         stamp = None if self._always or rule.id in self._begun else stamps.of(rule.id)
         if stamp is None or (stamp.skipped and self.requires_all):
@@ -147,10 +147,10 @@ class Run:
         self.pending.add(name)
 
     def images_to_build(self, name: str) -> list[str]:
-        """The task that builds a pending step's image, if that is missing."""
-        step = self.project.graph.steps.get(name)
-        if step and step.toolchain and name in self.pending:
-            toolchain = self.build.staleness.toolchain(step.toolchain)
+        """The task that builds a pending task's image, if that is missing."""
+        task = self.project.graph.tasks.get(name)
+        if task and task.toolchain and name in self.pending:
+            toolchain = self.build.staleness.toolchain(task.toolchain)
             if isinstance(toolchain, Toolchain) and toolchain.needs_build:
                 return [f"{EVERY_IMAGE}:{toolchain.image}"]
         return []
@@ -172,39 +172,39 @@ class Run:
         if not (self.project.settings.strict and self.report.undecided):
             return []
         graph = self.project.graph
-        steps = (graph.steps.get(member) for name in names for member in graph.members(name))
-        paths = {step.rule.path for step in steps if step}
-        return [task for task, path in self.report.undecided.items() if path in paths]
+        tasks = (graph.tasks.get(member) for name in names for member in graph.members(name))
+        paths = {task.rule.path for task in tasks if task}
+        return [name for name, path in self.report.undecided.items() if path in paths]
 
     def block(self, name: str) -> None:
         """Accounts for a pending task that cannot run because one that it needs has failed."""
-        self.build.discard([self.project.graph.steps[name]])
+        self.build.discard([self.project.graph.tasks[name]])
 
-    def standing(self, name: str) -> Standing:
-        standing = self.build.staleness.of(name)
+    def status(self, name: str) -> Status:
+        status = self.build.staleness.of(name)
         settings = self.project.settings
         to_push = settings.images and not settings.cache_read_only
         again = self._always or (to_push and name in self.project.graph.images)
-        return Standing("run") if again and standing.state == "up-to-date" else standing
+        return Status("run") if again and status.state == "up-to-date" else status
 
-    def settle(self, name: str, standing: Standing) -> None:
+    def pass_over(self, name: str, status: Status) -> None:
         """Accounts for a task that does not run."""
-        step = self.project.graph.steps.get(name)
-        if standing.state == "up-to-date":
+        task = self.project.graph.tasks.get(name)
+        if status.state == "up-to-date":
             self.report.up_to_date += 1
-            if step:
-                self.report.count(name, step.rule.path, self.build.journal[name].outcome)
-        elif step:
-            self.build.discard([step])  # an earlier pass says nothing about today's code
-            if standing.state == "skipped":
-                self.report.skipped[name] = standing.reasons[0]
-            if step.stage == "test":
-                self.asked_tests.cannot_run(name, standing.reasons[0])
-        elif standing.state == "skipped":
-            self.report.skipped[name] = standing.reasons[0]
+            if task:
+                self.report.count(name, task.rule.path, self.build.journal[name].outcome)
+        elif task:
+            self.build.discard([task])  # an earlier pass says nothing about today's code
+            if status.state == "skipped":
+                self.report.skipped[name] = status.reasons[0]
+            if task.stage == "test":
+                self.asked_tests.cannot_run(name, status.reasons[0])
+        elif status.state == "skipped":
+            self.report.skipped[name] = status.reasons[0]
 
     def may_restore(self, name: str) -> bool:
-        return bool(name in self.project.graph.steps and not self._always and self._restorer)
+        return bool(name in self.project.graph.tasks and not self._always and self._restorer)
 
     @property
     def cache_is_full(self) -> bool:
@@ -212,22 +212,22 @@ class Run:
 
     def ask_cache(self, name: str) -> None:
         assert self._restorer, "see may_restore"
-        self._restorer.ask(self.project.graph.steps[name])
+        self._restorer.ask(self.project.graph.tasks[name])
 
     def cache_answers(self) -> Iterator[tuple[str, bool]]:
         """The tasks that the cache has answered for, and whether each has been restored."""
-        for step, result in self._restorer.answers() if self._restorer else ():
+        for task, result in self._restorer.answers() if self._restorer else ():
             if result:
-                self.report.restored.append(step.name)
-                self.report.count(step.name, step.rule.path, result.outcome)
-            yield step.name, result is not None
+                self.report.restored.append(task.name)
+                self.report.count(task.name, task.rule.path, result.outcome)
+            yield task.name, result is not None
 
     def start(self, name: str) -> None:
         """The pool must have room."""
         graph, settings = self.project.graph, self.project.settings
-        if step := graph.steps.get(name):
+        if task := graph.tasks.get(name):
             self._join_cluster()
-            self._submit(step, self.build.known_references(step))
+            self._submit(task, self.build.known_references(task))
         else:
             self._in_flight[name] = []
             registry, push = settings.images or "", not settings.cache_read_only
@@ -242,15 +242,15 @@ class Run:
             self._cluster = Cluster(self.project, self.build.staleness, self.local_pool, _warn)
             self._exits.callback(self._cluster.close)
 
-    def _submit(self, step: Step, references: Iterable[str]) -> None:
-        self._in_flight[step.name] = given = sorted(set(references))
+    def _submit(self, task: Task, references: Iterable[str]) -> None:
+        self._in_flight[task.name] = given = sorted(set(references))
         try:
-            job = self.build.job(step, given)
+            job = self.build.job(task, given)
         except UnusableInput as problem:
-            self._unstarted.append((step.name, Result(ok=False, message=str(problem))))
+            self._unstarted.append((task.name, Result(ok=False, message=str(problem))))
             return
         lang = "ja" if os.environ.get("RULEC_LANG") == "ja" else "en"
-        self.pool.submit(step.name, replace(job, lang=lang, colour=self._colour))
+        self.pool.submit(task.name, replace(job, lang=lang, colour=self._colour))
 
     def finished(self, timeout: float) -> list[tuple[str, Result]]:
         """The tasks that end within this many seconds. Their outputs are then in place."""
@@ -259,18 +259,18 @@ class Run:
         done = []
         for name, result in arrived:
             references = self._in_flight.pop(name)
-            step = self.project.graph.steps.get(name)
-            if step and not result.wanted:
-                result = self.build.keep(step, result, references)
-                self.report.count(name, step.rule.path, result.outcome)
+            task = self.project.graph.tasks.get(name)
+            if task and not result.wanted:
+                result = self.build.keep(task, result, references)
+                self.report.count(name, task.rule.path, result.outcome)
                 if not result.ok:
-                    self.details.step_failed(step, result, references)
-            if step and self._restorer and (result.ok or result.wanted):
-                self._restorer.offer(step, references, result)
-            elif step and self._restorer and self._always:
-                self._restorer.withdraw(step, references)
-            if step and result.wanted:
-                self._submit(step, [*references, *result.wanted])
+                    self.details.action_failed(task, result, references)
+            if task and self._restorer and (result.ok or result.wanted):
+                self._restorer.offer(task, references, result)
+            elif task and self._restorer and self._always:
+                self._restorer.withdraw(task, references)
+            if task and result.wanted:
+                self._submit(task, [*references, *result.wanted])
             else:
                 done.append((name, result))
         return done
@@ -278,8 +278,8 @@ class Run:
     def _fail_untested(self) -> None:
         if failures := self.asked_tests.failures():
             self.report.fail_untested(failures)
-        for task, cause in failures.items():
-            self.details.task_failed(task, cause)
+        for name, cause in failures.items():
+            self.details.task_failed(name, cause)
 
     def conclude(self) -> bool:
         """Writes the report, and says whether it holds no failure."""
@@ -289,8 +289,8 @@ class Run:
                 self._restorer.cache.flush()
             report.damaged = self._restorer.cache.damaged
         if self.pending:
-            own = (os.path.normpath(f"rulec/{path}") for path in self.build.edited_code)
-            report.edited = [*self.build.staleness.sources.edited(), *own]
+            own = (os.path.normpath(f"rulec/{path}") for path in self.build.edited_rulec)
+            report.edited = [*self.build.staleness.snapshot.edited(), *own]
         if self.requires_all and not report.skipped.keys().isdisjoint(report.failed):
             cause = "this is a nightly run" if self._nightly else "require_all is set"
             report.notes.append(f"{cause}, so each skipped task has failed")
@@ -298,8 +298,8 @@ class Run:
         sound = NIGHTLY not in self._selected or write_summary(self.project, report)
         if self.project.settings.strict and report.undecided:
             report.fail_undecided()
-            for task in report.undecided:
-                self.details.task_failed(task, "strict is set, and a claim is undecided")
+            for name in report.undecided:
+                self.details.task_failed(name, "strict is set, and a claim is undecided")
         ok = sound and not report.failed
         details = self.details.keys(report.warned)
         document = report.to_json(ok=ok and report.complete, **details)

@@ -135,10 +135,10 @@ def load(table: Mapping[str, object], variables: Mapping[str, str]) -> Settings:
     )
 
 
-def _refuse_unknown(place: str, table: Mapping[str, object], known: Collection[str]) -> None:
+def _refuse_unknown(where: str, table: Mapping[str, object], known: Collection[str]) -> None:
     for name in table:
         if name not in known:
-            raise ProjectError(f"{place} has no setting {name!r}; {hint(name, known)}")
+            raise ProjectError(f"{where} has no setting {name!r}; {hint(name, known)}")
 
 
 def _table(name: str, value: object) -> Mapping[str, object]:
@@ -177,9 +177,9 @@ def _destinations(name: str, value: object) -> tuple[Destination, ...]:
     table = _table(name, value)
     _refuse_unknown(name, table, PUBLISHABLE)
     return tuple(
-        _destination(f"{name}.{route}", route, place)
-        for route, places in table.items()
-        for place in (places if isinstance(places, list) else [places])
+        _destination(f"{name}.{route}", route, destination)
+        for route, destinations in table.items()
+        for destination in (destinations if isinstance(destinations, list) else [destinations])
     )
 
 

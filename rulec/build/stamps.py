@@ -18,11 +18,11 @@ import msgspec
 from rulec.build import files
 from rulec.build.discovery import RuleFile
 from rulec.build.folder import MARKER
-from rulec.build.graph import Step, labels_in, steps_of
+from rulec.build.graph import Task, labels_in, tasks_of
 from rulec.build.jobs import Outcome
 from rulec.build.journal import Journal
 from rulec.build.project import Project
-from rulec.build.staleness import UP_TO_DATE, Staleness, Standing, source_files
+from rulec.build.staleness import UP_TO_DATE, Staleness, Status, rule_files
 from rulec.toolchains import Skip
 
 _HEADER = b"rulec stamps 1\n"
@@ -31,7 +31,7 @@ _ANY_RULE = RuleFile("", "")
 
 class Stamp(msgspec.Struct, array_like=True, gc=False):
     context: str
-    sources: list[str]
+    inputs: list[str]
     outputs: bytes  # paths below the rule's folder, with a NUL between them
     facts: str
     up_to_date: int = 0
@@ -81,35 +81,35 @@ class Stamps:
         return self._checked[rule_id]
 
     def _holds(self, rule: RuleFile, stamp: Stamp) -> bool:
-        if stamp.context != self._context(rule) or stamp.sources[0] != rule.path:
+        if stamp.context != self._context(rule) or stamp.inputs[0] != rule.path:
             return False
-        return stamp.facts == self._facts(rule, stamp.sources, stamp.outputs)
+        return stamp.facts == self._facts(rule, stamp.inputs, stamp.outputs)
 
-    def _facts(self, rule: RuleFile, sources: list[str], outputs: bytes) -> str:
-        return files.facts(sources, self._folder.path(rule.id, ""), outputs.split(b"\0"))
+    def _facts(self, rule: RuleFile, inputs: list[str], outputs: bytes) -> str:
+        return files.facts(inputs, self._folder.path(rule.id, ""), outputs.split(b"\0"))
 
     def _context(self, rule: RuleFile) -> str:
         """A digest of all that the rule's tasks depend on besides its files."""
         targets = self._graph.targets_of(rule)
         if targets not in self._contexts:
-            steps = steps_of(_ANY_RULE, targets)
-            used = dict.fromkeys(step.toolchain for step in steps if not step.on_request)
+            tasks = tasks_of(_ANY_RULE, targets)
+            used = dict.fromkeys(task.toolchain for task in tasks if not task.on_request)
             found = (self._staleness.toolchain(name) for name in used if name)
             identities = [None if isinstance(each, Skip) else each.identity for each in found]
-            context = self._staleness.code.stamp, steps, identities
+            context = self._staleness.code.stamp, tasks, identities
             self._contexts[targets] = files.sha256(msgspec.json.encode(context))
         return self._contexts[targets]
 
-    def standings(self, rule_id: str) -> Iterator[tuple[str, Standing]]:
+    def statuses(self, rule_id: str) -> Iterator[tuple[str, Status]]:
         """What its stamp says of each of a rule's tasks."""
         if stamp := self.of(rule_id):
-            for step in self._graph.usual_steps(rule_id):
-                if step.name in stamp.skipped:
-                    yield step.name, Standing("skipped", (self.skip_reason(step.toolchain),))
-                elif step.name in stamp.declined:
-                    yield step.name, Standing("declined", (stamp.declined[step.name],))
+            for task in self._graph.usual_tasks(rule_id):
+                if task.name in stamp.skipped:
+                    yield task.name, Status("skipped", (self.skip_reason(task.toolchain),))
+                elif task.name in stamp.declined:
+                    yield task.name, Status("declined", (stamp.declined[task.name],))
                 else:
-                    yield step.name, UP_TO_DATE
+                    yield task.name, UP_TO_DATE
 
     def skip_reason(self, toolchain: str) -> str:
         skip = self._staleness.toolchain(toolchain)
@@ -118,15 +118,15 @@ class Stamps:
 
     def make(self, rule_id: str) -> None:
         """Stamps the rule if it has nothing to do."""
-        rule, steps = self._graph.rules[rule_id], self._graph.usual_steps(rule_id)
+        rule, tasks = self._graph.rules[rule_id], self._graph.usual_tasks(rule_id)
         if not self._staleness.code.stamp:
             return
-        records = filter(None, (self._journal.get(step.name) for step in steps))
+        records = filter(None, (self._journal.get(task.name) for task in tasks))
         references = {name for record in records for name in record.references}
-        sources = source_files(steps[0], sorted(references))
+        inputs = rule_files(tasks[0], sorted(references))
         try:
             outputs = b"\0".join(files.listing(self._folder.path(rule_id, "")))
-            facts = self._facts(rule, sources, outputs)
+            facts = self._facts(rule, inputs, outputs)
             # Listed again, now that an addition would show in the facts.
             same = outputs == b"\0".join(files.listing(self._folder.path(rule_id, "")))
             if not (facts and same and self._holds_only_outputs(rule_id)):
@@ -134,28 +134,28 @@ class Stamps:
         except OSError:
             return
         self._staleness.start_afresh()
-        stamp = Stamp(self._context(rule), sources, outputs, facts)
-        if all(self._add(stamp, step) for step in steps):
+        stamp = Stamp(self._context(rule), inputs, outputs, facts)
+        if all(self._add(stamp, task) for task in tasks):
             self._made[rule.label] = stamp
 
     def _holds_only_outputs(self, rule_id: str) -> bool:
         """Then a stamp also shows that the folder has nothing to prune, at any depth."""
-        names = {name for step in self._graph.steps_by_rule[rule_id] for name in step.outputs}
+        names = {name for task in self._graph.tasks_by_rule[rule_id] for name in task.outputs}
         present = set(os.listdir(self._folder.path(rule_id, "")))
         return self._folder.taken(rule_id) == names and present - names == {MARKER}
 
-    def _add(self, stamp: Stamp, step: Step) -> bool:
-        standing = self._staleness.of(step.name)
-        record = self._journal.get(step.name)
-        if record and standing.state == "up-to-date":
+    def _add(self, stamp: Stamp, task: Task) -> bool:
+        status = self._staleness.of(task.name)
+        record = self._journal.get(task.name)
+        if record and status.state == "up-to-date":
             stamp.up_to_date += 1
-            stamp.tested |= step.stage == "test"
+            stamp.tested |= task.stage == "test"
             if record.outcome != Outcome(alias=record.outcome.alias):
-                stamp.outcomes[step.name] = record.outcome
+                stamp.outcomes[task.name] = record.outcome
             return True
-        if standing.state == "skipped":
-            stamp.skipped[step.name] = step.toolchain
-        elif standing.state == "declined":
-            stamp.declined[step.name] = standing.reasons[0]
-        paths = (self._folder.path(step.rule.id, name) for name in step.outputs)
-        return standing.state != "run" and not record and not any(map(os.path.lexists, paths))
+        if status.state == "skipped":
+            stamp.skipped[task.name] = task.toolchain
+        elif status.state == "declined":
+            stamp.declined[task.name] = status.reasons[0]
+        paths = (self._folder.path(task.rule.id, name) for name in task.outputs)
+        return status.state != "run" and not record and not any(map(os.path.lexists, paths))

@@ -30,8 +30,8 @@ class AskedTests:
                 yield from ((rule, None) for rule in graph.rules.values() if rule.in_shard)
             elif rule := graph.whole_rules.get(name):
                 yield rule, None
-            elif (step := graph.steps.get(name)) and step.stage == _TEST:
-                yield step.rule, name
+            elif (task := graph.tasks.get(name)) and task.stage == _TEST:
+                yield task.rule, name
 
     def cannot_run(self, task: str, reason: str) -> None:
         self._not_run[task] = reason
@@ -46,7 +46,7 @@ class AskedTests:
 
     def _failures_of(self, rules: Iterable[RuleFile]) -> dict[str, str]:
         failures: dict[str, str] = {}
-        suspects = {self._graph.steps[task].rule for task in self._not_run}
+        suspects = {self._graph.tasks[task].rule for task in self._not_run}
         for rule in set(rules):
             if rule in suspects and (tests := self._tests_of(rule)) <= self._not_run.keys():
                 problem = f"no test of {rule.path} can run"
@@ -58,7 +58,7 @@ class AskedTests:
     def _tests_of(self, rule: RuleFile) -> set[str]:
         if rule not in self._whole:
             return self._named.get(rule, set())
-        return {step.name for step in self._graph.usual_steps(rule.id) if step.stage == _TEST}
+        return {task.name for task in self._graph.usual_tasks(rule.id) if task.stage == _TEST}
 
     def _asks_for_any_test(self) -> bool:
         """One shard may hold only rules without targets, so the others count too."""

@@ -86,10 +86,10 @@ def _references(variables: dict[str, str]) -> set[str]:
     with suppress(ProjectError, OSError):
         project = _project(variables)
         journal = Journal(project.folder.journal)
-        for steps in project.graph.steps_by_rule.values():
-            for step in steps:
-                if step.reads_source and (record := journal.get(step.name)):
-                    found.update(referenced_file(step, name) for name in record.references)
+        for tasks in project.graph.tasks_by_rule.values():
+            for task in tasks:
+                if task.reads_rule and (record := journal.get(task.name)):
+                    found.update(referenced_file(task, name) for name in record.references)
         for failure in document.read(project.folder.report).failures.values():
             found.update(failure.reads)
     return {*found, *map(as_stored, found)}

@@ -17,7 +17,7 @@ from pathlib import Path
 import click
 
 from rulec import __version__
-from rulec.cli.common import TROUBLE, complain, describe_os_error, language_option
+from rulec.cli.common import TROUBLE, describe_os_error, language_option, print_error
 from rulec.writing import flush_or_discard
 
 _SUFFIX = "_command"
@@ -128,13 +128,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         flush_or_discard(sys.stdout)
     except click.ClickException as error:
-        complain(error.format_message())
+        print_error(error.format_message())
         if isinstance(error, click.UsageError) and error.ctx:
             click.echo(f"Try '{error.ctx.command_path} --help'.", err=True)
     except OSError as error:
-        complain(describe_os_error(error))
+        print_error(describe_os_error(error))
     except Exception as error:
         if os.environ.get("RULEC_TRACEBACK"):
             raise
-        complain(f"internal failure: {error!r} (a bug in rulec; RULEC_TRACEBACK=1 shows where)")
+        print_error(f"internal failure: {error!r} (a bug in rulec; RULEC_TRACEBACK=1 shows where)")
     return TROUBLE

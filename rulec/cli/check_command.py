@@ -76,7 +76,7 @@ class _Run:
         try:
             source = read_limited(path)
         except OSError as error:
-            common.complain(common.describe_os_error(error))
+            common.print_error(common.describe_os_error(error))
             return FileResult(str(path), was_read=False)
         checked = check(source, files_beside(path), self.budget, self.show_shadow)
         shown, hidden = self._split_known(checked.findings, path, source)

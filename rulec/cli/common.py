@@ -76,7 +76,7 @@ def finish(status: int) -> NoReturn:
     raise click.exceptions.Exit(status)
 
 
-def complain(message: str) -> None:
+def print_error(message: str) -> None:
     flush_or_discard(sys.stdout)
     with suppress(OSError):  # on a full disk, the status must still say that rulec could not run
         click.echo(f"error: {harmless(' '.join(message.splitlines()))}", err=True)

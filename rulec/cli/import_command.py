@@ -224,7 +224,7 @@ def refusals_about(file: Path) -> Iterator[None]:
     except (Refused, SourceError, Unclear) as refusal:
         *others, last = (f"{file}: {message}" for message in refusal.args)
         for message in others:
-            common.complain(message)
+            common.print_error(message)
         raise click.ClickException(last) from None
 
 

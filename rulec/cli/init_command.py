@@ -88,12 +88,12 @@ def _add_settings(pyproject: Path) -> None:
     click.echo(f"wrote [tool.rulec] in {pyproject}")
 
 
-def _folders(places: tuple[str, ...]) -> list[str]:
-    return [place for place in places if not set(place) & set("*?[") and not Path(place).suffix]
+def _folders(entries: tuple[str, ...]) -> list[str]:
+    return [entry for entry in entries if not set(entry) & set("*?[") and not Path(entry).suffix]
 
 
-def _protect_line_ends(attributes: Path, places: tuple[str, ...], rules: list[Path]) -> None:
-    folders = [Path(folder).as_posix() for folder in _folders(places)]
+def _protect_line_ends(attributes: Path, entries: tuple[str, ...], rules: list[Path]) -> None:
+    folders = [Path(folder).as_posix() for folder in _folders(entries)]
     inside = [folder for folder in folders if folder.partition("/")[0] not in ("", ".", "..")]
     patterns = [*_PINNED, *(f"{folder}/**" for folder in inside)]
     for document in sorted(set(_documents(rules))):
@@ -139,8 +139,8 @@ def _quoted(pattern: str) -> str:
     return json.dumps(pattern, ensure_ascii=False) if re.search(r'\s|"', pattern) else pattern
 
 
-def _write_sample(places: tuple[str, ...]) -> None:
-    if not (folders := _folders(places)):
+def _write_sample(entries: tuple[str, ...]) -> None:
+    if not (folders := _folders(entries)):
         click.echo("There is no rule yet, and 'rules' names no folder to put a sample in.")
         return
     sample = Path(folders[0], "shipping.rule")

@@ -16,17 +16,17 @@ def for_each_rule(files: Iterable[Path], edit: Callable[[Path], int]) -> int:
         try:
             status = max(status, edit(path))
         except OSError as error:
-            common.complain(common.describe_os_error(error))
+            common.print_error(common.describe_os_error(error))
             status = common.TROUBLE
     return status
 
 
 def rewrite(path: Path, data: bytes) -> None:
     """Atomic: the file is never half written. Its permissions stay, and so does a link to it."""
-    target = path.resolve()
-    if not target.is_file():
+    real = path.resolve()
+    if not real.is_file():
         raise OSError(errno.EINVAL, "not a regular file", str(path))
-    if not os.access(target, os.W_OK):  # renaming would replace it all the same
+    if not os.access(real, os.W_OK):  # renaming would replace it all the same
         raise OSError(errno.EACCES, os.strerror(errno.EACCES), str(path))
     with naming(path):
-        write_all({target: data})
+        write_all({real: data})

@@ -79,7 +79,7 @@ def _pin(files: tuple[Path, ...], via: list[str]) -> None:
             rewrite(rule, pinned)
             click.echo(harmless(str(rule)))
         for failure in pinner.failures:
-            common.complain(f"{rule}: cannot pin {failure}")
+            common.print_error(f"{rule}: cannot pin {failure}")
         return common.TROUBLE if pinner.failures else 0
 
     def applies_others(rule: Path) -> bool:
@@ -142,7 +142,7 @@ def _for_each_source(
                 status = max(status, work(rule, source, sources))
             except (SourceError, OSError) as error:
                 why = common.describe_os_error(error) if isinstance(error, OSError) else error
-                common.complain(f"{rule}: {source.name}: {why}")
+                common.print_error(f"{rule}: {source.name}: {why}")
                 status = common.TROUBLE
         return status
 

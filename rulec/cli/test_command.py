@@ -80,7 +80,7 @@ def command(
     tested = {result.rule for result in results if not isinstance(result, ProofResult)}
     if untested := [alias for alias in rules if alias not in tested]:
         names = ", ".join(untested)
-        common.complain(f"no route tested {names}" if results else "nothing was tested")
+        common.print_error(f"no route tested {names}" if results else "nothing was tested")
     incomplete = require_all and (skipped or undecided)
     common.finish(common.FAULT if failed or untested or incomplete else 0)
 

@@ -20,8 +20,8 @@ from tests.toolchains.support import in_image
 
 FEE = "rules/fee.rule"
 EVERYTHING = sorted(tasks_of("fee") | tasks_of("door"))
-STEPS = Graph([RuleFile(FEE, "fee")], ["python", "sql"]).steps
-GEN = STEPS["gen:fee:sql"]
+TASKS = Graph([RuleFile(FEE, "fee")], ["python", "sql"]).tasks
+GEN = TASKS["gen:fee:sql"]
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +45,7 @@ def clone(fresh, cache):
 
 def entry_of(filled, task):
     record = Journal(filled.build / ".state/journal")[task]
-    return entries.name_of(STEPS[task], record.key)
+    return entries.name_of(TASKS[task], record.key)
 
 
 def snapshot(folder):

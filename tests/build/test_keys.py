@@ -3,7 +3,7 @@
 import os
 import time
 
-from rulec.build import files, sources
+from rulec.build import files, snapshot
 from rulec.build.jobs import Outcome
 from rulec.build.journal import Journal, Record
 from rulec.front.syntax import MAX_FILE_BYTES
@@ -47,4 +47,4 @@ def test_no_flipped_byte_in_the_journal_changes_a_record(tmp_path):
 
 
 def test_enough_of_an_oversized_rule_is_read_for_it_to_be_refused():
-    assert sources.MOST_BYTES > MAX_FILE_BYTES
+    assert snapshot.MOST_BYTES > MAX_FILE_BYTES

@@ -7,7 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from rulec.build.discovery import RuleFile
-from rulec.build.graph import steps_of
+from rulec.build.graph import tasks_of
 from rulec.build.layers import summarize
 from tests.build.projects import TARGETS
 from tests.targets.harness import toolchain_or_skip
@@ -20,11 +20,11 @@ class Night:
     """One rule that passed every layer, until a test says otherwise."""
 
     def __init__(self, rule_id="fee"):
-        self.steps = steps_of(RuleFile(f"rules/{rule_id}.rule", rule_id), ["numpy", "rust"])
+        self.tasks = tasks_of(RuleFile(f"rules/{rule_id}.rule", rule_id), ["numpy", "rust"])
         lists = {key: [] for key in ("failed", "blocked", "skipped", "declined")}
-        self.report = {"complete": True, "ran": [step.name for step in self.steps], **lists}
+        self.report = {"complete": True, "ran": [task.name for task in self.tasks], **lists}
         self.files = {
-            **{name: {"ok": True} for step in self.steps for name in step.outputs},
+            **{name: {"ok": True} for task in self.tasks for name in task.outputs},
             "findings.jsonl": b"",
             "recheck-python.json": RECHECKED,
             "recheck-lean.json": RECHECKED,
@@ -40,7 +40,7 @@ class Night:
             content = self.files.get(name)
             return json.dumps(content).encode() if isinstance(content, dict) else content
 
-        return summarize(self.steps, json.dumps(self.report).encode(), read, strict)
+        return summarize(self.tasks, json.dumps(self.report).encode(), read, strict)
 
 
 def cells(summary, rule_id="fee"):
@@ -139,13 +139,13 @@ def test_failures_outside_the_table_fail_the_run():
     night.report |= {"failed": ["toolchain:go"], "complete": False}
     assert night.summary().failures == ["toolchain:go: failed", "the run stopped early"]
     night = Night()
-    night.steps = []
+    night.tasks = []
     assert night.summary().failures == ["there is no rule"]
 
 
 def test_names_and_reasons_stay_text():
     night = Night("<b>_a_|`b`")
-    night.move(night.steps[0].name, "skipped", "<script>\n| [x](y) *z*")
+    night.move(night.tasks[0].name, "skipped", "<script>\n| [x](y) *z*")
     summary = night.summary()
     for page in summary.html, MarkdownIt().enable("table").render(summary.markdown):
         assert ">&lt;b&gt;_a_|`b`</t" in page
@@ -154,14 +154,14 @@ def test_names_and_reasons_stay_text():
 
 def test_a_real_run_without_lean_and_the_model_checker(fresh):
     fresh.run()
-    steps = steps_of(RuleFile("rules/fee.rule", "fee"), TARGETS)
-    steps = [step for step in steps if step.stage != "test" or step.variant in TARGETS]
+    tasks = tasks_of(RuleFile("rules/fee.rule", "fee"), TARGETS)
+    tasks = [task for task in tasks if task.stage != "test" or task.variant in TARGETS]
 
     def read(rule_id, name):
         path = fresh.build / rule_id / name
         return path.read_bytes() if path.exists() else None
 
-    summary = summarize(steps, (fresh.build / "report.json").read_bytes(), read)
+    summary = summarize(tasks, (fresh.build / "report.json").read_bytes(), read)
     tested = ["tested", "tested (2 of 2 routes)"]
     assert cells(summary) == ["proved", "proved", "skipped", *tested, "no harness"]
 

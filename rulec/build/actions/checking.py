@@ -22,9 +22,9 @@ def run_check(
             raise content
         return content
 
-    checked = check(job.source, read)
+    checked = check(job.text, read)
     return Result(ok=False, wanted=tuple(wanted)) if wanted else conclude(checked)
 
 
 def rendered(job: Job, checked: Checked) -> str:
-    return text.render(checked.findings, job.path, job.source, job.lang, colour=job.colour)
+    return text.render(checked.findings, job.path, job.text, job.lang, colour=job.colour)

@@ -23,7 +23,7 @@ def run(job: Job) -> Result:
     def conclude(checked: Checked) -> Result:
         if not checked.ok:
             return Result(ok=False, message=rendered(job, checked))
-        context = gather(job.source, read, checked)
+        context = gather(job.text, read, checked)
         page, tried, files = approvers_page(context), trial(context), {}
         for lang, suffix in _SUFFIXES.items():
             stem = context.rule.alias + suffix

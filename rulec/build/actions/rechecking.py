@@ -41,7 +41,7 @@ def _lay_out(job: Job, folder: Path) -> Path:
     """Writes the rule, and the files that it refers to where it says that they are."""
     climbs = max((name.split("/").count("..") for name in job.beside), default=0)
     home = folder.joinpath(*["rules"] * (climbs + 1))
-    for name, content in {**job.beside, Path(job.path).name: job.source}.items():
+    for name, content in {**job.beside, Path(job.path).name: job.text}.items():
         if isinstance(content, bytes) and not Path(name).is_absolute():
             (home / name).parent.mkdir(parents=True, exist_ok=True)
             (home / name).write_bytes(content)

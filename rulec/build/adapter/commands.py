@@ -11,7 +11,8 @@ from typing import Any, TextIO
 from doit import cmd_clean, cmd_forget, cmd_help, cmd_ignore, cmd_info, cmd_list, cmd_run
 from doit.action import PythonAction
 from doit.cmd_base import DoitCmdBase
-from doit.task import Stream, Task
+from doit.task import Stream
+from doit.task import Task as DoitTask
 
 from rulec.build.adapter.loader import without_traceback
 from rulec.build.adapter.publishing import PublishingTask
@@ -31,7 +32,7 @@ _INTERRUPTED = 130
 
 
 class _Command(DoitCmdBase):  # type: ignore[misc]
-    task_list: list[Task]
+    task_list: list[DoitTask]
     sel_tasks: list[str]
 
     @property
@@ -117,7 +118,7 @@ class RunCommand(_Command, cmd_run.Run):  # type: ignore[misc]
                     task.task_dep = []
         return control
 
-    def _make(self, run: Run, name: str) -> Task:
+    def _make(self, run: Run, name: str) -> DoitTask:
         run.select(name)
         return make_task(self.project.graph, name, run.waits_for(name), run.images_to_build(name))
 
@@ -144,12 +145,17 @@ class ListCommand(_Command, cmd_list.List):  # type: ignore[misc]
             self.project.require_rules()
             stamps = Stamps(self.project, self.journal, self.staleness)
             for rule_id in self.project.graph.rules:
-                self.staleness.assume(stamps.standings(rule_id))
+                self.staleness.assume(stamps.statuses(rule_id))
         super()._execute(subtasks, quiet, status, private, list_deps, template, sort, names)
         return 0
 
     def _print_task(
-        self, template: str, task: Task, status: bool, list_deps: bool, tasks: dict[str, Task]
+        self,
+        template: str,
+        task: DoitTask,
+        status: bool,
+        list_deps: bool,
+        tasks: dict[str, DoitTask],
     ) -> None:
         if status and not self.dep_manager.status_is_ignore(task):
             graph = self.project.graph
@@ -171,17 +177,17 @@ class InfoCommand(_Command, cmd_info.Info):  # type: ignore[misc]
 
     def _describe(self, name: str, hide_status: bool) -> int:
         graph, folder = self.project.graph, self.project.folder
-        standing = self.staleness.of(name)
-        steps = [graph.steps[member] for member in graph.members(name) if member in graph.steps]
+        found = self.staleness.of(name)
+        tasks = [graph.tasks[member] for member in graph.members(name) if member in graph.tasks]
         self.outstream.write(f"\n{name}\n")
         if not hide_status:
-            self._section("status", standing.state, " * ", standing.reasons)
+            self._section("status", found.state, " * ", found.reasons)
         self._section("task_dep", "", " - ", graph.needs(name))
-        if name in graph.steps:
-            self._section("file_dep", "", " - ", self.staleness.files_read(steps[0]))
-        outputs = [folder.path(step.rule.id, output) for step in steps for output in step.outputs]
+        if name in graph.tasks:
+            self._section("file_dep", "", " - ", self.staleness.files_read(tasks[0]))
+        outputs = [folder.path(task.rule.id, output) for task in tasks for output in task.outputs]
         self._section("targets", "", " - ", outputs)
-        return int(not hide_status and standing.state in ("run", "skipped"))
+        return int(not hide_status and found.state in ("run", "skipped"))
 
     def _section(self, title: str, value: str, bullet: str, items: Iterable[str]) -> None:
         lines = "".join(f"{bullet}{item}\n" for item in items)
@@ -202,13 +208,13 @@ class CleanCommand(_Command, cmd_clean.Clean):  # type: ignore[misc]
         else:
             self.clean_tasks([], dryrun, cleanforget)
 
-    def clean_tasks(self, tasks: list[Task], dryrun: bool, cleanforget: bool) -> None:
+    def clean_tasks(self, tasks: list[DoitTask], dryrun: bool, cleanforget: bool) -> None:
         super().clean_tasks([task for task in tasks if not is_ours(task)], dryrun, cleanforget)
         graph = self.project.graph
-        steps = [graph.steps[task.name] for task in tasks if task.name in graph.steps]
-        if (steps or self._whole) and self.project.folder.root.exists():
+        ours = [graph.tasks[task.name] for task in tasks if task.name in graph.tasks]
+        if (ours or self._whole) and self.project.folder.root.exists():
             with open_build(self.project) as build:
-                for path in build.clean(steps, whole=self._whole, dry=dryrun):
+                for path in build.clean(ours, whole=self._whole, dry=dryrun):
                     self.outstream.write(f"{'would remove' if dryrun else 'removing'} {path}\n")
 
 

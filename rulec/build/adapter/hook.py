@@ -3,7 +3,7 @@
 doit's own plug-ins are declared in the current folder's pyproject.toml, so they are lost under
 `doit -f` or `doit -k`, or in entry points, which would change every other project in the
 environment. So dodo.py alone does it: it finds the command that is importing it, and gives that
-rulec's loader and rulec's version of the command's last step.
+rulec's loader and rulec's version of the command's last task.
 """
 
 import atexit

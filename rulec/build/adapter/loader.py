@@ -10,7 +10,7 @@ from typing import Any
 from doit import doit_cmd
 from doit.cmd_base import DodoTaskLoader, DoitCmdBase, TaskLoader2
 from doit.exceptions import InvalidCommand
-from doit.task import Task
+from doit.task import Task as DoitTask
 
 from rulec.build import settings
 from rulec.build.adapter.own_state import OwnState
@@ -60,8 +60,8 @@ class Loader(TaskLoader2):  # type: ignore[misc]
             theirs |= {"backend", "dep_file"}
         return {name: value for name, value in ours.items() if name not in theirs} | dict(config)
 
-    def load_tasks(self, cmd: DoitCmdBase, pos_args: list[str]) -> list[Task]:
-        tasks: list[Task] = self._dodo.load_tasks(cmd, pos_args)
+    def load_tasks(self, cmd: DoitCmdBase, pos_args: list[str]) -> list[DoitTask]:
+        tasks: list[DoitTask] = self._dodo.load_tasks(cmd, pos_args)
         self._refuse_unknown_variables(has_own_tasks=bool(tasks))
         publishing = publishing_tasks(self.project.settings)
         self.project.graph.yield_to({task.name for task in tasks})

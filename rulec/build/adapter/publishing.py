@@ -6,7 +6,7 @@ They exist only in a project that names a destination, so any other may use the 
 from collections.abc import Callable, Collection
 
 from doit.exceptions import TaskFailed
-from doit.task import Task
+from doit.task import Task as DoitTask
 
 from rulec.build.run import Run
 from rulec.build.settings import ProjectError, Settings
@@ -18,12 +18,12 @@ _DOCS = {
 }
 
 
-class PublishingTask(Task):  # type: ignore[misc]
+class PublishingTask(DoitTask):  # type: ignore[misc]
     def __init__(self, name: str) -> None:
         super().__init__(name, [self._act], doc=_DOCS[name])
 
     def join(self, run: Run, selected: Collection[str]) -> None:
-        """Only when it is selected: finding what it needs takes a step for each rule."""
+        """Only when it is selected: finding what it needs takes time for each rule."""
         from rulec.build.publishing.tasks import needs, second_checks
 
         self._run = run

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 from doit.exceptions import BaseFail, UnmetDependency
 from doit.reporter import ConsoleReporter
-from doit.task import Task
+from doit.task import Task as DoitTask
 
 from rulec.build.adapter.publishing import PublishingTask
 from rulec.build.adapter.tasks import is_ours
@@ -51,15 +51,15 @@ class Reporter(ConsoleReporter):  # type: ignore[misc]
         if self._bar:
             self._bar.erase()
 
-    def execute_task(self, task: Task) -> None:
+    def execute_task(self, task: DoitTask) -> None:
         if not (is_ours(task) and self._on_terminal):
             super().execute_task(task)
 
-    def add_success(self, task: Task) -> None:
+    def add_success(self, task: DoitTask) -> None:
         if is_ours(task) and task.result:
             self.write(f"{task.result.rstrip()}\n")
 
-    def add_failure(self, task: Task, fail: BaseFail) -> None:
+    def add_failure(self, task: DoitTask, fail: BaseFail) -> None:
         if isinstance(fail, UnmetDependency):
             return  # the summary counts them
         if not (is_ours(task) or isinstance(task, PublishingTask)):
@@ -67,10 +67,10 @@ class Reporter(ConsoleReporter):  # type: ignore[misc]
         elif fail.report:
             self.write(f"FAILED {task.name}\n{fail.message.rstrip()}\n\n")
 
-    def skip_uptodate(self, task: Task) -> None:
+    def skip_uptodate(self, task: DoitTask) -> None:
         """The summary counts them."""
 
-    def skip_ignore(self, task: Task) -> None:
+    def skip_ignore(self, task: DoitTask) -> None:
         """The summary names them."""
 
     def summarise(self, lines: Iterable[str]) -> None:

@@ -11,14 +11,14 @@ from typing import Any
 from doit.control import ExecNode, TaskDispatcher
 from doit.exceptions import BaseFail, InvalidDodoFile, TaskFailed, UnmetDependency
 from doit.runner import FAILURE, Runner
-from doit.task import Task
+from doit.task import Task as DoitTask
 
 from rulec.build import files
 from rulec.build.adapter.publishing import PublishingTask
 from rulec.build.adapter.reporter import Reporter
 from rulec.build.jobs import Result
 from rulec.build.run import Run
-from rulec.build.staleness import Standing
+from rulec.build.staleness import Status
 
 _IGNORED = "marked by `doit ignore`"
 _NOTHING_READY = "hold on"
@@ -67,7 +67,7 @@ class PoolRunner(Runner):  # type: ignore[misc]
                 raise InvalidDodoFile(f"These tasks wait for each other: {', '.join(waiting)}")
         return False
 
-    def _begin(self, node: ExecNode, tasks: dict[str, Task]) -> None:
+    def _begin(self, node: ExecNode, tasks: dict[str, DoitTask]) -> None:
         name = node.task.name
         if name in self._run.pending:
             if self._must_run(node):
@@ -83,7 +83,7 @@ class PoolRunner(Runner):  # type: ignore[misc]
         self._end(node)
 
     def _queue(self, node: ExecNode) -> None:
-        """The dispatcher hands a step out a second time, once the image that it lacks is built."""
+        """The dispatcher hands a task out a second time, once the image that it lacks is built."""
         name, is_first_time = node.task.name, node.run_status is None
         node.run_status = "run"
         if not (is_first_time and node.task.setup_tasks):
@@ -97,11 +97,11 @@ class PoolRunner(Runner):  # type: ignore[misc]
         self._show_progress()
 
     def _end_group(self, node: ExecNode) -> None:
-        """Or a step that was settled when it was selected, and that something names."""
+        """Or a task that had nothing to do when it was selected, and that something names."""
         ignored = "ignore" if node.ignored_deps else "successful"
         node.run_status = "failure" if node.bad_deps else ignored
 
-    def _run_own(self, node: ExecNode, tasks: dict[str, Task]) -> None:
+    def _run_own(self, node: ExecNode, tasks: dict[str, DoitTask]) -> None:
         task = node.task
         unmet = self._run.undecided_behind(task.task_dep)
         if isinstance(task, PublishingTask):
@@ -130,10 +130,10 @@ class PoolRunner(Runner):  # type: ignore[misc]
     def _is_ignored(self, name: str) -> bool:
         return bool(self.dep_manager.backend.get(name, "ignore:"))
 
-    def _publish_results(self, task: Task) -> None:
+    def _publish_results(self, task: DoitTask) -> None:
         """Lets doit's `result_dep` on one of rulec's tasks see when its outputs change."""
         for need in task.task_dep:
-            if need in self._graph.steps and (record := self._run.build.journal.get(need)):
+            if need in self._graph.tasks and (record := self._run.build.journal.get(need)):
                 result = files.sha256(repr(sorted(record.outputs.items())).encode())
                 self.dep_manager.backend.set(need, "result:", result)
 
@@ -146,13 +146,13 @@ class PoolRunner(Runner):  # type: ignore[misc]
             self._run.block(task.name)
             self._handle_task_error(node, UnmetDependency(failed))
         elif node.ignored_deps or (self._is_ignored(task.name) and self._is_stale(task.name)):
-            self._run.settle(task.name, Standing("skipped", (_IGNORED,)))
+            self._run.pass_over(task.name, Status("skipped", (_IGNORED,)))
             self._skip(node, "ignore")
-        elif (standing := self._run.standing(task.name)).state == "run":
+        elif (status := self._run.status(task.name)).state == "run":
             return True
         else:
-            self._run.settle(task.name, standing)
-            if standing.state == "skipped":
+            self._run.pass_over(task.name, status)
+            if status.state == "skipped":
                 self._skip(node, "successful")
             else:
                 node.run_status = "up-to-date"
@@ -160,18 +160,18 @@ class PoolRunner(Runner):  # type: ignore[misc]
         return False
 
     def _is_stale(self, name: str) -> bool:
-        return self._run.standing(name).state == "run"
+        return self._run.status(name).state == "run"
 
-    def _skip(self, node: ExecNode, status: str) -> None:
+    def _skip(self, node: ExecNode, run_status: str) -> None:
         name = node.task.name
-        step = self._graph.steps.get(name)
+        ours = self._graph.tasks.get(name)
         if self._run.requires_all:
             self._handle_task_error(node, TaskFailed(self._report.skipped[name], report=False))
-        elif step and not step.is_optional:
+        elif ours and not ours.is_optional:
             advice = f"`doit forget {shlex.quote(name)}` takes the mark off"
             self._handle_task_error(node, TaskFailed(f"{_IGNORED}, but it must run; {advice}"))
         else:
-            node.run_status = status
+            node.run_status = run_status
             self.reporter.skip_ignore(node.task)
 
     def _work(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 from doit.control import TaskControl
 from doit.exceptions import InvalidCommand, TaskError
-from doit.task import Task
+from doit.task import Task as DoitTask
 
 from rulec.build.graph import EVERY_IMAGE, EVERY_RULE, NIGHTLY, STAGES, Graph, matching
 from rulec.paths import as_committed
@@ -21,15 +21,17 @@ def _only_by_run() -> TaskError:
     return TaskError("rulec's tasks can be run by `doit run` only")
 
 
-class _OurTask(Task):  # type: ignore[misc]
+class _OurTask(DoitTask):  # type: ignore[misc]
     pass
 
 
-def is_ours(task: Task) -> bool:
+def is_ours(task: DoitTask) -> bool:
     return isinstance(task, _OurTask)
 
 
-def make_task(graph: Graph, name: str, needs: Iterable[str], images: Iterable[str] = ()) -> Task:
+def make_task(
+    graph: Graph, name: str, needs: Iterable[str], images: Iterable[str] = ()
+) -> DoitTask:
     """doit runs the tasks in `images` only if this one turns out to need running."""
     group, _, rest = name.partition(":")
     return _OurTask(
@@ -66,8 +68,10 @@ def no_such_task(word: str) -> InvalidCommand:
     return InvalidCommand(f"{problem}; `doit list --all` shows them all")
 
 
-class _OnDemand(dict[str, Task]):
-    def __init__(self, own: Mapping[str, Task], graph: Graph, make: Callable[[str], Task]) -> None:
+class _OnDemand(dict[str, DoitTask]):
+    def __init__(
+        self, own: Mapping[str, DoitTask], graph: Graph, make: Callable[[str], DoitTask]
+    ) -> None:
         super().__init__(own)
         self._graph = graph
         self._make = make
@@ -75,7 +79,7 @@ class _OnDemand(dict[str, Task]):
     def __contains__(self, name: object) -> bool:
         return super().__contains__(name) or (isinstance(name, str) and name in self._graph)
 
-    def __missing__(self, name: str) -> Task:
+    def __missing__(self, name: str) -> DoitTask:
         self[name] = self._make(name)
         return self[name]
 
@@ -87,10 +91,14 @@ class Control(TaskControl):  # type: ignore[misc]
     when there is nothing to do.
     """
 
-    tasks: dict[str, Task]
+    tasks: dict[str, DoitTask]
 
     def __init__(
-        self, own: list[Task], graph: Graph, make: Callable[[str], Task], auto_delayed_regex: bool
+        self,
+        own: list[DoitTask],
+        graph: Graph,
+        make: Callable[[str], DoitTask],
+        auto_delayed_regex: bool,
     ) -> None:
         self._graph = graph
         self._make = make

@@ -13,7 +13,7 @@ from threading import Lock
 
 from rulec.build.cache import entries
 from rulec.build.cache.stores import Store, describe, is_folder, open_store, without_secrets
-from rulec.build.graph import Step
+from rulec.build.graph import Task
 from rulec.build.jobs import Result
 from rulec.build.mailbox import Mailbox
 
@@ -48,13 +48,13 @@ class Cache:
     def is_full(self) -> bool:
         return len(self._asked) + self._writes >= _MOST_OPEN_REQUESTS
 
-    def ask(self, step: Step, name: str) -> None:
-        """`answers` will give the step's result, or None."""
-        self._asked.add(step.name)
+    def ask(self, task: Task, name: str) -> None:
+        """`answers` will give the task's result, or None."""
+        self._asked.add(task.name)
         if self._readable:
-            self._request(step.name, partial(self._read, step, name))
+            self._request(task.name, partial(self._read, task, name))
         else:
-            self._mail.post((step.name, None))
+            self._mail.post((task.name, None))
 
     def offer(self, name: str, result: Result) -> None:
         self._change(lambda store: store.write(name, entries.encode(name, result)))
@@ -67,14 +67,14 @@ class Cache:
             self._writes += 1
             self._request(None, change)
 
-    def _read(self, step: Step, name: str, store: Store) -> Result | None:
+    def _read(self, task: Task, name: str, store: Store) -> Result | None:
         if (data := store.read(name)) is None:
             return None
         if self._writable:
             store.touch(name)
-        return entries.decode(name, data, step)
+        return entries.decode(name, data, task)
 
-    def _request(self, task: str | None, use: Callable[[Store], Result | None]) -> None:
+    def _request(self, task_name: str | None, use: Callable[[Store], Result | None]) -> None:
         def attempt() -> None:
             answer: _Answer
             try:
@@ -83,17 +83,17 @@ class Cache:
                 answer = use(store)
             except Exception as error:  # each driver has its own kinds
                 answer = error
-            self._mail.post((task, answer))
+            self._mail.post((task_name, answer))
 
         self._threads.apply_async(attempt)
 
     def answers(self) -> list[tuple[str, Result | None]]:
         mail = self._mail.take()
-        for task, answer in mail:
-            if task is None:
+        for task_name, answer in mail:
+            if task_name is None:
                 self._after_write(answer)
-            elif task in self._asked:
-                self._after_read(task, answer)
+            elif task_name in self._asked:
+                self._after_read(task_name, answer)
         if mail or not (self._asked or self._writes):
             self._silent_since = None
         elif self._silent_since is None:
@@ -103,11 +103,11 @@ class Cache:
         answers, self._answers = self._answers, []
         return answers
 
-    def _after_read(self, task: str, answer: _Answer) -> None:
-        self._asked.remove(task)
-        self._answers.append((task, answer if isinstance(answer, Result) else None))
+    def _after_read(self, task_name: str, answer: _Answer) -> None:
+        self._asked.remove(task_name)
+        self._answers.append((task_name, answer if isinstance(answer, Result) else None))
         if isinstance(answer, entries.Damaged):
-            self.damaged.append(task)
+            self.damaged.append(task_name)
         elif isinstance(answer, Exception):
             self._give_up(describe(answer))
 
@@ -115,17 +115,17 @@ class Cache:
         self._writes = max(self._writes - 1, 0)
         if isinstance(answer, Exception) and self._writable:
             self._writable = False
-            self._complain("written", describe(answer), "nothing more is saved in it")
+            self._warn_that("written", describe(answer), "nothing more is saved in it")
 
     def _give_up(self, cause: str) -> None:
         if self._readable:
-            self._complain("reached", cause, "the build goes on without it")
+            self._warn_that("reached", cause, "the build goes on without it")
         self._readable = self._writable = False
-        self._answers += [(task, None) for task in self._asked]
+        self._answers += [(task_name, None) for task_name in self._asked]
         self._asked.clear()
         self._writes = 0
 
-    def _complain(self, verb: str, cause: str, effect: str) -> None:
+    def _warn_that(self, verb: str, cause: str, effect: str) -> None:
         address = without_secrets(self._address)
         self._warn(f"the cache {address} cannot be {verb} ({cause}); {effect}")
 

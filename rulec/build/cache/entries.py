@@ -16,7 +16,7 @@ from pathlib import PurePosixPath
 import msgspec
 
 from rulec.build.files import sha256
-from rulec.build.graph import Step
+from rulec.build.graph import Task
 from rulec.build.jobs import Content, Outcome, Result
 
 FOLDER = "rulec-1"
@@ -41,17 +41,17 @@ class _Entry(msgspec.Struct):
     wanted: tuple[str, ...]
 
 
-def machine_kind() -> str:
+def host_kind() -> str:
     """A toolchain's identity leaves this out, and a pass on one kind says little of another."""
     return f"{sys.platform} {platform.machine()}"
 
 
-def name_of(step: Step, key: Mapping[str, str]) -> str:
+def name_of(task: Task, key: Mapping[str, str]) -> str:
     """The rule's id is left out, so a renamed rule finds what does not depend on its path."""
-    task = step.stage, step.variant
-    path = step.rule.path if step.reads_source else ""  # which of the key's files is the rule
-    machine = machine_kind() if step.toolchain else ""
-    digest = sha256(msgspec.json.encode((task, path, machine, sorted(key.items()))))
+    kind = task.stage, task.variant
+    path = task.rule.path if task.reads_rule else ""  # which of the key's files is the rule
+    host = host_kind() if task.toolchain else ""
+    digest = sha256(msgspec.json.encode((kind, path, host, sorted(key.items()))))
     return f"{digest[:2]}/{digest[2:]}"
 
 
@@ -68,8 +68,8 @@ def encode(name: str, result: Result) -> bytes:
     return _seal(name, body) + body
 
 
-def decode(name: str, data: bytes, step: Step) -> Result:
-    """Raises Damaged unless this is a result that the step could have given."""
+def decode(name: str, data: bytes, task: Task) -> Result:
+    """Raises Damaged unless this is a result that the task could have given."""
     body = data[_BODY:]
     if data[:_BODY] != _seal(name, body):
         raise Damaged("its digest is wrong")
@@ -79,10 +79,10 @@ def decode(name: str, data: bytes, step: Step) -> Result:
     except (zlib.error, msgspec.DecodeError, UnicodeError, RecursionError):
         raise Damaged("it cannot be decoded") from None
     if entry.wanted:
-        if not step.reads_source or any("\0" in path for path in entry.wanted):
+        if not task.reads_rule or any("\0" in path for path in entry.wanted):
             raise Damaged("it asks for files that the task cannot read")
         return Result(ok=False, wanted=entry.wanted)
-    expected = set() if entry.outcome.declined and step.stage == "gen" else set(step.outputs)
+    expected = set() if entry.outcome.declined and task.stage == "gen" else set(task.outputs)
     if entry.outputs.keys() != expected or not all(map(_is_sound, entry.outputs.items())):
         raise Damaged("it does not hold the task's outputs")
     return Result(outputs=dict(entry.outputs), outcome=entry.outcome)

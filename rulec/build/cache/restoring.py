@@ -1,4 +1,4 @@
-"""Looking steps up in the cache, and saving their results there.
+"""Looking tasks up in the cache, and saving their results there.
 
 Only a rule's text tells which other files belong in its key. A worker finds that out by answering
 "run me again with these files", and the cache stores that answer like any other, so a look-up
@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from rulec.build.build import Build
 from rulec.build.cache import entries
 from rulec.build.cache.client import Cache
-from rulec.build.graph import Step
+from rulec.build.graph import Task
 from rulec.build.jobs import Result
 
 
@@ -18,40 +18,40 @@ class Restorer:
     def __init__(self, build: Build, cache: Cache) -> None:
         self.cache = cache
         self._build = build
-        self._asked: dict[str, tuple[Step, Sequence[str]]] = {}
+        self._asked: dict[str, tuple[Task, Sequence[str]]] = {}
 
-    def ask(self, step: Step) -> None:
-        self._ask(step, self._build.known_references(step))
+    def ask(self, task: Task) -> None:
+        self._ask(task, self._build.known_references(task))
 
-    def _ask(self, step: Step, references: Sequence[str]) -> None:
-        self._asked[step.name] = step, references
-        self.cache.ask(step, self._entry_name(step, references))
+    def _ask(self, task: Task, references: Sequence[str]) -> None:
+        self._asked[task.name] = task, references
+        self.cache.ask(task, self._entry_name(task, references))
 
-    def _entry_name(self, step: Step, references: Sequence[str]) -> str:
-        return entries.name_of(step, self._build.staleness.key(step, references))
+    def _entry_name(self, task: Task, references: Sequence[str]) -> str:
+        return entries.name_of(task, self._build.staleness.key(task, references))
 
-    def answers(self) -> Iterator[tuple[Step, Result | None]]:
-        """Each step that has been answered: with its result if its outputs are now in place."""
+    def answers(self) -> Iterator[tuple[Task, Result | None]]:
+        """Each task that has been answered: with its result if its outputs are now in place."""
         for name, result in self.cache.answers():
-            step, references = self._asked.pop(name)
+            task, references = self._asked.pop(name)
             if result and result.ok:
-                self._build.put_in_place(step, result, references)
-                yield step, result
-            elif result and self._widens(step, references, result.wanted):
-                self._ask(step, sorted({*references, *result.wanted}))
+                self._build.put_in_place(task, result, references)
+                yield task, result
+            elif result and self._widens(task, references, result.wanted):
+                self._ask(task, sorted({*references, *result.wanted}))
             else:
-                yield step, None
+                yield task, None
 
-    def _widens(self, step: Step, references: Sequence[str], wanted: Sequence[str]) -> bool:
+    def _widens(self, task: Task, references: Sequence[str], wanted: Sequence[str]) -> bool:
         """Two spellings of one file give one key, and asking for it again would never end."""
-        wider = self._entry_name(step, [*references, *wanted])
-        return wider != self._entry_name(step, references)
+        wider = self._entry_name(task, [*references, *wanted])
+        return wider != self._entry_name(task, references)
 
-    def offer(self, step: Step, references: Sequence[str], result: Result) -> None:
+    def offer(self, task: Task, references: Sequence[str], result: Result) -> None:
         """Saves a pass or a request for files, unless rulec was edited while it ran."""
-        if not self._build.edited_code:
-            self.cache.offer(self._entry_name(step, references), result)
+        if not self._build.edited_rulec:
+            self.cache.offer(self._entry_name(task, references), result)
 
-    def withdraw(self, step: Step, references: Sequence[str]) -> None:
-        """For a step that has failed without the cache being asked, which may hold a pass."""
-        self.cache.withdraw(self._entry_name(step, references))
+    def withdraw(self, task: Task, references: Sequence[str]) -> None:
+        """For a task that has failed without the cache being asked, which may hold a pass."""
+        self.cache.withdraw(self._entry_name(task, references))

@@ -13,11 +13,11 @@ from rulec.build.ci.annotations import Annotation, annotations
 from rulec.build.ci.document import Failure, ShardOf
 from rulec.build.discovery import RuleFile
 from rulec.build.files import sha256
-from rulec.build.graph import Step
+from rulec.build.graph import Task
 from rulec.build.jobs import FINDINGS, Result
 from rulec.build.project import Project
 from rulec.build.roots import repository
-from rulec.build.sources import Sources
+from rulec.build.snapshot import Snapshot
 from rulec.build.staleness import referenced_file
 
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
@@ -34,10 +34,10 @@ class Details:
         plain = _COLOUR.sub("", message).rstrip()
         self._messages.setdefault(task, plain.encode(errors="backslashreplace").decode())
 
-    def step_failed(self, step: Step, result: Result, references: Iterable[str]) -> None:
-        self._reads[step.name] = tuple(referenced_file(step, name) for name in references)
+    def action_failed(self, task: Task, result: Result, references: Iterable[str]) -> None:
+        self._reads[task.name] = tuple(referenced_file(task, name) for name in references)
         if isinstance(findings := result.outputs.get(FINDINGS), bytes):
-            self._errors[step.rule.path] = step.name, findings
+            self._errors[task.rule.path] = task.name, findings
 
     def keys(self, warned: Set[str]) -> dict[str, object]:
         """`warned` are the paths of the rules with warnings, whether or not their tasks ran."""
@@ -47,23 +47,25 @@ class Details:
         }
         paths = warned | self._errors.keys()
         rules = [rule for rule in self._project.rules if rule.path in paths]
-        here, sources = os.path.relpath(".", repository()), Sources()
-        findings = [each for rule in rules for each in self._findings(rule, here, sources)]
-        return {"failures": failures, "findings": sorted(findings), "shard": self._shard(sources)}
+        here, snapshot = os.path.relpath(".", repository()), Snapshot()
+        findings = [each for rule in rules for each in self._findings(rule, here, snapshot)]
+        return {"failures": failures, "findings": sorted(findings), "shard": self._shard(snapshot)}
 
-    def _findings(self, rule: RuleFile, here: str, sources: Sources) -> list[Annotation]:
+    def _findings(self, rule: RuleFile, here: str, snapshot: Snapshot) -> list[Annotation]:
         task, lines = self._errors.get(rule.path, (f"prove:{rule.label}", b""))
         with suppress(FileNotFoundError):
             lines = lines or Path(self._project.folder.path(rule.id, FINDINGS)).read_bytes()
-        source = sources.get(rule.path).content
+        text = snapshot.get(rule.path).content
         file = os.path.normpath(f"{here}/{rule.path}")
-        return annotations(lines, source, file, task) if isinstance(source, bytes) else []
+        return annotations(lines, text, file, task) if isinstance(text, bytes) else []
 
-    def _shard(self, sources: Sources) -> ShardOf | None:
+    def _shard(self, snapshot: Snapshot) -> ShardOf | None:
         """Shards add up to a whole run only if they agree on the plan."""
         project, settings = self._project, self._project.settings
         if settings.shard is None:
             return None
-        rules = [(rule.path, rule.targets, sources.get(rule.path).digest) for rule in project.rules]
+        rules = [
+            (rule.path, rule.targets, snapshot.get(rule.path).digest) for rule in project.rules
+        ]
         plan = __version__, sorted(project.selection), settings.require_all, settings.strict, rules
         return ShardOf(*settings.shard, sha256(msgspec.json.encode(plan)))

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from rulec import __version__
-from rulec.build.cache.entries import machine_kind
+from rulec.build.cache.entries import host_kind
 from rulec.build.cache.stores import describe
 from rulec.build.cluster import remote
 from rulec.build.discovery import RuleFile
-from rulec.build.graph import steps_of
+from rulec.build.graph import tasks_of
 from rulec.build.jobs import Job, Result
 from rulec.build.mailbox import Mailbox
 from rulec.build.pool import Pool
@@ -30,7 +30,7 @@ from rulec.toolchains import Toolchain
 PATIENCE_SECONDS = 30.0
 """How long to wait for the scheduler, or for a first or a replacement worker."""
 
-_SECONDS_BETWEEN_ROLL_CALLS = 1.0
+_SECONDS_BETWEEN_REFRESHES = 1.0
 _JOBS_FOR_EACH_THREAD = 3  # so that a worker has its next job while a result travels
 
 
@@ -54,7 +54,7 @@ class Cluster:
         self._sent: dict[str, _Sent] = {}
         self._for_local: deque[tuple[str, Job]] = deque()
         self._mail: Mailbox[tuple[str, Any]] = Mailbox()
-        self._called_at = 0.0
+        self._refreshed_at = 0.0
         self._client = self._connect()
 
     def _connect(self) -> Any:
@@ -72,7 +72,7 @@ class Cluster:
     def _unusable(self, cause: str) -> ProjectError:
         return ProjectError(f"the cluster {self._address} cannot be used: {cause}")
 
-    def _call_the_roll(self) -> None:
+    def _refresh_workers(self) -> None:
         """Returns only with an accepted worker."""
         deadline = time.monotonic() + PATIENCE_SECONDS
         while True:
@@ -84,19 +84,19 @@ class Cluster:
             except OSError as error:
                 raise self._unusable(describe(error)) from None
             self._threads = {name: n for name, n in self._threads.items() if name in present}
-            self._called_at = time.monotonic()
+            self._refreshed_at = time.monotonic()
             if self._threads:
                 return
             if present and present.keys() <= self._refused and not self._sent:
                 raise self._unusable("every worker was refused")
-            if self._called_at > deadline:
+            if self._refreshed_at > deadline:
                 raise self._unusable(f"it has had no worker for {PATIENCE_SECONDS:.0f} seconds")
-            time.sleep(_SECONDS_BETWEEN_ROLL_CALLS / 4)
+            time.sleep(_SECONDS_BETWEEN_REFRESHES / 4)
 
     def _examine(self, newcomers: set[str], threads: dict[str, int]) -> None:
         if not newcomers:
             return
-        kinds = [(step.stage, step.variant) for step in steps_of(RuleFile("", ""), TARGETS)]
+        kinds = [(task.stage, task.variant) for task in tasks_of(RuleFile("", ""), TARGETS)]
         ours = [self._staleness.code.fingerprint(*kind) for kind in kinds]
         answers = self._client.run(remote.identify, kinds, workers=[*newcomers], on_error="return")
         for worker, answer in sorted(answers.items()):
@@ -114,15 +114,15 @@ class Cluster:
         return len(self._sent) + len(self._for_local) >= room
 
     def submit(self, name: str, job: Job) -> None:
-        if (step := self._graph.steps.get(name)) is None:
+        if (task := self._graph.tasks.get(name)) is None:
             self._for_local.append((name, job))
             return
         if not self._threads:
-            self._call_the_roll()
-        toolchain = self._staleness.toolchain(step.toolchain) if step.toolchain else None
+            self._refresh_workers()
+        toolchain = self._staleness.toolchain(task.toolchain) if task.toolchain else None
         assert toolchain is None or isinstance(toolchain, Toolchain)
         fingerprint = self._staleness.code.fingerprint(job.stage, job.variant)
-        request = pickle.dumps((replace(job, place=None), fingerprint, toolchain, machine_kind()))
+        request = pickle.dumps((replace(job, place=None), fingerprint, toolchain, host_kind()))
         future = self._client.submit(remote.perform, request, workers=[*self._threads], pure=False)
         self._sent[name] = _Sent(job, future, frozenset(self._threads))
         future.add_done_callback(lambda done: self._mail.post((name, done)))
@@ -131,8 +131,8 @@ class Cluster:
         while self._for_local and not self._local.is_full:
             self._local.submit(*self._for_local.popleft())
         done = self._local.finished(timeout, [*wake, self._mail.descriptor])
-        if self._sent and time.monotonic() - self._called_at > _SECONDS_BETWEEN_ROLL_CALLS:
-            self._call_the_roll()
+        if self._sent and time.monotonic() - self._refreshed_at > _SECONDS_BETWEEN_REFRESHES:
+            self._refresh_workers()
             for name, sent in list(self._sent.items()):
                 if sent.workers.isdisjoint(self._threads):
                     self.submit(name, sent.job)
@@ -149,7 +149,7 @@ class Cluster:
             self.submit(name, job)
             return []
         except Exception as error:  # Dask raises whatever the worker did
-            self._call_the_roll()
+            self._refresh_workers()
             return [(name, Result(ok=False, message=f"The cluster failed: {describe(error)}"))]
         if result is None:
             self._for_local.append((name, job))

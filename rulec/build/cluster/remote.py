@@ -12,7 +12,7 @@ from functools import cache, partial
 from msgspec.structs import replace
 
 from rulec import __version__
-from rulec.build.cache.entries import machine_kind
+from rulec.build.cache.entries import host_kind
 from rulec.build.fingerprint import Code
 from rulec.build.jobs import Job, Result
 from rulec.build.pool import Pool
@@ -42,13 +42,13 @@ def identify(kinds: list[tuple[str, str]]) -> tuple[str, list[str]]:
 
 
 def perform(request: bytes) -> bytes:
-    """Gives None, pickled, if this machine lacks the very toolchain that the task's key names."""
-    job, fingerprint, wanted, machine = pickle.loads(request)
+    """Gives None, pickled, if this host lacks the very toolchain that the task's key names."""
+    job, fingerprint, wanted, host = pickle.loads(request)
     if wanted:
         found = Resolver("docker" if wanted.image else "host").resolve(wanted.name)
         if not (isinstance(found, Toolchain) and found.identity == wanted.identity):
             return pickle.dumps(None)
-        if found.needs_build or machine != machine_kind():
+        if found.needs_build or host != host_kind():
             return pickle.dumps(None)
         with _SHARED:
             job = replace(job, place=partial(_session().environment, found))

@@ -46,11 +46,11 @@ def breaks(
             )
             continue
         if new.version:
-            state, step = f"is still v{new.version}", "change the version on its `rule` line"
+            state, remedy = f"is still v{new.version}", "change the version on its `rule` line"
         else:
-            state, step = "has no version", f"give it a new one, as in `rule {new.name} v2`"
+            state, remedy = "has no version", f"give it a new one, as in `rule {new.name} v2`"
         heading = f"{path} {state}, but an unchanged caller would misread it or fail:"
-        advice = f"undo this, or else {step} and change the callers with it"
+        advice = f"undo this, or else {remedy} and change the callers with it"
         yield Break("\n".join([heading, *lines, advice]), False)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from rulec.build import files
 from rulec.build.build import Build
 from rulec.build.discovery import RuleFile
-from rulec.build.graph import Step
+from rulec.build.graph import Task
 from rulec.build.jobs import MODEL, Content
 from rulec.build.per_folder import PerFolder
 from rulec.build.project import Project
@@ -22,25 +22,25 @@ from rulec.versions.interface import Interface, interface_of
 from rulec.writing import write_all
 
 
-def _steps(project: Project, rule: RuleFile, place: Destination, tested: bool) -> list[Step]:
+def _tasks(project: Project, rule: RuleFile, where: Destination, tested: bool) -> list[Task]:
     """The `gen` for a destination, and then what must also have passed."""
-    target = PUBLISHABLE[place.route]
+    target = PUBLISHABLE[where.route]
     if target not in rule.targets:
         raise ProjectError(f"{rule.path} is published as {target}, which is not among its targets")
     names = [f"gen:{rule.label}:{target}"]
     if tested:
-        names += [f"coverage:{rule.label}", f"test:{rule.label}:{place.route}"]
-    return [project.graph.steps[name] for name in names]
+        names += [f"coverage:{rule.label}", f"test:{rule.label}:{where.route}"]
+    return [project.graph.tasks[name] for name in names]
 
 
 def needs(project: Project, *, tested: bool) -> Iterator[str]:
     project.require_rules()
     per_folder, build = PerFolder(project.settings), project.folder.root.resolve()
     for rule in project.rules:
-        for place in per_folder.destinations(rule.path) if rule.in_shard else ():
-            if Path(os.path.realpath(place.folder)).is_relative_to(build):
-                raise ProjectError(f"{place.folder} is in the build folder; publish elsewhere")
-            yield from (step.name for step in _steps(project, rule, place, tested))
+        for where in per_folder.destinations(rule.path) if rule.in_shard else ():
+            if Path(os.path.realpath(where.folder)).is_relative_to(build):
+                raise ProjectError(f"{where.folder} is in the build folder; publish elsewhere")
+            yield from (task.name for task in _tasks(project, rule, where, tested))
 
 
 def second_checks(project: Project, needed: Iterable[str], selected: Iterable[str]) -> list[str]:
@@ -48,8 +48,8 @@ def second_checks(project: Project, needed: Iterable[str], selected: Iterable[st
     graph = project.graph
     behind = graph.with_needs(needed)
     members = {member for name in selected if name in graph for member in graph.members(name)}
-    steps = (graph.steps[name] for name in sorted(members) if name in graph.steps)
-    return [step.name for step in steps if step.on_request and behind.issuperset(step.needs)]
+    tasks = (graph.tasks[name] for name in sorted(members) if name in graph.tasks)
+    return [task.name for task in tasks if task.on_request and behind.issuperset(task.needs)]
 
 
 def _refuse_undecided(project: Project, build: Build) -> None:
@@ -57,20 +57,20 @@ def _refuse_undecided(project: Project, build: Build) -> None:
     lines = []
     for name in sorted(project.graph.with_needs(needs(project, tested=False))):
         if record := build.journal.get(name):
-            path = project.graph.steps[name].rule.path
+            path = project.graph.tasks[name].rule.path
             lines += [f"{path}: undecided: {claim}" for claim in record.outcome.unguarded]
     if lines:
         advice = "code is published only when every claim about its rule is decided"
         raise ProjectError("\n".join([*lines, f"{advice}; `rulec check` says more"]))
 
 
-def _code(project: Project, build: Build, tested: bool, rule: RuleFile, place: Destination) -> Code:
+def _code(project: Project, build: Build, tested: bool, rule: RuleFile, where: Destination) -> Code:
     """doit counts a skipped task as a success, so each is judged again here."""
-    gen, *checks = _steps(project, rule, place, tested)
-    for step in (gen, *checks):
-        standing = build.staleness.of(step.name)
-        if standing.state not in ("up-to-date", "declined"):
-            raise ProjectError(f"{step.name} has not passed: {standing.reasons[0]}")
+    gen, *checks = _tasks(project, rule, where, tested)
+    for task in (gen, *checks):
+        status = build.staleness.of(task.name)
+        if status.state not in ("up-to-date", "declined"):
+            raise ProjectError(f"{task.name} has not passed: {status.reasons[0]}")
     record = build.journal[gen.name]
     if record.outcome.declined:
         return Code(record.outcome.alias, {}, record.outcome.declined)
@@ -81,15 +81,15 @@ def _code(project: Project, build: Build, tested: bool, rule: RuleFile, place: D
 
 def _interface(project: Project, build: Build, rule: RuleFile) -> Interface:
     """From the model that the code was generated from, with its applied rules and contracts."""
-    model = _output(project, build, project.graph.steps[f"parse:{rule.label}"], MODEL)
+    model = _output(project, build, project.graph.tasks[f"parse:{rule.label}"], MODEL)
     assert isinstance(model, bytes)
     return interface_of(from_json(model, Rule))
 
 
-def _output(project: Project, build: Build, step: Step, name: str) -> Content:
-    path = project.folder.path(step.rule.id, name)
+def _output(project: Project, build: Build, task: Task, name: str) -> Content:
+    path = project.folder.path(task.rule.id, name)
     content = files.read(path)
-    if content is None or files.digest(content) != build.journal[step.name].outputs[name]:
+    if content is None or files.digest(content) != build.journal[task.name].outputs[name]:
         raise ProjectError(f"{path} was changed during this run; run again")
     return content
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from rulec.build.discovery import RuleFile
-from rulec.build.graph import Step, steps_of
+from rulec.build.graph import Task, tasks_of
 from rulec.build.pool import core_count
 from rulec.run import ROUTES
 from rulec.targets import TARGETS
@@ -64,11 +64,11 @@ class _Checkout:
                 write_rule(path, split_space(40, columns=4, seed=number))
         return self
 
-    def steps(self) -> Iterator[Step]:
+    def tasks(self) -> Iterator[Task]:
         for path in (rule.relative_to(self.root).as_posix() for rule in self.rules):
-            for step in steps_of(RuleFile(path, path.removesuffix(".rule")), TARGETS):
-                if not step.on_request and (step.stage != "test" or step.variant in self._routes):
-                    yield step
+            for task in tasks_of(RuleFile(path, path.removesuffix(".rule")), TARGETS):
+                if not task.on_request and (task.stage != "test" or task.variant in self._routes):
+                    yield task
 
     def report(self) -> Any:
         return json.loads((self.root / "build/report.json").read_text())
@@ -77,7 +77,7 @@ class _Checkout:
         done = run_once([*DOIT, *arguments], folder=self.root)
         if every_task_is:
             found = self.report()[every_task_is]
-            if (found if isinstance(found, int) else len(found)) != len(list(self.steps())):
+            if (found if isinstance(found, int) else len(found)) != len(list(self.tasks())):
                 raise WrongVerdict(f"not all tasks are in {every_task_is}:\n{done.output[-2000:]}")
         return done
 
@@ -112,19 +112,19 @@ def _after_an_edit(project: _Checkout, amounts: Iterator[int]) -> Run:
 def _stock_doit(project: _Checkout) -> Run:
     """Plain doit tasks with the same files as their file_dep and targets, and nothing to do."""
 
-    def files_of(step: Step, outputs: Collection[str]) -> list[str]:
-        paths = [project.root / "build" / step.rule.id / output for output in outputs]
+    def files_of(task: Task, outputs: Collection[str]) -> list[str]:
+        paths = [project.root / "build" / task.rule.id / output for output in outputs]
         found = [file for path in paths for file in (path, *path.rglob("*")) if file.is_file()]
         return [str(file.relative_to(project.root)) for file in found]
 
     tasks = [
         {
-            "name": step.name,
-            "file_dep": [step.rule.path] * step.reads_source + files_of(step, step.reads),
-            "targets": files_of(step, step.outputs),
-            "task_dep": [f"stock:{need}" for need in step.needs],
+            "name": task.name,
+            "file_dep": [task.rule.path] * task.reads_rule + files_of(task, task.reads),
+            "targets": files_of(task, task.outputs),
+            "task_dep": [f"stock:{need}" for need in task.needs],
         }
-        for step in project.steps()
+        for task in project.tasks()
     ]
     (project.root / "stock.json").write_text(json.dumps(tasks))
     (project.root / "stock.py").write_text(_STOCK_DODO)

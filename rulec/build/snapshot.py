@@ -12,12 +12,12 @@ MOST_BYTES = 2**25
 """Past the language's limit on a file, so that a longer one is still refused for its size."""
 
 
-class Source(NamedTuple):
+class SeenFile(NamedTuple):
     content: bytes | OSError
     digest: str
 
 
-def _read(written: str) -> Source:
+def _read(written: str) -> SeenFile:
     path = as_stored(written)
     try:
         if not stat.S_ISREG(os.stat(path).st_mode):
@@ -25,15 +25,15 @@ def _read(written: str) -> Source:
         with open(path, "rb") as file:
             content = file.read(MOST_BYTES)
     except OSError as error:
-        return Source(error, f"unreadable: {error.strerror}")
-    return Source(content, sha256(content))
+        return SeenFile(error, f"unreadable: {error.strerror}")
+    return SeenFile(content, sha256(content))
 
 
-class Sources:
+class Snapshot:
     def __init__(self) -> None:
-        self._seen: dict[str, Source] = {}
+        self._seen: dict[str, SeenFile] = {}
 
-    def get(self, path: str) -> Source:
+    def get(self, path: str) -> SeenFile:
         if path not in self._seen:
             self._seen[path] = _read(path)
         return self._seen[path]
