@@ -2,8 +2,8 @@
 
 from rulec.check.files import Reader, files_beside, read_limited
 from rulec.check.stages import Checked, check, check_file, read_rule, referenced_paths
-from rulec.prove.budget import DEFAULT_BUDGET
 from rulec.prove.evidence import Evidence
+from rulec.solve import DEFAULT_BUDGET
 
 __all__ = [
     "DEFAULT_BUDGET",

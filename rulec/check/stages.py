@@ -16,15 +16,15 @@ from rulec.core.verdicts import Verdicts
 from rulec.front.syntax import applied_paths, parse
 from rulec.front.types import analyze
 from rulec.front.types.result import Analysis, Callee
-from rulec.prove.budget import DEFAULT_BUDGET
-from rulec.prove.claims import prove_claims
-from rulec.prove.evidence import Evidence, Tree
+from rulec.prove.evidence import Evidence
+from rulec.prove.findings.claims import prove_claims
+from rulec.prove.findings.rounding import with_stakes
+from rulec.prove.findings.tables import prove_sets
 from rulec.prove.overflow import overflows
-from rulec.prove.sets import prove_sets
 from rulec.prove.space import Space
-from rulec.prove.stakes import with_stakes
 from rulec.report.finding import Finding, Prose
 from rulec.report.places import Places
+from rulec.solve import DEFAULT_BUDGET, Tree
 from rulec.sources import Cited, check_sources, through_apply
 
 
@@ -90,7 +90,7 @@ def check(
     findings += check_scenarios(space.evaluator, places)
     machine = None
     if rule.machine and not any(f.code.startswith("E1") and f.code != "E107" for f in findings):
-        from rulec.prove.machines import prove_machine
+        from rulec.prove.machine.claims import prove_machine
 
         proof = prove_machine(space, rule.machine, sets.verdicts, places)
         findings += proof.findings

@@ -11,9 +11,9 @@ from contextlib import suppress
 from datetime import date
 from typing import TypeAlias
 
+from rulec import intsets
 from rulec.core.types import FIRST_DAY, LAST_DAY, day_number, day_text
-from rulec.prove import intsets
-from rulec.prove.intsets import IntSet
+from rulec.intsets import IntSet
 
 Path: TypeAlias = tuple[str | int, ...]
 """From the message's root: field names, and 0 for the element that a request's list repeats."""

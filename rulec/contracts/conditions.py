@@ -6,10 +6,10 @@ So a part that cannot be read is ANYTHING wherever it stands, and only ever lets
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from rulec import intsets
 from rulec.contracts.codes import joined
-from rulec.prove import intsets
-from rulec.prove.intsets import Box, IntSet
-from rulec.prove.linear import Fact
+from rulec.intsets import Box, IntSet
+from rulec.solve import Fact
 
 
 @dataclass(frozen=True, eq=False)

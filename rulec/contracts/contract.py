@@ -4,13 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from rulec import intsets
 from rulec.contracts import codes
 from rulec.contracts.codes import Path, Words
 from rulec.contracts.conditions import Condition, all_of, both, either, within
-from rulec.prove import intsets
-from rulec.prove.intsets import IntSet
-from rulec.prove.linear import Form, facts
+from rulec.intsets import IntSet
 from rulec.report.finding import Prose
+from rulec.solve import Form, facts
 
 MOST_PATHS = 200
 """With this many in a reading, a schema's further fields are left unread."""

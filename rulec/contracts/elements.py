@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import cast
 
+from rulec import intsets
 from rulec.contracts import codes
 from rulec.contracts.codes import Path
 from rulec.contracts.conditions import both
 from rulec.contracts.contract import Contract, Field, Reading
 from rulec.contracts.model import Model
 from rulec.core.projections import Filter, FilteredKind
-from rulec.prove import intsets
-from rulec.prove.intsets import IntSet
+from rulec.intsets import IntSet
 from rulec.report.finding import Prose, say
 
 _BUDGET = 2_000

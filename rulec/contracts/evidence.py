@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
+from rulec import intsets
 from rulec.contracts import codes
 from rulec.contracts.held import HeldShape
 from rulec.contracts.yields import Yield
-from rulec.prove import intsets
-from rulec.prove.evidence import Tree
-from rulec.prove.system import Alternative
+from rulec.solve import Alternative, Tree
 
 
 def contract_evidence(

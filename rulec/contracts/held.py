@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from rulec import intsets
 from rulec.contracts import codes
 from rulec.contracts.codes import Path
 from rulec.contracts.conditions import all_of
@@ -10,7 +11,6 @@ from rulec.contracts.elements import filter_notes
 from rulec.contracts.model import Model
 from rulec.contracts.projections import Projected
 from rulec.contracts.yields import Yield, yield_of
-from rulec.prove import intsets
 from rulec.report.finding import Prose, say
 
 _DATE_BUDGET = 5_000

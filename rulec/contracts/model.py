@@ -2,15 +2,20 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from rulec import intsets
 from rulec.contracts.conditions import Condition
-from rulec.prove import intsets
-from rulec.prove.budget import Budget
-from rulec.prove.codes import Coding
-from rulec.prove.evidence import Tree
-from rulec.prove.intsets import Box, IntSet
-from rulec.prove.linear import Fact, Point
-from rulec.prove.search import Open, Question, search
-from rulec.prove.system import Alternative, Choice, System, Variable
+from rulec.intsets import Box, IntSet
+from rulec.solve import (
+    Alternative,
+    Budget,
+    Fact,
+    Open,
+    Point,
+    Question,
+    System,
+    Tree,
+    search,
+)
 
 _MOST_NODES = 50_000
 _ON = intsets.only(1)
@@ -26,10 +31,11 @@ class Model:
         self._forks: dict[tuple[Condition, ...], str] = {}
         self.always = self._alternative(condition, {})
         self._system = System()
-        self._system.standing += self._system.add_given([fact for fact, _ in self.always.facts])
+        self._system.require([fact for fact, _ in self.always.facts])
         for name, runs in self.domains.items():
-            choice = Choice(name, self.choices[name]) if name in self.choices else None
-            self._system.variables[name] = Variable(Coding(runs), choice=choice)
+            self._system.declare(name, runs)
+        for name, alternatives in self.choices.items():
+            self._system.define_by_cases(name, alternatives)
 
     def ask(
         self, region: Box, budget: int, facts: Sequence[Fact] = (), hint: Mapping[str, int] = {}

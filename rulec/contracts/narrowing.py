@@ -1,13 +1,13 @@
 """What to add to a contract so that it no longer lets a bad value through."""
 
+from rulec import intsets
 from rulec.contracts import codes
 from rulec.contracts.codes import Path
 from rulec.contracts.contract import Narrowing
 from rulec.contracts.held import HeldShape
 from rulec.contracts.projections import Projected
 from rulec.core.types import day_text
-from rulec.prove import intsets
-from rulec.prove.linear import Point
+from rulec.solve import Point
 
 
 def at_fault(projected: Projected, point: Point) -> Path:

@@ -9,15 +9,15 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
+from rulec import intsets
 from rulec.contracts import codes
 from rulec.contracts.codes import Path
 from rulec.contracts.contract import MOST_PATHS, Reading
 from rulec.contracts.held import HeldShape
 from rulec.contracts.projections import Projected
 from rulec.evaluate.projections import passes, project, telling_values
-from rulec.prove import intsets
-from rulec.prove.intsets import Box
-from rulec.prove.linear import Fact, Point
+from rulec.intsets import Box
+from rulec.solve import Fact, Point
 
 Asking: TypeAlias = Callable[[HeldShape], tuple[Box, Sequence[Fact]]]
 """A question, put afresh to each reading because their codes differ."""

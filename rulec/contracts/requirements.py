@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from rulec import intsets
 from rulec.contracts import codes
 from rulec.contracts.codes import Path
 from rulec.contracts.held import HeldShape
@@ -18,12 +19,9 @@ from rulec.core.rule import Constraint, Rule
 from rulec.core.types import day_text
 from rulec.evaluate import Refusal
 from rulec.evaluate.wire import read_input
-from rulec.prove import intsets
-from rulec.prove.evidence import Tree
-from rulec.prove.intsets import Box
-from rulec.prove.linear import Fact, Point, facts
-from rulec.prove.search import Open
+from rulec.intsets import Box
 from rulec.report.finding import Finding, Fix, Prose, Span, Witness, say
+from rulec.solve import Fact, Open, Point, Tree, facts
 
 _NEGATED: dict[Order, Order] = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _LONGEST_SHOWN = 400  # characters of a request

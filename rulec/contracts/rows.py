@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import cache
 
+from rulec import intsets
 from rulec.contracts.held import HeldShape
 from rulec.core.rule import Rule
 from rulec.core.tables import Anything, Cell, RowId
-from rulec.prove import intsets
-from rulec.prove.intsets import IntSet
+from rulec.intsets import IntSet
 from rulec.report.finding import Finding, say
 from rulec.report.places import Places
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from fractions import Fraction
 
+from rulec import intsets
 from rulec.contracts import codes
 from rulec.contracts.codes import joined
 from rulec.contracts.conditions import Condition, both, either, within
@@ -11,10 +12,9 @@ from rulec.contracts.projections import Projected
 from rulec.core.rule import Input
 from rulec.core.tables import Cell
 from rulec.evaluate import accepts
-from rulec.prove import intsets
-from rulec.prove.codes import Coding
-from rulec.prove.intsets import IntSet
-from rulec.prove.linear import Form, facts
+from rulec.intsets import IntSet
+from rulec.prove.encoding.numbering import Coding
+from rulec.solve import Form, facts
 
 _OBJECT = intsets.only(codes.OBJECT)
 

@@ -4,16 +4,14 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from rulec import intsets
 from rulec.core.types import Type
 from rulec.diff.joint import SIDES, Joint, Side
 from rulec.evaluate import Call, Evaluator, Outcome, Refusal
-from rulec.prove import intsets
-from rulec.prove.budget import Budget, OverBudget
-from rulec.prove.codes import Coding, Vocabulary
-from rulec.prove.intsets import Box
-from rulec.prove.layouts import Layout, Shape, list_shapes
-from rulec.prove.linear import Fact, Point
-from rulec.prove.search import Open, Question, search
+from rulec.intsets import Box
+from rulec.prove.encoding.layouts import Layout, Shape, list_shapes
+from rulec.prove.encoding.numbering import Coding, Vocabulary
+from rulec.solve import Budget, Fact, Open, OverBudget, Point, Question, search
 from rulec.versions.version import Version, comparable, converted
 
 _CELLS_PER_QUESTION = 20

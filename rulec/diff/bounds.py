@@ -8,15 +8,13 @@ established, so the work on them has a small limit, and one that is not settled 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
+from rulec import intsets
 from rulec.diff.asking import Ask, Asker, Replayed
 from rulec.diff.regions import Region
 from rulec.diff.targets import Target
 from rulec.evaluate.arithmetic import number
-from rulec.prove import intsets
-from rulec.prove.budget import Budget, OverBudget
-from rulec.prove.intsets import IntSet
-from rulec.prove.linear import Form, Point, facts
-from rulec.prove.search import Open, Question, search
+from rulec.intsets import IntSet
+from rulec.solve import Budget, Form, Open, OverBudget, Point, Question, facts, search
 from rulec.versions.version import converted
 
 _NODES = 12_000

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from rulec import intsets
 from rulec.core.rule import Fold, Tally
 from rulec.diff.admission import Excess, interface_changes
 from rulec.diff.asking import Ask, Asker
@@ -12,9 +13,8 @@ from rulec.diff.report import Change, Diff, DomainChange, Place, Undecided
 from rulec.diff.runs import diverging_run, machine_change
 from rulec.diff.settling import Settler
 from rulec.diff.twins import all_rows
-from rulec.prove import intsets
-from rulec.prove.budget import OverBudget
 from rulec.report.finding import say
+from rulec.solve import OverBudget
 from rulec.versions.version import Version
 
 DEFAULT_CELLS = 1_000_000

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from rulec import intsets
 from rulec.core.rule import Fold, Tally
 from rulec.core.tables import DefinitionSet
 from rulec.core.types import Type, Value
@@ -12,9 +13,8 @@ from rulec.diff.asking import Ask, Asker
 from rulec.diff.joint import Joint, Side
 from rulec.diff.targets import End, Target
 from rulec.evaluate import Call
-from rulec.prove import intsets
-from rulec.prove.linear import Point
-from rulec.prove.system import fired_row
+from rulec.prove.encoding.model import fired_row
+from rulec.solve import Point
 
 _MOST_SAMPLES = 24
 

@@ -1,15 +1,14 @@
 """A region in the words of the rule."""
 
+from rulec import intsets
 from rulec.core.spelling import spell_value
 from rulec.core.types import Type
 from rulec.diff.asking import Asker
 from rulec.diff.regions import Region, rivals
 from rulec.diff.report import Place, Test
-from rulec.prove import intsets
-from rulec.prove.codes import Coding
-from rulec.prove.gaps import spell_cell
-from rulec.prove.intsets import Box, IntSet
-from rulec.prove.row_index import positions
+from rulec.intsets import Box, IntSet, positions
+from rulec.prove.encoding.numbering import Coding
+from rulec.prove.findings.gaps import spell_cell
 from rulec.report.finding import say
 
 _RIVALS_NAMED = 4

@@ -10,16 +10,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from rulec import intsets
 from rulec.core.expressions import Constant, Ref
 from rulec.diff.asking import Ask, Asker, Replayed
 from rulec.diff.numbering import Key, Numbering
 from rulec.diff.targets import Target
 from rulec.diff.twins import Rows, Twin, twins
-from rulec.prove import intsets
-from rulec.prove.codes import Coding
-from rulec.prove.intsets import Box, IntSet
-from rulec.prove.linear import Fact, facts
-from rulec.prove.row_index import positions
+from rulec.intsets import Box, IntSet, positions
+from rulec.prove.encoding.numbering import Coding
+from rulec.solve import Fact, facts
 
 _FEW = 4  # rows that are cheaper to try than to sift
 

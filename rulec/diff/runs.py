@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from rulec import intsets
 from rulec.core.rule import Machine
 from rulec.core.types import Value
 from rulec.diff.asking import Ask, Asker, Replayed
 from rulec.diff.report import Example, MachineChange
 from rulec.diff.targets import output_targets
-from rulec.prove import intsets
-from rulec.prove.intsets import Box
+from rulec.intsets import Box
 from rulec.report.finding import Prose, say
 
 

@@ -12,11 +12,9 @@ from rulec.diff.places import place_of
 from rulec.diff.regions import Explorer, Leaf
 from rulec.diff.report import Change, Example, Shift, Undecided
 from rulec.diff.targets import Target, output_targets
-from rulec.prove.budget import OverBudget
-from rulec.prove.intsets import Box
-from rulec.prove.linear import Point, facts
-from rulec.prove.search import Open
+from rulec.intsets import Box
 from rulec.report.finding import Prose, say
+from rulec.solve import Open, OverBudget, Point, facts
 
 
 class Settler:

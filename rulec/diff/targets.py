@@ -4,15 +4,15 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
+from rulec import intsets
 from rulec.core.expressions import Constant
 from rulec.core.rule import Rounding
 from rulec.core.types import Type, Value
 from rulec.diff.asking import Ask, Asker
 from rulec.diff.numbering import Key
 from rulec.evaluate.arithmetic import round_to
-from rulec.prove import intsets
-from rulec.prove.linear import Form, facts
-from rulec.prove.system import System, rounded
+from rulec.prove.encoding.model import Model, rounded
+from rulec.solve import Form, facts
 from rulec.versions.version import converted
 
 _UNWRITABLE = "\n"  # no string in a rule holds it
@@ -26,7 +26,7 @@ class End(NamedTuple):
     rounding: Rounding | None = None
     output: str = ""  # in the joint rule
 
-    def form(self, system: System) -> Form:
+    def form(self, system: Model) -> Form:
         moves = self.rounding and system.coding(self.variable).step % self.rounding.grid
         return system.form(rounded(self.output) if moves else self.variable)
 
@@ -58,16 +58,16 @@ class Target(NamedTuple):
             return values[0] == values[1]
         return self._alike and keys[self.old.variable] == keys[self.new.variable]
 
-    def rise(self, system: System) -> Form:
+    def rise(self, system: Model) -> Form:
         """New less old, where both are present."""
         zero, one = (converted(Fraction(n), self.old.type, self.new.type) for n in (0, 1))
         assert isinstance(zero, Fraction) and isinstance(one, Fraction)
         return self.new.form(system) - (self.old.form(system) * (one - zero) + zero)
 
-    def present(self, system: System) -> Ask:
+    def present(self, system: Model) -> Ask:
         return Ask({e.variable: system.coding(e.variable).present for e in (self.old, self.new)})
 
-    def ways(self, system: System) -> Iterator[tuple[str, Ask]]:
+    def ways(self, system: Model) -> Iterator[tuple[str, Ask]]:
         """Each with its direction. Every call on which the two differ is in one of them."""
         rise, present = self.rise(system), self.present(system).box
         ordered = self.new.type.is_ordered

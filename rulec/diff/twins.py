@@ -7,8 +7,8 @@ from rulec.core.expressions import Constant, Ref
 from rulec.core.tables import DefinitionSet, RowId
 from rulec.diff.asking import Asker
 from rulec.diff.joint import Side
-from rulec.prove.precedence import Precedence
-from rulec.prove.system import fired_row
+from rulec.prove.encoding.model import fired_row
+from rulec.prove.tables.precedence import Precedence
 
 
 class Rows:

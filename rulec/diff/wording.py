@@ -7,7 +7,7 @@ from rulec.core.spelling import spell_value
 from rulec.diff.joint import SIDES, Side
 from rulec.diff.report import Change, Diff, DomainChange, Example, Place, Shift, Test
 from rulec.evaluate import Outcome
-from rulec.prove.subject import spell_call, spell_values
+from rulec.prove.tables.rows import spell_call, spell_values
 from rulec.report.finding import Prose, say
 from rulec.versions.pages import Block, Entries, Heading, Items, code, joined
 from rulec.versions.phrases import MOST_SHOWN, more, spell_rise, spell_rows, title

@@ -1,6 +1,6 @@
 """The proofs. One engine answers one question: find a call in this region, or evidence of none.
 
-    encode      a rule → a System of integer variables, linear facts and choices
+    encode      a rule → a Model of integer variables, linear facts and choices
     search      opens choices and excludes earlier rows, over
     integers    branch and bound, over `simplex`, `lattice` and `solvers`
     space       the engine as the rest of rulec sees it; the evaluator replays every call found

@@ -1,5 +1,5 @@
 """What can be asked of a call. Each condition has two readings that share no code: as a
-restriction on a System, and as a test of what the evaluator computed.
+restriction on a Model, and as a test of what the evaluator computed.
 
 A condition's `name` is a value's name, or `rounded(output)` for a numeric output that is not
 optional. A name from the walk over a list speaks of the first element.
@@ -10,14 +10,14 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
+from rulec import intsets
 from rulec.core.expressions import RELATIONS, Relation
 from rulec.core.tables import Cell, RowId
 from rulec.core.types import Value
 from rulec.evaluate import accepts
-from rulec.prove import intsets
-from rulec.prove.intsets import IntSet
-from rulec.prove.linear import Fact, Form, facts
-from rulec.prove.system import System
+from rulec.intsets import IntSet
+from rulec.prove.encoding.model import Model
+from rulec.solve import Fact, Form, facts
 
 
 class Accepts(NamedTuple):
@@ -74,7 +74,7 @@ def holds(condition: Condition, values: Mapping[str, Value], fired: Collection[R
 class Restriction:
     """Conditions, gathered as a region and facts."""
 
-    system: System
+    system: Model
     region: dict[str, IntSet] = field(default_factory=dict)
     facts: list[Fact] = field(default_factory=list)
 

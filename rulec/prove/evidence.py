@@ -5,10 +5,9 @@ from typing import Any, Literal, TypeAlias
 
 from msgspec import Struct
 
-from rulec.prove.intsets import IntSet
+from rulec.intsets import IntSet
+from rulec.solve import Tree
 
-TreeNode: TypeAlias = tuple[Any, ...]
-Tree: TypeAlias = list[TreeNode]
 WireCall: TypeAlias = dict[str, Any]
 
 

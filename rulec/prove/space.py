@@ -7,20 +7,17 @@ import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
+from rulec import intsets
 from rulec.core.rule import Rule, names_bound
 from rulec.core.tables import RowId
 from rulec.core.types import Value
 from rulec.core.verdicts import Verdicts
 from rulec.evaluate import Call, Evaluator, Outcome, Refusal
-from rulec.prove import intsets
-from rulec.prove.budget import DEFAULT_BUDGET, Budget
-from rulec.prove.codes import Vocabulary
 from rulec.prove.conditions import Condition, Equals, Fires, Restriction, holds
-from rulec.prove.evidence import Tree
-from rulec.prove.layouts import Layout, Shape, list_shapes
-from rulec.prove.linear import Form, Point, facts
-from rulec.prove.search import Open, Question, search
-from rulec.prove.system import fired_row, rounded
+from rulec.prove.encoding.layouts import Layout, Shape, list_shapes
+from rulec.prove.encoding.model import fired_row, rounded
+from rulec.prove.encoding.numbering import Vocabulary
+from rulec.solve import DEFAULT_BUDGET, Budget, Form, Open, Point, Question, Tree, facts, search
 
 
 class Found(NamedTuple):

@@ -10,12 +10,12 @@ from itertools import accumulate, cycle, pairwise
 from math import inf
 from typing import NamedTuple
 
+from rulec import intsets
 from rulec.documents.bands import Band, Edge, edge_of, fitted
 from rulec.documents.cells import Cell
 from rulec.documents.figures import Figure
 from rulec.documents.readings import CellReader, Limit
 from rulec.documents.wording import AT_LEAST, FROM, TO, UP_TO, End, Wording
-from rulec.prove import intsets
 from rulec.report.finding import Prose
 from rulec.sources.axes import Axis
 from rulec.sources.cited_rows import Test

@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
+from rulec import intsets
 from rulec.core.expressions import Number
 from rulec.core.extents import Extent, extents
 from rulec.core.rule import Rule
@@ -15,7 +16,6 @@ from rulec.core.types import Type, Value
 from rulec.core.units import UNITS
 from rulec.documents.labels import TRUTHS
 from rulec.front.syntax import tree
-from rulec.prove import intsets
 from rulec.report.finding import Span
 from rulec.sources.labels import Vocabulary
 from rulec.sources.quantities import Quantity

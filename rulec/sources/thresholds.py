@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from math import inf
 
+from rulec import intsets
 from rulec.core.expressions import Number
 from rulec.core.tables import Bound, Bounds, Members
 from rulec.documents.wording import End
-from rulec.prove import intsets
 from rulec.report.finding import say
 from rulec.sources.band_axes import BandAxis, Interval, Stated
 from rulec.sources.cited_rows import CitedRow

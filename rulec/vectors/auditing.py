@@ -14,7 +14,7 @@ from rulec.core.verdicts import Verdicts
 from rulec.evaluate import Call, Refusal
 from rulec.evaluate.wire import read_call
 from rulec.prove.space import Found, Impossible
-from rulec.prove.subject import spell_call
+from rulec.prove.tables.rows import spell_call
 from rulec.report.finding import Prose, say
 from rulec.report.wording import word
 from rulec.vectors.criteria import call_criteria, show

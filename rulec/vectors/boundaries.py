@@ -5,14 +5,14 @@ from collections.abc import Hashable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from rulec import intsets
 from rulec.core.spelling import spell_value
 from rulec.core.tables import Anything, Cell, DefinitionSet, RowId
 from rulec.core.types import Value
 from rulec.evaluate import accepts
-from rulec.prove import intsets
-from rulec.prove.codes import Coding
+from rulec.intsets import positions
 from rulec.prove.conditions import Accepts, Condition, Equals
-from rulec.prove.row_index import positions
+from rulec.prove.encoding.numbering import Coding
 from rulec.report.finding import say
 from rulec.vectors.criterion import Criterion, Obligation, Witnesses
 from rulec.vectors.finder import Finder

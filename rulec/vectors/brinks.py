@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import pairwise
 
+from rulec import intsets
 from rulec.core.rule import Definition
-from rulec.prove import intsets
 from rulec.vectors.finder import Finder
 from rulec.vectors.vector import Vector
 

@@ -4,10 +4,10 @@ import random
 from collections.abc import Iterator
 from fractions import Fraction
 
+from rulec import intsets
 from rulec.core.expressions import Compare, Literal, Number, Ref
 from rulec.core.rule import Definition, Input, Rule
 from rulec.core.types import Value
-from rulec.prove import intsets
 from rulec.prove.space import Space
 
 # Characters that JSON must escape, and one outside ASCII.

@@ -7,9 +7,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from rulec.core.tables import RowId
-from rulec.prove.machines import explore_machine
+from rulec.prove.machine.claims import explore_machine
+from rulec.prove.machine.transitions import Graph, Move
 from rulec.prove.space import Found, Unknown
-from rulec.prove.transitions import Graph, Move
 from rulec.report.finding import Prose, say
 from rulec.vectors.finder import Finder
 from rulec.vectors.rows import named

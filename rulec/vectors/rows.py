@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from rulec.core.tables import DefinitionSet, Row, RowId, Table
+from rulec.intsets import positions
 from rulec.prove.conditions import Accepts, Condition, Fires
-from rulec.prove.precedence import Precedence
-from rulec.prove.row_index import positions
-from rulec.prove.system import fired_row
+from rulec.prove.encoding.model import fired_row
+from rulec.prove.tables.precedence import Precedence
 from rulec.report.finding import Prose, say
 from rulec.vectors.criterion import Criterion, Obligation
 from rulec.vectors.finder import Finder

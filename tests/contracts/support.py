@@ -4,6 +4,7 @@ import tempfile
 
 from msgspec.structs import replace
 
+from rulec import intsets
 from rulec.certificate import certify
 from rulec.check import check
 from rulec.contracts import codes
@@ -15,7 +16,6 @@ from rulec.evaluate.projections import project
 from rulec.evaluate.wire import read_call
 from rulec.front.syntax import parse
 from rulec.front.types import analyze
-from rulec.prove import intsets
 from rulec.report.wording import word
 from tools import recheck
 

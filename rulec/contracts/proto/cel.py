@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, TypeAlias
 from celpy.celparser import CELParseError, CELParser
 from lark import Token, Tree
 
+from rulec import intsets
 from rulec.contracts import codes
 from rulec.contracts.codes import Path
 from rulec.contracts.conditions import (
@@ -28,8 +29,7 @@ from rulec.contracts.conditions import (
 from rulec.contracts.contract import Reading
 from rulec.contracts.proto import fields
 from rulec.core.expressions import RELATIONS, Relation
-from rulec.prove import intsets
-from rulec.prove.linear import Form, facts
+from rulec.solve import Form, facts
 
 _RELATIONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "=", "ne": "!="}
 _NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}

@@ -4,11 +4,11 @@ from typing import Any
 
 from google.protobuf.descriptor import FieldDescriptor
 
+from rulec import intsets
 from rulec.contracts import codes
 from rulec.contracts.codes import Words
 from rulec.contracts.contract import Field
-from rulec.prove import intsets
-from rulec.prove.intsets import IntSet
+from rulec.intsets import IntSet
 
 _INT32 = intsets.between(-(2**31), 2**31 - 1)
 _INTEGERS = {

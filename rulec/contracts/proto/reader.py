@@ -8,13 +8,13 @@ import itertools
 from collections.abc import Iterator
 from typing import Any
 
+from rulec import intsets
 from rulec.contracts import codes
 from rulec.contracts.codes import Path
 from rulec.contracts.conditions import ANYTHING, Condition, all_of, any_of, both, either
 from rulec.contracts.contract import Reading
 from rulec.contracts.proto import fields, rules
 from rulec.contracts.proto.compiling import ProtoFile
-from rulec.prove import intsets
 
 _MISSING, _OBJECT = intsets.only(codes.MISSING), intsets.only(codes.OBJECT)
 _WELL_KNOWN_SAMPLES = {"Timestamp": "2030-01-01T00:00:00Z", "Duration": "1s", "FieldMask": "a"}

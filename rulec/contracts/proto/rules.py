@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
+from rulec import intsets
 from rulec.contracts import codes
 from rulec.contracts.codes import Words, joined
 from rulec.contracts.proto import fields
 from rulec.contracts.strings import FORMAT_SAMPLES, LONGEST_SAMPLE, cannot_match, matching
-from rulec.prove import intsets
-from rulec.prove.intsets import IntSet
+from rulec.intsets import IntSet
 
 _RELATIONS = {"gt": ">", "gte": ">=", "lt": "<", "lte": "<="}
 _STRING_TESTS: dict[str, Callable[[str, str], bool]] = {

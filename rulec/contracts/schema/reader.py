@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator
 from typing import Any
 
+from rulec import intsets
 from rulec.contracts import codes
 from rulec.contracts.codes import Path
 from rulec.contracts.conditions import ANYTHING, NOTHING, Condition, all_of, any_of, both, either
@@ -13,8 +14,7 @@ from rulec.contracts.schema.drafts import KEYWORDS
 from rulec.contracts.schema.samples import sample
 from rulec.contracts.schema.scalars import SCALAR_KEYWORDS, scalar_outcomes
 from rulec.contracts.schema.validating import is_nullable
-from rulec.prove import intsets
-from rulec.prove.linear import Form, facts
+from rulec.solve import Form, facts
 
 _MOST_EXCLUSIVE = 12  # branches of a `oneOf`; a longer one is read as an `anyOf`
 _DEEPEST_TEST = 3  # how far below an object of interest an `if` or a `not` is followed

@@ -2,12 +2,12 @@
 
 from typing import Any, NamedTuple
 
+from rulec import intsets
 from rulec.contracts import codes
 from rulec.contracts.codes import Words, joined
 from rulec.contracts.schema.drafts import Drafts
 from rulec.contracts.schema.values import as_octal
-from rulec.prove import intsets
-from rulec.prove.intsets import IntSet
+from rulec.intsets import IntSet
 
 _RELATIONS = {"minimum": ">=", "maximum": "<=", "exclusiveMinimum": ">", "exclusiveMaximum": "<"}
 SCALAR_KEYWORDS = {*_RELATIONS, "type", "const", "enum", "minItems", "maxItems"}

@@ -10,12 +10,12 @@ from rulec.exchange.names import Name
 from rulec.front.syntax import parse
 from rulec.front.types import analyze
 from rulec.front.types.result import Callee
-from rulec.prove.budget import OverBudget
-from rulec.prove.cover import cover
-from rulec.prove.reach import reach
-from rulec.prove.row_index import positions
+from rulec.intsets import positions
+from rulec.prove.findings.dead_rows import reach
 from rulec.prove.space import Space
-from rulec.prove.subject import Subject
+from rulec.prove.tables.cover import cover
+from rulec.prove.tables.rows import Subject
+from rulec.solve import OverBudget
 
 _TOO_HARD = "its table is too tangled to be examined"
 

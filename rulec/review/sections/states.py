@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rulec.core.rule import Machine
 from rulec.core.tables import Anything, RowId
-from rulec.prove.machines import explore_machine
+from rulec.prove.machine.claims import explore_machine
 from rulec.prove.space import Space
 from rulec.report.document import (
     Arrow,

@@ -1,0 +1,107 @@
+"""Sets of integers as sorted runs with gaps between them, and boxes of such sets."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TypeAlias
+
+IntSet: TypeAlias = tuple[tuple[int, int], ...]
+Box: TypeAlias = Mapping[str, IntSet]
+"""A set for each of some variables. The others keep their whole domain."""
+
+
+def between(low: int, high: int) -> IntSet:
+    return ((low, high),) if low <= high else ()
+
+
+def only(member: int) -> IntSet:
+    return ((member, member),)
+
+
+def union(runs: Iterable[tuple[int, int]]) -> IntSet:
+    merged: list[tuple[int, int]] = []
+    for low, high in sorted(runs):
+        if merged and low <= merged[-1][1] + 1:
+            merged[-1] = merged[-1][0], max(high, merged[-1][1])
+        else:
+            merged.append((low, high))
+    return tuple(merged)
+
+
+def of(members: Iterable[int]) -> IntSet:
+    return union((member, member) for member in members)
+
+
+def intersect(a: IntSet, b: IntSet) -> IntSet:
+    if a == b:
+        return a
+    if len(a) < len(b):
+        a, b = b, a
+    if not b:
+        return ()
+    common = []
+    # A column of a thousand amounts is a thousand runs, and each row picks one of them.
+    i, j = max(bisect_left(a, b[0]) - 1, 0), 0
+    while i < len(a) and j < len(b):
+        (a_low, a_high), (b_low, b_high) = a[i], b[j]
+        low = a_low if a_low > b_low else b_low
+        if a_high < b_high:
+            high, i = a_high, i + 1
+        else:
+            high, j = b_high, j + 1
+        if low <= high:
+            common.append((low, high))
+    return tuple(common)
+
+
+def subtract(a: IntSet, b: IntSet) -> IntSet:
+    if not a or not b:
+        return a
+    starts = [a[0][0], *(high + 1 for _, high in b)]
+    ends = [*(low - 1 for low, _ in b), a[-1][1]]
+    return intersect(a, tuple(run for run in zip(starts, ends, strict=True) if run[0] <= run[1]))
+
+
+def within(a: IntSet, b: IntSet) -> bool:
+    return intersect(a, b) == a
+
+
+def contains(a: IntSet, member: int) -> bool:
+    return any(low <= member <= high for low, high in a)
+
+
+def is_single(a: IntSet) -> bool:
+    return a[0][0] == a[-1][1]
+
+
+def size(a: IntSet) -> int:
+    return sum(high - low + 1 for low, high in a)
+
+
+def members(a: IntSet) -> list[int]:
+    return [member for low, high in a for member in range(low, high + 1)]
+
+
+def nearest(a: IntSet, goal: int) -> int:
+    """The member closest to the goal."""
+    below = None
+    for low, high in a:
+        if goal < low:
+            return below if below is not None and goal - below <= low - goal else low
+        if goal <= high:
+            return goal
+        below = high
+    return a[-1][1]
+
+
+def overlay(a: Box, b: Box) -> dict[str, IntSet]:
+    """The intersection of two boxes."""
+    return {**a, **{name: intersect(a[name], s) if name in a else s for name, s in b.items()}}
+
+
+def positions(mask: int) -> Iterator[int]:
+    """The members of a set that is given as a bit mask, lowest first."""
+    digits = bin(mask)[:1:-1]
+    at = digits.find("1")
+    while at >= 0:
+        yield at
+        at = digits.find("1", at + 1)

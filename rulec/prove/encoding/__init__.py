@@ -1,0 +1,1 @@
+"""Encodes a rule as integer variables, linear facts and choices for the solver."""

@@ -1,0 +1,153 @@
+"""Expressions as linear forms, with a variable and a choice for each node that is not linear."""
+
+from collections.abc import Callable
+from fractions import Fraction
+
+from rulec import intsets
+from rulec.core.expressions import (
+    Allocate,
+    Binary,
+    Compare,
+    Expression,
+    Literal,
+    Mode,
+    Number,
+    Ref,
+    Relation,
+    Round,
+    number_of,
+)
+from rulec.core.extents import extent_of
+from rulec.core.types import Type
+from rulec.prove.encoding.model import Model
+from rulec.prove.encoding.numbering import Coding, Vocabulary
+from rulec.rationals import gcd
+from rulec.solve import Alternative, Form, facts
+
+# How far a rounding moves a magnitude, in grids: its lower bound, then its upper.
+_MOVES: dict[Mode, tuple[tuple[Relation, Fraction], ...]] = {
+    "down": ((">", Fraction(-1)), ("<=", Fraction(0))),
+    "up": ((">=", Fraction(0)), ("<", Fraction(1))),
+    "half_up": ((">", Fraction(-1, 2)), ("<=", Fraction(1, 2))),
+    "half_down": ((">=", Fraction(-1, 2)), ("<", Fraction(1, 2))),
+}
+
+
+_WINS: dict[str, tuple[Relation, Relation]] = {"min": ("<=", ">"), "max": (">=", "<")}
+_NEGATIONS: dict[Relation, tuple[Relation, ...]] = {
+    "<": (">=",),
+    "<=": (">",),
+    ">": ("<=",),
+    ">=": ("<",),
+    "=": ("<", ">"),
+}
+
+
+class Forms:
+    """Encodes the expressions in the definition of one variable."""
+
+    def __init__(
+        self, words: Vocabulary, system: Model, owner: str, variable_of: Callable[[str], str]
+    ) -> None:
+        self._words, self._system = words, system
+        self._owner, self._variable_of = owner, variable_of
+        self._count = 0
+
+    def of(self, node: Expression) -> Form:
+        match node:
+            case Literal(Number(value)):
+                return Form(constant=value)
+            case Literal(constant, type_):
+                coding = self._words.coding("", type_, Fraction(1))
+                return Form() + coding.equal_to(constant.value)[0][0]
+            case Compare(_, left, right):
+                sides = self.of(left), self.of(right)
+                name = self._name()
+                self._system.add(name, self._words.coding("", Type("bool"), Fraction(1)))
+                self._system.define_by_cases(name, self._comparison(name, node, *sides))
+                return Form.of(name)
+            case Ref(name):
+                return self._system.form(self._variable_of(name))
+            case Binary(_, left, right):
+                return self._binary(node, self.of(left), self.of(right))
+            case Round(mode, operand, grid):
+                form = self.of(operand)
+                name = self._fresh(node, number_of(grid))
+                add_rounding(self._system, name, form, mode)
+                return self._system.form(name)
+            case Allocate(total, part, whole):
+                factors = self.of(total), self.of(part)
+                return self._nonlinear(self._fresh(node, Fraction(1)), factors, self.of(whole))
+        raise AssertionError("a Remap is always a whole definition")
+
+    def comparison(self, name: str, node: Compare) -> list[Alternative]:
+        """The cases of a variable that is defined as this comparison."""
+        return self._comparison(name, node, self.of(node.left), self.of(node.right))
+
+    def _comparison(self, name: str, node: Compare, left: Form, right: Form) -> list[Alternative]:
+        outcomes = [(1, node.op), *((0, op) for op in _NEGATIONS[node.op])]
+        if left.terms and right.terms and self._system.coding(next(iter(left.terms))).strings:
+            outcomes.append((0, "="))  # two strings of one class can still differ
+        return [
+            Alternative.of({name: intsets.only(truth)}, facts(left, op, right))
+            for truth, op in outcomes
+        ]
+
+    def _binary(self, node: Binary, a: Form, b: Form) -> Form:
+        match node.op:
+            case "+":
+                return a + b
+            case "-":
+                return a - b
+            case "/":
+                return a * (1 / b.constant)
+            case "*" if a.terms and b.terms:
+                return self._nonlinear(self._fresh(node, a.step * b.step), (a, b), None)
+            case "*":
+                return a * b.constant if a.terms else b * a.constant
+        name = self._fresh(node, gcd([a.step, b.step]))
+        value = self._system.form(name)
+        a_wins, b_wins = _WINS[node.op]
+        first = Alternative.of({}, facts(a, a_wins, b), facts(value, "=", a))
+        second = Alternative.of({}, facts(a, b_wins, b), facts(value, "=", b))
+        self._system.define_by_cases(name, [first, second])
+        return value
+
+    def _nonlinear(self, name: str, factors: tuple[Form, Form], divisor: Form | None) -> Form:
+        value = self._system.form(name)
+        self._system.define_by_product(name, value, factors, divisor)
+        return value
+
+    def _name(self) -> str:
+        self._count += 1
+        return f"{self._owner}#{self._count}"
+
+    def _fresh(self, node: Expression, step: Fraction) -> str:
+        name = self._name()
+        low, high, _ = extent_of(node, self._words.extents)
+        self._system.add(name, Coding.interval(low, high, step))
+        return name
+
+
+def add_rounding(system: Model, name: str, operand: Form, mode: Mode) -> None:
+    """Gives a variable, whose step is the grid, the choice that makes it this rounding."""
+    coding = system.coding(name)
+    grid, move = coding.step, system.form(name) - operand
+    if mode == "half_even":
+        low, high = coding.domain[0]
+        half = system.add(f"{name}/2", Coding(intsets.between(low // 2, high // 2)))
+        parity = Form.of(name) - half * 2
+        even = facts(parity, "=", 0), facts(move, ">=", -grid / 2), facts(move, "<=", grid / 2)
+        odd = facts(parity, "=", 1), facts(move, ">", -grid / 2), facts(move, "<", grid / 2)
+        alternatives = [Alternative.of({}, *even), Alternative.of({}, *odd)]
+    else:
+        signs: list[tuple[Relation, int]] = [(">=", 1), ("<", -1)]
+        alternatives = [
+            Alternative.of(
+                {},
+                facts(operand, has_sign, 0),
+                *(facts(move * sign, op, share * grid) for op, share in _MOVES[mode]),
+            )
+            for has_sign, sign in signs
+        ]
+    system.define_by_cases(name, alternatives)

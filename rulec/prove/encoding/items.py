@@ -1,0 +1,225 @@
+"""The steps of a rule, added to a Model. docs/certificate.md specifies this encoding."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from fractions import Fraction
+from functools import cache
+
+from rulec import intsets
+from rulec.core.expressions import (
+    Absent,
+    Compare,
+    Constant,
+    Literal,
+    Number,
+    Ref,
+    Remap,
+)
+from rulec.core.rule import Definition, Fold, Input, Item, Output, Tally
+from rulec.core.tables import Column, DefinitionSet, Table
+from rulec.core.types import Type
+from rulec.intsets import Box, IntSet
+from rulec.prove.encoding.expressions import Forms, add_rounding
+from rulec.prove.encoding.model import Model, fired_row, rounded
+from rulec.prove.encoding.numbering import Coding, Vocabulary
+from rulec.rationals import gcd
+from rulec.solve import (
+    Alternative,
+    Fact,
+    Form,
+    RowChoice,
+    facts,
+)
+
+
+class Encoder:
+    """One copy of a rule's values. `suffix` tells copies apart; they share what has none.
+
+    A value that the system already has is not encoded again.
+    """
+
+    def __init__(
+        self, words: Vocabulary, system: Model, suffix: Callable[[str], str] = lambda _: ""
+    ) -> None:
+        self.words, self.system, self._suffix = words, system, suffix
+
+    def variable(self, name: str) -> str:
+        return name + self._suffix(name)
+
+    def has(self, name: str) -> bool:
+        return self.variable(name) in self.system.variables
+
+    def declare(self, name: str, type_: Type, step: Fraction = Fraction(1)) -> Form:
+        return self.system.add(self.variable(name), self.words.coding(name, type_, step))
+
+    def forms(self, owner: str) -> Forms:
+        return Forms(self.words, self.system, self.variable(owner), self.variable)
+
+    def add_inputs(self, inputs: Iterable[Input]) -> None:
+        for given in inputs:
+            if not self.has(given.name):
+                self.declare(given.name, given.type, given.type.wire_step)
+
+    def add_constraints(self) -> None:
+        for constraint in self.words.rule.constraints:
+            left, right = (self._form(name) for name in (constraint.left, constraint.right))
+            self.system.require(facts(left, constraint.op, right))
+
+    def add_items(self, items: Iterable[Item]) -> None:
+        for item in items:
+            if isinstance(item, DefinitionSet):
+                if not self.has(item.outputs[0].name):
+                    self.add_set(item)
+            elif not self.has(item.name):
+                self.add_definition(item)
+
+    def add_total(self, total: Tally | Fold) -> Form:
+        """A tally or a fold's answer, known only by its interval."""
+        step = Fraction(1)
+        if isinstance(total, Fold) and total.type.is_ordered:
+            step /= self.words.extents[total.name].scale
+        elif isinstance(total, Tally) and total.counted is None:
+            step = self._coding(total.column).step
+        return self.declare(total.name, total.type, step)
+
+    def add_outputs(self, outputs: Iterable[Output]) -> None:
+        for output in outputs:
+            name = rounded(output.name) + self._suffix(output.source)
+            if output.rounding and not output.type.optional and name not in self.system.variables:
+                grid = output.rounding.grid
+                low, high, _ = self.words.extents[output.source].rounded(grid, 1)
+                self.system.add(name, Coding.interval(low, high, grid))
+                add_rounding(self.system, name, self._form(output.source), output.rounding.mode)
+
+    def add_definition(self, item: Definition) -> None:
+        name, node = self.variable(item.name), item.expression
+        if isinstance(node, Compare):
+            cases = self.forms(item.name).comparison(name, node)
+            self.declare(item.name, item.type)
+            self.system.define_by_cases(name, cases)
+        elif isinstance(node, Remap):
+            self.declare(item.name, item.type)
+            operand = self.variable(node.operand.name)
+            ours, theirs = self.system.coding(name), self.system.coding(operand)
+            pairs = [*node.pairs, *[(None, None)] * (theirs.absent is not None)]
+            boxes = ({operand: theirs.equal_to(a), name: ours.equal_to(b)} for a, b in pairs)
+            self.system.define_by_cases(name, [Alternative(box) for box in boxes])
+        else:
+            self._add_equation(item)
+
+    def _add_equation(self, item: Definition) -> None:
+        name, node = self.variable(item.name), item.expression
+        if isinstance(node, Ref):
+            # Same step and interval, so the codes agree, absent included.
+            self.declare(item.name, item.type, self._coding(node.name).step)
+            equation = facts(Form.of(name), "=", Form.of(self.variable(node.name)))
+        elif isinstance(node, Literal) and not isinstance(node.constant, Number):
+            self.declare(item.name, item.type)
+            equation = facts(Form.of(name), "=", _code(self._coding(item.name), node.constant))
+        else:
+            form = self.forms(item.name).of(node)
+            equation = facts(self.declare(item.name, item.type, form.step), "=", form)
+        self.system.define_by_facts(name, equation)
+
+    def add_set(self, group: DefinitionSet) -> None:
+        rows = [row for _, row in group.tried()]
+        columns = [self.variable(column.name) for column in group.outputs]
+        for at, column in enumerate(group.outputs):
+            self.add_column(column, [row.outputs[at].value for row in rows])
+        tied = [(at, name) for at, name in enumerate(columns) if self.ties(group.outputs[at])]
+
+        @cache
+        def writes(index: int) -> Alternative:
+            parts = [self.assignment(name, rows[index].outputs[at].value) for at, name in tied]
+            box = {name: runs for part in parts for name, runs in part.box.items()}
+            return Alternative(box, tuple(fact for part in parts for fact in part.facts))
+
+        fired = fired_row(group.name) + self._suffix(group.outputs[0].name)
+        boxes = [box for table in reversed(group.tables) for box in self._boxes(table)]
+        tested = self._domains(map(self.variable, group.inputs))
+        choice = RowChoice(fired, tested, boxes, writes, self._domains(n for _, n in tied))
+        self.system.add(fired, Coding(intsets.between(0, max(len(rows) - 1, 0))))
+        self.system.define_by_rows((name for _, name in tied), choice)
+
+    def ties(self, column: Column) -> bool:
+        """Whether the column is linked to the row that writes it."""
+        return True
+
+    def add_column(self, column: Column, written: list[Constant | Ref]) -> None:
+        names = list(dict.fromkeys(value.name for value in written if isinstance(value, Ref)))
+        numbers = [value.value for value in written if isinstance(value, Number)]
+        step = gcd([*numbers, *(self._coding(name).step for name in names)])
+        coding = self.words.coding(column.name, column.type, step)
+        literals = (value for value in written if not isinstance(value, Ref | Absent))
+        runs = list(intsets.of(_code(coding, value) for value in literals))
+        for name in names:
+            runs += self.words.coding(name, self.words.types[name], step).present
+        if runs or column.type.optional:  # a table without rows keeps the widest domain
+            coding = replace(coding, present=intsets.union(runs))
+        self.system.add(self.variable(column.name), coding)
+
+    def assignment(self, destination: str, value: Constant | Ref | Form) -> Alternative:
+        """What is known when this value is written to the variable."""
+        if isinstance(value, Form):
+            equation = facts(self.system.form(destination), "=", value)
+        elif not isinstance(value, Ref):
+            return Alternative(
+                {destination: intsets.only(_code(self.system.coding(destination), value))}
+            )
+        elif self._coding(value.name).absent is None:
+            equation = facts(self.system.form(destination), "=", self._form(value.name))
+        else:
+            equation = self._optional_copy(destination, self.variable(value.name))
+        return Alternative.defining(destination, equation)
+
+    def _optional_copy(self, destination: str, origin: str) -> tuple[Fact, ...]:
+        view = f"{destination}<{origin}"
+        if view not in self.system.variables:
+            ours, theirs = self.system.coding(destination), self.system.coding(origin)
+            same = facts(self.system.add(view, ours), "=", self.system.form(origin))
+            neither = Alternative({view: ours.equal_to(None), origin: theirs.equal_to(None)})
+            both = Alternative.of({view: ours.present, origin: theirs.present}, same)
+            self.system.define_by_cases(view, [neither, both])
+        return facts(Form.of(destination), "=", Form.of(view))
+
+    def _boxes(self, table: Table) -> list[Box]:
+        boxes: list[dict[str, IntSet]] = [{} for _ in table.rows]
+        for at, name in enumerate(map(self.variable, table.inputs)):
+            coding = self.system.coding(name)
+            known: dict[str, IntSet] = {}
+            for box, row in zip(boxes, table.rows, strict=True):
+                cell = row.cells[at]
+                if (runs := known.get(cell.text)) is None:
+                    runs = known[cell.text] = coding.accepted(cell)
+                if runs != coding.domain:
+                    box[name] = intsets.intersect(box[name], runs) if name in box else runs
+        return list(boxes)
+
+    def _domains(self, variables: Iterable[str]) -> Box:
+        return {name: self.system.variables[name].domain for name in variables}
+
+    def _coding(self, name: str) -> Coding:
+        return self.system.coding(self.variable(name))
+
+    def _form(self, name: str) -> Form:
+        return self.system.form(self.variable(name))
+
+
+def _code(coding: Coding, constant: Constant) -> int:
+    code = coding.code(constant.value)
+    assert code is not None, constant
+    return code
+
+
+def encode_rule(encoder: Encoder) -> Model:
+    """Fields stand for one arbitrary element, and what the walk computes is left free."""
+    rule = encoder.words.rule
+    encoder.add_inputs((*rule.inputs, *rule.fields))
+    encoder.add_constraints()
+    for step in rule.steps():
+        if not isinstance(step, Tally | Fold):
+            encoder.add_items([step])
+        elif not encoder.has(step.name):
+            encoder.add_total(step)
+    encoder.add_outputs(rule.outputs)
+    return encoder.system

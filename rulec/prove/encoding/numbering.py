@@ -1,0 +1,177 @@
+"""How the values of one type are numbered, so that every column is an integer variable."""
+
+import itertools
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+from rulec import intsets
+from rulec.core.expressions import Compare, Literal, Text, subexpressions
+from rulec.core.extents import extents
+from rulec.core.rule import Definition, Rule, fold_expressions
+from rulec.core.tables import Anything, Bounds, Cell, Members, Prefixes
+from rulec.core.types import Type, Value
+from rulec.intsets import IntSet
+
+
+class StringClasses:
+    """The classes of strings that a rule can tell apart: by longest prefix, or exactly."""
+
+    def __init__(self, rule: Rule) -> None:
+        prefixes, exact = {""}, set[str]()
+        for cell in _string_cells(rule):
+            if isinstance(cell, Prefixes):
+                prefixes.update(cell.prefixes)
+            elif isinstance(cell, Members):
+                exact.update(m.value for m in cell.members if isinstance(m, Text))
+        expressions = [step.expression for step in rule.steps() if isinstance(step, Definition)]
+        if rule.elements and rule.elements.fold:
+            expressions += fold_expressions(rule.elements.fold)
+        for node in (node for whole in expressions for node in subexpressions(whole)):
+            for side in (node.left, node.right) if isinstance(node, Compare) else ():
+                if isinstance(side, Literal) and side.type.kind == "string":
+                    exact.add(str(side.constant.value))
+        self.marks = [*sorted(prefixes), *sorted(exact)]
+        self._prefixes = {mark: code for code, mark in enumerate(self.marks[: len(prefixes)])}
+        self._exact = {mark: code for code, mark in enumerate(self.marks) if code >= len(prefixes)}
+
+    def code(self, text: str) -> int:
+        if text in self._exact:
+            return self._exact[text]
+        heads = (text[:length] for length in range(len(text), -1, -1))
+        return next(self._prefixes[head] for head in heads if head in self._prefixes)
+
+    def starting_with(self, prefix: str) -> Iterator[tuple[int, int]]:
+        """The codes whose marks start so: a run among the prefixes, and one among the exact."""
+        for part in (0, len(self._prefixes)), (len(self._prefixes), len(self.marks)):
+            low, beyond = (
+                find(self.marks, prefix, *part, key=lambda mark: mark[: len(prefix)])
+                for find in (bisect_left, bisect_right)
+            )
+            yield from intsets.between(low, beyond - 1)
+
+    def example(self, code: int) -> str:
+        endings = itertools.chain([""], map(chr, itertools.count(ord("a"))))
+        texts = (self.marks[code] + ending for ending in endings)
+        return next(text for text in texts if self.code(text) == code)
+
+
+def _string_cells(rule: Rule) -> list[Cell]:
+    strings = {name for name, type_ in rule.types().items() if type_.kind == "string"}
+    cells = [
+        row.cells[at]
+        for group in rule.sets()
+        for table in group.tables
+        for at, name in enumerate(table.inputs)
+        if name in strings
+        for row in table.rows
+    ]
+    outputs = {output.name for output in rule.outputs if output.type.kind == "string"}
+    claims = rule.machine.once if rule.machine else ()
+    return cells + [once.cell for once in claims if once.output in outputs]
+
+
+@dataclass(frozen=True)
+class Coding:
+    """An ordered type by multiples of `step`; a bool or enum by `labels`; or by `strings`."""
+
+    present: IntSet
+    absent: int | None = None
+    step: Fraction = Fraction(1)
+    labels: tuple[Value, ...] = ()
+    strings: StringClasses | None = None
+
+    @staticmethod
+    def interval(low: Fraction, high: Fraction, step: Fraction, optional: bool = False) -> "Coding":
+        least = math.ceil(low / step)
+        # An interval with no multiple of the step is only met by a rule that admits no call.
+        present = intsets.between(least, max(least, math.floor(high / step)))
+        return Coding(present, least - 1 if optional else None, step)
+
+    @property
+    def is_ordered(self) -> bool:
+        return not self.labels and self.strings is None
+
+    @cached_property
+    def domain(self) -> IntSet:
+        if self.absent is None:
+            return self.present
+        return intsets.union([*self.present, (self.absent, self.absent)])
+
+    def code(self, value: Value) -> int | None:
+        """None for a value that has no code."""
+        if value is None:
+            return self.absent
+        if isinstance(value, Fraction):
+            steps, rest = self._divide(value)
+            return None if rest or steps == self.absent else steps
+        return self.strings.code(str(value)) if self.strings else self.labels.index(value)
+
+    def value(self, code: int) -> Value:
+        if code == self.absent:
+            return None
+        if self.strings:
+            return self.strings.example(code)
+        if self.labels:
+            return self.labels[code]
+        return Fraction(code * self.step.numerator, self.step.denominator)
+
+    def equal_to(self, value: Value) -> IntSet:
+        code = self.code(value)
+        return () if code is None else intsets.intersect(intsets.only(code), self.domain)
+
+    def accepted(self, cell: Cell) -> IntSet:
+        match cell:
+            case Anything():
+                return self.domain
+            case Members(_, members, negated):
+                codes = (self.code(member.value) for member in members)
+                listed = intsets.of(code for code in codes if code is not None)
+                return (intsets.subtract if negated else intsets.intersect)(self.domain, listed)
+            case Prefixes(_, prefixes):
+                assert self.strings
+                runs = (run for prefix in prefixes for run in self.strings.starting_with(prefix))
+                return intsets.intersect(self.present, intsets.union(runs))
+            case Bounds(_, bounds):
+                return self.bounded([(bound.op, bound.value) for bound in bounds])
+
+    def bounded(self, bounds: list[tuple[str, Fraction]]) -> IntSet:
+        if not self.present:
+            return ()
+        low, high = self.present[0][0], self.present[-1][1]
+        for op, limit in bounds:
+            floor, rest = self._divide(limit)
+            if op[0] == ">":
+                low = max(low, floor + (op == ">" or rest > 0))
+            else:
+                high = min(high, floor - (op == "<" and rest == 0))
+        return intsets.intersect(self.present, intsets.between(low, high))
+
+    def _divide(self, value: Fraction) -> tuple[int, int]:
+        step = self.step
+        return divmod(value.numerator * step.denominator, value.denominator * step.numerator)
+
+
+class Vocabulary:
+    """What every encoding of one rule shares."""
+
+    def __init__(self, rule: Rule) -> None:
+        self.rule = rule
+        self.types = rule.types()
+        self.extents = extents(rule)
+        self.strings = StringClasses(rule)
+
+    def coding(self, name: str, type_: Type, step: Fraction) -> Coding:
+        """Every value of the type that is in the named value's interval."""
+        if type_.is_ordered:
+            low, high, _ = self.extents[name]
+            return Coding.interval(low, high, step, type_.optional)
+        absent = -1 if type_.optional else None
+        if type_.kind == "string":
+            codes = intsets.between(0, len(self.strings.marks) - 1)
+            return Coding(codes, absent, strings=self.strings)
+        labels = (False, True) if type_.kind == "bool" else self.rule.enum_of(type_).names
+        return Coding(intsets.between(0, len(labels) - 1), absent, labels=labels)

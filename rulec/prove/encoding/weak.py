@@ -1,0 +1,74 @@
+"""A rule with its arithmetic forgotten. A row that is dead even here is E102; otherwise W201.
+
+Each computed number is any real of its interval, and constraints and definitions link nothing. What
+is left is which earlier rows must fire to write bool and enum values.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from fractions import Fraction
+
+from rulec import intsets
+from rulec.core.expressions import RELATIONS, Compare, Constant, Literal, Number, Ref
+from rulec.core.extents import extent_of
+from rulec.core.rule import Definition, Output
+from rulec.core.tables import Bounds, Column, Members
+from rulec.core.types import Type
+from rulec.prove.encoding.items import Encoder
+from rulec.rationals import gcd
+
+
+class WeakEncoder(Encoder):
+    def add_constraints(self) -> None:
+        pass
+
+    def add_outputs(self, outputs: Iterable[Output]) -> None:
+        pass
+
+    def ties(self, column: Column) -> bool:
+        return not column.type.is_ordered
+
+    def add_column(self, column: Column, written: list[Constant | Ref]) -> None:
+        if column.type.is_ordered:
+            self._add_real(column.name, column.type)
+        else:
+            super().add_column(column, written)
+
+    def add_definition(self, item: Definition) -> None:
+        if item.type.is_ordered:
+            self._add_real(item.name, item.type)
+            return
+        coding, node = self.words.coding(item.name, item.type, Fraction(1)), item.expression
+        if isinstance(node, Ref):
+            coding = replace(coding, present=self._coding(node.name).present)
+        elif isinstance(node, Literal):
+            coding = replace(coding, present=coding.equal_to(node.constant.value))
+        elif isinstance(node, Compare):
+            coding = replace(coding, present=intsets.of(self._truths(node)))
+        self.system.add(self.variable(item.name), coding)
+
+    def _truths(self, node: Compare) -> list[int]:
+        """What a comparison can come to, judging by each side's interval alone."""
+        sides = (node.left, node.right)
+        if any(isinstance(s, Ref) and not self.words.types[s.name].is_ordered for s in sides):
+            return [0, 1]
+        a, b = (extent_of(side, self.words.extents) for side in sides)
+        least, most = a.low - b.high, a.high - b.low
+        differences = (least, most, min(max(least, Fraction(0)), most))
+        return [int(RELATIONS[node.op](difference, 0)) for difference in differences]
+
+    def _add_real(self, name: str, type_: Type) -> None:
+        """A step so fine that there is a value between any two that the rule mentions."""
+        low, high, _ = self.words.extents[name]
+        step = gcd([low, high, *self._literals(name)]) / 2 if type_.is_numeric else Fraction(1)
+        self.declare(name, type_, step)
+
+    def _literals(self, name: str) -> Iterable[Fraction]:
+        tables = (table for group in self.words.rule.sets() for table in group.tables)
+        for table in tables:
+            tested = [at for at, column in enumerate(table.inputs) if column == name]
+            for cell in (row.cells[at] for at in tested for row in table.rows):
+                if isinstance(cell, Bounds):
+                    yield from (bound.value for bound in cell.bounds)
+                elif isinstance(cell, Members):
+                    yield from (m.value for m in cell.members if isinstance(m, Number))

@@ -1,0 +1,1 @@
+"""Words what the proofs decided as findings."""

@@ -1,0 +1,43 @@
+"""A run of a machine, as a finding shows it."""
+
+from collections.abc import Sequence
+
+from rulec.core.rule import Machine, Rule
+from rulec.evaluate import Outcome
+from rulec.evaluate.wire import call_object, outputs_object
+from rulec.prove.space import Found
+from rulec.prove.tables.rows import spell_call, spell_values
+from rulec.report.finding import Prose, TracedCall, Witness, say
+
+
+def run_notes(rule: Rule, machine: Machine, run: Sequence[Found]) -> tuple[Prose, ...]:
+    types = {output.name: output.type for output in rule.outputs}
+    notes = [say("The run starts at `{state}`.", state=machine.initial)]
+    for number, (call, outcome) in enumerate(run, 1):
+        given = spell_call(rule, call)
+        if outcome.failures:
+            notes.append(say("Call {number}: `{call}` has no answer.", number=number, call=given))
+            continue
+        note = say(
+            "Call {number}: `{call}` gives `{outputs}`, by {rows}.",
+            number=number,
+            call=given,
+            outputs=spell_values(outcome.outputs, types),
+            rows=spell_fired(outcome),
+        )
+        notes.append(note)
+    return tuple(notes)
+
+
+def spell_fired(outcome: Outcome) -> str:
+    """Each row once, as `table:label` or `table:number`."""
+    fired = dict.fromkeys(outcome.trace)
+    return ", ".join(f"`{table}:{label or row}`" for table, row, label in fired)
+
+
+def run_witness(rule: Rule, run: Sequence[Found]) -> Witness:
+    trace = tuple(
+        TracedCall(call_object(rule, call), outputs_object(rule, outcome.outputs), outcome.rows)
+        for call, outcome in run
+    )
+    return Witness(trace[-1].inputs, outputs=trace[-1].outputs, trace=trace) if run else Witness()

@@ -1,0 +1,1 @@
+"""Decides the claims of a state machine over all its runs."""

@@ -1,0 +1,255 @@
+"""A machine's claims, decided over every run (E124 to E128, W125 to W127).
+
+Each claim is a search over the transitions for a shortest run that breaks it. Transitions that were
+neither realised nor refuted are searched too, so a claim holds only if no such run exists either.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple, TypeAlias
+
+from rulec.core.rule import Machine, Never
+from rulec.core.types import Value
+from rulec.core.verdicts import Verdicts
+from rulec.evaluate import Call, accepts
+from rulec.evaluate.wire import call_object
+from rulec.prove.evidence import ClassEvidence, MachineEvidence, StateEvidence, Successors
+from rulec.prove.findings.runs import run_notes, run_witness
+from rulec.prove.machine.classes import held_classes
+from rulec.prove.machine.refinement import refined_graphs
+from rulec.prove.machine.transitions import Explorer, Graph, Move
+from rulec.prove.space import Found, Space
+from rulec.prove.tables.rows import spell_values
+from rulec.report.finding import Finding, Prose, Span, Witness, say
+from rulec.report.places import Places
+from rulec.solve import OverBudget
+
+_NODES_PER_CELL = 50
+_MOST_SAMPLES = 16
+
+_Position: TypeAlias = tuple[str, int]
+"""A state, and what a claim remembers of the run so far."""
+
+
+class _Claim(NamedTuple):
+    key: str
+    code: str
+    broken: Prose
+    start: int
+    # The moves from a position, each with what is remembered after it.
+    moves: Callable[[Graph, _Position], Iterable[tuple[Move, int]]]
+    # Whether a run that ends here breaks it: surely, or else perhaps.
+    is_broken: Callable[[Graph, _Position, bool], bool]
+    shows: Callable[[list[Found]], bool] = lambda _: True  # the evaluator's word on a real run
+
+
+@dataclass
+class MachineProof:
+    findings: list[Finding]
+    evidence: MachineEvidence | None = None
+
+
+def explore_machine(
+    space: Space, machine: Machine, every_move: bool = False
+) -> tuple[Explorer, list[Graph]]:
+    """One graph for each class of held values. Raises OverBudget.
+
+    The classes are as fine as the claims need, or with `every_move` as the vectors do.
+    """
+    states = len(space.system.coding(machine.carry_in).labels)
+    classes = held_classes(space, machine, space.budget // _NODES_PER_CELL // states)
+    if classes is None:
+        raise OverBudget
+    explorer = Explorer(space, machine)
+    in_doubt = partial(_in_doubt, list(_claims(machine)), machine)
+    return explorer, refined_graphs(explorer, classes, in_doubt, every_move)
+
+
+def prove_machine(
+    space: Space, machine: Machine, verdicts: Verdicts, places: Places
+) -> MachineProof:
+    assert places.machine
+    try:
+        explorer, graphs = explore_machine(space, machine)
+    except OverBudget:
+        span = places.machine.labelled(say("none of its claims was checked"))
+        note = say("Hold fewer inputs, or raise `--budget`.")
+        return MachineProof([Finding("E128", (span,), (note,))])
+    findings, undecided = [], []
+    finals = [places.final] * 2 if machine.final and places.final else []
+    for claim, span in zip(_claims(machine), (*finals, *places.never, *places.once), strict=True):
+        if finding := _decide(claim, span, explorer, graphs):
+            findings.append(finding)
+            undecided.append(claim.key)
+    findings += _unreached(explorer, graphs, verdicts, places)
+    classes = [_evidence(explorer, graph, "finish" not in undecided) for graph in graphs]
+    return MachineProof(findings, MachineEvidence(classes, undecided))
+
+
+def _claims(machine: Machine) -> Iterator[_Claim]:
+    if machine.final:
+        yield _stays_final(machine)
+        yield _can_finish(machine)
+    yield from (_never(machine, number, never) for number, never in enumerate(machine.never))
+    yield from (_once(machine, number) for number in range(len(machine.once)))
+
+
+def _stays_final(machine: Machine) -> _Claim:
+    def moves(graph: Graph, at: _Position) -> Iterator[tuple[Move, int]]:
+        for move in graph.leaving[at[0]].moves:
+            yield move, move.source in machine.final and move.target != move.source
+
+    broken = say("a run leaves a final state")
+    return _Claim("final", "E124", broken, 0, moves, lambda _, at, __: bool(at[1]))
+
+
+def _can_finish(machine: Machine) -> _Claim:
+    def is_stuck(graph: Graph, at: _Position, surely: bool) -> bool:
+        ways = graph.possible_ways_to_finish if surely else graph.ways_to_finish
+        return at[0] not in machine.final and at[0] not in ways
+
+    def moves(graph: Graph, at: _Position) -> Iterator[tuple[Move, int]]:
+        return ((move, 0) for move in graph.leaving[at[0]].moves)
+
+    broken = say("a run reaches a state from which it cannot finish")
+    return _Claim("finish", "E125", broken, 0, moves, is_stuck)
+
+
+def _never(machine: Machine, number: int, never: Never) -> _Claim:
+    def moves(graph: Graph, at: _Position) -> Iterator[tuple[Move, int]]:
+        return ((m, at[1] or m.target in never.after) for m in graph.leaving[at[0]].moves)
+
+    def is_broken(_: Graph, at: _Position, __: bool) -> bool:
+        return bool(at[1]) and at[0] in never.states
+
+    broken = say("a run goes on to a state that this line forbids")
+    seen = machine.initial in never.after
+    return _Claim(f"never:{number}", "E126", broken, seen, moves, is_broken)
+
+
+def _once(machine: Machine, number: int) -> _Claim:
+    once = machine.once[number]
+
+    def moves(graph: Graph, at: _Position) -> Iterator[tuple[Move, int]]:
+        state, count = at
+        yield from ((move, count + 1) for move in graph.counted[state][number].moves)
+        yield from ((move, count) for move in graph.leaving[state].moves)
+
+    def shows(run: list[Found]) -> bool:
+        return sum(accepts(once.cell, call.outcome.outputs[once.output]) for call in run) > 1
+
+    broken = say("two calls of one run give such an answer")
+    return _Claim(f"once:{number}", "E127", broken, 0, moves, lambda _, at, __: at[1] > 1, shows)
+
+
+def _in_doubt(claims: Sequence[_Claim], machine: Machine, graph: Graph) -> bool:
+    """Whether a claim may be broken sooner than by any run that all the class's values can make."""
+    for claim in claims:
+        if (possible := _shortest(claim, machine, graph)) is not None:
+            certain = _shortest(claim, machine, graph, graph.is_certain)
+            if certain is None or len(certain) > len(possible):
+                return True
+    return False
+
+
+def _decide(
+    claim: _Claim, span: Span, explorer: Explorer, graphs: Sequence[Graph]
+) -> Finding | None:
+    machine, rule = explorer.machine, explorer.space.rule
+    doubtful = [graph for graph in graphs if _shortest(claim, machine, graph) is not None]
+    broken = [found for graph in doubtful if (found := _counterexample(claim, explorer, graph))]
+    if not broken:
+        singles = explorer.explore_samples(doubtful, _MOST_SAMPLES)
+        broken = [found for graph in singles if (found := _counterexample(claim, explorer, graph))]
+    if broken:
+        run, held = min(broken, key=lambda found: len(found[0]))
+        rows = run[-1].outcome.rows if run else ()
+        notes, witness = run_notes(rule, machine, run), run_witness(rule, run)
+        if held and not run:
+            values = spell_values(held, explorer.space.words.types)
+            notes += (say("It holds `{values}`.", values=values),)
+            witness = Witness(call_object(rule, Call({machine.carry_in: machine.initial, **held})))
+        return Finding(
+            claim.code, (span.labelled(claim.broken),), notes, witness=witness, rows=rows
+        )
+    if doubtful:
+        label = say("it is undecided whether {broken}", broken=claim.broken)
+        note = say(
+            "This can happen when a column is a product, or when a held input is tied to a "
+            "rounding or to a list."
+        )
+        return Finding("W127", (span.labelled(label),), (note,))
+    return None
+
+
+def _counterexample(
+    claim: _Claim, explorer: Explorer, graph: Graph
+) -> tuple[list[Found], dict[str, Value]] | None:
+    """A run that breaks the claim, and its held values. It may have no calls."""
+    machine = explorer.machine
+    for usable in (lambda move: bool(move.found), graph.is_certain):
+        moves = _shortest(claim, machine, graph, usable)
+        run = None if moves is None else explorer.realise(moves)
+        if run is not None and claim.shows(run):
+            firsts = run or [m.found for m in graph.leaving[machine.initial].moves if m.found]
+            if firsts or not machine.held:
+                return run, {name: firsts[0].call.inputs[name] for name in machine.held}
+    return None
+
+
+def _shortest(
+    claim: _Claim, machine: Machine, graph: Graph, usable: Callable[[Move], bool] | None = None
+) -> list[Move] | None:
+    """A run of `usable` moves that breaks the claim. Without that test, any run that might."""
+    if not graph.leaving[machine.initial].moves:
+        return None  # the constraints admit no call with these held values
+    paths: dict[_Position, list[Move]] = {(machine.initial, claim.start): []}
+    queue = list(paths)
+    for position in queue:
+        if claim.is_broken(graph, position, usable is not None):
+            return paths[position]
+        for move, memory in claim.moves(graph, position):
+            if (usable is None or usable(move)) and (move.target, memory) not in paths:
+                paths[move.target, memory] = [*paths[position], move]
+                queue.append((move.target, memory))
+    return None
+
+
+def _unreached(
+    explorer: Explorer, graphs: Sequence[Graph], verdicts: Verdicts, places: Places
+) -> Iterator[Finding]:
+    machine = explorer.machine
+    reached = {state for graph in graphs for state in graph.leaving}
+    for state, span in places.states.items():
+        if state not in reached:
+            label = say(
+                "no run from `{initial}` reaches `{state}`", initial=machine.initial, state=state
+            )
+            yield Finding("W125", (span.labelled(label),))
+    used = {move.row for graph in graphs for move in graph.moves}
+    for row in explorer.rows:
+        if row.table == machine.table and row not in used and row not in verdicts.dead_rows:
+            span = places.tables[row.table].rows[row.row].labelled(say("no run fires this row"))
+            yield Finding("W126", (span,), table=row.table, row=row.row, rows=(row,))
+
+
+def _evidence(explorer: Explorer, graph: Graph, can_finish: bool) -> ClassEvidence:
+    states = {
+        state: StateEvidence(
+            moves.targets,
+            moves.closure,
+            [Successors(counted.targets, counted.closure) for counted in graph.counted[state]],
+        )
+        for state, moves in graph.leaving.items()
+    }
+    ways = graph.ways_to_finish if can_finish else {}
+    evidence = ClassEvidence(graph.held.region, states, {})
+    for (terms, bound), above in graph.held.cuts:
+        evidence.cuts.append((dict(terms), ">" if above else "<=", bound))
+    for state, move in ways.items():
+        if move.strategy:
+            evidence.strategies[state] = move.strategy
+        elif move.found:
+            evidence.finish[state] = call_object(explorer.space.rule, move.found.call)
+    return evidence

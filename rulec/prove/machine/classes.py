@@ -1,0 +1,112 @@
+"""Classes of a machine's held inputs: the values that the rule's boundaries do not tell apart."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rulec import intsets
+from rulec.core.expressions import Compare, Literal, Number, Ref, names_in
+from rulec.core.rule import Definition, Machine, Rule, Tally
+from rulec.core.tables import DefinitionSet
+from rulec.intsets import IntSet
+from rulec.prove.space import Space
+from rulec.solve import Fact
+
+
+class Cut(NamedTuple):
+    """One side of a boundary between held values."""
+
+    boundary: Fact
+    above: bool  # on this side the fact is false
+
+
+class HeldClass(NamedTuple):
+    region: dict[str, IntSet]
+    uniform: bool  # the region alone shows that all its values make the same transitions
+    entangled: tuple[
+        str, ...
+    ] = ()  # the inputs whose values may differ in a transition or a `once`
+    cuts: tuple[Cut, ...] = ()
+
+    @property
+    def facts(self) -> list[Fact]:
+        return [boundary.negated() if above else boundary for boundary, above in self.cuts]
+
+    def divided(self, boundary: Fact) -> list["HeldClass"]:
+        sides = (Cut(boundary, above) for above in (False, True))
+        return [self._replace(cuts=(*self.cuts, cut)) for cut in sides]
+
+
+def held_classes(space: Space, machine: Machine, most: int) -> list[HeldClass] | None:
+    """None if there would be more than `most`."""
+    rule = space.rule
+    steering = {name for name in machine.held if _steers(rule, machine, name)}
+    counted = {o.source for o in rule.outputs for once in machine.once if once.output == o.name}
+    linked = [name for name in machine.held if name in steering or counted & _flows(rule, name)]
+    partitions = [_partition(space, machine, name, name in steering) for name in machine.held]
+    if math.prod(map(len, partitions)) > most:
+        return None
+    classes = []
+    for parts in itertools.product(*partitions):
+        region = dict(zip(machine.held, parts, strict=True))
+        entangled = tuple(
+            name
+            for name in linked
+            if not intsets.is_single(region[name]) or space.system.coding(name).strings
+        )
+        classes.append(HeldClass(region, steering.isdisjoint(entangled), entangled))
+    return classes
+
+
+def _flows(rule: Rule, name: str) -> set[str]:
+    """The values computed from this one, or copied from it by an output cell."""
+    reached = {name}
+    for step in rule.steps():
+        if isinstance(step, DefinitionSet):
+            for _, row in step.tried():
+                for column, cell in zip(step.outputs, row.outputs, strict=True):
+                    if isinstance(cell.value, Ref) and cell.value.name in reached:
+                        reached.add(column.name)
+        elif isinstance(step, Definition) and not reached.isdisjoint(names_in(step.expression)):
+            reached.add(step.name)
+    return reached - {name}
+
+
+def _steers(rule: Rule, machine: Machine, name: str) -> bool:
+    """Whether it can steer a run other than through the cells that test it."""
+    steering = {column for group in rule.sets() for column in group.inputs}
+    steering |= {step.column for step in rule.steps() if isinstance(step, Tally)}
+    steering |= {output.source for output in rule.outputs if output.name == machine.carry_out}
+    constrained = any(name in (c.left, c.right) for c in rule.constraints)
+    return constrained or not steering.isdisjoint(_flows(rule, name))
+
+
+def _partition(space: Space, machine: Machine, name: str, steers: bool) -> list[IntSet]:
+    coding = space.system.coding(name)
+    if steers and coding.labels:
+        return [intsets.only(code) for code in intsets.members(coding.domain)]
+    parts = [coding.domain]
+    for boundary in dict.fromkeys(_boundaries(space, machine, name)):
+        halves = ((intsets.intersect(p, boundary), intsets.subtract(p, boundary)) for p in parts)
+        parts = [half for pair in halves for half in pair if half]
+    return sorted(parts)
+
+
+def _boundaries(space: Space, machine: Machine, name: str) -> Iterator[IntSet]:
+    rule, coding = space.rule, space.system.coding(name)
+    for choice in space.system.rows.values():
+        yield from choice.columns.get(name, ())
+    for step in rule.steps():
+        match step.expression if isinstance(step, Definition) else None:
+            case Compare(_, Ref(tested), Literal(Number(limit))) | Compare(
+                _, Literal(Number(limit)), Ref(tested)
+            ) if tested == name:
+                yield coding.bounded([("<", limit)])
+                yield coding.bounded([("<=", limit)])
+    outputs, types = {output.name: output for output in rule.outputs}, space.words.types
+    for once in machine.once:
+        output = outputs[once.output]
+        comparable = (output.type.kind, output.type.enum) == (types[name].kind, types[name].enum)
+        if comparable and output.source in {name, *_flows(rule, name)}:
+            yield coding.accepted(once.cell)

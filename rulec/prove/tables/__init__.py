@@ -1,0 +1,1 @@
+"""Decides whether a definition set has gaps, overlaps or dead rows."""

@@ -1,0 +1,170 @@
+"""Integer variables, with the linear facts, choices and products that define them.
+
+docs/certificate.md specifies the same under "The integer model".
+"""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from rulec import intsets
+from rulec.intsets import Box, IntSet, positions
+from rulec.solve.linear import Fact, Form, facts
+from rulec.solve.row_index import RowIndex
+
+
+class PathFact(NamedTuple):
+    fact: Fact
+    defines: str | None = None  # it says nothing about the others until this variable matters
+
+
+class Alternative(NamedTuple):
+    box: Box
+    facts: tuple[PathFact, ...] = ()
+
+    @staticmethod
+    def of(box: Box, *groups: tuple[Fact, ...]) -> "Alternative":
+        return Alternative(box, tuple(PathFact(fact) for group in groups for fact in group))
+
+    @staticmethod
+    def defining(variable: str, equation: tuple[Fact, ...]) -> "Alternative":
+        """Facts that the search may ignore until the variable matters."""
+        return Alternative({}, tuple(PathFact(fact, variable) for fact in equation))
+
+
+class Choice:
+    """Alternatives of which every call meets at least one."""
+
+    def __init__(self, variable: str, alternatives: Sequence[Alternative]) -> None:
+        self.variable = variable
+        self._alternatives = alternatives
+
+    def alternative(self, index: int) -> Alternative:
+        return self._alternatives[index]
+
+    def live(self, region: Box) -> list[int]:
+        """The alternatives whose boxes meet the region."""
+        return [at for at, (box, _) in enumerate(self._alternatives) if _meets(box, region)]
+
+
+class RowChoice(Choice):
+    """Which of some boxes, called rows, is the first to hold. Each row then writes variables."""
+
+    def __init__(
+        self,
+        variable: str,
+        domains: Box,
+        boxes: Sequence[Box],
+        writes: Callable[[int], Alternative],
+        output_domains: Box,
+    ) -> None:
+        super().__init__(variable, ())
+        self.domains = domains  # of the tested columns
+        self.boxes = boxes  # what each row's cells accept, less the cells that accept everything
+        self._writes = writes
+        self._output_domains = output_domains
+
+    @cached_property
+    def index(self) -> RowIndex:
+        return RowIndex(self.boxes, self.domains)
+
+    @cached_property
+    def columns(self) -> dict[str, list[IntSet]]:
+        return {n: [box.get(n, whole) for box in self.boxes] for n, whole in self.domains.items()}
+
+    @cached_property
+    def _written(self) -> RowIndex:
+        boxes = [self._writes(row).box for row in range(len(self.boxes))]
+        return RowIndex(boxes, self._output_domains)
+
+    def alternative(self, index: int) -> Alternative:
+        written, equations = self._writes(index)
+        box = {**self.boxes[index], **written, self.variable: intsets.only(index)}
+        return Alternative(box, equations)
+
+    def live(self, region: Box) -> list[int]:
+        rows = region.get(self.variable)
+        if rows and intsets.is_single(rows):
+            return [rows[0][0]] if _meets(self.alternative(rows[0][0]).box, region) else []
+        mask = self.index.meeting(region) & self._written.meeting(region)
+        return [row for row in positions(mask) if rows is None or intsets.contains(rows, row)]
+
+
+def _meets(box: Box, region: Box) -> bool:
+    return all(intsets.intersect(runs, region.get(name, runs)) for name, runs in box.items())
+
+
+class Nonlinear(NamedTuple):
+    """value = the product of the factors, or with a divisor the floor of their quotient."""
+
+    variable: str
+    value: Form
+    factors: tuple[Form, Form]
+    divisor: Form | None = None
+
+    def holds(self, point: Mapping[str, int]) -> bool:
+        product = self.factors[0].at(point) * self.factors[1].at(point)
+        if self.divisor is None:
+            return self.value.at(point) == product
+        divisor = self.divisor.at(point)
+        return divisor > 0 and self.value.at(point) == math.floor(product / divisor)
+
+    def operands(self, sides: Sequence[int] = (0, 1)) -> list[str]:
+        forms = [*(self.factors[side] for side in sides), self.divisor or Form()]
+        return [name for form in forms for name in form.terms]
+
+    def linearised(self, side: int, fixed: Mapping[str, int]) -> tuple[Fact, ...]:
+        """What it says once one factor and the divisor have these values."""
+        product = self.factors[1 - side] * self.factors[side].at(fixed)
+        if self.divisor is None:
+            return facts(self.value, "=", product)
+        divisor = self.divisor.at(fixed)
+        rest = product - self.value * divisor
+        return facts(rest, ">=", 0) + facts(rest, "<", divisor)
+
+
+@dataclass
+class Variable:
+    domain: IntSet
+    given: tuple[int, ...] = ()  # the given facts that define it
+    choice: Choice | None = None
+    nonlinear: Nonlinear | None = None
+
+
+@dataclass
+class System:
+    """A variable is declared, and may then be defined in one of four ways."""
+
+    variables: dict[str, Variable] = field(default_factory=dict)
+    given: list[Fact] = field(default_factory=list)
+    standing: list[int] = field(default_factory=list)  # given facts that bear on every question
+    rows: dict[str, RowChoice] = field(default_factory=dict)  # by the variable of the fired row
+
+    def declare(self, variable: str, domain: IntSet) -> None:
+        self.variables[variable] = Variable(domain)
+
+    def require(self, new: Sequence[Fact]) -> None:
+        """Every solution must meet these facts."""
+        self.standing += self._add_given(new)
+
+    def define_by_facts(self, variable: str, equation: Sequence[Fact]) -> None:
+        self.variables[variable].given = self._add_given(equation)
+
+    def define_by_cases(self, variable: str, alternatives: Sequence[Alternative]) -> None:
+        self.variables[variable].choice = Choice(variable, alternatives)
+
+    def define_by_rows(self, written: Iterable[str], choice: RowChoice) -> None:
+        self.rows[choice.variable] = choice
+        for variable in (choice.variable, *written):
+            self.variables[variable].choice = choice
+
+    def define_by_product(
+        self, variable: str, value: Form, factors: tuple[Form, Form], divisor: Form | None = None
+    ) -> None:
+        self.variables[variable].nonlinear = Nonlinear(variable, value, factors, divisor)
+
+    def _add_given(self, new: Sequence[Fact]) -> tuple[int, ...]:
+        self.given += new
+        return tuple(range(len(self.given) - len(new), len(self.given)))
