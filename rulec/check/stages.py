@@ -10,7 +10,7 @@ from typing import Any
 
 from rulec.check.examples import check_examples, check_scenarios
 from rulec.check.files import Reader, files_beside, read_limited
-from rulec.contracts import hold_to_contracts
+from rulec.contracts import check_contracts
 from rulec.core.rule import Rule
 from rulec.core.verdicts import Verdicts
 from rulec.front.syntax import applied_paths, parse
@@ -121,7 +121,7 @@ def _declare(data: bytes, read: Reader, budget: int) -> _Declared | Checked:
     rule, places = analysis.rule, analysis.places
     if rule is None:
         return Checked(analysis.findings)
-    held = hold_to_contracts(parsed.tree, rule, places, analysis.findings, read, budget)
+    held = check_contracts(parsed.tree, rule, places, analysis.findings, read, budget)
     rule = held.rule
     cited = check_sources(parsed.tree, None if _has_error(analysis.findings) else rule, read)
     for path, apply in {each.path.unquoted: each for each in parsed.tree.applies}.items():

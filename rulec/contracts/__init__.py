@@ -1,8 +1,12 @@
-"""Holds a rule to its callers' contracts: JSON Schema, OpenAPI and proto with Protovalidate.
+"""Checks a rule against its callers' contracts: JSON Schema, OpenAPI and proto with Protovalidate.
 
-`checking` drives it. `schema` and `proto` each read a contract into a `Condition` on `codes`, which
-may allow more than the contract does and never less. `held` adds what each input receives, and
-`requirements` and `rows` put their questions to the prover. `requests` builds the witnesses.
+checking      opens the contracts and runs the checks
+ordinals      numbers the values of a message, so that each field is one integer variable
+schema, proto read a contract into a `Condition`, which may allow more than it does and never less
+encoded       joins that condition with what each input receives, as a system for the solver
+requirements  proves that the rule admits every allowed message
+rows          finds rows that no allowed message reaches
+requests      builds a whole message that shows a fault
 """
 
 from collections.abc import Callable, Sequence
@@ -16,25 +20,25 @@ from rulec.report.places import Places
 
 
 @dataclass
-class Held:
+class CheckedContracts:
     rule: Rule  # with its shapes and projections
     findings: list[Finding]  # the analysis's too, since a tied enum turns W111 into E033
     remarks: list[Prose] = field(default_factory=list)
     evidence: list[dict[str, Any]] = field(default_factory=list)
 
 
-def hold_to_contracts(
+def check_contracts(
     file: tree.File,
     rule: Rule,
     places: Places,
     analysed: Sequence[Finding],
     read: Callable[[str], bytes],
     budget: int,
-) -> Held:
-    held = Held(rule, list(analysed))
+) -> CheckedContracts:
+    result = CheckedContracts(rule, list(analysed))
     imports = any(isinstance(line, tree.ContractImport) for line in file.imports)
     if imports or file.shapes or any(given.projection for given in file.inputs):
         from rulec.contracts.checking import Checker  # most rules need none of it
 
-        Checker(file, read, places, budget, held).run()
-    return held
+        Checker(file, read, places, budget, result).run()
+    return result

@@ -6,11 +6,11 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from rulec.contracts import Held, enums
+from rulec.contracts import CheckedContracts, enums
 from rulec.contracts.contract import Contract
+from rulec.contracts.encoded import EncodedShape
 from rulec.contracts.evidence import contract_evidence
 from rulec.contracts.files import ContractFiles, blamed_on
-from rulec.contracts.held import HeldShape
 from rulec.contracts.projections import Projected, resolve, span_of
 from rulec.contracts.requirements import Requirements
 from rulec.contracts.rows import rows_outside
@@ -24,18 +24,23 @@ from rulec.report.places import Places
 
 class Checker:
     def __init__(
-        self, file: tree.File, read: Callable[[str], bytes], places: Places, budget: int, held: Held
+        self,
+        file: tree.File,
+        read: Callable[[str], bytes],
+        places: Places,
+        budget: int,
+        result: CheckedContracts,
     ) -> None:
         self._file, self._places, self._budget = file, places, budget
         self._files = ContractFiles(read)
-        self.held, self.findings = held, Findings()
+        self.result, self.findings = result, Findings()
         self._shapes: dict[str, tree.Shape] = {}
         self._contracts: dict[str, Contract] = {}
 
     def run(self) -> None:
         with suppress(TooManyFindings):
             self._check()
-        self.held.findings += self.findings
+        self.result.findings += self.findings
 
     def _check(self) -> None:
         for line in self._file.imports:
@@ -48,15 +53,17 @@ class Checker:
         projected = self._project()
         for name, shape in self._shapes.items():
             with self.findings.caught(), blamed_on(shape.file):
-                self._hold(shape, projected[name])
+                self._check_shape(shape, projected[name])
 
     def _tie_enum(self, line: tree.ContractImport) -> None:
         declared = {enum.name.text: enum for enum in self._file.enums}
         if (enum := declared.get(line.enum.text)) is None:
             label = say("no enum named `{name}` is declared in this file", name=line.enum.text)
             raise Fault("E013", line.enum.span, label, *nearest(line.enum.text, declared))
-        unnamed = enums.unnamed_values(enum, self.held.findings)
-        self.held.findings = [finding for finding in self.held.findings if finding not in unnamed]
+        unnamed = enums.unnamed_values(enum, self.result.findings)
+        self.result.findings = [
+            finding for finding in self.result.findings if finding not in unnamed
+        ]
         enums.check_agreement(line, enum, self._files.enum_values(line))
         self.findings.extend(map(enums.unhandled, unnamed))
 
@@ -72,7 +79,7 @@ class Checker:
         self._contracts[name.text] = self._files.contract(shape)
 
     def _project(self) -> dict[str, list[Projected]]:
-        rule = self.held.rule
+        rule = self.result.rule
         inputs, by_shape = {given.name: given for given in rule.inputs}, defaultdict(list)
         for declared in self._file.inputs:
             if (written := declared.projection) and (given := inputs.get(declared.name.text)):
@@ -88,7 +95,7 @@ class Checker:
         shapes = tuple(
             Shape(s.name.text, s.name.alias, s.kind, s.file.unquoted, s.selector) for s in used
         )
-        self.held.rule = replace(rule, inputs=tuple(inputs.values()), shapes=shapes)
+        self.result.rule = replace(rule, inputs=tuple(inputs.values()), shapes=shapes)
         return by_shape
 
     def _contract(self, written: tree.Projection) -> Contract:
@@ -100,25 +107,25 @@ class Checker:
             raise Abandoned
         return self._contracts[first.text]
 
-    def _hold(self, shape: tree.Shape, projected: list[Projected]) -> None:
-        name, rule = shape.name.text, self.held.rule
+    def _check_shape(self, shape: tree.Shape, projected: list[Projected]) -> None:
+        name, rule = shape.name.text, self.result.rule
         starts = (given.projection.path[0].text for given in self._file.inputs if given.projection)
         if name not in starts:
             raise Fault("W122", shape.name.span, say("no input is read `from` this shape"))
         if not projected:
             return
-        held = HeldShape(self._contracts[name], projected)
-        if isinstance(held.model.ask({}, self._budget), list):
+        encoded = EncodedShape(self._contracts[name], projected)
+        if isinstance(encoded.model.ask({}, self._budget), list):
             note = say("Anything at all would be proved of its messages, so nothing is.")
             raise Fault("E013", shape.file.span, say("it allows no message"), note)
-        required = Requirements(rule, held, self._budget)
-        inputs = {given: required.admits(given) for given in held.inputs}
+        required = Requirements(rule, encoded, self._budget)
+        inputs = {given: required.admits(given) for given in encoded.inputs}
         constraints = {
             at: required.keeps(constraint, self._places.constraints[constraint])
             for at, constraint in enumerate(rule.constraints)
-            if constraint.left in held.inputs and constraint.right in held.inputs
+            if constraint.left in encoded.inputs and constraint.right in encoded.inputs
         }
         self.findings.extend(required.findings)
-        self.findings.extend(rows_outside(rule, held, self._places, self._budget))
-        self.held.evidence.append(contract_evidence(name, held, inputs, constraints))
-        self.held.remarks += held.unread_notes() + held.trust_notes()
+        self.findings.extend(rows_outside(rule, encoded, self._places, self._budget))
+        self.result.evidence.append(contract_evidence(name, encoded, inputs, constraints))
+        self.result.remarks += encoded.unread_notes() + encoded.trust_notes()

@@ -1,4 +1,4 @@
-"""Conditions on codes, with no negation: a reader pushes that inward as it goes.
+"""Conditions on ordinals, with no negation: a reader pushes that inward as it goes.
 
 So a part that cannot be read is ANYTHING wherever it stands, and only ever lets more through.
 """
@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from rulec import intsets
-from rulec.contracts.codes import joined
+from rulec.contracts.ordinals import joined
 from rulec.intsets import Box, IntSet
 from rulec.solve import Fact
 
@@ -39,8 +39,8 @@ ANYTHING = Condition()
 NOTHING = Condition(forks=((),))
 
 
-def within(variable: str, codes: IntSet) -> Condition:
-    return Condition({variable: codes}) if codes else NOTHING
+def within(variable: str, ordinals: IntSet) -> Condition:
+    return Condition({variable: ordinals}) if ordinals else NOTHING
 
 
 def all_of(parts: Iterable[Condition]) -> Condition:

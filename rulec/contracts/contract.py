@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from rulec import intsets
-from rulec.contracts import codes
-from rulec.contracts.codes import Path, Words
+from rulec.contracts import ordinals
 from rulec.contracts.conditions import Condition, all_of, both, either, within
+from rulec.contracts.ordinals import Path, Words
 from rulec.intsets import IntSet
 from rulec.report.finding import Prose
 from rulec.solve import Form, facts
@@ -48,7 +48,7 @@ class Reading:
         self.opened: set[Path] = set()  # the objects and lists whose parts matter
         self.words = Words()
         self.unread: dict[str, Path] = {}
-        self.samples: dict[Path, Any] = {}  # for a request: a value that the codes cannot give
+        self.samples: dict[Path, Any] = {}  # for a request: a value that the ordinals cannot give
         self.for_request = False
         self.ties: dict[str, Condition] = {}  # variables of our own, and what defines them
         for path in paths:
@@ -64,21 +64,21 @@ class Reading:
         self.paths |= dict.fromkeys(path[:length] for length in range(1, len(path) + 1))
 
     def leave_unread(self, what: str, path: Path) -> None:
-        self.unread[f"{what} at {codes.variable(path)}"] = path
+        self.unread[f"{what} at {ordinals.variable(path)}"] = path
 
     def children(self, path: Path) -> list[Path]:
         return [child for child in self.paths if child and child[:-1] == path]
 
     def at(self, path: Path, allowed: IntSet) -> Condition:
-        return within(codes.variable(path), allowed)
+        return within(ordinals.variable(path), allowed)
 
     def not_at(self, path: Path, refused: IntSet) -> Condition:
         return self.at(path, self.words.other_than(refused))
 
     def or_default(self, path: Path, default: int) -> str:
-        """A variable that holds the value at the path, or this code where there is none."""
-        raw = codes.variable(path)
-        name, missing = f"{raw}/~d", intsets.only(codes.MISSING)
+        """A variable that holds the value at the path, or this ordinal where there is none."""
+        raw = ordinals.variable(path)
+        name, missing = f"{raw}/~d", intsets.only(ordinals.MISSING)
         same = Condition(facts=facts(Form.of(name), "=", Form.of(raw)))
         self.ties[name] = either(
             both(self.at(path, missing), within(name, intsets.only(default))),
@@ -91,8 +91,8 @@ class Reading:
 
         It keeps a field under a string or a number from passing for an absent one.
         """
-        raw, an_object = codes.variable(path), intsets.only(codes.OBJECT)
-        name, passable = f"{raw}/~r", codes.joined(an_object, codes.ABSENT)
+        raw, an_object = ordinals.variable(path), intsets.only(ordinals.OBJECT)
+        name, passable = f"{raw}/~r", ordinals.joined(an_object, ordinals.ABSENT)
         way = [(path[:length], passable if length else an_object) for length in range(len(path))]
         same = Condition(facts=facts(Form.of(name), "=", Form.of(raw)))
         self.ties[name] = either(
@@ -103,16 +103,18 @@ class Reading:
 
     def nesting(self) -> Condition:
         """Only an object has fields, and only a list elements."""
-        missing = intsets.only(codes.MISSING)
+        missing = intsets.only(ordinals.MISSING)
         parts = [self.not_at((), missing)]
         for path in self.paths:
             inner = self.children(path)
             if fields := [self.at(child, missing) for child in inner if isinstance(child[-1], str)]:
-                parts.append(either(self.at(path, intsets.only(codes.OBJECT)), all_of(fields)))
+                parts.append(either(self.at(path, intsets.only(ordinals.OBJECT)), all_of(fields)))
             for child in (child for child in inner if isinstance(child[-1], int)):
-                has = both(self.at(path, codes.lengths(1)), self.not_at(child, missing))
+                has = both(self.at(path, ordinals.lengths(1)), self.not_at(child, missing))
                 parts.append(
-                    either(has, both(self.not_at(path, codes.lengths(1)), self.at(child, missing)))
+                    either(
+                        has, both(self.not_at(path, ordinals.lengths(1)), self.at(child, missing))
+                    )
                 )
         return all_of(parts)
 

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from typing import cast
 
 from rulec import intsets
-from rulec.contracts import codes
-from rulec.contracts.codes import Path
+from rulec.contracts import ordinals
 from rulec.contracts.conditions import both
 from rulec.contracts.contract import Contract, Field, Reading
 from rulec.contracts.model import Model
+from rulec.contracts.ordinals import Path
 from rulec.core.projections import Filter, FilteredKind
 from rulec.intsets import IntSet
 from rulec.report.finding import Prose, say
 
 _BUDGET = 2_000
-_OBJECT = intsets.only(codes.OBJECT)
+_OBJECT = intsets.only(ordinals.OBJECT)
 
 
 def proto_kinds(field: Field, tests_unset: bool) -> tuple[FilteredKind, ...]:
@@ -31,23 +31,23 @@ def schema_kinds(contract: Contract, path: Path) -> tuple[tuple[FilteredKind, ..
     while size != reading.size:
         size = reading.size
         allowed = contract.allowed(reading)
-    names, words = map(codes.variable, reading.paths), reading.words
+    names, words = map(ordinals.variable, reading.paths), reading.words
     model = Model(both(allowed, reading.nesting()), names, words.everything)
-    element, field = codes.variable(path[:-1]), codes.variable(path)
-    present = words.other_than(intsets.only(codes.MISSING))
+    element, field = ordinals.variable(path[:-1]), ordinals.variable(path)
+    present = words.other_than(intsets.only(ordinals.MISSING))
 
     def may_be(value: IntSet, holder: IntSet = present) -> bool:
         return not isinstance(model.ask({element: holder, field: value}, _BUDGET), list)
 
-    needs_object = not may_be(codes.ABSENT, intsets.subtract(present, _OBJECT))
-    if may_be(codes.joined(_OBJECT, codes.LISTS)):
+    needs_object = not may_be(ordinals.ABSENT, intsets.subtract(present, _OBJECT))
+    if may_be(ordinals.joined(_OBJECT, ordinals.LISTS)):
         return (), needs_object
-    number: FilteredKind = "number" if may_be(intsets.only(codes.FRACTION)) else "integer"
+    number: FilteredKind = "number" if may_be(intsets.only(ordinals.FRACTION)) else "integer"
     candidates: dict[FilteredKind, IntSet] = {
-        "bool": codes.BOOLS,
-        number: codes.NUMBERS,
+        "bool": ordinals.BOOLS,
+        number: ordinals.NUMBERS,
         "string": words.texts,
-        "null": codes.ABSENT,
+        "null": ordinals.ABSENT,
     }
     return tuple(kind for kind, values in candidates.items() if may_be(values)), needs_object
 

@@ -1,10 +1,10 @@
 """What to add to a contract so that it no longer lets a bad value through."""
 
 from rulec import intsets
-from rulec.contracts import codes
-from rulec.contracts.codes import Path
+from rulec.contracts import ordinals
 from rulec.contracts.contract import Narrowing
-from rulec.contracts.held import HeldShape
+from rulec.contracts.encoded import EncodedShape
+from rulec.contracts.ordinals import Path
 from rulec.contracts.projections import Projected
 from rulec.core.types import day_text
 from rulec.solve import Point
@@ -14,32 +14,32 @@ def at_fault(projected: Projected, point: Point) -> Path:
     """The input's path, as far as the first step that is no object at this point."""
     path = projected.path
     steps = (path[:length] for length in range(len(path)))
-    return next((step for step in steps if point[codes.variable(step)] != codes.OBJECT), path)
+    return next((step for step in steps if point[ordinals.variable(step)] != ordinals.OBJECT), path)
 
 
-def narrowing(held: HeldShape, projected: Projected, point: Point) -> str | None:
+def narrowing(encoded: EncodedShape, projected: Projected, point: Point) -> str | None:
     path = at_fault(projected, point)
-    code = point[codes.variable(path)]
+    ordinal = point[ordinals.variable(path)]
     wanted: Narrowing | None = Narrowing(kind="object")
-    if code == codes.MISSING and not projected.given.type.optional:
+    if ordinal == ordinals.MISSING and not projected.given.type.optional:
         wanted = Narrowing(required=True)
     elif path == projected.path:
-        wanted = _of_value(held, projected, code)
-    return held.contract.narrowing(path, wanted) if wanted else None
+        wanted = _of_value(encoded, projected, ordinal)
+    return encoded.contract.narrowing(path, wanted) if wanted else None
 
 
-def _of_value(held: HeldShape, projected: Projected, code: int) -> Narrowing | None:
+def _of_value(encoded: EncodedShape, projected: Projected, ordinal: int) -> Narrowing | None:
     type_, how, leaf = projected.given.type, projected.projection, projected.fields[-1]
-    read, words = held.yields[projected.given.name], held.reading.words
+    read, words = encoded.received[projected.given.name], encoded.reading.words
     ends = next(((low - read.offset, high - read.offset) for low, high in read.in_range), None)
 
     def typed(kind: str, band: intsets.IntSet) -> str:
-        return "" if leaf.kinds and intsets.contains(band, code) else kind
+        return "" if leaf.kinds and intsets.contains(band, ordinal) else kind
 
     if how.form != "field":
-        if how.where and ends and ends[0] > 0 and intsets.contains(codes.LISTS, code):
+        if how.where and ends and ends[0] > 0 and intsets.contains(ordinals.LISTS, ordinal):
             return None  # no bound on a list promises that enough elements pass the filter
-        return Narrowing(lengths=ends, kind=typed("list", codes.LISTS))
+        return Narrowing(lengths=ends, kind=typed("list", ordinals.LISTS))
     if leaf.enum:
         return Narrowing(values=tuple(word for word, _ in how.words if isinstance(word, int)))
     if how.words:
@@ -47,8 +47,8 @@ def _of_value(held: HeldShape, projected: Projected, code: int) -> Narrowing | N
         kept = tuple(word for word, _ in how.words if word in (leaf.words or ()))
         return Narrowing(values=kept or tuple(dict.fromkeys(name for _, name in how.words)))
     if type_.is_numeric:
-        return Narrowing(numbers=ends, kind=typed("integer", codes.INTEGERS))
-    is_default = held.contract.has_defaults and words.text(code) == ""
-    if type_.kind == "date" and ends and intsets.contains(words.texts, code) and not is_default:
+        return Narrowing(numbers=ends, kind=typed("integer", ordinals.INTEGERS))
+    is_default = encoded.contract.has_defaults and words.text(ordinal) == ""
+    if type_.kind == "date" and ends and intsets.contains(words.texts, ordinal) and not is_default:
         return Narrowing(dates=(day_text(ends[0]), day_text(ends[1])))
     return Narrowing(kind="bool" if type_.kind == "bool" else "string")

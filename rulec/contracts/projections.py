@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from rulec.contracts.codes import Path
 from rulec.contracts.contract import Contract, Field
 from rulec.contracts.elements import proto_kinds, schema_kinds
+from rulec.contracts.ordinals import Path
 from rulec.core.expressions import Absent, Constant, Number, Text, Truth, constant
 from rulec.core.projections import Filter, Projection
 from rulec.core.rule import Input, Rule

@@ -10,17 +10,17 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 from rulec import intsets
-from rulec.contracts import codes
-from rulec.contracts.codes import Path
+from rulec.contracts import ordinals
 from rulec.contracts.contract import MOST_PATHS, Reading
-from rulec.contracts.held import HeldShape
+from rulec.contracts.encoded import EncodedShape
+from rulec.contracts.ordinals import Path
 from rulec.contracts.projections import Projected
 from rulec.evaluate.projections import passes, project, telling_values
 from rulec.intsets import Box
 from rulec.solve import Fact, Point
 
-Asking: TypeAlias = Callable[[HeldShape], tuple[Box, Sequence[Fact]]]
-"""A question, put afresh to each reading because their codes differ."""
+Asking: TypeAlias = Callable[[EncodedShape], tuple[Box, Sequence[Fact]]]
+"""A question, put afresh to each reading because their ordinals differ."""
 
 _MOST_ROUNDS = 16
 _MOST_PATHS = 250
@@ -28,41 +28,41 @@ _MOST_REPEATS = 2  # of one field's name among the objects on a path
 _LONGEST_LIST = 10_000
 _BUDGET = 5_000
 _MOST_VARIED = 4
-_PLAIN = {codes.FALSE: False, codes.TRUE: True, codes.NULL: None}
+_PLAIN = {ordinals.FALSE: False, ordinals.TRUE: True, ordinals.NULL: None}
 
 
 def find_request(
-    held: HeldShape, asking: Asking, shows: Callable[[dict[str, Any]], bool]
+    encoded: EncodedShape, asking: Asking, shows: Callable[[dict[str, Any]], bool]
 ) -> Any | None:
     """`shows` judges what the inputs receive from the message."""
-    # A code that stands for many values may get a sample that breaks a condition. The second try
-    # does without such codes in the fields that the proofs look at.
-    for exact in (), tuple(held.reading.paths):
-        if (sent := _request(held, asking, exact)) is not None and shows(
-            {name: project(projected.given, sent) for name, projected in held.inputs.items()}
+    # An ordinal that stands for many values may get a sample that breaks a condition. The second try
+    # does without such ordinals in the fields that the proofs look at.
+    for exact in (), tuple(encoded.reading.paths):
+        if (sent := _request(encoded, asking, exact)) is not None and shows(
+            {name: project(projected.given, sent) for name, projected in encoded.inputs.items()}
         ):
             return sent
     return None
 
 
-def _request(held: HeldShape, asking: Asking, exact: Sequence[Path]) -> Any | None:
-    inputs = list(held.inputs.values())
+def _request(encoded: EncodedShape, asking: Asking, exact: Sequence[Path]) -> Any | None:
+    inputs = list(encoded.inputs.values())
     reading = Reading(projected.path for projected in inputs)
     reading.for_request, proofs_need = True, set(reading.opened)
     for path in exact:
         reading.want(path)
-        reading.words.code(f"x{len(reading.words.known)}")
+        reading.words.ordinal(f"x{len(reading.words.known)}")
     for _ in range(_MOST_ROUNDS):
-        held = HeldShape(held.contract, inputs, reading)
+        encoded = EncodedShape(encoded.contract, inputs, reading)
         if len(reading.paths) > _MOST_PATHS:
             return None
-        region, facts = asking(held)
-        single = reading.words.other_than(intsets.of([codes.OTHER_TEXT, codes.FRACTION]))
-        narrowed = intsets.overlay(region, dict.fromkeys(map(codes.variable, exact), single))
-        answer = held.model.ask(narrowed, _BUDGET, facts, preferred(held))
+        region, facts = asking(encoded)
+        single = reading.words.other_than(intsets.of([ordinals.OTHER_TEXT, ordinals.FRACTION]))
+        narrowed = intsets.overlay(region, dict.fromkeys(map(ordinals.variable, exact), single))
+        answer = encoded.model.ask(narrowed, _BUDGET, facts, preferred(encoded))
         if not isinstance(answer, dict):
             return None
-        point = _without_extras(held, answer, region, facts)
+        point = _without_extras(encoded, answer, region, facts)
         # A schema's reader takes no more fields once it is full, so the validator decides now.
         if not _open_parts(reading, point) or len(reading.paths) == MOST_PATHS:
             break
@@ -72,10 +72,12 @@ def _request(held: HeldShape, asking: Asking, exact: Sequence[Path]) -> Any | No
     if message is _TOO_LONG:
         return None
     for projected in inputs:
-        _arrange_list(projected, point[held.yields[projected.given.name].variable], message)
+        _arrange_list(projected, point[encoded.received[projected.given.name].variable], message)
     tries = itertools.chain([message], (_varied(message, leaf) for leaf in range(_MOST_VARIED)))
     distinct = (each for each in tries if each is message or each != message)
-    return next((sent for sent in map(held.contract.as_sent, distinct) if sent is not None), None)
+    return next(
+        (sent for sent in map(encoded.contract.as_sent, distinct) if sent is not None), None
+    )
 
 
 def _is_endless(path: Path) -> bool:
@@ -101,25 +103,27 @@ def _shifted(value: Any, by: int, leaves: Iterator[int]) -> Any:
     return value + by if isinstance(value, int) else f"{value[: -len(str(by))]}{by}"
 
 
-def preferred(held: HeldShape) -> dict[str, int]:
+def preferred(encoded: EncodedShape) -> dict[str, int]:
     """Admitted values, so that a request has one fault only."""
     hint = {}
-    for read in held.yields.values():
-        present = read.in_range or intsets.subtract(read.admitted, codes.ABSENT)
+    for read in encoded.received.values():
+        present = read.in_range or intsets.subtract(read.admitted, ordinals.ABSENT)
         hint[read.variable] = intsets.nearest(present, read.offset) if present else 0
     return hint
 
 
-def _without_extras(held: HeldShape, point: Point, region: Box, facts: Sequence[Fact]) -> Point:
+def _without_extras(
+    encoded: EncodedShape, point: Point, region: Box, facts: Sequence[Fact]
+) -> Point:
     kept = {*region, *(name for fact in facts for name, _ in fact.terms)}
-    names = {path: codes.variable(path) for path in held.reading.paths}
+    names = {path: ordinals.variable(path) for path in encoded.reading.paths}
     for path, name in names.items():
         inside = [inner for p, inner in names.items() if p[: len(path)] == path]
-        if path in held.reading.given or not kept.isdisjoint(inside):
+        if path in encoded.reading.given or not kept.isdisjoint(inside):
             continue
-        without = point | dict.fromkeys(inside, codes.MISSING)
-        emptied = [without | {name: codes.NULL}] if point[name] == codes.OBJECT else []
-        point = next(filter(held.condition.holds, [without, *emptied]), point)
+        without = point | dict.fromkeys(inside, ordinals.MISSING)
+        emptied = [without | {name: ordinals.NULL}] if point[name] == ordinals.OBJECT else []
+        point = next(filter(encoded.condition.holds, [without, *emptied]), point)
     return point
 
 
@@ -127,10 +131,10 @@ def _open_parts(reading: Reading, point: Point) -> bool:
     """Whether the point has an object or a list whose parts were not read yet."""
     before = len(reading.opened)
     for path in list(reading.paths):
-        code = point[codes.variable(path)]
-        if code == codes.OBJECT or intsets.contains(codes.lengths(1), code):
+        ordinal = point[ordinals.variable(path)]
+        if ordinal == ordinals.OBJECT or intsets.contains(ordinals.lengths(1), ordinal):
             reading.opened.add(path)
-            reading.want(path if code == codes.OBJECT else (*path, 0))
+            reading.want(path if ordinal == ordinals.OBJECT else (*path, 0))
     return len(reading.opened) > before
 
 
@@ -138,17 +142,20 @@ _TOO_LONG = object()
 
 
 def _built(reading: Reading, point: Point, path: Path) -> Any:
-    code, samples = point.get(codes.variable(path), codes.NULL), reading.samples.get(path, {})
-    if code == codes.OBJECT:
+    ordinal, samples = (
+        point.get(ordinals.variable(path), ordinals.NULL),
+        reading.samples.get(path, {}),
+    )
+    if ordinal == ordinals.OBJECT:
         present = (
             c
             for c in reading.children(path)
-            if point.get(codes.variable(c), codes.MISSING) != codes.MISSING
+            if point.get(ordinals.variable(c), ordinals.MISSING) != ordinals.MISSING
         )
         fields = {child[-1]: _built(reading, point, child) for child in present}
         return _TOO_LONG if _TOO_LONG in fields.values() else samples.get(dict, fields)
-    if intsets.contains(codes.LISTS, code):
-        length = code - codes.EMPTY_LIST
+    if intsets.contains(ordinals.LISTS, ordinal):
+        length = ordinal - ordinals.EMPTY_LIST
         if not length:
             return []
         element = _built(reading, point, (*path, 0))
@@ -158,23 +165,27 @@ def _built(reading: Reading, point: Point, path: Path) -> Any:
             if element is _TOO_LONG or length * nested > _LONGEST_LIST
             else [element] * length
         )
-    if code == codes.OTHER_TEXT:
+    if ordinal == ordinals.OTHER_TEXT:
         return samples.get(str, "x")
-    if code == codes.FRACTION:
+    if ordinal == ordinals.FRACTION:
         return samples.get(float, 0.5)
     return (
-        code if code <= codes.FAR else _PLAIN[code] if code in _PLAIN else reading.words.text(code)
+        ordinal
+        if ordinal <= ordinals.FAR
+        else _PLAIN[ordinal]
+        if ordinal in _PLAIN
+        else reading.words.text(ordinal)
     )
 
 
-def _arrange_list(projected: Projected, code: int, message: Any) -> None:
-    """Changes the filtered field of the elements, so that as many pass as the code says."""
+def _arrange_list(projected: Projected, ordinal: int, message: Any) -> None:
+    """Changes the filtered field of the elements, so that as many pass as the ordinal says."""
     how, listed = projected.projection, message
     for step in projected.path:
         listed = listed.get(step) if isinstance(listed, dict) else None
     if not (how.where and listed and isinstance(listed, list) and isinstance(listed[0], dict)):
         return
-    passing = {codes.FALSE: 0, codes.TRUE: len(listed)}.get(code, code)
+    passing = {ordinals.FALSE: 0, ordinals.TRUE: len(listed)}.get(ordinal, ordinal)
     for at, element in enumerate(listed):
         changed = ({**element, how.where.keys[0]: value} for value in telling_values(how.where))
         fitting = (e for e in (element, *changed) if passes(how.where, e) == (at < passing))

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rulec import intsets
-from rulec.contracts import codes
-from rulec.contracts.codes import Path
-from rulec.contracts.held import HeldShape
+from rulec.contracts import ordinals
+from rulec.contracts.encoded import EncodedShape
 from rulec.contracts.narrowing import at_fault, narrowing
+from rulec.contracts.ordinals import Path
 from rulec.contracts.projections import Projected
+from rulec.contracts.received import Received
 from rulec.contracts.requests import Asking, find_request, preferred
-from rulec.contracts.yields import Yield
 from rulec.core import refusals
 from rulec.core.expressions import RELATIONS, Order
 from rulec.core.rule import Constraint, Rule
@@ -30,17 +30,17 @@ _LONGEST_SHOWN = 400  # characters of a request
 @dataclass
 class Requirements:
     rule: Rule
-    held: HeldShape
+    encoded: EncodedShape
     budget: int
     findings: list[Finding] = field(default_factory=list)
 
     def admits(self, name: str) -> Tree | None:
         """The proof that the input takes whatever it is given, or None after a finding."""
-        projected, read = self.held.inputs[name], self.held.yields[name]
+        projected, read = self.encoded.inputs[name], self.encoded.received[name]
 
-        def asking(held: HeldShape) -> tuple[Box, Sequence[Fact]]:
-            ours = held.yields[name]
-            return {ours.variable: held.reading.words.other_than(ours.admitted)}, ()
+        def asking(encoded: EncodedShape) -> tuple[Box, Sequence[Fact]]:
+            ours = encoded.received[name]
+            return {ours.variable: encoded.reading.words.other_than(ours.admitted)}, ()
 
         def is_refused(received: dict[str, Any]) -> bool:
             try:
@@ -52,32 +52,37 @@ class Requirements:
         answer = self._ask(asking, projected.span)
         if not isinstance(answer, dict):
             return answer
-        code = answer[read.variable]
+        ordinal = answer[read.variable]
         label = say("the contract lets through {value}", value=self._described(projected, answer))
         refusal = refusals.bad_input(self.rule, projected.given)
         notes = [say("The rule would refuse that call: {reason}.", reason=refusal)]
         notes += self._on_absence(projected, answer)
         shown = (
-            {name: self._wire(read, code)} if code not in (codes.OTHER_TEXT, codes.OBJECT) else None
+            {name: self._wire(read, ordinal)}
+            if ordinal not in (ordinals.OTHER_TEXT, ordinals.OBJECT)
+            else None
         )
-        span, fix = projected.span.labelled(label), narrowing(self.held, projected, answer)
-        request = find_request(self.held, asking, is_refused)
+        span, fix = projected.span.labelled(label), narrowing(self.encoded, projected, answer)
+        request = find_request(self.encoded, asking, is_refused)
         notes += self._on_request(request, projected.path)
-        if fix and answer[codes.variable(path := at_fault(projected, answer))] != codes.MISSING:
-            notes += self.held.contract.notes_on_narrowing(path)
+        if (
+            fix
+            and answer[ordinals.variable(path := at_fault(projected, answer))] != ordinals.MISSING
+        ):
+            notes += self.encoded.contract.notes_on_narrowing(path)
         self._report("E122", span, notes, Witness(shown, request=request), fix)
         return None
 
     def keeps(self, constraint: Constraint, span: Span) -> Tree | None:
         left, op, right = constraint.left, constraint.op, constraint.right
 
-        def asking(held: HeldShape) -> tuple[Box, Sequence[Fact]]:
-            one, other = held.yields[left], held.yields[right]
+        def asking(encoded: EncodedShape) -> tuple[Box, Sequence[Fact]]:
+            one, other = encoded.received[left], encoded.received[right]
             region = intsets.overlay({one.variable: one.in_range}, {other.variable: other.in_range})
             return region, facts(one.value, _NEGATED[op], other.value)
 
         def is_broken(received: dict[str, Any]) -> bool:
-            given = [self.held.inputs[name].given for name in (left, right)]
+            given = [self.encoded.inputs[name].given for name in (left, right)]
             try:
                 return not RELATIONS[op](*(read_input(self.rule, g, received) for g in given))
             except Refusal:
@@ -86,7 +91,7 @@ class Requirements:
         answer = self._ask(asking, span)
         if not isinstance(answer, dict):
             return answer
-        sides = {name: self.held.yields[name] for name in (left, right)}
+        sides = {name: self.encoded.received[name] for name in (left, right)}
         shown = {name: self._wire(read, answer[read.variable]) for name, read in sides.items()}
         values = ", ".join(f"{name} = {value}" for name, value in shown.items())
         label = say("the contract lets through {value}", value=values)
@@ -94,18 +99,18 @@ class Requirements:
             "The rule would refuse that call: {reason}.",
             reason=refusals.broken_constraint(constraint),
         )
-        one, other = (self.held.inputs[name] for name in (left, right))
+        one, other = (self.encoded.inputs[name] for name in (left, right))
         is_plain = not (one.projection.where or other.projection.where)
         is_plain &= one.given.type.wire_step == other.given.type.wire_step
-        fix = self.held.contract.ordering(one.path, op, other.path) if is_plain else None
-        request = find_request(self.held, asking, is_broken)
+        fix = self.encoded.contract.ordering(one.path, op, other.path) if is_plain else None
+        request = find_request(self.encoded, asking, is_broken)
         notes = [note, *self._on_request(request, one.path, other.path)]
         self._report("E123", span.labelled(label), notes, Witness(shown, request=request), fix)
         return None
 
     def _ask(self, asking: Asking, span: Span) -> Point | Tree | None:
-        region, path_facts = asking(self.held)
-        answer = self.held.model.ask(region, self.budget, path_facts, preferred(self.held))
+        region, path_facts = asking(self.encoded)
+        answer = self.encoded.model.ask(region, self.budget, path_facts, preferred(self.encoded))
         if not isinstance(answer, Open):
             return answer
         label = say("neither proved nor refuted: that the contract keeps to this")
@@ -114,10 +119,10 @@ class Requirements:
         return None
 
     def _on_request(self, request: Any | None, *paths: Path) -> list[Prose]:
-        unread = self.held.unread_notes(paths)
+        unread = self.encoded.unread_notes(paths)
         if request is None:
             none = say("No whole request was found that shows it and passes the validator.")
-            return [none, *(unread or self.held.unread_notes())]
+            return [none, *(unread or self.encoded.unread_notes())]
         text = json.dumps(request, ensure_ascii=False)
         shown = text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}…"
         return [say("This request passes the validator: {request}", request=shown), *unread]
@@ -128,45 +133,49 @@ class Requirements:
         remedy = Fix("narrow_contract", fix) if fix else Fix()
         self.findings.append(Finding(code, (span,), tuple(notes), witness=witness, fix=remedy))
 
-    def _wire(self, read: Yield, code: int) -> Any:
-        if intsets.contains(read.numbers, code):
-            number = code - read.offset
+    def _wire(self, read: Received, ordinal: int) -> Any:
+        if intsets.contains(read.numbers, ordinal):
+            number = ordinal - read.offset
             return day_text(number) if read.given.type.kind == "date" else number
-        plain = {codes.FALSE: False, codes.TRUE: True, codes.FRACTION: "0.5"}
-        return code if code <= codes.FAR else plain.get(code, self.held.reading.words.text(code))
+        plain = {ordinals.FALSE: False, ordinals.TRUE: True, ordinals.FRACTION: "0.5"}
+        return (
+            ordinal
+            if ordinal <= ordinals.FAR
+            else plain.get(ordinal, self.encoded.reading.words.text(ordinal))
+        )
 
     def _on_absence(self, projected: Projected, point: Point) -> list[Prose]:
         path = at_fault(projected, point)
-        code, field = point[codes.variable(path)], _dotted(projected, path)
-        if code not in (codes.MISSING, codes.NULL) or not path:
+        ordinal, field = point[ordinals.variable(path)], _dotted(projected, path)
+        if ordinal not in (ordinals.MISSING, ordinals.NULL) or not path:
             return []
-        if self.held.contract.has_defaults:
+        if self.encoded.contract.has_defaults:
             return [say("`{field}` may be left unset, and then escapes its rules.", field=field)]
         notes = [say("Make the input optional with `?`, if it may be absent.")]
-        if code == codes.NULL:
+        if ordinal == ordinals.NULL:
             notes.append(say("If not, take `nullable` or `null` out of `{field}`.", field=field))
         return notes
 
     def _described(self, projected: Projected, point: Point) -> Prose | str:
-        read, path = self.held.yields[projected.given.name], at_fault(projected, point)
-        code, field = point[read.variable], _dotted(projected, path)
-        if not self.held.contract.has_defaults:
-            if point[codes.variable(path)] == codes.MISSING:
+        read, path = self.encoded.received[projected.given.name], at_fault(projected, point)
+        ordinal, field = point[read.variable], _dotted(projected, path)
+        if not self.encoded.contract.has_defaults:
+            if point[ordinals.variable(path)] == ordinals.MISSING:
                 return say("a message without `{field}`", field=field)
             if path != projected.path:
                 return say("a `{field}` that is no object", field=field)
-        if projected.projection.form == "count" and intsets.contains(read.numbers, code):
-            return say("a count of {count}", count=code - read.offset)
-        if intsets.contains(codes.LISTS, code):
+        if projected.projection.form == "count" and intsets.contains(read.numbers, ordinal):
+            return say("a count of {count}", count=ordinal - read.offset)
+        if intsets.contains(ordinals.LISTS, ordinal):
             return say("a list")
         return (
             {
-                codes.OTHER_TEXT: say("any string"),
-                codes.OBJECT: say("a value of another kind"),
-                codes.FRACTION: say("a number that may have a fraction"),
-            }.get(code)
-            or dict(reversed(projected.fields[-1].enum)).get(code)
-            or json.dumps(self._wire(read, code), ensure_ascii=False)
+                ordinals.OTHER_TEXT: say("any string"),
+                ordinals.OBJECT: say("a value of another kind"),
+                ordinals.FRACTION: say("a number that may have a fraction"),
+            }.get(ordinal)
+            or dict(reversed(projected.fields[-1].enum)).get(ordinal)
+            or json.dumps(self._wire(read, ordinal), ensure_ascii=False)
         )
 
 

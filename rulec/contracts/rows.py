@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from rulec import intsets
-from rulec.contracts.held import HeldShape
+from rulec.contracts.encoded import EncodedShape
 from rulec.core.rule import Rule
 from rulec.core.tables import Anything, Cell, RowId
 from rulec.intsets import IntSet
@@ -12,15 +12,17 @@ from rulec.report.finding import Finding, say
 from rulec.report.places import Places
 
 
-def rows_outside(rule: Rule, held: HeldShape, places: Places, budget: int) -> Iterator[Finding]:
+def rows_outside(
+    rule: Rule, encoded: EncodedShape, places: Places, budget: int
+) -> Iterator[Finding]:
     @cache
     def is_excluded(*tests: tuple[str, Cell]) -> bool:
         region: dict[str, IntSet] = {}
         for name, cell in tests:
-            read = held.yields[name]
+            read = encoded.received[name]
             region = intsets.overlay(region, {read.variable: read.accepted(cell)})
         # Cells that accept nothing at all make a dead row, which the table's own proofs report.
-        return all(region.values()) and isinstance(held.model.ask(region, budget), list)
+        return all(region.values()) and isinstance(encoded.model.ask(region, budget), list)
 
     for table in (table for group in rule.sets() for table in group.tables):
         for row in table.rows:
@@ -28,7 +30,7 @@ def rows_outside(rule: Rule, held: HeldShape, places: Places, budget: int) -> It
             tests = [
                 (n, cell)
                 for n, cell in cells
-                if n in held.inputs and not isinstance(cell, Anything)
+                if n in encoded.inputs and not isinstance(cell, Anything)
             ]
             if alone := next((test for test in tests if is_excluded(test)), None):
                 code, label = (

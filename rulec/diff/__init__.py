@@ -1,6 +1,6 @@
 """Two versions of a rule, compared over every call.
 
-joint       both versions as one rule over shared inputs
+product       both versions as one rule over shared inputs
 regions     cuts the calls into regions by the rows that fire, dropping those that plainly agree
 asking      puts questions about a region to the engine, and replays what it finds
 settling    whether and how the answers in one region change

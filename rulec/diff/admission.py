@@ -9,9 +9,9 @@ from rulec.core.rule import Input, Range, Rule, Tally
 from rulec.core.spelling import spell_value
 from rulec.core.tables import Bound, Bounds, Cell, Members
 from rulec.core.types import Type
-from rulec.diff.joint import Side
 from rulec.diff.lists import Totals
-from rulec.diff.report import DomainChange, Place, Undecided
+from rulec.diff.product import Side
+from rulec.diff.report import DomainChange, Scope, Undecided
 from rulec.prove.conditions import Accepts, Condition, Relates
 from rulec.prove.space import Found, Space, Unknown
 from rulec.report.finding import Prose, say
@@ -92,7 +92,7 @@ class Excess:
         if isinstance(answer, Found):
             yield DomainChange(kind, name, self._only_here(calls), self._side, answer.call)
         elif isinstance(answer, Unknown):
-            yield Undecided(Place(), say("only one version may accept {calls}", calls=calls))
+            yield Undecided(Scope(), say("only one version may accept {calls}", calls=calls))
 
     def _only_here(self, calls: Prose) -> Prose:
         if self._side == "old":

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
 from rulec import intsets
-from rulec.diff.asking import Ask, Asker, Replayed
+from rulec.diff.comparands import Comparand
+from rulec.diff.queries import Ask, Queries, Replayed
 from rulec.diff.regions import Region
-from rulec.diff.targets import Target
 from rulec.evaluate.arithmetic import number
 from rulec.intsets import IntSet
 from rulec.solve import Budget, Form, Open, OverBudget, Point, Question, facts, search
@@ -45,42 +45,44 @@ class Bounds:
     """Its methods raise OverBudget. Their `asks` hold every changed call that is to be bounded."""
 
     def __init__(
-        self, asker: Asker, region: Region, examples: Sequence[Replayed], budget: Budget
+        self, queries: Queries, region: Region, examples: Sequence[Replayed], budget: Budget
     ) -> None:
-        self._asker, self._region, self._budget = asker, region, budget
-        self._system = asker.system
+        self._queries, self._region, self._budget = queries, region, budget
+        self._system = queries.system
         self._samples, self._waiting = list(examples), list(examples)
 
-    def rise(self, asks: Sequence[Ask], target: Target) -> tuple[Fraction, Fraction]:
+    def rise(self, asks: Sequence[Ask], compared: Comparand) -> tuple[Fraction, Fraction]:
         def measure(sample: Replayed) -> Fraction | None:
-            if sample.changed.get(target.name) not in ("up", "down"):
+            if sample.changed.get(compared.name) not in ("up", "down"):
                 return None
-            old, new = (outcome.outputs[target.name] for outcome in sample.outcomes.values())
-            return number(new) - number(converted(old, target.old.type, target.new.type))
+            old, new = (outcome.outputs[compared.name] for outcome in sample.outcomes.values())
+            return number(new) - number(converted(old, compared.old.type, compared.new.type))
 
-        form = target.rise(self._system)
+        form = compared.rise(self._system)
         return self._extreme(asks, form, measure, -1), self._extreme(asks, form, measure, 1)
 
-    def codes(self, asks: Sequence[Ask], name: str) -> IntSet:
-        """A set that holds the input's code on every changed call."""
-        coding = self._system.coding(name)
-        if coding.is_ordered and coding.absent is None:
+    def ordinals(self, asks: Sequence[Ask], name: str) -> IntSet:
+        """A set that holds the input's ordinal on every changed call."""
+        numbering = self._system.numbering(name)
+        if numbering.is_ordered and numbering.absent is None:
             form = self._system.form(name)
             low, high = (
-                self._extreme(asks, form, lambda s: number(s.joint.inputs[name]), sign)
+                self._extreme(asks, form, lambda s: number(s.product.inputs[name]), sign)
                 for sign in (-1, 1)
             )
-            return coding.bounded([(">=", low), ("<=", high)])
-        if not coding.labels:
-            return coding.domain
+            return numbering.bounded([(">=", low), ("<=", high)])
+        if not numbering.labels:
+            return numbering.domain
         self._spread()
         seen = (
-            run for sample in self._samples for run in coding.equal_to(sample.joint.inputs[name])
+            run
+            for sample in self._samples
+            for run in numbering.equal_to(sample.product.inputs[name])
         )
-        unseen = intsets.subtract(coding.domain, intsets.union(seen))
+        unseen = intsets.subtract(numbering.domain, intsets.union(seen))
         while unseen and (point := self._any(asks, Ask({name: unseen}))) is not None:
             unseen = intsets.subtract(unseen, intsets.only(point[name]))
-        return intsets.subtract(coding.domain, unseen)
+        return intsets.subtract(numbering.domain, unseen)
 
     def _extreme(
         self,
@@ -97,7 +99,7 @@ class Bounds:
             if (point := self._any(asks, Ask({}, facts(form * sign, ">", best)))) is None:
                 return best * sign
             reached.append(form.at(point) * sign)
-            if sample := self._asker.replay(self._asker.layout.call(point)):
+            if sample := self._queries.replay(self._queries.layout.call(point)):
                 self._waiting += [sample] * self._belongs(sample)
         raise OverBudget
 
@@ -107,25 +109,25 @@ class Bounds:
             start = self._waiting.pop()
             for end in (0, -1):
                 corner = start
-                for name in start.joint.inputs:
+                for name in start.product.inputs:
                     moved = list(self._moved(corner, name, end))
                     self._samples += moved
                     corner = moved[-1] if moved else corner
 
     def _moved(self, start: Replayed, name: str, end: int) -> Iterator[Replayed]:
-        coding = self._system.coding(name)
-        runs = intsets.intersect(self._region.box.get(name, coding.domain), coding.present)
+        numbering = self._system.numbering(name)
+        runs = intsets.intersect(self._region.box.get(name, numbering.domain), numbering.present)
 
-        def at(code: int) -> Replayed | None:
+        def at(ordinal: int) -> Replayed | None:
             self._budget.visit_node()
-            inputs = start.joint.inputs | {name: coding.value(code)}
-            sample = self._asker.replay(start.joint._replace(inputs=inputs))
+            inputs = start.product.inputs | {name: numbering.value(ordinal)}
+            sample = self._queries.replay(start.product._replace(inputs=inputs))
             return sample if sample and self._belongs(sample) else None
 
-        inside = coding.code(start.joint.inputs[name])
-        if not coding.is_ordered:
+        inside = numbering.ordinal(start.product.inputs[name])
+        if not numbering.is_ordered:
             yield from filter(None, map(at, intsets.members(runs) if end else ()))
-        elif runs and inside is not None and inside not in (coding.absent, runs[end][end]):
+        elif runs and inside is not None and inside not in (numbering.absent, runs[end][end]):
             outside = runs[end][end]
             if (furthest := at(outside)) is None:
                 while abs(outside - inside) > 1:

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 from rulec import intsets
 from rulec.core.rule import Fold, Tally
 from rulec.diff.admission import Excess, interface_changes
-from rulec.diff.asking import Ask, Asker
-from rulec.diff.joint import SIDES, Incomparable
-from rulec.diff.lists import Totals, element_targets, pair_totals
+from rulec.diff.deciding import Decider
+from rulec.diff.lists import Totals, compared_columns, pair_totals
+from rulec.diff.pairing import all_rows
+from rulec.diff.product import SIDES, Incomparable
+from rulec.diff.queries import Ask, Queries
 from rulec.diff.regions import Explorer, Region
-from rulec.diff.report import Change, Diff, DomainChange, Place, Undecided
+from rulec.diff.report import Change, Diff, DomainChange, Scope, Undecided
 from rulec.diff.runs import diverging_run, machine_change
-from rulec.diff.settling import Settler
-from rulec.diff.twins import all_rows
 from rulec.report.finding import say
 from rulec.solve import OverBudget
 from rulec.versions.version import Version
@@ -27,22 +27,22 @@ def diff(old: Version, new: Version, cells: int = DEFAULT_CELLS) -> Diff:
     _file(found, interface_changes(old.rule, new.rule))
     _file(found, (entry for excess in excesses for entry in excess.of_inputs()))
     try:
-        asker = Asker(old, new, cells)
+        queries = Queries(old, new, cells)
     except Incomparable as obstacle:
         if not (obstacle.certain and found.domain):
             why = say("no answers were compared, since {why}", why=obstacle.why)
-            found.unknown.append(Undecided(Place(), why))
+            found.unknown.append(Undecided(Scope(), why))
         return found
-    totals = pair_totals(asker.joint)
+    totals = pair_totals(queries.product)
     _file(found, (entry for excess in excesses for entry in excess.of_totals(totals)))
     try:
-        _file(found, _answers(asker, found, totals))
-        _file(found, _refusals(asker, found, totals))
+        _file(found, _answers(queries, found, totals))
+        _file(found, _refusals(queries, found, totals))
     except OverBudget:
         found.over_budget = True
     machine = new.rule.machine
     if machine and found.machine and not found.machine.declared and found.changes:
-        found.machine.run = diverging_run(asker, machine)
+        found.machine.run = diverging_run(queries, machine)
     return found
 
 
@@ -56,41 +56,41 @@ def _file(found: Diff, entries: Iterable[DomainChange | Change | Undecided | Non
             found.unknown.append(entry)
 
 
-def _answers(asker: Asker, found: Diff, totals: Totals) -> Iterator[Change | Undecided | None]:
+def _answers(queries: Queries, found: Diff, totals: Totals) -> Iterator[Change | Undecided | None]:
     """Either some element gives a total different things to read, or paired totals are equal."""
-    explorer = Explorer(asker)
+    explorer = Explorer(queries)
     guarded = any(found.version(side).verdicts.undecided_pairs for side in SIDES)
-    may_refuse = guarded or any(map(_can_refuse, asker.joint.rule.folds))
-    settler = Settler(asker, explorer, may_refuse)
+    may_refuse = guarded or any(map(_can_refuse, queries.product.rule.folds))
+    decider = Decider(queries, explorer, may_refuse)
     elements_differ = False
-    for leaf in explorer.leaves(element_targets(asker.joint, totals), Region()):
-        entry = settler.settle_element(leaf)
+    for leaf in explorer.leaves(compared_columns(queries.product, totals), Region()):
+        entry = decider.decide_element(leaf)
         elements_differ |= entry is not None
         yield entry
     equal: dict[str, str] = {}
     for old, new in totals.paired:
         equal[new.variable] = equal.setdefault(old.variable, old.variable)
-    for leaf in explorer.leaves(settler.outputs, Region(known=equal)):
-        entry = settler.settle(leaf)
+    for leaf in explorer.leaves(decider.outputs, Region(known=equal)):
+        entry = decider.decide(leaf)
         if isinstance(entry, Change) and elements_differ:  # its bounds take the totals to be equal
-            entry.place.unless.append(say("an element of the list gives something else too"))
+            entry.scope.unless.append(say("an element of the list gives something else too"))
         yield entry
 
 
-def _refusals(asker: Asker, found: Diff, totals: Totals) -> Iterator[Undecided]:
+def _refusals(queries: Queries, found: Diff, totals: Totals) -> Iterator[Undecided]:
     """The ways in which one version alone may leave a call unanswered after admitting it."""
-    both_walk = all(rule.elements for rule in asker.joint.rules.values())
+    both_walk = all(rule.elements for rule in queries.product.rules.values())
     for _, total in totals.alone:
         if both_walk and _can_refuse(total.own):
             why = say(
                 "only one version has this `{name}`, so they may refuse different lists",
                 name=total.own.name,
             )
-            yield Undecided(Place(), why)
+            yield Undecided(Scope(), why)
     guards = [
         {
             (rows.choice, rows.ids.index(first), rows.ids.index(second)): (side, first, second)
-            for rows in all_rows(asker, side)
+            for rows in all_rows(queries, side)
             for first, second in found.version(side).verdicts.undecided_pairs
             if first in rows.ids
         }
@@ -101,11 +101,11 @@ def _refusals(asker: Asker, found: Diff, totals: Totals) -> Iterator[Undecided]:
         for guard, (side, *ids) in own.items():
             choice, first, second = guard
             both = Ask(intsets.overlay(choice.boxes[first], choice.boxes[second]))
-            if guard not in other and asker.decide(both) is not None:
-                place = Place()
-                place.rows[side] = list(ids)
+            if guard not in other and queries.decide(both) is not None:
+                scope = Scope()
+                scope.rows[side] = list(ids)
                 yield Undecided(
-                    place, say("these rows may both match, and then there is no answer (W114)")
+                    scope, say("these rows may both match, and then there is no answer (W114)")
                 )
 
 

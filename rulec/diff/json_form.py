@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from rulec.diff.joint import SIDES
-from rulec.diff.report import Change, Diff, DomainChange, Example, Place, Shift
+from rulec.diff.product import SIDES
+from rulec.diff.report import Change, Diff, DomainChange, Example, Scope, Shift
 from rulec.evaluate.wire import call_object, outputs_object, wire_value
 from rulec.report.wording import word
 
@@ -38,19 +38,19 @@ def _domain(diff: Diff, change: DomainChange, lang: str) -> dict[str, Any]:
 
 
 def _change(diff: Diff, change: Change, lang: str) -> dict[str, Any]:
-    return _place(change.place, lang) | {
+    return _place(change.scope, lang) | {
         "everywhere": change.everywhere,
         "outputs": [_shift(shift) for shift in change.shifts],
         "examples": [_example(diff, example) for example in change.examples],
     }
 
 
-def _place(place: Place, lang: str) -> dict[str, Any]:
+def _place(scope: Scope, lang: str) -> dict[str, Any]:
     return {
-        "where": [test._asdict() for test in place.tests],
-        "of_element": place.of_element,
-        "unless": [word(exception, lang) for exception in place.unless],
-        "rows": {s: [{"table": r.table, "row": r.row} for r in place.rows[s]] for s in SIDES},
+        "where": [test._asdict() for test in scope.tests],
+        "of_element": scope.of_element,
+        "unless": [word(exception, lang) for exception in scope.unless],
+        "rows": {s: [{"table": r.table, "row": r.row} for r in scope.rows[s]] for s in SIDES},
     }
 
 

@@ -9,9 +9,9 @@ from rulec import intsets
 from rulec.core.rule import Fold, Tally
 from rulec.core.tables import DefinitionSet
 from rulec.core.types import Type, Value
-from rulec.diff.asking import Ask, Asker
-from rulec.diff.joint import Joint, Side
-from rulec.diff.targets import End, Target
+from rulec.diff.comparands import Comparand, Operand
+from rulec.diff.product import Product, Side
+from rulec.diff.queries import Ask, Queries
 from rulec.evaluate import Call
 from rulec.prove.encoding.model import fired_row
 from rulec.solve import Point
@@ -29,19 +29,19 @@ class Totals(NamedTuple):
     alone: list[tuple[Side, Total]]
 
 
-def pair_totals(joint: Joint) -> Totals:
+def pair_totals(product: Product) -> Totals:
     olds, news = (
         [
             Total(own, step.name)
             for own, step in steps
             if isinstance(own, Tally | Fold) and isinstance(step, Tally | Fold)
         ]
-        for steps in joint.steps.values()
+        for steps in product.steps.values()
     )
     candidates = [
         (old, new)
         for old, new in itertools.product(olds, news)
-        if _alike(joint, old.variable, new.variable)
+        if _alike(product, old.variable, new.variable)
     ]
     paired = []
     for old, new in sorted(candidates, key=lambda pair: pair[0].own.name != pair[1].own.name):
@@ -53,35 +53,35 @@ def pair_totals(joint: Joint) -> Totals:
     return Totals(paired, alone + [("new", total) for total in news])
 
 
-def _alike(joint: Joint, old: str, new: str) -> bool:
-    one, other = joint.patterns[old], joint.patterns[new]
-    kinds = ([joint.origins[name].type.kind for name in p.reads] for p in (one, other))
+def _alike(product: Product, old: str, new: str) -> bool:
+    one, other = product.patterns[old], product.patterns[new]
+    kinds = ([product.origins[name].type.kind for name in p.reads] for p in (one, other))
     return one.shape == other.shape and next(kinds) == next(kinds)
 
 
-def element_targets(joint: Joint, totals: Totals) -> list[Target]:
+def compared_columns(product: Product, totals: Totals) -> list[Comparand]:
     """What the paired totals read, as bare numbers: a total adds them up whatever their unit."""
 
-    def end(variable: str) -> End:
-        return End(variable, Type(joint.origins[variable].type.kind))
+    def end(variable: str) -> Operand:
+        return Operand(variable, Type(product.origins[variable].type.kind))
 
     reads = (
         pair
         for old, new in totals.paired
-        for pair in zip(*(joint.patterns[t.variable].reads for t in (old, new)), strict=True)
+        for pair in zip(*(product.patterns[t.variable].reads for t in (old, new)), strict=True)
     )
-    return [Target(joint.origins[b].name, end(a), end(b)) for a, b in dict.fromkeys(reads)]
+    return [Comparand(product.origins[b].name, end(a), end(b)) for a, b in dict.fromkeys(reads)]
 
 
 class Guesses:
     """Short lists of telling elements. A guess proves nothing until the evaluator has run it."""
 
-    def __init__(self, asker: Asker) -> None:
-        self._asker = asker
+    def __init__(self, queries: Queries) -> None:
+        self._queries = queries
 
     def calls(self, point: Point, needs_element: bool) -> Iterator[Call]:
         """With the point's inputs. If the element is needed, every list has the point's."""
-        inputs, own = self._asker.layout.call(point).inputs, self._element(point)
+        inputs, own = self._queries.layout.call(point).inputs, self._element(point)
         others = self._samples
         lists: list[Sequence[dict[str, Value]]] = [[own], [own, own]]
         lists += [pair for other in others for pair in ([own, other], [other, own])]
@@ -93,29 +93,33 @@ class Guesses:
     @cached_property
     def _samples(self) -> list[dict[str, Value]]:
         """For each row that reads an element, one with low values and one with high."""
-        asker, walk = self._asker, self._asker.joint.rule.elements
+        queries, walk = self._queries, self._queries.product.rule.elements
         assert walk
         boxes = [
             choice.alternative(row).box
             for item in walk.each
             if isinstance(item, DefinitionSet)
-            for choice in [asker.system.rows[fired_row(item.name)]]
+            for choice in [queries.system.rows[fired_row(item.name)]]
             for row in range(len(choice.boxes))
         ]
         samples = {}
         for box in [{}, *boxes[:_MOST_SAMPLES]]:
-            if isinstance(point := asker.glance(Ask(box)), dict):
+            if isinstance(point := queries.glance(Ask(box)), dict):
                 ranges = {
-                    f.name: box.get(f.name, asker.system.coding(f.name).domain) for f in walk.fields
+                    f.name: box.get(f.name, queries.system.numbering(f.name).domain)
+                    for f in walk.fields
                 }
-                for codes in (point, {name: runs[-1][1] for name, runs in ranges.items()}):
-                    element = self._element(codes)
+                for ordinals in (point, {name: runs[-1][1] for name, runs in ranges.items()}):
+                    element = self._element(ordinals)
                     samples[tuple(element.values())] = element
         return list(samples.values())[:_MOST_SAMPLES]
 
     def _element(self, point: Point) -> dict[str, Value]:
-        codings = {f.name: self._asker.system.coding(f.name) for f in self._asker.joint.rule.fields}
+        numberings = {
+            f.name: self._queries.system.numbering(f.name)
+            for f in self._queries.product.rule.fields
+        }
         return {
-            name: coding.value(point.get(name, intsets.nearest(coding.present, 1)))
-            for name, coding in codings.items()
+            name: numbering.value(point.get(name, intsets.nearest(numbering.present, 1)))
+            for name, numbering in numberings.items()
         }

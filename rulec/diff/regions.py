@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 from rulec import intsets
 from rulec.core.expressions import Constant, Ref
-from rulec.diff.asking import Ask, Asker, Replayed
-from rulec.diff.numbering import Key, Numbering
-from rulec.diff.targets import Target
-from rulec.diff.twins import Rows, Twin, twins
+from rulec.diff.comparands import Comparand
+from rulec.diff.pairing import Rows, SetPair, paired_sets
+from rulec.diff.queries import Ask, Queries, Replayed
+from rulec.diff.value_numbering import Key, ValueNumbering
 from rulec.intsets import Box, IntSet, positions
-from rulec.prove.encoding.numbering import Coding
+from rulec.prove.encoding.numbering import Numbering
 from rulec.solve import Fact, facts
 
 _FEW = 4  # rows that are cheaper to try than to sift
@@ -28,30 +28,30 @@ class Region:
     box: Box = field(default_factory=dict)
     known: Mapping[str, Key] = field(default_factory=dict)
     fired: tuple[tuple[Rows, int], ...] = ()
-    agreeing: tuple[Twin, ...] = ()  # those that write the same here, though not everywhere
+    agreeing: tuple[SetPair, ...] = ()  # those that write the same here, though not everywhere
 
     def fires(self, call: Replayed) -> bool:
         return all(rows.ids[row] in call.outcomes[rows.side].rows for rows, row in self.fired)
 
     def holds(self, call: Replayed) -> bool:
         old, new = (outcome.values for outcome in call.outcomes.values())
-        columns = (name for twin in self.agreeing for name in twin.sets[0].columns)
+        columns = (name for pair in self.agreeing for name in pair.sets[0].columns)
         return self.fires(call) and all(old.get(name) == new.get(name) for name in columns)
 
 
 class Leaf(NamedTuple):
     region: Region
     keys: dict[str, Key]
-    targets: list[Target]  # those that may differ
+    comparands: list[Comparand]  # those that may differ
 
 
 class Explorer:
-    def __init__(self, asker: Asker) -> None:
-        self._asker, self._system = asker, asker.system
-        self.numbering = Numbering(asker.joint)
-        self._twins = twins(asker)
+    def __init__(self, queries: Queries) -> None:
+        self._queries, self._system = queries, queries.system
+        self.values = ValueNumbering(queries.product)
+        self._pairs = paired_sets(queries)
 
-    def leaves(self, targets: Sequence[Target], start: Region) -> Iterator[Leaf]:
+    def leaves(self, comparands: Sequence[Comparand], start: Region) -> Iterator[Leaf]:
         """Raises OverBudget."""
         stack: list[tuple[Iterator[Region], int]] = [(iter([start]), 0)]
         while stack:
@@ -59,20 +59,20 @@ class Explorer:
             if (region := next(regions, None)) is None:
                 stack.pop()
                 continue
-            keys = self.numbering.keys(region.known)
-            unsettled = [target for target in targets if not target.agrees(keys)]
-            if not unsettled:
+            keys = self.values.keys(region.known)
+            differing = [compared for compared in comparands if not compared.agrees(keys)]
+            if not differing:
                 continue
-            needed = self.behind(unsettled)
-            for at in range(first, len(self._twins)):
-                if _may_differ(self._twins[at], needed, keys):
-                    stack.append((self._split(region, self._twins[at], needed, keys), at + 1))
+            needed = self.behind(differing)
+            for at in range(first, len(self._pairs)):
+                if _may_differ(self._pairs[at], needed, keys):
+                    stack.append((self._split(region, self._pairs[at], needed, keys), at + 1))
                     break
             else:
-                yield Leaf(region, keys, unsettled)
+                yield Leaf(region, keys, differing)
 
-    def behind(self, targets: Sequence[Target]) -> set[str]:
-        return self.numbering.behind(end.variable for t in targets for end in (t.old, t.new))
+    def behind(self, comparands: Sequence[Comparand]) -> set[str]:
+        return self.values.behind(end.variable for t in comparands for end in (t.old, t.new))
 
     def equalities(self, keys: Mapping[str, Key], among: set[str]) -> list[Fact]:
         """What the keys say, for the engine. It could not work that out across a product."""
@@ -81,30 +81,30 @@ class Explorer:
         for name, key in keys.items():
             if name not in among or isinstance(key, Constant):
                 continue
-            coding = self._system.coding(name)
-            if coding.is_ordered and coding.absent is not None:
-                continue  # each variable has its own code for absent
+            numbering = self._system.numbering(name)
+            if numbering.is_ordered and numbering.absent is not None:
+                continue  # each variable has its own ordinal for absent
             if (other := first.setdefault(key, name)) != name:
                 found += facts(self._system.form(name), "=", self._system.form(other))
         return found
 
     def _split(
-        self, region: Region, twin: Twin, needed: set[str], keys: dict[str, Key]
+        self, region: Region, pair: SetPair, needed: set[str], keys: dict[str, Key]
     ) -> Iterator[Region]:
-        first, pairs = twin.sets[0], twin.column_pairs(needed)
+        first, pairs = pair.sets[0], pair.column_pairs(needed)
         same: tuple[set[int], set[int]] = set(), set()
         differing = False
         for row in self._live(first, region.box, keys):
-            self._asker.spend()
+            self._queries.spend()
             if (box := _firing(region.box, first, row)) is None:
                 continue
-            if len(twin.sets) == 1:
+            if len(pair.sets) == 1:
                 yield _fixed(region, box, [(first, row)], keys)
                 continue
-            second = twin.sets[1]
+            second = pair.sets[1]
             box = self._spread(box, first, second, keys)
             for other in self._live(second, box, keys, beside=first):
-                self._asker.spend()
+                self._queries.spend()
                 if pairs and all(
                     _key(first.written[a][row], keys) == _key(second.written[b][other], keys)
                     for a, b in pairs
@@ -115,22 +115,22 @@ class Explorer:
                     differing = True
                     yield _fixed(region, both, [(first, row), (second, other)], keys)
         if pairs and same[0]:
-            rows = {s.choice.variable: intsets.of(r) for s, r in zip(twin.sets, same, strict=True)}
+            rows = {s.choice.variable: intsets.of(r) for s, r in zip(pair.sets, same, strict=True)}
             yield replace(
                 region,
                 box=intsets.overlay(region.box, rows),
                 known={**region.known, **{name: keys[a] for a, b in pairs for name in (a, b)}},
-                agreeing=region.agreeing + (twin,) * differing,
+                agreeing=region.agreeing + (pair,) * differing,
             )
 
     def _spread(self, box: Box, first: Rows, second: Rows, keys: Mapping[str, Key]) -> Box:
         """What is known of the first set's columns, said of the second's that equal them."""
         more = {
-            name: _recoded(box[twin], self._system.coding(twin), self._system.coding(name))
+            name: _renumbered(box[pair], self._system.numbering(pair), self._system.numbering(name))
             for name in second.choice.domains
             if name not in first.choice.domains
-            for twin in first.choice.domains
-            if twin in box and keys[twin] == keys[name]
+            for pair in first.choice.domains
+            if pair in box and keys[pair] == keys[name]
         }
         return intsets.overlay(box, more) if more else box
 
@@ -152,16 +152,16 @@ class Explorer:
             return live
         known = Ask(
             {name: runs for name, runs in box.items() if name in tested},
-            self.equalities(keys, self.numbering.behind([*tested, *unlinked])),
+            self.equalities(keys, self.values.behind([*tested, *unlinked])),
         )
         return self._sifted(rows, live, known, unlinked)
 
     def _sifted(self, rows: Rows, live: list[int], known: Ask, columns: list[str]) -> list[int]:
         """Halves the rows until the engine rules a part out, where cells alone rule out nothing."""
-        self._asker.spend(_FEW)
+        self._queries.spend(_FEW)
         cells = rows.choice.columns
         hull = {n: intsets.union(run for row in live for run in cells[n][row]) for n in columns}
-        if self._asker.glance(known.also(Ask(hull))) is None:
+        if self._queries.glance(known.also(Ask(hull))) is None:
             return []
         if len(live) <= 2:
             return live
@@ -169,10 +169,10 @@ class Explorer:
         return [row for half in halves for row in self._sifted(rows, half, known, columns)]
 
 
-def _may_differ(twin: Twin, needed: set[str], keys: Mapping[str, Key]) -> bool:
-    if (pairs := twin.column_pairs(needed)) is not None:
+def _may_differ(pair: SetPair, needed: set[str], keys: Mapping[str, Key]) -> bool:
+    if (pairs := pair.column_pairs(needed)) is not None:
         return any(keys[old] != keys[new] for old, new in pairs)
-    return any(not needed.isdisjoint(rows.written) for rows in twin.sets)
+    return any(not needed.isdisjoint(rows.written) for rows in pair.sets)
 
 
 def _key(written: Constant | Ref, keys: Mapping[str, Key]) -> Key:
@@ -223,12 +223,12 @@ def _trim(box: dict[str, IntSet], rows: Rows, row: int) -> bool:
     return True
 
 
-def _recoded(runs: IntSet, source: Coding, target: Coding) -> IntSet:
-    """The target's codes for the values that these codes stand for."""
-    if not source.is_ordered:
-        return intsets.intersect(runs, target.domain)
-    absent = source.absent is not None and intsets.contains(runs, source.absent)
-    found = list(target.equal_to(None) if absent else ())
-    for low, high in intsets.intersect(runs, source.present):
-        found += target.bounded([(">=", low * source.step), ("<=", high * source.step)])
+def _renumbered(runs: IntSet, origin: Numbering, destination: Numbering) -> IntSet:
+    """The destination's ordinals for the values that these ordinals stand for."""
+    if not origin.is_ordered:
+        return intsets.intersect(runs, destination.domain)
+    absent = origin.absent is not None and intsets.contains(runs, origin.absent)
+    found = list(destination.equal_to(None) if absent else ())
+    for low, high in intsets.intersect(runs, origin.present):
+        found += destination.bounded([(">=", low * origin.step), ("<=", high * origin.step)])
     return intsets.union(found)

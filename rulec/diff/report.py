@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rulec.core.tables import RowId
 from rulec.core.types import Type, Value
-from rulec.diff.joint import Side
+from rulec.diff.product import Side
 from rulec.evaluate import Call, Outcome
 from rulec.report.finding import Prose
 from rulec.versions.version import Version
@@ -26,7 +26,7 @@ class Test(NamedTuple):
 
 
 @dataclass
-class Place:
+class Scope:
     """The calls that pass every test and fire these rows. It may hold others only if `unless`."""
 
     tests: list[Test] = field(default_factory=list)
@@ -37,7 +37,7 @@ class Place:
 
 @dataclass
 class Shift:
-    """How one output changes in one place. Numbers are in the new version's unit."""
+    """How one output changes in one scope. Numbers are in the new version's unit."""
 
     name: str
     type: Type
@@ -49,14 +49,14 @@ class Shift:
 
 @dataclass
 class Change:
-    place: Place
+    scope: Scope
     shifts: list[Shift]
     examples: list[Example]
-    everywhere: bool  # proved: every call in the place changes
+    everywhere: bool  # proved: every call in the scope changes
 
 
 class Undecided(NamedTuple):
-    place: Place
+    scope: Scope
     why: Prose
 
 

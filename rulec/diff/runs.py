@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from rulec import intsets
 from rulec.core.rule import Machine
 from rulec.core.types import Value
-from rulec.diff.asking import Ask, Asker, Replayed
+from rulec.diff.comparands import compared_outputs
+from rulec.diff.queries import Ask, Queries, Replayed
 from rulec.diff.report import Example, MachineChange
-from rulec.diff.targets import output_targets
 from rulec.intsets import Box
 from rulec.report.finding import Prose, say
 
@@ -34,28 +34,28 @@ def _redeclared(old: Machine, new: Machine) -> Iterator[Prose]:
             yield say("`{name}` was `{old}` and is now `{new}`", name=name, old=before, new=after)
 
 
-def diverging_run(asker: Asker, machine: Machine) -> list[Example]:
+def diverging_run(queries: Queries, machine: Machine) -> list[Example]:
     """A short run on whose last call the versions first differ, if one is found.
 
     It goes breadth first, and keeps to the held values with which it first comes to each state.
     """
-    system, targets = asker.system, output_targets(asker)
-    ways = [ask for target in targets for _, ask in target.ways(system)]
-    following = next(t.old.variable for t in targets if t.name == machine.carry_out)
+    system, comparands = queries.system, compared_outputs(queries)
+    ways = [ask for compared in comparands for _, ask in compared.ways(system)]
+    following = next(t.old.variable for t in comparands if t.name == machine.carry_out)
     runs: dict[Value, list[Replayed]] = {machine.initial: []}
     for state in (queue := list(runs)):
         run = runs[state]
-        held = {name: run[0].joint.inputs[name] for name in machine.held} if run else {}
+        held = {name: run[0].product.inputs[name] for name in machine.held} if run else {}
         given = {machine.carry_in: state, **held}
-        here: Box = {name: system.coding(name).equal_to(value) for name, value in given.items()}
-        for call in _calls(asker, [Ask(here).also(way) for way in ways]):
+        here: Box = {name: system.numbering(name).equal_to(value) for name, value in given.items()}
+        for call in _calls(queries, [Ask(here).also(way) for way in ways]):
             if call.differs:
                 return [Example(each.calls, each.outcomes) for each in (*run, call)]
-        coding = system.coding(following)
+        numbering = system.numbering(following)
         while True:
-            seen = intsets.union(part for each in runs for part in coding.equal_to(each))
-            elsewhere = Ask({following: intsets.subtract(coding.present, seen)})
-            move = next(_calls(asker, [Ask(here).also(elsewhere)]), None)
+            seen = intsets.union(part for each in runs for part in numbering.equal_to(each))
+            elsewhere = Ask({following: intsets.subtract(numbering.present, seen)})
+            move = next(_calls(queries, [Ask(here).also(elsewhere)]), None)
             if (
                 move is None
                 or (after := move.outcomes["old"].outputs.get(machine.carry_out, state)) in runs
@@ -66,8 +66,8 @@ def diverging_run(asker: Asker, machine: Machine) -> list[Example]:
     return []
 
 
-def _calls(asker: Asker, asks: Sequence[Ask]) -> Iterator[Replayed]:
+def _calls(queries: Queries, asks: Sequence[Ask]) -> Iterator[Replayed]:
     for ask in asks:
-        point = asker.glance(ask)
-        if isinstance(point, dict) and (call := asker.replay(asker.layout.call(point))):
+        point = queries.glance(ask)
+        if isinstance(point, dict) and (call := queries.replay(queries.layout.call(point))):
             yield call

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from rulec.core.rule import Rule
 from rulec.core.spelling import spell_value
-from rulec.diff.joint import SIDES, Side
-from rulec.diff.report import Change, Diff, DomainChange, Example, Place, Shift, Test
+from rulec.diff.product import SIDES, Side
+from rulec.diff.report import Change, Diff, DomainChange, Example, Scope, Shift, Test
 from rulec.evaluate import Outcome
 from rulec.prove.tables.rows import spell_call, spell_values
 from rulec.report.finding import Prose, say
@@ -66,20 +66,20 @@ def _verdict(diff: Diff) -> Iterator[Prose]:
 
 
 def _change(diff: Diff, change: Change) -> list[list[Prose]]:
-    calls = _place(change.place)
+    calls = _place(change.scope)
     if not change.everywhere:
         calls = say("some of: {calls}", calls=calls)
     shifts = [_shift(shift) for shift in change.shifts] or [say("only one version has an answer")]
-    return [[calls], shifts, _rows(change.place), [_example(diff, e) for e in change.examples]]
+    return [[calls], shifts, _rows(change.scope), [_example(diff, e) for e in change.examples]]
 
 
-def _place(place: Place) -> Prose:
-    calls = joined(map(_test, place.tests)) if place.tests else say("all calls")
-    if place.of_element and place.tests:
+def _place(scope: Scope) -> Prose:
+    calls = joined(map(_test, scope.tests)) if scope.tests else say("all calls")
+    if scope.of_element and scope.tests:
         calls = say("lists with an element where {tests}", tests=calls)
-    if place.unless:
+    if scope.unless:
         return say(
-            "{calls}, unless {exceptions}", calls=calls, exceptions=joined(place.unless, "; ")
+            "{calls}, unless {exceptions}", calls=calls, exceptions=joined(scope.unless, "; ")
         )
     return calls
 
@@ -94,8 +94,8 @@ def _test(test: Test) -> Prose:
     return say("`{test}` now", test=text)
 
 
-def _rows(place: Place) -> list[Prose]:
-    old, new = (place.rows[side] for side in SIDES)
+def _rows(scope: Scope) -> list[Prose]:
+    old, new = (scope.rows[side] for side in SIDES)
     if old == new:
         return [spell_rows(old)] if old else []
     return [joined([spell_rows(old), spell_rows(new)], " → ")]
@@ -151,7 +151,7 @@ def _domain(diff: Diff, change: DomainChange, terse: bool) -> Prose:
     return say("{what}, such as `{call}`", what=change.what, call=call)
 
 
-def _undecided(place: Place, why: Prose) -> Prose:
-    where = [_place(place)] if place.tests or place.unless else []
-    where += _rows(place)
+def _undecided(scope: Scope, why: Prose) -> Prose:
+    where = [_place(scope)] if scope.tests or scope.unless else []
+    where += _rows(scope)
     return joined([joined(where, "; "), why], ": ") if where else why

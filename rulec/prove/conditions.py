@@ -86,18 +86,18 @@ class Restriction:
     ) -> None:
         """`of` gives a name's variable."""
         variable = of(condition.name)
-        coding, form = self.system.coding(variable), self.system.form(variable)
+        numbering, form = self.system.numbering(variable), self.system.form(variable)
         match condition:
             case Accepts(_, cell):
-                self.narrow(variable, coding.accepted(cell))
+                self.narrow(variable, numbering.accepted(cell))
             case Equals(_, value):
-                self.narrow(variable, coding.equal_to(value))
+                self.narrow(variable, numbering.equal_to(value))
             case Relates(_, relation, other):
                 self.facts += facts(form, relation, self.system.form(of(other)))
             case Congruent(_, modulus, remainder):
-                self.narrow(variable, coding.present)
-                low, high = coding.domain[0][0], coding.domain[-1][1]
-                ends = ((end * coding.step - remainder) // modulus for end in (low, high))
+                self.narrow(variable, numbering.present)
+                low, high = numbering.domain[0][0], numbering.domain[-1][1]
+                ends = ((end * numbering.step - remainder) // modulus for end in (low, high))
                 quotient = f"#quotient{len(self.facts)}"
                 self.region[quotient] = intsets.between(*ends)
                 self.facts += facts(form - Form.of(quotient, modulus), "=", remainder)

@@ -14,7 +14,7 @@ from rulec.core.types import Value
 from rulec.core.verdicts import Verdicts
 from rulec.evaluate import Call, Evaluator, Outcome, Refusal
 from rulec.prove.conditions import Condition, Equals, Fires, Restriction, holds
-from rulec.prove.encoding.layouts import Layout, Shape, list_shapes
+from rulec.prove.encoding.layouts import Layout, ListPattern, list_patterns
 from rulec.prove.encoding.model import fired_row, rounded
 from rulec.prove.encoding.numbering import Vocabulary
 from rulec.solve import DEFAULT_BUDGET, Budget, Form, Open, Point, Question, Tree, facts, search
@@ -51,7 +51,7 @@ class Space:
         self.rule, self.budget = rule, budget
         self.evaluator = Evaluator(rule, verdicts)
         self.words = Vocabulary(rule)
-        self._layouts: dict[tuple[tuple[Shape, ...] | None, str | None], Layout] = {}
+        self._layouts: dict[tuple[tuple[ListPattern, ...] | None, str | None], Layout] = {}
         self.system = self._layout(None).system
         each = rule.elements.each if rule.elements else ()
         self.per_element = {f.name for f in rule.fields} | {n for i in each for n in names_bound(i)}
@@ -169,7 +169,7 @@ class Space:
                 found = [self._replay(layout.call(result, side)) for side in range(len(sides))]
                 return found if self._confirmed(found, sides, unequal) else Unknown(result)
             refuted_all &= isinstance(result, list)
-        # The shapes tried give every answer of a fold, but say little of two folds side by side.
+        # The patterns tried give every answer of a fold, but say little of two folds side by side.
         walk = self.rule.elements
         if walk and walk.fold and refuted_all and differing is None and not of_element:
             return Impossible([])
@@ -223,10 +223,12 @@ class Space:
     def _search(self, layout: Layout, question: Question) -> Point | Tree | Open:
         return search(layout.system, question, Budget(self.budget))
 
-    def _layout(self, shapes: tuple[Shape, ...] | None, differing: str | None = None) -> Layout:
-        if (shapes, differing) not in self._layouts:
-            self._layouts[shapes, differing] = Layout(self.words, shapes, differing)
-        return self._layouts[shapes, differing]
+    def _layout(
+        self, patterns: tuple[ListPattern, ...] | None, differing: str | None = None
+    ) -> Layout:
+        if (patterns, differing) not in self._layouts:
+            self._layouts[patterns, differing] = Layout(self.words, patterns, differing)
+        return self._layouts[patterns, differing]
 
     def _concrete_layouts(self, differing: str | None, of_element: bool) -> Iterator[Layout]:
         """The layouts whose points are whole calls, shortest lists first."""
@@ -234,13 +236,13 @@ class Space:
         if walk is None:
             yield self._layout(None, differing)
             return
-        shapes = list_shapes(walk, of_element)
+        patterns = list_patterns(walk, of_element)
         if differing == walk.name:
-            pairs = sorted(itertools.product(shapes, repeat=2), key=lambda p: max(map(len, p)))
+            pairs = sorted(itertools.product(patterns, repeat=2), key=lambda p: max(map(len, p)))
             yield from (self._layout(pair, differing) for pair in pairs)
         else:
             sides = 1 if differing is None else 2
-            yield from (self._layout((shape,) * sides, differing) for shape in shapes)
+            yield from (self._layout((pattern,) * sides, differing) for pattern in patterns)
 
 
 def _admitted(call: Call, outcome: Outcome) -> Found:
@@ -255,5 +257,7 @@ def _refusal(outcome: Outcome) -> Refusal | None:
 
 
 def _hint(layout: Layout, near: Mapping[str, Value], of: Callable[[str], str]) -> Point:
-    codes = ((of(name), layout.system.coding(of(name)).equal_to(v)) for name, v in near.items())
-    return {variable: runs[0][0] for variable, runs in codes if runs}
+    ordinals = (
+        (of(name), layout.system.numbering(of(name)).equal_to(v)) for name, v in near.items()
+    )
+    return {variable: runs[0][0] for variable, runs in ordinals if runs}

@@ -10,7 +10,7 @@ from rulec.core.expressions import Order
 from rulec.core.spelling import spell_value
 from rulec.core.tables import Bound
 from rulec.core.types import Type, day_number
-from rulec.diff.report import Diff, Place, Test
+from rulec.diff.report import Diff, Scope, Test
 from rulec.report.document import Text, joined, listed, named, stacked
 from rulec.report.finding import say
 from rulec.review import phrases
@@ -24,16 +24,16 @@ class Regions:
         self._old = diff.old.rule.types()
         self._new = self._old | diff.new.rule.types()
 
-    def cases(self, place: Place, everywhere: bool) -> Text:
-        """`everywhere`: what is said of the place is proved of each case in it."""
-        lines = list(map(self._test, place.tests))
-        if place.of_element and lines:
+    def cases(self, scope: Scope, everywhere: bool) -> Text:
+        """`everywhere`: what is said of the scope is proved of each case in it."""
+        lines = list(map(self._test, scope.tests))
+        if scope.of_element and lines:
             lines.insert(0, say("Some lists that have an item with"))
         elif not everywhere:
             lines.insert(0, say("Some cases with") if lines else say("Some cases"))
         elif not lines:
             lines.append(say("All cases"))
-        return stacked([*lines, *(say("unless {this}", this=each) for each in place.unless)])
+        return stacked([*lines, *(say("unless {this}", this=each) for each in scope.unless)])
 
     def _test(self, test: Test) -> Text:
         type_ = (self._old if test.side == "old" else self._new)[test.name]

@@ -12,7 +12,7 @@ from rulec.core.types import Value
 from rulec.evaluate import accepts
 from rulec.intsets import positions
 from rulec.prove.conditions import Accepts, Condition, Equals
-from rulec.prove.encoding.numbering import Coding
+from rulec.prove.encoding.numbering import Numbering
 from rulec.report.finding import say
 from rulec.vectors.criterion import Criterion, Obligation, Witnesses
 from rulec.vectors.finder import Finder
@@ -52,7 +52,7 @@ class BoundaryPairs(Criterion):
             cells = [c for c in cell_conditions(*tried[at]) if not isinstance(c.cell, Anything)]
             for place, (column, cell) in enumerate(cells):
                 others = cells[:place] + cells[place + 1 :]
-                for inside, outside in steps_out(self._finder.space.system.coding(column), cell):
+                for inside, outside in steps_out(self._finder.space.system.numbering(column), cell):
                     self._boundaries.append(_Boundary(row, column, inside, outside, others))
                     ending[column][inside] |= 1 << at
         self._ending.append((group, ids, ending))
@@ -120,10 +120,10 @@ class BoundaryPairs(Criterion):
         )
 
 
-def steps_out(coding: Coding, cell: Cell) -> Iterator[tuple[Value, Value]]:
+def steps_out(numbering: Numbering, cell: Cell) -> Iterator[tuple[Value, Value]]:
     """Each value that the cell accepts, with a neighbour in range that it does not."""
-    if coding.is_ordered:
-        for low, high in intsets.intersect(coding.accepted(cell), coding.present):
+    if numbering.is_ordered:
+        for low, high in intsets.intersect(numbering.accepted(cell), numbering.present):
             for inside, outside in (low, low - 1), (high, high + 1):
-                if intsets.contains(coding.present, outside):
-                    yield coding.value(inside), coding.value(outside)
+                if intsets.contains(numbering.present, outside):
+                    yield numbering.value(inside), numbering.value(outside)

@@ -45,8 +45,8 @@ class _Walk:
 
     def __init__(self, finder: Finder, start: Vector, name: str) -> None:
         self._finder, self._start, self._name = finder, start, name
-        self._coding = finder.space.system.coding(name)
-        self._origin = self._coding.equal_to(start.values[name])[0][0]
+        self._numbering = finder.space.system.numbering(name)
+        self._origin = self._numbering.equal_to(start.values[name])[0][0]
         self._seen = {self._origin: start}
 
     def brinks(self, most: int) -> Iterator[Vector]:
@@ -62,11 +62,11 @@ class _Walk:
         """Of the last inputs, past most thresholds, those that are nearest to a rounding's edge."""
         last = max(self._stops(1))
         for output in self._finder.rule.outputs:
-            step = self._finder.space.system.coding(output.source).step
+            step = self._finder.space.system.numbering(output.source).step
             if output.rounding and step < output.rounding.grid / 2:
                 grid = output.rounding.grid
                 edge = grid / 2 * output.rounding.mode.startswith("half")
-                codes = range(max(last - count, self._coding.present[0][0]), last + 1)
+                codes = range(max(last - count, self._numbering.present[0][0]), last + 1)
                 by_distance = {
                     (value - edge) % grid: vector
                     for vector in map(self._at, codes)
@@ -78,7 +78,7 @@ class _Walk:
 
     def _at(self, code: int) -> Vector:
         if code not in self._seen:
-            value = self._coding.value(code)
+            value = self._numbering.value(code)
             self._seen[code] = self._finder.changed(self._start, self._name, value)
         return self._seen[code]
 
@@ -86,7 +86,7 @@ class _Walk:
         code, stride = self._origin, 1
         while True:
             yield code
-            further = intsets.nearest(self._coding.present, self._origin + sign * stride)
+            further = intsets.nearest(self._numbering.present, self._origin + sign * stride)
             moved = self._at(further)
             if further == code or moved.refusal or moved.outcome.rows != self._start.outcome.rows:
                 return

@@ -16,22 +16,22 @@ _AWKWARD_ENDING = '"\\\tö'
 
 def candidates(space: Space, given: Input) -> list[Value]:
     """The most telling come first: absence and the ends of the range."""
-    coding = space.system.coding(given.name)
+    numbering = space.system.numbering(given.name)
     absent: list[Value] = [None] * given.type.optional
-    if coding.strings:
-        marks = coding.strings.marks
-        examples = [coding.strings.example(code) for code in range(len(marks))]
+    if numbering.strings:
+        marks = numbering.strings.marks
+        examples = [numbering.strings.example(code) for code in range(len(marks))]
         nearly = [mark[:-1] for mark in marks] + [mark.swapcase() for mark in marks]
         longer = [text for mark in marks for text in (mark + _AWKWARD_ENDING, f" {mark}")]
         return list(dict.fromkeys([*absent, *examples, *longer, *nearly]))
-    if coding.labels:
-        return [*absent, *coding.labels]
-    low, high = coding.present[0][0], coding.present[-1][1]
-    limits = (limit // coding.step for limit in compared_with(space, given.name))
+    if numbering.labels:
+        return [*absent, *numbering.labels]
+    low, high = numbering.present[0][0], numbering.present[-1][1]
+    limits = (limit // numbering.step for limit in compared_with(space, given.name))
     codes = [low, high, *(code + step for code in (*limits, 0) for step in (0, 1, -1))]
     codes += [low + 1, high - 1]
-    in_range = (code for code in dict.fromkeys(codes) if intsets.contains(coding.present, code))
-    return [*absent, *map(coding.value, in_range)]
+    in_range = (code for code in dict.fromkeys(codes) if intsets.contains(numbering.present, code))
+    return [*absent, *map(numbering.value, in_range)]
 
 
 def compared_with(space: Space, name: str) -> Iterator[Fraction]:
@@ -53,10 +53,10 @@ def comparisons_of(rule: Rule) -> dict[str, tuple[str, Fraction]]:
 
 def any_value(space: Space, given: Input, chance: random.Random) -> Value:
     """Small and large numbers are equally likely, whatever the range."""
-    coding = space.system.coding(given.name)
-    low, high = coding.present[0][0], coding.present[-1][1]
+    numbering = space.system.numbering(given.name)
+    low, high = numbering.present[0][0], numbering.present[-1][1]
     if not given.type.is_numeric:
-        return coding.value(chance.randint(low, high))
-    origin = intsets.nearest(coding.present, 0)
+        return numbering.value(chance.randint(low, high))
+    origin = intsets.nearest(numbering.present, 0)
     reach = 1 << chance.randint(0, (high - low).bit_length()) + 2
-    return coding.value(chance.randint(max(low, origin - reach), min(high, origin + reach)))
+    return numbering.value(chance.randint(max(low, origin - reach), min(high, origin + reach)))

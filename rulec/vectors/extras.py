@@ -88,11 +88,11 @@ def cell_ends(finder: Finder, chosen: Sequence[Vector]) -> Iterator[Vector]:
 
 def _ends(finder: Finder, column: str, cell: Cell) -> Iterator[tuple[str, Value]]:
     """For a column that says how a value compares with a limit, they are that value's."""
-    coding = finder.space.system.coding
-    yield from ((column, end) for end, _ in steps_out(coding(column), cell))
+    numbering = finder.space.system.numbering
+    yield from ((column, end) for end, _ in steps_out(numbering(column), cell))
     if not isinstance(cell, Anything) and (compared := finder.comparisons.get(column)):
         name, limit = compared
-        yield from ((name, limit + n * coding(name).step) for n in (-1, 0, 1))
+        yield from ((name, limit + n * numbering(name).step) for n in (-1, 0, 1))
 
 
 def near_misses(finder: Finder) -> Iterator[Vector]:
@@ -105,7 +105,7 @@ def near_misses(finder: Finder) -> Iterator[Vector]:
             cells = cell_conditions(*tried[at])
             for tested in cells:
                 others = [cell for cell in cells if cell is not tested]
-                for _, beyond in steps_out(finder.space.system.coding(tested.name), tested.cell):
+                for _, beyond in steps_out(finder.space.system.numbering(tested.name), tested.cell):
                     missed: list[Condition] = [*others, Equals(tested.name, beyond)]
                     later = ([*missed, Fires(row)] for place, row in rows.items() if place > at)
                     found = (v for wanted in later for v in _found(finder, wanted, {}))
@@ -134,7 +134,7 @@ def _comparisons(finder: Finder) -> Iterator[Sequence[Condition]]:
                 yield [Relates(test.left.name, "=", test.right.name)]
     for name in types:
         for limit in compared_with(finder.space, name):
-            step_size = finder.space.system.coding(name).step
+            step_size = finder.space.system.numbering(name).step
             yield from ([Equals(name, limit + n * step_size)] for n in (-1, 0, 1))
 
 

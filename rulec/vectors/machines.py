@@ -22,13 +22,13 @@ class _Transition(NamedTuple):
 
     @staticmethod
     def of(move: Move) -> "_Transition":
-        return _Transition(move.source, move.row, move.target)
+        return _Transition(move.origin, move.row, move.destination)
 
     def prose(self) -> Prose:
         return say(
             "{source} to {target} by {row}",
-            source=self.source,
-            target=self.target,
+            source=self.origin,
+            target=self.destination,
             row=named(self.row),
         )
 
@@ -58,8 +58,8 @@ class MachineTransitions:
     def _add(self, graph: Graph, initial: str) -> None:
         paths = _shortest_paths(graph, initial)
         for first in graph.moves:
-            way = [*paths[first.source], first]
-            for then in [*([move] for move in graph.leaving[first.target].moves), []]:
+            way = [*paths[first.origin], first]
+            for then in [*([move] for move in graph.leaving[first.destination].moves), []]:
                 self._ways[tuple(map(_Transition.of, (first, *then)))].append(way + then)
 
     def observe(self, trace: Sequence[Found]) -> None:
@@ -73,7 +73,7 @@ class MachineTransitions:
                 break
             row = next(row for row in outcome.rows if row in self._deciding)
             made.append(_Transition(state, row, str(outcome.outputs[machine.carry_out])))
-            state = made[-1].target
+            state = made[-1].destination
         self._made.update(zip(made), pairwise(made))
 
     def unmet(self) -> Iterator[TraceObligation]:
@@ -97,7 +97,7 @@ def _shortest_paths(graph: Graph, initial: str) -> dict[str, list[Move]]:
         queue = list(paths)
         for state in queue:
             for move in graph.leaving[state].moves:
-                if move.target not in paths and (move.found or not real_only):
-                    paths[move.target] = [*paths[state], move]
-                    queue.append(move.target)
+                if move.destination not in paths and (move.found or not real_only):
+                    paths[move.destination] = [*paths[state], move]
+                    queue.append(move.destination)
     return paths

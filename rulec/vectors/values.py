@@ -94,23 +94,23 @@ class ValuePairs(Criterion):
         output = next(
             (o for o in self._finder.rule.outputs if rounded(o.name) == computed.name), None
         )
-        value, coding = (
+        value, numbering = (
             known.values[computed.name],
-            self._finder.space.system.coding(computed.source),
+            self._finder.space.system.numbering(computed.source),
         )
         if not (output and output.rounding and isinstance(value, Fraction)):
             return Unknown()
         mode, grid = output.rounding.mode, output.rounding.grid
         # Every value that rounds to this one is within a grid's width of it.
-        codes = range((value - grid) // coding.step, (value + grid) // coding.step + 2)
+        codes = range((value - grid) // numbering.step, (value + grid) // numbering.step + 2)
 
         def rounding(code: int) -> Fraction:
-            return round_to(code * coding.step, mode, grid)
+            return round_to(code * numbering.step, mode, grid)
 
         first, beyond = (find(codes, value, key=rounding) for find in (bisect_left, bisect_right))
         cells = (
-            Bounds("", (Bound("<", codes[first] * coding.step),)),
-            Bounds("", (Bound(">=", codes[beyond] * coding.step),)),
+            Bounds("", (Bound("<", codes[first] * numbering.step),)),
+            Bounds("", (Bound(">=", codes[beyond] * numbering.step),)),
             Members("", (Absent(),)),
         )
         won = [Fires(computed.row)] if computed.row else []

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from rulec import intsets
 from rulec.certificate import certify
 from rulec.check import check
-from rulec.contracts import codes
+from rulec.contracts import ordinals
+from rulec.contracts.encoded import EncodedShape
 from rulec.contracts.files import ContractFiles
-from rulec.contracts.held import HeldShape
 from rulec.contracts.projections import Projected, resolve, span_of
 from rulec.evaluate import Refusal
 from rulec.evaluate.projections import project
@@ -76,7 +76,7 @@ def is_admitted(rule, message):
     return True
 
 
-def held_shape(files, inputs, rest=""):
+def encoded_shape(files, inputs, rest=""):
     """The rule with its projections, and the reading, whether or not they fit."""
     file = parse(rule_text(SHAPES[next(iter(files))], inputs, rest).encode()).tree
     rule, contract = analyze(file, None).rule, ContractFiles(reader(files)).contract(file.shapes[0])
@@ -85,16 +85,18 @@ def held_shape(files, inputs, rest=""):
         how, path, fields = resolve(rule, given, written.projection, contract)
         resolved = replace(given, projection=how)
         projected.append(Projected(resolved, path, fields, span_of(written.projection)))
-    return replace(rule, inputs=tuple(p.given for p in projected)), HeldShape(contract, projected)
+    return replace(rule, inputs=tuple(p.given for p in projected)), EncodedShape(
+        contract, projected
+    )
 
 
 def code_of(value, words):
     if isinstance(value, dict | list):
-        return codes.OBJECT if isinstance(value, dict) else codes.EMPTY_LIST + len(value)
+        return ordinals.OBJECT if isinstance(value, dict) else ordinals.EMPTY_LIST + len(value)
     if isinstance(value, str) and value not in words.known and value[:2] != "20":
-        return codes.OTHER_TEXT
+        return ordinals.OTHER_TEXT
     code = words.scalar(value)
-    return codes.FRACTION if code is None else code
+    return ordinals.FRACTION if code is None else code
 
 
 def is_inside(held, message):
@@ -105,6 +107,6 @@ def is_inside(held, message):
         for step in path:
             is_there = is_there and isinstance(value, dict) and step in value
             value = value[step] if is_there else None
-        code = code_of(value, held.reading.words) if is_there else codes.MISSING
-        region[codes.variable(path)] = intsets.only(code)
+        code = code_of(value, held.reading.words) if is_there else ordinals.MISSING
+        region[ordinals.variable(path)] = intsets.only(code)
     return isinstance(held.model.ask(region, 10**6), dict)

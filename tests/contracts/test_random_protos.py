@@ -13,7 +13,7 @@ from tests.brute_force.agreement import samples
 from tests.contracts.support import (
     PROTO_HEAD,
     checked,
-    held_shape,
+    encoded_shape,
     is_admitted,
     is_inside,
     reader,
@@ -125,7 +125,7 @@ def is_valid(validator, message):
 
 def assert_agreement(text, chance):
     files = {"c.proto": text}
-    result, (rule, held) = checked(files, INPUTS), held_shape(files, INPUTS)
+    result, (rule, held) = checked(files, INPUTS), encoded_shape(files, INPUTS)
     descriptor = compiling.ProtoFile("c.proto", reader(files)).pool.FindMessageTypeByName("shop.M")
     make, validator = message_factory.GetMessageClass(descriptor), protovalidate.Validator()
     defaults = {"a": 0, "s": "", "e": 0, "xs": [], "flag": False}

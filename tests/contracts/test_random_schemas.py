@@ -6,9 +6,9 @@ from collections import Counter
 import jsonschema
 import pytest
 
-from rulec.contracts import codes
+from rulec.contracts import ordinals
 from tests.brute_force.agreement import samples
-from tests.contracts.support import checked, codes_of, held_shape, is_admitted, is_inside
+from tests.contracts.support import checked, codes_of, encoded_shape, is_admitted, is_inside
 
 INPUTS = [
     "n : number range >=0 <=4 from c.n",
@@ -103,7 +103,7 @@ def assert_agreement(schema, chance):
     result = checked(files, INPUTS)
     if "E120" in codes_of(result):
         return ["misfit"]
-    rule, held = held_shape(files, INPUTS)
+    rule, held = encoded_shape(files, INPUTS)
     valid = [m for m in (random_message(chance) for _ in range(60)) if validator.is_valid(m)]
     for message in valid:
         assert is_inside(held, message), (message, "is valid, but outside the reading")
@@ -128,8 +128,8 @@ def test_whatever_the_validator_accepts_is_inside_the_reading():
 
 
 def test_a_reading_that_is_too_narrow_is_noticed(monkeypatch):
-    right = codes.compared
-    monkeypatch.setattr(codes, "compared", lambda relation, limit: right(relation[0], limit))
+    right = ordinals.compared
+    monkeypatch.setattr(ordinals, "compared", lambda relation, limit: right(relation[0], limit))
     with pytest.raises(AssertionError, match="outside the reading"):
         for _, (schema, chance) in samples(random_schema, 20):
             assert_agreement(schema, chance)

@@ -303,8 +303,8 @@ ITSELF = {"$ref": "#"}
     ],
 )
 def test_a_schema_that_requires_itself_is_given_up_in_a_few_readings(fields, monkeypatch):
-    readings, read = [], requests.HeldShape
-    monkeypatch.setattr(requests, "HeldShape", lambda *how: readings.append(how) or read(*how))
+    readings, read = [], requests.EncodedShape
+    monkeypatch.setattr(requests, "EncodedShape", lambda *how: readings.append(how) or read(*how))
     (finding,) = against(holding(n={"type": "integer"}, **fields)).findings
     assert (finding.code, finding.witness.request) == ("E122", None)
     assert len(readings) <= 12

@@ -71,7 +71,7 @@ class _Both:
         if ours.rounding is None or theirs.rounding is None:
             return False
         grid = ours.rounding.grid
-        if is_same_value and Space(self._rule).system.coding(ours.source).step % grid == 0:
+        if is_same_value and Space(self._rule).system.numbering(ours.source).step % grid == 0:
             return True  # it is always on the grid
         if ours.type.optional:
             return False
@@ -113,7 +113,7 @@ def _ways_to_differ(space: Space, name: str, twin: str) -> Iterator[Sequence[Con
         yield [*present, Relates(name, "<", twin)]
         yield [*present, Relates(name, ">", twin)]
         return
-    for value in space.system.coding(name).labels:
+    for value in space.system.numbering(name).labels:
         yield [Equals(name, value), Accepts(twin, Members("", (constant(value),), negated=True))]
 
 

@@ -65,17 +65,21 @@ def _differing(mutant: Evaluator, expected: Iterable[tuple[Call, object]]) -> Ca
 
 def _every_call(space: Space) -> Iterator[Call]:
     """None if they are too many. Those that break a constraint are refused by a mutant too."""
-    codings = {given.name: space.system.coding(given.name) for given in space.rule.inputs}
-    count = prod(intsets.size(coding.domain) for coding in codings.values())
+    numberings = {given.name: space.system.numbering(given.name) for given in space.rule.inputs}
+    count = prod(intsets.size(numbering.domain) for numbering in numberings.values())
     if count <= _MOST_TRIED and not (
-        space.rule.elements or any(c.strings for c in codings.values())
+        space.rule.elements or any(c.strings for c in numberings.values())
     ):
         values = [
-            [coding.value(code) for low, high in coding.domain for code in range(low, high + 1)]
-            for coding in codings.values()
+            [
+                numbering.value(code)
+                for low, high in numbering.domain
+                for code in range(low, high + 1)
+            ]
+            for numbering in numberings.values()
         ]
         yield from (
-            Call(dict(zip(codings, row, strict=True))) for row in itertools.product(*values)
+            Call(dict(zip(numberings, row, strict=True))) for row in itertools.product(*values)
         )
 
 

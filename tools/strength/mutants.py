@@ -71,7 +71,7 @@ class _Mutator:
     def _table(self, table: Table, steps: list[Fraction]) -> _Variants[Table]:
         def in_row(row: Row) -> _Variants[Row]:
             for at, name in enumerate(table.inputs):
-                cells = _cell(row.cells[at], self._system.coding(name).step)
+                cells = _cell(row.cells[at], self._system.numbering(name).step)
                 yield from _at(name, _into_place(row, "cells", at, cells))
             for at, step in enumerate(steps):
                 amounts = _amount(row.outputs[at], step)
@@ -105,7 +105,7 @@ class _Mutator:
                 yield from _into(node, "operand", self._expression(operand))
 
     def _limit(self, limit: Literal, compared: str) -> _Variants[Literal]:
-        return _literal(limit, BOUND, self._system.coding(compared).step)
+        return _literal(limit, BOUND, self._system.numbering(compared).step)
 
 
 def _is_zero(node: Expression) -> bool:

@@ -14,8 +14,7 @@ from celpy.celparser import CELParseError, CELParser
 from lark import Token, Tree
 
 from rulec import intsets
-from rulec.contracts import codes
-from rulec.contracts.codes import Path
+from rulec.contracts import ordinals
 from rulec.contracts.conditions import (
     ANYTHING,
     NOTHING,
@@ -27,6 +26,7 @@ from rulec.contracts.conditions import (
     within,
 )
 from rulec.contracts.contract import Reading
+from rulec.contracts.ordinals import Path
 from rulec.contracts.proto import fields
 from rulec.core.expressions import RELATIONS, Relation
 from rulec.solve import Form, facts
@@ -49,7 +49,7 @@ class Place(NamedTuple):
 
 class _Value(NamedTuple):
     kind: str  # integer, string, bool or list
-    code: Form
+    ordinal: Form
     when: Condition = ANYTHING
     text: str | None = None  # of a string literal
 
@@ -124,7 +124,9 @@ class CelReader:
             case "literal" | "ident" | "member_dot", _:
                 (value,) = self._values(node)
                 if value.kind == "bool":
-                    return self._linear(value.code, "=", codes.TRUE if wanted else codes.FALSE)
+                    return self._linear(
+                        value.ordinal, "=", ordinals.TRUE if wanted else ordinals.FALSE
+                    )
         raise _Unread
 
     def _related(self, left: _Node, relation: str, right: _Node) -> Condition:
@@ -134,21 +136,21 @@ class CelReader:
     def _compared(self, left: _Value, relation: str, right: _Value) -> Condition:
         if left.kind != right.kind or left.kind == "list":
             raise _Unread
-        exact = self._linear(left.code - right.code, relation, 0)
+        exact = self._linear(left.ordinal - right.ordinal, relation, 0)
         if left.kind != "string" or relation == "=":
             return exact
-        if relation == "!=":  # two strings that share a code may still differ
-            return either(exact, self._linear(left.code, "=", codes.OTHER_TEXT))
+        if relation == "!=":  # two strings that share an ordinal may still differ
+            return either(exact, self._linear(left.ordinal, "=", ordinals.OTHER_TEXT))
         # Dates sort as their text does, and a known word can be held against a literal.
         self.is_exact = False
-        ends = ("<", codes.DATES[0][0]), (">", codes.DATES[0][1])
-        undated = (self._linear(side.code, *end) for side in (left, right) for end in ends)
+        ends = ("<", ordinals.DATES[0][0]), (">", ordinals.DATES[0][1])
+        undated = (self._linear(side.ordinal, *end) for side in (left, right) for end in ends)
         return both(either(exact, *undated), self._words_in_order(left, relation, right))
 
     def _words_in_order(self, left: _Value, relation: str, right: _Value) -> Condition:
         if (left.text is None) == (right.text is None):
             return ANYTHING
-        (name,) = left.code.terms or right.code.terms
+        (name,) = left.ordinal.terms or right.ordinal.terms
 
         def is_in_order(word: str) -> bool:
             sides = (word if side.text is None else side.text for side in (left, right))
@@ -164,7 +166,7 @@ class CelReader:
         for fact in facts(form, ordering, limit):
             if len(fact.terms) == 1:
                 ((name, sign),) = fact.terms
-                ends = (-codes.FAR, fact.bound) if sign > 0 else (-fact.bound, codes.FRACTION)
+                ends = (-ordinals.FAR, fact.bound) if sign > 0 else (-fact.bound, ordinals.FRACTION)
                 parts.append(
                     within(
                         name,
@@ -194,33 +196,36 @@ class CelReader:
                 [operand, "size"],
             ):
                 lists = _of_kind("list", self._values(operand))
-                return [_Value("integer", v.code - codes.EMPTY_LIST, v.when) for v in lists]
+                return [_Value("integer", v.ordinal - ordinals.EMPTY_LIST, v.when) for v in lists]
             case "unary", [Tree(data="unary_neg"), operand]:
                 return [
-                    v._replace(code=v.code * -1) for v in _of_kind("integer", self._values(operand))
+                    v._replace(ordinal=v.ordinal * -1)
+                    for v in _of_kind("integer", self._values(operand))
                 ]
             case "addition" | "multiplication", [Tree(data=name, children=[left]), right]:
                 operands = (_of_kind("integer", self._values(side)) for side in (left, right))
                 return [
-                    _Value("integer", _arithmetic(name, a.code, b.code), both(a.when, b.when))
+                    _Value("integer", _arithmetic(name, a.ordinal, b.ordinal), both(a.when, b.when))
                     for a, b in _pairs(*operands)
                 ]
             case ("conditionalor" | "conditionaland" | "relation" | "unary", _) | (
                 "ident_arg",
                 ["has", _],
             ):
-                truths = (codes.TRUE, True), (codes.FALSE, False)
-                return [_Value("bool", Form() + code, self._truth(node, t)) for code, t in truths]
+                truths = (ordinals.TRUE, True), (ordinals.FALSE, False)
+                return [
+                    _Value("bool", Form() + ordinal, self._truth(node, t)) for ordinal, t in truths
+                ]
         raise _Unread
 
     def _literal(self, token: Token) -> _Value:
         if token.type in ("INT_LIT", "UINT_LIT") and len(token) <= _LONGEST_INTEGER:
             return _Value("integer", Form() + int(token.rstrip("uU"), 16 if "x" in token else 10))
         if token.type == "BOOL_LIT":
-            return _Value("bool", Form() + (codes.TRUE if token == "true" else codes.FALSE))
+            return _Value("bool", Form() + (ordinals.TRUE if token == "true" else ordinals.FALSE))
         if token.type == "STRING_LIT" and "\\" not in token:
             text = token.lstrip("rR")[1:-1]
-            return _Value("string", Form() + self._reading.words.code(text), text=text)
+            return _Value("string", Form() + self._reading.words.ordinal(text), text=text)
         raise _Unread
 
     def _place(self, node: _Node) -> Place:
@@ -248,7 +253,7 @@ class CelReader:
         is_wrapped = field and fields.unwrapped(field) is not field  # null while it is unset
         if kind in ("object", "bytes", "number") or (is_wrapped and place != self._this):
             raise _Unread
-        name = codes.variable(place.path)
+        name = ordinals.variable(place.path)
         if place != self._this and (field.has_presence or place.path[:-1] != self._this.path):
             name = self._reading.or_default(
                 place.path, fields.default_code(field, self._reading.words)

@@ -7,9 +7,9 @@ from typing import Any
 import protovalidate
 from google.protobuf import json_format, message_factory
 
-from rulec.contracts.codes import Path
 from rulec.contracts.conditions import Condition
 from rulec.contracts.contract import Contract, Field, Narrowing, Reading, Unreadable
+from rulec.contracts.ordinals import Path
 from rulec.contracts.proto import fields
 from rulec.contracts.proto.compiling import ProtoFile
 from rulec.contracts.proto.reader import ProtoReader
@@ -65,8 +65,11 @@ class ProtoContract(Contract):
     def narrowing(self, path: Path, wanted: Narrowing) -> str | None:
         field, options = self._field(path), ["required = true"] * wanted.required
         if wanted.numbers:
-            held = fields.values(field, Reading(()).words)
-            low, high = max(wanted.numbers[0], held[0][0]), min(wanted.numbers[1], held[-1][1])
+            encoded = fields.values(field, Reading(()).words)
+            low, high = (
+                max(wanted.numbers[0], encoded[0][0]),
+                min(wanted.numbers[1], encoded[-1][1]),
+            )
             options += [f"{fields.type_name(field)} = {{gte: {low}, lte: {high}}}"] * (low <= high)
         if wanted.lengths:
             options.append("repeated = {{min_items: {}, max_items: {}}}".format(*wanted.lengths))

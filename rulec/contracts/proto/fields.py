@@ -5,9 +5,9 @@ from typing import Any
 from google.protobuf.descriptor import FieldDescriptor
 
 from rulec import intsets
-from rulec.contracts import codes
-from rulec.contracts.codes import Words
+from rulec.contracts import ordinals
 from rulec.contracts.contract import Field
+from rulec.contracts.ordinals import Words
 from rulec.intsets import IntSet
 
 _INT32 = intsets.between(-(2**31), 2**31 - 1)
@@ -72,7 +72,7 @@ def declared(field: Any) -> Field:
 
 
 def values(field: Any, words: Words) -> IntSet:
-    """The codes of one value. An open enum takes any number, named or not."""
+    """The ordinals of one value. An open enum takes any number, named or not."""
     match kind(field):
         case "integer":
             return _INTEGERS[unwrapped(field).cpp_type]
@@ -84,15 +84,15 @@ def values(field: Any, words: Words) -> IntSet:
             )
         case "string" | "bytes":
             return words.texts
-    return {"number": codes.NUMBERS, "bool": codes.BOOLS}.get(
-        kind(field), intsets.only(codes.OBJECT)
+    return {"number": ordinals.NUMBERS, "bool": ordinals.BOOLS}.get(
+        kind(field), intsets.only(ordinals.OBJECT)
     )
 
 
 def default_code(field: Any, words: Words) -> int:
     if field.is_repeated:
-        return codes.EMPTY_LIST
+        return ordinals.EMPTY_LIST
     if kind(field) in ("object", "bytes"):
-        return codes.OBJECT if kind(field) == "object" else words.code("")
-    code = words.scalar(unwrapped(field).default_value)
-    return codes.FRACTION if code is None else code
+        return ordinals.OBJECT if kind(field) == "object" else words.ordinal("")
+    ordinal = words.scalar(unwrapped(field).default_value)
+    return ordinals.FRACTION if ordinal is None else ordinal

@@ -1,4 +1,4 @@
-"""A message type and its Protovalidate rules to a condition on codes.
+"""A message type and its Protovalidate rules to a condition on ordinals.
 
 A field that tracks presence is MISSING while it is unset. Any other field holds its default then,
 and is MISSING only when the message around it is.
@@ -9,14 +9,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from rulec import intsets
-from rulec.contracts import codes
-from rulec.contracts.codes import Path
+from rulec.contracts import ordinals
 from rulec.contracts.conditions import ANYTHING, Condition, all_of, any_of, both, either
 from rulec.contracts.contract import Reading
+from rulec.contracts.ordinals import Path
 from rulec.contracts.proto import fields, rules
 from rulec.contracts.proto.compiling import ProtoFile
 
-_MISSING, _OBJECT = intsets.only(codes.MISSING), intsets.only(codes.OBJECT)
+_MISSING, _OBJECT = intsets.only(ordinals.MISSING), intsets.only(ordinals.OBJECT)
 _WELL_KNOWN_SAMPLES = {"Timestamp": "2030-01-01T00:00:00Z", "Duration": "1s", "FieldMask": "a"}
 
 
@@ -39,16 +39,16 @@ class ProtoReader:
         reading, parts = self._reading, []
         for field, child in self._inside(message, path):
             one = fields.values(field, reading.words)
-            held = codes.LISTS if field.is_repeated else one
-            parts.append(reading.at(child, codes.joined(held, _MISSING)))
+            encoded = ordinals.LISTS if field.is_repeated else one
+            parts.append(reading.at(child, ordinals.joined(encoded, _MISSING)))
             # Protovalidate and some parsers overlook proto2's `required`. A request keeps to it
             # where that is beside the point.
             is_filled = field.is_required and reading.for_request and child not in reading.given
             if is_filled or not field.has_presence:
-                parts.append(either(reading.at(path, _MISSING), reading.at(child, held)))
+                parts.append(either(reading.at(path, _MISSING), reading.at(child, encoded)))
             for inner in reading.children(child) if field.is_repeated else [child]:
                 parts += (
-                    reading.at(inner, codes.joined(one, _MISSING)),
+                    reading.at(inner, ordinals.joined(one, _MISSING)),
                     self._shape(field.message_type, inner),
                 )
         for oneof in message.oneofs if fields.members(message) else ():
@@ -105,7 +105,7 @@ class ProtoReader:
         counts = own.get("repeated", {})
         least, most = int(counts.get("min_items", 0)), int(counts.get("max_items", 2**32))
         parts = [
-            self._reading.at(path, codes.lengths(least, most)),
+            self._reading.at(path, ordinals.lengths(least, most)),
             self._cel(own, path, field, None),
         ]
         self._unread(
@@ -171,7 +171,7 @@ class ProtoReader:
         if field is None:
             return ANYTHING
         default = [] if field.has_presence else [fields.default_code(field, self._reading.words)]
-        unset = intsets.of([codes.MISSING, *default])
+        unset = intsets.of([ordinals.MISSING, *default])
         return (self._reading.not_at if wanted else self._reading.at)(path, unset)
 
     def _unread(self, names: list[str], path: Path) -> None:

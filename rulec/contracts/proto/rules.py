@@ -1,11 +1,11 @@
-"""Protovalidate's standard rules for one value, as sets of codes."""
+"""Protovalidate's standard rules for one value, as sets of ordinals."""
 
 from collections.abc import Callable
 from typing import Any
 
 from rulec import intsets
-from rulec.contracts import codes
-from rulec.contracts.codes import Words, joined
+from rulec.contracts import ordinals
+from rulec.contracts.ordinals import Words, joined
 from rulec.contracts.proto import fields
 from rulec.contracts.strings import FORMAT_SAMPLES, LONGEST_SAMPLE, cannot_match, matching
 from rulec.intsets import IntSet
@@ -37,7 +37,7 @@ def passing(field: Any, rules: dict[str, Any], words: Words) -> tuple[IntSet, li
         listed = value if isinstance(value, list) else [value]
         if rule in ("const", "in", "not_in"):
             found = [words.scalar(_number(v) if numeric else v) for v in listed]
-            exact = intsets.of(code for code in found if code is not None)
+            exact = intsets.of(ordinal for ordinal in found if ordinal is not None)
             if rule == "not_in":
                 allowed = intsets.subtract(allowed, exact)
             elif kind != "number":  # a float's digits are not those that a caller wrote
@@ -69,10 +69,10 @@ def _number(written: Any) -> float:
 def _bounded(rules: dict[str, Any]) -> IntSet:
     limits = {_RELATIONS[rule]: _number(rules[rule]) for rule in _RELATIONS if rule in rules}
     if any(isinstance(limit, float) and not abs(limit) < 2**24 for limit in limits.values()):
-        return codes.NUMBERS  # beyond this a float does not hold every integer
-    sides = [codes.compared(relation, limit) for relation, limit in limits.items()]
+        return ordinals.NUMBERS  # beyond this a float does not hold every integer
+    sides = [ordinals.compared(relation, limit) for relation, limit in limits.items()]
     if len(sides) < 2:
-        return sides[0] if sides else codes.NUMBERS
+        return sides[0] if sides else ordinals.NUMBERS
     lower, upper = limits.values()
     # Bounds the wrong way round mean everything outside them.
     return joined(*sides) if upper < lower else intsets.intersect(*sides)

@@ -4,9 +4,9 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from rulec.contracts.codes import Path
 from rulec.contracts.conditions import Condition
 from rulec.contracts.contract import Contract, Field, Narrowing, Reading, Unreadable
+from rulec.contracts.ordinals import Path
 from rulec.contracts.schema.document import Document, Schema, child_of
 from rulec.contracts.schema.loading import Loaded
 from rulec.contracts.schema.reader import SchemaReader

@@ -8,8 +8,8 @@ from urllib.parse import quote, unquote, urldefrag, urljoin
 import referencing.exceptions
 import referencing.jsonschema
 
-from rulec.contracts.codes import Path
 from rulec.contracts.contract import Unreadable
+from rulec.contracts.ordinals import Path
 from rulec.contracts.schema.drafts import LATEST, VALIDATORS, Drafts
 from rulec.contracts.schema.loading import Loaded
 from rulec.contracts.schema.validating import is_valid

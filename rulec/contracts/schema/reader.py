@@ -1,14 +1,14 @@
-"""A schema to a condition on codes. Each keyword is read either as holding or as failing."""
+"""A schema to a condition on ordinals. Each keyword is read either as holding or as failing."""
 
 import itertools
 from collections.abc import Iterator
 from typing import Any
 
 from rulec import intsets
-from rulec.contracts import codes
-from rulec.contracts.codes import Path
+from rulec.contracts import ordinals
 from rulec.contracts.conditions import ANYTHING, NOTHING, Condition, all_of, any_of, both, either
 from rulec.contracts.contract import MOST_PATHS, Reading
+from rulec.contracts.ordinals import Path
 from rulec.contracts.schema.document import Document, Schema
 from rulec.contracts.schema.drafts import KEYWORDS
 from rulec.contracts.schema.samples import sample
@@ -18,7 +18,7 @@ from rulec.solve import Form, facts
 
 _MOST_EXCLUSIVE = 12  # branches of a `oneOf`; a longer one is read as an `anyOf`
 _DEEPEST_TEST = 3  # how far below an object of interest an `if` or a `not` is followed
-_MISSING, _OBJECT = intsets.only(codes.MISSING), intsets.only(codes.OBJECT)
+_MISSING, _OBJECT = intsets.only(ordinals.MISSING), intsets.only(ordinals.OBJECT)
 
 
 class SchemaReader:
@@ -53,7 +53,7 @@ class SchemaReader:
                 parts.append(self._unread(_why_ignored(keyword, contents), path))
         if is_nullable(contents):
             # Validators differ on whether the other keywords still apply to null.
-            null = self._reading.at(path, intsets.only(codes.NULL))
+            null = self._reading.at(path, intsets.only(ordinals.NULL))
             return either(all_of(parts) if holds else any_of(parts), null)
         return all_of(parts) if holds else any_of(parts)
 
@@ -133,14 +133,14 @@ class SchemaReader:
 
     def _multiple(self, path: Path, step: int, holds: bool) -> Condition:
         """Only for a request. A proof would have to branch on it without end."""
-        name = codes.variable(path)
+        name = ordinals.variable(path)
         self._reading.ties[quotient := f"{name}/~q{step}"] = ANYTHING
         rest = Form.of(name) - Form.of(quotient) * step
         if holds:
             exact = Condition(facts=facts(rest, "=", 0))
-            return either(self._reading.not_at(path, codes.INTEGERS), exact)
+            return either(self._reading.not_at(path, ordinals.INTEGERS), exact)
         between = Condition(facts=facts(rest, ">", 0) + facts(rest, "<", step))
-        return both(self._reading.at(path, codes.INTEGERS), between)
+        return both(self._reading.at(path, ordinals.INTEGERS), between)
 
     @staticmethod
     def _declared(schema: Schema) -> dict[str, Any]:

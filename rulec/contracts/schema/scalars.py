@@ -3,8 +3,8 @@
 from typing import Any, NamedTuple
 
 from rulec import intsets
-from rulec.contracts import codes
-from rulec.contracts.codes import Words, joined
+from rulec.contracts import ordinals
+from rulec.contracts.ordinals import Words, joined
 from rulec.contracts.schema.drafts import Drafts
 from rulec.contracts.schema.values import as_octal
 from rulec.intsets import IntSet
@@ -15,7 +15,7 @@ _NEGATED = {">=": "<", "<=": ">", ">": "<=", "<": ">="}
 
 
 class Outcomes(NamedTuple):
-    """The codes for which a keyword may hold, and those for which it may fail."""
+    """The ordinals for which a keyword may hold, and those for which it may fail."""
 
     holding: IntSet
     failing: IntSet
@@ -55,14 +55,16 @@ def _outcomes(
             flag = schema.get(f"exclusive{keyword.capitalize()}")
             strict = flag is True and drafts.numbers == {4}
             relation = _RELATIONS[keyword][: 1 if strict else 2]
-            passing, failing = (codes.compared(r, value) for r in (relation, _NEGATED[relation]))
-            return only_for(codes.NUMBERS, passing, failing)
+            passing, failing = (ordinals.compared(r, value) for r in (relation, _NEGATED[relation]))
+            return only_for(ordinals.NUMBERS, passing, failing)
         case "minItems", int() if value >= 0:
             return only_for(
-                codes.LISTS, codes.lengths(value), codes.lengths(0, value - 1) if value else ()
+                ordinals.LISTS,
+                ordinals.lengths(value),
+                ordinals.lengths(0, value - 1) if value else (),
             )
         case "maxItems", int() if value >= 0:
-            return only_for(codes.LISTS, codes.lengths(0, value), codes.lengths(value + 1))
+            return only_for(ordinals.LISTS, ordinals.lengths(0, value), ordinals.lengths(value + 1))
         case "minLength" | "maxLength", int():
 
             def fits(text: str) -> bool:
@@ -76,29 +78,31 @@ def _outcomes(
 
 def _types(names: list[Any], words: Words, drafts: Drafts) -> Outcomes | None:
     kinds = {
-        "integer": codes.INTEGERS,
-        "number": codes.NUMBERS,
+        "integer": ordinals.INTEGERS,
+        "number": ordinals.NUMBERS,
         "string": words.texts,
-        "boolean": codes.BOOLS,
-        "array": codes.LISTS,
-        "object": intsets.only(codes.OBJECT),
-        "null": intsets.only(codes.NULL),
+        "boolean": ordinals.BOOLS,
+        "array": ordinals.LISTS,
+        "object": intsets.only(ordinals.OBJECT),
+        "null": intsets.only(ordinals.NULL),
     }
     if not all(isinstance(name, str) and name in kinds for name in names):
         return None
     holding = joined(*(kinds[name] for name in names))
-    # In draft 4, 2.0 is no integer, and yet it has the code of one.
+    # In draft 4, 2.0 is no integer, and yet it has the ordinal of one.
     is_unsure = 4 in drafts.numbers and "number" not in names
-    sure = intsets.subtract(holding, codes.INTEGERS) if is_unsure else holding
+    sure = intsets.subtract(holding, ordinals.INTEGERS) if is_unsure else holding
     return Outcomes(holding, words.other_than(sure))
 
 
 def _listed(values: list[Any], words: Words) -> Outcomes:
-    exact = intsets.of(code for value in values if (code := words.scalar(value)) is not None)
+    exact = intsets.of(ordinal for value in values if (ordinal := words.scalar(value)) is not None)
     shared: list[IntSet] = []
     for value in values:
         if words.scalar(value) is None:
             is_number = not isinstance(value, dict | list)
-            rare = intsets.of([-codes.FAR, codes.FAR, codes.FRACTION])
-            shared.append(rare if is_number else joined(codes.LISTS, intsets.only(codes.OBJECT)))
+            rare = intsets.of([-ordinals.FAR, ordinals.FAR, ordinals.FRACTION])
+            shared.append(
+                rare if is_number else joined(ordinals.LISTS, intsets.only(ordinals.OBJECT))
+            )
     return Outcomes(joined(exact, *shared), words.other_than(exact), not shared)

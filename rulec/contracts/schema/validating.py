@@ -1,4 +1,4 @@
-"""The real validator, held back from the two ways in which a schema can make it run for ever."""
+"""The real validator, kept back from the two ways in which a schema can make it run for ever."""
 
 import itertools
 from collections.abc import Iterator

@@ -20,7 +20,7 @@ from rulec.core.expressions import (
 from rulec.core.extents import extent_of
 from rulec.core.types import Type
 from rulec.prove.encoding.model import Model
-from rulec.prove.encoding.numbering import Coding, Vocabulary
+from rulec.prove.encoding.numbering import Numbering, Vocabulary
 from rulec.rationals import gcd
 from rulec.solve import Alternative, Form, facts
 
@@ -58,12 +58,12 @@ class Forms:
             case Literal(Number(value)):
                 return Form(constant=value)
             case Literal(constant, type_):
-                coding = self._words.coding("", type_, Fraction(1))
-                return Form() + coding.equal_to(constant.value)[0][0]
+                numbering = self._words.numbering("", type_, Fraction(1))
+                return Form() + numbering.equal_to(constant.value)[0][0]
             case Compare(_, left, right):
                 sides = self.of(left), self.of(right)
                 name = self._name()
-                self._system.add(name, self._words.coding("", Type("bool"), Fraction(1)))
+                self._system.add(name, self._words.numbering("", Type("bool"), Fraction(1)))
                 self._system.define_by_cases(name, self._comparison(name, node, *sides))
                 return Form.of(name)
             case Ref(name):
@@ -86,7 +86,7 @@ class Forms:
 
     def _comparison(self, name: str, node: Compare, left: Form, right: Form) -> list[Alternative]:
         outcomes = [(1, node.op), *((0, op) for op in _NEGATIONS[node.op])]
-        if left.terms and right.terms and self._system.coding(next(iter(left.terms))).strings:
+        if left.terms and right.terms and self._system.numbering(next(iter(left.terms))).strings:
             outcomes.append((0, "="))  # two strings of one class can still differ
         return [
             Alternative.of({name: intsets.only(truth)}, facts(left, op, right))
@@ -125,17 +125,17 @@ class Forms:
     def _fresh(self, node: Expression, step: Fraction) -> str:
         name = self._name()
         low, high, _ = extent_of(node, self._words.extents)
-        self._system.add(name, Coding.interval(low, high, step))
+        self._system.add(name, Numbering.interval(low, high, step))
         return name
 
 
 def add_rounding(system: Model, name: str, operand: Form, mode: Mode) -> None:
     """Gives a variable, whose step is the grid, the choice that makes it this rounding."""
-    coding = system.coding(name)
-    grid, move = coding.step, system.form(name) - operand
+    numbering = system.numbering(name)
+    grid, move = numbering.step, system.form(name) - operand
     if mode == "half_even":
-        low, high = coding.domain[0]
-        half = system.add(f"{name}/2", Coding(intsets.between(low // 2, high // 2)))
+        low, high = numbering.domain[0]
+        half = system.add(f"{name}/2", Numbering(intsets.between(low // 2, high // 2)))
         parity = Form.of(name) - half * 2
         even = facts(parity, "=", 0), facts(move, ">=", -grid / 2), facts(move, "<=", grid / 2)
         odd = facts(parity, "=", 1), facts(move, ">", -grid / 2), facts(move, "<", grid / 2)

@@ -21,7 +21,7 @@ from rulec.core.types import Type
 from rulec.intsets import Box, IntSet
 from rulec.prove.encoding.expressions import Forms, add_rounding
 from rulec.prove.encoding.model import Model, fired_row, rounded
-from rulec.prove.encoding.numbering import Coding, Vocabulary
+from rulec.prove.encoding.numbering import Numbering, Vocabulary
 from rulec.rationals import gcd
 from rulec.solve import (
     Alternative,
@@ -50,7 +50,7 @@ class Encoder:
         return self.variable(name) in self.system.variables
 
     def declare(self, name: str, type_: Type, step: Fraction = Fraction(1)) -> Form:
-        return self.system.add(self.variable(name), self.words.coding(name, type_, step))
+        return self.system.add(self.variable(name), self.words.numbering(name, type_, step))
 
     def forms(self, owner: str) -> Forms:
         return Forms(self.words, self.system, self.variable(owner), self.variable)
@@ -79,7 +79,7 @@ class Encoder:
         if isinstance(total, Fold) and total.type.is_ordered:
             step /= self.words.extents[total.name].scale
         elif isinstance(total, Tally) and total.counted is None:
-            step = self._coding(total.column).step
+            step = self._numbering(total.column).step
         return self.declare(total.name, total.type, step)
 
     def add_outputs(self, outputs: Iterable[Output]) -> None:
@@ -88,7 +88,7 @@ class Encoder:
             if output.rounding and not output.type.optional and name not in self.system.variables:
                 grid = output.rounding.grid
                 low, high, _ = self.words.extents[output.source].rounded(grid, 1)
-                self.system.add(name, Coding.interval(low, high, grid))
+                self.system.add(name, Numbering.interval(low, high, grid))
                 add_rounding(self.system, name, self._form(output.source), output.rounding.mode)
 
     def add_definition(self, item: Definition) -> None:
@@ -100,7 +100,7 @@ class Encoder:
         elif isinstance(node, Remap):
             self.declare(item.name, item.type)
             operand = self.variable(node.operand.name)
-            ours, theirs = self.system.coding(name), self.system.coding(operand)
+            ours, theirs = self.system.numbering(name), self.system.numbering(operand)
             pairs = [*node.pairs, *[(None, None)] * (theirs.absent is not None)]
             boxes = ({operand: theirs.equal_to(a), name: ours.equal_to(b)} for a, b in pairs)
             self.system.define_by_cases(name, [Alternative(box) for box in boxes])
@@ -110,12 +110,14 @@ class Encoder:
     def _add_equation(self, item: Definition) -> None:
         name, node = self.variable(item.name), item.expression
         if isinstance(node, Ref):
-            # Same step and interval, so the codes agree, absent included.
-            self.declare(item.name, item.type, self._coding(node.name).step)
+            # Same step and interval, so the ordinals agree, absent included.
+            self.declare(item.name, item.type, self._numbering(node.name).step)
             equation = facts(Form.of(name), "=", Form.of(self.variable(node.name)))
         elif isinstance(node, Literal) and not isinstance(node.constant, Number):
             self.declare(item.name, item.type)
-            equation = facts(Form.of(name), "=", _code(self._coding(item.name), node.constant))
+            equation = facts(
+                Form.of(name), "=", _ordinal(self._numbering(item.name), node.constant)
+            )
         else:
             form = self.forms(item.name).of(node)
             equation = facts(self.declare(item.name, item.type, form.step), "=", form)
@@ -138,7 +140,7 @@ class Encoder:
         boxes = [box for table in reversed(group.tables) for box in self._boxes(table)]
         tested = self._domains(map(self.variable, group.inputs))
         choice = RowChoice(fired, tested, boxes, writes, self._domains(n for _, n in tied))
-        self.system.add(fired, Coding(intsets.between(0, max(len(rows) - 1, 0))))
+        self.system.add(fired, Numbering(intsets.between(0, max(len(rows) - 1, 0))))
         self.system.define_by_rows((name for _, name in tied), choice)
 
     def ties(self, column: Column) -> bool:
@@ -148,15 +150,15 @@ class Encoder:
     def add_column(self, column: Column, written: list[Constant | Ref]) -> None:
         names = list(dict.fromkeys(value.name for value in written if isinstance(value, Ref)))
         numbers = [value.value for value in written if isinstance(value, Number)]
-        step = gcd([*numbers, *(self._coding(name).step for name in names)])
-        coding = self.words.coding(column.name, column.type, step)
+        step = gcd([*numbers, *(self._numbering(name).step for name in names)])
+        numbering = self.words.numbering(column.name, column.type, step)
         literals = (value for value in written if not isinstance(value, Ref | Absent))
-        runs = list(intsets.of(_code(coding, value) for value in literals))
+        runs = list(intsets.of(_ordinal(numbering, value) for value in literals))
         for name in names:
-            runs += self.words.coding(name, self.words.types[name], step).present
+            runs += self.words.numbering(name, self.words.types[name], step).present
         if runs or column.type.optional:  # a table without rows keeps the widest domain
-            coding = replace(coding, present=intsets.union(runs))
-        self.system.add(self.variable(column.name), coding)
+            numbering = replace(numbering, present=intsets.union(runs))
+        self.system.add(self.variable(column.name), numbering)
 
     def assignment(self, destination: str, value: Constant | Ref | Form) -> Alternative:
         """What is known when this value is written to the variable."""
@@ -164,9 +166,9 @@ class Encoder:
             equation = facts(self.system.form(destination), "=", value)
         elif not isinstance(value, Ref):
             return Alternative(
-                {destination: intsets.only(_code(self.system.coding(destination), value))}
+                {destination: intsets.only(_ordinal(self.system.numbering(destination), value))}
             )
-        elif self._coding(value.name).absent is None:
+        elif self._numbering(value.name).absent is None:
             equation = facts(self.system.form(destination), "=", self._form(value.name))
         else:
             equation = self._optional_copy(destination, self.variable(value.name))
@@ -175,7 +177,7 @@ class Encoder:
     def _optional_copy(self, destination: str, origin: str) -> tuple[Fact, ...]:
         view = f"{destination}<{origin}"
         if view not in self.system.variables:
-            ours, theirs = self.system.coding(destination), self.system.coding(origin)
+            ours, theirs = self.system.numbering(destination), self.system.numbering(origin)
             same = facts(self.system.add(view, ours), "=", self.system.form(origin))
             neither = Alternative({view: ours.equal_to(None), origin: theirs.equal_to(None)})
             both = Alternative.of({view: ours.present, origin: theirs.present}, same)
@@ -185,30 +187,30 @@ class Encoder:
     def _boxes(self, table: Table) -> list[Box]:
         boxes: list[dict[str, IntSet]] = [{} for _ in table.rows]
         for at, name in enumerate(map(self.variable, table.inputs)):
-            coding = self.system.coding(name)
+            numbering = self.system.numbering(name)
             known: dict[str, IntSet] = {}
             for box, row in zip(boxes, table.rows, strict=True):
                 cell = row.cells[at]
                 if (runs := known.get(cell.text)) is None:
-                    runs = known[cell.text] = coding.accepted(cell)
-                if runs != coding.domain:
+                    runs = known[cell.text] = numbering.accepted(cell)
+                if runs != numbering.domain:
                     box[name] = intsets.intersect(box[name], runs) if name in box else runs
         return list(boxes)
 
     def _domains(self, variables: Iterable[str]) -> Box:
         return {name: self.system.variables[name].domain for name in variables}
 
-    def _coding(self, name: str) -> Coding:
-        return self.system.coding(self.variable(name))
+    def _numbering(self, name: str) -> Numbering:
+        return self.system.numbering(self.variable(name))
 
     def _form(self, name: str) -> Form:
         return self.system.form(self.variable(name))
 
 
-def _code(coding: Coding, constant: Constant) -> int:
-    code = coding.code(constant.value)
-    assert code is not None, constant
-    return code
+def _ordinal(numbering: Numbering, constant: Constant) -> int:
+    ordinal = numbering.ordinal(constant.value)
+    assert ordinal is not None, constant
+    return ordinal
 
 
 def encode_rule(encoder: Encoder) -> Model:

@@ -1,4 +1,4 @@
-"""Systems for finding whole calls: with a list of a chosen shape, or for two calls at once.
+"""Systems for finding whole calls: with a list of a chosen pattern, or for two calls at once.
 
 The system in a certificate leaves what a walk computes free, which is right for refuting but gives
 no list. Here a list is a few distinct elements, each repeated some number of times.
@@ -16,20 +16,22 @@ from rulec.evaluate import Call
 from rulec.prove.encoding.expressions import Forms
 from rulec.prove.encoding.items import Encoder, encode_rule
 from rulec.prove.encoding.model import Model
-from rulec.prove.encoding.numbering import Coding, Vocabulary
+from rulec.prove.encoding.numbering import Numbering, Vocabulary
 from rulec.solve import Alternative, Form, facts
 
-Shape: TypeAlias = tuple[tuple[int, int], ...]
+ListPattern: TypeAlias = tuple[tuple[int, int], ...]
 """For each distinct element, the fewest and the most times that it is repeated."""
 
 _LONGEST_WITNESS = 5000
 _TIMES = "#times"  # a field of our own: how often an element is repeated
 
 
-def list_shapes(elements: Elements, needs_element: bool) -> list[Shape]:
+def list_patterns(elements: Elements, needs_element: bool) -> list[ListPattern]:
     """In the order worth trying. Any answer of a fold is already given by one element or none."""
     once, often = (1, 1), (0, min(_LONGEST_WITNESS, elements.longest or _LONGEST_WITNESS))
-    longer: list[Shape] = [(once, *[often] * n) for n in range(1, 4)] if elements.tallies else []
+    longer: list[ListPattern] = (
+        [(once, *[often] * n) for n in range(1, 4)] if elements.tallies else []
+    )
     return [*([] if needs_element else [()]), (once,), *longer]
 
 
@@ -45,13 +47,16 @@ def downstream(rule: Rule, names: set[str]) -> set[str]:
 class Layout:
     """One call, or two that share every input but `differing`, which may name the list.
 
-    With `shapes` None, the walk's results are left free, and calls cannot be read off.
+    With `patterns` None, the walk's results are left free, and calls cannot be read off.
     """
 
     def __init__(
-        self, words: Vocabulary, shapes: Sequence[Shape] | None, differing: str | None = None
+        self,
+        words: Vocabulary,
+        patterns: Sequence[ListPattern] | None,
+        differing: str | None = None,
     ) -> None:
-        self.system, self._words, self._shapes = Model(), words, shapes
+        self.system, self._words, self._patterns = Model(), words, patterns
         rule, walk = words.rule, words.rule.elements
         fields = {_TIMES, *(field.name for field in rule.fields)}
         self._per_element = fields | {
@@ -62,10 +67,10 @@ class Layout:
         if walk and walk.fold and walk.fold.name in self._changed:
             self._changed.add(HELD)
         for side in range(1 if differing is None else 2):
-            if walk is None or shapes is None:
+            if walk is None or patterns is None:
                 encode_rule(self.encoder(side))
             else:
-                self._encode_with_list(side, walk, shapes[side])
+                self._encode_with_list(side, walk, patterns[side])
 
     def suffix(self, name: str, side: int = 0, element: int = 0) -> str:
         of_element = f"#element{element}" if element and name in self._per_element else ""
@@ -77,7 +82,7 @@ class Layout:
     def call(self, point: Mapping[str, int], side: int = 0) -> Call:
         rule = self._words.rule
         elements: list[dict[str, Value]] = []
-        for at, (fewest, _) in enumerate(self._shapes[side] if self._shapes else ()):
+        for at, (fewest, _) in enumerate(self._patterns[side] if self._patterns else ()):
             times = point.get(_TIMES + self.suffix(_TIMES, side, at), fewest)
             elements += [dict(self._values(rule.fields, point, side, at))] * times
         return Call(dict(self._values(rule.inputs, point, side, 0)), tuple(elements))
@@ -87,32 +92,32 @@ class Layout:
     ) -> Iterator[tuple[str, Value]]:
         for given in declared:
             name = given.name + self.suffix(given.name, side, element)
-            coding = self.system.coding(name)
-            code = point[name] if name in point else intsets.nearest(coding.present, 0)
-            yield given.name, coding.value(code)
+            numbering = self.system.numbering(name)
+            ordinal = point[name] if name in point else intsets.nearest(numbering.present, 0)
+            yield given.name, numbering.value(ordinal)
 
-    def _encode_with_list(self, side: int, walk: Elements, shape: Shape) -> None:
+    def _encode_with_list(self, side: int, walk: Elements, pattern: ListPattern) -> None:
         rule, whole = self._words.rule, self.encoder(side)
         whole.add_inputs(rule.inputs)
         whole.add_constraints()
         whole.add_items(rule.items)
         # Even an empty list has the first element's variables, which give a sum its step.
-        copies = [self.encoder(side, at) for at in range(max(len(shape), 1))]
+        copies = [self.encoder(side, at) for at in range(max(len(pattern), 1))]
         for copy in copies:
             copy.add_inputs(walk.fields)
             copy.add_items(walk.each)
         length = Form()
-        for copy, (fewest, most) in zip(copies, shape, strict=False):
+        for copy, (fewest, most) in zip(copies, pattern, strict=False):
             if not copy.has(_TIMES):
-                self.system.add(copy.variable(_TIMES), Coding(intsets.between(fewest, most)))
+                self.system.add(copy.variable(_TIMES), Numbering(intsets.between(fewest, most)))
             length += Form.of(copy.variable(_TIMES))
         if walk.longest is not None:
             self.system.require(facts(length, "<=", walk.longest))
         for tally in walk.tallies:
             if not whole.has(tally.name):
-                self._add_tally(whole, tally, copies[: len(shape)])
+                self._add_tally(whole, tally, copies[: len(pattern)])
         if walk.fold and not whole.has(walk.fold.name):
-            _add_fold(whole, walk.fold, len(shape))
+            _add_fold(whole, walk.fold, len(pattern))
         whole.add_items(walk.after)
         whole.add_outputs(rule.outputs)
 
@@ -127,14 +132,14 @@ class Layout:
     def _share(self, name: str, tally: Tally, copy: Encoder) -> Form:
         """What the repeats of one element add to a tally."""
         column, times = copy.variable(tally.column), Form.of(copy.variable(_TIMES))
-        coding = self.system.coding(column)
-        step = coding.step if tally.counted is None else Fraction(1)
-        value = self.system.add(name, Coding.interval(Fraction(0), tally.range.high, step))
+        numbering = self.system.numbering(column)
+        step = numbering.step if tally.counted is None else Fraction(1)
+        value = self.system.add(name, Numbering.interval(Fraction(0), tally.range.high, step))
         if tally.counted is None:
             self.system.define_by_product(name, value, (times, self.system.form(column)))
         else:
-            counted = coding.equal_to(tally.counted.value)
-            others = intsets.subtract(coding.domain, counted)
+            counted = numbering.equal_to(tally.counted.value)
+            others = intsets.subtract(numbering.domain, counted)
             hit = Alternative.of({column: counted}, facts(value, "=", times))
             miss = Alternative({column: others, name: intsets.only(0)})
             self.system.define_by_cases(name, [miss, hit])
@@ -154,7 +159,7 @@ def _add_fold(encoder: Encoder, fold: Fold, length: int) -> None:
 
         def define_by_arms(destination: str, parts: Sequence[Expression]) -> None:
             written = (_assignment(encoder, forms, destination, part) for part in parts)
-            verdicts = (system.coding(column).equal_to(arm.verdict) for arm in fold.arms)
+            verdicts = (system.numbering(column).equal_to(arm.verdict) for arm in fold.arms)
             pairs = zip(written, verdicts, strict=True)
             cases = [w._replace(box={**w.box, column: v}) for w, v in pairs]
             system.define_by_cases(destination, cases)

@@ -2,25 +2,25 @@
 
 from dataclasses import dataclass, field
 
-from rulec.prove.encoding.numbering import Coding
+from rulec.prove.encoding.numbering import Numbering
 from rulec.solve import Form, System
 
 
 @dataclass
 class Model(System):
-    codings: dict[str, Coding] = field(default_factory=dict)
+    numberings: dict[str, Numbering] = field(default_factory=dict)
 
-    def add(self, variable: str, coding: Coding) -> Form:
+    def add(self, variable: str, numbering: Numbering) -> Form:
         """Declares a variable, and returns its value."""
-        self.declare(variable, coding.domain)
-        self.codings[variable] = coding
+        self.declare(variable, numbering.domain)
+        self.numberings[variable] = numbering
         return self.form(variable)
 
-    def coding(self, variable: str) -> Coding:
-        return self.codings[variable]
+    def numbering(self, variable: str) -> Numbering:
+        return self.numberings[variable]
 
     def form(self, variable: str) -> Form:
-        return Form.of(variable, self.codings[variable].step)
+        return Form.of(variable, self.numberings[variable].step)
 
 
 def fired_row(set_name: str) -> str:

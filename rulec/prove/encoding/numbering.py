@@ -35,17 +35,19 @@ class StringClasses:
                 if isinstance(side, Literal) and side.type.kind == "string":
                     exact.add(str(side.constant.value))
         self.marks = [*sorted(prefixes), *sorted(exact)]
-        self._prefixes = {mark: code for code, mark in enumerate(self.marks[: len(prefixes)])}
-        self._exact = {mark: code for code, mark in enumerate(self.marks) if code >= len(prefixes)}
+        self._prefixes = {mark: ordinal for ordinal, mark in enumerate(self.marks[: len(prefixes)])}
+        self._exact = {
+            mark: ordinal for ordinal, mark in enumerate(self.marks) if ordinal >= len(prefixes)
+        }
 
-    def code(self, text: str) -> int:
+    def ordinal(self, text: str) -> int:
         if text in self._exact:
             return self._exact[text]
         heads = (text[:length] for length in range(len(text), -1, -1))
         return next(self._prefixes[head] for head in heads if head in self._prefixes)
 
     def starting_with(self, prefix: str) -> Iterator[tuple[int, int]]:
-        """The codes whose marks start so: a run among the prefixes, and one among the exact."""
+        """The ordinals whose marks start so: a run among the prefixes, and one among the exact."""
         for part in (0, len(self._prefixes)), (len(self._prefixes), len(self.marks)):
             low, beyond = (
                 find(self.marks, prefix, *part, key=lambda mark: mark[: len(prefix)])
@@ -53,10 +55,10 @@ class StringClasses:
             )
             yield from intsets.between(low, beyond - 1)
 
-    def example(self, code: int) -> str:
+    def example(self, ordinal: int) -> str:
         endings = itertools.chain([""], map(chr, itertools.count(ord("a"))))
-        texts = (self.marks[code] + ending for ending in endings)
-        return next(text for text in texts if self.code(text) == code)
+        texts = (self.marks[ordinal] + ending for ending in endings)
+        return next(text for text in texts if self.ordinal(text) == ordinal)
 
 
 def _string_cells(rule: Rule) -> list[Cell]:
@@ -75,7 +77,7 @@ def _string_cells(rule: Rule) -> list[Cell]:
 
 
 @dataclass(frozen=True)
-class Coding:
+class Numbering:
     """An ordered type by multiples of `step`; a bool or enum by `labels`; or by `strings`."""
 
     present: IntSet
@@ -85,11 +87,13 @@ class Coding:
     strings: StringClasses | None = None
 
     @staticmethod
-    def interval(low: Fraction, high: Fraction, step: Fraction, optional: bool = False) -> "Coding":
+    def interval(
+        low: Fraction, high: Fraction, step: Fraction, optional: bool = False
+    ) -> "Numbering":
         least = math.ceil(low / step)
         # An interval with no multiple of the step is only met by a rule that admits no call.
         present = intsets.between(least, max(least, math.floor(high / step)))
-        return Coding(present, least - 1 if optional else None, step)
+        return Numbering(present, least - 1 if optional else None, step)
 
     @property
     def is_ordered(self) -> bool:
@@ -101,35 +105,35 @@ class Coding:
             return self.present
         return intsets.union([*self.present, (self.absent, self.absent)])
 
-    def code(self, value: Value) -> int | None:
-        """None for a value that has no code."""
+    def ordinal(self, value: Value) -> int | None:
+        """None for a value that has no ordinal."""
         if value is None:
             return self.absent
         if isinstance(value, Fraction):
             steps, rest = self._divide(value)
             return None if rest or steps == self.absent else steps
-        return self.strings.code(str(value)) if self.strings else self.labels.index(value)
+        return self.strings.ordinal(str(value)) if self.strings else self.labels.index(value)
 
-    def value(self, code: int) -> Value:
-        if code == self.absent:
+    def value(self, ordinal: int) -> Value:
+        if ordinal == self.absent:
             return None
         if self.strings:
-            return self.strings.example(code)
+            return self.strings.example(ordinal)
         if self.labels:
-            return self.labels[code]
-        return Fraction(code * self.step.numerator, self.step.denominator)
+            return self.labels[ordinal]
+        return Fraction(ordinal * self.step.numerator, self.step.denominator)
 
     def equal_to(self, value: Value) -> IntSet:
-        code = self.code(value)
-        return () if code is None else intsets.intersect(intsets.only(code), self.domain)
+        ordinal = self.ordinal(value)
+        return () if ordinal is None else intsets.intersect(intsets.only(ordinal), self.domain)
 
     def accepted(self, cell: Cell) -> IntSet:
         match cell:
             case Anything():
                 return self.domain
             case Members(_, members, negated):
-                codes = (self.code(member.value) for member in members)
-                listed = intsets.of(code for code in codes if code is not None)
+                ordinals = (self.ordinal(member.value) for member in members)
+                listed = intsets.of(ordinal for ordinal in ordinals if ordinal is not None)
                 return (intsets.subtract if negated else intsets.intersect)(self.domain, listed)
             case Prefixes(_, prefixes):
                 assert self.strings
@@ -164,14 +168,14 @@ class Vocabulary:
         self.extents = extents(rule)
         self.strings = StringClasses(rule)
 
-    def coding(self, name: str, type_: Type, step: Fraction) -> Coding:
+    def numbering(self, name: str, type_: Type, step: Fraction) -> Numbering:
         """Every value of the type that is in the named value's interval."""
         if type_.is_ordered:
             low, high, _ = self.extents[name]
-            return Coding.interval(low, high, step, type_.optional)
+            return Numbering.interval(low, high, step, type_.optional)
         absent = -1 if type_.optional else None
         if type_.kind == "string":
-            codes = intsets.between(0, len(self.strings.marks) - 1)
-            return Coding(codes, absent, strings=self.strings)
+            ordinals = intsets.between(0, len(self.strings.marks) - 1)
+            return Numbering(ordinals, absent, strings=self.strings)
         labels = (False, True) if type_.kind == "bool" else self.rule.enum_of(type_).names
-        return Coding(intsets.between(0, len(labels) - 1), absent, labels=labels)
+        return Numbering(intsets.between(0, len(labels) - 1), absent, labels=labels)

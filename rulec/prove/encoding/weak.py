@@ -38,14 +38,14 @@ class WeakEncoder(Encoder):
         if item.type.is_ordered:
             self._add_real(item.name, item.type)
             return
-        coding, node = self.words.coding(item.name, item.type, Fraction(1)), item.expression
+        numbering, node = self.words.numbering(item.name, item.type, Fraction(1)), item.expression
         if isinstance(node, Ref):
-            coding = replace(coding, present=self._coding(node.name).present)
+            numbering = replace(numbering, present=self._numbering(node.name).present)
         elif isinstance(node, Literal):
-            coding = replace(coding, present=coding.equal_to(node.constant.value))
+            numbering = replace(numbering, present=numbering.equal_to(node.constant.value))
         elif isinstance(node, Compare):
-            coding = replace(coding, present=intsets.of(self._truths(node)))
-        self.system.add(self.variable(item.name), coding)
+            numbering = replace(numbering, present=intsets.of(self._truths(node)))
+        self.system.add(self.variable(item.name), numbering)
 
     def _truths(self, node: Compare) -> list[int]:
         """What a comparison can come to, judging by each side's interval alone."""

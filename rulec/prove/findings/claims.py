@@ -59,7 +59,7 @@ def _ask(space: Space, item: Definition, fact: Fact) -> Answer:
 
 
 def _present(space: Space, item: Definition) -> Box:
-    return {item.name: space.system.coding(item.name).present} if item.type.optional else {}
+    return {item.name: space.system.numbering(item.name).present} if item.type.optional else {}
 
 
 def _off_step(space: Space, item: Definition) -> Question | None:
@@ -67,7 +67,7 @@ def _off_step(space: Space, item: Definition) -> Question | None:
     if item.keyword != "binding" or not item.type.is_ordered:
         return None
     step, (low, high, _) = item.type.wire_step, space.words.extents[item.name]
-    if space.system.coding(item.name).step % step == 0 or (low == high and low % step == 0):
+    if space.system.numbering(item.name).step % step == 0 or (low == high and low % step == 0):
         return None
     count = f"{item.name}#steps"
     region = {**_present(space, item), count: intsets.between(low // step, high // step)}

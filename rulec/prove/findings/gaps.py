@@ -10,7 +10,7 @@ from rulec.core.spelling import spell_value
 from rulec.core.tables import Prefixes
 from rulec.core.types import Type, Value
 from rulec.intsets import Box, IntSet, positions
-from rulec.prove.encoding.numbering import Coding
+from rulec.prove.encoding.numbering import Numbering
 from rulec.prove.space import Found, Unknown
 from rulec.prove.tables.rows import Subject
 from rulec.report.finding import Finding, Fix, Prose, say
@@ -28,24 +28,24 @@ def grow_gap(subject: Subject, answer: Found | Unknown, within: Box, known: Sequ
     """Widens a witness, one column at a time, as far as a row could be written."""
     choice, system = subject.choice, subject.space.system
     columns = subject.columns_at(answer, within)
-    region = {name: system.coding(name).equal_to(value) for name, value in columns.items()}
+    region = {name: system.numbering(name).equal_to(value) for name, value in columns.items()}
     for name, domain in choice.domains.items():
         line = {**region, name: domain}
         rows = (choice.columns[name][row] for row in positions(choice.index.meeting(line)))
         gaps = (g.region[name] for g in known if all(intsets.overlay(g.region, line).values()))
         taken = intsets.union(run for runs in (*rows, *gaps) for run in runs)
-        region[name] = _free_around(region[name][0][0], taken, system.coding(name))
+        region[name] = _free_around(region[name][0][0], taken, system.numbering(name))
     return Gap(region, answer)
 
 
-def _free_around(code: int, taken: IntSet, coding: Coding) -> IntSet:
-    if not taken or not coding.is_ordered:
-        return intsets.subtract(coding.domain, taken)
-    if code == coding.absent:
-        return intsets.only(code)
-    low = max((high + 1 for _, high in taken if high < code), default=coding.present[0][0])
-    high = min((low - 1 for low, _ in taken if low > code), default=coding.present[-1][1])
-    return intsets.intersect(coding.present, intsets.between(low, high))
+def _free_around(ordinal: int, taken: IntSet, numbering: Numbering) -> IntSet:
+    if not taken or not numbering.is_ordered:
+        return intsets.subtract(numbering.domain, taken)
+    if ordinal == numbering.absent:
+        return intsets.only(ordinal)
+    low = max((high + 1 for _, high in taken if high < ordinal), default=numbering.present[0][0])
+    high = min((low - 1 for low, _ in taken if low > ordinal), default=numbering.present[-1][1])
+    return intsets.intersect(numbering.present, intsets.between(low, high))
 
 
 def gap_finding(subject: Subject, gaps: Sequence[Gap], more: bool) -> Finding:
@@ -72,7 +72,7 @@ def _describe(subject: Subject, gap: Gap) -> Prose:
     parts = []
     for name, cell in _cells(subject, gap).items():
         if cell is None:
-            example = subject.space.system.coding(name).value(gap.region[name][0][0])
+            example = subject.space.system.numbering(name).value(gap.region[name][0][0])
             cell = f'≈ "{example}"'
         if cell != "-":
             parts.append(f"{name} {cell}" if cell.startswith(_OPERATORS) else f"{name} = {cell}")
@@ -102,29 +102,29 @@ def _fix(subject: Subject, gaps: Sequence[Gap]) -> Fix:
 
 def _cells(subject: Subject, gap: Gap) -> dict[str, str | None]:
     system, types = subject.space.system, subject.space.words.types
-    return {n: spell_cell(runs, system.coding(n), types[n]) for n, runs in gap.region.items()}
+    return {n: spell_cell(runs, system.numbering(n), types[n]) for n, runs in gap.region.items()}
 
 
-def spell_cell(runs: IntSet, coding: Coding, type_: Type) -> str | None:
+def spell_cell(runs: IntSet, numbering: Numbering, type_: Type) -> str | None:
     """None for strings that no list of prefixes describes, such as "all the rest"."""
-    if runs == coding.domain:
+    if runs == numbering.domain:
         return "-"
-    if coding.strings:
-        prefixes = tuple(coding.strings.marks[code] for code in intsets.members(runs))
-        if coding.accepted(Prefixes("", prefixes)) != runs:
+    if numbering.strings:
+        prefixes = tuple(numbering.strings.marks[ordinal] for ordinal in intsets.members(runs))
+        if numbering.accepted(Prefixes("", prefixes)) != runs:
             return None
         return "starts_with " + ", ".join(spell_value(prefix, type_) for prefix in prefixes)
-    if coding.labels:
-        others = intsets.subtract(coding.domain, runs)
+    if numbering.labels:
+        others = intsets.subtract(numbering.domain, runs)
         negate = intsets.size(runs) > max(4, intsets.size(others))
-        values = map(coding.value, intsets.members(others if negate else runs))
+        values = map(numbering.value, intsets.members(others if negate else runs))
         return "not: " * negate + ", ".join(spell_value(value, type_) for value in values)
-    return _spell_interval(runs, coding, type_)
+    return _spell_interval(runs, numbering, type_)
 
 
-def _spell_interval(runs: IntSet, coding: Coding, type_: Type) -> str:
-    low: Value = coding.value(runs[0][0])
-    high: Value = coding.value(runs[-1][1])
+def _spell_interval(runs: IntSet, numbering: Numbering, type_: Type) -> str:
+    low: Value = numbering.value(runs[0][0])
+    high: Value = numbering.value(runs[-1][1])
     if not isinstance(low, Fraction) or not isinstance(high, Fraction):
         return "none"
     # A cell's literal is a whole number of units, even where the column can be a fraction.
@@ -134,8 +134,11 @@ def _spell_interval(runs: IntSet, coding: Coding, type_: Type) -> str:
     floor, ceiling = math.floor(low / unit) * unit, math.ceil(high / unit) * unit
     lower = (">=" if floor == low else ">") + spell_value(floor, type_)
     upper = ("<=" if ceiling == high else "<") + spell_value(ceiling, type_)
-    from_start, to_end = runs[0][0] == coding.present[0][0], runs[-1][1] == coding.present[-1][1]
-    if type_.kind != "date" and coding.step == unit:
+    from_start, to_end = (
+        runs[0][0] == numbering.present[0][0],
+        runs[-1][1] == numbering.present[-1][1],
+    )
+    if type_.kind != "date" and numbering.step == unit:
         # Tables say `>1000g`, not `>=1001g`.
         if not from_start and _is_round(low - unit, unit):
             lower = ">" + spell_value(low - unit, type_)

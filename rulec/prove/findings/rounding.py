@@ -19,7 +19,7 @@ def with_stakes(finding: Finding, space: Space, output: Output) -> Finding:
     """Adds a call whose amount is not whole, if there is one, and what each direction gives."""
     type_ = output.type
     unit = Fraction(1, 100) if type_.kind == "rate" and not type_.step else type_.wire_step
-    finest = gcd([space.system.coding(output.source).step, unit])
+    finest = gcd([space.system.numbering(output.source).step, unit])
     # Large inputs make a likelier example than the zeros that the engine starts from.
     near = {given.name: given.range.high for given in space.rule.inputs if given.range}
     for remainder in (unit / 2, finest) if finest != unit else ():

@@ -57,7 +57,7 @@ def explore_machine(
 
     The classes are as fine as the claims need, or with `every_move` as the vectors do.
     """
-    states = len(space.system.coding(machine.carry_in).labels)
+    states = len(space.system.numbering(machine.carry_in).labels)
     classes = held_classes(space, machine, space.budget // _NODES_PER_CELL // states)
     if classes is None:
         raise OverBudget
@@ -98,7 +98,7 @@ def _claims(machine: Machine) -> Iterator[_Claim]:
 def _stays_final(machine: Machine) -> _Claim:
     def moves(graph: Graph, at: _Position) -> Iterator[tuple[Move, int]]:
         for move in graph.leaving[at[0]].moves:
-            yield move, move.source in machine.final and move.target != move.source
+            yield move, move.origin in machine.final and move.destination != move.origin
 
     broken = say("a run leaves a final state")
     return _Claim("final", "E124", broken, 0, moves, lambda _, at, __: bool(at[1]))
@@ -118,7 +118,7 @@ def _can_finish(machine: Machine) -> _Claim:
 
 def _never(machine: Machine, number: int, never: Never) -> _Claim:
     def moves(graph: Graph, at: _Position) -> Iterator[tuple[Move, int]]:
-        return ((m, at[1] or m.target in never.after) for m in graph.leaving[at[0]].moves)
+        return ((m, at[1] or m.destination in never.after) for m in graph.leaving[at[0]].moves)
 
     def is_broken(_: Graph, at: _Position, __: bool) -> bool:
         return bool(at[1]) and at[0] in never.states
@@ -210,9 +210,9 @@ def _shortest(
         if claim.is_broken(graph, position, usable is not None):
             return paths[position]
         for move, memory in claim.moves(graph, position):
-            if (usable is None or usable(move)) and (move.target, memory) not in paths:
-                paths[move.target, memory] = [*paths[position], move]
-                queue.append((move.target, memory))
+            if (usable is None or usable(move)) and (move.destination, memory) not in paths:
+                paths[move.destination, memory] = [*paths[position], move]
+                queue.append((move.destination, memory))
     return None
 
 
@@ -237,9 +237,9 @@ def _unreached(
 def _evidence(explorer: Explorer, graph: Graph, can_finish: bool) -> ClassEvidence:
     states = {
         state: StateEvidence(
-            moves.targets,
+            moves.destinations,
             moves.closure,
-            [Successors(counted.targets, counted.closure) for counted in graph.counted[state]],
+            [Successors(counted.destinations, counted.closure) for counted in graph.counted[state]],
         )
         for state, moves in graph.leaving.items()
     }

@@ -53,7 +53,7 @@ def held_classes(space: Space, machine: Machine, most: int) -> list[HeldClass] |
         entangled = tuple(
             name
             for name in linked
-            if not intsets.is_single(region[name]) or space.system.coding(name).strings
+            if not intsets.is_single(region[name]) or space.system.numbering(name).strings
         )
         classes.append(HeldClass(region, steering.isdisjoint(entangled), entangled))
     return classes
@@ -83,10 +83,10 @@ def _steers(rule: Rule, machine: Machine, name: str) -> bool:
 
 
 def _partition(space: Space, machine: Machine, name: str, steers: bool) -> list[IntSet]:
-    coding = space.system.coding(name)
-    if steers and coding.labels:
-        return [intsets.only(code) for code in intsets.members(coding.domain)]
-    parts = [coding.domain]
+    numbering = space.system.numbering(name)
+    if steers and numbering.labels:
+        return [intsets.only(ordinal) for ordinal in intsets.members(numbering.domain)]
+    parts = [numbering.domain]
     for boundary in dict.fromkeys(_boundaries(space, machine, name)):
         halves = ((intsets.intersect(p, boundary), intsets.subtract(p, boundary)) for p in parts)
         parts = [half for pair in halves for half in pair if half]
@@ -94,7 +94,7 @@ def _partition(space: Space, machine: Machine, name: str, steers: bool) -> list[
 
 
 def _boundaries(space: Space, machine: Machine, name: str) -> Iterator[IntSet]:
-    rule, coding = space.rule, space.system.coding(name)
+    rule, numbering = space.rule, space.system.numbering(name)
     for choice in space.system.rows.values():
         yield from choice.columns.get(name, ())
     for step in rule.steps():
@@ -102,11 +102,11 @@ def _boundaries(space: Space, machine: Machine, name: str) -> Iterator[IntSet]:
             case Compare(_, Ref(tested), Literal(Number(limit))) | Compare(
                 _, Literal(Number(limit)), Ref(tested)
             ) if tested == name:
-                yield coding.bounded([("<", limit)])
-                yield coding.bounded([("<=", limit)])
+                yield numbering.bounded([("<", limit)])
+                yield numbering.bounded([("<=", limit)])
     outputs, types = {output.name: output for output in rule.outputs}, space.words.types
     for once in machine.once:
         output = outputs[once.output]
         comparable = (output.type.kind, output.type.enum) == (types[name].kind, types[name].enum)
         if comparable and output.source in {name, *_flows(rule, name)}:
-            yield coding.accepted(once.cell)
+            yield numbering.accepted(once.cell)

@@ -64,7 +64,7 @@ def _needing_strategies(graph: Graph, every_move: bool) -> Iterator[tuple[list[M
     if not graph.held.uniform:
         for moves, _ in graph.leaving.values():
             for n, move in enumerate(moves):
-                if move.found and (every_move or move.target != move.source):
+                if move.found and (every_move or move.destination != move.origin):
                     yield moves, n
     if graph.held.entangled:
         for moves, _ in (line for lines in graph.counted.values() for line in lines):
@@ -75,8 +75,10 @@ def _has_uncertain_state(graph: Graph) -> bool:
     """Whether the certain moves alone leave a state of the graph unreached."""
     reached = list(graph.leaving)[:1]
     for state in reached:
-        targets = {move.target for move in graph.leaving[state].moves if graph.is_certain(move)}
-        reached += targets.difference(reached)
+        destinations = {
+            move.destination for move in graph.leaving[state].moves if graph.is_certain(move)
+        }
+        reached += destinations.difference(reached)
     return len(reached) < len(graph.leaving)
 
 

@@ -97,9 +97,9 @@ class Strategist:
             if (formula := suggested[name]).terms:
                 formulas[name] = formula
             else:
-                values[name] = self._inputs.coding(name).value(math.floor(formula.constant))
+                values[name] = self._inputs.numbering(name).value(math.floor(formula.constant))
         fixed = {
-            name: self._inputs.coding(name).equal_to(values[name])
+            name: self._inputs.numbering(name).equal_to(values[name])
             for name in self._others
             if name not in formulas
         }
@@ -113,7 +113,9 @@ class Strategist:
             if key:
                 proofs[key] = tree
         written = {name: (dict(form.terms), form.constant) for name, form in formulas.items()}
-        return Strategy(move.target, call_object(self._space.rule, Call(values)), written, proofs)
+        return Strategy(
+            move.destination, call_object(self._space.rule, Call(values)), written, proofs
+        )
 
     def _ways_to_fail(
         self, held: HeldClass, move: Move, formulas: Mapping[str, Form], chosen: Question
@@ -121,7 +123,7 @@ class Strategist:
         """Each with the key of its tree, if the certificate needs that."""
         inputs, system = self._inputs, self._space.system
         for name, formula in formulas.items():
-            [(low, high)] = inputs.coding(name).domain
+            [(low, high)] = inputs.numbering(name).domain
             ends = {"below": facts(formula, "<", low), "above": facts(formula, ">=", high + 1)}
             for end, outside in ends.items():
                 yield f"{end}:{name}", inputs, Question(held.region, [*held.facts, *outside])
@@ -130,7 +132,7 @@ class Strategist:
             yield f"constraint:{number}", inputs, chosen._replace(facts=[*chosen.facts, broken])
         for name, runs in move.region.items():
             if name == self._next or name not in inputs.variables:
-                elsewhere = {name: intsets.subtract(system.coding(name).domain, runs)}
+                elsewhere = {name: intsets.subtract(system.numbering(name).domain, runs)}
                 question = chosen._replace(region=intsets.overlay(chosen.region, elsewhere))
                 yield "next" if name == self._next else "", system, question
 

@@ -21,9 +21,9 @@ from rulec.solve import Fact, OverBudget, Question, Tree
 
 
 class Move(NamedTuple):
-    source: str
+    origin: str
     row: RowId  # of the set that decides the next state
-    target: str
+    destination: str
     found: Found | None  # None: neither realised nor refuted
     region: Box  # the calls that make it
     strategy: Strategy | None = None
@@ -34,8 +34,8 @@ class Moves(NamedTuple):
     closure: Tree  # no call of the region leads anywhere else
 
     @property
-    def targets(self) -> list[str]:
-        return list(dict.fromkeys(move.target for move in self.moves))
+    def destinations(self) -> list[str]:
+        return list(dict.fromkeys(move.destination for move in self.moves))
 
 
 @dataclass
@@ -53,7 +53,7 @@ class Graph:
         """Whether it can be made with all the held values of the class."""
         if move.strategy or not (move.found and self.held.uniform):
             return bool(move.strategy)
-        return not self.held.entangled or move in self.leaving[move.source].moves
+        return not self.held.entangled or move in self.leaving[move.origin].moves
 
     @cached_property
     def ways_to_finish(self) -> dict[str, Move]:
@@ -68,14 +68,14 @@ class Graph:
     def _towards_final(self, usable: Callable[[Move], bool]) -> dict[str, Move]:
         arriving: dict[str, list[Move]] = {}
         for move in filter(usable, self.moves):
-            arriving.setdefault(move.target, []).append(move)
+            arriving.setdefault(move.destination, []).append(move)
         ways: dict[str, Move] = {}
         queue = list(self.final)
         for state in queue:
             for move in arriving.get(state, ()):
-                if move.source not in ways and move.source not in self.final:
-                    ways[move.source] = move
-                    queue.append(move.source)
+                if move.origin not in ways and move.origin not in self.final:
+                    ways[move.origin] = move
+                    queue.append(move.origin)
         return ways
 
 
@@ -99,14 +99,14 @@ class Explorer:
         graph, waiting = Graph(held, self.machine.final), [self.machine.initial]
         for state in waiting:
             if state not in graph.leaving:
-                carried = self.space.system.coding(self.machine.carry_in).equal_to(state)
+                carried = self.space.system.numbering(self.machine.carry_in).equal_to(state)
                 region = {**held.region, self.machine.carry_in: carried}
                 graph.leaving[state] = self._moves(state, region, held.facts)
                 graph.counted[state] = [
                     self._moves(state, intsets.overlay(region, self._accepted_by(once)), held.facts)
                     for once in self.machine.once
                 ]
-                waiting += graph.leaving[state].targets
+                waiting += graph.leaving[state].destinations
         return graph
 
     def explore_samples(self, graphs: Sequence[Graph], most: int) -> Iterator[Graph]:
@@ -115,7 +115,7 @@ class Explorer:
         The values are those of the calls found so far, first of the calls that stay put.
         """
         moves = [move for graph in graphs if graph.held.entangled for move in graph.moves]
-        moves.sort(key=lambda move: move.target != move.source)
+        moves.sort(key=lambda move: move.destination != move.origin)
         samples = dict.fromkeys(self._held(move.found) for move in moves if move.found)
         for values in list(samples)[:most]:
             with suppress(OverBudget):
@@ -135,57 +135,63 @@ class Explorer:
 
     def _only(self, held: tuple[Value, ...]) -> dict[str, IntSet]:
         pairs = zip(self.machine.held, held, strict=True)
-        return {name: self.space.system.coding(name).equal_to(value) for name, value in pairs}
+        return {name: self.space.system.numbering(name).equal_to(value) for name, value in pairs}
 
     def _making(self, move: Move, held: tuple[Value, ...]) -> Found | None:
         if move.found and self._held(move.found) == held:
             return move.found
         region = intsets.overlay(move.region, self._only(held))
         if (key := tuple(region.items())) not in self._made:
-            self._made[key] = self._confirmed(self.space.ask(Question(region)), move.target)
+            self._made[key] = self._confirmed(self.space.ask(Question(region)), move.destination)
         return self._made[key]
 
     def _accepted_by(self, once: Once) -> Box:
         output, system = self._outputs[once.output], self.space.system
         if not output.rounding:
-            return {output.source: system.coding(output.source).accepted(once.cell)}
+            return {output.source: system.numbering(output.source).accepted(once.cell)}
         if not output.type.optional:
             name = rounded(output.name)
-            return {name: system.coding(name).accepted(once.cell)}
-        coding = system.coding(output.source)
-        absent = coding.equal_to(None) if accepts(once.cell, None) else ()
-        return {output.source: intsets.union([*coding.present, *absent])}
+            return {name: system.numbering(name).accepted(once.cell)}
+        numbering = system.numbering(output.source)
+        absent = numbering.equal_to(None) if accepts(once.cell, None) else ()
+        return {output.source: intsets.union([*numbering.present, *absent])}
 
     def _moves(self, state: str, region: Box, cuts: list[Fact]) -> Moves:
         live = self._choice.live(region) if all(region.values()) else []
         moves = [move for row in live for move in self._by_row(state, region, cuts, row)]
-        coding = self.space.system.coding(self._next)
-        targets = intsets.union(run for move in moves for run in coding.equal_to(move.target))
-        elsewhere = {self._next: intsets.subtract(coding.domain, targets)}
+        numbering = self.space.system.numbering(self._next)
+        destinations = intsets.union(
+            run for move in moves for run in numbering.equal_to(move.destination)
+        )
+        elsewhere = {self._next: intsets.subtract(numbering.domain, destinations)}
         closure = self.space.ask(Question(intsets.overlay(region, elsewhere), cuts))
         if not isinstance(closure, Impossible):
             raise OverBudget
         return Moves(moves, closure.tree)
 
     def _by_row(self, state: str, region: Box, cuts: list[Fact], row: int) -> Iterator[Move]:
-        coding, written = self.space.system.coding(self._next), self._written[row]
+        numbering, written = self.space.system.numbering(self._next), self._written[row]
         if written == Ref(self.machine.carry_in):
-            targets = [state]
+            destinations = [state]
         elif written is None or isinstance(written, Ref):
-            targets = [str(coding.value(code)) for code in intsets.members(coding.present)]
+            destinations = [
+                str(numbering.value(ordinal)) for ordinal in intsets.members(numbering.present)
+            ]
         else:
-            targets = [str(written.value)]
-        for target in targets:
+            destinations = [str(written.value)]
+        for destination in destinations:
             decided = {
                 self._choice.variable: intsets.only(row),
-                self._next: coding.equal_to(target),
+                self._next: numbering.equal_to(destination),
             }
             making = intsets.overlay(region, decided)
             answer = self.space.ask(Question(making, cuts))
             if not isinstance(answer, Impossible):
-                yield Move(state, self.rows[row], target, self._confirmed(answer, target), making)
+                yield Move(
+                    state, self.rows[row], destination, self._confirmed(answer, destination), making
+                )
 
-    def _confirmed(self, answer: Answer, target: str) -> Found | None:
+    def _confirmed(self, answer: Answer, destination: str) -> Found | None:
         if not isinstance(answer, Found) or answer.outcome.failures:
             return None
-        return answer if answer.outcome.outputs[self.machine.carry_out] == target else None
+        return answer if answer.outcome.outputs[self.machine.carry_out] == destination else None

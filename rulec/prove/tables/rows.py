@@ -74,7 +74,7 @@ class Subject:
             return self.columns_of(answer)
         near = answer.candidate or {}
         return {
-            name: self.space.system.coding(name).value(intsets.nearest(runs, near.get(name, 0)))
+            name: self.space.system.numbering(name).value(intsets.nearest(runs, near.get(name, 0)))
             for name, runs in {**self.choice.domains, **region}.items()
         }
 

@@ -7,7 +7,7 @@ from itertools import islice
 
 from rulec.core.rule import Output
 from rulec.core.types import Type, Value
-from rulec.diff.joint import SIDES, Side
+from rulec.diff.product import SIDES, Side
 from rulec.diff.report import Change, Diff, DomainChange, Example, Shift, Undecided
 from rulec.evaluate.wire import call_object
 from rulec.report.document import (
@@ -104,7 +104,7 @@ def _by_trend(diff: Diff) -> Iterator[tuple[Output, str, _Moved]]:
         for output in diff.new.rule.outputs:
             shift = shifts.get(output.name)
             # For an item of a list, only the outputs that its example changes are reported.
-            if not shift and change.place.of_element and output.name in shared:
+            if not shift and change.scope.of_element and output.name in shared:
                 shift = Shift(output.name, output.type, "other", shown=False)
             if shift:
                 moved[output.name, _trend(shift)].append((change, shift))
@@ -147,7 +147,7 @@ def _line(diff: Diff, regions: Regions, output: Output, change: Change, shift: S
     everywhere = change.everywhere and bool(shift.values or len(change.shifts) == 1)
     case = phrases.case(diff.new.rule, example.calls["new"])
     cells = [
-        Cell(regions.cases(change.place, everywhere)),
+        Cell(regions.cases(change.scope, everywhere)),
         Cell(_shift(shift), "changed"),
         Cell(case if shift.values else stacked([case, joined(answers(example), " → ")]), "note"),
     ]
@@ -188,7 +188,7 @@ def _one_sided(diff: Diff, regions: Regions, change: Change) -> Text:
         told = say("This is now refused: {case}", case=case)
     else:
         told = say("This is no longer refused: {case}", case=case)
-    return stacked([regions.cases(change.place, everywhere=False), told])
+    return stacked([regions.cases(change.scope, everywhere=False), told])
 
 
 def _boundary(diff: Diff, change: DomainChange) -> Text:
@@ -199,14 +199,14 @@ def _boundary(diff: Diff, change: DomainChange) -> Text:
 
 
 def _undecided(regions: Regions, entry: Undecided) -> Text:
-    place = entry.place
-    where = [regions.cases(place, everywhere=False)] * bool(place.tests or place.unless)
+    scope = entry.scope
+    where = [regions.cases(scope, everywhere=False)] * bool(scope.tests or scope.unless)
     rows = [
         say("Rows before: {rows}", rows=names)
         if side == "old"
         else say("Rows now: {rows}", rows=names)
         for side in SIDES
-        if place.rows[side] and (names := listed(map(phrases.row_name, place.rows[side])))
+        if scope.rows[side] and (names := listed(map(phrases.row_name, scope.rows[side])))
     ]
     return stacked([*where, *rows, entry.why])
 

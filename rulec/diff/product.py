@@ -40,7 +40,7 @@ from rulec.core.rule import (
 )
 from rulec.core.tables import DefinitionSet
 from rulec.core.types import Type, Value
-from rulec.diff.steps import Pattern, pattern, reading, with_operands
+from rulec.diff.patterns import Pattern, pattern, reading, with_operands
 from rulec.evaluate import Call
 from rulec.report.finding import Prose, say
 from rulec.versions.version import comparable, factor
@@ -74,7 +74,7 @@ class Origin(NamedTuple):
     side: Side | None  # None: it is the same value in both
 
 
-class Joint:
+class Product:
     """Raises Incomparable."""
 
     def __init__(self, old: Rule, new: Rule) -> None:
@@ -83,7 +83,7 @@ class Joint:
         self.origins: dict[str, Origin] = {}
         self.members: dict[str, tuple[str, ...]] = {}  # the values that an enum variable can have
         self.patterns: dict[str, Pattern] = {}  # by the first name that a step binds
-        # Each version's steps, with what stands for them in the joint rule.
+        # Each version's steps, with what stands for them in the product rule.
         self.steps: dict[Side, list[tuple[Step, Step]]] = {"old": [], "new": []}
         self._phases: dict[_Phase, list[Step]] = {
             "before": [], "each": [], "totals": [], "after": []
@@ -97,8 +97,8 @@ class Joint:
             self._add_version(side)
         self.rule = self._assembled(inputs, fields)
 
-    def call(self, side: Side, joint: Call) -> Call:
-        """One version's form of a call of the joint rule."""
+    def call(self, side: Side, product: Call) -> Call:
+        """One version's form of a call of the product rule."""
 
         def values(
             declared: Sequence[Input], given: dict[str, Value], mark: str
@@ -111,8 +111,8 @@ class Joint:
             return own
 
         rule = self.rules[side]
-        elements = (values(rule.fields, e, ".") for e in joint.elements) if rule.elements else ()
-        return Call(values(rule.inputs, joint.inputs, ""), tuple(elements))
+        elements = (values(rule.fields, e, ".") for e in product.elements) if rule.elements else ()
+        return Call(values(rule.inputs, product.inputs, ""), tuple(elements))
 
     def _join(
         self, olds: Sequence[Input], news: Sequence[Input], phase: _Phase, mark: str
@@ -160,9 +160,9 @@ class Joint:
         types = rule.types()
         for phase, steps in phases.items():
             for step in steps:
-                joint = self._add(self._own(step, side, phase), phase)
-                self.steps[side].append((step, joint))
-                for name, variable in zip(names_bound(step), names_bound(joint), strict=True):
+                product = self._add(self._own(step, side, phase), phase)
+                self.steps[side].append((step, product))
+                for name, variable in zip(names_bound(step), names_bound(product), strict=True):
                     self.variables[side][name] = variable
                     known = self.origins.get(variable)
                     shared = known is not None and known.side != side
@@ -224,8 +224,8 @@ class Joint:
             for o in rule.outputs
         )
         return JointRule(
-            "joint",
-            "joint",
+            "product",
+            "product",
             inputs=inputs,
             constraints=self._constraints(),
             items=(*items("before"), *self._string_marks()),

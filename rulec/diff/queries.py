@@ -1,4 +1,4 @@
-"""Questions about the joint rule, for the engine. A call that it finds is run in both versions."""
+"""Asks the solver about the product of two versions, and runs each call that it finds in both."""
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from rulec import intsets
 from rulec.core.types import Type
-from rulec.diff.joint import SIDES, Joint, Side
+from rulec.diff.product import SIDES, Product, Side
 from rulec.evaluate import Call, Evaluator, Outcome, Refusal
 from rulec.intsets import Box
-from rulec.prove.encoding.layouts import Layout, Shape, list_shapes
-from rulec.prove.encoding.numbering import Coding, Vocabulary
+from rulec.prove.encoding.layouts import Layout, ListPattern, list_patterns
+from rulec.prove.encoding.numbering import Numbering, Vocabulary
 from rulec.solve import Budget, Fact, Open, OverBudget, Point, Question, search
 from rulec.versions.version import Version, comparable, converted
 
@@ -30,7 +30,7 @@ class Ask(NamedTuple):
 class Replayed(NamedTuple):
     """A call that both versions admit."""
 
-    joint: Call
+    product: Call
     calls: dict[Side, Call]
     outcomes: dict[Side, Outcome]
     changed: dict[str, str]  # by output: `up`, `down`, or `other` for what has no order
@@ -42,28 +42,30 @@ class Replayed(NamedTuple):
 
 
 class _JointWords(Vocabulary):
-    """Numbers all enum values alike, so that codes can be compared across versions."""
+    """Numbers all enum values alike, so that ordinals can be compared across versions."""
 
-    def __init__(self, joint: Joint) -> None:
-        super().__init__(joint.rule)
-        self._members = joint.members
-        enums = (enum for side in reversed(SIDES) for enum in joint.rules[side].enums)
+    def __init__(self, product: Product) -> None:
+        super().__init__(product.rule)
+        self._members = product.members
+        enums = (enum for side in reversed(SIDES) for enum in product.rules[side].enums)
         self._labels = tuple(dict.fromkeys(name for enum in enums for name in enum.names))
-        self._codes = {label: code for code, label in enumerate(self._labels)}
+        self._ordinals = {label: ordinal for ordinal, label in enumerate(self._labels)}
 
-    def coding(self, name: str, type_: Type, step: Fraction) -> Coding:
+    def numbering(self, name: str, type_: Type, step: Fraction) -> Numbering:
         if type_.kind != "enum":
-            return super().coding(name, type_, step)
-        present = intsets.of(self._codes[label] for label in self._members.get(name, self._labels))
-        return Coding(present, -1 if type_.optional else None, labels=self._labels)
+            return super().numbering(name, type_, step)
+        present = intsets.of(
+            self._ordinals[label] for label in self._members.get(name, self._labels)
+        )
+        return Numbering(present, -1 if type_.optional else None, labels=self._labels)
 
 
-class Asker:
+class Queries:
     """`system` leaves what a walk over a list computes free: right for refuting, but no list."""
 
     def __init__(self, old: Version, new: Version, cells: int) -> None:
-        self.joint = Joint(old.rule, new.rule)
-        self.words = _JointWords(self.joint)
+        self.product = Product(old.rule, new.rule)
+        self.words = _JointWords(self.product)
         self.layout = Layout(self.words, None)
         self.system = self.layout.system
         self.evaluators: dict[Side, Evaluator] = {
@@ -71,7 +73,7 @@ class Asker:
             "new": Evaluator(new.rule, new.verdicts),
         }
         self._cells = cells
-        self._with_lists: dict[Shape, Layout] = {}
+        self._with_lists: dict[ListPattern, Layout] = {}
         before = {output.name: output.type for output in old.rule.outputs}
         self.outputs = {
             output.name: (before[output.name], output.type)
@@ -98,16 +100,16 @@ class Asker:
 
     def layouts_with_lists(self, needs_element: bool) -> Iterator[Layout]:
         """Those whose points are whole calls. The engine has none for two folds side by side."""
-        rule = self.joint.rule
+        rule = self.product.rule
         if rule.elements and not rule.folds:
-            for shape in list_shapes(rule.elements, needs_element):
-                if shape not in self._with_lists:
-                    self._with_lists[shape] = Layout(self.words, (shape,))
-                yield self._with_lists[shape]
+            for pattern in list_patterns(rule.elements, needs_element):
+                if pattern not in self._with_lists:
+                    self._with_lists[pattern] = Layout(self.words, (pattern,))
+                yield self._with_lists[pattern]
 
     def replay(self, call: Call) -> Replayed | None:
         """None if a version does not admit the call."""
-        calls = {side: self.joint.call(side, call) for side in SIDES}
+        calls = {side: self.product.call(side, call) for side in SIDES}
         outcomes = {side: self.evaluators[side].attempt(calls[side]) for side in SIDES}
         failures = [outcome.failures[0] for outcome in outcomes.values() if outcome.failures]
         for failure in failures:

@@ -8,8 +8,8 @@ from rulec import intsets
 from rulec.core.expressions import Constant
 from rulec.core.rule import Rounding
 from rulec.core.types import Type, Value
-from rulec.diff.asking import Ask, Asker
-from rulec.diff.numbering import Key
+from rulec.diff.queries import Ask, Queries
+from rulec.diff.value_numbering import Key
 from rulec.evaluate.arithmetic import round_to
 from rulec.prove.encoding.model import Model, rounded
 from rulec.solve import Form, facts
@@ -18,16 +18,16 @@ from rulec.versions.version import converted
 _UNWRITABLE = "\n"  # no string in a rule holds it
 
 
-class End(NamedTuple):
-    """One version's side of a target."""
+class Operand(NamedTuple):
+    """One version's side of a comparison."""
 
     variable: str
     type: Type
     rounding: Rounding | None = None
-    output: str = ""  # in the joint rule
+    output: str = ""  # in the product rule
 
     def form(self, system: Model) -> Form:
-        moves = self.rounding and system.coding(self.variable).step % self.rounding.grid
+        moves = self.rounding and system.numbering(self.variable).step % self.rounding.grid
         return system.form(rounded(self.output) if moves else self.variable)
 
     def final(self, value: Value) -> Value:
@@ -36,10 +36,10 @@ class End(NamedTuple):
         return value
 
 
-class Target(NamedTuple):
+class Comparand(NamedTuple):
     name: str
-    old: End
-    new: End
+    old: Operand
+    new: Operand
 
     @property
     def _alike(self) -> bool:
@@ -65,7 +65,7 @@ class Target(NamedTuple):
         return self.new.form(system) - (self.old.form(system) * (one - zero) + zero)
 
     def present(self, system: Model) -> Ask:
-        return Ask({e.variable: system.coding(e.variable).present for e in (self.old, self.new)})
+        return Ask({e.variable: system.numbering(e.variable).present for e in (self.old, self.new)})
 
     def ways(self, system: Model) -> Iterator[tuple[str, Ask]]:
         """Each with its direction. Every call on which the two differ is in one of them."""
@@ -80,26 +80,26 @@ class Target(NamedTuple):
             moved = [fact for each in rises for fact in facts(each * sign, ">", 0)]
             yield direction if ordered else "other", Ask(present, moved)
         for one, other in ((self.old, self.new), (self.new, self.old)):
-            if absent := system.coding(one.variable).equal_to(None):
+            if absent := system.numbering(one.variable).equal_to(None):
                 box = intsets.overlay(
                     {one.variable: absent}, {other.variable: present[other.variable]}
                 )
                 yield "other", Ask(box)
-        if strings := system.coding(self.new.variable).strings:
-            # Two strings with one code can still differ, unless it stands for a single string.
-            many = intsets.of(strings.code(mark + _UNWRITABLE) for mark in strings.marks)
+        if strings := system.numbering(self.new.variable).strings:
+            # Two strings with one ordinal can still differ, unless it stands for a single string.
+            many = intsets.of(strings.ordinal(mark + _UNWRITABLE) for mark in strings.marks)
             box = intsets.overlay(present, {self.new.variable: many})
             yield "other", Ask(box, facts(rise, "=", 0))
 
 
-def output_targets(asker: Asker) -> list[Target]:
-    joint, targets = asker.joint, []
-    for name in asker.outputs:
+def compared_outputs(queries: Queries) -> list[Comparand]:
+    product, comparands = queries.product, []
+    for name in queries.outputs:
         old, new = (
-            End(joint.variables[side][o.source], o.type, o.rounding, f"{name}@{side}")
-            for side, rule in joint.rules.items()
+            Operand(product.variables[side][o.source], o.type, o.rounding, f"{name}@{side}")
+            for side, rule in product.rules.items()
             for o in rule.outputs
             if o.name == name
         )
-        targets.append(Target(name, old, new))
-    return targets
+        comparands.append(Comparand(name, old, new))
+    return comparands

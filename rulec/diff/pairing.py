@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from rulec.core.expressions import Constant, Ref
 from rulec.core.tables import DefinitionSet, RowId
-from rulec.diff.asking import Asker
-from rulec.diff.joint import Side
+from rulec.diff.product import Side
+from rulec.diff.queries import Queries
 from rulec.prove.encoding.model import fired_row
 from rulec.prove.tables.precedence import Precedence
 
@@ -14,19 +14,21 @@ from rulec.prove.tables.precedence import Precedence
 class Rows:
     """One version's definition set. Rows are indexed in the order in which they are tried."""
 
-    def __init__(self, asker: Asker, side: Side, own: DefinitionSet, joint: DefinitionSet) -> None:
+    def __init__(
+        self, queries: Queries, side: Side, own: DefinitionSet, product: DefinitionSet
+    ) -> None:
         self.side, self.name = side, own.name
-        self.choice = asker.system.rows[fired_row(joint.name)]
+        self.choice = queries.system.rows[fired_row(product.name)]
         self.ids = [RowId(table.name, row.number) for table, row in own.tried()]
         self.precedence = Precedence(own)
-        self.columns = {a.name: b.name for a, b in zip(own.outputs, joint.outputs, strict=True)}
+        self.columns = {a.name: b.name for a, b in zip(own.outputs, product.outputs, strict=True)}
         self.written: dict[str, list[Constant | Ref]] = {
-            column.name: [row.outputs[at].value for _, row in joint.tried()]
-            for at, column in enumerate(joint.outputs)
+            column.name: [row.outputs[at].value for _, row in product.tried()]
+            for at, column in enumerate(product.outputs)
         }
 
 
-class Twin(NamedTuple):
+class SetPair(NamedTuple):
     """A set in both versions, or in one."""
 
     sets: tuple[Rows, ...]
@@ -44,15 +46,15 @@ class Twin(NamedTuple):
         return [(old[name], new[name]) for name in sorted(names)]
 
 
-def all_rows(asker: Asker, side: Side) -> Iterator[Rows]:
-    for own, joint in asker.joint.steps[side]:
-        if isinstance(own, DefinitionSet) and isinstance(joint, DefinitionSet):
-            yield Rows(asker, side, own, joint)
+def all_rows(queries: Queries, side: Side) -> Iterator[Rows]:
+    for own, product in queries.product.steps[side]:
+        if isinstance(own, DefinitionSet) and isinstance(product, DefinitionSet):
+            yield Rows(queries, side, own, product)
 
 
-def twins(asker: Asker) -> list[Twin]:
+def paired_sets(queries: Queries) -> list[SetPair]:
     """Upstream first. Sets are paired by a column's name; any pairing would be sound."""
-    olds, news = list(all_rows(asker, "old")), list(all_rows(asker, "new"))
+    olds, news = list(all_rows(queries, "old")), list(all_rows(queries, "new"))
     shared = {rows.choice for rows in olds} & {rows.choice for rows in news}
     waiting = [rows for rows in olds if rows.choice not in shared]
     news = [rows for rows in news if rows.choice not in shared]
@@ -67,6 +69,6 @@ def twins(asker: Asker) -> list[Twin]:
     for new in news:
         if partner := partners.get(new):
             while alone and waiting.index(alone[0]) < waiting.index(partner):
-                found.append(Twin((alone.pop(0),)))
-        found.append(Twin((partner, new) if partner else (new,)))
-    return found + [Twin((old,)) for old in alone]
+                found.append(SetPair((alone.pop(0),)))
+        found.append(SetPair((partner, new) if partner else (new,)))
+    return found + [SetPair((old,)) for old in alone]

@@ -22,7 +22,7 @@ Rename = Callable[[str], str]
 
 
 class Pattern(NamedTuple):
-    """Steps of equal shape give equal values whenever what they read is equal, place by place."""
+    """Steps of equal shape give equal values whenever what they read is equal, scope by scope."""
 
     shape: Hashable
     reads: tuple[str, ...]

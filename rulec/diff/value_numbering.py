@@ -5,23 +5,23 @@ from typing import TypeAlias
 
 from rulec.core.expressions import Constant, Ref, constant
 from rulec.core.rule import Definition, Fold, Tally, names_bound
-from rulec.diff.joint import Joint
+from rulec.diff.product import Product
 from rulec.evaluate.arithmetic import value_of
 
 Key: TypeAlias = Constant | str | int
 """Variables with equal keys have equal values. A constant is the value itself."""
 
 
-class Numbering:
-    def __init__(self, joint: Joint) -> None:
+class ValueNumbering:
+    def __init__(self, product: Product) -> None:
         self._inputs: dict[str, Key] = {
-            given.name: given.name for given in (*joint.rule.inputs, *joint.rule.fields)
+            given.name: given.name for given in (*product.rule.inputs, *product.rule.fields)
         }
         self._steps = [
             (step, names, pattern.shape, pattern.reads)
-            for step in joint.rule.steps()
+            for step in product.rule.steps()
             for names in [names_bound(step)]
-            if (pattern := joint.patterns.get(names[0]))
+            if (pattern := product.patterns.get(names[0]))
         ]
         self._numbers: dict[Hashable, int] = {}
 

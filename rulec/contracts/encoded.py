@@ -3,21 +3,21 @@
 from collections.abc import Sequence
 
 from rulec import intsets
-from rulec.contracts import codes
-from rulec.contracts.codes import Path
+from rulec.contracts import ordinals
 from rulec.contracts.conditions import all_of
 from rulec.contracts.contract import Contract, Reading
 from rulec.contracts.elements import filter_notes
 from rulec.contracts.model import Model
+from rulec.contracts.ordinals import Path
 from rulec.contracts.projections import Projected
-from rulec.contracts.yields import Yield, yield_of
+from rulec.contracts.received import Received, received_by
 from rulec.report.finding import Prose, say
 
 _DATE_BUDGET = 5_000
 _MOST_PARTS_SHOWN = 20
 
 
-class HeldShape:
+class EncodedShape:
     def __init__(
         self, contract: Contract, inputs: Sequence[Projected], reading: Reading | None = None
     ) -> None:
@@ -28,9 +28,9 @@ class HeldShape:
         while size != reading.size:
             size = reading.size
             allowed = contract.allowed(reading)
-            self.yields = {name: yield_of(p, reading) for name, p in self.inputs.items()}
+            self.received = {name: received_by(p, reading) for name, p in self.inputs.items()}
         self.condition = all_of([allowed, reading.nesting(), *reading.ties.values()])
-        names = [*map(codes.variable, reading.paths), *reading.ties]
+        names = [*map(ordinals.variable, reading.paths), *reading.ties]
         self.model = Model(self.condition, names, reading.words.everything)
         for read in self._dates():
             self._limit_trust(read)
@@ -60,17 +60,17 @@ class HeldShape:
         filters = ((name, projected.projection.where) for name, projected in self.inputs.items())
         return dates + [note for name, how in filters if how for note in filter_notes(name, how)]
 
-    def _dates(self) -> list[Yield]:
-        return [read for read in self.yields.values() if read.given.type.kind == "date"]
+    def _dates(self) -> list[Received]:
+        return [read for read in self.received.values() if read.given.type.kind == "date"]
 
-    def _limit_trust(self, read: Yield) -> None:
+    def _limit_trust(self, read: Received) -> None:
         """Few contracts can bound a date. One that lists or bounds them is held to the range."""
 
-        def is_excluded(code: int) -> bool:
-            answer = self.model.ask({read.variable: intsets.only(code)}, _DATE_BUDGET)
+        def is_excluded(ordinal: int) -> bool:
+            answer = self.model.ask({read.variable: intsets.only(ordinal)}, _DATE_BUDGET)
             return isinstance(answer, list)
 
-        if is_excluded(codes.OTHER_TEXT):
+        if is_excluded(ordinals.OTHER_TEXT):
             read.texts = ()
-        elif any(map(is_excluded, codes.DATES[0])):
-            read.texts = intsets.subtract(read.texts, codes.DATES)
+        elif any(map(is_excluded, ordinals.DATES[0])):
+            read.texts = intsets.subtract(read.texts, ordinals.DATES)

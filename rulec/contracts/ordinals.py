@@ -1,7 +1,7 @@
 """Every value that a message can hold at one place, numbered as one integer.
 
 Whatever a contract says about one field is then a set, and needs no case split. An integer is its
-own code. Bands above the integers hold the other kinds.
+own ordinal. Bands above the integers hold the other kinds.
 """
 
 import math
@@ -18,7 +18,7 @@ from rulec.intsets import IntSet
 Path: TypeAlias = tuple[str | int, ...]
 """From the message's root: field names, and 0 for the element that a request's list repeats."""
 
-FAR = 2**65  # this code stands for every integer from here on, and its negative likewise
+FAR = 2**65  # this ordinal stands for every integer from here on, and its negative likewise
 _BAND = 2**33
 
 MISSING, FALSE, TRUE, OTHER_TEXT, _FIRST_WORD = range(FAR + 1, FAR + 6)
@@ -64,7 +64,7 @@ def compared(relation: str, limit: float) -> IntSet:
 
 
 def lengths(least: int = 0, most: int = 2**32) -> IntSet:
-    # The last code stands for every longer list too.
+    # The last ordinal stands for every longer list too.
     return intsets.intersect(LISTS, ((EMPTY_LIST + min(least, 2**32), EMPTY_LIST + most),))
 
 
@@ -74,33 +74,33 @@ class Words:
     def __init__(self) -> None:
         self.known: dict[str, int] = {"": _FIRST_WORD}
 
-    def code(self, text: str) -> int:
+    def ordinal(self, text: str) -> int:
         if _DATE.fullmatch(text):
             with suppress(ValueError):
                 return EPOCH + day_number(date.fromisoformat(text))
         return self.known.setdefault(text, _FIRST_WORD + len(self.known))
 
-    def text(self, code: int) -> str | None:
-        if intsets.contains(DATES, code):
-            return day_text(code - EPOCH)
-        return next((text for text, known in self.known.items() if known == code), None)
+    def text(self, ordinal: int) -> str | None:
+        if intsets.contains(DATES, ordinal):
+            return day_text(ordinal - EPOCH)
+        return next((text for text, known in self.known.items() if known == ordinal), None)
 
     def scalar(self, value: object) -> int | None:
-        """None for a value that shares its code with others."""
+        """None for a value that shares its ordinal with others."""
         match value:
             case None:
                 return NULL
             case bool():
                 return TRUE if value else FALSE
             case str():
-                return self.code(value)
+                return self.ordinal(value)
             case int() | float() if abs(value) < FAR and value == int(value):
                 return int(value)
         return None
 
     def passing(self, test: Callable[[str], bool]) -> IntSet:
         """The strings that may pass the test: it is tried on the known ones only."""
-        known = (code for text, code in self.known.items() if test(text))
+        known = (ordinal for text, ordinal in self.known.items() if test(text))
         return joined(intsets.of([OTHER_TEXT, *known]), DATES)
 
     @property
@@ -112,5 +112,5 @@ class Words:
         others = intsets.of([MISSING, OBJECT, NULL])
         return joined(NUMBERS, BOOLS, self.texts, LISTS, others)
 
-    def other_than(self, codes: IntSet) -> IntSet:
-        return intsets.subtract(self.everything, codes)
+    def other_than(self, ordinals: IntSet) -> IntSet:
+        return intsets.subtract(self.everything, ordinals)
