@@ -35,7 +35,7 @@ def find_request(
     encoded: EncodedShape, asking: Asking, shows: Callable[[dict[str, Any]], bool]
 ) -> Any | None:
     """`shows` judges what the inputs receive from the message."""
-    # An ordinal that stands for many values may get a sample that breaks a condition. The second try
+    # An ordinal that stands for many values may get a sample that breaks a condition. A second try
     # does without such ordinals in the fields that the proofs look at.
     for exact in (), tuple(encoded.reading.paths):
         if (sent := _request(encoded, asking, exact)) is not None and shows(

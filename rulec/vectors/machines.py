@@ -16,9 +16,9 @@ from rulec.vectors.rows import named
 
 
 class _Transition(NamedTuple):
-    source: str
+    origin: str
     row: RowId
-    target: str
+    destination: str
 
     @staticmethod
     def of(move: Move) -> "_Transition":
