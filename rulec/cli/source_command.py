@@ -70,10 +70,10 @@ def _pin(files: tuple[Path, ...], via: list[str]) -> None:
 
     def pin(rule: Path) -> int:
         data = read_limited(rule)
-        file, findings = parse(data)
-        if file is None:
-            common.print_errors(findings, rule, data)
-            return common.status_of(findings)
+        parsed = parse(data)
+        if (file := parsed.tree) is None:
+            common.print_errors(parsed.findings, rule, data)
+            return common.status_of(parsed.findings)
         pinner = Pinner(data, files_beside(rule), via)
         if (pinned := pinner.pinned(file)) != data:
             rewrite(rule, pinned)
@@ -130,9 +130,9 @@ def _for_each_source(
 
     def each_of(rule: Path) -> int:
         data = read_limited(rule)
-        file, findings = parse(data)
-        sources = cited_sources(file) if file else []
-        findings += tuple(fault.finding for source in sources for fault in source.malformed)
+        parsed = parse(data)
+        sources = cited_sources(parsed.tree) if parsed.tree else []
+        findings = parsed.findings or [f.finding for source in sources for f in source.malformed]
         if findings:
             common.print_errors(findings, rule, data)
             return common.status_of(findings)

@@ -22,16 +22,22 @@ def say(template: str, /, **values: object) -> Prose:
 class Span(Struct, frozen=True, omit_defaults=True, gc=False):
     """Part of one line. Lines and columns count from 1; columns and lengths are UTF-8 bytes.
 
-    A leading byte-order mark is not part of line 1.
+    A leading byte-order mark is not part of line 1. `file` is the path that the file was parsed
+    under: a check gives its own rule none, and an applied file its path from the rule's folder.
     """
 
     line: int
     column: int
     length: int
+    file: str = ""
     label: Prose | None = None
 
     def labelled(self, label: Prose) -> "Span":
-        return Span(self.line, self.column, self.length, label)
+        return Span(self.line, self.column, self.length, self.file, label)
+
+    def part(self, offset: int, length: int) -> "Span":
+        """The span that starts `offset` bytes after this one starts."""
+        return Span(self.line, self.column + offset, length, self.file)
 
 
 FixKind: TypeAlias = Literal[

@@ -6,7 +6,6 @@ from typing import TypeAlias
 
 from rulec.core.rule import RESULT
 from rulec.front.syntax import tree
-from rulec.front.syntax.lines import decode, split_comment
 
 Anchor: TypeAlias = tuple[str | int, ...]
 """A kind of part, then what tells it from others of its kind."""
@@ -16,22 +15,21 @@ ELSEWHERE: Anchor = ("elsewhere",)
 _HEADINGS = ("rule", "inputs", "outputs", "examples")
 
 
-def comments_in(source: bytes, file: tree.File) -> dict[Anchor, list[str]]:
+def comments_in(file: tree.File) -> dict[Anchor, list[str]]:
     """One that belongs to no part that the page shows is ELSEWHERE, and quotes its line."""
     anchors = dict(_anchors(file))
     found: dict[Anchor, list[str]] = defaultdict(list)
     waiting: list[str] = []
-    for number, line in enumerate(decode(source).split("\n"), 1):
-        code, comment = (part.strip() for part in split_comment(line))
-        if text := comment.lstrip("#").strip():
-            waiting.append(text)
-        if not (code and waiting):
+    for line in file.lines:
+        if comment := line.comment.lstrip("#").strip():
+            waiting.append(comment)
+        if not (line.text and waiting):
             continue
-        keyword = code.split()[0]
-        if anchor := anchors.get(number) or (keyword in _HEADINGS and (keyword,)):
+        words = line.text.split()
+        if anchor := anchors.get(line.number) or (words[0] in _HEADINGS and (words[0],)):
             found[anchor] += waiting
         else:
-            found[ELSEWHERE].append(f"{' '.join(code.split())} — {' '.join(waiting)}")
+            found[ELSEWHERE].append(f"{' '.join(words)} — {' '.join(waiting)}")
         waiting = []
     found[ELSEWHERE] += waiting
     return dict(found)

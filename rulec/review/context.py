@@ -40,7 +40,7 @@ def gather(source: bytes, read: Reader, checked: Checked, since: Diff | None = N
     assert checked.rule and checked.evidence
     # Parsing a long table again takes a while, and the model has all else.
     file = parse(source).tree if b"#" in source or checked.rule.sources else None
-    comments = comments_in(source, file) if file else {}
+    comments = comments_in(file) if file else {}
     sources = cited_sources(file) if file else []
     copies = {path: read(path) for cited in sources for path in cited.copies}
     return Context(checked.rule, checked, checked.evidence, comments, sources, copies, since)

@@ -11,7 +11,7 @@ from rulec.exchange.merge.questions import Questions
 from rulec.exchange.merge.tables import EditedTable, TableMerge, Version, Written, is_edited
 from rulec.exchange.names import rule_name
 from rulec.front.syntax import parse, tree
-from rulec.front.syntax.lines import decode, split_bars, split_comment
+from rulec.front.syntax.lines import split_bars, split_comment
 
 
 class Rule(NamedTuple):
@@ -27,10 +27,11 @@ class Rule(NamedTuple):
 
 
 def read_rule(data: bytes, failure: str) -> Rule:
-    file, findings = parse(data)
-    if file is None:
-        raise Refused(f"{failure}: line {findings[0].spans[0].line}: {reason_of(findings[0])}")
-    lines = decode(data).split("\n")
+    parsed = parse(data)
+    if (file := parsed.tree) is None:
+        first = parsed.findings[0]
+        raise Refused(f"{failure}: line {first.spans[0].line}: {reason_of(first)}")
+    lines = [line.written for line in file.lines]
     line_end = "\r\n" if lines[0].endswith("\r") else "\n"
     return Rule(file, [line.rstrip("\r") for line in lines], line_end, data.startswith(BOM_UTF8))
 

@@ -155,8 +155,8 @@ def _apply(
     return tree.Apply(covering(keyword.span, (digest or path).span), name, path, digest, citation)
 
 
-def _arm(verdict: Token, _arrow: Token, action: Token, value: Any = None) -> tree.Arm:
-    return tree.Arm(verdict, cast(Any, action.text), value)
+def _arm(case: Token, _arrow: Token, action: Token, value: Any = None) -> tree.Arm:
+    return tree.Arm(case, cast(Any, action.text), value)
 
 
 def _claim(keyword: Token, words: Tokens, after: Tokens = (), cell: Any = None) -> tree.Claim:
@@ -237,8 +237,8 @@ BUILDERS: dict[str, Any] = {
     "sum_line": lambda name, over, of, limits: tree.Tally("sum", name, over, of, None, limits),
     "fold_line": tree.Fold,
     "arm": _arm,
-    "stop_with_arm": lambda verdict, _to, _stop, _with, x: tree.Arm(verdict, "stop_with", x),
-    "keep_max_arm": lambda verdict, _to, _keep, x, _by, key: tree.Arm(verdict, "keep_max", x, key),
+    "stop_with_arm": lambda case, _to, _stop, _with, x: tree.Arm(case, "stop_with", x),
+    "keep_max_arm": lambda case, _to, _keep, x, _by, key: tree.Arm(case, "keep_max", x, key),
     "ending": lambda keyword, _to, answer: tree.Ending(keyword, answer),
     # Machines
     "machine_line": tree.Machine,

@@ -1,4 +1,4 @@
-"""The narrowest finding for a line or a cell that the grammar rejects."""
+"""Chooses the narrowest finding for a line or a cell that the grammar rejects."""
 
 from typing import get_args
 
@@ -118,7 +118,7 @@ def misplaced_calendar(span: Span) -> Fault:
     return Fault("E065", span, say("not a valid calendar range"), note)
 
 
-def complain(start: str, tokens: list[Token], index: int) -> Fault:
+def diagnose(start: str, tokens: list[Token], index: int) -> Fault:
     """`index` is the token that was rejected, or one past the last if the text stops short."""
     rejection = _Rejection(start, tokens, index)
     return (

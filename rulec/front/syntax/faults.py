@@ -34,10 +34,10 @@ class Fault(Exception):
         return self
 
     def within(self, cell: Span) -> "Fault":
-        """Cells are shared between rows, so their spans count from 0 until they are placed."""
+        """Cells are shared between rows, so their spans count from 0 until a row locates them."""
         first, *others = self.finding.spans
-        placed = Span(cell.line, cell.column + first.column, first.length, first.label)
-        self.finding = replace(self.finding, spans=(placed, *others))
+        located = replace(cell.part(first.column, first.length), label=first.label)
+        self.finding = replace(self.finding, spans=(located, *others))
         for fault in self.further:
             fault.within(cell)
         return self
@@ -86,8 +86,8 @@ def second(code: str, word: str, span: Span, first: Span) -> Fault:
 
 def covering(first: Span, last: Span) -> Span:
     """From the start of one span to the end of a later one on the same line."""
-    return Span(first.line, first.column, last.column + last.length - first.column)
+    return first.part(0, last.column + last.length - first.column)
 
 
 def just_after(span: Span) -> Span:
-    return Span(span.line, span.column + span.length, 0)
+    return span.part(span.length, 0)

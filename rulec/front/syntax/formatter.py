@@ -1,4 +1,4 @@
-"""A rule file's bytes → the same rule in canonical layout.
+"""Rewrites a rule file in the canonical layout.
 
 Lines are respelled one for one from their tokens, so comments stay where they are.
 """
@@ -10,7 +10,7 @@ from itertools import groupby
 from rulec.front.syntax import parse, tree
 from rulec.front.syntax.lexer import Token, tokenize
 from rulec.front.syntax.limits import MAX_FILE_BYTES, over_limit
-from rulec.front.syntax.lines import decode, split_bars, split_comment
+from rulec.front.syntax.lines import split_bars
 from rulec.front.syntax.spacing import spaced
 from rulec.report.display import display_width
 from rulec.report.finding import Finding, Span, say
@@ -32,21 +32,19 @@ class Unformattable(Exception):
 
 def format_rule(data: bytes) -> bytes:
     """Keeps a byte-order mark, and ends every line as the first one ends."""
-    file, findings = parse(data)
-    if file is None:
-        raise Unformattable(findings)
-    written = decode(data).split("\n")
-    codes, comments = zip(*map(split_comment, written), strict=True)
-    respelled = dict(_keyword_lines(file, dict(enumerate(codes, 1))))
+    parsed = parse(data)
+    if (file := parsed.tree) is None:
+        raise Unformattable(parsed.findings)
+    respelled = dict(_keyword_lines(file))
     for grid in file.grids:
         respelled.update(_grid_lines(grid))
     lines: list[str] = []
-    for number, (code, comment) in enumerate(zip(codes, comments, strict=True), 1):
-        if number in respelled:
-            lines.append(f"{respelled[number]}  {comment}".rstrip())
-        elif (kept := (code + comment).rstrip()) or (lines and lines[-1]):
+    for line in file.lines:
+        if line.number in respelled:
+            lines.append(f"{respelled[line.number]}  {line.comment}".rstrip())
+        elif (kept := line.written.rstrip()) or (lines and lines[-1]):
             lines.append(kept)
-    ending = "\r\n" if written[0].endswith("\r") else "\n"
+    ending = "\r\n" if file.lines[0].written.endswith("\r") else "\n"
     text = ending.join(lines).rstrip() + ending
     formatted = (BOM_UTF8 if data.startswith(BOM_UTF8) else b"") + text.encode()
     _check_size(len(formatted))
@@ -59,13 +57,13 @@ def _check_size(size: int) -> None:
         raise Unformattable([over_limit(Span(1, 1, 0), limit).finding])
 
 
-def _keyword_lines(file: tree.File, codes: dict[int, str]) -> Iterator[tuple[int, str]]:
+def _keyword_lines(file: tree.File) -> Iterator[tuple[int, str]]:
     """By line number, every line that is not part of a grid."""
-    yield file.name.span.line, _rule_heading(file.name, codes[file.name.span.line])
+    yield file.name.span.line, _rule_heading(file.name, file.lines[file.name.span.line - 1].text)
     in_clause = False
     for form, run in groupby(file.forms, file.forms.__getitem__):
         numbers = list(run)
-        lines = [tokenize(codes[number]) for number in numbers]
+        lines = [file.lines[number - 1].tokens() for number in numbers]
         if form in ("table_line", "clause_line"):
             in_clause = form == "clause_line"
         if form in _ALIGNED:
@@ -77,10 +75,10 @@ def _keyword_lines(file: tree.File, codes: dict[int, str]) -> Iterator[tuple[int
         yield from zip(numbers, (margin + text for text in texts), strict=True)
 
 
-def _rule_heading(name: tree.Name, code: str) -> str:
+def _rule_heading(name: tree.Name, text: str) -> str:
     """The version is free text, so it is kept as written."""
     end = name.whole_span.column - 1 + name.whole_span.length
-    return f"rule {name.spelled} {code.encode()[end:].decode().strip()}".rstrip()
+    return f"rule {name.spelled} {text.encode()[end:].decode().strip()}".rstrip()
 
 
 def _declaration_parts(tokens: list[Token]) -> list[str]:
@@ -98,7 +96,7 @@ def _arm_parts(tokens: list[Token]) -> list[str]:
 
 def _grid_lines(grid: tree.Grid) -> Iterator[tuple[int, str]]:
     """A ragged row, which only examples can have here, is left as it is."""
-    rows = [row for row in grid.rows if row.cells]
+    rows = [row for row in grid.rows if not row.ragged]
     headings = [spaced(tokenize(piece)) for piece in split_bars(grid.header.text)[:-1]]
     cells = [[row.label.text if row.label else "", *(c.text for c in row.cells)] for row in rows]
     lines = [grid.header, *(row.line for row in rows)]

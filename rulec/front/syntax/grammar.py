@@ -11,7 +11,7 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from rulec.front.syntax.builder import BUILDERS
-from rulec.front.syntax.diagnosis import complain
+from rulec.front.syntax.diagnosis import diagnose
 from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.limits import check_depth
 from rulec.report.finding import Span
@@ -45,7 +45,7 @@ class _Grammar:
             index = len(tokens)
             return parser.feed_token(_END)
         except self._rejection:
-            raise complain(start, tokens, index) from None
+            raise diagnose(start, tokens, index) from None
 
 
 def _is_keyword(terminal: str, parser: Any, tokens: list[Token], index: int) -> bool:

@@ -1,12 +1,12 @@
-"""The header and rows of a table, a sequence, a scenario or examples."""
+"""Reads the header and rows of a table, a sequence, a scenario or examples."""
 
 from collections.abc import Iterator
 from typing import Any, Literal, TypeAlias
 
 from rulec.front.syntax import tree
-from rulec.front.syntax.faults import Abandoned, Fault
+from rulec.front.syntax.faults import Fault
 from rulec.front.syntax.grammar import parse_tokens
-from rulec.front.syntax.lexer import tokenize
+from rulec.front.syntax.lexer import byte_length, tokenize
 from rulec.front.syntax.limits import MAX_COLUMNS, MAX_ROWS, over_limit
 from rulec.front.syntax.lines import Line, split_bars
 from rulec.front.syntax.reader import Reader, opens_section
@@ -16,15 +16,11 @@ GridKind: TypeAlias = Literal["table", "sequence", "scenario", "examples"]
 
 
 def read_grid(reader: Reader, kind: GridKind, heading: Line) -> tree.Grid:
-    """Reads every line of the grid, even when it then raises Fault or Abandoned."""
-    lines = row_lines(reader)
-    try:
-        if (header := next(lines, None)) is None:
-            raise _no_header(reader, kind, heading)
-        return _GridReader(reader, kind, header).read(lines)
-    finally:
-        for _ in lines:
-            pass
+    lines = list(row_lines(reader))
+    if not lines:
+        reader.findings.report(_no_header(reader, kind, heading))
+        return tree.Grid(heading, (), ())
+    return _GridReader(reader, kind, lines[0]).read(lines[1:])
 
 
 def row_lines(reader: Reader) -> Iterator[Line]:
@@ -34,10 +30,6 @@ def row_lines(reader: Reader) -> Iterator[Line]:
 
 def is_row(line: Line) -> bool:
     return line.text[:1] == "|" or (len(split_bars(line.text)) > 1 and not opens_section(line))
-
-
-def blank_cell(span: Span) -> Fault:
-    return Fault("E008", span, say("this cell is blank"), say("`-` accepts every value."))
 
 
 def ragged_row(row: Line, width: int) -> Fault:
@@ -64,24 +56,37 @@ class _GridReader:
         self._findings = reader.findings
         self._kind = kind
         self._header = header
+        self._muted = False
         self._known: dict[str, dict[str, tree.Cell]] = {"input_cell": {}, "output_cell": {}}
 
-    def read(self, lines: Iterator[Line]) -> tree.Grid:
+    def read(self, lines: list[Line]) -> tree.Grid:
         inputs, outputs = self._read_header()
         starts = ["input_cell"] * len(inputs) + ["output_cell"] * len(outputs)
         columns = [(start, self._known[start]) for start in starts]
-        rows = []
-        for count, line in enumerate(lines, 1):
-            if count > MAX_ROWS:
-                limit = say("A table may have at most {limit} rows.", limit=MAX_ROWS)
-                raise over_limit(line.span, limit)
-            try:
-                rows.append(self._read_row(line, columns))
-            except Fault as fault:
-                self._findings.report(fault)
-        return tree.Grid(self._header, inputs, outputs, tuple(rows))
+        rows = tuple([self._read_row(line, columns) for line in lines[:MAX_ROWS]])
+        if len(lines) > MAX_ROWS:
+            limit = say("A table may have at most {limit} rows.", limit=MAX_ROWS)
+            self._report(over_limit(lines[MAX_ROWS].span, limit))
+        return tree.Grid(self._header, inputs, outputs, rows)
+
+    def _report(self, fault: Fault) -> None:
+        if not self._muted:
+            self._findings.report(fault)
 
     def _read_header(self) -> tuple[tuple[tree.Column, ...], tuple[tree.Column, ...]]:
+        cells = split_bars(self._header.text)[1:-1][:MAX_COLUMNS]
+        arrows = (i for i, cell in enumerate(cells) if "->" in cell or "→" in cell)
+        first_output = next(arrows, len(cells))
+        try:
+            self._check_bars()
+            self._check_arrow(first_output, len(cells))
+        except Fault as fault:
+            self._report(fault)
+            self._muted = True  # under a wrong header, the other faults most likely follow from it
+        columns = [self._heading(i, cell, i >= first_output) for i, cell in enumerate(cells)]
+        return tuple(columns[:first_output]), tuple(columns[first_output:])
+
+    def _check_bars(self) -> None:
         header = self._header
         before, *cells, after = split_bars(header.text)
         if len(cells) > MAX_COLUMNS:
@@ -92,11 +97,6 @@ class _GridReader:
             span = header.piece_span(0 if before.strip() else len(cells) + 1)
             code = "E058" if before.strip() else "E064"
             raise Fault(code, span, say("a header starts and ends with `|`"))
-        arrows = (i for i, cell in enumerate(cells) if "->" in cell or "→" in cell)
-        first_output = next(arrows, len(cells))
-        self._check_arrow(first_output, len(cells))
-        columns = [self._heading(i, cell, i >= first_output) for i, cell in enumerate(cells)]
-        return tuple(columns[:first_output]), tuple(columns[first_output:])
 
     def _check_arrow(self, first_output: int, width: int) -> None:
         if self._kind == "sequence" and first_output < width:
@@ -104,50 +104,64 @@ class _GridReader:
             raise Fault("E026", span, say("a sequence has no outputs, so it takes no `->`"))
         if self._kind == "table" and first_output == width:
             note = say("Put `->` before the first output column, as in `| size | -> fee |`.")
-            self._findings.report(Fault("E058", self._header.span, say("no output column"), note))
-            raise Abandoned
+            raise Fault("E058", self._header.span, say("no output column"), note)
 
     def _heading(self, index: int, text: str, is_output: bool) -> tree.Column:
         span = self._header.piece_span(index + 1)
-        with self._findings.caught():
+        column = tree.Column(tree.Name("", span))
+        try:
             if text.strip():
-                column: tree.Column = self._parse_piece("heading_cell", self._header, index + 1)[1]
-                if not is_output and (column.type or column.name.written_alias):
-                    note = say("Only a column after `->` declares an alias or a type.")
-                    raise Fault(
-                        "E063", span, say("an input column is headed by a name alone"), note
-                    )
-                return column
-            if self._kind != "examples":
+                column = self._parse_piece("heading_cell", self._header, index + 1)[1]
+            elif self._kind != "examples":
                 raise Fault("E008", span, say("this heading is blank"))
-        return tree.Column(tree.Name("", span))
+            if not is_output and (column.type or column.name.written_alias):
+                note = say("Only a column after `->` declares an alias or a type.")
+                raise Fault("E063", span, say("an input column is headed by a name alone"), note)
+        except Fault as fault:
+            self._report(fault)
+        return column
 
     def _read_row(self, line: Line, columns: list[tuple[str, dict[str, tree.Cell]]]) -> tree.Row:
         before, *pieces, after = split_bars(line.text)
-        if "--" in line.text and not line.text.strip("|-: "):
-            note = say("Unlike Markdown, a table has no line under its header. Delete it.")
-            raise Fault("E063", line.span, say("this is not a row"), note)
-        if len(pieces) != len(columns) or (after and not after.lstrip().startswith("@")):
-            line.tokens()
-            if self._kind == "examples":
-                return tree.Row(line, ())
-            raise ragged_row(line, len(columns))
+        ragged = len(pieces) != len(columns) or not (after == "" or after.lstrip()[0] == "@")
+        is_divider = "--" in line.text and not line.text.strip("|-: ")
+        # A row that is wrong as a whole has one finding, and keeps the cells that parse.
+        muted, self._muted = self._muted, self._muted or ragged or is_divider
         cells = [
             known.get(piece) or self._new_cell(start, piece, line, index)
-            for index, (piece, (start, known)) in enumerate(zip(pieces, columns, strict=True))
+            for index, (piece, (start, known)) in enumerate(zip(pieces, columns, strict=False))
         ]
-        label = self._margin("label_cell", line, 0) if before.strip() else None
-        citation = self._margin("citation_cell", line, len(pieces) + 1) if after else None
-        return tree.Row(line, tuple(cells), label, citation)
+        label = citation = None
+        try:
+            label = self._margin("label_cell", line, 0) if before.strip() else None
+            citation = self._margin("citation_cell", line, len(pieces) + 1) if after else None
+        except Fault as fault:
+            self._report(fault)
+        self._muted = muted
+        if is_divider:
+            note = say("Unlike Markdown, a table has no line under its header. Delete it.")
+            self._report(Fault("E063", line.span, say("this is not a row"), note))
+        elif ragged:
+            self._report_ragged(line, len(columns))
+        return tree.Row(line, tuple(cells), label, citation, ragged)
+
+    def _report_ragged(self, line: Line, width: int) -> None:
+        try:
+            line.tokens()  # an open quote hides bars
+            if self._kind != "examples":
+                raise ragged_row(line, width)
+        except Fault as fault:
+            self._report(fault)
 
     def _new_cell(self, start: str, piece: str, line: Line, index: int) -> tree.Cell:
         try:
             if not (text := piece.strip()):
-                raise blank_cell(Span(0, 0, len(piece.encode())))
+                span, note = Span(0, 0, len(piece.encode())), say("`-` accepts every value.")
+                raise Fault("E008", span, say("this cell is blank"), note)
             cell: tree.Cell = parse_tokens(start, tokenize(text))
         except Fault as fault:
-            self._findings.report(fault.within(line.piece_span(index + 1)))
-            return tree.Cell("anything", piece, Span(0, 0, 0))  # a tree with findings is discarded
+            self._report(fault.within(line.piece_span(index + 1)))
+            return tree.Cell("invalid", text, Span(0, 0, byte_length(text)))
         self._known[start][piece] = cell
         return cell
 
@@ -161,4 +175,5 @@ class _GridReader:
     @staticmethod
     def _parse_piece(start: str, line: Line, index: int) -> Any:
         text = split_bars(line.text)[index].strip()
-        return parse_tokens(start, tokenize(text, line.number, line.piece_span(index).column))
+        column = line.piece_span(index).column
+        return parse_tokens(start, tokenize(text, line.number, column, line.file))

@@ -1,4 +1,4 @@
-"""Text → tokens. Nothing here knows a keyword: the parser's state decides that."""
+"""Splits text into tokens. Nothing here knows a keyword: the parser's state decides that."""
 
 import re
 import unicodedata
@@ -62,8 +62,8 @@ _TOKEN = re.compile(
 _NUMBER_PARTS = re.compile(r"(-?[0-9]+)\.?([0-9]*)([万億兆]?)(.*)")
 
 
-def tokenize(text: str, line: int = 0, column: int = 0) -> list[Token]:
-    """The tokens of text without a comment, which starts at the given place. Raises Fault."""
+def tokenize(text: str, line: int = 0, column: int = 0, file: str = "") -> list[Token]:
+    """The tokens of text without a comment, which starts at the given location. Raises Fault."""
     tokens: list[Token] = []
     faults: list[Fault] = []
     end = 0
@@ -72,7 +72,7 @@ def tokenize(text: str, line: int = 0, column: int = 0) -> list[Token]:
         written = match[kind]
         column += byte_length(text[end : match.start(kind)])
         end = match.end()
-        span = Span(line, column, byte_length(written))
+        span = Span(line, column, byte_length(written), file)
         column += span.length
         try:
             tokens.append(_token(kind, written, span))

@@ -1,8 +1,7 @@
-"""Bytes → lines without comments, and a row's line → its cells."""
+"""Splits a file into lines, a line into its text and its comment, and a row into its cells."""
 
 import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Iterator
 
 from msgspec import Struct
 
@@ -20,13 +19,20 @@ _NOT_TEXT = re.compile(rb"\x00|\r(?!\n|\Z)")
 class Line(Struct, frozen=True, gc=False):
     number: int
     text: str  # up to the comment; empty if the line is blank
+    written: str  # the whole line, with its comment and any carriage return
+    file: str
+
+    @property
+    def comment(self) -> str:
+        """From the `#` on; empty if there is none."""
+        return self.written[len(self.text) :].strip()
 
     @property
     def span(self) -> Span:
         return self._span_of(self.text, 0)
 
     def tokens(self) -> list[Token]:
-        return tokenize(self.text, self.number, 1)
+        return tokenize(self.text, self.number, 1, self.file)
 
     def opening(self) -> tuple[str, str]:
         """The first word, if the line starts with one, and the symbol or character after it."""
@@ -42,18 +48,18 @@ class Line(Struct, frozen=True, gc=False):
     def bars_span(self) -> Span:
         """From the first bar to the last."""
         first, *_, last = split_bars(self.text)
-        before = byte_length(first)
-        return Span(self.number, before + 1, byte_length(self.text) - before - byte_length(last))
+        length = byte_length(self.text) - byte_length(first) - byte_length(last)
+        return Span(self.number, byte_length(first) + 1, length, self.file)
 
     def _span_of(self, piece: str, offset: int) -> Span:
         if not (content := piece.strip()):
-            return Span(self.number, offset + 1, len(piece.encode()))
+            return Span(self.number, offset + 1, len(piece.encode()), self.file)
         padding = byte_length(piece) - byte_length(piece.lstrip())
-        return Span(self.number, offset + padding + 1, byte_length(content))
+        return Span(self.number, offset + padding + 1, byte_length(content), self.file)
 
 
 def split_comment(text: str) -> tuple[str, str]:
-    """A line's code, and its comment from the `#` on."""
+    """What a line has before its comment, and the comment from the `#` on."""
     if "#" not in text:
         return text, ""
     match = _UP_TO_COMMENT.match(text)
@@ -61,26 +67,25 @@ def split_comment(text: str) -> tuple[str, str]:
     return match[0], text[match.end() :]
 
 
-def split_bars(code: str) -> list[str]:
+def split_bars(text: str) -> list[str]:
     """What stands before the first bar, then each cell, then what follows the last bar."""
-    if '"' not in code:
-        return code.split("|")
-    bars = [match.start() for match in _STRING_OR_BAR.finditer(code) if match[0] == "|"]
-    return [code[a + 1 : b] for a, b in zip([-1, *bars], [*bars, len(code)], strict=True)]
+    if '"' not in text:
+        return text.split("|")
+    bars = [match.start() for match in _STRING_OR_BAR.finditer(text) if match[0] == "|"]
+    return [text[a + 1 : b] for a, b in zip([-1, *bars], [*bars, len(text)], strict=True)]
 
 
-def read_lines(data: bytes) -> Iterator[Line]:
-    """Comment-only lines are dropped. Raises Fault if the bytes are not a rule's text."""
-    for number, text in enumerate(decode(data).split("\n"), 1):
-        code, comment = split_comment(text)
-        code = code.rstrip()
-        if code or not comment:
-            yield Line(number, code)
+def read_lines(data: bytes, file: str) -> list[Line]:
+    """Raises Fault if the bytes are not a rule's text."""
+    return [
+        Line(number, split_comment(written)[0].rstrip(), written, file)
+        for number, written in enumerate(decode(data, file).split("\n"), 1)
+    ]
 
 
-def decode(data: bytes) -> str:
+def decode(data: bytes, file: str = "") -> str:
     if len(data) > MAX_FILE_BYTES:
-        raise file_too_large(Span(1, 1, 0))
+        raise file_too_large(Span(1, 1, 0, file))
     data = data.removeprefix(BOM_UTF8)
     try:
         text = data.decode()
@@ -89,9 +94,9 @@ def decode(data: bytes) -> str:
         if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
             label = say("this file is UTF-16")
         note = say("Save the file as UTF-8.")
-        raise Fault("E201", _byte_span(data, error.start), label, note) from None
+        raise Fault("E201", _byte_span(data, error.start, file), label, note) from None
     if found := _NOT_TEXT.search(data):
-        raise _control_character(found[0], _byte_span(data, found.start()))
+        raise _control_character(found[0], _byte_span(data, found.start(), file))
     return text
 
 
@@ -104,5 +109,5 @@ def _control_character(byte: bytes, span: Span) -> Fault:
     return Fault("E002", span, say("a NUL character"), note)
 
 
-def _byte_span(data: bytes, offset: int) -> Span:
-    return Span(data.count(b"\n", 0, offset) + 1, offset - data.rfind(b"\n", 0, offset), 1)
+def _byte_span(data: bytes, offset: int, file: str) -> Span:
+    return Span(data.count(b"\n", 0, offset) + 1, offset - data.rfind(b"\n", 0, offset), 1, file)

@@ -5,16 +5,18 @@ from typing import Any
 
 from rulec.front.syntax.faults import Fault, Findings
 from rulec.front.syntax.grammar import parse_tokens
-from rulec.front.syntax.lines import Line, read_lines
+from rulec.front.syntax.lines import Line
+from rulec.front.syntax.tree import File
 from rulec.front.syntax.words import HEADS
 from rulec.report.finding import say
 
 
 class Reader:
-    def __init__(self, data: bytes, findings: Findings) -> None:
+    def __init__(self, file: File, findings: Findings) -> None:
         self.findings = findings
-        self.forms: dict[int, str] = {}
-        self._lines = read_lines(data)
+        self._forms = file.forms
+        # A line with only a comment on it does not end a block, as a blank one does.
+        self._lines = (line for line in file.lines if line.text or not line.comment)
         self.line = next(self._lines, None)  # the next to be read
 
     def take(self) -> Line:
@@ -38,7 +40,7 @@ class Reader:
 
     def parse(self, start: str, line: Line) -> Any:
         """None if the line does not parse."""
-        self.forms[line.number] = start
+        self._forms[line.number] = start
         with self.findings.caught():
             return parse_tokens(start, line.tokens())
         return None

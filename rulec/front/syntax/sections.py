@@ -1,15 +1,16 @@
 """Groups lines into sections, and the sections into a file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any
 
 from msgspec.structs import replace
 
 from rulec.front.syntax import tree
 from rulec.front.syntax.diagnosis import expected_form
-from rulec.front.syntax.faults import Abandoned, Fault, second
+from rulec.front.syntax.faults import Fault, second
 from rulec.front.syntax.grammar import parse_tokens
 from rulec.front.syntax.grids import GridKind, is_row, read_grid, row_lines
+from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.lines import Line
 from rulec.front.syntax.reader import Reader, opens_section, symbol_opens_line
 from rulec.front.syntax.suggestions import listed, nearest
@@ -17,23 +18,21 @@ from rulec.front.syntax.words import LINE_KEYWORDS
 from rulec.report.finding import Span, say
 
 
-def read_file(reader: Reader) -> tree.File:
-    """Whatever does not parse is reported to the reader and left out."""
-    file = tree.File(tree.Name("", Span(1, 1, 0)), forms=reader.forms)
+def read_file(reader: Reader, file: tree.File) -> None:
+    """Fills in the file. Whatever does not parse is reported to the reader."""
     reader.skip_blank_lines()
     with reader.findings.caught():
-        file.name, file.version = _rule_heading(reader)
+        file.name, file.version = _rule_heading(reader, file.name.span)
     reader.skip_blank_lines()
     while reader.line:
         with reader.findings.caught():
             _read_section(reader, reader.take(), file)
         reader.skip_blank_lines()
-    return file
 
 
-def _rule_heading(reader: Reader) -> tuple[tree.Name, str]:
+def _rule_heading(reader: Reader, start: Span) -> tuple[tree.Name, str]:
     if reader.next_word() != "rule":
-        span = reader.line.span if reader.line else Span(1, 1, 0)
+        span = reader.line.span if reader.line else start
         if reader.line and not opens_section(reader.line):
             reader.take()
         raise Fault("E003", span, say("a file starts with `rule`"), expected_form("rule_line"))
@@ -51,7 +50,26 @@ def _read_section(reader: Reader, line: Line, file: tree.File) -> None:
         raise _no_section(reader, line, word)
     attribute, read_rest = _SECTIONS[word]
     heading = reader.parse(f"{word}_line", line)
+    if heading is None:
+        heading = _blank_heading(word, line.span)
     getattr(file, attribute).extend(read_rest(reader, line, heading))
+
+
+def _blank_heading(word: str, span: Span) -> object:
+    """Stands for a heading that does not parse, so that the lines under it stay in the tree."""
+    name, token = tree.Name("", span), Token("WORD", "", span)
+    return {
+        "source": tree.Source(name, "file", token),
+        "elements": tree.Elements(name),
+        "derive": tree.Definition("derive", name, tree.Type(token, span), token, None, None),
+        "table": (name, None),
+        "clause": (name, tree.Column(name), None),
+        "apply": tree.Apply(span, name, token, None, None),
+        "fold": tree.Fold(token, token),
+        "machine": tree.Machine(name, token),
+        "scenario": name,
+        "sequence": name,
+    }.get(word)
 
 
 def _no_section(reader: Reader, line: Line, word: str) -> Fault:
@@ -77,15 +95,15 @@ def _no_section(reader: Reader, line: Line, word: str) -> Fault:
     return Fault("E005", first.span, label, *(nearest(word, LINE_KEYWORDS) or (note,)))
 
 
-# Each function below reads the lines under a heading, which is None if it did not parse.
+# Each function below reads the lines under a heading.
 
 
 def _one_line(_reader: Reader, _line: Line, heading: Any) -> list[Any]:
-    return [heading]
+    return [] if heading is None else [heading]
 
 
 def _with(heading: Any, **parts: object) -> list[Any]:
-    return [replace(heading, **parts)] if heading else []
+    return [replace(heading, **parts)]
 
 
 def _of_kind(kind: type, nodes: list[Any]) -> tuple[Any, ...]:
@@ -109,7 +127,7 @@ def _outputs(reader: Reader, _line: Line, _heading: Any) -> list[Any]:
 
 
 def _derive(reader: Reader, _line: Line, heading: Any) -> list[Any]:
-    if reader.next_word() != "range" or (heading and heading.range):
+    if reader.next_word() != "range" or heading.range:
         return [heading]
     return _with(heading, range=reader.parse("range_line", reader.take()))
 
@@ -132,8 +150,6 @@ def _table(reader: Reader, line: Line, heading: Any) -> list[Any]:
             raise _unexpected_line(reader.take(), "E005", ("policy", "overrides"))
     grid = read_grid(reader, "table", line)
     parts = {word: node for word, (_, node) in seen.items()}
-    if not heading:
-        raise Abandoned
     name, citation = heading
     return [tree.Table(name, citation, parts.get("policy"), parts.get("overrides", ()), grid)]
 
@@ -157,20 +173,22 @@ def _clause(reader: Reader, line: Line, heading: Any) -> list[Any]:
             if inner.opening()[0] not in words:
                 raise _unexpected_line(inner, "E046", words)
             _keyed_line(reader, inner, seen, "E046")
-    if not heading or reader.findings.errors > errors:
-        raise Abandoned
+    name, output, citation = heading
+    parts = {word: node for word, (_, node) in seen.items() if node is not None}
+    conditions, overrides = parts.get("when", ()), parts.get("overrides", ())
+    if name.text and reader.findings.errors == errors:
+        with reader.findings.caught():
+            _check_clause(line, seen, conditions)
+    when = seen["when"][0] if "when" in seen else line
+    then = parts.get("then", tree.Cell("invalid", "", line.span))
+    return [tree.Clause(name, (output,), citation, when.span, conditions, then, overrides)]
+
+
+def _check_clause(line: Line, seen: Container[str], conditions: tuple[tree.Condition, ...]) -> None:
     for word in ("when", "then"):
         if word not in seen:
             label = say("this has no `{word}` line", word=word)
             raise Fault("E046", line.span, label, expected_form(f"{word}_line"))
-    (name, output, citation), (when, conditions) = heading, seen["when"]
-    _check_tested_once(conditions)
-    overrides = seen["overrides"][1] if "overrides" in seen else ()
-    then = seen["then"][1]
-    return [tree.Clause(name, (output,), citation, when.span, conditions, then, overrides)]
-
-
-def _check_tested_once(conditions: tuple[tree.Condition, ...]) -> None:
     tested = set()
     for condition in conditions:
         if (subject := condition.subject).text in tested:
@@ -185,7 +203,7 @@ def _apply(reader: Reader, _line: Line, heading: Any) -> list[Any]:
         heading,
         bindings=_of_kind(tree.Binding, lines),
         renamings=_of_kind(tree.Renaming, lines),
-        exceptions=tuple(ref for line in _of_kind(tree.Exceptions, lines) for ref in line.targets),
+        exceptions=tuple(ref for line in _of_kind(tree.Exceptions, lines) for ref in line.removed),
     )
 
 

@@ -1,4 +1,8 @@
-"""The syntax tree. Its leaves are tokens, and nothing in it is resolved or converted."""
+"""The syntax tree. Its leaves are tokens, and nothing in it is resolved or converted.
+
+In the tree of a file with errors, a line that does not parse is left out. If other lines belong to
+it, it is kept with empty names and tokens instead. A cell that does not parse is `invalid`.
+"""
 
 from typing import Literal, TypeAlias
 
@@ -63,7 +67,7 @@ class Range(Syntax, frozen=True):
 class Cell(Syntax, frozen=True):
     """In a grid, equal cells are one object, whose spans count from the start of the cell."""
 
-    kind: Literal["anything", "members", "excluded", "bounds", "prefixes"]
+    kind: Literal["anything", "members", "excluded", "bounds", "prefixes", "invalid"]
     text: str  # with symbols, digits and spacing normalised
     span: Span
     values: tuple[Token, ...] = ()
@@ -199,15 +203,16 @@ class Result(Syntax, frozen=True):
 
 
 class Column(Syntax, frozen=True):
-    name: Name  # its text is empty for a blank heading, which only examples get this far with
+    name: Name  # its text is empty for a blank heading, which in examples is no syntax error
     type: Type | None = None
 
 
 class Row(Syntax, frozen=True):
     line: Line
-    cells: tuple[Cell, ...]  # none in a ragged row, which only examples get this far with
+    cells: tuple[Cell, ...]
     label: Token | None = None
     citation: Citation | None = None
+    ragged: bool = False  # it does not fit the header, which in examples is no syntax error
 
     @property
     def span(self) -> Span:
@@ -261,7 +266,7 @@ class Renaming(Syntax, frozen=True):
 
 
 class Exceptions(Syntax, frozen=True):
-    targets: tuple[Token, ...]
+    removed: tuple[Token, ...]
 
 
 class Apply(Syntax, frozen=True):
@@ -285,7 +290,7 @@ class Tally(Syntax, frozen=True):
 
 
 class Arm(Syntax, frozen=True):
-    verdict: Token
+    case: Token
     action: Literal["next", "stop", "stop_with", "take_unique", "take_first", "keep_max"]
     value: Expression | None = None
     key: Expression | None = None
@@ -356,6 +361,7 @@ class File(Struct):
     scenarios: list[NamedGrid] = []
     sequences: list[NamedGrid] = []
     examples: list[Grid] = []
+    lines: list[Line] = []  # all of them, with their comments
     forms: dict[int, str] = {}  # by line number: the start symbol that a keyword line was parsed as
 
     @property

@@ -137,7 +137,7 @@ class Calls:
         return not (faults or blank)
 
     def _is_whole(self, row: tree.Row, grid: tree.Grid) -> bool:
-        if row.cells:
+        if not row.ragged:
             return True
         cells, width = row.written(), len(grid.inputs) + len(grid.outputs)
         fault = ragged_row(row.line, width)

@@ -156,10 +156,10 @@ def _arm(
     key = _key(scope, written.key, keys) if written.key else None
     if column is None:
         raise Abandoned
-    verdict = enum_value(scope, written.verdict, column)
+    verdict = enum_value(scope, written.case, column)
     if verdict in scope.places.arms:
-        raise duplicate(verdict, written.verdict.span, scope.places.arms[verdict], "E021")
-    scope.places.arms[verdict] = written.verdict.span
+        raise duplicate(verdict, written.case.span, scope.places.arms[verdict], "E021")
+    scope.places.arms[verdict] = written.case.span
     return Arm(verdict, written.action, value, key)
 
 

@@ -6,6 +6,6 @@ from tests.front.syntax.annotated import each_case
 
 @each_case(Path(__file__).with_name("cases"))
 def test_draws_exactly_the_marked_findings(case):
-    file, findings = parse(case.text.encode())
-    assert case.observed(findings) == case.expected()
-    assert (file is None) == bool(findings)
+    parsed = parse(case.text.encode())
+    assert case.observed(parsed.findings) == case.expected()
+    assert (parsed.tree is None) == bool(parsed.findings)

@@ -74,9 +74,9 @@ def test_is_read_as_the_clean_file(name):
 @pytest.mark.parametrize("name", REFUSED)
 def test_is_refused_with_its_cause(name):
     data, code, cause = REFUSED[name]
-    file, findings = parse(data)
-    assert file is None and findings[0].code == code
-    assert cause in text.render(findings, "r.rule", data, "en")
+    parsed = parse(data)
+    assert parsed.tree is None and parsed.findings[0].code == code
+    assert cause in text.render(parsed.findings, "r.rule", data, "en")
 
 
 @pytest.mark.parametrize("source", [table(64, 1), f"{DEFINE}{'min(1, ' * 200}1{')' * 200}"])
