@@ -6,7 +6,7 @@ from typing import Any
 from rulec.certificate.parts import cell_json, expression_json, range_json, type_json, value_json
 from rulec.core.codec import to_json
 from rulec.core.extents import Extent, extents
-from rulec.core.rule import Definition, Fold, Input, Machine, Output, Rule, Step, Tally
+from rulec.core.rule import Definition, Fold, Input, Item, Machine, Output, Rule, Tally
 from rulec.core.tables import DefinitionSet, Table
 from rulec.prove.evidence import Evidence, MachineEvidence
 
@@ -47,20 +47,20 @@ def _output(output: Output) -> _Object:
     return {
         "name": output.name,
         "type": type_json(output.type),
-        "source": output.source,
+        "source": output.value,
         "round": output.rounding and [output.rounding.mode, output.rounding.grid],
     }
 
 
-def _phases(rule: Rule) -> Iterator[tuple[str, Step]]:
-    yield from (("before", item) for item in rule.items)
+def _phases(rule: Rule) -> Iterator[tuple[str, Item]]:
+    yield from (("before", item) for item in rule.body)
     if walk := rule.elements:
         yield from (("each", item) for item in walk.each)
         yield from (("walk", total) for total in (*walk.tallies, walk.fold) if total)
         yield from (("after", item) for item in walk.after)
 
 
-def _step(step: Step, known: Mapping[str, Extent], evidence: Evidence) -> _Object:
+def _step(step: Item, known: Mapping[str, Extent], evidence: Evidence) -> _Object:
     if isinstance(step, DefinitionSet):
         return {
             "step": "set",
@@ -99,7 +99,7 @@ def _tally(tally: Tally) -> _Object:
 def _fold(fold: Fold) -> _Object:
     arms = [
         {
-            "verdict": arm.verdict,
+            "verdict": arm.case,
             "action": arm.action,
             "value": expression_json(arm.value),
             "key": expression_json(arm.key),

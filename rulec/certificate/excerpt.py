@@ -29,7 +29,7 @@ def excerpt(certificate: bytes) -> bytes:
 def excerpt_of(rule: Rule) -> bytes:
     """The excerpt that the rule's certificate would have. It takes no proof to write."""
     walk = rule.elements
-    items = [*rule.items, *((*walk.each, *walk.after) if walk else ())]
+    items = [*rule.body, *((*walk.each, *walk.after) if walk else ())]
     tables = [table for item in items if isinstance(item, DefinitionSet) for table in item.tables]
     lines = {table.name: [0] * len(table.rows) for table in tables}
     sets = defaultdict[str, SetEvidence](lambda: SetEvidence([], []))

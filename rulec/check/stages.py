@@ -155,7 +155,7 @@ def _explained(finding: Finding, space: Space, places: Places) -> Finding:
     if finding.code == "E104":
         for output in space.rule.outputs:
             here = places.outputs[output.name].line == finding.spans[0].line
-            if here and output.source in space.system.variables:
+            if here and output.value in space.system.variables:
                 return with_stakes(finding, space, output)
     return finding
 

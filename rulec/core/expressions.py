@@ -20,7 +20,7 @@ RELATIONS: dict[Relation, Callable[[Any, Any], bool]] = {
     "=": operator.eq,
 }
 
-HELD = "held"
+ACCUMULATOR = "held"
 """The name that a fold's `exhausted` answer reads. It is reserved, so no rule declares it."""
 
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from rulec.core.expressions import (
-    HELD,
+    ACCUMULATOR,
     Allocate,
     Binary,
     Constant,
@@ -81,13 +81,13 @@ def combine(op: str, a: Extent, b: Extent) -> Extent:
 
 
 def extents(rule: Rule) -> dict[str, Extent]:
-    """The extent of every value of an ordered type, and of a numeric fold's HELD."""
+    """The extent of every value of an ordered type, and of a numeric fold's ACCUMULATOR."""
     known: dict[str, Extent] = {}
     for given in (*rule.inputs, *rule.fields):
         if given.range:
             scale = given.type.wire_step.denominator
             known[given.name] = Extent(given.range.low, given.range.high, scale)
-    for step in rule.steps():
+    for step in rule.items():
         match step:
             case DefinitionSet():
                 rows = [row for table in step.tables for row in table.rows]
@@ -99,7 +99,7 @@ def extents(rule: Rule) -> dict[str, Extent]:
                 scale = known[step.column].scale if step.counted is None else 1
                 known[step.name] = Extent(step.range.low, step.range.high, scale)
             case Fold() if step.type.is_ordered:
-                known[HELD] = hull(extent_of(part, known) for part in held_sources(step))
+                known[ACCUMULATOR] = hull(extent_of(part, known) for part in held_sources(step))
                 known[step.name] = hull(extent_of(part, known) for part in answer_sources(step))
             case Definition() if step.type.is_ordered:
                 known[step.name] = extent_of(step.expression, known)
@@ -107,7 +107,7 @@ def extents(rule: Rule) -> dict[str, Extent]:
 
 
 def held_sources(fold: Fold) -> list[Expression]:
-    """The expressions that can supply HELD."""
+    """The expressions that can supply ACCUMULATOR."""
     return [*(a.value for a in fold.arms if a.value and a.action != "stop_with"), fold.empty]
 
 

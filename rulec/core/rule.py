@@ -3,7 +3,7 @@
 from fractions import Fraction
 from typing import Literal, TypeAlias
 
-from rulec.core.expressions import Constant, Expression, Mode, Order, Ref, names_in
+from rulec.core.expressions import Constant, Expression, Mode, Order
 from rulec.core.projections import Projection
 from rulec.core.tables import Cell, Citation, DefinitionSet
 from rulec.core.types import Node, Type
@@ -59,7 +59,7 @@ class Output(Node, frozen=True):
     name: str
     alias: str
     type: Type
-    source: str  # the value that it reports: its own name, or RESULT
+    value: str  # the name of the value that it reports: its own, or RESULT
     rounding: Rounding | None = None
 
 
@@ -94,7 +94,7 @@ class Tally(Node, frozen=True):
 
 
 class Arm(Node, frozen=True):
-    verdict: str
+    case: str  # a value of the fold's column
     action: Literal["next", "stop", "stop_with", "take_unique", "take_first", "keep_max"]
     value: Expression | None = None
     key: Expression | None = None
@@ -111,8 +111,8 @@ class Fold(Node, frozen=True):
     exhausted: Expression  # may read HELD
 
 
-Item: TypeAlias = Definition | DefinitionSet
-Step: TypeAlias = Definition | DefinitionSet | Tally | Fold
+Computation: TypeAlias = Definition | DefinitionSet
+Item: TypeAlias = Definition | DefinitionSet | Tally | Fold
 
 
 class Elements(Node, frozen=True):
@@ -121,10 +121,10 @@ class Elements(Node, frozen=True):
     name: str
     alias: str
     fields: tuple[Input, ...]
-    each: tuple[Item, ...] = ()
+    each: tuple[Computation, ...] = ()
     tallies: tuple[Tally, ...] = ()
     fold: Fold | None = None
-    after: tuple[Item, ...] = ()
+    after: tuple[Computation, ...] = ()
 
     @property
     def longest(self) -> int | None:
@@ -203,7 +203,9 @@ class Rule(Node, frozen=True):
     groups: tuple[Group, ...] = ()
     inputs: tuple[Input, ...] = ()
     constraints: tuple[Constraint, ...] = ()
-    items: tuple[Item, ...] = ()  # those that run before the list is walked: all, without a list
+    body: tuple[
+        Computation, ...
+    ] = ()  # those that run before the list is walked: all, without a list
     elements: Elements | None = None
     outputs: tuple[Output, ...] = ()
     applications: tuple[Application, ...] = ()
@@ -217,47 +219,23 @@ class Rule(Node, frozen=True):
     def fields(self) -> tuple[Input, ...]:
         return self.elements.fields if self.elements else ()
 
-    def steps(self) -> tuple[Step, ...]:
+    def items(self) -> tuple[Item, ...]:
         """Everything that binds a name. Each step reads only inputs, fields and earlier steps."""
         if (walk := self.elements) is None:
-            return self.items
+            return self.body
         fold = (walk.fold,) if walk.fold else ()
-        return (*self.items, *walk.each, *walk.tallies, *fold, *walk.after)
+        return (*self.body, *walk.each, *walk.tallies, *fold, *walk.after)
 
     def sets(self) -> list[DefinitionSet]:
-        return [step for step in self.steps() if isinstance(step, DefinitionSet)]
+        return [step for step in self.items() if isinstance(step, DefinitionSet)]
 
     def types(self) -> dict[str, Type]:
         """The type of every value."""
         types = {given.name: given.type for given in (*self.inputs, *self.fields)}
-        for step in self.steps():
+        for step in self.items():
             bound = step.outputs if isinstance(step, DefinitionSet) else (step,)
             types.update((value.name, value.type) for value in bound)
         return types
 
     def enum_of(self, type_: Type) -> Enum:
         return next(enum for enum in self.enums if enum.name == type_.enum)
-
-
-def names_bound(step: Step) -> list[str]:
-    if isinstance(step, DefinitionSet):
-        return [column.name for column in step.outputs]
-    return [step.name]
-
-
-def fold_expressions(fold: Fold) -> list[Expression]:
-    in_arms = [part for arm in fold.arms for part in (arm.value, arm.key) if part is not None]
-    return [*in_arms, fold.empty, fold.exhausted]
-
-
-def names_read(step: Step) -> list[str]:
-    """What a step reads directly. For a fold this can include HELD."""
-    match step:
-        case Definition():
-            return names_in(step.expression)
-        case Tally():
-            return [step.column]
-        case Fold():
-            return [step.column, *(n for part in fold_expressions(step) for n in names_in(part))]
-    written = (cell.value for table in step.tables for row in table.rows for cell in row.outputs)
-    return [*step.inputs, *dict.fromkeys(v.name for v in written if isinstance(v, Ref))]

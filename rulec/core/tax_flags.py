@@ -27,7 +27,7 @@ def dropped_flags(rule: Rule) -> list[DroppedFlag]:
 
 def _received(rule: Rule, types: Mapping[str, Type]) -> Iterator[tuple[str, Type, str]]:
     """Each name with its declared type, and the flag of each amount that it is given."""
-    for step in rule.steps():
+    for step in rule.items():
         if isinstance(step, Definition):
             yield step.name, step.type, _flag(step.expression, types)
         elif isinstance(step, Fold):
@@ -43,7 +43,7 @@ def _received(rule: Rule, types: Mapping[str, Type]) -> Iterator[tuple[str, Type
                         if isinstance(cell.value, Ref):
                             yield column.name, column.type, _flag(cell.value, types)
     for output in rule.outputs:
-        yield output.name, output.type, types[output.source].tax
+        yield output.name, output.type, types[output.value].tax
 
 
 def _flag(expression: Expression, types: Mapping[str, Type]) -> str:

@@ -96,7 +96,7 @@ def compared_outputs(queries: Queries) -> list[Comparand]:
     product, comparands = queries.product, []
     for name in queries.outputs:
         old, new = (
-            Operand(product.variables[side][o.source], o.type, o.rounding, f"{name}@{side}")
+            Operand(product.variables[side][o.value], o.type, o.rounding, f"{name}@{side}")
             for side, rule in product.rules.items()
             for o in rule.outputs
             if o.name == name

@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeAlias
 
 from msgspec.structs import replace
 
+from rulec.core.dataflow import names_bound
 from rulec.core.expressions import (
     Allocate,
     Binary,
@@ -25,6 +26,7 @@ from rulec.core.expressions import (
     subexpressions,
 )
 from rulec.core.rule import (
+    Computation,
     Constraint,
     Definition,
     Elements,
@@ -34,13 +36,12 @@ from rulec.core.rule import (
     Output,
     Range,
     Rule,
-    Step,
     Tally,
-    names_bound,
 )
 from rulec.core.tables import DefinitionSet
+from rulec.core.transform import map_operands, renamed
 from rulec.core.types import Type, Value
-from rulec.diff.patterns import Pattern, pattern, reading, with_operands
+from rulec.diff.patterns import Pattern, pattern
 from rulec.evaluate import Call
 from rulec.report.finding import Prose, say
 from rulec.versions.version import comparable, factor
@@ -62,10 +63,10 @@ class Incomparable(Exception):
 class JointRule(Rule, frozen=True):
     folds: tuple[Fold, ...] = ()  # `Elements` has room for only one
 
-    def steps(self) -> tuple[Step, ...]:
+    def items(self) -> tuple[Item, ...]:
         if (walk := self.elements) is None:
-            return self.items
-        return (*self.items, *walk.each, *walk.tallies, *self.folds, *walk.after)
+            return self.body
+        return (*self.body, *walk.each, *walk.tallies, *self.folds, *walk.after)
 
 
 class Origin(NamedTuple):
@@ -84,11 +85,11 @@ class Product:
         self.members: dict[str, tuple[str, ...]] = {}  # the values that an enum variable can have
         self.patterns: dict[str, Pattern] = {}  # by the first name that a step binds
         # Each version's steps, with what stands for them in the product rule.
-        self.steps: dict[Side, list[tuple[Step, Step]]] = {"old": [], "new": []}
-        self._phases: dict[_Phase, list[Step]] = {
+        self.steps: dict[Side, list[tuple[Item, Item]]] = {"old": [], "new": []}
+        self._phases: dict[_Phase, list[Item]] = {
             "before": [], "each": [], "totals": [], "after": []
         }  # fmt: skip
-        self._known: dict[Hashable, Step] = {}
+        self._known: dict[Hashable, Item] = {}
         self._shapes: dict[Hashable, int] = {}
         self._to_old: dict[str, Fraction] = {}  # by input, where its unit changed
         inputs = self._join(old.inputs, new.inputs, "before", "")
@@ -153,9 +154,9 @@ class Product:
 
     def _add_version(self, side: Side) -> None:
         rule, walk = self.rules[side], self.rules[side].elements
-        phases: dict[_Phase, Sequence[Step]] = {"before": rule.items}
+        phases: dict[_Phase, Sequence[Item]] = {"before": rule.body}
         if walk:
-            totals: list[Step] = [*walk.tallies, *([walk.fold] if walk.fold else [])]
+            totals: list[Item] = [*walk.tallies, *([walk.fold] if walk.fold else [])]
             phases |= {"each": walk.each, "totals": totals, "after": walk.after}
         types = rule.types()
         for phase, steps in phases.items():
@@ -170,19 +171,16 @@ class Product:
                     if types[name].kind == "enum":
                         self.members[variable] = rule.enum_of(types[name]).names
 
-    def _own(self, step: Step, side: Side, phase: _Phase) -> Step:
+    def _own(self, step: Item, side: Side, phase: _Phase) -> Item:
         """The step under this version's names, with its parts that are not linear named apart."""
-        step = reading(step, self.variables[side].__getitem__)
-        if isinstance(step, DefinitionSet):
-            tables = (replace(table, name=f"{table.name}@{side}") for table in step.tables)
-            columns = (replace(column, name=f"{column.name}@{side}") for column in step.outputs)
-            return DefinitionSet(tuple(tables), tuple(columns))
+        own = f"{{}}@{side}".format
+        step = renamed(step, self.variables[side].__getitem__, own, own)
         if isinstance(step, Definition):
-            step = replace(step, expression=self._with_parts_named(step.expression, phase))
-        return replace(step, name=f"{step.name}@{side}")
+            return replace(step, expression=self._with_parts_named(step.expression, phase))
+        return step
 
     def _with_parts_named(self, node: Expression, phase: _Phase) -> Expression:
-        return with_operands(
+        return map_operands(
             node, lambda part: self._named(self._with_parts_named(part, phase), phase)
         )
 
@@ -196,7 +194,7 @@ class Product:
                 return Ref(names_bound(part)[0])
         return node
 
-    def _add(self, step: Step, phase: _Phase) -> Step:
+    def _add(self, step: Item, phase: _Phase) -> Item:
         """The step itself, or an earlier one that computes the same."""
         shape, reads = pattern(step)
         number = self._shapes.setdefault(shape, len(self._shapes))  # a table is slow to hash
@@ -210,8 +208,8 @@ class Product:
         return self._known[key]
 
     def _assembled(self, inputs: tuple[Input, ...], fields: tuple[Input, ...]) -> JointRule:
-        def items(phase: _Phase) -> tuple[Item, ...]:
-            return tuple(s for s in self._phases[phase] if isinstance(s, Item))
+        def items(phase: _Phase) -> tuple[Computation, ...]:
+            return tuple(s for s in self._phases[phase] if isinstance(s, Computation))
 
         totals, walk = self._phases["totals"], None
         if any(rule.elements for rule in self.rules.values()):
@@ -219,7 +217,7 @@ class Product:
             walk = Elements("@list", "@list", fields, items("each"), tallies, None, items("after"))
         # An optional output is rounded too. The result is only asked about where it is present.
         outputs = (
-            Output(f"{o.name}@{side}", "", _NUMBER, self.variables[side][o.source], o.rounding)
+            Output(f"{o.name}@{side}", "", _NUMBER, self.variables[side][o.value], o.rounding)
             for side, rule in self.rules.items()
             for o in rule.outputs
         )
@@ -228,7 +226,7 @@ class Product:
             "product",
             inputs=inputs,
             constraints=self._constraints(),
-            items=(*items("before"), *self._string_marks()),
+            body=(*items("before"), *self._string_marks()),
             elements=walk,
             outputs=tuple(outputs),
             folds=tuple(total for total in totals if isinstance(total, Fold)),

@@ -3,8 +3,9 @@
 from collections.abc import Hashable, Iterable, Mapping
 from typing import TypeAlias
 
+from rulec.core.dataflow import Dataflow, names_bound
 from rulec.core.expressions import Constant, Ref, constant
-from rulec.core.rule import Definition, Fold, Tally, names_bound
+from rulec.core.rule import Computation, Definition, Fold, Tally
 from rulec.diff.product import Product
 from rulec.evaluate.arithmetic import value_of
 
@@ -19,10 +20,11 @@ class ValueNumbering:
         }
         self._steps = [
             (step, names, pattern.shape, pattern.reads)
-            for step in product.rule.steps()
+            for step in product.rule.items()
             for names in [names_bound(step)]
             if (pattern := product.patterns.get(names[0]))
         ]
+        self._dataflow = Dataflow(i for i in joint.rule.items() if isinstance(i, Computation))
         self._numbers: dict[Hashable, int] = {}
 
     def keys(self, known: Mapping[str, Key]) -> dict[str, Key]:
@@ -46,8 +48,4 @@ class ValueNumbering:
 
     def behind(self, variables: Iterable[str]) -> set[str]:
         """These, and all that they are computed from, short of going into a walk over the list."""
-        found = set(variables)
-        for step, names, _, reads in reversed(self._steps):
-            if not found.isdisjoint(names) and not isinstance(step, Tally | Fold):
-                found.update(reads)
-        return found
+        return self._dataflow.upstream(variables)

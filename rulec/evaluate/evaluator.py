@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 
 from rulec.core import refusals
-from rulec.core.expressions import HELD, Ref
-from rulec.core.rule import Arm, Definition, Elements, Fold, Item, Rule
+from rulec.core.expressions import ACCUMULATOR, Ref
+from rulec.core.rule import Arm, Computation, Definition, Elements, Fold, Rule
 from rulec.core.tables import DefinitionSet, Row, RowId, Table
 from rulec.core.types import Value
 from rulec.core.verdicts import Verdicts
@@ -43,11 +43,11 @@ class Evaluator:
         outcome = Outcome(Values(call.inputs))
         try:
             admit(self.rule, call)
-            self._run_items(self.rule.items, outcome.values, outcome)
+            self._run_items(self.rule.body, outcome.values, outcome)
             if self.rule.elements:
                 self._walk(self.rule.elements, call, outcome)
             for output in self.rule.outputs:
-                value = outcome.values[output.source]
+                value = outcome.values[output.value]
                 if output.rounding and value is not None:
                     value = round_to(number(value), output.rounding.mode, output.rounding.grid)
                 outcome.outputs[output.name] = value
@@ -70,7 +70,7 @@ class Evaluator:
             self._finders[group.name] = RowFinder(group)
         return self._finders[group.name]
 
-    def _run_items(self, items: Iterable[Item], values: Values, outcome: Outcome) -> None:
+    def _run_items(self, items: Iterable[Computation], values: Values, outcome: Outcome) -> None:
         for item in items:
             try:
                 if isinstance(item, Definition):
@@ -141,7 +141,7 @@ def _tally(elements: Elements, visited: Iterable[Values]) -> dict[str, Fraction]
 
 def _fold(fold: Fold, visited: Iterable[Values], outer: Values) -> Value:
     """The answer for a list that is not empty."""
-    arms: dict[Value, Arm] = {arm.verdict: arm for arm in fold.arms}
+    arms: dict[Value, Arm] = {arm.case: arm for arm in fold.arms}
     taken: list[Value] = []
     kept: tuple[Fraction, Value] | None = None
     for values in visited:
@@ -160,4 +160,4 @@ def _fold(fold: Fold, visited: Iterable[Values], outer: Values) -> Value:
             if kept is None or key > kept[0]:
                 kept = key, value
     held = taken[0] if taken else kept[1] if kept else value_of(fold.empty, outer)
-    return value_of(fold.exhausted, Values(outer | {HELD: held}))
+    return value_of(fold.exhausted, Values(outer | {ACCUMULATOR: held}))

@@ -9,6 +9,7 @@ from rulec.core.expressions import RELATIONS, Order
 from rulec.core.types import INT64_MAX
 from rulec.lower.logic import among, equal, truth
 from rulec.lower.operations import FALSE, INT, Arithmetic, Between, Compare, Const, Expr, Negate
+from rulec.rationals import gcd
 
 
 class LoweringError(AssertionError):
@@ -171,8 +172,7 @@ def at_step(value: Value, step: Fraction) -> Value:
 
 def common_step(*values: Value) -> Fraction:
     """The largest step in which all of them can be counted."""
-    numerator = math.gcd(*(value.step.numerator for value in values))
-    return Fraction(numerator, math.lcm(*(value.step.denominator for value in values)))
+    return gcd(value.step for value in values)
 
 
 def aligned(a: Value, b: Value) -> tuple[Value, Value]:

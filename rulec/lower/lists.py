@@ -8,7 +8,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from rulec.core import refusals
-from rulec.core.expressions import HELD, Expression, Text
+from rulec.core.expressions import ACCUMULATOR, Expression, Text
 from rulec.core.rule import Arm, Fold, Tally
 from rulec.core.spelling import spell_expression
 from rulec.core.tables import Members
@@ -115,8 +115,8 @@ class FoldLowering:
         for arm in self.fold.arms:
             if arm.action != "next":
                 inner = loop.nested()
-                self._arm(inner, arm, keys.get(arm.verdict))
-                chosen = accepts(Members("", (Text(arm.verdict),)), loop.values[self.fold.column])
+                self._arm(inner, arm, keys.get(arm.case))
+                chosen = accepts(Members("", (Text(arm.case),)), loop.values[self.fold.column])
                 loop.emit_if(chosen, inner, _arm_note(arm))
         self._conclude(after, empty)
 
@@ -126,7 +126,7 @@ class FoldLowering:
 
     def _keys(self, loop: Block) -> dict[str, Expr]:
         """The key of each `keep_max` arm. They share a slot, so they are counted in one step."""
-        keys = {a.verdict: lower_expression(loop, "key", a.key) for a in self.fold.arms if a.key}
+        keys = {a.case: lower_expression(loop, "key", a.key) for a in self.fold.arms if a.key}
         step = integers.common_step(*keys.values())
         return {
             verdict: loop.named("key", integers.at_step(key, step)).code
@@ -152,7 +152,7 @@ class FoldLowering:
 
     def _conclude(self, block: Block, empty: Value) -> None:
         slots = [self.taken.option(self.held_step), self.kept.option(self.held_step)]
-        block.values[HELD] = block.choose("held", slots, empty)
+        block.values[ACCUMULATOR] = block.choose("held", slots, empty)
         options = [
             (NoElements(), self._stored(block, self.fold.empty, self.step)),
             self.stopped.option(self.step),
@@ -164,4 +164,4 @@ class FoldLowering:
 def _arm_note(arm: Arm) -> str:
     value = f" {spell_expression(arm.value)}" if arm.value else ""
     key = f" by {spell_expression(arm.key)}" if arm.key else ""
-    return f"on {arm.verdict}: {arm.action.replace('stop_', 'stop ')}{value}{key}"
+    return f"on {arm.case}: {arm.action.replace('stop_', 'stop ')}{value}{key}"

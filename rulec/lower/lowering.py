@@ -10,9 +10,9 @@ from fractions import Fraction
 
 from rulec.core import refusals
 from rulec.core.codec import meaning_digest
-from rulec.core.expressions import HELD, Order, Remap
+from rulec.core.expressions import ACCUMULATOR, Order, Remap
 from rulec.core.extents import extents
-from rulec.core.rule import Definition, Elements, Input, Item, Output, Rule
+from rulec.core.rule import Computation, Definition, Elements, Input, Output, Rule
 from rulec.core.spelling import spell_expression
 from rulec.core.verdicts import Verdicts
 from rulec.lower.block import Block, value_type
@@ -49,7 +49,7 @@ class _Lowering:
     def program(self) -> Program:
         rule = self.rule
         inputs = tuple(map(self._parameter, rule.inputs))
-        self._items(self.block, rule.items)
+        self._items(self.block, rule.body)
         elements = self._walk(rule.elements) if rule.elements else None
         outputs = tuple(map(self._result, rule.outputs))
         body = pruned(self.block.statements, (output.value for output in outputs))
@@ -93,7 +93,7 @@ class _Lowering:
         """The step of a value that several rows or arms can supply."""
         return Fraction(1, self.extents[name].scale if name in self.extents else 1)
 
-    def _items(self, block: Block, items: Iterable[Item]) -> None:
+    def _items(self, block: Block, items: Iterable[Computation]) -> None:
         for item in items:
             if isinstance(item, Definition):
                 block.values[item.name] = _define(block, item)
@@ -108,7 +108,7 @@ class _Lowering:
         for tally in elements.tallies:
             lower_tally(tally, before, loop, after)
         if fold := elements.fold:
-            steps = self._step(HELD), self._step(fold.name)
+            steps = self._step(ACCUMULATOR), self._step(fold.name)
             FoldLowering(fold, self.rule.outputs[0].alias, *steps).lower(before, loop, after)
         before.emit(ForEach(tuple(field.variable for field in fields), tuple(loop.statements)))
         before.statements += after.statements
@@ -124,7 +124,7 @@ class _Lowering:
 
     def _result(self, output: Output) -> Result:
         block, type_ = self.block, value_type(output.type)
-        value = block.values[output.source]
+        value = block.values[output.value]
         if rounding := output.rounding:
             value = rounded_where_present(block, output.alias, value, rounding.mode, rounding.grid)
         wire = block.stored(f"{output.alias}_wire", value, type_, output.type.wire_step)

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
+from rulec.core.dataflow import expressions_in, names_bound, names_read
 from rulec.core.expressions import (
-    HELD,
+    ACCUMULATOR,
     Allocate,
     Binary,
     Compare,
@@ -17,17 +18,7 @@ from rulec.core.expressions import (
     subexpressions,
 )
 from rulec.core.extents import Extent, extent_of, extents, hull
-from rulec.core.rule import (
-    Definition,
-    Fold,
-    Output,
-    Rule,
-    Step,
-    Tally,
-    fold_expressions,
-    names_bound,
-    names_read,
-)
+from rulec.core.rule import Definition, Fold, Item, Output, Rule, Tally
 from rulec.core.spelling import spell_expression
 from rulec.core.types import INT64_MAX
 from rulec.report.finding import Finding, Span, say
@@ -71,21 +62,19 @@ def overflows(rule: Rule, places: Places) -> Iterator[Finding]:
         sides = Compare(constraint.op, Ref(constraint.left), Ref(constraint.right))
         reads = [constraint.left, constraint.right]
         yield from report(reads, [], places.values[constraint.left], _in_expression(sides, known))
-    for step in rule.steps():
+    for step in rule.items():
         binds = names_bound(step)
         span = places.expressions.get(binds[0]) or places.values[binds[0]]
         yield from report(names_read(step), binds, span, _in_step(step, known))
     for output in rule.outputs:
-        yield from report(
-            [output.source], [], places.outputs[output.name], _rounding(output, known)
-        )
+        yield from report([output.value], [], places.outputs[output.name], _rounding(output, known))
 
 
 def _named(names: list[str], known: Mapping[str, Extent]) -> Iterator[_Stored]:
     return (_Stored.of(name, known[name]) for name in names if name in known)
 
 
-def _in_step(step: Step, known: Mapping[str, Extent]) -> Iterator[_Stored]:
+def _in_step(step: Item, known: Mapping[str, Extent]) -> Iterator[_Stored]:
     if isinstance(step, Definition):
         yield from _in_expression(step.expression, known)
     elif isinstance(step, Tally):
@@ -93,10 +82,10 @@ def _in_step(step: Step, known: Mapping[str, Extent]) -> Iterator[_Stored]:
         one_more = known[step.column].high if step.counted is None else 1
         yield _Stored(step.name, total.high + one_more, total.scale)
     elif isinstance(step, Fold):
-        for expression in fold_expressions(step):
+        for expression in expressions_in(step):
             yield from _in_expression(expression, known)
         yield _Stored.of(step.name, *(extent_of(arm.key, known) for arm in step.arms if arm.key))
-        yield from _named([HELD], known)
+        yield from _named([ACCUMULATOR], known)
     yield from _named(names_bound(step), known)
 
 
@@ -120,8 +109,8 @@ def _in_expression(expression: Expression, known: Mapping[str, Extent]) -> Itera
 
 
 def _rounding(output: Output, known: Mapping[str, Extent]) -> Iterator[_Stored]:
-    if output.rounding and output.source in known:
-        source, grid = known[output.source], output.rounding.grid
+    if output.rounding and output.value in known:
+        source, grid = known[output.value], output.rounding.grid
         yield _Stored.of(output.name, source, Extent(grid, grid, grid.denominator))
         scale = math.lcm(grid.denominator, output.type.wire_step.denominator)
         yield _Stored.of(output.name, source.rounded(grid, scale))

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from rulec import intsets
-from rulec.core.rule import Rule, names_bound
+from rulec.core.dataflow import names_bound
+from rulec.core.rule import Rule
 from rulec.core.tables import RowId
 from rulec.core.types import Value
 from rulec.core.verdicts import Verdicts
@@ -56,7 +57,7 @@ class Space:
         each = rule.elements.each if rule.elements else ()
         self.per_element = {f.name for f in rule.fields} | {n for i in each for n in names_bound(i)}
         # Where a name's variable is filed: a rounded output and a fired row go with their values.
-        self._owners = {rounded(output.name): output.source for output in rule.outputs}
+        self._owners = {rounded(output.name): output.value for output in rule.outputs}
         self._owners |= {fired_row(group.name): group.outputs[0].name for group in rule.sets()}
         self._rows = {
             RowId(table.name, row.number): (fired_row(group.name), index)

@@ -21,6 +21,7 @@ from rulec.core.expressions import (
 )
 from rulec.core.rule import Definition, Fold, Rule, Tally
 from rulec.core.tables import RowId
+from rulec.rationals import gcd
 
 
 class _Grain(NamedTuple):
@@ -48,14 +49,14 @@ class RoundingSlack:
         for output in (output for output in self._rule.outputs if output.name in distances):
             distance = distances[output.name] * output.type.wire_step
             grid = output.rounding.grid if output.rounding else output.type.wire_step
-            if distance >= grid and distance > grains[output.source].rounded(grid).slack:
+            if distance >= grid and distance > grains[output.value].rounded(grid).slack:
                 return False
         return bool(distances)
 
     def _grains(self, fired: Collection[RowId]) -> dict[str, _Grain]:
         rule, rows = self._rule, [self._written[row] for row in fired]
         grains = {g.name: _Grain(g.type.wire_step) for g in (*rule.inputs, *rule.fields)}
-        for step in rule.steps():
+        for step in rule.items():
             if isinstance(step, Definition):
                 grains[step.name] = _grain(step.expression, grains)
             elif isinstance(step, Tally):
@@ -95,5 +96,4 @@ def _grain(node: Expression | Constant, grains: Mapping[str, _Grain]) -> _Grain:
 
 def _either(grains: Iterable[_Grain]) -> _Grain:
     steps, slacks = zip(_Grain(), *grains, strict=True)
-    common = math.gcd(*(s.numerator for s in steps)), math.lcm(*(s.denominator for s in steps))
-    return _Grain(Fraction(*common), max(slacks))
+    return _Grain(gcd(steps) if any(steps) else Fraction(0), max(slacks))

@@ -3,18 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from rulec.core.expressions import HELD, Ref
-from rulec.core.rule import (
-    RESULT,
-    Definition,
-    Fold,
-    Range,
-    Rule,
-    Step,
-    Tally,
-    names_bound,
-    names_read,
-)
+from rulec.core.dataflow import names_bound, names_read
+from rulec.core.expressions import ACCUMULATOR, Ref
+from rulec.core.rule import RESULT, Definition, Fold, Item, Range, Rule, Tally
 from rulec.core.spelling import spell_type
 from rulec.core.tables import DefinitionSet
 from rulec.core.types import Type
@@ -54,7 +45,7 @@ def describe_graph(rule: Rule, source_sha256: str) -> _Json:
 
 
 def _nodes(rule: Rule) -> Iterator[_Json]:
-    reported = {output.source for output in rule.outputs}
+    reported = {output.value for output in rule.outputs}
 
     def node(name: str, alias: str, kind: str, type_: Type | None, limits: Range | None) -> _Json:
         span = None
@@ -69,7 +60,7 @@ def _nodes(rule: Rule) -> Iterator[_Json]:
         yield node(elements.name, elements.alias, "sequence", None, None) | {"by": []}
     for given in rule.fields:
         yield node(given.name, given.alias, "element", given.type, given.range) | {"by": []}
-    for step in rule.steps():
+    for step in rule.items():
         by = {"by": [{"kind": kind, "name": name} for kind, name in _makers(step)]}
         if isinstance(step, DefinitionSet):
             yield from (node(c.name, c.alias, "value", c.type, None) | by for c in step.outputs)
@@ -80,7 +71,7 @@ def _nodes(rule: Rule) -> Iterator[_Json]:
             yield node(step.name, step.alias, "value", step.type, limits) | by
 
 
-def _makers(step: Step) -> list[tuple[str, str]]:
+def _makers(step: Item) -> list[tuple[str, str]]:
     match step:
         case DefinitionSet(tables):
             return [("clause" if table.is_clause else "table", table.name) for table in tables]
@@ -99,7 +90,7 @@ def _edges(rule: Rule) -> Iterator[_Json]:
     if elements := rule.elements:
         per_element.update(name for item in elements.each for name in names_bound(item))
         yield from (edge(elements.name, f.name, "walk", elements.name) for f in elements.fields)
-    for step in rule.steps():
+    for step in rule.items():
         if not isinstance(step, DefinitionSet):
             for name in _reads(step):
                 walks = name in per_element and isinstance(step, Tally | Fold)
@@ -112,8 +103,8 @@ def _edges(rule: Rule) -> Iterator[_Json]:
                 yield from (edge(n, column.name, "reads", table.name) for n in dict.fromkeys(read))
 
 
-def _reads(step: Step) -> list[str]:
-    return [name for name in dict.fromkeys(names_read(step)) if name != HELD]
+def _reads(step: Item) -> list[str]:
+    return [name for name in dict.fromkeys(names_read(step)) if name != ACCUMULATOR]
 
 
 def flow_picture(rule: Rule) -> Picture:
@@ -122,9 +113,9 @@ def flow_picture(rule: Rule) -> Picture:
         within = say("in each of `{name}`", name=elements.name)
         boxes += [Box([named(given.name), within], "input") for given in elements.fields]
     box_of = {given.name: at for at, given in enumerate((*rule.inputs, *rule.fields))}
-    reported = {output.source for output in rule.outputs}
+    reported = {output.value for output in rule.outputs}
     arrows: list[Arrow] = []
-    for step in rule.steps():
+    for step in rule.items():
         starts = dict.fromkeys(box_of[name] for name in _reads(step))
         arrows += (Arrow(start, len(boxes)) for start in starts)
         bound = names_bound(step)
@@ -134,7 +125,7 @@ def flow_picture(rule: Rule) -> Picture:
     return Picture(say("What decides what"), boxes, arrows)
 
 
-def _how(step: Step) -> Text:
+def _how(step: Item) -> Text:
     match step:
         case DefinitionSet(tables):
             return say("from {tables}", tables=listed(named(table.name) for table in tables))

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from rulec.core.expressions import (
-    HELD,
+    ACCUMULATOR,
     Allocate,
     Binary,
     Compare,
@@ -158,7 +158,7 @@ def formula(expression: Expression, context: int = 0) -> Text:
         case Literal(constant, type_):
             return value(constant.value, type_)
         case Ref(name):
-            return say("the amount held") if name == HELD else named(name)
+            return say("the amount held") if name == ACCUMULATOR else named(name)
         case Binary("min", left, right):
             return say("the smaller of [{a}; {b}]", a=formula(left), b=formula(right))
         case Binary("max", left, right):

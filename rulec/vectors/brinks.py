@@ -22,9 +22,9 @@ _WITHOUT_A_ROW = 2  # starting points besides those of the rows
 
 def brinks(finder: Finder) -> Iterator[Vector]:
     rule = finder.rule
-    if not any(isinstance(step, Definition) and step.type.is_numeric for step in rule.steps()):
+    if not any(isinstance(step, Definition) and step.type.is_numeric for step in rule.items()):
         return
-    read = set[str]().union(*(finder.sources[output.source] for output in rule.outputs))
+    read = finder.dataflow.upstream(output.value for output in rule.outputs)
     names = [name for name, given in finder.given.items() if given.type.is_numeric and name in read]
     rows = [row for group in rule.sets() for row in finder.live_rows(group).values()]
     rows = rows[:: len(rows) * len(names) // _MOST_WALKS + 1]
@@ -62,7 +62,7 @@ class _Walk:
         """Of the last inputs, past most thresholds, those that are nearest to a rounding's edge."""
         last = max(self._stops(1))
         for output in self._finder.rule.outputs:
-            step = self._finder.space.system.numbering(output.source).step
+            step = self._finder.space.system.numbering(output.value).step
             if output.rounding and step < output.rounding.grid / 2:
                 grid = output.rounding.grid
                 edge = grid / 2 * output.rounding.mode.startswith("half")
@@ -70,7 +70,7 @@ class _Walk:
                 by_distance = {
                     (value - edge) % grid: vector
                     for vector in map(self._at, codes)
-                    if isinstance(value := vector.values.get(output.source), Fraction)
+                    if isinstance(value := vector.values.get(output.value), Fraction)
                     and vector.refusal is None
                 }
                 distances = sorted(by_distance)

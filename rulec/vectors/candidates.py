@@ -42,7 +42,7 @@ def compared_with(space: Space, name: str) -> Iterator[Fraction]:
 def comparisons_of(rule: Rule) -> dict[str, tuple[str, Fraction]]:
     """For each `define` that compares a value with a literal, those two."""
     found = {}
-    for step in rule.steps():
+    for step in rule.items():
         match step.expression if isinstance(step, Definition) else None:
             case Compare(_, Ref(tested), Literal(Number(limit))) | Compare(
                 _, Literal(Number(limit)), Ref(tested)

@@ -5,8 +5,9 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from rulec.core.dataflow import names_bound, names_read
 from rulec.core.expressions import Compare, Ref, Round, number_of, subexpressions
-from rulec.core.rule import Definition, Rule, names_bound, names_read
+from rulec.core.rule import Definition, Rule
 from rulec.core.tables import Anything, Bound, Bounds, Cell, RowId
 from rulec.core.types import Value
 from rulec.evaluate import Call
@@ -127,7 +128,7 @@ def row_pairs(finder: Finder, chosen: Sequence[Vector]) -> Iterator[Vector]:
 
 def _comparisons(finder: Finder) -> Iterator[Sequence[Condition]]:
     types = finder.space.words.types
-    for step in finder.rule.steps():
+    for step in finder.rule.items():
         if isinstance(step, Definition) and isinstance(test := step.expression, Compare):
             yield from ([Equals(step.name, truth)] for truth in (False, True))
             if isinstance(test.left, Ref) and isinstance(test.right, Ref):
@@ -139,8 +140,8 @@ def _comparisons(finder: Finder) -> Iterator[Sequence[Condition]]:
 
 
 def _halves(rule: Rule) -> Iterator[Sequence[Condition]]:
-    grids = [(output.source, output.rounding.grid) for output in rule.outputs if output.rounding]
-    for step in rule.steps():
+    grids = [(output.value, output.rounding.grid) for output in rule.outputs if output.rounding]
+    for step in rule.items():
         for node in subexpressions(step.expression) if isinstance(step, Definition) else ():
             if isinstance(node, Round) and isinstance(node.operand, Ref):
                 grids.append((node.operand.name, number_of(node.grid)))

@@ -4,7 +4,8 @@ import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 
-from rulec.core.rule import Rule, names_bound, names_read
+from rulec.core.dataflow import Dataflow
+from rulec.core.rule import Fold, Rule, Tally
 from rulec.core.tables import DefinitionSet, RowId
 from rulec.core.types import Value
 from rulec.core.verdicts import Verdicts
@@ -23,7 +24,7 @@ class Finder:
         self.rule, self.space = rule, Space(rule, verdicts)
         self._dead = set(verdicts.dead_rows)
         self.given = {given.name: given for given in (*rule.inputs, *rule.fields)}
-        self.sources = _sources(rule)
+        self.dataflow = Dataflow(rule.items())
         self.comparisons = comparisons_of(rule)
         self.firing = cache(self._firing)
 
@@ -83,9 +84,14 @@ class Finder:
 
     def inputs_behind(self, name: str) -> list[str]:
         """The inputs on which a value depends, with the list standing for its fields."""
-        walk, sources = self.rule.elements, self.sources[name]
-        behind = [given.name for given in self.rule.inputs if given.name in sources]
-        return [*behind, walk.name] if walk and len(behind) < len(sources) else behind
+        elements, behind = self.rule.elements, self.dataflow.upstream([name])
+        inputs = [given.name for given in self.rule.inputs if given.name in behind]
+        of_list = [
+            *self.rule.fields,
+            *(i for i in self.rule.items() if isinstance(i, Tally | Fold)),
+        ]
+        reads_list = any(value.name in behind for value in of_list)
+        return [*inputs, elements.name] if elements and reads_list else inputs
 
     def _firing(self, row: RowId) -> Witnesses:
         return self.find([Fires(row)], row)
@@ -109,16 +115,3 @@ class Finder:
         yield self.scattered(seed)
         yield {}
         yield from (self.scattered((seed, attempt)) for attempt in range(_RETRIES - 2))
-
-
-def _sources(rule: Rule) -> dict[str, set[str]]:
-    """For each value, the inputs and fields on which it depends. A walk depends on its list."""
-    sources = {given.name: {given.name} for given in (*rule.inputs, *rule.fields)}
-    walk = rule.elements
-    totals = [*walk.tallies, walk.fold] if walk else []
-    for step in rule.steps():
-        read = set[str]().union(*(sources.get(name, ()) for name in names_read(step)))
-        if walk and any(step is total for total in totals):
-            read.add(walk.name)
-        sources |= dict.fromkeys(names_bound(step), read)
-    return sources

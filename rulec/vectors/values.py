@@ -118,14 +118,15 @@ class ValuePairs(Criterion):
         return next((a for a in answers if not isinstance(a, Impossible)), Impossible([]))
 
     def _guesses(self, base: Vector, source: str) -> Iterator[list[Vector]]:
+        behind = self._finder.dataflow.upstream([source])
         for name in self._finder.given:
-            if name in self._finder.sources[source]:
+            if name in behind:
                 for value in self._candidates(name)[:_MOST_GUESSES]:
                     yield [base, self._finder.changed(base, name, value)]
 
 
 def _copying_cells(finder: Finder) -> Iterator[_Computed]:
-    after_rounding = {o.source: rounded(o.name) for o in finder.rule.outputs}
+    after_rounding = {o.value: rounded(o.name) for o in finder.rule.outputs}
     for group in finder.rule.sets():
         tried = group.tried()
         for at, row in finder.live_rows(group).items():
@@ -139,11 +140,11 @@ def _copying_cells(finder: Finder) -> Iterator[_Computed]:
 def _computed_outputs(rule: Rule) -> Iterator[_Computed]:
     if rule.elements and rule.elements.fold:
         return
-    defined = {step.name for step in rule.steps() if isinstance(step, Definition)}
+    defined = {step.name for step in rule.items() if isinstance(step, Definition)}
     for output in rule.outputs:
-        if output.source in defined:
+        if output.value in defined:
             what = say("two values of {name}", name=output.name)
-            yield _Computed(what, None, output.source, rounded(output.name))
+            yield _Computed(what, None, output.value, rounded(output.name))
 
 
 class RoundingTies(Criterion):
@@ -167,4 +168,4 @@ class RoundingTies(Criterion):
 
 def _tie(output: Output) -> Congruent:
     assert output.rounding
-    return Congruent(output.source, output.rounding.grid, output.rounding.grid / 2)
+    return Congruent(output.value, output.rounding.grid, output.rounding.grid / 2)

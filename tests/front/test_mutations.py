@@ -5,23 +5,21 @@ from random import Random
 import pytest
 
 from rulec.check import check, files_beside
-from rulec.core.expressions import HELD
-from rulec.core.rule import names_bound, names_read
+from rulec.core.dataflow import names_bound, names_read
+from rulec.core.expressions import ACCUMULATOR
 from rulec.front.syntax import parse
 from rulec.report import json_lines, text
 from tests.front.syntax.mutations import CORPUS, mistyped
 
 
 def assert_nothing_is_lost(file, rule):
-    known = {HELD, *(given.name for given in (*rule.inputs, *rule.fields))}
-    for step in rule.steps():
+    known = {ACCUMULATOR, *(given.name for given in (*rule.inputs, *rule.fields))}
+    for step in rule.items():
         assert known.issuperset(names_read(step)) and known.isdisjoint(names_bound(step))
         known.update(names_bound(step))
     tables = {table.name for found in rule.sets() for table in found.tables}
     assert tables.issuperset(table.name.text for table in file.tables)
-    assert [o.name for o in rule.outputs if o.source in known] == [
-        o.name.text for o in file.outputs
-    ]
+    assert [o.name for o in rule.outputs if o.value in known] == [o.name.text for o in file.outputs]
     assert len(rule.constraints) == len(file.constraints)
     assert len(rule.examples) == sum(len(grid.rows) for grid in file.examples)
     assert len(rule.scenarios) == len(file.scenarios)

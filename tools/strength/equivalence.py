@@ -10,10 +10,12 @@ from fractions import Fraction
 
 from msgspec.structs import replace
 
+from rulec.core.dataflow import names_bound, names_read
 from rulec.core.expressions import Absent, Expression, Literal, Number, Ref, Round, constant
-from rulec.core.rule import Definition, Fold, Item, Output, Rule, Tally, names_bound, names_read
+from rulec.core.rule import Computation, Definition, Fold, Output, Rule, Tally
 from rulec.core.tables import Anything, Column, DefinitionSet, Members, Row, Table, Written
-from rulec.core.types import Node, Type
+from rulec.core.transform import renamed
+from rulec.core.types import Type
 from rulec.evaluate import Call
 from rulec.prove.conditions import Accepts, Condition, Equals, Relates
 from rulec.prove.space import Found, Impossible, Space
@@ -27,7 +29,7 @@ _PRESENT = Members("not: none", (Absent(),), negated=True)
 def doubts(rule: Rule, mutant: Rule) -> list[Call] | None:
     """None if the two are proved the same. Otherwise, calls that may tell them apart."""
     both = _Both(rule)
-    for ours, theirs in zip(rule.steps(), mutant.steps(), strict=True):
+    for ours, theirs in zip(rule.items(), mutant.items(), strict=True):
         if ours == theirs and both.differing.isdisjoint(names_read(ours)):
             continue
         if isinstance(ours, Tally | Fold) or isinstance(theirs, Tally | Fold):
@@ -46,11 +48,11 @@ class _Both:
         self.differing: set[str] = set()  # the values not proved equal to their twins
         self.calls: list[Call] = []
 
-    def add_twin(self, ours: Item, theirs: Item) -> bool:
+    def add_twin(self, ours: Computation, theirs: Computation) -> bool:
         """Whether the same row is sure to fire in both."""
         names, twin = names_bound(ours), _renamed(theirs, self.differing)
         if isinstance(twin, Definition):
-            pair: list[Item] = [ours, replace(twin, name=twin.name + _TWIN, claim=None)]
+            pair: list[Computation] = [ours, replace(twin, name=twin.name + _TWIN, claim=None)]
         else:
             assert isinstance(ours, DefinitionSet) and isinstance(twin, DefinitionSet)
             pair = [_numbered(ours, ""), _numbered(_total(twin), _TWIN)]
@@ -65,13 +67,13 @@ class _Both:
         return True
 
     def rounds_alike(self, ours: Output, theirs: Output) -> bool:
-        is_same_value = ours.source not in self.differing
+        is_same_value = ours.value not in self.differing
         if is_same_value and ours == theirs:
             return True
         if ours.rounding is None or theirs.rounding is None:
             return False
         grid = ours.rounding.grid
-        if is_same_value and Space(self._rule).system.numbering(ours.source).step % grid == 0:
+        if is_same_value and Space(self._rule).system.numbering(ours.value).step % grid == 0:
             return True  # it is always on the grid
         if ours.type.optional:
             return False
@@ -81,16 +83,16 @@ class _Both:
         def rounded(suffix: str, expression: Expression) -> Definition:
             return Definition("define", name + suffix, "", ours.type, expression)
 
-        twin_source = ours.source + ("" if is_same_value else _TWIN)
+        twin_source = ours.value + ("" if is_same_value else _TWIN)
         last = (
-            rounded("", Round(ours.rounding.mode, Ref(ours.source), literal)),
+            rounded("", Round(ours.rounding.mode, Ref(ours.value), literal)),
             rounded(_TWIN, Round(theirs.rounding.mode, Ref(twin_source), literal)),
         )
         rule, walk = self._rule, self._rule.elements
         if walk:
             rule = replace(rule, elements=replace(walk, after=(*walk.after, *last)))
         else:
-            rule = replace(rule, items=(*rule.items, *last))
+            rule = replace(rule, body=(*rule.body, *last))
         return self._always_equal(Space(rule, budget=self._budget), name)
 
     def _always_equal(self, space: Space, name: str) -> bool:
@@ -117,26 +119,13 @@ def _ways_to_differ(space: Space, name: str, twin: str) -> Iterator[Sequence[Con
         yield [Equals(name, value), Accepts(twin, Members("", (constant(value),), negated=True))]
 
 
-def _renamed(part: Item, names: set[str]) -> Item:
+def _renamed(part: Computation, names: set[str]) -> Computation:
     """Reads the twins of these names."""
 
-    def visit(node: object) -> object:
-        if isinstance(node, Ref):
-            return Ref(node.name + _TWIN) if node.name in names else node
-        if isinstance(node, tuple):
-            return tuple(map(visit, node))
-        if isinstance(node, Table):
-            node = replace(node, inputs=tuple(n + _TWIN * (n in names) for n in node.inputs))
-        if isinstance(node, Node):
-            return replace(node, **{f: visit(getattr(node, f)) for f in node.__struct_fields__})
-        return node
-
-    renamed = visit(part)
-    assert isinstance(renamed, Definition | DefinitionSet)
-    return renamed
+    return renamed(part, lambda name: name + _TWIN * (name in names))
 
 
-def _answers(group: Item) -> set[tuple[str, int, tuple[Written, ...]]]:
+def _answers(group: Computation) -> set[tuple[str, int, tuple[Written, ...]]]:
     assert isinstance(group, DefinitionSet)
     return {(table.name, row.number, row.outputs) for table, row in group.tried()}
 
@@ -170,10 +159,10 @@ def _numbered(group: DefinitionSet, suffix: str) -> DefinitionSet:
     )
 
 
-def _substituted(rule: Rule, old: Item, new: list[Item]) -> Rule:
-    def within(items: tuple[Item, ...]) -> tuple[Item, ...]:
+def _substituted(rule: Rule, old: Computation, new: list[Computation]) -> Rule:
+    def within(items: tuple[Computation, ...]) -> tuple[Computation, ...]:
         return tuple(part for item in items for part in (new if item is old else [item]))
 
     walk = rule.elements
     walk = replace(walk, each=within(walk.each), after=within(walk.after)) if walk else None
-    return replace(rule, items=within(rule.items), elements=walk)
+    return replace(rule, body=within(rule.body), elements=walk)

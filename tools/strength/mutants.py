@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias, TypeVar, get_args
 from msgspec.structs import replace
 
 from rulec.core.expressions import Binary, Compare, Expression, Literal, Mode, Number, Ref, Round
-from rulec.core.rule import Arm, Definition, Fold, Item, Output, Rule
+from rulec.core.rule import Arm, Computation, Definition, Fold, Output, Rule
 from rulec.core.tables import Bounds, Cell, DefinitionSet, Members, Row, Table, Written
 from rulec.core.types import Node
 from rulec.prove.space import Space
@@ -40,9 +40,9 @@ def mutants(space: Space) -> Iterator[Mutant]:
 class _Mutator:
     def __init__(self, space: Space) -> None:
         self._system = space.system
-        self._grids = {o.source: o.rounding.grid for o in space.rule.outputs if o.rounding}
+        self._grids = {o.value: o.rounding.grid for o in space.rule.outputs if o.rounding}
 
-    def item(self, item: Item) -> _Variants[Item]:
+    def item(self, item: Computation) -> _Variants[Computation]:
         if isinstance(item, Definition):
             return _at(item.name, _into(item, "expression", self._expression(item.expression)))
         steps = [self._amount_step(item, at) for at in range(len(item.outputs))]
@@ -52,7 +52,7 @@ class _Mutator:
         def in_arm(arm: Arm) -> _Variants[Arm]:
             for part in ("value", "key"):
                 if expression := getattr(arm, part):
-                    yield from _at(arm.verdict, _into(arm, part, self._expression(expression)))
+                    yield from _at(arm.case, _into(arm, part, self._expression(expression)))
 
         yield from _in_each(fold, "arms", in_arm)
         for part in ("empty", "exhausted"):

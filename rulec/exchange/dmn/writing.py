@@ -38,7 +38,7 @@ def _refuse_what_does_not_fit(rule: Rule) -> None:
     unfit = [f"`apply {each.name}`" for each in rule.applications]
     unfit += [f"`elements {rule.elements.name}`"] if rule.elements else []
     unfit += [f"`constraint {c.left} {c.op} {c.right}`" for c in rule.constraints]
-    for item in rule.items:
+    for item in rule.body:
         if isinstance(item, Definition):
             unfit.append(
                 "`result`" if item.keyword == "result" else f"`{item.keyword} {item.name}`"

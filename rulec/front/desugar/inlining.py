@@ -3,9 +3,6 @@
 from msgspec.structs import replace
 
 from rulec.core.expressions import (
-    Allocate,
-    Binary,
-    Compare,
     Expression,
     Literal,
     Number,
@@ -22,7 +19,8 @@ from rulec.core.rule import (
     Output,
     Rule,
 )
-from rulec.core.tables import Column, DefinitionSet, Override, Row, Table, Written
+from rulec.core.tables import Column, DefinitionSet, Override, Table
+from rulec.core.transform import renamed, renamed_expression
 from rulec.core.types import Type
 from rulec.front.desugar.bindings import bound_expression
 from rulec.front.desugar.exceptions import without
@@ -61,15 +59,15 @@ class _Inliner:
         scope, callee = self._scope, self._callee
         self._bind_inputs()
         removed = self._removed()
-        for item in callee.items:
+        for item in callee.body:
             if isinstance(item, Definition):
                 self._add_definition(item)
             else:
                 self._add_set(item, removed)
-        renamed = {renaming.output.text: renaming.name for renaming in self._apply.renamings}
+        new_names = {renaming.output.text: renaming.name for renaming in self._apply.renamings}
         for output in callee.outputs:
             with scope.findings.caught():
-                self._add_output(output, renamed.get(output.name))
+                self._add_output(output, new_names.get(output.name))
         constraints = tuple(
             Constraint(self._name(bond.left), bond.op, self._name(bond.right))
             for bond in callee.constraints
@@ -145,27 +143,10 @@ class _Inliner:
             name=self._value_name(item.name),
             alias=self._alias("value", item.alias),
             type=self._type(item.type),
-            expression=self._expression(item.expression),
+            expression=renamed_expression(item.expression, self._value_name),
             claim=item.claim,
         )
         self._define(inlined, self._span)
-
-    def _expression(self, node: Expression) -> Expression:
-        match node:
-            case Ref():
-                return self._ref(node)
-            case Binary() | Compare():
-                return replace(
-                    node, left=self._expression(node.left), right=self._expression(node.right)
-                )
-            case Round():
-                return replace(node, operand=self._expression(node.operand))
-            case Allocate(total, part, whole):
-                return Allocate(self._ref(total), self._ref(part), self._ref(whole))
-        return node
-
-    def _ref(self, ref: Ref) -> Ref:
-        return Ref(self._value_name(ref.name))
 
     def _add_set(self, item: DefinitionSet, removed: set[Override]) -> None:
         scope = self._scope
@@ -178,6 +159,7 @@ class _Inliner:
             # Nothing defines these values now. A table without rows has that reported as a gap.
             members = (replace(item.tables[0], inputs=(), rows=(), overrides=()),)
         inlined = DefinitionSet(tuple(map(self._table, members)), columns)
+        inlined = renamed(inlined, reads=self._name, tables=self._name)
         for table in inlined.tables:
             scope.tables[table.name] = _names_of(table, inlined)
             scope.places.tables[table.name] = self._places(table)
@@ -190,23 +172,11 @@ class _Inliner:
     def _table(self, table: Table) -> Table:
         return replace(
             table,
-            name=self._name(table.name),
             alias=self._alias("table", table.alias),
-            inputs=tuple(map(self._name, table.inputs)),
-            rows=tuple(map(self._row, table.rows)),
-            overrides=tuple(Override(self._name(to.table), to.row) for to in table.overrides),
+            rows=tuple(replace(row, citation=None) for row in table.rows),
             applied_by=self._by,
             citation=None,
         )
-
-    def _row(self, row: Row) -> Row:
-        outputs = (
-            Written(self._name(cell.text), self._ref(cell.value))
-            if isinstance(cell.value, Ref)
-            else cell
-            for cell in row.outputs
-        )
-        return replace(row, outputs=tuple(outputs), citation=None)
 
     def _places(self, table: Table) -> TablePlaces:
         span = self._span
@@ -215,22 +185,22 @@ class _Inliner:
             span, rows, (span,) * len(table.inputs), span, (span,) * len(table.overrides)
         )
 
-    def _add_output(self, output: Output, renamed: tree.Name | None) -> None:
+    def _add_output(self, output: Output, new_name: tree.Name | None) -> None:
         scope = self._scope
-        name = renamed or tree.Name(output.name, self._span)
+        name = new_name or tree.Name(output.name, self._span)
         if name.text in scope.values:
             raise duplicate(name.text, name.span, scope.places.values[name.text], "E041")
         expression, type_ = self._answer(output)
         with scope.defining(name.text):
             alias = name.alias
             alias = check_against_output(scope, name, type_, name.span)
-        if not renamed and name.text not in scope.outputs:
+        if not new_name and name.text not in scope.outputs:
             alias = self._unique("value", output.alias)
         self._define(Definition("define", name.text, alias, type_, expression), name.span)
 
     def _answer(self, output: Output) -> tuple[Expression, Type]:
         """The callee's output as its callers get it: rounded, and in our spelling."""
-        unrounded, type_ = Ref(self._value_name(output.source)), self._type(output.type)
+        unrounded, type_ = Ref(self._value_name(output.value)), self._type(output.type)
         if rounding := output.rounding:
             grid = Literal(Number(rounding.grid), type_, rounding.grid.denominator)
             return Round(rounding.mode, unrounded, grid), type_

@@ -100,9 +100,9 @@ def _assemble(
         groups=tuple(filter(None, scope.groups.values())),
         inputs=tuple(given for given in inputs if given.name in bound),
         constraints=intact(tuple(scope.constraints)),
-        items=planned.items(Phase.BEFORE),
+        body=planned.items(Phase.BEFORE),
         elements=elements,
-        outputs=tuple(o.model for o in scope.outputs.values() if o and o.model.source in bound),
+        outputs=tuple(o.model for o in scope.outputs.values() if o and o.model.value in bound),
         applications=tuple(
             replace(a, constraints=intact(a.constraints)) for a in scope.applications
         ),

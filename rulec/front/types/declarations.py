@@ -127,7 +127,7 @@ def check_outputs_bound(scope: Scope) -> None:
     if any(value.kind == "column" and not value.type for value in scope.values.values()):
         return  # that column may be the output, mistyped
     for name, output in scope.outputs.items():
-        if output and output.model.source == name and name not in scope.values:
+        if output and output.model.value == name and name not in scope.values:
             note = say("Give it a table column, a clause or a `define` of the same name.")
             label = say("nothing computes `{name}`", name=name)
             scope.findings.report(Fault("E012", scope.places.outputs[name], label, note))

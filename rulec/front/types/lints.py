@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping
 
 from rulec.core import reserved
-from rulec.core.rule import Rule, names_read
+from rulec.core.dataflow import names_read
+from rulec.core.rule import Rule
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault
 from rulec.front.types.scope import Scope, value_names
@@ -11,7 +12,7 @@ from rulec.report.finding import Fix, Prose, Span, say
 
 
 def unused_declarations(scope: Scope, rule: Rule) -> Iterator[Fault]:
-    read = {name for step in rule.steps() for name in names_read(step)}
+    read = {name for step in rule.items() for name in names_read(step)}
     read.update(side for bond in rule.constraints for side in (bond.left, bond.right))
     read.update(scope.outputs)
     for given in scope.file.inputs + scope.file.fields:

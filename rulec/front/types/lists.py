@@ -3,7 +3,7 @@
 from contextlib import suppress
 from fractions import Fraction
 
-from rulec.core.expressions import HELD, Constant, Expression, Literal, Text, Truth
+from rulec.core.expressions import ACCUMULATOR, Constant, Expression, Literal, Text, Truth
 from rulec.core.rule import Arm, Fold, Input, Range, Tally
 from rulec.core.spelling import spell_range, spell_type
 from rulec.core.types import Type
@@ -187,10 +187,10 @@ def _exhausted(scope: Scope, fold: tree.Fold, answer: Type) -> Expression:
             types.append(flagged(answer, typed(scope, source).type))
     try:
         for type_ in dict.fromkeys(types):
-            scope.values[HELD] = Value("fold", type_)
+            scope.values[ACCUMULATOR] = Value("fold", type_)
             expression = _ending(scope, fold, "exhausted", answer)
     finally:
-        del scope.values[HELD]
+        del scope.values[ACCUMULATOR]
     return expression
 
 
@@ -220,7 +220,7 @@ def _answer(scope: Scope, written: tree.Expression, answer: Type) -> Expression:
 
 
 def _is_enum_answer(scope: Scope, word: Token, answer: Type) -> bool:
-    if word.text == HELD and HELD not in scope.spellings.get(answer.enum, ()):
+    if word.text == ACCUMULATOR and ACCUMULATOR not in scope.spellings.get(answer.enum, ()):
         return False
     is_enum_word = answer.kind == "enum" and literals.is_word(word)
     return is_enum_word and not names_a_value(scope, word.text, answer)
@@ -230,5 +230,5 @@ def _check_held(scope: Scope, written: tree.Expression) -> None:
     if isinstance(written, tree.Operation):
         for operand in written.operands:
             _check_held(scope, operand)
-    elif written.text == HELD and HELD not in scope.values:
+    elif written.text == ACCUMULATOR and ACCUMULATOR not in scope.values:
         raise Fault("E021", written.span, say("`held` has a meaning only in `exhausted`"))

@@ -97,7 +97,7 @@ def _check_table(scope: Scope, table: Token, output: str) -> None:
         label = say("no table is named `{name}`", name=table.text)
         raise Fault("E051", table.span, label, *nearest(table.text, scope.tables))
     declared = scope.outputs[output]
-    source = declared.model.source if declared else output
+    source = declared.model.value if declared else output
     step = scope.steps.get(source)
     if isinstance(step, Definition) and isinstance(step.expression, Ref):
         source = step.expression.name  # the output only passes a column on

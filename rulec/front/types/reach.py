@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from rulec.core.expressions import Ref, Text
 from rulec.core.extents import extents
-from rulec.core.rule import Definition, Fold, Rule, Step, Tally
+from rulec.core.rule import Definition, Fold, Item, Rule, Tally
 from rulec.core.spelling import spell_value
 from rulec.core.tables import Cell, DefinitionSet, Members, Row, Table
 from rulec.front.syntax.faults import Fault
@@ -17,7 +17,7 @@ from rulec.report.finding import say
 _Possible = dict[str, set[str]]
 
 
-def settle_ranges(scope: Scope, rule: Rule, steps: list[Step]) -> list[Step]:
+def settle_ranges(scope: Scope, rule: Rule, steps: list[Item]) -> list[Item]:
     """A `derive` or a `sum` can be fractional, so the value next to a bound that its range excludes
     is known only from its scale. A sum also needs a column that is never negative.
     """
@@ -44,11 +44,11 @@ def settle_ranges(scope: Scope, rule: Rule, steps: list[Step]) -> list[Step]:
     return settled
 
 
-def _is_sum(step: Step) -> bool:
+def _is_sum(step: Item) -> bool:
     return isinstance(step, Tally) and step.counted is None
 
 
-def _excludes_an_end(scope: Scope, step: Step) -> bool:
+def _excludes_an_end(scope: Scope, step: Item) -> bool:
     value = scope.values.get(step.name) if isinstance(step, Definition) else None
     limits = value.limits if value else None
     return limits is not None and (limits.low_excluded or limits.high_excluded)
@@ -56,7 +56,7 @@ def _excludes_an_end(scope: Scope, step: Step) -> bool:
 
 def check_arms(scope: Scope, rule: Rule, fold: Fold) -> None:
     """Every verdict that a row writes needs an arm."""
-    written = _possible_values(rule)[fold.column] - {arm.verdict for arm in fold.arms}
+    written = _possible_values(rule)[fold.column] - {arm.case for arm in fold.arms}
     for verdict in rule.enum_of(rule.types()[fold.column]).names:
         if verdict in written:
             label = say("this can be `{verdict}`, which has no arm", verdict=verdict)
@@ -68,7 +68,7 @@ def _possible_values(rule: Rule) -> _Possible:
     """For each enum value of the rule: what it can be, as far as the cells alone tell."""
     types = rule.types()
     possible = {name: set(rule.enum_of(t).names) for name, t in types.items() if t.kind == "enum"}
-    for step in rule.steps():
+    for step in rule.items():
         if isinstance(step, Definition) and isinstance(step.expression, Ref):
             if step.name in possible:
                 possible[step.name] = possible[step.expression.name]

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from enum import Flag, auto
 from typing import NamedTuple
 
-from rulec.core.expressions import HELD, Expression, names_in
-from rulec.core.rule import RESULT, Fold, Item, Step, Tally, names_bound, names_read
+from rulec.core.dataflow import names_bound, names_read
+from rulec.core.expressions import ACCUMULATOR, Expression, names_in
+from rulec.core.rule import RESULT, Computation, Fold, Item, Tally
 from rulec.core.tables import DefinitionSet
 from rulec.front.syntax.faults import Abandoned, Fault
 from rulec.front.types.scope import Scope
@@ -22,11 +23,11 @@ class Phase(Flag):
 
 
 class Schedule(NamedTuple):
-    steps: list[Step]  # without the fold
+    steps: list[Item]  # without the fold
     fold: Fold | None
     phases: dict[str, Phase]  # of every value that is in the model
 
-    def items(self, phase: Phase) -> tuple[Item, ...]:
+    def items(self, phase: Phase) -> tuple[Computation, ...]:
         items = (step for step in self.steps if not isinstance(step, Tally | Fold))
         return tuple(item for item in items if self.phases[names_bound(item)[0]] == phase)
 
@@ -59,7 +60,7 @@ def schedule(scope: Scope, fold: Fold | None) -> Schedule:
     return Schedule(steps, fold, phases)
 
 
-def _in_order(steps: list[Step], given: Iterable[str]) -> list[tuple[Step, list[str]]]:
+def _in_order(steps: list[Item], given: Iterable[str]) -> list[tuple[Item, list[str]]]:
     """Source order, except that a step waits for what it reads. Only the steps of an applied rule,
     and their readers, can need to: a later table may join one of its sets.
     """
@@ -83,7 +84,7 @@ def _in_order(steps: list[Step], given: Iterable[str]) -> list[tuple[Step, list[
     return ordered
 
 
-def _report_cycle(scope: Scope, steps: list[Step], ordered: list[tuple[Step, list[str]]]) -> None:
+def _report_cycle(scope: Scope, steps: list[Item], ordered: list[tuple[Item, list[str]]]) -> None:
     placed = {id(step) for step, _ in ordered}
     stuck = [step for step in steps if id(step) not in placed]
     joined = (s for s in stuck if isinstance(s, DefinitionSet) and s.tables[0].applied_by)
@@ -93,7 +94,7 @@ def _report_cycle(scope: Scope, steps: list[Step], ordered: list[tuple[Step, lis
     scope.findings.report(Fault("E012", _span_of(scope, culprit), label, note))
 
 
-def _span_of(scope: Scope, step: Step) -> Span:
+def _span_of(scope: Scope, step: Item) -> Span:
     if isinstance(step, DefinitionSet):
         return scope.places.tables[step.tables[-1].name].name
     return scope.places.values[step.name]
@@ -108,7 +109,7 @@ def _joined(names: Iterable[str], phases: dict[str, Phase]) -> Phase:
     return phase
 
 
-def _phase(scope: Scope, step: Step, reads: list[str], phases: dict[str, Phase]) -> Phase:
+def _phase(scope: Scope, step: Item, reads: list[str], phases: dict[str, Phase]) -> Phase:
     phase, span = _joined(reads, phases), _span_of(scope, step)
     if isinstance(step, Tally):
         if phase != Phase.EACH:
@@ -130,7 +131,7 @@ def _phase(scope: Scope, step: Step, reads: list[str], phases: dict[str, Phase])
 
 def _is_answered(scope: Scope, name: str) -> bool:
     output = scope.outputs.get(name)
-    return name == RESULT or (output is not None and output.model.source == name)
+    return name == RESULT or (output is not None and output.model.value == name)
 
 
 def _check_fold(scope: Scope, fold: Fold, phases: dict[str, Phase]) -> None:
@@ -140,7 +141,7 @@ def _check_fold(scope: Scope, fold: Fold, phases: dict[str, Phase]) -> None:
         raise Fault("E021", written.column.span, own_answer)
     for arm in fold.arms:
         if Phase.AFTER in _phase_of(phases, arm.value, arm.key):
-            raise Fault("E021", scope.places.arms[arm.verdict], own_answer)
+            raise Fault("E021", scope.places.arms[arm.case], own_answer)
     for ending in written.endings:
         phase = _phase_of(phases, fold.empty if ending.keyword.text == "empty" else fold.exhausted)
         if phase:
@@ -151,4 +152,6 @@ def _check_fold(scope: Scope, fold: Fold, phases: dict[str, Phase]) -> None:
 
 
 def _phase_of(phases: dict[str, Phase], *parts: Expression | None) -> Phase:
-    return _joined((n for part in parts if part for n in names_in(part) if n != HELD), phases)
+    return _joined(
+        (n for part in parts if part for n in names_in(part) if n != ACCUMULATOR), phases
+    )

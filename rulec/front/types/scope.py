@@ -10,7 +10,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
-from rulec.core.rule import Application, Constraint, Enum, Group, Output, Step, names_bound
+from rulec.core.dataflow import names_bound
+from rulec.core.rule import Application, Constraint, Enum, Group, Item, Output
 from rulec.core.types import Type
 from rulec.front.desugar.prefectures import spellings_of
 from rulec.front.syntax import tree
@@ -62,7 +63,7 @@ class Scope:
         self.tables: dict[str, TableNames] = {}
         self.constraints: list[Constraint] = []
         self.applications: list[Application] = []
-        self.steps: dict[str, Step] = {}  # by the first name that each binds, in source order
+        self.steps: dict[str, Item] = {}  # by the first name that each binds, in source order
         self.broken: set[str] = set()  # values that have no place in the model
         # For each name, how many of the tables and clauses that define it are still to come.
         self.members_to_come = Counter(c.name.text for table in file.tables for c in table.outputs)
@@ -103,7 +104,7 @@ class Scope:
             return part(*arguments)
         return None
 
-    def add_step(self, step: Step) -> None:
+    def add_step(self, step: Item) -> None:
         """A definition set is added again with each member, which moves it to the last one."""
         name = names_bound(step)[0]
         self.steps.pop(name, None)

@@ -15,7 +15,7 @@ from rulec.core.expressions import (
     Ref,
     Remap,
 )
-from rulec.core.rule import Definition, Fold, Input, Item, Output, Tally
+from rulec.core.rule import Computation, Definition, Fold, Input, Output, Tally
 from rulec.core.tables import Column, DefinitionSet, Table
 from rulec.core.types import Type
 from rulec.intsets import Box, IntSet
@@ -65,7 +65,7 @@ class Encoder:
             left, right = (self._form(name) for name in (constraint.left, constraint.right))
             self.system.require(facts(left, constraint.op, right))
 
-    def add_items(self, items: Iterable[Item]) -> None:
+    def add_items(self, items: Iterable[Computation]) -> None:
         for item in items:
             if isinstance(item, DefinitionSet):
                 if not self.has(item.outputs[0].name):
@@ -84,12 +84,12 @@ class Encoder:
 
     def add_outputs(self, outputs: Iterable[Output]) -> None:
         for output in outputs:
-            name = rounded(output.name) + self._suffix(output.source)
+            name = rounded(output.name) + self._suffix(output.value)
             if output.rounding and not output.type.optional and name not in self.system.variables:
                 grid = output.rounding.grid
-                low, high, _ = self.words.extents[output.source].rounded(grid, 1)
+                low, high, _ = self.words.extents[output.value].rounded(grid, 1)
                 self.system.add(name, Numbering.interval(low, high, grid))
-                add_rounding(self.system, name, self._form(output.source), output.rounding.mode)
+                add_rounding(self.system, name, self._form(output.value), output.rounding.mode)
 
     def add_definition(self, item: Definition) -> None:
         name, node = self.variable(item.name), item.expression
@@ -218,7 +218,7 @@ def encode_rule(encoder: Encoder) -> Model:
     rule = encoder.words.rule
     encoder.add_inputs((*rule.inputs, *rule.fields))
     encoder.add_constraints()
-    for step in rule.steps():
+    for step in rule.items():
         if not isinstance(step, Tally | Fold):
             encoder.add_items([step])
         elif not encoder.has(step.name):

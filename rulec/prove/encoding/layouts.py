@@ -9,8 +9,9 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from rulec import intsets
-from rulec.core.expressions import HELD, Expression, Literal, Ref
-from rulec.core.rule import Elements, Fold, Input, Rule, Tally, names_bound, names_read
+from rulec.core.dataflow import Dataflow, names_bound
+from rulec.core.expressions import ACCUMULATOR, Expression, Literal, Ref
+from rulec.core.rule import Elements, Fold, Input, Tally
 from rulec.core.types import Value
 from rulec.evaluate import Call
 from rulec.prove.encoding.expressions import Forms
@@ -35,15 +36,6 @@ def list_patterns(elements: Elements, needs_element: bool) -> list[ListPattern]:
     return [*([] if needs_element else [()]), (once,), *longer]
 
 
-def downstream(rule: Rule, names: set[str]) -> set[str]:
-    """These names and every value that depends on one of them."""
-    reached = set(names)
-    for step in rule.steps():
-        if not reached.isdisjoint(names_read(step)):
-            reached.update(names_bound(step))
-    return reached
-
-
 class Layout:
     """One call, or two that share every input but `differing`, which may name the list.
 
@@ -63,9 +55,9 @@ class Layout:
             n for i in (walk.each if walk else ()) for n in names_bound(i)
         }
         changed = fields if walk and differing == walk.name else {differing or ""}
-        self._changed = downstream(rule, changed)
+        self._changed = Dataflow(rule.items()).downstream(changed)
         if walk and walk.fold and walk.fold.name in self._changed:
-            self._changed.add(HELD)
+            self._changed.add(ACCUMULATOR)
         for side in range(1 if differing is None else 2):
             if walk is None or patterns is None:
                 encode_rule(self.encoder(side))
@@ -100,7 +92,7 @@ class Layout:
         rule, whole = self._words.rule, self.encoder(side)
         whole.add_inputs(rule.inputs)
         whole.add_constraints()
-        whole.add_items(rule.items)
+        whole.add_items(rule.body)
         # Even an empty list has the first element's variables, which give a sum its step.
         copies = [self.encoder(side, at) for at in range(max(len(pattern), 1))]
         for copy in copies:
@@ -153,20 +145,20 @@ def _add_fold(encoder: Encoder, fold: Fold, length: int) -> None:
     if length == 0:
         system.define_by_cases(name, [_assignment(encoder, forms, name, fold.empty)])
     elif length == 1:
-        scale = encoder.words.extents[HELD].scale if fold.type.is_ordered else 1
-        encoder.declare(HELD, fold.type, Fraction(1, scale))
+        scale = encoder.words.extents[ACCUMULATOR].scale if fold.type.is_ordered else 1
+        encoder.declare(ACCUMULATOR, fold.type, Fraction(1, scale))
         column = encoder.variable(fold.column)
 
         def define_by_arms(destination: str, parts: Sequence[Expression]) -> None:
             written = (_assignment(encoder, forms, destination, part) for part in parts)
-            verdicts = (system.numbering(column).equal_to(arm.verdict) for arm in fold.arms)
+            verdicts = (system.numbering(column).equal_to(arm.case) for arm in fold.arms)
             pairs = zip(written, verdicts, strict=True)
             cases = [w._replace(box={**w.box, column: v}) for w, v in pairs]
             system.define_by_cases(destination, cases)
 
         stops = [arm.value if arm.action == "stop_with" else None for arm in fold.arms]
         holds = [arm.value if arm.action != "stop_with" else None for arm in fold.arms]
-        define_by_arms(encoder.variable(HELD), [part or fold.empty for part in holds])
+        define_by_arms(encoder.variable(ACCUMULATOR), [part or fold.empty for part in holds])
         define_by_arms(name, [part or fold.exhausted for part in stops])
 
 

@@ -29,7 +29,7 @@ class ClaimProofs:
 
 def prove_claims(space: Space, places: Places) -> ClaimProofs:
     proofs = ClaimProofs()
-    for item in space.rule.steps():
+    for item in space.rule.items():
         if not isinstance(item, Definition):
             continue
         trees = proofs.evidence[item.name] = {}

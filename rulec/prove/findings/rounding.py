@@ -19,14 +19,14 @@ def with_stakes(finding: Finding, space: Space, output: Output) -> Finding:
     """Adds a call whose amount is not whole, if there is one, and what each direction gives."""
     type_ = output.type
     unit = Fraction(1, 100) if type_.kind == "rate" and not type_.step else type_.wire_step
-    finest = gcd([space.system.numbering(output.source).step, unit])
+    finest = gcd([space.system.numbering(output.value).step, unit])
     # Large inputs make a likelier example than the zeros that the engine starts from.
     near = {given.name: given.range.high for given in space.rule.inputs if given.range}
     for remainder in (unit / 2, finest) if finest != unit else ():
-        answer = space.find([Congruent(output.source, unit, remainder)], near)
+        answer = space.find([Congruent(output.value, unit, remainder)], near)
         if not isinstance(answer, Found):
             continue
-        amount = number(answer.outcome.values[output.source])
+        amount = number(answer.outcome.values[output.value])
         down, up = round_to(amount, "down", unit), round_to(amount, "up", unit)
         note = say(
             "With `{call}` the amount is {amount}: `down` gives {down} and `up` gives {up}, "

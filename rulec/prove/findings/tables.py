@@ -156,6 +156,6 @@ def _dead_arms(space: Space, places: Places) -> Iterator[Finding]:
     if not (fold := space.rule.elements and space.rule.elements.fold):
         return
     for arm in fold.arms:
-        if isinstance(space.find([Equals(fold.column, arm.verdict)]), Impossible):
-            label = say("`{column}` is never `{value}`", column=fold.column, value=arm.verdict)
-            yield Finding("W115", (places.arms[arm.verdict].labelled(label),))
+        if isinstance(space.find([Equals(fold.column, arm.case)]), Impossible):
+            label = say("`{column}` is never `{value}`", column=fold.column, value=arm.case)
+            yield Finding("W115", (places.arms[arm.case].labelled(label),))

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rulec import intsets
-from rulec.core.expressions import Compare, Literal, Number, Ref, names_in
-from rulec.core.rule import Definition, Machine, Rule, Tally
-from rulec.core.tables import DefinitionSet
+from rulec.core.dataflow import Dataflow
+from rulec.core.expressions import Compare, Literal, Number, Ref
+from rulec.core.rule import Computation, Definition, Machine, Rule, Tally
 from rulec.intsets import IntSet
 from rulec.prove.space import Space
 from rulec.solve import Fact
@@ -42,7 +42,7 @@ def held_classes(space: Space, machine: Machine, most: int) -> list[HeldClass] |
     """None if there would be more than `most`."""
     rule = space.rule
     steering = {name for name in machine.held if _steers(rule, machine, name)}
-    counted = {o.source for o in rule.outputs for once in machine.once if once.output == o.name}
+    counted = {o.value for o in rule.outputs for once in machine.once if once.output == o.name}
     linked = [name for name in machine.held if name in steering or counted & _flows(rule, name)]
     partitions = [_partition(space, machine, name, name in steering) for name in machine.held]
     if math.prod(map(len, partitions)) > most:
@@ -61,23 +61,15 @@ def held_classes(space: Space, machine: Machine, most: int) -> list[HeldClass] |
 
 def _flows(rule: Rule, name: str) -> set[str]:
     """The values computed from this one, or copied from it by an output cell."""
-    reached = {name}
-    for step in rule.steps():
-        if isinstance(step, DefinitionSet):
-            for _, row in step.tried():
-                for column, cell in zip(step.outputs, row.outputs, strict=True):
-                    if isinstance(cell.value, Ref) and cell.value.name in reached:
-                        reached.add(column.name)
-        elif isinstance(step, Definition) and not reached.isdisjoint(names_in(step.expression)):
-            reached.add(step.name)
-    return reached - {name}
+    computations = (item for item in rule.items() if isinstance(item, Computation))
+    return Dataflow(computations, through_tests=False).downstream([name]) - {name}
 
 
 def _steers(rule: Rule, machine: Machine, name: str) -> bool:
     """Whether it can steer a run other than through the cells that test it."""
     steering = {column for group in rule.sets() for column in group.inputs}
-    steering |= {step.column for step in rule.steps() if isinstance(step, Tally)}
-    steering |= {output.source for output in rule.outputs if output.name == machine.carry_out}
+    steering |= {step.column for step in rule.items() if isinstance(step, Tally)}
+    steering |= {output.value for output in rule.outputs if output.name == machine.carry_out}
     constrained = any(name in (c.left, c.right) for c in rule.constraints)
     return constrained or not steering.isdisjoint(_flows(rule, name))
 
@@ -97,7 +89,7 @@ def _boundaries(space: Space, machine: Machine, name: str) -> Iterator[IntSet]:
     rule, numbering = space.rule, space.system.numbering(name)
     for choice in space.system.rows.values():
         yield from choice.columns.get(name, ())
-    for step in rule.steps():
+    for step in rule.items():
         match step.expression if isinstance(step, Definition) else None:
             case Compare(_, Ref(tested), Literal(Number(limit))) | Compare(
                 _, Literal(Number(limit)), Ref(tested)
@@ -108,5 +100,5 @@ def _boundaries(space: Space, machine: Machine, name: str) -> Iterator[IntSet]:
     for once in machine.once:
         output = outputs[once.output]
         comparable = (output.type.kind, output.type.enum) == (types[name].kind, types[name].enum)
-        if comparable and output.source in {name, *_flows(rule, name)}:
+        if comparable and output.value in {name, *_flows(rule, name)}:
             yield numbering.accepted(once.cell)

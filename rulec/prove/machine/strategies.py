@@ -44,7 +44,7 @@ class Strategist:
     def __init__(self, space: Space, machine: Machine) -> None:
         rule = space.rule
         self._space, self._held = space, machine.held
-        self._next = next(o.source for o in rule.outputs if o.name == machine.carry_out)
+        self._next = next(o.value for o in rule.outputs if o.name == machine.carry_out)
         self._others = [given.name for given in rule.inputs if given.name not in machine.held]
         numbers = {i.name for i in rule.inputs if i.type.is_ordered and not i.type.optional}
         self._free = [name for name in self._others if name in numbers]

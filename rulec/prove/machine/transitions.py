@@ -83,7 +83,7 @@ class Explorer:
     def __init__(self, space: Space, machine: Machine) -> None:
         self.space, self.machine = space, machine
         self._outputs = {output.name: output for output in space.rule.outputs}
-        self._next = self._outputs[machine.carry_out].source
+        self._next = self._outputs[machine.carry_out].value
         group = next(g for g in space.rule.sets() if any(t.name == machine.table for t in g.tables))
         self._choice = space.system.rows[fired_row(group.name)]
         self.rows = [RowId(table.name, row.number) for table, row in group.tried()]
@@ -148,13 +148,13 @@ class Explorer:
     def _accepted_by(self, once: Once) -> Box:
         output, system = self._outputs[once.output], self.space.system
         if not output.rounding:
-            return {output.source: system.numbering(output.source).accepted(once.cell)}
+            return {output.value: system.numbering(output.value).accepted(once.cell)}
         if not output.type.optional:
             name = rounded(output.name)
             return {name: system.numbering(name).accepted(once.cell)}
-        numbering = system.numbering(output.source)
+        numbering = system.numbering(output.value)
         absent = numbering.equal_to(None) if accepts(once.cell, None) else ()
-        return {output.source: intsets.union([*numbering.present, *absent])}
+        return {output.value: intsets.union([*numbering.present, *absent])}
 
     def _moves(self, state: str, region: Box, cuts: list[Fact]) -> Moves:
         live = self._choice.live(region) if all(region.values()) else []

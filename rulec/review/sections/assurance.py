@@ -190,7 +190,7 @@ def _units(rule: Rule) -> Iterator[Claim]:
 def _arithmetic(context: Context) -> Iterator[Claim]:
     yield from _units(context.rule)
     yield Claim("proved", say("No figure grows too large for the generated code to hold exactly."))
-    for step in context.rule.steps():
+    for step in context.rule.items():
         if isinstance(step, Definition) and step.keyword == "derive" and step.claim:
             limits = phrases.between(step.claim, step.type)
             yield Claim(

@@ -37,7 +37,7 @@ def _tables(edits: Edits) -> Iterator[Text]:
 
 def _formulas(old: Rule, new: Rule) -> Iterator[Text]:
     before, after = (
-        {s.name: phrases.formula(s.expression) for s in rule.steps() if isinstance(s, Definition)}
+        {s.name: phrases.formula(s.expression) for s in rule.items() if isinstance(s, Definition)}
         for rule in (old, new)
     )
     for name in after | before:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from rulec.core import tables
-from rulec.core.rule import Arm, Definition, Fold, Step, Tally, names_read
+from rulec.core.dataflow import names_read
+from rulec.core.rule import Arm, Definition, Fold, Item, Tally
 from rulec.core.tables import Anything, Citation, DefinitionSet, Row, RowId, Table, Written
 from rulec.core.types import Type
 from rulec.report.document import (
@@ -49,11 +50,11 @@ class Items:
                 )
             )
         each = {id(item) for item in rule.elements.each} if rule.elements else set()
-        for step in rule.steps():
+        for step in rule.items():
             within = rule.elements.name if rule.elements and id(step) in each else ""
             yield from self._step(step, within)
 
-    def _step(self, step: Step, within: str) -> Iterator[Block]:
+    def _step(self, step: Item, within: str) -> Iterator[Block]:
         remarks = [say("This is done for each item of `{name}`.", name=within)] * bool(within)
         remarks += self._unrounded(step)
         if isinstance(step, DefinitionSet):
@@ -107,7 +108,7 @@ class Items:
             ]
             yield Grid(grid.headings, lines, grid.first_answer)
 
-    def _unrounded(self, step: Step) -> list[Prose]:
+    def _unrounded(self, step: Item) -> list[Prose]:
         """An output is rounded last, after every step that reads it."""
         read = set(names_read(step))
         return [
@@ -170,7 +171,7 @@ class Items:
             )
         )
         yield from authors_note(self._context.notes("fold"))
-        lines = [Line(headings(named(arm.verdict), _action(arm))) for arm in fold.arms]
+        lines = [Line(headings(named(arm.case), _action(arm))) for arm in fold.arms]
         yield Grid(headings(named(fold.column), say("What happens")), lines, 1)
         empty, exhausted = phrases.formula(fold.empty), phrases.formula(fold.exhausted)
         yield Bullets(

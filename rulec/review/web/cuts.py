@@ -20,7 +20,7 @@ from rulec.core.expressions import (
     Round,
     number_of,
 )
-from rulec.core.rule import Definition, Fold, Input, Item, Range, Rule, Tally
+from rulec.core.rule import Computation, Definition, Fold, Input, Range, Rule, Tally
 from rulec.core.tables import Anything, Bounds, Cell, DefinitionSet, Members, Prefixes
 
 _Json = dict[str, Any]
@@ -32,7 +32,7 @@ def steps_of(rule: Rule) -> _Json:
     return {
         "inputs": list(map(_input, rule.inputs)),
         "constraints": [[each.op, each.left, each.right] for each in rule.constraints],
-        "items": _items(rule.items),
+        "items": _items(rule.body),
         "list": walk
         and {
             "fields": list(map(_input, walk.fields)),
@@ -44,7 +44,7 @@ def steps_of(rule: Rule) -> _Json:
         "outputs": [
             {
                 "name": output.name,
-                "value": ["round", how.mode, ["name", output.source], str(how.grid)],
+                "value": ["round", how.mode, ["name", output.value], str(how.grid)],
             }
             for output in rule.outputs
             if (how := output.rounding)
@@ -60,7 +60,7 @@ def _range(limits: Range | None) -> list[str] | None:
     return [str(limits.low), str(limits.high)] if limits else None
 
 
-def _items(items: Iterable[Item]) -> list[_Json]:
+def _items(items: Iterable[Computation]) -> list[_Json]:
     return [
         {"name": item.name, "value": _expression(item.expression)}
         if isinstance(item, Definition)
@@ -82,7 +82,7 @@ def _tally(tally: Tally) -> _Json:
 def _fold(fold: Fold) -> _Json:
     arms = [
         {
-            "verdict": arm.verdict,
+            "verdict": arm.case,
             "action": arm.action,
             "value": arm.value and _expression(arm.value),
             "key": arm.key and _expression(arm.key),

@@ -54,7 +54,7 @@ class Harnesses:
     def _counted_tables(self) -> Iterator[tuple[Table, Decide]]:
         """Those that do not depend on the list. A set of clauses goes by its first."""
         decisions = {decide.members[0].name: decide for decide in self._program.decisions}
-        for item in self._program.rule.items:
+        for item in self._program.rule.body:
             if isinstance(item, DefinitionSet):
                 tables = [table for table in item.tables if not table.is_clause]
                 yield from ((table, decisions[item.name]) for table in tables or item.tables[:1])

@@ -1,0 +1,77 @@
+"""Which names each item reads and binds, and which values depend on which."""
+
+from collections.abc import Iterable, Sequence
+from typing import assert_never
+
+from rulec.core.expressions import Expression, Ref, names_in
+from rulec.core.rule import Definition, Fold, Item, Tally
+from rulec.core.tables import Column, DefinitionSet
+
+
+def values_bound(item: Item) -> Sequence[Column | Definition | Tally | Fold]:
+    """Each has a name and a type."""
+    return item.outputs if isinstance(item, DefinitionSet) else (item,)
+
+
+def names_bound(item: Item) -> list[str]:
+    return [value.name for value in values_bound(item)]
+
+
+def expressions_in(item: Item) -> list[Expression]:
+    match item:
+        case Definition():
+            return [item.expression]
+        case Fold():
+            in_arms = [part for arm in item.arms for part in (arm.value, arm.key) if part]
+            return [*in_arms, item.empty, item.exhausted]
+        case DefinitionSet() | Tally():
+            return []
+    assert_never(item)
+
+
+def names_read(item: Item) -> list[str]:
+    """What an item reads directly. For a fold this can include ACCUMULATOR."""
+    in_expressions = [name for part in expressions_in(item) for name in names_in(part)]
+    match item:
+        case Definition():
+            return in_expressions
+        case Tally() | Fold():
+            return [item.column, *in_expressions]
+        case DefinitionSet():
+            cells = (cell.value for t in item.tables for row in t.rows for cell in row.outputs)
+            return [*item.inputs, *dict.fromkeys(c.name for c in cells if isinstance(c, Ref))]
+    assert_never(item)
+
+
+class Dataflow:
+    """The dependencies among some items, which are given in the order in which they run.
+
+    A dependency is followed only through these items, so leaving one out cuts the flow there.
+    Without `through_tests`, a table's column depends only on the values that its cells copy.
+    """
+
+    def __init__(self, items: Iterable[Item], through_tests: bool = True) -> None:
+        self._edges: list[tuple[list[str], list[str]]] = []
+        for item in items:
+            if through_tests or not isinstance(item, DefinitionSet):
+                self._edges.append((names_read(item), names_bound(item)))
+                continue
+            for at, column in enumerate(item.outputs):
+                cells = (row.outputs[at].value for _, row in item.tried())
+                self._edges.append(([c.name for c in cells if isinstance(c, Ref)], [column.name]))
+
+    def downstream(self, names: Iterable[str]) -> set[str]:
+        """These names, and every value that depends on one of them."""
+        return _closure(names, self._edges)
+
+    def upstream(self, names: Iterable[str]) -> set[str]:
+        """These names, and every value on which one of them depends."""
+        return _closure(names, ((bound, read) for read, bound in reversed(self._edges)))
+
+
+def _closure(names: Iterable[str], edges: Iterable[tuple[list[str], list[str]]]) -> set[str]:
+    reached = set(names)
+    for starts, ends in edges:
+        if not reached.isdisjoint(starts):
+            reached.update(ends)
+    return reached

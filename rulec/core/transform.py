@@ -1,0 +1,107 @@
+"""Rebuilds parts of a rule: the map over an expression's operands, and renaming."""
+
+from collections.abc import Callable
+from typing import TypeAlias, TypeVar, assert_never, cast
+
+from msgspec.structs import replace
+
+from rulec.core.expressions import (
+    ACCUMULATOR,
+    Allocate,
+    Binary,
+    Compare,
+    Expression,
+    Literal,
+    Ref,
+    Remap,
+    Round,
+)
+from rulec.core.rule import Definition, Fold, Item, Tally
+from rulec.core.tables import DefinitionSet, Override, Row, Table, Written
+
+Rename: TypeAlias = Callable[[str], str]
+_Item = TypeVar("_Item", bound=Item)
+
+
+def map_operands(node: Expression, change: Callable[[Expression], Expression]) -> Expression:
+    """The node with each of its `operands` changed. Where only a name may stand, one must stay."""
+
+    def name(operand: Ref) -> Ref:
+        changed = change(operand)
+        assert isinstance(changed, Ref)
+        return changed
+
+    match node:
+        case Literal() | Ref():
+            return node
+        case Binary(op, left, right):
+            return Binary(op, change(left), change(right))
+        case Compare(relation, left, right):
+            return Compare(relation, change(left), change(right))
+        case Round(mode, operand, grid):
+            return Round(mode, change(operand), grid)
+        case Allocate(total, part, whole):
+            return Allocate(name(total), name(part), name(whole))
+        case Remap(operand, pairs):
+            return Remap(name(operand), pairs)
+    assert_never(node)
+
+
+def renamed_expression(node: Expression, rename: Rename) -> Expression:
+    if isinstance(node, Ref):
+        return node if node.name == ACCUMULATOR else Ref(rename(node.name))
+    return map_operands(node, lambda operand: renamed_expression(operand, rename))
+
+
+def renamed(item: _Item, reads: Rename = str, binds: Rename = str, tables: Rename = str) -> _Item:
+    """The item with other names for the values that it reads, those that it binds, and its tables.
+
+    Each defaults to leaving the names as they are.
+    """
+    return cast(_Item, _renamed(item, reads, binds, tables))
+
+
+def _renamed(item: Item, reads: Rename, binds: Rename, tables: Rename) -> Item:
+    def part(node: Expression | None) -> Expression | None:
+        return node and renamed_expression(node, reads)
+
+    match item:
+        case Definition():
+            return replace(item, name=binds(item.name), expression=part(item.expression))
+        case Tally():
+            return replace(item, name=binds(item.name), column=reads(item.column))
+        case Fold():
+            return replace(
+                item,
+                name=binds(item.name),
+                column=reads(item.column),
+                arms=tuple(replace(a, value=part(a.value), key=part(a.key)) for a in item.arms),
+                empty=part(item.empty),
+                exhausted=part(item.exhausted),
+            )
+        case DefinitionSet():
+            return DefinitionSet(
+                tuple(_renamed_table(table, reads, tables) for table in item.tables),
+                tuple(replace(column, name=binds(column.name)) for column in item.outputs),
+            )
+    assert_never(item)
+
+
+def _renamed_table(table: Table, reads: Rename, tables: Rename) -> Table:
+    return replace(
+        table,
+        name=tables(table.name),
+        inputs=tuple(map(reads, table.inputs)),
+        rows=tuple(_renamed_row(row, reads) for row in table.rows),
+        overrides=tuple(Override(tables(each.table), each.row) for each in table.overrides),
+    )
+
+
+def _renamed_row(row: Row, reads: Rename) -> Row:
+    if not any(isinstance(cell.value, Ref) for cell in row.outputs):
+        return row
+    outputs = (
+        Written(name := reads(cell.value.name), Ref(name)) if isinstance(cell.value, Ref) else cell
+        for cell in row.outputs
+    )
+    return replace(row, outputs=tuple(outputs))
