@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from rulec.core.rule import Rule
 
-PLAN_FORMAT = 1
+PLAN_FORMAT = 2
 
 
 class Holder(Struct, frozen=True):
