@@ -24,7 +24,7 @@ class ValueNumbering:
             for names in [names_bound(step)]
             if (pattern := product.patterns.get(names[0]))
         ]
-        self._dataflow = Dataflow(i for i in joint.rule.items() if isinstance(i, Computation))
+        self._dataflow = Dataflow(i for i in product.rule.items() if isinstance(i, Computation))
         self._numbers: dict[Hashable, int] = {}
 
     def keys(self, known: Mapping[str, Key]) -> dict[str, Key]:

@@ -45,7 +45,7 @@ def test_the_command_and_the_task_compare_with_the_same_tables(case):
     assert excerpt_of(result.rule) == excerpt(certify(result.rule, result.evidence))
 
 
-@pytest.mark.parametrize("content", [b"", b"[]", b'{"format": 2}'])
+@pytest.mark.parametrize("content", [b"", b"[]", b'{"format": 1}'])
 def test_a_damaged_plan_is_refused(content):
     with pytest.raises(Broken, match="generate it again"):
         read_plan(content)
