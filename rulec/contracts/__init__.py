@@ -10,21 +10,12 @@ requests      builds a whole message that shows a fault
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Any
 
+from rulec.contracts.result import CheckedContracts
 from rulec.core.rule import Rule
 from rulec.front.syntax import tree
-from rulec.report.finding import Finding, Prose
+from rulec.report.finding import Finding
 from rulec.report.places import Places
-
-
-@dataclass
-class CheckedContracts:
-    rule: Rule  # with its shapes and projections
-    findings: list[Finding]  # the analysis's too, since a tied enum turns W111 into E033
-    remarks: list[Prose] = field(default_factory=list)
-    evidence: list[dict[str, Any]] = field(default_factory=list)
 
 
 def check_contracts(

@@ -1,4 +1,4 @@
-"""All that a check does for `import`, `shape` and `from`."""
+"""Runs all the checks of a rule's `import`, `shape` and `from` lines."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -6,13 +6,14 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from rulec.contracts import CheckedContracts, enums
+from rulec.contracts import enums
 from rulec.contracts.contract import Contract
 from rulec.contracts.encoded import EncodedShape
 from rulec.contracts.evidence import contract_evidence
 from rulec.contracts.files import ContractFiles, blamed_on
 from rulec.contracts.projections import Projected, resolve, span_of
 from rulec.contracts.requirements import Requirements
+from rulec.contracts.result import CheckedContracts
 from rulec.contracts.rows import rows_outside
 from rulec.core.rule import Shape
 from rulec.front.syntax import tree
@@ -61,9 +62,7 @@ class Checker:
             label = say("no enum named `{name}` is declared in this file", name=line.enum.text)
             raise Fault("E013", line.enum.span, label, *nearest(line.enum.text, declared))
         unnamed = enums.unnamed_values(enum, self.result.findings)
-        self.result.findings = [
-            finding for finding in self.result.findings if finding not in unnamed
-        ]
+        self.result.findings = [f for f in self.result.findings if f not in unnamed]
         enums.check_agreement(line, enum, self._files.enum_values(line))
         self.findings.extend(map(enums.unhandled, unnamed))
 
@@ -115,7 +114,7 @@ class Checker:
         if not projected:
             return
         encoded = EncodedShape(self._contracts[name], projected)
-        if isinstance(encoded.model.ask({}, self._budget), list):
+        if encoded.model.refutes({}, self._budget):
             note = say("Anything at all would be proved of its messages, so nothing is.")
             raise Fault("E013", shape.file.span, say("it allows no message"), note)
         required = Requirements(rule, encoded, self._budget)

@@ -1,6 +1,6 @@
-"""Conditions on ordinals, with no negation: a reader pushes that inward as it goes.
+"""Boolean conditions on ordinals, in negation normal form.
 
-So a part that cannot be read is ANYTHING wherever it stands, and only ever lets more through.
+Nothing is negated, so a part that cannot be read can be ANYTHING, which only lets more through.
 """
 
 from collections.abc import Iterable, Mapping

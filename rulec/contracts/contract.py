@@ -1,13 +1,13 @@
-"""What the two kinds of contract have in common."""
+"""The interface that JSON Schema and proto contracts share, and the state of reading one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from rulec import intsets
 from rulec.contracts import ordinals
 from rulec.contracts.conditions import Condition, all_of, both, either, within
-from rulec.contracts.ordinals import Path, Words
+from rulec.contracts.ordinals import ONLY_MISSING, ONLY_OBJECT, Path, Words
 from rulec.intsets import IntSet
 from rulec.report.finding import Prose
 from rulec.solve import Form, facts
@@ -56,9 +56,11 @@ class Reading:
             self.opened.update(path[:length] for length in range(len(path)))
         self.given = frozenset(self.paths)  # those that inputs are read from, or through
 
-    @property
-    def size(self) -> tuple[int, ...]:
-        return len(self.paths), len(self.opened), len(self.words.known)
+    def passes(self) -> Iterator[None]:
+        """Yields again for as long as the last pass added something."""
+        size = None
+        while size != (size := (len(self.paths), len(self.opened), len(self.words.known))):
+            yield
 
     def want(self, path: Path) -> None:
         self.paths |= dict.fromkeys(path[:length] for length in range(1, len(path) + 1))
@@ -78,11 +80,11 @@ class Reading:
     def or_default(self, path: Path, default: int) -> str:
         """A variable that holds the value at the path, or this ordinal where there is none."""
         raw = ordinals.variable(path)
-        name, missing = f"{raw}/~d", intsets.only(ordinals.MISSING)
+        name = f"{raw}/~d"
         same = Condition(facts=facts(Form.of(name), "=", Form.of(raw)))
         self.ties[name] = either(
-            both(self.at(path, missing), within(name, intsets.only(default))),
-            both(self.not_at(path, missing), same),
+            both(self.at(path, ONLY_MISSING), within(name, intsets.only(default))),
+            both(self.not_at(path, ONLY_MISSING), same),
         )
         return name
 
@@ -91,31 +93,30 @@ class Reading:
 
         It keeps a field under a string or a number from passing for an absent one.
         """
-        raw, an_object = ordinals.variable(path), intsets.only(ordinals.OBJECT)
-        name, passable = f"{raw}/~r", ordinals.joined(an_object, ordinals.ABSENT)
-        way = [(path[:length], passable if length else an_object) for length in range(len(path))]
+        raw = ordinals.variable(path)
+        name, passable = f"{raw}/~r", ordinals.joined(ONLY_OBJECT, ordinals.ABSENT)
+        way = [(path[:length], passable if length else ONLY_OBJECT) for length in range(len(path))]
         same = Condition(facts=facts(Form.of(name), "=", Form.of(raw)))
         self.ties[name] = either(
-            both(*(self.at(*step) for step in way), same),
-            *(both(self.not_at(*step), within(name, an_object)) for step in way),
+            both(*(self.at(*each) for each in way), same),
+            *(both(self.not_at(*each), within(name, ONLY_OBJECT)) for each in way),
         )
         return name
 
     def nesting(self) -> Condition:
         """Only an object has fields, and only a list elements."""
-        missing = intsets.only(ordinals.MISSING)
-        parts = [self.not_at((), missing)]
+        parts = [self.not_at((), ONLY_MISSING)]
         for path in self.paths:
-            inner = self.children(path)
-            if fields := [self.at(child, missing) for child in inner if isinstance(child[-1], str)]:
-                parts.append(either(self.at(path, intsets.only(ordinals.OBJECT)), all_of(fields)))
-            for child in (child for child in inner if isinstance(child[-1], int)):
-                has = both(self.at(path, ordinals.lengths(1)), self.not_at(child, missing))
-                parts.append(
-                    either(
-                        has, both(self.not_at(path, ordinals.lengths(1)), self.at(child, missing))
-                    )
+            absent = {child: self.at(child, ONLY_MISSING) for child in self.children(path)}
+            element = (*path, 0)
+            if fields := [absent[child] for child in absent if child != element]:
+                parts.append(either(self.at(path, ONLY_OBJECT), all_of(fields)))
+            if element in absent:
+                filled = both(
+                    self.at(path, ordinals.lengths(1)), self.not_at(element, ONLY_MISSING)
                 )
+                empty = both(self.not_at(path, ordinals.lengths(1)), absent[element])
+                parts.append(either(filled, empty))
         return all_of(parts)
 
 
@@ -165,7 +166,7 @@ class Contract(ABC):
 
 
 class Narrowing(NamedTuple):
-    """What a field should be held to."""
+    """What a contract should require of a field."""
 
     required: bool = False
     numbers: tuple[int, int] | None = None

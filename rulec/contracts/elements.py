@@ -1,24 +1,18 @@
-"""What a contract guarantees of the field that a `where` tests, and what it leaves unchecked."""
+"""Works out which kinds of value a `where` filter can meet, and notes what stays unchecked."""
 
 from collections.abc import Iterator
-from typing import cast
 
 from rulec import intsets
 from rulec.contracts import ordinals
 from rulec.contracts.conditions import both
-from rulec.contracts.contract import Contract, Field, Reading
+from rulec.contracts.contract import Contract, Reading
 from rulec.contracts.model import Model
-from rulec.contracts.ordinals import Path
+from rulec.contracts.ordinals import ONLY_MISSING, ONLY_OBJECT, Path
 from rulec.core.projections import Filter, FilteredKind
 from rulec.intsets import IntSet
 from rulec.report.finding import Prose, say
 
 _BUDGET = 2_000
-_OBJECT = intsets.only(ordinals.OBJECT)
-
-
-def proto_kinds(field: Field, tests_unset: bool) -> tuple[FilteredKind, ...]:
-    return cast(tuple[FilteredKind, ...], (*field.kinds, *["null"] * tests_unset))
 
 
 def schema_kinds(contract: Contract, path: Path) -> tuple[tuple[FilteredKind, ...], bool]:
@@ -27,20 +21,19 @@ def schema_kinds(contract: Contract, path: Path) -> tuple[tuple[FilteredKind, ..
     A declared `type` may hold in one branch only. So a kind is left out only if the prover finds
     that no message has it, in a reading that allows all that the contract does.
     """
-    reading, size = Reading([path]), None
-    while size != reading.size:
-        size = reading.size
+    reading = Reading([path])
+    for _ in reading.passes():
         allowed = contract.allowed(reading)
     names, words = map(ordinals.variable, reading.paths), reading.words
     model = Model(both(allowed, reading.nesting()), names, words.everything)
     element, field = ordinals.variable(path[:-1]), ordinals.variable(path)
-    present = words.other_than(intsets.only(ordinals.MISSING))
+    present = words.other_than(ONLY_MISSING)
 
     def may_be(value: IntSet, holder: IntSet = present) -> bool:
-        return not isinstance(model.ask({element: holder, field: value}, _BUDGET), list)
+        return not model.refutes({element: holder, field: value}, _BUDGET)
 
-    needs_object = not may_be(ordinals.ABSENT, intsets.subtract(present, _OBJECT))
-    if may_be(ordinals.joined(_OBJECT, ordinals.LISTS)):
+    needs_object = not may_be(ordinals.ABSENT, intsets.subtract(present, ONLY_OBJECT))
+    if may_be(ordinals.joined(ONLY_OBJECT, ordinals.LISTS)):
         return (), needs_object
     number: FilteredKind = "number" if may_be(intsets.only(ordinals.FRACTION)) else "integer"
     candidates: dict[FilteredKind, IntSet] = {

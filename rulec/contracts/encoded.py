@@ -1,4 +1,4 @@
-"""One shape and the inputs that are read from it, ready for questions."""
+"""Encodes one shape, with the inputs that are read from it, as a system for the solver."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from rulec.contracts.model import Model
 from rulec.contracts.ordinals import Path
 from rulec.contracts.projections import Projected
 from rulec.contracts.received import Received, received_by
-from rulec.report.finding import Prose, say
+from rulec.report.finding import Prose, abridged, say
 
 _DATE_BUDGET = 5_000
 _MOST_PARTS_SHOWN = 20
@@ -24,9 +24,7 @@ class EncodedShape:
         self.contract = contract
         self.inputs = {projected.given.name: projected for projected in inputs}
         self.reading = reading = reading or Reading(projected.path for projected in inputs)
-        size = None
-        while size != reading.size:
-            size = reading.size
+        for _ in reading.passes():
             allowed = contract.allowed(reading)
             self.received = {name: received_by(p, reading) for name, p in self.inputs.items()}
         self.condition = all_of([allowed, reading.nesting(), *reading.ties.values()])
@@ -42,20 +40,16 @@ class EncodedShape:
             for part, at in self.reading.unread.items()
             if not on_way_to or any(path[: len(at)] == at for path in on_way_to)
         ]
-        shown = parts[:_MOST_PARTS_SHOWN] + ["…"] * (len(parts) > _MOST_PARTS_SHOWN)
         file = next(iter(self.contract.digests))
-        note = say("{file}: taken as always true: {parts}", file=file, parts="; ".join(shown))
+        shown = abridged(parts, _MOST_PARTS_SHOWN, "; ")
+        note = say("{file}: taken as always true: {parts}", file=file, parts=shown)
         has_reference = any(part.startswith("$ref at") for part in parts)
         return [note] * bool(parts) + self.contract.unfollowed() * has_reference
 
     def trust_notes(self) -> list[Prose]:
         dates = [
-            say(
-                "not checked: that the contract sends {name} only dates in its range",
-                name=read.given.name,
-            )
-            for read in self._dates()
-            if read.texts
+            say("not checked: that the contract sends {name} only dates in its range", name=name)
+            for name in (read.given.name for read in self._dates() if read.texts)
         ]
         filters = ((name, projected.projection.where) for name, projected in self.inputs.items())
         return dates + [note for name, how in filters if how for note in filter_notes(name, how)]
@@ -64,11 +58,10 @@ class EncodedShape:
         return [read for read in self.received.values() if read.given.type.kind == "date"]
 
     def _limit_trust(self, read: Received) -> None:
-        """Few contracts can bound a date. One that lists or bounds them is held to the range."""
+        """Few contracts can bound a date. Where one lists or bounds them, they are checked."""
 
         def is_excluded(ordinal: int) -> bool:
-            answer = self.model.ask({read.variable: intsets.only(ordinal)}, _DATE_BUDGET)
-            return isinstance(answer, list)
+            return self.model.refutes({read.variable: intsets.only(ordinal)}, _DATE_BUDGET)
 
         if is_excluded(ordinals.OTHER_TEXT):
             read.texts = ()

@@ -1,4 +1,4 @@
-"""An enum that is tied to a contract's (E032, E033)."""
+"""Checks an enum against the contract's enum that it is tied to (E032, E033)."""
 
 from collections.abc import Iterable
 

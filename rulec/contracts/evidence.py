@@ -1,4 +1,4 @@
-"""An encoded shape and its proofs, in the form that a certificate gives them."""
+"""Writes a shape's encoding and proofs in the form that a certificate has."""
 
 from collections.abc import Mapping
 from typing import Any

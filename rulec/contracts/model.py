@@ -1,4 +1,4 @@
-"""A condition as the prover's variables and choices, which is also how a certificate holds it."""
+"""Translates a condition into the solver's variables and choices, which a certificate repeats."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -45,6 +45,9 @@ class Model:
         if isinstance(answer, dict):
             return {name: answer.get(name, hint.get(name, 0)) for name in self._names}
         return answer
+
+    def refutes(self, region: Box, budget: int) -> bool:
+        return isinstance(self.ask(region, budget), list)
 
     def _alternative(self, condition: Condition, box: Box) -> Alternative:
         forks = {self._fork(branches): _ON for branches in condition.forks}

@@ -1,4 +1,4 @@
-"""What to add to a contract so that it no longer lets a bad value through."""
+"""Suggests what to add to a contract so that it no longer lets a bad value through."""
 
 from rulec import intsets
 from rulec.contracts import ordinals
@@ -11,10 +11,12 @@ from rulec.solve import Point
 
 
 def at_fault(projected: Projected, point: Point) -> Path:
-    """The input's path, as far as the first step that is no object at this point."""
+    """The input's path, as far as the first part that is no object at this point."""
     path = projected.path
-    steps = (path[:length] for length in range(len(path)))
-    return next((step for step in steps if point[ordinals.variable(step)] != ordinals.OBJECT), path)
+    prefixes = (path[:length] for length in range(len(path)))
+    return next(
+        (part for part in prefixes if point[ordinals.variable(part)] != ordinals.OBJECT), path
+    )
 
 
 def narrowing(encoded: EncodedShape, projected: Projected, point: Point) -> str | None:

@@ -1,18 +1,15 @@
-"""Every value that a message can hold at one place, numbered as one integer.
+"""Numbers every value that a field of a message can hold, so that the field is one integer.
 
 Whatever a contract says about one field is then a set, and needs no case split. An integer is its
 own ordinal. Bands above the integers hold the other kinds.
 """
 
 import math
-import re
 from collections.abc import Callable
-from contextlib import suppress
-from datetime import date
 from typing import TypeAlias
 
 from rulec import intsets
-from rulec.core.types import FIRST_DAY, LAST_DAY, day_number, day_text
+from rulec.core.types import FIRST_DAY, LAST_DAY, day_text, parse_day
 from rulec.intsets import IntSet
 
 Path: TypeAlias = tuple[str | int, ...]
@@ -32,19 +29,17 @@ BOOLS = intsets.between(FALSE, TRUE)
 DATES = intsets.between(EPOCH + FIRST_DAY, EPOCH + LAST_DAY)
 LISTS = intsets.between(EMPTY_LIST, EMPTY_LIST + 2**32)
 ABSENT = intsets.of([MISSING, NULL])
-
-_DATE = re.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}")
+ONLY_MISSING, ONLY_OBJECT = intsets.only(MISSING), intsets.only(OBJECT)
 
 
 def variable(path: Path) -> str:
     """Like a JSON Pointer after a `$`."""
+    return "$" + "".join("/~e" if isinstance(key, int) else f"/{escaped(key)}" for key in path)
 
-    def step(name: str | int) -> str:
-        if isinstance(name, int):
-            return "/~e"
-        return "/" + name.replace("~", "~0").replace("/", "~1")
 
-    return "$" + "".join(map(step, path))
+def escaped(key: str) -> str:
+    """As a JSON Pointer writes it."""
+    return key.replace("~", "~0").replace("/", "~1")
 
 
 def joined(*sets: IntSet) -> IntSet:
@@ -75,9 +70,8 @@ class Words:
         self.known: dict[str, int] = {"": _FIRST_WORD}
 
     def ordinal(self, text: str) -> int:
-        if _DATE.fullmatch(text):
-            with suppress(ValueError):
-                return EPOCH + day_number(date.fromisoformat(text))
+        if (day := parse_day(text)) is not None:
+            return EPOCH + day
         return self.known.setdefault(text, _FIRST_WORD + len(self.known))
 
     def text(self, ordinal: int) -> str | None:
@@ -97,6 +91,11 @@ class Words:
             case int() | float() if abs(value) < FAR and value == int(value):
                 return int(value)
         return None
+
+    def value(self, ordinal: int) -> int | bool | str | None:
+        """The inverse of `scalar`."""
+        plain = {FALSE: False, TRUE: True}
+        return ordinal if ordinal <= FAR else plain.get(ordinal, self.text(ordinal))
 
     def passing(self, test: Callable[[str], bool]) -> IntSet:
         """The strings that may pass the test: it is tried on the known ones only."""

@@ -1,12 +1,12 @@
-"""A `from` clause, resolved against its contract (E120, E121)."""
+"""Resolves a `from` clause against its contract (E120, E121)."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from rulec.contracts.contract import Contract, Field
-from rulec.contracts.elements import proto_kinds, schema_kinds
+from rulec.contracts.elements import schema_kinds
 from rulec.contracts.ordinals import Path
 from rulec.core.expressions import Absent, Constant, Number, Text, Truth, constant
-from rulec.core.projections import Filter, Projection
+from rulec.core.projections import Filter, FilteredKind, Projection
 from rulec.core.rule import Input, Rule
 from rulec.core.spelling import spell_type
 from rulec.core.tables import Anything, Bound, Bounds, Cell, Members, Prefixes
@@ -15,9 +15,8 @@ from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, covering
 from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.suggestions import nearest
-from rulec.report.finding import Prose, Span, say
+from rulec.report.finding import Prose, Span, abridged, say
 
-_MOST_NAMES_SHOWN = 12
 _SUITING = {
     "bool": {"bool"},
     "enum": {"string", "enum"},
@@ -30,7 +29,7 @@ _OF_EMPTY_LIST = {"any": False, "all": True, "count": 0}
 class Projected(NamedTuple):
     given: Input  # with its projection
     path: Path
-    fields: tuple[Field, ...]  # one for each step of the path
+    fields: tuple[Field, ...]  # one for each key of the path
     span: Span
 
     @property
@@ -42,17 +41,16 @@ class Projected(NamedTuple):
 def resolve(
     rule: Rule, given: Input, written: tree.Projection, contract: Contract
 ) -> tuple[Projection, Path, tuple[Field, ...]]:
-    shape, *steps = written.path
+    shape, *keys = written.path
     path: Path = ()
     fields: list[Field] = []
-    for at, step in enumerate(steps):
-        is_list = bool(fields) and fields[-1].kinds == {"list"}
+    for at, key in enumerate(keys):
         owner = ".".join(token.text for token in written.path[: at + 1])
-        if is_list:
+        if fields and fields[-1].kinds == {"list"}:
             label = say("`{owner}` is a list", owner=owner)
             note = say("Reach its elements with `any`, `all` or `count`, and `where`.")
-            raise Fault("E121", step.span, label, note)
-        fields.append(_field(contract, path, step, owner))
+            raise Fault("E121", key.span, label, note)
+        fields.append(_field(contract, path, key, owner))
         path += (fields[-1].keys[0],)
     leaf = fields[-1] if fields else Field((), frozenset(["object"]))
     _check_type(given, written, leaf)
@@ -78,18 +76,15 @@ def span_of(written: tree.Projection) -> Span:
     return covering(written.keyword, written.path[-1].span)
 
 
-def _field(contract: Contract, path: Path, step: Token, owner: str) -> Field:
-    if step.text in (known := contract.names(path)):
-        return contract.field(path, step.text)
+def _field(contract: Contract, path: Path, key: Token, owner: str) -> Field:
+    if key.text in (known := contract.names(path)):
+        return contract.field(path, key.text)
     names = known
     if contract.has_defaults:  # each field once, though it has two names
         names = list(dict.fromkeys(contract.field(path, name).keys[0] for name in known))
-    shown = ", ".join(names[:_MOST_NAMES_SHOWN] + ["…"] * (len(names) > _MOST_NAMES_SHOWN))
-    notes = [say("The fields there are: {names}.", names=shown)] if names else []
-    label = say("`{owner}` has no field `{name}`", owner=owner, name=step.text)
-    raise Fault(
-        "E121", step.span, label, *notes, *nearest(step.text, names), *contract.unfollowed()
-    )
+    notes = [say("The fields there are: {names}.", names=abridged(names))] if names else []
+    label = say("`{owner}` has no field `{name}`", owner=owner, name=key.text)
+    raise Fault("E121", key.span, label, *notes, *nearest(key.text, names), *contract.unfollowed())
 
 
 def _check_type(given: Input, written: tree.Projection, leaf: Field) -> None:
@@ -102,12 +97,15 @@ def _check_type(given: Input, written: tree.Projection, leaf: Field) -> None:
         )
         raise Fault("E120", span, label)
     if misfits := sorted(leaf.kinds - suiting):
-        label = say("the contract has {kind} here", kind=_named(misfits[0]))
         note = say("This needs {kind}.", kind=_named(max(suiting)))
-        raise Fault("E120", span, label, note)
+        raise _misfit(span, _named(misfits[0]), note)
     if given.type.kind == "date" and leaf.has_time:
-        label = say("the contract has {kind} here", kind=say("a date with a time"))
-        raise Fault("E120", span, label, say("A date is sent as YYYY-MM-DD, with `format: date`."))
+        note = say("A date is sent as YYYY-MM-DD, with `format: date`.")
+        raise _misfit(span, say("a date with a time"), note)
+
+
+def _misfit(span: Span, kind: Prose, *notes: Prose) -> Fault:
+    return Fault("E120", span, say("the contract has {kind} here", kind=kind), *notes)
 
 
 def _named(kind: str) -> Prose:
@@ -145,13 +143,10 @@ def _filter(
 ) -> Filter:
     owner = ".".join(token.text for token in written.path) + "[]"
     field, cell = _field(contract, (*path, 0), where.subject, owner), where.cell
-    if misfits := sorted(field.kinds & {"bytes", "object", "list"}):
-        raise Fault(
-            "E120", where.subject.span, say("`where` cannot test {kind}", kind=_named(misfits[0]))
-        )
-    if contract.has_defaults and field.default is None:
-        label = say("`where` cannot test {kind}", kind=say("a field whose default is no integer"))
-        raise Fault("E120", where.subject.span, label)
+    misfits = sorted(field.kinds & {"bytes", "object", "list"})
+    if misfits or (contract.has_defaults and field.default is None):
+        kind = _named(misfits[0]) if misfits else say("a field whose default is no integer")
+        raise Fault("E120", where.subject.span, say("`where` cannot test {kind}", kind=kind))
     members = [_raw(token, field, cell.kind == "prefixes") for token in cell.values]
     bounds = [(bound, _raw(bound.value, field)) for bound in cell.bounds]
     read: Cell = Anything()
@@ -170,7 +165,7 @@ def _filter(
         kinds, needs_object = schema_kinds(contract, (*path, 0, field.keys[0]))
         return Filter(field.keys, read, kinds=kinds, needs_object=needs_object)
     is_numeric = bool(field.kinds & {"integer", "number"})
-    kinds = proto_kinds(field, tests_unset)
+    kinds = cast(tuple[FilteredKind, ...], (*field.kinds, *["null"] * tests_unset))
     return Filter(field.keys, read, default, field.enum, is_numeric, kinds, needs_object=True)
 
 
@@ -190,9 +185,7 @@ def _raw(token: Token, field: Field, is_prefix: bool = False) -> Constant:
     elif token.type in ("TRUE", "FALSE"):
         value, kinds = Truth(token.type == "TRUE"), {"bool"}
     if field.kinds and not field.kinds & kinds:
-        raise Fault(
-            "E120", token.span, say("the contract has {kind} here", kind=_named(min(field.kinds)))
-        )
+        raise _misfit(token.span, _named(min(field.kinds)))
     listed = {name for _, name in field.enum} if field.enum else field.words
     if listed is None or not isinstance(value, Text):
         return value

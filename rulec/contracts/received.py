@@ -1,4 +1,4 @@
-"""What an input receives for each ordinal of its place in a message."""
+"""Maps each ordinal of a message's field to the value that an input receives from it."""
 
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -7,7 +7,7 @@ from rulec import intsets
 from rulec.contracts import ordinals
 from rulec.contracts.conditions import Condition, both, either, within
 from rulec.contracts.contract import Reading
-from rulec.contracts.ordinals import joined
+from rulec.contracts.ordinals import ONLY_MISSING, ONLY_OBJECT, joined
 from rulec.contracts.projections import Projected
 from rulec.core.rule import Input
 from rulec.core.tables import Cell
@@ -15,8 +15,6 @@ from rulec.evaluate import accepts
 from rulec.intsets import IntSet
 from rulec.prove.encoding.numbering import Numbering
 from rulec.solve import Form, facts
-
-_OBJECT = intsets.only(ordinals.OBJECT)
 
 
 @dataclass
@@ -117,7 +115,7 @@ def _summary(projected: Projected, listed: str, reading: Reading) -> str:
     others = reading.words.other_than(joined(ordinals.LISTS, ordinals.ABSENT))
     reading.ties[name] = either(
         counted,
-        both(within(listed, ordinals.ABSENT), within(name, intsets.only(ordinals.MISSING))),
-        both(within(listed, others), within(name, _OBJECT)),
+        both(within(listed, ordinals.ABSENT), within(name, ONLY_MISSING)),
+        both(within(listed, others), within(name, ONLY_OBJECT)),
     )
     return name

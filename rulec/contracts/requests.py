@@ -1,4 +1,4 @@
-"""A whole message that shows a fault. It is offered only if the real validator accepts it.
+"""Builds a whole message that shows a fault, and offers it only if the real validator agrees.
 
 The proofs look at a few fields. Here the contract is read again, opening each object and list that
 the message turns out to need, until nothing is left to fill in.
@@ -13,7 +13,7 @@ from rulec import intsets
 from rulec.contracts import ordinals
 from rulec.contracts.contract import MOST_PATHS, Reading
 from rulec.contracts.encoded import EncodedShape
-from rulec.contracts.ordinals import Path
+from rulec.contracts.ordinals import MISSING, Path, variable
 from rulec.contracts.projections import Projected
 from rulec.evaluate.projections import passes, project, telling_values
 from rulec.intsets import Box
@@ -28,7 +28,10 @@ _MOST_REPEATS = 2  # of one field's name among the objects on a path
 _LONGEST_LIST = 10_000
 _BUDGET = 5_000
 _MOST_VARIED = 4
-_PLAIN = {ordinals.FALSE: False, ordinals.TRUE: True, ordinals.NULL: None}
+
+
+class _TooLong(Exception):
+    pass
 
 
 def find_request(
@@ -58,7 +61,7 @@ def _request(encoded: EncodedShape, asking: Asking, exact: Sequence[Path]) -> An
             return None
         region, facts = asking(encoded)
         single = reading.words.other_than(intsets.of([ordinals.OTHER_TEXT, ordinals.FRACTION]))
-        narrowed = intsets.overlay(region, dict.fromkeys(map(ordinals.variable, exact), single))
+        narrowed = intsets.overlay(region, dict.fromkeys(map(variable, exact), single))
         answer = encoded.model.ask(narrowed, _BUDGET, facts, preferred(encoded))
         if not isinstance(answer, dict):
             return None
@@ -68,21 +71,21 @@ def _request(encoded: EncodedShape, asking: Asking, exact: Sequence[Path]) -> An
             break
         if any(map(_is_endless, reading.opened - proofs_need)):
             return None
-    message = _built(reading, point, ())
-    if message is _TOO_LONG:
+    try:
+        message = _built(reading, point, ())
+    except _TooLong:
         return None
     for projected in inputs:
         _arrange_list(projected, point[encoded.received[projected.given.name].variable], message)
     tries = itertools.chain([message], (_varied(message, leaf) for leaf in range(_MOST_VARIED)))
     distinct = (each for each in tries if each is message or each != message)
-    return next(
-        (sent for sent in map(encoded.contract.as_sent, distinct) if sent is not None), None
-    )
+    accepted = (sent for sent in map(encoded.contract.as_sent, distinct) if sent is not None)
+    return next(accepted, None)
 
 
 def _is_endless(path: Path) -> bool:
     """Whether it looks like the way down a message that must hold another of its own kind."""
-    names = Counter(step for step in path if isinstance(step, str))
+    names = Counter(key for key in path if isinstance(key, str))
     return any(count > _MOST_REPEATS for count in names.values())
 
 
@@ -116,12 +119,12 @@ def _without_extras(
     encoded: EncodedShape, point: Point, region: Box, facts: Sequence[Fact]
 ) -> Point:
     kept = {*region, *(name for fact in facts for name, _ in fact.terms)}
-    names = {path: ordinals.variable(path) for path in encoded.reading.paths}
+    names = {path: variable(path) for path in encoded.reading.paths}
     for path, name in names.items():
         inside = [inner for p, inner in names.items() if p[: len(path)] == path]
         if path in encoded.reading.given or not kept.isdisjoint(inside):
             continue
-        without = point | dict.fromkeys(inside, ordinals.MISSING)
+        without = point | dict.fromkeys(inside, MISSING)
         emptied = [without | {name: ordinals.NULL}] if point[name] == ordinals.OBJECT else []
         point = next(filter(encoded.condition.holds, [without, *emptied]), point)
     return point
@@ -131,58 +134,38 @@ def _open_parts(reading: Reading, point: Point) -> bool:
     """Whether the point has an object or a list whose parts were not read yet."""
     before = len(reading.opened)
     for path in list(reading.paths):
-        ordinal = point[ordinals.variable(path)]
+        ordinal = point[variable(path)]
         if ordinal == ordinals.OBJECT or intsets.contains(ordinals.lengths(1), ordinal):
             reading.opened.add(path)
             reading.want(path if ordinal == ordinals.OBJECT else (*path, 0))
     return len(reading.opened) > before
 
 
-_TOO_LONG = object()
-
-
 def _built(reading: Reading, point: Point, path: Path) -> Any:
-    ordinal, samples = (
-        point.get(ordinals.variable(path), ordinals.NULL),
-        reading.samples.get(path, {}),
-    )
+    """Raises _TooLong."""
+    ordinal, samples = point.get(variable(path), ordinals.NULL), reading.samples.get(path, {})
     if ordinal == ordinals.OBJECT:
-        present = (
-            c
-            for c in reading.children(path)
-            if point.get(ordinals.variable(c), ordinals.MISSING) != ordinals.MISSING
-        )
-        fields = {child[-1]: _built(reading, point, child) for child in present}
-        return _TOO_LONG if _TOO_LONG in fields.values() else samples.get(dict, fields)
+        present = (c for c in reading.children(path) if point.get(variable(c), MISSING) != MISSING)
+        return samples.get(dict, {child[-1]: _built(reading, point, child) for child in present})
     if intsets.contains(ordinals.LISTS, ordinal):
-        length = ordinal - ordinals.EMPTY_LIST
-        if not length:
+        if not (length := ordinal - ordinals.EMPTY_LIST):
             return []
         element = _built(reading, point, (*path, 0))
-        nested = max(len(repr(element)) // 100, 1)
-        return (
-            _TOO_LONG
-            if element is _TOO_LONG or length * nested > _LONGEST_LIST
-            else [element] * length
-        )
+        if length * max(len(repr(element)) // 100, 1) > _LONGEST_LIST:
+            raise _TooLong
+        return [element] * length
     if ordinal == ordinals.OTHER_TEXT:
         return samples.get(str, "x")
     if ordinal == ordinals.FRACTION:
         return samples.get(float, 0.5)
-    return (
-        ordinal
-        if ordinal <= ordinals.FAR
-        else _PLAIN[ordinal]
-        if ordinal in _PLAIN
-        else reading.words.text(ordinal)
-    )
+    return reading.words.value(ordinal)
 
 
 def _arrange_list(projected: Projected, ordinal: int, message: Any) -> None:
     """Changes the filtered field of the elements, so that as many pass as the ordinal says."""
     how, listed = projected.projection, message
-    for step in projected.path:
-        listed = listed.get(step) if isinstance(listed, dict) else None
+    for key in projected.path:
+        listed = listed.get(key) if isinstance(listed, dict) else None
     if not (how.where and listed and isinstance(listed, list) and isinstance(listed[0], dict)):
         return
     passing = {ordinals.FALSE: 0, ordinals.TRUE: len(listed)}.get(ordinal, ordinal)

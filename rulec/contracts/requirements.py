@@ -1,4 +1,4 @@
-"""Every message that a contract allows gives inputs that the rule admits (E122, E123, W202)."""
+"""Proves that the rule admits every message that a contract allows (E122, E123, W202)."""
 
 import json
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from rulec.contracts.projections import Projected
 from rulec.contracts.received import Received
 from rulec.contracts.requests import Asking, find_request, preferred
 from rulec.core import refusals
-from rulec.core.expressions import RELATIONS, Order
+from rulec.core.expressions import OPPOSITE, RELATIONS
 from rulec.core.rule import Constraint, Rule
 from rulec.core.types import day_text
 from rulec.evaluate import Refusal
@@ -23,7 +23,6 @@ from rulec.intsets import Box
 from rulec.report.finding import Finding, Fix, Prose, Span, Witness, say
 from rulec.solve import Fact, Open, Point, Tree, facts
 
-_NEGATED: dict[Order, Order] = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _LONGEST_SHOWN = 400  # characters of a request
 
 
@@ -52,25 +51,17 @@ class Requirements:
         answer = self._ask(asking, projected.span)
         if not isinstance(answer, dict):
             return answer
-        ordinal = answer[read.variable]
-        label = say("the contract lets through {value}", value=self._described(projected, answer))
+        ordinal, path = answer[read.variable], at_fault(projected, answer)
         refusal = refusals.bad_input(self.rule, projected.given)
-        notes = [say("The rule would refuse that call: {reason}.", reason=refusal)]
-        notes += self._on_absence(projected, answer)
-        shown = (
-            {name: self._wire(read, ordinal)}
-            if ordinal not in (ordinals.OTHER_TEXT, ordinals.OBJECT)
-            else None
-        )
-        span, fix = projected.span.labelled(label), narrowing(self.encoded, projected, answer)
         request = find_request(self.encoded, asking, is_refused)
-        notes += self._on_request(request, projected.path)
-        if (
-            fix
-            and answer[ordinals.variable(path := at_fault(projected, answer))] != ordinals.MISSING
-        ):
+        notes = self._on_absence(projected, answer) + self._on_request(request, projected.path)
+        fix = narrowing(self.encoded, projected, answer)
+        if fix and answer[ordinals.variable(path)] != ordinals.MISSING:
             notes += self.encoded.contract.notes_on_narrowing(path)
-        self._report("E122", span, notes, Witness(shown, request=request), fix)
+        is_vague = ordinal in (ordinals.OTHER_TEXT, ordinals.OBJECT)
+        witness = Witness(None if is_vague else {name: self._wire(read, ordinal)}, request=request)
+        value = self._described(projected, answer)
+        self.findings.append(_finding("E122", projected.span, value, refusal, notes, witness, fix))
         return None
 
     def keeps(self, constraint: Constraint, span: Span) -> Tree | None:
@@ -79,7 +70,7 @@ class Requirements:
         def asking(encoded: EncodedShape) -> tuple[Box, Sequence[Fact]]:
             one, other = encoded.received[left], encoded.received[right]
             region = intsets.overlay({one.variable: one.in_range}, {other.variable: other.in_range})
-            return region, facts(one.value, _NEGATED[op], other.value)
+            return region, facts(one.value, OPPOSITE[op], other.value)
 
         def is_broken(received: dict[str, Any]) -> bool:
             given = [self.encoded.inputs[name].given for name in (left, right)]
@@ -94,18 +85,14 @@ class Requirements:
         sides = {name: self.encoded.received[name] for name in (left, right)}
         shown = {name: self._wire(read, answer[read.variable]) for name, read in sides.items()}
         values = ", ".join(f"{name} = {value}" for name, value in shown.items())
-        label = say("the contract lets through {value}", value=values)
-        note = say(
-            "The rule would refuse that call: {reason}.",
-            reason=refusals.broken_constraint(constraint),
-        )
         one, other = (self.encoded.inputs[name] for name in (left, right))
         is_plain = not (one.projection.where or other.projection.where)
         is_plain &= one.given.type.wire_step == other.given.type.wire_step
         fix = self.encoded.contract.ordering(one.path, op, other.path) if is_plain else None
         request = find_request(self.encoded, asking, is_broken)
-        notes = [note, *self._on_request(request, one.path, other.path)]
-        self._report("E123", span.labelled(label), notes, Witness(shown, request=request), fix)
+        notes = self._on_request(request, one.path, other.path)
+        refusal, witness = refusals.broken_constraint(constraint), Witness(shown, request=request)
+        self.findings.append(_finding("E123", span, values, refusal, notes, witness, fix))
         return None
 
     def _ask(self, asking: Asking, span: Span) -> Point | Tree | None:
@@ -127,22 +114,11 @@ class Requirements:
         shown = text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}…"
         return [say("This request passes the validator: {request}", request=shown), *unread]
 
-    def _report(
-        self, code: str, span: Span, notes: list[Prose], witness: Witness, fix: str | None
-    ) -> None:
-        remedy = Fix("narrow_contract", fix) if fix else Fix()
-        self.findings.append(Finding(code, (span,), tuple(notes), witness=witness, fix=remedy))
-
     def _wire(self, read: Received, ordinal: int) -> Any:
         if intsets.contains(read.numbers, ordinal):
             number = ordinal - read.offset
             return day_text(number) if read.given.type.kind == "date" else number
-        plain = {ordinals.FALSE: False, ordinals.TRUE: True, ordinals.FRACTION: "0.5"}
-        return (
-            ordinal
-            if ordinal <= ordinals.FAR
-            else plain.get(ordinal, self.encoded.reading.words.text(ordinal))
-        )
+        return "0.5" if ordinal == ordinals.FRACTION else self.encoded.reading.words.value(ordinal)
 
     def _on_absence(self, projected: Projected, point: Point) -> list[Prose]:
         path = at_fault(projected, point)
@@ -168,15 +144,29 @@ class Requirements:
             return say("a count of {count}", count=ordinal - read.offset)
         if intsets.contains(ordinals.LISTS, ordinal):
             return say("a list")
-        return (
-            {
-                ordinals.OTHER_TEXT: say("any string"),
-                ordinals.OBJECT: say("a value of another kind"),
-                ordinals.FRACTION: say("a number that may have a fraction"),
-            }.get(ordinal)
-            or dict(reversed(projected.fields[-1].enum)).get(ordinal)
-            or json.dumps(self._wire(read, ordinal), ensure_ascii=False)
-        )
+        if ordinal == ordinals.OTHER_TEXT:
+            return say("any string")
+        if ordinal == ordinals.OBJECT:
+            return say("a value of another kind")
+        if ordinal == ordinals.FRACTION:
+            return say("a number that may have a fraction")
+        named = dict(reversed(projected.fields[-1].enum)).get(ordinal)
+        return named or json.dumps(self._wire(read, ordinal), ensure_ascii=False)
+
+
+def _finding(
+    code: str,
+    span: Span,
+    value: Prose | str,
+    refusal: str,
+    notes: list[Prose],
+    witness: Witness,
+    fix: str | None,
+) -> Finding:
+    label = say("the contract lets through {value}", value=value)
+    why = say("The rule would refuse that call: {reason}.", reason=refusal)
+    remedy = Fix("narrow_contract", fix) if fix else Fix()
+    return Finding(code, (span.labelled(label),), (why, *notes), witness=witness, fix=remedy)
 
 
 def _dotted(projected: Projected, path: Path) -> str:

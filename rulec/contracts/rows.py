@@ -1,4 +1,4 @@
-"""Rows that no allowed message can reach (W123, W124)."""
+"""Finds the rows that no allowed message can reach (W123, W124)."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -22,42 +22,23 @@ def rows_outside(
             read = encoded.received[name]
             region = intsets.overlay(region, {read.variable: read.accepted(cell)})
         # Cells that accept nothing at all make a dead row, which the table's own proofs report.
-        return all(region.values()) and isinstance(encoded.model.ask(region, budget), list)
+        return all(region.values()) and encoded.model.refutes(region, budget)
 
     for table in (table for group in rule.sets() for table in group.tables):
         for row in table.rows:
             cells = zip(table.inputs, row.cells, strict=True)
             tests = [
-                (n, cell)
-                for n, cell in cells
-                if n in encoded.inputs and not isinstance(cell, Anything)
+                (n, c) for n, c in cells if n in encoded.inputs and not isinstance(c, Anything)
             ]
-            if alone := next((test for test in tests if is_excluded(test)), None):
-                code, label = (
-                    "W123",
-                    say(
-                        "no request gives {name} a value in `{cell}`",
-                        name=alone[0],
-                        cell=alone[1].text,
-                    ),
-                )
+            if alone := next(filter(is_excluded, tests), None):
+                code, name, text = "W123", alone[0], alone[1].text
+                label = say("no request gives {name} a value in `{cell}`", name=name, cell=text)
             elif len(tests) > 1 and is_excluded(*tests):
-                code, label = (
-                    "W124",
-                    say(
-                        "no request gives {names} these values together",
-                        names=", ".join(n for n, _ in tests),
-                    ),
-                )
+                code, names = "W124", ", ".join(name for name, _ in tests)
+                label = say("no request gives {names} these values together", names=names)
             else:
                 continue
             span = places.tables[table.name].rows[row.number].labelled(label)
             note = say("Either the row or the contract may be out of date.")
-            yield Finding(
-                code,
-                (span,),
-                (note,),
-                table.name,
-                row.number,
-                rows=(RowId(table.name, row.number),),
-            )
+            id_ = RowId(table.name, row.number)
+            yield Finding(code, (span,), (note,), id_.table, id_.row, rows=(id_,))

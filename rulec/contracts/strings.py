@@ -1,4 +1,4 @@
-"""What JSON Schema and Protovalidate both say of strings: named formats and patterns."""
+"""Makes sample strings for the formats and patterns of JSON Schema and Protovalidate."""
 
 import re
 import string

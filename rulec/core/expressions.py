@@ -19,6 +19,7 @@ RELATIONS: dict[Relation, Callable[[Any, Any], bool]] = {
     ">=": operator.ge,
     "=": operator.eq,
 }
+OPPOSITE: dict[Order, Order] = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 ACCUMULATOR = "held"
 """The name that a fold's `exhausted` answer reads. It is reserved, so no rule declares it."""

@@ -1,5 +1,7 @@
 """Types, and the values that inhabit them."""
 
+import re
+from contextlib import suppress
 from datetime import date
 from fractions import Fraction
 from typing import Literal, TypeAlias
@@ -51,6 +53,14 @@ LAST_DAY = date.max.toordinal() - _EPOCH
 
 def day_number(day: date) -> int:
     return day.toordinal() - _EPOCH
+
+
+def parse_day(text: str) -> int | None:
+    """The number of a day that is written YYYY-MM-DD. None for any other text."""
+    with suppress(ValueError):
+        if re.fullmatch("[0-9]{4}-[0-9]{2}-[0-9]{2}", text):
+            return day_number(date.fromisoformat(text))
+    return None
 
 
 def day_text(number: int) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
 
-from rulec.core.expressions import Absent, Order, Text
+from rulec.core.expressions import OPPOSITE, Absent, Text
 from rulec.core.rule import Input, Range, Rule, Tally
 from rulec.core.spelling import spell_value
 from rulec.core.tables import Bound, Bounds, Cell, Members
@@ -17,8 +17,6 @@ from rulec.prove.space import Found, Space, Unknown
 from rulec.report.finding import Prose, say
 from rulec.versions.interface import differences, interface_of
 from rulec.versions.version import Version, comparable, converted
-
-_OPPOSITE: dict[Order, Order] = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
 def interface_changes(old: Rule, new: Rule) -> Iterator[DomainChange]:
@@ -49,7 +47,7 @@ class Excess:
         for rule in other.constraints:
             # A side that is missing, retyped or optional here is reported as that.
             if rule not in own.constraints and _same_unit(*map(types.get, (rule.left, rule.right))):
-                broken = Relates(rule.left, _OPPOSITE[rule.op], rule.right)
+                broken = Relates(rule.left, OPPOSITE[rule.op], rule.right)
                 yield from self._find("constraint", rule.left, broken, " ".join(broken))
 
     def of_totals(self, totals: Totals) -> Iterator[DomainChange | Undecided]:

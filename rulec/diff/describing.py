@@ -9,7 +9,7 @@ from rulec.diff.report import Scope, Test
 from rulec.intsets import Box, IntSet, positions
 from rulec.prove.encoding.numbering import Numbering
 from rulec.prove.findings.gaps import spell_cell
-from rulec.report.finding import say
+from rulec.report.finding import abridged, say
 
 _RIVALS_NAMED = 4
 
@@ -31,7 +31,7 @@ def scope_of(queries: Queries, region: Region, bounds: Box, of_element: bool = F
         for rival in positions(rivals(box, rows, row)):
             taking[f"{rows.ids[rival].table}:{rows.ids[rival].row}"] = None
     if taking:
-        named = ", ".join([*list(taking)[:_RIVALS_NAMED], *["…"] * (len(taking) > _RIVALS_NAMED)])
+        named = abridged(taking, _RIVALS_NAMED)
         scope.unless.append(say("a row that takes precedence matches (`{rows}`)", rows=named))
     for pair in region.agreeing:
         scope.unless.append(say("`{table}` gives something else too", table=pair.sets[1].name))

@@ -10,7 +10,7 @@ from fractions import Fraction
 
 from rulec.core import refusals
 from rulec.core.codec import meaning_digest
-from rulec.core.expressions import ACCUMULATOR, Order, Remap
+from rulec.core.expressions import ACCUMULATOR, OPPOSITE, Remap
 from rulec.core.extents import extents
 from rulec.core.rule import Computation, Definition, Elements, Input, Output, Rule
 from rulec.core.spelling import spell_expression
@@ -31,8 +31,6 @@ from rulec.lower.program import ListParameter, Machine, Parameter, Program, Resu
 from rulec.lower.projections import lower_reading
 from rulec.lower.statements import ForEach, Refuse
 from rulec.lower.tables import lower_set
-
-_OPPOSITE: dict[Order, Order] = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
 def lower(rule: Rule, verdicts: Verdicts) -> Program:
@@ -85,7 +83,7 @@ class _Lowering:
     def _constraints(self) -> Iterable[Refuse]:
         values = self.block.values
         for each in self.rule.constraints:
-            broken = comparison(_OPPOSITE[each.op], values[each.left], values[each.right])
+            broken = comparison(OPPOSITE[each.op], values[each.left], values[each.right])
             if broken != FALSE:
                 yield Refuse(broken, "input", refusals.broken_constraint(each))
 

@@ -4,16 +4,14 @@ They come from its generated Python, run in this process, since the reference ev
 twenty times slower. The evaluator repeats the first call that fires each combination of rows.
 """
 
-import re
 from collections.abc import Callable, Sequence
-from datetime import date
 from functools import lru_cache
 from types import ModuleType
 from typing import Any
 
 from msgspec import Struct
 
-from rulec.core.types import Type, day_number, day_text
+from rulec.core.types import Type, day_text, parse_day
 from rulec.evaluate import Evaluator, Fired
 from rulec.evaluate.wire import outputs_object, read_call
 from rulec.lower import lower
@@ -33,7 +31,6 @@ from rulec.targets.python.target import files
 from rulec.versions.version import Version
 
 _MOST_REPEATED = 2_000
-_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 
 
 class Answer(Struct, gc=False):
@@ -106,12 +103,10 @@ def _listing(element: Callable[..., Any], read: Callable[[Values], Values]) -> C
 @lru_cache(maxsize=1 << 14)
 def days(text: Any) -> int | str | None:
     """The day's number; None for none; and else some text, which no rule takes for a date."""
-    if not isinstance(text, str) or not _DATE.fullmatch(text):
-        return None if text is None else ""
-    try:
-        return day_number(date.fromisoformat(text))
-    except ValueError:
-        return ""
+    if text is None:
+        return None
+    day = parse_day(text) if isinstance(text, str) else None
+    return "" if day is None else day
 
 
 def _writing(type_: Type) -> Convert | None:

@@ -1,5 +1,7 @@
 """A finding: one fault in one rule, as data. Titles and explanations live in the ledger."""
 
+from collections.abc import Collection
+from itertools import islice
 from typing import Any, Literal, TypeAlias
 
 from msgspec import Struct
@@ -83,3 +85,9 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     @property
     def is_error(self) -> bool:
         return self.code.startswith("E")
+
+
+def abridged(items: Collection[str], most: int = 12, separator: str = ", ") -> str:
+    """The first few of a list, for a message."""
+    shown = separator.join(islice(items, most))
+    return f"{shown}{separator}…" if len(items) > most else shown

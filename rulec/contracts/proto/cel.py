@@ -1,4 +1,4 @@
-"""A CEL rule to a condition. Each test is read either as true or as false.
+"""Translates a CEL rule into a condition. Each test is read either as true or as false.
 
 An error, such as an overflow, fails the rule unless `||` or `&&` makes it irrelevant. So reading
 the arithmetic as exact loses no message that passes.
@@ -39,7 +39,7 @@ _DEEPEST_OPENED = 2  # a message may hold its own type, whose rules would name a
 _Node: TypeAlias = Tree[Token]
 
 
-class Place(NamedTuple):
+class Member(NamedTuple):
     """Part of the message. The root has no field."""
 
     path: Path
@@ -65,7 +65,7 @@ def _parser() -> CELParser:
 
 class CelReader:
     def __init__(
-        self, reading: Reading, this: Place, is_set: Callable[[Place, bool], Condition]
+        self, reading: Reading, this: Member, is_set: Callable[[Member, bool], Condition]
     ) -> None:
         self._reading, self._this, self._is_set = reading, this, is_set
         self.is_exact = True
@@ -110,7 +110,7 @@ class CelReader:
             case "unary", [Tree(data="unary_not"), operand]:
                 return self._truth(operand, not wanted)
             case "ident_arg", ["has", Tree(children=[operand])]:
-                return self._is_set(self._place(operand), wanted)
+                return self._is_set(self._member(operand), wanted)
             case "relation", [Tree(data="relation_in", children=[left]), right]:
                 name, inside = _parts(right)
                 if name != "list_lit":
@@ -141,7 +141,7 @@ class CelReader:
             return exact
         if relation == "!=":  # two strings that share an ordinal may still differ
             return either(exact, self._linear(left.ordinal, "=", ordinals.OTHER_TEXT))
-        # Dates sort as their text does, and a known word can be held against a literal.
+        # Dates sort as their text does, and a known word can be compared with a literal.
         self.is_exact = False
         ends = ("<", ordinals.DATES[0][0]), (">", ordinals.DATES[0][1])
         undated = (self._linear(side.ordinal, *end) for side in (left, right) for end in ends)
@@ -167,12 +167,8 @@ class CelReader:
             if len(fact.terms) == 1:
                 ((name, sign),) = fact.terms
                 ends = (-ordinals.FAR, fact.bound) if sign > 0 else (-fact.bound, ordinals.FRACTION)
-                parts.append(
-                    within(
-                        name,
-                        intsets.intersect(intsets.between(*ends), self._reading.words.everything),
-                    )
-                )
+                allowed = intsets.intersect(intsets.between(*ends), self._reading.words.everything)
+                parts.append(within(name, allowed))
             elif fact.terms or fact.bound < 0:
                 parts.append(Condition(facts=(fact,)) if fact.terms else NOTHING)
         return all_of(parts)
@@ -190,7 +186,7 @@ class CelReader:
             case "literal", [token]:
                 return [self._literal(token)]
             case "ident" | "member_dot", _:
-                return [self._held_at(self._place(node))]
+                return [self._value_at(self._member(node))]
             case ("ident_arg", ["size", Tree(children=[operand])]) | (
                 "member_dot_arg",
                 [operand, "size"],
@@ -228,35 +224,31 @@ class CelReader:
             return _Value("string", Form() + self._reading.words.ordinal(text), text=text)
         raise _Unread
 
-    def _place(self, node: _Node) -> Place:
+    def _member(self, node: _Node) -> Member:
         match _parts(node):
             case "ident", ["this"]:
                 return self._this
             case "member_dot", [owner, name]:
-                outer = self._place(owner)
+                outer = self._member(owner)
                 if field := fields.members(outer.message).get(str(name)):
                     self._reading.want(path := (*outer.path, field.name))
                     if len(outer.path) <= _DEEPEST_OPENED:  # so that the field's own rules count
                         self._reading.opened.add(outer.path)
-                    return Place(path, field, None if field.is_repeated else field.message_type)
+                    return Member(path, field, None if field.is_repeated else field.message_type)
         raise _Unread
 
-    def _held_at(self, place: Place) -> _Value:
-        field, is_element = place.field, isinstance(place.path[-1] if place.path else "", int)
-        kind = (
-            "object"
-            if field is None
-            else "list"
-            if field.is_repeated and not is_element
-            else fields.kind(field)
-        )
-        is_wrapped = field and fields.unwrapped(field) is not field  # null while it is unset
-        if kind in ("object", "bytes", "number") or (is_wrapped and place != self._this):
+    def _value_at(self, member: Member) -> _Value:
+        field, is_element = member.field, isinstance(member.path[-1] if member.path else "", int)
+        if field is None:
             raise _Unread
-        name = ordinals.variable(place.path)
-        if place != self._this and (field.has_presence or place.path[:-1] != self._this.path):
+        kind = "list" if field.is_repeated and not is_element else fields.kind(field)
+        is_wrapped = fields.unwrapped(field) is not field  # null while it is unset
+        if kind in ("object", "bytes", "number") or (is_wrapped and member != self._this):
+            raise _Unread
+        name = ordinals.variable(member.path)
+        if member != self._this and (field.has_presence or member.path[:-1] != self._this.path):
             name = self._reading.or_default(
-                place.path, fields.default_code(field, self._reading.words)
+                member.path, fields.default_ordinal(field, self._reading.words)
             )
         return _Value("integer" if kind == "enum" else kind, Form.of(name))
 

@@ -1,4 +1,4 @@
-"""A .proto file and its imports to descriptors, by the real protoc."""
+"""Compiles a .proto file and its imports to descriptors, with the real protoc."""
 
 import hashlib
 import posixpath
@@ -13,7 +13,8 @@ from importlib.resources import files
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from google.protobuf import descriptor_pb2, descriptor_pool, json_format, message_factory
+from google.protobuf import descriptor_pool, json_format, message_factory
+from google.protobuf.descriptor_pb2 import FileDescriptorProto, FileDescriptorSet
 from protovalidate._gen.buf.validate import validate_pb  # it ships no validate.proto
 
 from rulec.contracts.contract import Unreadable
@@ -31,8 +32,8 @@ _MOST_SECONDS = 60
 
 class ProtoFile:
     def __init__(self, name: str, read: Callable[[str], bytes]) -> None:
-        sources, self.digests = _gathered(name, read)
-        compiled = _compiled(sources)
+        texts, self.digests = _gathered(name, read)
+        compiled = _compiled(texts)
         self.pool = descriptor_pool.DescriptorPool()
         for file in compiled.file:
             self.pool.Add(file)
@@ -41,10 +42,8 @@ class ProtoFile:
     def named(self, find: Callable[[str], Any], name: str) -> Any | None:
         """The name may leave out the file's package."""
         for candidate in name, f"{self.package}.{name}":
-            try:
+            with suppress(KeyError):
                 return find(candidate)
-            except KeyError:
-                continue
         return None
 
     def rules(self, descriptor: Any, kind: str, package: str = "buf.validate") -> dict[str, Any]:
@@ -65,25 +64,25 @@ class ProtoFile:
 
 
 def _gathered(name: str, read: Callable[[str], bytes]) -> tuple[dict[str, bytes], dict[str, str]]:
-    """The sources by the names that imports use, and the digests by path from the rule.
+    """The texts by the names that imports use, and the digests by path from the rule.
 
     An import is looked for beside the file, and in each folder above it that its path names.
     """
     roots = [str(root) for root in PurePosixPath(name).parents]
-    sources = {f"_/{posixpath.basename(name)}": read(name)}
-    digests = {name: hashlib.sha256(*sources.values()).hexdigest()}
-    waiting = [*sources.values()]
-    for source in waiting:
-        for found in filter(None, _COMMENT_OR_IMPORT.findall(source)):
+    texts = {f"_/{posixpath.basename(name)}": read(name)}
+    digests = {name: hashlib.sha256(*texts.values()).hexdigest()}
+    waiting = [*texts.values()]
+    for text in waiting:
+        for found in filter(None, _COMMENT_OR_IMPORT.findall(text)):
             imported = found.decode(errors="replace")
-            if imported in sources or imported.startswith(_PROVIDED):
+            if imported in texts or imported.startswith(_PROVIDED):
                 continue
-            if len(sources) == _MOST_FILES:
+            if len(texts) == _MOST_FILES:
                 raise Unreadable(say("it imports more than {count} files", count=_MOST_FILES))
-            path, sources[imported] = _imported(imported, roots, read)
-            digests[path] = hashlib.sha256(sources[imported]).hexdigest()
-            waiting.append(sources[imported])
-    return sources, digests
+            path, texts[imported] = _imported(imported, roots, read)
+            digests[path] = hashlib.sha256(texts[imported]).hexdigest()
+            waiting.append(texts[imported])
+    return texts, digests
 
 
 def _imported(name: str, roots: list[str], read: Callable[[str], bytes]) -> tuple[str, bytes]:
@@ -95,53 +94,38 @@ def _imported(name: str, roots: list[str], read: Callable[[str], bytes]) -> tupl
     if len(found) > 1:  # only the service's own build knows which
         paths = ", ".join(found.values())
         raise Unreadable(say("its import of {name} may be any of {files}", name=name, files=paths))
-    for source, path in found.items():
-        return path, source
+    for text, path in found.items():
+        return path, text
     note = say("It was looked for under: {folders}.", folders=", ".join(roots))
     raise Unreadable(say("its import of {name} is not found", name=name), note)
 
 
-def _compiled(sources: dict[str, bytes]) -> descriptor_pb2.FileDescriptorSet:
-    validate = descriptor_pb2.FileDescriptorProto.FromString(validate_pb.desc().proto.to_binary())
+def _compiled(texts: dict[str, bytes]) -> FileDescriptorSet:
+    validate = FileDescriptorProto.FromString(validate_pb.desc().proto.to_binary())
     with tempfile.TemporaryDirectory(prefix="rulec-proto-") as scratch:
-        for name, source in sources.items():
+        for name, text in texts.items():
             Path(scratch, "in", name).parent.mkdir(parents=True, exist_ok=True)
-            Path(scratch, "in", name).write_bytes(source)
-        provided = descriptor_pb2.FileDescriptorSet(file=[*_well_known(validate), validate])
+            Path(scratch, "in", name).write_bytes(text)
+        provided = FileDescriptorSet(file=[*_well_known(validate), validate])
         Path(scratch, "provided").write_bytes(provided.SerializeToString())
         command = [sys.executable, "-c", _PROTOC, "-Iin", f"-I{files('grpc_tools') / '_proto'}"]
-        command += [
-            "--descriptor_set_in=provided",
-            "--include_imports",
-            "-oout",
-            next(iter(sources)),
-        ]
+        command += ["--descriptor_set_in=provided", "--include_imports", "-oout", next(iter(texts))]
         try:
             ran = subprocess.run(command, cwd=scratch, capture_output=True, timeout=_MOST_SECONDS)
         except subprocess.TimeoutExpired:
             raise Unreadable(say("protoc did not finish with it")) from None
         if ran.returncode:
             lines = ran.stderr.decode(errors="replace").splitlines()
-            errors = [
-                line.removeprefix("in/").removeprefix("_/")
-                for line in lines
-                if "warning:" not in line
-            ]
-            notes = (say("{text}", text=line) for line in errors[:5])
+            errors = [line for line in lines if "warning:" not in line][:5]
+            notes = (say("{text}", text=e.removeprefix("in/").removeprefix("_/")) for e in errors)
             raise Unreadable(say("protoc refuses it"), *notes)
-        return descriptor_pb2.FileDescriptorSet.FromString(Path(scratch, "out").read_bytes())
+        return FileDescriptorSet.FromString(Path(scratch, "out").read_bytes())
 
 
 _PROTOC = "import sys, grpc_tools.protoc as p; sys.exit(p.main(['protoc', *sys.argv[1:]]))"
 
 
-def _well_known(
-    file: descriptor_pb2.FileDescriptorProto,
-) -> list[descriptor_pb2.FileDescriptorProto]:
-    modules = (
-        import_module(name.removesuffix(".proto").replace("/", ".") + "_pb2")
-        for name in file.dependency
-    )
-    return [
-        descriptor_pb2.FileDescriptorProto.FromString(m.DESCRIPTOR.serialized_pb) for m in modules
-    ]
+def _well_known(file: FileDescriptorProto) -> list[FileDescriptorProto]:
+    names = (name.removesuffix(".proto").replace("/", ".") + "_pb2" for name in file.dependency)
+    modules = map(import_module, names)
+    return [FileDescriptorProto.FromString(module.DESCRIPTOR.serialized_pb) for module in modules]

@@ -1,4 +1,4 @@
-"""A proto message as a contract, and a proto enum as the source of an enum."""
+"""Presents a proto message as a contract, or reads the values of a proto enum."""
 
 import re
 from functools import cache
@@ -9,7 +9,7 @@ from google.protobuf import json_format, message_factory
 
 from rulec.contracts.conditions import Condition
 from rulec.contracts.contract import Contract, Field, Narrowing, Reading, Unreadable
-from rulec.contracts.ordinals import Path
+from rulec.contracts.ordinals import Path, Words
 from rulec.contracts.proto import fields
 from rulec.contracts.proto.compiling import ProtoFile
 from rulec.contracts.proto.reader import ProtoReader
@@ -65,10 +65,10 @@ class ProtoContract(Contract):
     def narrowing(self, path: Path, wanted: Narrowing) -> str | None:
         field, options = self._field(path), ["required = true"] * wanted.required
         if wanted.numbers:
-            encoded = fields.values(field, Reading(()).words)
+            possible = fields.values(field, Words())
             low, high = (
-                max(wanted.numbers[0], encoded[0][0]),
-                min(wanted.numbers[1], encoded[-1][1]),
+                max(wanted.numbers[0], possible[0][0]),
+                min(wanted.numbers[1], possible[-1][1]),
             )
             options += [f"{fields.type_name(field)} = {{gte: {low}, lte: {high}}}"] * (low <= high)
         if wanted.lengths:
@@ -103,7 +103,7 @@ class ProtoContract(Contract):
 
     def _field(self, path: Path) -> Any:
         message, field = self._message, None
-        for name in (step for step in path if isinstance(step, str)):
+        for name in (key for key in path if isinstance(key, str)):
             field = fields.members(message)[name]
             message = field.message_type
         return field

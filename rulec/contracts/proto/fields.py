@@ -1,4 +1,4 @@
-"""What a proto field can hold, as protojson shows it."""
+"""Describes the values that a proto field can hold, as protojson shows them."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from google.protobuf.descriptor import FieldDescriptor
 from rulec import intsets
 from rulec.contracts import ordinals
 from rulec.contracts.contract import Field
-from rulec.contracts.ordinals import Words
+from rulec.contracts.ordinals import ONLY_OBJECT, Words
 from rulec.intsets import IntSet
 
 _INT32 = intsets.between(-(2**31), 2**31 - 1)
@@ -76,20 +76,15 @@ def values(field: Any, words: Words) -> IntSet:
     match kind(field):
         case "integer":
             return _INTEGERS[unwrapped(field).cpp_type]
-        case "enum":
-            return (
-                intsets.of(field.enum_type.values_by_number)
-                if field.enum_type.is_closed
-                else _INT32
-            )
+        case "enum" if field.enum_type.is_closed:
+            return intsets.of(field.enum_type.values_by_number)
         case "string" | "bytes":
             return words.texts
-    return {"number": ordinals.NUMBERS, "bool": ordinals.BOOLS}.get(
-        kind(field), intsets.only(ordinals.OBJECT)
-    )
+    others = {"enum": _INT32, "number": ordinals.NUMBERS, "bool": ordinals.BOOLS}
+    return others.get(kind(field), ONLY_OBJECT)
 
 
-def default_code(field: Any, words: Words) -> int:
+def default_ordinal(field: Any, words: Words) -> int:
     if field.is_repeated:
         return ordinals.EMPTY_LIST
     if kind(field) in ("object", "bytes"):

@@ -1,4 +1,4 @@
-"""A message type and its Protovalidate rules to a condition on ordinals.
+"""Translates a message type and its Protovalidate rules into a condition on ordinals.
 
 A field that tracks presence is MISSING while it is unset. Any other field holds its default then,
 and is MISSING only when the message around it is.
@@ -12,11 +12,10 @@ from rulec import intsets
 from rulec.contracts import ordinals
 from rulec.contracts.conditions import ANYTHING, Condition, all_of, any_of, both, either
 from rulec.contracts.contract import Reading
-from rulec.contracts.ordinals import Path
+from rulec.contracts.ordinals import ONLY_MISSING, ONLY_OBJECT, Path
 from rulec.contracts.proto import fields, rules
 from rulec.contracts.proto.compiling import ProtoFile
 
-_MISSING, _OBJECT = intsets.only(ordinals.MISSING), intsets.only(ordinals.OBJECT)
 _WELL_KNOWN_SAMPLES = {"Timestamp": "2030-01-01T00:00:00Z", "Duration": "1s", "FieldMask": "a"}
 
 
@@ -25,7 +24,11 @@ class ProtoReader:
         self._file, self._reading = file, reading
 
     def read(self, message: Any) -> Condition:
-        parts = [self._reading.at((), _OBJECT), self._shape(message, ()), self._rules(message, ())]
+        parts = [
+            self._reading.at((), ONLY_OBJECT),
+            self._structure(message, ()),
+            self._rules(message, ()),
+        ]
         return all_of(parts)
 
     def _inside(self, message: Any, path: Path) -> Iterator[tuple[Any, Path]]:
@@ -34,22 +37,22 @@ class ProtoReader:
             if (child := (*path, name)) in self._reading.paths:
                 yield field, child
 
-    def _shape(self, message: Any, path: Path) -> Condition:
+    def _structure(self, message: Any, path: Path) -> Condition:
         """What any message of the type is like, valid or not."""
         reading, parts = self._reading, []
         for field, child in self._inside(message, path):
             one = fields.values(field, reading.words)
-            encoded = ordinals.LISTS if field.is_repeated else one
-            parts.append(reading.at(child, ordinals.joined(encoded, _MISSING)))
+            possible = ordinals.LISTS if field.is_repeated else one
+            parts.append(reading.at(child, ordinals.joined(possible, ONLY_MISSING)))
             # Protovalidate and some parsers overlook proto2's `required`. A request keeps to it
             # where that is beside the point.
             is_filled = field.is_required and reading.for_request and child not in reading.given
             if is_filled or not field.has_presence:
-                parts.append(either(reading.at(path, _MISSING), reading.at(child, encoded)))
+                parts.append(either(reading.at(path, ONLY_MISSING), reading.at(child, possible)))
             for inner in reading.children(child) if field.is_repeated else [child]:
                 parts += (
-                    reading.at(inner, ordinals.joined(one, _MISSING)),
-                    self._shape(field.message_type, inner),
+                    reading.at(inner, ordinals.joined(one, ONLY_MISSING)),
+                    self._structure(field.message_type, inner),
                 )
         for oneof in message.oneofs if fields.members(message) else ():
             present = [
@@ -80,7 +83,7 @@ class ProtoReader:
         parts += [
             self._field(f, c, f.name in grouped) for f, c in list(self._inside(message, path))
         ]
-        return either(self._reading.at(path, _MISSING), all_of(parts))
+        return either(self._reading.at(path, ONLY_MISSING), all_of(parts))
 
     def _field(self, field: Any, path: Path, is_grouped: bool) -> Condition:
         own = self._file.rules(field, "field")
@@ -113,7 +116,7 @@ class ProtoReader:
         )
         for element in self._reading.children(path):
             valid = self._value(field, element, counts.get("items", {}))
-            parts.append(either(self._reading.at(element, _MISSING), valid))
+            parts.append(either(self._reading.at(element, ONLY_MISSING), valid))
         return all_of(parts)
 
     def _value(self, field: Any, path: Path, own: dict[str, Any]) -> Condition:
@@ -138,9 +141,9 @@ class ProtoReader:
         expressions = [rule.get("expression", "") for rule in own.get("cel", [])]
         parts = []
         for expression in expressions + own.get("cel_expression", []):
-            from rulec.contracts.proto.cel import CelReader, Place  # its parser is slow to load
+            from rulec.contracts.proto.cel import CelReader, Member  # its parser is slow to load
 
-            this = Place(path, field, message)
+            this = Member(path, field, message)
             reader = CelReader(
                 self._reading, this, lambda at, is_set: self._is_set(at.field, at.path, is_set)
             )
@@ -170,7 +173,7 @@ class ProtoReader:
     def _is_set(self, field: Any, path: Path, wanted: bool) -> Condition:
         if field is None:
             return ANYTHING
-        default = [] if field.has_presence else [fields.default_code(field, self._reading.words)]
+        default = [] if field.has_presence else [fields.default_ordinal(field, self._reading.words)]
         unset = intsets.of([ordinals.MISSING, *default])
         return (self._reading.not_at if wanted else self._reading.at)(path, unset)
 

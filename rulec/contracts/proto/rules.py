@@ -1,4 +1,4 @@
-"""Protovalidate's standard rules for one value, as sets of ordinals."""
+"""Translates Protovalidate's standard rules for one value into sets of ordinals."""
 
 from collections.abc import Callable
 from typing import Any
@@ -55,15 +55,11 @@ def passing(field: Any, rules: dict[str, Any], words: Words) -> tuple[IntSet, li
     return intsets.intersect(allowed, _bounded(rules)) if numeric else allowed, unread
 
 
-def _number(written: Any) -> float:
+def _number(written: str | float) -> float:
     """Protojson writes a 64-bit integer, an infinity and NaN as strings."""
-    return (
-        written
-        if not isinstance(written, str)
-        else int(written)
-        if written[-1].isdigit()
-        else float(written)
-    )
+    if isinstance(written, str):
+        return int(written) if written[-1].isdigit() else float(written)
+    return written
 
 
 def _bounded(rules: dict[str, Any]) -> IntSet:
@@ -80,22 +76,16 @@ def _bounded(rules: dict[str, Any]) -> IntSet:
 
 def sample(rules: dict[str, Any]) -> dict[type, Any]:
     """By type: a string or a fraction that is likely to pass."""
-    length = int(
-        next((rules[r] for r in ("len", "min_len", "len_bytes", "min_bytes") if r in rules), 1)
-    )
-    start, end = (
-        str(rules.get("prefix", "")) + str(rules.get("contains", "")),
-        str(rules.get("suffix", "")),
-    )
+    lengths = (rules[r] for r in ("len", "min_len", "len_bytes", "min_bytes") if r in rules)
+    length = int(next(lengths, 1))
+    start = str(rules.get("prefix", "")) + str(rules.get("contains", ""))
+    end = str(rules.get("suffix", ""))
     padded = start.ljust(min(length, LONGEST_SAMPLE) - len(end), "x") + end
     if "pattern" in rules and cannot_match(rules["pattern"], padded):
         padded = matching(rules["pattern"], length) or padded
     named = (FORMAT_SAMPLES[rule] for rule in rules if rule in FORMAT_SAMPLES)
     found: dict[type, Any] = {str: next(iter([*rules.get("example", []), *named]), padded or "x")}
     if ends := [rules[rule] for rule in _RELATIONS if isinstance(rules.get(rule), float)]:
-        found[float] = (
-            sum(ends) / 2
-            if len(ends) == 2
-            else ends[0] + (0.5 if rules.keys() & {"gt", "gte"} else -0.5)
-        )
+        inward = 0.5 if rules.keys() & {"gt", "gte"} else -0.5
+        found[float] = sum(ends) / 2 if len(ends) == 2 else ends[0] + inward
     return found

@@ -1,4 +1,4 @@
-"""A schema as a contract, and as the source of an enum."""
+"""Presents a JSON Schema as a contract, or reads an enum from one."""
 
 import json
 from collections.abc import Callable
@@ -7,12 +7,13 @@ from typing import Any
 from rulec.contracts.conditions import Condition
 from rulec.contracts.contract import Contract, Field, Narrowing, Reading, Unreadable
 from rulec.contracts.ordinals import Path
-from rulec.contracts.schema.document import Document, Schema, child_of
+from rulec.contracts.schema.document import Document, Schema, child_of, listed_under, properties_of
 from rulec.contracts.schema.loading import Loaded
 from rulec.contracts.schema.reader import SchemaReader
 from rulec.report.finding import Prose, say
 
 _KINDS = {"boolean": "bool", "array": "list"}
+_TYPES = {kind: name for name, kind in _KINDS.items()}
 _KINDS_OF_VALUES = {bool: "bool", int: "integer", float: "number", str: "string"}
 
 
@@ -23,19 +24,19 @@ class SchemaContract(Contract):
 
     def names(self, path: Path) -> list[str]:
         parts = self._document.describing(self._root, path)
-        declared = (part.contents.get("properties") for part in parts)
-        return list({name: 0 for named in declared if isinstance(named, dict) for name in named})
+        return list(dict.fromkeys(name for part in parts for name in properties_of(part.contents)))
 
     def field(self, path: Path, name: str) -> Field:
         possible = self._document.describing(self._root, (*path, name))
         certain = self._document.describing(self._root, (*path, name), ("allOf",))
         enums = (part.contents.get("enum") for part in certain)
         listed = next((values for values in enums if isinstance(values, list)), None)
+        named = (v for s, _ in possible for v in (*listed_under(s, "enum"), s.get("const")))
         return Field(
             (name,),
             _kinds([part.contents for part in possible]),
             words=None if listed is None else frozenset(v for v in listed if isinstance(v, str)),
-            named=frozenset(word for part in possible for word in _strings(part.contents)),
+            named=frozenset(value for value in named if isinstance(value, str)),
             has_time=any(part.contents.get("format") == "date-time" for part in certain),
         )
 
@@ -48,7 +49,7 @@ class SchemaContract(Contract):
                 return condition
 
     def unfollowed(self) -> list[Prose]:
-        return _unfollowed(self._document)
+        return list(self._document.unfollowed.values())
 
     def notes_on_narrowing(self, path: Path) -> list[Prose]:
         if not (path and self._document.drafts.ignore_siblings_of_ref):
@@ -67,9 +68,7 @@ class SchemaContract(Contract):
         if wanted.required:
             keywords["required"] = [path[-1]]
         if wanted.kind:
-            keywords["type"] = {kind: name for name, kind in _KINDS.items()}.get(
-                wanted.kind, wanted.kind
-            )
+            keywords["type"] = _TYPES.get(wanted.kind, wanted.kind)
         if wanted.numbers:
             keywords["minimum"], keywords["maximum"] = wanted.numbers
         if wanted.lengths:
@@ -83,21 +82,9 @@ def _kinds(schemas: list[dict[str, Any]]) -> frozenset[str]:
     types = (schema["type"] for schema in schemas if "type" in schema)
     listed = (name for each in types for name in (each if isinstance(each, list) else [each]))
     names = [name for name in listed if isinstance(name, str)]
-    enums = (schema["enum"] for schema in schemas if isinstance(schema.get("enum"), list))
-    of_values = (_KINDS_OF_VALUES.get(type(v), "null") for values in enums for v in values)
+    values = (value for schema in schemas for value in listed_under(schema, "enum"))
+    of_values = (_KINDS_OF_VALUES.get(type(value), "null") for value in values)
     return frozenset(_KINDS.get(name, name) for name in names or of_values) - {"null"}
-
-
-def _strings(schema: dict[str, Any]) -> list[str]:
-    listed = schema["enum"] if isinstance(schema.get("enum"), list) else []
-    return [value for value in (*listed, schema.get("const")) if isinstance(value, str)]
-
-
-def _unfollowed(document: Document) -> list[Prose]:
-    return [
-        say("`$ref: {reference}` was not followed: {why}.", reference=reference, why=why)
-        for reference, why in document.unfollowed.items()
-    ]
 
 
 def schema_enum(name: str, pointer: str, load: Callable[[str], Loaded]) -> list[str]:
@@ -106,7 +93,8 @@ def schema_enum(name: str, pointer: str, load: Callable[[str], Loaded]) -> list[
     if isinstance(listed, dict):
         listed = _only_enum(document, document.schema_at(pointer))
     if not isinstance(listed, list):
-        raise Unreadable(say("the pointer does not lead to one `enum`"), *_unfollowed(document))
+        label = say("the pointer does not lead to one `enum`")
+        raise Unreadable(label, *document.unfollowed.values())
     if not all(isinstance(value, str) for value in listed):
         raise Unreadable(say("the `enum` has a value that is not a string"))
     return listed

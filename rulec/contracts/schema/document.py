@@ -1,4 +1,4 @@
-"""A schema document and the files that it refers to: pointers, references and their targets."""
+"""Follows pointers and references through a schema document and the files that it names."""
 
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
@@ -9,12 +9,12 @@ import referencing.exceptions
 import referencing.jsonschema
 
 from rulec.contracts.contract import Unreadable
-from rulec.contracts.ordinals import Path
+from rulec.contracts.ordinals import Path, escaped
 from rulec.contracts.schema.drafts import LATEST, VALIDATORS, Drafts
 from rulec.contracts.schema.loading import Loaded
 from rulec.contracts.schema.validating import is_valid
 from rulec.front.syntax.suggestions import nearest
-from rulec.report.finding import Prose, say
+from rulec.report.finding import Prose, abridged, say
 
 if TYPE_CHECKING:
     from referencing._core import Resolver
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 _TOP = "file:///_/"
 _FOLDER = _TOP + "_/" * 32
 _MOST_FILES = 200
-_MOST_KEYS_SHOWN = 12
 _ALL_COMBINATORS = "allOf", "anyOf", "oneOf", "if", "then", "else"
 _MALFORMED = AttributeError, TypeError, ValueError  # how the library meets a malformed document
 
@@ -40,7 +39,7 @@ class Document:
         file = load(name)
         self._name, self._load, self._root = name, load, file.root
         self.digests, self.drafts = {name: file.digest}, Drafts()
-        self.unfollowed: dict[str, Prose] = {}  # why, by reference
+        self.unfollowed: dict[str, Prose] = {}  # a note for each such reference
         self._resources: dict[str, Any] = {}  # by path: a reader knows a schema by its identity
         self._draft = self.drafts.add(file, LATEST)
         resource, here = self._resource(name, file), _FOLDER + quote(posixpath.basename(name))
@@ -55,8 +54,7 @@ class Document:
             parts = {str(at): v for at, v in enumerate(value)} if isinstance(value, list) else value
             if not isinstance(parts, dict) or key not in parts:
                 there = list(parts) if isinstance(parts, dict) else []
-                shown = there[:_MOST_KEYS_SHOWN] + ["…"] * (len(there) > _MOST_KEYS_SHOWN)
-                note = say("The keys there are: {keys}.", keys=", ".join(shown) or "-")
+                note = say("The keys there are: {keys}.", keys=abridged(there) or "-")
                 label = say("the pointer stops at `{key}`", key=key)
                 raise Unreadable(label, note, *nearest(key, there))
             value = parts[key]
@@ -87,7 +85,8 @@ class Document:
             # What `_retrieve` raises comes back wrapped twice.
             if isinstance(cause := error.__cause__ and error.__cause__.__cause__, Unreadable):
                 why = cause.label
-        self.unfollowed[str(reference)] = why
+        note = say("`$ref: {reference}` was not followed: {why}.", reference=reference, why=why)
+        self.unfollowed[str(reference)] = note
         return None
 
     def describing(
@@ -100,8 +99,8 @@ class Document:
             return [part for each in schemas for part in self._with_parts(each, seen, combinators)]
 
         parts = with_parts([root])
-        for step in path:
-            parts = with_parts(self.inner(part, child_of(part.contents, step)) for part in parts)
+        for key in path:
+            parts = with_parts(self.inner(part, child_of(part.contents, key)) for part in parts)
         return parts
 
     def _with_parts(
@@ -112,8 +111,8 @@ class Document:
             return
         seen.add(id(contents))
         if "$ref" in contents:
-            if target := self.referred(schema):
-                yield from self._with_parts(target, seen, combinators)
+            if referent := self.referred(schema):
+                yield from self._with_parts(referent, seen, combinators)
             if max(self.drafts.numbers) < 2019:
                 return
         yield schema
@@ -161,11 +160,17 @@ class Document:
         return referencing.jsonschema.specification_with(VALIDATORS[draft].META_SCHEMA["$schema"])
 
 
-def child_of(schema: dict[str, Any], step: str | int) -> Any:
-    if isinstance(step, int):
-        return schema.get("items")
+def properties_of(schema: dict[str, Any]) -> dict[str, Any]:
     declared = schema.get("properties")
-    return declared.get(step) if isinstance(declared, dict) else None
+    return declared if isinstance(declared, dict) else {}
+
+
+def listed_under(schema: dict[str, Any], keyword: str) -> list[Any]:
+    return schema[keyword] if isinstance(schema.get(keyword), list) else []
+
+
+def child_of(schema: dict[str, Any], key: str | int) -> Any:
+    return schema.get("items") if isinstance(key, int) else properties_of(schema).get(key)
 
 
 def _own_id(resource: Any) -> str:
@@ -187,5 +192,4 @@ def _keys(pointer: str) -> list[str]:
 
 
 def _fragment(pointer: str) -> str:
-    keys = (key.replace("~", "~0").replace("/", "~1") for key in _keys(pointer))
-    return "#" + "".join(f"/{quote(key)}" for key in keys)
+    return "#" + "".join(f"/{quote(escaped(key))}" for key in _keys(pointer))

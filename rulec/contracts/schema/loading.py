@@ -1,4 +1,4 @@
-"""A file's bytes to plain values, refusing what could be read in two ways."""
+"""Loads a JSON or YAML file as plain values, refusing what could be read in two ways."""
 
 import hashlib
 import itertools

@@ -1,4 +1,4 @@
-"""A schema to a condition on ordinals. Each keyword is read either as holding or as failing."""
+"""Translates a schema into a condition on ordinals, for where it holds or where it fails."""
 
 import itertools
 from collections.abc import Iterator
@@ -8,8 +8,8 @@ from rulec import intsets
 from rulec.contracts import ordinals
 from rulec.contracts.conditions import ANYTHING, NOTHING, Condition, all_of, any_of, both, either
 from rulec.contracts.contract import MOST_PATHS, Reading
-from rulec.contracts.ordinals import Path
-from rulec.contracts.schema.document import Document, Schema
+from rulec.contracts.ordinals import ONLY_MISSING, ONLY_OBJECT, Path
+from rulec.contracts.schema.document import Document, Schema, properties_of
 from rulec.contracts.schema.drafts import KEYWORDS
 from rulec.contracts.schema.samples import sample
 from rulec.contracts.schema.scalars import SCALAR_KEYWORDS, scalar_outcomes
@@ -18,7 +18,6 @@ from rulec.solve import Form, facts
 
 _MOST_EXCLUSIVE = 12  # branches of a `oneOf`; a longer one is read as an `anyOf`
 _DEEPEST_TEST = 3  # how far below an object of interest an `if` or a `not` is followed
-_MISSING, _OBJECT = intsets.only(ordinals.MISSING), intsets.only(ordinals.OBJECT)
 
 
 class SchemaReader:
@@ -51,11 +50,11 @@ class SchemaReader:
             elif not (self._is_flag(keyword, contents) or self._reading.for_request):
                 # Some validators enforce it all the same, so it may fail as well as hold.
                 parts.append(self._unread(_why_ignored(keyword, contents), path))
+        whole = all_of(parts) if holds else any_of(parts)
         if is_nullable(contents):
             # Validators differ on whether the other keywords still apply to null.
-            null = self._reading.at(path, intsets.only(ordinals.NULL))
-            return either(all_of(parts) if holds else any_of(parts), null)
-        return all_of(parts) if holds else any_of(parts)
+            return either(whole, self._reading.at(path, intsets.only(ordinals.NULL)))
+        return whole
 
     def _is_enforced(self, keyword: str, contents: dict[str, Any]) -> bool:
         if keyword != "$ref" and "$ref" in contents and self._drafts.ignore_siblings_of_ref:
@@ -71,15 +70,20 @@ class SchemaReader:
         self, keyword: str, schema: Schema, path: Path, holds: bool, reach: int
     ) -> Condition:
         value, is_open = schema.contents[keyword], path in self._reading.opened
-        among = all_of if holds else any_of
+        among, children = all_of if holds else any_of, self._reading.children
         crossing, testing = max(reach, is_open), max(reach, is_open * _DEEPEST_TEST)
 
         def part(contents: Any, holds: bool = holds, reach: int = crossing) -> Condition:
             return self._read(self._document.inner(schema, contents), path, holds, reach)
 
+        def others(paths: list[Path]) -> Condition:
+            """These may not be all that the keyword covers, so it can fail when they pass."""
+            parts = [self._field(schema, value, child, holds, 0) for child in paths]
+            return all_of(parts) if holds else ANYTHING
+
         match keyword, value:
-            case "$ref", _ if target := self._document.referred(schema):
-                return self._read(target, path, holds, reach)
+            case "$ref", _ if referent := self._document.referred(schema):
+                return self._read(referent, path, holds, reach)
             case "allOf", list():
                 return among([part(branch, reach=reach) for branch in value])
             case "anyOf", list() if "discriminator" in schema.contents and not holds:
@@ -105,22 +109,14 @@ class SchemaReader:
                     [self._field(schema, s, (*path, n), holds, reach) for n, s in value.items()]
                 )
             case "additionalProperties", _ if "patternProperties" not in schema.contents:
-                named = self._declared(schema)
-                others = [
-                    c
-                    for c in self._reading.children(path)
-                    if isinstance(c[-1], str) and c[-1] not in named
-                ]
-                fields = [self._field(schema, value, child, holds, 0) for child in others]
-                return all_of(fields) if holds else ANYTHING
+                declared = properties_of(schema.contents)
+                return others([c for c in children(path) if c[-1] != 0 and c[-1] not in declared])
             case "required", list() if all(isinstance(name, str) for name in value):
                 return self._required(value, path, holds, reach)
             case "dependentRequired", dict() if all(isinstance(v, list) for v in value.values()):
                 return among(list(self._dependents(value, path, holds, crossing)))
             case "items", dict() | bool() if "prefixItems" not in schema.contents:
-                elements = [c for c in self._reading.children(path) if isinstance(c[-1], int)]
-                items = [self._field(schema, value, child, holds, 0) for child in elements]
-                return all_of(items) if holds else ANYTHING
+                return others([child for child in children(path) if child[-1] == 0])
             case "multipleOf", int() if value > 0 and self._reading.for_request:
                 return self._multiple(path, value, holds)
         outcomes = scalar_outcomes(keyword, schema.contents, self._reading.words, self._drafts)
@@ -131,21 +127,16 @@ class SchemaReader:
             self._unread(keyword, path)
         return self._reading.at(path, outcomes.holding if holds else outcomes.failing)
 
-    def _multiple(self, path: Path, step: int, holds: bool) -> Condition:
+    def _multiple(self, path: Path, factor: int, holds: bool) -> Condition:
         """Only for a request. A proof would have to branch on it without end."""
         name = ordinals.variable(path)
-        self._reading.ties[quotient := f"{name}/~q{step}"] = ANYTHING
-        rest = Form.of(name) - Form.of(quotient) * step
+        self._reading.ties[quotient := f"{name}/~q{factor}"] = ANYTHING
+        rest = Form.of(name) - Form.of(quotient) * factor
         if holds:
             exact = Condition(facts=facts(rest, "=", 0))
             return either(self._reading.not_at(path, ordinals.INTEGERS), exact)
-        between = Condition(facts=facts(rest, ">", 0) + facts(rest, "<", step))
+        between = Condition(facts=facts(rest, ">", 0) + facts(rest, "<", factor))
         return both(self._reading.at(path, ordinals.INTEGERS), between)
-
-    @staticmethod
-    def _declared(schema: Schema) -> dict[str, Any]:
-        declared = schema.contents.get("properties")
-        return declared if isinstance(declared, dict) else {}
 
     def _field(
         self, outer: Schema, contents: Any, path: Path, holds: bool, reach: int
@@ -154,8 +145,8 @@ class SchemaReader:
             return ANYTHING
         inner = self._read(self._document.inner(outer, contents), path, holds, max(reach - 1, 0))
         if holds:
-            return either(self._reading.at(path, _MISSING), inner)
-        return both(self._reading.not_at(path, _MISSING), inner)
+            return either(self._reading.at(path, ONLY_MISSING), inner)
+        return both(self._reading.not_at(path, ONLY_MISSING), inner)
 
     def _required(self, names: list[str], path: Path, holds: bool, reach: int) -> Condition:
         reading, parts = self._reading, []
@@ -164,10 +155,10 @@ class SchemaReader:
             if not self._matters(child := (*path, name), needed) or self._is_exempt(child):
                 parts.append(ANYTHING)
             else:
-                parts.append((reading.not_at if holds else reading.at)(child, _MISSING))
+                parts.append((reading.not_at if holds else reading.at)(child, ONLY_MISSING))
         if holds:
-            return either(reading.not_at(path, _OBJECT), all_of(parts))
-        return both(reading.at(path, _OBJECT), any_of(parts))
+            return either(reading.not_at(path, ONLY_OBJECT), all_of(parts))
+        return both(reading.at(path, ONLY_OBJECT), any_of(parts))
 
     def _is_exempt(self, path: Path) -> bool:
         """OpenAPI 3.0 does not ask a request for a `readOnly` property, even a required one."""

@@ -1,7 +1,8 @@
-"""Strings and fractions that are likely to pass a schema, to fill out a request."""
+"""Picks strings and fractions that are likely to pass a schema, to fill out a request."""
 
 from typing import Any
 
+from rulec.contracts.schema.document import listed_under
 from rulec.contracts.strings import FORMAT_SAMPLES, LONGEST_SAMPLE, cannot_match, matching
 
 
@@ -17,21 +18,17 @@ def sample(schema: dict[str, Any]) -> dict[type, Any]:
         if text is None or cannot_match(pattern, text):
             found[str] = matching(pattern, 1 if text else len(plain)) or plain
     keywords = "minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum"
-    ends = [
-        schema[k]
-        for k in keywords
-        if type(schema.get(k)) in (int, float) and abs(schema[k]) < 2**40
-    ]
+    limits = [schema[keyword] for keyword in keywords if keyword in schema]
+    ends = [end for end in limits if type(end) in (int, float) and abs(end) < 2**40]
     if ends:
         inward = 0.5 if any(k in schema for k in keywords[:2]) else -0.5
         middle = sum(ends) / len(ends)
         found[float] = (
             ends[0] + inward if len(ends) == 1 else middle if middle % 1 else middle + 0.25
         )
-    listed = [v for k in ("enum", "examples") if isinstance(schema.get(k), list) for v in schema[k]]
-    for value in reversed(
-        [schema.get("const"), schema.get("example"), *listed, schema.get("default")]
-    ):
+    listed = listed_under(schema, "enum") + listed_under(schema, "examples")
+    examples = [schema.get("const"), schema.get("example"), *listed, schema.get("default")]
+    for value in reversed(examples):
         if isinstance(value, str) or (isinstance(value, float) and value % 1):
             found[type(value)] = value
     return found

@@ -1,17 +1,19 @@
-"""The keywords that speak of one value alone."""
+"""Translates the schema keywords that constrain a single value into sets of ordinals."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from rulec import intsets
 from rulec.contracts import ordinals
-from rulec.contracts.ordinals import Words, joined
+from rulec.contracts.ordinals import ONLY_OBJECT, Words, joined
 from rulec.contracts.schema.drafts import Drafts
 from rulec.contracts.schema.values import as_octal
+from rulec.core.expressions import OPPOSITE, Order
 from rulec.intsets import IntSet
 
+_CONTAINERS = joined(ordinals.LISTS, ONLY_OBJECT)
+_RARE_NUMBERS = intsets.of([-ordinals.FAR, ordinals.FAR, ordinals.FRACTION])
 _RELATIONS = {"minimum": ">=", "maximum": "<=", "exclusiveMinimum": ">", "exclusiveMaximum": "<"}
 SCALAR_KEYWORDS = {*_RELATIONS, "type", "const", "enum", "minItems", "maxItems"}
-_NEGATED = {">=": "<", "<=": ">", ">": "<=", "<": ">="}
 
 
 class Outcomes(NamedTuple):
@@ -54,15 +56,12 @@ def _outcomes(
             # Draft 4 makes a bound exclusive by a flag beside it.
             flag = schema.get(f"exclusive{keyword.capitalize()}")
             strict = flag is True and drafts.numbers == {4}
-            relation = _RELATIONS[keyword][: 1 if strict else 2]
-            passing, failing = (ordinals.compared(r, value) for r in (relation, _NEGATED[relation]))
+            relation = cast(Order, _RELATIONS[keyword][: 1 if strict else 2])
+            passing, failing = (ordinals.compared(r, value) for r in (relation, OPPOSITE[relation]))
             return only_for(ordinals.NUMBERS, passing, failing)
         case "minItems", int() if value >= 0:
-            return only_for(
-                ordinals.LISTS,
-                ordinals.lengths(value),
-                ordinals.lengths(0, value - 1) if value else (),
-            )
+            shorter = ordinals.lengths(0, value - 1) if value else ()
+            return only_for(ordinals.LISTS, ordinals.lengths(value), shorter)
         case "maxItems", int() if value >= 0:
             return only_for(ordinals.LISTS, ordinals.lengths(0, value), ordinals.lengths(value + 1))
         case "minLength" | "maxLength", int():
@@ -83,7 +82,7 @@ def _types(names: list[Any], words: Words, drafts: Drafts) -> Outcomes | None:
         "string": words.texts,
         "boolean": ordinals.BOOLS,
         "array": ordinals.LISTS,
-        "object": intsets.only(ordinals.OBJECT),
+        "object": ONLY_OBJECT,
         "null": intsets.only(ordinals.NULL),
     }
     if not all(isinstance(name, str) and name in kinds for name in names):
@@ -96,13 +95,11 @@ def _types(names: list[Any], words: Words, drafts: Drafts) -> Outcomes | None:
 
 
 def _listed(values: list[Any], words: Words) -> Outcomes:
-    exact = intsets.of(ordinal for value in values if (ordinal := words.scalar(value)) is not None)
-    shared: list[IntSet] = []
+    exact, shared = [], []
     for value in values:
-        if words.scalar(value) is None:
-            is_number = not isinstance(value, dict | list)
-            rare = intsets.of([-ordinals.FAR, ordinals.FAR, ordinals.FRACTION])
-            shared.append(
-                rare if is_number else joined(ordinals.LISTS, intsets.only(ordinals.OBJECT))
-            )
-    return Outcomes(joined(exact, *shared), words.other_than(exact), not shared)
+        if (ordinal := words.scalar(value)) is not None:
+            exact.append(ordinal)
+        else:
+            shared.append(_CONTAINERS if isinstance(value, dict | list) else _RARE_NUMBERS)
+    listed = intsets.of(exact)
+    return Outcomes(joined(listed, *shared), words.other_than(listed), not shared)

@@ -1,4 +1,4 @@
-"""The real validator, kept back from the two ways in which a schema can make it run for ever."""
+"""Runs the `jsonschema` validator, guarded against endless references and slow patterns."""
 
 import itertools
 from collections.abc import Iterator

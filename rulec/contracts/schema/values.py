@@ -1,4 +1,4 @@
-"""The values of a loaded document, and the limits on them."""
+"""Walks the values of a loaded document, within limits on its depth and size."""
 
 from collections.abc import Iterator
 from typing import Any

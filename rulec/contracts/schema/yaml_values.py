@@ -1,4 +1,4 @@
-"""YAML to JSON's values, built from the parser's events.
+"""Builds JSON values from the events of a YAML parser.
 
 PyYAML's own loader follows YAML 1.1, in which NO is false and 2030-01-05 is no string. It also
 takes a repeated key, overflows its stack on deep nesting, and copies merged mappings without limit.
@@ -85,11 +85,11 @@ class _Builder:
             self._value(key, depth)  # it may have an anchor
             own[key.value] = value = self._value(next(self._events), depth)
             if key.value == "<<":
-                for source in reversed(value) if isinstance(value, list) else [value]:
-                    if not isinstance(source, dict):
+                for mapping in reversed(value) if isinstance(value, list) else [value]:
+                    if not isinstance(mapping, dict):
                         raise _fault(key.start_mark, "only mappings can be merged")
-                    self._count(len(source))
-                    merged |= source
+                    self._count(len(mapping))
+                    merged |= mapping
         own.pop("<<", None)
         return merged | own
 
