@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 import msgspec
 
 from rulec.core.types import INT64_MAX
+from rulec.targets.rust.panics import panic_message
 from rulec.targets.rust.proof_plan import Holder
-from rulec.targets.rust.spelling import panic_message, rust_string
+from rulec.targets.text import quoted
 
 Json = Any
 
@@ -112,7 +113,7 @@ class Certified:
                 low, high = _integers_within(bounds, self._holders[name].step)
                 return f"matches!({local}, Some({low}..={high}))" if low <= high else "false"
             case ["starts_with", prefixes]:
-                tests = " || ".join(f"text.starts_with({rust_string(it)})" for it in prefixes)
+                tests = " || ".join(f"text.starts_with({quoted(it)})" for it in prefixes)
                 return f"{local}.is_some_and(|text| {tests})"
         raise ValueError(f"not a cell: {cell}")
 
@@ -130,7 +131,7 @@ class Certified:
             case ["text", text] if enum := self._types[name].get("enum"):
                 return f"Some({self.enums[enum].index(text)})"
             case ["text", text]:
-                return f"Some({rust_string(text)})"
+                return f"Some({quoted(text)})"
         steps = Fraction(value[1]) / self._holders[name].step
         return f"Some({steps})" if steps.denominator == 1 and abs(steps) <= INT64_MAX else ""
 

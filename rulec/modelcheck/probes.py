@@ -10,7 +10,8 @@ from collections.abc import Iterator, Mapping
 
 from rulec.modelcheck.certified import Certified, CertifiedRow, CertifiedSet
 from rulec.modelcheck.results import Broken
-from rulec.targets.rust.spelling import panic_message, rust_string
+from rulec.targets.rust.panics import panic_message
+from rulec.targets.text import quoted
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _FIRED = re.compile(rf"\bfired\({_STRING}, \d+, {_STRING}\)")
@@ -46,7 +47,7 @@ def _with_row_codes(module: str, certified: Certified) -> str:
 
 
 def _fired(it: CertifiedRow) -> str:
-    table, label = rust_string(it.table["name"]), rust_string(it.row["label"])
+    table, label = quoted(it.table["name"]), quoted(it.row["label"])
     return f"fired({table}, {it.row['number']}, {label})"
 
 

@@ -1,9 +1,9 @@
 """What the spellings of Go, Java and Swift have in common."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from typing import TypeAlias
 
-from rulec.lower.notation import Binds, Code, Notation
+from rulec.lower.notation import Binds, Code
 from rulec.lower.operations import (
     All,
     Among,
@@ -13,12 +13,10 @@ from rulec.lower.operations import (
     Compare,
     Const,
     Expr,
-    ValueType,
 )
-from rulec.lower.program import Parameter, Port, Program
-from rulec.lower.statements import Assign, Decide, ForEach, Statement
-from rulec.targets.naming import Names
-from rulec.targets.rendering import render
+from rulec.lower.program import Parameter, Port
+from rulec.lower.statements import Assign, Decide, Finder, ForEach, Statement
+from rulec.targets.spelling import Spelling
 from rulec.targets.text import comment
 from rulec.targets.units import describe
 
@@ -28,28 +26,12 @@ LONGEST_CHAIN = 3
 """A larger set is tested by one call, not by a comparison with each member."""
 
 
-class BracesSpelling(Notation, ABC):
-    """Spells one program. The templates get it as `spell`."""
-
-    def __init__(self, program: Program, names: Names) -> None:
-        super().__init__(names.variable.__getitem__)
-        self.program, self.names = program, names
-
-    def page(self, template: str) -> bytes:
-        return render(template, self.program, "//", names=self.names, spell=self)
-
-    @abstractmethod
-    def type(self, type_: ValueType, unit: str = "") -> str: ...
+class BracesSpelling(Spelling):
+    """Writes ranges and small sets as comparisons, and calls a finder on one line."""
 
     @abstractmethod
     def one_of(self, expr: Among) -> str:
         """A call that tests a large set, whether or not `expr` is negated."""
-
-    def port_type(self, port: Port) -> str:
-        return self.type(port.type, self.names.unit[port])
-
-    def integer(self, number: int) -> str:
-        return f"{number:_}" if abs(number) >= 100_000 else str(number)
 
     def as_comparisons(self, expr: Expr) -> Expr:
         """A range or a small set as a chain. Anything else is returned as it is."""
@@ -91,6 +73,9 @@ class BracesSpelling(Notation, ABC):
     def starts_paragraph(self, statement: Statement, previous: Statement) -> bool:
         has_note = bool(getattr(statement, "note", ""))
         return has_note or isinstance(statement, ForEach) or isinstance(previous, Decide | ForEach)
+
+    def find(self, finder: Finder) -> str:
+        return f"{self.names.finder[finder]}({', '.join(map(self, finder.parameters))})"
 
     def about(self, port: Port) -> str:
         """What a caller must know of a value, for a comment."""

@@ -1,10 +1,11 @@
-"""What `rulec api` says of a target: its `inventory(program)` is built from these parts."""
+"""Builds the entry that `rulec api` prints for one target."""
 
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 from rulec.lower.program import Parameter, Port, Program, Result
-from rulec.targets.naming import Names
+from rulec.targets.spelling import Spelling
 
 Inventory: TypeAlias = dict[str, Any]
 
@@ -30,21 +31,17 @@ def value(port: Port, alias: str, type_: str) -> Inventory:
 
 
 def typical(
-    program: Program,
-    names: Names,
+    spell: Spelling,
     *,
     module: str,
-    signature: str,
-    traced_signature: str,
-    record_signature: str,
-    returns: str,
-    type_of: Callable[[Port], str],
     list_type: str,
     errors: Sequence[str] = ERRORS,
+    type_of: Callable[[Port], str] | None = None,
     inputs_are_fields: bool = False,
-    from_signatures: Sequence[str] = (),
 ) -> Inventory:
     """For a target with the three functions. Its inputs are fields if it takes them in a record."""
+    program, names, type_of = spell.program, spell.names, type_of or spell.port_type
+    signature, traced_signature, record_signature = spell.signatures(room=sys.maxsize)
 
     def field(port: Port) -> Inventory:
         return value(port, names.field[port], type_of(port))
@@ -59,7 +56,7 @@ def typical(
         listed = {"name": program.elements.name, "alias": names.elements, "type": list_type}
         params.append({**listed, "optional": False, "fields": list(map(field, program.fields))})
     projecting = {}
-    if from_signatures:
+    if from_signatures := spell.from_signatures(room=sys.maxsize):
         projecting = {"from": names.projected, "from_signature": from_signatures[0]}
         projecting |= {"arguments": names.arguments, "arguments_signature": from_signatures[1]}
     return {
@@ -72,7 +69,7 @@ def typical(
         "record_signature": record_signature,
         **projecting,
         "params": params,
-        "returns": returns,
+        "returns": spell.answer,
         "outputs": list(map(field, program.outputs)),
         "enums": [
             {

@@ -1,6 +1,6 @@
-"""The naming pass: every identifier of one generated module, settled before any template runs."""
+"""Chooses every identifier of one generated module, before any template runs."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from rulec.core.rule import Shape
@@ -44,8 +44,6 @@ class Conventions:
     """Top-level functions that each enum has, such as "parse{}" with its type name for {}."""
     japanese: bool = False
     """Whether kana and kanji may stand in identifiers."""
-    ignores_case: bool = False
-    escape: Callable[[str], str] = "{}_".format
     unit_types: bool = True
     """Whether units have types of their own."""
     fields_hide_types: bool = True
@@ -60,8 +58,8 @@ class Names:
         top = self._scope(rules.reserved_at_top)
         stem = self._public(program.alias)
 
-        wished = dict.fromkeys(unit_name(port.declared) for port in program.ports)
-        units = [unit for unit in wished if unit and rules.unit_types]
+        wanted = dict.fromkeys(unit_name(port.declared) for port in program.ports)
+        units = [unit for unit in wanted if unit and rules.unit_types]
         minted = dict(zip(units, top.mint_all(units), strict=True))
         self.units: list[str] = list(minted.values())
         self.unit: dict[Port, str] = {
@@ -89,9 +87,7 @@ class Names:
         self._name_variables(program, in_bodies + [*self.member.values()] * rules.members_at_top)
 
     def _scope(self, also_reserved: Iterable[str]) -> Scope:
-        rules = self._conventions
-        reserved = rules.reserved.union(also_reserved)
-        return Scope(reserved, escape=rules.escape, ignores_case=rules.ignores_case)
+        return Scope(self._conventions.reserved.union(also_reserved))
 
     def _public(self, alias: str) -> str:
         return public_stem(alias, self._conventions.japanese)
@@ -137,8 +133,8 @@ class Names:
         self.filter: dict[Reader, str] = {}
         if program.reading is None:
             return
-        wishes = [f"{stem}_from", f"{stem}_arguments"]
-        self.projected, self.arguments = top.mint_all(wishes, rules.functions)
+        stems = [f"{stem}_from", f"{stem}_arguments"]
+        self.projected, self.arguments = top.mint_all(stems, rules.functions)
         for port, reader in program.reading.readers.items():
             stem = self._private(port.alias, "input")
             self.reader[reader] = top.mint(f"read_{stem}", rules.finders)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import NoReturn, TypeVar
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
@@ -19,8 +19,8 @@ T = TypeVar("T")
 
 
 @cache
-def _environment() -> Environment:
-    environment = Environment(
+def _jinja() -> Environment:
+    jinja = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -29,10 +29,15 @@ def _environment() -> Environment:
         auto_reload=False,
         bytecode_cache=compiled_templates(),
     )
-    environment.filters.update(comment=comment, listed=listed, describe=describe, each=_each)
-    environment.filters.update(indent=_indent)
-    environment.globals.update(bad_line=BAD_LINE)
-    return environment
+    jinja.filters.update(comment=comment, listed=listed, describe=describe, each=_each)
+    jinja.filters.update(indent=_indent)
+    jinja.globals.update(bad_line=BAD_LINE, unknown=unknown)
+    return jinja
+
+
+def unknown(operation: object) -> NoReturn:
+    """For a walk over the lowered program that meets something which it cannot write."""
+    raise NotImplementedError(f"this target cannot write a {type(operation).__name__}")
 
 
 def _each(items: Iterable[T], function: Callable[[T], str]) -> list[str]:
@@ -53,5 +58,5 @@ def render(template: str, program: Program, marker: str, **context: object) -> b
     The template sees `program`, `header` (the finished comment), `bad_line` and the context.
     """
     header = "\n".join(f"{marker} {line}".rstrip() for line in header_lines(program))
-    page = _environment().get_template(template)
+    page = _jinja().get_template(template)
     return page.render(program=program, header=header, **context).encode()

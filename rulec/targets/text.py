@@ -17,7 +17,17 @@ def comment(text: str) -> str:
     return f"{inert} ." if inert.endswith("\\") else inert
 
 
-def quoted(text: str, code_point: Callable[[int], str], backslashed: str = "") -> str:
+def braced_escape(point: int) -> str:
+    return f"\\u{{{point:x}}}"
+
+
+def fixed_width_escape(point: int) -> str:
+    return f"\\u{point:04x}" if point <= 0xFFFF else f"\\U{point:08x}"
+
+
+def quoted(
+    text: str, code_point: Callable[[int], str] = braced_escape, backslashed: str = ""
+) -> str:
     """A literal in double quotes.
 
     `code_point` spells a character that does not print. `backslashed` holds any more characters

@@ -1,6 +1,7 @@
 """How Go writes types and expressions."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from rulec.lower import Program
 from rulec.lower.notation import Binds, Code
@@ -13,25 +14,25 @@ from rulec.lower.operations import (
     Const,
     Expr,
     Not,
-    ValueType,
     Variable,
 )
 from rulec.lower.program import Parameter, Port, Result
-from rulec.lower.statements import Finder, Fired
+from rulec.lower.statements import Fired
 from rulec.targets.braces import BracesSpelling
 from rulec.targets.go.gofmt import in_columns, respaced
 from rulec.targets.go.words import CONVENTIONS, exported, package_name, runner_name
 from rulec.targets.identifiers import Scope, public_stem
 from rulec.targets.naming import Names
-from rulec.targets.text import quoted
+from rulec.targets.text import WIDTH, fixed_width_escape, quoted
 
-_PLAIN_TYPES = {"int": "int64", "bool": "bool", "string": "string"}
 _ZEROS = {"int": "0", "enum": "0", "bool": "false", "string": '""'}
 _LONGEST_ALIGNED_KEY = 40  # in bytes; past it gofmt breaks a literal's columns by a heuristic
 
 
 class GoSpelling(BracesSpelling):
-    ABSENT = "nil"
+    ABSENT, MEMBER, OPTIONAL = "nil", "{member}", "*{}"
+    NO_ELEMENTS = Code("len({}) == 0", Binds.COMPARISON)
+    PLAIN_TYPES: ClassVar = {"int": "int64", "bool": "bool", "string": "string"}
 
     def __init__(self, program: Program) -> None:
         super().__init__(program, Names(program, CONVENTIONS))
@@ -40,6 +41,7 @@ class GoSpelling(BracesSpelling):
         if program.elements:
             fields = Scope(self.names.field[port] for port in program.inputs)
             self.list_field = fields.mint(public_stem(program.elements.alias, True), exported)
+        self.elements = f"in.{self.list_field}"
 
     def whole(self, expr: Expr) -> str:
         return respaced(self(expr))
@@ -61,10 +63,7 @@ class GoSpelling(BracesSpelling):
         return self.any(parts)
 
     def string(self, text: str) -> str:
-        return quoted(text, lambda code: f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}")
-
-    def member(self, enum: str, value: str) -> str:
-        return self.names.member[enum, value]
+        return quoted(text, fixed_width_escape)
 
     def one_of(self, expr: Among) -> str:
         return f"oneOf({', '.join(map(self, (expr.operand, *expr.members)))})"
@@ -77,13 +76,6 @@ class GoSpelling(BracesSpelling):
 
     def unwrap(self, operand: Variable) -> Code:
         return Code(f"*{self(operand)}", Binds.PREFIX)
-
-    def no_elements(self) -> Code:
-        return Code(f"len(in.{self.list_field}) == 0", Binds.COMPARISON)
-
-    def type(self, type_: ValueType, unit: str = "") -> str:
-        name = unit or (self.names.enum[type_.enum] if type_.enum else _PLAIN_TYPES[type_.kind])
-        return "*" * type_.optional + name
 
     def declaration(self, variable: Variable) -> str:
         return f"{self(variable)} {self.type(variable.type)}"
@@ -110,11 +102,6 @@ class GoSpelling(BracesSpelling):
         return _block("struct {", in_columns(rows)) if rows else "struct{}"
 
     @property
-    def answer(self) -> str:
-        outputs = self.program.outputs
-        return "Output" if outputs[1:] else self.port_type(outputs[0])
-
-    @property
     def no_answer(self) -> str:
         first, *others = self.program.outputs
         return "Output{}" if others else "nil" if first.type.optional else _ZEROS[first.type.kind]
@@ -135,9 +122,7 @@ class GoSpelling(BracesSpelling):
         has_unit = self.names.unit[port] and not isinstance(port.value, Const)
         return _converted(self.port_type(port), value) if has_unit else value
 
-    @property
-    def signatures(self) -> tuple[str, str, str]:
-        """Of the plain, the traced and the record function."""
+    def signatures(self, room: int = WIDTH) -> tuple[str, str, str]:
         names, answer = self.names, self.answer
         return (
             f"func {names.function}(in Input) ({answer}, error)",
@@ -148,9 +133,6 @@ class GoSpelling(BracesSpelling):
     def fired(self, fired: Fired) -> str:
         label = f", Label: {self.string(fired.label)}" if fired.label else ""
         return f"Fired{{Table: {self.string(fired.table)}, Row: {fired.row}{label}}}"
-
-    def find(self, finder: Finder) -> str:
-        return f"{self.names.finder[finder]}({', '.join(map(self, finder.parameters))})"
 
 
 def _is_untyped(expr: Expr) -> bool:

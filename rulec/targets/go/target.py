@@ -19,19 +19,7 @@ def files(program: Program) -> list[File]:
 
 def inventory(program: Program) -> Inventory:
     spell = GoSpelling(program)
-    plain, traced, record = spell.signatures
-    found = typical(
-        program,
-        spell.names,
-        module=spell.package,
-        signature=plain,
-        traced_signature=traced,
-        record_signature=record,
-        returns=spell.answer,
-        type_of=spell.port_type,
-        list_type="[]Element",
-        inputs_are_fields=True,
-    )
+    found = typical(spell, module=spell.package, list_type="[]Element", inputs_are_fields=True)
     if program.elements:
         found["params"][-1]["alias"] = spell.list_field
     return found

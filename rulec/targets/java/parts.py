@@ -6,7 +6,7 @@ chain of subclasses, since each class has constants of its own.
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar, NamedTuple, TypeAlias
+from typing import ClassVar, NamedTuple, TypeAlias, assert_never
 
 from rulec.lower import Program
 from rulec.lower.logic import all_of
@@ -146,7 +146,10 @@ class Parts:
                 return [self._when(all_of(parts[:-1]), last)]
             case Decide() if not _fits(statement):
                 return [self._row_by_row(statement)]
-        return [statement]
+            case Let() | Assign() | Choose() | Decide() | Refuse():
+                return [statement]
+            case _:
+                assert_never(statement)
 
     def _when(self, condition: Expr, body: tuple[Step, ...], note: str = "") -> When:
         """A long conjunction becomes nested tests."""

@@ -32,6 +32,7 @@ _ROOM = WIDTH - 24  # for a line that is inside a class, a method and an `if`
 
 class JavaSpelling(BracesSpelling):
     MIN, MAX = "Math.min", "Math.max"
+    NO_ELEMENTS = Code("{}.isEmpty()")
 
     def __init__(self, program: Program) -> None:
         program = with_usable_finders(program) if (large := needs_parts(program)) else program
@@ -50,7 +51,7 @@ class JavaSpelling(BracesSpelling):
         return super().integer(number) + "L" * (abs(number) >= 2**31)
 
     def boxed(self, expr: Expr) -> str:
-        """For a place that takes an object, where a plain literal would become an Integer."""
+        """For where an object is needed, and a plain literal would become an Integer."""
         if isinstance(expr, Const) and expr.type == INT:
             return f"{self(expr).removesuffix('L')}L"
         return self(expr)
@@ -74,9 +75,6 @@ class JavaSpelling(BracesSpelling):
     def _stored(self, expr: Among | StartsWith) -> str:
         """The constant that holds its values. It is empty if they are written in place."""
         return ".".join(self._list_name.get(listed_values(expr), ()))
-
-    def member(self, enum: str, value: str) -> str:
-        return f"{self.names.enum[enum]}.{self.names.member[enum, value]}"
 
     def compare(self, expr: Compare) -> Code:
         """`==` would compare two strings, or two boxes, by identity."""
@@ -103,9 +101,6 @@ class JavaSpelling(BracesSpelling):
     def wrap(self, operand: Expr) -> Code:
         return Code(self.boxed(operand), self.code(operand).binds)
 
-    def no_elements(self) -> Code:
-        return Code(f"{self.names.elements}.isEmpty()")
-
     def condition(self, expr: Expr) -> str:
         """What stands in an `if`. A long one has a line for each part."""
         if len(line := self(expr)) <= _ROOM or len(parts := self.parts(expr)) == 1:
@@ -118,7 +113,7 @@ class JavaSpelling(BracesSpelling):
         return (_BOXES if type_.optional else _PRIMITIVES)[type_.kind]
 
     def fault(self, port: Parameter, value: str) -> str:
-        """The condition under which a value is refused. It is empty if the type settles that."""
+        """The condition under which a value is refused. It is empty if the type rules that out."""
         match port.type.kind, port.type.optional:
             case "int", optional:
                 outside = (
@@ -140,27 +135,19 @@ class JavaSpelling(BracesSpelling):
         return [f"{self.port_type(port)} {self.names.field[port]}" for port in ports]
 
     @property
-    def answer(self) -> str:
-        outputs = self.program.outputs
-        return "Output" if outputs[1:] else self.port_type(outputs[0])
-
-    @property
-    def arguments(self) -> list[str]:
-        elements = [self.names.elements] if self.program.elements else []
-        return [*(self(port.variable) for port in self.program.inputs), *elements]
-
-    @property
     def methods(self) -> list[tuple[str, list[str]]]:
         """The head and the parameters of the plain, the traced and the record method."""
         names, answer = self.names, self.answer
-        types = [*map(self.port_type, self.program.inputs), "List<Element>"]
-        parameters = [f"{type_} {name}" for type_, name in zip(types, self.arguments, strict=False)]
+        parameters = self.parameters("List<Element>", "{type} {name}")
         answered = [f"{answer} out", "List<Fired> trace", "String tag"]
         return [
             (f"public static {answer} {names.function}", parameters),
             (f"public static Traced {names.traced}", parameters),
             (f"public static String {names.record}", [*parameters, *answered]),
         ]
+
+    def signatures(self, room: int = WIDTH) -> list[str]:
+        return [self.call(head, parameters, room) for head, parameters in self.methods]
 
     def call(self, head: str, items: Iterable[str], room: int = _ROOM) -> str:
         """On one line if there is room, else an item on each line."""
@@ -174,12 +161,12 @@ class JavaSpelling(BracesSpelling):
 
     def find(self, finder: Finder) -> str:
         holder = f"{self.holder[finder]}." if self.holder else ""
-        return f"{holder}{self.names.finder[finder]}({', '.join(map(self, finder.parameters))})"
+        return holder + super().find(finder)
 
 
-def _escape(code: int) -> str:
+def _escape(point: int) -> str:
     """javac reads \\u000a as the end of the line, so control characters are in octal."""
-    if code < 0x100:
-        return f"\\{code:03o}"
-    units = chr(code).encode("utf-16-be", "surrogatepass").hex(" ", 2)
+    if point < 0x100:
+        return f"\\{point:03o}"
+    units = chr(point).encode("utf-16-be", "surrogatepass").hex(" ", 2)
     return "".join(f"\\u{unit}" for unit in units.split())

@@ -16,15 +16,4 @@ def files(program: Program) -> list[File]:
 
 def inventory(program: Program) -> Inventory:
     spell = JavaSpelling(program)
-    plain, traced, record = (f"{head}({', '.join(items)})" for head, items in spell.methods)
-    return typical(
-        program,
-        spell.names,
-        module=spell.outer,
-        signature=plain,
-        traced_signature=traced,
-        record_signature=record,
-        returns=spell.answer,
-        type_of=spell.port_type,
-        list_type="List<Element>",
-    )
+    return typical(spell, module=spell.outer, list_type="List<Element>")

@@ -5,7 +5,7 @@ variables: whether it is present, and its value, which is arbitrary where it is 
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, assert_never
 
 from rulec.lower import Program
 from rulec.lower import operations as op
@@ -14,6 +14,7 @@ from rulec.lower.program import Parameter, Port, Result
 from rulec.lower.statements import Case, Choose, Decide, Finder, Fired, Fork, Let, Refuse, Rows
 from rulec.targets.header import header_lines
 from rulec.targets.identifiers import Scope
+from rulec.targets.straight_line import straight_line
 
 FORMAT = 1
 
@@ -66,7 +67,7 @@ class Planner:
         return zip(self._slots(target), zip(*map(self._parts, values), strict=True), strict=True)
 
     def _steps(self) -> Iterator[dict[str, Json]]:
-        for statement in self._program.statements:
+        for statement in straight_line(self._program.statements):
             match statement:
                 case Let(target, value):
                     for slot, (code,) in self._by_slot(target, [value]):
@@ -81,6 +82,8 @@ class Planner:
                     yield {"refuse": error, "what": what, "if": self._code(condition)}
                 case Decide():
                     yield self._decision(statement)
+                case _:
+                    assert_never(statement)
 
     def _decision(self, decide: Decide) -> dict[str, Json]:
         position = {case.fired: index for index, case in enumerate(decide.cases)}
@@ -125,8 +128,14 @@ class Planner:
                 return ["between", self._code(operand), low, high]
             case op.Among(operand, members, negated):
                 return _negated_if(negated, ["in", self._code(operand), *map(self._code, members)])
-        word = expr.op if isinstance(expr, op.Arithmetic | op.Compare) else _WORDS[type(expr)]
-        return [word, *map(self._code, op.operands(expr))]
+            case op.Arithmetic() | op.Compare():
+                return [expr.op, self._code(expr.left), self._code(expr.right)]
+            case op.Negate() | op.Not() | op.All() | op.AnyOf():
+                return [_WORDS[type(expr)], *map(self._code, op.operands(expr))]
+            case op.Wrap() | op.StartsWith() | op.NoElements() | op.IsKind():
+                raise NotImplementedError(f"a plan has no {type(expr).__name__}")
+            case _:
+                assert_never(expr)
 
 
 _WORDS: dict[type, str] = {op.Negate: "negate", op.Not: "not", op.All: "and", op.AnyOf: "or"}

@@ -1,26 +1,23 @@
 """How PHP writes names, types and expressions."""
 
 import re
-from collections.abc import Iterable, Mapping
 from typing import ClassVar
 
 from rulec.core.types import INT64_MAX
-from rulec.lower.notation import Binds, Code, Notation
+from rulec.lower.notation import Binds, Code
 from rulec.lower.operations import (
-    All,
     Among,
     Arithmetic,
-    Compare,
     Const,
     Expr,
-    IsPresent,
     ValueType,
     Variable,
 )
 from rulec.lower.program import Parameter, Port, Program
-from rulec.lower.statements import Finder, Fired
+from rulec.lower.statements import Fired
 from rulec.targets.identifiers import Scope, pascal, public_stem, snake
 from rulec.targets.naming import Conventions, Names
+from rulec.targets.spelling import Spelling
 from rulec.targets.text import WIDTH, listed, quoted
 
 _KEYWORDS = """
@@ -46,9 +43,6 @@ CONVENTIONS = Conventions(
     japanese=True,
 )
 
-_ROOM = WIDTH - 16  # for a line that is inside a function, a loop and an `if`
-_PLAIN_TYPES = {"int": "int", "bool": "bool", "string": "string"}
-
 
 def _names(program: Program) -> Names:
     """Only classes and functions ignore letter case, and neither can clash with the other."""
@@ -69,11 +63,16 @@ def _names(program: Program) -> Names:
     return names
 
 
-class PhpSpelling(Notation):
+class PhpSpelling(Spelling):
     """PHP's own functions are called by their full names, since a rule may be named like one."""
 
     MIN, MAX = r"\min", r"\max"
-    KINDS: ClassVar[Mapping[str, Code]] = {
+    MEMBER, OPTIONAL = "{enum}::{member}", "?{}"
+    OPERATORS: ClassVar = {"==": "===", "!=": "!=="}
+    NO_ELEMENTS = Code("{} === []", Binds.COMPARISON)
+    CALL_ROOM = WIDTH - 12
+    PLAIN_TYPES: ClassVar = {"int": "int", "bool": "bool", "string": "string"}
+    KINDS: ClassVar = {
         "null": Code("{0} === null", Binds.COMPARISON),
         "bool": Code(r"\is_bool({0})"),
         "integer": Code(r"\is_int({0})"),
@@ -82,59 +81,33 @@ class PhpSpelling(Notation):
     }
 
     def __init__(self, program: Program) -> None:
-        self.program = program
-        self.names = _names(program)
-        super().__init__(lambda variable: f"${self.names.variable[variable]}")
+        super().__init__(program, _names(program), sigil="$")
         self.namespace = Scope(["namespace"], ignores_case=True).mint(
             public_stem(program.alias), pascal
         )
-        self.elements = f"${self.names.elements}"
 
     def integer(self, number: int) -> str:
         if number < -INT64_MAX:
             return r"\PHP_INT_MIN"  # as a literal it would be a float
-        return f"{number:_}" if abs(number) >= 100_000 else str(number)
+        return super().integer(number)
 
     def string(self, text: str) -> str:
-        return quoted(text, "\\u{{{:x}}}".format, backslashed="$")
-
-    def member(self, enum: str, value: str) -> str:
-        return f"{self.names.enum[enum]}::{self.names.member[enum, value]}"
+        return quoted(text, backslashed="$")
 
     def arithmetic(self, expr: Arithmetic) -> Code:
         if expr.op == "/":
             return Code(rf"\intdiv({self(expr.left)}, {self(expr.right)})")
         return super().arithmetic(expr)
 
-    def compare(self, expr: Compare) -> Code:
-        op = f"{expr.op}=" if expr.op in ("==", "!=") else expr.op
-        return self.infix(expr.left, op, expr.right)
-
     def among(self, expr: Among) -> Code:
         test = rf"\in_array({self(expr.operand)}, [{', '.join(map(self, expr.members))}], true)"
-        return Code(f"!{test}", Binds.PREFIX) if expr.negated else Code(test)
+        return self.negated_if(expr.negated, test)
 
     def has_prefix(self, operand: Expr, prefix: str) -> Code:
         return Code(rf"\str_starts_with({self(operand)}, {self.string(prefix)})")
 
-    def is_present(self, expr: IsPresent) -> Code:
-        return Code(
-            f"{self(expr.operand)} {'===' if expr.negated else '!=='} null", Binds.COMPARISON
-        )
-
-    def no_elements(self) -> Code:
-        return Code(f"{self.elements} === []", Binds.COMPARISON)
-
     def condition(self, expr: Expr) -> str:
-        """What follows `if`. A long one has a line for each part."""
-        if len(line := self(expr)) <= _ROOM or not isinstance(expr, All):
-            return f"({line})"
-        parts = "\n    && ".join(self(part, Binds.COMPARISON) for part in expr.parts)
-        return f"(\n    {parts}\n)"
-
-    def type(self, type_: ValueType) -> str:
-        name = self.names.enum[type_.enum] if type_.enum else _PLAIN_TYPES[type_.kind]
-        return "?" * type_.optional + name
+        return self.condition_lines(expr, "\n    && ", "\n    ", "\n")
 
     def port_type(self, port: Port) -> str:
         return self.type(port.type)
@@ -156,13 +129,7 @@ class PhpSpelling(Notation):
             return f"{self.names.enum[enum]}::cases()[0]"
         return self(Const({"int": port.low, "bool": False}.get(port.type.kind, ""), port.type))
 
-    @property
-    def answer(self) -> str:
-        first, *others = self.program.outputs
-        return "Output" if others else self.port_type(first)
-
     def signatures(self, room: int = WIDTH) -> list[str]:
-        """Of the plain, the traced and the record function."""
         names = self.names
         given = [self.parameter(port.type, self(port.variable)) for port in self.program.inputs]
         given += [f"array {self.elements}"] if self.program.elements else []
@@ -176,7 +143,6 @@ class PhpSpelling(Notation):
         ]
 
     def from_signatures(self, room: int = WIDTH) -> list[str]:
-        """Of the function that answers messages, and of the one that only reads them."""
         if (reading := self.program.reading) is None:
             return []
         given = [f"mixed ${name}" for name in self.names.message.values()]
@@ -190,9 +156,3 @@ class PhpSpelling(Notation):
     def fired(self, fired: Fired) -> str:
         label = f", {self.string(fired.label)}" if fired.label else ""
         return f"new Fired({self.string(fired.table)}, {fired.row}{label})"
-
-    def call(self, function: str, arguments: Iterable[str]) -> str:
-        return listed(arguments, f"{function}(", ")", WIDTH - 12)
-
-    def find(self, finder: Finder) -> str:
-        return self.call(self.names.finder[finder], map(self, finder.parameters))

@@ -2,15 +2,13 @@
 
 import keyword
 import sys
-from collections.abc import Iterable, Mapping
 from typing import ClassVar
 
 from rulec.lower.logic import opened
-from rulec.lower.notation import Binds, Code, Notation
+from rulec.lower.notation import Binds, Code
 from rulec.lower.operations import (
     FALSE,
     TRUE,
-    All,
     Among,
     Between,
     Compare,
@@ -18,15 +16,13 @@ from rulec.lower.operations import (
     Expr,
     IsPresent,
     StartsWith,
-    ValueType,
-    Variable,
 )
 from rulec.lower.program import Parameter, Port, Program, Result
-from rulec.lower.readers import Reading
-from rulec.lower.statements import Finder, Fired
+from rulec.lower.statements import Fired
 from rulec.targets.identifiers import Scope, private_stem
 from rulec.targets.naming import Conventions, Names
-from rulec.targets.text import WIDTH, listed, quoted
+from rulec.targets.spelling import Spelling
+from rulec.targets.text import WIDTH, fixed_width_escape, listed, quoted
 from rulec.targets.units import describe
 
 CONVENTIONS = Conventions(
@@ -52,8 +48,8 @@ CONVENTIONS = Conventions(
     japanese=True,
 )
 
-_ROOM = WIDTH - 16  # for a line that is inside a function, a loop and an `if`
-_PLAIN_TYPES = {"int": "int", "bool": "bool", "string": "str"}
+
+_LIST = "Sequence[Element]"
 
 
 def module_name(alias: str) -> str:
@@ -63,14 +59,17 @@ def module_name(alias: str) -> str:
 
 
 def python_string(text: str) -> str:
-    return quoted(text, lambda code: f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}")
+    return quoted(text, fixed_width_escape)
 
 
-class PythonSpelling(Notation):
+class PythonSpelling(Spelling):
     AND, OR = "and", "or"
     TRUE, FALSE, ABSENT = "True", "False", "None"
-    DIVIDE = "//"
-    KINDS: ClassVar[Mapping[str, Code]] = {
+    DIVIDE, COMMENT = "//", "#"
+    OPTIONAL = "{} | None"
+    NO_ELEMENTS = Code("not {}", Binds.COMPARISON)
+    PLAIN_TYPES: ClassVar = {"int": "int", "bool": "bool", "string": "str"}
+    KINDS: ClassVar = {
         "null": Code("{0} is None", Binds.COMPARISON),
         "bool": Code("isinstance({0}, bool)"),
         "integer": Code("type({0}) is int", Binds.COMPARISON),
@@ -78,20 +77,14 @@ class PythonSpelling(Notation):
         "string": Code("isinstance({0}, str)"),
     }
 
-    def __init__(self, names: Names) -> None:
-        super().__init__(names.variable.__getitem__)
-        self.names = names
+    def __init__(self, program: Program) -> None:
+        super().__init__(program, Names(program, CONVENTIONS))
+        self.module = module_name(program.alias)
         self._row_tables: dict[str, str] = {}
         self._row_scope = Scope(())
 
-    def integer(self, number: int) -> str:
-        return f"{number:_}" if abs(number) >= 100_000 else str(number)
-
     def string(self, text: str) -> str:
         return python_string(text)
-
-    def member(self, enum: str, value: str) -> str:
-        return f"{self.names.enum[enum]}.{self.names.member[enum, value]}"
 
     def compare(self, expr: Compare) -> Code:
         if not expr.left.type.enum:
@@ -129,15 +122,8 @@ class PythonSpelling(Notation):
     def negation(self, operand: Expr) -> Code:
         return Code(f"not {self(operand, Binds.ATOM)}", Binds.COMPARISON)
 
-    def no_elements(self) -> Code:
-        return Code(f"not {self.names.elements}", Binds.COMPARISON)
-
     def condition(self, expr: Expr) -> str:
-        """What follows `if`. A long one has a line for each part."""
-        if len(line := self(expr)) <= _ROOM or not isinstance(expr, All):
-            return line
-        parts = "\n    and ".join(self(part, Binds.COMPARISON) for part in expr.parts)
-        return f"(\n    {parts}\n)"
+        return self.condition_lines(expr, "\n    and ", "(\n    ", "\n)")
 
     def is_faulty(self, port: Parameter, value: str) -> str:
         """A bool would pass `isinstance` for an int, and an input may be called `type`."""
@@ -150,43 +136,26 @@ class PythonSpelling(Notation):
             test = f"({test})" if port.type.optional else test
         return f"{value} is not None and {test}" if port.type.optional else test
 
-    def type(self, type_: ValueType, unit: str = "") -> str:
-        name = unit or (self.names.enum[type_.enum] if type_.enum else _PLAIN_TYPES[type_.kind])
-        return f"{name} | None" if type_.optional else name
-
-    def port_type(self, port: Port) -> str:
-        return self.type(port.type, self.names.unit[port])
-
-    def declaration(self, variable: Variable) -> str:
-        return f"{self(variable)}: {self.type(variable.type)}"
-
-    def parameter(self, port: Parameter) -> str:
-        return f"{self(port.variable)}: {self.port_type(port)}"
-
-    def parameters(self, program: Program) -> list[str]:
-        elements = [f"{self.names.elements}: Sequence[Element]"] if program.elements else []
-        return [*map(self.parameter, program.inputs), *elements]
-
-    def record_parameters(self, program: Program) -> list[str]:
-        answered = [f"out: {self.answer(program)}", "trace: Sequence[Fired]", 'tag: str = ""']
-        return [*self.parameters(program), *answered]
-
-    def from_signatures(self, program: Program, reading: Reading, room: int = WIDTH) -> list[str]:
-        """Of the function that answers messages, and of the one that only reads them."""
-        names = self.names
-        given = [f"{name}: Mapping[str, object]" for name in names.message.values()]
-        given += map(self.parameter, reading.others)
-        types = list(map(self.port_type, program.inputs))
-        if program.elements:
-            given.append(f"{names.elements}: Sequence[Element]")
-            types.append("Sequence[Element]")
+    def signatures(self, room: int = WIDTH) -> list[str]:
+        names, given, answer = self.names, self.parameters(_LIST), self.answer
+        answered = [f"out: {answer}", "trace: Sequence[Fired]", 'tag: str = ""']
         return [
-            listed(given, f"def {names.projected}(", f") -> {self.answer(program)}", room),
-            listed(given, f"def {names.arguments}(", f") -> tuple[{', '.join(types)}]", room),
+            listed(given, f"def {names.function}(", f") -> {answer}", room),
+            listed(given, f"def {names.traced}(", f") -> tuple[{answer}, list[Fired]]", room),
+            listed([*given, *answered], f"def {names.record}(", ") -> str", room),
         ]
 
-    def answer(self, program: Program) -> str:
-        return "Output" if program.outputs[1:] else self.port_type(program.outputs[0])
+    def from_signatures(self, room: int = WIDTH) -> list[str]:
+        if (reading := self.program.reading) is None:
+            return []
+        names, types = self.names, ", ".join(self.argument_types(_LIST))
+        given = [f"{name}: Mapping[str, object]" for name in names.message.values()]
+        given += [f"{self(port.variable)}: {self.port_type(port)}" for port in reading.others]
+        given += [f"{self.elements}: {_LIST}"] if self.program.elements else []
+        return [
+            listed(given, f"def {names.projected}(", f") -> {self.answer}", room),
+            listed(given, f"def {names.arguments}(", f") -> tuple[{types}]", room),
+        ]
 
     def docstring(self, port: Port) -> str:
         """The port's type, as it may stand inside triple quotes."""
@@ -213,9 +182,3 @@ class PythonSpelling(Notation):
     def new_fired(self, fired: Fired) -> str:
         label = f", {self.string(fired.label)}" if fired.label else ""
         return f"Fired({self.string(fired.table)}, {fired.row}{label})"
-
-    def call(self, function: str, arguments: Iterable[str]) -> str:
-        return listed(arguments, f"{function}(", ")", _ROOM)
-
-    def find(self, finder: Finder) -> str:
-        return self.call(self.names.finder[finder], map(self, finder.parameters))

@@ -1,15 +1,15 @@
 """How Ruby writes names and expressions."""
 
 import re
-from collections.abc import Iterable, Mapping
 from typing import ClassVar
 
-from rulec.lower.notation import Binds, Code, Notation
-from rulec.lower.operations import All, Among, Arithmetic, Between, Expr, IsPresent, StartsWith
+from rulec.lower.notation import Binds, Code
+from rulec.lower.operations import Among, Arithmetic, Between, Expr, IsPresent, StartsWith
 from rulec.lower.program import Port, Program
-from rulec.lower.statements import Finder, Fired
+from rulec.lower.statements import Fired
 from rulec.targets.identifiers import pascal, public_stem, snake, upper_snake
 from rulec.targets.naming import Conventions, Names
+from rulec.targets.spelling import Spelling
 from rulec.targets.text import WIDTH, listed, quoted
 
 _KEYWORDS = """
@@ -61,13 +61,15 @@ CONVENTIONS = Conventions(
     japanese=True,
 )
 
-_ROOM = WIDTH - 16  # for a line that is inside a module, a method, a loop and an `if`
-_PLAIN_TYPES = {"int": "Integer", "bool": "Boolean", "string": "String", "enum": "String"}
 
-
-class RubySpelling(Notation):
-    ABSENT = "nil"
-    KINDS: ClassVar[Mapping[str, Code]] = {
+class RubySpelling(Spelling):
+    ABSENT, MEMBER = "nil", "{enum}::{member}"
+    COMMENT, INDENT = "#", "  "
+    IF, END = "if {}", "end"
+    NO_ELEMENTS = Code("{}.empty?")
+    CALL_ROOM = WIDTH - 8
+    PLAIN_TYPES: ClassVar = {"int": "Integer", "bool": "Boolean", "string": "String"}
+    KINDS: ClassVar = {
         "null": Code("{0}.nil?"),
         "bool": Code("[true, false].include?({0})"),
         "integer": Code("{0}.is_a?(Integer)"),
@@ -76,20 +78,12 @@ class RubySpelling(Notation):
     }
 
     def __init__(self, program: Program) -> None:
-        self.program = program
-        self.names = Names(program, CONVENTIONS)
-        super().__init__(self.names.variable.__getitem__)
+        super().__init__(program, Names(program, CONVENTIONS))
         module = pascal(public_stem(program.alias))
         self.module = f"{module}_" if module in _CORE_MODULES.split() else module
 
-    def integer(self, number: int) -> str:
-        return f"{number:_}" if abs(number) >= 100_000 else str(number)
-
     def string(self, text: str) -> str:
-        return re.sub(r"#(?=[{$@])", r"\\#", quoted(text, "\\u{{{:x}}}".format))
-
-    def member(self, enum: str, value: str) -> str:
-        return f"{self.names.enum[enum]}::{self.names.member[enum, value]}"
+        return re.sub(r"#(?=[{$@])", r"\\#", quoted(text))
 
     def arithmetic(self, expr: Arithmetic) -> Code:
         if expr.op in ("min", "max"):
@@ -102,41 +96,24 @@ class RubySpelling(Notation):
 
     def among(self, expr: Among) -> Code:
         test = f"[{', '.join(map(self, expr.members))}].include?({self(expr.operand)})"
-        return Code(f"!{test}", Binds.PREFIX) if expr.negated else Code(test)
+        return self.negated_if(expr.negated, test)
 
     def starts_with(self, expr: StartsWith) -> Code:
         prefixes = ", ".join(map(self.string, expr.prefixes))
         return Code(f"{self(expr.operand, Binds.ATOM)}.start_with?({prefixes})")
 
     def is_present(self, expr: IsPresent) -> Code:
-        test = f"{self(expr.operand)}.nil?"
-        return Code(test) if expr.negated else Code(f"!{test}", Binds.PREFIX)
-
-    def no_elements(self) -> Code:
-        return Code(f"{self.names.elements}.empty?")
+        return self.negated_if(not expr.negated, f"{self(expr.operand)}.nil?")
 
     def condition(self, expr: Expr) -> str:
-        """What follows `if`. A long one has a line for each part."""
-        if len(line := self(expr)) <= _ROOM or not isinstance(expr, All):
-            return line
-        return " &&\n    ".join(self(part, Binds.COMPARISON) for part in expr.parts)
+        return self.condition_lines(expr, " &&\n    ")
 
     def port_type(self, port: Port) -> str:
-        """As YARD writes it."""
-        return _PLAIN_TYPES[port.type.kind] + ", nil" * port.type.optional
-
-    @property
-    def answer(self) -> str:
-        first, *others = self.program.outputs
-        return "Output" if others else self.port_type(first)
-
-    @property
-    def arguments(self) -> list[str]:
-        elements = [self.names.elements] if self.program.elements else []
-        return [*(self(port.variable) for port in self.program.inputs), *elements]
+        """As YARD writes it. An enum's value is its name."""
+        kind = "string" if port.type.enum else port.type.kind
+        return self.PLAIN_TYPES[kind] + ", nil" * port.type.optional
 
     def signatures(self, room: int = WIDTH) -> list[str]:
-        """Of the plain, the traced and the record function."""
         names, given = self.names, self.arguments
         return [
             self.definition(names.function, given, room),
@@ -144,14 +121,7 @@ class RubySpelling(Notation):
             self.definition(names.record, [*given, "out", "trace", 'tag = ""'], room),
         ]
 
-    @property
-    def from_arguments(self) -> list[str]:
-        others = self.program.reading.others if self.program.reading else ()
-        elements = [self.names.elements] if self.program.elements else []
-        return [*self.names.message.values(), *(self(port.variable) for port in others), *elements]
-
     def from_signatures(self, room: int = WIDTH) -> list[str]:
-        """Of the function that answers messages, and of the one that only reads them."""
         methods = (self.names.projected, self.names.arguments) if self.program.reading else ()
         return [self.definition(method, self.from_arguments, room) for method in methods]
 
@@ -163,9 +133,3 @@ class RubySpelling(Notation):
 
     def fired(self, fired: Fired) -> str:
         return f"Fired.new({self.string(fired.table)}, {fired.row}, {self.string(fired.label)})"
-
-    def call(self, function: str, arguments: Iterable[str]) -> str:
-        return listed(arguments, f"{function}(", ")", WIDTH - 8, "  ")
-
-    def find(self, finder: Finder) -> str:
-        return self.call(self.names.finder[finder], map(self, finder.parameters))

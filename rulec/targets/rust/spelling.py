@@ -4,11 +4,12 @@ Inside a function every value is Copy: a number is a bare i64 and a string a &st
 strings appear only at the boundary.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import ClassVar
 
 from rulec.lower.logic import all_of, opened, truth
-from rulec.lower.notation import Binds, Code, Notation
+from rulec.lower.notation import Binds, Code
 from rulec.lower.operations import (
     FALSE,
     INT,
@@ -32,7 +33,9 @@ from rulec.lower.program import Parameter, Port, Program, Result
 from rulec.lower.statements import Choose, Decide, Finder, Fired
 from rulec.targets.identifiers import pascal, snake
 from rulec.targets.naming import Conventions, Names
-from rulec.targets.text import WIDTH, comment, listed, quoted
+from rulec.targets.rust.panics import panic_message
+from rulec.targets.spelling import ROOM, Spelling
+from rulec.targets.text import WIDTH, comment, listed
 
 _KEYWORDS = """
     Self abstract as async await become box break const continue crate do dyn else enum extern false
@@ -59,29 +62,20 @@ CONVENTIONS = Conventions(
     members=pascal,
 )
 
-_ROOM = WIDTH - 16  # for a line that is inside a function, a loop and an `if`
-_PLAIN_TYPES = {"int": "i64", "bool": "bool"}
-
-
-def rust_string(text: str) -> str:
-    return quoted(text, lambda code: f"\\u{{{code:x}}}")
-
-
-def panic_message(text: str) -> str:
-    return rust_string(text.replace("{", "{{").replace("}", "}}"))
-
 
 def _unwraps(expr: Expr, variable: Variable) -> bool:
     return Unwrap(variable) in nodes(expr)
 
 
-class RustSpelling(Notation):
+class RustSpelling(Spelling):
     ABSENT = "None"
     MIN, MAX = "i64::min", "i64::max"
+    MEMBER = "{enum}::{member}"
+    NO_ELEMENTS = Code("{}.is_empty()")
+    PLAIN_TYPES: ClassVar = {"int": "i64", "bool": "bool"}
 
-    def __init__(self, program: Program, names: Names) -> None:
-        super().__init__(names.variable.__getitem__)
-        self.program, self.names = program, names
+    def __init__(self, program: Program) -> None:
+        super().__init__(program, Names(program, CONVENTIONS))
         self._opened: set[Variable] = set()
         """The optionals whose name, just here, stands for the value inside."""
 
@@ -131,18 +125,9 @@ class RustSpelling(Notation):
 
         return spelled
 
-    def integer(self, number: int) -> str:
-        return f"{number:_}" if abs(number) >= 100_000 else str(number)
-
-    def string(self, text: str) -> str:
-        return rust_string(text)
-
     def documented(self, text: str) -> str:
         """As code in a doc comment, where Markdown would give brackets and the like a meaning."""
         return "`{}`".format(comment(text).replace("`", "'"))
-
-    def member(self, enum: str, value: str) -> str:
-        return f"{self.names.enum[enum]}::{self.names.member[enum, value]}"
 
     def compare(self, expr: Compare) -> Code:
         if expr.right == Const("", ValueType("string")):
@@ -156,7 +141,7 @@ class RustSpelling(Notation):
 
     def among(self, expr: Among) -> Code:
         test = f"matches!({self(expr.operand)}, {' | '.join(map(self, expr.members))})"
-        return Code(f"!{test}", Binds.PREFIX) if expr.negated else Code(test)
+        return self.negated_if(expr.negated, test)
 
     def starts_with(self, expr: StartsWith) -> Code:
         if len(expr.prefixes) <= 2:
@@ -179,12 +164,9 @@ class RustSpelling(Notation):
     def unwrap(self, operand: Variable) -> Code:
         return Code(self.name_of(operand) + ("" if operand in self._opened else ".unwrap()"))
 
-    def no_elements(self) -> Code:
-        return Code(f"{self.names.elements}.is_empty()")
-
     def opening(self, condition: Expr) -> str:
         """`if CONDITION {`. A long one has a line for each part."""
-        if len(line := self(condition)) <= _ROOM or not isinstance(condition, All):
+        if len(line := self(condition)) <= ROOM or not isinstance(condition, All):
             return f"if {line} {{"
         parts = self._conjuncts(condition.parts)
         texts = (part.text if part.binds > Binds.AND else f"({part.text})" for part in parts)
@@ -221,44 +203,40 @@ class RustSpelling(Notation):
         if named := unit or (type_.enum and self.names.enum[type_.enum]):
             name = path + named
         else:
-            name = _PLAIN_TYPES.get(type_.kind, text)
+            name = self.PLAIN_TYPES.get(type_.kind, text)
         return f"Option<{name}>" if type_.optional else name
 
     def port_type(self, port: Port, text: str = "&str") -> str:
         return self.type(port.type, self.names.unit[port], text)
 
-    def declaration(self, variable: Variable) -> str:
-        return f"{self(variable)}: {self.type(variable.type)}"
-
-    def parameters(self) -> list[str]:
-        inputs = [f"{self(p.variable)}: {self.port_type(p)}" for p in self.program.inputs]
-        return inputs + [f"{self.names.elements}: &[Element]"] * bool(self.program.elements)
-
-    def record_parameters(self) -> list[str]:
-        out = f"out: {self.answer_type(borrowed=True)}"
-        return [*self.parameters(), out, "trace: &[Fired]", "tag: &str"]
-
-    def arguments(self) -> list[str]:
-        inputs = [self(port.variable) for port in self.program.inputs]
-        return inputs + [self.names.elements] * bool(self.program.elements)
-
-    def answer_type(self, borrowed: bool = False) -> str:
+    def signatures(self, room: int = WIDTH) -> list[str]:
+        names, given, answer = self.names, self.parameters("&[Element]"), self.answer
         first, *others = self.program.outputs
-        if others:
-            return "&Output" if borrowed else "Output"
-        return self.port_type(first, "&str" if borrowed else "String")
+        borrowed = "&Output" if others else self.port_type(first)
+        answered = [f"out: {borrowed}", "trace: &[Fired]", "tag: &str"]
+        pair = f"({answer}, Vec<Fired>)"
+        return [
+            listed(given, f"pub fn {names.function}(", f") -> Result<{answer}, RuleError>", room),
+            listed(given, f"pub fn {names.traced}(", f") -> Result<{pair}, RuleError>", room),
+            listed([*given, *answered], f"pub fn {names.record}(", ") -> String", room),
+        ]
 
-    def bare(self, port: Port, place: str) -> str:
+    @property
+    def answer(self) -> str:
+        first, *others = self.program.outputs
+        return "Output" if others else self.port_type(first, "String")
+
+    def bare(self, port: Port, access: str) -> str:
         """The port's value without its unit."""
         if not self.names.unit[port]:
-            return place
-        return f"{place}.map(|value| value.0)" if port.type.optional else f"{place}.0"
+            return access
+        return f"{access}.map(|value| value.0)" if port.type.optional else f"{access}.0"
 
-    def borrowed(self, port: Port, place: str) -> str:
+    def borrowed(self, port: Port, access: str) -> str:
         """A field's value, or an answer, as a parameter takes it."""
         if port.type.kind != "string":
-            return place
-        return f"{place}.as_deref()" if port.type.optional else f"{place}.as_str()"
+            return access
+        return f"{access}.as_deref()" if port.type.optional else f"{access}.as_str()"
 
     def field(self, port: Port, record: str) -> str:
         return self.borrowed(port, f"{record}.{self.names.field[port]}")
@@ -274,9 +252,9 @@ class RustSpelling(Notation):
         made = f"{maker}({self(value)})"
         return f"Some({made})" if port.type.optional else made
 
-    def json(self, port: Port, place: str) -> str:
-        """Code for the JSON text of the value at `place`."""
-        value = "value" if port.type.optional else place
+    def json(self, port: Port, access: str) -> str:
+        """Code for the JSON text of the value that `access` reads."""
+        value = "value" if port.type.optional else access
         if port.is_date or port.type.kind == "string":
             function = "json_date" if port.is_date else "json_string"
             text, mapper = f"{function}({value})", function
@@ -284,7 +262,7 @@ class RustSpelling(Notation):
             number = f"{value}.0" if self.names.unit[port] else value
             text = f"json_string({value}.as_str())" if port.type.enum else f"{number}.to_string()"
             mapper = f"|value| {text}"
-        return f"json_optional({place}.map({mapper}))" if port.type.optional else text
+        return f"json_optional({access}.map({mapper}))" if port.type.optional else text
 
     def range_check(self, port: Parameter, value: str) -> str:
         ends = self.integer(port.low), self.integer(port.high)
@@ -299,14 +277,8 @@ class RustSpelling(Notation):
     def unreachable(self, decide: Decide) -> str:
         return f"unreachable!({self.message(decide.unmatched)})"
 
-    def call(self, function: str, arguments: Iterable[str]) -> str:
-        return listed(arguments, f"{function}(", ")", _ROOM)
-
     def tupled(self, items: list[str]) -> str:
         return items[0] if len(items) == 1 else self.call("", items)
-
-    def find(self, finder: Finder) -> str:
-        return self.call(self.names.finder[finder], map(self, finder.parameters))
 
     def finder_head(self, finder: Finder, decide: Decide) -> str:
         """A string that a row gives may be one that was passed in, so they share a lifetime."""

@@ -4,48 +4,28 @@ from rulec.core.codec import to_json
 from rulec.lower import Program
 from rulec.targets import File
 from rulec.targets.inventory import Inventory, typical
-from rulec.targets.naming import Names
-from rulec.targets.rendering import render
 from rulec.targets.rust.proof import Harnesses
 from rulec.targets.rust.reading import Reading
-from rulec.targets.rust.spelling import CONVENTIONS, RustSpelling
+from rulec.targets.rust.spelling import RustSpelling
 
 
 def files(program: Program) -> list[File]:
-    names = Names(program, CONVENTIONS)
-    spell = RustSpelling(program, names)
-    proof = Harnesses(spell)
-
-    def page(template: str, **context: object) -> bytes:
-        return render(f"rust/{template}", program, "//", names=names, spell=spell, **context)
-
+    spell, alias = RustSpelling(program), program.alias
+    read, proof = Reading(spell), Harnesses(spell)
     return [
-        File(f"{program.alias}.rs", page("module.rs.jinja")),
-        File(f"{program.alias}_runner.rs", page("runner.rs.jinja", read=Reading(spell)), "runner"),
-        File(f"{program.alias}_proof.rs", page("proof.rs.jinja", proof=proof), "proof"),
-        File(f"{program.alias}_proof.json", to_json(proof.plan()) + b"\n", "proof"),
+        File(f"{alias}.rs", spell.page("rust/module.rs.jinja")),
+        File(f"{alias}_runner.rs", spell.page("rust/runner.rs.jinja", read=read), "runner"),
+        File(f"{alias}_proof.rs", spell.page("rust/proof.rs.jinja", proof=proof), "proof"),
+        File(f"{alias}_proof.json", to_json(proof.plan()) + b"\n", "proof"),
     ]
 
 
 def inventory(program: Program) -> Inventory:
-    names = Names(program, CONVENTIONS)
-    spell = RustSpelling(program, names)
-    parameters, answer = spell.parameters(), spell.answer_type()
-
-    def signature(function: str, parameters: list[str], result: str) -> str:
-        return f"pub fn {function}({', '.join(parameters)}) -> {result}"
-
+    spell = RustSpelling(program)
     return typical(
-        program,
-        names,
+        spell,
         module=program.alias,
-        signature=signature(names.function, parameters, f"Result<{answer}, RuleError>"),
-        traced_signature=signature(
-            names.traced, parameters, f"Result<({answer}, Vec<Fired>), RuleError>"
-        ),
-        record_signature=signature(names.record, spell.record_parameters(), "String"),
-        returns=answer,
-        type_of=lambda port: spell.port_type(port, "&str" if port in program.inputs else "String"),
         list_type="&[Element]",
         errors=("RuleError::Input", "RuleError::Contradiction"),
+        type_of=lambda port: spell.port_type(port, "&str" if port in program.inputs else "String"),
     )

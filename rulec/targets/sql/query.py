@@ -6,12 +6,14 @@ expression into each use of it, which doubles the work with every rounding of a 
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import assert_never
 
 from rulec.lower.operations import INT, Expr, ValueType, Variable, variables_in
 from rulec.lower.program import Program
 from rulec.lower.statements import Choose, Decide, Let, Refuse
 from rulec.targets.sql.columns import CONTRADICTION, ID, Columns
 from rulec.targets.sql.spelling import SqlSpelling, case_expression, cast, identifier
+from rulec.targets.straight_line import straight_line
 from rulec.targets.text import comment
 
 
@@ -56,7 +58,7 @@ class Query:
 
     def _computed(self) -> Iterator[Computed]:
         spell, guards = self.spell, []
-        for statement in self.program.body:
+        for statement in straight_line(self.program.body):
             match statement:
                 case Let(target, value, note):
                     yield self._column(target, spell(value), self._reads(value), note)
@@ -69,6 +71,8 @@ class Query:
                     yield from self._decision(statement)
                 case Refuse():
                     guards.append(statement)
+                case _:
+                    assert_never(statement)
         if guards:
             code = case_expression(
                 f"WHEN {spell(g.condition)} THEN {spell.string(g.what)}" for g in guards

@@ -1,6 +1,7 @@
 """How Swift writes types and expressions."""
 
 from collections.abc import Iterable
+from typing import ClassVar
 
 from rulec.lower import Program
 from rulec.lower.logic import opened
@@ -20,18 +21,18 @@ from rulec.lower.operations import (
     Wrap,
 )
 from rulec.lower.program import Parameter, Port, Result
-from rulec.lower.statements import Decide, Finder, Fired, Let
+from rulec.lower.statements import Decide, Fired, Let
 from rulec.targets.braces import LONGEST_CHAIN, BracesSpelling
 from rulec.targets.naming import Names
+from rulec.targets.spelling import ROOM
 from rulec.targets.swift.words import conventions, namespace
-from rulec.targets.text import WIDTH, quoted
-
-_PLAIN_TYPES = {"int": "Int64", "bool": "Bool", "string": "String"}
-_ROOM = WIDTH - 16  # for a line that is inside a function, a loop and an `if`
+from rulec.targets.text import WIDTH
 
 
 class SwiftSpelling(BracesSpelling):
-    ABSENT = "nil"
+    ABSENT, MEMBER = "nil", ".{member}"
+    NO_ELEMENTS = Code("{}.isEmpty")
+    PLAIN_TYPES: ClassVar = {"int": "Int64", "bool": "Bool", "string": "String"}
 
     def __init__(self, program: Program) -> None:
         super().__init__(program, Names(program, conventions(program.alias)))
@@ -49,12 +50,6 @@ class SwiftSpelling(BracesSpelling):
             return super().between(expr)
         ends = f"{self.integer(expr.low)}, and: {self.integer(expr.high)}"
         return Code(f"{self(expr.operand, Binds.ATOM)}.isBetween({ends})")
-
-    def string(self, text: str) -> str:
-        return quoted(text, "\\u{{{:x}}}".format)
-
-    def member(self, enum: str, value: str) -> str:
-        return f".{self.names.member[enum, value]}"
 
     # Swift's own `==` and `hasPrefix` take é for e and an accent. A rule compares code points.
     def compare(self, expr: Compare) -> Code:
@@ -91,25 +86,23 @@ class SwiftSpelling(BracesSpelling):
     def unwrap(self, operand: Variable) -> Code:
         return Code(f"{self(operand)}!")
 
-    def no_elements(self) -> Code:
-        return Code(f"{self.names.elements}.isEmpty")
-
     def condition(self, expr: Expr) -> str:
         """What follows `if`. Commas let the type checker take one part at a time."""
         parts = [self(part) for part in self.parts(expr)]
-        return line if len(line := ", ".join(parts)) <= _ROOM else ",\n    ".join(parts)
+        return line if len(line := ", ".join(parts)) <= ROOM else ",\n    ".join(parts)
+
+    def opening(self, condition: Expr) -> str:
+        text = self.condition(condition)
+        return f"if {text}\n{{" if "\n" in text else f"if {text} {{"
 
     def type(self, type_: ValueType, unit: str = "") -> str:
         own = unit or (self.names.enum[type_.enum] if type_.enum else "")
-        name = f"{self.space}.{own}" if own else _PLAIN_TYPES[type_.kind]
+        name = f"{self.space}.{own}" if own else self.PLAIN_TYPES[type_.kind]
         return name + "?" * type_.optional
 
     def stored(self, port: Port) -> str:
         """The port as a property of a struct inside the namespace."""
         return f"{self.names.field[port]}: {self.port_type(port).removeprefix(f'{self.space}.')}"
-
-    def declaration(self, variable: Variable) -> str:
-        return f"{self(variable)}: {self.type(variable.type)}"
 
     def let(self, variable: Variable, value: Expr) -> str:
         keyword = "var" if variable in self.program.reassigned else "let"
@@ -136,16 +129,10 @@ class SwiftSpelling(BracesSpelling):
         return f"{self.space}.Output" if outputs[1:] else self.port_type(outputs[0])
 
     @property
-    def labels(self) -> list[str]:
-        elements = [self.names.elements] if self.program.elements else []
-        return [*(self(port.variable) for port in self.program.inputs), *elements]
-
-    @property
     def functions(self) -> list[tuple[str, list[str], str]]:
         """The head, parameters and tail of the plain, the traced and the record function."""
         names, answer, trace = self.names, self.answer, f"[{self.space}.Fired]"
-        types = [*map(self.port_type, self.program.inputs), f"[{self.space}.Element]"]
-        parameters = [f"{name}: {type_}" for name, type_ in zip(self.labels, types, strict=False)]
+        parameters = self.parameters(f"[{self.space}.Element]")
         answered = [f"out: {answer}", f"trace: {trace}", 'tag: String = ""']
         pair = f"(value: {answer}, trace: {trace})"
         return [
@@ -154,7 +141,10 @@ class SwiftSpelling(BracesSpelling):
             (f"public func {names.record}", [*parameters, *answered], " -> String"),
         ]
 
-    def call(self, head: str, items: Iterable[str], tail: str = "", room: int = _ROOM) -> str:
+    def signatures(self, room: int = WIDTH) -> list[str]:
+        return [self.call(*function, room) for function in self.functions]
+
+    def call(self, head: str, items: Iterable[str], tail: str = "", room: int = ROOM) -> str:
         """On one line if there is room, else an item on each line."""
         items = list(items)
         if len(line := f"{head}({', '.join(items)}){tail}") <= room or not items:
@@ -173,20 +163,17 @@ class SwiftSpelling(BracesSpelling):
         label = f", label: {self.string(fired.label)}" if fired.label else ""
         return f"Fired(table: {self.string(fired.table)}, row: {fired.row}{label})"
 
-    def find(self, finder: Finder) -> str:
-        return f"{self.names.finder[finder]}({', '.join(map(self, finder.parameters))})"
-
 
 def _known_when_compiled(program: Program) -> set[Variable]:
     """Those of which swiftc would warn that a test always goes one way."""
-    settled: list[tuple[Variable, Expr]] = []
+    bound: list[tuple[Variable, Expr]] = []
     for statement in program.statements:
         if isinstance(statement, Let) and statement.target not in program.reassigned:
-            settled.append((statement.target, statement.value))
+            bound.append((statement.target, statement.value))
         elif isinstance(statement, Decide) and statement.cases[0].unconditional:
-            settled += zip(statement.targets, statement.cases[0].values, strict=True)
+            bound += zip(statement.targets, statement.cases[0].values, strict=True)
     return {
         variable
-        for variable, value in settled
+        for variable, value in bound
         if isinstance(value, Const | Wrap) and (value.type == BOOL or value.type.optional)
     }

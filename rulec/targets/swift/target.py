@@ -17,18 +17,5 @@ def files(program: Program) -> list[File]:
 
 def inventory(program: Program) -> Inventory:
     spell = SwiftSpelling(program)
-    plain, traced, record = (
-        f"{head}({', '.join(parameters)}){tail}" for head, parameters, tail in spell.functions
-    )
-    return typical(
-        program,
-        spell.names,
-        module=spell.space,
-        signature=plain,
-        traced_signature=traced,
-        record_signature=record,
-        returns=spell.answer,
-        type_of=spell.port_type,
-        list_type=f"[{spell.space}.Element]",
-        errors=("RuleError.input", "RuleError.contradiction"),
-    )
+    errors = ("RuleError.input", "RuleError.contradiction")
+    return typical(spell, module=spell.space, list_type=f"[{spell.space}.Element]", errors=errors)

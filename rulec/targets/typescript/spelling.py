@@ -1,27 +1,25 @@
 """How JavaScript writes names and expressions, and what TypeScript does otherwise."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from typing import ClassVar
 
-from rulec.lower.notation import Binds, Code, Notation
+from rulec.lower.notation import Binds, Code
 from rulec.lower.operations import (
-    All,
     Among,
     Compare,
     Expr,
-    IsPresent,
     Negate,
     StartsWith,
     Unwrap,
-    ValueType,
     Variable,
     variables_in,
 )
 from rulec.lower.program import Port, Program, Result
-from rulec.lower.statements import Finder, Fired
+from rulec.lower.statements import Fired
 from rulec.targets.naming import Conventions, Names
-from rulec.targets.text import WIDTH, listed, quoted
+from rulec.targets.spelling import Spelling
+from rulec.targets.text import WIDTH, listed
 
 _KEYWORDS = """
     arguments await break case catch class const continue debugger default delete do else enum eval
@@ -41,23 +39,27 @@ _AT_TOP = """
     BigInt Number isSentNumber isSentObject sentDays sentField sentList sentMeaning unquoted
 """
 
-PARSE = "parse{}"
+_PARSE = "parse{}"
 CONVENTIONS = Conventions(
     reserved=frozenset((_KEYWORDS + _IN_BODIES).split()),
     reserved_at_top=frozenset(_AT_TOP.split()),
-    enum_functions=(PARSE,),
+    enum_functions=(_PARSE,),
     japanese=True,
 )
 
-_ROOM = WIDTH - 16  # for a line that is inside a function, a loop and an `if`
-_PLAIN_TYPES = {"int": "bigint", "bool": "boolean", "string": "string"}
+_LIST = "readonly Element[]"
 _TYPE_LINES = re.compile(r"^ *«[^»]*»\n", re.MULTILINE)
 _TYPES = re.compile(r"«[^»]*»")
 
 
-class JavaScriptSpelling(Notation):
+class JavaScriptSpelling(Spelling):
     MIN, MAX = "smaller", "larger"  # Math.min takes no bigint
-    KINDS: ClassVar[Mapping[str, Code]] = {
+    INDENT, OPTIONAL = "  ", "{} | null"
+    OPERATORS: ClassVar = {"==": "===", "!=": "!=="}
+    NO_ELEMENTS = Code("{}.length === 0", Binds.COMPARISON)
+    CALL_ROOM = WIDTH - 6
+    PLAIN_TYPES: ClassVar = {"int": "bigint", "bool": "boolean", "string": "string"}
+    KINDS: ClassVar = {
         "null": Code("{0} === null", Binds.COMPARISON),
         "bool": Code('typeof {0} === "boolean"', Binds.COMPARISON),
         "integer": Code('typeof {0} === "bigint"', Binds.COMPARISON),
@@ -65,23 +67,19 @@ class JavaScriptSpelling(Notation):
         "string": Code('typeof {0} === "string"', Binds.COMPARISON),
     }
 
+    PARSE = _PARSE
     typed = False
     extension = imported_as = "mjs"
 
     def __init__(self, program: Program) -> None:
-        self.program = program
-        self.names = Names(program, CONVENTIONS)
-        super().__init__(self.names.variable.__getitem__)
+        super().__init__(program, Names(program, CONVENTIONS))
 
     def erasable(self, caller: Callable[[], str]) -> str:
         """A `call` block of code with its types between « and ». It may hold no user's text."""
         return _TYPES.sub("", _TYPE_LINES.sub("", caller()))
 
     def integer(self, number: int) -> str:
-        return f"{number:_}n" if abs(number) >= 100_000 else f"{number}n"
-
-    def string(self, text: str) -> str:
-        return quoted(text, "\\u{{{:x}}}".format)
+        return f"{super().integer(number)}n"
 
     def single_quoted(self, text: str) -> str:
         """For text that is full of double quotes."""
@@ -89,41 +87,16 @@ class JavaScriptSpelling(Notation):
         inside = re.sub(r"\\.|'", lambda it: swapped.get(it[0], it[0]), self.string(text)[1:-1])
         return f"'{inside}'"
 
-    def member(self, enum: str, value: str) -> str:
-        return f"{self.names.enum[enum]}.{self.names.member[enum, value]}"
-
-    def compare(self, expr: Compare) -> Code:
-        op = f"{expr.op}=" if expr.op in ("==", "!=") else expr.op
-        return self.infix(expr.left, op, expr.right)
-
     def among(self, expr: Among) -> Code:
         members = ", ".join(map(self, expr.members))
-        return self._maybe_not(f"[{members}].includes({self(expr.operand)})", expr.negated)
+        return self.negated_if(expr.negated, f"[{members}].includes({self(expr.operand)})")
 
     def starts_with(self, expr: StartsWith) -> Code:
         prefixes = ", ".join(map(self.string, expr.prefixes))
         return Code(f"startsWith({self(expr.operand)}, [{prefixes}])")
 
-    def is_present(self, expr: IsPresent) -> Code:
-        op = "===" if expr.negated else "!=="
-        return Code(f"{self(expr.operand)} {op} null", Binds.COMPARISON)
-
-    def no_elements(self) -> Code:
-        return Code(f"{self.names.elements}.length === 0", Binds.COMPARISON)
-
-    def _maybe_not(self, call: str, negated: bool) -> Code:
-        return Code(f"!{call}", Binds.PREFIX) if negated else Code(call)
-
     def condition(self, expr: Expr) -> str:
-        """What follows `if`. A long one has a line for each part."""
-        if len(line := self(expr)) <= _ROOM or not isinstance(expr, All):
-            return f"({line})"
-        parts = " &&\n  ".join(self(part, Binds.COMPARISON) for part in expr.parts)
-        return f"(\n  {parts}\n)"
-
-    def type(self, type_: ValueType, unit: str = "") -> str:
-        name = unit or (self.names.enum[type_.enum] if type_.enum else _PLAIN_TYPES[type_.kind])
-        return f"{name} | null" if type_.optional else name
+        return self.condition_lines(expr, " &&\n  ", "\n  ", "\n")
 
     def port_type(self, port: Port) -> str:
         return self.type(port.type)
@@ -137,17 +110,9 @@ class JavaScriptSpelling(Notation):
     def result(self, port: Result) -> str:
         return self(port.value)
 
-    @property
-    def answer(self) -> str:
-        first, *others = self.program.outputs
-        return "Output" if others else self.port_type(first)
-
     def signatures(self, room: int = WIDTH) -> list[str]:
-        """Of the plain, the traced and the record function."""
         names, answer = self.names, self.answer
-        given = [self.annotated(self(p.variable), self.port_type(p)) for p in self.program.inputs]
-        if self.program.elements:
-            given.append(self.annotated(names.elements, "readonly Element[]"))
+        given = list(map(self.annotated, self.arguments, self.argument_types(_LIST)))
         answered = [self.annotated("out", answer), self.annotated("trace", "readonly Fired[]")]
         return [
             listed(parameters, f"export function {name}(", self.annotated(")", result), room, "  ")
@@ -159,15 +124,13 @@ class JavaScriptSpelling(Notation):
         ]
 
     def from_signatures(self, room: int = WIDTH) -> list[str]:
-        """Of the function that answers messages, and of the one that only reads them."""
         if (reading := self.program.reading) is None:
             return []
-        names, types = self.names, list(map(self.port_type, self.program.inputs))
+        names, types = self.names, self.argument_types(_LIST)
         given = [self.annotated(name, "unknown") for name in names.message.values()]
         given += [self.annotated(self(p.variable), self.port_type(p)) for p in reading.others]
         if self.program.elements:
-            given.append(self.annotated(names.elements, "readonly Element[]"))
-            types.append("readonly Element[]")
+            given.append(self.annotated(names.elements, _LIST))
         results = {names.projected: self.answer, names.arguments: f"[{', '.join(types)}]"}
         return [
             listed(given, f"export function {name}(", self.annotated(")", result), room, "  ")
@@ -178,15 +141,9 @@ class JavaScriptSpelling(Notation):
         table, label = self.string(fired.table), self.string(fired.label)
         return f"{{ table: {table}, row: {fired.row}, label: {label} }}"
 
-    def call(self, function: str, arguments: Iterable[str]) -> str:
-        return listed(arguments, f"{function}(", ")", WIDTH - 6, "  ")
-
-    def find(self, finder: Finder) -> str:
-        return self.call(self.names.finder[finder], map(self, finder.parameters))
-
 
 class TypeScriptSpelling(JavaScriptSpelling):
-    """Each row tests all its cells, and tsc rejects an `===` that the rows above have settled."""
+    """Each row tests all its cells, and tsc rejects an `===` that the rows above have decided."""
 
     typed = True
     extension, imported_as = "ts", "js"
@@ -203,11 +160,11 @@ class TypeScriptSpelling(JavaScriptSpelling):
     def compare(self, expr: Compare) -> Code:
         if expr.op not in ("==", "!="):
             return super().compare(expr)
-        return self._maybe_not(f"equal({self(expr.left)}, {self(expr.right)})", expr.op == "!=")
+        return self.negated_if(expr.op == "!=", f"equal({self(expr.left)}, {self(expr.right)})")
 
     def among(self, expr: Among) -> Code:
         members = ", ".join(map(self, expr.members))
-        return self._maybe_not(f"among({self(expr.operand)}, [{members}])", expr.negated)
+        return self.negated_if(expr.negated, f"among({self(expr.operand)}, [{members}])")
 
     def port_type(self, port: Port) -> str:
         return self.type(port.type, self.names.unit[port])

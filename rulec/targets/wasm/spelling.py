@@ -5,6 +5,7 @@ string's address and then its length.
 """
 
 from collections.abc import Sequence
+from typing import assert_never
 
 from rulec.lower.operations import (
     INT,
@@ -16,6 +17,7 @@ from rulec.lower.operations import (
     Compare,
     Const,
     Expr,
+    IsKind,
     IsPresent,
     Negate,
     NoElements,
@@ -28,7 +30,6 @@ from rulec.lower.operations import (
     nodes,
 )
 from rulec.targets.naming import Conventions, Names
-from rulec.targets.text import quoted
 from rulec.targets.wasm import abi
 from rulec.targets.wasm.interface import Interface
 
@@ -55,10 +56,6 @@ def tall(head: str, *parts: str) -> str:
 
 def i32(number: int) -> str:
     return f"(i32.const {number})"
-
-
-def wat_string(text: str) -> str:
-    return quoted(text, lambda code: f"\\u{{{code:x}}}")
 
 
 def either(conditions: Sequence[str], op: str = "i32.or") -> str:
@@ -136,34 +133,33 @@ class WatSpelling:
                 return [form(_ARITHMETIC[op], *self(left), *self(right))]
             case Negate(operand):
                 return [form("i64.sub", "(i64.const 0)", *self(operand))]
-        return [self.test(expr)]
+            case Compare(op, left, right):
+                return [self._compare(op, left, right)]
+            case Between(operand, low, high):
+                ends = [*self(Const(low, INT)), *self(Const(high, INT))]
+                return [form("call $is-between", *self(operand), *ends)]
+            case Among(operand, members, negated):
+                found = either([self._compare("==", operand, member) for member in members])
+                return [form("i32.eqz", found) if negated else found]
+            case StartsWith(operand, prefixes):
+                pairs = ([*self(operand), *self.text(prefix)] for prefix in prefixes)
+                return [either([self._on_text("$starts-with", *pair) for pair in pairs])]
+            case IsPresent(operand, negated):
+                flag = self(operand)[0]
+                return [form("i32.eqz", flag) if negated else flag]
+            case Not(operand):
+                return [form("i32.eqz", self.test(operand))]
+            case All(parts) | AnyOf(parts):
+                return [self._joined(parts, conjunction=isinstance(expr, All))]
+            case NoElements():
+                return [f"(i32.eqz (local.get {self.list_slots()[1][0]}))"]
+            case IsKind():
+                raise NotImplementedError("a component reads no messages")
+            case _:
+                assert_never(expr)
 
     def test(self, expr: Expr) -> str:
         """A condition, as 0 or 1."""
-        match expr:
-            case Compare(op, left, right):
-                return self._compare(op, left, right)
-            case Between(operand, low, high):
-                ends = [*self(Const(low, INT)), *self(Const(high, INT))]
-                return form("call $is-between", *self(operand), *ends)
-            case Among(operand, members, negated):
-                found = either([self._compare("==", operand, member) for member in members])
-                return form("i32.eqz", found) if negated else found
-            case StartsWith(operand, prefixes):
-                return either(
-                    [self._on_text("$starts-with", *self(operand), *self.text(p)) for p in prefixes]
-                )
-            case IsPresent(operand, negated):
-                flag = self(operand)[0]
-                return form("i32.eqz", flag) if negated else flag
-            case Not(operand):
-                return form("i32.eqz", self.test(operand))
-            case All(parts):
-                return self._joined(parts, conjunction=True)
-            case AnyOf(parts):
-                return self._joined(parts, conjunction=False)
-            case NoElements():
-                return f"(i32.eqz (local.get {self.list_slots()[1][0]}))"
         (value,) = self(expr)
         return value
 

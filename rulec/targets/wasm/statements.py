@@ -1,6 +1,7 @@
 """How WAT writes statements, and the functions of a long table."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import assert_never
 
 from rulec.lower.operations import Expr, Variable
 from rulec.lower.statements import (
@@ -66,6 +67,8 @@ class Statements:
                 return self.for_each(fields, self.block(body))
             case Break():
                 return ["(br $all-elements)"]
+            case _:
+                assert_never(statement)
 
     def refusal(
         self, test: str, what: str, function: str = "$refuse-input", *more: str
@@ -128,8 +131,11 @@ class Statements:
                     when(self.spell.test(test), form("return", self._find(yes))),
                     self._find(no),
                 ]
-            case Chain(parts=(*first, last)):
+            case Chain(parts=parts):
+                *first, last = parts
                 body = [*(when(self._find(part), found) for part in first), self._find(last)]
+            case _:
+                assert_never(it)
         slots = (slot for variable in it.parameters for slot in self.spell.slots(variable))
         parameters = "".join(f" (param {name} {type_})" for name, type_ in slots)
         return tall(f"func ${self.spell.names.finder[it]}{parameters} (result i32)", *body)

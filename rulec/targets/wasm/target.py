@@ -9,9 +9,10 @@ from rulec.lower.program import Port
 from rulec.targets import Declined, File
 from rulec.targets.inventory import Inventory, value
 from rulec.targets.rendering import render
+from rulec.targets.text import quoted
 from rulec.targets.wasm.entry import Entry
 from rulec.targets.wasm.interface import Interface, escaped
-from rulec.targets.wasm.spelling import WatSpelling, wat_string
+from rulec.targets.wasm.spelling import WatSpelling
 from rulec.targets.wasm.wire import wire_description
 
 # Runtimes refuse to load a component that has more.
@@ -35,7 +36,7 @@ def files(program: Program) -> list[File] | Declined:
     spell = WatSpelling(interface)
 
     def page(template: str, marker: str = ";;", **context: object) -> bytes:
-        context |= {"interface": interface, "wat_string": wat_string, "escaped": escaped}
+        context |= {"interface": interface, "wat_string": quoted, "escaped": escaped}
         return render(f"wasm/{template}.jinja", program, marker, **context)
 
     fields = page("module.wat", spell=spell, entry=Entry(spell)).decode().rstrip()
