@@ -1,12 +1,12 @@
 """The certificate's top level, steps and machine."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from rulec.certificate.parts import cell_json, expression_json, range_json, type_json, value_json
 from rulec.core.codec import to_json
 from rulec.core.extents import Extent, extents
-from rulec.core.rule import Definition, Fold, Input, Item, Machine, Output, Rule, Tally
+from rulec.core.rule import Count, Definition, Fold, Input, Item, Machine, Output, Rule, Tally
 from rulec.core.tables import DefinitionSet, Table
 from rulec.prove.evidence import Evidence, MachineEvidence
 
@@ -26,7 +26,7 @@ def certify(rule: Rule, evidence: Evidence) -> bytes:
         "inputs": [_input(given) for given in rule.inputs],
         "elements": walk and {"name": walk.name, "fields": [_input(f) for f in walk.fields]},
         "constraints": [[c.left, c.op, c.right] for c in rule.constraints],
-        "steps": [_step(step, known, evidence) | {"phase": phase} for phase, step in _phases(rule)],
+        "steps": [_step(step, known, evidence) | {"phase": phase} for phase, step in rule.phases()],
         "outputs": [_output(output) for output in rule.outputs],
         "contracts": evidence.contracts,
         "machine": rule.machine and evidence.machine and _machine(rule.machine, evidence.machine),
@@ -52,14 +52,6 @@ def _output(output: Output) -> _Object:
     }
 
 
-def _phases(rule: Rule) -> Iterator[tuple[str, Item]]:
-    yield from (("before", item) for item in rule.body)
-    if walk := rule.elements:
-        yield from (("each", item) for item in walk.each)
-        yield from (("walk", total) for total in (*walk.tallies, walk.fold) if total)
-        yield from (("after", item) for item in walk.after)
-
-
 def _step(step: Item, known: Mapping[str, Extent], evidence: Evidence) -> _Object:
     if isinstance(step, DefinitionSet):
         return {
@@ -73,7 +65,7 @@ def _step(step: Item, known: Mapping[str, Extent], evidence: Evidence) -> _Objec
     if isinstance(step, Definition):
         return {"step": step.keyword} | named | _definition(step, known, evidence)
     if isinstance(step, Tally):
-        return {"step": "count" if step.counted else "sum"} | named | _tally(step)
+        return {"step": "count" if isinstance(step, Count) else "sum"} | named | _tally(step)
     return {"step": "fold"} | named | _fold(step)
 
 
@@ -92,7 +84,7 @@ def _definition(item: Definition, known: Mapping[str, Extent], evidence: Evidenc
 
 
 def _tally(tally: Tally) -> _Object:
-    counted = {"counted": value_json(tally.counted)} if tally.counted else {}
+    counted = {"counted": value_json(tally.counted)} if isinstance(tally, Count) else {}
     return {"column": tally.column, "range": range_json(tally.range)} | counted
 
 

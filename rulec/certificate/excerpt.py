@@ -10,7 +10,6 @@ import msgspec
 
 from rulec.certificate.document import certify
 from rulec.core.rule import Rule
-from rulec.core.tables import DefinitionSet
 from rulec.prove.evidence import Evidence, SetEvidence
 
 
@@ -28,9 +27,7 @@ def excerpt(certificate: bytes) -> bytes:
 
 def excerpt_of(rule: Rule) -> bytes:
     """The excerpt that the rule's certificate would have. It takes no proof to write."""
-    walk = rule.elements
-    items = [*rule.body, *((*walk.each, *walk.after) if walk else ())]
-    tables = [table for item in items if isinstance(item, DefinitionSet) for table in item.tables]
+    tables = [table for group in rule.sets() for table in group.tables]
     lines = {table.name: [0] * len(table.rows) for table in tables}
     sets = defaultdict[str, SetEvidence](lambda: SetEvidence([], []))
     return excerpt(certify(rule, Evidence("", lines, sets, defaultdict(dict))))

@@ -1,16 +1,11 @@
 """Which names each item reads and binds, and which values depend on which."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import assert_never
 
 from rulec.core.expressions import Expression, Ref, names_in
-from rulec.core.rule import Definition, Fold, Item, Tally
-from rulec.core.tables import Column, DefinitionSet
-
-
-def values_bound(item: Item) -> Sequence[Column | Definition | Tally | Fold]:
-    """Each has a name and a type."""
-    return item.outputs if isinstance(item, DefinitionSet) else (item,)
+from rulec.core.rule import Count, Definition, Fold, Item, Rule, Sum, values_bound
+from rulec.core.tables import DefinitionSet
 
 
 def names_bound(item: Item) -> list[str]:
@@ -24,7 +19,7 @@ def expressions_in(item: Item) -> list[Expression]:
         case Fold():
             in_arms = [part for arm in item.arms for part in (arm.value, arm.key) if part]
             return [*in_arms, item.empty, item.exhausted]
-        case DefinitionSet() | Tally():
+        case DefinitionSet() | Count() | Sum():
             return []
     assert_never(item)
 
@@ -35,12 +30,18 @@ def names_read(item: Item) -> list[str]:
     match item:
         case Definition():
             return in_expressions
-        case Tally() | Fold():
+        case Count() | Sum() | Fold():
             return [item.column, *in_expressions]
         case DefinitionSet():
             cells = (cell.value for t in item.tables for row in t.rows for cell in row.outputs)
             return [*item.inputs, *dict.fromkeys(c.name for c in cells if isinstance(c, Ref))]
     assert_never(item)
+
+
+def names_per_element(rule: Rule) -> set[str]:
+    """The fields, and the values that are computed anew for each element."""
+    each = (item for phase, item in rule.phases() if phase == "each")
+    return {given.name for given in rule.fields}.union(*map(names_bound, each))
 
 
 class Dataflow:

@@ -17,7 +17,7 @@ from rulec.core.expressions import (
     Round,
     number_of,
 )
-from rulec.core.rule import Definition, Fold, Rule, Tally
+from rulec.core.rule import Count, Definition, Fold, Rule, Sum
 from rulec.core.tables import DefinitionSet
 
 
@@ -95,9 +95,10 @@ def extents(rule: Rule) -> dict[str, Extent]:
                     if column.type.is_ordered:
                         written = (row.outputs[index].value for row in rows)
                         known[column.name] = hull(_written(value, known) for value in written)
-            case Tally():
-                scale = known[step.column].scale if step.counted is None else 1
-                known[step.name] = Extent(step.range.low, step.range.high, scale)
+            case Count():
+                known[step.name] = Extent(step.range.low, step.range.high, 1)
+            case Sum():
+                known[step.name] = Extent(step.range.low, step.range.high, known[step.column].scale)
             case Fold() if step.type.is_ordered:
                 known[ACCUMULATOR] = hull(extent_of(part, known) for part in held_sources(step))
                 known[step.name] = hull(extent_of(part, known) for part in answer_sources(step))

@@ -39,8 +39,8 @@ def not_a_list(elements: Elements) -> str:
     return f"{elements.name} must be a list of objects"
 
 
-def list_too_long(elements: Elements) -> str:
-    return f"{elements.name} must have at most {elements.longest} elements"
+def list_too_long(elements: Elements, longest: int | None) -> str:
+    return f"{elements.name} must have at most {longest} elements"
 
 
 def tally_out_of_range(tally: Tally) -> str:

@@ -1,11 +1,12 @@
 """A whole rule, with every `apply` expanded and its items in the order in which they run."""
 
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Literal, TypeAlias
 
 from rulec.core.expressions import Constant, Expression, Mode, Order
 from rulec.core.projections import Projection
-from rulec.core.tables import Cell, Citation, DefinitionSet
+from rulec.core.tables import Cell, Citation, Column, DefinitionSet
 from rulec.core.types import Node, Type
 
 RESULT = "result"
@@ -82,20 +83,33 @@ class Definition(Node, frozen=True):
     citation: Citation | None = None
 
 
-class Tally(Node, frozen=True):
-    """A `count` of the elements whose `column` is `counted`, or else a `sum` of `column`."""
+class Count(Node, frozen=True):
+    """The number of elements whose `column` is `counted`. A call that leaves `range` is refused."""
 
     name: str
     alias: str
     type: Type
     column: str
     range: Range
-    counted: Constant | None = None
+    counted: Constant
+
+
+class Sum(Node, frozen=True):
+    """The total of `column`, which is never negative. A call that leaves `range` is refused."""
+
+    name: str
+    alias: str
+    type: Type
+    column: str
+    range: Range
+
+
+Action: TypeAlias = Literal["next", "stop", "stop_with", "take_unique", "take_first", "keep_max"]
 
 
 class Arm(Node, frozen=True):
     case: str  # a value of the fold's column
-    action: Literal["next", "stop", "stop_with", "take_unique", "take_first", "keep_max"]
+    action: Action
     value: Expression | None = None
     key: Expression | None = None
 
@@ -112,25 +126,36 @@ class Fold(Node, frozen=True):
 
 
 Computation: TypeAlias = Definition | DefinitionSet
-Item: TypeAlias = Definition | DefinitionSet | Tally | Fold
+"""Binds names from the values above it."""
+
+Tally: TypeAlias = Count | Sum
+
+Reduction: TypeAlias = Count | Sum | Fold
+"""Binds a name from all the elements of a list."""
+
+Item: TypeAlias = Computation | Reduction
 
 
 class Elements(Node, frozen=True):
-    """The list that a caller passes, and all that runs during and after the walk over it."""
+    """The list that a caller passes."""
 
     name: str
     alias: str
     fields: tuple[Input, ...]
-    each: tuple[Computation, ...] = ()
-    tallies: tuple[Tally, ...] = ()
-    fold: Fold | None = None
-    after: tuple[Computation, ...] = ()
 
-    @property
-    def longest(self) -> int | None:
-        """The most elements that a call may have."""
-        caps = [int(tally.range.high) for tally in self.tallies if tally.counted is not None]
-        return min(caps, default=None)
+
+class Walk(Node, frozen=True):
+    """One pass over the list. For each element it runs `each`, and then feeds every reduction.
+
+    It ends early if all of its reductions have stopped.
+    """
+
+    each: tuple[Computation, ...]
+    reductions: tuple[Reduction, ...]
+
+
+Phase: TypeAlias = Literal["before", "each", "walk", "after"]
+"""When an item runs: before any walk, for each element, as a reduction, or after a walk."""
 
 
 class Application(Node, frozen=True):
@@ -203,10 +228,8 @@ class Rule(Node, frozen=True):
     groups: tuple[Group, ...] = ()
     inputs: tuple[Input, ...] = ()
     constraints: tuple[Constraint, ...] = ()
-    body: tuple[
-        Computation, ...
-    ] = ()  # those that run before the list is walked: all, without a list
     elements: Elements | None = None
+    body: tuple[Computation | Walk, ...] = ()
     outputs: tuple[Output, ...] = ()
     applications: tuple[Application, ...] = ()
     machine: Machine | None = None
@@ -219,23 +242,46 @@ class Rule(Node, frozen=True):
     def fields(self) -> tuple[Input, ...]:
         return self.elements.fields if self.elements else ()
 
-    def items(self) -> tuple[Item, ...]:
-        """Everything that binds a name. Each step reads only inputs, fields and earlier steps."""
-        if (walk := self.elements) is None:
-            return self.body
-        fold = (walk.fold,) if walk.fold else ()
-        return (*self.body, *walk.each, *walk.tallies, *fold, *walk.after)
+    def phases(self) -> Iterator[tuple[Phase, Item]]:
+        phase: Phase = "before"
+        for part in self.body:
+            if isinstance(part, Walk):
+                yield from (("each", item) for item in part.each)
+                yield from (("walk", item) for item in part.reductions)
+                phase = "after"
+            else:
+                yield phase, part
+
+    def items(self) -> list[Item]:
+        """Everything that binds a name. Each reads only inputs, fields and earlier items."""
+        return [item for _, item in self.phases()]
+
+    def reductions(self) -> list[Reduction]:
+        return [each for part in self.body if isinstance(part, Walk) for each in part.reductions]
+
+    def tallies(self) -> list[Tally]:
+        return [each for each in self.reductions() if isinstance(each, Tally)]
+
+    def folds(self) -> list[Fold]:
+        return [each for each in self.reductions() if isinstance(each, Fold)]
+
+    def longest_list(self) -> int | None:
+        """The most elements that a call may have."""
+        caps = [int(each.range.high) for each in self.reductions() if isinstance(each, Count)]
+        return min(caps, default=None)
 
     def sets(self) -> list[DefinitionSet]:
-        return [step for step in self.items() if isinstance(step, DefinitionSet)]
+        return [item for item in self.items() if isinstance(item, DefinitionSet)]
 
     def types(self) -> dict[str, Type]:
         """The type of every value."""
         types = {given.name: given.type for given in (*self.inputs, *self.fields)}
-        for step in self.items():
-            bound = step.outputs if isinstance(step, DefinitionSet) else (step,)
-            types.update((value.name, value.type) for value in bound)
-        return types
+        return types | {v.name: v.type for item in self.items() for v in values_bound(item)}
 
     def enum_of(self, type_: Type) -> Enum:
         return next(enum for enum in self.enums if enum.name == type_.enum)
+
+
+def values_bound(item: Item) -> Sequence[Column | Definition | Reduction]:
+    """Each has a name and a type."""
+    return item.outputs if isinstance(item, DefinitionSet) else (item,)

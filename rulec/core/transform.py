@@ -16,7 +16,7 @@ from rulec.core.expressions import (
     Remap,
     Round,
 )
-from rulec.core.rule import Definition, Fold, Item, Tally
+from rulec.core.rule import Count, Definition, Fold, Item, Sum
 from rulec.core.tables import DefinitionSet, Override, Row, Table, Written
 
 Rename: TypeAlias = Callable[[str], str]
@@ -68,7 +68,7 @@ def _renamed(item: Item, reads: Rename, binds: Rename, tables: Rename) -> Item:
     match item:
         case Definition():
             return replace(item, name=binds(item.name), expression=part(item.expression))
-        case Tally():
+        case Count() | Sum():
             return replace(item, name=binds(item.name), column=reads(item.column))
         case Fold():
             return replace(

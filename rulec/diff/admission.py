@@ -57,10 +57,10 @@ class Excess:
                 for cell in _outside(ours.range, theirs.range, ours.type):
                     tested = f"{ours.name} {cell.text}"
                     yield from self._find("list", ours.name, Accepts(ours.name, cell), tested)
-        own, other = self._own.rule.elements, self._other.rule.elements
-        if own and other and other.longest is not None:  # noqa: SIM102 - two questions
-            if own.longest is None or own.longest > other.longest:
-                lists = say("lists of more than {length} elements", length=other.longest)
+        own, longest = self._own.rule.elements, self._other.rule.longest_list()
+        if own and longest is not None:  # noqa: SIM102 - two questions
+            if (ours_at_most := self._own.rule.longest_list()) is None or ours_at_most > longest:
+                lists = say("lists of more than {length} elements", length=longest)
                 yield DomainChange("list", own.name, self._only_here(lists), self._side)
 
     def _beyond(self, ours: Input, theirs: Input) -> Iterator[Cell]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from rulec import intsets
-from rulec.core.rule import Fold, Tally
+from rulec.core.rule import Reduction, Tally
 from rulec.diff.admission import Excess, interface_changes
 from rulec.diff.deciding import Decider
 from rulec.diff.lists import Totals, compared_columns, pair_totals
@@ -60,7 +60,7 @@ def _answers(queries: Queries, found: Diff, totals: Totals) -> Iterator[Change |
     """Either some element gives a total different things to read, or paired totals are equal."""
     explorer = Explorer(queries)
     guarded = any(found.version(side).verdicts.undecided_pairs for side in SIDES)
-    may_refuse = guarded or any(map(_can_refuse, queries.product.rule.folds))
+    may_refuse = guarded or any(map(_can_refuse, queries.product.rule.folds()))
     decider = Decider(queries, explorer, may_refuse)
     elements_differ = False
     for leaf in explorer.leaves(compared_columns(queries.product, totals), Region()):
@@ -109,5 +109,5 @@ def _refusals(queries: Queries, found: Diff, totals: Totals) -> Iterator[Undecid
                 )
 
 
-def _can_refuse(total: Tally | Fold) -> bool:
+def _can_refuse(total: Reduction) -> bool:
     return isinstance(total, Tally) or any(arm.action == "take_unique" for arm in total.arms)

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from rulec import intsets
-from rulec.core.rule import Fold, Tally
+from rulec.core.rule import Reduction
 from rulec.core.tables import DefinitionSet
 from rulec.core.types import Type, Value
 from rulec.diff.comparands import Comparand, Operand
@@ -20,7 +20,7 @@ _MOST_SAMPLES = 24
 
 
 class Total(NamedTuple):
-    own: Tally | Fold
+    own: Reduction
     variable: str
 
 
@@ -34,7 +34,7 @@ def pair_totals(product: Product) -> Totals:
         [
             Total(own, step.name)
             for own, step in steps
-            if isinstance(own, Tally | Fold) and isinstance(step, Tally | Fold)
+            if isinstance(own, Reduction) and isinstance(step, Reduction)
         ]
         for steps in product.steps.values()
     )
@@ -93,12 +93,11 @@ class Guesses:
     @cached_property
     def _samples(self) -> list[dict[str, Value]]:
         """For each row that reads an element, one with low values and one with high."""
-        queries, walk = self._queries, self._queries.product.rule.elements
-        assert walk
+        queries, rule = self._queries, self._queries.product.rule
         boxes = [
             choice.alternative(row).box
-            for item in walk.each
-            if isinstance(item, DefinitionSet)
+            for phase, item in rule.phases()
+            if phase == "each" and isinstance(item, DefinitionSet)
             for choice in [queries.system.rows[fired_row(item.name)]]
             for row in range(len(choice.boxes))
         ]
@@ -107,7 +106,7 @@ class Guesses:
             if isinstance(point := queries.glance(Ask(box)), dict):
                 ranges = {
                     f.name: box.get(f.name, queries.system.numbering(f.name).domain)
-                    for f in walk.fields
+                    for f in rule.fields
                 }
                 for ordinals in (point, {name: runs[-1][1] for name, runs in ranges.items()}):
                     element = self._element(ordinals)

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from rulec.core.rule import Definition, Fold, Item, Tally
+from rulec.core.rule import Count, Definition, Fold, Item, Sum
 from rulec.core.tables import DefinitionSet
 from rulec.core.transform import renamed
 
@@ -22,8 +22,10 @@ def pattern(step: Item) -> Pattern:
     match blank:
         case Definition():
             shape = blank.expression
-        case Tally():
-            shape = "tally", blank.counted
+        case Count():
+            shape = "count", blank.counted
+        case Sum():
+            shape = "sum"
         case Fold():
             shape = blank.arms, blank.empty, blank.exhausted
         case DefinitionSet():

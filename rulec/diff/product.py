@@ -30,13 +30,15 @@ from rulec.core.rule import (
     Constraint,
     Definition,
     Elements,
-    Fold,
     Input,
     Item,
     Output,
+    Phase,
     Range,
+    Reduction,
     Rule,
     Tally,
+    Walk,
 )
 from rulec.core.tables import DefinitionSet
 from rulec.core.transform import map_operands, renamed
@@ -48,7 +50,6 @@ from rulec.versions.version import comparable, factor
 
 Side: TypeAlias = Exactly["old", "new"]
 SIDES: tuple[Side, Side] = ("old", "new")
-_Phase: TypeAlias = Exactly["before", "each", "totals", "after"]
 _NUMBER, _STRING = Type("number"), Type("string")
 
 
@@ -58,15 +59,6 @@ class Incomparable(Exception):
     def __init__(self, why: Prose, certain: bool = False) -> None:
         super().__init__(why.template)
         self.why, self.certain = why, certain
-
-
-class JointRule(Rule, frozen=True):
-    folds: tuple[Fold, ...] = ()  # `Elements` has room for only one
-
-    def items(self) -> tuple[Item, ...]:
-        if (walk := self.elements) is None:
-            return self.body
-        return (*self.body, *walk.each, *walk.tallies, *self.folds, *walk.after)
 
 
 class Origin(NamedTuple):
@@ -86,8 +78,8 @@ class Product:
         self.patterns: dict[str, Pattern] = {}  # by the first name that a step binds
         # Each version's steps, with what stands for them in the product rule.
         self.steps: dict[Side, list[tuple[Item, Item]]] = {"old": [], "new": []}
-        self._phases: dict[_Phase, list[Item]] = {
-            "before": [], "each": [], "totals": [], "after": []
+        self._phases: dict[Phase, list[Item]] = {
+            "before": [], "each": [], "walk": [], "after": []
         }  # fmt: skip
         self._known: dict[Hashable, Item] = {}
         self._shapes: dict[Hashable, int] = {}
@@ -116,7 +108,7 @@ class Product:
         return Call(values(rule.inputs, product.inputs, ""), tuple(elements))
 
     def _join(
-        self, olds: Sequence[Input], news: Sequence[Input], phase: _Phase, mark: str
+        self, olds: Sequence[Input], news: Sequence[Input], phase: Phase, mark: str
     ) -> tuple[Input, ...]:
         """`mark` keeps a field apart from an input that has its name in the other version."""
         declared: dict[str, dict[Side, Input]] = {}
@@ -142,7 +134,7 @@ class Product:
                 self._convert(variable, given.type, sides["old"], phase)
         return tuple(joined)
 
-    def _convert(self, variable: str, type_: Type, old: Input, phase: _Phase) -> None:
+    def _convert(self, variable: str, type_: Type, old: Input, phase: Phase) -> None:
         scale = factor(type_, old.type)
         assert scale
         self._to_old[variable] = scale
@@ -153,25 +145,19 @@ class Product:
         self.origins[name] = Origin(old.name, old.type, "old")
 
     def _add_version(self, side: Side) -> None:
-        rule, walk = self.rules[side], self.rules[side].elements
-        phases: dict[_Phase, Sequence[Item]] = {"before": rule.body}
-        if walk:
-            totals: list[Item] = [*walk.tallies, *([walk.fold] if walk.fold else [])]
-            phases |= {"each": walk.each, "totals": totals, "after": walk.after}
-        types = rule.types()
-        for phase, steps in phases.items():
-            for step in steps:
-                product = self._add(self._own(step, side, phase), phase)
-                self.steps[side].append((step, product))
-                for name, variable in zip(names_bound(step), names_bound(product), strict=True):
-                    self.variables[side][name] = variable
-                    known = self.origins.get(variable)
-                    shared = known is not None and known.side != side
-                    self.origins[variable] = Origin(name, types[name], None if shared else side)
-                    if types[name].kind == "enum":
-                        self.members[variable] = rule.enum_of(types[name]).names
+        rule, types = self.rules[side], self.rules[side].types()
+        for phase, step in rule.phases():
+            product = self._add(self._own(step, side, phase), phase)
+            self.steps[side].append((step, product))
+            for name, variable in zip(names_bound(step), names_bound(product), strict=True):
+                self.variables[side][name] = variable
+                known = self.origins.get(variable)
+                shared = known is not None and known.side != side
+                self.origins[variable] = Origin(name, types[name], None if shared else side)
+                if types[name].kind == "enum":
+                    self.members[variable] = rule.enum_of(types[name]).names
 
-    def _own(self, step: Item, side: Side, phase: _Phase) -> Item:
+    def _own(self, step: Item, side: Side, phase: Phase) -> Item:
         """The step under this version's names, with its parts that are not linear named apart."""
         own = f"{{}}@{side}".format
         step = renamed(step, self.variables[side].__getitem__, own, own)
@@ -179,12 +165,12 @@ class Product:
             return replace(step, expression=self._with_parts_named(step.expression, phase))
         return step
 
-    def _with_parts_named(self, node: Expression, phase: _Phase) -> Expression:
+    def _with_parts_named(self, node: Expression, phase: Phase) -> Expression:
         return map_operands(
             node, lambda part: self._named(self._with_parts_named(part, phase), phase)
         )
 
-    def _named(self, node: Expression, phase: _Phase) -> Expression:
+    def _named(self, node: Expression, phase: Phase) -> Expression:
         match node:
             case Binary("*", Literal(), _) | Binary("*", _, Literal()):
                 return node
@@ -194,7 +180,7 @@ class Product:
                 return Ref(names_bound(part)[0])
         return node
 
-    def _add(self, step: Item, phase: _Phase) -> Item:
+    def _add(self, step: Item, phase: Phase) -> Item:
         """The step itself, or an earlier one that computes the same."""
         shape, reads = pattern(step)
         number = self._shapes.setdefault(shape, len(self._shapes))  # a table is slow to hash
@@ -207,29 +193,29 @@ class Product:
             self.patterns[bound[0].name] = Pattern(number, reads)
         return self._known[key]
 
-    def _assembled(self, inputs: tuple[Input, ...], fields: tuple[Input, ...]) -> JointRule:
-        def items(phase: _Phase) -> tuple[Computation, ...]:
+    def _assembled(self, inputs: tuple[Input, ...], fields: tuple[Input, ...]) -> Rule:
+        def items(phase: Phase) -> tuple[Computation, ...]:
             return tuple(s for s in self._phases[phase] if isinstance(s, Computation))
 
-        totals, walk = self._phases["totals"], None
+        elements, walks = None, []
         if any(rule.elements for rule in self.rules.values()):
-            tallies = tuple(total for total in totals if isinstance(total, Tally))
-            walk = Elements("@list", "@list", fields, items("each"), tallies, None, items("after"))
+            elements = Elements("@list", "@list", fields)
+            reductions = (item for item in self._phases["walk"] if isinstance(item, Reduction))
+            walks = [Walk(items("each"), tuple(reductions))]
         # An optional output is rounded too. The result is only asked about where it is present.
         outputs = (
             Output(f"{o.name}@{side}", "", _NUMBER, self.variables[side][o.value], o.rounding)
             for side, rule in self.rules.items()
             for o in rule.outputs
         )
-        return JointRule(
+        return Rule(
             "product",
             "product",
             inputs=inputs,
             constraints=self._constraints(),
-            body=(*items("before"), *self._string_marks()),
-            elements=walk,
+            body=(*items("before"), *self._string_marks(), *walks, *items("after")),
+            elements=elements,
             outputs=tuple(outputs),
-            folds=tuple(total for total in totals if isinstance(total, Fold)),
         )
 
     def _constraints(self) -> tuple[Constraint, ...]:

@@ -101,8 +101,8 @@ class Queries:
     def layouts_with_lists(self, needs_element: bool) -> Iterator[Layout]:
         """Those whose points are whole calls. The engine has none for two folds side by side."""
         rule = self.product.rule
-        if rule.elements and not rule.folds:
-            for pattern in list_patterns(rule.elements, needs_element):
+        if rule.elements and not rule.folds():
+            for pattern in list_patterns(rule, needs_element):
                 if pattern not in self._with_lists:
                     self._with_lists[pattern] = Layout(self.words, (pattern,))
                 yield self._with_lists[pattern]

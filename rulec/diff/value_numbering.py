@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from rulec.core.dataflow import Dataflow, names_bound
 from rulec.core.expressions import Constant, Ref, constant
-from rulec.core.rule import Computation, Definition, Fold, Tally
+from rulec.core.rule import Computation, Definition, Reduction
 from rulec.diff.product import Product
 from rulec.evaluate.arithmetic import value_of
 
@@ -35,7 +35,7 @@ class ValueNumbering:
             for at, name in enumerate(names):
                 if name in known:
                     keys[name] = known[name]
-                elif isinstance(step, Tally | Fold):
+                elif isinstance(step, Reduction):
                     keys[name] = name  # a region speaks of one element, and a total of them all
                 elif isinstance(step, Definition) and isinstance(step.expression, Ref):
                     keys[name] = read[0]

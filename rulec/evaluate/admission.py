@@ -36,5 +36,5 @@ def check_constraints(rule: Rule, inputs: Mapping[str, Value]) -> None:
 
 
 def check_length(rule: Rule, length: int) -> None:
-    if rule.elements and rule.elements.longest is not None and length > rule.elements.longest:
-        raise Refusal("input", refusals.list_too_long(rule.elements))
+    if rule.elements and (longest := rule.longest_list()) is not None and length > longest:
+        raise Refusal("input", refusals.list_too_long(rule.elements, longest))

@@ -1,11 +1,10 @@
 """One call of a rule: admission, the items in order, the walk over the list, the outputs."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from fractions import Fraction
+from collections.abc import Iterator, Mapping
 
 from rulec.core import refusals
-from rulec.core.expressions import ACCUMULATOR, Ref
-from rulec.core.rule import Arm, Computation, Definition, Elements, Fold, Rule
+from rulec.core.expressions import Ref
+from rulec.core.rule import Computation, Definition, Rule, Walk
 from rulec.core.tables import DefinitionSet, Row, RowId, Table
 from rulec.core.types import Value
 from rulec.core.verdicts import Verdicts
@@ -13,6 +12,7 @@ from rulec.evaluate.admission import admit
 from rulec.evaluate.arithmetic import number, round_to, value_of
 from rulec.evaluate.calls import Call, Fired, MissingInput, NoRow, Outcome, Refusal, Values
 from rulec.evaluate.cells import RowFinder, matches
+from rulec.evaluate.reductions import reducer
 
 _Failure = (Refusal, NoRow, MissingInput)
 
@@ -43,9 +43,11 @@ class Evaluator:
         outcome = Outcome(Values(call.inputs))
         try:
             admit(self.rule, call)
-            self._run_items(self.rule.body, outcome.values, outcome)
-            if self.rule.elements:
-                self._walk(self.rule.elements, call, outcome)
+            for part in self.rule.body:
+                if isinstance(part, Walk):
+                    self._walk(part, call, outcome)
+                else:
+                    self._compute(part, outcome.values, outcome)
             for output in self.rule.outputs:
                 value = outcome.values[output.value]
                 if output.rounding and value is not None:
@@ -70,15 +72,14 @@ class Evaluator:
             self._finders[group.name] = RowFinder(group)
         return self._finders[group.name]
 
-    def _run_items(self, items: Iterable[Computation], values: Values, outcome: Outcome) -> None:
-        for item in items:
-            try:
-                if isinstance(item, Definition):
-                    values[item.name] = value_of(item.expression, values)
-                else:
-                    self._fire(item, values, outcome)
-            except _Failure as failure:
-                outcome.failures.append(failure)
+    def _compute(self, item: Computation, values: Values, outcome: Outcome) -> None:
+        try:
+            if isinstance(item, Definition):
+                values[item.name] = value_of(item.expression, values)
+            else:
+                self._fire(item, values, outcome)
+        except _Failure as failure:
+            outcome.failures.append(failure)
 
     def _fire(self, group: DefinitionSet, values: Values, outcome: Outcome) -> None:
         for first, second in self._guards[group.name]:
@@ -93,21 +94,20 @@ class Evaluator:
             return
         raise NoRow(group.name)
 
-    def _walk(self, elements: Elements, call: Call, outcome: Outcome) -> None:
-        def visit(element: Mapping[str, Value]) -> Values:
-            values = Values(outcome.values | dict(element))
+    def _walk(self, walk: Walk, call: Call, outcome: Outcome) -> None:
+        reducers = {each.name: reducer(each) for each in walk.reductions}
+        running = list(reducers.values())
+        for element in call.elements:
+            values = Values(outcome.values | element)
             outcome.element_values.append(values)
-            self._run_items(elements.each, values, outcome)
-            return values
-
-        visited = map(visit, call.elements)  # lazy: a fold that stops runs no later element
-        if fold := elements.fold:
-            outer = outcome.values
-            answer = _fold(fold, visited, outer) if call.elements else value_of(fold.empty, outer)
-            outer[fold.name] = answer
-        else:
-            outcome.values.update(_tally(elements, visited))
-        self._run_items(elements.after, outcome.values, outcome)
+            for item in walk.each:
+                self._compute(item, values, outcome)
+            for each in running:
+                each.take(values)
+            running = [each for each in running if not each.has_stopped]
+            if reducers and not running:
+                break
+        outcome.values |= {name: each.result(outcome.values) for name, each in reducers.items()}
 
 
 def _guards(
@@ -120,44 +120,3 @@ def _guards(
 def _written(row: Row, values: Values) -> list[Value]:
     cells = (cell.value for cell in row.outputs)
     return [values[cell.name] if isinstance(cell, Ref) else cell.value for cell in cells]
-
-
-def _tally(elements: Elements, visited: Iterable[Values]) -> dict[str, Fraction]:
-    totals = {tally.name: Fraction(0) for tally in elements.tallies}
-    for values in visited:
-        for tally in elements.tallies:
-            value = values[tally.column]
-            if tally.counted is not None:
-                totals[tally.name] += value == tally.counted.value
-            else:
-                totals[tally.name] += number(value)
-            if totals[tally.name] > tally.range.high:
-                raise Refusal("input", refusals.tally_out_of_range(tally))
-    for tally in elements.tallies:
-        if totals[tally.name] < tally.range.low:
-            raise Refusal("input", refusals.tally_out_of_range(tally))
-    return totals
-
-
-def _fold(fold: Fold, visited: Iterable[Values], outer: Values) -> Value:
-    """The answer for a list that is not empty."""
-    arms: dict[Value, Arm] = {arm.case: arm for arm in fold.arms}
-    taken: list[Value] = []
-    kept: tuple[Fraction, Value] | None = None
-    for values in visited:
-        arm = arms[values[fold.column]]
-        value = value_of(arm.value, values) if arm.value else None
-        if arm.action == "stop":
-            break
-        if arm.action == "stop_with":
-            return value
-        if arm.action == "take_unique" and taken:
-            raise Refusal("contradiction", refusals.taken_twice(fold))
-        if arm.action in ("take_unique", "take_first") and not taken:
-            taken.append(value)
-        if arm.key:
-            key = number(value_of(arm.key, values))
-            if kept is None or key > kept[0]:
-                kept = key, value
-    held = taken[0] if taken else kept[1] if kept else value_of(fold.empty, outer)
-    return value_of(fold.exhausted, Values(outer | {ACCUMULATOR: held}))

@@ -9,7 +9,7 @@ from fractions import Fraction
 
 from rulec.core import refusals
 from rulec.core.expressions import ACCUMULATOR, Expression, Text
-from rulec.core.rule import Arm, Fold, Tally
+from rulec.core.rule import Arm, Count, Fold, Sum, Tally
 from rulec.core.spelling import spell_expression
 from rulec.core.tables import Members
 from rulec.lower import integers
@@ -36,12 +36,12 @@ _ZERO = Const(0, INT)
 
 def lower_tally(tally: Tally, before: Block, loop: Block, after: Block) -> None:
     column = loop.values[tally.column]
-    step = column.step if tally.counted is None else Fraction(1)
+    step = column.step if isinstance(tally, Sum) else Fraction(1)
     total = Variable(tally.alias, INT)
     most = math.floor(tally.range.high / step)
     before.emit(Let(total, _ZERO))
 
-    if tally.counted is not None:
+    if isinstance(tally, Count):
         # The list is no longer than any count's upper end, so a count cannot pass it.
         applies = accepts(Members("", (tally.counted,)), column)
         grown = integers.add(Value(total, 0, max(most - 1, 1)), integers.integer(1))
@@ -52,7 +52,7 @@ def lower_tally(tally: Tally, before: Block, loop: Block, after: Block) -> None:
     inner = loop if applies == TRUE else loop.nested()
     if grown.code != total:
         inner.emit(Assign(total, grown.code))
-    if tally.counted is None:
+    if isinstance(tally, Sum):
         _refuse_tally(inner, tally, Value(total, 0, grown.high, step), too_large=True)
     if inner is not loop:
         loop.emit_if(applies, inner)

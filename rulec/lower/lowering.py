@@ -7,13 +7,26 @@ to int64 fits here too.
 
 from collections.abc import Iterable
 from fractions import Fraction
+from typing import assert_never
 
 from rulec.core import refusals
 from rulec.core.codec import meaning_digest
 from rulec.core.expressions import ACCUMULATOR, OPPOSITE, Remap
 from rulec.core.extents import extents
-from rulec.core.rule import Computation, Definition, Elements, Input, Output, Rule
+from rulec.core.rule import (
+    Computation,
+    Count,
+    Definition,
+    Elements,
+    Fold,
+    Input,
+    Output,
+    Rule,
+    Sum,
+    Walk,
+)
 from rulec.core.spelling import spell_expression
+from rulec.core.tables import DefinitionSet
 from rulec.core.verdicts import Verdicts
 from rulec.lower.block import Block, value_type
 from rulec.lower.expressions import (
@@ -43,12 +56,13 @@ class _Lowering:
         self.rule, self.verdicts = rule, verdicts
         self.extents = extents(rule)
         self.block = Block({})
+        self._variables: dict[str, Variable] = {}  # of the inputs and fields
 
     def program(self) -> Program:
         rule = self.rule
         inputs = tuple(map(self._parameter, rule.inputs))
-        self._items(self.block, rule.body)
-        elements = self._walk(rule.elements) if rule.elements else None
+        elements = self._list(rule.elements) if rule.elements else None
+        self._parts(self.block, rule.body)
         outputs = tuple(map(self._result, rule.outputs))
         body = pruned(self.block.statements, (output.value for output in outputs))
         return Program(
@@ -72,7 +86,7 @@ class _Lowering:
 
     def _parameter(self, given: Input) -> Parameter:
         type_, step = value_type(given.type), given.type.wire_step
-        variable = Variable(given.alias, type_)
+        variable = self._variables[given.name] = Variable(given.alias, type_)
         low, high = (0, 0) if given.range is None else (given.range.low, given.range.high)
         value = self.block.values[given.name] = Value(variable, low // step, high // step, step)
         refusal = refusals.bad_input(self.rule, given)
@@ -91,34 +105,49 @@ class _Lowering:
         """The step of a value that several rows or arms can supply."""
         return Fraction(1, self.extents[name].scale if name in self.extents else 1)
 
-    def _items(self, block: Block, items: Iterable[Computation]) -> None:
-        for item in items:
-            if isinstance(item, Definition):
-                block.values[item.name] = _define(block, item)
-            else:
-                steps = [self._step(column.name) for column in item.outputs]
-                lower_set(block, item, steps, self.verdicts.undecided_pairs)
-
-    def _walk(self, elements: Elements) -> ListParameter:
-        fields = tuple(map(self._parameter, elements.fields))
-        before, loop, after = self.block, self.block.nested(), self.block.nested()
-        self._items(loop, elements.each)
-        for tally in elements.tallies:
-            lower_tally(tally, before, loop, after)
-        if fold := elements.fold:
-            steps = self._step(ACCUMULATOR), self._step(fold.name)
-            FoldLowering(fold, self.rule.outputs[0].alias, *steps).lower(before, loop, after)
-        before.emit(ForEach(tuple(field.variable for field in fields), tuple(loop.statements)))
-        before.statements += after.statements
-        self._items(before, elements.after)
+    def _list(self, elements: Elements) -> ListParameter:
+        longest = self.rule.longest_list()
         return ListParameter(
             elements.name,
             elements.alias,
-            fields,
+            tuple(map(self._parameter, elements.fields)),
             refusals.not_a_list(elements),
-            elements.longest,
-            refusals.list_too_long(elements),
+            longest,
+            refusals.list_too_long(elements, longest),
         )
+
+    def _parts(self, block: Block, parts: Iterable[Computation | Walk]) -> None:
+        for part in parts:
+            match part:
+                case Definition():
+                    block.values[part.name] = _define(block, part)
+                case DefinitionSet():
+                    steps = [self._step(column.name) for column in part.outputs]
+                    lower_set(block, part, steps, self.verdicts.undecided_pairs)
+                case Walk():
+                    self._walk(block, part)
+                case _:
+                    assert_never(part)
+
+    def _walk(self, before: Block, walk: Walk) -> None:
+        loop, after = before.nested(), before.nested()
+        self._parts(loop, walk.each)
+        for reduction in walk.reductions:
+            match reduction:
+                case Count() | Sum():
+                    lower_tally(reduction, before, loop, after)
+                case Fold():
+                    steps = self._step(ACCUMULATOR), self._step(reduction.name)
+                    alias = self.rule.outputs[0].alias
+                    FoldLowering(reduction, alias, *steps).lower(before, loop, after)
+                case _:
+                    assert_never(reduction)
+        before.emit(
+            ForEach(
+                tuple(self._variables[f.name] for f in self.rule.fields), tuple(loop.statements)
+            )
+        )
+        before.statements += after.statements
 
     def _result(self, output: Output) -> Result:
         block, type_ = self.block, value_type(output.type)

@@ -18,7 +18,7 @@ from rulec.core.expressions import (
     subexpressions,
 )
 from rulec.core.extents import Extent, extent_of, extents, hull
-from rulec.core.rule import Definition, Fold, Item, Output, Rule, Tally
+from rulec.core.rule import Definition, Fold, Item, Output, Rule, Sum, Tally
 from rulec.core.spelling import spell_expression
 from rulec.core.types import INT64_MAX
 from rulec.report.finding import Finding, Span, say
@@ -79,7 +79,7 @@ def _in_step(step: Item, known: Mapping[str, Extent]) -> Iterator[_Stored]:
         yield from _in_expression(step.expression, known)
     elif isinstance(step, Tally):
         total = known[step.name]
-        one_more = known[step.column].high if step.counted is None else 1
+        one_more = known[step.column].high if isinstance(step, Sum) else 1
         yield _Stored(step.name, total.high + one_more, total.scale)
     elif isinstance(step, Fold):
         for expression in expressions_in(step):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from rulec import intsets
-from rulec.core.dataflow import names_bound
+from rulec.core.dataflow import names_per_element
 from rulec.core.rule import Rule
 from rulec.core.tables import RowId
 from rulec.core.types import Value
@@ -54,8 +54,7 @@ class Space:
         self.words = Vocabulary(rule)
         self._layouts: dict[tuple[tuple[ListPattern, ...] | None, str | None], Layout] = {}
         self.system = self._layout(None).system
-        each = rule.elements.each if rule.elements else ()
-        self.per_element = {f.name for f in rule.fields} | {n for i in each for n in names_bound(i)}
+        self.per_element = names_per_element(rule)
         # Where a name's variable is filed: a rounded output and a fired row go with their values.
         self._owners = {rounded(output.name): output.value for output in rule.outputs}
         self._owners |= {fired_row(group.name): group.outputs[0].name for group in rule.sets()}
@@ -171,8 +170,8 @@ class Space:
                 return found if self._confirmed(found, sides, unequal) else Unknown(result)
             refuted_all &= isinstance(result, list)
         # The patterns tried give every answer of a fold, but say little of two folds side by side.
-        walk = self.rule.elements
-        if walk and walk.fold and refuted_all and differing is None and not of_element:
+        is_one_fold = len(self.rule.reductions()) == len(self.rule.folds()) == 1
+        if is_one_fold and refuted_all and differing is None and not of_element:
             return Impossible([])
         return Unknown(*relaxed) if isinstance(relaxed, Open) else Unknown(relaxed)
 
@@ -237,7 +236,7 @@ class Space:
         if walk is None:
             yield self._layout(None, differing)
             return
-        patterns = list_patterns(walk, of_element)
+        patterns = list_patterns(self.rule, of_element)
         if differing == walk.name:
             pairs = sorted(itertools.product(patterns, repeat=2), key=lambda p: max(map(len, p)))
             yield from (self._layout(pair, differing) for pair in pairs)

@@ -19,7 +19,7 @@ from rulec.core.expressions import (
     Round,
     number_of,
 )
-from rulec.core.rule import Definition, Fold, Rule, Tally
+from rulec.core.rule import Count, Definition, Fold, Rule, Tally
 from rulec.core.tables import RowId
 from rulec.rationals import gcd
 
@@ -60,7 +60,9 @@ class RoundingSlack:
             if isinstance(step, Definition):
                 grains[step.name] = _grain(step.expression, grains)
             elif isinstance(step, Tally):
-                grains[step.name] = _Grain(Fraction(1)) if step.counted else grains[step.column]
+                grains[step.name] = (
+                    _Grain(Fraction(1)) if isinstance(step, Count) else grains[step.column]
+                )
             elif isinstance(step, Fold):
                 parts = (step.empty, step.exhausted, *(arm.value for arm in step.arms))
                 grains[step.name] = _either(_grain(part, grains) for part in parts if part)

@@ -3,9 +3,20 @@
 from collections.abc import Iterator
 from typing import Any
 
-from rulec.core.dataflow import names_bound, names_read
+from rulec.core.dataflow import names_bound, names_per_element, names_read
 from rulec.core.expressions import ACCUMULATOR, Ref
-from rulec.core.rule import RESULT, Definition, Fold, Item, Range, Rule, Tally
+from rulec.core.rule import (
+    RESULT,
+    Count,
+    Definition,
+    Fold,
+    Item,
+    Range,
+    Reduction,
+    Rule,
+    Sum,
+    Tally,
+)
 from rulec.core.spelling import spell_type
 from rulec.core.tables import DefinitionSet
 from rulec.core.types import Type
@@ -77,23 +88,25 @@ def _makers(step: Item) -> list[tuple[str, str]]:
             return [("clause" if table.is_clause else "table", table.name) for table in tables]
         case Definition():
             return [(step.keyword, step.name)]
-        case Tally():
-            return [("sum" if step.counted is None else "count", step.name)]
-    return [("fold", step.name)]
+        case Count():
+            return [("count", step.name)]
+        case Sum():
+            return [("sum", step.name)]
+        case Fold():
+            return [("fold", step.name)]
 
 
 def _edges(rule: Rule) -> Iterator[_Json]:
     def edge(start: str, end: str, kind: str, via: str) -> _Json:
         return {"from": start, "to": end, "kind": kind, "via": via}
 
-    per_element = {given.name for given in rule.fields}
+    per_element = names_per_element(rule)
     if elements := rule.elements:
-        per_element.update(name for item in elements.each for name in names_bound(item))
         yield from (edge(elements.name, f.name, "walk", elements.name) for f in elements.fields)
     for step in rule.items():
         if not isinstance(step, DefinitionSet):
             for name in _reads(step):
-                walks = name in per_element and isinstance(step, Tally | Fold)
+                walks = name in per_element and isinstance(step, Reduction)
                 yield edge(name, step.name, "walk" if walks else "reads", step.name)
             continue
         for table in step.tables:
@@ -131,8 +144,9 @@ def _how(step: Item) -> Text:
             return say("from {tables}", tables=listed(named(table.name) for table in tables))
         case Definition():
             return say("by a formula")
-        case Tally(counted=None):
+        case Sum():
             return say("a total")
-        case Tally():
+        case Count():
             return say("a count")
-    return say("by going through the list")
+        case Fold():
+            return say("by going through the list")

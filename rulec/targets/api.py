@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from importlib import import_module
 
-from rulec.core.rule import Machine, Rule
+from rulec.core.rule import Machine, Rule, Sum
 from rulec.lower import Program
 from rulec.lower.readers import Reading
 from rulec.targets import TARGETS
@@ -42,13 +42,13 @@ def preconditions(rule: Rule) -> Iterator[Inventory]:
         yield {"kind": "constraint", "left": each.left, "op": each.op, "right": each.right}
     if (elements := rule.elements) is None:
         return
-    for tally in elements.tallies:
-        if tally.counted is None:
+    for tally in rule.tallies():
+        if isinstance(tally, Sum):
             most = tally.range.high // tally.type.wire_step
             named = {"name": tally.name, "over": elements.name, "of": tally.column}
             yield {"kind": "sum", **named, "max": most}
-    if elements.longest is not None:
-        yield {"kind": "length", "sequence": elements.name, "max": elements.longest}
+    if (longest := rule.longest_list()) is not None:
+        yield {"kind": "length", "sequence": elements.name, "max": longest}
 
 
 def _projection(reading: Reading, inventories: dict[str, Inventory | None]) -> Inventory:

@@ -34,14 +34,14 @@ def input_schema(rule: Rule, keys: Keys = "name") -> Schema:
     first: Schema = {}
     if elements := rule.elements:
         listed: Schema = {"type": "array", "items": _object(rule, elements.fields, keys)}
-        if elements.longest is not None:
-            listed["maxItems"] = elements.longest
+        if (longest := rule.longest_list()) is not None:
+            listed["maxItems"] = longest
         first = _property(elements.name, elements.alias, listed, keys)
     schema = _object(rule, rule.inputs, keys, first)
     # JSON Schema can neither compare two values nor add any up.
     unsaid = [
         *map(refusals.broken_constraint, rule.constraints),
-        *map(refusals.tally_out_of_range, elements.tallies if elements else ()),
+        *map(refusals.tally_out_of_range, rule.tallies()),
     ]
     return {**schema, "description": "; ".join(unsaid)} if unsaid else schema
 

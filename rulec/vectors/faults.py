@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
-from rulec.core.rule import Elements, Input, Rule
+from rulec.core.rule import Elements, Input, Rule, Sum
 from rulec.core.types import FIRST_DAY, LAST_DAY
 from rulec.evaluate.arithmetic import number
 from rulec.evaluate.wire import wire_value
@@ -25,7 +25,7 @@ def faulty_calls(rule: Rule, admitted: list[Vector]) -> Iterator[tuple[str, _Obj
             yield f"{left.name} is not {constraint.op} {right.name}", base | broken
     if walk := rule.elements:
         yield from _list_faults(rule, walk, [vector.sent for vector in admitted])
-        yield from _overfull_lists(walk, admitted)
+        yield from _overfull_lists(rule, walk.name, admitted)
 
 
 def _with_fault(rule: Rule, given: Input, holder: _Object) -> Iterator[tuple[str, _Object]]:
@@ -79,9 +79,9 @@ def _crossings(left: Input, right: Input, op: str) -> Iterator[_Object]:
 
 
 def _list_faults(
-    rule: Rule, walk: Elements, admitted: list[_Object]
+    rule: Rule, elements: Elements, admitted: list[_Object]
 ) -> Iterator[tuple[str, _Object]]:
-    name = walk.name
+    name = elements.name
     base = min(admitted, key=lambda call: (not call[name], len(call[name])))
     yield f"{name} is missing", {k: v for k, v in base.items() if k != name}
     yield f"{name} is null", base | {name: None}
@@ -89,19 +89,19 @@ def _list_faults(
     yield f"{name} is empty", base | {name: []}
     if not base[name]:
         return
-    for field in walk.fields:
+    for field in elements.fields:
         for why, element in _with_fault(rule, field, base[name][-1]):
             yield why, base | {name: [*base[name][:-1], element]}
-    if walk.longest is not None and walk.longest < _LONGEST_LIST:
-        yield f"{name} is too long", base | {name: base[name][:1] * (walk.longest + 1)}
+    if (longest := rule.longest_list()) is not None and longest < _LONGEST_LIST:
+        yield f"{name} is too long", base | {name: base[name][:1] * (longest + 1)}
 
 
-def _overfull_lists(walk: Elements, admitted: list[Vector]) -> Iterator[tuple[str, _Object]]:
+def _overfull_lists(rule: Rule, name: str, admitted: list[Vector]) -> Iterator[tuple[str, _Object]]:
     """For each sum, the element that adds most to it, just often enough to pass its upper end."""
     listing = [vector for vector in admitted if vector.call.elements]
-    for tally in walk.tallies:
-        if tally.counted is None and listing:
+    for tally in rule.tallies():
+        if isinstance(tally, Sum) and listing:
             amount, at = max((number(v.values[tally.column]), at) for at, v in enumerate(listing))
             if amount > 0 and (times := tally.range.high // amount + 1) <= _LONGEST_LIST:
                 sent = listing[at].sent
-                yield f"{tally.name} is too large", sent | {walk.name: sent[walk.name][:1] * times}
+                yield f"{tally.name} is too large", sent | {name: sent[name][:1] * times}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 
 from rulec.core.dataflow import Dataflow
-from rulec.core.rule import Fold, Rule, Tally
+from rulec.core.rule import Rule
 from rulec.core.tables import DefinitionSet, RowId
 from rulec.core.types import Value
 from rulec.core.verdicts import Verdicts
@@ -86,11 +86,9 @@ class Finder:
         """The inputs on which a value depends, with the list standing for its fields."""
         elements, behind = self.rule.elements, self.dataflow.upstream([name])
         inputs = [given.name for given in self.rule.inputs if given.name in behind]
-        of_list = [
-            *self.rule.fields,
-            *(i for i in self.rule.items() if isinstance(i, Tally | Fold)),
-        ]
-        reads_list = any(value.name in behind for value in of_list)
+        reads_list = any(
+            value.name in behind for value in (*self.rule.fields, *self.rule.reductions())
+        )
         return [*inputs, elements.name] if elements and reads_list else inputs
 
     def _firing(self, row: RowId) -> Witnesses:

@@ -20,7 +20,7 @@ class FoldTransitions(Criterion):
 
     def __init__(self, finder: Finder) -> None:
         self._finder = finder
-        self._fold = finder.rule.elements.fold if finder.rule.elements else None
+        self._fold = next(iter(finder.rule.folds()), None)
         verdicts = [arm.case for arm in self._fold.arms] if self._fold else []
         lengths = range(_LONGEST + 1) if self._fold else ()
         self._lists = [run for n in lengths for run in itertools.product(verdicts, repeat=n)]

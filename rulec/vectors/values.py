@@ -138,7 +138,7 @@ def _copying_cells(finder: Finder) -> Iterator[_Computed]:
 
 
 def _computed_outputs(rule: Rule) -> Iterator[_Computed]:
-    if rule.elements and rule.elements.fold:
+    if rule.folds():
         return
     defined = {step.name for step in rule.items() if isinstance(step, Definition)}
     for output in rule.outputs:

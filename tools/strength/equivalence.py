@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from rulec.core.dataflow import names_bound, names_read
 from rulec.core.expressions import Absent, Expression, Literal, Number, Ref, Round, constant
-from rulec.core.rule import Computation, Definition, Fold, Output, Rule, Tally
+from rulec.core.rule import Computation, Definition, Output, Reduction, Rule, Walk
 from rulec.core.tables import Anything, Column, DefinitionSet, Members, Row, Table, Written
 from rulec.core.transform import renamed
 from rulec.core.types import Type
@@ -32,7 +32,7 @@ def doubts(rule: Rule, mutant: Rule) -> list[Call] | None:
     for ours, theirs in zip(rule.items(), mutant.items(), strict=True):
         if ours == theirs and both.differing.isdisjoint(names_read(ours)):
             continue
-        if isinstance(ours, Tally | Fold) or isinstance(theirs, Tally | Fold):
+        if isinstance(ours, Reduction) or isinstance(theirs, Reduction):
             return both.calls  # a walk cannot have a twin
         if not both.add_twin(ours, theirs):
             return both.calls
@@ -88,11 +88,7 @@ class _Both:
             rounded("", Round(ours.rounding.mode, Ref(ours.value), literal)),
             rounded(_TWIN, Round(theirs.rounding.mode, Ref(twin_source), literal)),
         )
-        rule, walk = self._rule, self._rule.elements
-        if walk:
-            rule = replace(rule, elements=replace(walk, after=(*walk.after, *last)))
-        else:
-            rule = replace(rule, body=(*rule.body, *last))
+        rule = replace(self._rule, body=(*self._rule.body, *last))
         return self._always_equal(Space(rule, budget=self._budget), name)
 
     def _always_equal(self, space: Space, name: str) -> bool:
@@ -160,9 +156,11 @@ def _numbered(group: DefinitionSet, suffix: str) -> DefinitionSet:
 
 
 def _substituted(rule: Rule, old: Computation, new: list[Computation]) -> Rule:
-    def within(items: tuple[Computation, ...]) -> tuple[Computation, ...]:
-        return tuple(part for item in items for part in (new if item is old else [item]))
+    def within(parts: tuple[Computation | Walk, ...]) -> Iterator[Computation | Walk]:
+        for part in parts:
+            if isinstance(part, Walk):
+                yield replace(part, each=tuple(within(part.each)))
+            else:
+                yield from new if part is old else [part]
 
-    walk = rule.elements
-    walk = replace(walk, each=within(walk.each), after=within(walk.after)) if walk else None
-    return replace(rule, body=within(rule.body), elements=walk)
+    return replace(rule, body=tuple(within(rule.body)))

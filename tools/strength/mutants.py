@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias, TypeVar, get_args
 from msgspec.structs import replace
 
 from rulec.core.expressions import Binary, Compare, Expression, Literal, Mode, Number, Ref, Round
-from rulec.core.rule import Arm, Computation, Definition, Fold, Output, Rule
+from rulec.core.rule import Arm, Computation, Definition, Fold, Item, Output, Rule, Walk
 from rulec.core.tables import Bounds, Cell, DefinitionSet, Members, Row, Table, Written
 from rulec.core.types import Node
 from rulec.prove.space import Space
@@ -29,11 +29,7 @@ class Mutant(NamedTuple):
 
 def mutants(space: Space) -> Iterator[Mutant]:
     rule, mutator = space.rule, _Mutator(space)
-    variants = [_in_each(rule, "items", mutator.item), _in_each(rule, "outputs", _output)]
-    if walk := rule.elements:
-        inner = [_in_each(walk, part, mutator.item) for part in ("each", "after")]
-        inner += [_into(walk, "fold", mutator.fold(walk.fold))] if walk.fold else []
-        variants.append(_into(rule, "elements", itertools.chain(*inner)))
+    variants = [_in_each(rule, "body", mutator.part), _in_each(rule, "outputs", _output)]
     return itertools.starmap(Mutant, itertools.chain(*variants))
 
 
@@ -41,6 +37,16 @@ class _Mutator:
     def __init__(self, space: Space) -> None:
         self._system = space.system
         self._grids = {o.value: o.rounding.grid for o in space.rule.outputs if o.rounding}
+
+    def part(self, part: Item | Walk) -> _Variants[object]:
+        match part:
+            case Walk():
+                yield from _in_each(part, "each", self.part)
+                yield from _in_each(part, "reductions", self.part)
+            case Fold():
+                yield from self.fold(part)
+            case Definition() | DefinitionSet():
+                yield from self.item(part)
 
     def item(self, item: Computation) -> _Variants[Computation]:
         if isinstance(item, Definition):

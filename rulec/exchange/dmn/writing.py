@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from rulec.core import tables
 from rulec.core.expressions import Ref
-from rulec.core.rule import Definition, Input, Range, Rule
+from rulec.core.rule import Definition, Input, Range, Rule, Walk
 from rulec.core.spelling import spell_decimal, spell_type
 from rulec.core.types import FIRST_DAY, INT64_MAX, LAST_DAY, Type, Value, day_text
 from rulec.documents.cells import quoted
@@ -38,7 +38,7 @@ def _refuse_what_does_not_fit(rule: Rule) -> None:
     unfit = [f"`apply {each.name}`" for each in rule.applications]
     unfit += [f"`elements {rule.elements.name}`"] if rule.elements else []
     unfit += [f"`constraint {c.left} {c.op} {c.right}`" for c in rule.constraints]
-    for item in rule.body:
+    for item in (part for part in rule.body if not isinstance(part, Walk)):
         if isinstance(item, Definition):
             unfit.append(
                 "`result`" if item.keyword == "result" else f"`{item.keyword} {item.name}`"

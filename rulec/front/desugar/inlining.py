@@ -18,6 +18,7 @@ from rulec.core.rule import (
     Input,
     Output,
     Rule,
+    Walk,
 )
 from rulec.core.tables import Column, DefinitionSet, Override, Table
 from rulec.core.transform import renamed, renamed_expression
@@ -60,6 +61,7 @@ class _Inliner:
         self._bind_inputs()
         removed = self._removed()
         for item in callee.body:
+            assert not isinstance(item, Walk)  # a rule with a list cannot be applied
             if isinstance(item, Definition):
                 self._add_definition(item)
             else:

@@ -84,13 +84,10 @@ def _assemble(
     def intact(constraints: tuple[Constraint, ...]) -> tuple[Constraint, ...]:
         return tuple(bond for bond in constraints if bond.left in bound and bond.right in bound)
 
-    elements = None
+    elements, walks = None, []
     if file.elements:
         name, kept = file.elements[0].name, tuple(f for f in fields if f.name in bound)
-        each, after = planned.items(Phase.EACH), planned.items(Phase.AFTER)
-        elements = Elements(
-            name.text, name.alias, kept, each, planned.tallies(), planned.fold, after
-        )
+        elements, walks = Elements(name.text, name.alias, kept), [planned.walk()]
     return Rule(
         name=file.name.text,
         alias=file.name.alias,
@@ -100,7 +97,7 @@ def _assemble(
         groups=tuple(filter(None, scope.groups.values())),
         inputs=tuple(given for given in inputs if given.name in bound),
         constraints=intact(tuple(scope.constraints)),
-        body=planned.items(Phase.BEFORE),
+        body=(*planned.items(Phase.BEFORE), *walks, *planned.items(Phase.AFTER)),
         elements=elements,
         outputs=tuple(o.model for o in scope.outputs.values() if o and o.model.value in bound),
         applications=tuple(

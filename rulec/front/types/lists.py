@@ -4,7 +4,7 @@ from contextlib import suppress
 from fractions import Fraction
 
 from rulec.core.expressions import ACCUMULATOR, Constant, Expression, Literal, Text, Truth
-from rulec.core.rule import Arm, Fold, Input, Range, Tally
+from rulec.core.rule import Arm, Count, Fold, Input, Range, Sum
 from rulec.core.spelling import spell_range, spell_type
 from rulec.core.types import Type
 from rulec.front.syntax import tree
@@ -59,7 +59,8 @@ def add_tally(scope: Scope, written: tree.Tally) -> None:
             counted = scope.attempt(names, _counted, scope, written, column)
         value.limits, admitted = _tally_range(written, type_)
         alias = check_against_output(scope, name, type_, name.span)
-        scope.add_step(Tally(name.text, alias, type_, written.column.text, admitted, counted))
+        common = name.text, alias, type_, written.column.text, admitted
+        scope.add_step(Count(*common, counted) if counted else Sum(*common))
 
 
 def _tallied_column(scope: Scope, written: tree.Tally) -> Type:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from rulec.core.expressions import Ref, Text
 from rulec.core.extents import extents
-from rulec.core.rule import Definition, Fold, Item, Rule, Tally
+from rulec.core.rule import Definition, Fold, Item, Rule, Sum, Tally
 from rulec.core.spelling import spell_value
 from rulec.core.tables import Cell, DefinitionSet, Members, Row, Table
 from rulec.front.syntax.faults import Fault
@@ -21,17 +21,17 @@ def settle_ranges(scope: Scope, rule: Rule, steps: list[Item]) -> list[Item]:
     """A `derive` or a `sum` can be fractional, so the value next to a bound that its range excludes
     is known only from its scale. A sum also needs a column that is never negative.
     """
-    if not any(_is_sum(step) or _excludes_an_end(scope, step) for step in steps):
+    if not any(isinstance(step, Sum) or _excludes_an_end(scope, step) for step in steps):
         return steps
     known = extents(rule)
     settled = []
     for step in steps:
-        if isinstance(step, Tally) and _is_sum(step) and (low := known[step.column].low) < 0:
+        if isinstance(step, Sum) and (low := known[step.column].low) < 0:
             label = say("`{name}` can be {low}", name=step.column, low=spell_value(low, step.type))
             note = say("A sum only grows, so its column needs a lower bound of zero or more.")
             scope.findings.report(Fault("E029", scope.places.values[step.name], label, note))
         if isinstance(step, Definition | Tally) and (
-            _is_sum(step) or _excludes_an_end(scope, step)
+            isinstance(step, Sum) or _excludes_an_end(scope, step)
         ):
             limits = scope.values[step.name].limits
             assert limits
@@ -42,10 +42,6 @@ def settle_ranges(scope: Scope, rule: Rule, steps: list[Item]) -> list[Item]:
                 step = replace(step, **{"range" if isinstance(step, Tally) else "claim": inside})
         settled.append(step)
     return settled
-
-
-def _is_sum(step: Item) -> bool:
-    return isinstance(step, Tally) and step.counted is None
 
 
 def _excludes_an_end(scope: Scope, step: Item) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rulec.core.dataflow import names_bound, names_read
 from rulec.core.expressions import ACCUMULATOR, Expression, names_in
-from rulec.core.rule import RESULT, Computation, Fold, Item, Tally
+from rulec.core.rule import RESULT, Computation, Fold, Item, Reduction, Tally, Walk
 from rulec.core.tables import DefinitionSet
 from rulec.front.syntax.faults import Abandoned, Fault
 from rulec.front.types.scope import Scope
@@ -28,11 +28,12 @@ class Schedule(NamedTuple):
     phases: dict[str, Phase]  # of every value that is in the model
 
     def items(self, phase: Phase) -> tuple[Computation, ...]:
-        items = (step for step in self.steps if not isinstance(step, Tally | Fold))
+        items = (step for step in self.steps if not isinstance(step, Reduction))
         return tuple(item for item in items if self.phases[names_bound(item)[0]] == phase)
 
-    def tallies(self) -> tuple[Tally, ...]:
-        return tuple(step for step in self.steps if isinstance(step, Tally))
+    def walk(self) -> Walk:
+        tallies = (step for step in self.steps if isinstance(step, Tally))
+        return Walk(self.items(Phase.EACH), (*tallies, *([self.fold] if self.fold else [])))
 
 
 def schedule(scope: Scope, fold: Fold | None) -> Schedule:

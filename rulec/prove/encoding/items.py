@@ -15,7 +15,7 @@ from rulec.core.expressions import (
     Ref,
     Remap,
 )
-from rulec.core.rule import Computation, Definition, Fold, Input, Output, Tally
+from rulec.core.rule import Computation, Definition, Fold, Input, Output, Reduction, Sum
 from rulec.core.tables import Column, DefinitionSet, Table
 from rulec.core.types import Type
 from rulec.intsets import Box, IntSet
@@ -73,12 +73,12 @@ class Encoder:
             elif not self.has(item.name):
                 self.add_definition(item)
 
-    def add_total(self, total: Tally | Fold) -> Form:
+    def add_total(self, total: Reduction) -> Form:
         """A tally or a fold's answer, known only by its interval."""
         step = Fraction(1)
         if isinstance(total, Fold) and total.type.is_ordered:
             step /= self.words.extents[total.name].scale
-        elif isinstance(total, Tally) and total.counted is None:
+        elif isinstance(total, Sum):
             step = self._numbering(total.column).step
         return self.declare(total.name, total.type, step)
 
@@ -219,7 +219,7 @@ def encode_rule(encoder: Encoder) -> Model:
     encoder.add_inputs((*rule.inputs, *rule.fields))
     encoder.add_constraints()
     for step in rule.items():
-        if not isinstance(step, Tally | Fold):
+        if not isinstance(step, Reduction):
             encoder.add_items([step])
         elif not encoder.has(step.name):
             encoder.add_total(step)

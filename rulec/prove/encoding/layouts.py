@@ -6,12 +6,12 @@ no list. Here a list is a few distinct elements, each repeated some number of ti
 
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import TypeAlias
+from typing import TypeAlias, assert_never
 
 from rulec import intsets
-from rulec.core.dataflow import Dataflow, names_bound
+from rulec.core.dataflow import Dataflow, names_per_element
 from rulec.core.expressions import ACCUMULATOR, Expression, Literal, Ref
-from rulec.core.rule import Elements, Fold, Input, Tally
+from rulec.core.rule import Count, Fold, Input, Rule, Sum, Tally, Walk
 from rulec.core.types import Value
 from rulec.evaluate import Call
 from rulec.prove.encoding.expressions import Forms
@@ -27,11 +27,11 @@ _LONGEST_WITNESS = 5000
 _TIMES = "#times"  # a field of our own: how often an element is repeated
 
 
-def list_patterns(elements: Elements, needs_element: bool) -> list[ListPattern]:
+def list_patterns(rule: Rule, needs_element: bool) -> list[ListPattern]:
     """In the order worth trying. Any answer of a fold is already given by one element or none."""
-    once, often = (1, 1), (0, min(_LONGEST_WITNESS, elements.longest or _LONGEST_WITNESS))
+    once, often = (1, 1), (0, min(_LONGEST_WITNESS, rule.longest_list() or _LONGEST_WITNESS))
     longer: list[ListPattern] = (
-        [(once, *[often] * n) for n in range(1, 4)] if elements.tallies else []
+        [(once, *[often] * n) for n in range(1, 4)] if rule.tallies() else []
     )
     return [*([] if needs_element else [()]), (once,), *longer]
 
@@ -49,20 +49,18 @@ class Layout:
         differing: str | None = None,
     ) -> None:
         self.system, self._words, self._patterns = Model(), words, patterns
-        rule, walk = words.rule, words.rule.elements
+        rule, elements = words.rule, words.rule.elements
         fields = {_TIMES, *(field.name for field in rule.fields)}
-        self._per_element = fields | {
-            n for i in (walk.each if walk else ()) for n in names_bound(i)
-        }
-        changed = fields if walk and differing == walk.name else {differing or ""}
+        self._per_element = fields | names_per_element(rule)
+        changed = fields if elements and differing == elements.name else {differing or ""}
         self._changed = Dataflow(rule.items()).downstream(changed)
-        if walk and walk.fold and walk.fold.name in self._changed:
+        if any(fold.name in self._changed for fold in rule.folds()):
             self._changed.add(ACCUMULATOR)
         for side in range(1 if differing is None else 2):
-            if walk is None or patterns is None:
+            if elements is None or patterns is None:
                 encode_rule(self.encoder(side))
             else:
-                self._encode_with_list(side, walk, patterns[side])
+                self._encode_with_list(side, patterns[side])
 
     def suffix(self, name: str, side: int = 0, element: int = 0) -> str:
         of_element = f"#element{element}" if element and name in self._per_element else ""
@@ -88,30 +86,41 @@ class Layout:
             ordinal = point[name] if name in point else intsets.nearest(numbering.present, 0)
             yield given.name, numbering.value(ordinal)
 
-    def _encode_with_list(self, side: int, walk: Elements, pattern: ListPattern) -> None:
+    def _encode_with_list(self, side: int, pattern: ListPattern) -> None:
         rule, whole = self._words.rule, self.encoder(side)
         whole.add_inputs(rule.inputs)
         whole.add_constraints()
-        whole.add_items(rule.body)
+        for part in rule.body:
+            if isinstance(part, Walk):
+                self._add_walk(side, part, pattern)
+            else:
+                whole.add_items([part])
+        whole.add_outputs(rule.outputs)
+
+    def _add_walk(self, side: int, walk: Walk, pattern: ListPattern) -> None:
+        rule, whole = self._words.rule, self.encoder(side)
         # Even an empty list has the first element's variables, which give a sum its step.
         copies = [self.encoder(side, at) for at in range(max(len(pattern), 1))]
         for copy in copies:
-            copy.add_inputs(walk.fields)
+            copy.add_inputs(rule.fields)
             copy.add_items(walk.each)
         length = Form()
         for copy, (fewest, most) in zip(copies, pattern, strict=False):
             if not copy.has(_TIMES):
                 self.system.add(copy.variable(_TIMES), Numbering(intsets.between(fewest, most)))
             length += Form.of(copy.variable(_TIMES))
-        if walk.longest is not None:
-            self.system.require(facts(length, "<=", walk.longest))
-        for tally in walk.tallies:
-            if not whole.has(tally.name):
-                self._add_tally(whole, tally, copies[: len(pattern)])
-        if walk.fold and not whole.has(walk.fold.name):
-            _add_fold(whole, walk.fold, len(pattern))
-        whole.add_items(walk.after)
-        whole.add_outputs(rule.outputs)
+        if (longest := rule.longest_list()) is not None:
+            self.system.require(facts(length, "<=", longest))
+        for reduction in (each for each in walk.reductions if not whole.has(each.name)):
+            match reduction:
+                case Count() | Sum():
+                    self._add_tally(whole, reduction, copies[: len(pattern)])
+                case Fold() if len(rule.folds()) == 1:
+                    _add_fold(whole, reduction, len(pattern))
+                case Fold():  # there is one variable for an accumulator, so these are left free
+                    whole.add_total(reduction)
+                case _:
+                    assert_never(reduction)
 
     def _add_tally(self, whole: Encoder, tally: Tally, copies: Sequence[Encoder]) -> None:
         whole.add_total(tally)
@@ -125,9 +134,9 @@ class Layout:
         """What the repeats of one element add to a tally."""
         column, times = copy.variable(tally.column), Form.of(copy.variable(_TIMES))
         numbering = self.system.numbering(column)
-        step = numbering.step if tally.counted is None else Fraction(1)
+        step = numbering.step if isinstance(tally, Sum) else Fraction(1)
         value = self.system.add(name, Numbering.interval(Fraction(0), tally.range.high, step))
-        if tally.counted is None:
+        if isinstance(tally, Sum):
             self.system.define_by_product(name, value, (times, self.system.form(column)))
         else:
             counted = numbering.equal_to(tally.counted.value)

@@ -12,7 +12,7 @@ from rulec import intsets
 from rulec.core.dataflow import expressions_in
 from rulec.core.expressions import Compare, Literal, Text, subexpressions
 from rulec.core.extents import extents
-from rulec.core.rule import Definition, Rule
+from rulec.core.rule import Rule
 from rulec.core.tables import Anything, Bounds, Cell, Members, Prefixes
 from rulec.core.types import Type, Value
 from rulec.intsets import IntSet
@@ -28,9 +28,7 @@ class StringClasses:
                 prefixes.update(cell.prefixes)
             elif isinstance(cell, Members):
                 exact.update(m.value for m in cell.members if isinstance(m, Text))
-        expressions = [step.expression for step in rule.items() if isinstance(step, Definition)]
-        if rule.elements and rule.elements.fold:
-            expressions += expressions_in(rule.elements.fold)
+        expressions = [part for item in rule.items() for part in expressions_in(item)]
         for node in (node for whole in expressions for node in subexpressions(whole)):
             for side in (node.left, node.right) if isinstance(node, Compare) else ():
                 if isinstance(side, Literal) and side.type.kind == "string":

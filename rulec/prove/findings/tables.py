@@ -153,9 +153,7 @@ def _over_budget(subject: Subject) -> Finding:
 
 
 def _dead_arms(space: Space, places: Places) -> Iterator[Finding]:
-    if not (fold := space.rule.elements and space.rule.elements.fold):
-        return
-    for arm in fold.arms:
-        if isinstance(space.find([Equals(fold.column, arm.case)]), Impossible):
-            label = say("`{column}` is never `{value}`", column=fold.column, value=arm.case)
+    for column, arm in ((fold.column, arm) for fold in space.rule.folds() for arm in fold.arms):
+        if isinstance(space.find([Equals(column, arm.case)]), Impossible):
+            label = say("`{column}` is never `{value}`", column=column, value=arm.case)
             yield Finding("W115", (places.arms[arm.case].labelled(label),))

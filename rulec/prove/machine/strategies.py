@@ -53,8 +53,7 @@ class Strategist:
         Encoder(space.words, self._inputs).add_inputs(rule.inputs)
         rows = sum(len(choice.boxes) for choice in space.system.rows.values())
         self._nodes = min(space.budget, _NODES + _NODES_PER_ROW * rows)
-        tallies = rule.elements.tallies if rule.elements else ()
-        self._answers_without_elements = all(tally.range.low == 0 for tally in tallies)
+        self._answers_without_elements = all(tally.range.low == 0 for tally in rule.tallies())
 
     def find(self, held: HeldClass, move: Move) -> Strategy | Obstacle:
         if move.found is None or not self._answers_without_elements:

@@ -100,8 +100,8 @@ def _limits(rule: Rule) -> Iterator[Text]:
         yield joined([named(each.left), phrases.SIGNS[each.op], named(each.right)], " ")
     if (elements := rule.elements) is None:
         return
-    if elements.longest is not None:
-        yield say("`{name}` has at most {count} items", name=elements.name, count=elements.longest)
-    for tally in elements.tallies:
+    if (longest := rule.longest_list()) is not None:
+        yield say("`{name}` has at most {count} items", name=elements.name, count=longest)
+    for tally in rule.tallies():
         limits = phrases.between(tally.range, tally.type)
         yield say("`{name}` comes to a figure {limits}", name=tally.name, limits=limits)

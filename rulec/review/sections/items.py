@@ -5,7 +5,7 @@ from functools import cache
 
 from rulec.core import tables
 from rulec.core.dataflow import names_read
-from rulec.core.rule import Arm, Definition, Fold, Item, Tally
+from rulec.core.rule import Arm, Definition, Fold, Item, Sum, Tally
 from rulec.core.tables import Anything, Citation, DefinitionSet, Row, RowId, Table, Written
 from rulec.core.types import Type
 from rulec.report.document import (
@@ -49,9 +49,8 @@ class Items:
                     path=applied.path,
                 )
             )
-        each = {id(item) for item in rule.elements.each} if rule.elements else set()
-        for step in rule.items():
-            within = rule.elements.name if rule.elements and id(step) in each else ""
+        for phase, step in rule.phases():
+            within = rule.elements.name if rule.elements and phase == "each" else ""
             yield from self._step(step, within)
 
     def _step(self, step: Item, within: str) -> Iterator[Block]:
@@ -152,7 +151,7 @@ class Items:
     def _tally(self, tally: Tally) -> Prose:
         assert self._context.rule.elements
         items, column = self._context.rule.elements.name, tally.column
-        if tally.counted is None:
+        if isinstance(tally, Sum):
             return say("the total of `{column}` over all of `{items}`", column=column, items=items)
         return say(
             "the number of items of `{items}` whose `{column}` is {value}",

@@ -20,7 +20,7 @@ from rulec.core.expressions import (
     Round,
     number_of,
 )
-from rulec.core.rule import Computation, Definition, Fold, Input, Range, Rule, Tally
+from rulec.core.rule import Computation, Count, Definition, Fold, Input, Phase, Range, Rule, Tally
 from rulec.core.tables import Anything, Bounds, Cell, DefinitionSet, Members, Prefixes
 
 _Json = dict[str, Any]
@@ -28,18 +28,21 @@ _Cut = tuple[Fraction, bool]  # it lies just before this value, or just after it
 
 
 def steps_of(rule: Rule) -> _Json:
-    walk = rule.elements
+    def computed(when: Phase) -> list[_Json]:
+        items = (item for phase, item in rule.phases() if phase == when)
+        return _items(item for item in items if isinstance(item, Computation))
+
     return {
         "inputs": list(map(_input, rule.inputs)),
         "constraints": [[each.op, each.left, each.right] for each in rule.constraints],
-        "items": _items(rule.body),
-        "list": walk
+        "items": computed("before"),
+        "list": rule.elements
         and {
-            "fields": list(map(_input, walk.fields)),
-            "each": _items(walk.each),
-            "tallies": list(map(_tally, walk.tallies)),
-            "fold": walk.fold and _fold(walk.fold),
-            "after": _items(walk.after),
+            "fields": list(map(_input, rule.fields)),
+            "each": computed("each"),
+            "tallies": list(map(_tally, rule.tallies())),
+            "fold": next(map(_fold, rule.folds()), None),
+            "after": computed("after"),
         },
         "outputs": [
             {
@@ -70,7 +73,7 @@ def _items(items: Iterable[Computation]) -> list[_Json]:
 
 
 def _tally(tally: Tally) -> _Json:
-    counted = tally.counted and _constant(tally.counted)
+    counted = _constant(tally.counted) if isinstance(tally, Count) else None
     return {
         "name": tally.name,
         "of": tally.column,

@@ -161,13 +161,13 @@ def _refusals(context: Context) -> Iterator[tuple[str, Prose]]:
         )
     if (elements := rule.elements) is None:
         return
-    yield refusals.list_too_long(elements), say("The list has too many items.")
-    for tally in elements.tallies:
+    yield refusals.list_too_long(elements, rule.longest_list()), say("The list has too many items.")
+    for tally in rule.tallies():
         limits = phrases.between(tally.range, tally.type)
         text = say("`{name}` must come to a figure {limits}.", name=tally.name, limits=limits)
         yield refusals.tally_out_of_range(tally), text
-    if elements.fold:
-        yield refusals.taken_twice(elements.fold), say("Two items were taken, and only one may be.")
+    for fold in rule.folds():
+        yield refusals.taken_twice(fold), say("Two items were taken, and only one may be.")
 
 
 def _words() -> dict[str, Prose]:

@@ -54,8 +54,8 @@ class Harnesses:
     def _counted_tables(self) -> Iterator[tuple[Table, Decide]]:
         """Those that do not depend on the list. A set of clauses goes by its first."""
         decisions = {decide.members[0].name: decide for decide in self._program.decisions}
-        for item in self._program.rule.body:
-            if isinstance(item, DefinitionSet):
+        for phase, item in self._program.rule.phases():
+            if phase == "before" and isinstance(item, DefinitionSet):
                 tables = [table for table in item.tables if not table.is_clause]
                 yield from ((table, decisions[item.name]) for table in tables or item.tables[:1])
 
@@ -67,12 +67,11 @@ class Harnesses:
 
     def allowed_refusals(self) -> list[tuple[str, str]]:
         """The variant and text of each refusal that a list of admitted elements may meet."""
-        walk = self._program.rule.elements
-        if walk is None:
-            return []
-        allowed = [("Input", refusals.tally_out_of_range(tally)) for tally in walk.tallies]
-        if walk.fold and any(arm.action == "take_unique" for arm in walk.fold.arms):
-            allowed.append(("Contradiction", refusals.taken_twice(walk.fold)))
+        rule = self._program.rule
+        allowed = [("Input", refusals.tally_out_of_range(tally)) for tally in rule.tallies()]
+        for fold in rule.folds():
+            if any(arm.action == "take_unique" for arm in fold.arms):
+                allowed.append(("Contradiction", refusals.taken_twice(fold)))
         return allowed
 
     def any(self, port: Parameter) -> str:
