@@ -66,7 +66,8 @@ def _step(step: Item, known: Mapping[str, Extent], evidence: Evidence) -> _Objec
         return {"step": step.keyword} | named | _definition(step, known, evidence)
     if isinstance(step, Tally):
         return {"step": "count" if isinstance(step, Count) else "sum"} | named | _tally(step)
-    return {"step": "fold"} | named | _fold(step)
+    proofs = evidence.definitions[step.name]
+    return {"step": "fold"} | named | _fold(step) | ({"proofs": proofs} if proofs else {})
 
 
 def _definition(item: Definition, known: Mapping[str, Extent], evidence: Evidence) -> _Object:

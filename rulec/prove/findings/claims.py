@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from rulec import intsets
-from rulec.core.expressions import Allocate, subexpressions
-from rulec.core.rule import Application, Definition, Range
+from rulec.core.dataflow import expressions_in
+from rulec.core.expressions import Allocate, Expression, subexpressions
+from rulec.core.rule import Application, Definition, Fold, Range
 from rulec.core.spelling import spell_range, spell_value
 from rulec.evaluate.wire import call_object, wire_value
 from rulec.intsets import Box
@@ -30,13 +31,16 @@ class ClaimProofs:
 def prove_claims(space: Space, places: Places) -> ClaimProofs:
     proofs = ClaimProofs()
     for item in space.rule.items():
+        if isinstance(item, Fold):
+            _prove_fold(space, item, places, proofs)
         if not isinstance(item, Definition):
             continue
         trees = proofs.evidence[item.name] = {}
         if item.keyword == "derive" and item.claim is None:
             proofs.findings.append(_missing_range(space, item, places))
         failures = []
-        for key, fact in (*_range_breaches(space, item), *_allocate_breaches(space, item)):
+        allocations = _allocate_breaches(space, item.expression)
+        for key, fact in (*_range_breaches(space, item), *allocations):
             answer = _ask(space, item, fact)
             if isinstance(answer, Impossible):
                 trees[key] = answer.tree
@@ -52,6 +56,17 @@ def prove_claims(space: Space, places: Places) -> ClaimProofs:
     for application in space.rule.applications:
         proofs.findings += _callee_constraints(space, application, places)
     return proofs
+
+
+def _prove_fold(space: Space, fold: Fold, places: Places, proofs: ClaimProofs) -> None:
+    """The conditions of each `allocate` hold for every element, whichever arm it takes."""
+    trees = proofs.evidence[fold.name] = {}
+    for key, fact in _allocate_breaches(space, *expressions_in(fold)):
+        answer = space.ask(Question({}, [fact]), of_element=True)
+        if not isinstance(answer, Impossible):
+            proofs.findings.append(_cannot_allocate(space, places.values[fold.name], answer))
+            return
+        trees[key] = answer.tree
 
 
 def _ask(space: Space, item: Definition, fact: Fact) -> Answer:
@@ -98,8 +113,8 @@ def _range_breaches(space: Space, item: Definition) -> Iterator[tuple[str, Fact]
             yield "above", facts(value, ">", item.claim.high)[0]
 
 
-def _allocate_breaches(space: Space, item: Definition) -> Iterator[tuple[str, Fact]]:
-    calls = (node for node in subexpressions(item.expression) if isinstance(node, Allocate))
+def _allocate_breaches(space: Space, *expressions: Expression) -> Iterator[tuple[str, Fact]]:
+    calls = (node for e in expressions for node in subexpressions(e) if isinstance(node, Allocate))
     for number, call in enumerate(calls, 1):
         total, part, whole = (
             space.system.form(r.name) for r in (call.total, call.part, call.whole)
@@ -110,13 +125,17 @@ def _allocate_breaches(space: Space, item: Definition) -> Iterator[tuple[str, Fa
         yield f"allocate:{number}:share", facts(part, ">", whole)[0]
 
 
+def _cannot_allocate(space: Space, span: Span, answer: Found | Unknown) -> Finding:
+    label = say("the conditions of `allocate` could not be proved here")
+    return _with_example("E117", space, span.labelled(label), [], answer, Fix())
+
+
 def _broken(
     space: Space, item: Definition, key: str, answer: Found | Unknown, places: Places
 ) -> Finding:
     span = places.claims.get(item.name) or places.values[item.name]
     if item.claim is None or key.startswith("allocate"):
-        label = say("the conditions of `allocate` could not be proved here")
-        return _with_example("E117", space, span.labelled(label), [], answer, Fix())
+        return _cannot_allocate(space, span, answer)
     label = say(
         "`{name}` can be outside `{range}`",
         name=item.name,
