@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from rulec.build.jobs import CERTIFICATE, Job, Outcome, Result, reported
 
 _HEADINGS = {"trusted": "taken on trust", "undecided": "not proved", "never_fire": "never fires"}
+_LEAN_HEADINGS = {"without_theorem": "checked without a theorem", "not_checked": "not checked here"}
 _GUARDED = re.compile("whether .+ and .+ overlap")  # W114
 
 Rechecker = Callable[[list[str]], tuple[int, str]]
@@ -26,8 +27,9 @@ def recheck(job: Job, folder: Path, program: Rechecker) -> Result:
         key: [item for found, _, item in items if found == heading]
         for key, heading in _HEADINGS.items()
     }
-    if unproved := [item for found, _, item in items if found == "checked without a theorem"]:
-        lists["without_theorem"] = unproved
+    for key, heading in _LEAN_HEADINGS.items():
+        if listed := [item for found, _, item in items if found == heading]:
+            lists[key] = listed
     result = reported(job, status == 0, {"verdict": verdict, **lists}, output)
     outcome = Outcome(
         trusted=len(lists["trusted"]),
