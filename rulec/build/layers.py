@@ -5,28 +5,30 @@ run never shows as a pass.
 """
 
 import json
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from rulec.build.graph import Task
 from rulec.build.jobs import FINDINGS, result_file
+from rulec.report.document import Block, Cell, Paragraph, Section, Tone, cells, grid
+from rulec.report.inline import stacked
+from rulec.report.writers.html import write_html
+from rulec.report.writers.markdown import write_markdown
 
 Reader = Callable[[str, str], bytes | None]
 """From a rule's id and the name of an output to its bytes, if it is there."""
 
-STATUSES = {
-    "refuted": "a claim is false",
-    "failed": "a task failed before it had a verdict",
-    "skipped": "it did not run",
-    "undecided": "some claim was neither proved nor refuted",
-    "bounded": "it holds for lists up to a length, and is not proved beyond",
-    "proved": "it holds for every admitted call",
-    "tested": "it holds on the vectors",
-    "no harness": "the model checker has nothing to check this rule with",
-    "declined": "the target writes no code for this rule",
+STATUSES: dict[str, tuple[Tone, str]] = {
+    "refuted": ("bad", "a claim is false"),
+    "failed": ("bad", "a task failed before it had a verdict"),
+    "skipped": ("bad", "it did not run"),
+    "undecided": ("warning", "some claim was neither proved nor refuted"),
+    "bounded": ("warning", "it holds for lists up to a length, and is not proved beyond"),
+    "proved": ("good", "it holds for every admitted call"),
+    "tested": ("fair", "it holds on the vectors"),
+    "no harness": ("quiet", "the model checker has nothing to check this rule with"),
+    "declined": ("quiet", "the target writes no code for this rule"),
 }
 """Of a layer's tasks, the one whose status comes first here speaks for the layer."""
 _MOST_MARKDOWN_BYTES = 1_000_000
@@ -47,11 +49,6 @@ class Verdict(NamedTuple):
     status: str
     reason: str = ""
     engine: str = ""
-
-
-class Cell(NamedTuple):
-    status: str
-    detail: str
 
 
 class Summary(NamedTuple):
@@ -83,25 +80,20 @@ def summarize(tasks: Iterable[Task], report: bytes, read: Reader, strict: bool =
     failures = [f"{v.task}: {v.status}: {v.reason}" for v in verdicts if v.status in failing]
     failures += others
 
-    rows = {rule: list(map(_cell, layers.values())) for rule, layers in sorted(by_rule.items())}
-    counts = [Counter(row[column].status for row in rows.values()) for column in range(len(LAYERS))]
-    overall = sum(counts, Counter[str]())
+    rows = {rule: list(map(_worst, layers.values())) for rule, layers in sorted(by_rule.items())}
+    overall = Counter(status for row in rows.values() for status, _ in row)
     rules = "1 rule" if len(rows) == 1 else f"{len(rows)} rules"
     totals = f"{rules} by {len(LAYERS)} layers: " + ", ".join(
         f"{overall[status]} {status}" for status in STATUSES if overall[status]
     )
-    page = {
-        "layers": LAYERS,
-        "statuses": STATUSES,
-        "rows": rows,
-        "counts": counts,
-        "totals": totals,
-        "strict": strict,
-        "failed": bool(failures),
-        "other_failures": others,
-        "notes": _notes(verdicts),
-    }
-    return Summary(_fitted(_rendered("md", page)), _rendered("html", page), totals, failures)
+    blocks = [
+        Paragraph(f"{totals}." + " The run is strict: anything undecided fails it." * strict),
+        *(Paragraph(failure, "bad") for failure in others),
+        *_tables(rows),
+        *_reasons(verdicts),
+    ]
+    page = Section(f"Nightly run: {'failed' if failures else 'passed'}", blocks)
+    return Summary(_fitted(write_markdown([page], "en")), write_html(page, "en"), totals, failures)
 
 
 def _layer_of(task: Task) -> str | None:
@@ -201,27 +193,55 @@ def _passed(task: Task, result: dict[str, Any]) -> Verdict:
     return Verdict(task.name, "tested")
 
 
-def _cell(verdicts: Sequence[Verdict]) -> Cell:
+def _worst(verdicts: Sequence[Verdict]) -> tuple[str, str]:
+    """The status of a layer, and a detail to show beside it."""
     counts = Counter(verdict.status for verdict in verdicts)
     status = next(status for status in STATUSES if counts[status])
     first = verdicts[0]
     if routes := sum(verdict.task.startswith("test:") for verdict in verdicts):
         tested = f"{counts['tested']} of {routes} routes"
         declined = f", {counts['declined']} declined" * bool(counts["declined"])
-        return Cell(status, (tested if status == "tested" else f"{tested} tested") + declined)
+        return status, (tested if status == "tested" else f"{tested} tested") + declined
     if status == "proved" and first.reason and not first.engine:
-        return Cell(status, "but for what it takes on trust")
-    return Cell(status, first.engine)
+        return status, "but for what it takes on trust"
+    return status, first.engine
 
 
-def _notes(verdicts: Iterable[Verdict]) -> list[tuple[str, str, list[str]]]:
+def _cell(status: str, detail: str = "") -> Cell:
+    return Cell(f"{status} ({detail})" if detail else status, STATUSES[status][0])
+
+
+def _tables(rows: dict[str, list[tuple[str, str]]]) -> list[Block]:
+    """How many rules have each status in each layer, and then each rule's statuses."""
+    counts = Counter((status, at) for row in rows.values() for at, (status, _) in enumerate(row))
+    by_status = (
+        cells(
+            _cell(status),
+            *(Cell(str(counts[status, at]), "figure") for at in range(len(LAYERS))),
+            meaning,
+        )
+        for status, (_, meaning) in STATUSES.items()
+    )
+    by_rule = (cells(rule, *(_cell(*each) for each in row)) for rule, row in rows.items())
+    columns = (Cell(layer, "figure") for layer in LAYERS)
+    return [
+        grid(["Rules", *columns, "Meaning"], by_status, "statuses"),
+        Section("Rules by layers", [grid(["Rule", *LAYERS], by_rule, "statuses")]),
+    ]
+
+
+def _reasons(verdicts: Iterable[Verdict]) -> list[Block]:
     """Each status and reason once, with its tasks."""
     tasks: dict[tuple[str, str], list[str]] = {}
     for verdict in verdicts:
         if verdict.reason:
             tasks.setdefault((verdict.status, verdict.reason), []).append(verdict.task)
-    order = list(STATUSES)
-    return [(*key, tasks[key]) for key in sorted(tasks, key=lambda k: (order.index(k[0]), k[1]))]
+    rows = [
+        cells(_cell(status), stacked(reason.splitlines()), ", ".join(tasks[status, reason]))
+        for status, reason in sorted(tasks, key=lambda key: (list(STATUSES).index(key[0]), key[1]))
+    ]
+    table = grid(["Status", "Reason", "Tasks"], rows, "statuses")
+    return [Section("Reasons", [table])] if rows else []
 
 
 def _fitted(markdown: str) -> str:
@@ -230,22 +250,3 @@ def _fitted(markdown: str) -> str:
         return markdown
     lines = data[:_MOST_MARKDOWN_BYTES].rpartition(b"\n")[0].decode()
     return f"{lines}\n\nThis summary is cut short. `nightly.html` has all of it.\n"
-
-
-def _markdown_text(text: object) -> str:
-    return re.sub(r"[\\`*\[\]<>|&~$#]|\b_|_\b", r"\\\g<0>", " ".join(str(text).split()))
-
-
-def _rendered(ending: str, page: dict[str, object]) -> str:
-    from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
-    environment = Environment(
-        loader=FileSystemLoader(Path(__file__).with_name("templates")),
-        undefined=StrictUndefined,
-        autoescape=ending == "html",
-        finalize=_markdown_text if ending == "md" else None,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    return environment.get_template(f"layers.{ending}.jinja").render(page)

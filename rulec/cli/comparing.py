@@ -14,7 +14,7 @@ from rulec.cli import common
 if TYPE_CHECKING:
     from rulec.replay.comparing import Fixtures
     from rulec.replay.report import Comparison
-    from rulec.versions.pages import Block
+    from rulec.report.document import Block
     from rulec.versions.version import Version
 
 _Command = TypeVar("_Command", bound=Callable[..., object])
@@ -127,10 +127,13 @@ def print_json(report: object) -> None:
 
 
 def print_page(blocks: Iterable["Block"], output_format: str) -> None:
-    from rulec.versions.pages import as_markdown, as_text
+    from rulec.report.writers.markdown import write_markdown
+    from rulec.report.writers.text import write_text
 
-    render = as_markdown if output_format == "markdown" else as_text
-    sys.stdout.write(render(blocks, common.language()))
+    if output_format == "markdown":  # for a comment on a pull request, so its headings are small
+        sys.stdout.write(write_markdown(blocks, common.language(), level=3))
+    else:
+        sys.stdout.write(write_text(blocks, common.language()))
 
 
 def finish_comparison(
@@ -141,7 +144,7 @@ def finish_comparison(
     skipped: Sequence[str] = (),
 ) -> NoReturn:
     from rulec.replay.json_form import comparison_object
-    from rulec.replay.wording import tell_comparison
+    from rulec.replay.wording import describe_comparison
 
     for name in skipped:
         if any(slot.name == name for slot in found.outputs):
@@ -149,5 +152,5 @@ def finish_comparison(
     if output_format == "json":
         print_json(comparison_object(found, common.language()))
     else:
-        print_page(tell_comparison(found, terse), output_format)
+        print_page([describe_comparison(found, terse)], output_format)
     common.finish(0 if found.passes(allow_uncompared, skipped) else common.FAULT)

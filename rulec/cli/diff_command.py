@@ -58,11 +58,11 @@ def command(
 
     from rulec.diff import DEFAULT_CELLS, diff
     from rulec.diff.json_form import diff_object
-    from rulec.diff.wording import tell
+    from rulec.diff.wording import describe
 
     found = diff(before, after, budget or DEFAULT_CELLS)
     if output_format == "json":
         comparing.print_json(diff_object(found, common.language()))
     else:
-        comparing.print_page(tell(found, terse), output_format)
+        comparing.print_page([describe(found, terse)], output_format)
     common.finish(0 if found.same else common.FAULT)

@@ -96,9 +96,9 @@ def _written(context: "Context", output_format: str, audience: str) -> tuple[str
 
     lang = common.language()
     if audience == "customer":
-        return "customer.md", write_markdown(customers_page(context), lang, names_as_words=True)
+        return "customer.md", write_markdown([customers_page(context)], lang, names_as_words=True)
     if output_format == "markdown":
-        return "md", write_markdown(approvers_page(context), lang)
-    from rulec.review.web import write_html
+        return "md", write_markdown([approvers_page(context)], lang)
+    from rulec.review.web import app_for, write_web_page
 
-    return "html", write_html(approvers_page(context), context, lang)
+    return "html", write_web_page(approvers_page(context), app_for(context), lang)

@@ -29,7 +29,7 @@ def _lint(
     from rulec.cli.revisions import checked_version
     from rulec.replay.comparing import lint
     from rulec.replay.json_form import lint_object
-    from rulec.replay.wording import tell_lint
+    from rulec.replay.wording import describe_lint
 
     checked = checked_version(file, output_format)
     reading = manifest, fills, read_as, output_format
@@ -38,5 +38,5 @@ def _lint(
     if output_format == "json":
         comparing.print_json(lint_object(found, common.language()))
     else:
-        comparing.print_page(tell_lint(found), output_format)
+        comparing.print_page(describe_lint(found), output_format)
     common.finish(common.FAULT if found.problems.count or not found.records else 0)

@@ -17,6 +17,7 @@ def command(file: Path, output_format: str) -> None:
     The declarations must be sound. The tables are not checked, so they may be unfinished.
     """
     from rulec.check import files_beside, read_limited, read_rule
+    from rulec.report.document import MOST_ARROWS, MOST_BOXES
     from rulec.report.json_lines import compact_line
     from rulec.report.writers import markdown, svg
     from rulec.review import dependencies
@@ -33,10 +34,10 @@ def command(file: Path, output_format: str) -> None:
     picture = dependencies.flow_picture(declared.rule)
     if output_format == "mermaid":
         click.echo(markdown.mermaid(picture, common.language()))
-    elif svg.is_drawable(picture):
+    elif picture.is_drawable:
         click.echo(svg.draw(picture, common.language()))
     else:
         raise click.ClickException(
-            f"{file}: an SVG has at most {svg.MOST_BOXES} boxes and {svg.MOST_ARROWS} arrows; "
+            f"{file}: an SVG has at most {MOST_BOXES} boxes and {MOST_ARROWS} arrows; "
             "use --format mermaid or json"
         )

@@ -1,4 +1,4 @@
-"""A Diff for people to read."""
+"""Describes a Diff for people to read."""
 
 from collections.abc import Iterator
 
@@ -8,34 +8,30 @@ from rulec.diff.product import SIDES, Side
 from rulec.diff.report import Change, Diff, DomainChange, Example, Scope, Shift, Test
 from rulec.evaluate import Outcome
 from rulec.prove.tables.rows import spell_call, spell_values
+from rulec.report.document import Block, Bullets, Section, section
 from rulec.report.finding import Prose, say
-from rulec.versions.pages import Block, Entries, Heading, Items, code, joined
-from rulec.versions.phrases import MOST_SHOWN, more, spell_rise, spell_rows, title
+from rulec.report.inline import becomes, joined, listed, named, stacked
+from rulec.versions.phrases import MOST_SHOWN, comparison, left_out, spell_rise, spell_rows, table
 
 
-def tell(diff: Diff, terse: bool = False) -> Iterator[Block]:
+def describe(diff: Diff, terse: bool = False) -> Section:
     """`terse` leaves the examples out."""
-    yield title(diff.old.label, diff.new.label)
-    yield joined(_verdict(diff), " ")
-    if diff.changes:
-        headings = [say("Which calls"), say("Change"), say("Rows fired"), say("For example")]
-        rows = [_change(diff, change) for change in diff.changes[:MOST_SHOWN]]
-        width = len(headings) - terse
-        yield Entries(headings[:width], [row[:width] for row in rows])
-        yield from more(len(diff.changes))
-    if diff.domain:
-        yield Heading(say("Inputs and outputs"))
-        yield Items([_domain(diff, change, terse) for change in diff.domain])
-    if diff.machine and diff.machine.declared:
-        yield Heading(say("The machine"))
-        yield Items(diff.machine.declared)
-    if diff.machine and diff.machine.run and not terse:
-        yield Heading(say("A run that meets a change"))
-        yield Items([_example(diff, call) for call in diff.machine.run])
-    if diff.unknown:
-        yield Heading(say("Not decided"))
-        yield Items([_undecided(*entry) for entry in diff.unknown[:MOST_SHOWN]])
-        yield from more(len(diff.unknown))
+    return comparison(diff.old.label, diff.new.label, _verdict(diff), _details(diff, terse))
+
+
+def _details(diff: Diff, terse: bool) -> Iterator[Block]:
+    if rows := [_change(diff, change) for change in diff.changes[:MOST_SHOWN]]:
+        yield table([say("Which calls"), say("Change"), say("Rows fired")], rows, terse)
+        yield from left_out(diff.changes)
+    domain = [_domain(diff, change, terse) for change in diff.domain]
+    yield from section(say("Inputs and outputs"), [Bullets(domain)])
+    if machine := diff.machine:
+        yield from section(say("The machine"), [Bullets(machine.declared)])
+        if machine.run and not terse:
+            calls = [_example(diff, call) for call in machine.run]
+            yield Section(say("A run that meets a change"), [Bullets(calls)])
+    undecided = [_undecided(*entry) for entry in diff.unknown[:MOST_SHOWN]]
+    yield from section(say("Not decided"), [Bullets(undecided), *left_out(diff.unknown)])
 
 
 def _verdict(diff: Diff) -> Iterator[Prose]:
@@ -65,16 +61,17 @@ def _verdict(diff: Diff) -> Iterator[Prose]:
         yield say("Every other answer is proved to stay the same.")
 
 
-def _change(diff: Diff, change: Change) -> list[list[Prose]]:
-    calls = _place(change.scope)
+def _change(diff: Diff, change: Change) -> list[Prose]:
+    calls = _scope(change.scope)
     if not change.everywhere:
         calls = say("some of: {calls}", calls=calls)
     shifts = [_shift(shift) for shift in change.shifts] or [say("only one version has an answer")]
-    return [[calls], shifts, _rows(change.scope), [_example(diff, e) for e in change.examples]]
+    examples = (_example(diff, example) for example in change.examples)
+    return [calls, stacked(shifts), stacked(_rows(change.scope)), stacked(examples)]
 
 
-def _place(scope: Scope) -> Prose:
-    calls = joined(map(_test, scope.tests)) if scope.tests else say("all calls")
+def _scope(scope: Scope) -> Prose:
+    calls = listed(map(_test, scope.tests)) if scope.tests else say("all calls")
     if scope.of_element and scope.tests:
         calls = say("lists with an element where {tests}", tests=calls)
     if scope.unless:
@@ -88,7 +85,7 @@ def _test(test: Test) -> Prose:
     plain = test.cell.startswith(("<", ">", "not:", "starts_with ", "longest prefix "))
     text = f"{test.name} {test.cell}" if plain else f"{test.name} = {test.cell}"
     if test.side is None:
-        return code(text)
+        return named(text)
     if test.side == "old":
         return say("`{test}` before", test=text)
     return say("`{test}` now", test=text)
@@ -96,9 +93,7 @@ def _test(test: Test) -> Prose:
 
 def _rows(scope: Scope) -> list[Prose]:
     old, new = (scope.rows[side] for side in SIDES)
-    if old == new:
-        return [spell_rows(old)] if old else []
-    return [joined([spell_rows(old), spell_rows(new)], " → ")]
+    return [spell_rows(old, new)] if old or new else []
 
 
 def _shift(shift: Shift) -> Prose:
@@ -107,7 +102,7 @@ def _shift(shift: Shift) -> Prose:
         return say("`{name}` may change", name=name)
     if shift.values:
         old, new = (spell_value(value, shift.type) for value in shift.values)
-        what = joined([code(name), joined([code(old), code(new)], " → ")], " ")
+        what = joined([named(name), becomes(named(old), named(new))], " ")
     elif shift.direction == "up":
         what = say("`{name}` goes up", name=name)
     elif shift.direction == "down":
@@ -140,8 +135,8 @@ def _answer(rule: Rule, outcome: Outcome) -> Prose:
         return say("no answer")
     types = {output.name: output.type for output in rule.outputs}
     if len(types) == 1:
-        return code(spell_value(outcome.outputs[rule.outputs[0].name], rule.outputs[0].type))
-    return code(spell_values(outcome.outputs, types))
+        return named(spell_value(outcome.outputs[rule.outputs[0].name], rule.outputs[0].type))
+    return named(spell_values(outcome.outputs, types))
 
 
 def _domain(diff: Diff, change: DomainChange, terse: bool) -> Prose:
@@ -152,6 +147,6 @@ def _domain(diff: Diff, change: DomainChange, terse: bool) -> Prose:
 
 
 def _undecided(scope: Scope, why: Prose) -> Prose:
-    where = [_place(scope)] if scope.tests or scope.unless else []
+    where = [_scope(scope)] if scope.tests or scope.unless else []
     where += _rows(scope)
     return joined([joined(where, "; "), why], ": ") if where else why

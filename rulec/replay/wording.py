@@ -1,4 +1,4 @@
-"""Comparisons of records, for people to read."""
+"""Describes a comparison of records, or their problems, for people to read."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -11,41 +11,36 @@ from rulec.replay.answering import Answer
 from rulec.replay.cases import Cases
 from rulec.replay.forms import Form, Values
 from rulec.replay.report import Cluster, Clusters, Comparison, Lint, Problems, rows_of
+from rulec.report.document import Block, Bullets, Paragraph, Section, section
 from rulec.report.finding import Prose, say
-from rulec.versions.pages import Block, Entries, Heading, Items, code, joined
-from rulec.versions.phrases import MOST_SHOWN, more, spell_rise, spell_rows, title
+from rulec.report.inline import joined, named, stacked
+from rulec.versions.phrases import MOST_SHOWN, comparison, left_out, spell_rise, spell_rows, table
 
 _LINES_SHOWN = 10
 _ELEMENTS_SHOWN = 4
 
 
-def tell_comparison(found: Comparison, terse: bool = False) -> Iterator[Block]:
+def describe_comparison(found: Comparison, terse: bool = False) -> Section:
     """`terse` leaves out the records' values and tags."""
-    yield title(found.counterpart, found.rule)
-    yield joined(_verdict(found), " ")
+    return comparison(found.counterpart, found.rule, _verdict(found), _details(found, terse))
+
+
+def _details(found: Comparison, terse: bool) -> Iterator[Block]:
     yield from _clusters(found, found.recorded.mismatches, terse)
-    if found.filled.mismatches.count:
-        yield Heading(say("Mismatches among the filled records"))
-        yield from _clusters(found, found.filled.mismatches, terse)
-    if found.moved.count:
-        yield Heading(say("The same answer from other rows"))
-        moved = found.moved.largest_first()
-        yield Items([joined([_rows(c), _lines(c, terse)], ": ") for c in moved[:MOST_SHOWN]])
-        yield from more(len(moved))
+    filled = _clusters(found, found.filled.mismatches, terse)
+    yield from section(say("Mismatches among the filled records"), filled)
+    moved = found.moved.largest_first()
+    items = [joined([_rows(it), _lines(it, terse)], ": ") for it in moved[:MOST_SHOWN]]
+    yield from section(say("The same answer from other rows"), [Bullets(items), *left_out(moved)])
     if found.cases and found.cases.total:
-        yield from _cases(found.cases, terse)
+        yield Section(say("Cases"), list(_cases(found.cases, terse)))
     for problems in (found.excluded, found.unanswered):
-        if problems.count:
-            yield Heading(say("Not compared"))
-            yield _problems(problems)
-    if found.unseen:
-        yield Heading(say("Inputs and outputs"))
-        yield Items([each.what for each in found.unseen])
+        yield from section(say("Not compared"), [_problems(problems)])
+    yield from section(say("Inputs and outputs"), [Bullets([each.what for each in found.unseen])])
 
 
-def tell_lint(found: Lint) -> Iterator[Block]:
-    yield _problems(found.problems)
-    yield say(
+def describe_lint(found: Lint) -> list[Block]:
+    totals = say(
         "`{file}`: {records} read, {observed} sound, {filled} filled, {dropped} with a problem.",
         file=found.file,
         records=f"{found.records:,}",
@@ -53,6 +48,7 @@ def tell_lint(found: Lint) -> Iterator[Block]:
         filled=f"{found.filled:,}",
         dropped=f"{found.problems.count:,}",
     )
+    return [_problems(found.problems), Paragraph(totals)]
 
 
 def _verdict(found: Comparison) -> Iterator[Prose]:
@@ -93,25 +89,21 @@ def _verdict(found: Comparison) -> Iterator[Prose]:
 
 
 def _clusters(found: Comparison, clusters: Clusters, terse: bool) -> Iterator[Block]:
-    if not (listed := clusters.largest_first()):
+    if not (largest := clusters.largest_first()):
         return
-    headings = [say("Rows fired"), say("Records"), say("Change"), say("For example")]
-    rows = [
-        [[_rows(c)], [_lines(c, terse)], list(_changes(found.outputs, c)), [_example(found, c)]]
-        for c in listed[:MOST_SHOWN]
-    ]
-    width = len(headings) - terse
-    yield Entries(headings[:width], [row[:width] for row in rows])
-    yield from more(len(listed))
-    if clusters.ungrouped:
-        yield say("Mismatches on yet other rows: {count}.", count=f"{clusters.ungrouped:,}")
+    rows = (
+        [_rows(c), _lines(c, terse), stacked(_changes(found.outputs, c)), _example(found, c)]
+        for c in largest[:MOST_SHOWN]
+    )
+    yield table([say("Rows fired"), say("Records"), say("Change")], rows, terse)
+    yield from left_out(largest)
+    if count := clusters.ungrouped:
+        yield Paragraph(say("Mismatches on yet other rows: {count}.", count=f"{count:,}"))
 
 
 def _rows(cluster: Cluster) -> Prose:
-    ours, theirs = rows_of(cluster.ours.trace), rows_of(cluster.theirs.trace)
-    if theirs and theirs != ours:
-        return joined([spell_rows(theirs), spell_rows(ours)], " → ")
-    return spell_rows(ours)
+    ours = rows_of(cluster.ours.trace)
+    return spell_rows(rows_of(cluster.theirs.trace) or ours, ours)
 
 
 def _lines(cluster: Cluster, terse: bool) -> Prose:
@@ -144,8 +136,8 @@ def _example(found: Comparison, cluster: Cluster) -> Prose:
         if given.outputs is None:
             return say("no answer (`{why}`)", why=given.why_not)
         if len(found.outputs) == 1 and (type_ := found.outputs[0].type):
-            return code(_spell(given.outputs[0], type_))
-        return code(_spell_all(found.outputs, given.outputs))
+            return named(_spell(given.outputs[0], type_))
+        return named(_spell_all(found.outputs, given.outputs))
 
     call = _spell_all(found.inputs, cluster.witness.call)
     old, new = answer(cluster.theirs), answer(cluster.ours)
@@ -170,23 +162,22 @@ def _spell(value: Any, type_: Type) -> str:
 
 
 def _cases(cases: Cases, terse: bool) -> Iterator[Block]:
-    yield Heading(say("Cases"))
-    yield say(
+    totals = say(
         "{total} in all, {diverged} with a mismatch, {incomplete} with a record missing.",
         total=f"{cases.total:,}",
         diverged=f"{cases.diverged:,}",
         incomplete=f"{cases.incomplete:,}",
     )
-    if not terse:
-        yield Items(
-            [
-                say("`{tag}` first differs at call {call}, on line {line}", **first._asdict())
-                for first in cases.first[:_LINES_SHOWN]
-            ]
-        )
+    yield Paragraph(totals)
+    yield Bullets(
+        [
+            say("`{tag}` first differs at call {call}, on line {line}", **first._asdict())
+            for first in ([] if terse else cases.first[:_LINES_SHOWN])
+        ]
+    )
 
 
-def _problems(problems: Problems) -> Items:
+def _problems(problems: Problems) -> Bullets:
     items = []
     for cause in problems.causes.values():
         lines = _at([(problem.line, "") for problem in cause.listed], cause.count)
@@ -195,4 +186,4 @@ def _problems(problems: Problems) -> Items:
         items.append(joined([lines, cause.listed[0].what], ": "))
     if rest := problems.count - sum(cause.count for cause in problems.causes.values()):
         items.append(say("for other reasons: {count}", count=f"{rest:,}"))
-    return Items(items)
+    return Bullets(items)

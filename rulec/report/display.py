@@ -1,4 +1,4 @@
-"""Users' text on a terminal: how wide it is, and how to show it without obeying it."""
+"""Makes users' text safe to print, and measures its width on a terminal."""
 
 import re
 
@@ -12,6 +12,11 @@ _TAB = "    "
 
 def harmless(text: str) -> str:
     return _UNSAFE.sub(lambda m: _TAB if m[0] == "\t" else f"<U+{ord(m[0]):04X}>", text)
+
+
+def harmless_lines(text: str) -> str:
+    """Keeps tabs and the breaks between lines, so that a file can be copied from it."""
+    return re.sub(r"[^\t\n]+", lambda run: harmless(run[0]), text.replace("\r\n", "\n").rstrip())
 
 
 def display_width(text: str) -> int:

@@ -1,33 +1,36 @@
-"""What a page is made of. A `str` is always plain text: each format escapes it."""
+"""The blocks that every report is made of, in no particular language or format.
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+A document is a sequence of blocks, most often one `Section`. `rulec.report.writers` writes it.
+"""
+
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from string import Formatter
 from typing import Literal, NamedTuple, TypeAlias
 
-from rulec.core.tables import RowId
-from rulec.report.display import harmless
-from rulec.report.finding import Prose, say
-from rulec.report.wording import japanese, word
+from rulec.report.inline import Text
 
-Text: TypeAlias = str | Prose
-Tone: TypeAlias = Literal["", "quiet", "figure", "note", "unbroken", "good", "open", "changed"]
+Tone: TypeAlias = Literal[
+    "", "quiet", "strong", "figure", "note", "unbroken", "changed",
+    "good", "fair", "open", "warning", "bad", "signature",
+]  # fmt: skip
+"""How a paragraph or a cell stands out. In HTML it is a class of `writers/page.css`."""
 
-LINE_BREAK = "\n"
-"""As a piece it is always ours, since `pieces` spells out one in a user's text."""
+GridKind: TypeAlias = Literal["", "claims", "changes", "statuses"]
 
-_ALREADY_TRANSLATED = "{en} / {ja}"
+MOST_BOXES = 80
+MOST_ARROWS = 200
 
 
 class Cell(NamedTuple):
     text: Text
     tone: Tone = ""
+    link: str = ""  # to this anchor of the same document
 
 
 class Line(NamedTuple):
     cells: Sequence[Cell]
-    row: RowId | None = None  # the row of the rule that this shows
-    case: Mapping[str, object] | None = None  # in wire form, for the form to try
+    anchor: str = ""
+    case: str = ""  # for the page's scripts
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,32 @@ class Grid:
     headings: Sequence[Cell]  # none for a copy of a source, whose first row may be anything
     lines: Sequence[Line]
     first_answer: int | None = None  # the column at which conditions end
-    kind: Literal["", "claims", "changes"] = ""
+    kind: GridKind = ""
+
+
+def cells(*texts: Text | Cell) -> list[Cell]:
+    return [text if isinstance(text, Cell) else Cell(text) for text in texts]
+
+
+def grid(
+    headings: Iterable[Text | Cell], rows: Iterable[Iterable[Text | Cell]], kind: GridKind = ""
+) -> Grid:
+    return Grid(cells(*headings), [Line(cells(*row)) for row in rows], kind=kind)
+
+
+@dataclass(frozen=True)
+class Section:
+    """Its headings and sections are one level below its title."""
+
+    title: Text
+    blocks: Sequence["Block"]
+    anchor: str = ""
+
+
+def section(title: Text, blocks: Iterable["Block"], anchor: str = "") -> list[Section]:
+    """Nothing, if there is nothing under the title."""
+    present = [block for block in blocks if block != Bullets([])]
+    return [Section(title, present, anchor)] if present else []
 
 
 @dataclass(frozen=True)
@@ -55,6 +83,14 @@ class Bullets:
 
 
 @dataclass(frozen=True)
+class Listing:
+    """A file or a program's output, line for line."""
+
+    text: str
+    language: str = ""
+
+
+@dataclass(frozen=True)
 class Beside:
     """A part of the rule, and the source that it cites."""
 
@@ -64,7 +100,7 @@ class Beside:
 
 class Box(NamedTuple):
     lines: Sequence[Text]
-    kind: Literal["input", "step", "output", "state", "initial", "final"]
+    kind: Literal["input", "item", "output", "state", "initial", "final"]
 
 
 class Arrow(NamedTuple):
@@ -80,70 +116,9 @@ class Picture:
     boxes: Sequence[Box]
     arrows: Sequence[Arrow]
 
-
-Block: TypeAlias = Heading | Paragraph | Bullets | Grid | Beside | Picture
-
-
-class Section(NamedTuple):
-    key: str
-    title: Text
-    blocks: Sequence[Block]
+    @property
+    def is_drawable(self) -> bool:
+        return len(self.boxes) <= MOST_BOXES and len(self.arrows) <= MOST_ARROWS
 
 
-class Page(NamedTuple):
-    title: Text
-    opening: Sequence[Block]
-    sections: Sequence[Section]
-
-
-def named(name: str) -> Prose:
-    return Prose("`{name}`", {"name": name})
-
-
-def in_both(english: str, in_japanese: str) -> Prose:
-    """Text of rulec's own that is translated elsewhere. Backticks in it mark names."""
-    return Prose(_ALREADY_TRANSLATED, {"en": Prose(english), "ja": Prose(in_japanese)})
-
-
-def joined(parts: Iterable[Text], separator: Text = "") -> Prose:
-    values = {f"p{at}": part for at, part in enumerate(parts)}
-    return Prose("{by}".join(f"{{{key}}}" for key in values), values | {"by": separator})
-
-
-def listed(parts: Iterable[Text]) -> Prose:
-    return joined(parts, say(", "))
-
-
-def sentences(parts: Iterable[Text]) -> Prose:
-    return joined(parts, in_both(" ", ""))
-
-
-def stacked(parts: Iterable[Text]) -> Prose:
-    return joined(parts, Prose(LINE_BREAK))
-
-
-def plain(text: Text, lang: str) -> str:
-    return "".join(piece for piece, _ in pieces(text, lang))
-
-
-def pieces(text: Text, lang: str) -> Iterator[tuple[str, bool]]:
-    """The text in order, and for each piece whether it is a name.
-
-    Backticks mark a name only in a template, so those in a user's text stay what they are.
-    """
-    if isinstance(text, str):
-        yield harmless(text), False
-        return
-    if text.template == _ALREADY_TRANSLATED:
-        yield from pieces(text.values[lang], lang)
-        return
-    template = japanese().get(text.template, text.template) if lang == "ja" else text.template
-    for at, stretch in enumerate(template.split("`")):
-        if at % 2:
-            yield harmless(word(Prose(stretch, text.values), lang)), True
-            continue
-        for literal, key, _, _ in Formatter().parse(stretch):
-            if literal:
-                yield literal, False
-            if key:
-                yield from pieces(text.values[key], lang)
+Block: TypeAlias = Section | Heading | Paragraph | Bullets | Listing | Grid | Beside | Picture

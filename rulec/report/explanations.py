@@ -1,30 +1,27 @@
-"""Ledger entries written out, for `rulec explain` and for docs/diagnostics.md."""
+"""Writes out the ledger's entries, for `rulec explain` and for docs/diagnostics.md."""
 
-from textwrap import indent
+from collections.abc import Iterator
 
 from rulec.report import ledger
-from rulec.report.finding import say
+from rulec.report.document import Block, Cell, Listing, Paragraph, Section, cells, grid
+from rulec.report.finding import Prose, say
+from rulec.report.inline import in_both, joined
 from rulec.report.json_lines import compact_line, severity
-from rulec.report.ledger import Entry
-from rulec.report.wording import word
+from rulec.report.ledger import Bilingual, Entry
+from rulec.report.writers.markdown import write_markdown
+from rulec.report.writers.text import write_text
 
 EXAMPLE_FILE = "demo.rule"
 PAGE_COMMAND = "rulec explain --all --format markdown > docs/diagnostics.md"
 
 
 def as_text(code: str, entry: Entry, lang: str) -> str:
-    parts = [f"{code}: {entry.title.in_language(lang)}", entry.explanation.in_language(lang)]
-    for caption, source in _files(entry, lang):
-        parts += [caption, indent(source.rstrip(), "    ")]
-    return _paragraphs(parts)
+    title = joined([code, _prose(entry.title)], ": ")
+    return write_text([Section(title, list(_explanation(entry)))], lang, quote="`")
 
 
 def as_markdown(code: str, entry: Entry, lang: str) -> str:
-    parts = [f"### {code}", f"**{entry.title.in_language(lang)}**"]
-    parts.append(entry.explanation.in_language(lang))
-    for caption, source in _files(entry, lang):
-        parts += [caption, f"```rule\n{source}```"]
-    return _paragraphs(parts)
+    return write_markdown([_section(code, entry)], lang, level=3)
 
 
 def as_json(code: str, entry: Entry, lang: str) -> str:
@@ -47,15 +44,29 @@ def page(lang: str) -> str:
         "A code that starts with E is an error and fails `rulec check`; one that starts with W is "
         "a warning. `rulec explain CODE` prints an entry of this page."
     )
-    index = [f"| {word(say('Code'), lang)} | {word(say('Meaning'), lang)} |", "|---|---|"]
-    for code, entry in sorted(ledger.entries().items()):
-        index.append(f"| [{code}](#{code.lower()}) | {entry.title.in_language(lang)} |")
-    parts = [f"<!-- Written by: {PAGE_COMMAND} -->", f"# {word(say('Diagnostics'), lang)}"]
-    parts += [word(introduction, lang), "\n".join(index)]
-    for group in ledger.groups():
-        parts.append(f"## {group.heading.in_language(lang)}")
-        parts += [as_markdown(code, entry, lang).rstrip() for code, entry in group.codes.items()]
-    return _paragraphs(parts)
+    index = [
+        cells(Cell(code, link=code.lower()), _prose(entry.title))
+        for code, entry in sorted(ledger.entries().items())
+    ]
+    groups = [
+        Section(_prose(group.heading), [_section(*item) for item in group.codes.items()])
+        for group in ledger.groups()
+    ]
+    blocks: list[Block] = [
+        Paragraph(introduction),
+        grid([say("Code"), say("Meaning")], index),
+        *groups,
+    ]
+    written = write_markdown([Section(say("Diagnostics"), blocks)], lang)
+    return f"<!-- Written by: {PAGE_COMMAND} -->\n\n{written}"
+
+
+def _section(code: str, entry: Entry) -> Section:
+    return Section(code, [Paragraph(_prose(entry.title), "strong"), *_explanation(entry)])
+
+
+def _prose(text: Bilingual) -> Prose:
+    return in_both(text.in_language("en"), text.in_language("ja"))
 
 
 def _command(entry: Entry) -> str:
@@ -63,8 +74,9 @@ def _command(entry: Entry) -> str:
     return f"rulec check{budget} {EXAMPLE_FILE}"
 
 
-def _files(entry: Entry, lang: str) -> list[tuple[str, str]]:
-    """The files of the reproduction, each after a sentence that introduces it."""
+def _explanation(entry: Entry) -> Iterator[Block]:
+    """What the code means, then the files that reproduce it."""
+    yield Paragraph(_prose(entry.explanation))
     caption = say("`{command}` reports it for this file:", command=_command(entry))
     if entry.encoding != "utf-8":
         caption = say(
@@ -72,10 +84,6 @@ def _files(entry: Entry, lang: str) -> list[tuple[str, str]]:
             command=_command(entry),
             encoding=entry.encoding,
         )
-    files = [(caption, entry.rule)]
-    files += [(say("Beside it, `{name}`:", name=n), text) for n, text in entry.companions.items()]
-    return [(word(caption, lang), text) for caption, text in files]
-
-
-def _paragraphs(parts: list[str]) -> str:
-    return "\n\n".join(parts) + "\n"
+    yield from (Paragraph(caption), Listing(entry.rule, "rule"))
+    for name, text in entry.companions.items():
+        yield from (Paragraph(say("Beside it, `{name}`:", name=name)), Listing(text, "rule"))

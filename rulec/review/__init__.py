@@ -1,7 +1,9 @@
-"""A proved rule as a page for people who read no code.
+"""Describes a proved rule to people who read no code, as a document of `rulec.report`.
 
 context         all that a page is made from
-sections/       each part of the page, as `blocks` in no particular language or format
-markdown, web/  those blocks written out
+pages           which sections each audience gets
+sections/       each part of a page
+phrases         values, cells and formulas in words
+web/            the form and the plot that the HTML page adds
 dependencies    what decides what, which `rulec graph` also prints
 """

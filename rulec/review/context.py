@@ -1,13 +1,16 @@
-"""All that a page is made from, gathered once."""
+"""Gathers all that a page is made from: the rule, its proofs, comments and cited copies."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from rulec.check import Checked, Evidence, Reader
 from rulec.core.rule import RESULT, Rule
+from rulec.core.tables import RowId, Table
 from rulec.core.types import Type
 from rulec.diff import Diff
 from rulec.front.syntax import parse
+from rulec.prove.evidence import Reach
 from rulec.review.comments import Anchor, comments_in
 from rulec.review.edits import Edits, edits_between
 from rulec.sources.copies import CitedSource, cited_sources
@@ -31,15 +34,30 @@ class Context:
     def edits(self) -> Edits:
         return edits_between(self.since.old.rule, self.rule) if self.since else Edits()
 
+    @cached_property
+    def table_numbers(self) -> dict[str, int]:
+        tables = (table for group in self.rule.sets() for table in group.tables)
+        return {table.name: number for number, table in enumerate(tables)}
+
+    def row_anchor(self, row: RowId) -> str:
+        return f"row-{self.table_numbers[row.table]}-{row.row}"
+
+    def reach(self) -> Iterator[tuple[Table, RowId, Reach]]:
+        """For each row, what the prover found of the calls that it decides."""
+        for group in self.rule.sets():
+            proofs = self.evidence.sets[group.name].reach
+            for (table, row), reach in zip(group.tried(), proofs, strict=True):
+                yield table, RowId(table.name, row.number), reach
+
     def notes(self, *anchor: str | int) -> list[str]:
         return self.comments.get(anchor, [])
 
 
-def gather(source: bytes, read: Reader, checked: Checked, since: Diff | None = None) -> Context:
+def gather(data: bytes, read: Reader, checked: Checked, since: Diff | None = None) -> Context:
     """`checked` is the whole check of these bytes, without an error, and `read` what it used."""
     assert checked.rule and checked.evidence
     # Parsing a long table again takes a while, and the model has all else.
-    file = parse(source).tree if b"#" in source or checked.rule.sources else None
+    file = parse(data).tree if b"#" in data or checked.rule.sources else None
     comments = comments_in(file) if file else {}
     sources = cited_sources(file) if file else []
     copies = {path: read(path) for cited in sources for path in cited.copies}

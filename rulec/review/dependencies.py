@@ -21,8 +21,9 @@ from rulec.core.spelling import spell_type
 from rulec.core.tables import DefinitionSet
 from rulec.core.types import Type
 from rulec.evaluate.wire import wire_value
-from rulec.report.document import Arrow, Box, Picture, Text, listed, named
+from rulec.report.document import Arrow, Box, Picture
 from rulec.report.finding import say
+from rulec.report.inline import Text, listed, named
 from rulec.review.context import shown_name
 from rulec.targets.api import preconditions
 
@@ -134,7 +135,7 @@ def flow_picture(rule: Rule) -> Picture:
         bound = names_bound(step)
         box_of |= dict.fromkeys(bound, len(boxes))
         lines = [listed(named(shown_name(rule, name)) for name in bound), _how(step)]
-        boxes.append(Box(lines, "step" if reported.isdisjoint(bound) else "output"))
+        boxes.append(Box(lines, "item" if reported.isdisjoint(bound) else "output"))
     return Picture(say("What decides what"), boxes, arrows)
 
 

@@ -1,17 +1,18 @@
-"""Which sections each audience gets, and in what order."""
+"""Chooses the sections that each audience gets, and their order."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 
 from rulec import __version__
-from rulec.report.document import Block, Bullets, Page, Paragraph, Section, Text, joined, named
+from rulec.report.document import Block, Bullets, Paragraph, Section, section
 from rulec.report.finding import say
+from rulec.report.inline import joined, named
 from rulec.review.comments import ELSEWHERE
 from rulec.review.context import Context
 from rulec.review.dependencies import flow_picture
-from rulec.review.sections.assurance import assurance, claims, verdict
+from rulec.review.sections.assurance import assurance, claims, headline
 from rulec.review.sections.changes import changes, summary
-from rulec.review.sections.citations import Copies, whereabouts
+from rulec.review.sections.citations import Copies, provenance
 from rulec.review.sections.common import drawn
 from rulec.review.sections.edited import edited
 from rulec.review.sections.examples import examples
@@ -19,46 +20,41 @@ from rulec.review.sections.interface import interface
 from rulec.review.sections.items import Items
 
 
-def approvers_page(context: Context) -> Page:
+def approvers_page(context: Context) -> Section:
     rule, copies, made = context.rule, Copies(context), claims(context)
     title = joined([rule.name, f" v{rule.version}" * bool(rule.version)])
     notes = [*context.notes("rule"), *context.notes(*ELSEWHERE)]
     sections = [
-        *_section("changes", say("What changed"), _changes(context)),
-        *_section("boundary", say("Inputs and outputs"), interface(context)),
-        *_section("flow", say("What decides what"), [drawn(flow_picture(rule))]),
-        *_section("steps", say("Tables and formulas"), Items(context, copies).blocks()),
-        *_section("states", say("States"), _states(context)),
-        *_section("examples", say("Worked examples"), examples(context)),
-        *_section("proofs", say("What was proved"), assurance(context, made)),
-        *_section("sources", say("Sources"), copies.section()),
-        *_section("notes", say("Author's notes"), [Bullets(notes)] * bool(notes)),
-        *_section("identity", say("This copy"), _identity(context)),
+        *section(say("What changed"), _changes(context), "changes"),
+        *section(say("Inputs and outputs"), interface(context), "boundary"),
+        *section(say("What decides what"), [drawn(flow_picture(rule))], "flow"),
+        *section(say("Tables and formulas"), Items(context, copies).blocks(), "steps"),
+        *section(say("States"), _states(context), "states"),
+        *section(say("Worked examples"), examples(context), "examples"),
+        *section(say("What was proved"), assurance(context, made), "proofs"),
+        *section(say("Sources"), copies.section(), "sources"),
+        *section(say("Author's notes"), [Bullets(notes)], "notes"),
+        *section(say("This copy"), _identity(context), "identity"),
     ]
     compared = [summary(context.since)] if context.since else []
-    return Page(title, [*_description(context), verdict(context, made), *compared], sections)
+    return Section(title, [*_description(context), headline(context, made), *compared, *sections])
 
 
-def customers_page(context: Context) -> Page:
+def customers_page(context: Context) -> Section:
     """It has none of the author's comments, which were not written for the public."""
     context = replace(context, comments={})
     published = [
-        joined(whereabouts(source), " ") if source.asof else source.url
+        joined(provenance(source), " ") if source.asof else source.url
         for source in context.sources
         if source.asof or source.url
     ]
     sections = [
-        *_section("boundary", say("What it depends on"), interface(context)),
-        *_section("steps", say("How it is worked out"), Items(context, None).blocks()),
-        *_section("examples", say("Worked examples"), examples(context)),
-        *_section("sources", say("Sources"), [Bullets(published)] * bool(published)),
+        *section(say("What it depends on"), interface(context), "boundary"),
+        *section(say("How it is worked out"), Items(context, None).blocks(), "steps"),
+        *section(say("Worked examples"), examples(context), "examples"),
+        *section(say("Sources"), [Bullets(published)], "sources"),
     ]
-    return Page(named(context.rule.name), _description(context), sections)
-
-
-def _section(key: str, title: Text, blocks: Iterable[Block]) -> list[Section]:
-    section = Section(key, title, list(blocks))
-    return [section] if section.blocks else []
+    return Section(named(context.rule.name), [*_description(context), *sections])
 
 
 def _description(context: Context) -> list[Block]:

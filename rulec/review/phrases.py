@@ -1,7 +1,7 @@
-"""Values, cells and formulas in words. Nothing here rounds: every figure is exact."""
+"""Puts values, cells and formulas in words. Nothing here rounds: every figure is exact."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 
 from rulec.core.expressions import (
@@ -22,8 +22,8 @@ from rulec.core.tables import Anything, Bound, Bounds, Cell, Members, Prefixes, 
 from rulec.core.types import Type, Value, day_text
 from rulec.core.units import UNITS
 from rulec.evaluate import Call
-from rulec.report.document import Text, joined, listed, named, stacked
 from rulec.report.finding import Prose, say
+from rulec.report.inline import Text, becomes, joined, listed, named, stacked
 
 SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷", "<": "<", "<=": "≤", ">": ">", ">=": "≥", "=": "="}
 
@@ -72,6 +72,18 @@ def value(it: Value, type_: Type, written_unit: str = "") -> Text:
     return figure(it, type_, written_unit)
 
 
+def output(it: Value, type_: Type, written_unit: str = "") -> Text:
+    return say("no value") if it is None else value(it, type_, written_unit)
+
+
+def tax(flag: str) -> Prose:
+    return say("tax included") if flag == "incl_tax" else say("before tax")
+
+
+def edited(now: Text, then: Text) -> Prose:
+    return say("{now} (was {then})", now=now, then=then)
+
+
 def between(limits: Range, type_: Type) -> Prose:
     return say(
         "from {low} to {high}", low=figure(limits.low, type_), high=figure(limits.high, type_)
@@ -81,9 +93,7 @@ def between(limits: Range, type_: Type) -> Prose:
 def answer(cell: Written, type_: Type) -> Text:
     if isinstance(cell.value, Ref):
         return say("the value of `{name}`", name=cell.value.name)
-    if cell.value.value is None:
-        return say("no value")
-    return value(cell.value.value, type_, _units_in(cell.text, 1)[0])
+    return output(cell.value.value, type_, _units_in(cell.text, 1)[0])
 
 
 def condition(cell: Cell, type_: Type) -> Text:
@@ -101,7 +111,7 @@ def condition(cell: Cell, type_: Type) -> Text:
     return either(_members(cell, type_))
 
 
-def either(parts: Sequence[Text]) -> Text:
+def either(parts: Iterable[Text]) -> Text:
     return joined(parts, say(" or "))
 
 
@@ -175,21 +185,21 @@ def formula(expression: Expression, context: int = 0) -> Text:
             share = joined([formula(total), "×", formula(part), "÷", formula(whole)], " ")
             return say("[{share}, with any fraction dropped]", share=share)
         case Remap(operand, pairs):
-            images = listed(joined([named(ours), named(theirs)], " → ") for ours, theirs in pairs)
+            images = listed(becomes(named(ours), named(theirs)) for ours, theirs in pairs)
             return say("`{name}`, read as: {images}", name=operand.name, images=images)
 
 
-def settings(values: Mapping[str, Value], types: Mapping[str, Type]) -> Prose:
+def _settings(values: Mapping[str, Value], types: Mapping[str, Type]) -> Prose:
     return listed(joined([named(n), value(it, types[n])], " = ") for n, it in values.items())
 
 
 def items(elements: Sequence[Mapping[str, Value]], rule: Rule) -> Text:
     types = {given.name: given.type for given in rule.fields}
-    return stacked(settings(item, types) for item in elements) if elements else say("no items")
+    return stacked(_settings(item, types) for item in elements) if elements else say("no items")
 
 
 def case(rule: Rule, call: Call) -> Text:
-    given = [settings(call.inputs, {each.name: each.type for each in rule.inputs})]
+    given = [_settings(call.inputs, {each.name: each.type for each in rule.inputs})]
     return stacked(given * bool(call.inputs) + [items(call.elements, rule)] * bool(rule.elements))
 
 

@@ -11,8 +11,8 @@ from rulec.core.spelling import spell_value
 from rulec.core.tables import Bound
 from rulec.core.types import Type, day_number
 from rulec.diff.report import Diff, Scope, Test
-from rulec.report.document import Text, joined, listed, named, stacked
 from rulec.report.finding import say
+from rulec.report.inline import Text, joined, listed, named, stacked
 from rulec.review import phrases
 
 _SIGN = re.compile("[<>]=?")

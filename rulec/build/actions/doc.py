@@ -6,8 +6,7 @@ from rulec.check import Checked, check
 from rulec.report.writers.markdown import write_markdown
 from rulec.review.context import gather
 from rulec.review.pages import approvers_page
-from rulec.review.web import write_html
-from rulec.review.web.form import trial
+from rulec.review.web import app_for, write_web_page
 
 _SUFFIXES = {"en": "", "ja": ".ja"}
 
@@ -24,11 +23,11 @@ def run(job: Job) -> Result:
         if not checked.ok:
             return Result(ok=False, message=rendered(job, checked))
         context = gather(job.text, read, checked)
-        page, tried, files = approvers_page(context), trial(context), {}
+        page, app, files = approvers_page(context), app_for(context), {}
         for lang, suffix in _SUFFIXES.items():
             stem = context.rule.alias + suffix
-            files[f"{stem}.md"] = write_markdown(page, lang).encode()
-            files[f"{stem}.html"] = write_html(page, context, lang, tried).encode()
+            files[f"{stem}.md"] = write_markdown([page], lang).encode()
+            files[f"{stem}.html"] = write_web_page(page, app, lang).encode()
         return Result(outputs={job.stage: files})
 
     return run_check(job, check, conclude)

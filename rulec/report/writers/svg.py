@@ -1,15 +1,15 @@
-"""A picture as SVG that needs no style sheet."""
+"""Draws a picture as SVG that needs no style sheet."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from rulec.report.display import display_width
-from rulec.report.document import Picture, Text, plain
-from rulec.report.writers.layout import Place, Route, Size, lay_out
-from rulec.report.writers.markup import Markup, element
+from markupsafe import Markup
 
-MOST_BOXES = 80
-MOST_ARROWS = 200
+from rulec.report.display import display_width
+from rulec.report.document import Picture
+from rulec.report.inline import Text, plain
+from rulec.report.writers.layout import Node, Route, Size, lay_out
+from rulec.report.writers.markup import element
 
 _INK, _QUIET, _LINE, _ACCENT = "#1d2733", "#55606e", "#7d8896", "#1f4e8c"
 _FILLS = {"output": _ACCENT, "final": _ACCENT, "input": "#eef2f7", "initial": "#eef2f7"}
@@ -18,10 +18,6 @@ _LINE_HEIGHT = 17
 _LONGEST_LINE = 34
 _HEAD = 7
 _WIDEST_SHRUNK = 520  # a wider one scrolls on a phone, where it would shrink past reading
-
-
-def is_drawable(picture: Picture) -> bool:
-    return len(picture.boxes) <= MOST_BOXES and len(picture.arrows) <= MOST_ARROWS
 
 
 def draw(picture: Picture, lang: str) -> Markup:
@@ -39,11 +35,11 @@ def draw(picture: Picture, lang: str) -> Markup:
         if lines:
             parts.append(_rectangle(route.label, fill="#fff"))
             parts += _text(route.label, lines, _QUIET, headed=False)
-    for box, lines, place in zip(picture.boxes, captions, layout.boxes, strict=True):
+    for box, lines, node in zip(picture.boxes, captions, layout.boxes, strict=True):
         fill = _FILLS.get(box.kind, "#fff")
-        corner = 6 if box.kind in ("step", "output") else 15
-        parts.append(_rectangle(place, fill=fill, stroke=_LINE, rx=corner))
-        parts += _text(place, lines, "#fff" if fill == _ACCENT else _INK, headed=True)
+        corner = 6 if box.kind in ("item", "output") else 15
+        parts.append(_rectangle(node, fill=fill, stroke=_LINE, rx=corner))
+        parts += _text(node, lines, "#fff" if fill == _ACCENT else _INK, headed=True)
     width, height = round(layout.width), round(layout.height)
     return element(
         "svg",
@@ -80,28 +76,26 @@ def _size(lines: list[tuple[str, bool]], across: int, down: int) -> Size:
     return widest * _CELL_WIDTH + across, len(lines) * _LINE_HEIGHT + down
 
 
-def _rectangle(place: Place, **style: object) -> Markup:
-    left, top = round(place.x - place.width / 2), round(place.y - place.height / 2)
-    size = {"width": round(place.width), "height": round(place.height)}
+def _rectangle(node: Node, **style: object) -> Markup:
+    left, top = round(node.x - node.width / 2), round(node.y - node.height / 2)
+    size = {"width": round(node.width), "height": round(node.height)}
     return element("rect", x=left, y=top, **size, **style)
 
 
-def _text(
-    place: Place, lines: list[tuple[str, bool]], colour: str, headed: bool
-) -> Iterator[Markup]:
+def _text(node: Node, lines: list[tuple[str, bool]], colour: str, headed: bool) -> Iterator[Markup]:
     for at, (line, first) in enumerate(lines):
-        y = round(place.y + (at - (len(lines) - 1) / 2) * _LINE_HEIGHT + 4)
+        y = round(node.y + (at - (len(lines) - 1) / 2) * _LINE_HEIGHT + 4)
         size, weight = (13, 600) if headed and first else (11.5, "")
         yield element(
-            "text", line, x=round(place.x), y=y, fill=colour, font_size=size, font_weight=weight
+            "text", line, x=round(node.x), y=y, fill=colour, font_size=size, font_weight=weight
         )
 
 
 def _arrow(route: Route, doubtful: bool) -> list[Markup]:
-    top, *waypoints, bottom = route.places
+    top, *waypoints, bottom = route.nodes
     points = [(_port(top, top.below, waypoints[0]), top.y + top.height / 2 + _HEAD * route.upward)]
-    for place in waypoints:
-        points += [(place.x, place.y - place.height / 2), (place.x, place.y + place.height / 2)]
+    for node in waypoints:
+        points += [(node.x, node.y - node.height / 2), (node.x, node.y + node.height / 2)]
     end = bottom.y - bottom.height / 2 - _HEAD * (not route.upward)
     points.append((_port(bottom, bottom.above, waypoints[-1]), end))
     if len(waypoints) == 1 and not waypoints[0].height:
@@ -117,7 +111,7 @@ def _arrow(route: Route, doubtful: bool) -> list[Markup]:
     ]
 
 
-def _port(box: Place, neighbours: list[Place], this: Place) -> float:
+def _port(box: Node, neighbours: list[Node], this: Node) -> float:
     """Arrows meet a box side by side, in the order in which they arrive."""
-    order = sorted(neighbours, key=lambda place: place.x)
+    order = sorted(neighbours, key=lambda node: node.x)
     return box.x + ((order.index(this) + 1) / (len(order) + 1) - 0.5) * (box.width - 12)

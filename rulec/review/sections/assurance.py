@@ -13,33 +13,19 @@ from rulec.core.rule import Definition, Machine, Rule
 from rulec.core.tables import RowId
 from rulec.core.tax_flags import dropped_flags
 from rulec.report import ledger
-from rulec.report.document import (
-    Block,
-    Bullets,
-    Cell,
-    Grid,
-    Heading,
-    Line,
-    Paragraph,
-    Text,
-    in_both,
-    joined,
-    listed,
-    named,
-    sentences,
-)
+from rulec.report.document import Block, Bullets, Cell, Heading, Paragraph, grid
 from rulec.report.finding import Finding, Prose, say
+from rulec.report.inline import Text, in_both, joined, listed, listed_names, more, named, sentences
 from rulec.review import phrases
 from rulec.review.context import Context, shown_name
-from rulec.review.sections.common import headings
 
 _MOST_LISTED = 50
 
-Standing = Literal["proved", "checked", "open", "unchecked"]
+Status = Literal["proved", "checked", "open", "unchecked"]
 
 
 class Claim(NamedTuple):
-    standing: Standing
+    status: Status
     text: Text
 
 
@@ -62,9 +48,9 @@ def claims(context: Context) -> list[Claim]:
     ]
 
 
-def verdict(context: Context, made: Sequence[Claim]) -> Paragraph:
+def headline(context: Context, made: Sequence[Claim]) -> Paragraph:
     """The line under the title."""
-    doubts = sum(claim.standing == "open" for claim in made)
+    doubts = sum(claim.status == "open" for claim in made)
     warnings = len(context.checked.findings) + len(context.checked.remarks)
     if doubts or warnings:
         text = say(
@@ -96,8 +82,8 @@ def assurance(context: Context, made: Sequence[Claim]) -> Iterator[Block]:
         "open": Cell(say("Left open"), "open"),
         "unchecked": Cell(say("Not checked"), "quiet"),
     }
-    lines = [Line([labels[claim.standing], Cell(claim.text)]) for claim in made]
-    yield Grid(headings(say("Standing"), say("Claim")), lines, kind="claims")
+    rows = ([labels[claim.status], claim.text] for claim in made)
+    yield grid([say("Standing"), say("Claim")], rows, "claims")
     checked = context.checked
     if checked.findings or checked.remarks:
         yield Heading(say("Warnings and remarks"))
@@ -105,21 +91,19 @@ def assurance(context: Context, made: Sequence[Claim]) -> Iterator[Block]:
 
 
 def _some(items: Sequence[Text]) -> list[Text]:
-    more = len(items) - _MOST_LISTED
-    rest = [say("and {count} more, which `rulec check` lists", count=more)] * (more > 0)
-    return [*items[:_MOST_LISTED], *rest]
+    return [*items[:_MOST_LISTED], *more(len(items), _MOST_LISTED, "rulec check")]
 
 
 def _warning(finding: Finding) -> Text:
     title = in_both(*(ledger.title(finding.code, lang) for lang in ("en", "ja")))
     labels = [span.label for span in finding.spans if span.label]
-    places: list[Text] = [phrases.row_name(row) for row in finding.rows[:2]]
-    places += [say("line {number} of the file", number=span.line) for span in finding.spans[:1]]
+    where: list[Text] = [phrases.row_name(row) for row in finding.rows[:2]]
+    where += [say("line {number} of the file", number=span.line) for span in finding.spans[:1]]
     heading = say(
         "{title} ({code}; {places}): {labels}.",
         title=title,
         code=finding.code,
-        places=listed(places),
+        places=listed(where),
         labels=listed(labels),
     )
     return sentences([heading, *finding.notes])
@@ -146,14 +130,7 @@ def _tables(context: Context) -> Iterator[Claim]:
         if pairs
         else None,
     )
-    unknown = [
-        RowId(table.name, row.number)
-        for group in rule.sets()
-        for (table, row), reach in zip(
-            group.tried(), context.evidence.sets[group.name].reach, strict=True
-        )
-        if reach.unknown
-    ]
+    unknown = [row for _, row, reach in context.reach() if reach.unknown]
     dead = verdicts.dead_rows
     yield _unless(
         say("No idle row: every row applies to some case."),
@@ -182,7 +159,7 @@ def _units(rule: Rule) -> Iterator[Claim]:
             "none. From there on, nothing stops that amount from meeting one of the other kind.",
             name=name,
             flag=flag,
-            meaning=say("tax included") if flag == "incl_tax" else say("before tax"),
+            meaning=phrases.tax(flag),
         )
         yield Claim("unchecked", text)
 
@@ -190,25 +167,25 @@ def _units(rule: Rule) -> Iterator[Claim]:
 def _arithmetic(context: Context) -> Iterator[Claim]:
     yield from _units(context.rule)
     yield Claim("proved", say("No figure grows too large for the generated code to hold exactly."))
-    for step in context.rule.items():
-        if isinstance(step, Definition) and step.keyword == "derive" and step.claim:
-            limits = phrases.between(step.claim, step.type)
+    for item in context.rule.items():
+        if isinstance(item, Definition) and item.keyword == "derive" and item.claim:
+            limits = phrases.between(item.claim, item.type)
             yield Claim(
-                "proved", say("`{name}` is always {limits}.", name=step.name, limits=limits)
+                "proved", say("`{name}` is always {limits}.", name=item.name, limits=limits)
             )
 
 
 def _machine(context: Context, machine: Machine) -> Iterator[Claim]:
     texts = {}
     if final := machine.final:
-        ends = listed(map(named, final))
+        ends = listed_names(final)
         texts["final"] = say("A case never leaves a final state: {states}.", states=ends)
         texts["finish"] = say("A case can always still reach a final state.")
     for number, never in enumerate(machine.never):
         texts[f"never:{number}"] = say(
             "Once a case has been in {earlier}, it is never in {later}.",
-            earlier=phrases.either(list(map(named, never.after))),
-            later=phrases.either(list(map(named, never.states))),
+            earlier=phrases.either(map(named, never.after)),
+            later=phrases.either(map(named, never.states)),
         )
     types = {output.name: output.type for output in context.rule.outputs}
     for number, once in enumerate(machine.once):

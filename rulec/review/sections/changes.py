@@ -6,10 +6,9 @@ from fractions import Fraction
 from itertools import islice
 
 from rulec.core.rule import Output
-from rulec.core.types import Type, Value
+from rulec.core.types import Type
 from rulec.diff.product import SIDES, Side
 from rulec.diff.report import Change, Diff, DomainChange, Example, Shift, Undecided
-from rulec.evaluate.wire import call_object
 from rulec.report.document import (
     Block,
     Bullets,
@@ -18,16 +17,14 @@ from rulec.report.document import (
     Heading,
     Line,
     Paragraph,
-    Text,
-    joined,
-    listed,
-    sentences,
-    stacked,
+    cells,
+    section,
 )
 from rulec.report.finding import Prose, say
+from rulec.report.inline import Text, becomes, listed, more, sentences, stacked
 from rulec.review import phrases
 from rulec.review.regions import Regions
-from rulec.review.sections.common import headings
+from rulec.review.sections.common import case_to_try
 
 MOST_LISTED = 200
 _TRENDS = ("up", "down", "other", "maybe")
@@ -56,15 +53,15 @@ def changes(diff: Diff) -> Iterator[Block]:
     for output, trend, moved in _by_trend(diff):
         yield Heading(_trend_heading(output.name, trend))
         lines = [_line(diff, regions, output, *each) for each in moved[:MOST_LISTED]]
-        titles = headings(say("Which cases"), say("Change"), say("For example"))
+        titles = cells(say("Which cases"), say("Change"), say("For example"))
         yield Grid(titles, lines, kind="changes")
         yield from _rest(moved)
     if one_sided := [change for change in diff.changes if not change.shifts]:
         yield Heading(say("Cases that only one version answers"))
         yield from _some(one_sided, (_one_sided(diff, regions, each) for each in one_sided))
-    if diff.domain:
-        yield Heading(say("Inputs and outputs"))
-        yield Bullets([_boundary(diff, change) for change in diff.domain])
+    yield from section(
+        say("Inputs and outputs"), [Bullets([_interface(diff, it) for it in diff.domain])]
+    )
     if diff.machine and diff.machine.declared:
         yield Heading(say("States"))
         yield Bullets(diff.machine.declared)
@@ -146,18 +143,18 @@ def _line(diff: Diff, regions: Regions, output: Output, change: Change, shift: S
     # `everywhere` says that some output changes in each case, and not which.
     everywhere = change.everywhere and bool(shift.values or len(change.shifts) == 1)
     case = phrases.case(diff.new.rule, example.calls["new"])
-    cells = [
+    shown = [
         Cell(regions.cases(change.scope, everywhere)),
         Cell(_shift(shift), "changed"),
-        Cell(case if shift.values else stacked([case, joined(answers(example), " → ")]), "note"),
+        Cell(case if shift.values else stacked([case, becomes(*answers(example))]), "note"),
     ]
-    return Line(cells, case=call_object(diff.new.rule, example.calls["new"]))
+    return Line(shown, case=case_to_try(diff.new.rule, example.calls["new"]))
 
 
 def _shift(shift: Shift) -> Text:
     lines: list[Text] = []
     if shift.values:
-        lines.append(joined((_value(each, shift.type) for each in shift.values), " → "))
+        lines.append(becomes(*(phrases.output(each, shift.type) for each in shift.values)))
     if shift.rise:
         low, high = (_signed(end, shift.type) for end in shift.rise)
         lines.append(low if low == high else say("between {low} and {high}", low=low, high=high))
@@ -170,28 +167,24 @@ def _signed(rise: Fraction, type_: Type) -> str:
     return "+" * (rise > 0) + phrases.figure(rise, type_)
 
 
-def _value(it: Value, type_: Type) -> Text:
-    return say("no value") if it is None else phrases.value(it, type_)
-
-
 def _answer(diff: Diff, example: Example, side: Side, name: str) -> Text:
     if (outcome := example.outcomes[side]).failures:
         return say("no answer")
     type_ = next(each.type for each in diff.version(side).rule.outputs if each.name == name)
-    return _value(outcome.outputs[name], type_)
+    return phrases.output(outcome.outputs[name], type_)
 
 
 def _one_sided(diff: Diff, regions: Regions, change: Change) -> Text:
     example = change.examples[0]
     case = phrases.case(diff.new.rule, example.calls["new"])
     if example.outcomes["new"].failures:
-        told = say("This is now refused: {case}", case=case)
+        sentence = say("This is now refused: {case}", case=case)
     else:
-        told = say("This is no longer refused: {case}", case=case)
-    return stacked([regions.cases(change.scope, everywhere=False), told])
+        sentence = say("This is no longer refused: {case}", case=case)
+    return stacked([regions.cases(change.scope, everywhere=False), sentence])
 
 
-def _boundary(diff: Diff, change: DomainChange) -> Text:
+def _interface(diff: Diff, change: DomainChange) -> Text:
     if not (change.call and change.accepted_by):
         return change.what
     case = phrases.case(diff.version(change.accepted_by).rule, change.call)
@@ -216,7 +209,6 @@ def _some(entries: Sequence[object], texts: Iterable[Text]) -> Iterator[Block]:
     yield from _rest(entries)
 
 
-def _rest(entries: Sequence[object]) -> Iterator[Block]:
-    if (more := len(entries) - MOST_LISTED) > 0:
-        text = say("There are {count} more, which `rulec diff --format json` lists.", count=more)
-        yield Paragraph(text, "open")
+def _rest(entries: Sequence[object]) -> list[Block]:
+    rest = more(len(entries), MOST_LISTED, "rulec diff --format json")
+    return [Paragraph(text, "open") for text in rest]

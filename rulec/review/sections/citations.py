@@ -1,23 +1,12 @@
-"""The documents that a rule cites, and their pinned copies."""
+"""Shows the documents that a rule cites, and their pinned copies."""
 
 from collections.abc import Iterable, Iterator
 
 from rulec.core.tables import Citation
 from rulec.report.display import display_width
-from rulec.report.document import (
-    Block,
-    Bullets,
-    Cell,
-    Grid,
-    Heading,
-    Line,
-    Paragraph,
-    Text,
-    joined,
-    listed,
-    named,
-)
+from rulec.report.document import Block, Bullets, Cell, Heading, Paragraph, grid
 from rulec.report.finding import Prose, say
+from rulec.report.inline import Text, joined, listed, listed_names, named
 from rulec.review.context import Context
 from rulec.sources.copies import CitedSource, Copy
 
@@ -52,7 +41,7 @@ class Copies:
         """Every source, with the copies that stood beside nothing."""
         for source in self._context.sources:
             yield Heading(named(source.name))
-            yield Bullets([*whereabouts(source), *_pins(source)])
+            yield Bullets([*provenance(source), *_pins(source)])
             for copy in source.copies.values():
                 if copy.path not in self._shown:
                     yield from self._copy(source, copy)
@@ -72,7 +61,7 @@ class Copies:
         self._shown.add(copy.path)
 
 
-def whereabouts(source: CitedSource) -> Iterator[Text]:
+def provenance(source: CitedSource) -> Iterator[Text]:
     if source.is_file:
         yield say("The file {path}", path=source.locator)
     else:
@@ -85,14 +74,14 @@ def _pins(source: CitedSource) -> Iterator[Text]:
     if source.written.digest:
         yield say("Its fingerprint: {digest}", digest=source.written.digest.text)
     if names := dict.fromkeys(citer.part.name.text for citer in source.citers):
-        yield say("Cited by {names}", names=listed(map(named, names)))
+        yield say("Cited by {names}", names=listed_names(names))
 
 
 def _table(data: bytes) -> Iterator[Block]:
     lines = data.decode("utf-8-sig").removesuffix("\n").split("\n")
     rows = [line.removesuffix("\r").split("\t") for line in lines]
     width = max(map(len, rows))
-    yield Grid([], [Line([*map(_cell, row + [""] * (width - len(row)))]) for row in rows])
+    yield grid([], (map(_cell, row + [""] * (width - len(row))) for row in rows))
 
 
 def _cell(text: str) -> Cell:

@@ -1,16 +1,18 @@
-"""Small blocks that several sections use."""
+"""Small helpers that several sections use."""
 
+import json
 from collections.abc import Sequence
+from typing import Any
 
-from rulec.report.document import Block, Cell, Grid, Paragraph, Picture, Text, stacked
+from rulec.core.rule import Rule
+from rulec.core.types import Type
+from rulec.evaluate import Call
+from rulec.evaluate.wire import call_object
+from rulec.report.document import MOST_ARROWS, MOST_BOXES, Block, Cell, Grid, Paragraph, Picture
 from rulec.report.finding import say
-from rulec.report.writers.svg import MOST_ARROWS, MOST_BOXES, is_drawable
+from rulec.report.inline import Text, named, stacked
 
 BLANK = Cell("")
-
-
-def headings(*texts: Text) -> list[Cell]:
-    return [Cell(text) for text in texts]
 
 
 def authors_note(comments: Sequence[str]) -> list[Block]:
@@ -19,19 +21,38 @@ def authors_note(comments: Sequence[str]) -> list[Block]:
     return [Paragraph(say("Author's note: {comments}", comments=stacked(comments)), "note")]
 
 
-def with_notes(grid: Grid, notes: Sequence[Sequence[Text]]) -> Grid:
+def with_notes(table: Grid, notes: Sequence[Sequence[Text]]) -> Grid:
     """Adds a column for the notes on each line, if there are any."""
     if not any(notes):
-        return grid
+        return table
     lines = [
         line._replace(cells=[*line.cells, Cell(stacked(own), "note") if own else BLANK])
-        for line, own in zip(grid.lines, notes, strict=True)
+        for line, own in zip(table.lines, notes, strict=True)
     ]
-    return Grid([*grid.headings, Cell(say("Note"))], lines, grid.first_answer)
+    return Grid([*table.headings, Cell(say("Note"))], lines, table.first_answer)
+
+
+def case_to_try(rule: Rule, call: Call) -> str:
+    """A call as the JSON that the page's form loads."""
+    return json.dumps(integers_as_text(call_object(rule, call)), ensure_ascii=False)
+
+
+def integers_as_text(wire: Any) -> Any:
+    """JSON.parse would round a large one."""
+    if isinstance(wire, dict):
+        return {key: integers_as_text(it) for key, it in wire.items()}
+    if isinstance(wire, list):
+        return list(map(integers_as_text, wire))
+    return str(wire) if type(wire) is int else wire
+
+
+def heading_of(name: str, type_: Type) -> Cell:
+    """The heading of a column of values. Figures are set flush right."""
+    return Cell(named(name), "figure" if type_.is_numeric else "")
 
 
 def drawn(picture: Picture) -> Block:
-    if is_drawable(picture):
+    if picture.is_drawable:
         return picture
     text = say(
         "There is no picture, because it would have over {boxes} boxes or {arrows} arrows.",

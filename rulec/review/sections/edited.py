@@ -1,11 +1,12 @@
-"""The edits since an earlier version that the tables and formulas cannot mark in place."""
+"""Lists the edits since an earlier version that tables and formulas cannot show themselves."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from rulec.core.rule import Definition, Rule
-from rulec.report.document import Block, Bullets, Heading, Paragraph, Text, joined, listed, named
+from rulec.report.document import Block, Bullets, Heading, Paragraph
 from rulec.report.finding import say
+from rulec.report.inline import Text, joined, listed_names, named
 from rulec.review import phrases
 from rulec.review.context import shown_name
 from rulec.review.edits import Edits
@@ -62,7 +63,7 @@ def _roundings(old: Rule, new: Rule) -> Iterator[Text]:
 
 
 def _groups(old: Rule, new: Rule) -> Iterator[Text]:
-    before, after = ({g.name: listed(map(named, g.members)) for g in r.groups} for r in (old, new))
+    before, after = ({g.name: listed_names(g.members) for g in r.groups} for r in (old, new))
     yield from _differing(before, after)
 
 
@@ -73,4 +74,4 @@ def _differing(before: Mapping[str, Text], after: Mapping[str, Text]) -> Iterato
 
 
 def _reworded(name: str, now: Text, then: Text) -> Text:
-    return joined([named(name), say("{now} (was {then})", now=now, then=then)], ": ")
+    return joined([named(name), phrases.edited(now, then)], ": ")

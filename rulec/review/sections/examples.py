@@ -1,16 +1,16 @@
-"""The rule's worked examples and scenarios."""
+"""The section of the rule's worked examples and scenarios."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
 from rulec.check.examples import example_call
 from rulec.core.expressions import Constant
 from rulec.core.rule import Example, Input, Output, Rule
-from rulec.evaluate.wire import call_object
-from rulec.report.document import Block, Cell, Grid, Heading, Line, named
+from rulec.report.document import Block, Cell, Grid, Heading, Line, cells
 from rulec.report.finding import say
+from rulec.report.inline import named
 from rulec.review import phrases
 from rulec.review.context import Context
-from rulec.review.sections.common import BLANK, authors_note, with_notes
+from rulec.review.sections.common import BLANK, authors_note, case_to_try, heading_of, with_notes
 
 
 def examples(context: Context) -> Iterator[Block]:
@@ -29,7 +29,7 @@ def _grid(context: Context, cases: Sequence[Example], can_try: bool) -> Grid:
     rule = context.rule
     inputs = [given for given in rule.inputs if any(given.name in case.inputs for case in cases)]
     listing = [rule.elements.name] if rule.elements else []
-    columns = [*map(_heading, inputs), *(Cell(named(name)) for name in listing)]
+    columns = [*(heading_of(it.name, it.type) for it in inputs), *cells(*map(named, listing))]
     lines = [
         Line(
             [
@@ -37,24 +37,20 @@ def _grid(context: Context, cases: Sequence[Example], can_try: bool) -> Grid:
                 *(_items(rule, case) for _ in listing),
                 *(_cell(output, case.expected) for output in rule.outputs),
             ],
-            case=call_object(rule, example_call(case)) if can_try else None,
+            case=case_to_try(rule, example_call(case)) if can_try else "",
         )
         for case in cases
     ]
-    return Grid([*columns, *map(_heading, rule.outputs)], lines, len(columns))
-
-
-def _heading(port: Input | Output) -> Cell:
-    return Cell(named(port.name), "figure" if port.type.is_numeric else "")
+    answers = [heading_of(output.name, output.type) for output in rule.outputs]
+    return Grid(columns + answers, lines, len(columns))
 
 
 def _cell(port: Input | Output, values: Mapping[str, Constant]) -> Cell:
     if port.name not in values:
         return BLANK
-    it = values[port.name].value
-    is_empty_answer = it is None and isinstance(port, Output)
+    in_words = phrases.output if isinstance(port, Output) else phrases.value
     return Cell(
-        say("no value") if is_empty_answer else phrases.value(it, port.type), _heading(port).tone
+        in_words(values[port.name].value, port.type), "figure" if port.type.is_numeric else ""
     )
 
 

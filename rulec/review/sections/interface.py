@@ -1,26 +1,15 @@
-"""What a case must give, and what it gets back."""
+"""The section on inputs and outputs: what a case must give, and what it gets back."""
 
 from collections.abc import Iterator, Sequence
 
 from rulec.core.rule import Input, Output, Rule
 from rulec.core.types import Type
-from rulec.report.document import (
-    Block,
-    Bullets,
-    Cell,
-    Grid,
-    Heading,
-    Line,
-    Paragraph,
-    Text,
-    joined,
-    listed,
-    named,
-)
+from rulec.report.document import Block, Bullets, Grid, Heading, Paragraph, grid
 from rulec.report.finding import say
+from rulec.report.inline import Text, joined, listed, listed_names, named
 from rulec.review import phrases
 from rulec.review.context import Context
-from rulec.review.sections.common import authors_note, headings, with_notes
+from rulec.review.sections.common import authors_note, with_notes
 
 
 def interface(context: Context) -> Iterator[Block]:
@@ -38,19 +27,19 @@ def interface(context: Context) -> Iterator[Block]:
         yield Paragraph(say("A case outside these limits is refused, and gets no answer."), "quiet")
     if rule.groups:
         yield Heading(say("Groups"))
-        members = ((named(g.name), listed(map(named, g.members))) for g in rule.groups)
-        yield Grid(headings(say("Group"), say("Stands for")), [Line(headings(*m)) for m in members])
+        members = ([named(group.name), listed_names(group.members)] for group in rule.groups)
+        yield grid([say("Group"), say("Stands for")], members)
     yield Heading(say("The answer"))
-    lines = [Line(headings(named(output.name), _gives(rule, output))) for output in rule.outputs]
+    rows = ([named(output.name), _gives(rule, output)] for output in rule.outputs)
     notes = [context.notes("output", output.name) for output in rule.outputs]
-    yield with_notes(Grid(headings(say("Output"), say("What it is")), lines), notes)
+    yield with_notes(grid([say("Output"), say("What it is")], rows), notes)
     yield from authors_note(context.notes("outputs"))
 
 
 def _inputs(context: Context, inputs: Sequence[Input]) -> Grid:
-    lines = [Line([Cell(named(each.name)), Cell(accepted(context.rule, each))]) for each in inputs]
+    rows = ([named(given.name), accepted(context.rule, given)] for given in inputs)
     notes = [context.notes("value", given.name) for given in inputs]
-    return with_notes(Grid(headings(say("Input"), say("What is accepted")), lines), notes)
+    return with_notes(grid([say("Input"), say("What is accepted")], rows), notes)
 
 
 def accepted(rule: Rule, given: Input) -> Text:
@@ -77,7 +66,7 @@ def _gives(rule: Rule, output: Output) -> Text:
 def _kind(rule: Rule, type_: Type) -> Text:
     match type_.kind:
         case "enum":
-            return say("one of: {values}", values=listed(map(named, rule.enum_of(type_).names)))
+            return say("one of: {values}", values=listed_names(rule.enum_of(type_).names))
         case "bool":
             return say("yes or no")
         case "string":
@@ -90,9 +79,7 @@ def _kind(rule: Rule, type_: Type) -> Text:
 
 
 def _tax(type_: Type) -> list[Text]:
-    if not type_.tax:
-        return []
-    return [say("tax included") if type_.tax == "incl_tax" else say("before tax")]
+    return [phrases.tax(type_.tax)] if type_.tax else []
 
 
 def _limits(rule: Rule) -> Iterator[Text]:

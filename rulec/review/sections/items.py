@@ -1,6 +1,7 @@
-"""How the answer is worked out: each table and formula, in the order in which they run."""
+"""The section on how the answer is worked out: each table and formula, in running order."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 
 from rulec.core import tables
@@ -17,17 +18,14 @@ from rulec.report.document import (
     Heading,
     Line,
     Paragraph,
-    Text,
-    joined,
-    listed,
-    named,
-    sentences,
+    cells,
 )
 from rulec.report.finding import Prose, say
+from rulec.report.inline import Text, joined, listed, named, sentences
 from rulec.review import phrases
 from rulec.review.context import Context, shown_name
 from rulec.review.sections.citations import Copies, cited
-from rulec.review.sections.common import authors_note, headings, with_notes
+from rulec.review.sections.common import authors_note, heading_of, with_notes
 
 
 class Items:
@@ -49,30 +47,30 @@ class Items:
                     path=applied.path,
                 )
             )
-        for phase, step in rule.phases():
+        for phase, item in rule.phases():
             within = rule.elements.name if rule.elements and phase == "each" else ""
-            yield from self._step(step, within)
+            yield from self._item(item, within)
 
-    def _step(self, step: Item, within: str) -> Iterator[Block]:
+    def _item(self, item: Item, within: str) -> Iterator[Block]:
         remarks = [say("This is done for each item of `{name}`.", name=within)] * bool(within)
-        remarks += self._unrounded(step)
-        if isinstance(step, DefinitionSet):
-            for table in step.tables:
-                yield from self._table(step, table, remarks)
+        remarks += self._unrounded(item)
+        if isinstance(item, DefinitionSet):
+            for table in item.tables:
+                yield from self._table(item, table, remarks)
             return
-        name = named(shown_name(self._context.rule, step.name))
+        name = named(shown_name(self._context.rule, item.name))
         yield Heading(name)
-        if isinstance(step, Fold):
-            yield from self._fold(step)
+        if isinstance(item, Fold):
+            yield from self._fold(item)
             yield from (Paragraph(text, "quiet") for text in remarks)
             return
-        worked = self._tally(step) if isinstance(step, Tally) else phrases.formula(step.expression)
-        if isinstance(step, Definition) and step.type.kind == "bool" and not step.applied_by:
+        worked = self._tally(item) if isinstance(item, Tally) else phrases.formula(item.expression)
+        if isinstance(item, Definition) and item.type.kind == "bool" and not item.applied_by:
             worked = say("yes if {test}, and otherwise no", test=worked)
         ours: list[Block] = [Paragraph(joined([name, worked], " = "), "figure")]
         ours += (Paragraph(text, "quiet") for text in remarks)
-        ours += authors_note(self._context.notes("value", step.name))
-        citation = step.citation if isinstance(step, Definition) else None
+        ours += authors_note(self._context.notes("value", item.name))
+        citation = item.citation if isinstance(item, Definition) else None
         if citation and self._copies:
             ours.append(Paragraph(_cites(citation), "quiet"))
         yield from self._with_sources(ours, [citation])
@@ -89,27 +87,27 @@ class Items:
         columns = [
             Cell(say("Row")),
             *(Cell(named(name)) for name in table.inputs),
-            *(Cell(named(c.name), "figure" if c.type.is_numeric else "") for c in group.outputs),
+            *(heading_of(column.name, column.type) for column in group.outputs),
         ]
         notes = [self._row_notes(table, row) for row in table.rows]
-        grid = Grid(columns, lines, len(table.inputs) + 1)
-        ours: list[Block] = [with_notes(grid, notes), *self._removed(group, table, grid)]
+        shown = Grid(columns, lines, len(table.inputs) + 1)
+        ours: list[Block] = [with_notes(shown, notes), *self._removed(group, table, shown)]
         if table.citation and self._copies:
             ours.insert(0, Paragraph(_cites(table.citation), "quiet"))
         yield from self._with_sources(ours, [table.citation, *(r.citation for r in table.rows)])
 
-    def _removed(self, group: DefinitionSet, table: Table, grid: Grid) -> Iterator[Block]:
+    def _removed(self, group: DefinitionSet, table: Table, shown: Grid) -> Iterator[Block]:
         if rows := self._context.edits.removed.get(table.name):
             yield Paragraph(say("These rows were removed:"), "changed")
             lines = [
                 Line([Cell(str(row.number), "quiet"), *self._cells(group, table, row)])
                 for row in rows
             ]
-            yield Grid(grid.headings, lines, grid.first_answer)
+            yield replace(shown, lines=lines)
 
-    def _unrounded(self, step: Item) -> list[Prose]:
-        """An output is rounded last, after every step that reads it."""
-        read = set(names_read(step))
+    def _unrounded(self, item: Item) -> list[Prose]:
+        """An output is rounded last, after every item that reads it."""
+        read = set(names_read(item))
         return [
             say("Here `{name}` is the figure before the answer's final rounding.", name=name)
             for name in self._rounded
@@ -117,19 +115,14 @@ class Items:
         ]
 
     def _line(self, group: DefinitionSet, table: Table, row: Row) -> Line:
-        cells, id_ = self._cells(group, table, row), RowId(table.name, row.number)
-        number = f"{row.number} {row.label if self._copies else ''}".rstrip()
-        if id_ not in self._was:
-            return Line([Cell(number, "quiet"), *cells], id_)
-        if (old := self._was[id_]) is None:
-            return Line([Cell(say("{number} (new)", number=number), "changed"), *cells], id_)
-        marked = (
-            now
-            if now == then
-            else Cell(say("{now} (was {then})", now=now.text, then=then.text), "changed")
-            for now, then in zip(cells, self._cells(group, table, old), strict=True)
-        )
-        return Line([Cell(number, "quiet"), *marked], id_)
+        worded, id_ = self._cells(group, table, row), RowId(table.name, row.number)
+        label = f"{row.number} {row.label if self._copies else ''}".rstrip()
+        number = Cell(label, "quiet")
+        if old := self._was.get(id_):
+            worded = list(map(_marked, worded, self._cells(group, table, old)))
+        elif id_ in self._was:
+            number = Cell(say("{number} (new)", number=label), "changed")
+        return Line([number, *worded], self._context.row_anchor(id_))
 
     def _cells(self, group: DefinitionSet, table: Table, row: Row) -> list[Cell]:
         types = self._context.types
@@ -170,8 +163,8 @@ class Items:
             )
         )
         yield from authors_note(self._context.notes("fold"))
-        lines = [Line(headings(named(arm.case), _action(arm))) for arm in fold.arms]
-        yield Grid(headings(named(fold.column), say("What happens")), lines, 1)
+        lines = [Line(cells(named(arm.case), _action(arm))) for arm in fold.arms]
+        yield Grid(cells(named(fold.column), say("What happens")), lines, 1)
         empty, exhausted = phrases.formula(fold.empty), phrases.formula(fold.exhausted)
         yield Bullets(
             [
@@ -194,8 +187,8 @@ def _precedence(group: DefinitionSet, table: Table) -> Iterator[Text]:
     )
     members = {member.name: member for member in group.tables}
     if any(
-        (target := members.get(it.table))
-        and (target.overrides or (it.row and target.policy == "first"))
+        (overridden := members.get(it.table))
+        and (overridden.overrides or (it.row and overridden.policy == "first"))
         for it in table.overrides
     ):
         yield say(
@@ -205,6 +198,10 @@ def _precedence(group: DefinitionSet, table: Table) -> Iterator[Text]:
         yield say("Where it fits, it wins over {rows}.", rows=beaten)
     if winners := [t for t in group.tables if any(it.table == table.name for it in t.overrides)]:
         yield say("See {tables} for exceptions.", tables=listed(named(t.name) for t in winners))
+
+
+def _marked(now: Cell, then: Cell) -> Cell:
+    return now if now == then else Cell(phrases.edited(now.text, then.text), "changed")
 
 
 def _cites(citation: Citation) -> Prose:

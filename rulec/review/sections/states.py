@@ -1,4 +1,4 @@
-"""A machine's states and the moves between them, as the prover finds them."""
+"""The section on a machine: its states, and the transitions that the prover finds."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,23 +7,12 @@ from rulec.core.rule import Machine
 from rulec.core.tables import Anything, RowId
 from rulec.prove.machine.claims import explore_machine
 from rulec.prove.space import Space
-from rulec.report.document import (
-    Arrow,
-    Block,
-    Box,
-    Grid,
-    Line,
-    Paragraph,
-    Picture,
-    Text,
-    joined,
-    listed,
-    named,
-)
+from rulec.report.document import Arrow, Block, Box, Paragraph, Picture, grid
 from rulec.report.finding import say
+from rulec.report.inline import Text, joined, listed, listed_names, named
 from rulec.review import phrases
 from rulec.review.context import Context
-from rulec.review.sections.common import authors_note, drawn, headings
+from rulec.review.sections.common import authors_note, drawn
 
 _Moves = dict[tuple[str, str], dict[RowId, bool]]
 """By the states at both ends: the rows that make the move, and whether a case for each is known."""
@@ -42,17 +31,17 @@ def states(context: Context, machine: Machine) -> Iterator[Block]:
         )
     )
     if machine.held:
-        held = listed(map(named, machine.held))
+        held = listed_names(machine.held)
         yield Paragraph(say("These stay the same from step to step: {names}.", names=held))
     yield from authors_note(context.notes("machine"))
     yield drawn(_picture(context, machine, moves))
     legend = say("An arrow names the rows that make the move. Steps that stay put are not drawn.")
     yield Paragraph(legend, "quiet")
-    lines = [
-        Line(headings(named(start), named(end), listed(map(_making, sorted(rows.items())))))
+    transitions = (
+        [named(start), named(end), listed(map(_making, sorted(rows.items())))]
         for (start, end), rows in moves.items()
-    ]
-    yield Grid(headings(say("From state"), say("To state"), say("Made by")), lines)
+    )
+    yield grid([say("From state"), say("To state"), say("Made by")], transitions)
 
 
 def _making(made: tuple[RowId, bool]) -> Text:
@@ -75,13 +64,10 @@ def _picture(context: Context, machine: Machine, moves: _Moves) -> Picture:
     order = _in_order_of_arrival(machine.initial, moves)
     boxes = []
     for state in order:
-        roles = [say("start")] * (state == machine.initial) + [say("final")] * (
-            state in machine.final
-        )
+        is_final = state in machine.final
+        roles = [say("start")] * (state == machine.initial) + [say("final")] * is_final
         lines = [named(state), *[listed(roles)] * bool(roles)]
-        boxes.append(
-            Box(lines, "final" if state in machine.final else "initial" if roles else "state")
-        )
+        boxes.append(Box(lines, "final" if is_final else "initial" if roles else "state"))
     conditions = _conditions(context, machine)
     arrows = []
     for (start, end), rows in moves.items():
@@ -109,7 +95,7 @@ def _in_order_of_arrival(initial: str, moves: _Moves) -> dict[str, int]:
 
 
 def _conditions(context: Context, machine: Machine) -> dict[RowId, Text]:
-    """Each row's number, and what it asks of a step apart from the state."""
+    """Each row's number, and what it asks of a call apart from the state."""
     group = next(g for g in context.rule.sets() if any(t.name == machine.table for t in g.tables))
     labels: dict[RowId, Text] = {}
     for table, row in group.tried():

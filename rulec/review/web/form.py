@@ -1,4 +1,4 @@
-"""What the page's form runs on: the generated JavaScript, and a description of its boundary.
+"""Prepares what the page's form runs on: the generated JavaScript, and its inputs and outputs.
 
 Integers travel as strings, because JSON.parse would round them. Prose stays Prose until the page
 is written.
@@ -6,7 +6,7 @@ is written.
 
 from collections.abc import Hashable, Iterator, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -20,9 +20,10 @@ from rulec.evaluate.wire import call_object
 from rulec.lower import lower
 from rulec.lower.program import Port
 from rulec.report.finding import Prose, say
-from rulec.report.writers.html import ROWS_PER_FOLD, integers_as_text
+from rulec.report.writers.html import ROWS_PER_PART
 from rulec.review import phrases
 from rulec.review.context import Context
+from rulec.review.sections.common import integers_as_text
 from rulec.review.sections.interface import accepted
 from rulec.review.web.cuts import steps_of
 from rulec.targets.typescript.spelling import JavaScriptSpelling
@@ -31,54 +32,47 @@ from rulec.targets.typescript.target import spelled_files
 _Json = dict[str, Any]
 
 
-class Trial(NamedTuple):
-    modules: list[str]
-    data: _Json
-    tables: list[str]  # a row's id in the page has its table's place here
-
-
-def trial(context: Context) -> Trial:
+def form(context: Context) -> tuple[list[str], _Json]:
+    """The generated module of each version, and the data that form.js reads."""
     rule, machine = context.rule, context.rule.machine
-    tables = [table.name for group in rule.sets() for table in group.tables]
     versions = {"current": _module(rule, context.checked.verdicts, "current", rule)}
     if (diff := context.since) and _can_be_called(diff.old.rule, rule):
         versions["previous"] = _module(diff.old.rule, diff.old.verdicts, "previous", rule)
-    rows = _row_cases(context, tables)
     data = {
         "inputs": [_input(rule, given) for given in rule.inputs],
         "list": rule.elements
         and {"name": rule.elements.name, "fields": [_input(rule, f) for f in rule.fields]},
         "outputs": [_port(rule, output) for output in rule.outputs],
         "versions": {role: calling for role, (_, calling) in versions.items()},
-        "tables": tables,
+        "tables": list(context.table_numbers),
         "start": integers_as_text(_first_case(context)),
-        "rows": integers_as_text(rows),
+        "rows": integers_as_text(_row_cases(context)),
         "carry": machine and {"in": machine.carry_in, "out": machine.carry_out},
         "refusals": list(_refusals(context)),
         "words": _words(),
     }
-    return Trial([module for module, _ in versions.values()], data, tables)
+    return [module for module, _ in versions.values()], data
 
 
 def _module(rule: Rule, verdicts: Verdicts, role: str, shown: Rule) -> tuple[str, _Json]:
     """The target's own module, made known to the page, and how to call it from `shown`'s form."""
     program = lower(rule, verdicts)
     spell = JavaScriptSpelling(program)
-    code = spelled_files(spell)[0].content.decode()
+    module = spelled_files(spell)[0].content.decode()
 
     def keys(ours: Sequence[Input | Output], ports: Sequence[Port]) -> dict[Hashable, str]:
         return {_wire(it): spell.names.field[port] for it, port in zip(ours, ports, strict=True)}
 
     fields, outputs = keys(rule.fields, program.fields), keys(rule.outputs, program.outputs)
-    places = {given.name: at for at, given in enumerate(shown.inputs)}
+    positions = {given.name: at for at, given in enumerate(shown.inputs)}
     calling = {
-        "inputs": [places[given.name] for given in rule.inputs],
+        "inputs": [positions[given.name] for given in rule.inputs],
         "fields": [fields.get(_wire(given)) for given in shown.fields] if rule.elements else None,
         "outputs": [outputs.get(_wire(output)) for output in shown.outputs],
         "bare": len(rule.outputs) == 1,
         "steps": steps_of(rule),
     }
-    return f"{code}\nglobalThis.{role}Rule = {spell.names.traced};\n", calling
+    return f"{module}\nglobalThis.{role}Rule = {spell.names.traced};\n", calling
 
 
 def _wire(port: Input | Output) -> Hashable:
@@ -119,16 +113,12 @@ def _input(rule: Rule, given: Input) -> _Json:
     return described
 
 
-def _row_cases(context: Context, tables: list[str]) -> _Json:
-    """The prover's own case for each row of a short table, by the row's id in the page."""
-    places = {name: at for at, name in enumerate(tables)}
+def _row_cases(context: Context) -> _Json:
+    """The prover's own case for each row of a short table, by the row's anchor."""
     return {
-        f"row-{places[table.name]}-{row.number}": reach.call
-        for group in context.rule.sets()
-        for (table, row), reach in zip(
-            group.tried(), context.evidence.sets[group.name].reach, strict=True
-        )
-        if reach.call and len(table.rows) <= ROWS_PER_FOLD
+        context.row_anchor(row): reach.call
+        for table, row, reach in context.reach()
+        if reach.call and len(table.rows) <= ROWS_PER_PART
     }
 
 
