@@ -1,0 +1,79 @@
+"""The meaning of counts, sums and folds, as state that takes in one element at a time."""
+
+from fractions import Fraction
+from typing import assert_never
+
+from rulec.core import refusals
+from rulec.core.expressions import ACCUMULATOR
+from rulec.core.rule import Arm, Count, Fold, Reduction, Sum, Tally
+from rulec.core.types import Value
+from rulec.evaluate.arithmetic import number, value_of
+from rulec.evaluate.calls import Refusal, Values
+
+
+class _Total:
+    has_stopped = False
+
+    def __init__(self, tally: Tally) -> None:
+        self._tally, self._total = tally, Fraction(0)
+
+    def take(self, element: Values) -> None:
+        tally, value = self._tally, element[self._tally.column]
+        self._total += number(value) if isinstance(tally, Sum) else value == tally.counted.value
+        if self._total > tally.range.high:
+            raise Refusal("input", refusals.tally_out_of_range(tally))
+
+    def result(self, outer: Values) -> Value:
+        if self._total < self._tally.range.low:
+            raise Refusal("input", refusals.tally_out_of_range(self._tally))
+        return self._total
+
+
+class _Folding:
+    def __init__(self, fold: Fold) -> None:
+        self._fold = fold
+        self._arms: dict[Value, Arm] = {arm.case: arm for arm in fold.arms}
+        self._is_empty, self.has_stopped = True, False
+        # Each of these holds at most one value, which may be absent.
+        self._answer: list[Value] = []
+        self._taken: list[Value] = []
+        self._kept: list[Value] = []
+        self._kept_key = Fraction(0)
+
+    def take(self, element: Values) -> None:
+        self._is_empty = False
+        arm = self._arms[element[self._fold.column]]
+        value = [value_of(arm.value, element)] if arm.value else []
+        match arm.action:
+            case "next":
+                pass
+            case "stop" | "stop_with":
+                self.has_stopped, self._answer = True, value
+            case "take_unique" | "take_first":
+                if self._taken and arm.action == "take_unique":
+                    raise Refusal("contradiction", refusals.taken_twice(self._fold))
+                self._taken = self._taken or value
+            case "keep_max":
+                assert arm.key
+                key = number(value_of(arm.key, element))
+                if not self._kept or key > self._kept_key:
+                    self._kept, self._kept_key = value, key
+            case _:
+                assert_never(arm.action)
+
+    def result(self, outer: Values) -> Value:
+        if self._is_empty:
+            return value_of(self._fold.empty, outer)
+        if self._answer:
+            return self._answer[0]
+        [accumulator] = self._taken or self._kept or [value_of(self._fold.empty, outer)]
+        return value_of(self._fold.exhausted, Values(outer | {ACCUMULATOR: accumulator}))
+
+
+def reducer(reduction: Reduction) -> _Total | _Folding:
+    match reduction:
+        case Count() | Sum():
+            return _Total(reduction)
+        case Fold():
+            return _Folding(reduction)
+    assert_never(reduction)
