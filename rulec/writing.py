@@ -1,30 +1,147 @@
-"""Changing a user's files: all of them or none, and never half of one."""
+"""Writes files so that no reader, full disk or killed process ever leaves half of one.
+
+`replace` writes one file or folder, and `write_all` a set of a user's files: all of them or none.
+"""
 
 import errno
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from pathlib import Path
-from typing import TextIO
+from typing import TextIO, TypeAlias
+
+Content: TypeAlias = bytes | Mapping[str, bytes]
+"""A file, or a folder's files by their paths in it."""
+
+DRAFT_PREFIX = ".rulec-draft-"
+_MOST_NAMED = 10
 
 
-def write_all(files: Mapping[Path, bytes | None]) -> list[Path]:
+class _Draft:
+    """The new content of a path, under another name until `commit`. None deletes the path."""
+
+    def __init__(self, path: Path, content: Content | None, scratch: Path) -> None:
+        self._path, self._content = path, content
+        self.new = scratch / f"{DRAFT_PREFIX}{os.urandom(12).hex()}"
+        self.old = self.new.with_suffix(".old")
+
+    def commit(self) -> None:
+        # One rename can replace a file by a file, but nothing else.
+        is_file_for_file = isinstance(self._content, bytes) and self._path.is_file()
+        if os.path.lexists(self._path) and not is_file_for_file:
+            self._path.rename(self.old)
+        if self._content is not None:
+            self.new.replace(self._path)
+
+    def undo(self) -> None:
+        if os.path.lexists(self.old):
+            self.old.replace(self._path)
+        else:
+            self._path.unlink()
+
+
+@contextmanager
+def _drafted(path: Path, content: Content | None, scratch: Path) -> Iterator[_Draft]:
+    draft = _Draft(path, content, scratch)
+    try:
+        if content is not None:
+            write_in_place(draft.new, content)
+        yield draft
+    finally:
+        remove(draft.new)
+        remove(draft.old)
+
+
+def replace(path: Path, content: Content | None, scratch: Path | None = None) -> None:
+    """None deletes. The draft lies in `scratch`, on the same file system, or else beside `path`."""
+    with naming(path), _drafted(path, content, scratch or path.parent) as draft:
+        draft.commit()
+
+
+def write_all(
+    files: Mapping[Path, bytes | None], is_ours: Callable[[Path], bool] | None = None
+) -> list[Path]:
     """Gives the paths that changed. None deletes a file; a replaced one keeps its permissions.
 
+    With `is_ours`, nothing changes if a link, a folder or a file that it denies is in the way.
     All that needs room on the disk is done first. The files then change in the order given.
     """
-    changed = [path for path, data in files.items() if not _holds(path, data)]
+    changed = [path for path, data in files.items() if not _has_content(path, data)]
+    if is_ours:
+        _refuse_foreign(changed, is_ours)
     with ExitStack() as new_folders:
         with ExitStack() as scratches, ExitStack() as undo:
-            prepared = [_prepare(path, files[path], new_folders, scratches) for path in changed]
-            for path, (change, put_back) in zip(changed, prepared, strict=True):
+            drafts = [_prepare(path, files[path], new_folders, scratches) for path in changed]
+            for path, draft in zip(changed, drafts, strict=True):
                 with naming(path):
-                    change()
-                undo.callback(put_back)
+                    draft.commit()
+                undo.callback(draft.undo)
             undo.pop_all()
         new_folders.pop_all()
     return changed
+
+
+def _has_content(path: Path, data: bytes | None) -> bool:
+    if data is None:
+        return not os.path.lexists(path)
+    return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
+
+
+def _refuse_foreign(paths: list[Path], is_ours: Callable[[Path], bool]) -> None:
+    present = filter(os.path.lexists, paths)
+    foreign = [
+        path for path in present if path.is_symlink() or not (path.is_file() and is_ours(path))
+    ]
+    if foreign:
+        more = len(foreign) - _MOST_NAMED
+        named = ", ".join(map(str, foreign[:_MOST_NAMED])) + f" and {more} more" * (more > 0)
+        raise FileExistsError(
+            f"rulec did not write {named}, so nothing was written; "
+            f"move {'it' if len(foreign) == 1 else 'them'} away, or choose another --out"
+        )
+
+
+def _prepare(
+    path: Path, data: bytes | None, new_folders: ExitStack, scratches: ExitStack
+) -> _Draft:
+    import shutil  # here, as every command loads this module and few write
+
+    with naming(path):
+        if (exists := path.exists()) and not path.is_file():
+            raise OSError(errno.EINVAL, "not a regular file")
+        for folder in reversed([parent for parent in path.parents if not parent.exists()]):
+            if not folder.exists():  # as `a/..` does, once `a` is made
+                folder.mkdir()
+                new_folders.callback(folder.rmdir)
+        draft = scratches.enter_context(_drafted(path, data, path.parent))
+        if data is not None:
+            with draft.new.open("ab") as file:
+                os.fsync(file.fileno())
+            if exists:
+                shutil.copymode(path, draft.new)
+                shutil.copy2(path, draft.old)
+        return draft
+
+
+def write_in_place(path: Path, content: Content) -> None:
+    """For a new path that nothing reads yet."""
+    if isinstance(content, bytes):
+        path.write_bytes(content)
+        return
+    for name, data in content.items():
+        if name.startswith("/") or ".." in name.split("/"):
+            raise ValueError(f"{name!r} is outside its folder")
+        (path / name).parent.mkdir(parents=True, exist_ok=True)
+        (path / name).write_bytes(data)
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        import shutil
+
+        shutil.rmtree(path)
+    elif os.path.lexists(path):
+        path.unlink()
 
 
 @contextmanager
@@ -42,39 +159,3 @@ def flush_or_discard(stream: TextIO) -> None:
         stream.flush()
     except OSError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-
-
-def _holds(path: Path, data: bytes | None) -> bool:
-    if data is None:
-        return not os.path.lexists(path)
-    return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
-
-
-def _prepare(
-    path: Path, data: bytes | None, new_folders: ExitStack, scratches: ExitStack
-) -> tuple[Callable[[], object], Callable[[], object]]:
-    """The change to one file, and its inverse."""
-    import shutil  # here, as every command loads this module and few write
-    import tempfile
-
-    with naming(path):
-        if (exists := path.exists()) and not path.is_file():
-            raise OSError(errno.EINVAL, "not a regular file")
-        for folder in reversed([parent for parent in path.parents if not parent.exists()]):
-            if not folder.exists():  # as `a/..` does, once `a` is made
-                folder.mkdir()
-                new_folders.callback(folder.rmdir)
-        scratch = tempfile.TemporaryDirectory(prefix=".rulec-", dir=path.parent)
-        old, new = (Path(scratch.name, name) for name in ("old", "new"))
-        scratches.enter_context(scratch)
-        if data is None:
-            return partial(path.replace, old), partial(old.replace, path)
-        with new.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        if not exists:
-            return partial(new.replace, path), path.unlink
-        shutil.copymode(path, new)
-        shutil.copy2(path, old)
-        return partial(new.replace, path), partial(old.replace, path)

@@ -13,12 +13,13 @@ from msgspec.structs import replace
 
 from rulec.build import files
 from rulec.build.graph import Task, possible_outputs, with_later_tasks
-from rulec.build.jobs import Content, Job, Result
+from rulec.build.jobs import Job, Result
 from rulec.build.journal import Journal, Record
 from rulec.build.project import Project
 from rulec.build.staleness import Staleness, referenced_file
 from rulec.build.stamps import Stamps
 from rulec.toolchains import Session, Toolchain, open_session
+from rulec.writing import Content
 
 
 class UnusableInput(Exception):
@@ -55,9 +56,8 @@ class Build:
         for rule_id, names in leftovers:
             self._folder.give_up(rule_id, names)
         if leftovers and self._project.settings.overridden.isdisjoint({"rules", "targets"}):
-            for name in self.journal.names():
-                if name not in self._project.graph:
-                    self.journal.forget(name)
+            graph = self._project.graph
+            self.journal.forget(name for name in self.journal.names() if name not in graph)
 
     def _leftovers(self) -> Iterator[tuple[str, Set[str]]]:
         """The outputs of rules and targets that the project no longer has, by rule id.
@@ -135,7 +135,7 @@ class Build:
             key = self.staleness.key(task, read)
             if not of_known_rulec:
                 key["rulec"] = "unknown"  # the worker may have loaded either version
-            self.journal.remember(task.name, Record(key, digests, result.outcome, read))
+            self.journal.remember({task.name: Record(key, digests, result.outcome, read)})
             self.staleness.passed(task)
 
     def _left_behind(self, task: Task, digests: dict[str, str]) -> Iterator[Task]:
@@ -148,7 +148,7 @@ class Build:
 
     def discard(self, tasks: Iterable[Task]) -> None:
         for task in tasks:
-            self.journal.forget(task.name)
+            self.journal.forget([task.name])
             for name in task.outputs:
                 self._folder.delete(task.rule.id, name)
 
@@ -168,23 +168,16 @@ class Build:
             if not dry:
                 self._folder.give_up(rule_id, names)
         if not dry:
-            for task in tasks:
-                self.journal.forget(task.name)
+            self.journal.forget(task.name for task in tasks)
             for summary in (self._folder.report, *self._folder.nightly):
                 summary.unlink(missing_ok=True)  # it would tell of outputs that are gone
         return paths
 
     def save_stamps(self) -> None:
-        self._save_stamps_of_tasks()
         for rule_id in self.to_stamp:
             self.stamps.make(rule_id)
-        self._save_stamps_of_tasks()
-        self.journal.compact()
+        self.journal.restamp(self.staleness.new_stamps)
         self.stamps.save()
-
-    def _save_stamps_of_tasks(self) -> None:
-        while self.staleness.new_stamps:
-            self.journal.restamp(*self.staleness.new_stamps.popitem())
 
 
 @contextmanager

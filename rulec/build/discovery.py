@@ -1,4 +1,4 @@
-"""Finding a project's rule files, and giving each its id."""
+"""Finds a project's rule files, and gives each its id."""
 
 import os
 import re
@@ -8,10 +8,9 @@ from urllib.parse import quote
 from rulec.build.files import sha256
 from rulec.build.per_folder import PerFolder
 from rulec.build.settings import ProjectError, Settings, Shard
-from rulec.build.walking import Walker
+from rulec.build.walking import SUFFIX, rules_matching
 from rulec.paths import as_committed
 
-_SUFFIX = ".rule"
 _SPECIAL_TO_DOIT = re.compile(r"[=*]")  # one makes a variable, the other a wildcard
 _UNWRITABLE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 
@@ -30,8 +29,8 @@ class RuleFile(NamedTuple):
 
 def find_rules(settings: Settings) -> tuple[list[RuleFile], list[str]]:
     """The rules in order of id, and the entries of the `rules` setting that gave none."""
-    walker, per_folder = Walker(_SUFFIX), PerFolder(settings)
-    found = {entry: set(walker.files(entry)) for entry in settings.rules}
+    per_folder = PerFolder(settings)
+    found = {entry: set(rules_matching(entry)) for entry in settings.rules}
     paths = sorted({path for paths in found.values() for path in paths})
     build = as_committed(os.path.relpath(settings.build.resolve()))
     rules: dict[str, RuleFile] = {}
@@ -54,7 +53,7 @@ def _id_of(path: str, build: str) -> str:
         raise ProjectError(f"{path} is outside the project, so it has no id")
     if path.startswith(f"{build}/"):
         raise ProjectError(f"the build folder holds the rule {path}; give 'build' its own folder")
-    rule_id = path[: -len(_SUFFIX)].removeprefix("rules/")
+    rule_id = path[: -len(SUFFIX)].removeprefix("rules/")
     if _UNWRITABLE.search(path) or rule_id.rpartition("/")[2] in ("", ".", ".."):
         raise ProjectError(f"{path!r} cannot name a task; rename the file")
     return rule_id

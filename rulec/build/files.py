@@ -1,8 +1,7 @@
-"""Reading, writing and recognising one output, which is a file or a folder of files."""
+"""Reads an output, which is a file or a folder of files, and tells whether it has changed."""
 
 import hashlib
 import os
-import shutil
 import stat
 import time
 from collections.abc import Iterable, Iterator
@@ -10,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from rulec.build.jobs import Content
+from rulec.writing import Content
 
 _CLOCK_GRAIN_NS = 2_000_000_000  # that of the coarsest file system
 
@@ -99,33 +98,3 @@ def stamp(paths: Iterable[str]) -> str:
     except OSError:
         return ""
     return sha256(os.fsencode("\0".join(seen)))
-
-
-def write(path: Path, content: Content) -> None:
-    if isinstance(content, bytes):
-        path.write_bytes(content)
-        return
-    for name, data in content.items():
-        if name.startswith("/") or ".." in name.split("/"):
-            raise ValueError(f"{name!r} is outside {path.name}")
-        (path / name).parent.mkdir(parents=True, exist_ok=True)
-        (path / name).write_bytes(data)
-
-
-def replace_file(path: Path, data: bytes, scratch: Path) -> None:
-    """Readers see the old file or the new one. `scratch` is on the same file system."""
-    scratch.mkdir(parents=True, exist_ok=True)
-    draft = scratch / f"draft-{os.getpid()}"
-    try:
-        draft.write_bytes(data)
-        draft.replace(path)
-    except OSError as error:
-        draft.unlink(missing_ok=True)
-        raise OSError(error.errno, error.strerror, str(path)) from error
-
-
-def remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)

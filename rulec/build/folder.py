@@ -11,12 +11,10 @@ from collections.abc import Callable, Collection, Iterator, Set
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from rulec.build import files
+from rulec import writing
 from rulec.build.graph import possible_outputs
-from rulec.build.jobs import Content
 from rulec.build.settings import ProjectError
 from rulec.toolchains.lifetime import locked
-from rulec.writing import naming
 
 MARKER = ".rulec-outputs"
 _MARKER_HEADER = "# rulec replaces and deletes these. Format 1."
@@ -54,7 +52,7 @@ class BuildFolder:
             except BlockingIOError:
                 print(f"Waiting for another run to finish with {self.root}", file=sys.stderr)
                 stack.enter_context(locked(self.state / "lock"))
-            files.remove(self._scratch)
+            writing.remove(self._scratch)
             self._scratch.mkdir()
             yield
 
@@ -96,7 +94,7 @@ class BuildFolder:
 
     def _mark(self, rule_id: str, names: Set[str]) -> None:
         (self.root / rule_id).mkdir(parents=True, exist_ok=True)
-        files.replace_file(self.root / rule_id / MARKER, _marker_bytes(names), self._scratch)
+        writing.replace(self.root / rule_id / MARKER, _marker_bytes(names), self._scratch)
 
     def give_up(self, rule_id: str, names: Set[str]) -> None:
         """Deletes those of `names` that are rulec's, and the folders that this leaves empty."""
@@ -117,20 +115,9 @@ class BuildFolder:
         if os.path.lexists(self.path(rule_id, name)) and name in self.taken(rule_id):
             self.put(rule_id, name, None)
 
-    def put(self, rule_id: str, name: str, content: Content | None) -> None:
+    def put(self, rule_id: str, name: str, content: writing.Content | None) -> None:
         """Replaces or deletes an output whose name is taken. No reader sees part of one."""
-        path = Path(self.path(rule_id, name))
-        new, old = self._scratch / "new", self._scratch / "old"
-        if content is not None:
-            files.remove(new)
-            with naming(path):
-                files.write(new, content)
-        # One rename can replace a file by a file, but nothing else.
-        if os.path.lexists(path) and not (isinstance(content, bytes) and path.is_file()):
-            path.rename(old)
-        if content is not None:
-            new.replace(path)
-        files.remove(old)
+        writing.replace(Path(self.path(rule_id, name)), content, self._scratch)
 
     def marked_rules(self, passed_over: Callable[[str], object]) -> Iterator[str]:
         """The id of every rule that has outputs here, whether or not the rule still exists."""

@@ -1,89 +1,88 @@
-"""What the `.gitignore` files say. A user's own exclusions do not count: CI would not have them."""
+"""Tells which paths the `.gitignore` files ignore.
+
+In a repository git is asked, and elsewhere pathspec reads those files. A user's own exclusions do
+not count, because CI would not have them.
+"""
 
 import os
 import re
-from collections.abc import Iterator
+import subprocess
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rulec.build.roots import repository
 from rulec.paths import as_committed
 
-FILE_NAME = ".gitignore"
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
-_WILDCARD = re.compile(r"[*?/]|[\[\\].*")
+IsIgnored = Callable[[str], bool]
+"""Takes an absolute path. A folder's ends with a slash."""
 
-
-class IgnoreFile:
-    """One `.gitignore`. Paths are absolute, and a folder's ends with a slash."""
-
-    def __init__(self, folder: str) -> None:
-        self._folder = folder
-        text = Path(folder, FILE_NAME).read_text("utf-8-sig", "surrogateescape")
-        self._lines = as_committed(text).split("\n")
-        # A path that a line matches holds that line's longest plain text. Few paths hold any, and
-        # loading pathspec and trying each line on each path would take longer than the walk.
-        self._clues = {
-            max(_WILDCARD.split(line.strip().removeprefix("!")), key=len)
-            for line in self._lines
-            if line.strip() and not line.startswith("#")
-        }
-
-    @cached_property
-    def _patterns(self) -> list[tuple[re.Pattern[str], bool]]:
-        """The last first, each with whether it ignores."""
-        from pathspec import GitIgnoreSpec
-
-        found = []
-        for line in reversed(self._lines):
-            with suppress(ValueError, re.error):  # git passes over a malformed line too
-                # `a/**` matches what is in `a`, and not `a` itself as pathspec has it.
-                inside = re.sub(r"/\*\*\s*$", "/**/*", line)
-                for each in GitIgnoreSpec.from_lines([inside]).patterns:
-                    if each.regex:
-                        # pathspec also takes all below a match. git judges each level by itself.
-                        found.append((re.compile(rf"{each.regex.pattern}\Z"), bool(each.include)))
-        return found
-
-    def verdict(self, path: str) -> bool | None:
-        """Whether it ignores the path. None leaves that to the files above."""
-        below = as_committed(path[len(self._folder) :])
-        if not any(map(below.__contains__, self._clues)):
-            return None
-        return next((ignores for regex, ignores in self._patterns if regex.search(below)), None)
+# A git hook sets these for the top of the repository, and they mislead git in any other folder.
+_SET_FOR_HOOKS = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE")
+_LIST_IGNORED = "ls-files -z --others --ignored --directory --exclude-per-directory=.gitignore"
+_IS_IGNORED = "check-ignore --no-index ."
 
 
-def is_ignored(path: str, files: tuple[IgnoreFile, ...]) -> bool:
-    """`files` are those of the folders above the path, the nearest first."""
-    for file in files:
-        if (verdict := file.verdict(path)) is not None:
-            return verdict
-    return False
+def ignored_below(folder: str) -> IsIgnored:
+    """The folder itself is wanted even if it is ignored, so a line that says so does not count."""
+    listing = _git(folder, _LIST_IGNORED)
+    names = os.fsdecode(listing or b"").split("\0")[:-1]
+    if listing is None or "./" in names:
+        return _by_pathspec(folder)
+    ignored = {Path(as_committed(folder + name)) for name in names}
+    if names and _git_may_overreach(folder):
+        is_matched = _by_pathspec(folder)
+        return lambda path: Path(as_committed(path)) in ignored and is_matched(path)
+    return lambda path: Path(as_committed(path)) in ignored
 
 
-def files_above(folder: Path) -> Iterator[IgnoreFile]:
-    """Up to the top of the repository, but for those that ignore this very folder."""
-    top = repository()
-    for parent in folder.parents:
-        if parent.is_relative_to(top) and (parent / FILE_NAME).is_file():
-            file = IgnoreFile(os.path.join(parent, ""))
-            if not file.verdict(f"{folder}/"):
-                yield file
+def _git_may_overreach(folder: str) -> bool:
+    """Behind a link it goes by the real paths, and it lists all of an ignored folder."""
+    if Path(folder).resolve() != Path(folder):
+        return True
+    return not os.path.lexists(f"{folder}.git") and _git(folder, _IS_IGNORED) is not None
 
 
-def tracked(suffix: str) -> set[str]:
-    """The files with this suffix that git tracks, and so never ignores, and their folders."""
-    import subprocess
+def _git(folder: str, arguments: str) -> bytes | None:
+    """None if it fails, as it does outside a repository, or if there is no git."""
+    variables = {name: value for name, value in os.environ.items() if name not in _SET_FOR_HOOKS}
+    with suppress(FileNotFoundError):
+        command = ["git", *arguments.split()]
+        done = subprocess.run(command, cwd=folder, env=variables, capture_output=True, check=False)
+        return None if done.returncode else done.stdout
+    return None
 
-    command = ["git", "ls-files", "-z", "--", f":(icase)*{suffix}"]
-    try:
-        listing = subprocess.run(command, capture_output=True, check=False).stdout
-    except FileNotFoundError:
-        return set()
-    here, found = as_committed(os.getcwd()), set()
-    for name in filter(None, as_committed(os.fsdecode(listing)).split("\0")):
-        found.add(f"{here}/{name}")
-        while (name := name.rpartition("/")[0]) and f"{here}/{name}/" not in found:
-            found.add(f"{here}/{name}/")
-    return found
+
+def _by_pathspec(start: str) -> IsIgnored:
+    top, spec_in = repository(), cache(_spec_in)
+
+    def says(folder: Path, path: str) -> bool | None:
+        spec = spec_in(folder)
+        below = as_committed(path[len(os.path.join(folder, "")) :])
+        return spec.check_file(below).include if spec else None
+
+    above = [up for up in Path(start).parents if up.is_relative_to(top) and not says(up, start)]
+
+    def is_ignored(path: str) -> bool:
+        nearest_first = [*Path(path).parents[: -len(Path(start).parents) or None], *above]
+        answers = (says(folder, path) for folder in nearest_first)
+        return next((answer for answer in answers if answer is not None), False)
+
+    return is_ignored
+
+
+def _spec_in(folder: Path) -> "GitIgnoreSpec | None":
+    if not (file := folder / ".gitignore").is_file():
+        return None
+    from pathspec import GitIgnoreSpec
+
+    spec = GitIgnoreSpec([])
+    for line in as_committed(file.read_text("utf-8-sig", "surrogateescape")).split("\n"):
+        with suppress(ValueError, re.error):  # git passes over a malformed line too
+            spec += GitIgnoreSpec.from_lines([line])
+    return spec

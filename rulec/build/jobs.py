@@ -7,9 +7,11 @@ exactly the bytes that its key was made from, and it could as well run on anothe
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import msgspec
+
+from rulec.writing import Content
 
 PACKAGE = str(Path(__file__).parent.parent)
 
@@ -20,9 +22,6 @@ VERDICTS = "verdicts.json"
 CERTIFICATE = "certificate.json"
 TABLES = "tables.json"
 VECTORS = "vectors"
-
-Content: TypeAlias = bytes | Mapping[str, bytes]
-"""A file, or a folder's files by their paths in it."""
 
 
 class Job(msgspec.Struct, frozen=True):

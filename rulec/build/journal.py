@@ -1,26 +1,26 @@
-"""What each task last passed with: an append-only file, one checksummed line for each change.
+"""The record of what each task last passed with, in an SQLite database.
 
-A run can be killed at any moment and the file can be damaged, so every line stands alone and a
-bad one is dropped. Losing a line only costs a re-run; an old line that comes back is still true,
-because a record is believed only while its key and its outputs' digests match.
-
-SQLite was the alternative. It needs recovery code for a damaged file and still does not notice a
-flipped byte inside a row. A record is about 600 bytes. The file is read when a record is first
-wanted, and only the records that are wanted are decoded.
+Each change is committed at once, so a killed run keeps its progress. The file may be damaged, and
+SQLite does not notice a flipped byte inside a row, so each row has a checksum. Losing a record only
+costs a re-run. An old one that comes back is still true, because a record is believed only while
+its key and its outputs' digests match.
 """
 
 import os
+import sqlite3
 import zlib
+from collections.abc import Iterable, Mapping
+from contextlib import closing, suppress
 from functools import cached_property
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
-from rulec.build.files import replace_file
+from rulec import writing
 from rulec.build.jobs import Outcome
 
-_HEADER = b"rulec journal 1\n"
+_DAMAGE = (sqlite3.DatabaseError, TypeError, UnicodeError)  # what a damaged file can raise
 
 
 class Record(msgspec.Struct, array_like=True, gc=False):
@@ -31,31 +31,13 @@ class Record(msgspec.Struct, array_like=True, gc=False):
     stamp: str = ""  # see files.stamp
 
 
-_DECODER = msgspec.json.Decoder(tuple[str, Record | None])
-
-
-def _line(name: str, record: Record | None) -> bytes:
-    entry = msgspec.json.encode((name, record))
-    return b"%08x %b\n" % (zlib.crc32(entry), entry)
-
-
-def _name_in(line: bytes) -> str | None:
-    """None if the line is damaged."""
-    entry = line[9:-1]
-    if not (entry and line.endswith(b"\n") and line[:9] == b"%08x " % zlib.crc32(entry)):
-        return None
-    name = entry[2 : entry.index(b'"', 2)]
-    return _DECODER.decode(entry)[0] if b"\\" in name else name.decode()
-
-
 class Journal:
     """Anyone may read it. Only the holder of the build folder's lock may change it."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._decoded: dict[str, Record | None] = {}
-        self._lines = 0
-        self._sound = False
+        self._decoded: dict[str, Record] = {}
+        self._is_complete = False  # whether the file was read, and every row of it was intact
         self.changed: set[str] = set()
 
     def identity(self) -> bytes:
@@ -67,28 +49,31 @@ class Journal:
         return b"%d %d %d\n" % (status.st_ino, status.st_size, status.st_ctime_ns)
 
     @cached_property
-    def _latest(self) -> dict[str, bytes]:
-        """The line of each task that has a record."""
-        latest: dict[str, bytes] = {}
+    def _database(self) -> sqlite3.Connection:
+        database = sqlite3.connect(self._path, timeout=60)
+        with suppress(
+            sqlite3.DatabaseError, UnicodeError
+        ):  # a damaged file is dealt with when it is used
+            database.execute("PRAGMA synchronous = OFF")  # a power cut is only more damage
+        return database
+
+    @cached_property
+    def _encoded(self) -> dict[str, bytes]:
+        """Read when a record is first wanted, which a run that the stamps answer never does."""
         if not self._path.exists():
-            return latest
-        with self._path.open("rb") as file:
-            self._sound = file.readline() == _HEADER
-            for line in file if self._sound else ():
-                self._lines += 1
-                if (name := _name_in(line)) is None:
-                    self._sound = False
-                elif line.endswith(b'",null]\n'):
-                    latest.pop(name, None)
-                else:
-                    latest[name] = line
-        return latest
+            return {}
+        try:
+            rows = self._database.execute("SELECT name, record, crc FROM records").fetchall()
+            intact = {name.decode(): data for name, data, crc in rows if _crc(name, data) == crc}
+        except _DAMAGE:
+            return {}
+        self._is_complete = len(intact) == len(rows)
+        return intact
 
     def get(self, name: str) -> Record | None:
-        if name not in self._decoded:
-            line = self._latest.get(name)
-            self._decoded[name] = _DECODER.decode(line[9:])[1] if line else None
-        return self._decoded[name]
+        if name not in self._decoded and name in self._encoded:
+            self._decoded[name] = msgspec.json.decode(self._encoded[name], type=Record)
+        return self._decoded.get(name)
 
     def __getitem__(self, name: str) -> Record:
         if (record := self.get(name)) is None:
@@ -96,42 +81,62 @@ class Journal:
         return record
 
     def names(self) -> list[str]:
-        return list(self._latest)
+        return list(self._encoded)
 
-    @property
-    def records(self) -> dict[str, Record]:
-        """All of them, which takes a while in a large project."""
-        return {name: self[name] for name in self._latest}
+    def remember(self, records: Mapping[str, Record]) -> None:
+        self.changed.update(records)
+        self._change(records)
 
-    def remember(self, name: str, record: Record) -> None:
-        self.changed.add(name)
-        self._change(name, record)
+    def restamp(self, stamps: Mapping[str, str]) -> None:
+        known = (name for name in stamps if name in self._encoded)
+        self._change({name: replace(self[name], stamp=stamps[name]) for name in known})
 
-    def restamp(self, name: str, stamp: str) -> None:
-        if record := self.get(name):
-            self._change(name, replace(record, stamp=stamp))
+    def forget(self, names: Iterable[str]) -> None:
+        known = dict.fromkeys(name for name in names if name in self._encoded)
+        self.changed.update(known)
+        self._change(known)
 
-    def forget(self, name: str) -> None:
-        if name in self._latest:
-            self.changed.add(name)
-            self._change(name, None)
+    def _change(self, records: Mapping[str, Record | None]) -> None:
+        for name, record in records.items():
+            self._decoded.pop(name, None)
+            if record:
+                self._encoded[name] = msgspec.json.encode(record)
+            else:
+                del self._encoded[name]
+        if records and not self._update_file(records):
+            self._rewrite_file()
 
-    def _change(self, name: str, record: Record | None) -> None:
-        line = self._latest[name] = _line(name, record)
-        if record is None:
-            del self._latest[name]
-        self._decoded[name] = record
-        self._lines += 1
-        if self._sound:
-            with self._path.open("ab") as file:
-                file.write(line)
-        else:
-            self._rewrite()
+    def _update_file(self, names: Iterable[str]) -> bool:
+        with suppress(*_DAMAGE):
+            if self._is_complete and self._is_consistent:
+                self._write(self._database, names)
+                return True
+        return False
 
-    def compact(self) -> None:
-        if self._lines and self._lines > len(self._latest) * 1.25:
-            self._rewrite()
+    @cached_property
+    def _is_consistent(self) -> bool:
+        return self._database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
 
-    def _rewrite(self) -> None:
-        replace_file(self._path, b"".join([_HEADER, *self._latest.values()]), self._path.parent)
-        self._lines, self._sound = len(self._latest), True
+    def _rewrite_file(self) -> None:
+        """For a file that is missing or damaged. On a full disk, this raises the real error."""
+        with closing(sqlite3.connect(":memory:")) as fresh:
+            fresh.execute("CREATE TABLE records (name BLOB PRIMARY KEY, record BLOB, crc INTEGER)")
+            self._write(fresh, self._encoded)
+            writing.replace(self._path, fresh.serialize())
+        self._database.close()
+        del self._database
+        self._is_complete = self._is_consistent = True
+
+    def _write(self, database: sqlite3.Connection, names: Iterable[str]) -> None:
+        with database:
+            for name in names:
+                key = name.encode()
+                if data := self._encoded.get(name):
+                    row = key, data, _crc(key, data)
+                    database.execute("REPLACE INTO records VALUES (?, ?, ?)", row)
+                else:
+                    database.execute("DELETE FROM records WHERE name = ?", (key,))
+
+
+def _crc(name: bytes, data: bytes) -> int:
+    return zlib.crc32(data, zlib.crc32(name))

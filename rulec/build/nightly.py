@@ -1,5 +1,6 @@
 """Writing the summary of a nightly run."""
 
+from rulec import writing
 from rulec.build import files
 from rulec.build.project import Project
 from rulec.build.report import Report
@@ -18,7 +19,7 @@ def write_summary(project: Project, report: Report) -> bool:
     tasks = project.graph.tasks.values()
     summary = summarize(tasks, report.to_json(), read, strict=project.settings.strict)
     for path, text in zip(folder.nightly, (summary.markdown, summary.html), strict=True):
-        files.replace_file(path, text.encode(), folder.state)
+        writing.replace(path, text.encode(), folder.state)
     if summary.failures and not report.failed:  # or the totals would not say why the run fails
         report.notes.append(f"the nightly run has failed: {summary.failures[0]}")
     report.notes += [summary.totals, f"see {' or '.join(map(str, folder.nightly))}"]

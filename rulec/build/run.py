@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from rulec.build import files
+from rulec import writing
 from rulec.build.build import Build, UnusableInput, open_build
 from rulec.build.ci.details import Details
 from rulec.build.discovery import RuleFile
@@ -303,5 +303,6 @@ class Run:
         ok = sound and not report.failed
         details = self.details.keys(report.warned)
         document = report.to_json(ok=ok and report.complete, **details)
-        files.replace_file(folder.report, document, folder.state)
+        folder.state.mkdir(parents=True, exist_ok=True)
+        writing.replace(folder.report, document, folder.state)
         return ok

@@ -15,6 +15,7 @@ from collections.abc import Iterator
 
 import msgspec
 
+from rulec import writing
 from rulec.build import files
 from rulec.build.discovery import RuleFile
 from rulec.build.folder import MARKER
@@ -70,7 +71,7 @@ class Stamps:
             changed = {label for name in self._journal.changed for label in labels_in(name)}
             kept = {label: stamp for label, stamp in self._stamps.items() if label not in changed}
             body = zlib.compress(msgspec.msgpack.encode(kept | self._made), 1)  # and checksummed
-            files.replace_file(self._folder.stamps, _HEADER + identity + body, self._folder.state)
+            writing.replace(self._folder.stamps, _HEADER + identity + body)
 
     def of(self, rule_id: str) -> Stamp | None:
         """The rule's stamp, if it holds."""

@@ -1,6 +1,8 @@
-"""The files that a path or a glob stands for, without entering what git ignores.
+"""Finds the rule files that a path or a glob stands for.
 
-`glob.glob` would read all of node_modules before its results could be filtered.
+Linked folders are followed, each once. A folder that cannot be read is an error: passed over in
+silence, it would look like one that passed. `glob.glob` does neither, and it would read all of
+node_modules before its results could be filtered.
 """
 
 import errno
@@ -8,77 +10,68 @@ import glob
 import os
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
-from functools import cached_property
 from pathlib import Path
 
-from rulec.build import ignoring
-from rulec.build.ignoring import IgnoreFile
+from rulec.build.ignoring import IsIgnored, ignored_below
 from rulec.paths import as_committed, as_stored
 
+SUFFIX = ".rule"
 _ANY_DEPTH = "**"
 
+_Pattern = Sequence[str]  # what is left of a glob's parts. An empty one takes everything
 
-class Walker:
-    """Hidden names are passed over, as a glob does. Linked folders are followed, each once.
 
-    What an entry names before its first wildcard is taken even if git ignores it. A folder that
-    cannot be read is an error: passed over in silence, it would look like one that passed.
+def all_rules_below(folder: Path) -> Iterator[str]:
+    """Hidden and ignored ones too, by their paths from the folder."""
+    start = os.path.join(folder, "")
+    return (path[len(start) :] for path in _walk(start, (), None, set()))
+
+
+def rules_matching(entry: str) -> Iterator[str]:
+    """By their paths from the current folder, without hidden names and what git ignores.
+
+    What the entry names before its first wildcard is taken even if git ignores it.
     """
+    parts = Path(entry := as_stored(entry)).parts
+    wild = (index for index, part in enumerate(parts) if glob.has_magic(part))
+    plain = len(parts) if os.path.lexists(entry) else next(wild, len(parts))
+    start = os.path.abspath(Path(*parts[:plain]))
+    if os.path.isdir(start):
+        here, start = os.path.join(os.getcwd(), ""), os.path.join(start, "")
+        for path in _walk(start, parts[plain:], ignored_below(start), set()):
+            yield path[len(here) :] if path.startswith(here) else os.path.relpath(path)
+    elif plain == len(parts) and os.path.lexists(start) and entry.lower().endswith(SUFFIX):
+        yield os.path.relpath(start)
 
-    def __init__(self, suffix: str, takes_all: bool = False) -> None:
-        """With `takes_all`, neither hidden nor ignored names are passed over."""
-        self._suffix, self._takes_all = suffix, takes_all
-        self._seen: set[tuple[int, int, int]] = set()
 
-    @cached_property
-    def _tracked(self) -> set[str]:
-        return ignoring.tracked(self._suffix)
-
-    def files(self, entry: str) -> Iterator[str]:
-        """By their paths from the current folder."""
-        parts = Path(entry := as_stored(entry)).parts
-        wild = (index for index, part in enumerate(parts) if glob.has_magic(part))
-        plain = len(parts) if os.path.lexists(entry) else next(wild, len(parts))
-        start = Path(os.path.abspath(Path(*parts[:plain])))
-        here = os.path.join(os.getcwd(), "")
-        if start.is_dir():
-            self._seen.clear()
-            ignores = tuple(ignoring.files_above(start))
-            for path in self._below(os.path.join(start, ""), parts[plain:], ignores, False):
-                yield path[len(here) :] if path.startswith(here) else os.path.relpath(path)
-        elif plain == len(parts) and os.path.lexists(start) and self._has_suffix(entry):
-            yield os.path.relpath(start)
-
-    def _has_suffix(self, name: str) -> bool:
-        return name.lower().endswith(self._suffix)
-
-    def _below(
-        self, folder: str, pattern: Sequence[str], ignores: tuple[IgnoreFile, ...], ignored: bool
-    ) -> Iterator[str]:
-        status = os.stat(folder)
-        if (visit := (status.st_dev, status.st_ino, len(pattern))) in self._seen:
-            return
-        self._seen.add(visit)
-        with os.scandir(folder) as listing:
-            entries = {entry.name: entry for entry in listing}
-        if ignoring.FILE_NAME in entries and entries[ignoring.FILE_NAME].is_file():
-            ignores = (IgnoreFile(folder), *ignores)
-        for name in sorted(entries):
-            is_folder = _is_folder(entries[name])
-            if not (is_folder or self._has_suffix(name)):
-                continue
-            rests = [pattern] if self._takes_all else list(_after(as_committed(name), pattern))
-            if not rests:
-                continue
-            path = f"{folder}{name}/" if is_folder else folder + name
-            unwanted = not self._takes_all and (ignored or ignoring.is_ignored(path, ignores))
-            if unwanted and as_committed(path) not in self._tracked:
-                continue
-            if is_folder:
-                for rest in rests:
-                    yield from self._below(path, rest, ignores, unwanted)
-            elif any(set(rest) <= {_ANY_DEPTH} for rest in rests):
-                yield path
+def _walk(
+    folder: str,
+    pattern: _Pattern,
+    is_ignored: IsIgnored | None,
+    seen: set[tuple[int, int, int]],
+) -> Iterator[str]:
+    """Without `is_ignored`, it takes every rule."""
+    status = os.stat(folder)
+    if (visit := (status.st_dev, status.st_ino, len(pattern))) in seen:
+        return
+    seen.add(visit)
+    with os.scandir(folder) as listing:
+        entries = sorted(listing, key=lambda entry: entry.name)
+    for entry in entries:
+        name, is_folder = entry.name, _is_folder(entry)
+        if not (is_folder or name.lower().endswith(SUFFIX)):
+            continue
+        rests = list(_after(as_committed(name), pattern)) if is_ignored else [pattern]
+        path = f"{folder}{name}/" if is_folder else folder + name
+        if not rests or (is_ignored and is_ignored(path)):
+            continue
+        if is_folder:
+            # git says nothing of what lies behind a link or in a repository of its own.
+            is_apart = is_ignored and (entry.is_symlink() or os.path.lexists(f"{path}.git"))
+            for rest in rests:
+                yield from _walk(path, rest, ignored_below(path) if is_apart else is_ignored, seen)
+        elif any(set(rest) <= {_ANY_DEPTH} for rest in rests):
+            yield path
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:
@@ -90,8 +83,8 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
         return False
 
 
-def _after(name: str, pattern: Sequence[str]) -> Iterator[Sequence[str]]:
-    """Each way in which the pattern can go on below this name. An empty one takes everything."""
+def _after(name: str, pattern: _Pattern) -> Iterator[_Pattern]:
+    """Each way in which the pattern can go on below this name."""
     hidden = name.startswith(".")
     if not pattern or pattern[0] == _ANY_DEPTH:
         if not hidden:

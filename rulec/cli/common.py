@@ -97,13 +97,9 @@ def expand_files(paths: Iterable[Path]) -> list[Path]:
 
 def _rules_below(folder: Path) -> list[Path]:
     """Links are followed as `doit` follows them. No rule is left out, hidden or not."""
-    from rulec.build.walking import Walker
+    from rulec.build.walking import all_rules_below
 
-    start = folder.resolve() if ".." in folder.parts else folder  # `link/..` is not `.`
-    below = (
-        os.path.relpath(path, start) for path in Walker(".rule", takes_all=True).files(str(start))
-    )
-    found = sorted(folder / path for path in below)
+    found = sorted(folder / path for path in all_rules_below(folder))
     if not found:
         raise click.ClickException(f"{folder}: there is no .rule file in this folder")
     return found

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from rulec.cli import common
-from rulec.cli.outputs import write_outputs
+from rulec.writing import write_all
 
 if TYPE_CHECKING:
     from rulec.review.context import Context
@@ -59,7 +59,7 @@ def command(
     if out is None:
         sys.stdout.write("\n".join(pages.values()))
         return
-    write_outputs({out / name: text.encode() for name, text in pages.items()}, _is_page)
+    write_all({out / name: text.encode() for name, text in pages.items()}, _is_page)
     for name in pages:
         click.echo(out / name)
 

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 import click
 
 from rulec.cli import common
-from rulec.cli.outputs import content_of, is_vector_file, write_outputs
+from rulec.cli.outputs import content_of, is_vector_file
 from rulec.report.display import harmless
 from rulec.targets import EXTRAS, TARGETS, Declined, target_files
 from rulec.targets.header import HEADER_BYTES, alias_in, is_generated
+from rulec.writing import write_all
 
 if TYPE_CHECKING:
     from rulec.core.rule import Rule
@@ -81,7 +82,7 @@ def command(
             if found != content:
                 outcome["missing" if found is None else "stale"].append(str(path))
     else:
-        write_outputs({out / name: content for name, content in plan.items()}, _is_ours)
+        write_all({out / name: content for name, content in plan.items()}, _is_ours)
         outcome["written"] = [str(out / name) for name in plan if plan[name] is not None]
 
     if output_format == "json":

@@ -6,7 +6,8 @@ from pathlib import Path
 import click
 
 from rulec.cli import common
-from rulec.cli.outputs import is_vector_file, write_outputs
+from rulec.cli.outputs import is_vector_file
+from rulec.writing import write_all
 
 
 @click.command("vectors")
@@ -34,4 +35,4 @@ def command(files: tuple[Path, ...], out: Path | None) -> None:
         return
     # A file that the suite lacks was left by an earlier version of the rule.
     names = ((f"{alias}.{ending}", suite) for alias, suite in suites.items() for ending in ENDINGS)
-    write_outputs({out / name: suite.get(name) for name, suite in names}, is_vector_file)
+    write_all({out / name: suite.get(name) for name, suite in names}, is_vector_file)

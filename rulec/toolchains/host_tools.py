@@ -18,6 +18,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from rulec import writing
 from rulec.toolchains.catalogue import WASI_TARGET, Tool
 from rulec.user_cache import cache_folder
 
@@ -92,9 +93,7 @@ class HostTools:
         self._memory[os.path.realpath(executable)] = entry
         # A home that cannot be written to only costs time.
         with suppress(OSError):
-            draft = cache_folder() / f"{_MEMORY_FILE}.{os.getpid()}"
-            draft.write_text(json.dumps(self._memory))
-            draft.replace(draft.with_name(_MEMORY_FILE))
+            writing.replace(cache_folder() / _MEMORY_FILE, json.dumps(self._memory).encode())
 
 
 def _locate(tool: Tool) -> str:

@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from rulec import writing
 from rulec.toolchains.errors import ToolchainError
 
 _OWNER_LOCK = "owner.lock"
@@ -88,14 +89,15 @@ def _remove_after_reapers(folder: Path) -> None:
 
 def once(folder: Path, name: str, start: Callable[[], str]) -> str:
     """What `start` gave, or raised, at the session's first call with this name."""
-    draft, result, failure = (folder / f"{name}.{it}" for it in ("draft", "started", "failed"))
+    result, failure = folder / f"{name}.started", folder / f"{name}.failed"
     with locked(folder / f"{name}.lock"):
         if failure.exists():
             raise ToolchainError(failure.read_text("utf-8"))
         if not result.exists():
             try:
-                draft.write_text(start(), "utf-8")
-                draft.replace(result)  # a full disk must not leave an empty result
+                writing.replace(
+                    result, start().encode()
+                )  # a full disk must not leave an empty result
             except ToolchainError as error:
                 failure.write_text(str(error), "utf-8")
                 raise

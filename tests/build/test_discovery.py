@@ -1,6 +1,7 @@
 """Finding rules in a monorepo, settings for a folder, and the choice of a shard."""
 
 import random
+import shutil
 import subprocess
 from collections import Counter
 from pathlib import Path
@@ -55,6 +56,59 @@ def test_an_ignored_folder_counts_when_an_entry_names_it(tree):
     tree.write("vendor/rules/x.rule", "")
     assert paths() == []
     assert paths(rules=["vendor/rules"]) == ["vendor/rules/x.rule"]
+
+
+def test_a_named_folder_that_is_ignored_keeps_its_own_ignores_and_tracked_rules(tree):
+    tree.write(".gitignore", "vendor/\n")
+    tree.write("vendor/rules/.gitignore", "old*\n")
+    for name in ("x", "old", "old_but_tracked"):
+        tree.write(f"vendor/rules/{name}.rule", "")
+    assert paths(rules=["vendor/rules"]) == ["vendor/rules/x.rule"]
+    git("add", "--force", "vendor/rules/old_but_tracked.rule")
+    assert paths(rules=["vendor/rules"]) == [
+        "vendor/rules/old_but_tracked.rule",
+        "vendor/rules/x.rule",
+    ]
+
+
+@pytest.mark.parametrize("in_git", [True, False])
+def test_ignores_hold_behind_links_and_in_inner_repositories(tree, in_git):
+    tree.write(
+        ".gitignore", "\ufeff/vendor/\r\n/shared/d.rule\r\n!\r\nnode_modules/\r\n*.old.rule\r\n"
+    )
+    tree.write("rules/.gitignore", "!kept.old.rule\n")
+    tree.write("rules/inner/.gitignore", "draft.rule\n")
+    tree.write(".git/info/exclude", "a.rule\n")
+    kept = ["rules/a.rule", "rules/inner/b.rule", "rules/kept.old.rule"]
+    ignored = ["rules/a.old.rule", "rules/node_modules/x/c.rule", "rules/inner/draft.rule"]
+    for path in (*kept, *ignored, "shared/d.rule", "shared/d.old.rule", "vendor/e.rule"):
+        tree.write(path, "")
+    git("init", "rules/inner")
+    for name in ("shared", "vendor"):
+        (tree.root / "rules" / name).symlink_to(f"../{name}")
+    if not in_git:
+        shutil.rmtree(".git")
+    assert paths(rules=["rules"]) == [*kept, "rules/shared/d.rule", "rules/vendor/e.rule"]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_an_entry_below_the_top_is_judged_as_git_judges_it(tree, seed):
+    chance = random.Random(seed)
+    for folder in ("a/", "a/b/", "a/gen/", "a/b/gen/"):
+        tree.write(f"{folder}x.rule", "")
+    patterns = ["b/", "gen", "**/gen", "b/**", "b/*", "x.rule", "*", "*/", "b/**/x.rule"]
+    lines = [chance.choice(["", "", "!"]) + p for p in chance.sample(patterns, 3)]
+    tree.write("a/.gitignore", "\n".join(lines))
+    listed = git("ls-files", "--others", "--exclude-standard", "*.rule")
+    assert paths(rules=["a"]) == sorted(listed.split())
+
+
+def test_in_a_git_hook_a_tracked_rule_is_still_found(tree, monkeypatch):
+    tree.write("rules/.gitignore", "*.rule\n")
+    tree.write("rules/x.rule", "")
+    git("add", "--force", "rules/x.rule")
+    monkeypatch.setenv("GIT_DIR", str(tree.root / ".git"))
+    assert paths(rules=["rules"]) == ["rules/x.rule"]
 
 
 def test_the_nearest_folder_chooses_the_targets(tree):

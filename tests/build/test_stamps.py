@@ -8,7 +8,7 @@ from tests.build.projects import FINE_CLOCK, ids, rule, tasks_of
 
 TELLS_OF_THE_JOURNAL = """
 import sys
-sys.addaudithook(lambda e, a: e == "open" and str(a[0]).endswith("journal") and print("journal"))
+sys.addaudithook(lambda e, a: e == "sqlite3.connect" and print(a[0]))
 """
 
 
@@ -43,7 +43,9 @@ def test_an_added_file_and_a_forgotten_task(stamped):
 def test_a_toolchain_that_changes_or_goes(stamped):
     stamped.append("dodo.py", "import sqlite3\nsqlite3.sqlite_version = '9.9.9'\n")
     assert stamped.run()["ran"] == ["test:door:sql", "test:fee:sql"]
-    stamped.append("dodo.py", "sys.modules['sqlite3'] = None\n")
+    stamped.append(
+        "dodo.py", "from rulec.toolchains import TOOLCHAINS as T\nT['sqlite'] = T['ruby']\n"
+    )
     for _ in range(3):
         report = stamped.run()
         assert [skip["task"] for skip in report["skipped"]] == ["test:door:sql", "test:fee:sql"]

@@ -1,10 +1,11 @@
 """The rule's bytes to its findings, and to evidence and verdicts if there is no error."""
 
 from rulec.build.actions.checking import rendered, run_check
-from rulec.build.jobs import EVIDENCE, FINDINGS, VERDICTS, Content, Job, Outcome, Result
+from rulec.build.jobs import EVIDENCE, FINDINGS, VERDICTS, Job, Outcome, Result
 from rulec.check import Checked, check
 from rulec.core.codec import to_json
 from rulec.report import json_lines
+from rulec.writing import Content
 
 # Neither stops publishing: generated code guards the first, and the second is no claim of a proof.
 _TOLERATED = ("W114", "W204")

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from msgspec.structs import asdict, replace
 
-from rulec.build import files
 from rulec.build.jobs import VECTORS, Job, Result, reported
 from rulec.run import ROUTES, run_route
 from rulec.toolchains import ToolchainError
+from rulec.writing import write_in_place
 
 
 def run(job: Job) -> Result:
@@ -17,7 +17,7 @@ def run(job: Job) -> Result:
     try:
         with tempfile.TemporaryDirectory() as scratch, job.place() as place:
             for name, content in job.folders.items():
-                files.write(Path(scratch, name), content)
+                write_in_place(Path(scratch, name), content)
             code, vectors = Path(scratch, route.target), Path(scratch, VECTORS)
             result = run_route(route, job.alias, code, vectors, place)
     except ToolchainError as error:

@@ -228,7 +228,7 @@ class ForgetCommand(_Command, cmd_forget.Forget):  # type: ignore[misc]
 
             def forget(name: str) -> None:
                 forget_own(name)
-                build.journal.forget(name)
+                build.journal.forget([name])
 
             self.dep_manager.remove = forget
             for name in build.journal.names() if forget_all else ():

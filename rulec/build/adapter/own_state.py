@@ -6,7 +6,7 @@ from typing import Any
 
 from doit.dependency import JsonDB
 
-from rulec.build import files
+from rulec import writing
 
 
 class OwnState(JsonDB):  # type: ignore[misc]
@@ -26,4 +26,5 @@ class OwnState(JsonDB):  # type: ignore[misc]
         """Only after a change, so that `doit clean` works on a full disk."""
         path, state = Path(self.name), self.codec.encode(self._db).encode()
         if state != (path.read_bytes() if path.exists() else b"{}"):
-            files.replace_file(path, state, path.parent)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            writing.replace(path, state)

@@ -17,7 +17,8 @@ import msgspec
 
 from rulec.build.files import sha256
 from rulec.build.graph import Task
-from rulec.build.jobs import Content, Outcome, Result
+from rulec.build.jobs import Outcome, Result
+from rulec.writing import Content
 
 FOLDER = "rulec-1"
 """Below the cache's root. Another format gets another folder."""

@@ -3,15 +3,13 @@
 import os
 import re
 import stat
-import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from rulec import writing
 from rulec.build.cache import entries
-
-_DRAFT = r"(\.draft-[0-9a-f]{32})?"
 
 
 class Stored(NamedTuple):
@@ -75,12 +73,7 @@ class _Folder:
             path.parent.mkdir(parents=True, exist_ok=True)
             with suppress(FileExistsError), Path(self._root, ".gitignore").open("x") as file:
                 file.write("*\n")
-        draft = path.with_suffix(f".draft-{uuid.uuid4().hex}")
-        try:
-            draft.write_bytes(data)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        writing.replace(path, data)
 
     def touch(self, name: str) -> None:
         with suppress(OSError):
@@ -89,7 +82,7 @@ class _Folder:
     def listing(self) -> Iterator[Stored]:
         for parent, _, files in os.walk(self._root):
             for name in (f"{parent}/{file}"[len(self._root) + 1 :] for file in files):
-                if re.fullmatch(entries.NAME.pattern + _DRAFT, name):
+                if entries.NAME.fullmatch(name) or name[3:].startswith(writing.DRAFT_PREFIX):
                     with suppress(FileNotFoundError):
                         status = os.lstat(f"{self._root}/{name}")
                         yield Stored(status.st_mtime, status.st_size, name)

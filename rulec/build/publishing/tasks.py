@@ -10,7 +10,7 @@ from rulec.build import files
 from rulec.build.build import Build
 from rulec.build.discovery import RuleFile
 from rulec.build.graph import Task
-from rulec.build.jobs import MODEL, Content
+from rulec.build.jobs import MODEL
 from rulec.build.per_folder import PerFolder
 from rulec.build.project import Project
 from rulec.build.publishing.plan import Code, Plan
@@ -19,7 +19,7 @@ from rulec.core.codec import from_json
 from rulec.core.rule import Rule
 from rulec.paths import as_stored
 from rulec.versions.interface import Interface, interface_of
-from rulec.writing import write_all
+from rulec.writing import Content, write_all
 
 
 def _tasks(project: Project, rule: RuleFile, where: Destination, tested: bool) -> list[Task]:

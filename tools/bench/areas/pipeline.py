@@ -41,12 +41,11 @@ def _multiply(folder: Path) -> None:
     """
     build = folder / "build"
     journal = Journal(build / ".state" / "journal")
-    records = dict(journal.records)
+    records = {name: journal[name] for name in journal.names()}
     for copy in (f"copy_{number}" for number in range(1, RULES)):
         shutil.copy(folder / "rules" / f"{FIRST}.rule", folder / "rules" / f"{copy}.rule")
         shutil.copytree(build / FIRST, build / copy)
-        for name, record in records.items():
-            journal.remember(name.replace(f":{FIRST}", f":{copy}"), record)
+        journal.remember({name.replace(f":{FIRST}", f":{copy}"): records[name] for name in records})
     run_once(DOIT, folder=folder)
     time.sleep(2)  # until then, outputs are too new to be recognised without reading them
     run_once(DOIT, folder=folder)
