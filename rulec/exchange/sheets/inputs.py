@@ -77,11 +77,11 @@ def read_input(
     """Rows with the same member of `groups` agree in every other tested column."""
     readings = context.readings(column)
     numeric = {reading: cell for reading, cell in readings.items() if reading.figures}
-    words = [cell for cell in column.cells if not context.read(cell).figures]
+    open_kinds = _OPEN if numeric else _ANYTHING
     words = [
         cell
-        for cell in words
-        if context.read(cell).kind not in (_OPEN if column.upper else _ANYTHING)
+        for cell in column.cells
+        if not context.read(cell).figures and context.read(cell).kind not in open_kinds
     ]
     bands = sum(reading.kind == "band" for reading in numeric)
     has_units = any(f.units or f.days for reading in numeric for f in reading.figures)
@@ -164,10 +164,8 @@ class _Measure:
         lone = {r: cell for r, cell in self._numeric.items() if len(r.numbers) == 1}
         numbers = {self._unit.numbers(reading)[0] for reading in lone}
         has_open_row = any(not self._context.read(cell).figures for cell in column.cells)
-        is_run = (
-            _is_a_run(numbers) and len(numbers) + (not _LIMITS.search(column.heading.words)) > 1
-        )
-        if not is_run and (has_open_row or _LIMITS.search(column.heading.words)):
+        counts_up = _is_a_run(numbers) and min(numbers) <= 1  # then both readings agree
+        if not counts_up and (has_open_row or _LIMITS.search(column.heading.words)):
             raise Refused(
                 f"{next(iter(lone.values()))}: is it an exact value, or where a band ends or "
                 "starts? Give `--numbers exact`, `--numbers up-to` or `--numbers from`"
