@@ -1,8 +1,5 @@
 """rulec's tasks for doit. A dodo.py calls `install()`; docs/pipeline.md has the rest."""
 
+from rulec.build.doit.plugins import install
 
-def install() -> None:
-    """Add rulec's tasks to those of the dodo.py that doit is loading."""
-    from rulec.build.adapter.hook import attach
-
-    attach()
+__all__ = ["install"]

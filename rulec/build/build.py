@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from rulec.build import files
 from rulec.build.graph import Task, possible_outputs, with_later_tasks
 from rulec.build.jobs import Job, Result
-from rulec.build.journal import Journal, Record
+from rulec.build.journal import Record
 from rulec.build.project import Project
 from rulec.build.staleness import Staleness, referenced_file
 from rulec.build.stamps import Stamps
@@ -33,9 +33,9 @@ class Build:
         self._exits = exits
         self._taken: set[str] = set()
         self.edited_rulec: set[str] = set()
-        self.journal = Journal(project.folder.journal)
-        self.staleness = Staleness(project, self.journal)
-        self.stamps = Stamps(project, self.journal, self.staleness)
+        self.staleness = Staleness(project)
+        self.journal = self.staleness.journal
+        self.stamps = Stamps(project, self.staleness)
         self.to_stamp: list[str] = []  # the ids of rules whose usual tasks were all selected
 
     @cached_property

@@ -51,9 +51,7 @@ class Journal:
     @cached_property
     def _database(self) -> sqlite3.Connection:
         database = sqlite3.connect(self._path, timeout=60)
-        with suppress(
-            sqlite3.DatabaseError, UnicodeError
-        ):  # a damaged file is dealt with when it is used
+        with suppress(*_DAMAGE):
             database.execute("PRAGMA synchronous = OFF")  # a power cut is only more damage
         return database
 

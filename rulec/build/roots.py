@@ -1,9 +1,11 @@
-"""The project and the repository that the current folder is in."""
+"""Finds the project and the repository that the current folder is in."""
 
+import tomllib
 from contextlib import suppress
 from pathlib import Path
 
 DODO = "dodo.py"
+PYPROJECT = "pyproject.toml"
 
 
 def _nearest_with(name: str) -> Path:
@@ -12,11 +14,16 @@ def _nearest_with(name: str) -> Path:
 
 
 def project_above() -> Path | None:
-    """The root of a rulec project, if the current folder is below it and has no dodo.py."""
-    with suppress(OSError):
-        root = _nearest_with(DODO)
-        if root != Path.cwd() and b"rulec" in (root / DODO).read_bytes():
-            return root
+    """The root of a rulec project, if the current folder is below it and has no dodo.py.
+
+    Such a root has a dodo.py, and either rulec's settings or rules in the default folder.
+    """
+    with suppress(OSError, ValueError):
+        if (root := _nearest_with(DODO)) != Path.cwd():
+            if any(root.glob("rules/**/*.rule")):
+                return root
+            tools = tomllib.loads((root / PYPROJECT).read_text("utf-8-sig")).get("tool", {})
+            return root if "rulec" in tools else None
     return None
 
 

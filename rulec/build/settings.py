@@ -6,10 +6,12 @@ import posixpath
 import re
 import tomllib
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from rulec.build.roots import PYPROJECT
 from rulec.paths import as_committed
 from rulec.targets import TARGETS
 from rulec.toolchains import MODES, Mode
@@ -105,6 +107,25 @@ def read_table(pyproject: Path) -> dict[str, object] | None:
         case {"tools": {"rulec": _}} | {"rulec": _}:
             raise ProjectError(f"{pyproject}: rulec's settings go under [tool.rulec]")
     return None
+
+
+def of_project(variables: Mapping[str, str]) -> Settings:
+    """The settings of the project in the current folder."""
+    return load(read_table(Path(PYPROJECT)) or {}, variables)
+
+
+def is_near_miss(name: str, text: str) -> bool:
+    """Whether a variable looks like a misspelt setting, by its name and by its value.
+
+    A path or an address can be any text, so for those settings the value tells nothing.
+    """
+    if re.sub("[-_]", "", name.lower()) in (known.replace("_", "") for known in NAMES):
+        return True
+    by_value = ("targets", "shard", *_CHOICES, *_ON_OR_OFF)
+    for known in difflib.get_close_matches(name.lower(), by_value, cutoff=0.7):
+        with suppress(ProjectError):
+            return bool(load({}, {known: text}))
+    return False
 
 
 def load(table: Mapping[str, object], variables: Mapping[str, str]) -> Settings:

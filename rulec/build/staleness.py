@@ -37,12 +37,12 @@ def rule_files(task: Task, references: Iterable[str]) -> list[str]:
 
 
 class Staleness:
-    def __init__(self, project: Project, journal: Journal) -> None:
+    def __init__(self, project: Project) -> None:
+        self.journal = Journal(project.folder.journal)
         self.snapshot = Snapshot()
         self.code = Code()
         self.new_stamps: dict[str, str] = {}  # for outputs that had to be read to be recognised
         self._project = project
-        self._journal = journal
         self._resolver = Resolver(project.settings.toolchains)
         self._docker = Resolver("docker")
         self._known: dict[str, Status] = {}
@@ -85,13 +85,13 @@ class Staleness:
     def generated(self, task: Task) -> Outcome:
         """What `gen` said about the code that a task reads, if it reads any."""
         writers = (writer for output, writer in task.reads.items() if output in TARGETS)
-        return next((self._journal[writer].outcome for writer in writers), Outcome())
+        return next((self.journal[writer].outcome for writer in writers), Outcome())
 
     def key(self, task: Task, references: Iterable[str]) -> dict[str, str]:
         """All that decides a task's outputs. The tasks that it needs must be up to date."""
         key = {"rulec": self.code.fingerprint(task.stage, task.variant)}
         for output, writer in task.reads.items():
-            key[f"input {output}"] = self._journal[writer].outputs[output]
+            key[f"input {output}"] = self.journal[writer].outputs[output]
         if task.reads_rule:
             for path in rule_files(task, references):
                 key[f"file {path}"] = self.snapshot.get(path).digest
@@ -102,7 +102,7 @@ class Staleness:
     def files_read(self, task: Task) -> list[str]:
         paths = [self._project.folder.path(task.rule.id, output) for output in task.reads]
         if task.reads_rule:
-            record = self._journal.get(task.name)
+            record = self.journal.get(task.name)
             paths += rule_files(task, record.references if record else ())
         return paths
 
@@ -113,7 +113,7 @@ class Staleness:
             return Status("declined", (declined,))
         if task.toolchain and isinstance(toolchain := self.toolchain(task.toolchain), Skip):
             return Status("skipped", (toolchain.reason,))
-        if (record := self._journal.get(task.name)) is None:
+        if (record := self.journal.get(task.name)) is None:
             return Status("run", ("no pass is on record",))
         reasons = (*self._changes(task, record), *self._damage(task, record))
         return Status("run", reasons) if reasons else UP_TO_DATE

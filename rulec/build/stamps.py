@@ -21,7 +21,6 @@ from rulec.build.discovery import RuleFile
 from rulec.build.folder import MARKER
 from rulec.build.graph import Task, labels_in, tasks_of
 from rulec.build.jobs import Outcome
-from rulec.build.journal import Journal
 from rulec.build.project import Project
 from rulec.build.staleness import UP_TO_DATE, Staleness, Status, rule_files
 from rulec.toolchains import Skip
@@ -43,12 +42,12 @@ class Stamp(msgspec.Struct, array_like=True, gc=False):
 
 
 class Stamps:
-    def __init__(self, project: Project, journal: Journal, staleness: Staleness) -> None:
+    def __init__(self, project: Project, staleness: Staleness) -> None:
         self._graph = project.graph
         self._folder = project.folder
-        self._journal = journal
+        self._journal = staleness.journal
         self._staleness = staleness
-        self._saved_with = journal.identity()
+        self._saved_with = self._journal.identity()
         self._stamps = self._load()  # by label
         self._made: dict[str, Stamp] = {}
         self._checked: dict[str, Stamp | None] = {}

@@ -10,7 +10,6 @@ import sys
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from pathlib import Path
 
 import watchfiles
 
@@ -18,13 +17,12 @@ from rulec.build import settings
 from rulec.build.ci import document
 from rulec.build.journal import Journal
 from rulec.build.project import Project
-from rulec.build.roots import DODO
+from rulec.build.roots import DODO, PYPROJECT
 from rulec.build.settings import ProjectError
 from rulec.build.staleness import referenced_file
 from rulec.build.worker import GRACE_SECONDS
 from rulec.paths import as_stored
 
-_SETTINGS = "pyproject.toml"
 _LOOK_AGAIN_MS = 2000  # also how long a rule in a new folder may go unseen
 
 _Facts = dict[str, tuple[int, int, int] | None]
@@ -58,17 +56,13 @@ def _run_doit(arguments: Sequence[str]) -> None:
             raise
 
 
-def _project(variables: dict[str, str]) -> Project:
-    return Project(settings.load(settings.read_table(Path(_SETTINGS)) or {}, variables))
-
-
 def _look(variables: dict[str, str], references: Iterable[str]) -> _Facts:
     try:
-        rules = [as_stored(rule.path) for rule in _project(variables).rules]
+        rules = [as_stored(rule.path) for rule in Project(settings.of_project(variables)).rules]
     except (ProjectError, OSError) as error:
         # doit says what is wrong. Whatever mends it changes these facts.
-        return {**_facts([_SETTINGS, DODO, *references]), str(error): None}
-    return _facts([_SETTINGS, DODO, *references, *rules])
+        return {**_facts([PYPROJECT, DODO, *references]), str(error): None}
+    return _facts([PYPROJECT, DODO, *references, *rules])
 
 
 def _facts(paths: Iterable[str]) -> _Facts:
@@ -84,7 +78,7 @@ def _references(variables: dict[str, str]) -> set[str]:
     """The contracts, sources and applied rules that tasks have asked for, found or not."""
     found: set[str] = set()
     with suppress(ProjectError, OSError):
-        project = _project(variables)
+        project = Project(settings.of_project(variables))
         journal = Journal(project.folder.journal)
         for tasks in project.graph.tasks_by_rule.values():
             for task in tasks:

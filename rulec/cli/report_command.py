@@ -25,8 +25,7 @@ def command(reports: tuple[Path, ...], output_format: str) -> None:
     try:
         if not (paths := list(reports)):
             os.chdir(roots.project_root())
-            table = settings.read_table(Path("pyproject.toml")) or {}
-            paths = [BuildFolder(settings.load(table, {}).build).report]
+            paths = [BuildFolder(settings.of_project({}).build).report]
         report = document.merged({str(path): document.read(path) for path in paths})
     except settings.ProjectError as error:
         raise click.ClickException(str(error)) from None

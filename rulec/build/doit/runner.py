@@ -10,22 +10,22 @@ from typing import Any
 
 from doit.control import ExecNode, TaskDispatcher
 from doit.exceptions import BaseFail, InvalidDodoFile, TaskFailed, UnmetDependency
-from doit.runner import FAILURE, Runner
+from doit.runner import FAILURE
 from doit.task import Task as DoitTask
 
 from rulec.build import files
-from rulec.build.adapter.publishing import PublishingTask
-from rulec.build.adapter.reporter import Reporter
+from rulec.build.doit import private
+from rulec.build.doit.publishing import PublishingTask
+from rulec.build.doit.reporter import Reporter
 from rulec.build.jobs import Result
 from rulec.build.run import Run
 from rulec.build.staleness import Status
 
 _IGNORED = "marked by `doit ignore`"
-_NOTHING_READY = "hold on"
 _REDRAW_SECONDS = 0.25
 
 
-class PoolRunner(Runner):  # type: ignore[misc]
+class PoolRunner(private.BaseRunner):
     def __init__(self, run: Run, *arguments: Any) -> None:
         super().__init__(*arguments)
         self._run = run
@@ -41,7 +41,7 @@ class PoolRunner(Runner):  # type: ignore[misc]
     def run_tasks(self, dispatcher: TaskDispatcher) -> None:
         all_dispatched = self._dispatch(dispatcher)
         # The dispatcher ends once it has handed out the last task, before that one has run.
-        while self._started or (self._is_waiting and not self._stop_running):
+        while self._started or (self._is_waiting and not self.is_stopping):
             self._work()
         self._report.complete = all_dispatched and not self._is_waiting
 
@@ -51,12 +51,12 @@ class PoolRunner(Runner):  # type: ignore[misc]
 
     def _dispatch(self, dispatcher: TaskDispatcher) -> bool:
         """Takes every task that is ready before starting any, so as to choose among them."""
-        while not self._stop_running:
+        while not self.is_stopping:
             try:
                 node = dispatcher.generator.send(self._ended.popleft() if self._ended else None)
             except StopIteration:
                 return True
-            if node != _NOTHING_READY:
+            if node != private.NOTHING_READY:
                 self._begin(node, dispatcher.tasks)
             elif self._ended:
                 continue
@@ -107,12 +107,12 @@ class PoolRunner(Runner):  # type: ignore[misc]
         if isinstance(task, PublishingTask):
             ignored = [need.task.name for need in node.ignored_deps]
             if refusal := task.refusal(self._is_ignored, ignored):
-                self._handle_task_error(node, refusal)
+                self.fail(node, refusal)
                 return
         else:
             unmet += self._run.asked_tests.behind(task.task_dep)
         if unmet:
-            self._handle_task_error(node, UnmetDependency(" ".join(unmet)))
+            self.fail(node, UnmetDependency(" ".join(unmet)))
             return
         if not node.bad_deps:
             self._publish_results(task)
@@ -128,14 +128,14 @@ class PoolRunner(Runner):  # type: ignore[misc]
             self._report.skipped[task.name] = _IGNORED
 
     def _is_ignored(self, name: str) -> bool:
-        return bool(self.dep_manager.backend.get(name, "ignore:"))
+        return private.is_ignored(self.dep_manager, name)
 
     def _publish_results(self, task: DoitTask) -> None:
         """Lets doit's `result_dep` on one of rulec's tasks see when its outputs change."""
         for need in task.task_dep:
             if need in self._graph.tasks and (record := self._run.build.journal.get(need)):
                 result = files.sha256(repr(sorted(record.outputs.items())).encode())
-                self.dep_manager.backend.set(need, "result:", result)
+                private.save_result(self.dep_manager, need, result)
 
     def _must_run(self, node: ExecNode) -> bool:
         """If a pending task need not or cannot run after all, this accounts for it."""
@@ -144,7 +144,7 @@ class PoolRunner(Runner):  # type: ignore[misc]
         if node.bad_deps:
             failed = " ".join(need.task.name for need in node.bad_deps)
             self._run.block(task.name)
-            self._handle_task_error(node, UnmetDependency(failed))
+            self.fail(node, UnmetDependency(failed))
         elif node.ignored_deps or (self._is_ignored(task.name) and self._is_stale(task.name)):
             self._run.pass_over(task.name, Status("skipped", (_IGNORED,)))
             self._skip(node, "ignore")
@@ -166,21 +166,21 @@ class PoolRunner(Runner):  # type: ignore[misc]
         name = node.task.name
         ours = self._graph.tasks.get(name)
         if self._run.requires_all:
-            self._handle_task_error(node, TaskFailed(self._report.skipped[name], report=False))
+            self.fail(node, TaskFailed(self._report.skipped[name], report=False))
         elif ours and not ours.is_optional:
             advice = f"`doit forget {shlex.quote(name)}` takes the mark off"
-            self._handle_task_error(node, TaskFailed(f"{_IGNORED}, but it must run; {advice}"))
+            self.fail(node, TaskFailed(f"{_IGNORED}, but it must run; {advice}"))
         else:
             node.run_status = run_status
             self.reporter.skip_ignore(node.task)
 
     def _work(self) -> None:
         """Fills the pool, and waits a moment for results."""
-        while self._to_ask and not self._run.cache_is_full and not self._stop_running:
+        while self._to_ask and not self._run.cache_is_full and not self.is_stopping:
             _, name, node = heapq.heappop(self._to_ask)
             self._asked[name] = node
             self._run.ask_cache(name)
-        while self._ready and not self._run.pool.is_full and not self._stop_running:
+        while self._ready and not self._run.pool.is_full and not self.is_stopping:
             _, name, node = heapq.heappop(self._ready)
             self._started[name] = node
             self.reporter.execute_task(node.task)
@@ -201,28 +201,28 @@ class PoolRunner(Runner):  # type: ignore[misc]
 
     def _conclude(self, node: ExecNode, result: Result) -> None:
         if not result.ok:
-            self._handle_task_error(node, TaskFailed(result.message))
+            self.fail(node, TaskFailed(result.message))
             return
         node.run_status = "successful"
         self._report.ran.append(node.task.name)
         node.task.result = result.message
         self.reporter.add_success(node.task)
 
-    def _handle_task_error(self, node: ExecNode, base_fail: BaseFail) -> None:
+    def fail(self, node: ExecNode, failure: BaseFail) -> None:
         task = node.task
-        if isinstance(base_fail, UnmetDependency):
+        if isinstance(failure, UnmetDependency):
             # Stock doit would count this as an error of its own, and exit with 2 instead of 1.
             node.run_status = "failure"
-            self.reporter.add_failure(task, base_fail)
+            self.reporter.add_failure(task, failure)
             if task.actions:
                 self._report.blocked.append(task.name)
         else:
             was_ignored = self._is_ignored(task.name)
-            super()._handle_task_error(node, base_fail)
+            super().fail(node, failure)
             if was_ignored:  # doit forgets all about a task that fails
                 self.dep_manager.ignore(task)
             self._report.failed.append(task.name)
-            self._run.details.task_failed(task.name, base_fail.message)
+            self._run.details.task_failed(task.name, failure.message)
 
     def _show_progress(self) -> None:
         if isinstance(self.reporter, Reporter):

@@ -1,19 +1,20 @@
-"""A message in place of doit's traceback when it cannot parse pyproject.toml.
+"""Prints a message in place of doit's traceback when doit cannot parse pyproject.toml.
 
-doit reads that file before any dodo.py or plug-in, so the only way in is `sys.excepthook`. The
-package's rulec_doit.pth sets that for doit alone, and loads this module only after a crash.
+doit parses that file in `DoitMain.__init__`, before it looks at any entry point or dodo.py, so the
+only way in is `sys.excepthook`. The package's rulec_doit.pth sets that for doit alone, and loads
+this module only after a crash.
 """
 
 import codecs
 import sys
 import tomllib
-import traceback
 from collections.abc import Callable
 from pathlib import Path
 from types import TracebackType
 
 _SETTINGS = Path("pyproject.toml")
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_UNPARSABLE = (tomllib.TOMLDecodeError, UnicodeDecodeError)
 _BAD_SETTINGS = 3  # doit's status for those
 
 
@@ -23,9 +24,7 @@ def explain(
     error: BaseException,
     trace: TracebackType | None,
 ) -> None:
-    callers = {frame.f_code.co_name for frame, _ in traceback.walk_tb(trace)}
-    is_unparsable = isinstance(error, tomllib.TOMLDecodeError | UnicodeDecodeError)
-    if not (is_unparsable and "load_config_toml" in callers and _SETTINGS.is_file()):
+    if not (isinstance(error, _UNPARSABLE) and _fails_with(error)):
         usual(kind, error, trace)
         return
     cause = str(error)
@@ -33,3 +32,11 @@ def explain(
         cause = "doit cannot read a byte order mark (BOM); save the file as UTF-8 without one"
     print(f"ERROR: {_SETTINGS}: {cause}", file=sys.stderr)
     sys.exit(_BAD_SETTINGS)
+
+
+def _fails_with(error: Exception) -> bool:
+    try:
+        tomllib.loads(_SETTINGS.read_text("utf-8"))
+    except (OSError, *_UNPARSABLE) as found:
+        return str(found) == str(error)
+    return False

@@ -1,22 +1,20 @@
-"""Loading the project beside the user's own tasks, and checking what was typed."""
+"""Loads the project beside the user's own tasks, and checks what was typed."""
 
-import difflib
+import io
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
-from doit import doit_cmd
-from doit.cmd_base import DodoTaskLoader, DoitCmdBase, TaskLoader2
+from doit.cmd_base import DoitCmdBase, TaskLoader2
 from doit.exceptions import InvalidCommand
 from doit.task import Task as DoitTask
 
 from rulec.build import settings
-from rulec.build.adapter.own_state import OwnState
-from rulec.build.adapter.publishing import publishing_tasks
-from rulec.build.adapter.reporter import Reporter
-from rulec.build.adapter.tasks import as_task_name
+from rulec.build.doit import private
+from rulec.build.doit.publishing import publishing_tasks
+from rulec.build.doit.reporter import Reporter
+from rulec.build.doit.tasks import as_task_name
 from rulec.build.graph import EVERY_RULE
 from rulec.build.project import Project
 from rulec.build.settings import ProjectError
@@ -39,17 +37,18 @@ class Loader(TaskLoader2):  # type: ignore[misc]
 
     project: Project
 
-    def __init__(self, dodo: DodoTaskLoader) -> None:
+    def __init__(self, dodo: TaskLoader2) -> None:
         super().__init__()
         self._dodo = dodo
-        self.cmd_options = dodo.cmd_options
+        for stream in (sys.stdout, sys.stderr):  # rules' names and findings may be in any script
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
     def load_doit_config(self) -> dict[str, Any]:
         with without_traceback():
-            table = settings.read_table(Path("pyproject.toml")) or {}
-            self.project = Project(settings.load(table, doit_cmd._CMDLINE_VARS))
+            self.project = Project(settings.of_project(private.variables()))
         ours = {
-            "backend": OwnState.NAME,
+            "backend": private.AtomicJsonDB.NAME,
             "dep_file": str(self.project.folder.state / "own-tasks.json"),
             "continue": True,
             "reporter": Reporter,
@@ -62,7 +61,7 @@ class Loader(TaskLoader2):  # type: ignore[misc]
 
     def load_tasks(self, cmd: DoitCmdBase, pos_args: list[str]) -> list[DoitTask]:
         tasks: list[DoitTask] = self._dodo.load_tasks(cmd, pos_args)
-        self._refuse_unknown_variables(has_own_tasks=bool(tasks))
+        _refuse_unknown_variables(has_own_tasks=bool(tasks))
         publishing = publishing_tasks(self.project.settings)
         self.project.graph.yield_to({task.name for task in tasks})
         for task in tasks:
@@ -73,18 +72,17 @@ class Loader(TaskLoader2):  # type: ignore[misc]
         if cmd.sel_tasks is None:
             cmd.sel_tasks = [EVERY_RULE, *(task.name for task in tasks)]
         cmd.sel_tasks = [as_task_name(word, self.project.graph) for word in cmd.sel_tasks]
-        self.project.selection = list(cmd.sel_tasks)
         return [*tasks, *publishing]
 
-    def _refuse_unknown_variables(self, has_own_tasks: bool) -> None:
-        """doit takes any NAME=VALUE in silence, so `requireall=1` would seem to pass."""
-        for name in doit_cmd._CMDLINE_VARS.keys() - set(settings.NAMES):
-            dodo = Path(self._dodo.namespace["__file__"]).read_bytes()
-            if any(f"{quote}{name}{quote}".encode() in dodo for quote in "'\""):
-                continue
-            if ":" in name:
-                raise InvalidCommand(f"{name}=… is read as a variable; in a task name, = is %3D")
-            # The user's tasks may read variables in modules that we cannot see.
-            if difflib.get_close_matches(name.lower(), settings.NAMES) or not has_own_tasks:
-                advice = settings.hint(name, settings.NAMES)
-                raise InvalidCommand(f"there is no setting {name!r}; {advice}")
+
+def _refuse_unknown_variables(has_own_tasks: bool) -> None:
+    """doit takes any NAME=VALUE in silence, so `requireall=1` would seem to pass.
+
+    The user's tasks may read variables of their own, so beside those only a near miss is refused.
+    """
+    for name, value in private.variables().items():
+        if ":" in name:
+            raise InvalidCommand(f"{name}=… is read as a variable; in a task name, = is %3D")
+        if name not in settings.NAMES and (not has_own_tasks or settings.is_near_miss(name, value)):
+            advice = settings.hint(name, settings.NAMES)
+            raise InvalidCommand(f"there is no setting {name!r}; {advice}")

@@ -1,11 +1,11 @@
-"""rulec's graph as doit's Task objects, and finding tasks by what was typed."""
+"""Presents rulec's graph as doit's Task objects, and finds tasks by what was typed."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
-from doit.control import TaskControl
 from doit.exceptions import InvalidCommand, TaskError
 from doit.task import Task as DoitTask
 
+from rulec.build.doit import private
 from rulec.build.graph import EVERY_IMAGE, EVERY_RULE, NIGHTLY, STAGES, Graph, matching
 from rulec.paths import as_committed
 
@@ -21,28 +21,28 @@ def _only_by_run() -> TaskError:
     return TaskError("rulec's tasks can be run by `doit run` only")
 
 
-class _OurTask(DoitTask):  # type: ignore[misc]
-    pass
-
-
-def is_ours(task: DoitTask) -> bool:
-    return isinstance(task, _OurTask)
-
-
-def make_task(
-    graph: Graph, name: str, needs: Iterable[str], images: Iterable[str] = ()
-) -> DoitTask:
+class OurTask(DoitTask):  # type: ignore[misc]
     """doit runs the tasks in `images` only if this one turns out to need running."""
-    group, _, rest = name.partition(":")
-    return _OurTask(
-        name,
-        None if name in graph.groups else [_only_by_run],
-        task_dep=list(needs),
-        setup=list(images),
-        subtask_of=group if rest else None,
-        has_subtask=not rest,
-        doc=_DOCS.get(name),
-    )
+
+    is_to_clean = False
+
+    def __init__(
+        self, graph: Graph, name: str, needs: Iterable[str], images: Iterable[str] = ()
+    ) -> None:
+        group, _, rest = name.partition(":")
+        super().__init__(
+            name,
+            None if name in graph.groups else [_only_by_run],
+            task_dep=list(needs),
+            setup=list(images),
+            subtask_of=group if rest else None,
+            has_subtask=not rest,
+            doc=_DOCS.get(name),
+        )
+
+    def clean(self, outstream: object, dryrun: bool) -> None:
+        """Outputs are deleted afterwards, together, under the build folder's lock."""
+        self.is_to_clean = True
 
 
 def as_task_name(word: str, graph: Graph) -> str:
@@ -84,14 +84,8 @@ class _OnDemand(dict[str, DoitTask]):
         return self[name]
 
 
-class Control(TaskControl):  # type: ignore[misc]
-    """Makes one of rulec's tasks only when doit reaches it.
-
-    Making, dispatching and checking Task objects is nearly all the time that stock doit takes
-    when there is nothing to do.
-    """
-
-    tasks: dict[str, DoitTask]
+class LazyControl(private.Control):
+    """Makes one of rulec's tasks only when doit reaches it."""
 
     def __init__(
         self,
@@ -106,11 +100,11 @@ class Control(TaskControl):  # type: ignore[misc]
 
     def reached_by(self, words: list[str]) -> set[str]:
         """What the words name, and what the user's tasks among those need. It makes no task."""
-        own = {name: task for name, task in self.tasks.items() if not is_ours(task)}
+        own = {name: task for name, task in self.tasks.items() if not isinstance(task, OurTask)}
         seen: set[str] = set()
         waiting: list[str] = []
         for word in self._without_arguments(words):
-            waiting += self._get_wild_tasks(word) if "*" in word else [self.targets.get(word, word)]
+            waiting += self.matching(word) if "*" in word else [self.targets.get(word, word)]
         while waiting:
             if (name := waiting.pop()) not in seen and name in own:
                 waiting += [*own[name].task_dep, *own[name].setup_tasks]
@@ -123,23 +117,21 @@ class Control(TaskControl):  # type: ignore[misc]
             if word not in self._graph and word in self.tasks and self.tasks[word].pos_arg:
                 return  # the rest is that task's
 
-    def _check_dep_names(self) -> None:
-        self.tasks = _OnDemand(self.tasks, self._graph, self._make)
-        super()._check_dep_names()
+    def widened(self, tasks: dict[str, DoitTask]) -> dict[str, DoitTask]:
+        return _OnDemand(tasks, self._graph, self._make)
 
-    def _get_wild_tasks(self, pattern: str) -> list[str]:
-        own: list[str] = super()._get_wild_tasks(pattern)
-        return own + matching(pattern, self._graph.names())
+    def matching(self, pattern: str) -> list[str]:
+        return super().matching(pattern) + matching(pattern, self._graph.names())
 
     def _matches_in_any_shard(self, pattern: str) -> bool:
         elsewhere = self._graph.names_in_other_shards()
-        return bool(self._get_wild_tasks(pattern) or matching(pattern, elsewhere))
+        return bool(self.matching(pattern) or matching(pattern, elsewhere))
 
-    def _process_filter(self, task_selection: list[str]) -> list[str]:
-        for word in self._without_arguments(task_selection):
+    def names_in(self, words: list[str]) -> list[str]:
+        for word in self._without_arguments(words):
             if "*" in word and not self._matches_in_any_shard(word):
                 raise no_such_task(word)
-        names: list[str] = super()._process_filter(task_selection)
+        names = super().names_in(words)
         for name in names:
             if name not in self.tasks and name.partition(":")[0] in self._graph:
                 raise no_such_task(name)

@@ -9,11 +9,11 @@ from doit.exceptions import BaseFail, UnmetDependency
 from doit.reporter import ConsoleReporter
 from doit.task import Task as DoitTask
 
-from rulec.build.adapter.publishing import PublishingTask
-from rulec.build.adapter.tasks import is_ours
+from rulec.build.doit.publishing import PublishingTask
+from rulec.build.doit.tasks import OurTask
 
 if TYPE_CHECKING:
-    from rulec.build.adapter.bar import Bar
+    from rulec.build.doit.bar import Bar
 
 _LEAST_SECONDS_BETWEEN_DRAWS = 0.1
 
@@ -41,7 +41,7 @@ class Reporter(ConsoleReporter):  # type: ignore[misc]
     def show_progress(self, done: int, total: int, running: Iterable[str]) -> None:
         due = time.monotonic() - self._drawn_at > _LEAST_SECONDS_BETWEEN_DRAWS
         if self._on_terminal and done < total and due:
-            from rulec.build.adapter.bar import Bar  # rich is slow to import
+            from rulec.build.doit.bar import Bar  # rich is slow to import
 
             self._bar = self._bar or Bar(self.outstream)
             self._bar.draw(done, total, running)
@@ -52,17 +52,17 @@ class Reporter(ConsoleReporter):  # type: ignore[misc]
             self._bar.erase()
 
     def execute_task(self, task: DoitTask) -> None:
-        if not (is_ours(task) and self._on_terminal):
+        if not (isinstance(task, OurTask) and self._on_terminal):
             super().execute_task(task)
 
     def add_success(self, task: DoitTask) -> None:
-        if is_ours(task) and task.result:
+        if isinstance(task, OurTask) and task.result:
             self.write(f"{task.result.rstrip()}\n")
 
     def add_failure(self, task: DoitTask, fail: BaseFail) -> None:
         if isinstance(fail, UnmetDependency):
             return  # the summary counts them
-        if not (is_ours(task) or isinstance(task, PublishingTask)):
+        if not isinstance(task, OurTask | PublishingTask):
             super().add_failure(task, fail)
         elif fail.report:
             self.write(f"FAILED {task.name}\n{fail.message.rstrip()}\n\n")

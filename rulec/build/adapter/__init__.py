@@ -1,1 +1,0 @@
-"""All that knows about doit. It relies on the internals of the pinned minor version."""
