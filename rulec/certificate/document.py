@@ -8,7 +8,7 @@ from rulec.core.codec import to_json
 from rulec.core.extents import Extent, extents
 from rulec.core.rule import Count, Definition, Fold, Input, Item, Machine, Output, Rule, Tally
 from rulec.core.tables import DefinitionSet, Table
-from rulec.prove.evidence import Evidence, MachineEvidence
+from rulec.prove import Evidence, MachineEvidence
 
 FORMAT_VERSION = 1
 

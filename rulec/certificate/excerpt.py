@@ -10,7 +10,7 @@ import msgspec
 
 from rulec.certificate.document import certify
 from rulec.core.rule import Rule
-from rulec.prove.evidence import Evidence, SetEvidence
+from rulec.prove import Evidence, SetEvidence
 
 
 def excerpt(certificate: bytes) -> bytes:

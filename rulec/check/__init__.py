@@ -2,7 +2,7 @@
 
 from rulec.check.files import Reader, files_beside, read_limited
 from rulec.check.stages import Checked, check, check_file, read_rule, referenced_paths
-from rulec.prove.evidence import Evidence
+from rulec.prove import Evidence
 from rulec.solve import DEFAULT_BUDGET
 
 __all__ = [

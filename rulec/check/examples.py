@@ -10,10 +10,10 @@ from rulec.core.rule import Example, Rule
 from rulec.core.spelling import spell_range, spell_value
 from rulec.core.types import Value
 from rulec.evaluate import Call, Evaluator, MissingInput, NoRow, Outcome, Refusal
+from rulec.evaluate.spelling import spell_fired, spell_values
 from rulec.evaluate.wire import call_object, outputs_object
-from rulec.prove.findings.runs import run_notes, run_witness, spell_fired
-from rulec.prove.space import Found
-from rulec.prove.tables.rows import spell_values
+from rulec.prove import Found
+from rulec.prove.findings import run_notes, run_witness
 from rulec.report.finding import Finding, Prose, Span, Witness, say
 from rulec.report.places import Places
 

@@ -16,12 +16,14 @@ from rulec.core.verdicts import Verdicts
 from rulec.front.syntax import applied_paths, parse
 from rulec.front.types import analyze
 from rulec.front.types.result import Analysis, Callee
-from rulec.prove.evidence import Evidence
-from rulec.prove.findings.claims import prove_claims
-from rulec.prove.findings.rounding import with_stakes
-from rulec.prove.findings.tables import prove_sets
-from rulec.prove.overflow import overflows
-from rulec.prove.space import Space
+from rulec.prove import Evidence, Space
+from rulec.prove.findings import (
+    check_claims,
+    check_machine,
+    check_overflow,
+    check_sets,
+    with_rounding_example,
+)
 from rulec.report.finding import Finding, Prose
 from rulec.report.places import Places
 from rulec.solve import DEFAULT_BUDGET, Tree
@@ -83,18 +85,15 @@ def check(
     if isinstance(declared, Checked):
         return declared
     space, places, rule = declared.space, declared.analysis.places, declared.space.rule
-    sets = prove_sets(space, places, show_shadow)
+    sets = check_sets(space, places, show_shadow)
     space.evaluator.guard(sets.verdicts)
     examples = [*declared.analysis.example_findings, *check_examples(space.evaluator, places)]
     findings = [*declared.findings, *sets.findings, *_by_position(examples)]
     findings += check_scenarios(space.evaluator, places)
     machine = None
     if rule.machine and not any(f.code.startswith("E1") and f.code != "E107" for f in findings):
-        from rulec.prove.machine.claims import prove_machine
-
-        proof = prove_machine(space, rule.machine, sets.verdicts, places)
-        findings += proof.findings
-        machine = proof.evidence
+        of_machine, machine = check_machine(space, rule.machine, sets.verdicts, places)
+        findings += of_machine
     evidence = None
     if not _has_error(findings):
         digest = hashlib.sha256(data).hexdigest()
@@ -127,16 +126,16 @@ def _declare(data: bytes, read: Reader, budget: int) -> _Declared | Checked:
     for path, apply in {each.path.unquoted: each for each in parsed.tree.applies}.items():
         cited += through_apply(callees(path)[1], apply)
     held.findings += cited.findings
-    if too_large := list(overflows(rule, places)):
+    if too_large := check_overflow(rule, places):
         # Intervals that large are not worth reasoning about.
         return Checked(_by_position([*held.findings, *too_large]))
     space = Space(rule, budget=budget)
-    claims = prove_claims(space, places)
+    broken, trees = check_claims(space, places)
     analysed = [_explained(finding, space, places) for finding in held.findings]
-    findings = _by_position([*analysed, *claims.findings])
+    findings = _by_position([*analysed, *broken])
     if _has_error(findings):
         return Checked(findings)
-    return _Declared(analysis, space, findings, claims.evidence, held.evidence, held.remarks, cited)
+    return _Declared(analysis, space, findings, trees, held.evidence, held.remarks, cited)
 
 
 def _callee(path: str, read: Reader, budget: int) -> tuple[Callee, Cited]:
@@ -156,7 +155,7 @@ def _explained(finding: Finding, space: Space, places: Places) -> Finding:
         for output in space.rule.outputs:
             here = places.outputs[output.name].line == finding.spans[0].line
             if here and output.value in space.system.variables:
-                return with_stakes(finding, space, output)
+                return with_rounding_example(finding, space, output)
     return finding
 
 

@@ -13,7 +13,7 @@ from rulec.core.rule import Input
 from rulec.core.tables import Cell
 from rulec.evaluate import accepts
 from rulec.intsets import IntSet
-from rulec.prove.encoding.numbering import Numbering
+from rulec.prove import Numbering
 from rulec.solve import Form, facts
 
 

@@ -12,8 +12,7 @@ from rulec.core.types import Type
 from rulec.diff.lists import Totals
 from rulec.diff.product import Side
 from rulec.diff.report import DomainChange, Scope, Undecided
-from rulec.prove.conditions import Accepts, Condition, Relates
-from rulec.prove.space import Found, Space, Unknown
+from rulec.prove import Accepts, Condition, Found, Relates, Space, Unknown
 from rulec.report.finding import Prose, say
 from rulec.versions.interface import differences, interface_of
 from rulec.versions.version import Version, comparable, converted

@@ -11,7 +11,7 @@ from rulec.core.types import Type, Value
 from rulec.diff.queries import Ask, Queries
 from rulec.diff.value_numbering import Key
 from rulec.evaluate.arithmetic import round_to
-from rulec.prove.encoding.model import Model, rounded
+from rulec.prove import Model, rounded
 from rulec.solve import Form, facts
 from rulec.versions.version import converted
 

@@ -7,8 +7,7 @@ from rulec.diff.queries import Queries
 from rulec.diff.regions import Region, rivals
 from rulec.diff.report import Scope, Test
 from rulec.intsets import Box, IntSet, positions
-from rulec.prove.encoding.numbering import Numbering
-from rulec.prove.findings.gaps import spell_cell
+from rulec.prove import Numbering, spell_cell
 from rulec.report.finding import abridged, say
 
 _RIVALS_NAMED = 4

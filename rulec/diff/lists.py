@@ -13,7 +13,7 @@ from rulec.diff.comparands import Comparand, Operand
 from rulec.diff.product import Product, Side
 from rulec.diff.queries import Ask, Queries
 from rulec.evaluate import Call
-from rulec.prove.encoding.model import fired_row
+from rulec.prove import fired_row
 from rulec.solve import Point
 
 _MOST_SAMPLES = 24

@@ -7,8 +7,7 @@ from rulec.core.expressions import Constant, Ref
 from rulec.core.tables import DefinitionSet, RowId
 from rulec.diff.product import Side
 from rulec.diff.queries import Queries
-from rulec.prove.encoding.model import fired_row
-from rulec.prove.tables.precedence import Precedence
+from rulec.prove import Precedence, fired_row
 
 
 class Rows:

@@ -9,8 +9,7 @@ from rulec.core.types import Type
 from rulec.diff.product import SIDES, Product, Side
 from rulec.evaluate import Call, Evaluator, Outcome, Refusal
 from rulec.intsets import Box
-from rulec.prove.encoding.layouts import Layout, ListPattern, list_patterns
-from rulec.prove.encoding.numbering import Numbering, Vocabulary
+from rulec.prove import Layout, ListPattern, Numbering, Vocabulary, list_patterns
 from rulec.solve import Budget, Fact, Open, OverBudget, Point, Question, search
 from rulec.versions.version import Version, comparable, converted
 

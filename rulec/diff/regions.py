@@ -17,7 +17,7 @@ from rulec.diff.pairing import Rows, SetPair, paired_sets
 from rulec.diff.queries import Ask, Queries, Replayed
 from rulec.diff.value_numbering import Key, ValueNumbering
 from rulec.intsets import Box, IntSet, positions
-from rulec.prove.encoding.numbering import Numbering
+from rulec.prove import Numbering
 from rulec.solve import Fact, facts
 
 _FEW = 4  # rows that are cheaper to try than to sift

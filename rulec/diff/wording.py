@@ -7,7 +7,7 @@ from rulec.core.spelling import spell_value
 from rulec.diff.product import SIDES, Side
 from rulec.diff.report import Change, Diff, DomainChange, Example, Scope, Shift, Test
 from rulec.evaluate import Outcome
-from rulec.prove.tables.rows import spell_call, spell_values
+from rulec.evaluate.spelling import spell_call, spell_values
 from rulec.report.document import Block, Bullets, Section, section
 from rulec.report.finding import Prose, say
 from rulec.report.inline import becomes, joined, listed, named, stacked

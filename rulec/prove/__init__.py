@@ -1,12 +1,36 @@
-"""The proofs. One engine answers one question: find a call in this region, or evidence of none.
+"""Proves things about a rule by asking the solver one question: is there a call like this?
 
-    encode      a rule → a Model of integer variables, linear facts and choices
-    search      opens choices and excludes earlier rows, over
-    integers    branch and bound, over `simplex`, `lattice` and `solvers`
-    space       the engine as the rest of rulec sees it; the evaluator replays every call found
-    cover       the one tree that shows a definition set to have no gap and no overlap
-    machines    claims about runs, over `transitions`, for each class of `held` values. `refinement`
-                cuts a class until `strategies`, suggested by `projection`, serve all of it
+A `Space` answers with a call that the evaluator has replayed, or with evidence that there is none.
+Other packages use only the names that this module and `findings` export.
 
-The evidence format is specified in docs/certificate.md.
+    encoding    a rule as the solver's variables, facts and choices
+    space       the questions, which `conditions` put in the terms of the rule
+    tables      gaps, overlaps and dead rows
+    claims      ranges, and what applied rules need
+    overflow    the sizes of intermediate values, by intervals alone
+    machine     claims about the runs of a state machine
+    evidence    what the certificate is made from; docs/certificate.md specifies it
+    findings    the wording of all that was decided
 """
+
+from rulec.prove.conditions import Accepts, Condition, Congruent, Equals, Fires, Relates, holds
+from rulec.prove.encoding.cells import spell_cell
+from rulec.prove.encoding.layouts import Layout, ListPattern, list_patterns
+from rulec.prove.encoding.model import Model, fired_row, rounded
+from rulec.prove.encoding.numbering import Numbering, Vocabulary
+from rulec.prove.evidence import Evidence, MachineEvidence, Reach, SetEvidence
+from rulec.prove.machine.claims import explore_machine
+from rulec.prove.machine.transitions import Graph, Move
+from rulec.prove.space import Answer, Found, FoundPair, Impossible, Space, Unknown
+from rulec.prove.tables.cover import cover
+from rulec.prove.tables.precedence import Precedence
+from rulec.prove.tables.reach import reach
+from rulec.prove.tables.rows import Subject
+
+__all__ = [
+    "Accepts", "Answer", "Condition", "Congruent", "Equals", "Evidence", "Fires", "Found",
+    "FoundPair", "Graph", "Impossible", "Layout", "ListPattern", "MachineEvidence", "Model", "Move",
+    "Numbering", "Precedence", "Reach", "Relates", "SetEvidence", "Space", "Subject", "Unknown",
+    "Vocabulary", "cover", "explore_machine", "fired_row", "holds", "list_patterns", "reach",
+    "rounded", "spell_cell",
+]  # fmt: skip

@@ -1,5 +1,7 @@
-"""What can be asked of a call. Each condition has two readings that share no code: as a
-restriction on a Model, and as a test of what the evaluator computed.
+"""The conditions that can be asked of a call.
+
+Each is implemented twice, independently: as a restriction on the solver's model, and as a test of
+what the evaluator computed.
 
 A condition's `name` is a value's name, or `rounded(output)` for a numeric output that is not
 optional. A name from the walk over a list speaks of the first element.

@@ -1,4 +1,4 @@
-"""What the proofs produce. Trees are flat lists of nodes in preorder; see docs/certificate.md."""
+"""The evidence that the proofs produce. docs/certificate.md specifies each part."""
 
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias

@@ -1,10 +1,12 @@
-"""A rule's input space, and the one question that every proof and test asks of it: is there a call
-like this? A call that the engine finds is believed only after the evaluator has replayed it.
+"""Searches a rule's input space for calls that meet given conditions.
+
+A call that the solver finds is believed only after the evaluator has replayed it.
 """
 
 import copy
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from rulec import intsets
@@ -15,9 +17,11 @@ from rulec.core.types import Value
 from rulec.core.verdicts import Verdicts
 from rulec.evaluate import Call, Evaluator, Outcome, Refusal
 from rulec.prove.conditions import Condition, Equals, Fires, Restriction, holds
+from rulec.prove.encoding.items import encode_rule
 from rulec.prove.encoding.layouts import Layout, ListPattern, list_patterns
-from rulec.prove.encoding.model import fired_row, rounded
+from rulec.prove.encoding.model import Model, fired_row, rounded
 from rulec.prove.encoding.numbering import Vocabulary
+from rulec.prove.encoding.weak import WeakEncoder
 from rulec.solve import DEFAULT_BUDGET, Budget, Form, Open, Point, Question, Tree, facts, search
 
 
@@ -63,6 +67,10 @@ class Space:
             for group in rule.sets()
             for index, (table, row) in enumerate(group.tried())
         }
+
+    @cached_property
+    def weak_system(self) -> Model:
+        return encode_rule(WeakEncoder(self.words, Model()))
 
     def with_budget(self, budget: int) -> "Space":
         other = copy.copy(self)

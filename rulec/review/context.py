@@ -10,7 +10,7 @@ from rulec.core.tables import RowId, Table
 from rulec.core.types import Type
 from rulec.diff import Diff
 from rulec.front.syntax import parse
-from rulec.prove.evidence import Reach
+from rulec.prove import Reach
 from rulec.review.comments import Anchor, comments_in
 from rulec.review.edits import Edits, edits_between
 from rulec.sources.copies import CitedSource, cited_sources

@@ -12,9 +12,9 @@ from msgspec import Struct
 from rulec.core.rule import Machine, Rule
 from rulec.core.verdicts import Verdicts
 from rulec.evaluate import Call, Refusal
+from rulec.evaluate.spelling import spell_call
 from rulec.evaluate.wire import read_call
-from rulec.prove.space import Found, Impossible
-from rulec.prove.tables.rows import spell_call
+from rulec.prove import Found, Impossible
 from rulec.report.finding import Prose, say
 from rulec.report.wording import word
 from rulec.vectors.criteria import call_criteria, show

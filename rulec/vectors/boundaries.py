@@ -11,8 +11,7 @@ from rulec.core.tables import Anything, Cell, DefinitionSet, RowId
 from rulec.core.types import Value
 from rulec.evaluate import accepts
 from rulec.intsets import positions
-from rulec.prove.conditions import Accepts, Condition, Equals
-from rulec.prove.encoding.numbering import Numbering
+from rulec.prove import Accepts, Condition, Equals, Numbering
 from rulec.report.finding import say
 from rulec.vectors.criterion import Criterion, Obligation, Witnesses
 from rulec.vectors.finder import Finder

@@ -8,7 +8,7 @@ from rulec import intsets
 from rulec.core.expressions import Compare, Literal, Number, Ref
 from rulec.core.rule import Definition, Input, Rule
 from rulec.core.types import Value
-from rulec.prove.space import Space
+from rulec.prove import Space
 
 # Characters that JSON must escape, and one outside ASCII.
 _AWKWARD_ENDING = '"\\\tö'

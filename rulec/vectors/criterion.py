@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from typing import ClassVar, NamedTuple, TypeAlias
 
-from rulec.prove.space import Impossible, Unknown
+from rulec.prove import Impossible, Unknown
 from rulec.report.finding import Prose
 from rulec.vectors.vector import Vector
 

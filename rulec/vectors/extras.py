@@ -11,8 +11,7 @@ from rulec.core.rule import Definition, Rule
 from rulec.core.tables import Anything, Bound, Bounds, Cell, RowId
 from rulec.core.types import Value
 from rulec.evaluate import Call
-from rulec.prove.conditions import Accepts, Condition, Congruent, Equals, Fires, Relates
-from rulec.prove.space import Found
+from rulec.prove import Accepts, Condition, Congruent, Equals, Fires, Found, Relates
 from rulec.vectors.boundaries import steps_out
 from rulec.vectors.candidates import candidates, compared_with
 from rulec.vectors.finder import Finder

@@ -10,8 +10,7 @@ from rulec.core.tables import DefinitionSet, RowId
 from rulec.core.types import Value
 from rulec.core.verdicts import Verdicts
 from rulec.evaluate import Call
-from rulec.prove.conditions import Condition, Fires
-from rulec.prove.space import Answer, Found, FoundPair, Impossible, Space, Unknown
+from rulec.prove import Answer, Condition, Fires, Found, FoundPair, Impossible, Space, Unknown
 from rulec.vectors.candidates import any_value, comparisons_of
 from rulec.vectors.criterion import Witnesses
 from rulec.vectors.vector import Vector, answered

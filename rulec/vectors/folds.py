@@ -6,7 +6,7 @@ from functools import partial
 
 from rulec.core.types import Value
 from rulec.evaluate import Call
-from rulec.prove.space import Found
+from rulec.prove import Found
 from rulec.report.finding import say
 from rulec.vectors.criterion import Criterion, Obligation, Witnesses
 from rulec.vectors.finder import Finder

@@ -7,9 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from rulec.core.tables import RowId
-from rulec.prove.machine.claims import explore_machine
-from rulec.prove.machine.transitions import Graph, Move
-from rulec.prove.space import Found, Unknown
+from rulec.prove import Found, Graph, Move, Unknown, explore_machine
 from rulec.report.finding import Prose, say
 from rulec.vectors.finder import Finder
 from rulec.vectors.rows import named

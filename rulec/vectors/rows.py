@@ -5,9 +5,7 @@ from functools import partial
 
 from rulec.core.tables import DefinitionSet, Row, RowId, Table
 from rulec.intsets import positions
-from rulec.prove.conditions import Accepts, Condition, Fires
-from rulec.prove.encoding.model import fired_row
-from rulec.prove.tables.precedence import Precedence
+from rulec.prove import Accepts, Condition, Fires, Precedence, fired_row
 from rulec.report.finding import Prose, say
 from rulec.vectors.criterion import Criterion, Obligation
 from rulec.vectors.finder import Finder

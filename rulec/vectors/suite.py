@@ -10,7 +10,7 @@ from rulec.core.verdicts import Verdicts
 from rulec.evaluate import Refusal
 from rulec.evaluate.projections import with_projected
 from rulec.evaluate.wire import call_object, dump, outputs_object, read_call, record_line
-from rulec.prove.space import Found
+from rulec.prove import Found
 from rulec.report.wording import word
 from rulec.vectors import extras
 from rulec.vectors.brinks import brinks

@@ -11,9 +11,7 @@ from rulec.core.expressions import Absent, Ref
 from rulec.core.rule import Definition, Output, Rule
 from rulec.core.tables import Bound, Bounds, Members, RowId
 from rulec.evaluate.arithmetic import round_to
-from rulec.prove.conditions import Accepts, Condition, Congruent, Fires, holds
-from rulec.prove.encoding.model import rounded
-from rulec.prove.space import Impossible, Unknown
+from rulec.prove import Accepts, Condition, Congruent, Fires, Impossible, Unknown, holds, rounded
 from rulec.report.finding import Prose, say
 from rulec.vectors.candidates import candidates
 from rulec.vectors.criterion import Criterion, Obligation, Witnesses

@@ -6,7 +6,7 @@ from functools import cached_property
 from rulec.core.tables import DefinitionSet
 from rulec.evaluate import Call, Refusal
 from rulec.evaluate.wire import call_object
-from rulec.prove.space import Space
+from rulec.prove import Space
 
 
 class Vector:

@@ -10,7 +10,7 @@ from rulec.certificate import certify
 from rulec.check import check
 from rulec.evaluate import Evaluator
 from rulec.evaluate.wire import read_call
-from rulec.prove.findings import claims
+from rulec.prove import claims
 from tests.recheck.support import number, rows, step
 
 NUMBER, MONEY = "number range >=0 <=999", "money[EUR] range >=0EUR <=999EUR"

@@ -17,8 +17,7 @@ from rulec.core.tables import Anything, Column, DefinitionSet, Members, Row, Tab
 from rulec.core.transform import renamed
 from rulec.core.types import Type
 from rulec.evaluate import Call
-from rulec.prove.conditions import Accepts, Condition, Equals, Relates
-from rulec.prove.space import Found, Impossible, Space
+from rulec.prove import Accepts, Condition, Equals, Found, Impossible, Relates, Space
 
 _BUDGET = 600  # nodes for each question
 _BUDGET_WITH_PRODUCTS = 100  # where more takes minutes, and seldom helps

@@ -14,9 +14,9 @@ from rulec.check import check_file
 from rulec.core.rule import Rule
 from rulec.core.verdicts import Verdicts
 from rulec.evaluate import Call, Evaluator, Refusal
+from rulec.evaluate.spelling import spell_call
 from rulec.evaluate.wire import read_call
-from rulec.prove.space import Space
-from rulec.prove.tables.rows import spell_call
+from rulec.prove import Space
 from rulec.vectors import build_suite
 from tools.strength.equivalence import doubts
 from tools.strength.mutants import mutants

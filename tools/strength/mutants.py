@@ -12,7 +12,7 @@ from rulec.core.expressions import Binary, Compare, Expression, Literal, Mode, N
 from rulec.core.rule import Arm, Computation, Definition, Fold, Item, Output, Rule, Walk
 from rulec.core.tables import Bounds, Cell, DefinitionSet, Members, Row, Table, Written
 from rulec.core.types import Node
-from rulec.prove.space import Space
+from rulec.prove import Space
 
 KINDS = BOUND, AMOUNT, SWAP, ROUNDING = "bound", "amount", "swap", "rounding"
 

@@ -11,10 +11,7 @@ from rulec.front.syntax import parse
 from rulec.front.types import analyze
 from rulec.front.types.result import Callee
 from rulec.intsets import positions
-from rulec.prove.findings.dead_rows import reach
-from rulec.prove.space import Space
-from rulec.prove.tables.cover import cover
-from rulec.prove.tables.rows import Subject
+from rulec.prove import Space, Subject, cover, reach
 from rulec.solve import OverBudget
 
 _TOO_HARD = "its table is too tangled to be examined"
@@ -39,18 +36,15 @@ class Geometry:
             error = next(finding for finding in analysis.findings if finding.is_error)
             raise Refused(f"it does not make a rule: {reason_of(error)}")
         self._rows = table.rows
-        self._subject = Subject(Space(rule), rule.sets()[-1], analysis.places)
+        self._subject = Subject(Space(rule), rule.sets()[-1])
 
     def overlaps(self, must_disagree: bool = False) -> Iterator[tuple[int, int]]:
         alike: dict[tuple[str, ...], int] = defaultdict(int)
         for at, row in enumerate(self._rows if must_disagree else ()):
             alike[tuple(row.outputs)] |= 1 << at
-        choice = self._subject.choice
-        for upper, box in enumerate(choice.boxes):
-            if all(box.values()):
-                below = choice.index.meeting(box) >> upper + 1 << upper + 1
-                for lower in positions(below & ~alike[tuple(self._rows[upper].outputs)]):
-                    yield upper, lower
+        for upper, row in enumerate(self._rows):
+            for lower in positions(self._subject.meeting_below(upper) & ~alike[tuple(row.outputs)]):
+                yield upper, lower
 
     def has_gap(self) -> bool:
         covered = cover(self._subject, undecided=None)

@@ -1,4 +1,4 @@
-"""Expressions as linear forms, with a variable and a choice for each node that is not linear."""
+"""Encodes expressions as linear forms, with a variable for each node that is not linear."""
 
 from collections.abc import Callable
 from fractions import Fraction

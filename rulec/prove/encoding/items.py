@@ -1,4 +1,4 @@
-"""The steps of a rule, added to a Model. docs/certificate.md specifies this encoding."""
+"""Adds the items of a rule to a Model. docs/certificate.md specifies this encoding."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -218,10 +218,10 @@ def encode_rule(encoder: Encoder) -> Model:
     rule = encoder.words.rule
     encoder.add_inputs((*rule.inputs, *rule.fields))
     encoder.add_constraints()
-    for step in rule.items():
-        if not isinstance(step, Reduction):
-            encoder.add_items([step])
-        elif not encoder.has(step.name):
-            encoder.add_total(step)
+    for item in rule.items():
+        if not isinstance(item, Reduction):
+            encoder.add_items([item])
+        elif not encoder.has(item.name):
+            encoder.add_total(item)
     encoder.add_outputs(rule.outputs)
     return encoder.system

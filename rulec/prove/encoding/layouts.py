@@ -1,4 +1,4 @@
-"""Systems for finding whole calls: with a list of a chosen pattern, or for two calls at once.
+"""Encodes whole calls: one with a list of a chosen pattern, or two calls at once.
 
 The system in a certificate leaves what a walk computes free, which is right for refuting but gives
 no list. Here a list is a few distinct elements, each repeated some number of times.
@@ -160,8 +160,8 @@ def _add_fold(encoder: Encoder, fold: Fold, length: int) -> None:
 
         def define_by_arms(destination: str, parts: Sequence[Expression]) -> None:
             written = (_assignment(encoder, forms, destination, part) for part in parts)
-            verdicts = (system.numbering(column).equal_to(arm.case) for arm in fold.arms)
-            pairs = zip(written, verdicts, strict=True)
+            tested = (system.numbering(column).equal_to(arm.case) for arm in fold.arms)
+            pairs = zip(written, tested, strict=True)
             cases = [w._replace(box={**w.box, column: v}) for w, v in pairs]
             system.define_by_cases(destination, cases)
 

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, field
 
+from rulec.core.expressions import OPPOSITE
+from rulec.core.rule import Constraint
 from rulec.prove.encoding.numbering import Numbering
-from rulec.solve import Form, System
+from rulec.solve import Fact, Form, System, facts
 
 
 @dataclass
@@ -21,6 +23,10 @@ class Model(System):
 
     def form(self, variable: str) -> Form:
         return Form.of(variable, self.numberings[variable].step)
+
+    def breaking(self, constraint: Constraint) -> tuple[Fact, ...]:
+        left, right = self.form(constraint.left), self.form(constraint.right)
+        return facts(left, OPPOSITE[constraint.op], right)
 
 
 def fired_row(set_name: str) -> str:

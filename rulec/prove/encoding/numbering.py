@@ -1,4 +1,4 @@
-"""How the values of one type are numbered, so that every column is an integer variable."""
+"""Numbers the values of each type, so that every column is an integer variable."""
 
 import itertools
 import math

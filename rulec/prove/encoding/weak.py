@@ -1,4 +1,4 @@
-"""A rule with its arithmetic forgotten. A row that is dead even here is E102; otherwise W201.
+"""Encodes a rule without its arithmetic. A row that is dead even so is E102, and else W201.
 
 Each computed number is any real of its interval, and constraints and definitions link nothing. What
 is left is which earlier rows must fire to write bool and enum values.

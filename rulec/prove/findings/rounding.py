@@ -1,4 +1,4 @@
-"""E104: what is at stake in choosing an output's rounding."""
+"""Adds to E104 a call that shows how much the choice of an output's rounding matters."""
 
 from fractions import Fraction
 
@@ -7,15 +7,15 @@ import msgspec
 from rulec.core.rule import Output
 from rulec.core.spelling import spell_value
 from rulec.evaluate.arithmetic import number, round_to
+from rulec.evaluate.spelling import spell_call
 from rulec.evaluate.wire import call_object, wire_value
 from rulec.prove.conditions import Congruent
 from rulec.prove.space import Found, Space
-from rulec.prove.tables.rows import spell_call
 from rulec.rationals import gcd
 from rulec.report.finding import Finding, Witness, say
 
 
-def with_stakes(finding: Finding, space: Space, output: Output) -> Finding:
+def with_rounding_example(finding: Finding, space: Space, output: Output) -> Finding:
     """Adds a call whose amount is not whole, if there is one, and what each direction gives."""
     type_ = output.type
     unit = Fraction(1, 100) if type_.kind == "rate" and not type_.step else type_.wire_step

@@ -1,12 +1,11 @@
-"""A run of a machine, as a finding shows it."""
+"""Shows a run of a machine in a finding, as notes and as a witness."""
 
 from collections.abc import Sequence
 
 from rulec.core.rule import Machine, Rule
-from rulec.evaluate import Outcome
+from rulec.evaluate.spelling import spell_call, spell_fired, spell_values
 from rulec.evaluate.wire import call_object, outputs_object
 from rulec.prove.space import Found
-from rulec.prove.tables.rows import spell_call, spell_values
 from rulec.report.finding import Prose, TracedCall, Witness, say
 
 
@@ -27,12 +26,6 @@ def run_notes(rule: Rule, machine: Machine, run: Sequence[Found]) -> tuple[Prose
         )
         notes.append(note)
     return tuple(notes)
-
-
-def spell_fired(outcome: Outcome) -> str:
-    """Each row once, as `table:label` or `table:number`."""
-    fired = dict.fromkeys(outcome.trace)
-    return ", ".join(f"`{table}:{label or row}`" for table, row, label in fired)
 
 
 def run_witness(rule: Rule, run: Sequence[Found]) -> Witness:

@@ -1,28 +1,23 @@
-"""A machine's claims, decided over every run (E124 to E128, W125 to W127).
+"""Decides a machine's claims over every run.
 
 Each claim is a search over the transitions for a shortest run that breaks it. Transitions that were
 neither realised nor refuted are searched too, so a claim holds only if no such run exists either.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from rulec.core.rule import Machine, Never
+from rulec.core.tables import RowId
 from rulec.core.types import Value
-from rulec.core.verdicts import Verdicts
-from rulec.evaluate import Call, accepts
+from rulec.evaluate import accepts
 from rulec.evaluate.wire import call_object
 from rulec.prove.evidence import ClassEvidence, MachineEvidence, StateEvidence, Successors
-from rulec.prove.findings.runs import run_notes, run_witness
 from rulec.prove.machine.classes import held_classes
 from rulec.prove.machine.refinement import refined_graphs
 from rulec.prove.machine.transitions import Explorer, Graph, Move
 from rulec.prove.space import Found, Space
-from rulec.prove.tables.rows import spell_values
-from rulec.report.finding import Finding, Prose, Span, Witness, say
-from rulec.report.places import Places
 from rulec.solve import OverBudget
 
 _NODES_PER_CELL = 50
@@ -34,8 +29,6 @@ _Position: TypeAlias = tuple[str, int]
 
 class _Claim(NamedTuple):
     key: str
-    code: str
-    broken: Prose
     start: int
     # The moves from a position, each with what is remembered after it.
     moves: Callable[[Graph, _Position], Iterable[tuple[Move, int]]]
@@ -44,10 +37,16 @@ class _Claim(NamedTuple):
     shows: Callable[[list[Found]], bool] = lambda _: True  # the evaluator's word on a real run
 
 
-@dataclass
-class MachineProof:
-    findings: list[Finding]
-    evidence: MachineEvidence | None = None
+class Counterexample(NamedTuple):
+    run: list[Found]  # it may have no calls
+    held: dict[str, Value]
+
+
+class MachineProof(NamedTuple):
+    unproved: dict[str, Counterexample | None]  # by the claim's key; None where it is undecided
+    reached: set[str]  # the states that some run may reach
+    unfired: list[RowId]  # of the machine's table
+    evidence: MachineEvidence
 
 
 def explore_machine(
@@ -66,25 +65,18 @@ def explore_machine(
     return explorer, refined_graphs(explorer, classes, in_doubt, every_move)
 
 
-def prove_machine(
-    space: Space, machine: Machine, verdicts: Verdicts, places: Places
-) -> MachineProof:
-    assert places.machine
-    try:
-        explorer, graphs = explore_machine(space, machine)
-    except OverBudget:
-        span = places.machine.labelled(say("none of its claims was checked"))
-        note = say("Hold fewer inputs, or raise `--budget`.")
-        return MachineProof([Finding("E128", (span,), (note,))])
-    findings, undecided = [], []
-    finals = [places.final] * 2 if machine.final and places.final else []
-    for claim, span in zip(_claims(machine), (*finals, *places.never, *places.once), strict=True):
-        if finding := _decide(claim, span, explorer, graphs):
-            findings.append(finding)
-            undecided.append(claim.key)
-    findings += _unreached(explorer, graphs, verdicts, places)
-    classes = [_evidence(explorer, graph, "finish" not in undecided) for graph in graphs]
-    return MachineProof(findings, MachineEvidence(classes, undecided))
+def prove_machine(space: Space, machine: Machine) -> MachineProof:
+    """Raises OverBudget."""
+    explorer, graphs = explore_machine(space, machine)
+    unproved = {}
+    for claim in _claims(machine):
+        if doubtful := [graph for graph in graphs if _shortest(claim, machine, graph) is not None]:
+            unproved[claim.key] = _shortest_counterexample(claim, explorer, doubtful)
+    reached = {state for graph in graphs for state in graph.leaving}
+    fired = {move.row for graph in graphs for move in graph.moves}
+    unfired = [row for row in explorer.rows if row.table == machine.table and row not in fired]
+    classes = [_evidence(explorer, graph, "finish" not in unproved) for graph in graphs]
+    return MachineProof(unproved, reached, unfired, MachineEvidence(classes, list(unproved)))
 
 
 def _claims(machine: Machine) -> Iterator[_Claim]:
@@ -100,8 +92,7 @@ def _stays_final(machine: Machine) -> _Claim:
         for move in graph.leaving[at[0]].moves:
             yield move, move.origin in machine.final and move.destination != move.origin
 
-    broken = say("a run leaves a final state")
-    return _Claim("final", "E124", broken, 0, moves, lambda _, at, __: bool(at[1]))
+    return _Claim("final", 0, moves, lambda _, at, __: bool(at[1]))
 
 
 def _can_finish(machine: Machine) -> _Claim:
@@ -112,8 +103,7 @@ def _can_finish(machine: Machine) -> _Claim:
     def moves(graph: Graph, at: _Position) -> Iterator[tuple[Move, int]]:
         return ((move, 0) for move in graph.leaving[at[0]].moves)
 
-    broken = say("a run reaches a state from which it cannot finish")
-    return _Claim("finish", "E125", broken, 0, moves, is_stuck)
+    return _Claim("finish", 0, moves, is_stuck)
 
 
 def _never(machine: Machine, number: int, never: Never) -> _Claim:
@@ -123,9 +113,8 @@ def _never(machine: Machine, number: int, never: Never) -> _Claim:
     def is_broken(_: Graph, at: _Position, __: bool) -> bool:
         return bool(at[1]) and at[0] in never.states
 
-    broken = say("a run goes on to a state that this line forbids")
     seen = machine.initial in never.after
-    return _Claim(f"never:{number}", "E126", broken, seen, moves, is_broken)
+    return _Claim(f"never:{number}", seen, moves, is_broken)
 
 
 def _once(machine: Machine, number: int) -> _Claim:
@@ -139,8 +128,7 @@ def _once(machine: Machine, number: int) -> _Claim:
     def shows(run: list[Found]) -> bool:
         return sum(accepts(once.cell, call.outcome.outputs[once.output]) for call in run) > 1
 
-    broken = say("two calls of one run give such an answer")
-    return _Claim(f"once:{number}", "E127", broken, 0, moves, lambda _, at, __: at[1] > 1, shows)
+    return _Claim(f"once:{number}", 0, moves, lambda _, at, __: at[1] > 1, shows)
 
 
 def _in_doubt(claims: Sequence[_Claim], machine: Machine, graph: Graph) -> bool:
@@ -153,40 +141,16 @@ def _in_doubt(claims: Sequence[_Claim], machine: Machine, graph: Graph) -> bool:
     return False
 
 
-def _decide(
-    claim: _Claim, span: Span, explorer: Explorer, graphs: Sequence[Graph]
-) -> Finding | None:
-    machine, rule = explorer.machine, explorer.space.rule
-    doubtful = [graph for graph in graphs if _shortest(claim, machine, graph) is not None]
-    broken = [found for graph in doubtful if (found := _counterexample(claim, explorer, graph))]
-    if not broken:
-        singles = explorer.explore_samples(doubtful, _MOST_SAMPLES)
-        broken = [found for graph in singles if (found := _counterexample(claim, explorer, graph))]
-    if broken:
-        run, held = min(broken, key=lambda found: len(found[0]))
-        rows = run[-1].outcome.rows if run else ()
-        notes, witness = run_notes(rule, machine, run), run_witness(rule, run)
-        if held and not run:
-            values = spell_values(held, explorer.space.words.types)
-            notes += (say("It holds `{values}`.", values=values),)
-            witness = Witness(call_object(rule, Call({machine.carry_in: machine.initial, **held})))
-        return Finding(
-            claim.code, (span.labelled(claim.broken),), notes, witness=witness, rows=rows
-        )
-    if doubtful:
-        label = say("it is undecided whether {broken}", broken=claim.broken)
-        note = say(
-            "This can happen when a column is a product, or when a held input is tied to a "
-            "rounding or to a list."
-        )
-        return Finding("W127", (span.labelled(label),), (note,))
+def _shortest_counterexample(
+    claim: _Claim, explorer: Explorer, doubtful: Sequence[Graph]
+) -> Counterexample | None:
+    for graphs in (doubtful, explorer.explore_samples(doubtful, _MOST_SAMPLES)):
+        if broken := [found for g in graphs if (found := _counterexample(claim, explorer, g))]:
+            return min(broken, key=lambda found: len(found.run))
     return None
 
 
-def _counterexample(
-    claim: _Claim, explorer: Explorer, graph: Graph
-) -> tuple[list[Found], dict[str, Value]] | None:
-    """A run that breaks the claim, and its held values. It may have no calls."""
+def _counterexample(claim: _Claim, explorer: Explorer, graph: Graph) -> Counterexample | None:
     machine = explorer.machine
     for usable in (lambda move: bool(move.found), graph.is_certain):
         moves = _shortest(claim, machine, graph, usable)
@@ -194,7 +158,7 @@ def _counterexample(
         if run is not None and claim.shows(run):
             firsts = run or [m.found for m in graph.leaving[machine.initial].moves if m.found]
             if firsts or not machine.held:
-                return run, {name: firsts[0].call.inputs[name] for name in machine.held}
+                return Counterexample(run, {n: firsts[0].call.inputs[n] for n in machine.held})
     return None
 
 
@@ -214,24 +178,6 @@ def _shortest(
                 paths[move.destination, memory] = [*paths[position], move]
                 queue.append((move.destination, memory))
     return None
-
-
-def _unreached(
-    explorer: Explorer, graphs: Sequence[Graph], verdicts: Verdicts, places: Places
-) -> Iterator[Finding]:
-    machine = explorer.machine
-    reached = {state for graph in graphs for state in graph.leaving}
-    for state, span in places.states.items():
-        if state not in reached:
-            label = say(
-                "no run from `{initial}` reaches `{state}`", initial=machine.initial, state=state
-            )
-            yield Finding("W125", (span.labelled(label),))
-    used = {move.row for graph in graphs for move in graph.moves}
-    for row in explorer.rows:
-        if row.table == machine.table and row not in used and row not in verdicts.dead_rows:
-            span = places.tables[row.table].rows[row.row].labelled(say("no run fires this row"))
-            yield Finding("W126", (span,), table=row.table, row=row.row, rows=(row,))
 
 
 def _evidence(explorer: Explorer, graph: Graph, can_finish: bool) -> ClassEvidence:

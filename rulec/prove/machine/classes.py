@@ -1,4 +1,4 @@
-"""Classes of a machine's held inputs: the values that the rule's boundaries do not tell apart."""
+"""Partitions the values of a machine's held inputs by the boundaries that the rule draws."""
 
 import itertools
 import math
@@ -24,9 +24,7 @@ class Cut(NamedTuple):
 class HeldClass(NamedTuple):
     region: dict[str, IntSet]
     uniform: bool  # the region alone shows that all its values make the same transitions
-    entangled: tuple[
-        str, ...
-    ] = ()  # the inputs whose values may differ in a transition or a `once`
+    entangled: tuple[str, ...] = ()  # the inputs whose values may differ in a move or a `once`
     cuts: tuple[Cut, ...] = ()
 
     @property
@@ -68,7 +66,7 @@ def _flows(rule: Rule, name: str) -> set[str]:
 def _steers(rule: Rule, machine: Machine, name: str) -> bool:
     """Whether it can steer a run other than through the cells that test it."""
     steering = {column for group in rule.sets() for column in group.inputs}
-    steering |= {step.column for step in rule.items() if isinstance(step, Tally)}
+    steering |= {item.column for item in rule.items() if isinstance(item, Tally)}
     steering |= {output.value for output in rule.outputs if output.name == machine.carry_out}
     constrained = any(name in (c.left, c.right) for c in rule.constraints)
     return constrained or not steering.isdisjoint(_flows(rule, name))
@@ -89,8 +87,8 @@ def _boundaries(space: Space, machine: Machine, name: str) -> Iterator[IntSet]:
     rule, numbering = space.rule, space.system.numbering(name)
     for choice in space.system.rows.values():
         yield from choice.columns.get(name, ())
-    for step in rule.items():
-        match step.expression if isinstance(step, Definition) else None:
+    for item in rule.items():
+        match item.expression if isinstance(item, Definition) else None:
             case Compare(_, Ref(tested), Literal(Number(limit))) | Compare(
                 _, Literal(Number(limit)), Ref(tested)
             ) if tested == name:

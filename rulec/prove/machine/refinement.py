@@ -23,7 +23,7 @@ def refined_graphs(
     in_doubt: Callable[[Graph], bool],
     every_move: bool,
 ) -> list[Graph]:
-    """A boundary that some move needs is always cut. Other cuts are made only to settle a doubt,
+    """A boundary that some move needs is always cut. Other cuts are made only to decide a claim,
     and where projection suggests none, the class is halved. With `every_move`, any move without a
     strategy is a reason to cut.
     """

@@ -1,4 +1,4 @@
-"""Strategies: calls that make one move of a machine for all the held values of a class.
+"""Finds strategies: calls that make one move of a machine for all the held values of a class.
 
 A strategy gives each other input a constant, or a formula in the held inputs. docs/certificate.md
 specifies the trees that prove it.
@@ -126,9 +126,9 @@ class Strategist:
             ends = {"below": facts(formula, "<", low), "above": facts(formula, ">=", high + 1)}
             for end, outside in ends.items():
                 yield f"{end}:{name}", inputs, Question(held.region, [*held.facts, *outside])
-        for number, bond in enumerate(self._space.rule.constraints):
-            broken = facts(inputs.form(bond.left), bond.op, inputs.form(bond.right))[0].negated()
-            yield f"constraint:{number}", inputs, chosen._replace(facts=[*chosen.facts, broken])
+        for number, constraint in enumerate(self._space.rule.constraints):
+            broken = [*chosen.facts, *inputs.breaking(constraint)]
+            yield f"constraint:{number}", inputs, chosen._replace(facts=broken)
         for name, runs in move.region.items():
             if name == self._next or name not in inputs.variables:
                 elsewhere = {name: intsets.subtract(system.numbering(name).domain, runs)}

@@ -1,4 +1,4 @@
-"""A machine's transitions, for one class of held values, from every state that a run can reach."""
+"""Explores a machine's transitions, for one class of held values, from its initial state on."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress

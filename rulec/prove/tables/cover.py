@@ -1,21 +1,27 @@
-"""The one tree that shows a definition set to have no gap and no overlap.
+"""Builds the tree that shows a definition set to have no gap and no overlap.
 
 It splits the columns until one row holds throughout a region and the live rows are ordered. The
-engine is asked only about regions where that fails, so a sound table over plain inputs needs none.
+solver is asked only about regions where that fails, so a sound table over plain inputs needs none.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
+from typing import NamedTuple
 
 from rulec import intsets
-from rulec.intsets import Box
-from rulec.prove.findings.gaps import Gap, grow_gap
-from rulec.prove.space import Impossible, Unknown
+from rulec.intsets import Box, IntSet, positions
+from rulec.prove.encoding.numbering import Numbering
+from rulec.prove.space import Found, Impossible, Unknown
 from rulec.prove.tables.rows import Subject
 from rulec.solve import Budget, OverBudget, Tree, choose_split
 
 _MOST_GAPS = 32
+
+
+class Gap(NamedTuple):
+    region: Box  # meets no row and no other gap, and has every column
+    answer: Found | Unknown
 
 
 @dataclass
@@ -95,5 +101,29 @@ class _Walk:
         elif len(gaps) == _MOST_GAPS:
             self.result.more_gaps = True
         else:
-            gaps.append(grow_gap(self._subject, answer, region, gaps))
+            gaps.append(_widened(self._subject, answer, region, gaps))
             self._stack.append((region, []))
+
+
+def _widened(subject: Subject, answer: Found | Unknown, within: Box, known: Sequence[Gap]) -> Gap:
+    """Widens a witness, one column at a time, as far as a row could be written."""
+    choice, system = subject.choice, subject.space.system
+    columns = subject.columns_at(answer, within)
+    region = {name: system.numbering(name).equal_to(value) for name, value in columns.items()}
+    for name, domain in choice.domains.items():
+        line = {**region, name: domain}
+        rows = (choice.columns[name][row] for row in positions(choice.index.meeting(line)))
+        gaps = (g.region[name] for g in known if all(intsets.overlay(g.region, line).values()))
+        taken = intsets.union(run for runs in (*rows, *gaps) for run in runs)
+        region[name] = _free_around(region[name][0][0], taken, system.numbering(name))
+    return Gap(region, answer)
+
+
+def _free_around(ordinal: int, taken: IntSet, numbering: Numbering) -> IntSet:
+    if not taken or not numbering.is_ordered:
+        return intsets.subtract(numbering.domain, taken)
+    if ordinal == numbering.absent:
+        return intsets.only(ordinal)
+    low = max((high + 1 for _, high in taken if high < ordinal), default=numbering.present[0][0])
+    high = min((low - 1 for low, _ in taken if low > ordinal), default=numbering.present[-1][1])
+    return intsets.intersect(numbering.present, intsets.between(low, high))

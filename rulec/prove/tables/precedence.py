@@ -1,5 +1,7 @@
-"""Which rows of a definition set beat which. Rows are indexed in the order in which they are tried,
-and sets of rows are bit masks. A row only ever beats rows that are tried after it.
+"""Works out which rows of a definition set beat which.
+
+Rows are indexed in the order in which they are tried, and sets of rows are bit masks. A row only
+ever beats rows that are tried after it.
 """
 
 from itertools import pairwise

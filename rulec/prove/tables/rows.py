@@ -1,43 +1,20 @@
-"""The definition set being proved: how to ask about its rows, and how to speak of them."""
-
-import hashlib
-from collections.abc import Mapping
+"""Asks for calls that match given rows of the definition set that is being proved."""
 
 from rulec import intsets
-from rulec.core.rule import Rule
-from rulec.core.spelling import spell_row, spell_value
 from rulec.core.tables import DefinitionSet, RowId
-from rulec.core.types import Type, Value
-from rulec.evaluate import Call
-from rulec.evaluate.wire import call_object, wire_value
+from rulec.core.types import Value
 from rulec.intsets import Box
 from rulec.prove.encoding.model import fired_row
 from rulec.prove.space import Answer, Found, Space, Unknown
 from rulec.prove.tables.precedence import Precedence
-from rulec.report.finding import Prose, Span, Witness, say
-from rulec.report.places import Places
 from rulec.solve import Question
-
-
-def spell_values(values: Mapping[str, Value], types: Mapping[str, Type]) -> str:
-    return ", ".join(f"{name} = {spell_value(v, types[name])}" for name, v in values.items())
-
-
-def spell_call(rule: Rule, call: Call) -> str:
-    types = {given.name: given.type for given in (*rule.inputs, *rule.fields)}
-    parts = [spell_values(call.inputs, types)] if call.inputs else []
-    if rule.elements:
-        shown = [f"({spell_values(element, types)})" for element in call.elements[:4]]
-        more = [f"… ×{len(call.elements)}"] if len(call.elements) > len(shown) else []
-        parts.append(f"{rule.elements.name} = [{', '.join(shown + more)}]")
-    return ", ".join(parts)
 
 
 class Subject:
     """Rows are indexed in the order in which they are tried."""
 
-    def __init__(self, space: Space, group: DefinitionSet, places: Places) -> None:
-        self.space, self.group, self.places = space, group, places
+    def __init__(self, space: Space, group: DefinitionSet) -> None:
+        self.space, self.group = space, group
         self.rows = group.tried()
         self.choice = space.system.rows[fired_row(group.name)]
         self.precedence = Precedence(group)
@@ -63,6 +40,11 @@ class Subject:
     def shared(self, first: int, second: int) -> Box:
         return intsets.overlay(self.choice.boxes[first], self.choice.boxes[second])
 
+    def meeting_below(self, row: int) -> int:
+        """The rows tried after this one whose cells meet its cells, as a bit mask."""
+        box = self.choice.boxes[row]
+        return self.choice.index.meeting(box) >> row + 1 << row + 1 if all(box.values()) else 0
+
     def columns_of(self, found: Found) -> dict[str, Value]:
         outcome = found.outcome
         values = outcome.element_values[0] if self.per_element else outcome.values
@@ -78,43 +60,6 @@ class Subject:
             for name, runs in {**self.choice.domains, **region}.items()
         }
 
-    def witness(self, answer: Found | Unknown, region: Box) -> Witness:
-        types, columns = self.space.words.types, self.columns_at(answer, region)
-        call = call_object(self.space.rule, answer.call) if isinstance(answer, Found) else None
-        return Witness({name: wire_value(v, types[name]) for name, v in columns.items()}, call)
-
-    def example(self, answer: Found | Unknown, region: Box) -> tuple[Prose, ...]:
-        """Notes that show the witness, with the real inputs if some column is computed."""
-        rule, columns = self.space.rule, self.columns_at(answer, region)
-        point = spell_values(columns, self.space.words.types)
-        if not isinstance(answer, Found):
-            return (
-                say("A call that gives `{point}` was neither found nor ruled out.", point=point),
-            )
-        if not columns:
-            return ()
-        notes = [say("For example: `{point}`.", point=point)]
-        if not columns.keys() <= answer.call.inputs.keys():
-            notes.append(say("A call that gives it: `{call}`.", call=spell_call(rule, answer.call)))
-        return tuple(notes)
-
     def id(self, index: int) -> RowId:
         table, row = self.rows[index]
         return RowId(table.name, row.number)
-
-    def span(self, index: int) -> Span:
-        table, row = self.rows[index]
-        return self.places.tables[table.name].rows[row.number]
-
-    def name(self, index: int) -> Prose:
-        table, row = self.rows[index]
-        if table.is_clause:
-            return say("clause `{name}`", name=table.name)
-        if len(self.group.tables) == 1 and not table.applied_by:
-            return say("row {number}", number=row.number)
-        return say("row {number} of `{table}`", number=row.number, table=table.name)
-
-    def key(self, *indexes: int) -> str:
-        """Stays the same when rows move."""
-        rows = (f"{self.rows[at][0].name} {spell_row(self.rows[at][1])}" for at in indexes)
-        return hashlib.sha256("\n".join(rows).encode()).hexdigest()[:16]

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from rulec.core.rule import Machine
 from rulec.core.tables import Anything, RowId
-from rulec.prove.machine.claims import explore_machine
-from rulec.prove.space import Space
+from rulec.prove import Space, explore_machine
 from rulec.report.document import Arrow, Block, Box, Paragraph, Picture, grid
 from rulec.report.finding import say
 from rulec.report.inline import Text, joined, listed, listed_names, named

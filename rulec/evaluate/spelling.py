@@ -1,0 +1,28 @@
+"""Writes calls and their outcomes as a rule would, for messages."""
+
+from collections.abc import Mapping
+
+from rulec.core.rule import Rule
+from rulec.core.spelling import spell_value
+from rulec.core.types import Type, Value
+from rulec.evaluate.calls import Call, Outcome
+
+
+def spell_values(values: Mapping[str, Value], types: Mapping[str, Type]) -> str:
+    return ", ".join(f"{name} = {spell_value(v, types[name])}" for name, v in values.items())
+
+
+def spell_call(rule: Rule, call: Call) -> str:
+    types = {given.name: given.type for given in (*rule.inputs, *rule.fields)}
+    parts = [spell_values(call.inputs, types)] if call.inputs else []
+    if rule.elements:
+        shown = [f"({spell_values(element, types)})" for element in call.elements[:4]]
+        more = [f"… ×{len(call.elements)}"] if len(call.elements) > len(shown) else []
+        parts.append(f"{rule.elements.name} = [{', '.join(shown + more)}]")
+    return ", ".join(parts)
+
+
+def spell_fired(outcome: Outcome) -> str:
+    """Each row once, as `table:label` or `table:number`."""
+    fired = dict.fromkeys(outcome.trace)
+    return ", ".join(f"`{table}:{label or row}`" for table, row, label in fired)

@@ -1,0 +1,80 @@
+"""Proves what declarations promise about values.
+
+These are a derive's range, the conditions of `allocate`, and the ranges, steps and constraints that
+an applied rule asks of its inputs.
+"""
+
+from collections.abc import Iterator
+
+from rulec import intsets
+from rulec.core.dataflow import expressions_in
+from rulec.core.expressions import Allocate, subexpressions
+from rulec.core.rule import Application, Constraint, Definition, Fold
+from rulec.intsets import Box
+from rulec.prove.space import Found, Impossible, Space, Unknown
+from rulec.solve import Fact, Form, Question, Tree, facts
+
+
+def prove_claims(
+    space: Space, item: Definition | Fold
+) -> tuple[dict[str, Tree], dict[str, Found | Unknown]]:
+    """The claims that are proved and those that are not, by their keys in the certificate."""
+    trees, breaches = {}, {}
+    present = {}
+    if isinstance(item, Definition) and item.type.optional:
+        present[item.name] = space.system.numbering(item.name).present
+    # The conditions of an `allocate` in a fold hold for every element, whichever arm it takes.
+    of_element = isinstance(item, Fold) or item.name in space.per_element
+    questions = {key: Question(present, broken) for key, broken in _breaches(space, item)}
+    if isinstance(item, Definition) and (off_step := _off_step(space, item, present)):
+        questions["step"] = off_step
+    for key, question in questions.items():
+        answer = space.ask(question, of_element)
+        if isinstance(answer, Impossible):
+            trees[key] = answer.tree
+        else:
+            breaches[key] = answer
+    return trees, breaches
+
+
+def _breaches(space: Space, item: Definition | Fold) -> Iterator[tuple[str, tuple[Fact, ...]]]:
+    form = space.system.form
+    if isinstance(item, Definition) and item.claim:
+        extent = space.words.extents[item.name]
+        if extent.low < item.claim.low:
+            yield "below", facts(form(item.name), "<", item.claim.low)
+        if extent.high > item.claim.high:
+            yield "above", facts(form(item.name), ">", item.claim.high)
+    nodes = (node for whole in expressions_in(item) for node in subexpressions(whole))
+    calls = (node for node in nodes if isinstance(node, Allocate))
+    for number, call in enumerate(calls, 1):
+        total, part, whole = (form(each.name) for each in (call.total, call.part, call.whole))
+        yield f"allocate:{number}:total", facts(total, "<", 0)
+        yield f"allocate:{number}:part", facts(part, "<", 0)
+        yield f"allocate:{number}:whole", facts(whole, "<=", 0)
+        yield f"allocate:{number}:share", facts(part, ">", whole)
+
+
+def _off_step(space: Space, item: Definition, present: Box) -> Question | None:
+    """Asks for a bound value between two steps of its input. None if there plainly is none."""
+    if item.keyword != "binding" or not item.type.is_ordered:
+        return None
+    step, (low, high, _) = item.type.wire_step, space.words.extents[item.name]
+    if space.system.numbering(item.name).step % step == 0 or (low == high and low % step == 0):
+        return None
+    count = f"{item.name}#steps"
+    region = {**present, count: intsets.between(low // step, high // step)}
+    rest = space.system.form(item.name) - Form.of(count, step)
+    return Question(region, facts(rest, ">", 0) + facts(rest, "<", step), enumerate_factors=True)
+
+
+def broken_constraints(
+    space: Space, application: Application
+) -> Iterator[tuple[Constraint, Found | Unknown]]:
+    """The applied rule's constraints that are not proved of its bindings."""
+    for constraint in application.constraints:
+        names = constraint.left, constraint.right
+        question = Question({}, space.system.breaking(constraint))
+        answer = space.ask(question, not space.per_element.isdisjoint(names))
+        if not isinstance(answer, Impossible):
+            yield constraint, answer

@@ -1,0 +1,84 @@
+"""Words what was decided about a machine's runs (E124 to E128, W125 to W127)."""
+
+from collections.abc import Iterator
+
+from rulec.core.rule import Machine
+from rulec.core.verdicts import Verdicts
+from rulec.evaluate import Call
+from rulec.evaluate.spelling import spell_values
+from rulec.evaluate.wire import call_object
+from rulec.prove.evidence import MachineEvidence
+from rulec.prove.findings.runs import run_notes, run_witness
+from rulec.prove.machine.claims import Counterexample, MachineProof, prove_machine
+from rulec.prove.space import Space
+from rulec.report.finding import Finding, Prose, Span, Witness, say
+from rulec.report.places import Places
+from rulec.solve import OverBudget
+
+
+def check_machine(
+    space: Space, machine: Machine, verdicts: Verdicts, places: Places
+) -> tuple[list[Finding], MachineEvidence | None]:
+    assert places.machine
+    try:
+        proof = prove_machine(space, machine)
+    except OverBudget:
+        span = places.machine.labelled(say("none of its claims was checked"))
+        return [Finding("E128", (span,), (say("Hold fewer inputs, or raise `--budget`."),))], None
+    findings = [
+        _claim_finding(space, machine, _claim(key, places), counterexample)
+        for key, counterexample in proof.unproved.items()
+    ]
+    return [*findings, *_unreached(machine, proof, verdicts, places)], proof.evidence
+
+
+def _claim(key: str, places: Places) -> tuple[str, Span, Prose]:
+    """Its code, its line, and what breaks it."""
+    kind, _, number = key.partition(":")
+    if kind == "never":
+        broken = say("a run goes on to a state that this line forbids")
+        return "E126", places.never[int(number)], broken
+    if kind == "once":
+        return "E127", places.once[int(number)], say("two calls of one run give such an answer")
+    assert places.final
+    if kind == "final":
+        return "E124", places.final, say("a run leaves a final state")
+    return "E125", places.final, say("a run reaches a state from which it cannot finish")
+
+
+def _claim_finding(
+    space: Space,
+    machine: Machine,
+    claim: tuple[str, Span, Prose],
+    counterexample: Counterexample | None,
+) -> Finding:
+    code, span, broken = claim
+    if counterexample is None:
+        label = say("it is undecided whether {broken}", broken=broken)
+        note = say(
+            "This can happen when a column is a product, or when a held input is tied to a "
+            "rounding or to a list."
+        )
+        return Finding("W127", (span.labelled(label),), (note,))
+    rule, (run, held) = space.rule, counterexample
+    notes, witness = run_notes(rule, machine, run), run_witness(rule, run)
+    if held and not run:
+        notes += (say("It holds `{values}`.", values=spell_values(held, space.words.types)),)
+        witness = Witness(call_object(rule, Call({machine.carry_in: machine.initial, **held})))
+    rows = run[-1].outcome.rows if run else ()
+    return Finding(code, (span.labelled(broken),), notes, witness=witness, rows=rows)
+
+
+def _unreached(
+    machine: Machine, proof: MachineProof, verdicts: Verdicts, places: Places
+) -> Iterator[Finding]:
+    for state, span in places.states.items():
+        if state not in proof.reached:
+            label = say(
+                "no run from `{initial}` reaches `{state}`", initial=machine.initial, state=state
+            )
+            yield Finding("W125", (span.labelled(label),))
+    for row in proof.unfired:
+        if row not in verdicts.dead_rows:
+            span = places.tables[row.table].rows[row.row].labelled(say("no run fires this row"))
+            yield Finding("W126", (span,), table=row.table, row=row.row, rows=(row,))
