@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from rulec.build.roots import PYPROJECT
+from rulec.descriptors import DESCRIPTORS
 from rulec.paths import as_committed
 from rulec.targets import TARGETS
 from rulec.toolchains import MODES, Mode
@@ -22,7 +23,7 @@ _ON_OR_OFF = ("require_all", "strict", "cache_read_only")
 _CHOICES = ("toolchains", "model_checker")
 NAMES = (*_LISTS, "build", *_CHOICES, *_ON_OR_OFF, "cache", "cluster", "images", "shard")
 _TABLES = ("folders", "publish")  # which no variable can spell
-PUBLISHABLE = {**{target: target for target in TARGETS}, "sql-function": "sql"}
+PUBLISHABLE = {route: target for target in TARGETS for route in DESCRIPTORS[target].published}
 """The routes whose code can be published, each with its target."""
 MANIFEST = "rulec-published.json"
 

@@ -5,16 +5,16 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from rulec.core import reserved
 from rulec.core.units import KINDS_WITH_UNITS
+from rulec.descriptors import BUILTINS, KEYWORDS, MODULES
 from rulec.documents.labels import spelled_out
 from rulec.front.syntax.words import HEADS, RESERVED, RESERVED_IN_ENUMS
 from rulec.report.finding import Prose, say
 
 _LONGEST = 60
 _TYPES = {"bool", "number", "date", "string", "rate", *KINDS_WITH_UNITS}
-_TAKEN_BY_TARGETS = frozenset().union(*reserved.KEYWORDS.values())
-_TAKEN_BY_LIBRARIES = frozenset().union(*reserved.BUILTINS.values(), *reserved.MODULES.values())
+_TAKEN_BY_TARGETS = frozenset().union(*KEYWORDS.values())
+_TAKEN_BY_LIBRARIES = frozenset().union(*BUILTINS.values(), *MODULES.values())
 
 
 class Name(NamedTuple):

@@ -26,8 +26,8 @@ from rulec.replay.forms import (
     outputs_form,
 )
 from rulec.targets.naming import Names
-from rulec.targets.python.spelling import CONVENTIONS
 from rulec.targets.python.target import files
+from rulec.targets.python.words import CONVENTIONS
 from rulec.versions.version import Version
 
 _MOST_REPEATED = 2_000

@@ -6,10 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from rulec.run import ROUTES, run_route
+from rulec.descriptors import Route
+from rulec.run import ROUTES
 from rulec.run.folder import Generated
 from rulec.run.results import RouteResult
-from rulec.run.route import Route
+from rulec.run.running import run_route
 from rulec.toolchains import Resolver, Session, Skip, Toolchain, ToolchainError, open_session
 from rulec.toolchains.catalogue import start_rank
 

@@ -1,18 +1,19 @@
-"""One pass of one route: copy, build once, run once, compare."""
+"""Tests one rule by one route: copies its code, builds it, sends every vector and compares."""
 
 import shutil
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from rulec.descriptors import Route
+from rulec.run import commands
 from rulec.run.comparison import first_fault
 from rulec.run.results import RouteResult
-from rulec.run.route import Route
 from rulec.run.suite import BadSuite, read_suite
 from rulec.toolchains import Environment
 
 
-def run(
+def run_route(
     route: Route, alias: str, target_dir: Path, vectors_dir: Path, environment: Environment
 ) -> RouteResult:
     failed = RouteResult(alias, route.target, route.via)
@@ -27,12 +28,14 @@ def run(
         refused=len(suite.refused),
         calls=len(suite.traces[1:]),
     )
-    for command in route.build(alias, environment):
+    for command in commands.build(route, alias, environment):
         if not command.ok:
             return replace(failed, error=command.describe())
 
     exchanges = suite.exchanges
-    done = route.run(alias, environment, b"".join(each.sent + b"\n" for each in exchanges))
+    done = commands.answer(
+        route, alias, environment, b"".join(each.sent + b"\n" for each in exchanges)
+    )
     fault = first_fault(exchanges, done.stdout)
     if done.ok and fault is None:
         return replace(failed, ok=True, ran=True)
@@ -45,13 +48,13 @@ def run(
     return replace(failed, ran=ran, first_diff=fault.difference, error=error)
 
 
-def _copy_afresh(source: Path, folder: Path) -> None:
+def _copy_afresh(generated: Path, folder: Path) -> None:
     """Nothing that an earlier pass built may stand in for this one's code."""
     for entry in folder.iterdir():
         if entry.is_dir() and not entry.is_symlink():
             shutil.rmtree(entry)
         else:
             entry.unlink()
-    for path in source.iterdir():
+    for path in generated.iterdir():
         if path.name != "__pycache__":
             (shutil.copytree if path.is_dir() else shutil.copyfile)(path, folder / path.name)

@@ -1,26 +1,20 @@
-"""The languages that rulec generates.
+"""Generates a lowered program in each target language.
 
-A target is a folder here, named by its id, with a `files(program)` in its `target.py`. Importing
-this package loads none of them.
+A target is a folder here, named by its id. Its `target.toml` is the descriptor, and its `target.py`
+has `files(program)` and `inventory(program)`. Importing this package loads no generator.
 """
 
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
+
+from rulec.descriptors import DESCRIPTORS
 
 if TYPE_CHECKING:
     from rulec.core.rule import Rule
     from rulec.core.verdicts import Verdicts
     from rulec.lower import Program
 
-_REPORT_ORDER = (
-    "python", "numpy", "typescript", "javascript", "rust", "ruby",
-    "php", "go", "swift", "java", "sql", "wasm",
-)  # fmt: skip
-
-TARGETS = tuple(
-    target for target in _REPORT_ORDER if (Path(__file__).parent / target / "target.py").is_file()
-)
+TARGETS = tuple(DESCRIPTORS)
 
 Extra = Literal["runner", "vectors", "mcp", "connect", "round-test", "proof"]
 EXTRAS: tuple[Extra, ...] = get_args(Extra)

@@ -1,4 +1,4 @@
-"""Finding a host's tools and their versions, in milliseconds once they have been seen.
+"""Finds the host's tools and their versions, in milliseconds once they have been seen.
 
 A tool's answers are remembered under the path and stat of its executable. That would go stale
 behind a shim (rustup, rbenv, asdf, xcrun), which stays the same while the tool behind it changes.
@@ -12,7 +12,6 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -42,21 +41,21 @@ class HostTools:
     """The tools on this host, as one run sees them."""
 
     def __init__(self) -> None:
-        self._found: dict[Tool, Found] = {}
+        self._found: dict[str, Found] = {}
 
     def find(self, tool: Tool) -> Found:
         """Raises Unusable unless the tool is here, whole and new enough."""
-        if tool not in self._found:
-            self._found[tool] = self._examine(tool)
-        return self._found[tool]
+        if tool.program not in self._found:
+            self._found[tool.program] = self._examine(tool)
+        return self._found[tool.program]
 
     def _examine(self, tool: Tool) -> Found:
         if tool.downloads_itself and (found := shutil.which(tool.program)):
             _require_kani_setup(Path(found))
-        remedy = f"install {tool.program} {'.'.join(map(str, tool.minimum))} or later"
+        remedy = f"install {tool.program} {tool.minimum} or later"
         try:
             executable, line = self._identify(tool, _locate(tool))
-            if _numbers(line) < tool.minimum:
+            if _numbers(line) < _numbers(tool.minimum):
                 raise Unusable(f"{tool.program} is too old ({line})")
             companions = {name: _beside(executable, name) for name in tool.companions}
         except Unusable as problem:
@@ -117,11 +116,11 @@ def _require_kani_setup(program: Path) -> None:
 
 def _real_executable(tool: Tool, located: str) -> str | None:
     """The tool itself, be it `located` or behind it; None if there is no telling."""
-    if tool.home is None:
+    if not tool.home_arguments:
         known = tool.installed_as and re.search(tool.installed_as, os.path.realpath(located))
         return located if known else None
-    home = re.search(tool.home.pattern, _ask(located, tool.home.arguments))
-    if home is None or not (executable := Path(home[1], tool.home.executable)).is_file():
+    home = re.search(tool.home_pattern, _ask(located, tool.home_arguments))
+    if home is None or not (executable := Path(home[1], tool.in_home)).is_file():
         return None
     return located if executable.samefile(located) else str(executable)
 
@@ -151,12 +150,12 @@ def _numbers(text: str) -> tuple[int, ...]:
     return tuple(map(int, version[0].split("."))) if version else ()
 
 
-def _ask(executable: str, arguments: Sequence[str]) -> str:
+def _ask(executable: str, arguments: str) -> str:
     import subprocess
 
     try:
         done = subprocess.run(
-            [executable, *arguments],
+            [executable, *arguments.split()],
             # Or a go.mod in the current folder would make Go fetch and answer for another Go.
             env={**os.environ, "GOTOOLCHAIN": "local"},
             stdin=subprocess.DEVNULL,

@@ -1,30 +1,33 @@
-"""The images: their inputs, their tags, and building the ones that are missing."""
+"""Finds each image's recipe and tag, and builds the images that are missing."""
 
-import hashlib
 import sys
 from collections.abc import Callable
+from itertools import chain
+from pathlib import Path
 
+from rulec.descriptors import DESCRIPTORS, FOLDER
 from rulec.shipped import RECIPES
 from rulec.toolchains import engine
 from rulec.toolchains.catalogue import IMAGES
+from rulec.toolchains.contents import contents_of, digest_of
 from rulec.toolchains.errors import ToolchainError
 
 BASE = "base"
 
 
 def recipe(name: str) -> dict[str, bytes]:
-    """The files of an image's folder, by name."""
-    files = sorted((RECIPES / name).iterdir())
-    return {file.name: file.read_bytes() for file in files if not file.name.startswith(".")}
+    """The files of an image's folder. A target's own folder may hold that, as `images/NAME`."""
+    in_targets = (Path(FOLDER, target, "images", name) for target in DESCRIPTORS)
+    for folder in chain([RECIPES / name], in_targets):
+        if files := contents_of(folder):
+            return files
+    raise ToolchainError(f"there is no Dockerfile for the {name} image")
 
 
 def image_tag(name: str) -> str:
     """The image's tag, from the hash of its folder and the base's. Needs no Docker."""
-    digest = hashlib.sha256()
-    for folder in dict.fromkeys((BASE, name)):
-        for file, content in recipe(folder).items():
-            digest.update(f"{folder}/{file}\0{len(content)}\0".encode() + content)
-    return f"{engine.REPOSITORY}-{name}:{digest.hexdigest()[:16]}"
+    files = {f"{it}/{file}": data for it in (BASE, name) for file, data in recipe(it).items()}
+    return f"{engine.REPOSITORY}-{name}:{digest_of(files)}"
 
 
 def _to_stderr(message: str) -> None:

@@ -4,13 +4,12 @@ A build takes minutes, so the last one on the host and the last in an image are 
 cache, under the toolchain's identity, which includes the digest of the project's files.
 """
 
-import hashlib
-import os
 import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rulec.shipped import PROOFS
+from rulec.toolchains.contents import contents_of, digest_of
 from rulec.toolchains.errors import ToolchainError
 from rulec.toolchains.lifetime import locked
 from rulec.user_cache import cache_folder
@@ -24,19 +23,11 @@ _BUILD_TIMEOUT = 3600
 
 
 def project_files() -> dict[str, bytes]:
-    files = {}
-    for parent, folders, names in os.walk(PROOFS):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        for path in (Path(parent, name) for name in names if not name.startswith(".")):
-            files[path.relative_to(PROOFS).as_posix()] = path.read_bytes()
-    return dict(sorted(files.items()))
+    return contents_of(PROOFS)
 
 
 def identity(files: dict[str, bytes]) -> str:
-    digest = hashlib.sha256()
-    for name, content in files.items():
-        digest.update(f"{name}\0{len(content)}\0".encode() + content)
-    return f"proofs {digest.hexdigest()[:16]}"
+    return f"proofs {digest_of(files)}"
 
 
 def built_proofs(environment: "Environment") -> Path:

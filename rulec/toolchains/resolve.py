@@ -1,11 +1,11 @@
-"""Deciding where a toolchain runs, and what its identity is there."""
+"""Decides where a toolchain runs, and what its identity is there."""
 
 import sys
 from functools import cached_property
 from typing import Literal, NamedTuple, get_args
 
 from rulec.toolchains import engine
-from rulec.toolchains.catalogue import MODEL_CHECKER, MODEL_CHECKERS, TOOLCHAINS, Parts
+from rulec.toolchains.catalogue import MODEL_CHECKER, MODEL_CHECKERS, TOOLCHAINS, TOOLS, Parts
 from rulec.toolchains.host_tools import HostTools, Unusable, wasi_linker_flags
 from rulec.toolchains.images import image_tag
 from rulec.toolchains.libraries import library_version
@@ -73,12 +73,14 @@ class Resolver:
             from rulec.toolchains import proofs
 
             libraries.append(proofs.identity(proofs.project_files()))
-        if parts.image is None:
+        if parts.image is None and parts.tools:
+            found = self._on_host(name, parts)
+        elif parts.image is None:
             found = Toolchain(name, f"{sys.implementation.name} {sys.version.split()[0]}")
         else:
             found = self._in_image(name, parts.image) or self._on_host(name, parts)
         identity = "; ".join([found.identity, *libraries])
-        return found._replace(identity=identity, variables=parts.variables)
+        return found._replace(identity=identity, variables=tuple(parts.variables.items()))
 
     def _in_image(self, name: str, image: str) -> Toolchain | None:
         if self._mode == "host":
@@ -96,9 +98,11 @@ class Resolver:
 
     def _on_host(self, name: str, parts: Parts) -> Toolchain:
         try:
-            tools = [self._host.find(tool) for tool in parts.tools]
+            tools = [self._host.find(TOOLS[tool]) for tool in parts.tools]
             flags = wasi_linker_flags(tools[0]) if parts.wasi else ()
         except Unusable as problem:
+            if parts.image is None:
+                raise
             in_docker = (
                 "use toolchains=docker"
                 if self._mode == "host"

@@ -17,6 +17,7 @@ from rulec.core.rule import Input, Output, Rule
 from rulec.core.spelling import spell_decimal, spell_type, spell_value
 from rulec.core.tables import Anything, Bounds, Cell, Members, Prefixes
 from rulec.core.types import Type
+from rulec.descriptors import DESCRIPTORS
 from rulec.report.finding import Prose, say
 from rulec.targets import TARGETS
 
@@ -26,8 +27,8 @@ Kind: TypeAlias = Literal[
 _Aliases: TypeAlias = tuple[tuple[str, str], ...]
 """Each name with its alias. Not a mapping, whose order a JSON formatter may change."""
 
-_NUMBERING_ENUMS = ("go", "wasm")  # an enum value is its position, which callers may have stored
-_WRAPPING_OPTIONALS = ("go", "rust", "wasm")  # a plain value does not pass for an optional one
+_NUMBERING_ENUMS = tuple(t for t in TARGETS if DESCRIPTORS[t].numbers_enums)
+_WRAPPING_OPTIONALS = tuple(t for t in TARGETS if DESCRIPTORS[t].wraps_optionals)
 
 
 class _Data(Struct, frozen=True, omit_defaults=True):

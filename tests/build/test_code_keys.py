@@ -131,7 +131,7 @@ def test_a_change_reruns_only_the_tasks_that_run_that_part(own):
     own.append("rulec/targets/rendering.py", "# changed\n")
     own.append("tools/recheck.py", "# changed\n")
     assert stages(own.run()["ran"]) == {"gen", "recheck", "doc"}
-    own.write("rulec/run/routes/driver.js", "// what routes share need not be Python\n")
+    own.write("rulec/run/driver.js", "// what routes share need not be Python\n")
     assert stages(own.run()["ran"]) == {"test"}
 
 

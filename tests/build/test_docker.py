@@ -47,12 +47,12 @@ def test_a_run_shares_one_container_and_leaves_none(docked, ending):
     in_image("postgres")
     docked.copy_rulec()
     docked.append(
-        "rulec/run/routes/sql.py",
+        "rulec/run/commands.py",
         """
-        def stalled(alias, place, lines, run=ROUTE.run):
-            place.run(["sh", "-c", "touch ../here; until [ -e ../../go ]; do sleep 0.1; done"])
-            return run(alias, place, lines)
-        ROUTE = ROUTE._replace(run=stalled)
+        def answer(route, alias, environment, lines, real=answer):
+            stall = "touch ../here; until [ -e ../../go ]; do sleep 0.1; done"
+            environment.run(["sh", "-c", stall])
+            return real(route, alias, environment, lines)
         """,
     )
     scratch = Path(docked.environment["TMPDIR"])

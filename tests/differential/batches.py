@@ -7,10 +7,10 @@ from pathlib import Path
 
 from rulec.run import ROUTES
 from rulec.run.comparison import first_fault
-from rulec.run.routes import java, typescript
 from rulec.run.suite import read_suite
 from rulec.targets.go.words import package_name, runner_name
 from rulec.targets.java.words import runner_name as java_runner
+from rulec.targets.typescript import routes as typescript
 from tests.targets.harness import run_files, write_files
 
 # The others serve the same code over MCP, or build the same Rust for WASI.
@@ -72,8 +72,8 @@ def _java(files, aliases, flags):
         "import java.io.*;\n"
         f"class Batch {{ public static void main(String[] none) throws Exception {{\n{calls}}} }}"
     ).encode()
-    quick = " ".join(f"-J{option}" for option in java._QUICK_START)
-    return [f"javac {quick} {shlex.join(java._STRICT)} -d classes *.java", "java -cp classes Batch"]
+    javac = ROUTES["java"].build[0].split()[:-2]  # without its two files
+    return [f"{shlex.join(javac)} *.java", "java -cp classes Batch"]
 
 
 def _swift(files, aliases, flags):

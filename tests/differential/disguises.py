@@ -10,7 +10,7 @@ from functools import cache, partial
 from pathlib import Path
 
 import rulec.targets
-from rulec.core import reserved
+from rulec.descriptors import BUILTINS, KEYWORDS, MODULES
 from rulec.front.syntax.words import RESERVED
 from tests.brute_force.meaning import Refused, grid_line
 
@@ -151,7 +151,7 @@ def _awkward_words():
     """The targets' keywords, and every word that their templates use."""
     templates = sorted(Path(rulec.targets.__file__).parent.rglob("*.jinja"))
     code = re.sub(r"(?s)\{[{%#].*?[}%#]\}", " ", " ".join(p.read_text("utf-8") for p in templates))
-    tables = reserved.KEYWORDS, reserved.BUILTINS, reserved.MODULES
+    tables = KEYWORDS, BUILTINS, MODULES
     keywords = {word for table in tables for words in table.values() for word in words}
     taken = RESERVED | {*_TYPE_WORDS.split(), "inner", "flow", "a_run", "jp_prefecture"}
     return [

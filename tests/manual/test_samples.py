@@ -12,8 +12,8 @@ import pytest
 
 from rulec.certificate import certify
 from rulec.cli import main
-from rulec.run.routes.typescript import OPTIONS
 from rulec.targets import generate
+from rulec.targets.typescript.routes import OPTIONS
 from rulec.toolchains import open_session
 from rulec.toolchains.proofs import built_proofs
 from tests.manual.pages import ROOT

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pytest
 
 from rulec.check import check, files_beside
-from rulec.run import run_route
+from rulec.run.running import run_route
 from rulec.targets import Declined, generate
 from rulec.toolchains import Resolver, Skip
 from rulec.vectors import build_suite

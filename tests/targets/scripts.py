@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from rulec.run import ROUTES
 from rulec.targets import generate
 from tests.targets.harness import (
     CASE_NAMES,
@@ -12,6 +13,9 @@ from tests.targets.harness import (
     toolchain_or_skip,
     write_files,
 )
+
+# Each interpreter, with the options of its route.
+PHP, RUBY = (ROUTES[target].run.split()[:-1] for target in ("php", "ruby"))
 
 
 @cache

@@ -3,10 +3,9 @@
 import pytest
 
 from rulec.run import ROUTES
-from rulec.run.routes.php import PHP
 from rulec.targets import generate
 from tests.targets.harness import assert_agrees, checked, prepare
-from tests.targets.scripts import every_module, printed, result_with_edit
+from tests.targets.scripts import PHP, every_module, printed, result_with_edit
 
 CALLER = r"""
 use Order\{Event, State};

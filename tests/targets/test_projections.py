@@ -12,15 +12,13 @@ from rulec.evaluate import Evaluator
 from rulec.evaluate.runner import answer_lines
 from rulec.lower import lower, show
 from rulec.run import ROUTES
-from rulec.run.routes.php import PHP
-from rulec.run.routes.ruby import RUBY
-from rulec.run.routes.typescript import OPTIONS
 from rulec.targets import generate
 from rulec.targets.api import describe_api
+from rulec.targets.typescript.routes import OPTIONS
 from rulec.vectors import build_suite
 from tests.build.projects import Project
 from tests.targets.harness import Prepared, assert_agrees, run_files, write_files
-from tests.targets.scripts import printed
+from tests.targets.scripts import PHP, RUBY, printed
 from tests.targets.test_python import mypy
 from tests.targets.test_typescript import STRICTER
 

@@ -3,8 +3,7 @@
 import pytest
 
 from rulec.run import ROUTES
-from rulec.run.routes.ruby import RUBY
-from tests.targets.scripts import every_module, printed, result_with_edit
+from tests.targets.scripts import RUBY, every_module, printed, result_with_edit
 
 CALLER = """
 out, trace = Order.order_traced(Order::Event::CANCEL, "支払済", 70)

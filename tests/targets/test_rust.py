@@ -6,8 +6,8 @@ import subprocess
 import pytest
 
 from rulec.run import ROUTES
-from rulec.run.routes import rust_wasi
 from rulec.targets import generate
+from rulec.targets.rust import routes as rust_routes
 from tests.targets.harness import (
     CASE_NAMES,
     case_text,
@@ -124,7 +124,7 @@ def test_wasi_shows_a_panic(session, tmp_path):
 
 
 def test_wasi_stops_a_program_that_hangs(session, tmp_path, monkeypatch):
-    monkeypatch.setattr(rust_wasi, "TIMEOUT", 2.0)
+    monkeypatch.setattr(rust_routes, "TIMEOUT", 2.0)
     result = run_edited(session, "rust-wasi", b"while std::hint::black_box(true) {}", tmp_path)
     assert not result.ok
     assert "timed out after 2 s" in result.error

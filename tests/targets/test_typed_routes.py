@@ -7,7 +7,7 @@ import pytest
 
 from rulec.evaluate import Evaluator
 from rulec.evaluate.runner import answer_lines
-from rulec.run import ROUTES
+from rulec.run import ROUTES, commands
 from rulec.targets import generate
 from tests.targets.harness import assert_agrees, case_text, toolchain_or_skip, write_files
 from tests.targets.typed_rules import BASKET, TYPED_RULES, prepared_text
@@ -40,9 +40,9 @@ def assert_answers_as_evaluator(session, route, text, lines):
     rule, verdicts = prepared.rule, prepared.verdicts
     with session.environment(toolchain_or_skip(route.toolchain)) as environment:
         write_files(environment.folder, generate(rule, verdicts, route.target))
-        for built in route.build(rule.alias, environment):
+        for built in commands.build(route, rule.alias, environment):
             assert built.ok, built.describe()
-        done = route.run(rule.alias, environment, b"\n".join(lines))
+        done = commands.answer(route, rule.alias, environment, b"\n".join(lines))
     assert done.ok, done.describe()
     expected = list(answer_lines(Evaluator(rule, verdicts), lines))
     assert done.stdout.decode().split("\n") == [*expected, ""]

@@ -7,7 +7,7 @@ import pytest
 
 from rulec.evaluate import Evaluator
 from rulec.evaluate.runner import answer_lines
-from rulec.run import ROUTES
+from rulec.run import ROUTES, commands
 from rulec.targets import generate
 from tests.targets.harness import checked, toolchain_or_skip, write_files
 
@@ -94,10 +94,10 @@ def test_runner_answers_as_the_evaluator_does(session, route, text, lines):
     route, result = ROUTES[route], checked(text)
     with session.environment(toolchain_or_skip(route.toolchain)) as environment:
         write_files(environment.folder, generate(result.rule, result.verdicts, route.target))
-        for command in route.build(result.rule.alias, environment):
+        for command in commands.build(route, result.rule.alias, environment):
             assert command.ok, command.describe()
-        done = route.run(
-            result.rule.alias, environment, b"\n".join(lines)
+        done = commands.answer(
+            route, result.rule.alias, environment, b"\n".join(lines)
         )  # the last has no line end
     assert done.ok, done.describe()
     expected = answer_lines(Evaluator(result.rule, result.verdicts), lines)

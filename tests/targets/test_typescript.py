@@ -5,7 +5,7 @@ import json
 import pytest
 
 from rulec.run import ROUTES
-from rulec.run.routes.typescript import OPTIONS
+from rulec.targets.typescript.routes import OPTIONS
 from tests.targets.harness import assert_agrees, checked, prepare
 from tests.targets.scripts import every_module, files_of, printed, result_with_edit
 

@@ -9,8 +9,8 @@ from wasmtime import component
 
 from rulec.lower import lower
 from rulec.run import ROUTES
-from rulec.run.routes import wasm as wasm_route
 from rulec.targets import Declined, generate
+from rulec.targets.wasm import routes as wasm_route
 from rulec.targets.wasm import target
 from rulec.targets.wasm.entry import Entry
 from tests.targets.harness import CASE_NAMES, case_text, checked, run_files

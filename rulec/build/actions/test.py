@@ -6,7 +6,8 @@ from pathlib import Path
 from msgspec.structs import asdict, replace
 
 from rulec.build.jobs import VECTORS, Job, Result, reported
-from rulec.run import ROUTES, run_route
+from rulec.run import ROUTES
+from rulec.run.running import run_route
 from rulec.toolchains import ToolchainError
 from rulec.writing import write_in_place
 

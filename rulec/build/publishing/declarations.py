@@ -6,57 +6,13 @@ Interface does: nothing of a contract, no unit in NumPy's plan, no step of a lis
 """
 
 import re
+from collections.abc import Sequence
 from pathlib import PurePosixPath
-from typing import NamedTuple
 
+from rulec.descriptors import DESCRIPTORS
 
-class _Patterns(NamedTuple):
-    ports: str  # the inputs, fields and outputs, to which nothing may be added
-    growing: str = ""  # enums and each `from`, to which more may be
-
-
-_FROM = r"^\s*(?:#|//) from .*"
-_SCRIPT_ENUMS = rf'^export const \S+ = Object.freeze\(\{{$|^  \S+: ".*",$|{_FROM}'
 _PATTERNS = {
-    ".py": _Patterns(
-        r'"""The rule\'s answer\.\n(?s:.*?)"""|^class Element\(NamedTuple\):\n(?:    .+\n)+'
-        r"|\w+: Sequence\[Element\]",
-        rf'^class \w+\(Enum\):\n(?:    \w+ = ".*"\n)+|{_FROM}',
-    ),
-    ".json": _Patterns(r'"name": ?".*?",\s*"kind": ?"\w+"'),
-    ".ts": _Patterns(
-        r"^ \* @(?:param|returns) .*|^  /\*\* .* \*/\n  readonly .*|\w+: readonly Element\[\]",
-        _SCRIPT_ENUMS,
-    ),
-    ".mjs": _Patterns(r"^ \* @(?:param|property|returns) .*", _SCRIPT_ENUMS),
-    ".rs": _Patterns(
-        r"^/// - .*|^    /// `.*`: `.*`\n    pub .*", r'^pub enum .*|^ +Self::\w+ => ".*",$'
-    ),
-    ".rb": _Patterns(
-        r"^  # @(?:param|return) .*|^    :\S+, # .*",
-        rf'^  module \S+\n(?:    \S+ = ".*"\n)+|{_FROM}',
-    ),
-    ".php": _Patterns(
-        r"^ \* The rule's answer\.\n(?: \*(?: .*)?\n)*|^ +public .*[,;] // .*",
-        rf'^enum .*|^    case \S+ = ".*";$|{_FROM}',
-    ),
-    ".go": _Patterns(
-        r"^type (?:Input|Element|Output) struct \{\n(?:\t.*\n)*"
-        r"|^// \S+ returns the rule's answer.*",
-        r'^\tcase \w+:\n\t\treturn ".*"$',
-    ),
-    ".swift": _Patterns(
-        r"^/// - (?:Parameter|Returns).*|^ +/// .*\n +public var .*|\w+: \[\w+\.Element\]",
-        r'^    public enum .*CaseIterable.*|^        case [^ (]+(?: = ".*")?$',
-    ),
-    ".java": _Patterns(
-        r"^     \* @(?:param|return) .*", r'^    public enum .*|^        \S+\(".*"\)(?=[,;]$)'
-    ),
-    ".sql": _Patterns(r'^--   "(?!_)[^"]*": (?!the row of).*'),
-    ".wit": _Patterns(
-        r"^    /// - .*|^    record (?:element|output) \{\n(?:        .*\n)*",
-        r"^    enum .*\n(?:        .*\n)*",
-    ),
+    suffix: it for each in DESCRIPTORS.values() for suffix, it in each.declarations.items()
 }
 _INCIDENTAL = re.compile(r",? (?:from -?\d+ to -?\d+|any number|at most \d+.*)|[,;](?= //)")
 _RULE = re.compile(r"Rule: \S+?(?: v(.*))?, meaning ([0-9a-f]+)")
@@ -87,9 +43,9 @@ def _text(code: bytes) -> str:
     return code.decode(errors="replace").replace("\r\n", "\n")
 
 
-def _lines(pattern: str, text: str) -> list[str]:
+def _lines(patterns: Sequence[str], text: str) -> list[str]:
     """Without ranges, separators, or the padding that aligns a line with its neighbours."""
-    found = "\n".join(re.findall(pattern, text, re.MULTILINE))
+    found = "\n".join(re.findall("|".join(patterns), text, re.MULTILINE))
     return [
         " ".join(_INCIDENTAL.sub("", line).split()) for line in found.splitlines() if line.strip()
     ]

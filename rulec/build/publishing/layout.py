@@ -2,32 +2,16 @@
 
 from collections.abc import Mapping
 
-from rulec.build.settings import Destination
-from rulec.targets.go import words as go
-from rulec.targets.java import words as java
-from rulec.targets.python.spelling import module_name
-from rulec.targets.swift import words as swift
+from rulec.build.settings import PUBLISHABLE, Destination
+from rulec.descriptors import DESCRIPTORS
+from rulec.targets.patterns import filled
 
-_NUMPY_EVALUATOR = "rulec_np.py"
+_SHARED = {name for each in DESCRIPTORS.values() for name in each.shared_files}
 
 
 def own_files(route: str, alias: str) -> list[str]:
-    """Listed, so that a new kind of runner or harness is never published by default."""
-    return {
-        "python": [f"{module_name(alias)}.py"],
-        "numpy": [f"{alias}.json", _NUMPY_EVALUATOR],
-        "typescript": [f"{alias}.ts"],
-        "javascript": [f"{alias}.mjs"],
-        "rust": [f"{alias}.rs"],
-        "ruby": [f"{alias}.rb"],
-        "php": [f"{alias}.php"],
-        "go": [f"{go.package_name(alias)}/{go.file_name(alias)}"],
-        "swift": [swift.file_name(alias)],
-        "java": [f"{java.class_name(alias)}.java"],
-        "sql": [f"{alias}.sql"],
-        "sql-function": [f"{alias}_function.sql"],
-        "wasm": [f"{alias}.component.wasm", f"{alias}.wit"],
-    }[route]
+    target = PUBLISHABLE[route]
+    return [filled(pattern, target, alias) for pattern in DESCRIPTORS[target].published[route]]
 
 
 def files_for(place: Destination, alias: str, generated: Mapping[str, bytes]) -> dict[str, bytes]:
@@ -41,14 +25,15 @@ def files_for(place: Destination, alias: str, generated: Mapping[str, bytes]) ->
 
 def is_shared(path: str, alias: str) -> bool:
     """Whether every rule gives the same file."""
-    return path.rpartition("/")[2] == _NUMPY_EVALUATOR != f"{alias}.py"
+    name = path.rpartition("/")[2]
+    return name in _SHARED and name.rpartition(".")[0] != alias
 
 
 def names_taken(route: str, alias: str) -> list[str]:
     """Two rules cannot share a destination if these meet.
 
     Packages, classes and namespaces drop an alias's underscores and change its case, as some file
-    systems do. Swift's functions are seen by the whole module.
+    systems do.
     """
     stem = alias.replace("_", "").casefold()
-    return [stem, f"{stem}traced", f"{stem}record"] if route == "swift" else [stem]
+    return [stem + suffix for suffix in ("", *DESCRIPTORS[PUBLISHABLE[route]].global_suffixes)]

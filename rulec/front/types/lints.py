@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
-from rulec.core import reserved
 from rulec.core.dataflow import names_read
 from rulec.core.rule import Rule
+from rulec.descriptors import BUILTINS, KEYWORDS, MODULES
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault
 from rulec.front.types.scope import Scope, value_names
@@ -66,10 +66,10 @@ def unused_sequences(names: Mapping[str, Span]) -> Iterator[Fault]:
 def alias_clashes(file: tree.File) -> Iterator[Fault]:
     values = {name.text: name for name in reversed(list(value_names(file)))}
     for name in (*values.values(), *(elements.name for elements in file.elements)):
-        yield from _clash(name, reserved.KEYWORDS)
+        yield from _clash(name, KEYWORDS)
     for enum in file.enums:
-        yield from _clash(enum.name, reserved.KEYWORDS, reserved.BUILTINS)
-    yield from _clash(file.name, reserved.KEYWORDS, reserved.BUILTINS, reserved.MODULES)
+        yield from _clash(enum.name, KEYWORDS, BUILTINS)
+    yield from _clash(file.name, KEYWORDS, BUILTINS, MODULES)
 
 
 def _clash(name: tree.Name, *tables: Mapping[str, frozenset[str]]) -> Iterator[Fault]:
@@ -79,7 +79,7 @@ def _clash(name: tree.Name, *tables: Mapping[str, frozenset[str]]) -> Iterator[F
         language
         for table in tables
         for language, words in table.items()
-        if name.alias in words or (table is reserved.BUILTINS and type_name in words)
+        if name.alias in words or (table is BUILTINS and type_name in words)
     }
     if languages:
         yield Fault(

@@ -10,7 +10,7 @@ prints each reply on a line.
 import json
 import math
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -31,27 +31,24 @@ _GREETING = {
 }
 
 
-def through(
-    transport: Transport, interpreter: Sequence[str], server: str
-) -> Callable[[str, Environment, bytes], Completed]:
-    """A route's `run`. `server` is the file's path, with {} for the rule's alias."""
-
-    def run(alias: str, environment: Environment, lines: bytes) -> Completed:
-        source = Path(__file__).with_name(_CLIENTS[interpreter[0]])
-        client = f"mcp-{source.name}"  # no alias has a hyphen
-        (environment.folder / client).write_bytes(source.read_bytes())
-        calls = [_parsed(line) for line in lines.splitlines()]
-        command = [*interpreter, client, transport, *interpreter, server.format(alias)]
-        done = environment.run(command, stdin=_conversation(alias, calls))
-        replies = done.stdout.splitlines()
-        if len(replies) < 2:
-            return done._replace(stdout=b"")
-        if not _introduces(alias, *replies[:2]):
-            return done._replace(stdout=b"", stderr=done.stdout, stopped="failed the handshake")
-        answers = (_answer(reply, id_) for id_, reply in enumerate(replies[2:], 2))
-        return done._replace(stdout=b"".join(answer + b"\n" for answer in answers))
-
-    return run
+def converse(
+    transport: Transport, server: Sequence[str], alias: str, environment: Environment, lines: bytes
+) -> Completed:
+    """`server` is an interpreter, its options and the server's file."""
+    interpreter = server[:-1]
+    script = Path(__file__).with_name(_CLIENTS[interpreter[0]])
+    client = f"mcp-{script.name}"  # no alias has a hyphen
+    (environment.folder / client).write_bytes(script.read_bytes())
+    calls = [_parsed(line) for line in lines.splitlines()]
+    command = [*interpreter, client, transport, *server]
+    done = environment.run(command, stdin=_conversation(alias, calls))
+    replies = done.stdout.splitlines()
+    if len(replies) < 2:
+        return done._replace(stdout=b"")
+    if not _introduces(alias, *replies[:2]):
+        return done._replace(stdout=b"", stderr=done.stdout, stopped="failed the handshake")
+    answers = (_answer(reply, id_) for id_, reply in enumerate(replies[2:], 2))
+    return done._replace(stdout=b"".join(answer + b"\n" for answer in answers))
 
 
 def _parsed(line: bytes) -> dict[str, Any]:
@@ -115,7 +112,7 @@ def _introduces(alias: str, greeting: bytes, listing: bytes) -> bool:
 
 
 def _answer(reply: bytes, id_: int) -> bytes:
-    """What a runner would have printed. A reply of any other shape stands as it is, and differs."""
+    """What a runner would have printed. A reply of any other form stands as it is, and differs."""
     message = _parsed(reply)
     if (message.get("jsonrpc"), message.get("id")) != ("2.0", id_):
         return b"not a reply to this request: " + reply

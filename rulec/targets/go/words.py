@@ -1,12 +1,9 @@
 """The names that Go, its build tool and the templates have taken."""
 
+from rulec.descriptors import KEYWORDS
 from rulec.targets.identifiers import camel, pascal, public_stem
 from rulec.targets.naming import Conventions
 
-_KEYWORDS = """
-    break case chan const continue default defer else fallthrough for func go goto if import
-    interface map package range return select struct switch type var
-"""
 _PREDECLARED = "append bool error false int64 len max min nil panic string true"
 
 # A module may not have the path of a standard package, of a pattern that `go build` knows, or of a
@@ -38,7 +35,7 @@ def exported(stem: str) -> str:
 CONVENTIONS = Conventions(
     reserved=frozenset(
         {
-            *_KEYWORDS.split(),
+            *KEYWORDS["go"],
             *_PREDECLARED.split(),
             *("strings", "utf8", "found", "oneOf", "ptr"),
             *("element", "fired", "in", "out", "trace"),
@@ -65,7 +62,7 @@ CONVENTIONS = Conventions(
 
 def package_name(alias: str) -> str:
     name = public_stem(alias).lower().replace("_", "")
-    return f"{name}_" if name in f"{_KEYWORDS} {_TAKEN_PACKAGES}".split() else name
+    return f"{name}_" if name in KEYWORDS["go"] or name in _TAKEN_PACKAGES.split() else name
 
 
 def runner_name(alias: str) -> str:

@@ -2,15 +2,11 @@
 
 from dataclasses import replace
 
+from rulec.descriptors import KEYWORDS
 from rulec.targets.identifiers import camel, pascal, public_stem
 from rulec.targets.naming import Conventions
 
-_KEYWORDS = """
-    abstract assert boolean break byte case catch char class const continue default do double else
-    enum extends false final finally float for goto if implements import instanceof int interface
-    long native new null package private protected public return short static strictfp super switch
-    synchronized this throw throws transient true try void volatile while yield
-"""
+_KEYWORDS = KEYWORDS["java"] | {"yield"}
 _OBJECT_METHODS = "clone equals finalize getClass hashCode notify notifyAll toString wait"
 _FIXED_MEMBERS = "FINAL INITIAL isFinal hasLoneSurrogate hasNull oneOf"
 
@@ -42,7 +38,7 @@ def class_name(alias: str) -> str:
 
 
 def is_package_name(name: str) -> bool:
-    return all(part.isidentifier() and part not in _KEYWORDS.split() for part in name.split("."))
+    return all(part.isidentifier() and part not in _KEYWORDS for part in name.split("."))
 
 
 def runner_name(alias: str) -> str:
@@ -50,7 +46,7 @@ def runner_name(alias: str) -> str:
 
 
 _CONVENTIONS = Conventions(
-    reserved=frozenset(_KEYWORDS.split()),
+    reserved=_KEYWORDS,
     reserved_at_top=frozenset(f"{_OBJECT_METHODS} {_TYPES_IN_USE} {_FIXED_MEMBERS}".split()),
     reserved_variables=frozenset({"element", "hit", "out", "tag", "trace"}),
     reserved_fields=frozenset(_OBJECT_METHODS.split()),

@@ -4,6 +4,7 @@ import re
 from typing import ClassVar
 
 from rulec.core.types import INT64_MAX
+from rulec.descriptors import KEYWORDS
 from rulec.lower.notation import Binds, Code
 from rulec.lower.operations import (
     Among,
@@ -20,14 +21,7 @@ from rulec.targets.naming import Conventions, Names
 from rulec.targets.spelling import Spelling
 from rulec.targets.text import WIDTH, listed, quoted
 
-_KEYWORDS = """
-    abstract and array as assert break callable case catch class clone const continue declare
-    default die do echo else elseif empty enddeclare endfor endforeach endif endswitch endwhile enum
-    eval exit extends final finally fn for foreach function global goto if implements include
-    include_once instanceof insteadof interface isset list match namespace new or print private
-    protected public readonly require require_once return static switch throw trait try unset use
-    var while xor yield
-"""
+_KEYWORDS = KEYWORDS["php"] - {"this"} | {"assert", "enum"}  # of classes and functions
 _CLASSES = """
     bool boolean double false float int integer iterable mixed never null object parent resource
     self string true void Element Fired Output RuleContradictionError RuleInputError
@@ -47,10 +41,10 @@ CONVENTIONS = Conventions(
 def _names(program: Program) -> Names:
     """Only classes and functions ignore letter case, and neither can clash with the other."""
     names = Names(program, CONVENTIONS)
-    classes = Scope(f"{_KEYWORDS} {_CLASSES}".split(), ignores_case=True)
-    wishes = [_MISREAD_AFTER_ENUM.sub("_", name) for name in names.enum.values()]
-    names.enum = dict(zip(names.enum, classes.mint_all(wishes), strict=True))
-    functions = Scope([*_KEYWORDS.split(), "is_final"], ignores_case=True)
+    classes = Scope([*_KEYWORDS, *_CLASSES.split()], ignores_case=True)
+    wanted = [_MISREAD_AFTER_ENUM.sub("_", name) for name in names.enum.values()]
+    names.enum = dict(zip(names.enum, classes.mint_all(wanted), strict=True))
+    functions = Scope([*_KEYWORDS, "is_final"], ignores_case=True)
     stem = public_stem(program.alias)
     names.function, names.traced, names.record = functions.mint_all(
         [stem, f"{stem}_traced", f"{stem}_record"]

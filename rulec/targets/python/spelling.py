@@ -1,7 +1,5 @@
 """How Python writes names, types and expressions."""
 
-import keyword
-import sys
 from typing import ClassVar
 
 from rulec.lower.logic import opened
@@ -20,42 +18,13 @@ from rulec.lower.operations import (
 from rulec.lower.program import Parameter, Port, Program, Result
 from rulec.lower.statements import Fired
 from rulec.targets.identifiers import Scope, private_stem
-from rulec.targets.naming import Conventions, Names
+from rulec.targets.naming import Names
+from rulec.targets.python.words import CONVENTIONS, module_name
 from rulec.targets.spelling import Spelling
 from rulec.targets.text import WIDTH, fixed_width_escape, listed, quoted
 from rulec.targets.units import describe
 
-CONVENTIONS = Conventions(
-    reserved=frozenset(
-        {
-            *keyword.kwlist,
-            *("bool", "int", "len", "list", "max", "min", "str"),
-            *("element", "fired", "hit", "out", "tag", "trace"),
-            *("AssertionError", "Element", "Fired", "Output"),
-            *("RuleContradictionError", "RuleInputError"),
-        }
-    ),
-    reserved_at_top=frozenset(
-        {
-            *("all", "dict", "frozenset", "isinstance", "object", "super", "tuple", "type"),
-            *("datetime", "json", "re", "Enum", "NamedTuple", "NewType", "Sequence", "NoReturn"),
-            *("FINAL", "INITIAL", "ValueError", "is_final"),
-            *("Any", "Mapping", "float"),
-        }
-    ),
-    reserved_fields=frozenset({"count", "index"}),  # the methods of a tuple
-    finders="_{}".format,
-    japanese=True,
-)
-
-
 _LIST = "Sequence[Element]"
-
-
-def module_name(alias: str) -> str:
-    """A keyword could not be imported, and a standard module's name would hide that module."""
-    taken = keyword.iskeyword(alias) or alias in sys.stdlib_module_names or alias.startswith("__")
-    return f"{alias}_" if taken else alias
 
 
 def python_string(text: str) -> str:

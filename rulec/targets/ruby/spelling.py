@@ -3,6 +3,7 @@
 import re
 from typing import ClassVar
 
+from rulec.descriptors import KEYWORDS
 from rulec.lower.notation import Binds, Code
 from rulec.lower.operations import Among, Arithmetic, Between, Expr, IsPresent, StartsWith
 from rulec.lower.program import Port, Program
@@ -12,11 +13,6 @@ from rulec.targets.naming import Conventions, Names
 from rulec.targets.spelling import Spelling
 from rulec.targets.text import WIDTH, listed, quoted
 
-_KEYWORDS = """
-    BEGIN END alias and begin break case class def do else elsif end ensure false for if in module
-    next nil not or redo rescue retry return self super then true undef unless until when while
-    yield
-"""
 _IN_BODIES = "element fired hit out raise tag trace"
 _AT_TOP = """
     ArgumentError Array Element Encoding FINAL Fired Hash INITIAL Integer Output String Struct Time
@@ -51,7 +47,7 @@ def _not_constant(stem: str) -> str:
 
 
 CONVENTIONS = Conventions(
-    reserved=frozenset(f"{_KEYWORDS} {_IN_BODIES}".split()),
+    reserved=KEYWORDS["ruby"].union(_IN_BODIES.split()),
     reserved_at_top=frozenset(_AT_TOP.split()),
     reserved_fields=frozenset(_OF_STRUCTS.split()),
     reserved_members=frozenset({"ALL"}),

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import ClassVar
 
+from rulec.descriptors import KEYWORDS
 from rulec.lower.logic import all_of, opened, truth
 from rulec.lower.notation import Binds, Code
 from rulec.lower.operations import (
@@ -37,11 +38,6 @@ from rulec.targets.rust.panics import panic_message
 from rulec.targets.spelling import ROOM, Spelling
 from rulec.targets.text import WIDTH, comment, listed
 
-_KEYWORDS = """
-    Self abstract as async await become box break const continue crate do dyn else enum extern false
-    final fn for gen if impl in let loop macro match mod move mut override priv pub ref return self
-    static struct super trait true try type typeof unsafe unsized use virtual where while yield
-"""
 _HELPERS = (
     "check_range fired json_array json_date json_object json_optional json_record json_string"
 )
@@ -52,7 +48,7 @@ _TYPES = """
 
 # Kana and kanji are legal, but the lints on look-alike letters cannot be turned off by a module.
 CONVENTIONS = Conventions(
-    reserved=frozenset(_KEYWORDS.split()),
+    reserved=KEYWORDS["rust"],
     reserved_at_top=frozenset(f"{_HELPERS} {_TYPES}".split()),
     reserved_variables=frozenset(f"{_HELPERS} {_LOCALS}".split()),
     functions=snake,

@@ -2,15 +2,10 @@
 
 from dataclasses import replace
 
+from rulec.descriptors import KEYWORDS
 from rulec.targets.identifiers import camel, pascal, public_stem
 from rulec.targets.naming import Conventions
 
-_KEYWORDS = """
-    as associatedtype await break case catch class continue default defer deinit do else enum
-    extension fallthrough false fileprivate for func guard if import in init inout internal is let
-    nil operator precedencegroup private protocol public repeat rethrows return self static struct
-    subscript super switch throw throws true try typealias var where while
-"""
 _KEYWORDS_IN_EXPRESSIONS = "async borrowing consume consuming copy discard each unsafe yield"
 _CALLED_IN_BODIES = "max min preconditionFailure"
 
@@ -48,7 +43,7 @@ def _member(stem: str) -> str:
 
 
 _CONVENTIONS = Conventions(
-    reserved=frozenset(_KEYWORDS.split()),
+    reserved=KEYWORDS["swift"],
     reserved_at_top=frozenset(f"{_TYPES_IN_USE} {_GLOBAL_FUNCTIONS} {_CALLED_IN_BODIES}".split()),
     reserved_variables=frozenset(
         f"{_KEYWORDS_IN_EXPRESSIONS} {_CALLED_IN_BODIES} element hit out tag trace".split()

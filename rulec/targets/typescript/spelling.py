@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import ClassVar
 
+from rulec.descriptors import KEYWORDS
 from rulec.lower.notation import Binds, Code
 from rulec.lower.operations import (
     Among,
@@ -21,16 +22,10 @@ from rulec.targets.naming import Conventions, Names
 from rulec.targets.spelling import Spelling
 from rulec.targets.text import WIDTH, listed
 
-_KEYWORDS = """
-    arguments await break case catch class const continue debugger default delete do else enum eval
-    export extends false finally for function if implements import in instanceof interface let new
-    null package private protected public return static super switch this throw true try typeof
-    undefined var void while with yield
-"""
 _IN_BODIES = """
     among checkBoolean checkInteger checkList checkMember checkString dateText element equal found
     larger out recordLine smaller startsWith tag trace exports
-    Error Map RuleContradictionError RuleInputError
+    undefined Error Map RuleContradictionError RuleInputError
 """
 # A module that exports `then` cannot be imported with `await`.
 _AT_TOP = """
@@ -41,7 +36,7 @@ _AT_TOP = """
 
 _PARSE = "parse{}"
 CONVENTIONS = Conventions(
-    reserved=frozenset((_KEYWORDS + _IN_BODIES).split()),
+    reserved=KEYWORDS["javascript"].union(_IN_BODIES.split()),
     reserved_at_top=frozenset(_AT_TOP.split()),
     enum_functions=(_PARSE,),
     japanese=True,

@@ -1,4 +1,4 @@
-"""The Wasm component, called through its WIT types by the wasmtime package.
+"""Calls the Wasm component through its WIT types, by the wasmtime package.
 
 The calls are made in a child process, with this file as its script, so that a hang can be stopped.
 """
@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from rulec.run.route import Route
 from rulec.toolchains import Completed, Environment
 
 TIMEOUT = 120.0
@@ -18,7 +17,7 @@ _CUSTOM_SECTION, _CORE_MODULE_SECTION = 0, 1
 _WIRE_NAME = b"\x0arulec:wire"  # with its length
 
 
-def _run(alias: str, environment: Environment, lines: bytes) -> Completed:
+def run(alias: str, environment: Environment, lines: bytes) -> Completed:
     return environment.run(["python3", "-P", __file__, alias], stdin=lines, timeout=TIMEOUT)
 
 
@@ -51,13 +50,13 @@ def _wire_description(alias: str, component: bytes) -> bytes:
     sys.exit(f"{alias}.component.wasm has no section rulec:wire; generate it again")
 
 
-def _host(alias: str) -> None:
+def _answer_lines(alias: str) -> None:
     import json
 
     from wasmtime import Config, Engine, Store
     from wasmtime.component import Component, Linker, Record, Variant
 
-    from rulec.run.component_calls import Caller, Refused
+    from rulec.targets.wasm.component_calls import Caller, Refused
 
     config = Config()
     config.cranelift_opt_level = "none"  # compiling takes longer than running
@@ -94,12 +93,10 @@ def _host(alias: str) -> None:
         sys.stdout.buffer.flush()
 
 
-ROUTE = Route("wasm", "component", "wasmtime", _run)
-
 if __name__ == "__main__":
     from wasmtime import WasmtimeError
 
     try:
-        _host(sys.argv[1])
+        _answer_lines(sys.argv[1])
     except (OSError, WasmtimeError) as problem:
         sys.exit(str(problem))

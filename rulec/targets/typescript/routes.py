@@ -1,11 +1,10 @@
-"""The TypeScript module, through its runner."""
+"""Compiles the TypeScript module, its runner and its MCP server."""
 
-import hashlib
 import json
 from collections.abc import Iterator
 
-from rulec.run.route import Route
 from rulec.toolchains import Completed, Environment
+from rulec.toolchains.contents import contents_of, digest_of
 
 BUILT = "built"
 
@@ -49,15 +48,5 @@ def build(alias: str, environment: Environment) -> Iterator[Completed]:
 
 def _key(environment: Environment) -> str:
     """Stands for the compiler and for every file that it could read."""
-    digest = hashlib.sha256(environment.toolchain.identity.encode())
-    for path in sorted(filter(lambda path: path.is_file(), environment.folder.rglob("*"))):
-        digest.update(bytes(path.relative_to(environment.folder)) + b"\0")
-        digest.update(hashlib.sha256(path.read_bytes()).digest())
-    return f"tsc-{digest.hexdigest()}"
-
-
-def _run(alias: str, environment: Environment, lines: bytes) -> Completed:
-    return environment.run(["node", f"{BUILT}/{alias}_runner.js"], stdin=lines)
-
-
-ROUTE = Route("typescript", "runner", "typescript", _run, build)
+    files = {"": environment.toolchain.identity.encode(), **contents_of(environment.folder)}
+    return f"tsc-{digest_of(files)}"

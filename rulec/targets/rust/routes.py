@@ -1,24 +1,35 @@
-"""The Rust runner, unchanged, built for WASI and run by the wasmtime package.
+"""Builds the Rust runner for the host and for WASI, and runs the second by the wasmtime package.
 
-The program runs in a child process, with this file as its script, so that a hang can be stopped.
+That one runs in a child process, with this file as its script, so that a hang can be stopped.
 """
 
 import sys
 from collections.abc import Iterator
 
-from rulec.run.route import Route
-from rulec.run.routes.rust import compile_runner
 from rulec.toolchains import Completed, Environment, Resolver, Toolchain, open_session
 from rulec.toolchains.catalogue import WASI_TARGET
 
 TIMEOUT = 120.0
 
 
-def _build(alias: str, environment: Environment) -> Iterator[Completed]:
-    yield compile_runner(alias, environment, f"{alias}_runner.wasm", "-O", "--target", WASI_TARGET)
+def _compile(alias: str, environment: Environment, *options: str) -> Completed:
+    strict = ["--edition", "2021", "-D", "warnings"]
+    # Copying the standard library's debug information would be most of the time spent linking.
+    quick = ["-C", "strip=debuginfo", "-C", "codegen-units=1"]
+    flags = [*strict, *quick, *environment.toolchain.flags, *options]
+    return environment.run(["rustc", *flags, f"{alias}_runner.rs"])
 
 
-def _run(alias: str, environment: Environment, lines: bytes) -> Completed:
+def build(alias: str, environment: Environment) -> Iterator[Completed]:
+    # Without -O, arithmetic that overflows panics.
+    yield _compile(alias, environment, "-o", "runner")
+
+
+def build_wasi(alias: str, environment: Environment) -> Iterator[Completed]:
+    yield _compile(alias, environment, "-O", "--target", WASI_TARGET, "-o", f"{alias}_runner.wasm")
+
+
+def run_wasi(alias: str, environment: Environment, lines: bytes) -> Completed:
     # The compiler may have run in a container, but wasmtime is a package of this interpreter.
     python = Resolver("host").resolve("python")
     assert isinstance(python, Toolchain)
@@ -27,7 +38,7 @@ def _run(alias: str, environment: Environment, lines: bytes) -> Completed:
         return here.run(["python3", "-P", __file__, program], stdin=lines, timeout=TIMEOUT)
 
 
-def _host(program: str) -> int | str:
+def _execute(program: str) -> int | str:
     """Gives the program the standard streams and nothing else. Returns its status, or its trap."""
     import wasmtime
 
@@ -53,7 +64,5 @@ def _host(program: str) -> int | str:
     return 0
 
 
-ROUTE = Route("rust", "wasi", "rust-wasi", _run, _build)
-
 if __name__ == "__main__":
-    sys.exit(_host(sys.argv[1]))
+    sys.exit(_execute(sys.argv[1]))
