@@ -75,7 +75,7 @@ def _read(target: str) -> Descriptor:
     with open(os.path.join(FOLDER, target, FILE_NAME), "rb") as file:
         table = tomllib.load(file)
     routes = [
-        Route(target, via, **{"toolchain": target, **route})
+        Route(target, via, **{"toolchain": target, **route, "build": tuple(route.get("build", ()))})
         for name, route in table.pop("routes").items()
         for via in (("mcp", "mcp-http") if name == "mcp" else (name,))
     ]

@@ -140,6 +140,10 @@ class Code:
         """Those that are loaded by name, so that no import shows them."""
         parts = ["build/worker.py", "build/actions/__init__.py"]
         parts.append(f"build/actions/{action}.py")
+        parts += [part for part in self._below("targets") if part.endswith("/target.toml")]
+        if action == "test":
+            named = ("/routes.py", "/words.py")
+            parts += [part for part in self._below("targets") if part.endswith(named)]
         if action == "recheck_python":
             parts.append(_part_of(self._recheck))
         if action == "recheck_lean" and _PROOFS_IN_WHEEL in self._files:
@@ -180,7 +184,8 @@ class Code:
             named = f"targets/{target}/{rest}"
             yield from [named] if named in self._files else self._below(f"targets/{target}")
         folder = path.split("/")[1]
-        if folder in TARGETS and path.endswith(".py") and _COMPUTES_PATHS.search(text):
+        generates = path.endswith(".py") and not path.endswith("/routes.py")
+        if folder in TARGETS and generates and _COMPUTES_PATHS.search(text):
             yield from self._below(f"targets/{folder}")
 
     def _parts_of_module(self, module: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Reaching the Docker engine.
+"""Connects to the Docker engine.
 
 Only an engine on a unix socket is used, because containers share a folder with this process.
 """
@@ -7,7 +7,7 @@ import json
 import os
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 from rulec.toolchains.errors import ToolchainError
@@ -41,24 +41,26 @@ def no_answer() -> str:
 def built_tags() -> frozenset[str] | None:
     """The tags of the engine's images, or None if no engine answers.
 
-    Every run asks this, even one with nothing to do, and importing `docker` would take a third of
-    such a run's time. HTTP/1.0 makes the reply simply everything up to the end of the stream.
+    Every run asks this, and importing `docker` would add over a quarter to one with nothing to do.
+    So this one request goes through the standard library's client.
     """
     path = _socket_path()
     if path is None or not os.path.exists(path):
         return None
     import socket
+    from http.client import HTTPConnection, HTTPException
 
     try:
-        with socket.socket(socket.AF_UNIX) as connection:
-            connection.settimeout(_LISTING_TIMEOUT)
-            connection.connect(path)
-            connection.sendall(b"GET /images/json HTTP/1.0\r\n\r\n")
-            with connection.makefile("rb") as reply:
-                head, _, body = reply.read().partition(b"\r\n\r\n")
-    except OSError:
+        with closing(HTTPConnection("docker")) as connection:
+            connection.sock = socket.socket(socket.AF_UNIX)
+            connection.sock.settimeout(_LISTING_TIMEOUT)
+            connection.sock.connect(path)
+            connection.request("GET", "/images/json")
+            reply = connection.getresponse()
+            body = reply.read()
+    except (OSError, HTTPException):
         return None
-    if head.split()[1:2] != [b"200"]:
+    if reply.status != 200:
         return None
     tags = (tag for image in json.loads(body) for tag in image.get("RepoTags") or ())
     return frozenset(_PODMAN_PREFIX.sub("", tag) for tag in tags)

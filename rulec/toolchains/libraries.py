@@ -1,8 +1,6 @@
-"""Versions of this interpreter's libraries, found without importing the slow ones."""
+"""Finds the versions of this interpreter's libraries, without importing the slow ones."""
 
-import os
-import sys
-from functools import cache
+from importlib import metadata
 from importlib.util import find_spec
 
 from rulec.toolchains.host_tools import Unusable
@@ -17,30 +15,10 @@ def library_version(name: str) -> str:
 
 
 def installed_version(distribution: str) -> str | None:
-    """`distribution` is spelled as in a wheel's name, in lower case."""
-    # importlib.metadata takes milliseconds for each, which a run with nothing to do would feel.
-    prefix = f"{distribution}-"
-    for folder in sys.path:
-        match [record for record in _records_in(folder) if record.startswith(prefix)]:
-            case []:
-                continue
-            case [record] if record.endswith(".dist-info"):
-                return record.removeprefix(prefix).removesuffix(".dist-info")
-        break
-    from importlib import metadata
-
     try:
         return metadata.version(distribution)
     except metadata.PackageNotFoundError:
         return None
-
-
-@cache
-def _records_in(folder: str) -> list[str]:
-    try:
-        return [name.lower() for name in os.listdir(folder or ".") if name.endswith("-info")]
-    except OSError:
-        return []
 
 
 def _sqlite_version() -> str:
