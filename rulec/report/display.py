@@ -8,6 +8,7 @@ _UNSAFE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060\u2066-\u2069\ufeff]"
 )
 _TAB = "    "
+CUT = "..."
 
 
 def harmless(text: str) -> str:
@@ -17,6 +18,11 @@ def harmless(text: str) -> str:
 def harmless_lines(text: str) -> str:
     """Keeps tabs and the breaks between lines, so that a file can be copied from it."""
     return re.sub(r"[^\t\n]+", lambda run: harmless(run[0]), text.replace("\r\n", "\n").rstrip())
+
+
+def shorten(text: str, length: int) -> str:
+    """Keeps both ends."""
+    return text if len(text) <= length else text[: length // 2] + CUT + text[-(length // 2) :]
 
 
 def display_width(text: str) -> int:

@@ -1,15 +1,14 @@
-"""The part of a source line that a span marks, laid out in terminal cells."""
+"""Cuts out the part of a line that a span marks, and measures it in terminal cells."""
 
 from codecs import BOM_UTF8
 from typing import NamedTuple
 
-from rulec.report.display import display_width, harmless
+from rulec.report.display import CUT, display_width, harmless, shorten
 from rulec.report.finding import Span
 
 _WHOLE_LINE = 160  # characters; a longer line is cut down to the span and its surroundings
 _CONTEXT = 30
 _MARKED = 100
-_CUT = "..."
 
 
 class Excerpt(NamedTuple):
@@ -18,9 +17,9 @@ class Excerpt(NamedTuple):
     width: int
 
 
-class SourceLines:
-    def __init__(self, source: bytes) -> None:
-        self._lines = source.removeprefix(BOM_UTF8).split(b"\n")
+class FileLines:
+    def __init__(self, data: bytes) -> None:
+        self._lines = data.removeprefix(BOM_UTF8).split(b"\n")
 
     def split(self, span: Span) -> tuple[str, str, str]:
         """The span's line: what comes before the span, the span, and what follows."""
@@ -48,12 +47,7 @@ class SourceLines:
 
 def _window(before: str, marked: str, after: str) -> tuple[str, str, str]:
     return (
-        _CUT + before[-_CONTEXT:] if len(before) > _CONTEXT else before,
+        CUT + before[-_CONTEXT:] if len(before) > _CONTEXT else before,
         shorten(marked, _MARKED),
-        after[:_CONTEXT] + _CUT if len(after) > _CONTEXT else after,
+        after[:_CONTEXT] + CUT if len(after) > _CONTEXT else after,
     )
-
-
-def shorten(text: str, length: int) -> str:
-    """Keeps both ends."""
-    return text if len(text) <= length else text[: length // 2] + _CUT + text[-(length // 2) :]

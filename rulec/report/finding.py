@@ -51,7 +51,7 @@ FixKind: TypeAlias = Literal[
 
 class Fix(Struct, frozen=True, omit_defaults=True):
     kind: FixKind = "none"
-    text: str | None = None  # source to paste, never prose
+    text: str | None = None  # a rule's text to paste, never prose
 
 
 class TracedCall(Struct, frozen=True):

@@ -1,4 +1,4 @@
-"""Recognising a finding in another revision of its file, wherever its lines have moved.
+"""Recognises a finding in another revision of its file, wherever its lines have moved.
 
 In doubt two findings differ, so a known one may be shown again but a new one is not hidden.
 """
@@ -6,15 +6,15 @@ In doubt two findings differ, so a known one may be shown again but a new one is
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
-from rulec.report.excerpt import SourceLines
+from rulec.report.excerpt import FileLines
 from rulec.report.finding import Finding, Prose
 
 
 def split_known(
-    findings: Sequence[Finding], source: bytes, earlier: Sequence[Finding], earlier_source: bytes
+    findings: Sequence[Finding], data: bytes, earlier: Sequence[Finding], earlier_data: bytes
 ) -> tuple[list[Finding], list[Finding]]:
     """The findings that are new, and those that are not. An earlier finding excuses only one."""
-    lines, earlier_lines = SourceLines(source), SourceLines(earlier_source)
+    lines, earlier_lines = FileLines(data), FileLines(earlier_data)
     unmatched = Counter(_identity(finding, earlier_lines) for finding in earlier)
     new: list[Finding] = []
     known: list[Finding] = []
@@ -25,7 +25,7 @@ def split_known(
     return new, known
 
 
-def _identity(finding: Finding, lines: SourceLines) -> Hashable:
+def _identity(finding: Finding, lines: FileLines) -> Hashable:
     if finding.key:
         return finding.code, finding.table, finding.key
     marked = tuple("".join(lines.split(span)[1].split()) for span in finding.spans)

@@ -33,7 +33,7 @@ class Bilingual(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Entry(Struct, frozen=True, forbid_unknown_fields=True):
-    """`rule`, saved in `encoding` beside its `companions`, draws the code under `budget`."""
+    """`rule`, saved in `encoding` beside its `companions`, gets the code under `budget`."""
 
     title: Bilingual
     explanation: Bilingual

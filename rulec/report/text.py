@@ -1,12 +1,12 @@
-"""Findings as text for people: a heading, the source with its fault marked, notes and a fix."""
+"""Writes findings for a terminal: a heading, the lines at fault, notes and a fix."""
 
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 
 from rulec.report import ledger
-from rulec.report.display import harmless
-from rulec.report.excerpt import SourceLines, shorten
+from rulec.report.display import harmless, shorten
+from rulec.report.excerpt import FileLines
 from rulec.report.finding import Finding, Fix, FixKind, Prose, Span, Witness, say
 from rulec.report.wording import word
 
@@ -36,7 +36,7 @@ _WHERE_THE_FIX_GOES: dict[FixKind, Prose] = {
 def render(
     findings: Iterable[Finding],
     path: str,
-    source: bytes,
+    data: bytes,
     lang: str = "en",
     terse: bool = False,
     *,
@@ -44,7 +44,7 @@ def render(
     uncapped: Container[str] = (),
 ) -> str:
     """Shows the first findings of each code that is not `uncapped`, and counts the others."""
-    report = _Report(harmless(path), SourceLines(source), lang, colour)
+    report = _Report(harmless(path), FileLines(data), lang, colour)
     seen: Counter[str] = Counter()
     lines: list[str] = []
     for finding in findings:
@@ -61,7 +61,7 @@ def render(
 @dataclass(frozen=True)
 class _Report:
     path: str
-    source: SourceLines
+    lines: FileLines
     lang: str
     colour: bool
 
@@ -98,15 +98,15 @@ class _Report:
 
     def _position(self, finding: Finding) -> str:
         first = finding.spans[0] if finding.spans else Span(1, 1, 0)
-        return f"{self.path}:{first.line}:{self.source.column(first)}"
+        return f"{self.path}:{first.line}:{self.lines.column(first)}"
 
     def _marked_lines(self, finding: Finding, margin: str) -> Iterator[str]:
-        """The first span is underlined with carets, the others with dashes, in source order."""
+        """The first span is underlined with carets, the others with dashes, in the file's order."""
         bar = self._paint(f"{margin} |", _BLUE)
         yield bar
         above: tuple[int, str] | None = None
         for span in sorted(finding.spans, key=lambda span: (span.line, span.column)):
-            excerpt = self.source.excerpt(span)
+            excerpt = self.lines.excerpt(span)
             if above and span.line > above[0] + 1:
                 yield self._paint("...", _BLUE)
             if above != (span.line, excerpt.text):

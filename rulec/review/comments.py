@@ -1,4 +1,4 @@
-"""The author's comments, each tied to the part of the rule that it stands above or beside."""
+"""Ties each of the author's comments to the part of the rule that it stands above or beside."""
 
 from collections import defaultdict
 from collections.abc import Iterator

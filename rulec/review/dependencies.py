@@ -1,4 +1,4 @@
-"""What decides what: value by value as JSON, and step by step as a picture."""
+"""Describes which values decide which: value by value as JSON, and item by item as a picture."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -33,7 +33,7 @@ _Json = dict[str, Any]
 
 
 def describe_graph(rule: Rule, source_sha256: str) -> _Json:
-    # An output has its `result` line's place, unless that line reads a value of the same name.
+    # A `result` line goes by its output's name, unless it reads a value of the same name.
     first = rule.outputs[0]
     renamed = {} if first.name in rule.types() else {RESULT: first.name}
     nodes, edges = list(_nodes(rule)), list(_edges(rule))
@@ -60,10 +60,10 @@ def _nodes(rule: Rule) -> Iterator[_Json]:
     reported = {output.value for output in rule.outputs}
 
     def node(name: str, alias: str, kind: str, type_: Type | None, limits: Range | None) -> _Json:
-        span = None
+        ends = None
         if type_ and limits:
-            span = {"min": wire_value(limits.low, type_), "max": wire_value(limits.high, type_)}
-        typed = {"type": type_ and spell_type(type_), "range": span}
+            ends = {"min": wire_value(limits.low, type_), "max": wire_value(limits.high, type_)}
+        typed = {"type": type_ and spell_type(type_), "range": ends}
         return {"name": name, "alias": alias, "kind": kind, **typed, "output": name in reported}
 
     for given in rule.inputs:
@@ -72,29 +72,29 @@ def _nodes(rule: Rule) -> Iterator[_Json]:
         yield node(elements.name, elements.alias, "sequence", None, None) | {"by": []}
     for given in rule.fields:
         yield node(given.name, given.alias, "element", given.type, given.range) | {"by": []}
-    for step in rule.items():
-        by = {"by": [{"kind": kind, "name": name} for kind, name in _makers(step)]}
-        if isinstance(step, DefinitionSet):
-            yield from (node(c.name, c.alias, "value", c.type, None) | by for c in step.outputs)
-        elif isinstance(step, Fold):
-            yield node(step.name, rule.outputs[0].alias, "value", step.type, None) | by
+    for item in rule.items():
+        by = {"by": [{"kind": kind, "name": name} for kind, name in _makers(item)]}
+        if isinstance(item, DefinitionSet):
+            yield from (node(c.name, c.alias, "value", c.type, None) | by for c in item.outputs)
+        elif isinstance(item, Fold):
+            yield node(item.name, rule.outputs[0].alias, "value", item.type, None) | by
         else:
-            limits = step.range if isinstance(step, Tally) else step.claim
-            yield node(step.name, step.alias, "value", step.type, limits) | by
+            limits = item.range if isinstance(item, Tally) else item.claim
+            yield node(item.name, item.alias, "value", item.type, limits) | by
 
 
-def _makers(step: Item) -> list[tuple[str, str]]:
-    match step:
+def _makers(item: Item) -> list[tuple[str, str]]:
+    match item:
         case DefinitionSet(tables):
             return [("clause" if table.is_clause else "table", table.name) for table in tables]
         case Definition():
-            return [(step.keyword, step.name)]
+            return [(item.keyword, item.name)]
         case Count():
-            return [("count", step.name)]
+            return [("count", item.name)]
         case Sum():
-            return [("sum", step.name)]
+            return [("sum", item.name)]
         case Fold():
-            return [("fold", step.name)]
+            return [("fold", item.name)]
 
 
 def _edges(rule: Rule) -> Iterator[_Json]:
@@ -104,21 +104,21 @@ def _edges(rule: Rule) -> Iterator[_Json]:
     per_element = names_per_element(rule)
     if elements := rule.elements:
         yield from (edge(elements.name, f.name, "walk", elements.name) for f in elements.fields)
-    for step in rule.items():
-        if not isinstance(step, DefinitionSet):
-            for name in _reads(step):
-                walks = name in per_element and isinstance(step, Reduction)
-                yield edge(name, step.name, "walk" if walks else "reads", step.name)
+    for item in rule.items():
+        if not isinstance(item, DefinitionSet):
+            for name in _reads(item):
+                walks = name in per_element and isinstance(item, Reduction)
+                yield edge(name, item.name, "walk" if walks else "reads", item.name)
             continue
-        for table in step.tables:
-            for at, column in enumerate(step.outputs):
+        for table in item.tables:
+            for at, column in enumerate(item.outputs):
                 written = (row.outputs[at].value for row in table.rows)
                 read = [*table.inputs, *(cell.name for cell in written if isinstance(cell, Ref))]
                 yield from (edge(n, column.name, "reads", table.name) for n in dict.fromkeys(read))
 
 
-def _reads(step: Item) -> list[str]:
-    return [name for name in dict.fromkeys(names_read(step)) if name != ACCUMULATOR]
+def _reads(item: Item) -> list[str]:
+    return [name for name in dict.fromkeys(names_read(item)) if name != ACCUMULATOR]
 
 
 def flow_picture(rule: Rule) -> Picture:
@@ -129,18 +129,18 @@ def flow_picture(rule: Rule) -> Picture:
     box_of = {given.name: at for at, given in enumerate((*rule.inputs, *rule.fields))}
     reported = {output.value for output in rule.outputs}
     arrows: list[Arrow] = []
-    for step in rule.items():
-        starts = dict.fromkeys(box_of[name] for name in _reads(step))
+    for item in rule.items():
+        starts = dict.fromkeys(box_of[name] for name in _reads(item))
         arrows += (Arrow(start, len(boxes)) for start in starts)
-        bound = names_bound(step)
+        bound = names_bound(item)
         box_of |= dict.fromkeys(bound, len(boxes))
-        lines = [listed(named(shown_name(rule, name)) for name in bound), _how(step)]
+        lines = [listed(named(shown_name(rule, name)) for name in bound), _how(item)]
         boxes.append(Box(lines, "item" if reported.isdisjoint(bound) else "output"))
     return Picture(say("What decides what"), boxes, arrows)
 
 
-def _how(step: Item) -> Text:
-    match step:
+def _how(item: Item) -> Text:
+    match item:
         case DefinitionSet(tables):
             return say("from {tables}", tables=listed(named(table.name) for table in tables))
         case Definition():

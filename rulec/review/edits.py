@@ -1,4 +1,4 @@
-"""Which rows of the earlier version became which rows of this one.
+"""Pairs the rows of an earlier version with the rows that they became.
 
 The pairing only guides the reader's eye. What happens to answers comes from `rulec.diff`.
 """
@@ -14,7 +14,7 @@ from rulec.core.types import Type
 
 _Columns: TypeAlias = tuple[tuple[str, Type], ...]
 
-_LIKENESSES: tuple[Callable[[Row], Hashable], ...] = (
+_MATCH_KEYS: tuple[Callable[[Row], Hashable], ...] = (
     lambda row: (row.cells, row.outputs),
     lambda row: row.cells,
     lambda row: (row.number, row.outputs),
@@ -30,7 +30,7 @@ class Edits:
     reordered: list[str] = field(default_factory=list)  # tables in which order matters
     added: list[str] = field(default_factory=list)
     dropped: list[str] = field(default_factory=list)
-    reshaped: list[str] = field(default_factory=list)  # their rows are not paired
+    other_columns: list[str] = field(default_factory=list)  # their rows are not paired
 
 
 def edits_between(old: Rule, new: Rule) -> Edits:
@@ -40,7 +40,7 @@ def edits_between(old: Rule, new: Rule) -> Edits:
         if name not in before:
             edits.added.append(name)
         elif before[name][1] != columns:
-            edits.reshaped.append(name)
+            edits.other_columns.append(name)
         else:
             _compare(before[name][0], table, edits)
     return edits
@@ -72,12 +72,12 @@ def _compare(old: Table, new: Table, edits: Edits) -> None:
 def _paired(old: Table, new: Table) -> dict[int, Row]:
     """By each new row's number, the most alike of the old rows that are still free."""
     pairs: dict[int, Row] = {}
-    for likeness in _LIKENESSES:
+    for key in _MATCH_KEYS:
         taken, free = {row.number for row in pairs.values()}, defaultdict(list)
         for row in reversed(old.rows):
             if row.number not in taken:
-                free[likeness(row)].append(row)
+                free[key(row)].append(row)
         for row in new.rows:
-            if row.number not in pairs and (alike := free.get(likeness(row))):
+            if row.number not in pairs and (alike := free.get(key(row))):
                 pairs[row.number] = alike.pop()
     return pairs

@@ -104,15 +104,22 @@ def condition(cell: Cell, type_: Type) -> Text:
             return say("starts with {texts}", texts=either([f"“{each}”" for each in prefixes]))
         case Bounds(text, bounds):
             units = _units_in(text, len(bounds))
-            limits = [limit(b, type_, unit) for b, unit in zip(bounds, units, strict=True)]
-            return joined(limits, say(" and "))
+            return both(limit(b, type_, unit) for b, unit in zip(bounds, units, strict=True))
         case Members(negated=True):
-            return say("anything but {values}", values=listed(_members(cell, type_)))
+            return anything_but(_members(cell, type_))
     return either(_members(cell, type_))
 
 
 def either(parts: Iterable[Text]) -> Text:
     return joined(parts, say(" or "))
+
+
+def both(parts: Iterable[Text]) -> Text:
+    return joined(parts, say(" and "))
+
+
+def anything_but(values: Iterable[Text]) -> Text:
+    return say("anything but {values}", values=listed(values))
 
 
 def _members(cell: Members, type_: Type) -> list[Text]:

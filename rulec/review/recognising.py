@@ -1,4 +1,4 @@
-"""Telling a page that rulec wrote from a user's own document, in either language."""
+"""Recognises a page that rulec wrote, so that `doc --out` never replaces a user's document."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""The cases in one region of a comparison, in the same words as a table's cells."""
+"""Describes the cases in one region of a comparison, in the same words as a table's cells."""
 
 import re
 from contextlib import suppress
@@ -12,7 +12,7 @@ from rulec.core.tables import Bound
 from rulec.core.types import Type, day_number
 from rulec.diff.report import Diff, Scope, Test
 from rulec.report.finding import say
-from rulec.report.inline import Text, joined, listed, named, stacked
+from rulec.report.inline import Text, joined, named, stacked
 from rulec.review import phrases
 
 _SIGN = re.compile("[<>]=?")
@@ -50,13 +50,9 @@ def _cell(spelled: str, type_: Type) -> Text:
         return spelled
     if spelled.startswith("not: "):
         values = (_term(word, type_) for word in spelled.removeprefix("not: ").split(", "))
-        return say("anything but {values}", values=listed(values))
-    return phrases.either(
-        [
-            joined((_term(term, type_) for term in part.split()), say(" and "))
-            for part in re.split(", | or ", spelled)
-        ]
-    )
+        return phrases.anything_but(values)
+    parts = re.split(", | or ", spelled)
+    return phrases.either(phrases.both(_term(it, type_) for it in part.split()) for part in parts)
 
 
 def _term(spelled: str, type_: Type) -> Text:

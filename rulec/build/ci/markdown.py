@@ -3,6 +3,7 @@
 from collections import Counter
 
 from rulec.build.ci.document import Document
+from rulec.report.display import shorten
 from rulec.report.document import Block, Bullets, Listing, Paragraph, Section, section
 from rulec.report.writers.markdown import write_markdown
 
@@ -22,7 +23,7 @@ def render(report: Document) -> str:
     causes = list(report.unexplained().items())
     failures: list[Block] = []
     for task, cause in causes[:_MOST_ITEMS]:
-        failures += [Paragraph(task), Listing(_cut(cause))]
+        failures += [Paragraph(task), Listing(shorten(cause, _MOST_CHARACTERS))]
     blocks: list[Block] = [
         Paragraph(counts),
         *_list("Findings", findings),
@@ -42,9 +43,5 @@ def _left_out(count: int) -> list[Block]:
     return [Paragraph(f"And {count - _MOST_ITEMS} more.")] if count > _MOST_ITEMS else []
 
 
-def _cut(text: str) -> str:
-    return text if len(text) <= _MOST_CHARACTERS else f"{text[:_MOST_CHARACTERS]}…"
-
-
 def _one_line(text: str) -> str:
-    return " · ".join(_cut(text).splitlines())
+    return " · ".join(shorten(text, _MOST_CHARACTERS).splitlines())

@@ -1,4 +1,4 @@
-"""What was proved, what was only checked, and what was not.
+"""The section that says what was proved, what was only checked, and what was not.
 
 Every line follows from the check that this page was made from. Nothing here knows of the
 re-checkers or of the tests of generated code, so the page says that it does not.

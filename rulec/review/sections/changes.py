@@ -1,4 +1,4 @@
-"""Whose answer changes since an earlier version, as `rulec.diff` found it."""
+"""The section on whose answer changes since an earlier version, as `rulec.diff` found it."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence

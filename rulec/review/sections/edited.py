@@ -31,7 +31,7 @@ def _tables(edits: Edits) -> Iterator[Text]:
             count=count,
         )
     yield from (say("The rows of `{name}` are in another order.", name=n) for n in edits.reordered)
-    yield from (say("The columns of `{name}` have changed.", name=n) for n in edits.reshaped)
+    yield from (say("The columns of `{name}` have changed.", name=n) for n in edits.other_columns)
     yield from (say("`{name}` is new.", name=name) for name in edits.added)
     yield from (say("`{name}` was removed.", name=name) for name in edits.dropped)
 

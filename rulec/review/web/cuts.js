@@ -1,4 +1,4 @@
-// Where a rule's answer breaks or bends across one input. The rule's steps (see cuts.py) are run
+// Where a rule's answer breaks or bends across one input. The rule's items (see cuts.py) are run
 // on a whole interval of that input at once, and the interval is split wherever a test could go
 // both ways. No answer is taken from here: the plot asks the generated code at each end.
 
@@ -19,9 +19,9 @@ const CELLS = {
 
 const exactly = (text) => new Affine(fractionOf(text));
 
-/** One run of the steps, for every wire value of the plotted input from `low` to `high`. */
+/** One run of the rule, for every wire value of the plotted input from `low` to `high`. */
 class Run {
-  splitAfter = null; // the first place that is known to deserve a split
+  splitAfter = null; // the first value that is known to deserve a split
   bends = []; // where a `min` or a `max` changes sides, and the ends of a staircase of few steps
 
   constructor(low, high) {
@@ -54,8 +54,8 @@ class Run {
     const gap = left.minus(right);
     const [first, last] = gap.bounds.map((end) => order(end, ZERO));
     const signs = [-1, 0, 1].filter((sign) => first <= sign && sign <= last);
-    const verdicts = new Set(signs.map((sign) => RELATIONS[relation].includes(sign)));
-    return verdicts.size === 1 ? verdicts.has(true) : this.split(gap, ZERO);
+    const truths = new Set(signs.map((sign) => RELATIONS[relation].includes(sign)));
+    return truths.size === 1 ? truths.has(true) : this.split(gap, ZERO);
   }
 
   require(relation, left, right) {
@@ -109,7 +109,7 @@ class Run {
   }
 
   value([kind, ...parts], values) {
-    const at = (place) => this.value(parts[place], values);
+    const at = (index) => this.value(parts[index], values);
     switch (kind) {
       case "number":
         return exactly(parts[0]);
@@ -208,7 +208,7 @@ class Run {
     let [taken, kept] = [null, null];
     for (const item of items) {
       const values = visit(item);
-      const arm = fold.arms.find(({ verdict }) => verdict === values.get(fold.of));
+      const arm = fold.arms.find((each) => each.case === values.get(fold.of));
       const value = arm.value && this.value(arm.value, values);
       if (arm.action === "stop") {
         break;
@@ -223,18 +223,18 @@ class Run {
         taken ??= { value };
       }
     }
-    const { value: held } = taken ?? kept ?? { value: this.value(fold.empty, outer) };
-    return items.length ? this.value(fold.exhausted, new Map([...outer, ["held", held]])) : held;
+    const { value: accumulator } = taken ?? kept ?? { value: this.value(fold.empty, outer) };
+    return items.length ? this.value(fold.exhausted, new Map([...outer, ["held", accumulator]])) : accumulator;
   }
 
   /** The output `y`, or null where it has no value. Throws SPLIT or REFUSED. */
-  output(steps, given, x, y) {
+  output(rule, given, x, y) {
     const across = Affine.between(fraction(this.low), fraction(this.high), ACROSS);
-    const values = this.admit(steps.inputs, data.inputs, given.inputs.with(x, across), new Map());
-    steps.constraints.forEach(([op, left, right]) => this.require(op, values.get(left), values.get(right)));
-    this.items(steps.items, values);
-    if (steps.list) {
-      const { fields, each, tallies, fold, after } = steps.list;
+    const values = this.admit(rule.inputs, data.inputs, given.inputs.with(x, across), new Map());
+    rule.constraints.forEach(([op, left, right]) => this.require(op, values.get(left), values.get(right)));
+    this.items(rule.items, values);
+    if (rule.list) {
+      const { fields, each, tallies, fold, after } = rule.list;
       const visit = (item) => this.items(each, this.admit(fields, data.list.fields, item, new Map(values)));
       if (fold) {
         values.set(fold.name, this.fold(fold, given.items, visit, values));
@@ -244,7 +244,7 @@ class Run {
       }
       this.items(after, values);
     }
-    const output = steps.outputs.find(({ name }) => name === data.outputs[y].name);
+    const output = rule.outputs.find(({ name }) => name === data.outputs[y].name);
     return output ? this.value(output.value, values) : null;
   }
 }
@@ -261,7 +261,7 @@ function cutsOf(version, given, x, y, range, { straight = false, most = MOST_INT
     const run = new Run(low, high);
     let isWhole = true;
     try {
-      const output = run.output(data.versions[version].steps, given, x, y);
+      const output = run.output(data.versions[version].rule, given, x, y);
       if (output && straight) {
         const height = difference(magnitude(output.centre), output.error);
         peak = order(height, peak) > 0 ? height : peak;

@@ -1,4 +1,4 @@
-"""A rule's steps as the JSON that cuts.js follows, to find where the plot's line breaks or bends.
+"""Writes a rule as the JSON that cuts.js follows to find where the plot's line breaks or bends.
 
 Numbers are fractions in their declared units, written as "3/2".
 """
@@ -27,7 +27,7 @@ _Json = dict[str, Any]
 _Cut = tuple[Fraction, bool]  # it lies just before this value, or just after it
 
 
-def steps_of(rule: Rule) -> _Json:
+def rule_for_plot(rule: Rule) -> _Json:
     def computed(when: Phase) -> list[_Json]:
         items = (item for phase, item in rule.phases() if phase == when)
         return _items(item for item in items if isinstance(item, Computation))
@@ -85,7 +85,7 @@ def _tally(tally: Tally) -> _Json:
 def _fold(fold: Fold) -> _Json:
     arms = [
         {
-            "verdict": arm.case,
+            "case": arm.case,
             "action": arm.action,
             "value": arm.value and _expression(arm.value),
             "key": arm.key and _expression(arm.key),
@@ -127,14 +127,14 @@ def _set(group: DefinitionSet) -> _Json:
         for name, cell in zip(table.inputs, row.cells, strict=True):
             found[name].update(_cuts(cell))
     zones = {name: {cut: at for at, cut in enumerate(sorted(found[name]))} for name in found}
-    places = {name: at for at, name in enumerate(group.inputs)}
+    positions = {name: at for at, name in enumerate(group.inputs)}
     return {
         "columns": [[name, [[str(at), after] for at, after in zones[name]]] for name in zones],
         "names": [column.name for column in group.outputs],
         "rows": [
             [
                 [
-                    [places[name], *_test(cell, zones[name])]
+                    [positions[name], *_test(cell, zones[name])]
                     for name, cell in zip(table.inputs, row.cells, strict=True)
                     if not isinstance(cell, Anything)
                 ],

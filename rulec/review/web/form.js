@@ -126,7 +126,7 @@ function answerParts(given) {
   if (data.carry) {
     const carried = fields[data.inputs.findIndex((port) => port.name === data.carry.in)];
     const state = outputs[data.outputs.findIndex((port) => port.name === data.carry.out)];
-    parts.push(button(words.step, () => carried.set(state)));
+    parts.push(button(words.nextCall, () => carried.set(state)));
   }
   if (trace.length) {
     parts.push(make("p", { className: "quiet" }, words.applied), make("ul", {}, ...rowLinks(trace)));
@@ -144,7 +144,7 @@ function update() {
   const read = (some) => some.map((each) => each.read());
   const given = { inputs: read(fields), items: items.map((item) => read(item.fields)) };
   const isWhole = ![...given.inputs, ...given.items.flat()].includes(undefined);
-  result.append(...(isWhole ? answerParts(given) : [make("p", { className: "open" }, words.mend)]));
+  result.append(...(isWhole ? answerParts(given) : [make("p", { className: "open" }, words.badInput)]));
   showInPlot(isWhole ? given : null);
 }
 

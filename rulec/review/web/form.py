@@ -25,7 +25,7 @@ from rulec.review import phrases
 from rulec.review.context import Context
 from rulec.review.sections.common import integers_as_text
 from rulec.review.sections.interface import accepted
-from rulec.review.web.cuts import steps_of
+from rulec.review.web.cuts import rule_for_plot
 from rulec.targets.typescript.spelling import JavaScriptSpelling
 from rulec.targets.typescript.target import spelled_files
 
@@ -70,7 +70,7 @@ def _module(rule: Rule, verdicts: Verdicts, role: str, shown: Rule) -> tuple[str
         "fields": [fields.get(_wire(given)) for given in shown.fields] if rule.elements else None,
         "outputs": [outputs.get(_wire(output)) for output in shown.outputs],
         "bare": len(rule.outputs) == 1,
-        "steps": steps_of(rule),
+        "rule": rule_for_plot(rule),
     }
     return f"{module}\nglobalThis.{role}Rule = {spell.names.traced};\n", calling
 
@@ -89,7 +89,7 @@ def _can_be_called(old: Rule, new: Rule) -> bool:
 
 
 def _port(rule: Rule, port: Input | Output) -> _Json:
-    """A number is shown as its wire integer × `digits` ÷ 10^`places`."""
+    """A number is shown as its wire integer × `digits` ÷ 10^`decimals`."""
     type_ = port.type
     kind = "number" if type_.is_numeric else type_.kind
     described: _Json = {"name": port.name, "kind": kind, "optional": type_.optional}
@@ -99,7 +99,7 @@ def _port(rule: Rule, port: Input | Output) -> _Json:
         unit, factor = phrases.shown_unit(type_)
         whole, _, decimals = spell_decimal(type_.wire_step * factor).partition(".")
         suffix = phrases.figure(Fraction(0), type_).lstrip("0.")
-        described |= {"digits": whole + decimals, "places": len(decimals)}
+        described |= {"digits": whole + decimals, "decimals": len(decimals)}
         described |= {"unit": unit, "suffix": suffix}
     return described
 
@@ -171,7 +171,7 @@ def _words() -> dict[str, Prose]:
         "offStep": say("This is finer than the rule's steps."),
         "outside": say("This is outside what the rule accepts."),
         "missing": say("Fill this in."),
-        "mend": say("No answer: mend the marked input."),
+        "badInput": say("No answer: mend the marked input."),
         "refused": say("The rule refuses this case."),
         "applied": say("Rows that applied"),
         "row": say("row {number} of `{table}`", number="‹row›", table="‹table›"),
@@ -184,7 +184,7 @@ def _words() -> dict[str, Prose]:
         "item": say("Item {number}", number="‹number›"),
         "add": say("Add an item"),
         "remove": say("Remove"),
-        "step": say("Go on from the new state"),
+        "nextCall": say("Go on from the new state"),
         "engine": say("Worked out in this page, by the JavaScript that rulec generates."),
         "plot": say("How the answer moves"),
         "plotted": say("Show"),

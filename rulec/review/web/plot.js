@@ -1,9 +1,9 @@
-// One output across one input, with the others held as they are in the form.
+// One output across one input, with the others fixed as they are in the form.
 
 const HEIGHT = 260;
 const MARGIN = { top: 26, right: 12, bottom: 44 };
 
-function shape(tag, attributes, text = "") {
+function svgElement(tag, attributes, text = "") {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
   Object.entries(attributes).forEach(([key, value]) => node.setAttribute(key, value));
   node.textContent = text;
@@ -87,32 +87,32 @@ function drawPlot(given, x, y, whole, width) {
   const toY = (value) => floor - ((floor - MARGIN.top) * Number(value - bottom)) / Number(top - bottom);
   const title = (port) => (port.unit ? `${port.name} (${port.unit})` : port.name);
 
-  const svg = shape("svg", { viewBox: `0 0 ${width} ${HEIGHT}`, role: "img" });
-  svg.append(shape("title", {}, `${title(up)} / ${title(across)}`));
+  const svg = svgElement("svg", { viewBox: `0 0 ${width} ${HEIGHT}`, role: "img" });
+  svg.append(svgElement("title", {}, `${title(up)} / ${title(across)}`));
   for (const level of levels) {
-    svg.append(shape("path", { d: `M${left} ${toY(level)}H${right}`, class: "rule" }));
-    svg.append(shape("text", { x: left - 8, y: toY(level) + 4, class: "end" }, entryOf(up, level)));
+    svg.append(svgElement("path", { d: `M${left} ${toY(level)}H${right}`, class: "rule" }));
+    svg.append(svgElement("text", { x: left - 8, y: toY(level) + 4, class: "end" }, entryOf(up, level)));
   }
   const labelWidth = 7 * entryOf(across, high).length + 24;
   for (const tick of ticks(low, high, BigInt(Math.max(2, Math.min(8, Math.floor((right - left) / labelWidth)))))) {
     const side = toX(tick) + labelWidth / 2 - 12 > width ? "end" : "middle";
-    svg.append(shape("path", { d: `M${toX(tick)} ${floor}v5`, class: "rule" }));
-    svg.append(shape("text", { x: toX(tick), y: floor + 19, class: side }, entryOf(across, tick)));
+    svg.append(svgElement("path", { d: `M${toX(tick)} ${floor}v5`, class: "rule" }));
+    svg.append(svgElement("text", { x: toX(tick), y: floor + 19, class: side }, entryOf(across, tick)));
   }
-  svg.append(shape("text", { x: 0, y: 12 }, title(up)));
-  svg.append(shape("text", { x: right, y: HEIGHT - 4, class: "end" }, title(across)));
+  svg.append(svgElement("text", { x: 0, y: 12 }, title(up)));
+  svg.append(svgElement("text", { x: right, y: HEIGHT - 4, class: "end" }, title(across)));
   for (const curve of curves.toReversed()) {
     const line = (stretch) => `M${stretch.map((p) => `${toX(p.x)} ${toY(p.y)}`).join("L")}h0`;
     const answered = curve.stretches.filter(([point]) => point.y !== null);
     // Without these, a narrow band would be a lone dot.
     const jumps = curve.stretches.slice(1).map(([first], at) => [curve.stretches[at].at(-1), first]);
     const risers = jumps.filter((pair) => pair.every((point) => point.y !== null));
-    svg.append(shape("path", { d: risers.map(line).join(""), class: "riser" }));
-    svg.append(shape("path", { d: answered.map(line).join(""), class: curve.version }));
+    svg.append(svgElement("path", { d: risers.map(line).join(""), class: "riser" }));
+    svg.append(svgElement("path", { d: answered.map(line).join(""), class: curve.version }));
   }
   const { here } = curves[0];
   if (here && here.y !== null) {
-    svg.append(shape("circle", { cx: toX(here.x), cy: toY(here.y), r: 5 }));
+    svg.append(svgElement("circle", { cx: toX(here.x), cy: toY(here.y), r: 5 }));
   }
   return curves.every((curve) => curve.isComplete) ? [svg] : [svg, make("p", { className: "open" }, words.tooMany)];
 }
@@ -144,7 +144,7 @@ function addPlot() {
   let isChosen = false;
   const redraw = () => {
     const width = Math.max(280, figure.clientWidth);
-    figure.replaceChildren(...(given ? drawPlot(given, +x.value, +y.value, whole.checked, width) : [words.mend]));
+    figure.replaceChildren(...(given ? drawPlot(given, +x.value, +y.value, whole.checked, width) : [words.badInput]));
   };
   section.addEventListener("change", redraw);
   addEventListener("resize", redraw);

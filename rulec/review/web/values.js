@@ -27,7 +27,7 @@ function readFigure(port, text) {
   if (whole === undefined || whole + decimals === "") {
     throw new BadEntry(words.badNumber);
   }
-  const scaled = BigInt(whole.replaceAll(",", "") + decimals) * 10n ** BigInt(port.places);
+  const scaled = BigInt(whole.replaceAll(",", "") + decimals) * 10n ** BigInt(port.decimals);
   const step = BigInt(port.digits) * 10n ** BigInt(decimals.length);
   if (scaled % step !== 0n) {
     throw new BadEntry(words.offStep);
@@ -64,9 +64,9 @@ function entryOf(port, value) {
     return new Date(Number(value) * DAY).toISOString().slice(0, 10);
   }
   const size = (value < 0n ? -value : value) * BigInt(port.digits);
-  const scale = 10n ** BigInt(port.places);
+  const scale = 10n ** BigInt(port.decimals);
   const whole = (size / scale).toLocaleString("en", { useGrouping: port.unit ? true : "min2" });
-  const decimals = port.places ? `.${String(size % scale).padStart(port.places, "0")}` : "";
+  const decimals = port.decimals ? `.${String(size % scale).padStart(port.decimals, "0")}` : "";
   return `${value < 0n ? "−" : ""}${whole}${decimals}`;
 }
 
