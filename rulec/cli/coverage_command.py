@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 import click
 
 from rulec.cli import common
-from rulec.report.display import harmless
 
 if TYPE_CHECKING:
     from rulec.vectors import Coverage
@@ -43,6 +42,10 @@ def command(files: tuple[Path, ...], output_format: str) -> None:
 
 
 def _print(path: Path, coverage: "Coverage") -> None:
+    from rulec.report.document import Paragraph
+    from rulec.report.inline import stacked
+    from rulec.report.writers.text import write_text
+
     verdict = "covered" if coverage.ok else "NOT covered"
     lines = [f"{path}: {verdict} by {coverage.vectors} vectors and {coverage.refused} refusals"]
     for name, met, total, missing, dropped in (
@@ -54,4 +57,4 @@ def _print(path: Path, coverage: "Coverage") -> None:
         lines += [f"    missing: {miss.what}: {miss.hint}" for miss in missing[:_MOST_SHOWN]]
         if len(missing) > _MOST_SHOWN:
             lines.append(f"    … and {len(missing) - _MOST_SHOWN} more")
-    click.echo("\n".join(map(harmless, lines)))
+    click.echo(write_text([Paragraph(stacked(lines))], "en"), nl=False)
