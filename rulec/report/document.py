@@ -4,8 +4,9 @@ A document is a sequence of blocks, most often one `Section`. `rulec.report.writ
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
+
+from msgspec import Struct
 
 from rulec.report.inline import Text
 
@@ -33,8 +34,7 @@ class Line(NamedTuple):
     case: str = ""  # for the page's scripts
 
 
-@dataclass(frozen=True)
-class Grid:
+class Grid(Struct, frozen=True):
     headings: Sequence[Cell]  # none for a copy of a source, whose first row may be anything
     lines: Sequence[Line]
     first_answer: int | None = None  # the column at which conditions end
@@ -51,8 +51,7 @@ def grid(
     return Grid(cells(*headings), [Line(cells(*row)) for row in rows], kind=kind)
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(Struct, frozen=True):
     """Its headings and sections are one level below its title."""
 
     title: Text
@@ -66,32 +65,27 @@ def section(title: Text, blocks: Iterable["Block"], anchor: str = "") -> list[Se
     return [Section(title, present, anchor)] if present else []
 
 
-@dataclass(frozen=True)
-class Heading:
+class Heading(Struct, frozen=True):
     text: Text
 
 
-@dataclass(frozen=True)
-class Paragraph:
+class Paragraph(Struct, frozen=True):
     text: Text
     tone: Tone = ""
 
 
-@dataclass(frozen=True)
-class Bullets:
+class Bullets(Struct, frozen=True):
     items: Sequence[Text]
 
 
-@dataclass(frozen=True)
-class Listing:
+class Listing(Struct, frozen=True):
     """A file or a program's output, line for line."""
 
     text: str
     language: str = ""
 
 
-@dataclass(frozen=True)
-class Beside:
+class Beside(Struct, frozen=True):
     """A part of the rule, and the source that it cites."""
 
     ours: Sequence["Block"]
@@ -110,8 +104,7 @@ class Arrow(NamedTuple):
     doubtful: bool = False
 
 
-@dataclass(frozen=True)
-class Picture:
+class Picture(Struct, frozen=True):
     title: Text
     boxes: Sequence[Box]
     arrows: Sequence[Arrow]

@@ -1,7 +1,6 @@
 """The section on how the answer is worked out: each table and formula, in running order."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
 
 from rulec.core import tables
@@ -103,7 +102,7 @@ class Items:
                 Line([Cell(str(row.number), "quiet"), *self._cells(group, table, row)])
                 for row in rows
             ]
-            yield replace(shown, lines=lines)
+            yield Grid(shown.headings, lines, shown.first_answer)
 
     def _unrounded(self, item: Item) -> list[Prose]:
         """An output is rounded last, after every item that reads it."""
