@@ -16,7 +16,7 @@ def test_a_full_finding_keeps_the_order_of_its_keys():
     rows = (RowId("表", 2),)
     call = {"n": 2**63 - 1, "m": None}
     witness = Witness(call, {}, {"ok": False}, {"ok": True}, (TracedCall({}, {"ok": False}, rows),))
-    spans = (Span(3, 7, 6, say("here")), Span(4, 1, 2))
+    spans = (Span(3, 7, 6, label=say("here")), Span(4, 1, 2))
     fix = Fix("add_row", "| 1 |")
     finding = Finding("E012", spans, (say("{a}", a="{b}"),), "表", 2, witness, rows, fix, "k")
     assert json_lines.render([finding], "料金.rule") == (

@@ -20,7 +20,7 @@ def marked_lines(line, marked, encode=str.encode):
 
 def test_a_report_has_heading_source_notes_and_fix():
     source = b"table t\n| <=5 | a |\n| 7 | b |\n" + b"\n" * 6 + b"| >=5 | c |\n"
-    spans = (Span(10, 1, 11, say("this row")), Span(2, 3, 3, say("and this cell")))
+    spans = (Span(10, 1, 11, label=say("this row")), Span(2, 3, 3, label=say("and this cell")))
     finding = Finding("E105", spans, (say("both take {n}", n=5),), fix=Fix("add_row", "| 5 | a |"))
     assert text.render([finding], "a.rule", source) == (
         "error[E105]: Two rows match the same input\n"
@@ -68,7 +68,7 @@ def test_a_long_line_is_cut_down_to_its_span():
 def test_control_and_reordering_characters_are_spelled_out_everywhere():
     hostile = "\x1b[2J\u202e\r\x85"
     prose = say("{name}", name=hostile + "\n")
-    finding = Finding("E012", (Span(1, 1, 1, prose),), (prose,), fix=Fix("add_row", hostile))
+    finding = Finding("E012", (Span(1, 1, 1, label=prose),), (prose,), fix=Fix("add_row", hostile))
     rendered = text.render([finding], hostile, f"{hostile}x".encode())
     assert rendered.count("<U+001B>[2J<U+202E><U+000D><U+0085>") == 5
     assert rendered.isascii()
@@ -93,7 +93,7 @@ def test_a_flood_of_one_code_is_counted_and_hides_no_other():
     ("witness", "detail"), [(Witness(), "label"), (Witness({"n": 1}), "first")]
 )
 def test_terse_is_one_line_that_ends_with_the_witness_or_the_label(witness, detail):
-    spans, notes = (Span(1, 3, 1, say("label")),), (say("first"), say("second"))
+    spans, notes = (Span(1, 3, 1, label=say("label")),), (say("first"), say("second"))
     finding = Finding("E012", spans, notes, witness=witness)
     rendered = text.render([finding], "a.rule", b"a b", terse=True)
     assert rendered == f"a.rule:1:3: error[E012]: Unknown name: {detail}\n"
