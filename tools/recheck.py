@@ -327,6 +327,11 @@ class Fold(NamedTuple):
     arms: dict[str, Arm]
     empty: Node
     exhausted: Node
+    proofs: Json | None
+
+    @property
+    def arm_expressions(self) -> list[Node]:
+        return [node for arm in self.arms.values() for node in arm.expressions]
 
 
 class Output(NamedTuple):
@@ -400,7 +405,9 @@ def allocation(total: Node, part: Node, whole: Node) -> Node:
     plain = all(n.op == "name" and n.type.kind in NUMERIC and not n.type.optional for n in operands)
     alike = similar(part.type, whole.type)
     need(plain and alike, "types", "allocate takes three numeric names, the last two of one type")
-    fit(result_extent("*", total.extent, part.extent))
+    # Generated code multiplies this product by as much as it takes to reach the whole's scale.
+    scale = math.lcm(part.extent.scale, whole.extent.scale)
+    fit(result_extent("*", total.extent, part.extent._replace(scale=scale)))
     return Node("allocate", total.type, Extent(ZERO, total.extent.high, 1), None, operands)
 
 
@@ -413,6 +420,10 @@ def nodes_of(*roots: Node) -> Iterator[Node]:
     for root in roots:
         yield from nodes_of(*root.operands)
         yield root
+
+
+def allocations(*roots: Node) -> list[Node]:
+    return [node for node in nodes_of(*roots) if node.op == "allocate"]
 
 
 def names_in(*roots: Node) -> set[str]:
@@ -721,7 +732,8 @@ class Rule:
             binary("<", a, b)
         self.declare(item["name"], type_, hull(answers), "walk")
         self.expressions += answers + holds + keys
-        return Fold(item["name"], column.value, arms, empty, exhausted)
+        proofs = exactly(dict, item["proofs"]) if "proofs" in item else None
+        return Fold(item["name"], column.value, arms, empty, exhausted, proofs)
 
     def read_output(self, item: Json) -> Output:
         name, type_, source = item["name"], self.read_type(item["type"]), self.name(item["source"])
@@ -901,6 +913,7 @@ class Model(Knowledge):
     def __init__(self, rule: Rule) -> None:
         super().__init__()
         self.rule = rule
+        self.unproved: set[str] = set()  # Bindings and folds that come without their proofs.
         self.classify_strings()
         for name in rule.inputs + rule.fields:
             self.add_variable(name, rule.names[name], rule.names[name].type.step or ONE)
@@ -1273,37 +1286,44 @@ class Walk:
                 raise Failed("overlap", f"{rowset.rows[a]} and {rowset.rows[b]} may both match")
 
 
-def prove_definition(model: Model, step: Definition) -> None:
-    def refute(key: str, a: Form, op: str, b: Form) -> None:
-        need(key in step.proofs, "claim", f"the proof '{key}' is missing")
-        with within(f"proof '{key}'"):
-            Walk(model).check(step.proofs[key], {}, facts(a, op, b))
+def refute(model: Model, proofs: Json, key: str, a: Form, op: str, b: Form) -> None:
+    need(key in proofs, "claim", f"the proof '{key}' is missing")
+    with within(f"proof '{key}'"):
+        Walk(model).check(proofs[key], {}, facts(a, op, b))
 
-    allocations = [node for node in nodes_of(step.expression) if node.op == "allocate"]
-    for k, node in enumerate(allocations, 1):
+
+def prove_allocations(model: Model, proofs: Json, nodes: list[Node]) -> None:
+    for k, node in enumerate(nodes, 1):
         total, part, whole = (model.form(operand.value) for operand in node.operands)
-        refute(f"allocate:{k}:total", total, "<", {})
-        refute(f"allocate:{k}:part", part, "<", {})
-        refute(f"allocate:{k}:whole", whole, "<=", {})
-        refute(f"allocate:{k}:share", part, ">", whole)
+        refute(model, proofs, f"allocate:{k}:total", total, "<", {})
+        refute(model, proofs, f"allocate:{k}:part", part, "<", {})
+        refute(model, proofs, f"allocate:{k}:whole", whole, "<=", {})
+        refute(model, proofs, f"allocate:{k}:share", part, ">", whole)
+
+
+def prove_definition(model: Model, step: Definition, caveats: Caveats) -> None:
+    prove_allocations(model, step.proofs, allocations(step.expression))
     model.add_definition(step.name, step.expression)
     if step.claim:
         low, high = step.claim
         if step.expression.extent.low < low:
-            refute("below", model.form(step.name), "<", constant(low))
+            refute(model, step.proofs, "below", model.form(step.name), "<", constant(low))
         if step.expression.extent.high > high:
-            refute("above", model.form(step.name), ">", constant(high))
+            refute(model, step.proofs, "above", model.form(step.name), ">", constant(high))
     if step.kind == "binding" and step.expression.type.kind in ORDERED:
-        prove_on_step(model, step)
+        prove_on_step(model, step, caveats)
 
 
-def prove_on_step(model: Model, binding: Definition) -> None:
+def prove_on_step(model: Model, binding: Definition, caveats: Caveats) -> None:
     """An applied rule takes only whole counts of its input's unit or step."""
     name, (low, high, _) = binding.name, binding.expression.extent
     unit, variable = model.rule.names[name].type.step or ONE, model.variables[name]
     if variable.step % unit == 0 or (low == high and low % unit == 0):
         return
-    need("step" in binding.proofs, "claim", "the proof 'step' is missing")
+    if "step" not in binding.proofs:  # An older certificate never has this proof.
+        model.unproved.add(name)
+        caveats.undecided.append(f"whether {name} is on its input's step")
+        return
     steps, counts = f"{name}#steps", ((low // unit, high // unit),)
     model.variables[steps] = Variable(ONE, counts, None, counts)
     rest = plus(model.form(name), {steps: unit}, -1)
@@ -1359,8 +1379,12 @@ def prove_fold(model: Model, fold: Fold, caveats: Caveats) -> None:
     column, answer = model.rule.names[fold.column], model.rule.names[fold.name]
     unhandled = model.accepted(Cell("not", frozenset(fold.arms)), fold.column, column.type)
     need(not meet(unhandled, possible_codes(model)[fold.column]), "fold", "a verdict has no arm")
-    parts = [node for arm in fold.arms.values() for node in arm.expressions]
-    if any(node.op == "allocate" for node in nodes_of(fold.empty, fold.exhausted, *parts)):
+    shares = allocations(*fold.arm_expressions, fold.empty, fold.exhausted)
+    need("held" not in names_in(*shares), "types", "allocate cannot take held")
+    if fold.proofs is not None:
+        prove_allocations(model, fold.proofs, shares)
+    elif shares:  # An older certificate never has these proofs.
+        model.unproved.add(fold.name)
         caveats.undecided.append(f"whether the conditions of allocate hold in fold {fold.name}")
     model.add_variable(fold.name, answer, Fraction(1, answer.extent.scale))
 
@@ -1370,7 +1394,7 @@ def prove(rule: Rule, caveats: Caveats) -> Model:
     for step in rule.all_steps:
         with within(step.name):
             if isinstance(step, Definition):
-                prove_definition(model, step)
+                prove_definition(model, step, caveats)
             elif isinstance(step, RowSet):
                 prove_set(model, step, caveats)
             elif isinstance(step, Fold):
@@ -1504,7 +1528,10 @@ class Evaluator:
     def run_phase(self, phase: str, values: Values) -> Values:
         for step in self.rule.steps[phase]:
             if isinstance(step, Definition):
-                values[step.name] = evaluate(step.expression, values)
+                value = values[step.name] = evaluate(step.expression, values)
+                if step.name in self.model.unproved and isinstance(value, Fraction):
+                    unit = self.rule.names[step.name].type.step or ONE
+                    need(value % unit == 0, "claim", f"{step.name} can be between two steps")
             elif isinstance(step, RowSet):
                 values.update(zip(step.outputs, self.fire(step, values), strict=True))
         return values
@@ -1536,7 +1563,9 @@ class Evaluator:
         taken: list[Value] = []
         kept: list[Value] = []  # The value, then its key.
         is_empty = True
+        self.check_allocations(fold, values, fold.empty, fold.exhausted)
         for visit in visits:
+            self.check_allocations(fold, visit, *fold.arm_expressions)
             action, expressions = fold.arms[visit[fold.column]]
             found, is_empty = [evaluate(node, visit) for node in expressions], False
             if action == "stop":
@@ -1552,6 +1581,12 @@ class Evaluator:
         held = (taken or kept or [empty])[0]
         return empty if is_empty else evaluate(fold.exhausted, values | {"held": held})
 
+    def check_allocations(self, fold: Fold, values: Values, *roots: Node) -> None:
+        for node in allocations(*roots) if fold.name in self.model.unproved else ():
+            total, part, whole = (values[operand.value] for operand in node.operands)
+            holds = total >= 0 and 0 <= part <= whole and whole > 0
+            need(holds, "claim", f"the conditions of allocate can fail in fold {fold.name}")
+
 
 def replay_reach_calls(evaluator: Evaluator) -> None:
     for rowset in evaluator.rule.sets:
@@ -1560,6 +1595,33 @@ def replay_reach_calls(evaluator: Evaluator) -> None:
                 with within(f"the call for {rowset.rows[index]}"):
                     evaluator.run(entry["call"])
                     need((rowset.name, index) in evaluator.fired, "reach", "the row does not fire")
+
+
+def sample_value(rule: Rule, name: str, position: int) -> Json:
+    """The wire value at this position among those admitted, or the last if there are too few."""
+    type_, (low, high, _) = rule.names[name].type, rule.names[name].extent
+    if type_.kind not in ORDERED:
+        values = {"bool": [False, True], "string": [""]}.get(type_.kind)
+        listed = values or list(rule.enums[type_.enum])
+        return listed[min(position, len(listed) - 1)]
+    unit = type_.step or ONE
+    wire = min(low // unit + position, high // unit)
+    return str(date.fromordinal(EPOCH.toordinal() + wire)) if type_.kind == "date" else wire
+
+
+def try_unproved_claims(evaluator: Evaluator) -> None:
+    """A claim that comes without its proof is tested on each call that is run. These four calls
+    have one element, and every value at its first, second, third or last."""
+    rule = evaluator.rule
+    for position in (0, 1, 2, 2**64):
+        call = {name: sample_value(rule, name, position) for name in rule.inputs}
+        if rule.elements is not None:
+            call[rule.elements] = [{f: sample_value(rule, f, position) for f in rule.fields}]
+        try:
+            evaluator.run(call)
+        except Failed as failure:
+            if failure.check == "claim":  # Any other failure is the rule refusing the call.
+                raise
 
 
 # ==== 7. Machines =================================================================================
@@ -2765,6 +2827,8 @@ def recheck(data: Json, rule_path: str | None) -> Caveats:
     model = prove(Rule(data), caveats)
     evaluator = Evaluator(model)
     replay_reach_calls(evaluator)
+    if model.unproved:
+        try_unproved_claims(evaluator)
     if model.rule.machine is not None:
         check_machine(evaluator, caveats)
     check_contracts(data["contracts"], model.rule, caveats)

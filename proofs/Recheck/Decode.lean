@@ -17,7 +17,6 @@ structure Origin where
 /-- The certificate that the theorems are about, and what its JSON says besides. -/
 structure Document where
   name : String
-  version : String
   digest : String
   signature : Signature
   entries : List Entry
@@ -115,7 +114,7 @@ def stepsIn (entries : List Entry) (phase : Phase) : List (Step × Evidence) :=
 
 def walkOf (entries : List Entry) : Check Walk :=
   let tallies := entries.filterMap fun entry => match entry.body with | .tally t => some t | _ => none
-  match entries.filterMap fun entry => match entry.body with | .fold f => some f | _ => none, tallies with
+  match entries.filterMap fun entry => match entry.body with | .fold f _ => some f | _ => none, tallies with
   | [], _ => .ok (.tallies tallies)
   | [f], [] => .ok (.fold f)
   | _, _ => fail "phase" "a fold is not the only step of the walk"
@@ -136,11 +135,11 @@ def readDocument (json : Json) : Check Document := do
   let contracts ← json.read "contracts" (asList (readContract inputs))
   return {
     name := ← json.read "rule" (·.read "name" asText), digest := ← json.read "rule" (·.read "sha256" asText)
-    version := ← json.read "rule" (·.read "version" asText)
     signature, entries, origins := contracts.map (·.2)
     machineTable := ← json.read "machine" (orNull (·.read "table" asText))
     certificate := {
       inputs, outputs, fields := (elements.map (·.2)).getD [], steps := stepsIn entries, walk := ← walkOf entries
+      foldEvidence := entries.findSome? fun entry => match entry.body with | .fold _ evidence => evidence | _ => none
       constraints := ← json.read "constraints" (asList readConstraint)
       machine := ← json.read "machine" (orNull (readMachine signature outputs)), contracts := contracts.map (·.1) } }
 

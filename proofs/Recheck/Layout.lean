@@ -12,7 +12,7 @@ def Entry.binds (entry : Entry) : List (String × Ty) :=
   | .step (.define d) _ => [(d.name, d.type)]
   | .step (.set s) _ => s.outputs
   | .tally t => [(t.name, t.type)]
-  | .fold f => [(f.name, f.type)]
+  | .fold f _ => [(f.name, f.type)]
 
 def Document.types (doc : Document) : List (String × Ty) :=
   (doc.certificate.inputs ++ doc.certificate.fields).map (fun d => (d.name, d.type)) ++ doc.entries.flatMap (·.binds)
@@ -57,19 +57,19 @@ def checkPhases (doc : Document) : Check Unit := do
       let late := after || (entry.kind = "result" && entry.phase = some .after)
       ensure (!(each && late) ∧ entry.phase = some (if each then .each else if late then .after else .before))
         "phase" s!"{step.title} is in the wrong phase"
-    | .tally { name, column, .. } | .fold { name, column, .. } =>
+    | .tally { name, column, .. } | .fold { name, column, .. } _ =>
       ensure (entry.phase = none ∧ column ∈ perElement) "phase" s!"{name} is not a walk over the elements"
 
 def checkTables (tables : List Table) : Check Unit :=
   every tables.zipIdx fun (table, position) => within table.name do
-    let numbers := table.rows.map (·.1.number)
+    let numbers := table.rows.map (·.number)
     ensure (numbers ≠ [] ∧ ((0 :: numbers).zip numbers).all fun (a, b) => a < b) "rows"
       "its rows' numbers do not ascend"
     ensure (table.outputs ≠ [] ∧ (tables.length = 1 ∨ table.outputs.length = 1)) "precedence"
       "it has the wrong number of outputs"
-    every table.overrides fun (target, number) =>
-      ensure ((tables.take position).any fun t => t.name = target && number.all fun n => t.rows.any (·.1.number = n))
-        "precedence" s!"it overrides {target}, which is not above it in its set"
+    every table.overrides fun (overridden, number) =>
+      ensure ((tables.take position).any fun t => t.name = overridden && number.all fun n => t.rows.any (·.number = n))
+        "precedence" s!"it overrides {overridden}, which is not above it in its set"
 
 def checkMachine (doc : Document) (ev : MachineEvidence) : Check Unit := within "the machine" do
   let m := ev.machine

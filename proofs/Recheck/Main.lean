@@ -1,7 +1,7 @@
 import Recheck.Files
-import Recheck.Reservations
+import Recheck.Layout
 import Recheck.Sha256
-import Recheck.Text
+import Recheck.Unproved
 import Recheck.Vectors
 
 /-! The command `rulec-recheck`. -/
@@ -40,18 +40,6 @@ def load (path : Option FilePath) : Command Document := do
     | none => readStream (← IO.getStdin) "the certificate" certificateLimit
   passes (readDocument (← readable (withoutMark bytes >>= Json.parse)))
 
-/-- The proof of `finish` does not cover a held string that flows into a tested value, so that claim is then
-left open. -/
-def prove (doc : Document) : Check Document :=
-  match doc.certificate.check, doc.certificate.machine with
-  | .ok _, _ => .ok doc
-  | .error failure, some ev => do
-    unless failure.why = tellsApart ∧ ev.machine.held.any (·.type.kind = .string) do throw failure
-    let certificate := { doc.certificate with machine := some { ev with undecided := "finish" :: ev.undecided } }
-    certificate.check
-    return { doc with certificate }
-  | .error failure, none => .error failure
-
 /-- Compares the first hex digits of a file's digest, or all of them. -/
 def compareDigest (folder : FilePath) (path digest : String) (digits : Nat) : Command (List Reservation) := do
   unless ← (folder / path).pathExists do return [.trusted s!"the digest of {path}, which is missing"]
@@ -60,20 +48,23 @@ def compareDigest (folder : FilePath) (path digest : String) (digits : Nat) : Co
     "the file has another digest"))
   return []
 
-def tie (doc : Document) (path : FilePath) : Command (List Reservation) := do
+/-- The path and digest on a line `apply NAME = "PATH" sha256:DIGEST`. The certificate has neither. -/
+def pinOn (line : String) : Option (String × String) := do
+  let head :: path :: tail :: _ := line.splitOn "\"" | none
+  let space :: digest :: _ := tail.splitOn "sha256:" | none
+  let keyword := (head.toList.dropWhile (!·.isAlpha)).takeWhile (·.isAlphanum)
+  guard (keyword = "apply".toList ∧ '=' ∈ head.toList ∧ '#' ∉ (head ++ space).toList)
+  return (path, .ofList (digest.toList.takeWhile (·.isAlphanum)))
+
+/-- Compares the digests of the rule, its contracts and the files that it applies. -/
+def compareDigests (doc : Document) (path : FilePath) : Command (List Reservation) := do
   let bytes ← readFile path ruleLimit
   passes (within path.toString (ensure (Sha256.hex bytes = doc.digest) "digest" "the certificate is of another file"))
-  let sections ← passes (Text.sections (← readable (linesOf bytes) path.toString))
-  let mut found := []
-  if let .error failure := Text.compare doc sections then
-    unless Text.mayNotBeNfc sections do throw failure
-    found := [.notProved "that the certificate describes the rule, whose names may not be in NFC"]
+  let pins := (← readable (linesOf bytes) path.toString).filterMap pinOn
   let folder := path.parent.getD "."
-  for (file, digest) in doc.origins.flatMap (·.digests) do
-    found := found ++ (← compareDigest folder file digest 64)
-  for (file, pin) in ← passes (Text.pins sections) do
-    found := found ++ (← compareDigest folder file (pin.drop "sha256:".length).toString 16)
-  return found
+  return (← (doc.origins.flatMap (·.digests)).flatMapM fun (file, digest) => compareDigest folder file digest 64)
+    ++ (← pins.flatMapM fun (file, digest) => compareDigest folder file digest 16)
+    ++ if pins.length < doc.applied.length then [.trusted "the digest of an applied file, whose pin was not found"] else []
 
 def runVectors (doc : Document) (folder : FilePath) : Command String := do
   let runner := doc.certificate.runner
@@ -91,26 +82,28 @@ def oneLine (text : String) : String := text.map fun c => if c < ' ' ∨ ('\x7f'
 
 def withoutTheorem (options : Options) : String :=
   "checked without a theorem: the reading and layout of the JSON; int64 for wire counts, running sums and keep_max keys"
-    ++ if options.rule.isSome then "; the digests and the rule's text" else ""
+    ++ if options.rule.isSome then "; the digests" else ""
+
+def textNotice : String :=
+  "not checked here: that the certificate says what the rule's text says; recheck.py --rule compares the text"
 
 def recheck (options : Options) : Command UInt32 := do
   let doc ← load options.certificate
   passes doc.checkLayout
-  -- The text is read on another core. A failed claim is still the first thing to be reported.
-  let tying ← IO.asTask <| ExceptT.run <| match options.rule with
-    | some path => tie doc path
+  let (doc, unproved) ← passes (prove doc)
+  let digests ← match options.rule with
+    | some path => compareDigests doc path
     | none => pure [.trusted "that the certificate describes your rule, since no --rule was given"]
-  let doc ← passes (prove doc)
-  let tied ← ExceptT.mk (IO.ofExcept tying.get)
   let vectors ← options.vectors.mapM (runVectors doc)
-  let reservations := tied ++ doc.reservations
+  let reservations := digests ++ doc.reservations ++ unproved
   let fails := options.strict && reservations.any (· matches .notProved _)
   let verdict :=
     if fails then s!"FAILED [strict] {doc.name}: some claims were left undecided"
-    else if reservations.isEmpty then s!"ok {doc.name}: every claim holds"
+    else if reservations.isEmpty then s!"ok {doc.name}: every claim of the certificate holds"
     else s!"the evidence for {doc.name} holds, with these reservations"
   IO.println (oneLine verdict)
-  for line in vectors.toList ++ withoutTheorem options :: reservations.map (·.line) do IO.println (oneLine s!"  {line}")
+  for line in vectors.toList ++ withoutTheorem options :: textNotice :: reservations.map (·.line) do
+    IO.println (oneLine s!"  {line}")
   return if fails then 1 else 0
 
 def report (failure : Failure) : IO UInt32 := do

@@ -34,11 +34,11 @@ def contractReservations (c : Contract) (origin : Origin) : List Reservation :=
 def Document.reservations (doc : Document) : List Reservation :=
   let c := doc.certificate
   doc.applied.map (fun name =>
-    .trusted s!"all that apply {name} brought in, and that it meets its rule's ranges and constraints")
+    .trusted s!"that apply {name} meets its rule's constraints, and the ranges of its optional inputs")
     ++ (c.contracts.zip doc.origins).flatMap (fun (contract, origin) => contractReservations contract origin)
     ++ rowReservations c
     ++ (c.machine.toList.flatMap (·.undecided)).map (fun claim => .notProved s!"the machine's claim {claim}")
-    ++ if c.walk.allocates then
+    ++ if c.lacksFoldEvidence then
       [.notProved "the conditions of an allocate inside the fold, without which no theorem applies"] else []
 
 end Recheck

@@ -36,6 +36,8 @@ def sortedSet (strings : List String) : List String := (strings.mergeSort (Â· â‰
 
 /-- Specialised, it would work out the strings again at each use. -/
 @[nospecialize] def Certificate.checkWith [Strings] (c : Certificate) : Check Unit := do
+  every c.sets fun (set, _) => within set.name <|
+    ensure set.overridesForward "precedence" "a table overrides one that is not above it"
   let (slots, model) â† c.checkRule
   let runner := c.runner
   c.checkReach runner
@@ -45,6 +47,6 @@ def sortedSet (strings : List String) : List String := (strings.mergeSort (Â· â‰
 def Certificate.check (c : Certificate) : Check Unit := @Certificate.checkWith c.strings c
 
 /-- The hypothesis of the theorems. -/
-def Certificate.accepted (c : Certificate) : Bool := c.check.isOk && !c.walk.allocates
+def Certificate.accepted (c : Certificate) : Bool := c.check.isOk && !c.lacksFoldEvidence
 
 end Rulec

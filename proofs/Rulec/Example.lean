@@ -91,6 +91,23 @@ theorem nothing_is_left_open :
 
 theorem a_call_fires_a_row : (certificate.rule.run (call opened 60)).trace = [("moves", 1)] := by decide +kernel
 
+/-- The main theorem applies to every admitted call: each is answered, since this rule has no list. -/
+theorem every_call_is_answered {any : Call} (admitted : certificate.rule.admits any) :
+    ∃ answer, (certificate.rule.run any).result = .ok answer := by
+  have outcome := (every_call_is_decided accepted admitted (by simp [Outcome.Avoids, nothing_is_left_open.1])).1
+  split at outcome
+  · exact ⟨_, ‹_›⟩
+  · cases outcome <;> contradiction
+
+theorem a_call_is_admitted : certificate.rule.admits (call opened 60) := by decide +kernel
+
+/-- Two tables that override each other are refused. -/
+theorem cycle_is_refused :
+    let rows := [{ row 0 opened [] opened false with table := "a", overrides := [("b", none)] },
+      { row 1 opened [] opened false with table := "b", overrides := [("a", none)] }]
+    Certificate.check { certificate with steps := fun _ => [(.set { moves 50 with rows }, evidence)] }
+      matches .error { check := "precedence", .. } := by decide +kernel
+
 theorem a_message_is_sent : order.Sends (call opened 60).inputs := by
   refine ⟨fun x => if x = "amount" then 60 else 90, ⟨?_, Facts.hold_nil⟩, Box.holds_nil, ?_⟩
   · exact List.forall_mem_cons.mpr
@@ -109,5 +126,53 @@ theorem a_run_finishes : ∃ answers, runs.machine.Run certificate.rule (fun _ =
     (by decide +kernel) (.stay _) (by decide) (by decide) starts
   cases List.mem_singleton.mp final
   exact ⟨answers, run⟩
+
+/-! ### A rule with a list
+
+    inputs  amount, limit : number, from 1;  constraint amount <= limit
+    elements  worth : number,  now : stage
+    fold now:  closed -> next;  open -> take_unique allocate(worth, amount, limit);  empty -> 0;  exhausted -> held
+-/
+
+def pick : Fold where
+  name := "share"
+  type := amount.type
+  column := "now"
+  arms := [(closed, .next), (opened, .take true (.allocate "worth" "amount" "limit"))]
+  empty := .literal (.num 0) amount.type 1
+  exhausted := .name "held"
+
+def outOfRange : Tree := [.absurd [] [(0, 1)]]
+
+/-- `least` is 1 in the rule above. -/
+def sharing (least : Rat := 1) : Certificate where
+  inputs := [{ amount with shape := none }, { limit with low := least, shape := none }]
+  fields := [{ amount with name := "worth", shape := none }, now]
+  constraints := [⟨"amount", .le, "limit"⟩]
+  steps _ := []
+  walk := .fold pick
+  foldEvidence := some { proofs := [("allocate:1:total", outOfRange), ("allocate:1:part", outOfRange),
+    ("allocate:1:whole", outOfRange), ("allocate:1:share", [.absurd [(0, 1)] [(0, 1)]])] }
+  outputs := [{ name := "share", type := amount.type, source := "share", rounding := some (.down, 1) }]
+
+def offers (states : List Value) : Call :=
+  { call opened 60 with elements := states.map fun s => extend (fun _ => .absent) [("worth", .num 30), ("now", s)] }
+
+theorem sharing_accepted : sharing.accepted := by decide +kernel
+
+theorem division_by_zero_is_refused : (sharing 0).check matches .error { check := "absurd", .. } := by decide +kernel
+
+theorem one_offer_is_answered : (sharing.rule.run (offers [closed, opened])).result.toOption.map (· "share")
+    = some (.num 20) := by decide +kernel
+
+/-- The main theorem gives the reason for a refusal. -/
+theorem two_offers_are_refused :
+    (Walk.fold pick).Refuses (sharing.rule.items (offers [opened, opened])) .contradiction := by
+  have outcome := (every_call_is_decided sharing_accepted (call := offers [opened, opened]) (by decide +kernel)
+    (by rintro _ ⟨⟩)).1
+  have refused : (sharing.rule.run (offers [opened, opened])).result matches .error .contradiction := by decide +kernel
+  split at refused
+  · rename_i result; rw [result] at outcome; exact outcome
+  · cases refused
 
 end Rulec.Example

@@ -9,16 +9,31 @@ open Certificate
 
 variable {c : Certificate} (accepted : c.accepted) {call : Call} {visit : Visit} {set : RowSet}
 
-/-- Giving each weight in turn the growth of `allocate` hands out the whole total, and no share is negative. -/
-theorem shares_add_up (total : Nat) (weights : List Rat) (nonneg : ∀ w ∈ weights, 0 ≤ w) (positive : 0 < weights.sum) :
-    (shares total weights.sum 0 weights).sum = total ∧ ∀ share ∈ shares total weights.sum 0 weights, 0 ≤ share := by
-  refine ⟨?_, shares_nonneg Rat.natCast_nonneg positive 0 nonneg⟩
-  rw [shares_sum, Rat.zero_add, allocate_all _ positive, allocate_none, ← Rat.intCast_natCast,
-    Rat.floor_intCast, Int.sub_zero]
-
 include accepted
 
+/-- **Every admitted call is decided.** It gets an answer, with each output of its type, or it is refused for one of
+the three reasons in `Walk.Refuses`. In each set of tables that runs, exactly one row matches and beats all others
+that match, and that row fires.
+
+`decided` leaves out a call that matches both rows of a pair that the certificate lists as undecided. It holds of
+every call if `rulec-recheck --strict` passes, since no pair is then listed. -/
+theorem every_call_is_decided (admitted : c.rule.admits call) (decided : (c.rule.run call).Avoids c.undecidedPairs) :
+    (match (c.rule.run call).result with
+      | .ok answer => ∀ o ∈ c.rule.outputs, o.type.admits (o.value answer)
+      | .error refusal => c.rule.walk.Refuses (c.rule.items call) refusal)
+    ∧ ∀ visit ∈ (c.rule.run call).visits, ∀ set, visit.step = .set set →
+      ∃ winner, visit.rows.head? = some winner ∧ ∀ row, set.Wins visit.env row ↔ row = winner := by
+  refine ⟨?_, fun visit ran set step => one_winner accepted decided ran step⟩
+  split <;> rename_i result
+  · exact fun o mem => ((answer_checked accepted result).2 o mem).1
+  · exact refusal_listed accepted admitted result
+
 /-! ### Tables -/
+
+/-- No row beats itself, however long the chain of `overrides` and `policy first`. -/
+theorem precedence_is_acyclic (step : .set set ∈ c.rule.allSteps) : ∀ row ∈ set.rows, ¬set.Beats row row :=
+  have ⟨_, listed⟩ := has_evidence step
+  fun _ => RowSet.acyclic (overrides_forward accepted (mem_sets.mpr listed))
 
 /-- Whenever a set of tables runs, some row matches. -/
 theorem no_gap (ran : visit ∈ (c.rule.run call).visits) (step : visit.step = .set set) :
@@ -63,16 +78,14 @@ theorem steps_in_range (ran : visit ∈ (c.rule.run call).visits) :
 theorem walk_in_range (admitted : c.rule.admits call) :
     (∀ k ∈ c.rule.constraints, k.expr.Safe c.rule.inputScope call.inputs)
       ∧ c.rule.walk.Safe c.rule.outerScope c.rule.innerScope (c.rule.outerEnv call) (c.rule.items call) := by
-  obtain ⟨_, _, _, rule, plain, -⟩ := passed accepted
-  have covers := checkRule_sound rule plain admitted
+  obtain ⟨_, _, _, rule, whole, -⟩ := passed accepted
+  have covers := checkRule_sound rule whole admitted
   exact ⟨covers.constraints, covers.walk⟩
 
 /-- Each output of an answer is of its type, and once rounded is on its grid and in int64. -/
 theorem outputs_in_range {answer} (answered : (c.rule.run call).result = .ok answer) :
-    c.rule.finalScope.Holds answer ∧ ∀ o ∈ c.rule.outputs, o.Safe c.rule.finalScope answer := by
-  obtain ⟨_, _, _, rule, plain, -⟩ := passed accepted
-  have known := (checkRule_sound rule plain (Rule.admits_of_answer answered)).answer answer answered
-  exact (checkRule_static rule).2 ▸ ⟨known.hold.scope, fun o mem => (known.outputs o mem).2⟩
+    c.rule.finalScope.Holds answer ∧ ∀ o ∈ c.rule.outputs, o.Safe c.rule.finalScope answer :=
+  answer_checked accepted answered
 
 /-- An `apply` gives each input of the applied rule a whole count of its unit or step. -/
 theorem bindings_on_step (ran : visit ∈ (c.rule.run call).visits) {d : Definition} (step : visit.step = .define d)
@@ -83,9 +96,9 @@ theorem bindings_on_step (ran : visit ∈ (c.rule.run call).visits) {d : Definit
 
 /-- A fold has an arm for every verdict that it meets. -/
 theorem every_verdict_has_an_arm : (c.rule.run call).result ≠ .error .noArm := by
-  obtain ⟨_, _, _, rule, plain, -⟩ := passed accepted
+  obtain ⟨_, _, _, rule, whole, -⟩ := passed accepted
   by_cases admitted : c.rule.admits call
-  · exact (checkRule_sound rule plain admitted).arms
+  · exact (checkRule_sound rule whole admitted).arms
   · rw [Rule.run_refused admitted]; rintro ⟨⟩
 
 /-! ### Tax flags -/
@@ -134,6 +147,26 @@ theorem contract_constraints_hold {i : Nat} {k} (found : c.rule.constraints[i]? 
     k.holds inputs := by
   obtain ⟨_, _, _, -, -, -, -, contracts⟩ := passed accepted
   exact (checkContracts_sound contracts listed sent).2 i k found proved sides
+
+end
+
+/-! ### `allocate`. These two need no certificate. -/
+
+section
+omit accepted
+
+/-- Giving each weight in turn the growth of `allocate` hands out the whole total, and no share is negative. -/
+theorem shares_add_up (total : Nat) (weights : List Rat) (nonneg : ∀ w ∈ weights, 0 ≤ w) (positive : 0 < weights.sum) :
+    (shares total weights.sum 0 weights).sum = total ∧ ∀ share ∈ shares total weights.sum 0 weights, 0 ≤ share := by
+  refine ⟨?_, shares_nonneg Rat.natCast_nonneg positive 0 nonneg⟩
+  rw [shares_sum, Rat.zero_add, allocate_all _ positive, allocate_none, ← Rat.intCast_natCast,
+    Rat.floor_intCast, Int.sub_zero]
+
+/-- The integer operations that generated code does on the counts `t`, `p` and `w` give just the value of `allocate`. -/
+theorem allocate_in_integers (t p w : Int) (totalStep partStep wholeStep : Rat) (whole : 0 < w) (step : 0 < wholeStep) :
+    let ratio := allocateRatio totalStep partStep wholeStep
+    t * p * ratio.num / w / ratio.den = allocate (t * totalStep) (p * partStep) (w * wholeStep) :=
+  allocate_counts t p totalStep partStep whole step
 
 end
 

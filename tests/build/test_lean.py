@@ -30,6 +30,7 @@ def test_its_verdict_lasts_as_long_as_the_certificate(with_lean):
     result = with_lean.build / "fee/recheck-lean.json"
     assert with_lean.run(TASK)["ran"] == [TASK]
     assert json.loads(result.read_bytes())["verdict"].startswith("ok ")
+    assert "recheck.py" in json.loads(result.read_bytes())["not_checked"][0]
     assert with_lean.run("-a", "certificate")["failed"] == []
     assert with_lean.run(TASK)["ran"] == []
     with_lean.append("rules/fee.rule", "# a note\n")

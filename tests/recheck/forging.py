@@ -6,6 +6,14 @@ Each test runs on both re-checkers.
 from tests.recheck.support import certified, text_of
 
 
+def assert_refused(rechecker, verdict, check):
+    """Only recheck.py compares the text. Lean passes such a forgery, and must say so."""
+    if (rechecker.name, check) == ("lean", "text"):
+        assert verdict.leaves_the_text, verdict
+    else:
+        assert verdict.check == check, verdict
+
+
 def forgery(rule, check, lean=None):
     """The function is handed the certificate. It may return an (old, new) edit to the text.
 
@@ -20,7 +28,7 @@ def forgery(rule, check, lean=None):
                 assert text.count(edit[0]) == 1
                 text = text.replace(*edit)
             verdict = rechecker.on(certificate, text)
-            assert verdict.check == (lean if lean and rechecker.name == "lean" else check), verdict
+            assert_refused(rechecker, verdict, lean if lean and rechecker.name == "lean" else check)
 
         return test
 

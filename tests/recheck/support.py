@@ -18,7 +18,7 @@ from tools import recheck
 RULES = Path(__file__).parent / "rules"
 APPLIED = RULES / "parcel.rule", RULES / "terms.rule"
 UNREADABLE = "unreadable"
-APPLY_TRUSTED = "apply trusted"  # Lean does not read an applied file, and says so
+LEAVES_THE_TEXT = "recheck.py --rule compares the text"
 
 
 class Verdict(NamedTuple):
@@ -28,11 +28,9 @@ class Verdict(NamedTuple):
 
     @property
     def check(self):
-        """The name of the check that refused the certificate, UNREADABLE, APPLY_TRUSTED or None."""
+        """The name of the check that refused the certificate, UNREADABLE or None."""
         if self.status == 2:
             return UNREADABLE
-        if self.status == 0 and "taken on trust: all that apply" in self.out:
-            return APPLY_TRUSTED
         found = re.match(r"FAILED \[(\w+)\]", self.out)
         return found[1] if found and self.status == 1 else None
 
@@ -43,6 +41,11 @@ class Verdict(NamedTuple):
     @property
     def is_plain_success(self):
         return self.status == 0 and self.out.startswith("ok ")
+
+    @property
+    def leaves_the_text(self):
+        """It passed, and says that another program compares the rule's text."""
+        return self.status == 0 and LEAVES_THE_TEXT in self.out
 
 
 @cache

@@ -105,8 +105,18 @@ def test_a_value_that_plainly_lands_needs_no_tree(rechecker, case):
 def test_any_other_value_that_lands_has_one(rechecker, case):
     certificate = certificate_of(case)
     assert rechecker.on(certificate, None, "--strict").status == 0
+    step(certificate, "a:given")["proofs"]["step"] = []
+    assert rechecker.on(certificate).check == "tree"
+
+
+@pytest.mark.parametrize("case", LANDING_BY_PROOF.values(), ids=LANDING_BY_PROOF)
+def test_without_its_tree_it_is_not_proved(rechecker, case):
+    certificate = certificate_of(case)
     del step(certificate, "a:given")["proofs"]["step"]
-    assert rechecker.on(certificate).check == "claim"
+    verdict = rechecker.on(certificate, None, "--strict")
+    assert verdict.check == "strict"
+    [unproved] = [line for line in verdict.reservations if line.startswith("not proved")]
+    assert "a:given is on its input's step" in unproved
 
 
 @pytest.mark.parametrize("case", MISSING.values(), ids=MISSING)

@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+from tests.recheck.forging import assert_refused
 from tests.recheck.support import certified
 
 SCHEMA = json.dumps({"type": "object"}).encode()  # Only hashed: its reading is taken on trust.
@@ -116,17 +117,17 @@ FORGERIES = {
 
 
 @pytest.mark.parametrize("name", FORGERIES)
-def test_a_forgery_is_refused_by_its_check(judge, name):
+def test_a_forgery_is_refused_by_its_check(rechecker, judge, name):
     (forge, check), (certificate, _) = FORGERIES[name], quote()
     forge(certificate)
-    assert judge(certificate).check == check
+    assert_refused(rechecker, judge(certificate), check)
 
 
 @pytest.mark.parametrize(
     "changed", [{"on": "from order.on"}, {"cut": "from other.cut"}, {"cut": ""}, {"shape": ""}]
 )
-def test_where_an_input_comes_from_is_read_back(judge, changed):
-    assert judge(quote()[0], **changed).check == "text"
+def test_where_an_input_comes_from_is_read_back(rechecker, judge, changed):
+    assert_refused(rechecker, judge(quote()[0], **changed), "text")
 
 
 def test_a_requirement_without_a_tree_fails_strict(judge):

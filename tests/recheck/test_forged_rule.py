@@ -1,7 +1,7 @@
 """Forgeries of what the rule says: its rows, names, types and intervals."""
 
 from tests.recheck.forging import forgery
-from tests.recheck.support import APPLY_TRUSTED, number, rows, step, text_of
+from tests.recheck.support import number, rows, step, text_of
 
 # ---- Rows that are not the file's
 
@@ -41,14 +41,14 @@ def test_added_step_poses_as_applied(c):
     c["steps"].append(step(c, "rest") | {"name": "other:rest", "applied_by": "other"})
 
 
-@forgery("caller", "text", lean=APPLY_TRUSTED)
+@forgery("caller", "text")
 def test_local_table_hides_behind_a_real_apply(c):
     step(c, "billing")["tables"][0]["applied_by"] = "post"
     text = text_of("caller")
     return text[text.index("table billing") :], ""
 
 
-@forgery("caller", "text", lean=APPLY_TRUSTED)
+@forgery("caller", "text")
 def test_applied_row_is_altered(c):
     rows(c, "post:base")[1]["outputs"] = [number(7)]
 

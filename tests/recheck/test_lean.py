@@ -40,21 +40,21 @@ def axioms_of(place, names, header):
     return found
 
 
-def test_headline_theorems_rest_on_lean_s_own_axioms(lean_place):
+def test_headline_theorems_rest_on_lean_s_own_axioms(lean_environment):
     names = re.findall(r"(?m)^theorem (\S+)", code_of("Rulec/Theorems.lean"))
     assert names
-    for name, axioms in axioms_of(lean_place, names, "import Rulec\nopen Rulec").items():
+    for name, axioms in axioms_of(lean_environment, names, "import Rulec\nopen Rulec").items():
         assert axioms <= LEANS_OWN, name
 
 
-def test_a_planted_shortcut_shows_among_the_axioms(lean_place):
+def test_a_planted_shortcut_shows_among_the_axioms(lean_environment):
     planted = """
 axiom wish : False
 theorem skipped : 1 = 2 := sorry
 theorem assumed : 1 = 2 := wish.elim
 theorem compiled : 1 + 1 = 2 := by native_decide
 """
-    found = axioms_of(lean_place, ["skipped", "assumed", "compiled"], planted)
+    found = axioms_of(lean_environment, ["skipped", "assumed", "compiled"], planted)
     assert all(axioms - LEANS_OWN for axioms in found.values())
 
 
@@ -106,15 +106,9 @@ def test_a_planted_wrong_answer_is_told(lean, visible):
     assert with_vectors(lean, visible(path), certificate, suite | wrong).check == "vectors"
 
 
-def test_a_text_that_it_cannot_normalise_fails_strict(lean):
+def test_it_says_that_the_text_is_left_to_recheck_py(lean):
     text = unicodedata.normalize("NFD", text_of("offers").replace("worth", "wórth"))
-    verdict = lean.on(certified(text), text, "--strict")
-    assert verdict.check == "strict" and "NFC" in verdict.out
-
-
-def test_allocate_inside_a_fold_fails_strict(rechecker):
-    shares = "inputs\n  part : number range >=0 <=5\n  whole : number range >=5 <=9\n"
-    text = text_of("offers").replace("outputs", f"{shares}constraint part <= whole\noutputs")
-    text = text.replace("take_unique worth", "take_unique allocate(worth, part, whole)")
-    verdict = rechecker.on(certified(text), text, "--strict")
-    assert verdict.check == "strict" and "allocate" in verdict.out
+    for given in (text, None):
+        verdict = lean.on(certified(text), given, "--strict")
+        assert verdict.leaves_the_text
+        assert sum("text" in line for line in verdict.out.splitlines()) == 1

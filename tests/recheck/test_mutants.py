@@ -7,7 +7,7 @@ import re
 import pytest
 
 from rulec.check import check, files_beside
-from tests.recheck.support import APPLY_TRUSTED, RULES, certified, text_of
+from tests.recheck.support import RULES, certified, text_of, verdict_on
 
 TOKEN = re.compile(r'"[^"\n]*"|[<>]=?|[\w%]+|[-+*/]')
 SWAPS = {"<": "<=", "<=": "<", ">": ">=", ">=": ">", "+": "-", "-": "+", "up": "down"}
@@ -38,6 +38,5 @@ def test_no_token_that_matters_goes_unread(rechecker, name):
             old, new = certified(text), certified(edited)
             assert rechecker.on(new, edited).status == 0, edited
             if meaning(old) != meaning(new):
-                allowed = ["text", APPLY_TRUSTED] if rechecker.name == "lean" else ["text"]
-                assert rechecker.on(old, edited).check in allowed, edited
+                assert verdict_on(old, edited).check == "text", edited
                 told += 1

@@ -6,28 +6,25 @@ from pathlib import Path
 
 import pytest
 
-from tests.recheck.support import APPLY_TRUSTED, certificate_bytes, certified, text_of, verdict_on
+from tests.recheck.support import certificate_bytes, certified, text_of, verdict_on
 
 LINES = Path(__file__).with_name("edits.txt").read_text(encoding="utf-8").splitlines()
 EDITS = [line.replace("\\n", "\n").split(" ~ ") for line in LINES if not line.startswith("#")]
 
 
 @pytest.mark.parametrize(("name", "old", "new", "named"), EDITS)
-def test_an_edited_rule_is_told_from_its_old_certificate(rechecker, name, old, new, named):
+def test_an_edited_rule_is_told_from_its_old_certificate(name, old, new, named):
     text = text_of(name)
     assert text.count(old) == 1
-    verdict = rechecker.on(certified(text), text.replace(old, new))
-    if rechecker.name == "lean":
-        assert verdict.check in ("text", APPLY_TRUSTED)
-    else:
-        assert verdict.check == "text"
-        assert named in verdict.out
+    verdict = verdict_on(certified(text), text.replace(old, new))
+    assert verdict.check == "text"
+    assert named in verdict.out
 
 
 @pytest.mark.parametrize("bound", [f"<={2**63}", f">=-{2**63}"])
-def test_a_range_past_int64_is_not_cut_to_fit(rechecker, bound):
+def test_a_range_past_int64_is_not_cut_to_fit(bound):
     text = text_of("squares").replace("inputs", "inputs\n  wide : number contract_only")
-    verdict = rechecker.on(certified(text), text.replace("contract_only", f"range {bound}"))
+    verdict = verdict_on(certified(text), text.replace("contract_only", f"range {bound}"))
     assert (verdict.check, "wide" in verdict.out) == ("text", True)
 
 
@@ -36,10 +33,14 @@ def test_another_file_s_digest(rechecker):
     assert rechecker.on_bytes(certificate_bytes(source), source + b"# a note").check == "digest"
 
 
-def test_an_applied_file_must_be_the_one_pinned(rechecker, tmp_path):
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("", ""), ("\n", "\r\n"), ("apply post = ", "  apply\u3000post=")],
+)
+def test_an_applied_file_must_be_the_one_pinned(rechecker, tmp_path, old, new):
     changed = tmp_path / "parcel.rule"
     changed.write_text(text_of("parcel") + "# a note", encoding="utf-8")
-    text = text_of("caller")
+    text = text_of("caller").replace(old, new)
     assert rechecker.on(certified(text), text, beside=[changed]).check == "digest"
 
 
@@ -65,6 +66,11 @@ def test_an_edited_applied_file_is_told_even_with_a_new_pin(tmp_path, old, new, 
     verdict = verdict_on(certified(text), re.sub(r"(?<=sha256:)\w+", pin, text), beside=[changed])
     assert verdict.check == "text"
     assert named in verdict.out
+
+
+def test_a_pin_in_a_comment_is_not_compared(rechecker):
+    text = text_of("caller") + f'# apply old = "parcel.rule" sha256:{"0" * 16}\n'
+    assert rechecker.on(certified(text), text).status == 0
 
 
 def test_an_edited_comment_needs_only_a_new_digest(rechecker):

@@ -6,18 +6,16 @@ namespace Recheck
 
 open Rulec Json
 
-/-- A table or clause as it is written, with the line of each row. -/
+/-- A table or clause of a set. -/
 structure Table where
   name : String
-  clause : Bool
-  first : Bool
   appliedBy : String
   columns : List String
   outputs : List (String × Ty)
   overrides : List (String × Option Nat)
-  rows : List (Row × Nat)
+  rows : List Row
 
-inductive Body | step (step : Step) (evidence : Evidence) | tally (t : Tally) | fold (f : Fold)
+inductive Body | step (step : Step) (evidence : Evidence) | tally (t : Tally) | fold (f : Fold) (evidence : Option Evidence)
 
 /-- One of the certificate's `steps`. -/
 structure Entry where
@@ -69,14 +67,12 @@ def readTable (outputs : List (String × Ty)) (json : Json) : Check Table := do
     let cells ← row.read "cells" (asList readCell)
     let written ← row.read "outputs" (asList readOutCell)
     ensure (cells.length = columns.length ∧ written.length = outputs.length) "rows" s!"a row does not fit {name}"
-    return ({
-      index := 0, table := name, number := ← row.read "number" asNat, label :=
-        ← row.read "label" asText, first, overrides
+    return {
+      index := 0, table := name, number := ← row.read "number" asNat, label := ← row.read "label" asText
+      first, overrides
       cells := (columns.zip cells).filterMap fun (x, cell) => cell.map (x, ·)
-      outputs := (outputs.map (·.1)).zip written }, ← row.read "line" asNat)
-  return {
-    name, first, columns, outputs, overrides, rows
-    clause := ← json.read "clause" asBool, appliedBy := ← json.read "applied_by" asText }
+      outputs := (outputs.map (·.1)).zip written }
+  return { name, columns, outputs, overrides, rows, appliedBy := ← json.read "applied_by" asText }
 
 def readReach (signature : Signature) (json : Json) : Check Reach :=
   match json.find? "call", json.find? "dead", json.find? "unknown" with
@@ -90,7 +86,7 @@ def readRowSet (enums : Enums) (signature : Signature) (json : Json) : Check (Bo
     return (← column.read "name" readName, ← column.read "type" (readType enums))
   let tables ← json.read "tables" (asList (readTable outputs))
   let name := (← need tables.head? "rows" "a set has no table").name
-  let rows := (tables.reverse.flatMap (·.rows)).zipIdx.map fun ((row, _), index) => { row with index }
+  let rows := (tables.reverse.flatMap (·.rows)).zipIdx.map fun (row, index) => { row with index }
   let evidence := { tree := ← json.read "tree" readTree, reach := ← json.read "reach" (asList (readReach signature)) }
   return (.step (.set { name, outputs, rows }) evidence, tables)
 
@@ -132,7 +128,9 @@ def readEntry (enums : Enums) (signature : Signature) (json : Json) : Check Entr
     let (body, tables) ← readRowSet enums signature json
     return { kind, phase, body, tables }
   | "count" | "sum" => return { kind, phase, body := .tally (← readTally enums (kind = "count") json) }
-  | "fold" => return { kind, phase, body := .fold (← readFold enums json) }
+  | "fold" =>
+    let proofs ← json.read? "proofs" (asObject readTree)
+    return { kind, phase, body := .fold (← readFold enums json) (proofs.map ({ proofs := · })) }
   | _ => malformed "a kind of step"
 
 end Recheck

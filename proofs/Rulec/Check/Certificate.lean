@@ -87,6 +87,8 @@ structure Certificate where
   constraints : List Constraint := []
   steps : Phase → List (Step × Evidence)
   walk : Walk := .tallies []
+  /-- The proofs for each `allocate` in the fold. An older certificate has none. -/
+  foldEvidence : Option Evidence := none
   outputs : List Output
   machine : Option MachineEvidence := none
   contracts : List Contract := []

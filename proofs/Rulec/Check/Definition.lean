@@ -21,6 +21,8 @@ def checkClaim (m : Model) (ev : Evidence) (x : String) (slot : Slot) (low high 
   (if low ≤ slot.static.extent.low then .ok () else ev.refutes m "below" (Cmp.lt.facts (slot.form x) (.const low)))
   (if slot.static.extent.high ≤ high then .ok () else ev.refutes m "above" (Cmp.gt.facts (slot.form x) (.const high)))
 
+def noStepProof : String := "the proof step is missing"
+
 /-- Every value is a multiple of `unit`: plainly so, or because none lies between two multiples. -/
 def checkOnStep (m : Model) (ev : Evidence) (x : String) (slot : Slot) (unit : Rat) : Check Unit :=
   let extent := slot.static.extent
@@ -31,7 +33,7 @@ def checkOnStep (m : Model) (ev : Evidence) (x : String) (slot : Slot) (unit : R
     let m ← m.declare [{ name := count, domain := .range (extent.low / unit).floor (extent.high / unit).floor }]
     let rest := (slot.form x).sub (.var count unit)
     m.refutes { box := [(x, slot.present)], facts := Cmp.gt.facts rest (.const 0) ++ Cmp.lt.facts rest (.const unit) }
-      (← need (ev.proofs.lookup "step") "claim" "the proof step is missing")
+      (← need (ev.proofs.lookup "step") "claim" noStepProof)
 
 def remapChoice (x source : String) (slot old : Slot) (pairs : List (Value × Value)) : List Alternative :=
   (pairs ++ if old.static.type.optional then [(Value.absent, Value.absent)] else []).map fun (v, w) =>

@@ -14,7 +14,9 @@ def Expr.needs (scope : Scope) (e : Expr) : List Extent :=
     | .arith .mul .. => []
     | .arith _ a b | .compare _ a b => [(a.extent scope).hull (b.extent scope)]
     | .round _ a grid _ scale => [(a.extent scope).hull ⟨grid, grid, scale⟩]
-    | .allocate t c _ => [Op.mul.extent (scope.get t).extent (scope.get c).extent]
+    | .allocate t c s =>
+      let (total, part) := ((scope.get t).extent, (scope.get c).extent)
+      [Op.mul.extent total (part.hull { part with scale := (scope.get s).extent.scale })]
     | _ => []
 
 def Expr.fits (scope : Scope) (e : Expr) : Bool := e.parts.all fun part => (part.needs scope).all (·.fits)

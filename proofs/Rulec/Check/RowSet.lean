@@ -9,11 +9,16 @@ def Row.title (row : Row) : String := s!"{row.table} row {row.number}"
 
 /-! ### Precedence -/
 
+/-- A table overrides only tables that are tried after it. -/
+def RowSet.overridesForward (set : RowSet) : Bool :=
+  let tables := (set.rows.map (·.table)).eraseReps
+  set.rows.all fun row => row.overrides.all fun (overridden, _) => tables.idxOf row.table < tables.idxOf overridden
+
 /-- The rows that a chain of precedence need pass through: a table's first, and any that is named. -/
 def RowSet.links (set : RowSet) : List Row :=
-  let targets := (set.rows.map (·.overrides)).eraseReps.flatten
+  let overridden := (set.rows.map (·.overrides)).eraseReps.flatten
   let firsts := (set.rows.eraseRepsBy (·.table = ·.table)).map (·.index)
-  set.rows.filter fun row => row.index ∈ firsts || (row.table, some row.number) ∈ targets
+  set.rows.filter fun row => row.index ∈ firsts || (row.table, some row.number) ∈ overridden
 
 /-- `links` are in the order tried, which precedence follows, so one pass finds all that `a` beats. -/
 def beatsVia (b : Row) : List Row → List Row → Bool

@@ -47,10 +47,36 @@ def checkSteps (slots : Slots) (m : Model) : List (Step × Evidence) → Check (
 def Fold.expressions (f : Fold) (outer inner : Scope) : List (Expr × Scope) :=
   f.answers outer inner ++ (f.stored ++ f.keys).map (·, inner)
 
-/-- An `allocate` in a fold has no evidence for its conditions. -/
-def Walk.allocates : Walk → Bool
+def Arm.expressions : Arm → List Expr
+  | .next | .stop => []
+  | .stopWith e | .take _ e => [e]
+  | .keepMax e key => [e, key]
+
+/-- The arguments of each `allocate` that is worked out for an element. -/
+def Fold.armAllocations (f : Fold) : List (String × String × String) :=
+  (f.arms.flatMap (·.2.expressions)).flatMap (·.allocations)
+
+/-- The arguments of each `allocate` in `empty` and `exhausted`. -/
+def Fold.endAllocations (f : Fold) : List (String × String × String) := f.empty.allocations ++ f.exhausted.allocations
+
+/-- The model has no variable for `held`, so it is no argument. -/
+def checkAllocations (slots : Slots) (m : Model) (ev : Evidence) (first : Nat) (all : List (String × String × String)) :
+    Check Unit :=
+  every all.zipIdx fun ((t, c, s), k) => do
+    ensure ("held" ∉ [t, c, s] ∧ (Expr.allocate t c s).wellTyped slots.scope) "types" "allocate cannot take these names"
+    checkAllocation slots m ev (first + k) t c s
+
+def Walk.checkAllocations (outer inner : Slots) (m : Model) (ev : Evidence) : Walk → Check Unit
+  | .tallies _ => .ok ()
+  | .fold f => within f.name do
+    Rulec.checkAllocations inner m ev 1 f.armAllocations
+    Rulec.checkAllocations outer m ev (1 + f.armAllocations.length) f.endAllocations
+
+/-- The fold has an `allocate`, and the certificate is from before there were proofs for it. -/
+def Certificate.lacksFoldEvidence (c : Certificate) : Bool :=
+  match c.walk with
   | .tallies _ => false
-  | .fold f => (f.empty :: f.exhausted :: (f.stopped ++ f.stored ++ f.keys)).any (!·.allocations.isEmpty)
+  | .fold f => c.foldEvidence.isNone && !(f.armAllocations ++ f.endAllocations).isEmpty
 
 def Tally.check (t : Tally) (inner : Scope) : Check Unit := within t.name do
   let static := t.static inner
@@ -121,6 +147,7 @@ def Certificate.checkInputs (c : Certificate) : Check Model := do
   let (outer, m) ← checkSteps c.inputSlots (← c.checkInputs) (c.steps .before)
   let (inner, m) ← checkSteps (outer.add (declSlots c.fields)) (← m.declareSlots (declSlots c.fields)) (c.steps .each)
   c.walk.check outer.scope inner.scope
+  (if c.lacksFoldEvidence then .ok () else c.walk.checkAllocations outer inner m (c.foldEvidence.getD {}))
   let walked := c.walk.slots outer inner
   let (final, m) ← checkSteps (outer.add walked) (← m.declareSlots walked) (c.steps .after)
   return (final, ← checkOutputs final m c.outputs)

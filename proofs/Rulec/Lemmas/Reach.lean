@@ -19,6 +19,11 @@ theorem Certificate.mem_sets : (set, ev) ∈ c.sets ↔ (.set set, ev) ∈ c.all
   rintro ⟨⟨_ | _, _⟩, mem, ⟨⟩⟩
   exact mem
 
+theorem Certificate.has_evidence (step : .set set ∈ c.rule.allSteps) : ∃ ev, (.set set, ev) ∈ c.allSteps := by
+  have steps : c.rule.allSteps = c.allSteps.map (·.1) := by simp [Rule.allSteps, allSteps, rule]
+  obtain ⟨⟨_, ev⟩, listed, rfl⟩ := List.mem_map.mp (steps ▸ step)
+  exact ⟨ev, listed⟩
+
 theorem Certificate.mem_rowsWhere {test id} : id ∈ c.rowsWhere test ↔
     ∃ set ev row reach, (set, ev) ∈ c.sets ∧ (row, reach) ∈ set.rows.zip ev.reach
         ∧ test reach = true ∧ (set.name, row.index) = id := by
@@ -30,8 +35,7 @@ theorem Certificate.checkReach_sound {row : Row} (ok : c.checkReach c.runner = .
     (step : .set set ∈ c.rule.allSteps)
     (mem : row ∈ set.rows) (offered : (set.name, row.index) ∉ c.rowsWithoutCall) :
     ∃ call answer, (c.rule.run call).result = .ok answer ∧ (set.name, row.index) ∈ (c.rule.run call).trace := by
-  have steps : c.rule.allSteps = c.allSteps.map (·.1) := by simp [Rule.allSteps, allSteps, rule]
-  obtain ⟨⟨_, ev⟩, listed, rfl⟩ := List.mem_map.mp (steps ▸ step)
+  obtain ⟨ev, listed⟩ := has_evidence step
   rw [checkReach] at ok; unpack ok
   obtain ⟨length, ok⟩ := ok.2 _ (mem_sets.mpr listed)
   rw [← List.map_fst_zip (l₂ := ev.reach) (l₁ := set.rows) (Nat.le_of_eq length.symm)] at mem

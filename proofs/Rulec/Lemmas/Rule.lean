@@ -81,7 +81,7 @@ theorem Certificate.checkInputs_sound {m} (ok : c.checkInputs = .ok m) (admitted
 theorem Certificate.checkRule_static (ok : c.checkRule = .ok (final, model)) :
     c.rule.WellTyped ∧ final.scope = c.rule.finalScope := by
   rw [checkRule] at ok; unpack ok
-  obtain ⟨_, inputs, ⟨outer, _⟩, before, _, -, ⟨inner, _⟩, each, walk, _, -, ⟨last, _⟩, after, _, outputs, rfl, -⟩ := ok
+  obtain ⟨_, inputs, ⟨outer, _⟩, before, _, -, ⟨inner, _⟩, each, walk, -, _, -, ⟨last, _⟩, after, _, outputs, rfl, -⟩ := ok
   have before := checkSteps_static before
   have each := checkSteps_static each
   have after := checkSteps_static after
@@ -113,10 +113,10 @@ structure Certificate.Covers (c : Certificate) (final : Slots) (model : Model) (
   arms : (c.rule.run call).result ≠ .error .noArm
   answer : ∀ env, (c.rule.run call).result = .ok env → Answer c.rule final model call env
 
-theorem Certificate.checkRule_sound (ok : c.checkRule = .ok (final, model)) (plain : c.walk.allocates = false)
+theorem Certificate.checkRule_sound (ok : c.checkRule = .ok (final, model)) (whole : c.lacksFoldEvidence = false)
     (admitted : c.rule.admits call = true) : c.Covers final model call := by
   rw [checkRule] at ok; unpack ok
-  obtain ⟨_, inputs, ⟨outer, _⟩, before, _, fields, ⟨inner, innerModel⟩, each, walk, _,
+  obtain ⟨_, inputs, ⟨outer, _⟩, before, _, fields, ⟨inner, innerModel⟩, each, walk, allocations, _,
     walked, ⟨last, lastModel⟩, after, _, outputs, rfl, rfl⟩ := ok
   dsimp only at *
   have outerScope : outer.scope = c.rule.outerScope := by rw [(checkSteps_static before).1, inputSlots_scope]; rfl
@@ -145,12 +145,15 @@ theorem Certificate.checkRule_sound (ok : c.checkRule = .ok (final, model)) (pla
   have sampled : State outer innerModel (c.rule.outerEnv call) (InputsCoded c.inputs call.inputs) :=
     ⟨state.hold, (element (·.sample) fun d mem => ((checkInputs_static inputs).1 d (by simp [mem])).2).1.sat.mono
       fun _ known => known.1.1⟩
+  have shares f (is : c.walk = .fold f) : f.Allocates (c.rule.outerEnv call) (c.rule.items call) := by
+    rw [whole, is] at allocations
+    exact Fold.allocates allocations sampled (List.forall_mem_map.mpr fun e mem => ⟨_, (passed e mem).1⟩)
   have late values (is : c.walk.values (c.rule.outerEnv call) (c.rule.items call) = .ok values) :
       State last lastModel (runSteps (c.rule.steps .after) (extend (c.rule.outerEnv call) values)).1
         (InputsCoded c.inputs call.inputs)
       ∧ ∀ visit ∈ (runSteps (c.rule.steps .after) (extend (c.rule.outerEnv call) values)).2,
           visit.Checked c.allSteps c.rule.scopedSteps := by
-    obtain ⟨names, slots, rfl, suits⟩ := Walk.values_sound walk plain state.hold items is
+    obtain ⟨names, slots, rfl, suits⟩ := Walk.values_sound walk shares state.hold items is
     have next := sampled.declare names (·.name) (·.slot) (·.value) (slots ▸ walked) fun n mem pos =>
       ⟨⟨(suits n mem).stores.1, pos, (suits n mem).multiple pos⟩, (suits n mem).possible⟩
     rw [← slots] at next
@@ -158,7 +161,7 @@ theorem Certificate.checkRule_sound (ok : c.checkRule = .ok (final, model)) (pla
       (fun _ mem => by simp [allSteps, mem]) ?_
     rw [Slots.scope_add, Walk.slots_static, outerScope, innerScope]
     exact fun _ mem => List.mem_append_right _ mem
-  have ⟨safe, arms⟩ := Walk.check_sound walk plain state.hold items
+  have ⟨safe, arms⟩ := Walk.check_sound walk shares state.hold items
   refine ⟨fun k mem => ?_, fun visit mem => ?_, outerScope ▸ innerScope ▸ safe, ?_, fun env result => ?_⟩
   · obtain ⟨typed, -, fits⟩ := (checkInputs_static inputs).2 k mem
     exact c.inputSlots_scope ▸ (Expr.valid_of typed (by rintro _ _ _ ⟨⟩)).safe start.hold.scope fits

@@ -1,6 +1,6 @@
 import Rulec.Check.Expr
+import Rulec.Lemmas.Allocate
 import Rulec.Lemmas.Basic
-import Rulec.Lemmas.Numbers
 
 /-! A well-typed expression has a value of its type, in its interval and on its scale. -/
 
@@ -164,9 +164,11 @@ def Valid (e : Expr) (scope : Scope) (env : Env) : Prop :=
   ∀ p ∈ e.parts, p.operandsAgree scope = true
     ∧ ∀ t c s, p = .allocate t c s → CanAllocate (env t).number (env c).number (env s).number
 
-theorem valid_of (typed : e.wellTyped scope = true)
-    (shares : ∀ t c s, (t, c, s) ∈ e.allocations → CanAllocate (env t).number (env c).number (env s).number) :
-    e.Valid scope env :=
+/-- Each `allocate` in the expression gets arguments that it can take. -/
+def Allocates (e : Expr) (env : Env) : Prop :=
+  ∀ t c s, (t, c, s) ∈ e.allocations → CanAllocate (env t).number (env c).number (env s).number
+
+theorem valid_of (typed : e.wellTyped scope = true) (shares : e.Allocates env) : e.Valid scope env :=
   fun p mem => ⟨List.all_eq_true.mp typed p mem, fun t c s is =>
     shares t c s (List.mem_filterMap.mpr ⟨p, mem, by rw [is]⟩)⟩
 
@@ -245,7 +247,8 @@ theorem Valid.operandsFit (valid : e.Valid scope env) (h : scope.Holds env)
     simp only [operandsAgree, Bool.and_eq_true, Bool.not_eq_true', List.all_cons] at agree
     have total := (h.get (valid.part (.name t)).agree).1.number (Kind.ordered_of_numeric agree.1.1.2) agree.1.1.1
     have part := (h.get (valid.part (.name c)).agree).1.number (Kind.ordered_of_numeric agree.1.2.1.2) agree.1.2.1.1
-    exact ⟨(valid _ (self_mem_parts _)).2 t c s rfl, (total.apply part .mul).fits (fits _ (.tail _ (.head _)))⟩
+    have part := part.hull_left { (scope.get c).extent with scale := (scope.get s).extent.scale }
+    exact ⟨(valid _ (self_mem_parts _)).2 t c s rfl, .of_product ((total.apply part .mul).fits (fits _ (.tail _ (.head _))))⟩
   | _ => trivial
 
 theorem Valid.safe (valid : e.Valid scope env) (h : scope.Holds env) (fits : e.fits scope = true) :

@@ -116,6 +116,27 @@ theorem checkOutputs_each {outputs} (ok : checkOutputs slots m outputs = .ok m')
     refine List.forall_mem_cons.mpr ⟨⟨?_, fun _ => Output.safe first⟩, ih ok⟩
     rw [Output.check] at first; unpack first; exact first.2.1
 
+/-! ### `allocate` in a fold -/
+
+theorem checkAllocations_sound {ev first all t c s} (state : State slots m env P)
+    (ok : checkAllocations slots m ev first all = .ok ()) (mem : (t, c, s) ∈ all) :
+    "held" ∉ [t, c, s] ∧ CanAllocate (env t).number (env c).number (env s).number := by
+  obtain ⟨k, found⟩ := List.getElem?_of_mem mem
+  rw [checkAllocations] at ok; unpack ok
+  obtain ⟨⟨free, typed⟩, ok⟩ := ok ((t, c, s), k) (List.mem_zipIdx_iff_getElem?.mpr found)
+  exact ⟨free, checkAllocation_sound state ok typed⟩
+
+theorem Fold.allocates {f : Fold} {inner ev items} (ok : (Walk.fold f).checkAllocations slots inner m ev = .ok ())
+    (state : State slots m env P) (each : ∀ item ∈ items, ∃ Q, State inner m item Q) : f.Allocates env items := by
+  rw [Walk.checkAllocations] at ok; unpack ok
+  refine ⟨fun t c s mem => (checkAllocations_sound state ok.2 (List.mem_append_left _ mem)).2, fun v t c s mem => ?_,
+    fun item listed e inArm t c s mem =>
+      (checkAllocations_sound (each item listed).choose_spec ok.1 (List.mem_flatMap.mpr ⟨e, mem_arms inArm, mem⟩)).2⟩
+  obtain ⟨free, can⟩ := checkAllocations_sound state ok.2 (List.mem_append_right _ mem)
+  have same x (mem : x ∈ [t, c, s]) : extend env [("held", v)] x = env x := by
+    simp [extend, List.lookup, beq_false_of_ne fun is : x = "held" => free (is ▸ mem)]
+  rwa [same t (by simp), same c (by simp), same s (by simp)]
+
 /-! ### Steps -/
 
 theorem State.declare {ι} (state : State slots m env P) (items : List ι) (name : ι → String)

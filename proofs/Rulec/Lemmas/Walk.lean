@@ -38,27 +38,29 @@ variable {f : Fold} {outer inner : Scope} {env : Env} {items : List Env}
 
 /-- What a fold's check establishes about its expressions. -/
 structure Checked (f : Fold) (outer inner : Scope) : Prop where
-  valid : ∀ entry ∈ f.expressions outer inner, ∀ env, entry.1.Valid entry.2 env ∧ entry.1.fits entry.2 = true
+  wellTyped : ∀ entry ∈ f.expressions outer inner, entry.1.wellTyped entry.2 = true ∧ entry.1.fits entry.2 = true
   typed : ∀ entry ∈ f.answers outer inner ++ f.stored.map (·, inner), (entry.1.type entry.2).defines f.type = true
   arms : ∀ item, inner.Holds item → (f.arms.lookup (item f.column)).isSome = true
   heldFits : (f.held outer inner).extent.fits = true
   fits : (f.static outer inner).extent.fits = true
 
-theorem checked (ok : f.check outer inner = .ok ()) (plain : (Walk.fold f).allocates = false) :
-    f.Checked outer inner := by
+/-- Each `allocate` in the fold gets arguments that it can take. -/
+structure Allocates (f : Fold) (env : Env) (items : List Env) : Prop where
+  empty : f.empty.Allocates env
+  exhausted : ∀ v, f.exhausted.Allocates (extend env [("held", v)])
+  arms : ∀ item ∈ items, ∀ e ∈ f.stopped ++ f.stored ++ f.keys, e.Allocates item
+
+theorem checked (ok : f.check outer inner = .ok ()) : f.Checked outer inner := by
   rw [Fold.check] at ok; unpack ok
   obtain ⟨-, -, typed, ⟨fits, heldFits, answerFits, -⟩, arms⟩ := ok
-  simp only [wellTyped, Bool.and_eq_true, List.all_eq_true, Option.any_eq_true] at typed
+  simp only [Fold.wellTyped, Bool.and_eq_true, List.all_eq_true, Option.any_eq_true] at typed
   obtain ⟨⟨⟨⟨column, found, enum⟩, -⟩, typed⟩, keys⟩ := typed
-  refine ⟨fun entry mem env => ⟨Expr.valid_of ?_ fun t c s allocates => ?_, List.all_eq_true.mp fits entry mem⟩,
+  refine ⟨fun entry mem => ⟨?_, List.all_eq_true.mp fits entry mem⟩,
     fun entry mem => (typed entry mem).2, fun item holds => ?_, heldFits, answerFits⟩
   · rw [expressions, List.map_append, ← List.append_assoc, List.mem_append] at mem
     rcases mem with mem | mem
     · exact (typed entry mem).1
     · obtain ⟨key, listed, rfl⟩ := List.mem_map.mp mem; exact (keys key listed).1
-  · have listed : entry.1 ∈ (f.expressions outer inner).map (·.1) := List.mem_map_of_mem mem
-    have none := List.any_eq_false.mp plain entry.1 (by simpa [expressions, answers] using listed)
-    simp [List.ne_nil_of_mem allocates] at none
   · have ⟨holds, possible⟩ := holds _ _ found
     split at enum <;> try contradiction
     simp only [Scope.get, found, Option.getD_some] at arms
@@ -70,84 +72,95 @@ theorem closing_holds (h : outer.Holds env) {v} (held : (f.held outer inner).Hol
     (fun _ => "held") (fun _ => f.held outer inner)
     (fun _ => v) fun _ _ => ⟨held, rfl⟩
 
+theorem Checked.valid (c : f.Checked outer inner) {e : Expr} {scope} (mem : (e, scope) ∈ f.expressions outer inner)
+    (shares : e.Allocates env) : e.Valid scope env :=
+  Expr.valid_of (c.wellTyped _ mem).1 shares
+
 theorem Checked.answer (c : f.Checked outer inner) {e scope} (mem : (e, scope) ∈ f.answers outer inner)
-    (h : scope.Holds env) :
-    (f.static outer inner).Holds (e.eval env) :=
-  have holds := (c.valid _ (List.mem_append_left _ mem) env).1.holds h
+    (h : scope.Holds env) (shares : e.Allocates env) : (f.static outer inner).Holds (e.eval env) :=
+  have holds := (c.valid (List.mem_append_left _ mem) shares).holds h
   ⟨Ty.admits_of_defines (c.typed _ (List.mem_append_left _ mem)) holds.1, fun q is =>
     (holds.2 q is).hullOf (List.mem_map_of_mem mem)⟩
 
-theorem Checked.empty (c : f.Checked outer inner) (h : outer.Holds env) :
+theorem Checked.empty (c : f.Checked outer inner) (h : outer.Holds env) (shares : f.empty.Allocates env) :
     (f.held outer inner).Holds (f.empty.eval env) :=
-  have holds := (c.valid (f.empty, outer) (.head _) env).1.holds h
+  have holds := (c.valid (.head _) shares).holds h
   ⟨Ty.admits_of_defines (c.typed (f.empty, outer) (.head _)) holds.1, fun q is => (holds.2 q is).hullOf (.head _)⟩
 
-theorem Checked.stored (c : f.Checked outer inner) {e} (mem : e ∈ f.stored) (h : inner.Holds env) :
-    (f.held outer inner).Holds (e.eval env) :=
-  have holds := (c.valid (e, inner) (by simp [expressions, mem]) env).1.holds h
+theorem Checked.stored (c : f.Checked outer inner) {e} (mem : e ∈ f.stored) (h : inner.Holds env)
+    (shares : ∀ e ∈ f.stopped ++ f.stored ++ f.keys, e.Allocates env) : (f.held outer inner).Holds (e.eval env) :=
+  have holds := (c.valid (e := e) (by simp [expressions, mem]) (shares e (by simp [mem]))).holds h
   ⟨Ty.admits_of_defines (c.typed (e, inner) (by simp [mem])) holds.1, fun q is =>
     (holds.2 q is).hullOf (.tail _ (List.mem_map_of_mem mem))⟩
 
 theorem Checked.loop (c : f.Checked outer inner) (h : outer.Holds env)
-    (all : ∀ item ∈ items, inner.Holds item) {taken kept}
+    (all : ∀ item ∈ items, inner.Holds item) (shares : f.Allocates env items) {taken kept}
     (took : ∀ v ∈ taken, (f.held outer inner).Holds v) (keeps : ∀ entry ∈ kept, (f.held outer inner).Holds entry.1) :
     f.loop env taken kept items = .error .contradiction ∨ ∃ v, f.loop env taken kept items = .ok v
         ∧ (f.static outer inner).Holds v := by
+  obtain ⟨empty, exhausted, arms⟩ := shares
   have finish {taken : Option Value} {kept : Option (Value × Rat)} (took : ∀ v ∈ taken, (f.held outer inner).Holds v)
       (keeps : ∀ entry ∈ kept, (f.held outer inner).Holds entry.1) :
           (f.static outer inner).Holds (f.finish env taken kept) := by
-    refine c.answer (.tail _ (.head _)) (closing_holds h ?_)
+    refine c.answer (.tail _ (.head _)) (closing_holds h ?_) (exhausted _)
     cases taken with
     | some v => exact took v rfl
     | none => cases kept with
       | some entry => exact keeps entry rfl
-      | none => exact c.empty h
+      | none => exact c.empty h empty
   induction items generalizing taken kept with
   | nil => exact .inr ⟨_, rfl, finish took keeps⟩
   | cons item rest ih =>
     obtain ⟨holds, all⟩ := List.forall_mem_cons.mp all
+    obtain ⟨shares, arms⟩ := List.forall_mem_cons.mp arms
     obtain ⟨arm, found⟩ := Option.isSome_iff_exists.mp (c.arms item holds)
     have mem := mem_of_lookup found
     cases arm <;> simp only [Fold.loop, found]
-    case next => exact ih all took keeps
+    case next => exact ih all took keeps arms
     case stop => exact .inr ⟨_, rfl, finish took keeps⟩
     case stopWith e =>
       have stops : e ∈ f.stopped := List.mem_filterMap.mpr ⟨_, mem, rfl⟩
-      exact .inr ⟨_, rfl, c.answer (by simp [answers, stops]) holds⟩
+      exact .inr ⟨_, rfl, c.answer (by simp [answers, stops]) holds (shares e (by simp [stops]))⟩
     case take unique e =>
       split
       · exact .inl rfl
-      · refine ih all ?_ keeps
+      · refine ih all ?_ keeps arms
         rintro _ ⟨⟩
         cases taken with
         | some v => exact took v rfl
-        | none => exact c.stored (List.mem_filterMap.mpr ⟨_, mem, rfl⟩) holds
+        | none => exact c.stored (List.mem_filterMap.mpr ⟨_, mem, rfl⟩) holds shares
     case keepMax e key =>
-      refine ih all took ?_
+      refine ih all took ?_ arms
       split
-      · rintro _ ⟨⟩; exact c.stored (List.mem_filterMap.mpr ⟨_, mem, rfl⟩) holds
+      · rintro _ ⟨⟩; exact c.stored (List.mem_filterMap.mpr ⟨_, mem, rfl⟩) holds shares
       · exact keeps
 
-theorem Checked.values (c : f.Checked outer inner) (h : outer.Holds env) (all : ∀ item ∈ items, inner.Holds item) :
+theorem Checked.values (c : f.Checked outer inner) (h : outer.Holds env) (all : ∀ item ∈ items, inner.Holds item)
+    (shares : f.Allocates env items) :
     (Walk.fold f).values env items = .error .contradiction
       ∨ ∃ v, (Walk.fold f).values env items = .ok [(f.name, v)] ∧ (f.static outer inner).Holds v := by
   rw [Walk.values]
   split
-  · exact .inr ⟨_, rfl, c.answer (.head _) h⟩
-  · rcases c.loop h all (taken := none) (kept := none) (by simp) (by simp) with is | ⟨v, is, holds⟩ <;> rw [is]
+  · exact .inr ⟨_, rfl, c.answer (.head _) h shares.empty⟩
+  · rcases c.loop h all shares (taken := none) (kept := none) (by simp) (by simp) with is | ⟨v, is, holds⟩ <;> rw [is]
     · exact .inl rfl
     · exact .inr ⟨v, rfl, holds⟩
 
-theorem Checked.safe (c : f.Checked outer inner) (h : outer.Holds env) (all : ∀ item ∈ items, inner.Holds item) :
-    f.Safe outer inner env items :=
-  have safe {e : Expr} {scope env} (mem : (e, scope) ∈ f.expressions outer inner) (h : scope.Holds env) :
-    e.Safe scope env :=
-    (c.valid _ mem env).1.safe h (c.valid _ mem env).2
-  { empty := ⟨safe (.head _) h, (c.empty h).stores c.heldFits⟩
-    arms := fun item mem e listed =>
-      safe (List.mem_cons_of_mem _ (List.mem_cons_of_mem _ (by simpa using listed))) (all item mem)
-    stored := fun item mem _ listed => (c.stored listed (all item mem)).stores c.heldFits
-    exhausted := fun _ held => safe (.tail _ (.head _)) (closing_holds h held) }
+theorem Checked.safe (c : f.Checked outer inner) (h : outer.Holds env) (all : ∀ item ∈ items, inner.Holds item)
+    (shares : f.Allocates env items) : f.Safe outer inner env items :=
+  have safe {e : Expr} {scope env} (mem : (e, scope) ∈ f.expressions outer inner) (h : scope.Holds env)
+      (shares : e.Allocates env) : e.Safe scope env :=
+    (c.valid mem shares).safe h (c.wellTyped _ mem).2
+  { empty := ⟨safe (.head _) h shares.empty, (c.empty h shares.empty).stores c.heldFits⟩
+    arms := fun item mem e listed => safe (List.mem_cons_of_mem _ (List.mem_cons_of_mem _ (by simpa using listed)))
+      (all item mem) (shares.arms item mem e listed)
+    stored := fun item mem _ listed => (c.stored listed (all item mem) (shares.arms item mem)).stores c.heldFits
+    exhausted := fun v held => safe (.tail _ (.head _)) (closing_holds h held) (shares.exhausted v) }
+
+theorem mem_arms {e} (mem : e ∈ f.stopped ++ f.stored ++ f.keys) : e ∈ f.arms.flatMap (·.2.expressions) := by
+  simp only [stopped, stored, keys, List.mem_append, List.mem_filterMap] at mem
+  rcases mem with (⟨⟨v, arm⟩, mem, is⟩ | ⟨⟨v, arm⟩, mem, is⟩) | ⟨⟨v, arm⟩, mem, is⟩
+  all_goals exact List.mem_flatMap.mpr ⟨_, mem, by cases arm <;> cases is <;> simp [Arm.expressions]⟩
 
 end Fold
 
@@ -177,7 +190,7 @@ structure Walked.Suits (n : Walked) : Prop where
   multiple : 0 < n.slot.step → Multiple n.value.number n.slot.step
 
 theorem Walk.values_sound {walked} (ok : w.check outer.scope inner.scope = .ok ())
-    (plain : w.allocates = false) (h : outer.Hold env)
+    (shares : ∀ f, w = .fold f → f.Allocates env items) (h : outer.Hold env)
     (all : ∀ item ∈ items, inner.Hold item) (is : w.values env items = .ok walked) :
     ∃ names : List Walked, w.slots outer inner = names.map (fun n => (n.name, n.slot))
       ∧ walked = names.map (fun n => (n.name, n.value))
@@ -195,8 +208,9 @@ theorem Walk.values_sound {walked} (ok : w.check outer.scope inner.scope = .ok (
         rw [List.map_map]; rfl, by rw [List.map_map]; rfl, List.forall_mem_map.mpr fun t mem => ?_⟩
     exact ⟨(holds t mem).1.stores (ok t mem).2.2.1, rfl, fun _ => (holds t mem).2⟩
   | fold f =>
-    have c := Fold.checked ok plain
-    rcases c.values h.scope fun item mem => (all item mem).scope with got | ⟨v, got, holds⟩ <;> cases got.symm.trans is
+    have c := Fold.checked ok
+    rcases c.values h.scope (fun item mem => (all item mem).scope) (shares f rfl) with got | ⟨v, got, holds⟩
+    all_goals cases got.symm.trans is
     refine ⟨[⟨f.name, ⟨f.static outer.scope inner.scope, ((f.static outer.scope inner.scope).extent.scale : Rat)⁻¹⟩,
       v⟩], rfl, rfl,
       List.forall_mem_singleton.mpr ⟨holds.stores c.fits, rfl, fun pos => ?_⟩⟩
@@ -207,17 +221,17 @@ theorem Walk.values_sound {walked} (ok : w.check outer.scope inner.scope = .ok (
       exact ⟨n, by rw [← whole, ← Rat.div_def, Rat.mul_div_cancel (Rat.ne_of_gt (Rat.inv_pos.mp pos))]; rfl⟩
     | _ => exact .zero
 
-theorem Walk.check_sound (ok : w.check outer.scope inner.scope = .ok ()) (plain : w.allocates = false)
-    (h : outer.Hold env)
+theorem Walk.check_sound (ok : w.check outer.scope inner.scope = .ok ())
+    (shares : ∀ f, w = .fold f → f.Allocates env items) (h : outer.Hold env)
     (all : ∀ item ∈ items, inner.Hold item) : w.Safe outer.scope inner.scope env items
     ∧ w.values env items ≠ .error .noArm := by
   have scopes item mem := (all item mem).scope
-  refine ⟨⟨fun walked is => ?_, by rintro f rfl; exact (Fold.checked ok plain).safe h.scope scopes⟩, ?_⟩
-  · obtain ⟨names, slots, rfl, suits⟩ := Walk.values_sound ok plain h all is
+  refine ⟨⟨fun walked is => ?_, by rintro f rfl; exact (Fold.checked ok).safe h.scope scopes (shares f rfl)⟩, ?_⟩
+  · obtain ⟨names, slots, rfl, suits⟩ := Walk.values_sound ok shares h all is
     rw [← Walk.slots_static, slots, List.map_map, List.zip_map']
     exact List.forall_mem_map.mpr fun n mem => (suits n mem).stores
   · cases w with
     | tallies tallies => rw [Walk.values]; split <;> simp
-    | fold f => rcases (Fold.checked ok plain).values h.scope scopes with is | ⟨v, is, -⟩ <;> simp [is]
+    | fold f => rcases (Fold.checked ok).values h.scope scopes (shares f rfl) with is | ⟨v, is, -⟩ <;> simp [is]
 
 end Rulec

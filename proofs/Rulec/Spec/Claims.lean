@@ -18,6 +18,41 @@ def Visit.fired (visit : Visit) : Option RowId :=
 
 def Outcome.trace (outcome : Outcome) : List RowId := outcome.visits.filterMap Visit.fired
 
+/-- The row matches, and beats every other row that matches. -/
+def RowSet.Wins (set : RowSet) (env : Env) (row : Row) : Prop :=
+  row ∈ set.rows ∧ row.matches env ∧ ∀ other ∈ set.rows, other.matches env → other ≠ row → set.Beats row other
+
+/-- The call never matches both rows of one of these pairs. -/
+def Outcome.Avoids (outcome : Outcome) (pairs : List (RowId × RowId)) : Prop :=
+  ∀ pair ∈ pairs, ∀ visit ∈ outcome.visits, ∀ set, visit.step = .set set →
+    ∀ a ∈ visit.rows, ∀ b ∈ visit.rows, pair ≠ ((set.name, a.index), (set.name, b.index))
+
+/-! ### Refusals -/
+
+/-- The values before the walk. -/
+def Rule.outerEnv (rule : Rule) (call : Call) : Env := (runSteps (rule.steps .before) call.inputs).1
+
+/-- The values that each element leaves. -/
+def Rule.items (rule : Rule) (call : Call) : List Env :=
+  call.elements.map fun element => (runSteps (rule.steps .each) (rule.enter (rule.outerEnv call) element)).1
+
+/-- The element's arm is `take_unique`, or else `take_first`. -/
+def Fold.Takes (f : Fold) (item : Env) (unique : Bool) : Prop :=
+  ∃ e, f.arms.lookup (item f.column) = some (.take unique e)
+
+/-- Every reason for refusing an admitted call. A rule without a list has none. -/
+inductive Walk.Refuses (items : List Env) : Walk → Refusal → Prop
+  /-- The list is longer than the high end of a count's range. -/
+  | listTooLong {all} (t : Tally) : t ∈ all → t.counted.isSome → t.high < (items.length : Rat) →
+    Refuses items (.tallies all) .input
+  /-- A count or a sum ends outside its range. -/
+  | totalOutOfRange {all} (t : Tally) : t ∈ all → t.value items < t.low ∨ t.high < t.value items →
+    Refuses items (.tallies all) .input
+  /-- Before any stop, `take_unique` meets an element when an earlier one has been taken. -/
+  | takenTwice {f : Fold} (earlier : List Env) (item : Env) (later : List Env) : items = earlier ++ item :: later →
+    (∀ other ∈ earlier, (Walk.fold f).stopsAt other = false) → (∃ first ∈ earlier, ∃ unique, f.Takes first unique) →
+    f.Takes item true → Refuses items (.fold f) .contradiction
+
 /-! ### Values -/
 
 def int64Max : Rat := 9223372036854775807
@@ -35,13 +70,27 @@ def FitTogether (a b : Value) (scaleA scaleB : Nat) : Prop :=
 /-- What `allocate` asks of its arguments. -/
 def CanAllocate (total part whole : Rat) : Prop := 0 ≤ total ∧ 0 ≤ part ∧ 0 < whole ∧ part ≤ whole
 
+/-- Generated code may store a value as a count of any step that is a positive multiple of 1 / its scale. -/
+def IsStepAt (step : Rat) (scale : Nat) : Prop := ∃ n : Nat, 0 < n ∧ step * scale = n
+
+/-- To `allocate`, generated code multiplies the counts of the total and the part, and then by the numerator of
+this ratio of the three steps. It divides by the count of the whole, and then by the denominator. -/
+def allocateRatio (totalStep partStep wholeStep : Rat) : Rat := totalStep * partStep / wholeStep
+
+/-- Both products of an `allocate` fit int64, whichever steps its arguments are counted in. -/
+def ProductsFit (total part : Rat) (totalScale partScale wholeScale : Nat) : Prop :=
+  ∀ (t c : Int) (totalStep partStep wholeStep : Rat), total = t * totalStep → part = c * partStep →
+    IsStepAt totalStep totalScale → IsStepAt partStep partScale → IsStepAt wholeStep wholeScale →
+    FitsInt64 (t * c : Int) 1 ∧ FitsInt64 (t * c * (allocateRatio totalStep partStep wholeStep).num : Int) 1
+
 /-- The outermost operation can be carried out in int64. -/
 def Expr.OperandsFit (scope : Scope) (env : Env) : Expr → Prop
   | .arith .mul .. => True
   | .arith _ a b | .compare _ a b => FitTogether (a.eval env) (b.eval env) (a.extent scope).scale (b.extent scope).scale
   | .round _ a grid _ scale => FitTogether (a.eval env) (.num grid) (a.extent scope).scale scale
   | .allocate t c s => CanAllocate (env t).number (env c).number (env s).number
-    ∧ FitsInt64 ((env t).number * (env c).number) ((scope.get t).extent.scale * (scope.get c).extent.scale)
+    ∧ ProductsFit (env t).number (env c).number
+      (scope.get t).extent.scale (scope.get c).extent.scale (scope.get s).extent.scale
   | _ => True
 
 /-- Nothing in the expression leaves its type, its interval or int64. -/
@@ -56,12 +105,6 @@ def Step.Safe (scope : Scope) (env : Env) : Step → Prop
     ∧ (d.binding → ∀ q, d.expr.eval env = .num q → ∃ n : Int, q = n * d.type.step.getD 1)
   | .set s => ∀ column ∈ s.outputs, ∀ row ∈ s.rows,
     (s.static scope column.1 column.2).Stores ((row.output column.1).eval env)
-
-/-- The values before the walk. -/
-def Rule.outerEnv (rule : Rule) (call : Call) : Env := (runSteps (rule.steps .before) call.inputs).1
-
-def Rule.items (rule : Rule) (call : Call) : List Env :=
-  call.elements.map fun element => (runSteps (rule.steps .each) (rule.enter (rule.outerEnv call) element)).1
 
 /-- The fold's expressions are safe, and whatever it may hold fits `held`. -/
 structure Fold.Safe (f : Fold) (outer inner : Scope) (env : Env) (items : List Env) : Prop where
