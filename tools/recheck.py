@@ -67,16 +67,16 @@ def need(holds: object, check: str, why: str) -> None:
 
 
 @contextmanager
-def within(place: str) -> Iterator[None]:
+def within(location: str) -> Iterator[None]:
     """Says where a failure happened."""
     try:
         yield
     except Failed as failure:
-        raise Failed(failure.check, f"{place}: {failure.why}") from None
+        raise Failed(failure.check, f"{location}: {failure.why}") from None
 
 
-class Caveats:
-    """Whatever stands between a passed check and plain success."""
+class Reservations:
+    """What a certificate that passes still leaves open: trusted, not proved, or a dead row."""
 
     def __init__(self, rule: str) -> None:
         self.rule = rule
@@ -192,8 +192,8 @@ def flagged(type_: Type, other: Type) -> Type:
     return type_._replace(tax=type_.tax or other.tax)
 
 
-def assignable(source: Type, target: Type) -> bool:
-    return similar(source._replace(optional=source.optional or target.optional), target)
+def assignable(given: Type, declared: Type) -> bool:
+    return similar(given._replace(optional=given.optional or declared.optional), declared)
 
 
 def result_type(op: str, a: Type, b: Type) -> Type:
@@ -277,7 +277,7 @@ class Row(NamedTuple):
         return f"{self.table} row {self.number}"
 
 
-Target = tuple[str, int | None]  # What is overridden: a table, and a row number or the whole.
+Overridden = tuple[str, int | None]  # A table, and a row number or None for all its rows.
 
 
 class Table(NamedTuple):
@@ -286,7 +286,7 @@ class Table(NamedTuple):
     policy: str
     applied_by: str
     inputs: list[str]
-    overrides: list[Target]
+    overrides: list[Overridden]
     rows: list[Row]
 
 
@@ -341,7 +341,7 @@ class Output(NamedTuple):
 
 
 Rounding = tuple[str, Fraction] | None
-Step = Definition | RowSet | Tally | Fold
+Item = Definition | RowSet | Tally | Fold  # What the certificate lists under `steps`.
 ARM_EXPRESSIONS = {
     "next": 0, "stop": 0, "stop_with": 1, "take_first": 1, "take_unique": 1, "keep_max": 2,
 }  # fmt: skip
@@ -433,20 +433,20 @@ def names_in(*roots: Node) -> set[str]:
 def precedence(tables: Collection[Table]) -> dict[str, int]:
     """For each table, the rows that it overrides and all that those beat, as bits by index."""
     overridden: dict[str, int] = {}
-    targets: dict[Target, tuple[int, int]] = {}  # Index runs, end excluded.
+    runs: dict[Overridden, tuple[int, int]] = {}  # Index runs, end excluded.
     end = sum(len(table.rows) for table in tables)
     for table in tables:
         beaten = 0
-        for target in table.overrides:
-            need(target in targets, "precedence", f"{table.name} overrides nothing above it")
-            start, stop = targets[target]
+        for reference in table.overrides:
+            need(reference in runs, "precedence", f"{table.name} overrides nothing above it")
+            start, stop = runs[reference]
             if start < stop:
-                beaten |= (1 << stop) - (1 << start) | overridden[target[0]]
+                beaten |= (1 << stop) - (1 << start) | overridden[reference[0]]
         overridden[table.name] = beaten
         start = end - len(table.rows)
-        targets[table.name, None] = start, end
+        runs[table.name, None] = start, end
         for index, row in enumerate(table.rows, start):
-            targets[table.name, row.number] = index, end if table.policy == "first" else index + 1
+            runs[table.name, row.number] = index, end if table.policy == "first" else index + 1
         end = start
     return overridden
 
@@ -466,20 +466,20 @@ class Rule:
         self.cells: dict[tuple[Type, str], Cell] = {}  # Each distinct cell, read once.
         self.expressions: list[Node] = []
         self.inputs = [self.read_field(item, "before") for item in data["inputs"]]
-        sources = {item["name"]: item["from"] for item in data["inputs"]}
-        self.shapes = {name: shape for name, shape in sources.items() if shape is not None}
+        read_from = {item["name"]: item["from"] for item in data["inputs"]}
+        self.shapes = {name: shape for name, shape in read_from.items() if shape is not None}
         elements = data["elements"]
         self.elements = None if elements is None else exactly(str, elements["name"])
         self.fields = [self.read_field(f, "each") for f in elements["fields"]] if elements else []
         self.constraints = [self.read_constraint(*item) for item in data["constraints"]]
-        self.steps: dict[str, list[Step]] = {phase: [] for phase in PHASES}
+        self.items: dict[str, list[Item]] = {phase: [] for phase in PHASES}
         stated = [PHASES.index(item["phase"]) for item in data["steps"]]
         need(stated == sorted(stated), "phase", "the steps are not in the order of their phases")
         for item in data["steps"]:
             with within(f"{item['step']} {item.get('name') or item['tables'][0]['name']}"):
-                self.steps[item["phase"]].append(self.read_step(item))
-        self.all_steps = [step for phase in PHASES for step in self.steps[phase]]
-        self.sets = [step for step in self.all_steps if isinstance(step, RowSet)]
+                self.items[item["phase"]].append(self.read_item(item))
+        self.all_items = [item for phase in PHASES for item in self.items[phase]]
+        self.sets = [item for item in self.all_items if isinstance(item, RowSet)]
         self.outputs: dict[str, Output] = {}
         for item in data["outputs"]:
             with within(f"output {item['name']}"):
@@ -500,7 +500,7 @@ class Rule:
         return self.names[name]
 
     def phase_of(self, names: Iterable[str]) -> str:
-        """The phase of a step that reads these names."""
+        """The phase of an item that reads these names."""
         phases = {self.phases[name].replace("walk", "after") for name in names} - {"before"}
         need(len(phases) <= 1, "phase", "it reads both an element and the whole list")
         return phases.pop() if phases else "before"
@@ -567,19 +567,19 @@ class Rule:
         fit(node.extent)
         return node
 
-    def read_remap(self, source: Json, pairs: Json, target: Type) -> Node:
-        operand, mapping = self.read_expression(source), dict(pairs)
+    def read_remap(self, written: Json, pairs: Json, image: Type) -> Node:
+        operand, mapping = self.read_expression(written), dict(pairs)
         need(
             operand.op == "name"
-            and operand.type.kind == target.kind == "enum"
+            and operand.type.kind == image.kind == "enum"
             and sorted(ours for ours, _ in pairs) == sorted(self.enums[operand.type.enum])
-            and all(theirs in self.enums[target.enum] for theirs in mapping.values()),
+            and all(theirs in self.enums[image.enum] for theirs in mapping.values()),
             "types",
             "a remap must send each value of one enum to a value of the other",
         )
         if operand.type.optional:
             mapping[None] = None
-        type_ = target._replace(optional=operand.type.optional)
+        type_ = image._replace(optional=operand.type.optional)
         return Node("remap", type_, NO_EXTENT, mapping, (operand,))
 
     # ---- Declarations
@@ -603,7 +603,7 @@ class Rule:
         need(related, "names", "a constraint must order two inputs")
         return binary(op, self.name(left), self.name(right))
 
-    def read_step(self, item: Json) -> Step:
+    def read_item(self, item: Json) -> Item:
         if item["step"] in ("derive", "define", "result", "binding"):
             return self.read_definition(item)
         if item["step"] == "set":
@@ -614,8 +614,8 @@ class Rule:
     def read_definition(self, item: Json) -> Definition:
         name, kind, type_ = item["name"], item["step"], self.read_type(item["type"])
         match item["expression"]:
-            case ["remap", source, pairs]:
-                node = self.read_remap(source, pairs, type_)
+            case ["remap", operand, pairs]:
+                node = self.read_remap(operand, pairs, type_)
             case expression:
                 node = self.read_expression(expression)
         factors = {node.type.kind, type_.kind} <= FACTORS and not node.type.optional
@@ -720,9 +720,9 @@ class Rule:
         self.declare("held", type_, hull([empty, *holds]), "before")
         exhausted = self.read_expression(item["exhausted"])
         need(self.phase_of(names_in(empty, exhausted)) == "before", "phase", "it reads an element")
-        held = self.names["held"]
-        for source in (empty, *holds):  # `held` keeps the tax flag of whichever it holds.
-            self.names["held"] = held._replace(type=flagged(type_, source.type))
+        accumulator = self.names["held"]
+        for stored in (empty, *holds):  # `held` keeps the tax flag of whichever it holds.
+            self.names["held"] = accumulator._replace(type=flagged(type_, stored.type))
             self.read_expression(item["exhausted"])
         del self.names["held"]
         answers = [empty, exhausted, *stops]
@@ -757,9 +757,9 @@ class Rule:
         """A fold or a result gives the first output, in its very type."""
         need(self.outputs, "names", "a rule needs an output")
         name, first = next(iter(self.outputs.items()))
-        folds = [step.name for step in self.steps["walk"] if isinstance(step, Fold)]
+        folds = [item.name for item in self.items["walk"] if isinstance(item, Fold)]
         if folds:
-            alone = folds == [name] and len(self.steps["walk"]) == 1
+            alone = folds == [name] and len(self.items["walk"]) == 1
             need(alone, "fold", "a fold must give the first output, and walk the list alone")
         for answer in {*folds, "result"} & self.names.keys():
             same = self.names[answer].type.stepless == first.type.stepless
@@ -907,8 +907,8 @@ class Knowledge:
 
 
 class Model(Knowledge):
-    """What is known about every call. It grows a step at a time, as each is proved, so a tree
-    cannot rest on the step that it is meant to prove, nor on a later one."""
+    """What is known about every call. It grows an item at a time, as each is proved, so a tree
+    cannot rest on the item that it is meant to prove, nor on a later one."""
 
     def __init__(self, rule: Rule) -> None:
         super().__init__()
@@ -1071,9 +1071,9 @@ class Model(Knowledge):
             self.add_node(name, node._replace(type=named.type), a, b)
         elif node.op == "remap":
             self.add_variable(name, named, ONE)
-            source = node.operands[0].value
+            operand = node.operands[0].value
             self.choices[name] = [
-                Alternative(self.holding(source, ours) | self.holding(name, theirs))
+                Alternative(self.holding(operand, ours) | self.holding(name, theirs))
                 for ours, theirs in node.value.items()
             ]
         elif named.type.optional and node.op == "literal":
@@ -1095,25 +1095,25 @@ class Model(Knowledge):
     def add_column(self, name: str, cells: list[Node]) -> None:
         named, step = self.rule.names[name], ONE
         values = {cell.value for cell in cells if cell.op == "literal"} - {None}
-        sources = {cell.value for cell in cells if cell.op == "name"}
+        operands = {cell.value for cell in cells if cell.op == "name"}
         if named.type.kind in ORDERED:
-            step = gcd([*values, *(self.variables[source].step for source in sources)])
+            step = gcd([*values, *(self.variables[operand].step for operand in operands)])
         runs = list(points(self.code(value, named.type, step) for value in values))
-        for source in sources:
-            runs += self.codes(self.rule.names[source], step)
+        for operand in operands:
+            runs += self.codes(self.rule.names[operand], step)
         self.add_variable(name, named, step, union(runs))
 
-    def copy_facts(self, column: str, source: str) -> tuple[Fact, ...]:
+    def copy_facts(self, column: str, operand: str) -> tuple[Fact, ...]:
         """That a column holds a name. Two optionals may differ in their codes for absent."""
-        ours, theirs = self.variables[column], self.variables[source]
+        ours, theirs = self.variables[column], self.variables[operand]
         if theirs.absent is None:
-            return facts(self.form(column), "=", self.form(source))
-        copy = f"{column}<{source}"
+            return facts(self.form(column), "=", self.form(operand))
+        copy = f"{column}<{operand}"
         self.variables[copy] = ours
-        equal = facts(self.form(copy), "=", self.form(source))
+        equal = facts(self.form(copy), "=", self.form(operand))
         self.choices[copy] = [
-            Alternative({copy: self.holding(column, None)[column]} | self.holding(source, None)),
-            Alternative({copy: ours.present, source: theirs.present}, equal),
+            Alternative({copy: self.holding(column, None)[column]} | self.holding(operand, None)),
+            Alternative({copy: ours.present, operand: theirs.present}, equal),
         ]
         return facts({column: ONE}, "=", {copy: ONE})
 
@@ -1301,20 +1301,20 @@ def prove_allocations(model: Model, proofs: Json, nodes: list[Node]) -> None:
         refute(model, proofs, f"allocate:{k}:share", part, ">", whole)
 
 
-def prove_definition(model: Model, step: Definition, caveats: Caveats) -> None:
-    prove_allocations(model, step.proofs, allocations(step.expression))
-    model.add_definition(step.name, step.expression)
-    if step.claim:
-        low, high = step.claim
-        if step.expression.extent.low < low:
-            refute(model, step.proofs, "below", model.form(step.name), "<", constant(low))
-        if step.expression.extent.high > high:
-            refute(model, step.proofs, "above", model.form(step.name), ">", constant(high))
-    if step.kind == "binding" and step.expression.type.kind in ORDERED:
-        prove_on_step(model, step, caveats)
+def prove_definition(model: Model, item: Definition, reservations: Reservations) -> None:
+    prove_allocations(model, item.proofs, allocations(item.expression))
+    model.add_definition(item.name, item.expression)
+    if item.claim:
+        low, high = item.claim
+        if item.expression.extent.low < low:
+            refute(model, item.proofs, "below", model.form(item.name), "<", constant(low))
+        if item.expression.extent.high > high:
+            refute(model, item.proofs, "above", model.form(item.name), ">", constant(high))
+    if item.kind == "binding" and item.expression.type.kind in ORDERED:
+        prove_on_step(model, item, reservations)
 
 
-def prove_on_step(model: Model, binding: Definition, caveats: Caveats) -> None:
+def prove_on_step(model: Model, binding: Definition, reservations: Reservations) -> None:
     """An applied rule takes only whole counts of its input's unit or step."""
     name, (low, high, _) = binding.name, binding.expression.extent
     unit, variable = model.rule.names[name].type.step or ONE, model.variables[name]
@@ -1322,7 +1322,7 @@ def prove_on_step(model: Model, binding: Definition, caveats: Caveats) -> None:
         return
     if "step" not in binding.proofs:  # An older certificate never has this proof.
         model.unproved.add(name)
-        caveats.undecided.append(f"whether {name} is on its input's step")
+        reservations.undecided.append(f"whether {name} is on its input's step")
         return
     steps, counts = f"{name}#steps", ((low // unit, high // unit),)
     model.variables[steps] = Variable(ONE, counts, None, counts)
@@ -1333,11 +1333,11 @@ def prove_on_step(model: Model, binding: Definition, caveats: Caveats) -> None:
     del model.variables[steps]
 
 
-def prove_set(model: Model, rowset: RowSet, caveats: Caveats) -> None:
+def prove_set(model: Model, rowset: RowSet, reservations: Reservations) -> None:
     boxes = model.row_boxes(rowset)
     Walk(model, rowset, boxes).check(rowset.tree, {})
     for a, b in sorted(rowset.undecided_pairs):
-        caveats.undecided.append(f"whether {rowset.rows[a]} and {rowset.rows[b]} overlap")
+        reservations.undecided.append(f"whether {rowset.rows[a]} and {rowset.rows[b]} overlap")
     model.add_set(rowset, boxes)
     need(len(rowset.reach) == len(rowset.rows), "reach", "each row needs one entry")
     for index, (row, entry) in enumerate(zip(rowset.rows, rowset.reach, strict=True)):
@@ -1345,10 +1345,10 @@ def prove_set(model: Model, rowset: RowSet, caveats: Caveats) -> None:
         if "dead" in entry:
             with within(f"dead {row}"):
                 Walk(model).check(entry["dead"], {f"@{rowset.name}": ((index, index),)})
-            caveats.dead.append(str(row))
+            reservations.dead.append(str(row))
         elif "call" not in entry:
             need(entry.get("unknown") is True, "reach", "an entry must make one claim")
-            caveats.undecided.append(f"whether any call fires {row}")
+            reservations.undecided.append(f"whether any call fires {row}")
 
 
 def possible_codes(model: Model) -> Region:
@@ -1363,19 +1363,19 @@ def possible_codes(model: Model) -> Region:
             return meet(possible[node.value], box.get(node.value, possible[node.value]))
         return model.holding(name, node.value)[name] if node.op == "literal" else possible[name]
 
-    for step in model.rule.all_steps:
-        if isinstance(step, Definition) and step.name in enums:
-            possible[step.name] = written(step.name, step.expression, {})
-        elif isinstance(step, RowSet) and enums.intersection(step.outputs):
-            rows = list(zip(step.rows, model.boxes[f"@{step.name}"], strict=True))
-            for position, name in enumerate(step.outputs):
+    for item in model.rule.all_items:
+        if isinstance(item, Definition) and item.name in enums:
+            possible[item.name] = written(item.name, item.expression, {})
+        elif isinstance(item, RowSet) and enums.intersection(item.outputs):
+            rows = list(zip(item.rows, model.boxes[f"@{item.name}"], strict=True))
+            for position, name in enumerate(item.outputs):
                 if name in enums:
                     cells = (written(name, row.outputs[position], box) for row, box in rows)
                     possible[name] = union(run for runs in cells for run in runs)
     return possible
 
 
-def prove_fold(model: Model, fold: Fold, caveats: Caveats) -> None:
+def prove_fold(model: Model, fold: Fold, reservations: Reservations) -> None:
     column, answer = model.rule.names[fold.column], model.rule.names[fold.name]
     unhandled = model.accepted(Cell("not", frozenset(fold.arms)), fold.column, column.type)
     need(not meet(unhandled, possible_codes(model)[fold.column]), "fold", "a verdict has no arm")
@@ -1385,23 +1385,25 @@ def prove_fold(model: Model, fold: Fold, caveats: Caveats) -> None:
         prove_allocations(model, fold.proofs, shares)
     elif shares:  # An older certificate never has these proofs.
         model.unproved.add(fold.name)
-        caveats.undecided.append(f"whether the conditions of allocate hold in fold {fold.name}")
+        reservations.undecided.append(
+            f"whether the conditions of allocate hold in fold {fold.name}"
+        )
     model.add_variable(fold.name, answer, Fraction(1, answer.extent.scale))
 
 
-def prove(rule: Rule, caveats: Caveats) -> Model:
+def prove(rule: Rule, reservations: Reservations) -> Model:
     model = Model(rule)
-    for step in rule.all_steps:
-        with within(step.name):
-            if isinstance(step, Definition):
-                prove_definition(model, step, caveats)
-            elif isinstance(step, RowSet):
-                prove_set(model, step, caveats)
-            elif isinstance(step, Fold):
-                prove_fold(model, step, caveats)
+    for item in rule.all_items:
+        with within(item.name):
+            if isinstance(item, Definition):
+                prove_definition(model, item, reservations)
+            elif isinstance(item, RowSet):
+                prove_set(model, item, reservations)
+            elif isinstance(item, Fold):
+                prove_fold(model, item, reservations)
             else:
-                unit = model.variables[step.column].step if step.kind == "sum" else ONE
-                model.add_variable(step.name, rule.names[step.name], unit)
+                unit = model.variables[item.column].step if item.kind == "sum" else ONE
+                model.add_variable(item.name, rule.names[item.name], unit)
     for name, output in rule.outputs.items():
         if output.rounded and not output.type.optional:
             model.add_rounding(f"{name}#out", output.rounded, model.form(output.source))
@@ -1490,12 +1492,12 @@ class Evaluator:
         elements = [{name: self.admit(name, record) for name in rule.fields} for record in records]
         self.run_phase("before", values)
         visits = (self.run_phase("each", values | element) for element in elements)
-        match rule.steps["walk"]:
+        match rule.items["walk"]:
             case [Fold() as fold]:
                 values[fold.name] = self.fold(fold, visits, values)
-            case steps:
+            case tallies:
                 visited = list(visits)
-                values |= {s.name: self.tally(s, visited) for s in steps if isinstance(s, Tally)}
+                values |= {s.name: self.tally(s, visited) for s in tallies if isinstance(s, Tally)}
         return self.run_phase("after", values)
 
     def admit(self, name: str, record: Json) -> Value:
@@ -1526,14 +1528,14 @@ class Evaluator:
         return value
 
     def run_phase(self, phase: str, values: Values) -> Values:
-        for step in self.rule.steps[phase]:
-            if isinstance(step, Definition):
-                value = values[step.name] = evaluate(step.expression, values)
-                if step.name in self.model.unproved and isinstance(value, Fraction):
-                    unit = self.rule.names[step.name].type.step or ONE
-                    need(value % unit == 0, "claim", f"{step.name} can be between two steps")
-            elif isinstance(step, RowSet):
-                values.update(zip(step.outputs, self.fire(step, values), strict=True))
+        for item in self.rule.items[phase]:
+            if isinstance(item, Definition):
+                value = values[item.name] = evaluate(item.expression, values)
+                if item.name in self.model.unproved and isinstance(value, Fraction):
+                    unit = self.rule.names[item.name].type.step or ONE
+                    need(value % unit == 0, "claim", f"{item.name} can be between two steps")
+            elif isinstance(item, RowSet):
+                values.update(zip(item.outputs, self.fire(item, values), strict=True))
         return values
 
     def fire(self, rowset: RowSet, values: Values) -> list[Value]:
@@ -1578,8 +1580,8 @@ class Evaluator:
             elif action == "keep_max" and (not kept or found[1] > kept[1]):
                 kept = found
         empty = evaluate(fold.empty, values)
-        held = (taken or kept or [empty])[0]
-        return empty if is_empty else evaluate(fold.exhausted, values | {"held": held})
+        accumulator = (taken or kept or [empty])[0]
+        return empty if is_empty else evaluate(fold.exhausted, values | {"held": accumulator})
 
     def check_allocations(self, fold: Fold, values: Values, *roots: Node) -> None:
         for node in allocations(*roots) if fold.name in self.model.unproved else ():
@@ -1601,8 +1603,8 @@ def sample_value(rule: Rule, name: str, position: int) -> Json:
     """The wire value at this position among those admitted, or the last if there are too few."""
     type_, (low, high, _) = rule.names[name].type, rule.names[name].extent
     if type_.kind not in ORDERED:
-        values = {"bool": [False, True], "string": [""]}.get(type_.kind)
-        listed = values or list(rule.enums[type_.enum])
+        values: dict[str, list[Json]] = {"bool": [False, True], "string": [""]}
+        listed = values.get(type_.kind) or list(rule.enums[type_.enum])
         return listed[min(position, len(listed) - 1)]
     unit = type_.step or ONE
     wire = min(low // unit + position, high // unit)
@@ -1640,7 +1642,7 @@ def tiles(classes: list[list[Cut]]) -> bool:
 
 
 def successors(edges: Edges, states: Iterable[str]) -> set[str]:
-    return {target for state in states for target in edges.get(state, ())}
+    return {following for state in states for following in edges.get(state, ())}
 
 
 def reachable(edges: Edges, states: Iterable[str]) -> set[str]:
@@ -1796,7 +1798,7 @@ class Machine:
             left, right = (model.form(operand.value) for operand in node.operands)
             broken = facts(left, NEGATIONS[node.op], right)
             refute(f"constraint:{k}", rule.inputs, region, known + broken)
-        for tally in rule.steps["walk"]:
+        for tally in rule.items["walk"]:
             need(rule.names[tally.name].extent.low == 0, "call", "it needs elements, and has none")
         self.edges({state: {"next": [item["next"]], "tree": proof("next")}}, region, known)
 
@@ -1817,24 +1819,24 @@ class Machine:
         deciding = {column for box in boxes for column in box} - {name}
         deciding |= {self.next} | names_in(*self.rule.constraints)
         affected = {name}
-        for step in self.rule.all_steps:
-            if isinstance(step, Definition) and affected & names_in(step.expression):
-                affected.add(step.name)
-            elif isinstance(step, RowSet):
-                for position, column in enumerate(step.outputs):
-                    if affected & names_in(*(row.outputs[position] for row in step.rows)):
+        for item in self.rule.all_items:
+            if isinstance(item, Definition) and affected & names_in(item.expression):
+                affected.add(item.name)
+            elif isinstance(item, RowSet):
+                for position, column in enumerate(item.outputs):
+                    if affected & names_in(*(row.outputs[position] for row in item.rows)):
                         affected.add(column)
-            elif isinstance(step, Tally | Fold):
-                deciding.add(step.column)
+            elif isinstance(item, Tally | Fold):
+                deciding.add(item.column)
         return not affected & deciding
 
 
-def check_machine(evaluator: Evaluator, caveats: Caveats) -> None:
+def check_machine(evaluator: Evaluator, reservations: Reservations) -> None:
     with within("machine"):
-        need(not any(isinstance(s, Fold) for s in evaluator.rule.all_steps), "machine", "it folds")
+        need(not any(isinstance(s, Fold) for s in evaluator.rule.all_items), "machine", "it folds")
         machine = Machine(evaluator)
         machine.check()
-    caveats.undecided += [f"the machine's claim '{claim}'" for claim in machine.undecided]
+    reservations.undecided += [f"the machine's claim '{claim}'" for claim in machine.undecided]
 
 
 # ==== 8. Contracts ================================================================================
@@ -1852,9 +1854,10 @@ class Reading(NamedTuple):
 class Contract(Knowledge):
     """What the certificate says of every message that a shape allows."""
 
-    def __init__(self, item: Json, rule: Rule, caveats: Caveats) -> None:
+    def __init__(self, item: Json, rule: Rule, reservations: Reservations) -> None:
         super().__init__()
-        self.item, self.rule, self.caveats, self.shape = item, rule, caveats, item["shape"]
+        self.item, self.rule, self.shape = item, rule, item["shape"]
+        self.reservations = reservations
         for name, domain in item["variables"].items():
             need(name, "names", "a variable has no name")
             self.variables[name] = Variable(ONE, read_runs(domain), None, read_runs(domain))
@@ -1882,9 +1885,11 @@ class Contract(Knowledge):
         need(listed == due, "contract", "each constraint between its inputs needs one entry")
         for index, tree in item["constraints"]:
             self.check_constraint(rule.constraints[index], readings, tree)
-        self.caveats.trusted.append(f"that shape {self.shape} is a true reading of {item['file']}")
+        self.reservations.trusted.append(
+            f"that shape {self.shape} is a true reading of {item['file']}"
+        )
         for text in exactly(list, item["unread"]):
-            self.caveats.trusted.append(f"shape {self.shape} was read without {text}")
+            self.reservations.trusted.append(f"shape {self.shape} was read without {text}")
 
     def check_input(self, entry: Json) -> Reading:
         name, variable, named = entry["name"], entry["variable"], self.rule.names[entry["name"]]
@@ -1904,7 +1909,9 @@ class Contract(Knowledge):
         refused = minus(self.variables[variable].domain, union(admitted))
         self.refute(entry["tree"], [(variable, refused)], (), f"gives {name} only what it admits")
         if type_.kind == "date" and texts:
-            self.caveats.trusted.append(f"that shape {self.shape} gives {name} only dates in range")
+            self.reservations.trusted.append(
+                f"that shape {self.shape} gives {name} only dates in range"
+            )
         return Reading(variable, numbers, {variable: step, "": -offset * step}, bool(texts))
 
     def takes(self, type_: Type, value: Json) -> bool:
@@ -1922,13 +1929,15 @@ class Contract(Knowledge):
         broken = facts(a.value, NEGATIONS[node.op], b.value)
         self.refute(tree, [(a.variable, a.numbers), (b.variable, b.numbers)], broken, claim)
         if a.has_texts or b.has_texts:  # The tree speaks only of codes that read as numbers.
-            self.caveats.trusted.append(f"that shape {self.shape} {claim} for dates sent as text")
+            self.reservations.trusted.append(
+                f"that shape {self.shape} {claim} for dates sent as text"
+            )
 
     def refute(
         self, tree: Json, sets: list[tuple[str, Runs]], start: tuple[Fact, ...], claim: str
     ) -> None:
         if tree is None:
-            self.caveats.undecided.append(f"whether shape {self.shape} {claim}")
+            self.reservations.undecided.append(f"whether shape {self.shape} {claim}")
             return
         region = dict(self.start)
         for name, runs in sets:
@@ -1937,12 +1946,12 @@ class Contract(Knowledge):
             Walk(self).check(tree, region, start)
 
 
-def check_contracts(items: Json, rule: Rule, caveats: Caveats) -> None:
+def check_contracts(items: Json, rule: Rule, reservations: Reservations) -> None:
     listed = sorted(item["shape"] for item in items)
     need(listed == sorted({*rule.shapes.values()}), "contract", "each shape read needs one entry")
     for item in items:
         with within(f"shape {item['shape']}"):
-            Contract(item, rule, caveats).check()
+            Contract(item, rule, reservations).check()
 
 
 # ==== 9. The rule's text ==========================================================================
@@ -2247,11 +2256,11 @@ def written_clause(line: Line, body: list[Line], prefix: Prefix) -> WrittenTable
     return clause
 
 
-def sections_of(source: bytes) -> list[tuple[str, Line, list[Line]]]:
+def sections_of(content: bytes) -> list[tuple[str, Line, list[Line]]]:
     """Each section's head word, the rest of its first line, and its other lines."""
     sections: list[tuple[str, Line, list[Line]]] = []
     heads, is_open = set(HEADS.split()), False
-    for number, text in enumerate(source.decode("utf-8-sig").split("\n"), 1):
+    for number, text in enumerate(content.decode("utf-8-sig").split("\n"), 1):
         line = Line(number, tokens_of(text))
         is_shape = line.peek() == "shape" and is_word(line.peek(1))
         if is_shape or (line.peek() in heads and line.peek(1) not in (":", "(", "->")):
@@ -2279,10 +2288,10 @@ def outline(node: Node) -> tuple[Any, ...]:
     return node.op, node.value, *map(outline, node.operands)
 
 
-def claims_just(step: Definition, bounds: Bounds, type_: Type) -> bool:
-    """Whether the step's claim implies each bound, moved inward by no more than one step."""
+def claims_just(definition: Definition, bounds: Bounds, type_: Type) -> bool:
+    """Whether the definition's claim implies each bound, moved inward by no more than one step."""
     for op, bound in bounds:
-        end = step.claim[op in ("<", "<=")] if step.claim else None
+        end = definition.claim[op in ("<", "<=")] if definition.claim else None
         if end is None or not COMPARISONS[op](end, bound):
             return False
         if not COMPARISONS["<=" if op in ("<", ">") else "<"](abs(end - bound), type_.step or ONE):
@@ -2293,39 +2302,41 @@ def claims_just(step: Definition, bounds: Bounds, type_: Type) -> bool:
 class Found:
     """What a rule's file, and the files that it applies, have said so far."""
 
-    def __init__(self, data: Json, model: Model, caveats: Caveats) -> None:
-        self.data, self.model, self.caveats, rule = data, model, caveats, model.rule
-        self.steps = {s.name: s for s in rule.all_steps if not isinstance(s, RowSet)}
+    def __init__(self, data: Json, model: Model, reservations: Reservations) -> None:
+        self.data, self.model, self.reservations, rule = data, model, reservations, model.rule
+        self.items = {s.name: s for s in rule.all_items if not isinstance(s, RowSet)}
         self.set_of = {table: rowset for rowset in rule.sets for table in rowset.tables}
         self.last_member = {
             (self.set_of[name].name, table.applied_by): name for name, table in rule.tables.items()
         }
         self.contracts = data["contracts"]
         self.seen: defaultdict[str, list[Any]] = defaultdict(list)
-        folds = [step.name for step in self.steps.values() if isinstance(step, Fold)]
+        folds = [each.name for each in self.items.values() if isinstance(each, Fold)]
         self.in_scope = {*rule.inputs, *rule.fields, *folds}
-        self.column_types: dict[str, Type] = {}  # Settled by the output, or else the first table.
-        self.targets: dict[str, list[Target]] = {}  # What each name after `overrides` stands for.
-        self.overrides: dict[str, list[Target]] = {}
+        self.column_types: dict[str, Type] = {}  # Given by the output, or else the first table.
+        self.overridable: dict[str, list[Overridden]] = {}  # By the name after `overrides`.
+        self.overrides: dict[str, list[Overridden]] = {}
 
     def trust_apply(self, name: str, path: str) -> None:
         """For want of the applied file, counts all that is said to come from it as found."""
         rule = self.model.rule
-        steps = [s.name for s in self.steps.values() if getattr(s, "applied_by", "") == name]
+        names = [s.name for s in self.items.values() if getattr(s, "applied_by", "") == name]
         tables = {table.name: table for table in rule.tables.values() if table.applied_by == name}
         self.seen["enums"] += [enum for enum in rule.enums if enum.startswith(f"{name}:")]
-        self.seen["steps"] += steps
+        self.seen["steps"] += names
         self.seen["tables"] += tables
-        self.in_scope.update(steps)
+        self.in_scope.update(names)
         for table in tables.values():
             self.overrides[table.name] = table.overrides
-            self.targets |= {f"{r.table}:{r.label}": [(r.table, r.number)] for r in table.rows}
-            self.targets[table.name] = [(table.name, None)]
+            self.overridable |= {f"{r.table}:{r.label}": [(r.table, r.number)] for r in table.rows}
+            self.overridable[table.name] = [(table.name, None)]
             for column in self.set_of[table.name].outputs:
                 self.column_types.setdefault(column, rule.names[column].type)
                 self.in_scope.add(column)
-        brought = ", ".join([*steps, *tables])
-        self.caveats.trusted.append(f"what apply {name} brought in ({brought}): {path} is missing")
+        brought = ", ".join([*names, *tables])
+        self.reservations.trusted.append(
+            f"what apply {name} brought in ({brought}): {path} is missing"
+        )
 
     def check_nothing_added(self) -> None:
         rule, seen = self.model.rule, self.seen
@@ -2337,7 +2348,7 @@ class Found:
         agree(seen["constraints"], self.data["constraints"], "the constraints")
         agree(len(seen["machine"]), int(rule.machine is not None), "the machine")
         agree(seen["shapes"], [item["shape"] for item in self.contracts], "the shapes")
-        named = {"enums": rule.enums, "groups": self.data["groups"], "steps": self.steps}
+        named = {"enums": rule.enums, "groups": self.data["groups"], "steps": self.items}
         for what, certified in (*named.items(), ("tables", rule.tables)):
             agree(sorted(seen[what]), sorted(certified), f"which {what} there are")
         position = {name: n for n, name in enumerate(seen["tables"])}
@@ -2365,10 +2376,10 @@ class Reader:
         self.excepted: set[str] = set()
         self.apply_line = 0
 
-    def check(self, source: bytes) -> None:
+    def check(self, content: bytes) -> None:
         # Declarations are visible from the top of the file, and a fold and a result see every item.
         order = {"group": -1, "inputs": -1, "outputs": -1, "fold": 1, "result": 1}
-        for head, line, body in sorted(sections_of(source), key=lambda s: order.get(s[0], 0)):
+        for head, line, body in sorted(sections_of(content), key=lambda s: order.get(s[0], 0)):
             if head in self.skipped:
                 continue
             with within(f"line {line.number}"):
@@ -2389,14 +2400,14 @@ class Reader:
         need(name in self.rule.names, "text", f"the certificate has no {name}")
         return self.rule.names[name].type
 
-    def step(self, name: str, kind: type[T]) -> T:
-        step = self.found.steps.get(name)
-        if not isinstance(step, kind):
+    def item(self, name: str, kind: type[T]) -> T:
+        item = self.found.items.get(name)
+        if not isinstance(item, kind):
             raise Failed("text", f"the certificate has no such step as {name}")
-        agree(self.applied_by, getattr(step, "applied_by", ""), f"where {name} comes from")
+        agree(self.applied_by, getattr(item, "applied_by", ""), f"where {name} comes from")
         self.seen["steps"].append(name)
         self.found.in_scope.add(name)
-        return step
+        return item
 
     def member(self, word: str, type_: Type) -> str | None:
         """The enum value that a word spells, if any. A prefecture has two spellings."""
@@ -2474,7 +2485,9 @@ class Reader:
                 for path, digest in [(written, item["sha256"]), *item["imports"].items()]:
                     content = self.beside(path)
                     if content is None:
-                        self.found.caveats.trusted.append(f"the digest of {path}, which is missing")
+                        self.found.reservations.trusted.append(
+                            f"the digest of {path}, which is missing"
+                        )
                     else:
                         same = hashlib.sha256(content).hexdigest() == digest
                         need(same, "digest", f"it was made from another {path}")
@@ -2547,21 +2560,21 @@ class Reader:
     # ---- Definitions and lists
 
     def definition(self, line: Line, name: str, kind: str, type_: Type) -> Definition:
-        step = self.step(self.prefix + name, Definition)
-        agree(kind, step.kind, f"what {name} is")
-        agree(type_, self.type_of(step.name), f"the type of {name}")
+        item = self.item(self.prefix + name, Definition)
+        agree(kind, item.kind, f"what {name} is")
+        agree(type_, self.type_of(item.name), f"the type of {name}")
         line.take("=")
-        agree(self.expression(line), outline(step.expression), f"the expression of {name}")
-        return step
+        agree(self.expression(line), outline(item.expression), f"the expression of {name}")
+        return item
 
     def read_define(self, line: Line, body: list[Line]) -> None:
         self.definition(line, line.name(), "define", line.type(self.prefix))
 
     def read_derive(self, line: Line, body: list[Line]) -> None:
         name, type_ = line.name(), line.type(self.prefix)
-        step = self.definition(line, name, "derive", type_)
+        item = self.definition(line, name, "derive", type_)
         bounds = (body[0] if body else line).range(type_)
-        agree(claims_just(step, bounds, type_), True, f"the range of {name}")
+        agree(claims_just(item, bounds, type_), True, f"the range of {name}")
 
     def read_result(self, line: Line, body: list[Line]) -> None:
         name = line.take()
@@ -2579,13 +2592,13 @@ class Reader:
         self.agree_on_range(name, [(">=", ZERO), *line.range(self.type_of(name))])
 
     def tally(self, line: Line, kind: str, link: str) -> Tally:
-        step = self.step(line.name(), Tally)
+        item = self.item(line.name(), Tally)
         written = kind, line.after("over"), line.after(link)
-        agree(written, (step.kind, self.rule.elements, step.column), f"{kind} {step.name}")
-        return step
+        agree(written, (item.kind, self.rule.elements, item.column), f"{kind} {item.name}")
+        return item
 
     def read_fold(self, line: Line, body: list[Line]) -> None:
-        fold = self.step(next(iter(self.rule.outputs)), Fold)
+        fold = self.item(next(iter(self.rule.outputs)), Fold)
         agree((line.take(), line.after("over")), (fold.column, self.rule.elements), "the fold")
         type_, written = self.type_of(fold.name), list[tuple[Any, ...]]()
 
@@ -2596,20 +2609,20 @@ class Reader:
             return outline(literal(value, type_)) if op == "literal" else found
 
         for part in body:
-            verdict = part.take()
+            case = part.take()
             part.take("->")
-            if verdict in ("empty", "exhausted"):
-                written.append((verdict, "", answer(part)))
+            if case in ("empty", "exhausted"):
+                written.append((case, "", answer(part)))
                 continue
             action = part.take()
             action = "stop_with" if action == "stop" and part.skip("with") else action
             values = [answer(part)] if part.rest else []
             keys = [self.expression(part)] if part.skip("by") else []
-            verdict = self.member(verdict, self.type_of(fold.column)) or verdict
-            written.append((verdict, action, *values, *keys))
+            case = self.member(case, self.type_of(fold.column)) or case
+            written.append((case, action, *values, *keys))
         ends = {"empty": Arm("", (fold.empty,)), "exhausted": Arm("", (fold.exhausted,))}
         arms = [*fold.arms.items(), *ends.items()]
-        certified = [(verdict, arm.action, *map(outline, arm.expressions)) for verdict, arm in arms]
+        certified = [(case, arm.action, *map(outline, arm.expressions)) for case, arm in arms]
         agree(Counter(written), Counter(certified), "the fold's arms")
 
     # ---- Tables and clauses
@@ -2624,8 +2637,8 @@ class Reader:
         found, name, rows = self.found, written.name, self.kept_rows(written)
         for column, stated in written.outputs:
             if stated:
-                settled = found.column_types.setdefault(column, stated)
-                agree(similar(stated, settled), True, f"the type of {column}")
+                known = found.column_types.setdefault(column, stated)
+                agree(similar(stated, known), True, f"the type of {column}")
         if self.applied_by and not rows:
             return
         need(name in self.rule.tables, "text", f"the certificate has no table {name}")
@@ -2638,30 +2651,32 @@ class Reader:
         agree(written.inputs, table.inputs, "the input columns")
         agree([column for column, _ in written.outputs], rowset.outputs, "the output columns")
         for column in rowset.outputs:
-            settled = found.column_types.get(column, Type("unstated"))
-            agree(settled, self.type_of(column), f"the type of {column}")
+            known = found.column_types.get(column, Type("unstated"))
+            agree(known, self.type_of(column), f"the type of {column}")
 
         is_same = cache(lambda item, column, cell: self.cell(item, self.type_of(column)) == cell)
         output_cell = cache(lambda token, column: self.output_cell(token, self.type_of(column)))
         agree(len(rows), len(table.rows), f"the number of rows in {name}")
         for ours, theirs in zip(rows, table.rows, strict=True):
-            place = ours.number, ours.label, self.apply_line or ours.line
+            location = ours.number, ours.label, self.apply_line or ours.line
             cells_agree = all(map(is_same, ours.cells, table.inputs, theirs.cells))
             outputs = list(map(output_cell, ours.outputs, rowset.outputs))
             certified = True, [(node.op, node.value) for node in theirs.outputs]
             what = f"{name} row {ours.number}"
             agree((cells_agree, outputs), certified, what)
-            agree(place, (theirs.number, theirs.label, theirs.line), f"the place of {what}")
+            agree(location, (theirs.number, theirs.label, theirs.line), f"the place of {what}")
         if name == found.last_member[rowset.name, self.applied_by]:
             found.in_scope.update(rowset.outputs)
 
     def kept_rows(self, table: WrittenTable) -> list[WrittenRow]:
         """The rows that `except` leaves. Also notes what it means to override this table or a row
         of it: what `except` removed stands for all that it would have beaten."""
-        name, targets = table.name, self.found.targets
+        name, overridable = table.name, self.found.overridable
         for ref in table.overrides:
-            need(ref in targets, "text", f"there is no {ref} above to override")
-        beaten = self.found.overrides[name] = [t for ref in table.overrides for t in targets[ref]]
+            need(ref in overridable, "text", f"there is no {ref} above to override")
+        beaten = self.found.overrides[name] = [
+            t for ref in table.overrides for t in overridable[ref]
+        ]
         kept: list[WrittenRow] = []
         for row in reversed(table.rows):
             ref = f"{name}:{row.label}"
@@ -2672,24 +2687,24 @@ class Reader:
                 meant = [(name, row.number)]
                 kept.append(row)
             if row.label:
-                targets.setdefault(ref, meant)
-        targets[name] = [(name, None)] if kept else beaten
+                overridable.setdefault(ref, meant)
+        overridable[name] = [(name, None)] if kept else beaten
         return kept[::-1]
 
     # ---- Applied rules and machines
 
     def read_apply(self, line: Line, body: list[Line]) -> None:
         name, written = line.name(), converted(line.after("="), Type("string"))
-        source = self.beside(written)
-        if source is None:
+        content = self.beside(written)
+        if content is None:
             self.found.trust_apply(name, written)
             for part in (line, *body):
                 part.rest.clear()
             return
-        pin = f"sha256:{hashlib.sha256(source).hexdigest()[:16]}"
+        pin = f"sha256:{hashlib.sha256(content).hexdigest()[:16]}"
         need(line.rest and line.take().lower() == pin, "digest", f"{written} is not as pinned")
         with within(written):
-            AppliedReader(self, name, line.number, body).check(source)
+            AppliedReader(self, name, line.number, body).check(content)
 
     def read_machine(self, line: Line, body: list[Line]) -> None:
         machine = self.rule.machine
@@ -2744,25 +2759,25 @@ class AppliedReader(Reader):
             else:
                 self.renamed[word] = part.name()
 
-    def check(self, source: bytes) -> None:
-        super().check(source)
-        known = self.excepted <= self.found.targets.keys() and self.renamed.keys() <= {
+    def check(self, content: bytes) -> None:
+        super().check(content)
+        known = self.excepted <= self.found.overridable.keys() and self.renamed.keys() <= {
             *self.outputs
         }
         need(known, "text", "the apply names something that this file does not have")
         for position, (name, (type_, rounding)) in enumerate(self.outputs.items()):
             value = "name", self.prefix + ("result" if self.has_result and not position else name)
-            step = self.step(self.renamed.get(name, name), Definition)
-            node, stated = step.expression, self.type_of(step.name)
+            item = self.item(self.renamed.get(name, name), Definition)
+            node, stated = item.expression, self.type_of(item.name)
             if node.op == "remap":  # Prefectures, into the caller's spelling.
                 standard = [name for name, _ in STANDARD_ENUMS.values()]
                 sides = type_.enum.removeprefix(self.prefix), stated.enum
-                agree(all(side in standard for side in sides), True, f"the type of {step.name}")
+                agree(all(side in standard for side in sides), True, f"the type of {item.name}")
                 type_ = type_._replace(enum=stated.enum)
-                self.agree_on_remap(step, {})
-            agree(type_, stated, f"the type of {step.name}")
+                self.agree_on_remap(item, {})
+            agree(type_, stated, f"the type of {item.name}")
             operand = node.operands[0] if rounding or node.op == "remap" else node
-            certified = step.kind, outline(operand), rounding_of(node)
+            certified = item.kind, outline(operand), rounding_of(node)
             agree(("define", value, rounding), certified, f"output {name}")
 
     def read_inputs(self, line: Line, body: list[Line]) -> None:
@@ -2771,38 +2786,38 @@ class AppliedReader(Reader):
             part.shape()
             need(name in self.bindings, "text", f"{name} is not bound")
             binding = self.bindings[name]
-            token, step = binding.take(), self.step(self.prefix + name, Definition)
-            agree(("binding", type_), (step.kind, self.type_of(step.name)), f"the type of {name}")
-            node, what = step.expression, f"what {name} is bound to"
+            token, item = binding.take(), self.item(self.prefix + name, Definition)
+            agree(("binding", type_), (item.kind, self.type_of(item.name)), f"the type of {name}")
+            node, what = item.expression, f"what {name} is bound to"
             ours = self.type_of(token) if token in self.found.in_scope else Type("literal")
             if type_.enum and ours.enum and (ours.enum != type_.enum or binding.peek() == "with"):
                 agree(("remap", {token}), (node.op, names_in(node)), what)
                 pairs = binding.listed(binding.arrow) if binding.skip("with") else []
-                self.agree_on_remap(step, {self.member(a, ours) or a: b for a, b in pairs})
+                self.agree_on_remap(item, {self.member(a, ours) or a: b for a, b in pairs})
             else:
                 agree(self.caller.output_cell(token, type_), (node.op, node.value), what)
-            if step.claim or not type_.optional:
-                agree(claims_just(step, bounds, type_), True, f"the range of {name}")
+            if item.claim or not type_.optional:
+                agree(claims_just(item, bounds, type_), True, f"the range of {name}")
             elif not all(COMPARISONS[op](end, n) for op, n in bounds for end in node.extent[:2]):
-                self.found.caveats.trusted.append(f"that {step.name} stays in its range")
+                self.found.reservations.trusted.append(f"that {item.name} stays in its range")
 
-    def agree_on_remap(self, step: Definition, pairs: dict[str, str]) -> None:
+    def agree_on_remap(self, item: Definition, pairs: dict[str, str]) -> None:
         """A value goes where the pairs send it, or else to the value of the same name."""
-        sources = self.rule.enums[step.expression.operands[0].type.enum]
-        target = self.type_of(step.name)
-        written = {ours: self.member(pairs.get(ours, ours), target) for ours in [*sources, *pairs]}
-        certified = {ours: theirs for ours, theirs in step.expression.value.items() if ours}
-        agree(written, certified, f"how {step.name} maps its values")
+        values = self.rule.enums[item.expression.operands[0].type.enum]
+        image = self.type_of(item.name)
+        written = {ours: self.member(pairs.get(ours, ours), image) for ours in [*values, *pairs]}
+        certified = {ours: theirs for ours, theirs in item.expression.value.items() if ours}
+        agree(written, certified, f"how {item.name} maps its values")
 
     def read_constraint(self, line: Line, body: list[Line]) -> None:
         written = " ".join(line.take() for _ in range(3))
-        self.found.caveats.trusted.append(f"that apply {self.applied_by} meets {written}")
+        self.found.reservations.trusted.append(f"that apply {self.applied_by} meets {written}")
 
     def read_result(self, line: Line, body: list[Line]) -> None:
         """It is called `result` only if the output's own name is taken by another value."""
         name = line.take()
         agree([name], list(self.outputs)[:1], "the first output")
-        self.has_result = self.prefix + "result" in self.found.steps
+        self.has_result = self.prefix + "result" in self.found.items
         type_ = self.outputs[name][0]
         self.definition(line, "result" if self.has_result else name, "define", type_)
 
@@ -2815,30 +2830,32 @@ class AppliedReader(Reader):
 # ==== 11. Command line ============================================================================
 
 
-def recheck(data: Json, rule_path: str | None) -> Caveats:
+def recheck(data: Json, rule_path: str | None) -> Reservations:
     """Raises Failed unless the certificate holds, for this rule file if one is given."""
     if data["format"] != "rulec-certificate" or exactly(int, data["version"]) != 1:
         raise Unreadable("this program reads only version 1 of rulec-certificate")
-    caveats, source = Caveats(exactly(str, data["rule"]["name"])), b""
+    reservations, content = Reservations(exactly(str, data["rule"]["name"])), b""
     if rule_path is not None:
-        source = read_limited(rule_path, MAX_RULE_BYTES)
-        digest = hashlib.sha256(source).hexdigest()
+        content = read_limited(rule_path, MAX_RULE_BYTES)
+        digest = hashlib.sha256(content).hexdigest()
         need(digest == data["rule"]["sha256"], "digest", "it was made from another file")
-    model = prove(Rule(data), caveats)
+    model = prove(Rule(data), reservations)
     evaluator = Evaluator(model)
     replay_reach_calls(evaluator)
     if model.unproved:
         try_unproved_claims(evaluator)
     if model.rule.machine is not None:
-        check_machine(evaluator, caveats)
-    check_contracts(data["contracts"], model.rule, caveats)
+        check_machine(evaluator, reservations)
+    check_contracts(data["contracts"], model.rule, reservations)
     if rule_path is None:
-        caveats.trusted.append("that the certificate describes your rule; give --rule to check")
+        reservations.trusted.append(
+            "that the certificate describes your rule; give --rule to check"
+        )
     else:
-        found = Found(data, model, caveats)
-        Reader(found, rule_path).check(source)
+        found = Found(data, model, reservations)
+        Reader(found, rule_path).check(content)
         found.check_nothing_added()
-    return caveats
+    return reservations
 
 
 def read_limited(path: str | None, limit: int) -> bytes:
@@ -2879,13 +2896,13 @@ def say(text: str, stream: Any) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-def report(caveats: Caveats, strict: bool) -> int:
+def report(reservations: Reservations, strict: bool) -> int:
     """Each line opens with fixed words, so that no name can pose as a verdict."""
-    name = caveats.rule
-    listed = [f"taken on trust: {item}" for item in caveats.trusted]
-    listed += [f"never fires: {item}" for item in caveats.dead]
-    listed += [f"not proved: {item}" for item in caveats.undecided]
-    fails = strict and bool(caveats.undecided)
+    name = reservations.rule
+    listed = [f"taken on trust: {item}" for item in reservations.trusted]
+    listed += [f"never fires: {item}" for item in reservations.dead]
+    listed += [f"not proved: {item}" for item in reservations.undecided]
+    fails = strict and bool(reservations.undecided)
     if fails:
         say(f"FAILED [strict] {name}: some claims were left undecided", sys.stdout)
     elif listed:
@@ -2905,7 +2922,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     options = parser.parse_args(argv)
     path = None if options.certificate == "-" else options.certificate
     try:
-        caveats = recheck(load(read_limited(path, MAX_CERTIFICATE_BYTES)), options.rule)
+        reservations = recheck(load(read_limited(path, MAX_CERTIFICATE_BYTES)), options.rule)
     except Failed as failure:
         say(f"FAILED [{failure.check}] {failure.why}", sys.stdout)
         return 1
@@ -2919,7 +2936,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         # JSON of the wrong shape ends here, wherever it is first touched.
         problem = f"the certificate is malformed ({type(error).__name__}: {error!s:.80})"
     else:
-        return report(caveats, options.strict)
+        return report(reservations, options.strict)
     say(f"unreadable: {problem}", sys.stderr)
     return 2
 

@@ -1,6 +1,6 @@
-import Recheck.Decode.Steps
+import Recheck.Decode.Items
 
-/-! A certificate from its JSON. -/
+/-! Reads a whole certificate from its JSON. -/
 
 namespace Recheck
 
@@ -107,9 +107,9 @@ def readContract (inputs : List Decl) (json : Json) : Check (Contract × Origin)
   let digests := (file, ← json.read "sha256" asText) :: (← json.read "imports" (asObject asText))
   return (contract, { shape, file, digests, unread := ← json.read "unread" (asList asText) })
 
-def stepsIn (entries : List Entry) (phase : Phase) : List (Step × Evidence) :=
+def itemsIn (entries : List Entry) (phase : Phase) : List (Item × Evidence) :=
   entries.filterMap fun entry => match entry.body with
-    | .step step evidence => if entry.phase = some phase then some (step, evidence) else none
+    | .item item evidence => if entry.phase = some phase then some (item, evidence) else none
     | _ => none
 
 def walkOf (entries : List Entry) : Check Walk :=
@@ -138,7 +138,7 @@ def readDocument (json : Json) : Check Document := do
     signature, entries, origins := contracts.map (·.2)
     machineTable := ← json.read "machine" (orNull (·.read "table" asText))
     certificate := {
-      inputs, outputs, fields := (elements.map (·.2)).getD [], steps := stepsIn entries, walk := ← walkOf entries
+      inputs, outputs, fields := (elements.map (·.2)).getD [], items := itemsIn entries, walk := ← walkOf entries
       foldEvidence := entries.findSome? fun entry => match entry.body with | .fold _ evidence => evidence | _ => none
       constraints := ← json.read "constraints" (asList readConstraint)
       machine := ← json.read "machine" (orNull (readMachine signature outputs)), contracts := contracts.map (·.1) } }

@@ -1,7 +1,7 @@
 import Recheck.Decode
 import Rulec.Check
 
-/-! What the format demands and no theorem needs: these checks see that the JSON describes a rule of the language. -/
+/-! Checks that the JSON describes a rule of the language. The format demands this, though no theorem needs it. -/
 
 namespace Recheck
 
@@ -9,8 +9,8 @@ open Rulec
 
 def Entry.binds (entry : Entry) : List (String × Ty) :=
   match entry.body with
-  | .step (.define d) _ => [(d.name, d.type)]
-  | .step (.set s) _ => s.outputs
+  | .item (.define d) _ => [(d.name, d.type)]
+  | .item (.set s) _ => s.outputs
   | .tally t => [(t.name, t.type)]
   | .fold f _ => [(f.name, f.type)]
 
@@ -35,7 +35,7 @@ def checkNames (doc : Document) : Check Unit := do
 /-- A definition may exchange `number` and `rate`, and the binding of an applied rule's input may not. -/
 def checkBindings (doc : Document) : Check Unit :=
   every (doc.entries.filter (·.kind = "binding")) fun entry => do
-    let .step (.define d) _ := entry.body | return
+    let .item (.define d) _ := entry.body | return
     let given := match d.expr with
       | .name x => doc.types.lookup x
       | .literal _ type _ => some type
@@ -51,12 +51,12 @@ def checkPhases (doc : Document) : Check Unit := do
     "the steps are not sorted by phase"
   ensure (doc.certificate.outputs.all (·.source ∉ perElement)) "phase" "an output has a value for each element"
   every doc.entries fun entry => match entry.body with
-    | .step step _ =>
-      let reads := entry.tables.flatMap (·.columns) ++ step.flows.flatMap (·.2)
+    | .item item _ =>
+      let reads := entry.tables.flatMap (·.columns) ++ item.flows.flatMap (·.2)
       let (each, after) := (reads.any (· ∈ perElement), reads.any (· ∈ walked))
       let late := after || (entry.kind = "result" && entry.phase = some .after)
       ensure (!(each && late) ∧ entry.phase = some (if each then .each else if late then .after else .before))
-        "phase" s!"{step.title} is in the wrong phase"
+        "phase" s!"{item.title} is in the wrong phase"
     | .tally { name, column, .. } | .fold { name, column, .. } _ =>
       ensure (entry.phase = none ∧ column ∈ perElement) "phase" s!"{name} is not a walk over the elements"
 

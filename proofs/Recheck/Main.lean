@@ -29,8 +29,8 @@ def Options.parse (options : Options) : List String → Except String Options
     if path.startsWith "--" ∨ options.certificate.isSome then .error usage
       else parse { options with certificate := path } rest
 
-def readable {α} (result : Except String α) (place := "") : Command α :=
-  ExceptT.mk (pure (result.mapError ({ check := "unreadable", why := ·, place })))
+def readable {α} (result : Except String α) (location := "") : Command α :=
+  ExceptT.mk (pure (result.mapError ({ check := "unreadable", why := ·, location })))
 
 def passes {α} (result : Check α) : Command α := ExceptT.mk (pure result)
 
@@ -64,7 +64,8 @@ def compareDigests (doc : Document) (path : FilePath) : Command (List Reservatio
   let folder := path.parent.getD "."
   return (← (doc.origins.flatMap (·.digests)).flatMapM fun (file, digest) => compareDigest folder file digest 64)
     ++ (← pins.flatMapM fun (file, digest) => compareDigest folder file digest 16)
-    ++ if pins.length < doc.applied.length then [.trusted "the digest of an applied file, whose pin was not found"] else []
+    ++ if pins.length < doc.applied.length then
+      [.trusted "the digest of an applied file, whose pin was not found"] else []
 
 def runVectors (doc : Document) (folder : FilePath) : Command String := do
   let runner := doc.certificate.runner
@@ -107,7 +108,7 @@ def recheck (options : Options) : Command UInt32 := do
   return if fails then 1 else 0
 
 def report (failure : Failure) : IO UInt32 := do
-  let why := if failure.place.isEmpty then failure.why else s!"{failure.place}: {failure.why}"
+  let why := if failure.location.isEmpty then failure.why else s!"{failure.location}: {failure.why}"
   if failure.check ∈ ["unreadable", "limit"] then
     IO.eprintln (oneLine s!"unreadable: {why}")
     return 2

@@ -1,7 +1,7 @@
 import Recheck.Decode
 import Rulec.Check
 
-/-! What a certificate that passes still leaves open. -/
+/-! Lists what a certificate that passes still leaves open. -/
 
 namespace Recheck
 

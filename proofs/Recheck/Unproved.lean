@@ -11,7 +11,7 @@ open Rulec
 
 /-- The certificate without the claim that this binding is on its step. -/
 def withoutStepClaim (c : Certificate) (name : String) : Certificate :=
-  { c with steps := fun phase => (c.steps phase).map fun
+  { c with items := fun phase => (c.items phase).map fun
     | (.define d, ev) => (.define { d with binding := d.binding && d.name ≠ name }, ev)
     | other => other }
 
@@ -19,10 +19,10 @@ def withoutStepClaim (c : Certificate) (name : String) : Certificate :=
 were left out. The proof of `finish` does not cover a held string that flows into a tested value. -/
 partial def checkProvable (c : Certificate) (bindings : List String := []) : Check (Certificate × List String) := do
   let .error failure := c.check | return (c, bindings)
-  if failure.why = noStepProof ∧ failure.place ∉ bindings then
-    return ← checkProvable (withoutStepClaim c failure.place) (bindings ++ [failure.place])
+  if failure.why = noStepProof ∧ failure.location ∉ bindings then
+    return ← checkProvable (withoutStepClaim c failure.location) (bindings ++ [failure.location])
   let some ev := c.machine | throw failure
-  unless failure.why = tellsApart ∧ ev.machine.held.any (·.type.kind = .string) ∧ "finish" ∉ ev.undecided do
+  unless failure.why = classTooCoarse ∧ ev.machine.held.any (·.type.kind = .string) ∧ "finish" ∉ ev.undecided do
     throw failure
   checkProvable { c with machine := some { ev with undecided := "finish" :: ev.undecided } } bindings
 
@@ -40,13 +40,13 @@ def sampleCalls (c : Certificate) : List Call :=
 
 def tryBindings (bindings : List String) (outcome : Outcome) : Check Unit :=
   every outcome.visits fun visit => do
-    let .define d := visit.step | return
+    let .define d := visit.item | return
     within d.name <| ensure (d.name ∈ bindings → isMultiple (d.expr.eval visit.env).number (d.type.step.getD 1))
       "claim" "a call gives it a value between two steps"
 
 def tryAllocations (rule : Rule) (call : Call) : Check Unit := do
   let .fold f := rule.walk | return
-  let tried := (rule.outerEnv call, f.endAllocations) :: (rule.items call).map (·, f.armAllocations)
+  let tried := (rule.outerEnv call, f.endAllocations) :: (rule.elementEnvs call).map (·, f.armAllocations)
   every tried fun (env, allocations) => every allocations fun (t, c, s) =>
     let (total, part, whole) := ((env t).number, (env c).number, (env s).number)
     within f.name <| ensure (0 ≤ total ∧ 0 ≤ part ∧ 0 < whole ∧ part ≤ whole)

@@ -13,7 +13,7 @@ abbrev Seen := Except String (List Value × List (String × Nat × String))
 def observe (runner : Runner) (call : Call) : Seen := do
   let outcome := runner.indexed.run call
   let disagree (visit : Visit) := (runner.clashes visit).any fun (a, b) =>
-    visit.step.values visit.env [a] ≠ visit.step.values visit.env [b]
+    visit.item.values visit.env [a] ≠ visit.item.values visit.env [b]
   if outcome.visits.any disagree then throw "contradiction"
   let env ← outcome.result.mapError fun | .input => "input" | .contradiction => "contradiction" | .noArm => "no arm"
   let fired := outcome.visits.filterMap (·.rows.head?)

@@ -16,18 +16,18 @@ def sortedSet (strings : List String) : List String := (strings.mergeSort (· �
 
 /-- The strings that the rule mentions, in the order that gives them their codes. -/
 @[instance_reducible] def Certificate.strings (c : Certificate) : Strings :=
-  let steps := c.allSteps.map (·.1)
-  let types := (c.inputs ++ c.fields).map (fun d => (d.name, d.type)) ++ steps.flatMap fun
+  let items := c.allItems.map (·.1)
+  let types := (c.inputs ++ c.fields).map (fun d => (d.name, d.type)) ++ items.flatMap fun
     | .define d => [(d.name, d.type)]
     | .set s => s.outputs
   let columns := (types.filter (·.2.kind = .string)).map (·.1)
   let once := c.machine.toList.flatMap (·.machine.once)
-  let cells := ((steps.flatMap Step.cells).filter (·.1 ∈ columns)).map (·.2)
+  let cells := ((items.flatMap Item.cells).filter (·.1 ∈ columns)).map (·.2)
     ++ (once.filter (·.1.type.kind = .string)).map (·.2)
   let folded := match c.walk with
     | .fold f => f.empty :: f.exhausted :: (f.stopped ++ f.stored ++ f.keys)
     | .tallies _ => []
-  let expressions := folded ++ steps.filterMap fun | .define d => some d.expr | .set _ => none
+  let expressions := folded ++ items.filterMap fun | .define d => some d.expr | .set _ => none
   let starts := cells.flatMap fun | .startsWith starts => starts.map String.ofList | _ => []
   let listed := cells.flatMap fun
     | .oneOf values | .noneOf values => values.filterMap fun | .text s => some s | _ => none

@@ -75,7 +75,7 @@ def order : Contract where
 def certificate (threshold : Rat := 50) : Certificate where
   inputs := [now, vip, amount, limit]
   constraints := [⟨"amount", .le, "limit"⟩]
-  steps phase := if phase = .before then [(.set (moves threshold), evidence)] else []
+  items phase := if phase = .before then [(.set (moves threshold), evidence)] else []
   outputs := [later, receipt]
   machine := runs
   contracts := [order]
@@ -105,7 +105,7 @@ theorem a_call_is_admitted : certificate.rule.admits (call opened 60) := by deci
 theorem cycle_is_refused :
     let rows := [{ row 0 opened [] opened false with table := "a", overrides := [("b", none)] },
       { row 1 opened [] opened false with table := "b", overrides := [("a", none)] }]
-    Certificate.check { certificate with steps := fun _ => [(.set { moves 50 with rows }, evidence)] }
+    Certificate.check { certificate with items := fun _ => [(.set { moves 50 with rows }, evidence)] }
       matches .error { check := "precedence", .. } := by decide +kernel
 
 theorem a_message_is_sent : order.Sends (call opened 60).inputs := by
@@ -149,7 +149,7 @@ def sharing (least : Rat := 1) : Certificate where
   inputs := [{ amount with shape := none }, { limit with low := least, shape := none }]
   fields := [{ amount with name := "worth", shape := none }, now]
   constraints := [⟨"amount", .le, "limit"⟩]
-  steps _ := []
+  items _ := []
   walk := .fold pick
   foldEvidence := some { proofs := [("allocate:1:total", outOfRange), ("allocate:1:part", outOfRange),
     ("allocate:1:whole", outOfRange), ("allocate:1:share", [.absurd [(0, 1)] [(0, 1)]])] }
@@ -167,7 +167,7 @@ theorem one_offer_is_answered : (sharing.rule.run (offers [closed, opened])).res
 
 /-- The main theorem gives the reason for a refusal. -/
 theorem two_offers_are_refused :
-    (Walk.fold pick).Refuses (sharing.rule.items (offers [opened, opened])) .contradiction := by
+    (Walk.fold pick).Refuses (sharing.rule.elementEnvs (offers [opened, opened])) .contradiction := by
   have outcome := (every_call_is_decided sharing_accepted (call := offers [opened, opened]) (by decide +kernel)
     (by rintro _ ⟨⟩)).1
   have refused : (sharing.rule.run (offers [opened, opened])).result matches .error .contradiction := by decide +kernel

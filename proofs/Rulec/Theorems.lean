@@ -20,10 +20,10 @@ every call if `rulec-recheck --strict` passes, since no pair is then listed. -/
 theorem every_call_is_decided (admitted : c.rule.admits call) (decided : (c.rule.run call).Avoids c.undecidedPairs) :
     (match (c.rule.run call).result with
       | .ok answer => ∀ o ∈ c.rule.outputs, o.type.admits (o.value answer)
-      | .error refusal => c.rule.walk.Refuses (c.rule.items call) refusal)
-    ∧ ∀ visit ∈ (c.rule.run call).visits, ∀ set, visit.step = .set set →
+      | .error refusal => c.rule.walk.Refuses (c.rule.elementEnvs call) refusal)
+    ∧ ∀ visit ∈ (c.rule.run call).visits, ∀ set, visit.item = .set set →
       ∃ winner, visit.rows.head? = some winner ∧ ∀ row, set.Wins visit.env row ↔ row = winner := by
-  refine ⟨?_, fun visit ran set step => one_winner accepted decided ran step⟩
+  refine ⟨?_, fun visit ran set item => one_winner accepted decided ran item⟩
   split <;> rename_i result
   · exact fun o mem => ((answer_checked accepted result).2 o mem).1
   · exact refusal_listed accepted admitted result
@@ -31,29 +31,29 @@ theorem every_call_is_decided (admitted : c.rule.admits call) (decided : (c.rule
 /-! ### Tables -/
 
 /-- No row beats itself, however long the chain of `overrides` and `policy first`. -/
-theorem precedence_is_acyclic (step : .set set ∈ c.rule.allSteps) : ∀ row ∈ set.rows, ¬set.Beats row row :=
-  have ⟨_, listed⟩ := has_evidence step
+theorem precedence_is_acyclic (item : .set set ∈ c.rule.allItems) : ∀ row ∈ set.rows, ¬set.Beats row row :=
+  have ⟨_, listed⟩ := has_evidence item
   fun _ => RowSet.acyclic (overrides_forward accepted (mem_sets.mpr listed))
 
 /-- Whenever a set of tables runs, some row matches. -/
-theorem no_gap (ran : visit ∈ (c.rule.run call).visits) (step : visit.step = .set set) :
+theorem no_gap (ran : visit ∈ (c.rule.run call).visits) (item : visit.item = .set set) :
     ∃ row ∈ set.rows, row.matches visit.env := by
-  obtain ⟨_, -, decides⟩ := set_decides accepted ran step
+  obtain ⟨_, -, decides⟩ := set_decides accepted ran item
   simpa using decides.some
 
 /-- Of two rows that match, the one tried first beats the other, unless the pair is listed as undecided. -/
-theorem no_overlap (ran : visit ∈ (c.rule.run call).visits) (step : visit.step = .set set) :
+theorem no_overlap (ran : visit ∈ (c.rule.run call).visits) (item : visit.item = .set set) :
     (set.rows.filter (·.matches visit.env)).Pairwise fun a b =>
       set.Beats a b ∨ ((set.name, a.index), (set.name, b.index)) ∈ c.undecidedPairs := by
-  obtain ⟨_, listed, decides⟩ := set_decides accepted ran step
+  obtain ⟨_, listed, decides⟩ := set_decides accepted ran item
   exact decides.ranked.imp (.imp_right fun pair => List.mem_flatMap.mpr ⟨_, listed, List.mem_map.mpr ⟨_, pair, rfl⟩⟩)
 
 /-- Each row fires in some call that is answered, unless it is listed as having no call. -/
-theorem every_row_reached (step : .set set ∈ c.rule.allSteps) {row : Row} (mem : row ∈ set.rows)
+theorem every_row_reached (item : .set set ∈ c.rule.allItems) {row : Row} (mem : row ∈ set.rows)
     (unlisted : (set.name, row.index) ∉ c.rowsWithoutCall) :
     ∃ call answer, (c.rule.run call).result = .ok answer ∧ (set.name, row.index) ∈ (c.rule.run call).trace := by
   obtain ⟨_, _, _, -, -, reach, -⟩ := passed accepted
-  exact checkReach_sound reach step mem unlisted
+  exact checkReach_sound reach item mem unlisted
 
 /-- No call fires a row that is listed as dead. -/
 theorem dead_rows_never_fire : ∀ id ∈ (c.rule.run call).trace, id ∉ c.deadRows := by
@@ -69,15 +69,15 @@ theorem units_agree : c.rule.WellTyped := by
   obtain ⟨_, _, _, rule, -⟩ := passed accepted
   exact (checkRule_static rule).1
 
-/-- In each step that runs, every value is of its type, in its interval and in int64, and a `derive` is in its range. -/
+/-- In each item that runs, every value is of its type, in its interval and in int64, and a `derive` is in its range. -/
 theorem steps_in_range (ran : visit ∈ (c.rule.run call).visits) :
-    ∃ scope, (visit.step, scope) ∈ c.rule.scopedSteps ∧ scope.Holds visit.env ∧ visit.step.Safe scope visit.env :=
+    ∃ scope, (visit.item, scope) ∈ c.rule.scopedItems ∧ scope.Holds visit.env ∧ visit.item.Safe scope visit.env :=
   (visit_checked accepted ran).safe
 
 /-- In an admitted call, so is each side of a constraint, and each value of a count, sum or fold. -/
 theorem walk_in_range (admitted : c.rule.admits call) :
     (∀ k ∈ c.rule.constraints, k.expr.Safe c.rule.inputScope call.inputs)
-      ∧ c.rule.walk.Safe c.rule.outerScope c.rule.innerScope (c.rule.outerEnv call) (c.rule.items call) := by
+      ∧ c.rule.walk.Safe c.rule.outerScope c.rule.innerScope (c.rule.outerEnv call) (c.rule.elementEnvs call) := by
   obtain ⟨_, _, _, rule, whole, -⟩ := passed accepted
   have covers := checkRule_sound rule whole admitted
   exact ⟨covers.constraints, covers.walk⟩
@@ -88,10 +88,10 @@ theorem outputs_in_range {answer} (answered : (c.rule.run call).result = .ok ans
   answer_checked accepted answered
 
 /-- An `apply` gives each input of the applied rule a whole count of its unit or step. -/
-theorem bindings_on_step (ran : visit ∈ (c.rule.run call).visits) {d : Definition} (step : visit.step = .define d)
+theorem bindings_on_step (ran : visit ∈ (c.rule.run call).visits) {d : Definition} (item : visit.item = .define d)
     (binding : d.binding) {q} (value : d.expr.eval visit.env = .num q) : ∃ n : Int, q = n * d.type.step.getD 1 := by
   obtain ⟨_, -, -, safe⟩ := steps_in_range accepted ran
-  rw [step] at safe
+  rw [item] at safe
   exact safe.2.2 binding q value
 
 /-- A fold has an arm for every verdict that it meets. -/

@@ -90,7 +90,7 @@ def consistent(model, codes):
 @pytest.mark.parametrize("items", ITEMS, ids=lambda items: items[:44])
 def test_every_call_satisfies_the_model(items):
     rule = recheck.Rule(certified(HEAD + items))
-    model = recheck.prove(rule, recheck.Caveats("sample"))
+    model = recheck.prove(rule, recheck.Reservations("sample"))
     evaluator = recheck.Evaluator(model)
     words = items.replace("(", " ").replace(",", " ").split()
     varied = [wires if name in words else wires[:1] for name, wires in WIRE.items()]

@@ -1,7 +1,7 @@
 import Recheck.Json
 import Rulec.Check.Basic
 
-/-! Takes JSON apart. The wrong shape is a failure of the check `unreadable`. -/
+/-! Takes JSON apart. JSON of the wrong form fails the check `unreadable`. -/
 
 namespace Recheck
 

@@ -1,7 +1,7 @@
 import Recheck.Decode.Basic
 import Rulec.Check.Certificate
 
-/-! Types, values, expressions, cells, trees and calls, from their JSON. -/
+/-! Reads types, values, expressions, cells, trees and calls from their JSON. -/
 
 namespace Recheck
 
@@ -64,8 +64,8 @@ def combine (op : String) (a b : Expr) : Check Expr :=
     ensure (c.den = 1 ∧ 0 < c) "types" "a divisor is not a positive whole number"
     return .divide a c.num.toNat type
 
-/-- A remap's values are of the type `target`. -/
-def readExpr (enums : Enums) (target : Ty) : Json → Check Expr
+/-- A remap's values are of the type `image`. -/
+def readExpr (enums : Enums) (image : Ty) : Json → Check Expr
   | .list [.text "name", .text x] => .ok (.name x)
   | .list [.text "literal", value, type, scale] => do
     let (value, type) := (← readValue value, ← readType enums type)
@@ -77,8 +77,8 @@ def readExpr (enums : Enums) (target : Ty) : Json → Check Expr
   | .list [.text "remap", .list [.text "name", .text x], pairs] => do
     let pairs ← pairs.asList (asPair asText asText)
     ensure (distinct (pairs.map (·.1))) "types" "a remap has a value twice"
-    return .remap x (pairs.map fun (a, b) => (.text a, .text b)) target
-  | .list [.text op, a, b] => do combine op (← readExpr enums target a) (← readExpr enums target b)
+    return .remap x (pairs.map fun (a, b) => (.text a, .text b)) image
+  | .list [.text op, a, b] => do combine op (← readExpr enums image a) (← readExpr enums image b)
   | _ => malformed "an expression"
 
 /-- `none` for a cell that accepts anything. -/

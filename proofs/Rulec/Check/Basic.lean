@@ -6,7 +6,7 @@ structure Failure where
   /-- The name of the check that failed. -/
   check : String
   why : String
-  place : String := ""
+  location : String := ""
 
 abbrev Check := Except Failure
 
@@ -21,10 +21,10 @@ abbrev Check := Except Failure
   | none => .error { check, why }
 
 /-- Says where a failure happened, unless that is already known. -/
-@[macro_inline] def within {α} (place : String) (action : Check α) : Check α :=
+@[macro_inline] def within {α} (location : String) (action : Check α) : Check α :=
   match action with
   | .ok a => .ok a
-  | .error failure => .error (if failure.place.isEmpty then { failure with place } else failure)
+  | .error failure => .error (if failure.location.isEmpty then { failure with location } else failure)
 
 def every {α} (items : List α) (check : α → Check Unit) : Check Unit :=
   match items with

@@ -15,7 +15,7 @@ def Reach.dead? : Reach → Option Tree
   | .dead tree => some tree
   | _ => none
 
-/-- The evidence for one step: `extent` and `proofs` for a definition, the rest for a set. -/
+/-- The evidence for one item: `extent` and `proofs` for a definition, the rest for a set. -/
 structure Evidence where
   extent : Option (Rat × Rat × Nat) := none
   proofs : List (String × Tree) := []
@@ -85,7 +85,7 @@ structure Certificate where
   inputs : List Decl
   fields : List Decl := []
   constraints : List Constraint := []
-  steps : Phase → List (Step × Evidence)
+  items : Phase → List (Item × Evidence)
   walk : Walk := .tallies []
   /-- The proofs for each `allocate` in the fold. An older certificate has none. -/
   foldEvidence : Option Evidence := none
@@ -94,13 +94,13 @@ structure Certificate where
   contracts : List Contract := []
 
 def Certificate.rule (c : Certificate) : Rule :=
-  ⟨c.inputs, c.fields, c.constraints, fun phase => (c.steps phase).map (·.1), c.walk, c.outputs⟩
+  ⟨c.inputs, c.fields, c.constraints, fun phase => (c.items phase).map (·.1), c.walk, c.outputs⟩
 
-def Certificate.allSteps (c : Certificate) : List (Step × Evidence) :=
-  c.steps .before ++ c.steps .each ++ c.steps .after
+def Certificate.allItems (c : Certificate) : List (Item × Evidence) :=
+  c.items .before ++ c.items .each ++ c.items .after
 
 def Certificate.sets (c : Certificate) : List (RowSet × Evidence) :=
-  c.allSteps.filterMap fun | (.set s, ev) => some (s, ev) | _ => none
+  c.allItems.filterMap fun | (.set s, ev) => some (s, ev) | _ => none
 
 /-! ### What a certificate leaves open. `rulec-recheck` prints these lists. -/
 

@@ -35,9 +35,9 @@ def checkOnStep (m : Model) (ev : Evidence) (x : String) (slot : Slot) (unit : R
     m.refutes { box := [(x, slot.present)], facts := Cmp.gt.facts rest (.const 0) ++ Cmp.lt.facts rest (.const unit) }
       (← need (ev.proofs.lookup "step") "claim" noStepProof)
 
-def remapChoice (x source : String) (slot old : Slot) (pairs : List (Value × Value)) : List Alternative :=
+def remapChoice (x operand : String) (slot old : Slot) (pairs : List (Value × Value)) : List Alternative :=
   (pairs ++ if old.static.type.optional then [(Value.absent, Value.absent)] else []).map fun (v, w) =>
-    { box := [(source, .point (old.code v)), (x, .point (slot.code w))] }
+    { box := [(operand, .point (old.code v)), (x, .point (slot.code w))] }
 
 /-- Gives the defined name its variable, and returns that variable's step. -/
 def Definition.build (d : Definition) (slots : Slots) (m : Model) : Check (Rat × Model) :=
@@ -45,8 +45,8 @@ def Definition.build (d : Definition) (slots : Slots) (m : Model) : Check (Rat �
   match d.expr with
   | .name x => do
     let slot : Slot := ⟨static, (slots.get x).step⟩
-    let source ← m.find x
-    let domain := if d.type.optional then slot.orAbsent [source.domain] else slot.domain
+    let operand ← m.find x
+    let domain := if d.type.optional then slot.orAbsent [operand.domain] else slot.domain
     let m ← m.declare [{ name := d.name, domain }]
     return (slot.step, m.assume (Cmp.eq.facts (.var d.name) (.var x)))
   | .literal v .. => do
@@ -77,7 +77,7 @@ def Definition.check (d : Definition) (ev : Evidence) (slots : Slots) (m : Model
     Check (List (String × Slot) × Model) := do
   let static := d.static slots.scope
   checkBound slots.scope d.expr.reads
-  ensure ((Step.define d).wellTyped slots.scope) "types" "types or units do not agree"
+  ensure ((Item.define d).wellTyped slots.scope) "types" "types or units do not agree"
   ensure (ev.extent = if d.type.kind.ordered then some (static.extent.low, static.extent.high, static.extent.scale)
     else none)
     "interval" s!"the extent is {static.extent.low} to {static.extent.high} at scale {static.extent.scale}"

@@ -5,26 +5,26 @@ import Rulec.Check.Rule
 
 namespace Rulec
 
-/-- Each name that the step binds, with the names that flow into it. A row's tests are not counted. -/
-def Step.flows : Step → List (String × List String)
+/-- Each name that the item binds, with the names that flow into it. A row's tests are not counted. -/
+def Item.flows : Item → List (String × List String)
   | .define d => [(d.name, d.expr.reads)]
   | .set s => s.outputs.map fun (x, _) =>
     (x, s.rows.filterMap fun row => match row.output x with | .name y => some y | .value _ => none)
 
-def Step.cells : Step → List (String × Cell)
+def Item.cells : Item → List (String × Cell)
   | .define _ => []
   | .set s => s.rows.flatMap (·.cells)
 
-/-- The names that may change when `sources` do. `Rule.confines` checks the result. -/
-def Rule.spread (rule : Rule) (sources : List String) : List String :=
-  (rule.allSteps.flatMap Step.flows).foldl
-    (fun found (x, reads) => if reads.any (· ∈ found) then x :: found else found) sources
+/-- The names that may change when `seeds` do. `Rule.confines` checks the result. -/
+def Rule.spread (rule : Rule) (seeds : List String) : List String :=
+  (rule.allItems.flatMap Item.flows).foldl
+    (fun found (x, reads) => if reads.any (· ∈ found) then x :: found else found) seeds
 
 /-- The names in `varying` reach no other name, no constraint and no tally, and of them only inputs are tested. -/
 def Rule.confines (rule : Rule) (varying : List String) : Bool :=
-  let tested := (rule.allSteps.flatMap Step.cells).map (·.1)
+  let tested := (rule.allItems.flatMap Item.cells).map (·.1)
   rule.constraints.all (fun c => c.left ∉ varying && c.right ∉ varying)
-    && (rule.allSteps.flatMap Step.flows).all (fun (x, reads) =>
+    && (rule.allItems.flatMap Item.flows).all (fun (x, reads) =>
       if x ∈ varying then x ∉ tested else reads.all (· ∉ varying))
     && match rule.walk with
       | .tallies all => all.all (·.column ∉ varying)
@@ -47,9 +47,9 @@ def HeldClass.servedBy (k : HeldClass) (rule : Rule) (m : Machine) (call : Call)
   let loose := m.held.filter fun d => !k.fixes d (call.inputs d.name)
   let varying := rule.spread (loose.map (·.name))
   rule.confines varying && m.output.source ∉ varying && loose.all fun d =>
-    d.name ∈ varying && (rule.allSteps.flatMap Step.cells).all fun (x, cell) => x ≠ d.name || k.uniform d cell
+    d.name ∈ varying && (rule.allItems.flatMap Item.cells).all fun (x, cell) => x ≠ d.name || k.uniform d cell
 
-def tellsApart : String := "the rule can tell the held values of a class apart"
+def classTooCoarse : String := "the rule can tell the held values of a class apart"
 
 /-- Follows the strategies and calls offered from `state` until a final one. -/
 def HeldClass.finishes (k : HeldClass) (r : Runner) (m : Machine) : Nat → Value → Check Unit
@@ -62,7 +62,7 @@ def HeldClass.finishes (k : HeldClass) (r : Runner) (m : Machine) : Nat → Valu
       ensure (call.inputs m.input.name = state ∧ m.held.all fun d =>
         (k.codes d).contains (d.slot.code (call.inputs d.name)))
         "finish" "a call is of another state or class"
-      ensure (k.servedBy r.indexed.rule m call) "finish" tellsApart
+      ensure (k.servedBy r.indexed.rule m call) "finish" classTooCoarse
       let (answer, _) ← r.answer call
       k.finishes r m fuel (m.output.value answer)
 

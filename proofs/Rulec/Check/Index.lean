@@ -67,23 +67,23 @@ def Index.matching (env : Env) : Index → List Row
   | .leaf rows => rows.filter (·.matches env)
   | .node column test yes no => if test.passes (env column) then yes.matching env else no.matching env
 
-def Step.index (plans : List (String × Plan)) : Step → Index
+def Item.index (plans : List (String × Plan)) : Item → Index
   | .define _ => .leaf []
   | .set s => .build 64 (8 * s.rows.length) ((plans.lookup s.name).getD .unknown) s.rows
 
-def runIndexed : List (Step × Index) → Env → Env × List Visit
+def runIndexed : List (Item × Index) → Env → Env × List Visit
   | [], env => (env, [])
-  | (step, index) :: rest, env =>
+  | (item, index) :: rest, env =>
     let rows := index.matching env
-    let later := runIndexed rest (extend env (step.values env rows))
-    (later.1, ⟨step, env, rows⟩ :: later.2)
+    let later := runIndexed rest (extend env (item.values env rows))
+    (later.1, ⟨item, env, rows⟩ :: later.2)
 
 structure Indexed where
   rule : Rule
-  (before each after : List (Step × Index))
+  (before each after : List (Item × Index))
 
 def Rule.indexed (rule : Rule) (plans : List (String × Plan)) : Indexed :=
-  let index phase := (rule.steps phase).map fun step => (step, step.index plans)
+  let index phase := (rule.items phase).map fun item => (item, item.index plans)
   ⟨rule, index .before, index .each, index .after⟩
 
 def Indexed.run (i : Indexed) (call : Call) : Outcome :=

@@ -22,15 +22,15 @@ def classesCover : List Decl → List HeldClass → Bool
 
 /-- Holds of every call whose output `cell` accepts. -/
 def Output.acceptedBox (o : Output) (slots : Slots) (cell : Cell) : Check Box :=
-  let source := slots.get o.source
+  let operand := slots.get o.source
   match o.rounding with
   | none => do
-    ensure (source.reads cell) "types" "a once cell does not suit its output"
-    return [(o.source, source.accepted cell)]
+    ensure (operand.reads cell) "types" "a once cell does not suit its output"
+    return [(o.source, operand.accepted cell)]
   | some (_, grid) =>
     if o.type.optional then
-      .ok [(o.source, .unionOf [if cell.accepts .absent then .point (source.code .absent) else ⟨[]⟩,
-        if cell = .oneOf [.absent] then ⟨[]⟩ else source.present])]
+      .ok [(o.source, .unionOf [if cell.accepts .absent then .point (operand.code .absent) else ⟨[]⟩,
+        if cell = .oneOf [.absent] then ⟨[]⟩ else operand.present])]
     else do
       ensure ((o.slot slots grid).reads cell) "types" "a once cell does not suit its output"
       return [(o.roundedName, (o.slot slots grid).accepted cell)]
@@ -58,10 +58,10 @@ def search (k : HeldClass) : Nat → List Value → List Value → List Value
     let fresh := ((frontier.flatMap k.next).filter (· ∉ found)).eraseDups
     k.search fuel (found ++ fresh) fresh
 
-/-- The states that can follow `sources`, with those themselves. -/
-def closure (k : HeldClass) (sources : List Value) : Check (List Value) := do
-  let found := k.search (k.states.length + 1) sources.eraseDups sources.eraseDups
-  ensure (sources.all (· ∈ found) ∧ found.all fun s => (k.states.lookup s).isSome && (k.next s).all (· ∈ found))
+/-- The states that can follow `seeds`, with those themselves. -/
+def closure (k : HeldClass) (seeds : List Value) : Check (List Value) := do
+  let found := k.search (k.states.length + 1) seeds.eraseDups seeds.eraseDups
+  ensure (seeds.all (· ∈ found) ∧ found.all fun s => (k.states.lookup s).isSome && (k.next s).all (· ∈ found))
     "closed" "a state that can be reached is not in the set"
   return found
 

@@ -31,7 +31,7 @@ def Certificate.runner (c : Certificate) : Runner :=
 
 /-- The undecided pairs of which both rows matched. -/
 def Runner.clashes (r : Runner) (visit : Visit) : List (Row × Row) :=
-  match visit.step with
+  match visit.item with
   | .define _ => []
   | .set s => r.undecided.filterMap fun (a, b) => do
     return (← visit.rows.find? fun row => a = (s.name, row.index), ← visit.rows.find? fun row =>

@@ -75,12 +75,12 @@ def Column.copyName (c : Column) (x : String) : String := c.name ++ "<" ++ x
 
 /-- The optional name `x` in the codes of the column. -/
 def Column.copy (c : Column) (slots : Slots) (x : String) : Variable :=
-  let source := slots.get x
+  let operand := slots.get x
   let name := c.copyName x
   { name, domain := c.domain
-    choice := some #[{ box := [(name, .point (c.slot.code .absent)), (x, .point (source.code .absent))] },
-      { box := [(name, c.slot.present), (x, source.present)]
-        facts := Cmp.eq.facts (c.slot.form name) (source.form x) }] }
+    choice := some #[{ box := [(name, .point (c.slot.code .absent)), (x, .point (operand.code .absent))] },
+      { box := [(name, c.slot.present), (x, operand.present)]
+        facts := Cmp.eq.facts (c.slot.form name) (operand.form x) }] }
 
 def RowSet.copies (set : RowSet) (slots : Slots) (columns : List Column) : List (Column × String) :=
   columns.flatMap fun c => (set.rows.filterMap fun row => match row.output c.name with

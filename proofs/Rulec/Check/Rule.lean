@@ -27,20 +27,20 @@ def Constraint.check (c : Constraint) (scope : Scope) : Check Unit := within "a 
   ensure (c.expr.wellTyped scope ∧ c.op ≠ .eq) "types" s!"{c.left} and {c.right} cannot be ordered"
   ensure (c.expr.fits scope) "int64" "a value may not fit int64"
 
-def Step.title : Step → String
+def Item.title : Item → String
   | .define d => d.name
   | .set s => s.name
 
-def Step.check (ev : Evidence) (slots : Slots) (m : Model) : Step → Check (List (String × Slot) × Model)
+def Item.check (ev : Evidence) (slots : Slots) (m : Model) : Item → Check (List (String × Slot) × Model)
   | .define d => d.check ev slots m
   | .set s => s.check ev slots m
 
-def checkSteps (slots : Slots) (m : Model) : List (Step × Evidence) → Check (Slots × Model)
+def checkItems (slots : Slots) (m : Model) : List (Item × Evidence) → Check (Slots × Model)
   | [] => .ok (slots, m)
-  | (step, ev) :: rest => do
-    let (bound, m) ← within step.title (step.check ev slots m)
+  | (item, ev) :: rest => do
+    let (bound, m) ← within item.title (item.check ev slots m)
     ensure (bound.all fun (_, slot) => (slot.step.num.natAbs * slot.step.den).log2 < 8192) "limit" "a step is too large"
-    checkSteps (slots.add bound) m rest
+    checkItems (slots.add bound) m rest
 
 /-! ### The walk -/
 
@@ -91,7 +91,7 @@ def Fold.check (f : Fold) (outer inner : Scope) : Check Unit := within f.name do
   every (f.expressions outer inner) fun (e, scope) => checkBound scope e.reads
   ensure (f.wellTyped outer inner) "types" "types or units do not agree"
   ensure ((f.expressions outer inner).all (fun (e, scope) => e.fits scope)
-    ∧ (f.held outer inner).extent.fits ∧ (f.static outer inner).extent.fits
+    ∧ (f.accumulator outer inner).extent.fits ∧ (f.static outer inner).extent.fits
     ∧ f.keys.all fun a => f.keys.all fun b => (Expr.compare .lt a b).fits inner) "int64" "a value may not fit int64"
   ensure (column.type.values.all fun v => !column.possible v || (f.arms.lookup v).isSome) "fold" "a verdict has no arm"
 
@@ -144,12 +144,12 @@ def Certificate.checkInputs (c : Certificate) : Check Model := do
 
 /-- Returns the names that the outputs can read, and the model of a whole call. -/
 @[nospecialize] def Certificate.checkRule (c : Certificate) : Check (Slots × Model) := do
-  let (outer, m) ← checkSteps c.inputSlots (← c.checkInputs) (c.steps .before)
-  let (inner, m) ← checkSteps (outer.add (declSlots c.fields)) (← m.declareSlots (declSlots c.fields)) (c.steps .each)
+  let (outer, m) ← checkItems c.inputSlots (← c.checkInputs) (c.items .before)
+  let (inner, m) ← checkItems (outer.add (declSlots c.fields)) (← m.declareSlots (declSlots c.fields)) (c.items .each)
   c.walk.check outer.scope inner.scope
   (if c.lacksFoldEvidence then .ok () else c.walk.checkAllocations outer inner m (c.foldEvidence.getD {}))
   let walked := c.walk.slots outer inner
-  let (final, m) ← checkSteps (outer.add walked) (← m.declareSlots walked) (c.steps .after)
+  let (final, m) ← checkItems (outer.add walked) (← m.declareSlots walked) (c.items .after)
   return (final, ← checkOutputs final m c.outputs)
 
 end Rulec

@@ -1,7 +1,7 @@
 import Rulec.Check.Model
 import Rulec.Spec.Claims
 
-/-! Values as integer codes, and cells as sets of codes. -/
+/-! Encodes each value as an integer, its code, and each cell as the set of codes that it accepts. -/
 
 namespace Rulec
 
@@ -39,7 +39,7 @@ def Kind.code (k : Kind) (v : Value) : Nat :=
   if v ∈ k.listed then k.prefixes.length + k.listed.idxOf v
   else k.prefixes.idxOf (longestPrefix v.chars Strings.prefixes)
 
-/-- How a name is held in an integer variable: a number is the variable times `step`. -/
+/-- How a name is stored in an integer variable: a number is the variable times `step`. -/
 structure Slot where
   static : Static
   step : Rat := 1

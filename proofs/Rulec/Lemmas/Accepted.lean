@@ -21,35 +21,36 @@ theorem passed (h : c.accepted = true) : ∃ (_ : Strings) (slots : Slots) (mode
     obtain ⟨-, ⟨slots, model⟩, rule, reach, machine, contracts⟩ := ok
     exact ⟨c.strings, slots, model, rule, h.2, reach, fun ev mem => machine ev (Option.mem_toList.mpr mem), contracts⟩
 
-theorem overrides_forward (h : c.accepted = true) {set ev} (mem : (set, ev) ∈ c.sets) : set.overridesForward = true := by
+theorem overrides_forward (h : c.accepted = true) {set ev} (mem : (set, ev) ∈ c.sets) :
+    set.overridesForward = true := by
   cases ok : c.check with
   | error => simp [accepted, ok, Except.isOk, Except.toBool] at h
   | ok => unfold check checkWith at ok; unpack ok; exact ok.1 _ mem
 
 theorem visit_checked (h : c.accepted = true) {visit} (mem : visit ∈ (c.rule.run call).visits) :
-    visit.Checked c.allSteps c.rule.scopedSteps := by
+    visit.Checked c.allItems c.rule.scopedItems := by
   obtain ⟨_, _, _, rule, whole, -⟩ := passed h
   by_cases admitted : c.rule.admits call = true
   · exact (checkRule_sound rule whole admitted).visits visit mem
   · rw [Rule.run_refused admitted] at mem; cases mem
 
 theorem set_decides (h : c.accepted = true) {visit set} (mem : visit ∈ (c.rule.run call).visits)
-    (step : visit.step = .set set) :
+    (item : visit.item = .set set) :
     ∃ ev, (set, ev) ∈ c.sets ∧ set.Decides ev (set.rows.filter (·.matches visit.env)) := by
   have checked := visit_checked h mem
-  obtain ⟨ev, listed, decides⟩ := checked.decided set step
-  rw [checked.rows, step] at decides
+  obtain ⟨ev, listed, decides⟩ := checked.decided set item
+  rw [checked.rows, item] at decides
   exact ⟨ev, mem_sets.mpr listed, decides⟩
 
 theorem one_winner (h : c.accepted = true) (decided : (c.rule.run call).Avoids c.undecidedPairs) {visit set}
-    (mem : visit ∈ (c.rule.run call).visits) (step : visit.step = .set set) :
+    (mem : visit ∈ (c.rule.run call).visits) (item : visit.item = .set set) :
     ∃ winner, visit.rows.head? = some winner ∧ ∀ row, set.Wins visit.env row ↔ row = winner := by
-  obtain ⟨ev, listed, decides⟩ := set_decides h mem step
+  obtain ⟨ev, listed, decides⟩ := set_decides h mem item
   obtain ⟨winner, rest, matching⟩ := List.exists_cons_of_ne_nil decides.some
-  have rows : visit.rows = winner :: rest := by rw [(visit_checked h mem).rows, step]; exact matching
+  have rows : visit.rows = winner :: rest := by rw [(visit_checked h mem).rows, item]; exact matching
   have wins := RowSet.wins_of_first matching fun other later =>
     (List.rel_of_pairwise_cons (matching ▸ decides.ranked) later).resolve_right fun pair =>
-      decided _ (List.mem_flatMap.mpr ⟨_, listed, List.mem_map.mpr ⟨_, pair, rfl⟩⟩) visit mem set step
+      decided _ (List.mem_flatMap.mpr ⟨_, listed, List.mem_map.mpr ⟨_, pair, rfl⟩⟩) visit mem set item
         winner (by simp [rows]) other (by simp [rows, later]) rfl
   exact ⟨winner, by rw [rows]; rfl, fun row => ⟨(·.unique (overrides_forward h listed) wins), (· ▸ wins)⟩⟩
 
@@ -60,11 +61,12 @@ theorem answer_checked (h : c.accepted = true) {answer} (answered : (c.rule.run 
   exact (checkRule_static rule).2 ▸ ⟨known.hold.scope, fun o mem => (known.outputs o mem).2⟩
 
 theorem refusal_listed (h : c.accepted = true) (admitted : c.rule.admits call = true) {refusal}
-    (refused : (c.rule.run call).result = .error refusal) : c.rule.walk.Refuses (c.rule.items call) refusal := by
+    (refused : (c.rule.run call).result = .error refusal) : c.rule.walk.Refuses (c.rule.elementEnvs call) refusal := by
   obtain ⟨_, _, _, rule, whole, -⟩ := passed h
   have armed : refusal ≠ .noArm := fun is => (checkRule_sound rule whole admitted).arms (is ▸ refused)
   rw [Rule.run_result admitted] at refused
-  cases walked : c.rule.walk.values (c.rule.outerEnv call) (c.rule.items call) <;> rw [walked] at refused <;> cases refused
+  cases walked : c.rule.walk.values (c.rule.outerEnv call) (c.rule.elementEnvs call)
+  all_goals rw [walked] at refused; cases refused
   exact Walk.refuses walked armed
 
 theorem machine_keeps (h : c.accepted = true) {ev held answers s} (machine : c.machine = some ev)

@@ -70,7 +70,8 @@ theorem allocate_counts (t c : Int) {s : Int} (x y : Rat) {z : Rat} (pos : 0 < s
     conv => lhs; lhs; rw [← r.mkRat_self, Rat.mkRat_eq_div]
     exact Rat.div_mul_cancel (Rat.ne_of_gt den)
   have whole : (0 : Rat) < s := Rat.intCast_pos.mpr pos
-  rw [Int.ediv_ediv_of_nonneg (Int.le_of_lt pos), ← floor_int_div (Int.mul_pos pos (Int.natCast_pos.mpr r.den_pos)), allocate]
+  rw [Int.ediv_ediv_of_nonneg (Int.le_of_lt pos), allocate,
+    ← floor_int_div (Int.mul_pos pos (Int.natCast_pos.mpr r.den_pos))]
   simp only [Rat.intCast_mul, Rat.intCast_natCast, ← num]
   congr 1
   grind

@@ -1,7 +1,7 @@
 import Rulec.Check.Basic
 import Rulec.Spec.Run
 
-/-! What it says that a check passed, and how to look names up. -/
+/-! Lemmas that turn a passed check into the conditions that it tested, and that look names up. -/
 
 namespace Rulec
 
@@ -18,7 +18,7 @@ theorem ensure_ok {p : Prop} [Decidable p] {check why u} : ensure p check why = 
 theorem need_ok {found : Option α} {check why a} : need found check why = .ok a ↔ found = some a := by
   cases found <;> simp [need]
 
-theorem within_ok {x : Check α} {place a} : within place x = .ok a ↔ x = .ok a := by
+theorem within_ok {x : Check α} {location a} : within location x = .ok a ↔ x = .ok a := by
   cases x <;> simp [within]
 
 theorem fail_ok {check why} {a : α} : fail check why = .ok a ↔ False := by simp [fail]

@@ -1,7 +1,7 @@
 import Rulec.Check.Finish
 import Rulec.Lemmas.Rule
 
-/-! Changing inputs that the rule confines changes nothing else. -/
+/-! Changing inputs that reach no tested column, count or sum leaves the other values of a call as they were. -/
 
 namespace Rulec
 
@@ -23,12 +23,12 @@ theorem Expr.eval_congr {e : Expr} (same : ∀ x ∈ e.reads, env x = env' x) : 
 /-- The values differ only in `varying` names, and no cell tells them apart. -/
 structure Rule.Alike (rule : Rule) (varying : List String) (env env' : Env) : Prop where
   same : ∀ x ∉ varying, env x = env' x
-  cells : ∀ entry ∈ rule.allSteps.flatMap Step.cells, entry.2.accepts (env entry.1) = entry.2.accepts (env' entry.1)
+  cells : ∀ entry ∈ rule.allItems.flatMap Item.cells, entry.2.accepts (env entry.1) = entry.2.accepts (env' entry.1)
 
 theorem Rule.Alike.extend {ι} (h : rule.Alike varying env env') (items : List ι)
     (name : ι → String) (value value' : ι → Value)
     (new : ∀ i ∈ items, value i = value' i
-      ∨ (name i ∈ varying ∧ ∀ cell, (name i, cell) ∈ rule.allSteps.flatMap Step.cells →
+      ∨ (name i ∈ varying ∧ ∀ cell, (name i, cell) ∈ rule.allItems.flatMap Item.cells →
         cell.accepts (value i) = cell.accepts (value' i))) :
     rule.Alike varying (extend env (items.map fun i => (name i, value i)))
         (extend env' (items.map fun i => (name i, value' i))) := by
@@ -39,34 +39,34 @@ theorem Rule.Alike.extend {ι} (h : rule.Alike varying env env') (items : List �
   · exact (new i mem).elim (congrArg _) (·.2 cell tested)
   · exact h.cells _ tested
 
-theorem Rule.Alike.step {step} (h : rule.Alike varying env env') (confines : rule.confines varying = true)
-    (mem : step ∈ rule.allSteps) :
-    rule.Alike varying (Rulec.extend env (step.values env (step.matching env)))
-        (Rulec.extend env' (step.values env' (step.matching env'))) := by
-  have flow {x reads} {v v' : Value} (flows : (x, reads) ∈ step.flows) (same : (∀ y ∈ reads, env y = env' y) → v = v') :
-      v = v' ∨ (x ∈ varying ∧ ∀ cell, (x, cell) ∈ rule.allSteps.flatMap Step.cells →
+theorem Rule.Alike.item {item} (h : rule.Alike varying env env') (confines : rule.confines varying = true)
+    (mem : item ∈ rule.allItems) :
+    rule.Alike varying (Rulec.extend env (item.values env (item.matching env)))
+        (Rulec.extend env' (item.values env' (item.matching env'))) := by
+  have flow {x reads} {v v' : Value} (flows : (x, reads) ∈ item.flows) (same : (∀ y ∈ reads, env y = env' y) → v = v') :
+      v = v' ∨ (x ∈ varying ∧ ∀ cell, (x, cell) ∈ rule.allItems.flatMap Item.cells →
           cell.accepts v = cell.accepts v') := by
     have := List.all_eq_true.mp (Bool.and_eq_true_iff.mp (Bool.and_eq_true_iff.mp confines).1).2 _
-      (List.mem_flatMap.mpr ⟨step, mem, flows⟩)
+      (List.mem_flatMap.mpr ⟨item, mem, flows⟩)
     dsimp only at this
     split at this
     · exact .inr ⟨‹_›, fun cell tested => absurd (List.mem_map_of_mem (f := Prod.fst) tested) (of_decide_eq_true this)⟩
     · exact .inl (same fun y read => h.same y (of_decide_eq_true (List.all_eq_true.mp this y read)))
-  cases step with
+  cases item with
   | define d =>
     exact h.extend [()] (fun _ => d.name) (fun _ => d.expr.eval env) (fun _ => d.expr.eval env') fun _ _ =>
       flow (.head _) Expr.eval_congr
   | set s =>
-    have matching : (Step.set s).matching env' = (Step.set s).matching env := List.filter_congr fun row listed => by
+    have matching : (Item.set s).matching env' = (Item.set s).matching env := List.filter_congr fun row listed => by
       rw [Row.matches, Row.matches, Bool.eq_iff_iff, List.all_eq_true, List.all_eq_true]
       refine forall_congr' fun entry => imp_congr_right fun cell => ?_
       exact Bool.eq_iff_iff.mp
         (h.cells entry (List.mem_flatMap.mpr ⟨_, mem, List.mem_flatMap.mpr ⟨row, listed, cell⟩⟩)).symm
     rw [matching]
-    cases rows : (Step.set s).matching env with
+    cases rows : (Item.set s).matching env with
     | nil => exact h
     | cons row _ =>
-      have listed : row ∈ s.rows := (List.mem_filter.mp (show row ∈ (Step.set s).matching env by simp [rows])).1
+      have listed : row ∈ s.rows := (List.mem_filter.mp (show row ∈ (Item.set s).matching env by simp [rows])).1
       refine h.extend s.outputs (·.1) (fun o => (row.output o.1).eval env) (fun o => (row.output o.1).eval env')
         fun o output => flow (List.mem_map.mpr ⟨o, output, rfl⟩) fun same => ?_
       cases cell : row.output o.1 with
@@ -74,12 +74,12 @@ theorem Rule.Alike.step {step} (h : rule.Alike varying env env') (confines : rul
       | name y => exact same y (List.mem_filterMap.mpr ⟨row, listed, by simp [cell]⟩)
 
 theorem Rule.Alike.phase (h : rule.Alike varying env env') (confines : rule.confines varying = true) (phase : Phase) :
-    rule.Alike varying (runSteps (rule.steps phase) env).1 (runSteps (rule.steps phase) env').1 := by
-  have known : rule.steps phase ⊆ rule.allSteps := fun _ mem => by cases phase <;> simp [allSteps, mem]
-  generalize rule.steps phase = steps at known
-  induction steps generalizing env env' with
+    rule.Alike varying (runItems (rule.items phase) env).1 (runItems (rule.items phase) env').1 := by
+  have known : rule.items phase ⊆ rule.allItems := fun _ mem => by cases phase <;> simp [allItems, mem]
+  generalize rule.items phase = items at known
+  induction items generalizing env env' with
   | nil => exact h
-  | cons step rest ih => rw [List.cons_subset] at known; exact ih (h.step confines known.1) known.2
+  | cons item rest ih => rw [List.cons_subset] at known; exact ih (h.item confines known.1) known.2
 
 theorem Rule.Alike.run {call : Call} {inputs answer} (h : rule.Alike varying call.inputs inputs)
     (confines : rule.confines varying = true)
@@ -98,18 +98,19 @@ theorem Rule.Alike.run {call : Call} {inputs answer} (h : rule.Alike varying cal
   rw [Rule.run_result also]
   split at walk <;> try contradiction
   rename_i tallies is
-  have value t (mem : t ∈ tallies) : t.value (rule.items { call with inputs }) = t.value (rule.items call) := by
+  have value t (mem : t ∈ tallies) :
+      t.value (rule.elementEnvs { call with inputs }) = t.value (rule.elementEnvs call) := by
     have column (e : Env) :=
       ((outer.extend rule.fields (·.name) (e ·.name) (e ·.name) fun _ _ => .inl rfl).phase confines .each).same
       t.column (of_decide_eq_true (List.all_eq_true.mp walk t mem))
-    simp only [Tally.value, items, enter, List.countP_map, List.map_map, Function.comp_def, column]
+    simp only [Tally.value, elementEnvs, enter, List.countP_map, List.map_map, Function.comp_def, column]
   rw [is, Walk.values] at result ⊢
   split at result <;> cases result
   rename_i within
   rw [if_pos (List.all_eq_true.mpr fun t mem => by
     have := List.all_eq_true.mp within t mem
     rw [Tally.admits] at this ⊢
-    rw [value t mem]; simpa only [items, List.length_map] using this)]
+    rw [value t mem]; simpa only [elementEnvs, List.length_map] using this)]
   exact ⟨_, rfl, (outer.extend tallies (·.name) _ _ fun t mem => .inl (by rw [value t mem])).phase confines .after⟩
 
 end Rulec

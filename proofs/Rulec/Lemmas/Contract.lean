@@ -1,7 +1,7 @@
 import Rulec.Check.Contract
 import Rulec.Lemmas.Tree
 
-/-! What a checked contract sends is admitted. -/
+/-! The rule admits every message that a checked contract allows. -/
 
 namespace Rulec
 

@@ -121,12 +121,12 @@ theorem Definition.build_sound {step} (hold : slots.Hold env) (sat : m.Sat P) (c
   rw [← type] at typed
   split at ok <;> unpack ok
   next x =>
-    obtain ⟨source, found, model, ok, rfl, rfl⟩ := ok
+    obtain ⟨operand, found, model, ok, rfl, rfl⟩ := ok
     have old := hold.get agree
     have new : Slot.Holds ⟨static, (slots.get x).step⟩ (env x) := ⟨holds, old.pos, old.multiple⟩
     have same := old.code_copy (b := ⟨static, (slots.get x).step⟩) (slots.scope_get x ▸ typed)
       (slots.scope_get x ▸ extent) rfl
-    have sat := sat.learn (Q := fun σ => P σ ∧ σ x ∈ source.domain) fun σ holds known =>
+    have sat := sat.learn (Q := fun σ => P σ ∧ σ x ∈ operand.domain) fun σ holds known =>
       have ⟨name, holds⟩ := holds.find found; ⟨known, name ▸ holds.domain⟩
     have value σ (known : P σ) := ((coded σ known).get agree).trans same.symm
     refine ⟨new, ((sat.declare ok _ fun σ known (is : σ d.name = _) => Variable.holds_plain
@@ -139,7 +139,7 @@ theorem Definition.build_sound {step} (hold : slots.Hold env) (sat : m.Sat P) (c
     refine ⟨new, (sat.declare ok _ fun σ _ (is : σ d.name = _) => Variable.holds_plain
       (is ▸ new.mem_narrowed (IntSet.mem_point.mpr rfl) _)).assume fun σ known => Cmp.eq_facts ?_⟩
     rw [Form.eval_var, Form.eval_const, Rat.mul_one, known.2]
-  next x pairs target =>
+  next x pairs image =>
     obtain ⟨total, model, ok, rfl, rfl⟩ := ok
     simp only [Expr.operandsAgree, Bool.and_eq_true, Bool.not_eq_true'] at agree
     obtain ⟨⟨enum, unordered⟩, -⟩ := agree
@@ -147,7 +147,7 @@ theorem Definition.build_sound {step} (hold : slots.Hold env) (sat : m.Sat P) (c
     have admits := (hold.get bound).static.1
     have new := Slot.holds_unordered holds (by rcases Ty.kind_of_defines typed with h | h <;> simp_all [Expr.type])
     refine ⟨new, sat.declare ok _ fun σ known (is : σ d.name = _) => Variable.holds_choice (is ▸ new.mem_domain) ?_⟩
-    refine ⟨_, List.mem_map_of_mem (a := (env x, (Expr.remap x pairs target).eval env)) ?_,
+    refine ⟨_, List.mem_map_of_mem (a := (env x, (Expr.remap x pairs image).eval env)) ?_,
       by simp [is, (coded σ known).get bound], Facts.hold_nil⟩
     rw [Slots.scope_get] at enum
     split at enum <;> try contradiction
@@ -186,10 +186,10 @@ theorem Definition.build_sound {step} (hold : slots.Hold env) (sat : m.Sat P) (c
     exact multiple.floor_mul pos
 
 theorem Definition.check_sound {bound} (state : State slots m env P) (ok : d.check ev slots m = .ok (bound, m')) :
-    State (slots.add bound) m' (extend env [(d.name, d.expr.eval env)]) P ∧ (Step.define d).Safe slots.scope env := by
+    State (slots.add bound) m' (extend env [(d.name, d.expr.eval env)]) P ∧ (Item.define d).Safe slots.scope env := by
   rw [Definition.check] at ok; unpack ok
   obtain ⟨-, typed, -, fits, allocations, ⟨step, model⟩, built, claim, onStep, rfl, rfl⟩ := ok
-  rw [Step.wellTyped, Bool.and_eq_true] at typed
+  rw [Item.wellTyped, Bool.and_eq_true] at typed
   have valid : d.expr.Valid slots.scope env := Expr.valid_of typed.1 fun t c s mem => by
     obtain ⟨k, found⟩ := List.getElem?_of_mem mem
     obtain ⟨p, part, is⟩ := List.mem_filterMap.mp mem

@@ -37,17 +37,17 @@ theorem Index.matching_build (env : Env) (depth room : Nat) (plan : Plan) (rows 
     rw [Index.matching, ih, ih, ← keeps]
     cases test.passes (env column) <;> rfl
 
-theorem runIndexed_eq {plans} (steps : List Step) :
-    runIndexed (steps.map fun step => (step, step.index plans)) = runSteps steps := by
-  induction steps with
+theorem runIndexed_eq {plans} (items : List Item) :
+    runIndexed (items.map fun item => (item, item.index plans)) = runItems items := by
+  induction items with
   | nil => rfl
-  | cons step rest ih =>
+  | cons item rest ih =>
     funext env
-    have same : (step.index plans).matching env = step.matching env := by
-      cases step with
+    have same : (item.index plans).matching env = item.matching env := by
+      cases item with
       | define => rfl
       | set s => exact Index.matching_build ..
-    simp only [List.map_cons, runIndexed, runSteps, ih, same]
+    simp only [List.map_cons, runIndexed, runItems, ih, same]
 
 theorem Rule.indexed_run (rule : Rule) {plans} (call : Call) : (rule.indexed plans).run call = rule.run call := by
   refine congrArg (rule.runWith · call) (funext fun phase => ?_)

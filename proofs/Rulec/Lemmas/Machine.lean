@@ -13,8 +13,8 @@ variable {k : HeldClass} {m : Machine} {rule : Rule} {held env : Env} {s t : Val
 def HeldClass.Closed (k : HeldClass) (states : List Value) : Prop :=
   ∀ s ∈ states, (k.states.lookup s).isSome = true ∧ ∀ t ∈ k.next s, t ∈ states
 
-theorem HeldClass.closure_sound {sources found} (ok : k.closure sources = .ok found) :
-    (∀ s ∈ sources, s ∈ found) ∧ k.Closed found := by
+theorem HeldClass.closure_sound {seeds found} (ok : k.closure seeds = .ok found) :
+    (∀ s ∈ seeds, s ∈ found) ∧ k.Closed found := by
   rw [closure] at ok; unpack ok
   obtain ⟨h, rfl⟩ := ok
   simpa only [Closed, List.all_eq_true, decide_eq_true_eq, Bool.and_eq_true] using h
@@ -99,12 +99,12 @@ theorem Output.acceptedBox_holds {o : Output} {cell box} (ok : o.acceptedBox slo
     (typed : o.wellTyped slots.scope = true) (coded : slots.Coded env σ) (rounded : o.Coded slots env σ)
     (accepts : cell.accepts (o.value env) = true) : box.Holds σ := by
   have bound : (slots.scope o.source).isSome = true := Option.isSome_of_any (Bool.and_eq_true_iff.mp typed).1
-  have source := hold.get bound
+  have operand := hold.get bound
   rw [acceptedBox] at ok
   split at ok <;> rename_i rounding
   · unpack ok
     obtain ⟨reads, rfl⟩ := ok
-    simpa [coded.get bound, source.mem_accepted reads, Output.value_plain rounding] using accepts
+    simpa [coded.get bound, operand.mem_accepted reads, Output.value_plain rounding] using accepts
   split at ok <;> rename_i optional <;> unpack ok
   · subst ok
     by_cases absent : env o.source = .absent
@@ -112,7 +112,7 @@ theorem Output.acceptedBox_holds {o : Output} {cell box} (ok : o.acceptedBox slo
       simp [coded.get bound, absent, accepts]
     · have other : cell ≠ .oneOf [.absent] := by
         rintro rfl; simp [(Output.value_present typed hold rounding absent).1, Cell.accepts] at accepts
-      simp [coded.get bound, other, source.mem_present.mpr absent]
+      simp [coded.get bound, other, operand.mem_present.mpr absent]
   · obtain ⟨reads, rfl⟩ := ok
     have optional : o.type.optional = false := by simpa using optional
     have holds := (Output.value_present typed hold rounding
@@ -301,9 +301,9 @@ theorem MachineEvidence.check_sound {ev : MachineEvidence} {c : Certificate}
   · exact onward.rests follows (closed s here).1
       (by simpa [ended] using List.all_eq_true.mp (final.resolve_left decided) s here)
   · obtain ⟨later, closure, clear⟩ := never ((banned, after), i) (List.mem_zipIdx_iff_getElem?.mpr line)
-    obtain ⟨sources, closed⟩ := HeldClass.closure_sound closure
+    obtain ⟨seeds, closed⟩ := HeldClass.closure_sound closure
     exact of_decide_eq_true (List.all_eq_true.mp (clear.resolve_left decided) t
-      (onward.stays follows closed (sources s (by simp [here, seen]))))
+      (onward.stays follows closed (seeds s (by simp [here, seen]))))
   · have ok := once ((o, cell), i) (List.mem_zipIdx_iff_getElem?.mpr line)
     rw [if_neg decided] at ok
     exact setting.once (outputs _ (List.mem_of_getElem? line)) ok follows closed (initial _ (.head _)) run

@@ -1,6 +1,6 @@
 import Rulec.Spec.Claims
 
-/-! Rationals, multiples of a step, and rounding. -/
+/-! Lemmas on rationals, multiples of a step, and rounding. -/
 
 namespace Rulec
 

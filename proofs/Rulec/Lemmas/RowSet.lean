@@ -43,13 +43,13 @@ variable [Strings]
 structure Column.Takes (c : Column) (slots : Slots) (env : Env) (cell : OutCell) : Prop where
   holds : c.slot.Holds (cell.eval env)
   domain : c.slot.code (cell.eval env) ∈ c.domain
-  source : ∀ y, cell = .name y → (slots.scope y).isSome = true ∧ (slots.get y).kind = c.slot.kind
+  operand : ∀ y, cell = .name y → (slots.scope y).isSome = true ∧ (slots.get y).kind = c.slot.kind
 
 theorem RowSet.column_takes {x type} {row : Row} (hold : slots.Hold env) (mem : row ∈ set.rows)
     (suits : (row.output x).suits slots.scope type = true) (pos : 0 < (set.column slots x type).slot.step)
     (multiple : isMultiple ((row.output x).step slots) (set.column slots x type).slot.step = true) :
     (set.column slots x type).Takes slots env (row.output x) := by
-  have source y (is : row.output x = .name y) : (slots.scope y).isSome = true ∧ (slots.get y).kind = type.kind := by
+  have operand y (is : row.output x = .name y) : (slots.scope y).isSome = true ∧ (slots.get y).kind = type.kind := by
     rw [is] at suits
     obtain ⟨s, found, fills⟩ := (Option.any_eq_true ..).mp suits
     exact ⟨by simp [found], by simpa [Slot.kind, ← Slots.scope_get, Scope.get, found] using Ty.kind_of_fills fills⟩
@@ -57,8 +57,8 @@ theorem RowSet.column_takes {x type} {row : Row} (hold : slots.Hold env) (mem : 
     refine ⟨(RowSet.static_holds hold.scope mem suits).1, pos, .trans ?_ (.of_test multiple)⟩
     cases cell : row.output x with
     | value v => exact ⟨1, (Rat.one_mul _).symm⟩
-    | name y => exact (hold.get (source y cell).1).multiple
-  refine ⟨holds, holds.mem_orAbsent fun present => ⟨_, List.mem_map_of_mem (List.mem_map_of_mem mem), ?_⟩, source⟩
+    | name y => exact (hold.get (operand y cell).1).multiple
+  refine ⟨holds, holds.mem_orAbsent fun present => ⟨_, List.mem_map_of_mem (List.mem_map_of_mem mem), ?_⟩, operand⟩
   change _ ∈ (row.output x).codes slots (set.column slots x type).slot
   generalize (set.column slots x type).slot = slot at *
   cases cell : row.output x <;> rw [cell] at holds present
@@ -66,19 +66,19 @@ theorem RowSet.column_takes {x type} {row : Row} (hold : slots.Hold env) (mem : 
   case name y =>
     rcases holds.present_cases present with ⟨ordered, n, is, code⟩ | has
     · rw [OutCell.codes, if_pos ordered, code]
-      exact ((hold.get (source y cell).1).static.2 _ is).mem_codes pos
+      exact ((hold.get (operand y cell).1).static.2 _ is).mem_codes pos
     · simpa [OutCell.codes, has.unordered] using holds.mem_present.mpr present
 
 theorem Column.Takes.same_value {c : Column} {y z} (takes : c.Takes slots env (.name y)) (hold : slots.Hold env)
     (coded : slots.Coded env σ) (present : env y ≠ .absent) (is : σ z = c.slot.code (env y)) :
     (c.slot.form z).eval σ = (slots.form y).eval σ := by
-  have ⟨bound, kind⟩ := takes.source y rfl
+  have ⟨bound, kind⟩ := takes.operand y rfl
   rw [Slots.form, (hold.get bound).eval_form present (coded.get bound), kind]
   exact takes.holds.eval_form present is
 
 theorem Column.Takes.copy {c : Column} {y} (takes : c.Takes slots env (.name y)) (hold : slots.Hold env)
     (coded : slots.Coded env σ) (is : σ (c.copyName y) = c.slot.code (env y)) : (c.copy slots y).Holds σ := by
-  have bound := (takes.source y rfl).1
+  have bound := (takes.operand y rfl).1
   refine Variable.holds_choice (is ▸ takes.domain) ?_
   by_cases absent : env y = .absent
   · exact ⟨_, .head _, by simp [is, coded.get bound, absent], Facts.hold_nil⟩
@@ -97,7 +97,7 @@ theorem Column.Takes.written {c : Column} {cell} (takes : c.Takes slots env cell
     split <;> rename_i optional <;> refine ⟨Box.holds_nil, Cmp.eq_facts ?_⟩
     · simp [is, copied y rfl optional, OutCell.eval]
     · exact takes.same_value hold coded
-        (Ty.not_absent (hold.get (takes.source y rfl).1).static.1 (by simpa using optional)) is
+        (Ty.not_absent (hold.get (takes.operand y rfl).1).static.1 (by simpa using optional)) is
 
 omit [Strings] in
 theorem RowSet.mem_copies {columns c y} : (c, y) ∈ set.copies slots columns ↔
@@ -135,8 +135,8 @@ theorem RowSet.fired_holds {columns} {first : Row}
     omega
 
 theorem RowSet.check_sound {ev bound} (state : State slots m env P) (ok : set.check ev slots m = .ok (bound, m')) :
-    State (slots.add bound) m' (extend env ((Step.set set).values env ((Step.set set).matching env))) P
-      ∧ (Step.set set).Safe slots.scope env ∧ set.Decides ev ((Step.set set).matching env) := by
+    State (slots.add bound) m' (extend env ((Item.set set).values env ((Item.set set).matching env))) P
+      ∧ (Item.set set).Safe slots.scope env ∧ set.Decides ev ((Item.set set).matching env) := by
   rw [RowSet.check] at ok; unpack ok
   obtain ⟨typed, indexed, covered, sized, m1, copies, m2, columns, m3, fired, dead, rfl, rfl⟩ := ok
   have hold := state.hold
@@ -159,19 +159,19 @@ theorem RowSet.check_sound {ev bound} (state : State slots m env P) (ok : set.ch
     RowSet.fired_holds (fun row mem => Row.box_holds hold known.1.1.2 (reads row mem)) (by simpa using indexed) found
       (fun c column => (takes c column first mem).written hold known.1.1.2 (known.2 c column)
         fun y cell optional => known.1.2 (c, y) (RowSet.mem_copies.mpr ⟨column, optional, first, mem, cell⟩)) is
-  refine ⟨?_, fun column known row mem => ?_, by simp [Step.matching, matching], ranked, ?_⟩
+  refine ⟨?_, fun column known row mem => ?_, by simp [Item.matching, matching], ranked, ?_⟩
   · have := State.bind hold (set.columns slots) (·.name) (·.slot) (fun c => (first.output c.name).eval env)
       (fun c column => ⟨(takes c column first mem).holds, by
         obtain ⟨output, known, rfl⟩ := List.mem_map.mp column
         exact (RowSet.static_holds hold.scope mem (suits first mem output known)).2
           (List.find?_some (p := (Row.matches · env)) found)⟩)
       (sat.mono fun σ known => ⟨known.1.1.1, known.1.2⟩)
-    rw [Step.matching, matching, Step.values]
+    rw [Item.matching, matching, Item.values]
     conv at this => arg 3; rw [RowSet.columns, List.map_map]
     exact this
   · exact (RowSet.static_holds hold.scope mem (suits row mem column known)).1.stores
       (sized _ (List.mem_map_of_mem known)).1
-  · rw [Step.matching, matching]
+  · rw [Item.matching, matching]
     rintro _ ⟨⟩ entry listed proved same
     obtain ⟨tree, is⟩ := Option.isSome_iff_exists.mp proved
     obtain ⟨σ, holds, -, index⟩ := sat.witness

@@ -1,6 +1,6 @@
-import Rulec.Lemmas.Steps
+import Rulec.Lemmas.Items
 
-/-! A whole call to a checked rule, from its inputs to its outputs. -/
+/-! Follows an admitted call through a checked rule, from its inputs to its outputs. -/
 
 namespace Rulec
 
@@ -15,16 +15,16 @@ theorem Rule.admits_of_answer {env} (h : (rule.run call).result = .ok env) : rul
   Classical.byContradiction fun refused => by rw [Rule.run_refused refused] at h; cases h
 
 theorem Rule.run_result (h : rule.admits call = true) :
-    (rule.run call).result = (rule.walk.values (rule.outerEnv call) (rule.items call)).map fun walked =>
-      (runSteps (rule.steps .after) (extend (rule.outerEnv call) walked)).1 := by
-  simp only [run, runWith, h, if_true, List.map_map, outerEnv, items, Function.comp_def]
+    (rule.run call).result = (rule.walk.values (rule.outerEnv call) (rule.elementEnvs call)).map fun walked =>
+      (runItems (rule.items .after) (extend (rule.outerEnv call) walked)).1 := by
+  simp only [run, runWith, h, if_true, List.map_map, outerEnv, elementEnvs, Function.comp_def]
   split <;> rename_i is <;> rw [is] <;> rfl
 
 theorem Rule.run_visits {visit} (h : rule.admits call = true) (mem : visit ∈ (rule.run call).visits) :
-    visit ∈ (runSteps (rule.steps .before) call.inputs).2
-    ∨ (∃ element ∈ call.elements, visit ∈ (runSteps (rule.steps .each) (rule.enter (rule.outerEnv call) element)).2)
-    ∨ ∃ walked, rule.walk.values (rule.outerEnv call) (rule.items call) = .ok walked
-      ∧ visit ∈ (runSteps (rule.steps .after) (extend (rule.outerEnv call) walked)).2 := by
+    visit ∈ (runItems (rule.items .before) call.inputs).2
+    ∨ (∃ element ∈ call.elements, visit ∈ (runItems (rule.items .each) (rule.enter (rule.outerEnv call) element)).2)
+    ∨ ∃ walked, rule.walk.values (rule.outerEnv call) (rule.elementEnvs call) = .ok walked
+      ∧ visit ∈ (runItems (rule.items .after) (extend (rule.outerEnv call) walked)).2 := by
   simp only [run, runWith, h, if_true, List.map_map, Function.comp_def] at mem
   have each {n} {f : Env → Env × List Visit} (mem : visit ∈ ((call.elements.map f).take n).flatMap (·.2)) :
       ∃ element ∈ call.elements, visit ∈ (f element).2 := by
@@ -81,10 +81,11 @@ theorem Certificate.checkInputs_sound {m} (ok : c.checkInputs = .ok m) (admitted
 theorem Certificate.checkRule_static (ok : c.checkRule = .ok (final, model)) :
     c.rule.WellTyped ∧ final.scope = c.rule.finalScope := by
   rw [checkRule] at ok; unpack ok
-  obtain ⟨_, inputs, ⟨outer, _⟩, before, _, -, ⟨inner, _⟩, each, walk, -, _, -, ⟨last, _⟩, after, _, outputs, rfl, -⟩ := ok
-  have before := checkSteps_static before
-  have each := checkSteps_static each
-  have after := checkSteps_static after
+  obtain ⟨_, inputs, ⟨outer, _⟩, before, _, -, ⟨inner, _⟩, each, walk, -, _, -,
+    ⟨last, _⟩, after, _, outputs, rfl, -⟩ := ok
+  have before := checkItems_static before
+  have each := checkItems_static each
+  have after := checkItems_static after
   have walk := Walk.wellTyped_of_check walk
   have outputs := checkOutputs_each outputs
   have constraints := (checkInputs_static inputs).2
@@ -108,8 +109,8 @@ structure Answer (rule : Rule) (slots : Slots) (model : Model) (call : Call) (en
 /-- What the checks establish about one admitted call. -/
 structure Certificate.Covers (c : Certificate) (final : Slots) (model : Model) (call : Call) : Prop where
   constraints : ∀ k ∈ c.constraints, k.expr.Safe c.rule.inputScope call.inputs
-  visits : ∀ visit ∈ (c.rule.run call).visits, visit.Checked c.allSteps c.rule.scopedSteps
-  walk : c.walk.Safe c.rule.outerScope c.rule.innerScope (c.rule.outerEnv call) (c.rule.items call)
+  visits : ∀ visit ∈ (c.rule.run call).visits, visit.Checked c.allItems c.rule.scopedItems
+  walk : c.walk.Safe c.rule.outerScope c.rule.innerScope (c.rule.outerEnv call) (c.rule.elementEnvs call)
   arms : (c.rule.run call).result ≠ .error .noArm
   answer : ∀ env, (c.rule.run call).result = .ok env → Answer c.rule final model call env
 
@@ -119,49 +120,50 @@ theorem Certificate.checkRule_sound (ok : c.checkRule = .ok (final, model)) (who
   obtain ⟨_, inputs, ⟨outer, _⟩, before, _, fields, ⟨inner, innerModel⟩, each, walk, allocations, _,
     walked, ⟨last, lastModel⟩, after, _, outputs, rfl, rfl⟩ := ok
   dsimp only at *
-  have outerScope : outer.scope = c.rule.outerScope := by rw [(checkSteps_static before).1, inputSlots_scope]; rfl
+  have outerScope : outer.scope = c.rule.outerScope := by rw [(checkItems_static before).1, inputSlots_scope]; rfl
   have innerScope : inner.scope = c.rule.innerScope := by
-    rw [(checkSteps_static each).1, Slots.scope_declare, outerScope]; rfl
+    rw [(checkItems_static each).1, Slots.scope_declare, outerScope]; rfl
   have start := checkInputs_sound inputs admitted
-  obtain ⟨state, early⟩ := checkSteps_sound (all := c.allSteps) (scopes := c.rule.scopedSteps) start before
-    (fun _ mem => by simp [allSteps, mem])
+  obtain ⟨state, early⟩ := checkItems_sound (all := c.allItems) (scopes := c.rule.scopedItems) start before
+    (fun _ mem => by simp [allItems, mem])
       (by rw [inputSlots_scope]; exact fun _ mem => List.mem_append_left _ (List.mem_append_left _ mem))
   change State outer _ (c.rule.outerEnv call) _ at state
-  -- The steps of one element. They leave what is known of the outer names as it is.
+  -- The items of one element. They leave what is known of the outer names as it is.
   have framed : State outer _ (c.rule.outerEnv call) fun σ =>
     InputsCoded c.inputs call.inputs σ ∧ outer.Coded (c.rule.outerEnv call) σ :=
     ⟨state.hold, state.sat.mono fun _ known => ⟨known, known.2⟩⟩
   have element (value : Decl → Value) (admits : ∀ d ∈ c.fields, d.admits (value d) = true) :=
-    checkSteps_sound (all := c.allSteps) (scopes := c.rule.scopedSteps)
+    checkItems_sound (all := c.allItems) (scopes := c.rule.scopedItems)
       (framed.declare c.fields (·.name) (·.slot) value fields fun d mem pos =>
         ⟨Decl.holds (admits d mem) pos, rfl⟩) each
-      (fun _ mem => by simp [allSteps, mem])
+      (fun _ mem => by simp [allItems, mem])
       (by rw [← declSlots, Slots.scope_declare,
         outerScope]; exact fun _ mem => List.mem_append_left _ (List.mem_append_right _ mem))
   have passed (e : Env) (mem : e ∈ call.elements) := element (e ·.name) (by
     simp only [Rule.admits, Bool.and_eq_true, List.all_eq_true] at admitted; exact admitted.1.2 e mem)
-  have items : ∀ item ∈ c.rule.items call, inner.Hold item := List.forall_mem_map.mpr fun e mem => (passed e mem).1.hold
+  have elements : ∀ element ∈ c.rule.elementEnvs call, inner.Hold element :=
+    List.forall_mem_map.mpr fun e mem => (passed e mem).1.hold
   -- The list may be empty, so a made-up element gives the variables of the elements their values.
   have sampled : State outer innerModel (c.rule.outerEnv call) (InputsCoded c.inputs call.inputs) :=
     ⟨state.hold, (element (·.sample) fun d mem => ((checkInputs_static inputs).1 d (by simp [mem])).2).1.sat.mono
       fun _ known => known.1.1⟩
-  have shares f (is : c.walk = .fold f) : f.Allocates (c.rule.outerEnv call) (c.rule.items call) := by
+  have shares f (is : c.walk = .fold f) : f.Allocates (c.rule.outerEnv call) (c.rule.elementEnvs call) := by
     rw [whole, is] at allocations
     exact Fold.allocates allocations sampled (List.forall_mem_map.mpr fun e mem => ⟨_, (passed e mem).1⟩)
-  have late values (is : c.walk.values (c.rule.outerEnv call) (c.rule.items call) = .ok values) :
-      State last lastModel (runSteps (c.rule.steps .after) (extend (c.rule.outerEnv call) values)).1
+  have late values (is : c.walk.values (c.rule.outerEnv call) (c.rule.elementEnvs call) = .ok values) :
+      State last lastModel (runItems (c.rule.items .after) (extend (c.rule.outerEnv call) values)).1
         (InputsCoded c.inputs call.inputs)
-      ∧ ∀ visit ∈ (runSteps (c.rule.steps .after) (extend (c.rule.outerEnv call) values)).2,
-          visit.Checked c.allSteps c.rule.scopedSteps := by
-    obtain ⟨names, slots, rfl, suits⟩ := Walk.values_sound walk shares state.hold items is
+      ∧ ∀ visit ∈ (runItems (c.rule.items .after) (extend (c.rule.outerEnv call) values)).2,
+          visit.Checked c.allItems c.rule.scopedItems := by
+    obtain ⟨names, slots, rfl, suits⟩ := Walk.values_sound walk shares state.hold elements is
     have next := sampled.declare names (·.name) (·.slot) (·.value) (slots ▸ walked) fun n mem pos =>
       ⟨⟨(suits n mem).stores.1, pos, (suits n mem).multiple pos⟩, (suits n mem).possible⟩
     rw [← slots] at next
-    refine checkSteps_sound ⟨next.hold, next.sat.mono fun _ known => ⟨known.1.1, known.2⟩⟩ after
-      (fun _ mem => by simp [allSteps, mem]) ?_
+    refine checkItems_sound ⟨next.hold, next.sat.mono fun _ known => ⟨known.1.1, known.2⟩⟩ after
+      (fun _ mem => by simp [allItems, mem]) ?_
     rw [Slots.scope_add, Walk.slots_static, outerScope, innerScope]
     exact fun _ mem => List.mem_append_right _ mem
-  have ⟨safe, arms⟩ := Walk.check_sound walk shares state.hold items
+  have ⟨safe, arms⟩ := Walk.check_sound walk shares state.hold elements
   refine ⟨fun k mem => ?_, fun visit mem => ?_, outerScope ▸ innerScope ▸ safe, ?_, fun env result => ?_⟩
   · obtain ⟨typed, -, fits⟩ := (checkInputs_static inputs).2 k mem
     exact c.inputSlots_scope ▸ (Expr.valid_of typed (by rintro _ _ _ ⟨⟩)).safe start.hold.scope fits
@@ -170,10 +172,10 @@ theorem Certificate.checkRule_sound (ok : c.checkRule = .ok (final, model)) (who
     · exact (passed e listed).2 visit mem
     · exact (late values is).2 visit mem
   · rw [Rule.run_result admitted, show c.rule.walk = c.walk from rfl]
-    cases is : c.walk.values (c.rule.outerEnv call) (c.rule.items call) <;> rintro ⟨⟩
+    cases is : c.walk.values (c.rule.outerEnv call) (c.rule.elementEnvs call) <;> rintro ⟨⟩
     exact arms is
   · rw [Rule.run_result admitted, show c.rule.walk = c.walk from rfl] at result
-    cases is : c.walk.values (c.rule.outerEnv call) (c.rule.items call) <;> rw [is] at result <;> cases result
+    cases is : c.walk.values (c.rule.outerEnv call) (c.rule.elementEnvs call) <;> rw [is] at result <;> cases result
     have state := (late _ is).1
     obtain ⟨σ, holds, known, rounded⟩ := (checkOutputs_sound state.hold state.sat (fun _ => And.right) outputs).witness
     exact ⟨state.hold, fun o mem => (checkOutputs_each outputs o mem).imp_right (· _ state.hold),

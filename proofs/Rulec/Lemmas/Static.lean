@@ -214,7 +214,7 @@ theorem Valid.holds (valid : e.Valid scope env) (h : scope.Holds env) : (e.stati
     have total := (h.get (valid.part (.name t)).agree).1.number ordered agree.1.1.1
     have bounds := ((valid _ (self_mem_parts _)).2 t c s rfl).bounds
     exact Static.holds_num ordered ⟨bounds.1, Rat.le_trans bounds.2 total.2.1, _, Rat.mul_one _⟩
-  | remap x pairs target =>
+  | remap x pairs image =>
     have agree := valid.agree
     simp only [operandsAgree, Bool.and_eq_true, Bool.not_eq_true', List.all_eq_true] at agree
     obtain ⟨⟨enum, unordered⟩, total⟩ := agree
@@ -248,7 +248,8 @@ theorem Valid.operandsFit (valid : e.Valid scope env) (h : scope.Holds env)
     have total := (h.get (valid.part (.name t)).agree).1.number (Kind.ordered_of_numeric agree.1.1.2) agree.1.1.1
     have part := (h.get (valid.part (.name c)).agree).1.number (Kind.ordered_of_numeric agree.1.2.1.2) agree.1.2.1.1
     have part := part.hull_left { (scope.get c).extent with scale := (scope.get s).extent.scale }
-    exact ⟨(valid _ (self_mem_parts _)).2 t c s rfl, .of_product ((total.apply part .mul).fits (fits _ (.tail _ (.head _))))⟩
+    exact ⟨(valid _ (self_mem_parts _)).2 t c s rfl,
+      .of_product ((total.apply part .mul).fits (fits _ (.tail _ (.head _))))⟩
   | _ => trivial
 
 theorem Valid.safe (valid : e.Valid scope env) (h : scope.Holds env) (fits : e.fits scope = true) :

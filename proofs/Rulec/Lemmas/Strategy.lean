@@ -148,7 +148,7 @@ theorem answered {state} (ok : w.checkAnswered k rule m state = .ok ()) (steps :
     exact constraint_holds (constraints (c, index) (List.mem_zipIdx_iff_getElem?.mpr found))
       (fun d mem => Decl.holds (admits d mem) (steps d mem)) coded (has σ (heldCoded coded)) (chosen σ coded)
   have result := Rule.run_result whole
-  rw [walk, Walk.values, show rule.items { inputs := env } = [] from rfl, if_pos tallies] at result
+  rw [walk, Walk.values, show rule.elementEnvs { inputs := env } = [] from rfl, if_pos tallies] at result
   exact ⟨_, _, result, kept, given _ carried, chosen⟩
 
 end Strategy

@@ -74,9 +74,9 @@ theorem declaration {declared} (mem : (e, scope, declared) ∈ rule.declarations
     e.wellTyped scope = true ∧ (e.type scope).defines declared = true := by
   simp only [declarations, List.mem_append] at mem
   rcases mem with (mem | mem) | mem
-  · obtain ⟨⟨step, _⟩, listed, mem⟩ := List.mem_flatMap.mp mem
-    have typed := typed.steps _ listed
-    cases step with
+  · obtain ⟨⟨item, _⟩, listed, mem⟩ := List.mem_flatMap.mp mem
+    have typed := typed.items _ listed
+    cases item with
     | define d => cases List.mem_singleton.mp mem; exact Bool.and_eq_true_iff.mp typed
     | set s =>
       simp only [List.mem_flatMap] at mem

@@ -12,51 +12,52 @@ theorem sum_closed {p : Rat → Prop} (zero : p 0) (add : ∀ a b, p a → p b �
   | nil => exact zero
   | cons q rest ih => rw [List.forall_mem_cons] at all; exact add _ _ all.1 (ih all.2)
 
-theorem Tally.holds {t : Tally} {inner : Slots} {items} (typed : t.wellTyped inner.scope = true)
-    (hold : ∀ item ∈ items, inner.Hold item) (admits : t.admits items = true) :
-    (t.static inner.scope).Holds (.num (t.value items))
-      ∧ Multiple (t.value items) (if t.counted.isSome then 1 else (inner.get t.column).step) := by
+theorem Tally.holds {t : Tally} {inner : Slots} {elements} (typed : t.wellTyped inner.scope = true)
+    (hold : ∀ element ∈ elements, inner.Hold element) (admits : t.admits elements = true) :
+    (t.static inner.scope).Holds (.num (t.value elements))
+      ∧ Multiple (t.value elements) (if t.counted.isSome then 1 else (inner.get t.column).step) := by
   simp only [Tally.admits, Bool.and_eq_true, decide_eq_true_eq] at admits
   obtain ⟨column, found, typed⟩ := (Option.any_eq_true ..).mp (Bool.and_eq_true_iff.mp typed).2
   have bound : (inner.scope t.column).isSome = true := by simp [found]
   have get : inner.scope.get t.column = column := by simp [Scope.get, found]
-  suffices t.type.kind.ordered = true ∧ Scaled (t.value items) (t.static inner.scope).extent.scale ∧ _ from
+  suffices t.type.kind.ordered = true ∧ Scaled (t.value elements) (t.static inner.scope).extent.scale ∧ _ from
     ⟨Static.holds_num this.1 ⟨admits.1.1, admits.1.2, this.2.1⟩, this.2.2⟩
   cases counted : t.counted <;> simp only [counted, Bool.and_eq_true, Bool.not_eq_true', decide_eq_true_eq] at typed
   all_goals simp only [Tally.value, Tally.static, counted, Option.isSome, Bool.false_eq_true, if_false, if_true]
   · have ordered := Kind.ordered_of_numeric typed.1.1.2
     refine ⟨Ty.kind_of_fills typed.1.1.1 ▸ ordered, ?_, ?_⟩
-    · refine sum_closed (p := (Scaled · _)) ⟨0, by simp⟩ (fun _ _ => .add) (List.forall_mem_map.mpr fun item mem => ?_)
-      exact get ▸ (((hold item mem).scope _ _ found).1.number ordered typed.1.2).scaled
+    · refine sum_closed (p := (Scaled · _)) ⟨0, by simp⟩ (fun _ _ => .add)
+        (List.forall_mem_map.mpr fun element mem => ?_)
+      exact get ▸ (((hold element mem).scope _ _ found).1.number ordered typed.1.2).scaled
     · exact sum_closed (p := (Multiple · _)) .zero (fun _ _ => .add)
-        (List.forall_mem_map.mpr fun item mem => ((hold item mem).get bound).multiple)
+        (List.forall_mem_map.mpr fun element mem => ((hold element mem).get bound).multiple)
   · exact ⟨by rw [typed.1]; rfl, ⟨(_ : Nat), Rat.mul_one _⟩, ⟨(_ : Nat), (Rat.mul_one _).symm⟩⟩
 
 namespace Fold
 
-variable {f : Fold} {outer inner : Scope} {env : Env} {items : List Env}
+variable {f : Fold} {outer inner : Scope} {env : Env} {elements : List Env}
 
 /-- What a fold's check establishes about its expressions. -/
 structure Checked (f : Fold) (outer inner : Scope) : Prop where
   wellTyped : ∀ entry ∈ f.expressions outer inner, entry.1.wellTyped entry.2 = true ∧ entry.1.fits entry.2 = true
   typed : ∀ entry ∈ f.answers outer inner ++ f.stored.map (·, inner), (entry.1.type entry.2).defines f.type = true
-  arms : ∀ item, inner.Holds item → (f.arms.lookup (item f.column)).isSome = true
-  heldFits : (f.held outer inner).extent.fits = true
+  arms : ∀ element, inner.Holds element → (f.arms.lookup (element f.column)).isSome = true
+  accumulatorFits : (f.accumulator outer inner).extent.fits = true
   fits : (f.static outer inner).extent.fits = true
 
 /-- Each `allocate` in the fold gets arguments that it can take. -/
-structure Allocates (f : Fold) (env : Env) (items : List Env) : Prop where
+structure Allocates (f : Fold) (env : Env) (elements : List Env) : Prop where
   empty : f.empty.Allocates env
   exhausted : ∀ v, f.exhausted.Allocates (extend env [("held", v)])
-  arms : ∀ item ∈ items, ∀ e ∈ f.stopped ++ f.stored ++ f.keys, e.Allocates item
+  arms : ∀ element ∈ elements, ∀ e ∈ f.stopped ++ f.stored ++ f.keys, e.Allocates element
 
 theorem checked (ok : f.check outer inner = .ok ()) : f.Checked outer inner := by
   rw [Fold.check] at ok; unpack ok
-  obtain ⟨-, -, typed, ⟨fits, heldFits, answerFits, -⟩, arms⟩ := ok
+  obtain ⟨-, -, typed, ⟨fits, accumulatorFits, answerFits, -⟩, arms⟩ := ok
   simp only [Fold.wellTyped, Bool.and_eq_true, List.all_eq_true, Option.any_eq_true] at typed
   obtain ⟨⟨⟨⟨column, found, enum⟩, -⟩, typed⟩, keys⟩ := typed
   refine ⟨fun entry mem => ⟨?_, List.all_eq_true.mp fits entry mem⟩,
-    fun entry mem => (typed entry mem).2, fun item holds => ?_, heldFits, answerFits⟩
+    fun entry mem => (typed entry mem).2, fun element holds => ?_, accumulatorFits, answerFits⟩
   · rw [expressions, List.map_append, ← List.append_assoc, List.mem_append] at mem
     rcases mem with mem | mem
     · exact (typed entry mem).1
@@ -66,11 +67,11 @@ theorem checked (ok : f.check outer inner = .ok ()) : f.Checked outer inner := b
     simp only [Scope.get, found, Option.getD_some] at arms
     simpa [possible] using List.all_eq_true.mp arms _ (Ty.mem_values holds.1 ‹_›)
 
-theorem closing_holds (h : outer.Holds env) {v} (held : (f.held outer inner).Holds v) :
+theorem closing_holds (h : outer.Holds env) {v} (holds : (f.accumulator outer inner).Holds v) :
     (f.closing outer inner).Holds (extend env [("held", v)]) :=
   ForNames.extend (p := fun _ (s : Static) v => s.Holds v ∧ s.possible v = true) h [()]
-    (fun _ => "held") (fun _ => f.held outer inner)
-    (fun _ => v) fun _ _ => ⟨held, rfl⟩
+    (fun _ => "held") (fun _ => f.accumulator outer inner)
+    (fun _ => v) fun _ _ => ⟨holds, rfl⟩
 
 theorem Checked.valid (c : f.Checked outer inner) {e : Expr} {scope} (mem : (e, scope) ∈ f.expressions outer inner)
     (shares : e.Allocates env) : e.Valid scope env :=
@@ -83,24 +84,27 @@ theorem Checked.answer (c : f.Checked outer inner) {e scope} (mem : (e, scope) �
     (holds.2 q is).hullOf (List.mem_map_of_mem mem)⟩
 
 theorem Checked.empty (c : f.Checked outer inner) (h : outer.Holds env) (shares : f.empty.Allocates env) :
-    (f.held outer inner).Holds (f.empty.eval env) :=
+    (f.accumulator outer inner).Holds (f.empty.eval env) :=
   have holds := (c.valid (.head _) shares).holds h
   ⟨Ty.admits_of_defines (c.typed (f.empty, outer) (.head _)) holds.1, fun q is => (holds.2 q is).hullOf (.head _)⟩
 
 theorem Checked.stored (c : f.Checked outer inner) {e} (mem : e ∈ f.stored) (h : inner.Holds env)
-    (shares : ∀ e ∈ f.stopped ++ f.stored ++ f.keys, e.Allocates env) : (f.held outer inner).Holds (e.eval env) :=
+    (shares : ∀ e ∈ f.stopped ++ f.stored ++ f.keys, e.Allocates env) :
+    (f.accumulator outer inner).Holds (e.eval env) :=
   have holds := (c.valid (e := e) (by simp [expressions, mem]) (shares e (by simp [mem]))).holds h
   ⟨Ty.admits_of_defines (c.typed (e, inner) (by simp [mem])) holds.1, fun q is =>
     (holds.2 q is).hullOf (.tail _ (List.mem_map_of_mem mem))⟩
 
 theorem Checked.loop (c : f.Checked outer inner) (h : outer.Holds env)
-    (all : ∀ item ∈ items, inner.Holds item) (shares : f.Allocates env items) {taken kept}
-    (took : ∀ v ∈ taken, (f.held outer inner).Holds v) (keeps : ∀ entry ∈ kept, (f.held outer inner).Holds entry.1) :
-    f.loop env taken kept items = .error .contradiction ∨ ∃ v, f.loop env taken kept items = .ok v
+    (all : ∀ element ∈ elements, inner.Holds element) (shares : f.Allocates env elements) {taken kept}
+    (took : ∀ v ∈ taken, (f.accumulator outer inner).Holds v)
+    (keeps : ∀ entry ∈ kept, (f.accumulator outer inner).Holds entry.1) :
+    f.loop env taken kept elements = .error .contradiction ∨ ∃ v, f.loop env taken kept elements = .ok v
         ∧ (f.static outer inner).Holds v := by
   obtain ⟨empty, exhausted, arms⟩ := shares
-  have finish {taken : Option Value} {kept : Option (Value × Rat)} (took : ∀ v ∈ taken, (f.held outer inner).Holds v)
-      (keeps : ∀ entry ∈ kept, (f.held outer inner).Holds entry.1) :
+  have finish {taken : Option Value} {kept : Option (Value × Rat)}
+      (took : ∀ v ∈ taken, (f.accumulator outer inner).Holds v)
+      (keeps : ∀ entry ∈ kept, (f.accumulator outer inner).Holds entry.1) :
           (f.static outer inner).Holds (f.finish env taken kept) := by
     refine c.answer (.tail _ (.head _)) (closing_holds h ?_) (exhausted _)
     cases taken with
@@ -108,12 +112,12 @@ theorem Checked.loop (c : f.Checked outer inner) (h : outer.Holds env)
     | none => cases kept with
       | some entry => exact keeps entry rfl
       | none => exact c.empty h empty
-  induction items generalizing taken kept with
+  induction elements generalizing taken kept with
   | nil => exact .inr ⟨_, rfl, finish took keeps⟩
-  | cons item rest ih =>
+  | cons element rest ih =>
     obtain ⟨holds, all⟩ := List.forall_mem_cons.mp all
     obtain ⟨shares, arms⟩ := List.forall_mem_cons.mp arms
-    obtain ⟨arm, found⟩ := Option.isSome_iff_exists.mp (c.arms item holds)
+    obtain ⟨arm, found⟩ := Option.isSome_iff_exists.mp (c.arms element holds)
     have mem := mem_of_lookup found
     cases arm <;> simp only [Fold.loop, found]
     case next => exact ih all took keeps arms
@@ -135,10 +139,10 @@ theorem Checked.loop (c : f.Checked outer inner) (h : outer.Holds env)
       · rintro _ ⟨⟩; exact c.stored (List.mem_filterMap.mpr ⟨_, mem, rfl⟩) holds shares
       · exact keeps
 
-theorem Checked.values (c : f.Checked outer inner) (h : outer.Holds env) (all : ∀ item ∈ items, inner.Holds item)
-    (shares : f.Allocates env items) :
-    (Walk.fold f).values env items = .error .contradiction
-      ∨ ∃ v, (Walk.fold f).values env items = .ok [(f.name, v)] ∧ (f.static outer inner).Holds v := by
+theorem Checked.values (c : f.Checked outer inner) (h : outer.Holds env)
+    (all : ∀ element ∈ elements, inner.Holds element) (shares : f.Allocates env elements) :
+    (Walk.fold f).values env elements = .error .contradiction
+      ∨ ∃ v, (Walk.fold f).values env elements = .ok [(f.name, v)] ∧ (f.static outer inner).Holds v := by
   rw [Walk.values]
   split
   · exact .inr ⟨_, rfl, c.answer (.head _) h shares.empty⟩
@@ -146,16 +150,17 @@ theorem Checked.values (c : f.Checked outer inner) (h : outer.Holds env) (all : 
     · exact .inl rfl
     · exact .inr ⟨v, rfl, holds⟩
 
-theorem Checked.safe (c : f.Checked outer inner) (h : outer.Holds env) (all : ∀ item ∈ items, inner.Holds item)
-    (shares : f.Allocates env items) : f.Safe outer inner env items :=
+theorem Checked.safe (c : f.Checked outer inner) (h : outer.Holds env) (all : ∀ element ∈ elements, inner.Holds element)
+    (shares : f.Allocates env elements) : f.Safe outer inner env elements :=
   have safe {e : Expr} {scope env} (mem : (e, scope) ∈ f.expressions outer inner) (h : scope.Holds env)
       (shares : e.Allocates env) : e.Safe scope env :=
     (c.valid mem shares).safe h (c.wellTyped _ mem).2
-  { empty := ⟨safe (.head _) h shares.empty, (c.empty h shares.empty).stores c.heldFits⟩
-    arms := fun item mem e listed => safe (List.mem_cons_of_mem _ (List.mem_cons_of_mem _ (by simpa using listed)))
-      (all item mem) (shares.arms item mem e listed)
-    stored := fun item mem _ listed => (c.stored listed (all item mem) (shares.arms item mem)).stores c.heldFits
-    exhausted := fun v held => safe (.tail _ (.head _)) (closing_holds h held) (shares.exhausted v) }
+  { empty := ⟨safe (.head _) h shares.empty, (c.empty h shares.empty).stores c.accumulatorFits⟩
+    arms := fun element mem e listed => safe (List.mem_cons_of_mem _ (List.mem_cons_of_mem _ (by simpa using listed)))
+      (all element mem) (shares.arms element mem e listed)
+    stored := fun element mem _ listed =>
+      (c.stored listed (all element mem) (shares.arms element mem)).stores c.accumulatorFits
+    exhausted := fun v holds => safe (.tail _ (.head _)) (closing_holds h holds) (shares.exhausted v) }
 
 theorem mem_arms {e} (mem : e ∈ f.stopped ++ f.stored ++ f.keys) : e ∈ f.arms.flatMap (·.2.expressions) := by
   simp only [stopped, stored, keys, List.mem_append, List.mem_filterMap] at mem
@@ -164,7 +169,7 @@ theorem mem_arms {e} (mem : e ∈ f.stopped ++ f.stored ++ f.keys) : e ∈ f.arm
 
 end Fold
 
-variable {w : Walk} {outer inner : Slots} {env : Env} {items : List Env}
+variable {w : Walk} {outer inner : Slots} {env : Env} {elements : List Env}
 
 theorem Walk.wellTyped_of_check {outer inner : Scope} (ok : w.check outer inner = .ok ()) :
     w.wellTyped outer inner = true := by
@@ -190,8 +195,8 @@ structure Walked.Suits (n : Walked) : Prop where
   multiple : 0 < n.slot.step → Multiple n.value.number n.slot.step
 
 theorem Walk.values_sound {walked} (ok : w.check outer.scope inner.scope = .ok ())
-    (shares : ∀ f, w = .fold f → f.Allocates env items) (h : outer.Hold env)
-    (all : ∀ item ∈ items, inner.Hold item) (is : w.values env items = .ok walked) :
+    (shares : ∀ f, w = .fold f → f.Allocates env elements) (h : outer.Hold env)
+    (all : ∀ element ∈ elements, inner.Hold element) (is : w.values env elements = .ok walked) :
     ∃ names : List Walked, w.slots outer inner = names.map (fun n => (n.name, n.slot))
       ∧ walked = names.map (fun n => (n.name, n.value))
       ∧ ∀ n ∈ names, n.Suits := by
@@ -204,12 +209,12 @@ theorem Walk.values_sound {walked} (ok : w.check outer.scope inner.scope = .ok (
     have holds t mem := Tally.holds (ok t mem).2.1 all (List.all_eq_true.mp admits t mem)
     refine ⟨tallies.map fun t =>
       ⟨t.name, ⟨t.static inner.scope, if t.counted.isSome then 1 else (inner.get t.column).step⟩,
-      .num (t.value items)⟩, by
+      .num (t.value elements)⟩, by
         rw [List.map_map]; rfl, by rw [List.map_map]; rfl, List.forall_mem_map.mpr fun t mem => ?_⟩
     exact ⟨(holds t mem).1.stores (ok t mem).2.2.1, rfl, fun _ => (holds t mem).2⟩
   | fold f =>
     have c := Fold.checked ok
-    rcases c.values h.scope (fun item mem => (all item mem).scope) (shares f rfl) with got | ⟨v, got, holds⟩
+    rcases c.values h.scope (fun element mem => (all element mem).scope) (shares f rfl) with got | ⟨v, got, holds⟩
     all_goals cases got.symm.trans is
     refine ⟨[⟨f.name, ⟨f.static outer.scope inner.scope, ((f.static outer.scope inner.scope).extent.scale : Rat)⁻¹⟩,
       v⟩], rfl, rfl,
@@ -222,10 +227,10 @@ theorem Walk.values_sound {walked} (ok : w.check outer.scope inner.scope = .ok (
     | _ => exact .zero
 
 theorem Walk.check_sound (ok : w.check outer.scope inner.scope = .ok ())
-    (shares : ∀ f, w = .fold f → f.Allocates env items) (h : outer.Hold env)
-    (all : ∀ item ∈ items, inner.Hold item) : w.Safe outer.scope inner.scope env items
-    ∧ w.values env items ≠ .error .noArm := by
-  have scopes item mem := (all item mem).scope
+    (shares : ∀ f, w = .fold f → f.Allocates env elements) (h : outer.Hold env)
+    (all : ∀ element ∈ elements, inner.Hold element) : w.Safe outer.scope inner.scope env elements
+    ∧ w.values env elements ≠ .error .noArm := by
+  have scopes element mem := (all element mem).scope
   refine ⟨⟨fun walked is => ?_, by rintro f rfl; exact (Fold.checked ok).safe h.scope scopes (shares f rfl)⟩, ?_⟩
   · obtain ⟨names, slots, rfl, suits⟩ := Walk.values_sound ok shares h all is
     rw [← Walk.slots_static, slots, List.map_map, List.zip_map']

@@ -1,18 +1,18 @@
 import Rulec.Spec.Static
 
-/-! The words in which the theorems are stated. -/
+/-! Defines the terms in which the theorems are stated. -/
 
 namespace Rulec
 
 /-! ### Rows -/
 
-def Rule.allSteps (rule : Rule) : List Step := rule.steps .before ++ rule.steps .each ++ rule.steps .after
+def Rule.allItems (rule : Rule) : List Item := rule.items .before ++ rule.items .each ++ rule.items .after
 
 /-- The name of a set, and the index of one of its rows. -/
 abbrev RowId := String × Nat
 
 def Visit.fired (visit : Visit) : Option RowId :=
-  match visit.step, visit.rows with
+  match visit.item, visit.rows with
   | .set s, row :: _ => some (s.name, row.index)
   | _, _ => none
 
@@ -24,34 +24,35 @@ def RowSet.Wins (set : RowSet) (env : Env) (row : Row) : Prop :=
 
 /-- The call never matches both rows of one of these pairs. -/
 def Outcome.Avoids (outcome : Outcome) (pairs : List (RowId × RowId)) : Prop :=
-  ∀ pair ∈ pairs, ∀ visit ∈ outcome.visits, ∀ set, visit.step = .set set →
+  ∀ pair ∈ pairs, ∀ visit ∈ outcome.visits, ∀ set, visit.item = .set set →
     ∀ a ∈ visit.rows, ∀ b ∈ visit.rows, pair ≠ ((set.name, a.index), (set.name, b.index))
 
 /-! ### Refusals -/
 
 /-- The values before the walk. -/
-def Rule.outerEnv (rule : Rule) (call : Call) : Env := (runSteps (rule.steps .before) call.inputs).1
+def Rule.outerEnv (rule : Rule) (call : Call) : Env := (runItems (rule.items .before) call.inputs).1
 
 /-- The values that each element leaves. -/
-def Rule.items (rule : Rule) (call : Call) : List Env :=
-  call.elements.map fun element => (runSteps (rule.steps .each) (rule.enter (rule.outerEnv call) element)).1
+def Rule.elementEnvs (rule : Rule) (call : Call) : List Env :=
+  call.elements.map fun element => (runItems (rule.items .each) (rule.enter (rule.outerEnv call) element)).1
 
 /-- The element's arm is `take_unique`, or else `take_first`. -/
-def Fold.Takes (f : Fold) (item : Env) (unique : Bool) : Prop :=
-  ∃ e, f.arms.lookup (item f.column) = some (.take unique e)
+def Fold.Takes (f : Fold) (element : Env) (unique : Bool) : Prop :=
+  ∃ e, f.arms.lookup (element f.column) = some (.take unique e)
 
 /-- Every reason for refusing an admitted call. A rule without a list has none. -/
-inductive Walk.Refuses (items : List Env) : Walk → Refusal → Prop
+inductive Walk.Refuses (elements : List Env) : Walk → Refusal → Prop
   /-- The list is longer than the high end of a count's range. -/
-  | listTooLong {all} (t : Tally) : t ∈ all → t.counted.isSome → t.high < (items.length : Rat) →
-    Refuses items (.tallies all) .input
+  | listTooLong {all} (t : Tally) : t ∈ all → t.counted.isSome → t.high < (elements.length : Rat) →
+    Refuses elements (.tallies all) .input
   /-- A count or a sum ends outside its range. -/
-  | totalOutOfRange {all} (t : Tally) : t ∈ all → t.value items < t.low ∨ t.high < t.value items →
-    Refuses items (.tallies all) .input
+  | totalOutOfRange {all} (t : Tally) : t ∈ all → t.value elements < t.low ∨ t.high < t.value elements →
+    Refuses elements (.tallies all) .input
   /-- Before any stop, `take_unique` meets an element when an earlier one has been taken. -/
-  | takenTwice {f : Fold} (earlier : List Env) (item : Env) (later : List Env) : items = earlier ++ item :: later →
-    (∀ other ∈ earlier, (Walk.fold f).stopsAt other = false) → (∃ first ∈ earlier, ∃ unique, f.Takes first unique) →
-    f.Takes item true → Refuses items (.fold f) .contradiction
+  | takenTwice {f : Fold} (earlier : List Env) (element : Env) (later : List Env) :
+    elements = earlier ++ element :: later → (∀ other ∈ earlier, (Walk.fold f).stopsAt other = false) →
+    (∃ first ∈ earlier, ∃ unique, f.Takes first unique) → f.Takes element true →
+    Refuses elements (.fold f) .contradiction
 
 /-! ### Values -/
 
@@ -99,7 +100,7 @@ def Expr.Safe (e : Expr) (scope : Scope) (env : Env) : Prop :=
 
 /-- A definition is safe and keeps to its claimed range, and a binding to its input's step.
 What a row writes fits its column. -/
-def Step.Safe (scope : Scope) (env : Env) : Step → Prop
+def Item.Safe (scope : Scope) (env : Env) : Item → Prop
   | .define d => d.expr.Safe scope env
     ∧ (∀ range ∈ d.claim, ∃ q, d.expr.eval env = .num q ∧ range.1 ≤ q ∧ q ≤ range.2)
     ∧ (d.binding → ∀ q, d.expr.eval env = .num q → ∃ n : Int, q = n * d.type.step.getD 1)
@@ -107,16 +108,17 @@ def Step.Safe (scope : Scope) (env : Env) : Step → Prop
     (s.static scope column.1 column.2).Stores ((row.output column.1).eval env)
 
 /-- The fold's expressions are safe, and whatever it may hold fits `held`. -/
-structure Fold.Safe (f : Fold) (outer inner : Scope) (env : Env) (items : List Env) : Prop where
-  empty : f.empty.Safe outer env ∧ (f.held outer inner).Stores (f.empty.eval env)
-  arms : ∀ item ∈ items, ∀ e ∈ f.stopped ++ f.stored ++ f.keys, e.Safe inner item
-  stored : ∀ item ∈ items, ∀ e ∈ f.stored, (f.held outer inner).Stores (e.eval item)
-  exhausted : ∀ v, (f.held outer inner).Holds v → f.exhausted.Safe (f.closing outer inner) (extend env [("held", v)])
+structure Fold.Safe (f : Fold) (outer inner : Scope) (env : Env) (elements : List Env) : Prop where
+  empty : f.empty.Safe outer env ∧ (f.accumulator outer inner).Stores (f.empty.eval env)
+  arms : ∀ element ∈ elements, ∀ e ∈ f.stopped ++ f.stored ++ f.keys, e.Safe inner element
+  stored : ∀ element ∈ elements, ∀ e ∈ f.stored, (f.accumulator outer inner).Stores (e.eval element)
+  exhausted : ∀ v, (f.accumulator outer inner).Holds v →
+    f.exhausted.Safe (f.closing outer inner) (extend env [("held", v)])
 
 /-- Each count, sum or fold's answer is of its type, in its interval and in int64. -/
-def Walk.Safe (w : Walk) (outer inner : Scope) (env : Env) (items : List Env) : Prop :=
-  (∀ walked, w.values env items = .ok walked → ∀ pair ∈ (w.statics outer inner).zip walked, pair.1.2.Stores pair.2.2)
-    ∧ ∀ f, w = .fold f → f.Safe outer inner env items
+def Walk.Safe (w : Walk) (outer inner : Scope) (env : Env) (elements : List Env) : Prop :=
+  (∀ walked, w.values env elements = .ok walked → ∀ pair ∈ (w.statics outer inner).zip walked, pair.1.2.Stores pair.2.2)
+    ∧ ∀ f, w = .fold f → f.Safe outer inner env elements
 
 /-- The output is of its type, and rounding it is safe. -/
 def Output.Safe (o : Output) (scope : Scope) (env : Env) : Prop :=
@@ -146,7 +148,7 @@ def Expr.meeting : Expr → List Expr
 
 /-- Each expression that is given to a name with a declared type: with its scope, and that type. -/
 def Rule.declarations (rule : Rule) : List (Expr × Scope × Ty) :=
-  (rule.scopedSteps.flatMap fun
+  (rule.scopedItems.flatMap fun
     | (.define d, scope) => [(d.expr, scope, d.type)]
     | (.set s, scope) => s.rows.flatMap fun row => s.outputs.flatMap fun (x, type) =>
       match row.output x with | .name y => [(.name y, scope, type)] | .value _ => [])

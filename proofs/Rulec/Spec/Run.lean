@@ -111,45 +111,45 @@ inductive RowSet.Beats (set : RowSet) : Row → Row → Prop
   | directly {a b} : a.outranks b → set.Beats a b
   | through {a b c} : b ∈ set.rows → set.Beats a b → set.Beats b c → set.Beats a c
 
-/-! ### Steps -/
+/-! ### Items -/
 
-def Step.matching (env : Env) : Step → List Row
+def Item.matching (env : Env) : Item → List Row
   | .define _ => []
   | .set s => s.rows.filter (·.matches env)
 
-/-- What a step binds, given its matching rows. The first one fires; a gap binds nothing. -/
-def Step.values (env : Env) : Step → List Row → List (String × Value)
+/-- What a item binds, given its matching rows. The first one fires; a gap binds nothing. -/
+def Item.values (env : Env) : Item → List Row → List (String × Value)
   | .define d, _ => [(d.name, d.expr.eval env)]
   | .set s, row :: _ => s.outputs.map fun (x, _) => (x, (row.output x).eval env)
   | .set _, [] => []
 
-/-- A step was run on `env`, and `rows` matched. -/
+/-- A item was run on `env`, and `rows` matched. -/
 structure Visit where
-  step : Step
+  item : Item
   env : Env
   rows : List Row
 
-def runSteps : List Step → Env → Env × List Visit
+def runItems : List Item → Env → Env × List Visit
   | [], env => (env, [])
-  | step :: rest, env =>
-    let rows := step.matching env
-    let later := runSteps rest (extend env (step.values env rows))
-    (later.1, ⟨step, env, rows⟩ :: later.2)
+  | item :: rest, env =>
+    let rows := item.matching env
+    let later := runItems rest (extend env (item.values env rows))
+    (later.1, ⟨item, env, rows⟩ :: later.2)
 
-/-! ### Walking the elements. An item is the `Env` that the steps of one element leave. -/
+/-! ### Walking the elements. Here an element is the `Env` that its items leave. -/
 
 /-- Why a call has no answer. -/
 inductive Refusal | input | contradiction | noArm
   deriving DecidableEq
 
-def Tally.value (t : Tally) (items : List Env) : Rat :=
+def Tally.value (t : Tally) (elements : List Env) : Rat :=
   match t.counted with
-  | some v => (items.countP fun item => item t.column = v : Nat)
-  | none => (items.map fun item => (item t.column).number).sum
+  | some v => (elements.countP fun element => element t.column = v : Nat)
+  | none => (elements.map fun element => (element t.column).number).sum
 
-def Tally.admits (t : Tally) (items : List Env) : Bool :=
-  t.low ≤ t.value items && t.value items ≤ t.high
-    && (t.counted.isNone || (items.length : Rat) ≤ t.high)
+def Tally.admits (t : Tally) (elements : List Env) : Bool :=
+  t.low ≤ t.value elements && t.value elements ≤ t.high
+    && (t.counted.isNone || (elements.length : Rat) ≤ t.high)
 
 def Fold.finish (f : Fold) (env : Env) (taken : Option Value) (kept : Option (Value × Rat)) : Value :=
   f.exhausted.eval (extend env [("held", taken.getD ((kept.map (·.1)).getD (f.empty.eval env)))])
@@ -157,31 +157,31 @@ def Fold.finish (f : Fold) (env : Env) (taken : Option Value) (kept : Option (Va
 def Fold.loop (f : Fold) (env : Env) (taken : Option Value) (kept : Option (Value × Rat)) :
     List Env → Except Refusal Value
   | [] => .ok (f.finish env taken kept)
-  | item :: rest =>
-    match f.arms.lookup (item f.column) with
+  | element :: rest =>
+    match f.arms.lookup (element f.column) with
     | none => .error .noArm
     | some .next => f.loop env taken kept rest
     | some .stop => .ok (f.finish env taken kept)
-    | some (.stopWith e) => .ok (e.eval item)
+    | some (.stopWith e) => .ok (e.eval element)
     | some (.take unique e) =>
       if unique && taken.isSome then .error .contradiction
-      else f.loop env (some (taken.getD (e.eval item))) kept rest
+      else f.loop env (some (taken.getD (e.eval element))) kept rest
     | some (.keepMax e key) =>
-      let k := (key.eval item).number
-      f.loop env taken (if kept.all (·.2 < k) then some (e.eval item, k) else kept) rest
+      let k := (key.eval element).number
+      f.loop env taken (if kept.all (·.2 < k) then some (e.eval element, k) else kept) rest
 
-def Walk.values (env : Env) (items : List Env) : Walk → Except Refusal (List (String × Value))
+def Walk.values (env : Env) (elements : List Env) : Walk → Except Refusal (List (String × Value))
   | .tallies all =>
-    if all.all (·.admits items) then .ok (all.map fun t => (t.name, .num (t.value items)))
+    if all.all (·.admits elements) then .ok (all.map fun t => (t.name, .num (t.value elements)))
     else .error .input
   | .fold f =>
-    if items.isEmpty then .ok [(f.name, f.empty.eval env)]
-    else (f.loop env none none items).map fun v => [(f.name, v)]
+    if elements.isEmpty then .ok [(f.name, f.empty.eval env)]
+    else (f.loop env none none elements).map fun v => [(f.name, v)]
 
 /-- No element after this one is visited. -/
-def Walk.stopsAt (item : Env) : Walk → Bool
+def Walk.stopsAt (element : Env) : Walk → Bool
   | .tallies _ => false
-  | .fold f => f.arms.lookup (item f.column) matches some .stop | some (.stopWith _)
+  | .fold f => f.arms.lookup (element f.column) matches some .stop | some (.stopWith _)
 
 /-! ### Calls -/
 
@@ -201,7 +201,7 @@ def Rule.enter (rule : Rule) (env element : Env) : Env :=
   extend env (rule.fields.map fun d => (d.name, element d.name))
 
 structure Outcome where
-  /-- Every step that ran, in order. -/
+  /-- Every item that ran, in order. -/
   visits : List Visit
   /-- The final values, from which `Output.value` reads the answer. -/
   result : Except Refusal Env
@@ -220,7 +220,7 @@ def Rule.runWith (rule : Rule) (phase : Phase → Env → Env × List Visit) (ca
   else ⟨[], .error .input⟩
 
 def Rule.run (rule : Rule) : Call → Outcome :=
-  rule.runWith fun phase => runSteps (rule.steps phase)
+  rule.runWith fun phase => runItems (rule.items phase)
 
 def Output.value (o : Output) (env : Env) : Value :=
   match o.rounding, env o.source with

@@ -143,14 +143,14 @@ def Expr.operandsAgree (scope : Scope) : Expr → Bool
   | .allocate t c s =>
     [t, c, s].all (fun x => !(scope.get x).type.optional && (scope.get x).type.kind.numeric)
       && (scope.get c).type.agrees (scope.get s).type
-  | .remap x pairs target =>
-    let source := (scope.get x).type
-    source.kind matches .enum .. && !target.kind.ordered
-      && source.values.all fun v => target.admits ((pairs.lookup v).getD .absent)
+  | .remap x pairs image =>
+    let operand := (scope.get x).type
+    operand.kind matches .enum .. && !image.kind.ordered
+      && operand.values.all fun v => image.admits ((pairs.lookup v).getD .absent)
 
 def Expr.wellTyped (scope : Scope) (e : Expr) : Bool := e.parts.all (·.operandsAgree scope)
 
-/-! ### Steps -/
+/-! ### Items -/
 
 def Decl.static (d : Decl) : Static := { type := d.type, extent := ⟨d.low, d.high, d.step.den⟩ }
 
@@ -174,7 +174,7 @@ def RowSet.static (set : RowSet) (scope : Scope) (column : String) (type : Ty) :
     | .value w => v = w
     | .name x => (scope.get x).possible v && row.cells.all fun (y, cell) => y ≠ x || cell.accepts v
 
-def Step.statics (scope : Scope) : Step → List (String × Static)
+def Item.statics (scope : Scope) : Item → List (String × Static)
   | .define d => [(d.name, d.static scope)]
   | .set s => s.outputs.map fun (x, type) => (x, s.static scope x type)
 
@@ -191,17 +191,18 @@ def Row.wellTyped (scope : Scope) (outputs : List (String × Ty)) (row : Row) : 
   row.cells.all (fun (x, cell) => (scope x).any (cell.suits ·.type))
     && outputs.all fun (x, type) => (row.output x).suits scope type
 
-def Step.wellTyped (scope : Scope) : Step → Bool
+def Item.wellTyped (scope : Scope) : Item → Bool
   | .define d => d.expr.wellTyped scope && (d.expr.type scope).defines d.type
   | .set s => s.rows.all (·.wellTyped scope s.outputs)
 
-/-! ### Walks. `outer` is the scope before the walk, and `inner` that of an item. -/
+/-! ### Walks. `outer` is the scope before the walk, and `inner` that of an element. -/
 
 def Tally.static (t : Tally) (inner : Scope) : Static :=
   { type := t.type, extent := ⟨t.low, t.high, if t.counted.isSome then 1 else (inner.get t.column).extent.scale⟩ }
 
 def Tally.wellTyped (t : Tally) (inner : Scope) : Bool :=
-  0 ≤ t.low && (t.counted.isSome || t.type.tax = (inner.get t.column).type.tax) && (inner t.column).any fun (column : Static) => match t.counted with
+  0 ≤ t.low && (t.counted.isSome || t.type.tax = (inner.get t.column).type.tax)
+    && (inner t.column).any fun (column : Static) => match t.counted with
     | some v => t.type.kind = .number && v ∈ column.type.values
     | none => column.type.fills t.type && column.type.kind.numeric && !column.type.optional
         && (0 : Rat) ≤ column.extent.low
@@ -213,16 +214,17 @@ def Fold.stopped (f : Fold) : List Expr := f.arms.filterMap fun | (_, .stopWith 
 
 def Fold.keys (f : Fold) : List Expr := f.arms.filterMap fun | (_, .keepMax _ key) => some key | _ => none
 
-def Fold.held (f : Fold) (outer inner : Scope) : Static :=
+/-- What is known of the accumulator, which `exhausted` reads as `held`. -/
+def Fold.accumulator (f : Fold) (outer inner : Scope) : Static :=
   { type := f.type, extent := .hullOf (f.empty.extent outer :: f.stored.map (·.extent inner)) }
 
 /-- The scope of `exhausted`. -/
-def Fold.closing (f : Fold) (outer inner : Scope) : Scope := outer.add [("held", f.held outer inner)]
+def Fold.closing (f : Fold) (outer inner : Scope) : Scope := outer.add [("held", f.accumulator outer inner)]
 
 /-- The scope of `exhausted` for each value that `held` can be, whose tax flag it keeps. -/
 def Fold.closings (f : Fold) (outer inner : Scope) : List Scope :=
-  (f.empty.type outer :: f.stored.map (·.type inner)).map fun source =>
-    outer.add [("held", { type := { f.type with tax := f.type.tax.or source.tax } })]
+  (f.empty.type outer :: f.stored.map (·.type inner)).map fun operand =>
+    outer.add [("held", { type := { f.type with tax := f.type.tax.or operand.tax } })]
 
 /-- The expressions that can give the answer, each with its scope. -/
 def Fold.answers (f : Fold) (outer inner : Scope) : List (Expr × Scope) :=
@@ -257,30 +259,30 @@ def Output.wellTyped (o : Output) (scope : Scope) : Bool :=
 
 def Scope.declare (scope : Scope) (decls : List Decl) : Scope := scope.add (decls.map fun d => (d.name, d.static))
 
-def Scope.after (scope : Scope) : List Step → Scope
+def Scope.after (scope : Scope) : List Item → Scope
   | [] => scope
-  | step :: rest => (scope.add (step.statics scope)).after rest
+  | item :: rest => (scope.add (item.statics scope)).after rest
 
-/-- Each step, with the scope that it is read in. -/
-def Scope.along (scope : Scope) : List Step → List (Step × Scope)
+/-- Each item, with the scope that it is read in. -/
+def Scope.along (scope : Scope) : List Item → List (Item × Scope)
   | [] => []
-  | step :: rest => (step, scope) :: (scope.add (step.statics scope)).along rest
+  | item :: rest => (item, scope) :: (scope.add (item.statics scope)).along rest
 
 def Rule.inputScope (rule : Rule) : Scope := Scope.declare (fun _ => none) rule.inputs
-def Rule.outerScope (rule : Rule) : Scope := rule.inputScope.after (rule.steps .before)
-def Rule.innerScope (rule : Rule) : Scope := (rule.outerScope.declare rule.fields).after (rule.steps .each)
+def Rule.outerScope (rule : Rule) : Scope := rule.inputScope.after (rule.items .before)
+def Rule.innerScope (rule : Rule) : Scope := (rule.outerScope.declare rule.fields).after (rule.items .each)
 def Rule.walkedScope (rule : Rule) : Scope := rule.outerScope.add (rule.walk.statics rule.outerScope rule.innerScope)
-def Rule.finalScope (rule : Rule) : Scope := rule.walkedScope.after (rule.steps .after)
+def Rule.finalScope (rule : Rule) : Scope := rule.walkedScope.after (rule.items .after)
 
-def Rule.scopedSteps (rule : Rule) : List (Step × Scope) :=
-  rule.inputScope.along (rule.steps .before)
-    ++ (rule.outerScope.declare rule.fields).along (rule.steps .each)
-    ++ rule.walkedScope.along (rule.steps .after)
+def Rule.scopedItems (rule : Rule) : List (Item × Scope) :=
+  rule.inputScope.along (rule.items .before)
+    ++ (rule.outerScope.declare rule.fields).along (rule.items .each)
+    ++ rule.walkedScope.along (rule.items .after)
 
 /-- Every name is bound before it is read, and units agree everywhere. -/
 structure Rule.WellTyped (rule : Rule) : Prop where
   constraints : ∀ c ∈ rule.constraints, c.expr.wellTyped rule.inputScope
-  steps : ∀ s ∈ rule.scopedSteps, s.1.wellTyped s.2
+  items : ∀ s ∈ rule.scopedItems, s.1.wellTyped s.2
   walk : rule.walk.wellTyped rule.outerScope rule.innerScope
   outputs : ∀ o ∈ rule.outputs, o.wellTyped rule.finalScope
 

@@ -48,7 +48,7 @@ inductive Expr
   | compare (op : Cmp) (a b : Expr)
   | round (mode : Mode) (a : Expr) (grid : Rat) (gridType : Ty) (gridScale : Nat)
   | allocate (total part whole : String)
-  | remap (x : String) (pairs : List (Value × Value)) (target : Ty)
+  | remap (x : String) (pairs : List (Value × Value)) (image : Ty)
 
 inductive Cell
   | oneOf (values : List Value)
@@ -61,7 +61,7 @@ inductive OutCell | value (v : Value) | name (x : String)
   deriving DecidableEq
 
 structure Row where
-  /-- Its place in the order in which the rows of its set are tried, from 0. -/
+  /-- Its position in the order in which the rows of its set are tried, from 0. -/
   index : Nat
   table : String
   number : Nat
@@ -91,7 +91,8 @@ structure Definition where
   /-- Whether it gives an applied rule one of its inputs. -/
   binding : Bool := false
 
-inductive Step | define (d : Definition) | set (s : RowSet)
+/-- What binds names in a rule, other than its walk. A certificate lists these among its `steps`. -/
+inductive Item | define (d : Definition) | set (s : RowSet)
 
 /-- A `count` of the elements whose column is `counted`, or else a `sum` of the column. -/
 structure Tally where
@@ -129,7 +130,7 @@ structure Constraint where
   op : Cmp
   right : String
 
-/-- Steps run before the elements are walked, for each element, or after the walk. -/
+/-- Items run before the elements are walked, for each element, or after the walk. -/
 inductive Phase | before | each | after
   deriving DecidableEq
 
@@ -137,7 +138,7 @@ structure Rule where
   inputs : List Decl
   fields : List Decl
   constraints : List Constraint
-  steps : Phase → List Step
+  items : Phase → List Item
   walk : Walk
   outputs : List Output
 

@@ -1,6 +1,6 @@
 import Recheck.Decode.Terms
 
-/-! Declarations and steps, from their JSON. -/
+/-! Reads a certificate's declarations and its `steps`, which are the items of its rule. -/
 
 namespace Recheck
 
@@ -15,7 +15,8 @@ structure Table where
   overrides : List (String × Option Nat)
   rows : List Row
 
-inductive Body | step (step : Step) (evidence : Evidence) | tally (t : Tally) | fold (f : Fold) (evidence : Option Evidence)
+inductive Body
+  | item (item : Item) (evidence : Evidence) | tally (t : Tally) | fold (f : Fold) (evidence : Option Evidence)
 
 /-- One of the certificate's `steps`. -/
 structure Entry where
@@ -52,7 +53,7 @@ def readExtent : Json → Check (Rat × Rat × Nat)
 
 def readDefinition (enums : Enums) (binding : Bool) (json : Json) : Check Body := do
   let type ← json.read "type" (readType enums)
-  return .step
+  return .item
     (.define {
       name := ← json.read "name" readName, type, expr := ← json.read "expression" (readExpr enums type)
       claim := ← json.read "claim" (orNull readRange), binding })
@@ -88,7 +89,7 @@ def readRowSet (enums : Enums) (signature : Signature) (json : Json) : Check (Bo
   let name := (← need tables.head? "rows" "a set has no table").name
   let rows := (tables.reverse.flatMap (·.rows)).zipIdx.map fun (row, index) => { row with index }
   let evidence := { tree := ← json.read "tree" readTree, reach := ← json.read "reach" (asList (readReach signature)) }
-  return (.step (.set { name, outputs, rows }) evidence, tables)
+  return (.item (.set { name, outputs, rows }) evidence, tables)
 
 def readTally (enums : Enums) (counts : Bool) (json : Json) : Check Tally := do
   let (low, high) ← json.read "range" readRange

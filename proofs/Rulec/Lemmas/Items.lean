@@ -2,7 +2,7 @@ import Rulec.Lemmas.Definition
 import Rulec.Lemmas.RowSet
 import Rulec.Lemmas.Walk
 
-/-! Inputs, a phase's steps and outputs: each keeps the model in step with the call. -/
+/-! Inputs, the items of a phase and outputs each extend the model so that the call still satisfies it. -/
 
 namespace Rulec
 
@@ -63,8 +63,8 @@ theorem Output.safe {o : Output} (ok : o.check slots m = .ok m') (hold : slots.H
   · simp only [rounding] at ok; unpack ok
     obtain ⟨value, holds⟩ := Output.value_present typed hold rounding present
     have fits := List.all_eq_true.mp (List.all_eq_true.mp ok.1.1 _ (Expr.self_mem_parts _))
-    have source := (hold.scope.get (Output.rounds typed hold.scope rounding).1).1
-    refine ⟨_, value, (holds.static.2 _ value).fits ?_, Expr.fitTogether (b := ⟨grid, grid, grid.den⟩) source.2
+    have operand := (hold.scope.get (Output.rounds typed hold.scope rounding).1).1
+    refine ⟨_, value, (holds.static.2 _ value).fits ?_, Expr.fitTogether (b := ⟨grid, grid, grid.den⟩) operand.2
       (by rintro q ⟨⟩; exact Extent.holds_point (.den _)) (fits _ (.tail _ (.head _)))⟩
     simpa only [Expr.extent, Slots.scope_get, Output.slot] using fits _ (.head _)
 
@@ -126,18 +126,19 @@ theorem checkAllocations_sound {ev first all t c s} (state : State slots m env P
   obtain ⟨⟨free, typed⟩, ok⟩ := ok ((t, c, s), k) (List.mem_zipIdx_iff_getElem?.mpr found)
   exact ⟨free, checkAllocation_sound state ok typed⟩
 
-theorem Fold.allocates {f : Fold} {inner ev items} (ok : (Walk.fold f).checkAllocations slots inner m ev = .ok ())
-    (state : State slots m env P) (each : ∀ item ∈ items, ∃ Q, State inner m item Q) : f.Allocates env items := by
+theorem Fold.allocates {f : Fold} {inner ev elements} (ok : (Walk.fold f).checkAllocations slots inner m ev = .ok ())
+    (state : State slots m env P) (each : ∀ element ∈ elements, ∃ Q, State inner m element Q) :
+    f.Allocates env elements := by
   rw [Walk.checkAllocations] at ok; unpack ok
   refine ⟨fun t c s mem => (checkAllocations_sound state ok.2 (List.mem_append_left _ mem)).2, fun v t c s mem => ?_,
-    fun item listed e inArm t c s mem =>
-      (checkAllocations_sound (each item listed).choose_spec ok.1 (List.mem_flatMap.mpr ⟨e, mem_arms inArm, mem⟩)).2⟩
+    fun element listed e inArm t c s mem =>
+      (checkAllocations_sound (each element listed).choose_spec ok.1 (List.mem_flatMap.mpr ⟨e, mem_arms inArm, mem⟩)).2⟩
   obtain ⟨free, can⟩ := checkAllocations_sound state ok.2 (List.mem_append_right _ mem)
   have same x (mem : x ∈ [t, c, s]) : extend env [("held", v)] x = env x := by
     simp [extend, List.lookup, beq_false_of_ne fun is : x = "held" => free (is ▸ mem)]
   rwa [same t (by simp), same c (by simp), same s (by simp)]
 
-/-! ### Steps -/
+/-! ### Items -/
 
 theorem State.declare {ι} (state : State slots m env P) (items : List ι) (name : ι → String)
     (slot : ι → Slot) (value : ι → Value)
@@ -151,64 +152,64 @@ theorem State.declare {ι} (state : State slots m env P) (items : List ι) (name
     fun i mem σ _ (is : σ (name i) = _) => Variable.holds_plain (is ▸ (new i mem).1.mem_domain)).mono ?_)
   exact fun σ known => ⟨⟨⟨known.1.1, known.2⟩, known.1.2⟩, known.2⟩
 
-theorem Step.check_static {step : Step} {ev bound} (ok : step.check ev slots m = .ok (bound, m')) :
-    step.wellTyped slots.scope = true ∧ (slots.add bound).scope = slots.scope.add (step.statics slots.scope) := by
+theorem Item.check_static {item : Item} {ev bound} (ok : item.check ev slots m = .ok (bound, m')) :
+    item.wellTyped slots.scope = true ∧ (slots.add bound).scope = slots.scope.add (item.statics slots.scope) := by
   rw [Slots.scope_add]
-  cases step with
+  cases item with
   | define d =>
-    rw [Step.check, Definition.check] at ok; unpack ok
+    rw [Item.check, Definition.check] at ok; unpack ok
     obtain ⟨-, typed, -, -, -, _, -, -, -, rfl, -⟩ := ok
     exact ⟨typed, rfl⟩
   | set s =>
-    rw [Step.check, RowSet.check] at ok; unpack ok
+    rw [Item.check, RowSet.check] at ok; unpack ok
     obtain ⟨typed, -, -, -, _, -, _, -, _, -, -, rfl, -⟩ := ok
     exact ⟨List.all_eq_true.mpr fun row mem => (typed row mem).2.1, by
       rw [RowSet.columns, List.map_map, List.map_map]; rfl⟩
 
-theorem checkSteps_static {steps} (ok : checkSteps slots m steps = .ok (slots', m')) :
-    slots'.scope = slots.scope.after (steps.map (·.1)) ∧ ∀ s ∈ slots.scope.along (steps.map (·.1)),
+theorem checkItems_static {items} (ok : checkItems slots m items = .ok (slots', m')) :
+    slots'.scope = slots.scope.after (items.map (·.1)) ∧ ∀ s ∈ slots.scope.along (items.map (·.1)),
         s.1.wellTyped s.2 = true := by
-  induction steps generalizing slots m with
+  induction items generalizing slots m with
   | nil => cases ok; exact ⟨rfl, List.forall_mem_nil _⟩
   | cons entry rest ih =>
-    rw [checkSteps] at ok; unpack ok
+    rw [checkItems] at ok; unpack ok
     obtain ⟨⟨bound, model⟩, first, -, ok⟩ := ok
-    obtain ⟨typed, scope⟩ := Step.check_static first
+    obtain ⟨typed, scope⟩ := Item.check_static first
     have later := ih ok
     rw [scope] at later
     exact ⟨later.1, List.forall_mem_cons.mpr ⟨typed, later.2⟩⟩
 
-/-- What the checks establish about one run of one step. -/
-structure Visit.Checked (visit : Visit) (steps : List (Step × Evidence)) (scopes : List (Step × Scope)) : Prop where
-  rows : visit.rows = visit.step.matching visit.env
-  safe : ∃ scope, (visit.step, scope) ∈ scopes ∧ scope.Holds visit.env ∧ visit.step.Safe scope visit.env
-  decided : ∀ set, visit.step = .set set → ∃ ev, (.set set, ev) ∈ steps ∧ set.Decides ev visit.rows
+/-- What the checks establish about one run of one item. -/
+structure Visit.Checked (visit : Visit) (items : List (Item × Evidence)) (scopes : List (Item × Scope)) : Prop where
+  rows : visit.rows = visit.item.matching visit.env
+  safe : ∃ scope, (visit.item, scope) ∈ scopes ∧ scope.Holds visit.env ∧ visit.item.Safe scope visit.env
+  decided : ∀ set, visit.item = .set set → ∃ ev, (.set set, ev) ∈ items ∧ set.Decides ev visit.rows
 
-theorem checkSteps_sound {steps all scopes} (state : State slots m env P)
-    (ok : checkSteps slots m steps = .ok (slots', m'))
-    (listed : steps ⊆ all) (along : slots.scope.along (steps.map (·.1)) ⊆ scopes) :
-    State slots' m' (runSteps (steps.map (·.1)) env).1 P ∧ ∀ visit ∈ (runSteps (steps.map (·.1)) env).2,
+theorem checkItems_sound {items all scopes} (state : State slots m env P)
+    (ok : checkItems slots m items = .ok (slots', m'))
+    (listed : items ⊆ all) (along : slots.scope.along (items.map (·.1)) ⊆ scopes) :
+    State slots' m' (runItems (items.map (·.1)) env).1 P ∧ ∀ visit ∈ (runItems (items.map (·.1)) env).2,
         visit.Checked all scopes := by
-  induction steps generalizing slots m env with
+  induction items generalizing slots m env with
   | nil => cases ok; exact ⟨state, List.forall_mem_nil _⟩
   | cons entry rest ih =>
-    obtain ⟨step, ev⟩ := entry
-    rw [checkSteps] at ok; unpack ok
+    obtain ⟨item, ev⟩ := entry
+    rw [checkItems] at ok; unpack ok
     obtain ⟨⟨bound, model⟩, first, -, ok⟩ := ok
-    rw [List.map_cons, Scope.along, ← (Step.check_static first).2, List.cons_subset] at along
+    rw [List.map_cons, Scope.along, ← (Item.check_static first).2, List.cons_subset] at along
     rw [List.cons_subset] at listed
-    have ⟨next, safe, decides⟩ : State (slots.add bound) model (extend env (step.values env (step.matching env))) P
-        ∧ step.Safe slots.scope env ∧ ∀ set, step = .set set → set.Decides ev (step.matching env) := by
-      cases step with
+    have ⟨next, safe, decides⟩ : State (slots.add bound) model (extend env (item.values env (item.matching env))) P
+        ∧ item.Safe slots.scope env ∧ ∀ set, item = .set set → set.Decides ev (item.matching env) := by
+      cases item with
       | define d =>
-        rw [Step.check] at first
+        rw [Item.check] at first
         have sound := Definition.check_sound state first; exact ⟨sound.1, sound.2, by rintro _ ⟨⟩⟩
       | set s =>
-        rw [Step.check] at first
+        rw [Item.check] at first
         have sound := RowSet.check_sound state first; exact ⟨sound.1, sound.2.1, by rintro _ ⟨⟩; exact sound.2.2⟩
     have later := ih next ok listed.2 along.2
     exact ⟨later.1, List.forall_mem_cons.mpr
-      ⟨⟨rfl, ⟨_, along.1, state.hold.scope, safe⟩, fun set (is : step = _) => ⟨ev, is ▸ listed.1, decides set is⟩⟩,
+      ⟨⟨rfl, ⟨_, along.1, state.hold.scope, safe⟩, fun set (is : item = _) => ⟨ev, is ▸ listed.1, decides set is⟩⟩,
         later.2⟩⟩
 
 end Rulec
