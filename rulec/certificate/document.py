@@ -6,8 +6,9 @@ from typing import Any
 from rulec.certificate.parts import cell_json, expression_json, range_json, type_json, value_json
 from rulec.core.codec import to_json
 from rulec.core.extents import Extent, extents
-from rulec.core.rule import Count, Definition, Fold, Input, Item, Machine, Output, Rule, Tally
+from rulec.core.rule import Count, Definition, Fold, Input, Item, Machine, Output, Tally
 from rulec.core.tables import DefinitionSet, Table
+from rulec.origin.written import Origin, WrittenRule, WrittenTable
 from rulec.prove import Evidence, MachineEvidence
 
 FORMAT_VERSION = 1
@@ -15,18 +16,21 @@ FORMAT_VERSION = 1
 _Object = dict[str, Any]
 
 
-def certify(rule: Rule, evidence: Evidence) -> bytes:
+def certify(rule: WrittenRule, evidence: Evidence) -> bytes:
     known, walk = extents(rule), rule.elements
     document = {
         "format": "rulec-certificate",
         "version": FORMAT_VERSION,
-        "rule": {"name": rule.name, "version": rule.version, "sha256": evidence.sha256},
+        "rule": {"name": rule.name, "version": rule.origin.version, "sha256": evidence.sha256},
         "enums": {enum.name: enum.names for enum in rule.enums},
-        "groups": {group.name: group.members for group in rule.groups},
+        "groups": {group.name: group.members for group in rule.origin.groups},
         "inputs": [_input(given) for given in rule.inputs],
         "elements": walk and {"name": walk.name, "fields": [_input(f) for f in walk.fields]},
         "constraints": [[c.left, c.op, c.right] for c in rule.constraints],
-        "steps": [_step(step, known, evidence) | {"phase": phase} for phase, step in rule.phases()],
+        "steps": [
+            _step(step, known, rule.origin, evidence) | {"phase": phase}
+            for phase, step in rule.phases()
+        ],
         "outputs": [_output(output) for output in rule.outputs],
         "contracts": evidence.contracts,
         "machine": rule.machine and evidence.machine and _machine(rule.machine, evidence.machine),
@@ -52,32 +56,37 @@ def _output(output: Output) -> _Object:
     }
 
 
-def _step(step: Item, known: Mapping[str, Extent], evidence: Evidence) -> _Object:
+def _step(step: Item, known: Mapping[str, Extent], origin: Origin, evidence: Evidence) -> _Object:
     if isinstance(step, DefinitionSet):
         return {
             "step": "set",
             "outputs": [{"name": c.name, "type": type_json(c.type)} for c in step.outputs],
-            "tables": [_table(table, evidence.lines[table.name]) for table in step.tables],
+            "tables": [
+                _table(table, origin.tables[table.name], evidence.lines[table.name])
+                for table in step.tables
+            ],
             "tree": evidence.sets[step.name].tree,
             "reach": evidence.sets[step.name].reach,
         }
     named = {"name": step.name, "type": type_json(step.type)}
     if isinstance(step, Definition):
-        return {"step": step.keyword} | named | _definition(step, known, evidence)
+        return {"step": step.keyword} | named | _definition(step, known, origin, evidence)
     if isinstance(step, Tally):
         return {"step": "count" if isinstance(step, Count) else "sum"} | named | _tally(step)
     proofs = evidence.definitions[step.name]
     return {"step": "fold"} | named | _fold(step) | ({"proofs": proofs} if proofs else {})
 
 
-def _definition(item: Definition, known: Mapping[str, Extent], evidence: Evidence) -> _Object:
+def _definition(
+    item: Definition, known: Mapping[str, Extent], origin: Origin, evidence: Evidence
+) -> _Object:
     # The range of an optional value has no form as a claim.
     claim, proofs = item.claim, evidence.definitions[item.name]
     if item.type.optional:
         claim, proofs = None, {key: proofs[key] for key in proofs if key not in ("below", "above")}
     return {
         "expression": expression_json(item.expression),
-        "applied_by": item.applied_by,
+        "applied_by": origin.applied_by.get(item.name, ""),
         "extent": list(known[item.name]) if item.name in known else None,
         "claim": range_json(claim),
         "proofs": proofs,
@@ -103,22 +112,22 @@ def _fold(fold: Fold) -> _Object:
     return {"column": fold.column, "arms": arms} | ends
 
 
-def _table(table: Table, lines: list[int]) -> _Object:
+def _table(table: Table, written: WrittenTable, lines: list[int]) -> _Object:
     rows = [
         {
             "number": row.number,
-            "label": row.label,
+            "label": written.rows[row.number].label,
             "line": line,
             "cells": [cell_json(cell) for cell in row.cells],
-            "outputs": [value_json(cell.value) for cell in row.outputs],
+            "outputs": [value_json(cell) for cell in row.outputs],
         }
         for row, line in zip(table.rows, lines, strict=True)
     ]
     return {
         "name": table.name,
-        "clause": table.is_clause,
+        "clause": written.is_clause,
         "policy": table.policy,
-        "applied_by": table.applied_by,
+        "applied_by": written.applied_by,
         "inputs": table.inputs,
         "overrides": [[override.table, override.row] for override in table.overrides],
         "rows": rows,

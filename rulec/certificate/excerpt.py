@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from rulec.certificate.document import certify
-from rulec.core.rule import Rule
+from rulec.origin.written import WrittenRule
 from rulec.prove import Evidence, SetEvidence
 
 
@@ -25,7 +25,7 @@ def excerpt(certificate: bytes) -> bytes:
     return msgspec.json.encode({**declared, "types": types, "sets": sets}) + b"\n"
 
 
-def excerpt_of(rule: Rule) -> bytes:
+def excerpt_of(rule: WrittenRule) -> bytes:
     """The excerpt that the rule's certificate would have. It takes no proof to write."""
     tables = [table for group in rule.sets() for table in group.tables]
     lines = {table.name: [0] * len(table.rows) for table in tables}

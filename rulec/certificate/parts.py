@@ -50,11 +50,11 @@ def cell_json(cell: Cell) -> list[Any]:
     match cell:
         case Anything():
             return ["any"]
-        case Members(_, members, negated):
+        case Members(members, negated):
             return ["not" if negated else "in", [value_json(member) for member in members]]
-        case Bounds(_, bounds):
+        case Bounds(bounds):
             return ["bounds", [[bound.op, bound.value] for bound in bounds]]
-        case Prefixes(_, prefixes):
+        case Prefixes(prefixes):
             return ["starts_with", prefixes]
 
 

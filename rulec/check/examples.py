@@ -12,22 +12,22 @@ from rulec.core.types import Value
 from rulec.evaluate import Call, Evaluator, MissingInput, NoRow, Outcome, Refusal
 from rulec.evaluate.spelling import spell_fired, spell_values
 from rulec.evaluate.wire import call_object, outputs_object
+from rulec.origin.written import WrittenRule
 from rulec.prove import Found
 from rulec.prove.findings import run_notes, run_witness
 from rulec.report.finding import Finding, Prose, Span, Witness, say
 from rulec.report.places import Places
 
 
-def check_examples(evaluator: Evaluator, places: Places) -> Iterator[Finding]:
-    for example, span in zip(evaluator.rule.examples, places.examples, strict=True):
+def check_examples(rule: WrittenRule, evaluator: Evaluator, places: Places) -> Iterator[Finding]:
+    for example, span in zip(rule.examples, places.examples, strict=True):
         call = example_call(example)
-        if finding := _fault(evaluator.rule, example, Found(call, evaluator.attempt(call)), span):
+        if finding := _fault(rule, example, Found(call, evaluator.attempt(call)), span):
             yield finding
 
 
-def check_scenarios(evaluator: Evaluator, places: Places) -> Iterator[Finding]:
+def check_scenarios(rule: WrittenRule, evaluator: Evaluator, places: Places) -> Iterator[Finding]:
     """Each scenario stops at its first fault, since later calls would start from a wrong state."""
-    rule = evaluator.rule
     if (machine := rule.machine) is None:
         return
     for scenario, spans in zip(rule.scenarios, places.scenarios, strict=True):
@@ -41,7 +41,7 @@ def check_scenarios(evaluator: Evaluator, places: Places) -> Iterator[Finding]:
                 witness = msgspec.structs.replace(
                     finding.witness, trace=run_witness(rule, run).trace
                 )
-                notes = (*finding.notes, *run_notes(rule, machine, run))
+                notes = (*finding.notes, *run_notes(rule, rule.origin, machine, run))
                 yield msgspec.structs.replace(finding, notes=notes, witness=witness)
                 break
             state = run[-1].outcome.outputs[machine.carry_out]
@@ -55,7 +55,7 @@ def _values(constants: Mapping[str, Constant]) -> dict[str, Value]:
     return {name: constant.value for name, constant in constants.items()}
 
 
-def _fault(rule: Rule, example: Example, found: Found, span: Span) -> Finding | None:
+def _fault(rule: WrittenRule, example: Example, found: Found, span: Span) -> Finding | None:
     call, outcome = found
     inputs, expected = call_object(rule, call), _values(example.expected)
     failure = outcome.failures[0] if outcome.failures else None
@@ -67,7 +67,7 @@ def _fault(rule: Rule, example: Example, found: Found, span: Span) -> Finding | 
     if not notes:
         return None
     if outcome.trace:
-        notes.append(say("The rows that fired: {rows}.", rows=spell_fired(outcome)))
+        notes.append(say("The rows that fired: {rows}.", rows=spell_fired(rule.origin, outcome)))
     actual = outputs_object(rule, outcome.outputs)
     witness = Witness(inputs, outputs=actual, expected=outputs_object(rule, expected))
     span = span.labelled(say("the rule does not give this answer"))

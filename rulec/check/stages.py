@@ -16,6 +16,7 @@ from rulec.core.verdicts import Verdicts
 from rulec.front.syntax import applied_paths, parse
 from rulec.front.types import analyze
 from rulec.front.types.result import Analysis, Callee
+from rulec.origin.written import WrittenRule
 from rulec.prove import Evidence, Space
 from rulec.prove.findings import (
     check_claims,
@@ -33,7 +34,7 @@ from rulec.sources import Cited, check_sources, through_apply
 @dataclass(frozen=True)
 class Checked:
     findings: tuple[Finding, ...]
-    rule: Rule | None = None  # None after an error in syntax or declarations
+    rule: WrittenRule | None = None  # None after an error in syntax or declarations
     verdicts: Verdicts = field(default_factory=Verdicts)
     evidence: Evidence | None = None  # only from a whole check without errors
     remarks: tuple[Prose, ...] = ()  # on what was left undecided or unlisted
@@ -51,6 +52,7 @@ class Checked:
 class _Declared:
     """A rule whose declarations have no error."""
 
+    rule: WrittenRule
     analysis: Analysis
     space: Space
     findings: tuple[Finding, ...]
@@ -75,7 +77,7 @@ def read_rule(data: bytes, read: Reader) -> Checked:
     declared = _declare(data, read, DEFAULT_BUDGET)
     if isinstance(declared, Checked):
         return declared
-    return Checked(declared.findings, declared.space.rule)
+    return Checked(declared.findings, declared.rule)
 
 
 def check(
@@ -84,15 +86,15 @@ def check(
     declared = _declare(data, read, budget)
     if isinstance(declared, Checked):
         return declared
-    space, places, rule = declared.space, declared.analysis.places, declared.space.rule
-    sets = check_sets(space, places, show_shadow)
+    space, places, rule = declared.space, declared.analysis.places, declared.rule
+    sets = check_sets(space, rule.origin, places, show_shadow)
     space.evaluator.guard(sets.verdicts)
-    examples = [*declared.analysis.example_findings, *check_examples(space.evaluator, places)]
+    examples = [*declared.analysis.example_findings, *check_examples(rule, space.evaluator, places)]
     findings = [*declared.findings, *sets.findings, *_by_position(examples)]
-    findings += check_scenarios(space.evaluator, places)
+    findings += check_scenarios(rule, space.evaluator, places)
     machine = None
     if rule.machine and not any(f.code.startswith("E1") and f.code != "E107" for f in findings):
-        of_machine, machine = check_machine(space, rule.machine, sets.verdicts, places)
+        of_machine, machine = check_machine(space, rule.machine, sets.verdicts, rule.origin, places)
         findings += of_machine
     evidence = None
     if not _has_error(findings):
@@ -130,12 +132,12 @@ def _declare(data: bytes, read: Reader, budget: int) -> _Declared | Checked:
         # Intervals that large are not worth reasoning about.
         return Checked(_by_position([*held.findings, *too_large]))
     space = Space(rule, budget=budget)
-    broken, trees = check_claims(space, places)
+    broken, trees = check_claims(space, rule.origin, places)
     analysed = [_explained(finding, space, places) for finding in held.findings]
     findings = _by_position([*analysed, *broken])
     if _has_error(findings):
         return Checked(findings)
-    return _Declared(analysis, space, findings, trees, held.evidence, held.remarks, cited)
+    return _Declared(rule, analysis, space, findings, trees, held.evidence, held.remarks, cited)
 
 
 def _callee(path: str, read: Reader, budget: int) -> tuple[Callee, Cited]:

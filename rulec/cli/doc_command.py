@@ -50,7 +50,7 @@ def command(
     aliases: set[str] = set()
     for path in paths:
         context = _context(path, since)
-        alias = context.rule.alias
+        alias = context.rule.origin.alias
         if out and alias.lower() in aliases:  # some file systems ignore case
             raise click.ClickException(f"{path}: another rule here has the alias {alias}")
         aliases.add(alias.lower())

@@ -15,11 +15,10 @@ def command(file: Path) -> None:
 
     A call looks like {"in":{"weight":900}}. A refusal is an answer too, so the status stays 0.
     """
-    from rulec.evaluate import Evaluator
     from rulec.evaluate.runner import answer_lines
 
     checked = common.checked_or_exit(file)
     assert checked.rule
-    for answer in answer_lines(Evaluator(checked.rule, checked.verdicts), sys.stdin.buffer):
+    for answer in answer_lines(checked.rule, checked.verdicts, sys.stdin.buffer):
         sys.stdout.buffer.write(f"{answer}\n".encode())
         sys.stdout.buffer.flush()  # the caller may wait for it before sending the next call

@@ -15,8 +15,8 @@ from rulec.targets.header import HEADER_BYTES, alias_in, is_generated
 from rulec.writing import write_all
 
 if TYPE_CHECKING:
-    from rulec.core.rule import Rule
     from rulec.core.verdicts import Verdicts
+    from rulec.origin.written import WrittenRule
 
 _OPTIONAL_VECTORS = ("refused", "traces", "traces.expected")
 _PLAIN_RULE = b"""rule plain
@@ -99,7 +99,7 @@ def command(
 
 def _checked_rules(
     files: tuple[Path, ...], output_format: str
-) -> dict[Path, tuple["Rule", "Verdicts"]]:
+) -> dict[Path, tuple["WrittenRule", "Verdicts"]]:
     """Every rule is checked, and its errors shown, before anything is written."""
     rules, status = {}, 0
     for path in common.expand_files(files):
@@ -116,7 +116,7 @@ def _checked_rules(
 
 
 def _plan(
-    rules: dict[Path, tuple["Rule", "Verdicts"]],
+    rules: dict[Path, tuple["WrittenRule", "Verdicts"]],
     targets: list[str],
     extras: tuple[str, ...],
     out: Path,
@@ -124,9 +124,9 @@ def _plan(
     """Names are compared without case, as many file systems compare them."""
     aliases: dict[str, Path] = {}
     for path, (rule, _) in rules.items():
-        if (other := aliases.setdefault(rule.alias.lower(), path)) != path:
+        if (other := aliases.setdefault(rule.origin.alias.lower(), path)) != path:
             raise click.ClickException(
-                f"{other} and {path} both have the alias {rule.alias}, so their files would "
+                f"{other} and {path} both have the alias {rule.origin.alias}, so their files would "
                 "overwrite each other; rename one, or give them separate --out folders"
             )
     plan: _Plan = {}
@@ -143,7 +143,11 @@ def _plan(
 
 
 def _files_of(
-    rule: "Rule", verdicts: "Verdicts", targets: list[str], extras: tuple[str, ...], out: Path
+    rule: "WrittenRule",
+    verdicts: "Verdicts",
+    targets: list[str],
+    extras: tuple[str, ...],
+    out: Path,
 ) -> Iterator[tuple[str, bytes | None]]:
     from rulec.lower import lower
 
@@ -151,8 +155,8 @@ def _files_of(
     for target in targets:
         files = target_files(program, target)
         if isinstance(files, Declined):
-            click.echo(f"note: no {target} for {rule.alias}: {files.reason}", err=True)
-            yield from ((name, None) for name in _leftovers(rule.alias, target, out))
+            click.echo(f"note: no {target} for {rule.origin.alias}: {files.reason}", err=True)
+            yield from ((name, None) for name in _leftovers(rule.origin.alias, target, out))
             continue
         wanted = (file for file in files if file.extra is None or file.extra in extras)
         yield from ((f"{target}/{file.path}", file.content) for file in wanted)
@@ -160,7 +164,7 @@ def _files_of(
         from rulec.vectors import build_suite
 
         # One left by an earlier version of the rule would be run against this version's code.
-        absent = dict.fromkeys(f"{rule.alias}.{kind}.jsonl" for kind in _OPTIONAL_VECTORS)
+        absent = dict.fromkeys(f"{rule.origin.alias}.{kind}.jsonl" for kind in _OPTIONAL_VECTORS)
         suite: _Plan = {**absent, **build_suite(rule, verdicts)}
         yield from ((f"vectors/{name}", suite[name]) for name in sorted(suite))
 

@@ -26,7 +26,7 @@ def command(files: tuple[Path, ...], out: Path | None) -> None:
     for path in common.expand_files(files):
         checked = common.checked_or_exit(path)
         assert checked.rule
-        if (alias := checked.rule.alias) in suites:
+        if (alias := checked.rule.origin.alias) in suites:
             raise click.ClickException(f"{path}: another rule here has the alias {alias}")
         suites[alias] = build_suite(checked.rule, checked.verdicts)
     if out is None:

@@ -12,15 +12,15 @@ requests      builds a whole message that shows a fault
 from collections.abc import Callable, Sequence
 
 from rulec.contracts.result import CheckedContracts
-from rulec.core.rule import Rule
 from rulec.front.syntax import tree
+from rulec.origin.written import WrittenRule
 from rulec.report.finding import Finding
 from rulec.report.places import Places
 
 
 def check_contracts(
     file: tree.File,
-    rule: Rule,
+    rule: WrittenRule,
     places: Places,
     analysed: Sequence[Finding],
     read: Callable[[str], bytes],

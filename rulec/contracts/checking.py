@@ -15,10 +15,10 @@ from rulec.contracts.projections import Projected, resolve, span_of
 from rulec.contracts.requirements import Requirements
 from rulec.contracts.result import CheckedContracts
 from rulec.contracts.rows import rows_outside
-from rulec.core.rule import Shape
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, Findings, TooManyFindings
 from rulec.front.syntax.suggestions import nearest
+from rulec.origin.written import Shape
 from rulec.report.finding import say
 from rulec.report.places import Places
 
@@ -94,7 +94,13 @@ class Checker:
         shapes = tuple(
             Shape(s.name.text, s.name.alias, s.kind, s.file.unquoted, s.selector) for s in used
         )
-        self.result.rule = replace(rule, inputs=tuple(inputs.values()), shapes=shapes)
+        where_cells = {
+            given.name.text: given.projection.where.cell.text
+            for given in self._file.inputs
+            if given.projection and given.projection.where
+        }
+        origin = replace(rule.origin, shapes=shapes, where_cells=where_cells)
+        self.result.rule = replace(rule, inputs=tuple(inputs.values()), origin=origin)
         return by_shape
 
     def _contract(self, written: tree.Projection) -> Contract:

@@ -7,7 +7,7 @@ from rulec.contracts.elements import schema_kinds
 from rulec.contracts.ordinals import Path
 from rulec.core.expressions import Absent, Constant, Number, Text, Truth, constant
 from rulec.core.projections import Filter, FilteredKind, Projection
-from rulec.core.rule import Input, Rule
+from rulec.core.rule import Input
 from rulec.core.spelling import spell_type
 from rulec.core.tables import Anything, Bound, Bounds, Cell, Members, Prefixes
 from rulec.core.types import day_text
@@ -15,6 +15,7 @@ from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, covering
 from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.suggestions import nearest
+from rulec.origin.written import WrittenRule
 from rulec.report.finding import Prose, Span, abridged, say
 
 _SUITING = {
@@ -39,7 +40,7 @@ class Projected(NamedTuple):
 
 
 def resolve(
-    rule: Rule, given: Input, written: tree.Projection, contract: Contract
+    rule: WrittenRule, given: Input, written: tree.Projection, contract: Contract
 ) -> tuple[Projection, Path, tuple[Field, ...]]:
     shape, *keys = written.path
     path: Path = ()
@@ -121,13 +122,13 @@ def _named(kind: str) -> Prose:
 
 
 def _words(
-    rule: Rule, given: Input, contract: Contract, path: Path, leaf: Field
+    rule: WrittenRule, given: Input, contract: Contract, path: Path, leaf: Field
 ) -> tuple[tuple[str | int, str], ...]:
     if given.type.kind != "enum":
         first = dict(reversed(leaf.enum))
         aliases = ((name, first[number]) for number, name in leaf.enum if name != first[number])
         return (*first.items(), *aliases)
-    values = rule.enum_of(given.type).values
+    values = rule.origin.enums[given.type.enum].values
     meaning = {value.alias: value.name for value in values} | {v.name: v.name for v in values}
     if not leaf.enum:
         return tuple(meaning.items())
@@ -154,11 +155,11 @@ def _filter(
         for bound, value in bounds:
             if not isinstance(value, Number):
                 raise Fault("E120", bound.value.span, say("`where` compares only numbers"))
-        read = Bounds(cell.text, tuple(Bound(b.op, b.value.number) for b, _ in bounds))
+        read = Bounds(tuple(Bound(b.op, b.value.number) for b, _ in bounds))
     elif cell.kind == "prefixes":
-        read = Prefixes(cell.text, tuple(token.unquoted for token in cell.values))
+        read = Prefixes(tuple(token.unquoted for token in cell.values))
     elif cell.kind != "anything":
-        read = Members(cell.text, tuple(dict.fromkeys(members)), cell.kind == "excluded")
+        read = Members(tuple(dict.fromkeys(members)), cell.kind == "excluded")
     tests_unset = field.may_be_unset and Absent() in members
     default = None if tests_unset else field.default
     if not contract.has_defaults:

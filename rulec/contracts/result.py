@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from rulec.core.rule import Rule
+from rulec.origin.written import WrittenRule
 from rulec.report.finding import Finding, Prose
 
 
 @dataclass
 class CheckedContracts:
-    rule: Rule  # with its shapes and projections
+    rule: WrittenRule  # with its shapes and projections
     findings: list[Finding]  # the analysis's too, since a tied enum turns W111 into E033
     remarks: list[Prose] = field(default_factory=list)
     evidence: list[dict[str, Any]] = field(default_factory=list)

@@ -5,15 +5,15 @@ from functools import cache
 
 from rulec import intsets
 from rulec.contracts.encoded import EncodedShape
-from rulec.core.rule import Rule
 from rulec.core.tables import Anything, Cell, RowId
 from rulec.intsets import IntSet
+from rulec.origin.written import WrittenRule
 from rulec.report.finding import Finding, say
 from rulec.report.places import Places
 
 
 def rows_outside(
-    rule: Rule, encoded: EncodedShape, places: Places, budget: int
+    rule: WrittenRule, encoded: EncodedShape, places: Places, budget: int
 ) -> Iterator[Finding]:
     @cache
     def is_excluded(*tests: tuple[str, Cell]) -> bool:
@@ -26,12 +26,13 @@ def rows_outside(
 
     for table in (table for group in rule.sets() for table in group.tables):
         for row in table.rows:
-            cells = zip(table.inputs, row.cells, strict=True)
+            cells = list(zip(table.inputs, row.cells, strict=True))
             tests = [
                 (n, c) for n, c in cells if n in encoded.inputs and not isinstance(c, Anything)
             ]
             if alone := next(filter(is_excluded, tests), None):
-                code, name, text = "W123", alone[0], alone[1].text
+                code, name = "W123", alone[0]
+                text = rule.origin.row(table.name, row.number).cells[cells.index(alone)]
                 label = say("no request gives {name} a value in `{cell}`", name=name, cell=text)
             elif len(tests) > 1 and is_excluded(*tests):
                 code, names = "W124", ", ".join(name for name, _ in tests)

@@ -33,7 +33,7 @@ def names_read(item: Item) -> list[str]:
         case Count() | Sum() | Fold():
             return [item.column, *in_expressions]
         case DefinitionSet():
-            cells = (cell.value for t in item.tables for row in t.rows for cell in row.outputs)
+            cells = (cell for t in item.tables for row in t.rows for cell in row.outputs)
             return [*item.inputs, *dict.fromkeys(c.name for c in cells if isinstance(c, Ref))]
     assert_never(item)
 
@@ -58,7 +58,7 @@ class Dataflow:
                 self._edges.append((names_read(item), names_bound(item)))
                 continue
             for at, column in enumerate(item.outputs):
-                cells = (row.outputs[at].value for _, row in item.tried())
+                cells = (row.outputs[at] for _, row in item.tried())
                 self._edges.append(([c.name for c in cells if isinstance(c, Ref)], [column.name]))
 
     def downstream(self, names: Iterable[str]) -> set[str]:

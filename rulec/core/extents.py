@@ -93,7 +93,7 @@ def extents(rule: Rule) -> dict[str, Extent]:
                 rows = [row for table in step.tables for row in table.rows]
                 for index, column in enumerate(step.outputs):
                     if column.type.is_ordered:
-                        written = (row.outputs[index].value for row in rows)
+                        written = (row.outputs[index] for row in rows)
                         known[column.name] = hull(_written(value, known) for value in written)
             case Count():
                 known[step.name] = Extent(step.range.low, step.range.high, 1)

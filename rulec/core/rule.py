@@ -1,4 +1,4 @@
-"""A whole rule, with every `apply` expanded and its items in the order in which they run."""
+"""A whole rule: its inputs, the items that compute its outputs, and its claims about them."""
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -6,32 +6,16 @@ from typing import Literal, TypeAlias
 
 from rulec.core.expressions import Constant, Expression, Mode, Order
 from rulec.core.projections import Projection
-from rulec.core.tables import Cell, Citation, Column, DefinitionSet
+from rulec.core.tables import Cell, Column, DefinitionSet
 from rulec.core.types import Node, Type
 
 RESULT = "result"
 """The name of the Definition made from a `result` line. It is reserved, so nothing clashes."""
 
 
-class EnumValue(Node, frozen=True):
-    name: str
-    alias: str
-
-
 class Enum(Node, frozen=True):
     name: str
-    alias: str
-    values: tuple[EnumValue, ...]
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return tuple(value.name for value in self.values)
-
-
-class Group(Node, frozen=True):
-    name: str
-    enum: str
-    members: tuple[str, ...]
+    names: tuple[str, ...]  # of its values
 
 
 class Range(Node, frozen=True):
@@ -45,7 +29,6 @@ class Input(Node, frozen=True):
     """An input, or a field of the list's elements."""
 
     name: str
-    alias: str
     type: Type
     range: Range | None = None  # set for every ordered type, with ends on the type's step
     projection: Projection | None = None
@@ -58,7 +41,6 @@ class Rounding(Node, frozen=True):
 
 class Output(Node, frozen=True):
     name: str
-    alias: str
     type: Type
     value: str  # the name of the value that it reports: its own, or RESULT
     rounding: Rounding | None = None
@@ -75,19 +57,15 @@ class Definition(Node, frozen=True):
 
     keyword: Literal["derive", "define", "result", "binding"]
     name: str
-    alias: str
     type: Type
     expression: Expression
     claim: Range | None = None  # a derive's range, or the callee's range for a binding
-    applied_by: str = ""
-    citation: Citation | None = None
 
 
 class Count(Node, frozen=True):
     """The number of elements whose `column` is `counted`. A call that leaves `range` is refused."""
 
     name: str
-    alias: str
     type: Type
     column: str
     range: Range
@@ -98,7 +76,6 @@ class Sum(Node, frozen=True):
     """The total of `column`, which is never negative. A call that leaves `range` is refused."""
 
     name: str
-    alias: str
     type: Type
     column: str
     range: Range
@@ -140,7 +117,6 @@ class Elements(Node, frozen=True):
     """The list that a caller passes."""
 
     name: str
-    alias: str
     fields: tuple[Input, ...]
 
 
@@ -156,14 +132,6 @@ class Walk(Node, frozen=True):
 
 Phase: TypeAlias = Literal["before", "each", "walk", "after"]
 """When an item runs: before any walk, for each element, as a reduction, or after a walk."""
-
-
-class Application(Node, frozen=True):
-    """An `apply`. Its constraints are the callee's, over its bindings, and must be proved."""
-
-    name: str
-    path: str
-    constraints: tuple[Constraint, ...] = ()
 
 
 class Never(Node, frozen=True):
@@ -201,42 +169,18 @@ class Scenario(Node, frozen=True):
     calls: tuple[Example, ...]
 
 
-class Source(Node, frozen=True):
-    name: str
-    kind: Literal["file", "egov", "ecfr"]
-    locator: str  # a path, or a law's id
-    asof: str = ""
-    url: str = ""
-
-
-class Shape(Node, frozen=True):
-    """A message type from which some input is read."""
-
-    name: str
-    alias: str
-    kind: Literal["jsonschema", "proto"]
-    path: str
-    message: str
-
-
 class Rule(Node, frozen=True):
     name: str
-    alias: str
-    version: str = ""
-    description: str = ""
     enums: tuple[Enum, ...] = ()
-    groups: tuple[Group, ...] = ()
     inputs: tuple[Input, ...] = ()
     constraints: tuple[Constraint, ...] = ()
     elements: Elements | None = None
     body: tuple[Computation | Walk, ...] = ()
     outputs: tuple[Output, ...] = ()
-    applications: tuple[Application, ...] = ()
+    assertions: tuple[Constraint, ...] = ()  # among computed values; they must be proved
     machine: Machine | None = None
     examples: tuple[Example, ...] = ()
     scenarios: tuple[Scenario, ...] = ()
-    sources: tuple[Source, ...] = ()
-    shapes: tuple[Shape, ...] = ()
 
     @property
     def fields(self) -> tuple[Input, ...]:

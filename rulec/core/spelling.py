@@ -13,7 +13,6 @@ from rulec.core.expressions import (
     Round,
 )
 from rulec.core.rule import Range
-from rulec.core.tables import Row
 from rulec.core.types import Type, Value, day_text
 
 
@@ -49,11 +48,6 @@ def spell_type(type_: Type) -> str:
     details = ", ".join(part for part in (type_.unit, type_.tax, step) if part)
     base = type_.enum or type_.kind
     return (f"{base}[{details}]" if details else base) + "?" * type_.optional
-
-
-def spell_row(row: Row) -> str:
-    cells = [*(cell.text for cell in row.cells), *(cell.text for cell in row.outputs)]
-    return f"{row.label} | {' | '.join(cells)} |".lstrip()
 
 
 _BINDING = {"+": 1, "-": 1, "*": 2, "/": 2}

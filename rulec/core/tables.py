@@ -1,7 +1,6 @@
-"""Tables, clauses, and the definition sets that they form.
+"""Tables, their cells, and the definition sets that they form.
 
-Every `text` is the cell as written, with variant symbols, digits and spacing normalised.
-Literals are already converted to the column's unit.
+Every literal is in the unit of its column.
 """
 
 from fractions import Fraction
@@ -12,13 +11,12 @@ from rulec.core.types import Node, Type
 
 
 class Anything(Node, frozen=True):
-    text: str = "-"
+    pass
 
 
 class Members(Node, frozen=True):
-    """Groups are expanded, and `none` is the member Absent."""
+    """`none` is the member Absent."""
 
-    text: str
     members: tuple[Constant, ...]
     negated: bool = False
 
@@ -29,36 +27,23 @@ class Bound(Node, frozen=True):
 
 
 class Bounds(Node, frozen=True):
-    text: str
     bounds: tuple[Bound, ...]
 
 
 class Prefixes(Node, frozen=True):
-    text: str
     prefixes: tuple[str, ...]
 
 
 Cell: TypeAlias = Anything | Members | Bounds | Prefixes
 
 
-class Written(Node, frozen=True):
-    """An output cell."""
-
-    text: str
-    value: Constant | Ref
-
-
-class Citation(Node, frozen=True):
-    source: str
-    fragments: tuple[str, ...] = ()
+OutputCell: TypeAlias = Constant | Ref
 
 
 class Row(Node, frozen=True):
     number: int  # from 1, as written; `except` can leave holes
     cells: tuple[Cell, ...]  # one for each of its table's `inputs`
-    outputs: tuple[Written, ...]  # one for each of its set's `outputs`
-    label: str = ""
-    citation: Citation | None = None
+    outputs: tuple[OutputCell, ...]  # one for each of its set's `outputs`
 
 
 class Override(Node, frozen=True):
@@ -67,24 +52,15 @@ class Override(Node, frozen=True):
 
 
 class Table(Node, frozen=True):
-    """A table, or a clause, which is a table of one row."""
-
     name: str
-    alias: str
     inputs: tuple[str, ...]  # a name may head two columns; both cells must then accept it
     rows: tuple[Row, ...]
     policy: Literal["unique", "first"] = "unique"
     overrides: tuple[Override, ...] = ()
-    is_clause: bool = False
-    applied_by: str = ""  # the `apply` that brought it in
-    citation: Citation | None = None
-    # For each output column, a tax flag that its heading states and its type lacks. Or empty.
-    heading_flags: tuple[str, ...] = ()
 
 
 class Column(Node, frozen=True):
     name: str
-    alias: str
     type: Type
 
 
@@ -94,7 +70,7 @@ class RowId(Node, frozen=True, order=True):
 
 
 class DefinitionSet(Node, frozen=True):
-    """The tables and clauses that define the same names, in source order."""
+    """The tables that define the same names, in written order."""
 
     tables: tuple[Table, ...]
     outputs: tuple[Column, ...]

@@ -17,7 +17,7 @@ from rulec.core.expressions import (
     Round,
 )
 from rulec.core.rule import Count, Definition, Fold, Item, Sum
-from rulec.core.tables import DefinitionSet, Override, Row, Table, Written
+from rulec.core.tables import DefinitionSet, Override, Row, Table
 
 Rename: TypeAlias = Callable[[str], str]
 _Item = TypeVar("_Item", bound=Item)
@@ -98,10 +98,7 @@ def _renamed_table(table: Table, reads: Rename, tables: Rename) -> Table:
 
 
 def _renamed_row(row: Row, reads: Rename) -> Row:
-    if not any(isinstance(cell.value, Ref) for cell in row.outputs):
+    if not any(isinstance(cell, Ref) for cell in row.outputs):
         return row
-    outputs = (
-        Written(name := reads(cell.value.name), Ref(name)) if isinstance(cell.value, Ref) else cell
-        for cell in row.outputs
-    )
-    return replace(row, outputs=tuple(outputs))
+    outputs = (Ref(reads(cell.name)) if isinstance(cell, Ref) else cell for cell in row.outputs)
+    return Row(row.number, row.cells, tuple(outputs))

@@ -5,20 +5,21 @@ from fractions import Fraction
 from functools import cached_property
 
 from rulec.core.expressions import OPPOSITE, Absent, Text
-from rulec.core.rule import Input, Range, Rule, Tally
+from rulec.core.rule import Input, Range, Tally
 from rulec.core.spelling import spell_value
 from rulec.core.tables import Bound, Bounds, Cell, Members
 from rulec.core.types import Type
 from rulec.diff.lists import Totals
 from rulec.diff.product import Side
 from rulec.diff.report import DomainChange, Scope, Undecided
+from rulec.origin.written import WrittenRule
 from rulec.prove import Accepts, Condition, Found, Relates, Space, Unknown
 from rulec.report.finding import Prose, say
 from rulec.versions.interface import differences, interface_of
 from rulec.versions.version import Version, comparable, converted
 
 
-def interface_changes(old: Rule, new: Rule) -> Iterator[DomainChange]:
+def interface_changes(old: WrittenRule, new: WrittenRule) -> Iterator[DomainChange]:
     """What a caller sends or reads differently. A machine's `carry` is listed with the machine."""
     for kind, name, what, *_ in differences(interface_of(old), interface_of(new)):
         if kind != "carry":
@@ -37,8 +38,8 @@ class Excess:
             limits = {given.name: given for given in theirs}
             for given in ours:
                 if given.name in limits and comparable(given.type, limits[given.name].type):
-                    for cell in self._beyond(given, limits[given.name]):
-                        tested = f"{given.name} {cell.text}"
+                    for text, cell in self._beyond(given, limits[given.name]):
+                        tested = f"{given.name} {text}"
                         yield from self._find(
                             "range", given.name, Accepts(given.name, cell), tested
                         )
@@ -53,8 +54,8 @@ class Excess:
         for pair in totals.paired:
             ours, theirs = (total.own for total in (pair if self._side == "old" else pair[::-1]))
             if isinstance(ours, Tally) and isinstance(theirs, Tally):
-                for cell in _outside(ours.range, theirs.range, ours.type):
-                    tested = f"{ours.name} {cell.text}"
+                for text, cell in _outside(ours.range, theirs.range, ours.type):
+                    tested = f"{ours.name} {text}"
                     yield from self._find("list", ours.name, Accepts(ours.name, cell), tested)
         own, longest = self._own.rule.elements, self._other.rule.longest_list()
         if own and longest is not None:  # noqa: SIM102 - two questions
@@ -62,13 +63,13 @@ class Excess:
                 lists = say("lists of more than {length} elements", length=longest)
                 yield DomainChange("list", own.name, self._only_here(lists), self._side)
 
-    def _beyond(self, ours: Input, theirs: Input) -> Iterator[Cell]:
+    def _beyond(self, ours: Input, theirs: Input) -> Iterator[tuple[str, Cell]]:
         if ours.type.optional and not theirs.type.optional:
-            yield Members("none", (Absent(),))
+            yield "none", Members((Absent(),))
         if ours.type.kind == "enum":
             known = self._other.rule.enum_of(theirs.type).names
             if extra := [v for v in self._own.rule.enum_of(ours.type).names if v not in known]:
-                yield Members(", ".join(extra), tuple(map(Text, extra)))
+                yield ", ".join(extra), Members(tuple(map(Text, extra)))
         if ours.range and theirs.range:
             low, high = (
                 converted(end, theirs.type, ours.type)
@@ -103,8 +104,8 @@ def _same_unit(one: Type | None, other: Type | None) -> bool:
     return one.is_ordered and (one.kind, one.unit) == (other.kind, other.unit)
 
 
-def _outside(ours: Range, theirs: Range, type_: Type) -> Iterator[Cell]:
+def _outside(ours: Range, theirs: Range, type_: Type) -> Iterator[tuple[str, Cell]]:
     if ours.low < theirs.low:
-        yield Bounds(f"<{spell_value(theirs.low, type_)}", (Bound("<", theirs.low),))
+        yield f"<{spell_value(theirs.low, type_)}", Bounds((Bound("<", theirs.low),))
     if ours.high > theirs.high:
-        yield Bounds(f">{spell_value(theirs.high, type_)}", (Bound(">", theirs.high),))
+        yield f">{spell_value(theirs.high, type_)}", Bounds((Bound(">", theirs.high),))

@@ -22,7 +22,7 @@ class Rows:
         self.precedence = Precedence(own)
         self.columns = {a.name: b.name for a, b in zip(own.outputs, product.outputs, strict=True)}
         self.written: dict[str, list[Constant | Ref]] = {
-            column.name: [row.outputs[at].value for _, row in product.tried()]
+            column.name: [row.outputs[at] for _, row in product.tried()]
             for at, column in enumerate(product.outputs)
         }
 

@@ -121,7 +121,7 @@ class Product:
             given = next(iter(sides.values()))
             if len(sides) == 2:
                 given = _shared(sides["old"], sides["new"], mark)
-            joined.append(Input(variable, variable, given.type, given.range))
+            joined.append(Input(variable, given.type, given.range))
             self.origins[variable] = Origin(name, given.type, None)
             for side in sides:
                 self.variables[side][name] = variable
@@ -140,7 +140,7 @@ class Product:
         self._to_old[variable] = scale
         scaled = Binary("*", Ref(variable), Literal(Number(scale), _NUMBER))
         name = f"{variable}@old"
-        self._add(Definition("define", name, name, old.type, scaled), phase)
+        self._add(Definition("define", name, old.type, scaled), phase)
         self.variables["old"][old.name] = name
         self.origins[name] = Origin(old.name, old.type, "old")
 
@@ -176,7 +176,7 @@ class Product:
                 return node
             case Binary("*" | "min" | "max") | Round() | Allocate():
                 name = f"@part{len(self._known)}"
-                part = self._add(Definition("define", name, name, _NUMBER, node), phase)
+                part = self._add(Definition("define", name, _NUMBER, node), phase)
                 return Ref(names_bound(part)[0])
         return node
 
@@ -199,17 +199,16 @@ class Product:
 
         elements, walks = None, []
         if any(rule.elements for rule in self.rules.values()):
-            elements = Elements("@list", "@list", fields)
+            elements = Elements("@list", fields)
             reductions = (item for item in self._phases["walk"] if isinstance(item, Reduction))
             walks = [Walk(items("each"), tuple(reductions))]
         # An optional output is rounded too. The result is only asked about where it is present.
         outputs = (
-            Output(f"{o.name}@{side}", "", _NUMBER, self.variables[side][o.value], o.rounding)
+            Output(f"{o.name}@{side}", _NUMBER, self.variables[side][o.value], o.rounding)
             for side, rule in self.rules.items()
             for o in rule.outputs
         )
         return Rule(
-            "product",
             "product",
             inputs=inputs,
             constraints=self._constraints(),
@@ -234,10 +233,10 @@ class Product:
             elif isinstance(step, DefinitionSet):
                 for at, column in enumerate(step.outputs):
                     if column.type.kind == "string":
-                        texts |= {row.outputs[at].value: None for _, row in step.tried()}
+                        texts |= {row.outputs[at]: None for _, row in step.tried()}
         marks = [Literal(text, _STRING) for text in texts if isinstance(text, Text)]
         return [
-            Definition("define", f"@text{at}", "", Type("bool"), Compare("=", mark, mark))
+            Definition("define", f"@text{at}", Type("bool"), Compare("=", mark, mark))
             for at, mark in enumerate(marks)
         ]
 

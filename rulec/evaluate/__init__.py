@@ -1,7 +1,7 @@
 """The reference evaluator: it walks the model with exact fractions, knowing nothing of lowering."""
 
-from rulec.evaluate.calls import Call, Fired, MissingInput, NoRow, Outcome, Refusal
+from rulec.evaluate.calls import Call, MissingInput, NoRow, Outcome, Refusal
 from rulec.evaluate.cells import accepts
 from rulec.evaluate.evaluator import Evaluator
 
-__all__ = ["Call", "Evaluator", "Fired", "MissingInput", "NoRow", "Outcome", "Refusal", "accepts"]
+__all__ = ["Call", "Evaluator", "MissingInput", "NoRow", "Outcome", "Refusal", "accepts"]

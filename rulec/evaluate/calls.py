@@ -12,16 +12,6 @@ class Call(NamedTuple):
     elements: tuple[dict[str, Value], ...] = ()
 
 
-class Fired(NamedTuple):
-    table: str
-    row: int
-    label: str
-
-    @property
-    def id(self) -> RowId:
-        return RowId(self.table, self.row)
-
-
 class Refusal(Exception):
     """The rule gives this call no answer."""
 
@@ -57,9 +47,9 @@ class Outcome:
     values: Values  # by name, before any output's rounding
     element_values: list[Values] = field(default_factory=list)  # `values` as each element saw them
     outputs: dict[str, Value] = field(default_factory=dict)
-    trace: list[Fired] = field(default_factory=list)
+    trace: list[RowId] = field(default_factory=list)
     failures: list[Refusal | NoRow | MissingInput] = field(default_factory=list)
 
     @property
     def rows(self) -> tuple[RowId, ...]:
-        return tuple(fired.id for fired in self.trace)
+        return tuple(self.trace)

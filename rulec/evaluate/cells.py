@@ -16,11 +16,11 @@ def accepts(cell: Cell, value: Value) -> bool:
     match cell:
         case Anything():
             return True
-        case Members(_, members, negated):
+        case Members(members, negated):
             return any(member.value == value for member in members) != negated
-        case Bounds(_, bounds):
+        case Bounds(bounds):
             return value is not None and all(RELATIONS[b.op](value, b.value) for b in bounds)
-        case Prefixes(_, prefixes):
+        case Prefixes(prefixes):
             return isinstance(value, str) and value.startswith(prefixes)
 
 

@@ -10,7 +10,7 @@ from rulec.core.types import Value
 from rulec.core.verdicts import Verdicts
 from rulec.evaluate.admission import admit
 from rulec.evaluate.arithmetic import number, round_to, value_of
-from rulec.evaluate.calls import Call, Fired, MissingInput, NoRow, Outcome, Refusal, Values
+from rulec.evaluate.calls import Call, MissingInput, NoRow, Outcome, Refusal, Values
 from rulec.evaluate.cells import RowFinder, matches
 from rulec.evaluate.reductions import reducer
 
@@ -90,7 +90,7 @@ class Evaluator:
         for table, row in self.matching(group, values):
             for column, value in zip(group.outputs, _written(row, values), strict=True):
                 values[column.name] = value
-            outcome.trace.append(Fired(table.name, row.number, row.label))
+            outcome.trace.append(RowId(table.name, row.number))
             return
         raise NoRow(group.name)
 
@@ -118,5 +118,5 @@ def _guards(
 
 
 def _written(row: Row, values: Values) -> list[Value]:
-    cells = (cell.value for cell in row.outputs)
+    cells = (cell for cell in row.outputs)
     return [values[cell.name] if isinstance(cell, Ref) else cell.value for cell in cells]

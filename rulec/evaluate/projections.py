@@ -87,7 +87,7 @@ def passes(where: Filter, element: Any) -> bool:
 def _accepts(cell: Cell, value: Any) -> bool:
     is_number = type(value) in (int, float)
     match cell:
-        case Members(_, members, negated):
+        case Members(members, negated):
             kind = Fraction if is_number else type(value)
             return any(type(m.value) is kind and m.value == value for m in members) != negated
         case Bounds():

@@ -6,15 +6,17 @@ from typing import Any
 
 from rulec.core.refusals import BAD_LINE
 from rulec.core.types import Value
+from rulec.core.verdicts import Verdicts
 from rulec.evaluate.calls import Refusal
 from rulec.evaluate.evaluator import Evaluator
 from rulec.evaluate.projections import with_projected
 from rulec.evaluate.wire import dump, read_call, record_line, refusal_line
+from rulec.origin.written import WrittenRule
 
 
-def answer_lines(evaluator: Evaluator, lines: Iterable[bytes]) -> Iterator[str]:
+def answer_lines(rule: WrittenRule, verdicts: Verdicts, lines: Iterable[bytes]) -> Iterator[str]:
     """One answer for each line that is not blank."""
-    rule, machine = evaluator.rule, evaluator.rule.machine
+    evaluator, machine = Evaluator(rule, verdicts), rule.machine
     state: Value = None
     for line in lines:
         if not line.strip():

@@ -6,6 +6,7 @@ from rulec.core.rule import Rule
 from rulec.core.spelling import spell_value
 from rulec.core.types import Type, Value
 from rulec.evaluate.calls import Call, Outcome
+from rulec.origin.written import Origin
 
 
 def spell_values(values: Mapping[str, Value], types: Mapping[str, Type]) -> str:
@@ -22,7 +23,7 @@ def spell_call(rule: Rule, call: Call) -> str:
     return ", ".join(parts)
 
 
-def spell_fired(outcome: Outcome) -> str:
+def spell_fired(origin: Origin, outcome: Outcome) -> str:
     """Each row once, as `table:label` or `table:number`."""
     fired = dict.fromkeys(outcome.trace)
-    return ", ".join(f"`{table}:{label or row}`" for table, row, label in fired)
+    return ", ".join(f"`{row.table}:{origin.label(row) or row.row}`" for row in fired)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from datetime import date
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from rulec.core import refusals
 from rulec.core.rule import Input, Rule
@@ -13,6 +13,7 @@ from rulec.core.spelling import spell_decimal
 from rulec.core.types import Type, Value, day_number, day_text
 from rulec.evaluate.admission import check_constraints, check_length, check_range
 from rulec.evaluate.calls import Call, Outcome, Refusal
+from rulec.origin.written import Origin, WrittenRule
 
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -53,10 +54,22 @@ def outputs_object(rule: Rule, outputs: Mapping[str, Value]) -> dict[str, Any]:
     return {o.name: wire_value(outputs[o.name], o.type) for o in rule.outputs if o.name in outputs}
 
 
-def record_line(rule: Rule, call: Call, outcome: Outcome) -> str:
+class Fired(NamedTuple):
+    """An entry of the trace, as generated code reports it."""
+
+    table: str
+    row: int
+    label: str
+
+
+def labelled_trace(origin: Origin, outcome: Outcome) -> list[Fired]:
+    return [Fired(row.table, row.row, origin.label(row)) for row in outcome.trace]
+
+
+def record_line(rule: WrittenRule, call: Call, outcome: Outcome) -> str:
     trace = [
         {"table": table, "row": row} | ({"label": label} if label else {})
-        for table, row, label in outcome.trace
+        for table, row, label in labelled_trace(rule.origin, outcome)
     ]
     observed = outputs_object(rule, outcome.outputs)
     return dump({"in": call_object(rule, call), "observed": observed, "trace": trace})

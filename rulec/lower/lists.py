@@ -34,16 +34,16 @@ from rulec.lower.tables import accepts
 _ZERO = Const(0, INT)
 
 
-def lower_tally(tally: Tally, before: Block, loop: Block, after: Block) -> None:
+def lower_tally(tally: Tally, alias: str, before: Block, loop: Block, after: Block) -> None:
     column = loop.values[tally.column]
     step = column.step if isinstance(tally, Sum) else Fraction(1)
-    total = Variable(tally.alias, INT)
+    total = Variable(alias, INT)
     most = math.floor(tally.range.high / step)
     before.emit(Let(total, _ZERO))
 
     if isinstance(tally, Count):
         # The list is no longer than any count's upper end, so a count cannot pass it.
-        applies = accepts(Members("", (tally.counted,)), column)
+        applies = accepts(Members((tally.counted,)), column)
         grown = integers.add(Value(total, 0, max(most - 1, 1)), integers.integer(1))
     else:
         applies, amount = opened(column.code)
@@ -116,7 +116,7 @@ class FoldLowering:
             if arm.action != "next":
                 inner = loop.nested()
                 self._arm(inner, arm, keys.get(arm.case))
-                chosen = accepts(Members("", (Text(arm.case),)), loop.values[self.fold.column])
+                chosen = accepts(Members((Text(arm.case),)), loop.values[self.fold.column])
                 loop.emit_if(chosen, inner, _arm_note(arm))
         self._conclude(after, empty)
 

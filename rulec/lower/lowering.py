@@ -21,7 +21,6 @@ from rulec.core.rule import (
     Fold,
     Input,
     Output,
-    Rule,
     Sum,
     Walk,
 )
@@ -44,16 +43,17 @@ from rulec.lower.program import ListParameter, Machine, Parameter, Program, Resu
 from rulec.lower.projections import lower_reading
 from rulec.lower.statements import ForEach, Refuse
 from rulec.lower.tables import lower_set
+from rulec.origin.written import WrittenRule
 
 
-def lower(rule: Rule, verdicts: Verdicts) -> Program:
+def lower(rule: WrittenRule, verdicts: Verdicts) -> Program:
     """The rule must have passed the checker. Raises LoweringError if an operation may overflow."""
     return _Lowering(rule, verdicts).program()
 
 
 class _Lowering:
-    def __init__(self, rule: Rule, verdicts: Verdicts) -> None:
-        self.rule, self.verdicts = rule, verdicts
+    def __init__(self, rule: WrittenRule, verdicts: Verdicts) -> None:
+        self.rule, self.verdicts, self.aliases = rule, verdicts, rule.origin.aliases
         self.extents = extents(rule)
         self.block = Block({})
         self._variables: dict[str, Variable] = {}  # of the inputs and fields
@@ -67,12 +67,12 @@ class _Lowering:
         body = pruned(self.block.statements, (output.value for output in outputs))
         return Program(
             name=rule.name,
-            alias=rule.alias,
-            version=rule.version,
-            description=rule.description,
+            alias=rule.origin.alias,
+            version=rule.origin.version,
+            description=rule.origin.description,
             digest=meaning_digest(rule),
-            sources=rule.sources,
-            enums=rule.enums,
+            sources=rule.origin.sources,
+            enums=tuple(rule.origin.enums.values()),
             inputs=inputs,
             constraints=tuple(self._constraints()),
             elements=elements,
@@ -85,13 +85,13 @@ class _Lowering:
         )
 
     def _parameter(self, given: Input) -> Parameter:
-        type_, step = value_type(given.type), given.type.wire_step
-        variable = self._variables[given.name] = Variable(given.alias, type_)
+        alias, type_, step = self.aliases[given.name], value_type(given.type), given.type.wire_step
+        variable = self._variables[given.name] = Variable(alias, type_)
         low, high = (0, 0) if given.range is None else (given.range.low, given.range.high)
         value = self.block.values[given.name] = Value(variable, low // step, high // step, step)
         refusal = refusals.bad_input(self.rule, given)
         return Parameter(
-            given.name, given.alias, given.type, type_, variable, refusal, value.low, value.high
+            given.name, alias, given.type, type_, variable, refusal, value.low, value.high
         )
 
     def _constraints(self) -> Iterable[Refuse]:
@@ -109,7 +109,7 @@ class _Lowering:
         longest = self.rule.longest_list()
         return ListParameter(
             elements.name,
-            elements.alias,
+            self.rule.origin.list_alias,
             tuple(map(self._parameter, elements.fields)),
             refusals.not_a_list(elements),
             longest,
@@ -120,10 +120,10 @@ class _Lowering:
         for part in parts:
             match part:
                 case Definition():
-                    block.values[part.name] = _define(block, part)
+                    block.values[part.name] = _define(block, part, self.aliases[part.name])
                 case DefinitionSet():
                     steps = [self._step(column.name) for column in part.outputs]
-                    lower_set(block, part, steps, self.verdicts.undecided_pairs)
+                    lower_set(block, part, self.rule.origin, steps, self.verdicts.undecided_pairs)
                 case Walk():
                     self._walk(block, part)
                 case _:
@@ -133,12 +133,12 @@ class _Lowering:
         loop, after = before.nested(), before.nested()
         self._parts(loop, walk.each)
         for reduction in walk.reductions:
+            alias = self.aliases[reduction.name]
             match reduction:
                 case Count() | Sum():
-                    lower_tally(reduction, before, loop, after)
+                    lower_tally(reduction, alias, before, loop, after)
                 case Fold():
                     steps = self._step(ACCUMULATOR), self._step(reduction.name)
-                    alias = self.rule.outputs[0].alias
                     FoldLowering(reduction, alias, *steps).lower(before, loop, after)
                 case _:
                     assert_never(reduction)
@@ -150,12 +150,12 @@ class _Lowering:
         before.statements += after.statements
 
     def _result(self, output: Output) -> Result:
-        block, type_ = self.block, value_type(output.type)
+        block, alias, type_ = self.block, self.aliases[output.name], value_type(output.type)
         value = block.values[output.value]
         if rounding := output.rounding:
-            value = rounded_where_present(block, output.alias, value, rounding.mode, rounding.grid)
-        wire = block.stored(f"{output.alias}_wire", value, type_, output.type.wire_step)
-        return Result(output.name, output.alias, output.type, type_, wire.code, rounding)
+            value = rounded_where_present(block, alias, value, rounding.mode, rounding.grid)
+        wire = block.stored(f"{alias}_wire", value, type_, output.type.wire_step)
+        return Result(output.name, alias, output.type, type_, wire.code, rounding)
 
     def _machine(
         self, inputs: tuple[Parameter, ...], outputs: tuple[Result, ...]
@@ -169,8 +169,8 @@ class _Lowering:
         return Machine(carry_in, carry_out, Const(machine.initial, state), final)
 
 
-def _define(block: Block, definition: Definition) -> Value:
-    alias, expression = definition.alias, definition.expression
+def _define(block: Block, definition: Definition, alias: str) -> Value:
+    expression = definition.expression
     note = f"{definition.keyword} {definition.name} = {spell_expression(expression)}"
     type_ = value_type(definition.type)
     if isinstance(expression, Remap):

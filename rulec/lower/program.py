@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from rulec.core.rule import Enum, Rounding, Rule, Source
+from rulec.core.rule import Rounding
 from rulec.core.types import Type
 from rulec.lower.integers import Value
 from rulec.lower.operations import Const, Expr, ValueType, Variable, nodes
@@ -23,6 +23,7 @@ from rulec.lower.statements import (
     expressions_of,
     flattened,
 )
+from rulec.origin.written import Source, WrittenEnum, WrittenRule
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +82,7 @@ class Program:
     description: str
     digest: str
     sources: tuple[Source, ...]
-    enums: tuple[Enum, ...]
+    enums: tuple[WrittenEnum, ...]
     inputs: tuple[Parameter, ...]
     constraints: tuple[Refuse, ...]
     elements: ListParameter | None
@@ -89,7 +90,7 @@ class Program:
     outputs: tuple[Result, ...]
     machine: Machine | None
     reading: Reading | None  # if some input has a `from`
-    rule: Rule  # only for describing the boundary, as a schema does
+    rule: WrittenRule  # only for describing the boundary, as a schema does
     values: Mapping[str, Value] = field(compare=False)  # what stands for each declared name
 
     @property

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from rulec.core.expressions import RELATIONS, Number
 from rulec.core.projections import EXACT_FLOATS, Filter, FilteredKind, Projection, Sent
-from rulec.core.rule import Rule
 from rulec.core.tables import Anything, Bound, Bounds, Members, Prefixes
 from rulec.core.types import INT64_MAX
 from rulec.lower.logic import all_of, among, any_of, negation, truth
@@ -34,6 +33,7 @@ from rulec.lower.readers import (
     Translate,
     Where,
 )
+from rulec.origin.written import WrittenRule
 
 _STRING = ValueType("string")
 _NUMBER, _TRUTH, _TEXT = (Variable("sent", type_) for type_ in (INT, BOOL, _STRING))
@@ -43,10 +43,15 @@ SENT = (_NUMBER, _TRUTH, _TEXT)
 _INT64 = range(-INT64_MAX - 1, INT64_MAX + 1)
 
 
-def lower_reading(rule: Rule, inputs: Sequence[Parameter]) -> Reading | None:
-    shapes = {shape.name: shape for shape in rule.shapes}
+def lower_reading(rule: WrittenRule, inputs: Sequence[Parameter]) -> Reading | None:
+    shapes = {shape.name: shape for shape in rule.origin.shapes}
     readers = {
-        port: Reader(port, shapes[how.shape], _source(how), tuple(_steps(port, how)))
+        port: Reader(
+            port,
+            shapes[how.shape],
+            _note(how, rule.origin.where_cells.get(given.name)),
+            tuple(_steps(port, how)),
+        )
         for given, port in zip(rule.inputs, inputs, strict=True)
         if (how := given.projection)
     }
@@ -54,16 +59,16 @@ def lower_reading(rule: Rule, inputs: Sequence[Parameter]) -> Reading | None:
         return None
     others = tuple(port for port in inputs if port not in readers)
     last = inputs.index([*readers][-1])
-    return Reading(rule.shapes, readers, others, tuple(inputs[: last + 1]))
+    return Reading(rule.origin.shapes, readers, others, tuple(inputs[: last + 1]))
 
 
-def _source(how: Projection) -> str:
+def _note(how: Projection, cell_text: str | None) -> str:
     form = "" if how.form == "field" else f"{how.form} "
     path = ".".join([how.shape, *(keys[0] for keys in how.path)])
     if (where := how.where) is None:
         return f"{form}{path}"
     equals = "= " * (isinstance(where.cell, Members) and not where.cell.negated)
-    return f"{form}{path} where {where.keys[0]} {equals}{where.cell.text}"
+    return f"{form}{path} where {where.keys[0]} {equals}{cell_text}"
 
 
 def _constant(value: Sent) -> Const:
@@ -142,7 +147,7 @@ def _passes(where: Filter) -> Expr:
             others = among(_TEXT, (name for name in aliases if not name.startswith(prefixes)))
             is_named = any_of([starts, others])
             return any_of([_is("string", is_named), _is("integer", among(_NUMBER, numbers))])
-        case Members(_, members, negated):
+        case Members(members, negated):
             values = [member.value for member in members]
             numbers = [int(member.value) for member in members if isinstance(member, Number)]
             numbers += [number for number, name in where.names if name in values]

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, Literal, TypeAlias
 
-from rulec.core.rule import Shape
 from rulec.lower.operations import Const, Expr, nodes
+from rulec.origin.written import Shape
 
 if TYPE_CHECKING:
     from rulec.lower.program import Parameter

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
+from functools import cache
 
 from rulec.core import refusals
 from rulec.core.expressions import Constant, Number, Ref
-from rulec.core.spelling import spell_row
 from rulec.core.tables import (
     Anything,
     Bounds,
@@ -14,6 +14,7 @@ from rulec.core.tables import (
     Column,
     DefinitionSet,
     Members,
+    OutputCell,
     Prefixes,
     Row,
     RowId,
@@ -25,6 +26,7 @@ from rulec.lower.integers import Value
 from rulec.lower.logic import all_of, among, any_of, different, negation, opened
 from rulec.lower.operations import FALSE, INT, TRUE, Expr, StartsWith, Variable
 from rulec.lower.statements import Case, Decide, Fired, Member, Refuse
+from rulec.origin.written import Origin, WrittenTable
 
 
 def accepts(cell: Cell, column: Value) -> Expr:
@@ -33,11 +35,11 @@ def accepts(cell: Cell, column: Value) -> Expr:
     match cell:
         case Anything():
             return TRUE
-        case Bounds(_, bounds):
+        case Bounds(bounds):
             return all_of([present, integers.bounded(inner, [(b.op, b.value) for b in bounds])])
-        case Prefixes(_, prefixes):
+        case Prefixes(prefixes):
             return all_of([present, TRUE if "" in prefixes else StartsWith(code, prefixes)])
-        case Members(_, members, negated):
+        case Members(members, negated):
             listed = _listed(inner, members)
             when_present = negation(listed) if negated else listed
             if any(member.value is None for member in members) != negated:
@@ -54,21 +56,30 @@ def _listed(column: Value, members: tuple[Constant, ...]) -> Expr:
 def lower_set(
     block: Block,
     definitions: DefinitionSet,
+    origin: Origin,
     steps: list[Fraction],
     undecided: Iterable[tuple[RowId, RowId]],
 ) -> None:
     """`steps` gives the step in which each output column is counted."""
     rows = definitions.tried()
     columns = [
-        _written(block, column, step, [row.outputs[index].value for _, row in rows])
+        _written(
+            block,
+            column,
+            origin.aliases[column.name],
+            step,
+            [row.outputs[index] for _, row in rows],
+        )
         for index, (column, step) in enumerate(zip(definitions.outputs, steps, strict=True))
     ]
     cases = {
         RowId(table.name, row.number): Case(
             condition,
             tuple(column[position].code for column in columns),
-            Fired(table.name, row.number, row.label),
-            _row_note(table, row, name_table=len(definitions.tables) > 1),
+            Fired(table.name, row.number, origin.row(table.name, row.number).label),
+            _row_note(
+                table, origin.tables[table.name], row.number, name_table=len(definitions.tables) > 1
+            ),
         )
         for position, ((table, row), condition) in enumerate(
             zip(rows, _conditions(block, rows), strict=True)
@@ -78,9 +89,15 @@ def lower_set(
     for first, second in pairs:
         _guard(block, cases[first], cases[second], refusals.rows_conflict(first, second))
 
-    targets = tuple(Variable(c.alias, value_type(c.type)) for c in definitions.outputs)
-    members = tuple(_member(table, pairs) for table in definitions.tables)
-    block.emit(Decide(members, targets, _reachable(list(cases.values())), _set_note(definitions)))
+    targets = tuple(
+        Variable(origin.aliases[c.name], value_type(c.type)) for c in definitions.outputs
+    )
+    members = tuple(
+        _member(table, origin.tables[table.name].alias, pairs) for table in definitions.tables
+    )
+    block.emit(
+        Decide(members, targets, _reachable(list(cases.values())), _set_note(definitions, origin))
+    )
     for column, target, values, step in zip(
         definitions.outputs, targets, columns, steps, strict=True
     ):
@@ -88,25 +105,22 @@ def lower_set(
 
 
 def _conditions(block: Block, rows: list[tuple[Table, Row]]) -> list[Expr]:
-    tests: dict[tuple[str, str], Expr] = {}  # a long table repeats its cells
-
+    @cache  # a long table repeats its cells
     def test(name: str, cell: Cell) -> Expr:
-        if (name, cell.text) not in tests:
-            tests[name, cell.text] = accepts(cell, block.values[name])
-        return tests[name, cell.text]
+        return accepts(cell, block.values[name])
 
     return [all_of(map(test, table.inputs, row.cells)) for table, row in rows]
 
 
 def _written(
-    block: Block, column: Column, step: Fraction, cells: list[Constant | Ref]
+    block: Block, column: Column, alias: str, step: Fraction, cells: list[OutputCell]
 ) -> list[Value]:
     """What each row writes to the column."""
     type_ = value_type(column.type)
     stored = {}
     for cell in dict.fromkeys(cells):
         value = block.values[cell.name] if isinstance(cell, Ref) else constant(cell, type_)
-        stored[cell] = block.stored(f"{column.alias}_given", value, type_, step)
+        stored[cell] = block.stored(f"{alias}_given", value, type_, step)
     return [stored[cell] for cell in cells]
 
 
@@ -117,9 +131,9 @@ def _guard(block: Block, first: Case, second: Case, what: str) -> None:
         block.emit(Refuse(conflict, "contradiction", what))
 
 
-def _member(table: Table, undecided: list[tuple[RowId, RowId]]) -> Member:
+def _member(table: Table, alias: str, undecided: list[tuple[RowId, RowId]]) -> Member:
     may_overlap = any(first.table == table.name == second.table for first, second in undecided)
-    return Member(table.name, table.alias, table.policy == "unique" and not may_overlap)
+    return Member(table.name, alias, table.policy == "unique" and not may_overlap)
 
 
 def _reachable(cases: list[Case]) -> tuple[Case, ...]:
@@ -134,16 +148,17 @@ def _reachable(cases: list[Case]) -> tuple[Case, ...]:
     return tuple(kept or [replace(cases[0], condition=TRUE)])
 
 
-def _row_note(table: Table, row: Row, name_table: bool) -> str:
-    if table.is_clause:
-        tests = " and ".join(f"{n} {c.text}" for n, c in zip(table.inputs, row.cells, strict=True))
-        return f"clause {table.name}: when {tests or 'always'} then {row.outputs[0].text}"
-    return f"{f'table {table.name} ' * name_table}row {row.number}: {spell_row(row)}"
+def _row_note(table: Table, written: WrittenTable, number: int, name_table: bool) -> str:
+    row = written.rows[number]
+    if written.is_clause:
+        tests = " and ".join(map(" ".join, zip(table.inputs, row.cells, strict=True)))
+        return f"clause {table.name}: when {tests or 'always'} then {row.outputs[0]}"
+    return f"{f'table {table.name} ' * name_table}row {number}: {row.text}"
 
 
-def _set_note(definitions: DefinitionSet) -> str:
+def _set_note(definitions: DefinitionSet, origin: Origin) -> str:
     outputs = " | ".join(column.name for column in definitions.outputs)
     first, *others = definitions.tables
-    if others or first.is_clause:
+    if others or origin.tables[first.name].is_clause:
         return f"the rows that define {outputs}, in order of precedence"
     return f"table {first.name}: | {' | '.join([*first.inputs, '-> ' + outputs])} |"

@@ -9,10 +9,11 @@ from typing import Any
 
 from rulec.core.rule import Input, Rule
 from rulec.core.types import day_text
-from rulec.evaluate.evaluator import Evaluator
+from rulec.core.verdicts import Verdicts
 from rulec.evaluate.runner import answer_lines
 from rulec.modelcheck.results import Broken, Counterexample
 from rulec.modelcheck.workspace import ROOT, Workspace
+from rulec.origin.written import WrittenRule
 from rulec.toolchains import Environment
 
 _PANIC = re.compile(r"panicked at (?:\w+/)?(?P<location>.*?:\d+):\d+:\n(?P<message>.*)")
@@ -49,7 +50,7 @@ class Replayer:
         return f"{message} ({panic['location']})" if generated else message
 
 
-def counterexample(rule: Rule, drawn: Sequence[int]) -> Counterexample:
+def counterexample(rule: WrittenRule, drawn: Sequence[int]) -> Counterexample:
     """Reads the integers in the order in which the harnesses take them."""
     numbers = iter(drawn)
     sent = _record(rule, rule.inputs, numbers)
@@ -58,7 +59,7 @@ def counterexample(rule: Rule, drawn: Sequence[int]) -> Counterexample:
         listed = [_record(rule, rule.fields, numbers) for _ in range(length)]
         sent = {rule.elements.name: listed, **sent}
     call = {"in": sent}
-    [answer] = answer_lines(Evaluator(rule), [json.dumps(call).encode()])
+    [answer] = answer_lines(rule, Verdicts(), [json.dumps(call).encode()])
     return Counterexample(call, json.loads(answer))
 
 

@@ -30,8 +30,8 @@ class Workspace:
         self.list_bound = plan.list_bound
         # Room for a few copies of the list, at 16 bytes for an optional field.
         self.stack_bytes = 256 + 32 * plan.list_bound * len(plan.rule.fields)
-        self._file = f"{plan.rule.alias}.rs"
-        self.proof_file = f"{plan.rule.alias}_proof.rs"
+        self._file = f"{plan.rule.origin.alias}.rs"
+        self.proof_file = f"{plan.rule.origin.alias}_proof.rs"
         module, proof = _text(code, self._file), _text(code, self.proof_file)
         self._lines = {self._file: module.count("\n"), self.proof_file: proof.count("\n")}
         self._proof = _ATTRIBUTE.sub("", proof)

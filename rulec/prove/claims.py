@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from rulec import intsets
 from rulec.core.dataflow import expressions_in
 from rulec.core.expressions import Allocate, subexpressions
-from rulec.core.rule import Application, Constraint, Definition, Fold
+from rulec.core.rule import Constraint, Definition, Fold
 from rulec.intsets import Box
 from rulec.prove.space import Found, Impossible, Space, Unknown
 from rulec.solve import Fact, Form, Question, Tree, facts
@@ -68,11 +68,9 @@ def _off_step(space: Space, item: Definition, present: Box) -> Question | None:
     return Question(region, facts(rest, ">", 0) + facts(rest, "<", step), enumerate_factors=True)
 
 
-def broken_constraints(
-    space: Space, application: Application
-) -> Iterator[tuple[Constraint, Found | Unknown]]:
-    """The applied rule's constraints that are not proved of its bindings."""
-    for constraint in application.constraints:
+def broken_assertions(space: Space) -> Iterator[tuple[Constraint, Found | Unknown]]:
+    """Those of the rule's assertions that are not proved."""
+    for constraint in space.rule.assertions:
         names = constraint.left, constraint.right
         question = Question({}, space.system.breaking(constraint))
         answer = space.ask(question, not space.per_element.isdisjoint(names))

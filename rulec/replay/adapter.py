@@ -43,7 +43,7 @@ def verify(
     """`seconds` limits each reply. Raises CannotCompare if the program breaks the protocol."""
     rule = version.rule
     inputs, outputs = inputs_form(rule), outputs_form(rule)
-    vectors = build_suite(rule, version.verdicts).get(f"{rule.alias}.expected.jsonl", b"")
+    vectors = build_suite(rule, version.verdicts).get(f"{rule.origin.alias}.expected.jsonl", b"")
     reader = RecordReader(inputs, outputs, {})
     with _talking_to(command, seconds) as ask:
         names = [slot.name for slot in sorted(inputs, key=lambda slot: slot.type is not None)]

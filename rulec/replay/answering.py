@@ -12,8 +12,8 @@ from typing import Any
 from msgspec import Struct
 
 from rulec.core.types import Type, day_text, parse_day
-from rulec.evaluate import Evaluator, Fired
-from rulec.evaluate.wire import outputs_object, read_call
+from rulec.evaluate import Evaluator
+from rulec.evaluate.wire import Fired, labelled_trace, outputs_object, read_call
 from rulec.lower import lower
 from rulec.replay.forms import (
     Convert,
@@ -42,7 +42,7 @@ class Answer(Struct, gc=False):
 
 class Answerer:
     def __init__(self, version: Version, records: Form) -> None:
-        rule = version.rule
+        self._rule = rule = version.rule
         self._evaluator = Evaluator(rule, version.verdicts)
         self._repeated: set[tuple[Fired, ...]] = set()
         self._form = inputs_form(rule)
@@ -69,10 +69,10 @@ class Answerer:
         return answer
 
     def _repeat(self, call: Values, answer: Answer) -> None:
-        rule, sent = self._evaluator.rule, named(self._form, call)
+        rule, sent = self._rule, named(self._form, call)
         outcome = self._evaluator.run(read_call(rule, sent))
         ours = named(outputs_form(rule), answer.outputs or ()), answer.trace
-        if ours != (outputs_object(rule, outcome.outputs), outcome.trace):
+        if ours != (outputs_object(rule, outcome.outputs), labelled_trace(rule.origin, outcome)):
             raise AssertionError(f"the generated code and the evaluator disagree on {sent}")
         if len(answer.trace) <= _MOST_REPEATED:
             self._repeated.add(tuple(answer.trace))

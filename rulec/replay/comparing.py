@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from rulec.core.rule import Machine, Rule
-from rulec.evaluate import Fired
+from rulec.evaluate.wire import Fired
 from rulec.replay.answering import Answer, Answerer, days
 from rulec.replay.cases import CaseBook
 from rulec.replay.forms import (

@@ -10,6 +10,7 @@ import msgspec
 from rulec.core.rule import Rule
 from rulec.evaluate import Refusal
 from rulec.evaluate.wire import read_input
+from rulec.origin.written import WrittenRule
 from rulec.replay.forms import CannotCompare
 from rulec.replay.numbers import decode_exactly, exact_number
 
@@ -19,7 +20,9 @@ class _Manifest(msgspec.Struct, forbid_unknown_fields=True):
     rule: str | None = None
 
 
-def fills_of(rules: Sequence[Rule], manifest: bytes | None, flags: Sequence[str]) -> dict[str, Any]:
+def fills_of(
+    rules: Sequence[WrittenRule], manifest: bytes | None, flags: Sequence[str]
+) -> dict[str, Any]:
     """A fill is written as a record would have it: for the first of `rules` with that input."""
     given = {} if manifest is None else _in_manifest(rules, manifest)
     readings = {name: [value] for name, value in given.items()}
@@ -36,7 +39,7 @@ def fills_of(rules: Sequence[Rule], manifest: bytes | None, flags: Sequence[str]
     return {name: _first_admitted(rules, name, values) for name, values in readings.items()}
 
 
-def _in_manifest(rules: Sequence[Rule], text: bytes) -> dict[str, Any]:
+def _in_manifest(rules: Sequence[WrittenRule], text: bytes) -> dict[str, Any]:
     decoder = msgspec.json.Decoder(_Manifest, float_hook=exact_number)
     try:
         manifest = decoder.decode(text.removeprefix(codecs.BOM_UTF8))
@@ -44,7 +47,7 @@ def _in_manifest(rules: Sequence[Rule], text: bytes) -> dict[str, Any]:
         raise CannotCompare(
             f'the manifest must be {{"rule":…,"fills":{{…}}}} in UTF-8: {error}'
         ) from None
-    if manifest.rule and not any(manifest.rule in (rule.name, rule.alias) for rule in rules):
+    if manifest.rule and not any(manifest.rule in (rule.name, rule.origin.alias) for rule in rules):
         raise CannotCompare(f"the manifest is for {manifest.rule}, not for {rules[-1].name}")
     return manifest.fills
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from rulec.core.tables import RowId
-from rulec.evaluate import Fired
+from rulec.evaluate.wire import Fired
 from rulec.replay.answering import Answer
 from rulec.replay.cases import Cases
 from rulec.replay.forms import Form

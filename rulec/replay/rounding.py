@@ -68,7 +68,7 @@ class RoundingSlack:
                 grains[step.name] = _either(_grain(part, grains) for part in parts if part)
             else:
                 for at, column in enumerate(step.outputs):
-                    cells = (outputs[at].value for name, outputs in rows if name == step.name)
+                    cells = (outputs[at] for name, outputs in rows if name == step.name)
                     grains[column.name] = _either(_grain(cell, grains) for cell in cells)
         return grains
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from rulec.check import Checked, Evidence, Reader
-from rulec.core.rule import RESULT, Rule
+from rulec.core.rule import RESULT
 from rulec.core.tables import RowId, Table
 from rulec.core.types import Type
 from rulec.diff import Diff
 from rulec.front.syntax import parse
+from rulec.origin.written import WrittenRule
 from rulec.prove import Reach
 from rulec.review.comments import Anchor, comments_in
 from rulec.review.edits import Edits, edits_between
@@ -18,7 +19,7 @@ from rulec.sources.copies import CitedSource, cited_sources
 
 @dataclass(frozen=True)
 class Context:
-    rule: Rule
+    rule: WrittenRule
     checked: Checked
     evidence: Evidence
     comments: dict[Anchor, list[str]]
@@ -57,13 +58,13 @@ def gather(data: bytes, read: Reader, checked: Checked, since: Diff | None = Non
     """`checked` is the whole check of these bytes, without an error, and `read` what it used."""
     assert checked.rule and checked.evidence
     # Parsing a long table again takes a while, and the model has all else.
-    file = parse(data).tree if b"#" in data or checked.rule.sources else None
+    file = parse(data).tree if b"#" in data or checked.rule.origin.sources else None
     comments = comments_in(file) if file else {}
     sources = cited_sources(file) if file else []
     copies = {path: read(path) for cited in sources for path in cited.copies}
     return Context(checked.rule, checked, checked.evidence, comments, sources, copies, since)
 
 
-def shown_name(rule: Rule, name: str) -> str:
+def shown_name(rule: WrittenRule, name: str) -> str:
     """What a `result` line computes goes by the name of its output."""
     return rule.outputs[0].name if name == RESULT else name

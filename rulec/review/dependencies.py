@@ -21,6 +21,7 @@ from rulec.core.spelling import spell_type
 from rulec.core.tables import DefinitionSet
 from rulec.core.types import Type
 from rulec.evaluate.wire import wire_value
+from rulec.origin.written import Origin, WrittenRule
 from rulec.report.document import Arrow, Box, Picture
 from rulec.report.finding import say
 from rulec.report.inline import Text, listed, named
@@ -32,22 +33,22 @@ FORMAT_VERSION = 1
 _Json = dict[str, Any]
 
 
-def describe_graph(rule: Rule, source_sha256: str) -> _Json:
+def describe_graph(rule: WrittenRule, source_sha256: str) -> _Json:
     # A `result` line goes by its output's name, unless it reads a value of the same name.
     first = rule.outputs[0]
     renamed = {} if first.name in rule.types() else {RESULT: first.name}
     nodes, edges = list(_nodes(rule)), list(_edges(rule))
     for node in nodes:
         if node["name"] in renamed:
-            node |= {"name": first.name, "alias": first.alias}
+            node |= {"name": first.name, "alias": rule.origin.aliases[first.name]}
     for edge in edges:
         edge |= {end: renamed.get(edge[end], edge[end]) for end in ("from", "to")}
     machine = rule.machine
     return {
         "v": FORMAT_VERSION,
         "rule": rule.name,
-        "alias": rule.alias,
-        "version": rule.version,
+        "alias": rule.origin.alias,
+        "version": rule.origin.version,
         "source_sha256": source_sha256,
         "nodes": nodes,
         "edges": edges,
@@ -56,10 +57,11 @@ def describe_graph(rule: Rule, source_sha256: str) -> _Json:
     }
 
 
-def _nodes(rule: Rule) -> Iterator[_Json]:
+def _nodes(rule: WrittenRule) -> Iterator[_Json]:
     reported = {output.value for output in rule.outputs}
 
-    def node(name: str, alias: str, kind: str, type_: Type | None, limits: Range | None) -> _Json:
+    def node(name: str, kind: str, type_: Type | None, limits: Range | None) -> _Json:
+        alias = rule.origin.aliases[name] if type_ else rule.origin.list_alias
         ends = None
         if type_ and limits:
             ends = {"min": wire_value(limits.low, type_), "max": wire_value(limits.high, type_)}
@@ -67,26 +69,28 @@ def _nodes(rule: Rule) -> Iterator[_Json]:
         return {"name": name, "alias": alias, "kind": kind, **typed, "output": name in reported}
 
     for given in rule.inputs:
-        yield node(given.name, given.alias, "input", given.type, given.range) | {"by": []}
+        yield node(given.name, "input", given.type, given.range) | {"by": []}
     if elements := rule.elements:
-        yield node(elements.name, elements.alias, "sequence", None, None) | {"by": []}
+        yield node(elements.name, "sequence", None, None) | {"by": []}
     for given in rule.fields:
-        yield node(given.name, given.alias, "element", given.type, given.range) | {"by": []}
+        yield node(given.name, "element", given.type, given.range) | {"by": []}
     for item in rule.items():
-        by = {"by": [{"kind": kind, "name": name} for kind, name in _makers(item)]}
+        by = {"by": [{"kind": kind, "name": name} for kind, name in _makers(item, rule.origin)]}
         if isinstance(item, DefinitionSet):
-            yield from (node(c.name, c.alias, "value", c.type, None) | by for c in item.outputs)
+            yield from (node(c.name, "value", c.type, None) | by for c in item.outputs)
         elif isinstance(item, Fold):
-            yield node(item.name, rule.outputs[0].alias, "value", item.type, None) | by
+            yield node(item.name, "value", item.type, None) | by
         else:
             limits = item.range if isinstance(item, Tally) else item.claim
-            yield node(item.name, item.alias, "value", item.type, limits) | by
+            yield node(item.name, "value", item.type, limits) | by
 
 
-def _makers(item: Item) -> list[tuple[str, str]]:
+def _makers(item: Item, origin: Origin) -> list[tuple[str, str]]:
     match item:
         case DefinitionSet(tables):
-            return [("clause" if table.is_clause else "table", table.name) for table in tables]
+            return [
+                ("clause" if origin.tables[t.name].is_clause else "table", t.name) for t in tables
+            ]
         case Definition():
             return [(item.keyword, item.name)]
         case Count():
@@ -112,7 +116,7 @@ def _edges(rule: Rule) -> Iterator[_Json]:
             continue
         for table in item.tables:
             for at, column in enumerate(item.outputs):
-                written = (row.outputs[at].value for row in table.rows)
+                written = (row.outputs[at] for row in table.rows)
                 read = [*table.inputs, *(cell.name for cell in written if isinstance(cell, Ref))]
                 yield from (edge(n, column.name, "reads", table.name) for n in dict.fromkeys(read))
 
@@ -121,7 +125,7 @@ def _reads(item: Item) -> list[str]:
     return [name for name in dict.fromkeys(names_read(item)) if name != ACCUMULATOR]
 
 
-def flow_picture(rule: Rule) -> Picture:
+def flow_picture(rule: WrittenRule) -> Picture:
     boxes = [Box([named(given.name)], "input") for given in rule.inputs]
     if elements := rule.elements:
         within = say("in each of `{name}`", name=elements.name)

@@ -4,17 +4,35 @@ The pairing only guides the reader's eye. What happens to answers comes from `ru
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from rulec.core.rule import Rule
-from rulec.core.tables import Row, RowId, Table
+from rulec.core.tables import Cell, OutputCell, RowId, Table
 from rulec.core.types import Type
+from rulec.origin.written import Origin, WrittenRule
 
 _Columns: TypeAlias = tuple[tuple[str, Type], ...]
 
-_MATCH_KEYS: tuple[Callable[[Row], Hashable], ...] = (
+
+class ShownRow(NamedTuple):
+    """A row as the page shows it: each cell with its written text."""
+
+    number: int
+    cells: tuple[tuple[Cell, str], ...]
+    outputs: tuple[tuple[OutputCell, str], ...]
+
+
+def shown_rows(table: Table, origin: Origin) -> Iterator[ShownRow]:
+    for row in table.rows:
+        written = origin.row(table.name, row.number)
+        cells = zip(row.cells, written.cells, strict=True)
+        outputs = zip(row.outputs, written.outputs, strict=True)
+        yield ShownRow(row.number, tuple(cells), tuple(outputs))
+
+
+_MATCH_KEYS: tuple[Callable[[ShownRow], Hashable], ...] = (
     lambda row: (row.cells, row.outputs),
     lambda row: row.cells,
     lambda row: (row.number, row.outputs),
@@ -25,15 +43,15 @@ _MATCH_KEYS: tuple[Callable[[Row], Hashable], ...] = (
 
 @dataclass
 class Edits:
-    was: dict[RowId, Row | None] = field(default_factory=dict)  # None for a new row
-    removed: dict[str, list[Row]] = field(default_factory=dict)  # by table
+    was: dict[RowId, ShownRow | None] = field(default_factory=dict)  # None for a new row
+    removed: dict[str, list[ShownRow]] = field(default_factory=dict)  # by table
     reordered: list[str] = field(default_factory=list)  # tables in which order matters
     added: list[str] = field(default_factory=list)
     dropped: list[str] = field(default_factory=list)
     other_columns: list[str] = field(default_factory=list)  # their rows are not paired
 
 
-def edits_between(old: Rule, new: Rule) -> Edits:
+def edits_between(old: WrittenRule, new: WrittenRule) -> Edits:
     before, after = _tables(old), _tables(new)
     edits = Edits(dropped=[name for name in before if name not in after])
     for name, (table, columns) in after.items():
@@ -42,7 +60,8 @@ def edits_between(old: Rule, new: Rule) -> Edits:
         elif before[name][1] != columns:
             edits.other_columns.append(name)
         else:
-            _compare(before[name][0], table, edits)
+            earlier = list(shown_rows(before[name][0], old.origin))
+            _compare(table, earlier, list(shown_rows(table, new.origin)), edits)
     return edits
 
 
@@ -55,29 +74,29 @@ def _tables(rule: Rule) -> dict[str, tuple[Table, tuple[_Columns, _Columns]]]:
     return found
 
 
-def _compare(old: Table, new: Table, edits: Edits) -> None:
+def _compare(table: Table, old: list[ShownRow], new: list[ShownRow], edits: Edits) -> None:
     pairs = _paired(old, new)
-    for row in new.rows:
+    for row in new:
         earlier = pairs.get(row.number)
         if earlier is None or (earlier.cells, earlier.outputs) != (row.cells, row.outputs):
-            edits.was[RowId(new.name, row.number)] = earlier
+            edits.was[RowId(table.name, row.number)] = earlier
     kept = {row.number for row in pairs.values()}
-    if removed := [row for row in old.rows if row.number not in kept]:
-        edits.removed[new.name] = removed
+    if removed := [row for row in old if row.number not in kept]:
+        edits.removed[table.name] = removed
     order = [pairs[number].number for number in sorted(pairs)]
-    if new.policy == "first" and order != sorted(order):
-        edits.reordered.append(new.name)
+    if table.policy == "first" and order != sorted(order):
+        edits.reordered.append(table.name)
 
 
-def _paired(old: Table, new: Table) -> dict[int, Row]:
+def _paired(old: list[ShownRow], new: list[ShownRow]) -> dict[int, ShownRow]:
     """By each new row's number, the most alike of the old rows that are still free."""
-    pairs: dict[int, Row] = {}
+    pairs: dict[int, ShownRow] = {}
     for key in _MATCH_KEYS:
         taken, free = {row.number for row in pairs.values()}, defaultdict(list)
-        for row in reversed(old.rows):
+        for row in reversed(old):
             if row.number not in taken:
                 free[key(row)].append(row)
-        for row in new.rows:
+        for row in new:
             if row.number not in pairs and (alike := free.get(key(row))):
                 pairs[row.number] = alike.pop()
     return pairs

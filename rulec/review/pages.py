@@ -22,7 +22,7 @@ from rulec.review.sections.items import Items
 
 def approvers_page(context: Context) -> Section:
     rule, copies, made = context.rule, Copies(context), claims(context)
-    title = joined([rule.name, f" v{rule.version}" * bool(rule.version)])
+    title = joined([rule.name, f" v{rule.origin.version}" * bool(rule.origin.version)])
     notes = [*context.notes("rule"), *context.notes(*ELSEWHERE)]
     sections = [
         *section(say("What changed"), _changes(context), "changes"),
@@ -58,7 +58,11 @@ def customers_page(context: Context) -> Section:
 
 
 def _description(context: Context) -> list[Block]:
-    return [Paragraph(context.rule.description)] if context.rule.description.strip() else []
+    return (
+        [Paragraph(context.rule.origin.description)]
+        if context.rule.origin.description.strip()
+        else []
+    )
 
 
 def _changes(context: Context) -> Iterable[Block]:

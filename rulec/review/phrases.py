@@ -18,7 +18,7 @@ from rulec.core.expressions import (
 )
 from rulec.core.rule import Range, Rule
 from rulec.core.spelling import spell_decimal
-from rulec.core.tables import Anything, Bound, Bounds, Cell, Members, Prefixes, RowId, Written
+from rulec.core.tables import Anything, Bound, Bounds, Cell, Members, OutputCell, Prefixes, RowId
 from rulec.core.types import Type, Value, day_text
 from rulec.core.units import UNITS
 from rulec.evaluate import Call
@@ -90,24 +90,25 @@ def between(limits: Range, type_: Type) -> Prose:
     )
 
 
-def answer(cell: Written, type_: Type) -> Text:
-    if isinstance(cell.value, Ref):
-        return say("the value of `{name}`", name=cell.value.name)
-    return output(cell.value.value, type_, _units_in(cell.text, 1)[0])
+def answer(cell: OutputCell, text: str, type_: Type) -> Text:
+    if isinstance(cell, Ref):
+        return say("the value of `{name}`", name=cell.name)
+    return output(cell.value, type_, _units_in(text, 1)[0])
 
 
-def condition(cell: Cell, type_: Type) -> Text:
+def condition(cell: Cell, text: str, type_: Type) -> Text:
     match cell:
         case Anything():
             return say("any")
         case Prefixes(prefixes=prefixes):
             return say("starts with {texts}", texts=either([f"“{each}”" for each in prefixes]))
-        case Bounds(text, bounds):
+        case Bounds(bounds):
             units = _units_in(text, len(bounds))
             return both(limit(b, type_, unit) for b, unit in zip(bounds, units, strict=True))
         case Members(negated=True):
-            return anything_but(_members(cell, type_))
-    return either(_members(cell, type_))
+            return anything_but(_members(cell, text, type_))
+        case Members():
+            return either(_members(cell, text, type_))
 
 
 def either(parts: Iterable[Text]) -> Text:
@@ -122,11 +123,11 @@ def anything_but(values: Iterable[Text]) -> Text:
     return say("anything but {values}", values=listed(values))
 
 
-def _members(cell: Members, type_: Type) -> list[Text]:
+def _members(cell: Members, text: str, type_: Type) -> list[Text]:
     if type_.kind == "enum":  # as written, so that a group keeps its name
-        words = re.findall(r"[^\s,]+", re.sub(r"^not\s*:", "", cell.text))
+        words = re.findall(r"[^\s,]+", re.sub(r"^not\s*:", "", text))
         return [value(None if word == "none" else word, type_) for word in words]
-    units = _units_in(cell.text, len(cell.members))
+    units = _units_in(text, len(cell.members))
     return [value(each.value, type_, unit) for each, unit in zip(cell.members, units, strict=True)]
 
 

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from rulec.core.rule import Rule
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Findings, TooManyFindings
+from rulec.origin.written import WrittenRule
 from rulec.report.finding import Finding, say
 
 
@@ -27,7 +27,7 @@ class Cited:
         return Cited(self.findings + other.findings, *counts)
 
 
-def check_sources(file: tree.File, rule: Rule | None, read: Callable[[str], bytes]) -> Cited:
+def check_sources(file: tree.File, rule: WrittenRule | None, read: Callable[[str], bytes]) -> Cited:
     """Without a `rule`, as after an error in its declarations, only the pins are checked."""
     if not file.sources:
         return Cited()

@@ -10,12 +10,12 @@ from typing import NamedTuple, TypeAlias
 from rulec import intsets
 from rulec.core.expressions import Number
 from rulec.core.extents import Extent, extents
-from rulec.core.rule import Rule
 from rulec.core.tables import Anything, Bounds, Cell, DefinitionSet, Members, Prefixes, Row, Table
 from rulec.core.types import Type, Value
 from rulec.core.units import UNITS
 from rulec.documents.labels import TRUTHS
 from rulec.front.syntax import tree
+from rulec.origin.written import WrittenRule
 from rulec.report.finding import Span
 from rulec.sources.labels import Vocabulary
 from rulec.sources.quantities import Quantity
@@ -65,13 +65,14 @@ class CitedRow:
         return self.cells[index].span
 
 
-def cited_sets(file: tree.File, rule: Rule) -> Iterator[list[CitedTable]]:
+def cited_sets(file: tree.File, rule: WrittenRule) -> Iterator[list[CitedTable]]:
     """The tables of each definition set in which some row cites a fragment."""
     columns = _Columns(rule)
     written = {table.name.text: table for table in file.tables}
     for group in rule.sets():
-        own = [table for table in group.tables if not table.applied_by]
-        citations = (row.citation or table.citation for table in own for row in table.rows)
+        own = [table for table in group.tables if not rule.origin.tables[table.name].applied_by]
+        cited = (rule.origin.tables[table.name] for table in own)
+        citations = (row.citation or each.citation for each in cited for row in each.rows.values())
         if any(citation and citation.fragments for citation in citations):
             tables = [_table(table, written[table.name], group, columns) for table in own]
             if len(tables) > 1 or own[0].policy == "first":
@@ -94,21 +95,22 @@ def _table(
     table = CitedTable(model, written, typed[: len(model.inputs)], typed[len(model.inputs) :], [])
     known: dict[tuple[int, str], Test] = {}
     for row in model.rows:
+        cells, citation = lines[row.number - 1]
         tests = []
         for at, cell in enumerate(row.cells):
-            if (test := known.get((at, cell.text))) is None:
-                test = known[at, cell.text] = _test(cell, typed[at])
+            if (test := known.get((at, cells[at].text))) is None:
+                test = known[at, cells[at].text] = _test(cell, typed[at])
             tests.append(test)
-        cells, citation = lines[row.number - 1]
         table.rows.append(CitedRow(table, row, cells, tests, citation or written.citation))
     return table
 
 
 class _Columns:
-    def __init__(self, rule: Rule) -> None:
+    def __init__(self, rule: WrittenRule) -> None:
         self._rule, self._types = rule, rule.types()
-        self._aliases = {given.name: given.alias for given in (*rule.inputs, *rule.fields)}
-        self._aliases |= {out.name: out.alias for group in rule.sets() for out in group.outputs}
+        named = [given.name for given in (*rule.inputs, *rule.fields)]
+        named += [column.name for group in rule.sets() for column in group.outputs]
+        self._aliases = {name: rule.origin.aliases[name] for name in named}
 
     @cached_property
     def _extents(self) -> Mapping[str, Extent]:
@@ -129,9 +131,11 @@ class _Columns:
         elif type_.kind == "string":
             meanings = [(token.unquoted, (token.unquoted,)) for token in tokens]
         else:
-            values = self._rule.enum_of(type_).values
+            values = self._rule.origin.enums[type_.enum].values
             meanings = [(word, (v.name,)) for v in values for word in (v.name, v.alias)]
-            meanings += [(g.name, g.members) for g in self._rule.groups if g.enum == type_.enum]
+            meanings += [
+                (g.name, g.members) for g in self._rule.origin.groups if g.enum == type_.enum
+            ]
         every = frozenset(value for _, members in meanings for value in members)
         vocabulary = Vocabulary((word, frozenset(members)) for word, members in meanings)
         return Category(names, type_, every, vocabulary)
@@ -175,7 +179,7 @@ def _narrow(rows: Sequence[CitedRow]) -> None:
     patterns: set[frozenset[str]] = set()
     for row in rows:
         names, own = row.table.model.inputs, list(row.tests)
-        texts = {n: c.text for n, c in zip(names, row.model.cells, strict=True) if c.text != "-"}
+        texts = {n: c.text for n, c in zip(names, row.cells, strict=False) if c.text != "-"}
         for at, name in enumerate(names):
             if own[at].steps and intsets.is_single(own[at].steps):
                 continue

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from rulec.core.rule import Rule
 from rulec.core.tables import RowId
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault
 from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.suggestions import listed
+from rulec.origin.written import WrittenRule
 from rulec.report.finding import Fix, Prose, say
 from rulec.sources.cited_rows import CitedRow, CitedTable, cited_sets
 from rulec.sources.copies import table_path
@@ -28,7 +28,7 @@ class Compared(NamedTuple):
     unplaced: int
 
 
-def compare_rows(file: tree.File, rule: Rule, texts: Mapping[str, str]) -> Compared:
+def compare_rows(file: tree.File, rule: WrittenRule, texts: Mapping[str, str]) -> Compared:
     """`texts` are the copies by path. A citation with a copy missing has been reported."""
     documents = {s.name.text: s.locator.unquoted for s in file.sources if s.kind == "file"}
     known: dict[int, list[str]] = {}

@@ -106,7 +106,7 @@ class Layout:
 
     def _thresholds(self, at: int) -> Iterator[Fraction]:
         cells = (row.model.cells[at] for row in self.table.rows)
-        for cell in {cell.text: cell for cell in cells}.values():
+        for cell in dict.fromkeys(cells):
             if isinstance(cell, Bounds):
                 yield from (bound.value for bound in cell.bounds)
             elif isinstance(cell, Members):

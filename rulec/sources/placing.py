@@ -63,13 +63,13 @@ class Placement:
         }
         is_astray = any(each is not AGREES for each in outcomes.values())
         for at, written in enumerate(row.model.outputs):
-            if isinstance(written.value, Ref):
+            if isinstance(written, Ref):
                 continue
-            found = list(self._answered(row, region, at, written.value.value))
+            found = list(self._answered(row, region, at, written.value))
             # A row that strays into the next band has been told so.
             order = _WORST_FIRST[::-1] if is_astray else _WORST_FIRST
             outcome = min(found, key=lambda each: order.index(each.verdict))
-            if isinstance(written.value, Number) or self._contradicts(row, at, outcome):
+            if isinstance(written, Number) or self._contradicts(row, at, outcome):
                 outcomes[width + at, 0] = outcome
         return Placed(region.matched, outcomes)
 
@@ -88,7 +88,7 @@ class Placement:
 
     def _contradicts(self, row: CitedRow, at: int, outcome: Outcome) -> bool:
         """A word or `none` is no amount, but the copy may have another answer in its place."""
-        value = row.model.outputs[at].value
+        value = row.model.outputs[at]
         assert not isinstance(value, Ref)
         if outcome.verdict != "differs" or not outcome.is_firm or not self._regions[row].matched:
             return False

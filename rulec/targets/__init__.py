@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 from rulec.descriptors import DESCRIPTORS
 
 if TYPE_CHECKING:
-    from rulec.core.rule import Rule
     from rulec.core.verdicts import Verdicts
     from rulec.lower import Program
+    from rulec.origin.written import WrittenRule
 
 TARGETS = tuple(DESCRIPTORS)
 
@@ -41,7 +41,7 @@ def target_files(program: "Program", target: str) -> list[File] | Declined:
     return files
 
 
-def generate(rule: "Rule", verdicts: "Verdicts", target: str) -> dict[str, bytes] | Declined:
+def generate(rule: "WrittenRule", verdicts: "Verdicts", target: str) -> dict[str, bytes] | Declined:
     """Every file of one target for a rule that passed the checker, by path under its folder."""
     from rulec.lower import lower
 

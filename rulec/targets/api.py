@@ -17,12 +17,12 @@ def describe_api(program: Program, source_sha256: str) -> Inventory:
     inventories = {t: None if t in declined else _inventory(program, t) for t in TARGETS}
     return {
         "rule": rule.name,
-        "alias": rule.alias,
-        "version": rule.version,
+        "alias": rule.origin.alias,
+        "version": rule.origin.version,
         "source_sha256": source_sha256,
         "sources": [
             {"name": s.name, "kind": s.kind, "locator": s.locator, "asof": s.asof, "url": s.url}
-            for s in rule.sources
+            for s in rule.origin.sources
         ],
         "preconditions": list(preconditions(rule)),
         "projection": _projection(program.reading, inventories) if program.reading else None,

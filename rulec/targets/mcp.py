@@ -83,7 +83,8 @@ def _tool(program: Program, schema: Schema, inputs: _Keys) -> dict[str, Any]:
     rule = program.rule
     outputs = output_schema(rule)["properties"]
     sentences = [
-        f"Applies the rule {rule.name}" + (f": {rule.description}" if rule.description else "."),
+        f"Applies the rule {rule.name}"
+        + (f": {rule.origin.description}" if rule.origin.description else "."),
         "The result has the outputs under `observed` and the deciding rows under `trace`:",
         *(f"- {name}: {value['description']}" for name, value in outputs.items()),
     ]
@@ -98,7 +99,7 @@ def _tool(program: Program, schema: Schema, inputs: _Keys) -> dict[str, Any]:
         states = {"initial": machine.initial, "final": list(machine.final)}
         extras["_meta"] = {"rulec/machine": {"carry": carry, **states}}
     return {
-        "name": tool_name(rule.alias),
+        "name": tool_name(rule.origin.alias),
         "description": "\n".join(sentences),
         "inputSchema": schema,
         **extras,

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from rulec.core.rule import Shape
 from rulec.lower.operations import Variable
 from rulec.lower.program import Port, Program
 from rulec.lower.projections import SENT
 from rulec.lower.readers import Reader
 from rulec.lower.statements import Decide, Finder
+from rulec.origin.written import Shape
 from rulec.targets.identifiers import (
     LetterCase,
     Scope,

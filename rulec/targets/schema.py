@@ -7,6 +7,7 @@ from rulec.core import refusals
 from rulec.core.rule import Input, Output, Rule
 from rulec.core.spelling import spell_type, spell_value
 from rulec.core.types import Type, day_text
+from rulec.origin.written import WrittenRule
 
 Schema: TypeAlias = dict[str, Any]
 Keys: TypeAlias = Literal["name", "alias"]
@@ -17,9 +18,9 @@ _JSON_TYPES = {"bool": "boolean", "string": "string", "enum": "string", "date": 
 _DATE = {"format": "date", "pattern": "^[0-9]{4}-[0-9]{2}-[0-9]{2}$"}
 
 
-def rule_schema(rule: Rule, keys: Keys = "name") -> Schema:
+def rule_schema(rule: WrittenRule, keys: Keys = "name") -> Schema:
     """Of an object with `in` and `out`, such as a line of the vectors."""
-    described = {"description": rule.description} if rule.description else {}
+    described = {"description": rule.origin.description} if rule.origin.description else {}
     return {
         "$schema": _DIALECT,
         "title": rule.name,
@@ -30,13 +31,13 @@ def rule_schema(rule: Rule, keys: Keys = "name") -> Schema:
     }
 
 
-def input_schema(rule: Rule, keys: Keys = "name") -> Schema:
+def input_schema(rule: WrittenRule, keys: Keys = "name") -> Schema:
     first: Schema = {}
     if elements := rule.elements:
         listed: Schema = {"type": "array", "items": _object(rule, elements.fields, keys)}
         if (longest := rule.longest_list()) is not None:
             listed["maxItems"] = longest
-        first = _property(elements.name, elements.alias, listed, keys)
+        first = _property(elements.name, rule.origin.list_alias, listed, keys)
     schema = _object(rule, rule.inputs, keys, first)
     # JSON Schema can neither compare two values nor add any up.
     unsaid = [
@@ -46,16 +47,18 @@ def input_schema(rule: Rule, keys: Keys = "name") -> Schema:
     return {**schema, "description": "; ".join(unsaid)} if unsaid else schema
 
 
-def output_schema(rule: Rule, keys: Keys = "name") -> Schema:
+def output_schema(rule: WrittenRule, keys: Keys = "name") -> Schema:
     return _object(rule, rule.outputs, keys)
 
 
 def _object(
-    rule: Rule, values: Iterable[Input | Output], keys: Keys, first: Schema | None = None
+    rule: WrittenRule, values: Iterable[Input | Output], keys: Keys, first: Schema | None = None
 ) -> Schema:
     properties = dict(first or {})
     for value in values:
-        properties |= _property(value.name, value.alias, _value(rule, value), keys)
+        properties |= _property(
+            value.name, rule.origin.aliases[value.name], _value(rule, value), keys
+        )
     return {
         "type": "object",
         "properties": properties,

@@ -14,6 +14,7 @@ from rulec.core.verdicts import Verdicts
 from rulec.evaluate import Call, Refusal
 from rulec.evaluate.spelling import spell_call
 from rulec.evaluate.wire import read_call
+from rulec.origin.written import WrittenRule
 from rulec.prove import Found, Impossible
 from rulec.report.finding import Prose, say
 from rulec.report.wording import word
@@ -46,9 +47,14 @@ class Coverage(Struct):
         return self.vectors > 0 and not any(criterion.missing for criterion in self.criteria)
 
 
-def audit(rule: Rule, verdicts: Verdicts, files: Mapping[str, bytes], lang: str = "en") -> Coverage:
+def audit(
+    rule: WrittenRule, verdicts: Verdicts, files: Mapping[str, bytes], lang: str = "en"
+) -> Coverage:
     def lines(ending: str) -> list[dict[str, Any]]:
-        return [json.loads(line) for line in files.get(f"{rule.alias}.{ending}", b"").splitlines()]
+        return [
+            json.loads(line)
+            for line in files.get(f"{rule.origin.alias}.{ending}", b"").splitlines()
+        ]
 
     finder = Finder(rule, verdicts)
     criteria, transitions = call_criteria(finder), MachineTransitions(finder)

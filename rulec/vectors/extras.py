@@ -146,7 +146,7 @@ def _halves(rule: Rule) -> Iterator[Sequence[Condition]]:
                 grids.append((node.operand.name, number_of(node.grid)))
     for name, grid in dict.fromkeys(grids):
         for sign, halves in itertools.product((Bound(">", 0 * grid), Bound("<", 0 * grid)), (1, 3)):
-            yield [Congruent(name, 2 * grid, halves * grid / 2), Accepts(name, Bounds("", (sign,)))]
+            yield [Congruent(name, 2 * grid, halves * grid / 2), Accepts(name, Bounds((sign,)))]
 
 
 def _found(

@@ -7,6 +7,7 @@ from rulec.core.rule import Elements, Input, Rule, Sum
 from rulec.core.types import FIRST_DAY, LAST_DAY
 from rulec.evaluate.arithmetic import number
 from rulec.evaluate.wire import wire_value
+from rulec.origin.written import WrittenRule
 from rulec.vectors.vector import Vector
 
 _Object: TypeAlias = dict[str, Any]
@@ -14,7 +15,7 @@ _Object: TypeAlias = dict[str, Any]
 _LONGEST_LIST = 2000
 
 
-def faulty_calls(rule: Rule, admitted: list[Vector]) -> Iterator[tuple[str, _Object]]:
+def faulty_calls(rule: WrittenRule, admitted: list[Vector]) -> Iterator[tuple[str, _Object]]:
     """Candidates, each with a word on its fault. The evaluator says which of them are refused."""
     base, inputs = admitted[0].sent, {given.name: given for given in rule.inputs}
     for given in rule.inputs:
@@ -28,13 +29,13 @@ def faulty_calls(rule: Rule, admitted: list[Vector]) -> Iterator[tuple[str, _Obj
         yield from _overfull_lists(rule, walk.name, admitted)
 
 
-def _with_fault(rule: Rule, given: Input, holder: _Object) -> Iterator[tuple[str, _Object]]:
+def _with_fault(rule: WrittenRule, given: Input, holder: _Object) -> Iterator[tuple[str, _Object]]:
     yield f"{given.name} is missing", {k: v for k, v in holder.items() if k != given.name}
     for fault, value in _wrong_values(rule, given):
         yield f"{given.name} is {fault}", holder | {given.name: value}
 
 
-def _wrong_values(rule: Rule, given: Input) -> Iterator[tuple[str, object]]:
+def _wrong_values(rule: WrittenRule, given: Input) -> Iterator[tuple[str, object]]:
     type_, limits = given.type, given.range
     if not type_.optional:
         yield "null", None
@@ -51,7 +52,7 @@ def _wrong_values(rule: Rule, given: Input) -> Iterator[tuple[str, object]]:
     if type_.kind == "bool":
         yield "a string", "false"
     elif type_.kind == "enum":
-        enum = rule.enum_of(type_)
+        enum = rule.origin.enums[type_.enum]
         yield "an unknown word", f"{max(enum.names, key=len)}?"
         yield from [("an alias", v.alias) for v in enum.values if v.alias not in enum.names][:1]
     elif limits and type_.kind == "date":
@@ -79,7 +80,7 @@ def _crossings(left: Input, right: Input, op: str) -> Iterator[_Object]:
 
 
 def _list_faults(
-    rule: Rule, elements: Elements, admitted: list[_Object]
+    rule: WrittenRule, elements: Elements, admitted: list[_Object]
 ) -> Iterator[tuple[str, _Object]]:
     name = elements.name
     base = min(admitted, key=lambda call: (not call[name], len(call[name])))

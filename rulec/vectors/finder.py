@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 
 from rulec.core.dataflow import Dataflow
-from rulec.core.rule import Rule
 from rulec.core.tables import DefinitionSet, RowId
 from rulec.core.types import Value
 from rulec.core.verdicts import Verdicts
 from rulec.evaluate import Call
+from rulec.origin.written import WrittenRule
 from rulec.prove import Answer, Condition, Fires, Found, FoundPair, Impossible, Space, Unknown
 from rulec.vectors.candidates import any_value, comparisons_of
 from rulec.vectors.criterion import Witnesses
@@ -19,7 +19,7 @@ _RETRIES = 8  # searches from other starting points, after one ends on a call th
 
 
 class Finder:
-    def __init__(self, rule: Rule, verdicts: Verdicts) -> None:
+    def __init__(self, rule: WrittenRule, verdicts: Verdicts) -> None:
         self.rule, self.space = rule, Space(rule, verdicts)
         self._dead = set(verdicts.dead_rows)
         self.given = {given.name: given for given in (*rule.inputs, *rule.fields)}

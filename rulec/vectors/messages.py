@@ -16,6 +16,7 @@ from rulec.core.types import day_number, day_text
 from rulec.evaluate import Refusal
 from rulec.evaluate.projections import is_testable, passes, telling_values, with_projected
 from rulec.evaluate.wire import read_input
+from rulec.origin.written import WrittenRule
 
 Messages: TypeAlias = dict[str, Any]
 """By the name of the shape."""
@@ -31,12 +32,12 @@ _WRONG: tuple[Any, ...] = (
 
 
 def sound_messages(
-    rule: Rule, calls: Sequence[dict[str, Any]]
+    rule: WrittenRule, calls: Sequence[dict[str, Any]]
 ) -> Iterator[tuple[dict[str, Any], Messages]]:
     """For a spread of the calls, messages that aim to give the same inputs."""
     chance = random.Random(0)
     for call in calls[:: len(calls) // _MOST_CALLS + 1]:
-        messages: Messages = {shape.name: {} for shape in rule.shapes}
+        messages: Messages = {shape.name: {} for shape in rule.origin.shapes}
         # A list takes its length from a plain count, so those go first.
         for given, how in sorted(_projected(rule), key=lambda pair: pair[1].where is not None):
             changed = copy.deepcopy(messages)

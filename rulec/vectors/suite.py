@@ -10,6 +10,7 @@ from rulec.core.verdicts import Verdicts
 from rulec.evaluate import Refusal
 from rulec.evaluate.projections import with_projected
 from rulec.evaluate.wire import call_object, dump, outputs_object, read_call, record_line
+from rulec.origin.written import WrittenRule
 from rulec.prove import Found
 from rulec.report.wording import word
 from rulec.vectors import extras
@@ -25,7 +26,7 @@ ENDINGS = ("jsonl", "expected.jsonl", "refused.jsonl", "traces.jsonl", "traces.e
 """A vector file is named by the rule's alias, a dot and one of these."""
 
 
-def build_suite(rule: Rule, verdicts: Verdicts) -> dict[str, bytes]:
+def build_suite(rule: WrittenRule, verdicts: Verdicts) -> dict[str, bytes]:
     """The files of `vectors/` by name. One that would be empty is left out, but for the calls and
     their answers: when those are empty, they show that the rule answers no call.
     """
@@ -40,12 +41,12 @@ def build_suite(rule: Rule, verdicts: Verdicts) -> dict[str, bytes]:
         "expected.jsonl": [record_line(rule, v.call, v.outcome) for v in admitted],
         "refused.jsonl": list(_refused_lines(finder, [*unanswered, *faulty])),
     }
-    for ending, line in _message_lines(finder, admitted) if rule.shapes and admitted else ():
+    for ending, line in _message_lines(finder, admitted) if rule.origin.shapes and admitted else ():
         lines[ending].append(line)
     if rule.machine:
         lines |= _trace_files(rule, rule.machine, _traces(finder, rule.machine))
     return {
-        f"{rule.alias}.{ending}": "".join(f"{line}\n" for line in listed).encode()
+        f"{rule.origin.alias}.{ending}": "".join(f"{line}\n" for line in listed).encode()
         for ending, listed in lines.items()
         if listed or ending in ("jsonl", "expected.jsonl")
     }
@@ -77,7 +78,7 @@ def _chosen(finder: Finder) -> list[tuple[str, Vector]]:
 
 
 def _answer_keys(rule: Rule, vector: Vector, why: str) -> dict[str, Any]:
-    trace = [f"table {table} row {row}" for table, row, _ in vector.outcome.trace]
+    trace = [f"table {row.table} row {row.row}" for row in vector.outcome.trace]
     return {"out": outputs_object(rule, vector.outcome.outputs), "trace": trace, "why": why}
 
 
@@ -143,7 +144,7 @@ def _traces(finder: Finder, machine: Machine) -> Iterator[tuple[str, list[Found]
 
 
 def _trace_files(
-    rule: Rule, machine: Machine, traces: Iterable[tuple[str, list[Found]]]
+    rule: WrittenRule, machine: Machine, traces: Iterable[tuple[str, list[Found]]]
 ) -> dict[str, list[str]]:
     sent = [dump({"machine": "meta", "carry": {"in": machine.carry_in, "out": machine.carry_out}})]
     expected = [dump({"initial": machine.initial, "final": machine.final})]

@@ -107,9 +107,9 @@ class ValuePairs(Criterion):
 
         first, beyond = (find(codes, value, key=rounding) for find in (bisect_left, bisect_right))
         cells = (
-            Bounds("", (Bound("<", codes[first] * numbering.step),)),
-            Bounds("", (Bound(">=", codes[beyond] * numbering.step),)),
-            Members("", (Absent(),)),
+            Bounds((Bound("<", codes[first] * numbering.step),)),
+            Bounds((Bound(">=", codes[beyond] * numbering.step),)),
+            Members((Absent(),)),
         )
         won = [Fires(computed.row)] if computed.row else []
         answers = (self._finder.find((*won, Accepts(computed.source, c)), c) for c in cells)
@@ -129,10 +129,10 @@ def _copying_cells(finder: Finder) -> Iterator[_Computed]:
         tried = group.tried()
         for at, row in finder.live_rows(group).items():
             for column, cell in zip(group.outputs, tried[at][1].outputs, strict=True):
-                if isinstance(cell.value, Ref):
+                if isinstance(cell, Ref):
                     what = say("{row}: two values of {name}", row=named(row), name=column.name)
                     name = after_rounding.get(column.name, column.name)
-                    yield _Computed(what, row, cell.value.name, name)
+                    yield _Computed(what, row, cell.name, name)
 
 
 def _computed_outputs(rule: Rule) -> Iterator[_Computed]:

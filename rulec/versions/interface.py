@@ -13,11 +13,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from rulec.core.projections import Filter, Projection, Sent
-from rulec.core.rule import Input, Output, Rule
+from rulec.core.rule import Input, Output
 from rulec.core.spelling import spell_decimal, spell_type, spell_value
 from rulec.core.tables import Anything, Bounds, Cell, Members, Prefixes
 from rulec.core.types import Type
 from rulec.descriptors import DESCRIPTORS
+from rulec.origin.written import WrittenRule
 from rulec.report.finding import Prose, say
 from rulec.targets import TARGETS
 
@@ -83,33 +84,34 @@ class Difference(NamedTuple):
     targets: Sequence[str] = TARGETS  # those whose callers must
 
 
-def interface_of(rule: Rule) -> Interface:
+def interface_of(rule: WrittenRule) -> Interface:
+    def ports(declared: Sequence[Input | Output]) -> tuple[Port, ...]:
+        return tuple(_port(port, rule.origin.aliases[port.name]) for port in declared)
+
     walk, machine = rule.elements, rule.machine
-    exposed = {
-        port.type.enum for ports in (rule.inputs, rule.fields, rule.outputs) for port in ports
-    }
+    exposed = {port.type.enum for each in (rule.inputs, rule.fields, rule.outputs) for port in each}
     return Interface(
         rule.name,
-        rule.alias,
-        rule.version,
-        tuple(map(_port, rule.inputs)),
-        Port(walk.name, walk.alias, "list") if walk else None,
-        tuple(map(_port, rule.fields)),
-        tuple(map(_port, rule.outputs)),
+        rule.origin.alias,
+        rule.origin.version,
+        ports(rule.inputs),
+        Port(walk.name, rule.origin.list_alias, "list") if walk else None,
+        ports(rule.fields),
+        ports(rule.outputs),
         {
             enum.name: Enum(enum.alias, tuple((value.name, value.alias) for value in enum.values))
-            for enum in rule.enums
+            for enum in rule.origin.enums.values()
             if enum.name in exposed
         },
-        tuple((shape.name, shape.alias) for shape in rule.shapes),
+        tuple((shape.name, shape.alias) for shape in rule.origin.shapes),
         f"{machine.carry_in} -> {machine.carry_out}" if machine else "",
     )
 
 
-def _port(port: Input | Output) -> Port:
+def _port(port: Input | Output, alias: str) -> Port:
     how = port.projection if isinstance(port, Input) else None
     type_ = spell_type(replace(port.type, optional=False))
-    return Port(port.name, port.alias, type_, port.type.optional, _from(how) if how else None)
+    return Port(port.name, alias, type_, port.type.optional, _from(how) if how else None)
 
 
 def _from(how: Projection) -> From:
@@ -131,12 +133,12 @@ def _test(cell: Cell) -> str:
     match cell:
         case Anything():
             return "-"
-        case Members(_, members, negated):
+        case Members(members, negated):
             words = sorted({spell_value(member.value, Type("string")) for member in members})
             return f"{'not:' if negated else '='} {', '.join(words)}"
-        case Bounds(_, bounds):
+        case Bounds(bounds):
             return " ".join(sorted(f"{b.op}{spell_decimal(b.value)}" for b in bounds)[::-1])
-        case Prefixes(_, prefixes):
+        case Prefixes(prefixes):
             return "starts_with " + ", ".join(f'"{prefix}"' for prefix in sorted(prefixes))
 
 

@@ -3,16 +3,16 @@
 from fractions import Fraction
 from typing import NamedTuple
 
-from rulec.core.rule import Rule
 from rulec.core.types import Type, Value
 from rulec.core.units import UNITS
 from rulec.core.verdicts import Verdicts
+from rulec.origin.written import WrittenRule
 
 
 class Version(NamedTuple):
     """A rule that passed `check`. Every comparison relies on its having no gap."""
 
-    rule: Rule
+    rule: WrittenRule
     verdicts: Verdicts
     label: str = ""
     sha256: str = ""  # of its file

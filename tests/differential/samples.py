@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from rulec.certificate import certify
 from rulec.check import check
-from rulec.evaluate import Evaluator
 from rulec.evaluate.runner import answer_lines
 from rulec.vectors import build_suite
 from tests.brute_force.agreement import assert_agreement, checked_by_rulec, with_code
@@ -94,7 +93,7 @@ def _disguised(alias, rule, plain, random, log):
 
 
 def _answer(checked, line):
-    (answer,) = answer_lines(Evaluator(checked.rule, checked.verdicts), [line.encode()])
+    (answer,) = answer_lines(checked.rule, checked.verdicts, [line.encode()])
     return re.sub('"table":"inner:', '"table":"', answer)
 
 

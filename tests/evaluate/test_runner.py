@@ -3,7 +3,6 @@
 import pytest
 
 from rulec.check import check
-from rulec.evaluate import Evaluator
 from rulec.evaluate.runner import answer_lines
 
 RULE = """\
@@ -30,7 +29,7 @@ def answers(*lines):
     checked = check(RULE.encode(), None)
     assert checked.ok, checked.findings
     sent = (line if isinstance(line, bytes) else line.encode() for line in lines)
-    return list(answer_lines(Evaluator(checked.rule), sent))
+    return list(answer_lines(checked.rule, checked.verdicts, sent))
 
 
 def test_a_record_has_declared_names_in_declared_order():

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from rulec.check import check, check_file, files_beside
-from rulec.core.spelling import spell_row
 from rulec.evaluate import Evaluator
 from rulec.evaluate.wire import outputs_object, read_call
 
@@ -41,7 +40,10 @@ def codes(checked):
 
 
 def rows(checked):
-    return [spell_row(row).strip("| ") for _, row in checked.rule.sets()[-1].tried()]
+    return [
+        checked.rule.origin.row(table.name, row.number).text.strip("| ")
+        for table, row in checked.rule.sets()[-1].tried()
+    ]
 
 
 def answerer(checked):

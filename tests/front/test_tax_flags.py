@@ -3,7 +3,7 @@
 import pytest
 
 from rulec.check import check
-from rulec.core.tax_flags import dropped_flags
+from rulec.review.tax_flags import dropped_flags
 from tests.front.taxed import CALLEES, KEEPING, MEETINGS, rule_with
 
 

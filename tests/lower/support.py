@@ -1,4 +1,3 @@
-from rulec.evaluate import Evaluator
 from rulec.evaluate.runner import answer_lines
 from rulec.evaluate.wire import dump
 from rulec.lower import lower
@@ -9,7 +8,7 @@ def assert_same_answers(checked, calls, program=None):
     """The lowered program against the reference evaluator. Gives the lines that both printed."""
     program = program or lower(checked.rule, checked.verdicts)
     lines = [dump({"in": call}).encode() for call in calls]
-    expected = list(answer_lines(Evaluator(checked.rule, checked.verdicts), lines))
+    expected = list(answer_lines(checked.rule, checked.verdicts, lines))
     for call, line in zip(calls, expected, strict=True):
         assert answer(program, call) == line
     return expected

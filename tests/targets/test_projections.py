@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from rulec.check import check, files_beside
-from rulec.evaluate import Evaluator
 from rulec.evaluate.runner import answer_lines
 from rulec.lower import lower, show
 from rulec.run import ROUTES
@@ -137,8 +136,8 @@ READINGS = {
 
 
 def answers(case):
-    evaluator = Evaluator(prepared(case).rule, prepared(case).verdicts)
-    return list(answer_lines(evaluator, [line for line, _ in READINGS.get(case, ())]))
+    rule, verdicts = prepared(case).rule, prepared(case).verdicts
+    return list(answer_lines(rule, verdicts, [line for line, _ in READINGS.get(case, ())]))
 
 
 @pytest.mark.parametrize("case", READINGS)

@@ -4,7 +4,6 @@ import codecs
 
 import pytest
 
-from rulec.evaluate import Evaluator
 from rulec.evaluate.runner import answer_lines
 from rulec.run import ROUTES, commands
 from rulec.targets import generate
@@ -35,7 +34,7 @@ ODD_LINES = [
 @pytest.mark.parametrize("name", ["python", "numpy", "sql", "sql-function"])
 def test_odd_lines_get_the_evaluators_answers(session, name, tmp_path):
     route, result = ROUTES[name], checked(case_text("machine"))
-    expected = list(answer_lines(Evaluator(result.rule, result.verdicts), ODD_LINES))
+    expected = list(answer_lines(result.rule, result.verdicts, ODD_LINES))
     with session.environment(toolchain_or_skip(route.toolchain)) as environment:
         write_files(environment.folder, generate(result.rule, result.verdicts, route.target))
         done = commands.answer(route, "order", environment, b"\n".join(ODD_LINES))

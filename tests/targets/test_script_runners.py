@@ -7,7 +7,6 @@ from datetime import date, timedelta
 import pytest
 
 from rulec.check import read_rule
-from rulec.evaluate import Evaluator
 from rulec.evaluate.runner import answer_lines
 from rulec.run import ROUTES
 from tests.targets.harness import Prepared, assert_agrees, case_text, checked
@@ -89,7 +88,7 @@ def test_any_word_of_the_generated_code_can_be_an_alias(session, target, tmp_pat
     call |= {"day0": "2024-01-01", "text0": "", "kind0": "値0", "list0": [{"n0": 1}]}
     result = checked("\n".join(lines))
     sent = json.dumps({"in": call}).encode()
-    (record,) = answer_lines(Evaluator(result.rule, result.verdicts), [sent])
+    (record,) = answer_lines(result.rule, result.verdicts, [sent])
     vectors = {
         "wordy.jsonl": sent,
         "wordy.expected.jsonl": record.encode(),

@@ -5,7 +5,6 @@ import json
 
 import pytest
 
-from rulec.evaluate import Evaluator
 from rulec.evaluate.runner import answer_lines
 from rulec.run import ROUTES, commands
 from rulec.targets import generate
@@ -44,7 +43,7 @@ def assert_answers_as_evaluator(session, route, text, lines):
             assert built.ok, built.describe()
         done = commands.answer(route, rule.alias, environment, b"\n".join(lines))
     assert done.ok, done.describe()
-    expected = list(answer_lines(Evaluator(rule, verdicts), lines))
+    expected = list(answer_lines(rule, verdicts, lines))
     assert done.stdout.decode().split("\n") == [*expected, ""]
 
 

@@ -5,7 +5,6 @@ import json
 
 import pytest
 
-from rulec.evaluate import Evaluator
 from rulec.evaluate.runner import answer_lines
 from rulec.run import ROUTES, commands
 from rulec.targets import generate
@@ -100,5 +99,5 @@ def test_runner_answers_as_the_evaluator_does(session, route, text, lines):
             route, result.rule.alias, environment, b"\n".join(lines)
         )  # the last has no line end
     assert done.ok, done.describe()
-    expected = answer_lines(Evaluator(result.rule, result.verdicts), lines)
+    expected = answer_lines(result.rule, result.verdicts, lines)
     assert done.stdout.decode().split("\n") == [*expected, ""]

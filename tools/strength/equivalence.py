@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from rulec.core.dataflow import names_bound, names_read
 from rulec.core.expressions import Absent, Expression, Literal, Number, Ref, Round, constant
 from rulec.core.rule import Computation, Definition, Output, Reduction, Rule, Walk
-from rulec.core.tables import Anything, Column, DefinitionSet, Members, Row, Table, Written
+from rulec.core.tables import Anything, Column, DefinitionSet, Members, OutputCell, Row, Table
 from rulec.core.transform import renamed
 from rulec.core.types import Type
 from rulec.evaluate import Call
@@ -22,7 +22,7 @@ from rulec.prove import Accepts, Condition, Equals, Found, Impossible, Relates, 
 _BUDGET = 600  # nodes for each question
 _BUDGET_WITH_PRODUCTS = 100  # where more takes minutes, and seldom helps
 _TWIN = "'"  # no rule can write it in a name
-_PRESENT = Members("not: none", (Absent(),), negated=True)
+_PRESENT = Members((Absent(),), negated=True)
 
 
 def doubts(rule: Rule, mutant: Rule) -> list[Call] | None:
@@ -80,7 +80,7 @@ class _Both:
         literal = Literal(Number(grid), ours.type, grid.denominator)
 
         def rounded(suffix: str, expression: Expression) -> Definition:
-            return Definition("define", name + suffix, "", ours.type, expression)
+            return Definition("define", name + suffix, ours.type, expression)
 
         twin_source = ours.value + ("" if is_same_value else _TWIN)
         last = (
@@ -111,7 +111,7 @@ def _ways_to_differ(space: Space, name: str, twin: str) -> Iterator[Sequence[Con
         yield [*present, Relates(name, ">", twin)]
         return
     for value in space.system.numbering(name).labels:
-        yield [Equals(name, value), Accepts(twin, Members("", (constant(value),), negated=True))]
+        yield [Equals(name, value), Accepts(twin, Members((constant(value),), negated=True))]
 
 
 def _renamed(part: Computation, names: set[str]) -> Computation:
@@ -120,7 +120,7 @@ def _renamed(part: Computation, names: set[str]) -> Computation:
     return renamed(part, lambda name: name + _TWIN * (name in names))
 
 
-def _answers(group: Computation) -> set[tuple[str, int, tuple[Written, ...]]]:
+def _answers(group: Computation) -> set[tuple[str, int, tuple[OutputCell, ...]]]:
     assert isinstance(group, DefinitionSet)
     return {(table.name, row.number, row.outputs) for table, row in group.tried()}
 
@@ -142,12 +142,12 @@ def _numbered(group: DefinitionSet, suffix: str) -> DefinitionSet:
     def numbered(table: Table, place: int) -> Table:
         def mark(row: Row) -> Row:
             code = Number(Fraction(row.number * len(group.tables) + place))
-            return replace(row, outputs=(*row.outputs, Written("", code)))
+            return replace(row, outputs=(*row.outputs, code))
 
         rows = tuple(map(mark, table.rows))
         return replace(table, name=table.name + suffix, rows=rows, policy="first", overrides=())
 
-    columns = (*group.outputs, Column(_row_column(group), "", Type("number")))
+    columns = (*group.outputs, Column(_row_column(group), Type("number")))
     return DefinitionSet(
         tuple(numbered(table, place) for place, table in enumerate(group.tables)),
         tuple(replace(column, name=column.name + suffix) for column in columns),

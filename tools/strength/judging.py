@@ -11,11 +11,11 @@ from typing import Literal, NamedTuple
 
 from rulec import intsets
 from rulec.check import check_file
-from rulec.core.rule import Rule
 from rulec.core.verdicts import Verdicts
 from rulec.evaluate import Call, Evaluator, Refusal
 from rulec.evaluate.spelling import spell_call
 from rulec.evaluate.wire import read_call
+from rulec.origin.written import WrittenRule
 from rulec.prove import Space
 from rulec.vectors import build_suite
 from tools.strength.equivalence import doubts
@@ -39,7 +39,7 @@ def judge_file(path: Path) -> list[Judged]:
     return list(judge(checked.rule, checked.verdicts, suite))
 
 
-def judge(rule: Rule, verdicts: Verdicts, suite: Mapping[str, bytes]) -> Iterator[Judged]:
+def judge(rule: WrittenRule, verdicts: Verdicts, suite: Mapping[str, bytes]) -> Iterator[Judged]:
     space = Space(rule, verdicts)
     expected = _with_answers(space, _calls(rule, suite))
     every = cache(lambda: _with_answers(space, _every_call(space)))
@@ -95,8 +95,8 @@ def share_missed(judged: list[Judged]) -> float:
     return 100 * fates.count("missed") / max(len(fates), 1)
 
 
-def _calls(rule: Rule, suite: Mapping[str, bytes]) -> Iterator[Call]:
+def _calls(rule: WrittenRule, suite: Mapping[str, bytes]) -> Iterator[Call]:
     for ending in ("jsonl", "refused.jsonl"):
-        for line in suite.get(f"{rule.alias}.{ending}", b"").splitlines():
+        for line in suite.get(f"{rule.origin.alias}.{ending}", b"").splitlines():
             with suppress(Refusal):  # no mutant changes how a call is read
                 yield read_call(rule, json.loads(line)["in"])

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from rulec.core.expressions import Binary, Compare, Expression, Literal, Mode, Number, Ref, Round
 from rulec.core.rule import Arm, Computation, Definition, Fold, Item, Output, Rule, Walk
-from rulec.core.tables import Bounds, Cell, DefinitionSet, Members, Row, Table, Written
+from rulec.core.tables import Bounds, Cell, DefinitionSet, Members, OutputCell, Row, Table
 from rulec.core.types import Node
 from rulec.prove import Space
 
@@ -66,7 +66,7 @@ class _Mutator:
 
     def _amount_step(self, group: DefinitionSet, at: int) -> Fraction:
         """An output's grid; else one unit, or the last digit that a rate's column uses."""
-        column, cells = group.outputs[at], (row.outputs[at].value for _, row in group.tried())
+        column, cells = group.outputs[at], (row.outputs[at] for _, row in group.tried())
         if column.name in self._grids:
             return self._grids[column.name]
         if column.type.kind != "rate" or column.type.step:
@@ -86,7 +86,7 @@ class _Mutator:
         yield from _in_each(table, "rows", lambda row: _at(f"row {row.number}", in_row(row)))
         for at, (one, other) in enumerate(itertools.pairwise(table.rows)):
             swaps = {"places": (other, one)} if table.policy == "first" else {}
-            if [c.value for c in one.outputs] != [c.value for c in other.outputs]:
+            if one.outputs != other.outputs:
                 traded = replace(one, outputs=other.outputs), replace(other, outputs=one.outputs)
                 swaps["answers"] = traded
             for what, pair in swaps.items():
@@ -131,19 +131,17 @@ def _literal(literal: Literal, kind: str, step: Fraction) -> _Variants[Literal]:
     return _into(literal, "constant", _number(literal.constant, kind, step))
 
 
-def _amount(cell: Written, step: Fraction) -> _Variants[Written]:
-    return _into(cell, "value", _number(cell.value, AMOUNT, step))
+def _amount(cell: OutputCell, step: Fraction) -> _Variants[OutputCell]:
+    return _number(cell, AMOUNT, step)
 
 
 def _cell(cell: Cell, step: Fraction) -> _Variants[Cell]:
-    # Cells with the same text are taken to be the same cell.
-    renamed = replace(cell, text=f"{cell.text}, moved")
-    if isinstance(renamed, Bounds):
+    if isinstance(cell, Bounds):
         yield from _in_each(
-            renamed, "bounds", lambda end: _into(end, "value", _moved(BOUND, end.value, step))
+            cell, "bounds", lambda end: _into(end, "value", _moved(BOUND, end.value, step))
         )
-    elif isinstance(renamed, Members):
-        yield from _in_each(renamed, "members", lambda member: _number(member, BOUND, step))
+    elif isinstance(cell, Members):
+        yield from _in_each(cell, "members", lambda member: _number(member, BOUND, step))
 
 
 def _modes(mode: Mode) -> _Variants[Mode]:

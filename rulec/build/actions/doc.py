@@ -25,7 +25,7 @@ def run(job: Job) -> Result:
         context = gather(job.text, read, checked)
         page, app, files = approvers_page(context), app_for(context), {}
         for lang, suffix in _SUFFIXES.items():
-            stem = context.rule.alias + suffix
+            stem = context.rule.origin.alias + suffix
             files[f"{stem}.md"] = write_markdown([page], lang).encode()
             files[f"{stem}.html"] = write_web_page(page, app, lang).encode()
         return Result(outputs={job.stage: files})

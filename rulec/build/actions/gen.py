@@ -9,5 +9,5 @@ def run(job: Job) -> Result:
     rule, verdicts = proved_rule(job)
     generated = generate(rule, verdicts, job.variant)
     if isinstance(generated, Declined):
-        return Result(outcome=Outcome(declined=generated.reason, alias=rule.alias))
-    return Result(outputs={job.variant: generated}, outcome=Outcome(alias=rule.alias))
+        return Result(outcome=Outcome(declined=generated.reason, alias=rule.origin.alias))
+    return Result(outputs={job.variant: generated}, outcome=Outcome(alias=rule.origin.alias))

@@ -2,9 +2,9 @@
 
 from rulec.build.jobs import MODEL, VERDICTS, Job
 from rulec.core.codec import from_json
-from rulec.core.rule import Rule
 from rulec.core.verdicts import Verdicts
+from rulec.origin.written import WrittenRule
 
 
-def proved_rule(job: Job) -> tuple[Rule, Verdicts]:
-    return from_json(job.files[MODEL], Rule), from_json(job.files[VERDICTS], Verdicts)
+def proved_rule(job: Job) -> tuple[WrittenRule, Verdicts]:
+    return from_json(job.files[MODEL], WrittenRule), from_json(job.files[VERDICTS], Verdicts)

@@ -16,7 +16,7 @@ from rulec.build.project import Project
 from rulec.build.publishing.plan import Code, Plan
 from rulec.build.settings import MANIFEST, PUBLISHABLE, Destination, ProjectError
 from rulec.core.codec import from_json
-from rulec.core.rule import Rule
+from rulec.origin.written import WrittenRule
 from rulec.paths import as_stored
 from rulec.versions.interface import Interface, interface_of
 from rulec.writing import Content, write_all
@@ -83,7 +83,7 @@ def _interface(project: Project, build: Build, rule: RuleFile) -> Interface:
     """From the model that the code was generated from, with its applied rules and contracts."""
     model = _output(project, build, project.graph.tasks[f"parse:{rule.label}"], MODEL)
     assert isinstance(model, bytes)
-    return interface_of(from_json(model, Rule))
+    return interface_of(from_json(model, WrittenRule))
 
 
 def _output(project: Project, build: Build, task: Task, name: str) -> Content:

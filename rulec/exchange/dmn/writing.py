@@ -8,12 +8,13 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from rulec.core import tables
 from rulec.core.expressions import Ref
-from rulec.core.rule import Definition, Input, Range, Rule, Walk
+from rulec.core.rule import Definition, Input, Range, Walk
 from rulec.core.spelling import spell_decimal, spell_type
 from rulec.core.types import FIRST_DAY, INT64_MAX, LAST_DAY, Type, Value, day_text
 from rulec.documents.cells import quoted
 from rulec.exchange.dmn.reading import CAMUNDA
 from rulec.exchange.errors import Refused
+from rulec.origin.written import WrittenRule
 
 _NAMESPACE = "https://www.omg.org/spec/DMN/20191111/MODEL/"
 _HISTORY_DAYS = "180"  # Camunda 7.20 and later deploy no decision without one
@@ -24,7 +25,7 @@ _KEYWORDS = re.compile(
 _NOT_IN_XML = re.compile("[\0-\b\v\f\x0e-\x1f\ufffe\uffff]")
 
 
-def model_of(rule: Rule) -> bytes:
+def model_of(rule: WrittenRule) -> bytes:
     _refuse_what_does_not_fit(rule)
     root = _Writer(rule).definitions()
     indent(root)
@@ -34,8 +35,8 @@ def model_of(rule: Rule) -> bytes:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'.encode()
 
 
-def _refuse_what_does_not_fit(rule: Rule) -> None:
-    unfit = [f"`apply {each.name}`" for each in rule.applications]
+def _refuse_what_does_not_fit(rule: WrittenRule) -> None:
+    unfit = [f"`apply {each.name}`" for each in rule.origin.applications]
     unfit += [f"`elements {rule.elements.name}`"] if rule.elements else []
     unfit += [f"`constraint {c.left} {c.op} {c.right}`" for c in rule.constraints]
     for item in (part for part in rule.body if not isinstance(part, Walk)):
@@ -46,8 +47,8 @@ def _refuse_what_does_not_fit(rule: Rule) -> None:
             continue
         for _, row in item.tried():
             unfit += ("`starts_with`" for c in row.cells if isinstance(c, tables.Prefixes))
-            computed = (cell for cell in row.outputs if isinstance(cell.value, Ref))
-            unfit += (f"the computed answer {quoted(cell.text)}" for cell in computed)
+            computed = (cell for cell in row.outputs if isinstance(cell, Ref))
+            unfit += (f"the computed answer {quoted(cell.name)}" for cell in computed)
     names = (*rule.types(), *(group.name for group in rule.sets()))
     unfit += (f"the name `{name}`, a word of FEEL" for name in names if _KEYWORDS.fullmatch(name))
     if unfit:
@@ -67,7 +68,7 @@ def _describe(parent: Element, text: str) -> None:
 
 
 class _Writer:
-    def __init__(self, rule: Rule) -> None:
+    def __init__(self, rule: WrittenRule) -> None:
         self._rule, self._types = rule, rule.types()
         self._inputs = {given.name: given for given in rule.inputs}
         # For each value, the expression that reads it and the id of what supplies it.
@@ -76,9 +77,9 @@ class _Writer:
     def definitions(self) -> Element:
         rule = self._rule
         root = Element("definitions", xmlns=_NAMESPACE, id="definitions", name=rule.name)
-        root.set("namespace", f"urn:rulec:{rule.alias}")
+        root.set("namespace", f"urn:rulec:{rule.origin.alias}")
         root.set("xmlns:camunda", CAMUNDA)
-        _describe(root, rule.description)
+        _describe(root, rule.origin.description)
         for number, group in enumerate(rule.sets(), 1):
             self._decision(root, group, f"decision_{number}")
         for given in rule.inputs:
@@ -120,14 +121,14 @@ class _Writer:
             _describe(column, _meaning(output.type))
         for number, (owner, row) in enumerate(group.tried(), 1):
             entry = SubElement(table, "rule", id=f"{id_}_rule_{number}")
-            _describe(entry, row.label)
+            _describe(entry, self._rule.origin.row(owner.name, row.number).label)
             cells = dict(zip(keys[owner.name], row.cells, strict=True))
             for key in columns:
                 cell = cells.get(key, tables.Anything())
                 _with_text(entry, "inputEntry", _test(cell, self._types[key[0]]))
             for output, answer in zip(group.outputs, row.outputs, strict=True):
-                assert not isinstance(answer.value, Ref)
-                _with_text(entry, "outputEntry", _literal(answer.value.value, output.type))
+                assert not isinstance(answer, Ref)
+                _with_text(entry, "outputEntry", _literal(answer.value, output.type))
 
     def _allowed(self, given: Input) -> str:
         allowed = []

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection
 
-from rulec.core.rule import Rule
 from rulec.front.desugar.prefectures import is_standard
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault
@@ -12,10 +11,11 @@ from rulec.front.syntax.suggestions import listed, nearest
 from rulec.front.types.enums import take_name
 from rulec.front.types.result import Callee
 from rulec.front.types.scope import Scope
+from rulec.origin.written import WrittenRule
 from rulec.report.finding import Fix, Prose, Span, say
 
 
-def load_callees(scope: Scope, callees: Callable[[str], Callee]) -> dict[str, Rule] | None:
+def load_callees(scope: Scope, callees: Callable[[str], Callee]) -> dict[str, WrittenRule] | None:
     """By the name of the `apply`; None if one cannot be expanded. One with a wrong pin can."""
     rules = {}
     for apply in scope.file.applies:
@@ -44,7 +44,7 @@ def _check_pin(scope: Scope, apply: tree.Apply, data: bytes | None) -> None:
     scope.findings.report(Fault("E040", apply.span, label, note, fix=fix))
 
 
-def _usable(apply: tree.Apply, callee: Callee) -> Rule:
+def _usable(apply: tree.Apply, callee: Callee) -> WrittenRule:
     reason = _why_unusable(callee)
     if reason or callee.rule is None:
         notes = [reason] if reason else []
@@ -64,7 +64,7 @@ def _why_unusable(callee: Callee) -> Prose | None:
     produced = [(output.name, output.type) for output in rule.outputs]
     produced += [(column.name, column.type) for found in rule.sets() for column in found.outputs]
     for name, type_ in produced:
-        if type_.kind == "enum" and not is_standard(rule.enum_of(type_)):
+        if type_.kind == "enum" and not is_standard(rule.origin.enums[type_.enum]):
             return say("`{name}` is a value of its own enum `{enum}`.", name=name, enum=type_.enum)
     for output in rule.outputs:
         if output.type.optional and output.rounding:
@@ -72,7 +72,7 @@ def _why_unusable(callee: Callee) -> Prose | None:
     return None
 
 
-def _check_names(scope: Scope, apply: tree.Apply, callee: Rule) -> None:
+def _check_names(scope: Scope, apply: tree.Apply, callee: WrittenRule) -> None:
     inputs = [given.name for given in callee.inputs]
     errors = scope.findings.errors
     bound = _each_once(scope, [binding.input for binding in apply.bindings], inputs)

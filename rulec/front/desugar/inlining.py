@@ -10,16 +10,7 @@ from rulec.core.expressions import (
     Remap,
     Round,
 )
-from rulec.core.rule import (
-    RESULT,
-    Application,
-    Constraint,
-    Definition,
-    Input,
-    Output,
-    Rule,
-    Walk,
-)
+from rulec.core.rule import RESULT, Constraint, Definition, Input, Output, Walk
 from rulec.core.tables import Column, DefinitionSet, Override, Table
 from rulec.core.transform import renamed, renamed_expression
 from rulec.core.types import Type
@@ -31,16 +22,17 @@ from rulec.front.syntax.faults import covering
 from rulec.front.types.definitions import check_against_output
 from rulec.front.types.scope import Scope, TableNames, Value, ValueKind, duplicate, value_names
 from rulec.front.types.tables import find_target
+from rulec.origin.written import Application, WrittenRow, WrittenRule, WrittenTable
 from rulec.report.finding import Span
 from rulec.report.places import TablePlaces
 
 
-def inline(scope: Scope, apply: tree.Apply, callee: Rule) -> None:
+def inline(scope: Scope, apply: tree.Apply, callee: WrittenRule) -> None:
     _Inliner(scope, apply, callee).run()
 
 
 class _Inliner:
-    def __init__(self, scope: Scope, apply: tree.Apply, callee: Rule) -> None:
+    def __init__(self, scope: Scope, apply: tree.Apply, callee: WrittenRule) -> None:
         self._scope = scope
         self._apply = apply
         self._callee = callee
@@ -70,17 +62,20 @@ class _Inliner:
         for output in callee.outputs:
             with scope.findings.caught():
                 self._add_output(output, new_names.get(output.name))
-        constraints = tuple(
-            Constraint(self._name(bond.left), bond.op, self._name(bond.right))
-            for bond in callee.constraints
-        )
-        scope.applications.append(Application(self._by, self._apply.path.unquoted, constraints))
+        for bond in callee.constraints:
+            assertion = Constraint(self._name(bond.left), bond.op, self._name(bond.right))
+            scope.assertions.append(assertion)
+            scope.places.constraints[assertion] = self._span
+        scope.applications.append(Application(self._by, self._apply.path.unquoted))
 
     def _name(self, name: str) -> str:
         return f"{self._by}:{name}"
 
     def _value_name(self, name: str) -> str:
         return self._name(self._result if name == RESULT else name)
+
+    def _value_alias(self, name: str) -> str:
+        return self._alias("value", self._callee.origin.aliases[name])
 
     def _alias(self, namespace: str, alias: str) -> str:
         return self._unique(namespace, f"{self._apply.name.alias}_{alias}")
@@ -98,7 +93,7 @@ class _Inliner:
         """Brings the callee's enum in, unless both rules import the same one."""
         if type_.kind != "enum":
             return type_
-        scope, enum = self._scope, self._callee.enum_of(type_)
+        scope, enum = self._scope, self._callee.origin.enums[type_.enum]
         if is_standard(enum) and scope.enums.get(enum.name) == enum:
             return type_
         if (name := self._name(enum.name)) not in scope.enums:
@@ -106,18 +101,20 @@ class _Inliner:
             scope.add_enum(replace(enum, name=name, alias=alias), spellings_of(enum))
         return replace(type_, enum=name)
 
-    def _declare(self, name: str, kind: ValueKind, type_: Type, span: Span) -> Value:
+    def _declare(self, name: str, alias: str, kind: ValueKind, type_: Type, span: Span) -> Value:
         self._scope.values[name] = value = Value(kind, type_)
         self._scope.places.values[name] = span
+        self._scope.origin.aliases.setdefault(name, alias)  # an output's comes first
         return value
 
-    def _define(self, definition: Definition, span: Span) -> None:
+    def _define(self, definition: Definition, alias: str, span: Span) -> None:
         kind: ValueKind = "derive" if definition.keyword == "derive" else "define"
-        self._declare(definition.name, kind, definition.type, span)
+        self._declare(definition.name, alias, kind, definition.type, span)
         self._scope.places.expressions[definition.name] = span
         if definition.claim:
             self._scope.places.claims[definition.name] = span
-        self._scope.add_step(replace(definition, applied_by=self._by, citation=None))
+        self._scope.origin.applied_by[definition.name] = self._by
+        self._scope.add_step(definition)
 
     def _bind_inputs(self) -> None:
         bindings = {binding.input.text: binding for binding in self._apply.bindings}
@@ -128,13 +125,16 @@ class _Inliner:
     def _bind(self, given: Input, binding: tree.Binding) -> None:
         type_ = self._type(given.type)
         expression = bound_expression(self._scope, binding, type_)
-        name, alias = self._name(given.name), self._alias("value", given.alias)
+        name, alias = self._name(given.name), self._value_alias(given.name)
         span = covering(binding.input.span, binding.value.span)
-        self._define(Definition("binding", name, alias, type_, expression, given.range), span)
+        self._define(Definition("binding", name, type_, expression, given.range), alias, span)
 
     def _removed(self) -> set[Override]:
+        written = self._callee.origin.tables
         tables = {
-            t.name: _names_of(t, found) for found in self._callee.sets() for t in found.tables
+            table.name: _names_of(written[table.name], found)
+            for found in self._callee.sets()
+            for table in found.tables
         }
         targets = (self._scope.attempt((), find_target, tables, t) for t in self._apply.exceptions)
         return set(filter(None, targets))
@@ -143,42 +143,40 @@ class _Inliner:
         inlined = Definition(
             keyword="derive" if item.keyword == "derive" else "define",
             name=self._value_name(item.name),
-            alias=self._alias("value", item.alias),
             type=self._type(item.type),
             expression=renamed_expression(item.expression, self._value_name),
             claim=item.claim,
         )
-        self._define(inlined, self._span)
+        self._define(inlined, self._value_alias(item.name), self._span)
 
     def _add_set(self, item: DefinitionSet, removed: set[Override]) -> None:
         scope = self._scope
-        columns = tuple(
-            Column(self._name(c.name), self._alias("value", c.alias), self._type(c.type))
-            for c in item.outputs
-        )
+        columns = tuple(Column(self._name(c.name), self._type(c.type)) for c in item.outputs)
+        aliases = [self._value_alias(column.name) for column in item.outputs]
         members = without(item.tables, removed)
         if not members and not (len(columns) == 1 and scope.members_to_come[columns[0].name]):
             # Nothing defines these values now. A table without rows has that reported as a gap.
             members = (replace(item.tables[0], inputs=(), rows=(), overrides=()),)
-        inlined = DefinitionSet(tuple(map(self._table, members)), columns)
-        inlined = renamed(inlined, reads=self._name, tables=self._name)
-        for table in inlined.tables:
-            scope.tables[table.name] = _names_of(table, inlined)
+        inlined = renamed(DefinitionSet(members, columns), reads=self._name, tables=self._name)
+        for member, table in zip(members, inlined.tables, strict=True):
+            scope.origin.tables[table.name] = written = self._written(member)
+            scope.tables[table.name] = _names_of(written, inlined)
             scope.places.tables[table.name] = self._places(table)
-        for column in columns:
-            self._declare(column.name, "column", column.type, self._span).siblings = (
-                len(columns) - 1
-            )
+        for column, alias in zip(columns, aliases, strict=True):
+            value = self._declare(column.name, alias, "column", column.type, self._span)
+            value.siblings = len(columns) - 1
         scope.add_step(inlined)
 
-    def _table(self, table: Table) -> Table:
-        return replace(
-            table,
-            alias=self._alias("table", table.alias),
-            rows=tuple(replace(row, citation=None) for row in table.rows),
-            applied_by=self._by,
-            citation=None,
-        )
+    def _written(self, table: Table) -> WrittenTable:
+        """The callee's text of the rows that remain, with our names and without its citations."""
+        theirs, rows = self._callee.origin.tables[table.name], {}
+        for row in table.rows:
+            written = theirs.rows[row.number]
+            cells = zip(row.outputs, written.outputs, strict=True)
+            outputs = (self._name(text) if isinstance(cell, Ref) else text for cell, text in cells)
+            rows[row.number] = WrittenRow(written.cells, tuple(outputs), written.label)
+        alias = self._alias("table", theirs.alias)
+        return replace(theirs, alias=alias, rows=rows, applied_by=self._by, citation=None)
 
     def _places(self, table: Table) -> TablePlaces:
         span = self._span
@@ -194,11 +192,11 @@ class _Inliner:
             raise duplicate(name.text, name.span, scope.places.values[name.text], "E041")
         expression, type_ = self._answer(output)
         with scope.defining(name.text):
-            alias = name.alias
-            alias = check_against_output(scope, name, type_, name.span)
+            check_against_output(scope, name, type_, name.span)
+        alias = name.alias
         if not new_name and name.text not in scope.outputs:
-            alias = self._unique("value", output.alias)
-        self._define(Definition("define", name.text, alias, type_, expression), name.span)
+            alias = self._unique("value", self._callee.origin.aliases[output.name])
+        self._define(Definition("define", name.text, type_, expression), alias, name.span)
 
     def _answer(self, output: Output) -> tuple[Expression, Type]:
         """The callee's output as its callers get it: rounded, and in our spelling."""
@@ -213,6 +211,8 @@ class _Inliner:
         return unrounded, type_
 
 
-def _names_of(table: Table, found: DefinitionSet) -> TableNames:
+def _names_of(table: WrittenTable, found: DefinitionSet) -> TableNames:
     outputs = tuple(column.name for column in found.outputs)
-    return TableNames(outputs, {row.label: row.number for row in table.rows if row.label})
+    return TableNames(
+        outputs, {row.label: number for number, row in table.rows.items() if row.label}
+    )

@@ -1,6 +1,6 @@
 """The two standard enums of Japan's prefectures, in the order of JIS X 0401."""
 
-from rulec.core.rule import Enum, EnumValue
+from rulec.origin.written import EnumValue, WrittenEnum
 
 _SPELLINGS = """
     北海道 Hokkaido 青森県 Aomori 岩手県 Iwate 宮城県 Miyagi 秋田県 Akita 山形県 Yamagata
@@ -16,16 +16,18 @@ _JAPANESE, _ASCII = _SPELLINGS.split()[::2], _SPELLINGS.split()[1::2]
 
 # By the path after `std/`.
 STANDARD_ENUMS = {
-    "都道府県": Enum("都道府県", "prefecture", tuple(map(EnumValue, _JAPANESE, _ASCII))),
-    "jp/prefectures": Enum("jp_prefecture", "jp_prefecture", tuple(map(EnumValue, _ASCII, _ASCII))),
+    "都道府県": WrittenEnum("都道府県", "prefecture", tuple(map(EnumValue, _JAPANESE, _ASCII))),
+    "jp/prefectures": WrittenEnum(
+        "jp_prefecture", "jp_prefecture", tuple(map(EnumValue, _ASCII, _ASCII))
+    ),
 }
 
 
-def is_standard(enum: Enum) -> bool:
+def is_standard(enum: WrittenEnum) -> bool:
     return enum in STANDARD_ENUMS.values()
 
 
-def spellings_of(enum: Enum) -> dict[str, str]:
+def spellings_of(enum: WrittenEnum) -> dict[str, str]:
     """Each word that a rule may write for a value → the value's declared name."""
     if is_standard(enum):
         return dict(zip(_JAPANESE + _ASCII, enum.names * 2, strict=True))

@@ -6,7 +6,7 @@ from itertools import chain
 
 from msgspec.structs import replace
 
-from rulec.core.rule import Constraint, Elements, Input, Rule
+from rulec.core.rule import Constraint, Elements, Input
 from rulec.front.desugar.callees import load_callees
 from rulec.front.desugar.inlining import inline
 from rulec.front.syntax import tree
@@ -22,6 +22,7 @@ from rulec.front.types.result import Analysis, Callee
 from rulec.front.types.schedule import Phase, Schedule, schedule
 from rulec.front.types.scope import Scope
 from rulec.front.types.tables import add_table
+from rulec.origin.written import WrittenRule
 
 __all__ = ["Analysis", "Callee", "analyze"]
 
@@ -41,7 +42,7 @@ def analyze(file: tree.File, callees: Callable[[str], Callee]) -> Analysis:
     return Analysis(rule, scope.places, findings, later)
 
 
-def _logic(scope: Scope, applied: dict[str, Rule]) -> Rule:
+def _logic(scope: Scope, applied: dict[str, WrittenRule]) -> WrittenRule:
     """All that the rule computes."""
     declarations.check_aliases(scope)
     declare_enums(scope)
@@ -63,7 +64,7 @@ def _logic(scope: Scope, applied: dict[str, Rule]) -> Rule:
     return rule
 
 
-def _add_item(scope: Scope, item: tree.Item, applied: dict[str, Rule]) -> None:
+def _add_item(scope: Scope, item: tree.Item, applied: dict[str, WrittenRule]) -> None:
     match item:
         case tree.Definition():
             add_definition(scope, item)
@@ -77,7 +78,7 @@ def _add_item(scope: Scope, item: tree.Item, applied: dict[str, Rule]) -> None:
 
 def _assemble(
     scope: Scope, inputs: tuple[Input, ...], fields: tuple[Input, ...], planned: Schedule
-) -> Rule:
+) -> WrittenRule:
     """Keeps only the parts whose values are all in the schedule."""
     file, bound = scope.file, planned.phases
 
@@ -87,31 +88,30 @@ def _assemble(
     elements, walks = None, []
     if file.elements:
         name, kept = file.elements[0].name, tuple(f for f in fields if f.name in bound)
-        elements, walks = Elements(name.text, name.alias, kept), [planned.walk()]
-    return Rule(
+        elements, walks = Elements(name.text, kept), [planned.walk()]
+    return WrittenRule(
         name=file.name.text,
-        alias=file.name.alias,
-        version=file.version,
-        description=" ".join(file.descriptions),
-        enums=tuple(scope.enums.values()),
-        groups=tuple(filter(None, scope.groups.values())),
+        enums=tuple(enum.core for enum in scope.enums.values()),
         inputs=tuple(given for given in inputs if given.name in bound),
         constraints=intact(tuple(scope.constraints)),
         body=(*planned.items(Phase.BEFORE), *walks, *planned.items(Phase.AFTER)),
         elements=elements,
         outputs=tuple(o.model for o in scope.outputs.values() if o and o.model.value in bound),
-        applications=tuple(
-            replace(a, constraints=intact(a.constraints)) for a in scope.applications
+        assertions=intact(tuple(scope.assertions)),
+        origin=replace(
+            scope.origin,
+            groups=tuple(filter(None, scope.groups.values())),
+            applications=tuple(scope.applications),
         ),
     )
 
 
-def _with_calls(scope: Scope, rule: Rule) -> Rule:
+def _with_calls(scope: Scope, rule: WrittenRule) -> WrittenRule:
     """Adds what the file claims and cites about the rule, and warns."""
     machine = read_machine(scope)
     calls = Calls(scope)
     examples, scenarios = calls.examples(), calls.scenarios(machine)
-    rule = replace(rule, sources=declare_sources(scope))
+    rule = replace(rule, origin=replace(rule.origin, sources=declare_sources(scope)))
     warnings = lints.alias_clashes(scope.file)
     # After an error, whatever the broken part was meant to use would seem unused.
     if not scope.findings.errors:

@@ -3,7 +3,7 @@
 from rulec.core.expressions import Absent, Constant, Number, Ref, Text
 from rulec.core.rule import Rounding
 from rulec.core.spelling import spell_type, spell_value
-from rulec.core.tables import Anything, Bound, Bounds, Cell, Members, Prefixes, Written
+from rulec.core.tables import Anything, Bound, Bounds, Cell, Members, OutputCell, Prefixes
 from rulec.core.types import Type
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault
@@ -39,9 +39,9 @@ def input_cell(scope: Scope, cell: tree.Cell, type_: Type) -> Cell:
         if type_.kind != "string":
             label = say("`starts_with` tests a `string`, not `{type}`", type=spell_type(type_))
             raise Fault("E103", cell.span, label)
-        return Prefixes(cell.text, tuple(dict.fromkeys(token.unquoted for token in cell.values)))
+        return Prefixes(tuple(dict.fromkeys(token.unquoted for token in cell.values)))
     members = [member for token in cell.values for member in _members(scope, token, type_)]
-    return Members(cell.text, tuple(dict.fromkeys(members)), cell.kind == "excluded")
+    return Members(tuple(dict.fromkeys(members)), cell.kind == "excluded")
 
 
 def _members(scope: Scope, token: Token, type_: Type) -> list[Constant]:
@@ -63,15 +63,17 @@ def _bounds(cell: tree.Cell, type_: Type) -> Bounds:
         value = literals.amount(bound.value, type_)
         literals.check_on_step(bound.value, value, type_)
         bounds.append(Bound(bound.op, value))
-    return Bounds(cell.text, tuple(bounds))
+    return Bounds(tuple(bounds))
 
 
-def output_cell(scope: Scope, cell: tree.Cell, type_: Type, rounding: Rounding | None) -> Written:
+def output_cell(
+    scope: Scope, cell: tree.Cell, type_: Type, rounding: Rounding | None
+) -> OutputCell:
     """`rounding` is that of the output that the column is named after."""
     token = cell.values[0]
     if literals.is_word(token) and names_a_value(scope, token.text, type_):
         check_fits(scope.read(token), type_, token.span)
-        return Written(cell.text, Ref(token.text))
+        return Ref(token.text)
     value = constant(scope, token, type_)
     if type_.kind == "enum" and isinstance(value, Text):
         scope.used_enum_values.add((type_.enum, value.value))
@@ -80,7 +82,7 @@ def output_cell(scope: Scope, cell: tree.Cell, type_: Type, rounding: Rounding |
         label = say("not a multiple of the output's grid, {grid}", grid=grid)
         note = say("Rounding would change it, so the rule would not answer what its table says.")
         raise Fault("E106", token.span, label, note)
-    return Written(cell.text, value)
+    return value
 
 
 def names_a_value(scope: Scope, word: str, type_: Type) -> bool:

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rulec.core.rule import Source
-from rulec.core.tables import Citation
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault
 from rulec.front.syntax.suggestions import nearest
 from rulec.front.types.enums import take_name
 from rulec.front.types.scope import Scope
+from rulec.origin.written import Citation, Source
 from rulec.report.finding import Span, say
 
 

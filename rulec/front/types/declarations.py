@@ -68,7 +68,7 @@ def _input(scope: Scope, given: tree.Input, kind: ValueKind) -> Input:
         admitted = Limits(Fraction(0), Fraction(1)).on_step(type_.wire_step)
     elif type_.is_ordered:
         admitted = literals.limits_of_type(type_).on_step(type_.wire_step)
-    return Input(given.name.text, given.name.alias, type_, admitted)
+    return Input(given.name.text, type_, admitted)
 
 
 def declare_outputs(scope: Scope) -> None:
@@ -81,6 +81,7 @@ def declare_outputs(scope: Scope) -> None:
         if output.name in kept:
             scope.outputs[output.name.text] = None
             scope.places.outputs[output.name.text] = output.name.span
+            scope.origin.aliases[output.name.text] = output.name.alias
             with scope.findings.caught():
                 scope.outputs[output.name.text] = _output(scope, output)
 
@@ -98,7 +99,7 @@ def _output(scope: Scope, output: tree.Output) -> DeclaredOutput:
         type_ = replace(type_, step=rounding.grid if rounding else _PERCENT)
     has_result = scope.file.results and output is scope.file.outputs[0]
     source = RESULT if has_result else name.text
-    return DeclaredOutput(Output(name.text, name.alias, type_, source, rounding), declared)
+    return DeclaredOutput(Output(name.text, type_, source, rounding), declared)
 
 
 def _rounding(output: tree.Output, type_: Type) -> Rounding | None:

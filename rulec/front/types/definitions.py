@@ -35,18 +35,17 @@ def add_definition(scope: Scope, written: tree.Definition) -> None:
             claim = Range(value.limits.low, value.limits.high)
             scope.places.claims[name.text] = written.range.span
         if type_ and expression:
-            alias = check_against_output(scope, name, type_, written.type.span)
+            check_against_output(scope, name, type_, written.type.span)
             scope.places.expressions[name.text] = written.expression.span
-            step = Definition(written.keyword, name.text, alias, type_, expression, claim)
-            scope.add_step(replace(step, citation=cited(written.citation)))
+            scope.add_step(Definition(written.keyword, name.text, type_, expression, claim))
+            if citation := cited(written.citation):
+                scope.origin.citations[name.text] = citation
 
 
-def check_against_output(scope: Scope, name: tree.Name, type_: Type, span: Span) -> str:
-    """The alias of an item, which is the output's if it computes one."""
-    if (output := scope.outputs.get(name.text)) is None:
-        return name.alias
-    check_fits(type_, output.type, span)
-    return output.model.alias
+def check_against_output(scope: Scope, name: tree.Name, type_: Type, span: Span) -> None:
+    """An item that is named after an output computes it."""
+    if output := scope.outputs.get(name.text):
+        check_fits(type_, output.type, span)
 
 
 def _body(scope: Scope, written: tree.Definition, type_: Type) -> Expression:
@@ -95,7 +94,8 @@ def add_result(scope: Scope) -> None:
             expression = _declared_as(scope, result.expression, output.type)
             scope.places.values[RESULT] = result.output.span
             scope.places.expressions[RESULT] = result.expression.span
-            scope.add_step(Definition("result", RESULT, RESULT, output.model.type, expression))
+            scope.origin.aliases[RESULT] = RESULT
+            scope.add_step(Definition("result", RESULT, output.model.type, expression))
 
 
 def _result_output(scope: Scope, word: Token) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from rulec.core.rule import Enum, EnumValue, Group
 from rulec.core.spelling import spell_type
 from rulec.core.types import Type
 from rulec.front.desugar.prefectures import STANDARD_ENUMS
@@ -11,6 +10,7 @@ from rulec.front.syntax.faults import Abandoned, Fault
 from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.suggestions import listed, nearest
 from rulec.front.types.scope import Scope, alias_note, duplicate
+from rulec.origin.written import EnumValue, Group, WrittenEnum
 from rulec.report.finding import Span, say
 
 
@@ -25,7 +25,7 @@ def declare_enums(scope: Scope) -> None:
             take_name(enum.name, places)
             names = distinct(scope, (value.name for value in enum.values))
             values = tuple(EnumValue(name.text, name.alias) for name in names)
-            scope.add_enum(Enum(enum.name.text, enum.name.alias, values))
+            scope.add_enum(WrittenEnum(enum.name.text, enum.name.alias, values))
     places = {}
     for group in scope.file.groups:
         with scope.findings.caught():

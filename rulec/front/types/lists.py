@@ -58,8 +58,8 @@ def add_tally(scope: Scope, written: tree.Tally) -> None:
         if column and written.keyword == "count":
             counted = scope.attempt(names, _counted, scope, written, column)
         value.limits, admitted = _tally_range(written, type_)
-        alias = check_against_output(scope, name, type_, name.span)
-        common = name.text, alias, type_, written.column.text, admitted
+        check_against_output(scope, name, type_, name.span)
+        common = name.text, type_, written.column.text, admitted
         scope.add_step(Count(*common, counted) if counted else Sum(*common))
 
 

@@ -146,7 +146,9 @@ def _once(scope: Scope, line: tree.Claim, carried: str) -> Once:
     if type_.kind == "string":
         for token in cell.values:
             constant(scope, token, type_)  # no table proof follows to refuse a bare word
-    return Once(word.text, input_cell(scope, cell, type_))
+    once = Once(word.text, input_cell(scope, cell, type_))
+    scope.origin.once_cells.append(cell.text)
+    return once
 
 
 def _record_places(scope: Scope, written: tree.Machine, state: Type) -> None:

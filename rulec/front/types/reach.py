@@ -77,7 +77,7 @@ def _possible_values(rule: Rule) -> _Possible:
 
 
 def _written(table: Table, row: Row, index: int, possible: _Possible) -> set[str]:
-    value = row.outputs[index].value
+    value = row.outputs[index]
     if not isinstance(value, Ref):
         return {value.value} if isinstance(value, Text) else set()
     tests = [cell for name, cell in zip(table.inputs, row.cells, strict=True) if name == value.name]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from rulec.core.rule import Rule
+from rulec.origin.written import WrittenRule
 from rulec.report.finding import Finding
 from rulec.report.places import Places
 
@@ -15,7 +15,7 @@ class Callee:
     unreadable: str = ""  # why not
     applies_others: bool = False  # it is then left unchecked, which also ends any cycle
     errors: tuple[str, ...] = ()  # codes
-    rule: Rule | None = None  # set only if it has no error
+    rule: WrittenRule | None = None  # set only if it has no error
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Analysis:
     or if there were too many errors to go on.
     """
 
-    rule: Rule | None
+    rule: WrittenRule | None
     places: Places
     findings: tuple[Finding, ...]
     example_findings: tuple[Finding, ...] = ()  # reported after the table proofs

@@ -86,10 +86,13 @@ def _in_order(steps: list[Item], given: Iterable[str]) -> list[tuple[Item, list[
 
 
 def _report_cycle(scope: Scope, steps: list[Item], ordered: list[tuple[Item, list[str]]]) -> None:
+    written = scope.origin.tables
     placed = {id(step) for step, _ in ordered}
     stuck = [step for step in steps if id(step) not in placed]
-    joined = (s for s in stuck if isinstance(s, DefinitionSet) and s.tables[0].applied_by)
-    culprit = next((s for s in joined if not s.tables[-1].applied_by), stuck[0])
+    joined = (
+        s for s in stuck if isinstance(s, DefinitionSet) and written[s.tables[0].name].applied_by
+    )
+    culprit = next((s for s in joined if not written[s.tables[-1].name].applied_by), stuck[0])
     label = say("this reads a value that is computed from `{name}`", name=names_bound(culprit)[0])
     note = say("What an applied rule computes from a value runs after every table that defines it.")
     scope.findings.report(Fault("E012", _span_of(scope, culprit), label, note))

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 from rulec.core.dataflow import names_bound
-from rulec.core.rule import Application, Constraint, Enum, Group, Item, Output
+from rulec.core.rule import Constraint, Item, Output
 from rulec.core.types import Type
 from rulec.front.desugar.prefectures import spellings_of
 from rulec.front.syntax import tree
@@ -19,6 +19,7 @@ from rulec.front.syntax.faults import Abandoned, Fault, Findings
 from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.suggestions import nearest
 from rulec.front.types.literals import Limits
+from rulec.origin.written import Application, Group, Origin, WrittenEnum
 from rulec.report.finding import Prose, Span, say
 from rulec.report.places import Places
 
@@ -55,13 +56,20 @@ class Scope:
         self.findings = Findings()
         self.example_findings = Findings()
         self.places = Places()
-        self.enums: dict[str, Enum] = {}
+        self.origin = Origin(
+            file.name.alias,
+            file.version,
+            " ".join(file.descriptions),
+            list_alias=file.elements[0].name.alias if file.elements else "",
+        )
+        self.enums = self.origin.enums
         self.spellings: dict[str, dict[str, str]] = {}  # by enum: written word → declared name
         self.groups: dict[str, Group | None] = {}
         self.values: dict[str, Value] = {}
         self.outputs: dict[str, DeclaredOutput | None] = {}
         self.tables: dict[str, TableNames] = {}
         self.constraints: list[Constraint] = []
+        self.assertions: list[Constraint] = []
         self.applications: list[Application] = []
         self.steps: dict[str, Item] = {}  # by the first name that each binds, in source order
         self.broken: set[str] = set()  # values that have no place in the model
@@ -71,7 +79,7 @@ class Scope:
         self.used_groups: set[str] = set()
         self.used_enum_values: set[tuple[str, str]] = set()
 
-    def add_enum(self, enum: Enum, spellings: dict[str, str] | None = None) -> None:
+    def add_enum(self, enum: WrittenEnum, spellings: dict[str, str] | None = None) -> None:
         self.enums[enum.name] = enum
         self.spellings[enum.name] = spellings or spellings_of(enum)
 
@@ -84,6 +92,7 @@ class Scope:
             raise duplicate(name.text, name.span, self.places.values[name.text])
         self.values[name.text] = value = Value(kind)
         self.places.values[name.text] = name.span
+        self.origin.aliases.setdefault(name.text, name.alias)  # an output's comes first
         return value
 
     @contextmanager

@@ -18,6 +18,7 @@ from rulec.front.types.citations import cited
 from rulec.front.types.compatibility import alike, flagged, mismatch, resolve_type
 from rulec.front.types.enums import take_name
 from rulec.front.types.scope import Scope, TableNames, duplicate
+from rulec.origin.written import WrittenRow, WrittenTable
 from rulec.report.finding import Span, say
 from rulec.report.places import TablePlaces
 
@@ -72,7 +73,7 @@ def add_table(scope: Scope, written: tree.Table | tree.Clause) -> None:
         table = _table(written, rows, tuple(filter(None, overrides)))
         columns = tuple(output.model for output in outputs if output)
         flags = tuple("" if o.declared.tax else o.written_as.tax for o in outputs if o)
-        table = replace(table, heading_flags=flags) if any(flags) else table
+        scope.origin.tables[table.name] = _written_table(written, flags)
         earlier = scope.steps.get(names[0])
         members = earlier.tables if isinstance(earlier, DefinitionSet) else ()
         columns = earlier.outputs if isinstance(earlier, DefinitionSet) else columns
@@ -89,11 +90,26 @@ def _table(
     written: tree.Table | tree.Clause, rows: tuple[Row, ...], overrides: tuple[Override, ...]
 ) -> Table:
     inputs = tuple(heading.text for heading in _headings(written))
-    table = Table(written.name.text, written.name.alias, inputs, rows, overrides=overrides)
-    table = replace(table, citation=cited(written.citation))
-    if isinstance(written, tree.Clause):
-        return replace(table, is_clause=True)
-    return replace(table, policy=written.policy.text) if written.policy else table
+    policy = written.policy if isinstance(written, tree.Table) else None
+    table = Table(written.name.text, inputs, rows, overrides=overrides)
+    return replace(table, policy=policy.text) if policy else table
+
+
+def _written_table(table: tree.Table | tree.Clause, flags: tuple[str, ...]) -> WrittenTable:
+    if isinstance(table, tree.Clause):
+        cells = tuple(condition.cell.text for condition in table.conditions)
+        rows = {1: WrittenRow(cells, (table.then.text,))}
+    else:
+        width = len(table.grid.inputs)
+        rows = {number: _written_row(row, width) for number, row in enumerate(table.grid.rows, 1)}
+    is_clause = isinstance(table, tree.Clause)
+    return WrittenTable(table.name.alias, rows, is_clause, "", cited(table.citation), flags)
+
+
+def _written_row(row: tree.Row, width: int) -> WrittenRow:
+    texts = tuple([cell.text for cell in row.cells])
+    label = row.label.text if row.label else ""
+    return WrittenRow(texts[:width], texts[width:], label, cited(row.citation))
 
 
 def _output_column(scope: Scope, column: tree.Column) -> _OutputColumn:
@@ -102,14 +118,14 @@ def _output_column(scope: Scope, column: tree.Column) -> _OutputColumn:
     if name.text in scope.outputs:
         if (output := scope.outputs[name.text]) is None:
             raise Abandoned
-        model = Column(name.text, output.model.alias, output.model.type)
+        model = Column(name.text, output.model.type)
         known, rounding = output.type, output.model.rounding
     elif earlier := scope.values.get(name.text):
         if earlier.kind != "column" or earlier.type is None:
             raise Abandoned  # declaring the column reports a name that is taken
-        model, known, rounding = Column(name.text, name.alias, earlier.type), earlier.type, None
+        model, known, rounding = Column(name.text, earlier.type), earlier.type, None
     elif stated and ":" not in name.text:
-        return _OutputColumn(Column(name.text, name.alias, stated), stated, stated)
+        return _OutputColumn(Column(name.text, stated), stated, stated)
     else:
         raise _unknown_column(scope, name)
     if not (column.type and stated):
@@ -138,14 +154,8 @@ def _rows(
     columns = [convert_column(scope, rows, i, convert) for i, convert in enumerate(converters)]
     if None in columns:
         raise Abandoned
-    return tuple(
-        Row(number, cells[:width], cells[width:], _label(row), cited(row.citation))
-        for number, (row, cells) in enumerate(zip(rows, zip(*columns, strict=True), strict=True), 1)
-    )
-
-
-def _label(row: tree.Row) -> str:
-    return row.label.text if row.label else ""
+    lines = enumerate(zip(*columns, strict=True), 1)
+    return tuple(Row(number, cells[:width], cells[width:]) for number, cells in lines)
 
 
 def convert_column(

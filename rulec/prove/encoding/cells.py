@@ -19,7 +19,7 @@ def spell_cell(runs: IntSet, numbering: Numbering, type_: Type) -> str | None:
         return "-"
     if numbering.strings:
         prefixes = tuple(numbering.strings.marks[ordinal] for ordinal in intsets.members(runs))
-        if numbering.accepted(Prefixes("", prefixes)) != runs:
+        if numbering.accepted(Prefixes(prefixes)) != runs:
             return None
         return "starts_with " + ", ".join(spell_value(prefix, type_) for prefix in prefixes)
     if numbering.labels:

@@ -16,7 +16,7 @@ from rulec.core.expressions import (
     Remap,
 )
 from rulec.core.rule import Computation, Definition, Fold, Input, Output, Reduction, Sum
-from rulec.core.tables import Column, DefinitionSet, Table
+from rulec.core.tables import Cell, Column, DefinitionSet, Table
 from rulec.core.types import Type
 from rulec.intsets import Box, IntSet
 from rulec.prove.encoding.expressions import Forms, add_rounding
@@ -127,12 +127,12 @@ class Encoder:
         rows = [row for _, row in group.tried()]
         columns = [self.variable(column.name) for column in group.outputs]
         for at, column in enumerate(group.outputs):
-            self.add_column(column, [row.outputs[at].value for row in rows])
+            self.add_column(column, [row.outputs[at] for row in rows])
         tied = [(at, name) for at, name in enumerate(columns) if self.ties(group.outputs[at])]
 
         @cache
         def writes(index: int) -> Alternative:
-            parts = [self.assignment(name, rows[index].outputs[at].value) for at, name in tied]
+            parts = [self.assignment(name, rows[index].outputs[at]) for at, name in tied]
             box = {name: runs for part in parts for name, runs in part.box.items()}
             return Alternative(box, tuple(fact for part in parts for fact in part.facts))
 
@@ -188,11 +188,11 @@ class Encoder:
         boxes: list[dict[str, IntSet]] = [{} for _ in table.rows]
         for at, name in enumerate(map(self.variable, table.inputs)):
             numbering = self.system.numbering(name)
-            known: dict[str, IntSet] = {}
+            known: dict[Cell, IntSet] = {}
             for box, row in zip(boxes, table.rows, strict=True):
                 cell = row.cells[at]
-                if (runs := known.get(cell.text)) is None:
-                    runs = known[cell.text] = numbering.accepted(cell)
+                if (runs := known.get(cell)) is None:
+                    runs = known[cell] = numbering.accepted(cell)
                 if runs != numbering.domain:
                     box[name] = intsets.intersect(box[name], runs) if name in box else runs
         return list(boxes)

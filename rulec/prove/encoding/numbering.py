@@ -130,15 +130,15 @@ class Numbering:
         match cell:
             case Anything():
                 return self.domain
-            case Members(_, members, negated):
+            case Members(members, negated):
                 ordinals = (self.ordinal(member.value) for member in members)
                 listed = intsets.of(ordinal for ordinal in ordinals if ordinal is not None)
                 return (intsets.subtract if negated else intsets.intersect)(self.domain, listed)
-            case Prefixes(_, prefixes):
+            case Prefixes(prefixes):
                 assert self.strings
                 runs = (run for prefix in prefixes for run in self.strings.starting_with(prefix))
                 return intsets.intersect(self.present, intsets.union(runs))
-            case Bounds(_, bounds):
+            case Bounds(bounds):
                 return self.bounded([(bound.op, bound.value) for bound in bounds])
 
     def bounded(self, bounds: list[tuple[str, Fraction]]) -> IntSet:

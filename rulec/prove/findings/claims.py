@@ -8,14 +8,17 @@ from rulec.core.rule import Definition, Fold, Range
 from rulec.core.spelling import spell_range, spell_value
 from rulec.evaluate.spelling import spell_call, spell_values
 from rulec.evaluate.wire import call_object, wire_value
-from rulec.prove.claims import broken_constraints, prove_claims
+from rulec.origin.written import Origin
+from rulec.prove.claims import broken_assertions, prove_claims
 from rulec.prove.space import Found, Space, Unknown
 from rulec.report.finding import Finding, Fix, Span, Witness, say
 from rulec.report.places import Places
 from rulec.solve import Tree
 
 
-def check_claims(space: Space, places: Places) -> tuple[list[Finding], dict[str, dict[str, Tree]]]:
+def check_claims(
+    space: Space, origin: Origin, places: Places
+) -> tuple[list[Finding], dict[str, dict[str, Tree]]]:
     """With the evidence for each definition and fold."""
     findings, evidence = [], {}
     for item in (item for item in space.rule.items() if isinstance(item, Definition | Fold)):
@@ -23,15 +26,12 @@ def check_claims(space: Space, places: Places) -> tuple[list[Finding], dict[str,
             findings.append(_missing_range(space, item, places))
         evidence[item.name], breaches = prove_claims(space, item)
         for key, answer in list(breaches.items())[:1]:
-            findings.append(_broken(space, item, key, answer, places))
-    for application in space.rule.applications:
-        for constraint, answer in broken_constraints(space, application):
-            left, op, right = constraint.left, constraint.op, constraint.right
-            label = say(
-                "the applied rule needs `{left} {op} {right}`", left=left, op=op, right=right
-            )
-            span = places.applications[application.name].labelled(label)
-            findings.append(_with_example("E043", space, span, [left, right], answer, Fix()))
+            findings.append(_broken(space, item, key, answer, origin, places))
+    for constraint, answer in broken_assertions(space):
+        left, op, right = constraint.left, constraint.op, constraint.right
+        label = say("the applied rule needs `{left} {op} {right}`", left=left, op=op, right=right)
+        span = places.constraints[constraint].labelled(label)
+        findings.append(_with_example("E043", space, span, [left, right], answer, Fix()))
     return findings, evidence
 
 
@@ -50,7 +50,12 @@ def _between_steps(
 
 
 def _broken(
-    space: Space, item: Definition | Fold, key: str, answer: Found | Unknown, places: Places
+    space: Space,
+    item: Definition | Fold,
+    key: str,
+    answer: Found | Unknown,
+    origin: Origin,
+    places: Places,
 ) -> Finding:
     if isinstance(item, Definition) and key == "step":
         return _between_steps(space, item, answer, places)
@@ -63,7 +68,7 @@ def _broken(
         name=item.name,
         range=spell_range(item.claim, item.type),
     )
-    if item.applied_by:
+    if item.name in origin.applied_by:
         return _with_example("E043", space, span.labelled(label), [item.name], answer, Fix())
     fix = Fix("widen_range", _range_text(space, item))
     return _with_example("E112", space, span.labelled(label), [item.name], answer, fix)

@@ -50,9 +50,10 @@ _OPERATORS = ("<", ">", "≈", "not: ", "starts_with ")
 
 def _fix(subject: Located, gaps: Sequence[Gap]) -> Fix:
     table = subject.group.tables[0]
-    if len(subject.group.tables) > 1 or table.is_clause or table.applied_by or not table.rows:
+    written = subject.origin.tables[table.name]
+    if len(subject.group.tables) > 1 or written.is_clause or written.applied_by or not table.rows:
         return Fix()
-    placeholders = [cell.text for cell in table.rows[0].outputs]
+    placeholders = list(written.rows[table.rows[0].number].outputs)
     lines = []
     for gap in gaps:
         cells = _cells(subject, gap)

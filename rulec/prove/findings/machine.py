@@ -7,6 +7,7 @@ from rulec.core.verdicts import Verdicts
 from rulec.evaluate import Call
 from rulec.evaluate.spelling import spell_values
 from rulec.evaluate.wire import call_object
+from rulec.origin.written import Origin
 from rulec.prove.evidence import MachineEvidence
 from rulec.prove.findings.runs import run_notes, run_witness
 from rulec.prove.machine.claims import Counterexample, MachineProof, prove_machine
@@ -17,7 +18,7 @@ from rulec.solve import OverBudget
 
 
 def check_machine(
-    space: Space, machine: Machine, verdicts: Verdicts, places: Places
+    space: Space, machine: Machine, verdicts: Verdicts, origin: Origin, places: Places
 ) -> tuple[list[Finding], MachineEvidence | None]:
     assert places.machine
     try:
@@ -26,7 +27,7 @@ def check_machine(
         span = places.machine.labelled(say("none of its claims was checked"))
         return [Finding("E128", (span,), (say("Hold fewer inputs, or raise `--budget`."),))], None
     findings = [
-        _claim_finding(space, machine, _claim(key, places), counterexample)
+        _claim_finding(space, machine, origin, _claim(key, places), counterexample)
         for key, counterexample in proof.unproved.items()
     ]
     return [*findings, *_unreached(machine, proof, verdicts, places)], proof.evidence
@@ -49,6 +50,7 @@ def _claim(key: str, places: Places) -> tuple[str, Span, Prose]:
 def _claim_finding(
     space: Space,
     machine: Machine,
+    origin: Origin,
     claim: tuple[str, Span, Prose],
     counterexample: Counterexample | None,
 ) -> Finding:
@@ -61,7 +63,7 @@ def _claim_finding(
         )
         return Finding("W127", (span.labelled(label),), (note,))
     rule, (run, held) = space.rule, counterexample
-    notes, witness = run_notes(rule, machine, run), run_witness(rule, run)
+    notes, witness = run_notes(rule, origin, machine, run), run_witness(rule, run)
     if held and not run:
         notes += (say("It holds `{values}`.", values=spell_values(held, space.words.types)),)
         witness = Witness(call_object(rule, Call({machine.carry_in: machine.initial, **held})))

@@ -2,11 +2,11 @@
 
 import hashlib
 
-from rulec.core.spelling import spell_row
 from rulec.core.tables import DefinitionSet
 from rulec.evaluate.spelling import spell_call, spell_values
 from rulec.evaluate.wire import call_object, wire_value
 from rulec.intsets import Box
+from rulec.origin.written import Origin
 from rulec.prove.space import Found, Space, Unknown
 from rulec.prove.tables.rows import Subject
 from rulec.report.finding import Prose, Span, Witness, say
@@ -16,9 +16,9 @@ from rulec.report.places import Places
 class Located(Subject):
     """A definition set with the spans of its tables."""
 
-    def __init__(self, space: Space, group: DefinitionSet, places: Places) -> None:
+    def __init__(self, space: Space, group: DefinitionSet, origin: Origin, places: Places) -> None:
         super().__init__(space, group)
-        self.places = places
+        self.origin, self.places = origin, places
 
     def witness(self, answer: Found | Unknown, region: Box) -> Witness:
         types, columns = self.space.words.types, self.columns_at(answer, region)
@@ -46,13 +46,17 @@ class Located(Subject):
 
     def name(self, index: int) -> Prose:
         table, row = self.rows[index]
-        if table.is_clause:
+        written = self.origin.tables[table.name]
+        if written.is_clause:
             return say("clause `{name}`", name=table.name)
-        if len(self.group.tables) == 1 and not table.applied_by:
+        if len(self.group.tables) == 1 and not written.applied_by:
             return say("row {number}", number=row.number)
         return say("row {number} of `{table}`", number=row.number, table=table.name)
 
     def key(self, *indexes: int) -> str:
         """Stays the same when rows move."""
-        rows = (f"{self.rows[at][0].name} {spell_row(self.rows[at][1])}" for at in indexes)
+        rows = (
+            f"{id_.table} {self.origin.row(id_.table, id_.row).text}"
+            for id_ in map(self.id, indexes)
+        )
         return hashlib.sha256("\n".join(rows).encode()).hexdigest()[:16]

@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from rulec.core.rule import Machine, Rule
 from rulec.evaluate.spelling import spell_call, spell_fired, spell_values
 from rulec.evaluate.wire import call_object, outputs_object
+from rulec.origin.written import Origin
 from rulec.prove.space import Found
 from rulec.report.finding import Prose, TracedCall, Witness, say
 
 
-def run_notes(rule: Rule, machine: Machine, run: Sequence[Found]) -> tuple[Prose, ...]:
+def run_notes(
+    rule: Rule, origin: Origin, machine: Machine, run: Sequence[Found]
+) -> tuple[Prose, ...]:
     types = {output.name: output.type for output in rule.outputs}
     notes = [say("The run starts at `{state}`.", state=machine.initial)]
     for number, (call, outcome) in enumerate(run, 1):
@@ -22,7 +25,7 @@ def run_notes(rule: Rule, machine: Machine, run: Sequence[Found]) -> tuple[Prose
             number=number,
             call=given,
             outputs=spell_values(outcome.outputs, types),
-            rows=spell_fired(outcome),
+            rows=spell_fired(origin, outcome),
         )
         notes.append(note)
     return tuple(notes)

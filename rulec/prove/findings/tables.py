@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from rulec.core.tables import RowId, Table
 from rulec.core.verdicts import Verdicts
+from rulec.origin.written import Origin
 from rulec.prove.conditions import Equals
 from rulec.prove.evidence import SetEvidence
 from rulec.prove.findings.dead_rows import dead_row_findings
@@ -37,14 +38,15 @@ class CheckedSets:
         return Verdicts(tuple(self.undecided_pairs), tuple(self.dead_rows))
 
 
-def check_sets(space: Space, places: Places, show_shadow: bool) -> CheckedSets:
+def check_sets(space: Space, origin: Origin, places: Places, show_shadow: bool) -> CheckedSets:
     checked = CheckedSets()
+    own = {name for name, table in origin.tables.items() if not table.applied_by}
     for group in space.rule.sets():
-        subject = Located(space, group, places)
+        subject = Located(space, group, origin, places)
         if columns := list(unanalysable_columns(subject)):
             checked.findings += (_unanalysable(subject, *column) for column in columns)
             continue
-        proof = prove_set(subject, show_shadow)
+        proof = prove_set(subject, own, show_shadow)
         _add_findings(checked, subject, proof)
         undecided = proof.conflicts.undecided
         checked.undecided_pairs += [(subject.id(a), subject.id(b)) for a, b in undecided]

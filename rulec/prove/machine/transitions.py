@@ -90,9 +90,7 @@ class Explorer:
         self._made: dict[Hashable, Found | None] = {}
         # What each row writes to the next state, where that is plain from the cell.
         column = next((at for at, c in enumerate(group.outputs) if c.name == self._next), None)
-        self._written = [
-            None if column is None else r.outputs[column].value for _, r in group.tried()
-        ]
+        self._written = [None if column is None else r.outputs[column] for _, r in group.tried()]
 
     def explore(self, held: HeldClass) -> Graph:
         """Raises OverBudget if some state's transitions cannot be closed."""

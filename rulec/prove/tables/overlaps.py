@@ -86,8 +86,7 @@ def generalising(subject: Subject, row: int) -> int:
 
 
 def write_the_same(subject: Subject, first: int, second: int) -> bool:
-    one, other = ([cell.text for cell in subject.rows[at][1].outputs] for at in (first, second))
-    return one == other
+    return subject.rows[first][1].outputs == subject.rows[second][1].outputs
 
 
 def any_overlap(subject: Subject, upper: int, lower: int) -> bool:

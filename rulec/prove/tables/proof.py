@@ -1,6 +1,6 @@
 """Runs all the proofs about one definition set, and gathers what they decided."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -44,10 +44,10 @@ def unanalysable_columns(subject: Subject) -> Iterator[tuple[Table, int]]:
                 yield table, at
 
 
-def prove_set(subject: Subject, list_harmless_shadows: bool) -> SetProof:
+def prove_set(subject: Subject, own: Collection[str], list_harmless_shadows: bool) -> SetProof:
+    """Only the tables in `own` are examined for how they are written: an applied rule's are not."""
     proof = _cover_and_conflicts(subject)
-    # The callee's own check reports on how its tables are written.
-    for table in (table for table in subject.group.tables if not table.applied_by):
+    for table in (table for table in subject.group.tables if table.name in own):
         rows = subject.precedence.rows_of(table)
         if table.policy == "first":
             proof.shadows[table.name] = find_shadows(subject, table, list_harmless_shadows)
@@ -58,8 +58,8 @@ def prove_set(subject: Subject, list_harmless_shadows: bool) -> SetProof:
                 proof.idle_overrides.append((table, at))
     with suppress(OverBudget):
         proof.reached = [reach(subject, row) for row in range(len(subject.rows))]
-    own = (row for row in proof.dead_rows if not subject.rows[row][0].applied_by)
-    proof.own_dead_rows = [explain_dead(subject, row) for row in own]
+    dead = (row for row in proof.dead_rows if subject.rows[row][0].name in own)
+    proof.own_dead_rows = [explain_dead(subject, row) for row in dead]
     return proof
 
 

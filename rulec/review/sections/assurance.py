@@ -11,13 +11,14 @@ from rulec.contracts.elements import filter_notes
 from rulec.core.expressions import Number
 from rulec.core.rule import Definition, Machine, Rule
 from rulec.core.tables import RowId
-from rulec.core.tax_flags import dropped_flags
+from rulec.origin.written import WrittenRule
 from rulec.report import ledger
 from rulec.report.document import Block, Bullets, Cell, Heading, Paragraph, grid
 from rulec.report.finding import Finding, Prose, say
 from rulec.report.inline import Text, in_both, joined, listed, listed_names, more, named, sentences
 from rulec.review import phrases
 from rulec.review.context import Context, shown_name
+from rulec.review.tax_flags import dropped_flags
 
 _MOST_LISTED = 50
 
@@ -143,7 +144,7 @@ def _rows(rows: Sequence[RowId]) -> Prose:
     return listed(_some([phrases.row_name(row) for row in rows]))
 
 
-def _units(rule: Rule) -> Iterator[Claim]:
+def _units(rule: WrittenRule) -> Iterator[Claim]:
     dropped = dict.fromkeys((shown_name(rule, name), flag) for name, flag in dropped_flags(rule))
     if not dropped:
         yield Claim("proved", say("Units, currencies and tax treatments are never mixed up."))
@@ -192,7 +193,9 @@ def _machine(context: Context, machine: Machine) -> Iterator[Claim]:
         texts[f"once:{number}"] = say(
             "In at most one step of a case, `{name}` is {test}.",
             name=once.output,
-            test=phrases.condition(once.cell, types[once.output]),
+            test=phrases.condition(
+                once.cell, context.rule.origin.once_cells[number], types[once.output]
+            ),
         )
     proof = context.evidence.machine
     for key, text in texts.items():
@@ -242,18 +245,18 @@ def _examples(context: Context) -> Claim:
 
 def _sources(context: Context) -> Iterator[Claim]:
     rule = context.rule
-    documents = {source.name for source in rule.sources if source.kind == "file"}
+    documents = {source.name for source in rule.origin.sources if source.kind == "file"}
     citations = [
-        row.citation or table.citation
+        rule.origin.row(table.name, row.number).citation or rule.origin.tables[table.name].citation
         for group in rule.sets()
         for table, row in group.tried()
         if any(
-            isinstance(cell.value, Number) and column.type.is_numeric
+            isinstance(cell, Number) and column.type.is_numeric
             for cell, column in zip(row.outputs, group.outputs, strict=True)
         )
     ]
     compared = sum(bool(it and it.fragments and it.source in documents) for it in citations)
-    if rule.sources:
+    if rule.origin.sources:
         yield Claim("checked", say("The stored sources have not changed since they were pinned."))
     cited = context.checked.cited
     if not (cited.agreed or cited.unplaced):

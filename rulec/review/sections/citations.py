@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from rulec.core.tables import Citation
+from rulec.origin.written import Citation
 from rulec.report.display import display_width
 from rulec.report.document import Block, Bullets, Cell, Heading, Paragraph, grid
 from rulec.report.finding import Prose, say

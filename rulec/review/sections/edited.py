@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from rulec.core.rule import Definition, Rule
+from rulec.origin.written import WrittenRule
 from rulec.report.document import Block, Bullets, Heading, Paragraph
 from rulec.report.finding import say
 from rulec.report.inline import Text, joined, listed_names, named
@@ -12,7 +13,7 @@ from rulec.review.context import shown_name
 from rulec.review.edits import Edits
 
 
-def edited(old: Rule, new: Rule, edits: Edits) -> Iterator[Block]:
+def edited(old: WrittenRule, new: WrittenRule, edits: Edits) -> Iterator[Block]:
     items = [*_tables(edits), *_formulas(old, new), *_roundings(old, new), *_groups(old, new)]
     if items:
         yield Heading(say("What was edited"))
@@ -36,7 +37,7 @@ def _tables(edits: Edits) -> Iterator[Text]:
     yield from (say("`{name}` was removed.", name=name) for name in edits.dropped)
 
 
-def _formulas(old: Rule, new: Rule) -> Iterator[Text]:
+def _formulas(old: WrittenRule, new: WrittenRule) -> Iterator[Text]:
     before, after = (
         {s.name: phrases.formula(s.expression) for s in rule.items() if isinstance(s, Definition)}
         for rule in (old, new)
@@ -62,8 +63,8 @@ def _roundings(old: Rule, new: Rule) -> Iterator[Text]:
     yield from _differing(before, after)
 
 
-def _groups(old: Rule, new: Rule) -> Iterator[Text]:
-    before, after = ({g.name: listed_names(g.members) for g in r.groups} for r in (old, new))
+def _groups(old: WrittenRule, new: WrittenRule) -> Iterator[Text]:
+    before, after = ({g.name: listed_names(g.members) for g in r.origin.groups} for r in (old, new))
     yield from _differing(before, after)
 
 

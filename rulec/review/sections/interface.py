@@ -25,9 +25,9 @@ def interface(context: Context) -> Iterator[Block]:
         yield Bullets(limits)
     if rule.inputs or rule.elements:
         yield Paragraph(say("A case outside these limits is refused, and gets no answer."), "quiet")
-    if rule.groups:
+    if rule.origin.groups:
         yield Heading(say("Groups"))
-        members = ([named(group.name), listed_names(group.members)] for group in rule.groups)
+        members = ([named(group.name), listed_names(group.members)] for group in rule.origin.groups)
         yield grid([say("Group"), say("Stands for")], members)
     yield Heading(say("The answer"))
     rows = ([named(output.name), _gives(rule, output)] for output in rule.outputs)

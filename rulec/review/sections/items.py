@@ -6,8 +6,9 @@ from functools import cache
 from rulec.core import tables
 from rulec.core.dataflow import names_read
 from rulec.core.rule import Arm, Definition, Fold, Item, Sum, Tally
-from rulec.core.tables import Anything, Citation, DefinitionSet, Row, RowId, Table, Written
+from rulec.core.tables import Anything, DefinitionSet, OutputCell, Row, RowId, Table
 from rulec.core.types import Type
+from rulec.origin.written import Citation
 from rulec.report.document import (
     Beside,
     Block,
@@ -23,6 +24,7 @@ from rulec.report.finding import Prose, say
 from rulec.report.inline import Text, joined, listed, named, sentences
 from rulec.review import phrases
 from rulec.review.context import Context, shown_name
+from rulec.review.edits import ShownRow, shown_rows
 from rulec.review.sections.citations import Copies, cited
 from rulec.review.sections.common import authors_note, heading_of, with_notes
 
@@ -33,12 +35,13 @@ class Items:
     def __init__(self, context: Context, copies: Copies | None) -> None:
         self._context, self._copies, self._was = context, copies, context.edits.was
         self._rounded = [o.name for o in context.rule.outputs if o.rounding]
+        self._origin = context.rule.origin
         self._dead = set(context.checked.verdicts.dead_rows)
         self._condition, self._answer = cache(_condition), cache(_answer)
 
     def blocks(self) -> Iterator[Block]:
         rule = self._context.rule
-        for applied in rule.applications if self._copies else ():
+        for applied in rule.origin.applications if self._copies else ():
             yield Paragraph(
                 say(
                     "Names that start with `{name}:` come from another rule, {path}.",
@@ -64,12 +67,13 @@ class Items:
             yield from (Paragraph(text, "quiet") for text in remarks)
             return
         worked = self._tally(item) if isinstance(item, Tally) else phrases.formula(item.expression)
-        if isinstance(item, Definition) and item.type.kind == "bool" and not item.applied_by:
+        is_own = isinstance(item, Definition) and item.name not in self._origin.applied_by
+        if is_own and item.type.kind == "bool":
             worked = say("yes if {test}, and otherwise no", test=worked)
         ours: list[Block] = [Paragraph(joined([name, worked], " = "), "figure")]
         ours += (Paragraph(text, "quiet") for text in remarks)
         ours += authors_note(self._context.notes("value", item.name))
-        citation = item.citation if isinstance(item, Definition) else None
+        citation = self._origin.citations.get(item.name)
         if citation and self._copies:
             ours.append(Paragraph(_cites(citation), "quiet"))
         yield from self._with_sources(ours, [citation])
@@ -82,7 +86,8 @@ class Items:
         yield Heading(named(table.name))
         yield Paragraph(sentences([*_precedence(group, table), *remarks]))
         yield from authors_note(self._context.notes("table", table.name))
-        lines = [self._line(group, table, row) for row in table.rows]
+        written = self._origin.tables[table.name]
+        lines = [self._line(group, table, row) for row in shown_rows(table, self._origin)]
         columns = [
             Cell(say("Row")),
             *(Cell(named(name)) for name in table.inputs),
@@ -91,9 +96,11 @@ class Items:
         notes = [self._row_notes(table, row) for row in table.rows]
         shown = Grid(columns, lines, len(table.inputs) + 1)
         ours: list[Block] = [with_notes(shown, notes), *self._removed(group, table, shown)]
-        if table.citation and self._copies:
-            ours.insert(0, Paragraph(_cites(table.citation), "quiet"))
-        yield from self._with_sources(ours, [table.citation, *(r.citation for r in table.rows)])
+        if written.citation and self._copies:
+            ours.insert(0, Paragraph(_cites(written.citation), "quiet"))
+        yield from self._with_sources(
+            ours, [written.citation, *(r.citation for r in written.rows.values())]
+        )
 
     def _removed(self, group: DefinitionSet, table: Table, shown: Grid) -> Iterator[Block]:
         if rows := self._context.edits.removed.get(table.name):
@@ -113,9 +120,9 @@ class Items:
             if name in read
         ]
 
-    def _line(self, group: DefinitionSet, table: Table, row: Row) -> Line:
+    def _line(self, group: DefinitionSet, table: Table, row: ShownRow) -> Line:
         worded, id_ = self._cells(group, table, row), RowId(table.name, row.number)
-        label = f"{row.number} {row.label if self._copies else ''}".rstrip()
+        label = f"{row.number} {self._origin.label(id_) if self._copies else ''}".rstrip()
         number = Cell(label, "quiet")
         if old := self._was.get(id_):
             worded = list(map(_marked, worded, self._cells(group, table, old)))
@@ -123,21 +130,21 @@ class Items:
             number = Cell(say("{number} (new)", number=label), "changed")
         return Line([number, *worded], self._context.row_anchor(id_))
 
-    def _cells(self, group: DefinitionSet, table: Table, row: Row) -> list[Cell]:
+    def _cells(self, group: DefinitionSet, table: Table, row: ShownRow) -> list[Cell]:
         types = self._context.types
         tested = zip(row.cells, table.inputs, strict=True)
         written = zip(row.outputs, group.outputs, strict=True)
         return [
-            *(self._condition(cell, types[name]) for cell, name in tested),
-            *(self._answer(cell, column.type) for cell, column in written),
+            *(self._condition(*cell, types[name]) for cell, name in tested),
+            *(self._answer(*cell, column.type) for cell, column in written),
         ]
 
     def _row_notes(self, table: Table, row: Row) -> list[Text]:
         notes: list[Text] = list(self._context.notes("row", table.name, row.number))
         if self._dead and RowId(table.name, row.number) in self._dead:
             notes.append(say("This row never applies."))
-        if row.citation and self._copies:
-            notes.append(joined(["(", _cites(row.citation), ")"]))
+        if self._copies and (citation := self._origin.row(table.name, row.number).citation):
+            notes.append(joined(["(", _cites(citation), ")"]))
         return notes
 
     def _tally(self, tally: Tally) -> Prose:
@@ -207,12 +214,12 @@ def _cites(citation: Citation) -> Prose:
     return say("Cites {source}", source=cited(citation))
 
 
-def _condition(cell: tables.Cell, type_: Type) -> Cell:
-    return Cell(phrases.condition(cell, type_), "quiet" if isinstance(cell, Anything) else "")
+def _condition(cell: tables.Cell, text: str, type_: Type) -> Cell:
+    return Cell(phrases.condition(cell, text, type_), "quiet" if isinstance(cell, Anything) else "")
 
 
-def _answer(cell: Written, type_: Type) -> Cell:
-    return Cell(phrases.answer(cell, type_), "figure" if type_.is_numeric else "")
+def _answer(cell: OutputCell, text: str, type_: Type) -> Cell:
+    return Cell(phrases.answer(cell, text, type_), "figure" if type_.is_numeric else "")
 
 
 def _action(arm: Arm) -> Prose:

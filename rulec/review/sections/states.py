@@ -99,9 +99,10 @@ def _conditions(context: Context, machine: Machine) -> dict[RowId, Text]:
     labels: dict[RowId, Text] = {}
     for table, row in group.tried():
         parts = []
-        for name, cell in zip(table.inputs, row.cells, strict=True):
+        texts = context.rule.origin.row(table.name, row.number).cells
+        for name, cell, text in zip(table.inputs, row.cells, texts, strict=True):
             if name != machine.carry_in and not isinstance(cell, Anything):
-                test = phrases.condition(cell, type_ := context.types[name])
+                test = phrases.condition(cell, text, type_ := context.types[name])
                 parts.append(test if type_.kind == "enum" else joined([named(name), test], " "))
         number = f"{table.name} {row.number}" if len(group.tables) > 1 else str(row.number)
         labels[RowId(table.name, row.number)] = joined([f"({number})", listed(parts)], " ")

@@ -139,9 +139,7 @@ def _set(group: DefinitionSet) -> _Json:
                     if not isinstance(cell, Anything)
                 ],
                 [
-                    _expression(cell.value)
-                    if isinstance(cell.value, Ref)
-                    else _constant(cell.value)
+                    _expression(cell) if isinstance(cell, Ref) else _constant(cell)
                     for cell in row.outputs
                 ],
             ]
@@ -160,7 +158,7 @@ def _cuts(cell: Cell) -> Iterator[_Cut]:
 
 def _test(cell: Bounds | Members | Prefixes, zone_below: dict[_Cut, int]) -> list[Any]:
     match cell:
-        case Bounds(_, bounds):
+        case Bounds(bounds):
             low, high = 0, len(zone_below)
             for bound, cut in zip(bounds, _cuts(cell), strict=True):
                 if bound.op in (">", ">="):
@@ -168,10 +166,10 @@ def _test(cell: Bounds | Members | Prefixes, zone_below: dict[_Cut, int]) -> lis
                 else:
                     high = min(high, zone_below[cut])
             return ["within", [low, high]]
-        case Members(_, members, negated):
+        case Members(members, negated):
             keys = [
                 zone_below[m.value, True] if isinstance(m, Number) else m.value for m in members
             ]
             return ["notIn" if negated else "in", keys]
-        case Prefixes(_, prefixes):
+        case Prefixes(prefixes):
             return ["prefix", prefixes]

@@ -19,6 +19,7 @@ from rulec.evaluate import Call
 from rulec.evaluate.wire import call_object
 from rulec.lower import lower
 from rulec.lower.program import Port
+from rulec.origin.written import WrittenRule
 from rulec.report.finding import Prose, say
 from rulec.report.writers.html import ROWS_PER_PART
 from rulec.review import phrases
@@ -54,7 +55,9 @@ def form(context: Context) -> tuple[list[str], _Json]:
     return [module for module, _ in versions.values()], data
 
 
-def _module(rule: Rule, verdicts: Verdicts, role: str, shown: Rule) -> tuple[str, _Json]:
+def _module(
+    rule: WrittenRule, verdicts: Verdicts, role: str, shown: WrittenRule
+) -> tuple[str, _Json]:
     """The target's own module, made known to the page, and how to call it from `shown`'s form."""
     program = lower(rule, verdicts)
     spell = JavaScriptSpelling(program)

@@ -40,8 +40,13 @@ class Harnesses:
         scope = Scope([*names.variable.values(), names.elements])
         self.no_harness = _why_none(program)
         self.answers = scope.mint(f"{names.function}_answers", snake)
+        written = program.rule.origin.tables
         self.rows = [
-            RowsHarness(scope.mint(f"{private_stem(table.alias, 'table')}_rows", snake), table, it)
+            RowsHarness(
+                scope.mint(f"{private_stem(written[table.name].alias, 'table')}_rows", snake),
+                table,
+                it,
+            )
             for table, it in self._counted_tables()
         ]
         self.count_rows, self.wanted, self.matching, self.length = map(
@@ -53,10 +58,11 @@ class Harnesses:
 
     def _counted_tables(self) -> Iterator[tuple[Table, Decide]]:
         """Those that do not depend on the list. A set of clauses goes by its first."""
+        written = self._program.rule.origin.tables
         decisions = {decide.members[0].name: decide for decide in self._program.decisions}
         for phase, item in self._program.rule.phases():
             if phase == "before" and isinstance(item, DefinitionSet):
-                tables = [table for table in item.tables if not table.is_clause]
+                tables = [table for table in item.tables if not written[table.name].is_clause]
                 yield from ((table, decisions[item.name]) for table in tables or item.tables[:1])
 
     def counting_steps(self) -> list[Statement]:

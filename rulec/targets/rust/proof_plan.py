@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from msgspec import Struct
 
-from rulec.core.rule import Rule
+from rulec.origin.written import WrittenRule
 
 PLAN_FORMAT = 2
 
@@ -26,7 +26,7 @@ class Holder(Struct, frozen=True):
 class ProofPlan(Struct, frozen=True):
     format: int
     header: list[str]
-    rule: Rule
+    rule: WrittenRule
     no_harness: str = ""
     """Why the rule has none."""
     answers: str = ""

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from rulec.core.expressions import Allocate, Binary, Expression, Literal, Ref, Round
-from rulec.core.rule import Definition, Fold, Rule
+from rulec.core.rule import Definition, Fold
 from rulec.core.tables import DefinitionSet
 from rulec.core.types import Type
+from rulec.origin.written import WrittenRule
 
 
 class DroppedFlag(NamedTuple):
@@ -14,7 +15,7 @@ class DroppedFlag(NamedTuple):
     flag: str  # of an amount that it receives
 
 
-def dropped_flags(rule: Rule) -> list[DroppedFlag]:
+def dropped_flags(rule: WrittenRule) -> list[DroppedFlag]:
     """In the order in which the rule runs."""
     types = rule.types()
     dropped = (
@@ -25,7 +26,7 @@ def dropped_flags(rule: Rule) -> list[DroppedFlag]:
     return list(dict.fromkeys(dropped))
 
 
-def _received(rule: Rule, types: Mapping[str, Type]) -> Iterator[tuple[str, Type, str]]:
+def _received(rule: WrittenRule, types: Mapping[str, Type]) -> Iterator[tuple[str, Type, str]]:
     """Each name with its declared type, and the flag of each amount that it is given."""
     for step in rule.items():
         if isinstance(step, Definition):
@@ -36,12 +37,14 @@ def _received(rule: Rule, types: Mapping[str, Type]) -> Iterator[tuple[str, Type
                 yield step.name, step.type, _flag(answer, types)
         elif isinstance(step, DefinitionSet):
             for table in step.tables:
-                for column, flag in zip(step.outputs, table.heading_flags, strict=False):
+                for column, flag in zip(
+                    step.outputs, rule.origin.tables[table.name].heading_flags, strict=True
+                ):
                     yield column.name, column.type, flag
                 for row in table.rows:
                     for column, cell in zip(step.outputs, row.outputs, strict=True):
-                        if isinstance(cell.value, Ref):
-                            yield column.name, column.type, _flag(cell.value, types)
+                        if isinstance(cell, Ref):
+                            yield column.name, column.type, _flag(cell, types)
     for output in rule.outputs:
         yield output.name, output.type, types[output.value].tax
 
