@@ -12,28 +12,28 @@ from rulec.core.types import Value
 from rulec.evaluate import Call, Evaluator, MissingInput, NoRow, Outcome, Refusal
 from rulec.evaluate.spelling import spell_fired, spell_values
 from rulec.evaluate.wire import call_object, outputs_object
+from rulec.origin.spans import Spans
 from rulec.origin.written import WrittenRule
 from rulec.prove import Found
 from rulec.prove.findings import run_notes, run_witness
 from rulec.report.finding import Finding, Prose, Span, Witness, say
-from rulec.report.places import Places
 
 
-def check_examples(rule: WrittenRule, evaluator: Evaluator, places: Places) -> Iterator[Finding]:
-    for example, span in zip(rule.examples, places.examples, strict=True):
+def check_examples(rule: WrittenRule, evaluator: Evaluator, spans: Spans) -> Iterator[Finding]:
+    for example, span in zip(rule.examples, spans.examples, strict=True):
         call = example_call(example)
         if finding := _fault(rule, example, Found(call, evaluator.attempt(call)), span):
             yield finding
 
 
-def check_scenarios(rule: WrittenRule, evaluator: Evaluator, places: Places) -> Iterator[Finding]:
+def check_scenarios(rule: WrittenRule, evaluator: Evaluator, spans: Spans) -> Iterator[Finding]:
     """Each scenario stops at its first fault, since later calls would start from a wrong state."""
     if (machine := rule.machine) is None:
         return
-    for scenario, spans in zip(rule.scenarios, places.scenarios, strict=True):
+    for scenario, of_calls in zip(rule.scenarios, spans.scenarios, strict=True):
         state: Value = machine.initial
         run: list[Found] = []
-        for example, span in zip(scenario.calls, spans, strict=True):
+        for example, span in zip(scenario.calls, of_calls, strict=True):
             call = example_call(example)
             call.inputs[machine.carry_in] = state
             run.append(Found(call, evaluator.attempt(call)))

@@ -16,6 +16,7 @@ from rulec.core.verdicts import Verdicts
 from rulec.front.syntax import applied_paths, parse
 from rulec.front.types import analyze
 from rulec.front.types.result import Analysis, Callee
+from rulec.origin.spans import Spans
 from rulec.origin.written import WrittenRule
 from rulec.prove import Evidence, Space
 from rulec.prove.findings import (
@@ -26,7 +27,6 @@ from rulec.prove.findings import (
     with_rounding_example,
 )
 from rulec.report.finding import Finding, Prose
-from rulec.report.places import Places
 from rulec.solve import DEFAULT_BUDGET, Tree
 from rulec.sources import Cited, check_sources, through_apply
 
@@ -86,21 +86,21 @@ def check(
     declared = _declare(data, read, budget)
     if isinstance(declared, Checked):
         return declared
-    space, places, rule = declared.space, declared.analysis.places, declared.rule
-    sets = check_sets(space, rule.origin, places, show_shadow)
+    space, spans, rule = declared.space, declared.analysis.spans, declared.rule
+    sets = check_sets(space, rule.origin, spans, show_shadow)
     space.evaluator.guard(sets.verdicts)
-    examples = [*declared.analysis.example_findings, *check_examples(rule, space.evaluator, places)]
+    examples = [*declared.analysis.example_findings, *check_examples(rule, space.evaluator, spans)]
     findings = [*declared.findings, *sets.findings, *_by_position(examples)]
-    findings += check_scenarios(rule, space.evaluator, places)
+    findings += check_scenarios(rule, space.evaluator, spans)
     machine = None
     if rule.machine and not any(f.code.startswith("E1") and f.code != "E107" for f in findings):
-        of_machine, machine = check_machine(space, rule.machine, sets.verdicts, rule.origin, places)
+        of_machine, machine = check_machine(space, rule.machine, sets.verdicts, rule.origin, spans)
         findings += of_machine
     evidence = None
     if not _has_error(findings):
         digest = hashlib.sha256(data).hexdigest()
         proofs = sets.evidence, declared.evidence, machine, declared.contracts
-        evidence = Evidence(digest, _lines(rule, places), *proofs)
+        evidence = Evidence(digest, _lines(rule, spans), *proofs)
     remarks = (*declared.remarks, *sets.remarks)
     return Checked(
         tuple(findings),
@@ -119,21 +119,21 @@ def _declare(data: bytes, read: Reader, budget: int) -> _Declared | Checked:
         return Checked(tuple(parsed.findings))
     callees = cache(lambda path: _callee(path, read, budget))
     analysis = analyze(parsed.tree, lambda path: callees(path)[0])
-    rule, places = analysis.rule, analysis.places
+    rule, spans = analysis.rule, analysis.spans
     if rule is None:
         return Checked(analysis.findings)
-    held = check_contracts(parsed.tree, rule, places, analysis.findings, read, budget)
+    held = check_contracts(parsed.tree, rule, spans, analysis.findings, read, budget)
     rule = held.rule
     cited = check_sources(parsed.tree, None if _has_error(analysis.findings) else rule, read)
     for path, apply in {each.path.unquoted: each for each in parsed.tree.applies}.items():
         cited += through_apply(callees(path)[1], apply)
     held.findings += cited.findings
-    if too_large := check_overflow(rule, places):
+    if too_large := check_overflow(rule, spans):
         # Intervals that large are not worth reasoning about.
         return Checked(_by_position([*held.findings, *too_large]))
     space = Space(rule, budget=budget)
-    broken, trees = check_claims(space, rule.origin, places)
-    analysed = [_explained(finding, space, places) for finding in held.findings]
+    broken, trees = check_claims(space, rule.origin, spans)
+    analysed = [_explained(finding, space, spans) for finding in held.findings]
     findings = _by_position([*analysed, *broken])
     if _has_error(findings):
         return Checked(findings)
@@ -152,18 +152,18 @@ def _callee(path: str, read: Reader, budget: int) -> tuple[Callee, Cited]:
     return Callee(data, errors=errors, rule=None if errors else checked.rule), checked.cited
 
 
-def _explained(finding: Finding, space: Space, places: Places) -> Finding:
+def _explained(finding: Finding, space: Space, spans: Spans) -> Finding:
     if finding.code == "E104":
         for output in space.rule.outputs:
-            here = places.outputs[output.name].line == finding.spans[0].line
+            here = spans.outputs[output.name].line == finding.spans[0].line
             if here and output.value in space.system.variables:
                 return with_rounding_example(finding, space, output)
     return finding
 
 
-def _lines(rule: Rule, places: Places) -> dict[str, list[int]]:
+def _lines(rule: Rule, spans: Spans) -> dict[str, list[int]]:
     return {
-        table.name: [places.tables[table.name].rows[row.number].line for row in table.rows]
+        table.name: [spans.tables[table.name].rows[row.number].line for row in table.rows]
         for group in rule.sets()
         for table in group.tables
     }

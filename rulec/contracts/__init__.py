@@ -13,15 +13,15 @@ from collections.abc import Callable, Sequence
 
 from rulec.contracts.result import CheckedContracts
 from rulec.front.syntax import tree
+from rulec.origin.spans import Spans
 from rulec.origin.written import WrittenRule
 from rulec.report.finding import Finding
-from rulec.report.places import Places
 
 
 def check_contracts(
     file: tree.File,
     rule: WrittenRule,
-    places: Places,
+    spans: Spans,
     analysed: Sequence[Finding],
     read: Callable[[str], bytes],
     budget: int,
@@ -31,5 +31,5 @@ def check_contracts(
     if imports or file.shapes or any(given.projection for given in file.inputs):
         from rulec.contracts.checking import Checker  # most rules need none of it
 
-        Checker(file, read, places, budget, result).run()
+        Checker(file, read, spans, budget, result).run()
     return result

@@ -18,9 +18,9 @@ from rulec.contracts.rows import rows_outside
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, Findings, TooManyFindings
 from rulec.front.syntax.suggestions import nearest
+from rulec.origin.spans import Spans
 from rulec.origin.written import Shape
 from rulec.report.finding import say
-from rulec.report.places import Places
 
 
 class Checker:
@@ -28,11 +28,11 @@ class Checker:
         self,
         file: tree.File,
         read: Callable[[str], bytes],
-        places: Places,
+        spans: Spans,
         budget: int,
         result: CheckedContracts,
     ) -> None:
-        self._file, self._places, self._budget = file, places, budget
+        self._file, self._spans, self._budget = file, spans, budget
         self._files = ContractFiles(read)
         self.result, self.findings = result, Findings()
         self._shapes: dict[str, tree.Shape] = {}
@@ -126,11 +126,11 @@ class Checker:
         required = Requirements(rule, encoded, self._budget)
         inputs = {given: required.admits(given) for given in encoded.inputs}
         constraints = {
-            at: required.keeps(constraint, self._places.constraints[constraint])
+            at: required.keeps(constraint, self._spans.constraints[constraint])
             for at, constraint in enumerate(rule.constraints)
             if constraint.left in encoded.inputs and constraint.right in encoded.inputs
         }
         self.findings.extend(required.findings)
-        self.findings.extend(rows_outside(rule, encoded, self._places, self._budget))
+        self.findings.extend(rows_outside(rule, encoded, self._spans, self._budget))
         self.result.evidence.append(contract_evidence(name, encoded, inputs, constraints))
         self.result.remarks += encoded.unread_notes() + encoded.trust_notes()

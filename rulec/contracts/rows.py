@@ -7,13 +7,13 @@ from rulec import intsets
 from rulec.contracts.encoded import EncodedShape
 from rulec.core.tables import Anything, Cell, RowId
 from rulec.intsets import IntSet
+from rulec.origin.spans import Spans
 from rulec.origin.written import WrittenRule
 from rulec.report.finding import Finding, say
-from rulec.report.places import Places
 
 
 def rows_outside(
-    rule: WrittenRule, encoded: EncodedShape, places: Places, budget: int
+    rule: WrittenRule, encoded: EncodedShape, spans: Spans, budget: int
 ) -> Iterator[Finding]:
     @cache
     def is_excluded(*tests: tuple[str, Cell]) -> bool:
@@ -39,7 +39,7 @@ def rows_outside(
                 label = say("no request gives {names} these values together", names=names)
             else:
                 continue
-            span = places.tables[table.name].rows[row.number].labelled(label)
+            span = spans.tables[table.name].rows[row.number].labelled(label)
             note = say("Either the row or the contract may be out of date.")
             id_ = RowId(table.name, row.number)
             yield Finding(code, (span,), (note,), id_.table, id_.row, rows=(id_,))

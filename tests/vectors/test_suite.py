@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 from rulec.check import check_file
-from rulec.evaluate import Evaluator
 from rulec.evaluate.runner import answer_lines
 from rulec.vectors import build_suite
 
@@ -28,15 +27,16 @@ def suite_of(name):
     checked = check_file(RULES / name)
     files = build_suite(checked.rule, checked.verdicts).items()
     lines = {file.partition(".")[2]: content.decode().splitlines() for file, content in files}
-    return Evaluator(checked.rule, checked.verdicts), lines
+    return checked, lines
 
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_a_runner_that_is_the_evaluator_passes(name):
-    evaluator, lines = suite_of(name)
+    checked, lines = suite_of(name)
 
     def answers(ending):
-        return list(answer_lines(evaluator, map(str.encode, lines.get(ending, []))))
+        sent = map(str.encode, lines.get(ending, []))
+        return list(answer_lines(checked.rule, checked.verdicts, sent))
 
     assert answers("jsonl") == lines["expected.jsonl"]
     assert answers("traces.jsonl") == lines.get("traces.expected.jsonl", [])

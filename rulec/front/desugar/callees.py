@@ -20,7 +20,7 @@ def load_callees(scope: Scope, callees: Callable[[str], Callee]) -> dict[str, Wr
     rules = {}
     for apply in scope.file.applies:
         with scope.findings.caught():
-            take_name(apply.name, scope.places.applications)
+            take_name(apply.name, scope.spans.applications)
             callee = callees(apply.path.unquoted)
             _check_pin(scope, apply, callee.data)
             rules[apply.name.text] = rule = _usable(apply, callee)

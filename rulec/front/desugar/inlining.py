@@ -22,9 +22,9 @@ from rulec.front.syntax.faults import covering
 from rulec.front.types.definitions import check_against_output
 from rulec.front.types.scope import Scope, TableNames, Value, ValueKind, duplicate, value_names
 from rulec.front.types.tables import find_target
+from rulec.origin.spans import TableSpans
 from rulec.origin.written import Application, WrittenRow, WrittenRule, WrittenTable
 from rulec.report.finding import Span
-from rulec.report.places import TablePlaces
 
 
 def inline(scope: Scope, apply: tree.Apply, callee: WrittenRule) -> None:
@@ -65,7 +65,7 @@ class _Inliner:
         for bond in callee.constraints:
             assertion = Constraint(self._name(bond.left), bond.op, self._name(bond.right))
             scope.assertions.append(assertion)
-            scope.places.constraints[assertion] = self._span
+            scope.spans.constraints[assertion] = self._span
         scope.applications.append(Application(self._by, self._apply.path.unquoted))
 
     def _name(self, name: str) -> str:
@@ -103,16 +103,16 @@ class _Inliner:
 
     def _declare(self, name: str, alias: str, kind: ValueKind, type_: Type, span: Span) -> Value:
         self._scope.values[name] = value = Value(kind, type_)
-        self._scope.places.values[name] = span
+        self._scope.spans.values[name] = span
         self._scope.origin.aliases.setdefault(name, alias)  # an output's comes first
         return value
 
     def _define(self, definition: Definition, alias: str, span: Span) -> None:
         kind: ValueKind = "derive" if definition.keyword == "derive" else "define"
         self._declare(definition.name, alias, kind, definition.type, span)
-        self._scope.places.expressions[definition.name] = span
+        self._scope.spans.expressions[definition.name] = span
         if definition.claim:
-            self._scope.places.claims[definition.name] = span
+            self._scope.spans.claims[definition.name] = span
         self._scope.origin.applied_by[definition.name] = self._by
         self._scope.add_step(definition)
 
@@ -161,7 +161,7 @@ class _Inliner:
         for member, table in zip(members, inlined.tables, strict=True):
             scope.origin.tables[table.name] = written = self._written(member)
             scope.tables[table.name] = _names_of(written, inlined)
-            scope.places.tables[table.name] = self._places(table)
+            scope.spans.tables[table.name] = self._spans(table)
         for column, alias in zip(columns, aliases, strict=True):
             value = self._declare(column.name, alias, "column", column.type, self._span)
             value.siblings = len(columns) - 1
@@ -178,10 +178,10 @@ class _Inliner:
         alias = self._alias("table", theirs.alias)
         return replace(theirs, alias=alias, rows=rows, applied_by=self._by, citation=None)
 
-    def _places(self, table: Table) -> TablePlaces:
+    def _spans(self, table: Table) -> TableSpans:
         span = self._span
         rows = dict.fromkeys((row.number for row in table.rows), span)
-        return TablePlaces(
+        return TableSpans(
             span, rows, (span,) * len(table.inputs), span, (span,) * len(table.overrides)
         )
 
@@ -189,7 +189,7 @@ class _Inliner:
         scope = self._scope
         name = new_name or tree.Name(output.name, self._span)
         if name.text in scope.values:
-            raise duplicate(name.text, name.span, scope.places.values[name.text], "E041")
+            raise duplicate(name.text, name.span, scope.spans.values[name.text], "E041")
         expression, type_ = self._answer(output)
         with scope.defining(name.text):
             check_against_output(scope, name, type_, name.span)

@@ -36,10 +36,10 @@ def analyze(file: tree.File, callees: Callable[[str], Callee]) -> Analysis:
             rule = _with_calls(scope, _logic(scope, applied))
     findings, later = scope.findings.in_source_order(), scope.example_findings.in_source_order()
     if rule is None:  # there is no later stage, and these may be the errors that ended this one
-        return Analysis(None, scope.places, findings + later)
+        return Analysis(None, scope.spans, findings + later)
     if not scope.findings.errors and (scope.broken or len(rule.outputs) < len(file.outputs)):
         raise AssertionError("part of the rule was left out, and no finding says why")
-    return Analysis(rule, scope.places, findings, later)
+    return Analysis(rule, scope.spans, findings, later)
 
 
 def _logic(scope: Scope, applied: dict[str, WrittenRule]) -> WrittenRule:

@@ -80,7 +80,7 @@ def declare_outputs(scope: Scope) -> None:
     for output in file.outputs:
         if output.name in kept:
             scope.outputs[output.name.text] = None
-            scope.places.outputs[output.name.text] = output.name.span
+            scope.spans.outputs[output.name.text] = output.name.span
             scope.origin.aliases[output.name.text] = output.name.alias
             with scope.findings.caught():
                 scope.outputs[output.name.text] = _output(scope, output)
@@ -89,7 +89,7 @@ def declare_outputs(scope: Scope) -> None:
 def _output(scope: Scope, output: tree.Output) -> DeclaredOutput:
     name = output.name
     if name.text in scope.values:
-        raise duplicate(name.text, name.span, scope.places.values[name.text])
+        raise duplicate(name.text, name.span, scope.spans.values[name.text])
     declared = resolve_type(scope, output.type)
     rounding = None
     with scope.findings.caught():
@@ -131,7 +131,7 @@ def check_outputs_bound(scope: Scope) -> None:
         if output and output.model.value == name and name not in scope.values:
             note = say("Give it a table column, a clause or a `define` of the same name.")
             label = say("nothing computes `{name}`", name=name)
-            scope.findings.report(Fault("E012", scope.places.outputs[name], label, note))
+            scope.findings.report(Fault("E012", scope.spans.outputs[name], label, note))
 
 
 def declare_constraints(scope: Scope) -> None:
@@ -142,7 +142,7 @@ def declare_constraints(scope: Scope) -> None:
                 raise mismatch(right, left, written.right.span)
             constraint = Constraint(written.left.text, written.op, written.right.text)
             scope.constraints.append(constraint)
-            scope.places.constraints[constraint] = covering(written.left.span, written.right.span)
+            scope.spans.constraints[constraint] = covering(written.left.span, written.right.span)
 
 
 def _side(scope: Scope, word: Token) -> Type:

@@ -33,10 +33,10 @@ def add_definition(scope: Scope, written: tree.Definition) -> None:
         if type_ and written.range:
             value.limits = read_limits(written.range, type_)
             claim = Range(value.limits.low, value.limits.high)
-            scope.places.claims[name.text] = written.range.span
+            scope.spans.claims[name.text] = written.range.span
         if type_ and expression:
             check_against_output(scope, name, type_, written.type.span)
-            scope.places.expressions[name.text] = written.expression.span
+            scope.spans.expressions[name.text] = written.expression.span
             scope.add_step(Definition(written.keyword, name.text, type_, expression, claim))
             if citation := cited(written.citation):
                 scope.origin.citations[name.text] = citation
@@ -92,8 +92,8 @@ def add_result(scope: Scope) -> None:
     with scope.findings.caught():
         if output := scope.outputs.get(_result_output(scope, result.output)):
             expression = _declared_as(scope, result.expression, output.type)
-            scope.places.values[RESULT] = result.output.span
-            scope.places.expressions[RESULT] = result.expression.span
+            scope.spans.values[RESULT] = result.output.span
+            scope.spans.expressions[RESULT] = result.expression.span
             scope.origin.aliases[RESULT] = RESULT
             scope.add_step(Definition("result", RESULT, output.model.type, expression))
 

@@ -15,21 +15,21 @@ from rulec.report.finding import Span, say
 
 
 def declare_enums(scope: Scope) -> None:
-    places: dict[str, Span] = {}
+    spans: dict[str, Span] = {}
     for imported in scope.file.imports:
         if isinstance(imported, tree.StandardImport):
             with scope.findings.caught():
-                places[_import(scope, imported)] = imported.span
+                spans[_import(scope, imported)] = imported.span
     for enum in scope.file.enums:
         with scope.findings.caught():
-            take_name(enum.name, places)
+            take_name(enum.name, spans)
             names = distinct(scope, (value.name for value in enum.values))
             values = tuple(EnumValue(name.text, name.alias) for name in names)
             scope.add_enum(WrittenEnum(enum.name.text, enum.name.alias, values))
-    places = {}
+    spans = {}
     for group in scope.file.groups:
         with scope.findings.caught():
-            take_name(group.name, places)
+            take_name(group.name, spans)
             scope.groups[group.name.text] = None
             scope.groups[group.name.text] = _group(scope, group)
 
@@ -44,12 +44,12 @@ def distinct(scope: Scope, names: Iterable[tree.Name]) -> list[tree.Name]:
     """Reports and drops repeated names. Repeated aliases, which callers of the generated code
     could not tell apart, are reported too.
     """
-    places: dict[str, Span] = {}
+    spans: dict[str, Span] = {}
     aliases: dict[str, Span] = {}
     kept = []
     for name in names:
         with scope.findings.caught():
-            take_name(name, places)
+            take_name(name, spans)
             kept.append(name)
             take_name(name.written_alias or name, aliases)
     return kept

@@ -45,7 +45,7 @@ class Calls:
         scope = self._scope
         found = [scope.attempt((), self._calls, grid) for grid in scope.file.examples]
         calls = [call for section in found for call in section or ()]
-        scope.places.examples = [span for _, span in calls]
+        scope.spans.examples = [span for _, span in calls]
         return tuple(example for example, _ in calls)
 
     def scenarios(self, machine: Machine | None) -> tuple[Scenario, ...]:
@@ -56,7 +56,7 @@ class Calls:
                 take_name(written.name, names, "E055")
                 calls = self._scenario(written, machine)
                 scenarios.append(Scenario(written.name.text, tuple(call for call, _ in calls)))
-                self._scope.places.scenarios.append([span for _, span in calls])
+                self._scope.spans.scenarios.append([span for _, span in calls])
         return tuple(scenarios)
 
     def _types_of(self, declared: list[tree.Input]) -> _Types:

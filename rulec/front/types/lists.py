@@ -31,7 +31,7 @@ def declare_list(scope: Scope) -> tuple[Input, ...]:
     for name in lists[1:]:
         scope.findings.report(second("E020", "elements", name.span, lists[0].span))
     if lists and (name := lists[0]).text in scope.values:
-        scope.findings.report(duplicate(name.text, name.span, scope.places.values[name.text]))
+        scope.findings.report(duplicate(name.text, name.span, scope.spans.values[name.text]))
     return declare_inputs(scope, file.fields, "field")
 
 
@@ -158,9 +158,9 @@ def _arm(
     if column is None:
         raise Abandoned
     verdict = enum_value(scope, written.case, column)
-    if verdict in scope.places.arms:
-        raise duplicate(verdict, written.case.span, scope.places.arms[verdict], "E021")
-    scope.places.arms[verdict] = written.case.span
+    if verdict in scope.spans.arms:
+        raise duplicate(verdict, written.case.span, scope.spans.arms[verdict], "E021")
+    scope.spans.arms[verdict] = written.case.span
     return Arm(verdict, written.action, value, key)
 
 

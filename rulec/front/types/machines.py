@@ -43,7 +43,7 @@ def _machine(scope: Scope, written: tree.Machine) -> Machine:
     never = tuple(_never(scope, line, state) for line in written.lines("never"))
     if not start:
         raise Abandoned
-    _record_places(scope, written, state)
+    _record_spans(scope, written, state)
     return Machine(
         name=written.name.text,
         table=written.table.text,
@@ -151,13 +151,13 @@ def _once(scope: Scope, line: tree.Claim, carried: str) -> Once:
     return once
 
 
-def _record_places(scope: Scope, written: tree.Machine, state: Type) -> None:
-    places = scope.places
-    places.machine = written.name.span
-    places.final = next((line.span for line in written.lines("final")), None)
-    places.never = [line.span for line in written.lines("never")]
-    places.once = [line.span for line in written.lines("once")]
-    places.states = dict.fromkeys(scope.enums[state.enum].names, written.name.span)
+def _record_spans(scope: Scope, written: tree.Machine, state: Type) -> None:
+    spans = scope.spans
+    spans.machine = written.name.span
+    spans.final = next((line.span for line in written.lines("final")), None)
+    spans.never = [line.span for line in written.lines("never")]
+    spans.once = [line.span for line in written.lines("once")]
+    spans.states = dict.fromkeys(scope.enums[state.enum].names, written.name.span)
     for enum in scope.file.enums:
         if enum.name.text == state.enum:
-            places.states.update((value.name.text, value.name.span) for value in enum.values)
+            spans.states.update((value.name.text, value.name.span) for value in enum.values)

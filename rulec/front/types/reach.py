@@ -29,7 +29,7 @@ def settle_ranges(scope: Scope, rule: Rule, steps: list[Item]) -> list[Item]:
         if isinstance(step, Sum) and (low := known[step.column].low) < 0:
             label = say("`{name}` can be {low}", name=step.column, low=spell_value(low, step.type))
             note = say("A sum only grows, so its column needs a lower bound of zero or more.")
-            scope.findings.report(Fault("E029", scope.places.values[step.name], label, note))
+            scope.findings.report(Fault("E029", scope.spans.values[step.name], label, note))
         if isinstance(step, Definition | Tally) and (
             isinstance(step, Sum) or _excludes_an_end(scope, step)
         ):
@@ -37,7 +37,7 @@ def settle_ranges(scope: Scope, rule: Rule, steps: list[Item]) -> list[Item]:
             assert limits
             inside = limits.on_step(Fraction(1, known[step.name].scale))
             if inside.low > inside.high:
-                scope.findings.report(empty_range(scope.places.values[step.name]))
+                scope.findings.report(empty_range(scope.spans.values[step.name]))
             else:
                 step = replace(step, **{"range" if isinstance(step, Tally) else "claim": inside})
         settled.append(step)
@@ -57,7 +57,7 @@ def check_arms(scope: Scope, rule: Rule, fold: Fold) -> None:
         if verdict in written:
             label = say("this can be `{verdict}`, which has no arm", verdict=verdict)
             note = say("Add a line such as `{verdict} -> next`.", verdict=verdict)
-            scope.findings.report(Fault("E024", scope.places.values[fold.name], label, note))
+            scope.findings.report(Fault("E024", scope.spans.values[fold.name], label, note))
 
 
 def _possible_values(rule: Rule) -> _Possible:

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from rulec.origin.spans import Spans
 from rulec.origin.written import WrittenRule
 from rulec.report.finding import Finding
-from rulec.report.places import Places
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,6 @@ class Analysis:
     """
 
     rule: WrittenRule | None
-    places: Places
+    spans: Spans
     findings: tuple[Finding, ...]
     example_findings: tuple[Finding, ...] = ()  # reported after the table proofs

@@ -100,8 +100,8 @@ def _report_cycle(scope: Scope, steps: list[Item], ordered: list[tuple[Item, lis
 
 def _span_of(scope: Scope, step: Item) -> Span:
     if isinstance(step, DefinitionSet):
-        return scope.places.tables[step.tables[-1].name].name
-    return scope.places.values[step.name]
+        return scope.spans.tables[step.tables[-1].name].name
+    return scope.spans.values[step.name]
 
 
 def _joined(names: Iterable[str], phases: dict[str, Phase]) -> Phase:
@@ -145,7 +145,7 @@ def _check_fold(scope: Scope, fold: Fold, phases: dict[str, Phase]) -> None:
         raise Fault("E021", written.column.span, own_answer)
     for arm in fold.arms:
         if Phase.AFTER in _phase_of(phases, arm.value, arm.key):
-            raise Fault("E021", scope.places.arms[arm.case], own_answer)
+            raise Fault("E021", scope.spans.arms[arm.case], own_answer)
     for ending in written.endings:
         phase = _phase_of(phases, fold.empty if ending.keyword.text == "empty" else fold.exhausted)
         if phase:

@@ -19,9 +19,9 @@ from rulec.front.syntax.faults import Abandoned, Fault, Findings
 from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.suggestions import nearest
 from rulec.front.types.literals import Limits
+from rulec.origin.spans import Spans
 from rulec.origin.written import Application, Group, Origin, WrittenEnum
 from rulec.report.finding import Prose, Span, say
-from rulec.report.places import Places
 
 T = TypeVar("T")
 
@@ -55,7 +55,7 @@ class Scope:
         self.file = file
         self.findings = Findings()
         self.example_findings = Findings()
-        self.places = Places()
+        self.spans = Spans()
         self.origin = Origin(
             file.name.alias,
             file.version,
@@ -87,11 +87,11 @@ class Scope:
         """Takes a name in the namespace of values."""
         if (earlier := self.values.get(name.text)) and earlier.kind == "fold":
             fault = Fault("E021", name.span, say("only the `fold` may define the first output"))
-            raise fault.also(self.places.values[name.text], say("the `fold` is here"))
+            raise fault.also(self.spans.values[name.text], say("the `fold` is here"))
         if earlier:
-            raise duplicate(name.text, name.span, self.places.values[name.text])
+            raise duplicate(name.text, name.span, self.spans.values[name.text])
         self.values[name.text] = value = Value(kind)
-        self.places.values[name.text] = name.span
+        self.spans.values[name.text] = name.span
         self.origin.aliases.setdefault(name.text, name.alias)  # an output's comes first
         return value
 

@@ -18,9 +18,9 @@ from rulec.front.types.citations import cited
 from rulec.front.types.compatibility import alike, flagged, mismatch, resolve_type
 from rulec.front.types.enums import take_name
 from rulec.front.types.scope import Scope, TableNames, duplicate
+from rulec.origin.spans import TableSpans
 from rulec.origin.written import WrittenRow, WrittenTable
 from rulec.report.finding import Span, say
-from rulec.report.places import TablePlaces
 
 _Convert = Callable[[tree.Cell], Any]
 
@@ -237,18 +237,18 @@ def _declare_table(
 ) -> None:
     name = written.name
     if name.text in scope.tables:
-        raise duplicate(name.text, name.span, scope.places.tables[name.text].name)
+        raise duplicate(name.text, name.span, scope.spans.tables[name.text].name)
     labels: dict[str, int] = {}
     scope.tables[name.text] = TableNames(outputs, labels)
     columns = tuple(heading.span for heading in _headings(written))
     overrides = tuple(target.span for target in written.overrides)
     if isinstance(written, tree.Clause):
-        places = TablePlaces(name.span, {1: written.when}, columns, None, overrides)
-        scope.places.tables[name.text] = places
+        spans = TableSpans(name.span, {1: written.when}, columns, None, overrides)
+        scope.spans.tables[name.text] = spans
         return
     policy = written.policy.span if written.policy else None
     rows = written.grid.rows
-    scope.places.tables[name.text] = TablePlaces(
+    scope.spans.tables[name.text] = TableSpans(
         name.span, _RowSpans(rows), columns, policy, overrides
     )
     taken: dict[str, Span] = {}
@@ -264,9 +264,9 @@ def _declare_column(
 ) -> None:
     earlier = scope.values.get(name.text)
     siblings = [other.name for other in written.outputs if other.name is not name]
-    first = scope.places.values.get(name.text)
+    first = scope.spans.values.get(name.text)
     if earlier is None or earlier.kind != "column" or any(s.span == first for s in siblings):
         value = scope.declare(name, "column")
         value.type, value.siblings = column.declared if column else None, len(siblings)
     elif siblings or earlier.siblings:
-        raise _wide_table(name.span).also(scope.places.values[name.text], say("also defined here"))
+        raise _wide_table(name.span).also(scope.spans.values[name.text], say("also defined here"))

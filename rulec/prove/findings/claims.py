@@ -8,42 +8,42 @@ from rulec.core.rule import Definition, Fold, Range
 from rulec.core.spelling import spell_range, spell_value
 from rulec.evaluate.spelling import spell_call, spell_values
 from rulec.evaluate.wire import call_object, wire_value
+from rulec.origin.spans import Spans
 from rulec.origin.written import Origin
 from rulec.prove.claims import broken_assertions, prove_claims
 from rulec.prove.space import Found, Space, Unknown
 from rulec.report.finding import Finding, Fix, Span, Witness, say
-from rulec.report.places import Places
 from rulec.solve import Tree
 
 
 def check_claims(
-    space: Space, origin: Origin, places: Places
+    space: Space, origin: Origin, spans: Spans
 ) -> tuple[list[Finding], dict[str, dict[str, Tree]]]:
     """With the evidence for each definition and fold."""
     findings, evidence = [], {}
     for item in (item for item in space.rule.items() if isinstance(item, Definition | Fold)):
         if isinstance(item, Definition) and item.keyword == "derive" and item.claim is None:
-            findings.append(_missing_range(space, item, places))
+            findings.append(_missing_range(space, item, spans))
         evidence[item.name], breaches = prove_claims(space, item)
         for key, answer in list(breaches.items())[:1]:
-            findings.append(_broken(space, item, key, answer, origin, places))
+            findings.append(_broken(space, item, key, answer, origin, spans))
     for constraint, answer in broken_assertions(space):
         left, op, right = constraint.left, constraint.op, constraint.right
         label = say("the applied rule needs `{left} {op} {right}`", left=left, op=op, right=right)
-        span = places.constraints[constraint].labelled(label)
+        span = spans.constraints[constraint].labelled(label)
         findings.append(_with_example("E043", space, span, [left, right], answer, Fix()))
     return findings, evidence
 
 
 def _between_steps(
-    space: Space, item: Definition, answer: Found | Unknown, places: Places
+    space: Space, item: Definition, answer: Found | Unknown, spans: Spans
 ) -> Finding:
     label = say(
         "`{name}` may not be a multiple of `{step}`, as the applied rule needs",
         name=item.name,
         step=spell_value(item.type.wire_step, item.type),
     )
-    span = places.values[item.name].labelled(label)
+    span = spans.values[item.name].labelled(label)
     finding = _with_example("E043", space, span, [item.name], answer, Fix())
     advice = say("Round the value before you bind it, with `down`, `up` or `half_up`.")
     return replace(finding, notes=(*finding.notes, advice))
@@ -55,11 +55,11 @@ def _broken(
     key: str,
     answer: Found | Unknown,
     origin: Origin,
-    places: Places,
+    spans: Spans,
 ) -> Finding:
     if isinstance(item, Definition) and key == "step":
-        return _between_steps(space, item, answer, places)
-    span = places.claims.get(item.name) or places.values[item.name]
+        return _between_steps(space, item, answer, spans)
+    span = spans.claims.get(item.name) or spans.values[item.name]
     if isinstance(item, Fold) or item.claim is None or key.startswith("allocate"):
         label = say("the conditions of `allocate` could not be proved here")
         return _with_example("E117", space, span.labelled(label), [], answer, Fix())
@@ -74,8 +74,8 @@ def _broken(
     return _with_example("E112", space, span.labelled(label), [item.name], answer, fix)
 
 
-def _missing_range(space: Space, item: Definition, places: Places) -> Finding:
-    span = places.values[item.name].labelled(say("a derive must state its range"))
+def _missing_range(space: Space, item: Definition, spans: Spans) -> Finding:
+    span = spans.values[item.name].labelled(say("a derive must state its range"))
     fix = Fix("add_range", _range_text(space, item)) if item.type.is_ordered else Fix()
     return Finding("E112", (span,), fix=fix)
 

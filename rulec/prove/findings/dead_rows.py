@@ -20,7 +20,7 @@ def dead_row_findings(subject: Located, proof: SetProof) -> Iterator[Finding]:
         applied_by = subject.origin.tables[table.name].applied_by
         if applied_by and table.rows and not subject.precedence.rows_of(table) & ~dead_rows:
             label = say("no call here fires any row of `{table}`", table=table.name)
-            span = subject.places.applications[applied_by].labelled(label)
+            span = subject.spans.applications[applied_by].labelled(label)
             yield Finding("W118", (span,), table=table.name)
 
 

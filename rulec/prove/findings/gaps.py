@@ -27,7 +27,7 @@ def gap_finding(subject: Located, gaps: Sequence[Gap], more: bool) -> Finding:
     fix = _fix(subject, gaps)
     if more and fix.text:
         notes.append(say("The fix closes only {count} of them.", count=len(gaps)))
-    span = subject.places.tables[name].name.labelled(say("leaves some inputs without an answer"))
+    span = subject.spans.tables[name].name.labelled(say("leaves some inputs without an answer"))
     witness = subject.witness(first.answer, first.region)
     return Finding("E101", (span,), tuple(notes), name, witness=witness, fix=fix)
 

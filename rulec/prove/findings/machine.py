@@ -7,44 +7,44 @@ from rulec.core.verdicts import Verdicts
 from rulec.evaluate import Call
 from rulec.evaluate.spelling import spell_values
 from rulec.evaluate.wire import call_object
+from rulec.origin.spans import Spans
 from rulec.origin.written import Origin
 from rulec.prove.evidence import MachineEvidence
 from rulec.prove.findings.runs import run_notes, run_witness
 from rulec.prove.machine.claims import Counterexample, MachineProof, prove_machine
 from rulec.prove.space import Space
 from rulec.report.finding import Finding, Prose, Span, Witness, say
-from rulec.report.places import Places
 from rulec.solve import OverBudget
 
 
 def check_machine(
-    space: Space, machine: Machine, verdicts: Verdicts, origin: Origin, places: Places
+    space: Space, machine: Machine, verdicts: Verdicts, origin: Origin, spans: Spans
 ) -> tuple[list[Finding], MachineEvidence | None]:
-    assert places.machine
+    assert spans.machine
     try:
         proof = prove_machine(space, machine)
     except OverBudget:
-        span = places.machine.labelled(say("none of its claims was checked"))
+        span = spans.machine.labelled(say("none of its claims was checked"))
         return [Finding("E128", (span,), (say("Hold fewer inputs, or raise `--budget`."),))], None
     findings = [
-        _claim_finding(space, machine, origin, _claim(key, places), counterexample)
+        _claim_finding(space, machine, origin, _claim(key, spans), counterexample)
         for key, counterexample in proof.unproved.items()
     ]
-    return [*findings, *_unreached(machine, proof, verdicts, places)], proof.evidence
+    return [*findings, *_unreached(machine, proof, verdicts, spans)], proof.evidence
 
 
-def _claim(key: str, places: Places) -> tuple[str, Span, Prose]:
+def _claim(key: str, spans: Spans) -> tuple[str, Span, Prose]:
     """Its code, its line, and what breaks it."""
     kind, _, number = key.partition(":")
     if kind == "never":
         broken = say("a run goes on to a state that this line forbids")
-        return "E126", places.never[int(number)], broken
+        return "E126", spans.never[int(number)], broken
     if kind == "once":
-        return "E127", places.once[int(number)], say("two calls of one run give such an answer")
-    assert places.final
+        return "E127", spans.once[int(number)], say("two calls of one run give such an answer")
+    assert spans.final
     if kind == "final":
-        return "E124", places.final, say("a run leaves a final state")
-    return "E125", places.final, say("a run reaches a state from which it cannot finish")
+        return "E124", spans.final, say("a run leaves a final state")
+    return "E125", spans.final, say("a run reaches a state from which it cannot finish")
 
 
 def _claim_finding(
@@ -72,9 +72,9 @@ def _claim_finding(
 
 
 def _unreached(
-    machine: Machine, proof: MachineProof, verdicts: Verdicts, places: Places
+    machine: Machine, proof: MachineProof, verdicts: Verdicts, spans: Spans
 ) -> Iterator[Finding]:
-    for state, span in places.states.items():
+    for state, span in spans.states.items():
         if state not in proof.reached:
             label = say(
                 "no run from `{initial}` reaches `{state}`", initial=machine.initial, state=state
@@ -82,5 +82,5 @@ def _unreached(
             yield Finding("W125", (span.labelled(label),))
     for row in proof.unfired:
         if row not in verdicts.dead_rows:
-            span = places.tables[row.table].rows[row.row].labelled(say("no run fires this row"))
+            span = spans.tables[row.table].rows[row.row].labelled(say("no run fires this row"))
             yield Finding("W126", (span,), table=row.table, row=row.row, rows=(row,))

@@ -4,22 +4,22 @@ from rulec.core.dataflow import names_bound
 from rulec.core.rule import Constraint, Input, Output, Rule
 from rulec.core.spelling import spell_expression
 from rulec.core.types import INT64_MAX
+from rulec.origin.spans import Spans
 from rulec.prove.overflow import Part, Stored, overflows
 from rulec.report.finding import Finding, Span, say
-from rulec.report.places import Places
 
 
-def check_overflow(rule: Rule, places: Places) -> list[Finding]:
-    return [_finding(_span(part, places), stored) for part, stored in overflows(rule)]
+def check_overflow(rule: Rule, spans: Spans) -> list[Finding]:
+    return [_finding(_span(part, spans), stored) for part, stored in overflows(rule)]
 
 
-def _span(part: Part, places: Places) -> Span:
+def _span(part: Part, spans: Spans) -> Span:
     if isinstance(part, Output):
-        return places.outputs[part.name]
+        return spans.outputs[part.name]
     if isinstance(part, Input | Constraint):
-        return places.values[part.name if isinstance(part, Input) else part.left]
+        return spans.values[part.name if isinstance(part, Input) else part.left]
     name = names_bound(part)[0]
-    return places.expressions.get(name) or places.values[name]
+    return spans.expressions.get(name) or spans.values[name]
 
 
 def _finding(span: Span, stored: Stored) -> Finding:

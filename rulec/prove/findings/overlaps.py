@@ -58,7 +58,7 @@ def _pair_finding(
 
 
 def needless_first_finding(subject: Located, table: Table) -> Finding:
-    rows, spans = subject.precedence.rows_of(table), subject.places.tables[table.name]
+    rows, spans = subject.precedence.rows_of(table), subject.spans.tables[table.name]
     span = (spans.policy or spans.name).labelled(say("no two rows overlap"))
     notes = [say("Under `unique`, an overlap that a later edit brings in is reported.")]
     overrides = (override for other in subject.group.tables for override in other.overrides)
@@ -72,5 +72,5 @@ def needless_first_finding(subject: Located, table: Table) -> Finding:
 
 def idle_override_finding(subject: Located, table: Table, at: int) -> Finding:
     label = say("no call matches both this and `{table}`", table=table.name)
-    span = subject.places.tables[table.name].overrides[at].labelled(label)
+    span = subject.spans.tables[table.name].overrides[at].labelled(label)
     return Finding("W117", (span,), table=table.name)

@@ -6,19 +6,19 @@ from rulec.core.tables import DefinitionSet
 from rulec.evaluate.spelling import spell_call, spell_values
 from rulec.evaluate.wire import call_object, wire_value
 from rulec.intsets import Box
+from rulec.origin.spans import Spans
 from rulec.origin.written import Origin
 from rulec.prove.space import Found, Space, Unknown
 from rulec.prove.tables.rows import Subject
 from rulec.report.finding import Prose, Span, Witness, say
-from rulec.report.places import Places
 
 
 class Located(Subject):
     """A definition set with the spans of its tables."""
 
-    def __init__(self, space: Space, group: DefinitionSet, origin: Origin, places: Places) -> None:
+    def __init__(self, space: Space, group: DefinitionSet, origin: Origin, spans: Spans) -> None:
         super().__init__(space, group)
-        self.origin, self.places = origin, places
+        self.origin, self.spans = origin, spans
 
     def witness(self, answer: Found | Unknown, region: Box) -> Witness:
         types, columns = self.space.words.types, self.columns_at(answer, region)
@@ -42,7 +42,7 @@ class Located(Subject):
 
     def span(self, index: int) -> Span:
         table, row = self.rows[index]
-        return self.places.tables[table.name].rows[row.number]
+        return self.spans.tables[table.name].rows[row.number]
 
     def name(self, index: int) -> Prose:
         table, row = self.rows[index]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from rulec.core.tables import RowId, Table
 from rulec.core.verdicts import Verdicts
+from rulec.origin.spans import Spans
 from rulec.origin.written import Origin
 from rulec.prove.conditions import Equals
 from rulec.prove.evidence import SetEvidence
@@ -21,7 +22,6 @@ from rulec.prove.findings.rows import Located
 from rulec.prove.space import Impossible, Space
 from rulec.prove.tables.proof import SetProof, prove_set, unanalysable_columns
 from rulec.report.finding import Finding, Prose, say
-from rulec.report.places import Places
 
 
 @dataclass
@@ -38,11 +38,11 @@ class CheckedSets:
         return Verdicts(tuple(self.undecided_pairs), tuple(self.dead_rows))
 
 
-def check_sets(space: Space, origin: Origin, places: Places, show_shadow: bool) -> CheckedSets:
+def check_sets(space: Space, origin: Origin, spans: Spans, show_shadow: bool) -> CheckedSets:
     checked = CheckedSets()
     own = {name for name, table in origin.tables.items() if not table.applied_by}
     for group in space.rule.sets():
-        subject = Located(space, group, origin, places)
+        subject = Located(space, group, origin, spans)
         if columns := list(unanalysable_columns(subject)):
             checked.findings += (_unanalysable(subject, *column) for column in columns)
             continue
@@ -53,7 +53,7 @@ def check_sets(space: Space, origin: Origin, places: Places, show_shadow: bool) 
         checked.dead_rows += map(subject.id, proof.dead_rows)
         if evidence := proof.evidence:
             checked.evidence[group.name] = evidence
-    checked.findings += _dead_arms(space, places)
+    checked.findings += _dead_arms(space, spans)
     return checked
 
 
@@ -90,7 +90,7 @@ def _not_reached(row: RowId) -> Prose:
 
 
 def _unanalysable(subject: Located, table: Table, at: int) -> Finding:
-    spans, name = subject.places.tables[table.name], table.inputs[at]
+    spans, name = subject.spans.tables[table.name], table.inputs[at]
     if subject.space.words.types[name].optional:
         label = say("`{column}` is an optional string", column=name)
     else:
@@ -108,12 +108,12 @@ def _over_budget(subject: Located) -> Finding:
         say("Raise `--budget`, or split the table into smaller ones that feed each other."),
     )
     name = subject.group.name
-    span = subject.places.tables[name].name.labelled(say("not proved"))
+    span = subject.spans.tables[name].name.labelled(say("not proved"))
     return Finding("E109", (span,), notes, name)
 
 
-def _dead_arms(space: Space, places: Places) -> Iterator[Finding]:
+def _dead_arms(space: Space, spans: Spans) -> Iterator[Finding]:
     for column, arm in ((fold.column, arm) for fold in space.rule.folds() for arm in fold.arms):
         if isinstance(space.find([Equals(column, arm.case)]), Impossible):
             label = say("`{column}` is never `{value}`", column=column, value=arm.case)
-            yield Finding("W115", (places.arms[arm.case].labelled(label),))
+            yield Finding("W115", (spans.arms[arm.case].labelled(label),))

@@ -1,4 +1,4 @@
-"""Where the parts of a model were written. All that an `apply` brought in is at the `apply`."""
+"""Where the parts of a rule were written. All that an `apply` brought in is at the `apply`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -8,24 +8,24 @@ from rulec.report.finding import Span
 
 
 @dataclass(frozen=True)
-class TablePlaces:
+class TableSpans:
     name: Span
     rows: Mapping[int, Span]  # by row number: first bar to last bar, or a clause's `when` line
     columns: tuple[Span, ...] = ()  # the heading of each input column
     policy: Span | None = None
-    overrides: tuple[Span, ...] = ()  # one for each target
+    overrides: tuple[Span, ...] = ()  # one for each entry of `overrides`
 
 
 @dataclass
-class Places:
-    values: dict[str, Span] = field(default_factory=dict)  # the name of each input, field and step
+class Spans:
+    values: dict[str, Span] = field(default_factory=dict)  # the name of each input, field and item
     outputs: dict[str, Span] = field(default_factory=dict)
     expressions: dict[str, Span] = field(default_factory=dict)  # by the Definition's name
     claims: dict[str, Span] = field(default_factory=dict)  # a derive's `range …`, where written
-    tables: dict[str, TablePlaces] = field(default_factory=dict)
-    constraints: dict[Constraint, Span] = field(default_factory=dict)
+    tables: dict[str, TableSpans] = field(default_factory=dict)
+    constraints: dict[Constraint, Span] = field(default_factory=dict)  # and assertions
     applications: dict[str, Span] = field(default_factory=dict)
-    arms: dict[str, Span] = field(default_factory=dict)  # by verdict
+    arms: dict[str, Span] = field(default_factory=dict)  # by case
     examples: list[Span] = field(default_factory=list)  # one for each of Rule.examples
     scenarios: list[list[Span]] = field(default_factory=list)
     machine: Span | None = None
