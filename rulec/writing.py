@@ -81,6 +81,15 @@ def write_all(
     return changed
 
 
+def rewrite(path: Path, data: bytes) -> None:
+    """Edits a user's file, or makes it. A link stays a link, and a read-only file is refused."""
+    with naming(path):
+        real = path.resolve()
+        if real.exists() and not os.access(real, os.W_OK):  # renaming would replace it all the same
+            raise OSError(errno.EACCES, os.strerror(errno.EACCES))
+        write_all({real: data})
+
+
 def _has_content(path: Path, data: bytes | None) -> bool:
     if data is None:
         return not os.path.lexists(path)

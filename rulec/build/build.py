@@ -84,8 +84,8 @@ class Build:
             toolchain = self.staleness.toolchain(task.toolchain)
             assert isinstance(toolchain, Toolchain), "a skipped task is never started"
             # Its image, if it was missing, has been built by the task that this one waited for.
-            place = partial(self._session.environment, toolchain._replace(needs_build=False))
-            job = replace(job, place=place)
+            built = toolchain._replace(needs_build=False)
+            job = replace(job, environment=partial(self._session.environment, built))
         return job
 
     def known_references(self, task: Task) -> Sequence[str]:

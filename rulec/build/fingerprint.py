@@ -17,7 +17,7 @@ from contextlib import suppress
 from importlib.util import cache_from_source
 
 from rulec.build.files import digest, is_recent, sha256
-from rulec.build.jobs import PACKAGE, action_of
+from rulec.build.jobs import PACKAGE
 from rulec.shipped import PROOFS, RECHECK
 from rulec.targets import TARGETS
 from rulec.toolchains.libraries import installed_version
@@ -124,7 +124,10 @@ class Code:
                         os.unlink(compiled)
 
     def parts_run_by(self, stage: str, variant: str) -> set[str]:
-        task = action_of(stage, variant), variant if stage == "gen" else ""
+        task = (
+            (f"{stage}_{variant}" if stage == "recheck" else stage),
+            variant if stage == "gen" else "",
+        )
         if task not in self._parts:
             found, waiting = set(), self._first_parts(*task)
             while waiting:

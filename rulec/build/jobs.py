@@ -1,11 +1,12 @@
-"""What an action is given and what it gives back.
+"""Defines the job that an action is given, and the result that it gives back.
 
 Both are plain values. An action never sees the project or the build folder, so it works on
 exactly the bytes that its key was made from, and it could as well run on another host.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import AbstractContextManager
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -33,9 +34,10 @@ class Job(msgspec.Struct, frozen=True):
     text: bytes = b""
     beside: dict[str, bytes | OSError] = {}  # files that the rule refers to, as it spells them
     alias: str = ""
-    place: Callable[[], AbstractContextManager[Any]] | None = None  # its toolchain's
+    environment: Callable[[], AbstractContextManager[Any]] | None = None  # its toolchain's
     registry: str = ""  # for an image: where to pull it from and, with `push`, to push it
     push: bool = False
+    extras: Collection[str] | None = None  # for `gen`: only these beside the rule's own code
     lang: str = "en"  # these two affect only the message
     colour: bool = False
 
@@ -59,10 +61,17 @@ class Result(msgspec.Struct, frozen=True):
     wanted: tuple[str, ...] = ()  # if any: nothing else counts, run again with these `beside`
     loaded: tuple[str, ...] = ()  # the files of rulec that the action was the first to need
 
+    def folder(self, name: str) -> Mapping[str, bytes]:
+        content = self.outputs[name]
+        assert not isinstance(content, bytes)
+        return content
 
-def action_of(stage: str, variant: str) -> str:
-    """The name of the module in `actions` that does a task."""
-    return f"{stage}_{variant}" if stage == "recheck" else stage
+
+def perform(job: Job) -> Result:
+    """Runs the job's action in this process."""
+    action = f"{job.stage}_{job.variant}" if job.stage == "recheck" else job.stage
+    result: Result = import_module(f"rulec.build.actions.{action}").run(job)
+    return result
 
 
 def result_file(stage: str, variant: str) -> str:

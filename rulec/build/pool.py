@@ -1,4 +1,4 @@
-"""Worker processes on this host, started as they are needed.
+"""Runs jobs in worker processes on this host, which are started as they are needed.
 
 The standard library's pools fail every task when one worker dies, or wait for it for ever. Here
 each worker has its own connection, so a death fails one task and the next task gets a new worker.
@@ -8,8 +8,9 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+from collections import deque
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing, suppress
 from multiprocessing.connection import Connection, Pipe, wait
 
 from rulec.build.jobs import Job, Result
@@ -101,3 +102,17 @@ class Pool:
             worker.signal(signal.SIGTERM)
         while self._workers:
             self._workers.pop().reap()
+
+
+def execute(jobs: Sequence[Job], rank: Callable[[Job], float]) -> Generator[Result, None, None]:
+    """The results of jobs that are independent, in order. The lowest rank starts first."""
+    waiting = deque(sorted(range(len(jobs)), key=lambda index: rank(jobs[index])))
+    results: dict[str, Result] = {}
+    # The spare worker uses the core of a job that waits for a container or a shared compile.
+    with closing(Pool(core_count() + 1)) as pool:
+        for name in map(str, range(len(jobs))):
+            while name not in results:
+                while waiting and not pool.is_full:
+                    pool.submit(str(index := waiting.popleft()), jobs[index])
+                results.update(pool.finished(1))
+            yield results.pop(name)

@@ -2,7 +2,6 @@
 
 import errno
 import gc
-import importlib
 import os
 import signal
 import sys
@@ -14,7 +13,8 @@ from multiprocessing.connection import Connection
 
 from msgspec.structs import replace
 
-from rulec.build.jobs import PACKAGE, Job, Result, action_of
+from rulec.build.jobs import PACKAGE, Job, Result, perform
+from rulec.toolchains.errors import ToolchainError
 
 GRACE_SECONDS = 3
 """How long an action has to clear up after SIGTERM. A solver's native code never sees it."""
@@ -50,15 +50,15 @@ def _is_out_of_room(error: OSError) -> bool:
     return error.errno in no_room or "No usable temporary directory" in str(error)
 
 
-def perform(job: Job) -> Result:
+def _attempt(job: Job) -> Result:
     try:
-        action = action_of(job.stage, job.variant)
-        result: Result = importlib.import_module(f"rulec.build.actions.{action}").run(job)
+        return perform(job)
+    except ToolchainError as error:
+        return Result(ok=False, message=str(error))
     except Exception as error:
         if isinstance(error, OSError) and _is_out_of_room(error):
             return Result(ok=False, message=f"The temporary folder has no room: {error}")
         return Result(ok=False, message=f"This is a bug in rulec.\n{traceback.format_exc()}")
-    return result
 
 
 def _end_with_the_run() -> None:
@@ -79,6 +79,6 @@ def serve(descriptor: int) -> None:
     watch = LoadWatch()
     with suppress(EOFError, OSError, SystemExit):
         while True:
-            result = perform(connection.recv())
+            result = _attempt(connection.recv())
             connection.send(replace(result, loaded=watch.news()))
     os._exit(0)  # nothing is left to save, and unloading the solver is slow

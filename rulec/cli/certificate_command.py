@@ -9,13 +9,12 @@ from rulec.cli import common
 
 
 @click.command("certificate")
-@click.argument("file", type=click.Path(path_type=Path))
+@common.file_argument
 @common.format_option("json")
 def command(file: Path, output_format: str) -> None:
     """Print the evidence for a rule's proofs, for another program to re-check."""
     from rulec.certificate import certify
 
     # Findings go to stderr, so that a redirected stdout never holds anything but a certificate.
-    checked = common.checked_or_exit(file)
-    assert checked.rule and checked.evidence
-    sys.stdout.buffer.write(certify(checked.rule, checked.evidence))
+    rule, _, evidence = common.proved_or_exit(file)
+    sys.stdout.buffer.write(certify(rule, evidence))

@@ -74,13 +74,13 @@ class _Run:
 
     def check_file(self, path: Path) -> FileResult:
         try:
-            source = read_limited(path)
+            data = read_limited(path)
         except OSError as error:
             common.print_error(common.describe_os_error(error))
             return FileResult(str(path), was_read=False)
-        checked = check(source, files_beside(path), self.budget, self.show_shadow)
-        shown, hidden = self._split_known(checked.findings, path, source)
-        sys.stdout.write(self._render(shown, str(path), source))
+        checked = check(data, files_beside(path), self.budget, self.show_shadow)
+        shown, hidden = self._split_known(checked.findings, path, data)
+        sys.stdout.write(self._render(shown, str(path), data))
         self.tell(say("{path}: {remark}", path=path, remark=each) for each in checked.remarks)
         return FileResult(
             str(path),
@@ -96,7 +96,7 @@ class _Run:
             click.echo(harmless(word(sentence, self.lang)), err=self.as_json)
 
     def _split_known(
-        self, findings: Sequence[Finding], path: Path, source: bytes
+        self, findings: Sequence[Finding], path: Path, data: bytes
     ) -> tuple[Sequence[Finding], Sequence[Finding]]:
         if self.diff_base is None:
             return findings, ()
@@ -106,17 +106,17 @@ class _Run:
         if not findings:
             return (), ()
         try:
-            earlier_source = read(path.name)
+            earlier_data = read(path.name)
         except FileNotFoundError:
             return findings, ()
-        earlier = check(earlier_source, read, self.budget, self.show_shadow)
-        return split_known(findings, source, earlier.findings, earlier_source)
+        earlier = check(earlier_data, read, self.budget, self.show_shadow)
+        return split_known(findings, data, earlier.findings, earlier_data)
 
-    def _render(self, findings: Sequence[Finding], path: str, source: bytes) -> str:
+    def _render(self, findings: Sequence[Finding], path: str, data: bytes) -> str:
         if self.as_json:
             return json_lines.render(findings, path, self.lang)
         uncapped = ("W105",) if self.show_shadow else ()
         colour = common.wants_colour()
         return text.render(
-            findings, path, source, self.lang, self.terse, colour=colour, uncapped=uncapped
+            findings, path, data, self.lang, self.terse, colour=colour, uncapped=uncapped
         )

@@ -4,12 +4,13 @@ A command ends with `finish(FAULT)` when a rule is at fault. It raises `click.Cl
 `OSError` when it cannot do its work, which `main` turns into `error: …` and status 2.
 """
 
+import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, NoReturn, TypeVar
 
 import click
 
@@ -17,7 +18,9 @@ from rulec.report.display import harmless
 from rulec.writing import flush_or_discard
 
 if TYPE_CHECKING:
-    from rulec.check import Checked
+    from rulec.check import Checked, Evidence
+    from rulec.origin.written import WrittenRule
+    from rulec.core.verdicts import Verdicts
     from rulec.report.finding import Finding
 
 FAULT = 1
@@ -46,6 +49,7 @@ language_option = click.option(
     help="The language of findings. Default: RULEC_LANG, else en.",
 )
 
+file_argument = click.argument("file", type=click.Path(path_type=Path))
 files_argument = click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
 """FILES, to be passed to `expand_files`."""
 
@@ -95,6 +99,22 @@ def expand_files(paths: Iterable[Path]) -> list[Path]:
     return list(dict.fromkeys(files))
 
 
+def for_each_rule(files: Iterable[Path], work: Callable[[Path], int]) -> int:
+    """The worst exit status. A rule that has errors or cannot be read does not stop the others."""
+    status = 0
+    for path in expand_files(files):
+        try:
+            status = max(status, work(path))
+        except click.exceptions.Exit as stop:
+            status = max(status, stop.exit_code)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            print_error(describe_os_error(error))
+            status = TROUBLE
+    return status
+
+
 def _rules_below(folder: Path) -> list[Path]:
     """Links are followed as `doit` follows them. No rule is left out, hidden or not."""
     from rulec.build.walking import all_rules_below
@@ -116,10 +136,14 @@ def wants_colour(err: bool = False) -> bool:
     return terminal and not os.environ.get("NO_COLOR")
 
 
+def compact_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
 def print_errors(
-    findings: Sequence["Finding"], path: Path, source: bytes, output_format: str = "text"
-) -> None:
-    """For a command whose own output is on stdout: text goes to stderr, JSON to stdout."""
+    findings: Sequence["Finding"], path: Path, data: bytes, output_format: str = "text"
+) -> int:
+    """Gives the exit status. Text goes to stderr and JSON to stdout."""
     from rulec.report import json_lines, text
 
     errors = [finding for finding in findings if finding.is_error]
@@ -127,16 +151,38 @@ def print_errors(
         sys.stdout.write(json_lines.render(errors, str(path), language()))
     else:
         colour = wants_colour(err=True)
-        sys.stderr.write(text.render(errors, str(path), source, language(), colour=colour))
+        sys.stderr.write(text.render(errors, str(path), data, language(), colour=colour))
+    return status_of(findings)
 
 
-def checked_or_exit(path: Path, output_format: str = "text") -> "Checked":
-    """Checks the rule in full. If it has errors, prints them and ends the command."""
+class Proved(NamedTuple):
+    rule: "WrittenRule"
+    verdicts: "Verdicts"
+    evidence: "Evidence"
+
+
+def require_proved(
+    checked: "Checked", path: Path, data: bytes, output_format: str = "text"
+) -> Proved:
+    """If the rule has errors, prints them and ends the command."""
+    if not (checked.ok and checked.rule and checked.evidence):
+        finish(print_errors(checked.findings, path, data, output_format))
+    return Proved(checked.rule, checked.verdicts, checked.evidence)
+
+
+def proved_or_exit(path: Path, output_format: str = "text") -> Proved:
     from rulec.check import check, files_beside, read_limited
 
-    source = read_limited(path)
-    checked = check(source, files_beside(path))
-    if not checked.ok:
-        print_errors(checked.findings, path, source, output_format)
-        finish(status_of(checked.findings))
-    return checked
+    data = read_limited(path)
+    return require_proved(check(data, files_beside(path)), path, data, output_format)
+
+
+def declared_or_exit(path: Path) -> tuple["WrittenRule", bytes]:
+    """The rule and its bytes, if its declarations are sound. The tables are not checked."""
+    from rulec.check import files_beside, read_limited, read_rule
+
+    data = read_limited(path)
+    declared = read_rule(data, files_beside(path))
+    if declared.rule is None:
+        finish(print_errors(declared.findings, path, data))
+    return declared.rule, data

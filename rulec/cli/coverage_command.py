@@ -20,25 +20,18 @@ def command(files: tuple[Path, ...], output_format: str) -> None:
     """Audit the vectors that rulec chooses against each rule's obligations."""
     import msgspec
 
-    from rulec.check import check, files_beside, read_limited
     from rulec.vectors import audit, build_suite
 
-    status = 0
-    for path in common.expand_files(files):
-        source = read_limited(path)
-        checked = check(source, files_beside(path))
-        if not (checked.ok and checked.rule):
-            common.print_errors(checked.findings, path, source, output_format)
-            status = max(status, common.status_of(checked.findings))
-            continue
-        suite = build_suite(checked.rule, checked.verdicts)
-        coverage = audit(checked.rule, checked.verdicts, suite, common.language())
+    def cover(path: Path) -> int:
+        rule, verdicts, _ = common.proved_or_exit(path, output_format)
+        coverage = audit(rule, verdicts, build_suite(rule, verdicts), common.language())
         if output_format == "json":
             click.echo(msgspec.json.encode({"file": str(path)} | msgspec.to_builtins(coverage)))
         else:
             _print(path, coverage)
-        status = max(status, 0 if coverage.ok else common.FAULT)
-    common.finish(status)
+        return 0 if coverage.ok else common.FAULT
+
+    common.finish(common.for_each_rule(files, cover))
 
 
 def _print(path: Path, coverage: "Coverage") -> None:

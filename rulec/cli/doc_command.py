@@ -78,15 +78,13 @@ def _context(path: Path, since: str | None) -> "Context":
     from rulec.review.context import gather
     from rulec.versions.version import Version
 
-    source, read = read_limited(path), cache(files_beside(path))
-    checked = check(source, read)
-    if not (checked.ok and checked.rule):
-        common.print_errors(checked.findings, path, source)
-        common.finish(common.status_of(checked.findings))
+    data, read = read_limited(path), cache(files_beside(path))
+    checked = check(data, read)
+    rule, verdicts, _ = common.require_proved(checked, path, data)
     if since is None:
-        return gather(source, read, checked)
-    found = diff(checked_version(since), Version(checked.rule, checked.verdicts, str(path)))
-    return gather(source, read, checked, found)
+        return gather(data, read, checked)
+    found = diff(checked_version(since), Version(rule, verdicts, str(path)))
+    return gather(data, read, checked, found)
 
 
 def _written(context: "Context", output_format: str, audience: str) -> tuple[str, str]:

@@ -9,7 +9,7 @@ from rulec.cli import common
 
 
 @click.command("eval")
-@click.argument("file", type=click.Path(path_type=Path))
+@common.file_argument
 def command(file: Path) -> None:
     """Answer calls with the reference evaluator, one JSON line in and one out.
 
@@ -17,8 +17,7 @@ def command(file: Path) -> None:
     """
     from rulec.evaluate.runner import answer_lines
 
-    checked = common.checked_or_exit(file)
-    assert checked.rule
-    for answer in answer_lines(checked.rule, checked.verdicts, sys.stdin.buffer):
+    rule, verdicts, _ = common.proved_or_exit(file)
+    for answer in answer_lines(rule, verdicts, sys.stdin.buffer):
         sys.stdout.buffer.write(f"{answer}\n".encode())
         sys.stdout.buffer.flush()  # the caller may wait for it before sending the next call

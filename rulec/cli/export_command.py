@@ -9,7 +9,6 @@ import click
 from rulec.cli import common
 from rulec.cli.import_command import refusals_about, write_new
 
-_file_argument = click.argument("file", type=click.Path(path_type=Path))
 _force_option = click.option("--force", is_flag=True, help="Replace an existing file.")
 _OUT = click.Path(path_type=Path, dir_okay=False)
 
@@ -20,7 +19,7 @@ def command() -> None:
 
 
 @command.command("xlsx")
-@_file_argument
+@common.file_argument
 @click.option("--out", type=_OUT, metavar="PATH", help="Default: FILE, ending in .xlsx.")
 @_force_option
 def _xlsx(file: Path, out: Path | None, force: bool) -> None:
@@ -28,7 +27,7 @@ def _xlsx(file: Path, out: Path | None, force: bool) -> None:
     from rulec.check import read_limited
     from rulec.exchange.sheets.round_trip import workbook_of
 
-    common.checked_or_exit(file)
+    common.proved_or_exit(file)
     out = out or file.with_suffix(".xlsx")
     origins = [Path(os.path.relpath(file.resolve(), out.parent.resolve())), file.resolve()]
     with refusals_about(file):
@@ -37,15 +36,14 @@ def _xlsx(file: Path, out: Path | None, force: bool) -> None:
 
 
 @command.command("dmn")
-@_file_argument
+@common.file_argument
 @click.option("--out", type=_OUT, metavar="PATH", help="Write the model here.")
 @_force_option
 def _dmn(file: Path, out: Path | None, force: bool) -> None:
     """Print a DMN 1.3 model of a rule that is made of tables alone."""
     from rulec.exchange.dmn.writing import model_of
 
-    rule = common.checked_or_exit(file).rule
-    assert rule
+    rule = common.proved_or_exit(file).rule
     with refusals_about(file):
         model = model_of(rule)
     if out:

@@ -1,15 +1,14 @@
 """`rulec fmt`."""
 
-import json
 from pathlib import Path
 
 import click
 
 from rulec.check import read_limited
 from rulec.cli import common
-from rulec.cli.rewriting import for_each_rule, rewrite
 from rulec.front.syntax.formatter import Unformattable, format_rule
 from rulec.report.display import harmless
+from rulec.writing import rewrite
 
 
 @click.command("fmt")
@@ -24,13 +23,12 @@ def command(files: tuple[Path, ...], output_format: str, check: bool) -> None:
     changed: list[str] = []
 
     def format_file(path: Path) -> int:
-        source = read_limited(path)
+        data = read_limited(path)
         try:
-            formatted = format_rule(source)
+            formatted = format_rule(data)
         except Unformattable as refusal:
-            common.print_errors(refusal.findings, path, source)
-            return common.status_of(refusal.findings)
-        if formatted == source:
+            return common.print_errors(refusal.findings, path, data)
+        if formatted == data:
             return 0
         if not check:
             rewrite(path, formatted)
@@ -39,8 +37,8 @@ def command(files: tuple[Path, ...], output_format: str, check: bool) -> None:
             click.echo(harmless(str(path)))
         return common.FAULT if check else 0
 
-    status = for_each_rule(files, format_file)
+    status = common.for_each_rule(files, format_file)
     if output_format == "json":
         report = {"unformatted": changed if check else [], "formatted": [] if check else changed}
-        click.echo(json.dumps(report, ensure_ascii=False, separators=(",", ":")))
+        click.echo(common.compact_json(report))
     common.finish(status)

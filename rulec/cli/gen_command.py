@@ -1,24 +1,17 @@
 """`rulec gen`."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from rulec.cli import common
-from rulec.cli.outputs import content_of, is_vector_file
+from rulec.cli.outputs import content_of, is_vector_file, with_absent_vectors
 from rulec.report.display import harmless
 from rulec.targets import EXTRAS, TARGETS, Declined, target_files
 from rulec.targets.header import HEADER_BYTES, alias_in, is_generated
 from rulec.writing import write_all
 
-if TYPE_CHECKING:
-    from rulec.core.verdicts import Verdicts
-    from rulec.origin.written import WrittenRule
-
-_OPTIONAL_VECTORS = ("refused", "traces", "traces.expected")
 _PLAIN_RULE = b"""rule plain
 inputs
   n : number  range >=0 <=1
@@ -73,7 +66,7 @@ def command(
     FILES are rule files, or folders to search for them.
     """
     chosen = [target for target in TARGETS if target in targets or not targets]
-    plan = _plan(_checked_rules(files, output_format), chosen, extras or EXTRAS, out)
+    plan = _plan(_proved_rules(files, output_format), chosen, extras or EXTRAS, out)
     outcome: dict[str, list[str]] = {"written": [], "stale": [], "missing": []}
     if compare:
         for name, content in plan.items():
@@ -86,7 +79,7 @@ def command(
         outcome["written"] = [str(out / name) for name in plan if plan[name] is not None]
 
     if output_format == "json":
-        click.echo(json.dumps(outcome, ensure_ascii=False, separators=(",", ":")))
+        click.echo(common.compact_json(outcome))
     else:
         for state, paths in outcome.items():
             for path_text in paths:
@@ -97,42 +90,35 @@ def command(
     common.finish(common.FAULT if faulty else 0)
 
 
-def _checked_rules(
-    files: tuple[Path, ...], output_format: str
-) -> dict[Path, tuple["WrittenRule", "Verdicts"]]:
+def _proved_rules(files: tuple[Path, ...], output_format: str) -> dict[Path, common.Proved]:
     """Every rule is checked, and its errors shown, before anything is written."""
-    rules, status = {}, 0
-    for path in common.expand_files(files):
-        try:
-            checked = common.checked_or_exit(path, output_format)
-        except click.exceptions.Exit as failure:
-            status = max(status, failure.exit_code)
-        else:
-            assert checked.rule is not None
-            rules[path] = checked.rule, checked.verdicts
-    if status:
+    rules = {}
+
+    def prove(path: Path) -> int:
+        rules[path] = common.proved_or_exit(path, output_format)
+        return 0
+
+    if status := common.for_each_rule(files, prove):
         common.finish(status)
     return rules
 
 
 def _plan(
-    rules: dict[Path, tuple["WrittenRule", "Verdicts"]],
-    targets: list[str],
-    extras: tuple[str, ...],
-    out: Path,
+    rules: dict[Path, common.Proved], targets: list[str], extras: tuple[str, ...], out: Path
 ) -> _Plan:
     """Names are compared without case, as many file systems compare them."""
     aliases: dict[str, Path] = {}
-    for path, (rule, _) in rules.items():
-        if (other := aliases.setdefault(rule.origin.alias.lower(), path)) != path:
+    for path, proved in rules.items():
+        alias = proved.rule.origin.alias
+        if (other := aliases.setdefault(alias.lower(), path)) != path:
             raise click.ClickException(
-                f"{other} and {path} both have the alias {rule.origin.alias}, so their files would "
+                f"{other} and {path} both have the alias {alias}, so their files would "
                 "overwrite each other; rename one, or give them separate --out folders"
             )
     plan: _Plan = {}
     owners: dict[str, tuple[Path, bytes | None]] = {}
-    for path, (rule, verdicts) in rules.items():
-        for name, content in _files_of(rule, verdicts, targets, extras, out):
+    for path, proved in rules.items():
+        for name, content in _files_of(proved, targets, extras, out):
             other, earlier = owners.setdefault(name.lower(), (path, content))
             if earlier != content:
                 raise click.ClickException(
@@ -143,30 +129,24 @@ def _plan(
 
 
 def _files_of(
-    rule: "WrittenRule",
-    verdicts: "Verdicts",
-    targets: list[str],
-    extras: tuple[str, ...],
-    out: Path,
+    proved: common.Proved, targets: list[str], extras: tuple[str, ...], out: Path
 ) -> Iterator[tuple[str, bytes | None]]:
-    from rulec.lower import lower
+    """By the build's own actions. They run in this process, as a worker takes longer to start."""
+    from rulec.build.jobs import MODEL, VECTORS, VERDICTS, Job, perform
+    from rulec.core.codec import to_json
 
-    program = lower(rule, verdicts)
+    alias = proved.rule.origin.alias
+    given = {MODEL: to_json(proved.rule), VERDICTS: to_json(proved.verdicts)}
     for target in targets:
-        files = target_files(program, target)
-        if isinstance(files, Declined):
-            click.echo(f"note: no {target} for {rule.origin.alias}: {files.reason}", err=True)
-            yield from ((name, None) for name in _leftovers(rule.origin.alias, target, out))
-            continue
-        wanted = (file for file in files if file.extra is None or file.extra in extras)
-        yield from ((f"{target}/{file.path}", file.content) for file in wanted)
-    if "vectors" in extras:
-        from rulec.vectors import build_suite
-
-        # One left by an earlier version of the rule would be run against this version's code.
-        absent = dict.fromkeys(f"{rule.origin.alias}.{kind}.jsonl" for kind in _OPTIONAL_VECTORS)
-        suite: _Plan = {**absent, **build_suite(rule, verdicts)}
-        yield from ((f"vectors/{name}", suite[name]) for name in sorted(suite))
+        result = perform(Job("gen", target, given, extras=extras))
+        if result.outcome.declined:
+            click.echo(f"note: no {target} for {alias}: {result.outcome.declined}", err=True)
+            yield from ((name, None) for name in _leftovers(alias, target, out))
+        else:
+            yield from ((f"{target}/{name}", data) for name, data in result.folder(target).items())
+    if VECTORS in extras:
+        suite = with_absent_vectors(alias, perform(Job("vectors", "", given)).folder(VECTORS))
+        yield from ((f"{VECTORS}/{name}", suite[name]) for name in sorted(suite))
 
 
 def _leftovers(alias: str, target: str, out: Path) -> Iterator[str]:

@@ -49,7 +49,7 @@ def _answers(
 
 
 _draft_options = _options(
-    click.argument("file", type=click.Path(path_type=Path)),
+    common.file_argument,
     click.option("--name", metavar="NAME", help="The rule's name. Default: that of FILE."),
     click.option(
         "--out",

@@ -14,10 +14,9 @@ from unicodedata import normalize
 
 import click
 
-from rulec.cli.rewriting import rewrite
 from rulec.paths import as_stored
 from rulec.report.display import harmless
-from rulec.writing import write_all
+from rulec.writing import rewrite
 
 if TYPE_CHECKING:
     from rulec.front.syntax.tree import File
@@ -69,13 +68,6 @@ def _drop_byte_order_mark(pyproject: Path) -> None:
         click.echo(f"removed the byte order mark (BOM) from {pyproject}; doit cannot read one")
 
 
-def _save(path: Path, content: bytes) -> None:
-    if path.exists():
-        rewrite(path, content)
-    else:
-        write_all({path: content})
-
-
 def _add_settings(pyproject: Path) -> None:
     existing = pyproject.read_bytes() if pyproject.exists() else b""
     gap = "" if not existing else "\n" if existing.endswith(b"\n") else "\n\n"
@@ -84,7 +76,7 @@ def _add_settings(pyproject: Path) -> None:
         tomllib.loads((existing + addition).decode())
     except tomllib.TOMLDecodeError as error:
         raise click.ClickException(f"cannot add [tool.rulec] to {pyproject}: {error}") from None
-    _save(pyproject, existing + addition)
+    rewrite(pyproject, existing + addition)
     click.echo(f"wrote [tool.rulec] in {pyproject}")
 
 
@@ -105,7 +97,7 @@ def _protect_line_ends(attributes: Path, entries: tuple[str, ...], rules: list[P
     lines = [f"{_quoted(pattern)} -text".encode() for pattern in patterns]
     if missing := [line for line in lines if line not in existing.splitlines()]:
         gap = [b""] if existing and not existing.endswith(b"\n") else []
-        _save(attributes, existing + b"\n".join([*gap, _WHY_PROTECTED, *missing, b""]))
+        rewrite(attributes, existing + b"\n".join([*gap, _WHY_PROTECTED, *missing, b""]))
         click.echo(f"wrote {attributes}")
 
 
@@ -146,7 +138,7 @@ def _write_sample(entries: tuple[str, ...]) -> None:
     sample = Path(folders[0], "shipping.rule")
     if os.path.lexists(sample):
         raise click.ClickException(f"{sample} exists, but no rule is found; check .gitignore")
-    _save(sample, resources.files("rulec.build").joinpath("sample.rule").read_bytes())
+    rewrite(sample, resources.files("rulec.build").joinpath("sample.rule").read_bytes())
     click.echo(f"wrote {sample}")
 
 
@@ -154,7 +146,7 @@ def _write_dodo(dodo: Path) -> None:
     from rulec.build.graph import EVERY_IMAGE, EVERY_RULE, STAGES
 
     if not dodo.exists():
-        _save(dodo, _DODO.encode())
+        rewrite(dodo, _DODO.encode())
         click.echo(f"wrote {dodo}")
     elif "rulec.pipeline" not in (theirs := dodo.read_text("utf-8", errors="replace")):
         click.echo(f"{dodo} exists. Add these lines to it:\n\n{_DODO_LINES}")

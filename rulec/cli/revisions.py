@@ -18,18 +18,17 @@ _RELEASE = re.compile(r"v[0-9][\w.-]*")
 
 
 class _Text(NamedTuple):
-    source: bytes
+    data: bytes
     read: Reader
 
 
 def checked_version(name: str, output_format: str = "text") -> Version:
     """`name` is a file, `PATH@REVISION` or `RULE@v3`. Ends the command if the rule has errors."""
-    source, read = _text_of(name)
-    checked = check(source, read)
-    if not (checked.ok and checked.rule and checked.evidence):
-        common.print_errors(checked.findings, Path(name), source, output_format)
-        common.finish(common.status_of(checked.findings))
-    return Version(checked.rule, checked.verdicts, name, checked.evidence.sha256)
+    data, read = _text_of(name)
+    rule, verdicts, evidence = common.require_proved(
+        check(data, read), Path(name), data, output_format
+    )
+    return Version(rule, verdicts, name, evidence.sha256)
 
 
 def _text_of(name: str) -> _Text:
@@ -68,8 +67,8 @@ def _released(rule: str, release: str) -> _Text:
     return _at(revision, top / PurePosixPath(found[0]))
 
 
-def _declares(source: bytes, rule: str) -> bool:
-    tree = parse(source).tree
+def _declares(data: bytes, rule: str) -> bool:
+    tree = parse(data).tree
     return tree is not None and tree.name.text == rule
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 @click.command("schema")
-@click.argument("file", type=click.Path(path_type=Path))
+@common.file_argument
 @click.option(
     "--keys",
     type=click.Choice(("name", "alias")),
@@ -26,12 +26,7 @@ def command(file: Path, keys: "Keys") -> None:
 
     The declarations must be sound. The tables are not checked, so they may be unfinished.
     """
-    from rulec.check import files_beside, read_limited, read_rule
     from rulec.targets.schema import rule_schema
 
-    source = read_limited(file)
-    declared = read_rule(source, files_beside(file))
-    if declared.rule is None:
-        common.print_errors(declared.findings, file, source)
-        common.finish(common.status_of(declared.findings))
-    click.echo(json.dumps(rule_schema(declared.rule, keys), ensure_ascii=False, indent=2))
+    rule, _ = common.declared_or_exit(file)
+    click.echo(json.dumps(rule_schema(rule, keys), ensure_ascii=False, indent=2))

@@ -10,11 +10,11 @@ import click
 
 from rulec.check import files_beside, read_limited, referenced_paths
 from rulec.cli import common
-from rulec.cli.rewriting import for_each_rule, rewrite
 from rulec.documents.errors import SourceError
 from rulec.front.syntax import parse
 from rulec.report.display import harmless
 from rulec.sources.copies import CitedSource, cited_sources
+from rulec.writing import rewrite, write_all
 
 _via_option = click.option(
     "--via",
@@ -40,7 +40,6 @@ def _fetch(files: tuple[Path, ...], via: list[str]) -> None:
     """
     from rulec.sources.fetching import fetched
     from rulec.sources.web import Web
-    from rulec.writing import write_all
 
     wanted: dict[Path, bytes] = {}
 
@@ -72,8 +71,7 @@ def _pin(files: tuple[Path, ...], via: list[str]) -> None:
         data = read_limited(rule)
         parsed = parse(data)
         if (file := parsed.tree) is None:
-            common.print_errors(parsed.findings, rule, data)
-            return common.status_of(parsed.findings)
+            return common.print_errors(parsed.findings, rule, data)
         pinner = Pinner(data, files_beside(rule), via)
         if (pinned := pinner.pinned(file)) != data:
             rewrite(rule, pinned)
@@ -88,7 +86,7 @@ def _pin(files: tuple[Path, ...], via: list[str]) -> None:
         return False
 
     # Pinning an applied rule changes its digest, so it comes before the rules that apply it.
-    common.finish(for_each_rule(sorted(common.expand_files(files), key=applies_others), pin))
+    common.finish(common.for_each_rule(sorted(common.expand_files(files), key=applies_others), pin))
 
 
 @command.command("outdated")
@@ -104,11 +102,11 @@ def _outdated(files: tuple[Path, ...], via: list[str]) -> None:
 
     def ask(rule: Path, source: CitedSource, sources: list[CitedSource]) -> int:
         changes: Iterator[str] = iter(())
-        verdict = "unchanged"
+        state = "unchanged"
         if source.url:
             changes = document_changes(source, web, via)
         elif source.is_file or not source.copies:
-            verdict = f"not checked: {'it has no url' if source.is_file else 'nothing cites it'}"
+            state = f"not checked: {'it has no url' if source.is_file else 'nothing cites it'}"
         else:
             changes = law_changes(source, sources, files_beside(rule), web)
         status = 0
@@ -116,7 +114,7 @@ def _outdated(files: tuple[Path, ...], via: list[str]) -> None:
             click.echo(harmless(f"{rule}: {source.name}: {line}"))
             status = common.FAULT
         if not status:
-            click.echo(harmless(f"{rule}: {source.name}: {verdict}"))
+            click.echo(harmless(f"{rule}: {source.name}: {state}"))
         return status
 
     with closing(Web()) as web:
@@ -134,8 +132,7 @@ def _for_each_source(
         sources = cited_sources(parsed.tree) if parsed.tree else []
         findings = parsed.findings or [f.finding for source in sources for f in source.malformed]
         if findings:
-            common.print_errors(findings, rule, data)
-            return common.status_of(findings)
+            return common.print_errors(findings, rule, data)
         status = 0
         for source in sources:
             try:
@@ -146,4 +143,4 @@ def _for_each_source(
                 status = common.TROUBLE
         return status
 
-    return for_each_rule(files, each_of)
+    return common.for_each_rule(files, each_of)

@@ -1,6 +1,5 @@
 """`rulec test`."""
 
-from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
 from textwrap import indent
@@ -8,11 +7,11 @@ from textwrap import indent
 import click
 import msgspec
 
+from rulec.build.folder_tests import NotRun, outcomes
 from rulec.cli import common
 from rulec.modelcheck.results import ProofResult
 from rulec.report.display import harmless
-from rulec.run.folder import Generated, generated_rules
-from rulec.run.passes import NotRun, outcomes
+from rulec.run.folder import generated_rules
 from rulec.run.results import RouteResult
 from rulec.toolchains import MODES, Mode, Resolver, ToolchainError
 from rulec.toolchains.catalogue import MODEL_CHECKERS
@@ -58,7 +57,7 @@ def command(
     results: list[RouteResult] = []
     skipped: list[str] = []
     try:
-        with closing(_outcomes(folder, rules, Resolver(mode, model_checker), proofs)) as each:
+        with closing(outcomes(folder, rules, Resolver(mode, model_checker), proofs)) as each:
             for outcome in each:
                 if isinstance(outcome, RouteResult):
                     results.append(outcome)
@@ -83,16 +82,6 @@ def command(
         common.print_error(f"no route tested {names}" if results else "nothing was tested")
     incomplete = require_all and (skipped or undecided)
     common.finish(common.FAULT if failed or untested or incomplete else 0)
-
-
-def _outcomes(
-    folder: Path, rules: dict[str, Generated], resolver: Resolver, proofs: bool
-) -> Generator[RouteResult | NotRun, None, None]:
-    yield from outcomes(folder, rules, resolver)
-    if proofs:
-        from rulec.modelcheck.passes import proof_outcomes
-
-        yield from proof_outcomes(folder / "rust", list(rules), resolver)
 
 
 def _line(outcome: RouteResult | NotRun) -> str:

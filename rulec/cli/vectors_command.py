@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from rulec.cli import common
-from rulec.cli.outputs import is_vector_file
+from rulec.cli.outputs import is_vector_file, with_absent_vectors
 from rulec.writing import write_all
 
 
@@ -20,19 +20,17 @@ from rulec.writing import write_all
 )
 def command(files: tuple[Path, ...], out: Path | None) -> None:
     """Choose test calls, and answer them with the reference evaluator."""
-    from rulec.vectors import ENDINGS, build_suite
+    from rulec.vectors import build_suite
 
     suites: dict[str, dict[str, bytes]] = {}
     for path in common.expand_files(files):
-        checked = common.checked_or_exit(path)
-        assert checked.rule
-        if (alias := checked.rule.origin.alias) in suites:
+        rule, verdicts, _ = common.proved_or_exit(path)
+        if (alias := rule.origin.alias) in suites:
             raise click.ClickException(f"{path}: another rule here has the alias {alias}")
-        suites[alias] = build_suite(checked.rule, checked.verdicts)
+        suites[alias] = build_suite(rule, verdicts)
     if out is None:
         for alias, suite in suites.items():
             sys.stdout.buffer.write(suite[f"{alias}.jsonl"])
         return
-    # A file that the suite lacks was left by an earlier version of the rule.
-    names = ((f"{alias}.{ending}", suite) for alias, suite in suites.items() for ending in ENDINGS)
-    write_all({out / name: suite.get(name) for name, suite in names}, is_vector_file)
+    whole = (with_absent_vectors(alias, suite) for alias, suite in suites.items())
+    write_all({out / name: data for each in whole for name, data in each.items()}, is_vector_file)

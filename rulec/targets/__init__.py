@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 TARGETS = tuple(DESCRIPTORS)
 
-Extra = Literal["runner", "vectors", "mcp", "connect", "round-test", "proof"]
+Extra = Literal["runner", "vectors", "mcp", "proof"]
 EXTRAS: tuple[Extra, ...] = get_args(Extra)
 
 

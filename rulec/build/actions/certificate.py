@@ -1,4 +1,4 @@
-"""The model and the evidence to a certificate."""
+"""Writes a certificate from the model and the evidence."""
 
 from rulec.build.jobs import CERTIFICATE, EVIDENCE, MODEL, TABLES, Job, Result
 from rulec.certificate import certify

@@ -1,4 +1,4 @@
-"""The audit of a rule's vectors."""
+"""Audits a rule's vectors."""
 
 from msgspec.structs import asdict
 

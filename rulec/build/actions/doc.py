@@ -1,4 +1,4 @@
-"""The rule's bytes to the approver's page, in each format and language."""
+"""Writes the approver's page for a rule, in each format and language."""
 
 from rulec.build.actions.checking import rendered, run_check
 from rulec.build.jobs import Job, Result

@@ -1,13 +1,25 @@
-"""A proved rule to one target's folder."""
+"""Generates one target's folder for a proved rule."""
 
-from rulec.build.actions.proved import proved_rule
-from rulec.build.jobs import Job, Outcome, Result
-from rulec.targets import Declined, generate
+from functools import lru_cache
+
+from rulec.build.jobs import MODEL, VERDICTS, Job, Outcome, Result
+from rulec.core.codec import from_json
+from rulec.origin.written import WrittenRule
+from rulec.core.verdicts import Verdicts
+from rulec.lower import Program, lower
+from rulec.targets import Declined, target_files
+
+
+@lru_cache(maxsize=1)  # a rule's targets come one after another
+def _lowered(model: bytes, verdicts: bytes) -> Program:
+    return lower(from_json(model, WrittenRule), from_json(verdicts, Verdicts))
 
 
 def run(job: Job) -> Result:
-    rule, verdicts = proved_rule(job)
-    generated = generate(rule, verdicts, job.variant)
-    if isinstance(generated, Declined):
-        return Result(outcome=Outcome(declined=generated.reason, alias=rule.origin.alias))
-    return Result(outputs={job.variant: generated}, outcome=Outcome(alias=rule.origin.alias))
+    program = _lowered(job.files[MODEL], job.files[VERDICTS])
+    files = target_files(program, job.variant)
+    if isinstance(files, Declined):
+        return Result(outcome=Outcome(declined=files.reason, alias=program.alias))
+    wanted = (file for file in files if job.extras is None or file.extra in (None, *job.extras))
+    folder = {file.path: file.content for file in wanted}
+    return Result(outputs={job.variant: folder}, outcome=Outcome(alias=program.alias))

@@ -1,4 +1,4 @@
-"""The rule's bytes to its model. Warnings are left to `prove`, which finds them all again."""
+"""Reads a rule into its model. Warnings are left to `prove`, which finds them all again."""
 
 from rulec.build.actions.checking import rendered, run_check
 from rulec.build.jobs import FINDINGS, MODEL, Job, Result

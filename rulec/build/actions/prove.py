@@ -1,4 +1,4 @@
-"""The rule's bytes to its findings, and to evidence and verdicts if there is no error."""
+"""Checks a rule, and writes its findings, with evidence and verdicts if there is no error."""
 
 from rulec.build.actions.checking import rendered, run_check
 from rulec.build.jobs import EVIDENCE, FINDINGS, VERDICTS, Job, Outcome, Result

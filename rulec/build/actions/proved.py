@@ -1,4 +1,4 @@
-"""A proved rule as later stages get it: without positions or comments."""
+"""Reads a proved rule as later stages get it: without positions or comments."""
 
 from rulec.build.jobs import MODEL, VERDICTS, Job
 from rulec.core.codec import from_json

@@ -1,4 +1,4 @@
-"""The re-checker that is proved in Lean, run in its toolchain's place."""
+"""Runs the re-checker that is proved in Lean, in its toolchain's environment."""
 
 from functools import partial
 
@@ -8,17 +8,14 @@ from rulec.toolchains import Environment, ToolchainError
 from rulec.toolchains.proofs import PROGRAM, built_proofs
 
 
-def _program(place: Environment, arguments: list[str]) -> tuple[int, str]:
-    done = place.run([built_proofs(place) / PROGRAM, *arguments])
+def _program(environment: Environment, arguments: list[str]) -> tuple[int, str]:
+    done = environment.run([built_proofs(environment) / PROGRAM, *arguments])
     if done.stopped or done.status > 2:
         raise ToolchainError(done.describe())
     return done.status, (done.stdout + done.stderr).decode(errors="replace")
 
 
 def run(job: Job) -> Result:
-    assert job.place is not None
-    try:
-        with job.place() as place:
-            return recheck(job, place.folder, partial(_program, place))
-    except ToolchainError as error:
-        return Result(ok=False, message=str(error))
+    assert job.environment is not None
+    with job.environment() as environment:
+        return recheck(job, environment.folder, partial(_program, environment))

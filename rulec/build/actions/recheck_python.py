@@ -1,4 +1,4 @@
-"""The stand-alone re-checker, run in this process on the certificate and the rule's files."""
+"""Runs the stand-alone re-checker in this process on the certificate and the rule's files."""
 
 import io
 import runpy

@@ -1,4 +1,4 @@
-"""Generated code and vectors to the verdict of one route."""
+"""Runs generated code on the vectors by one route."""
 
 import tempfile
 from pathlib import Path
@@ -8,21 +8,17 @@ from msgspec.structs import asdict, replace
 from rulec.build.jobs import VECTORS, Job, Result, reported
 from rulec.run import ROUTES
 from rulec.run.running import run_route
-from rulec.toolchains import ToolchainError
 from rulec.writing import write_in_place
 
 
 def run(job: Job) -> Result:
-    assert job.place is not None
+    assert job.environment is not None
     route = ROUTES[job.variant]
-    try:
-        with tempfile.TemporaryDirectory() as scratch, job.place() as place:
-            for name, content in job.folders.items():
-                write_in_place(Path(scratch, name), content)
-            code, vectors = Path(scratch, route.target), Path(scratch, VECTORS)
-            result = run_route(route, job.alias, code, vectors, place)
-    except ToolchainError as error:
-        return Result(ok=False, message=str(error))
+    with tempfile.TemporaryDirectory() as scratch, job.environment() as environment:
+        for name, content in job.folders.items():
+            write_in_place(Path(scratch, name), content)
+        code, vectors = Path(scratch, route.target), Path(scratch, VECTORS)
+        result = run_route(route, job.alias, code, vectors, environment)
     # A compiler names the scratch folder, which is different every time.
-    problem = (result.error or "").replace(f"{place.folder}/", "").replace(f"{scratch}/", "")
+    problem = (result.error or "").replace(f"{environment.folder}/", "").replace(f"{scratch}/", "")
     return reported(job, result.ok, asdict(replace(result, error=problem or None)), problem)

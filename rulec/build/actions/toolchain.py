@@ -1,14 +1,11 @@
-"""Building or pulling one toolchain's image."""
+"""Builds or pulls one toolchain's image."""
 
 from rulec.build.jobs import Job, Result
-from rulec.toolchains import ToolchainError, build_image
+from rulec.toolchains import build_image
 from rulec.toolchains.registry import obtain_image
 
 
 def run(job: Job) -> Result:
-    try:
-        if job.registry:
-            return Result(message=obtain_image(job.variant, job.registry, push=job.push))
-        return Result(message=build_image(job.variant))
-    except ToolchainError as error:
-        return Result(ok=False, message=str(error))
+    if job.registry:
+        return Result(message=obtain_image(job.variant, job.registry, push=job.push))
+    return Result(message=build_image(job.variant))

@@ -1,4 +1,4 @@
-"""A proved rule to its test calls and their expected answers."""
+"""Finds a proved rule's test calls and their expected answers."""
 
 from rulec.build.actions.proved import proved_rule
 from rulec.build.jobs import VECTORS, Job, Result

@@ -122,7 +122,9 @@ class Cluster:
         toolchain = self._staleness.toolchain(task.toolchain) if task.toolchain else None
         assert toolchain is None or isinstance(toolchain, Toolchain)
         fingerprint = self._staleness.code.fingerprint(job.stage, job.variant)
-        request = pickle.dumps((replace(job, place=None), fingerprint, toolchain, host_kind()))
+        request = pickle.dumps(
+            (replace(job, environment=None), fingerprint, toolchain, host_kind())
+        )
         future = self._client.submit(remote.perform, request, workers=[*self._threads], pure=False)
         self._sent[name] = _Sent(job, future, frozenset(self._threads))
         future.add_done_callback(lambda done: self._mail.post((name, done)))

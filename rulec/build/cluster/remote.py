@@ -51,7 +51,7 @@ def perform(request: bytes) -> bytes:
         if found.needs_build or host != host_kind():
             return pickle.dumps(None)
         with _SHARED:
-            job = replace(job, place=partial(_session().environment, found))
+            job = replace(job, environment=partial(_session().environment, found))
     with _SHARED:
         is_same = _code().fingerprint(job.stage, job.variant) == fingerprint
         keyed = _code().files_run_by(job.stage, job.variant)
