@@ -65,6 +65,7 @@ class Descriptor(NamedTuple):
     reserves_as: str = ""  # another target, whose words of these three kinds also count
     tools: Mapping[str, Any] = {}
     toolchains: Mapping[str, Any] = {}  # see toolchains/catalogue.py for the keys of these two
+    borrows: Sequence[str] = ()  # patterns for the files of other targets that its generator uses
     shared_files: Sequence[str] = ()  # published files that are the same for every rule
     global_suffixes: Sequence[str] = ()  # of functions that all rules in a destination can see
     numbers_enums: bool = False  # an enum's value is its position, which callers may have stored

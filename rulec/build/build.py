@@ -111,17 +111,11 @@ class Build:
         beside = {name: snapshot.get(referenced_file(task, name)).content for name in references}
         return replace(job, path=task.rule.path, text=text, beside=beside)
 
-    def keep(self, task: Task, result: Result, references: Iterable[str]) -> Result:
-        """Puts a task's outputs in place and records a pass. Gives the result that counts."""
-        code = self.staleness.code
-        keyed = code.files_run_by(task.stage, task.variant)
-        edited = code.edited(keyed)
+    def keep(self, task: Task, result: Result, references: Iterable[str]) -> None:
+        """Puts a task's outputs in place, and records a pass."""
+        edited = self.staleness.fingerprints.edited(task.stage, task.variant)
         self.edited_rulec.update(edited)
-        if result.ok and not edited and (strays := sorted(set(result.loaded) - keyed)):
-            message = f"This is a bug in rulec: the task's key leaves out {', '.join(strays)}."
-            result = Result(ok=False, message=message)
         self.put_in_place(task, result, references, of_known_rulec=not edited)
-        return result
 
     def put_in_place(
         self, task: Task, result: Result, references: Iterable[str], *, of_known_rulec: bool = True

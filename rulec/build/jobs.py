@@ -7,14 +7,11 @@ exactly the bytes that its key was made from, and it could as well run on anothe
 from collections.abc import Callable, Collection, Mapping
 from contextlib import AbstractContextManager
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from rulec.writing import Content
-
-PACKAGE = str(Path(__file__).parent.parent)
 
 MODEL = "model.json"
 EVIDENCE = "evidence.json"
@@ -59,7 +56,6 @@ class Result(msgspec.Struct, frozen=True):
     message: str = ""
     outcome: Outcome = Outcome()
     wanted: tuple[str, ...] = ()  # if any: nothing else counts, run again with these `beside`
-    loaded: tuple[str, ...] = ()  # the files of rulec that the action was the first to need
 
     def folder(self, name: str) -> Mapping[str, bytes]:
         content = self.outputs[name]

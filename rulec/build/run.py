@@ -143,7 +143,7 @@ class Run:
 
     def _add_pending(self, name: str) -> None:
         if not self.pending:
-            self.build.staleness.code.drop_stale_bytecode()
+            self.build.staleness.fingerprints.drop_stale_bytecode()
         self.pending.add(name)
 
     def images_to_build(self, name: str) -> list[str]:
@@ -261,7 +261,7 @@ class Run:
             references = self._in_flight.pop(name)
             task = self.project.graph.tasks.get(name)
             if task and not result.wanted:
-                result = self.build.keep(task, result, references)
+                self.build.keep(task, result, references)
                 self.report.count(name, task.rule.path, result.outcome)
                 if not result.ok:
                     self.details.action_failed(task, result, references)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from rulec.build import files
-from rulec.build.fingerprint import Code
+from rulec.build.fingerprint import Fingerprints
 from rulec.build.graph import Task
 from rulec.build.jobs import Outcome
 from rulec.build.journal import Journal, Record
@@ -40,7 +40,7 @@ class Staleness:
     def __init__(self, project: Project) -> None:
         self.journal = Journal(project.folder.journal)
         self.snapshot = Snapshot()
-        self.code = Code()
+        self.fingerprints = Fingerprints()
         self.new_stamps: dict[str, str] = {}  # for outputs that had to be read to be recognised
         self._project = project
         self._resolver = Resolver(project.settings.toolchains)
@@ -89,7 +89,7 @@ class Staleness:
 
     def key(self, task: Task, references: Iterable[str]) -> dict[str, str]:
         """All that decides a task's outputs. The tasks that it needs must be up to date."""
-        key = {"rulec": self.code.fingerprint(task.stage, task.variant)}
+        key = {"rulec": self.fingerprints.of(task.stage, task.variant)}
         for output, writer in task.reads.items():
             key[f"input {output}"] = self.journal[writer].outputs[output]
         if task.reads_rule:

@@ -96,7 +96,7 @@ class Stamps:
             used = dict.fromkeys(task.toolchain for task in tasks if not task.on_request)
             found = (self._staleness.toolchain(name) for name in used if name)
             identities = [None if isinstance(each, Skip) else each.identity for each in found]
-            context = self._staleness.code.stamp, tasks, identities
+            context = self._staleness.fingerprints.stamp, tasks, identities
             self._contexts[targets] = files.sha256(msgspec.json.encode(context))
         return self._contexts[targets]
 
@@ -119,7 +119,7 @@ class Stamps:
     def make(self, rule_id: str) -> None:
         """Stamps the rule if it has nothing to do."""
         rule, tasks = self._graph.rules[rule_id], self._graph.usual_tasks(rule_id)
-        if not self._staleness.code.stamp:
+        if not self._staleness.fingerprints.stamp:
             return
         records = filter(None, (self._journal.get(task.name) for task in tasks))
         references = {name for record in records for name in record.references}

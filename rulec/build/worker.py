@@ -11,37 +11,11 @@ import traceback
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from msgspec.structs import replace
-
-from rulec.build.jobs import PACKAGE, Job, Result, perform
+from rulec.build.jobs import Job, Result, perform
 from rulec.toolchains.errors import ToolchainError
 
 GRACE_SECONDS = 3
 """How long an action has to clear up after SIGTERM. A solver's native code never sees it."""
-
-
-class LoadWatch:
-    """Notes which of rulec's files this process imports or opens. Make only one: it never ends."""
-
-    def __init__(self) -> None:
-        self._modules = set(sys.modules)
-        self._opened: list[str] = []
-        sys.addaudithook(self._note)
-
-    def _note(self, event: str, arguments: tuple[object, ...]) -> None:
-        if event == "open" and isinstance(arguments[0], str | os.PathLike):
-            self._opened.append(os.fspath(arguments[0]))
-
-    def news(self) -> tuple[str, ...]:
-        """The files since the last call, by their paths from the package."""
-        modules = {name: m for name, m in sys.modules.copy().items() if name not in self._modules}
-        self._modules.update(modules)
-        ours = (module for name, module in modules.items() if name.startswith("rulec."))
-        paths = {*self._opened, *(module.__file__ or "" for module in ours)}
-        self._opened.clear()
-        inside = (os.path.normpath(path) for path in paths if str(path).startswith(f"{PACKAGE}/"))
-        files = (path for path in inside if "__pycache__" not in path and os.path.isfile(path))
-        return tuple(os.path.relpath(path, PACKAGE) for path in files)
 
 
 def _is_out_of_room(error: OSError) -> bool:
@@ -76,9 +50,7 @@ def serve(descriptor: int) -> None:
     threading.Thread(target=_end_with_the_run, daemon=True).start()
     os.set_inheritable(descriptor, False)
     connection = Connection(descriptor)
-    watch = LoadWatch()
     with suppress(EOFError, OSError, SystemExit):
         while True:
-            result = _attempt(connection.recv())
-            connection.send(replace(result, loaded=watch.news()))
+            connection.send(_attempt(connection.recv()))
     os._exit(0)  # nothing is left to save, and unloading the solver is slow

@@ -5,14 +5,26 @@ Its arguments are the rules to generate.
 
 import json
 import os
+import re
 import sys
+from importlib.util import source_from_cache
 from pathlib import Path
 
-from rulec.build.jobs import MODEL, VERDICTS, Job
-from rulec.build.worker import LoadWatch, perform
+import rulec
+from rulec.build.jobs import MODEL, VERDICTS, Job, perform
 from rulec.check import check, files_beside
 from rulec.core.codec import to_json
 from rulec.targets import TARGETS
+
+PACKAGE = Path(rulec.__file__).parent
+
+
+def ours(opened):
+    """A module is listed whether Python opened its text or its bytecode."""
+    compiled = (path for path in opened if re.search(r"__pycache__/.*\.pyc$", path))
+    paths = {*map(source_from_cache, compiled), *(p for p in opened if "__pycache__" not in p)}
+    inside = (Path(path) for path in paths if Path(path).is_relative_to(PACKAGE))
+    return [path.relative_to(PACKAGE).as_posix() for path in inside if path.is_file()]
 
 
 def inputs_of(path):
@@ -24,9 +36,10 @@ if __name__ == "__main__":
     rules = [inputs_of(Path(argument)) for argument in sys.argv[1:]]
     for target in TARGETS:
         if os.fork() == 0:
-            watch = LoadWatch()
+            opened = set()
+            sys.addaudithook(lambda e, a, seen=opened: e == "open" and seen.add(str(a[0])))
             results = [perform(Job("gen", target, files)) for files in rules]
             failures = [result.message for result in results if not result.ok]
-            print(json.dumps([target, watch.news(), failures]), flush=True)
+            print(json.dumps([target, ours(opened), failures]), flush=True)
             os._exit(0)
         os.wait()

@@ -14,7 +14,11 @@ from rulec.writing import write_in_place
 def run(job: Job) -> Result:
     assert job.environment is not None
     route = ROUTES[job.variant]
-    with tempfile.TemporaryDirectory() as scratch, job.environment() as environment:
+    with (
+        job.environment() as environment,
+        # In the session's folder, which is removed however the run ends.
+        tempfile.TemporaryDirectory(dir=environment.folder.parent) as scratch,
+    ):
         for name, content in job.folders.items():
             write_in_place(Path(scratch, name), content)
         code, vectors = Path(scratch, route.target), Path(scratch, VECTORS)

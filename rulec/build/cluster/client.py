@@ -16,15 +16,12 @@ from rulec import __version__
 from rulec.build.cache.entries import host_kind
 from rulec.build.cache.stores import describe
 from rulec.build.cluster import remote
-from rulec.build.discovery import RuleFile
-from rulec.build.graph import tasks_of
 from rulec.build.jobs import Job, Result
 from rulec.build.mailbox import Mailbox
 from rulec.build.pool import Pool
 from rulec.build.project import Project
 from rulec.build.settings import ProjectError
 from rulec.build.staleness import Staleness
-from rulec.targets import TARGETS
 from rulec.toolchains import Toolchain
 
 PATIENCE_SECONDS = 30.0
@@ -47,6 +44,7 @@ class Cluster:
         self._address = project.settings.cluster
         self._graph = project.graph
         self._staleness = staleness
+        self._fingerprint = staleness.fingerprints.of_everything
         self._local = local
         self._warn = warn
         self._threads: dict[str, int] = {}  # of each accepted worker, by its address
@@ -96,13 +94,11 @@ class Cluster:
     def _examine(self, newcomers: set[str], threads: dict[str, int]) -> None:
         if not newcomers:
             return
-        kinds = [(task.stage, task.variant) for task in tasks_of(RuleFile("", ""), TARGETS)]
-        ours = [self._staleness.code.fingerprint(*kind) for kind in kinds]
-        answers = self._client.run(remote.identify, kinds, workers=[*newcomers], on_error="return")
+        answers = self._client.run(remote.identify, workers=[*newcomers], on_error="return")
         for worker, answer in sorted(answers.items()):
             if isinstance(answer, OSError):
                 continue  # it has just died, or will be asked again
-            if difference := _difference(answer, ours):
+            if difference := _difference(answer, self._fingerprint):
                 self._refused.add(worker)
                 self._warn(f"the worker {worker} is refused: {difference}")
             else:
@@ -121,9 +117,8 @@ class Cluster:
             self._refresh_workers()
         toolchain = self._staleness.toolchain(task.toolchain) if task.toolchain else None
         assert toolchain is None or isinstance(toolchain, Toolchain)
-        fingerprint = self._staleness.code.fingerprint(job.stage, job.variant)
         request = pickle.dumps(
-            (replace(job, environment=None), fingerprint, toolchain, host_kind())
+            (replace(job, environment=None), self._fingerprint, toolchain, host_kind())
         )
         future = self._client.submit(remote.perform, request, workers=[*self._threads], pure=False)
         self._sent[name] = _Sent(job, future, frozenset(self._threads))
@@ -162,11 +157,11 @@ class Cluster:
         self._client.close()
 
 
-def _difference(answer: object, fingerprints: list[str]) -> str | None:
+def _difference(answer: object, fingerprint: str) -> str | None:
     match answer:
         case [version, _] if version != __version__:
             return f"it has rulec {version}, and this is {__version__}"
-        case [_, [*theirs]]:
-            same = theirs == fingerprints
+        case [_, str(theirs)]:
+            same = theirs == fingerprint
             return None if same else "its rulec, Python or libraries are not the same as here"
     return f"it cannot run rulec {__version__} ({answer})"

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from rulec import __version__
 from rulec.build.cache.entries import host_kind
-from rulec.build.fingerprint import Code
+from rulec.build.fingerprint import Fingerprints
 from rulec.build.jobs import Job, Result
 from rulec.build.pool import Pool
 from rulec.toolchains import Resolver, Session, Toolchain, open_session
@@ -24,10 +24,10 @@ _SHARED = threading.Lock()
 
 
 @cache
-def _code() -> Code:
-    code = Code()
-    code.drop_stale_bytecode()
-    return code
+def _fingerprints() -> Fingerprints:
+    fingerprints = Fingerprints()
+    fingerprints.drop_stale_bytecode()
+    return fingerprints
 
 
 @cache
@@ -35,10 +35,10 @@ def _session() -> Session:
     return _UNTIL_EXIT.enter_context(open_session())
 
 
-def identify(kinds: list[tuple[str, str]]) -> tuple[str, list[str]]:
-    """This worker's version of rulec, and its fingerprint for each stage and variant."""
+def identify() -> tuple[str, str]:
+    """This worker's version of rulec, and the fingerprint of all of it."""
     with _SHARED:
-        return __version__, [_code().fingerprint(*kind) for kind in kinds]
+        return __version__, _fingerprints().of_everything
 
 
 def perform(request: bytes) -> bytes:
@@ -52,11 +52,8 @@ def perform(request: bytes) -> bytes:
             return pickle.dumps(None)
         with _SHARED:
             job = replace(job, environment=partial(_session().environment, found))
-    with _SHARED:
-        is_same = _code().fingerprint(job.stage, job.variant) == fingerprint
-        keyed = _code().files_run_by(job.stage, job.variant)
-    result = _in_a_process(job) if is_same else None
-    if result is None or _code().edited(keyed):
+    result = _in_a_process(job) if identify()[1] == fingerprint else None
+    if result is None or _fingerprints().edited(job.stage, job.variant):
         result = Result(ok=False, message="rulec has changed on a cluster's worker; restart it.")
     return pickle.dumps(result)
 

@@ -1,7 +1,8 @@
-"""A task's key covers all of rulec that the task runs, and little else."""
+"""A task's key covers all of rulec that the task runs, and no other target."""
 
 import json
 import os
+import re
 import subprocess
 import sys
 from importlib import metadata
@@ -11,14 +12,17 @@ import grimp
 import pytest
 
 from rulec.build import fingerprint
-from rulec.build.graph import STAGES
-from rulec.build.jobs import action_of
+from rulec.build.discovery import RuleFile
+from rulec.build.fingerprint import Fingerprints
+from rulec.build.graph import tasks_of
+from rulec.descriptors import DESCRIPTORS
+from rulec.run import ROUTES
 from rulec.targets import TARGETS
 from tests.build.projects import REPOSITORY, RULES, TIMEOUT, stages
 
 GEN_SQL = ["gen:door:sql", "gen:fee:sql"]
-VARIANTS = {"gen": TARGETS, "recheck": ["python", "lean"]}
-TASKS = [(stage, variant) for stage in STAGES for variant in VARIANTS.get(stage, [""])]
+KINDS = [(task.stage, task.variant) for task in tasks_of(RuleFile("", ""), TARGETS)]
+TEMPLATE = re.compile(rf"""["']((?:{"|".join(TARGETS)})/[\w./]+\.jinja)["']""")
 
 
 @pytest.fixture(scope="module")
@@ -35,24 +39,47 @@ def own(built):
     return built
 
 
-@pytest.mark.parametrize("stage", STAGES)
-def test_every_module_that_an_independent_reader_finds_is_covered(imports, stage):
-    code = fingerprint.Code()
-    for variant in VARIANTS.get(stage, [""]):
-        waiting = [f"rulec.build.actions.{action_of(stage, variant)}"]
-        waiting += [f"rulec.targets.{variant}.target"] * (stage == "gen")
-        modules = set()
-        while waiting:
-            if (module := waiting.pop()) not in modules and module.startswith("rulec"):
-                modules.add(module)
-                if module != "rulec.targets" or stage == "gen":  # others take only its names
-                    waiting += imports.find_modules_directly_imported_by(module)
-        covered = {
-            f"rulec/{path}".removesuffix(".py").removesuffix("/__init__").replace("/", ".")
-            for path in code.files_run_by(stage, variant)
-        }
-        assert modules <= covered
-        assert "rulec.cli" not in covered
+def unkeyed(imports, stage, variant):
+    """The modules that a task imports and the templates that these name, if its key lacks them."""
+    package = REPOSITORY / "rulec"
+    waiting = [f"rulec.build.actions.{f'recheck_{variant}' if stage == 'recheck' else stage}"]
+    # These are imported by a computed name.
+    waiting += [f"rulec.targets.{variant}.target"] * (stage == "gen")
+    if stage == "test":
+        waiting += [
+            f"rulec.targets.{ROUTES[variant].target}.{name}" for name in ("routes", "words")
+        ]
+    modules = set()
+    while waiting:
+        if (module := waiting.pop()) not in modules and module in imports.modules:
+            modules.add(module)
+            waiting += imports.find_modules_directly_imported_by(module)
+    paths = [
+        REPOSITORY / module.replace(".", "/") for module in modules if module.startswith("rulec")
+    ]
+    waiting = [path / "__init__.py" if path.is_dir() else path.with_suffix(".py") for path in paths]
+    waiting += package.glob(f"targets/{variant}/*.jinja") if stage == "gen" else ()
+    used = set()
+    while waiting:
+        if (path := waiting.pop()) not in used:
+            used.add(path)
+            if path.parent.name in TARGETS:
+                waiting += [
+                    package / "targets" / name for name in TEMPLATE.findall(path.read_text())
+                ]
+    keyed = Fingerprints().files_run_by(stage, variant)
+    return {path.relative_to(package).as_posix() for path in used}.difference(keyed)
+
+
+def test_every_file_that_an_independent_reader_finds_is_covered(imports):
+    assert {kind: found for kind in KINDS if (found := unkeyed(imports, *kind))} == {}
+
+
+def test_a_file_that_is_borrowed_and_not_declared_is_found(imports, monkeypatch):
+    monkeypatch.setitem(DESCRIPTORS, "sql", DESCRIPTORS["sql"]._replace(borrows=()))
+    assert {"targets/python/spelling.py", "targets/python/days.jinja"} < unkeyed(
+        imports, "gen", "sql"
+    )
 
 
 def test_every_library_is_counted_or_known_to_shape_no_output(imports):
@@ -63,19 +90,16 @@ def test_every_library_is_counted_or_known_to_shape_no_output(imports):
     assert libraries - in_a_toolchains_identity - shape_nothing <= set(fingerprint.LIBRARIES)
 
 
-def test_a_library_counts_for_the_stages_that_use_it(monkeypatch):
+def test_a_library_counts_for_every_task(monkeypatch):
     for distribution in fingerprint.LIBRARIES.values():
         assert fingerprint.installed_version(distribution) == metadata.version(distribution)
 
     def prints(changed):
         monkeypatch.setattr(fingerprint, "installed_version", lambda name: str(name == changed))
-        code = fingerprint.Code()
-        return {(stage, code.fingerprint(stage, variant)) for stage, variant in TASKS}
+        made = Fingerprints()
+        return {made.of(*kind) for kind in KINDS}
 
-    before = prints(None)
-    assert {stage for stage, _ in prints("jinja2") - before} == {"gen", "doc"}
-    for reader in ("ortools", "pyyaml", "grpcio_tools"):
-        assert "prove" in {stage for stage, _ in prints(reader) - before}
+    assert prints(None).isdisjoint(prints("ortools") | prints("jinja2"))
 
 
 def test_every_file_that_a_target_really_loads_is_covered():
@@ -88,51 +112,34 @@ def test_every_file_that_a_target_really_loads_is_covered():
     printed = subprocess.run(program, check=True, capture_output=True, timeout=TIMEOUT).stdout
     reports = [json.loads(line) for line in printed.splitlines()]
     assert [target for target, _, _ in reports] == list(TARGETS)
-    code = fingerprint.Code()
     for target, loaded, failures in reports:
         assert failures == [] and any(path.endswith(".jinja") for path in loaded)
-        assert set(loaded) <= code.files_run_by("gen", target)
+        assert set(loaded) <= set(Fingerprints().files_run_by("gen", target))
 
 
-def test_templates_count_only_for_gen_and_the_pages_javascript():
-    code = fingerprint.Code()
-    templated = (task for task in TASKS for path in code.files_run_by(*task) if ".jinja" in path)
-    assert {stage for stage, _ in templated} == {"gen", "doc"}
-    in_page = {path.split("/")[1] for path in code.files_run_by("doc", "") if ".jinja" in path}
-    assert in_page <= {"javascript", "typescript"}
+def test_a_targets_templates_count_only_for_its_gen_and_for_the_pages_javascript():
+    made = Fingerprints()
 
+    def users(template):
+        return {kind for kind in KINDS if f"targets/{template}" in made.files_run_by(*kind)}
 
-@pytest.mark.parametrize(
-    ("text", "used"),
-    [
-        ("def late():\n    from rulec.targets.sql import query", "targets/sql/query.py"),
-        ("from rulec.targets.sql import (\n    columns,\n    query,\n)", "targets/sql/query.py"),
-        ("import os, rulec.targets.sql.query as q", "targets/sql/query.py"),
-        ("from ..sql.query import anything", "targets/sql/query.py"),
-        ("if True: from .. import sql", "targets/sql/__init__.py"),
-        ("import_module('rulec.targets.sql.query')", "targets/sql/query.py"),
-        ("render('sql/wire.jinja')", "targets/sql/wire.jinja"),
-        ("render(f'sql/{name}')", "targets/sql/wire.jinja"),
-        ("from rulec.vectors import audit", "front/syntax/rule.lark"),
-    ],
-)
-def test_each_way_of_using_a_file_is_read(monkeypatch, text, used):
-    assert used not in fingerprint.Code().files_run_by("gen", "python")
-    read, edited = fingerprint._read, "targets/python/target.py"
-    monkeypatch.setattr(fingerprint, "_read", lambda p: text.encode() if p == edited else read(p))
-    assert used in fingerprint.Code().files_run_by("gen", "python")
+    assert users("go/module.go.jinja") == {("gen", "go")}
+    assert users("python/module.py.jinja") == {("gen", "python")}
+    assert users("typescript/module.jinja") == {
+        ("gen", "typescript"),
+        ("gen", "javascript"),
+        ("doc", ""),
+    }
 
 
 def test_a_change_reruns_only_the_tasks_that_run_that_part(own):
     own.append("rulec/cli/__init__.py", "# changed\n")
-    own.append("rulec/build/report.py", "# changed\n")
     own.append("rulec/targets/python/module.py.jinja", "{# changed #}")
     assert own.run()["ran"] == ["gen:door:python", "gen:fee:python"]
-    own.append("rulec/targets/rendering.py", "# changed\n")
     own.append("tools/recheck.py", "# changed\n")
-    assert stages(own.run()["ran"]) == {"gen", "recheck", "doc"}
-    own.write("rulec/run/driver.js", "// what routes share need not be Python\n")
-    assert stages(own.run()["ran"]) == {"test"}
+    assert stages(own.run()["ran"]) == {"recheck"}
+    own.write("rulec/run/driver.js", "// the compiler's files need not be Python\n")
+    assert own.run("rule:fee")["up_to_date"] == 0
 
 
 def test_a_template_that_changes_its_output_retests_only_that_target(own):
@@ -143,16 +150,10 @@ def test_a_template_that_changes_its_output_retests_only_that_target(own):
 def test_a_borrowed_template_counts_for_the_borrower(own):
     own.write("rulec/targets/python/lent.jinja", "-- before\n")
     own.append("rulec/targets/sql/file.sql.jinja", '{% include "python/lent.jinja" %}')
+    own.edit("rulec/targets/sql/target.toml", "borrows = [", 'borrows = ["python/lent.jinja",')
     own.run("gen:fee:sql")
     own.write("rulec/targets/python/lent.jinja", "-- after\n")
     assert own.run("gen:fee:sql")["ran"] == ["gen:fee:sql"]
-
-
-def test_a_task_that_loads_a_file_outside_its_key_fails(own):
-    own.write("rulec/targets/python/lent.jinja", "-- hidden\n")
-    own.append("rulec/targets/sql/file.sql.jinja", '{% include "pyt" ~ "hon/lent.jinja" %}')
-    report = own.run("gen:fee:sql", status=1)
-    assert "the task's key leaves out targets/python/lent.jinja" in report["output"]
 
 
 def test_a_template_edited_during_a_run_and_then_put_back(own, assert_clean):
