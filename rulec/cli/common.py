@@ -19,8 +19,8 @@ from rulec.writing import flush_or_discard
 
 if TYPE_CHECKING:
     from rulec.check import Checked, Evidence
-    from rulec.origin.written import WrittenRule
     from rulec.core.verdicts import Verdicts
+    from rulec.origin.written import WrittenRule
     from rulec.report.finding import Finding
 
 FAULT = 1

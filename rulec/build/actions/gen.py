@@ -4,9 +4,9 @@ from functools import lru_cache
 
 from rulec.build.jobs import MODEL, VERDICTS, Job, Outcome, Result
 from rulec.core.codec import from_json
-from rulec.origin.written import WrittenRule
 from rulec.core.verdicts import Verdicts
 from rulec.lower import Program, lower
+from rulec.origin.written import WrittenRule
 from rulec.targets import Declined, target_files
 
 
