@@ -34,7 +34,7 @@ def variants():
                 yield pytest.param(case, copy, old, new, drawn, id=f"{name}-{number}-{new}")
 
 
-@pytest.mark.parametrize(("case", "copy", "old", "new", "drawn"), variants())
+@pytest.mark.parametrize(("case", "copy", "old", "new", "drawn"), list(variants()))
 def test_placing(case, copy, old, new, drawn):
     rule = table_rule(case["columns"], case["rows"], case.get("more", ""), case.get("first", False))
     assert old in rule
