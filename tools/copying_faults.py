@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rulec.check import check, files_beside
+from rulec.front.driver import analyze
+from rulec.front.resolve import load
 from rulec.front.syntax import parse, tree
-from rulec.front.types import analyze
-from rulec.front.types.result import Callee
 from rulec.report.finding import Span
 from rulec.sources import check_sources
 
@@ -173,7 +173,7 @@ def caught_by(source: bytes, path: Path) -> str:
     """`source` for the comparison, `other` for any check but the examples, or nothing."""
     source = re.split(rb"\nexamples\b", source)[0]
     read, file = files_beside(path), parse(source).tree
-    analysis = analyze(file, lambda _path: Callee()) if file else None
+    analysis = analyze(load(source)) if file else None
     if file and analysis and not any(finding.is_error for finding in analysis.findings):
         cited = check_sources(file, analysis.rule, read)
         if any(finding.is_error for finding in cited.findings):

@@ -1,7 +1,8 @@
-"""`rulec check` as a function: from a rule file's bytes to findings, a model and evidence."""
+"""`rulec check` as a function: from a rule file's bytes to findings, the core and evidence."""
 
-from rulec.check.files import Reader, files_beside, read_limited
+from rulec.check.files import files_beside, read_limited
 from rulec.check.stages import Checked, check, check_file, read_rule, referenced_paths
+from rulec.front.resolve import Reader
 from rulec.prove import Evidence
 from rulec.solve import DEFAULT_BUDGET
 

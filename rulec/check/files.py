@@ -1,16 +1,12 @@
-"""The only place where checking touches the disk."""
+"""Reads a rule and the files beside it. Nothing else in a check touches the disk."""
 
 import errno
 import stat
-from collections.abc import Callable
 from pathlib import Path
-from typing import TypeAlias
 
+from rulec.front.resolve import Reader
 from rulec.front.syntax import MAX_FILE_BYTES
 from rulec.paths import as_stored
-
-Reader: TypeAlias = Callable[[str], bytes]
-"""Gives a file that a rule names, by its path from the rule's folder. Raises OSError."""
 
 
 def read_limited(path: Path) -> bytes:

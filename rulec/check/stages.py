@@ -1,21 +1,20 @@
-"""The stages of a check, in order. Each reports all that it finds; an error ends the check after
-syntax and after declarations.
+"""Runs the stages of a check, in order. Each reports all that it finds; an error ends the check
+after syntax and after declarations.
 """
 
 import hashlib
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from rulec.check.examples import check_examples, check_scenarios
-from rulec.check.files import Reader, files_beside, read_limited
+from rulec.check.files import files_beside, read_limited
 from rulec.contracts import check_contracts
 from rulec.core.rule import Rule
 from rulec.core.verdicts import Verdicts
+from rulec.front.driver import Analysis, analyze
+from rulec.front.resolve import Module, Reader, load
 from rulec.front.syntax import applied_paths, parse
-from rulec.front.types import analyze
-from rulec.front.types.result import Analysis, Callee
 from rulec.origin.spans import Spans
 from rulec.origin.written import WrittenRule
 from rulec.prove import Evidence, Space
@@ -26,6 +25,7 @@ from rulec.prove.findings import (
     check_sets,
     with_rounding_example,
 )
+from rulec.report import ledger
 from rulec.report.finding import Finding, Prose
 from rulec.solve import DEFAULT_BUDGET, Tree
 from rulec.sources import Cited, check_sources, through_apply
@@ -74,7 +74,7 @@ def referenced_paths(data: bytes) -> list[str]:
 
 def read_rule(data: bytes, read: Reader) -> Checked:
     """Syntax, declarations and types only."""
-    declared = _declare(data, read, DEFAULT_BUDGET)
+    declared = _declare(load(data, read), read, DEFAULT_BUDGET)
     if isinstance(declared, Checked):
         return declared
     return Checked(declared.findings, declared.rule)
@@ -83,7 +83,12 @@ def read_rule(data: bytes, read: Reader) -> Checked:
 def check(
     data: bytes, read: Reader, budget: int = DEFAULT_BUDGET, show_shadow: bool = False
 ) -> Checked:
-    declared = _declare(data, read, budget)
+    return _check(load(data, read), read, budget, show_shadow)
+
+
+def _check(module: Module, read: Reader, budget: int, show_shadow: bool = False) -> Checked:
+    """`read` takes paths from the module's own folder."""
+    declared = _declare(module, read, budget)
     if isinstance(declared, Checked):
         return declared
     space, spans, rule = declared.space, declared.analysis.spans, declared.rule
@@ -93,12 +98,12 @@ def check(
     findings = [*declared.findings, *sets.findings, *_by_position(examples)]
     findings += check_scenarios(rule, space.evaluator, spans)
     machine = None
-    if rule.machine and not any(f.code.startswith("E1") and f.code != "E107" for f in findings):
+    if rule.machine and not ledger.blocks("machine", findings):
         of_machine, machine = check_machine(space, rule.machine, sets.verdicts, rule.origin, spans)
         findings += of_machine
     evidence = None
     if not _has_error(findings):
-        digest = hashlib.sha256(data).hexdigest()
+        digest = hashlib.sha256(module.data).hexdigest()
         proofs = sets.evidence, declared.evidence, machine, declared.contracts
         evidence = Evidence(digest, _lines(rule, spans), *proofs)
     remarks = (*declared.remarks, *sets.remarks)
@@ -113,47 +118,42 @@ def check(
     )
 
 
-def _declare(data: bytes, read: Reader, budget: int) -> _Declared | Checked:
-    parsed = parse(data)
-    if parsed.tree is None:
-        return Checked(tuple(parsed.findings))
-    callees = cache(lambda path: _callee(path, read, budget))
-    analysis = analyze(parsed.tree, lambda path: callees(path)[0])
+def _declare(module: Module, read: Reader, budget: int) -> _Declared | Checked:
+    callees: dict[Module, Checked] = {}
+
+    def check_callee(callee: Module) -> tuple[WrittenRule | None, tuple[Finding, ...]]:
+        if callee not in callees:
+            folder = Path(callee.path).parent
+            callees[callee] = _check(callee, lambda path: read(str(folder / path)), budget)
+        return callees[callee].rule, callees[callee].findings
+
+    file, analysis = module.names.file, analyze(module, check_callee)
     rule, spans = analysis.rule, analysis.spans
     if rule is None:
         return Checked(analysis.findings)
-    held = check_contracts(parsed.tree, rule, spans, analysis.findings, read, budget)
-    rule = held.rule
-    cited = check_sources(parsed.tree, None if _has_error(analysis.findings) else rule, read)
-    for path, apply in {each.path.unquoted: each for each in parsed.tree.applies}.items():
-        cited += through_apply(callees(path)[1], apply)
-    held.findings += cited.findings
+    contracts = check_contracts(file, rule, spans, analysis.findings, read, budget)
+    rule = contracts.rule
+    cited = check_sources(file, None if _has_error(analysis.findings) else rule, read)
+    applies = {module.applied[apply.path.unquoted]: apply for apply in file.applies}
+    for callee, checked in callees.items():
+        cited += through_apply(checked.cited, applies[callee])
+    contracts.findings += cited.findings
     if too_large := check_overflow(rule, spans):
         # Intervals that large are not worth reasoning about.
-        return Checked(_by_position([*held.findings, *too_large]))
+        return Checked(_by_position([*contracts.findings, *too_large]))
     space = Space(rule, budget=budget)
     broken, trees = check_claims(space, rule.origin, spans)
-    analysed = [_explained(finding, space, spans) for finding in held.findings]
+    analysed = [_explained(finding, space, spans) for finding in contracts.findings]
     findings = _by_position([*analysed, *broken])
     if _has_error(findings):
         return Checked(findings)
-    return _Declared(rule, analysis, space, findings, trees, held.evidence, held.remarks, cited)
-
-
-def _callee(path: str, read: Reader, budget: int) -> tuple[Callee, Cited]:
-    try:
-        data = read(path)
-    except OSError as error:
-        return Callee(unreadable=error.strerror or str(error)), Cited()
-    if referenced_paths(data):
-        return Callee(data, applies_others=True), Cited()
-    checked = check(data, lambda inner: read(str(Path(path).parent / inner)), budget)
-    errors = tuple(dict.fromkeys(f.code for f in checked.findings if f.is_error))
-    return Callee(data, errors=errors, rule=None if errors else checked.rule), checked.cited
+    return _Declared(
+        rule, analysis, space, findings, trees, contracts.evidence, contracts.remarks, cited
+    )
 
 
 def _explained(finding: Finding, space: Space, spans: Spans) -> Finding:
-    if finding.code == "E104":
+    if finding.fix.kind == "add_rounding":
         for output in space.rule.outputs:
             here = spans.outputs[output.name].line == finding.spans[0].line
             if here and output.value in space.system.variables:

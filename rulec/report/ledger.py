@@ -4,11 +4,18 @@ Numbers are never reused. A file is parsed only when one of its codes is wanted.
 """
 
 import tomllib
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from typing import Literal, TypeAlias
 
 import msgspec
 from msgspec import Struct
+
+from rulec.report.finding import Finding
+
+Stage: TypeAlias = Literal["apply", "machine"]
+"""A stage of a check that is skipped after an error: expanding `apply`, or proving a machine."""
 
 _FOLDER = Path(__file__).with_name("codes")
 _GROUPS = (
@@ -41,6 +48,7 @@ class Entry(Struct, frozen=True, forbid_unknown_fields=True):
     companions: dict[str, str] = {}
     budget: int | None = None
     encoding: str = "utf-8"
+    tolerated_by: tuple[Stage, ...] = ()  # the stages that still run after this error
 
 
 class Group(Struct, frozen=True, forbid_unknown_fields=True):
@@ -67,8 +75,17 @@ def entries() -> dict[str, Entry]:
 
 
 @cache
-def title(code: str, lang: str) -> str:
+def entry(code: str) -> Entry:
     for name in _GROUPS:
         if f"[codes.{code}]" in _text(name):
-            return _group(name).codes[code].title.in_language(lang)
+            return _group(name).codes[code]
     raise LookupError(f"{code} is not in the ledger")
+
+
+def title(code: str, lang: str) -> str:
+    return entry(code).title.in_language(lang)
+
+
+def blocks(stage: Stage, findings: Iterable[Finding]) -> bool:
+    """Only errors are looked up, so a check that passes reads none of the ledger."""
+    return any(f.is_error and stage not in entry(f.code).tolerated_by for f in findings)

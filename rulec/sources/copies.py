@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault
 from rulec.front.syntax.lexer import Token
-from rulec.front.types.citations import Citer, citers
+from rulec.front.syntax.tree import Citer
 from rulec.report.finding import Prose, Span, say
 from rulec.sources.fragments import Element, law_element, table_number
 
@@ -73,7 +73,7 @@ class CitedSource:
 
 def cited_sources(file: tree.File) -> list[CitedSource]:
     by_name = defaultdict(list)
-    for citer in citers(file):
+    for citer in file.citers():
         by_name[citer.citation.source.text].append(citer)
     sources = [CitedSource(each, by_name.pop(each.name.text, [])) for each in file.sources]
     for source in sources:

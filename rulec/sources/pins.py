@@ -11,7 +11,7 @@ from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.limits import file_too_large
 from rulec.front.syntax.pins import line_ends_note, pin_of
 from rulec.front.syntax.suggestions import listed
-from rulec.front.types.citations import Citer
+from rulec.front.syntax.tree import Citer
 from rulec.report.finding import Fix, Prose, Span, say
 from rulec.sources.copies import CitedSource, Copy, cited_sources
 

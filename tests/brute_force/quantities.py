@@ -3,7 +3,7 @@
 from fractions import Fraction
 from math import ceil, floor
 
-from rulec.front.desugar.prefectures import STANDARD_ENUMS
+from rulec.front.resolve.standard import SPELLINGS
 from tests.brute_force.kinds import BOOL, DATE, NUMBER, STRING, Kind, fractions
 from tests.brute_force.meaning import (
     ROUNDS_AWAY,
@@ -51,7 +51,7 @@ CENTRES = [
     10**12,
     2**53,
 ]
-PREFECTURE = Kind("jp_prefecture", tuple(STANDARD_ENUMS["jp/prefectures"].names))
+PREFECTURE = Kind("jp_prefecture", tuple(SPELLINGS[1]))
 RATE_STEPS = [Fraction(1, n) for n in (4, 100, 200, 1000, 10_000)]
 
 

@@ -14,8 +14,8 @@ from rulec.contracts.projections import Projected, resolve, span_of
 from rulec.evaluate import Refusal
 from rulec.evaluate.projections import project
 from rulec.evaluate.wire import read_call
-from rulec.front.syntax import parse
-from rulec.front.types import analyze
+from rulec.front.driver import analyze
+from rulec.front.resolve import load
 from rulec.report.wording import word
 from tools import recheck
 
@@ -78,8 +78,9 @@ def is_admitted(rule, message):
 
 def encoded_shape(files, inputs, rest=""):
     """The rule with its projections, and the reading, whether or not they fit."""
-    file = parse(rule_text(SHAPES[next(iter(files))], inputs, rest).encode()).tree
-    rule, contract = analyze(file, None).rule, ContractFiles(reader(files)).contract(file.shapes[0])
+    module = load(rule_text(SHAPES[next(iter(files))], inputs, rest).encode())
+    file = module.parsed.tree
+    rule, contract = analyze(module).rule, ContractFiles(reader(files)).contract(file.shapes[0])
     projected = []
     for given, written in zip(rule.inputs, file.inputs, strict=True):
         how, path, fields = resolve(rule, given, written.projection, contract)

@@ -7,8 +7,8 @@ import pytest
 
 from rulec.check import check
 from rulec.core.verdicts import Verdicts
-from rulec.front.syntax import parse
-from rulec.front.types import analyze
+from rulec.front.driver import analyze
+from rulec.front.resolve import load
 from rulec.lower import LoweringError, lower
 from tests.brute_force.agreement import samples
 from tests.lower.support import assert_same_answers
@@ -172,4 +172,4 @@ result out = {expression}
 """.encode()
     assert "E108" in {finding.code for finding in check(text, None).findings}
     with pytest.raises(LoweringError, match=re.escape("outside int64")):
-        lower(analyze(parse(text).tree, None).rule, Verdicts())
+        lower(analyze(load(text)).rule, Verdicts())

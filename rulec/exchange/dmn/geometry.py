@@ -7,9 +7,8 @@ from dataclasses import replace
 from rulec.exchange.draft import Draft, Table, reason_of, rule_text
 from rulec.exchange.errors import Refused
 from rulec.exchange.names import Name
-from rulec.front.syntax import parse
-from rulec.front.types import analyze
-from rulec.front.types.result import Callee
+from rulec.front.driver import analyze
+from rulec.front.resolve import load
 from rulec.intsets import positions
 from rulec.prove import Space, Subject, cover, reach
 from rulec.solve import OverBudget
@@ -29,9 +28,8 @@ class Geometry:
                     v for v in (*inputs, *other.inputs) if v not in other.outputs
                 )
         ordered = [replace(each, is_first_match=True) for each in tables]
-        tree = parse(rule_text(Draft(Name("part"), list(inputs), table.outputs, ordered))).tree
-        assert tree
-        analysis = analyze(tree, lambda path: Callee())
+        text = rule_text(Draft(Name("part"), list(inputs), table.outputs, ordered))
+        analysis = analyze(load(text))
         if not (rule := analysis.rule):
             error = next(finding for finding in analysis.findings if finding.is_error)
             raise Refused(f"it does not make a rule: {reason_of(error)}")

@@ -1,9 +1,8 @@
 """Makes a draft cite its sheet, wherever `rulec check` can compare the two."""
 
 from rulec.exchange.draft import Draft, rule_lines
-from rulec.front.syntax import parse
-from rulec.front.types import analyze
-from rulec.front.types.result import Callee
+from rulec.front.driver import analyze
+from rulec.front.resolve import load
 from rulec.report.finding import Finding, say
 from rulec.sources.comparison import compare_rows
 
@@ -41,9 +40,9 @@ def cite(draft: Draft, fragment: str, copies: dict[str, bytes]) -> bool:
 
 
 def _findings(draft: Draft, copies: dict[str, bytes]) -> list[Finding]:
-    file = parse(rule_lines(draft)).tree
-    analysis = analyze(file, lambda _path: Callee()) if file else None
-    if not (file and analysis and analysis.rule) or any(f.is_error for f in analysis.findings):
+    module = load(rule_lines(draft))
+    file, analysis = module.names.file, analyze(module)
+    if not analysis.rule or any(f.is_error for f in analysis.findings):
         return []  # the user's own check will say what is wrong
     texts = {path: copy.decode() for path, copy in copies.items()}
     return [fault.finding for fault in compare_rows(file, analysis.rule, texts).faults]

@@ -1,36 +1,44 @@
-"""Whether each `apply` can be expanded: the callee is usable, and has the block's names."""
+"""Decides whether each `apply` can be expanded: its callee is usable, and has the block's names."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
 
-from rulec.front.desugar.prefectures import is_standard
+from rulec.front.resolve import Module, Names
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault
-from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.pins import line_ends_note, pin_of
-from rulec.front.syntax.suggestions import listed, nearest
-from rulec.front.types.enums import take_name
-from rulec.front.types.result import Callee
+from rulec.front.syntax.suggestions import listed
 from rulec.front.types.scope import Scope
 from rulec.origin.written import WrittenRule
-from rulec.report.finding import Fix, Prose, Span, say
+from rulec.report import ledger
+from rulec.report.finding import Finding, Fix, Prose, say
+
+CheckCallee: TypeAlias = Callable[[Module], tuple[WrittenRule | None, tuple[Finding, ...]]]
+"""Checks an applied file in full, and gives its rule and its findings."""
 
 
-def load_callees(scope: Scope, callees: Callable[[str], Callee]) -> dict[str, WrittenRule] | None:
-    """By the name of the `apply`; None if one cannot be expanded. One with a wrong pin can."""
-    rules = {}
+class Callee(NamedTuple):
+    rule: WrittenRule
+    names: Names
+
+
+def usable_callees(scope: Scope, module: Module, check: CheckCallee) -> dict[str, Callee] | None:
+    """By the name of the `apply`; None if one cannot be expanded."""
+    callees = {}
     for apply in scope.file.applies:
         with scope.findings.caught():
-            take_name(apply.name, scope.spans.applications)
-            callee = callees(apply.path.unquoted)
-            _check_pin(scope, apply, callee.data)
-            rules[apply.name.text] = rule = _usable(apply, callee)
-            _check_names(scope, apply, rule)
-    return rules if all(found.code == "E040" for found in scope.findings) else None
+            scope.spans.applications[apply.name.text] = scope.names.symbol(apply.name).span
+            applied = module.applied[apply.path.unquoted]
+            if isinstance(applied, OSError):
+                reason = applied.strerror or str(applied)
+                raise _unusable(apply, say("It cannot be read: {reason}.", reason=reason))
+            _check_pin(scope, apply, applied.data)
+            callees[apply.name.text] = callee = _callee(apply, applied, check)
+            _check_names(scope, apply, callee.rule)
+    return None if ledger.blocks("apply", scope.findings) else callees
 
 
-def _check_pin(scope: Scope, apply: tree.Apply, data: bytes | None) -> None:
-    if data is None:
-        return
+def _check_pin(scope: Scope, apply: tree.Apply, data: bytes) -> None:
     pin = pin_of(data)
     if apply.digest and apply.digest.text == pin:
         return
@@ -44,27 +52,30 @@ def _check_pin(scope: Scope, apply: tree.Apply, data: bytes | None) -> None:
     scope.findings.report(Fault("E040", apply.span, label, note, fix=fix))
 
 
-def _usable(apply: tree.Apply, callee: Callee) -> WrittenRule:
-    reason = _why_unusable(callee)
-    if reason or callee.rule is None:
-        notes = [reason] if reason else []
-        raise Fault("E044", apply.path.span, say("this rule cannot be applied"), *notes)
-    return callee.rule
+def _unusable(apply: tree.Apply, *reasons: Prose) -> Fault:
+    return Fault("E044", apply.path.span, say("this rule cannot be applied"), *reasons)
 
 
-def _why_unusable(callee: Callee) -> Prose | None:
-    if callee.unreadable:
-        return say("It cannot be read: {reason}.", reason=callee.unreadable)
-    if callee.applies_others:
-        return say("It has an `apply` of its own.")
-    if (rule := callee.rule) is None:
-        return say("It has errors: {codes}.", codes=", ".join(dict.fromkeys(callee.errors)))
+def _callee(apply: tree.Apply, module: Module, check: CheckCallee) -> Callee:
+    if module.parsed.tree and module.applied:
+        cycle = [say("It applies itself, directly or through other files.")] * module.in_cycle
+        raise _unusable(apply, say("It has an `apply` of its own."), *cycle)
+    rule, findings = check(module)
+    errors = dict.fromkeys(finding.code for finding in findings if finding.is_error)
+    if errors or rule is None:
+        raise _unusable(apply, say("It has errors: {codes}.", codes=", ".join(errors)))
+    if reason := _why_unusable(rule, module.names):
+        raise _unusable(apply, reason)
+    return Callee(rule, module.names)
+
+
+def _why_unusable(rule: WrittenRule, names: Names) -> Prose | None:
     if rule.elements:
         return say("It walks a list.")
     produced = [(output.name, output.type) for output in rule.outputs]
     produced += [(column.name, column.type) for found in rule.sets() for column in found.outputs]
     for name, type_ in produced:
-        if type_.kind == "enum" and not is_standard(rule.origin.enums[type_.enum]):
+        if type_.kind == "enum" and not names.namespaces["enum"][type_.enum].is_standard:
             return say("`{name}` is a value of its own enum `{enum}`.", name=name, enum=type_.enum)
     for output in rule.outputs:
         if output.type.optional and output.rounding:
@@ -73,24 +84,13 @@ def _why_unusable(callee: Callee) -> Prose | None:
 
 
 def _check_names(scope: Scope, apply: tree.Apply, callee: WrittenRule) -> None:
-    inputs = [given.name for given in callee.inputs]
-    errors = scope.findings.errors
-    bound = _each_once(scope, [binding.input for binding in apply.bindings], inputs)
-    if scope.findings.errors == errors and (missing := [n for n in inputs if n not in bound]):
+    bound = [scope.attempt((), scope.names.symbol, binding.input) for binding in apply.bindings]
+    names = {binding.input.text for binding in apply.bindings}
+    if all(bound) and (
+        missing := [given.name for given in callee.inputs if given.name not in names]
+    ):
         label = say("no binding for {names}", names=listed(missing))
         note = say("Add a line such as `{name} = VALUE`.", name=missing[0])
         scope.findings.report(Fault("E041", apply.name.span, label, note))
-    outputs = [output.name for output in callee.outputs]
-    _each_once(scope, [renaming.output for renaming in apply.renamings], outputs)
-
-
-def _each_once(scope: Scope, words: list[Token], known: Collection[str]) -> Collection[str]:
-    seen: dict[str, Span] = {}
-    for word in words:
-        with scope.findings.caught():
-            if word.text not in known:
-                label = say("the applied rule has no `{name}` to put here", name=word.text)
-                note = say("It has {names}.", names=listed(known))
-                raise Fault("E041", word.span, label, *nearest(word.text, known), note)
-            take_name(word, seen, "E041")
-    return seen
+    for renaming in apply.renamings:
+        scope.attempt((), scope.names.symbol, renaming.output)

@@ -16,32 +16,34 @@ from rulec.core.transform import renamed, renamed_expression
 from rulec.core.types import Type
 from rulec.front.desugar.bindings import bound_expression
 from rulec.front.desugar.exceptions import without
-from rulec.front.desugar.prefectures import is_standard, spellings_of
+from rulec.front.resolve import Names
+from rulec.front.resolve.symbols import Kind
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import covering
 from rulec.front.types.definitions import check_against_output
-from rulec.front.types.scope import Scope, TableNames, Value, ValueKind, duplicate, value_names
-from rulec.front.types.tables import find_target
+from rulec.front.types.scope import Scope, Value
+from rulec.front.types.tables import table_or_row
 from rulec.origin.spans import TableSpans
 from rulec.origin.written import Application, WrittenRow, WrittenRule, WrittenTable
 from rulec.report.finding import Span
 
 
-def inline(scope: Scope, apply: tree.Apply, callee: WrittenRule) -> None:
-    _Inliner(scope, apply, callee).run()
+def inline(scope: Scope, apply: tree.Apply, callee: WrittenRule, names: Names) -> None:
+    _Inliner(scope, apply, callee, names).run()
 
 
 class _Inliner:
-    def __init__(self, scope: Scope, apply: tree.Apply, callee: WrittenRule) -> None:
+    def __init__(self, scope: Scope, apply: tree.Apply, callee: WrittenRule, names: Names) -> None:
         self._scope = scope
         self._apply = apply
         self._callee = callee
+        self._enums = names.namespaces["enum"]
         self._by = apply.name.text
         self._span = apply.name.span
         file = scope.file
         # Generated code keeps values, tables and enums apart, so each has its own aliases.
         self._aliases = {
-            "value": {name.alias for name in value_names(file)} | scope.inlined_aliases["value"],
+            "value": {name.alias for name in file.value_names()} | scope.inlined_aliases["value"],
             "table": {table.name.alias for table in file.tables} | scope.inlined_aliases["table"],
             "enum": {enum.alias for enum in scope.enums.values()},
         }
@@ -93,22 +95,21 @@ class _Inliner:
         """Brings the callee's enum in, unless both rules import the same one."""
         if type_.kind != "enum":
             return type_
-        scope, enum = self._scope, self._callee.origin.enums[type_.enum]
-        if is_standard(enum) and scope.enums.get(enum.name) == enum:
+        scope, enum = self._scope, self._enums[type_.enum]
+        if scope.enum_symbols.get(enum.name) is enum:
             return type_
         if (name := self._name(enum.name)) not in scope.enums:
-            alias = self._alias("enum", enum.alias)
-            scope.add_enum(replace(enum, name=name, alias=alias), spellings_of(enum))
+            scope.add_enum(enum, name, self._alias("enum", enum.alias))
         return replace(type_, enum=name)
 
-    def _declare(self, name: str, alias: str, kind: ValueKind, type_: Type, span: Span) -> Value:
+    def _declare(self, name: str, alias: str, kind: Kind, type_: Type, span: Span) -> Value:
         self._scope.values[name] = value = Value(kind, type_)
         self._scope.spans.values[name] = span
         self._scope.origin.aliases.setdefault(name, alias)  # an output's comes first
         return value
 
     def _define(self, definition: Definition, alias: str, span: Span) -> None:
-        kind: ValueKind = "derive" if definition.keyword == "derive" else "define"
+        kind: Kind = "derive" if definition.keyword == "derive" else "define"
         self._declare(definition.name, alias, kind, definition.type, span)
         self._scope.spans.expressions[definition.name] = span
         if definition.claim:
@@ -130,14 +131,9 @@ class _Inliner:
         self._define(Definition("binding", name, type_, expression, given.range), alias, span)
 
     def _removed(self) -> set[Override]:
-        written = self._callee.origin.tables
-        tables = {
-            table.name: _names_of(written[table.name], found)
-            for found in self._callee.sets()
-            for table in found.tables
-        }
-        targets = (self._scope.attempt((), find_target, tables, t) for t in self._apply.exceptions)
-        return set(filter(None, targets))
+        scope = self._scope
+        found = (scope.attempt((), table_or_row, scope, word) for word in self._apply.exceptions)
+        return set(filter(None, found))
 
     def _add_definition(self, item: Definition) -> None:
         inlined = Definition(
@@ -154,17 +150,18 @@ class _Inliner:
         columns = tuple(Column(self._name(c.name), self._type(c.type)) for c in item.outputs)
         aliases = [self._value_alias(column.name) for column in item.outputs]
         members = without(item.tables, removed)
-        if not members and not (len(columns) == 1 and scope.members_to_come[columns[0].name]):
+        ours = {column.name.text for table in scope.file.tables for column in table.outputs}
+        if not members and not (len(columns) == 1 and columns[0].name in ours):
             # Nothing defines these values now. A table without rows has that reported as a gap.
             members = (replace(item.tables[0], inputs=(), rows=(), overrides=()),)
         inlined = renamed(DefinitionSet(members, columns), reads=self._name, tables=self._name)
         for member, table in zip(members, inlined.tables, strict=True):
-            scope.origin.tables[table.name] = written = self._written(member)
-            scope.tables[table.name] = _names_of(written, inlined)
+            scope.origin.tables[table.name] = self._written(member)
+            scope.tables[table.name] = tuple(column.name for column in columns)
             scope.spans.tables[table.name] = self._spans(table)
         for column, alias in zip(columns, aliases, strict=True):
             value = self._declare(column.name, alias, "column", column.type, self._span)
-            value.siblings = len(columns) - 1
+            value.has_siblings = len(columns) > 1
         scope.add_step(inlined)
 
     def _written(self, table: Table) -> WrittenTable:
@@ -188,8 +185,7 @@ class _Inliner:
     def _add_output(self, output: Output, new_name: tree.Name | None) -> None:
         scope = self._scope
         name = new_name or tree.Name(output.name, self._span)
-        if name.text in scope.values:
-            raise duplicate(name.text, name.span, scope.spans.values[name.text], "E041")
+        scope.names.symbol(name, None if new_name else self._span)
         expression, type_ = self._answer(output)
         with scope.defining(name.text):
             check_against_output(scope, name, type_, name.span)
@@ -204,15 +200,8 @@ class _Inliner:
         if rounding := output.rounding:
             grid = Literal(Number(rounding.grid), type_, rounding.grid.denominator)
             return Round(rounding.mode, unrounded, grid), type_
-        ours = next(filter(is_standard, self._scope.enums.values()), None)
+        enums, ours = self._scope.enums, self._scope.names.imported_enum
         if type_.kind == "enum" and ours and ours.name != type_.enum:
-            pairs = zip(self._scope.enums[type_.enum].names, ours.names, strict=True)
+            pairs = zip(enums[type_.enum].names, enums[ours.name].names, strict=True)
             return Remap(unrounded, tuple(pairs)), replace(type_, enum=ours.name)
         return unrounded, type_
-
-
-def _names_of(table: WrittenTable, found: DefinitionSet) -> TableNames:
-    outputs = tuple(column.name for column in found.outputs)
-    return TableNames(
-        outputs, {row.label: number for number, row in table.rows.items() if row.label}
-    )

@@ -40,4 +40,4 @@ def parse(data: bytes, path: str = "") -> Parsed:
 
 def applied_paths(tree: File) -> list[str]:
     """The files that the rule applies, each once, as written."""
-    return list(dict.fromkeys(apply.path.unquoted for apply in tree.applies))
+    return list(dict.fromkeys(apply.path.unquoted for apply in tree.applies if apply.path.text))

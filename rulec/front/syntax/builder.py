@@ -52,9 +52,9 @@ def _dotted(path: Tokens) -> str:
     return ".".join(word.text for word in path)
 
 
-def _standard_import(*path: Token) -> tree.StandardImport:
+def _standard_import(*path: Token) -> Token:
     text = "/".join(word.text for word in path)
-    return tree.StandardImport(text, covering(path[0].span, path[-1].span))
+    return Token("WORD", text, covering(path[0].span, path[-1].span))
 
 
 def _law_source(name: tree.Name, database: Token | None, law: Token, asof: Token) -> tree.Source:

@@ -84,6 +84,11 @@ def second(code: str, word: str, span: Span, first: Span) -> Fault:
     return fault.also(first, say("the first is here"))
 
 
+def duplicate(name: str, span: Span, first: Span, code: str = "E034") -> Fault:
+    fault = Fault(code, span, say("`{name}` is declared again here", name=name))
+    return fault.also(first, say("the first is here"))
+
+
 def covering(first: Span, last: Span) -> Span:
     """From the start of one span to the end of a later one on the same line."""
     return first.part(0, last.column + last.length - first.column)

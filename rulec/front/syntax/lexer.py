@@ -26,6 +26,10 @@ class Token(Struct, frozen=True, gc=False):
     unit: str = ""
 
     @property
+    def is_word(self) -> bool:
+        return self.type in ("WORD", "QUALIFIED")
+
+    @property
     def unquoted(self) -> str:
         return self.text[1:-1] if self.type == "STRING" else self.text
 

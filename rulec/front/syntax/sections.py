@@ -149,7 +149,7 @@ def _table(reader: Reader, line: Line, heading: Any) -> list[Any]:
         with reader.findings.caught():
             raise _unexpected_line(reader.take(), "E005", ("policy", "overrides"))
     grid = read_grid(reader, "table", line)
-    parts = {word: node for word, (_, node) in seen.items()}
+    parts = {word: node for word, (_, node) in seen.items() if node is not None}
     name, citation = heading
     return [tree.Table(name, citation, parts.get("policy"), parts.get("overrides", ()), grid)]
 

@@ -34,7 +34,7 @@ def _starts_range(tokens: Sequence[Token], index: int) -> bool:
 def _gap(left: Token, right: Token, form: str, compares: bool) -> str:
     if right.text == "@":
         return "  "
-    is_call = right.text == "(" and left.type in ("WORD", "QUALIFIED")
+    is_call = right.text == "(" and left.is_word
     touches = (
         right.text in _HUGS_LEFT
         or left.text in _HUGS_RIGHT

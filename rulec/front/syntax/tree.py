@@ -4,6 +4,7 @@ In the tree of a file with errors, a line that does not parse is left out. If ot
 it, it is kept with empty names and tokens instead. A cell that does not parse is `invalid`.
 """
 
+from collections.abc import Iterator
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
@@ -88,11 +89,6 @@ class Operation(Syntax, frozen=True):
 
 
 Expression: TypeAlias = Token | Operation
-
-
-class StandardImport(Syntax, frozen=True):
-    path: str  # after `std/`
-    span: Span
 
 
 class ContractImport(Syntax, frozen=True):
@@ -231,6 +227,10 @@ class Grid(Syntax, frozen=True):
     outputs: tuple[Column, ...]
     rows: tuple[Row, ...] = ()
 
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return self.inputs + self.outputs
+
 
 class Table(Syntax, frozen=True):
     name: Name
@@ -238,6 +238,11 @@ class Table(Syntax, frozen=True):
     policy: Token | None
     overrides: tuple[Token, ...]
     grid: Grid
+
+    @property
+    def headings(self) -> list[Name | Token]:
+        """The values that it tests."""
+        return [column.name for column in self.grid.inputs]
 
     @property
     def outputs(self) -> tuple[Column, ...]:
@@ -252,6 +257,14 @@ class Clause(Syntax, frozen=True):
     conditions: tuple[Condition, ...]
     then: Cell
     overrides: tuple[Token, ...]
+
+    @property
+    def headings(self) -> list[Name | Token]:
+        return [condition.subject for condition in self.conditions]
+
+    @property
+    def cells(self) -> list[Cell]:
+        return [*(condition.cell for condition in self.conditions), self.then]
 
 
 class Binding(Syntax, frozen=True):
@@ -339,13 +352,21 @@ class NamedGrid(Syntax, frozen=True):
 Item: TypeAlias = Definition | Table | Clause | Apply | Tally
 
 
+class Citer(Syntax, frozen=True):
+    """A declaration, or one row of a table, with the citation that is written on it."""
+
+    citation: Citation
+    part: Input | Output | Item
+    row: int | None = None
+
+
 class File(Struct):
     """Sections by kind, each list in source order. Those that may appear once are lists too."""
 
     name: Name
     version: str = ""
     descriptions: list[str] = []
-    imports: list[StandardImport | ContractImport] = []
+    imports: list[Token | ContractImport] = []  # a token is the path after `std/`
     sources: list[Source] = []
     shapes: list[Shape] = []
     enums: list[Enum] = []
@@ -365,6 +386,10 @@ class File(Struct):
     forms: dict[int, str] = {}  # by line number: the start symbol that a keyword line was parsed as
 
     @property
+    def standard_imports(self) -> list[Token]:
+        return [path for path in self.imports if isinstance(path, Token)]
+
+    @property
     def fields(self) -> list[Input]:
         return [field for elements in self.elements for field in elements.fields]
 
@@ -380,3 +405,25 @@ class File(Struct):
     def grids(self) -> list[Grid]:
         tables = [item.grid for item in self.items if isinstance(item, Table)]
         return [*tables, *(named.grid for named in self.scenarios + self.sequences), *self.examples]
+
+    def citers(self) -> Iterator[Citer]:
+        parts: list[Input | Output | Item] = [*self.inputs, *self.fields, *self.outputs]
+        for part in parts + self.items:
+            if not isinstance(part, Tally) and part.citation:
+                yield Citer(part.citation, part)
+            if isinstance(part, Table):
+                for number, row in enumerate(part.grid.rows, 1):
+                    if row.citation:
+                        yield Citer(row.citation, part, number)
+
+    def value_names(self) -> Iterator[Name]:
+        """Each name that the file gives to a value, as often as it is given."""
+        yield from (declared.name for declared in self.inputs + self.fields)
+        yield from (output.name for output in self.outputs)
+        for item in self.items:
+            if isinstance(item, Table | Clause):
+                yield from (column.name for column in item.outputs)
+            elif isinstance(item, Apply):
+                yield from (renaming.name for renaming in item.renamings)
+            else:
+                yield item.name

@@ -6,6 +6,8 @@ LINE_KEYWORDS = (
     "overrides", "clause", "source", "apply", "shape", "machine", "scenario",
 )  # fmt: skip
 
+PLAIN_TYPES = ("bool", "number", "date", "string")
+
 HEADS = frozenset(("rule", *LINE_KEYWORDS))
 
 RESERVED_IN_ENUMS = frozenset((

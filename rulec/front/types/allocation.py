@@ -4,7 +4,6 @@ from rulec.core.rule import Constraint
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault
 from rulec.front.syntax.lexer import Token
-from rulec.front.types.literals import is_word
 from rulec.front.types.scope import Scope
 from rulec.report.finding import say
 
@@ -23,7 +22,7 @@ def check_allocation(scope: Scope, call: tree.Operation) -> list[str]:
 
 
 def _argument(scope: Scope, written: tree.Expression, is_whole: bool) -> str:
-    if not isinstance(written, Token) or not is_word(written):
+    if not isinstance(written, Token) or not written.is_word:
         raise Fault("E117", written.span, say("each argument of `allocate` is a name"))
     if written.text in scope.broken:
         raise Abandoned

@@ -1,4 +1,4 @@
-"""Cells, read against the type of their column."""
+"""Reads cells against the type of their column."""
 
 from rulec.core.expressions import Absent, Constant, Number, Ref, Text
 from rulec.core.rule import Rounding
@@ -12,7 +12,7 @@ from rulec.front.types import literals
 from rulec.front.types.compatibility import check_fits
 from rulec.front.types.enums import enum_members, enum_value
 from rulec.front.types.scope import Scope
-from rulec.report.finding import say
+from rulec.report.finding import Span, say
 
 
 def constant(scope: Scope, token: Token, type_: Type) -> Constant:
@@ -22,7 +22,7 @@ def constant(scope: Scope, token: Token, type_: Type) -> Constant:
             note = say("Only an optional type, written with `?`, can be absent.")
             raise literals.not_of_type(token, type_, note)
         return Absent()
-    if literals.is_word(token):
+    if token.is_word:
         return Text(enum_value(scope, token, type_))
     value = literals.converted(token, type_)
     if isinstance(value, Number):
@@ -45,13 +45,11 @@ def input_cell(scope: Scope, cell: tree.Cell, type_: Type) -> Cell:
 
 
 def _members(scope: Scope, token: Token, type_: Type) -> list[Constant]:
-    if not literals.is_word(token):
+    if not token.is_word:
         return [constant(scope, token, type_)]
     if type_.kind == "string":
         return [Text(token.text)]  # the table proofs refuse any members of a string column
-    names = enum_members(scope, token, type_)
-    scope.used_enum_values.update([(type_.enum, name) for name in names])
-    return [Text(name) for name in names]
+    return [Text(name) for name in enum_members(scope, token, type_)]
 
 
 def _bounds(cell: tree.Cell, type_: Type) -> Bounds:
@@ -67,29 +65,17 @@ def _bounds(cell: tree.Cell, type_: Type) -> Bounds:
 
 
 def output_cell(
-    scope: Scope, cell: tree.Cell, type_: Type, rounding: Rounding | None
+    scope: Scope, cell: tree.Cell, heading: Span, type_: Type, rounding: Rounding | None
 ) -> OutputCell:
     """`rounding` is that of the output that the column is named after."""
     token = cell.values[0]
-    if literals.is_word(token) and names_a_value(scope, token.text, type_):
-        check_fits(scope.read(token), type_, token.span)
+    if token.is_word and scope.names_a_value(token, heading):
+        check_fits(scope.read(token, heading), type_, token.span)
         return Ref(token.text)
     value = constant(scope, token, type_)
-    if type_.kind == "enum" and isinstance(value, Text):
-        scope.used_enum_values.add((type_.enum, value.value))
     if rounding and isinstance(value, Number) and value.value % rounding.grid:
         grid = spell_value(rounding.grid, type_)
         label = say("not a multiple of the output's grid, {grid}", grid=grid)
         note = say("Rounding would change it, so the rule would not answer what its table says.")
         raise Fault("E106", token.span, label, note)
     return value
-
-
-def names_a_value(scope: Scope, word: str, type_: Type) -> bool:
-    """Whether a word written as an answer is a name to look up, rather than an enum value."""
-    if word in scope.spellings.get(type_.enum, ()):
-        found = scope.values[word].type if scope.is_readable(word) else None
-        return found is not None and found.enum == type_.enum
-    if word in scope.values:
-        return True
-    return type_.kind != "enum" and not any(word in known for known in scope.spellings.values())

@@ -1,4 +1,4 @@
-"""Written types, and which types go together."""
+"""Reads written types, and says which types go together."""
 
 from typing import cast
 
@@ -8,13 +8,11 @@ from rulec.core.spelling import spell_type
 from rulec.core.types import Kind, Type
 from rulec.core.units import KINDS_WITH_UNITS, UNITS
 from rulec.front.syntax import tree
-from rulec.front.syntax.faults import Abandoned, Fault
+from rulec.front.syntax.faults import Fault
 from rulec.front.syntax.suggestions import listed, nearest
 from rulec.front.types.literals import RATE, amount, positive
-from rulec.front.types.scope import Scope, alias_note
+from rulec.front.types.scope import Scope
 from rulec.report.finding import Prose, Span, say
-
-_PLAIN = ("bool", "number", "date", "string")
 
 
 def resolve_type(scope: Scope, written: tree.Type) -> Type:
@@ -23,28 +21,17 @@ def resolve_type(scope: Scope, written: tree.Type) -> Type:
 
 def _base_type(scope: Scope, written: tree.Type) -> Type:
     base = written.base.text
-    has_brackets = written.unit or written.step
-    if base == "money" or (base in KINDS_WITH_UNITS and (has_brackets or base not in scope.enums)):
+    enum = scope.names.meaning(written.base)
+    if base in KINDS_WITH_UNITS and not enum:
         return _quantity(written)
     if base == "rate" and not written.unit:
         step = positive(written.step, amount(written.step, RATE)) if written.step else None
         return Type("rate", step=step)
     if base == "rate":
         raise Fault("E103", written.span, say("A step is written as in `rate[step 0.1%]`."))
-    if base not in _PLAIN and base not in scope.enums:
-        raise _unknown_type(scope, written)
-    if has_brackets:
+    if written.unit or written.step:
         raise Fault("E103", written.span, say("`{type}` takes no brackets", type=base))
-    return Type(cast(Kind, base)) if base in _PLAIN else Type("enum", enum=base)
-
-
-def _unknown_type(scope: Scope, written: tree.Type) -> Fault | Abandoned:
-    base = written.base.text
-    if any(found.code == "E013" for found in scope.findings):
-        return Abandoned()  # the import that failed was most likely meant to declare it
-    notes = tuple(alias_note(enum.name) for enum in scope.enums.values() if enum.alias == base)
-    notes = notes or nearest(base, [*_PLAIN, "rate", *sorted(KINDS_WITH_UNITS), *scope.enums])
-    return Fault("E012", written.base.span, say("no type is named `{name}`", name=base), *notes)
+    return Type("enum", enum=enum.name) if enum else Type(cast(Kind, base))
 
 
 def _quantity(written: tree.Type) -> Type:
@@ -71,12 +58,12 @@ def alike(a: Type, b: Type) -> bool:
     return a.optional == b.optional and fits(a, b)
 
 
-def fits(value: Type, place: Type) -> bool:
-    """As `alike`, except that an optional place also takes a value that is always present."""
+def fits(value: Type, wanted: Type) -> bool:
+    """As `alike`, except that an optional type also takes a value that is always present."""
     return (
-        (value.kind, value.unit, value.enum) == (place.kind, place.unit, place.enum)
-        and (value.tax == place.tax or not value.tax or not place.tax)
-        and (place.optional or not value.optional)
+        (value.kind, value.unit, value.enum) == (wanted.kind, wanted.unit, wanted.enum)
+        and (value.tax == wanted.tax or not value.tax or not wanted.tax)
+        and (wanted.optional or not value.optional)
     )
 
 
@@ -85,9 +72,9 @@ def flagged(type_: Type, other: Type) -> Type:
     return replace(type_, tax=type_.tax or other.tax)
 
 
-def check_fits(value: Type, place: Type, span: Span, code: str = "E103") -> None:
-    if not fits(value, place):
-        raise mismatch(value, place, span, code)
+def check_fits(value: Type, wanted: Type, span: Span, code: str = "E103") -> None:
+    if not fits(value, wanted):
+        raise mismatch(value, wanted, span, code)
 
 
 def mismatch(found: Type, wanted: Type, span: Span, code: str = "E103") -> Fault:

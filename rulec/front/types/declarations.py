@@ -1,4 +1,4 @@
-"""What is visible in the whole file: inputs, element fields, outputs and constraints."""
+"""Checks what is visible in the whole file: inputs, element fields, outputs and constraints."""
 
 import re
 from fractions import Fraction
@@ -8,15 +8,15 @@ from msgspec.structs import replace
 from rulec.core.rule import RESULT, Constraint, Input, Output, Range, Rounding
 from rulec.core.spelling import spell_type, spell_value
 from rulec.core.types import Type
+from rulec.front.resolve.symbols import Kind
 from rulec.front.syntax import tree
-from rulec.front.syntax.faults import Abandoned, Fault, covering
+from rulec.front.syntax.faults import Fault, covering
 from rulec.front.syntax.lexer import Token
-from rulec.front.syntax.suggestions import nearest
 from rulec.front.types import literals
 from rulec.front.types.compatibility import alike, mismatch, resolve_type
-from rulec.front.types.enums import distinct
+from rulec.front.types.enums import check_aliases_differ
 from rulec.front.types.literals import Limits
-from rulec.front.types.scope import DeclaredOutput, Scope, ValueKind, duplicate, value_names
+from rulec.front.types.scope import DeclaredOutput, Scope
 from rulec.report.finding import Fix, say
 
 _IDENTIFIER = re.compile("[A-Za-z_][A-Za-z0-9_]*")
@@ -29,7 +29,7 @@ def check_aliases(scope: Scope) -> None:
     named = [("my_rule", file.name)]
     named += [(f"input_{n}", given.name) for n, given in enumerate(file.inputs, 1)]
     named += [(f"output_{n}", output.name) for n, output in enumerate(file.outputs, 1)]
-    taken = {name.alias for name in value_names(file)}
+    taken = {name.alias for name in file.value_names()}
     for placeholder, name in named:
         if _IDENTIFIER.fullmatch(name.alias):
             continue
@@ -43,17 +43,18 @@ def check_aliases(scope: Scope) -> None:
         scope.findings.report(Fault("E011", name.whole_span, label, note, fix=fix))
 
 
-def declare_inputs(scope: Scope, written: list[tree.Input], kind: ValueKind) -> tuple[Input, ...]:
-    kept = set(distinct(scope, (given.name for given in written)))
+def declare_inputs(scope: Scope, written: list[tree.Input], kind: Kind) -> tuple[Input, ...]:
+    check_aliases_differ(scope, (given.name for given in written))
     inputs = []
     for given in written:
-        if given.name in kept:
-            with scope.defining(given.name.text):
-                inputs.append(_input(scope, given, kind))
-    return tuple(inputs)
+        # A repeated line is dropped, and the first one stands.
+        is_first = scope.names.namespaces[kind][given.name.text].span == given.name.span
+        spoiled = (given.name.text,) if is_first else ()
+        inputs.append(scope.attempt(spoiled, _input, scope, given, kind))
+    return tuple(filter(None, inputs))
 
 
-def _input(scope: Scope, given: tree.Input, kind: ValueKind) -> Input:
+def _input(scope: Scope, given: tree.Input, kind: Kind) -> Input:
     value = scope.declare(given.name, kind)
     value.type = type_ = resolve_type(scope, given.type)
     if type_.kind == "rate" and not type_.step:
@@ -76,20 +77,18 @@ def declare_outputs(scope: Scope) -> None:
     if not file.outputs:
         note = say("Add an `outputs` section, with a line such as `allowed : bool`.")
         scope.findings.report(Fault("E009", file.name.span, say("this rule has no output"), note))
-    kept = set(distinct(scope, (output.name for output in file.outputs)))
+    check_aliases_differ(scope, (output.name for output in file.outputs))
     for output in file.outputs:
-        if output.name in kept:
-            scope.outputs[output.name.text] = None
-            scope.spans.outputs[output.name.text] = output.name.span
-            scope.origin.aliases[output.name.text] = output.name.alias
-            with scope.findings.caught():
-                scope.outputs[output.name.text] = _output(scope, output)
+        scope.outputs.setdefault(output.name.text, None)
+        scope.origin.aliases.setdefault(output.name.text, output.name.alias)
+        scope.spans.outputs.setdefault(output.name.text, output.name.span)
+        with scope.findings.caught():
+            scope.outputs[output.name.text] = _output(scope, output)
 
 
 def _output(scope: Scope, output: tree.Output) -> DeclaredOutput:
     name = output.name
-    if name.text in scope.values:
-        raise duplicate(name.text, name.span, scope.spans.values[name.text])
+    scope.names.symbol(name)
     declared = resolve_type(scope, output.type)
     rounding = None
     with scope.findings.caught():
@@ -146,14 +145,8 @@ def declare_constraints(scope: Scope) -> None:
 
 
 def _side(scope: Scope, word: Token) -> Type:
-    value = scope.values.get(word.text)
-    if value is None or value.kind != "input":
-        inputs = [given.name.text for given in scope.file.inputs]
-        label = say("`{name}` is not an input", name=word.text)
-        raise Fault("E018", word.span, label, *nearest(word.text, inputs))
-    if value.type is None:
-        raise Abandoned
-    if not value.type.is_ordered or value.type.optional:
+    type_ = scope.read(word)
+    if not type_.is_ordered or type_.optional:
         note = say("A constraint compares numbers, quantities or dates that are always present.")
-        raise Fault("E018", word.span, say("this is `{type}`", type=spell_type(value.type)), note)
-    return value.type
+        raise Fault("E018", word.span, say("this is `{type}`", type=spell_type(type_)), note)
+    return type_

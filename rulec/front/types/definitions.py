@@ -12,7 +12,7 @@ from rulec.front.syntax.lexer import Token
 from rulec.front.types.citations import cited
 from rulec.front.types.compatibility import check_fits, resolve_type
 from rulec.front.types.expressions import is_scalar, typed
-from rulec.front.types.literals import is_word, read_limits
+from rulec.front.types.literals import read_limits
 from rulec.front.types.scope import Scope
 from rulec.report.finding import Prose, Span, say
 
@@ -73,7 +73,7 @@ def _why_unsupported(scope: Scope, body: tree.Expression) -> Prose | None:
     sides = [side for side in body.operands if isinstance(side, Token)]
     if len(sides) < 2:
         return say("Name the arithmetic with `derive`, and compare that name with a literal.")
-    names = [side for side in sides if is_word(side)]
+    names = [side for side in sides if side.is_word]
     if not names or any(scope.values[name.text].kind not in _TESTABLE for name in names):
         return say("Only an input, a field, a `derive`, a count or a sum can be compared here.")
     if len(names) == 1 or (type_ := scope.read(names[0])).kind in _WITHOUT_SUBTRACTION:

@@ -1,4 +1,4 @@
-"""Examples and scenarios, and the sequences that they name."""
+"""Reads examples and scenarios, and the sequences that they name."""
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
@@ -12,11 +12,10 @@ from rulec.core.types import Type
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault
 from rulec.front.syntax.grids import ragged_row
-from rulec.front.syntax.suggestions import listed, nearest
+from rulec.front.syntax.suggestions import listed
 from rulec.front.types.cells import constant
 from rulec.front.types.compatibility import alike, mismatch, resolve_type
-from rulec.front.types.enums import take_name
-from rulec.front.types.scope import Scope
+from rulec.front.types.scope import Scope, only_once
 from rulec.front.types.tables import convert_column
 from rulec.report.finding import Fix, Span, say
 
@@ -34,10 +33,9 @@ class Calls:
         self._inputs = self._types_of(file.inputs)
         self._outputs = {name: output and output.type for name, output in scope.outputs.items()}
         self._sequences: dict[str, tuple[_Record, ...] | None] = {}
-        self.unused_sequences: dict[str, Span] = {}
         for sequence in file.sequences:
             with scope.findings.caught():
-                take_name(sequence.name, self.unused_sequences, "E026")
+                scope.names.symbol(sequence.name)
                 self._sequences[sequence.name.text] = None
                 self._sequences[sequence.name.text] = self._sequence(sequence)
 
@@ -50,10 +48,9 @@ class Calls:
 
     def scenarios(self, machine: Machine | None) -> tuple[Scenario, ...]:
         scenarios = []
-        names: dict[str, Span] = {}
         for written in self._scope.file.scenarios:
             with self._scope.findings.caught():
-                take_name(written.name, names, "E055")
+                self._scope.names.symbol(written.name)
                 calls = self._scenario(written, machine)
                 scenarios.append(Scenario(written.name.text, tuple(call for call, _ in calls)))
                 self._scope.spans.scenarios.append([span for _, span in calls])
@@ -115,7 +112,7 @@ class Calls:
         calls = []
         for row, given, answer in zip(rows, inputs, expected, strict=True):
             with self._scope.example_findings.caught():
-                elements = self._named_sequence(row, lists[0]) if lists else ()
+                elements = self._named_sequence(grid, row, lists[0]) if lists else ()
                 calls.append((Example(given, answer, elements), row.span))
         return calls
 
@@ -129,7 +126,7 @@ class Calls:
             faults.append(_missing_columns("E111", grid, missing, fix))
         if self._list and all(column.name.text != self._list for column in grid.inputs):
             faults.append(_missing_columns("E025", grid, [self._list]))
-        blank = [column.name.span for column in grid.inputs + grid.outputs if not column.name.text]
+        blank = [column.name.span for column in grid.columns if not column.name.text]
         for fault in faults or [
             Fault("E008", span, say("this heading is blank")) for span in blank
         ]:
@@ -177,9 +174,8 @@ class Calls:
         taken: dict[str, Span] = {}
         for index, column in columns.items():
             with scope.findings.caught():
-                take_name(column.name, taken, "E026" if role == "field" else "E034")
-                if (name := column.name.text) not in types:
-                    raise _unknown_heading(column.name, types, role)
+                only_once(column.name, taken, "E026" if role == "field" else "E034")
+                name = scope.names.symbol(column.name).name
                 if (type_ := types[name]) is None:
                     raise Abandoned
                 if column.type and not alike(stated := resolve_type(scope, column.type), type_):
@@ -191,12 +187,11 @@ class Calls:
             raise Abandoned
         return [{name: values[i] for name, values in cells.items()} for i in range(len(rows))]
 
-    def _named_sequence(self, row: tree.Row, index: int) -> tuple[_Record, ...]:
-        name = row.cells[index].text
-        if name not in self._sequences:
-            label = say("no `sequence` is named `{name}`", name=name)
-            raise Fault("E027", row.cell_span(index), label, *nearest(name, self._sequences))
-        self.unused_sequences.pop(name, None)
+    def _named_sequence(self, grid: tree.Grid, row: tree.Row, index: int) -> tuple[_Record, ...]:
+        try:
+            name = self._scope.names.symbol(row.cells[index], grid.inputs[index].name.span).name
+        except Fault as fault:
+            raise fault.within(row.cell_span(index)) from None
         if (records := self._sequences[name]) is None:
             raise Abandoned
         return records
@@ -207,17 +202,6 @@ def _single(scope: Scope, cell: tree.Cell, type_: Type, role: str) -> Constant:
         code = "E026" if role == "field" else "E063"
         raise Fault(code, cell.span, say("a call gives one value here, not a test"))
     return constant(scope, cell.single, type_)
-
-
-def _unknown_heading(name: tree.Name, known: _Types, role: str) -> Fault:
-    label = {
-        "input": say("`{name}` is not an input", name=name.text),
-        "output": say("`{name}` is not an output", name=name.text),
-        "field": say("`{name}` is not a field of the elements", name=name.text),
-    }[role]
-    return Fault(
-        "E026" if role == "field" else "E012", name.span, label, *nearest(name.text, known)
-    )
 
 
 def _missing_columns(code: str, grid: tree.Grid, names: list[str], fix: Fix | None = None) -> Fault:

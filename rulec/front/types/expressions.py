@@ -42,7 +42,7 @@ def is_scalar(type_: Type) -> bool:
 
 def typed(scope: Scope, written: tree.Expression) -> Typed:
     if isinstance(written, Token):
-        if literals.is_word(written):
+        if written.is_word:
             return Typed(Ref(written.text), scope.read(written))
         constant = literals.literal(written)
         return Typed(constant, constant.type)

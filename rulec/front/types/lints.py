@@ -1,51 +1,32 @@
-"""Warnings: what is declared but never used, and aliases that clash in a target language."""
+"""Warns of what is declared but never used, and of aliases that clash in a target language."""
 
 from collections.abc import Iterator, Mapping
 
-from rulec.core.dataflow import names_read
-from rulec.core.rule import Rule
 from rulec.descriptors import BUILTINS, KEYWORDS, MODULES
+from rulec.front.resolve import Names
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault
-from rulec.front.types.scope import Scope, value_names
-from rulec.report.finding import Fix, Prose, Span, say
+from rulec.report.finding import Fix, say
 
 
-def unused_declarations(scope: Scope, rule: Rule) -> Iterator[Fault]:
-    read = {name for step in rule.items() for name in names_read(step)}
-    read.update(side for bond in rule.constraints for side in (bond.left, bond.right))
-    read.update(scope.outputs)
-    for given in scope.file.inputs + scope.file.fields:
-        if given.name.text not in read and not given.contract_only:
+def unused_declarations(names: Names) -> Iterator[Fault]:
+    file = names.file
+    excused = {given.name.span for given in file.inputs + file.fields if given.contract_only}
+    for symbol in names.symbols:
+        if names.is_read(symbol) or symbol.span in excused:
+            continue
+        label = say("nothing reads `{name}`", name=symbol.name)
+        if symbol.kind in ("input", "field"):
             note = say("If callers must pass it all the same, mark it `contract_only`.")
-            yield _unread(given.name, note, fix=Fix("mark_contract_only", "contract_only"))
-    for name in _computed_names(scope):
-        if name.text not in read:
-            read.add(name.text)  # several tables may define it
-            yield _unread(name)
-    for group in scope.file.groups:
-        if group.name.text not in scope.used_groups:
-            yield Fault("W111", group.name.span, say("no cell names this group"))
-    for enum in scope.file.enums:
-        for value in enum.values:
-            if (
-                not value.default
-                and (enum.name.text, value.name.text) not in scope.used_enum_values
-            ):
-                yield _unnamed_value(value.name)
-
-
-def _computed_names(scope: Scope) -> Iterator[tree.Name]:
-    for item in scope.file.items:
-        if isinstance(item, tree.Table | tree.Clause):
-            yield from (column.name for column in item.outputs if ":" not in column.name.text)
-        elif not isinstance(item, tree.Apply) and item.keyword != "define":
-            yield item.name
-
-
-def _unread(name: tree.Name, *notes: Prose, fix: Fix | None = None) -> Fault:
-    label = say("nothing reads `{name}`", name=name.text)
-    return Fault("W111", name.span, label, *notes, fix=fix or Fix())
+            fix = Fix("mark_contract_only", "contract_only")
+            yield Fault("W111", symbol.span, label, note, fix=fix)
+        elif symbol.kind in ("column", "derive", "count", "sum"):
+            yield Fault("W111", symbol.span, label)
+        elif symbol.kind == "group":
+            yield Fault("W111", symbol.span, say("no cell names this group"))
+    for value in (value for enum in file.enums for value in enum.values):
+        if not (value.default or names.is_read(names.symbol(value.name))):
+            yield _unnamed_value(value.name)
 
 
 def _unnamed_value(name: tree.Name) -> Fault:
@@ -58,13 +39,14 @@ def _unnamed_value(name: tree.Name) -> Fault:
     )
 
 
-def unused_sequences(names: Mapping[str, Span]) -> Iterator[Fault]:
-    for span in names.values():
-        yield Fault("W116", span, say("no example names this sequence"))
+def unused_sequences(names: Names) -> Iterator[Fault]:
+    for sequence in names.namespaces["sequence"].values():
+        if not names.is_read(sequence):
+            yield Fault("W116", sequence.span, say("no example names this sequence"))
 
 
 def alias_clashes(file: tree.File) -> Iterator[Fault]:
-    values = {name.text: name for name in reversed(list(value_names(file)))}
+    values = {name.text: name for name in reversed(list(file.value_names()))}
     for name in (*values.values(), *(elements.name for elements in file.elements)):
         yield from _clash(name, KEYWORDS)
     for enum in file.enums:

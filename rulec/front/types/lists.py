@@ -8,17 +8,17 @@ from rulec.core.rule import Arm, Count, Fold, Input, Range, Sum
 from rulec.core.spelling import spell_range, spell_type
 from rulec.core.types import Type
 from rulec.front.syntax import tree
-from rulec.front.syntax.faults import Abandoned, Fault, second
+from rulec.front.syntax.faults import Abandoned, Fault, duplicate, second
 from rulec.front.syntax.lexer import Token
 from rulec.front.types import literals
-from rulec.front.types.cells import constant, names_a_value
+from rulec.front.types.cells import constant
 from rulec.front.types.compatibility import check_fits, flagged
 from rulec.front.types.declarations import declare_inputs
 from rulec.front.types.definitions import check_against_output
 from rulec.front.types.enums import enum_value
 from rulec.front.types.expressions import typed
 from rulec.front.types.literals import NUMBER, Limits
-from rulec.front.types.scope import Scope, Value, duplicate
+from rulec.front.types.scope import Scope, Value
 from rulec.report.finding import Fix, say
 
 _PLACEHOLDER_HIGH = Fraction(1_000_000)
@@ -30,21 +30,15 @@ def declare_list(scope: Scope) -> tuple[Input, ...]:
     lists = [elements.name for elements in file.elements]
     for name in lists[1:]:
         scope.findings.report(second("E020", "elements", name.span, lists[0].span))
-    if lists and (name := lists[0]).text in scope.values:
-        scope.findings.report(duplicate(name.text, name.span, scope.spans.values[name.text]))
+    if lists:
+        scope.attempt((), scope.names.symbol, lists[0])
     return declare_inputs(scope, file.fields, "field")
-
-
-def _check_over(scope: Scope, word: Token, code: str) -> None:
-    if not any(elements.name.text == word.text for elements in scope.file.elements):
-        note = say("`over` takes the name on the rule's `elements` line.")
-        raise Fault(code, word.span, say("no list is named `{name}`", name=word.text), note)
 
 
 def add_tally(scope: Scope, written: tree.Tally) -> None:
     name = written.name
     names = (name.text,)
-    scope.attempt(names, _check_over, scope, written.over, "E028")
+    scope.attempt(names, scope.names.symbol, written.over)
     column = scope.attempt(names, _tallied_column, scope, written)
     with scope.defining(*names):
         value = scope.declare(name, written.keyword)
@@ -65,8 +59,6 @@ def add_tally(scope: Scope, written: tree.Tally) -> None:
 
 def _tallied_column(scope: Scope, written: tree.Tally) -> Type:
     word = written.column
-    if not scope.is_readable(word.text):
-        raise scope.unknown_value(word, "E029")
     type_ = scope.read(word)
     label = say("this is `{type}`", type=spell_type(type_))
     if written.keyword == "count" and type_.kind not in ("bool", "enum"):
@@ -86,12 +78,9 @@ def _counted(scope: Scope, written: tree.Tally, column: Type) -> Constant:
         label = say("this is `{type}`", type=spell_type(column))
         raise Fault("E029", written.column.span, label, note)
     try:
-        value = constant(scope, written.value, column)
+        return constant(scope, written.value, column)
     except Fault as fault:
         raise fault.recoded("E029") from None
-    if isinstance(value, Text):
-        scope.used_enum_values.add((column.enum, value.value))
-    return value
 
 
 def _tally_range(written: tree.Tally, type_: Type) -> tuple[Limits, Range]:
@@ -120,9 +109,8 @@ def declare_fold_answer(scope: Scope) -> None:
     if folds and scope.outputs:
         name, output = next(iter(scope.outputs.items()))
         if name not in scope.values:
-            scope.declare(tree.Name(name, folds[0].column.span), "fold").type = (
-                output and output.type
-            )
+            scope.values[name] = Value("fold", output and output.type)
+            scope.spans.values[name] = folds[0].column.span
 
 
 def read_fold(scope: Scope) -> Fold | None:
@@ -130,7 +118,7 @@ def read_fold(scope: Scope) -> Fold | None:
     if not scope.file.folds or not (output := next(iter(scope.outputs.values()), None)):
         return None
     written, names = scope.file.folds[0], (output.model.name,)
-    scope.attempt(names, _check_over, scope, written.over, "E021")
+    scope.attempt(names, scope.names.symbol, written.over)
     column = scope.attempt(names, _verdict_column, scope, written.column)
     keys: list[Type] = []
     arms = [scope.attempt(names, _arm, scope, a, column, output.type, keys) for a in written.arms]
@@ -166,7 +154,6 @@ def _arm(
 
 def _key(scope: Scope, written: tree.Expression, earlier: list[Type]) -> Expression:
     """Every `keep_max` shares one slot, so each key is compared with those of the other arms."""
-    _check_held(scope, written)
     key, type_ = typed(scope, written)
     if not type_.is_ordered or type_.optional:
         label = say("`{type}` has no order to compare by", type=spell_type(type_))
@@ -210,26 +197,9 @@ def _ending(scope: Scope, fold: tree.Fold, word: str, answer: Type) -> Expressio
 
 
 def _answer(scope: Scope, written: tree.Expression, answer: Type) -> Expression:
-    if isinstance(written, Token) and _is_enum_answer(scope, written, answer):
+    if isinstance(written, Token) and written.is_word and not scope.names_a_value(written):
         name = enum_value(scope, written, answer)
-        scope.used_enum_values.add((answer.enum, name))
         return Literal(Text(name), Type("enum", enum=answer.enum))
-    _check_held(scope, written)
     expression, type_ = typed(scope, written)
     check_fits(type_, answer, written.span)
     return expression
-
-
-def _is_enum_answer(scope: Scope, word: Token, answer: Type) -> bool:
-    if word.text == ACCUMULATOR and ACCUMULATOR not in scope.spellings.get(answer.enum, ()):
-        return False
-    is_enum_word = answer.kind == "enum" and literals.is_word(word)
-    return is_enum_word and not names_a_value(scope, word.text, answer)
-
-
-def _check_held(scope: Scope, written: tree.Expression) -> None:
-    if isinstance(written, tree.Operation):
-        for operand in written.operands:
-            _check_held(scope, operand)
-    elif written.text == ACCUMULATOR and ACCUMULATOR not in scope.values:
-        raise Fault("E021", written.span, say("`held` has a meaning only in `exhausted`"))

@@ -20,10 +20,6 @@ NUMBER, RATE = Type("number"), Type("rate")
 _TYPES = {"TRUE": BOOL, "FALSE": BOOL, "DATE": DATE, "STRING": STRING}
 
 
-def is_word(token: Token) -> bool:
-    return token.type in ("WORD", "QUALIFIED")
-
-
 def not_of_type(token: Token, type_: Type, *notes: Prose) -> Fault:
     label = say("`{text}` is not a value of `{type}`", text=token.text, type=spell_type(type_))
     return Fault("E103", token.span, label, *notes)

@@ -1,4 +1,4 @@
-"""The form of a `machine`. Its claims are proved later."""
+"""Checks the form of a `machine`. Its claims are proved later."""
 
 from rulec.core.expressions import Ref
 from rulec.core.rule import Definition, Machine, Never, Once
@@ -7,10 +7,9 @@ from rulec.core.types import Type
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, second
 from rulec.front.syntax.lexer import Token
-from rulec.front.syntax.suggestions import nearest
 from rulec.front.types.cells import constant, input_cell
-from rulec.front.types.enums import enum_value, take_name
-from rulec.front.types.scope import Scope
+from rulec.front.types.enums import enum_value
+from rulec.front.types.scope import Scope, only_once
 from rulec.report.finding import Span, say
 
 
@@ -66,25 +65,15 @@ def _only(machine: tree.Machine, keyword: str) -> tree.Claim:
     return lines[0]
 
 
-def _check_input(scope: Scope, word: Token, code: str) -> None:
-    inputs = [given.name.text for given in scope.file.inputs]
-    if word.text not in inputs:
-        label = say("`{name}` is not an input", name=word.text)
-        raise Fault(code, word.span, label, *nearest(word.text, inputs))
-
-
-def _output_type(scope: Scope, word: Token, code: str) -> Type:
-    if word.text not in scope.outputs:
-        label = say("`{name}` is not an output", name=word.text)
-        raise Fault(code, word.span, label, *nearest(word.text, scope.outputs))
+def _output_type(scope: Scope, word: Token) -> Type:
+    scope.names.symbol(word)
     if (output := scope.outputs[word.text]) is None:
         raise Abandoned
     return output.type
 
 
 def _carried_type(scope: Scope, given: Token, answered: Token) -> Type:
-    _check_input(scope, given, "E051")
-    before, after = scope.read(given), _output_type(scope, answered, "E051")
+    before, after = scope.read(given), _output_type(scope, answered)
     if before != after or before.kind != "enum" or before.optional:
         note = say("`carry` joins an input and an output of one enum, neither of them optional.")
         fault = Fault("E051", given.span, say("this is `{type}`", type=spell_type(before)), note)
@@ -93,15 +82,13 @@ def _carried_type(scope: Scope, given: Token, answered: Token) -> Type:
 
 
 def _check_table(scope: Scope, table: Token, output: str) -> None:
-    if table.text not in scope.tables:
-        label = say("no table is named `{name}`", name=table.text)
-        raise Fault("E051", table.span, label, *nearest(table.text, scope.tables))
+    scope.names.symbol(table)
     declared = scope.outputs[output]
     source = declared.model.value if declared else output
     step = scope.steps.get(source)
     if isinstance(step, Definition) and isinstance(step.expression, Ref):
         source = step.expression.name  # the output only passes a column on
-    if source not in scope.tables[table.text].outputs:
+    if source not in scope.tables[table.text]:
         raise Fault("E051", table.span, say("this table does not decide `{name}`", name=output))
 
 
@@ -127,10 +114,10 @@ def _held(scope: Scope, machine: tree.Machine, carried: str) -> tuple[str, ...]:
     held: dict[str, Span] = {}
     for word in (word for line in machine.lines("held") for word in line.words):
         with scope.findings.caught():
-            _check_input(scope, word, "E056")
+            scope.names.symbol(word)
             if word.text == carried:
                 raise Fault("E056", word.span, say("the carried input changes from call to call"))
-            take_name(word, held, "E056")
+            only_once(word, held, "E056")
     return tuple(held)
 
 
@@ -140,7 +127,7 @@ def _once(scope: Scope, line: tree.Claim, carried: str) -> Once:
     if word.text == carried:
         note = say("Use `never` or `final` for a claim about states.")
         raise Fault("E053", word.span, say("this is the carried output"), note)
-    type_ = _output_type(scope, word, "E053")
+    type_ = _output_type(scope, word)
     if cell.kind == "anything":
         raise Fault("E053", cell.span, say("every answer matches `-`"))
     if type_.kind == "string":
@@ -157,7 +144,8 @@ def _record_spans(scope: Scope, written: tree.Machine, state: Type) -> None:
     spans.final = next((line.span for line in written.lines("final")), None)
     spans.never = [line.span for line in written.lines("never")]
     spans.once = [line.span for line in written.lines("once")]
-    spans.states = dict.fromkeys(scope.enums[state.enum].names, written.name.span)
-    for enum in scope.file.enums:
-        if enum.name.text == state.enum:
-            spans.states.update((value.name.text, value.name.span) for value in enum.values)
+    enum = scope.enum_symbols[state.enum]
+    spans.states = {
+        value.name: written.name.span if enum.is_standard else value.span
+        for value in enum.members.values()
+    }

@@ -1,41 +1,36 @@
-"""What is known so far about one file: its names, and the model built from what was understood.
+"""What the type checker knows so far about one file: its values' types, and the core built so far.
 
 A declaration with a fault still takes its name, so that its uses are not reported as unknown.
 What can still be checked about them is checked; otherwise they raise Abandoned.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple, TypeVar
 
 from rulec.core.dataflow import names_bound
 from rulec.core.rule import Constraint, Item, Output
 from rulec.core.types import Type
-from rulec.front.desugar.prefectures import spellings_of
+from rulec.front.resolve import Names, Symbol
+from rulec.front.resolve.symbols import Kind, Word
 from rulec.front.syntax import tree
-from rulec.front.syntax.faults import Abandoned, Fault, Findings
-from rulec.front.syntax.lexer import Token
-from rulec.front.syntax.suggestions import nearest
+from rulec.front.syntax.faults import Abandoned, Fault, Findings, duplicate
 from rulec.front.types.literals import Limits
 from rulec.origin.spans import Spans
-from rulec.origin.written import Application, Group, Origin, WrittenEnum
-from rulec.report.finding import Prose, Span, say
+from rulec.origin.written import Application, EnumValue, Group, Origin, WrittenEnum
+from rulec.report.finding import Span
 
 T = TypeVar("T")
-
-ValueKind: TypeAlias = Literal[
-    "input", "field", "derive", "define", "count", "sum", "column", "fold"
-]
 
 
 @dataclass
 class Value:
-    kind: ValueKind
+    kind: Kind
     type: Type | None = None  # as declared; None if that was not understood
     limits: Limits | None = None  # the written range
-    siblings: int = 0  # for a column: how many other output columns its table has
+    has_siblings: bool = False  # for a column: its table has other output columns
 
 
 class DeclaredOutput(NamedTuple):
@@ -43,16 +38,10 @@ class DeclaredOutput(NamedTuple):
     type: Type  # without the step that a rate takes from its grid, which cells are not held to
 
 
-class TableNames(NamedTuple):
-    """What an `overrides` line needs to know about a table."""
-
-    outputs: tuple[str, ...]
-    labels: dict[str, int]
-
-
 class Scope:
-    def __init__(self, file: tree.File) -> None:
-        self.file = file
+    def __init__(self, names: Names) -> None:
+        self.names = names
+        self.file = file = names.file
         self.findings = Findings()
         self.example_findings = Findings()
         self.spans = Spans()
@@ -63,33 +52,26 @@ class Scope:
             list_alias=file.elements[0].name.alias if file.elements else "",
         )
         self.enums = self.origin.enums
-        self.spellings: dict[str, dict[str, str]] = {}  # by enum: written word → declared name
-        self.groups: dict[str, Group | None] = {}
+        self.enum_symbols: dict[str, Symbol] = {}  # the declaration of each, by the same name
+        self.groups: list[Group] = []
         self.values: dict[str, Value] = {}
         self.outputs: dict[str, DeclaredOutput | None] = {}
-        self.tables: dict[str, TableNames] = {}
+        self.tables: dict[str, tuple[str, ...]] = {}  # the output columns of each
         self.constraints: list[Constraint] = []
         self.assertions: list[Constraint] = []
         self.applications: list[Application] = []
         self.steps: dict[str, Item] = {}  # by the first name that each binds, in source order
         self.broken: set[str] = set()  # values that have no place in the model
-        # For each name, how many of the tables and clauses that define it are still to come.
-        self.members_to_come = Counter(c.name.text for table in file.tables for c in table.outputs)
         self.inlined_aliases: defaultdict[str, set[str]] = defaultdict(set)  # by namespace
-        self.used_groups: set[str] = set()
-        self.used_enum_values: set[tuple[str, str]] = set()
 
-    def add_enum(self, enum: WrittenEnum, spellings: dict[str, str] | None = None) -> None:
-        self.enums[enum.name] = enum
-        self.spellings[enum.name] = spellings or spellings_of(enum)
+    def add_enum(self, symbol: Symbol, name: str, alias: str) -> None:
+        """An applied rule's enum has another name here than in its own file."""
+        values = {EnumValue(value.name, value.alias): None for value in symbol.members.values()}
+        self.enums[name], self.enum_symbols[name] = WrittenEnum(name, alias, tuple(values)), symbol
 
-    def declare(self, name: tree.Name, kind: ValueKind) -> Value:
-        """Takes a name in the namespace of values."""
-        if (earlier := self.values.get(name.text)) and earlier.kind == "fold":
-            fault = Fault("E021", name.span, say("only the `fold` may define the first output"))
-            raise fault.also(self.spans.values[name.text], say("the `fold` is here"))
-        if earlier:
-            raise duplicate(name.text, name.span, self.spans.values[name.text])
+    def declare(self, name: tree.Name, kind: Kind) -> Value:
+        """Raises the resolver's fault if the name is taken."""
+        self.names.symbol(name)
         self.values[name.text] = value = Value(kind)
         self.spans.values[name.text] = name.span
         self.origin.aliases.setdefault(name.text, name.alias)  # an output's comes first
@@ -119,54 +101,21 @@ class Scope:
         self.steps.pop(name, None)
         self.steps[name] = step
 
-    def is_readable(self, name: str) -> bool:
-        value = self.values.get(name)
-        return value is not None and not (value.kind == "column" and self.members_to_come[name])
+    def names_a_value(self, word: Word, heading: Span | None = None) -> bool:
+        """Whether a word is a value to read, rather than a literal or an enum's value."""
+        symbol = self.names.meaning(word, heading)
+        return symbol is not None and symbol.kind != "enum value"
 
-    def read(self, word: Token | tree.Name) -> Type:
-        """The type of a value that may be read at this point of the file."""
-        if not self.is_readable(word.text):
-            raise self.unknown_value(word)
-        if (type_ := self.values[word.text].type) is None:
+    def read(self, word: Word, heading: Span | None = None) -> Type:
+        """The type of the value that a word names."""
+        self.names.symbol(word, heading)
+        if (value := self.values.get(word.text)) is None or value.type is None:
             raise Abandoned
-        return type_
-
-    def unknown_value(self, word: Token | tree.Name, code: str = "E012") -> Fault:
-        name = word.text
-        if name in self.values:
-            note = say("A value can be read only below the last table or clause that defines it.")
-            return Fault(code, word.span, say("`{name}` is not complete yet", name=name), note)
-        label = say("no value named `{name}` is declared above", name=name)
-        return Fault(code, word.span, label, *self._why_unknown(name))
-
-    def _why_unknown(self, name: str) -> tuple[Prose, ...]:
-        for declared in value_names(self.file):
-            if declared.text == name:
-                return (say("An item reads only the inputs and what the items above it compute."),)
-            if declared.alias == name:
-                return (alias_note(declared.text),)
-        if any(name in spellings for spellings in self.spellings.values()):
-            return (say("`{name}` is an enum value. Test for it in a table's cell.", name=name),)
-        return nearest(name, self.values)
+        return value.type
 
 
-def alias_note(name: str) -> Prose:
-    return say("That is an alias, which only generated code uses. Write `{name}`.", name=name)
-
-
-def duplicate(name: str, span: Span, first: Span, code: str = "E034") -> Fault:
-    fault = Fault(code, span, say("`{name}` is declared again here", name=name))
-    return fault.also(first, say("the first is here"))
-
-
-def value_names(file: tree.File) -> Iterator[tree.Name]:
-    """Every place where the file gives a name to a value."""
-    yield from (declared.name for declared in file.inputs + file.fields)
-    yield from (output.name for output in file.outputs)
-    for item in file.items:
-        if isinstance(item, tree.Table | tree.Clause):
-            yield from (column.name for column in item.outputs)
-        elif isinstance(item, tree.Apply):
-            yield from (renaming.name for renaming in item.renamings)
-        else:
-            yield item.name
+def only_once(word: Word, seen: dict[str, Span], code: str = "E034") -> None:
+    """For a word that a list may not repeat."""
+    if word.text in seen:
+        raise duplicate(word.text, word.span, seen[word.text], code)
+    seen[word.text] = word.span

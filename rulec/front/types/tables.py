@@ -1,4 +1,4 @@
-"""Tables and clauses, and how they join into definition sets."""
+"""Checks tables and clauses, and joins them into definition sets."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from rulec.core.rule import Rounding
 from rulec.core.tables import Column, DefinitionSet, Override, Row, Table
 from rulec.core.types import Type
+from rulec.front.resolve import unknown
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault
 from rulec.front.syntax.lexer import Token
@@ -16,8 +17,7 @@ from rulec.front.syntax.suggestions import nearest
 from rulec.front.types.cells import input_cell, output_cell
 from rulec.front.types.citations import cited
 from rulec.front.types.compatibility import alike, flagged, mismatch, resolve_type
-from rulec.front.types.enums import take_name
-from rulec.front.types.scope import Scope, TableNames, duplicate
+from rulec.front.types.scope import Scope
 from rulec.origin.spans import TableSpans
 from rulec.origin.written import WrittenRow, WrittenTable
 from rulec.report.finding import Span, say
@@ -56,19 +56,25 @@ def add_table(scope: Scope, written: tree.Table | tree.Clause) -> None:
     attempt = partial(scope.attempt, names)
     outputs = [attempt(_output_column, scope, column) for column in written.outputs]
     converters: list[_Convert | None] = []
-    for heading in _headings(written):
+    for heading in written.headings:
         type_ = attempt(scope.read, heading)
         converters.append(partial(input_cell, scope, type_=type_) if type_ else None)
     converters += [
-        column and partial(output_cell, scope, type_=column.written_as, rounding=column.rounding)
-        for column in outputs
+        output
+        and partial(
+            output_cell,
+            scope,
+            heading=column.name.span,
+            type_=output.written_as,
+            rounding=output.rounding,
+        )
+        for column, output in zip(written.outputs, outputs, strict=True)
     ]
     rows = attempt(_rows, scope, written, converters)
-    overrides = [attempt(_override, scope, target, names) for target in written.overrides]
+    overrides = [attempt(_override, scope, word, names) for word in written.overrides]
     attempt(_declare_table, scope, written, names)
     for column, output in zip(written.outputs, outputs, strict=True):
         attempt(_declare_column, scope, written, column.name, output)
-        scope.members_to_come[column.name.text] -= 1
     if rows is not None and scope.broken.isdisjoint(names):
         table = _table(written, rows, tuple(filter(None, overrides)))
         columns = tuple(output.model for output in outputs if output)
@@ -80,16 +86,10 @@ def add_table(scope: Scope, written: tree.Table | tree.Clause) -> None:
         scope.add_step(DefinitionSet((*members, table), columns))
 
 
-def _headings(written: tree.Table | tree.Clause) -> list[tree.Name] | list[Token]:
-    if isinstance(written, tree.Table):
-        return [column.name for column in written.grid.inputs]
-    return [condition.subject for condition in written.conditions]
-
-
 def _table(
     written: tree.Table | tree.Clause, rows: tuple[Row, ...], overrides: tuple[Override, ...]
 ) -> Table:
-    inputs = tuple(heading.text for heading in _headings(written))
+    inputs = tuple(heading.text for heading in written.headings)
     policy = written.policy if isinstance(written, tree.Table) else None
     table = Table(written.name.text, inputs, rows, overrides=overrides)
     return replace(table, policy=policy.text) if policy else table
@@ -185,45 +185,34 @@ def convert_column(
 def _clause_cells(
     scope: Scope, clause: tree.Clause, converters: list[_Convert | None]
 ) -> tuple[Any, ...]:
-    written = [*(condition.cell for condition in clause.conditions), clause.then]
     cells = tuple(
         convert and scope.attempt((), convert, cell)
-        for convert, cell in zip(converters, written, strict=True)
+        for convert, cell in zip(converters, clause.cells, strict=True)
     )
     if None in cells:
         raise Abandoned
     return cells
 
 
-def _override(scope: Scope, target: Token, outputs: tuple[str, ...]) -> Override:
-    override = find_target(scope.tables, target)
-    theirs = scope.tables[override.table].outputs
+def _override(scope: Scope, word: Token, outputs: tuple[str, ...]) -> Override:
+    override = table_or_row(scope, word)
+    if (theirs := scope.tables.get(override.table)) is None:  # `except` took all of its rows
+        raise unknown.table_or_row(word, {}, 0)
     if len(theirs) > 1 or len(outputs) > 1:
         if not set(theirs).isdisjoint(outputs):
             raise Abandoned  # declaring the column that they share reports it
-        raise _wide_table(target.span)
+        raise _wide_table(word.span)
     if theirs != outputs:
         label = say("this defines `{theirs}`, not `{ours}`", theirs=theirs[0], ours=outputs[0])
-        raise Fault("E036", target.span, label)
+        raise Fault("E036", word.span, label)
     return override
 
 
-def find_target(tables: Mapping[str, TableNames], target: Token) -> Override:
+def table_or_row(scope: Scope, word: Token) -> Override:
     """What `TABLE` or `TABLE:LABEL` names."""
-    if target.text in tables:
-        return Override(target.text)
-    table, _, label = target.text.rpartition(":")
-    if table not in tables:
-        raise Fault(
-            "E035",
-            target.span,
-            say("no table or clause named `{name}` is declared above", name=target.text),
-            *nearest(target.text, tables),
-        )
-    if label not in (labels := tables[table].labels):
-        message = say("`{table}` has no row labelled `{label}`", table=table, label=label)
-        raise Fault("E035", target.span, message, *nearest(label, labels))
-    return Override(table, labels[label])
+    if row := scope.names.symbol(word).row:
+        return Override(word.text.rpartition(":")[0], row)
+    return Override(word.text)
 
 
 def _wide_table(span: Span) -> Fault:
@@ -236,12 +225,10 @@ def _declare_table(
     scope: Scope, written: tree.Table | tree.Clause, outputs: tuple[str, ...]
 ) -> None:
     name = written.name
-    if name.text in scope.tables:
-        raise duplicate(name.text, name.span, scope.spans.tables[name.text].name)
-    labels: dict[str, int] = {}
-    scope.tables[name.text] = TableNames(outputs, labels)
-    columns = tuple(heading.span for heading in _headings(written))
-    overrides = tuple(target.span for target in written.overrides)
+    scope.names.symbol(name)
+    scope.tables[name.text] = outputs
+    columns = tuple(heading.span for heading in written.headings)
+    overrides = tuple(word.span for word in written.overrides)
     if isinstance(written, tree.Clause):
         spans = TableSpans(name.span, {1: written.when}, columns, None, overrides)
         scope.spans.tables[name.text] = spans
@@ -251,22 +238,18 @@ def _declare_table(
     scope.spans.tables[name.text] = TableSpans(
         name.span, _RowSpans(rows), columns, policy, overrides
     )
-    taken: dict[str, Span] = {}
-    for number, row in enumerate(rows, 1):
+    for row in rows:
         if row.label:
-            with scope.defining(*outputs):
-                take_name(row.label, taken)
-                labels[row.label.text] = number
+            scope.attempt(outputs, scope.names.symbol, row.label)
 
 
 def _declare_column(
     scope: Scope, written: tree.Table | tree.Clause, name: tree.Name, column: _OutputColumn | None
 ) -> None:
-    earlier = scope.values.get(name.text)
-    siblings = [other.name for other in written.outputs if other.name is not name]
-    first = scope.spans.values.get(name.text)
-    if earlier is None or earlier.kind != "column" or any(s.span == first for s in siblings):
+    scope.names.symbol(name)
+    is_wide = len(written.outputs) > 1
+    if (earlier := scope.values.get(name.text)) is None:
         value = scope.declare(name, "column")
-        value.type, value.siblings = column.declared if column else None, len(siblings)
-    elif siblings or earlier.siblings:
+        value.type, value.has_siblings = column.declared if column else None, is_wide
+    elif is_wide or earlier.has_siblings:
         raise _wide_table(name.span).also(scope.spans.values[name.text], say("also defined here"))

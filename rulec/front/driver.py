@@ -1,0 +1,138 @@
+"""Runs the type checker and the expansion of sugar over a resolved module, to give its core."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain
+
+from msgspec.structs import replace
+
+from rulec.core.rule import Constraint, Elements, Input
+from rulec.front.desugar.callees import Callee, CheckCallee, usable_callees
+from rulec.front.desugar.inlining import inline
+from rulec.front.resolve import Module
+from rulec.front.syntax import tree
+from rulec.front.syntax.faults import TooManyFindings
+from rulec.front.types import declarations, lints, lists
+from rulec.front.types.citations import declare_sources
+from rulec.front.types.definitions import add_definition, add_result
+from rulec.front.types.enums import declare_enums
+from rulec.front.types.examples import Calls
+from rulec.front.types.machines import read_machine
+from rulec.front.types.reach import check_arms, settle_ranges
+from rulec.front.types.schedule import Phase, Schedule, schedule
+from rulec.front.types.scope import Scope
+from rulec.front.types.tables import add_table
+from rulec.origin.spans import Spans
+from rulec.origin.written import WrittenRule
+from rulec.report.finding import Finding
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """`rule` is always well formed. After an error it holds the parts that could be understood,
+    so that the checks on intervals can still report; it is None after a syntax error, if expanding
+    an `apply` failed, or if there were too many errors to go on.
+    """
+
+    rule: WrittenRule | None
+    spans: Spans
+    findings: tuple[Finding, ...]
+    example_findings: tuple[Finding, ...] = ()  # reported after the table proofs
+
+
+def analyze(module: Module, check_callee: CheckCallee = lambda _: (None, ())) -> Analysis:
+    """Without `check_callee`, no file can be applied."""
+    scope = Scope(module.names)
+    if (file := module.parsed.tree) is None:
+        return Analysis(None, scope.spans, module.parsed.findings)
+    rule = None
+    with suppress(TooManyFindings):
+        if (applied := usable_callees(scope, module, check_callee)) is not None:
+            rule = _with_calls(scope, _logic(scope, applied))
+    findings, later = scope.findings.in_source_order(), scope.example_findings.in_source_order()
+    if rule is None:  # there is no later stage, and these may be the errors that ended this one
+        return Analysis(None, scope.spans, findings + later)
+    if not scope.findings.errors and (scope.broken or len(rule.outputs) < len(file.outputs)):
+        raise AssertionError("part of the rule was left out, and no finding says why")
+    return Analysis(rule, scope.spans, findings, later)
+
+
+def _logic(scope: Scope, applied: dict[str, Callee]) -> WrittenRule:
+    """All that the rule computes."""
+    declarations.check_aliases(scope)
+    declare_enums(scope)
+    inputs = declarations.declare_inputs(scope, scope.file.inputs, "input")
+    fields = lists.declare_list(scope)
+    declarations.declare_outputs(scope)
+    declarations.declare_constraints(scope)
+    lists.declare_fold_answer(scope)
+    for item in scope.file.items:
+        _add_item(scope, item, applied)
+    fold = lists.read_fold(scope)
+    add_result(scope)
+    declarations.check_outputs_bound(scope)
+    planned = schedule(scope, fold)
+    steps = settle_ranges(scope, _assemble(scope, inputs, fields, planned), planned.steps)
+    rule = _assemble(scope, inputs, fields, planned._replace(steps=steps))
+    if planned.fold:
+        check_arms(scope, rule, planned.fold)
+    return rule
+
+
+def _add_item(scope: Scope, item: tree.Item, applied: dict[str, Callee]) -> None:
+    match item:
+        case tree.Definition():
+            add_definition(scope, item)
+        case tree.Tally():
+            lists.add_tally(scope, item)
+        case tree.Apply():
+            inline(scope, item, *applied[item.name.text])
+        case _:
+            add_table(scope, item)
+
+
+def _assemble(
+    scope: Scope, inputs: tuple[Input, ...], fields: tuple[Input, ...], planned: Schedule
+) -> WrittenRule:
+    """Keeps only the parts whose values are all in the schedule."""
+    file, bound = scope.file, planned.phases
+
+    def intact(constraints: tuple[Constraint, ...]) -> tuple[Constraint, ...]:
+        return tuple(bond for bond in constraints if bond.left in bound and bond.right in bound)
+
+    elements, walks = None, []
+    if file.elements:
+        name, kept = file.elements[0].name, tuple(f for f in fields if f.name in bound)
+        elements, walks = Elements(name.text, kept), [planned.walk()]
+    return WrittenRule(
+        name=file.name.text,
+        enums=tuple(enum.core for enum in scope.enums.values()),
+        inputs=tuple(given for given in inputs if given.name in bound),
+        constraints=intact(tuple(scope.constraints)),
+        body=(*planned.items(Phase.BEFORE), *walks, *planned.items(Phase.AFTER)),
+        elements=elements,
+        outputs=tuple(o.model for o in scope.outputs.values() if o and o.model.value in bound),
+        assertions=intact(tuple(scope.assertions)),
+        origin=replace(
+            scope.origin,
+            groups=tuple(scope.groups),
+            applications=tuple(scope.applications),
+        ),
+    )
+
+
+def _with_calls(scope: Scope, rule: WrittenRule) -> WrittenRule:
+    """Adds what the file claims and cites about the rule, and warns."""
+    machine = read_machine(scope)
+    calls = Calls(scope)
+    examples, scenarios = calls.examples(), calls.scenarios(machine)
+    rule = replace(rule, origin=replace(rule.origin, sources=declare_sources(scope)))
+    warnings = lints.alias_clashes(scope.file)
+    # After an error, whatever the broken part was meant to use would seem unused.
+    if not scope.findings.errors:
+        warnings = chain(warnings, lints.unused_declarations(scope.names))
+        if not scope.example_findings:
+            warnings = chain(warnings, lints.unused_sequences(scope.names))
+        rule = replace(rule, machine=machine, examples=examples, scenarios=scenarios)
+    scope.findings.extend(warning.finding for warning in warnings)
+    return rule

@@ -1,0 +1,100 @@
+"""Resolves what is visible in the whole file: enums, groups, sources, inputs and outputs."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from rulec.front.resolve import unknown
+from rulec.front.resolve.resolver import Resolver, Value
+from rulec.front.resolve.symbols import Kind, Symbol
+from rulec.front.syntax import tree
+from rulec.front.syntax.faults import Abandoned, Fault, duplicate
+from rulec.report.finding import Span, say
+
+
+def resolve_declarations(resolver: Resolver, standard: Mapping[str, Symbol]) -> None:
+    """`standard` has the enum of each standard module that the file imports."""
+    file = resolver.file
+    _enums(resolver, standard)
+    for group in file.groups:
+        _group(resolver, group)
+    for source in file.sources:
+        resolver.declare(source.name, "source")
+    for citer in file.citers():
+        resolver.find(citer.citation.source, "source", "E012")
+    for shape in file.shapes:
+        resolver.declare(shape.name, "shape")
+    _inputs(resolver, file.inputs, "input")
+    for elements in file.elements:
+        resolver.declare(elements.name, "list")
+        _check_not_a_value(resolver, elements.name)
+    _inputs(resolver, file.fields, "field")
+    for output in file.outputs:
+        symbol = resolver.declare(output.name, "output")
+        value = Value(symbol, "output", symbol.span, resolver.type(output.type))
+        if resolver.outputs.setdefault(symbol.name, value) is value:
+            _check_not_a_value(resolver, output.name)
+    for constraint in file.constraints:
+        resolver.find(constraint.left, "input", "E018", "read")
+        resolver.find(constraint.right, "input", "E018", "read")
+
+
+def _enums(resolver: Resolver, standard: Mapping[str, Symbol]) -> None:
+    file, enums = resolver.file, resolver.namespaces["enum"]
+    imported: dict[str, Span] = {}
+    for path in file.standard_imports:
+        if (enum := standard.get(path.text)) is None:
+            resolver.fail(path, partial(unknown.module, path))
+        elif enums and enum.name not in enums:
+            label = say("the prefectures are already imported")
+            note = say("Keep one import: under either, a rule may write either spelling.")
+            resolver.fail(path, partial(Fault, "E013", path.span, label, note))
+        else:
+            enums[enum.name], imported[enum.name] = resolver.use(path, enum, "implied"), path.span
+            continue
+        resolver.import_failed = True
+    for written in file.enums:
+        enum = resolver.declare(written.name, "enum")
+        if first := imported.get(enum.name):
+            resolver.fail(written.name, partial(duplicate, enum.name, enum.span, first))
+        for value in written.values:
+            resolver.declare(value.name, "enum value", namespace=enum.members)
+    resolver.enum_words.update(word for enum in enums.values() for word in enum.members)
+    for line in file.imports:
+        if isinstance(line, tree.ContractImport) and line.enum.text in enums:
+            resolver.use(line.enum, enums[line.enum.text], "mentioned")
+
+
+def _group(resolver: Resolver, written: tree.Group) -> None:
+    """A group is of the first enum that has all of its members."""
+    group = resolver.declare(written.name, "group")
+    candidates = enums = list(resolver.namespaces["enum"].values())
+    known = []
+    for word in written.members:
+        if narrowed := [enum for enum in candidates if word.text in enum.members]:
+            candidates = narrowed
+            known.append(word)
+            continue
+        owner = next((enum for enum in enums if word.text in enum.members), None)
+        fault = partial(unknown.group_member, word, candidates, owner)
+        resolver.fail(word, Abandoned if resolver.import_failed and not owner else fault)
+    for word in known:
+        value = resolver.use(word, candidates[0].members[word.text], "mentioned")
+        group.members[value.name] = value
+    if len(known) == len(written.members):
+        group.owner = candidates[0]
+
+
+def _inputs(resolver: Resolver, written: list[tree.Input], kind: Kind) -> None:
+    for given in written:
+        symbol = resolver.declare(given.name, kind)
+        value = Value(symbol, kind, symbol.span, resolver.type(given.type))
+        if resolver.namespaces[kind][symbol.name] is symbol:
+            _check_not_a_value(resolver, given.name)
+        resolver.values.setdefault(symbol.name, value)
+        if given.projection:
+            resolver.find(given.projection.path[0], "shape", "E121", "read")
+
+
+def _check_not_a_value(resolver: Resolver, name: tree.Name) -> None:
+    if earlier := resolver.values.get(name.text):
+        resolver.fail(name, partial(duplicate, name.text, name.span, earlier.span))

@@ -1,0 +1,102 @@
+"""Loads a rule file and all that it applies and imports, each once, and resolves their names."""
+
+import errno
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import PurePath
+from typing import TypeAlias
+
+from rulec.front.resolve.calls import resolve_calls
+from rulec.front.resolve.declarations import resolve_declarations
+from rulec.front.resolve.items import resolve_items
+from rulec.front.resolve.resolver import Resolver
+from rulec.front.resolve.standard import SPELLINGS, STANDARD_MODULES
+from rulec.front.resolve.symbols import Names, Symbol
+from rulec.front.syntax import Parsed, applied_paths, parse
+
+Reader: TypeAlias = Callable[[str], bytes]
+"""Gives a file that a rule names, by its path from the rule's folder. Raises OSError."""
+
+_DEEPEST = 50  # of files that apply one another; the loader recurses
+
+
+@dataclass(eq=False)
+class Module:
+    path: str  # the file of its spans
+    data: bytes
+    parsed: Parsed
+    resolver: Resolver
+    applied: dict[str, "Module | OSError"] = field(default_factory=dict)  # by path, as written
+    in_cycle: bool = False  # it applies itself, directly or through other files
+
+    @property
+    def names(self) -> Names:
+        return self.resolver.names
+
+
+def _no_files(path: str) -> bytes:
+    raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), path)
+
+
+def load(data: bytes, read: Reader = _no_files, path: str = "") -> Module:
+    """The files that it applies are read from the folder of `path`."""
+    return _Loader(read).module(path, data)
+
+
+class _Loader:
+    def __init__(self, read: Reader) -> None:
+        self._read = read
+        self._by_path: dict[str, Module] = {}
+        self._by_content: dict[tuple[str, bytes], Module] = {}
+        self._open: list[Module] = []  # each is applied by the one before it
+
+    def module(self, path: str, data: bytes) -> Module:
+        parsed = parse(data, path)
+        file = parsed.partial
+        module = Module(path, data, parsed, Resolver(file))
+        self._by_content[os.path.normpath(path), data] = module
+        self._open.append(module)
+        callees = {}
+        for written in applied_paths(file):
+            try:
+                module.applied[written] = callee = self._applied(module, written)
+            except OSError as error:
+                module.applied[written] = error
+                continue
+            if callee not in self._open:
+                callees[written] = callee.resolver
+                continue
+            for member in self._open[self._open.index(callee) :]:
+                member.in_cycle = True
+        self._open.pop()
+        paths = {path.text for path in file.standard_imports} & STANDARD_MODULES.keys()
+        resolve_declarations(module.resolver, {path: _standard_enum(path) for path in paths})
+        resolve_items(module.resolver, callees)
+        resolve_calls(module.resolver)
+        return module
+
+    def _applied(self, caller: Module, written: str) -> Module:
+        # `..` stays in the path that is read, since after a link it does not undo the part before.
+        path = str(PurePath(caller.path).parent / written)
+        if path not in self._by_path:
+            if len(self._open) > _DEEPEST:
+                raise OSError(errno.ELOOP, os.strerror(errno.ELOOP), path)
+            data = self._read(path)
+            # A cycle is known by content, since it may come back under another path.
+            known = next((module for module in self._open if module.data == data), None)
+            known = known or self._by_content.get((os.path.normpath(path), data))
+            self._by_path[path] = known or self.module(path, data)
+        return self._by_path[path]
+
+
+@cache
+def _standard_enum(path: str) -> Symbol:
+    """There is one symbol for it, so it is the same type in every rule that imports it."""
+    text = f"rule standard\n{STANDARD_MODULES[path]}\n"
+    enum, *values = load(text.encode(), path=f"std/{path}").names.symbols
+    enum.members = dict(pair for words in SPELLINGS for pair in zip(words, values, strict=True))
+    for symbol in (enum, *values):
+        symbol.is_standard = True
+    return enum

@@ -1,0 +1,116 @@
+"""The symbols of one file, and its table of uses."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeAlias
+
+from rulec.front.syntax import tree
+from rulec.front.syntax.faults import Abandoned, Fault
+from rulec.front.syntax.lexer import Token
+from rulec.report.finding import Span
+
+Word: TypeAlias = Token | tree.Name | tree.Cell
+Kind: TypeAlias = Literal[
+    "input", "field", "output", "derive", "define", "count", "sum", "column", "fold", "list",
+    "table", "label", "enum", "enum value", "group", "source", "shape", "apply", "machine",
+    "scenario", "sequence",
+]  # fmt: skip
+Role: TypeAlias = Literal["read", "mentioned", "implied"]
+"""A name is read by what the rule computes, or only mentioned, as in an example. An implied use is
+a read without the name being written, as when a cell names a group and so tests its members."""
+
+
+@dataclass(eq=False, slots=True)
+class Symbol:
+    """A declaration. Two are the same only if they are one object, however they are spelled."""
+
+    kind: Kind
+    name: str
+    alias: str
+    span: Span
+    members: dict[str, "Symbol"] = field(default_factory=dict)  # of an enum or a group, by spelling
+    owner: "Symbol | None" = None  # a label's table, or the enum that has all of a group's members
+    row: int = 0  # of a label
+    is_standard: bool = False  # it comes with rulec
+
+
+class Column(NamedTuple):
+    """The cells under a heading. A clause has no rows: its cells have spans of their own."""
+
+    heading: Span
+    rows: Sequence[tree.Row] | None = None
+    position: int = 0
+
+
+class Use(NamedTuple):
+    """Equal words in the cells of a column are one use, so a long table has few."""
+
+    word: Word
+    role: Role
+    column: Column | None = None
+    part: int = 0  # which name of `apply:table:label` it is
+
+
+class Names:
+    def __init__(self, file: tree.File) -> None:
+        self.file = file
+        self.symbols: list[Symbol] = []  # those that this file declares
+        self.uses: defaultdict[Symbol, list[Use]] = defaultdict(list)
+        # Symbols that the rule matches by spelling, so that neither can be renamed alone.
+        self.namesakes: list[tuple[Symbol, Symbol]] = []
+        self.meanings: dict[Span | tuple[Span, str], Symbol | Callable[[], Fault | Abandoned]] = {}
+        self.namespaces: defaultdict[Kind, dict[str, Symbol]] = defaultdict(dict)
+
+    @property
+    def imported_enum(self) -> Symbol | None:
+        """The standard enum that the file imports. An applied rule's answer is converted to it."""
+        return next((enum for enum in self.namespaces["enum"].values() if enum.is_standard), None)
+
+    def meaning(self, word: Word, heading: Span | None = None) -> Symbol | None:
+        """What a word declares or names; None if it is no name. Raises its fault, if it has one.
+        Cells are shared between rows, so a word in one is looked up under its column's heading.
+        """
+        found = self.meanings.get((heading, word.text) if heading else word.span)
+        if callable(found):
+            raise found()
+        return found
+
+    def symbol(self, word: Word, heading: Span | None = None) -> Symbol:
+        """The meaning of a word that can only be a name."""
+        found = self.meaning(word, heading)
+        assert found, f"the resolver did not visit {word}"
+        return found
+
+    def tested(self, word: str, enum: Symbol | None) -> list[Symbol]:
+        """The values of an enum that a word in a test stands for: one, a group's, or none."""
+        values = enum.members if enum else {}
+        if word in values:
+            return [values[word]]
+        group = self.namespaces["group"].get(word)
+        # Two enums may share spellings, and then a group of those is a subset of either.
+        if group and group.members.keys() <= values.keys():
+            return [values[member] for member in group.members]
+        return []
+
+    def is_read(self, symbol: Symbol) -> bool:
+        return any(use.role != "mentioned" for use in self.uses.get(symbol, ()))
+
+    def references(self, symbol: Symbol) -> Iterator[Span]:
+        """Wherever this file writes the symbol's name, other than to declare it."""
+        for use in self.uses.get(symbol, ()):
+            for span in _spans(use) if use.role != "implied" else ():
+                line = self.file.lines[span.line - 1].text.encode()
+                *before, name = line[span.column - 1 :][: span.length].split(b":")[: use.part + 1]
+                yield span.part(sum(len(part) + 1 for part in before), len(name))
+
+
+def _spans(use: Use) -> Iterator[Span]:
+    if use.column is None or use.column.rows is None:
+        yield use.word.span
+        return
+    position = use.column.position
+    for row in use.column.rows:
+        for token in row.cells[position].values if position < len(row.cells) else ():
+            if token.text == use.word.text:
+                yield row.cell_span(position).part(token.span.column, token.span.length)

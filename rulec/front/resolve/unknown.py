@@ -1,0 +1,106 @@
+"""The faults of names that mean nothing where they are written.
+
+A namespace goes on growing after the name is met, so `above` says how much of it was declared then.
+"""
+
+from collections.abc import Collection, Iterable, Mapping
+from itertools import islice
+
+from rulec.core.units import KINDS_WITH_UNITS
+from rulec.front.resolve.standard import STANDARD_MODULES
+from rulec.front.resolve.symbols import Kind, Symbol, Word
+from rulec.front.syntax import tree
+from rulec.front.syntax.faults import Fault
+from rulec.front.syntax.suggestions import listed, nearest
+from rulec.front.syntax.words import PLAIN_TYPES
+from rulec.report.finding import Prose, say
+
+
+def of_kind(kind: Kind, code: str, word: Word, known: Iterable[str]) -> Fault:
+    name = word.text
+    if kind == "list":
+        note = say("`over` takes the name on the rule's `elements` line.")
+        return Fault(code, word.span, say("no list is named `{name}`", name=name), note)
+    label = {
+        "input": say("`{name}` is not an input", name=name),
+        "output": say("`{name}` is not an output", name=name),
+        "field": say("`{name}` is not a field of the elements", name=name),
+        "table": say("no table is named `{name}`", name=name),
+        "source": say("no source named `{name}` is declared", name=name),
+        "shape": say("no shape is named `{name}`", name=name),
+        "sequence": say("no `sequence` is named `{name}`", name=name),
+    }[kind]
+    return Fault(code, word.span, label, *nearest(name, known))
+
+
+def module(word: Word) -> Fault:
+    paths = [f"std/{path}" for path in STANDARD_MODULES]
+    notes = nearest(f"std/{word.text}", paths) or (say("There are {paths}.", paths=listed(paths)),)
+    return Fault("E013", word.span, say("there is no such namespace"), *notes)
+
+
+def type_(word: Word, enums: Mapping[str, Symbol]) -> Fault:
+    known = [*PLAIN_TYPES, "rate", *sorted(KINDS_WITH_UNITS), *enums]
+    notes = alias_notes(word.text, enums.values()) or nearest(word.text, known)
+    return Fault("E012", word.span, say("no type is named `{name}`", name=word.text), *notes)
+
+
+def group_member(word: Word, candidates: list[Symbol], owner: Symbol | None) -> Fault:
+    """`candidates` are the enums that have the members before it; `owner` has this one."""
+    if owner:
+        label = say("this is a value of `{enum}`", enum=owner.name)
+        note = say("A group's members are of one enum, here `{enum}`.", enum=candidates[0].name)
+        return Fault("E103", word.span, label, note)
+    known = [spelling for enum in candidates for spelling in enum.members]
+    label = say("no enum has a value named `{name}`", name=word.text)
+    return Fault("E012", word.span, label, *nearest(word.text, known))
+
+
+def incomplete(word: Word, code: str) -> Fault:
+    note = say("A value can be read only below the last table or clause that defines it.")
+    return Fault(code, word.span, say("`{name}` is not complete yet", name=word.text), note)
+
+
+def value(
+    word: Word, code: str, is_enum_word: bool, file: tree.File, known: Iterable[str], above: int
+) -> Fault:
+    name = word.text
+    notes: tuple[Prose, ...]
+    declared = next((each for each in file.value_names() if name in (each.text, each.alias)), None)
+    if declared and declared.text == name:
+        notes = (say("An item reads only the inputs and what the items above it compute."),)
+    elif declared:
+        notes = (_alias_note(declared.text),)
+    elif is_enum_word:
+        notes = (say("`{name}` is an enum value. Test for it in a table's cell.", name=name),)
+    else:
+        notes = nearest(name, islice(known, above))
+    label = say("no value named `{name}` is declared above", name=name)
+    return Fault(code, word.span, label, *notes)
+
+
+def table_or_row(word: Word, known: Mapping[str, Symbol], above: int) -> Fault:
+    symbols = dict(islice(known.items(), above))
+    tables = [name for name, symbol in symbols.items() if symbol.kind == "table"]
+    table, _, label = word.text.rpartition(":")
+    if table not in tables:
+        message = say("no table or clause named `{name}` is declared above", name=word.text)
+        return Fault("E035", word.span, message, *nearest(word.text, tables))
+    labels = (row.name for name, row in symbols.items() if name == f"{table}:{row.name}")
+    message = say("`{table}` has no row labelled `{label}`", table=table, label=label)
+    return Fault("E035", word.span, message, *nearest(label, labels))
+
+
+def in_applied_rule(word: Word, known: Collection[str]) -> Fault:
+    label = say("the applied rule has no `{name}` to put here", name=word.text)
+    note = say("It has {names}.", names=listed(known))
+    return Fault("E041", word.span, label, *nearest(word.text, known), note)
+
+
+def alias_notes(word: str, symbols: Iterable[Symbol]) -> tuple[Prose, ...]:
+    """For a word that is the alias of one of these."""
+    return tuple(_alias_note(symbol.name) for symbol in symbols if symbol.alias == word)
+
+
+def _alias_note(name: str) -> Prose:
+    return say("That is an alias, which only generated code uses. Write `{name}`.", name=name)
