@@ -63,11 +63,15 @@ class Result(msgspec.Struct, frozen=True):
         return content
 
 
+def action_of(job: Job) -> Callable[[Job], Result]:
+    name = f"{job.stage}_{job.variant}" if job.stage == "recheck" else job.stage
+    action: Callable[[Job], Result] = import_module(f"rulec.build.actions.{name}").run
+    return action
+
+
 def perform(job: Job) -> Result:
     """Runs the job's action in this process."""
-    action = f"{job.stage}_{job.variant}" if job.stage == "recheck" else job.stage
-    result: Result = import_module(f"rulec.build.actions.{action}").run(job)
-    return result
+    return action_of(job)(job)
 
 
 def result_file(stage: str, variant: str) -> str:

@@ -11,10 +11,12 @@ import sys
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing, suppress
+from multiprocessing import get_context
 from multiprocessing.connection import Connection, Pipe, wait
+from typing import Any
 
-from rulec.build.jobs import Job, Result
-from rulec.build.worker import GRACE_SECONDS
+from rulec.build.jobs import Job, Result, action_of
+from rulec.build.worker import GRACE_SECONDS, serve_forked
 
 # Our import path is passed on, so that a worker runs the very code that the keys were made from.
 _START = (
@@ -23,17 +25,37 @@ _START = (
 )
 
 
+def _spawn(descriptor: int) -> Any:
+    command = [sys.executable, "-c", _START, str(descriptor), *sys.path]
+    return subprocess.Popen(
+        command, stdin=subprocess.PIPE, pass_fds=[descriptor], start_new_session=True
+    )
+
+
+class _Fork:
+    """A forked worker's process, with as much of Popen's interface as `_Worker` uses."""
+
+    def __init__(self, descriptor: int) -> None:
+        self._process = get_context("fork").Process(target=serve_forked, args=[descriptor])
+        self._process.start()
+        self.pid = self._process.pid
+
+    def poll(self) -> int | None:
+        return self._process.exitcode
+
+    def wait(self, timeout: float | None = None) -> None:
+        self._process.join(timeout)
+
+    communicate = wait
+
+
 class _Worker:
-    def __init__(self) -> None:
+    """In a session of its own, so that Ctrl-C reaches only the run, which then ends it in order."""
+
+    def __init__(self, forks: bool) -> None:
         self.connection, theirs = Pipe()
         with theirs:
-            # In a session of its own, Ctrl-C reaches only the run, which then ends it in order.
-            self._process = subprocess.Popen(
-                [sys.executable, "-c", _START, str(theirs.fileno()), *sys.path],
-                stdin=subprocess.PIPE,
-                pass_fds=[theirs.fileno()],
-                start_new_session=True,
-            )
+            self._process: Any = (_Fork if forks else _spawn)(theirs.fileno())
 
     def signal(self, number: int) -> None:
         with suppress(ProcessLookupError, PermissionError):
@@ -46,7 +68,7 @@ class _Worker:
             self._process.wait(GRACE_SECONDS)
         self.signal(signal.SIGKILL)
         self._process.communicate()
-        return self._process.returncode
+        return int(self._process.poll())
 
     def has_ended(self) -> bool:
         return self._process.poll() is not None
@@ -59,7 +81,10 @@ def core_count() -> int:
 
 
 class Pool:
-    def __init__(self, size: int) -> None:
+    """Forked workers start far sooner, but would inherit a run's threads and its dodo.py."""
+
+    def __init__(self, size: int, *, forks: bool = False) -> None:
+        self._forks = forks
         self._size = size
         self._workers: list[_Worker] = []
         self._busy: dict[_Worker, str] = {}
@@ -71,7 +96,7 @@ class Pool:
     def submit(self, name: str, job: Job) -> None:
         idle = (w for w in self._workers if w not in self._busy and not w.has_ended())
         if (worker := next(idle, None)) is None:
-            self._workers.append(worker := _Worker())
+            self._workers.append(worker := _Worker(self._forks))
         self._busy[worker] = name
         with suppress(OSError):  # it has just died, which `finished` will report
             worker.connection.send(job)
@@ -108,8 +133,10 @@ def execute(jobs: Sequence[Job], rank: Callable[[Job], float]) -> Generator[Resu
     """The results of jobs that are independent, in order. The lowest rank starts first."""
     waiting = deque(sorted(range(len(jobs)), key=lambda index: rank(jobs[index])))
     results: dict[str, Result] = {}
+    for job in jobs:
+        action_of(job)  # so that each worker inherits it
     # The spare worker uses the core of a job that waits for a container or a shared compile.
-    with closing(Pool(core_count() + 1)) as pool:
+    with closing(Pool(core_count() + 1, forks=sys.platform == "linux")) as pool:
         for name in map(str, range(len(jobs))):
             while name not in results:
                 while waiting and not pool.is_full:

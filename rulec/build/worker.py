@@ -9,10 +9,10 @@ import threading
 import time
 import traceback
 from contextlib import suppress
+from multiprocessing import parent_process
 from multiprocessing.connection import Connection
 
 from rulec.build.jobs import Job, Result, perform
-from rulec.toolchains.errors import ToolchainError
 
 GRACE_SECONDS = 3
 """How long an action has to clear up after SIGTERM. A solver's native code never sees it."""
@@ -27,20 +27,29 @@ def _is_out_of_room(error: OSError) -> bool:
 def _attempt(job: Job) -> Result:
     try:
         return perform(job)
-    except ToolchainError as error:
-        return Result(ok=False, message=str(error))
     except Exception as error:
+        from rulec.toolchains import ToolchainError  # most actions need no toolchain
+
+        if isinstance(error, ToolchainError):
+            return Result(ok=False, message=str(error))
         if isinstance(error, OSError) and _is_out_of_room(error):
             return Result(ok=False, message=f"The temporary folder has no room: {error}")
         return Result(ok=False, message=f"This is a bug in rulec.\n{traceback.format_exc()}")
 
 
 def _end_with_the_run() -> None:
-    """The run never writes to our stdin, so reading it returns only when the run is gone."""
-    os.read(0, 1)
+    if parent := parent_process():
+        parent.join()
+    else:
+        os.read(0, 1)  # the run never writes to our stdin, so this returns only when it is gone
     os.killpg(0, signal.SIGTERM)
     time.sleep(GRACE_SECONDS)
     os.killpg(0, signal.SIGKILL)
+
+
+def serve_forked(descriptor: int) -> None:
+    os.setsid()
+    serve(descriptor)
 
 
 def serve(descriptor: int) -> None:
