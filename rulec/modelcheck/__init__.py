@@ -1,1 +1,1 @@
-"""Model checking of the generated Rust, by a tool that shares no code with rulec."""
+"""Model-checks the generated Rust, with a tool that shares no code with rulec."""

@@ -1,4 +1,4 @@
-"""The harnesses through rustc, wasm2c and CBMC: one build, and as few runs as will do."""
+"""Checks the harnesses through rustc, wasm2c and CBMC, in one build and as few runs as will do."""
 
 import re
 from collections.abc import Sequence
@@ -107,8 +107,8 @@ def _finding(index: int, checks: list[dict[str, Any]]) -> Finding:
 
 
 def _drawn(trace: list[dict[str, Any]]) -> tuple[int, ...]:
-    steps = (step for step in trace if step.get("lhs") == "drawn" and not step["hidden"])
-    numbers = (int(step["value"]["binary"], 2) for step in steps)
+    draws = (each for each in trace if each.get("lhs") == "drawn" and not each["hidden"])
+    numbers = (int(each["value"]["binary"], 2) for each in draws)
     return tuple(number - (number >> 63 << 64) for number in numbers)
 
 

@@ -1,4 +1,4 @@
-"""The certificate's tables as Rust, written from its JSON and from nothing that lowering made.
+"""Writes the certificate's tables as Rust, from its JSON and from nothing that lowering made.
 
 Every value is an `Option<i64>` or an `Option<&str>`. Of the generated module this side knows only
 the step that each integer is counted in.
@@ -20,7 +20,7 @@ Json = Any
 
 
 class CertifiedRow(NamedTuple):
-    code: int
+    ordinal: int
     """From 1, and different for each row of the rule."""
     table: Json
     row: Json
@@ -49,7 +49,7 @@ class Certified:
         for each in document["sets"]:
             tried = [(table, row) for table in reversed(each["tables"]) for row in table["rows"]]
             first = 1 + sum(len(earlier.rows) for earlier in self.sets)
-            rows = [CertifiedRow(code, *pair) for code, pair in enumerate(tried, first)]
+            rows = [CertifiedRow(ordinal, *pair) for ordinal, pair in enumerate(tried, first)]
             outputs = [column["name"] for column in each["outputs"]]
             self.sets.append(CertifiedSet(each["tables"][0]["name"], outputs, rows))
         self._locals = {name: f"v{index}" for index, name in enumerate(self._types)}
@@ -63,12 +63,12 @@ class Certified:
         parameters = [f"{self._locals[it]}: {self._type(it)}" for it in self._reads(certified)]
         yield "#[inline(always)]"
         yield f"pub fn {name}(fired: u32, {', '.join(parameters)}) {{"
-        for code, table, row in certified.rows:
+        for ordinal, table, row in certified.rows:
             where = f"row {row['number']} of {table['name']}"
             tests = map(self._accepts, table["inputs"], row["cells"])
             yield f"if {' && '.join(['true', *tests])} {{"
             other_row = f"the certificate fires {where}, and the Rust another row"
-            yield f"assert!(fired == {code}, {panic_message(other_row)});"
+            yield f"assert!(fired == {ordinal}, {panic_message(other_row)});"
             for column, cell in zip(certified.outputs, row["outputs"], strict=True):
                 if self._holders[column].code:
                     other_value = f"{where} gives another {column} than in the certificate"

@@ -1,4 +1,4 @@
-"""From a rule's generated Rust and its certificate to a report."""
+"""Model-checks one rule's generated Rust against its certificate, and makes the report."""
 
 from collections.abc import Mapping, Sequence
 
@@ -37,18 +37,18 @@ def read_plan(content: bytes) -> ProofPlan:
 
 
 def model_check(
-    code: Mapping[str, bytes],
+    files: Mapping[str, bytes],
     plan: ProofPlan,
     excerpt: bytes,
     environment: Environment,
     seconds: int = SECONDS,
 ) -> Report:
-    """`code` holds the Rust target's files, and `excerpt` the certificate's tables."""
+    """`files` holds the Rust target's files, and `excerpt` the certificate's tables."""
     engine = environment.toolchain.name
     if plan.no_harness:
         return Report(True, engine, "no-harness", plan.no_harness)
     try:
-        workspace = Workspace(code, plan, Certified(excerpt, plan.holders))
+        workspace = Workspace(files, plan, Certified(excerpt, plan.holders))
         findings = _ENGINES[engine](workspace, environment, seconds)
         replayer = Replayer(workspace, environment)
         results = [

@@ -1,4 +1,4 @@
-"""An engine's counterexample is believed only after the Rust, built as usual, has failed on it."""
+"""Replays an engine's counterexample in the Rust, built as usual, before it is believed."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""The harnesses through Kani. Written from Kani's manual and source, and not yet run against it."""
+"""Checks the harnesses with Kani. Written from Kani's manual and code; not yet run against it."""
 
 import re
 import signal

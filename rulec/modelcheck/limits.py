@@ -1,4 +1,4 @@
-"""Time limits in processor time, so that a busy host gives the verdict of an idle one."""
+"""Limits a command's processor time, so that a busy host gives the verdict of an idle one."""
 
 import signal
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""A copy of the generated module that compares itself with the certificate as it runs.
+"""Makes a copy of the generated module that compares itself with the certificate as it runs.
 
 A table's values are local variables, which no caller sees. So the copy gets a call after each
 table, which only reads. Everything is added to existing lines or at the end, so that a panic names
@@ -17,7 +17,7 @@ _STRING = r'"(?:[^"\\]|\\.)*"'
 _FIRED = re.compile(rf"\bfired\({_STRING}, \d+, {_STRING}\)")
 _BRANCH = re.compile(
     r"^ *(?:let [^=\n]*= |\} else )?if (?P<condition>(?:.|\n *&&)*?)\s+\{\n"
-    r'(?: *//.*\n)? *trace\.push\(fired\("", (?P<code>\d+), ""\)\);',
+    r'(?: *//.*\n)? *trace\.push\(fired\("", (?P<ordinal>\d+), ""\)\);',
     re.MULTILINE,
 )
 _WITHIN = """
@@ -29,7 +29,7 @@ pub fn within(low: i64, high: i64) -> i64 {
 
 
 def probed(module: str, certified: Certified, comments: Mapping[str, str]) -> str:
-    lines = _with_row_codes(module, certified).split("\n")
+    lines = _with_row_ordinals(module, certified).split("\n")
     functions = [_WITHIN]
     for index, each in enumerate(certified.sets):
         start, end = _statement(lines, comments[each.name], each.name)
@@ -40,10 +40,10 @@ def probed(module: str, certified: Certified, comments: Mapping[str, str]) -> st
     return "\n".join([*lines, "mod probes {", *functions, "}", ""])
 
 
-def _with_row_codes(module: str, certified: Certified) -> str:
+def _with_row_ordinals(module: str, certified: Certified) -> str:
     """One integer stands for a row's table, number and label; 0 for no certified row."""
-    codes = {_fired(row): row.code for each in certified.sets for row in each.rows}
-    return _FIRED.sub(lambda call: f'fired("", {codes.get(call[0], 0)}, "")', module)
+    ordinals = {_fired(row): row.ordinal for each in certified.sets for row in each.rows}
+    return _FIRED.sub(lambda call: f'fired("", {ordinals.get(call[0], 0)}, "")', module)
 
 
 def _fired(it: CertifiedRow) -> str:
@@ -63,10 +63,12 @@ def _statement(lines: list[str], comment: str, table: str) -> tuple[int, int]:
 
 def _overlap_checks(statement: str, certified: CertifiedSet) -> Iterator[str]:
     """An `else if` hides an overlap, so the module's own conditions are tested one by one."""
-    unique = {it.code: it.table["name"] for it in certified.rows if it.table["policy"] == "unique"}
+    unique = {
+        it.ordinal: it.table["name"] for it in certified.rows if it.table["policy"] == "unique"
+    }
     conditions: dict[str, list[str]] = {}
     for branch in _BRANCH.finditer(statement):
-        if table := unique.get(int(branch["code"])):
+        if table := unique.get(int(branch["ordinal"])):
             condition = branch["condition"].replace("\n", " ")
             conditions.setdefault(table, []).append(f"u32::from({condition})")
     for table, counts in conditions.items():

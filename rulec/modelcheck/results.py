@@ -1,4 +1,4 @@
-"""What came of model checking one rule. The fields are the keys of `modelcheck.json`."""
+"""The results of model checking one rule. The fields are the keys of `modelcheck.json`."""
 
 from typing import Any, Literal, NamedTuple
 

@@ -1,4 +1,4 @@
-"""The Rust that an engine is given: the generated files, and a second copy with probes."""
+"""Writes the Rust that an engine is given: the generated files, and a second copy with probes."""
 
 import re
 from collections.abc import Mapping
@@ -26,13 +26,13 @@ class Harness(NamedTuple):
 
 
 class Workspace:
-    def __init__(self, code: Mapping[str, bytes], plan: ProofPlan, certified: Certified) -> None:
+    def __init__(self, files: Mapping[str, bytes], plan: ProofPlan, certified: Certified) -> None:
         self.list_bound = plan.list_bound
         # Room for a few copies of the list, at 16 bytes for an optional field.
         self.stack_bytes = 256 + 32 * plan.list_bound * len(plan.rule.fields)
         self._file = f"{plan.rule.origin.alias}.rs"
         self.proof_file = f"{plan.rule.origin.alias}_proof.rs"
-        module, proof = _text(code, self._file), _text(code, self.proof_file)
+        module, proof = _text(files, self._file), _text(files, self.proof_file)
         self._lines = {self._file: module.count("\n"), self.proof_file: proof.count("\n")}
         self._proof = _ATTRIBUTE.sub("", proof)
         self._modules = {PLAIN: module}
@@ -66,8 +66,8 @@ class Workspace:
 
     def _unwind(self, harness: Harness) -> int:
         """Comparing texts is a loop too. A harness that counts rows compares the tables' names."""
-        code = self._proof if harness.name in self._counts_rows else self._modules[harness.copy]
-        lengths = (len(text.encode()) for text in _COMPARED_TEXT.findall(code))
+        rust = self._proof if harness.name in self._counts_rows else self._modules[harness.copy]
+        lengths = (len(text.encode()) for text in _COMPARED_TEXT.findall(rust))
         return max([self.list_bound, *lengths]) + 2
 
     def declarations(self) -> str:
@@ -80,8 +80,8 @@ class Workspace:
         return int(line) <= self._lines.get(file, 0)
 
 
-def _text(code: Mapping[str, bytes], name: str) -> str:
+def _text(files: Mapping[str, bytes], name: str) -> str:
     try:
-        return code[name].decode("utf-8-sig").replace("\r\n", "\n")
+        return files[name].decode("utf-8-sig").replace("\r\n", "\n")
     except (KeyError, UnicodeDecodeError):
         raise Broken(f"{name} is missing or is not UTF-8; generate it again") from None

@@ -1,4 +1,4 @@
-"""What came of one route. The fields are the keys of `rulec test --format json`."""
+"""The result of testing one route. The fields are the keys of `rulec test --format json`."""
 
 from msgspec import Struct
 

@@ -1,4 +1,4 @@
-"""What `rulec api` prints: what a call must satisfy, and each target's names."""
+"""Builds the output of `rulec api`: what a call must satisfy, and each target's names."""
 
 from collections.abc import Iterator
 from importlib import import_module

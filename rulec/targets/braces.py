@@ -1,4 +1,4 @@
-"""What the spellings of Go, Java and Swift have in common."""
+"""The base class of the spellings of Go, Java and Swift."""
 
 from abc import abstractmethod
 from typing import TypeAlias
@@ -8,14 +8,13 @@ from rulec.lower.operations import (
     All,
     Among,
     AnyOf,
-    Arithmetic,
     Between,
     Compare,
     Const,
     Expr,
 )
 from rulec.lower.program import Parameter, Port
-from rulec.lower.statements import Assign, Decide, Finder, ForEach, Statement
+from rulec.lower.statements import Decide, Finder, ForEach, Statement
 from rulec.targets.spelling import Spelling
 from rulec.targets.text import comment
 from rulec.targets.units import describe
@@ -28,6 +27,8 @@ LONGEST_CHAIN = 3
 
 class BracesSpelling(Spelling):
     """Writes ranges and small sets as comparisons, and calls a finder on one line."""
+
+    ADDS_IN_PLACE = True
 
     @abstractmethod
     def one_of(self, expr: Among) -> str:
@@ -60,16 +61,6 @@ class BracesSpelling(Spelling):
             return [expr]
         return list(dict.fromkeys(part for each in chain.parts for part in self.parts(each, join)))
 
-    def assignment(self, statement: Assign) -> str:
-        match statement.value:
-            case Arithmetic("+", left, right) if left is statement.target:
-                return f"{self(left)} += {self.whole(right)}"
-        return f"{self(statement.target)} = {self.whole(statement.value)}"
-
-    def whole(self, expr: Expr) -> str:
-        """An expression that is part of no other."""
-        return self(expr)
-
     def starts_paragraph(self, statement: Statement, previous: Statement) -> bool:
         has_note = bool(getattr(statement, "note", ""))
         return has_note or isinstance(statement, ForEach) or isinstance(previous, Decide | ForEach)
@@ -83,16 +74,6 @@ class BracesSpelling(Spelling):
         if isinstance(port, Parameter) and port.type.kind == "int":
             text += f", from {port.low} to {port.high}"
         return comment(text if port.name == port.alias else f"{port.name}: {text}")
-
-    def stand_in(self, port: Parameter) -> Const:
-        """An admitted value, which a runner passes in place of one that it could not read."""
-        if port.type.optional:
-            return Const(None, port.type)
-        if port.type.enum:
-            enum = next(enum for enum in self.program.enums if enum.name == port.type.enum)
-            return Const(enum.names[0], port.type)
-        values: dict[str, int | bool | str] = {"int": port.low, "bool": False, "string": ""}
-        return Const(values[port.type.kind], port.type)
 
     def kinds(self, *ports: Port) -> set[str]:
         """Which of int, date, bool, string, enum and optional occur."""

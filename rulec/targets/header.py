@@ -1,4 +1,4 @@
-"""The comment at the top of every generated file, and what rulec reads back from it."""
+"""Writes the comment at the top of every generated file, and reads it back."""
 
 import re
 from typing import TYPE_CHECKING

@@ -75,8 +75,8 @@ class Scope:
 
     def mint(self, stem: str, case: LetterCase = as_written) -> str:
         while True:
-            self._tries[wish := self._key(case(stem))] += 1
-            suffix = f"_{self._tries[wish]}" if self._tries[wish] > 1 else ""
+            self._tries[wanted := self._key(case(stem))] += 1
+            suffix = f"_{self._tries[wanted]}" if self._tries[wanted] > 1 else ""
             # Many long stems can be cut to the same text, so room is left for the suffix.
             cut = stem.encode()[: self._max_bytes - len(suffix)].decode(errors="ignore")
             name = case(cut + suffix)

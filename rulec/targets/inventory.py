@@ -71,25 +71,22 @@ def typical(
         "params": params,
         "returns": spell.answer,
         "outputs": list(map(field, program.outputs)),
-        "enums": [
-            {
-                "name": enum.name,
-                "alias": names.enum[enum.name],
-                "values": [{"name": n, "alias": names.member[enum.name, n]} for n in enum.names],
-            }
-            for enum in program.enums
-        ],
+        "enums": enums(program, names.enum.__getitem__, lambda *key: names.member[key]),
         "errors": list(errors),
     }
 
 
-def enums_by_name(program: Program) -> list[Inventory]:
-    """For a target in which an enum's value is its declared name, as text."""
+def enums(
+    program: Program,
+    type_of: Callable[[str], str] = lambda enum: enum,
+    member_of: Callable[[str, str], str] = lambda enum, name: name,
+) -> list[Inventory]:
+    """By default, for a target in which an enum's value is its declared name, as text."""
     return [
         {
             "name": enum.name,
-            "alias": enum.name,
-            "values": [{"name": name, "alias": name} for name in enum.names],
+            "alias": type_of(enum.name),
+            "values": [{"name": name, "alias": member_of(enum.name, name)} for name in enum.names],
         }
         for enum in program.enums
     ]

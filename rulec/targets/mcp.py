@@ -1,4 +1,4 @@
-"""What the MCP servers have in common, whatever their language."""
+"""Prepares the tool description and the constants that the MCP servers of all targets share."""
 
 import json
 import re

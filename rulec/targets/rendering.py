@@ -55,8 +55,16 @@ def _indent(text: str, width: int | str, first: bool = False) -> str:
 def render(template: str, program: Program, marker: str, **context: object) -> bytes:
     """`template` is a path such as "python/module.py.jinja", and `marker` starts a line comment.
 
-    The template sees `program`, `header` (the finished comment), `bad_line` and the context.
+    The template sees `bad_line`, the names below and the context.
     """
     header = "\n".join(f"{marker} {line}".rstrip() for line in header_lines(program))
-    page = _jinja().get_template(template)
-    return page.render(program=program, header=header, **context).encode()
+    common = {
+        "program": program,
+        "header": header,
+        "machine": program.machine,
+        "reading": program.reading,
+        "received": program.inputs + program.fields,  # every port that a caller fills
+        "several": len(program.outputs) > 1,
+        "searches": [decide for decide in program.decisions if decide.finders],
+    }
+    return _jinja().get_template(template).render(common | context).encode()

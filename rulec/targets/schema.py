@@ -1,4 +1,4 @@
-"""The JSON Schema of a rule's calls and answers, as they travel."""
+"""Builds the JSON Schema of a rule's calls and answers."""
 
 from collections.abc import Iterable
 from typing import Any, Literal, TypeAlias
@@ -14,7 +14,7 @@ Keys: TypeAlias = Literal["name", "alias"]
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 _JSON_TYPES = {"bool": "boolean", "string": "string", "enum": "string", "date": "string"}
-# Most validators take `format` for a remark, so the pattern holds them to the shape at least.
+# Most validators take `format` for a remark, so the pattern checks the layout at least.
 _DATE = {"format": "date", "pattern": "^[0-9]{4}-[0-9]{2}-[0-9]{2}$"}
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
 from rulec.lower.notation import Binds, Code, Notation
-from rulec.lower.operations import All, Expr, ValueType, Variable
-from rulec.lower.program import Port, Program
-from rulec.lower.statements import Decide, Finder, ForEach, Statement
+from rulec.lower.operations import All, Arithmetic, Const, Expr, ValueType, Variable
+from rulec.lower.program import Parameter, Port, Program
+from rulec.lower.statements import Assign, Decide, Finder, ForEach, Statement
 from rulec.targets.naming import Names
 from rulec.targets.rendering import render
 from rulec.targets.text import WIDTH, listed, quoted
@@ -21,10 +21,14 @@ class Spelling(Notation, ABC):
 
     COMMENT, INDENT = "//", "    "
     IF, END = "if ({}) {{", "}"
+    TERMINATOR = ""
+    TRACE = "trace.append({})"
+    """Adds a row to the trace."""
     MEMBER = "{enum}.{member}"
     OPTIONAL = "{}"
     OPERATORS: ClassVar[Mapping[str, str]] = {}
     """The comparisons that are not written as in C."""
+    ADDS_IN_PLACE = False  # whether to write `+=`
     CALL_ROOM = ROOM
     PLAIN_TYPES: ClassVar[Mapping[str, str]]
     NO_ELEMENTS: ClassVar[Code]
@@ -65,15 +69,32 @@ class Spelling(Notation, ABC):
     def negated_if(self, negated: bool, call: str) -> Code:
         return Code(f"!{call}", Binds.PREFIX) if negated else Code(call)
 
+    def whole(self, expr: Expr) -> str:
+        """An expression that is part of no other."""
+        return self(expr)
+
     def condition(self, expr: Expr) -> str:
         """What an `if` tests."""
-        return self(expr)
+        return self.whole(expr)
 
     def condition_lines(self, expr: Expr, joiner: str, opening: str = "", closing: str = "") -> str:
         """On one line if there is room, else a line for each part, between the two ends."""
         if len(line := self(expr)) <= ROOM or not isinstance(expr, All):
             return line
         return opening + joiner.join(self(part, Binds.COMPARISON) for part in expr.parts) + closing
+
+    def assigned(self, variable: Variable, value: Expr) -> str:
+        return f"{self(variable)} = {self.whole(value)}{self.TERMINATOR}"
+
+    def let(self, variable: Variable, value: Expr) -> str:
+        """Declares the variable, in a language that needs that, and gives it its value."""
+        return self.assigned(variable, value)
+
+    def assignment(self, statement: Assign) -> str:
+        match statement.value:
+            case Arithmetic("+", left, right) if self.ADDS_IN_PLACE and left is statement.target:
+                return f"{self(left)} += {self.whole(right)}{self.TERMINATOR}"
+        return self.assigned(statement.target, statement.value)
 
     def opening(self, condition: Expr) -> str:
         """An `if`, up to its body."""
@@ -120,6 +141,16 @@ class Spelling(Notation, ABC):
         given = [self._sigil + name for name in self.names.message.values()]
         given += (self(port.variable) for port in others)
         return [*given, self.elements] if self.program.elements else given
+
+    def stand_in(self, port: Parameter) -> Const:
+        """An admitted value, which a runner passes in place of one that it could not read."""
+        if port.type.optional:
+            return Const(None, port.type)
+        if port.type.enum:
+            enum = next(enum for enum in self.program.enums if enum.name == port.type.enum)
+            return Const(enum.names[0], port.type)
+        values: dict[str, int | bool | str] = {"int": port.low, "bool": False, "string": ""}
+        return Const(values[port.type.kind], port.type)
 
     def call(self, function: str, arguments: Iterable[str]) -> str:
         return listed(arguments, f"{function}(", ")", self.CALL_ROOM, self.INDENT)

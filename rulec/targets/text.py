@@ -1,4 +1,4 @@
-"""Users' text in generated code, where it must stay text, and the layout of long lines."""
+"""Escapes users' text for generated comments and strings, and wraps long lists."""
 
 import re
 from collections.abc import Callable, Iterable

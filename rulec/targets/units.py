@@ -1,4 +1,4 @@
-"""Units, as callers see them: the name of the type that carries one, and words for a comment."""
+"""Names the generated type of each unit, and describes a type for a comment."""
 
 from rulec.core.spelling import spell_type
 from rulec.core.types import Type

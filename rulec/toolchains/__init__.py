@@ -1,4 +1,4 @@
-"""Where a toolchain's commands run (this Python, host tools or Docker), and its identity.
+"""Runs a toolchain's commands with this Python, the host's tools or Docker, and identifies it.
 
     found = Resolver("auto").resolve("go")        # a Toolchain or a Skip; both pickle
     with open_session() as session:               # once, in the main process; it pickles too

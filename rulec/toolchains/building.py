@@ -1,4 +1,4 @@
-"""Building an image through the `docker` package."""
+"""Builds an image through the `docker` package."""
 
 import io
 import re

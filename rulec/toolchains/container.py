@@ -1,4 +1,4 @@
-"""A run's containers, as their reaper holds them.
+"""Starts and removes a run's containers, in the reaper process.
 
 One reaper serves them all, because loading the `docker` package costs about as much as starting a
 container does.

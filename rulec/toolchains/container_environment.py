@@ -1,4 +1,4 @@
-"""Commands run in the run's container for an image."""
+"""Runs commands in the run's container for an image."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""Getting the Debian that the base starts from: pulled, or else made here with mmdebstrap."""
+"""Gets the Debian that the base image starts from: pulls it, or makes it with mmdebstrap."""
 
 import os
 import re
@@ -43,10 +43,10 @@ def obtain_debian(client: Any, notify: Callable[[str], None]) -> str:
 def _pull(client: Any, reference: str) -> str | None:
     """Why the pull failed, if it did."""
     try:
-        events = list(client.pull(reference, stream=True, decode=True))
-    except DockerException as error:
+        engine.follow(client.pull(reference, stream=True, decode=True))
+    except (DockerException, OSError) as error:
         return engine.reason(error)
-    return next(filter(None, map(engine.failure_in, events)), None)
+    return None
 
 
 def _bootstrap(client: Any, notify: Callable[[str], None]) -> None:

@@ -6,7 +6,7 @@ Only an engine on a unix socket is used, because containers share a folder with 
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from typing import Any
 
@@ -104,6 +104,13 @@ def failure_in(event: Mapping[str, Any]) -> str | None:
         return None
     detail = event.get("errorDetail") or {}
     return str(detail.get("message") or event.get("error") or f"the engine reported {detail}")
+
+
+def follow(events: Iterable[Mapping[str, Any]]) -> None:
+    """Waits for a pull or a push to end. Raises OSError if it fails."""
+    for event in events:
+        if failure := failure_in(event):
+            raise OSError(failure)
 
 
 def log_end(log: str) -> str:

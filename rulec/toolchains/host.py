@@ -1,4 +1,4 @@
-"""What a build borrows from this host to reach Debian's packages: mirror, proxy, certificates.
+"""Reads the host's Debian mirror, proxies and certificates, for building an image.
 
 Nothing secret may end up in an image. Proxy addresses, which can hold a password, travel only as
 the build arguments that Docker leaves out of an image. Files do stay in it, so they hold only

@@ -1,4 +1,4 @@
-"""Commands run directly on this host."""
+"""Runs commands directly on the host."""
 
 import os
 import signal

@@ -1,4 +1,4 @@
-"""How the things that a run starts are tied to the life of the process that owns the run.
+"""Ties the containers and servers that a run starts to the life of the run's own process.
 
 The owner holds a lock in the session's folder, and the kernel lets go of it however the owner ends.
 The containers have a *reaper*, and so has a server: a detached process that waits for that lock and

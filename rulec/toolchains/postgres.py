@@ -1,4 +1,4 @@
-"""A throw-away PostgreSQL server.
+"""Starts a throw-away PostgreSQL server.
 
 It has no TCP port. Its socket lies in its data folder, which only its owner may enter, so it needs
 no password.

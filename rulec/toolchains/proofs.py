@@ -1,4 +1,4 @@
-"""The Lean project in `proofs/`, built by the `lean` toolchain.
+"""Builds the Lean project in `proofs/` with the `lean` toolchain.
 
 A build takes minutes, so the last one on the host and the last in an image are kept in the user's
 cache, under the toolchain's identity, which includes the digest of the project's files.

@@ -1,6 +1,5 @@
-"""Sharing images through a registry. Credentials are those of `docker login`."""
+"""Shares images through a registry. Credentials are those of `docker login`."""
 
-from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -37,7 +36,7 @@ def obtain_image(name: str, registry: str, *, push: bool) -> str:
 
 def _pull(client: Any, shared: str, tag: str) -> None:
     with engine.explained(f"pull {shared}"):
-        _follow(client.pull(shared, stream=True, decode=True))
+        engine.follow(client.pull(shared, stream=True, decode=True))
         client.tag(shared, *tag.rsplit(":", 1))
     _untag(client, shared)
 
@@ -46,7 +45,7 @@ def _push(client: Any, tag: str, shared: str) -> None:
     with engine.explained(f"push {shared}"):
         client.tag(tag, *shared.rsplit(":", 1))
         try:
-            _follow(client.push(shared, stream=True, decode=True))
+            engine.follow(client.push(shared, stream=True, decode=True))
         finally:
             _untag(client, shared)
 
@@ -55,9 +54,3 @@ def _untag(client: Any, shared: str) -> None:
     """The image stays, under rulec's own tag."""
     with suppress(OSError):
         client.remove_image(shared)
-
-
-def _follow(events: Iterable[Mapping[str, object]]) -> None:
-    for event in events:
-        if failure := engine.failure_in(event):
-            raise OSError(failure)

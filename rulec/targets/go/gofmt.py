@@ -1,4 +1,4 @@
-"""The two things that gofmt decides and a template cannot: columns, and spaces round operators."""
+"""Lays out Go as gofmt does where a template cannot: columns, and spaces round operators."""
 
 import re
 from collections import deque

@@ -1,4 +1,4 @@
-"""How Go writes types and expressions."""
+"""Spells types and expressions in Go."""
 
 from collections.abc import Sequence
 from typing import ClassVar
@@ -31,6 +31,7 @@ _LONGEST_ALIGNED_KEY = 40  # in bytes; past it gofmt breaks a literal's columns 
 
 class GoSpelling(BracesSpelling):
     ABSENT, MEMBER, OPTIONAL = "nil", "{member}", "*{}"
+    IF, INDENT, TRACE = "if {} {{", "\t", "trace = append(trace, {})"
     NO_ELEMENTS = Code("len({}) == 0", Binds.COMPARISON)
     PLAIN_TYPES: ClassVar = {"int": "int64", "bool": "bool", "string": "string"}
 

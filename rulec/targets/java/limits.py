@@ -1,4 +1,4 @@
-"""What a class file can hold, and how much of that a program takes.
+"""Estimates a program's size against the limits of a Java class file.
 
 A method has at most 64 KB of code and 255 slots for parameters. A class has 65,535 constants, and
 a string constant as many bytes. Sizes are estimated here from above, in *terms*: a term takes at

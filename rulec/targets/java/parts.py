@@ -42,7 +42,7 @@ _TERMS_OF_A_STEP = 4  # for each of the kinds that are declared here
 @dataclass(frozen=True)
 class When:
     condition: Expr
-    body: tuple["Step", ...]
+    body: tuple["Action", ...]
     note: str = ""
     kind: ClassVar[str] = "if"
 
@@ -80,12 +80,14 @@ class Unmatched:
     kind: ClassVar[str] = "unmatched"
 
 
-Step: TypeAlias = Let | Choose | Decide | Refuse | Assign | When | Loop | Invoke | Leave | Unmatched
+Action: TypeAlias = (
+    Let | Choose | Decide | Refuse | Assign | When | Loop | Invoke | Leave | Unmatched
+)
 
 
 class Part(NamedTuple):
     name: str
-    body: tuple[Step, ...]
+    body: tuple[Action, ...]
 
 
 class PartsClass(NamedTuple):
@@ -113,27 +115,27 @@ class Parts:
         declared: set[Variable] = set()
         for number, parts in enumerate(batches, 1):
             needed = [port.variable for port in program.inputs]
-            needed += _variables(step for part in parts for step in part.body)
+            needed += _variables(action for part in parts for action in part.body)
             if number == len(batches):
                 needed += _variables((*self.constraints, *self.body))
             fields = [variable for variable in dict.fromkeys(needed) if variable not in declared]
             declared.update(fields)
             yield PartsClass(f"Parts_{number}", fields, parts)
 
-    def _block(self, statements: Iterable[Statement]) -> tuple[Step, ...]:
-        return self._fitted([step for each in statements for step in self._steps(each)])
+    def _block(self, statements: Iterable[Statement]) -> tuple[Action, ...]:
+        return self._fitted([action for each in statements for action in self._actions(each)])
 
-    def _fitted(self, steps: Sequence[Step]) -> tuple[Step, ...]:
-        while _size(*steps) > _PART_TERMS:
-            batches = runs(steps, _size, _PART_TERMS)
-            steps = [Invoke(self._part(batch), _may_leave(batch)) for batch in batches]
-        return tuple(steps)
+    def _fitted(self, actions: Sequence[Action]) -> tuple[Action, ...]:
+        while _size(*actions) > _PART_TERMS:
+            batches = runs(actions, _size, _PART_TERMS)
+            actions = [Invoke(self._part(batch), _may_leave(batch)) for batch in batches]
+        return tuple(actions)
 
-    def _part(self, body: Sequence[Step]) -> str:
+    def _part(self, body: Sequence[Action]) -> str:
         self._parts.append(Part(f"part_{len(self._parts) + 1}", tuple(body)))
         return self._parts[-1].name
 
-    def _steps(self, statement: Statement) -> list[Step]:
+    def _actions(self, statement: Statement) -> list[Action]:
         match statement:
             case Break():
                 return [Leave()]
@@ -151,7 +153,7 @@ class Parts:
             case _:
                 assert_never(statement)
 
-    def _when(self, condition: Expr, body: tuple[Step, ...], note: str = "") -> When:
+    def _when(self, condition: Expr, body: tuple[Action, ...], note: str = "") -> When:
         """A long conjunction becomes nested tests."""
         conjuncts = condition.parts if isinstance(condition, All) else (condition,)
         first, *later = runs(conjuncts, terms, _PART_TERMS)
@@ -160,7 +162,7 @@ class Parts:
         return When(all_of(first), body, note)
 
     def _row_by_row(self, decide: Decide) -> Invoke:
-        rows: list[Step] = []
+        rows: list[Action] = []
         for case in decide.cases:
             won = self._fitted([*map(Assign, decide.targets, case.values), Leave(case.fired)])
             rows.append(self._when(case.condition, won, case.note))
@@ -185,40 +187,40 @@ def _fits(decide: Decide) -> bool:
     return finders_fit(decide) if decide.finders else statement_terms(decide) <= _PART_TERMS
 
 
-def _flattened(steps: Iterable[Step]) -> Iterator[Step]:
-    for step in steps:
-        yield step
-        if isinstance(step, When):
-            yield from _flattened(step.body)
+def _flattened(actions: Iterable[Action]) -> Iterator[Action]:
+    for action in actions:
+        yield action
+        if isinstance(action, When):
+            yield from _flattened(action.body)
 
 
-def _may_leave(steps: Iterable[Step]) -> bool:
+def _may_leave(actions: Iterable[Action]) -> bool:
     return any(
-        isinstance(step, Leave) or (isinstance(step, Invoke) and step.may_leave)
-        for step in _flattened(steps)
+        isinstance(action, Leave) or (isinstance(action, Invoke) and action.may_leave)
+        for action in _flattened(actions)
     )
 
 
-def _size(*steps: Step) -> int:
-    def own(step: Step) -> int:
-        match step:
+def _size(*actions: Action) -> int:
+    def own(action: Action) -> int:
+        match action:
             case When(condition):
                 return _TERMS_OF_A_STEP + terms(condition)
             case Loop(fields):
                 return _TERMS_OF_A_STEP + 2 * len(fields)
             case Invoke() | Leave() | Unmatched():
                 return _TERMS_OF_A_STEP
-        return statement_terms(step)
+        return statement_terms(action)
 
-    return sum(map(own, _flattened(steps)))
+    return sum(map(own, _flattened(actions)))
 
 
-def _variables(steps: Iterable[Step]) -> Iterator[Variable]:
-    for step in _flattened(steps):
-        if isinstance(step, When):
-            yield from variables_in(step.condition)
-        elif isinstance(step, Loop):
-            yield from step.fields
-        elif not isinstance(step, Invoke | Leave | Unmatched):
-            yield from (step.target,) if isinstance(step, Assign) else declared_by(step)
-            yield from variables_in(*expressions_of(step))
+def _variables(actions: Iterable[Action]) -> Iterator[Variable]:
+    for action in _flattened(actions):
+        if isinstance(action, When):
+            yield from variables_in(action.condition)
+        elif isinstance(action, Loop):
+            yield from action.fields
+        elif not isinstance(action, Invoke | Leave | Unmatched):
+            yield from (action.target,) if isinstance(action, Assign) else declared_by(action)
+            yield from variables_in(*expressions_of(action))

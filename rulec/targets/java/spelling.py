@@ -1,4 +1,4 @@
-"""How Java writes types and expressions."""
+"""Spells types and expressions in Java."""
 
 import html
 from collections.abc import Iterable, Sequence
@@ -15,6 +15,7 @@ from rulec.lower.operations import (
     StartsWith,
     Unwrap,
     ValueType,
+    Variable,
 )
 from rulec.lower.program import Parameter, Port
 from rulec.lower.statements import Finder, Fired
@@ -32,6 +33,7 @@ _ROOM = WIDTH - 24  # for a line that is inside a class, a method and an `if`
 
 class JavaSpelling(BracesSpelling):
     MIN, MAX = "Math.min", "Math.max"
+    TERMINATOR, TRACE = ";", "trace.add({})"
     NO_ELEMENTS = Code("{}.isEmpty()")
 
     def __init__(self, program: Program) -> None:
@@ -111,6 +113,12 @@ class JavaSpelling(BracesSpelling):
         if type_.enum:
             return self.names.enum[type_.enum]
         return (_BOXES if type_.optional else _PRIMITIVES)[type_.kind]
+
+    def declaration(self, variable: Variable) -> str:
+        return f"{self.type(variable.type)} {self(variable)}"
+
+    def let(self, variable: Variable, value: Expr) -> str:
+        return f"{self.declaration(variable)} = {self(value)};"
 
     def fault(self, port: Parameter, value: str) -> str:
         """The condition under which a value is refused. It is empty if the type rules that out."""

@@ -1,4 +1,4 @@
-"""A program as the JSON that `rulec_np` runs. That module's docstring gives the format.
+"""Writes a program as the JSON that `rulec_np` runs. That module's docstring gives the format.
 
 A plan has only integers and truth values. An enum's value is its position, and an optional is two
 variables: whether it is present, and its value, which is arbitrary where it is not.
@@ -35,7 +35,7 @@ class Planner:
             "header": header_lines(program),
             "format": FORMAT,
             "inputs": list(map(self._input, program.inputs)),
-            "steps": list(self._steps()),
+            "steps": list(self._statements()),
             "outputs": list(map(self._output, program.outputs)),
             "machine": machine
             and {"initial": machine.initial.value, "final": [s.value for s in machine.final]},
@@ -61,25 +61,27 @@ class Planner:
     def _parts(self, expr: op.Expr) -> list[Json]:
         """What goes into each slot of a variable of the expression's type."""
         present, value = opened(expr)
-        return [self._code(value), self._code(present)][: 1 + expr.type.optional]
+        return [self._encoded(value), self._encoded(present)][: 1 + expr.type.optional]
 
     def _by_slot(self, target: op.Variable, values: Sequence[op.Expr]) -> Iterator[Json]:
         return zip(self._slots(target), zip(*map(self._parts, values), strict=True), strict=True)
 
-    def _steps(self) -> Iterator[dict[str, Json]]:
+    def _statements(self) -> Iterator[dict[str, Json]]:
         for statement in straight_line(self._program.statements):
             match statement:
                 case Let(target, value):
-                    for slot, (code,) in self._by_slot(target, [value]):
-                        yield {"let": slot, "be": code}
+                    for slot, (encoded,) in self._by_slot(target, [value]):
+                        yield {"let": slot, "be": encoded}
                 case Choose(target, options, otherwise):
-                    tests = [self._code(option.condition) for option in options]
+                    tests = [self._encoded(option.condition) for option in options]
                     values = [*(option.value for option in options), otherwise]
-                    for slot, (*codes, last) in self._by_slot(target, values):
-                        pairs = (part for pair in zip(tests, codes, strict=True) for part in pair)
+                    for slot, (*encodings, last) in self._by_slot(target, values):
+                        pairs = (
+                            part for pair in zip(tests, encodings, strict=True) for part in pair
+                        )
                         yield {"let": slot, "be": ["if", *pairs, last]}
                 case Refuse(condition, error, what):
-                    yield {"refuse": error, "what": what, "if": self._code(condition)}
+                    yield {"refuse": error, "what": what, "if": self._encoded(condition)}
                 case Decide():
                     yield self._decision(statement)
                 case _:
@@ -89,28 +91,30 @@ class Planner:
         position = {case.fired: index for index, case in enumerate(decide.cases)}
 
         def tests(cases: Sequence[Case]) -> dict[str, Json]:
-            return {"tests": [[position[c.fired], self._code(c.condition)] for c in cases]}
+            return {"tests": [[position[c.fired], self._encoded(c.condition)] for c in cases]}
 
         def search(finder: Finder) -> dict[str, Json]:
             if isinstance(finder, Rows):
                 return tests(finder.cases)
             if isinstance(finder, Fork):
                 sides = {"then": search(finder.yes), "else": search(finder.no)}
-                return {"if": self._code(finder.test), **sides}
+                return {"if": self._encoded(finder.test), **sides}
             return {"first": list(map(search, finder.parts))}
 
         return {
             "rows": [_trace_entry(case.fired) for case in decide.cases],
             "search": search(decide.finders[0]) if decide.finders else tests(decide.cases),
             "columns": {
-                slot: codes
+                slot: encodings
                 for index, target in enumerate(decide.targets)
-                for slot, codes in self._by_slot(target, [c.values[index] for c in decide.cases])
+                for slot, encodings in self._by_slot(
+                    target, [c.values[index] for c in decide.cases]
+                )
             },
             "what": decide.unmatched,
         }
 
-    def _code(self, expr: op.Expr) -> Json:
+    def _encoded(self, expr: op.Expr) -> Json:
         match expr:
             case op.Variable():
                 return self._names[expr]
@@ -121,17 +125,19 @@ class Planner:
             case op.Const(value):
                 return value
             case op.Unwrap(operand):
-                return self._code(operand)
+                return self._encoded(operand)
             case op.IsPresent(operand, negated):
                 return _negated_if(negated, self._slots(operand)[1])
             case op.Between(operand, low, high):
-                return ["between", self._code(operand), low, high]
+                return ["between", self._encoded(operand), low, high]
             case op.Among(operand, members, negated):
-                return _negated_if(negated, ["in", self._code(operand), *map(self._code, members)])
+                return _negated_if(
+                    negated, ["in", self._encoded(operand), *map(self._encoded, members)]
+                )
             case op.Arithmetic() | op.Compare():
-                return [expr.op, self._code(expr.left), self._code(expr.right)]
+                return [expr.op, self._encoded(expr.left), self._encoded(expr.right)]
             case op.Negate() | op.Not() | op.All() | op.AnyOf():
-                return [_WORDS[type(expr)], *map(self._code, op.operands(expr))]
+                return [_WORDS[type(expr)], *map(self._encoded, op.operands(expr))]
             case op.Wrap() | op.StartsWith() | op.NoElements() | op.IsKind():
                 raise NotImplementedError(f"a plan has no {type(expr).__name__}")
             case _:
@@ -141,8 +147,8 @@ class Planner:
 _WORDS: dict[type, str] = {op.Negate: "negate", op.Not: "not", op.All: "and", op.AnyOf: "or"}
 
 
-def _negated_if(negated: bool, code: Json) -> Json:
-    return ["not", code] if negated else code
+def _negated_if(negated: bool, encoded: Json) -> Json:
+    return ["not", encoded] if negated else encoded
 
 
 def _trace_entry(fired: Fired) -> dict[str, Json]:

@@ -1,4 +1,4 @@
-"""The files of the NumPy target."""
+"""Lists the files of the NumPy target, and describes them for `rulec api`."""
 
 import json
 from pathlib import Path
@@ -7,7 +7,7 @@ from rulec.lower import Program
 from rulec.lower.program import Port
 from rulec.targets import File
 from rulec.targets.header import NOTICE
-from rulec.targets.inventory import ERRORS, Inventory, enums_by_name, value
+from rulec.targets.inventory import ERRORS, Inventory, enums, value
 from rulec.targets.numpy.plan import Json, Planner
 from rulec.targets.python.spelling import python_string
 from rulec.targets.rendering import render
@@ -51,6 +51,6 @@ def inventory(program: Program) -> Inventory:
         "traced": "traced",
         "params": list(map(column, program.inputs)),
         "outputs": list(map(column, program.outputs)),
-        "enums": enums_by_name(program),
+        "enums": enums(program),
         "errors": list(ERRORS),
     }

@@ -1,4 +1,4 @@
-"""How PHP writes names, types and expressions."""
+"""Spells names, types and expressions in PHP."""
 
 import re
 from typing import ClassVar
@@ -61,6 +61,7 @@ class PhpSpelling(Spelling):
     """PHP's own functions are called by their full names, since a rule may be named like one."""
 
     MIN, MAX = r"\min", r"\max"
+    TERMINATOR, TRACE = ";", "$trace[] = {}"
     MEMBER, OPTIONAL = "{enum}::{member}", "?{}"
     OPERATORS: ClassVar = {"==": "===", "!=": "!=="}
     NO_ELEMENTS = Code("{} === []", Binds.COMPARISON)

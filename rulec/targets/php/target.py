@@ -1,4 +1,4 @@
-"""The files of the PHP target."""
+"""Lists the files of the PHP target, and describes them for `rulec api`."""
 
 from rulec.lower import Program
 from rulec.targets import File

@@ -1,4 +1,4 @@
-"""How Python writes names, types and expressions."""
+"""Spells names, types and expressions in Python."""
 
 from typing import ClassVar
 
@@ -35,6 +35,7 @@ class PythonSpelling(Spelling):
     AND, OR = "and", "or"
     TRUE, FALSE, ABSENT = "True", "False", "None"
     DIVIDE, COMMENT = "//", "#"
+    IF, END = "if {}:", ""
     OPTIONAL = "{} | None"
     NO_ELEMENTS = Code("not {}", Binds.COMPARISON)
     PLAIN_TYPES: ClassVar = {"int": "int", "bool": "bool", "string": "str"}

@@ -1,4 +1,4 @@
-"""How Ruby writes names and expressions."""
+"""Spells names and expressions in Ruby."""
 
 import re
 from typing import ClassVar
@@ -61,6 +61,7 @@ CONVENTIONS = Conventions(
 class RubySpelling(Spelling):
     ABSENT, MEMBER = "nil", "{enum}::{member}"
     COMMENT, INDENT = "#", "  "
+    TRACE = "trace << {}"
     IF, END = "if {}", "end"
     NO_ELEMENTS = Code("{}.empty?")
     CALL_ROOM = WIDTH - 8

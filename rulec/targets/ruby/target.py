@@ -1,4 +1,4 @@
-"""The files of the Ruby target."""
+"""Lists the files of the Ruby target, and describes them for `rulec api`."""
 
 from rulec.lower import Program
 from rulec.targets import File

@@ -1,4 +1,4 @@
-"""The Kani harnesses of a rule.
+"""Prepares the Kani harnesses of a rule.
 
 They take every value through `any::within`, in a fixed order, so that the integers of a
 counterexample can be read back as a call: the inputs, the list's length, then each element's
@@ -65,11 +65,11 @@ class Harnesses:
                 tables = [table for table in item.tables if not written[table.name].is_clause]
                 yield from ((table, decisions[item.name]) for table in tables or item.tables[:1])
 
-    def counting_steps(self) -> list[Statement]:
+    def counting_statements(self) -> list[Statement]:
         """The body up to the last counted table, less the guards, which would hide an overlap."""
         body = self._program.body
-        steps = body[: body.index(self.rows[-1].decide) + 1]
-        return [step for step in steps if not isinstance(step, Refuse)]
+        statements = body[: body.index(self.rows[-1].decide) + 1]
+        return [each for each in statements if not isinstance(each, Refuse)]
 
     def allowed_refusals(self) -> list[tuple[str, str]]:
         """The variant and text of each refusal that a list of admitted elements may meet."""

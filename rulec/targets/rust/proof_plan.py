@@ -1,4 +1,4 @@
-"""`A_proof.json`: what the model checker must know about `A.rs` and `A_proof.rs`."""
+"""The format of `A_proof.json`, which tells the model checker about `A.rs` and `A_proof.rs`."""
 
 from fractions import Fraction
 

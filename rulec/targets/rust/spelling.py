@@ -1,4 +1,4 @@
-"""How Rust writes names, types and expressions.
+"""Spells names, types and expressions in Rust.
 
 Inside a function every value is Copy: a number is a bare i64 and a string a &str. Units and owned
 strings appear only at the boundary.
@@ -66,6 +66,7 @@ def _unwraps(expr: Expr, variable: Variable) -> bool:
 class RustSpelling(Spelling):
     ABSENT = "None"
     MIN, MAX = "i64::min", "i64::max"
+    TERMINATOR, ADDS_IN_PLACE = ";", True
     MEMBER = "{enum}::{member}"
     NO_ELEMENTS = Code("{}.is_empty()")
     PLAIN_TYPES: ClassVar = {"int": "i64", "bool": "bool"}

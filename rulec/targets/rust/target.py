@@ -1,4 +1,4 @@
-"""The files of the Rust target."""
+"""Lists the files of the Rust target, and describes them for `rulec api`."""
 
 from rulec.core.codec import to_json
 from rulec.lower import Program

@@ -1,4 +1,4 @@
-"""The check that admits or refuses a row, whatever the types and collations of its columns.
+"""Writes the SQL that admits or refuses a row, whatever its columns' types and collations.
 
 One text serves both databases. SQLite keeps any value in any column, so each value is tested.
 PostgreSQL rejects these same tests, and so the query, if a column's type is of the wrong kind.

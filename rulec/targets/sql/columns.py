@@ -1,4 +1,4 @@
-"""The naming pass for SQL, where every name is a quoted column of one relation."""
+"""Chooses the names for SQL, where every name is a quoted column of one relation."""
 
 from rulec.lower.operations import Variable
 from rulec.lower.program import Port, Program

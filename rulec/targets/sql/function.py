@@ -1,4 +1,4 @@
-"""The boundary of the PostgreSQL function."""
+"""Writes the parameters and the result of the PostgreSQL function."""
 
 from itertools import count
 

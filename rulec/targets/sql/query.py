@@ -1,6 +1,6 @@
 """Lays a program out as a chain of SELECTs, each adding the columns that are ready to compute.
 
-Every value is a column of a materialised step. Both databases would otherwise paste a column's
+Every value is a column of a materialised SELECT. Both databases would otherwise paste a column's
 expression into each use of it, which doubles the work with every rounding of a rounding.
 """
 
@@ -20,13 +20,13 @@ from rulec.targets.text import comment
 @dataclass(frozen=True)
 class Computed:
     name: str
-    code: str
+    text: str
     reads: tuple[str, ...]
     note: str = ""
 
 
 @dataclass
-class Step:
+class Select:
     carried: list[str] = field(default_factory=list)
     computed: list[Computed] = field(default_factory=list)
 
@@ -38,23 +38,25 @@ class Query:
         self.program = program
         self.columns = columns = Columns(program)
         self.spell = SqlSpelling(lambda variable: identifier(columns.variable[variable]))
-        self.steps = self._layered(list(self._computed()))
+        self.selects = self._layered(list(self._computed()))
 
     @property
     def width(self) -> int:
         """The most columns in any one SELECT."""
         result = len(self.columns.port) + len(self.columns.row) + 3
-        return max([result, *(len(step.carried) + len(step.computed) for step in self.steps)])
+        return max(
+            [result, *(len(select.carried) + len(select.computed) for select in self.selects)]
+        )
 
-    def typed(self, code: str, type_: ValueType) -> str:
+    def typed(self, text: str, type_: ValueType) -> str:
         """PostgreSQL takes a small literal for 32 bits, and would go on to compute in those."""
-        return cast(code, type_) if type_.kind == INT.kind else code
+        return cast(text, type_) if type_.kind == INT.kind else text
 
     def _reads(self, *expressions: Expr) -> tuple[str, ...]:
         return tuple(self.columns.variable[each] for each in variables_in(*expressions))
 
-    def _column(self, target: Variable, code: str, reads: tuple[str, ...], note: str) -> Computed:
-        return Computed(self.columns.variable[target], self.typed(code, target.type), reads, note)
+    def _column(self, target: Variable, text: str, reads: tuple[str, ...], note: str) -> Computed:
+        return Computed(self.columns.variable[target], self.typed(text, target.type), reads, note)
 
     def _computed(self) -> Iterator[Computed]:
         spell, guards = self.spell, []
@@ -65,8 +67,8 @@ class Query:
                 case Choose(target, options, otherwise, note):
                     arms = [f"WHEN {spell(o.condition)} THEN {spell(o.value)}" for o in options]
                     parts = (part for o in options for part in (o.condition, o.value))
-                    code = case_expression([*arms, f"ELSE {spell(otherwise)}"])
-                    yield self._column(target, code, self._reads(*parts, otherwise), note)
+                    text = case_expression([*arms, f"ELSE {spell(otherwise)}"])
+                    yield self._column(target, text, self._reads(*parts, otherwise), note)
                 case Decide():
                     yield from self._decision(statement)
                 case Refuse():
@@ -74,10 +76,10 @@ class Query:
                 case _:
                     assert_never(statement)
         if guards:
-            code = case_expression(
+            text = case_expression(
                 f"WHEN {spell(g.condition)} THEN {spell.string(g.what)}" for g in guards
             )
-            yield Computed(CONTRADICTION, code, self._reads(*(g.condition for g in guards)))
+            yield Computed(CONTRADICTION, text, self._reads(*(g.condition for g in guards)))
 
     def _decision(self, decide: Decide) -> Iterator[Computed]:
         """One column picks the row. The values, and each member's row number, follow from it."""
@@ -103,28 +105,28 @@ class Query:
             for key, case in keyed:
                 own[case.fired.table].append(f"WHEN {key} THEN {case.fired.row}")
             for table, numbers in own.items():
-                code = (
+                text = (
                     case_expression(numbers, identifier(pick))
                     if numbers
                     else "CAST(NULL AS INTEGER)"
                 )
-                yield Computed(rows[table], code, (pick,))
+                yield Computed(rows[table], text, (pick,))
 
-    def _layered(self, computed: list[Computed]) -> list[Step]:
+    def _layered(self, computed: list[Computed]) -> list[Select]:
         inputs = [ID, *(self.columns.port[port] for port in self.program.inputs)]
         level = dict.fromkeys(inputs, 0)
-        steps: list[Step] = []
+        selects: list[Select] = []
         for column in computed:
             level[column.name] = 1 + max((level[name] for name in column.reads), default=0)
-            if level[column.name] > len(steps):
-                steps.append(Step())
-            steps[level[column.name] - 1].computed.append(column)
+            if level[column.name] > len(selects):
+                selects.append(Select())
+            selects[level[column.name] - 1].computed.append(column)
 
         results = self._reads(*(output.value for output in self.program.outputs))
         needed = {*inputs, *results, *self.columns.row.values(), CONTRADICTION} & level.keys()
         position = {name: index for index, name in enumerate(level)}
-        for step in reversed(steps):
-            needed -= {column.name for column in step.computed}
-            step.carried = sorted(needed, key=position.__getitem__)
-            needed.update(name for column in step.computed for name in column.reads)
-        return steps
+        for select in reversed(selects):
+            needed -= {column.name for column in select.computed}
+            select.carried = sorted(needed, key=position.__getitem__)
+            needed.update(name for column in select.computed for name in column.reads)
+        return selects

@@ -1,4 +1,4 @@
-"""How SQL writes names and expressions, in the part that PostgreSQL and SQLite share."""
+"""Spells names and expressions in the SQL that PostgreSQL and SQLite share."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -17,8 +17,8 @@ def sql_type(type_: ValueType) -> str:
     return _TYPES[type_.kind]
 
 
-def cast(code: str, type_: ValueType) -> str:
-    return f"CAST({code} AS {sql_type(type_)})"
+def cast(text: str, type_: ValueType) -> str:
+    return f"CAST({text} AS {sql_type(type_)})"
 
 
 def case_expression(branches: Iterable[str], subject: str = "") -> str:

@@ -1,4 +1,4 @@
-"""The files of the SQL target."""
+"""Lists the files of the SQL target, and describes them for `rulec api`."""
 
 from collections import defaultdict
 
@@ -6,7 +6,7 @@ from rulec.lower import Program
 from rulec.lower.program import Port
 from rulec.lower.statements import Fired
 from rulec.targets import Declined, File
-from rulec.targets.inventory import Inventory, enums_by_name, value
+from rulec.targets.inventory import Inventory, enums, value
 from rulec.targets.python.spelling import python_string
 from rulec.targets.rendering import render
 from rulec.targets.sql.admission import input_error, without_collation
@@ -72,7 +72,7 @@ def inventory(program: Program) -> Inventory:
         "params": list(map(column, program.inputs)),
         "outputs": list(map(column, program.outputs)),
         "rows": [{"table": table, "column": name} for table, name in columns.row.items()],
-        "enums": enums_by_name(program),
+        "enums": enums(program),
         "errors": list(errors),
         "sqlstates": list(errors.values()),
     }

@@ -1,4 +1,4 @@
-"""How Swift writes types and expressions."""
+"""Spells types and expressions in Swift."""
 
 from collections.abc import Iterable
 from typing import ClassVar
@@ -37,6 +37,7 @@ class SwiftSpelling(BracesSpelling):
     def __init__(self, program: Program) -> None:
         super().__init__(program, Names(program, conventions(program.alias)))
         self.space = namespace(program.alias)
+        self.TRACE = f"trace.append({self.space}.{{}})"
         self.opaque = _known_when_compiled(program)
         # Each operator and array literal has many overloads to try. In a long table that comes to
         # most of the build, so its cells call helpers that have none.

@@ -1,4 +1,4 @@
-"""The files of the Swift target."""
+"""Lists the files of the Swift target, and describes them for `rulec api`."""
 
 from rulec.lower import Program
 from rulec.targets import File

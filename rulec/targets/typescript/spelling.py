@@ -1,4 +1,4 @@
-"""How JavaScript writes names and expressions, and what TypeScript does otherwise."""
+"""Spells names and expressions in JavaScript, and in TypeScript where that differs."""
 
 import re
 from collections.abc import Callable
@@ -49,6 +49,7 @@ _TYPES = re.compile(r"«[^»]*»")
 
 class JavaScriptSpelling(Spelling):
     MIN, MAX = "smaller", "larger"  # Math.min takes no bigint
+    TERMINATOR, TRACE = ";", "trace.push({})"
     INDENT, OPTIONAL = "  ", "{} | null"
     OPERATORS: ClassVar = {"==": "===", "!=": "!=="}
     NO_ELEMENTS = Code("{}.length === 0", Binds.COMPARISON)
@@ -101,6 +102,13 @@ class JavaScriptSpelling(Spelling):
 
     def declaration(self, variable: Variable) -> str:
         return self.annotated(self(variable), self.type(variable.type))
+
+    def declared(self, variable: Variable) -> str:
+        keyword = "let" if variable in self.program.reassigned else "const"
+        return f"{keyword} {self.declaration(variable)}"
+
+    def let(self, variable: Variable, value: Expr) -> str:
+        return f"{self.declared(variable)} = {self(value)};"
 
     def result(self, port: Result) -> str:
         return self(port.value)

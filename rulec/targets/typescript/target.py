@@ -1,4 +1,4 @@
-"""The files of the TypeScript target, and of any that differs from it only in spelling."""
+"""Lists and describes the files of the TypeScript target, and of the JavaScript target too."""
 
 from rulec.lower import Program
 from rulec.targets import File

@@ -1,4 +1,4 @@
-"""The canonical ABI: which core values make up a value, and where they lie in memory."""
+"""Lays values out by the canonical ABI: as core values, and in memory."""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple

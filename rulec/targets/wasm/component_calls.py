@@ -74,10 +74,10 @@ class Caller:
             raise Refused("input", self._fault)
         return arguments, answer
 
-    def _take(self, port: _Object, holder: _Object) -> object:
+    def _take(self, port: _Object, record: _Object) -> object:
         if self._fault is None:
             try:
-                return _typed(port, holder.get(port["name"], _MISSING))
+                return _typed(port, record.get(port["name"], _MISSING))
             except ValueError:
                 self._fault = port["refusal"]
         first_member = next(iter(port["members"].values()), "")

@@ -1,4 +1,4 @@
-"""The exported function: it checks the arguments, runs the body and stores the answer."""
+"""Writes the exported function, which checks its arguments, runs the body and stores the answer."""
 
 from collections.abc import Iterator
 
@@ -61,11 +61,11 @@ class Entry:
         flag = spell(port.variable)[0]
         return [when(flag, *self._below(2, flag, port), *check)]
 
-    def _below(self, limit: int, code: str, port: Parameter) -> list[str]:
-        return self.write.refusal(form("i32.ge_u", code, i32(limit)), port.refusal)
+    def _below(self, limit: int, text: str, port: Parameter) -> list[str]:
+        return self.write.refusal(form("i32.ge_u", text, i32(limit)), port.refusal)
 
     def stores(self) -> Iterator[str]:
-        values = [code for port in self.program.outputs for code in self.spell(port.value)]
+        values = [text for port in self.program.outputs for text in self.spell(port.value)]
         values += ["(local.get $trace-start)", "(call $fired-since (local.get $trace-start))"]
-        for slot, code in zip(self.spell.answer.slots, values, strict=True):
-            yield form(slot.store, "(global.get $result-payload)", code)
+        for slot, text in zip(self.spell.answer.slots, values, strict=True):
+            yield form(slot.store, "(global.get $result-payload)", text)

@@ -1,4 +1,4 @@
-"""The component's interface: its WIT names and types."""
+"""Chooses the WIT names and types of the component's interface."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -23,7 +23,7 @@ def kebab(stem: str) -> str:
 
 
 def escaped(name: str) -> str:
-    """As WIT source has it. The `%` is no part of the name."""
+    """As a WIT file has it. The `%` is no part of the name."""
     return f"%{name}" if name in _KEYWORDS else name
 
 
@@ -48,8 +48,8 @@ class Interface:
         self.export = f"rulec:{self.package}/{INTERFACE}"
 
         # Functions and types share one namespace.
-        wishes = [alias, f"{alias}_traced", *(enum.alias for enum in enums)]
-        self.function, self.traced, *types = _labels(wishes, _FIXED_TYPES)
+        wanted = [alias, f"{alias}_traced", *(enum.alias for enum in enums)]
+        self.function, self.traced, *types = _labels(wanted, _FIXED_TYPES)
         self.enum = dict(zip((enum.name for enum in enums), types, strict=True))
         self.members = {
             enum.name: dict(zip(enum.names, _labels([v.alias for v in enum.values]), strict=True))

@@ -1,4 +1,4 @@
-"""How WAT writes values and expressions.
+"""Spells values and expressions in WAT.
 
 A value is one piece of code for each of its slots: an optional's flag and then its payload, a
 string's address and then its length.

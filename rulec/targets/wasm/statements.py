@@ -1,4 +1,4 @@
-"""How WAT writes statements, and the functions of a long table."""
+"""Spells statements and the functions of a long table in WAT."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import assert_never
@@ -78,7 +78,7 @@ class Statements:
 
     def _set(self, target: Variable, value: Expr, kind: str = "local") -> list[str]:
         pairs = zip(self.spell.slots(target), self.spell(value), strict=True)
-        return [form(f"{kind}.set {name}", code) for (name, _), code in pairs]
+        return [form(f"{kind}.set {name}", text) for (name, _), text in pairs]
 
     def _choose(self, it: Choose) -> str:
         options = (
@@ -110,7 +110,7 @@ class Statements:
         return tall("block $is-decided", *rows)
 
     def _find(self, finder: Finder) -> str:
-        arguments = (code for variable in finder.parameters for code in self.spell(variable))
+        arguments = (text for variable in finder.parameters for text in self.spell(variable))
         return form(f"call ${self.spell.names.finder[finder]}", *arguments)
 
     def _search(self, it: Decide) -> list[str]:

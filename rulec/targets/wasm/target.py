@@ -1,4 +1,4 @@
-"""The files of the Wasm target."""
+"""Lists the files of the Wasm target, and describes them for `rulec api`."""
 
 from collections.abc import Iterable
 
@@ -7,7 +7,7 @@ from wasmtime import wat2wasm
 from rulec.lower import Program
 from rulec.lower.program import Port
 from rulec.targets import Declined, File
-from rulec.targets.inventory import Inventory, value
+from rulec.targets.inventory import Inventory, enums, value
 from rulec.targets.rendering import render
 from rulec.targets.text import quoted
 from rulec.targets.wasm.entry import Entry
@@ -71,13 +71,6 @@ def inventory(program: Program) -> Inventory:
         "params": params,
         "returns": interface.wit_answer,
         "outputs": values(program.outputs),
-        "enums": [
-            {
-                "name": enum,
-                "alias": interface.enum[enum],
-                "values": [{"name": name, "alias": label} for name, label in members.items()],
-            }
-            for enum, members in interface.members.items()
-        ],
+        "enums": enums(program, interface.enum.__getitem__, lambda e, n: interface.members[e][n]),
         "errors": ["input", "contradiction"],
     }

@@ -1,4 +1,4 @@
-"""What a host needs to turn JSON lines into calls, and answers into records.
+"""Writes the description with which a host turns JSON lines into calls, and answers into records.
 
 It is kept in the component's custom section `rulec:wire`, and holds no logic: only names, kinds,
 the texts of refusals and, for each input, one value that is in range.
