@@ -1,4 +1,4 @@
-"""The certificate's top level, steps and machine."""
+"""Writes a certificate. Its format calls the items of a rule steps."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from rulec.certificate.parts import cell_json, expression_json, range_json, type_json, value_json
 from rulec.core.codec import to_json
 from rulec.core.extents import Extent, extents
-from rulec.core.rule import Count, Definition, Fold, Input, Item, Machine, Output, Tally
+from rulec.core.rule import Count, Definition, Fold, Input, Item, Machine, Output, Sum, Tally
 from rulec.core.tables import DefinitionSet, Table
 from rulec.origin.written import Origin, WrittenRule, WrittenTable
 from rulec.prove import Evidence, MachineEvidence
@@ -17,7 +17,7 @@ _Object = dict[str, Any]
 
 
 def certify(rule: WrittenRule, evidence: Evidence) -> bytes:
-    known, walk = extents(rule), rule.elements
+    known, listed = extents(rule), rule.elements
     document = {
         "format": "rulec-certificate",
         "version": FORMAT_VERSION,
@@ -25,11 +25,11 @@ def certify(rule: WrittenRule, evidence: Evidence) -> bytes:
         "enums": {enum.name: enum.names for enum in rule.enums},
         "groups": {group.name: group.members for group in rule.origin.groups},
         "inputs": [_input(given) for given in rule.inputs],
-        "elements": walk and {"name": walk.name, "fields": [_input(f) for f in walk.fields]},
+        "elements": listed and {"name": listed.name, "fields": list(map(_input, listed.fields))},
         "constraints": [[c.left, c.op, c.right] for c in rule.constraints],
         "steps": [
-            _step(step, known, rule.origin, evidence) | {"phase": phase}
-            for phase, step in rule.phases()
+            _item(item, known, rule.origin, evidence) | {"phase": phase}
+            for phase, item in rule.phases()
         ],
         "outputs": [_output(output) for output in rule.outputs],
         "contracts": evidence.contracts,
@@ -56,25 +56,28 @@ def _output(output: Output) -> _Object:
     }
 
 
-def _step(step: Item, known: Mapping[str, Extent], origin: Origin, evidence: Evidence) -> _Object:
-    if isinstance(step, DefinitionSet):
+def _item(item: Item, known: Mapping[str, Extent], origin: Origin, evidence: Evidence) -> _Object:
+    if isinstance(item, DefinitionSet):
         return {
             "step": "set",
-            "outputs": [{"name": c.name, "type": type_json(c.type)} for c in step.outputs],
+            "outputs": [{"name": c.name, "type": type_json(c.type)} for c in item.outputs],
             "tables": [
-                _table(table, origin.tables[table.name], evidence.lines[table.name])
-                for table in step.tables
+                _table(t, origin.tables[t.name], evidence.lines[t.name]) for t in item.tables
             ],
-            "tree": evidence.sets[step.name].tree,
-            "reach": evidence.sets[step.name].reach,
+            "tree": evidence.sets[item.name].tree,
+            "reach": evidence.sets[item.name].reach,
         }
-    named = {"name": step.name, "type": type_json(step.type)}
-    if isinstance(step, Definition):
-        return {"step": step.keyword} | named | _definition(step, known, origin, evidence)
-    if isinstance(step, Tally):
-        return {"step": "count" if isinstance(step, Count) else "sum"} | named | _tally(step)
-    proofs = evidence.definitions[step.name]
-    return {"step": "fold"} | named | _fold(step) | ({"proofs": proofs} if proofs else {})
+    named = {"name": item.name, "type": type_json(item.type)}
+    match item:
+        case Definition():
+            return {"step": item.keyword} | named | _definition(item, known, origin, evidence)
+        case Count():
+            return {"step": "count"} | named | _tally(item) | {"counted": value_json(item.counted)}
+        case Sum():
+            return {"step": "sum"} | named | _tally(item)
+        case Fold():
+            proofs = evidence.definitions[item.name]
+            return {"step": "fold"} | named | _fold(item) | ({"proofs": proofs} if proofs else {})
 
 
 def _definition(
@@ -94,8 +97,7 @@ def _definition(
 
 
 def _tally(tally: Tally) -> _Object:
-    counted = {"counted": value_json(tally.counted)} if isinstance(tally, Count) else {}
-    return {"column": tally.column, "range": range_json(tally.range)} | counted
+    return {"column": tally.column, "range": range_json(tally.range)}
 
 
 def _fold(fold: Fold) -> _Object:

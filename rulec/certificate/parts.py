@@ -1,11 +1,12 @@
-"""Types, values, cells and expressions in the certificate's notation.
+"""Writes types, values, cells and expressions in the certificate's notation.
 
-It is kept apart from the model's own JSON form, which may change without a new format version.
+It is kept apart from the core's own JSON form, which may change without a new format version.
 """
 
 from typing import Any
 
 from rulec.core.expressions import (
+    Absent,
     Allocate,
     Binary,
     Compare,
@@ -43,7 +44,8 @@ def value_json(value: Constant | Ref) -> list[Any]:
             return ["text", text]
         case Ref(name):
             return ["name", name]
-    return ["none"]
+        case Absent():
+            return ["none"]
 
 
 def cell_json(cell: Cell) -> list[Any]:

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import msgspec
 
-from rulec.core.expressions import RELATIONS, Constant
+from rulec.core.expressions import Constant, relates
 from rulec.core.rule import Example, Rule
 from rulec.core.spelling import spell_range, spell_value
 from rulec.core.types import Value
@@ -91,7 +91,7 @@ def _not_admitted(rule: Rule, call: Call) -> Iterator[Prose]:
     for bond in rule.constraints:
         sides = {name: call.inputs.get(name) for name in (bond.left, bond.right)}
         left, right = sides[bond.left], sides[bond.right]
-        if left is not None and right is not None and not RELATIONS[bond.op](left, right):
+        if left is not None and right is not None and not relates(left, bond.op, right):
             yield say(
                 "`{values}` breaks `constraint {constraint}`.",
                 values=spell_values(sides, types),

@@ -15,7 +15,7 @@ from rulec.contracts.contract import MOST_PATHS, Reading
 from rulec.contracts.encoded import EncodedShape
 from rulec.contracts.ordinals import MISSING, Path, variable
 from rulec.contracts.projections import Projected
-from rulec.evaluate.projections import passes, project, telling_values
+from rulec.evaluate.projections import boundary_values, passes, project
 from rulec.intsets import Box
 from rulec.solve import Fact, Point
 
@@ -170,6 +170,6 @@ def _arrange_list(projected: Projected, ordinal: int, message: Any) -> None:
         return
     passing = {ordinals.FALSE: 0, ordinals.TRUE: len(listed)}.get(ordinal, ordinal)
     for at, element in enumerate(listed):
-        changed = ({**element, how.where.keys[0]: value} for value in telling_values(how.where))
+        changed = ({**element, how.where.keys[0]: value} for value in boundary_values(how.where))
         fitting = (e for e in (element, *changed) if passes(how.where, e) == (at < passing))
         listed[at] = next(fitting, element)

@@ -14,7 +14,7 @@ from rulec.contracts.projections import Projected
 from rulec.contracts.received import Received
 from rulec.contracts.requests import Asking, find_request, preferred
 from rulec.core import refusals
-from rulec.core.expressions import OPPOSITE, RELATIONS
+from rulec.core.expressions import OPPOSITE, relates
 from rulec.core.rule import Constraint, Rule
 from rulec.core.types import day_text
 from rulec.evaluate import Refusal
@@ -75,7 +75,8 @@ class Requirements:
         def is_broken(received: dict[str, Any]) -> bool:
             given = [self.encoded.inputs[name].given for name in (left, right)]
             try:
-                return not RELATIONS[op](*(read_input(self.rule, g, received) for g in given))
+                sides = [read_input(self.rule, g, received) for g in given]
+                return not relates(sides[0], op, sides[1])
             except Refusal:
                 return False
 

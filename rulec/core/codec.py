@@ -1,4 +1,4 @@
-"""The JSON form of the model and of other msgspec structures. Fractions are written as "3/2"."""
+"""Writes and reads rules and other msgspec structures as JSON. A fraction is written as "3/2"."""
 
 import hashlib
 from fractions import Fraction
@@ -21,8 +21,8 @@ def to_json(value: object) -> bytes:
     return msgspec.json.encode(value, enc_hook=_write_fraction)
 
 
-def from_json(data: bytes, shape: type[T]) -> T:
-    return msgspec.json.decode(data, type=shape, dec_hook=lambda _, text: Fraction(text))
+def from_json(data: bytes, type_: type[T]) -> T:
+    return msgspec.json.decode(data, type=type_, dec_hook=lambda _, text: Fraction(text))
 
 
 def meaning_digest(rule: Rule) -> str:

@@ -1,7 +1,6 @@
 """Which names each item reads and binds, and which values depend on which."""
 
 from collections.abc import Iterable
-from typing import assert_never
 
 from rulec.core.expressions import Expression, Ref, names_in
 from rulec.core.rule import Count, Definition, Fold, Item, Rule, Sum, values_bound
@@ -21,7 +20,6 @@ def expressions_in(item: Item) -> list[Expression]:
             return [*in_arms, item.empty, item.exhausted]
         case DefinitionSet() | Count() | Sum():
             return []
-    assert_never(item)
 
 
 def names_read(item: Item) -> list[str]:
@@ -35,7 +33,6 @@ def names_read(item: Item) -> list[str]:
         case DefinitionSet():
             cells = (cell for t in item.tables for row in t.rows for cell in row.outputs)
             return [*item.inputs, *dict.fromkeys(c.name for c in cells if isinstance(c, Ref))]
-    assert_never(item)
 
 
 def names_per_element(rule: Rule) -> set[str]:
@@ -58,8 +55,8 @@ class Dataflow:
                 self._edges.append((names_read(item), names_bound(item)))
                 continue
             for at, column in enumerate(item.outputs):
-                cells = (row.outputs[at] for _, row in item.tried())
-                self._edges.append(([c.name for c in cells if isinstance(c, Ref)], [column.name]))
+                copied = [cell.name for cell in item.column(at) if isinstance(cell, Ref)]
+                self._edges.append((copied, [column.name]))
 
     def downstream(self, names: Iterable[str]) -> set[str]:
         """These names, and every value that depends on one of them."""

@@ -1,8 +1,7 @@
-"""Constants and expressions."""
+"""The constants and expressions of the core."""
 
-import operator
 import typing
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -10,19 +9,30 @@ from rulec.core.types import Node, Type, Value
 
 Order: TypeAlias = typing.Literal["<", "<=", ">", ">="]
 Relation: TypeAlias = typing.Literal["<", "<=", ">", ">=", "="]
+Infix: TypeAlias = typing.Literal["+", "-", "*", "/"]
+Function: TypeAlias = typing.Literal["min", "max"]
+Operator: TypeAlias = Infix | Function
 Mode: TypeAlias = typing.Literal["up", "down", "half_up", "half_down", "half_even"]
 
-RELATIONS: dict[Relation, Callable[[Any, Any], bool]] = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "=": operator.eq,
-}
+RELATIONS: tuple[Relation, ...] = typing.get_args(Relation)
 OPPOSITE: dict[Order, Order] = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 ACCUMULATOR = "held"
-"""The name that a fold's `exhausted` answer reads. It is reserved, so no rule declares it."""
+"""The name by which a fold's `exhausted` answer reads its accumulator. No rule can declare it."""
+
+
+def relates(left: Any, relation: Relation, right: Any) -> bool:
+    match relation:
+        case "<":
+            return bool(left < right)
+        case "<=":
+            return bool(left <= right)
+        case ">":
+            return bool(left > right)
+        case ">=":
+            return bool(left >= right)
+        case "=":
+            return bool(left == right)
 
 
 class Number(Node, frozen=True):
@@ -69,7 +79,7 @@ class Ref(Node, frozen=True):
 class Binary(Node, frozen=True):
     """The right side of `/` is always a Literal with a positive whole value."""
 
-    op: typing.Literal["+", "-", "*", "/", "min", "max"]
+    op: Operator
     left: "Expression"
     right: "Expression"
 
@@ -95,7 +105,7 @@ class Allocate(Node, frozen=True):
 
 
 class Remap(Node, frozen=True):
-    """An `apply` binding between two enums. `pairs` gives every value of the operand an image."""
+    """Maps one enum to another. `pairs` gives every value of the operand an image."""
 
     operand: Ref
     pairs: tuple[tuple[str, str], ...]
@@ -112,7 +122,8 @@ def operands(expression: Expression) -> tuple[Expression, ...]:
             return (operand,)
         case Allocate(total, part, whole):
             return total, part, whole
-    return ()
+        case Literal() | Ref():
+            return ()
 
 
 def subexpressions(expression: Expression) -> Iterator[Expression]:

@@ -1,4 +1,4 @@
-"""Static intervals and scales: every value lies in its interval, and value × scale is whole."""
+"""Works out an interval and a scale for each value: it lies inside, and value × scale is whole."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -9,16 +9,18 @@ from rulec.core.expressions import (
     ACCUMULATOR,
     Allocate,
     Binary,
-    Constant,
+    Compare,
     Expression,
     Literal,
     Number,
+    Operator,
     Ref,
+    Remap,
     Round,
     number_of,
 )
 from rulec.core.rule import Count, Definition, Fold, Rule, Sum
-from rulec.core.tables import DefinitionSet
+from rulec.core.tables import DefinitionSet, OutputCell
 
 
 class Extent(NamedTuple):
@@ -58,11 +60,12 @@ def extent_of(expression: Expression, known: Mapping[str, Extent]) -> Extent:
         case Allocate(total=total):
             return Extent(Fraction(0), max(known[total.name].high, Fraction(0)), 1)
         case Binary(op, left, right):
-            return combine(op, extent_of(left, known), extent_of(right, known))
-    return _ZERO
+            return _combined(op, extent_of(left, known), extent_of(right, known))
+        case Literal() | Compare() | Remap():
+            return _ZERO
 
 
-def combine(op: str, a: Extent, b: Extent) -> Extent:
+def _combined(op: Operator, a: Extent, b: Extent) -> Extent:
     common = math.lcm(a.scale, b.scale)
     match op:
         case "+":
@@ -77,7 +80,8 @@ def combine(op: str, a: Extent, b: Extent) -> Extent:
             return Extent(a.low / b.low, a.high / b.low, a.scale * int(b.low))
         case "min":
             return Extent(min(a.low, b.low), min(a.high, b.high), common)
-    return Extent(max(a.low, b.low), max(a.high, b.high), common)
+        case "max":
+            return Extent(max(a.low, b.low), max(a.high, b.high), common)
 
 
 def extents(rule: Rule) -> dict[str, Extent]:
@@ -87,38 +91,30 @@ def extents(rule: Rule) -> dict[str, Extent]:
         if given.range:
             scale = given.type.wire_step.denominator
             known[given.name] = Extent(given.range.low, given.range.high, scale)
-    for step in rule.items():
-        match step:
+    for item in rule.items():
+        match item:
             case DefinitionSet():
-                rows = [row for table in step.tables for row in table.rows]
-                for index, column in enumerate(step.outputs):
+                for at, column in enumerate(item.outputs):
                     if column.type.is_ordered:
-                        written = (row.outputs[index] for row in rows)
-                        known[column.name] = hull(_written(value, known) for value in written)
+                        known[column.name] = hull(_written(c, known) for c in item.column(at))
             case Count():
-                known[step.name] = Extent(step.range.low, step.range.high, 1)
+                known[item.name] = Extent(item.range.low, item.range.high, 1)
             case Sum():
-                known[step.name] = Extent(step.range.low, step.range.high, known[step.column].scale)
-            case Fold() if step.type.is_ordered:
-                known[ACCUMULATOR] = hull(extent_of(part, known) for part in held_sources(step))
-                known[step.name] = hull(extent_of(part, known) for part in answer_sources(step))
-            case Definition() if step.type.is_ordered:
-                known[step.name] = extent_of(step.expression, known)
+                known[item.name] = Extent(item.range.low, item.range.high, known[item.column].scale)
+            case Fold() | Definition() if not item.type.is_ordered:
+                pass
+            case Fold():
+                kept = [arm.value for arm in item.arms if arm.value and not arm.answers]
+                known[ACCUMULATOR] = hull(extent_of(part, known) for part in (*kept, item.empty))
+                answers = [arm.value for arm in item.arms if arm.value and arm.answers]
+                answers += item.empty, item.exhausted
+                known[item.name] = hull(extent_of(part, known) for part in answers)
+            case Definition():
+                known[item.name] = extent_of(item.expression, known)
     return known
 
 
-def held_sources(fold: Fold) -> list[Expression]:
-    """The expressions that can supply ACCUMULATOR."""
-    return [*(a.value for a in fold.arms if a.value and a.action != "stop_with"), fold.empty]
-
-
-def answer_sources(fold: Fold) -> list[Expression]:
-    """The expressions that can supply a fold's answer."""
-    stops = (arm.value for arm in fold.arms if arm.value and arm.action == "stop_with")
-    return [*stops, fold.empty, fold.exhausted]
-
-
-def _written(value: Constant | Ref, known: Mapping[str, Extent]) -> Extent | None:
+def _written(value: OutputCell, known: Mapping[str, Extent]) -> Extent | None:
     if isinstance(value, Number):
         return Extent(value.value, value.value, value.value.denominator)
     return known[value.name] if isinstance(value, Ref) else None

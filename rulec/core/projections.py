@@ -1,9 +1,8 @@
-"""`from`: how an input is read out of a caller's message. Nothing here needs the contract."""
+"""How an input with a `from` is read out of a caller's message, without the contract at hand."""
 
 from typing import Literal, TypeAlias
 
-from rulec.core.expressions import Number
-from rulec.core.tables import Bounds, Cell, Members
+from rulec.core.tables import Cell, numbers_in
 from rulec.core.types import Node
 
 Sent: TypeAlias = int | str | bool | None
@@ -40,22 +39,19 @@ class Filter(Node, frozen=True):
     @property
     def names_wide_number(self) -> bool:
         """If so, a number that some language would have rounded is refused."""
-        numbers = [bound.value for bound in self.cell.bounds] if type(self.cell) is Bounds else []
-        if isinstance(self.cell, Members):
-            numbers = [member.value for member in self.cell.members if isinstance(member, Number)]
-        return any(abs(number) >= EXACT_FLOATS for number in numbers)
+        return any(abs(number) >= EXACT_FLOATS for number in numbers_in(self.cell))
 
 
 class Projection(Node, frozen=True):
-    """A step of the path is missing if none of its keys is there, or only with null.
+    """A segment of the path is missing if none of its keys is there, or only with null.
 
     A value of the wrong kind, on the way or at the end, is refused as a bad input.
     """
 
     form: Literal["field", "any", "all", "count"]
     shape: str
-    path: tuple[tuple[str, ...], ...]  # for each step, its keys as in a Filter
-    absent_within: int  # if one of this many leading steps is missing, the input is absent
+    path: tuple[tuple[str, ...], ...]  # for each segment, its keys as in a Filter
+    absent_within: int  # if one of this many leading segments is missing, the input is absent
     default: Sent = None  # if a later one is: the field's value, or the answer for an empty list
     words: tuple[tuple[str | int, str], ...] = ()  # what is sent for each enum value, or string
     where: Filter | None = None

@@ -6,9 +6,9 @@ constraint, the list, its length, each field of each element. During the walk ea
 end is checked after each element; lower ends are checked after the last.
 """
 
-from fractions import Fraction
+from typing import Literal
 
-from rulec.core.rule import Constraint, Elements, Fold, Input, Rule, Tally
+from rulec.core.rule import Constraint, Count, Elements, Fold, Input, Reduction, Rule, Sum, Tally
 from rulec.core.spelling import spell_range
 from rulec.core.tables import RowId
 from rulec.core.types import day_text
@@ -25,7 +25,7 @@ def bad_input(rule: Rule, given: Input) -> str:
     elif type_.kind == "date":
         wanted = f"a date from {day_text(int(limits.low))} to {day_text(int(limits.high))}"
     else:
-        step: Fraction = type_.wire_step
+        step = type_.wire_step
         wanted = f"an integer from {limits.low / step} to {limits.high / step}"
     owner = f"{rule.elements.name}." if rule.elements and given in rule.fields else ""
     return f"{owner}{given.name} must be {wanted}{', or null' * type_.optional}"
@@ -49,6 +49,16 @@ def tally_out_of_range(tally: Tally) -> str:
 
 def rows_conflict(first: RowId, second: RowId) -> str:
     return f"{first.table} row {first.row} and {second.table} row {second.row} both match"
+
+
+def of_reduction(reduction: Reduction) -> tuple[Literal["input", "contradiction"], str] | None:
+    """The kind and text of the refusal that a list of admitted elements can meet in it."""
+    match reduction:
+        case Count() | Sum():
+            return "input", tally_out_of_range(reduction)
+        case Fold(arms=arms):
+            takes_one = any(arm.action == "take_unique" for arm in arms)
+            return ("contradiction", taken_twice(reduction)) if takes_one else None
 
 
 def taken_twice(fold: Fold) -> str:

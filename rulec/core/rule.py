@@ -1,10 +1,20 @@
 """A whole rule: its inputs, the items that compute its outputs, and its claims about them."""
 
+import typing
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
-from rulec.core.expressions import Constant, Expression, Mode, Order
+from rulec.core.expressions import (
+    Compare,
+    Constant,
+    Expression,
+    Literal,
+    Mode,
+    Order,
+    Ref,
+    number_of,
+)
 from rulec.core.projections import Projection
 from rulec.core.tables import Cell, Column, DefinitionSet
 from rulec.core.types import Node, Type
@@ -55,7 +65,7 @@ class Constraint(Node, frozen=True):
 class Definition(Node, frozen=True):
     """A name for an expression. A `binding` gives an applied rule one of its inputs."""
 
-    keyword: Literal["derive", "define", "result", "binding"]
+    keyword: typing.Literal["derive", "define", "result", "binding"]
     name: str
     type: Type
     expression: Expression
@@ -81,7 +91,9 @@ class Sum(Node, frozen=True):
     range: Range
 
 
-Action: TypeAlias = Literal["next", "stop", "stop_with", "take_unique", "take_first", "keep_max"]
+Action: TypeAlias = typing.Literal[
+    "next", "stop", "stop_with", "take_unique", "take_first", "keep_max"
+]
 
 
 class Arm(Node, frozen=True):
@@ -89,6 +101,15 @@ class Arm(Node, frozen=True):
     action: Action
     value: Expression | None = None
     key: Expression | None = None
+
+    @property
+    def answers(self) -> bool:
+        """Whether its value is the fold's answer. Any other value goes to the accumulator."""
+        match self.action:
+            case "stop_with":
+                return True
+            case "next" | "stop" | "take_unique" | "take_first" | "keep_max":
+                return False
 
 
 class Fold(Node, frozen=True):
@@ -130,7 +151,7 @@ class Walk(Node, frozen=True):
     reductions: tuple[Reduction, ...]
 
 
-Phase: TypeAlias = Literal["before", "each", "walk", "after"]
+Phase: TypeAlias = typing.Literal["before", "each", "walk", "after"]
 """When an item runs: before any walk, for each element, as a reduction, or after a walk."""
 
 
@@ -229,3 +250,14 @@ class Rule(Node, frozen=True):
 def values_bound(item: Item) -> Sequence[Column | Definition | Reduction]:
     """Each has a name and a type."""
     return item.outputs if isinstance(item, DefinitionSet) else (item,)
+
+
+def thresholds(rule: Rule) -> dict[str, tuple[str, Fraction]]:
+    """For each definition that compares a value with a number, those two."""
+    found = {}
+    for item in rule.items():
+        if isinstance(item, Definition) and isinstance(test := item.expression, Compare):
+            for name, limit in (test.left, test.right), (test.right, test.left):
+                if isinstance(name, Ref) and isinstance(limit, Literal) and limit.type.is_ordered:
+                    found[item.name] = name.name, number_of(limit)
+    return found

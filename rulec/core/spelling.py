@@ -1,4 +1,4 @@
-"""Values, types and expressions written back as source text."""
+"""Writes values, types and expressions as a rule would."""
 
 from fractions import Fraction
 
@@ -8,7 +8,9 @@ from rulec.core.expressions import (
     Compare,
     Expression,
     Literal,
+    Operator,
     Ref,
+    Relation,
     Remap,
     Round,
 )
@@ -18,11 +20,11 @@ from rulec.core.types import Type, Value, day_text
 
 def spell_decimal(number: Fraction) -> str:
     """Exact: a decimal where one exists, else a ratio such as 1/3."""
-    places = next((n for n in range(64) if 10**n % number.denominator == 0), None)
-    if not places:
+    decimals = next((n for n in range(64) if 10**n % number.denominator == 0), None)
+    if not decimals:
         return str(number)
-    digits = str(abs(int(number * 10**places))).rjust(places + 1, "0")
-    return f"{'-' * (number < 0)}{digits[:-places]}.{digits[-places:]}"
+    digits = str(abs(int(number * 10**decimals))).rjust(decimals + 1, "0")
+    return f"{'-' * (number < 0)}{digits[:-decimals]}.{digits[-decimals:]}"
 
 
 def spell_value(value: Value, type_: Type) -> str:
@@ -50,7 +52,17 @@ def spell_type(type_: Type) -> str:
     return (f"{base}[{details}]" if details else base) + "?" * type_.optional
 
 
-_BINDING = {"+": 1, "-": 1, "*": 2, "/": 2}
+def precedence(op: Operator | Relation) -> int | None:
+    """How tightly an operator binds. None if it is written as a function."""
+    match op:
+        case "<" | "<=" | ">" | ">=" | "=":
+            return 0
+        case "+" | "-":
+            return 1
+        case "*" | "/":
+            return 2
+        case "min" | "max":
+            return None
 
 
 def spell_expression(expression: Expression, context: int = 0) -> str:
@@ -60,10 +72,9 @@ def spell_expression(expression: Expression, context: int = 0) -> str:
             return spell_value(constant.value, type_)
         case Ref(name):
             return name
-        case Binary("min" | "max" as function, left, right):
-            return _call(function, left, right)
         case Binary(op, left, right) | Compare(op, left, right):
-            binding = _BINDING.get(op, 0)
+            if (binding := precedence(op)) is None:
+                return _call(op, left, right)
             text = f"{spell_expression(left, binding)} {op} {spell_expression(right, binding + 1)}"
             return f"({text})" if binding < context else text
         case Round(mode, operand, grid):

@@ -6,7 +6,7 @@ Every literal is in the unit of its column.
 from fractions import Fraction
 from typing import Literal, TypeAlias
 
-from rulec.core.expressions import Constant, Order, Ref
+from rulec.core.expressions import Constant, Number, Order, Ref
 from rulec.core.types import Node, Type
 
 
@@ -38,6 +38,16 @@ Cell: TypeAlias = Anything | Members | Bounds | Prefixes
 
 
 OutputCell: TypeAlias = Constant | Ref
+
+
+def numbers_in(cell: Cell) -> list[Fraction]:
+    match cell:
+        case Bounds(bounds):
+            return [bound.value for bound in bounds]
+        case Members(members):
+            return [member.value for member in members if isinstance(member, Number)]
+        case Anything() | Prefixes():
+            return []
 
 
 class Row(Node, frozen=True):
@@ -83,6 +93,10 @@ class DefinitionSet(Node, frozen=True):
     def inputs(self) -> tuple[str, ...]:
         """Every column that some member tests, each once."""
         return tuple(dict.fromkeys(name for table in self.tables for name in table.inputs))
+
+    def column(self, at: int) -> list[OutputCell]:
+        """What each row writes to an output column, in the order in which rows are tried."""
+        return [row.outputs[at] for _, row in self.tried()]
 
     def tried(self) -> list[tuple[Table, Row]]:
         """All rows in the order of evaluation: last member first, each from the top."""

@@ -1,7 +1,7 @@
 """Rebuilds parts of a rule: the map over an expression's operands, and renaming."""
 
 from collections.abc import Callable
-from typing import TypeAlias, TypeVar, assert_never, cast
+from typing import TypeAlias, TypeVar, cast
 
 from msgspec.structs import replace
 
@@ -44,7 +44,6 @@ def map_operands(node: Expression, change: Callable[[Expression], Expression]) -
             return Allocate(name(total), name(part), name(whole))
         case Remap(operand, pairs):
             return Remap(name(operand), pairs)
-    assert_never(node)
 
 
 def renamed_expression(node: Expression, rename: Rename) -> Expression:
@@ -84,7 +83,6 @@ def _renamed(item: Item, reads: Rename, binds: Rename, tables: Rename) -> Item:
                 tuple(_renamed_table(table, reads, tables) for table in item.tables),
                 tuple(replace(column, name=binds(column.name)) for column in item.outputs),
             )
-    assert_never(item)
 
 
 def _renamed_table(table: Table, reads: Rename, tables: Rename) -> Table:

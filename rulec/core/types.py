@@ -1,4 +1,4 @@
-"""Types, and the values that inhabit them."""
+"""The types of the core, and the values that they have."""
 
 import re
 from contextlib import suppress
@@ -21,7 +21,7 @@ Kind: TypeAlias = Literal[
 
 
 class Node(Struct, frozen=True, omit_defaults=True, tag_field="is", tag=str.lower, gc=False):
-    """Base of every part of the model: immutable, and tagged in JSON by its class."""
+    """Base of every part of a rule: immutable, and tagged in JSON by its class."""
 
 
 class Type(Node, frozen=True):

@@ -7,7 +7,7 @@ from rulec.core.types import Kind
 
 
 class Unit(NamedTuple):
-    name: str  # as the model spells it
+    name: str  # as the core spells it
     kind: Kind
     base: str  # units convert into each other when they have the same base
     size: Fraction

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from rulec import intsets
-from rulec.core.rule import Reduction, Tally
+from rulec.core import refusals
 from rulec.diff.admission import Excess, interface_changes
 from rulec.diff.deciding import Decider
 from rulec.diff.lists import Totals, compared_columns, pair_totals
@@ -60,7 +60,7 @@ def _answers(queries: Queries, found: Diff, totals: Totals) -> Iterator[Change |
     """Either some element gives a total different things to read, or paired totals are equal."""
     explorer = Explorer(queries)
     guarded = any(found.version(side).verdicts.undecided_pairs for side in SIDES)
-    may_refuse = guarded or any(map(_can_refuse, queries.product.rule.folds()))
+    may_refuse = guarded or any(map(refusals.of_reduction, queries.product.rule.folds()))
     decider = Decider(queries, explorer, may_refuse)
     elements_differ = False
     for leaf in explorer.leaves(compared_columns(queries.product, totals), Region()):
@@ -81,7 +81,7 @@ def _refusals(queries: Queries, found: Diff, totals: Totals) -> Iterator[Undecid
     """The ways in which one version alone may leave a call unanswered after admitting it."""
     both_walk = all(rule.elements for rule in queries.product.rules.values())
     for _, total in totals.alone:
-        if both_walk and _can_refuse(total.own):
+        if both_walk and refusals.of_reduction(total.own):
             why = say(
                 "only one version has this `{name}`, so they may refuse different lists",
                 name=total.own.name,
@@ -107,7 +107,3 @@ def _refusals(queries: Queries, found: Diff, totals: Totals) -> Iterator[Undecid
                 yield Undecided(
                     scope, say("these rows may both match, and then there is no answer (W114)")
                 )
-
-
-def _can_refuse(total: Reduction) -> bool:
-    return isinstance(total, Tally) or any(arm.action == "take_unique" for arm in total.arms)

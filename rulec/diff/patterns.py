@@ -1,7 +1,7 @@
 """Steps with their names taken out, so that two can be seen to compute the same thing."""
 
 from collections.abc import Hashable
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from rulec.core.rule import Count, Definition, Fold, Item, Sum
 from rulec.core.tables import DefinitionSet
@@ -30,4 +30,6 @@ def pattern(step: Item) -> Pattern:
             shape = blank.arms, blank.empty, blank.exhausted
         case DefinitionSet():
             shape = tuple((table.inputs, row.cells, row.outputs) for table, row in blank.tried())
+        case _:
+            assert_never(blank)
     return Pattern(shape, tuple(places))

@@ -1,4 +1,4 @@
-"""The reference evaluator: it walks the model with exact fractions, knowing nothing of lowering."""
+"""The reference evaluator: it runs the core in exact fractions, apart from lowering."""
 
 from rulec.evaluate.calls import Call, MissingInput, NoRow, Outcome, Refusal
 from rulec.evaluate.cells import accepts

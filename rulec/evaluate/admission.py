@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 from rulec.core import refusals
-from rulec.core.expressions import RELATIONS
+from rulec.core.expressions import relates
 from rulec.core.rule import Input, Rule
 from rulec.core.types import Value
 from rulec.evaluate.calls import Call, Refusal
@@ -31,7 +31,7 @@ def check_range(rule: Rule, given: Input, value: Value) -> None:
 def check_constraints(rule: Rule, inputs: Mapping[str, Value]) -> None:
     for constraint in rule.constraints:
         left, right = inputs.get(constraint.left), inputs.get(constraint.right)
-        if left is not None and right is not None and not RELATIONS[constraint.op](left, right):
+        if left is not None and right is not None and not relates(left, constraint.op, right):
             raise Refusal("input", refusals.broken_constraint(constraint))
 
 

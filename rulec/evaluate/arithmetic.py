@@ -1,33 +1,40 @@
 """The meaning of expressions."""
 
 import math
-import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
 
 from rulec.core.expressions import (
-    RELATIONS,
     Allocate,
     Binary,
     Compare,
     Expression,
     Literal,
     Mode,
+    Operator,
     Ref,
     Remap,
     Round,
     number_of,
+    relates,
 )
 from rulec.core.types import Value
 
-_OPERATIONS: dict[str, Callable[[Fraction, Fraction], Fraction]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-    "min": min,
-    "max": max,
-}
+
+def _applied(op: Operator, a: Fraction, b: Fraction) -> Fraction:
+    match op:
+        case "+":
+            return a + b
+        case "-":
+            return a - b
+        case "*":
+            return a * b
+        case "/":
+            return a / b
+        case "min":
+            return min(a, b)
+        case "max":
+            return max(a, b)
 
 
 def round_to(value: Fraction, mode: Mode, grid: Fraction) -> Fraction:
@@ -36,13 +43,15 @@ def round_to(value: Fraction, mode: Mode, grid: Fraction) -> Fraction:
     whole, rest = divmod(abs(value.numerator) * grid.denominator, step)
     if not rest:
         return value
-    away = {
-        "down": False,
-        "up": True,
-        "half_up": 2 * rest >= step,
-        "half_down": 2 * rest > step,
-        "half_even": 2 * rest > step or (2 * rest == step and whole % 2 == 1),
-    }[mode]
+    match mode:
+        case "down" | "up":
+            away = mode == "up"
+        case "half_up":
+            away = 2 * rest >= step
+        case "half_down":
+            away = 2 * rest > step
+        case "half_even":
+            away = 2 * rest > step or (2 * rest == step and whole % 2 == 1)
     return (whole + away) * (grid if value >= 0 else -grid)
 
 
@@ -53,9 +62,9 @@ def value_of(expression: Expression, values: Mapping[str, Value]) -> Value:
         case Ref(name):
             return values[name]
         case Binary(op, left, right):
-            return _OPERATIONS[op](number(value_of(left, values)), number(value_of(right, values)))
+            return _applied(op, number(value_of(left, values)), number(value_of(right, values)))
         case Compare(relation, left, right):
-            return RELATIONS[relation](value_of(left, values), value_of(right, values))
+            return relates(value_of(left, values), relation, value_of(right, values))
         case Round(mode, operand, grid):
             return round_to(number(value_of(operand, values)), mode, number_of(grid))
         case Allocate(total, part, whole):

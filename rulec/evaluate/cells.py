@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
-from rulec.core.expressions import RELATIONS
+from rulec.core.expressions import relates
 from rulec.core.tables import Anything, Bounds, Cell, DefinitionSet, Members, Prefixes, Row, Table
 from rulec.core.types import Value
 
@@ -19,7 +19,7 @@ def accepts(cell: Cell, value: Value) -> bool:
         case Members(members, negated):
             return any(member.value == value for member in members) != negated
         case Bounds(bounds):
-            return value is not None and all(RELATIONS[b.op](value, b.value) for b in bounds)
+            return value is not None and all(relates(value, b.op, b.value) for b in bounds)
         case Prefixes(prefixes):
             return isinstance(value, str) and value.startswith(prefixes)
 
@@ -91,17 +91,18 @@ class _Column:
         ranges: list[tuple[Bounds, int]] = []
         for position, cell in enumerate(cells):
             bit = 1 << position
-            if isinstance(cell, Bounds):
-                ranges.append((cell, bit))
-            elif isinstance(cell, Prefixes):
-                for prefix in cell.prefixes:
-                    self._starting[prefix] |= bit
-            elif isinstance(cell, Members):
-                self._unless_listed |= bit if cell.negated else 0
-                for member in cell.members:
-                    self._listing[_quick(member.value)] |= bit
-            else:
-                self._unless_listed |= bit
+            match cell:
+                case Anything():
+                    self._unless_listed |= bit
+                case Bounds():
+                    ranges.append((cell, bit))
+                case Prefixes(prefixes):
+                    for prefix in prefixes:
+                        self._starting[prefix] |= bit
+                case Members(members, negated):
+                    self._unless_listed |= bit if negated else 0
+                    for member in members:
+                        self._listing[_quick(member.value)] |= bit
         self._prefix_lengths = set(map(len, self._starting))
         self._marks, self._within = _zones(ranges)
 

@@ -1,4 +1,4 @@
-"""One call of a rule: admission, the items in order, the walk over the list, the outputs."""
+"""Runs one call of a rule: it admits the call, runs the body in order, and rounds the outputs."""
 
 from collections.abc import Iterator, Mapping
 

@@ -1,4 +1,4 @@
-"""The meaning of `from`: an input's wire value, taken out of a message."""
+"""The meaning of `from`: takes an input's wire value out of a message."""
 
 import re
 from fractions import Fraction
@@ -7,7 +7,7 @@ from typing import Any
 from rulec.core.expressions import Number
 from rulec.core.projections import EXACT_FLOATS, Filter
 from rulec.core.rule import Input, Rule
-from rulec.core.tables import Anything, Bounds, Cell, Members, Prefixes
+from rulec.core.tables import Anything, Bounds, Cell, Members, Prefixes, numbers_in
 from rulec.core.types import INT64_MAX
 from rulec.evaluate.cells import accepts
 
@@ -92,22 +92,21 @@ def _accepts(cell: Cell, value: Any) -> bool:
             return any(type(m.value) is kind and m.value == value for m in members) != negated
         case Bounds():
             return is_number and accepts(cell, value)
-        case Anything():
-            return True
-    return accepts(cell, value)
+        case Anything() | Prefixes():
+            return accepts(cell, value)
 
 
-def telling_values(where: Filter) -> list[Any]:
+def boundary_values(where: Filter) -> list[Any]:
     """The values that the filter names, and their neighbours."""
-    named: list[Any] = []
+    named: list[Any]
     match where.cell:
-        case Members(members=members):
+        case Members(members):
             named = [int(m.value) if isinstance(m, Number) else m.value for m in members]
-        case Bounds(bounds=bounds):
-            named = [int(bound.value) for bound in bounds]
-        case Prefixes(prefixes=prefixes):
+        case Prefixes(prefixes):
             named = [*prefixes]
-    beside = [n + step for n in named if type(n) is int for step in (1, -1)]
+        case Anything() | Bounds():
+            named = list(map(int, numbers_in(where.cell)))
+    beside = [n + by for n in named if type(n) is int for by in (1, -1)]
     beside += [not truth for truth in named if type(truth) is bool]
     return [*named, *beside, *(name for _, name in where.names), "x"]
 
@@ -120,8 +119,5 @@ def _whole(value: Any, may_be_quoted: bool) -> Any:
     """To a schema 2.0 is an integer, and protojson quotes the wide ones."""
     if isinstance(value, float) and value.is_integer() and abs(value) < EXACT_FLOATS:
         return int(value)
-    return (
-        int(value)
-        if may_be_quoted and isinstance(value, str) and _DIGITS.fullmatch(value)
-        else value
-    )
+    is_quoted = may_be_quoted and isinstance(value, str) and _DIGITS.fullmatch(value)
+    return int(value) if is_quoted else value

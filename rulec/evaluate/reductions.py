@@ -1,7 +1,6 @@
 """The meaning of counts, sums and folds, as state that takes in one element at a time."""
 
 from fractions import Fraction
-from typing import assert_never
 
 from rulec.core import refusals
 from rulec.core.expressions import ACCUMULATOR
@@ -58,8 +57,6 @@ class _Folding:
                 key = number(value_of(arm.key, element))
                 if not self._kept or key > self._kept_key:
                     self._kept, self._kept_key = value, key
-            case _:
-                assert_never(arm.action)
 
     def result(self, outer: Values) -> Value:
         if self._is_empty:
@@ -76,4 +73,3 @@ def reducer(reduction: Reduction) -> _Total | _Folding:
             return _Total(reduction)
         case Fold():
             return _Folding(reduction)
-    assert_never(reduction)

@@ -29,8 +29,8 @@ def answer_lines(rule: WrittenRule, verdicts: Verdicts, lines: Iterable[bytes]) 
             sent = message.get("in")
             if not isinstance(sent, dict):
                 raise Refusal("input", BAD_LINE)
-            if machine and (step := message.get("step")) in ("start", "next"):
-                sent[machine.carry_in] = message.get("state") if step == "start" else state
+            if machine and (position := message.get("step")) in ("start", "next"):
+                sent[machine.carry_in] = message.get("state") if position == "start" else state
             if "from" in message:
                 sent = with_projected(rule, sent, message["from"])
             call = read_call(rule, sent)

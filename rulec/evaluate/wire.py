@@ -1,4 +1,4 @@
-"""Calls, records and refusals as JSON lines."""
+"""Reads and writes calls, records and refusals as JSON lines."""
 
 import json
 import re
@@ -116,4 +116,5 @@ def _read_value(rule: Rule, type_: Type, sent: object) -> Value:
             return Fraction(day_number(date.fromisoformat(text)))
         case _, int(count) if type_.is_numeric and not isinstance(count, bool):
             return count * type_.wire_step
-    raise ValueError(sent)
+        case _:
+            raise ValueError(sent)

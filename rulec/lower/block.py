@@ -27,9 +27,8 @@ MAX_DEPTH = 3
 
 
 def value_type(declared: Type) -> ValueType:
-    match declared.kind:
-        case "bool" | "string" | "enum" as kind:
-            return ValueType(kind, declared.enum, declared.optional)
+    if declared.kind in ("bool", "string", "enum"):
+        return ValueType(declared.kind, declared.enum, declared.optional)
     return ValueType("int", optional=declared.optional)
 
 

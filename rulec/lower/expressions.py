@@ -1,4 +1,4 @@
-"""The rule's exact arithmetic, as integer operations on counts of steps."""
+"""Lowers the rule's exact arithmetic to integer operations on counts of steps."""
 
 import math
 from dataclasses import replace
@@ -25,9 +25,6 @@ def lower_expression(block: Block, alias: str, expression: model.Expression) -> 
             return constant(given, value_type(type_), scale)
         case model.Ref(name):
             return block.values[name]
-        case model.Binary("/", left, right):
-            dividend = operand(left)
-            return dividend.in_steps(dividend.step / model.number_of(right))
         case model.Binary(op, left, right):
             return _arithmetic(op, operand(left), operand(right))
         case model.Compare(op, left, right):
@@ -36,18 +33,23 @@ def lower_expression(block: Block, alias: str, expression: model.Expression) -> 
             return rounded_where_present(block, alias, operand(inner), mode, model.number_of(grid))
         case model.Allocate(total, part, whole):
             return _allocate(operand(total), operand(part), operand(whole))
-    raise integers.LoweringError("a Remap is always the whole of a binding")
+        case model.Remap():
+            raise integers.LoweringError("a Remap is always the whole of a binding")
 
 
-def _arithmetic(op: str, a: Value, b: Value) -> Value:
-    if op == "*":
-        return integers.multiply(a, b).in_steps(a.step * b.step)
-    a, b = integers.aligned(a, b)
-    if op == "+":
-        return integers.add(a, b).in_steps(a.step)
-    if op == "-":
-        return integers.subtract(a, b).in_steps(a.step)
-    return integers.extreme("min" if op == "min" else "max", a, b).in_steps(a.step)
+def _arithmetic(op: model.Operator, a: Value, b: Value) -> Value:
+    step = integers.common_step(a, b)
+    match op:
+        case "+":
+            return integers.add(*integers.aligned(a, b)).in_steps(step)
+        case "-":
+            return integers.subtract(*integers.aligned(a, b)).in_steps(step)
+        case "*":
+            return integers.multiply(a, b).in_steps(a.step * b.step)
+        case "/":  # by a constant, which only changes the step
+            return a.in_steps(a.step / (b.low * b.step))
+        case "min" | "max":
+            return integers.extreme(op, *integers.aligned(a, b)).in_steps(step)
 
 
 def comparison(op: model.Relation, a: Value, b: Value) -> Expr:
@@ -83,11 +85,11 @@ def rounded_where_present(
 def lower_remap(block: Block, alias: str, remap: model.Remap, type_: ValueType, note: str) -> Value:
     """One option for each image. The last is the `otherwise`, unless absent must be."""
     present, code = opened(block.values[remap.operand.name].code)
-    sources: dict[str, list[str]] = {}
-    for source, image in remap.pairs:
-        sources.setdefault(image, []).append(source)
+    preimages: dict[str, list[str]] = {}
+    for name, image in remap.pairs:
+        preimages.setdefault(image, []).append(name)
     options = []
-    for image, names in sources.items():
+    for image, names in preimages.items():
         member = Const(image, type_.required)
         value = Value(Wrap(member) if type_.optional else member)
         options.append((all_of([present, among(code, names)]), value))

@@ -87,7 +87,10 @@ def _callers_first(root: Finder) -> Iterator[Finder]:
     pending = [root]
     while pending:
         yield (finder := pending.pop())
-        if isinstance(finder, Fork):
-            pending += [finder.no, finder.yes]
-        elif isinstance(finder, Chain):
-            pending += reversed(finder.parts)
+        match finder:
+            case Fork():
+                pending += [finder.no, finder.yes]
+            case Chain():
+                pending += reversed(finder.parts)
+            case Rows():
+                pass

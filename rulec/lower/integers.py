@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
 
-from rulec.core.expressions import RELATIONS, Order
+from rulec.core.expressions import Order, relates
 from rulec.core.types import INT64_MAX
 from rulec.lower.logic import among, equal, truth
 from rulec.lower.operations import FALSE, INT, Arithmetic, Between, Compare, Const, Expr, Negate
@@ -126,9 +126,9 @@ def remainder(a: Value, divisor: int) -> Value:
 def compare(op: Order | Literal["="], a: Value, b: Value) -> Expr:
     if op == "=":
         return FALSE if a.high < b.low or b.high < a.low else equal(a.code, b.code)
-    at_the_ends = {RELATIONS[op](a.low, b.high), RELATIONS[op](a.high, b.low)}
+    at_the_ends = {relates(a.low, op, b.high), relates(a.high, op, b.low)}
     if len(at_the_ends) == 1 or a.code == b.code:
-        return truth(RELATIONS[op](a.low, b.low))
+        return truth(relates(a.low, op, b.low))
     return Compare(op, a.code, b.code)
 
 

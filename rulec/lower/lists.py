@@ -1,6 +1,6 @@
-"""What gathers over the list: counts, sums and the fold.
+"""Lowers the reductions of a walk: counts, sums and folds.
 
-Each has three parts: variables declared before the loop, a step inside it, and a conclusion.
+Each has three parts: variables declared before the loop, an update inside it, and a conclusion.
 """
 
 import math
@@ -77,10 +77,10 @@ class _Slot:
         self.flag = Variable(f"has_{alias}", BOOL)
         self.variable = Variable(alias, blank.type)
         self.blank = blank
-        self.sources: list[Value] = []
+        self.assigned: list[Value] = []
 
     def set(self, block: Block, value: Value) -> None:
-        self.sources.append(value)
+        self.assigned.append(value)
         block.emit(Assign(self.flag, TRUE))
         block.emit(Assign(self.variable, value.code))
 
@@ -90,18 +90,18 @@ class _Slot:
 
     def option(self, step: Fraction) -> tuple[Expr, Value]:
         """Whether it is set, and its value if so."""
-        return self.flag if self.sources else FALSE, spanning(self.variable, self.sources, step)
+        return self.flag if self.assigned else FALSE, spanning(self.variable, self.assigned, step)
 
 
 class FoldLowering:
-    """`held_step` and `step` are those in which the slots and the answer are counted."""
+    """`slot_step` and `step` are those in which the slots and the answer are counted."""
 
-    def __init__(self, fold: Fold, alias: str, held_step: Fraction, step: Fraction) -> None:
-        self.fold, self.alias, self.held_step, self.step = fold, alias, held_step, step
+    def __init__(self, fold: Fold, alias: str, slot_step: Fraction, step: Fraction) -> None:
+        self.fold, self.alias, self.slot_step, self.step = fold, alias, slot_step, step
         self.type = value_type(fold.type)
 
     def lower(self, before: Block, loop: Block, after: Block) -> None:
-        empty = before.named("if_empty", self._stored(before, self.fold.empty, self.held_step))
+        empty = before.named("if_empty", self._stored(before, self.fold.empty, self.slot_step))
         # A slot is never read while unset, so any value of the right type can start it off.
         self.taken, self.kept, self.stopped = (
             _Slot(alias, empty.code) for alias in ("taken", "kept", "final_answer")
@@ -128,30 +128,36 @@ class FoldLowering:
         """The key of each `keep_max` arm. They share a slot, so they are counted in one step."""
         keys = {a.case: lower_expression(loop, "key", a.key) for a in self.fold.arms if a.key}
         step = integers.common_step(*keys.values())
-        return {
-            verdict: loop.named("key", integers.at_step(key, step)).code
-            for verdict, key in keys.items()
-        }
+        return {case: loop.named("key", integers.at_step(k, step)).code for case, k in keys.items()}
 
     def _arm(self, block: Block, arm: Arm, key: Expr | None) -> None:
-        if arm.value is None or arm.action == "stop_with":
-            if arm.value is not None:
-                self.stopped.set(block, self._stored(block, arm.value, self.step))
-            block.emit(Break())
-        elif arm.action == "take_unique":
-            block.emit(Refuse(self.taken.flag, "contradiction", refusals.taken_twice(self.fold)))
-            self.taken.set(block, self._stored(block, arm.value, self.held_step))
-        else:
-            slot, inner = self.taken if key is None else self.kept, block.nested()
-            slot.set(inner, self._stored(inner, arm.value, self.held_step))
-            vacant = negation(slot.flag)
-            if key is not None:
+        def store(block: Block, slot: _Slot, step: Fraction) -> None:
+            if arm.value:
+                slot.set(block, self._stored(block, arm.value, step))
+
+        inner = block.nested()
+        match arm.action:
+            case "next":
+                pass
+            case "stop" | "stop_with":
+                store(block, self.stopped, self.step)
+                block.emit(Break())
+            case "take_unique":
+                twice = refusals.taken_twice(self.fold)
+                block.emit(Refuse(self.taken.flag, "contradiction", twice))
+                store(block, self.taken, self.slot_step)
+            case "take_first":
+                store(inner, self.taken, self.slot_step)
+                block.emit_if(negation(self.taken.flag), inner)
+            case "keep_max":
+                assert key
+                store(inner, self.kept, self.slot_step)
                 inner.emit(Assign(self.kept_key, key))
-                vacant = any_of([vacant, Compare(">", key, self.kept_key)])
-            block.emit_if(vacant, inner)
+                is_greater = Compare(">", key, self.kept_key)
+                block.emit_if(any_of([negation(self.kept.flag), is_greater]), inner)
 
     def _conclude(self, block: Block, empty: Value) -> None:
-        slots = [self.taken.option(self.held_step), self.kept.option(self.held_step)]
+        slots = [self.taken.option(self.slot_step), self.kept.option(self.slot_step)]
         block.values[ACCUMULATOR] = block.choose("held", slots, empty)
         options = [
             (NoElements(), self._stored(block, self.fold.empty, self.step)),

@@ -66,7 +66,7 @@ def _kept(block: Sequence[Statement], live: set[Variable]) -> tuple[Statement, .
             case ForEach(fields, body):
                 if inner := _kept(body, live):
                     kept.append(ForEach(tuple(field for field in fields if field in live), inner))
-            case _:
+            case Refuse() | Break():
                 kept.append(statement)
     return tuple(kept)
 

@@ -1,4 +1,4 @@
-"""Conditions, with whatever is constant folded away."""
+"""Builds conditions, and folds away whatever in them is constant."""
 
 from collections.abc import Iterable
 
@@ -58,7 +58,8 @@ def negation(condition: Expr) -> Expr:
             return Among(operand, members, not negated)
         case Compare("==" | "!=" as op, left, right):
             return Compare("!=" if op == "==" else "==", left, right)
-    return Not(condition)
+        case _:
+            return Not(condition)
 
 
 def equal(left: Expr, right: Expr) -> Expr:
@@ -92,7 +93,8 @@ def opened(expr: Expr) -> tuple[Expr, Expr]:
             return TRUE, operand
         case Variable() if expr.type.optional:
             return IsPresent(expr), Unwrap(expr)
-    return TRUE, expr
+        case _:
+            return TRUE, expr
 
 
 def different(left: Expr, right: Expr) -> Expr:

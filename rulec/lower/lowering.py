@@ -1,4 +1,4 @@
-"""From a checked rule to its program.
+"""Turns a checked rule into its program.
 
 Every number becomes a count of some step. Inputs keep their wire step, and arithmetic takes the
 largest step that is exact. That is never finer than the checker's scale, so what the checker holds
@@ -7,7 +7,6 @@ to int64 fits here too.
 
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import assert_never
 
 from rulec.core import refusals
 from rulec.core.codec import meaning_digest
@@ -126,8 +125,6 @@ class _Lowering:
                     lower_set(block, part, self.rule.origin, steps, self.verdicts.undecided_pairs)
                 case Walk():
                     self._walk(block, part)
-                case _:
-                    assert_never(part)
 
     def _walk(self, before: Block, walk: Walk) -> None:
         loop, after = before.nested(), before.nested()
@@ -140,8 +137,6 @@ class _Lowering:
                 case Fold():
                     steps = self._step(ACCUMULATOR), self._step(reduction.name)
                     FoldLowering(reduction, alias, *steps).lower(before, loop, after)
-                case _:
-                    assert_never(reduction)
         before.emit(
             ForEach(
                 tuple(self._variables[f.name] for f in self.rule.fields), tuple(loop.statements)

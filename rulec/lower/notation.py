@@ -56,7 +56,7 @@ class Notation:
         self.name_of = name_of
 
     def __call__(self, expr: Expr, at_least: Binds = Binds.OR) -> str:
-        """The text, in parentheses if it binds less tightly than its place demands."""
+        """The text, in parentheses if it binds less tightly than its context demands."""
         code = self.code(expr)
         return code.text if code.binds >= at_least else f"({code.text})"
 
@@ -121,16 +121,20 @@ class Notation:
         return f"{enum}.{value}"
 
     def arithmetic(self, expr: Arithmetic) -> Code:
-        if expr.op in ("min", "max"):
-            function = self.MIN if expr.op == "min" else self.MAX
-            return Code(f"{function}({self(expr.left)}, {self(expr.right)})")
-        binds = Binds.SUM if expr.op in ("+", "-") else Binds.PRODUCT
+        match expr.op:
+            case "min" | "max":
+                function = self.MIN if expr.op == "min" else self.MAX
+                return Code(f"{function}({self(expr.left)}, {self(expr.right)})")
+            case "+" | "-":
+                binds = Binds.SUM
+            case "*" | "/" | "%":
+                binds = Binds.PRODUCT
         op = self.DIVIDE if expr.op == "/" else expr.op
         # The grouping is kept as it is: another could overflow where this one cannot.
         return Code(f"{self(expr.left, binds)} {op} {self(expr.right, Binds(binds + 1))}", binds)
 
-    def infix(self, left: Expr, op: str, right: Expr) -> Code:
-        return Code(f"{self(left, Binds.SUM)} {op} {self(right, Binds.SUM)}", Binds.COMPARISON)
+    def infix(self, left: Expr, symbol: str, right: Expr) -> Code:
+        return Code(f"{self(left, Binds.SUM)} {symbol} {self(right, Binds.SUM)}", Binds.COMPARISON)
 
     def compare(self, expr: Compare) -> Code:
         return self.infix(expr.left, expr.op, expr.right)

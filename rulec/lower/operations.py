@@ -26,7 +26,7 @@ BOOL = ValueType("bool")
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Variable:
-    """Told apart by identity: the alias is only a wish, which each language's naming settles."""
+    """Compared by identity. Each target derives a name of its own from the alias."""
 
     alias: str
     type: ValueType
@@ -44,6 +44,9 @@ TRUE = Const(True, BOOL)
 FALSE = Const(False, BOOL)
 
 
+IntegerOperator: TypeAlias = Literal["+", "-", "*", "/", "%", "min", "max"]
+
+
 @dataclass(frozen=True, slots=True)
 class Arithmetic:
     """`/` and `%` only ever get a left side >= 0 and a right side > 0.
@@ -51,7 +54,7 @@ class Arithmetic:
     There, flooring and truncating division agree, so a language's own integer operators are right.
     """
 
-    op: Literal["+", "-", "*", "/", "%", "min", "max"]
+    op: IntegerOperator
     left: "Expr"
     right: "Expr"
     type: ClassVar[ValueType] = INT
@@ -179,11 +182,17 @@ Expr: TypeAlias = (
 
 
 def operands(expr: Expr) -> tuple[Expr, ...]:
-    if isinstance(expr, Variable | Const | NoElements):
-        return ()
-    if isinstance(expr, Arithmetic | Compare):
-        return expr.left, expr.right
-    return expr.parts if isinstance(expr, All | AnyOf) else (expr.operand,)
+    match expr:
+        case Variable() | Const() | NoElements():
+            return ()
+        case Arithmetic() | Compare():
+            return expr.left, expr.right
+        case All() | AnyOf():
+            return expr.parts
+        case Negate() | Wrap() | Unwrap() | Not():
+            return (expr.operand,)
+        case Between() | Among() | StartsWith() | IsPresent() | IsKind():
+            return (expr.operand,)
 
 
 def nodes(*roots: Expr) -> Iterator[Expr]:

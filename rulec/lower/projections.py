@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from rulec.core.expressions import RELATIONS, Number
+from rulec.core.expressions import Number, relates
 from rulec.core.projections import EXACT_FLOATS, Filter, FilteredKind, Projection, Sent
 from rulec.core.tables import Anything, Bound, Bounds, Members, Prefixes
 from rulec.core.types import INT64_MAX
@@ -164,5 +164,5 @@ def _passes(where: Filter) -> Expr:
 def _within(bound: Bound) -> Expr:
     """With a bound outside int64, only numbers inside it get this far."""
     if (limit := int(bound.value)) not in _INT64:
-        return truth(RELATIONS[bound.op](0, limit))
+        return truth(relates(0, bound.op, limit))
     return Compare(bound.op, _NUMBER, Const(limit, INT))

@@ -1,4 +1,4 @@
-"""The five roundings, as a quotient and a carry on the magnitude.
+"""Lowers each rounding to a quotient and a carry on the magnitude.
 
 Nothing here is larger than the operand or the rounded result: there is no 2 × remainder and no
 operand + grid / 2, either of which could overflow.
@@ -51,8 +51,10 @@ def _carries(size: Value, divisor: int, mode: Mode) -> Expr:
             return bounded(left_over, [(">=", half)])
         case "half_down":
             return bounded(left_over, [(">", half)])
-    odd = one_of(remainder(quotient(size, divisor), 2), [Fraction(1)])
-    return any_of([bounded(left_over, [(">", half)]), all_of([one_of(left_over, [half]), odd])])
+        case "half_even":
+            odd = one_of(remainder(quotient(size, divisor), 2), [Fraction(1)])
+            at_half = all_of([one_of(left_over, [half]), odd])
+            return any_of([bounded(left_over, [(">", half)]), at_half])
 
 
 def _signed_like(block: Block, alias: str, steps: Value, exact: Value, divisor: int) -> Value:

@@ -65,6 +65,8 @@ def region_of(case: Case, enums: Mapping[str, Sequence[str]]) -> Region:
                 region.choices[test] = frozenset([True])
             case Not(Variable() | Unwrap() as column):
                 region.choices[column] = frozenset([False])
+            case _:
+                pass  # any other test only narrows the region, so it may be left out
     return region
 
 
@@ -110,8 +112,8 @@ def _axes(regions: list[Region], enums: Mapping[str, Sequence[str]]) -> Iterator
         distinct = [choices for choices in dict.fromkeys(accepted) if choices]
         everything = [True, False] if column.type == BOOL else enums[column.type.enum]
         order = _side_by_side(everything, distinct)
-        place = {value: index for index, value in enumerate(order)}
-        spans = {c: (min(place[v] for v in c), max(place[v] for v in c)) for c in distinct}
+        position = {value: index for index, value in enumerate(order)}
+        spans = {c: (min(position[v] for v in c), max(position[v] for v in c)) for c in distinct}
         yield _Axis(column, [spans[choices] if choices else None for choices in accepted], order)
 
 
@@ -128,7 +130,7 @@ def _side_by_side(everything: Sequence[int | str], cells: list[_Choices]) -> lis
 
 
 def _best_cut(spans: list[_Span | None]) -> tuple[int, int] | None:
-    """The score and place of the cut with the most even sides and the fewest rows across."""
+    """The score and position of the cut with the most even sides and the fewest rows across."""
     lows = sorted(span[0] for span in spans if span)
     highs = sorted(span[1] for span in spans if span)
     best = None

@@ -114,7 +114,7 @@ class Decide:
     `finders`, the first of which finds the same case as a scan of `cases` would.
     """
 
-    members: tuple[Member, ...]  # in source order
+    members: tuple[Member, ...]  # in written order
     targets: tuple[Variable, ...]
     cases: tuple[Case, ...]  # in the order in which they are tried; never empty
     note: str
@@ -180,9 +180,13 @@ def flattened(block: Iterable[Statement]) -> Iterator[Statement]:
 
 
 def declared_by(statement: Statement) -> tuple[Variable, ...]:
-    if isinstance(statement, Let | Choose):
-        return (statement.target,)
-    return statement.targets if isinstance(statement, Decide) else ()
+    match statement:
+        case Let() | Choose():
+            return (statement.target,)
+        case Decide():
+            return statement.targets
+        case Refuse() | Assign() | If() | ForEach() | Break():
+            return ()
 
 
 def expressions_of(statement: Statement) -> list[Expr]:
@@ -196,4 +200,5 @@ def expressions_of(statement: Statement) -> list[Expr]:
             return [part for case in cases for part in (case.condition, *case.values)]
         case Refuse(condition=condition) | If(condition=condition):
             return [condition]
-    return []
+        case ForEach() | Break():
+            return []

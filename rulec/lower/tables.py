@@ -1,4 +1,4 @@
-"""Cells become conditions, and a definition set becomes one Decide behind its W114 guards."""
+"""Lowers cells to conditions, and a definition set to one Decide behind its W114 guards."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -68,7 +68,7 @@ def lower_set(
             column,
             origin.aliases[column.name],
             step,
-            [row.outputs[index] for _, row in rows],
+            definitions.column(index),
         )
         for index, (column, step) in enumerate(zip(definitions.outputs, steps, strict=True))
     ]

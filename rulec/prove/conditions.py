@@ -13,7 +13,7 @@ from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
 from rulec import intsets
-from rulec.core.expressions import RELATIONS, Relation
+from rulec.core.expressions import Relation, relates
 from rulec.core.tables import Cell, RowId
 from rulec.core.types import Value
 from rulec.evaluate import accepts
@@ -69,7 +69,7 @@ def holds(condition: Condition, values: Mapping[str, Value], fired: Collection[R
             value = values[name]
             return isinstance(value, Fraction) and (value - remainder) % modulus == 0
         case Relates(name, relation, other):
-            return other in values and RELATIONS[relation](values[name], values[other])
+            return other in values and relates(values[name], relation, values[other])
 
 
 @dataclass

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, assert_never
 
 from rulec.core.dataflow import expressions_in, names_bound, names_read
 from rulec.core.expressions import (
@@ -12,13 +12,28 @@ from rulec.core.expressions import (
     Binary,
     Compare,
     Expression,
+    Literal,
+    Operator,
     Ref,
+    Relation,
+    Remap,
     Round,
     operands,
     subexpressions,
 )
 from rulec.core.extents import Extent, extent_of, extents, hull
-from rulec.core.rule import Constraint, Definition, Fold, Input, Item, Output, Rule, Sum, Tally
+from rulec.core.rule import (
+    Constraint,
+    Count,
+    Definition,
+    Fold,
+    Input,
+    Item,
+    Output,
+    Rule,
+    Sum,
+)
+from rulec.core.tables import DefinitionSet
 from rulec.core.types import INT64_MAX
 
 
@@ -72,17 +87,20 @@ def _named(names: list[str], known: Mapping[str, Extent]) -> Iterator[Stored]:
 
 
 def _in_item(item: Item, known: Mapping[str, Extent]) -> Iterator[Stored]:
-    if isinstance(item, Definition):
-        yield from _in_expression(item.expression, known)
-    elif isinstance(item, Tally):
-        total = known[item.name]
-        one_more = known[item.column].high if isinstance(item, Sum) else 1
-        yield Stored(item.name, total.high + one_more, total.scale)
-    elif isinstance(item, Fold):
-        for expression in expressions_in(item):
-            yield from _in_expression(expression, known)
-        yield Stored.of(item.name, *(extent_of(arm.key, known) for arm in item.arms if arm.key))
-        yield from _named([ACCUMULATOR], known)
+    for expression in expressions_in(item):
+        yield from _in_expression(expression, known)
+    match item:
+        case Count() | Sum():
+            total = known[item.name]
+            one_more = known[item.column].high if isinstance(item, Sum) else 1
+            yield Stored(item.name, total.high + one_more, total.scale)
+        case Fold():
+            yield Stored.of(item.name, *(extent_of(arm.key, known) for arm in item.arms if arm.key))
+            yield from _named([ACCUMULATOR], known)
+        case Definition() | DefinitionSet():
+            pass
+        case _:
+            assert_never(item)
     yield from _named(names_bound(item), known)
 
 
@@ -93,15 +111,29 @@ def _in_expression(expression: Expression, known: Mapping[str, Extent]) -> Itera
 
     for node in subexpressions(expression):
         match node:
-            case Binary("+" | "-" | "min" | "max") | Compare():
-                yield Stored.of(node, *map(extent, operands(node)))
+            case Binary(op) | Compare(op):
+                if _aligns_operands(op):
+                    yield Stored.of(node, *map(extent, operands(node)))
             case Round(_, operand, grid):
                 yield Stored.of(node, extent(operand), extent(grid))
             case Allocate():
                 total, part, whole = map(extent, operands(node))
                 scale = total.scale * math.lcm(part.scale, whole.scale)
                 yield Stored(node, max(total.magnitude * part.magnitude, whole.magnitude), scale)
+            case Literal() | Ref() | Remap():
+                pass
+            case _:
+                assert_never(node)
         yield Stored.of(node, extent(node))
+
+
+def _aligns_operands(op: Operator | Relation) -> bool:
+    """Whether generated code brings both operands to one scale first."""
+    match op:
+        case "+" | "-" | "min" | "max" | "<" | "<=" | ">" | ">=" | "=":
+            return True
+        case "*" | "/":
+            return False
 
 
 def _rounding(output: Output, known: Mapping[str, Extent]) -> Iterator[Stored]:

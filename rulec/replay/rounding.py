@@ -6,21 +6,27 @@ This is an estimate, and only ever flags a mismatch. It never turns one into a m
 import math
 from collections.abc import Collection, Iterable, Mapping
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from rulec.core.expressions import (
+    Absent,
     Allocate,
     Binary,
+    Compare,
     Constant,
     Expression,
     Literal,
     Number,
+    Operator,
     Ref,
+    Remap,
     Round,
+    Text,
+    Truth,
     number_of,
 )
-from rulec.core.rule import Count, Definition, Fold, Rule, Tally
-from rulec.core.tables import RowId
+from rulec.core.rule import Count, Definition, Fold, Rule, Sum
+from rulec.core.tables import DefinitionSet, RowId
 from rulec.rationals import gcd
 
 
@@ -57,19 +63,22 @@ class RoundingSlack:
         rule, rows = self._rule, [self._written[row] for row in fired]
         grains = {g.name: _Grain(g.type.wire_step) for g in (*rule.inputs, *rule.fields)}
         for step in rule.items():
-            if isinstance(step, Definition):
-                grains[step.name] = _grain(step.expression, grains)
-            elif isinstance(step, Tally):
-                grains[step.name] = (
-                    _Grain(Fraction(1)) if isinstance(step, Count) else grains[step.column]
-                )
-            elif isinstance(step, Fold):
-                parts = (step.empty, step.exhausted, *(arm.value for arm in step.arms))
-                grains[step.name] = _either(_grain(part, grains) for part in parts if part)
-            else:
-                for at, column in enumerate(step.outputs):
-                    cells = (outputs[at] for name, outputs in rows if name == step.name)
-                    grains[column.name] = _either(_grain(cell, grains) for cell in cells)
+            match step:
+                case Definition():
+                    grains[step.name] = _grain(step.expression, grains)
+                case Count():
+                    grains[step.name] = _Grain(Fraction(1))
+                case Sum():
+                    grains[step.name] = grains[step.column]
+                case Fold():
+                    parts = (step.empty, step.exhausted, *(arm.value for arm in step.arms))
+                    grains[step.name] = _either(_grain(part, grains) for part in parts if part)
+                case DefinitionSet():
+                    for at, column in enumerate(step.outputs):
+                        cells = (outputs[at] for name, outputs in rows if name == step.name)
+                        grains[column.name] = _either(_grain(cell, grains) for cell in cells)
+                case _:
+                    assert_never(step)
         return grains
 
 
@@ -84,16 +93,21 @@ def _grain(node: Expression | Constant, grains: Mapping[str, _Grain]) -> _Grain:
         case Allocate():
             return _Grain(Fraction(1), Fraction(1))
         case Binary(op, left, right):
-            one, other = _grain(left, grains), _grain(right, grains)
-            if op == "*":
-                return _Grain(
-                    one.step * other.step, one.slack * other.step + other.slack * one.step
-                )
-            if op == "/":
-                return _Grain(one.step / other.step, one.slack / other.step)
-            either = _either([one, other])
-            return either._replace(slack=one.slack + other.slack) if op in "+-" else either
-    return _Grain()
+            return _combined(op, _grain(left, grains), _grain(right, grains))
+        case Literal() | Compare() | Remap() | Truth() | Text() | Absent():
+            return _Grain()
+
+
+def _combined(op: Operator, one: _Grain, other: _Grain) -> _Grain:
+    match op:
+        case "+" | "-":
+            return _either([one, other])._replace(slack=one.slack + other.slack)
+        case "*":
+            return _Grain(one.step * other.step, one.slack * other.step + other.slack * one.step)
+        case "/":
+            return _Grain(one.step / other.step, one.slack / other.step)
+        case "min" | "max":
+            return _either([one, other])
 
 
 def _either(grains: Iterable[_Grain]) -> _Grain:

@@ -10,14 +10,16 @@ from rulec.core.expressions import (
     Binary,
     Compare,
     Expression,
+    Infix,
     Literal,
     Mode,
     Ref,
+    Relation,
     Remap,
     Round,
 )
 from rulec.core.rule import Range, Rule
-from rulec.core.spelling import spell_decimal
+from rulec.core.spelling import precedence, spell_decimal
 from rulec.core.tables import Anything, Bound, Bounds, Cell, Members, OutputCell, Prefixes, RowId
 from rulec.core.types import Type, Value, day_text
 from rulec.core.units import UNITS
@@ -25,9 +27,7 @@ from rulec.evaluate import Call
 from rulec.report.finding import Prose, say
 from rulec.report.inline import Text, becomes, joined, listed, named, stacked
 
-SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷", "<": "<", "<=": "≤", ">": ">", ">=": "≥", "=": "="}
-
-_BINDING = {"+": 1, "-": 1, "*": 2, "/": 2}
+_SIGNS = {"-": "−", "*": "×", "/": "÷", "<=": "≤", ">=": "≥"}
 _WRITTEN_UNIT = re.compile(r"\d[\d_.]*[万億兆]?([^\s,<>]*)")
 _TOUCHING_UNITS = ("", "%", "円", "坪", "℃", "℉")
 _FIRST_GROUPED_NUMBER = 10_000  # a bare 2031 may well be a year
@@ -154,7 +154,8 @@ def limit(bound: Bound, type_: Type, unit: str = "") -> Prose:
             return say("at most {limit}", limit=end)
         case ">", _:
             return say("over {limit}", limit=end)
-    return say("at least {limit}", limit=end)
+        case _:
+            return say("at least {limit}", limit=end)
 
 
 def rounded(mode: Mode, grid: Text) -> Prose:
@@ -167,7 +168,12 @@ def rounded(mode: Mode, grid: Text) -> Prose:
             return say("rounded to the nearest {grid}, a half away from zero", grid=grid)
         case "half_down":
             return say("rounded to the nearest {grid}, a half towards zero", grid=grid)
-    return say("rounded to the nearest {grid}, a half to the even multiple", grid=grid)
+        case "half_even":
+            return say("rounded to the nearest {grid}, a half to the even multiple", grid=grid)
+
+
+def sign(op: Infix | Relation) -> str:
+    return _SIGNS.get(op, op)
 
 
 def formula(expression: Expression, context: int = 0) -> Text:
@@ -177,13 +183,13 @@ def formula(expression: Expression, context: int = 0) -> Text:
             return value(constant.value, type_)
         case Ref(name):
             return say("the amount held") if name == ACCUMULATOR else named(name)
-        case Binary("min", left, right):
-            return say("the smaller of [{a}; {b}]", a=formula(left), b=formula(right))
-        case Binary("max", left, right):
-            return say("the larger of [{a}; {b}]", a=formula(left), b=formula(right))
         case Binary(op, left, right) | Compare(op, left, right):
-            binding = _BINDING.get(op, 0)
-            text = joined([formula(left, binding), SIGNS[op], formula(right, binding + 1)], " ")
+            if op == "min":
+                return say("the smaller of [{a}; {b}]", a=formula(left), b=formula(right))
+            if op == "max":
+                return say("the larger of [{a}; {b}]", a=formula(left), b=formula(right))
+            binding = precedence(op) or 0
+            text = joined([formula(left, binding), sign(op), formula(right, binding + 1)], " ")
             return joined(["(", text, ")"]) if binding < context else text
         case Round(mode, operand, grid):
             return say(

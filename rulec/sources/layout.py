@@ -6,8 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from rulec.core.expressions import Number
-from rulec.core.tables import Bounds, Members
+from rulec.core.tables import numbers_in
 from rulec.documents.cells import Cell
 from rulec.sources.axes import Axis, LabelAxis, Picked, label_axes
 from rulec.sources.band_axes import BandAxis, band_axes
@@ -106,11 +105,7 @@ class Layout:
 
     def _thresholds(self, at: int) -> Iterator[Fraction]:
         cells = (row.model.cells[at] for row in self.table.rows)
-        for cell in dict.fromkeys(cells):
-            if isinstance(cell, Bounds):
-                yield from (bound.value for bound in cell.bounds)
-            elif isinstance(cell, Members):
-                yield from (member.value for member in cell.members if isinstance(member, Number))
+        return (number for cell in dict.fromkeys(cells) for number in numbers_in(cell))
 
     def _assign(self, ranked: Iterable[tuple[_Score, int, Axis]]) -> None:
         """Two inputs never share a cell, but "Under 18" may be one's label and another's band."""

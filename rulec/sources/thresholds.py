@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from math import inf
 
 from rulec import intsets
-from rulec.core.expressions import Number
-from rulec.core.tables import Bound, Bounds, Members
+from rulec.core.tables import Bound, Bounds, numbers_in
 from rulec.documents.wording import End
 from rulec.report.finding import say
 from rulec.sources.band_axes import BandAxis, Interval, Stated
@@ -30,18 +29,15 @@ def threshold_outcomes(
     """One for each number in an input cell. `is_shared`: another row is in the same place."""
     cell = row.model.cells[at]
     axis = region.picks[at][0] if at in region.picks else None
-    numbers = (
-        [m for m in cell.members if isinstance(m, Number)] if isinstance(cell, Members) else []
-    )
-    bounds = cell.bounds if isinstance(cell, Bounds) else ()
+    numbers, bounds = ([], cell.bounds) if isinstance(cell, Bounds) else (numbers_in(cell), ())
     if not isinstance(axis, BandAxis):
         why = say("no column or row of the copy states `{name}`", name=row.table.model.inputs[at])
         yield from [unplaced(why)] * (len(numbers) + len(bounds))
         return
     bands = _bands_of(region, at)
     for number in numbers:
-        step = number.value // axis.quantity.step
-        if stated := axis.thresholds.get(number.value):
+        step = number // axis.quantity.step
+        if stated := axis.thresholds.get(number):
             yield _as_stated(axis, stated)
         elif any(band.low <= step <= band.high for band in bands):
             yield AGREES

@@ -1,4 +1,4 @@
-"""The coverage audit: which of a rule's obligations do these vector files meet?
+"""Audits vector files: finds which of a rule's coverage obligations they meet.
 
 It believes nothing in the files but the calls, and runs each through the evaluator again.
 """
@@ -29,7 +29,7 @@ class Missing(Struct):
     hint: str
 
 
-class Tally(Struct):
+class CriterionCoverage(Struct):
     name: str
     satisfied: int
     total: int
@@ -40,7 +40,7 @@ class Tally(Struct):
 class Coverage(Struct):
     vectors: int
     refused: int
-    criteria: list[Tally]
+    criteria: list[CriterionCoverage]
 
     @property
     def ok(self) -> bool:
@@ -66,8 +66,8 @@ def audit(
                 show(vector, criteria)
     for trace in _traces(finder, rule.machine, lines("traces.jsonl")) if rule.machine else ():
         transitions.observe(trace)
-    tallies = [_tally(rule, criterion, lang) for criterion in criteria]
-    return Coverage(len(answered), len(refused), [*tallies, _tally(rule, transitions, lang)])
+    covered = [_coverage(rule, criterion, lang) for criterion in criteria]
+    return Coverage(len(answered), len(refused), [*covered, _coverage(rule, transitions, lang)])
 
 
 def _admitted(rule: Rule, sent: dict[str, Any]) -> Call | None:
@@ -92,7 +92,9 @@ def _traces(finder: Finder, machine: Machine, lines: list[dict[str, Any]]) -> It
     yield trace
 
 
-def _tally(rule: Rule, criterion: Criterion | MachineTransitions, lang: str) -> Tally:
+def _coverage(
+    rule: Rule, criterion: Criterion | MachineTransitions, lang: str
+) -> CriterionCoverage:
     missing, dropped = [], 0
     for what, search in criterion.unmet():
         if isinstance(witnesses := search(), Impossible):
@@ -101,7 +103,7 @@ def _tally(rule: Rule, criterion: Criterion | MachineTransitions, lang: str) -> 
             calls = [found.call for found in witnesses] if isinstance(witnesses, list) else None
             missing.append(Missing(word(what, lang), word(_hint(rule, calls), lang)))
     total = criterion.size - dropped
-    return Tally(criterion.name, total - len(missing), total, missing, dropped)
+    return CriterionCoverage(criterion.name, total - len(missing), total, missing, dropped)
 
 
 def _hint(rule: Rule, calls: list[Call] | None) -> Prose:

@@ -49,8 +49,8 @@ class BoundaryPairs(Criterion):
         tried, ids = group.tried(), self._finder.live_rows(group)
         for at, row in ids.items():
             cells = [c for c in cell_conditions(*tried[at]) if not isinstance(c.cell, Anything)]
-            for place, (column, cell) in enumerate(cells):
-                others = cells[:place] + cells[place + 1 :]
+            for index, (column, cell) in enumerate(cells):
+                others = cells[:index] + cells[index + 1 :]
                 for inside, outside in steps_out(self._finder.space.system.numbering(column), cell):
                     self._boundaries.append(_Boundary(row, column, inside, outside, others))
                     ending[column][inside] |= 1 << at

@@ -1,4 +1,4 @@
-"""Calls that no criterion asks for, but that catch faults in generated code."""
+"""Finds calls that no criterion asks for, but that catch faults in generated code."""
 
 import itertools
 import random
@@ -13,7 +13,7 @@ from rulec.core.types import Value
 from rulec.evaluate import Call
 from rulec.prove import Accepts, Condition, Congruent, Equals, Fires, Found, Relates
 from rulec.vectors.boundaries import steps_out
-from rulec.vectors.candidates import candidates, compared_with
+from rulec.vectors.candidates import candidates
 from rulec.vectors.finder import Finder
 from rulec.vectors.rows import cell_conditions
 from rulec.vectors.vector import Vector
@@ -90,7 +90,7 @@ def _ends(finder: Finder, column: str, cell: Cell) -> Iterator[tuple[str, Value]
     """For a column that says how a value compares with a limit, they are that value's."""
     numbering = finder.space.system.numbering
     yield from ((column, end) for end, _ in steps_out(numbering(column), cell))
-    if not isinstance(cell, Anything) and (compared := finder.comparisons.get(column)):
+    if not isinstance(cell, Anything) and (compared := finder.thresholds.get(column)):
         name, limit = compared
         yield from ((name, limit + n * numbering(name).step) for n in (-1, 0, 1))
 
@@ -107,7 +107,7 @@ def near_misses(finder: Finder) -> Iterator[Vector]:
                 others = [cell for cell in cells if cell is not tested]
                 for _, beyond in steps_out(finder.space.system.numbering(tested.name), tested.cell):
                     missed: list[Condition] = [*others, Equals(tested.name, beyond)]
-                    later = ([*missed, Fires(row)] for place, row in rows.items() if place > at)
+                    later = ([*missed, Fires(row)] for other, row in rows.items() if other > at)
                     found = (v for wanted in later for v in _found(finder, wanted, {}))
                     yield from itertools.islice(found, 1)
 
@@ -127,21 +127,21 @@ def row_pairs(finder: Finder, chosen: Sequence[Vector]) -> Iterator[Vector]:
 
 def _comparisons(finder: Finder) -> Iterator[Sequence[Condition]]:
     types = finder.space.words.types
-    for step in finder.rule.items():
-        if isinstance(step, Definition) and isinstance(test := step.expression, Compare):
-            yield from ([Equals(step.name, truth)] for truth in (False, True))
+    for item in finder.rule.items():
+        if isinstance(item, Definition) and isinstance(test := item.expression, Compare):
+            yield from ([Equals(item.name, truth)] for truth in (False, True))
             if isinstance(test.left, Ref) and isinstance(test.right, Ref):
                 yield [Relates(test.left.name, "=", test.right.name)]
     for name in types:
-        for limit in compared_with(finder.space, name):
-            step_size = finder.space.system.numbering(name).step
-            yield from ([Equals(name, limit + n * step_size)] for n in (-1, 0, 1))
+        for limit in (limit for tested, limit in finder.thresholds.values() if tested == name):
+            step = finder.space.system.numbering(name).step
+            yield from ([Equals(name, limit + n * step)] for n in (-1, 0, 1))
 
 
 def _halves(rule: Rule) -> Iterator[Sequence[Condition]]:
     grids = [(output.value, output.rounding.grid) for output in rule.outputs if output.rounding]
-    for step in rule.items():
-        for node in subexpressions(step.expression) if isinstance(step, Definition) else ():
+    for item in rule.items():
+        for node in subexpressions(item.expression) if isinstance(item, Definition) else ():
             if isinstance(node, Round) and isinstance(node.operand, Ref):
                 grids.append((node.operand.name, number_of(node.grid)))
     for name, grid in dict.fromkeys(grids):

@@ -1,8 +1,9 @@
-"""Calls that must be refused: each is an admitted call with one fault put in."""
+"""Makes calls that must be refused: each is an admitted call with one fault put in."""
 
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
+from rulec.core.expressions import Order
 from rulec.core.rule import Elements, Input, Rule, Sum
 from rulec.core.types import FIRST_DAY, LAST_DAY
 from rulec.evaluate.arithmetic import number
@@ -24,9 +25,9 @@ def faulty_calls(rule: WrittenRule, admitted: list[Vector]) -> Iterator[tuple[st
         left, right = inputs[constraint.left], inputs[constraint.right]
         for broken in _crossings(left, right, constraint.op):
             yield f"{left.name} is not {constraint.op} {right.name}", base | broken
-    if walk := rule.elements:
-        yield from _list_faults(rule, walk, [vector.sent for vector in admitted])
-        yield from _overfull_lists(rule, walk.name, admitted)
+    if elements := rule.elements:
+        yield from _list_faults(rule, elements, [vector.sent for vector in admitted])
+        yield from _overfull_lists(rule, elements.name, admitted)
 
 
 def _with_fault(rule: WrittenRule, given: Input, holder: _Object) -> Iterator[tuple[str, _Object]]:
@@ -65,7 +66,7 @@ def _wrong_values(rule: WrittenRule, given: Input) -> Iterator[tuple[str, object
         yield from (("far too large", 9e34), ("2^64 more than a good value", low + 2**64))
 
 
-def _crossings(left: Input, right: Input, op: str) -> Iterator[_Object]:
+def _crossings(left: Input, right: Input, op: Order) -> Iterator[_Object]:
     """The two inputs at the ends that break the constraint, and as close as can break it."""
     lesser, greater = (left, right) if op[0] == "<" else (right, left)
     assert lesser.range and greater.range

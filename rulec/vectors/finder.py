@@ -1,17 +1,18 @@
-"""Finding vectors: by changing one input of a known call where that will do, else by the engine."""
+"""Finds vectors: by changing one input of a known call where that will do, else by the prover."""
 
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 
 from rulec.core.dataflow import Dataflow
+from rulec.core.rule import thresholds
 from rulec.core.tables import DefinitionSet, RowId
 from rulec.core.types import Value
 from rulec.core.verdicts import Verdicts
 from rulec.evaluate import Call
 from rulec.origin.written import WrittenRule
 from rulec.prove import Answer, Condition, Fires, Found, FoundPair, Impossible, Space, Unknown
-from rulec.vectors.candidates import any_value, comparisons_of
+from rulec.vectors.candidates import any_value
 from rulec.vectors.criterion import Witnesses
 from rulec.vectors.vector import Vector, answered
 
@@ -24,11 +25,11 @@ class Finder:
         self._dead = set(verdicts.dead_rows)
         self.given = {given.name: given for given in (*rule.inputs, *rule.fields)}
         self.dataflow = Dataflow(rule.items())
-        self.comparisons = comparisons_of(rule)
+        self.thresholds = thresholds(rule)
         self.firing = cache(self._firing)
 
     def live_rows(self, group: DefinitionSet) -> dict[int, RowId]:
-        """By their place in the order in which rows are tried."""
+        """By their position in the order in which rows are tried."""
         ids = (RowId(table.name, row.number) for table, row in group.tried())
         return {at: row for at, row in enumerate(ids) if row not in self._dead}
 

@@ -1,4 +1,4 @@
-"""The criterion `fold_transition`: the empty list, each verdict, and each two in a row."""
+"""The criterion `fold_transition`: the empty list, each case, and each two in a row."""
 
 import itertools
 from collections.abc import Iterator
@@ -21,9 +21,9 @@ class FoldTransitions(Criterion):
     def __init__(self, finder: Finder) -> None:
         self._finder = finder
         self._fold = next(iter(finder.rule.folds()), None)
-        verdicts = [arm.case for arm in self._fold.arms] if self._fold else []
+        cases = [arm.case for arm in self._fold.arms] if self._fold else []
         lengths = range(_LONGEST + 1) if self._fold else ()
-        self._lists = [run for n in lengths for run in itertools.product(verdicts, repeat=n)]
+        self._lists = [run for n in lengths for run in itertools.product(cases, repeat=n)]
         self._seen: set[tuple[Value, ...]] = set()
         self.size = len(self._lists)
 
@@ -37,13 +37,13 @@ class FoldTransitions(Criterion):
     observe_contradiction = observe
 
     def unmet(self) -> Iterator[Obligation]:
-        for verdicts in self._lists:
-            if verdicts not in self._seen:
-                what = say("a list with the verdicts [{verdicts}]", verdicts=", ".join(verdicts))
-                yield Obligation(what, partial(self._search, verdicts))
+        for cases in self._lists:
+            if cases not in self._seen:
+                what = say("a list with the verdicts [{verdicts}]", verdicts=", ".join(cases))
+                yield Obligation(what, partial(self._search, cases))
 
-    def _search(self, verdicts: tuple[str, ...]) -> Witnesses:
+    def _search(self, cases: tuple[str, ...]) -> Witnesses:
         assert self._fold
-        near = [self._finder.scattered((verdicts, at)) for at in range(_LONGEST)]
-        answer = self._finder.space.find_list(self._fold.column, verdicts, near)
+        near = [self._finder.scattered((cases, at)) for at in range(_LONGEST)]
+        answer = self._finder.space.find_list(self._fold.column, cases, near)
         return [self._finder.vector(answer.call)] if isinstance(answer, Found) else answer

@@ -76,11 +76,11 @@ class MachineTransitions:
 
     def unmet(self) -> Iterator[TraceObligation]:
         """Those furthest from the start come first, since their traces meet others on the way."""
-        for steps, ways in sorted(self._ways.items(), key=lambda entry: -len(entry[1][0])):
-            if steps not in self._made:
-                what = steps[0].prose()
-                for step in steps[1:]:
-                    what = say("{first}, then {second}", first=what, second=step.prose())
+        for transitions, ways in sorted(self._ways.items(), key=lambda entry: -len(entry[1][0])):
+            if transitions not in self._made:
+                what = transitions[0].prose()
+                for transition in transitions[1:]:
+                    what = say("{first}, then {second}", first=what, second=transition.prose())
                 yield TraceObligation(what, partial(self._search, ways))
 
     def _search(self, ways: list[list[Move]]) -> list[Found] | Unknown:

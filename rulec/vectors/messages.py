@@ -1,4 +1,4 @@
-"""Messages that test the `from` projections: sound ones in every spelling, and ones with a fault.
+"""Makes messages that test `from`: sound ones in every spelling, and ones with a fault.
 
 They need not pass the contract. What the inputs receive is always worked out afresh by `project`.
 """
@@ -7,14 +7,13 @@ import copy
 import itertools
 import random
 from collections.abc import Iterator, Sequence
-from datetime import date
 from typing import Any, TypeAlias
 
 from rulec.core.projections import Filter, Projection
 from rulec.core.rule import Input, Rule
-from rulec.core.types import day_number, day_text
+from rulec.core.types import FIRST_DAY, LAST_DAY, day_text
 from rulec.evaluate import Refusal
-from rulec.evaluate.projections import is_testable, passes, telling_values, with_projected
+from rulec.evaluate.projections import boundary_values, is_testable, passes, with_projected
 from rulec.evaluate.wire import read_input
 from rulec.origin.written import WrittenRule
 
@@ -23,7 +22,6 @@ Messages: TypeAlias = dict[str, Any]
 
 _MOST_CALLS = 150
 _LONGEST_LIST = 200
-_FIRST_DAY, _LAST_DAY = day_number(date.min), day_number(date.max)
 _LEFT_OUT: Any = object()
 _WRONG: tuple[Any, ...] = (
     *(_LEFT_OUT, None, "", "7", "7\n", "true", "?", 0, 1, 7, 2.5, 2.0**53, 2**64 + 7),
@@ -49,9 +47,9 @@ def sound_messages(
 
 
 def faulty_messages(rule: Rule, messages: Messages) -> Iterator[tuple[str, Messages]]:
-    """Each step of each path replaced in turn. Some of the results are still admitted."""
+    """Each segment of each path replaced in turn. Some of the results are still admitted."""
     for given, how in _projected(rule):
-        at_the_end = (*_WRONG, *_telling_ends(given, how, messages[how.shape], _blank(rule, how)))
+        at_the_end = (*_WRONG, *_boundary_cases(given, how, messages[how.shape], _blank(rule, how)))
         for depth in range(len(how.path) + 1):
             for wrong in at_the_end if depth == len(how.path) else (_LEFT_OUT, None, "?", [1]):
                 changed = copy.deepcopy(messages)
@@ -64,7 +62,7 @@ def faulty_messages(rule: Rule, messages: Messages) -> Iterator[tuple[str, Messa
                 yield f"another value on the way to {given.name}", changed
 
 
-def _telling_ends(
+def _boundary_cases(
     given: Input, how: Projection, message: dict[str, Any], blank: dict[str, Any]
 ) -> Iterator[Any]:
     """Each word, each end of the range from both sides, and lists that try the filter."""
@@ -75,7 +73,7 @@ def _telling_ends(
         low, high = (int(end / given.type.wire_step) for end in (given.range.low, given.range.high))
         ends = (low - 1, low, high, high + 1)
         if given.type.kind == "date":
-            days = [day_text(n) for n in ends if _FIRST_DAY <= n <= _LAST_DAY]
+            days = [day_text(n) for n in ends if FIRST_DAY <= n <= LAST_DAY]
             yield from (*days, low, f"{day_text(low)}T00:00:00Z", f"{day_text(low)[:4]}-04-31")
         elif how.form == "field":
             yield from (*ends, *map(str, ends))
@@ -85,7 +83,7 @@ def _telling_ends(
         holder = _holder(copy.deepcopy(message), how.path, random.Random(0))
         listed = holder.get(_key(holder, how.path[-1], random.Random(0))) or [blank]
         rest = [{k: v for k, v in element.items() if k not in where.keys} for element in listed]
-        values = [*telling_values(where), *(number for number, _ in where.names)]
+        values = [*boundary_values(where), *(number for number, _ in where.names)]
         numbers = [value for value in values if type(value) is int and not where.names]
         values += [*map(str, numbers), *(n + 0.5 for n in numbers), *_WRONG[1:]]
         for key, value in zip(itertools.cycle(where.keys), values):
@@ -110,7 +108,7 @@ def _blank(rule: Rule, how: Projection) -> dict[str, Any]:
 
 def _testable_values(where: Filter) -> list[Any]:
     numbers = (number for number, _ in where.names)
-    values = [*telling_values(where), *numbers, None, 2.5, True, "1", 0]
+    values = [*boundary_values(where), *numbers, None, 2.5, True, "1", 0]
     return [value for value in values if is_testable(where, {where.keys[0]: value})]
 
 
@@ -132,7 +130,7 @@ def _key(holder: dict[str, Any], keys: tuple[str, ...], chance: random.Random) -
 def _holder(
     message: dict[str, Any], path: Sequence[tuple[str, ...]], chance: random.Random
 ) -> dict[str, Any]:
-    """The object that has the path's last step, made if need be."""
+    """The object that has the path's last segment, made if need be."""
     for keys in path[:-1]:
         if not isinstance(message.get(key := _key(message, keys, chance)), dict):
             message[key] = {}

@@ -1,4 +1,4 @@
-"""Telling the vector files that rulec wrote from a user's own. They have no room for a header."""
+"""Recognises the vector files that rulec wrote by their keys, as they have no room for a header."""
 
 import json
 from collections.abc import Callable

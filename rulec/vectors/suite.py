@@ -14,8 +14,8 @@ from rulec.origin.written import WrittenRule
 from rulec.prove import Found
 from rulec.report.wording import word
 from rulec.vectors import extras
-from rulec.vectors.brinks import brinks
 from rulec.vectors.criteria import call_criteria, show
+from rulec.vectors.discontinuities import discontinuities
 from rulec.vectors.faults import faulty_calls
 from rulec.vectors.finder import Finder
 from rulec.vectors.machines import MachineTransitions
@@ -72,7 +72,7 @@ def _chosen(finder: Finder) -> list[tuple[str, Vector]]:
     keep("a row that decides at the end of a cell", extras.cell_ends(finder, so_far))
     keep("a step outside a cell, which a later row takes", extras.near_misses(finder))
     keep("two rows together", extras.row_pairs(finder, so_far))
-    keep("an input at which a formula's answer tips over", brinks(finder))
+    keep("an input at which a formula's answer tips over", discontinuities(finder))
     keep("a combination of extreme values", extras.combinations(finder))
     return list(chosen.values())
 
@@ -149,11 +149,11 @@ def _trace_files(
     sent = [dump({"machine": "meta", "carry": {"in": machine.carry_in, "out": machine.carry_out}})]
     expected = [dump({"initial": machine.initial, "final": machine.final})]
     for why, trace in traces:
-        step = {"step": "start", "state": machine.initial, "why": why}
+        position = {"step": "start", "state": machine.initial, "why": why}
         for call, outcome in trace:
             inputs = call_object(rule, call)
             del inputs[machine.carry_in]
-            sent.append(dump({"in": inputs} | step))
+            sent.append(dump({"in": inputs} | position))
             expected.append(record_line(rule, call, outcome))
-            step = {"step": "next"}
+            position = {"step": "next"}
     return {"traces.jsonl": sent, "traces.expected.jsonl": expected}

@@ -25,8 +25,8 @@ _MOST_GUESSES = 12  # for each input
 class _Computed(NamedTuple):
     what: Prose
     row: RowId | None
-    source: str  # the value that is copied or computed
-    name: str  # the value that must differ: the source, or the output that rounds it
+    operand: str  # the value that is copied or computed
+    name: str  # the value that must differ: the operand, or the output that rounds it
 
 
 class ValuePairs(Criterion):
@@ -52,7 +52,7 @@ class ValuePairs(Criterion):
     def _moves(self, computed: _Computed, vectors: list[Vector]) -> bool:
         """Whether two of them, one input apart and both won by the row, differ in the value."""
         won = [vector for vector in vectors if self._is_won(computed.row, vector)]
-        for name in self._finder.inputs_behind(computed.source):
+        for name in self._finder.inputs_behind(computed.operand):
             seen: dict[Hashable, object] = {}
             for vector in won:
                 value = vector.values[computed.name]
@@ -69,9 +69,9 @@ class ValuePairs(Criterion):
 
     def _search(self, computed: _Computed) -> Witnesses:
         finder, will_do = self._finder, partial(self._moves, computed)
-        _, row, source, name = computed
-        base = finder.firing(row) if row else finder.find([], source)
-        for pair in self._guesses(base[0], source) if isinstance(base, list) else ():
+        _, row, operand, name = computed
+        base = finder.firing(row) if row else finder.find([], operand)
+        for pair in self._guesses(base[0], operand) if isinstance(base, list) else ():
             if answered(pair) and will_do(pair):
                 return pair
         won: list[Condition] = [Fires(row)] if row else []
@@ -80,11 +80,11 @@ class ValuePairs(Criterion):
         ):
             return other
         # The engine has no variable for an optional output's rounded value.
-        unequal = name if name in finder.space.system.variables else source
-        varying = finder.inputs_behind(source)
+        unequal = name if name in finder.space.system.variables else operand
+        varying = finder.inputs_behind(operand)
         result = finder.find_pair((won, won), varying, will_do, computed[1:], unequal)
         # It also knows a string only by its class, so two that it calls equal may still differ.
-        is_string = finder.space.words.types[source].kind == "string"
+        is_string = finder.space.words.types[operand].kind == "string"
         return Unknown() if isinstance(result, Impossible) and is_string and varying else result
 
     def _another(self, computed: _Computed, known: Vector) -> Witnesses:
@@ -94,29 +94,31 @@ class ValuePairs(Criterion):
         )
         value, numbering = (
             known.values[computed.name],
-            self._finder.space.system.numbering(computed.source),
+            self._finder.space.system.numbering(computed.operand),
         )
         if not (output and output.rounding and isinstance(value, Fraction)):
             return Unknown()
         mode, grid = output.rounding.mode, output.rounding.grid
         # Every value that rounds to this one is within a grid's width of it.
-        codes = range((value - grid) // numbering.step, (value + grid) // numbering.step + 2)
+        ordinals = range((value - grid) // numbering.step, (value + grid) // numbering.step + 2)
 
-        def rounding(code: int) -> Fraction:
-            return round_to(code * numbering.step, mode, grid)
+        def rounding(ordinal: int) -> Fraction:
+            return round_to(ordinal * numbering.step, mode, grid)
 
-        first, beyond = (find(codes, value, key=rounding) for find in (bisect_left, bisect_right))
+        first, beyond = (
+            find(ordinals, value, key=rounding) for find in (bisect_left, bisect_right)
+        )
         cells = (
-            Bounds((Bound("<", codes[first] * numbering.step),)),
-            Bounds((Bound(">=", codes[beyond] * numbering.step),)),
+            Bounds((Bound("<", ordinals[first] * numbering.step),)),
+            Bounds((Bound(">=", ordinals[beyond] * numbering.step),)),
             Members((Absent(),)),
         )
         won = [Fires(computed.row)] if computed.row else []
-        answers = (self._finder.find((*won, Accepts(computed.source, c)), c) for c in cells)
+        answers = (self._finder.find((*won, Accepts(computed.operand, c)), c) for c in cells)
         return next((a for a in answers if not isinstance(a, Impossible)), Impossible([]))
 
-    def _guesses(self, base: Vector, source: str) -> Iterator[list[Vector]]:
-        behind = self._finder.dataflow.upstream([source])
+    def _guesses(self, base: Vector, operand: str) -> Iterator[list[Vector]]:
+        behind = self._finder.dataflow.upstream([operand])
         for name in self._finder.given:
             if name in behind:
                 for value in self._candidates(name)[:_MOST_GUESSES]:
@@ -138,7 +140,7 @@ def _copying_cells(finder: Finder) -> Iterator[_Computed]:
 def _computed_outputs(rule: Rule) -> Iterator[_Computed]:
     if rule.folds():
         return
-    defined = {step.name for step in rule.items() if isinstance(step, Definition)}
+    defined = {item.name for item in rule.items() if isinstance(item, Definition)}
     for output in rule.outputs:
         if output.value in defined:
             what = say("two values of {name}", name=output.name)

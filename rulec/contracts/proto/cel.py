@@ -8,7 +8,7 @@ import itertools
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, cast
 
 from celpy.celparser import CELParseError, CELParser
 from lark import Token, Tree
@@ -28,7 +28,7 @@ from rulec.contracts.conditions import (
 from rulec.contracts.contract import Reading
 from rulec.contracts.ordinals import Path
 from rulec.contracts.proto import fields
-from rulec.core.expressions import RELATIONS, Relation
+from rulec.core.expressions import Relation, relates
 from rulec.solve import Form, facts
 
 _RELATIONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "=", "ne": "!="}
@@ -153,8 +153,8 @@ class CelReader:
         (name,) = left.ordinal.terms or right.ordinal.terms
 
         def is_in_order(word: str) -> bool:
-            sides = (word if side.text is None else side.text for side in (left, right))
-            return bool(RELATIONS[relation](*sides))  # type: ignore[index]
+            one, other = (word if side.text is None else side.text for side in (left, right))
+            return relates(one, cast(Relation, relation), other)
 
         return within(name, self._reading.words.passing(is_in_order))
 

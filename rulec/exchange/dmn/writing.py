@@ -180,10 +180,16 @@ def _literal(value: Value, type_: Type) -> str:
 
 
 def _test(cell: tables.Cell, type_: Type) -> str:
-    if isinstance(cell, tables.Members):
-        listed = ", ".join(_literal(member.value, type_) for member in cell.members)
-        return f"not({listed})" if cell.negated else listed
-    return _comparison(cell.bounds, type_) if isinstance(cell, tables.Bounds) else "-"
+    match cell:
+        case tables.Anything():
+            return "-"
+        case tables.Members(members, negated):
+            listed = ", ".join(_literal(member.value, type_) for member in members)
+            return f"not({listed})" if negated else listed
+        case tables.Bounds(bounds):
+            return _comparison(bounds, type_)
+        case tables.Prefixes():
+            raise AssertionError("a rule with `starts_with` has been refused")
 
 
 def _comparison(bounds: Sequence[tables.Bound], type_: Type) -> str:

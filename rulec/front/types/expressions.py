@@ -1,6 +1,6 @@
 """Typing of expressions."""
 
-from typing import Any, NamedTuple, cast, get_args
+from typing import NamedTuple, assert_never, cast, get_args
 
 from rulec.core.expressions import (
     RELATIONS,
@@ -8,8 +8,10 @@ from rulec.core.expressions import (
     Binary,
     Compare,
     Expression,
+    Function,
     Literal,
     Mode,
+    Operator,
     Ref,
     Round,
     number_of,
@@ -27,7 +29,7 @@ from rulec.front.types.literals import BOOL, NUMBER, RATE
 from rulec.front.types.scope import Scope
 from rulec.report.finding import Prose, say
 
-_FUNCTIONS = {"min": 2, "max": 2, **dict.fromkeys(get_args(Mode), 2), "allocate": 3}
+_FUNCTIONS = {**dict.fromkeys((*get_args(Function), *get_args(Mode)), 2), "allocate": 3}
 _WITHOUT_ARITHMETIC = ("date", "temperature", "sound")
 
 
@@ -92,19 +94,25 @@ def _binary(written: tree.Operation, left: Typed, right: Typed) -> Typed:
         return Typed(Round(cast(Mode, op), left.expression, _grid(written, a, right)), a)
     if op not in _FUNCTIONS:
         _check_arithmetic(written, a, b)
-    if not (a.is_numeric and b.is_numeric) or (result := _result_type(op, a, b)) is None:
+    operator = cast(Operator, op)
+    if not (a.is_numeric and b.is_numeric) or (result := _result_type(operator, a, b)) is None:
         raise _clash(written, a, b)
-    return Typed(Binary(cast(Any, op), left.expression, right.expression), result)
+    return Typed(Binary(operator, left.expression, right.expression), result)
 
 
-def _result_type(op: str, a: Type, b: Type) -> Type | None:
-    if op == "*":
-        if is_scalar(a) and is_scalar(b):
+def _result_type(op: Operator, a: Type, b: Type) -> Type | None:
+    """None if the operator does not apply to these numeric types."""
+    match op:
+        case "+" | "-" | "min" | "max":
+            return flagged(a, b) if alike(a, b) else None
+        case "*" if is_scalar(a) and is_scalar(b):
             return NUMBER if a.kind == b.kind == "number" else RATE
-        return a if is_scalar(b) else b if is_scalar(a) else None
-    if op == "/":
-        return a if is_scalar(b) else NUMBER if alike(a, b) else None
-    return flagged(a, b) if alike(a, b) else None
+        case "*":
+            return a if is_scalar(b) else b if is_scalar(a) else None
+        case "/":
+            return a if is_scalar(b) else NUMBER if alike(a, b) else None
+        case _:
+            assert_never(op)
 
 
 def _check_arithmetic(written: tree.Operation, *types: Type) -> None:

@@ -1,10 +1,12 @@
 """Encodes expressions as linear forms, with a variable for each node that is not linear."""
 
+import typing
 from collections.abc import Callable
 from fractions import Fraction
 
 from rulec import intsets
 from rulec.core.expressions import (
+    OPPOSITE,
     Allocate,
     Binary,
     Compare,
@@ -12,8 +14,10 @@ from rulec.core.expressions import (
     Literal,
     Mode,
     Number,
+    Order,
     Ref,
     Relation,
+    Remap,
     Round,
     number_of,
 )
@@ -24,23 +28,19 @@ from rulec.prove.encoding.numbering import Numbering, Vocabulary
 from rulec.rationals import gcd
 from rulec.solve import Alternative, Form, facts
 
-# How far a rounding moves a magnitude, in grids: its lower bound, then its upper.
-_MOVES: dict[Mode, tuple[tuple[Relation, Fraction], ...]] = {
-    "down": ((">", Fraction(-1)), ("<=", Fraction(0))),
-    "up": ((">=", Fraction(0)), ("<", Fraction(1))),
-    "half_up": ((">", Fraction(-1, 2)), ("<=", Fraction(1, 2))),
-    "half_down": ((">=", Fraction(-1, 2)), ("<", Fraction(1, 2))),
-}
 
-
-_WINS: dict[str, tuple[Relation, Relation]] = {"min": ("<=", ">"), "max": (">=", "<")}
-_NEGATIONS: dict[Relation, tuple[Relation, ...]] = {
-    "<": (">=",),
-    "<=": (">",),
-    ">": ("<=",),
-    ">=": ("<",),
-    "=": ("<", ">"),
-}
+def _moves(mode: typing.Literal["down", "up", "half_up", "half_down"]) -> dict[Relation, Fraction]:
+    """The bounds on how far a rounding moves a magnitude, in grids."""
+    half = Fraction(1, 2)
+    match mode:
+        case "down":
+            return {">": Fraction(-1), "<=": Fraction(0)}
+        case "up":
+            return {">=": Fraction(0), "<": Fraction(1)}
+        case "half_up":
+            return {">": -half, "<=": half}
+        case "half_down":
+            return {">=": -half, "<": half}
 
 
 class Forms:
@@ -78,14 +78,16 @@ class Forms:
             case Allocate(total, part, whole):
                 factors = self.of(total), self.of(part)
                 return self._nonlinear(self._fresh(node, Fraction(1)), factors, self.of(whole))
-        raise AssertionError("a Remap is always a whole definition")
+            case Remap():
+                raise AssertionError("a Remap is always a whole definition")
 
     def comparison(self, name: str, node: Compare) -> list[Alternative]:
         """The cases of a variable that is defined as this comparison."""
         return self._comparison(name, node, self.of(node.left), self.of(node.right))
 
     def _comparison(self, name: str, node: Compare, left: Form, right: Form) -> list[Alternative]:
-        outcomes = [(1, node.op), *((0, op) for op in _NEGATIONS[node.op])]
+        negations: list[Relation] = ["<", ">"] if node.op == "=" else [OPPOSITE[node.op]]
+        outcomes = [(1, node.op), *((0, op) for op in negations)]
         if left.terms and right.terms and self._system.numbering(next(iter(left.terms))).strings:
             outcomes.append((0, "="))  # two strings of one class can still differ
         return [
@@ -105,11 +107,16 @@ class Forms:
                 return self._nonlinear(self._fresh(node, a.step * b.step), (a, b), None)
             case "*":
                 return a * b.constant if a.terms else b * a.constant
+            case "min":
+                return self._either(node, a, "<=", b)
+            case "max":
+                return self._either(node, a, ">=", b)
+
+    def _either(self, node: Binary, a: Form, a_wins: Order, b: Form) -> Form:
         name = self._fresh(node, gcd([a.step, b.step]))
         value = self._system.form(name)
-        a_wins, b_wins = _WINS[node.op]
         first = Alternative.of({}, facts(a, a_wins, b), facts(value, "=", a))
-        second = Alternative.of({}, facts(a, b_wins, b), facts(value, "=", b))
+        second = Alternative.of({}, facts(a, OPPOSITE[a_wins], b), facts(value, "=", b))
         self._system.define_by_cases(name, [first, second])
         return value
 
@@ -146,7 +153,7 @@ def add_rounding(system: Model, name: str, operand: Form, mode: Mode) -> None:
             Alternative.of(
                 {},
                 facts(operand, has_sign, 0),
-                *(facts(move * sign, op, share * grid) for op, share in _MOVES[mode]),
+                *(facts(move * sign, op, share * grid) for op, share in _moves(mode).items()),
             )
             for has_sign, sign in signs
         ]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
+from typing import assert_never
 
 from rulec import intsets
 from rulec.core.expressions import (
@@ -15,7 +16,7 @@ from rulec.core.expressions import (
     Ref,
     Remap,
 )
-from rulec.core.rule import Computation, Definition, Fold, Input, Output, Reduction, Sum
+from rulec.core.rule import Computation, Count, Definition, Fold, Input, Output, Reduction, Sum
 from rulec.core.tables import Cell, Column, DefinitionSet, Table
 from rulec.core.types import Type
 from rulec.intsets import Box, IntSet
@@ -75,11 +76,17 @@ class Encoder:
 
     def add_total(self, total: Reduction) -> Form:
         """A tally or a fold's answer, known only by its interval."""
-        step = Fraction(1)
-        if isinstance(total, Fold) and total.type.is_ordered:
-            step /= self.words.extents[total.name].scale
-        elif isinstance(total, Sum):
-            step = self._numbering(total.column).step
+        match total:
+            case Count():
+                step = Fraction(1)
+            case Sum():
+                step = self._numbering(total.column).step
+            case Fold():
+                step = Fraction(
+                    1, self.words.extents[total.name].scale if total.type.is_ordered else 1
+                )
+            case _:
+                assert_never(total)
         return self.declare(total.name, total.type, step)
 
     def add_outputs(self, outputs: Iterable[Output]) -> None:

@@ -165,8 +165,8 @@ def _add_fold(encoder: Encoder, fold: Fold, length: int) -> None:
             cases = [w._replace(box={**w.box, column: v}) for w, v in pairs]
             system.define_by_cases(destination, cases)
 
-        stops = [arm.value if arm.action == "stop_with" else None for arm in fold.arms]
-        holds = [arm.value if arm.action != "stop_with" else None for arm in fold.arms]
+        stops = [arm.value if arm.answers else None for arm in fold.arms]
+        holds = [None if arm.answers else arm.value for arm in fold.arms]
         define_by_arms(encoder.variable(ACCUMULATOR), [part or fold.empty for part in holds])
         define_by_arms(name, [part or fold.exhausted for part in stops])
 

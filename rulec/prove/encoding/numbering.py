@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from typing import assert_never
 
 from rulec import intsets
 from rulec.core.dataflow import expressions_in
-from rulec.core.expressions import Compare, Literal, Text, subexpressions
+from rulec.core.expressions import Compare, Literal, Order, Text, subexpressions
 from rulec.core.extents import extents
 from rulec.core.rule import Rule
 from rulec.core.tables import Anything, Bounds, Cell, Members, Prefixes
@@ -24,10 +25,15 @@ class StringClasses:
     def __init__(self, rule: Rule) -> None:
         prefixes, exact = {""}, set[str]()
         for cell in _string_cells(rule):
-            if isinstance(cell, Prefixes):
-                prefixes.update(cell.prefixes)
-            elif isinstance(cell, Members):
-                exact.update(m.value for m in cell.members if isinstance(m, Text))
+            match cell:
+                case Prefixes():
+                    prefixes.update(cell.prefixes)
+                case Members():
+                    exact.update(m.value for m in cell.members if isinstance(m, Text))
+                case Anything() | Bounds():
+                    pass
+                case _:
+                    assert_never(cell)
         expressions = [part for item in rule.items() for part in expressions_in(item)]
         for node in (node for whole in expressions for node in subexpressions(whole)):
             for side in (node.left, node.right) if isinstance(node, Compare) else ():
@@ -141,7 +147,7 @@ class Numbering:
             case Bounds(bounds):
                 return self.bounded([(bound.op, bound.value) for bound in bounds])
 
-    def bounded(self, bounds: list[tuple[str, Fraction]]) -> IntSet:
+    def bounded(self, bounds: list[tuple[Order, Fraction]]) -> IntSet:
         if not self.present:
             return ()
         low, high = self.present[0][0], self.present[-1][1]

@@ -9,10 +9,10 @@ from dataclasses import replace
 from fractions import Fraction
 
 from rulec import intsets
-from rulec.core.expressions import RELATIONS, Compare, Constant, Literal, Number, Ref
+from rulec.core.expressions import Compare, Constant, Literal, Ref, relates
 from rulec.core.extents import extent_of
 from rulec.core.rule import Definition, Output
-from rulec.core.tables import Bounds, Column, Members
+from rulec.core.tables import Column, numbers_in
 from rulec.core.types import Type
 from rulec.prove.encoding.items import Encoder
 from rulec.rationals import gcd
@@ -55,7 +55,7 @@ class WeakEncoder(Encoder):
         a, b = (extent_of(side, self.words.extents) for side in sides)
         least, most = a.low - b.high, a.high - b.low
         differences = (least, most, min(max(least, Fraction(0)), most))
-        return [int(RELATIONS[node.op](difference, 0)) for difference in differences]
+        return [int(relates(difference, node.op, 0)) for difference in differences]
 
     def _add_real(self, name: str, type_: Type) -> None:
         """A step so fine that there is a value between any two that the rule mentions."""
@@ -68,7 +68,4 @@ class WeakEncoder(Encoder):
         for table in tables:
             tested = [at for at, column in enumerate(table.inputs) if column == name]
             for cell in (row.cells[at] for at in tested for row in table.rows):
-                if isinstance(cell, Bounds):
-                    yield from (bound.value for bound in cell.bounds)
-                elif isinstance(cell, Members):
-                    yield from (m.value for m in cell.members if isinstance(m, Number))
+                yield from numbers_in(cell)

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from rulec import intsets
 from rulec.core.dataflow import Dataflow
-from rulec.core.expressions import Compare, Literal, Number, Ref
-from rulec.core.rule import Computation, Definition, Machine, Rule, Tally
+from rulec.core.rule import Computation, Machine, Rule, Tally, thresholds
 from rulec.intsets import IntSet
 from rulec.prove.space import Space
 from rulec.solve import Fact
@@ -87,13 +86,10 @@ def _boundaries(space: Space, machine: Machine, name: str) -> Iterator[IntSet]:
     rule, numbering = space.rule, space.system.numbering(name)
     for choice in space.system.rows.values():
         yield from choice.columns.get(name, ())
-    for item in rule.items():
-        match item.expression if isinstance(item, Definition) else None:
-            case Compare(_, Ref(tested), Literal(Number(limit))) | Compare(
-                _, Literal(Number(limit)), Ref(tested)
-            ) if tested == name:
-                yield numbering.bounded([("<", limit)])
-                yield numbering.bounded([("<=", limit)])
+    for tested, limit in thresholds(rule).values():
+        if tested == name:
+            yield numbering.bounded([("<", limit)])
+            yield numbering.bounded([("<=", limit)])
     outputs, types = {output.name: output for output in rule.outputs}, space.words.types
     for once in machine.once:
         output = outputs[once.output]

@@ -84,7 +84,7 @@ def _tax(type_: Type) -> list[Text]:
 
 def _limits(rule: Rule) -> Iterator[Text]:
     for each in rule.constraints:
-        yield joined([named(each.left), phrases.SIGNS[each.op], named(each.right)], " ")
+        yield joined([named(each.left), phrases.sign(each.op), named(each.right)], " ")
     if (elements := rule.elements) is None:
         return
     if (longest := rule.longest_list()) is not None:

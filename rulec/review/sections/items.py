@@ -237,9 +237,11 @@ def _action(arm: Arm) -> Prose:
             return say(
                 "Take {amount}. If something is already taken, refuse the case.", amount=amount
             )
-    assert arm.key
-    return say(
-        "Keep {amount} if its {key} is the greatest so far. On a tie the earlier one stays.",
-        amount=amount,
-        key=phrases.formula(arm.key),
-    )
+        case "keep_max":
+            assert arm.key
+            return say(
+                "Keep {amount} if its {key} is the greatest so far. "
+                "On a tie the earlier one stays.",
+                amount=amount,
+                key=phrases.formula(arm.key),
+            )

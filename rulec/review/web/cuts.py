@@ -3,6 +3,7 @@
 Numbers are fractions in their declared units, written as "3/2".
 """
 
+import typing
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import Any
@@ -21,9 +22,10 @@ from rulec.core.expressions import (
     number_of,
 )
 from rulec.core.rule import Computation, Count, Definition, Fold, Input, Phase, Range, Rule, Tally
-from rulec.core.tables import Anything, Bounds, Cell, DefinitionSet, Members, Prefixes
+from rulec.core.tables import Anything, Bounds, Cell, DefinitionSet, Members, Prefixes, numbers_in
 
 _Json = dict[str, Any]
+_Operator = typing.Literal["+", "-", "*", "/", "min", "max"]  # those that cuts.js has
 _Cut = tuple[Fraction, bool]  # it lies just before this value, or just after it
 
 
@@ -109,7 +111,8 @@ def _expression(node: Expression) -> list[Any]:
         case Ref(name):
             return ["name", name]
         case Binary(op, left, right):
-            return [op, _expression(left), _expression(right)]
+            known: _Operator = op
+            return [known, _expression(left), _expression(right)]
         case Compare(op, left, right):
             return ["compare", op, _expression(left), _expression(right)]
         case Round(mode, operand, grid):
@@ -150,10 +153,8 @@ def _set(group: DefinitionSet) -> _Json:
 
 def _cuts(cell: Cell) -> Iterator[_Cut]:
     if isinstance(cell, Bounds):
-        yield from ((bound.value, bound.op in ("<=", ">")) for bound in cell.bounds)
-    elif isinstance(cell, Members):
-        numbers = (member.value for member in cell.members if isinstance(member, Number))
-        yield from ((number, after) for number in numbers for after in (False, True))
+        return ((bound.value, bound.op in ("<=", ">")) for bound in cell.bounds)
+    return ((number, after) for number in numbers_in(cell) for after in (False, True))
 
 
 def _test(cell: Bounds | Members | Prefixes, zone_below: dict[_Cut, int]) -> list[Any]:

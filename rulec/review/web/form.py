@@ -144,7 +144,7 @@ def _refusals(context: Context) -> Iterator[tuple[str, Prose]]:
     """The generated code's fixed texts, each with the page's words for it."""
     rule = context.rule
     for each in rule.constraints:
-        test = f"{each.left} {phrases.SIGNS[each.op]} {each.right}"
+        test = f"{each.left} {phrases.sign(each.op)} {each.right}"
         yield refusals.broken_constraint(each), say("It must hold that {test}.", test=test)
     for pair in context.checked.verdicts.undecided_pairs:
         one, other = map(phrases.row_name, pair)

@@ -5,7 +5,7 @@ variables: whether it is present, and its value, which is arbitrary where it is 
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeAlias, assert_never
+from typing import Any, Literal, TypeAlias, assert_never
 
 from rulec.lower import Program
 from rulec.lower import operations as op
@@ -19,6 +19,8 @@ from rulec.targets.straight_line import straight_line
 FORMAT = 1
 
 Json: TypeAlias = Any
+_Operator: TypeAlias = Literal["+", "-", "*", "/", "%", "min", "max"] | op.Comparison
+"""Those that `rulec_np` has."""
 
 
 class Planner:
@@ -135,7 +137,8 @@ class Planner:
                     negated, ["in", self._encoded(operand), *map(self._encoded, members)]
                 )
             case op.Arithmetic() | op.Compare():
-                return [expr.op, self._encoded(expr.left), self._encoded(expr.right)]
+                known: _Operator = expr.op
+                return [known, self._encoded(expr.left), self._encoded(expr.right)]
             case op.Negate() | op.Not() | op.All() | op.AnyOf():
                 return [_WORDS[type(expr)], *map(self._encoded, op.operands(expr))]
             case op.Wrap() | op.StartsWith() | op.NoElements() | op.IsKind():

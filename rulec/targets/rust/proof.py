@@ -73,12 +73,8 @@ class Harnesses:
 
     def allowed_refusals(self) -> list[tuple[str, str]]:
         """The variant and text of each refusal that a list of admitted elements may meet."""
-        rule = self._program.rule
-        allowed = [("Input", refusals.tally_out_of_range(tally)) for tally in rule.tallies()]
-        for fold in rule.folds():
-            if any(arm.action == "take_unique" for arm in fold.arms):
-                allowed.append(("Contradiction", refusals.taken_twice(fold)))
-        return allowed
+        possible = map(refusals.of_reduction, self._program.rule.reductions())
+        return [(kind.title(), text) for kind, text in filter(None, possible)]
 
     def any(self, port: Parameter) -> str:
         """Code for any value of the port, without its unit."""

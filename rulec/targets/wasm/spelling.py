@@ -15,8 +15,10 @@ from rulec.lower.operations import (
     Arithmetic,
     Between,
     Compare,
+    Comparison,
     Const,
     Expr,
+    IntegerOperator,
     IsKind,
     IsPresent,
     Negate,
@@ -36,10 +38,6 @@ from rulec.targets.wasm.interface import Interface
 # Nothing is reserved: each name that the module itself declares in a function has a hyphen.
 _CONVENTIONS = Conventions(reserved=frozenset())
 _ROOM = 84
-_ARITHMETIC = {
-    "+": "i64.add", "-": "i64.sub", "*": "i64.mul", "/": "i64.div_s", "%": "i64.rem_s",
-    "min": "call $least-of", "max": "call $greatest-of",
-}  # fmt: skip
 _COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt_s", "<=": "le_s", ">": "gt_s", ">=": "ge_s"}
 
 
@@ -58,12 +56,22 @@ def i32(number: int) -> str:
     return f"(i32.const {number})"
 
 
-def either(conditions: Sequence[str], op: str = "i32.or") -> str:
+def either(conditions: Sequence[str], joiner: str = "i32.or") -> str:
     """Joined in halves, so that a long list stays shallow."""
     if len(conditions) == 1:
         return conditions[0]
     middle = len(conditions) // 2
-    return form(op, either(conditions[:middle], op), either(conditions[middle:], op))
+    return form(joiner, either(conditions[:middle], joiner), either(conditions[middle:], joiner))
+
+
+def _instruction(op: IntegerOperator) -> str:
+    match op:
+        case "+" | "-" | "*" | "/" | "%":
+            return "i64." + {"+": "add", "-": "sub", "*": "mul", "/": "div_s", "%": "rem_s"}[op]
+        case "min":
+            return "call $least-of"
+        case "max":
+            return "call $greatest-of"
 
 
 def _needs_its_guard(expr: Expr) -> bool:
@@ -130,7 +138,7 @@ class WatSpelling:
             case Unwrap(operand):
                 return self(operand)[1:]
             case Arithmetic(op, left, right):
-                return [form(_ARITHMETIC[op], *self(left), *self(right))]
+                return [form(_instruction(op), *self(left), *self(right))]
             case Negate(operand):
                 return [form("i64.sub", "(i64.const 0)", *self(operand))]
             case Compare(op, left, right):
@@ -177,7 +185,7 @@ class WatSpelling:
             case str(text):
                 return self.text(text)
 
-    def _compare(self, op: str, left: Expr, right: Expr) -> str:
+    def _compare(self, op: Comparison, left: Expr, right: Expr) -> str:
         operands = [*self(left), *self(right)]
         if left.type.kind == "string":
             same = self._on_text("$same-text", *operands)
