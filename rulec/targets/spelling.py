@@ -7,7 +7,7 @@ from typing import ClassVar
 from rulec.lower.notation import Binds, Code, Notation
 from rulec.lower.operations import All, Arithmetic, Const, Expr, ValueType, Variable
 from rulec.lower.program import Parameter, Port, Program
-from rulec.lower.statements import Assign, Decide, Finder, ForEach, Statement
+from rulec.lower.statements import Assign, Decide, Finder, Fired, ForEach, Statement
 from rulec.targets.naming import Names
 from rulec.targets.rendering import render
 from rulec.targets.text import WIDTH, listed, quoted
@@ -19,11 +19,17 @@ ROOM = WIDTH - 16
 class Spelling(Notation, ABC):
     """Templates get it as `spell`. A subclass overrides what its language writes otherwise."""
 
+    # What the macros of statements.jinja write. Those with {} are patterns for `str.format`.
     COMMENT, INDENT = "//", "    "
     IF, END = "if ({}) {{", "}"
+    ELSE, BEFORE_NEXT_IF = "} else {", "} else "
+    REFUSE = "throw new {error}({what});"
     TERMINATOR = ""
     TRACE = "trace.append({})"
     """Adds a row to the trace."""
+    FIRED = "Fired({table}, {row}, {label})"
+    UNLABELLED = ""
+    """The form of FIRED for a row without a label, if that differs."""
     MEMBER = "{enum}.{member}"
     OPTIONAL = "{}"
     OPERATORS: ClassVar[Mapping[str, str]] = {}
@@ -151,6 +157,11 @@ class Spelling(Notation, ABC):
             return Const(enum.names[0], port.type)
         values: dict[str, int | bool | str] = {"int": port.low, "bool": False, "string": ""}
         return Const(values[port.type.kind], port.type)
+
+    def fired(self, fired: Fired) -> str:
+        form = self.FIRED if fired.label else self.UNLABELLED or self.FIRED
+        table, label = self.string(fired.table), self.string(fired.label)
+        return form.format(table=table, row=fired.row, label=label)
 
     def call(self, function: str, arguments: Iterable[str]) -> str:
         return listed(arguments, f"{function}(", ")", self.CALL_ROOM, self.INDENT)

@@ -9,10 +9,11 @@ Importing this package, resolving and opening a session take milliseconds: the `
 imported, and a container is started, only when a command needs one.
 """
 
+from rulec.toolchains.building import build_image
 from rulec.toolchains.catalogue import IMAGES, TOOLCHAINS
 from rulec.toolchains.environment import Completed, Environment
 from rulec.toolchains.errors import ToolchainError
-from rulec.toolchains.images import build_image, image_tag
+from rulec.toolchains.images import image_tag
 from rulec.toolchains.resolve import MODES, Mode, Resolver, Skip, Toolchain
 from rulec.toolchains.session import Session, open_session
 

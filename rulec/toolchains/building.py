@@ -2,13 +2,12 @@
 
 import io
 import re
-import tarfile
+import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from rulec.toolchains import engine
-from rulec.toolchains import host as host
-from rulec.toolchains.debian import obtain_debian
+from rulec.toolchains.catalogue import IMAGES
 from rulec.toolchains.errors import ToolchainError
 from rulec.toolchains.images import BASE, image_tag, recipe
 from rulec.toolchains.lifetime import locked
@@ -17,8 +16,31 @@ from rulec.user_cache import cache_folder
 _COLOUR = r"\x1b\[\d+m"
 
 
-def build(name: str, notify: Callable[[str], None]) -> None:
-    """Build the base and then the image. Builds take turns, as they share the base."""
+def _to_stderr(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def build_image(name: str, notify: Callable[[str], None] = _to_stderr) -> str:
+    """Build the image of this name (one of IMAGES) unless it is there, and give its tag.
+
+    `notify` gets the few lines that the user should see, such as a fall back to the local base.
+    Safe to call from several processes at once. Raises ToolchainError, with the log's end.
+    """
+    if name not in IMAGES:
+        raise ToolchainError(f"there is no image called {name}; there are {', '.join(IMAGES)}")
+    tags = engine.built_tags()
+    if tags is None:
+        raise ToolchainError(engine.no_answer())
+    tag = image_tag(name)
+    if tag not in tags:
+        _build_with_base(name, notify)
+    return tag
+
+
+def _build_with_base(name: str, notify: Callable[[str], None]) -> None:
+    """Builds take turns, as they share the base."""
+    from rulec.toolchains import debian, host  # slow to import, and only a build needs them
+
     with (
         engine.explained(f"build the {name} image"),
         locked(cache_folder() / "build.lock"),
@@ -29,10 +51,10 @@ def build(name: str, notify: Callable[[str], None]) -> None:
         # The base is built every time so that it has the host's settings of today. While they
         # stay the same, Docker's layer cache makes that free.
         laid_over = {f"machine/{path}": content for path, content in host.files().items()}
-        debian = obtain_debian(client, notify)
-        _build(client, BASE, {**recipe(BASE), **laid_over}, {"DEBIAN": debian})
+        start, proxies = debian.obtain_debian(client, notify), host.proxies()
+        _build(client, BASE, {**recipe(BASE), **laid_over}, {"DEBIAN": start, **proxies})
         notify(f"building {image_tag(name)}")
-        _build(client, name, recipe(name), {"BASE": image_tag(BASE)})
+        _build(client, name, recipe(name), {"BASE": image_tag(BASE), **proxies})
 
 
 def _build(client: Any, name: str, files: Mapping[str, bytes], arguments: dict[str, str]) -> None:
@@ -40,7 +62,7 @@ def _build(client: Any, name: str, files: Mapping[str, bytes], arguments: dict[s
         fileobj=_archive(files),
         custom_context=True,
         tag=image_tag(name),
-        buildargs={**arguments, **host.proxies()},
+        buildargs=arguments,
         # A mirror or proxy that the host can reach is often out of a bridge network's reach.
         network_mode="host",
         rm=True,
@@ -58,6 +80,8 @@ def _build(client: Any, name: str, files: Mapping[str, bytes], arguments: dict[s
 
 
 def _archive(files: Mapping[str, bytes]) -> io.BytesIO:
+    import tarfile
+
     buffer = io.BytesIO()
     with tarfile.open(fileobj=buffer, mode="w") as archive:
         for path, content in files.items():

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from rulec.toolchains import engine, lifetime, postgres
+from rulec.toolchains.building import build_image
 from rulec.toolchains.environment import Command, Environment
 from rulec.toolchains.errors import ToolchainError
-from rulec.toolchains.images import build_image
 from rulec.toolchains.resolve import Toolchain
 
 # Docker cannot kill what it has executed. So this script gives the command a process group, and

@@ -11,8 +11,7 @@ from typing import Any
 
 from docker.errors import DockerException
 
-from rulec.toolchains import engine
-from rulec.toolchains import host as host
+from rulec.toolchains import engine, host
 from rulec.toolchains.errors import ToolchainError
 from rulec.toolchains.images import BASE, recipe
 

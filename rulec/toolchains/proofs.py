@@ -22,14 +22,6 @@ LIBRARY = "lib/lean"
 _BUILD_TIMEOUT = 3600
 
 
-def project_files() -> dict[str, bytes]:
-    return contents_of(PROOFS)
-
-
-def identity(files: dict[str, bytes]) -> str:
-    return f"proofs {digest_of(files)}"
-
-
 def built_proofs(environment: "Environment") -> Path:
     """A folder with PROGRAM and LIBRARY that all of this run's environments for Lean can see."""
     kind = f"proofs-{environment.toolchain.image or 'host'}"
@@ -59,8 +51,8 @@ def _kept_build(environment: "Environment", kept: Path) -> Path:
 
 
 def _build(environment: "Environment") -> Path:
-    files = project_files()
-    if identity(files) not in environment.toolchain.identity:
+    files = contents_of(PROOFS)
+    if digest_of(files) not in environment.toolchain.identity:
         raise ToolchainError("the proofs were edited during this run; run again")
     project = environment.folder / "proofs"
     for name, content in files.items():

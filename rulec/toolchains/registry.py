@@ -4,8 +4,9 @@ from contextlib import suppress
 from typing import Any
 
 from rulec.toolchains import engine
+from rulec.toolchains.building import build_image
 from rulec.toolchains.errors import ToolchainError
-from rulec.toolchains.images import build_image, image_tag
+from rulec.toolchains.images import image_tag
 
 
 def obtain_image(name: str, registry: str, *, push: bool) -> str:

@@ -4,8 +4,10 @@ import sys
 from functools import cached_property
 from typing import Literal, NamedTuple, get_args
 
+from rulec.shipped import PROOFS
 from rulec.toolchains import engine
 from rulec.toolchains.catalogue import MODEL_CHECKER, MODEL_CHECKERS, TOOLCHAINS, TOOLS, Parts
+from rulec.toolchains.contents import contents_of, digest_of
 from rulec.toolchains.host_tools import HostTools, Unusable, wasi_linker_flags
 from rulec.toolchains.images import image_tag
 from rulec.toolchains.libraries import library_version
@@ -70,9 +72,7 @@ class Resolver:
     def _find(self, name: str, parts: Parts) -> Toolchain:
         libraries = [f"{library} {library_version(library)}" for library in parts.libraries]
         if parts.proofs:
-            from rulec.toolchains import proofs
-
-            libraries.append(proofs.identity(proofs.project_files()))
+            libraries.append(f"proofs {digest_of(contents_of(PROOFS))}")
         if parts.image is None and parts.tools:
             found = self._on_host(name, parts)
         elif parts.image is None:

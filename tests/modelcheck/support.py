@@ -30,7 +30,7 @@ def replaced(content, old, new):
 def model_checked(session, text, module=None, proof=None, **options):
     """`module` and `proof` are each a text of that file and what to put in its place."""
     result = checked(text)
-    alias = result.rule.alias
+    alias = result.rule.origin.alias
     code = generate(result.rule, result.verdicts, "rust")
     for name, edit in ((f"{alias}.rs", module), (f"{alias}_proof.rs", proof)):
         if edit:

@@ -25,7 +25,7 @@ define due : money[円] = allocate(whole, part, parts)
 
 def generated(text):
     result = checked(text)
-    code, alias = generate(result.rule, result.verdicts, "rust"), result.rule.alias
+    code, alias = generate(result.rule, result.verdicts, "rust"), result.rule.origin.alias
     return code[f"{alias}_proof.rs"].decode(), read_plan(code[alias + PLAN_SUFFIX])
 
 

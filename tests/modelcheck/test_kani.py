@@ -5,7 +5,6 @@ import re
 import pytest
 
 from rulec.build import settings
-from rulec.build.journal import Journal
 from rulec.build.project import Project
 from rulec.build.staleness import Staleness
 from rulec.certificate.excerpt import excerpt_of
@@ -53,7 +52,7 @@ def calls(tmp_path, monkeypatch):
 def test_it_is_run_only_if_it_is_chosen_and_set_up(calls, tmp_path, monkeypatch):
     def chosen(**table):
         project = Project(settings.load({"toolchains": "host", **table}, {}))
-        return Staleness(project, Journal(project.folder.journal)).toolchain(MODEL_CHECKER)
+        return Staleness(project).toolchain(MODEL_CHECKER)
 
     monkeypatch.chdir(tmp_path)
     (tmp_path / "kani/kani-0.63.0/bin").mkdir(parents=True)

@@ -11,6 +11,7 @@ import pytest
 from rulec.certificate import certify
 from rulec.check import check, files_beside
 from rulec.toolchains import proofs
+from rulec.toolchains.contents import contents_of
 from rulec.vectors import build_suite
 from tests.recheck.support import RULES, certified, text_of
 
@@ -59,7 +60,7 @@ theorem compiled : 1 + 1 = 2 := by native_decide
 
 
 def test_nothing_puts_other_code_in_place_of_what_is_proved():
-    files = [name for name in proofs.project_files() if name.endswith(".lean")]
+    files = [name for name in contents_of(proofs.PROOFS) if name.endswith(".lean")]
     assert files
     assert [(name, word) for name in files for word in re.findall(ESCAPES, code_of(name))] == []
     assert [n for n in files if n.startswith("Rulec") and "partial " in code_of(n)] == []

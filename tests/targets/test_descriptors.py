@@ -97,6 +97,18 @@ def test_a_statement_that_a_target_cannot_write_is_not_passed_over(project):
     assert done.returncode and "this target cannot write a Decide" in done.stderr
 
 
+def test_a_new_folder_brings_its_own_image(project):
+    project.edit("rulec/targets/awk/target.toml", "{ tools =", '{ image = "awk", tools =')
+    program = "from rulec.toolchains import *; print(*map(image_tag, IMAGES))"
+    tags = set()
+    for package in ("mawk", "gawk"):
+        recipe = f"ARG BASE\nFROM ${{BASE}}\nRUN install-packages {package}\n"
+        project.write("rulec/targets/awk/images/awk/Dockerfile", recipe)
+        printed = subprocess.check_output([sys.executable, "-c", program], cwd=project.root)
+        tags |= {tag for tag in printed.split() if b"-awk:" in tag}
+    assert len(tags) == 2
+
+
 def test_a_misspelled_key_is_named(project):
     project.edit("rulec/targets/awk/target.toml", "keywords", "keywrods")
     problem = rulec(project, "check", "rules/fee.rule").stderr

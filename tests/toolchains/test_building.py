@@ -45,7 +45,7 @@ def test_every_folder_is_an_image_of_the_catalogue():
 
 
 def test_an_unknown_name_lists_the_known():
-    with pytest.raises(ToolchainError, match="no image called cobol; there are rust, node"):
+    with pytest.raises(ToolchainError, match="no image called cobol; there are node, rust"):
         build_image("cobol")
 
 

@@ -17,7 +17,6 @@ from rulec.lower.operations import (
     Variable,
 )
 from rulec.lower.program import Parameter, Port, Result
-from rulec.lower.statements import Fired
 from rulec.targets.braces import BracesSpelling
 from rulec.targets.go.gofmt import in_columns, respaced
 from rulec.targets.go.words import CONVENTIONS, exported, package_name, runner_name
@@ -32,6 +31,8 @@ _LONGEST_ALIGNED_KEY = 40  # in bytes; past it gofmt breaks a literal's columns 
 class GoSpelling(BracesSpelling):
     ABSENT, MEMBER, OPTIONAL = "nil", "{member}", "*{}"
     IF, INDENT, TRACE = "if {} {{", "\t", "trace = append(trace, {})"
+    FIRED = "Fired{{Table: {table}, Row: {row}, Label: {label}}}"
+    UNLABELLED = "Fired{{Table: {table}, Row: {row}}}"
     NO_ELEMENTS = Code("len({}) == 0", Binds.COMPARISON)
     PLAIN_TYPES: ClassVar = {"int": "int64", "bool": "bool", "string": "string"}
 
@@ -130,10 +131,6 @@ class GoSpelling(BracesSpelling):
             f"func {names.traced}(in Input) ({answer}, []Fired, error)",
             f"func {names.record}(in Input, out {answer}, trace []Fired, tag string) string",
         )
-
-    def fired(self, fired: Fired) -> str:
-        label = f", Label: {self.string(fired.label)}" if fired.label else ""
-        return f"Fired{{Table: {self.string(fired.table)}, Row: {fired.row}{label}}}"
 
 
 def _is_untyped(expr: Expr) -> bool:

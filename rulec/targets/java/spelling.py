@@ -18,7 +18,7 @@ from rulec.lower.operations import (
     Variable,
 )
 from rulec.lower.program import Parameter, Port
-from rulec.lower.statements import Finder, Fired
+from rulec.lower.statements import Finder
 from rulec.targets.braces import LONGEST_CHAIN, BracesSpelling
 from rulec.targets.java.limits import LONGEST_STRING, holder_classes, listed_values, stored_lists
 from rulec.targets.java.parts import Parts, needs_parts, with_usable_finders
@@ -34,6 +34,7 @@ _ROOM = WIDTH - 24  # for a line that is inside a class, a method and an `if`
 class JavaSpelling(BracesSpelling):
     MIN, MAX = "Math.min", "Math.max"
     TERMINATOR, TRACE = ";", "trace.add({})"
+    FIRED = "new Fired({table}, {row}, {label})"
     NO_ELEMENTS = Code("{}.isEmpty()")
 
     def __init__(self, program: Program) -> None:
@@ -163,9 +164,6 @@ class JavaSpelling(BracesSpelling):
         if len(line := f"{head}({', '.join(items)})") <= room or not items:
             return line
         return f"{head}(\n        " + ",\n        ".join(items) + ")"
-
-    def fired(self, fired: Fired) -> str:
-        return f"new Fired({self.string(fired.table)}, {fired.row}, {self.string(fired.label)})"
 
     def find(self, finder: Finder) -> str:
         holder = f"{self.holder[finder]}." if self.holder else ""

@@ -15,7 +15,6 @@ from rulec.lower.operations import (
     Variable,
 )
 from rulec.lower.program import Parameter, Port, Program
-from rulec.lower.statements import Fired
 from rulec.targets.identifiers import Scope, pascal, public_stem, snake
 from rulec.targets.naming import Conventions, Names
 from rulec.targets.spelling import Spelling
@@ -64,6 +63,8 @@ class PhpSpelling(Spelling):
     TERMINATOR, TRACE = ";", "$trace[] = {}"
     MEMBER, OPTIONAL = "{enum}::{member}", "?{}"
     OPERATORS: ClassVar = {"==": "===", "!=": "!=="}
+    BEFORE_NEXT_IF = "} else"
+    FIRED, UNLABELLED = "new Fired({table}, {row}, {label})", "new Fired({table}, {row})"
     NO_ELEMENTS = Code("{} === []", Binds.COMPARISON)
     CALL_ROOM = WIDTH - 12
     PLAIN_TYPES: ClassVar = {"int": "int", "bool": "bool", "string": "string"}
@@ -147,7 +148,3 @@ class PhpSpelling(Spelling):
             listed(given, f"function {self.names.projected}(", f"): {self.answer}", room),
             listed(given, f"function {self.names.arguments}(", "): array", room),
         ]
-
-    def fired(self, fired: Fired) -> str:
-        label = f", {self.string(fired.label)}" if fired.label else ""
-        return f"new Fired({self.string(fired.table)}, {fired.row}{label})"

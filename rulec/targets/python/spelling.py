@@ -37,6 +37,9 @@ class PythonSpelling(Spelling):
     DIVIDE, COMMENT = "//", "#"
     IF, END = "if {}:", ""
     OPTIONAL = "{} | None"
+    ELSE, BEFORE_NEXT_IF = "else:", "el"
+    REFUSE = "raise {error}({what})"
+    UNLABELLED = "Fired({table}, {row})"
     NO_ELEMENTS = Code("not {}", Binds.COMPARISON)
     PLAIN_TYPES: ClassVar = {"int": "int", "bool": "bool", "string": "str"}
     KINDS: ClassVar = {
@@ -146,9 +149,8 @@ class PythonSpelling(Spelling):
             self._row_tables[table] = self._row_scope.mint(f"_{stem}_ROWS")
         return self._row_tables[table]
 
+    def new_fired(self, fired: Fired) -> str:
+        return super().fired(fired)
+
     def fired(self, fired: Fired) -> str:
         return f"{self.row_table(fired.table)}[{fired.row}]"
-
-    def new_fired(self, fired: Fired) -> str:
-        label = f", {self.string(fired.label)}" if fired.label else ""
-        return f"Fired({self.string(fired.table)}, {fired.row}{label})"

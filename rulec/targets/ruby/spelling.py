@@ -7,7 +7,6 @@ from rulec.descriptors import KEYWORDS
 from rulec.lower.notation import Binds, Code
 from rulec.lower.operations import Among, Arithmetic, Between, Expr, IsPresent, StartsWith
 from rulec.lower.program import Port, Program
-from rulec.lower.statements import Fired
 from rulec.targets.identifiers import pascal, public_stem, snake, upper_snake
 from rulec.targets.naming import Conventions, Names
 from rulec.targets.spelling import Spelling
@@ -63,6 +62,9 @@ class RubySpelling(Spelling):
     COMMENT, INDENT = "#", "  "
     TRACE = "trace << {}"
     IF, END = "if {}", "end"
+    ELSE, BEFORE_NEXT_IF = "else", "els"
+    REFUSE = "raise {error}, {what}"
+    FIRED = "Fired.new({table}, {row}, {label})"
     NO_ELEMENTS = Code("{}.empty?")
     CALL_ROOM = WIDTH - 8
     PLAIN_TYPES: ClassVar = {"int": "Integer", "bool": "Boolean", "string": "String"}
@@ -127,6 +129,3 @@ class RubySpelling(Spelling):
         if not parameters:
             return f"def self.{method}"
         return listed(parameters, f"def self.{method}(", ")", room, "  ").replace(",\n)", "\n)")
-
-    def fired(self, fired: Fired) -> str:
-        return f"Fired.new({self.string(fired.table)}, {fired.row}, {self.string(fired.label)})"

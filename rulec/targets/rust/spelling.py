@@ -31,7 +31,7 @@ from rulec.lower.operations import (
     nodes,
 )
 from rulec.lower.program import Parameter, Port, Program, Result
-from rulec.lower.statements import Choose, Decide, Finder, Fired
+from rulec.lower.statements import Choose, Decide, Finder
 from rulec.targets.identifiers import pascal, snake
 from rulec.targets.naming import Conventions, Names
 from rulec.targets.rust.panics import panic_message
@@ -68,6 +68,8 @@ class RustSpelling(Spelling):
     MIN, MAX = "i64::min", "i64::max"
     TERMINATOR, ADDS_IN_PLACE = ";", True
     MEMBER = "{enum}::{member}"
+    FIRED = "fired({table}, {row}, {label})"
+    message = staticmethod(panic_message)
     NO_ELEMENTS = Code("{}.is_empty()")
     PLAIN_TYPES: ClassVar = {"int": "i64", "bool": "bool"}
 
@@ -265,14 +267,8 @@ class RustSpelling(Spelling):
         ends = self.integer(port.low), self.integer(port.high)
         return self.call("check_range", [value, *ends, self.string(port.refusal)]) + "?;"
 
-    def fired(self, fired: Fired) -> str:
-        return f"fired({self.string(fired.table)}, {fired.row}, {self.string(fired.label)})"
-
-    def message(self, text: str) -> str:
-        return panic_message(text)
-
     def unreachable(self, decide: Decide) -> str:
-        return f"unreachable!({self.message(decide.unmatched)})"
+        return f"unreachable!({panic_message(decide.unmatched)})"
 
     def tupled(self, items: list[str]) -> str:
         return items[0] if len(items) == 1 else self.call("", items)

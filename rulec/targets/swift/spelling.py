@@ -21,7 +21,7 @@ from rulec.lower.operations import (
     Wrap,
 )
 from rulec.lower.program import Parameter, Port, Result
-from rulec.lower.statements import Decide, Fired, Let
+from rulec.lower.statements import Decide, Let
 from rulec.targets.braces import LONGEST_CHAIN, BracesSpelling
 from rulec.targets.naming import Names
 from rulec.targets.spelling import ROOM
@@ -31,6 +31,8 @@ from rulec.targets.text import WIDTH
 
 class SwiftSpelling(BracesSpelling):
     ABSENT, MEMBER = "nil", ".{member}"
+    FIRED = "Fired(table: {table}, row: {row}, label: {label})"
+    UNLABELLED = "Fired(table: {table}, row: {row})"
     NO_ELEMENTS = Code("{}.isEmpty")
     PLAIN_TYPES: ClassVar = {"int": "Int64", "bool": "Bool", "string": "String"}
 
@@ -159,10 +161,6 @@ class SwiftSpelling(BracesSpelling):
         if unit := self.names.unit[port]:
             return f"{{ $0.int.map({self.space}.{unit}.init) }}"
         return f"{{ $0.{'days' if port.is_date else port.type.kind} }}"
-
-    def fired(self, fired: Fired) -> str:
-        label = f", label: {self.string(fired.label)}" if fired.label else ""
-        return f"Fired(table: {self.string(fired.table)}, row: {fired.row}{label})"
 
 
 def _known_when_compiled(program: Program) -> set[Variable]:

@@ -17,7 +17,6 @@ from rulec.lower.operations import (
     variables_in,
 )
 from rulec.lower.program import Port, Program, Result
-from rulec.lower.statements import Fired
 from rulec.targets.naming import Conventions, Names
 from rulec.targets.spelling import Spelling
 from rulec.targets.text import WIDTH, listed
@@ -52,6 +51,7 @@ class JavaScriptSpelling(Spelling):
     TERMINATOR, TRACE = ";", "trace.push({})"
     INDENT, OPTIONAL = "  ", "{} | null"
     OPERATORS: ClassVar = {"==": "===", "!=": "!=="}
+    FIRED = "{{ table: {table}, row: {row}, label: {label} }}"
     NO_ELEMENTS = Code("{}.length === 0", Binds.COMPARISON)
     CALL_ROOM = WIDTH - 6
     PLAIN_TYPES: ClassVar = {"int": "bigint", "bool": "boolean", "string": "string"}
@@ -139,10 +139,6 @@ class JavaScriptSpelling(Spelling):
             listed(given, f"export function {name}(", self.annotated(")", result), room, "  ")
             for name, result in results.items()
         ]
-
-    def fired(self, fired: Fired) -> str:
-        table, label = self.string(fired.table), self.string(fired.label)
-        return f"{{ table: {table}, row: {fired.row}, label: {label} }}"
 
 
 class TypeScriptSpelling(JavaScriptSpelling):

@@ -10,13 +10,10 @@ from rulec.targets.spelling import Spelling
 
 class AwkSpelling(Spelling):
     COMMENT, TRUE, FALSE = "#", "1", "0"
-    TRACE = "{}"
+    TRACE, FIRED = "{}", "fired_table = {table}; fired_row = {row}"
 
     def __init__(self, program):
         super().__init__(program, Names(program, Conventions(KEYWORDS["awk"])))
-
-    def fired(self, fired):
-        return f"fired_table = {self.string(fired.table)}; fired_row = {fired.row}"
 
     def signatures(self, room=100):
         return [f"function {self.names.function}({', '.join(self.arguments)})"]
