@@ -1,4 +1,4 @@
-"""File names that differ only in how Unicode composes their letters.
+"""Matches file names that differ only in how Unicode composes their letters.
 
 macOS takes `ü` and `u` with a combining mark for one name, and git commits the first. So on Linux
 the name that a rule was given on a Mac may not be the name that its file has.

@@ -1,4 +1,4 @@
-"""Where the files are that rulec needs from outside its package.
+"""Locates the files that rulec needs from outside its package.
 
 A wheel carries each of these folders inside the package, as `_NAME`; see pyproject.toml.
 """

@@ -1,4 +1,4 @@
-"""The folder for what is true of this host, whatever the project."""
+"""Gives the folder for what rulec remembers about this host, whatever the project."""
 
 import os
 from pathlib import Path

@@ -1,1 +1,5 @@
 """The incremental build: its graph of tasks, their keys and state, and what runs them."""
+
+
+class ProjectError(Exception):
+    """The project cannot be built as it is set up. The message names the cause."""

@@ -1,4 +1,4 @@
-"""Changing the build folder: turning tasks into jobs, and their results into outputs and records.
+"""Turns tasks into jobs, and their results into outputs and records in the build folder.
 
 Only the main process does this, and only while it holds the folder's lock. Outputs are put in
 place before their record is written, so a run that is killed in between only repeats a task.
@@ -11,7 +11,7 @@ from functools import cached_property, partial
 
 from msgspec.structs import replace
 
-from rulec.build import files
+from rulec.build import ProjectError, files
 from rulec.build.graph import Task, possible_outputs, with_later_tasks
 from rulec.build.jobs import Job, Result
 from rulec.build.journal import Record
@@ -20,10 +20,6 @@ from rulec.build.staleness import Staleness, referenced_file
 from rulec.build.stamps import Stamps
 from rulec.toolchains import Session, Toolchain, open_session
 from rulec.writing import Content
-
-
-class UnusableInput(Exception):
-    """A task cannot be given what it reads. The message says why."""
 
 
 class Build:
@@ -70,7 +66,7 @@ class Build:
                 yield rule_id, possible_outputs().difference(*(task.outputs for task in tasks))
 
     def job(self, task: Task, references: Iterable[str]) -> Job:
-        inputs = {name: self._input(task, name) for name in task.reads}
+        inputs = {name: self.output(task, name, writer) for name, writer in task.reads.items()}
         job = Job(
             task.stage,
             task.variant,
@@ -95,19 +91,20 @@ class Build:
             return ()
         return self.journal[parse.name].references
 
-    def _input(self, task: Task, name: str) -> Content:
+    def output(self, task: Task, name: str, writer: str) -> Content:
+        """An output of the task's rule, which must be as `writer` wrote it."""
         path = self._folder.path(task.rule.id, name)
         content = files.read(path)
-        expected = self.journal[task.reads[name]].outputs[name]
+        expected = self.journal[writer].outputs[name]
         if content is None or files.digest(content) != expected:
-            raise UnusableInput(f"{path} was changed during this run; run again")
+            raise ProjectError(f"{path} was changed during this run; run again")
         return content
 
     def _with_rule(self, job: Job, task: Task, references: Iterable[str]) -> Job:
         snapshot = self.staleness.snapshot
         text = snapshot.get(task.rule.path).content
         if isinstance(text, OSError):
-            raise UnusableInput(f"{task.rule.path}: {text.strerror}")
+            raise ProjectError(f"{task.rule.path}: {text.strerror}")
         beside = {name: snapshot.get(referenced_file(task, name)).content for name in references}
         return replace(job, path=task.rule.path, text=text, beside=beside)
 
@@ -164,7 +161,7 @@ class Build:
         if not dry:
             self.journal.forget(task.name for task in tasks)
             for summary in (self._folder.report, *self._folder.nightly):
-                summary.unlink(missing_ok=True)  # it would tell of outputs that are gone
+                summary.unlink(missing_ok=True)  # it would list outputs that are gone
         return paths
 
     def save_stamps(self) -> None:

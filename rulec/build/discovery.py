@@ -5,9 +5,10 @@ import re
 from typing import NamedTuple
 from urllib.parse import quote
 
+from rulec.build import ProjectError
 from rulec.build.files import sha256
 from rulec.build.per_folder import PerFolder
-from rulec.build.settings import ProjectError, Settings, Shard
+from rulec.build.settings import Settings, Shard
 from rulec.build.walking import SUFFIX, rules_matching
 from rulec.paths import as_committed
 

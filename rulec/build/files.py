@@ -67,34 +67,32 @@ def listing(folder: str) -> list[bytes]:
     return [os.fsencode(entry[len(folder) + 1 :] or ".") for entry, _ in _entries(folder)]
 
 
-def facts(paths: Iterable[str], folder: str, below: Iterable[bytes]) -> str:
-    """As `stamp`, for files and folders that are already listed. Links are followed."""
-    try:
-        descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-        try:
-            found = [*map(os.stat, paths), *[os.stat(path, dir_fd=descriptor) for path in below]]
-        finally:
-            os.close(descriptor)
-    except OSError:
-        return ""
+def _digest_of(found: Iterable[os.stat_result]) -> str:
+    """It includes the change time, which no program can set back.
+
+    It is empty when it would prove nothing: a second write in the same tick of the clock could
+    leave all of this as it is.
+    """
     seen = [(each.st_ctime_ns, each.st_mtime_ns, each.st_ino, each.st_size) for each in found]
     return "" if is_recent(max(seen)[0]) else sha256(msgspec.json.encode(seen))
 
 
 def stamp(paths: Iterable[str]) -> str:
-    """A digest of what `stat` says about these outputs, which saves reading them again.
-
-    It includes the change time, which no program can set back. It is empty when it would prove
-    nothing: a second write in the same tick of the clock could leave all of this as it is.
-    """
-    seen = []
+    """A digest of what `stat` says about these outputs, which saves reading them again."""
     try:
-        for path in paths:
-            for entry, status in _entries(path):
-                if is_recent(status.st_ctime_ns):
-                    return ""
-                seen.append(f"{entry}\0{status.st_ino} {status.st_size}")
-                seen.append(f"{status.st_mtime_ns} {status.st_ctime_ns}")
+        return _digest_of(status for path in paths for _, status in _entries(path))
     except OSError:
         return ""
-    return sha256(os.fsencode("\0".join(seen)))
+
+
+def facts(paths: Iterable[str], folder: str, below: Iterable[bytes]) -> str:
+    """As `stamp`, for files and folders that are already listed. Links are followed."""
+    try:
+        descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            inside = [os.stat(path, dir_fd=descriptor) for path in below]
+        finally:
+            os.close(descriptor)
+        return _digest_of([*map(os.stat, paths), *inside])
+    except OSError:
+        return ""

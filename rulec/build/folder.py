@@ -1,4 +1,4 @@
-"""The build folder: its lock, and which of the things in it are rulec's to replace or delete.
+"""Locks the build folder, and tracks which things in it are rulec's to replace or delete.
 
 The folder may also hold a user's files, and the state may be lost. So each rule's folder has a
 marker that lists the names that rulec has taken there. A name is taken before it is written, and
@@ -12,8 +12,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from rulec import writing
+from rulec.build import ProjectError
 from rulec.build.graph import possible_outputs
-from rulec.build.settings import ProjectError
 from rulec.toolchains.lifetime import locked
 
 MARKER = ".rulec-outputs"

@@ -1,10 +1,11 @@
-"""The task graph, as plain data. It follows from paths and settings; no rule is read for it."""
+"""Makes the task graph, as plain data, from paths and settings. No rule is read for it."""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple, TypeVar
 
+from rulec.build import ProjectError
 from rulec.build.discovery import RuleFile
 from rulec.build.jobs import (
     CERTIFICATE,
@@ -16,7 +17,6 @@ from rulec.build.jobs import (
     VERDICTS,
     result_file,
 )
-from rulec.build.settings import ProjectError
 from rulec.run import ROUTES
 from rulec.targets import TARGETS
 from rulec.toolchains import IMAGES
@@ -162,13 +162,8 @@ class Graph:
     Groups and lists hold only the rules of this run's shard; the others are found by name.
     """
 
-    def __init__(
-        self,
-        rules: Sequence[RuleFile],
-        targets: Collection[str] | Callable[[RuleFile], Collection[str]],
-    ) -> None:
+    def __init__(self, rules: Sequence[RuleFile]) -> None:
         _refuse_nesting_in_outputs(rules)
-        self._targets = targets
         self._by_label = {rule.label: rule for rule in rules}
         self.rules = {rule.id: rule for rule in rules}
         self.whole_rules = {f"{EVERY_RULE}:{label}": rule for label, rule in self._by_label.items()}
@@ -186,12 +181,9 @@ class Graph:
             if name in own_tasks:
                 del self._group_names[name]
 
-    def targets_of(self, rule: RuleFile) -> tuple[str, ...]:
-        return tuple(self._targets(rule) if callable(self._targets) else self._targets)
-
     def _tasks_of_rule(self, rule_id: str) -> list[Task] | None:
         rule = self.rules.get(rule_id)
-        return tasks_of(rule, self.targets_of(rule)) if rule else None
+        return tasks_of(rule, rule.targets) if rule else None
 
     def _all_tasks(self) -> Iterator[Task]:
         rules = (rule for rule in self.rules.values() if rule.in_shard)

@@ -1,4 +1,4 @@
-"""The record of what each task last passed with, in an SQLite database.
+"""Records what each task last passed with, in an SQLite database.
 
 Each change is committed at once, so a killed run keeps its progress. The file may be damaged, and
 SQLite does not notice a flipped byte inside a row, so each row has a checksum. Losing a record only

@@ -1,4 +1,4 @@
-"""The nightly summary: what each layer settled about each rule, and whether the run fails.
+"""Sums up a nightly run: what each layer concluded about each rule, and whether the run fails.
 
 A result counts only if the report says that this run made it, so that a file left by an earlier
 run never shows as a pass.

@@ -1,4 +1,4 @@
-"""Results from other threads, which the main thread can wait for together with its workers."""
+"""Passes results from other threads to the main one, which waits for them and for workers."""
 
 import os
 from collections import deque

@@ -1,4 +1,4 @@
-"""Writing the summary of a nightly run."""
+"""Writes the summary of a nightly run into the build folder."""
 
 from rulec import writing
 from rulec.build import files

@@ -1,4 +1,4 @@
-"""What `[tool.rulec.folders]` says about each rule.
+"""Finds each rule's targets and destinations from `[tool.rulec.folders]`.
 
 For each setting the nearest folder decides, and of two entries for one folder, the later.
 """
@@ -8,7 +8,8 @@ import posixpath
 from fnmatch import fnmatchcase
 from unicodedata import normalize
 
-from rulec.build.settings import Destination, ProjectError, Settings
+from rulec.build import ProjectError
+from rulec.build.settings import Destination, Settings
 from rulec.paths import as_stored
 
 

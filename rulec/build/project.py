@@ -1,13 +1,14 @@
-"""A project as one doit command sees it: its settings, its graph and its build folder."""
+"""Gathers a project's settings, task graph and build folder for one doit command."""
 
 import os
 from pathlib import Path
 
+from rulec.build import ProjectError
 from rulec.build.discovery import find_rules
 from rulec.build.folder import BuildFolder
 from rulec.build.graph import Graph
 from rulec.build.per_folder import refuse_missing_folders
-from rulec.build.settings import ProjectError, Settings
+from rulec.build.settings import Settings
 
 
 class Project:
@@ -16,7 +17,7 @@ class Project:
         self.folder = BuildFolder(settings.build)
         self.folder.refuse_foreign_report()
         self.rules, self._empty_entries = find_rules(settings)
-        self.graph = Graph(self.rules, lambda rule: rule.targets)
+        self.graph = Graph(self.rules)
         self.images_asked_for: set[str] = set()
         """Those that this command builds. Its tests use them as if they were built already."""
         self.selection: list[str] = []

@@ -1,4 +1,4 @@
-"""What a run did: build/report.json, and the summary that ends the run."""
+"""Counts what a run did, for build/report.json and for the summary that ends the run."""
 
 from collections.abc import Iterator, Mapping, Sequence, Set
 

@@ -1,4 +1,4 @@
-"""One run of rulec's tasks. doit decides the order; this does the work and keeps the report."""
+"""Does the work of one run and keeps its report. doit decides the order of the tasks."""
 
 import os
 import sys
@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from rulec import writing
-from rulec.build.build import Build, UnusableInput, open_build
+from rulec.build import ProjectError
+from rulec.build.build import Build, open_build
 from rulec.build.ci.details import Details
 from rulec.build.discovery import RuleFile
 from rulec.build.graph import EVERY_IMAGE, EVERY_RULE, NIGHTLY, STAGES, Task
@@ -19,7 +20,6 @@ from rulec.build.nightly import write_summary
 from rulec.build.pool import Pool
 from rulec.build.project import Project
 from rulec.build.report import Report
-from rulec.build.settings import ProjectError
 from rulec.build.staleness import Status
 from rulec.build.untested import AskedTests
 from rulec.toolchains import Toolchain
@@ -71,7 +71,7 @@ class Run:
         return self._cluster or self.local_pool
 
     @cached_property
-    def _restorer(self) -> "Restorer | None":
+    def restorer(self) -> "Restorer | None":
         settings = self.project.settings
         if not settings.cache:
             return None
@@ -204,19 +204,11 @@ class Run:
             self.report.skipped[name] = status.reasons[0]
 
     def may_restore(self, name: str) -> bool:
-        return bool(name in self.project.graph.tasks and not self._always and self._restorer)
-
-    @property
-    def cache_is_full(self) -> bool:
-        return bool(self._restorer and self._restorer.cache.is_full)
-
-    def ask_cache(self, name: str) -> None:
-        assert self._restorer, "see may_restore"
-        self._restorer.ask(self.project.graph.tasks[name])
+        return bool(name in self.project.graph.tasks and not self._always and self.restorer)
 
     def cache_answers(self) -> Iterator[tuple[str, bool]]:
         """The tasks that the cache has answered for, and whether each has been restored."""
-        for task, result in self._restorer.answers() if self._restorer else ():
+        for task, result in self.restorer.answers() if self.restorer else ():
             if result:
                 self.report.restored.append(task.name)
                 self.report.count(task.name, task.rule.path, result.outcome)
@@ -246,7 +238,7 @@ class Run:
         self._in_flight[task.name] = given = sorted(set(references))
         try:
             job = self.build.job(task, given)
-        except UnusableInput as problem:
+        except ProjectError as problem:
             self._unstarted.append((task.name, Result(ok=False, message=str(problem))))
             return
         lang = "ja" if os.environ.get("RULEC_LANG") == "ja" else "en"
@@ -254,7 +246,7 @@ class Run:
 
     def finished(self, timeout: float) -> list[tuple[str, Result]]:
         """The tasks that end within this many seconds. Their outputs are then in place."""
-        wake = [self._restorer.cache.descriptor] if self._restorer else []
+        wake = [self.restorer.cache.descriptor] if self.restorer else []
         arrived, self._unstarted = self._unstarted or self.pool.finished(timeout, wake), []
         done = []
         for name, result in arrived:
@@ -265,10 +257,10 @@ class Run:
                 self.report.count(name, task.rule.path, result.outcome)
                 if not result.ok:
                     self.details.action_failed(task, result, references)
-            if task and self._restorer and (result.ok or result.wanted):
-                self._restorer.offer(task, references, result)
-            elif task and self._restorer and self._always:
-                self._restorer.withdraw(task, references)
+            if task and self.restorer and (result.ok or result.wanted):
+                self.restorer.offer(task, references, result)
+            elif task and self.restorer and self._always:
+                self.restorer.withdraw(task, references)
             if task and result.wanted:
                 self._submit(task, [*references, *result.wanted])
             else:
@@ -284,10 +276,10 @@ class Run:
     def conclude(self) -> bool:
         """Writes the report, and says whether it holds no failure."""
         report, folder = self.report, self.project.folder
-        if self.pending and self._restorer:
+        if self.pending and self.restorer:
             if report.complete or report.failed:  # but not after Ctrl-C alone
-                self._restorer.cache.flush()
-            report.damaged = self._restorer.cache.damaged
+                self.restorer.cache.flush()
+            report.damaged = self.restorer.cache.damaged
         if self.pending:
             own = (os.path.normpath(f"rulec/{path}") for path in self.build.edited_rulec)
             report.edited = [*self.build.staleness.snapshot.edited(), *own]

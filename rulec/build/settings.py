@@ -1,4 +1,4 @@
-"""`[tool.rulec]`, and the doit variables that override it for one run."""
+"""Reads `[tool.rulec]`, and the doit variables that override it for one run."""
 
 import codecs
 import difflib
@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from rulec.build import ProjectError
 from rulec.build.roots import PYPROJECT
 from rulec.descriptors import DESCRIPTORS
 from rulec.paths import as_committed
@@ -31,10 +32,6 @@ _MAVEN_LAYOUT = re.compile(r"(?:^|/)src/[^/]+/java/(.+)")
 _SWITCHES = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 
 _Choice = TypeVar("_Choice", bound=str)
-
-
-class ProjectError(Exception):
-    """The project cannot be built as it is set up. The message names the cause."""
 
 
 class Shard(NamedTuple):

@@ -1,4 +1,4 @@
-"""The project's files as one run sees them: each is read once, so all tasks get the same bytes."""
+"""Reads each of the project's files once in a run, so that all tasks get the same bytes."""
 
 import errno
 import os

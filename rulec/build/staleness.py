@@ -1,4 +1,4 @@
-"""Whether each task is up to date, and if not, why. Nothing here writes."""
+"""Decides whether each task is up to date, and if not, why. Nothing here writes."""
 
 import posixpath
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""Recognising a whole rule as up to date from `stat` alone, without its graph or its records.
+"""Recognises a whole rule as up to date from `stat` alone, without its graph or its records.
 
 A stamp says: while these files have these inodes, sizes and change times, and rulec and the
 toolchains are the same, each of the rule's tasks stands as it did. It is made by taking the facts
@@ -35,7 +35,7 @@ class Stamp(msgspec.Struct, array_like=True, gc=False):
     outputs: bytes  # paths below the rule's folder, with a NUL between them
     facts: str
     up_to_date: int = 0
-    outcomes: dict[str, Outcome] = {}  # those that have something to tell
+    outcomes: dict[str, Outcome] = {}  # those that are more than a plain pass
     skipped: dict[str, str] = {}  # each task's toolchain
     declined: dict[str, str] = {}
     tested: bool = False  # whether any of its tests has passed
@@ -90,8 +90,7 @@ class Stamps:
 
     def _context(self, rule: RuleFile) -> str:
         """A digest of all that the rule's tasks depend on besides its files."""
-        targets = self._graph.targets_of(rule)
-        if targets not in self._contexts:
+        if (targets := rule.targets) not in self._contexts:
             tasks = tasks_of(_ANY_RULE, targets)
             used = dict.fromkeys(task.toolchain for task in tasks if not task.on_request)
             found = (self._staleness.toolchain(name) for name in used if name)

@@ -1,4 +1,4 @@
-"""Finding the rules whose tests a run was asked for, and none of which it can run."""
+"""Finds the rules whose tests a run was asked for, and none of which it can run."""
 
 from collections.abc import Iterable, Iterator
 

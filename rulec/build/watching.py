@@ -1,4 +1,4 @@
-"""Running doit again whenever an input changes.
+"""Runs doit again whenever an input changes.
 
 Events only wake the loop; `stat` decides. So a save during a run is not lost, a run's own writes
 start nothing, and a file system without events is merely slower to answer.
@@ -13,12 +13,11 @@ from contextlib import suppress
 
 import watchfiles
 
-from rulec.build import settings
+from rulec.build import ProjectError, settings
 from rulec.build.ci import document
 from rulec.build.journal import Journal
 from rulec.build.project import Project
 from rulec.build.roots import DODO, PYPROJECT
-from rulec.build.settings import ProjectError
 from rulec.build.staleness import referenced_file
 from rulec.build.worker import GRACE_SECONDS
 from rulec.paths import as_stored

@@ -1,4 +1,4 @@
-"""A worker process: it answers each Job with a Result until its connection closes."""
+"""Runs in a worker process, and answers each job with a result until its connection closes."""
 
 import errno
 import gc

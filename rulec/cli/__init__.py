@@ -1,4 +1,4 @@
-"""The `rulec` command: what every subcommand has in common, and the exit status.
+"""Runs the `rulec` command: finds the subcommand, and turns each failure into an exit status.
 
 A subcommand is a module `NAME_command.py` here with a click command called `command`. It is
 imported only when used, because start-up is most of the time that a small rule takes.
@@ -17,6 +17,7 @@ from pathlib import Path
 import click
 
 from rulec import __version__
+from rulec.build import ProjectError
 from rulec.cli.common import TROUBLE, describe_os_error, language_option, print_error
 from rulec.writing import flush_or_discard
 
@@ -131,6 +132,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         print_error(error.format_message())
         if isinstance(error, click.UsageError) and error.ctx:
             click.echo(f"Try '{error.ctx.command_path} --help'.", err=True)
+    except ProjectError as error:
+        print_error(str(error))
     except OSError as error:
         print_error(describe_os_error(error))
     except Exception as error:

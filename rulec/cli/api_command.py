@@ -1,4 +1,4 @@
-"""`rulec api`."""
+"""Defines the `rulec api` command."""
 
 from pathlib import Path
 

@@ -1,10 +1,9 @@
-"""`rulec cache`."""
+"""Defines the `rulec cache` command."""
 
 import math
 import re
 import time
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 
 import click
 
@@ -27,16 +26,6 @@ def _amount(units: Mapping[str, int], example: str) -> Callable[[str], float]:
         return float(found[1]) * units[found[2]]
 
     return read
-
-
-def _configured() -> str:
-    try:
-        address = (settings.read_table(Path("pyproject.toml")) or {}).get("cache")
-    except settings.ProjectError as error:
-        raise click.ClickException(str(error)) from None
-    if not (isinstance(address, str) and address.strip()):
-        raise click.UsageError("Name a cache, or set 'cache' in [tool.rulec].")
-    return address.strip()
 
 
 def _total(entries: Sequence[stores.Stored]) -> str:
@@ -69,17 +58,18 @@ def prune(
     """Delete the oldest entries of a cache: a folder or a URL, by default the project's."""
     if max_size is None and max_age is None:
         raise click.UsageError("Give --max-size, --max-age or both.")
-    address = address or _configured()
+    if not (address := address or settings.of_project({}).cache):
+        raise click.UsageError("Name a cache, or set 'cache' in [tool.rulec].")
     try:
         store = stores.open_store(address)
-        kept, doomed = pruning.split(
+        kept, dropped = pruning.split(
             store.listing(),
             most_bytes=math.inf if max_size is None else max_size,
             used_since=-math.inf if max_age is None else time.time() - max_age,
         )
         if not dry_run:
-            store.delete([entry.name for entry in doomed])
+            store.delete([entry.name for entry in dropped])
     except Exception as error:  # each driver has its own kinds
         where, cause = stores.without_secrets(address), stores.describe(error)
         raise click.ClickException(f"the cache {where} cannot be pruned: {cause}") from None
-    click.echo(f"{'would delete' if dry_run else 'deleted'} {_total(doomed)}, kept {_total(kept)}")
+    click.echo(f"{'would delete' if dry_run else 'deleted'} {_total(dropped)}, kept {_total(kept)}")

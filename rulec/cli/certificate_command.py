@@ -1,4 +1,4 @@
-"""`rulec certificate`."""
+"""Defines the `rulec certificate` command."""
 
 import sys
 from pathlib import Path

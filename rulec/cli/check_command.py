@@ -1,4 +1,4 @@
-"""`rulec check`."""
+"""Defines the `rulec check` command."""
 
 import sys
 from collections.abc import Iterable, Sequence
@@ -53,9 +53,9 @@ def command(
     run = _Run(as_json, terse, show_shadow, diff_base, budget, common.language())
     results = [run.check_file(path) for path in common.expand_files(files)]
     if not as_json:
-        run.tell(summarise(results))
+        run.print_prose(summarise(results))
     if diff_base is not None:
-        run.tell(hidden_remarks(results, diff_base))
+        run.print_prose(hidden_remarks(results, diff_base))
     common.finish(
         max(
             common.status_of(each.findings) if each.was_read else common.TROUBLE for each in results
@@ -81,7 +81,9 @@ class _Run:
         checked = check(data, files_beside(path), self.budget, self.show_shadow)
         shown, hidden = self._split_known(checked.findings, path, data)
         sys.stdout.write(self._render(shown, str(path), data))
-        self.tell(say("{path}: {remark}", path=path, remark=each) for each in checked.remarks)
+        self.print_prose(
+            say("{path}: {remark}", path=path, remark=each) for each in checked.remarks
+        )
         return FileResult(
             str(path),
             checked.findings,
@@ -90,7 +92,7 @@ class _Run:
             unplaced=checked.cited.unplaced,
         )
 
-    def tell(self, sentences: Iterable[Prose]) -> None:
+    def print_prose(self, sentences: Iterable[Prose]) -> None:
         """Beside JSON, prose goes to stderr."""
         for sentence in sentences:
             click.echo(harmless(word(sentence, self.lang)), err=self.as_json)

@@ -1,4 +1,4 @@
-"""Pieces that subcommands share.
+"""Holds the options, the checks and the error output that subcommands share.
 
 A command ends with `finish(FAULT)` when a rule is at fault. It raises `click.ClickException` or
 `OSError` when it cannot do its work, which `main` turns into `error: …` and status 2.

@@ -1,4 +1,4 @@
-"""What the commands that compare a rule with something share."""
+"""Holds the options and the output of the commands that compare a rule with something."""
 
 import os
 import sys

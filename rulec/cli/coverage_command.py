@@ -1,4 +1,4 @@
-"""`rulec coverage`."""
+"""Defines the `rulec coverage` command."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING

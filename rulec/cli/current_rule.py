@@ -1,4 +1,4 @@
-"""Finding the rule that an exported workbook is merged with."""
+"""Finds the rule that an exported workbook is merged with."""
 
 import os
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""`rulec diff`."""
+"""Defines the `rulec diff` command."""
 
 from pathlib import Path
 

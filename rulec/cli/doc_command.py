@@ -1,4 +1,4 @@
-"""`rulec doc`."""
+"""Defines the `rulec doc` command."""
 
 import sys
 from functools import cache

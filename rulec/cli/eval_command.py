@@ -1,4 +1,4 @@
-"""`rulec eval`."""
+"""Defines the `rulec eval` command."""
 
 import sys
 from pathlib import Path

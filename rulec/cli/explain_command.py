@@ -1,4 +1,4 @@
-"""`rulec explain`."""
+"""Defines the `rulec explain` command."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""`rulec export`."""
+"""Defines the `rulec export` command."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""`rulec fixtures`."""
+"""Defines the `rulec fixtures` command."""
 
 from pathlib import Path
 

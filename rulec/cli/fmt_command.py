@@ -1,4 +1,4 @@
-"""`rulec fmt`."""
+"""Defines the `rulec fmt` command."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""`rulec gen`."""
+"""Defines the `rulec gen` command."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`rulec graph`."""
+"""Defines the `rulec graph` command."""
 
 import hashlib
 from pathlib import Path

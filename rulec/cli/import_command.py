@@ -1,4 +1,4 @@
-"""`rulec import`."""
+"""Defines the `rulec import` command."""
 
 import os
 import sys
@@ -42,8 +42,8 @@ def _answers(
 ) -> dict[str, str]:
     answers: dict[str, str] = {}
     for each in given:
-        place, _, choice = each.rpartition("=")
-        if not (place and choice) or answers.setdefault(place, choice) != choice:
+        question, _, choice = each.rpartition("=")
+        if not (question and choice) or answers.setdefault(question, choice) != choice:
             raise click.BadParameter(f"{each!r} is not PLACE=CHOICE, with one choice for a place.")
     return answers
 

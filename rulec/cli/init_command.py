@@ -1,4 +1,4 @@
-"""`rulec init`."""
+"""Defines the `rulec init` command."""
 
 import codecs
 import json
@@ -10,11 +10,10 @@ from contextlib import suppress
 from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING
-from unicodedata import normalize
 
 import click
 
-from rulec.paths import as_stored
+from rulec.paths import as_committed, as_stored
 from rulec.report.display import harmless
 from rulec.writing import rewrite
 
@@ -45,12 +44,9 @@ def command() -> None:
     from rulec.build.discovery import find_rules
 
     pyproject = Path("pyproject.toml")
-    try:
-        table = settings.read_table(pyproject)
-        chosen = settings.load(table or {}, {})
-        rules, _ = find_rules(chosen)
-    except settings.ProjectError as error:
-        raise click.ClickException(str(error)) from None
+    table = settings.read_table(pyproject)
+    chosen = settings.load(table or {}, {})
+    rules, _ = find_rules(chosen)
     _drop_byte_order_mark(pyproject)
     if table is None:
         _add_settings(pyproject)
@@ -113,7 +109,7 @@ def _documents(rules: Iterable[Path]) -> Iterator[str]:
                     if source.kind == "file":
                         real = os.path.realpath(as_stored(path.parent / source.locator.unquoted))
                         document = Path(os.path.relpath(real)).as_posix()
-                        yield from (document, normalize("NFC", document))  # as git on macOS has it
+                        yield from (document, as_committed(document))  # as git on macOS has it
 
 
 def _parsed(rule: Path) -> "File | None":

@@ -1,4 +1,4 @@
-"""`rulec replay`."""
+"""Defines the `rulec replay` command."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""`rulec report`."""
+"""Defines the `rulec report` command."""
 
 import os
 import sys
@@ -22,13 +22,10 @@ def command(reports: tuple[Path, ...], output_format: str) -> None:
     from rulec.build.ci import document
     from rulec.build.folder import BuildFolder
 
-    try:
-        if not (paths := list(reports)):
-            os.chdir(roots.project_root())
-            paths = [BuildFolder(settings.of_project({}).build).report]
-        report = document.merged({str(path): document.read(path) for path in paths})
-    except settings.ProjectError as error:
-        raise click.ClickException(str(error)) from None
+    if not (paths := list(reports)):
+        os.chdir(roots.project_root())
+        paths = [BuildFolder(settings.of_project({}).build).report]
+    report = document.merged({str(path): document.read(path) for path in paths})
     module = "document" if output_format == "json" else output_format
     sys.stdout.write(import_module(f"rulec.build.ci.{module}").render(report))
     common.finish(0 if report.passed else common.FAULT)

@@ -1,4 +1,4 @@
-"""Files as they were at a git revision, and the versions of a rule that a command line names."""
+"""Reads files as they were at a git revision, and the rule versions that a command names."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""`rulec schema`."""
+"""Defines the `rulec schema` command."""
 
 import json
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`rulec source`."""
+"""Defines the `rulec source` command."""
 
 import os
 import shlex

@@ -1,4 +1,4 @@
-"""`rulec test`."""
+"""Defines the `rulec test` command."""
 
 from contextlib import closing
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`rulec vectors`."""
+"""Defines the `rulec vectors` command."""
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`rulec verify`."""
+"""Defines the `rulec verify` command."""
 
 import shlex
 

@@ -1,4 +1,4 @@
-"""`rulec watch`."""
+"""Defines the `rulec watch` command."""
 
 import os
 import signal

@@ -1,4 +1,4 @@
-"""`rulec where`."""
+"""Defines the `rulec where` command."""
 
 import click
 

@@ -20,7 +20,7 @@ from tests.toolchains.support import in_image
 
 FEE = "rules/fee.rule"
 EVERYTHING = sorted(tasks_of("fee") | tasks_of("door"))
-TASKS = Graph([RuleFile(FEE, "fee")], ["python", "sql"]).tasks
+TASKS = Graph([RuleFile(FEE, "fee", ("python", "sql"))]).tasks
 GEN = TASKS["gen:fee:sql"]
 
 

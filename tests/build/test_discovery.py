@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from rulec.build import settings
+from rulec.build import ProjectError, settings
 from rulec.build.per_folder import PerFolder
 from rulec.build.project import Project as Loaded
 from rulec.cli.common import expand_files
@@ -148,7 +148,7 @@ def test_the_nearest_folder_chooses_the_targets(tree):
 )
 def test_a_bad_setting_is_named(tree, table, cause):
     tree.write("svc/x.rule", "")
-    with pytest.raises(settings.ProjectError, match=cause):
+    with pytest.raises(ProjectError, match=cause):
         load(**table).require_rules()
 
 

@@ -21,7 +21,7 @@ def test_it_trusts_no_stamp_record_or_entry_and_fails_on_a_skip(fresh):
     true = fresh.outputs()
 
     # A forged entry: a bare run believes it, and so does every later one.
-    task = Graph([RuleFile("rules/fee.rule", "fee")], TARGETS).tasks["coverage:fee"]
+    task = Graph([RuleFile("rules/fee.rule", "fee", tuple(TARGETS))]).tasks["coverage:fee"]
     name = entries.name_of(task, Journal(fresh.build / ".state/journal")[task.name].key)
     forged = entries.encode(name, Result(outputs={"coverage.json": b"{}"}))
     open_store(str(fresh.root / "cache")).write(name, forged)

@@ -9,7 +9,7 @@ import tomllib
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
-from rulec.build import project, settings
+from rulec.build import ProjectError, project, settings
 from rulec.cli import main
 from tests.build.projects import REPOSITORY, Project, rule
 
@@ -39,7 +39,7 @@ def load(fresh, monkeypatch):
     ],
 )
 def test_a_bad_setting_is_named(load, table, cause):
-    with pytest.raises(settings.ProjectError, match=cause):
+    with pytest.raises(ProjectError, match=cause):
         load(table)
 
 
@@ -55,7 +55,7 @@ def test_a_bad_setting_is_named(load, table, cause):
 )
 def test_an_id_that_cannot_work_is_refused(fresh, load, path, cause):
     fresh.write(path, rule("door"))
-    with pytest.raises(settings.ProjectError, match=cause):
+    with pytest.raises(ProjectError, match=cause):
         load({"rules": ["rules", path]})
 
 

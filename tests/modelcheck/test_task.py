@@ -57,7 +57,7 @@ def test_it_finds_a_fault_of_the_generator(with_cbmc):
 
 
 def test_the_kani_image_is_built_only_by_name():
-    graph = Graph([], [])
+    graph = Graph([])
     assert "toolchain:kani" in graph
     assert {"toolchain:cbmc", "toolchain:kani"} & {*graph.members("toolchain")} == {
         "toolchain:cbmc"

@@ -1,1 +1,1 @@
-"""One module for each stage, with `run(job) -> Result`. They run in worker processes."""
+"""Holds one module for each stage, with `run(job) -> Result`. None touches the project."""

@@ -1,4 +1,4 @@
-"""What `parse` and `prove` share: reading beside the rule, and reporting findings."""
+"""Runs a check on a job's bytes, for `parse`, `prove` and `doc`."""
 
 import errno
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""What the two re-checkers' actions share: their files, and reading what they print."""
+"""Gives either re-checker its files, and reads what it prints."""
 
 import re
 from collections.abc import Callable
@@ -21,8 +21,8 @@ def recheck(job: Job, folder: Path, program: Rechecker) -> Result:
     certificate.write_bytes(job.files[CERTIFICATE])
     status, printed = program(["--rule", str(rule), str(certificate)])
     output = printed.replace(f"{rule.parent}/", "").replace(f"{folder}/", "")
-    verdict, _, reservations = output.partition("\n")
-    items = [line.strip().partition(": ") for line in reservations.splitlines()]
+    verdict, _, caveats = output.partition("\n")
+    items = [line.strip().partition(": ") for line in caveats.splitlines()]
     lists = {
         key: [item for found, _, item in items if found == heading]
         for key, heading in _HEADINGS.items()

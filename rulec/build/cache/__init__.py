@@ -1,1 +1,1 @@
-"""Results shared between checkouts, each stored under the digest of all that decides it."""
+"""Shares results between checkouts, each stored under the digest of all that decides it."""

@@ -1,4 +1,4 @@
-"""One run's use of the cache. Nothing that the cache does can fail the run or hold it for long.
+"""Reads and writes the cache for one run, which the cache can neither fail nor delay for long.
 
 Requests are made in threads, several at a time, as a remote store takes far longer to answer than
 the answer takes to use. Every method here is for the main thread.

@@ -1,4 +1,4 @@
-"""One entry: a header line, a SHA-256, and a task's result as compressed MessagePack.
+"""Encodes a cache entry: a header line, a SHA-256, and a result as compressed MessagePack.
 
 The digest covers the entry's name as well, so one that lies under another's name is damaged too.
 It shows accidents, not forgeries: whoever can write to a cache can make an entry that claims a

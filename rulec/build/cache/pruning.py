@@ -1,4 +1,4 @@
-"""Keeping a cache within a size or an age."""
+"""Chooses the entries to delete to keep a cache within a size or an age."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""Looking tasks up in the cache, and saving their results there.
+"""Looks tasks up in the cache, and saves their results there.
 
 Only a rule's text tells which other files belong in its key. A worker finds that out by answering
 "run me again with these files", and the cache stores that answer like any other, so a look-up

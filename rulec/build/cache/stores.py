@@ -1,4 +1,4 @@
-"""Where entries lie: a folder, or anything that fsspec has a driver for."""
+"""Stores the cache's entries in a folder, or anywhere that fsspec has a driver for."""
 
 import os
 import re

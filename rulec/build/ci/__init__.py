@@ -1,1 +1,1 @@
-"""A run's report as CI wants it: self-contained, merged across shards, and in others' formats."""
+"""Merges the reports of shards, and writes a run's report in the formats that CI reads."""

@@ -1,4 +1,4 @@
-"""Findings as editors and code hosts place them: by character, where rulec counts bytes."""
+"""Locates findings by character, as editors and code hosts do, where rulec counts bytes."""
 
 import codecs
 
@@ -31,9 +31,9 @@ class _Finding(msgspec.Struct):
     spans: tuple[_Span, ...]
 
 
-def annotations(json_lines: bytes, source: bytes, file: str, task: str) -> list[Annotation]:
+def annotations(json_lines: bytes, data: bytes, file: str, task: str) -> list[Annotation]:
     """`json_lines` are the findings of one file, as `rulec check --format json` prints them."""
-    lines = source.removeprefix(codecs.BOM_UTF8).split(b"\n")
+    lines = data.removeprefix(codecs.BOM_UTF8).split(b"\n")
     found = []
     for each in msgspec.json.Decoder(_Finding).decode_lines(json_lines):
         line = b"".join(lines[each.line - 1 : each.line])

@@ -1,4 +1,4 @@
-"""What report.json holds beyond its lists of tasks, so that CI needs no other file of a shard."""
+"""Gathers findings and messages for report.json, so that CI needs no other file of a shard."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""report.json read back, and the reports of shards merged into one."""
+"""Reads report.json back, and merges the reports of shards into one."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -6,8 +6,8 @@ from pathlib import Path
 
 import msgspec
 
+from rulec.build import ProjectError
 from rulec.build.ci.annotations import Annotation
-from rulec.build.settings import ProjectError
 
 _FORMAT = 1
 
@@ -29,7 +29,7 @@ class ShardOf(msgspec.Struct, frozen=True):
 
 
 class Document(msgspec.Struct, frozen=True):
-    """The keys with defaults are those that older reports lack."""
+    """The released version wrote format 1 without the keys that have defaults."""
 
     format: int
     complete: bool
@@ -54,9 +54,9 @@ class Document(msgspec.Struct, frozen=True):
 
     @property
     def totals(self) -> str:
-        verdict = "passed" if self.passed else "failed" if self.complete else "stopped early"
+        status = "passed" if self.passed else "failed" if self.complete else "stopped early"
         return (
-            f"{verdict}: {len(self.ran)} ran, {len(self.restored)} restored, "
+            f"{status}: {len(self.ran)} ran, {len(self.restored)} restored, "
             f"{self.up_to_date} up to date, {len(self.skipped)} skipped, "
             f"{len(self.failed)} failed, {len(self.blocked)} blocked by a failure"
         )
@@ -136,7 +136,7 @@ def _all_failures(parts: list[Document]) -> dict[str, Failure]:
 
 
 def _require_every_shard_once(by_name: Mapping[str, Document]) -> None:
-    """A shard whose machine died leaves no report, and the rest must not pass without it."""
+    """A shard whose host died leaves no report, and the rest must not pass without it."""
     shards = {}
     for name, document in by_name.items():
         if document.shard is None:

@@ -1,4 +1,4 @@
-"""GitHub Actions' workflow commands. Errors come first, because it shows only the first few."""
+"""Writes GitHub Actions' workflow commands, errors first, as it shows only the first few."""
 
 from rulec.build.ci.document import Document
 

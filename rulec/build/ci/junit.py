@@ -1,4 +1,4 @@
-"""JUnit XML: a suite for each stage, and a case for each task that the report names."""
+"""Writes JUnit XML: a suite for each stage, and a case for each task that the report names."""
 
 from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring

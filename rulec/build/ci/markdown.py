@@ -1,4 +1,4 @@
-"""A summary for a job's page or a pull request. It is cut short, because both limit its size."""
+"""Writes a summary for a job's page or a pull request, cut to the size that both allow."""
 
 from collections import Counter
 

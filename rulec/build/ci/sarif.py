@@ -1,4 +1,4 @@
-"""SARIF 2.1.0: a result for each finding, and a notification for each other failure or skip."""
+"""Writes SARIF 2.1.0: a result for each finding, and a notification for other failures."""
 
 import json
 from textwrap import shorten

@@ -1,1 +1,1 @@
-"""Running jobs on Dask distributed. `client` is the run's side, and `remote` each worker's."""
+"""Runs jobs on Dask distributed. `client` is the run's side, and `remote` each worker's."""

@@ -1,4 +1,4 @@
-"""A pool whose workers are a Dask cluster's.
+"""Sends a run's jobs to the workers of a Dask cluster, with the interface of `Pool`.
 
 Jobs go only to workers that have been seen to run the same rulec. Dask repeats the job of a worker
 that dies. Images, and tasks whose toolchain the worker lacks, are left to the local pool.
@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from rulec import __version__
+from rulec.build import ProjectError
 from rulec.build.cache.entries import host_kind
 from rulec.build.cache.stores import describe
 from rulec.build.cluster import remote
@@ -20,7 +21,6 @@ from rulec.build.jobs import Job, Result
 from rulec.build.mailbox import Mailbox
 from rulec.build.pool import Pool
 from rulec.build.project import Project
-from rulec.build.settings import ProjectError
 from rulec.build.staleness import Staleness
 from rulec.toolchains import Toolchain
 

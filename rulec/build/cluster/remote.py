@@ -1,4 +1,4 @@
-"""What runs on a Dask worker. It is given bytes and gives bytes, and needs no file of the project.
+"""Runs a job on a Dask worker, from bytes to bytes, without any file of the project.
 
 Dask runs tasks in threads, which actions cannot share, so each thread hands its jobs to a worker
 process of the kind that a local run has. A crash then fails one task and not the Dask worker.

@@ -1,4 +1,4 @@
-"""The progress bar."""
+"""Draws the progress bar."""
 
 from collections.abc import Iterable
 from typing import TextIO

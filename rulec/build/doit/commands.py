@@ -1,4 +1,4 @@
-"""What doit's commands do in a project that has called `install()`."""
+"""Does the work of doit's commands in a project that has called `install()`."""
 
 import os
 import signal

@@ -10,14 +10,13 @@ from doit.cmd_base import DoitCmdBase, TaskLoader2
 from doit.exceptions import InvalidCommand
 from doit.task import Task as DoitTask
 
-from rulec.build import settings
+from rulec.build import ProjectError, settings
 from rulec.build.doit import private
 from rulec.build.doit.publishing import publishing_tasks
 from rulec.build.doit.reporter import Reporter
 from rulec.build.doit.tasks import as_task_name
 from rulec.build.graph import EVERY_RULE
 from rulec.build.project import Project
-from rulec.build.settings import ProjectError
 from rulec.writing import flush_or_discard
 
 

@@ -1,4 +1,4 @@
-"""doit's commands as the package's `doit.COMMAND` entry points replace them.
+"""Defines the commands that the package's `doit.COMMAND` entry points give to doit.
 
 doit loads these in every project of the environment. Each is the stock command, and imports
 nothing more of rulec, unless the project's dodo.py calls `install()`.

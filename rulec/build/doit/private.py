@@ -1,4 +1,4 @@
-"""Every private name of doit that rulec uses, each behind a public one and with its reason.
+"""Wraps every private name of doit that rulec uses in a public one, and gives the reason.
 
 pyproject.toml pins doit's minor version, and tests/build/test_doit.py checks each of these.
 """

@@ -1,4 +1,4 @@
-"""`publish` and `publish-check` as doit tasks.
+"""Offers `publish` and `publish-check` as doit tasks.
 
 They exist only in a project that names a destination, so any other may use the names for its own.
 """
@@ -8,8 +8,9 @@ from collections.abc import Callable, Collection
 from doit.exceptions import TaskFailed
 from doit.task import Task as DoitTask
 
+from rulec.build import ProjectError
 from rulec.build.run import Run
-from rulec.build.settings import ProjectError, Settings
+from rulec.build.settings import Settings
 
 PUBLISH = "publish"
 _DOCS = {

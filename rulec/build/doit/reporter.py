@@ -1,4 +1,4 @@
-"""What a run prints: a progress bar on a terminal, and a line for each task anywhere else."""
+"""Prints a run's progress: a bar on a terminal, and a line for each task anywhere else."""
 
 import os
 import time

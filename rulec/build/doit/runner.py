@@ -1,4 +1,4 @@
-"""doit's runner, with rulec's tasks sent to the workers.
+"""Takes tasks from doit's dispatcher, and sends rulec's to the cache or the workers.
 
 The user's own tasks run as they do in plain doit: in this process, one at a time.
 """
@@ -115,7 +115,7 @@ class PoolRunner(private.BaseRunner):
             self.fail(node, UnmetDependency(" ".join(unmet)))
             return
         if not node.bad_deps:
-            self._publish_results(task)
+            self._save_results(task)
         if self.select_task(node, tasks):
             if isinstance(self.reporter, Reporter):
                 self.reporter.hide_progress()  # the task may write to the terminal
@@ -130,7 +130,7 @@ class PoolRunner(private.BaseRunner):
     def _is_ignored(self, name: str) -> bool:
         return private.is_ignored(self.dep_manager, name)
 
-    def _publish_results(self, task: DoitTask) -> None:
+    def _save_results(self, task: DoitTask) -> None:
         """Lets doit's `result_dep` on one of rulec's tasks see when its outputs change."""
         for need in task.task_dep:
             if need in self._graph.tasks and (record := self._run.build.journal.get(need)):
@@ -176,10 +176,12 @@ class PoolRunner(private.BaseRunner):
 
     def _work(self) -> None:
         """Fills the pool, and waits a moment for results."""
-        while self._to_ask and not self._run.cache_is_full and not self.is_stopping:
+        while self._to_ask and (restorer := self._run.restorer) and not self.is_stopping:
+            if restorer.cache.is_full:
+                break
             _, name, node = heapq.heappop(self._to_ask)
             self._asked[name] = node
-            self._run.ask_cache(name)
+            restorer.ask(self._graph.tasks[name])
         while self._ready and not self._run.pool.is_full and not self.is_stopping:
             _, name, node = heapq.heappop(self._ready)
             self._started[name] = node

@@ -1,1 +1,1 @@
-"""Copying tested code into services' source trees, and checking the copies that are committed."""
+"""Copies tested code into services' source trees, and checks the copies that are committed."""

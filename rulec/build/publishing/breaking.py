@@ -1,4 +1,4 @@
-"""Changes that break a published rule's callers. They need a new version of the rule."""
+"""Finds the changes that break a published rule's callers, and so need a new version."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import NamedTuple
@@ -55,7 +55,7 @@ def breaks(
 
 
 def _predecessors(before: Mapping[str, Entry], releases: Mapping[str, Release]) -> dict[str, Entry]:
-    """Callers know a rule by its files, wherever its source has moved and whatever it is called."""
+    """Callers know a rule by its files, wherever its text has moved and whatever it is called."""
     owners = {
         file: path
         for path, entry in before.items()

@@ -1,4 +1,4 @@
-"""What a published file itself says of its interface, for a rule whose manifest entry has none.
+"""Reads a rule's interface from a published file, when its manifest entry has none.
 
 Format 1 of the manifest held no interface, and a manifest can be lost. The file and its
 replacement are then read by the same patterns, and compared line by line. That sees less than an

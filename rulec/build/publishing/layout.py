@@ -1,4 +1,4 @@
-"""Which of a target's files a service gets, and the names that they take up there."""
+"""Chooses which of a target's files a service gets, and the names that they take up there."""
 
 from collections.abc import Mapping
 
@@ -14,11 +14,11 @@ def own_files(route: str, alias: str) -> list[str]:
     return [filled(pattern, target, alias) for pattern in DESCRIPTORS[target].published[route]]
 
 
-def files_for(place: Destination, alias: str, generated: Mapping[str, bytes]) -> dict[str, bytes]:
+def files_for(where: Destination, alias: str, generated: Mapping[str, bytes]) -> dict[str, bytes]:
     """By their paths below the destination."""
-    chosen = {name: generated[name] for name in own_files(place.route, alias)}
-    if place.package:
-        line = f"\n\npackage {place.package};\n\n".encode()
+    chosen = {name: generated[name] for name in own_files(where.route, alias)}
+    if where.package:
+        line = f"\n\npackage {where.package};\n\n".encode()
         return {name: code.replace(b"\n\n", line, 1) for name, code in chosen.items()}
     return chosen
 

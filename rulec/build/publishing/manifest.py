@@ -1,15 +1,16 @@
-"""The committed list of what has been published.
+"""Reads and writes the committed list of what has been published.
 
 Only the list can say that a file has lost its rule or its destination, in a fresh clone or in one
-shard. It also keeps each rule's interface, to which the next publish is held. It holds no digest or
-range, so most edits to a rule leave it alone and pull requests seldom meet in it.
+shard. It also keeps each rule's interface, which the next publish is checked against. It has no
+digest or range, so most edits to a rule leave it alone and pull requests seldom meet in it.
 """
 
 from pathlib import Path
 
 import msgspec
 
-from rulec.build.settings import MANIFEST, ProjectError
+from rulec.build import ProjectError
+from rulec.build.settings import MANIFEST
 from rulec.paths import as_committed
 from rulec.versions.interface import Interface
 

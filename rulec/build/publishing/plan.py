@@ -1,4 +1,4 @@
-"""What the source trees should hold, and how they differ from that. Nothing here writes."""
+"""Compares the services' source trees with what they should hold. Nothing here writes."""
 
 import os
 import posixpath
@@ -9,11 +9,12 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
+from rulec.build import ProjectError
 from rulec.build.discovery import RuleFile
 from rulec.build.per_folder import PerFolder
 from rulec.build.project import Project
 from rulec.build.publishing import breaking, layout, manifest
-from rulec.build.settings import MANIFEST, PUBLISHABLE, Destination, ProjectError
+from rulec.build.settings import MANIFEST, PUBLISHABLE, Destination
 from rulec.paths import as_stored
 from rulec.targets.header import is_generated
 from rulec.versions.interface import Interface
@@ -72,30 +73,30 @@ class Plan:
 
     def _add(self, rule: RuleFile, code_of: CodeOf) -> None:
         alias, found, targets = "", {}, set()
-        for place in self._per_folder.destinations(rule.path):
-            if (code := code_of(rule, place)).declined:
-                self._refuse_withdrawal(rule, place, code)
+        for where in self._per_folder.destinations(rule.path):
+            if (code := code_of(rule, where)).declined:
+                self._refuse_withdrawal(rule, where, code)
             else:
                 alias = code.alias
-                targets.add(PUBLISHABLE[place.route])
-                for name, content in layout.files_for(place, alias, code.files).items():
-                    found[posixpath.normpath(f"{place.folder}/{name}")] = content
+                targets.add(PUBLISHABLE[where.route])
+                for name, content in layout.files_for(where, alias, code.files).items():
+                    found[posixpath.normpath(f"{where.folder}/{name}")] = content
         if found:
             self._wanted |= found
             interface = self._interface_of(rule)
             self._after[rule.path] = manifest.Entry(alias, tuple(sorted(found)), interface)
             self._releases[rule.path] = breaking.Release(interface, targets, found)
 
-    def _refuse_withdrawal(self, rule: RuleFile, place: Destination, code: Code) -> None:
+    def _refuse_withdrawal(self, rule: RuleFile, where: Destination, code: Code) -> None:
         """A service still calls the code that was published before its target began to decline."""
-        paths = {f"{place.folder}/{name}" for name in layout.own_files(place.route, code.alias)}
+        paths = {f"{where.folder}/{name}" for name in layout.own_files(where.route, code.alias)}
         if entry := self._before.get(rule.path):
-            endings = tuple(f"/{name}" for name in layout.own_files(place.route, entry.alias))
+            endings = tuple(f"/{name}" for name in layout.own_files(where.route, entry.alias))
             paths.update(path for path in entry.files if f"/{path}".endswith(endings))
         for path in sorted(set(map(posixpath.normpath, paths))):
             if not layout.is_shared(path, code.alias) and is_generated(_content(path) or b""):
                 self._problems.append(
-                    f"{place.route} now declines {rule.path} ({code.declined}), so {path} cannot "
+                    f"{where.route} now declines {rule.path} ({code.declined}), so {path} cannot "
                     "be brought up to date; change the rule back, or move its callers to another "
                     "target and then delete that file"
                 )
@@ -106,9 +107,9 @@ class Plan:
             for path in entry.files
             if not layout.is_shared(path, entry.alias)
         }
-        for place in self._per_folder.destinations(rule_path):
-            for name in layout.names_taken(place.route, entry.alias):
-                claims[self._real_folder(place.folder).casefold(), place.route, name] = place.folder
+        for where in self._per_folder.destinations(rule_path):
+            for name in layout.names_taken(where.route, entry.alias):
+                claims[self._real_folder(where.folder).casefold(), where.route, name] = where.folder
         for claim, folder in reversed(claims.items()):
             if (other := self._owners.setdefault(claim, rule_path)) != rule_path:
                 self._problems.append(

@@ -1,4 +1,4 @@
-"""The work of `publish` and `publish-check`. Both run in the main process, under the lock."""
+"""Does `publish` and `publish-check`, in the main process and under the build folder's lock."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from rulec.build import files
+from rulec.build import ProjectError
 from rulec.build.build import Build
 from rulec.build.discovery import RuleFile
 from rulec.build.graph import Task
@@ -14,12 +14,12 @@ from rulec.build.jobs import MODEL
 from rulec.build.per_folder import PerFolder
 from rulec.build.project import Project
 from rulec.build.publishing.plan import Code, Plan
-from rulec.build.settings import MANIFEST, PUBLISHABLE, Destination, ProjectError
+from rulec.build.settings import MANIFEST, PUBLISHABLE, Destination
 from rulec.core.codec import from_json
 from rulec.origin.written import WrittenRule
 from rulec.paths import as_stored
 from rulec.versions.interface import Interface, interface_of
-from rulec.writing import Content, write_all
+from rulec.writing import write_all
 
 
 def _tasks(project: Project, rule: RuleFile, where: Destination, tested: bool) -> list[Task]:
@@ -74,24 +74,17 @@ def _code(project: Project, build: Build, tested: bool, rule: RuleFile, where: D
     record = build.journal[gen.name]
     if record.outcome.declined:
         return Code(record.outcome.alias, {}, record.outcome.declined)
-    content = _output(project, build, gen, gen.variant)
+    content = build.output(gen, gen.variant, gen.name)
     assert isinstance(content, dict)
     return Code(record.outcome.alias, content)
 
 
 def _interface(project: Project, build: Build, rule: RuleFile) -> Interface:
     """From the model that the code was generated from, with its applied rules and contracts."""
-    model = _output(project, build, project.graph.tasks[f"parse:{rule.label}"], MODEL)
+    parse = project.graph.tasks[f"parse:{rule.label}"]
+    model = build.output(parse, MODEL, parse.name)
     assert isinstance(model, bytes)
     return interface_of(from_json(model, WrittenRule))
-
-
-def _output(project: Project, build: Build, task: Task, name: str) -> Content:
-    path = project.folder.path(task.rule.id, name)
-    content = files.read(path)
-    if content is None or files.digest(content) != build.journal[task.name].outputs[name]:
-        raise ProjectError(f"{path} was changed during this run; run again")
-    return content
 
 
 def check(project: Project, build: Build) -> str:
