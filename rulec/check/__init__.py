@@ -1,7 +1,7 @@
 """`rulec check` as a function: from a rule file's bytes to findings, the core and evidence."""
 
 from rulec.check.files import files_beside, read_limited
-from rulec.check.stages import Checked, check, check_file, read_rule, referenced_paths
+from rulec.check.stages import Checked, check, check_file, read_rule
 from rulec.front.resolve import Reader
 from rulec.prove import Evidence
 from rulec.solve import DEFAULT_BUDGET
@@ -16,5 +16,4 @@ __all__ = [
     "files_beside",
     "read_limited",
     "read_rule",
-    "referenced_paths",
 ]

@@ -1,4 +1,4 @@
-"""Running a rule's examples and scenarios (E019, E107)."""
+"""Runs a rule's examples and scenarios (E019, E107)."""
 
 from collections.abc import Iterator, Mapping
 from fractions import Fraction

@@ -5,16 +5,16 @@ after syntax and after declarations.
 import hashlib
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from rulec.check.examples import check_examples, check_scenarios
 from rulec.check.files import files_beside, read_limited
 from rulec.contracts import check_contracts
+from rulec.contracts.result import CheckedContracts
 from rulec.core.rule import Rule
 from rulec.core.verdicts import Verdicts
-from rulec.front.driver import Analysis, analyze
+from rulec.front.analysis import Analysis
+from rulec.front.driver import analyze
 from rulec.front.resolve import Module, Reader, load
-from rulec.front.syntax import applied_paths, parse
 from rulec.origin.spans import Spans
 from rulec.origin.written import WrittenRule
 from rulec.prove import Evidence, Space
@@ -39,9 +39,8 @@ class Checked:
     evidence: Evidence | None = None  # only from a whole check without errors
     remarks: tuple[Prose, ...] = ()  # on what was left undecided or unlisted
     harmless_shadows: int = 0  # pairs of rows that only `show_shadow` reports
-    cited: Cited = field(
-        default_factory=Cited
-    )  # what its sources say of it, or of rules it applies
+    cited: Cited = field(default_factory=Cited)  # what its sources and its callees' say of it
+    spans: Spans = field(default_factory=Spans)  # only from a whole check
 
     @property
     def ok(self) -> bool:
@@ -52,13 +51,11 @@ class Checked:
 class _Declared:
     """A rule whose declarations have no error."""
 
-    rule: WrittenRule
     analysis: Analysis
     space: Space
     findings: tuple[Finding, ...]
     evidence: dict[str, dict[str, Tree]]
-    contracts: list[dict[str, Any]]
-    remarks: list[Prose]
+    contracts: CheckedContracts  # with the rule
     cited: Cited
 
 
@@ -66,18 +63,12 @@ def check_file(path: Path, budget: int = DEFAULT_BUDGET, show_shadow: bool = Fal
     return check(read_limited(path), files_beside(path), budget, show_shadow)
 
 
-def referenced_paths(data: bytes) -> list[str]:
-    """The other files on which a check of this one depends."""
-    tree = parse(data).tree
-    return applied_paths(tree) if tree else []
-
-
 def read_rule(data: bytes, read: Reader) -> Checked:
     """Syntax, declarations and types only."""
     declared = _declare(load(data, read), read, DEFAULT_BUDGET)
     if isinstance(declared, Checked):
         return declared
-    return Checked(declared.findings, declared.rule)
+    return Checked(declared.findings, declared.contracts.rule)
 
 
 def check(
@@ -91,7 +82,7 @@ def _check(module: Module, read: Reader, budget: int, show_shadow: bool = False)
     declared = _declare(module, read, budget)
     if isinstance(declared, Checked):
         return declared
-    space, spans, rule = declared.space, declared.analysis.spans, declared.rule
+    space, spans, rule = declared.space, declared.analysis.spans, declared.contracts.rule
     sets = check_sets(space, rule.origin, spans, show_shadow)
     space.evaluator.guard(sets.verdicts)
     examples = [*declared.analysis.example_findings, *check_examples(rule, space.evaluator, spans)]
@@ -104,9 +95,9 @@ def _check(module: Module, read: Reader, budget: int, show_shadow: bool = False)
     evidence = None
     if not _has_error(findings):
         digest = hashlib.sha256(module.data).hexdigest()
-        proofs = sets.evidence, declared.evidence, machine, declared.contracts
+        proofs = sets.evidence, declared.evidence, machine, declared.contracts.evidence
         evidence = Evidence(digest, _lines(rule, spans), *proofs)
-    remarks = (*declared.remarks, *sets.remarks)
+    remarks = (*declared.contracts.remarks, *sets.remarks)
     return Checked(
         tuple(findings),
         rule,
@@ -115,23 +106,24 @@ def _check(module: Module, read: Reader, budget: int, show_shadow: bool = False)
         remarks,
         sets.harmless_shadows,
         declared.cited,
+        spans,
     )
 
 
 def _declare(module: Module, read: Reader, budget: int) -> _Declared | Checked:
     callees: dict[Module, Checked] = {}
 
-    def check_callee(callee: Module) -> tuple[WrittenRule | None, tuple[Finding, ...]]:
+    def check_callee(callee: Module) -> Analysis:
         if callee not in callees:
             folder = Path(callee.path).parent
             callees[callee] = _check(callee, lambda path: read(str(folder / path)), budget)
-        return callees[callee].rule, callees[callee].findings
+        return Analysis(callees[callee].rule, callees[callee].spans, callees[callee].findings)
 
     file, analysis = module.names.file, analyze(module, check_callee)
     rule, spans = analysis.rule, analysis.spans
     if rule is None:
         return Checked(analysis.findings)
-    contracts = check_contracts(file, rule, spans, analysis.findings, read, budget)
+    contracts = check_contracts(module.names, rule, spans, analysis.findings, read, budget)
     rule = contracts.rule
     cited = check_sources(file, None if _has_error(analysis.findings) else rule, read)
     applies = {module.applied[apply.path.unquoted]: apply for apply in file.applies}
@@ -147,9 +139,7 @@ def _declare(module: Module, read: Reader, budget: int) -> _Declared | Checked:
     findings = _by_position([*analysed, *broken])
     if _has_error(findings):
         return Checked(findings)
-    return _Declared(
-        rule, analysis, space, findings, trees, contracts.evidence, contracts.remarks, cited
-    )
+    return _Declared(analysis, space, findings, trees, contracts, cited)
 
 
 def _explained(finding: Finding, space: Space, spans: Spans) -> Finding:

@@ -99,11 +99,10 @@ def _protect_line_ends(attributes: Path, entries: tuple[str, ...], rules: list[P
 
 def _documents(rules: Iterable[Path]) -> Iterator[str]:
     """What the rules cite, and the rules that they apply, by the paths that git knows."""
-    from rulec.front.syntax import applied_paths
 
     for rule in rules:
         if file := _parsed(rule):
-            applied = [Path(as_stored(rule.parent / path)) for path in applied_paths(file)]
+            applied = [Path(as_stored(rule.parent / path)) for path in file.applied_paths]
             for path, each in [(rule, file), *((path, _parsed(path)) for path in applied)]:
                 for source in each.sources if each else ():
                     if source.kind == "file":

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from rulec.check import files_beside, read_limited, referenced_paths
+from rulec.check import files_beside, read_limited
 from rulec.cli import common
 from rulec.documents.errors import SourceError
 from rulec.front.syntax import parse
@@ -82,7 +82,7 @@ def _pin(files: tuple[Path, ...], via: list[str]) -> None:
 
     def applies_others(rule: Path) -> bool:
         with suppress(OSError):  # reported when its turn comes
-            return rule.is_file() and bool(referenced_paths(read_limited(rule)))
+            return rule.is_file() and bool(parse(read_limited(rule)).partial.applies)
         return False
 
     # Pinning an applied rule changes its digest, so it comes before the rules that apply it.

@@ -12,6 +12,7 @@ requests      builds a whole message that shows a fault
 from collections.abc import Callable, Sequence
 
 from rulec.contracts.result import CheckedContracts
+from rulec.front.resolve import Names
 from rulec.front.syntax import tree
 from rulec.origin.spans import Spans
 from rulec.origin.written import WrittenRule
@@ -19,17 +20,17 @@ from rulec.report.finding import Finding
 
 
 def check_contracts(
-    file: tree.File,
+    names: Names,
     rule: WrittenRule,
     spans: Spans,
     analysed: Sequence[Finding],
     read: Callable[[str], bytes],
     budget: int,
 ) -> CheckedContracts:
-    result = CheckedContracts(rule, list(analysed))
+    file, result = names.file, CheckedContracts(rule, list(analysed))
     imports = any(isinstance(line, tree.ContractImport) for line in file.imports)
     if imports or file.shapes or any(given.projection for given in file.inputs):
         from rulec.contracts.checking import Checker  # most rules need none of it
 
-        Checker(file, read, spans, budget, result).run()
+        Checker(names, read, spans, budget, result).run()
     return result

@@ -15,9 +15,9 @@ from rulec.contracts.projections import Projected, resolve, span_of
 from rulec.contracts.requirements import Requirements
 from rulec.contracts.result import CheckedContracts
 from rulec.contracts.rows import rows_outside
+from rulec.front.resolve import Names
 from rulec.front.syntax import tree
-from rulec.front.syntax.faults import Abandoned, Fault, Findings, TooManyFindings
-from rulec.front.syntax.suggestions import nearest
+from rulec.front.syntax.faults import Abandoned, Fault, Findings, TooManyFindings, duplicate
 from rulec.origin.spans import Spans
 from rulec.origin.written import Shape
 from rulec.report.finding import say
@@ -26,13 +26,13 @@ from rulec.report.finding import say
 class Checker:
     def __init__(
         self,
-        file: tree.File,
+        names: Names,
         read: Callable[[str], bytes],
         spans: Spans,
         budget: int,
         result: CheckedContracts,
     ) -> None:
-        self._file, self._spans, self._budget = file, spans, budget
+        self._names, self._file, self._spans, self._budget = names, names.file, spans, budget
         self._files = ContractFiles(read)
         self.result, self.findings = result, Findings()
         self._shapes: dict[str, tree.Shape] = {}
@@ -57,10 +57,8 @@ class Checker:
                 self._check_shape(shape, projected[name])
 
     def _tie_enum(self, line: tree.ContractImport) -> None:
-        declared = {enum.name.text: enum for enum in self._file.enums}
-        if (enum := declared.get(line.enum.text)) is None:
-            label = say("no enum named `{name}` is declared in this file", name=line.enum.text)
-            raise Fault("E013", line.enum.span, label, *nearest(line.enum.text, declared))
+        declared = self._names.symbol(line.enum).span
+        enum = next(enum for enum in self._file.enums if enum.name.span == declared)
         unnamed = enums.unnamed_values(enum, self.result.findings)
         self.result.findings = [f for f in self.result.findings if f not in unnamed]
         enums.check_agreement(line, enum, self._files.enum_values(line))
@@ -68,12 +66,10 @@ class Checker:
 
     def _open(self, shape: tree.Shape) -> None:
         name = shape.name
+        self._names.symbol(name)
         for earlier in self._shapes.values():
-            if name.text == earlier.name.text or name.alias == earlier.name.alias:
-                fault = Fault(
-                    "E034", name.span, say("`{name}` is declared again here", name=name.text)
-                )
-                raise fault.also(earlier.name.span, say("the first is here"))
+            if name.alias == earlier.name.alias:
+                raise duplicate(name.text, name.span, earlier.name.span)
         self._shapes[name.text] = shape
         self._contracts[name.text] = self._files.contract(shape)
 
@@ -104,18 +100,13 @@ class Checker:
         return by_shape
 
     def _contract(self, written: tree.Projection) -> Contract:
-        first = written.path[0]
-        if first.text not in self._shapes:
-            label = say("no shape is named `{name}`", name=first.text)
-            raise Fault("E121", first.span, label, *nearest(first.text, self._shapes))
-        if first.text not in self._contracts:
+        if (name := self._names.symbol(written.path[0]).name) not in self._contracts:
             raise Abandoned
-        return self._contracts[first.text]
+        return self._contracts[name]
 
     def _check_shape(self, shape: tree.Shape, projected: list[Projected]) -> None:
         name, rule = shape.name.text, self.result.rule
-        starts = (given.projection.path[0].text for given in self._file.inputs if given.projection)
-        if name not in starts:
+        if not self._names.is_read(self._names.symbol(shape.name)):
             raise Fault("W122", shape.name.span, say("no input is read `from` this shape"))
         if not projected:
             return

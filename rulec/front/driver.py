@@ -1,12 +1,12 @@
 """Runs the type checker and the expansion of sugar over a resolved module, to give its core."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import chain
 
 from msgspec.structs import replace
 
 from rulec.core.rule import Constraint, Elements, Input
+from rulec.front.analysis import Analysis
 from rulec.front.desugar.callees import Callee, CheckCallee, usable_callees
 from rulec.front.desugar.inlining import inline
 from rulec.front.resolve import Module
@@ -17,39 +17,24 @@ from rulec.front.types.citations import declare_sources
 from rulec.front.types.definitions import add_definition, add_result
 from rulec.front.types.enums import declare_enums
 from rulec.front.types.examples import Calls
+from rulec.front.types.extents import check_arms, narrow_ranges
 from rulec.front.types.machines import read_machine
-from rulec.front.types.reach import check_arms, settle_ranges
 from rulec.front.types.schedule import Phase, Schedule, schedule
 from rulec.front.types.scope import Scope
 from rulec.front.types.tables import add_table
-from rulec.origin.spans import Spans
 from rulec.origin.written import WrittenRule
-from rulec.report.finding import Finding
 
 
-@dataclass(frozen=True)
-class Analysis:
-    """`rule` is always well formed. After an error it holds the parts that could be understood,
-    so that the checks on intervals can still report; it is None after a syntax error, if expanding
-    an `apply` failed, or if there were too many errors to go on.
-    """
-
-    rule: WrittenRule | None
-    spans: Spans
-    findings: tuple[Finding, ...]
-    example_findings: tuple[Finding, ...] = ()  # reported after the table proofs
-
-
-def analyze(module: Module, check_callee: CheckCallee = lambda _: (None, ())) -> Analysis:
-    """Without `check_callee`, no file can be applied."""
+def analyze(module: Module, check_callee: CheckCallee | None = None) -> Analysis:
+    """Without `check_callee`, an applied file is analysed but not proved."""
     scope = Scope(module.names)
     if (file := module.parsed.tree) is None:
         return Analysis(None, scope.spans, module.parsed.findings)
     rule = None
     with suppress(TooManyFindings):
-        if (applied := usable_callees(scope, module, check_callee)) is not None:
+        if (applied := usable_callees(scope, module, check_callee or analyze)) is not None:
             rule = _with_calls(scope, _logic(scope, applied))
-    findings, later = scope.findings.in_source_order(), scope.example_findings.in_source_order()
+    findings, later = scope.findings.in_file_order(), scope.example_findings.in_file_order()
     if rule is None:  # there is no later stage, and these may be the errors that ended this one
         return Analysis(None, scope.spans, findings + later)
     if not scope.findings.errors and (scope.broken or len(rule.outputs) < len(file.outputs)):
@@ -72,8 +57,8 @@ def _logic(scope: Scope, applied: dict[str, Callee]) -> WrittenRule:
     add_result(scope)
     declarations.check_outputs_bound(scope)
     planned = schedule(scope, fold)
-    steps = settle_ranges(scope, _assemble(scope, inputs, fields, planned), planned.steps)
-    rule = _assemble(scope, inputs, fields, planned._replace(steps=steps))
+    items = narrow_ranges(scope, _assemble(scope, inputs, fields, planned), planned.items)
+    rule = _assemble(scope, inputs, fields, planned._replace(items=items))
     if planned.fold:
         check_arms(scope, rule, planned.fold)
     return rule
@@ -86,7 +71,7 @@ def _add_item(scope: Scope, item: tree.Item, applied: dict[str, Callee]) -> None
         case tree.Tally():
             lists.add_tally(scope, item)
         case tree.Apply():
-            inline(scope, item, *applied[item.name.text])
+            inline(scope, item, applied[item.name.text])
         case _:
             add_table(scope, item)
 
@@ -109,9 +94,9 @@ def _assemble(
         enums=tuple(enum.core for enum in scope.enums.values()),
         inputs=tuple(given for given in inputs if given.name in bound),
         constraints=intact(tuple(scope.constraints)),
-        body=(*planned.items(Phase.BEFORE), *walks, *planned.items(Phase.AFTER)),
+        body=(*planned.computations(Phase.BEFORE), *walks, *planned.computations(Phase.AFTER)),
         elements=elements,
-        outputs=tuple(o.model for o in scope.outputs.values() if o and o.model.value in bound),
+        outputs=tuple(o.core for o in scope.outputs.values() if o and o.core.value in bound),
         assertions=intact(tuple(scope.assertions)),
         origin=replace(
             scope.origin,

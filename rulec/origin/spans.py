@@ -1,4 +1,8 @@
-"""Where the parts of a rule were written. All that an `apply` brought in is at the `apply`."""
+"""Where the parts of a rule were written.
+
+All that an `apply` brought in is at the `apply`, where its findings belong. `applied` has where
+those parts stand in their own file.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -25,6 +29,7 @@ class Spans:
     tables: dict[str, TableSpans] = field(default_factory=dict)
     constraints: dict[Constraint, Span] = field(default_factory=dict)  # and assertions
     applications: dict[str, Span] = field(default_factory=dict)
+    applied: dict[str, "Spans"] = field(default_factory=dict)  # by the name of the `apply`
     arms: dict[str, Span] = field(default_factory=dict)  # by case
     examples: list[Span] = field(default_factory=list)  # one for each of Rule.examples
     scenarios: list[list[Span]] = field(default_factory=list)

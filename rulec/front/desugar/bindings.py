@@ -1,4 +1,4 @@
-"""The values that an `apply` gives to the callee's inputs."""
+"""Builds the values that an `apply` gives to the callee's inputs."""
 
 from msgspec.structs import replace
 

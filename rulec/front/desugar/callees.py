@@ -3,23 +3,26 @@
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
+from rulec.front.analysis import Analysis
 from rulec.front.resolve import Module, Names
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault
 from rulec.front.syntax.pins import line_ends_note, pin_of
 from rulec.front.syntax.suggestions import listed
 from rulec.front.types.scope import Scope
+from rulec.origin.spans import Spans
 from rulec.origin.written import WrittenRule
 from rulec.report import ledger
-from rulec.report.finding import Finding, Fix, Prose, say
+from rulec.report.finding import Fix, Prose, say
 
-CheckCallee: TypeAlias = Callable[[Module], tuple[WrittenRule | None, tuple[Finding, ...]]]
-"""Checks an applied file in full, and gives its rule and its findings."""
+CheckCallee: TypeAlias = Callable[[Module], Analysis]
+"""Checks an applied file in full."""
 
 
 class Callee(NamedTuple):
     rule: WrittenRule
     names: Names
+    spans: Spans
 
 
 def usable_callees(scope: Scope, module: Module, check: CheckCallee) -> dict[str, Callee] | None:
@@ -34,6 +37,7 @@ def usable_callees(scope: Scope, module: Module, check: CheckCallee) -> dict[str
                 raise _unusable(apply, say("It cannot be read: {reason}.", reason=reason))
             _check_pin(scope, apply, applied.data)
             callees[apply.name.text] = callee = _callee(apply, applied, check)
+            scope.spans.applied[apply.name.text] = callee.spans
             _check_names(scope, apply, callee.rule)
     return None if ledger.blocks("apply", scope.findings) else callees
 
@@ -60,13 +64,14 @@ def _callee(apply: tree.Apply, module: Module, check: CheckCallee) -> Callee:
     if module.parsed.tree and module.applied:
         cycle = [say("It applies itself, directly or through other files.")] * module.in_cycle
         raise _unusable(apply, say("It has an `apply` of its own."), *cycle)
-    rule, findings = check(module)
-    errors = dict.fromkeys(finding.code for finding in findings if finding.is_error)
+    analysis = check(module)
+    rule = analysis.rule
+    errors = dict.fromkeys(finding.code for finding in analysis.findings if finding.is_error)
     if errors or rule is None:
         raise _unusable(apply, say("It has errors: {codes}.", codes=", ".join(errors)))
     if reason := _why_unusable(rule, module.names):
         raise _unusable(apply, reason)
-    return Callee(rule, module.names)
+    return Callee(rule, module.names, analysis.spans)
 
 
 def _why_unusable(rule: WrittenRule, names: Names) -> Prose | None:

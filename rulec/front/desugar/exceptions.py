@@ -1,4 +1,4 @@
-"""`except`: removing tables and rows from an applied rule without losing precedence."""
+"""Removes the tables and rows that `except` names from an applied rule, and keeps precedence."""
 
 from msgspec.structs import replace
 
@@ -12,19 +12,19 @@ def without(tables: tuple[Table, ...], removed: set[Override]) -> tuple[Table, .
     kept: dict[str, Table] = {}
     beaten: dict[str, list[Override]] = {}  # by each table, removed or not
 
-    def surviving(target: Override) -> list[Override]:
-        table = kept.get(target.table)
+    def surviving(overridden: Override) -> list[Override]:
+        table = kept.get(overridden.table)
         numbers = [row.number for row in table.rows] if table else []
-        if numbers and (target.row is None or target.row in numbers):
-            return [target]
+        if numbers and (overridden.row is None or overridden.row in numbers):
+            return [overridden]
         below = []
-        if table and table.policy == "first" and target.row:
-            below = [Override(table.name, number) for number in numbers if number > target.row]
-        return below[:1] + beaten[target.table]
+        if table and table.policy == "first" and overridden.row:
+            below = [Override(table.name, number) for number in numbers if number > overridden.row]
+        return below[:1] + beaten[overridden.table]
 
     for table in tables:
-        targets = (found for target in table.overrides for found in surviving(target))
-        beaten[table.name] = list(dict.fromkeys(targets))
+        survivors = (found for overridden in table.overrides for found in surviving(overridden))
+        beaten[table.name] = list(dict.fromkeys(survivors))
         if Override(table.name) not in removed:
             rows = [row for row in table.rows if Override(table.name, row.number) not in removed]
             if rows:

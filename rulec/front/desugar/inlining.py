@@ -15,8 +15,8 @@ from rulec.core.tables import Column, DefinitionSet, Override, Table
 from rulec.core.transform import renamed, renamed_expression
 from rulec.core.types import Type
 from rulec.front.desugar.bindings import bound_expression
+from rulec.front.desugar.callees import Callee
 from rulec.front.desugar.exceptions import without
-from rulec.front.resolve import Names
 from rulec.front.resolve.symbols import Kind
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import covering
@@ -24,31 +24,24 @@ from rulec.front.types.definitions import check_against_output
 from rulec.front.types.scope import Scope, Value
 from rulec.front.types.tables import table_or_row
 from rulec.origin.spans import TableSpans
-from rulec.origin.written import Application, WrittenRow, WrittenRule, WrittenTable
+from rulec.origin.written import Application, WrittenRow, WrittenTable
 from rulec.report.finding import Span
 
 
-def inline(scope: Scope, apply: tree.Apply, callee: WrittenRule, names: Names) -> None:
-    _Inliner(scope, apply, callee, names).run()
+def inline(scope: Scope, apply: tree.Apply, callee: Callee) -> None:
+    _Inliner(scope, apply, callee).run()
 
 
 class _Inliner:
-    def __init__(self, scope: Scope, apply: tree.Apply, callee: WrittenRule, names: Names) -> None:
+    def __init__(self, scope: Scope, apply: tree.Apply, callee: Callee) -> None:
         self._scope = scope
         self._apply = apply
-        self._callee = callee
-        self._enums = names.namespaces["enum"]
+        self._callee = callee.rule
+        self._enums = callee.names.namespaces["enum"]
         self._by = apply.name.text
         self._span = apply.name.span
-        file = scope.file
-        # Generated code keeps values, tables and enums apart, so each has its own aliases.
-        self._aliases = {
-            "value": {name.alias for name in file.value_names()} | scope.inlined_aliases["value"],
-            "table": {table.name.alias for table in file.tables} | scope.inlined_aliases["table"],
-            "enum": {enum.alias for enum in scope.enums.values()},
-        }
-        first = callee.outputs[0].name
-        self._result = RESULT if first in callee.types() else first
+        first = callee.rule.outputs[0].name
+        self._result = RESULT if first in callee.rule.types() else first
 
     def run(self) -> None:
         scope, callee = self._scope, self._callee
@@ -83,12 +76,11 @@ class _Inliner:
         return self._unique(namespace, f"{self._apply.name.alias}_{alias}")
 
     def _unique(self, namespace: str, wanted: str) -> str:
-        taken, alias, count = self._aliases[namespace], wanted, 1
+        taken, alias, count = self._scope.aliases[namespace], wanted, 1
         while alias in taken:
             count += 1
             alias = f"{wanted}_{count}"
         taken.add(alias)
-        self._scope.inlined_aliases[namespace].add(alias)
         return alias
 
     def _type(self, type_: Type) -> Type:
@@ -115,7 +107,7 @@ class _Inliner:
         if definition.claim:
             self._scope.spans.claims[definition.name] = span
         self._scope.origin.applied_by[definition.name] = self._by
-        self._scope.add_step(definition)
+        self._scope.add_item(definition)
 
     def _bind_inputs(self) -> None:
         bindings = {binding.input.text: binding for binding in self._apply.bindings}
@@ -162,7 +154,7 @@ class _Inliner:
         for column, alias in zip(columns, aliases, strict=True):
             value = self._declare(column.name, alias, "column", column.type, self._span)
             value.has_siblings = len(columns) > 1
-        scope.add_step(inlined)
+        scope.add_item(inlined)
 
     def _written(self, table: Table) -> WrittenTable:
         """The callee's text of the rows that remain, with our names and without its citations."""

@@ -59,9 +59,12 @@ def _enums(resolver: Resolver, standard: Mapping[str, Symbol]) -> None:
         for value in written.values:
             resolver.declare(value.name, "enum value", namespace=enum.members)
     resolver.enum_words.update(word for enum in enums.values() for word in enum.members)
-    for line in file.imports:
-        if isinstance(line, tree.ContractImport) and line.enum.text in enums:
-            resolver.use(line.enum, enums[line.enum.text], "mentioned")
+    own = {name: enum for name, enum in enums.items() if not enum.is_standard}
+    for word in (line.enum for line in file.imports if isinstance(line, tree.ContractImport)):
+        if word.text in own:
+            resolver.use(word, own[word.text], "mentioned")
+        else:
+            resolver.fail(word, partial(unknown.of_kind, "enum", "E013", word, own))
 
 
 def _group(resolver: Resolver, written: tree.Group) -> None:

@@ -14,7 +14,7 @@ from rulec.front.resolve.items import resolve_items
 from rulec.front.resolve.resolver import Resolver
 from rulec.front.resolve.standard import SPELLINGS, STANDARD_MODULES
 from rulec.front.resolve.symbols import Names, Symbol
-from rulec.front.syntax import Parsed, applied_paths, parse
+from rulec.front.syntax import Parsed, parse
 
 Reader: TypeAlias = Callable[[str], bytes]
 """Gives a file that a rule names, by its path from the rule's folder. Raises OSError."""
@@ -59,7 +59,7 @@ class _Loader:
         self._by_content[os.path.normpath(path), data] = module
         self._open.append(module)
         callees = {}
-        for written in applied_paths(file):
+        for written in file.applied_paths:
             try:
                 module.applied[written] = callee = self._applied(module, written)
             except OSError as error:

@@ -26,6 +26,7 @@ def of_kind(kind: Kind, code: str, word: Word, known: Iterable[str]) -> Fault:
         "output": say("`{name}` is not an output", name=name),
         "field": say("`{name}` is not a field of the elements", name=name),
         "table": say("no table is named `{name}`", name=name),
+        "enum": say("no enum named `{name}` is declared in this file", name=name),
         "source": say("no source named `{name}` is declared", name=name),
         "shape": say("no shape is named `{name}`", name=name),
         "sequence": say("no `sequence` is named `{name}`", name=name),

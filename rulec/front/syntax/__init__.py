@@ -15,7 +15,7 @@ from rulec.front.syntax.sections import read_file
 from rulec.front.syntax.tree import File, Name
 from rulec.report.finding import Finding, Span
 
-__all__ = ["MAX_FILE_BYTES", "Parsed", "applied_paths", "parse"]
+__all__ = ["MAX_FILE_BYTES", "Parsed", "parse"]
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,4 @@ def parse(data: bytes, path: str = "") -> Parsed:
     with suppress(TooManyFindings), findings.caught():
         file.lines = read_lines(data, path)
         read_file(Reader(file, findings), file)
-    return Parsed(file, findings.in_source_order())
-
-
-def applied_paths(tree: File) -> list[str]:
-    """The files that the rule applies, each once, as written."""
-    return list(dict.fromkeys(apply.path.unquoted for apply in tree.applies if apply.path.text))
+    return Parsed(file, findings.in_file_order())

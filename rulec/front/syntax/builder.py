@@ -1,4 +1,4 @@
-"""What each rule of rule.lark builds. A parameter that starts with `_` is a keyword or a symbol."""
+"""Builds a node for each rule of rule.lark. A parameter named `_…` is a keyword or a symbol."""
 
 from typing import Any, cast
 

@@ -1,4 +1,4 @@
-"""How the front end gives up on one line, cell or declaration and goes on to the next."""
+"""Lets the front end report a fault in one line, cell or declaration and go on to the next."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -75,7 +75,7 @@ class Findings(list[Finding]):
         except Abandoned:
             pass
 
-    def in_source_order(self) -> tuple[Finding, ...]:
+    def in_file_order(self) -> tuple[Finding, ...]:
         return tuple(sorted(self, key=lambda found: (found.spans[0].line, found.spans[0].column)))
 
 

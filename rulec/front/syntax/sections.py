@@ -17,6 +17,8 @@ from rulec.front.syntax.suggestions import listed, nearest
 from rulec.front.syntax.words import LINE_KEYWORDS
 from rulec.report.finding import Span, say
 
+_ReadRest = Callable[[Reader, Line, Any], list[Any]]
+
 
 def read_file(reader: Reader, file: tree.File) -> None:
     """Fills in the file. Whatever does not parse is reported to the reader."""
@@ -110,20 +112,15 @@ def _of_kind(kind: type, nodes: list[Any]) -> tuple[Any, ...]:
     return tuple(node for node in nodes if isinstance(node, kind))
 
 
-def _source(reader: Reader, _line: Line, heading: Any) -> list[Any]:
-    return _with(heading, pins=tuple(reader.parse_block("pin_line")))
+def _block(start: str) -> _ReadRest:
+    """For a heading that is only a keyword: the lines themselves are what the file gets."""
+    return lambda reader, _line, _heading: reader.parse_block(start)
 
 
-def _inputs(reader: Reader, _line: Line, _heading: Any) -> list[Any]:
-    return reader.parse_block("input_line")
-
-
-def _elements(reader: Reader, _line: Line, heading: Any) -> list[Any]:
-    return _with(heading, fields=tuple(reader.parse_block("field_line")))
-
-
-def _outputs(reader: Reader, _line: Line, _heading: Any) -> list[Any]:
-    return reader.parse_block("output_line")
+def _block_as(attribute: str, start: str) -> _ReadRest:
+    return lambda reader, _line, heading: _with(
+        heading, **{attribute: tuple(reader.parse_block(start))}
+    )
 
 
 def _derive(reader: Reader, _line: Line, heading: Any) -> list[Any]:
@@ -212,13 +209,6 @@ def _fold(reader: Reader, _line: Line, heading: Any) -> list[Any]:
     return _with(heading, arms=_of_kind(tree.Arm, lines), endings=_of_kind(tree.Ending, lines))
 
 
-def _machine(reader: Reader, _line: Line, heading: Any) -> list[Any]:
-    return _with(heading, claims=tuple(reader.parse_block("claim_line")))
-
-
-_ReadRest = Callable[[Reader, Line, Any], list[Any]]
-
-
 def _named_grid(kind: GridKind) -> _ReadRest:
     return lambda reader, line, name: [tree.NamedGrid(name, read_grid(reader, kind, line))]
 
@@ -231,13 +221,13 @@ def _examples(reader: Reader, line: Line, _heading: Any) -> list[Any]:
 _SECTIONS: dict[str, tuple[str, _ReadRest]] = {
     "description": ("descriptions", _one_line),
     "import": ("imports", _one_line),
-    "source": ("sources", _source),
+    "source": ("sources", _block_as("pins", "pin_line")),
     "shape": ("shapes", _one_line),
     "enum": ("enums", _one_line),
     "group": ("groups", _one_line),
-    "inputs": ("inputs", _inputs),
-    "elements": ("elements", _elements),
-    "outputs": ("outputs", _outputs),
+    "inputs": ("inputs", _block("input_line")),
+    "elements": ("elements", _block_as("fields", "field_line")),
+    "outputs": ("outputs", _block("output_line")),
     "constraint": ("constraints", _one_line),
     "derive": ("items", _derive),
     "define": ("items", _one_line),
@@ -248,7 +238,7 @@ _SECTIONS: dict[str, tuple[str, _ReadRest]] = {
     "sum": ("items", _one_line),
     "fold": ("folds", _fold),
     "result": ("results", _one_line),
-    "machine": ("machines", _machine),
+    "machine": ("machines", _block_as("claims", "claim_line")),
     "scenario": ("scenarios", _named_grid("scenario")),
     "sequence": ("sequences", _named_grid("sequence")),
     "examples": ("examples", _examples),

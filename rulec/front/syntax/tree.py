@@ -361,7 +361,7 @@ class Citer(Syntax, frozen=True):
 
 
 class File(Struct):
-    """Sections by kind, each list in source order. Those that may appear once are lists too."""
+    """Sections by kind, each list as written. Those that may appear once are lists too."""
 
     name: Name
     version: str = ""
@@ -396,6 +396,11 @@ class File(Struct):
     @property
     def applies(self) -> list[Apply]:
         return [item for item in self.items if isinstance(item, Apply)]
+
+    @property
+    def applied_paths(self) -> list[str]:
+        """Each once, as written."""
+        return list(dict.fromkeys(each.path.unquoted for each in self.applies if each.path.text))
 
     @property
     def tables(self) -> list[Table | Clause]:

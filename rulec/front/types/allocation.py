@@ -1,4 +1,4 @@
-"""What must be declared for `allocate(total, part, whole)` to lie between 0 and the total."""
+"""Checks the declarations that keep `allocate(total, part, whole)` between 0 and the total."""
 
 from rulec.core.rule import Constraint
 from rulec.front.syntax import tree

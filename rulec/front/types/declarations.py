@@ -97,8 +97,8 @@ def _output(scope: Scope, output: tree.Output) -> DeclaredOutput:
     if type_.kind == "rate" and not type_.step:
         type_ = replace(type_, step=rounding.grid if rounding else _PERCENT)
     has_result = scope.file.results and output is scope.file.outputs[0]
-    source = RESULT if has_result else name.text
-    return DeclaredOutput(Output(name.text, type_, source, rounding), declared)
+    value = RESULT if has_result else name.text
+    return DeclaredOutput(Output(name.text, type_, value, rounding), declared)
 
 
 def _rounding(output: tree.Output, type_: Type) -> Rounding | None:
@@ -127,7 +127,7 @@ def check_outputs_bound(scope: Scope) -> None:
     if any(value.kind == "column" and not value.type for value in scope.values.values()):
         return  # that column may be the output, mistyped
     for name, output in scope.outputs.items():
-        if output and output.model.value == name and name not in scope.values:
+        if output and output.core.value == name and name not in scope.values:
             note = say("Give it a table column, a clause or a `define` of the same name.")
             label = say("nothing computes `{name}`", name=name)
             scope.findings.report(Fault("E012", scope.spans.outputs[name], label, note))

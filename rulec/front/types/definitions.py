@@ -1,4 +1,4 @@
-"""`derive`, `define` and `result`."""
+"""Checks `derive`, `define` and `result`."""
 
 from msgspec.structs import replace
 
@@ -37,7 +37,7 @@ def add_definition(scope: Scope, written: tree.Definition) -> None:
         if type_ and expression:
             check_against_output(scope, name, type_, written.type.span)
             scope.spans.expressions[name.text] = written.expression.span
-            scope.add_step(Definition(written.keyword, name.text, type_, expression, claim))
+            scope.add_item(Definition(written.keyword, name.text, type_, expression, claim))
             if citation := cited(written.citation):
                 scope.origin.citations[name.text] = citation
 
@@ -95,7 +95,7 @@ def add_result(scope: Scope) -> None:
             scope.spans.values[RESULT] = result.output.span
             scope.spans.expressions[RESULT] = result.expression.span
             scope.origin.aliases[RESULT] = RESULT
-            scope.add_step(Definition("result", RESULT, output.model.type, expression))
+            scope.add_item(Definition("result", RESULT, output.core.type, expression))
 
 
 def _result_output(scope: Scope, word: Token) -> str:

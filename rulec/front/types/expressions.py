@@ -1,4 +1,4 @@
-"""Typing of expressions."""
+"""Gives each expression its type, and builds it in the core."""
 
 from typing import NamedTuple, assert_never, cast, get_args
 
@@ -48,7 +48,7 @@ def typed(scope: Scope, written: tree.Expression) -> Typed:
             return Typed(Ref(written.text), scope.read(written))
         constant = literals.literal(written)
         return Typed(constant, constant.type)
-    _check_shape(written)
+    _check_call(written)
     operands = []
     for operand in written.operands:
         operands.append(typed(scope, operand))
@@ -60,7 +60,7 @@ def typed(scope: Scope, written: tree.Expression) -> Typed:
     return _binary(written, *operands)
 
 
-def _check_shape(written: tree.Operation) -> None:
+def _check_call(written: tree.Operation) -> None:
     """The faults that show before any type is known."""
     name, count = written.operator.text, len(written.operands)
     if written.operator.type == "WORD" and name not in _FUNCTIONS:

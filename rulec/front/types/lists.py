@@ -1,14 +1,16 @@
-"""`elements`, and the `count`, `sum` and `fold` that walk the list."""
+"""Checks `elements`, and the `count`, `sum` and `fold` that walk the list."""
 
 from contextlib import suppress
 from fractions import Fraction
+
+from msgspec.structs import replace
 
 from rulec.core.expressions import ACCUMULATOR, Constant, Expression, Literal, Text, Truth
 from rulec.core.rule import Arm, Count, Fold, Input, Range, Sum
 from rulec.core.spelling import spell_range, spell_type
 from rulec.core.types import Type
 from rulec.front.syntax import tree
-from rulec.front.syntax.faults import Abandoned, Fault, duplicate, second
+from rulec.front.syntax.faults import Abandoned, Fault, second
 from rulec.front.syntax.lexer import Token
 from rulec.front.types import literals
 from rulec.front.types.cells import constant
@@ -18,7 +20,7 @@ from rulec.front.types.definitions import check_against_output
 from rulec.front.types.enums import enum_value
 from rulec.front.types.expressions import typed
 from rulec.front.types.literals import NUMBER, Limits
-from rulec.front.types.scope import Scope, Value
+from rulec.front.types.scope import Scope, Value, only_once
 from rulec.report.finding import Fix, say
 
 _PLACEHOLDER_HIGH = Fraction(1_000_000)
@@ -54,7 +56,7 @@ def add_tally(scope: Scope, written: tree.Tally) -> None:
         value.limits, admitted = _tally_range(written, type_)
         check_against_output(scope, name, type_, name.span)
         common = name.text, type_, written.column.text, admitted
-        scope.add_step(Count(*common, counted) if counted else Sum(*common))
+        scope.add_item(Count(*common, counted) if counted else Sum(*common))
 
 
 def _tallied_column(scope: Scope, written: tree.Tally) -> Type:
@@ -117,9 +119,9 @@ def read_fold(scope: Scope) -> Fold | None:
     """Each line is checked whatever became of the others."""
     if not scope.file.folds or not (output := next(iter(scope.outputs.values()), None)):
         return None
-    written, names = scope.file.folds[0], (output.model.name,)
+    written, names = scope.file.folds[0], (output.core.name,)
     scope.attempt(names, scope.names.symbol, written.over)
-    column = scope.attempt(names, _verdict_column, scope, written.column)
+    column = scope.attempt(names, _case_column, scope, written.column)
     keys: list[Type] = []
     arms = [scope.attempt(names, _arm, scope, a, column, output.type, keys) for a in written.arms]
     empty = scope.attempt(names, _ending, scope, written, "empty", output.type)
@@ -127,10 +129,10 @@ def read_fold(scope: Scope) -> Fold | None:
     if not (empty and exhausted) or names[0] in scope.broken:
         return None
     kept = tuple(filter(None, arms))
-    return Fold(names[0], output.model.type, written.column.text, kept, empty, exhausted)
+    return Fold(names[0], output.core.type, written.column.text, kept, empty, exhausted)
 
 
-def _verdict_column(scope: Scope, word: Token) -> Type:
+def _case_column(scope: Scope, word: Token) -> Type:
     type_ = scope.read(word)
     if type_.kind != "enum" or type_.optional or scope.values[word.text].kind != "column":
         note = say("A `fold` reads an enum column that a table writes for each element.")
@@ -145,11 +147,9 @@ def _arm(
     key = _key(scope, written.key, keys) if written.key else None
     if column is None:
         raise Abandoned
-    verdict = enum_value(scope, written.case, column)
-    if verdict in scope.spans.arms:
-        raise duplicate(verdict, written.case.span, scope.spans.arms[verdict], "E021")
-    scope.spans.arms[verdict] = written.case.span
-    return Arm(verdict, written.action, value, key)
+    case = enum_value(scope, written.case, column)
+    only_once(replace(written.case, text=case), scope.spans.arms, "E021")
+    return Arm(case, written.action, value, key)
 
 
 def _key(scope: Scope, written: tree.Expression, earlier: list[Type]) -> Expression:
@@ -166,13 +166,13 @@ def _key(scope: Scope, written: tree.Expression, earlier: list[Type]) -> Express
 
 
 def _exhausted(scope: Scope, fold: tree.Fold, answer: Type) -> Expression:
-    """`held` keeps the tax flag of what it holds, so the line must suit each that it can have."""
-    sources = [arm.value for arm in fold.arms if arm.value and arm.action != "stop_with"]
-    sources += [ending.answer for ending in fold.endings if ending.keyword.text == "empty"]
+    """The accumulator keeps the tax flag of its value, so the line must suit each possible flag."""
+    kept = [arm.value for arm in fold.arms if arm.value and arm.action != "stop_with"]
+    kept += [ending.answer for ending in fold.endings if ending.keyword.text == "empty"]
     types = [answer]
-    for source in sources if answer.kind == "money" else ():
+    for written in kept if answer.kind == "money" else ():
         with suppress(Fault, Abandoned):  # its own line has reported that
-            types.append(flagged(answer, typed(scope, source).type))
+            types.append(flagged(answer, typed(scope, written).type))
     try:
         for type_ in dict.fromkeys(types):
             scope.values[ACCUMULATOR] = Value("fold", type_)

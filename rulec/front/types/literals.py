@@ -1,4 +1,4 @@
-"""Literals and ranges: converted into a known type, or typed by their own unit."""
+"""Reads literals and ranges, into a known type or as the type that their unit gives."""
 
 import math
 from fractions import Fraction

@@ -84,11 +84,11 @@ def _carried_type(scope: Scope, given: Token, answered: Token) -> Type:
 def _check_table(scope: Scope, table: Token, output: str) -> None:
     scope.names.symbol(table)
     declared = scope.outputs[output]
-    source = declared.model.value if declared else output
-    step = scope.steps.get(source)
-    if isinstance(step, Definition) and isinstance(step.expression, Ref):
-        source = step.expression.name  # the output only passes a column on
-    if source not in scope.tables[table.text]:
+    value = declared.core.value if declared else output
+    item = scope.items.get(value)
+    if isinstance(item, Definition) and isinstance(item.expression, Ref):
+        value = item.expression.name  # the output only passes a column on
+    if value not in scope.tables[table.text]:
         raise Fault("E051", table.span, say("this table does not decide `{name}`", name=output))
 
 

@@ -1,4 +1,4 @@
-"""The order in which items run, and whether each runs before, during or after the list's walk."""
+"""Orders the items, and decides whether each runs before, during or after the list's walk."""
 
 import heapq
 from collections.abc import Iterable
@@ -23,50 +23,50 @@ class Phase(Flag):
 
 
 class Schedule(NamedTuple):
-    steps: list[Item]  # without the fold
+    items: list[Item]  # without the fold
     fold: Fold | None
-    phases: dict[str, Phase]  # of every value that is in the model
+    phases: dict[str, Phase]  # of every value that is in the core
 
-    def items(self, phase: Phase) -> tuple[Computation, ...]:
-        items = (step for step in self.steps if not isinstance(step, Reduction))
-        return tuple(item for item in items if self.phases[names_bound(item)[0]] == phase)
+    def computations(self, phase: Phase) -> tuple[Computation, ...]:
+        computed = (item for item in self.items if not isinstance(item, Reduction))
+        return tuple(item for item in computed if self.phases[names_bound(item)[0]] == phase)
 
     def walk(self) -> Walk:
-        tallies = (step for step in self.steps if isinstance(step, Tally))
-        return Walk(self.items(Phase.EACH), (*tallies, *([self.fold] if self.fold else [])))
+        tallies = (item for item in self.items if isinstance(item, Tally))
+        return Walk(self.computations(Phase.EACH), (*tallies, *([self.fold] if self.fold else [])))
 
 
 def schedule(scope: Scope, fold: Fold | None) -> Schedule:
-    """Leaves out every step that has a fault or reads, however indirectly, one that has."""
+    """Leaves out every item that has a fault or reads, however indirectly, one that has."""
     starts = {"input": Phase.BEFORE, "field": Phase.EACH, "fold": Phase.AFTER}
     phases = {
         name: starts[value.kind]
         for name, value in scope.values.items()
         if value.kind in starts and name not in scope.broken and (fold or value.kind != "fold")
     }
-    sound = [step for step in scope.steps.values() if scope.broken.isdisjoint(names_bound(step))]
+    sound = [item for item in scope.items.values() if scope.broken.isdisjoint(names_bound(item))]
     ordered = _in_order(sound, phases)
     if len(ordered) < len(sound) and not scope.findings.errors:
         _report_cycle(scope, sound, ordered)
-    steps = []
-    for step, reads in ordered:
-        with scope.defining(*names_bound(step)):
-            phases.update(dict.fromkeys(names_bound(step), _phase(scope, step, reads, phases)))
-            steps.append(step)
+    items = []
+    for item, reads in ordered:
+        with scope.defining(*names_bound(item)):
+            phases.update(dict.fromkeys(names_bound(item), _phase(scope, item, reads, phases)))
+            items.append(item)
     if fold:
         with scope.defining(fold.name):
             _check_fold(scope, fold, phases)
         if fold.name in scope.broken:
             return schedule(scope, None)
-    return Schedule(steps, fold, phases)
+    return Schedule(items, fold, phases)
 
 
-def _in_order(steps: list[Item], given: Iterable[str]) -> list[tuple[Item, list[str]]]:
-    """Source order, except that a step waits for what it reads. Only the steps of an applied rule,
+def _in_order(items: list[Item], given: Iterable[str]) -> list[tuple[Item, list[str]]]:
+    """As written, except that an item waits for what it reads. Only the items of an applied rule,
     and their readers, can need to: a later table may join one of its sets.
     """
     bound = set(given)
-    reads = [names_read(step) for step in steps]
+    reads = [names_read(item) for item in items]
     missing = [set(names) - bound for names in reads]
     waiting: dict[str, list[int]] = {}
     for index, names in enumerate(missing):
@@ -76,8 +76,8 @@ def _in_order(steps: list[Item], given: Iterable[str]) -> list[tuple[Item, list[
     ordered = []
     while ready:
         index = heapq.heappop(ready)
-        ordered.append((steps[index], reads[index]))
-        for name in names_bound(steps[index]):
+        ordered.append((items[index], reads[index]))
+        for name in names_bound(items[index]):
             for reader in waiting.pop(name, ()):
                 missing[reader].remove(name)
                 if not missing[reader]:
@@ -85,10 +85,10 @@ def _in_order(steps: list[Item], given: Iterable[str]) -> list[tuple[Item, list[
     return ordered
 
 
-def _report_cycle(scope: Scope, steps: list[Item], ordered: list[tuple[Item, list[str]]]) -> None:
+def _report_cycle(scope: Scope, items: list[Item], ordered: list[tuple[Item, list[str]]]) -> None:
     written = scope.origin.tables
-    placed = {id(step) for step, _ in ordered}
-    stuck = [step for step in steps if id(step) not in placed]
+    scheduled = {id(item) for item, _ in ordered}
+    stuck = [item for item in items if id(item) not in scheduled]
     joined = (
         s for s in stuck if isinstance(s, DefinitionSet) and written[s.tables[0].name].applied_by
     )
@@ -98,10 +98,10 @@ def _report_cycle(scope: Scope, steps: list[Item], ordered: list[tuple[Item, lis
     scope.findings.report(Fault("E012", _span_of(scope, culprit), label, note))
 
 
-def _span_of(scope: Scope, step: Item) -> Span:
-    if isinstance(step, DefinitionSet):
-        return scope.spans.tables[step.tables[-1].name].name
-    return scope.spans.values[step.name]
+def _span_of(scope: Scope, item: Item) -> Span:
+    if isinstance(item, DefinitionSet):
+        return scope.spans.tables[item.tables[-1].name].name
+    return scope.spans.values[item.name]
 
 
 def _joined(names: Iterable[str], phases: dict[str, Phase]) -> Phase:
@@ -113,18 +113,18 @@ def _joined(names: Iterable[str], phases: dict[str, Phase]) -> Phase:
     return phase
 
 
-def _phase(scope: Scope, step: Item, reads: list[str], phases: dict[str, Phase]) -> Phase:
-    phase, span = _joined(reads, phases), _span_of(scope, step)
-    if isinstance(step, Tally):
+def _phase(scope: Scope, item: Item, reads: list[str], phases: dict[str, Phase]) -> Phase:
+    phase, span = _joined(reads, phases), _span_of(scope, item)
+    if isinstance(item, Tally):
         if phase != Phase.EACH:
-            label = say("`{name}` is not a field, nor computed for each element", name=step.column)
+            label = say("`{name}` is not a field, nor computed for each element", name=item.column)
             raise Fault("E029", span, label)
         return Phase.AFTER
     if phase == Phase.EACH | Phase.AFTER:
         note = say("That would take two walks over the list, and a rule makes one.")
         label = say("this reads both an element's value and a result of the whole list")
         raise Fault("E031", span, label, note)
-    answers = [name for name in names_bound(step) if _is_answered(scope, name)]
+    answers = [name for name in names_bound(item) if _is_answered(scope, name)]
     if phase == Phase.EACH and answers:
         note = say("A call has one answer. Reduce the list with `count`, `sum` or `fold`.")
         raise Fault("E031", span, say("an output cannot differ from element to element"), note)
@@ -135,7 +135,7 @@ def _phase(scope: Scope, step: Item, reads: list[str], phases: dict[str, Phase])
 
 def _is_answered(scope: Scope, name: str) -> bool:
     output = scope.outputs.get(name)
-    return name == RESULT or (output is not None and output.model.value == name)
+    return name == RESULT or (output is not None and output.core.value == name)
 
 
 def _check_fold(scope: Scope, fold: Fold, phases: dict[str, Phase]) -> None:

@@ -4,7 +4,6 @@ A declaration with a fault still takes its name, so that its uses are not report
 What can still be checked about them is checked; otherwise they raise Abandoned.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -34,8 +33,8 @@ class Value:
 
 
 class DeclaredOutput(NamedTuple):
-    model: Output
-    type: Type  # without the step that a rate takes from its grid, which cells are not held to
+    core: Output
+    type: Type  # without the step that a rate takes from its grid, which cells need not be on
 
 
 class Scope:
@@ -60,9 +59,14 @@ class Scope:
         self.constraints: list[Constraint] = []
         self.assertions: list[Constraint] = []
         self.applications: list[Application] = []
-        self.steps: dict[str, Item] = {}  # by the first name that each binds, in source order
-        self.broken: set[str] = set()  # values that have no place in the model
-        self.inlined_aliases: defaultdict[str, set[str]] = defaultdict(set)  # by namespace
+        self.items: dict[str, Item] = {}  # by the first name that each binds, as they are written
+        self.broken: set[str] = set()  # values that are left out of the core
+        # Generated code keeps values, tables and enums apart, so each has its own aliases.
+        self.aliases = {
+            "value": {name.alias for name in file.value_names()},
+            "table": {table.name.alias for table in file.tables},
+            "enum": {enum.alias for enum in names.namespaces["enum"].values()},
+        }
 
     def add_enum(self, symbol: Symbol, name: str, alias: str) -> None:
         """An applied rule's enum has another name here than in its own file."""
@@ -79,7 +83,7 @@ class Scope:
 
     @contextmanager
     def defining(self, *names: str) -> Iterator[None]:
-        """Reports a fault in the block, and then keeps these values out of the model."""
+        """Reports a fault in the block, and then keeps these values out of the core."""
         with self.findings.caught():
             try:
                 yield
@@ -95,11 +99,11 @@ class Scope:
             return part(*arguments)
         return None
 
-    def add_step(self, step: Item) -> None:
+    def add_item(self, item: Item) -> None:
         """A definition set is added again with each member, which moves it to the last one."""
-        name = names_bound(step)[0]
-        self.steps.pop(name, None)
-        self.steps[name] = step
+        name = names_bound(item)[0]
+        self.items.pop(name, None)
+        self.items[name] = item
 
     def names_a_value(self, word: Word, heading: Span | None = None) -> bool:
         """Whether a word is a value to read, rather than a literal or an enum's value."""

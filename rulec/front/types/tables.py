@@ -26,9 +26,9 @@ _Convert = Callable[[tree.Cell], Any]
 
 
 class _OutputColumn(NamedTuple):
-    model: Column
+    core: Column
     declared: Type  # what later items read
-    written_as: Type  # what this table's cells are held to
+    written_as: Type  # what this table's cells must be
     rounding: Rounding | None = None
 
 
@@ -77,13 +77,13 @@ def add_table(scope: Scope, written: tree.Table | tree.Clause) -> None:
         attempt(_declare_column, scope, written, column.name, output)
     if rows is not None and scope.broken.isdisjoint(names):
         table = _table(written, rows, tuple(filter(None, overrides)))
-        columns = tuple(output.model for output in outputs if output)
+        columns = tuple(output.core for output in outputs if output)
         flags = tuple("" if o.declared.tax else o.written_as.tax for o in outputs if o)
         scope.origin.tables[table.name] = _written_table(written, flags)
-        earlier = scope.steps.get(names[0])
+        earlier = scope.items.get(names[0])
         members = earlier.tables if isinstance(earlier, DefinitionSet) else ()
         columns = earlier.outputs if isinstance(earlier, DefinitionSet) else columns
-        scope.add_step(DefinitionSet((*members, table), columns))
+        scope.add_item(DefinitionSet((*members, table), columns))
 
 
 def _table(
@@ -118,22 +118,22 @@ def _output_column(scope: Scope, column: tree.Column) -> _OutputColumn:
     if name.text in scope.outputs:
         if (output := scope.outputs[name.text]) is None:
             raise Abandoned
-        model = Column(name.text, output.model.type)
-        known, rounding = output.type, output.model.rounding
+        core = Column(name.text, output.core.type)
+        known, rounding = output.type, output.core.rounding
     elif earlier := scope.values.get(name.text):
         if earlier.kind != "column" or earlier.type is None:
             raise Abandoned  # declaring the column reports a name that is taken
-        model, known, rounding = Column(name.text, earlier.type), earlier.type, None
+        core, known, rounding = Column(name.text, earlier.type), earlier.type, None
     elif stated and ":" not in name.text:
         return _OutputColumn(Column(name.text, stated), stated, stated)
     else:
         raise _unknown_column(scope, name)
     if not (column.type and stated):
-        return _OutputColumn(model, known, known, rounding)
+        return _OutputColumn(core, known, known, rounding)
     if not alike(stated, known):
         raise mismatch(stated, known, column.type.span)
     written_as = replace(flagged(known, stated), step=known.step or stated.step)
-    return _OutputColumn(model, known, written_as, rounding)
+    return _OutputColumn(core, known, written_as, rounding)
 
 
 def _unknown_column(scope: Scope, name: tree.Name) -> Fault:

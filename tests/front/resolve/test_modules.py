@@ -40,6 +40,14 @@ def test_an_endless_chain_of_files_ends_in_a_finding():
     assert "E044" in {finding.code for finding in checked.findings}
 
 
+def test_an_applied_row_is_at_the_apply_and_in_its_own_file():
+    callee = b"rule c\noutputs\n  ok : bool\ntable t\n| -> ok |\n| true |\n"
+    caller = f'rule r\noutputs\n  ok : bool\napply a = "lib/c.rule" {pin_of(callee)}\n'
+    spans = check(caller.encode(), lambda _: callee).spans
+    here, there = spans.tables["a:t"].rows[1], spans.applied["a"].tables["t"].rows[1]
+    assert [(here.file, here.line), (there.file, there.line)] == [("", 4), ("lib/c.rule", 6)]
+
+
 def enums_after_applying(ours, theirs, enum, value):
     body = f"inputs\n  to : {enum}\noutputs\n  far : bool\n"
     table = f"table t\npolicy first\n| to | -> far |\n| {value} | true |\n| - | false |\n"

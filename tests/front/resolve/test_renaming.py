@@ -56,12 +56,7 @@ def renamed(module, chosen):
 
 def meaning(module):
     """The core, and the findings but for those on aliases."""
-
-    def check(callee):
-        analysis = analyze(callee)
-        return analysis.rule, analysis.findings
-
-    analysis = analyze(module, check)
+    analysis = analyze(module)
     findings = analysis.findings + analysis.example_findings
     found = [(f.code, f.spans[0].line) for f in findings if f.code != "W121"]
     return found, SUFFIX.sub(b"", to_json(analysis.rule and replace(analysis.rule, origin=None)))

@@ -1,4 +1,4 @@
-"""The checks that need to know which values a finished step can take."""
+"""Runs the checks that need to know which values a finished item can take."""
 
 from fractions import Fraction
 
@@ -17,46 +17,46 @@ from rulec.report.finding import say
 _Possible = dict[str, set[str]]
 
 
-def settle_ranges(scope: Scope, rule: Rule, steps: list[Item]) -> list[Item]:
+def narrow_ranges(scope: Scope, rule: Rule, items: list[Item]) -> list[Item]:
     """A `derive` or a `sum` can be fractional, so the value next to a bound that its range excludes
     is known only from its scale. A sum also needs a column that is never negative.
     """
-    if not any(isinstance(step, Sum) or _excludes_an_end(scope, step) for step in steps):
-        return steps
+    if not any(isinstance(item, Sum) or _excludes_an_end(scope, item) for item in items):
+        return items
     known = extents(rule)
-    settled = []
-    for step in steps:
-        if isinstance(step, Sum) and (low := known[step.column].low) < 0:
-            label = say("`{name}` can be {low}", name=step.column, low=spell_value(low, step.type))
+    narrowed = []
+    for item in items:
+        if isinstance(item, Sum) and (low := known[item.column].low) < 0:
+            label = say("`{name}` can be {low}", name=item.column, low=spell_value(low, item.type))
             note = say("A sum only grows, so its column needs a lower bound of zero or more.")
-            scope.findings.report(Fault("E029", scope.spans.values[step.name], label, note))
-        if isinstance(step, Definition | Tally) and (
-            isinstance(step, Sum) or _excludes_an_end(scope, step)
+            scope.findings.report(Fault("E029", scope.spans.values[item.name], label, note))
+        if isinstance(item, Definition | Tally) and (
+            isinstance(item, Sum) or _excludes_an_end(scope, item)
         ):
-            limits = scope.values[step.name].limits
+            limits = scope.values[item.name].limits
             assert limits
-            inside = limits.on_step(Fraction(1, known[step.name].scale))
+            inside = limits.on_step(Fraction(1, known[item.name].scale))
             if inside.low > inside.high:
-                scope.findings.report(empty_range(scope.spans.values[step.name]))
+                scope.findings.report(empty_range(scope.spans.values[item.name]))
             else:
-                step = replace(step, **{"range" if isinstance(step, Tally) else "claim": inside})
-        settled.append(step)
-    return settled
+                item = replace(item, **{"range" if isinstance(item, Tally) else "claim": inside})
+        narrowed.append(item)
+    return narrowed
 
 
-def _excludes_an_end(scope: Scope, step: Item) -> bool:
-    value = scope.values.get(step.name) if isinstance(step, Definition) else None
+def _excludes_an_end(scope: Scope, item: Item) -> bool:
+    value = scope.values.get(item.name) if isinstance(item, Definition) else None
     limits = value.limits if value else None
     return limits is not None and (limits.low_excluded or limits.high_excluded)
 
 
 def check_arms(scope: Scope, rule: Rule, fold: Fold) -> None:
-    """Every verdict that a row writes needs an arm."""
+    """Every case that a row writes needs an arm."""
     written = _possible_values(rule)[fold.column] - {arm.case for arm in fold.arms}
-    for verdict in rule.enum_of(rule.types()[fold.column]).names:
-        if verdict in written:
-            label = say("this can be `{verdict}`, which has no arm", verdict=verdict)
-            note = say("Add a line such as `{verdict} -> next`.", verdict=verdict)
+    for case in rule.enum_of(rule.types()[fold.column]).names:
+        if case in written:
+            label = say("this can be `{verdict}`, which has no arm", verdict=case)
+            note = say("Add a line such as `{verdict} -> next`.", verdict=case)
             scope.findings.report(Fault("E024", scope.spans.values[fold.name], label, note))
 
 
@@ -64,14 +64,14 @@ def _possible_values(rule: Rule) -> _Possible:
     """For each enum value of the rule: what it can be, as far as the cells alone tell."""
     types = rule.types()
     possible = {name: set(rule.enum_of(t).names) for name, t in types.items() if t.kind == "enum"}
-    for step in rule.items():
-        if isinstance(step, Definition) and isinstance(step.expression, Ref):
-            if step.name in possible:
-                possible[step.name] = possible[step.expression.name]
-        elif isinstance(step, DefinitionSet):
-            for index, column in enumerate(step.outputs):
+    for item in rule.items():
+        if isinstance(item, Definition) and isinstance(item.expression, Ref):
+            if item.name in possible:
+                possible[item.name] = possible[item.expression.name]
+        elif isinstance(item, DefinitionSet):
+            for index, column in enumerate(item.outputs):
                 if column.name in possible:
-                    each = (_written(table, row, index, possible) for table, row in step.tried())
+                    each = (_written(table, row, index, possible) for table, row in item.tried())
                     possible[column.name] = set().union(*each)
     return possible
 

@@ -1,0 +1,20 @@
+"""What the front end makes of one file."""
+
+from dataclasses import dataclass
+
+from rulec.origin.spans import Spans
+from rulec.origin.written import WrittenRule
+from rulec.report.finding import Finding
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """`rule` is always well formed. After an error it holds the parts that could be understood,
+    so that the checks on intervals can still report; it is None after a syntax error, if expanding
+    an `apply` failed, or if there were too many errors to go on.
+    """
+
+    rule: WrittenRule | None
+    spans: Spans
+    findings: tuple[Finding, ...]
+    example_findings: tuple[Finding, ...] = ()  # reported after the table proofs
