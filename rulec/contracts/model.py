@@ -9,11 +9,11 @@ from rulec.solve import (
     Alternative,
     Budget,
     Fact,
-    Open,
     Point,
     Question,
     System,
     Tree,
+    Unknown,
     search,
 )
 
@@ -39,7 +39,7 @@ class Model:
 
     def ask(
         self, region: Box, budget: int, facts: Sequence[Fact] = (), hint: Mapping[str, int] = {}
-    ) -> Point | Tree | Open:
+    ) -> Point | Tree | Unknown:
         question = Question(intsets.overlay(self.always.box, region), facts, hint)
         answer = search(self._system, question, Budget(min(budget, _MOST_NODES)))
         if isinstance(answer, dict):

@@ -21,7 +21,7 @@ from rulec.evaluate import Refusal
 from rulec.evaluate.wire import read_input
 from rulec.intsets import Box
 from rulec.report.finding import Finding, Fix, Prose, Span, Witness, say
-from rulec.solve import Fact, Open, Point, Tree, facts
+from rulec.solve import Fact, Point, Tree, Unknown, facts
 
 _LONGEST_SHOWN = 400  # characters of a request
 
@@ -99,7 +99,7 @@ class Requirements:
     def _ask(self, asking: Asking, span: Span) -> Point | Tree | None:
         region, path_facts = asking(self.encoded)
         answer = self.encoded.model.ask(region, self.budget, path_facts, preferred(self.encoded))
-        if not isinstance(answer, Open):
+        if not isinstance(answer, Unknown):
             return answer
         label = say("neither proved nor refuted: that the contract keeps to this")
         note = say("Its conditions have too many cases. Generated code still refuses a bad call.")

@@ -101,3 +101,7 @@ class DefinitionSet(Node, frozen=True):
     def tried(self) -> list[tuple[Table, Row]]:
         """All rows in the order of evaluation: last member first, each from the top."""
         return [(table, row) for table in reversed(self.tables) for row in table.rows]
+
+    def row_ids(self) -> list[RowId]:
+        """In the order of `tried`."""
+        return [RowId(table.name, row.number) for table, row in self.tried()]

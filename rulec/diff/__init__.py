@@ -1,10 +1,11 @@
-"""Two versions of a rule, compared over every call.
+"""Compares two versions of a rule over every call.
 
-product       both versions as one rule over shared inputs
+product     both versions as one core rule over shared inputs
 regions     cuts the calls into regions by the rows that fire, dropping those that plainly agree
-asking      puts questions about a region to the engine, and replays what it finds
-settling    whether and how the answers in one region change
+queries     asks the solver about a region, and replays what it finds
+deciding    whether and how the answers in one region change
 admission   calls that only one version accepts
+report      the result, which `wording` and `json_form` write out
 """
 
 from rulec.diff.differences import DEFAULT_CELLS, diff

@@ -1,7 +1,6 @@
-"""What changed at the boundary: the inputs and outputs, and calls that only one version accepts."""
+"""Finds the changed inputs and outputs, and the calls that only one version accepts."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 from functools import cached_property
 
 from rulec.core.expressions import OPPOSITE, Absent, Text
@@ -16,7 +15,7 @@ from rulec.origin.written import WrittenRule
 from rulec.prove import Accepts, Condition, Found, Relates, Space, Unknown
 from rulec.report.finding import Prose, say
 from rulec.versions.interface import differences, interface_of
-from rulec.versions.version import Version, comparable, converted
+from rulec.versions.version import Version, comparable, conversion
 
 
 def interface_changes(old: WrittenRule, new: WrittenRule) -> Iterator[DomainChange]:
@@ -71,11 +70,8 @@ class Excess:
             if extra := [v for v in self._own.rule.enum_of(ours.type).names if v not in known]:
                 yield ", ".join(extra), Members(tuple(map(Text, extra)))
         if ours.range and theirs.range:
-            low, high = (
-                converted(end, theirs.type, ours.type)
-                for end in (theirs.range.low, theirs.range.high)
-            )
-            assert isinstance(low, Fraction) and isinstance(high, Fraction)
+            factor, offset = conversion(theirs.type, ours.type)
+            low, high = (end * factor + offset for end in (theirs.range.low, theirs.range.high))
             yield from _outside(ours.range, Range(low, high), ours.type)
 
     @cached_property

@@ -1,8 +1,8 @@
-"""How far a change reaches: proved bounds on its size, and on the inputs that it touches.
+"""Proves bounds on the size of a change, and on the inputs that it touches.
 
 The evaluator looks for each extreme, since it is a hundred times quicker than a search, and the
-engine then proves that nothing lies beyond. Bounds only describe a change that is already
-established, so the work on them has a small limit, and one that is not settled is left out.
+solver then proves that nothing lies beyond. Bounds only describe a change that is already
+established, so the work on them has a small limit, and one that is not proved is left out.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -10,12 +10,12 @@ from fractions import Fraction
 
 from rulec import intsets
 from rulec.diff.comparands import Comparand
-from rulec.diff.queries import Ask, Queries, Replayed
+from rulec.diff.queries import Queries
 from rulec.diff.regions import Region
+from rulec.diff.report import Example
 from rulec.evaluate.arithmetic import number
 from rulec.intsets import IntSet
-from rulec.solve import Budget, Form, Open, OverBudget, Point, Question, facts, search
-from rulec.versions.version import converted
+from rulec.solve import Budget, Form, OverBudget, Point, Question, Unknown, facts, search
 
 _NODES = 12_000
 _NODES_FOR_ONE_CHANGE = 2_500
@@ -45,23 +45,23 @@ class Bounds:
     """Its methods raise OverBudget. Their `asks` hold every changed call that is to be bounded."""
 
     def __init__(
-        self, queries: Queries, region: Region, examples: Sequence[Replayed], budget: Budget
+        self, queries: Queries, region: Region, examples: Sequence[Example], budget: Budget
     ) -> None:
         self._queries, self._region, self._budget = queries, region, budget
         self._system = queries.system
         self._samples, self._waiting = list(examples), list(examples)
 
-    def rise(self, asks: Sequence[Ask], compared: Comparand) -> tuple[Fraction, Fraction]:
-        def measure(sample: Replayed) -> Fraction | None:
+    def rise(self, asks: Sequence[Question], compared: Comparand) -> tuple[Fraction, Fraction]:
+        def measure(sample: Example) -> Fraction | None:
             if sample.changed.get(compared.name) not in ("up", "down"):
                 return None
-            old, new = (outcome.outputs[compared.name] for outcome in sample.outcomes.values())
-            return number(new) - number(converted(old, compared.old.type, compared.new.type))
+            old, new = map(number, compared.answers(sample.outcomes))
+            return new - old
 
         form = compared.rise(self._system)
         return self._extreme(asks, form, measure, -1), self._extreme(asks, form, measure, 1)
 
-    def ordinals(self, asks: Sequence[Ask], name: str) -> IntSet:
+    def ordinals(self, asks: Sequence[Question], name: str) -> IntSet:
         """A set that holds the input's ordinal on every changed call."""
         numbering = self._system.numbering(name)
         if numbering.is_ordered and numbering.absent is None:
@@ -80,15 +80,15 @@ class Bounds:
             for run in numbering.equal_to(sample.product.inputs[name])
         )
         unseen = intsets.subtract(numbering.domain, intsets.union(seen))
-        while unseen and (point := self._any(asks, Ask({name: unseen}))) is not None:
+        while unseen and (point := self._any(asks, Question({name: unseen}))) is not None:
             unseen = intsets.subtract(unseen, intsets.only(point[name]))
         return intsets.subtract(numbering.domain, unseen)
 
     def _extreme(
         self,
-        asks: Sequence[Ask],
+        asks: Sequence[Question],
         form: Form,
-        measure: Callable[[Replayed], Fraction | None],
+        measure: Callable[[Example], Fraction | None],
         sign: int,
     ) -> Fraction:
         reached: list[Fraction] = []
@@ -96,7 +96,7 @@ class Bounds:
             self._spread()
             reached += (size * sign for size in map(measure, self._samples) if size is not None)
             best = max(reached)
-            if (point := self._any(asks, Ask({}, facts(form * sign, ">", best)))) is None:
+            if (point := self._any(asks, Question({}, facts(form * sign, ">", best)))) is None:
                 return best * sign
             reached.append(form.at(point) * sign)
             if sample := self._queries.replay(self._queries.layout.call(point)):
@@ -114,11 +114,11 @@ class Bounds:
                     self._samples += moved
                     corner = moved[-1] if moved else corner
 
-    def _moved(self, start: Replayed, name: str, end: int) -> Iterator[Replayed]:
+    def _moved(self, start: Example, name: str, end: int) -> Iterator[Example]:
         numbering = self._system.numbering(name)
         runs = intsets.intersect(self._region.box.get(name, numbering.domain), numbering.present)
 
-        def at(ordinal: int) -> Replayed | None:
+        def at(ordinal: int) -> Example | None:
             self._budget.visit_node()
             inputs = start.product.inputs | {name: numbering.value(ordinal)}
             sample = self._queries.replay(start.product._replace(inputs=inputs))
@@ -138,13 +138,13 @@ class Bounds:
                         outside = middle
             yield from filter(None, [furthest])
 
-    def _belongs(self, sample: Replayed) -> bool:
+    def _belongs(self, sample: Example) -> bool:
         return bool(sample.changed) and self._region.holds(sample)
 
-    def _any(self, asks: Sequence[Ask], more: Ask) -> Point | None:
+    def _any(self, asks: Sequence[Question], more: Question) -> Point | None:
         for ask in asks:
-            found = search(self._system, Question(*ask.also(more)), self._budget)
-            if isinstance(found, Open):
+            found = search(self._system, ask.also(more.region, more.facts), self._budget)
+            if isinstance(found, Unknown):
                 raise OverBudget
             if isinstance(found, dict):
                 return found

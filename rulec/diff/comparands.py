@@ -1,4 +1,4 @@
-"""A pair of values to compare, and the ways in which they can differ."""
+"""Pairs a value of the old version with one of the new, and lists how the two can differ."""
 
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
@@ -8,12 +8,14 @@ from rulec import intsets
 from rulec.core.expressions import Constant
 from rulec.core.rule import Rounding
 from rulec.core.types import Type, Value
-from rulec.diff.queries import Ask, Queries
+from rulec.diff.product import SIDES, Product, Side
 from rulec.diff.value_numbering import Key
+from rulec.evaluate import Outcome
 from rulec.evaluate.arithmetic import round_to
+from rulec.intsets import Box
 from rulec.prove import Model, rounded
-from rulec.solve import Form, facts
-from rulec.versions.version import converted
+from rulec.solve import Form, Question, facts
+from rulec.versions.version import comparable, conversion, converted
 
 _UNWRITABLE = "\n"  # no string in a rule holds it
 
@@ -53,6 +55,11 @@ class Comparand(NamedTuple):
         before = converted(self.old.final(old.value), self.old.type, self.new.type)
         return before, self.new.final(new.value)
 
+    def answers(self, outcomes: Mapping[Side, Outcome]) -> tuple[Value, Value]:
+        """Both versions' values of this output, in the new unit."""
+        old, new = (outcomes[side].outputs[self.name] for side in SIDES)
+        return converted(old, self.old.type, self.new.type), new
+
     def agrees(self, keys: Mapping[str, Key]) -> bool:
         if values := self.constants(keys):
             return values[0] == values[1]
@@ -60,46 +67,50 @@ class Comparand(NamedTuple):
 
     def rise(self, system: Model) -> Form:
         """New less old, where both are present."""
-        zero, one = (converted(Fraction(n), self.old.type, self.new.type) for n in (0, 1))
-        assert isinstance(zero, Fraction) and isinstance(one, Fraction)
-        return self.new.form(system) - (self.old.form(system) * (one - zero) + zero)
+        factor, offset = conversion(self.old.type, self.new.type)
+        return self.new.form(system) - (self.old.form(system) * factor + offset)
 
-    def present(self, system: Model) -> Ask:
-        return Ask({e.variable: system.numbering(e.variable).present for e in (self.old, self.new)})
+    def present(self, system: Model) -> Box:
+        return {e.variable: system.numbering(e.variable).present for e in (self.old, self.new)}
 
-    def ways(self, system: Model) -> Iterator[tuple[str, Ask]]:
+    def ways(self, system: Model) -> Iterator[tuple[str, Question]]:
         """Each with its direction. Every call on which the two differ is in one of them."""
-        rise, present = self.rise(system), self.present(system).box
+        rise, present = self.rise(system), self.present(system)
         ordered = self.new.type.is_ordered
-        # One rounding keeps order. Saying so spares the engine the thin slabs that it makes.
+        # One rounding keeps order. Saying so spares the solver the thin slabs that it makes.
         bare = self._replace(
             old=self.old._replace(rounding=None), new=self.new._replace(rounding=None)
         )
         rises = [rise, bare.rise(system)] if self._alike and self.new.rounding else [rise]
-        for direction, sign in (("up", 1), ("down", -1)):
+        for way, sign in (("up", 1), ("down", -1)):
             moved = [fact for each in rises for fact in facts(each * sign, ">", 0)]
-            yield direction if ordered else "other", Ask(present, moved)
+            yield way if ordered else "other", Question(present, moved)
         for one, other in ((self.old, self.new), (self.new, self.old)):
             if absent := system.numbering(one.variable).equal_to(None):
-                box = intsets.overlay(
-                    {one.variable: absent}, {other.variable: present[other.variable]}
-                )
-                yield "other", Ask(box)
+                only_other = Question({one.variable: absent})
+                yield "other", only_other.also({other.variable: present[other.variable]})
         if strings := system.numbering(self.new.variable).strings:
             # Two strings with one ordinal can still differ, unless it stands for a single string.
             many = intsets.of(strings.ordinal(mark + _UNWRITABLE) for mark in strings.marks)
             box = intsets.overlay(present, {self.new.variable: many})
-            yield "other", Ask(box, facts(rise, "=", 0))
+            yield "other", Question(box, facts(rise, "=", 0))
 
 
-def compared_outputs(queries: Queries) -> list[Comparand]:
-    product, comparands = queries.product, []
-    for name in queries.outputs:
-        old, new = (
-            Operand(product.variables[side][o.value], o.type, o.rounding, f"{name}@{side}")
-            for side, rule in product.rules.items()
-            for o in rule.outputs
-            if o.name == name
-        )
-        comparands.append(Comparand(name, old, new))
-    return comparands
+def direction(old: Value, new: Value) -> str:
+    """Of a change between two different values."""
+    if isinstance(old, Fraction) and isinstance(new, Fraction):
+        return "up" if new > old else "down"
+    return "other"
+
+
+def compared_outputs(product: Product) -> list[Comparand]:
+    """The outputs that both versions have, with types that can be compared."""
+    old, new = (
+        {
+            own.name: Operand(ours.value, own.type, own.rounding, ours.name)
+            for own, ours in zip(rule.outputs, product.outputs[side], strict=True)
+        }
+        for side, rule in product.rules.items()
+    )
+    shared = (name for name in new if name in old and comparable(old[name].type, new[name].type))
+    return [Comparand(name, old[name], new[name]) for name in shared]

@@ -1,4 +1,4 @@
-"""A region in the words of the rule."""
+"""Describes a region of calls by the cells and rows that a reader of the rule knows."""
 
 from rulec import intsets
 from rulec.core.spelling import spell_value
@@ -16,13 +16,12 @@ _RIVALS_NAMED = 4
 def scope_of(queries: Queries, region: Region, bounds: Box, of_element: bool = False) -> Scope:
     """`bounds` are further tests, on inputs."""
     scope, box = Scope(of_element=of_element), intsets.overlay(region.box, bounds)
-    written = {name for rows, _ in region.fired for name in rows.written}
-    tested = {name for rows, _ in region.fired for name in rows.choice.domains} - written
-    for variable, origin in queries.product.origins.items():
-        if variable in box and (variable in tested or variable in bounds):
-            cell = _spell(box[variable], queries.system.numbering(variable), origin.type)
+    shown = region.tested | bounds.keys()
+    for variable, meaning in queries.product.meanings.items():
+        if variable in box and variable in shown:
+            cell = _spell(box[variable], queries.system.numbering(variable), meaning.type)
             if cell != "-":
-                scope.tests.append(Test(origin.name, cell, origin.side))
+                scope.tests.append(Test(meaning.name, cell, meaning.side))
     scope.tests = _merged(scope.tests)
     taking: dict[str, None] = {}
     for rows, row in region.fired:

@@ -1,4 +1,4 @@
-"""The whole comparison, in order."""
+"""Runs the stages of a comparison between two versions, and gathers what they find."""
 
 from collections.abc import Iterable, Iterator
 
@@ -9,19 +9,19 @@ from rulec.diff.deciding import Decider
 from rulec.diff.lists import Totals, compared_columns, pair_totals
 from rulec.diff.pairing import all_rows
 from rulec.diff.product import SIDES, Incomparable
-from rulec.diff.queries import Ask, Queries
+from rulec.diff.queries import Queries
 from rulec.diff.regions import Explorer, Region
 from rulec.diff.report import Change, Diff, DomainChange, Scope, Undecided
 from rulec.diff.runs import diverging_run, machine_change
 from rulec.report.finding import say
-from rulec.solve import OverBudget
+from rulec.solve import OverBudget, Question
 from rulec.versions.version import Version
 
 DEFAULT_CELLS = 1_000_000
 
 
 def diff(old: Version, new: Version, cells: int = DEFAULT_CELLS) -> Diff:
-    """`cells` limits the work: a pair of rows costs one, and a question to the engine more."""
+    """`cells` limits the work: a pair of rows costs one, and a question to the solver more."""
     found = Diff(old, new, machine=machine_change(old.rule.machine, new.rule.machine))
     excesses = Excess("old", old, new), Excess("new", new, old)
     _file(found, interface_changes(old.rule, new.rule))
@@ -70,7 +70,7 @@ def _answers(queries: Queries, found: Diff, totals: Totals) -> Iterator[Change |
     equal: dict[str, str] = {}
     for old, new in totals.paired:
         equal[new.variable] = equal.setdefault(old.variable, old.variable)
-    for leaf in explorer.leaves(decider.outputs, Region(known=equal)):
+    for leaf in explorer.leaves(queries.outputs, Region(known=equal)):
         entry = decider.decide(leaf)
         if isinstance(entry, Change) and elements_differ:  # its bounds take the totals to be equal
             entry.scope.unless.append(say("an element of the list gives something else too"))
@@ -100,7 +100,7 @@ def _refusals(queries: Queries, found: Diff, totals: Totals) -> Iterator[Undecid
     for own, other in zip(guards, reversed(guards), strict=True):
         for guard, (side, *ids) in own.items():
             choice, first, second = guard
-            both = Ask(intsets.overlay(choice.boxes[first], choice.boxes[second]))
+            both = Question(intsets.overlay(choice.boxes[first], choice.boxes[second]))
             if guard not in other and queries.decide(both) is not None:
                 scope = Scope()
                 scope.rows[side] = list(ids)

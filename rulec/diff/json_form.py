@@ -1,4 +1,4 @@
-"""A Diff as one JSON object. Values are in the wire format."""
+"""Writes a Diff as one JSON object. Values are in the wire format."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""What two walks over a list have in common, and lists to try as examples."""
+"""Pairs the counts, sums and folds of two versions, and guesses lists to try as examples."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -6,15 +6,16 @@ from functools import cached_property
 from typing import NamedTuple
 
 from rulec import intsets
+from rulec.core.dataflow import names_bound
 from rulec.core.rule import Reduction
 from rulec.core.tables import DefinitionSet
 from rulec.core.types import Type, Value
 from rulec.diff.comparands import Comparand, Operand
 from rulec.diff.product import Product, Side
-from rulec.diff.queries import Ask, Queries
+from rulec.diff.queries import Queries
 from rulec.evaluate import Call
 from rulec.prove import fired_row
-from rulec.solve import Point
+from rulec.solve import Point, Question
 
 _MOST_SAMPLES = 24
 
@@ -31,12 +32,8 @@ class Totals(NamedTuple):
 
 def pair_totals(product: Product) -> Totals:
     olds, news = (
-        [
-            Total(own, step.name)
-            for own, step in steps
-            if isinstance(own, Reduction) and isinstance(step, Reduction)
-        ]
-        for steps in product.steps.values()
+        [Total(own, names_bound(ours)[0]) for own, ours in items if isinstance(own, Reduction)]
+        for items in product.items.values()
     )
     candidates = [
         (old, new)
@@ -55,29 +52,34 @@ def pair_totals(product: Product) -> Totals:
 
 def _alike(product: Product, old: str, new: str) -> bool:
     one, other = product.patterns[old], product.patterns[new]
-    kinds = ([product.origins[name].type.kind for name in p.reads] for p in (one, other))
-    return one.shape == other.shape and next(kinds) == next(kinds)
+    kinds = ([product.meanings[name].type.kind for name in p.reads] for p in (one, other))
+    return one.skeleton == other.skeleton and next(kinds) == next(kinds)
 
 
 def compared_columns(product: Product, totals: Totals) -> list[Comparand]:
     """What the paired totals read, as bare numbers: a total adds them up whatever their unit."""
 
-    def end(variable: str) -> Operand:
-        return Operand(variable, Type(product.origins[variable].type.kind))
+    def operand(variable: str) -> Operand:
+        return Operand(variable, Type(product.meanings[variable].type.kind))
 
     reads = (
         pair
         for old, new in totals.paired
         for pair in zip(*(product.patterns[t.variable].reads for t in (old, new)), strict=True)
     )
-    return [Comparand(product.origins[b].name, end(a), end(b)) for a, b in dict.fromkeys(reads)]
+    return [
+        Comparand(product.meanings[b].name, operand(a), operand(b)) for a, b in dict.fromkeys(reads)
+    ]
 
 
 class Guesses:
-    """Short lists of telling elements. A guess proves nothing until the evaluator has run it."""
+    """Short lists that may show a change. A guess proves nothing until the evaluator has run it."""
 
     def __init__(self, queries: Queries) -> None:
         self._queries = queries
+        self._fields = {
+            f.name: queries.system.numbering(f.name) for f in queries.product.rule.fields
+        }
 
     def calls(self, point: Point, needs_element: bool) -> Iterator[Call]:
         """With the point's inputs. If the element is needed, every list has the point's."""
@@ -103,22 +105,15 @@ class Guesses:
         ]
         samples = {}
         for box in [{}, *boxes[:_MOST_SAMPLES]]:
-            if isinstance(point := queries.glance(Ask(box)), dict):
-                ranges = {
-                    f.name: box.get(f.name, queries.system.numbering(f.name).domain)
-                    for f in rule.fields
-                }
-                for ordinals in (point, {name: runs[-1][1] for name, runs in ranges.items()}):
+            if isinstance(point := queries.glance(Question(box)), dict):
+                highest = {name: box.get(name, n.domain)[-1][1] for name, n in self._fields.items()}
+                for ordinals in (point, highest):
                     element = self._element(ordinals)
                     samples[tuple(element.values())] = element
         return list(samples.values())[:_MOST_SAMPLES]
 
     def _element(self, point: Point) -> dict[str, Value]:
-        numberings = {
-            f.name: self._queries.system.numbering(f.name)
-            for f in self._queries.product.rule.fields
-        }
         return {
             name: numbering.value(point.get(name, intsets.nearest(numbering.present, 1)))
-            for name, numbering in numberings.items()
+            for name, numbering in self._fields.items()
         }

@@ -1,10 +1,10 @@
-"""The definition sets that differ, each beside its counterpart in the other version."""
+"""Pairs each definition set that differs with its counterpart in the other version."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from rulec.core.expressions import Constant, Ref
-from rulec.core.tables import DefinitionSet, RowId
+from rulec.core.tables import DefinitionSet
 from rulec.diff.product import Side
 from rulec.diff.queries import Queries
 from rulec.prove import Precedence, fired_row
@@ -18,7 +18,7 @@ class Rows:
     ) -> None:
         self.side, self.name = side, own.name
         self.choice = queries.system.rows[fired_row(product.name)]
-        self.ids = [RowId(table.name, row.number) for table, row in own.tried()]
+        self.ids = own.row_ids()
         self.precedence = Precedence(own)
         self.columns = {a.name: b.name for a, b in zip(own.outputs, product.outputs, strict=True)}
         self.written: dict[str, list[Constant | Ref]] = {
@@ -46,7 +46,7 @@ class SetPair(NamedTuple):
 
 
 def all_rows(queries: Queries, side: Side) -> Iterator[Rows]:
-    for own, product in queries.product.steps[side]:
+    for own, product in queries.product.items[side]:
         if isinstance(own, DefinitionSet) and isinstance(product, DefinitionSet):
             yield Rows(queries, side, own, product)
 

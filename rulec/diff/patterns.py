@@ -1,4 +1,4 @@
-"""Steps with their names taken out, so that two can be seen to compute the same thing."""
+"""Takes the names out of an item, so that two items can be seen to compute the same thing."""
 
 from collections.abc import Hashable
 from typing import NamedTuple, assert_never
@@ -9,27 +9,27 @@ from rulec.core.transform import renamed
 
 
 class Pattern(NamedTuple):
-    """Steps of equal shape give equal values whenever what they read is equal, scope by scope."""
+    """Items with one skeleton give equal values whenever the values that they read are equal."""
 
-    shape: Hashable
+    skeleton: Hashable
     reads: tuple[str, ...]
 
 
-def pattern(step: Item) -> Pattern:
-    places: dict[str, str] = {}
-    blank = renamed(step, lambda name: places.setdefault(name, str(len(places))))
-    shape: Hashable
+def pattern(item: Item) -> Pattern:
+    positions: dict[str, str] = {}
+    blank = renamed(item, lambda name: positions.setdefault(name, str(len(positions))))
+    skeleton: Hashable
     match blank:
         case Definition():
-            shape = blank.expression
+            skeleton = blank.expression
         case Count():
-            shape = "count", blank.counted
+            skeleton = "count", blank.counted
         case Sum():
-            shape = "sum"
+            skeleton = "sum"
         case Fold():
-            shape = blank.arms, blank.empty, blank.exhausted
+            skeleton = blank.arms, blank.empty, blank.exhausted
         case DefinitionSet():
-            shape = tuple((table.inputs, row.cells, row.outputs) for table, row in blank.tried())
+            skeleton = tuple((table.inputs, row.cells, row.outputs) for table, row in blank.tried())
         case _:
             assert_never(blank)
-    return Pattern(shape, tuple(places))
+    return Pattern(skeleton, tuple(positions))

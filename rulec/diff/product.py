@@ -1,12 +1,14 @@
-"""Two versions as one rule, whose inputs take the values that both accept.
+"""Builds the product of two versions: one core rule that computes both from the same inputs.
 
 A value that both versions compute in the same way from the same values is there once. That is what
-makes an unchanged table free, and an unchanged product equal although the engine cannot multiply.
+makes an unchanged table free, and an unchanged product equal although the solver cannot multiply.
+The product's names are fresh and opaque: the tables of `Product` say what each stands for.
 """
 
 import math
 from collections.abc import Hashable, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import Literal as Exactly
 from typing import NamedTuple, TypeAlias
 
@@ -16,14 +18,11 @@ from rulec.core.dataflow import names_bound
 from rulec.core.expressions import (
     Allocate,
     Binary,
-    Compare,
     Expression,
     Literal,
     Number,
     Ref,
     Round,
-    Text,
-    subexpressions,
 )
 from rulec.core.rule import (
     Computation,
@@ -39,18 +38,19 @@ from rulec.core.rule import (
     Rule,
     Tally,
     Walk,
+    values_bound,
 )
-from rulec.core.tables import DefinitionSet
 from rulec.core.transform import map_operands, renamed
 from rulec.core.types import Type, Value
 from rulec.diff.patterns import Pattern, pattern
 from rulec.evaluate import Call
+from rulec.rationals import lcm
 from rulec.report.finding import Prose, say
-from rulec.versions.version import comparable, factor
+from rulec.versions.version import comparable, conversion
 
 Side: TypeAlias = Exactly["old", "new"]
 SIDES: tuple[Side, Side] = ("old", "new")
-_NUMBER, _STRING = Type("number"), Type("string")
+_NUMBER = Type("number")
 
 
 class Incomparable(Exception):
@@ -61,7 +61,9 @@ class Incomparable(Exception):
         self.why, self.certain = why, certain
 
 
-class Origin(NamedTuple):
+class Meaning(NamedTuple):
+    """What one of the product's names stands for."""
+
     name: str
     type: Type
     side: Side | None  # None: it is the same value in both
@@ -73,97 +75,105 @@ class Product:
     def __init__(self, old: Rule, new: Rule) -> None:
         self.rules: dict[Side, Rule] = {"old": old, "new": new}
         self.variables: dict[Side, dict[str, str]] = {"old": {}, "new": {}}
-        self.origins: dict[str, Origin] = {}
+        self.outputs: dict[Side, list[Output]] = {"old": [], "new": []}
+        self.meanings: dict[str, Meaning] = {}
         self.members: dict[str, tuple[str, ...]] = {}  # the values that an enum variable can have
-        self.patterns: dict[str, Pattern] = {}  # by the first name that a step binds
-        # Each version's steps, with what stands for them in the product rule.
-        self.steps: dict[Side, list[tuple[Item, Item]]] = {"old": [], "new": []}
+        self.patterns: dict[str, Pattern] = {}  # by the first name that an item binds
+        # Each version's items, with what stands for them in the product rule.
+        self.items: dict[Side, list[tuple[Item, Item]]] = {"old": [], "new": []}
         self._phases: dict[Phase, list[Item]] = {
             "before": [], "each": [], "walk": [], "after": []
         }  # fmt: skip
         self._known: dict[Hashable, Item] = {}
-        self._shapes: dict[Hashable, int] = {}
-        self._to_old: dict[str, Fraction] = {}  # by input, where its unit changed
-        inputs = self._join(old.inputs, new.inputs, "before", "")
-        fields = self._join(old.fields, new.fields, "each", ".")
+        self._skeletons: dict[Hashable, int] = {}
+        # For each version's input: the product's, and the factor that gives its own unit.
+        self._arguments: dict[tuple[Side, str], tuple[str, Fraction]] = {}
+        inputs = self._join(old.inputs, new.inputs, "before")
+        fields = self._join(old.fields, new.fields, "each")
         for side in SIDES:
             self._add_version(side)
         self.rule = self._assembled(inputs, fields)
 
-    def call(self, side: Side, product: Call) -> Call:
-        """One version's form of a call of the product rule."""
+    def call(self, side: Side, call: Call) -> Call:
+        """One version's form of a call of the product."""
 
-        def values(
-            declared: Sequence[Input], given: dict[str, Value], mark: str
-        ) -> dict[str, Value]:
-            own = {}
+        def own(declared: Sequence[Input], given: dict[str, Value]) -> dict[str, Value]:
+            values = {}
             for each in declared:
-                value, scale = given[mark + each.name], self._to_old.get(mark + each.name)
-                scaled = scale and side == "old" and isinstance(value, Fraction) and value * scale
-                own[each.name] = scaled if isinstance(scaled, Fraction) else value
-            return own
+                variable, scale = self._arguments[side, each.name]
+                value = given[variable]
+                values[each.name] = (
+                    value * scale if scale != 1 and isinstance(value, Fraction) else value
+                )
+            return values
 
         rule = self.rules[side]
-        elements = (values(rule.fields, e, ".") for e in product.elements) if rule.elements else ()
-        return Call(values(rule.inputs, product.inputs, ""), tuple(elements))
+        elements = (own(rule.fields, each) for each in call.elements if rule.elements)
+        return Call(own(rule.inputs, call.inputs), tuple(elements))
 
-    def _join(
-        self, olds: Sequence[Input], news: Sequence[Input], phase: Phase, mark: str
-    ) -> tuple[Input, ...]:
-        """`mark` keeps a field apart from an input that has its name in the other version."""
+    def _join(self, olds: Sequence[Input], news: Sequence[Input], phase: Phase) -> list[Input]:
+        """Inputs or fields that take the values which both versions accept."""
         declared: dict[str, dict[Side, Input]] = {}
         for side, listed in zip(reversed(SIDES), (news, olds), strict=True):
             for given in listed:
                 declared.setdefault(given.name, {})[side] = given
         joined = []
         for name, sides in declared.items():
-            variable = mark + name
+            # A field may have the name of one of the other version's inputs.
+            variable = f".{name}" if phase == "each" else name
             given = next(iter(sides.values()))
             if len(sides) == 2:
-                given = _shared(sides["old"], sides["new"], mark)
-            joined.append(Input(variable, given.type, given.range))
-            self.origins[variable] = Origin(name, given.type, None)
-            for side in sides:
-                self.variables[side][name] = variable
+                given = _shared(sides["old"], sides["new"])
+            is_empty = given.range is not None and given.range.low > given.range.high
             if given.type.kind == "enum":
                 first, *rest = (self.rules[s].enum_of(g.type).names for s, g in sides.items())
                 self.members[variable] = tuple(v for v in first if all(v in r for r in rest))
-                if not self.members[variable]:
-                    raise _disjoint(given, mark)
-            if "old" in sides and sides["old"].type.unit != given.type.unit:
-                self._convert(variable, given.type, sides["old"], phase)
-        return tuple(joined)
+                is_empty = not self.members[variable]
+            if is_empty:
+                # An absent value, or an empty list, would still suit both.
+                why = say("the versions accept no common value of `{name}`", name=name)
+                raise Incomparable(why, certain=phase == "before" and not given.type.optional)
+            joined.append(Input(variable, given.type, given.range))
+            self.meanings[variable] = Meaning(name, given.type, None)
+            for side, own in sides.items():
+                self._bind(side, own, joined[-1], phase)
+        return joined
 
-    def _convert(self, variable: str, type_: Type, old: Input, phase: Phase) -> None:
-        scale = factor(type_, old.type)
-        assert scale
-        self._to_old[variable] = scale
-        scaled = Binary("*", Ref(variable), Literal(Number(scale), _NUMBER))
-        name = f"{variable}@old"
-        self._add(Definition("define", name, old.type, scaled), phase)
-        self.variables["old"][old.name] = name
-        self.origins[name] = Origin(old.name, old.type, "old")
+    def _bind(self, side: Side, own: Input, shared: Input, phase: Phase) -> None:
+        """Gives a version its input, converted if the product has it in another unit."""
+        scale, _ = conversion(shared.type, own.type)
+        self._arguments[side, own.name] = shared.name, scale
+        self.variables[side][own.name] = shared.name
+        if own.type.unit != shared.type.unit:
+            name = self.variables[side][own.name] = _fresh(side, shared.name)
+            scaled = Binary("*", Ref(shared.name), Literal(Number(scale), _NUMBER))
+            self._add(Definition("define", name, own.type, scaled), phase)
+            self.meanings[name] = Meaning(own.name, own.type, side)
 
     def _add_version(self, side: Side) -> None:
         rule, types = self.rules[side], self.rules[side].types()
-        for phase, step in rule.phases():
-            product = self._add(self._own(step, side, phase), phase)
-            self.steps[side].append((step, product))
-            for name, variable in zip(names_bound(step), names_bound(product), strict=True):
+        for phase, item in rule.phases():
+            product = self._add(self._own(item, side, phase), phase)
+            self.items[side].append((item, product))
+            for name, variable in zip(names_bound(item), names_bound(product), strict=True):
                 self.variables[side][name] = variable
-                known = self.origins.get(variable)
+                known = self.meanings.get(variable)
                 shared = known is not None and known.side != side
-                self.origins[variable] = Origin(name, types[name], None if shared else side)
+                self.meanings[variable] = Meaning(name, types[name], None if shared else side)
                 if types[name].kind == "enum":
                     self.members[variable] = rule.enum_of(types[name]).names
+        # An optional output is rounded too. The result is only asked about where it is present.
+        for output in rule.outputs:
+            name, value = _fresh(side, output.name), self.variables[side][output.value]
+            self.outputs[side].append(Output(name, _NUMBER, value, output.rounding))
 
-    def _own(self, step: Item, side: Side, phase: Phase) -> Item:
-        """The step under this version's names, with its parts that are not linear named apart."""
-        own = f"{{}}@{side}".format
-        step = renamed(step, self.variables[side].__getitem__, own, own)
-        if isinstance(step, Definition):
-            return replace(step, expression=self._with_parts_named(step.expression, phase))
-        return step
+    def _own(self, item: Item, side: Side, phase: Phase) -> Item:
+        """The item under this version's names, with its parts that are not linear named apart."""
+        own = partial(_fresh, side)
+        item = renamed(item, self.variables[side].__getitem__, own, own)
+        if isinstance(item, Definition):
+            return replace(item, expression=self._with_parts_named(item.expression, phase))
+        return item
 
     def _with_parts_named(self, node: Expression, phase: Phase) -> Expression:
         return map_operands(
@@ -180,90 +190,64 @@ class Product:
                 return Ref(names_bound(part)[0])
         return node
 
-    def _add(self, step: Item, phase: Phase) -> Item:
-        """The step itself, or an earlier one that computes the same."""
-        shape, reads = pattern(step)
-        number = self._shapes.setdefault(shape, len(self._shapes))  # a table is slow to hash
-        bound = step.outputs if isinstance(step, DefinitionSet) else (step,)
+    def _add(self, item: Item, phase: Phase) -> Item:
+        """The item itself, or an earlier one that computes the same."""
+        skeleton, reads = pattern(item)
+        number = self._skeletons.setdefault(
+            skeleton, len(self._skeletons)
+        )  # a table is slow to hash
+        bound = values_bound(item)
         kinds = tuple((v.type.is_numeric or v.type.kind, v.type.optional) for v in bound)
-        key = phase, number, reads, kinds, step.range if isinstance(step, Tally) else None
+        key = phase, number, reads, kinds, item.range if isinstance(item, Tally) else None
         if key not in self._known:
-            self._known[key] = step
-            self._phases[phase].append(step)
+            self._known[key] = item
+            self._phases[phase].append(item)
             self.patterns[bound[0].name] = Pattern(number, reads)
         return self._known[key]
 
-    def _assembled(self, inputs: tuple[Input, ...], fields: tuple[Input, ...]) -> Rule:
-        def items(phase: Phase) -> tuple[Computation, ...]:
+    def _assembled(self, inputs: list[Input], fields: list[Input]) -> Rule:
+        def computations(phase: Phase) -> tuple[Computation, ...]:
             return tuple(s for s in self._phases[phase] if isinstance(s, Computation))
 
         elements, walks = None, []
         if any(rule.elements for rule in self.rules.values()):
-            elements = Elements("@list", fields)
+            elements = Elements("@list", tuple(fields))
             reductions = (item for item in self._phases["walk"] if isinstance(item, Reduction))
-            walks = [Walk(items("each"), tuple(reductions))]
-        # An optional output is rounded too. The result is only asked about where it is present.
-        outputs = (
-            Output(f"{o.name}@{side}", _NUMBER, self.variables[side][o.value], o.rounding)
-            for side, rule in self.rules.items()
-            for o in rule.outputs
-        )
+            walks = [Walk(computations("each"), tuple(reductions))]
         return Rule(
             "product",
-            inputs=inputs,
+            enums=(*self.rules["new"].enums, *self.rules["old"].enums),
+            inputs=tuple(inputs),
             constraints=self._constraints(),
-            body=(*items("before"), *self._string_marks(), *walks, *items("after")),
+            body=(*computations("before"), *walks, *computations("after")),
             elements=elements,
-            outputs=tuple(outputs),
+            outputs=(*self.outputs["old"], *self.outputs["new"]),
         )
 
     def _constraints(self) -> tuple[Constraint, ...]:
         """One whose sides now differ in unit is left out, which only widens the search."""
-        scale = self._to_old.get
-        kept = (c for c in self.rules["old"].constraints if scale(c.left) == scale(c.right))
+        scale = {key: factor for key, (_, factor) in self._arguments.items()}
+        olds = self.rules["old"].constraints
+        kept = (c for c in olds if scale["old", c.left] == scale["old", c.right])
         return tuple(dict.fromkeys([*self.rules["new"].constraints, *kept]))
 
-    def _string_marks(self) -> list[Definition]:
-        """The engine tells a string from all others only if the rule compares something with it."""
-        texts: dict[object, None] = {}
-        for step in (step for steps in self._phases.values() for step in steps):
-            if isinstance(step, Definition):
-                literals = (n for n in subexpressions(step.expression) if isinstance(n, Literal))
-                texts |= {node.constant: None for node in literals if node.type.kind == "string"}
-            elif isinstance(step, DefinitionSet):
-                for at, column in enumerate(step.outputs):
-                    if column.type.kind == "string":
-                        texts |= {row.outputs[at]: None for _, row in step.tried()}
-        marks = [Literal(text, _STRING) for text in texts if isinstance(text, Text)]
-        return [
-            Definition("define", f"@text{at}", Type("bool"), Compare("=", mark, mark))
-            for at, mark in enumerate(marks)
-        ]
+
+def _fresh(side: Side, name: str) -> str:
+    """No name in a rule has an `@`."""
+    return f"{name}@{side}"
 
 
-def _shared(old: Input, new: Input, mark: str) -> Input:
-    """The values that both accept, in the new version's unit."""
+def _shared(old: Input, new: Input) -> Input:
+    """The values that both accept, in the new version's unit. The range may be empty."""
     optional = old.type.optional and new.type.optional
-    scale = factor(old.type, new.type) if comparable(old.type, new.type) else None
-    if scale is None or (optional and scale != 1):
+    scale, offset = conversion(old.type, new.type)
+    if not comparable(old.type, new.type) or offset or (optional and scale != 1):
         raise Incomparable(say("`{name}` has changed its type", name=new.name))
     type_ = replace(new.type, optional=optional)
     if not (old.range and new.range):
         return replace(new, type=type_)
-    one, other = old.type.wire_step * scale, new.type.wire_step
-    step = Fraction(
-        math.lcm(one.numerator, other.numerator), math.gcd(one.denominator, other.denominator)
-    )
+    step = lcm(old.type.wire_step * scale, new.type.wire_step)
     low = math.ceil(max(old.range.low * scale, new.range.low) / step) * step
     high = math.floor(min(old.range.high * scale, new.range.high) / step) * step
-    type_ = type_ if step == other else replace(type_, step=step)
-    shared = replace(new, type=type_, range=Range(low, high))
-    if low > high:
-        raise _disjoint(shared, mark)
-    return shared
-
-
-def _disjoint(given: Input, mark: str) -> Incomparable:
-    # An absent value, or an empty list, would still suit both.
-    why = say("the versions accept no common value of `{name}`", name=given.name)
-    return Incomparable(why, certain=not mark and not given.type.optional)
+    type_ = type_ if step == new.type.wire_step else replace(type_, step=step)
+    return replace(new, type=type_, range=Range(low, high))

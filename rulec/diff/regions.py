@@ -3,7 +3,7 @@
 Each pair of sets that differ is split into one region for each two rows that may fire together and
 write different things, and one more for all the pairs that write the same. So a change to one row
 of each of two tables makes three regions, however long the tables are. Every call is in some
-region: a pair of rows is passed over only if its cells exclude each other or the engine refutes it.
+region: a pair of rows is passed over only if its cells exclude each other or the solver refutes it.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,11 +14,12 @@ from rulec import intsets
 from rulec.core.expressions import Constant, Ref
 from rulec.diff.comparands import Comparand
 from rulec.diff.pairing import Rows, SetPair, paired_sets
-from rulec.diff.queries import Ask, Queries, Replayed
+from rulec.diff.queries import Queries
+from rulec.diff.report import Example
 from rulec.diff.value_numbering import Key, ValueNumbering
 from rulec.intsets import Box, IntSet, positions
 from rulec.prove import Numbering
-from rulec.solve import Fact, facts
+from rulec.solve import Fact, Question, facts
 
 _FEW = 4  # rows that are cheaper to try than to sift
 
@@ -30,10 +31,16 @@ class Region:
     fired: tuple[tuple[Rows, int], ...] = ()
     agreeing: tuple[SetPair, ...] = ()  # those that write the same here, though not everywhere
 
-    def fires(self, call: Replayed) -> bool:
+    @property
+    def tested(self) -> set[str]:
+        """The columns that the fired rows test and do not write."""
+        written = {name for rows, _ in self.fired for name in rows.written}
+        return {name for rows, _ in self.fired for name in rows.choice.domains} - written
+
+    def fires(self, call: Example) -> bool:
         return all(rows.ids[row] in call.outcomes[rows.side].rows for rows, row in self.fired)
 
-    def holds(self, call: Replayed) -> bool:
+    def holds(self, call: Example) -> bool:
         old, new = (outcome.values for outcome in call.outcomes.values())
         columns = (name for pair in self.agreeing for name in pair.sets[0].columns)
         return self.fires(call) and all(old.get(name) == new.get(name) for name in columns)
@@ -75,7 +82,7 @@ class Explorer:
         return self.values.behind(end.variable for t in comparands for end in (t.old, t.new))
 
     def equalities(self, keys: Mapping[str, Key], among: set[str]) -> list[Fact]:
-        """What the keys say, for the engine. It could not work that out across a product."""
+        """What the keys say, for the solver. It could not work that out across a product."""
         first: dict[Key, str] = {}
         found: list[Fact] = []
         for name, key in keys.items():
@@ -126,11 +133,13 @@ class Explorer:
     def _spread(self, box: Box, first: Rows, second: Rows, keys: Mapping[str, Key]) -> Box:
         """What is known of the first set's columns, said of the second's that equal them."""
         more = {
-            name: _renumbered(box[pair], self._system.numbering(pair), self._system.numbering(name))
+            name: _renumbered(
+                box[equal], self._system.numbering(equal), self._system.numbering(name)
+            )
             for name in second.choice.domains
             if name not in first.choice.domains
-            for pair in first.choice.domains
-            if pair in box and keys[pair] == keys[name]
+            for equal in first.choice.domains
+            if equal in box and keys[equal] == keys[name]
         }
         return intsets.overlay(box, more) if more else box
 
@@ -150,18 +159,20 @@ class Explorer:
         unlinked = [name for name in rows.choice.domains if keys[name] not in map(keys.get, tested)]
         if not unlinked:
             return live
-        known = Ask(
+        known = Question(
             {name: runs for name, runs in box.items() if name in tested},
             self.equalities(keys, self.values.behind([*tested, *unlinked])),
         )
         return self._sifted(rows, live, known, unlinked)
 
-    def _sifted(self, rows: Rows, live: list[int], known: Ask, columns: list[str]) -> list[int]:
-        """Halves the rows until the engine rules a part out, where cells alone rule out nothing."""
+    def _sifted(
+        self, rows: Rows, live: list[int], known: Question, columns: list[str]
+    ) -> list[int]:
+        """Halves the rows until the solver rules a part out, where cells alone rule out nothing."""
         self._queries.spend(_FEW)
         cells = rows.choice.columns
         hull = {n: intsets.union(run for row in live for run in cells[n][row]) for n in columns}
-        if self._queries.glance(known.also(Ask(hull))) is None:
+        if self._queries.glance(known.also(hull)) is None:
             return []
         if len(live) <= 2:
             return live
@@ -223,12 +234,12 @@ def _trim(box: dict[str, IntSet], rows: Rows, row: int) -> bool:
     return True
 
 
-def _renumbered(runs: IntSet, origin: Numbering, destination: Numbering) -> IntSet:
-    """The destination's ordinals for the values that these ordinals stand for."""
-    if not origin.is_ordered:
-        return intsets.intersect(runs, destination.domain)
-    absent = origin.absent is not None and intsets.contains(runs, origin.absent)
-    found = list(destination.equal_to(None) if absent else ())
-    for low, high in intsets.intersect(runs, origin.present):
-        found += destination.bounded([(">=", low * origin.step), ("<=", high * origin.step)])
+def _renumbered(runs: IntSet, one: Numbering, other: Numbering) -> IntSet:
+    """The other numbering's ordinals for the values that these ordinals stand for."""
+    if not one.is_ordered:
+        return intsets.intersect(runs, other.domain)
+    absent = one.absent is not None and intsets.contains(runs, one.absent)
+    found = list(other.equal_to(None) if absent else ())
+    for low, high in intsets.intersect(runs, one.present):
+        found += other.bounded([(">=", low * one.step), ("<=", high * one.step)])
     return intsets.union(found)

@@ -1,4 +1,4 @@
-"""What a comparison over every call found. docs/compare.md gives its JSON form."""
+"""The data that a comparison over every call gives. docs/compare.md has its JSON form."""
 
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -13,10 +13,17 @@ from rulec.versions.version import Version
 
 
 class Example(NamedTuple):
-    """One call in each version's own form, and what the evaluator made of it."""
+    """A call that both versions admit, and what the evaluator made of it."""
 
-    calls: dict[Side, Call]
+    product: Call
+    calls: dict[Side, Call]  # in each version's own form
     outcomes: dict[Side, Outcome]
+    changed: dict[str, str]  # by output: `up`, `down`, or `other` for what has no order
+
+    @property
+    def differs(self) -> bool:
+        old, new = (bool(outcome.failures) for outcome in self.outcomes.values())
+        return old != new or bool(self.changed)
 
 
 class Test(NamedTuple):

@@ -1,15 +1,14 @@
-"""What a change means for a machine: its declaration, and a run that meets a changed answer."""
+"""Compares two versions of a machine: their declarations, and a run that meets a change."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from rulec import intsets
 from rulec.core.rule import Machine
 from rulec.core.types import Value
-from rulec.diff.comparands import compared_outputs
-from rulec.diff.queries import Ask, Queries, Replayed
+from rulec.diff.queries import Queries
 from rulec.diff.report import Example, MachineChange
-from rulec.intsets import Box
 from rulec.report.finding import Prose, say
+from rulec.solve import Question
 
 
 def machine_change(old: Machine | None, new: Machine | None) -> MachineChange | None:
@@ -39,35 +38,28 @@ def diverging_run(queries: Queries, machine: Machine) -> list[Example]:
 
     It goes breadth first, and keeps to the held values with which it first comes to each state.
     """
-    system, comparands = queries.system, compared_outputs(queries)
-    ways = [ask for compared in comparands for _, ask in compared.ways(system)]
-    following = next(t.old.variable for t in comparands if t.name == machine.carry_out)
-    runs: dict[Value, list[Replayed]] = {machine.initial: []}
+    system = queries.system
+    following = next(t.old.variable for t in queries.outputs if t.name == machine.carry_out)
+    numbering = system.numbering(following)
+    runs: dict[Value, list[Example]] = {machine.initial: []}
     for state in (queue := list(runs)):
         run = runs[state]
         held = {name: run[0].product.inputs[name] for name in machine.held} if run else {}
-        given = {machine.carry_in: state, **held}
-        here: Box = {name: system.numbering(name).equal_to(value) for name, value in given.items()}
-        for call in _calls(queries, [Ask(here).also(way) for way in ways]):
-            if call.differs:
-                return [Example(each.calls, each.outcomes) for each in (*run, call)]
-        numbering = system.numbering(following)
+        here = Question(system.only({machine.carry_in: state, **held}))
+        for ask in queries.changing(here):
+            if (call := _call(queries, ask)) and call.differs:
+                return [*run, call]
         while True:
             seen = intsets.union(part for each in runs for part in numbering.equal_to(each))
-            elsewhere = Ask({following: intsets.subtract(numbering.present, seen)})
-            move = next(_calls(queries, [Ask(here).also(elsewhere)]), None)
-            if (
-                move is None
-                or (after := move.outcomes["old"].outputs.get(machine.carry_out, state)) in runs
-            ):
+            move = _call(queries, here.also({following: intsets.subtract(numbering.present, seen)}))
+            after = move.outcomes["old"].outputs.get(machine.carry_out, state) if move else state
+            if move is None or after in runs:
                 break
             runs[after] = [*run, move]
             queue.append(after)
     return []
 
 
-def _calls(queries: Queries, asks: Sequence[Ask]) -> Iterator[Replayed]:
-    for ask in asks:
-        point = queries.glance(ask)
-        if isinstance(point, dict) and (call := queries.replay(queries.layout.call(point))):
-            yield call
+def _call(queries: Queries, ask: Question) -> Example | None:
+    point = queries.glance(ask)
+    return queries.replay(queries.layout.call(point)) if isinstance(point, dict) else None

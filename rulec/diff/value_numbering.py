@@ -1,4 +1,4 @@
-"""Which values are plainly equal in a region: the same computation on equal values."""
+"""Value numbering: finds the values that are the same computation on equal values in a region."""
 
 from collections.abc import Hashable, Iterable, Mapping
 from typing import TypeAlias
@@ -18,32 +18,28 @@ class ValueNumbering:
         self._inputs: dict[str, Key] = {
             given.name: given.name for given in (*product.rule.inputs, *product.rule.fields)
         }
-        self._steps = [
-            (step, names, pattern.shape, pattern.reads)
-            for step in product.rule.items()
-            for names in [names_bound(step)]
-            if (pattern := product.patterns.get(names[0]))
-        ]
+        bound = ((item, names_bound(item)) for item in product.rule.items())
+        self._items = [(item, names, *product.patterns[names[0]]) for item, names in bound]
         self._dataflow = Dataflow(i for i in product.rule.items() if isinstance(i, Computation))
         self._numbers: dict[Hashable, int] = {}
 
     def keys(self, known: Mapping[str, Key]) -> dict[str, Key]:
-        """The key of every variable, given those that the region settles."""
+        """The key of every variable, given those that the region fixes."""
         keys = dict(self._inputs)
-        for step, names, shape, reads in self._steps:
+        for item, names, skeleton, reads in self._items:
             read = tuple(keys[name] for name in reads)
             for at, name in enumerate(names):
                 if name in known:
                     keys[name] = known[name]
-                elif isinstance(step, Reduction):
+                elif isinstance(item, Reduction):
                     keys[name] = name  # a region speaks of one element, and a total of them all
-                elif isinstance(step, Definition) and isinstance(step.expression, Ref):
+                elif isinstance(item, Definition) and isinstance(item.expression, Ref):
                     keys[name] = read[0]
-                elif isinstance(step, Definition) and all(isinstance(k, Constant) for k in read):
+                elif isinstance(item, Definition) and all(isinstance(k, Constant) for k in read):
                     values = {n: k.value for n in reads if isinstance(k := keys[n], Constant)}
-                    keys[name] = constant(value_of(step.expression, values))
+                    keys[name] = constant(value_of(item.expression, values))
                 else:
-                    keys[name] = self._numbers.setdefault((shape, at, read), len(self._numbers))
+                    keys[name] = self._numbers.setdefault((skeleton, at, read), len(self._numbers))
         return keys
 
     def behind(self, variables: Iterable[str]) -> set[str]:

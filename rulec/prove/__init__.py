@@ -15,22 +15,22 @@ Other packages use only the names that this module and `findings` export.
 
 from rulec.prove.conditions import Accepts, Condition, Congruent, Equals, Fires, Relates, holds
 from rulec.prove.encoding.cells import spell_cell
-from rulec.prove.encoding.layouts import Layout, ListPattern, list_patterns
+from rulec.prove.encoding.layouts import Layout, Layouts
 from rulec.prove.encoding.model import Model, fired_row, rounded
-from rulec.prove.encoding.numbering import Numbering, Vocabulary
+from rulec.prove.encoding.numbering import Numbering
 from rulec.prove.evidence import Evidence, MachineEvidence, Reach, SetEvidence
 from rulec.prove.machine.claims import explore_machine
 from rulec.prove.machine.transitions import Graph, Move
-from rulec.prove.space import Answer, Found, FoundPair, Impossible, Space, Unknown
+from rulec.prove.space import Answer, Found, FoundPair, Impossible, Space
 from rulec.prove.tables.cover import cover
 from rulec.prove.tables.precedence import Precedence
 from rulec.prove.tables.reach import reach
 from rulec.prove.tables.rows import Subject
+from rulec.solve import Unknown
 
 __all__ = [
     "Accepts", "Answer", "Condition", "Congruent", "Equals", "Evidence", "Fires", "Found",
-    "FoundPair", "Graph", "Impossible", "Layout", "ListPattern", "MachineEvidence", "Model", "Move",
+    "FoundPair", "Graph", "Impossible", "Layout", "Layouts", "MachineEvidence", "Model", "Move",
     "Numbering", "Precedence", "Reach", "Relates", "SetEvidence", "Space", "Subject", "Unknown",
-    "Vocabulary", "cover", "explore_machine", "fired_row", "holds", "list_patterns", "reach",
-    "rounded", "spell_cell",
+    "cover", "explore_machine", "fired_row", "holds", "reach", "rounded", "spell_cell",
 ]  # fmt: skip

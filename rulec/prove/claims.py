@@ -11,8 +11,8 @@ from rulec.core.dataflow import expressions_in
 from rulec.core.expressions import Allocate, subexpressions
 from rulec.core.rule import Constraint, Definition, Fold
 from rulec.intsets import Box
-from rulec.prove.space import Found, Impossible, Space, Unknown
-from rulec.solve import Fact, Form, Question, Tree, facts
+from rulec.prove.space import Found, Impossible, Space
+from rulec.solve import Fact, Form, Question, Tree, Unknown, facts
 
 
 def prove_claims(

@@ -4,7 +4,6 @@ A call that the solver finds is believed only after the evaluator has replayed i
 """
 
 import copy
-import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
@@ -12,17 +11,15 @@ from typing import NamedTuple, TypeAlias
 from rulec import intsets
 from rulec.core.dataflow import names_per_element
 from rulec.core.rule import Rule
-from rulec.core.tables import RowId
 from rulec.core.types import Value
 from rulec.core.verdicts import Verdicts
 from rulec.evaluate import Call, Evaluator, Outcome, Refusal
 from rulec.prove.conditions import Condition, Equals, Fires, Restriction, holds
 from rulec.prove.encoding.items import encode_rule
-from rulec.prove.encoding.layouts import Layout, ListPattern, list_patterns
+from rulec.prove.encoding.layouts import Layout, Layouts
 from rulec.prove.encoding.model import Model, fired_row, rounded
-from rulec.prove.encoding.numbering import Vocabulary
 from rulec.prove.encoding.weak import WeakEncoder
-from rulec.solve import DEFAULT_BUDGET, Budget, Form, Open, Point, Question, Tree, facts, search
+from rulec.solve import DEFAULT_BUDGET, Budget, Form, Point, Question, Tree, Unknown, facts, search
 
 
 class Found(NamedTuple):
@@ -41,11 +38,6 @@ class Impossible(NamedTuple):
     tree: Tree  # empty where the refutation has no form in a certificate
 
 
-class Unknown(NamedTuple):
-    candidate: Point | None = None  # a point that could be neither realised nor refuted
-    over_budget: bool = False
-
-
 Answer: TypeAlias = Found | Impossible | Unknown
 
 
@@ -55,17 +47,16 @@ class Space:
     ) -> None:
         self.rule, self.budget = rule, budget
         self.evaluator = Evaluator(rule, verdicts)
-        self.words = Vocabulary(rule)
-        self._layouts: dict[tuple[tuple[ListPattern, ...] | None, str | None], Layout] = {}
-        self.system = self._layout(None).system
+        self._layouts = Layouts(rule)
+        self.words, self.system = self._layouts.words, self._layouts.relaxed().system
         self.per_element = names_per_element(rule)
         # Where a name's variable is filed: a rounded output and a fired row go with their values.
         self._owners = {rounded(output.name): output.value for output in rule.outputs}
         self._owners |= {fired_row(group.name): group.outputs[0].name for group in rule.sets()}
         self._rows = {
-            RowId(table.name, row.number): (fired_row(group.name), index)
+            row: (fired_row(group.name), index)
             for group in rule.sets()
-            for index, (table, row) in enumerate(group.tried())
+            for index, row in enumerate(group.row_ids())
         }
 
     @cached_property
@@ -107,7 +98,7 @@ class Space:
 
         `near` gives values to stay close to, element by element.
         """
-        layout = self._layout((((1, 1),) * len(values),))
+        layout = self._layouts.with_elements(len(values))
         wanted = Restriction(layout.system)
         for at, value in enumerate(values):
             wanted.add(Equals(column, value), layout.encoder(element=at).variable)
@@ -116,7 +107,7 @@ class Space:
             hint |= _hint(layout, start, layout.encoder(element=at).variable)
         result = self._search(layout, Question(wanted.region, (), hint, enumerate_factors=True))
         if not isinstance(result, dict):
-            return Impossible([]) if isinstance(result, list) else Unknown(*result)
+            return Impossible([]) if isinstance(result, list) else result
         found = self._replay(layout.call(hint | result))
         for element, value in zip(found.call.elements, values, strict=True):
             alone = self.evaluator.attempt(Call(found.call.inputs, (element,)))
@@ -125,10 +116,10 @@ class Space:
 
     def ask(self, question: Question, of_element: bool = False) -> Answer:
         """`find`, over the variables of `system`. The caller confirms a call on its outcome."""
-        result = self._search(self._layout(None), question)
+        result = self._search(self._layouts.relaxed(), question)
         if not isinstance(result, dict):
-            return Impossible(result) if isinstance(result, list) else Unknown(*result)
-        for layout in self._concrete_layouts(None, of_element):
+            return Impossible(result) if isinstance(result, list) else result
+        for layout in self._layouts.concrete(of_element):
             point = result if self.rule.elements is None else self._search(layout, question)
             if not isinstance(point, dict):
                 continue
@@ -152,26 +143,26 @@ class Space:
         unequal: str | None,
         near: Mapping[str, Value],
     ) -> list[Found] | Impossible | Unknown:
-        def attempt(layout: Layout) -> Point | Tree | Open:
+        def attempt(layout: Layout) -> Point | Tree | Unknown:
             refutations: list[Tree] = []
-            unsettled = None
+            undecided = None
             for question in self._questions(layout, sides, unequal, near):
                 result = self._search(layout, question)
                 if isinstance(result, dict):
                     return {**question.hint, **result}
-                if isinstance(result, Open):
-                    unsettled = result
+                if isinstance(result, Unknown):
+                    undecided = result
                 else:
                     refutations.append(result)
-            return unsettled or (refutations[0] if differing is None else [])
+            return undecided or (refutations[0] if differing is None else [])
 
-        relaxed = attempt(self._layout(None, differing))
+        relaxed = attempt(self._layouts.relaxed(differing))
         if isinstance(relaxed, list):
             return Impossible(relaxed)
         names = [self._variable(condition) for side in sides for condition in side]
         of_element = any(self._owners.get(name, name) in self.per_element for name in names)
         refuted_all = True
-        for layout in self._concrete_layouts(differing, of_element or unequal in self.per_element):
+        for layout in self._layouts.concrete(of_element or unequal in self.per_element, differing):
             result = relaxed if self.rule.elements is None else attempt(layout)
             if isinstance(result, dict):
                 found = [self._replay(layout.call(result, side)) for side in range(len(sides))]
@@ -181,7 +172,7 @@ class Space:
         is_one_fold = len(self.rule.reductions()) == len(self.rule.folds()) == 1
         if is_one_fold and refuted_all and differing is None and not of_element:
             return Impossible([])
-        return Unknown(*relaxed) if isinstance(relaxed, Open) else Unknown(relaxed)
+        return relaxed if isinstance(relaxed, Unknown) else Unknown(relaxed)
 
     def _questions(
         self,
@@ -207,7 +198,7 @@ class Space:
             return
         one, other = (Form.of(of(unequal)) for of in namers)
         for order in (facts(one, "<", other), facts(one, ">", other)):
-            yield question._replace(facts=[*wanted.facts, *order])
+            yield question.also({}, order)
 
     def _confirmed(
         self, found: Sequence[Found], sides: Sequence[Sequence[Condition]], unequal: str | None
@@ -228,29 +219,8 @@ class Space:
     def _namer(self, layout: Layout, side: int) -> Callable[[str], str]:
         return lambda name: name + layout.suffix(self._owners.get(name, name), side)
 
-    def _search(self, layout: Layout, question: Question) -> Point | Tree | Open:
+    def _search(self, layout: Layout, question: Question) -> Point | Tree | Unknown:
         return search(layout.system, question, Budget(self.budget))
-
-    def _layout(
-        self, patterns: tuple[ListPattern, ...] | None, differing: str | None = None
-    ) -> Layout:
-        if (patterns, differing) not in self._layouts:
-            self._layouts[patterns, differing] = Layout(self.words, patterns, differing)
-        return self._layouts[patterns, differing]
-
-    def _concrete_layouts(self, differing: str | None, of_element: bool) -> Iterator[Layout]:
-        """The layouts whose points are whole calls, shortest lists first."""
-        walk = self.rule.elements
-        if walk is None:
-            yield self._layout(None, differing)
-            return
-        patterns = list_patterns(self.rule, of_element)
-        if differing == walk.name:
-            pairs = sorted(itertools.product(patterns, repeat=2), key=lambda p: max(map(len, p)))
-            yield from (self._layout(pair, differing) for pair in pairs)
-        else:
-            sides = 1 if differing is None else 2
-            yield from (self._layout((pattern,) * sides, differing) for pattern in patterns)
 
 
 def _admitted(call: Call, outcome: Outcome) -> Found:
@@ -265,7 +235,5 @@ def _refusal(outcome: Outcome) -> Refusal | None:
 
 
 def _hint(layout: Layout, near: Mapping[str, Value], of: Callable[[str], str]) -> Point:
-    ordinals = (
-        (of(name), layout.system.numbering(of(name)).equal_to(v)) for name, v in near.items()
-    )
-    return {variable: runs[0][0] for variable, runs in ordinals if runs}
+    box = layout.system.only({of(name): value for name, value in near.items()})
+    return {variable: runs[0][0] for variable, runs in box.items() if runs}

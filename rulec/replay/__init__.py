@@ -1,4 +1,4 @@
-"""A rule against answers given elsewhere, one call at a time and in constant memory.
+"""Compares a rule with answers given elsewhere, one call at a time and in constant memory.
 
 forms       where each value of a record goes, and its conversion between versions
 fills       values for inputs that records lack

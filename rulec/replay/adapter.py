@@ -1,4 +1,4 @@
-"""`verify`: the vectors, put to a program that speaks protocol `adapter/1`."""
+"""Runs `verify`: sends the vectors to a program that speaks protocol `adapter/1`."""
 
 import os
 import signal

@@ -1,4 +1,4 @@
-"""A version's answers to records.
+"""Computes a version's answers to records.
 
 They come from its generated Python, run in this process, since the reference evaluator is some
 twenty times slower. The evaluator repeats the first call that fires each combination of rows.
@@ -117,7 +117,7 @@ def _writing(type_: Type) -> Convert | None:
     return None
 
 
-def _loaded(source: bytes) -> ModuleType:
+def _loaded(text: bytes) -> ModuleType:
     module = ModuleType(f"{__name__}.generated")
-    exec(compile(source, "<generated>", "exec"), module.__dict__)
+    exec(compile(text, "<generated>", "exec"), module.__dict__)
     return module

@@ -1,4 +1,4 @@
-"""Records of a machine, gathered by tag into cases.
+"""Gathers the records of a machine into cases, by their tags.
 
 A case's records may be anywhere in the file, so what is known of each case is kept in a temporary
 database, which goes to disk as it grows.
@@ -6,6 +6,10 @@ database, which goes to disk as it grows.
 
 import sqlite3
 from typing import NamedTuple
+
+from rulec.core.rule import Machine
+from rulec.replay.forms import Form, Values
+from rulec.replay.reading import Record
 
 _MOST_LISTED = 100
 
@@ -27,7 +31,7 @@ _NOTE = """
 class Divergence(NamedTuple):
     tag: str
     line: int
-    call: int  # its place in the case, from 1
+    call: int  # its position in the case, from 1
 
 
 class Cases(NamedTuple):
@@ -38,13 +42,21 @@ class Cases(NamedTuple):
 
 
 class CaseBook:
-    def __init__(self, initial: str) -> None:
-        self._initial = initial
+    def __init__(self, machine: Machine, inputs: Form, outputs: Form) -> None:
+        self._initial = machine.initial
+        self._before = [slot.name for slot in inputs].index(machine.carry_in)
+        self._after = [at for at, slot in enumerate(outputs) if slot.name == machine.carry_out]
         self._database = sqlite3.connect("")
         self._database.execute(_CREATE)
 
-    def note(self, tag: str, before: str | None, after: str | None, mismatch: int | None) -> None:
-        """The states are None for a record that was excluded. `mismatch` is the record's line."""
+    def note(self, record: Record, outputs: Values | None, matches: bool) -> None:
+        after = outputs[self._after[0]] if outputs and self._after else None
+        self._note(record.tag, record.call[self._before], after, None if matches else record.line)
+
+    def note_excluded(self, tag: str) -> None:
+        self._note(tag, None, None, None)
+
+    def _note(self, tag: str, before: str | None, after: str | None, mismatch: int | None) -> None:
         states = {"before": before, "after": after, "initial": self._initial}
         self._database.execute(_NOTE, {"tag": tag, "line": mismatch, **states})
 

@@ -1,10 +1,10 @@
-"""Each record against the rule: `replay`, `diff --fixtures` and `fixtures lint`."""
+"""Runs `replay`, `diff --fixtures` and `fixtures lint`, one record at a time."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from rulec.core.rule import Machine, Rule
+from rulec.core.rule import Rule
 from rulec.evaluate.wire import Fired
 from rulec.replay.answering import Answer, Answerer, days
 from rulec.replay.cases import CaseBook
@@ -77,7 +77,7 @@ def lint(version: Version, fixtures: Fixtures) -> Lint:
 
 
 class Judge:
-    """Holds one version to its counterpart's answers."""
+    """Compares one version's answers with its counterpart's."""
 
     def __init__(
         self, version: Version, counterpart: str, inputs: Form, theirs: Form, has_rows: bool = False
@@ -93,7 +93,7 @@ class Judge:
         self.found.left_out = [name for name in names if names.count(name) == 1]
         self._answer = Answerer(version, inputs).answer
         self._ours, self._theirs = carrying(ours, common), carrying(theirs, common)
-        self._cases = _CaseKeeper(m, inputs, common) if (m := version.rule.machine) else None
+        self._cases = CaseBook(m, inputs, common) if (m := version.rule.machine) else None
 
     def sound(self, records: Iterable[Record | Problem]) -> Iterator[Record]:
         for record in records:
@@ -119,12 +119,12 @@ class Judge:
             score.matched += 1
             trace = theirs.trace if self._has_rows else record.trace
             if trace and _moved(ours.trace, trace):
-                theirs.trace = [Fired(step.table, int(step.row), step.label) for step in trace]
+                theirs.trace = [Fired(it.table, int(it.row), it.label) for it in trace]
                 found.moved.add(record, ours, theirs)
         else:
             score.mismatches.add(record, ours, theirs)
         if self._cases and record.tag:
-            self._cases.note(record, theirs, same)
+            self._cases.note(record, theirs.outputs, same)
 
     def finish(self) -> Comparison:
         found, slack = self.found, RoundingSlack(self._rule)
@@ -133,24 +133,13 @@ class Judge:
                 sizes = {name: max(-d.low, d.high) for name, d in cluster.deltas.items()}
                 if not cluster.unmeasured:
                     cluster.suspect_rounding = slack.explains(rows_of(cluster.ours.trace), sizes)
-        found.cases = self._cases.book.close() if self._cases else None
+        found.cases = self._cases.close() if self._cases else None
         return found
 
     def _exclude(self, problem: Problem) -> None:
         self.found.excluded.add(problem)
         if self._cases and problem.tag:
-            self._cases.book.note(problem.tag, None, None, None)
-
-
-class _CaseKeeper:
-    def __init__(self, machine: Machine, inputs: Form, outputs: Form) -> None:
-        self.book = CaseBook(machine.initial)
-        self._before = [slot.name for slot in inputs].index(machine.carry_in)
-        self._after = [at for at, slot in enumerate(outputs) if slot.name == machine.carry_out]
-
-    def note(self, record: Record, theirs: Answer, same: bool) -> None:
-        after = theirs.outputs[self._after[0]] if theirs.outputs and self._after else None
-        self.book.note(record.tag, record.call[self._before], after, None if same else record.line)
+            self._cases.note_excluded(problem.tag)
 
 
 def _moved(ours: Sequence[Any], theirs: Sequence[Any]) -> bool:

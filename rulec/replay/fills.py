@@ -1,4 +1,4 @@
-"""Values for the inputs that records lack, from a manifest and from `--fill`."""
+"""Reads values for the inputs that records lack, from a manifest and from `--fill`."""
 
 import codecs
 from collections.abc import Sequence

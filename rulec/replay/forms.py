@@ -1,4 +1,4 @@
-"""The names and units in which records are written, and how their values pass to a version.
+"""Describes the names and units of records, and converts their values for a version.
 
 A call or an answer is a sequence of wire values, one for each slot of a form. That is several times
 quicker than a mapping by name, and each record passes through here.
@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 from rulec.core.rule import Rule
 from rulec.core.spelling import spell_type
 from rulec.core.types import Type
-from rulec.versions.version import comparable, converted
+from rulec.versions.version import comparable, conversion
 
 Values: TypeAlias = Sequence[Any]
 Convert: TypeAlias = Callable[[Any], Any]
@@ -63,19 +63,19 @@ def named(form: Form, values: Values) -> dict[str, Any]:
     return lists | {slot.name: value for slot, value in pairs if slot.type}
 
 
-def carrying(source: Form, target: Form) -> Callable[[Values], Values]:
-    """Picks the target's values, in its order and units. The source must have them all."""
-    places = {slot.name: at for at, slot in enumerate(source)}
-    picked = [places[slot.name] for slot in target]
-    converts = (_recasting(source[at], slot) for at, slot in zip(picked, target, strict=True))
+def carrying(given: Form, wanted: Form) -> Callable[[Values], Values]:
+    """Picks the wanted values, in their order and units. The given form must have them all."""
+    positions = {slot.name: at for at, slot in enumerate(given)}
+    picked = [positions[slot.name] for slot in wanted]
+    converts = (_recasting(given[at], slot) for at, slot in zip(picked, wanted, strict=True))
     convert = converting(dict(enumerate(converts)))
-    if picked == list(range(len(source))):
+    if picked == list(range(len(given))):
         return convert
     return lambda values: convert([values[at] for at in picked])
 
 
-def converting(by_place: Mapping[int, Convert | None]) -> Callable[[Values], Values]:
-    converts = [(at, convert) for at, convert in by_place.items() if convert]
+def converting(by_position: Mapping[int, Convert | None]) -> Callable[[Values], Values]:
+    converts = [(at, convert) for at, convert in by_position.items() if convert]
 
     def convert_each(values: Iterable[Any]) -> Values:
         found = list(values)
@@ -86,19 +86,18 @@ def converting(by_place: Mapping[int, Convert | None]) -> Callable[[Values], Val
     return convert_each if converts else tuple
 
 
-def _recasting(source: Slot, target: Slot) -> Convert | None:
-    old, new = source.type, target.type
+def _recasting(given: Slot, wanted: Slot) -> Convert | None:
+    old, new = given.type, wanted.type
     if old is None and new is None:
-        each = carrying(source.fields, target.fields)
+        each = carrying(given.fields, wanted.fields)
         return lambda elements: list(map(each, elements))
     if old is None or new is None or not comparable(old, new):
         before, after = (spell_type(type_) if type_ else "a list" for type_ in (old, new))
-        raise CannotCompare(f"{source.name} is {before} in one version and {after} in the other")
+        raise CannotCompare(f"{given.name} is {before} in one version and {after} in the other")
     if (old.unit, old.wire_step) == (new.unit, new.wire_step):
         return None
-    zero, one = (converted(count * old.wire_step, old, new) for count in (0, 1))
-    assert isinstance(zero, Fraction) and isinstance(one, Fraction)
-    offset, scale = zero / new.wire_step, (one - zero) / new.wire_step
+    factor, zero = conversion(old, new)
+    offset, scale = zero / new.wire_step, factor * old.wire_step / new.wire_step
 
     def recast(value: Any) -> Any:
         if type(value) not in (int, Fraction):

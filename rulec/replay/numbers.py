@@ -1,4 +1,4 @@
-"""JSON numbers read exactly. Spreadsheets and data frames write 900 as `900.0` or `9e2`."""
+"""Reads JSON numbers exactly. Spreadsheets and data frames write 900 as `900.0` or `9e2`."""
 
 import math
 from decimal import Decimal, InvalidOperation

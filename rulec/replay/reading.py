@@ -1,6 +1,6 @@
-"""Lines of a fixtures file as records, or as problems.
+"""Reads each line of a fixtures file as a record, or as a problem.
 
-A decoder made for the form accepts a line in one step. Only a line that it rejects is read again,
+A decoder made for the form accepts a line in one pass. Only a line that it rejects is read again,
 to say why. Whether an input's value is admitted is left to the rule.
 """
 
@@ -24,9 +24,7 @@ _SCALAR = int | float | str | bool | None
 _UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
 
 
-class Step(Struct, gc=False, forbid_unknown_fields=True):
-    """An entry of a recorded trace."""
-
+class TraceEntry(Struct, gc=False, forbid_unknown_fields=True):
     table: str
     row: int | Annotated[float, Meta(multiple_of=1)]
     label: str = ""
@@ -37,7 +35,7 @@ class Record(Struct, gc=False):
     tag: str
     call: Values
     observed: Values = ()
-    trace: list[Step] | None = None
+    trace: list[TraceEntry] | None = None
     filled: tuple[str, ...] = ()
 
 
@@ -67,7 +65,7 @@ class RecordReader:
             ("given", _struct(inputs, fills, _input_type)),
             ("observed", Raw, None) if outputs is None else ("observed", observed),
             ("tag", str | int | None, None),
-            ("trace", list[Step] | None, None),
+            ("trace", list[TraceEntry] | None, None),
             ("ts", Raw, None),
             ("by", Raw, None),
         ]

@@ -1,4 +1,4 @@
-"""What a comparison of records found. Counts are exact; every list has a limit."""
+"""The data that a comparison of records gives. Counts are exact; every list has a limit."""
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Sequence
@@ -59,7 +59,7 @@ class Cluster:
 
 def rows_of(trace: Sequence[Fired]) -> list[RowId]:
     """Each once, although a list's elements may fire a row many times."""
-    return list(dict.fromkeys(RowId(step.table, step.row) for step in trace))
+    return list(dict.fromkeys(RowId(fired.table, fired.row) for fired in trace))
 
 
 class Clusters:

@@ -1,6 +1,6 @@
-"""How far another way of rounding could move an output, on calls that fire given rows.
+"""Estimates how far another way of rounding could move an output, for given fired rows.
 
-This is an estimate, and only ever flags a mismatch. It never turns one into a match.
+The estimate only ever flags a mismatch. It never turns one into a match.
 """
 
 import math
@@ -62,23 +62,23 @@ class RoundingSlack:
     def _grains(self, fired: Collection[RowId]) -> dict[str, _Grain]:
         rule, rows = self._rule, [self._written[row] for row in fired]
         grains = {g.name: _Grain(g.type.wire_step) for g in (*rule.inputs, *rule.fields)}
-        for step in rule.items():
-            match step:
+        for item in rule.items():
+            match item:
                 case Definition():
-                    grains[step.name] = _grain(step.expression, grains)
+                    grains[item.name] = _grain(item.expression, grains)
                 case Count():
-                    grains[step.name] = _Grain(Fraction(1))
+                    grains[item.name] = _Grain(Fraction(1))
                 case Sum():
-                    grains[step.name] = grains[step.column]
+                    grains[item.name] = grains[item.column]
                 case Fold():
-                    parts = (step.empty, step.exhausted, *(arm.value for arm in step.arms))
-                    grains[step.name] = _either(_grain(part, grains) for part in parts if part)
+                    parts = (item.empty, item.exhausted, *(arm.value for arm in item.arms))
+                    grains[item.name] = _either(_grain(part, grains) for part in parts if part)
                 case DefinitionSet():
-                    for at, column in enumerate(step.outputs):
-                        cells = (outputs[at] for name, outputs in rows if name == step.name)
+                    for at, column in enumerate(item.outputs):
+                        cells = (outputs[at] for name, outputs in rows if name == item.name)
                         grains[column.name] = _either(_grain(cell, grains) for cell in cells)
                 case _:
-                    assert_never(step)
+                    assert_never(item)
         return grains
 
 

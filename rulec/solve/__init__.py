@@ -1,7 +1,7 @@
 """Finds an integer point that meets a system of facts and choices, or proves that none does.
 
-Build a `System`, then `search` it with a `Question`. The answer is a `Point`, a `Tree` that refutes
-the question and can be checked without this package, or `Open`. Other packages use only the names
+Build a `System`, then `search` it with a `Question`. The answer is a `Point`, `Unknown` or a `Tree`
+that refutes the question and can be checked without this package. Other packages use only the names
 that this module exports.
 
     engine      opens the choices one at a time, and at each node calls
@@ -13,13 +13,13 @@ that this module exports.
 """
 
 from rulec.solve.budget import DEFAULT_BUDGET, Budget, OverBudget
-from rulec.solve.engine import Open, Question, search
+from rulec.solve.engine import Question, Unknown, search
 from rulec.solve.linear import Fact, Form, Point, Tree, facts
 from rulec.solve.projection import projections
 from rulec.solve.splitting import choose_split
 from rulec.solve.system import Alternative, RowChoice, System
 
 __all__ = [
-    "DEFAULT_BUDGET", "Alternative", "Budget", "Fact", "Form", "Open", "OverBudget", "Point",
-    "Question", "RowChoice", "System", "Tree", "choose_split", "facts", "projections", "search",
+    "DEFAULT_BUDGET", "Alternative", "Budget", "Fact", "Form", "OverBudget", "Point", "Question",
+    "RowChoice", "System", "Tree", "Unknown", "choose_split", "facts", "projections", "search",
 ]  # fmt: skip

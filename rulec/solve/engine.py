@@ -30,11 +30,16 @@ class Question(NamedTuple):
     rivals: Mapping[str, int] = {}  # by fired-row variable: who must not match, if not all earlier
     enumerate_factors: bool = False  # decide a product by trying each value of a small factor
 
+    def also(self, region: Box, facts: Sequence[Fact] = ()) -> "Question":
+        """The same question, with more that the point must meet."""
+        narrowed = intsets.overlay(self.region, region)
+        return self._replace(region=narrowed, facts=(*self.facts, *facts))
 
-class Open(NamedTuple):
+
+class Unknown(NamedTuple):
     """Neither a point nor a refutation."""
 
-    candidate: Point | None  # meets everything but the products
+    candidate: Point | None = None  # a point that could be neither confirmed nor refuted
     over_budget: bool = False
 
 
@@ -69,11 +74,11 @@ class _State:
         return integers.Problem(self.given, facts, self.region)
 
 
-def search(system: System, question: Question, budget: Budget) -> Point | Tree | Open:
+def search(system: System, question: Question, budget: Budget) -> Point | Tree | Unknown:
     try:
         return _Search(system, question, budget).run()
     except OverBudget:
-        return Open(None, over_budget=True)
+        return Unknown(over_budget=True)
 
 
 class _Search:
@@ -82,10 +87,10 @@ class _Search:
         self._tree: Tree = []
         # A child of `cases` is built only when its turn comes.
         self._stack: list[_State | tuple[_State, Choice, int]] = []
-        self._open: list[Open] = []
+        self._open: list[Unknown] = []
         self._cp_sat_calls = _CP_SAT_CALLS
 
-    def run(self) -> Point | Tree | Open:
+    def run(self) -> Point | Tree | Unknown:
         for name, runs in self._question.region.items():
             if not runs:
                 return [("empty", name)]
@@ -127,7 +132,7 @@ class _Search:
             self._need(state, unread)
             self._stack.append(state)
         elif answer is None:
-            self._open.append(Open(None))
+            self._open.append(Unknown())
         else:
             return self._complete(state, answer, live)
         return None
@@ -149,7 +154,7 @@ class _Search:
                 self._cp_sat_calls -= 1
                 exact = products.solve(problem, state.nonlinear)
             if exact is None:
-                self._open.append(Open(point))
+                self._open.append(Unknown(point))
             elif self._avoid_rivals(state, exact, live):
                 return None
         return exact

@@ -14,18 +14,18 @@ from rulec.vectors.rows import named
 
 
 class _Transition(NamedTuple):
-    origin: str
+    start: str
     row: RowId
     destination: str
 
     @staticmethod
     def of(move: Move) -> "_Transition":
-        return _Transition(move.origin, move.row, move.destination)
+        return _Transition(move.start, move.row, move.destination)
 
     def prose(self) -> Prose:
         return say(
             "{source} to {target} by {row}",
-            source=self.origin,
+            source=self.start,
             target=self.destination,
             row=named(self.row),
         )
@@ -56,7 +56,7 @@ class MachineTransitions:
     def _add(self, graph: Graph, initial: str) -> None:
         paths = _shortest_paths(graph, initial)
         for first in graph.moves:
-            way = [*paths[first.origin], first]
+            way = [*paths[first.start], first]
             for then in [*([move] for move in graph.leaving[first.destination].moves), []]:
                 self._ways[tuple(map(_Transition.of, (first, *then)))].append(way + then)
 

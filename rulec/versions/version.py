@@ -1,4 +1,4 @@
-"""One version of a rule, and how its values carry over to another."""
+"""A checked version of a rule, and the conversion of its values to another version's units."""
 
 from fractions import Fraction
 from typing import NamedTuple
@@ -23,13 +23,13 @@ def comparable(one: Type, other: Type) -> bool:
     return one.kind == other.kind and UNITS[one.unit].base == UNITS[other.unit].base
 
 
-def converted(value: Value, source: Type, target: Type) -> Value:
-    if source.unit == target.unit or not isinstance(value, Fraction):
+def conversion(old: Type, new: Type) -> tuple[Fraction, Fraction]:
+    """The factor and then the offset that take a number from one type's unit to the other's."""
+    one, other = UNITS[old.unit], UNITS[new.unit]
+    return one.size / other.size, one.convert(Fraction(0), other)
+
+
+def converted(value: Value, old: Type, new: Type) -> Value:
+    if old.unit == new.unit or not isinstance(value, Fraction):
         return value
-    return UNITS[source.unit].convert(value, UNITS[target.unit])
-
-
-def factor(source: Type, target: Type) -> Fraction | None:
-    """What `converted` multiplies by. None between scales with different zeros."""
-    one, other = UNITS[source.unit], UNITS[target.unit]
-    return one.size / other.size if one.zero == other.zero else None
+    return UNITS[old.unit].convert(value, UNITS[new.unit])

@@ -181,13 +181,13 @@ class Encoder:
             equation = self._optional_copy(destination, self.variable(value.name))
         return Alternative.defining(destination, equation)
 
-    def _optional_copy(self, destination: str, origin: str) -> tuple[Fact, ...]:
-        view = f"{destination}<{origin}"
+    def _optional_copy(self, destination: str, copied: str) -> tuple[Fact, ...]:
+        view = f"{destination}<{copied}"
         if view not in self.system.variables:
-            ours, theirs = self.system.numbering(destination), self.system.numbering(origin)
-            same = facts(self.system.add(view, ours), "=", self.system.form(origin))
-            neither = Alternative({view: ours.equal_to(None), origin: theirs.equal_to(None)})
-            both = Alternative.of({view: ours.present, origin: theirs.present}, same)
+            ours, theirs = self.system.numbering(destination), self.system.numbering(copied)
+            same = facts(self.system.add(view, ours), "=", self.system.form(copied))
+            neither = Alternative({view: ours.equal_to(None), copied: theirs.equal_to(None)})
+            both = Alternative.of({view: ours.present, copied: theirs.present}, same)
             self.system.define_by_cases(view, [neither, both])
         return facts(Form.of(destination), "=", Form.of(view))
 

@@ -4,8 +4,10 @@ The system in a certificate leaves what a walk computes free, which is right for
 no list. Here a list is a few distinct elements, each repeated some number of times.
 """
 
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import cache, partial
 from typing import TypeAlias, assert_never
 
 from rulec import intsets
@@ -27,13 +29,36 @@ _LONGEST_WITNESS = 5000
 _TIMES = "#times"  # a field of our own: how often an element is repeated
 
 
-def list_patterns(rule: Rule, needs_element: bool) -> list[ListPattern]:
-    """In the order worth trying. Any answer of a fold is already given by one element or none."""
-    once, often = (1, 1), (0, min(_LONGEST_WITNESS, rule.longest_list() or _LONGEST_WITNESS))
-    longer: list[ListPattern] = (
-        [(once, *[often] * n) for n in range(1, 4)] if rule.tallies() else []
-    )
-    return [*([] if needs_element else [()]), (once,), *longer]
+class Layouts:
+    """The layouts of one rule, each built when it is first needed."""
+
+    def __init__(self, rule: Rule, members: Mapping[str, Sequence[str]] | None = None) -> None:
+        self.words = Vocabulary(rule, members)
+        self._layout = cache(partial(Layout, self.words))
+
+    def relaxed(self, differing: str | None = None) -> "Layout":
+        """It leaves the results of a walk free, so it can refute but gives no list."""
+        return self._layout(None, differing)
+
+    def with_elements(self, count: int) -> "Layout":
+        return self._layout((((1, 1),) * count,), None)
+
+    def concrete(self, needs_element: bool, differing: str | None = None) -> Iterator["Layout"]:
+        """Those whose points are whole calls, shortest lists first."""
+        rule = self.words.rule
+        if rule.elements is None:
+            yield self.relaxed(differing)
+            return
+        # Any answer of a fold is already given by one element or none.
+        once, often = (1, 1), (0, min(_LONGEST_WITNESS, rule.longest_list() or _LONGEST_WITNESS))
+        patterns: list[ListPattern] = [(once,)] if needs_element else [(), (once,)]
+        patterns += [(once, *[often] * n) for n in range(1, 4) if rule.tallies()]
+        if differing == rule.elements.name:
+            pairs = sorted(itertools.product(patterns, repeat=2), key=lambda p: max(map(len, p)))
+            yield from (self._layout(pair, differing) for pair in pairs)
+        else:
+            sides = 1 if differing is None else 2
+            yield from (self._layout((pattern,) * sides, differing) for pattern in patterns)
 
 
 class Layout:
@@ -43,10 +68,7 @@ class Layout:
     """
 
     def __init__(
-        self,
-        words: Vocabulary,
-        patterns: Sequence[ListPattern] | None,
-        differing: str | None = None,
+        self, words: Vocabulary, patterns: Sequence[ListPattern] | None, differing: str | None
     ) -> None:
         self.system, self._words, self._patterns = Model(), words, patterns
         rule, elements = words.rule, words.rule.elements

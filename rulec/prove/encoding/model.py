@@ -1,9 +1,12 @@
 """The solver's system for a rule, in which each variable's integers stand for typed values."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from rulec.core.expressions import OPPOSITE
 from rulec.core.rule import Constraint
+from rulec.core.types import Value
+from rulec.intsets import IntSet
 from rulec.prove.encoding.numbering import Numbering
 from rulec.solve import Fact, Form, System, facts
 
@@ -23,6 +26,10 @@ class Model(System):
 
     def form(self, variable: str) -> Form:
         return Form.of(variable, self.numberings[variable].step)
+
+    def only(self, values: Mapping[str, Value]) -> dict[str, IntSet]:
+        """The box in which these variables have these values."""
+        return {name: self.numberings[name].equal_to(value) for name, value in values.items()}
 
     def breaking(self, constraint: Constraint) -> tuple[Fact, ...]:
         left, right = self.form(constraint.left), self.form(constraint.right)

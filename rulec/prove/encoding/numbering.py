@@ -3,7 +3,7 @@
 import itertools
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -22,8 +22,9 @@ from rulec.intsets import IntSet
 class StringClasses:
     """The classes of strings that a rule can tell apart: by longest prefix, or exactly."""
 
-    def __init__(self, rule: Rule) -> None:
-        prefixes, exact = {""}, set[str]()
+    def __init__(self, rule: Rule, distinct: Iterable[str]) -> None:
+        """Each of the `distinct` strings gets a class of its own too."""
+        prefixes, exact = {""}, set(distinct)
         for cell in _string_cells(rule):
             match cell:
                 case Prefixes():
@@ -40,10 +41,8 @@ class StringClasses:
                 if isinstance(side, Literal) and side.type.kind == "string":
                     exact.add(str(side.constant.value))
         self.marks = [*sorted(prefixes), *sorted(exact)]
-        self._prefixes = {mark: ordinal for ordinal, mark in enumerate(self.marks[: len(prefixes)])}
-        self._exact = {
-            mark: ordinal for ordinal, mark in enumerate(self.marks) if ordinal >= len(prefixes)
-        }
+        self._prefixes = {mark: at for at, mark in enumerate(sorted(prefixes))}
+        self._exact = {mark: at for at, mark in enumerate(sorted(exact), len(prefixes))}
 
     def ordinal(self, text: str) -> int:
         if text in self._exact:
@@ -79,6 +78,17 @@ def _string_cells(rule: Rule) -> list[Cell]:
     outputs = {output.name for output in rule.outputs if output.type.kind == "string"}
     claims = rule.machine.once if rule.machine else ()
     return cells + [once.cell for once in claims if once.output in outputs]
+
+
+def _written_strings(rule: Rule) -> Iterator[str]:
+    for item in rule.items():
+        for node in (node for whole in expressions_in(item) for node in subexpressions(whole)):
+            if isinstance(node, Literal) and node.type.kind == "string":
+                yield from [node.constant.value] if isinstance(node.constant, Text) else ()
+    for group in rule.sets():
+        for at in (at for at, column in enumerate(group.outputs) if column.type.kind == "string"):
+            cells = (row.outputs[at] for _, row in group.tried())
+            yield from (cell.value for cell in cells if isinstance(cell, Text))
 
 
 @dataclass(frozen=True)
@@ -165,13 +175,20 @@ class Numbering:
 
 
 class Vocabulary:
-    """What every encoding of one rule shares."""
+    """What every encoding of one rule shares.
 
-    def __init__(self, rule: Rule) -> None:
+    With `members`, any two values of one kind can be compared by their ordinals. All enums then
+    share one numbering, in which a value that `members` names has only those given there, and each
+    string that the rule writes has a class of its own.
+    """
+
+    def __init__(self, rule: Rule, members: Mapping[str, Sequence[str]] | None = None) -> None:
         self.rule = rule
         self.types = rule.types()
         self.extents = extents(rule)
-        self.strings = StringClasses(rule)
+        self.strings = StringClasses(rule, () if members is None else _written_strings(rule))
+        self._members = members
+        self._all_labels = tuple(dict.fromkeys(name for enum in rule.enums for name in enum.names))
 
     def numbering(self, name: str, type_: Type, step: Fraction) -> Numbering:
         """Every value of the type that is in the named value's interval."""
@@ -182,5 +199,9 @@ class Vocabulary:
         if type_.kind == "string":
             ordinals = intsets.between(0, len(self.strings.marks) - 1)
             return Numbering(ordinals, absent, strings=self.strings)
+        if type_.kind == "enum" and self._members is not None:
+            own = set(self._members.get(name, self._all_labels))
+            present = intsets.of(at for at, label in enumerate(self._all_labels) if label in own)
+            return Numbering(present, absent, labels=self._all_labels)
         labels = (False, True) if type_.kind == "bool" else self.rule.enum_of(type_).names
         return Numbering(intsets.between(0, len(labels) - 1), absent, labels=labels)

@@ -11,9 +11,9 @@ from rulec.evaluate.wire import call_object, wire_value
 from rulec.origin.spans import Spans
 from rulec.origin.written import Origin
 from rulec.prove.claims import broken_assertions, prove_claims
-from rulec.prove.space import Found, Space, Unknown
+from rulec.prove.space import Found, Space
 from rulec.report.finding import Finding, Fix, Span, Witness, say
-from rulec.solve import Tree
+from rulec.solve import Tree, Unknown
 
 
 def check_claims(

@@ -26,7 +26,7 @@ def dead_row_findings(subject: Located, proof: SetProof) -> Iterator[Finding]:
 
 def _dead_row(subject: Located, dead: DeadRow) -> Finding:
     row = dead.row
-    box, id_ = subject.choice.boxes[row], subject.id(row)
+    box, id_ = subject.choice.boxes[row], subject.ids[row]
     spans = [subject.span(row).labelled(say("{row} never fires", row=subject.name(row)))]
     notes: list[Prose] = []
     if empty := [name for name, runs in box.items() if not runs]:

@@ -2,9 +2,9 @@
 
 from rulec.core.tables import Table
 from rulec.prove.findings.rows import Located
-from rulec.prove.space import Unknown
 from rulec.prove.tables.overlaps import Overlap, generalising, write_the_same
 from rulec.report.finding import Finding, Fix, Prose, say
+from rulec.solve import Unknown
 
 
 def conflict_finding(subject: Located, pair: Overlap) -> Finding:
@@ -44,7 +44,7 @@ def _pair_finding(
     code: str, subject: Located, pair: Overlap, labels: tuple[Prose, Prose], note: Prose
 ) -> Finding:
     first, second, answer = pair
-    region, later = subject.shared(first, second), subject.id(second)
+    region, later = subject.shared(first, second), subject.ids[second]
     return Finding(
         code,
         (subject.span(first).labelled(labels[0]), subject.span(second).labelled(labels[1])),
@@ -52,7 +52,7 @@ def _pair_finding(
         later.table,
         later.row,
         subject.witness(answer, region),
-        (subject.id(first), later),
+        (subject.ids[first], later),
         key=None if code == "E105" else subject.key(first, second),
     )
 

@@ -8,9 +8,10 @@ from rulec.evaluate.wire import call_object, wire_value
 from rulec.intsets import Box
 from rulec.origin.spans import Spans
 from rulec.origin.written import Origin
-from rulec.prove.space import Found, Space, Unknown
+from rulec.prove.space import Found, Space
 from rulec.prove.tables.rows import Subject
 from rulec.report.finding import Prose, Span, Witness, say
+from rulec.solve import Unknown
 
 
 class Located(Subject):
@@ -55,8 +56,6 @@ class Located(Subject):
 
     def key(self, *indexes: int) -> str:
         """Stays the same when rows move."""
-        rows = (
-            f"{id_.table} {self.origin.row(id_.table, id_.row).text}"
-            for id_ in map(self.id, indexes)
-        )
+        ids = (self.ids[at] for at in indexes)
+        rows = (f"{id_.table} {self.origin.row(id_.table, id_.row).text}" for id_ in ids)
         return hashlib.sha256("\n".join(rows).encode()).hexdigest()[:16]

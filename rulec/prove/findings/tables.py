@@ -49,8 +49,8 @@ def check_sets(space: Space, origin: Origin, spans: Spans, show_shadow: bool) ->
         proof = prove_set(subject, own, show_shadow)
         _add_findings(checked, subject, proof)
         undecided = proof.conflicts.undecided
-        checked.undecided_pairs += [(subject.id(a), subject.id(b)) for a, b in undecided]
-        checked.dead_rows += map(subject.id, proof.dead_rows)
+        checked.undecided_pairs += [(subject.ids[a], subject.ids[b]) for a, b in undecided]
+        checked.dead_rows += (subject.ids[row] for row in proof.dead_rows)
         if evidence := proof.evidence:
             checked.evidence[group.name] = evidence
     checked.findings += _dead_arms(space, spans)
@@ -72,7 +72,7 @@ def _add_findings(checked: CheckedSets, subject: Located, proof: SetProof) -> No
     findings += (idle_override_finding(subject, *idle) for idle in proof.idle_overrides)
     findings += dead_row_findings(subject, proof)
     if proof.reached and not any(finding.is_error for finding in findings):
-        unknown = (subject.id(row) for row, entry in enumerate(proof.reached) if entry.unknown)
+        unknown = (subject.ids[row] for row, entry in enumerate(proof.reached) if entry.unknown)
         remarks += map(_not_reached, unknown)
     if proof.cover.gaps:
         findings.append(gap_finding(subject, proof.cover.gaps, proof.cover.more_gaps))

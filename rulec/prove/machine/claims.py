@@ -90,7 +90,7 @@ def _claims(machine: Machine) -> Iterator[_Claim]:
 def _stays_final(machine: Machine) -> _Claim:
     def moves(graph: Graph, at: _Position) -> Iterator[tuple[Move, int]]:
         for move in graph.leaving[at[0]].moves:
-            yield move, move.origin in machine.final and move.destination != move.origin
+            yield move, move.start in machine.final and move.destination != move.start
 
     return _Claim("final", 0, moves, lambda _, at, __: bool(at[1]))
 

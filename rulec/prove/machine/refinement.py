@@ -64,7 +64,7 @@ def _needing_strategies(graph: Graph, every_move: bool) -> Iterator[tuple[list[M
     if not graph.held.uniform:
         for moves, _ in graph.leaving.values():
             for n, move in enumerate(moves):
-                if move.found and (every_move or move.destination != move.origin):
+                if move.found and (every_move or move.destination != move.start):
                     yield moves, n
     if graph.held.entangled:
         for moves, _ in (line for lines in graph.counted.values() for line in lines):

@@ -97,11 +97,7 @@ class Strategist:
                 formulas[name] = formula
             else:
                 values[name] = self._inputs.numbering(name).value(math.floor(formula.constant))
-        fixed = {
-            name: self._inputs.numbering(name).equal_to(values[name])
-            for name in self._others
-            if name not in formulas
-        }
+        fixed = self._inputs.only({n: values[n] for n in self._others if n not in formulas})
         if not all(fixed.values()):
             return None
         chosen = Question({**held.region, **fixed}, [*held.facts, *_rounded_down(formulas)])
@@ -127,13 +123,11 @@ class Strategist:
             for end, outside in ends.items():
                 yield f"{end}:{name}", inputs, Question(held.region, [*held.facts, *outside])
         for number, constraint in enumerate(self._space.rule.constraints):
-            broken = [*chosen.facts, *inputs.breaking(constraint)]
-            yield f"constraint:{number}", inputs, chosen._replace(facts=broken)
+            yield f"constraint:{number}", inputs, chosen.also({}, inputs.breaking(constraint))
         for name, runs in move.region.items():
             if name == self._next or name not in inputs.variables:
                 elsewhere = {name: intsets.subtract(system.numbering(name).domain, runs)}
-                question = chosen._replace(region=intsets.overlay(chosen.region, elsewhere))
-                yield "next" if name == self._next else "", system, question
+                yield "next" if name == self._next else "", system, chosen.also(elsewhere)
 
     def _refuted(self, system: Model, question: Question) -> Tree | None:
         answer = search(system, question, Budget(self._nodes))

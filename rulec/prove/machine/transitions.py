@@ -21,7 +21,7 @@ from rulec.solve import Fact, OverBudget, Question, Tree
 
 
 class Move(NamedTuple):
-    origin: str
+    start: str
     row: RowId  # of the set that decides the next state
     destination: str
     found: Found | None  # None: neither realised nor refuted
@@ -53,7 +53,7 @@ class Graph:
         """Whether it can be made with all the held values of the class."""
         if move.strategy or not (move.found and self.held.uniform):
             return bool(move.strategy)
-        return not self.held.entangled or move in self.leaving[move.origin].moves
+        return not self.held.entangled or move in self.leaving[move.start].moves
 
     @cached_property
     def ways_to_finish(self) -> dict[str, Move]:
@@ -73,9 +73,9 @@ class Graph:
         queue = list(self.final)
         for state in queue:
             for move in arriving.get(state, ()):
-                if move.origin not in ways and move.origin not in self.final:
-                    ways[move.origin] = move
-                    queue.append(move.origin)
+                if move.start not in ways and move.start not in self.final:
+                    ways[move.start] = move
+                    queue.append(move.start)
         return ways
 
 
@@ -86,7 +86,7 @@ class Explorer:
         self._next = self._outputs[machine.carry_out].value
         group = next(g for g in space.rule.sets() if any(t.name == machine.table for t in g.tables))
         self._choice = space.system.rows[fired_row(group.name)]
-        self.rows = [RowId(table.name, row.number) for table, row in group.tried()]
+        self.rows = group.row_ids()
         self._made: dict[Hashable, Found | None] = {}
         # What each row writes to the next state, where that is plain from the cell.
         column = next((at for at, c in enumerate(group.outputs) if c.name == self._next), None)
@@ -97,8 +97,7 @@ class Explorer:
         graph, waiting = Graph(held, self.machine.final), [self.machine.initial]
         for state in waiting:
             if state not in graph.leaving:
-                carried = self.space.system.numbering(self.machine.carry_in).equal_to(state)
-                region = {**held.region, self.machine.carry_in: carried}
+                region = held.region | self.space.system.only({self.machine.carry_in: state})
                 graph.leaving[state] = self._moves(state, region, held.facts)
                 graph.counted[state] = [
                     self._moves(state, intsets.overlay(region, self._accepted_by(once)), held.facts)
@@ -113,7 +112,7 @@ class Explorer:
         The values are those of the calls found so far, first of the calls that stay put.
         """
         moves = [move for graph in graphs if graph.held.entangled for move in graph.moves]
-        moves.sort(key=lambda move: move.destination != move.origin)
+        moves.sort(key=lambda move: move.destination != move.start)
         samples = dict.fromkeys(self._held(move.found) for move in moves if move.found)
         for values in list(samples)[:most]:
             with suppress(OverBudget):
@@ -132,8 +131,7 @@ class Explorer:
         return tuple(found.call.inputs[name] for name in self.machine.held)
 
     def _only(self, held: tuple[Value, ...]) -> dict[str, IntSet]:
-        pairs = zip(self.machine.held, held, strict=True)
-        return {name: self.space.system.numbering(name).equal_to(value) for name, value in pairs}
+        return self.space.system.only(dict(zip(self.machine.held, held, strict=True)))
 
     def _making(self, move: Move, held: tuple[Value, ...]) -> Found | None:
         if move.found and self._held(move.found) == held:

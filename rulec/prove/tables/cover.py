@@ -12,9 +12,9 @@ from typing import NamedTuple
 from rulec import intsets
 from rulec.intsets import Box, IntSet, positions
 from rulec.prove.encoding.numbering import Numbering
-from rulec.prove.space import Found, Impossible, Unknown
+from rulec.prove.space import Found, Impossible
 from rulec.prove.tables.rows import Subject
-from rulec.solve import Budget, OverBudget, Tree, choose_split
+from rulec.solve import Budget, OverBudget, Tree, Unknown, choose_split
 
 _MOST_GAPS = 32
 
@@ -108,8 +108,7 @@ class _Walk:
 def _widened(subject: Subject, answer: Found | Unknown, within: Box, known: Sequence[Gap]) -> Gap:
     """Widens a witness, one column at a time, as far as a row could be written."""
     choice, system = subject.choice, subject.space.system
-    columns = subject.columns_at(answer, within)
-    region = {name: system.numbering(name).equal_to(value) for name, value in columns.items()}
+    region = system.only(subject.columns_at(answer, within))
     for name, domain in choice.domains.items():
         line = {**region, name: domain}
         rows = (choice.columns[name][row] for row in positions(choice.index.meeting(line)))

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from rulec.core.tables import Table
 from rulec.intsets import positions
-from rulec.prove.space import Found, Impossible, Unknown
+from rulec.prove.space import Found, Impossible
 from rulec.prove.tables.rows import Subject
-from rulec.solve import OverBudget
+from rulec.solve import OverBudget, Unknown
 
 # A table can have as many pairs as the square of its rows.
 _MOST_CONFLICTS = 1000

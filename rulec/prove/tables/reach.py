@@ -5,9 +5,9 @@ from typing import NamedTuple
 from rulec import intsets
 from rulec.evaluate.wire import call_object
 from rulec.prove.evidence import Reach
-from rulec.prove.space import Found, Impossible, Unknown
+from rulec.prove.space import Found, Impossible
 from rulec.prove.tables.rows import Subject
-from rulec.solve import Budget, OverBudget, Question, search
+from rulec.solve import Budget, OverBudget, Question, Unknown, search
 
 
 class DeadRow(NamedTuple):
@@ -23,7 +23,7 @@ def reach(subject: Subject, row: int) -> Reach:
     if isinstance(answer, Unknown) and answer.over_budget:
         raise OverBudget
     if isinstance(answer, Found) and not answer.outcome.failures:  # noqa: SIM102 - two questions
-        if subject.id(row) in answer.outcome.rows:
+        if subject.ids[row] in answer.outcome.rows:
             return Reach(call=call_object(subject.space.rule, answer.call))
     return Reach(unknown=True)
 

@@ -5,9 +5,9 @@ from rulec.core.tables import DefinitionSet, RowId
 from rulec.core.types import Value
 from rulec.intsets import Box
 from rulec.prove.encoding.model import fired_row
-from rulec.prove.space import Answer, Found, Space, Unknown
+from rulec.prove.space import Answer, Found, Space
 from rulec.prove.tables.precedence import Precedence
-from rulec.solve import Question
+from rulec.solve import Question, Unknown
 
 
 class Subject:
@@ -15,7 +15,7 @@ class Subject:
 
     def __init__(self, space: Space, group: DefinitionSet) -> None:
         self.space, self.group = space, group
-        self.rows = group.tried()
+        self.rows, self.ids = group.tried(), group.row_ids()
         self.choice = space.system.rows[fired_row(group.name)]
         self.precedence = Precedence(group)
         self.per_element = group.outputs[0].name in space.per_element
@@ -28,9 +28,8 @@ class Subject:
         values = self.columns_of(answer)
         if len(values) == len(self.choice.domains):
             seen = self.space.evaluator.matching(self.group, values)
-            ids = {(table.name, row.number) for table, row in seen}
-            wanted = {(self.rows[at][0].name, self.rows[at][1].number) for at in matching}
-            if wanted <= ids if matching else not ids:
+            ids = {RowId(table.name, row.number) for table, row in seen}
+            if ids.issuperset(self.ids[at] for at in matching) if matching else not ids:
                 return answer
         return Unknown()
 
@@ -59,7 +58,3 @@ class Subject:
             name: self.space.system.numbering(name).value(intsets.nearest(runs, near.get(name, 0)))
             for name, runs in {**self.choice.domains, **region}.items()
         }
-
-    def id(self, index: int) -> RowId:
-        table, row = self.rows[index]
-        return RowId(table.name, row.number)

@@ -54,7 +54,7 @@ def _moves(context: Context, machine: Machine) -> _Moves:
     moves: _Moves = defaultdict(dict)
     for graph in explore_machine(space, machine)[1]:
         for move in graph.moves:
-            rows = moves[move.origin, move.destination]
+            rows = moves[move.start, move.destination]
             rows[move.row] = rows.get(move.row, False) or move.found is not None
     return moves
 
