@@ -42,7 +42,7 @@ def constant(given: Constant, type_: ValueType, scale: int = 1) -> Value:
 
 def spanning(variable: Variable, values: Iterable[Value], step: Fraction) -> Value:
     """A variable that holds one of the values, all of them counted in that step."""
-    present = [value for value in values if opened(value.code)[0] != FALSE]
+    present = [value for value in values if opened(value.expr)[0] != FALSE]
     low = min((value.low for value in present), default=0)
     return Value(variable, low, max((value.high for value in present), default=0), step)
 
@@ -63,16 +63,16 @@ class Block:
             self.emit(If(condition, tuple(inner.statements), note))
 
     def let(self, alias: str, value: Value, note: str = "") -> Value:
-        variable = Variable(alias, value.code.type)
-        self.emit(Let(variable, value.code, note))
-        return replace(value, code=variable)
+        variable = Variable(alias, value.expr.type)
+        self.emit(Let(variable, value.expr, note))
+        return replace(value, expr=variable)
 
     def named(self, alias: str, value: Value) -> Value:
         """The value in a form that is cheap to write twice."""
-        return self.let(alias, value) if depth(value.code) else value
+        return self.let(alias, value) if depth(value.expr) else value
 
     def shallow(self, alias: str, value: Value) -> Value:
-        return self.let(alias, value) if depth(value.code) >= MAX_DEPTH else value
+        return self.let(alias, value) if depth(value.expr) >= MAX_DEPTH else value
 
     def choose(
         self, alias: str, options: Sequence[tuple[Expr, Value]], otherwise: Value, note: str = ""
@@ -87,24 +87,26 @@ class Block:
                 live.append((condition, value))
         if not live:
             return otherwise
-        target = Variable(alias, otherwise.code.type)
-        self.emit(Choose(target, tuple(Option(c, v.code) for c, v in live), otherwise.code, note))
-        return spanning(target, [*(value for _, value in live), otherwise], otherwise.step)
+        destination = Variable(alias, otherwise.expr.type)
+        self.emit(
+            Choose(destination, tuple(Option(c, v.expr) for c, v in live), otherwise.expr, note)
+        )
+        return spanning(destination, [*(value for _, value in live), otherwise], otherwise.step)
 
     def stored(self, alias: str, value: Value, type_: ValueType, step: Fraction) -> Value:
         """The value as a variable of this type and step holds it."""
-        present, code = opened(value.code)
+        present, expr = opened(value.expr)
         if present == FALSE:
             return Value(Const(None, type_), step=step)
-        inner = replace(value, code=code)
-        if code.type == INT:
+        inner = replace(value, expr=expr)
+        if expr.type == INT:
             inner = integers.at_step(inner, step)
-        if present != TRUE and inner.code == code:
+        if present != TRUE and inner.expr == expr:
             return value.in_steps(step)
         return self.where(alias, present, inner) if type_.optional else inner
 
     def where(self, alias: str, present: Expr, value: Value) -> Value:
         """An optional: the value where the condition holds, and absent elsewhere."""
-        wrapped = replace(value, code=Wrap(value.code))
-        absent = Value(Const(None, wrapped.code.type), step=value.step)
+        wrapped = replace(value, expr=Wrap(value.expr))
+        absent = Value(Const(None, wrapped.expr.type), step=value.step)
         return self.choose(alias, [(present, wrapped)], absent)

@@ -53,9 +53,9 @@ def _arithmetic(op: model.Operator, a: Value, b: Value) -> Value:
 
 
 def comparison(op: model.Relation, a: Value, b: Value) -> Expr:
-    if a.code.type != INT:
-        return equal(a.code, b.code)
-    if not isinstance(b.code, Const):
+    if a.expr.type != INT:
+        return equal(a.expr, b.expr)
+    if not isinstance(b.expr, Const):
         return integers.compare(op, *integers.aligned(a, b))
     number = b.low * b.step
     return integers.one_of(a, [number]) if op == "=" else integers.bounded(a, [(op, number)])
@@ -73,18 +73,18 @@ def _allocate(total: Value, part: Value, whole: Value) -> Value:
 def rounded_where_present(
     block: Block, alias: str, value: Value, mode: model.Mode, grid: Fraction
 ) -> Value:
-    if not value.code.type.optional or (value.step / grid).denominator == 1:
+    if not value.expr.type.optional or (value.step / grid).denominator == 1:
         return rounded(block, alias, value, mode, grid)
-    present, code = opened(value.code)
+    present, expr = opened(value.expr)
     # Rounding takes several statements, so a stand-in goes through them in place of absent.
     stand_in = integers.integer(value.low).in_steps(value.step)
-    number = block.choose(f"{alias}_or_least", [(present, replace(value, code=code))], stand_in)
+    number = block.choose(f"{alias}_or_least", [(present, replace(value, expr=expr))], stand_in)
     return block.where(f"{alias}_if_present", present, rounded(block, alias, number, mode, grid))
 
 
 def lower_remap(block: Block, alias: str, remap: model.Remap, type_: ValueType, note: str) -> Value:
     """One option for each image. The last is the `otherwise`, unless absent must be."""
-    present, code = opened(block.values[remap.operand.name].code)
+    present, expr = opened(block.values[remap.operand.name].expr)
     preimages: dict[str, list[str]] = {}
     for name, image in remap.pairs:
         preimages.setdefault(image, []).append(name)
@@ -92,6 +92,6 @@ def lower_remap(block: Block, alias: str, remap: model.Remap, type_: ValueType, 
     for image, names in preimages.items():
         member = Const(image, type_.required)
         value = Value(Wrap(member) if type_.optional else member)
-        options.append((all_of([present, among(code, names)]), value))
+        options.append((all_of([present, among(expr, names)]), value))
     otherwise = Value(Const(None, type_)) if type_.optional else options.pop()[1]
     return block.choose(alias, options, otherwise, note)

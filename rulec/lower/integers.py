@@ -18,12 +18,12 @@ class LoweringError(AssertionError):
 
 @dataclass(frozen=True)
 class Value:
-    """Code, and for an integer what is known of it: low <= code <= high, and it means code × step.
+    """An expression. For an integer, low <= expr <= high, and it stands for expr × step.
 
     The operations of this module are on the bare integers. They leave `step` at 1.
     """
 
-    code: Expr
+    expr: Expr
     low: int = 0
     high: int = 0
     step: Fraction = Fraction(1)
@@ -37,11 +37,11 @@ class Value:
         return replace(self, low=low, high=max(low, min(high, self.high)))
 
 
-def _checked(code: Expr, *ends: int) -> Value:
+def _checked(expr: Expr, *ends: int) -> Value:
     low, high = min(ends), max(ends)
     if max(-low, high) > INT64_MAX:
-        raise LoweringError(f"an operation ranges from {low} to {high}, outside int64: {code}")
-    return Value(Const(low, INT) if low == high else code, low, high)
+        raise LoweringError(f"an operation ranges from {low} to {high}, outside int64: {expr}")
+    return Value(Const(low, INT) if low == high else expr, low, high)
 
 
 def integer(number: int) -> Value:
@@ -49,7 +49,7 @@ def integer(number: int) -> Value:
 
 
 def _bare(value: Value) -> Value:
-    return _checked(value.code, value.low, value.high)
+    return _checked(value.expr, value.low, value.high)
 
 
 def _is(value: Value, number: int) -> bool:
@@ -59,24 +59,24 @@ def _is(value: Value, number: int) -> bool:
 def add(a: Value, b: Value) -> Value:
     if _is(a, 0) or _is(b, 0):
         return _bare(b if _is(a, 0) else a)
-    return _checked(Arithmetic("+", a.code, b.code), a.low + b.low, a.high + b.high)
+    return _checked(Arithmetic("+", a.expr, b.expr), a.low + b.low, a.high + b.high)
 
 
 def subtract(a: Value, b: Value) -> Value:
     if _is(b, 0):
         return _bare(a)
-    return _checked(Arithmetic("-", a.code, b.code), a.low - b.high, a.high - b.low)
+    return _checked(Arithmetic("-", a.expr, b.expr), a.low - b.high, a.high - b.low)
 
 
 def negate(a: Value) -> Value:
-    return _checked(Negate(a.code), -a.low, -a.high)
+    return _checked(Negate(a.expr), -a.low, -a.high)
 
 
 def multiply(a: Value, b: Value) -> Value:
     if _is(a, 1) or _is(b, 1):
         return _bare(b if _is(a, 1) else a)
     corners = (x * y for x in (a.low, a.high) for y in (b.low, b.high))
-    return _checked(Arithmetic("*", a.code, b.code), *corners)
+    return _checked(Arithmetic("*", a.expr, b.expr), *corners)
 
 
 def times(a: Value, factor: int) -> Value:
@@ -86,7 +86,7 @@ def times(a: Value, factor: int) -> Value:
 
 def extreme(op: Literal["min", "max"], a: Value, b: Value) -> Value:
     pick = min if op == "min" else max
-    return _checked(Arithmetic(op, a.code, b.code), pick(a.low, b.low), pick(a.high, b.high))
+    return _checked(Arithmetic(op, a.expr, b.expr), pick(a.low, b.low), pick(a.high, b.high))
 
 
 def magnitude(a: Value) -> Value:
@@ -99,14 +99,14 @@ def magnitude(a: Value) -> Value:
 
 def _require_signs(dividend: Value, least_divisor: int) -> None:
     if dividend.low < 0 or least_divisor <= 0:
-        raise LoweringError(f"languages disagree on this division, or it fails: {dividend.code}")
+        raise LoweringError(f"languages disagree on this division, or it fails: {dividend.expr}")
 
 
 def divide(a: Value, b: Value) -> Value:
     _require_signs(a, b.low)
     if _is(b, 1):
         return _bare(a)
-    return _checked(Arithmetic("/", a.code, b.code), a.low // b.high, a.high // b.low)
+    return _checked(Arithmetic("/", a.expr, b.expr), a.low // b.high, a.high // b.low)
 
 
 def quotient(a: Value, divisor: int) -> Value:
@@ -120,27 +120,27 @@ def remainder(a: Value, divisor: int) -> Value:
         return _bare(a)
     if a.low == a.high:
         return integer(a.low % divisor)
-    return _checked(Arithmetic("%", a.code, integer(divisor).code), 0, divisor - 1)
+    return _checked(Arithmetic("%", a.expr, integer(divisor).expr), 0, divisor - 1)
 
 
 def compare(op: Order | Literal["="], a: Value, b: Value) -> Expr:
     if op == "=":
-        return FALSE if a.high < b.low or b.high < a.low else equal(a.code, b.code)
+        return FALSE if a.high < b.low or b.high < a.low else equal(a.expr, b.expr)
     at_the_ends = {relates(a.low, op, b.high), relates(a.high, op, b.low)}
-    if len(at_the_ends) == 1 or a.code == b.code:
+    if len(at_the_ends) == 1 or a.expr == b.expr:
         return truth(relates(a.low, op, b.low))
-    return Compare(op, a.code, b.code)
+    return Compare(op, a.expr, b.expr)
 
 
 def bounded(value: Value, bounds: list[tuple[Order, Fraction]]) -> Expr:
-    """Whether code × step meets all the bounds. Only integers inside its interval are written."""
+    """Whether expr × step meets all the bounds. Only integers inside its interval are written."""
     low, high = value.low, value.high
     from_below = from_above = None
     for op, bound in bounds:
         steps = bound / value.step
         # Off the steps, x < 9.5 is x < 10 and x <= 9.5 is x <= 9; their negations follow suit.
         limit = math.ceil(steps) if op in ("<", ">=") else math.floor(steps)
-        test = Compare(op, value.code, Const(limit, INT))
+        test = Compare(op, value.expr, Const(limit, INT))
         if op in (">", ">=") and (least := limit + (op == ">")) > low:
             low, from_below = least, test
         elif op in ("<", "<=") and (most := limit - (op == "<")) < high:
@@ -148,25 +148,25 @@ def bounded(value: Value, bounds: list[tuple[Order, Fraction]]) -> Expr:
     if low > high:
         return FALSE
     if from_below and from_above:
-        return among(value.code, [low]) if low == high else Between(value.code, low, high)
+        return among(value.expr, [low]) if low == high else Between(value.expr, low, high)
     return from_below or from_above or truth(True)
 
 
 def one_of(value: Value, numbers: list[Fraction]) -> Expr:
-    """Whether code × step is one of the numbers, less those that it can never be."""
+    """Whether expr × step is one of the numbers, less those that it can never be."""
     steps = (number / value.step for number in numbers)
     possible = [int(n) for n in steps if n.denominator == 1 and value.low <= n <= value.high]
-    return among(value.code, possible)
+    return among(value.expr, possible)
 
 
 def at_step(value: Value, step: Fraction) -> Value:
     """The same number, counted in a step that divides its own."""
-    if isinstance(value.code, Const) or value.low == value.high:
+    if isinstance(value.expr, Const) or value.low == value.high:
         factor, value = value.low * value.step / step, integer(1)
     else:
         factor = value.step / step
     if factor.denominator != 1:
-        raise LoweringError(f"{value.code} cannot be counted in steps of {step}")
+        raise LoweringError(f"{value.expr} cannot be counted in steps of {step}")
     return times(value, int(factor)).in_steps(step)
 
 

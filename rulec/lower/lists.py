@@ -46,12 +46,12 @@ def lower_tally(tally: Tally, alias: str, before: Block, loop: Block, after: Blo
         applies = accepts(Members((tally.counted,)), column)
         grown = integers.add(Value(total, 0, max(most - 1, 1)), integers.integer(1))
     else:
-        applies, amount = opened(column.code)
-        element = replace(column, code=amount).within(0, column.high)
+        applies, amount = opened(column.expr)
+        element = replace(column, expr=amount).within(0, column.high)
         grown = integers.add(Value(total, 0, most), element)
     inner = loop if applies == TRUE else loop.nested()
-    if grown.code != total:
-        inner.emit(Assign(total, grown.code))
+    if grown.expr != total:
+        inner.emit(Assign(total, grown.expr))
     if isinstance(tally, Sum):
         _refuse_tally(inner, tally, Value(total, 0, grown.high, step), too_large=True)
     if inner is not loop:
@@ -82,7 +82,7 @@ class _Slot:
     def set(self, block: Block, value: Value) -> None:
         self.assigned.append(value)
         block.emit(Assign(self.flag, TRUE))
-        block.emit(Assign(self.variable, value.code))
+        block.emit(Assign(self.variable, value.expr))
 
     def declare(self, block: Block) -> None:
         block.emit(Let(self.flag, FALSE))
@@ -104,7 +104,7 @@ class FoldLowering:
         empty = before.named("if_empty", self._stored(before, self.fold.empty, self.slot_step))
         # A slot is never read while unset, so any value of the right type can start it off.
         self.taken, self.kept, self.stopped = (
-            _Slot(alias, empty.code) for alias in ("taken", "kept", "final_answer")
+            _Slot(alias, empty.expr) for alias in ("taken", "kept", "final_answer")
         )
         self.kept_key = Variable("kept_key", INT)
         for slot in (self.taken, self.kept, self.stopped):
@@ -128,7 +128,7 @@ class FoldLowering:
         """The key of each `keep_max` arm. They share a slot, so they are counted in one step."""
         keys = {a.case: lower_expression(loop, "key", a.key) for a in self.fold.arms if a.key}
         step = integers.common_step(*keys.values())
-        return {case: loop.named("key", integers.at_step(k, step)).code for case, k in keys.items()}
+        return {case: loop.named("key", integers.at_step(k, step)).expr for case, k in keys.items()}
 
     def _arm(self, block: Block, arm: Arm, key: Expr | None) -> None:
         def store(block: Block, slot: _Slot, step: Fraction) -> None:

@@ -38,12 +38,16 @@ def _collect(block: Sequence[Statement], around: list[Expr], needs: _Needs) -> N
     """`around` holds the conditions of the enclosing Ifs."""
     for statement in block:
         match statement:
-            case Let(target=target) | Choose(target=target) | Assign(target=target):
-                needs[target] += [*around, *expressions_of(statement)]
-            case Decide(targets=targets, cases=cases):
+            case (
+                Let(destination=destination)
+                | Choose(destination=destination)
+                | Assign(destination=destination)
+            ):
+                needs[destination] += [*around, *expressions_of(statement)]
+            case Decide(destinations=destinations, cases=cases):
                 needs[None] += [*around, *(case.condition for case in cases)]
-                for index, target in enumerate(targets):
-                    needs[target] += (case.values[index] for case in cases)
+                for index, destination in enumerate(destinations):
+                    needs[destination] += (case.values[index] for case in cases)
             case Refuse() | Break():
                 needs[None] += [*around, *expressions_of(statement)]
             case If(condition, body):
@@ -56,8 +60,12 @@ def _kept(block: Sequence[Statement], live: set[Variable]) -> tuple[Statement, .
     kept: list[Statement] = []
     for statement in block:
         match statement:
-            case Let(target=target) | Choose(target=target) | Assign(target=target):
-                kept += [statement] * (target in live)
+            case (
+                Let(destination=destination)
+                | Choose(destination=destination)
+                | Assign(destination=destination)
+            ):
+                kept += [statement] * (destination in live)
             case Decide():
                 kept.append(_narrowed(statement, live))
             case If(body=body):
@@ -72,8 +80,8 @@ def _kept(block: Sequence[Statement], live: set[Variable]) -> tuple[Statement, .
 
 
 def _narrowed(decide: Decide, live: set[Variable]) -> Decide:
-    read = [index for index, target in enumerate(decide.targets) if target in live]
-    if len(read) == len(decide.targets):
+    read = [index for index, destination in enumerate(decide.destinations) if destination in live]
+    if len(read) == len(decide.destinations):
         return decide
     cases = tuple(replace(c, values=tuple(c.values[i] for i in read)) for c in decide.cases)
-    return replace(decide, targets=tuple(decide.targets[i] for i in read), cases=cases)
+    return replace(decide, destinations=tuple(decide.destinations[i] for i in read), cases=cases)

@@ -150,7 +150,7 @@ class _Lowering:
         if rounding := output.rounding:
             value = rounded_where_present(block, alias, value, rounding.mode, rounding.grid)
         wire = block.stored(f"{alias}_wire", value, type_, output.type.wire_step)
-        return Result(output.name, alias, output.type, type_, wire.code, rounding)
+        return Result(output.name, alias, output.type, type_, wire.expr, rounding)
 
     def _machine(
         self, inputs: tuple[Parameter, ...], outputs: tuple[Result, ...]
@@ -170,7 +170,7 @@ def _define(block: Block, definition: Definition, alias: str) -> Value:
     type_ = value_type(definition.type)
     if isinstance(expression, Remap):
         value = lower_remap(block, alias, expression, type_, note)
-        if isinstance(value.code, Variable):
+        if isinstance(value.expr, Variable):
             return value
     else:
         value = lower_expression(block, alias, expression)

@@ -7,7 +7,7 @@ from rulec.lower.notation import Notation
 from rulec.lower.operations import ValueType, Variable
 from rulec.lower.program import Parameter, Program
 from rulec.lower.projections import SENT
-from rulec.lower.readers import Enter, Gather, Plain, Reject, Step, Translate
+from rulec.lower.readers import Enter, Gather, Instruction, Plain, Reject, Translate
 from rulec.lower.statements import (
     Assign,
     Break,
@@ -53,17 +53,17 @@ class _Printer:
         yield from (f"input {self._parameter(port)}" for port in program.inputs)
         for reader in program.reading.readers.values() if program.reading else ():
             yield f"read {reader.port.alias} from {reader.shape.alias}"
-            yield from _indented(self._steps(reader.steps))
+            yield from _indented(self._instructions(reader.instructions))
         yield from self._block(program.constraints)
         yield from (f"field {self._parameter(port)}" for port in program.fields)
         yield from self._block(program.body)
         for port in program.outputs:
             yield f"output {port.alias}: {_type(port.type)} = {self.spell(port.value)}"
 
-    def _steps(self, steps: Iterable[Step]) -> Iterator[str]:
+    def _instructions(self, instructions: Iterable[Instruction]) -> Iterator[str]:
         spell = self.spell
-        for step in steps:
-            match step:
+        for instruction in instructions:
+            match instruction:
                 case Enter(keys, default):
                     otherwise = (
                         f"an empty {default}" if isinstance(default, str) else spell(default)
@@ -79,7 +79,9 @@ class _Printer:
                 case Gather(form, where):
                     yield form
                     if where:
-                        yield from _indented([*self._steps(where.steps), spell(where.passes)])
+                        yield from _indented(
+                            [*self._instructions(where.instructions), spell(where.passes)]
+                        )
 
     def _parameter(self, port: Parameter) -> str:
         limits = f" from {port.low} to {port.high}" * (port.type.kind == "int")
@@ -95,19 +97,19 @@ class _Printer:
     def _statement(self, statement: Statement) -> Iterator[str]:
         spell = self.spell
         match statement:
-            case Let(target, value):
-                yield f"let {self._declared(target)} = {spell(value)}"
-            case Choose(target, options, otherwise):
+            case Let(destination, value):
+                yield f"let {self._declared(destination)} = {spell(value)}"
+            case Choose(destination, options, otherwise):
                 arms = "".join(f"{spell(o.value)} if {spell(o.condition)} else " for o in options)
-                yield f"let {self._declared(target)} = {arms}{spell(otherwise)}"
+                yield f"let {self._declared(destination)} = {arms}{spell(otherwise)}"
             case Decide():
-                yield f"decide {self._declared(*statement.targets)}".rstrip()
+                yield f"decide {self._declared(*statement.destinations)}".rstrip()
                 inline = map(self._case, statement.cases)
                 yield from _indented(self._finders(statement) if statement.finders else inline)
             case Refuse(condition, error, what):
                 yield f"refuse {error} {spell.string(what)} if {spell(condition)}"
-            case Assign(target, value):
-                yield f"{spell(target)} = {spell(value)}"
+            case Assign(destination, value):
+                yield f"{spell(destination)} = {spell(value)}"
             case If(condition, body):
                 yield f"if {spell(condition)}"
                 yield from _indented(self._block(body))

@@ -125,7 +125,7 @@ class Program:
 
     @cached_property
     def reassigned(self) -> frozenset[Variable]:
-        return frozenset(each.target for each in self.statements if isinstance(each, Assign))
+        return frozenset(each.destination for each in self.statements if isinstance(each, Assign))
 
     @cached_property
     def used(self) -> frozenset[Variable]:

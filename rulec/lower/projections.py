@@ -25,11 +25,11 @@ from rulec.lower.program import Parameter
 from rulec.lower.readers import (
     Enter,
     Gather,
+    Instruction,
     Plain,
     Reader,
     Reading,
     Reject,
-    Step,
     Translate,
     Where,
 )
@@ -50,7 +50,7 @@ def lower_reading(rule: WrittenRule, inputs: Sequence[Parameter]) -> Reading | N
             port,
             shapes[how.shape],
             _note(how, rule.origin.where_cells.get(given.name)),
-            tuple(_steps(port, how)),
+            tuple(_instructions(port, how)),
         )
         for given, port in zip(rule.inputs, inputs, strict=True)
         if (how := given.projection)
@@ -77,7 +77,7 @@ def _constant(value: Sent) -> Const:
     return Const(value, {bool: BOOL, int: INT, str: _STRING}[type(value)])
 
 
-def _steps(port: Parameter, how: Projection) -> Iterator[Step]:
+def _instructions(port: Parameter, how: Projection) -> Iterator[Instruction]:
     for at, keys in enumerate(how.path):
         if at < how.absent_within:
             yield Enter(keys, _constant(None))
@@ -107,20 +107,20 @@ def _is(kind: SentKind, *conditions: Expr) -> Expr:
 
 def _where(where: Filter) -> Where:
     kinds = where.kinds
-    steps: list[Step] = [] if where.needs_object else [Plain("or_empty")]
-    steps.append(Enter(where.keys, _constant(where.default)))
+    instructions: list[Instruction] = [] if where.needs_object else [Plain("or_empty")]
+    instructions.append(Enter(where.keys, _constant(where.default)))
     if where.quotes_integers:
-        steps.append(Plain("unquote"))
+        instructions.append(Plain("unquote"))
     if kinds:
-        steps.append(Reject(negation(any_of(map(_is_of, kinds)))))
+        instructions.append(Reject(negation(any_of(map(_is_of, kinds)))))
     if "enum" in kinds:
         named = among(_TEXT, (name for _, name in where.names))
-        steps.append(Reject(_is("string", negation(named))))
+        instructions.append(Reject(_is("string", negation(named))))
     if where.names_wide_number:
         exact = Between(_NUMBER, 1 - EXACT_FLOATS, EXACT_FLOATS - 1)
         int64 = _is("integer", Between(_NUMBER, _INT64[0], _INT64[-1]))
-        steps.append(Reject(_is("number", negation(any_of([exact, int64])))))
-    return Where(tuple(steps), _passes(where))
+        instructions.append(Reject(_is("number", negation(any_of([exact, int64])))))
+    return Where(tuple(instructions), _passes(where))
 
 
 def _is_of(kind: FilteredKind) -> Expr:

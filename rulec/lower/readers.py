@@ -1,8 +1,8 @@
-"""`from`, lowered: the steps that take an input out of a caller's message.
+"""The lowered form of `from`: instructions that take an input out of a caller's message.
 
-A reader has one variable, which starts as the message and ends as the input. Each step replaces it
-or refuses the call, always with the input's one text. A message is parsed JSON, so a value has no
-known type until an IsKind has tested it.
+A reader has one variable, which starts as the message and ends as the input. Each instruction
+replaces it or refuses the call, always with the input's one text. A message is parsed JSON, so a
+value has no known type until an IsKind has tested it.
 """
 
 from collections.abc import Iterator
@@ -31,7 +31,7 @@ class Enter:
 
 @dataclass(frozen=True)
 class Plain:
-    """A step with no operands.
+    """An instruction with no operands.
 
     `or_empty` puts an empty object for what is no object. `absent` answers null for null.
     `unquote` reads a string of 1 to 20 digits, with or without a minus, and keeps any other value.
@@ -58,9 +58,9 @@ class Reject:
 
 @dataclass(frozen=True, eq=False)
 class Where:
-    """The steps from one element to its field, and whether that passes."""
+    """The instructions from one element to its field, and whether that passes."""
 
-    steps: tuple["Step", ...]
+    instructions: tuple["Instruction", ...]
     passes: Expr
 
 
@@ -73,24 +73,24 @@ class Gather:
     kind: ClassVar = "gather"
 
 
-Step: TypeAlias = Enter | Plain | Translate | Reject | Gather
+Instruction: TypeAlias = Enter | Plain | Translate | Reject | Gather
 
 
 @dataclass(frozen=True, eq=False)
 class Reader:
     port: "Parameter"
     shape: Shape
-    source: str  # what follows `from` in the rule
-    steps: tuple[Step, ...]
+    text: str  # what follows `from` in the rule
+    instructions: tuple[Instruction, ...]
 
     @property
     def where(self) -> Where | None:
-        return last.where if isinstance(last := self.steps[-1], Gather) else None
+        return last.where if isinstance(last := self.instructions[-1], Gather) else None
 
     @property
     def checked(self) -> "Parameter | None":
-        """What the value must be after the steps, unless they leave no doubt of it."""
-        if isinstance(self.steps[-1], Gather) and self.port.type.kind == "bool":
+        """What the value must be after the instructions, unless they leave no doubt of it."""
+        if isinstance(self.instructions[-1], Gather) and self.port.type.kind == "bool":
             return None
         if self.port.type.kind == "enum":
             return None
@@ -109,18 +109,25 @@ class Reading:
     faults the same one is refused as in a direct call."""
 
     @cached_property
-    def steps(self) -> list[Step]:
+    def instructions(self) -> list[Instruction]:
         """All of them, those of filters included."""
-        inner = (step for where in self._filters for step in where.steps)
-        return [*(step for reader in self.readers.values() for step in reader.steps), *inner]
+        inner = (instruction for where in self._filters for instruction in where.instructions)
+        return [
+            *(
+                instruction
+                for reader in self.readers.values()
+                for instruction in reader.instructions
+            ),
+            *inner,
+        ]
 
     @cached_property
     def operations(self) -> frozenset[str]:
-        """The kinds of step, and the operators, classes and tested kinds of their expressions."""
+        """The kinds of instruction, and the operators, classes and tested kinds in them."""
         found = list(nodes(*self._conditions()))
         named = {getattr(node, key, "") for node in found for key in ("op", "kind")}
         classes = {type(node).__name__ for node in found}
-        return frozenset({step.kind for step in self.steps} | named | classes)
+        return frozenset({instruction.kind for instruction in self.instructions} | named | classes)
 
     @property
     def _filters(self) -> list[Where]:
@@ -128,8 +135,8 @@ class Reading:
 
     def _conditions(self) -> Iterator[Expr]:
         yield from (where.passes for where in self._filters)
-        for step in self.steps:
-            if isinstance(step, Reject):
-                yield step.condition
-            elif isinstance(step, Translate) and step.only_if:
-                yield step.only_if
+        for instruction in self.instructions:
+            if isinstance(instruction, Reject):
+                yield instruction.condition
+            elif isinstance(instruction, Translate) and instruction.only_if:
+                yield instruction.only_if

@@ -13,9 +13,9 @@ from rulec.lower.operations import TRUE, Expr, Variable
 
 @dataclass(frozen=True)
 class Let:
-    """Declares `target`."""
+    """Declares `destination`."""
 
-    target: Variable
+    destination: Variable
     value: Expr
     note: str = ""  # the user's text, for a comment
     kind: ClassVar[str] = "let"
@@ -29,9 +29,9 @@ class Option:
 
 @dataclass(frozen=True)
 class Choose:
-    """Declares `target` as the value of the first option that holds. There is at least one."""
+    """Declares `destination` as the value of the first option that holds. There is at least one."""
 
-    target: Variable
+    destination: Variable
     options: tuple[Option, ...]
     otherwise: Expr
     note: str = ""
@@ -52,7 +52,7 @@ class Case:
     """A row. In any sequence of cases only the last can be unconditional."""
 
     condition: Expr
-    values: tuple[Expr, ...]  # one for each target of the Decide
+    values: tuple[Expr, ...]  # one for each destination of the Decide
     fired: Fired
     note: str
 
@@ -108,14 +108,14 @@ It uses every parameter, and its caller passes the variables of the same names.
 
 @dataclass(frozen=True, eq=False)
 class Decide:
-    """Declares `targets` as the values of the first case that holds, and adds it to the trace.
+    """Declares `destinations` as the values of the first case that holds, and adds it to the trace.
 
-    `targets` leaves out columns that nothing reads, so it can be empty. A long table also has
+    `destinations` leaves out columns that nothing reads, so it can be empty. A long table also has
     `finders`, the first of which finds the same case as a scan of `cases` would.
     """
 
     members: tuple[Member, ...]  # in written order
-    targets: tuple[Variable, ...]
+    destinations: tuple[Variable, ...]
     cases: tuple[Case, ...]  # in the order in which they are tried; never empty
     note: str
     finders: tuple[Finder, ...] = ()
@@ -141,7 +141,7 @@ class Refuse:
 class Assign:
     """Changes a variable that a Let declared."""
 
-    target: Variable
+    destination: Variable
     value: Expr
     kind: ClassVar[str] = "assign"
 
@@ -182,9 +182,9 @@ def flattened(block: Iterable[Statement]) -> Iterator[Statement]:
 def declared_by(statement: Statement) -> tuple[Variable, ...]:
     match statement:
         case Let() | Choose():
-            return (statement.target,)
+            return (statement.destination,)
         case Decide():
-            return statement.targets
+            return statement.destinations
         case Refuse() | Assign() | If() | ForEach() | Break():
             return ()
 

@@ -30,15 +30,15 @@ from rulec.origin.written import Origin, WrittenTable
 
 
 def accepts(cell: Cell, column: Value) -> Expr:
-    present, code = opened(column.code)
-    inner = replace(column, code=code)
+    present, expr = opened(column.expr)
+    inner = replace(column, expr=expr)
     match cell:
         case Anything():
             return TRUE
         case Bounds(bounds):
             return all_of([present, integers.bounded(inner, [(b.op, b.value) for b in bounds])])
         case Prefixes(prefixes):
-            return all_of([present, TRUE if "" in prefixes else StartsWith(code, prefixes)])
+            return all_of([present, TRUE if "" in prefixes else StartsWith(expr, prefixes)])
         case Members(members, negated):
             listed = _listed(inner, members)
             when_present = negation(listed) if negated else listed
@@ -48,9 +48,9 @@ def accepts(cell: Cell, column: Value) -> Expr:
 
 
 def _listed(column: Value, members: tuple[Constant, ...]) -> Expr:
-    if column.code.type == INT:
+    if column.expr.type == INT:
         return integers.one_of(column, [m.value for m in members if isinstance(m, Number)])
-    return among(column.code, (m.value for m in members if isinstance(m.value, bool | str)))
+    return among(column.expr, (m.value for m in members if isinstance(m.value, bool | str)))
 
 
 def lower_set(
@@ -75,7 +75,7 @@ def lower_set(
     cases = {
         RowId(table.name, row.number): Case(
             condition,
-            tuple(column[position].code for column in columns),
+            tuple(column[position].expr for column in columns),
             Fired(table.name, row.number, origin.row(table.name, row.number).label),
             _row_note(
                 table, origin.tables[table.name], row.number, name_table=len(definitions.tables) > 1
@@ -89,19 +89,21 @@ def lower_set(
     for first, second in pairs:
         _guard(block, cases[first], cases[second], refusals.rows_conflict(first, second))
 
-    targets = tuple(
+    destinations = tuple(
         Variable(origin.aliases[c.name], value_type(c.type)) for c in definitions.outputs
     )
     members = tuple(
         _member(table, origin.tables[table.name].alias, pairs) for table in definitions.tables
     )
     block.emit(
-        Decide(members, targets, _reachable(list(cases.values())), _set_note(definitions, origin))
+        Decide(
+            members, destinations, _reachable(list(cases.values())), _set_note(definitions, origin)
+        )
     )
-    for column, target, values, step in zip(
-        definitions.outputs, targets, columns, steps, strict=True
+    for column, destination, values, step in zip(
+        definitions.outputs, destinations, columns, steps, strict=True
     ):
-        block.values[column.name] = spanning(target, values, step)
+        block.values[column.name] = spanning(destination, values, step)
 
 
 def _conditions(block: Block, rows: list[tuple[Table, Row]]) -> list[Expr]:

@@ -58,7 +58,7 @@ def _projection(reading: Reading, inventories: dict[str, Inventory | None]) -> I
             for s in reading.shapes
         ],
         "inputs": [
-            {"name": port.name, "shape": reader.shape.name, "from": reader.source}
+            {"name": port.name, "shape": reader.shape.name, "from": reader.text}
             for port, reader in reading.readers.items()
         ],
         "others": [port.name for port in reading.others],

@@ -98,9 +98,11 @@ class Spelling(Notation, ABC):
 
     def assignment(self, statement: Assign) -> str:
         match statement.value:
-            case Arithmetic("+", left, right) if self.ADDS_IN_PLACE and left is statement.target:
+            case Arithmetic("+", left, right) if (
+                self.ADDS_IN_PLACE and left is statement.destination
+            ):
                 return f"{self(left)} += {self.whole(right)}{self.TERMINATOR}"
-        return self.assigned(statement.target, statement.value)
+        return self.assigned(statement.destination, statement.value)
 
     def opening(self, condition: Expr) -> str:
         """An `if`, up to its body."""

@@ -89,7 +89,7 @@ class Run:
 
     def decide(self, decide):
         case = self.find(decide.finders[0]) if decide.finders else self.first(decide.cases)
-        for target, value in zip(decide.targets, case.values, strict=True):
+        for target, value in zip(decide.destinations, case.values, strict=True):
             self.bind(target, value)
         self.trace.append({key: value for key, value in vars(case.fired).items() if value})
 

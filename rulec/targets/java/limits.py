@@ -92,7 +92,7 @@ def terms(*roots: Expr) -> int:
 def statement_terms(statement: Statement) -> int:
     """Without the statements inside it."""
     match statement:
-        case Decide(targets=targets, finders=(first, *_)):
+        case Decide(destinations=targets, finders=(first, *_)):
             return 8 + len(first.parameters) + 2 * len(targets)
         case Decide(cases=cases):
             return 2 + sum(map(_case_terms, cases))

@@ -164,7 +164,7 @@ class Parts:
     def _row_by_row(self, decide: Decide) -> Invoke:
         rows: list[Action] = []
         for case in decide.cases:
-            won = self._fitted([*map(Assign, decide.targets, case.values), Leave(case.fired)])
+            won = self._fitted([*map(Assign, decide.destinations, case.values), Leave(case.fired)])
             rows.append(self._when(case.condition, won, case.note))
         body = self._fitted([*rows, Unmatched(decide.unmatched)])
         return Invoke(self._part(body), note=decide.note)
@@ -222,5 +222,5 @@ def _variables(actions: Iterable[Action]) -> Iterator[Variable]:
         elif isinstance(action, Loop):
             yield from action.fields
         elif not isinstance(action, Invoke | Leave | Unmatched):
-            yield from (action.target,) if isinstance(action, Assign) else declared_by(action)
+            yield from (action.destination,) if isinstance(action, Assign) else declared_by(action)
             yield from variables_in(*expressions_of(action))

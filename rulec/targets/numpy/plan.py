@@ -108,7 +108,7 @@ class Planner:
             "search": search(decide.finders[0]) if decide.finders else tests(decide.cases),
             "columns": {
                 slot: encodings
-                for index, target in enumerate(decide.targets)
+                for index, target in enumerate(decide.destinations)
                 for slot, encodings in self._by_slot(
                     target, [c.values[index] for c in decide.cases]
                 )

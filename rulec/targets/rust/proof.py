@@ -117,14 +117,14 @@ class Harnesses:
         if any(isinstance(it, ForEach) and it.fields for it in program.body):
             unread |= {p.name: spell.bare(p, spell.field(p, "element")) for p in program.fields}
         for name, value in program.values.items():
-            computed = declared.issuperset(variables_in(value.code))
-            code = spell(value.code) if computed else unread.get(name, "")
+            computed = declared.issuperset(variables_in(value.expr))
+            code = spell(value.expr) if computed else unread.get(name, "")
             yield name, Holder(code and _as_option(value, code), value.step, value.low, value.high)
 
 
 def _as_option(value: Value, code: str) -> str:
-    type_ = value.code.type
-    if isinstance(value.code, Const) and value.code.value is None:
+    type_ = value.expr.type
+    if isinstance(value.expr, Const) and value.expr.value is None:
         return "None"
     if type_.kind in ("int", "string"):
         return code if type_.optional else f"Some({code})"

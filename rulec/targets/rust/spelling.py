@@ -282,11 +282,11 @@ class RustSpelling(Spelling):
         return listed(parameters, f"fn {self.names.finder[finder]}{life}(", closing)
 
     def hit_type(self, decide: Decide) -> str:
-        types = [self.type(target.type, text="&'a str") for target in decide.targets]
+        types = [self.type(target.type, text="&'a str") for target in decide.destinations]
         return (
             f"type {self.names.hit[decide]}{_lifetime(decide)} = {self.tupled([*types, 'Fired'])};"
         )
 
 
 def _lifetime(decide: Decide) -> str:
-    return "<'a>" if any(target.type.kind == "string" for target in decide.targets) else ""
+    return "<'a>" if any(target.type.kind == "string" for target in decide.destinations) else ""

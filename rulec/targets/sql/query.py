@@ -96,7 +96,7 @@ class Query:
             pick, case_expression(tests), self._reads(*(c.condition for c in cases)), decide.note
         )
 
-        for index, target in enumerate(decide.targets):
+        for index, target in enumerate(decide.destinations):
             arms = (f"WHEN {key} THEN {spell(case.values[index])}" for key, case in keyed)
             reads = (pick, *self._reads(*(case.values[index] for case in cases)))
             yield self._column(target, case_expression(arms, identifier(pick)), reads, "")

@@ -167,10 +167,10 @@ def _known_when_compiled(program: Program) -> set[Variable]:
     """Those of which swiftc would warn that a test always goes one way."""
     bound: list[tuple[Variable, Expr]] = []
     for statement in program.statements:
-        if isinstance(statement, Let) and statement.target not in program.reassigned:
-            bound.append((statement.target, statement.value))
+        if isinstance(statement, Let) and statement.destination not in program.reassigned:
+            bound.append((statement.destination, statement.value))
         elif isinstance(statement, Decide) and statement.cases[0].unconditional:
-            bound += zip(statement.targets, statement.cases[0].values, strict=True)
+            bound += zip(statement.destinations, statement.cases[0].values, strict=True)
     return {
         variable
         for variable, value in bound

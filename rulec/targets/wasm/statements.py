@@ -82,16 +82,18 @@ class Statements:
 
     def _choose(self, it: Choose) -> str:
         options = (
-            when(self.spell.test(o.condition), *self._set(it.target, o.value), "(br $is-chosen)")
+            when(
+                self.spell.test(o.condition), *self._set(it.destination, o.value), "(br $is-chosen)"
+            )
             for o in it.options
         )
-        return tall("block $is-chosen", *options, *self._set(it.target, it.otherwise))
+        return tall("block $is-chosen", *options, *self._set(it.destination, it.otherwise))
 
     def _rows(
         self, decide: Decide, cases: Sequence[Case], kind: str, leave: str, otherwise: list[str]
     ) -> Iterator[str]:
         for case in cases:
-            pairs = zip(decide.targets, case.values, strict=True)
+            pairs = zip(decide.destinations, case.values, strict=True)
             body = [line for target, value in pairs for line in self._set(target, value, kind)]
             table, label = self.spell.text(case.fired.table), self.spell.text(case.fired.label)
             body += [f"(call $add-fired {' '.join([*table, i32(case.fired.row), *label])})", leave]
@@ -114,7 +116,7 @@ class Statements:
         return form(f"call ${self.spell.names.finder[finder]}", *arguments)
 
     def _search(self, it: Decide) -> list[str]:
-        names = [name for target in it.targets for name, _ in self.spell.slots(target)]
+        names = [name for target in it.destinations for name, _ in self.spell.slots(target)]
         return [
             when(form("i32.eqz", self._find(it.finders[0])), *self._unmatched(it)),
             *(f"(local.set {name} (global.get {name}))" for name in names),
