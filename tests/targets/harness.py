@@ -38,7 +38,9 @@ def prepare(rule, verdicts, suite, extra_calls=()):
     for ending, lines in probe_lines(rule, verdicts, extra_calls).items():
         if lines:
             added = "".join(f"{line}\n" for line in lines).encode()
-            vectors[rule.alias + ending] = vectors.get(rule.alias + ending, b"") + added
+            vectors[rule.origin.alias + ending] = (
+                vectors.get(rule.origin.alias + ending, b"") + added
+            )
     return Prepared(rule, verdicts, vectors)
 
 
@@ -70,7 +72,7 @@ def run_files(session, route, prepared, files, folder, toolchain=None):
     code = write_files(folder / "code", files)
     vectors = write_files(folder / "vectors", prepared.vectors)
     with session.environment(toolchain or toolchain_or_skip(route.toolchain)) as environment:
-        return run_route(route, prepared.rule.alias, code, vectors, environment)
+        return run_route(route, prepared.rule.origin.alias, code, vectors, environment)
 
 
 def assert_may_decline(route, rule):

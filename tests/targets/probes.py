@@ -92,7 +92,7 @@ def probe_lines(rule, verdicts, extra_calls=()):
         lines[".expected.jsonl"].append(record)
         return True
 
-    calls = [*_well_formed(rule, random.Random(rule.alias)), *extra_calls]
+    calls = [*_well_formed(rule, random.Random(rule.origin.alias)), *extra_calls]
     # Every other call has its non-ASCII text escaped, surrogate pairs included.
     texts = (json.dumps(call, ensure_ascii=bool(n % 2)) for n, call in enumerate(calls))
     admitted = [call for call, text in zip(calls, texts, strict=True) if add(text)]

@@ -30,7 +30,7 @@ def files_of(case, target):
 
 def every_module(target, ending):
     """The own code of all the hard cases, by file name."""
-    names = {case: _checked_case(case).rule.alias + ending for case in CASE_NAMES}
+    names = {case: _checked_case(case).rule.origin.alias + ending for case in CASE_NAMES}
     return {name: files_of(case, target)[name] for case, name in names.items()}
 
 

@@ -50,7 +50,7 @@ def crate():
     texts += [LARGE_RULES[name]()[0] for name in ("pinwheels", "nested_roundings")]
     files, modules = {}, []
     for number, result in enumerate(map(checked, texts)):
-        alias = result.rule.alias
+        alias = result.rule.origin.alias
         if f"{alias}.rs" not in files:
             files |= generate(result.rule, result.verdicts, "rust")
             name = alias if f"{alias}::" in MAIN else f"rule_{number}"

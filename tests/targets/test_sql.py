@@ -14,7 +14,7 @@ from tests.targets.harness import case_text, checked, prepared_case
 
 def sql_of(text, ending=".sql"):
     result = checked(text)
-    return generate(result.rule, result.verdicts, "sql")[result.rule.alias + ending].decode()
+    return generate(result.rule, result.verdicts, "sql")[result.rule.origin.alias + ending].decode()
 
 
 def as_column(port, value):

@@ -39,9 +39,9 @@ def assert_answers_as_evaluator(session, route, text, lines):
     rule, verdicts = prepared.rule, prepared.verdicts
     with session.environment(toolchain_or_skip(route.toolchain)) as environment:
         write_files(environment.folder, generate(rule, verdicts, route.target))
-        for built in commands.build(route, rule.alias, environment):
+        for built in commands.build(route, rule.origin.alias, environment):
             assert built.ok, built.describe()
-        done = commands.answer(route, rule.alias, environment, b"\n".join(lines))
+        done = commands.answer(route, rule.origin.alias, environment, b"\n".join(lines))
     assert done.ok, done.describe()
     expected = list(answer_lines(rule, verdicts, lines))
     assert done.stdout.decode().split("\n") == [*expected, ""]

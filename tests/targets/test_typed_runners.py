@@ -93,10 +93,10 @@ def test_runner_answers_as_the_evaluator_does(session, route, text, lines):
     route, result = ROUTES[route], checked(text)
     with session.environment(toolchain_or_skip(route.toolchain)) as environment:
         write_files(environment.folder, generate(result.rule, result.verdicts, route.target))
-        for command in commands.build(route, result.rule.alias, environment):
+        for command in commands.build(route, result.rule.origin.alias, environment):
             assert command.ok, command.describe()
         done = commands.answer(
-            route, result.rule.alias, environment, b"\n".join(lines)
+            route, result.rule.origin.alias, environment, b"\n".join(lines)
         )  # the last has no line end
     assert done.ok, done.describe()
     expected = answer_lines(result.rule, result.verdicts, lines)
