@@ -127,8 +127,9 @@ Computation: TypeAlias = Definition | DefinitionSet
 """Binds names from the values above it."""
 
 Tally: TypeAlias = Count | Sum
+"""A total that only grows, within a declared range."""
 
-Reduction: TypeAlias = Count | Sum | Fold
+Reduction: TypeAlias = Tally | Fold
 """Binds a name from all the elements of a list."""
 
 Item: TypeAlias = Computation | Reduction

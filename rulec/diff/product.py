@@ -18,10 +18,12 @@ from rulec.core.dataflow import names_bound
 from rulec.core.expressions import (
     Allocate,
     Binary,
+    Compare,
     Expression,
     Literal,
     Number,
     Ref,
+    Remap,
     Round,
 )
 from rulec.core.rule import (
@@ -181,14 +183,10 @@ class Product:
         )
 
     def _named(self, node: Expression, phase: Phase) -> Expression:
-        match node:
-            case Binary("*", Literal(), _) | Binary("*", _, Literal()):
-                return node
-            case Binary("*" | "min" | "max") | Round() | Allocate():
-                name = f"@part{len(self._known)}"
-                part = self._add(Definition("define", name, _NUMBER, node), phase)
-                return Ref(names_bound(part)[0])
-        return node
+        if _is_linear(node):
+            return node
+        name = f"@part{len(self._known)}"
+        return Ref(names_bound(self._add(Definition("define", name, _NUMBER, node), phase))[0])
 
     def _add(self, item: Item, phase: Phase) -> Item:
         """The item itself, or an earlier one that computes the same."""
@@ -251,3 +249,16 @@ def _shared(old: Input, new: Input) -> Input:
     high = math.floor(min(old.range.high * scale, new.range.high) / step) * step
     type_ = type_ if step == new.type.wire_step else replace(type_, step=step)
     return replace(new, type=type_, range=Range(low, high))
+
+
+def _is_linear(node: Expression) -> bool:
+    """Whether the node adds no arithmetic that the solver needs cases or a product for."""
+    match node:
+        case Binary("*", left, right):
+            return isinstance(left, Literal) or isinstance(right, Literal)
+        case Binary(op):
+            return op in ("+", "-", "/")
+        case Round() | Allocate():
+            return False
+        case Literal() | Ref() | Compare() | Remap():
+            return True

@@ -41,14 +41,15 @@ def lower_tally(tally: Tally, alias: str, before: Block, loop: Block, after: Blo
     most = math.floor(tally.range.high / step)
     before.emit(Let(total, _ZERO))
 
-    if isinstance(tally, Count):
-        # The list is no longer than any count's upper end, so a count cannot pass it.
-        applies = accepts(Members((tally.counted,)), column)
-        grown = integers.add(Value(total, 0, max(most - 1, 1)), integers.integer(1))
-    else:
-        applies, amount = opened(column.expr)
-        element = replace(column, expr=amount).within(0, column.high)
-        grown = integers.add(Value(total, 0, most), element)
+    match tally:
+        case Count():
+            # The list is no longer than any count's upper end, so a count cannot pass it.
+            applies = accepts(Members((tally.counted,)), column)
+            grown = integers.add(Value(total, 0, max(most - 1, 1)), integers.integer(1))
+        case Sum():
+            applies, amount = opened(column.expr)
+            element = replace(column, expr=amount).within(0, column.high)
+            grown = integers.add(Value(total, 0, most), element)
     inner = loop if applies == TRUE else loop.nested()
     if grown.expr != total:
         inner.emit(Assign(total, grown.expr))

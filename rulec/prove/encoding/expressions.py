@@ -1,6 +1,5 @@
 """Encodes expressions as linear forms, with a variable for each node that is not linear."""
 
-import typing
 from collections.abc import Callable
 from fractions import Fraction
 
@@ -29,7 +28,7 @@ from rulec.rationals import gcd
 from rulec.solve import Alternative, Form, facts
 
 
-def _moves(mode: typing.Literal["down", "up", "half_up", "half_down"]) -> dict[Relation, Fraction]:
+def _moves(mode: Mode) -> dict[Relation, Fraction]:
     """The bounds on how far a rounding moves a magnitude, in grids."""
     half = Fraction(1, 2)
     match mode:
@@ -41,6 +40,8 @@ def _moves(mode: typing.Literal["down", "up", "half_up", "half_down"]) -> dict[R
             return {">": -half, "<=": half}
         case "half_down":
             return {">=": -half, "<": half}
+        case "half_even":
+            raise AssertionError("its bounds depend on the parity of the result")
 
 
 class Forms:

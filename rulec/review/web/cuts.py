@@ -157,8 +157,10 @@ def _cuts(cell: Cell) -> Iterator[_Cut]:
     return ((number, after) for number in numbers_in(cell) for after in (False, True))
 
 
-def _test(cell: Bounds | Members | Prefixes, zone_below: dict[_Cut, int]) -> list[Any]:
+def _test(cell: Cell, zone_below: dict[_Cut, int]) -> list[Any]:
     match cell:
+        case Anything():
+            return ["notIn", []]
         case Bounds(bounds):
             low, high = 0, len(zone_below)
             for bound, cut in zip(bounds, _cuts(cell), strict=True):
