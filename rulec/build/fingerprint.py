@@ -1,9 +1,9 @@
 """Digests rulec's own files, so that a change to rulec makes the right tasks stale.
 
-Every task depends on the *compiler*: the package without its command line and its targets' folders,
-with Python and the libraries that affect outputs. A task that uses a target also depends on that
-target's files, so editing a target re-runs no other. tests/build/test_fingerprint.py checks that no
-task loads a file outside these.
+Every task depends on the *compiler*: the package without its targets' folders and the parts that no
+task runs, with Python and the libraries that affect outputs. A task that uses a target also depends
+on that target's files, so editing a target re-runs no other. tests/build/test_fingerprint.py checks
+that no task loads a file outside these.
 """
 
 import os
@@ -38,6 +38,7 @@ NumPy and wasmtime count in their toolchains' identities instead.
 """
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
+_NEVER_RUN = ("cli", "exchange", "build/cache", "build/ci", "build/doit", "build/publishing")
 _RECHECK = os.path.relpath(RECHECK, _PACKAGE)
 
 
@@ -45,7 +46,9 @@ def _package_files() -> Iterator[str]:
     """A wheel's `_proofs` and `_toolchains` count in the toolchains' identities instead."""
     for parent, folders, names in os.walk(_PACKAGE, followlinks=True):
         prefix = f"{parent}/"[len(_PACKAGE) + 1 :]
-        folders[:] = [name for name in folders if name[0] not in "._" and prefix + name != "cli"]
+        folders[:] = [
+            name for name in folders if name[0] not in "._" and prefix + name not in _NEVER_RUN
+        ]
         yield from (prefix + name for name in names if name[0] != ".")
 
 

@@ -34,11 +34,11 @@ def ignored_below(folder: str) -> IsIgnored:
     names = os.fsdecode(listing or b"").split("\0")[:-1]
     if listing is None or "./" in names:
         return _by_pathspec(folder)
-    ignored = {Path(as_committed(folder + name)) for name in names}
+    ignored = {as_committed(folder + name).rstrip("/") for name in names}  # a link has no slash
     if names and _git_may_overreach(folder):
         is_matched = _by_pathspec(folder)
-        return lambda path: Path(as_committed(path)) in ignored and is_matched(path)
-    return lambda path: Path(as_committed(path)) in ignored
+        return lambda path: as_committed(path).rstrip("/") in ignored and is_matched(path)
+    return lambda path: as_committed(path).rstrip("/") in ignored
 
 
 def _git_may_overreach(folder: str) -> bool:

@@ -57,6 +57,9 @@ def _walk(
     seen.add(visit)
     with os.scandir(folder) as listing:
         entries = sorted(listing, key=lambda entry: entry.name)
+    # git says nothing of what lies in a repository of its own, or behind a link.
+    if is_ignored and len(seen) > 1 and any(entry.name == ".git" for entry in entries):
+        is_ignored = ignored_below(folder)
     for entry in entries:
         name, is_folder = entry.name, _is_folder(entry)
         if not (is_folder or name.lower().endswith(SUFFIX)):
@@ -66,10 +69,9 @@ def _walk(
         if not rests or (is_ignored and is_ignored(path)):
             continue
         if is_folder:
-            # git says nothing of what lies behind a link or in a repository of its own.
-            is_apart = is_ignored and (entry.is_symlink() or os.path.lexists(f"{path}.git"))
+            below = ignored_below(path) if is_ignored and entry.is_symlink() else is_ignored
             for rest in rests:
-                yield from _walk(path, rest, ignored_below(path) if is_apart else is_ignored, seen)
+                yield from _walk(path, rest, below, seen)
         elif any(set(rest) <= {_ANY_DEPTH} for rest in rests):
             yield path
 

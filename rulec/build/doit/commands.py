@@ -19,7 +19,7 @@ from rulec.build.doit.loader import without_traceback
 from rulec.build.doit.publishing import PublishingTask
 from rulec.build.doit.reporter import is_terminal
 from rulec.build.doit.runner import PoolRunner
-from rulec.build.doit.tasks import LazyControl, OurTask, as_task_name, expand
+from rulec.build.doit.tasks import LazyControl, OurTask, as_task_name, expand, make_task
 from rulec.build.graph import EVERY_IMAGE, EVERY_RULE, Graph, matching
 from rulec.build.pool import core_count
 from rulec.build.project import Project
@@ -40,7 +40,7 @@ class Commands:
 
     def _add_our_tasks(self) -> list[OurTask]:
         tasks = [
-            OurTask(self._graph, name, self._graph.needs(name)) for name in self._graph.names()
+            make_task(self._graph, name, self._graph.needs(name)) for name in self._graph.names()
         ]
         self._command.task_list += tasks
         return tasks
@@ -94,7 +94,7 @@ class Commands:
 
         def make(name: str) -> OurTask:
             run.select(name)
-            return OurTask(graph, name, run.waits_for(name), run.images_to_build(name))
+            return make_task(graph, name, run.waits_for(name), run.images_to_build(name))
 
         for word in words:
             names = graph.members(word) if word == EVERY_IMAGE else matching(word, graph.images)

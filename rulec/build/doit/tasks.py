@@ -1,6 +1,7 @@
 """Presents rulec's graph as doit's Task objects, and finds tasks by what was typed."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 
 from doit.exceptions import InvalidCommand, TaskError
 from doit.task import Task as DoitTask
@@ -22,27 +23,27 @@ def _only_by_run() -> TaskError:
 
 
 class OurTask(DoitTask):  # type: ignore[misc]
-    """doit runs the tasks in `images` only if this one turns out to need running."""
-
     is_to_clean = False
-
-    def __init__(
-        self, graph: Graph, name: str, needs: Iterable[str], images: Iterable[str] = ()
-    ) -> None:
-        group, _, rest = name.partition(":")
-        super().__init__(
-            name,
-            None if name in graph.groups else [_only_by_run],
-            task_dep=list(needs),
-            setup=list(images),
-            subtask_of=group if rest else None,
-            has_subtask=not rest,
-            doc=_DOCS.get(name),
-        )
 
     def clean(self, outstream: object, dryrun: bool) -> None:
         """Outputs are deleted afterwards, together, under the build folder's lock."""
         self.is_to_clean = True
+
+
+_GROUP, _SINGLE = OurTask("", None), OurTask("", [_only_by_run])
+
+
+def make_task(graph: Graph, name: str, needs: Iterable[str], images: Sequence[str] = ()) -> OurTask:
+    """doit runs the tasks in `images` only if this one turns out to need running.
+
+    It is a copy, as doit's constructor checks every argument, and a project can have 50,000 tasks.
+    """
+    task = copy(_GROUP if name in graph.groups else _SINGLE)
+    group, _, rest = name.partition(":")
+    task.name, task.doc = name, _DOCS.get(name, "")
+    task.task_dep, task.setup_tasks = list(needs), list(images)
+    task.subtask_of, task.has_subtask = group if rest else None, not rest
+    return task
 
 
 def as_task_name(word: str, graph: Graph) -> str:
