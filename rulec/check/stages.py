@@ -6,6 +6,8 @@ import hashlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec import Struct
+
 from rulec.check.examples import check_examples, check_scenarios
 from rulec.check.files import files_beside, read_limited
 from rulec.contracts import check_contracts
@@ -47,8 +49,7 @@ class Checked:
         return not _has_error(self.findings)
 
 
-@dataclass(frozen=True)
-class _Declared:
+class _Declared(Struct, frozen=True):
     """A rule whose declarations have no error."""
 
     analysis: Analysis

@@ -1,14 +1,13 @@
 """What the front end makes of one file."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from rulec.origin.spans import Spans
 from rulec.origin.written import WrittenRule
 from rulec.report.finding import Finding
 
 
-@dataclass(frozen=True)
-class Analysis:
+class Analysis(Struct, frozen=True):
     """`rule` is always well formed. After an error it holds the parts that could be understood,
     so that the checks on intervals can still report; it is None after a syntax error, if expanding
     an `apply` failed, or if there were too many errors to go on.

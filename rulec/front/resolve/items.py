@@ -93,6 +93,7 @@ def _column_enum(resolver: Resolver, column: tree.Column) -> Symbol | None:
 
 def _fold(resolver: Resolver, fold: tree.Fold, enum: Symbol | None) -> None:
     def answer(written: tree.Expression | None) -> None:
+        """A lone word may be a value of the output's enum, even the word `held`."""
         if (
             enum
             and isinstance(written, Token)
@@ -111,9 +112,8 @@ def _fold(resolver: Resolver, fold: tree.Fold, enum: Symbol | None) -> None:
     for ending in fold.endings:
         if ending.keyword.text == "exhausted":
             span = ending.keyword.span
-            resolver.values[ACCUMULATOR] = Value(
-                Symbol("fold", ACCUMULATOR, ACCUMULATOR, span), "fold", span, enum
-            )
+            accumulator = Symbol("fold", ACCUMULATOR, ACCUMULATOR, span)
+            resolver.values[ACCUMULATOR] = Value(accumulator, "fold", span, enum)
         answer(ending.answer)
         resolver.values.pop(ACCUMULATOR, None)
 

@@ -3,10 +3,11 @@
 import errno
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import cache
 from pathlib import PurePath
 from typing import TypeAlias
+
+from msgspec import Struct
 
 from rulec.front.resolve.calls import resolve_calls
 from rulec.front.resolve.declarations import resolve_declarations
@@ -22,13 +23,12 @@ Reader: TypeAlias = Callable[[str], bytes]
 _DEEPEST = 50  # of files that apply one another; the loader recurses
 
 
-@dataclass(eq=False)
-class Module:
+class Module(Struct, eq=False):
     path: str  # the file of its spans
     data: bytes
     parsed: Parsed
     resolver: Resolver
-    applied: dict[str, "Module | OSError"] = field(default_factory=dict)  # by path, as written
+    applied: dict[str, "Module | OSError"] = {}  # by path, as written
     in_cycle: bool = False  # it applies itself, directly or through other files
 
     @property

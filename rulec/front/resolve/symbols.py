@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
 
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault
@@ -21,21 +22,20 @@ Role: TypeAlias = Literal["read", "mentioned", "implied"]
 a read without the name being written, as when a cell names a group and so tests its members."""
 
 
-@dataclass(eq=False, slots=True)
-class Symbol:
+class Symbol(Struct, eq=False):
     """A declaration. Two are the same only if they are one object, however they are spelled."""
 
     kind: Kind
     name: str
     alias: str
     span: Span
-    members: dict[str, "Symbol"] = field(default_factory=dict)  # of an enum or a group, by spelling
+    members: dict[str, "Symbol"] = {}  # of an enum or a group, by spelling
     owner: "Symbol | None" = None  # a label's table, or the enum that has all of a group's members
     row: int = 0  # of a label
     is_standard: bool = False  # it comes with rulec
 
 
-class Column(NamedTuple):
+class Column(Struct, frozen=True):
     """The cells under a heading. A clause has no rows: its cells have spans of their own."""
 
     heading: Span
@@ -43,7 +43,7 @@ class Column(NamedTuple):
     position: int = 0
 
 
-class Use(NamedTuple):
+class Use(Struct, frozen=True):
     """Equal words in the cells of a column are one use, so a long table has few."""
 
     word: Word

@@ -5,7 +5,8 @@ another, and a cell that a table repeats is parsed once.
 """
 
 from contextlib import suppress
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from rulec.front.syntax.faults import Findings, TooManyFindings
 from rulec.front.syntax.limits import MAX_FILE_BYTES
@@ -18,8 +19,7 @@ from rulec.report.finding import Finding, Span
 __all__ = ["MAX_FILE_BYTES", "Parsed", "parse"]
 
 
-@dataclass(frozen=True)
-class Parsed:
+class Parsed(Struct, frozen=True):
     partial: File  # every line and cell that parses, whatever the findings
     findings: tuple[Finding, ...]
 

@@ -6,8 +6,9 @@ What can still be checked about them is checked; otherwise they raise Abandoned.
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
+
+from msgspec import Struct
 
 from rulec.core.dataflow import names_bound
 from rulec.core.rule import Constraint, Item, Output
@@ -24,8 +25,7 @@ from rulec.report.finding import Span
 T = TypeVar("T")
 
 
-@dataclass
-class Value:
+class Value(Struct):
     kind: Kind
     type: Type | None = None  # as declared; None if that was not understood
     limits: Limits | None = None  # the written range

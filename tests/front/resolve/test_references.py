@@ -165,3 +165,10 @@ def test_every_reference_in_a_mistyped_rule_spells_its_symbol():
         for symbol in module.names.uses:
             spellings = {written_at(module, span) for span in module.names.references(symbol)}
             assert symbol.is_standard or spellings <= {symbol.name.rpartition(":")[2]}
+
+
+def test_a_byte_order_mark_and_crlf_move_no_reference():
+    def references(module):
+        return [list(module.names.references(symbol)) for symbol in module.names.symbols]
+
+    assert references(loaded("\ufeff" + CALLER.replace("\n", "\r\n"))) == references(loaded())
