@@ -61,7 +61,7 @@ class ContractFiles:
 
 @contextmanager
 def blamed_on(file: Token) -> Iterator[None]:
-    """Turns whatever makes a contract unusable into an E013 at the place that names it."""
+    """Turns whatever makes a contract unusable into an E013 at the token that names it."""
     try:
         yield
     except OSError as error:

@@ -5,17 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from rulec import intsets
 from rulec.contracts.conditions import Condition
 from rulec.intsets import Box, IntSet
-from rulec.solve import (
-    Alternative,
-    Budget,
-    Fact,
-    Point,
-    Question,
-    System,
-    Tree,
-    Unknown,
-    search,
-)
+from rulec.solve import Alternative, Budget, Fact, Point, Question, System, Tree, Unknown, search
 
 _MOST_NODES = 50_000
 _ON = intsets.only(1)

@@ -74,12 +74,7 @@ class Bounds:
         if not numbering.labels:
             return numbering.domain
         self._spread()
-        seen = (
-            run
-            for sample in self._samples
-            for run in numbering.equal_to(sample.product.inputs[name])
-        )
-        unseen = intsets.subtract(numbering.domain, intsets.union(seen))
+        unseen = numbering.other_than(sample.product.inputs[name] for sample in self._samples)
         while unseen and (point := self._any(asks, Question({name: unseen}))) is not None:
             unseen = intsets.subtract(unseen, intsets.only(point[name]))
         return intsets.subtract(numbering.domain, unseen)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from rulec import intsets
 from rulec.core.rule import Machine
 from rulec.core.types import Value
 from rulec.diff.queries import Queries
@@ -50,8 +49,7 @@ def diverging_run(queries: Queries, machine: Machine) -> list[Example]:
             if (call := _call(queries, ask)) and call.differs:
                 return [*run, call]
         while True:
-            seen = intsets.union(part for each in runs for part in numbering.equal_to(each))
-            move = _call(queries, here.also({following: intsets.subtract(numbering.present, seen)}))
+            move = _call(queries, here.also({following: numbering.other_than([None, *runs])}))
             after = move.outcomes["old"].outputs.get(machine.carry_out, state) if move else state
             if move is None or after in runs:
                 break

@@ -22,17 +22,7 @@ from rulec.core.expressions import (
     subexpressions,
 )
 from rulec.core.extents import Extent, extent_of, extents, hull
-from rulec.core.rule import (
-    Constraint,
-    Count,
-    Definition,
-    Fold,
-    Input,
-    Item,
-    Output,
-    Rule,
-    Sum,
-)
+from rulec.core.rule import Constraint, Count, Definition, Fold, Input, Item, Output, Rule, Sum
 from rulec.core.tables import DefinitionSet
 from rulec.core.types import INT64_MAX
 

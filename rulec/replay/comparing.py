@@ -8,14 +8,7 @@ from rulec.core.rule import Rule
 from rulec.evaluate.wire import Fired
 from rulec.replay.answering import Answer, Answerer, days
 from rulec.replay.cases import CaseBook
-from rulec.replay.forms import (
-    CannotCompare,
-    Form,
-    carrying,
-    inputs_form,
-    merged,
-    outputs_form,
-)
+from rulec.replay.forms import CannotCompare, Form, carrying, inputs_form, merged, outputs_form
 from rulec.replay.reading import Problem, Record, RecordReader, wanted
 from rulec.replay.report import Comparison, Lint, rows_of
 from rulec.replay.rounding import RoundingSlack

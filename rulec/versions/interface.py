@@ -37,7 +37,7 @@ class _Data(Struct, frozen=True, omit_defaults=True):
 
 
 class From(_Data, frozen=True):
-    """How an input is read from a message. The contract settles all but `text`."""
+    """How an input is read from a message. The contract decides all but `text`."""
 
     text: str  # what follows `from`, in one spelling
     keys: tuple[tuple[str, ...], ...]  # for each step of the path, and then for a `where`

@@ -7,15 +7,7 @@ from functools import cache
 from typing import assert_never
 
 from rulec import intsets
-from rulec.core.expressions import (
-    Absent,
-    Compare,
-    Constant,
-    Literal,
-    Number,
-    Ref,
-    Remap,
-)
+from rulec.core.expressions import Absent, Compare, Constant, Literal, Number, Ref, Remap
 from rulec.core.rule import Computation, Count, Definition, Fold, Input, Output, Reduction, Sum
 from rulec.core.tables import Cell, Column, DefinitionSet, Table
 from rulec.core.types import Type
@@ -24,13 +16,7 @@ from rulec.prove.encoding.expressions import Forms, add_rounding
 from rulec.prove.encoding.model import Model, fired_row, rounded
 from rulec.prove.encoding.numbering import Numbering, Vocabulary
 from rulec.rationals import gcd
-from rulec.solve import (
-    Alternative,
-    Fact,
-    Form,
-    RowChoice,
-    facts,
-)
+from rulec.solve import Alternative, Fact, Form, RowChoice, facts
 
 
 class Encoder:
@@ -82,9 +68,8 @@ class Encoder:
             case Sum():
                 step = self._numbering(total.column).step
             case Fold():
-                step = Fraction(
-                    1, self.words.extents[total.name].scale if total.type.is_ordered else 1
-                )
+                scale = self.words.extents[total.name].scale if total.type.is_ordered else 1
+                step = Fraction(1, scale)
             case _:
                 assert_never(total)
         return self.declare(total.name, total.type, step)
@@ -122,9 +107,8 @@ class Encoder:
             equation = facts(Form.of(name), "=", Form.of(self.variable(node.name)))
         elif isinstance(node, Literal) and not isinstance(node.constant, Number):
             self.declare(item.name, item.type)
-            equation = facts(
-                Form.of(name), "=", _ordinal(self._numbering(item.name), node.constant)
-            )
+            ordinal = _ordinal(self.system.numbering(name), node.constant)
+            equation = facts(Form.of(name), "=", ordinal)
         else:
             form = self.forms(item.name).of(node)
             equation = facts(self.declare(item.name, item.type, form.step), "=", form)
@@ -167,29 +151,28 @@ class Encoder:
             numbering = replace(numbering, present=intsets.union(runs))
         self.system.add(self.variable(column.name), numbering)
 
-    def assignment(self, destination: str, value: Constant | Ref | Form) -> Alternative:
+    def assignment(self, variable: str, value: Constant | Ref | Form) -> Alternative:
         """What is known when this value is written to the variable."""
         if isinstance(value, Form):
-            equation = facts(self.system.form(destination), "=", value)
+            equation = facts(self.system.form(variable), "=", value)
         elif not isinstance(value, Ref):
-            return Alternative(
-                {destination: intsets.only(_ordinal(self.system.numbering(destination), value))}
-            )
+            ordinal = _ordinal(self.system.numbering(variable), value)
+            return Alternative({variable: intsets.only(ordinal)})
         elif self._numbering(value.name).absent is None:
-            equation = facts(self.system.form(destination), "=", self._form(value.name))
+            equation = facts(self.system.form(variable), "=", self._form(value.name))
         else:
-            equation = self._optional_copy(destination, self.variable(value.name))
-        return Alternative.defining(destination, equation)
+            equation = self._optional_copy(variable, self.variable(value.name))
+        return Alternative.defining(variable, equation)
 
-    def _optional_copy(self, destination: str, copied: str) -> tuple[Fact, ...]:
-        view = f"{destination}<{copied}"
+    def _optional_copy(self, variable: str, copied: str) -> tuple[Fact, ...]:
+        view = f"{variable}<{copied}"
         if view not in self.system.variables:
-            ours, theirs = self.system.numbering(destination), self.system.numbering(copied)
+            ours, theirs = self.system.numbering(variable), self.system.numbering(copied)
             same = facts(self.system.add(view, ours), "=", self.system.form(copied))
             neither = Alternative({view: ours.equal_to(None), copied: theirs.equal_to(None)})
             both = Alternative.of({view: ours.present, copied: theirs.present}, same)
             self.system.define_by_cases(view, [neither, both])
-        return facts(Form.of(destination), "=", Form.of(view))
+        return facts(Form.of(variable), "=", Form.of(view))
 
     def _boxes(self, table: Table) -> list[Box]:
         boxes: list[dict[str, IntSet]] = [{} for _ in table.rows]

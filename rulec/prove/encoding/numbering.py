@@ -142,6 +142,10 @@ class Numbering:
         ordinal = self.ordinal(value)
         return () if ordinal is None else intsets.intersect(intsets.only(ordinal), self.domain)
 
+    def other_than(self, values: Iterable[Value]) -> IntSet:
+        listed = intsets.union(run for value in values for run in self.equal_to(value))
+        return intsets.subtract(self.domain, listed)
+
     def accepted(self, cell: Cell) -> IntSet:
         match cell:
             case Anything():

@@ -11,7 +11,7 @@ from rulec.origin.spans import Spans
 from rulec.origin.written import Origin
 from rulec.prove.evidence import MachineEvidence
 from rulec.prove.findings.runs import run_notes, run_witness
-from rulec.prove.machine.claims import Counterexample, MachineProof, prove_machine
+from rulec.prove.machine.claims import MachineProof, prove_machine
 from rulec.prove.space import Space
 from rulec.report.finding import Finding, Prose, Span, Witness, say
 from rulec.solve import OverBudget
@@ -26,10 +26,19 @@ def check_machine(
     except OverBudget:
         span = spans.machine.labelled(say("none of its claims was checked"))
         return [Finding("E128", (span,), (say("Hold fewer inputs, or raise `--budget`."),))], None
-    findings = [
-        _claim_finding(space, machine, origin, _claim(key, spans), counterexample)
-        for key, counterexample in proof.unproved.items()
-    ]
+    findings = []
+    for key, counterexample in proof.unproved.items():
+        code, span, broken = _claim(key, spans)
+        if counterexample is None:
+            findings.append(_undecided(span, broken))
+            continue
+        rule, (run, held) = space.rule, counterexample
+        notes, witness = run_notes(rule, origin, machine, run), run_witness(rule, run)
+        if held and not run:
+            notes += (say("It holds `{values}`.", values=spell_values(held, space.words.types)),)
+            witness = Witness(call_object(rule, Call({machine.carry_in: machine.initial, **held})))
+        rows = run[-1].outcome.rows if run else ()
+        findings.append(Finding(code, (span.labelled(broken),), notes, witness=witness, rows=rows))
     return [*findings, *_unreached(machine, proof, verdicts, spans)], proof.evidence
 
 
@@ -47,28 +56,13 @@ def _claim(key: str, spans: Spans) -> tuple[str, Span, Prose]:
     return "E125", spans.final, say("a run reaches a state from which it cannot finish")
 
 
-def _claim_finding(
-    space: Space,
-    machine: Machine,
-    origin: Origin,
-    claim: tuple[str, Span, Prose],
-    counterexample: Counterexample | None,
-) -> Finding:
-    code, span, broken = claim
-    if counterexample is None:
-        label = say("it is undecided whether {broken}", broken=broken)
-        note = say(
-            "This can happen when a column is a product, or when a held input is tied to a "
-            "rounding or to a list."
-        )
-        return Finding("W127", (span.labelled(label),), (note,))
-    rule, (run, held) = space.rule, counterexample
-    notes, witness = run_notes(rule, origin, machine, run), run_witness(rule, run)
-    if held and not run:
-        notes += (say("It holds `{values}`.", values=spell_values(held, space.words.types)),)
-        witness = Witness(call_object(rule, Call({machine.carry_in: machine.initial, **held})))
-    rows = run[-1].outcome.rows if run else ()
-    return Finding(code, (span.labelled(broken),), notes, witness=witness, rows=rows)
+def _undecided(span: Span, broken: Prose) -> Finding:
+    label = say("it is undecided whether {broken}", broken=broken)
+    note = say(
+        "This can happen when a column is a product, or when a held input is tied to a "
+        "rounding or to a list."
+    )
+    return Finding("W127", (span.labelled(label),), (note,))
 
 
 def _unreached(

@@ -20,7 +20,7 @@ def with_rounding_example(finding: Finding, space: Space, output: Output) -> Fin
     type_ = output.type
     unit = Fraction(1, 100) if type_.kind == "rate" and not type_.step else type_.wire_step
     finest = gcd([space.system.numbering(output.value).step, unit])
-    # Large inputs make a likelier example than the zeros that the engine starts from.
+    # Large inputs make a likelier example than the zeros that the solver starts from.
     near = {given.name: given.range.high for given in space.rule.inputs if given.range}
     for remainder in (unit / 2, finest) if finest != unit else ():
         answer = space.find([Congruent(output.value, unit, remainder)], near)

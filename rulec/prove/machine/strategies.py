@@ -18,16 +18,7 @@ from rulec.prove.evidence import Strategy
 from rulec.prove.machine.classes import HeldClass
 from rulec.prove.machine.transitions import Move
 from rulec.prove.space import Space
-from rulec.solve import (
-    Budget,
-    Fact,
-    Form,
-    Question,
-    Tree,
-    facts,
-    projections,
-    search,
-)
+from rulec.solve import Budget, Fact, Form, Question, Tree, facts, projections, search
 
 # Most questions here are about guesses, so one that is hard to answer is dropped early.
 _NODES, _NODES_PER_ROW = 300, 20

@@ -156,10 +156,7 @@ class Explorer:
         live = self._choice.live(region) if all(region.values()) else []
         moves = [move for row in live for move in self._by_row(state, region, cuts, row)]
         numbering = self.space.system.numbering(self._next)
-        destinations = intsets.union(
-            run for move in moves for run in numbering.equal_to(move.destination)
-        )
-        elsewhere = {self._next: intsets.subtract(numbering.domain, destinations)}
+        elsewhere = {self._next: numbering.other_than(move.destination for move in moves)}
         closure = self.space.ask(Question(intsets.overlay(region, elsewhere), cuts))
         if not isinstance(closure, Impossible):
             raise OverBudget
@@ -170,22 +167,16 @@ class Explorer:
         if written == Ref(self.machine.carry_in):
             destinations = [state]
         elif written is None or isinstance(written, Ref):
-            destinations = [
-                str(numbering.value(ordinal)) for ordinal in intsets.members(numbering.present)
-            ]
+            destinations = [str(numbering.value(at)) for at in intsets.members(numbering.present)]
         else:
             destinations = [str(written.value)]
         for destination in destinations:
-            decided = {
-                self._choice.variable: intsets.only(row),
-                self._next: numbering.equal_to(destination),
-            }
-            making = intsets.overlay(region, decided)
+            ends = self.space.system.only({self._next: destination})
+            making = intsets.overlay(region, {self._choice.variable: intsets.only(row), **ends})
             answer = self.space.ask(Question(making, cuts))
             if not isinstance(answer, Impossible):
-                yield Move(
-                    state, self.rows[row], destination, self._confirmed(answer, destination), making
-                )
+                found = self._confirmed(answer, destination)
+                yield Move(state, self.rows[row], destination, found, making)
 
     def _confirmed(self, answer: Answer, destination: str) -> Found | None:
         if not isinstance(answer, Found) or answer.outcome.failures:

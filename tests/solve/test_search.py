@@ -1,0 +1,37 @@
+"""The solver through its exported names, on systems that come from no rule."""
+
+import itertools
+
+import pytest
+
+from rulec import intsets
+from rulec.solve import Alternative, Budget, Form, Question, System, Unknown, facts, search
+
+X, Y, GAP, AREA = map(Form.of, ["x", "y", "gap", "area"])
+PAIRS = [(x, y) for x, y in itertools.product(range(7), repeat=2) if x + y <= 8]
+
+
+def rectangles():
+    system = System()
+    for name, most in {"x": 6, "y": 6, "gap": 6, "area": 36}.items():
+        system.declare(name, intsets.between(0, most))
+    system.require(facts(X + Y, "<=", 8))
+    system.define_by_cases("gap", [Alternative.of({}, facts(GAP, "=", d)) for d in (X - Y, Y - X)])
+    system.define_by_product("area", AREA, (X, Y))
+    return system
+
+
+@pytest.mark.parametrize("gap", range(7))
+def test_a_point_is_found_exactly_when_there_is_one(gap):
+    for area in range(20):
+        question = Question({"gap": intsets.only(gap)}, enumerate_factors=True)
+        answer = search(rectangles(), question.also({"area": intsets.only(area)}), Budget(10_000))
+        if solutions := [(x, y) for x, y in PAIRS if (abs(x - y), x * y) == (gap, area)]:
+            assert (answer["x"], answer["y"]) in solutions
+        else:
+            assert isinstance(answer, list) and answer
+
+
+def test_a_search_past_its_budget_decides_nothing():
+    question = Question({"gap": intsets.only(2)})
+    assert search(rectangles(), question, Budget(1)) == Unknown(over_budget=True)
