@@ -103,10 +103,9 @@ class Product:
             values = {}
             for each in declared:
                 variable, scale = self._arguments[side, each.name]
-                value = given[variable]
-                values[each.name] = (
-                    value * scale if scale != 1 and isinstance(value, Fraction) else value
-                )
+                values[each.name] = value = given[variable]
+                if scale != 1 and isinstance(value, Fraction):
+                    values[each.name] = value * scale
             return values
 
         rule = self.rules[side]
@@ -191,9 +190,8 @@ class Product:
     def _add(self, item: Item, phase: Phase) -> Item:
         """The item itself, or an earlier one that computes the same."""
         skeleton, reads = pattern(item)
-        number = self._skeletons.setdefault(
-            skeleton, len(self._skeletons)
-        )  # a table is slow to hash
+        # A table is slow to hash, so its skeleton is hashed only here.
+        number = self._skeletons.setdefault(skeleton, len(self._skeletons))
         bound = values_bound(item)
         kinds = tuple((v.type.is_numeric or v.type.kind, v.type.optional) for v in bound)
         key = phase, number, reads, kinds, item.range if isinstance(item, Tally) else None
