@@ -40,6 +40,8 @@ def without_the_image(project, build):
     project.copy_rulec()
     project.append("dodo.py", "rulec.toolchains.engine.built_tags = frozenset\n")
     project.plant("toolchain", build)
+    # The planted change makes every task stale. Only the tests of SQL are to be left.
+    project.run("gen", "coverage", "doc", "test:*:python", "toolchains=host")
 
 
 @pytest.mark.parametrize("ending", ["finished", "ctrl-c"])
@@ -55,6 +57,7 @@ def test_a_run_shares_one_container_and_leaves_none(docked, ending):
             return real(route, alias, environment, lines)
         """,
     )
+    docked.run("gen:*:sql", "vectors")  # the planted change has made them stale
     scratch = Path(docked.environment["TMPDIR"])
     with docked.start("-n", "2", *TESTS) as run:
         try:
