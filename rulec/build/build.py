@@ -165,6 +165,8 @@ class Build:
         return paths
 
     def save_stamps(self) -> None:
+        self.journal.restamp(self.staleness.new_stamps)  # so that no output is read a second time
+        self.staleness.new_stamps.clear()
         for rule_id in self.to_stamp:
             self.stamps.make(rule_id)
         self.journal.restamp(self.staleness.new_stamps)

@@ -124,7 +124,7 @@ def routes_that_show(text, old, new, folder):
     for route, target in PUBLISHABLE.items():
         codes = [generate(it.rule, it.verdicts, target) for it in results]
         if not isinstance(codes[0], Declined):
-            place, alias = Destination(route, ""), results[0].rule.alias
+            place, alias = Destination(route, ""), results[0].rule.origin.alias
             before, after = (layout.files_for(place, alias, code) for code in codes)
             assert "1" in map(declarations.version_in, before.values())
             if any(declarations.changed_lines(p, before[p], after[p]) for p in before):
