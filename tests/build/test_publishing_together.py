@@ -92,7 +92,7 @@ def test_a_service_builds_with_many_rules(target, tmp_path):
     files = {str(path.relative_to(service)): path.read_bytes() for path in published}
     for result in map(check_file, HARD_CASES):
         code = generate(result.rule, result.verdicts, target)
-        for name, content in layout.files_for(destination, result.rule.alias, code).items():
+        for name, content in layout.files_for(destination, result.rule.origin.alias, code).items():
             files[f"{destination.folder}/{name}"] = content
     with open_session() as session, session.environment(toolchain) as place:
         write_files(place.folder, files | {name: text.encode() for name, text in own_files.items()})
