@@ -25,7 +25,7 @@ def schema_of(rulec, path, *flags):
 
 
 def lines_of(prepared, ending):
-    content = prepared.vectors.get(prepared.rule.alias + ending, b"")
+    content = prepared.vectors.get(prepared.rule.origin.alias + ending, b"")
     return [json.loads(line) for line in content.splitlines()]
 
 
