@@ -120,7 +120,7 @@ class Fold(Node, frozen=True):
     column: str
     arms: tuple[Arm, ...]
     empty: Expression
-    exhausted: Expression  # may read HELD
+    exhausted: Expression  # may read ACCUMULATOR
 
 
 Computation: TypeAlias = Definition | DefinitionSet

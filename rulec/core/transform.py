@@ -46,10 +46,10 @@ def map_operands(node: Expression, change: Callable[[Expression], Expression]) -
             return Remap(name(operand), pairs)
 
 
-def renamed_expression(node: Expression, rename: Rename) -> Expression:
+def _renamed_expression(node: Expression, rename: Rename) -> Expression:
     if isinstance(node, Ref):
         return node if node.name == ACCUMULATOR else Ref(rename(node.name))
-    return map_operands(node, lambda operand: renamed_expression(operand, rename))
+    return map_operands(node, lambda operand: _renamed_expression(operand, rename))
 
 
 def renamed(item: _Item, reads: Rename = str, binds: Rename = str, tables: Rename = str) -> _Item:
@@ -62,7 +62,7 @@ def renamed(item: _Item, reads: Rename = str, binds: Rename = str, tables: Renam
 
 def _renamed(item: Item, reads: Rename, binds: Rename, tables: Rename) -> Item:
     def part(node: Expression | None) -> Expression | None:
-        return node and renamed_expression(node, reads)
+        return node and _renamed_expression(node, reads)
 
     match item:
         case Definition():

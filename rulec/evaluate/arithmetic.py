@@ -39,19 +39,19 @@ def _applied(op: Operator, a: Fraction, b: Fraction) -> Fraction:
 
 def round_to(value: Fraction, mode: Mode, grid: Fraction) -> Fraction:
     """Every mode works on the magnitude, so `down` is towards zero."""
-    step = value.denominator * grid.numerator
-    whole, rest = divmod(abs(value.numerator) * grid.denominator, step)
+    divisor = value.denominator * grid.numerator
+    whole, rest = divmod(abs(value.numerator) * grid.denominator, divisor)
     if not rest:
         return value
     match mode:
         case "down" | "up":
             away = mode == "up"
         case "half_up":
-            away = 2 * rest >= step
+            away = 2 * rest >= divisor
         case "half_down":
-            away = 2 * rest > step
+            away = 2 * rest > divisor
         case "half_even":
-            away = 2 * rest > step or (2 * rest == step and whole % 2 == 1)
+            away = 2 * rest > divisor or (2 * rest == divisor and whole % 2 == 1)
     return (whole + away) * (grid if value >= 0 else -grid)
 
 

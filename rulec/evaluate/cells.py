@@ -39,6 +39,7 @@ class RowFinder:
         self._blocks = [_columns(self._rows[start : start + _BLOCK]) for start in starts]
 
     def matching(self, values: Mapping[str, Value]) -> Iterator[tuple[Table, Row]]:
+        """The rows that match, in the order in which they are tried."""
         if not all(name in values for name in self._names):
             yield from (entry for entry in self._rows if matches(*entry, values))
             return
@@ -49,7 +50,7 @@ class RowFinder:
                 mask ^= lowest
 
     def mask(self, values: Mapping[str, Value]) -> int:
-        """A bit for each matching row. Every column must have a value."""
+        """The same rows as bits, with the first lowest. Every column must have a value."""
         return sum(mask << start for start, mask in self._masks(values))
 
     def _masks(self, values: Mapping[str, Value]) -> Iterator[tuple[int, int]]:

@@ -1,7 +1,5 @@
 """Runs one call of a rule: it admits the call, runs the body in order, and rounds the outputs."""
 
-from collections.abc import Iterator, Mapping
-
 from rulec.core import refusals
 from rulec.core.expressions import Ref
 from rulec.core.rule import Computation, Definition, Rule, Walk
@@ -57,17 +55,7 @@ class Evaluator:
             outcome.failures.append(failure)
         return outcome
 
-    def matching(
-        self, group: DefinitionSet, values: Mapping[str, Value]
-    ) -> Iterator[tuple[Table, Row]]:
-        """The rows of a set that match, in the order in which they are tried."""
-        return self._finder(group).matching(values)
-
-    def matching_mask(self, group: DefinitionSet, values: Mapping[str, Value]) -> int:
-        """The same rows as bits, with the row that is tried first lowest."""
-        return self._finder(group).mask(values)
-
-    def _finder(self, group: DefinitionSet) -> RowFinder:
+    def finder(self, group: DefinitionSet) -> RowFinder:
         if group.name not in self._finders:
             self._finders[group.name] = RowFinder(group)
         return self._finders[group.name]
@@ -87,7 +75,7 @@ class Evaluator:
             if both_match and _written(first[1], values) != _written(second[1], values):
                 ids = (RowId(table.name, row.number) for table, row in (first, second))
                 raise Refusal("contradiction", refusals.rows_conflict(*ids))
-        for table, row in self.matching(group, values):
+        for table, row in self.finder(group).matching(values):
             for column, value in zip(group.outputs, _written(row, values), strict=True):
                 values[column.name] = value
             outcome.trace.append(RowId(table.name, row.number))

@@ -51,10 +51,8 @@ def audit(
     rule: WrittenRule, verdicts: Verdicts, files: Mapping[str, bytes], lang: str = "en"
 ) -> Coverage:
     def lines(ending: str) -> list[dict[str, Any]]:
-        return [
-            json.loads(line)
-            for line in files.get(f"{rule.origin.alias}.{ending}", b"").splitlines()
-        ]
+        content = files.get(f"{rule.origin.alias}.{ending}", b"")
+        return [json.loads(line) for line in content.splitlines()]
 
     finder = Finder(rule, verdicts)
     criteria, transitions = call_criteria(finder), MachineTransitions(finder)

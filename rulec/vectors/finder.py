@@ -86,10 +86,9 @@ class Finder:
         """The inputs on which a value depends, with the list standing for its fields."""
         elements, behind = self.rule.elements, self.dataflow.upstream([name])
         inputs = [given.name for given in self.rule.inputs if given.name in behind]
-        reads_list = any(
-            value.name in behind for value in (*self.rule.fields, *self.rule.reductions())
-        )
-        return [*inputs, elements.name] if elements and reads_list else inputs
+        of_list = [given.name for given in self.rule.fields]
+        of_list += [reduction.name for reduction in self.rule.reductions()]
+        return [*inputs, elements.name] if elements and behind.intersection(of_list) else inputs
 
     def _firing(self, row: RowId) -> Witnesses:
         return self.find([Fires(row)], row)

@@ -42,7 +42,7 @@ class Vector:
         """A bit for each row whose cells all hold, in the order in which rows are tried."""
         if group.name not in self._matching:
             ran = group.outputs[0].name in self.values
-            mask = self._space.evaluator.matching_mask(group, self.values) if ran else 0
+            mask = self._space.evaluator.finder(group).mask(self.values) if ran else 0
             self._matching[group.name] = mask
         return self._matching[group.name]
 

@@ -31,7 +31,10 @@ def test_nothing_that_some_call_meets_is_dropped_or_missed(make_rule, count, exp
             chosen = audit(checked.rule, checked.verdicts, suite)
             # The audit ignores a call that is in the wrong one of the two files.
             every_call = "".join(json.dumps({"in": rule.to_wire(*c)}) + "\n" for c in rule.calls())
-            for name in f"{checked.rule.alias}.jsonl", f"{checked.rule.alias}.refused.jsonl":
+            for name in (
+                f"{checked.rule.origin.alias}.jsonl",
+                f"{checked.rule.origin.alias}.refused.jsonl",
+            ):
                 suite[name] = suite.get(name, b"") + every_call.encode()
             assert chosen.criteria == audit(checked.rule, checked.verdicts, suite).criteria
             met |= {criterion.name for criterion in chosen.criteria if criterion.satisfied}

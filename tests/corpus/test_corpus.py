@@ -47,5 +47,5 @@ def test_the_corpus_keeps_its_size():
 
 
 def test_aliases_are_unique_so_that_all_can_be_generated_into_one_folder():
-    aliases = Counter(read_rule(p.read_bytes(), files_beside(p)).rule.alias for p in PATHS)
+    aliases = Counter(read_rule(p.read_bytes(), files_beside(p)).rule.origin.alias for p in PATHS)
     assert set(aliases.values()) == {1}

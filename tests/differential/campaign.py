@@ -54,7 +54,7 @@ def passing_rules(seeds, session, lean, log):
             with log.trying(f"rule-{seed}"):
                 if found := random_sample(seed, folder, log):
                     prepared = rechecked(*found, recheckers, log)
-                    if f"{prepared.rule.alias}.jsonl" in prepared.vectors:
+                    if f"{prepared.rule.origin.alias}.jsonl" in prepared.vectors:
                         passed[seed] = found[0], prepared
                     else:
                         log.counts["with no call to answer, which `coverage` refuses"] += 1
@@ -70,8 +70,8 @@ def take_route(passed, session, route_id, toolchain, log):
                 assert_may_decline(route, prepared.rule)
                 log.counts[f"declined by {route_id}"] += 1
             else:
-                batch[prepared.rule.alias] = prepared, dict(files)
-                subjects[prepared.rule.alias] = name, sample
+                batch[prepared.rule.origin.alias] = prepared, dict(files)
+                subjects[prepared.rule.origin.alias] = name, sample
     with log.trying(f"batch-{min(passed, default=0)}-{route_id}"):
         found = batches.faults(session, toolchain, route_id, batch)
         log.counts[f"agreed in {route_id}"] += len(batch) - len(found)

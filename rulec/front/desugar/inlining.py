@@ -12,7 +12,7 @@ from rulec.core.expressions import (
 )
 from rulec.core.rule import RESULT, Constraint, Definition, Input, Output, Walk
 from rulec.core.tables import Column, DefinitionSet, Override, Table
-from rulec.core.transform import renamed, renamed_expression
+from rulec.core.transform import renamed
 from rulec.core.types import Type
 from rulec.front.desugar.bindings import bound_expression
 from rulec.front.desugar.callees import Callee
@@ -128,13 +128,9 @@ class _Inliner:
         return set(filter(None, found))
 
     def _add_definition(self, item: Definition) -> None:
-        inlined = Definition(
-            keyword="derive" if item.keyword == "derive" else "define",
-            name=self._value_name(item.name),
-            type=self._type(item.type),
-            expression=renamed_expression(item.expression, self._value_name),
-            claim=item.claim,
-        )
+        keyword = "derive" if item.keyword == "derive" else "define"
+        inlined = replace(item, keyword=keyword, type=self._type(item.type))
+        inlined = renamed(inlined, reads=self._value_name, binds=self._value_name)
         self._define(inlined, self._value_alias(item.name), self._span)
 
     def _add_set(self, item: DefinitionSet, removed: set[Override]) -> None:

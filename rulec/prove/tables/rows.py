@@ -27,7 +27,7 @@ class Subject:
             return answer
         values = self.columns_of(answer)
         if len(values) == len(self.choice.domains):
-            seen = self.space.evaluator.matching(self.group, values)
+            seen = self.space.evaluator.finder(self.group).matching(values)
             ids = {RowId(table.name, row.number) for table, row in seen}
             if ids.issuperset(self.ids[at] for at in matching) if matching else not ids:
                 return answer
