@@ -38,7 +38,8 @@ from rulec.lower.integers import Value
 from rulec.lower.lists import FoldLowering, lower_tally
 from rulec.lower.liveness import pruned
 from rulec.lower.operations import FALSE, Const, Variable
-from rulec.lower.program import ListParameter, Machine, Parameter, Program, Result
+from rulec.lower.ports import ListParameter, Parameter, Result
+from rulec.lower.program import Machine, Program
 from rulec.lower.projections import lower_reading
 from rulec.lower.statements import ForEach, Refuse
 from rulec.lower.tables import lower_set

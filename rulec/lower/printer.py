@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from rulec.lower.notation import Notation
 from rulec.lower.operations import ValueType, Variable
-from rulec.lower.program import Parameter, Program
+from rulec.lower.ports import Parameter
+from rulec.lower.program import Program
 from rulec.lower.projections import SENT
 from rulec.lower.readers import Enter, Gather, Instruction, Plain, Reject, Translate
 from rulec.lower.statements import (

@@ -21,7 +21,7 @@ from rulec.lower.operations import (
     ValueType,
     Variable,
 )
-from rulec.lower.program import Parameter
+from rulec.lower.ports import Parameter
 from rulec.lower.readers import (
     Enter,
     Gather,

@@ -8,13 +8,11 @@ value has no known type until an IsKind has tested it.
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar, Literal, TypeAlias
+from typing import ClassVar, Literal, TypeAlias
 
 from rulec.lower.operations import Const, Expr, nodes
+from rulec.lower.ports import Parameter
 from rulec.origin.written import Shape
-
-if TYPE_CHECKING:
-    from rulec.lower.program import Parameter
 
 
 @dataclass(frozen=True)
@@ -78,7 +76,7 @@ Instruction: TypeAlias = Enter | Plain | Translate | Reject | Gather
 
 @dataclass(frozen=True, eq=False)
 class Reader:
-    port: "Parameter"
+    port: Parameter
     shape: Shape
     text: str  # what follows `from` in the rule
     instructions: tuple[Instruction, ...]
@@ -88,7 +86,7 @@ class Reader:
         return last.where if isinstance(last := self.instructions[-1], Gather) else None
 
     @property
-    def checked(self) -> "Parameter | None":
+    def checked(self) -> Parameter | None:
         """What the value must be after the instructions, unless they leave no doubt of it."""
         if isinstance(self.instructions[-1], Gather) and self.port.type.kind == "bool":
             return None
@@ -102,9 +100,9 @@ class Reading:
     """The function that takes a message for each shape, then `others`, then the list."""
 
     shapes: tuple[Shape, ...]
-    readers: dict["Parameter", Reader]
-    others: tuple["Parameter", ...]
-    in_order: tuple["Parameter", ...]
+    readers: dict[Parameter, Reader]
+    others: tuple[Parameter, ...]
+    in_order: tuple[Parameter, ...]
     """The inputs up to the last with a reader. Each is read or checked in turn, so that of several
     faults the same one is refused as in a direct call."""
 

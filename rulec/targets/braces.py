@@ -13,7 +13,7 @@ from rulec.lower.operations import (
     Const,
     Expr,
 )
-from rulec.lower.program import Parameter, Port
+from rulec.lower.ports import Parameter, Port
 from rulec.lower.statements import Decide, Finder, ForEach, Statement
 from rulec.targets.spelling import Spelling
 from rulec.targets.text import comment

@@ -4,7 +4,8 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
-from rulec.lower.program import Parameter, Port, Program, Result
+from rulec.lower.ports import Parameter, Port, Result
+from rulec.lower.program import Program
 from rulec.targets.spelling import Spelling
 
 Inventory: TypeAlias = dict[str, Any]

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from rulec.lower import Program
-from rulec.lower.program import ListParameter, Parameter
+from rulec.lower.ports import ListParameter, Parameter
 from rulec.targets.identifiers import Scope, public_stem
 from rulec.targets.schema import Schema, input_schema, output_schema
 

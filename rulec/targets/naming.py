@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from rulec.lower.operations import Variable
-from rulec.lower.program import Port, Program
+from rulec.lower.ports import Port
+from rulec.lower.program import Program
 from rulec.lower.projections import SENT
 from rulec.lower.readers import Reader
 from rulec.lower.statements import Decide, Finder

@@ -6,7 +6,8 @@ from typing import ClassVar
 
 from rulec.lower.notation import Binds, Code, Notation
 from rulec.lower.operations import All, Arithmetic, Const, Expr, ValueType, Variable
-from rulec.lower.program import Parameter, Port, Program
+from rulec.lower.ports import Parameter, Port
+from rulec.lower.program import Program
 from rulec.lower.statements import Assign, Decide, Finder, Fired, ForEach, Statement
 from rulec.targets.naming import Names
 from rulec.targets.rendering import render

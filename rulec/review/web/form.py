@@ -18,7 +18,7 @@ from rulec.core.verdicts import Verdicts
 from rulec.evaluate import Call
 from rulec.evaluate.wire import call_object
 from rulec.lower import lower
-from rulec.lower.program import Port
+from rulec.lower.ports import Port
 from rulec.origin.written import WrittenRule
 from rulec.report.finding import Prose, say
 from rulec.report.writers.html import ROWS_PER_PART

@@ -16,7 +16,7 @@ from rulec.lower.operations import (
     Not,
     Variable,
 )
-from rulec.lower.program import Parameter, Port, Result
+from rulec.lower.ports import Parameter, Port, Result
 from rulec.targets.braces import BracesSpelling
 from rulec.targets.go.gofmt import in_columns, respaced
 from rulec.targets.go.words import CONVENTIONS, exported, package_name, runner_name

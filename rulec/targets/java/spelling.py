@@ -17,7 +17,7 @@ from rulec.lower.operations import (
     ValueType,
     Variable,
 )
-from rulec.lower.program import Parameter, Port
+from rulec.lower.ports import Parameter, Port
 from rulec.lower.statements import Finder
 from rulec.targets.braces import LONGEST_CHAIN, BracesSpelling
 from rulec.targets.java.limits import LONGEST_STRING, holder_classes, listed_values, stored_lists

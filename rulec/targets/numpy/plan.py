@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeAlias, assert_never
 from rulec.lower import Program
 from rulec.lower import operations as op
 from rulec.lower.logic import opened
-from rulec.lower.program import Parameter, Port, Result
+from rulec.lower.ports import Parameter, Port, Result
 from rulec.lower.statements import Case, Choose, Decide, Finder, Fired, Fork, Let, Refuse, Rows
 from rulec.targets.header import header_lines
 from rulec.targets.identifiers import Scope

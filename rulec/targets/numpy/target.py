@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from rulec.lower import Program
-from rulec.lower.program import Port
+from rulec.lower.ports import Port
 from rulec.targets import File
 from rulec.targets.header import NOTICE
 from rulec.targets.inventory import ERRORS, Inventory, enums, value

@@ -14,7 +14,8 @@ from rulec.lower.operations import (
     ValueType,
     Variable,
 )
-from rulec.lower.program import Parameter, Port, Program
+from rulec.lower.ports import Parameter, Port
+from rulec.lower.program import Program
 from rulec.targets.identifiers import Scope, pascal, public_stem, snake
 from rulec.targets.naming import Conventions, Names
 from rulec.targets.spelling import Spelling

@@ -15,7 +15,8 @@ from rulec.lower.operations import (
     IsPresent,
     StartsWith,
 )
-from rulec.lower.program import Parameter, Port, Program, Result
+from rulec.lower.ports import Parameter, Port, Result
+from rulec.lower.program import Program
 from rulec.lower.statements import Fired
 from rulec.targets.identifiers import Scope, private_stem
 from rulec.targets.naming import Names

@@ -6,7 +6,8 @@ from typing import ClassVar
 from rulec.descriptors import KEYWORDS
 from rulec.lower.notation import Binds, Code
 from rulec.lower.operations import Among, Arithmetic, Between, Expr, IsPresent, StartsWith
-from rulec.lower.program import Port, Program
+from rulec.lower.ports import Port
+from rulec.lower.program import Program
 from rulec.targets.identifiers import pascal, public_stem, snake, upper_snake
 from rulec.targets.naming import Conventions, Names
 from rulec.targets.spelling import Spelling

@@ -12,7 +12,8 @@ from rulec.core import refusals
 from rulec.core.tables import DefinitionSet, Table
 from rulec.lower.integers import Value
 from rulec.lower.operations import Arithmetic, Const, variables_in
-from rulec.lower.program import Parameter, Program
+from rulec.lower.ports import Parameter
+from rulec.lower.program import Program
 from rulec.lower.statements import Decide, ForEach, Refuse, Statement
 from rulec.targets.header import header_lines
 from rulec.targets.identifiers import Scope, private_stem, snake

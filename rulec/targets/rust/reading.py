@@ -1,6 +1,6 @@
 """Writes the Rust with which the runner takes a typed value out of JSON."""
 
-from rulec.lower.program import Parameter
+from rulec.lower.ports import Parameter
 from rulec.targets.rust.spelling import RustSpelling
 
 _ACCESSORS = {"int": "integer", "bool": "boolean", "string": "string", "enum": "string"}

@@ -30,7 +30,8 @@ from rulec.lower.operations import (
     Wrap,
     nodes,
 )
-from rulec.lower.program import Parameter, Port, Program, Result
+from rulec.lower.ports import Parameter, Port, Result
+from rulec.lower.program import Program
 from rulec.lower.statements import Choose, Decide, Finder
 from rulec.targets.identifiers import pascal, snake
 from rulec.targets.naming import Conventions, Names

@@ -7,7 +7,8 @@ PostgreSQL rejects these same tests, and so the query, if a column's type is of 
 from collections.abc import Iterator
 
 from rulec.lower.operations import ValueType
-from rulec.lower.program import Parameter, Program
+from rulec.lower.ports import Parameter
+from rulec.lower.program import Program
 from rulec.targets.sql.spelling import SqlSpelling, case_expression, cast
 
 

@@ -1,7 +1,8 @@
 """Chooses the names for SQL, where every name is a quoted column of one relation."""
 
 from rulec.lower.operations import Variable
-from rulec.lower.program import Port, Program
+from rulec.lower.ports import Port
+from rulec.lower.program import Program
 from rulec.targets.identifiers import Scope
 
 ID, INPUT_ERROR, CONTRADICTION = "_id", "_input_error", "_contradiction"

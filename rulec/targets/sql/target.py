@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from rulec.lower import Program
-from rulec.lower.program import Port
+from rulec.lower.ports import Port
 from rulec.lower.statements import Fired
 from rulec.targets import Declined, File
 from rulec.targets.inventory import Inventory, enums, value

@@ -20,7 +20,7 @@ from rulec.lower.operations import (
     Variable,
     Wrap,
 )
-from rulec.lower.program import Parameter, Port, Result
+from rulec.lower.ports import Parameter, Port, Result
 from rulec.lower.statements import Decide, Let
 from rulec.targets.braces import LONGEST_CHAIN, BracesSpelling
 from rulec.targets.naming import Names

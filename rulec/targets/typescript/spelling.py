@@ -16,7 +16,8 @@ from rulec.lower.operations import (
     Variable,
     variables_in,
 )
-from rulec.lower.program import Port, Program, Result
+from rulec.lower.ports import Port, Result
+from rulec.lower.program import Program
 from rulec.targets.naming import Conventions, Names
 from rulec.targets.spelling import Spelling
 from rulec.targets.text import WIDTH, listed

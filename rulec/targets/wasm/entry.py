@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rulec.lower.operations import Between, Not, Unwrap
-from rulec.lower.program import Parameter
+from rulec.lower.ports import Parameter
 from rulec.targets.wasm import abi
 from rulec.targets.wasm.spelling import WatSpelling, form, i32
 from rulec.targets.wasm.statements import Statements, when

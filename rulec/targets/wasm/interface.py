@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 
 from rulec.lower.operations import ValueType
-from rulec.lower.program import Port, Program
+from rulec.lower.ports import Port
+from rulec.lower.program import Program
 from rulec.targets.identifiers import Scope, public_stem, snake
 
 INTERFACE = "rule"

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from wasmtime import wat2wasm
 
 from rulec.lower import Program
-from rulec.lower.program import Port
+from rulec.lower.ports import Port
 from rulec.targets import Declined, File
 from rulec.targets.inventory import Inventory, enums, value
 from rulec.targets.rendering import render

@@ -8,7 +8,7 @@ import json
 from typing import Any
 
 from rulec.core.refusals import BAD_LINE
-from rulec.lower.program import Parameter, Port
+from rulec.lower.ports import Parameter, Port
 from rulec.targets.header import header_lines
 from rulec.targets.wasm.interface import Interface
 
