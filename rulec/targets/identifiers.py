@@ -50,10 +50,6 @@ def private_stem(alias: str, role: str, japanese: bool = False) -> str:
     return f"{role}_{stem}".rstrip("_") if lost_start else stem
 
 
-def _underscored(name: str) -> str:
-    return f"{name}_"
-
-
 class Scope:
     """Hands out identifiers. A reserved one is escaped; one that is taken gets a number."""
 
@@ -61,7 +57,7 @@ class Scope:
         self,
         reserved: Iterable[str],
         *,
-        escape: Callable[[str], str] = _underscored,
+        escape: Callable[[str], str] = "{}_".format,
         ignores_case: bool = False,
         max_bytes: int = 200,
     ) -> None:

@@ -37,16 +37,11 @@ def build(alias: str, environment: Environment) -> Iterator[Completed]:
         printed = (done.stdout + done.stderr).decode(errors="replace")
         return json.dumps([done.argv, done.status, done.stopped, printed, emitted])
 
-    argv, status, stopped, printed, emitted = json.loads(
-        environment.once(_key(environment), compiled)
-    )
+    # The key stands for the compiler and for every file that it could read.
+    inputs = {"": environment.toolchain.identity.encode(), **contents_of(environment.folder)}
+    result = environment.once(f"tsc-{digest_of(inputs)}", compiled)
+    argv, status, stopped, printed, emitted = json.loads(result)
     built.mkdir(exist_ok=True)
     for name, text in emitted.items():
         (built / name).write_text(text, "utf-8")
     yield Completed(tuple(argv), status, printed.encode(), b"", stopped)
-
-
-def _key(environment: Environment) -> str:
-    """Stands for the compiler and for every file that it could read."""
-    files = {"": environment.toolchain.identity.encode(), **contents_of(environment.folder)}
-    return f"tsc-{digest_of(files)}"
