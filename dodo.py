@@ -11,12 +11,15 @@ rulec.pipeline.install()
 
 DOIT_CONFIG = {"default_tasks": ["rule"]}
 
+PYTEST = ["pytest", "--numprocesses=auto", "--dist=worksteal", "-m"]
+SLOW = "toolchain or process or campaign"
 CHECKS = {
     "lint": ["ruff", "check"],
     "format": ["ruff", "format", "--check"],
     "types": ["mypy"],
     "imports": ["lint-imports"],
-    "tests": ["pytest", "--numprocesses=auto", "--dist=worksteal"],
+    "quick": [*PYTEST, f"not ({SLOW})"],
+    "slow": [*PYTEST, SLOW],
 }
 CAMPAIGN_OPTIONS = {
     "first": "the first seed",

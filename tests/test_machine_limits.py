@@ -11,6 +11,8 @@ import pytest
 
 from tests.build.projects import TIMEOUT, Project, rule
 
+pytestmark = pytest.mark.process
+
 FEE = "rules/fee.rule"
 NO_FCNTL = """
 import os, sys

@@ -54,6 +54,7 @@ def test_something_runs_each_block(page):
     assert unaccounted(page, blocks_of(text_of(page))) == []
 
 
+@pytest.mark.toolchain
 @pytest.mark.parametrize("page", WRITTEN)
 def test_a_page_shows_what_happens(page, tmp_path):
     run_blocks(blocks_of(text_of(page)), tmp_path)

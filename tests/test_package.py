@@ -20,6 +20,8 @@ from rulec.toolchains import IMAGES, Resolver, Skip, image_tag
 from tests.build.projects import REPOSITORY, rule
 from tests.test_manual import block
 
+pytestmark = pytest.mark.process
+
 OFFLINE = {f"PIP_{name}": "1" for name in ("NO_DEPS", "NO_INDEX", "IGNORE_INSTALLED", "QUIET")}
 OFFLINE |= {"PIP_NO_BUILD_ISOLATION": "0", "PIP_COMPILE": "0"}  # pip reads the first inverted
 WHEEL = f"pip wheel -w wheels {shlex.quote(str(REPOSITORY))} && pip install wheels/rulec-*.whl"
@@ -99,6 +101,7 @@ def test_the_recipes_are_the_checkouts(run):
     assert run(f"python -c '{code}'").split() == [*map(image_tag, IMAGES)]
 
 
+@pytest.mark.toolchain
 @pytest.mark.parametrize(
     ("mode", "toolchain", "task"),
     [("docker", "node", "test:shipping:javascript"), ("auto", "lean", "recheck:shipping:lean")],

@@ -11,6 +11,8 @@ import pytest
 
 from tests.toolchains.support import script
 
+pytestmark = pytest.mark.process
+
 ROOT = Path(__file__).parents[1]
 WORKFLOWS = sorted(ROOT.glob(".github/workflows/*.yml"))
 DIFF_RULES = ROOT / ".github/diff-rules.sh"

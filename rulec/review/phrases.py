@@ -13,6 +13,7 @@ from rulec.core.expressions import (
     Infix,
     Literal,
     Mode,
+    Operator,
     Ref,
     Relation,
     Remap,
@@ -184,13 +185,7 @@ def formula(expression: Expression, context: int = 0) -> Text:
         case Ref(name):
             return say("the amount held") if name == ACCUMULATOR else named(name)
         case Binary(op, left, right) | Compare(op, left, right):
-            if op == "min":
-                return say("the smaller of [{a}; {b}]", a=formula(left), b=formula(right))
-            if op == "max":
-                return say("the larger of [{a}; {b}]", a=formula(left), b=formula(right))
-            binding = precedence(op) or 0
-            text = joined([formula(left, binding), sign(op), formula(right, binding + 1)], " ")
-            return joined(["(", text, ")"]) if binding < context else text
+            return _operation(op, left, right, context)
         case Round(mode, operand, grid):
             return say(
                 "[{amount}, {how}]", amount=formula(operand), how=rounded(mode, formula(grid))
@@ -201,6 +196,18 @@ def formula(expression: Expression, context: int = 0) -> Text:
         case Remap(operand, pairs):
             images = listed(becomes(named(ours), named(theirs)) for ours, theirs in pairs)
             return say("`{name}`, read as: {images}", name=operand.name, images=images)
+
+
+def _operation(op: Operator | Relation, left: Expression, right: Expression, context: int) -> Text:
+    match op:
+        case "min":
+            return say("the smaller of [{a}; {b}]", a=formula(left), b=formula(right))
+        case "max":
+            return say("the larger of [{a}; {b}]", a=formula(left), b=formula(right))
+        case "+" | "-" | "*" | "/" | "<" | "<=" | ">" | ">=" | "=":
+            binding = precedence(op) or 0
+            text = joined([formula(left, binding), sign(op), formula(right, binding + 1)], " ")
+            return joined(["(", text, ")"]) if binding < context else text
 
 
 def _settings(values: Mapping[str, Value], types: Mapping[str, Type]) -> Prose:

@@ -11,6 +11,7 @@ from tests.brute_force.machines import random_machine_rule
 from tests.brute_force.random_rules import random_rule
 
 
+@pytest.mark.campaign
 @pytest.mark.parametrize(
     ("make_rule", "count", "expected"),
     [

@@ -6,6 +6,7 @@ from tests.brute_force.agreement import assert_agreement, checked_by_rulec, repo
 from tests.brute_force.lists import random_fold_rule, random_tally_rule
 
 
+@pytest.mark.campaign
 @pytest.mark.parametrize(
     ("make_rule", "expected"),
     [

@@ -1,5 +1,7 @@
 """Random state machines: claims, shortest traces and reachability against a search of every run."""
 
+import pytest
+
 from tests.brute_force.agreement import (
     assert_agreement,
     checked_by_rulec,
@@ -12,6 +14,7 @@ from tests.brute_force.machines import CLAIMS, Runs, random_machine_rule
 MACHINE_CODES = (*CLAIMS, "W125", "W126", "W127")
 
 
+@pytest.mark.campaign
 def test_random_machines_agree_with_brute_force(tmp_path):
     compared = set()
     for seed, rule in samples(random_machine_rule, 100):

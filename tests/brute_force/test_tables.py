@@ -18,6 +18,7 @@ from tests.brute_force.random_rules import random_rule
 from tests.brute_force.truth import scopes_by_item
 
 
+@pytest.mark.campaign
 def test_random_rules_agree_with_brute_force(tmp_path):
     compared = set()
     for seed, rule in samples(random_rule, 300):

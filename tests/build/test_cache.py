@@ -18,6 +18,8 @@ from tests.build.projects import Project, ids, rule, stages, tasks_of
 from tests.build.test_docker import IN_AN_IMAGE, TESTS, without_the_image
 from tests.toolchains.support import in_image
 
+pytestmark = pytest.mark.process
+
 FEE = "rules/fee.rule"
 EVERYTHING = sorted(tasks_of("fee") | tasks_of("door"))
 TASKS = Graph([RuleFile(FEE, "fee", ("python", "sql"))]).tasks
@@ -167,6 +169,7 @@ def test_a_failure_under_always_takes_the_pass_out_of_the_cache(clone):
         assert clone.run(*options, "parse:fee", status=1)["failed"] == ["parse:fee"]
 
 
+@pytest.mark.toolchain
 def test_the_cache_is_asked_before_an_image_is_built(clone):
     in_image("postgres")
     clone.append("dodo.py", IN_AN_IMAGE)

@@ -9,6 +9,8 @@ import pytest
 from tests.build.servers import LOOPBACK
 from tests.build.test_cache_s3 import CACHE, sign_in
 
+pytestmark = pytest.mark.process
+
 
 @pytest.fixture
 def bucket():

@@ -14,6 +14,8 @@ from tests.build.projects import TIMEOUT, ids, tasks_of
 from tests.build.servers import LOOPBACK, free_ports, serving
 from tests.toolchains.support import eventually
 
+pytestmark = pytest.mark.process
+
 s3fs = pytest.importorskip("s3fs")
 
 CACHE = "cache=s3://bucket/team"
@@ -55,7 +57,8 @@ def takes_objects(port):
     )
     with suppress(OSError):
         files.makedirs("bucket", exist_ok=True)
-        files.pipe_file("bucket/team/notes.txt", b"mine")
+        # The server keeps a tiny object in its index. A larger one waits until it has volumes.
+        files.pipe_file("bucket/team/notes.txt", b"mine" * 100_000)
         return True
 
 

@@ -9,6 +9,8 @@ from markdown_it import MarkdownIt
 from rulec.cli import main
 from tests.build.projects import Project, ids, rule, tasks_of
 
+pytestmark = pytest.mark.process
+
 ODD = "rules/a,b <i>%.rule"
 GAP = rule("fee").replace(">2000g", ">2001g")
 UNKNOWN_COLUMN = rule("door").replace("| member |", "| 会員 |")

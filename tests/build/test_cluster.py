@@ -12,6 +12,8 @@ from tests.build.projects import TIMEOUT, Project, tasks_of
 from tests.build.servers import LOOPBACK, free_ports, serving
 from tests.toolchains.support import eventually
 
+pytestmark = pytest.mark.process
+
 pytest.importorskip("distributed")
 
 DASK = [sys.executable, "-m", "dask"]

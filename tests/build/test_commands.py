@@ -9,6 +9,8 @@ import pytest
 
 from tests.build.projects import DODO, Project, rule, stages, tasks_of
 
+pytestmark = pytest.mark.process
+
 
 def test_list_shows_the_stages(fresh):
     names = [line.split()[0] for line in fresh.doit("list").splitlines()]

@@ -14,6 +14,8 @@ from rulec.build.project import Project as Loaded
 from rulec.cli.common import expand_files
 from tests.build.projects import Project
 
+pytestmark = pytest.mark.process
+
 
 @pytest.fixture
 def tree(tmp_path, monkeypatch):

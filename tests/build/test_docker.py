@@ -12,6 +12,8 @@ from rulec.toolchains.container import SESSION_LABEL
 from tests.build.projects import TIMEOUT
 from tests.toolchains.support import eventually, in_image
 
+pytestmark = pytest.mark.process
+
 TESTS = ["test:door:sql", "test:fee:sql"]
 IN_AN_IMAGE = """
 from rulec.toolchains import catalogue
@@ -44,6 +46,7 @@ def without_the_image(project, build):
     project.run("gen", "coverage", "doc", "test:*:python", "toolchains=host")
 
 
+@pytest.mark.toolchain
 @pytest.mark.parametrize("ending", ["finished", "ctrl-c"])
 def test_a_run_shares_one_container_and_leaves_none(docked, ending):
     in_image("postgres")
@@ -75,6 +78,7 @@ def test_a_run_shares_one_container_and_leaves_none(docked, ending):
     assert containers(docked) == [] and os.listdir(scratch) == []
 
 
+@pytest.mark.toolchain
 def test_a_missing_image_is_built_once_before_its_tests(docked):
     in_image("postgres")
     without_the_image(docked, "return Result()")

@@ -50,6 +50,7 @@ def python(folder, *arguments):
     return done.returncode, (done.stdout + done.stderr).replace(str(folder), "")
 
 
+@pytest.mark.process
 def test_a_project_that_never_installs_has_stock_doit(tmp_path):
     commands = ["strcit=1", "list --status", "info test", "forget test", "ignore broken"]
     commands += ["-n 2", "reset-dep", "clean", "help", "help run", "-f sub/dodo.py list"]
@@ -68,6 +69,7 @@ def test_a_project_that_never_installs_has_stock_doit(tmp_path):
     assert seen["ours"][0][0] == 1 and ".  test" in seen["ours"][0][1]
 
 
+@pytest.mark.process
 def test_a_projects_own_run_command_wins_but_cannot_hide_the_rules(fresh):
     fresh.write("mine.py", OWN_RUN)
     fresh.append("pyproject.toml", '[tool.doit.plugins.command]\nrun = "mine:Mine"\n')
@@ -76,12 +78,14 @@ def test_a_projects_own_run_command_wins_but_cannot_hide_the_rules(fresh):
     assert fresh.doit().startswith("mine")
 
 
+@pytest.mark.process
 def test_without_the_entry_points_a_run_fails_rather_than_check_nothing(fresh):
     hidden = "import importlib.metadata as m; m.entry_points = lambda **_: []"
     status, printed = python(fresh.root, "-c", hidden + WITHOUT_PLUGINS)
     assert status == 3 and "install rulec with pip" in printed
 
 
+@pytest.mark.process
 @pytest.mark.parametrize("has_settings", [True, False])
 def test_a_plain_doit_finds_the_project_above(fresh, has_settings):
     if has_settings:
@@ -93,6 +97,7 @@ def test_a_plain_doit_finds_the_project_above(fresh, has_settings):
     assert Project(fresh.root / "below").doit("list", "parse:*fee").split()[0].endswith("fee")
 
 
+@pytest.mark.process
 def test_beside_own_tasks_only_a_near_miss_of_a_setting_is_refused(fresh):
     fresh.append("dodo.py", "def task_mine(): return {'actions': []}\n")
     fresh.doit("list", "target=arm", "toolchain=gcc", "district=north", "build_type=debug")

@@ -33,6 +33,7 @@ def checked_out(project, root):
     return clone
 
 
+@pytest.mark.process
 @pytest.mark.parametrize("typed", [str, nfd], ids=["nfc", "nfd"])
 def test_what_a_mac_published_is_current_on_linux(tmp_path, typed):
     mac = Project(tmp_path / "mac").set_up()

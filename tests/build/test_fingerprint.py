@@ -102,6 +102,7 @@ def test_a_library_counts_for_every_task(monkeypatch):
     assert prints(None).isdisjoint(prints("ortools") | prints("jinja2"))
 
 
+@pytest.mark.process
 def test_every_file_that_a_target_really_loads_is_covered():
     texts = {path: path.read_text() for path in sorted(REPOSITORY.glob("rules/**/*.rule"))}
     rules = {RULES / "fee.rule"} | {
@@ -132,6 +133,7 @@ def test_a_targets_templates_count_only_for_its_gen_and_for_the_pages_javascript
     }
 
 
+@pytest.mark.process
 def test_a_change_reruns_only_the_tasks_that_run_that_part(own):
     own.append("rulec/cli/__init__.py", "# changed\n")
     own.append("rulec/targets/python/module.py.jinja", "{# changed #}")
@@ -142,11 +144,13 @@ def test_a_change_reruns_only_the_tasks_that_run_that_part(own):
     assert own.run("rule:fee")["up_to_date"] == 0
 
 
+@pytest.mark.process
 def test_a_template_that_changes_its_output_retests_only_that_target(own):
     own.append("rulec/targets/sql/file.sql.jinja", "-- changed\n")
     assert own.run()["ran"] == [*GEN_SQL, "test:door:sql", "test:fee:sql"]
 
 
+@pytest.mark.process
 def test_a_borrowed_template_counts_for_the_borrower(own):
     own.write("rulec/targets/python/lent.jinja", "-- before\n")
     own.append("rulec/targets/sql/file.sql.jinja", '{% include "python/lent.jinja" %}')
@@ -156,6 +160,7 @@ def test_a_borrowed_template_counts_for_the_borrower(own):
     assert own.run("gen:fee:sql")["ran"] == ["gen:fee:sql"]
 
 
+@pytest.mark.process
 def test_a_template_edited_during_a_run_and_then_put_back(own, assert_clean):
     template = "rulec/targets/sql/file.sql.jinja"
     before = (own.root / template).read_text()
@@ -174,6 +179,7 @@ def test_a_template_edited_during_a_run_and_then_put_back(own, assert_clean):
     assert_clean(own)
 
 
+@pytest.mark.process
 def test_an_edit_that_python_would_not_notice_is_still_run(own):
     action = own.root / "rulec/build/actions/certificate.py"
     own.environment.pop("PYTHONDONTWRITEBYTECODE", None)

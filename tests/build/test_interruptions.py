@@ -7,6 +7,8 @@ import pytest
 
 from tests.build.projects import TIMEOUT, ids
 
+pytestmark = pytest.mark.process
+
 
 @pytest.fixture
 def stalled(fresh):

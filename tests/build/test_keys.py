@@ -3,6 +3,8 @@
 import os
 import time
 
+import pytest
+
 from rulec.build import files, snapshot
 from rulec.build.jobs import Outcome
 from rulec.build.journal import Journal, Record
@@ -26,6 +28,7 @@ def test_a_stamp_is_withheld_while_a_second_write_could_hide(tmp_path, monkeypat
     assert stamp and files.stamp([str(output)]) not in ("", stamp)
 
 
+@pytest.mark.process
 def test_damage_is_seen_once_stamps_are_saved(built):
     built.append("dodo.py", "import time\ntime.time_ns = lambda: 2**63\n")
     built.run()

@@ -152,6 +152,7 @@ def test_names_and_reasons_stay_text():
         assert "| [x](y) *z*</td>" in page and "<script>" not in page
 
 
+@pytest.mark.process
 def test_a_real_run_without_lean_and_the_model_checker(fresh):
     fresh.run()
     tasks = tasks_of(RuleFile("rules/fee.rule", "fee"), TARGETS)
@@ -166,6 +167,7 @@ def test_a_real_run_without_lean_and_the_model_checker(fresh):
     assert cells(summary) == ["proved", "proved", "skipped", *tested, "no harness"]
 
 
+@pytest.mark.toolchain
 def test_a_real_night(fresh):
     for toolchain in "lean", "cbmc", "rust":
         toolchain_or_skip(toolchain)

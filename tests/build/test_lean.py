@@ -7,6 +7,8 @@ import pytest
 
 from rulec.toolchains import Resolver, Skip
 
+pytestmark = pytest.mark.process
+
 TASK = "recheck:fee:lean"
 
 
@@ -26,6 +28,7 @@ def test_without_lean_it_is_a_named_skip(built):
     assert built.run(TASK, "require_all=1", status=1)["failed"] == [TASK]
 
 
+@pytest.mark.toolchain
 def test_its_verdict_lasts_as_long_as_the_certificate(with_lean):
     result = with_lean.build / "fee/recheck-lean.json"
     assert with_lean.run(TASK)["ran"] == [TASK]
@@ -41,6 +44,7 @@ def test_its_verdict_lasts_as_long_as_the_certificate(with_lean):
     assert not result.exists()
 
 
+@pytest.mark.toolchain
 def test_it_refuses_a_false_certificate(with_lean):
     with_lean.copy_rulec()
     with_lean.append(
@@ -56,6 +60,7 @@ def test_it_refuses_a_false_certificate(with_lean):
     assert report["failed"] == [TASK] and "FAILED [" in report["output"]
 
 
+@pytest.mark.toolchain
 def test_an_edit_to_the_proofs_makes_only_it_stale(with_lean):
     with_lean.copy_rulec()
     with_lean.run("rule", TASK)

@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 from rulec.build.cache import entries
 from rulec.build.cache.stores import open_store
 from rulec.build.discovery import RuleFile
@@ -10,6 +12,8 @@ from rulec.build.jobs import Result
 from rulec.build.journal import Journal
 from rulec.report import ledger
 from tests.build.projects import FINE_CLOCK, TARGETS, tasks_of
+
+pytestmark = pytest.mark.process
 
 CACHE = "cache=cache"
 

@@ -12,6 +12,8 @@ from rulec.targets.header import is_generated
 from tests.build.projects import rule
 from tests.targets.harness import checked
 
+pytestmark = pytest.mark.process
+
 FEE, DOOR = "app/parcel_fee.py", "app/door_code.py"
 
 

@@ -25,6 +25,7 @@ def as_format_1(project):
     project.write(MANIFEST, json.dumps({"format": 1, "rules": kept}))
 
 
+@pytest.mark.process
 def test_a_new_unit_needs_a_new_version_and_a_new_price_does_not(published):
     listed = tree(published)[MANIFEST]
     published.edit(FEE, "700", "750")
@@ -43,6 +44,7 @@ def test_a_new_unit_needs_a_new_version_and_a_new_price_does_not(published):
     assert "is still v2" in refused(published, "publish")
 
 
+@pytest.mark.process
 def test_a_rule_is_known_again_in_another_file_or_under_another_alias(published):
     published.edit(FEE, "parcel_fee", "parcel_fee(postage)")
     assert "write `postage` for `parcel_fee`" in refused(published, "publish")
@@ -58,6 +60,7 @@ def test_a_rule_is_known_again_in_another_file_or_under_another_alias(published)
     assert "app/other.py" in tree(published)
 
 
+@pytest.mark.process
 def test_a_change_in_a_contract_counts(fresh):
     proto = 'syntax = "proto3"; message Cart { bool is_gift = 1; }'
     fresh.write("rules/cart.proto", proto)
@@ -72,6 +75,7 @@ def test_a_change_in_a_contract_counts(fresh):
     assert "`on` is read differently" in refused(fresh, "publish", "rules=rules/gift.rule")
 
 
+@pytest.mark.process
 def test_a_manifest_of_format_1_still_publishes_and_its_rules_are_protected(published):
     current = tree(published)[MANIFEST]
     as_format_1(published)

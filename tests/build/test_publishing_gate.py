@@ -8,6 +8,8 @@ from rulec.build.settings import MANIFEST
 from rulec.front.syntax.pins import pin_of
 from tests.build.test_publishing import FEE, publish_to, refused, tree
 
+pytestmark = pytest.mark.process
+
 A_LIST = "\nelements lines\n  fragile : bool\ncount n over lines where fragile range >=0 <=5\n"
 QUERY = "app/parcel_fee.sql"
 # The prover cannot decide these, as each turns on a list or a product.

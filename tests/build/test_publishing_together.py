@@ -72,6 +72,7 @@ SERVICES = {
 }
 
 
+@pytest.mark.toolchain
 @pytest.mark.parametrize("target", SERVICES)
 def test_a_service_builds_with_many_rules(target, tmp_path):
     toolchain = toolchain_or_skip(target)

@@ -148,6 +148,7 @@ class History:
         return self._run()
 
 
+@pytest.mark.process
 @pytest.mark.parametrize("seed", SEEDS)
 def test_every_history_ends_as_a_clean_build(fresh, clean_build, seed):
     fresh.append("dodo.py", FINE_CLOCK + KILL_SWITCH)

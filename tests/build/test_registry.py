@@ -9,6 +9,8 @@ from tests.build.servers import LOOPBACK, free_ports, serving
 from tests.build.test_docker import IN_AN_IMAGE, TESTS, without_the_image
 from tests.toolchains.support import in_image
 
+pytestmark = pytest.mark.toolchain
+
 
 @pytest.fixture
 def address(tmp_path):

@@ -1,7 +1,11 @@
 """This repository's own tasks, with stand-ins for the programs that they run."""
 
+import pytest
+
 from tests.build.projects import REPOSITORY
 from tests.toolchains.support import script
+
+pytestmark = pytest.mark.process
 
 
 def with_stand_ins(project, failing):
@@ -15,7 +19,8 @@ def with_stand_ins(project, failing):
 def test_selftest_runs_every_check_and_fails_if_one_does(fresh):
     report = with_stand_ins(fresh, failing="mypy").run("selftest", status=1)
     assert report["failed"] == ["selftest:types"]
-    assert report["ran"] == [f"selftest:{name}" for name in ("format", "imports", "lint", "tests")]
+    others = ("format", "imports", "lint", "quick", "slow")
+    assert report["ran"] == [f"selftest:{name}" for name in others]
 
 
 def test_bench_takes_areas_that_are_also_task_names(fresh):

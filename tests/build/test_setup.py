@@ -13,6 +13,8 @@ from rulec.build import ProjectError, project, settings
 from rulec.cli import main
 from tests.build.projects import REPOSITORY, Project, rule
 
+pytestmark = pytest.mark.process
+
 
 @pytest.fixture
 def load(fresh, monkeypatch):

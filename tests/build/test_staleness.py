@@ -9,6 +9,8 @@ import pytest
 from rulec.report import ledger
 from tests.build.projects import ids, rule, stages, tasks_of
 
+pytestmark = pytest.mark.process
+
 FEE = "rules/fee.rule"
 EVERYTHING = tasks_of("fee") | tasks_of("door")
 

@@ -6,6 +6,8 @@ import pytest
 
 from tests.build.projects import FINE_CLOCK, ids, rule, tasks_of
 
+pytestmark = pytest.mark.process
+
 TELLS_OF_THE_JOURNAL = """
 import sys
 sys.addaudithook(lambda e, a: e == "sqlite3.connect" and print(a[0]))

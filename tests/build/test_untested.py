@@ -5,6 +5,8 @@ import pytest
 from tests.build.projects import FINE_CLOCK
 from tests.build.test_publishing_gate import A_LIST
 
+pytestmark = pytest.mark.process
+
 SHIP = "def task_ship(): return {'actions': [':'], 'task_dep': ['rule:fee']}\n"
 
 

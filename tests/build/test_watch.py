@@ -5,6 +5,8 @@ import subprocess
 import sys
 import threading
 
+import pytest
+
 from tests.build.projects import TIMEOUT, ids, rule
 
 SAVES_ONCE = """
@@ -17,6 +19,7 @@ def task_save():
 """
 
 
+@pytest.mark.process
 def test_each_save_starts_one_run(built):
     built.append("dodo.py", SAVES_ONCE)
     command = [sys.executable, "-m", "rulec", "watch", "-n", "1", "prove", "save"]

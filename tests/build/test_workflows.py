@@ -57,6 +57,7 @@ def run_job(job, repository, kept, n=""):
     return passed
 
 
+@pytest.mark.process
 def test_a_pull_request_costs_one_rules_work_and_must_publish(repository, tmp_path):
     kept = tmp_path / "kept"
 

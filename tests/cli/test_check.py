@@ -106,6 +106,7 @@ def test_what_was_left_undecided_is_said_in_every_form(rulec):
     assert rulec("check", "a.rule", "--format=json").err == remark
 
 
+@pytest.mark.process
 def test_diff_base_hides_a_finding_that_only_moved(rulec):
     write("r/a.rule", UNUSED_INPUT)
     commit()
@@ -116,6 +117,7 @@ def test_diff_base_hides_a_finding_that_only_moved(rulec):
     assert (field(ran, "file"), field(ran, "line")) == (["r/a.rule", "r/b.rule"], [5, 4])
 
 
+@pytest.mark.process
 def test_diff_base_follows_a_pair_of_rows_by_its_key(rulec):
     shadowed = ledger.entries()["W105"].rule
     write("a.rule", shadowed)
@@ -125,6 +127,7 @@ def test_diff_base_follows_a_pair_of_rows_by_its_key(rulec):
     assert rulec("check", "a.rule", "--diff-base=HEAD", "--format=json").out == ""
 
 
+@pytest.mark.process
 def test_a_hidden_error_still_fails_and_is_counted(rulec):
     write("a.rule", WITH_GAP)
     commit()
@@ -135,6 +138,7 @@ def test_a_hidden_error_still_fails_and_is_counted(rulec):
     assert ran.out.endswith(remark)
 
 
+@pytest.mark.process
 def test_another_gap_in_the_same_table_is_new(rulec):
     write("a.rule", WITH_GAP)
     commit()
@@ -142,6 +146,7 @@ def test_another_gap_in_the_same_table_is_new(rulec):
     assert field(rulec("check", "a.rule", "--diff-base=HEAD", "--format=json"), "code") == ["E101"]
 
 
+@pytest.mark.process
 def test_another_fault_at_the_same_place_is_new(rulec):
     write(
         "a.rule",
@@ -155,6 +160,7 @@ def test_another_fault_at_the_same_place_is_new(rulec):
     assert field(rulec("check", "a.rule", "--diff-base=HEAD", "--format=json"), "code") == ["E103"]
 
 
+@pytest.mark.process
 def test_diff_base_outside_a_repository_says_so(rulec, monkeypatch):
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(Path.cwd().parent))
     write("a.rule", SOUND)
@@ -163,6 +169,7 @@ def test_diff_base_outside_a_repository_says_so(rulec, monkeypatch):
     assert "git finds no revision 'HEAD'" in ran.err
 
 
+@pytest.mark.process
 def test_diff_base_reads_an_applied_rule_at_that_revision_too(rulec):
     caller = ledger.entries()["E041"]
     write("r/a.rule", caller.rule.replace('"sizing', '"../sizing') + "  n = 7\n")
@@ -173,6 +180,7 @@ def test_diff_base_reads_an_applied_rule_at_that_revision_too(rulec):
     assert field(ran, "code") == ["E040"]
 
 
+@pytest.mark.process
 def test_an_unknown_revision_is_an_error_even_for_a_sound_rule(rulec):
     write("a.rule", SOUND)
     commit()

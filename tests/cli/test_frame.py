@@ -74,12 +74,14 @@ def test_an_internal_failure_is_one_line_and_status_2(rulec, monkeypatch):
     assert ran.err.count("\n") == 1
 
 
+@pytest.mark.process
 def test_output_is_utf8_whatever_the_locale():
     environment = {**os.environ, "LC_ALL": "C", "PYTHONIOENCODING": "ascii"}
     out = subprocess.check_output([*PROCESS, "explain", "E101", "--lang", "ja"], env=environment)
     assert "入力".encode() in out
 
 
+@pytest.mark.process
 def test_a_closed_pipe_ends_the_command_quietly_and_is_no_pass():
     reading, writing = os.pipe()
     os.close(reading)
@@ -88,6 +90,7 @@ def test_a_closed_pipe_ends_the_command_quietly_and_is_no_pass():
     assert (ran.returncode, ran.stderr) == (2, b"")
 
 
+@pytest.mark.process
 def test_checking_a_plain_table_imports_nothing_heavy(tmp_path):
     (tmp_path / "a.rule").write_text(SOUND)
     command = [sys.executable, "-X", "importtime", "-m", "rulec", "check", tmp_path]

@@ -46,6 +46,7 @@ def outside(limits, sent):
     return any(not low <= day <= high for day in re.findall(r'"(\d{4}-\d\d-\d\d)"', sent))
 
 
+@pytest.mark.campaign
 @pytest.mark.parametrize("case", CASE_NAMES)
 def test_admits_the_vectors_and_no_refused_call(rulec, case):
     prepared, schema = prepared_case(case), schema_of(rulec, CASES / f"{case}.rule")

@@ -13,6 +13,8 @@ from tests.cli.support import SOUND
 from tests.targets.harness import case_text
 from tests.toolchains.support import containers_of, eventually, in_image
 
+pytestmark = pytest.mark.process
+
 WITHOUT_MCP = ("--extra", "runner", "--extra", "vectors")
 RUNNER, VECTORS = Path("generated/python/sizing_runner.py"), Path("generated/vectors")
 
@@ -135,6 +137,7 @@ def test_nothing_to_test_is_never_a_pass(rulec, gen):
     assert (ran.status, ran.err) == (1, "error: nothing was tested\n")
 
 
+@pytest.mark.toolchain
 def test_ctrl_c_ends_a_hung_runner_and_leaves_no_container(gen, tmp_path):
     in_image("postgres")
     gen(target="sql")

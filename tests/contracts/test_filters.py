@@ -87,6 +87,7 @@ def test_no_element_that_the_validator_accepts_is_refused():
     assert min(seen[True, True], seen[False, False]) > 500
 
 
+@pytest.mark.process
 @pytest.mark.parametrize(
     ("cell", "expected"),
     [
@@ -109,12 +110,14 @@ def test_a_prefix_must_start_some_value_of_an_enum(prefix, expected):
     assert codes_of(result) == expected
 
 
+@pytest.mark.process
 def test_a_default_that_a_filter_cannot_hold_is_refused():
     result = against_proto("optional double f = 1 [default = 2.5];", ">2", 'syntax = "proto2";')
     assert codes_of(result) == ["E120"]
     assert "default is no integer" in said(result.findings[0])
 
 
+@pytest.mark.process
 @pytest.mark.parametrize(
     ("check", "field", "cell", "expected"),
     [

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.build.projects import Project, ids
 from tests.contracts.support import DIGIT, PROTO_HEAD, holding, rule_text
 
@@ -10,6 +12,7 @@ PART = "message Part { int32 n = 1 [(buf.validate.field).int32 = {gte: 0, lte: 9
 CHECKED = "recheck:by_schema:python", "recheck:by_proto:python"
 
 
+@pytest.mark.process
 def test_a_file_that_a_contract_refers_to(tmp_path):
     project = Project(tmp_path).set_up(
         by_schema=rule_text('jsonschema "../api/order.json" "#/Order"', N),

@@ -7,6 +7,8 @@ from rulec.evaluate.projections import project
 from rulec.report.wording import word
 from tests.contracts.support import ALWAYS, PROTO_HEAD, checked, codes_of, reader, said
 
+pytestmark = pytest.mark.process
+
 SIZE = "enum Size { SIZE_UNSPECIFIED = 0; SIZE_SMALL = 1; SIZE_LARGE = 2; }\n"
 POSITIVE = "[(buf.validate.field).int32 = {gte: 1, lte: 9}]"
 N = "n : number range >=1 <=9 from c.n"

@@ -19,6 +19,8 @@ from tests.contracts.support import (
     reader,
 )
 
+pytestmark = pytest.mark.process
+
 INPUTS = [
     "a : number range >=0 <=4 from c.a",
     "b : number? range >=0 <=4 from c.b",

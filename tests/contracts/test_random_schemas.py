@@ -115,6 +115,7 @@ def assert_agreement(schema, chance):
     return ["fits"] * (result.ok and bool(valid)) + [f"shown {truth}" for truth in shown]
 
 
+@pytest.mark.campaign
 def test_whatever_the_validator_accepts_is_inside_the_reading():
     seen = Counter()
     for seed, (schema, chance) in samples(random_schema, 120):

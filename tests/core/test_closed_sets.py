@@ -122,6 +122,7 @@ def functions_with_tests():
     return found
 
 
+@pytest.mark.process
 @pytest.mark.parametrize("kind", ADDITIONS)
 def test_mypy_names_every_walk(named_by_mypy, kind):
     """A walk is any function that tests for more than half of the members, wherever it is."""

@@ -38,6 +38,7 @@ def broken_rules():
 BROKEN = list(broken_rules())
 
 
+@pytest.mark.process
 @pytest.mark.parametrize("broken", BROKEN, ids=lambda broken: f"{broken.path.stem}: {broken.slip}")
 def test_a_slip_draws_exactly_its_codes(broken):
     text = re.sub(r"(?<=\S) +", " ", broken.path.read_text("utf-8"))

@@ -18,6 +18,7 @@ PUBLIC, MADE_UP = (
 )
 
 
+@pytest.mark.process
 @each_rule
 def test_checks_with_no_finding_and_has_expected_answers(path):
     checked = check_file(path)
@@ -46,6 +47,7 @@ def test_the_corpus_keeps_its_size():
     assert len(PUBLIC) >= 34
 
 
+@pytest.mark.process
 def test_aliases_are_unique_so_that_all_can_be_generated_into_one_folder():
     aliases = Counter(read_rule(p.read_bytes(), files_beside(p)).rule.origin.alias for p in PATHS)
     assert set(aliases.values()) == {1}

@@ -20,6 +20,7 @@ def reports(make_rule, usual_count):
             yield seed, diff_object(diff(*versions)), old, new
 
 
+@pytest.mark.campaign
 @pytest.mark.parametrize(
     ("make_rule", "count"), [(random_rule, 120), (random_fold_rule, 15), (random_tally_rule, 15)]
 )

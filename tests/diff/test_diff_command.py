@@ -3,6 +3,7 @@
 import subprocess
 from pathlib import Path
 
+import pytest
 from markdown_it import MarkdownIt
 
 from tests.versions.support import FEE, as_json, write
@@ -52,6 +53,7 @@ def test_a_version_that_fails_its_check_is_not_compared(rulec):
     assert ran.status == 1 and "E101" in ran.out + ran.err and "No answer changes" not in ran.out
 
 
+@pytest.mark.process
 def test_versions_from_git(rulec):
     write("fee.rule", FEE)
     for command in ["init"], ["add", "."], ["commit", "-m", "One"], ["tag", "rules/fee/v1"]:

@@ -46,6 +46,7 @@ def test_every_target_is_on_a_route():
     assert {ROUTES[route_id].target for route_id in ROUTE_IDS} == set(TARGETS)
 
 
+@pytest.mark.toolchain
 @pytest.mark.parametrize("route_id", ROUTE_IDS)
 def test_random_rules_agree_in_a_target(route_id, passed, session):
     toolchain = toolchain_or_skip(ROUTES[route_id].toolchain)
@@ -54,12 +55,14 @@ def test_random_rules_agree_in_a_target(route_id, passed, session):
     assert log.counts[f"agreed in {route_id}"] >= 2
 
 
+@pytest.mark.process
 def test_lean_accepts_random_rules_and_gives_their_answers(session):
     found = passing_rules(SEEDS, session, toolchain_or_skip("lean"), log := Log())
     assert_no_fault(log)
     assert log.counts["accepted by the lean re-checker"] == len(found) > 0
 
 
+@pytest.mark.process
 @pytest.mark.parametrize("with_lean", [False, True])
 def test_damage_gets_a_verdict(with_lean, session):
     lean = toolchain_or_skip("lean") if with_lean else None
@@ -68,6 +71,7 @@ def test_damage_gets_a_verdict(with_lean, session):
     assert log.counts[f"damaged certificates read by the {'lean' if lean else 'python'} re-checker"]
 
 
+@pytest.mark.toolchain
 @pytest.mark.parametrize("route_id", ["python", "rust"])  # built alone, and in one batch
 def test_wrong_code_is_laid_at_its_own_seed(route_id, passed, session, monkeypatch):
     toolchain = toolchain_or_skip(ROUTES[route_id].toolchain)
@@ -103,6 +107,7 @@ def test_the_fuzzer_notices_a_rechecker_that_accepts_anything(session, monkeypat
     assert "accepts a false claim" in problems(run_fuzzers(range(40), session, None))
 
 
+@pytest.mark.process
 def test_a_skipped_layer_fails_the_command(tmp_path):
     options = ["--rules=1", "--fuzz=0", "--toolchains=host", "--only=python,go"]
     done = subprocess.run(
@@ -116,6 +121,7 @@ def test_a_skipped_layer_fails_the_command(tmp_path):
     assert "SKIPPED go" in done.stdout and "1 random rules" in done.stdout, done.stderr
 
 
+@pytest.mark.process
 def test_the_manuals_campaign(tmp_path):
     project = Project(tmp_path).set_up(fee="")
     project.write("dodo.py", (REPOSITORY / "dodo.py").read_text())

@@ -186,6 +186,7 @@ PIECES = [
 ]
 
 
+@pytest.mark.campaign
 @settings(max_examples=1000, derandomize=True, database=None, deadline=None)
 @given(st.lists(st.sampled_from(PIECES), max_size=10).map("".join))
 def test_any_text_is_read_and_one_more_word_is_never_dropped(text):

@@ -8,6 +8,8 @@ from datetime import date
 from fractions import Fraction
 from itertools import product
 
+import pytest
+
 from rulec.check import check_file, files_beside, read_rule
 from rulec.core.tables import Bounds, Members
 from rulec.core.types import day_text
@@ -18,6 +20,8 @@ from rulec.exchange.draft import rule_text
 from rulec.exchange.errors import Refused
 from tests.exchange.models import decision, gives, model, reads
 from tests.exchange.support import RULES, answerer, checked_text, codes
+
+pytestmark = pytest.mark.campaign
 
 NUMBERS, WORDS, GRADES = range(-1, 8), ["a", "b", "c"], ["low", "mid", "top"]
 
@@ -132,6 +136,7 @@ def in_feel(value, type_):
     return date.fromisoformat(day_text(int(value))) if is_day else value
 
 
+@pytest.mark.process
 def test_the_corpus_keeps_its_answers_through_dmn():
     paths = list(filter(fits, sorted(RULES.rglob("*.rule"))))
     assert len(paths) >= 9

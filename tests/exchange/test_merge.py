@@ -313,6 +313,7 @@ def changed(rows, chance, fresh):
     return rows
 
 
+@pytest.mark.campaign
 def test_random_edits_are_merged_rightly_or_asked_about():
     def text(rows):
         return rule(*(f"{name}|{items}|{fee}EUR|" for name, items, fee in rows)).encode()

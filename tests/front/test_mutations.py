@@ -26,6 +26,7 @@ def assert_nothing_is_lost(file, rule):
     assert bool(rule.machine) == bool(file.machines)
 
 
+@pytest.mark.process
 @pytest.mark.parametrize("path", CORPUS, ids=lambda path: path.stem)
 def test_a_slip_draws_an_error_or_leaves_a_whole_rule(path):
     random = Random(path.stem)

@@ -142,6 +142,7 @@ def corner_calls(program):
     return [{"items": items, **call} for call in calls[::4] for items in lists]
 
 
+@pytest.mark.campaign
 def test_the_widest_rules_that_check_accepts_stay_inside_int64():
     reaches = []
     for seed, template in samples(random_template, 20):

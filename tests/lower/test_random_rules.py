@@ -22,6 +22,7 @@ def layout(request, monkeypatch):
         monkeypatch.setattr(finders, "LEAF_ROWS", 1)
 
 
+@pytest.mark.campaign
 @pytest.mark.parametrize(
     ("make_rule", "count"), [(random_rule, 100), (random_fold_rule, 8), (random_tally_rule, 8)]
 )

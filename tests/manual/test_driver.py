@@ -13,6 +13,7 @@ def fenced(language, text, *notes):
 SAVED = fenced("csv", "a,1\nb,2\nc,3", "file: data/t.csv")
 
 
+@pytest.mark.process
 @pytest.mark.parametrize(
     "page",
     [
@@ -31,6 +32,7 @@ def test_a_true_page_passes(page, tmp_path):
     run_blocks(blocks_of(page), tmp_path)
 
 
+@pytest.mark.process
 @pytest.mark.parametrize(
     "page",
     [

@@ -20,6 +20,8 @@ from tests.manual.pages import ROOT
 from tests.targets.harness import checked, imported, toolchain_or_skip, write_files
 from tests.test_manual import block
 
+pytestmark = pytest.mark.process
+
 BOX_FEE = block("docs/generated-code.md", "rule")
 CALL = '{"in":{"size":"big","weight":900}}'
 ANSWER = (
@@ -84,6 +86,7 @@ def test_numpy(printed):
     assert printed("numpy", files, "python3 main.py") == ["True"] * 3
 
 
+@pytest.mark.toolchain
 def test_javascript(printed):
     text = sample("javascript.md", "js")
     show = "try {{ console.log({}) }} catch (error) {{ console.log(String(error)) }}"
@@ -91,6 +94,7 @@ def test_javascript(printed):
     assert printed("node", files, "node main.mjs") == re.findall("// (.*)", text)
 
 
+@pytest.mark.toolchain
 def test_typescript(printed):
     text = sample("typescript.md", "ts")
     files = files_for("typescript") | {
@@ -102,6 +106,7 @@ def test_typescript(printed):
     assert "// 500n" in text
 
 
+@pytest.mark.toolchain
 def test_ruby(printed):
     text = sample("ruby.md", "ruby")
     files = files_for("ruby") | {"main.rb": showing(text, "BoxFee.", "puts({})")}
@@ -109,6 +114,7 @@ def test_ruby(printed):
     assert "# 500" in text
 
 
+@pytest.mark.toolchain
 def test_php(printed):
     text = sample("php.md", "php")
     files = files_for("php") | {
@@ -118,6 +124,7 @@ def test_php(printed):
     assert "// 500" in text
 
 
+@pytest.mark.toolchain
 def test_go(printed):
     text = sample("go.md", "go")
     files = files_for("go", "generated/go/") | {
@@ -131,6 +138,7 @@ def test_go(printed):
     assert "// 500" in text
 
 
+@pytest.mark.toolchain
 def test_java(printed):
     text = sample("java.md", "java")
     files = files_for("java") | {
@@ -142,6 +150,7 @@ def test_java(printed):
     assert "// 500" in text
 
 
+@pytest.mark.toolchain
 def test_rust(printed):
     head, body = sample("rust.md", "rust").split("\n\n", 1)
     files = files_for("rust") | {
@@ -152,6 +161,7 @@ def test_rust(printed):
     assert printed("rust", files, "rustc --edition 2021 main.rs && ./main") == [f"{fee} {TAGGED}"]
 
 
+@pytest.mark.toolchain
 def test_swift(printed):
     text = sample("swift.md", "swift")
     files = files_for("swift") | {"main.swift": text + "print(fee.value, line)\n"}
@@ -168,6 +178,7 @@ def test_the_sql_query():
     assert rows == [(7, "big", 900, 500, 2, None)]
 
 
+@pytest.mark.toolchain
 def test_the_sql_function(printed):
     files = files_for("sql") | {"main.sql": sample("sql.md", "sql", 1)}
     assert printed("postgres", files, "psql -XAqt -v ON_ERROR_STOP=1 -f main.sql") == ["500|2"]
@@ -199,6 +210,7 @@ def test_mcp_on_stdio(printed):
     assert texts == sample("mcp.md", "text").splitlines()
 
 
+@pytest.mark.toolchain
 def test_mcp_on_http(printed):
     # Port 0 is any free one. The place ends the server.
     command, shown = sample("mcp.md", "sh").splitlines()[1].split("# prints ")

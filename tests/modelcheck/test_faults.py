@@ -1,6 +1,10 @@
 """Each fault is planted where no vector looks, and must come back as the one call that shows it."""
 
+import pytest
+
 from tests.modelcheck.support import FEE, model_checked, refutation, statuses
+
+pytestmark = pytest.mark.toolchain
 
 BIG_PARCEL = {"size": "big", "weight": 777_777}
 HEAVY = "weight >= 500 {"

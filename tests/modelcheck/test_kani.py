@@ -49,6 +49,7 @@ def calls(tmp_path, monkeypatch):
     return lambda: log.read_text().splitlines()
 
 
+@pytest.mark.toolchain
 def test_it_is_run_only_if_it_is_chosen_and_set_up(calls, tmp_path, monkeypatch):
     def chosen(**table):
         project = Project(settings.load({"toolchains": "host", **table}, {}))
@@ -62,6 +63,7 @@ def test_it_is_run_only_if_it_is_chosen_and_set_up(calls, tmp_path, monkeypatch)
     assert "kani 0.64.0" in chosen(model_checker="kani").identity
 
 
+@pytest.mark.toolchain
 def test_bounds_are_the_harnesses_own_and_only_a_failure_is_played_back(calls, tmp_path, session):
     (tmp_path / "kani/kani-0.64.0/bin").mkdir(parents=True)
     toolchain = Resolver("host", "kani").resolve(MODEL_CHECKER)

@@ -28,12 +28,14 @@ def with_cbmc(project):
     return project
 
 
+@pytest.mark.process
 def test_without_an_engine_it_is_a_named_skip(project):
     report = project.run(TASK, "require_all=1", status=1)
     assert [skip["task"] for skip in report["skipped"]] == report["failed"] == [TASK]
     assert not (project.build / "fee/modelcheck.json").exists()
 
 
+@pytest.mark.process
 def test_its_verdict_lasts_as_long_as_the_meaning(with_cbmc):
     result = with_cbmc.build / "fee/modelcheck.json"
     assert TASK in with_cbmc.run(TASK)["ran"]
@@ -45,6 +47,7 @@ def test_its_verdict_lasts_as_long_as_the_meaning(with_cbmc):
     assert not result.exists()
 
 
+@pytest.mark.process
 def test_it_finds_a_fault_of_the_generator(with_cbmc):
     with_cbmc.copy_rulec()
     with_cbmc.plant(

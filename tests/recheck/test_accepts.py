@@ -24,6 +24,7 @@ COPYING = "table copying\n| choice | -> copy : verdict |\n| - | choice |\n"
 PATHS = sorted([*RULES.glob("*.rule"), *PROJECT_RULES.rglob("*.rule")])
 
 
+@pytest.mark.process
 @pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
 def test_a_true_certificate_passes(path, tmp_path):
     certificate = tmp_path / "certificate.json"
@@ -33,6 +34,7 @@ def test_a_true_certificate_passes(path, tmp_path):
     assert "is missing" not in verdict.out
 
 
+@pytest.mark.toolchain
 def test_a_unit_may_have_a_full_width_digit(rechecker):
     text = (
         "rule plot v1\n\ninputs\n  size : area[m2] range >=１m２ <=9m2\n\n"
@@ -134,6 +136,7 @@ def test_an_undecided_claim_is_listed_and_fails_strict(name, weaken, listed):
     )
 
 
+@pytest.mark.process
 @pytest.mark.parametrize(
     "resave",
     [
@@ -149,6 +152,7 @@ def test_a_rule_is_read_however_it_was_saved(rechecker, resave):
     assert rechecker.on(certified(text), text).is_plain_success
 
 
+@pytest.mark.process
 def test_it_runs_alone_on_standard_input():
     """-I and -S leave it nothing but the standard library."""
     path = RULES / "spellings.rule"
@@ -160,12 +164,14 @@ def test_it_runs_alone_on_standard_input():
     assert (done.returncode, done.stdout[:3], done.stderr) == (0, b"ok ", b"")
 
 
+@pytest.mark.process
 def test_a_verdict_that_a_copied_name_cannot_be_needs_no_arm(rechecker):
     text = text_of("offers").replace("halt -> stop with 0EUR", "#").replace("| halt ", "| skip ")
     text = text.replace("fold choice", COPYING + "fold copy")
     assert rechecker.on(certified(text), text).is_plain_success
 
 
+@pytest.mark.process
 def test_the_deepest_expression_is_read(rechecker):
     deep = "min(9, " * 190 + "a" + ")" * 190
     text = text_of("squares") + f"define deep : number = {deep}"

@@ -8,6 +8,8 @@ from rulec.prove.space import Space, Unknown
 from tests.recheck.forging import forgery
 from tests.recheck.support import RULES, certified, step, text_of
 
+pytestmark = pytest.mark.process
+
 
 def checked(text):
     return check(text.encode(), files_beside(RULES / "any.rule"))

@@ -13,6 +13,8 @@ from rulec.evaluate.wire import read_call
 from rulec.prove import claims
 from tests.recheck.support import number, rows, step
 
+pytestmark = pytest.mark.process
+
 NUMBER, MONEY = "number range >=0 <=999", "money[EUR] range >=0EUR <=999EUR"
 RATE = "rate[step 3%] range >=0% <=99%"
 

@@ -9,6 +9,8 @@ import pytest
 from tests.recheck.forging import assert_refused
 from tests.recheck.support import certified
 
+pytestmark = pytest.mark.process
+
 SCHEMA = json.dumps({"type": "object"}).encode()  # Only hashed: its reading is taken on trust.
 PLAIN = """rule quote
 enum zone = near | far

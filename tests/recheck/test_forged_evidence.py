@@ -1,7 +1,11 @@
 """Forgeries of trees and of the calls that reach rows."""
 
+import pytest
+
 from tests.recheck.forging import forgery
 from tests.recheck.support import UNREADABLE, bounds, nodes, rows, step
+
+pytestmark = pytest.mark.process
 
 # ---- Trees
 

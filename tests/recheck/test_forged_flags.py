@@ -5,6 +5,8 @@ import pytest
 from tests.front.taxed import KEEPING, MEETINGS, rule_with
 from tests.recheck.support import certified, step
 
+pytestmark = pytest.mark.process
+
 FORGERIES = [
     *(MEETINGS["sum"].replace("AMOUNT", amount) for amount in KEEPING),
     *(meeting.replace("AMOUNT", "max(plain, gross)") for meeting in MEETINGS.values()),

@@ -1,7 +1,11 @@
 """Forgeries of a machine's classes, edges and claims."""
 
+import pytest
+
 from tests.recheck.forging import forgery
 from tests.recheck.support import bounds, rows
+
+pytestmark = pytest.mark.process
 
 
 def classes(c):

@@ -1,7 +1,11 @@
 """Forgeries of what the rule says: its rows, names, types and intervals."""
 
+import pytest
+
 from tests.recheck.forging import forgery
 from tests.recheck.support import number, rows, step, text_of
+
+pytestmark = pytest.mark.process
 
 # ---- Rows that are not the file's
 
@@ -70,6 +74,7 @@ def test_name_is_bound_twice(c):
     step(c, "half")["name"] = "weight"
 
 
+@pytest.mark.toolchain
 @forgery("parcel", "names")
 def test_name_is_read_before_it_is_bound(c):
     c["steps"][:2] = c["steps"][1::-1]

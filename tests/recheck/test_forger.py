@@ -102,6 +102,7 @@ def tamper(tree, chance):
         tree[position : position + 1] = [node, tree[position], chance.choice(leaves)]
 
 
+@pytest.mark.process
 @pytest.mark.parametrize("damage", [open_a_gap, make_an_overlap, widen_a_range, overflow])
 @pytest.mark.parametrize("seed", range(12))
 def test_no_patch_saves_a_broken_rule(rechecker, seed, damage):

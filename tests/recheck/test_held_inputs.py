@@ -8,6 +8,8 @@ from rulec.check import check
 from tests.recheck.forging import forgery
 from tests.recheck.support import certified, text_of
 
+pytestmark = pytest.mark.process
+
 
 def machine(lines, column, closes, least="0"):
     """It closes when the cell `closes` accepts the column."""

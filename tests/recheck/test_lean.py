@@ -15,6 +15,8 @@ from rulec.toolchains.contents import contents_of
 from rulec.vectors import build_suite
 from tests.recheck.support import RULES, certified, text_of
 
+pytestmark = pytest.mark.toolchain
+
 PROJECT_RULES = RULES.parents[2] / "rules"
 PATHS = sorted([*RULES.glob("*.rule"), *PROJECT_RULES.rglob("*.rule")])
 LEANS_OWN = {"propext", "Classical.choice", "Quot.sound"}

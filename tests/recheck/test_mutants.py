@@ -29,6 +29,7 @@ def meaning(item):
     return [meaning(value) for value in item] if isinstance(item, list) else item
 
 
+@pytest.mark.process
 @pytest.mark.parametrize("name", sorted(path.stem for path in RULES.glob("*.rule")))
 def test_no_token_that_matters_goes_unread(rechecker, name):
     chance, text, told = random.Random(name), text_of(name), 0

@@ -6,6 +6,8 @@ import pytest
 
 from tests.recheck.support import RULES
 
+pytestmark = pytest.mark.process
+
 STORED = Path(__file__).with_name("stored")
 
 

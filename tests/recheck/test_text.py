@@ -28,11 +28,13 @@ def test_a_range_past_int64_is_not_cut_to_fit(bound):
     assert (verdict.check, "wide" in verdict.out) == ("text", True)
 
 
+@pytest.mark.process
 def test_another_file_s_digest(rechecker):
     source = text_of("parcel").encode()
     assert rechecker.on_bytes(certificate_bytes(source), source + b"# a note").check == "digest"
 
 
+@pytest.mark.process
 @pytest.mark.parametrize(
     ("old", "new"),
     [("", ""), ("\n", "\r\n"), ("apply post = ", "  apply\u3000post=")],
@@ -68,11 +70,13 @@ def test_an_edited_applied_file_is_told_even_with_a_new_pin(tmp_path, old, new, 
     assert named in verdict.out
 
 
+@pytest.mark.process
 def test_a_pin_in_a_comment_is_not_compared(rechecker):
     text = text_of("caller") + f'# apply old = "parcel.rule" sha256:{"0" * 16}\n'
     assert rechecker.on(certified(text), text).status == 0
 
 
+@pytest.mark.process
 def test_an_edited_comment_needs_only_a_new_digest(rechecker):
     text = text_of("parcel")
     assert rechecker.on(certified(text), text + "# a note").is_plain_success

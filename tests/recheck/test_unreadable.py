@@ -47,6 +47,7 @@ def assert_unreadable(verdict, cause):
     assert cause in verdict.err
 
 
+@pytest.mark.process
 @pytest.mark.parametrize("name", DAMAGE)
 def test_damaged_json(rechecker, name):
     damage, cause = DAMAGE[name]
@@ -70,6 +71,7 @@ def test_a_certificate_saved_by_a_windows_shell_is_read(encoding):
     assert run_on_bytes(saved, source).out.startswith("ok")
 
 
+@pytest.mark.process
 def test_a_rule_that_is_not_utf_8(rechecker):
     source = text_of("parcel").encode("utf-16")
     certificate = certified(text_of("parcel"))
@@ -77,6 +79,7 @@ def test_a_rule_that_is_not_utf_8(rechecker):
     assert_unreadable(rechecker.on_bytes(json.dumps(certificate).encode(), source), "not UTF-8")
 
 
+@pytest.mark.process
 @pytest.mark.parametrize("name", ["x\nok parcel\ud800", "ok parcel"])
 def test_a_name_cannot_pose_as_success(rechecker, name):
     certificate = certified(text_of("parcel"))

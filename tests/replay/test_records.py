@@ -240,6 +240,7 @@ def test_a_machines_records_are_cases_by_tag(rulec):
     assert found["first"] == [{"tag": "b", "line": 4, "call": 2}]
 
 
+@pytest.mark.campaign
 def test_memory_does_not_grow_with_the_records(rulec):
     write("fee.rule", FEE)
 
@@ -255,6 +256,7 @@ def test_memory_does_not_grow_with_the_records(rulec):
     assert peak(30_000) < 1.2 * peak(10_000)
 
 
+@pytest.mark.process
 def test_a_terminal_shows_progress(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     files = write("fee.rule", FEE), "--fixtures", write("records.jsonl", lines(*SOUND))

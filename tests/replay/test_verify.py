@@ -6,6 +6,8 @@ import pytest
 
 from tests.versions.support import FEE, as_json, write
 
+pytestmark = pytest.mark.process
+
 ADAPTER = """\
 import json, sys, time
 names = {"rule": "fee", "in": ["to", "weight", "value"], "out": ["fee"]}

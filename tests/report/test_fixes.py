@@ -113,6 +113,7 @@ def test_a_fix_that_does_not_work_is_noticed(monkeypatch):
         with_one_fixed("E101", CASES["E101"])
 
 
+@pytest.mark.campaign
 def test_the_rows_and_ranges_offered_for_random_rules_work():
     tried = set()
     for seed, rule in samples(random_rule, 150):

@@ -10,6 +10,8 @@ from rulec.evaluate import Evaluator
 from rulec.evaluate.wire import read_call
 from tests.versions.support import FEE, write
 
+pytestmark = pytest.mark.toolchain
+
 RULES = Path(__file__).parents[2] / "rules"
 KINDS = [
     "billing/payment_due",

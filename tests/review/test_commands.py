@@ -15,6 +15,7 @@ from tests.versions.support import FEE, write
 RULES = Path(__file__).parents[2] / "rules"
 
 
+@pytest.mark.process
 def test_every_corpus_rule_has_a_page_for_customers(rulec):
     """The pipeline writes the approver's pages of them all."""
     ran = rulec("doc", str(RULES), "--audience", "customer", "--out", "pages")

@@ -8,6 +8,8 @@ import pytest
 from tests.review.test_browser import enter
 from tests.versions.support import write
 
+pytestmark = pytest.mark.toolchain
+
 HEAD = """\
 rule fee v1
 inputs

@@ -216,6 +216,7 @@ def test_a_setting_that_cannot_be_used(rulec, pinned, monkeypatch, name, value, 
     assert status == 2 and cause in error
 
 
+@pytest.mark.process
 @pytest.mark.skipif(not shutil.which("openssl"), reason="openssl is not installed")
 def test_certificates_and_proxies(rulec, server, monkeypatch):
     request = (

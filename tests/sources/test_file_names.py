@@ -69,6 +69,7 @@ def test_check_fetch_and_pin_find_the_files(rulec, written, stored):
     assert (codes("rules/table.rule"), set(snapshot())) == ([], names)
 
 
+@pytest.mark.process
 def test_doit_sees_a_change_to_them(rulec, tmp_path, written, stored):
     project = Project(tmp_path).set_up()
     project.configure(targets=["python"])
@@ -80,6 +81,7 @@ def test_doit_sees_a_change_to_them(rulec, tmp_path, written, stored):
     assert ids(project.run(status=1)["failed"]) == {"table", "caller"}
 
 
+@pytest.mark.process
 def test_a_revision_has_them(rulec, written, stored):
     write(normalize(stored, DOCUMENT), TARIFF)
     for command in ("init -q", "add .", "-c user.name=a -c user.email=a@example.org commit -qm a"):

@@ -66,6 +66,7 @@ def drawn(copy, bands, prices):
     return [(finding.code, finding.row) for finding in findings(rule, copy)]
 
 
+@pytest.mark.campaign
 @pytest.mark.parametrize("seed", range(150))
 def test_a_random_tariff(seed):
     draw = random.Random(seed)

@@ -224,6 +224,7 @@ def clone_on_windows():
         subprocess.run([*git, *command.split()], check=True, capture_output=True)
 
 
+@pytest.mark.process
 @pytest.mark.parametrize(("initialised", "found"), [(True, []), (False, ["E038"] * 3)])
 def test_init_keeps_git_from_converting_line_ends(rulec, initialised, found):
     law = "rules/sources/law/X@2030-04-01/MainProvision-Article_1.xml"
@@ -239,6 +240,7 @@ def test_init_keeps_git_from_converting_line_ends(rulec, initialised, found):
     assert codes(f"on_windows/rules/{RULE}") + codes("on_windows/rules/law.rule") == found
 
 
+@pytest.mark.process
 @pytest.mark.parametrize(
     ("setting", "rule", "document"),
     [
@@ -261,6 +263,7 @@ def test_init_protects_each_cited_document_and_no_other_file(rulec, setting, rul
     assert "\r\n" in read("on_windows/other/tariff.csv")
 
 
+@pytest.mark.process
 def test_init_follows_apply_and_names_what_it_cannot_protect(rulec):
     write("pyproject.toml", '[tool.rulec]\nrules = ["*.rule"]\n')
     write("caller.rule", 'rule caller\napply part = "lib/part.rule"\n')

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 from tests.build.projects import Project, ids, rule, stages
 from tests.sources.support import TARIFF, citing, edit, parcel, read, write
 
@@ -9,6 +11,7 @@ LAW = "rules/sources/law/X@2030-04-01/MainProvision-Article_1.xml"
 COPY = "rules/tariff.csv.fragments/table1.tsv"
 
 
+@pytest.mark.process
 def test_each_change_reaches_its_rules_and_no_others(rulec, tmp_path, server):
     project = Project(tmp_path).set_up(
         door=rule("door"),

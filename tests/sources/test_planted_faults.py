@@ -16,6 +16,7 @@ def test_each_kind_of_fault_is_planted():
     assert kinds == {*FAULTS, OTHER_CURRENCY}
 
 
+@pytest.mark.campaign
 @pytest.mark.parametrize("path", RULES, ids=lambda path: path.stem)
 def test_the_right_rule_draws_nothing_and_each_fault_fails(path):
     checked = check_file(path)

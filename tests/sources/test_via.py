@@ -9,6 +9,8 @@ from rulec.documents.formats import via
 from tests.sources.support import COPY, codes, edit, parcel, read, snapshot, tsv, write
 from tests.test_manual import block
 
+pytestmark = pytest.mark.process
+
 LINES = block("docs/sources.md", "json")
 # The "PDF" holds tab-separated text.
 EXTRACTOR = """\

@@ -10,6 +10,8 @@ import pytest
 
 import rulec
 
+pytestmark = pytest.mark.process
+
 PACKAGE = Path(rulec.__file__).parent
 TEMPLATE = "rulec/targets/ruby/module.rb.jinja"
 GENERATE = ["gen", "rulec/build/sample.rule", "--target", "ruby", "--out", "out"]

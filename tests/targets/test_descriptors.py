@@ -15,6 +15,8 @@ from rulec.targets import TARGETS
 from rulec.toolchains.catalogue import TOOLCHAINS, TOOLS
 from tests.build.projects import Project
 
+pytestmark = pytest.mark.process
+
 FEE = """\
 rule fee v1
 inputs

@@ -57,6 +57,7 @@ def test_names_that_the_go_tool_would_misread_are_escaped(alias, names):
     assert (package_name(alias), file_name(alias)) == names
 
 
+@pytest.mark.toolchain
 def test_many_rules_in_one_program(session):
     rules = [BOX_FEE, case_text("hostile_text"), case_text("machine"), *map(renamed, AWKWARD)]
     files = generated("go", *rules)
@@ -93,6 +94,7 @@ def random_expression(rng, depth):
     return f"{operand()} {rng.choice([*'++--**/%<', '==', '&&', '||'])} {operand()}"
 
 
+@pytest.mark.toolchain
 def test_operators_are_spaced_as_gofmt_spaces_them(session):
     rng = random.Random(0)
     expressions = [random_expression(rng, rng.randint(1, 4)) for _ in range(1500)]
@@ -101,6 +103,7 @@ def test_operators_are_spaced_as_gofmt_spaces_them(session):
     assert [f"var _ = {respaced(each)}" for each in expressions] == lines[2:]
 
 
+@pytest.mark.toolchain
 @pytest.mark.parametrize(
     ("added", "complaint"),
     [

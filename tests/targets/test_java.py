@@ -20,6 +20,8 @@ from tests.targets.harness import (
     run_files,
 )
 
+pytestmark = pytest.mark.toolchain
+
 AWKWARD = ["string", "list", "system", "reader", "fired", "box_size", "wait", "to_string", "main"]
 
 CALLER = """public class Caller {

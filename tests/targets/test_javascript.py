@@ -1,5 +1,7 @@
 """The JavaScript modules, as a caller sees them."""
 
+import pytest
+
 from tests.targets.scripts import every_module, printed
 
 CALLER = """
@@ -20,6 +22,7 @@ console.log(Object.isFrozen(State), Object.isFrozen(FINAL));
 """
 
 
+@pytest.mark.toolchain
 def test_a_program_with_every_rule(session):
     files = every_module("javascript", ".mjs")
     imports = "".join(f'import "./{name}";\n' for name in files)

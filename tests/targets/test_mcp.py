@@ -26,6 +26,8 @@ from rulec.targets.typescript.routes import BUILT
 from tests.targets.harness import assert_agrees, checked, prepare, toolchain_or_skip, write_files
 from tests.targets.scripts import result_with_edit
 
+pytestmark = pytest.mark.toolchain
+
 RULE = """rule 運賃(fare) v2
 description "It's a fare, with ${x} and `ticks`"
 inputs

@@ -39,6 +39,7 @@ def rule(rulec_np, folder):
     return rulec_np.load(folder / "precedence.json")
 
 
+@pytest.mark.process
 def test_optionals_and_hostile_names_without_a_string(session, tmp_path):
     prepared = prepared_case("numpy/stringless")
     assert not isinstance(generate(prepared.rule, prepared.verdicts, "numpy"), Declined)

@@ -7,6 +7,8 @@ from rulec.targets import generate
 from tests.targets.harness import assert_agrees, checked, prepare
 from tests.targets.scripts import PHP, every_module, printed, result_with_edit
 
+pytestmark = pytest.mark.toolchain
+
 CALLER = r"""
 use Order\{Event, State};
 

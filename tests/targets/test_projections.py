@@ -140,6 +140,7 @@ def answers(case):
     return list(answer_lines(rule, verdicts, [line for line, _ in READINGS.get(case, ())]))
 
 
+@pytest.mark.process
 @pytest.mark.parametrize("case", READINGS)
 def test_the_evaluator_reads_messages_as_labelled(case):
     for (line, wanted), answer in zip(READINGS[case], map(json.loads, answers(case)), strict=True):
@@ -149,6 +150,7 @@ def test_the_evaluator_reads_messages_as_labelled(case):
             assert answer.get("in", {}).items() >= wanted.items(), line
 
 
+@pytest.mark.toolchain
 @each_target
 @pytest.mark.parametrize("case", CASES)
 def test_messages_are_answered_as_by_the_evaluator(session, target, case, tmp_path):
@@ -158,6 +160,7 @@ def test_messages_are_answered_as_by_the_evaluator(session, target, case, tmp_pa
     assert_agrees(session, ROUTES[target], prepared(case)._replace(vectors=vectors), tmp_path)
 
 
+@pytest.mark.process
 @pytest.mark.parametrize("route", ["python-mcp", "numpy", "sql", "wasm"])
 def test_a_route_without_projections_takes_the_inputs_of_the_same_lines(session, route, tmp_path):
     assert_agrees(session, ROUTES[route], prepared("door"), tmp_path)
@@ -171,6 +174,7 @@ def result_with_fault(session, target, case, old, new, folder):
     return run_files(session, ROUTES[target], prepared(case), files, folder)
 
 
+@pytest.mark.toolchain
 @each_target
 def test_a_fault_planted_in_a_filter_is_caught(session, target, tmp_path):
     result = result_with_fault(session, target, "parcel", "sent > 2", "sent >= 2", tmp_path)
@@ -179,6 +183,7 @@ def test_a_fault_planted_in_a_filter_is_caught(session, target, tmp_path):
     assert ' from {"parcel":' in result.error
 
 
+@pytest.mark.toolchain
 @each_target
 def test_a_fault_planted_in_the_function_itself_is_caught(session, target, tmp_path):
     old, added = ".first" if target == "ruby" else "[0]", "1n" if "script" in target else "1"
@@ -186,6 +191,7 @@ def test_a_fault_planted_in_the_function_itself_is_caught(session, target, tmp_p
     assert (result.ok, result.ran) == (False, True)
 
 
+@pytest.mark.process
 @pytest.mark.parametrize(
     ("old", "new"),
     [
@@ -205,6 +211,7 @@ def test_the_vectors_catch_a_fault_in_each_kind_of_step(session, old, new, tmp_p
     assert (result.ok, result.ran) == (False, True)
 
 
+@pytest.mark.process
 def test_the_vectors_catch_a_filter_that_takes_any_type(session, tmp_path):
     old = "if not isinstance(sent, bool):"
     result = result_with_fault(session, "python", "crate", old, "if False:", tmp_path)
@@ -222,12 +229,14 @@ def test_the_vectors_fill_in_what_each_filter_of_a_list_requires():
     assert {each["large"] for each in read} >= {0, 1, 3}
 
 
+@pytest.mark.process
 def test_mypy_finds_nothing(tmp_path):
     for case in CASES:
         write_files(tmp_path, files_of(case, "python"))
     assert mypy(tmp_path, ".").startswith("Success")
 
 
+@pytest.mark.toolchain
 def test_tsc_finds_nothing_under_stricter_options(session):
     files = {f"{case}.ts": files_of(case, "typescript")[f"{case}.ts"] for case in CASES}
     options = OPTIONS | dict.fromkeys(STRICTER, True)
@@ -287,6 +296,7 @@ try {{
 }
 
 
+@pytest.mark.toolchain
 @pytest.mark.parametrize("target", CALLERS)
 def test_a_caller_passes_what_its_own_json_library_gives(session, target):
     command = {"python": ["python3"], "javascript": ["node"], "ruby": RUBY, "php": PHP}[target]
@@ -299,6 +309,7 @@ def test_a_caller_passes_what_its_own_json_library_gives(session, target):
     ]
 
 
+@pytest.mark.process
 def test_a_reader_as_it_is_lowered():
     text = show(lower(prepared("parcel").rule, prepared("parcel").verdicts))
     assert (
@@ -330,6 +341,7 @@ def test_api_names_the_functions_that_are_generated():
         assert api[target]["arguments_signature"] in code
 
 
+@pytest.mark.process
 def test_a_contract_makes_code_stale_only_by_changing_a_projection(tmp_path):
     project = Project(tmp_path / "project").set_up(parcel=(FOLDER / "parcel.rule").read_text())
     project.write("rules/parcel.proto", (FOLDER / "parcel.proto").read_text())

@@ -33,6 +33,7 @@ def every_case(tmp_path_factory):
     return folder
 
 
+@pytest.mark.process
 def test_mypy_finds_nothing_but_a_callers_mix_of_units(every_case):
     (every_case / "caller.py").write_text(
         "from precedence import Day, EURc, Kind, precedence\n"
@@ -45,6 +46,7 @@ def test_mypy_finds_nothing_but_a_callers_mix_of_units(every_case):
     assert summary.startswith("Found 1 error in 1 file")
 
 
+@pytest.mark.process
 def test_many_rules_live_in_one_program(every_case):
     modules = [path.stem for path in every_case.glob("*.py") if path.stem != "caller"]
     program = (

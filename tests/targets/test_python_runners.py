@@ -18,6 +18,8 @@ from tests.targets.harness import (
     write_files,
 )
 
+pytestmark = pytest.mark.process
+
 PAY = '{"in":{"happened":"pay","price":5'
 ODD_LINES = [
     codecs.BOM_UTF8 + f'{PAY}}},"step":"next"}}\r'.encode(),
@@ -31,6 +33,7 @@ ODD_LINES = [
 ]
 
 
+@pytest.mark.toolchain
 @pytest.mark.parametrize("name", ["python", "numpy", "sql", "sql-function"])
 def test_odd_lines_get_the_evaluators_answers(session, name, tmp_path):
     route, result = ROUTES[name], checked(case_text("machine"))

@@ -20,6 +20,8 @@ from tests.targets.harness import (
 )
 from tests.targets.large_rules import LARGE_RULES
 
+pytestmark = pytest.mark.toolchain
+
 every_route = pytest.mark.parametrize("route", ROUTES.values(), ids=ROUTES)
 
 

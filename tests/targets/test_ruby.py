@@ -5,6 +5,8 @@ import pytest
 from rulec.run import ROUTES
 from tests.targets.scripts import RUBY, every_module, printed, result_with_edit
 
+pytestmark = pytest.mark.toolchain
+
 CALLER = """
 out, trace = Order.order_traced(Order::Event::CANCEL, "支払済", 70)
 p [out.refund, Order.final?(out.then_), Order::INITIAL == Order::State::NEW, Order::Event::ALL]

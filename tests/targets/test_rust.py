@@ -19,6 +19,8 @@ from tests.targets.harness import (
 from tests.targets.large_rules import LARGE_RULES
 from tests.targets.typed_rules import BOX_FEE, TYPED_RULES, prepared_text
 
+pytestmark = pytest.mark.toolchain
+
 STRICT = ["--edition", "2021", "-D", "warnings"]
 
 MAIN = r"""

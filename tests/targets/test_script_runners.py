@@ -19,6 +19,8 @@ from tests.targets.test_typed_routes import (
 )
 from tests.targets.typed_rules import BASKET
 
+pytestmark = pytest.mark.toolchain
+
 each_route = pytest.mark.parametrize("route", ["javascript", "ruby", "php"])
 
 

@@ -11,6 +11,8 @@ from rulec.targets import Declined, generate
 from rulec.targets.sql.target import inventory
 from tests.targets.harness import case_text, checked, prepared_case
 
+pytestmark = pytest.mark.toolchain
+
 
 def sql_of(text, ending=".sql"):
     result = checked(text)

@@ -18,6 +18,8 @@ from rulec.evaluate.wire import read_call, record_line
 from rulec.targets import generate
 from tests.targets.harness import checked
 
+pytestmark = pytest.mark.toolchain
+
 TOP = 2**63 - 1
 INPUTS = {
     "number": ("number{} range >=-5 <=3000000", "<0", "900", ">=1000"),

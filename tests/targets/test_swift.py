@@ -2,6 +2,8 @@
 
 from datetime import date, timedelta
 
+import pytest
+
 from rulec.run import ROUTES
 from rulec.targets import generate
 from tests.targets.callers import BOX_FEE, BOX_FEE_RECORD, generated, printed, renamed
@@ -13,6 +15,8 @@ from tests.targets.harness import (
     prepared_case,
     run_files,
 )
+
+pytestmark = pytest.mark.toolchain
 
 AWKWARD = ["main", "string", "print", "min", "fired", "box_size", "self", "result"]
 

@@ -11,6 +11,8 @@ from rulec.targets import generate
 from tests.targets.harness import assert_agrees, case_text, toolchain_or_skip, write_files
 from tests.targets.typed_rules import BASKET, TYPED_RULES, prepared_text
 
+pytestmark = pytest.mark.toolchain
+
 typed_routes = pytest.mark.parametrize("route", ["rust", "wasm"])
 
 LINE = {"fragile": True, "code": "é", "note": "", "units": 1, "price": None, "grade": "gold"}

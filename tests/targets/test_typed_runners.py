@@ -83,6 +83,7 @@ STEPS = [
 ]
 
 
+@pytest.mark.toolchain
 @pytest.mark.parametrize("route", ["go", "java", "swift"])
 @pytest.mark.parametrize(
     ("text", "lines"),

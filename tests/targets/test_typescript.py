@@ -9,6 +9,8 @@ from rulec.targets.typescript.routes import OPTIONS
 from tests.targets.harness import assert_agrees, checked, prepare
 from tests.targets.scripts import every_module, files_of, printed, result_with_edit
 
+pytestmark = pytest.mark.toolchain
+
 CALLER = """
 import { Event, INITIAL, State, order, type Yen } from "./order.js";
 

@@ -161,6 +161,7 @@ def run_route(session, folder, edit=lambda files: {}):
     return run_files(session, ROUTES["wasm"], prepared, files | edit(files), folder)
 
 
+@pytest.mark.process
 def test_route_fails_a_component_that_does_not_check(session, tmp_path, monkeypatch):
     monkeypatch.setattr(Entry, "checks", lambda self: [])
     result = run_route(session, tmp_path)
@@ -168,6 +169,7 @@ def test_route_fails_a_component_that_does_not_check(session, tmp_path, monkeypa
     assert '"observed"' in result.first_diff.generated
 
 
+@pytest.mark.process
 def test_route_stops_a_component_that_hangs(session, tmp_path, monkeypatch):
     monkeypatch.setattr(Entry, "checks", lambda self: ["(loop (br 0))"])
     monkeypatch.setattr(wasm_route, "TIMEOUT", 2.0)
@@ -179,6 +181,7 @@ def other_fee(*paths):
     return lambda files: {path: files_of(other)[path] for path in paths}
 
 
+@pytest.mark.process
 @pytest.mark.parametrize(
     ("edit", "message"),
     [

@@ -49,6 +49,7 @@ def test_an_unknown_name_lists_the_known():
         build_image("cobol")
 
 
+@pytest.mark.toolchain
 def test_a_build_sees_the_proxy_but_the_image_does_not_keep_it(client, dockerfile, monkeypatch):
     monkeypatch.setenv("http_proxy", "http://user:hunter2@127.0.0.1")
     dockerfile.write_text('ARG BASE\nFROM ${BASE}\nRUN echo "$http_proxy" | grep -q hunter\n')
@@ -59,6 +60,7 @@ def test_a_build_sees_the_proxy_but_the_image_does_not_keep_it(client, dockerfil
     assert "hunter2" not in json.dumps([client.inspect_image(tag), client.history(tag)])
 
 
+@pytest.mark.toolchain
 def test_a_failed_build_shows_its_log_and_tags_nothing(client, dockerfile):
     dockerfile.write_text("ARG BASE\nFROM ${BASE}\nRUN expr 6 '*' 7000 && false\n")
     with pytest.raises(ToolchainError, match=r"(?s)could not build the ruby image.*42000"):
@@ -66,6 +68,7 @@ def test_a_failed_build_shows_its_log_and_tags_nothing(client, dockerfile):
     assert images.image_tag("ruby") not in engine.built_tags()
 
 
+@pytest.mark.toolchain
 def test_a_failed_pull_falls_back_to_the_local_base(client, empty_registry, monkeypatch):
     if not client.images(debian.LOCAL_IMAGE):
         pytest.skip("no base has been made locally")
@@ -75,6 +78,7 @@ def test_a_failed_pull_falls_back_to_the_local_base(client, empty_registry, monk
     assert said[0].startswith(f"could not pull {empty_registry}/debian:13")
 
 
+@pytest.mark.toolchain
 def test_a_local_base_names_what_stops_it(client, tmp_path, monkeypatch):
     monkeypatch.setattr(debian, "LOCAL_IMAGE", "rulec-toolchain-debian:never-made")
     monkeypatch.setenv("RULEC_BASE_IMAGE", "local")
@@ -86,6 +90,7 @@ def test_a_local_base_names_what_stops_it(client, tmp_path, monkeypatch):
         debian.obtain_debian(client, print)
 
 
+@pytest.mark.toolchain
 def test_only_certificates_are_taken_from_the_bundle(tmp_path, monkeypatch):
     key = CERTIFICATE.replace("CERTIFICATE", "PRIVATE KEY").replace("AAAA", "hunter2")
     (tmp_path / "bundle").write_text(f"{key}\n{CERTIFICATE}\n{key}")
@@ -95,6 +100,7 @@ def test_only_certificates_are_taken_from_the_bundle(tmp_path, monkeypatch):
     assert "hunter2" not in laid
 
 
+@pytest.mark.toolchain
 def test_the_mirror_and_proxy_are_read_from_apt(tmp_path, monkeypatch):
     for name in ("RULEC_DEBIAN_MIRROR", "http_proxy", "HTTP_PROXY"):
         monkeypatch.delenv(name, raising=False)

@@ -14,6 +14,8 @@ from rulec.toolchains import environment as environment_module
 from rulec.toolchains.container import running_container
 from tests.toolchains.support import containers_of, eventually, in_image, on_host
 
+pytestmark = pytest.mark.process
+
 # A background child that holds a lock in the folder for as long as it lives.
 CHILD = (
     """python3 -c 'import fcntl, time; f = open("lock", "w"); fcntl.flock(f, fcntl.LOCK_EX); """
@@ -38,12 +40,14 @@ def child_is_gone(environment):
     return True
 
 
+@pytest.mark.toolchain
 def test_streams_and_status_come_back_apart(environment):
     data = bytes(range(256)) * 4096
     done = environment.run(["sh", "-c", "cat; echo trouble >&2; exit 3"], stdin=data)
     assert (done.status, done.stdout, done.stderr, done.ok) == (3, data, b"trouble\n", False)
 
 
+@pytest.mark.toolchain
 def test_arguments_and_environment_stay_text(environment):
     words = ["a b", "$(id)", "'\"\\", "", "*", "運賃\n"]
     done = environment.run(
@@ -52,6 +56,7 @@ def test_arguments_and_environment_stay_text(environment):
     assert done.stdout.decode() == "|".join(["`id` 円", *words, ""])
 
 
+@pytest.mark.toolchain
 def test_the_folder_is_shared_and_its_files_are_the_callers(environment):
     (environment.folder / "sub").mkdir()
     (environment.folder / "sub" / "given").write_text("x")
@@ -59,17 +64,20 @@ def test_the_folder_is_shared_and_its_files_are_the_callers(environment):
     assert (environment.folder / "made").stat().st_uid == os.getuid()
 
 
+@pytest.mark.toolchain
 def test_a_missing_program_is_named(environment):
     done = environment.run(["no-such-compiler"])
     assert done.status == 127
     assert b"no-such-compiler" in done.stderr
 
 
+@pytest.mark.toolchain
 def test_a_crash_is_a_failure(environment):
     done = environment.run(["sh", "-c", "kill -TERM $$"])
     assert (done.status, done.stopped, done.ok) == (143, None, False)
 
 
+@pytest.mark.toolchain
 def test_a_hung_command_times_out_with_its_output(environment):
     done = environment.run(
         ["sh", "-c", "trap '' TERM; echo so far; echo oh >&2; sleep 600"], timeout=2
@@ -78,6 +86,7 @@ def test_a_hung_command_times_out_with_its_output(environment):
     assert done.describe().endswith("timed out after 2 s\nso far\noh")
 
 
+@pytest.mark.toolchain
 def test_a_hung_command_takes_its_children_along(environment, monkeypatch):
     # Stopped by its output, not by the clock, so that the child is sure to have started.
     monkeypatch.setattr(environment_module, "MAX_OUTPUT_BYTES", 3)
@@ -86,6 +95,7 @@ def test_a_hung_command_takes_its_children_along(environment, monkeypatch):
     assert eventually(lambda: child_is_gone(environment))
 
 
+@pytest.mark.toolchain
 def test_no_child_outlives_a_command_that_ends(environment):
     assert environment.run(["sh", "-c", CHILD]).ok
     assert eventually(lambda: child_is_gone(environment))
@@ -105,6 +115,7 @@ def test_python3_on_the_host_is_this_interpreter(session):
     assert not environment.folder.exists()
 
 
+@pytest.mark.toolchain
 def test_a_container_has_only_loopback_and_runs_as_the_caller(session):
     with session.environment(in_image("php")) as environment:
         assert environment.run(["cat", "/proc/net/route"]).stdout.splitlines()[1:] == []
@@ -113,6 +124,7 @@ def test_a_container_has_only_loopback_and_runs_as_the_caller(session):
     assert modes == {"none"}
 
 
+@pytest.mark.toolchain
 def test_a_caller_unknown_to_the_image_gets_a_name(tmp_path, monkeypatch):
     tag = in_image("php").tag
     monkeypatch.setattr(os, "getuid", lambda: 4321)
@@ -126,6 +138,7 @@ def host_name(session, toolchain):
         return environment.run(["uname", "-n"]).stdout
 
 
+@pytest.mark.toolchain
 def test_workers_share_one_container_started_on_demand():
     toolchains = [in_image("node"), in_image("typescript")] * 2
     with open_session() as session:
@@ -145,12 +158,14 @@ def test_a_closed_session_starts_nothing():
         host_name(session, on_host("python"))
 
 
+@pytest.mark.toolchain
 def test_an_image_removed_since_resolving_is_an_error():
     gone = in_image("php")._replace(tag="rulec-toolchain-php:gone")
     with open_session() as session, pytest.raises(ToolchainError, match="No such image"):
         host_name(session, gone)
 
 
+@pytest.mark.toolchain
 def test_commands_in_a_container_leave_no_descriptor_open(session):
     def open_after_a_environment():
         with session.environment(in_image("php")) as environment:

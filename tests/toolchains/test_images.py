@@ -10,6 +10,7 @@ from tests.toolchains.support import in_image
 CASES = tomllib.loads(Path(__file__).with_name("programs.toml").read_text())
 
 
+@pytest.mark.toolchain
 @pytest.mark.parametrize("name", CASES)
 def test_a_program_builds_and_runs(name, session):
     case = CASES[name]

@@ -12,6 +12,8 @@ import pytest
 
 from tests.toolchains.support import containers_of, eventually, in_image, on_host
 
+pytestmark = pytest.mark.process
+
 ENDINGS = pytest.mark.parametrize(
     ("send", "number"),
     [(os.killpg, signal.SIGINT), (os.kill, signal.SIGKILL), (os.killpg, signal.SIGKILL)],
@@ -43,6 +45,7 @@ def is_running(pid):
         return False
 
 
+@pytest.mark.toolchain
 @ENDINGS
 def test_no_container_is_left(send, number):
     in_image("postgres")

@@ -2,6 +2,8 @@ import pytest
 
 from tests.toolchains.support import in_image, on_host
 
+pytestmark = pytest.mark.process
+
 
 @pytest.fixture(params=[on_host, in_image])
 def postgres(request):
@@ -14,6 +16,7 @@ def ask(environment, variables, query):
     return done.stdout.decode().strip()
 
 
+@pytest.mark.toolchain
 def test_places_share_a_server_but_not_a_database(postgres, session):
     with session.environment(postgres) as first:
         kept = first.postgres()

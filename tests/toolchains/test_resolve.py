@@ -73,6 +73,7 @@ def test_a_remote_engine_is_named_as_the_cause(path, monkeypatch):
     assert "only an engine on a unix socket" in resolve("node", "docker").reason
 
 
+@pytest.mark.toolchain
 def test_versions_compare_as_numbers(path):
     node(path, "9.11.2")
     assert resolve("node").reason.startswith("node is too old (v9.11.2); install node 18 or later")
@@ -80,16 +81,19 @@ def test_versions_compare_as_numbers(path):
     assert resolve("node").identity == "node: v100.0.0"
 
 
+@pytest.mark.toolchain
 def test_a_broken_tool_is_a_skip_with_its_complaint(path):
     script(path / "rustc", "echo 'no default toolchain' >&2; exit 1")
     assert "does not run (no default toolchain)" in resolve("rust").reason
 
 
+@pytest.mark.toolchain
 def test_a_tool_without_its_companion_is_a_skip(path):
     script(path / "go", "echo go version go1.24.4 linux/amd64")
     assert resolve("go").reason.startswith("there is no gofmt beside")
 
 
+@pytest.mark.toolchain
 def test_javascript_needs_no_tsc(path):
     node(path, "20.1.0")
     assert resolve("typescript").reason.startswith("tsc is not on PATH")
@@ -98,6 +102,7 @@ def test_javascript_needs_no_tsc(path):
     assert resolve("node").identity == "node: v20.1.0"
 
 
+@pytest.mark.toolchain
 def test_a_tool_is_asked_again_only_when_it_changes(path):
     node(path, "20.1.0")
     first = resolve("node")
@@ -108,6 +113,7 @@ def test_a_tool_is_asked_again_only_when_it_changes(path):
     assert resolve("node").identity == "node: v22.1.0"
 
 
+@pytest.mark.toolchain
 @pytest.mark.parametrize("damage", [b"", b"[1]", b'{"a": 1}', b"\xff"])
 def test_a_damaged_memory_is_ignored(path, damage):
     node(path, "20.1.0")
@@ -117,6 +123,7 @@ def test_a_damaged_memory_is_ignored(path, damage):
     assert resolve("node") == first
 
 
+@pytest.mark.toolchain
 def test_a_shim_is_followed_on_every_run(path, tmp_path, monkeypatch, session):
     script(path / "rustc", 'exec "$CHOSEN" "$@"')
     for release in ("1.80.0", "1.90.0"):
@@ -128,6 +135,7 @@ def test_a_shim_is_followed_on_every_run(path, tmp_path, monkeypatch, session):
         assert environment.run(["rustc", "--version"]).stdout == b"rustc 1.90.0\n"
 
 
+@pytest.mark.toolchain
 def test_a_shim_that_cannot_say_where_it_leads_is_never_remembered(path, monkeypatch):
     node(path, "20.1.0")
     script(path / "tsc", 'echo "Version $CHOSEN"')
@@ -136,6 +144,7 @@ def test_a_shim_that_cannot_say_where_it_leads_is_never_remembered(path, monkeyp
         assert resolve("typescript").identity.endswith(release)
 
 
+@pytest.mark.toolchain
 def test_wasi_is_probed_apart_from_rustc(path):
     home = path.parent
     rustc(home)
@@ -149,6 +158,7 @@ def test_wasi_is_probed_apart_from_rustc(path):
     assert resolve("rust-wasi").flags == ()
 
 
+@pytest.mark.toolchain
 def test_auto_prefers_a_built_image_and_never_builds(recipes):
     built = in_image("node")
     assert resolve("node") == built
@@ -170,6 +180,7 @@ def test_an_edit_changes_only_the_tags_that_it_bears_on(recipes, file, affected)
     assert {name for name in IMAGES if image_tag(name) != before[name]} == affected
 
 
+@pytest.mark.process
 def test_resolving_imports_nothing_heavy():
     program = (
         "import sys; from rulec.toolchains import *\n"

@@ -192,6 +192,7 @@ table look
 """
 
 
+@pytest.mark.campaign
 def test_an_obligation_that_is_neither_met_nor_refuted_stays_missing():
     checked = check(PRIME.encode(), None)
     coverage = audit(checked.rule, checked.verdicts, build_suite(checked.rule, checked.verdicts))

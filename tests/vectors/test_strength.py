@@ -9,6 +9,8 @@ from rulec.vectors import build_suite
 from tools.strength.judging import judge, judge_file, share_missed
 from tools.strength.mutants import KINDS
 
+pytestmark = pytest.mark.campaign
+
 RULES = Path(__file__).parents[2] / "rules"
 
 

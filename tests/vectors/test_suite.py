@@ -30,6 +30,7 @@ def suite_of(name):
     return checked, lines
 
 
+@pytest.mark.process
 @pytest.mark.parametrize("name", SAMPLES)
 def test_a_runner_that_is_the_evaluator_passes(name):
     checked, lines = suite_of(name)
@@ -46,6 +47,7 @@ def test_a_runner_that_is_the_evaluator_passes(name):
     ]
 
 
+@pytest.mark.process
 @pytest.mark.parametrize(
     ("name", "faults"),
     [
@@ -67,6 +69,7 @@ def test_examples_and_scenarios_are_kept():
     assert sum('"why":"example ' in line for line in lines) == 5
 
 
+@pytest.mark.process
 def test_the_choice_does_not_depend_on_the_hash_seed(tmp_path):
     def written(seed):
         command = [sys.executable, "-m", "rulec", "vectors", *SAMPLES, "--out", tmp_path / seed]

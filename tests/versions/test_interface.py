@@ -153,6 +153,7 @@ table t
 """
 
 
+@pytest.mark.process
 @pytest.mark.parametrize(
     ("old", "new", "targets"),
     [

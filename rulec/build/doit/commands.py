@@ -15,7 +15,7 @@ from doit.task import Stream
 from doit.task import Task as DoitTask
 
 from rulec.build.build import open_build
-from rulec.build.doit.loader import without_traceback
+from rulec.build.doit.loader import rarely_collecting, without_traceback
 from rulec.build.doit.publishing import PublishingTask
 from rulec.build.doit.reporter import is_terminal
 from rulec.build.doit.runner import PoolRunner
@@ -55,6 +55,7 @@ class Commands:
         return list(dict.fromkeys(members))
 
     @without_traceback()
+    @rarely_collecting()
     def do_run(
         self,
         outfile: str | TextIO,
@@ -114,6 +115,7 @@ class Commands:
         return control
 
     @without_traceback()
+    @rarely_collecting()
     def do_list(
         self,
         subtasks: bool,

@@ -1,5 +1,6 @@
 """Loads the project beside the user's own tasks, and checks what was typed."""
 
+import gc
 import io
 import sys
 from collections.abc import Iterator
@@ -29,6 +30,17 @@ def without_traceback() -> Iterator[None]:
     except (ProjectError, OSError) as error:
         flush_or_discard(sys.stdout)
         raise InvalidCommand(str(error)) from None
+
+
+@contextmanager
+def rarely_collecting() -> Iterator[None]:
+    """A large graph is many objects without cycles, and the usual threshold rescans them all."""
+    usual = gc.get_threshold()
+    gc.set_threshold(1_000_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 class Loader(TaskLoader2):  # type: ignore[misc]

@@ -92,12 +92,21 @@ def _binary(written: tree.Operation, left: Typed, right: Typed) -> Typed:
         return Typed(Compare(op, left.expression, right.expression), BOOL)
     if op in get_args(Mode):
         return Typed(Round(cast(Mode, op), left.expression, _grid(written, a, right)), a)
-    if op not in _FUNCTIONS:
-        _check_arithmetic(written, a, b)
     operator = cast(Operator, op)
+    if _is_arithmetic(operator):
+        _check_arithmetic(written, a, b)
     if not (a.is_numeric and b.is_numeric) or (result := _result_type(operator, a, b)) is None:
         raise _clash(written, a, b)
     return Typed(Binary(operator, left.expression, right.expression), result)
+
+
+def _is_arithmetic(op: Operator) -> bool:
+    """The others only compare, so they apply to temperatures too."""
+    match op:
+        case "+" | "-" | "*" | "/":
+            return True
+        case "min" | "max":
+            return False
 
 
 def _result_type(op: Operator, a: Type, b: Type) -> Type | None:

@@ -50,6 +50,7 @@ def test_refuses_to_pad_a_file_past_the_size_limit():
     assert [finding.code for finding in refusal.value.findings] == ["E202"]
 
 
+@pytest.mark.process
 @pytest.mark.parametrize("path", CORPUS, ids=lambda path: path.stem)
 def test_layout_changes_neither_the_formatted_text_nor_the_model(path):
     original = path.read_bytes()
