@@ -169,14 +169,14 @@ def test_shards_split_the_rules_evenly_and_stably(tree):
 
 
 def test_commands_follow_links_as_doit_does_and_leave_no_rule_out(tree):
-    for path in ("rules/a", "shared/b", "rules/.old/c", "rules/vendor/d"):
+    for path in ("rules/a", "common/b", "rules/.old/c", "rules/vendor/d"):
         tree.write(f"{path}.rule", "")
     tree.write(".gitignore", "vendor/\n")
-    links = {"linked": "../shared", "twice": "../shared", "back": ".", "knot": "knot"}
+    links = {"linked": "../common", "twice": "../common", "back": ".", "knot": "knot"}
     for name, target in links.items():
         (tree.root / "rules" / name).symlink_to(target)
     found = [str(path) for path in expand_files([Path("rules")])]
     assert paths(rules=["rules"]) == ["rules/a.rule", "rules/linked/b.rule"]
     assert found == ["rules/.old/c.rule", *paths(rules=["rules"]), "rules/vendor/d.rule"]
     assert expand_files([tree.root / "rules"]) == [tree.root / path for path in found]
-    assert expand_files([Path("rules/linked/../shared")]) == [Path("rules/linked/../shared/b.rule")]
+    assert expand_files([Path("rules/linked/../common")]) == [Path("rules/linked/../common/b.rule")]
