@@ -18,7 +18,8 @@ import click
 
 from rulec import __version__
 from rulec.build import ProjectError
-from rulec.cli.common import TROUBLE, describe_os_error, language_option, print_error
+from rulec.cli.common import TROUBLE, describe_os_error, language, language_option, print_error
+from rulec.report import progress
 from rulec.writing import flush_or_discard
 
 _SUFFIX = "_command"
@@ -122,6 +123,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    progress.show_on(sys.stderr, language)
     try:
         return _run(_with_one_tail(list(sys.argv[1:] if argv is None else argv)))
     except (KeyboardInterrupt, click.Abort):

@@ -13,6 +13,7 @@ from rulec.report import json_lines, text
 from rulec.report.display import harmless
 from rulec.report.finding import Finding, Prose, say
 from rulec.report.identity import split_known
+from rulec.report.progress import working_on
 from rulec.report.summary import FileResult, hidden_remarks, summarise
 from rulec.report.wording import word
 
@@ -33,7 +34,7 @@ from rulec.report.wording import word
     default=DEFAULT_BUDGET,
     show_default=True,
     metavar="N",
-    help="The most nodes that one search may visit.",
+    help="The most steps of work for one rule.",
 )
 def command(
     files: tuple[Path, ...],
@@ -78,7 +79,8 @@ class _Run:
         except OSError as error:
             common.print_error(common.describe_os_error(error))
             return FileResult(str(path), was_read=False)
-        checked = check(data, files_beside(path), self.budget, self.show_shadow)
+        with working_on(say("checking {path}", path=path)):
+            checked = check(data, files_beside(path), self.budget, self.show_shadow)
         shown, hidden = self._split_known(checked.findings, path, data)
         sys.stdout.write(self._render(shown, str(path), data))
         self.print_prose(

@@ -12,7 +12,7 @@ from rulec.core.projections import Filter, FilteredKind
 from rulec.intsets import IntSet
 from rulec.report.finding import Prose, say
 
-_BUDGET = 2_000
+_BUDGET = 40_000
 
 
 def schema_kinds(contract: Contract, path: Path) -> tuple[tuple[FilteredKind, ...], bool]:

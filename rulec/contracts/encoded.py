@@ -13,7 +13,7 @@ from rulec.contracts.projections import Projected
 from rulec.contracts.received import Received, received_by
 from rulec.report.finding import Prose, abridged, say
 
-_DATE_BUDGET = 5_000
+_DATE_BUDGET = 100_000
 _MOST_PARTS_SHOWN = 20
 
 

@@ -7,7 +7,7 @@ from rulec.contracts.conditions import Condition
 from rulec.intsets import Box, IntSet
 from rulec.solve import Alternative, Budget, Fact, Point, Question, System, Tree, Unknown, search
 
-_MOST_NODES = 50_000
+_MOST_STEPS = 1_000_000
 _ON = intsets.only(1)
 
 
@@ -31,7 +31,7 @@ class Model:
         self, region: Box, budget: int, facts: Sequence[Fact] = (), hint: Mapping[str, int] = {}
     ) -> Point | Tree | Unknown:
         question = Question(intsets.overlay(self.always.box, region), facts, hint)
-        answer = search(self._system, question, Budget(min(budget, _MOST_NODES)))
+        answer = search(self._system, question, Budget(min(budget, _MOST_STEPS)))
         if isinstance(answer, dict):
             return {name: answer.get(name, hint.get(name, 0)) for name in self._names}
         return answer

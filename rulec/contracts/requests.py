@@ -26,7 +26,7 @@ _MOST_ROUNDS = 16
 _MOST_PATHS = 250
 _MOST_REPEATS = 2  # of one field's name among the objects on a path
 _LONGEST_LIST = 10_000
-_BUDGET = 5_000
+_BUDGET = 100_000
 _MOST_VARIED = 4
 
 

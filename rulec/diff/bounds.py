@@ -17,9 +17,6 @@ from rulec.evaluate.arithmetic import number
 from rulec.intsets import IntSet
 from rulec.solve import Budget, Form, OverBudget, Point, Question, Unknown, facts, search
 
-_NODES = 12_000
-_NODES_FOR_ONE_CHANGE = 2_500
-_NODES_IN_A_LINEAR_PROGRAM = 8
 _MOST_ROUNDS = 5
 
 
@@ -27,18 +24,10 @@ class Allowance(Budget):
     """The work that all descriptions of one diff may take, and a share of it for each."""
 
     def __init__(self) -> None:
-        self._left, self._floor = _NODES, 0
+        super().__init__(0, Budget(400_000))
 
     def next_change(self) -> None:
-        self._floor = max(self._left - _NODES_FOR_ONE_CHANGE, 0)
-
-    def visit_node(self) -> None:
-        if self._left <= self._floor:
-            raise OverBudget
-        self._left -= 1
-
-    def solve_linear_program(self) -> None:
-        self._left -= _NODES_IN_A_LINEAR_PROGRAM
+        self.left = 80_000
 
 
 class Bounds:
@@ -114,7 +103,7 @@ class Bounds:
         runs = intsets.intersect(self._region.box.get(name, numbering.domain), numbering.present)
 
         def at(ordinal: int) -> Example | None:
-            self._budget.visit_node()
+            self._budget.spend(10)
             inputs = start.product.inputs | {name: numbering.value(ordinal)}
             sample = self._queries.replay(start.product._replace(inputs=inputs))
             return sample if sample and self._belongs(sample) else None

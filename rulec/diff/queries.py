@@ -11,8 +11,8 @@ from rulec.solve import Budget, OverBudget, Point, Question, Unknown, search
 from rulec.versions.version import Version
 
 _CELLS_PER_QUESTION = 20
-_NODES_TO_DECIDE = 200_000
-_NODES_TO_DESCRIBE = 400
+_NODES_TO_DECIDE = 1_000_000
+_NODES_TO_DESCRIBE = 15_000
 
 
 class Queries:

@@ -21,6 +21,9 @@ from rulec.prove.encoding.model import Model, fired_row, rounded
 from rulec.prove.encoding.weak import WeakEncoder
 from rulec.solve import DEFAULT_BUDGET, Budget, Form, Point, Question, Tree, Unknown, facts, search
 
+_ROWS_TO_A_BUDGET = 25_000
+_STEPS_FOR_UNSHARED = 20_000
+
 
 class Found(NamedTuple):
     """An admitted call. `outcome.failures` says whether it has an answer."""
@@ -35,7 +38,7 @@ class FoundPair(NamedTuple):
 
 
 class Impossible(NamedTuple):
-    tree: Tree  # empty where the refutation has no form in a certificate
+    tree: Tree  # only `ask` is sure to give one
 
 
 Answer: TypeAlias = Found | Impossible | Unknown
@@ -45,7 +48,10 @@ class Space:
     def __init__(
         self, rule: Rule, verdicts: Verdicts | None = None, budget: int = DEFAULT_BUDGET
     ) -> None:
-        self.rule, self.budget = rule, budget
+        """Every question draws on one budget, which is greater for a rule of many rows."""
+        self.rule = rule
+        rows = sum(len(table.rows) for group in rule.sets() for table in group.tables)
+        self.budget = Budget(budget * (1 + rows / _ROWS_TO_A_BUDGET))
         self.evaluator = Evaluator(rule, verdicts)
         self._layouts = Layouts(rule)
         self.words, self.system = self._layouts.words, self._layouts.relaxed().system
@@ -63,9 +69,10 @@ class Space:
     def weak_system(self) -> Model:
         return encode_rule(WeakEncoder(self.words, Model()))
 
-    def with_budget(self, budget: int) -> "Space":
+    def with_budget(self, steps: float) -> "Space":
+        """A space whose questions together take at most this much of the budget."""
         other = copy.copy(self)
-        other.budget = budget
+        other.budget = self.budget.part(steps)
         return other
 
     def find(
@@ -105,7 +112,7 @@ class Space:
         hint: Point = {}
         for at, start in zip(range(len(values) or 1), near, strict=False):
             hint |= _hint(layout, start, layout.encoder(element=at).variable)
-        result = self._search(layout, Question(wanted.region, (), hint, enumerate_factors=True))
+        result = self._search(layout, _uncertified(wanted, hint))
         if not isinstance(result, dict):
             return Impossible([]) if isinstance(result, list) else result
         found = self._replay(layout.call(hint | result))
@@ -192,7 +199,7 @@ class Space:
                 else:
                     wanted.add(condition, of)
             hint |= _hint(layout, near, of)
-        question = Question(wanted.region, wanted.facts, hint, enumerate_factors=True)
+        question = _uncertified(wanted, hint)
         if unequal is None:
             yield question
             return
@@ -220,7 +227,16 @@ class Space:
         return lambda name: name + layout.suffix(self._owners.get(name, name), side)
 
     def _search(self, layout: Layout, question: Question) -> Point | Tree | Unknown:
-        return search(layout.system, question, Budget(self.budget))
+        # Between two calls, what they share often cancels, and searching it would never end.
+        if layout.unshared:
+            alone = search(layout.unshared, question, self.budget.share(_STEPS_FOR_UNSHARED))
+            if isinstance(alone, list):
+                return alone
+        return search(layout.system, question, self.budget.share())
+
+
+def _uncertified(wanted: Restriction, hint: Point) -> Question:
+    return Question(wanted.region, wanted.facts, hint, enumerate_factors=True, needs_tree=False)
 
 
 def _admitted(call: Call, outcome: Outcome) -> Found:

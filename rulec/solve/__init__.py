@@ -4,6 +4,8 @@ Build a `System`, then `search` it with a `Question`. The answer is a `Point`, `
 that refutes the question and can be checked without this package. Other packages use only the names
 that this module exports.
 
+    portfolio   takes a question through the methods below, the cheap ones first
+    intervals   runs the question's `cone` on intervals, by `narrowing`, and bisects
     engine      opens the choices one at a time, and at each node calls
     integers    branch and bound, over `simplex` and `lattice`
     products    repairs a point so that it respects products too
@@ -13,9 +15,10 @@ that this module exports.
 """
 
 from rulec.solve.budget import DEFAULT_BUDGET, Budget, OverBudget
-from rulec.solve.engine import Question, Unknown, search
 from rulec.solve.linear import Fact, Form, Point, Tree, facts
+from rulec.solve.portfolio import search
 from rulec.solve.projection import projections
+from rulec.solve.question import Question, Unknown
 from rulec.solve.splitting import choose_split
 from rulec.solve.system import Alternative, RowChoice, System
 

@@ -5,42 +5,22 @@ the linear facts checked before each. Last come the two things that are cheaper 
 state: that no earlier row matches, and products.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rulec import intsets
 from rulec.intsets import Box, IntSet, positions
 from rulec.solve import integers, products
-from rulec.solve.budget import Budget, OverBudget
-from rulec.solve.linear import Fact, Point, Tree
+from rulec.solve.budget import Budget
+from rulec.solve.linear import NOTHING, Fact, Point, Tree, TreeNode, is_absurd
+from rulec.solve.question import Question, Result, Unknown
 from rulec.solve.splitting import choose_split
-from rulec.solve.system import Choice, Nonlinear, PathFact, RowChoice, System
+from rulec.solve.system import Alternative, Choice, Nonlinear, PathFact, RowChoice, System
 
 _SIDESTEPS = 8  # earlier rows dodged one at a time, before splitting among all of them
 _MOST_OPEN_LEAVES = 64
-_CP_SAT_CALLS = 4
 _MOST_ENUMERATED = 2000
-
-
-class Question(NamedTuple):
-    region: Box  # may have variables of its own, which the system lacks
-    facts: Sequence[Fact] = ()
-    hint: Mapping[str, int] = {}
-    rivals: Mapping[str, int] = {}  # by fired-row variable: who must not match, if not all earlier
-    enumerate_factors: bool = False  # decide a product by trying each value of a small factor
-
-    def also(self, region: Box, facts: Sequence[Fact] = ()) -> "Question":
-        """The same question, with more that the point must meet."""
-        narrowed = intsets.overlay(self.region, region)
-        return self._replace(region=narrowed, facts=(*self.facts, *facts))
-
-
-class Unknown(NamedTuple):
-    """Neither a point nor a refutation."""
-
-    candidate: Point | None = None  # a point that could be neither confirmed nor refuted
-    over_budget: bool = False
 
 
 @dataclass
@@ -68,38 +48,42 @@ class _State:
 
     def problem(self) -> integers.Problem:
         facts = [
-            fact if defines is None or defines in self.region else integers.NOTHING
+            fact if defines is None or defines in self.region else NOTHING
             for fact, defines in self.path
         ]
         return integers.Problem(self.given, facts, self.region)
 
 
-def search(system: System, question: Question, budget: Budget) -> Point | Tree | Unknown:
-    try:
-        return _Search(system, question, budget).run()
-    except OverBudget:
-        return Unknown(over_budget=True)
+def search(system: System, question: Question, budget: Budget) -> Result:
+    """No set of the question's region is empty. Raises OverBudget."""
+    return _Search(system, question, budget).run()
+
+
+class _Child(NamedTuple):
+    """A child of `cases`, which is built only when its turn comes."""
+
+    parent: _State
+    choice: Choice
+    alternative: int
 
 
 class _Search:
     def __init__(self, system: System, question: Question, budget: Budget) -> None:
         self._system, self._question, self._budget = system, question, budget
         self._tree: Tree = []
-        # A child of `cases` is built only when its turn comes.
-        self._stack: list[_State | tuple[_State, Choice, int]] = []
+        self._stack: list[_State | _Child | Tree] = []
         self._open: list[Unknown] = []
-        self._cp_sat_calls = _CP_SAT_CALLS
 
-    def run(self) -> Point | Tree | Unknown:
-        for name, runs in self._question.region.items():
-            if not runs:
-                return [("empty", name)]
+    def run(self) -> Result:
         self._stack.append(self._root())
         while self._stack and len(self._open) < _MOST_OPEN_LEAVES:
-            self._budget.visit_node()
             entry = self._stack.pop()
-            point = self._visit(entry if isinstance(entry, _State) else self._apply(*entry))
-            if point is not None:
+            if isinstance(entry, list):
+                self._tree += entry
+                continue
+            if isinstance(entry, _Child):
+                entry = self._apply(entry.parent.copy(), entry.choice, entry.alternative)
+            if (point := self._visit(entry)) is not None:
                 return point
         return self._open[0] if self._open else self._tree
 
@@ -113,10 +97,14 @@ class _Search:
         for number in self._system.standing:
             self._use_given(state, number)
         self._assume(state, map(PathFact, self._question.facts))
+        self._need(state, list(self._question.about))
         return state
 
     def _visit(self, state: _State) -> Point | None:
         """Emits the state's nodes and queues its children, or returns a point."""
+        self._open_forced(state)
+        rows = sum(len(choice.boxes) * len(choice.domains) for choice, _ in state.rivals)
+        self._budget.spend(4 + (len(state.region) + len(state.path)) / 4 + rows / 2000)
         live = self._live_rivals(state)
         if live is None:
             return None
@@ -150,13 +138,7 @@ class _Search:
             if name := products.worth_fixing(problem, state.nonlinear, point, most, self._budget):
                 self._split(state, name, intsets.only(point[name]))
                 return None
-            if self._cp_sat_calls:
-                self._cp_sat_calls -= 1
-                exact = products.solve(problem, state.nonlinear)
-            if exact is None:
-                self._open.append(Unknown(point))
-            elif self._avoid_rivals(state, exact, live):
-                return None
+            self._open.append(Unknown(point))
         return exact
 
     def _live_rivals(self, state: _State) -> list[tuple[RowChoice, int]] | None:
@@ -181,6 +163,7 @@ class _Search:
             # In a ladder of `<=` rows the last one that matches covers the most.
             few = state.sidesteps <= _SIDESTEPS
             rows = [matching.bit_length() - 1] if few else list(positions(rivals))
+            self._budget.spend(len(choice.domains) * (1 + len(rows) / 10))
             split = choose_split(choice.columns, rows, state.region)
             assert split, "a rival that holds throughout was already a leaf"
             fewer = min(split.inside, split.outside, key=lambda side: len(side.live))
@@ -199,25 +182,40 @@ class _Search:
                     self._assume(state, map(PathFact, node.linearised(side, fixed)))
                     break
 
+    def _open_forced(self, state: _State) -> None:
+        """Opens each choice that the region leaves one alternative. That needs no simplex."""
+        for choice in [c for c, to_open in state.choices.items() if to_open]:
+            if isinstance(choice, RowChoice):
+                continue
+            self._budget.spend(1)
+            live = choice.live(state.region)
+            possible = [at for at in live if not _ruled_out(choice.alternative(at), state.region)]
+            if len(possible) == 1:
+                leaf: TreeNode = ("absurd", [], [(len(state.path), 1)])
+                before = live.index(possible[0])
+                self._tree += [("cases", choice.variable, live), *[leaf] * before]
+                self._stack.append([leaf] * (len(live) - before - 1))
+                self._apply(state, choice, possible[0])
+
     def _open_choice(self, state: _State) -> bool:
         """Opens the choice with the fewest alternatives left, if any is still to open."""
         waiting = [(c.live(state.region), c) for c, to_open in state.choices.items() if to_open]
         if not waiting:
             return False
         live, choice = min(waiting, key=lambda entry: len(entry[0]))
+        self._budget.spend(sum(2 + len(alternatives) / 20 for alternatives, _ in waiting))
         self._tree.append(("cases", choice.variable, live))
-        self._stack += ((state, choice, index) for index in reversed(live))
+        self._stack += (_Child(state, choice, index) for index in reversed(live))
         return True
 
-    def _apply(self, parent: _State, choice: Choice, index: int) -> _State:
-        state = parent.copy()
+    def _apply(self, state: _State, choice: Choice, index: int) -> _State:
         state.choices[choice] = False
         box, facts = choice.alternative(index)
         for name, runs in box.items():
             self._restrict(state, name, runs)
         self._assume(state, facts)
         if isinstance(choice, RowChoice):
-            rivals = self._question.rivals.get(choice.variable, (1 << index) - 1)
+            rivals = self._question.rivals_of(choice.variable, index)
             state.rivals += [(choice, rivals)] if rivals else []
         return state
 
@@ -260,3 +258,11 @@ class _Search:
             if variable.nonlinear:
                 state.nonlinear.append(variable.nonlinear)
                 names += variable.nonlinear.operands()
+
+
+def _ruled_out(alternative: Alternative, region: Box) -> bool:
+    """Whether its first fact, which is its guard, fails throughout the region."""
+    return any(
+        all(name in region for name, _ in fact.terms) and is_absurd([(fact, 1)], region)
+        for fact, _ in alternative.facts[:1]
+    )

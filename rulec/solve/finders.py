@@ -1,14 +1,19 @@
-"""Asks OR-Tools for points and multipliers. Callers check each suggestion in exact arithmetic."""
+"""Asks OR-Tools for points and multipliers. Each suggestion is checked in exact arithmetic."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
-from rulec.intsets import Box
-from rulec.solve.linear import Fact, Form, Point, whole_multipliers
-from rulec.solve.system import Nonlinear
+from rulec import intsets
+from rulec.intsets import Box, positions
+from rulec.solve.budget import Budget
+from rulec.solve.cone import Cone, Linear
+from rulec.solve.linear import Fact, Form, Point, Terms, whole_multipliers
+from rulec.solve.question import Unknown
+from rulec.solve.system import Choice, Nonlinear, RowChoice
 
 _SOLVER_LIMIT = 2**62  # beyond it CP-SAT wraps silently or rejects the model
+_STEPS_IN_DETERMINISTIC_SECOND = 1_000_000
 
 
 def suggest_multipliers(facts: Sequence[Fact], region: Box) -> dict[int, int] | None:
@@ -38,65 +43,117 @@ def suggest_multipliers(facts: Sequence[Fact], region: Box) -> dict[int, int] | 
     return whole_multipliers({i: (d / largest).limit_denominator() for i, d in enumerate(duals)})
 
 
-def suggest_point(
-    facts: Sequence[Fact], region: Box, nonlinear: Sequence[Nonlinear]
-) -> Point | None:
-    """CP-SAT finds an integer point that also respects products and quotients."""
+def find_point(cone: Cone, budget: Budget) -> Point | Unknown:
+    """CP-SAT on the whole cone. That it finds no point is never believed."""
     from ortools.sat.python import cp_model
 
-    model = cp_model.CpModel()
-    reach = {name: max(-s[0][0], s[-1][1]) for name, s in region.items()}
-
-    def limited(number: int) -> int:
-        if abs(number) >= _SOLVER_LIMIT:
-            raise OverflowError
-        return number
-
-    def whole(form: Form, scale: Fraction) -> tuple[Any, int]:
-        """An unknown equal to form × scale, and its greatest magnitude."""
-        terms = [(name, int(weight * scale)) for name, weight in form.terms.items()]
-        offset = int(form.constant * scale)
-        most = limited(abs(offset) + sum(abs(w) * max(reach[n], 1) for n, w in terms))
-        unknown = model.new_int_var(-most, most, "")
-        model.add(unknown == sum(w * unknowns[n] for n, w in terms) + offset)
-        return unknown, most
-
-    def product(left: Form, right: Form, scale: Fraction) -> Any:
-        """left × right × scale, which must be whole."""
-        (a, a_most), (b, b_most) = whole(left, 1 / left.step), whole(right, scale * left.step)
-        unknown = model.new_int_var(-limited(a_most * b_most), a_most * b_most, "")
-        model.add_multiplication_equality(unknown, [a, b])
-        return unknown
-
+    budget.spend(1000 + 20 * sum(cone.costs) + sum(20 * len(table.boxes) for table in cone.tables))
     try:
-        unknowns = {
-            name: model.new_int_var_from_domain(
-                cp_model.Domain.from_intervals([[limited(a), limited(b)] for a, b in runs]), ""
-            )
-            for name, runs in region.items()
-        }
-        for terms, bound in facts:
-            excess = Form({name: Fraction(weight) for name, weight in terms}, Fraction(-bound))
-            model.add(whole(excess, Fraction(1))[0] <= 0)
-        for node in nonlinear:
-            left, right = node.factors
-            scale = 1 / (left.step * right.step)
-            if node.divisor is None:
-                model.add(product(left, right, scale) == unknowns[node.variable])
-                continue
-            scale *= (node.divisor.step * scale).denominator
-            rest = product(left, right, scale) - product(node.value, node.divisor, scale)
-            model.add(rest >= 0)
-            model.add(rest < whole(node.divisor, scale)[0])
+        model = _CpModel(cp_model, cone)
     except OverflowError:
-        return None
+        return Unknown()
     solver = cp_model.CpSolver()
     solver.parameters.num_workers = 1
-    solver.parameters.max_deterministic_time = 0.2
+    solver.parameters.max_deterministic_time = budget.left / _STEPS_IN_DETERMINISTIC_SECOND
     # The newer propagator can ignore every limit. The wall limit is only a safety net.
     solver.parameters.new_linear_propagation = False
-    solver.parameters.max_time_in_seconds = 10
+    solver.parameters.max_time_in_seconds = budget.left / _STEPS_IN_DETERMINISTIC_SECOND * 30
     solver.parameters.catch_sigint_signal = False
-    if solver.solve(model) not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
-        return None
-    return {name: solver.value(unknown) for name, unknown in unknowns.items()}
+    if solver.solve(model.model) in (cp_model.OPTIMAL, cp_model.FEASIBLE):
+        point = {name: solver.value(unknown) for name, unknown in model.unknowns.items()}
+        if cone.accepts(point):
+            return point
+    budget.spend(round(solver.deterministic_time * _STEPS_IN_DETERMINISTIC_SECOND))
+    return Unknown()
+
+
+class _CpModel:
+    """Raises OverflowError for numbers that CP-SAT cannot hold."""
+
+    def __init__(self, library: Any, cone: Cone) -> None:
+        self.model, self._domain = library.CpModel(), library.Domain.from_intervals
+        self._sum, self._cone = library.LinearExpr.weighted_sum, cone
+        self._reach = {
+            name: _limited(max(-s[0][0], s[-1][1], 1)) for name, s in cone.region.items()
+        }
+        self.unknowns = {
+            name: self.model.new_int_var_from_domain(self._domain(runs), "")
+            for name, runs in cone.region.items()
+        }
+        for constraint in cone.constraints:
+            match constraint:
+                case Linear():
+                    self._require({}, constraint.facts)
+                case Choice():
+                    self._add_choice(constraint)
+                case Nonlinear():
+                    self._add_product(constraint)
+
+    def _require(self, box: Box, known: Iterable[Fact], *when: Any) -> None:
+        for name, runs in box.items():
+            inside = self.model.add_linear_expression_in_domain(
+                self.unknowns[name], self._domain(runs)
+            )
+            inside.only_enforce_if(when)
+        for terms, bound in known:
+            self.model.add(self._linear(terms, -bound)[0] <= 0).only_enforce_if(when)
+
+    def _add_choice(self, choice: Choice) -> None:
+        taken = {index: self.model.new_bool_var("") for index in choice.live(self._cone.region)}
+        self.model.add_exactly_one(taken.values())
+        for index, literal in taken.items():
+            box, brought = choice.alternative(index)
+            self._require(box, [fact for fact, _ in brought], literal)
+        if isinstance(choice, RowChoice):
+            self._add_rivals(choice)
+
+    def _add_rivals(self, choice: RowChoice) -> None:
+        """Some cell of a row fails, or the row that fires does not mind that it matches."""
+        fired, region = choice.variable, self._cone.region
+        stated = self._cone.question.rivals.get(fired)
+        for row in positions(choice.index.meeting(region) & (-1 if stated is None else stated)):
+            if choice.index.meeting(box := choice.boxes[row]) == 1 << row:
+                continue
+            ways = [{name: intsets.subtract(region[name], runs)} for name, runs in box.items()]
+            ways += [{fired: intsets.between(0, row)}] if stated is None else []
+            literals = [self.model.new_bool_var("") for _ in ways]
+            self.model.add_bool_or(literals)
+            for way, literal in zip(ways, literals, strict=True):
+                self._require(way, (), literal)
+
+    def _add_product(self, node: Nonlinear) -> None:
+        left, right = node.factors
+        scale = 1 / (left.step * right.step)
+        if node.divisor is None:
+            self.model.add(self._product(left, right, scale) == self.unknowns[node.variable])
+            return
+        scale *= (node.divisor.step * scale).denominator
+        rest = self._product(left, right, scale) - self._product(node.value, node.divisor, scale)
+        self.model.add(rest >= 0)
+        self.model.add(rest < self._whole(node.divisor, scale)[0])
+
+    def _product(self, left: Form, right: Form, scale: Fraction) -> Any:
+        """left × right × scale, which must be whole."""
+        a, a_most = self._whole(left, 1 / left.step)
+        b, b_most = self._whole(right, scale * left.step)
+        unknown = self.model.new_int_var(-_limited(a_most * b_most), a_most * b_most, "")
+        self.model.add_multiplication_equality(unknown, [a, b])
+        return unknown
+
+    def _whole(self, form: Form, scale: Fraction) -> tuple[Any, int]:
+        """An unknown equal to form × scale, and its greatest magnitude."""
+        terms = tuple((name, int(weight * scale)) for name, weight in form.terms.items())
+        total, most = self._linear(terms, int(form.constant * scale))
+        unknown = self.model.new_int_var(-most, most, "")
+        self.model.add(unknown == total)
+        return unknown, most
+
+    def _linear(self, terms: Terms, offset: int) -> tuple[Any, int]:
+        most = _limited(abs(offset) + sum(abs(w) * self._reach[name] for name, w in terms))
+        return self._sum([self.unknowns[n] for n, _ in terms], [w for _, w in terms]) + offset, most
+
+
+def _limited(magnitude: int) -> int:
+    if magnitude >= _SOLVER_LIMIT:
+        raise OverflowError
+    return magnitude

@@ -32,9 +32,6 @@ class Problem(NamedTuple):
     region: Box  # has every variable of the facts
 
 
-NOTHING = Fact((), 0)
-
-
 def solve(problem: Problem, hint: Point, budget: Budget) -> Point | Tree | None:
     """The point stays near the hint where it can. None means undecided."""
     given, path, region = problem
@@ -42,6 +39,7 @@ def solve(problem: Problem, hint: Point, budget: Budget) -> Point | Tree | None:
     # A fact is labelled (0, its number) if it is given and (1, its number) if it is on the path.
     labelled = {(0, number): fact for number, fact in given.items()}
     labelled |= {(1, number): fact for number, fact in enumerate(path)}
+    budget.spend(1 + (len(region) + len(labelled)) / 4)
     broken = [label for label, fact in labelled.items() if not fact.holds(point)]
     for label in broken:
         if is_absurd([(labelled[label], 1)], region):
@@ -49,6 +47,7 @@ def solve(problem: Problem, hint: Point, budget: Budget) -> Point | Tree | None:
     decided = True
     while broken:
         linked = _linked(broken[0], labelled)
+        budget.spend(len(labelled) / 2)
         broken = [label for label in broken if label not in linked]
         names = sorted({name for fact in linked.values() for name, _ in fact.terms})
         part = _Part(linked, {name: region[name] for name in names}, len(path), point, budget)
@@ -64,15 +63,15 @@ def _linked(
     start: tuple[int, int], labelled: Mapping[tuple[int, int], Fact]
 ) -> dict[tuple[int, int], Fact]:
     """The facts that share variables with this one, directly or not."""
-    linked: dict[tuple[int, int], Fact] = {}
-    names = {name for name, _ in labelled[start].terms}
-    while more := {
-        label: fact
-        for label, fact in labelled.items()
-        if label not in linked and any(name in names for name, _ in fact.terms)
-    }:
-        linked |= more
-        names.update(name for fact in more.values() for name, _ in fact.terms)
+    having: dict[str, list[tuple[int, int]]] = {}
+    for label, fact in labelled.items():
+        for name, _ in fact.terms:
+            having.setdefault(name, []).append(label)
+    linked, waiting = {}, [start]
+    for label in waiting:
+        if label not in linked:
+            linked[label] = labelled[label]
+            waiting += (other for name, _ in linked[label].terms for other in having.pop(name, ()))
     return linked
 
 
@@ -101,14 +100,12 @@ class _Part:
         for directions, limit in ((variables, _PLAIN_BRANCHES), (None, _MOST_BRANCHES)):
             if (answer := self._branch_and_bound(directions, limit)) is not None:
                 return answer
-        point = finders.suggest_point(self._facts, self._region, ())
-        return point if point and fits(point, self._facts, self._region) else None
+        return None
 
     def _branch_and_bound(self, directions: list[Terms] | None, cuts: int) -> Point | Tree | None:
         tree: Tree = []
         stack = [_Branch(self._region, (), directions, 0)]
         while stack:
-            self._budget.visit_node()
             branch = stack.pop()
             relaxed = self._relax(branch)
             if not isinstance(relaxed, Simplex):
@@ -128,7 +125,7 @@ class _Part:
             if (cuts := cuts - 1) < 0:
                 return None
             if branch.directions is None or branch.age >= _FRESH_DIRECTIONS:
-                branch = branch._replace(directions=thin_directions(relaxed), age=0)
+                branch = branch._replace(directions=thin_directions(relaxed, self._budget), age=0)
             cut = _cut(vertex, branch.directions or [])
             if sum(earlier.terms == cut.terms for earlier in branch.cuts) >= _MOST_REPEATS:
                 cut = cut.negated()  # the nearer side only moves the vertex along a thin slab
@@ -139,16 +136,19 @@ class _Part:
 
     def _relax(self, branch: _Branch) -> Simplex | TreeNode:
         """A simplex standing on a rational point, or the leaf that shows there is none."""
-        self._budget.solve_linear_program()
         facts, region = [*self._facts, *branch.cuts], branch.region
+        self._budget.spend(6 + len(region) + sum(len(fact.terms) for fact in facts) / 2)
 
         def refutes(multipliers: Mapping[int, int]) -> bool:
             return is_absurd([(facts[at], weight) for at, weight in multipliers.items()], region)
 
-        found = finders.suggest_multipliers(facts, region) if len(facts) >= _GLOP_FROM else None
+        found = None
+        if len(facts) >= _GLOP_FROM:
+            self._budget.spend(300 + 5 * len(facts))
+            found = finders.suggest_multipliers(facts, region)
         if found is None or not refutes(found):
             start = {name: intsets.nearest(region[name], self._start[name]) for name in region}
-            simplex = Simplex(facts, region, start)
+            simplex = Simplex(facts, region, start, self._budget)
             if (found := simplex.refute()) is None:
                 return simplex
             assert refutes(found), "the simplex gave multipliers that refute nothing"

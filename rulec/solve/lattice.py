@@ -8,11 +8,12 @@ roundings make such slabs all the time. Reducing the integer lattice against the
 import math
 from fractions import Fraction
 
+from rulec.solve.budget import Budget
 from rulec.solve.linear import Terms
 from rulec.solve.simplex import Simplex
 
 
-def thin_directions(simplex: Simplex) -> list[Terms]:
+def thin_directions(simplex: Simplex, budget: Budget) -> list[Terms]:
     """Forms that are all whole only at integer points, thinnest first. Moves the simplex."""
     widths = [simplex.extreme(i, 1) - simplex.extreme(i, -1) for i in range(len(simplex.forms))]
     largest = max(abs(weight) for form in simplex.forms for _, weight in form)
@@ -26,11 +27,11 @@ def thin_directions(simplex: Simplex) -> list[Terms]:
     ]
     return [
         tuple(sorted((name, w) for name, w in zip(simplex.names, form, strict=True) if w))
-        for form in reversed(_reduced_coordinates(columns))
+        for form in reversed(_reduced_coordinates(columns, budget))
     ]
 
 
-def _reduced_coordinates(basis: list[list[int]]) -> list[list[int]]:
+def _reduced_coordinates(basis: list[list[int]], budget: Budget) -> list[list[int]]:
     """LLL in whole numbers. Returns each reduced vector's coordinate as a form in the old ones."""
     count = len(basis)
     coordinates = [[int(i == j) for j in range(count)] for i in range(count)]
@@ -39,6 +40,7 @@ def _reduced_coordinates(basis: list[list[int]]) -> list[list[int]]:
     volume = [1] * (count + 1)
     lean = [[0] * count for _ in range(count)]
     for k in range(count):
+        budget.spend(k * (len(basis[k]) / 50 + k * _weight(volume[k])))
         for j in range(k + 1):
             product = sum(a * b for a, b in zip(basis[k], basis[j], strict=True))
             for i in range(j):
@@ -56,6 +58,7 @@ def _reduced_coordinates(basis: list[list[int]]) -> list[list[int]]:
 
     k = 1
     while k < count:
+        budget.spend(1 + 2 * count * _weight(volume[k]))
         shorten(k, k - 1)
         mixed = lean[k][k - 1]
         swapped = (volume[k - 1] * volume[k + 1] + mixed * mixed) // volume[k]
@@ -73,3 +76,8 @@ def _reduced_coordinates(basis: list[list[int]]) -> list[list[int]]:
         volume[k] = swapped
         k = max(k - 1, 1)
     return coordinates
+
+
+def _weight(number: int) -> float:
+    """The steps that it takes to multiply and divide numbers of this size."""
+    return 0.03 + (number.bit_length() / 1500) ** 2

@@ -63,6 +63,10 @@ class Fact(NamedTuple):
         return Fact(tuple((name, -weight) for name, weight in self.terms), -self.bound - 1)
 
 
+NOTHING = Fact((), 0)
+"""Holds everywhere. It keeps the place of a fact that is left out."""
+
+
 def facts(left: Form, relation: Relation, right: Form | Fraction | int = 0) -> tuple[Fact, ...]:
     """One fact, or two for an equation."""
     if relation == "=":

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from rulec import intsets
 from rulec.intsets import IntSet
-from rulec.solve import finders, integers
+from rulec.solve import integers
 from rulec.solve.budget import Budget
 from rulec.solve.integers import Problem
 from rulec.solve.linear import Point
@@ -30,6 +30,7 @@ def repair(
                 for node in nodes
                 for name in node.operands([side])
             }
+            budget.spend(15 * len(nodes))
             linear = Problem(
                 problem.given,
                 [*problem.path, *(fact for node in nodes for fact in node.linearised(side, fixed))],
@@ -54,12 +55,4 @@ def worth_fixing(
         elsewhere = problem._replace(region={**region, name: others})
         if isinstance(integers.solve(elsewhere, point, budget), list):
             return name
-    return None
-
-
-def solve(problem: Problem, nodes: Sequence[Nonlinear]) -> Point | None:
-    facts = [*problem.given.values(), *problem.path]
-    point = finders.suggest_point(facts, problem.region, nodes)
-    if point and integers.fits(point, facts, problem.region) and all(n.holds(point) for n in nodes):
-        return point
     return None

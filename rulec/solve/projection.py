@@ -71,7 +71,7 @@ def _facts_at(
         variable = system.variables[name]
         if name in free:
             yield from _around(point, {name: variable.domain})
-        elif name not in params and not (variable.given or variable.choice or variable.nonlinear):
+        elif name not in params and not variable.is_defined:
             yield from facts(Form.of(name), "=", value)
         if variable.choice and variable.choice.variable == name:
             yield from _taken(variable.choice, point)

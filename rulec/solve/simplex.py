@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from rulec.intsets import Box
+from rulec.solve.budget import Budget
 from rulec.solve.linear import Fact, Terms, whole_multipliers
 
 Number = Fraction | int
@@ -15,8 +16,10 @@ class Simplex:
     Unknowns are numbered: first the variables, then one for each distinct left side of a fact.
     """
 
-    def __init__(self, facts: Sequence[Fact], region: Box, start: Mapping[str, int]) -> None:
-        self.names = list(region)
+    def __init__(
+        self, facts: Sequence[Fact], region: Box, start: Mapping[str, int], budget: Budget
+    ) -> None:
+        self.names, self._budget = list(region), budget
         column = {name: index for index, name in enumerate(self.names)}
         self.forms: list[Terms] = [((name, 1),) for name in self.names]
         self._value: list[Number] = [start[name] for name in self.names]
@@ -95,6 +98,7 @@ class Simplex:
         return None
 
     def _move(self, unknown: int, change: Number) -> None:
+        self._budget.spend(2 + len(self._rows) / 2)
         self._value[unknown] += change
         for basic, row in self._rows.items():
             if unknown in row:
@@ -109,6 +113,7 @@ class Simplex:
         solved[leaving] = inverse
         for row in self._rows.values():
             if factor := row.pop(entering, 0):
+                self._budget.spend(1 + len(solved) / 3)
                 for unknown, weight in solved.items():
                     if total := row.get(unknown, 0) + factor * weight:
                         row[unknown] = total

@@ -4,7 +4,7 @@ docs/certificate.md specifies the same under "The integer model".
 """
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -44,6 +44,11 @@ class Choice:
     def alternative(self, index: int) -> Alternative:
         return self._alternatives[index]
 
+    @cached_property
+    def variables(self) -> list[str]:
+        """All that its alternatives speak of."""
+        return _spoken_of(self._alternatives, [self.variable])
+
     def live(self, region: Box) -> list[int]:
         """The alternatives whose boxes meet the region."""
         return [at for at, (box, _) in enumerate(self._alternatives) if _meets(box, region)]
@@ -79,6 +84,11 @@ class RowChoice(Choice):
         boxes = [self._writes(row).box for row in range(len(self.boxes))]
         return RowIndex(boxes, self._output_domains)
 
+    @cached_property
+    def variables(self) -> list[str]:
+        writes = map(self._writes, range(len(self.boxes)))
+        return _spoken_of(writes, [self.variable, *self.domains, *self._output_domains])
+
     def alternative(self, index: int) -> Alternative:
         written, equations = self._writes(index)
         box = {**self.boxes[index], **written, self.variable: intsets.only(index)}
@@ -89,7 +99,15 @@ class RowChoice(Choice):
         if rows and intsets.is_single(rows):
             return [rows[0][0]] if _meets(self.alternative(rows[0][0]).box, region) else []
         mask = self.index.meeting(region) & self._written.meeting(region)
-        return [row for row in positions(mask) if rows is None or intsets.contains(rows, row)]
+        allowed = sum((2 << high) - (1 << low) for low, high in rows) if rows is not None else -1
+        return list(positions(mask & allowed))
+
+
+def _spoken_of(alternatives: Iterable[Alternative], known: list[str]) -> list[str]:
+    names = dict.fromkeys(known)
+    for box, brought in alternatives:
+        names |= dict.fromkeys(box) | {name: None for fact, _ in brought for name, _ in fact.terms}
+    return list(names)
 
 
 def _meets(box: Box, region: Box) -> bool:
@@ -103,6 +121,10 @@ class Nonlinear(NamedTuple):
     value: Form
     factors: tuple[Form, Form]
     divisor: Form | None = None
+
+    @property
+    def variables(self) -> list[str]:
+        return list(dict.fromkeys([self.variable, *self.operands()]))
 
     def holds(self, point: Mapping[str, int]) -> bool:
         product = self.factors[0].at(point) * self.factors[1].at(point)
@@ -132,6 +154,10 @@ class Variable:
     choice: Choice | None = None
     nonlinear: Nonlinear | None = None
 
+    @property
+    def is_defined(self) -> bool:
+        return bool(self.given or self.choice or self.nonlinear)
+
 
 @dataclass
 class System:
@@ -152,8 +178,13 @@ class System:
     def define_by_facts(self, variable: str, equation: Sequence[Fact]) -> None:
         self.variables[variable].given = self._add_given(equation)
 
-    def define_by_cases(self, variable: str, alternatives: Sequence[Alternative]) -> None:
-        self.variables[variable].choice = Choice(variable, alternatives)
+    def define_by_cases(
+        self, variable: str, alternatives: Sequence[Alternative], helpers: Sequence[str] = ()
+    ) -> None:
+        """The alternatives define the `helpers` too."""
+        choice = Choice(variable, alternatives)
+        for name in (variable, *helpers):
+            self.variables[name].choice = choice
 
     def define_by_rows(self, written: Iterable[str], choice: RowChoice) -> None:
         self.rows[choice.variable] = choice
@@ -164,6 +195,11 @@ class System:
         self, variable: str, value: Form, factors: tuple[Form, Form], divisor: Form | None = None
     ) -> None:
         self.variables[variable].nonlinear = Nonlinear(variable, value, factors, divisor)
+
+    def freeing(self, names: Collection[str]) -> "System":
+        """Without these variables' definitions. What refutes a question there refutes it here."""
+        variables = {n: Variable(v.domain) if n in names else v for n, v in self.variables.items()}
+        return System(variables, self.given, self.standing, self.rows)
 
     def _add_given(self, new: Sequence[Fact]) -> tuple[int, ...]:
         self.given += new

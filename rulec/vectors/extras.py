@@ -22,7 +22,7 @@ _PAIRED_VALUES = 4  # of each input, in every combination with those of each oth
 _LONGEST_LIST = 5
 _MOST_ROW_PAIRS = 100
 _MOST_FALLING = 30  # rows: each may have to be tried with every later one
-_BUDGET = 300  # nodes: a call that is hard to find is not worth the wait
+_BUDGET = 15_000  # steps: a call that is hard to find is not worth the wait
 
 
 def combinations(finder: Finder) -> Iterator[Vector]:

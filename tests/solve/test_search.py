@@ -3,9 +3,11 @@
 import itertools
 
 import pytest
+from ortools.sat.python import cp_model
 
 from rulec import intsets
-from rulec.solve import Alternative, Budget, Form, Question, System, Unknown, facts, search
+from rulec.solve import Alternative, Budget, Form, Question, System, Unknown, facts, finders, search
+from rulec.solve.cone import Cone
 
 X, Y, GAP, AREA = map(Form.of, ["x", "y", "gap", "area"])
 PAIRS = [(x, y) for x, y in itertools.product(range(7), repeat=2) if x + y <= 8]
@@ -35,3 +37,12 @@ def test_a_point_is_found_exactly_when_there_is_one(gap):
 def test_a_search_past_its_budget_decides_nothing():
     question = Question({"gap": intsets.only(2)})
     assert search(rectangles(), question, Budget(1)) == Unknown(over_budget=True)
+
+
+@pytest.mark.parametrize("claimed", [0, 1, 2, 3])
+def test_a_point_from_a_solver_that_lies_is_not_believed(monkeypatch, claimed):
+    monkeypatch.setattr(cp_model.CpSolver, "value", lambda *_: claimed)
+    cone = Cone(
+        rectangles(), Question({"gap": intsets.between(1, 3), "area": intsets.between(1, 9)})
+    )
+    assert finders.find_point(cone, Budget(10**6)) == Unknown()

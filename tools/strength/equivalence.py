@@ -19,8 +19,8 @@ from rulec.core.types import Type
 from rulec.evaluate import Call
 from rulec.prove import Accepts, Condition, Equals, Found, Impossible, Relates, Space
 
-_BUDGET = 600  # nodes for each question
-_BUDGET_WITH_PRODUCTS = 100  # where more takes minutes, and seldom helps
+_BUDGET = 30_000  # steps for each question
+_BUDGET_WITH_PRODUCTS = 10_000  # where more takes minutes, and seldom helps
 _TWIN = "'"  # no rule can write it in a name
 _PRESENT = Members((Absent(),), negated=True)
 

@@ -148,6 +148,7 @@ def add_rounding(system: Model, name: str, operand: Form, mode: Mode) -> None:
         even = facts(parity, "=", 0), facts(move, ">=", -grid / 2), facts(move, "<=", grid / 2)
         odd = facts(parity, "=", 1), facts(move, ">", -grid / 2), facts(move, "<", grid / 2)
         alternatives = [Alternative.of({}, *even), Alternative.of({}, *odd)]
+        system.define_by_cases(name, alternatives, list(half.terms))
     else:
         signs: list[tuple[Relation, int]] = [(">=", 1), ("<", -1)]
         alternatives = [
@@ -158,4 +159,4 @@ def add_rounding(system: Model, name: str, operand: Form, mode: Mode) -> None:
             )
             for has_sign, sign in signs
         ]
-    system.define_by_cases(name, alternatives)
+        system.define_by_cases(name, alternatives)

@@ -7,7 +7,7 @@ no list. Here a list is a few distinct elements, each repeated some number of ti
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import TypeAlias, assert_never
 
 from rulec import intsets
@@ -20,12 +20,13 @@ from rulec.prove.encoding.expressions import Forms
 from rulec.prove.encoding.items import Encoder, encode_rule
 from rulec.prove.encoding.model import Model
 from rulec.prove.encoding.numbering import Numbering, Vocabulary
-from rulec.solve import Alternative, Form, facts
+from rulec.solve import Alternative, Form, System, facts
 
 ListPattern: TypeAlias = tuple[tuple[int, int], ...]
 """For each distinct element, the fewest and the most times that it is repeated."""
 
 _LONGEST_WITNESS = 5000
+_OTHER = "#other"  # marks a variable of the second call
 _TIMES = "#times"  # a field of our own: how often an element is repeated
 
 
@@ -86,7 +87,15 @@ class Layout:
 
     def suffix(self, name: str, side: int = 0, element: int = 0) -> str:
         of_element = f"#element{element}" if element and name in self._per_element else ""
-        return of_element + ("#other" if side and name in self._changed else "")
+        return of_element + (_OTHER if side and name in self._changed else "")
+
+    @cached_property
+    def unshared(self) -> System | None:
+        """Two calls, with the values that they share left free. None if that frees nothing."""
+        variables = self.system.variables
+        own = {each for n in variables if _OTHER in n for each in (n, n.replace(_OTHER, ""))}
+        shared = {name for name, each in variables.items() if name not in own and each.is_defined}
+        return self.system.freeing(shared) if own and shared else None
 
     def encoder(self, side: int = 0, element: int = 0) -> Encoder:
         return Encoder(self._words, self.system, lambda name: self.suffix(name, side, element))

@@ -13,6 +13,7 @@ from rulec.origin.written import Origin
 from rulec.prove.claims import broken_assertions, prove_claims
 from rulec.prove.space import Found, Space
 from rulec.report.finding import Finding, Fix, Witness, say
+from rulec.report.progress import working_on
 from rulec.solve import Tree, Unknown
 
 
@@ -26,7 +27,8 @@ def check_claims(
             span = spans.values[item.name].labelled(say("a derive must state its range"))
             fix = Fix("add_range", _range_text(space, item)) if item.type.is_ordered else Fix()
             findings.append(Finding("E112", (span,), fix=fix))
-        evidence[item.name], breaches = prove_claims(space, item)
+        with working_on(say("proving `{name}`", name=item.name)):
+            evidence[item.name], breaches = prove_claims(space, item)
         for key, answer in list(breaches.items())[:1]:
             finding = _broken(space, item, key, origin, spans)
             names = [] if key.startswith("allocate") else [item.name]

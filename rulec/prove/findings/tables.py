@@ -22,6 +22,7 @@ from rulec.prove.findings.rows import Located
 from rulec.prove.space import Impossible, Space
 from rulec.prove.tables.proof import SetProof, prove_set, unanalysable_columns
 from rulec.report.finding import Finding, Prose, say
+from rulec.report.progress import working_on
 
 
 @dataclass
@@ -46,7 +47,8 @@ def check_sets(space: Space, origin: Origin, spans: Spans, show_shadow: bool) ->
         if columns := list(unanalysable_columns(subject)):
             checked.findings += (_unanalysable(subject, *column) for column in columns)
             continue
-        proof = prove_set(subject, own, show_shadow)
+        with working_on(say("proving `{name}`", name=group.name)):
+            proof = prove_set(subject, own, show_shadow)
         _add_findings(checked, subject, proof)
         undecided = proof.conflicts.undecided
         checked.undecided_pairs += [(subject.ids[a], subject.ids[b]) for a, b in undecided]

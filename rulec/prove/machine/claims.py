@@ -20,7 +20,7 @@ from rulec.prove.machine.transitions import Explorer, Graph, Move
 from rulec.prove.space import Found, Space
 from rulec.solve import OverBudget
 
-_NODES_PER_CELL = 50
+_STEPS_PER_CELL = 50
 _MOST_SAMPLES = 16
 
 _Position: TypeAlias = tuple[str, int]
@@ -57,7 +57,7 @@ def explore_machine(
     The classes are as fine as the claims need, or with `every_move` as the vectors do.
     """
     states = len(space.system.numbering(machine.carry_in).labels)
-    classes = held_classes(space, machine, space.budget // _NODES_PER_CELL // states)
+    classes = held_classes(space, machine, int(space.budget.left / _STEPS_PER_CELL / states))
     if classes is None:
         raise OverBudget
     explorer = Explorer(space, machine)

@@ -18,10 +18,10 @@ from rulec.prove.evidence import Strategy
 from rulec.prove.machine.classes import HeldClass
 from rulec.prove.machine.transitions import Move
 from rulec.prove.space import Space
-from rulec.solve import Budget, Fact, Form, Question, Tree, facts, projections, search
+from rulec.solve import Fact, Form, Question, Tree, facts, projections, search
 
 # Most questions here are about guesses, so one that is hard to answer is dropped early.
-_NODES, _NODES_PER_ROW = 300, 20
+_STEPS, _STEPS_PER_ROW = 15_000, 400
 
 
 class Obstacle(NamedTuple):
@@ -43,7 +43,7 @@ class Strategist:
         self._inputs = Model()
         Encoder(space.words, self._inputs).add_inputs(rule.inputs)
         rows = sum(len(choice.boxes) for choice in space.system.rows.values())
-        self._nodes = min(space.budget, _NODES + _NODES_PER_ROW * rows)
+        self._steps = _STEPS + _STEPS_PER_ROW * rows
         self._answers_without_elements = all(tally.range.low == 0 for tally in rule.tallies())
 
     def find(self, held: HeldClass, move: Move) -> Strategy | Obstacle:
@@ -54,7 +54,7 @@ class Strategist:
             return strategy
         conditions: list[Fact] = []
         system = self._space.system
-        point = search(system, Question(move.region, held.facts), Budget(self._space.budget))
+        point = search(system, Question(move.region, held.facts), self._space.budget.share())
         if not isinstance(point, dict):
             return Obstacle()
         for projection in projections(system, move.region, point, self._held, self._free):
@@ -121,7 +121,7 @@ class Strategist:
                 yield "next" if name == self._next else "", system, chosen.also(elsewhere)
 
     def _refuted(self, system: Model, question: Question) -> Tree | None:
-        answer = search(system, question, Budget(self._nodes))
+        answer = search(system, question, self._space.budget.share(self._steps))
         return answer if isinstance(answer, list) else None
 
 

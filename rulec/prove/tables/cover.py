@@ -14,7 +14,7 @@ from rulec.intsets import Box, IntSet, positions
 from rulec.prove.encoding.numbering import Numbering
 from rulec.prove.space import Found, Impossible
 from rulec.prove.tables.rows import Subject
-from rulec.solve import Budget, OverBudget, Tree, Unknown, choose_split
+from rulec.solve import OverBudget, Tree, Unknown, choose_split
 
 _MOST_GAPS = 32
 
@@ -52,9 +52,9 @@ class _Walk:
         self._stack: list[tuple[Box, list[int]]] = [(subject.choice.domains, live)]
 
     def run(self) -> None:
-        subject, result, budget = self._subject, self.result, Budget(self._subject.space.budget)
+        subject, result, budget = self._subject, self.result, self._subject.space.budget.share()
         while self._stack and not result.overlaps and not result.more_gaps:
-            budget.visit_node()
+            budget.spend(3 + len(self._stack[-1][1]) / 8)
             region, live = self._stack.pop()
             ordered = self._undecided is None or subject.precedence.is_chain(live)
             if not live:

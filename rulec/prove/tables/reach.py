@@ -7,7 +7,7 @@ from rulec.evaluate.wire import call_object
 from rulec.prove.evidence import Reach
 from rulec.prove.space import Found, Impossible
 from rulec.prove.tables.rows import Subject
-from rulec.solve import Budget, OverBudget, Question, Unknown, search
+from rulec.solve import OverBudget, Question, Unknown, search
 
 
 class DeadRow(NamedTuple):
@@ -37,7 +37,7 @@ def _fires(subject: Subject, row: int) -> Question:
 def explain_dead(subject: Subject, row: int) -> DeadRow:
     space = subject.space
     plainly = isinstance(
-        search(space.weak_system, _fires(subject, row), Budget(space.budget)), list
+        search(space.weak_system, _fires(subject, row), space.budget.share()), list
     )
     never_matches = isinstance(subject.ask(subject.choice.boxes[row], row), Impossible)
     return DeadRow(row, plainly, never_matches)

@@ -1,0 +1,71 @@
+"""Tries each method of search in turn, the cheap ones first, until one settles the question."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TypeAlias
+
+from rulec.solve import engine, finders
+from rulec.solve.budget import Budget, OverBudget
+from rulec.solve.cone import Cone
+from rulec.solve.intervals import bisect, by_pieces
+from rulec.solve.question import Question, Result, Unknown
+from rulec.solve.system import System
+
+_Method: TypeAlias = Callable[[Cone, Budget], Result]
+
+_GLANCE = 300  # steps, in which the engine settles most questions about tables
+_SWEEPS_IN_A_TRY = 30
+
+
+def search(system: System, question: Question, budget: Budget) -> Result:
+    """A point, a tree that shows there is none, or neither. It may use the whole budget."""
+    for name, runs in question.region.items():
+        if not runs:
+            return [("empty", name)]
+    try:
+        if not isinstance(
+            glanced := engine.search(system, question, budget.part(_GLANCE)), Unknown
+        ):
+            return glanced
+    except OverBudget:
+        pass
+    cone = Cone(system, question)
+    undecided: dict[_Method, Unknown] = {}  # methods that more steps would not help
+    for method, steps in _tries(cone, budget, undecided):
+        try:
+            if not isinstance(result := method(cone, budget.part(steps)), Unknown):
+                return result
+            undecided[method] = result
+        except OverBudget:
+            if budget.left <= 0:
+                break
+    return undecided.get(_engine, Unknown(over_budget=True))
+
+
+def _tries(
+    cone: Cone, budget: Budget, undecided: dict[_Method, Unknown]
+) -> Iterator[tuple[_Method, float]]:
+    short = 1000 + _SWEEPS_IN_A_TRY * sum(cone.costs)
+
+    # Bisection is undecided only if there is no point, and no tree that shows it.
+    def restarts(seeds: range) -> Iterator[tuple[_Method, float]]:
+        if bisect not in undecided:
+            yield from ((partial(bisect, seed=seed), short / 2) for seed in seeds)
+
+    if len(cone.constraints) == len(cone.tables) <= 1:
+        yield _engine, budget.left
+        return
+    yield bisect, short
+    yield _engine, short / 2
+    yield from restarts(range(1, 5))
+    yield from ((each, 4 * short) for each in (bisect, _engine, by_pieces) if each not in undecided)
+    yield from restarts(range(5, 17))
+    if bisect not in undecided:
+        yield finders.find_point, budget.left / 4
+    for method, share in ((bisect, 1 / 4), (by_pieces, 1 / 3), (_engine, 1)):
+        if undecided.keys().isdisjoint({method, _engine}):
+            yield method, budget.left * share
+
+
+def _engine(cone: Cone, budget: Budget) -> Result:
+    return engine.search(cone.system, cone.question, budget)
