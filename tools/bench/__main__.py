@@ -4,19 +4,11 @@ import argparse
 import compileall
 import pkgutil
 import sys
-import timeit
 from concurrent.futures import ProcessPoolExecutor
-from statistics import median
 
 from tools.bench import areas
-from tools.bench.measure import ROOT, Result
+from tools.bench.measure import ROOT, Result, yardstick
 from tools.bench.running import run_area, table_row
-
-
-def machine_speed() -> Result:
-    """Shared machines vary severalfold, and this shows by how much."""
-    seconds = median(timeit.repeat("sum(n * n for n in range(10**6))", number=1, repeat=15))
-    return Result("for scale: Python sums a million squares", 1e3 * seconds, "ms")
 
 
 def main() -> int:
@@ -28,7 +20,10 @@ def main() -> int:
         parser.error(f"no benchmark is called {unknown[0]}; there are {', '.join(known)}")
     compileall.compile_dir(ROOT / "rulec", quiet=1)  # as an installed copy is
     print("| Work | Result | Goal | Verdict |\n|---|--:|--:|---|")
-    print(table_row(machine_speed()), flush=True)
+    print(
+        table_row(Result("for scale: Python sums a million squares", 1e3 * yardstick(), "ms")),
+        flush=True,
+    )
     # A process's peak memory starts from its parent's, so each area gets a fresh parent.
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
         outcomes = list(pool.map(run_area, names))

@@ -6,8 +6,10 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from statistics import median
 
@@ -39,6 +41,17 @@ class Run:
 
 class WrongVerdict(Exception):
     """A command did not do the work that was to be timed."""
+
+
+@cache
+def yardstick() -> float:
+    """The seconds that a fixed loop takes. Shared machines vary severalfold."""
+    return median(timeit.repeat("sum(n * n for n in range(10**6))", number=1, repeat=15))
+
+
+def scaled(seconds: float) -> float:
+    """A goal that is set for a yardstick of 30 ms, on this machine."""
+    return round(seconds * yardstick() / 0.030, 1)
 
 
 def python(*arguments: str | Path) -> Command:
