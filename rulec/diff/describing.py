@@ -1,13 +1,16 @@
 """Describes a region of calls by the cells and rows that a reader of the rule knows."""
 
 from rulec import intsets
+from rulec.core.expressions import Absent
 from rulec.core.spelling import spell_value
+from rulec.core.tables import Members
 from rulec.core.types import Type
+from rulec.diff.product import Meaning
 from rulec.diff.queries import Queries
 from rulec.diff.regions import Region, rivals
 from rulec.diff.report import Scope, Test
 from rulec.intsets import Box, IntSet, positions
-from rulec.prove import Numbering, spell_cell
+from rulec.prove import Numbering, cell_for, cell_text
 from rulec.report.finding import abridged, say
 
 _RIVALS_NAMED = 4
@@ -19,9 +22,9 @@ def scope_of(queries: Queries, region: Region, bounds: Box, of_element: bool = F
     shown = region.tested | bounds.keys()
     for variable, meaning in queries.product.meanings.items():
         if variable in box and variable in shown:
-            cell = _spell(box[variable], queries.system.numbering(variable), meaning.type)
-            if cell != "-":
-                scope.tests.append(Test(meaning.name, cell, meaning.side))
+            numbering = queries.system.numbering(variable)
+            if (runs := intsets.intersect(box[variable], numbering.domain)) != numbering.domain:
+                scope.tests.append(_test(meaning, runs, numbering))
     scope.tests = _merged(scope.tests)
     taking: dict[str, None] = {}
     for rows, row in region.fired:
@@ -38,36 +41,41 @@ def scope_of(queries: Queries, region: Region, bounds: Box, of_element: bool = F
 
 def _merged(tests: list[Test]) -> list[Test]:
     """A test that holds of both versions' values needs no side."""
-    alike = [test._replace(side=None) for test in tests]
-    merged = (a if alike.count(a) > 1 else test for a, test in zip(alike, tests, strict=True))
-    return list(dict.fromkeys(merged))
+    merged: dict[tuple[str, str], Test] = {}
+    for test in tests:
+        key = test.name, test.text
+        merged[key] = test._replace(side=None) if key in merged else test
+    return list(merged.values())
 
 
-def _spell(runs: IntSet, numbering: Numbering, type_: Type) -> str:
-    runs = intsets.intersect(runs, numbering.domain)
-    if runs == numbering.domain:
-        return "-"
-    absent = numbering.equal_to(None)
-    present = intsets.subtract(runs, absent)
-    if numbering.strings:
-        parts = [_spell_strings(present, numbering, type_)] if present else []
-    elif numbering.labels:
-        return spell_cell(runs, numbering, type_) or ""
-    elif present == numbering.present:
-        return "not: none"
-    else:
-        # A column of amounts has gaps between its values, which are not worth a word.
-        left_out = intsets.subtract(numbering.present, present)
-        stretches = intsets.subtract(intsets.between(runs[0][0], runs[-1][1]), left_out)
-        kept = (intsets.intersect((run,), present) for run in stretches)
-        parts = [spell_cell(run, numbering, type_) or "" for run in kept if run]
-    return " or ".join(parts + ["none"] * (present != runs))
+def _test(meaning: Meaning, runs: IntSet, numbering: Numbering) -> Test:
+    name, type_, side = meaning
+    cells = [cell_for(part, numbering, type_) for part in _parts(runs, numbering)]
+    if numbering.is_ordered and intsets.within(numbering.present, runs):
+        cells = [Members((Absent(),), negated=True)]
+    elif numbering.is_ordered or numbering.strings:
+        cells += [Members((Absent(),))] * bool(intsets.intersect(runs, numbering.equal_to(None)))
+    texts = (cell_text(it, type_) if it else _spell_strings(runs, numbering, type_) for it in cells)
+    described = tuple(filter(None, cells)) if all(cells) else ()
+    return Test(name, type_, " or ".join(texts), described, side)
+
+
+def _parts(runs: IntSet, numbering: Numbering) -> list[IntSet]:
+    """Each is what one cell can say."""
+    if numbering.labels:
+        return [runs]
+    present = intsets.intersect(runs, numbering.present)
+    if numbering.strings or not present:
+        return [present] if present else []
+    # A column of amounts has gaps between its values, which are not worth a word.
+    left_out = intsets.subtract(numbering.present, present)
+    stretches = intsets.subtract(intsets.between(present[0][0], present[-1][1]), left_out)
+    return [part for run in stretches if (part := intsets.intersect((run,), present))]
 
 
 def _spell_strings(runs: IntSet, numbering: Numbering, type_: Type) -> str:
     assert numbering.strings
-    if listed := spell_cell(runs, numbering, type_):
-        return listed
+    runs = intsets.intersect(runs, numbering.present)
     inside, outside = (
         ", ".join(
             spell_value(numbering.strings.marks[ordinal], type_)

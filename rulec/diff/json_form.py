@@ -47,7 +47,7 @@ def _change(diff: Diff, change: Change, lang: str) -> dict[str, Any]:
 
 def _place(scope: Scope, lang: str) -> dict[str, Any]:
     return {
-        "where": [test._asdict() for test in scope.tests],
+        "where": [{"name": it.name, "cell": it.text, "side": it.side} for it in scope.tests],
         "of_element": scope.of_element,
         "unless": [word(exception, lang) for exception in scope.unless],
         "rows": {s: [{"table": r.table, "row": r.row} for r in scope.rows[s]] for s in SIDES},

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
 
-from rulec.core.tables import RowId
+from rulec.core.tables import Cell, RowId
 from rulec.core.types import Type, Value
 from rulec.diff.product import Side
 from rulec.evaluate import Call, Outcome
@@ -28,7 +28,9 @@ class Example(NamedTuple):
 
 class Test(NamedTuple):
     name: str
-    cell: str
+    type: Type
+    text: str
+    cells: tuple[Cell, ...]  # one of them accepts it; none for strings that no cell describes
     side: Side | None = None  # for a value that the versions compute differently
 
 

@@ -82,8 +82,8 @@ def _scope(scope: Scope) -> Prose:
 
 
 def _test(test: Test) -> Prose:
-    plain = test.cell.startswith(("<", ">", "not:", "starts_with ", "longest prefix "))
-    text = f"{test.name} {test.cell}" if plain else f"{test.name} = {test.cell}"
+    plain = test.text.startswith(("<", ">", "not:", "starts_with ", "longest prefix "))
+    text = f"{test.name} {test.text}" if plain else f"{test.name} = {test.text}"
     if test.side is None:
         return named(text)
     if test.side == "old":

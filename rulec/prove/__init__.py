@@ -14,7 +14,7 @@ Other packages use only the names that this module and `findings` export.
 """
 
 from rulec.prove.conditions import Accepts, Condition, Congruent, Equals, Fires, Relates, holds
-from rulec.prove.encoding.cells import spell_cell
+from rulec.prove.encoding.cells import cell_for, cell_text
 from rulec.prove.encoding.layouts import Layout, Layouts
 from rulec.prove.encoding.model import Model, fired_row, rounded
 from rulec.prove.encoding.numbering import Numbering
@@ -32,5 +32,5 @@ __all__ = [
     "Accepts", "Answer", "Condition", "Congruent", "Equals", "Evidence", "Fires", "Found",
     "FoundPair", "Graph", "Impossible", "Layout", "Layouts", "MachineEvidence", "Model", "Move",
     "Numbering", "Precedence", "Reach", "Relates", "SetEvidence", "Space", "Subject", "Unknown",
-    "cover", "explore_machine", "fired_row", "holds", "reach", "rounded", "spell_cell",
+    "cell_for", "cell_text", "cover", "explore_machine", "fired_row", "holds", "reach", "rounded",
 ]  # fmt: skip

@@ -1,11 +1,12 @@
-"""Writes a set of ordinals as the table cell that would accept those values."""
+"""Turns a set of ordinals into the table cell that would accept those values."""
 
 import math
 from fractions import Fraction
 
 from rulec import intsets
+from rulec.core.expressions import Absent, Number, constant
 from rulec.core.spelling import spell_value
-from rulec.core.tables import Prefixes
+from rulec.core.tables import Anything, Bound, Bounds, Cell, Members, Prefixes
 from rulec.core.types import Type, Value
 from rulec.intsets import IntSet
 from rulec.prove.encoding.numbering import Numbering
@@ -14,34 +15,49 @@ _FINEST_RATE = Fraction(1, 10**12)
 
 
 def spell_cell(runs: IntSet, numbering: Numbering, type_: Type) -> str | None:
+    cell = cell_for(runs, numbering, type_)
+    return cell_text(cell, type_) if cell else None
+
+
+def cell_text(cell: Cell, type_: Type) -> str:
+    match cell:
+        case Anything():
+            return "-"
+        case Prefixes(prefixes):
+            return "starts_with " + ", ".join(spell_value(prefix, type_) for prefix in prefixes)
+        case Members(members, negated):
+            return "not: " * negated + ", ".join(spell_value(it.value, type_) for it in members)
+        case Bounds(bounds):
+            return " ".join(bound.op + spell_value(bound.value, type_) for bound in bounds)
+
+
+def cell_for(runs: IntSet, numbering: Numbering, type_: Type) -> Cell | None:
     """None for strings that no list of prefixes describes, such as "all the rest"."""
     if runs == numbering.domain:
-        return "-"
+        return Anything()
     if numbering.strings:
-        prefixes = tuple(numbering.strings.marks[ordinal] for ordinal in intsets.members(runs))
-        if numbering.accepted(Prefixes(prefixes)) != runs:
-            return None
-        return "starts_with " + ", ".join(spell_value(prefix, type_) for prefix in prefixes)
+        cell = Prefixes(tuple(numbering.strings.marks[at] for at in intsets.members(runs)))
+        return cell if numbering.accepted(cell) == runs else None
     if numbering.labels:
         others = intsets.subtract(numbering.domain, runs)
         negate = intsets.size(runs) > max(4, intsets.size(others))
         values = map(numbering.value, intsets.members(others if negate else runs))
-        return "not: " * negate + ", ".join(spell_value(value, type_) for value in values)
-    return _spell_interval(runs, numbering, type_)
+        return Members(tuple(map(constant, values)), negate)
+    return _interval(runs, numbering, type_)
 
 
-def _spell_interval(runs: IntSet, numbering: Numbering, type_: Type) -> str:
+def _interval(runs: IntSet, numbering: Numbering, type_: Type) -> Cell:
     low: Value = numbering.value(runs[0][0])
     high: Value = numbering.value(runs[-1][1])
     if not isinstance(low, Fraction) or not isinstance(high, Fraction):
-        return "none"
+        return Members((Absent(),))
     # A cell's literal is a whole number of units, even where the column can be a fraction.
     unit = type_.step or (_FINEST_RATE if type_.kind == "rate" else Fraction(1))
     if low == high and low % unit == 0:
-        return spell_value(low, type_)
+        return Members((Number(low),))
     floor, ceiling = math.floor(low / unit) * unit, math.ceil(high / unit) * unit
-    lower = (">=" if floor == low else ">") + spell_value(floor, type_)
-    upper = ("<=" if ceiling == high else "<") + spell_value(ceiling, type_)
+    lower = Bound(">=" if floor == low else ">", floor)
+    upper = Bound("<=" if ceiling == high else "<", ceiling)
     from_start, to_end = (
         runs[0][0] == numbering.present[0][0],
         runs[-1][1] == numbering.present[-1][1],
@@ -49,12 +65,12 @@ def _spell_interval(runs: IntSet, numbering: Numbering, type_: Type) -> str:
     if type_.kind != "date" and numbering.step == unit:
         # Tables say `>1000g`, not `>=1001g`.
         if not from_start and _is_round(low - unit, unit):
-            lower = ">" + spell_value(low - unit, type_)
+            lower = Bound(">", low - unit)
         if not to_end and _is_round(high + unit, unit):
-            upper = "<" + spell_value(high + unit, type_)
+            upper = Bound("<", high + unit)
     if to_end:
-        return lower
-    return upper if from_start else f"{lower} {upper}"
+        return Bounds((lower,))
+    return Bounds((upper,) if from_start else (lower, upper))
 
 
 def _is_round(value: Fraction, unit: Fraction) -> bool:

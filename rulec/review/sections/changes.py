@@ -23,7 +23,7 @@ from rulec.report.document import (
 from rulec.report.finding import Prose, say
 from rulec.report.inline import Text, becomes, listed, more, sentences, stacked
 from rulec.review import phrases
-from rulec.review.regions import Regions
+from rulec.review.regions import cases
 from rulec.review.sections.common import case_to_try
 
 MOST_LISTED = 200
@@ -48,17 +48,16 @@ def summary(diff: Diff) -> Paragraph:
 
 
 def changes(diff: Diff) -> Iterator[Block]:
-    regions = Regions(diff)
     yield _extent(diff)
     for output, trend, moved in _by_trend(diff):
         yield Heading(_trend_heading(output.name, trend))
-        lines = [_line(diff, regions, output, *each) for each in moved[:MOST_LISTED]]
+        lines = [_line(diff, output, *each) for each in moved[:MOST_LISTED]]
         titles = cells(say("Which cases"), say("Change"), say("For example"))
         yield Grid(titles, lines, kind="changes")
         yield from _rest(moved)
     if one_sided := [change for change in diff.changes if not change.shifts]:
         yield Heading(say("Cases that only one version answers"))
-        yield from _some(one_sided, (_one_sided(diff, regions, each) for each in one_sided))
+        yield from _some(one_sided, (_one_sided(diff, each) for each in one_sided))
     yield from section(
         say("Inputs and outputs"), [Bullets([_interface(diff, it) for it in diff.domain])]
     )
@@ -67,7 +66,7 @@ def changes(diff: Diff) -> Iterator[Block]:
         yield Bullets(diff.machine.declared)
     if diff.unknown:
         yield Heading(say("Not decided"))
-        yield from _some(diff.unknown, (_undecided(regions, each) for each in diff.unknown))
+        yield from _some(diff.unknown, (_undecided(each) for each in diff.unknown))
 
 
 def _extent(diff: Diff) -> Paragraph:
@@ -134,7 +133,7 @@ def _trend_heading(name: str, trend: str) -> Prose:
     }[trend]
 
 
-def _line(diff: Diff, regions: Regions, output: Output, change: Change, shift: Shift) -> Line:
+def _line(diff: Diff, output: Output, change: Change, shift: Shift) -> Line:
     def answers(example: Example) -> list[Text]:
         return [_answer(diff, example, side, output.name) for side in SIDES]
 
@@ -144,7 +143,7 @@ def _line(diff: Diff, regions: Regions, output: Output, change: Change, shift: S
     everywhere = change.everywhere and bool(shift.values or len(change.shifts) == 1)
     case = phrases.case(diff.new.rule, example.calls["new"])
     shown = [
-        Cell(regions.cases(change.scope, everywhere)),
+        Cell(cases(change.scope, everywhere)),
         Cell(_shift(shift), "changed"),
         Cell(case if shift.values else stacked([case, becomes(*answers(example))]), "note"),
     ]
@@ -174,14 +173,14 @@ def _answer(diff: Diff, example: Example, side: Side, name: str) -> Text:
     return phrases.output(outcome.outputs[name], type_)
 
 
-def _one_sided(diff: Diff, regions: Regions, change: Change) -> Text:
+def _one_sided(diff: Diff, change: Change) -> Text:
     example = change.examples[0]
     case = phrases.case(diff.new.rule, example.calls["new"])
     if example.outcomes["new"].failures:
         sentence = say("This is now refused: {case}", case=case)
     else:
         sentence = say("This is no longer refused: {case}", case=case)
-    return stacked([regions.cases(change.scope, everywhere=False), sentence])
+    return stacked([cases(change.scope, everywhere=False), sentence])
 
 
 def _interface(diff: Diff, change: DomainChange) -> Text:
@@ -191,9 +190,9 @@ def _interface(diff: Diff, change: DomainChange) -> Text:
     return stacked([change.what, say("For example: {case}", case=case)])
 
 
-def _undecided(regions: Regions, entry: Undecided) -> Text:
+def _undecided(entry: Undecided) -> Text:
     scope = entry.scope
-    where = [regions.cases(scope, everywhere=False)] * bool(scope.tests or scope.unless)
+    where = [cases(scope, everywhere=False)] * bool(scope.tests or scope.unless)
     rows = [
         say("Rows before: {rows}", rows=names)
         if side == "old"
