@@ -5,13 +5,12 @@ from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from rulec import intsets
-from rulec.solve import narrowing
-from rulec.solve.linear import NOTHING, Fact, Point
+from rulec.solve import engine, narrowing
+from rulec.solve.budget import Budget
+from rulec.solve.linear import NOTHING, Fact, Point, is_absurd
 from rulec.solve.narrowing import Region
-from rulec.solve.question import Question
+from rulec.solve.question import Question, Result
 from rulec.solve.system import Choice, Nonlinear, RowChoice, System, Variable
-
-_FEW_VALUES = 32  # of a factor, which are then tried one by one
 
 
 class Linear(NamedTuple):
@@ -100,27 +99,29 @@ class Cone:
         regions = ({name: intsets.only(point[name]) for name in scope} for scope in self.scopes)
         return all(self.narrow(at, region) for at, region in enumerate(regions))
 
-    def alone(self, at: int, region: Region) -> tuple[System, Question]:
-        """The question whether one constraint can hold in a region of its own variables.
+    def refute(self, at: int, region: Region, budget: Budget) -> Result:
+        """A tree that shows that one constraint cannot hold in a region of its own variables.
 
-        Facts keep their numbers, so that a tree for this is also a tree within the whole.
+        Facts keep their numbers, so that it is also a tree within the whole question's.
         """
         system = System({name: Variable(runs) for name, runs in region.items()}, self.system.given)
         path = [NOTHING] * len(self.question.facts)
         match constraint := self.constraints[at]:
-            case Linear(_, numbers, is_given=True):
-                system.standing += numbers
-            case Linear([fact], [number]):
-                path[number] = fact
+            case Linear(known, numbers, is_given):
+                for fact, number in zip(known, numbers, strict=True):
+                    budget.spend(self.costs[at])
+                    if is_absurd([(fact, 1)], region):
+                        used = [(number, 1)]
+                        return [("absurd", used, []) if is_given else ("absurd", [], used)]
+                system.standing += numbers  # only an equation can need both of its facts
             case Choice():
                 system.variables[constraint.variable].choice = constraint
             case Nonlinear():
                 system.variables[constraint.variable].nonlinear = constraint
-        few = any(1 < intsets.size(runs) <= _FEW_VALUES for runs in region.values())
-        enumerate_factors = few or self.question.enumerate_factors
-        return system, Question(
-            {}, path, {}, self.question.rivals, enumerate_factors, about=[*region]
+        alone = Question(
+            {}, path, {}, self.question.rivals, enumerate_factors=True, about=[*region]
         )
+        return engine.search(system, alone, budget)
 
 
 def _cost(constraint: Constraint, variables: int) -> float:

@@ -21,6 +21,7 @@ from rulec.solve.system import Alternative, Choice, Nonlinear, PathFact, RowChoi
 _SIDESTEPS = 8  # earlier rows dodged one at a time, before splitting among all of them
 _MOST_OPEN_LEAVES = 64
 _MOST_ENUMERATED = 2000
+_MOST_REPAIRS = 4
 
 
 @dataclass
@@ -73,6 +74,7 @@ class _Search:
         self._tree: Tree = []
         self._stack: list[_State | _Child | Tree] = []
         self._open: list[Unknown] = []
+        self._repairs = _MOST_REPAIRS
 
     def run(self) -> Result:
         self._stack.append(self._root())
@@ -130,7 +132,10 @@ class _Search:
     ) -> Point | None:
         """Makes a point of the linear facts respect products and earlier rows, or branches."""
         problem = state.problem()
-        exact = products.repair(problem, state.nonlinear, point, self._budget)
+        exact = point if all(node.holds(point) for node in state.nonlinear) else None
+        if exact is None and self._repairs:
+            self._repairs -= 1
+            exact = products.repair(problem, state.nonlinear, point, self._budget)
         if self._avoid_rivals(state, exact or point, live):
             return None
         if exact is None:

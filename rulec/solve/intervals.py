@@ -129,8 +129,7 @@ class _Search:
                 tree += step
             else:
                 for split, region in _removed(step):
-                    system, question = self._cone.alone(step.constraint, region)
-                    lemma = engine.search(system, question, self._budget)
+                    lemma = self._cone.refute(step.constraint, region, self._budget)
                     if not isinstance(lemma, list):
                         return Unknown()
                     tree += split + lemma
@@ -206,6 +205,11 @@ class _Pieces(_Search):
     """Splits at the breakpoints of the choices, and gives each linear piece to the engine."""
 
     def _branch(self, region: Region, tried: frozenset[str]) -> _Split | None:
+        splits = list(self._breakpoints(region))
+        return splits[len(splits) // 2] if splits else None
+
+    def _breakpoints(self, region: Region) -> Iterator[_Split]:
+        """For each open choice, a variable that tells its first alternative from the others."""
         for at, choice in enumerate(self._cone.constraints):
             if isinstance(choice, Choice):
                 self._budget.spend(self._cone.costs[at])
@@ -214,8 +218,8 @@ class _Pieces(_Search):
                 first, *others = [part for part in parts if part] or [own]
                 for name, runs in first.items() if others else ():
                     if not any(intsets.intersect(runs, other[name]) for other in others):
-                        return _Split(name, runs)
-        return None
+                        yield _Split(name, runs)
+                        break
 
     def _finish(self, region: Region) -> Result:
         question = self._cone.question.also(region)

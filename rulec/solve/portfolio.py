@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TypeAlias
 
-from rulec.solve import engine, finders
+from rulec.solve import engine
 from rulec.solve.budget import Budget, OverBudget
 from rulec.solve.cone import Cone
+from rulec.solve.finders import find_point
 from rulec.solve.intervals import bisect, by_pieces
 from rulec.solve.question import Question, Result, Unknown
 from rulec.solve.system import System
@@ -45,25 +46,26 @@ def search(system: System, question: Question, budget: Budget) -> Result:
 def _tries(
     cone: Cone, budget: Budget, undecided: dict[_Method, Unknown]
 ) -> Iterator[tuple[_Method, float]]:
-    short = 1000 + _SWEEPS_IN_A_TRY * sum(cone.costs)
-
-    # Bisection is undecided only if there is no point, and no tree that shows it.
-    def restarts(seeds: range) -> Iterator[tuple[_Method, float]]:
-        if bisect not in undecided:
-            yield from ((partial(bisect, seed=seed), short / 2) for seed in seeds)
-
+    """Each method with the steps that it may take. It sees `undecided` and `budget` change."""
     if len(cone.constraints) == len(cone.tables) <= 1:
         yield _engine, budget.left
         return
-    yield bisect, short
-    yield _engine, short / 2
-    yield from restarts(range(1, 5))
-    yield from ((each, 4 * short) for each in (bisect, _engine, by_pieces) if each not in undecided)
-    yield from restarts(range(5, 17))
-    if bisect not in undecided:
-        yield finders.find_point, budget.left / 4
-    for method, share in ((bisect, 1 / 4), (by_pieces, 1 / 3), (_engine, 1)):
-        if undecided.keys().isdisjoint({method, _engine}):
+    short = 1000 + _SWEEPS_IN_A_TRY * sum(cone.costs)
+    restarts = [(partial(bisect, seed=seed), short / 2) for seed in range(1, 17)]
+    quick: list[tuple[_Method, float]] = [
+        (bisect, short),
+        (_engine, short / 2),
+        *restarts[:4],
+        *((method, 4 * short) for method in (bisect, _engine, by_pieces)),
+        *restarts[4:],
+        (find_point, 50_000 + 4 * short),
+    ]
+    for method, steps in quick:
+        # Bisection is undecided only if there is no point, and no tree that shows it.
+        if method not in undecided and (method in (_engine, by_pieces) or bisect not in undecided):
+            yield method, steps
+    for method, share in ((by_pieces, 1 / 3), (find_point, 1 / 4), (bisect, 1 / 3), (_engine, 1)):
+        if method not in undecided and _engine not in undecided:
             yield method, budget.left * share
 
 

@@ -21,8 +21,6 @@ def repair(
     problem: Problem, nodes: Sequence[Nonlinear], point: Point, budget: Budget
 ) -> Point | None:
     """Guesses one factor of each product, which leaves a linear problem."""
-    if all(node.holds(point) for node in nodes):
-        return point
     for guess in _GUESSES:
         for side in (1, 0):
             fixed = {

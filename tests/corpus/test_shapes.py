@@ -27,3 +27,42 @@ def test_a_shape_is_proved_in_a_tenth_of_the_budget(name, tmp_path):
     assert {finding.code for finding in checked.findings} <= {"W105"}
     assert_certified(text, checked, tmp_path)
     assert SHAPES[name](SIZES.get(name, 16), seed=2, edited=True) != text
+
+
+SLICES = " + ".join(
+    f"max(min(profit, {n + 5000}EUR) - {n}EUR, 0EUR)" for n in range(0, 60_000, 5000)
+)
+REFUTED_BY_STRUCTURE = {
+    "a tax is less than its base": (
+        "tax",
+        "derive kept : money[EUR] = profit - up_to_29 range >=0EUR <=9000000EUR",
+    ),
+    "slices do not pass their whole": (
+        "tax",
+        f"derive rest : money[EUR] = profit - ({SLICES}) range >=0EUR <=9000000EUR",
+    ),
+    "a small base has a small product": (
+        "factors",
+        "table small\n| net_0 | net_8 | -> odd : bool |\n| <=90GBP | <=2000GBP | true |\n| >90GBP | - | false |",
+    ),
+    "a small girth has a small volume": (
+        "parcel",
+        "table small\n| around | charged | -> odd : bool |\n| <=30cm | <=50kg | true |\n| >30cm | - | false |",
+    ),
+}
+
+
+@pytest.mark.parametrize("claim", REFUTED_BY_STRUCTURE)
+def test_what_plain_intervals_do_not_show_is_proved_with_evidence(claim, tmp_path):
+    name, more = REFUTED_BY_STRUCTURE[claim]
+    text = f"{SHAPES[name](SIZES[name], seed=2)}\n{more}\n"
+    checked = checked_text(text)
+    assert checked.ok, checked.findings
+    assert_certified(text, checked, tmp_path)
+
+
+def test_a_range_that_is_one_too_tight_is_broken_by_a_call():
+    more = f"derive rest : money[EUR] = profit - ({SLICES}) range >=1EUR <=9000000EUR"
+    findings = checked_text(f"{SHAPES['tax'](30, seed=2)}\n{more}\n").findings
+    (broken,) = (finding for finding in findings if finding.is_error)
+    assert broken.code == "E112" and broken.witness.call["profit"] <= 60_000

@@ -1,7 +1,7 @@
 """Seeded rules in the shapes that businesses write, at any size.
 
 `SHAPES[name](size, seed)` is a rule's text. With `edited=True`, one price or rate is different.
-To see one: python -m tools.bench.shapes NAME SIZE [SEED]
+To see one: python -m tools.bench.shapes NAME SIZE SEED
 """
 
 import math
@@ -139,7 +139,7 @@ def _parcel(draft: _Draft, zones: int) -> None:
     """Products of inputs: a volumetric weight, and a fuel surcharge at a rate that is sent."""
     names = draft.enum("zone", (f"zone_{n}" for n in range(zones)))
     draft.inputs += [
-        f"{side} : length[cm] range >=1cm <=200cm" for side in ("long", "wide", "tall")
+        f"{side} : length[cm] range >=1cm <=200cm" for side in ("along", "wide", "tall")
     ]
     draft.inputs += [
         "actual : mass[g] range >=1g <=50kg",
@@ -150,7 +150,7 @@ def _parcel(draft: _Draft, zones: int) -> None:
         f"{name} : money[GBPc] round half_up(1GBPc)" for name in ("price", "carriage")
     ]
     draft.body += [
-        "define bulk : mass[g] = 1g * (long / 1cm) * (wide / 1cm) * (tall / 1cm) / 4",
+        "define bulk : mass[g] = 1g * (along / 1cm) * (wide / 1cm) * (tall / 1cm) / 4",
         "define charged : mass[g] = up(max(actual, bulk), 250g)",
     ]
     draft.table(
@@ -167,7 +167,7 @@ def _parcel(draft: _Draft, zones: int) -> None:
     )
     draft.body += [
         "\ndefine carriage : money[GBPc] = opening + each_kg * (max(charged - 1000g, 0g) / 1000g)",
-        "define around : length[cm] = long + 2 * wide + 2 * tall",
+        "define around : length[cm] = along + 2 * wide + 2 * tall",
     ]
     rows = zip(_bands([280, 400], "cm"), ("0GBP", "14GBP", "55GBP"), strict=True)
     draft.table("oversize", "around | -> handling : money[GBPc]", rows)
@@ -187,8 +187,8 @@ def _postcode(draft: _Draft, prefixes: int) -> None:
     draft.inputs += ["code : string", "mass : mass[g] range >=1g <=25kg"]
     districts = [f"{area}{n}" for area in "BEGLMNSW" for n in range(prefixes, 2 * prefixes)]
     rows = [
-        (f'starts_with "{each} "', draft.random.choice(depots))
-        for each in draft.random.sample(districts, prefixes)
+        (f'starts_with "{each} "', depots[at % len(depots)])
+        for at, each in enumerate(draft.random.sample(districts, prefixes))
     ]
     draft.table("routing", "code | -> served_by : depot", [*rows, ("-", depots[0])], "first")
     _price_list(draft, "served_by | mass", depots, _bands(range(2, 18), "kg"))
@@ -308,4 +308,4 @@ _WRITERS = (
 SHAPES = {write.__name__.lstrip("_"): partial(_text, write) for write in _WRITERS}
 
 if __name__ == "__main__":
-    print(SHAPES[sys.argv[1]](*map(int, sys.argv[2:])), end="")
+    print(SHAPES[sys.argv[1]](int(sys.argv[2]), int(sys.argv[3])), end="")
