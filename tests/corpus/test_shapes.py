@@ -43,11 +43,13 @@ REFUTED_BY_STRUCTURE = {
     ),
     "a small base has a small product": (
         "factors",
-        "table small\n| net_0 | net_8 | -> odd : bool |\n| <=90GBP | <=2000GBP | true |\n| >90GBP | - | false |",
+        "table small\n| net_0 | net_8 | -> odd : bool |\n| <=90GBP | <=2000GBP | true |\n"
+        "| >90GBP | - | false |",
     ),
     "a small girth has a small volume": (
         "parcel",
-        "table small\n| around | charged | -> odd : bool |\n| <=30cm | <=50kg | true |\n| >30cm | - | false |",
+        "table small\n| around | charged | -> odd : bool |\n| <=30cm | <=50kg | true |\n"
+        "| >30cm | - | false |",
     ),
 }
 
