@@ -1,12 +1,14 @@
 """Sets of integers as sorted runs with gaps between them, and boxes of such sets."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import TypeAlias
 
 IntSet: TypeAlias = tuple[tuple[int, int], ...]
 Box: TypeAlias = Mapping[str, IntSet]
 """A set for each of some variables. The others keep their whole domain."""
+
+_FEW = 16
 
 
 def between(low: int, high: int) -> IntSet:
@@ -34,6 +36,10 @@ def of(members: Iterable[int]) -> IntSet:
 def intersect(a: IntSet, b: IntSet) -> IntSet:
     if a == b:
         return a
+    if len(a) == 1 == len(b):  # by far the commonest case
+        ((a_low, a_high),), ((b_low, b_high),) = a, b
+        low, high = a_low if a_low > b_low else b_low, a_high if a_high < b_high else b_high
+        return ((low, high),) if low <= high else ()
     if len(a) < len(b):
         a, b = b, a
     if not b:
@@ -62,7 +68,7 @@ def subtract(a: IntSet, b: IntSet) -> IntSet:
 
 
 def within(a: IntSet, b: IntSet) -> bool:
-    return intersect(a, b) == a
+    return a == b or intersect(a, b) == a
 
 
 def contains(a: IntSet, member: int) -> bool:
@@ -98,10 +104,26 @@ def overlay(a: Box, b: Box) -> dict[str, IntSet]:
     return {**a, **{name: intersect(a[name], s) if name in a else s for name, s in b.items()}}
 
 
+def mask_of(members: Collection[int]) -> int:
+    """Some distinct integers as a bit mask."""
+    if len(members) < _FEW:
+        return sum([1 << member for member in members])
+    digits = bytearray(b"0" * (max(members) + 1))
+    for member in members:
+        digits[member] = ord("1")
+    return int(digits[::-1], 2)
+
+
 def positions(mask: int) -> Iterator[int]:
     """The members of a set that is given as a bit mask, lowest first."""
+    # Spelling a long mask out costs more than taking a few members off its top.
+    highest: list[int] = []
+    while mask and len(highest) < _FEW:
+        highest.append(mask.bit_length() - 1)
+        mask ^= 1 << highest[-1]
     digits = bin(mask)[:1:-1]
     at = digits.find("1")
     while at >= 0:
         yield at
         at = digits.find("1", at + 1)
+    yield from reversed(highest)

@@ -24,13 +24,13 @@ from rulec.prove.machine.transitions import Graph, Move
 from rulec.prove.space import Answer, Found, FoundPair, Impossible, Space
 from rulec.prove.tables.cover import cover
 from rulec.prove.tables.precedence import Precedence
-from rulec.prove.tables.reach import reach
+from rulec.prove.tables.reach import Reacher
 from rulec.prove.tables.rows import Subject
 from rulec.solve import Unknown
 
 __all__ = [
     "Accepts", "Answer", "Condition", "Congruent", "Equals", "Evidence", "Fires", "Found",
     "FoundPair", "Graph", "Impossible", "Layout", "Layouts", "MachineEvidence", "Model", "Move",
-    "Numbering", "Precedence", "Reach", "Relates", "SetEvidence", "Space", "Subject", "Unknown",
-    "cell_for", "cell_text", "cover", "explore_machine", "fired_row", "holds", "reach", "rounded",
+    "Numbering", "Precedence", "Reach", "Reacher", "Relates", "SetEvidence", "Space", "Subject",
+    "Unknown", "cell_for", "cell_text", "cover", "explore_machine", "fired_row", "holds", "rounded",
 ]  # fmt: skip

@@ -1,15 +1,29 @@
-"""Chooses the split of a region that best separates the rows that meet it."""
+"""Splits regions so as to separate the rows that meet them.
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+A cut is clean if it passes through no row. Most tables come apart by clean cuts alone.
+"""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
+from typing import NamedTuple, TypeAlias
 
 from rulec import intsets
 from rulec.intsets import Box, IntSet
+from rulec.solve.budget import Budget
+from rulec.solve.linear import Tree
+
+Columns: TypeAlias = Mapping[str, Sequence[IntSet]]
+"""`columns[variable][row]` is what a row accepts."""
+
+_Groups = dict[IntSet, list[int]]
+_SAMPLE = 32
 
 
 class Side(NamedTuple):
     values: IntSet
-    live: list[int]
+    live: list[int]  # the rows that meet it, in ascending order
 
 
 class Split(NamedTuple):
@@ -18,24 +32,123 @@ class Split(NamedTuple):
     outside: Side
 
 
-_Groups = dict[IntSet, list[int]]
+class Descent:
+    """Yields regions with their live rows, in the order of a tree's nodes.
+
+    For each, the caller either splits it or adds a leaf to `tree`.
+    """
+
+    def __init__(self, columns: Columns, region: Box, live: list[int], budget: Budget) -> None:
+        self.tree: Tree = []
+        self._columns, self._budget = columns, budget
+        # Each part comes with the `split` nodes that go before its own.
+        self._stack: list[tuple[Tree, Box, list[int]]] = [([], region, live)]
+
+    def __iter__(self) -> Iterator[tuple[Box, list[int]]]:
+        while self._stack:
+            nodes, region, live = self._stack.pop()
+            self._budget.spend(2 + len(live) / 3)
+            self.tree += nodes
+            yield region, live
+
+    @property
+    def unvisited(self) -> list[tuple[Box, list[int]]]:
+        return [(region, live) for _, region, live in self._stack]
+
+    def visit(self, region: Box, live: list[int]) -> None:
+        """Yields this region next, with no node to account for it."""
+        self._stack.append(([], region, live))
+
+    def holding(self, region: Box, live: list[int]) -> Iterator[int]:
+        """The rows that hold throughout the region, last first, as that is the general case."""
+        columns = self._columns.items()
+        for row in reversed(live):
+            for name, column in columns:
+                if column[row] != region[name] and not intsets.within(region[name], column[row]):
+                    break
+            else:
+                yield row
+
+    def split(self, region: Box, live: list[int], emptier_first: bool = False) -> bool:
+        """False if every live row holds throughout."""
+        if self.split_cleanly(region, live):
+            return True
+        self._budget.spend(len(self._columns) * (3 + len(live) / 12))
+        if not (split := _best_split(self._columns, live, region)):
+            return False
+        sides = [split.inside, split.outside]
+        if emptier_first:
+            sides.sort(key=lambda side: len(side.live))
+        self._push(region, split.variable, sides)
+        return True
+
+    def split_cleanly(self, region: Box, live: list[int]) -> bool:
+        if cuts := _clean_cuts(self._columns, live, region):
+            self._push(region, *cuts)
+        return bool(cuts)
+
+    def _push(self, region: Box, name: str, sides: list[Side]) -> None:
+        """Under a balanced tree of two-way splits."""
+        rows_before = [0, *accumulate(len(side.live) for side in sides)]
+        pending: list[tuple[Tree, int, int]] = [([], 0, len(sides))]
+        while pending:
+            nodes, start, stop = pending.pop()
+            if stop - start == 1:
+                values, live = sides[start]
+                self._stack.append((nodes, {**region, name: values}, live))
+            else:
+                middle = _middle(rows_before, start, stop)
+                nodes.append(("split", name, _values(sides[start:middle])))
+                pending += (nodes, start, middle), ([], middle, stop)
 
 
-def choose_split(
-    columns: Mapping[str, Sequence[IntSet]], live: list[int], region: Box
-) -> Split | None:
-    """`columns[variable][row]` is what a row accepts. None if every live row holds throughout."""
-    accepted = {}
-    for name, column in columns.items():
-        accepted[name] = sets = [column[row] for row in live]
-        if region[name] not in sets:
-            groups = _group(sets, live, region[name])
-            if clean := _clean_cut(groups, region[name], len(live)):
-                return _split(name, clean, groups, region[name])
+def choose_split(columns: Columns, live: list[int], region: Box) -> Split | None:
+    """None if every live row holds throughout."""
+    if not (cuts := _clean_cuts(columns, live, region)):
+        return _best_split(columns, live, region)
+    name, sides = cuts
+    middle = _middle([0, *accumulate(len(side.live) for side in sides)], 0, len(sides))
+    inside, outside = (
+        Side(_values(half), sorted(row for side in half for row in side.live))
+        for half in (sides[:middle], sides[middle:])
+    )
+    return Split(name, inside, outside)
+
+
+def _middle(rows_before: list[int], start: int, stop: int) -> int:
+    """Where to divide some sides, so that each half has about as many rows."""
+    half = (rows_before[start] + rows_before[stop]) // 2
+    return bisect_left(rows_before, half, start + 1, stop - 1)
+
+
+def _values(sides: list[Side]) -> IntSet:
+    if len(sides) == 1:
+        return sides[0].values
+    return intsets.union([run for side in sides for run in side.values])
+
+
+def _clean_cuts(columns: Columns, live: list[int], region: Box) -> tuple[str, list[Side]] | None:
+    """A variable and all its clean cuts. The last side also has the values that no row accepts."""
+    for name, column in columns.items() if len(live) > 1 else ():
+        whole = region[name]
+        if whole in map(column.__getitem__, live):
+            continue
+        if len(live) > 4 * _SAMPLE:  # a few rows that are linked across the region leave no cut
+            sample = _clusters(_group(column, live[:: len(live) // _SAMPLE], whole))
+            if sample[0].values == whole:
+                continue
+        sides = _clusters(_group(column, live, whole))
+        if len(sides) > 1:
+            sides[-1] = Side(intsets.subtract(whole, _values(sides[:-1])), sides[-1].live)
+            return name, sides
+    return None
+
+
+def _best_split(columns: Columns, live: list[int], region: Box) -> Split | None:
     splits = [
         _split(name, candidate, groups, region[name])
-        for name, sets in accepted.items()
-        for groups in [_group(sets, live, region[name])]
+        for name, column in columns.items()
+        for groups in [_group(column, live, region[name])]
         for candidate in _candidates(groups, region[name])
     ]
     return min(
@@ -43,20 +156,20 @@ def choose_split(
     )
 
 
-def _group(sets: Sequence[IntSet], live: Sequence[int], whole: IntSet) -> _Groups:
+def _group(column: Sequence[IntSet], live: Sequence[int], whole: IntSet) -> _Groups:
     """The rows by what they accept of the region."""
-    by_cell: _Groups = {}
-    for accepted, row in zip(sets, live, strict=True):
-        by_cell.setdefault(accepted, []).append(row)
-    groups: _Groups = {}
+    by_cell: _Groups = defaultdict(list)
+    for row in live:
+        by_cell[column[row]].append(row)
+    groups: _Groups = defaultdict(list)
     for accepted, rows in by_cell.items():
-        groups.setdefault(intsets.intersect(accepted, whole), []).extend(rows)
+        groups[intsets.intersect(accepted, whole)] += rows
     return groups
 
 
-def _clean_cut(groups: _Groups, whole: IntSet, rows: int) -> IntSet | None:
-    """A set that cuts through no row and holds about half of them, if there is one."""
-    sets = list(groups)
+def _clusters(groups: _Groups) -> list[Side]:
+    """Joins the groups that share a value, directly or through others."""
+    sets = sorted(groups)
     leader = list(range(len(sets)))
 
     def root(group: int) -> int:
@@ -65,23 +178,19 @@ def _clean_cut(groups: _Groups, whole: IntSet, rows: int) -> IntSet | None:
             group = leader[group]
         return group
 
-    last, reach = 0, whole[0][0] - 1
-    for low, high, group in sorted((*run, at) for at, runs in enumerate(sets) for run in runs):
+    last, reach = 0, sets[0][0][0] - 1
+    for low, high, group in sorted([(*run, at) for at, runs in enumerate(sets) for run in runs]):
         if low <= reach:
             leader[root(group)] = root(last)
-        last, reach = group, max(reach, high)
-    clusters: dict[int, list[IntSet]] = {}
-    for at in sorted(range(len(sets)), key=sets.__getitem__):
-        clusters.setdefault(root(at), []).append(sets[at])
-    taken: list[tuple[int, int]] = []
-    count = 0
-    for cluster in list(clusters.values())[:-1]:
-        size = sum(len(groups[runs]) for runs in cluster)
-        if count and 2 * count + size > rows:
-            break
-        count += size
-        taken += (run for runs in cluster for run in runs)
-    return intsets.union(taken) or None
+        if high > reach:
+            last, reach = group, high
+    clusters: dict[int, list[Side]] = defaultdict(list)
+    for at, runs in enumerate(sets):
+        clusters[root(at)].append(Side(runs, groups[runs]))
+    return [
+        Side(_values(sides), sorted([row for side in sides for row in side.live]))
+        for sides in clusters.values()
+    ]
 
 
 def _candidates(groups: _Groups, whole: IntSet) -> list[IntSet]:

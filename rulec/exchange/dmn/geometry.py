@@ -10,7 +10,7 @@ from rulec.exchange.names import Name
 from rulec.front.driver import analyze
 from rulec.front.resolve import load
 from rulec.intsets import positions
-from rulec.prove import Space, Subject, cover, reach
+from rulec.prove import Reacher, Space, Subject, cover
 from rulec.solve import OverBudget
 
 _TOO_HARD = "its table is too tangled to be examined"
@@ -35,6 +35,7 @@ class Geometry:
             raise Refused(f"it does not make a rule: {reason_of(error)}")
         self._rows = table.rows
         self._subject = Subject(Space(rule), rule.sets()[-1])
+        self._reacher = Reacher(self._subject)
 
     def overlaps(self, must_disagree: bool = False) -> Iterator[tuple[int, int]]:
         alike: dict[tuple[str, ...], int] = defaultdict(int)
@@ -52,6 +53,6 @@ class Geometry:
 
     def can_fire(self, row: int) -> bool:
         try:
-            return reach(self._subject, row).dead is None
+            return self._reacher.reach(row).dead is None
         except OverBudget:
             raise Refused(_TOO_HARD) from None

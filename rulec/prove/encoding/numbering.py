@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import assert_never
 
 from rulec import intsets
-from rulec.core.dataflow import expressions_in
+from rulec.core.dataflow import Dataflow, expressions_in
 from rulec.core.expressions import Compare, Literal, Order, Text, subexpressions
 from rulec.core.extents import extents
 from rulec.core.rule import Rule
@@ -193,6 +193,10 @@ class Vocabulary:
         self.strings = StringClasses(rule, () if members is None else _written_strings(rule))
         self._members = members
         self._all_labels = tuple(dict.fromkeys(name for enum in rule.enums for name in enum.names))
+
+    @cached_property
+    def dataflow(self) -> Dataflow:
+        return Dataflow(self.rule.items())
 
     def numbering(self, name: str, type_: Type, step: Fraction) -> Numbering:
         """Every value of the type that is in the named value's interval."""

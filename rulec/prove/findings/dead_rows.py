@@ -34,8 +34,8 @@ def _dead_row(subject: Located, dead: DeadRow) -> Finding:
     elif dead.never_matches:
         notes.append(say("No admitted call gives its columns these values together."))
     else:
-        meeting = subject.choice.index.meeting(box) & subject.precedence.beating(row)
-        rivals = subject.choice.index.containing(box) & meeting or meeting
+        meeting = subject.meeting(row) & subject.precedence.beating(row)
+        rivals = subject.generalising(row) & meeting or meeting
         for rival in islice(positions(rivals), _RIVALS_SHOWN):
             spans.append(subject.span(rival).labelled(say("{row} wins", row=subject.name(rival))))
         notes.append(say("Every call that it matches goes to a row that takes precedence."))

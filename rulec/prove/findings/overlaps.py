@@ -2,7 +2,7 @@
 
 from rulec.core.tables import Table
 from rulec.prove.findings.rows import Located
-from rulec.prove.tables.overlaps import Overlap, generalising, write_the_same
+from rulec.prove.tables.overlaps import Overlap, write_the_same
 from rulec.report.finding import Finding, Fix, Prose, say
 from rulec.solve import Unknown
 
@@ -29,7 +29,7 @@ def conflict_finding(subject: Located, pair: Overlap) -> Finding:
 def shadow_finding(subject: Located, pair: Overlap) -> Finding:
     upper, lower = subject.name(pair.first), subject.name(pair.second)
     labels = say("{row} wins", row=upper), say("{row} can match too", row=lower)
-    if generalising(subject, pair.first) >> pair.second & 1:
+    if subject.generalising(pair.first) >> pair.second & 1:
         note = say("Harmless: the upper row is a special case of the lower one.")
     elif write_the_same(subject, pair.first, pair.second):
         note = say("Harmless: both rows give the same outputs.")

@@ -24,6 +24,8 @@ from rulec.prove.tables.proof import SetProof, prove_set, unanalysable_columns
 from rulec.report.finding import Finding, Prose, say
 from rulec.report.progress import working_on
 
+_ROWS_SHOWN = 3
+
 
 @dataclass
 class CheckedSets:
@@ -62,7 +64,7 @@ def check_sets(space: Space, origin: Origin, spans: Spans, show_shadow: bool) ->
 def _add_findings(checked: CheckedSets, subject: Located, proof: SetProof) -> None:
     findings, remarks = checked.findings, checked.remarks
     findings += (conflict_finding(subject, pair) for pair in proof.conflicts.listed)
-    if proof.conflicts.more:
+    if proof.conflicts.more and not proof.leaves_pairs:
         remarks.append(
             say("`{table}` has more conflicts than are listed", table=subject.group.name)
         )
@@ -73,13 +75,13 @@ def _add_findings(checked: CheckedSets, subject: Located, proof: SetProof) -> No
             remarks.append(say("`{table}` has more shadowing than is listed", table=table))
     findings += (idle_override_finding(subject, *idle) for idle in proof.idle_overrides)
     findings += dead_row_findings(subject, proof)
-    if proof.reached and not any(finding.is_error for finding in findings):
+    if not proof.over_budget_rows and not any(finding.is_error for finding in findings):
         unknown = (subject.ids[row] for row, entry in enumerate(proof.reached) if entry.unknown)
         remarks += map(_not_reached, unknown)
     if proof.cover.gaps:
         findings.append(gap_finding(subject, proof.cover.gaps, proof.cover.more_gaps))
     elif proof.evidence is None:
-        findings.append(_over_budget(subject))
+        findings.append(_over_budget(subject, proof))
     findings += (needless_first_finding(subject, table) for table in proof.needless_first)
 
 
@@ -102,16 +104,34 @@ def _unanalysable(subject: Located, table: Table, at: int) -> Finding:
     return Finding("E110", (span.labelled(label),), (note,), table.name)
 
 
-def _over_budget(subject: Located) -> Finding:
-    weights = Counter({name: len(set(sets)) for name, sets in subject.choice.columns.items()})
-    heaviest = ", ".join(f"`{name}`" for name, _ in weights.most_common(3))
-    notes = (
-        say("The columns with the most different cells: {columns}.", columns=heaviest),
-        say("Raise `--budget`, or split the table into smaller ones that feed each other."),
-    )
-    name = subject.group.name
-    span = subject.spans.tables[name].name.labelled(say("not proved"))
-    return Finding("E109", (span,), notes, name)
+def _over_budget(subject: Located, proof: SetProof) -> Finding:
+    name, rows = subject.group.name, proof.over_budget_rows
+    spans = [subject.spans.tables[name].name.labelled(say("not proved"))]
+    notes: list[Prose] = []
+    if proof.cover.over_budget:
+        notes.append(say("It is not known whether every call matches a row."))
+    is_ordered = subject.precedence.is_chain(subject.satisfiable)
+    if proof.leaves_pairs or (proof.cover.over_budget and not is_ordered):
+        notes.append(say("It is not known whether two rows conflict."))
+    if rows:
+        notes.append(
+            say("Rows that are not known to fire or to be dead: {count}.", count=len(rows))
+        )
+    for row in rows[:_ROWS_SHOWN]:
+        label = say("no call was found that fires {row}", row=subject.name(row))
+        spans.append(subject.span(row).labelled(label))
+    inputs = {given.name for given in (*subject.space.rule.inputs, *subject.space.rule.fields)}
+    if computed := [f"`{column}`" for column in subject.group.inputs if column not in inputs]:
+        listed = ", ".join(computed)
+        notes.append(say("Raise `--budget`, or compute {columns} more simply.", columns=listed))
+    else:
+        weights = Counter({name: len(set(sets)) for name, sets in subject.choice.columns.items()})
+        heaviest = ", ".join(f"`{name}`" for name, _ in weights.most_common(3))
+        notes += (
+            say("The columns with the most different cells: {columns}.", columns=heaviest),
+            say("Raise `--budget`, or split the table into smaller ones that feed each other."),
+        )
+    return Finding("E109", tuple(spans), tuple(notes), name)
 
 
 def _dead_arms(space: Space, spans: Spans) -> Iterator[Finding]:

@@ -29,50 +29,48 @@ class Cover:
     tree: Tree = field(default_factory=list)  # whole only if all that follows is empty
     gaps: list[Gap] = field(default_factory=list)
     more_gaps: bool = False
-    overlaps: bool = False  # it stopped at rows that may match together
+    overlaps: bool = False  # it met rows that may match together, and then looked only for gaps
     over_budget: bool = False
 
 
 def cover(subject: Subject, undecided: Collection[tuple[int, int]] | None) -> Cover:
     """`undecided` pairs may overlap. With None any pair may, and only gaps are looked for."""
-    walk = _Walk(subject, undecided)
-    try:
-        walk.run()
-    except OverBudget:
-        walk.result.over_budget = True
-    return walk.result
+    return _Walk(subject, undecided).run()
 
 
 class _Walk:
     def __init__(self, subject: Subject, undecided: Collection[tuple[int, int]] | None) -> None:
         self._subject, self._undecided = subject, undecided
-        self._boxes = subject.choice.boxes
-        self.result = Cover()
-        live = [row for row, box in enumerate(self._boxes) if all(box.values())]
-        self._stack: list[tuple[Box, list[int]]] = [(subject.choice.domains, live)]
+        self._descent = subject.descent(subject.choice.domains, subject.satisfiable)
+        self.result = Cover(self._descent.tree)
 
-    def run(self) -> None:
-        subject, result, budget = self._subject, self.result, self._subject.space.budget.share()
-        while self._stack and not result.overlaps and not result.more_gaps:
-            budget.spend(3 + len(self._stack[-1][1]) / 8)
-            region, live = self._stack.pop()
-            ordered = self._undecided is None or subject.precedence.is_chain(live)
-            if not live:
-                self._no_row(region)
-            elif ordered and (row := self._holding_throughout(region, live)) is not None:
-                result.tree.append(("covered", row))
-            elif split := choose_split(subject.choice.columns, live, region):
-                result.tree.append(("split", split.variable, split.inside.values))
-                for values, rows in (split.outside, split.inside):
-                    self._stack.append(({**region, split.variable: values}, rows))
-            else:
-                self._several_rows(region, live)
+    def run(self) -> Cover:
+        descent, result, crowded = self._descent, self.result, []
+        try:
+            for region, live in descent:
+                if not live:
+                    self._no_row(region)
+                    if result.more_gaps:
+                        break
+                elif self._is_leaf(region, live) and len(live) > 1:
+                    crowded.append((region, live))
+            self._subject.crowded = crowded + descent.unvisited
+        except OverBudget:
+            result.over_budget = True
+        return result
 
-    def _holding_throughout(self, region: Box, live: list[int]) -> int | None:
-        for row in reversed(live):  # the general case comes last
-            if all(intsets.within(region[name], runs) for name, runs in self._boxes[row].items()):
-                return row
-        return None
+    def _is_leaf(self, region: Box, live: list[int]) -> bool:
+        """Adds the region's node to the tree."""
+        descent = self._descent
+        any_order = len(live) == 1 or self._undecided is None
+        if any_order or self._subject.precedence.is_chain(live):
+            for row in descent.holding(region, live):
+                descent.tree.append(("covered", row))
+                return True
+        if descent.split(region, live):
+            return False
+        self._several_rows(region, live)
+        return True
 
     def _several_rows(self, region: Box, live: list[int]) -> None:
         beats = self._subject.precedence.beats
@@ -82,7 +80,7 @@ class _Walk:
         elif isinstance(answer := self._subject.ask(region, *live), Impossible):
             self.result.tree += answer.tree
         else:
-            self.result.overlaps = True
+            self.result.overlaps, self._undecided = True, None
 
     def _no_row(self, region: Box) -> None:
         gaps = self.result.gaps
@@ -91,7 +89,7 @@ class _Walk:
                 # Look on in what the known gap leaves of the region.
                 if split := choose_split({n: [s] for n, s in gap.region.items()}, [0], region):
                     for values, _ in (split.outside, split.inside):
-                        self._stack.append(({**region, split.variable: values}, []))
+                        self._descent.visit({**region, split.variable: values}, [])
                 return
         answer = self._subject.ask(region)
         if isinstance(answer, Impossible):
@@ -102,7 +100,7 @@ class _Walk:
             self.result.more_gaps = True
         else:
             gaps.append(_widened(self._subject, answer, region, gaps))
-            self._stack.append((region, []))
+            self._descent.visit(region, [])
 
 
 def _widened(subject: Subject, answer: Found | Unknown, within: Box, known: Sequence[Gap]) -> Gap:

@@ -17,6 +17,7 @@ class Precedence:
         for table in reversed(group.tables):
             self._start[table.name] = len(self._owner)
             self._owner += [table] * len(table.rows)
+        self._rows = {t.name: (1 << len(t.rows)) - 1 << self._start[t.name] for t in group.tables}
         self._overridden: dict[str, int] = {}  # by table: other tables' rows that all its rows beat
         for table in group.tables:
             self._overridden[table.name] = 0
@@ -26,7 +27,7 @@ class Precedence:
                 self._overridden[table.name] |= named | for_first
 
     def rows_of(self, table: Table) -> int:
-        return ((1 << len(table.rows)) - 1) << self._start[table.name]
+        return self._rows[table.name]
 
     def named_by(self, override: Override) -> int:
         table = self._tables[override.table]

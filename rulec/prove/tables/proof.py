@@ -1,14 +1,13 @@
 """Runs all the proofs about one definition set, and gathers what they decided."""
 
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 from rulec.core.tables import Bounds, Members, Table
 from rulec.prove.evidence import Reach, SetEvidence
 from rulec.prove.tables.cover import Cover, cover
 from rulec.prove.tables.overlaps import Overlaps, any_overlap, find_conflicts, find_shadows
-from rulec.prove.tables.reach import DeadRow, explain_dead, reach
+from rulec.prove.tables.reach import DeadRow, Reacher
 from rulec.prove.tables.rows import Subject
 from rulec.solve import OverBudget
 
@@ -20,16 +19,22 @@ class SetProof:
     shadows: dict[str, Overlaps] = field(default_factory=dict)  # by `first` table
     needless_first: list[Table] = field(default_factory=list)
     idle_overrides: list[tuple[Table, int]] = field(default_factory=list)
-    reached: list[Reach] | None = None  # None: over budget
+    reached: list[Reach] = field(default_factory=list)
+    over_budget_rows: list[int] = field(default_factory=list)
     own_dead_rows: list[DeadRow] = field(default_factory=list)  # not those of applied rules
 
     @property
     def dead_rows(self) -> list[int]:
-        return [row for row, entry in enumerate(self.reached or ()) if entry.dead is not None]
+        return [row for row, entry in enumerate(self.reached) if entry.dead is not None]
+
+    @property
+    def leaves_pairs(self) -> bool:
+        """Whether some pairs of rows may conflict, yet none is known to and not all are listed."""
+        return self.conflicts.more and not self.conflicts.confirmed
 
     @property
     def evidence(self) -> SetEvidence | None:
-        if self.cover.gaps or self.cover.over_budget or self.reached is None:
+        if self.cover.gaps or self.cover.over_budget or self.leaves_pairs or self.over_budget_rows:
             return None
         return SetEvidence(self.cover.tree, self.reached)
 
@@ -46,7 +51,15 @@ def unanalysable_columns(subject: Subject) -> Iterator[tuple[Table, int]]:
 
 def prove_set(subject: Subject, own: Collection[str], list_harmless_shadows: bool) -> SetProof:
     """Only the tables in `own` are examined for how they are written: an applied rule's are not."""
-    proof = _cover_and_conflicts(subject)
+    proof, reacher = _cover_and_conflicts(subject), Reacher(subject)
+    for row in range(len(subject.rows)):
+        try:
+            proof.reached.append(reacher.reach(row))
+        except OverBudget:
+            proof.reached.append(Reach(unknown=True))
+            proof.over_budget_rows.append(row)
+    dead = (row for row in proof.dead_rows if subject.rows[row][0].name in own)
+    proof.own_dead_rows = [reacher.explain_dead(row) for row in dead]
     for table in (table for table in subject.group.tables if table.name in own):
         rows = subject.precedence.rows_of(table)
         if table.policy == "first":
@@ -56,10 +69,6 @@ def prove_set(subject: Subject, own: Collection[str], list_harmless_shadows: boo
         for at, override in enumerate(table.overrides):
             if not any_overlap(subject, rows, subject.precedence.named_by(override)):
                 proof.idle_overrides.append((table, at))
-    with suppress(OverBudget):
-        proof.reached = [reach(subject, row) for row in range(len(subject.rows))]
-    dead = (row for row in proof.dead_rows if subject.rows[row][0].name in own)
-    proof.own_dead_rows = [explain_dead(subject, row) for row in dead]
     return proof
 
 
@@ -68,10 +77,10 @@ def _cover_and_conflicts(subject: Subject) -> SetProof:
     covered = cover(subject, undecided=())
     if not covered.overlaps and not covered.more_gaps:
         return SetProof(covered, Overlaps())
-    try:
-        conflicts = find_conflicts(subject)
-    except OverBudget:
-        return SetProof(Cover(over_budget=True), Overlaps())
-    covered = cover(subject, None if conflicts.confirmed else set(conflicts.undecided))
-    covered.over_budget |= covered.overlaps  # a refuted pair could not be refuted piecewise
-    return SetProof(covered, conflicts)
+    proof = SetProof(covered, find_conflicts(subject))
+    if proof.leaves_pairs:
+        proof.conflicts.listed.clear()
+    elif covered.overlaps and not proof.conflicts.confirmed:
+        proof.cover = cover(subject, set(proof.conflicts.undecided))
+        proof.conflicts.more = proof.cover.overlaps  # a refuted pair could not be refuted piecewise
+    return proof
