@@ -20,18 +20,18 @@ def command(files: tuple[Path, ...], output_format: str) -> None:
     """Audit the vectors that rulec chooses against each rule's obligations."""
     import msgspec
 
-    from rulec.vectors import audit, build_suite
+    from rulec.vectors import cover
 
-    def cover(path: Path) -> int:
+    def report(path: Path) -> int:
         rule, verdicts, _ = common.proved_or_exit(path, output_format)
-        coverage = audit(rule, verdicts, build_suite(rule, verdicts), common.language())
+        coverage = cover(rule, verdicts, common.language())
         if output_format == "json":
             click.echo(msgspec.json.encode({"file": str(path)} | msgspec.to_builtins(coverage)))
         else:
             _print(path, coverage)
         return 0 if coverage.ok else common.FAULT
 
-    common.finish(common.for_each_rule(files, cover))
+    common.finish(common.for_each_rule(files, report))
 
 
 def _print(path: Path, coverage: "Coverage") -> None:
@@ -47,7 +47,10 @@ def _print(path: Path, coverage: "Coverage") -> None:
         if total or dropped:
             impossible = f" ({dropped} more proved impossible)" if dropped else ""
             lines.append(f"  {name:<19}{met} of {total}{impossible}")
-        lines += [f"    missing: {miss.what}: {miss.hint}" for miss in missing[:_MOST_SHOWN]]
+        lines += [
+            f"    {'undecided' if miss.undecided else 'missing'}: {miss.what}: {miss.hint}"
+            for miss in missing[:_MOST_SHOWN]
+        ]
         if len(missing) > _MOST_SHOWN:
             lines.append(f"    … and {len(missing) - _MOST_SHOWN} more")
     click.echo(write_text([Paragraph(stacked(lines))], "en"), nl=False)

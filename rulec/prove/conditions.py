@@ -37,11 +37,15 @@ class Fires(NamedTuple):
 
 
 class Congruent(NamedTuple):
-    """The value is present, and is `remainder` more than a multiple of `modulus`."""
+    """The value is present, and is `remainder` more than a multiple of `modulus`.
+
+    With a `width`, it is instead more than that, by less than the width.
+    """
 
     name: str
     modulus: Fraction
     remainder: Fraction
+    width: Fraction | None = None
 
 
 class Relates(NamedTuple):
@@ -65,9 +69,11 @@ def holds(condition: Condition, values: Mapping[str, Value], fired: Collection[R
             return accepts(cell, values[name])
         case Equals(name, value):
             return values[name] == value
-        case Congruent(name, modulus, remainder):
-            value = values[name]
-            return isinstance(value, Fraction) and (value - remainder) % modulus == 0
+        case Congruent(name, modulus, remainder, width):
+            if not isinstance(value := values[name], Fraction):
+                return False
+            rest = (value - remainder) % modulus
+            return 0 < rest < width if width else rest == 0
         case Relates(name, relation, other):
             return other in values and relates(values[name], relation, values[other])
 
@@ -96,10 +102,12 @@ class Restriction:
                 self.narrow(variable, numbering.equal_to(value))
             case Relates(_, relation, other):
                 self.facts += facts(form, relation, self.system.form(of(other)))
-            case Congruent(_, modulus, remainder):
+            case Congruent(_, modulus, remainder, width):
                 self.narrow(variable, numbering.present)
                 low, high = numbering.domain[0][0], numbering.domain[-1][1]
                 ends = ((end * numbering.step - remainder) // modulus for end in (low, high))
                 quotient = f"#quotient{len(self.facts)}"
                 self.region[quotient] = intsets.between(*ends)
-                self.facts += facts(form - Form.of(quotient, modulus), "=", remainder)
+                rest = form - Form.of(quotient, modulus)
+                self.facts += facts(rest, ">" if width else "=", remainder)
+                self.facts += facts(rest, "<", remainder + width) if width else ()

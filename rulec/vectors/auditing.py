@@ -1,11 +1,13 @@
-"""Audits vector files: finds which of a rule's coverage obligations they meet.
+"""Finds which of a rule's coverage obligations a suite meets.
 
-It believes nothing in the files but the calls, and runs each through the evaluator again.
+Of files, the audit believes nothing but the calls, and runs each through the evaluator again.
 """
 
 import json
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from typing import Any, TypeAlias
 
 from msgspec import Struct
 
@@ -17,16 +19,27 @@ from rulec.evaluate.wire import read_call
 from rulec.origin.written import WrittenRule
 from rulec.prove import Found, Impossible
 from rulec.report.finding import Prose, say
+from rulec.report.progress import working_on
 from rulec.report.wording import word
-from rulec.vectors.criteria import call_criteria, show
+from rulec.solve import DEFAULT_BUDGET
+from rulec.vectors.criteria import REPORTED, call_criteria, show
 from rulec.vectors.criterion import Criterion
 from rulec.vectors.finder import Finder
 from rulec.vectors.machines import MachineTransitions
+from rulec.vectors.suite import Suite
+
+_UNDECIDED = say(
+    "no call was found that meets this, nor ruled out; "
+    "add an example that meets it, narrow the ranges of the inputs, or raise the budget"
+)
+_MOST_REMEMBERED = 50_000  # calls of traces
+_AnyCriterion: TypeAlias = Criterion | MachineTransitions
 
 
 class Missing(Struct):
     what: str
     hint: str
+    undecided: bool  # otherwise some call is known to meet it
 
 
 class CriterionCoverage(Struct):
@@ -47,25 +60,46 @@ class Coverage(Struct):
         return self.vectors > 0 and not any(criterion.missing for criterion in self.criteria)
 
 
-def audit(
-    rule: WrittenRule, verdicts: Verdicts, files: Mapping[str, bytes], lang: str = "en"
+def cover(
+    rule: WrittenRule, verdicts: Verdicts, lang: str = "en", budget: int = DEFAULT_BUDGET
 ) -> Coverage:
-    def lines(ending: str) -> list[dict[str, Any]]:
-        content = files.get(f"{rule.origin.alias}.{ending}", b"")
-        return [json.loads(line) for line in content.splitlines()]
+    """The coverage of the suite that rulec chooses. Its calls are judged as they are chosen."""
+    with working_on(say("choosing vectors")):
+        suite = Suite(Finder(rule, verdicts, budget))
+        counts = Counter(ending for ending, _ in suite.lines())
+    covered = []
+    every: list[_AnyCriterion] = [*suite.criteria, suite.transitions]
+    for criterion in every:
+        impossible = Counter(word(what, lang) for what in suite.impossible[criterion.name])
+        undecided = Counter(word(what, lang) for what, _ in criterion.unmet()) - impossible
+        missing = [Missing(what, word(_UNDECIDED, lang), True) for what in undecided.elements()]
+        covered.append(_counted(criterion, missing, impossible.total()))
+    return Coverage(counts["jsonl"], counts["refused.jsonl"], _in_order(covered))
 
-    finder = Finder(rule, verdicts)
+
+def audit(
+    rule: WrittenRule,
+    verdicts: Verdicts,
+    files: Mapping[str, bytes],
+    lang: str = "en",
+    budget: int = DEFAULT_BUDGET,
+) -> Coverage:
+    answered, refused, traces = (
+        files.get(f"{rule.origin.alias}.{ending}", b"").splitlines()
+        for ending in ("jsonl", "refused.jsonl", "traces.jsonl")
+    )
+    finder = Finder(rule, verdicts, budget)
     criteria, transitions = call_criteria(finder), MachineTransitions(finder)
-    answered, refused = lines("jsonl"), lines("refused.jsonl")
-    for listed, has_answer in (answered, True), (refused, False):
-        for call in filter(None, (_admitted(rule, line["in"]) for line in listed)):
+    for lines, has_answer in (answered, True), (refused, False):
+        for call in filter(None, (_admitted(rule, json.loads(line)["in"]) for line in lines)):
             # A call in the wrong file tests nothing.
-            if ((vector := finder.vector(call)).refusal is None) == has_answer:
+            if ((vector := finder.called(call)).refusal is None) == has_answer:
                 show(vector, criteria)
-    for trace in _traces(finder, rule.machine, lines("traces.jsonl")) if rule.machine else ():
+    for trace in _traces(finder, rule.machine, traces) if rule.machine else ():
         transitions.observe(trace)
-    covered = [_coverage(rule, criterion, lang) for criterion in criteria]
-    return Coverage(len(answered), len(refused), [*covered, _coverage(rule, transitions, lang)])
+    every: list[_AnyCriterion] = [*criteria, transitions]
+    covered = [_searched(rule, criterion, lang) for criterion in every]
+    return Coverage(len(answered), len(refused), _in_order(covered))
 
 
 def _admitted(rule: Rule, sent: dict[str, Any]) -> Call | None:
@@ -75,36 +109,48 @@ def _admitted(rule: Rule, sent: dict[str, Any]) -> Call | None:
         return None
 
 
-def _traces(finder: Finder, machine: Machine, lines: list[dict[str, Any]]) -> Iterator[list[Found]]:
+def _traces(finder: Finder, machine: Machine, lines: Iterable[bytes]) -> Iterator[list[Found]]:
+    @lru_cache(_MOST_REMEMBERED)
+    def made(line: bytes, carried: object) -> tuple[bool, Found | None]:
+        message = json.loads(line)
+        starts = message.get("step") == "start"
+        state = {machine.carry_in: message["state"] if starts else carried}
+        call = _admitted(finder.rule, message.get("in", {}) | state)
+        return starts, call and Found(call, finder.space.evaluator.attempt(call))
+
     trace: list[Found] = []
     state = None
     for line in lines:
-        if line.get("step") == "start":
+        starts, found = made(line, state)
+        if starts:
             yield trace
-            trace, state = [], line["state"]
-        call = _admitted(finder.rule, line.get("in", {}) | {machine.carry_in: state})
-        state = None
-        if call:
-            trace.append(Found(call, finder.space.evaluator.attempt(call)))
-            state = trace[-1].outcome.outputs.get(machine.carry_out)
+            trace = []
+        trace += [found] if found else []
+        state = found and found.outcome.outputs.get(machine.carry_out)
     yield trace
 
 
-def _coverage(
-    rule: Rule, criterion: Criterion | MachineTransitions, lang: str
-) -> CriterionCoverage:
+def _searched(rule: Rule, criterion: _AnyCriterion, lang: str) -> CriterionCoverage:
     missing, dropped = [], 0
     for what, search in criterion.unmet():
         if isinstance(witnesses := search(), Impossible):
             dropped += 1
         else:
             calls = [found.call for found in witnesses] if isinstance(witnesses, list) else None
-            missing.append(Missing(word(what, lang), word(_hint(rule, calls), lang)))
-    total = criterion.size - dropped
-    return CriterionCoverage(criterion.name, total - len(missing), total, missing, dropped)
+            missing.append(Missing(word(what, lang), word(_hint(rule, calls), lang), calls is None))
+    return _counted(criterion, missing, dropped)
 
 
 def _hint(rule: Rule, calls: list[Call] | None) -> Prose:
     if calls is None:
-        return say("no call was found that meets this, nor ruled out")
+        return _UNDECIDED
     return say("add {calls}", calls="; ".join(spell_call(rule, call) for call in calls))
+
+
+def _counted(criterion: _AnyCriterion, missing: list[Missing], dropped: int) -> CriterionCoverage:
+    total = criterion.size - dropped
+    return CriterionCoverage(criterion.name, total - len(missing), total, missing, dropped)
+
+
+def _in_order(covered: list[CriterionCoverage]) -> list[CriterionCoverage]:
+    return sorted(covered, key=lambda each: [kind.name for kind in REPORTED].index(each.name))

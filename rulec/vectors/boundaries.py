@@ -1,128 +1,202 @@
 """The criterion `boundary_pair`: each end of each numeric cell is stepped over by one input."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cache, partial
+from itertools import islice
+
+import numpy as np
 
 from rulec import intsets
 from rulec.core.spelling import spell_value
-from rulec.core.tables import Anything, Cell, DefinitionSet, RowId
-from rulec.core.types import Value
-from rulec.evaluate import accepts
-from rulec.intsets import positions
-from rulec.prove import Accepts, Condition, Equals, Numbering
+from rulec.core.tables import Anything
+from rulec.intsets import Box
+from rulec.prove import Condition, Equals, Impossible, Unknown
 from rulec.report.finding import say
 from rulec.vectors.criterion import Criterion, Obligation, Witnesses
 from rulec.vectors.finder import Finder
-from rulec.vectors.rows import cell_conditions, named
-from rulec.vectors.vector import Vector, answered, differing
+from rulec.vectors.grid import Grid
+from rulec.vectors.rows import named
+from rulec.vectors.vector import Key, Vector, answered
 
-
-class _Boundary(NamedTuple):
-    row: RowId
-    column: str
-    inside: Value
-    outside: Value
-    other_cells: list[Accepts]
+_CROSSINGS = 8  # pairs of samples that are tried for one boundary
 
 
 class BoundaryPairs(Criterion):
     name = "boundary_pair"
 
     def __init__(self, finder: Finder) -> None:
-        self._finder = finder
-        self._boundaries: list[_Boundary] = []
-        # For each set, column and value: the rows that have an end of their cell there.
-        self._ending: list[tuple[DefinitionSet, dict[int, RowId], dict[str, dict[Value, int]]]] = []
-        for group in finder.rule.sets():
-            self._add_set(group)
-        self.size = len(self._boundaries)
-        self._varying = {b.column: finder.inputs_behind(b.column) for b in self._boundaries}
-        self._varied = {name for names in self._varying.values() for name in names}
-        self._inside: dict[tuple[RowId, str, Value], list[Vector]] = defaultdict(list)
-        self._with_value: dict[tuple[str, Value], list[Vector]] = defaultdict(list)
-        self._alike: dict[Hashable, list[Vector]] = defaultdict(list)
-
-    def _add_set(self, group: DefinitionSet) -> None:
-        ending: dict[str, dict[Value, int]] = defaultdict(lambda: defaultdict(int))
-        tried, ids = group.tried(), self._finder.live_rows(group)
-        for at, row in ids.items():
-            cells = [c for c in cell_conditions(*tried[at]) if not isinstance(c.cell, Anything)]
-            for index, (column, cell) in enumerate(cells):
-                others = cells[:index] + cells[index + 1 :]
-                for inside, outside in steps_out(self._finder.space.system.numbering(column), cell):
-                    self._boundaries.append(_Boundary(row, column, inside, outside, others))
-                    ending[column][inside] |= 1 << at
-        self._ending.append((group, ids, ending))
+        columns = (_Column(finder, grid, name) for grid in finder.grids for name in grid.domains)
+        self._columns = [column for column in columns if column.unmet]
+        self.size = sum(len(rows) for column in self._columns for rows in column.unmet.values())
 
     def observe(self, vector: Vector) -> None:
-        for name in self._varied:
-            self._alike[vector.without(name)].append(vector)
-        for column in self._varying:
-            self._with_value[column, vector.values.get(column)].append(vector)
-        for group, ids, ending in self._ending:
-            for column, rows in ending.items():
-                if here := rows.get(value := vector.values.get(column)):
-                    for at in positions(here & vector.matching(group)):
-                        self._inside[ids[at], column, value].append(vector)
+        for column in self._columns:
+            if column.unmet:
+                column.observe(vector)
 
     def unmet(self) -> Iterator[Obligation]:
-        for boundary in self._boundaries:
-            if not any(self._steps_over(boundary, pair) for pair in self._pairs_near(boundary)):
-                type_ = self._finder.space.words.types[boundary.column]
+        for column in self._columns:
+            yield from column.obligations()
+
+
+class _Column:
+    """The boundaries in one column of one set. Each is a row, and an ordinal inside and outside."""
+
+    def __init__(self, finder: Finder, grid: Grid, name: str) -> None:
+        self._finder, self._grid, self._name = finder, grid, name
+        self.unmet: dict[tuple[int, int], dict[int, None]] = {}
+        for at in grid.live if grid.numberings[name].is_ordered else ():
+            if runs := grid.boxes[at].get(name):
+                for step in grid.steps_out(name, runs):
+                    self.unmet.setdefault(step, {})[at] = None
+        self._varying = [name] if name in finder.given else finder.inputs_behind(name)
+        self._part = next((part for part in finder.parts(grid) if name in part.columns), None)
+        self._seen: dict[tuple[int, Hashable], list[tuple[list[int], int]]] = defaultdict(list)
+        self._crossings = cache(self._find_crossings)
+
+    def observe(self, vector: Vector) -> None:
+        finder, unmet = self._finder, self.unmet
+        if self._grid.group.outputs[0].name not in vector.values:
+            return
+        here = finder.ordinal(self._grid, vector, self._name)
+        beside = [n for n in (here - 1, here + 1) if (here, n) in unmet or (n, here) in unmet]
+        if not beside:
+            return
+        point, winner = finder.point(self._grid, vector), finder.winner(self._grid, vector)
+        assert point and winner is not None
+        for name in self._varying:
+            shared = finder.coding.without(vector.key, name)
+            for there in beside:
+                for other, other_winner in self._seen.get((there, shared), ()):
+                    self._meet((here, there), point, winner, other)
+                    self._meet((there, here), other, other_winner, point)
+            self._seen[here, shared].append((point, winner))
+
+    def _meet(self, step: tuple[int, int], inside: list[int], winner: int, out: list[int]) -> None:
+        if rows := self.unmet.get(step):
+            grid = self._grid
+            is_alone = grid.is_unique and not self._finder.verdicts.undecided_pairs
+            mask = 0 if is_alone else grid.matching(inside)
+            for at in [winner] if is_alone else [at for at in rows if mask >> at & 1]:
+                if at in rows and self._others_hold(at, out):
+                    del rows[at]
+            if not rows:
+                del self.unmet[step]
+
+    def _others_hold(self, at: int, point: Sequence[int]) -> bool:
+        box = self._grid.boxes[at]
+        for column, ordinal in zip(self._grid.domains, point, strict=True):
+            if (
+                column != self._name
+                and column in box
+                and not intsets.contains(box[column], ordinal)
+            ):
+                return False
+        return True
+
+    def obligations(self) -> Iterator[Obligation]:
+        numbering, type_ = (
+            self._grid.numberings[self._name],
+            self._finder.space.words.types[self._name],
+        )
+        for step, rows in list(self.unmet.items()):
+            inside, outside = (spell_value(numbering.value(n), type_) for n in step)
+            for at in (at for at in list(rows) if at in rows):
                 what = say(
                     "{row}: {column} at {inside} and at {outside}",
-                    row=named(boundary.row),
-                    column=boundary.column,
-                    inside=spell_value(boundary.inside, type_),
-                    outside=spell_value(boundary.outside, type_),
+                    row=named(self._grid.ids[at]),
+                    column=self._name,
+                    inside=inside,
+                    outside=outside,
                 )
-                yield Obligation(what, partial(self._search, boundary))
+                yield Obligation(what, partial(self._search, at, step))
 
-    def _pairs_near(self, boundary: _Boundary) -> Iterator[list[Vector]]:
-        row, column, inside, outside, _ = boundary
-        beyond = self._with_value.get((column, outside), [])
-        for first in self._inside.get((row, column, inside), ()):
-            for name in self._varying[column]:
-                for second in min(self._alike[first.without(name)], beyond, key=len):
-                    yield [first, second]
+    def _search(self, at: int, step: tuple[int, int]) -> Witnesses:
+        finder, grid, name = self._finder, self._grid, self._name
+        will_do = partial(self._steps_over, at, step)
+        region = {**grid.boxes[at], name: intsets.only(step[0])}
+        # Where the row also wins, the pair shows a bound that has moved.
+        for rivals in dict.fromkeys([grid.rivals(at), 0]):
+            for keys in self._guesses(region, rivals, step):
+                if answered(pair := [*map(finder.vector, keys)]) and will_do(pair):
+                    return pair
+        if name not in finder.given and isinstance(self._crossings(*sorted(step)), Impossible):
+            return Impossible([])
+        others = [c for c in grid.cells(at) if c.name != name and not isinstance(c.cell, Anything)]
+        if not others and name not in finder.given and not self._crossings(*sorted(step)):
+            return Unknown()
+        return self._ask(others, step, will_do)
 
-    def _steps_over(self, boundary: _Boundary, pair: list[Vector]) -> bool:
-        _, column, inside, outside, other_cells = boundary
-        first, second = pair
-        if first.values.get(column) != inside or second.values.get(column) != outside:
-            return False
-        if len(differing(first.sent, second.sent)) != 1:
-            return False
-        is_field = column in self._finder.given and column not in first.sent
-        if is_field and differing(first.call.elements[0], second.call.elements[0]) != [column]:
-            return False
-        return all(
-            name in vector.values and accepts(cell, vector.values[name])
-            for vector in pair
-            for name, cell in other_cells
+    def _guesses(
+        self, region: Box, rivals: int, step: tuple[int, int]
+    ) -> Iterator[tuple[Key, Key]]:
+        finder, grid, name, part = self._finder, self._grid, self._name, self._part
+        if name in finder.given:
+            for key in finder.guesses(grid, region, rivals):
+                yield key, finder.coding.changed(key, {name: step[1]})
+            return
+        assert part
+        sampled = self._sampled(region, step) if len(part.columns) > 1 else []
+        crossings = [] if sampled else self._crossings(*sorted(step))
+        for pair in sampled or (crossings if isinstance(crossings, list) else ()):
+            inside, outside = pair if sampled or step[0] < step[1] else pair[::-1]
+            known = finder.vector(inside)
+            fixed = {
+                c: intsets.only(finder.ordinal(grid, known, c))
+                for c in part.columns
+                if c in known.values
+            }
+            for key in islice(
+                finder.guesses(grid, intsets.overlay(region, fixed), rivals, (inside, part)), 2
+            ):
+                yield key, finder.grafted(key, outside, part)
+
+    def _sampled(self, region: Box, step: tuple[int, int]) -> list[tuple[Key, Key]]:
+        """Samples that are one input apart, step over the boundary and suit the column's part."""
+        assert self._part
+        samples, name = self._finder.samples, self._name
+        others = {column: region[column] for column in self._part.columns if column in region}
+        needs_element = self._finder.is_per_element(self._grid)
+        inside, outside = (
+            samples.within(others | {name: intsets.only(n)}, needs_element) for n in step
         )
+        pairs = np.hstack([samples.pairs, samples.pairs[::-1]])
+        pairs = pairs[:, inside[pairs[0]] & outside[pairs[1]]]
+        pairs = pairs[:, np.argsort(samples.of(samples.circuit.length)[pairs[0]], kind="stable")]
+        return [(samples.key(one), samples.key(other)) for one, other in pairs.T[:_CROSSINGS]]
 
-    def _search(self, boundary: _Boundary) -> Witnesses:
-        finder, will_do = self._finder, partial(self._steps_over, boundary)
-        row, column, inside, outside, other_cells = boundary
-        is_given = column in finder.given
-        if is_given and isinstance(firing := finder.firing(row), list):
-            pair = [finder.changed(firing[0], column, value) for value in (inside, outside)]
-            if answered(pair) and will_do(pair):
-                return pair
-        first: list[Condition] = [*other_cells, Equals(column, inside)]
-        second: list[Condition] = [*other_cells, Equals(column, outside)]
-        return finder.find_pair(
-            (first, second), [column] if is_given else self._varying[column], will_do, row
-        )
+    def _find_crossings(self, low: int, high: int) -> list[tuple[Key, Key]] | Impossible:
+        """Pairs that step from one ordinal to the next, whatever the other columns are."""
+        if sampled := self._sampled({}, (low, high)):
+            return sampled
+        found = self._ask([], (low, high), lambda pair: self._are_apart(pair, (low, high)))
+        if isinstance(found, list):
+            return [(found[0].key, found[1].key)]
+        return found if isinstance(found, Impossible) else []
 
+    def _ask(
+        self,
+        others: Sequence[Condition],
+        step: tuple[int, int],
+        will_do: Callable[[list[Vector]], bool],
+    ) -> Witnesses:
+        numbering = self._grid.numberings[self._name]
+        inside, outside = ([*others, Equals(self._name, numbering.value(n))] for n in step)
+        for side in (inside, outside) if len(self._varying) > 1 else ():
+            if isinstance(answer := self._finder.space.find(side), Impossible):
+                return answer
+        return self._finder.find_pair((inside, outside), self._varying, will_do)
 
-def steps_out(numbering: Numbering, cell: Cell) -> Iterator[tuple[Value, Value]]:
-    """Each value that the cell accepts, with a neighbour in range that it does not."""
-    if numbering.is_ordered:
-        for low, high in intsets.intersect(numbering.accepted(cell), numbering.present):
-            for inside, outside in (low, low - 1), (high, high + 1):
-                if intsets.contains(numbering.present, outside):
-                    yield numbering.value(inside), numbering.value(outside)
+    def _are_apart(self, pair: list[Vector], step: tuple[int, int]) -> bool:
+        finder, (first, second) = self._finder, pair
+        for vector, ordinal in zip(pair, step, strict=True):
+            has_run = self._grid.group.outputs[0].name in vector.values
+            if not has_run or finder.ordinal(self._grid, vector, self._name) != ordinal:
+                return False
+        without = finder.coding.without
+        return any(without(first.key, name) == without(second.key, name) for name in self._varying)
+
+    def _steps_over(self, at: int, step: tuple[int, int], pair: list[Vector]) -> bool:
+        points = (self._finder.point(self._grid, vector) or () for vector in pair)
+        return self._are_apart(pair, step) and all(self._others_hold(at, each) for each in points)

@@ -1,8 +1,8 @@
 """What the coverage criteria have in common.
 
 A criterion derives its obligations from the rule alone. It is shown vectors, and judges them by
-what the evaluator computed. The suite is built by searching for whatever is unmet; the audit runs
-the same search, but only to tell an obligation that no call can meet from one that is missing.
+what the evaluator computed. The suite is built by searching once for whatever is unmet; the audit
+runs the same search, but only to tell an obligation that no call can meet from one that is missing.
 """
 
 from abc import ABC, abstractmethod
@@ -32,6 +32,10 @@ class Criterion(ABC):
 
     def observe_contradiction(self, vector: Vector) -> None:  # noqa: B027 - most ignore these
         """Takes note of an admitted call that has none."""
+
+    def extras(self) -> Iterator[Vector]:
+        """More calls of its kind, which are worth having but are not owed."""
+        return iter(())
 
     @abstractmethod
     def unmet(self) -> Iterator[Obligation]:

@@ -1,72 +1,244 @@
-"""Finds vectors: by changing one input of a known call where that will do, else by the prover."""
+"""Finds vectors: from parts of known calls where that will do, and else by the prover."""
 
-import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property, lru_cache
+from itertools import count
+from typing import NamedTuple
 
+import numpy as np
+
+from rulec import intsets
 from rulec.core.dataflow import Dataflow
-from rulec.core.rule import thresholds
-from rulec.core.tables import DefinitionSet, RowId
+from rulec.core.expressions import Order, relates
 from rulec.core.types import Value
 from rulec.core.verdicts import Verdicts
 from rulec.evaluate import Call
+from rulec.evaluate.arithmetic import number
+from rulec.intsets import Box, IntSet
 from rulec.origin.written import WrittenRule
 from rulec.prove import Answer, Condition, Fires, Found, FoundPair, Impossible, Space, Unknown
-from rulec.vectors.candidates import any_value
 from rulec.vectors.criterion import Witnesses
-from rulec.vectors.vector import Vector, answered
+from rulec.vectors.grid import Grid
+from rulec.vectors.samples import Samples
+from rulec.vectors.vector import Coding, Key, Vector, answered
 
 _RETRIES = 8  # searches from other starting points, after one ends on a call that will not do
+_GUESSES = 12
+_BASES = 61
+_RECENT = 512  # vectors that are kept, so as not to run them again
+_MIRRORED: dict[Order, Order] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+
+
+class Part(NamedTuple):
+    """Computed columns of a set that share inputs, with the columns that are among those inputs."""
+
+    columns: tuple[str, ...]
+    inputs: tuple[str, ...]  # and fields; the list's name stands for all of it
 
 
 class Finder:
-    def __init__(self, rule: WrittenRule, verdicts: Verdicts) -> None:
-        self.rule, self.space = rule, Space(rule, verdicts)
-        self._dead = set(verdicts.dead_rows)
+    def __init__(self, rule: WrittenRule, verdicts: Verdicts, budget: int) -> None:
+        self.rule, self.verdicts, self.space = rule, verdicts, Space(rule, verdicts, budget)
         self.given = {given.name: given for given in (*rule.inputs, *rule.fields)}
-        self.dataflow = Dataflow(rule.items())
-        self.thresholds = thresholds(rule)
-        self.firing = cache(self._firing)
+        self.coding, self.dataflow = Coding(self.space), Dataflow(rule.items())
+        dead = set(verdicts.dead_rows)
+        self.grids = [Grid(self.space, group, dead) for group in rule.sets()]
+        self.places = {row: (grid, at) for grid in self.grids for at, row in enumerate(grid.ids)}
+        self.vector = lru_cache(_RECENT)(lambda key: Vector(self.space, key, self.coding.call(key)))
+        self.parts, self.behind = cache(self._parts), cache(self._behind)
+        self._donors, self._turns = cache(self._find_donors), count()
 
-    def live_rows(self, group: DefinitionSet) -> dict[int, RowId]:
-        """By their position in the order in which rows are tried."""
-        ids = (RowId(table.name, row.number) for table, row in group.tried())
-        return {at: row for at, row in enumerate(ids) if row not in self._dead}
+    @cached_property
+    def samples(self) -> Samples:
+        return Samples(self.space, self.coding, self.grids)
 
-    def scattered(self, seed: object) -> dict[str, Value]:
-        """Values to start a search from. Zeros everywhere would hide most faults in arithmetic."""
-        chance = random.Random(str(seed))
-        return {name: any_value(self.space, given, chance) for name, given in self.given.items()}
+    def base(self) -> Key:
+        """Another call to start from. Zeros everywhere would hide most faults in arithmetic."""
+        return self._bases[next(self._turns) % len(self._bases)]
 
-    def vector(self, call: Call) -> Vector:
-        return Vector(self.space, call)
+    @cached_property
+    def _bases(self) -> list[Key]:
+        answering = self.samples.shortest(self.samples.within({}, bool(self.rule.elements)))
+        return list(map(self.samples.key, answering[:_BASES] if len(answering) else range(_BASES)))
 
-    def changed(self, vector: Vector, name: str, value: Value) -> Vector:
-        """The same call but for one input, or one field of the first element."""
-        inputs, elements = vector.call
-        if name in inputs:
-            return self.vector(Call(inputs | {name: value}, elements))
-        return self.vector(
-            Call(inputs, (*[e | {name: value} for e in elements[:1]], *elements[1:]))
-        )
+    def near(self) -> dict[str, Value]:
+        """A value for each input and field, which the prover keeps to where it is free to."""
+        inputs, elements = self.coding.call(self.base())
+        lowest = {name: of.value(of.present[0][0]) for name, of in self.coding.numberings.items()}
+        return lowest | inputs | (elements[0] if elements else {})
+
+    def called(self, call: Call) -> Vector:
+        return self.vector(self.coding.key(call))
 
     def completed(self, call: Call) -> Vector | None:
         """An example's call with values for what it left out, if that leaves it with an answer."""
-        spare = self.scattered("example")
-        inputs = {given.name: spare[given.name] for given in self.rule.inputs} | call.inputs
-        fields = {given.name: spare[given.name] for given in self.rule.fields}
-        vector = self.vector(Call(inputs, tuple(fields | element for element in call.elements)))
-        return None if vector.refusal else vector
+        for spare in (self.near() for _ in range(_RETRIES)):
+            elements = tuple(spare | element for element in call.elements)
+            if not (vector := self.called(Call(spare | call.inputs, elements))).refusal:
+                return vector
+        return None
 
-    def find(self, conditions: Sequence[Condition], seed: object) -> Witnesses:
-        return self._retried(lambda near: self.space.find(conditions, near), answered, seed)
+    def point(self, grid: Grid, vector: Vector) -> list[int] | None:
+        """The ordinal of each column, if the set was run."""
+        if grid.group.outputs[0].name not in vector.values:
+            return None
+        return [self.ordinal(grid, vector, column) for column in grid.domains]
+
+    def ordinal(self, grid: Grid, vector: Vector, column: str) -> int:
+        if column in self.given:
+            return self.coding.ordinal(vector.key, column)
+        ordinal = grid.numberings[column].ordinal(vector.values[column])
+        assert ordinal is not None
+        return ordinal
+
+    def winner(self, grid: Grid, vector: Vector) -> int | None:
+        """The row that fired, for the first element if the set is run for each."""
+        for row in vector.outcome.trace:
+            if (place := self.places[row])[0] is grid:
+                return place[1]
+        return None
+
+    def winning(self, grid: Grid, at: int, loser: int | None = None) -> Witnesses:
+        """A call that this row wins, and that the other also matches."""
+        region = (
+            grid.boxes[at] if loser is None else intsets.overlay(grid.boxes[at], grid.boxes[loser])
+        )
+        found = self.within(grid, region, grid.rivals(at))
+        if isinstance(found, Unknown) or (
+            isinstance(found, list) and self.winner(grid, found[0]) != at
+        ):
+            return self.find([Fires(grid.ids[at]), *(grid.cells(loser) if loser else ())])
+        return found
+
+    def within(self, grid: Grid, region: Box, rivals: int) -> Witnesses:
+        """A call in the region that no rival matches, if one is found without the prover."""
+        for vector in map(self.vector, self.guesses(grid, region, rivals)):
+            if not vector.refusal and self._is_within(grid, vector, region, rivals):
+                return [vector]
+        point = grid.point(region, rivals, {})
+        return point if isinstance(point, Impossible) else Unknown()
+
+    def _is_within(self, grid: Grid, vector: Vector, region: Box, rivals: int) -> bool:
+        winner = self.winner(grid, vector)
+        return (winner is not None and not rivals >> winner & 1) and all(
+            intsets.contains(runs, self.ordinal(grid, vector, column))
+            for column, runs in region.items()
+        )
+
+    def guesses(
+        self, grid: Grid, region: Box, rivals: int, start: tuple[Key, Part] | None = None
+    ) -> Iterator[Key]:
+        """Calls that should be in the region, clear of the rivals, and admitted.
+
+        Each part takes its inputs from a sample that suits it, or keeps those of the `start`, and
+        the columns that are plain inputs are then set directly.
+        """
+        coding, parts = self.coding, self.parts(grid)
+        donors = [
+            (part, self._donors(grid, part, tuple(map(region.get, part.columns))))
+            for part in parts
+            if not start or part != start[1]
+        ]
+        free = [c for c in grid.domains if not any(c in part.columns for part in parts)]
+        for attempt in range(_GUESSES if all(found for _, found in donors) else 0):
+            key, narrowed = start[0] if start else self.base(), dict(region)
+            for part, found in donors:
+                donor, ordinals = found[attempt % len(found)]
+                key = self.grafted(key, donor, part)
+                narrowed |= ordinals
+            if coding.fields and not key[-1] and not coding.fields.keys().isdisjoint(free):
+                return
+            point = grid.point(narrowed, rivals, {c: coding.ordinal(key, c) for c in free})
+            if isinstance(point, dict):
+                key = coding.changed(key, {c: coding.example(c, point[c]) for c in free})
+                yield self.constrained(key, region)
+            elif attempt + 1 >= max((len(found) for _, found in donors), default=0):
+                return
+
+    def grafted(self, key: Key, donor: Key, part: Part) -> Key:
+        coding = self.coding
+        return coding.changed(key, {name: coding.code(donor, name) for name in part.inputs})
+
+    def constrained(self, key: Key, pinned: Iterable[str] = ()) -> Key:
+        """Moves one side of each constraint that is broken, just far enough."""
+        coding, constraints = self.coding, self.rule.constraints
+        for constraint in constraints * len(constraints):
+            names = constraint.left, constraint.right
+            left, right = (coding.numberings[n].value(coding.code(key, n)) for n in names)
+            if left is not None and right is not None and not relates(left, constraint.op, right):
+                moves_left = constraint.right in pinned
+                name, limit = (names[0], right) if moves_left else (names[1], left)
+                op = constraint.op if moves_left else _MIRRORED[constraint.op]
+                if legal := coding.numberings[name].bounded([(op, number(limit))]):
+                    key = coding.changed(
+                        key, {name: intsets.nearest(legal, coding.code(key, name))}
+                    )
+                    pinned = {*pinned, name}
+        return key
+
+    def _find_donors(
+        self, grid: Grid, part: Part, wanted: tuple[IntSet | None, ...]
+    ) -> list[tuple[Key, Box]]:
+        """Samples whose columns are as wanted, from as many stretches of them as may be."""
+        region = {c: runs for c, runs in zip(part.columns, wanted, strict=True) if runs is not None}
+        found = self.samples.shortest(self.samples.within(region, self.is_per_element(grid)))
+        ordinals = [self.samples.of(self.samples.circuit.ordinals(c))[found] for c in part.columns]
+        hashed = np.zeros(len(found), np.int64)
+        for column, values in zip(part.columns, ordinals, strict=True):
+            hashed = hashed * 1_000_003 + np.searchsorted(
+                np.array(grid.edges[column], float), values, "right"
+            )
+        first = np.sort(np.unique(hashed, return_index=True)[1])
+        spread = first[:: len(first) // _GUESSES + 1].tolist()
+        return [
+            (
+                self.samples.key(found[at]),
+                {c: intsets.only(int(o[at])) for c, o in zip(part.columns, ordinals, strict=True)},
+            )
+            for at in dict.fromkeys([*spread, *range(min(len(found), 3))])
+        ]
+
+    def is_per_element(self, grid: Grid) -> bool:
+        return grid.group.outputs[0].name in self.space.per_element
+
+    def _parts(self, grid: Grid) -> list[Part]:
+        groups: list[tuple[set[str], set[str]]] = []
+        for column in grid.domains:
+            columns, inputs = {column}, set(self.behind(column))
+            for other in [group for group in groups if group[1] & inputs]:
+                groups.remove(other)
+                columns, inputs = columns | other[0], inputs | other[1]
+            groups.append((columns, inputs))
+        return [
+            Part(tuple(sorted(columns)), tuple(sorted(inputs - self._fields_within(inputs))))
+            for columns, inputs in groups
+            if columns - self.given.keys()
+        ]
+
+    def _fields_within(self, inputs: set[str]) -> set[str]:
+        return set(self.coding.fields if self.coding.list_name in inputs else ())
+
+    def _behind(self, name: str) -> list[str]:
+        """The inputs and fields on which a value depends, and the list if it depends on a walk."""
+        upstream, whole = self.dataflow.upstream([name]), self.coding.list_name
+        if whole and any(reduction.name in upstream for reduction in self.rule.reductions()):
+            return [*(n for n in self.coding.inputs if n in upstream), whole, *self.coding.fields]
+        return [given for given in self.given if given in upstream]
+
+    def inputs_behind(self, name: str) -> list[str]:
+        """The inputs on which a value depends, with the list standing for its fields."""
+        whole, fields = self.coding.list_name, self.coding.fields
+        return list(dict.fromkeys(whole if whole and n in fields else n for n in self.behind(name)))
+
+    def find(self, conditions: Sequence[Condition], space: Space | None = None) -> Witnesses:
+        """`space` may be that of the rule with more values defined."""
+        return self._retried(lambda near: (space or self.space).find(conditions, near), answered)
 
     def find_pair(
         self,
         sides: tuple[Sequence[Condition], Sequence[Condition]],
         varying: Iterable[str],
         will_do: Callable[[list[Vector]], bool],
-        seed: object,
         unequal: str | None = None,
     ) -> Witnesses:
         """Impossible only if it is so for each of the inputs that may differ."""
@@ -75,40 +247,22 @@ class Finder:
             result = self._retried(
                 lambda near: self.space.find_pair(*sides, name, unequal, near),  # noqa: B023
                 lambda pair: answered(pair) and will_do(pair),
-                seed,
             )
             if isinstance(result, list):
                 return result
             verdict = result if isinstance(result, Unknown) else verdict
         return verdict
 
-    def inputs_behind(self, name: str) -> list[str]:
-        """The inputs on which a value depends, with the list standing for its fields."""
-        elements, behind = self.rule.elements, self.dataflow.upstream([name])
-        inputs = [given.name for given in self.rule.inputs if given.name in behind]
-        of_list = [given.name for given in self.rule.fields]
-        of_list += [reduction.name for reduction in self.rule.reductions()]
-        return [*inputs, elements.name] if elements and behind.intersection(of_list) else inputs
-
-    def _firing(self, row: RowId) -> Witnesses:
-        return self.find([Fires(row)], row)
-
     def _retried(
         self,
         ask: Callable[[dict[str, Value]], Answer | FoundPair],
         will_do: Callable[[list[Vector]], bool],
-        seed: object,
     ) -> Witnesses:
-        for near in self._starts(seed):
-            answer = ask(near)
+        for attempt in range(_RETRIES):
+            answer = ask({} if attempt == 1 else self.near())
             if isinstance(answer, Impossible | Unknown):
                 return answer
             found = [answer] if isinstance(answer, Found) else answer
-            if will_do(vectors := [self.vector(call) for call, _ in found]):
+            if will_do(vectors := [self.called(call) for call, _ in found]):
                 return vectors
         return Unknown()
-
-    def _starts(self, seed: object) -> Iterator[dict[str, Value]]:
-        yield self.scattered(seed)
-        yield {}
-        yield from (self.scattered((seed, attempt)) for attempt in range(_RETRIES - 2))

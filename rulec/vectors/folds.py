@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from rulec.core.types import Value
-from rulec.evaluate import Call
 from rulec.prove import Found
 from rulec.report.finding import say
 from rulec.vectors.criterion import Criterion, Obligation, Witnesses
@@ -28,10 +27,10 @@ class FoldTransitions(Criterion):
         self.size = len(self._lists)
 
     def observe(self, vector: Vector) -> None:
-        inputs, elements = vector.call
+        *inputs, elements = vector.key
         if self._fold and len(elements) <= _LONGEST:
             # Each is run alone, because a fold that stops never looks at the next element.
-            alone = (self._finder.vector(Call(inputs, (element,))) for element in elements)
+            alone = (self._finder.vector((*inputs, (element,))) for element in elements)
             self._seen.add(tuple(single.values.get(self._fold.column) for single in alone))
 
     observe_contradiction = observe
@@ -44,6 +43,6 @@ class FoldTransitions(Criterion):
 
     def _search(self, cases: tuple[str, ...]) -> Witnesses:
         assert self._fold
-        near = [self._finder.scattered((cases, at)) for at in range(_LONGEST)]
+        near = [self._finder.near() for _ in range(_LONGEST)]
         answer = self._finder.space.find_list(self._fold.column, cases, near)
-        return [self._finder.vector(answer.call)] if isinstance(answer, Found) else answer
+        return [self._finder.called(answer.call)] if isinstance(answer, Found) else answer

@@ -1,23 +1,21 @@
-"""The criteria `row` and `shadow_pair`: each row wins, and wins over each row that it overlaps."""
+"""The criteria `row` and `shadow_pair`: each row wins, and wins over the rows that it overlaps."""
 
 from collections.abc import Iterator
 from functools import partial
 
-from rulec.core.tables import DefinitionSet, Row, RowId, Table
-from rulec.intsets import positions
-from rulec.prove import Accepts, Condition, Fires, Precedence, fired_row
+from rulec.core.tables import RowId
+from rulec.prove import Precedence
 from rulec.report.finding import Prose, say
 from rulec.vectors.criterion import Criterion, Obligation
 from rulec.vectors.finder import Finder
+from rulec.vectors.grid import Grid
 from rulec.vectors.vector import Vector
+
+_SHADOWS_IN_A_SET = 4096  # shared among its rows, though each gets one
 
 
 def named(row: RowId) -> Prose:
     return say("table {table} row {row}", table=row.table, row=row.row)
-
-
-def cell_conditions(table: Table, row: Row) -> list[Accepts]:
-    return [Accepts(name, cell) for name, cell in zip(table.inputs, row.cells, strict=True)]
 
 
 class Rows(Criterion):
@@ -25,19 +23,17 @@ class Rows(Criterion):
 
     def __init__(self, finder: Finder) -> None:
         self._finder = finder
-        self._rows = [
-            row for g in finder.rule.sets() for row in sorted(finder.live_rows(g).values())
-        ]
         self._fired: set[RowId] = set()
-        self.size = len(self._rows)
+        self.size = sum(len(grid.live) for grid in finder.grids)
 
     def observe(self, vector: Vector) -> None:
-        self._fired.update(vector.outcome.rows)
+        self._fired.update(vector.outcome.trace)
 
     def unmet(self) -> Iterator[Obligation]:
-        for row in self._rows:
-            if row not in self._fired:
-                yield Obligation(named(row), partial(self._finder.firing, row))
+        for grid in self._finder.grids:
+            for at in grid.live:
+                if grid.ids[at] not in self._fired:
+                    yield Obligation(named(grid.ids[at]), partial(self._finder.winning, grid, at))
 
 
 class ShadowPairs(Criterion):
@@ -45,36 +41,36 @@ class ShadowPairs(Criterion):
 
     def __init__(self, finder: Finder) -> None:
         self._finder = finder
-        # A ladder of n rows has n²/2 pairs, so they are kept as a bit mask for each winner.
-        self._beaten = [(group, _overlapped(finder, group)) for group in finder.rule.sets()]
-        self.size = sum(mask.bit_count() for _, masks in self._beaten for mask in masks.values())
+        self._beaten = {grid: _overlapped(grid) for grid in finder.grids if not grid.is_unique}
+        self.size = sum(len(rows) for by_row in self._beaten.values() for rows in by_row.values())
 
     def observe(self, vector: Vector) -> None:
-        for group, unmet in self._beaten:
-            if unmet and (matching := vector.matching(group)):
-                winner = (matching & -matching).bit_length() - 1
-                if winner in unmet:
-                    unmet[winner] &= ~matching
+        for grid, unmet in self._beaten.items():
+            losers = unmet.get(self._finder.winner(grid, vector))
+            if losers and (point := self._finder.point(grid, vector)) is not None:
+                matching = grid.matching(point)
+                losers[:] = [row for row in losers if not matching >> row & 1]
 
     def unmet(self) -> Iterator[Obligation]:
-        for group, unmet in self._beaten:
-            tried, ids = group.tried(), self._finder.live_rows(group)
-            for winner in unmet:
-                passed = 0
-                while waiting := unmet[winner] & ~passed:
-                    loser = next(positions(waiting & -waiting))
-                    passed |= 1 << loser
-                    first, second = ids[winner], ids[loser]
-                    what = say("{row} wins over {other}", row=named(first), other=named(second))
-                    conditions: list[Condition] = [Fires(first), *cell_conditions(*tried[loser])]
-                    yield Obligation(what, partial(self._finder.find, conditions, (first, second)))
+        for grid, unmet in self._beaten.items():
+            for winner, losers in unmet.items():
+                assert winner is not None
+                for loser in (row for row in list(losers) if row in losers):
+                    first, second = named(grid.ids[winner]), named(grid.ids[loser])
+                    what = say("{row} wins over {other}", row=first, other=second)
+                    yield Obligation(what, partial(self._finder.winning, grid, winner, loser))
 
 
-def _overlapped(finder: Finder, group: DefinitionSet) -> dict[int, int]:
-    """For each row, those that it beats and whose cells do not rule out an overlap."""
-    if len(group.tables) == 1 and group.tables[0].policy == "unique":
-        return {}
-    choice, precedence = finder.space.system.rows[fired_row(group.name)], Precedence(group)
-    rows = finder.live_rows(group)
-    live = sum(1 << row for row in rows)
-    return {r: choice.index.meeting(choice.boxes[r]) & precedence.beaten_by(r) & live for r in rows}
+def _overlapped(grid: Grid) -> dict[int | None, list[int]]:
+    """For each row, the nearest of those that it beats and whose cells allow an overlap.
+
+    All the pairs of a long table would need a suite that grows as the square of its length.
+    """
+    precedence, most = Precedence(grid.group), max(_SHADOWS_IN_A_SET // len(grid.boxes), 1)
+    live, beaten = sum(1 << at for at in grid.live), dict[int | None, list[int]]()
+    for at in grid.live:
+        mask, beaten[at] = grid.meeting(grid.boxes[at]) & precedence.beaten_by(at) & live, []
+        while mask and len(beaten[at]) < most:
+            beaten[at].append((mask & -mask).bit_length() - 1)
+            mask &= mask - 1
+    return beaten

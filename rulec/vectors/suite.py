@@ -1,98 +1,163 @@
 """Chooses a rule's test calls, and writes them with the evaluator's answers."""
 
-from collections.abc import Hashable, Iterable, Iterator
-from typing import Any
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
+from typing import Any, TypeAlias
 
 from rulec.check.examples import example_call
-from rulec.core.rule import Machine, Rule
+from rulec.core.rule import Machine
 from rulec.core.types import Value
 from rulec.core.verdicts import Verdicts
-from rulec.evaluate import Refusal
+from rulec.evaluate import Call, Refusal
 from rulec.evaluate.projections import with_projected
 from rulec.evaluate.wire import call_object, dump, outputs_object, read_call, record_line
 from rulec.origin.written import WrittenRule
-from rulec.prove import Found
+from rulec.prove import Found, Impossible
+from rulec.report.finding import Prose, say
+from rulec.report.progress import working_on
 from rulec.report.wording import word
+from rulec.solve import DEFAULT_BUDGET
 from rulec.vectors import extras
 from rulec.vectors.criteria import call_criteria, show
-from rulec.vectors.discontinuities import discontinuities
 from rulec.vectors.faults import faulty_calls
 from rulec.vectors.finder import Finder
 from rulec.vectors.machines import MachineTransitions
 from rulec.vectors.messages import faulty_messages, sound_messages
-from rulec.vectors.vector import Vector
+from rulec.vectors.propagation import revealing
+from rulec.vectors.vector import Key, Vector
 
 ENDINGS = ("jsonl", "expected.jsonl", "refused.jsonl", "traces.jsonl", "traces.expected.jsonl")
 """A vector file is named by the rule's alias, a dot and one of these."""
 
+_MOST_VARIED = 1000  # calls from which those with a fault, and messages, are made
+_Line: TypeAlias = tuple[str, Callable[[], str]]
+"""The ending of a file, and a line of it, which is written only if it is wanted."""
 
-def build_suite(rule: WrittenRule, verdicts: Verdicts) -> dict[str, bytes]:
+
+def build_suite(
+    rule: WrittenRule, verdicts: Verdicts, budget: int = DEFAULT_BUDGET
+) -> dict[str, bytes]:
     """The files of `vectors/` by name. One that would be empty is left out, but for the calls and
     their answers: when those are empty, they show that the rule answers no call.
     """
-    finder = Finder(rule, verdicts)
-    chosen = _chosen(finder)
-    answered = [(why, vector) for why, vector in chosen if vector.refusal is None]
-    admitted = [vector for _, vector in answered]
-    unanswered = [(why, vector.sent) for why, vector in chosen if vector.refusal]
-    faulty = faulty_calls(rule, admitted) if admitted else ()
-    lines = {
-        "jsonl": [dump({"in": v.sent} | _answer_keys(rule, v, why)) for why, v in answered],
-        "expected.jsonl": [record_line(rule, v.call, v.outcome) for v in admitted],
-        "refused.jsonl": list(_refused_lines(finder, [*unanswered, *faulty])),
-    }
-    for ending, line in _message_lines(finder, admitted) if rule.origin.shapes and admitted else ():
-        lines[ending].append(line)
-    if rule.machine:
-        lines |= _trace_files(rule, rule.machine, _traces(finder, rule.machine))
+    files = {ending: bytearray() for ending in ENDINGS}
+    with working_on(say("choosing vectors")):
+        for ending, line in Suite(Finder(rule, verdicts, budget)).lines():
+            files[ending] += f"{line()}\n".encode()
     return {
-        f"{rule.origin.alias}.{ending}": "".join(f"{line}\n" for line in listed).encode()
-        for ending, listed in lines.items()
-        if listed or ending in ("jsonl", "expected.jsonl")
+        f"{rule.origin.alias}.{ending}": bytes(files.pop(ending))
+        for ending in ENDINGS
+        if files[ending] or ending in ("jsonl", "expected.jsonl")
     }
 
 
-def _chosen(finder: Finder) -> list[tuple[str, Vector]]:
-    criteria, chosen = call_criteria(finder), dict[Hashable, tuple[str, Vector]]()
+class Suite:
+    """Once its lines have been gone through, the criteria know what the suite leaves unmet."""
 
-    def keep(why: str, vectors: Iterable[Vector]) -> None:
+    def __init__(self, finder: Finder) -> None:
+        self._finder, self._chosen = finder, dict[Key, None]()
+        self.criteria, self.transitions = call_criteria(finder), MachineTransitions(finder)
+        self.impossible: dict[str, list[Prose]] = defaultdict(list)  # by criterion
+
+    def lines(self) -> Iterator[_Line]:
+        finder, rule = self._finder, self._finder.rule
+        admitted, unanswered = list[Vector](), []
+        for why, vector in self._vectors():
+            if vector.refusal:
+                unanswered.append((why, vector.sent))
+                continue
+            yield from _answered_lines(rule, {}, vector, why)
+            if len(admitted) < _MOST_VARIED:
+                admitted.append(vector)
+        faulty = faulty_calls(rule, admitted) if admitted else ()
+        yield from _refused_lines(finder, [*unanswered, *faulty])
+        if rule.origin.shapes and admitted:
+            for line, read, refusal, why in _messages(finder, admitted):
+                if read:
+                    show(read, self.criteria)
+                if refusal:
+                    yield "refused.jsonl", partial(dump, line | _refusal_keys(refusal, why))
+                elif read:
+                    yield from _answered_lines(rule, line, read, why)
+        if rule.machine:
+            yield from _trace_lines(rule, rule.machine, self._traces(rule.machine))
+
+    def _vectors(self) -> Iterator[tuple[str, Vector]]:
+        finder = self._finder
+        for number, call in enumerate(map(example_call, finder.rule.examples), 1):
+            yield from self._new(f"example {number}", filter(None, [finder.completed(call)]))
+        for criterion in self.criteria:
+            for what, search in criterion.unmet():
+                if isinstance(witnesses := search(), list):
+                    yield from self._new(f"{criterion.name}: {word(what)}", witnesses)
+                elif isinstance(witnesses, Impossible):
+                    self.impossible[criterion.name].append(what)
+        for criterion in self.criteria:
+            yield from self._new(f"{criterion.name}, with the other sign", criterion.extras())
+        for why, find in (
+            ("a value at the edge of a cell", extras.around_cells),
+            ("a combination of extreme values", extras.combinations),
+            ("a small fault in a formula would show", lambda _: revealing(finder, [*self._chosen])),
+        ):
+            yield from self._new(
+                why, (finder.vector(k) for k in find(finder) if k not in self._chosen)
+            )
+
+    def _new(self, why: str, vectors: Iterable[Vector]) -> Iterator[tuple[str, Vector]]:
         for vector in vectors:
-            if vector.key not in chosen:
-                chosen[vector.key] = why, vector
-                show(vector, criteria)
+            if vector.key not in self._chosen:
+                self._chosen[vector.key] = None
+                show(vector, self.criteria)
+                yield why, vector
 
-    for number, call in enumerate(map(example_call, finder.rule.examples), 1):
-        keep(f"example {number}", filter(None, [finder.completed(call)]))
-    for criterion in criteria:
-        for what, search in criterion.unmet():
-            if isinstance(witnesses := search(), list):
-                keep(f"{criterion.name}: {word(what)}", witnesses)
-    keep("a comparison or a rounding at its turning point", extras.corners(finder))
-    so_far = [vector for _, vector in chosen.values()]
-    keep("a row that decides at the end of a cell", extras.cell_ends(finder, so_far))
-    keep("a step outside a cell, which a later row takes", extras.near_misses(finder))
-    keep("two rows together", extras.row_pairs(finder, so_far))
-    keep("an input at which a formula's answer tips over", discontinuities(finder))
-    keep("a combination of extreme values", extras.combinations(finder))
-    return list(chosen.values())
+    def _traces(self, machine: Machine) -> Iterator[tuple[str, list[Found]]]:
+        for scenario in self._finder.rule.scenarios:
+            state: Value = machine.initial
+            trace = []
+            for call in map(example_call, scenario.calls):
+                given = call.inputs | {machine.carry_in: state}
+                vector = self._finder.completed(call._replace(inputs=given))
+                if vector is None:
+                    break
+                trace.append(Found(vector.call, vector.outcome))
+                state = vector.outcome.outputs[machine.carry_out]
+            if trace:
+                self.transitions.observe(trace)
+                yield f"scenario {scenario.name}", trace
+        for what, search in self.transitions.unmet():
+            if isinstance(run := search(), list):
+                self.transitions.observe(run)
+                yield word(what), run
 
 
-def _answer_keys(rule: Rule, vector: Vector, why: str) -> dict[str, Any]:
-    trace = [f"table {row.table} row {row.row}" for row in vector.outcome.trace]
-    return {"out": outputs_object(rule, vector.outcome.outputs), "trace": trace, "why": why}
+def _answered_lines(
+    rule: WrittenRule, sent: dict[str, Any], vector: Vector, why: str
+) -> tuple[_Line, _Line]:
+    def line() -> str:
+        trace = [f"table {row.table} row {row.row}" for row in vector.outcome.trace]
+        answer = {"out": outputs_object(rule, vector.outcome.outputs), "trace": trace, "why": why}
+        return dump((sent or {"in": vector.sent}) | answer)
+
+    return ("jsonl", line), (
+        "expected.jsonl",
+        partial(record_line, rule, vector.call, vector.outcome),
+    )
 
 
 def _refusal_keys(refusal: Refusal, why: str) -> dict[str, Any]:
     return {"refused": refusal.kind, "error": refusal.what, "why": why}
 
 
-def _refused_lines(finder: Finder, calls: Iterable[tuple[str, dict[str, Any]]]) -> Iterator[str]:
+def _refused_lines(finder: Finder, calls: Iterable[tuple[str, dict[str, Any]]]) -> Iterator[_Line]:
     for why, sent in {dump(sent): (why, sent) for why, sent in calls}.values():
         if refusal := _outcome(finder, sent)[1]:
-            yield dump({"in": sent} | _refusal_keys(refusal, why))
+            yield "refused.jsonl", partial(dump, {"in": sent} | _refusal_keys(refusal, why))
 
 
-def _message_lines(finder: Finder, admitted: list[Vector]) -> Iterator[tuple[str, str]]:
+def _messages(
+    finder: Finder, admitted: list[Vector]
+) -> Iterator[tuple[dict[str, Any], Vector | None, Refusal | None, str]]:
     """Lines with `from`. Their `in` has every input too, for the targets that do not project."""
     rule, seen = finder.rule, set()
     sound = list(sound_messages(rule, [vector.sent for vector in admitted]))
@@ -104,56 +169,44 @@ def _message_lines(finder: Finder, admitted: list[Vector]) -> Iterator[tuple[str
     calls += [(why, call, faulty) for why, faulty in faulty_messages(rule, messages)]
     for why, call, messages in calls:
         line = {"in": with_projected(rule, call, messages), "from": messages}
-        if dump(line) in seen:
-            continue
-        seen.add(dump(line))
-        vector, refusal = _outcome(finder, line["in"])
-        if refusal:
-            yield "refused.jsonl", dump(line | _refusal_keys(refusal, why))
-        elif vector:
-            yield "jsonl", dump(line | _answer_keys(rule, vector, why))
-            yield "expected.jsonl", record_line(rule, vector.call, vector.outcome)
+        if dump(line) not in seen:
+            seen.add(dump(line))
+            yield line, *_outcome(finder, line["in"]), why
 
 
 def _outcome(finder: Finder, sent: dict[str, Any]) -> tuple[Vector | None, Refusal | None]:
     try:
-        vector = finder.vector(read_call(finder.rule, sent))
+        vector = finder.called(read_call(finder.rule, sent))
     except Refusal as refusal:
         return None, refusal
     return vector, vector.refusal
 
 
-def _traces(finder: Finder, machine: Machine) -> Iterator[tuple[str, list[Found]]]:
-    transitions = MachineTransitions(finder)
-    for what, search in transitions.unmet():
-        if isinstance(trace := search(), list):
-            transitions.observe(trace)
-            yield word(what), trace
-    for scenario in finder.rule.scenarios:
-        state: Value = machine.initial
-        trace = []
-        for call in map(example_call, scenario.calls):
-            given = call.inputs | {machine.carry_in: state}
-            vector = finder.completed(call._replace(inputs=given))
-            if vector is None:
-                break
-            trace.append(Found(vector.call, vector.outcome))
-            state = vector.outcome.outputs[machine.carry_out]
-        if trace:
-            yield f"scenario {scenario.name}", trace
-
-
-def _trace_files(
+def _trace_lines(
     rule: WrittenRule, machine: Machine, traces: Iterable[tuple[str, list[Found]]]
-) -> dict[str, list[str]]:
-    sent = [dump({"machine": "meta", "carry": {"in": machine.carry_in, "out": machine.carry_out}})]
-    expected = [dump({"initial": machine.initial, "final": machine.final})]
-    for why, trace in traces:
-        position = {"step": "start", "state": machine.initial, "why": why}
-        for call, outcome in trace:
-            inputs = call_object(rule, call)
-            del inputs[machine.carry_in]
-            sent.append(dump({"in": inputs} | position))
-            expected.append(record_line(rule, call, outcome))
-            position = {"step": "next"}
-    return {"traces.jsonl": sent, "traces.expected.jsonl": expected}
+) -> Iterator[_Line]:
+    """Traces share most of their calls, so the lines of each are kept."""
+    carry, known = {"in": machine.carry_in, "out": machine.carry_out}, {}
+    yield "traces.jsonl", partial(dump, {"machine": "meta", "carry": carry})
+    yield (
+        "traces.expected.jsonl",
+        partial(dump, {"initial": machine.initial, "final": machine.final}),
+    )
+
+    def sent(call: Call, position: dict[str, str]) -> str:
+        inputs = call_object(rule, call)
+        del inputs[machine.carry_in]
+        return dump({"in": inputs} | position)
+
+    for why, (first, *rest) in traces:
+        start = {"step": "start", "state": machine.initial, "why": why}
+        yield "traces.jsonl", partial(sent, first.call, start)
+        yield "traces.expected.jsonl", partial(record_line, rule, *first)
+        for found in rest:
+            if id(found) not in known:
+                lines = (
+                    partial(sent, found.call, {"step": "next"}),
+                    partial(record_line, rule, *found),
+                )
+                known[id(found)] = [*zip(ENDINGS[-2:], map(cache, lines), strict=True)], found
+            yield from known[id(found)][0]

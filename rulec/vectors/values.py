@@ -1,17 +1,18 @@
-"""The criteria `value_pair` and `rounding_tie`: computed answers move, and halves are rounded."""
+"""The criterion `value_pair`: an answer that is copied or computed is seen to move."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from fractions import Fraction
 from functools import cache, partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from rulec.core.expressions import Absent, Ref
 from rulec.core.rule import Definition, Output, Rule
 from rulec.core.tables import Bound, Bounds, Members, RowId
+from rulec.core.types import Value
 from rulec.evaluate.arithmetic import round_to
-from rulec.prove import Accepts, Condition, Congruent, Fires, Impossible, Unknown, holds, rounded
+from rulec.prove import Accepts, Condition, Fires, Impossible, Unknown, rounded
 from rulec.report.finding import Prose, say
 from rulec.vectors.candidates import candidates
 from rulec.vectors.criterion import Criterion, Obligation, Witnesses
@@ -20,13 +21,15 @@ from rulec.vectors.rows import named
 from rulec.vectors.vector import Vector, answered
 
 _MOST_GUESSES = 12  # for each input
+_Seen: TypeAlias = dict[Hashable, Value]  # by what a call shares with those one input apart
 
 
 class _Computed(NamedTuple):
     what: Prose
     row: RowId | None
     operand: str  # the value that is copied or computed
-    name: str  # the value that must differ: the operand, or the output that rounds it
+    column: str  # the value that must differ,
+    output: Output | None  # after rounding if it is an output's
 
 
 class ValuePairs(Criterion):
@@ -35,45 +38,49 @@ class ValuePairs(Criterion):
     def __init__(self, finder: Finder) -> None:
         self._finder = finder
         self._computed = [*_copying_cells(finder), *_computed_outputs(finder.rule)]
-        self._set_of = {t.name: group.name for group in finder.rule.sets() for t in group.tables}
-        self._won_by: dict[RowId | None, list[Vector]] = defaultdict(list)
-        self._candidates = cache(lambda name: candidates(finder.space, finder.given[name]))
+        self._candidates = cache(partial(candidates, finder))
         self.size = len(self._computed)
+        # For each row, its obligations that are unmet, with the values seen so far.
+        self._unmet: dict[RowId | None, dict[int, _Seen]] = defaultdict(dict)
+        for number, computed in enumerate(self._computed):
+            self._unmet[computed.row][number] = {}
 
     def observe(self, vector: Vector) -> None:
-        for row in (None, *set(vector.outcome.rows)):
-            self._won_by[row].append(vector)
+        for row in None, *vector.outcome.trace:
+            if unmet := self._unmet.get(row):
+                for number, seen in list(unmet.items()):
+                    if self._moves(self._computed[number], [vector], seen):
+                        del unmet[number]
 
     def unmet(self) -> Iterator[Obligation]:
-        for computed in self._computed:
-            if not self._moves(computed, self._won_by[computed.row]):
+        for number, computed in enumerate(self._computed):
+            if number in self._unmet[computed.row]:
                 yield Obligation(computed.what, partial(self._search, computed))
 
-    def _moves(self, computed: _Computed, vectors: list[Vector]) -> bool:
-        """Whether two of them, one input apart and both won by the row, differ in the value."""
-        won = [vector for vector in vectors if self._is_won(computed.row, vector)]
-        for name in self._finder.inputs_behind(computed.operand):
-            seen: dict[Hashable, object] = {}
-            for vector in won:
-                value = vector.values[computed.name]
-                if seen.setdefault(vector.without(name), value) != value:
+    def _moves(self, computed: _Computed, vectors: list[Vector], seen: _Seen) -> bool:
+        """Whether two of these and those seen, one input apart and won by the row, differ in it."""
+        finder, place = self._finder, computed.row and self._finder.places[computed.row]
+        for vector in (v for v in vectors if not place or finder.winner(place[0], v) == place[1]):
+            value = self._value(computed, vector)
+            for name in finder.inputs_behind(computed.operand):
+                if seen.setdefault(finder.coding.without(vector.key, name), value) != value:
                     return True
         return False
 
-    def _is_won(self, row: RowId | None, vector: Vector) -> bool:
-        if row is None:
-            return True
-        # A per-element set fires once for each element, and only the first is looked at.
-        group = self._set_of[row.table]
-        return next((r for r in vector.outcome.rows if self._set_of[r.table] == group), None) == row
+    def _value(self, computed: _Computed, vector: Vector) -> Value:
+        output = computed.output
+        return vector.outcome.outputs[output.name] if output else vector.values[computed.column]
 
     def _search(self, computed: _Computed) -> Witnesses:
-        finder, will_do = self._finder, partial(self._moves, computed)
-        _, row, operand, name = computed
-        base = finder.firing(row) if row else finder.find([], operand)
-        for pair in self._guesses(base[0], operand) if isinstance(base, list) else ():
-            if answered(pair) and will_do(pair):
-                return pair
+        finder, (_, row, operand, column, output) = self._finder, computed
+        name = rounded(output.name) if output else column
+
+        def will_do(pair: list[Vector]) -> bool:
+            return answered(pair) and self._moves(computed, pair, {})
+
+        base = finder.winning(*finder.places[row]) if row else finder.find([])
+        if pair := next(filter(will_do, self._guesses(computed, base)), None):
+            return pair
         won: list[Condition] = [Fires(row)] if row else []
         if isinstance(base, list) and isinstance(
             other := self._another(computed, base[0]), Impossible
@@ -82,20 +89,15 @@ class ValuePairs(Criterion):
         # The engine has no variable for an optional output's rounded value.
         unequal = name if name in finder.space.system.variables else operand
         varying = finder.inputs_behind(operand)
-        result = finder.find_pair((won, won), varying, will_do, computed[1:], unequal)
+        result = finder.find_pair((won, won), varying, will_do, unequal)
         # It also knows a string only by its class, so two that it calls equal may still differ.
         is_string = finder.space.words.types[operand].kind == "string"
         return Unknown() if isinstance(result, Impossible) and is_string and varying else result
 
     def _another(self, computed: _Computed, known: Vector) -> Witnesses:
         """A call won by the row whose rounded value is not that of this one."""
-        output = next(
-            (o for o in self._finder.rule.outputs if rounded(o.name) == computed.name), None
-        )
-        value, numbering = (
-            known.values[computed.name],
-            self._finder.space.system.numbering(computed.operand),
-        )
+        output, value = computed.output, self._value(computed, known)
+        numbering = self._finder.space.system.numbering(computed.operand)
         if not (output and output.rounding and isinstance(value, Fraction)):
             return Unknown()
         mode, grid = output.rounding.mode, output.rounding.grid
@@ -114,27 +116,35 @@ class ValuePairs(Criterion):
             Members((Absent(),)),
         )
         won = [Fires(computed.row)] if computed.row else []
-        answers = (self._finder.find((*won, Accepts(computed.operand, c)), c) for c in cells)
+        answers = (self._finder.find((*won, Accepts(computed.operand, c))) for c in cells)
         return next((a for a in answers if not isinstance(a, Impossible)), Impossible([]))
 
-    def _guesses(self, base: Vector, operand: str) -> Iterator[list[Vector]]:
-        behind = self._finder.dataflow.upstream([operand])
-        for name in self._finder.given:
-            if name in behind:
-                for value in self._candidates(name)[:_MOST_GUESSES]:
-                    yield [base, self._finder.changed(base, name, value)]
+    def _guesses(self, computed: _Computed, base: Witnesses) -> Iterator[list[Vector]]:
+        """The row's call with one input changed, and then samples that are one input apart."""
+        finder, samples = self._finder, self._finder.samples
+        for known in base if isinstance(base, list) else ():
+            for name in (n for n in finder.behind(computed.operand) if n in finder.given):
+                for code in self._candidates(name)[:_MOST_GUESSES]:
+                    yield [known, finder.vector(finder.coding.changed(known.key, {name: code}))]
+        one, other = samples.of(samples.circuit.named[computed.operand])[samples.pairs]
+        suits = samples.of(samples.circuit.answers)
+        if computed.row:
+            grid, at = finder.places[computed.row]
+            suits = suits & (samples.of(samples.circuit.named[grid.choice.variable]) == at)
+        pairs = samples.pairs[:, suits[samples.pairs].all(0) & (one != other)]
+        for pair in pairs.T[:_MOST_GUESSES]:
+            yield [finder.vector(samples.key(index)) for index in pair]
 
 
 def _copying_cells(finder: Finder) -> Iterator[_Computed]:
-    after_rounding = {o.value: rounded(o.name) for o in finder.rule.outputs}
-    for group in finder.rule.sets():
-        tried = group.tried()
-        for at, row in finder.live_rows(group).items():
-            for column, cell in zip(group.outputs, tried[at][1].outputs, strict=True):
-                if isinstance(cell, Ref):
+    outputs = {output.value: output for output in finder.rule.outputs}
+    for grid in finder.grids:
+        for place, column in enumerate(grid.group.outputs):
+            for at in grid.live:
+                if isinstance(cell := grid.tried[at][1].outputs[place], Ref):
+                    row = grid.ids[at]
                     what = say("{row}: two values of {name}", row=named(row), name=column.name)
-                    name = after_rounding.get(column.name, column.name)
-                    yield _Computed(what, row, cell.name, name)
+                    yield _Computed(what, row, cell.name, column.name, outputs.get(column.name))
 
 
 def _computed_outputs(rule: Rule) -> Iterator[_Computed]:
@@ -144,28 +154,4 @@ def _computed_outputs(rule: Rule) -> Iterator[_Computed]:
     for output in rule.outputs:
         if output.value in defined:
             what = say("two values of {name}", name=output.name)
-            yield _Computed(what, None, output.value, rounded(output.name))
-
-
-class RoundingTies(Criterion):
-    name = "rounding_tie"
-
-    def __init__(self, finder: Finder) -> None:
-        self._finder = finder
-        self._ties = {o.name: _tie(o) for o in finder.rule.outputs if o.rounding}
-        self._met: set[str] = set()
-        self.size = len(self._ties)
-
-    def observe(self, vector: Vector) -> None:
-        self._met.update(name for name, tie in self._ties.items() if holds(tie, vector.values, ()))
-
-    def unmet(self) -> Iterator[Obligation]:
-        for name, tie in self._ties.items():
-            if name not in self._met:
-                what = say("{name} is halfway between two steps before rounding", name=name)
-                yield Obligation(what, partial(self._finder.find, [tie], name))
-
-
-def _tie(output: Output) -> Congruent:
-    assert output.rounding
-    return Congruent(output.value, output.rounding.grid, output.rounding.grid / 2)
+            yield _Computed(what, None, output.value, output.value, output)

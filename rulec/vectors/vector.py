@@ -1,54 +1,113 @@
-"""A call as the evaluator saw it, and what it means for two calls to be one input apart."""
+"""A call as a key that is quick to hash and to change, and as the evaluator saw it."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from functools import cached_property
+from functools import cache, partial
+from typing import Any, TypeAlias
 
-from rulec.core.tables import DefinitionSet
+from rulec.core.types import Value
 from rulec.evaluate import Call, Refusal
+from rulec.evaluate.calls import Values
 from rulec.evaluate.wire import call_object
-from rulec.prove import Space
+from rulec.prove import Numbering, Space
+
+Code: TypeAlias = int | str
+"""A string is its own code, and any other value's is its ordinal."""
+
+Key: TypeAlias = tuple[Any, ...]
+"""The code of each input, and last the list, as a tuple of codes for each element."""
+
+
+class Coding:
+    """Turns a rule's calls into keys and back. A field's name means that of the first element."""
+
+    def __init__(self, space: Space) -> None:
+        rule = space.rule
+        self.inputs = {given.name: at for at, given in enumerate(rule.inputs)}
+        self.fields = {given.name: at for at, given in enumerate(rule.fields)}
+        self.list_name = rule.elements.name if rule.elements else None
+        self.numberings = {n: space.system.numbering(n) for n in (*self.inputs, *self.fields)}
+        self._values = {n: cache(partial(_value, of)) for n, of in self.numberings.items()}
+        self._places = self.inputs | {self.list_name: len(self.inputs)}
+
+    def call(self, key: Key) -> Call:
+        values = self._values
+        inputs = {name: values[name](key[at]) for name, at in self.inputs.items()}
+        if not key[-1]:
+            return Call(inputs)
+        distinct = {
+            codes: {name: values[name](codes[at]) for name, at in self.fields.items()}
+            for codes in dict.fromkeys(key[-1])
+        }
+        return Call(inputs, tuple(map(distinct.__getitem__, key[-1])))
+
+    def key(self, call: Call) -> Key:
+        elements = (tuple(self.encode(n, each[n]) for n in self.fields) for each in call.elements)
+        return *(self.encode(name, call.inputs[name]) for name in self.inputs), tuple(elements)
+
+    def encode(self, name: str, value: Value) -> Code:
+        numbering = self.numberings[name]
+        code = value if numbering.strings and isinstance(value, str) else numbering.ordinal(value)
+        assert code is not None, (name, value)
+        return code
+
+    def example(self, name: str, ordinal: int) -> Code:
+        """The code of a value that has this ordinal. A string goes on after its prefix."""
+        strings = self.numberings[name].strings
+        if strings is None or ordinal < 0:
+            return ordinal
+        longer = (strings.marks[ordinal] + ending for ending in "0x~")
+        return next((s for s in longer if strings.ordinal(s) == ordinal), strings.example(ordinal))
+
+    def code(self, key: Key, name: str) -> Any:
+        return key[-1][0][self.fields[name]] if name in self.fields else key[self._places[name]]
+
+    def ordinal(self, key: Key, name: str) -> int:
+        code, strings = self.code(key, name), self.numberings[name].strings
+        return strings.ordinal(code) if strings and isinstance(code, str) else code
+
+    def changed(self, key: Key, codes: Mapping[str, Any]) -> Key:
+        """The same call but for these inputs and fields. An empty list has no field to change."""
+        parts = list(key)
+        for name, code in codes.items():
+            if name not in self.fields:
+                parts[self._places[name]] = code
+            elif elements := parts[-1]:
+                first, at = elements[0], self.fields[name]
+                parts[-1] = (*first[:at], code, *first[at + 1 :]), *elements[1:]
+        return tuple(parts)
+
+    def without(self, key: Key, name: str) -> Hashable:
+        """What a call shares with each that is one input apart from it, by this input or field."""
+        if name in self.fields:
+            return name, self.changed((*key[:-1], key[-1][:1]), {name: None})
+        at = self._places[name]
+        return key[:at] + (None,) + key[at + 1 :]  # noqa: RUF005 - twice as fast as unpacking
+
+
+def _value(numbering: Numbering, code: Code) -> Value:
+    return code if isinstance(code, str) else numbering.value(code)
 
 
 class Vector:
-    """A list counts as one input. A per-element value is that of the first element."""
+    """A call and its outcome. In `values`, a per-element value is that of the first element."""
 
-    def __init__(self, space: Space, call: Call) -> None:
-        self._space, self.call = space, call
-        self.outcome = space.evaluator.attempt(call)
-        self.values = space.values_of(self.outcome)
-        self.sent = call_object(space.rule, call)
-        self._matching: dict[str, int] = {}
+    __slots__ = ("_space", "call", "key", "outcome", "refusal", "values")
+
+    def __init__(self, space: Space, key: Key, call: Call) -> None:
+        self._space, self.key, self.call = space, key, call
+        self.outcome = outcome = space.evaluator.attempt(call)
+        failure = outcome.failures[0] if outcome.failures else None
+        assert failure is None or isinstance(failure, Refusal), (failure, call)
+        self.refusal: Refusal | None = failure
+        self.values: dict[str, Value] = outcome.values
+        if outcome.element_values:
+            self.values = Values(outcome.values)
+            for seen in reversed(outcome.element_values):  # each walk has a first element
+                self.values |= seen
 
     @property
-    def refusal(self) -> Refusal | None:
-        failure = self.outcome.failures[0] if self.outcome.failures else None
-        assert failure is None or isinstance(failure, Refusal), (failure, self.call)
-        return failure
-
-    @cached_property
-    def key(self) -> tuple[Hashable, ...]:
-        """Its inputs, in the order of `sent`."""
-        return tuple(
-            tuple(tuple(element.values()) for element in sent) if isinstance(sent, list) else sent
-            for sent in self.sent.values()
-        )
-
-    def without(self, name: str) -> tuple[Hashable, ...]:
-        """What it shares with every vector that differs from it in this input alone."""
-        at = list(self.sent).index(name)
-        return name, *self.key[:at], *self.key[at + 1 :]
-
-    def matching(self, group: DefinitionSet) -> int:
-        """A bit for each row whose cells all hold, in the order in which rows are tried."""
-        if group.name not in self._matching:
-            ran = group.outputs[0].name in self.values
-            mask = self._space.evaluator.finder(group).mask(self.values) if ran else 0
-            self._matching[group.name] = mask
-        return self._matching[group.name]
-
-
-def differing(one: Mapping[str, object], other: Mapping[str, object]) -> list[str]:
-    return [name for name, value in one.items() if other[name] != value]
+    def sent(self) -> dict[str, Any]:
+        return call_object(self._space.rule, self.call)
 
 
 def answered(vectors: Iterable[Vector]) -> bool:

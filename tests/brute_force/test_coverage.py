@@ -15,9 +15,22 @@ from tests.brute_force.random_rules import random_rule
 @pytest.mark.parametrize(
     ("make_rule", "count", "expected"),
     [
-        (random_rule, 120, {"row", "boundary_pair", "shadow_pair", "value_pair", "rounding_tie"}),
+        (
+            random_rule,
+            120,
+            {
+                "row",
+                "boundary_pair",
+                "shadow_pair",
+                "value_pair",
+                "rounding_tie",
+                "rounding_case",
+                "min_max_arm",
+                "longer_string",
+            },
+        ),
         (random_fold_rule, 12, {"fold_transition"}),
-        (random_tally_rule, 12, {"boundary_pair"}),
+        (random_tally_rule, 12, {"boundary_pair", "total_end"}),
         (random_machine_rule, 40, {"machine_transition"}),
     ],
 )

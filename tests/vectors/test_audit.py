@@ -7,12 +7,14 @@ from pathlib import Path
 import pytest
 
 from rulec.check import check, check_file
-from rulec.vectors import audit, build_suite
+from rulec.vectors import audit, build_suite, cover
+from tools.bench.shapes import SHAPES
 
 RULES = Path(__file__).parents[2] / "rules"
 CRITERIA = [
     *("row", "boundary_pair", "shadow_pair", "value_pair"),
     *("rounding_tie", "fold_transition", "machine_transition"),
+    *("rounding_case", "min_max_arm", "total_end", "longer_string"),
 ]
 
 POSTAGE = """\
@@ -33,9 +35,28 @@ policy first
 """
 
 
+BASKET = """\
+rule basket
+inputs
+  postcode : string
+elements lines
+  price : money[EUR] range >=0EUR <=500EUR
+outputs
+  fee : money[EUR] round up(1EUR)
+sum goods over lines of price range >=0EUR <=10000EUR
+table zones
+policy first
+| postcode         | -> extra : money[EUR] |
+| starts_with "BT" | 12EUR                 |
+| -                | 0EUR                  |
+result fee = extra + min(half_even(goods * 2%, 1EUR), 150EUR)
+"""
+WRITTEN = {"postage": POSTAGE, "basket": BASKET}
+
+
 @cache
 def proved(name):
-    checked = check(POSTAGE.encode(), None) if name == "postage" else check_file(RULES / name)
+    checked = check(WRITTEN[name].encode(), None) if name in WRITTEN else check_file(RULES / name)
     assert checked.ok, checked.findings
     return checked.rule, checked.verdicts
 
@@ -59,12 +80,12 @@ def test_obligations_are_counted_as_the_manual_says():
     assert list(counted) == CRITERIA
     # Three rows; two bounds; each two rows overlap; one cell names a value; one rounded output.
     assert [(t.satisfied, t.total) for t in counted.values()] == [
-        (n, n) for n in (3, 2, 3, 1, 1, 0, 0)
+        (n, n) for n in (3, 2, 3, 1, 1, 0, 0, 4, 0, 0, 0)
     ]
 
 
 @pytest.mark.parametrize(
-    "name", ["postage", "pricing/coupon_choice.rule", "lifecycles/rental_deposit.rule"]
+    "name", [*WRITTEN, "pricing/coupon_choice.rule", "lifecycles/rental_deposit.rule"]
 )
 def test_an_empty_suite_has_the_same_obligations_and_meets_none(name):
     full, empty = tallies(name, build_suite(*proved(name))), tallies(name, {})
@@ -75,6 +96,10 @@ def test_an_empty_suite_has_the_same_obligations_and_meets_none(name):
 
 def inputs(line):
     return line.get("in", {})
+
+
+def goods(line):
+    return sum(each["price"] for each in inputs(line)["lines"]) if "out" in line else 0
 
 
 @pytest.mark.parametrize(
@@ -95,6 +120,10 @@ def inputs(line):
             "lifecycles/rental_deposit.rule",
             lambda line: "step" in line and inputs(line)["event"] == "call_off",
         ),
+        ("rounding_case", "basket", lambda line: goods(line) % 100 == 25),
+        ("min_max_arm", "basket", lambda line: goods(line) > 7500),
+        ("total_end", "basket", lambda line: goods(line) > 9000),
+        ("longer_string", "basket", lambda line: len(str(inputs(line).get("postcode"))) > 2),
     ],
     ids=CRITERIA,
 )
@@ -174,7 +203,8 @@ def test_moves_that_need_different_held_values_are_not_asked_for_in_one_trace():
     checked = check(WAITING.encode(), None)
     files = build_suite(checked.rule, checked.verdicts)
     criteria = audit(checked.rule, checked.verdicts, files).criteria
-    assert criteria[-1].total and not criteria[-1].missing
+    transitions = criteria[CRITERIA.index("machine_transition")]
+    assert transitions.total and not transitions.missing
 
 
 PRIME = """\
@@ -192,11 +222,69 @@ table look
 """
 
 
+def test_an_obligation_that_is_neither_met_nor_refuted_is_undecided():
+    rule, verdicts, budget = (
+        (checked := check(PRIME.encode(), None, 20_000)).rule,
+        checked.verdicts,
+        20_000,
+    )
+    files = build_suite(rule, verdicts, budget)
+    for coverage in (
+        cover(rule, verdicts, budget=budget),
+        audit(rule, verdicts, files, budget=budget),
+    ):
+        rows = coverage.criteria[0]
+        assert not coverage.ok
+        assert (rows.satisfied, rows.total, rows.dropped) == (1, 2, 0)
+        [miss] = rows.missing
+        assert (miss.what, miss.undecided) == ("table look row 1", True)
+        assert miss.hint.startswith(
+            "no call was found that meets this, nor ruled out; add an example"
+        )
+
+
+@pytest.mark.parametrize(
+    "name", [*WRITTEN, "pricing/cart_delivery.rule", "lifecycles/rental_deposit.rule"]
+)
+def test_a_suite_is_judged_alike_as_it_is_chosen_and_from_its_files(name):
+    assert cover(*proved(name)) == audit(*proved(name), build_suite(*proved(name)))
+
+
+def test_an_arm_that_no_call_takes_is_dropped():
+    checked = check(BASKET.replace("150EUR", "200EUR").encode(), None)
+    arms = cover(checked.rule, checked.verdicts).criteria[CRITERIA.index("min_max_arm")]
+    assert (arms.satisfied, arms.total, arms.dropped) == (1, 1, 1)
+
+
+def test_a_total_that_cannot_reach_its_end_is_taken_as_far_as_it_goes():
+    checked = check(BASKET.replace(">=0EUR <=500EUR", ">=499EUR <=499EUR").encode(), None)
+    files = build_suite(checked.rule, checked.verdicts)
+    ends = audit(checked.rule, checked.verdicts, files).criteria[CRITERIA.index("total_end")]
+    assert (ends.satisfied, ends.total) == (2, 2)
+    assert max(goods(json.loads(line)) for line in files["basket.jsonl"].splitlines()) == 9980
+
+
 @pytest.mark.campaign
-def test_an_obligation_that_is_neither_met_nor_refuted_stays_missing():
-    checked = check(PRIME.encode(), None)
-    coverage = audit(checked.rule, checked.verdicts, build_suite(checked.rule, checked.verdicts))
-    assert not coverage.ok
-    assert [(miss.what, miss.hint) for miss in coverage.criteria[0].missing] == [
-        ("table look row 1", "no call was found that meets this, nor ruled out")
-    ]
+@pytest.mark.parametrize(
+    ("shape", "size"),
+    [
+        ("scorecard", 8),
+        ("factors", 4),
+        ("tax", 8),
+        ("defines", 20),
+        ("postcode", 300),
+        ("first", 200),
+        ("chained", 200),
+        ("country", 3),
+        ("machine", 8),
+    ],
+)
+def test_the_shapes_are_covered(shape, size):
+    checked = check(SHAPES[shape](size, 7).encode(), None)
+    assert audit(checked.rule, checked.verdicts, build_suite(checked.rule, checked.verdicts)).ok
+
+
+@pytest.mark.campaign
+def test_the_suite_of_a_first_table_grows_as_its_rows_do():
+    small, large = (check(SHAPES["first"](size, 7).encode(), None) for size in (150, 600))
+    assert cover(large.rule, large.verdicts).vectors < 4 * cover(small.rule, small.verdicts).vectors

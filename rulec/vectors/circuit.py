@@ -1,0 +1,383 @@
+"""A rule as a list of array operations, which runs thousands of calls at once.
+
+It only guides the search: every call that is chosen goes through the evaluator. So it may be rough.
+Numbers are floats that count a unit, which is exact up to 2^53; a string is known by its class; and
+a list is a few distinct elements, each repeated. Calls run along the last axis of every array, and
+a per-element value has one more axis in front.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
+from functools import cache, partial
+from typing import Any, NamedTuple, TypeAlias, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rulec import intsets
+from rulec.core import expressions as ex
+from rulec.core.rule import Arm, Count, Definition, Fold, Sum, Tally
+from rulec.core.tables import DefinitionSet, OutputCell
+from rulec.core.types import Type, Value
+from rulec.prove import Space
+from rulec.rationals import gcd
+from rulec.vectors.grid import Grid
+
+Array: TypeAlias = NDArray[Any]
+Compute: TypeAlias = Callable[..., Array]
+
+DISTINCT_ELEMENTS = 3
+ABSENT = -np.inf  # of an ordered type; the others have an ordinal for it
+_CALLS, ZERO = 0, 1  # the first two steps
+_NUDGES = 1, 3, 10, 100, 10_000
+_OPERATIONS: dict[str, Compute] = {
+    "+": np.add, "-": np.subtract, "min": np.minimum, "max": np.maximum,
+    "<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal, "=": np.equal,
+}  # fmt: skip
+
+
+class Step(NamedTuple):
+    compute: Compute
+    reads: tuple[int, ...]
+    unit: Fraction  # what 1 stands for in its result
+
+
+class Fault(NamedTuple):
+    """A wrong result of one step. If the first variant cannot be seen, a later one may be."""
+
+    step: int
+    variants: Sequence[Compute]  # each is given the right result, and then what the step reads
+    case: int  # a step: the fault should be seen for each of that step's results
+
+
+class Circuit:
+    """A step is named by its index. The first is the matrix of calls, which has a row of ordinals
+    for each input; then for each field one for each element; and last the elements' repeats.
+    """
+
+    def __init__(self, space: Space, grids: Iterable[Grid]) -> None:
+        self._space, rule = space, space.rule
+        self._grids = {grid.group.name: grid for grid in grids}
+        self.steps = [Step(np.asarray, (), Fraction(1))]
+        self._add(lambda calls: np.zeros(calls.shape[1]), _CALLS)
+        self.faults: list[Fault] = []
+        self.thresholds: list[tuple[int, int]] = []  # the rule turns where a step reaches a level
+        self.roundings: list[int] = []
+        self.observed: list[int] = []  # the outputs, and the rows that fire
+        self.named: dict[str, int] = {}
+        self.ordinals = cache(self._ordinals)
+        self._nodes: dict[int, tuple[ex.Expression, int]] = {}
+        self._outputs = {output.value for output in rule.outputs}
+        self._checks: list[int] = []
+
+        for at, given in enumerate(rule.inputs):
+            self._add_input(given.name, at)
+        for at, given in enumerate(rule.fields):
+            start = len(rule.inputs) + at * DISTINCT_ELEMENTS
+            self._add_input(given.name, slice(start, start + DISTINCT_ELEMENTS))
+        self._repeats = self.length = ZERO
+        if rule.elements:
+            self._repeats = self._add(lambda calls: calls[-DISTINCT_ELEMENTS:], _CALLS)
+            self.length = self._add(lambda repeats: repeats.sum(0), self._repeats)
+        if (longest := rule.longest_list()) is not None:
+            self._require(self.length, "<=", self._constant(Fraction(longest)))
+        for constraint in rule.constraints:
+            self._require(self.named[constraint.left], constraint.op, self.named[constraint.right])
+        for item in rule.items():
+            match item:
+                case Definition():
+                    self.named[item.name] = self.step_of(item.expression)
+                case DefinitionSet():
+                    self._add_set(self._grids[item.name])
+                case Count() | Sum():
+                    self._add_tally(item)
+                case Fold():
+                    self._add_fold(item)
+        for output in rule.outputs:
+            step = self.named[output.value]
+            if rounding := output.rounding:
+                step = self._rounded(step, rounding.mode, rounding.grid)
+            self.observed.append(step)
+        self.answers = self._add(
+            lambda zero, *all_: np.all([zero == 0, *all_], 0), ZERO, *self._checks
+        )
+
+    def run(self, values: list[Array]) -> list[Array]:
+        """Adds the results of the remaining steps to those of the first few."""
+        with np.errstate(all="ignore"):
+            for compute, reads, _ in self.steps[len(values) :]:
+                values.append(compute(*[values[step] for step in reads]))
+        return values
+
+    def step_of(self, node: ex.Expression) -> int:
+        if id(node) not in self._nodes:
+            self._nodes[id(node)] = node, self._expression(node)
+        return self._nodes[id(node)][1]
+
+    def _expression(self, node: ex.Expression) -> int:
+        match node:
+            case ex.Ref(name):
+                return self.named[name]
+            case ex.Literal(ex.Number(value), _, scale):
+                step = self._constant(value, scale)
+                self._nudge(step)
+                return step
+            case ex.Literal(constant, type_):
+                ordinal = self._number(constant.value, type_, Fraction(1))
+                return self._add(lambda zero: zero + ordinal, ZERO)
+            case ex.Binary(op, left, right):
+                return self._binary(op, self.step_of(left), self.step_of(right), right)
+            case ex.Compare(relation, left, right):
+                step = self._compare(self.step_of(left), relation, self.step_of(right))
+                self.faults.append(Fault(step, [lambda right, *_: 1 - right], step))
+                return step
+            case ex.Round(mode, operand, grid):
+                return self._rounded(self.step_of(operand), mode, ex.number_of(grid))
+            case ex.Allocate():
+                total, part, whole = map(self.step_of, ex.operands(node))
+                ratio = self._unit(total) * self._unit(part) / self._unit(whole)
+                top, bottom = map(float, ratio.as_integer_ratio())
+                step = self._add(
+                    lambda t, p, w: np.floor(t * p * top / (w * bottom)), total, part, whole
+                )
+                self._nudge(step)
+                self.roundings.append(step)
+                return step
+            case ex.Remap(operand, pairs):
+                return self._remap(operand.name, dict(pairs))
+
+    def _binary(self, op: ex.Operator, a: int, b: int, right: ex.Expression) -> int:
+        match op:
+            case "*":
+                return self._add(np.multiply, a, b, unit=self._unit(a) * self._unit(b))
+            case "/":
+                return self._add(np.asarray, a, unit=self._unit(a) / ex.number_of(right))
+            case "+" | "-":
+                a, b = self._aligned(a, b, lambda step: self.steps[step].reads == (ZERO,))
+            case "min" | "max":
+                a, b = self._aligned(a, b, lambda _: True)
+                self.thresholds.append((self._add(np.subtract, a, b), 0))
+        return self._add(_OPERATIONS[op], a, b, unit=self._unit(a))
+
+    def _compare(self, a: int, relation: ex.Relation, b: int) -> int:
+        a, b = self._aligned(a, b, lambda _: True)
+        difference = self._add(np.subtract, a, b)
+        self.thresholds += (difference, 0), (difference, 1)
+        return self._add(lambda a, b: _OPERATIONS[relation](a, b).astype(float), a, b)
+
+    def _aligned(self, a: int, b: int, may_be_off: Callable[[int], bool]) -> tuple[int, int]:
+        unit, steps = gcd([self._unit(a), self._unit(b)]), []
+        for step in a, b:
+            is_own = self._unit(step) == unit and not may_be_off(step)
+            steps.append(step if is_own else self._in_unit(step, unit))
+            if may_be_off(step):
+                self._nudge(steps[-1])
+        return steps[0], steps[1]
+
+    def _rounded(self, operand: int, mode: ex.Mode, grid: Fraction) -> int:
+        if self._unit(operand) % grid == 0:
+            return operand
+        operand = self._in_unit(operand, gcd([self._unit(operand), grid]))
+        size = float(grid / self._unit(operand))
+        sign = self._add(lambda x: x < 0, operand)
+        parity = self._add(lambda x: (x < 0) + 2 * (np.abs(x) // size % 2 == 1), operand)
+        self._nudge(operand, parity if mode == "half_even" else sign)
+        step = self._add(partial(_round, mode, size), operand, unit=grid)
+        for other in (each for each in get_args(ex.Mode) if each != mode):
+            self.faults.append(Fault(step, [lambda _, x, m=other: _round(m, size, x)], sign))
+        self.roundings.append(step)
+        return step
+
+    def _remap(self, name: str, images: dict[str, str]) -> int:
+        rule = self._space.rule
+        definitions = (item for item in rule.items() if isinstance(item, Definition))
+        node = ex.Remap(ex.Ref(name), tuple(images.items()))
+        type_ = next(item.type for item in definitions if item.expression == node)
+        labels = [*self._space.system.numbering(name).labels, None]  # so that -1 is absent
+        table = np.array([self._number(images.get(str(old)), type_, Fraction(1)) for old in labels])
+        return self._add(lambda old: table[old.astype(int) % len(table)], self.named[name])
+
+    def _add_input(self, name: str, rows: int | slice) -> None:
+        numbering = self._space.system.numbering(name)
+        step = self._add(lambda calls: calls[rows], _CALLS, unit=numbering.step)
+        if numbering.is_ordered and (absent := numbering.absent) is not None:
+            step = self._add(lambda x: np.where(x == absent, ABSENT, x), step, unit=numbering.step)
+        self.named[name] = step
+
+    def _ordinals(self, name: str) -> int:
+        """The step that has a named value in the numbering of the prover's model."""
+        numbering, step = self._space.system.numbering(name), self.named[name]
+        top, bottom = map(float, (self._unit(step) / numbering.step).as_integer_ratio())
+        absent = float(numbering.absent or 0)
+        if (top, bottom, numbering.absent) == (1, 1, None):
+            return step
+        return self._add(lambda x: np.where(x == ABSENT, absent, np.floor(x * top / bottom)), step)
+
+    def _add_set(self, grid: Grid) -> None:
+        given = {each.name for each in (*self._space.rule.inputs, *self._space.rule.fields)}
+        for name, edges in grid.edges.items():
+            if name not in given and grid.numberings[name].is_ordered:
+                present = grid.numberings[name].present
+                inner = (e for e in edges if intsets.within(((e - 1, e),), present))
+                self.thresholds += ((self.ordinals(name), edge) for edge in inner)
+        fired = self._add(_row_finder(grid), ZERO, *map(self.ordinals, grid.domains))
+        self.named[grid.choice.variable] = fired
+        self.observed.append(fired)
+        for at, column in enumerate(grid.group.outputs):
+            step = self._column(fired, [row.outputs[at] for _, row in grid.tried], column.type)
+            self.named[column.name] = step
+            if column.name not in self._outputs:
+                self._nudge(step, fired)
+
+    def _column(self, fired: int, cells: Sequence[OutputCell], type_: Type) -> int:
+        copied = {cell: self.named[cell.name] for cell in cells if isinstance(cell, ex.Ref)}
+        denominators = {cell.value.denominator for cell in cells if isinstance(cell, ex.Number)}
+        unit = gcd([*(Fraction(1, n) for n in denominators), *map(self._unit, copied.values())])
+        constants = [None if isinstance(cell, ex.Ref) else cell.value for cell in cells]
+        written = np.array([self._number(value, type_, unit) for value in constants])
+        step = self._add(written.take, fired, unit=unit)
+        for cell, source in copied.items():
+            copies = np.array([each == cell for each in cells])
+            step = self._either(self._add(copies.take, fired), source, step)
+        return step
+
+    def _add_tally(self, tally: Tally) -> None:
+        share = self.named[tally.column]
+        if isinstance(tally, Count):
+            type_ = self._space.words.types[tally.column]
+            counted = self._number(tally.counted.value, type_, self._unit(share))
+            share = self._add(lambda column: column == counted, share)
+        unit = self._unit(share)
+        total = self._add(
+            lambda x, n: (np.maximum(x, 0) * n).sum(0), share, self._repeats, unit=unit
+        )
+        self._nudge(total)
+        self._require(total, ">=", self._constant(tally.range.low))
+        self._require(total, "<=", self._constant(tally.range.high))
+        self.named[tally.name] = total
+
+    def _add_fold(self, fold: Fold) -> None:
+        labels, case = self._space.system.numbering(fold.column).labels, self.named[fold.column]
+        by_case: dict[Value, Arm] = {arm.case: arm for arm in fold.arms}
+        arms = [by_case.get(label, Arm("", "next")) for label in labels]
+
+        def among(*actions: str) -> int:
+            """For each element, whether it is in the list and its arm is one of these."""
+            wanted = np.array([arm.action in actions for arm in arms])
+            pick = partial(np.take, wanted, mode="wrap")
+            return self._add(lambda c, n: pick(c.astype(int)) & (n > 0), case, self._repeats)
+
+        def by_arm(parts: Sequence[ex.Expression | None]) -> int:
+            step = ZERO
+            for ordinal, part in enumerate(parts):
+                if part:
+                    chosen = self._add(partial(np.equal, ordinal), case)
+                    step = self._either(chosen, self.step_of(part), step)
+            return step
+
+        def best(chosen: int, key: int, otherwise: int) -> int:
+            """The value of the first chosen element of those with the greatest key."""
+            step = self._add(_best, chosen, key, value, unit=self._unit(value))
+            last = [lambda _, *reads: _best(*(np.flip(np.atleast_2d(x), 0) for x in reads))]
+            self.faults.append(Fault(step, last, ZERO))
+            return self._either(self._add(lambda each: each.any(0), chosen), step, otherwise)
+
+        stops = among("stop", "stop_with")
+        reached = self._add(lambda stops: np.cumsum(stops, 0) == stops, stops)
+
+        def met(*actions: str) -> int:
+            return self._add(np.logical_and, reached, among(*actions))
+
+        taken, unique = met("take_first", "take_unique"), met("take_unique")
+        self._checks.append(self._add(_none_twice, taken, unique, self._repeats))
+        value, key = by_arm([arm.value for arm in arms]), by_arm([arm.key for arm in arms])
+        self._nudge(key := self._in_unit(key, self._unit(key)), case)
+        empty = self.step_of(fold.empty)
+        self.named[ex.ACCUMULATOR] = best(taken, ZERO, best(met("keep_max"), key, empty))
+        answer = best(met("stop_with"), ZERO, self.step_of(fold.exhausted))
+        self.named[fold.name] = self._either(self.length, answer, empty)
+
+    def _either(self, condition: int, a: int, b: int) -> int:
+        a, b = self._aligned(a, b, lambda _: False)
+        return self._add(np.where, condition, a, b, unit=self._unit(a))
+
+    def _require(self, a: int, relation: ex.Relation, b: int) -> None:
+        self._checks.append(self._compare(a, relation, b))
+
+    def _nudge(self, step: int, case: int = ZERO) -> None:
+        for sign in 1, -1:
+            variants = [lambda right, *_, by=sign * size: right + by for size in _NUDGES]
+            self.faults.append(Fault(step, variants, case))
+
+    def _number(self, value: Value, type_: Type, unit: Fraction) -> float:
+        if isinstance(value, Fraction):
+            return value.numerator * unit.denominator / (value.denominator * unit.numerator)
+        if value is None:
+            return ABSENT if type_.is_ordered else -1
+        return self._space.words.numbering("", type_, unit).ordinal(value) or 0
+
+    def _constant(self, value: Fraction, scale: int = 1) -> int:
+        unit = gcd([value, Fraction(1, scale)])
+        number = float(value / unit)
+        return self._add(lambda zero: zero + number, ZERO, unit=unit)
+
+    def _in_unit(self, step: int, unit: Fraction) -> int:
+        factor = float(self._unit(step) / unit)
+        return self._add(
+            partial(np.multiply, factor) if factor != 1 else np.asarray, step, unit=unit
+        )
+
+    def _unit(self, step: int) -> Fraction:
+        return self.steps[step].unit
+
+    def _add(self, compute: Compute, *reads: int, unit: Fraction = Fraction(1)) -> int:
+        self.steps.append(Step(compute, reads, unit))
+        return len(self.steps) - 1
+
+
+def _round(mode: ex.Mode, size: float, value: Array) -> Array:
+    steps = np.abs(value) / size
+    match mode:
+        case "down":
+            whole = np.floor(steps)
+        case "up":
+            whole = np.ceil(steps)
+        case "half_up":
+            whole = np.floor(steps + 0.5)
+        case "half_down":
+            whole = np.ceil(steps - 0.5)
+        case "half_even":
+            whole = np.rint(steps)
+    return np.asarray(np.copysign(whole, value))
+
+
+def _best(chosen: Array, key: Array, value: Array) -> Array:
+    first = np.where(chosen, key, -np.inf).argmax(0)
+    return np.asarray(np.broadcast_to(value, chosen.shape)[first, np.arange(len(first))])
+
+
+def _none_twice(taken: Array, unique: Array, repeats: Array) -> Array:
+    return np.asarray(~(unique & (np.cumsum(taken * repeats, 0) > 1)).any(0))
+
+
+def _row_finder(grid: Grid) -> Compute:
+    """Looks a row up once for each combination of stretches. It gives -1 where none matches."""
+    edges = list(grid.edges.values())
+    starts = [np.array(each[1:], float) for each in edges]
+
+    @cache
+    def first_row(stretches: tuple[int, ...]) -> int:
+        mask = grid.matching([each[at] for each, at in zip(edges, stretches, strict=True)])
+        return (mask ^ mask - 1).bit_length() - 1 if mask else -1
+
+    def find(zero: Array, *columns: Array) -> Array:
+        found = (each.searchsorted(x, "right") for each, x in zip(starts, columns, strict=True))
+        hashed, *stretches = np.broadcast_arrays(zero.astype(np.int64), *found)
+        for each in stretches:
+            hashed = hashed * 1_000_003 + each
+        _, first, inverse = np.unique(hashed.ravel(), return_index=True, return_inverse=True)
+        distinct = zip(*(each.ravel()[first].tolist() for each in stretches), strict=True)
+        rows = np.array([*map(first_row, distinct if columns else [()])])
+        return rows[inverse].reshape(hashed.shape)
+
+    return find

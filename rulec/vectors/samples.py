@@ -1,0 +1,266 @@
+"""Some thousands of calls, run on the circuit, in which the finder looks before asking the prover.
+
+They start as random draws. Those nearest to each of the rule's thresholds then have one input
+changed, round after round, and bisection between calls on either side ends on two that are one
+step of one input apart. The draws are seeded and use no function that differs between hosts.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby, islice
+
+import numpy as np
+
+from rulec import intsets
+from rulec.core.dataflow import names_read
+from rulec.intsets import Box, IntSet
+from rulec.prove import Space
+from rulec.vectors.circuit import DISTINCT_ELEMENTS, Array, Circuit
+from rulec.vectors.grid import Grid
+from rulec.vectors.vector import Coding, Key
+
+LONGEST_LIST = 2000
+_NUMBERS_IN_A_BATCH = 250_000  # calls times steps, within the next two limits
+_FEWEST_CALLS, _MOST_CALLS = 256, 1024
+_ROUNDS = 10
+_BISECTING_ROUNDS = 1, 4, 9
+_PARENTS = 8
+
+
+class Samples:
+    """`values` has an array for each step, and a sample is an index along their last axis."""
+
+    def __init__(self, space: Space, coding: Coding, grids: Sequence[Grid]) -> None:
+        self._space, self._coding, self.circuit = space, coding, Circuit(space, grids)
+        self._random = np.random.RandomState(0).random_sample  # NumPy never changes this stream
+        fields = [name for name in coding.fields for _ in range(DISTINCT_ELEMENTS)]
+        self._names = [*coding.inputs, *fields]  # of the rows of the matrix of calls
+        domains = [coding.numberings[name].domain for name in self._names]
+        landmarks = [_landmarks(name, domains[at], grids) for at, name in enumerate(self._names)]
+        if space.rule.elements:
+            most = min(space.rule.longest_list() or LONGEST_LIST, LONGEST_LIST // 2)
+            domains += [((0, most if space.rule.tallies() else 2),)] * DISTINCT_ELEMENTS
+            landmarks += [[0, 0, 1, 1, 1, 1, 2]] * DISTINCT_ELEMENTS
+        self._landmarks = [np.array(each, float) for each in landmarks]
+        ends = np.array([(runs[0][0], runs[-1][1]) for runs in domains], float).reshape(-1, 2, 1)
+        self._low, self._high = ends[:, 0], ends[:, 1]
+        self.batch = _NUMBERS_IN_A_BATCH // len(self.circuit.steps)
+        self.batch = max(_FEWEST_CALLS, min(self.batch, _MOST_CALLS))
+        self.values: list[Array] = []
+        self.pairs: Array = np.zeros((2, 0), int)  # of samples that are one input apart
+        self.add(np.hstack([self._drawn(2 * self.batch), *self._in_rows(grids)]))
+        self._approach()
+
+    @property
+    def count(self) -> int:
+        return int(self.values[0].shape[1]) if self.values else 0
+
+    def of(self, step: int) -> Array:
+        """A step's result in each sample, for the first element. The step may be a new one."""
+        values = self.circuit.run(self.values)[step]
+        return values[0] if values.ndim == 2 else values
+
+    def within(self, region: Box, needs_element: bool) -> Array:
+        """For each sample, whether it has an answer and its named values have these ordinals."""
+        found = self.of(self.circuit.answers) & (self.of(self.circuit.length) >= needs_element)
+        for name, runs in region.items():
+            found &= contained(self.of(self.circuit.ordinals(name)), runs)
+        return found
+
+    def shortest(self, found: Array) -> Array:
+        """The samples for which this holds, those with the shortest lists first."""
+        indices = np.flatnonzero(found)
+        return indices[np.argsort(self.of(self.circuit.length)[indices], kind="stable")]
+
+    def key(self, index: int) -> Key:
+        coding, numbers = self._coding, [int(n) for n in self.values[0][:, index].tolist()]
+        codes = [
+            coding.example(name, intsets.nearest(coding.numberings[name].domain, ordinal))
+            for name, ordinal in zip(self._names, numbers, strict=False)
+        ]
+        inputs, fields = codes[: len(coding.inputs)], codes[len(coding.inputs) :]
+        elements: list[Key] = []
+        for at, repeats in enumerate(numbers[len(codes) :]):
+            elements += [tuple(fields[at::DISTINCT_ELEMENTS])] * repeats
+        return *inputs, tuple(elements)
+
+    def add_keys(self, keys: Iterable[Key]) -> Array:
+        """Adds the calls whose lists are plain enough, and gives their indices."""
+        coding, columns = self._coding, []
+        for key in keys:
+            runs = [(each, len(list(same))) for each, same in groupby(key[-1])]
+            if len(runs) <= DISTINCT_ELEMENTS:
+                blank = tuple(coding.numberings[name].domain[0][0] for name in coding.fields)
+                runs += [(blank, 0)] * (DISTINCT_ELEMENTS - len(runs)) * bool(coding.list_name)
+                column = [coding.ordinal(key, name) for name in coding.inputs]
+                column += [coding.ordinal(((e,),), n) for n in coding.fields for e, _ in runs]
+                columns.append(column + [repeats for _, repeats in runs])
+        return self.add(np.array(columns, float).reshape(len(columns), len(self._low)).T)
+
+    def add(self, calls: Array) -> Array:
+        start = self.count
+        if calls.shape[1]:
+            new = self.circuit.run([self._tidied(calls)])
+            for step, old in enumerate(self.circuit.run(self.values) if start else ()):
+                new[step] = self.values[step] = np.concatenate([old, new[step]], -1)
+            self.values = new
+        return np.arange(start, self.count)
+
+    def add_changed(self, parents: Array, count: int) -> Array:
+        """Adds calls that are each one input away from one of these."""
+        parents = np.resize(parents, count if len(parents) and len(self._low) else 0)
+        children = self.add(self._changed(self.values[0][:, parents]))
+        self.pairs = np.hstack([self.pairs, [parents, children]])
+        return children
+
+    def pick(self, indices: Array, count: int) -> Array:
+        return np.asarray(indices[(self._random(count) * len(indices)).astype(int)])
+
+    def _approach(self) -> None:
+        waiting = list(dict.fromkeys(self.circuit.thresholds))
+        for round_ in range(_ROUNDS):
+            if round_ > _BISECTING_ROUNDS[0]:
+                waiting = [each for each in waiting if not self._is_crossed(*each)]
+            answering = np.flatnonzero(self.of(self.circuit.answers))
+            if not len(answering) or (round_ > _BISECTING_ROUNDS[0] and not waiting):
+                break
+            if round_ in _BISECTING_ROUNDS:
+                self._bisect(waiting, answering, with_roundings=round_ == _BISECTING_ROUNDS[0])
+            nearest = [
+                answering[_least(np.abs(self.of(step)[answering] - level + 0.5))]
+                for step, level in waiting[round_ :: len(waiting) // self.batch + 1] or waiting
+            ]
+            self.add_changed(np.concatenate(nearest or [answering]), self.batch)
+
+    def _is_crossed(self, step: int, level: int) -> bool:
+        one, other = self.of(step)[self.pairs]
+        return bool(((np.maximum(one, other) == level) & (np.abs(one - other) == 1)).any())
+
+    def _bisect(self, goals: list[tuple[int, int]], answering: Array, with_roundings: bool) -> None:
+        """Goes from a call below a level to one that reaches it, by one input after another."""
+        roundings = self.circuit.roundings * with_roundings
+        each = max(self.batch // max(len(goals) + len(roundings), 1), 2)
+        steps, levels, ends = [], [], []
+        for step, level in goals:
+            below = self.of(step) < level
+            sides = [answering[side[answering]] for side in (below, ~below)]
+            sides = [
+                a if len(a) else np.flatnonzero(b)
+                for a, b in zip(sides, (below, ~below), strict=True)
+            ]
+            if all(map(len, sides)):
+                steps.append(step)
+                levels.append(np.full(each, level))
+                ends.append([self.pick(side, each) for side in sides])
+        for step in roundings:  # any level will do
+            one, other = self.pick(answering, each), self.pick(answering, each)
+            steps.append(step)
+            levels.append(np.maximum(self.of(step)[one], self.of(step)[other]))
+            ends.append(
+                np.where(self.of(step)[one] < levels[-1], [one, other], [other, one]).tolist()
+            )
+        if steps and len(self._low):
+            start, end = (self.values[0][:, side] for side in np.hstack(ends))
+            self._cross(start, end, steps, np.concatenate(levels))
+
+    def _cross(self, start: Array, end: Array, steps: list[int], levels: Array) -> None:
+        lengths, each = np.abs(end - start), len(levels) // len(steps)
+        order = np.argsort(self._random(start.shape), 0, kind="stable")
+        passed = np.take_along_axis(lengths, order, 0).cumsum(0)
+        before = np.take_along_axis(passed, np.argsort(order, 0), 0) - lengths
+
+        def at(distance: Array) -> Array:
+            return np.asarray(start + np.sign(end - start) * (distance - before).clip(0, lengths))
+
+        low, high = np.zeros(len(levels)), lengths.sum(0)
+        for _ in range(int(high.max()).bit_length()):
+            middle = np.floor((low + high) / 2)
+            values = self.circuit.run([self._tidied(at(middle))])
+            seen = [
+                np.atleast_2d(values[s])[0, n * each : (n + 1) * each] for n, s in enumerate(steps)
+            ]
+            is_below = np.concatenate(seen) < levels
+            low, high = np.where(is_below, middle, low), np.where(is_below, high, middle)
+        self.pairs = np.hstack(
+            [self.pairs, self.add(np.hstack([at(low), at(high)])).reshape(2, -1)]
+        )
+
+    def _drawn(self, count: int) -> Array:
+        """Each value is a landmark, or uniform in its range, or as likely to be small as large."""
+        shape, span = (len(self._low), count), self._high - self._low
+        uniform = self._low + np.floor(self._random(shape) * (span + 1))
+        centre = np.clip(0, self._low, self._high)
+        drawn = np.where(
+            self._random(shape) < 0.5 + (span < 64), uniform, self._moved(centre, shape)
+        )
+        for row, landmarks in zip(drawn, self._landmarks, strict=True):
+            row[:] = np.where(self._random(count) < 0.3, self.pick(landmarks, count), row)
+        if self._coding.list_name:  # most lists are short
+            repeats = np.floor(self._random((DISTINCT_ELEMENTS, count)) * 1.5 + 0.7)
+            np.copyto(drawn[-DISTINCT_ELEMENTS:], repeats, where=self._random(count) < 0.7)
+        return drawn
+
+    def _moved(self, calls: Array, shape: tuple[int, ...]) -> Array:
+        """By a distance that is as likely to be small as large. The range's ends reflect it."""
+        bits = np.floor(self._random(shape) * (np.frexp(self._high - self._low)[1] + 1))
+        distance = np.floor(np.ldexp(self._random(shape), bits.astype(int))) + 1
+        distance = np.where(self._random(shape) < 0.5, distance, -distance)
+        is_in_range = (self._low <= calls + distance) & (calls + distance <= self._high)
+        return np.asarray(
+            np.where(is_in_range, calls + distance, calls - distance).clip(self._low, self._high)
+        )
+
+    def _changed(self, calls: Array) -> Array:
+        rows, count = calls.shape
+        others = np.where(
+            self._random(count) < 0.5, self._drawn(count), self._moved(calls, calls.shape)
+        )
+        return np.where(
+            np.arange(rows)[:, None] == np.floor(self._random(count) * rows), others, calls
+        )
+
+    def _tidied(self, calls: Array) -> Array:
+        """A list whose first element is left out is empty."""
+        if self._coding.list_name:
+            calls[-DISTINCT_ELEMENTS:] = calls[-DISTINCT_ELEMENTS:].clip(0, self._high[-1])
+            calls[-DISTINCT_ELEMENTS:] *= calls[-DISTINCT_ELEMENTS] > 0
+        return calls
+
+    def _in_rows(self, grids: Sequence[Grid]) -> list[Array]:
+        """For each answer of a table that is read later, a call in a row that gives it."""
+        read = {name for item in self._space.rule.items() for name in names_read(item)}
+        batches = []
+        for grid in (g for g in grids if any(c.name in read for c in g.group.outputs)):
+            rows = list(
+                islice(
+                    {grid.tried[at][1].outputs: at for at in grid.live[::-1]}.values(), self.batch
+                )
+            )
+            batches.append(calls := self._drawn(len(rows)))
+            for call, at in zip(calls.T, rows, strict=True):
+                for name, runs in grid.boxes[at].items():
+                    if runs and name in self._coding.numberings:
+                        row = self._names.index(name)
+                        call[row] = intsets.nearest(runs, int(call[row]))
+        return batches
+
+
+def contained(ordinals: Array, runs: IntSet) -> Array:
+    edges = np.array([end for low, high in runs for end in (low, high + 1)], float)
+    return np.asarray(edges.searchsorted(ordinals, "right") % 2 == 1)
+
+
+def _least(distances: Array) -> Array:
+    """The last few of the smallest: a new sample is likelier to lead on than one already tried."""
+    distances = np.nan_to_num(distances, nan=np.inf)
+    rank = min(_PARENTS, len(distances)) - 1
+    limit = np.partition(distances, rank)[rank]
+    closer, level = np.flatnonzero(distances < limit), np.flatnonzero(distances == limit)
+    return np.concatenate([closer, level[len(closer) - _PARENTS :]])
+
+
+def _landmarks(name: str, domain: IntSet, grids: Sequence[Grid]) -> list[int]:
+    """The ends of the range and of each cell, and zero."""
+    edges = [edge for grid in grids for edge in grid.edges.get(name, ())]
+    low, high = domain[0][0], domain[-1][1]
+    marks = {low, low + 1, high, 0, *edges, *(edge - 1 for edge in edges)}
+    return sorted(mark for mark in marks if low <= mark <= high)
