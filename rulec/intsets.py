@@ -1,7 +1,9 @@
 """Sets of integers as sorted runs with gaps between them, and boxes of such sets."""
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import pairwise
 from typing import TypeAlias
 
 IntSet: TypeAlias = tuple[tuple[int, int], ...]
@@ -65,6 +67,21 @@ def subtract(a: IntSet, b: IntSet) -> IntSet:
     starts = [a[0][0], *(high + 1 for _, high in b)]
     ends = [*(low - 1 for low, _ in b), a[-1][1]]
     return intersect(a, tuple(run for run in zip(starts, ends, strict=True) if run[0] <= run[1]))
+
+
+def atoms(whole: IntSet, sets: Iterable[IntSet]) -> list[IntSet]:
+    """The fewest parts of the whole such that no set cuts through one, in ascending order."""
+    toggles: dict[int, int] = defaultdict(int)
+    for bit, runs in enumerate([whole, *dict.fromkeys(sets)]):
+        for low, high in runs:
+            toggles[low] ^= 1 << bit
+            toggles[high + 1] ^= 1 << bit
+    parts: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    inside = 0
+    for low, beyond in pairwise(sorted(toggles)):
+        if (inside := inside ^ toggles[low]) & 1:
+            parts[inside].append((low, beyond - 1))
+    return [union(runs) for runs in parts.values()]
 
 
 def within(a: IntSet, b: IntSet) -> bool:

@@ -19,11 +19,12 @@ from rulec.solve.linear import Fact, Form, Point, Tree, facts
 from rulec.solve.portfolio import search
 from rulec.solve.projection import projections
 from rulec.solve.question import Question, Unknown
+from rulec.solve.row_index import RowIndex
 from rulec.solve.splitting import Descent, choose_split
 from rulec.solve.system import Alternative, RowChoice, System
 
 __all__ = [
     "DEFAULT_BUDGET", "Alternative", "Budget", "Descent", "Fact", "Form", "OverBudget", "Point",
-    "Question", "RowChoice", "System", "Tree", "Unknown", "choose_split", "facts", "projections",
-    "search",
+    "Question", "RowChoice", "RowIndex", "System", "Tree", "Unknown", "choose_split", "facts",
+    "projections", "search",
 ]  # fmt: skip

@@ -2,6 +2,7 @@
 
 import pytest
 
+from rulec.prove.machine import claims
 from tests.brute_force.agreement import (
     assert_agreement,
     checked_by_rulec,
@@ -15,7 +16,9 @@ MACHINE_CODES = (*CLAIMS, "W125", "W126", "W127")
 
 
 @pytest.mark.campaign
-def test_random_machines_agree_with_brute_force(tmp_path):
+@pytest.mark.parametrize("few_classes", [claims._FEW_CLASSES, 0], ids=["apart", "merged"])
+def test_random_machines_agree_with_brute_force(tmp_path, monkeypatch, few_classes):
+    monkeypatch.setattr(claims, "_FEW_CLASSES", few_classes)
     compared = set()
     for seed, rule in samples(random_machine_rule, 100):
         with reported(seed, rule):

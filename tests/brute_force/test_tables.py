@@ -5,6 +5,8 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
+from rulec.prove.tables import reach
+from rulec.solve import row_index, splitting
 from tests.brute_force.agreement import (
     SET_CODES,
     assert_agreement,
@@ -26,6 +28,19 @@ def test_random_rules_agree_with_brute_force(tmp_path):
             compared |= assert_agreement(rule, checked_by_rulec(rule), tmp_path)
     verdicts = SET_CODES - {"W114"} | {"E112", "approximate", "proved"}
     assert compared >= verdicts | {"answered", "no row", "refused input"}
+
+
+@pytest.mark.campaign
+def test_the_methods_for_large_tables_agree_with_brute_force(tmp_path, monkeypatch):
+    monkeypatch.setattr(reach, "_FEW_RIVALS", 0)
+    monkeypatch.setattr(splitting, "_SAMPLE", 1)
+    for name, value in {"_BLOCK": 2, "_MOST_BITS": 40, "_FEW": 1}.items():
+        monkeypatch.setattr(row_index, name, value)
+    compared = set()
+    for seed, rule in samples(random_rule, 150):
+        with reported(seed, rule):
+            compared |= assert_agreement(rule, checked_by_rulec(rule), tmp_path)
+    assert compared >= {"E101", "E102", "E105", "W105", "proved"}
 
 
 def first_sample_with(code):

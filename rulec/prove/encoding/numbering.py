@@ -120,6 +120,10 @@ class Numbering:
             return self.present
         return intsets.union([*self.present, (self.absent, self.absent)])
 
+    @cached_property
+    def _positions(self) -> dict[Value, int]:
+        return {label: at for at, label in enumerate(self.labels)}
+
     def ordinal(self, value: Value) -> int | None:
         """None for a value that has no ordinal."""
         if value is None:
@@ -127,7 +131,7 @@ class Numbering:
         if isinstance(value, Fraction):
             steps, rest = self._divide(value)
             return None if rest or steps == self.absent else steps
-        return self.strings.ordinal(str(value)) if self.strings else self.labels.index(value)
+        return self.strings.ordinal(str(value)) if self.strings else self._positions[value]
 
     def value(self, ordinal: int) -> Value:
         if ordinal == self.absent:

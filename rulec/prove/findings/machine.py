@@ -14,6 +14,7 @@ from rulec.prove.findings.runs import run_notes, run_witness
 from rulec.prove.machine.claims import MachineProof, prove_machine
 from rulec.prove.space import Space
 from rulec.report.finding import Finding, Prose, Span, Witness, say
+from rulec.report.progress import working_on
 from rulec.solve import OverBudget
 
 
@@ -22,7 +23,8 @@ def check_machine(
 ) -> tuple[list[Finding], MachineEvidence | None]:
     assert spans.machine
     try:
-        proof = prove_machine(space, machine)
+        with working_on(say("proving `{name}`", name=machine.name)):
+            proof = prove_machine(space, machine)
     except OverBudget:
         span = spans.machine.labelled(say("none of its claims was checked"))
         return [Finding("E128", (span,), (say("Hold fewer inputs, or raise `--budget`."),))], None
@@ -74,7 +76,8 @@ def _unreached(
                 "no run from `{initial}` reaches `{state}`", initial=machine.initial, state=state
             )
             yield Finding("W125", (span.labelled(label),))
+    dead_rows = set(verdicts.dead_rows)
     for row in proof.unfired:
-        if row not in verdicts.dead_rows:
+        if row not in dead_rows:
             span = spans.tables[row.table].rows[row.row].labelled(say("no run fires this row"))
             yield Finding("W126", (span,), table=row.table, row=row.row, rows=(row,))

@@ -14,13 +14,14 @@ from rulec.core.types import Value
 from rulec.evaluate import accepts
 from rulec.evaluate.wire import call_object
 from rulec.prove.evidence import ClassEvidence, MachineEvidence, StateEvidence, Successors
-from rulec.prove.machine.classes import held_classes
-from rulec.prove.machine.refinement import refined_graphs
+from rulec.prove.machine.classes import HeldClass, held_classes
+from rulec.prove.machine.refinement import merged_graph, refined_graphs
 from rulec.prove.machine.transitions import Explorer, Graph, Move
 from rulec.prove.space import Found, Space
 from rulec.solve import OverBudget
 
 _STEPS_PER_CELL = 50
+_FEW_CLASSES = 16
 _MOST_SAMPLES = 16
 
 _Position: TypeAlias = tuple[str, int]
@@ -56,27 +57,55 @@ def explore_machine(
 
     The classes are as fine as the claims need, or with `every_move` as the vectors do.
     """
-    states = len(space.system.numbering(machine.carry_in).labels)
-    classes = held_classes(space, machine, int(space.budget.left / _STEPS_PER_CELL / states))
-    if classes is None:
-        raise OverBudget
     explorer = Explorer(space, machine)
-    in_doubt = partial(_in_doubt, list(_claims(machine)), machine)
-    return explorer, refined_graphs(explorer, classes, in_doubt, every_move)
+    return explorer, _graphs(explorer, held_classes(space, machine), every_move)
+
+
+def possible_moves(space: Space, machine: Machine) -> list[Move]:
+    """Those that some run may make. Raises OverBudget."""
+    explorer, classes = Explorer(space, machine), held_classes(space, machine)
+    if any(held.entangled for held in classes):
+        return [move for graph in _graphs(explorer, classes) for move in graph.moves]
+    return explorer.moves_of_runs(classes)
 
 
 def prove_machine(space: Space, machine: Machine) -> MachineProof:
     """Raises OverBudget."""
-    explorer, graphs = explore_machine(space, machine)
-    unproved = {}
+    explorer, classes, unproved = Explorer(space, machine), held_classes(space, machine), {}
+    if merged := _proving_all_at_once(explorer, classes):
+        graphs, moves = [merged], explorer.moves_of_runs(classes)
+    else:
+        graphs = _graphs(explorer, classes)
+        moves = [move for graph in graphs for move in graph.moves]
     for claim in _claims(machine):
         if doubtful := [graph for graph in graphs if _shortest(claim, machine, graph) is not None]:
             unproved[claim.key] = _shortest_counterexample(claim, explorer, doubtful)
-    reached = {state for graph in graphs for state in graph.leaving}
-    fired = {move.row for graph in graphs for move in graph.moves}
+    reached = {machine.initial, *(move.destination for move in moves)}
+    fired = {move.row for move in moves}
     unfired = [row for row in explorer.rows if row.table == machine.table and row not in fired]
-    classes = [_evidence(explorer, graph, "finish" not in unproved) for graph in graphs]
-    return MachineProof(unproved, reached, unfired, MachineEvidence(classes, list(unproved)))
+    proofs = [_evidence(explorer, graph, "finish" not in unproved) for graph in graphs]
+    return MachineProof(unproved, reached, unfired, MachineEvidence(proofs, list(unproved)))
+
+
+def _proving_all_at_once(explorer: Explorer, classes: Sequence[HeldClass]) -> Graph | None:
+    """Most claims hold however the held values change, and then the proof needs no classes."""
+    machine = explorer.machine
+    if len(classes) <= _FEW_CLASSES or any(held.entangled for held in classes):
+        return None
+    graph = merged_graph(explorer)
+    holds = graph and all(_shortest(claim, machine, graph) is None for claim in _claims(machine))
+    return graph if holds else None
+
+
+def _graphs(
+    explorer: Explorer, classes: Sequence[HeldClass], every_move: bool = False
+) -> list[Graph]:
+    space, machine = explorer.space, explorer.machine
+    states = len(space.system.numbering(machine.carry_in).labels)
+    if len(classes) * states * _STEPS_PER_CELL > space.budget.left:
+        raise OverBudget
+    in_doubt = partial(_in_doubt, list(_claims(machine)), machine)
+    return refined_graphs(explorer, classes, in_doubt, every_move)
 
 
 def _claims(machine: Machine) -> Iterator[_Claim]:

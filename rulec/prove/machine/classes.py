@@ -10,7 +10,9 @@ from rulec.core.dataflow import Dataflow
 from rulec.core.rule import Computation, Machine, Rule, Tally, thresholds
 from rulec.intsets import IntSet
 from rulec.prove.space import Space
-from rulec.solve import Fact
+from rulec.solve import Fact, OverBudget
+
+_STEPS_PER_CLASS = 10
 
 
 class Cut(NamedTuple):
@@ -35,15 +37,14 @@ class HeldClass(NamedTuple):
         return [self._replace(cuts=(*self.cuts, cut)) for cut in sides]
 
 
-def held_classes(space: Space, machine: Machine, most: int) -> list[HeldClass] | None:
-    """None if there would be more than `most`."""
-    rule = space.rule
-    steering = {name for name in machine.held if _steers(rule, machine, name)}
-    counted = {o.value for o in rule.outputs for once in machine.once if once.output == o.name}
-    linked = [name for name in machine.held if name in steering or counted & _flows(rule, name)]
+def held_classes(space: Space, machine: Machine) -> list[HeldClass]:
+    """Raises OverBudget."""
+    steering = {name for name in machine.held if _steers(space.rule, machine, name)}
+    linked = linked_inputs(space.rule, machine)
     partitions = [_partition(space, machine, name, name in steering) for name in machine.held]
-    if math.prod(map(len, partitions)) > most:
-        return None
+    if (steps := _STEPS_PER_CLASS * math.prod(map(len, partitions))) > space.budget.left:
+        raise OverBudget
+    space.budget.spend(steps)
     classes = []
     for parts in itertools.product(*partitions):
         region = dict(zip(machine.held, parts, strict=True))
@@ -54,6 +55,12 @@ def held_classes(space: Space, machine: Machine, most: int) -> list[HeldClass] |
         )
         classes.append(HeldClass(region, steering.isdisjoint(entangled), entangled))
     return classes
+
+
+def linked_inputs(rule: Rule, machine: Machine) -> list[str]:
+    """The held inputs that bear on a move or a `once` other than through cells that test them."""
+    counted = {o.value for o in rule.outputs for once in machine.once if once.output == o.name}
+    return [n for n in machine.held if _steers(rule, machine, n) or counted & _flows(rule, n)]
 
 
 def _flows(rule: Rule, name: str) -> set[str]:
@@ -75,11 +82,7 @@ def _partition(space: Space, machine: Machine, name: str, steers: bool) -> list[
     numbering = space.system.numbering(name)
     if steers and numbering.labels:
         return [intsets.only(ordinal) for ordinal in intsets.members(numbering.domain)]
-    parts = [numbering.domain]
-    for boundary in dict.fromkeys(_boundaries(space, machine, name)):
-        halves = ((intsets.intersect(p, boundary), intsets.subtract(p, boundary)) for p in parts)
-        parts = [half for pair in halves for half in pair if half]
-    return sorted(parts)
+    return intsets.atoms(numbering.domain, _boundaries(space, machine, name))
 
 
 def _boundaries(space: Space, machine: Machine, name: str) -> Iterator[IntSet]:

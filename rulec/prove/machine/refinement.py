@@ -47,6 +47,27 @@ def refined_graphs(
     return graphs
 
 
+def merged_graph(explorer: Explorer) -> Graph | None:
+    """One graph for all held values, with strategies for just enough moves to finish.
+
+    It has every move of every class, so what holds on it holds. None if it is too much work.
+    """
+    space, machine = explorer.space, explorer.machine
+    region = {name: space.system.numbering(name).domain for name in machine.held}
+    if not (graphs := _explored(explorer, [HeldClass(region, False, machine.held)])):
+        return None
+    graph, strategist, strategies = graphs[0], Strategist(space, machine), {}
+
+    def serves_all(move: Move) -> bool:
+        strategies[move.start] = strategist.constant(graph.held, move)
+        return strategies[move.start] is not None
+
+    for state, move in graph.towards_final(serves_all).items():
+        moves = graph.leaving[state].moves
+        moves[moves.index(move)] = move._replace(strategy=strategies[state])
+    return graph
+
+
 def _add_strategies(strategist: Strategist, graph: Graph, every_move: bool) -> list[Obstacle]:
     """Returns what stands in the way for the moves that get none."""
     obstacles = []

@@ -46,11 +46,17 @@ class Strategist:
         self._steps = _STEPS + _STEPS_PER_ROW * rows
         self._answers_without_elements = all(tally.range.low == 0 for tally in rule.tallies())
 
+    def constant(self, held: HeldClass, move: Move) -> Strategy | None:
+        """The move's own call, if that makes the move with any held values of the class."""
+        if move.found is None or not self._answers_without_elements:
+            return None
+        return self._proved(held, move, move.found.call, {})
+
     def find(self, held: HeldClass, move: Move) -> Strategy | Obstacle:
         if move.found is None or not self._answers_without_elements:
             return Obstacle()
         sample = move.found.call
-        if strategy := self._proved(held, move, sample, {}):
+        if strategy := self.constant(held, move):
             return strategy
         conditions: list[Fact] = []
         system = self._space.system

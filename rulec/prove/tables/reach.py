@@ -22,6 +22,7 @@ from rulec.prove.tables.assembly import Assembler
 from rulec.prove.tables.rows import Subject
 from rulec.solve import Descent, OverBudget, Point, Question, RowChoice, Tree, Unknown, search
 
+_FEW_RIVALS = 64
 _MOST_MOVES = 64  # of a local search
 _MOST_UNDECIDED_PARTS = 8
 
@@ -39,7 +40,7 @@ class Reacher:
         self._subject, self._assembler = subject, Assembler(subject)
         self._random = Random(0)
         # A local search needs the set's index, which pays only once many rivals have been met.
-        self._rivals_to_meet = max(len(subject.rows) // 4, 64)
+        self._rivals_to_meet = max(len(subject.rows) // 4, _FEW_RIVALS)
 
     def reach(self, row: int) -> Reach:
         """Raises OverBudget."""
