@@ -56,7 +56,9 @@ def _tries(
         (bisect, short),
         (_engine, short / 2),
         *restarts[:4],
-        *((method, 4 * short) for method in (bisect, _engine, by_pieces)),
+        (bisect, 4 * short),
+        (_engine, 4 * short),
+        (by_pieces, 20_000 + 4 * short),  # before CP-SAT, which is slow to load
         *restarts[4:],
         (find_point, 50_000 + 4 * short),
     ]
