@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from rulec.run.results import Difference
-from rulec.run.suite import Exchange
+from rulec.run.suite import Exchange, compact
 
 _ANY_REFUSAL = re.compile(rb'\{"refused":"(input|contradiction)","error":"([^"\\]|\\.)*"\}')
 
@@ -49,8 +49,7 @@ def _mismatch(exchange: Exchange, line: bytes, problem: str) -> Fault:
 
 
 def _compact(value: object) -> str:
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    return _text(text.encode(errors="backslashreplace"))
+    return _text(compact(value))
 
 
 def _input(sent: str) -> str:

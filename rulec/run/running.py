@@ -1,25 +1,25 @@
 """Tests one rule by one route: copies its code, builds it, sends every vector and compares."""
 
-import shutil
-from pathlib import Path
-
 from msgspec.structs import replace
 
 from rulec.descriptors import Route
 from rulec.run import commands
 from rulec.run.comparison import first_fault
 from rulec.run.results import RouteResult
-from rulec.run.suite import BadSuite, read_suite
+from rulec.run.suite import BadSuite, Files, read_suite
 from rulec.toolchains import Environment
+from rulec.writing import write_in_place
 
 
 def run_route(
-    route: Route, alias: str, target_dir: Path, vectors_dir: Path, environment: Environment
+    route: Route, alias: str, code: Files, vectors: Files, environment: Environment
 ) -> RouteResult:
+    """The environment must be fresh, so that nothing built earlier stands in for this code."""
     failed = RouteResult(alias, route.target, route.via)
     try:
-        suite = read_suite(vectors_dir, alias)
-        _copy_afresh(target_dir, environment.folder)
+        suite = read_suite(vectors, alias)
+        sources = {path: data for path, data in code.items() if not path.startswith("__pycache__/")}
+        write_in_place(environment.folder, sources)
     except (BadSuite, OSError) as problem:
         return replace(failed, error=str(problem))
     failed = replace(
@@ -46,15 +46,3 @@ def run_route(
         return replace(failed, ran=ran, error=errors[0])
     error = "\n".join([fault.error, *errors])
     return replace(failed, ran=ran, first_diff=fault.difference, error=error)
-
-
-def _copy_afresh(generated: Path, folder: Path) -> None:
-    """Nothing that an earlier pass built may stand in for this one's code."""
-    for entry in folder.iterdir():
-        if entry.is_dir() and not entry.is_symlink():
-            shutil.rmtree(entry)
-        else:
-            entry.unlink()
-    for path in generated.iterdir():
-        if path.name != "__pycache__":
-            (shutil.copytree if path.is_dir() else shutil.copyfile)(path, folder / path.name)

@@ -2,9 +2,11 @@
 
 import codecs
 import json
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple, TypeAlias
+
+Files: TypeAlias = Mapping[str, bytes]
+"""A folder's files, by their paths in it."""
 
 
 class BadSuite(Exception):
@@ -28,42 +30,40 @@ class Suite(NamedTuple):
         return [*self.vectors, *self.refused, *self.traces]
 
 
-def read_suite(folder: Path, alias: str) -> Suite:
-    calls, answers = folder / f"{alias}.jsonl", folder / f"{alias}.expected.jsonl"
-    if all(path.is_file() and not path.stat().st_size for path in (calls, answers)):
+def read_suite(files: Files, alias: str) -> Suite:
+    calls, answers = f"{alias}.jsonl", f"{alias}.expected.jsonl"
+    if files.get(calls) == files.get(answers) == b"":
         raise BadSuite(
-            f"the rule answers no call, so {calls.name} has none to test it with; "
+            f"the rule answers no call, so {calls} has none to test it with; "
             "look for ranges and constraints that no input can meet together"
         )
-    vectors = _paired(calls, answers)
-    refusals = folder / f"{alias}.refused.jsonl"
+    vectors = _paired(files, calls, answers)
+    refusals = f"{alias}.refused.jsonl"
     # Any input can be left out, so only a rule that takes nothing has nothing to refuse.
-    can_refuse = refusals.exists() or bool(_parsed(vectors[0]).get("in"))
-    traces = folder / f"{alias}.traces.jsonl", folder / f"{alias}.traces.expected.jsonl"
+    can_refuse = refusals in files or bool(_parsed(vectors[0]).get("in"))
+    traces = f"{alias}.traces.jsonl", f"{alias}.traces.expected.jsonl"
     return Suite(
         vectors,
-        list(_refusals(refusals)) if can_refuse else [],
-        _paired(*traces) if any(path.exists() for path in traces) else [],
+        list(_refusals(files, refusals)) if can_refuse else [],
+        _paired(files, *traces) if any(name in files for name in traces) else [],
     )
 
 
-def _numbered_lines(path: Path) -> list[tuple[int, bytes]]:
-    try:
-        data = path.read_bytes().removeprefix(codecs.BOM_UTF8)
-    except OSError as error:
-        raise BadSuite(f"{path.name} cannot be read: {error.strerror}") from None
-    lines = [(number, line) for number, line in enumerate(data.splitlines(), 1) if line.strip()]
-    if not lines:
-        raise BadSuite(f"{path.name} is empty")
+def _numbered_lines(files: Files, name: str) -> list[tuple[int, bytes]]:
+    if name not in files:
+        raise BadSuite(f"{name} is missing")
+    numbered = enumerate(files[name].removeprefix(codecs.BOM_UTF8).splitlines(), 1)
+    if not (lines := [(number, line) for number, line in numbered if line.strip()]):
+        raise BadSuite(f"{name} is empty")
     return lines
 
 
-def _paired(calls: Path, answers: Path) -> list[Exchange]:
-    sent, expected = _numbered_lines(calls), _numbered_lines(answers)
+def _paired(files: Files, calls: str, answers: str) -> list[Exchange]:
+    sent, expected = _numbered_lines(files, calls), _numbered_lines(files, answers)
     if len(sent) != len(expected):
-        raise BadSuite(f"{calls.name} has {len(sent)} lines but {answers.name} has {len(expected)}")
+        raise BadSuite(f"{calls} has {len(sent)} lines but {answers} has {len(expected)}")
     return [
-        Exchange(calls.name, number, line, answer)
+        Exchange(calls, number, line, answer)
         for (number, line), (_, answer) in zip(sent, expected, strict=True)
     ]
 
@@ -78,12 +78,16 @@ def _parsed(exchange: Exchange) -> dict[str, Any]:
     return parsed
 
 
-def _refusals(path: Path) -> Iterator[Exchange]:
-    for number, line in _numbered_lines(path):
-        exchange = Exchange(path.name, number, line, None)
-        given = _parsed(exchange)
-        if "refused" in given and "error" in given:
-            refusal = {"refused": given["refused"], "error": given["error"]}
-            text = json.dumps(refusal, ensure_ascii=False, separators=(",", ":"))
-            exchange = exchange._replace(expected=text.encode(errors="replace"))
+def _refusals(files: Files, name: str) -> Iterator[Exchange]:
+    for number, line in _numbered_lines(files, name):
+        exchange = Exchange(name, number, line, None)
+        match _parsed(exchange):
+            case {"refused": kind, "error": what}:
+                exchange = exchange._replace(expected=compact({"refused": kind, "error": what}))
         yield exchange
+
+
+def compact(value: object) -> bytes:
+    """JSON as the runners print it. A lone surrogate keeps its escape."""
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return text.encode(errors="backslashreplace")

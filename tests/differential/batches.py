@@ -2,8 +2,6 @@
 
 import json
 import shlex
-import tempfile
-from pathlib import Path
 
 from rulec.run import ROUTES
 from rulec.run.comparison import first_fault
@@ -96,10 +94,10 @@ def _typescript(files, aliases, flags):
 _SCRIPTS = {"rust": _rust, "go": _go, "java": _java, "swift": _swift, "typescript": _typescript}
 
 
-def _agreeing_in_one_build(session, toolchain, route_id, batch, folder):
+def _agreeing_in_one_build(session, toolchain, route_id, batch):
     files, exchanges = {}, {}
     for alias, (prepared, code) in batch.items():
-        exchanges[alias] = read_suite(write_files(folder, prepared.vectors), alias).exchanges
+        exchanges[alias] = read_suite(prepared.vectors, alias).exchanges
         files |= code | {f"{alias}.in": b"".join(each.sent + b"\n" for each in exchanges[alias])}
     script = "\n".join(_SCRIPTS[route_id](files, list(batch), shlex.join(toolchain.flags)))
     with session.environment(toolchain) as environment:
@@ -118,19 +116,14 @@ def faults(session, toolchain, route_id, batch):
 
     What does not agree in the shared build goes through the route itself, to name the culprit.
     """
-    with tempfile.TemporaryDirectory() as scratch:
-        agreeing, problem = set(), ""
-        if route_id in _SCRIPTS and batch:
-            agreeing, problem = _agreeing_in_one_build(
-                session, toolchain, route_id, batch, Path(scratch)
-            )
-        results = {
-            alias: run_files(
-                session, ROUTES[route_id], *batch[alias], Path(scratch, alias), toolchain
-            )
-            for alias in batch
-            if alias not in agreeing
-        }
+    agreeing, problem = set(), ""
+    if route_id in _SCRIPTS and batch:
+        agreeing, problem = _agreeing_in_one_build(session, toolchain, route_id, batch)
+    results = {
+        alias: run_files(session, ROUTES[route_id], *batch[alias], toolchain)
+        for alias in batch
+        if alias not in agreeing
+    }
     found = {alias: result.error for alias, result in results.items() if not result.ok}
     if problem and not found:
         found[next(iter(results))] = f"only when built with the other rules: {problem}"

@@ -68,11 +68,9 @@ def toolchain_or_skip(name):
     return toolchain
 
 
-def run_files(session, route, prepared, files, folder, toolchain=None):
-    code = write_files(folder / "code", files)
-    vectors = write_files(folder / "vectors", prepared.vectors)
+def run_files(session, route, prepared, files, toolchain=None):
     with session.environment(toolchain or toolchain_or_skip(route.toolchain)) as environment:
-        return run_route(route, prepared.rule.origin.alias, code, vectors, environment)
+        return run_route(route, prepared.rule.origin.alias, files, prepared.vectors, environment)
 
 
 def assert_may_decline(route, rule):
@@ -81,13 +79,13 @@ def assert_may_decline(route, rule):
     assert rule.elements or any(type_.kind == "string" for type_ in rule.types().values())
 
 
-def assert_agrees(session, route, prepared, folder):
+def assert_agrees(session, route, prepared):
     rule = prepared.rule
     files = generate(rule, prepared.verdicts, route.target)
     if isinstance(files, Declined):
         assert_may_decline(route, rule)
         return
-    result = run_files(session, route, prepared, files, folder)
+    result = run_files(session, route, prepared, files)
     assert result.ok, result.error
 
 

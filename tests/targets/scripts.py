@@ -44,9 +44,9 @@ def printed(session, toolchain, files, *commands):
     return done.stdout.decode().splitlines()
 
 
-def result_with_edit(session, route, name, old, new, folder):
+def result_with_edit(session, route, name, old, new):
     """Of the machine case, with one of its files edited."""
     files = files_of("machine", route.target)
     assert old.encode() in files[name]
     files[name] = files[name].replace(old.encode(), new.encode(), 1)
-    return run_files(session, route, prepared_case("machine"), files, folder)
+    return run_files(session, route, prepared_case("machine"), files)

@@ -111,10 +111,10 @@ def test_operators_are_spaced_as_gofmt_spaces_them(session):
         (b"\nfunc suspect(n int) bool { return n != 1 || n != 2 }\n", "suspect or"),
     ],
 )
-def test_a_complaint_of_gofmt_or_vet_fails_the_route(session, tmp_path, added, complaint):
+def test_a_complaint_of_gofmt_or_vet_fails_the_route(session, added, complaint):
     prepared = prepared_case("no_inputs")
     files = generate(prepared.rule, prepared.verdicts, "go")
     files["noinputs/no_inputs.go"] += added
-    result = run_files(session, ROUTES["go"], prepared, files, tmp_path)
+    result = run_files(session, ROUTES["go"], prepared, files)
     assert not result.ok
     assert complaint in result.error

@@ -90,11 +90,11 @@ def tables_of_sets(tables, rows, members):
     [(30, 60, 2), (1, 1000, 35)],
     ids=["too_many_tables_for_a_method", "too_many_constants_for_a_class"],
 )
-def test_a_rule_that_overfills_a_class_file_is_spread_out(session, tmp_path, shape):
+def test_a_rule_that_overfills_a_class_file_is_spread_out(session, shape):
     text, calls = tables_of_sets(*shape)
     # A table that ends in a catch-all needs no proof, which would be most of this test's time.
     prepared = prepare(read_rule(text.encode(), None).rule, Verdicts(), {}, calls[::9])
-    assert_agrees(session, ROUTES["java"], prepared, tmp_path)
+    assert_agrees(session, ROUTES["java"], prepared)
 
 
 def long_lists():
@@ -138,11 +138,11 @@ def many_parameters():
 
 
 @pytest.mark.parametrize("make", [long_lists, many_values, many_parameters])
-def test_each_limit_of_a_class_file_is_kept(session, tmp_path, make, monkeypatch):
+def test_each_limit_of_a_class_file_is_kept(session, make, monkeypatch):
     monkeypatch.setattr("tests.targets.probes.CALLS", 20)
     text, calls = make()
     prepared = prepare(read_rule(text.encode(), None).rule, Verdicts(), {}, calls)
-    assert_agrees(session, ROUTES["java"], prepared, tmp_path)
+    assert_agrees(session, ROUTES["java"], prepared)
 
 
 def test_the_guard_of_two_wide_rows_is_split(
@@ -169,12 +169,12 @@ def test_the_guard_of_two_wide_rows_is_split(
 
 
 @pytest.mark.parametrize("case", ["fold", "hostile_text", "precedence", "tallies", "undecided"])
-def test_any_rule_answers_the_same_in_parts(session, tmp_path, monkeypatch, case):
+def test_any_rule_answers_the_same_in_parts(session, monkeypatch, case):
     monkeypatch.setattr(limits, "_LONGEST_LIST", 1)
     small = {"METHOD_TERMS": 0, "CLASS_TERMS": 60, "_PART_TERMS": 8}
     for name, value in small.items():
         monkeypatch.setattr(parts, name, value)
-    assert_agrees(session, ROUTES["java"], prepared_case(case), tmp_path)
+    assert_agrees(session, ROUTES["java"], prepared_case(case))
 
 
 def with_inputs(count):
@@ -196,10 +196,10 @@ def test_the_most_inputs_that_a_method_takes(session):
     assert isinstance(generate(too_wide.rule, too_wide.verdicts, "java"), Declined)
 
 
-def test_a_lint_warning_fails_the_route(session, tmp_path):
+def test_a_lint_warning_fails_the_route(session):
     prepared = prepared_case("no_inputs")
     files = generate(prepared.rule, prepared.verdicts, "java")
     files["NoInputs.java"] += b"class Careless { List raw; }\n"
-    result = run_files(session, ROUTES["java"], prepared, files, tmp_path)
+    result = run_files(session, ROUTES["java"], prepared, files)
     assert not result.ok
     assert "[rawtypes]" in result.error

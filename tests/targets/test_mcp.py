@@ -329,9 +329,9 @@ def test_every_name_is_offered_in_a_form_that_hosts_take():
 
 
 @pytest.mark.parametrize("route", ["python-mcp", "javascript-mcp"])
-def test_declared_names_still_reach_such_a_tool(session, route, tmp_path):
+def test_declared_names_still_reach_such_a_tool(session, route):
     result = checked(AWKWARD_NAMES)
-    assert_agrees(session, ROUTES[route], prepare(result.rule, result.verdicts, {}), tmp_path)
+    assert_agrees(session, ROUTES[route], prepare(result.rule, result.verdicts, {}))
 
 
 @pytest.mark.parametrize("flags", [["--http", "web"], ["--record", "."], ["--other"]])
@@ -355,8 +355,8 @@ def test_bad_options_end_it_with_a_message(server, flags):
         ("javascript-mcp-http", "status: 202", "status: 200", "with status 200"),
     ],
 )
-def test_a_fault_in_the_server_fails_its_route(session, route, old, new, shown, tmp_path):
+def test_a_fault_in_the_server_fails_its_route(session, route, old, new, shown):
     name = "order_mcp.py" if route.startswith("python") else "order_mcp.mjs"
-    result = result_with_edit(session, ROUTES[route], name, old, new, tmp_path)
+    result = result_with_edit(session, ROUTES[route], name, old, new)
     assert not result.ok
     assert shown in result.error

@@ -40,10 +40,10 @@ def rule(rulec_np, folder):
 
 
 @pytest.mark.process
-def test_optionals_and_hostile_names_without_a_string(session, tmp_path):
+def test_optionals_and_hostile_names_without_a_string(session):
     prepared = prepared_case("numpy/stringless")
     assert not isinstance(generate(prepared.rule, prepared.verdicts, "numpy"), Declined)
-    assert_agrees(session, ROUTES["numpy"], prepared, tmp_path)
+    assert_agrees(session, ROUTES["numpy"], prepared)
 
 
 @pytest.mark.parametrize("dtype", [np.int8, np.uint8, np.int32, np.int64, np.uint64, ">i8", object])

@@ -109,16 +109,16 @@ result least = min(n, 5)
 """
 
 
-def test_names_that_differ_only_in_case_or_hide_a_builtin(session, tmp_path):
+def test_names_that_differ_only_in_case_or_hide_a_builtin(session):
     result = checked(ALIKE_BUT_FOR_CASE)
-    assert_agrees(session, ROUTES["php"], prepare(result.rule, result.verdicts, {}), tmp_path)
+    assert_agrees(session, ROUTES["php"], prepare(result.rule, result.verdicts, {}))
 
 
 @pytest.mark.parametrize(
     ("added", "shown"), [("$trace = $unset;", "Undefined variable"), ("use Exception", "error")]
 )
-def test_a_warning_or_a_syntax_error_fails_the_route(session, added, shown, tmp_path):
+def test_a_warning_or_a_syntax_error_fails_the_route(session, added, shown):
     line = "    $trace = [];"
-    result = result_with_edit(session, ROUTES["php"], "order.php", line, added + line, tmp_path)
+    result = result_with_edit(session, ROUTES["php"], "order.php", line, added + line)
     assert not result.ok
     assert shown in result.error

@@ -153,31 +153,31 @@ def test_the_evaluator_reads_messages_as_labelled(case):
 @pytest.mark.toolchain
 @each_target
 @pytest.mark.parametrize("case", CASES)
-def test_messages_are_answered_as_by_the_evaluator(session, target, case, tmp_path):
+def test_messages_are_answered_as_by_the_evaluator(session, target, case):
     vectors = dict(prepared(case).vectors)
     vectors[f"{case}.jsonl"] += b"".join(line + b"\n" for line, _ in READINGS.get(case, ()))
     vectors[f"{case}.expected.jsonl"] += "".join(f"{line}\n" for line in answers(case)).encode()
-    assert_agrees(session, ROUTES[target], prepared(case)._replace(vectors=vectors), tmp_path)
+    assert_agrees(session, ROUTES[target], prepared(case)._replace(vectors=vectors))
 
 
 @pytest.mark.process
 @pytest.mark.parametrize("route", ["python-mcp", "numpy", "sql", "wasm"])
-def test_a_route_without_projections_takes_the_inputs_of_the_same_lines(session, route, tmp_path):
-    assert_agrees(session, ROUTES[route], prepared("door"), tmp_path)
+def test_a_route_without_projections_takes_the_inputs_of_the_same_lines(session, route):
+    assert_agrees(session, ROUTES[route], prepared("door"))
 
 
-def result_with_fault(session, target, case, old, new, folder):
+def result_with_fault(session, target, case, old, new):
     files, name = files_of(case, target), f"{case}.{ENDINGS[target]}"
     direct, start, projecting = files[name].decode().partition(f"{case}_from(")
     assert old in projecting
     files[name] = (direct + start + projecting.replace(old, new, 1)).encode()
-    return run_files(session, ROUTES[target], prepared(case), files, folder)
+    return run_files(session, ROUTES[target], prepared(case), files)
 
 
 @pytest.mark.toolchain
 @each_target
-def test_a_fault_planted_in_a_filter_is_caught(session, target, tmp_path):
-    result = result_with_fault(session, target, "parcel", "sent > 2", "sent >= 2", tmp_path)
+def test_a_fault_planted_in_a_filter_is_caught(session, target):
+    result = result_with_fault(session, target, "parcel", "sent > 2", "sent >= 2")
     assert (result.ok, result.ran) == (False, True)
     assert '"bulky":true' in result.first_diff.generated
     assert ' from {"parcel":' in result.error
@@ -185,9 +185,9 @@ def test_a_fault_planted_in_a_filter_is_caught(session, target, tmp_path):
 
 @pytest.mark.toolchain
 @each_target
-def test_a_fault_planted_in_the_function_itself_is_caught(session, target, tmp_path):
+def test_a_fault_planted_in_the_function_itself_is_caught(session, target):
     old, added = ".first" if target == "ruby" else "[0]", "1n" if "script" in target else "1"
-    result = result_with_fault(session, target, "basket", old, f"{old} + {added}", tmp_path)
+    result = result_with_fault(session, target, "basket", old, f"{old} + {added}")
     assert (result.ok, result.ran) == (False, True)
 
 
@@ -206,15 +206,15 @@ def test_a_fault_planted_in_the_function_itself_is_caught(session, target, tmp_p
         ("not isinstance(sent, list | tuple)", "not isinstance(sent, list | dict)"),
     ],
 )
-def test_the_vectors_catch_a_fault_in_each_kind_of_step(session, old, new, tmp_path):
-    result = result_with_fault(session, "python", "parcel", old, new, tmp_path)
+def test_the_vectors_catch_a_fault_in_each_kind_of_step(session, old, new):
+    result = result_with_fault(session, "python", "parcel", old, new)
     assert (result.ok, result.ran) == (False, True)
 
 
 @pytest.mark.process
-def test_the_vectors_catch_a_filter_that_takes_any_type(session, tmp_path):
+def test_the_vectors_catch_a_filter_that_takes_any_type(session):
     old = "if not isinstance(sent, bool):"
-    result = result_with_fault(session, "python", "crate", old, "if False:", tmp_path)
+    result = result_with_fault(session, "python", "crate", old, "if False:")
     assert (result.ok, result.ran) == (False, True)
 
 

@@ -46,12 +46,12 @@ def test_odd_lines_get_the_evaluators_answers(session, name, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["python", "numpy", "sql"])
-def test_random_rules(session, name, tmp_path):
+def test_random_rules(session, name):
     compared = 0
     for seed, rule in samples(random_rule, 20):
         if (result := checked_by_rulec(rule)).ok:
             with reported(seed, rule):
                 prepared = prepare(result.rule, result.verdicts, {})
-                assert_agrees(session, ROUTES[name], prepared, tmp_path / str(seed))
+                assert_agrees(session, ROUTES[name], prepared)
                 compared += 1
     assert compared >= 5

@@ -31,8 +31,8 @@ def test_every_target_has_a_route():
 
 @every_route
 @pytest.mark.parametrize("case", CASE_NAMES)
-def test_hard_case(session, route, case, tmp_path):
-    assert_agrees(session, route, prepared_case(case), tmp_path)
+def test_hard_case(session, route, case):
+    assert_agrees(session, route, prepared_case(case))
 
 
 @cache
@@ -44,8 +44,8 @@ def prepared_large_rule(name):
 
 @every_route
 @pytest.mark.parametrize("name", LARGE_RULES)
-def test_large_rule(session, route, name, tmp_path):
-    assert_agrees(session, route, prepared_large_rule(name), tmp_path)
+def test_large_rule(session, route, name):
+    assert_agrees(session, route, prepared_large_rule(name))
 
 
 OVERLAPPING = """rule overlapping
@@ -62,7 +62,7 @@ table look
 
 
 @every_route
-def test_guard_fires_only_where_an_undecided_pair_disagrees(session, route, tmp_path):
+def test_guard_fires_only_where_an_undecided_pair_disagrees(session, route):
     # The checker would find this overlap, so it is handed over as one that it could not decide.
     rule = read_rule(OVERLAPPING.encode(), None).rule
     verdicts = Verdicts(undecided_pairs=((RowId("look", 1), RowId("look", 2)),))
@@ -70,7 +70,7 @@ def test_guard_fires_only_where_an_undecided_pair_disagrees(session, route, tmp_
     prepared = prepare(rule, verdicts, {}, calls)
     assert b'"refused":"contradiction"' in prepared.vectors["overlapping.refused.jsonl"]
     assert b'{"in":{"n":5,"m":5},"observed"' in prepared.vectors["overlapping.expected.jsonl"]
-    assert_agrees(session, route, prepared, tmp_path)
+    assert_agrees(session, route, prepared)
 
 
 def is_text(content):
@@ -78,7 +78,7 @@ def is_text(content):
 
 
 @every_route
-def test_planted_fault_is_caught_and_named(session, route, tmp_path):
+def test_planted_fault_is_caught_and_named(session, route):
     prepared = prepared_case("precedence")
     files = generate(prepared.rule, prepared.verdicts, route.target)
     # A compiled file cannot be edited as text, so it comes from a rule with the same fault.
@@ -88,7 +88,7 @@ def test_planted_fault_is_caught_and_named(session, route, tmp_path):
         path: content.replace(b"973", b"974") if is_text(content) else compiled[path]
         for path, content in files.items()
     }
-    result = run_files(session, route, prepared, faulty, tmp_path)
+    result = run_files(session, route, prepared, faulty)
     assert (result.ok, result.ran) == (False, True)
     assert '"fine":974' in result.first_diff.generated
     assert '"fine":973' in result.first_diff.expected

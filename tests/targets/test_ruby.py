@@ -43,7 +43,7 @@ def test_a_program_with_every_rule(session):
 @pytest.mark.parametrize(
     ("name", "line"), [("order.rb", "    trace = []"), ("order_runner.rb", "    given = line")]
 )
-def test_a_warning_fails_the_route(session, name, line, tmp_path):
-    result = result_with_edit(session, ROUTES["ruby"], name, line, f"idle = 1\n{line}", tmp_path)
+def test_a_warning_fails_the_route(session, name, line):
+    result = result_with_edit(session, ROUTES["ruby"], name, line, f"idle = 1\n{line}")
     assert not result.ok
     assert "assigned but unused variable - idle" in result.error

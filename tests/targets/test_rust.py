@@ -102,31 +102,31 @@ def test_a_bare_number_is_no_unit(session, crate):
     assert b"expected `Gram`, found integer" in built.stderr
 
 
-def run_edited(session, route, new, folder):
+def run_edited(session, route, new):
     """The route's result with this code put into the traced function."""
     prepared, line = prepared_text(BOX_FEE), b"let mut trace = Vec::new();"
     files = generate(prepared.rule, prepared.verdicts, "rust")
     assert line in files["box_fee.rs"]
     files["box_fee.rs"] = files["box_fee.rs"].replace(line, line + new)
-    return run_files(session, ROUTES[route], prepared, files, folder)
+    return run_files(session, ROUTES[route], prepared, files)
 
 
 @pytest.mark.parametrize("route", ["rust", "rust-wasi"])
-def test_a_warning_fails_the_route(session, route, tmp_path):
-    result = run_edited(session, route, b"let spare = 1;", tmp_path)
+def test_a_warning_fails_the_route(session, route):
+    result = run_edited(session, route, b"let spare = 1;")
     assert (result.ok, result.ran) == (False, False)
     assert "unused variable: `spare`" in result.error
 
 
-def test_wasi_shows_a_panic(session, tmp_path):
-    result = run_edited(session, "rust-wasi", b'assert!(weight.0 < 0, "planted");', tmp_path)
+def test_wasi_shows_a_panic(session):
+    result = run_edited(session, "rust-wasi", b'assert!(weight.0 < 0, "planted");')
     assert not result.ok
     assert "planted" in result.error
     assert "Traceback" not in result.error
 
 
-def test_wasi_stops_a_program_that_hangs(session, tmp_path, monkeypatch):
+def test_wasi_stops_a_program_that_hangs(session, monkeypatch):
     monkeypatch.setattr(rust_routes, "TIMEOUT", 2.0)
-    result = run_edited(session, "rust-wasi", b"while std::hint::black_box(true) {}", tmp_path)
+    result = run_edited(session, "rust-wasi", b"while std::hint::black_box(true) {}")
     assert not result.ok
     assert "timed out after 2 s" in result.error

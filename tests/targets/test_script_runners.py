@@ -72,7 +72,7 @@ def words_of_code(target):
 
 
 @pytest.mark.parametrize("target", ["typescript", "ruby", "php"])
-def test_any_word_of_the_generated_code_can_be_an_alias(session, target, tmp_path):
+def test_any_word_of_the_generated_code_can_be_an_alias(session, target):
     words = list(enumerate(words_of_code(target)))
     assert len(words) > 100
     lines = [
@@ -97,4 +97,4 @@ def test_any_word_of_the_generated_code_can_be_an_alias(session, target, tmp_pat
         "wordy.refused.jsonl": b'{"in":{}}',
     }
     prepared = Prepared(result.rule, result.verdicts, vectors)
-    assert_agrees(session, ROUTES[target], prepared, tmp_path)
+    assert_agrees(session, ROUTES[target], prepared)

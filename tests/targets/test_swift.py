@@ -71,7 +71,7 @@ policy first
 """
 
 
-def test_strings_dates_and_constants_are_as_the_rule_means_them(session, tmp_path):
+def test_strings_dates_and_constants_are_as_the_rule_means_them(session):
     """Swift equates strings that look alike, has no calendar, and warns of a constant test."""
     words = ["e\u0301", "\u00e9", "\u00e9\u0301", "\u212b", "\u00c5", "A\u030a"]
     orders = [None, "none_", "caf\u00e9", "cafe\u0301"]
@@ -84,13 +84,13 @@ def test_strings_dates_and_constants_are_as_the_rule_means_them(session, tmp_pat
     calls += [call | {"day": day} for day in days]
     result = checked(PITFALLS)
     prepared = prepare(result.rule, result.verdicts, {}, calls)
-    assert_agrees(session, ROUTES["swift"], prepared, tmp_path)
+    assert_agrees(session, ROUTES["swift"], prepared)
 
 
-def test_a_warning_fails_the_route(session, tmp_path):
+def test_a_warning_fails_the_route(session):
     prepared = prepared_case("no_inputs")
     files = generate(prepared.rule, prepared.verdicts, "swift")
     files["no_inputs.swift"] += b"func careless() -> Int { var fixed = 1; return fixed }\n"
-    result = run_files(session, ROUTES["swift"], prepared, files, tmp_path)
+    result = run_files(session, ROUTES["swift"], prepared, files)
     assert not result.ok
     assert "never mutated" in result.error

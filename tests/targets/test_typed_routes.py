@@ -93,5 +93,5 @@ def test_machine_keeps_its_state_across_refusals(session, route):
 
 @typed_routes
 @pytest.mark.parametrize("name", TYPED_RULES)
-def test_typed_rule(session, route, name, tmp_path):
-    assert_agrees(session, ROUTES[route], prepared_text(TYPED_RULES[name]), tmp_path)
+def test_typed_rule(session, route, name):
+    assert_agrees(session, ROUTES[route], prepared_text(TYPED_RULES[name]))

@@ -92,15 +92,15 @@ table fees
 
 
 @pytest.mark.parametrize("text", [SETTLED, LONG], ids=["settled tests", "sets only in the tree"])
-def test_compiles_and_agrees(session, text, tmp_path):
+def test_compiles_and_agrees(session, text):
     result = checked(text)
     prepared = prepare(result.rule, result.verdicts, {})
-    assert_agrees(session, ROUTES["typescript"], prepared, tmp_path)
+    assert_agrees(session, ROUTES["typescript"], prepared)
 
 
-def test_a_type_error_fails_every_route_though_sound_files_were_compiled_before(session, tmp_path):
+def test_a_type_error_fails_every_route_though_sound_files_were_compiled_before(session):
     def result(route, old, new):
-        return result_with_edit(session, ROUTES[route], "order.ts", old, new, tmp_path)
+        return result_with_edit(session, ROUTES[route], "order.ts", old, new)
 
     assert result("typescript", "let refund: bigint", "let refund: bigint").ok
     for route in ("typescript", "typescript-mcp", "typescript-mcp-http"):

@@ -155,25 +155,25 @@ def test_wit_names_are_escaped_and_distinct():
     assert {"x-y,", "xy2,", "a1,", "a12,", "a13,"} <= set(words)
 
 
-def run_route(session, folder, edit=lambda files: {}):
+def run_route(session, edit=lambda files: {}):
     prepared = prepared_text(BOX_FEE)
     files = generate(prepared.rule, prepared.verdicts, "wasm")
-    return run_files(session, ROUTES["wasm"], prepared, files | edit(files), folder)
+    return run_files(session, ROUTES["wasm"], prepared, files | edit(files))
 
 
 @pytest.mark.process
-def test_route_fails_a_component_that_does_not_check(session, tmp_path, monkeypatch):
+def test_route_fails_a_component_that_does_not_check(session, monkeypatch):
     monkeypatch.setattr(Entry, "checks", lambda self: [])
-    result = run_route(session, tmp_path)
+    result = run_route(session)
     assert "weight must be" in result.first_diff.expected
     assert '"observed"' in result.first_diff.generated
 
 
 @pytest.mark.process
-def test_route_stops_a_component_that_hangs(session, tmp_path, monkeypatch):
+def test_route_stops_a_component_that_hangs(session, monkeypatch):
     monkeypatch.setattr(Entry, "checks", lambda self: ["(loop (br 0))"])
     monkeypatch.setattr(wasm_route, "TIMEOUT", 2.0)
-    assert "timed out after 2 s" in run_route(session, tmp_path).error
+    assert "timed out after 2 s" in run_route(session).error
 
 
 def other_fee(*paths):
@@ -194,8 +194,8 @@ def other_fee(*paths):
     ],
     ids=["wat", "wasm", "cut"],
 )
-def test_route_fails_files_that_do_not_belong_together(session, tmp_path, edit, message):
-    result = run_route(session, tmp_path, edit)
+def test_route_fails_files_that_do_not_belong_together(session, edit, message):
+    result = run_route(session, edit)
     assert not result.ok
     assert message in result.error
     assert "Traceback" not in result.error

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from rulec.core.refusals import BAD_LINE
+from rulec.run.suite import compact
 from rulec.targets.mcp import tool_name
 from rulec.toolchains import Completed, Environment
 
@@ -63,12 +64,6 @@ def _parsed(line: bytes) -> dict[str, Any]:
     return parsed if isinstance(parsed, dict) else {}
 
 
-def _dumped(value: object) -> bytes:
-    """A lone surrogate keeps its escape."""
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    return text.encode(errors="backslashreplace")
-
-
 def _conversation(alias: str, calls: list[dict[str, Any]]) -> bytes:
     def request(id_: int, method: str, params: bytes = b"{}") -> bytes:
         start = f'{{"id":{id_},"jsonrpc":"2.0","method":"{method}","params":'
@@ -77,9 +72,9 @@ def _conversation(alias: str, calls: list[dict[str, Any]]) -> bytes:
     carries = (call["carry"] for call in calls if isinstance(call.get("carry"), dict))
     carry: dict[str, str] = next(carries, {})
     lines = [
-        _dumped(carry.get("out")),
-        request(0, "initialize", _dumped(_GREETING)),
-        _dumped({"jsonrpc": "2.0", "method": "notifications/initialized"}),
+        compact(carry.get("out")),
+        request(0, "initialize", compact(_GREETING)),
+        compact({"jsonrpc": "2.0", "method": "notifications/initialized"}),
         request(1, "tools/list"),
     ]
     for id_, call in enumerate(calls, 2):
@@ -87,7 +82,7 @@ def _conversation(alias: str, calls: list[dict[str, Any]]) -> bytes:
             lines.append(request(id_, "tools/list"))
         else:
             arguments = _arguments(call, carry.get("in"))
-            params = b'{"name":%b,"arguments":%b}' % (_dumped(alias), arguments)
+            params = b'{"name":%b,"arguments":%b}' % (compact(alias), arguments)
             lines.append(request(id_, "tools/call", params))
     return b"".join(line + b"\n" for line in lines)
 
@@ -95,10 +90,10 @@ def _conversation(alias: str, calls: list[dict[str, Any]]) -> bytes:
 def _arguments(call: dict[str, Any], carried: str | None) -> bytes:
     if not isinstance(given := call.get("in"), dict):
         return b"[]"
-    members = {key: _dumped(value) for key, value in given.items()}
+    members = {key: compact(value) for key, value in given.items()}
     if carried and call.get("step") in ("start", "next"):
-        members[carried] = _dumped(call.get("state")) if call["step"] == "start" else b"\0"
-    return b"{%b}" % b",".join(_dumped(key) + b":" + value for key, value in members.items())
+        members[carried] = compact(call.get("state")) if call["step"] == "start" else b"\0"
+    return b"{%b}" % b",".join(compact(key) + b":" + value for key, value in members.items())
 
 
 def _introduces(alias: str, greeting: bytes, listing: bytes) -> bool:
@@ -118,18 +113,18 @@ def _answer(reply: bytes, id_: int) -> bytes:
         return b"not a reply to this request: " + reply
     match message.get("result", message.get("error")):
         case {"tools": [{"_meta": {"rulec/machine": {"initial": initial, "final": final}}}]}:
-            return _dumped({"initial": initial, "final": final})
+            return compact({"initial": initial, "final": final})
         case {"isError": True, "content": [{"type": "text", "text": str(text)}]}:
             error, _, what = text.partition(": ")
-            return _dumped({"refused": _KINDS.get(error, error), "error": what})
+            return compact({"refused": _KINDS.get(error, error), "error": what})
         case {
             "isError": False,
             "content": [{"type": "text", "text": str(text)}],
             "structuredContent": structured,
         }:
             record = text.encode(errors="backslashreplace")
-            if _dumped(_parsed(record)) == _dumped(structured):
+            if compact(_parsed(record)) == compact(structured):
                 return record
         case {"code": code, "message": "arguments must be an object"} if code == _INVALID_PARAMS:
-            return _dumped({"refused": "input", "error": BAD_LINE})
+            return compact({"refused": "input", "error": BAD_LINE})
     return reply
