@@ -15,3 +15,8 @@ def gcd(numbers: Iterable[Fraction]) -> Fraction:
 def lcm(one: Fraction, other: Fraction) -> Fraction:
     """The least rational that two positive ones divide."""
     return one * other / gcd([one, other])
+
+
+def is_multiple(number: Fraction, step: Fraction) -> bool:
+    """As `number % step == 0`, but several times faster."""
+    return number.numerator * step.denominator % (number.denominator * step.numerator) == 0

@@ -46,7 +46,8 @@ def _grids(file: tree.File) -> Iterator[Grid]:
     for table in file.tables:
         if isinstance(table, tree.Clause):
             if table.citation:
-                yield Grid([], [[Written(table.then.span, table.then)]])
+                then = table.grid.rows[0].cells[-1]
+                yield Grid([], [[Written(then.span, then)]])
             continue
         rows = [r for r in table.grid.rows if (c := r.citation or table.citation) and c.fragments]
         columns = [

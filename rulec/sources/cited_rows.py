@@ -45,7 +45,7 @@ class Test(NamedTuple):
 @dataclass(eq=False)
 class CitedTable:
     model: Table
-    written: tree.Table | tree.Clause
+    written: tree.Tabular
     inputs: list[Column]
     outputs: list[Column]
     rows: "list[CitedRow]"
@@ -60,9 +60,7 @@ class CitedRow:
     citation: tree.Citation | None
 
     def span(self, index: int) -> Span:
-        if isinstance(written := self.table.written, tree.Table):
-            return written.grid.rows[self.model.number - 1].cell_span(index)
-        return self.cells[index].span
+        return self.table.written.grid.rows[self.model.number - 1].cell_span(index)
 
 
 def cited_sets(file: tree.File, rule: WrittenRule) -> Iterator[list[CitedTable]]:
@@ -81,13 +79,9 @@ def cited_sets(file: tree.File, rule: WrittenRule) -> Iterator[list[CitedTable]]
 
 
 def _table(
-    model: Table, written: tree.Table | tree.Clause, group: DefinitionSet, columns: "_Columns"
+    model: Table, written: tree.Tabular, group: DefinitionSet, columns: "_Columns"
 ) -> CitedTable:
-    lines: list[tuple[Sequence[tree.Cell], tree.Citation | None]]
-    if isinstance(written, tree.Clause):
-        lines = [([*(condition.cell for condition in written.conditions), written.then], None)]
-    else:
-        lines = [(row.cells, row.citation) for row in written.grid.rows]
+    lines = [(row.cells, row.citation) for row in written.grid.rows]
     names = [*model.inputs, *(output.name for output in group.outputs)]
     typed = [
         columns.named(name, [cells[at] for cells, _ in lines]) for at, name in enumerate(names)

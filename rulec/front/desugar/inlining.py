@@ -138,7 +138,7 @@ class _Inliner:
         columns = tuple(Column(self._name(c.name), self._type(c.type)) for c in item.outputs)
         aliases = [self._value_alias(column.name) for column in item.outputs]
         members = without(item.tables, removed)
-        ours = {column.name.text for table in scope.file.tables for column in table.outputs}
+        ours = {column.name.text for table in scope.file.tables for column in table.grid.outputs}
         if not members and not (len(columns) == 1 and columns[0].name in ours):
             # Nothing defines these values now. A table without rows has that reported as a gap.
             members = (replace(item.tables[0], inputs=(), rows=(), overrides=()),)

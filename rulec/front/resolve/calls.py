@@ -53,9 +53,8 @@ def _grid(resolver: Resolver, grid: tree.Grid, kind: Kind, code: str) -> None:
         resolver.type(heading.type)
         if kind == "input" and not is_output and name.text in resolver.namespaces["list"]:
             resolver.find(name, "list", code)
-            cells = (row.cells[position] for row in grid.rows if position < len(row.cells))
             column = Column(name.span, grid.rows, position)
-            for cell in {cell.text: cell for cell in cells}.values():
+            for cell in grid.distinct_cells(position):
                 resolver.find(cell, "sequence", "E027", "read", column)
         elif enum := _enum_of(resolver, name, "output" if is_output else kind, code):
             for word, column in column_words(grid, position):

@@ -1,6 +1,6 @@
 """Resolves what a rule computes, from the top of the file down: an item sees only those above."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 
 from rulec.core.expressions import ACCUMULATOR
@@ -33,7 +33,7 @@ def resolve_items(resolver: Resolver, applied: Mapping[str, Resolver]) -> None:
                 resolver.define(item.name, item.keyword, None)
             case tree.Apply():
                 _apply(resolver, item, applied.get(item.path.unquoted))
-            case tree.Table() | tree.Clause():
+            case tree.Tabular():
                 _table(resolver, item)
     for fold in file.folds:
         _fold(resolver, fold, answer and answer.enum)
@@ -45,37 +45,31 @@ def resolve_items(resolver: Resolver, applied: Mapping[str, Resolver]) -> None:
 def column_words(grid: tree.Grid, position: int) -> Iterator[tuple[Token, Column]]:
     """Each word in the cells of a column, once."""
     column = Column(grid.columns[position].name.span, grid.rows, position)
-    cells = (row.cells[position] for row in grid.rows if position < len(row.cells))
-    words = {token.text: token for cell in cells for token in cell.values}
+    words = {token.text: token for cell in grid.distinct_cells(position) for token in cell.values}
     return ((word, column) for word in words.values() if word.is_word)
 
 
-def _table(resolver: Resolver, written: tree.Table | tree.Clause) -> None:
-    def words(position: int) -> Iterable[tuple[Token, Column]]:
-        if isinstance(written, tree.Table):
-            return column_words(written.grid, position)
-        column = Column([*written.headings, written.outputs[0].name][position].span)
-        return [(word, column) for word in written.cells[position].values]
-
-    for position, heading in enumerate(written.headings):
-        if enum := resolver.read(heading):
-            for word, column in words(position):
+def _table(resolver: Resolver, written: tree.Tabular) -> None:
+    grid = written.grid
+    for position, heading in enumerate(grid.inputs):
+        if enum := resolver.read(heading.name):
+            for word, column in column_words(grid, position):
                 resolver.test(word, enum, column)
-    enums = [_column_enum(resolver, output) for output in written.outputs]
-    for position, enum in enumerate(enums, len(written.headings)):
-        for word, column in words(position):
+    enums = [_column_enum(resolver, output) for output in grid.outputs]
+    for position, enum in enumerate(enums, len(grid.inputs)):
+        for word, column in column_words(grid, position):
             resolver.answer(word, enum, column)
     tables = resolver.namespaces["table"]
     for word in written.overrides:
         resolver.find_table_or_row(word, tables)
     table = resolver.declare(written.name, "table")
     labels: dict[str, Symbol] = {}
-    for number, row in enumerate(written.grid.rows if isinstance(written, tree.Table) else (), 1):
+    for number, row in enumerate(grid.rows, 1):
         if row.label:
             label = resolver.declare(row.label, "label", namespace=labels)
             label.owner, label.row = table, number
             tables.setdefault(f"{written.name.text}:{label.name}", label)
-    for output, enum in zip(written.outputs, enums, strict=True):
+    for output, enum in zip(grid.outputs, enums, strict=True):
         name, earlier = output.name, resolver.values.get(output.name.text)
         # Several tables may define one column, but one table may not define it twice.
         if earlier and earlier.kind == "column" and earlier.span.line != name.span.line:

@@ -35,7 +35,7 @@ class Resolver:
         self.enum_words: set[str] = set()
         self.import_failed = False
         # For each name, how many of the tables and clauses that define it are still to come.
-        self.tables_to_come = Counter(c.name.text for table in file.tables for c in table.outputs)
+        self.tables_to_come = Counter(c.name.text for t in file.tables for c in t.grid.outputs)
 
     def fail(
         self, word: Word, fault: Callable[[], Fault | Abandoned], column: Column | None = None

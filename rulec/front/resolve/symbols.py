@@ -36,10 +36,10 @@ class Symbol(Struct, eq=False):
 
 
 class Column(Struct, frozen=True):
-    """The cells under a heading. A clause has no rows: its cells have spans of their own."""
+    """The cells under a heading."""
 
     heading: Span
-    rows: Sequence[tree.Row] | None = None
+    rows: Sequence[tree.Row] = ()
     position: int = 0
 
 
@@ -106,11 +106,13 @@ class Names:
 
 
 def _spans(use: Use) -> Iterator[Span]:
-    if use.column is None or use.column.rows is None:
+    if use.column is None:
         yield use.word.span
         return
     position = use.column.position
     for row in use.column.rows:
-        for token in row.cells[position].values if position < len(row.cells) else ():
-            if token.text == use.word.text:
-                yield row.cell_span(position).part(token.span.column, token.span.length)
+        for cell in row.cells[position : position + 1]:
+            for token in cell.values:
+                if token.text == use.word.text:
+                    offset = token.span.column - cell.span.column
+                    yield row.cell_span(position).part(offset, token.span.length)

@@ -2,7 +2,7 @@
 
 from typing import Any, cast
 
-from rulec.core.expressions import Mode, Order
+from rulec.core.expressions import OPPOSITE, Mode, Order
 from rulec.front.syntax import tree
 from rulec.front.syntax.diagnosis import misplaced_calendar, reserved_word
 from rulec.front.syntax.faults import Fault, covering
@@ -14,13 +14,7 @@ from rulec.report.finding import Span, say
 Tokens = tuple[Token, ...]
 Alias = tuple[Token, Span] | None
 
-
-def _itself(value: object) -> object:
-    return value
-
-
-def _together(*parts: object) -> tuple[object, ...]:
-    return parts
+_ORDERED = ("NUMBER", "DATE")
 
 
 def _name(word: Token, alias: Alias) -> tree.Name:
@@ -149,6 +143,18 @@ def _bounds(*bounds: tree.Bound) -> tree.Cell:
     return tree.Cell("bounds", text, covering(bounds[0].span, bounds[-1].span), bounds=bounds)
 
 
+def numeric_cell(tokens: list[Token], may_compare: bool) -> tree.Cell | None:
+    """What the grammar makes of a cell that is one number or date, or bounds on one; else None.
+
+    A large table has a hundred thousand such cells, and lark takes several times as long for each.
+    """
+    if len(tokens) == 1 and tokens[0].type in _ORDERED:
+        return _members(*tokens)
+    pairs = zip(tokens[::2], tokens[1::2], strict=False)
+    bounds = [_bound(op, end) for op, end in pairs if op.text in OPPOSITE and end.type in _ORDERED]
+    return _bounds(*bounds) if may_compare and bounds and 2 * len(bounds) == len(tokens) else None
+
+
 def _apply(
     keyword: Token, name: tree.Name, _is: Token, path: Token, digest: Token | None, citation: Any
 ) -> tree.Apply:
@@ -164,18 +170,13 @@ def _claim(keyword: Token, words: Tokens, after: Tokens = (), cell: Any = None) 
     return tree.Claim(keyword.text, covering(keyword.span, last.span), words, after, cell)
 
 
-_PASS_THROUGH = (
-    "mode", "database", "policy", "policy_line", "range_line", "citation_cell",
-    "input_cell", "then_line", "overrides_line", "sequence_line", "scenario_line",
-)  # fmt: skip
 _TUPLES = (
     "words", "refs", "path", "options", "arguments", "mapping", "rule_line", "inputs_line",
     "outputs_line", "examples_line", "table_line", "clause_line", "when_line", "heading_cell",
 )  # fmt: skip
 
 BUILDERS: dict[str, Any] = {
-    **dict.fromkeys(_PASS_THROUGH, _itself),
-    **dict.fromkeys(_TUPLES, _together),
+    **dict.fromkeys(_TUPLES, lambda *parts: parts),
     "name": lambda word, alias: _unreserved(_name(word, alias)),
     "free_name": _name,
     "alias": lambda _open, word, close: (word, close.span),
@@ -230,7 +231,7 @@ BUILDERS: dict[str, Any] = {
     # Applied rules
     "apply_line": _apply,
     "binding": lambda name, value, *mappings: tree.Binding(name, value, mappings),
-    "exceptions": tree.Exceptions,
+    "exceptions": lambda words: words,
     "renaming": tree.Renaming,
     # Lists
     "count_line": lambda *parts: tree.Tally("count", *parts),

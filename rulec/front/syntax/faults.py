@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -89,6 +90,7 @@ def duplicate(name: str, span: Span, first: Span, code: str = "E034") -> Fault:
     return fault.also(first, say("the first is here"))
 
 
+@lru_cache(maxsize=4096)  # cells count from 0, so a table's many cells can share few spans
 def covering(first: Span, last: Span) -> Span:
     """From the start of one span to the end of a later one on the same line."""
     return first.part(0, last.column + last.length - first.column)

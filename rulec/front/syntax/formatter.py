@@ -11,7 +11,6 @@ from rulec.front.syntax import parse, tree
 from rulec.front.syntax.lexer import Token, tokenize
 from rulec.front.syntax.limits import MAX_FILE_BYTES, over_limit
 from rulec.front.syntax.lines import split_bars
-from rulec.front.syntax.spacing import spaced
 from rulec.report.display import display_width
 from rulec.report.finding import Finding, Span, say
 
@@ -21,6 +20,12 @@ _ALIGNED = (*_DECLARATIONS, "arm_line")
 _INDENTED = (
     *_ALIGNED, "pin_line", "range_line", "when_line", "then_line", "applied_line", "claim_line",
 )  # fmt: skip
+_HUGS_LEFT = (",", ")", "[", "]", "?", ".")
+_HUGS_RIGHT = ("(", "[", "@", ".")
+_ORDERS = ("<", "<=", ">", ">=")
+_COMPARING = ("constraint_line", "derive_line", "define_line", "result_line", "arm_line")
+_BEFORE_EXPRESSION = ("with", "take_unique", "take_first", "keep_max", "by")
+_RANGED = ("derive_line", "count_line", "sum_line")
 
 
 class Unformattable(Exception):
@@ -70,7 +75,7 @@ def _keyword_lines(file: tree.File) -> Iterator[tuple[int, str]]:
             split = _declaration_parts if form in _DECLARATIONS else _arm_parts
             texts = [" ".join(parts).rstrip() for parts in _padded(list(map(split, lines)))]
         else:
-            texts = [spaced(tokens, form) for tokens in lines]
+            texts = [_spaced(tokens, form) for tokens in lines]
         margin = _INDENT if form in _INDENTED or (in_clause and form == "overrides_line") else ""
         yield from zip(numbers, (margin + text for text in texts), strict=True)
 
@@ -87,21 +92,21 @@ def _declaration_parts(tokens: list[Token]) -> list[str]:
     colon = texts.index(":")
     end = texts.index("]") + 1 if "]" in texts else colon + 2
     end += texts[end : end + 1] == ["?"]
-    return [spaced(tokens[:colon]), spaced(tokens[colon:end]), f" {spaced(tokens[end:])}"]
+    return [_spaced(tokens[:colon]), _spaced(tokens[colon:end]), f" {_spaced(tokens[end:])}"]
 
 
 def _arm_parts(tokens: list[Token]) -> list[str]:
-    return [tokens[0].text, spaced(tokens[1:], "arm_line")]
+    return [tokens[0].text, _spaced(tokens[1:], "arm_line")]
 
 
 def _grid_lines(grid: tree.Grid) -> Iterator[tuple[int, str]]:
     """A ragged row, which only examples can have here, is left as it is."""
     rows = [row for row in grid.rows if not row.ragged]
-    headings = [spaced(tokenize(piece)) for piece in split_bars(grid.header.text)[:-1]]
+    headings = [_spaced(tokenize(piece)) for piece in split_bars(grid.header.text)[:-1]]
     cells = [[row.label.text if row.label else "", *(c.text for c in row.cells)] for row in rows]
     lines = [grid.header, *(row.line for row in rows)]
     for line, (label, *padded) in zip(lines, _padded([headings, *cells]), strict=True):
-        citation = spaced(tokenize(split_bars(line.text)[-1]))
+        citation = _spaced(tokenize(split_bars(line.text)[-1]))
         margin = f"{label} " if label else ""
         yield line.number, f"{margin}| {' | '.join(padded)} |  {citation}".rstrip()
 
@@ -116,3 +121,37 @@ def _padded(rows: list[list[str]]) -> list[list[str]]:
         _check_size(size := size + widest * len(texts))
         columns.append([text + " " * (widest - widths[text]) for text in texts])
     return list(map(list, zip(*columns, strict=True)))
+
+
+def _spaced(tokens: Sequence[Token], form: str = "") -> str:
+    """`form` is the start symbol that the tokens were parsed as, if they are a whole line."""
+    compares = form in _COMPARING  # otherwise `<` and the like start a bound
+    parts: list[str] = []
+    for index, token in enumerate(tokens):
+        if form in _RANGED and _starts_range(tokens, index):
+            compares = False
+            parts.append("  ")
+        elif index:
+            parts.append(_gap(tokens[index - 1], token, form, compares))
+        parts.append(token.text)
+    return "".join(parts)
+
+
+def _starts_range(tokens: Sequence[Token], index: int) -> bool:
+    is_last = index + 1 == len(tokens)
+    return tokens[index].text == "range" and not is_last and tokens[index + 1].text in _ORDERS
+
+
+def _gap(left: Token, right: Token, form: str, compares: bool) -> str:
+    if right.text == "@":
+        return "  "
+    is_call = right.text == "(" and left.is_word
+    touches = (
+        right.text in _HUGS_LEFT
+        or left.text in _HUGS_RIGHT
+        or (is_call and left.text not in _BEFORE_EXPRESSION)
+        or (left.text in _ORDERS and not compares)
+        or (right.text == ":" and left.text in ("not", "starts_with"))
+        or (form == "import_line" and "/" in (left.text, right.text))
+    )
+    return "" if touches else " "

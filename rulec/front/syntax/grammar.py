@@ -23,29 +23,25 @@ if TYPE_CHECKING:
 _END = Token("$END", "", Span(0, 0, 0))
 
 
-class _Grammar:
-    def __init__(self) -> None:
-        from lark import UnexpectedToken
+def parse_tokens(start: str, tokens: list[Token]) -> Any:
+    """What builder.py builds for the start symbol. Raises Fault."""
+    from lark import UnexpectedToken
 
-        self._rejection = UnexpectedToken
-        self._lark = _load(Path(__file__).with_name("rule.lark").read_text(encoding="utf-8"))
-        self._terminals = {known.pattern.value: known.name for known in self._lark.terminals}
-
-    def parse(self, start: str, tokens: list[Token]) -> Any:
-        parser: Any = self._lark.parse_interactive(start=start)
-        index = 0
+    depth = 0
+    for token in tokens:
+        if token.text in "()":
+            depth += 1 if token.text == "(" else -1
+            check_depth(depth, token.span)
+    parser: Any = _lark().parse_interactive(start=start)
+    for index, token in enumerate([*tokens, _END]):
+        terminal = _terminals().get(token.text)
+        if terminal and (token.type == "SYMBOL" or _is_keyword(terminal, parser, tokens, index)):
+            token = Token(terminal, token.text, token.span)
         try:
-            for index, token in enumerate(tokens):
-                terminal = self._terminals.get(token.text)
-                if terminal and (
-                    token.type == "SYMBOL" or _is_keyword(terminal, parser, tokens, index)
-                ):
-                    token = Token(terminal, token.text, token.span)
-                parser.feed_token(token)
-            index = len(tokens)
-            return parser.feed_token(_END)
-        except self._rejection:
+            built = parser.feed_token(token)
+        except UnexpectedToken:
             raise diagnose(start, tokens, index) from None
+    return built
 
 
 def _is_keyword(terminal: str, parser: Any, tokens: list[Token], index: int) -> bool:
@@ -53,30 +49,22 @@ def _is_keyword(terminal: str, parser: Any, tokens: list[Token], index: int) -> 
     return terminal in parser.choices() and not starts_path
 
 
-_grammar = cache(_Grammar)
-
-
-def parse_tokens(start: str, tokens: list[Token]) -> Any:
-    """What builder.py builds for the start symbol. Raises Fault."""
-    if start == "output_cell" and [token.type for token in tokens] == ["NUMBER"]:
-        return BUILDERS["members"](*tokens)  # a tariff has thousands, and lark is slow to start
-    depth = 0
-    for token in tokens:
-        if token.text in "()":
-            depth += 1 if token.text == "(" else -1
-            check_depth(depth, token.span)
-    return _grammar().parse(start, tokens)
+@cache
+def _terminals() -> dict[str, str]:
+    return {known.pattern.value: known.name for known in _lark().terminals}
 
 
 def _spread(build: Callable[..., object]) -> Callable[[list[object]], object]:
     return lambda children: build(*children)
 
 
-def _load(grammar: str) -> "Lark":
+@cache
+def _lark() -> "Lark":
     """Building the tables takes longer than checking a rule, so they are kept between runs."""
     import lark
 
-    starts = re.findall(r"^!?(\w+_(?:line|cell)):", grammar, re.MULTILINE)
+    grammar = Path(__file__).with_name("rule.lark").read_text(encoding="utf-8")
+    starts = re.findall(r"^[!?]?(\w+_(?:line|cell)):", grammar, re.MULTILINE)
     builders = SimpleNamespace(**{rule: _spread(build) for rule, build in BUILDERS.items()})
 
     def build(cached: Path | None) -> "Lark":

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, Literal, TypeAlias
 
 from rulec.front.syntax import tree
+from rulec.front.syntax.builder import numeric_cell
 from rulec.front.syntax.faults import Fault
 from rulec.front.syntax.grammar import parse_tokens
 from rulec.front.syntax.lexer import byte_length, tokenize
@@ -44,8 +45,7 @@ def ragged_row(row: Line, width: int) -> Fault:
 def _no_header(reader: Reader, kind: GridKind, heading: Line) -> Fault:
     # The grid most likely follows a blank or mistyped line; its rows are not further mistakes.
     reader.skip_blank_lines()
-    for _ in reader.block("policy", "overrides"):
-        pass
+    reader.skip_block()
     code = {"sequence": "E026", "scenario": "E055"}.get(kind, "E058")
     note = say("A header such as `| size | -> fee |` comes next, with no blank line before it.")
     return Fault(code, heading.span, say("no header follows"), note)
@@ -158,7 +158,8 @@ class _GridReader:
             if not (text := piece.strip()):
                 span, note = Span(0, 0, len(piece.encode())), say("`-` accepts every value.")
                 raise Fault("E008", span, say("this cell is blank"), note)
-            cell: tree.Cell = parse_tokens(start, tokenize(text))
+            tokens = tokenize(text)
+            cell = numeric_cell(tokens, start == "input_cell") or parse_tokens(start, tokens)
         except Fault as fault:
             self._report(fault.within(line.piece_span(index + 1)))
             return tree.Cell("invalid", text, Span(0, 0, byte_length(text)))

@@ -64,20 +64,19 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _NUMBER_PARTS = re.compile(r"(-?[0-9]+)\.?([0-9]*)([万億兆]?)(.*)")
+_shared_span = lru_cache(maxsize=4096)(Span)  # as for `covering`
 
 
 def tokenize(text: str, line: int = 0, column: int = 0, file: str = "") -> list[Token]:
     """The tokens of text without a comment, which starts at the given location. Raises Fault."""
     tokens: list[Token] = []
     faults: list[Fault] = []
-    end = 0
     for match in _TOKEN.finditer(text.rstrip()):
         kind = str(match.lastgroup)
         written = match[kind]
-        column += byte_length(text[end : match.start(kind)])
-        end = match.end()
-        span = Span(line, column, byte_length(written), file)
-        column += span.length
+        length = byte_length(written)
+        column += byte_length(match[0])
+        span = _shared_span(line, column - length, length, file)
         try:
             tokens.append(_token(kind, written, span))
         except Fault as fault:
@@ -125,7 +124,8 @@ def _quantity(text: str) -> tuple[Fraction, str] | None:
     whole, decimals, multiplier, unit = parts.groups()
     if len(whole.lstrip("-")) + len(decimals) > MAX_DIGITS:
         return None
-    return Fraction(int(whole + decimals) * _MULTIPLIERS[multiplier], 10 ** len(decimals)), unit
+    digits = Fraction(int(whole + decimals) * _MULTIPLIERS[multiplier])
+    return digits / 10 ** len(decimals) if decimals else digits, unit
 
 
 def decimal_places(number: Token) -> int:

@@ -47,9 +47,9 @@ class Line(Struct, frozen=True, gc=False):
 
     def bars_span(self) -> Span:
         """From the first bar to the last."""
-        first, *_, last = split_bars(self.text)
-        length = byte_length(self.text) - byte_length(first) - byte_length(last)
-        return Span(self.number, byte_length(first) + 1, length, self.file)
+        pieces = split_bars(self.text)
+        start, rest = byte_length(pieces[0]), byte_length(pieces[-1])
+        return Span(self.number, start + 1, byte_length(self.text) - start - rest, self.file)
 
     def _span_of(self, piece: str, offset: int) -> Span:
         if not (content := piece.strip()):

@@ -38,6 +38,10 @@ class Reader:
                 return
             yield self.take()
 
+    def skip_block(self) -> None:
+        for _ in self.block("policy", "overrides"):
+            pass
+
     def parse(self, start: str, line: Line) -> Any:
         """None if the line does not parse."""
         self._forms[line.number] = start
@@ -45,7 +49,7 @@ class Reader:
             return parse_tokens(start, line.tokens())
         return None
 
-    def parse_block(self, start: str) -> list[Any]:
+    def parse_block(self, start: str) -> tuple[Any, ...]:
         """The lines of a block that parse."""
         nodes = []
         for line in self.block():
@@ -53,7 +57,7 @@ class Reader:
                 self.findings.report(symbol_opens_line(line))
             elif (node := self.parse(start, line)) is not None:
                 nodes.append(node)
-        return nodes
+        return tuple(nodes)
 
 
 def opens_section(line: Line) -> bool:

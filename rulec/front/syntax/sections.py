@@ -1,6 +1,6 @@
 """Groups lines into sections, and the sections into a file."""
 
-from collections.abc import Callable, Container
+from collections.abc import Container
 from typing import Any
 
 from msgspec.structs import replace
@@ -9,7 +9,7 @@ from rulec.front.syntax import tree
 from rulec.front.syntax.diagnosis import expected_form
 from rulec.front.syntax.faults import Fault, second
 from rulec.front.syntax.grammar import parse_tokens
-from rulec.front.syntax.grids import GridKind, is_row, read_grid, row_lines
+from rulec.front.syntax.grids import is_row, read_grid, row_lines
 from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.lines import Line
 from rulec.front.syntax.reader import Reader, opens_section, symbol_opens_line
@@ -17,7 +17,19 @@ from rulec.front.syntax.suggestions import listed, nearest
 from rulec.front.syntax.words import LINE_KEYWORDS
 from rulec.report.finding import Span, say
 
-_ReadRest = Callable[[Reader, Line, Any], list[Any]]
+# For each section that is one line long, the list of tree.File that it adds to.
+_ONE_LINE = {
+    "description": "descriptions",
+    "import": "imports",
+    "shape": "shapes",
+    "enum": "enums",
+    "group": "groups",
+    "constraint": "constraints",
+    "define": "items",
+    "count": "items",
+    "sum": "items",
+    "result": "results",
+}
 
 
 def read_file(reader: Reader, file: tree.File) -> None:
@@ -48,16 +60,50 @@ def _rule_heading(reader: Reader, start: Span) -> tuple[tree.Name, str]:
 
 def _read_section(reader: Reader, line: Line, file: tree.File) -> None:
     word = line.opening()[0]
-    if word not in _SECTIONS:
+    if word not in LINE_KEYWORDS or word in ("policy", "overrides"):
         raise _no_section(reader, line, word)
-    attribute, read_rest = _SECTIONS[word]
     heading = reader.parse(f"{word}_line", line)
-    if heading is None:
-        heading = _blank_heading(word, line.span)
-    getattr(file, attribute).extend(read_rest(reader, line, heading))
+    if word in _ONE_LINE:
+        if heading is not None:
+            getattr(file, _ONE_LINE[word]).append(heading)
+        return
+    heading = heading or _blank_heading(word, line.span)
+    match word:
+        case "source":
+            file.sources.append(replace(heading, pins=reader.parse_block("pin_line")))
+        case "inputs":
+            file.inputs += reader.parse_block("input_line")
+        case "elements":
+            file.elements.append(replace(heading, fields=reader.parse_block("field_line")))
+        case "outputs":
+            file.outputs += reader.parse_block("output_line")
+        case "derive":
+            if reader.next_word() == "range" and not heading.range:
+                heading = replace(heading, range=reader.parse("range_line", reader.take()))
+            file.items.append(heading)
+        case "table":
+            file.items.append(_table(reader, line, *heading))
+        case "clause":
+            file.items.append(_clause(reader, line, *heading))
+        case "apply":
+            file.items.append(_apply(heading, reader.parse_block("applied_line")))
+        case "fold":
+            lines = reader.parse_block("arm_line")
+            arms, endings = _of_kind(tree.Arm, lines), _of_kind(tree.Ending, lines)
+            file.folds.append(replace(heading, arms=arms, endings=endings))
+        case "machine":
+            file.machines.append(replace(heading, claims=reader.parse_block("claim_line")))
+        case "scenario":
+            file.scenarios.append(tree.NamedGrid(heading, read_grid(reader, "scenario", line)))
+        case "sequence":
+            file.sequences.append(tree.NamedGrid(heading, read_grid(reader, "sequence", line)))
+        case "examples":
+            file.examples.append(read_grid(reader, "examples", line))
+        case _:
+            raise AssertionError(f"nothing reads a section that starts with `{word}`")
 
 
-def _blank_heading(word: str, span: Span) -> object:
+def _blank_heading(word: str, span: Span) -> Any:
     """Stands for a heading that does not parse, so that the lines under it stay in the tree."""
     name, token = tree.Name("", span), Token("WORD", "", span)
     return {
@@ -82,8 +128,7 @@ def _no_section(reader: Reader, line: Line, word: str) -> Fault:
         note = say("A blank line ends a table. To space rows out, use a line with only `#` on it.")
         return Fault("E004", line.span, say("this row belongs to no table"), note)
     if word:
-        for _ in reader.block("policy", "overrides"):
-            pass
+        reader.skip_block()
     first = line.tokens()[0]
     if not word:
         return symbol_opens_line(line)
@@ -97,58 +142,30 @@ def _no_section(reader: Reader, line: Line, word: str) -> Fault:
     return Fault("E005", first.span, label, *(nearest(word, LINE_KEYWORDS) or (note,)))
 
 
-# Each function below reads the lines under a heading.
-
-
-def _one_line(_reader: Reader, _line: Line, heading: Any) -> list[Any]:
-    return [] if heading is None else [heading]
-
-
-def _with(heading: Any, **parts: object) -> list[Any]:
-    return [replace(heading, **parts)]
-
-
-def _of_kind(kind: type, nodes: list[Any]) -> tuple[Any, ...]:
+def _of_kind(kind: type, nodes: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple(node for node in nodes if isinstance(node, kind))
 
 
-def _block(start: str) -> _ReadRest:
-    """For a heading that is only a keyword: the lines themselves are what the file gets."""
-    return lambda reader, _line, _heading: reader.parse_block(start)
-
-
-def _block_as(attribute: str, start: str) -> _ReadRest:
-    return lambda reader, _line, heading: _with(
-        heading, **{attribute: tuple(reader.parse_block(start))}
-    )
-
-
-def _derive(reader: Reader, _line: Line, heading: Any) -> list[Any]:
-    if reader.next_word() != "range" or heading.range:
-        return [heading]
-    return _with(heading, range=reader.parse("range_line", reader.take()))
-
-
-def _keyed_line(reader: Reader, line: Line, seen: dict[str, tuple[Line, Any]], code: str) -> None:
-    """Parses a line that its section may have only once."""
+def _keyed_line(reader: Reader, line: Line, seen: dict[str, Line], code: str) -> dict[str, Any]:
+    """Parses a line that its section may have only once. Gives its node by its word, if any."""
     word = line.opening()[0]
-    if word in seen:
-        reader.findings.report(second(code, word, line.span, seen[word][0].span))
-    else:
-        seen[word] = line, reader.parse(f"{word}_line", line)
+    if (first := seen.setdefault(word, line)) is not line:
+        reader.findings.report(second(code, word, line.span, first.span))
+        return {}
+    node = reader.parse(f"{word}_line", line)
+    return {} if node is None else {word: node}
 
 
-def _table(reader: Reader, line: Line, heading: Any) -> list[Any]:
-    seen: dict[str, tuple[Line, Any]] = {}
+def _table(reader: Reader, line: Line, name: tree.Name, citation: Any) -> tree.Table:
+    seen: dict[str, Line] = {}
+    parts: dict[str, Any] = {}
     while (word := reader.next_word()) in ("policy", "overrides") and not _at_row(reader):
-        _keyed_line(reader, reader.take(), seen, "E058" if word == "policy" else "E035")
+        parts |= _keyed_line(reader, reader.take(), seen, "E058" if word == "policy" else "E035")
     if word and reader.line and not _at_row(reader) and not opens_section(reader.line):
         with reader.findings.caught():
             raise _unexpected_line(reader.take(), "E005", ("policy", "overrides"))
     grid = read_grid(reader, "table", line)
-    parts = {word: node for word, (_, node) in seen.items() if node is not None}
-    name, citation = heading
-    return [tree.Table(name, citation, parts.get("policy"), parts.get("overrides", ()), grid)]
+    return tree.Table(name, citation, parts.get("overrides", ()), grid, parts.get("policy"))
 
 
 def _at_row(reader: Reader) -> bool:
@@ -161,24 +178,27 @@ def _unexpected_line(line: Line, code: str, expected: tuple[str, ...]) -> Fault:
     return Fault(code, first.span, label, *nearest(first.text, expected))
 
 
-def _clause(reader: Reader, line: Line, heading: Any) -> list[Any]:
-    seen: dict[str, tuple[Line, Any]] = {}
+def _clause(
+    reader: Reader, line: Line, name: tree.Name, output: tree.Column, citation: Any
+) -> tree.Clause:
+    seen: dict[str, Line] = {}
+    parts: dict[str, Any] = {}
     words = ("when", "then", "overrides")
     errors = reader.findings.errors
     for inner in reader.block("overrides"):
         with reader.findings.caught():
             if inner.opening()[0] not in words:
                 raise _unexpected_line(inner, "E046", words)
-            _keyed_line(reader, inner, seen, "E046")
-    name, output, citation = heading
-    parts = {word: node for word, (_, node) in seen.items() if node is not None}
-    conditions, overrides = parts.get("when", ()), parts.get("overrides", ())
+            parts |= _keyed_line(reader, inner, seen, "E046")
+    conditions = parts.get("when", ())
     if name.text and reader.findings.errors == errors:
         with reader.findings.caught():
             _check_clause(line, seen, conditions)
-    when = seen["when"][0] if "when" in seen else line
+    inputs = tuple(tree.Column(tree.Name(c.subject.text, c.subject.span)) for c in conditions)
     then = parts.get("then", tree.Cell("invalid", "", line.span))
-    return [tree.Clause(name, (output,), citation, when.span, conditions, then, overrides)]
+    row = tree.ClauseRow(seen.get("when", line), (*(c.cell for c in conditions), then))
+    grid = tree.Grid(line, inputs, (output,), (row,))
+    return tree.Clause(name, citation, parts.get("overrides", ()), grid)
 
 
 def _check_clause(line: Line, seen: Container[str], conditions: tuple[tree.Condition, ...]) -> None:
@@ -194,52 +214,10 @@ def _check_clause(line: Line, seen: Container[str], conditions: tuple[tree.Condi
         tested.add(subject.text)
 
 
-def _apply(reader: Reader, _line: Line, heading: Any) -> list[Any]:
-    lines = reader.parse_block("applied_line")
-    return _with(
+def _apply(heading: tree.Apply, lines: tuple[Any, ...]) -> tree.Apply:
+    return replace(
         heading,
         bindings=_of_kind(tree.Binding, lines),
         renamings=_of_kind(tree.Renaming, lines),
-        exceptions=tuple(ref for line in _of_kind(tree.Exceptions, lines) for ref in line.removed),
+        exceptions=tuple(word for words in _of_kind(tuple, lines) for word in words),
     )
-
-
-def _fold(reader: Reader, _line: Line, heading: Any) -> list[Any]:
-    lines = reader.parse_block("arm_line")
-    return _with(heading, arms=_of_kind(tree.Arm, lines), endings=_of_kind(tree.Ending, lines))
-
-
-def _named_grid(kind: GridKind) -> _ReadRest:
-    return lambda reader, line, name: [tree.NamedGrid(name, read_grid(reader, kind, line))]
-
-
-def _examples(reader: Reader, line: Line, _heading: Any) -> list[Any]:
-    return [read_grid(reader, "examples", line)]
-
-
-# For each keyword: the list of tree.File that it adds to, and what reads the rest of the section.
-_SECTIONS: dict[str, tuple[str, _ReadRest]] = {
-    "description": ("descriptions", _one_line),
-    "import": ("imports", _one_line),
-    "source": ("sources", _block_as("pins", "pin_line")),
-    "shape": ("shapes", _one_line),
-    "enum": ("enums", _one_line),
-    "group": ("groups", _one_line),
-    "inputs": ("inputs", _block("input_line")),
-    "elements": ("elements", _block_as("fields", "field_line")),
-    "outputs": ("outputs", _block("output_line")),
-    "constraint": ("constraints", _one_line),
-    "derive": ("items", _derive),
-    "define": ("items", _one_line),
-    "table": ("items", _table),
-    "clause": ("items", _clause),
-    "apply": ("items", _apply),
-    "count": ("items", _one_line),
-    "sum": ("items", _one_line),
-    "fold": ("folds", _fold),
-    "result": ("results", _one_line),
-    "machine": ("machines", _block_as("claims", "claim_line")),
-    "scenario": ("scenarios", _named_grid("scenario")),
-    "sequence": ("sequences", _named_grid("sequence")),
-    "examples": ("examples", _examples),
-}

@@ -1,12 +1,11 @@
 """Notes that help with a mistyped word."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from itertools import islice
 
-from rulec.report.finding import Prose, say
+from rulec.report.finding import Prose, abridged, say
 
 _MOST_COMPARED = 2_000
-_MOST_LISTED = 12
 
 
 def nearest(word: str, known: Iterable[str]) -> tuple[Prose, ...]:
@@ -18,6 +17,5 @@ def nearest(word: str, known: Iterable[str]) -> tuple[Prose, ...]:
     return tuple(say("Did you mean `{name}`?", name=by_folded[match]) for match in matches)
 
 
-def listed(words: Collection[str]) -> str:
-    shown = ", ".join(f"`{word}`" for word in islice(words, _MOST_LISTED))
-    return f"{shown}, …" if len(words) > _MOST_LISTED else shown
+def listed(words: Iterable[str]) -> str:
+    return abridged([f"`{word}`" for word in words])

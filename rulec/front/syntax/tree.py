@@ -4,13 +4,13 @@ In the tree of a file with errors, a line that does not parse is left out. If ot
 it, it is kept with empty names and tokens instead. A cell that does not parse is `invalid`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
 from rulec.core.expressions import Mode, Order
-from rulec.front.syntax.faults import covering
+from rulec.front.syntax.faults import Fault, covering
 from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.lines import Line, split_bars
 from rulec.report.finding import Span
@@ -217,8 +217,26 @@ class Row(Syntax, frozen=True):
     def cell_span(self, index: int) -> Span:
         return self.line.piece_span(index + 1)
 
+    def locate(self, fault: Fault, index: int) -> Fault:
+        """The fault of one of its cells, moved to where that cell is in the file."""
+        return fault.within(self.cell_span(index))
+
     def written(self) -> list[str]:
         return [piece.strip() for piece in split_bars(self.line.text)[1:-1]]
+
+
+class ClauseRow(Row, frozen=True):
+    """A `when` line, with its cells and that of `then`. These have their spans in the file."""
+
+    @property
+    def span(self) -> Span:
+        return self.line.span
+
+    def cell_span(self, index: int) -> Span:
+        return self.cells[index].span
+
+    def locate(self, fault: Fault, index: int) -> Fault:
+        return fault
 
 
 class Grid(Syntax, frozen=True):
@@ -231,40 +249,27 @@ class Grid(Syntax, frozen=True):
     def columns(self) -> tuple[Column, ...]:
         return self.inputs + self.outputs
 
+    def distinct_cells(self, position: int) -> Iterable[Cell]:
+        cells = [row.cells[position] for row in self.rows if position < len(row.cells)]
+        return {cell.text: cell for cell in cells}.values()
 
-class Table(Syntax, frozen=True):
+
+class Tabular(Syntax, frozen=True):
+    """A table or a clause."""
+
     name: Name
     citation: Citation | None
-    policy: Token | None
     overrides: tuple[Token, ...]
     grid: Grid
-
-    @property
-    def headings(self) -> list[Name | Token]:
-        """The values that it tests."""
-        return [column.name for column in self.grid.inputs]
-
-    @property
-    def outputs(self) -> tuple[Column, ...]:
-        return self.grid.outputs
+    policy: Token | None = None
 
 
-class Clause(Syntax, frozen=True):
-    name: Name
-    outputs: tuple[Column]
-    citation: Citation | None
-    when: Span
-    conditions: tuple[Condition, ...]
-    then: Cell
-    overrides: tuple[Token, ...]
+class Table(Tabular, frozen=True):
+    pass
 
-    @property
-    def headings(self) -> list[Name | Token]:
-        return [condition.subject for condition in self.conditions]
 
-    @property
-    def cells(self) -> list[Cell]:
-        return [*(condition.cell for condition in self.conditions), self.then]
+class Clause(Tabular, frozen=True):
+    """Its grid has one row, and a column for each value that it tests or defines."""
 
 
 class Binding(Syntax, frozen=True):
@@ -276,10 +281,6 @@ class Binding(Syntax, frozen=True):
 class Renaming(Syntax, frozen=True):
     output: Token
     name: Name
-
-
-class Exceptions(Syntax, frozen=True):
-    removed: tuple[Token, ...]
 
 
 class Apply(Syntax, frozen=True):
@@ -403,8 +404,8 @@ class File(Struct):
         return list(dict.fromkeys(each.path.unquoted for each in self.applies if each.path.text))
 
     @property
-    def tables(self) -> list[Table | Clause]:
-        return [item for item in self.items if isinstance(item, Table | Clause)]
+    def tables(self) -> list[Tabular]:
+        return [item for item in self.items if isinstance(item, Tabular)]
 
     @property
     def grids(self) -> list[Grid]:
@@ -426,8 +427,8 @@ class File(Struct):
         yield from (declared.name for declared in self.inputs + self.fields)
         yield from (output.name for output in self.outputs)
         for item in self.items:
-            if isinstance(item, Table | Clause):
-                yield from (column.name for column in item.outputs)
+            if isinstance(item, Tabular):
+                yield from (column.name for column in item.grid.outputs)
             elif isinstance(item, Apply):
                 yield from (renaming.name for renaming in item.renamings)
             else:

@@ -12,6 +12,7 @@ from rulec.front.types import literals
 from rulec.front.types.compatibility import check_fits
 from rulec.front.types.enums import enum_members, enum_value
 from rulec.front.types.scope import Scope
+from rulec.rationals import is_multiple
 from rulec.report.finding import Span, say
 
 
@@ -30,7 +31,7 @@ def constant(scope: Scope, token: Token, type_: Type) -> Constant:
     return value
 
 
-def input_cell(scope: Scope, cell: tree.Cell, type_: Type) -> Cell:
+def input_cell(scope: Scope, type_: Type, cell: tree.Cell) -> Cell:
     if cell.kind == "anything":
         return Anything()
     if cell.kind == "bounds":
@@ -65,7 +66,7 @@ def _bounds(cell: tree.Cell, type_: Type) -> Bounds:
 
 
 def output_cell(
-    scope: Scope, cell: tree.Cell, heading: Span, type_: Type, rounding: Rounding | None
+    scope: Scope, heading: Span, type_: Type, rounding: Rounding | None, cell: tree.Cell
 ) -> OutputCell:
     """`rounding` is that of the output that the column is named after."""
     token = cell.values[0]
@@ -73,7 +74,7 @@ def output_cell(
         check_fits(scope.read(token, heading), type_, token.span)
         return Ref(token.text)
     value = constant(scope, token, type_)
-    if rounding and isinstance(value, Number) and value.value % rounding.grid:
+    if rounding and isinstance(value, Number) and not is_multiple(value.value, rounding.grid):
         grid = spell_value(rounding.grid, type_)
         label = say("not a multiple of the output's grid, {grid}", grid=grid)
         note = say("Rounding would change it, so the rule would not answer what its table says.")

@@ -191,7 +191,7 @@ class Calls:
         try:
             name = self._scope.names.symbol(row.cells[index], grid.inputs[index].name.span).name
         except Fault as fault:
-            raise fault.within(row.cell_span(index)) from None
+            raise row.locate(fault, index) from None
         if (records := self._sequences[name]) is None:
             raise Abandoned
         return records

@@ -133,7 +133,7 @@ def _once(scope: Scope, line: tree.Claim, carried: str) -> Once:
     if type_.kind == "string":
         for token in cell.values:
             constant(scope, token, type_)  # no table proof follows to refuse a bare word
-    once = Once(word.text, input_cell(scope, cell, type_))
+    once = Once(word.text, input_cell(scope, type_, cell))
     scope.origin.once_cells.append(cell.text)
     return once
 

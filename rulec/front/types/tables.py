@@ -1,8 +1,8 @@
 """Checks tables and clauses, and joins them into definition sets."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
@@ -22,7 +22,7 @@ from rulec.origin.spans import TableSpans
 from rulec.origin.written import WrittenRow, WrittenTable
 from rulec.report.finding import Span, say
 
-_Convert = Callable[[tree.Cell], Any]
+T = TypeVar("T")
 
 
 class _OutputColumn(NamedTuple):
@@ -32,84 +32,39 @@ class _OutputColumn(NamedTuple):
     rounding: Rounding | None = None
 
 
-class _RowSpans(Mapping[int, Span]):
-    """Few rows are ever pointed at, so their spans are worked out on demand."""
-
-    def __init__(self, rows: Sequence[tree.Row]) -> None:
-        self._rows = rows
-
-    def __getitem__(self, number: int) -> Span:
-        if not 1 <= number <= len(self._rows):
-            raise KeyError(number)
-        return self._rows[number - 1].span
-
-    def __iter__(self) -> Iterator[int]:
-        return iter(range(1, len(self._rows) + 1))
-
-    def __len__(self) -> int:
-        return len(self._rows)
-
-
-def add_table(scope: Scope, written: tree.Table | tree.Clause) -> None:
+def add_table(scope: Scope, written: tree.Tabular) -> None:
     """Each part is checked whatever became of the others; any fault drops the whole set."""
-    names = tuple(column.name.text for column in written.outputs)
+    grid = written.grid
+    names = tuple(column.name.text for column in grid.outputs)
     attempt = partial(scope.attempt, names)
-    outputs = [attempt(_output_column, scope, column) for column in written.outputs]
-    converters: list[_Convert | None] = []
-    for heading in written.headings:
-        type_ = attempt(scope.read, heading)
-        converters.append(partial(input_cell, scope, type_=type_) if type_ else None)
-    converters += [
-        output
-        and partial(
-            output_cell,
-            scope,
-            heading=column.name.span,
-            type_=output.written_as,
-            rounding=output.rounding,
-        )
-        for column, output in zip(written.outputs, outputs, strict=True)
-    ]
-    rows = attempt(_rows, scope, written, converters)
+    outputs = [attempt(_output_column, scope, column) for column in grid.outputs]
+    types = [attempt(scope.read, column.name) for column in grid.inputs]
+    rows = attempt(_rows, scope, grid, types, outputs)
     overrides = [attempt(_override, scope, word, names) for word in written.overrides]
     attempt(_declare_table, scope, written, names)
-    for column, output in zip(written.outputs, outputs, strict=True):
-        attempt(_declare_column, scope, written, column.name, output)
-    if rows is not None and scope.broken.isdisjoint(names):
-        table = _table(written, rows, tuple(filter(None, overrides)))
-        columns = tuple(output.core for output in outputs if output)
-        flags = tuple("" if o.declared.tax else o.written_as.tax for o in outputs if o)
-        scope.origin.tables[table.name] = _written_table(written, flags)
-        earlier = scope.items.get(names[0])
-        members = earlier.tables if isinstance(earlier, DefinitionSet) else ()
-        columns = earlier.outputs if isinstance(earlier, DefinitionSet) else columns
-        scope.add_item(DefinitionSet((*members, table), columns))
-
-
-def _table(
-    written: tree.Table | tree.Clause, rows: tuple[Row, ...], overrides: tuple[Override, ...]
-) -> Table:
-    inputs = tuple(heading.text for heading in written.headings)
-    policy = written.policy if isinstance(written, tree.Table) else None
-    table = Table(written.name.text, inputs, rows, overrides=overrides)
-    return replace(table, policy=policy.text) if policy else table
-
-
-def _written_table(table: tree.Table | tree.Clause, flags: tuple[str, ...]) -> WrittenTable:
-    if isinstance(table, tree.Clause):
-        cells = tuple(condition.cell.text for condition in table.conditions)
-        rows = {1: WrittenRow(cells, (table.then.text,))}
+    for column, output in zip(grid.outputs, outputs, strict=True):
+        attempt(_declare_column, scope, column.name, output, len(names) > 1)
+    if rows is None or not scope.broken.isdisjoint(names):
+        return
+    inputs = tuple(column.name.text for column in grid.inputs)
+    policy: Any = written.policy.text if written.policy else "unique"
+    table = Table(written.name.text, inputs, rows, policy, tuple(filter(None, overrides)))
+    flags = tuple("" if o.declared.tax else o.written_as.tax for o in outputs if o)
+    scope.origin.tables[table.name] = _written_table(written, flags)
+    if isinstance(earlier := scope.items.get(names[0]), DefinitionSet):
+        scope.add_item(DefinitionSet((*earlier.tables, table), earlier.outputs))
     else:
-        width = len(table.grid.inputs)
-        rows = {number: _written_row(row, width) for number, row in enumerate(table.grid.rows, 1)}
+        scope.add_item(DefinitionSet((table,), tuple(o.core for o in outputs if o)))
+
+
+def _written_table(table: tree.Tabular, flags: tuple[str, ...]) -> WrittenTable:
+    width, rows = len(table.grid.inputs), {}
+    for number, row in enumerate(table.grid.rows, 1):
+        texts = tuple([cell.text for cell in row.cells])
+        label = row.label.text if row.label else ""
+        rows[number] = WrittenRow(texts[:width], texts[width:], label, cited(row.citation))
     is_clause = isinstance(table, tree.Clause)
     return WrittenTable(table.name.alias, rows, is_clause, "", cited(table.citation), flags)
-
-
-def _written_row(row: tree.Row, width: int) -> WrittenRow:
-    texts = tuple([cell.text for cell in row.cells])
-    label = row.label.text if row.label else ""
-    return WrittenRow(texts[:width], texts[width:], label, cited(row.citation))
 
 
 def _output_column(scope: Scope, column: tree.Column) -> _OutputColumn:
@@ -144,54 +99,40 @@ def _unknown_column(scope: Scope, name: tree.Name) -> Fault:
 
 
 def _rows(
-    scope: Scope, written: tree.Table | tree.Clause, converters: list[_Convert | None]
+    scope: Scope, grid: tree.Grid, types: list[Type | None], outputs: list[_OutputColumn | None]
 ) -> tuple[Row, ...]:
-    width = len(converters) - len(written.outputs)
-    if isinstance(written, tree.Clause):
-        cells = _clause_cells(scope, written, converters)
-        return (Row(1, cells[:width], cells[width:]),)
-    rows = written.grid.rows
-    columns = [convert_column(scope, rows, i, convert) for i, convert in enumerate(converters)]
-    if None in columns:
+    """A column whose heading has a fault is given as None."""
+    width = len(types)
+    columns: list[Any] = []
+    for at, type_ in enumerate(types):
+        if type_:
+            columns.append(convert_column(scope, grid.rows, at, partial(input_cell, scope, type_)))
+    for at, output in enumerate(outputs, width):
+        if output:
+            heading = grid.columns[at].name.span
+            convert = partial(output_cell, scope, heading, output.written_as, output.rounding)
+            columns.append(convert_column(scope, grid.rows, at, convert))
+    if None in columns or len(columns) < len(grid.columns):
         raise Abandoned
     lines = enumerate(zip(*columns, strict=True), 1)
-    return tuple(Row(number, cells[:width], cells[width:]) for number, cells in lines)
+    return tuple([Row(number, cells[:width], cells[width:]) for number, cells in lines])
 
 
 def convert_column(
-    scope: Scope, rows: Sequence[tree.Row], index: int, convert: _Convert | None
-) -> Any:
-    """A list of the column's cells, or None after a fault. Equal cells are converted once, and
-    their fault is reported once.
-    """
-    if convert is None:
-        return None
-    known: dict[str, Any] = {}
-    for row in rows:
-        cell = row.cells[index]
-        if cell.text not in known:
-            known[cell.text] = None
-            try:
-                known[cell.text] = convert(cell)
-            except Fault as fault:
-                scope.findings.report(fault.within(row.cell_span(index)))
-            except Abandoned:
-                continue
-    if any(cell is None for cell in known.values()):
-        return None
-    return [known[row.cells[index].text] for row in rows]
-
-
-def _clause_cells(
-    scope: Scope, clause: tree.Clause, converters: list[_Convert | None]
-) -> tuple[Any, ...]:
-    cells = tuple(
-        convert and scope.attempt((), convert, cell)
-        for convert, cell in zip(converters, clause.cells, strict=True)
-    )
-    if None in cells:
-        raise Abandoned
-    return cells
+    scope: Scope, rows: Sequence[tree.Row], index: int, convert: Callable[[tree.Cell], T]
+) -> list[T] | None:
+    """None after a fault. Equal cells are converted once, and their fault is reported once."""
+    texts = [row.cells[index].text for row in rows]
+    first_rows = dict(zip(reversed(texts), reversed(rows), strict=True))
+    known = {}
+    for text in dict.fromkeys(texts):
+        try:
+            known[text] = convert(first_rows[text].cells[index])
+        except Fault as fault:
+            scope.findings.report(first_rows[text].locate(fault, index))
+        except Abandoned:
+            continue
+    return [known[text] for text in texts] if len(known) == len(first_rows) else None
 
 
 def _override(scope: Scope, word: Token, outputs: tuple[str, ...]) -> Override:
@@ -221,33 +162,26 @@ def _wide_table(span: Span) -> Fault:
     return Fault("E045", span, label, note)
 
 
-def _declare_table(
-    scope: Scope, written: tree.Table | tree.Clause, outputs: tuple[str, ...]
-) -> None:
-    name = written.name
+def _declare_table(scope: Scope, written: tree.Tabular, outputs: tuple[str, ...]) -> None:
+    name, grid = written.name, written.grid
     scope.names.symbol(name)
     scope.tables[name.text] = outputs
-    columns = tuple(heading.span for heading in written.headings)
-    overrides = tuple(word.span for word in written.overrides)
-    if isinstance(written, tree.Clause):
-        spans = TableSpans(name.span, {1: written.when}, columns, None, overrides)
-        scope.spans.tables[name.text] = spans
-        return
-    policy = written.policy.span if written.policy else None
-    rows = written.grid.rows
     scope.spans.tables[name.text] = TableSpans(
-        name.span, _RowSpans(rows), columns, policy, overrides
+        name.span,
+        {number: row.span for number, row in enumerate(grid.rows, 1)},
+        tuple(column.name.span for column in grid.inputs),
+        written.policy.span if written.policy else None,
+        tuple(word.span for word in written.overrides),
     )
-    for row in rows:
+    for row in grid.rows:
         if row.label:
             scope.attempt(outputs, scope.names.symbol, row.label)
 
 
 def _declare_column(
-    scope: Scope, written: tree.Table | tree.Clause, name: tree.Name, column: _OutputColumn | None
+    scope: Scope, name: tree.Name, column: _OutputColumn | None, is_wide: bool
 ) -> None:
     scope.names.symbol(name)
-    is_wide = len(written.outputs) > 1
     if (earlier := scope.values.get(name.text)) is None:
         value = scope.declare(name, "column")
         value.type, value.has_siblings = column.declared if column else None, is_wide

@@ -54,7 +54,8 @@ def test_the_lines_under_a_wrong_heading_are_kept():
     apply, clause = file.items
     assert file.fields[0].name.text == "price"
     assert apply.bindings[0].value.text == "size"
-    assert (clause.conditions[0].subject.text, clause.then.kind) == ("size", "invalid")
+    assert clause.grid.inputs[0].name.text == "size"
+    assert [cell.kind for cell in clause.grid.rows[0].cells] == ["members", "invalid"]
     assert file.folds[0].arms[0].case.text == "big"
     assert file.machines[0].claims[0].words[0].text == "open"
 
