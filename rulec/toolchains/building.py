@@ -2,8 +2,7 @@
 
 import io
 import re
-import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from rulec.toolchains import engine
@@ -16,14 +15,9 @@ from rulec.user_cache import cache_folder
 _COLOUR = r"\x1b\[\d+m"
 
 
-def _to_stderr(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
-
-
-def build_image(name: str, notify: Callable[[str], None] = _to_stderr) -> str:
+def build_image(name: str) -> str:
     """Build the image of this name (one of IMAGES) unless it is there, and give its tag.
 
-    `notify` gets the few lines that the user should see, such as a fall back to the local base.
     Safe to call from several processes at once. Raises ToolchainError, with the log's end.
     """
     if name not in IMAGES:
@@ -33,11 +27,11 @@ def build_image(name: str, notify: Callable[[str], None] = _to_stderr) -> str:
         raise ToolchainError(engine.no_answer())
     tag = image_tag(name)
     if tag not in tags:
-        _build_with_base(name, notify)
+        _build_with_base(name)
     return tag
 
 
-def _build_with_base(name: str, notify: Callable[[str], None]) -> None:
+def _build_with_base(name: str) -> None:
     """Builds take turns, as they share the base."""
     from rulec.toolchains import debian, host  # slow to import, and only a build needs them
 
@@ -51,9 +45,9 @@ def _build_with_base(name: str, notify: Callable[[str], None]) -> None:
         # The base is built every time so that it has the host's settings of today. While they
         # stay the same, Docker's layer cache makes that free.
         laid_over = {f"machine/{path}": content for path, content in host.files().items()}
-        start, proxies = debian.obtain_debian(client, notify), host.proxies()
+        start, proxies = debian.obtain_debian(client), host.proxies()
         _build(client, BASE, {**recipe(BASE), **laid_over}, {"DEBIAN": start, **proxies})
-        notify(f"building {image_tag(name)}")
+        engine.notify(f"building {image_tag(name)}")
         _build(client, name, recipe(name), {"BASE": image_tag(BASE), **proxies})
 
 

@@ -5,11 +5,8 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
-
-from docker.errors import DockerException
 
 from rulec.toolchains import engine, host
 from rulec.toolchains.errors import ToolchainError
@@ -26,35 +23,28 @@ def pinned_image() -> str:
     return str(reference)
 
 
-def obtain_debian(client: Any, notify: Callable[[str], None]) -> str:
+def obtain_debian(client: Any) -> str:
     """The name of a Debian image that the engine now has."""
     wanted = os.environ.get("RULEC_BASE_IMAGE") or pinned_image()
     if wanted != LOCAL:
-        failure = None if client.images(wanted) else _pull(client, wanted)
-        if failure is None:
+        try:
+            if not client.images(wanted):
+                engine.pull(client, wanted)
             return wanted
-        notify(f"could not pull {wanted} ({failure}); using a base made locally instead")
+        except ToolchainError as error:
+            engine.notify(f"{error}; using a base made locally instead")
     if not engine.has_image(LOCAL_IMAGE):
-        _bootstrap(client, notify)
+        _bootstrap(client)
     return LOCAL_IMAGE
 
 
-def _pull(client: Any, reference: str) -> str | None:
-    """Why the pull failed, if it did."""
-    try:
-        engine.follow(client.pull(reference, stream=True, decode=True))
-    except (DockerException, OSError) as error:
-        return engine.reason(error)
-    return None
-
-
-def _bootstrap(client: Any, notify: Callable[[str], None]) -> None:
+def _bootstrap(client: Any) -> None:
     if shutil.which("mmdebstrap") is None:
         raise ToolchainError(
             "making the base locally needs mmdebstrap; install it, or set RULEC_BASE_IMAGE"
             f" to a copy of {pinned_image()} that can be pulled"
         )
-    notify(f"making Debian {host.SUITE} with mmdebstrap")
+    engine.notify(f"making Debian {host.SUITE} with mmdebstrap")
     with tempfile.TemporaryDirectory(prefix="rulec-debian-") as folder:
         archive = Path(folder, "root.tar")
         options = ["--variant=minbase", _NO_MANUALS]

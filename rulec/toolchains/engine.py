@@ -6,6 +6,7 @@ Only an engine on a unix socket is used, because containers share a folder with 
 import json
 import os
 import re
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from typing import Any
@@ -41,8 +42,8 @@ def no_answer() -> str:
 def built_tags() -> frozenset[str] | None:
     """The tags of the engine's images, or None if no engine answers.
 
-    Every run asks this, and importing `docker` would add over a quarter to one with nothing to do.
-    So this one request goes through the standard library's client.
+    Every run must ask this afresh, as an image can come or go at any time. Importing `docker` would
+    add over a quarter to a run with nothing to do, so this one request uses the standard library.
     """
     path = _socket_path()
     if path is None or not os.path.exists(path):
@@ -90,12 +91,9 @@ def explained(attempt: str) -> Iterator[None]:
     try:
         yield
     except (DockerException, OSError) as error:
-        raise ToolchainError(f"could not {attempt}: {reason(error)}") from error
-
-
-def reason(error: Exception) -> str:
-    """The engine's own words where it gave any, without the HTTP around them."""
-    return str(getattr(error, "explanation", None) or error)
+        # The engine's own words where it gave any, without the HTTP around them.
+        reason = getattr(error, "explanation", None) or error
+        raise ToolchainError(f"could not {attempt}: {reason}") from error
 
 
 def failure_in(event: Mapping[str, Any]) -> str | None:
@@ -111,6 +109,16 @@ def follow(events: Iterable[Mapping[str, Any]]) -> None:
     for event in events:
         if failure := failure_in(event):
             raise OSError(failure)
+
+
+def pull(client: Any, reference: str) -> None:
+    with explained(f"pull {reference}"):
+        follow(client.pull(reference, stream=True, decode=True))
+
+
+def notify(message: str) -> None:
+    """Tells the user of a slow or surprising step in making an image."""
+    print(message, file=sys.stderr, flush=True)
 
 
 def log_end(log: str) -> str:

@@ -95,9 +95,7 @@ def once(folder: Path, name: str, start: Callable[[], str]) -> str:
             raise ToolchainError(failure.read_text("utf-8"))
         if not result.exists():
             try:
-                writing.replace(
-                    result, start().encode()
-                )  # a full disk must not leave an empty result
+                writing.replace(result, start().encode())  # a full disk must not leave it empty
             except ToolchainError as error:
                 failure.write_text(str(error), "utf-8")
                 raise

@@ -6,23 +6,21 @@ cache, under the toolchain's identity, which includes the digest of the project'
 
 import shutil
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from rulec.shipped import PROOFS
 from rulec.toolchains.contents import contents_of, digest_of
+from rulec.toolchains.environment import Environment
 from rulec.toolchains.errors import ToolchainError
 from rulec.toolchains.lifetime import locked
 from rulec.user_cache import cache_folder
-
-if TYPE_CHECKING:
-    from rulec.toolchains.environment import Environment
+from rulec.writing import write_in_place
 
 PROGRAM = "bin/rulec-recheck"
 LIBRARY = "lib/lean"
 _BUILD_TIMEOUT = 3600
 
 
-def built_proofs(environment: "Environment") -> Path:
+def built_proofs(environment: Environment) -> Path:
     """A folder with PROGRAM and LIBRARY that all of this run's environments for Lean can see."""
     kind = f"proofs-{environment.toolchain.image or 'host'}"
 
@@ -37,7 +35,7 @@ def built_proofs(environment: "Environment") -> Path:
     return Path(environment.once(kind, obtain))
 
 
-def _kept_build(environment: "Environment", kept: Path) -> Path:
+def _kept_build(environment: Environment, kept: Path) -> Path:
     # The program loads libraries from beside the Lean that built it, so that path counts too.
     wanted = f"{environment.toolchain.identity}\n{environment.toolchain.programs}\n"
     stamp = kept / "built-from"
@@ -50,16 +48,14 @@ def _kept_build(environment: "Environment", kept: Path) -> Path:
     return kept
 
 
-def _build(environment: "Environment") -> Path:
+def _build(environment: Environment) -> Path:
     files = contents_of(PROOFS)
     if digest_of(files) not in environment.toolchain.identity:
         raise ToolchainError("the proofs were edited during this run; run again")
     project = environment.folder / "proofs"
-    for name, content in files.items():
-        # Without this pin, a host's elan uses the Lean that was identified and fetches no other.
-        if name != "lean-toolchain":
-            (project / name).parent.mkdir(parents=True, exist_ok=True)
-            (project / name).write_bytes(content)
+    # Without this pin, a host's elan uses the Lean that was identified and fetches no other.
+    files.pop("lean-toolchain", None)
+    write_in_place(project, files)
     done = environment.run(["lake", "build"], cwd=project, timeout=_BUILD_TIMEOUT)
     if not done.ok:
         raise ToolchainError(f"could not build the proofs: {done.describe()}")

@@ -36,8 +36,8 @@ def obtain_image(name: str, registry: str, *, push: bool) -> str:
 
 
 def _pull(client: Any, shared: str, tag: str) -> None:
-    with engine.explained(f"pull {shared}"):
-        engine.follow(client.pull(shared, stream=True, decode=True))
+    engine.pull(client, shared)
+    with engine.explained(f"tag {shared}"):
         client.tag(shared, *tag.rsplit(":", 1))
     _untag(client, shared)
 

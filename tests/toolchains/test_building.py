@@ -50,13 +50,14 @@ def test_an_unknown_name_lists_the_known():
 
 
 @pytest.mark.toolchain
-def test_a_build_sees_the_proxy_but_the_image_does_not_keep_it(client, dockerfile, monkeypatch):
+def test_a_build_sees_the_proxy_but_the_image_does_not_keep_it(
+    client, dockerfile, monkeypatch, capsys
+):
     monkeypatch.setenv("http_proxy", "http://user:hunter2@127.0.0.1")
     dockerfile.write_text('ARG BASE\nFROM ${BASE}\nRUN echo "$http_proxy" | grep -q hunter\n')
-    said = []
-    tag = build_image("ruby", said.append)
-    assert build_image("ruby", said.append) == tag
-    assert said == [f"building {tag}"]
+    tag = build_image("ruby")
+    assert build_image("ruby") == tag
+    assert capsys.readouterr().err == f"building {tag}\n"
     assert "hunter2" not in json.dumps([client.inspect_image(tag), client.history(tag)])
 
 
@@ -64,18 +65,17 @@ def test_a_build_sees_the_proxy_but_the_image_does_not_keep_it(client, dockerfil
 def test_a_failed_build_shows_its_log_and_tags_nothing(client, dockerfile):
     dockerfile.write_text("ARG BASE\nFROM ${BASE}\nRUN expr 6 '*' 7000 && false\n")
     with pytest.raises(ToolchainError, match=r"(?s)could not build the ruby image.*42000"):
-        build_image("ruby", print)
+        build_image("ruby")
     assert images.image_tag("ruby") not in engine.built_tags()
 
 
 @pytest.mark.toolchain
-def test_a_failed_pull_falls_back_to_the_local_base(client, empty_registry, monkeypatch):
+def test_a_failed_pull_falls_back_to_the_local_base(client, empty_registry, monkeypatch, capsys):
     if not client.images(debian.LOCAL_IMAGE):
         pytest.skip("no base has been made locally")
     monkeypatch.setenv("RULEC_BASE_IMAGE", f"{empty_registry}/debian:13")
-    said = []
-    assert debian.obtain_debian(client, said.append) == debian.LOCAL_IMAGE
-    assert said[0].startswith(f"could not pull {empty_registry}/debian:13")
+    assert debian.obtain_debian(client) == debian.LOCAL_IMAGE
+    assert capsys.readouterr().err.startswith(f"could not pull {empty_registry}/debian:13")
 
 
 @pytest.mark.toolchain
@@ -84,10 +84,10 @@ def test_a_local_base_names_what_stops_it(client, tmp_path, monkeypatch):
     monkeypatch.setenv("RULEC_BASE_IMAGE", "local")
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(ToolchainError, match="needs mmdebstrap"):
-        debian.obtain_debian(client, print)
+        debian.obtain_debian(client)
     script(tmp_path / "mmdebstrap", "echo 'E: no keyring' >&2; exit 1")
     with pytest.raises(ToolchainError, match="mmdebstrap failed:\nE: no keyring"):
-        debian.obtain_debian(client, print)
+        debian.obtain_debian(client)
 
 
 @pytest.mark.toolchain

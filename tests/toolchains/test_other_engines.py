@@ -64,15 +64,15 @@ def played(tmp_path, monkeypatch):
 def test_a_failed_build_is_a_failure(played, last, cause):
     played.last = last
     with pytest.raises(ToolchainError, match=f"could not build .*{cause}\nStep 1/2"):
-        build_image("php", print)
+        build_image("php")
 
 
 def test_a_failed_pull_or_push_is_named(played, monkeypatch):
     played.tags.append(image_tag("php"))
     monkeypatch.setattr("rulec.toolchains.registry._untag", lambda *_: None)
     assert obtain_image("php", "registry.invalid", push=True).endswith("it went wrong")
-    with engine.connect() as client:
-        assert debian._pull(client, "registry.invalid/debian") == "it went wrong"
+    with engine.connect() as client, pytest.raises(ToolchainError, match=r"debian: it went wrong$"):
+        engine.pull(client, "registry.invalid/debian")
 
 
 @pytest.mark.parametrize("prefix", ["", "docker.io/library/", "localhost/", "elsewhere.invalid/"])
