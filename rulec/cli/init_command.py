@@ -5,20 +5,15 @@ import json
 import os
 import re
 import tomllib
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from importlib import resources
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from rulec.paths import as_committed, as_stored
 from rulec.report.display import harmless
 from rulec.writing import rewrite
-
-if TYPE_CHECKING:
-    from rulec.front.syntax.tree import File
 
 _DODO_LINES = "import rulec.pipeline\n\nrulec.pipeline.install()\n"
 _DODO = f'"""Run `doit` to prove, generate and test the rules."""\n\n{_DODO_LINES}'
@@ -84,7 +79,7 @@ def _protect_line_ends(attributes: Path, entries: tuple[str, ...], rules: list[P
     folders = [Path(folder).as_posix() for folder in _folders(entries)]
     inside = [folder for folder in folders if folder.partition("/")[0] not in ("", ".", "..")]
     patterns = [*_PINNED, *(f"{folder}/**" for folder in inside)]
-    for document in sorted(set(_documents(rules))):
+    for document in sorted({document for rule in rules for document in _documents(rule)}):
         if document.startswith("../"):
             click.echo(f"{harmless(document)} is outside this folder. Mark it `-text` where it is.")
         elif not document.startswith(tuple(f"{folder}/" for folder in inside)):
@@ -97,29 +92,27 @@ def _protect_line_ends(attributes: Path, entries: tuple[str, ...], rules: list[P
         click.echo(f"wrote {attributes}")
 
 
-def _documents(rules: Iterable[Path]) -> Iterator[str]:
-    """What the rules cite, and the rules that they apply, by the paths that git knows."""
+def _documents(rule: Path) -> Iterator[str]:
+    """What the rule and those that it applies cite, by the paths that git knows."""
+    from rulec.check import files_beside
+    from rulec.front.resolve import load
 
-    for rule in rules:
-        if file := _parsed(rule):
-            applied = [Path(as_stored(rule.parent / path)) for path in file.applied_paths]
-            for path, each in [(rule, file), *((path, _parsed(path)) for path in applied)]:
-                for source in each.sources if each else ():
-                    if source.kind == "file":
-                        real = os.path.realpath(as_stored(path.parent / source.locator.unquoted))
-                        document = Path(os.path.relpath(real)).as_posix()
-                        yield from (document, as_committed(document))  # as git on macOS has it
-
-
-def _parsed(rule: Path) -> "File | None":
-    from rulec.check import read_limited
-    from rulec.front.syntax import parse
-
-    with suppress(OSError):
-        if file := parse(read_limited(rule)).tree:
-            return file
-    click.echo(f"{harmless(str(rule))} cannot be read. Mend it and run `rulec init` again.")
-    return None
+    read = files_beside(rule)
+    try:
+        own = load(read(rule.name), read, rule.name)
+        modules = {rule.name: own, **own.applied}
+    except OSError as error:
+        modules = {rule.name: error}
+    for name, module in modules.items():
+        path = rule.parent / name
+        if isinstance(module, OSError) or (file := module.parsed.tree) is None:
+            click.echo(f"{harmless(str(path))} cannot be read. Mend it and run `rulec init` again.")
+            continue
+        for source in file.sources:
+            if source.kind == "file":
+                real = os.path.realpath(as_stored(path.parent / source.locator.unquoted))
+                document = Path(os.path.relpath(real)).as_posix()
+                yield from (document, as_committed(document))  # as git on macOS has it
 
 
 def _quoted(pattern: str) -> str:

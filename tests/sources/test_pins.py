@@ -1,6 +1,7 @@
 """Pins: what `check` says of them (E037 to E039, W119), and what `pin` writes."""
 
 import json
+import os
 import subprocess
 from pathlib import Path
 
@@ -270,7 +271,10 @@ def test_init_follows_apply_and_names_what_it_cannot_protect(rulec):
     write("lib/part.rule", citing('file "tariff.csv"', ""))
     write("outside.rule", citing('file "../far.csv"', ""))
     write("broken.rule", "rule\n")
+    write("waiting.rule", 'rule waiting\napply part = "lib/pipe"\n')
+    os.mkfifo("lib/pipe")
     done = rulec("init")
+    assert "lib/pipe cannot be read" in done.out
     assert "/lib/tariff.csv -text" in read(".gitattributes").splitlines()
     assert "../far.csv is outside this folder" in done.out
     assert "broken.rule cannot be read" in done.out
