@@ -3,18 +3,21 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from rulec.check import Checked, Evidence, Reader
 from rulec.core.rule import RESULT
 from rulec.core.tables import RowId, Table
 from rulec.core.types import Type
-from rulec.diff import Diff
 from rulec.front.syntax import parse
 from rulec.origin.written import WrittenRule
 from rulec.prove import Reach
 from rulec.review.comments import Anchor, comments_in
 from rulec.review.edits import Edits, edits_between
 from rulec.sources.copies import CitedSource, cited_sources
+
+if TYPE_CHECKING:
+    from rulec.diff import Diff
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class Context:
     comments: dict[Anchor, list[str]]
     sources: list[CitedSource]
     copies: dict[str, bytes]  # by their paths from the rule's folder
-    since: Diff | None = None  # from an earlier version to this one
+    since: "Diff | None" = None  # from an earlier version to this one
 
     @cached_property
     def types(self) -> dict[str, Type]:
@@ -54,7 +57,7 @@ class Context:
         return self.comments.get(anchor, [])
 
 
-def gather(data: bytes, read: Reader, checked: Checked, since: Diff | None = None) -> Context:
+def gather(data: bytes, read: Reader, checked: Checked, since: "Diff | None" = None) -> Context:
     """`checked` is the whole check of these bytes, without an error, and `read` what it used."""
     assert checked.rule and checked.evidence
     # Parsing a long table again takes a while, and the model has all else.

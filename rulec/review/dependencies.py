@@ -26,7 +26,6 @@ from rulec.report.document import Arrow, Box, Picture
 from rulec.report.finding import say
 from rulec.report.inline import Text, listed, named
 from rulec.review.context import shown_name
-from rulec.targets.api import preconditions
 
 FORMAT_VERSION = 1
 
@@ -34,6 +33,8 @@ _Json = dict[str, Any]
 
 
 def describe_graph(rule: WrittenRule, source_sha256: str) -> _Json:
+    from rulec.targets.api import preconditions  # slow to import, and a picture needs none
+
     # A `result` line goes by its output's name, unless it reads a value of the same name.
     first = rule.outputs[0]
     renamed = {} if first.name in rule.types() else {RESULT: first.name}

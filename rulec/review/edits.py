@@ -5,8 +5,9 @@ The pairing only guides the reader's eye. What happens to answers comes from `ru
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
+
+from msgspec import Struct
 
 from rulec.core.rule import Rule
 from rulec.core.tables import Cell, OutputCell, RowId, Table
@@ -41,14 +42,13 @@ _MATCH_KEYS: tuple[Callable[[ShownRow], Hashable], ...] = (
 )
 
 
-@dataclass
-class Edits:
-    was: dict[RowId, ShownRow | None] = field(default_factory=dict)  # None for a new row
-    removed: dict[str, list[ShownRow]] = field(default_factory=dict)  # by table
-    reordered: list[str] = field(default_factory=list)  # tables in which order matters
-    added: list[str] = field(default_factory=list)
-    dropped: list[str] = field(default_factory=list)
-    other_columns: list[str] = field(default_factory=list)  # their rows are not paired
+class Edits(Struct):
+    was: dict[RowId, ShownRow | None] = {}  # None for a new row
+    removed: dict[str, list[ShownRow]] = {}  # by table
+    reordered: list[str] = []  # tables in which order matters
+    added: list[str] = []
+    dropped: list[str] = []
+    other_columns: list[str] = []  # their rows are not paired
 
 
 def edits_between(old: WrittenRule, new: WrittenRule) -> Edits:

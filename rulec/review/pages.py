@@ -11,13 +11,12 @@ from rulec.review.comments import ELSEWHERE
 from rulec.review.context import Context
 from rulec.review.dependencies import flow_picture
 from rulec.review.sections.assurance import assurance, claims, headline
-from rulec.review.sections.changes import changes, summary
 from rulec.review.sections.citations import Copies, provenance
 from rulec.review.sections.common import drawn
-from rulec.review.sections.edited import edited
 from rulec.review.sections.examples import examples
 from rulec.review.sections.interface import interface
 from rulec.review.sections.items import Items
+from rulec.review.sections.states import states
 
 
 def approvers_page(context: Context) -> Section:
@@ -25,19 +24,18 @@ def approvers_page(context: Context) -> Section:
     title = joined([rule.name, f" v{rule.origin.version}" * bool(rule.origin.version)])
     notes = [*context.notes("rule"), *context.notes(*ELSEWHERE)]
     sections = [
-        *section(say("What changed"), _changes(context), "changes"),
+        *_changes(context),
         *section(say("Inputs and outputs"), interface(context), "boundary"),
         *section(say("What decides what"), [drawn(flow_picture(rule))], "flow"),
         *section(say("Tables and formulas"), Items(context, copies).blocks(), "steps"),
-        *section(say("States"), _states(context), "states"),
+        *section(say("States"), states(context), "states"),
         *section(say("Worked examples"), examples(context), "examples"),
         *section(say("What was proved"), assurance(context, made), "proofs"),
         *section(say("Sources"), copies.section(), "sources"),
         *section(say("Author's notes"), [Bullets(notes)], "notes"),
         *section(say("This copy"), _identity(context), "identity"),
     ]
-    compared = [summary(context.since)] if context.since else []
-    return Section(title, [*_description(context), headline(context, made), *compared, *sections])
+    return Section(title, [*_description(context), headline(context, made), *sections])
 
 
 def customers_page(context: Context) -> Section:
@@ -58,17 +56,19 @@ def customers_page(context: Context) -> Section:
 
 
 def _description(context: Context) -> list[Block]:
-    return (
-        [Paragraph(context.rule.origin.description)]
-        if context.rule.origin.description.strip()
-        else []
-    )
+    text = context.rule.origin.description
+    return [Paragraph(text)] if text.strip() else []
 
 
-def _changes(context: Context) -> Iterable[Block]:
-    if diff := context.since:
-        yield from changes(diff)
-        yield from edited(diff.old.rule, context.rule, context.edits)
+def _changes(context: Context) -> list[Block]:
+    """A line for under the title, and the section."""
+    if (diff := context.since) is None:
+        return []
+    from rulec.review.sections.changes import changes, summary  # slow to import
+    from rulec.review.sections.edited import edited
+
+    blocks = [*changes(diff), *edited(diff.old.rule, context.rule, context.edits)]
+    return [summary(diff), *section(say("What changed"), blocks, "changes")]
 
 
 def _identity(context: Context) -> Iterable[Block]:
@@ -88,11 +88,3 @@ def _identity(context: Context) -> Iterable[Block]:
                 digest=diff.old.sha256,
             )
         )
-
-
-def _states(context: Context) -> Iterable[Block]:
-    if context.rule.machine is None:
-        return ()
-    from rulec.review.sections.states import states
-
-    return states(context, context.rule.machine)

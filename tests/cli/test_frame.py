@@ -91,10 +91,12 @@ def test_a_closed_pipe_ends_the_command_quietly_and_is_no_pass():
 
 
 @pytest.mark.process
-def test_checking_a_plain_table_imports_nothing_heavy(tmp_path):
+@pytest.mark.parametrize("name", ["check", "doc"])
+def test_a_command_on_a_plain_table_imports_nothing_heavy(tmp_path, name):
     (tmp_path / "a.rule").write_text(SOUND)
-    command = [sys.executable, "-X", "importtime", "-m", "rulec", "check", tmp_path]
+    command = [sys.executable, "-X", "importtime", "-m", "rulec", name, tmp_path]
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    imported = {line.split("|")[-1].strip().split(".")[0] for line in log.splitlines()}
+    imported = {line.split("|")[-1].strip() for line in log.splitlines()}
     assert "click" in imported
+    assert not imported & {"rulec.diff", "rulec.lower"}
     assert not imported & {"docker", "doit", "jinja2", "ortools", "rich", "wasmtime", "wcwidth"}

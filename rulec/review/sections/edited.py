@@ -1,9 +1,9 @@
 """Lists the edits since an earlier version that tables and formulas cannot show themselves."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
-from rulec.core.rule import Definition, Rule
+from rulec.core.rule import Definition
 from rulec.origin.written import WrittenRule
 from rulec.report.document import Block, Bullets, Heading, Paragraph
 from rulec.report.finding import say
@@ -14,7 +14,11 @@ from rulec.review.edits import Edits
 
 
 def edited(old: WrittenRule, new: WrittenRule, edits: Edits) -> Iterator[Block]:
-    items = [*_tables(edits), *_formulas(old, new), *_roundings(old, new), *_groups(old, new)]
+    items = [*_tables(edits), *_formulas(old, new)]
+    for described in (_roundings, _groups):
+        before, after = described(old), described(new)
+        changed = (name for name in after if name in before and before[name] != after[name])
+        items += (_reworded(name, after[name], before[name]) for name in changed)
     if items:
         yield Heading(say("What was edited"))
         yield Bullets(items)
@@ -51,27 +55,16 @@ def _formulas(old: WrittenRule, new: WrittenRule) -> Iterator[Text]:
             yield _reworded(shown_name(new, name), after[name], before[name])
 
 
-def _roundings(old: Rule, new: Rule) -> Iterator[Text]:
-    before, after = (
-        {
-            each.name: phrases.rounded(how.mode, phrases.figure(how.grid, each.type))
-            for each in rule.outputs
-            if (how := each.rounding)
-        }
-        for rule in (old, new)
-    )
-    yield from _differing(before, after)
+def _roundings(rule: WrittenRule) -> dict[str, Text]:
+    return {
+        output.name: phrases.rounded(how.mode, phrases.figure(how.grid, output.type))
+        for output in rule.outputs
+        if (how := output.rounding)
+    }
 
 
-def _groups(old: WrittenRule, new: WrittenRule) -> Iterator[Text]:
-    before, after = ({g.name: listed_names(g.members) for g in r.origin.groups} for r in (old, new))
-    yield from _differing(before, after)
-
-
-def _differing(before: Mapping[str, Text], after: Mapping[str, Text]) -> Iterator[Text]:
-    for name, now in after.items():
-        if before.get(name, now) != now:
-            yield _reworded(name, now, before[name])
+def _groups(rule: WrittenRule) -> dict[str, Text]:
+    return {group.name: listed_names(group.members) for group in rule.origin.groups}
 
 
 def _reworded(name: str, now: Text, then: Text) -> Text:

@@ -19,7 +19,9 @@ _Moves = dict[tuple[str, str], dict[RowId, bool]]
 _MOST_LABELS = 3
 
 
-def states(context: Context, machine: Machine) -> Iterator[Block]:
+def states(context: Context) -> Iterator[Block]:
+    if (machine := context.rule.machine) is None:
+        return
     moves = _moves(context, machine)
     yield Paragraph(
         say(
