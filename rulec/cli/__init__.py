@@ -4,6 +4,7 @@ A subcommand is a module `NAME_command.py` here with a click command called `com
 imported only when used, because start-up is most of the time that a small rule takes.
 """
 
+import atexit
 import gc
 import importlib
 import io
@@ -16,8 +17,7 @@ from pathlib import Path
 
 import click
 
-from rulec import __version__
-from rulec.build import ProjectError
+from rulec import RulecError, __version__
 from rulec.cli.common import TROUBLE, describe_os_error, language_option, print_error
 from rulec.writing import flush_or_discard
 
@@ -119,6 +119,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Runs one command and returns its exit status. No failure escapes as a traceback."""
     # A large table is millions of objects without cycles; the default threshold rescans them all.
     gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)  # or the interpreter would scan every module once more as it ends
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
@@ -132,7 +133,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print_error(error.format_message())
         if isinstance(error, click.UsageError) and error.ctx:
             click.echo(f"Try '{error.ctx.command_path} --help'.", err=True)
-    except ProjectError as error:
+    except RulecError as error:
         print_error(str(error))
     except OSError as error:
         print_error(describe_os_error(error))

@@ -17,5 +17,4 @@ def command(file: Path, output_format: str) -> None:
 
     # Findings go to stderr, so that a redirected stdout never holds anything but an inventory.
     rule, verdicts, evidence = common.proved_or_exit(file)
-    described = describe_api(lower(rule, verdicts), evidence.sha256)
-    click.echo(common.compact_json(described))
+    common.print_json(describe_api(lower(rule, verdicts), evidence.sha256))

@@ -1,7 +1,7 @@
 """Holds the options, the checks and the error output that subcommands share.
 
-A command ends with `finish(FAULT)` when a rule is at fault. It raises `click.ClickException` or
-`OSError` when it cannot do its work, which `main` turns into `error: …` and status 2.
+A command ends with `finish(FAULT)` when a rule is at fault. When it cannot do its work, it raises
+`click.ClickException`, `RulecError` or `OSError`, which `main` turns into `error: …` and status 2.
 """
 
 import json
@@ -49,22 +49,37 @@ language_option = click.option(
     help="The language of findings. Default: RULEC_LANG, else en.",
 )
 
-file_argument = click.argument("file", type=click.Path(path_type=Path))
-files_argument = click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
+PATH = click.Path(path_type=Path)
+FILE = click.Path(path_type=Path, dir_okay=False)
+
+file_argument = click.argument("file", type=PATH)
+files_argument = click.argument("files", nargs=-1, required=True, type=PATH)
 """FILES, to be passed to `expand_files`."""
+
+
+def options(*each: Callable[[_Decorated], _Decorated]) -> Callable[[_Decorated], _Decorated]:
+    """Several options as one decorator."""
+
+    def decorate(function: _Decorated) -> _Decorated:
+        for option in reversed(each):
+            function = option(function)
+        return function
+
+    return decorate
+
+
+def choice_option(
+    *names: str, among: Sequence[str], help: str
+) -> Callable[[_Decorated], _Decorated]:
+    """The first choice is the default."""
+    kind = click.Choice(among)
+    return click.option(*names, type=kind, default=among[0], show_default=True, help=help)
 
 
 def format_option(*formats: str) -> Callable[[_Decorated], _Decorated]:
     """`--format`, passed as `output_format`. The first is the default; with none, text or json."""
     formats = formats or ("text", "json")
-    return click.option(
-        "--format",
-        "output_format",
-        type=click.Choice(formats),
-        default=formats[0],
-        show_default=True,
-        help="The form of the output.",
-    )
+    return choice_option("--format", "output_format", among=formats, help="The form of the output.")
 
 
 def language() -> str:
@@ -136,8 +151,8 @@ def wants_colour(err: bool = False) -> bool:
     return terminal and not os.environ.get("NO_COLOR")
 
 
-def compact_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
 
 
 def print_errors(

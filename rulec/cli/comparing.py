@@ -17,36 +17,32 @@ if TYPE_CHECKING:
     from rulec.report.document import Block
     from rulec.versions.version import Version
 
-_Command = TypeVar("_Command", bound=Callable[..., object])
 _Item = TypeVar("_Item")
 _CHUNK_BYTES = 1 << 18
 
-
-def report_options(command: _Command) -> _Command:
-    terse = click.option("--terse", is_flag=True, help="Leave out examples and records' values.")
-    return terse(common.format_option("text", "markdown", "json")(command))
-
-
-def reading_options(command: _Command) -> _Command:
-    """`manifest`, `fills` and `read_as`, to be passed to `opened_fixtures`."""
-    manifest = click.option(
+report_options = common.options(
+    click.option("--terse", is_flag=True, help="Leave out examples and records' values."),
+    common.format_option("text", "markdown", "json"),
+)
+reading_options = common.options(
+    click.option(
         "--manifest",
-        type=click.Path(path_type=Path),
+        type=common.PATH,
         metavar="FILE",
         help='Fills, as {"rule":…,"fills":{NAME:VALUE}}.',
-    )
-    fills = click.option(
+    ),
+    click.option(
         "--fill",
         "fills",
         multiple=True,
         metavar="NAME=VALUE",
         help="The value of an input that a record lacks. May be repeated.",
-    )
-    read_as = click.option(
+    ),
+    click.option(
         "--read-as", metavar="VERSION", help="The version whose units and steps the records have."
-    )
-    return manifest(fills(read_as(command)))
-
+    ),
+)
+"""`manifest`, `fills` and `read_as`, to be passed to `opened_fixtures`."""
 
 allow_uncompared_option = click.option(
     "--allow-uncompared",
@@ -86,21 +82,11 @@ def opened_fixtures(
 
     writer = checked_version(read_as, output_format) if read_as else versions[0]
     rules = [version.rule for version in (writer, *versions)]
-    with reporting_misfits(), click.open_file(records, "rb") as stream:
+    with click.open_file(records, "rb") as stream:
         values = fills_of(rules, manifest.read_bytes() if manifest else None, fills)
         size = os.path.getsize(records) if os.path.isfile(records) else None
         with closing(watched(iter(lambda: stream.read(_CHUNK_BYTES), b""), size, len)) as chunks:
             yield Fixtures(records, lines_of(chunks), writer.rule, values)
-
-
-@contextmanager
-def reporting_misfits() -> Iterator[None]:
-    from rulec.replay.forms import CannotCompare
-
-    try:
-        yield
-    except CannotCompare as misfit:
-        raise click.ClickException(str(misfit)) from None
 
 
 def watched(
@@ -118,12 +104,6 @@ def watched(
         for item in items:
             yield item
             bar.advance(task, size(item))
-
-
-def print_json(report: object) -> None:
-    from rulec.evaluate.wire import dump
-
-    sys.stdout.write(f"{dump(report)}\n")
 
 
 def print_page(blocks: Iterable["Block"], output_format: str) -> None:
@@ -150,7 +130,7 @@ def finish_comparison(
         if any(slot.name == name for slot in found.outputs):
             raise click.UsageError(f"--skip-output {name}: both sides have it, so it is compared.")
     if output_format == "json":
-        print_json(comparison_object(found, common.language()))
+        common.print_json(comparison_object(found, common.language()))
     else:
         print_page([describe_comparison(found, terse)], output_format)
     common.finish(0 if found.passes(allow_uncompared, skipped) else common.FAULT)

@@ -24,8 +24,11 @@ class CurrentRule:
         self.path = self._given or self._sought(export)
         return _read(self.path) if self.path else None
 
-    def is_at(self, path: Path) -> bool:
-        return self.path is not None and path.exists() and path.samefile(self.path)
+    @property
+    def is_out(self) -> bool:
+        """Whether it is the very file that the result replaces."""
+        out = self._out
+        return bool(self.path and out and out.exists() and out.samefile(self.path))
 
     def _sought(self, export: Export) -> Path | None:
         name, out = export.rule.file.name.text, self._out

@@ -62,7 +62,7 @@ def command(
 
     found = diff(before, after, budget or DEFAULT_CELLS)
     if output_format == "json":
-        comparing.print_json(diff_object(found, common.language()))
+        common.print_json(diff_object(found, common.language()))
     else:
         comparing.print_page([describe(found, terse)], output_format)
     common.finish(0 if found.same else common.FAULT)

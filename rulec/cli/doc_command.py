@@ -18,16 +18,14 @@ if TYPE_CHECKING:
 @common.files_argument
 @click.option(
     "--out",
-    type=click.Path(path_type=Path),
+    type=common.PATH,
     metavar="DIR",
     help="Write each page here, named by its rule's alias, instead of printing it.",
 )
 @common.format_option("markdown", "html")
-@click.option(
+@common.choice_option(
     "--audience",
-    type=click.Choice(("approver", "customer")),
-    default="approver",
-    show_default=True,
+    among=("approver", "customer"),
     help="A customer gets a help article, without proofs or the author's comments.",
 )
 @click.option(
@@ -73,16 +71,17 @@ def _is_page(path: Path) -> bool:
 def _context(path: Path, since: str | None) -> "Context":
     """Reads each file once, so that the page shows the very bytes that were checked."""
     from rulec.check import check, files_beside, read_limited
-    from rulec.cli.revisions import checked_version
-    from rulec.diff import diff
     from rulec.review.context import gather
-    from rulec.versions.version import Version
 
     data, read = read_limited(path), cache(files_beside(path))
     checked = check(data, read)
     rule, verdicts, _ = common.require_proved(checked, path, data)
     if since is None:
         return gather(data, read, checked)
+    from rulec.cli.revisions import checked_version
+    from rulec.diff import diff
+    from rulec.versions.version import Version
+
     found = diff(checked_version(since), Version(rule, verdicts, str(path)))
     return gather(data, read, checked, found)
 

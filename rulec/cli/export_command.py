@@ -10,7 +10,6 @@ from rulec.cli import common
 from rulec.cli.import_command import refusals_about, write_new
 
 _force_option = click.option("--force", is_flag=True, help="Replace an existing file.")
-_OUT = click.Path(path_type=Path, dir_okay=False)
 
 
 @click.group("export", no_args_is_help=False)
@@ -20,7 +19,7 @@ def command() -> None:
 
 @command.command("xlsx")
 @common.file_argument
-@click.option("--out", type=_OUT, metavar="PATH", help="Default: FILE, ending in .xlsx.")
+@click.option("--out", type=common.FILE, metavar="PATH", help="Default: FILE, ending in .xlsx.")
 @_force_option
 def _xlsx(file: Path, out: Path | None, force: bool) -> None:
     """Write a workbook with a sheet for each table, to edit and import again."""
@@ -37,7 +36,7 @@ def _xlsx(file: Path, out: Path | None, force: bool) -> None:
 
 @command.command("dmn")
 @common.file_argument
-@click.option("--out", type=_OUT, metavar="PATH", help="Write the model here.")
+@click.option("--out", type=common.FILE, metavar="PATH", help="Write the model here.")
 @_force_option
 def _dmn(file: Path, out: Path | None, force: bool) -> None:
     """Print a DMN 1.3 model of a rule that is made of tables alone."""

@@ -36,7 +36,7 @@ def _lint(
     with comparing.opened_fixtures(records, [checked], *reading) as fixtures:
         found = lint(checked, fixtures)
     if output_format == "json":
-        comparing.print_json(lint_object(found, common.language()))
+        common.print_json(lint_object(found, common.language()))
     else:
         comparing.print_page(describe_lint(found), output_format)
     common.finish(common.FAULT if found.problems.count or not found.records else 0)

@@ -40,5 +40,5 @@ def command(files: tuple[Path, ...], output_format: str, check: bool) -> None:
     status = common.for_each_rule(files, format_file)
     if output_format == "json":
         report = {"unformatted": changed if check else [], "formatted": [] if check else changed}
-        click.echo(common.compact_json(report))
+        common.print_json(report)
     common.finish(status)

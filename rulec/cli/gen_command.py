@@ -79,7 +79,7 @@ def command(
         outcome["written"] = [str(out / name) for name in plan if plan[name] is not None]
 
     if output_format == "json":
-        click.echo(common.compact_json(outcome))
+        common.print_json(outcome)
     else:
         for state, paths in outcome.items():
             for path_text in paths:

@@ -17,14 +17,12 @@ def command(file: Path, output_format: str) -> None:
     The declarations must be sound. The tables are not checked, so they may be unfinished.
     """
     from rulec.report.document import MOST_ARROWS, MOST_BOXES
-    from rulec.report.json_lines import compact_line
     from rulec.report.writers import markdown, svg
     from rulec.review import dependencies
 
     rule, data = common.declared_or_exit(file)
     if output_format == "json":
-        graph = dependencies.describe_graph(rule, hashlib.sha256(data).hexdigest())
-        click.echo(compact_line(graph), nl=False)
+        common.print_json(dependencies.describe_graph(rule, hashlib.sha256(data).hexdigest()))
         return
     picture = dependencies.flow_picture(rule)
     if output_format == "mermaid":

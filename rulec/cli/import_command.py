@@ -2,30 +2,19 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from rulec.cli import common
 from rulec.report.display import harmless
+from rulec.writing import write_all
 
 if TYPE_CHECKING:
-    from rulec.exchange.sheets.files import Document, Imported
-    from rulec.exchange.sheets.options import Options
-
-_Function = Callable[..., None]
-
-
-def _options(*options: Callable[[_Function], _Function]) -> Callable[[_Function], _Function]:
-    def decorate(function: _Function) -> _Function:
-        for option in reversed(options):
-            function = option(function)
-        return function
-
-    return decorate
+    from rulec.exchange.sheets.files import Document
 
 
 def _currency(_ctx: click.Context, _parameter: click.Parameter, code: str | None) -> str | None:
@@ -48,18 +37,18 @@ def _answers(
     return answers
 
 
-_draft_options = _options(
+_draft_options = common.options(
     common.file_argument,
     click.option("--name", metavar="NAME", help="The rule's name. Default: that of FILE."),
     click.option(
         "--out",
-        type=click.Path(path_type=Path, dir_okay=False),
+        type=common.FILE,
         metavar="RULE",
         help="Write the rule here, with the copy of any sheet that it cites.",
     ),
     click.option("--force", is_flag=True, help="Let --out replace an existing rule."),
 )
-_sheet_options = _options(
+_sheet_options = common.options(
     click.option(
         "--outputs",
         type=click.IntRange(1),
@@ -115,8 +104,11 @@ def command() -> None:
 def _csv(file: Path, out: Path | None, force: bool, **options: Any) -> None:
     """Print a draft of the table in a CSV file."""
     from rulec.exchange.sheets.files import import_csv
+    from rulec.exchange.sheets.options import Options
 
-    _import_sheet(import_csv, file, out, lambda _: force, options)
+    with refusals_about(file):
+        text, copies = import_csv(_document(file, out), Options(**options))
+        _deliver(file, text, copies, out, force)
 
 
 @command.command("xlsx")
@@ -125,7 +117,7 @@ def _csv(file: Path, out: Path | None, force: bool, **options: Any) -> None:
 @_sheet_options
 @click.option(
     "--rule",
-    type=click.Path(path_type=Path, dir_okay=False),
+    type=common.FILE,
     metavar="RULE",
     help="Merge an exported workbook with this. Default: --out, or the rule that it came from.",
 )
@@ -153,18 +145,17 @@ def _xlsx(
     from rulec.cli.current_rule import CurrentRule
     from rulec.exchange.errors import Refused
     from rulec.exchange.sheets.files import import_xlsx
+    from rulec.exchange.sheets.options import Options
     from rulec.exchange.sheets.round_trip import Merging
 
     current = CurrentRule(file, rule, out, options["name"])
-
-    def importer(document: "Document", chosen: "Options") -> "Imported":
-        imported = import_xlsx(document, chosen, Merging(current.find, answers))
+    with refusals_about(file):
+        merging = Merging(current.find, answers)
+        text, copies = import_xlsx(_document(file, out), Options(**options), merging)
         if (rule or answers) and not current.was_sought:
             raise Refused("--rule and --answer are for a whole workbook from `rulec export xlsx`")
-        return imported
-
-    # A merge keeps the edits of the rule that it replaces, so it needs no --force.
-    _import_sheet(importer, file, out, lambda path: force or current.is_at(path), options)
+        # A merge keeps the edits of the rule that it replaces, so it needs no --force.
+        _deliver(file, text, copies, out, force or current.is_out)
     if current.was_sought and current.path is None:
         note = "its rule was not found, so changes since the export were not merged; see `--rule`"
         click.echo(harmless(f"note: {file}: {note}"), err=True)
@@ -188,29 +179,17 @@ def _dmn(
 
     with refusals_about(file):
         model = import_dmn(_contents(file), name or file.stem, decision, no_answer)
-        _deliver(rule_text(model.draft, common.language()), {}, out, force)
+        _deliver(file, rule_text(model.draft, common.language()), {}, out, force)
 
 
-def _import_sheet(
-    importer: "Callable[[Document, Options], Imported]",
-    file: Path,
-    out: Path | None,
-    may_replace: Callable[[Path], bool],
-    options: Mapping[str, Any],
-) -> None:
+def _document(file: Path, out: Path | None) -> "Document":
+    """The sheet, under the path by which a rule at `out` cites it."""
     from rulec.exchange.sheets.files import Document
-    from rulec.exchange.sheets.options import Options
 
-    path = (
-        PurePath(os.path.relpath(file.parent.resolve() / file.name, out.parent.resolve()))
-        if out
-        else file
-    )
-    with refusals_about(file):
-        document = Document(_contents(file), path.as_posix(), common.language(), out is not None)
-        rule, copies = importer(document, Options(**options))
-        beside = {f"{file.name}.fragments/{PurePath(p).name}": data for p, data in copies.items()}
-        _deliver(rule, beside, out, out is not None and may_replace(out), file.parent)
+    path = file
+    if out:
+        path = Path(os.path.relpath(file.parent.resolve() / file.name, out.parent.resolve()))
+    return Document(_contents(file), path.as_posix(), common.language(), out is not None)
 
 
 @contextmanager
@@ -236,7 +215,7 @@ def _contents(file: Path) -> bytes:
 
 
 def _deliver(
-    rule: bytes, copies: Mapping[str, bytes], out: Path | None, force: bool, folder: Path = Path()
+    file: Path, rule: bytes, copies: Mapping[str, bytes], out: Path | None, force: bool
 ) -> None:
     from rulec.sources.store import copy_destination
 
@@ -245,15 +224,15 @@ def _deliver(
         return
     if out.suffix.lower() != ".rule":
         raise click.UsageError(f"--out takes the path of a .rule file, not {out}.")
-    write_new(
-        out, rule, force, {copy_destination(folder, path): data for path, data in copies.items()}
-    )
+    beside = {
+        copy_destination(file.parent, f"{file.name}.fragments/{Path(path).name}"): data
+        for path, data in copies.items()
+    }
+    write_new(out, rule, force, beside)
 
 
 def write_new(out: Path, data: bytes, force: bool, others: Mapping[Path, bytes]) -> None:
     """Writes all of the files or none, and lists them."""
-    from rulec.writing import write_all
-
     if out.exists() and not force:
         raise click.ClickException(f"{out} exists; --force replaces it, with any edits made to it")
     write_all({out.resolve(): data, **others})

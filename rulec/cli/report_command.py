@@ -11,7 +11,7 @@ from rulec.cli import common
 
 
 @click.command("report")
-@click.argument("reports", nargs=-1, type=click.Path(path_type=Path))
+@click.argument("reports", nargs=-1, type=common.PATH)
 @common.format_option("markdown", "json", "junit", "sarif", "github")
 def command(reports: tuple[Path, ...], output_format: str) -> None:
     """Print the report of a `doit` run for CI, or merge those of all its shards.

@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import TypeAlias
 from unicodedata import normalize
 
 import click
@@ -16,10 +16,8 @@ from rulec.versions.version import Version
 
 _RELEASE = re.compile(r"v[0-9][\w.-]*")
 
-
-class _Text(NamedTuple):
-    data: bytes
-    read: Reader
+_Text: TypeAlias = tuple[bytes, Reader]
+"""A rule's text, and the reader of the files beside it."""
 
 
 def checked_version(name: str, output_format: str = "text") -> Version:
@@ -33,7 +31,7 @@ def checked_version(name: str, output_format: str = "text") -> Version:
 
 def _text_of(name: str) -> _Text:
     if "@" not in name or Path(name).exists():
-        return _Text(read_limited(Path(name)), files_beside(Path(name)))
+        return read_limited(Path(name)), files_beside(Path(name))
     # A revision may hold an `@` too, as in `HEAD@{1}`.
     split = re.fullmatch(r"(.*?\.rule)@(.*)", name, re.IGNORECASE)
     file, revision = split.groups() if split else name.split("@", 1)
@@ -47,7 +45,7 @@ def _at(revision: str, path: Path) -> _Text:
     whole = Path(os.path.abspath(path))
     folder = next(parent for parent in whole.parents if parent.is_dir())
     read, inner = files_at(revision, folder), whole.relative_to(folder)
-    return _Text(read(inner.as_posix()), lambda other: read((inner.parent / other).as_posix()))
+    return read(inner.as_posix()), lambda other: read((inner.parent / other).as_posix())
 
 
 def _released(rule: str, release: str) -> _Text:

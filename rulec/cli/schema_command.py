@@ -14,11 +14,9 @@ if TYPE_CHECKING:
 
 @click.command("schema")
 @common.file_argument
-@click.option(
+@common.choice_option(
     "--keys",
-    type=click.Choice(("name", "alias")),
-    default="name",
-    show_default=True,
+    among=("name", "alias"),
     help="What the properties are called. With alias, each has its declared name as its title.",
 )
 def command(file: Path, keys: "Keys") -> None:

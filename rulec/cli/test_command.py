@@ -2,7 +2,6 @@
 
 from contextlib import closing
 from pathlib import Path
-from textwrap import indent
 
 import click
 import msgspec
@@ -10,10 +9,12 @@ import msgspec
 from rulec.build.folder_tests import NotRun, outcomes
 from rulec.cli import common
 from rulec.modelcheck.results import ProofResult
-from rulec.report.display import harmless
+from rulec.report.document import Paragraph
+from rulec.report.inline import stacked
+from rulec.report.writers.text import write_text
 from rulec.run.folder import generated_rules
 from rulec.run.results import RouteResult
-from rulec.toolchains import MODES, Mode, Resolver, ToolchainError
+from rulec.toolchains import MODES, Mode, Resolver
 from rulec.toolchains.catalogue import MODEL_CHECKERS
 
 
@@ -23,20 +24,12 @@ from rulec.toolchains.catalogue import MODEL_CHECKERS
 )
 @common.format_option()
 @click.option("--proofs", is_flag=True, help="Also model-check the Rust.")
-@click.option(
-    "--model-checker",
-    type=click.Choice(MODEL_CHECKERS),
-    default=MODEL_CHECKERS[0],
-    show_default=True,
-    help="The engine for --proofs.",
-)
+@common.choice_option("--model-checker", among=MODEL_CHECKERS, help="The engine for --proofs.")
 @click.option("--require-all", is_flag=True, help="Fail if any route was skipped or undecided.")
-@click.option(
+@common.choice_option(
     "--toolchains",
     "mode",
-    type=click.Choice(MODES),
-    default="auto",
-    show_default=True,
+    among=MODES,
     help="Where compilers run. auto takes a built Docker image, else a tool on this machine.",
 )
 def command(
@@ -56,17 +49,14 @@ def command(
     as_json = output_format == "json"
     results: list[RouteResult] = []
     skipped: list[str] = []
-    try:
-        with closing(outcomes(folder, rules, Resolver(mode, model_checker), proofs)) as each:
-            for outcome in each:
-                if isinstance(outcome, RouteResult):
-                    results.append(outcome)
-                elif outcome.is_skip:
-                    skipped.append(outcome.reason)
-                if not as_json or (isinstance(outcome, NotRun) and not outcome.is_skip):
-                    click.echo(_line(outcome), err=as_json)
-    except ToolchainError as error:
-        raise click.ClickException(str(error)) from None
+    with closing(outcomes(folder, rules, Resolver(mode, model_checker), proofs)) as each:
+        for outcome in each:
+            if isinstance(outcome, RouteResult):
+                results.append(outcome)
+            elif outcome.is_skip:
+                skipped.append(outcome.reason)
+            if not as_json or (isinstance(outcome, NotRun) and not outcome.is_skip):
+                _print(_lines(outcome), err=as_json)
 
     undecided = sum(isinstance(it, ProofResult) and it.is_undecided for it in results)
     failed = sum(not result.ok for result in results) - undecided
@@ -75,7 +65,7 @@ def command(
     else:
         passed = len(results) - failed - undecided
         left_open = f", {undecided} undecided" * bool(undecided)
-        click.echo(f"{passed} passed, {failed} failed{left_open}, {len(skipped)} skipped")
+        _print([f"{passed} passed, {failed} failed{left_open}, {len(skipped)} skipped"])
     tested = {result.rule for result in results if not isinstance(result, ProofResult)}
     if untested := [alias for alias in rules if alias not in tested]:
         names = ", ".join(untested)
@@ -84,20 +74,24 @@ def command(
     common.finish(common.FAULT if failed or untested or incomplete else 0)
 
 
-def _line(outcome: RouteResult | NotRun) -> str:
+def _print(lines: list[str], err: bool = False) -> None:
+    click.echo(write_text([Paragraph(stacked(lines))], "en"), nl=False, err=err)
+
+
+def _lines(outcome: RouteResult | NotRun) -> list[str]:
     if isinstance(outcome, NotRun):
-        return f"{'skip' if outcome.is_skip else 'note'}  {harmless(outcome.reason)}"
+        return [f"{'skip' if outcome.is_skip else 'note'}  {outcome.reason}"]
     what = f"{outcome.rule}  {outcome.lang} {outcome.via}"
     if isinstance(outcome, ProofResult) and outcome.ok:
         harnesses = "1 harness" if outcome.vectors == 1 else f"{outcome.vectors} harnesses"
         bound = f": {outcome.reason}" * bool(outcome.reason)
-        return f"ok    {what}  {outcome.status} by {outcome.engine}, {harnesses}{bound}"
+        return [f"ok    {what}  {outcome.status} by {outcome.engine}, {harnesses}{bound}"]
     if outcome.ok:
         calls = f", {outcome.calls} machine calls" if outcome.calls else ""
-        return f"ok    {what}  {outcome.vectors} vectors, {outcome.refused} refusals{calls}"
-    error = "\n".join(map(harmless, (outcome.error or "").split("\n")))
+        return [f"ok    {what}  {outcome.vectors} vectors, {outcome.refused} refusals{calls}"]
     mark = "FAIL"
     if isinstance(outcome, ProofResult) and outcome.ran:
         what += f"  {outcome.status} by {outcome.engine}"
         mark = "open" if outcome.is_undecided else mark
-    return f"{mark}  {what}\n{indent(error, ' ' * 6)}"
+    error = (outcome.error or "").split("\n")
+    return [f"{mark}  {what}", *(f"      {line}" if line else "" for line in error)]

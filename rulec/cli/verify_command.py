@@ -36,6 +36,5 @@ def command(
     if not (words := shlex.split(adapter)):
         raise click.UsageError("--adapter needs a command.")
     checked = checked_version(file, output_format)
-    with comparing.reporting_misfits():
-        found = verify(checked, words, timeout, lambda calls: comparing.watched(calls, len(calls)))
+    found = verify(checked, words, timeout, lambda calls: comparing.watched(calls, len(calls)))
     comparing.finish_comparison(found, output_format, terse, allow_uncompared)

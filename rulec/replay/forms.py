@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
+from rulec import RulecError
 from rulec.core.rule import Rule
 from rulec.core.spelling import spell_type
 from rulec.core.types import Type
@@ -17,7 +18,7 @@ Values: TypeAlias = Sequence[Any]
 Convert: TypeAlias = Callable[[Any], Any]
 
 
-class CannotCompare(Exception):
+class CannotCompare(RulecError):
     """What the command was given does not fit together."""
 
 

@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Sequence
-from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
+
+from msgspec import Struct, field
 
 from rulec.core.tables import RowId
 from rulec.evaluate.wire import Fired
@@ -21,8 +22,7 @@ _MOST_CAUSES = 200
 _NUMBERS = (int, Fraction)
 
 
-@dataclass(slots=True)
-class Delta:
+class Delta(Struct):
     """Ours less theirs, in wire integers."""
 
     low: int | Fraction
@@ -30,17 +30,16 @@ class Delta:
     total: int | Fraction = 0
 
 
-@dataclass(slots=True)
-class Cluster:
+class Cluster(Struct):
     """Records that fired the same rows, with the first of them."""
 
     witness: Record
     ours: Answer
     theirs: Answer
     count: int = 0
-    records: list[tuple[int, str]] = field(default_factory=list)
-    deltas: dict[str, Delta] = field(default_factory=dict)
-    unmeasured: set[str] = field(default_factory=set)  # outputs that differ, but not by a number
+    records: list[tuple[int, str]] = []
+    deltas: dict[str, Delta] = {}
+    unmeasured: set[str] = set()  # outputs that differ, but not by a number
     suspect_rounding: bool = False
 
     def measure(self, name: str, ours: Any, theirs: Any) -> None:
@@ -91,9 +90,8 @@ class Clusters:
         return sorted(self._by_rows.values(), key=lambda cluster: -cluster.count)
 
 
-@dataclass
-class Cause:
-    listed: list[Problem] = field(default_factory=list)
+class Cause(Struct):
+    listed: list[Problem] = []
     count: int = 0
 
 
@@ -118,8 +116,7 @@ class Problems:
         return sorted(problems, key=lambda problem: problem.line)
 
 
-@dataclass
-class Score:
+class Score(Struct):
     mismatches: Clusters
     matched: int = 0
 
@@ -169,8 +166,7 @@ class Comparison:
         )
 
 
-@dataclass
-class Lint:
+class Lint(Struct):
     file: str
     observed: int = 0
     filled: int = 0

@@ -2,19 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct
 
 from rulec.targets import TARGETS
 from rulec.targets.header import HEADER_BYTES, alias_in, declined_in
 
 
-@dataclass
-class Generated:
+class Generated(Struct):
     """The targets that a rule has code for, and those that its code says have none."""
 
-    targets: set[str] = field(default_factory=set)
-    declined: set[str] = field(default_factory=set)
+    targets: set[str] = set()
+    declined: set[str] = set()
 
 
 def _headed_files(target_folder: Path) -> Iterator[tuple[str, list[str]]]:

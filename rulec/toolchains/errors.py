@@ -1,5 +1,7 @@
 """The one exception that this package raises."""
 
+from rulec import RulecError
 
-class ToolchainError(Exception):
-    """An image, a container or a server could not be made to work. The text is for the user."""
+
+class ToolchainError(RulecError):
+    """An image, a container or a server could not be made to work."""
