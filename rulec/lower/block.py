@@ -1,8 +1,10 @@
 """A list of statements under construction, and the values that the rule's names stand for."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
 from fractions import Fraction
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from rulec.core.expressions import Constant, Number
 from rulec.core.types import Type
@@ -47,10 +49,9 @@ def spanning(variable: Variable, values: Iterable[Value], step: Fraction) -> Val
     return Value(variable, low, max((value.high for value in present), default=0), step)
 
 
-@dataclass
-class Block:
+class Block(Struct):
     values: dict[str, Value]
-    statements: list[Statement] = field(default_factory=list)
+    statements: list[Statement] = []
 
     def nested(self) -> "Block":
         return Block(self.values)
@@ -88,9 +89,8 @@ class Block:
         if not live:
             return otherwise
         destination = Variable(alias, otherwise.expr.type)
-        self.emit(
-            Choose(destination, tuple(Option(c, v.expr) for c, v in live), otherwise.expr, note)
-        )
+        tried = tuple(Option(condition, value.expr) for condition, value in live)
+        self.emit(Choose(destination, tried, otherwise.expr, note))
         return spanning(destination, [*(value for _, value in live), otherwise], otherwise.step)
 
     def stored(self, alias: str, value: Value, type_: ValueType, step: Fraction) -> Value:

@@ -1,8 +1,9 @@
 """Lowers the rule's exact arithmetic to integer operations on counts of steps."""
 
 import math
-from dataclasses import replace
 from fractions import Fraction
+
+from msgspec.structs import replace
 
 from rulec.core import expressions as model
 from rulec.core.types import INT64_MAX

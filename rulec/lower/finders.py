@@ -5,9 +5,10 @@ across a test are looked at after both of its sides, so every row is written exa
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import groupby
 from typing import TypeVar
+
+from msgspec.structs import replace
 
 from rulec.lower.operations import Variable, variables_in
 from rulec.lower.splits import Region, best_split, region_of

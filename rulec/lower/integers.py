@@ -1,9 +1,11 @@
 """Integer operations that carry an interval. Each one checks here that it stays inside int64."""
 
 import math
-from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from rulec.core.expressions import Order, relates
 from rulec.core.types import INT64_MAX
@@ -16,8 +18,7 @@ class LoweringError(AssertionError):
     """A fault in rulec: the checker accepted a rule that lowering cannot show to be safe."""
 
 
-@dataclass(frozen=True)
-class Value:
+class Value(Struct, frozen=True):
     """An expression. For an integer, low <= expr <= high, and it stands for expr × step.
 
     The operations of this module are on the bare integers. They leave `step` at 1.

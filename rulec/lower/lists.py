@@ -4,8 +4,9 @@ Each has three parts: variables declared before the loop, an update inside it, a
 """
 
 import math
-from dataclasses import replace
 from fractions import Fraction
+
+from msgspec.structs import replace
 
 from rulec.core import refusals
 from rulec.core.expressions import ACCUMULATOR, Expression, Text

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from rulec.lower.operations import Expr, Variable, variables_in
 from rulec.lower.statements import (
@@ -38,11 +39,7 @@ def _collect(block: Sequence[Statement], around: list[Expr], needs: _Needs) -> N
     """`around` holds the conditions of the enclosing Ifs."""
     for statement in block:
         match statement:
-            case (
-                Let(destination=destination)
-                | Choose(destination=destination)
-                | Assign(destination=destination)
-            ):
+            case Let(destination) | Choose(destination) | Assign(destination):
                 needs[destination] += [*around, *expressions_of(statement)]
             case Decide(destinations=destinations, cases=cases):
                 needs[None] += [*around, *(case.condition for case in cases)]
@@ -60,11 +57,7 @@ def _kept(block: Sequence[Statement], live: set[Variable]) -> tuple[Statement, .
     kept: list[Statement] = []
     for statement in block:
         match statement:
-            case (
-                Let(destination=destination)
-                | Choose(destination=destination)
-                | Assign(destination=destination)
-            ):
+            case Let(destination) | Choose(destination) | Assign(destination):
                 kept += [statement] * (destination in live)
             case Decide():
                 kept.append(_narrowed(statement, live))

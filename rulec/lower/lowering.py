@@ -56,29 +56,25 @@ class _Lowering:
         self.rule, self.verdicts, self.aliases = rule, verdicts, rule.origin.aliases
         self.extents = extents(rule)
         self.block = Block({})
-        self._variables: dict[str, Variable] = {}  # of the inputs and fields
+        self.inputs = tuple(map(self._parameter, rule.inputs))
+        self.fields = tuple(map(self._parameter, rule.fields))
 
     def program(self) -> Program:
-        rule = self.rule
-        inputs = tuple(map(self._parameter, rule.inputs))
-        elements = self._list(rule.elements) if rule.elements else None
+        rule, inputs = self.rule, self.inputs
         self._parts(self.block, rule.body)
         outputs = tuple(map(self._result, rule.outputs))
         body = pruned(self.block.statements, (output.value for output in outputs))
         return Program(
             name=rule.name,
             alias=rule.origin.alias,
-            version=rule.origin.version,
-            description=rule.origin.description,
             digest=meaning_digest(rule),
-            sources=rule.origin.sources,
             enums=tuple(rule.origin.enums.values()),
             inputs=inputs,
             constraints=tuple(self._constraints()),
-            elements=elements,
+            elements=self._list(rule.elements) if rule.elements else None,
             body=with_finders(body, {enum.name: enum.names for enum in rule.enums}),
             outputs=outputs,
-            machine=self._machine(inputs, outputs),
+            machine=self._machine(outputs),
             reading=lower_reading(rule, inputs),
             rule=rule,
             values=self.block.values,
@@ -86,7 +82,7 @@ class _Lowering:
 
     def _parameter(self, given: Input) -> Parameter:
         alias, type_, step = self.aliases[given.name], value_type(given.type), given.type.wire_step
-        variable = self._variables[given.name] = Variable(alias, type_)
+        variable = Variable(alias, type_)
         low, high = (0, 0) if given.range is None else (given.range.low, given.range.high)
         value = self.block.values[given.name] = Value(variable, low // step, high // step, step)
         refusal = refusals.bad_input(self.rule, given)
@@ -110,7 +106,7 @@ class _Lowering:
         return ListParameter(
             elements.name,
             self.rule.origin.list_alias,
-            tuple(map(self._parameter, elements.fields)),
+            self.fields,
             refusals.not_a_list(elements),
             longest,
             refusals.list_too_long(elements, longest),
@@ -138,11 +134,7 @@ class _Lowering:
                 case Fold():
                     steps = self._step(ACCUMULATOR), self._step(reduction.name)
                     FoldLowering(reduction, alias, *steps).lower(before, loop, after)
-        before.emit(
-            ForEach(
-                tuple(self._variables[f.name] for f in self.rule.fields), tuple(loop.statements)
-            )
-        )
+        before.emit(ForEach(tuple(port.variable for port in self.fields), tuple(loop.statements)))
         before.statements += after.statements
 
     def _result(self, output: Output) -> Result:
@@ -153,12 +145,10 @@ class _Lowering:
         wire = block.stored(f"{alias}_wire", value, type_, output.type.wire_step)
         return Result(output.name, alias, output.type, type_, wire.expr, rounding)
 
-    def _machine(
-        self, inputs: tuple[Parameter, ...], outputs: tuple[Result, ...]
-    ) -> Machine | None:
+    def _machine(self, outputs: tuple[Result, ...]) -> Machine | None:
         if (machine := self.rule.machine) is None:
             return None
-        carry_in = next(port for port in inputs if port.name == machine.carry_in)
+        carry_in = next(port for port in self.inputs if port.name == machine.carry_in)
         carry_out = next(port for port in outputs if port.name == machine.carry_out)
         state = carry_in.type.required
         final = tuple(Const(name, state) for name in machine.final)

@@ -5,12 +5,13 @@ admitted call. Expressions are shallow, have no effects, and never have only con
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from typing import ClassVar, Literal, TypeAlias
 
+from msgspec import Struct
+from msgspec.structs import replace
 
-@dataclass(frozen=True, slots=True)
-class ValueType:
+
+class ValueType(Struct, frozen=True):
     kind: Literal["int", "bool", "string", "enum"]
     enum: str = ""  # the declared name
     optional: bool = False
@@ -24,16 +25,14 @@ INT = ValueType("int")
 BOOL = ValueType("bool")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Variable:
+class Variable(Struct, frozen=True, eq=False):
     """Compared by identity. Each target derives a name of its own from the alias."""
 
     alias: str
     type: ValueType
 
 
-@dataclass(frozen=True, slots=True)
-class Const:
+class Const(Struct, frozen=True):
     """An enum value is its declared name. The type is optional exactly when the value is None."""
 
     value: int | bool | str | None
@@ -47,8 +46,7 @@ FALSE = Const(False, BOOL)
 IntegerOperator: TypeAlias = Literal["+", "-", "*", "/", "%", "min", "max"]
 
 
-@dataclass(frozen=True, slots=True)
-class Arithmetic:
+class Arithmetic(Struct, frozen=True):
     """`/` and `%` only ever get a left side >= 0 and a right side > 0.
 
     There, flooring and truncating division agree, so a language's own integer operators are right.
@@ -60,14 +58,12 @@ class Arithmetic:
     type: ClassVar[ValueType] = INT
 
 
-@dataclass(frozen=True, slots=True)
-class Negate:
+class Negate(Struct, frozen=True):
     operand: "Expr"
     type: ClassVar[ValueType] = INT
 
 
-@dataclass(frozen=True, slots=True)
-class Wrap:
+class Wrap(Struct, frozen=True):
     """A present value, as an optional."""
 
     operand: "Expr"
@@ -77,8 +73,7 @@ class Wrap:
         return replace(self.operand.type, optional=True)
 
 
-@dataclass(frozen=True, slots=True)
-class Unwrap:
+class Unwrap(Struct, frozen=True):
     """The value of an optional. An IsPresent guards it: in an All, an AnyOf, a Choose or an If."""
 
     operand: Variable
@@ -88,16 +83,14 @@ class Unwrap:
         return self.operand.type.required
 
 
-class _Condition:
-    __slots__ = ()
+class _Condition(Struct, frozen=True):
     type: ClassVar[ValueType] = BOOL
 
 
 Comparison: TypeAlias = Literal["<", "<=", ">", ">=", "==", "!="]
 
 
-@dataclass(frozen=True, slots=True)
-class Compare(_Condition):
+class Compare(_Condition, frozen=True):
     """Both sides have one type, which is not optional. Only integers are put in order."""
 
     op: Comparison
@@ -105,8 +98,7 @@ class Compare(_Condition):
     right: "Expr"
 
 
-@dataclass(frozen=True, slots=True)
-class Between(_Condition):
+class Between(_Condition, frozen=True):
     """Both ends are included."""
 
     operand: "Expr"
@@ -114,8 +106,7 @@ class Between(_Condition):
     high: int
 
 
-@dataclass(frozen=True, slots=True)
-class Among(_Condition):
+class Among(_Condition, frozen=True):
     """Equal to one of two or more distinct integers, enum values or strings."""
 
     operand: "Expr"
@@ -123,49 +114,42 @@ class Among(_Condition):
     negated: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class StartsWith(_Condition):
+class StartsWith(_Condition, frozen=True):
     """Begins with one of the prefixes, byte for byte. No prefix is empty."""
 
     operand: "Expr"
     prefixes: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class IsPresent(_Condition):
+class IsPresent(_Condition, frozen=True):
     operand: Variable
     negated: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Not(_Condition):
+class Not(_Condition, frozen=True):
     operand: "Expr"
 
 
-@dataclass(frozen=True, slots=True)
-class All(_Condition):
+class All(_Condition, frozen=True):
     """Two or more conditions, tested from the left until one fails."""
 
     parts: tuple["Expr", ...]
 
 
-@dataclass(frozen=True, slots=True)
-class AnyOf(_Condition):
+class AnyOf(_Condition, frozen=True):
     """Two or more conditions, tested from the left until one holds."""
 
     parts: tuple["Expr", ...]
 
 
-@dataclass(frozen=True, slots=True)
-class NoElements(_Condition):
+class NoElements(_Condition, frozen=True):
     """The caller's list is empty."""
 
 
 SentKind: TypeAlias = Literal["null", "bool", "integer", "number", "string"]
 
 
-@dataclass(frozen=True, slots=True)
-class IsKind(_Condition):
+class IsKind(_Condition, frozen=True):
     """What a part of a message is. Only readers have these. An integer is a number; a bool is not.
 
     A number that is no integer is only ever put in order with a constant.

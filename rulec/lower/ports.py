@@ -1,14 +1,13 @@
 """The values at the boundary of a lowered program: its inputs, its list and its outputs."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from rulec.core.rule import Rounding
 from rulec.core.types import Type
 from rulec.lower.operations import Expr, ValueType, Variable
 
 
-@dataclass(frozen=True, eq=False)
-class Port:
+class Port(Struct, frozen=True, eq=False):
     """A value at the boundary. A number is its wire integer, a date its days since 1970-01-01."""
 
     name: str  # the key in JSON
@@ -21,8 +20,7 @@ class Port:
         return self.declared.kind == "date"
 
 
-@dataclass(frozen=True, eq=False)
-class Parameter(Port):
+class Parameter(Port, frozen=True, eq=False):
     """An input or an element's field. `refusal` is the one text for all that can be wrong."""
 
     variable: Variable
@@ -31,14 +29,12 @@ class Parameter(Port):
     high: int
 
 
-@dataclass(frozen=True, eq=False)
-class Result(Port):
+class Result(Port, frozen=True, eq=False):
     value: Expr
     rounding: Rounding | None = None  # as declared; `value` is already rounded
 
 
-@dataclass(frozen=True)
-class ListParameter:
+class ListParameter(Struct, frozen=True):
     name: str
     alias: str
     fields: tuple[Parameter, ...]

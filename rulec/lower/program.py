@@ -8,6 +8,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from msgspec import Struct
+
 from rulec.lower.integers import Value
 from rulec.lower.operations import Const, Expr, Variable, nodes
 from rulec.lower.ports import ListParameter, Parameter, Port, Result
@@ -22,11 +24,10 @@ from rulec.lower.statements import (
     expressions_of,
     flattened,
 )
-from rulec.origin.written import Source, WrittenEnum, WrittenRule
+from rulec.origin.written import WrittenEnum, WrittenRule
 
 
-@dataclass(frozen=True)
-class Machine:
+class Machine(Struct, frozen=True):
     carry_in: Parameter
     carry_out: Result
     initial: Const
@@ -37,10 +38,7 @@ class Machine:
 class Program:
     name: str
     alias: str
-    version: str
-    description: str
     digest: str
-    sources: tuple[Source, ...]
     enums: tuple[WrittenEnum, ...]
     inputs: tuple[Parameter, ...]
     constraints: tuple[Refuse, ...]
@@ -49,7 +47,7 @@ class Program:
     outputs: tuple[Result, ...]
     machine: Machine | None
     reading: Reading | None  # if some input has a `from`
-    rule: WrittenRule  # only for describing the boundary, as a schema does
+    rule: WrittenRule  # only for describing the boundary, as a header or a schema does
     values: Mapping[str, Value] = field(compare=False)  # what stands for each declared name
 
     @property

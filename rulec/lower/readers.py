@@ -5,18 +5,19 @@ replaces it or refuses the call, always with the input's one text. A message is 
 value has no known type until an IsKind has tested it.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, Literal, TypeAlias
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from rulec.lower.operations import Const, Expr, nodes
 from rulec.lower.ports import Parameter
 from rulec.origin.written import Shape
 
 
-@dataclass(frozen=True)
-class Enter:
+class Enter(Struct, frozen=True):
     """Takes the first key that is there and not null, else the default. Refuses what is no object.
 
     A float that is whole, and below 2^53 in size, becomes that integer.
@@ -27,8 +28,7 @@ class Enter:
     kind: ClassVar = "enter"
 
 
-@dataclass(frozen=True)
-class Plain:
+class Plain(Struct, frozen=True):
     """An instruction with no operands.
 
     `or_empty` puts an empty object for what is no object. `absent` answers null for null.
@@ -39,8 +39,7 @@ class Plain:
     kind: Literal["or_empty", "absent", "unquote", "days"]
 
 
-@dataclass(frozen=True)
-class Translate:
+class Translate(Struct, frozen=True):
     """Replaces a word or an integer by its meaning, and refuses one that has none."""
 
     meanings: tuple[tuple[Const, Const], ...]
@@ -48,22 +47,19 @@ class Translate:
     kind: ClassVar = "translate"
 
 
-@dataclass(frozen=True)
-class Reject:
+class Reject(Struct, frozen=True):
     condition: Expr
     kind: ClassVar = "reject"
 
 
-@dataclass(frozen=True, eq=False)
-class Where:
+class Where(Struct, frozen=True, eq=False):
     """The instructions from one element to its field, and whether that passes."""
 
     instructions: tuple["Instruction", ...]
     passes: Expr
 
 
-@dataclass(frozen=True)
-class Gather:
+class Gather(Struct, frozen=True):
     """Refuses what is no list. Every element is tested, so that none can hide a fault."""
 
     form: Literal["any", "all", "count"]
@@ -74,8 +70,7 @@ class Gather:
 Instruction: TypeAlias = Enter | Plain | Translate | Reject | Gather
 
 
-@dataclass(frozen=True, eq=False)
-class Reader:
+class Reader(Struct, frozen=True, eq=False):
     port: Parameter
     shape: Shape
     text: str  # what follows `from` in the rule
@@ -107,34 +102,17 @@ class Reading:
     faults the same one is refused as in a direct call."""
 
     @cached_property
-    def instructions(self) -> list[Instruction]:
-        """All of them, those of filters included."""
-        inner = (instruction for where in self._filters for instruction in where.instructions)
-        return [
-            *(
-                instruction
-                for reader in self.readers.values()
-                for instruction in reader.instructions
-            ),
-            *inner,
-        ]
-
-    @cached_property
     def operations(self) -> frozenset[str]:
         """The kinds of instruction, and the operators, classes and tested kinds in them."""
-        found = list(nodes(*self._conditions()))
-        named = {getattr(node, key, "") for node in found for key in ("op", "kind")}
-        classes = {type(node).__name__ for node in found}
-        return frozenset({instruction.kind for instruction in self.instructions} | named | classes)
-
-    @property
-    def _filters(self) -> list[Where]:
-        return [reader.where for reader in self.readers.values() if reader.where]
-
-    def _conditions(self) -> Iterator[Expr]:
-        yield from (where.passes for where in self._filters)
-        for instruction in self.instructions:
-            if isinstance(instruction, Reject):
-                yield instruction.condition
-            elif isinstance(instruction, Translate) and instruction.only_if:
-                yield instruction.only_if
+        filters = [reader.where for reader in self.readers.values() if reader.where]
+        instructions = [it for reader in self.readers.values() for it in reader.instructions]
+        instructions += (it for where in filters for it in where.instructions)
+        conditions = [where.passes for where in filters]
+        for it in instructions:
+            if isinstance(it, Reject):
+                conditions.append(it.condition)
+            elif isinstance(it, Translate) and it.only_if:
+                conditions.append(it.only_if)
+        found = [*instructions, *nodes(*conditions)]
+        named = {getattr(each, key, "") for each in found for key in ("op", "kind")}
+        return frozenset(named | {type(each).__name__ for each in found})

@@ -5,14 +5,14 @@ can also be run a column at a time. A variable is visible to the end of the bloc
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import ClassVar, Literal, TypeAlias
+
+from msgspec import Struct
 
 from rulec.lower.operations import TRUE, Expr, Variable
 
 
-@dataclass(frozen=True)
-class Let:
+class Let(Struct, frozen=True):
     """Declares `destination`."""
 
     destination: Variable
@@ -21,14 +21,12 @@ class Let:
     kind: ClassVar[str] = "let"
 
 
-@dataclass(frozen=True)
-class Option:
+class Option(Struct, frozen=True):
     condition: Expr
     value: Expr
 
 
-@dataclass(frozen=True)
-class Choose:
+class Choose(Struct, frozen=True):
     """Declares `destination` as the value of the first option that holds. There is at least one."""
 
     destination: Variable
@@ -38,8 +36,7 @@ class Choose:
     kind: ClassVar[str] = "choose"
 
 
-@dataclass(frozen=True)
-class Fired:
+class Fired(Struct, frozen=True):
     """An entry of the trace."""
 
     table: str
@@ -47,8 +44,7 @@ class Fired:
     label: str
 
 
-@dataclass(frozen=True)
-class Case:
+class Case(Struct, frozen=True):
     """A row. In any sequence of cases only the last can be unconditional."""
 
     condition: Expr
@@ -61,8 +57,7 @@ class Case:
         return self.condition == TRUE
 
 
-@dataclass(frozen=True)
-class Member:
+class Member(Struct, frozen=True):
     """A table or a clause. If it is `disjoint`, no call matches two of its rows."""
 
     name: str
@@ -70,8 +65,7 @@ class Member:
     disjoint: bool
 
 
-@dataclass(frozen=True, eq=False)
-class Rows:
+class Rows(Struct, frozen=True, eq=False):
     """A function that returns the hit of the first case that holds, or nothing."""
 
     parameters: tuple[Variable, ...]
@@ -79,8 +73,7 @@ class Rows:
     kind: ClassVar[str] = "rows"
 
 
-@dataclass(frozen=True, eq=False)
-class Fork:
+class Fork(Struct, frozen=True, eq=False):
     """A function that returns what `yes` does if the test holds, and else what `no` does."""
 
     parameters: tuple[Variable, ...]
@@ -90,8 +83,7 @@ class Fork:
     kind: ClassVar[str] = "fork"
 
 
-@dataclass(frozen=True, eq=False)
-class Chain:
+class Chain(Struct, frozen=True, eq=False):
     """A function that calls two or more parts in turn and returns the first hit, or nothing."""
 
     parameters: tuple[Variable, ...]
@@ -106,8 +98,7 @@ It uses every parameter, and its caller passes the variables of the same names.
 """
 
 
-@dataclass(frozen=True, eq=False)
-class Decide:
+class Decide(Struct, frozen=True, eq=False):
     """Declares `destinations` as the values of the first case that holds, and adds it to the trace.
 
     `destinations` leaves out columns that nothing reads, so it can be empty. A long table also has
@@ -127,8 +118,7 @@ class Decide:
         return f"no row of {self.members[0].name} matches"
 
 
-@dataclass(frozen=True)
-class Refuse:
+class Refuse(Struct, frozen=True):
     """Ends the call with an error if the condition holds."""
 
     condition: Expr
@@ -137,8 +127,7 @@ class Refuse:
     kind: ClassVar[str] = "refuse"
 
 
-@dataclass(frozen=True)
-class Assign:
+class Assign(Struct, frozen=True):
     """Changes a variable that a Let declared."""
 
     destination: Variable
@@ -146,16 +135,14 @@ class Assign:
     kind: ClassVar[str] = "assign"
 
 
-@dataclass(frozen=True)
-class If:
+class If(Struct, frozen=True):
     condition: Expr
     body: tuple["Statement", ...]
     note: str = ""
     kind: ClassVar[str] = "if"
 
 
-@dataclass(frozen=True)
-class ForEach:
+class ForEach(Struct, frozen=True):
     """Runs the body for each element, with `fields` declared as that element's. Never nested."""
 
     fields: tuple[Variable, ...]  # only those that the body reads
@@ -163,8 +150,7 @@ class ForEach:
     kind: ClassVar[str] = "for_each"
 
 
-@dataclass(frozen=True)
-class Break:
+class Break(Struct, frozen=True):
     kind: ClassVar[str] = "break"
 
 

@@ -1,9 +1,10 @@
 """Lowers cells to conditions, and a definition set to one Decide behind its W114 guards."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from fractions import Fraction
 from functools import cache
+
+from msgspec.structs import replace
 
 from rulec.core import refusals
 from rulec.core.expressions import Constant, Number, Ref
@@ -11,12 +12,10 @@ from rulec.core.tables import (
     Anything,
     Bounds,
     Cell,
-    Column,
     DefinitionSet,
     Members,
     OutputCell,
     Prefixes,
-    Row,
     RowId,
     Table,
 )
@@ -26,7 +25,7 @@ from rulec.lower.integers import Value
 from rulec.lower.logic import all_of, among, any_of, different, negation, opened
 from rulec.lower.operations import FALSE, INT, TRUE, Expr, StartsWith, Variable
 from rulec.lower.statements import Case, Decide, Fired, Member, Refuse
-from rulec.origin.written import Origin, WrittenTable
+from rulec.origin.written import Origin
 
 
 def accepts(cell: Cell, column: Value) -> Expr:
@@ -61,68 +60,45 @@ def lower_set(
     undecided: Iterable[tuple[RowId, RowId]],
 ) -> None:
     """`steps` gives the step in which each output column is counted."""
-    rows = definitions.tried()
-    columns = [
-        _written(
-            block,
-            column,
-            origin.aliases[column.name],
-            step,
-            definitions.column(index),
-        )
-        for index, (column, step) in enumerate(zip(definitions.outputs, steps, strict=True))
-    ]
+    destinations = tuple(
+        Variable(origin.aliases[column.name], value_type(column.type))
+        for column in definitions.outputs
+    )
+    columns = []
+    for index, (destination, step) in enumerate(zip(destinations, steps, strict=True)):
+        columns.append(_written(block, destination, step, definitions.column(index)))
+        block.values[definitions.outputs[index].name] = spanning(destination, columns[-1], step)
+
+    @cache  # a long table repeats its cells
+    def test(name: str, cell: Cell) -> Expr:
+        return accepts(cell, block.values[name])
+
     cases = {
         RowId(table.name, row.number): Case(
-            condition,
+            all_of(map(test, table.inputs, row.cells)),
             tuple(column[position].expr for column in columns),
             Fired(table.name, row.number, origin.row(table.name, row.number).label),
-            _row_note(
-                table, origin.tables[table.name], row.number, name_table=len(definitions.tables) > 1
-            ),
+            _row_note(table, origin, row.number, name_table=len(definitions.tables) > 1),
         )
-        for position, ((table, row), condition) in enumerate(
-            zip(rows, _conditions(block, rows), strict=True)
-        )
+        for position, (table, row) in enumerate(definitions.tried())
     }
     pairs = [pair for pair in undecided if pair[0] in cases]
     for first, second in pairs:
         _guard(block, cases[first], cases[second], refusals.rows_conflict(first, second))
 
-    destinations = tuple(
-        Variable(origin.aliases[c.name], value_type(c.type)) for c in definitions.outputs
-    )
-    members = tuple(
-        _member(table, origin.tables[table.name].alias, pairs) for table in definitions.tables
-    )
-    block.emit(
-        Decide(
-            members, destinations, _reachable(list(cases.values())), _set_note(definitions, origin)
-        )
-    )
-    for column, destination, values, step in zip(
-        definitions.outputs, destinations, columns, steps, strict=True
-    ):
-        block.values[column.name] = spanning(destination, values, step)
-
-
-def _conditions(block: Block, rows: list[tuple[Table, Row]]) -> list[Expr]:
-    @cache  # a long table repeats its cells
-    def test(name: str, cell: Cell) -> Expr:
-        return accepts(cell, block.values[name])
-
-    return [all_of(map(test, table.inputs, row.cells)) for table, row in rows]
+    members = tuple(_member(table, origin, pairs) for table in definitions.tables)
+    reachable = _reachable(list(cases.values()))
+    block.emit(Decide(members, destinations, reachable, _set_note(definitions, origin)))
 
 
 def _written(
-    block: Block, column: Column, alias: str, step: Fraction, cells: list[OutputCell]
+    block: Block, column: Variable, step: Fraction, cells: list[OutputCell]
 ) -> list[Value]:
     """What each row writes to the column."""
-    type_ = value_type(column.type)
     stored = {}
     for cell in dict.fromkeys(cells):
-        value = block.values[cell.name] if isinstance(cell, Ref) else constant(cell, type_)
-        stored[cell] = block.stored(f"{alias}_given", value, type_, step)
+        value = block.values[cell.name] if isinstance(cell, Ref) else constant(cell, column.type)
+        stored[cell] = block.stored(f"{column.alias}_given", value, column.type, step)
     return [stored[cell] for cell in cells]
 
 
@@ -133,9 +109,10 @@ def _guard(block: Block, first: Case, second: Case, what: str) -> None:
         block.emit(Refuse(conflict, "contradiction", what))
 
 
-def _member(table: Table, alias: str, undecided: list[tuple[RowId, RowId]]) -> Member:
+def _member(table: Table, origin: Origin, undecided: list[tuple[RowId, RowId]]) -> Member:
     may_overlap = any(first.table == table.name == second.table for first, second in undecided)
-    return Member(table.name, alias, table.policy == "unique" and not may_overlap)
+    disjoint = table.policy == "unique" and not may_overlap
+    return Member(table.name, origin.tables[table.name].alias, disjoint)
 
 
 def _reachable(cases: list[Case]) -> tuple[Case, ...]:
@@ -150,9 +127,9 @@ def _reachable(cases: list[Case]) -> tuple[Case, ...]:
     return tuple(kept or [replace(cases[0], condition=TRUE)])
 
 
-def _row_note(table: Table, written: WrittenTable, number: int, name_table: bool) -> str:
-    row = written.rows[number]
-    if written.is_clause:
+def _row_note(table: Table, origin: Origin, number: int, name_table: bool) -> str:
+    row = origin.row(table.name, number)
+    if origin.tables[table.name].is_clause:
         tests = " and ".join(map(" ".join, zip(table.inputs, row.cells, strict=True)))
         return f"clause {table.name}: when {tests or 'always'} then {row.outputs[0]}"
     return f"{f'table {table.name} ' * name_table}row {number}: {row.text}"

@@ -71,7 +71,7 @@ def server_context(program: Program) -> dict[str, Any]:
     tool = _tool(program, inputs.applied_to(schema), inputs)
     return {
         **_FIXED,
-        "version": program.version or "0",
+        "version": program.rule.origin.version or "0",
         "inputs": inputs.accepted,
         "fields": fields.accepted,
         "tool": tool,

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import pytest
+from msgspec import structs
 
 from rulec.lower import finders, lower, show
 from rulec.lower.statements import Decide
@@ -50,7 +51,10 @@ def test_a_long_table_has_each_row_once_in_small_functions(policy):
 def test_the_comparison_notices_rows_in_the_wrong_order():
     result = checked(case_text("precedence"))
     program = lower(result.rule, result.verdicts)
-    body = [replace(s, cases=s.cases[::-1]) if isinstance(s, Decide) else s for s in program.body]
+    body = [
+        structs.replace(s, cases=s.cases[::-1]) if isinstance(s, Decide) else s
+        for s in program.body
+    ]
     calls = [{"item": "disc", "late": 31, "unused": 0, "spare": True}]
     assert_same_answers(result, calls, program)
     with pytest.raises(AssertionError):

@@ -4,9 +4,12 @@ A part returns true to leave the loop or the table that it belongs to. The parts
 chain of subclasses, since each class has constants of its own.
 """
 
+import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple, TypeAlias, assert_never
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from rulec.lower import Program
 from rulec.lower.logic import all_of
@@ -39,16 +42,14 @@ _PART_TERMS = 800  # HotSpot only interprets a method of over 8,000 bytes
 _TERMS_OF_A_STEP = 4  # for each of the kinds that are declared here
 
 
-@dataclass(frozen=True)
-class When:
+class When(Struct, frozen=True):
     condition: Expr
     body: tuple["Action", ...]
     note: str = ""
     kind: ClassVar[str] = "if"
 
 
-@dataclass(frozen=True)
-class Loop:
+class Loop(Struct, frozen=True):
     """Calls a part for each element, until it returns true."""
 
     fields: tuple[Variable, ...]
@@ -56,8 +57,7 @@ class Loop:
     kind: ClassVar[str] = "loop"
 
 
-@dataclass(frozen=True)
-class Invoke:
+class Invoke(Struct, frozen=True):
     """Calls a part. If that `may_leave` and does, so does the caller."""
 
     part: str
@@ -66,16 +66,14 @@ class Invoke:
     kind: ClassVar[str] = "invoke"
 
 
-@dataclass(frozen=True)
-class Leave:
+class Leave(Struct, frozen=True):
     """Returns true. For a row that has won, it first adds to the trace."""
 
     fired: Fired | None = None
     kind: ClassVar[str] = "leave"
 
 
-@dataclass(frozen=True)
-class Unmatched:
+class Unmatched(Struct, frozen=True):
     what: str
     kind: ClassVar[str] = "unmatched"
 
@@ -180,7 +178,7 @@ def with_usable_finders(program: Program) -> Program:
             return replace(statement, finders=())
         return statement
 
-    return replace(program, body=tuple(map(planned, program.body)))
+    return dataclasses.replace(program, body=tuple(map(planned, program.body)))
 
 
 def _fits(decide: Decide) -> bool:
