@@ -54,6 +54,7 @@ class Declarations(NamedTuple):
 
 class Descriptor(NamedTuple):
     routes: Sequence[Route]
+    generator: str  # the class that writes its files, by its path from `rulec.targets`
     published: Mapping[str, Sequence[str]]
     """The files that a service gets, by route. They are listed, so that no runner is among them."""
     declarations: Mapping[str, Declarations]  # by the suffix of a published file

@@ -47,9 +47,11 @@ class Code(NamedTuple):
 class Notation:
     """Callable on an expression. The defaults suit the C family, and the program's own printer."""
 
-    AND, OR = "&&", "||"
+    AND, OR, NOT = "&&", "||", Code("!", Binds.PREFIX)
     TRUE, FALSE, ABSENT = "true", "false", "null"
     DIVIDE, MIN, MAX = "/", "min", "max"
+    OPERATORS: ClassVar[Mapping[str, str]] = {}  # the comparisons that are not written as in C
+    HAS_PREFIX = "{text}.startsWith({prefix})"
     KINDS: ClassVar[Mapping[str, Code]] = {}  # the test of each kind, with {0} for the value
 
     def __init__(self, name_of: Callable[[Variable], str]) -> None:
@@ -85,7 +87,7 @@ class Notation:
             case IsPresent():
                 return self.is_present(expr)
             case Not(operand):
-                return self.negation(operand)
+                return Code(self.NOT.text + self(operand, Binds.ATOM), self.NOT.binds)
             case Wrap(operand):
                 return self.wrap(operand)
             case Unwrap(operand):
@@ -133,7 +135,8 @@ class Notation:
         # The grouping is kept as it is: another could overflow where this one cannot.
         return Code(f"{self(expr.left, binds)} {op} {self(expr.right, Binds(binds + 1))}", binds)
 
-    def infix(self, left: Expr, symbol: str, right: Expr) -> Code:
+    def infix(self, left: Expr, op: str, right: Expr) -> Code:
+        symbol = self.OPERATORS.get(op, op)
         return Code(f"{self(left, Binds.SUM)} {symbol} {self(right, Binds.SUM)}", Binds.COMPARISON)
 
     def compare(self, expr: Compare) -> Code:
@@ -150,17 +153,12 @@ class Notation:
         return Code(f"{self(expr.operand, Binds.SUM)} {op} ({members})", Binds.COMPARISON)
 
     def starts_with(self, expr: StartsWith) -> Code:
-        return self.any([self.has_prefix(expr.operand, prefix) for prefix in expr.prefixes])
-
-    def has_prefix(self, operand: Expr, prefix: str) -> Code:
-        return Code(f"{self(operand, Binds.ATOM)}.startsWith({self.string(prefix)})")
+        text, prefixes = self(expr.operand), map(self.string, expr.prefixes)
+        return self.any([Code(self.HAS_PREFIX.format(text=text, prefix=it)) for it in prefixes])
 
     def is_present(self, expr: IsPresent) -> Code:
         op = "==" if expr.negated else "!="
         return self.infix(expr.operand, op, Const(None, expr.operand.type))
-
-    def negation(self, operand: Expr) -> Code:
-        return Code(f"!{self(operand, Binds.ATOM)}", Binds.PREFIX)
 
     def wrap(self, operand: Expr) -> Code:
         return self.code(operand)

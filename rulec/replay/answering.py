@@ -25,9 +25,7 @@ from rulec.replay.forms import (
     named,
     outputs_form,
 )
-from rulec.targets.naming import Names
-from rulec.targets.python.target import files
-from rulec.targets.python.words import CONVENTIONS
+from rulec.targets.python.spelling import PythonSpelling
 from rulec.versions.version import Version
 
 _MOST_REPEATED = 2_000
@@ -48,8 +46,9 @@ class Answerer:
         self._form = inputs_form(rule)
         self._own = carrying(records, self._form)
         program = lower(rule, version.verdicts)
-        self._names = Names(program, CONVENTIONS)
-        self._module = _loaded(files(program)[0].content)
+        spell = PythonSpelling(program)
+        self._names = spell.names
+        self._module = _loaded(spell.files()[0].content)
         self._traced = getattr(self._module, self._names.traced)
         self._arguments = self._reading(self._form)
         self._several = len(rule.outputs) > 1

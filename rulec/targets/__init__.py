@@ -1,11 +1,11 @@
 """Generates a lowered program in each target language.
 
-A target is a folder here, named by its id. Its `target.toml` is the descriptor, and its `target.py`
-has `files(program)` and `inventory(program)`. Importing this package loads no generator.
+A target is a folder here, named by its id. Its `target.toml` is the descriptor, which names its
+`Generator`. Importing this package loads no generator.
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, get_args
 
 from rulec.descriptors import DESCRIPTORS
 
@@ -32,13 +32,27 @@ class Declined(NamedTuple):
     reason: str
 
 
+class Generator(Protocol):
+    """One target's view of one program."""
+
+    def files(self) -> list[File] | Declined: ...
+
+    def inventory(self) -> dict[str, Any]:
+        """What `rulec api` prints."""
+
+
+def generator(program: "Program", target: str) -> Generator:
+    module, _, name = DESCRIPTORS[target].generator.rpartition(".")
+    made: Generator = getattr(import_module(f"{__name__}.{module}"), name)(program)
+    return made
+
+
 def target_files(program: "Program", target: str) -> list[File] | Declined:
     from rulec.targets.declining import declines
 
     if reason := declines(program).get(target):
         return Declined(reason)
-    files: list[File] | Declined = import_module(f"{__name__}.{target}.target").files(program)
-    return files
+    return generator(program, target).files()
 
 
 def generate(rule: "WrittenRule", verdicts: "Verdicts", target: str) -> dict[str, bytes] | Declined:

@@ -1,12 +1,11 @@
 """Builds the output of `rulec api`: what a call must satisfy, and each target's names."""
 
 from collections.abc import Iterator
-from importlib import import_module
 
 from rulec.core.rule import Machine, Rule, Sum
 from rulec.lower import Program
 from rulec.lower.readers import Reading
-from rulec.targets import TARGETS
+from rulec.targets import TARGETS, generator
 from rulec.targets.declining import declines
 from rulec.targets.inventory import Inventory
 
@@ -14,7 +13,7 @@ from rulec.targets.inventory import Inventory
 def describe_api(program: Program, source_sha256: str) -> Inventory:
     """A target that declines the rule has None."""
     rule, declined = program.rule, declines(program)
-    inventories = {t: None if t in declined else _inventory(program, t) for t in TARGETS}
+    inventories = {t: None if t in declined else generator(program, t).inventory() for t in TARGETS}
     return {
         "rule": rule.name,
         "alias": rule.origin.alias,
@@ -29,11 +28,6 @@ def describe_api(program: Program, source_sha256: str) -> Inventory:
         "machine": _machine(rule.machine) if rule.machine else None,
         **inventories,
     }
-
-
-def _inventory(program: Program, target: str) -> Inventory:
-    inventory: Inventory = import_module(f"rulec.targets.{target}.target").inventory(program)
-    return inventory
 
 
 def preconditions(rule: Rule) -> Iterator[Inventory]:

@@ -1,12 +1,10 @@
-"""Builds the entry that `rulec api` prints for one target."""
+"""Builds the parts of the entry that `rulec api` prints for one target."""
 
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from rulec.lower.ports import Parameter, Port, Result
 from rulec.lower.program import Program
-from rulec.targets.spelling import Spelling
 
 Inventory: TypeAlias = dict[str, Any]
 
@@ -31,50 +29,8 @@ def value(port: Port, alias: str, type_: str) -> Inventory:
     return entry
 
 
-def typical(
-    spell: Spelling,
-    *,
-    module: str,
-    list_type: str,
-    errors: Sequence[str] = ERRORS,
-    type_of: Callable[[Port], str] | None = None,
-    inputs_are_fields: bool = False,
-) -> Inventory:
-    """For a target with the three functions. Its inputs are fields if it takes them in a record."""
-    program, names, type_of = spell.program, spell.names, type_of or spell.port_type
-    signature, traced_signature, record_signature = spell.signatures(room=sys.maxsize)
-
-    def field(port: Port) -> Inventory:
-        return value(port, names.field[port], type_of(port))
-
-    params = [
-        field(port)
-        if inputs_are_fields
-        else value(port, names.variable[port.variable], type_of(port))
-        for port in program.inputs
-    ]
-    if program.elements:
-        listed = {"name": program.elements.name, "alias": names.elements, "type": list_type}
-        params.append({**listed, "optional": False, "fields": list(map(field, program.fields))})
-    projecting = {}
-    if from_signatures := spell.from_signatures(room=sys.maxsize):
-        projecting = {"from": names.projected, "from_signature": from_signatures[0]}
-        projecting |= {"arguments": names.arguments, "arguments_signature": from_signatures[1]}
-    return {
-        "module": module,
-        "function": names.function,
-        "signature": signature,
-        "traced": names.traced,
-        "traced_signature": traced_signature,
-        "record": names.record,
-        "record_signature": record_signature,
-        **projecting,
-        "params": params,
-        "returns": spell.answer,
-        "outputs": list(map(field, program.outputs)),
-        "enums": enums(program, names.enum.__getitem__, lambda *key: names.member[key]),
-        "errors": list(errors),
-    }
+def list_value(name: str, alias: str, type_: str, fields: list[Inventory]) -> Inventory:
+    return {"name": name, "alias": alias, "type": type_, "optional": False, "fields": fields}
 
 
 def enums(

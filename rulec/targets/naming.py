@@ -54,9 +54,10 @@ class Conventions:
 class Names:
     """What a template may call things. No variable hides a top-level name that a body needs."""
 
-    def __init__(self, program: Program, conventions: Conventions) -> None:
+    def __init__(self, program: Program, conventions: Conventions, outer: str = "") -> None:
+        """`outer` is the type that holds the module's others, none of which may have its name."""
         self._conventions = rules = conventions
-        top = self._scope(rules.reserved_at_top)
+        top = self._scope([*rules.reserved_at_top, outer])
         stem = self._public(program.alias)
 
         wanted = dict.fromkeys(unit_name(port.declared) for port in program.ports)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import NoReturn, TypeVar
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -52,19 +53,29 @@ def _indent(text: str, width: int | str, first: bool = False) -> str:
     return indented[1:] if first else indented
 
 
-def render(template: str, program: Program, marker: str, **context: object) -> bytes:
-    """`template` is a path such as "python/module.py.jinja", and `marker` starts a line comment.
-
-    The template sees `bad_line`, the names below and the context.
-    """
-    header = "\n".join(f"{marker} {line}".rstrip() for line in header_lines(program))
-    common = {
+def _about(program: Program) -> dict[str, object]:
+    """What every template and macro sees."""
+    return {
         "program": program,
-        "header": header,
         "machine": program.machine,
         "reading": program.reading,
         "received": program.inputs + program.fields,  # every port that a caller fills
         "several": len(program.outputs) > 1,
         "searches": [decide for decide in program.decisions if decide.finders],
     }
-    return _jinja().get_template(template).render(common | context).encode()
+
+
+def render(template: str, program: Program, marker: str, **context: object) -> bytes:
+    """`template` is a path such as "python/module.py.jinja", and `marker` starts a line comment."""
+    context["header"] = "\n".join(f"{marker} {line}".rstrip() for line in header_lines(program))
+    return _jinja().get_template(template).render(_about(program) | context).encode()
+
+
+def macros(template: str, program: Program, **context: object) -> SimpleNamespace:
+    """Those of the shared statements.jinja, less those that `template` replaces, and its own."""
+    write = SimpleNamespace()
+    context |= _about(program) | {"write": write}
+    shared = _jinja().get_template("statements.jinja").make_module(context)
+    own = _jinja().get_template(template).make_module(context | {"shared": shared})
+    vars(write).update(vars(shared) | vars(own))
+    return write

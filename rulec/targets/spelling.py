@@ -1,16 +1,21 @@
 """The base class of the spellings, which write a lowered program in one language."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from types import SimpleNamespace
 from typing import ClassVar
 
 from rulec.lower.notation import Binds, Code, Notation
-from rulec.lower.operations import All, Arithmetic, Const, Expr, ValueType, Variable
+from rulec.lower.operations import All, Among, Arithmetic, Const, Expr, ValueType, Variable
 from rulec.lower.ports import Parameter, Port
 from rulec.lower.program import Program
-from rulec.lower.statements import Assign, Decide, Finder, Fired, ForEach, Statement
+from rulec.lower.statements import Assign, Choose, Decide, Finder, Fired, ForEach, Statement
+from rulec.targets import Extra, File
+from rulec.targets.inventory import ERRORS, Inventory, enums, list_value, value
 from rulec.targets.naming import Names
-from rulec.targets.rendering import render
+from rulec.targets.rendering import macros, render
 from rulec.targets.text import WIDTH, listed, quoted
 
 ROOM = WIDTH - 16
@@ -18,45 +23,121 @@ ROOM = WIDTH - 16
 
 
 class Spelling(Notation, ABC):
-    """Templates get it as `spell`. A subclass overrides what its language writes otherwise."""
+    """A generator, which templates get as `spell`. A subclass overrides what its language must."""
+
+    FOLDER: ClassVar[str]  # of its templates
+    ERRORS = ERRORS
 
     # What the macros of statements.jinja write. Those with {} are patterns for `str.format`.
-    COMMENT, INDENT = "//", "    "
+    COMMENT, INDENT, TERMINATOR, SIGIL = "//", "    ", "", ""
     IF, END = "if ({}) {{", "}"
     ELSE, BEFORE_NEXT_IF = "} else {", "} else "
-    REFUSE = "throw new {error}({what});"
-    TERMINATOR = ""
+    THROW = "throw new {error}({arguments});"
+    UNREACHABLE: ClassVar[str]
+    LOOP: ClassVar[str]
+    BLIND_LOOP = ""  # for a loop that reads no field, if that differs
+    DECLARE = ""  # declares a variable without a value, in a language that needs that
+    TERNARY = "{condition} ? {yes} : {no}"  # empty if the language has none
     TRACE = "trace.append({})"
-    """Adds a row to the trace."""
     FIRED = "Fired({table}, {row}, {label})"
-    UNLABELLED = ""
-    """The form of FIRED for a row without a label, if that differs."""
-    MEMBER = "{enum}.{member}"
-    OPTIONAL = "{}"
-    OPERATORS: ClassVar[Mapping[str, str]] = {}
-    """The comparisons that are not written as in C."""
+    UNLABELLED = ""  # for a row without a label, if that differs
+    MEMBER, FIELD = "{enum}.{member}", "{record}.{field}"
+    AMONG: ClassVar[str]
+    NO_ELEMENTS: ClassVar[Code]
     ADDS_IN_PLACE = False  # whether to write `+=`
     CALL_ROOM = ROOM
+
+    # Types and signatures.
     PLAIN_TYPES: ClassVar[Mapping[str, str]]
-    NO_ELEMENTS: ClassVar[Code]
-    """The test for an empty list, with {} for the list."""
+    OPTIONAL, DECLARATION = "{}", "{name}: {type}"
+    LIST: str
+    MESSAGE = ""  # empty if the target has no functions that take messages
+    SIGNATURE: tuple[str, str]  # what stands before and after the parameters
+    RESULTS: tuple[str, ...]
+    """Of the plain, the traced, the record and any arguments function."""
+    ANSWERED: tuple[str, ...]
+    """The record function's last parameters, with {} for the answer's type."""
 
-    def __init__(self, program: Program, names: Names, sigil: str = "") -> None:
-        """`sigil` precedes the name of every variable."""
-        super().__init__(lambda variable: sigil + names.variable[variable])
-        self.program, self.names, self._sigil = program, names, sigil
-        self.elements = sigil + names.elements
-
-    def page(self, template: str, **context: object) -> bytes:
-        return render(template, self.program, self.COMMENT, names=self.names, spell=self, **context)
+    def __init__(self, program: Program, names: Names, module: str) -> None:
+        """`module` is the name by which a caller reaches the code."""
+        super().__init__(lambda variable: self.SIGIL + names.variable[variable])
+        self.program, self.names, self.module = program, names, module
+        self.elements = self.SIGIL + names.elements
 
     @abstractmethod
-    def signatures(self, room: int = WIDTH) -> Sequence[str]:
-        """Of the plain, the traced and the record function."""
+    def files(self) -> list[File]: ...
 
-    def from_signatures(self, room: int = WIDTH) -> Sequence[str]:
-        """Of the function that answers messages and the one that only reads them, if they exist."""
-        return []
+    def file(self, path: str, template: str, extra: Extra | None = None, **context: object) -> File:
+        context |= {"names": self.names, "spell": self, "write": self._macros}
+        content = render(f"{self.FOLDER}/{template}.jinja", self.program, self.COMMENT, **context)
+        return File(path, content, extra)
+
+    @cached_property
+    def _macros(self) -> SimpleNamespace:
+        return macros(f"{self.FOLDER}/statements.jinja", self.program, names=self.names, spell=self)
+
+    def inventory(self) -> Inventory:
+        program, names = self.program, self.names
+        signature, traced_signature, record_signature = self.signatures(room=sys.maxsize)
+        params = [self.described(port, names.variable[port.variable]) for port in program.inputs]
+        if elements := program.elements:
+            fields = [self.described(port, names.field[port]) for port in program.fields]
+            params.append(list_value(elements.name, names.elements, self.LIST, fields))
+        projecting = {}
+        if program.reading and self.MESSAGE:
+            from_signature, arguments_signature = self.from_signatures(room=sys.maxsize)
+            projecting = {"from": names.projected, "from_signature": from_signature}
+            projecting |= {"arguments": names.arguments, "arguments_signature": arguments_signature}
+        return {
+            "module": self.module,
+            "function": names.function,
+            "signature": signature,
+            "traced": names.traced,
+            "traced_signature": traced_signature,
+            "record": names.record,
+            "record_signature": record_signature,
+            **projecting,
+            "params": params,
+            "returns": self.answer,
+            "outputs": [self.described(port, names.field[port]) for port in program.outputs],
+            "enums": enums(program, names.enum.__getitem__, lambda *key: names.member[key]),
+            "errors": list(self.ERRORS),
+        }
+
+    def described(self, port: Port, alias: str) -> Inventory:
+        return value(port, alias, self.port_type(port))
+
+    def signatures(self, room: int = WIDTH) -> list[str]:
+        """Of the plain, the traced and the record function."""
+        names, given = self.names, self.parameters(self.program.inputs)
+        plain, traced, record = (result.format(self.answer) for result in self.RESULTS[:3])
+        answered = [pattern.format(self.answer_parameter) for pattern in self.ANSWERED]
+        return [
+            self.signature(names.function, given, plain, room),
+            self.signature(names.traced, given, traced, room),
+            self.signature(names.record, given + answered, record, room),
+        ]
+
+    def from_signatures(self, room: int = WIDTH) -> list[str]:
+        """Of the function that answers messages, and of the one that only reads them."""
+        program, names = self.program, self.names
+        assert program.reading
+        given = [self.annotated(self.SIGIL + it, self.MESSAGE) for it in names.message.values()]
+        given += self.parameters(program.reading.others)
+        types = [*map(self.port_type, program.inputs)] + [self.LIST] * bool(program.elements)
+        return [
+            self.signature(names.projected, given, self.RESULTS[0].format(self.answer), room),
+            self.signature(names.arguments, given, self.RESULTS[3].format(", ".join(types)), room),
+        ]
+
+    def signature(self, name: str, parameters: list[str], result: str, room: int) -> str:
+        opening, closing = self.SIGNATURE
+        return listed(parameters, opening.format(name), closing.format(result), room, self.INDENT)
+
+    def parameters(self, ports: Sequence[Parameter]) -> list[str]:
+        """The ports, and then the list."""
+        given = [self.annotated(self(port.variable), self.parameter_type(port)) for port in ports]
+        return given + [self.annotated(self.elements, self.LIST)] * bool(self.program.elements)
 
     def integer(self, number: int) -> str:
         return f"{number:_}" if abs(number) >= 100_000 else str(number)
@@ -67,8 +148,10 @@ class Spelling(Notation, ABC):
     def member(self, enum: str, value: str) -> str:
         return self.MEMBER.format(enum=self.names.enum[enum], member=self.names.member[enum, value])
 
-    def infix(self, left: Expr, op: str, right: Expr) -> Code:
-        return super().infix(left, self.OPERATORS.get(op, op), right)
+    def among(self, expr: Among) -> Code:
+        members = ", ".join(map(self, expr.members))
+        test = self.AMONG.format(value=self(expr.operand), members=members)
+        return self.negated_if(expr.negated, test)
 
     def no_elements(self) -> Code:
         return Code(self.NO_ELEMENTS.text.format(self.elements), self.NO_ELEMENTS.binds)
@@ -93,9 +176,39 @@ class Spelling(Notation, ABC):
     def assigned(self, variable: Variable, value: Expr) -> str:
         return f"{self(variable)} = {self.whole(value)}{self.TERMINATOR}"
 
+    def bound(self, variable: Variable) -> str:
+        """What stands before the `=` that gives a variable its first value."""
+        return self(variable)
+
     def let(self, variable: Variable, value: Expr) -> str:
-        """Declares the variable, in a language that needs that, and gives it its value."""
-        return self.assigned(variable, value)
+        return f"{self.bound(variable)} = {self.whole(value)}{self.TERMINATOR}"
+
+    def shorthand(self, choose: Choose) -> str:
+        """The choice as one expression, or empty if the language has no such form for it."""
+        option, *others = choose.options
+        if others or not self.TERNARY:
+            return ""
+        yes, no = self(option.value), self(choose.otherwise)
+        return self.TERNARY.format(condition=self(option.condition), yes=yes, no=no)
+
+    def unreachable(self, decide: Decide) -> str:
+        return self.UNREACHABLE.format(self.string(decide.unmatched))
+
+    def field(self, port: Port, record: str) -> str:
+        return self.FIELD.format(record=record, field=self.names.field[port])
+
+    def access(self, port: Port) -> str:
+        """How a function reads a port: as a parameter, from `element`, or from `out`."""
+        if not isinstance(port, Parameter):
+            out = f"{self.SIGIL}out"
+            return self.field(port, out) if self.program.outputs[1:] else out
+        if port in self.program.fields:
+            return self.field(port, f"{self.SIGIL}element")
+        return self(port.variable)
+
+    def unpacking(self, port: Parameter) -> str:
+        """Declares the port's variable, with its value and without its unit."""
+        return f"{self.bound(port.variable)} = {self.access(port)}{self.TERMINATOR}"
 
     def assignment(self, statement: Assign) -> str:
         match statement.value:
@@ -119,8 +232,14 @@ class Spelling(Notation, ABC):
     def port_type(self, port: Port) -> str:
         return self.type(port.type, self.names.unit[port])
 
+    def parameter_type(self, port: Port) -> str:
+        return self.port_type(port)
+
+    def annotated(self, name: str, type_: str) -> str:
+        return self.DECLARATION.format(name=name, type=type_)
+
     def declaration(self, variable: Variable) -> str:
-        return f"{self(variable)}: {self.type(variable.type)}"
+        return self.annotated(self(variable), self.type(variable.type))
 
     @property
     def answer(self) -> str:
@@ -129,25 +248,22 @@ class Spelling(Notation, ABC):
         return "Output" if others else self.port_type(first)
 
     @property
+    def answer_parameter(self) -> str:
+        """The type in which the record function takes that."""
+        first, *others = self.program.outputs
+        return self.answer if others else self.parameter_type(first)
+
+    @property
     def arguments(self) -> list[str]:
         """The names of the plain function's parameters."""
         inputs = [self(port.variable) for port in self.program.inputs]
         return [*inputs, self.elements] if self.program.elements else inputs
 
-    def argument_types(self, list_type: str) -> list[str]:
-        inputs = list(map(self.port_type, self.program.inputs))
-        return [*inputs, list_type] if self.program.elements else inputs
-
-    def parameters(self, list_type: str, pattern: str = "{name}: {type}") -> list[str]:
-        """The declarations of the plain function's parameters."""
-        pairs = zip(self.arguments, self.argument_types(list_type), strict=True)
-        return [pattern.format(name=name, type=type_) for name, type_ in pairs]
-
     @property
     def from_arguments(self) -> list[str]:
         """The names of the parameters of the functions that take messages."""
         others = self.program.reading.others if self.program.reading else ()
-        given = [self._sigil + name for name in self.names.message.values()]
+        given = [self.SIGIL + name for name in self.names.message.values()]
         given += (self(port.variable) for port in others)
         return [*given, self.elements] if self.program.elements else given
 

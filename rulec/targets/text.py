@@ -42,6 +42,10 @@ def quoted(
     return f'"{"".join(map(spelled, text))}"'
 
 
+def python_string(text: str) -> str:
+    return quoted(text, fixed_width_escape)
+
+
 def listed(
     items: Iterable[str], opening: str, closing: str, room: int = WIDTH, indent: str = "    "
 ) -> str:

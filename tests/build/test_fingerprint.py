@@ -77,7 +77,7 @@ def test_every_file_that_an_independent_reader_finds_is_covered(imports):
 
 def test_a_file_that_is_borrowed_and_not_declared_is_found(imports, monkeypatch):
     monkeypatch.setitem(DESCRIPTORS, "sql", DESCRIPTORS["sql"]._replace(borrows=()))
-    assert {"targets/python/spelling.py", "targets/python/days.jinja"} < unkeyed(
+    assert {"targets/python/lines.jinja", "targets/python/days.jinja"} < unkeyed(
         imports, "gen", "sql"
     )
 

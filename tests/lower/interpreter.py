@@ -3,6 +3,8 @@
 import operator
 from datetime import date
 
+from msgspec.structs import asdict
+
 from rulec.core.types import INT64_MAX, day_number, day_text
 from rulec.evaluate.wire import dump
 from rulec.lower import operations as op
@@ -91,7 +93,7 @@ class Run:
         case = self.find(decide.finders[0]) if decide.finders else self.first(decide.cases)
         for target, value in zip(decide.destinations, case.values, strict=True):
             self.bind(target, value)
-        self.trace.append({key: value for key, value in vars(case.fired).items() if value})
+        self.trace.append({key: value for key, value in asdict(case.fired).items() if value})
 
     def first(self, cases):
         return next((case for case in cases if self.value(case.condition)), None)

@@ -94,7 +94,9 @@ def test_a_new_folder_has_its_words_and_limits_known(project):
 
 
 def test_a_statement_that_a_target_cannot_write_is_not_passed_over(project):
-    project.edit("rulec/targets/awk/module.jinja", '"decide"', '"choose"')
+    rows = "".join(f"| {size} | {size} |\n" for size in range(70))
+    sized = FEE.replace("express : bool", "size : number range >=0 <=69").partition("| express")[0]
+    project.write("rules/fee.rule", f"{sized}| size | -> price |\n{rows}")
     done = rulec(project, "gen", "rules/fee.rule", "--out", "out")
     assert done.returncode and "this target cannot write a Decide" in done.stderr
 

@@ -8,7 +8,7 @@ import pytest
 from rulec.core.types import day_number
 from rulec.lower import lower
 from rulec.targets import Declined, generate
-from rulec.targets.sql.target import inventory
+from rulec.targets.sql.target import SqlTarget
 from tests.targets.harness import case_text, checked, prepared_case
 
 pytestmark = pytest.mark.toolchain
@@ -29,7 +29,7 @@ def as_column(port, value):
 def test_the_plain_query_runs_on_postgres(psql, case):
     prepared = prepared_case(case)
     program = lower(prepared.rule, prepared.verdicts)
-    names = inventory(program)
+    names = SqlTarget(program).inventory()
     expected = prepared.vectors[f"{program.alias}.expected.jsonl"]
     records = list(map(json.loads, expected.splitlines()))
 

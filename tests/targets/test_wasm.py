@@ -205,7 +205,7 @@ def test_route_fails_files_that_do_not_belong_together(session, edit, message):
 def test_a_rule_with_more_inputs_than_a_component_takes_is_declined(count):
     inputs = "".join(f"  n{n} : bool\n" for n in range(count))
     result = checked(f"rule wide\ninputs\n{inputs}outputs\n  same : bool\nresult same = n0\n")
-    files = target.files(lower(result.rule, result.verdicts))
+    files = target.WasmTarget(lower(result.rule, result.verdicts)).files()
     assert isinstance(files, Declined) == (count > 1000)
     if count <= 1000:
         component.Component(wasmtime.Engine(), files[-1].content)

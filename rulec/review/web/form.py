@@ -28,7 +28,6 @@ from rulec.review.sections.common import integers_as_text
 from rulec.review.sections.interface import accepted
 from rulec.review.web.cuts import rule_for_plot
 from rulec.targets.typescript.spelling import JavaScriptSpelling
-from rulec.targets.typescript.target import spelled_files
 
 _Json = dict[str, Any]
 
@@ -61,7 +60,7 @@ def _module(
     """The target's own module, made known to the page, and how to call it from `shown`'s form."""
     program = lower(rule, verdicts)
     spell = JavaScriptSpelling(program)
-    module = spelled_files(spell)[0].content.decode()
+    module = spell.files()[0].content.decode()
 
     def keys(ours: Sequence[Input | Output], ports: Sequence[Port]) -> dict[Hashable, str]:
         return {_wire(it): spell.names.field[port] for it, port in zip(ours, ports, strict=True)}

@@ -1,4 +1,4 @@
-"""Spells types and expressions in Go."""
+"""Lists the Go files, and spells types and expressions in Go."""
 
 from collections.abc import Sequence
 from typing import ClassVar
@@ -17,10 +17,12 @@ from rulec.lower.operations import (
     Variable,
 )
 from rulec.lower.ports import Parameter, Port, Result
+from rulec.targets import File
 from rulec.targets.braces import BracesSpelling
 from rulec.targets.go.gofmt import in_columns, respaced
-from rulec.targets.go.words import CONVENTIONS, exported, package_name, runner_name
+from rulec.targets.go.words import CONVENTIONS, exported, file_name, package_name, runner_name
 from rulec.targets.identifiers import Scope, public_stem
+from rulec.targets.inventory import Inventory
 from rulec.targets.naming import Names
 from rulec.targets.text import WIDTH, fixed_width_escape, quoted
 
@@ -29,21 +31,41 @@ _LONGEST_ALIGNED_KEY = 40  # in bytes; past it gofmt breaks a literal's columns 
 
 
 class GoSpelling(BracesSpelling):
+    FOLDER, LIST = "go", "[]Element"
     ABSENT, MEMBER, OPTIONAL = "nil", "{member}", "*{}"
     IF, INDENT, TRACE = "if {} {{", "\t", "trace = append(trace, {})"
+    DECLARATION, DECLARE, TERNARY = "{name} {type}", "var {}", ""
+    LOOP, BLIND_LOOP = "for _, element := range {} {{", "for range {} {{"
+    UNREACHABLE, HAS_PREFIX = "panic({})", "strings.HasPrefix({text}, {prefix})"
     FIRED = "Fired{{Table: {table}, Row: {row}, Label: {label}}}"
     UNLABELLED = "Fired{{Table: {table}, Row: {row}}}"
     NO_ELEMENTS = Code("len({}) == 0", Binds.COMPARISON)
     PLAIN_TYPES: ClassVar = {"int": "int64", "bool": "bool", "string": "string"}
 
     def __init__(self, program: Program) -> None:
-        super().__init__(program, Names(program, CONVENTIONS))
-        self.package, self.runner = package_name(program.alias), runner_name(program.alias)
+        super().__init__(program, Names(program, CONVENTIONS), package_name(program.alias))
+        self.runner = runner_name(program.alias)
         self.list_field = ""
         if program.elements:
             fields = Scope(self.names.field[port] for port in program.inputs)
             self.list_field = fields.mint(public_stem(program.elements.alias, True), exported)
         self.elements = f"in.{self.list_field}"
+
+    def files(self) -> list[File]:
+        return [
+            self.file(f"{self.module}/{file_name(self.program.alias)}", "module.go"),
+            self.file(f"{self.module}/go.mod", "module.mod"),
+            self.file(f"{self.runner}/main.go", "runner.go", "runner"),
+            self.file(f"{self.runner}/go.mod", "runner.mod", "runner"),
+        ]
+
+    def inventory(self) -> Inventory:
+        """The inputs and the list are the fields of one parameter."""
+        found = super().inventory()
+        fields = [*(self.names.field[port] for port in self.program.inputs), self.list_field]
+        for parameter, field in zip(found["params"], fields, strict=False):
+            parameter["alias"] = field
+        return found
 
     def whole(self, expr: Expr) -> str:
         return respaced(self(expr))
@@ -70,37 +92,31 @@ class GoSpelling(BracesSpelling):
     def one_of(self, expr: Among) -> str:
         return f"oneOf({', '.join(map(self, (expr.operand, *expr.members)))})"
 
-    def has_prefix(self, operand: Expr, prefix: str) -> Code:
-        return Code(f"strings.HasPrefix({self(operand)}, {self.string(prefix)})")
-
     def wrap(self, operand: Expr) -> Code:
         return Code(f"ptr{'[int64]' * _is_untyped(operand)}({self(operand)})")
 
     def unwrap(self, operand: Variable) -> Code:
         return Code(f"*{self(operand)}", Binds.PREFIX)
 
-    def declaration(self, variable: Variable) -> str:
-        return f"{self(variable)} {self.type(variable.type)}"
-
     def let(self, variable: Variable, value: Expr) -> str:
         if _is_untyped(value):
             return f"var {self.declaration(variable)} = {self(value)}"
         return f"{self(variable)} := {self.whole(value)}"
 
-    def field(self, port: Port, record: str) -> str:
-        return f"{record}.{self.names.field[port]}"
+    def access(self, port: Port) -> str:
+        return self.field(port, "in") if port in self.program.inputs else super().access(port)
 
-    def unpacked(self, port: Parameter, record: str) -> str:
-        """A field, without its unit."""
-        value = self.field(port, record)
-        return _converted(self.type(port.type), value) if self.names.unit[port] else value
+    def unpacking(self, port: Parameter) -> str:
+        value = self.access(port)
+        bare = _converted(self.type(port.type), value) if self.names.unit[port] else value
+        return f"{self(port.variable)} := {bare}"
 
     def struct(self, ports: Sequence[Port], with_list: bool = False) -> str:
         rows = [(self.names.field[p], self.port_type(p), f"// {self.about(p)}") for p in ports]
         if with_list:
             longest = self.program.elements.longest if self.program.elements else None
             note = "any number" if longest is None else f"at most {longest}"
-            rows.append((self.list_field, "[]Element", f"// {note}"))
+            rows.append((self.list_field, self.LIST, f"// {note}"))
         return _block("struct {", in_columns(rows)) if rows else "struct{}"
 
     @property
@@ -124,13 +140,13 @@ class GoSpelling(BracesSpelling):
         has_unit = self.names.unit[port] and not isinstance(port.value, Const)
         return _converted(self.port_type(port), value) if has_unit else value
 
-    def signatures(self, room: int = WIDTH) -> tuple[str, str, str]:
+    def signatures(self, room: int = WIDTH) -> list[str]:
         names, answer = self.names, self.answer
-        return (
+        return [
             f"func {names.function}(in Input) ({answer}, error)",
             f"func {names.traced}(in Input) ({answer}, []Fired, error)",
             f"func {names.record}(in Input, out {answer}, trace []Fired, tag string) string",
-        )
+        ]
 
 
 def _is_untyped(expr: Expr) -> bool:

@@ -54,7 +54,7 @@ class Loop(Struct, frozen=True):
 
     fields: tuple[Variable, ...]
     part: str
-    kind: ClassVar[str] = "loop"
+    kind: ClassVar[str] = "loop_part"
 
 
 class Invoke(Struct, frozen=True):
@@ -74,7 +74,7 @@ class Leave(Struct, frozen=True):
 
 
 class Unmatched(Struct, frozen=True):
-    what: str
+    decide: Decide
     kind: ClassVar[str] = "unmatched"
 
 
@@ -164,7 +164,7 @@ class Parts:
         for case in decide.cases:
             won = self._fitted([*map(Assign, decide.destinations, case.values), Leave(case.fired)])
             rows.append(self._when(case.condition, won, case.note))
-        body = self._fitted([*rows, Unmatched(decide.unmatched)])
+        body = self._fitted([*rows, Unmatched(decide)])
         return Invoke(self._part(body), note=decide.note)
 
 

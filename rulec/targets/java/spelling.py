@@ -1,4 +1,4 @@
-"""Spells types and expressions in Java."""
+"""Lists the Java files, and spells types and expressions in Java."""
 
 import html
 from collections.abc import Iterable, Sequence
@@ -18,11 +18,12 @@ from rulec.lower.operations import (
     Variable,
 )
 from rulec.lower.ports import Parameter, Port
-from rulec.lower.statements import Finder
+from rulec.lower.statements import Choose, Finder
+from rulec.targets import File
 from rulec.targets.braces import LONGEST_CHAIN, BracesSpelling
 from rulec.targets.java.limits import LONGEST_STRING, holder_classes, listed_values, stored_lists
 from rulec.targets.java.parts import Parts, needs_parts, with_usable_finders
-from rulec.targets.java.words import class_name, conventions, runner_name
+from rulec.targets.java.words import CONVENTIONS, class_name, runner_name
 from rulec.targets.naming import Names
 from rulec.targets.text import WIDTH, quoted
 
@@ -32,15 +33,19 @@ _ROOM = WIDTH - 24  # for a line that is inside a class, a method and an `if`
 
 
 class JavaSpelling(BracesSpelling):
+    FOLDER, LIST = "java", "List<Element>"
     MIN, MAX = "Math.min", "Math.max"
     TERMINATOR, TRACE = ";", "trace.add({})"
     FIRED = "new Fired({table}, {row}, {label})"
     NO_ELEMENTS = Code("{}.isEmpty()")
+    DECLARATION, DECLARE, FIELD = "{type} {name}", "{};", "{record}.{field}()"
+    LOOP, UNREACHABLE = "for (Element element : {}) {{", "throw new AssertionError({});"
+    RESULTS, ANSWERED = ("{}", "Traced", "String"), ("{} out", "List<Fired> trace", "String tag")
 
     def __init__(self, program: Program) -> None:
         program = with_usable_finders(program) if (large := needs_parts(program)) else program
-        super().__init__(program, Names(program, conventions(program.alias)))
-        self.outer, self.runner = class_name(program.alias), runner_name(program.alias)
+        outer, self.runner = class_name(program.alias), runner_name(program.alias)
+        super().__init__(program, Names(program, CONVENTIONS, outer), outer)
         self.holder = holder_classes(program)
         self.in_parts = Parts(program) if large else None
         self.list_classes = {f"Lists_{n}": each for n, each in enumerate(stored_lists(program), 1)}
@@ -49,6 +54,12 @@ class JavaSpelling(BracesSpelling):
             for holder, lists in self.list_classes.items()
             for number, values in enumerate(lists, 1)
         }
+
+    def files(self) -> list[File]:
+        return [
+            self.file(f"{self.module}.java", "module.java"),
+            self.file(f"{self.runner}.java", "runner.java", "runner"),
+        ]
 
     def integer(self, number: int) -> str:
         return super().integer(number) + "L" * (abs(number) >= 2**31)
@@ -115,19 +126,21 @@ class JavaSpelling(BracesSpelling):
             return self.names.enum[type_.enum]
         return (_BOXES if type_.optional else _PRIMITIVES)[type_.kind]
 
-    def declaration(self, variable: Variable) -> str:
-        return f"{self.type(variable.type)} {self(variable)}"
+    def bound(self, variable: Variable) -> str:
+        """A rule that is run in parts has its variables as fields."""
+        return self(variable) if self.in_parts else self.declaration(variable)
 
-    def let(self, variable: Variable, value: Expr) -> str:
-        return f"{self.declaration(variable)} = {self(value)};"
+    def shorthand(self, choose: Choose) -> str:
+        """`?:` would unbox an optional."""
+        return "" if choose.destination.type.optional else super().shorthand(choose)
 
-    def fault(self, port: Parameter, value: str) -> str:
+    def fault(self, port: Parameter) -> str:
         """The condition under which a value is refused. It is empty if the type rules that out."""
+        value = self.access(port)
         match port.type.kind, port.type.optional:
             case "int", optional:
-                outside = (
-                    f"{value} < {self.integer(port.low)} || {value} > {self.integer(port.high)}"
-                )
+                low, high = self.integer(port.low), self.integer(port.high)
+                outside = f"{value} < {low} || {value} > {high}"
                 return f"{value} != null && ({outside})" if optional else outside
             case "string", True:
                 return f"{value} != null && hasLoneSurrogate({value})"
@@ -143,20 +156,8 @@ class JavaSpelling(BracesSpelling):
     def components(self, ports: Sequence[Port]) -> list[str]:
         return [f"{self.port_type(port)} {self.names.field[port]}" for port in ports]
 
-    @property
-    def methods(self) -> list[tuple[str, list[str]]]:
-        """The head and the parameters of the plain, the traced and the record method."""
-        names, answer = self.names, self.answer
-        parameters = self.parameters("List<Element>", "{type} {name}")
-        answered = [f"{answer} out", "List<Fired> trace", "String tag"]
-        return [
-            (f"public static {answer} {names.function}", parameters),
-            (f"public static Traced {names.traced}", parameters),
-            (f"public static String {names.record}", [*parameters, *answered]),
-        ]
-
-    def signatures(self, room: int = WIDTH) -> list[str]:
-        return [self.call(head, parameters, room) for head, parameters in self.methods]
+    def signature(self, name: str, parameters: list[str], result: str, room: int) -> str:
+        return self.call(f"public static {result} {name}", parameters, room)
 
     def call(self, head: str, items: Iterable[str], room: int = _ROOM) -> str:
         """On one line if there is room, else an item on each line."""

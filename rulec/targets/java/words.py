@@ -1,7 +1,5 @@
 """The names that Java and the templates have taken."""
 
-from dataclasses import replace
-
 from rulec.descriptors import KEYWORDS
 from rulec.targets.identifiers import camel, pascal, public_stem
 from rulec.targets.naming import Conventions
@@ -45,7 +43,7 @@ def runner_name(alias: str) -> str:
     return f"{_type_name(alias)}Runner"
 
 
-_CONVENTIONS = Conventions(
+CONVENTIONS = Conventions(
     reserved=_KEYWORDS,
     reserved_at_top=frozenset(f"{_OBJECT_METHODS} {_TYPES_IN_USE} {_FIXED_MEMBERS}".split()),
     reserved_variables=frozenset({"element", "hit", "out", "tag", "trace"}),
@@ -58,8 +56,3 @@ _CONVENTIONS = Conventions(
     japanese=True,
     unit_types=False,
 )
-
-
-def conventions(alias: str) -> Conventions:
-    """A nested type may not have the name of the class around it."""
-    return replace(_CONVENTIONS, reserved_at_top=_CONVENTIONS.reserved_at_top | {class_name(alias)})

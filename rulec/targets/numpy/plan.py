@@ -5,7 +5,10 @@ variables: whether it is present, and its value, which is arbitrary where it is 
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any, Literal, TypeAlias, assert_never
+
+from msgspec.structs import asdict
 
 from rulec.lower import Program
 from rulec.lower import operations as op
@@ -25,14 +28,14 @@ _Operator: TypeAlias = Literal["+", "-", "*", "/", "%", "min", "max"] | op.Compa
 
 class Planner:
     def __init__(self, program: Program) -> None:
-        self._program = program
+        self.program = program
         self._enums = {enum.name: enum.names for enum in program.enums}
         variables = [*(port.variable for port in program.inputs), *program.locals]
         names = Scope(()).mint_all([variable.alias.replace("?", "_") for variable in variables])
         self._names = dict(zip(variables, names, strict=True))
 
     def plan(self) -> dict[str, Json]:
-        program, machine = self._program, self._program.machine
+        program, machine = self.program, self.program.machine
         return {
             "header": header_lines(program),
             "format": FORMAT,
@@ -69,7 +72,7 @@ class Planner:
         return zip(self._slots(target), zip(*map(self._parts, values), strict=True), strict=True)
 
     def _statements(self) -> Iterator[dict[str, Json]]:
-        for statement in straight_line(self._program.statements):
+        for statement in straight_line(self.program.statements):
             match statement:
                 case Let(target, value):
                     for slot, (encoded,) in self._by_slot(target, [value]):
@@ -78,9 +81,7 @@ class Planner:
                     tests = [self._encoded(option.condition) for option in options]
                     values = [*(option.value for option in options), otherwise]
                     for slot, (*encodings, last) in self._by_slot(target, values):
-                        pairs = (
-                            part for pair in zip(tests, encodings, strict=True) for part in pair
-                        )
+                        pairs = chain.from_iterable(zip(tests, encodings, strict=True))
                         yield {"let": slot, "be": ["if", *pairs, last]}
                 case Refuse(condition, error, what):
                     yield {"refuse": error, "what": what, "if": self._encoded(condition)}
@@ -103,16 +104,13 @@ class Planner:
                 return {"if": self._encoded(finder.test), **sides}
             return {"first": list(map(search, finder.parts))}
 
+        columns: dict[str, Json] = {}
+        for index, target in enumerate(decide.destinations):
+            columns |= dict(self._by_slot(target, [case.values[index] for case in decide.cases]))
         return {
             "rows": [_trace_entry(case.fired) for case in decide.cases],
             "search": search(decide.finders[0]) if decide.finders else tests(decide.cases),
-            "columns": {
-                slot: encodings
-                for index, target in enumerate(decide.destinations)
-                for slot, encodings in self._by_slot(
-                    target, [c.values[index] for c in decide.cases]
-                )
-            },
+            "columns": columns,
             "what": decide.unmatched,
         }
 
@@ -155,6 +153,4 @@ def _negated_if(negated: bool, encoded: Json) -> Json:
 
 
 def _trace_entry(fired: Fired) -> dict[str, Json]:
-    return {"table": fired.table, "row": fired.row} | (
-        {"label": fired.label} if fired.label else {}
-    )
+    return {key: value for key, value in asdict(fired).items() if value != ""}

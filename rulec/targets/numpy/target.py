@@ -3,25 +3,41 @@
 import json
 from pathlib import Path
 
-from rulec.lower import Program
 from rulec.lower.ports import Port
 from rulec.targets import File
 from rulec.targets.header import NOTICE
 from rulec.targets.inventory import ERRORS, Inventory, enums, value
 from rulec.targets.numpy.plan import Json, Planner
-from rulec.targets.python.spelling import python_string
 from rulec.targets.rendering import render
-from rulec.targets.text import WIDTH
+from rulec.targets.text import WIDTH, python_string
 
 
-def files(program: Program) -> list[File]:
-    evaluator = Path(__file__).with_name("rulec_np.py").read_text(encoding="utf-8")
-    runner = render("numpy/runner.py.jinja", program, "#", python=python_string)
-    return [
-        File(f"{program.alias}.json", f"{_laid_out(Planner(program).plan())}\n".encode()),
-        File("rulec_np.py", f"# {NOTICE}\n\n{evaluator}".encode()),
-        File(f"{program.alias}_runner.py", runner, "runner"),
-    ]
+class NumpyTarget(Planner):
+    def files(self) -> list[File]:
+        evaluator = Path(__file__).with_name("rulec_np.py").read_text(encoding="utf-8")
+        runner = render("numpy/runner.py.jinja", self.program, "#", python=python_string)
+        return [
+            File(f"{self.program.alias}.json", f"{_laid_out(self.plan())}\n".encode()),
+            File("rulec_np.py", f"# {NOTICE}\n\n{evaluator}".encode()),
+            File(f"{self.program.alias}_runner.py", runner, "runner"),
+        ]
+
+    def inventory(self) -> Inventory:
+        def column(port: Port) -> Inventory:
+            is_text = port.is_date or port.type.enum
+            dtype = "str" if is_text else {"int": "int64", "bool": "bool"}[port.type.kind]
+            return value(port, port.name, "object" if port.type.optional else dtype)
+
+        return {
+            "module": "rulec_np",
+            "plan": f"{self.program.alias}.json",
+            "function": "load",
+            "traced": "traced",
+            "params": list(map(column, self.program.inputs)),
+            "outputs": list(map(column, self.program.outputs)),
+            "enums": enums(self.program),
+            "errors": list(ERRORS),
+        }
 
 
 def _laid_out(node: Json, margin: str = "") -> str:
@@ -36,21 +52,3 @@ def _laid_out(node: Json, margin: str = "") -> str:
     else:
         items = [_laid_out(each, inner) for each in node]
     return f"{line[0]}\n{inner}" + f",\n{inner}".join(items) + f"\n{margin}{line[-1]}"
-
-
-def inventory(program: Program) -> Inventory:
-    def column(port: Port) -> Inventory:
-        is_text = port.is_date or port.type.enum
-        dtype = "str" if is_text else {"int": "int64", "bool": "bool"}[port.type.kind]
-        return value(port, port.name, "object" if port.type.optional else dtype)
-
-    return {
-        "module": "rulec_np",
-        "plan": f"{program.alias}.json",
-        "function": "load",
-        "traced": "traced",
-        "params": list(map(column, program.inputs)),
-        "outputs": list(map(column, program.outputs)),
-        "enums": enums(program),
-        "errors": list(ERRORS),
-    }

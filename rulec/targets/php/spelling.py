@@ -1,4 +1,4 @@
-"""Spells names, types and expressions in PHP."""
+"""Lists the PHP files, and spells names, types and expressions in PHP."""
 
 import re
 from typing import ClassVar
@@ -7,19 +7,17 @@ from rulec.core.types import INT64_MAX
 from rulec.descriptors import KEYWORDS
 from rulec.lower.notation import Binds, Code
 from rulec.lower.operations import (
-    Among,
     Arithmetic,
     Const,
     Expr,
-    ValueType,
-    Variable,
 )
 from rulec.lower.ports import Parameter, Port
 from rulec.lower.program import Program
+from rulec.targets import File
 from rulec.targets.identifiers import Scope, pascal, public_stem, snake
 from rulec.targets.naming import Conventions, Names
 from rulec.targets.spelling import Spelling
-from rulec.targets.text import WIDTH, listed, quoted
+from rulec.targets.text import WIDTH, quoted
 
 _KEYWORDS = KEYWORDS["php"] - {"this"} | {"assert", "enum"}  # of classes and functions
 _CLASSES = """
@@ -60,14 +58,21 @@ def _names(program: Program) -> Names:
 class PhpSpelling(Spelling):
     """PHP's own functions are called by their full names, since a rule may be named like one."""
 
+    FOLDER, SIGIL = "php", "$"
     MIN, MAX = r"\min", r"\max"
     TERMINATOR, TRACE = ";", "$trace[] = {}"
-    MEMBER, OPTIONAL = "{enum}::{member}", "?{}"
+    MEMBER, FIELD = "{enum}::{member}", "{record}->{field}"
     OPERATORS: ClassVar = {"==": "===", "!=": "!=="}
     BEFORE_NEXT_IF = "} else"
     FIRED, UNLABELLED = "new Fired({table}, {row}, {label})", "new Fired({table}, {row})"
     NO_ELEMENTS = Code("{} === []", Binds.COMPARISON)
+    AMONG = r"\in_array({value}, [{members}], true)"
+    HAS_PREFIX = r"\str_starts_with({text}, {prefix})"
+    LOOP, UNREACHABLE = "foreach ({} as $element) {{", r"throw new \LogicException({});"
     CALL_ROOM = WIDTH - 12
+    OPTIONAL, DECLARATION, LIST, MESSAGE = "?{}", "{type} {name}", "array", "mixed"
+    SIGNATURE, RESULTS = ("function {}(", "): {}"), ("{}", "array", "string", "array")
+    ANSWERED = ("{} $out", "array $trace", 'string $tag = ""')
     PLAIN_TYPES: ClassVar = {"int": "int", "bool": "bool", "string": "string"}
     KINDS: ClassVar = {
         "null": Code("{0} === null", Binds.COMPARISON),
@@ -78,10 +83,14 @@ class PhpSpelling(Spelling):
     }
 
     def __init__(self, program: Program) -> None:
-        super().__init__(program, _names(program), sigil="$")
-        self.namespace = Scope(["namespace"], ignores_case=True).mint(
-            public_stem(program.alias), pascal
-        )
+        namespace = Scope(["namespace"], ignores_case=True).mint(public_stem(program.alias), pascal)
+        super().__init__(program, _names(program), namespace)
+
+    def files(self) -> list[File]:
+        return [
+            self.file(f"{self.program.alias}.php", "module.php"),
+            self.file(f"{self.program.alias}_runner.php", "runner.php", "runner"),
+        ]
 
     def integer(self, number: int) -> str:
         if number < -INT64_MAX:
@@ -96,56 +105,18 @@ class PhpSpelling(Spelling):
             return Code(rf"\intdiv({self(expr.left)}, {self(expr.right)})")
         return super().arithmetic(expr)
 
-    def among(self, expr: Among) -> Code:
-        test = rf"\in_array({self(expr.operand)}, [{', '.join(map(self, expr.members))}], true)"
-        return self.negated_if(expr.negated, test)
-
-    def has_prefix(self, operand: Expr, prefix: str) -> Code:
-        return Code(rf"\str_starts_with({self(operand)}, {self.string(prefix)})")
-
     def condition(self, expr: Expr) -> str:
         return self.condition_lines(expr, "\n    && ", "\n    ", "\n")
 
     def port_type(self, port: Port) -> str:
         return self.type(port.type)
 
-    def declaration(self, variable: Variable) -> str:
-        return f"{self.type(variable.type)} {self(variable)}"
-
-    def is_converted(self, type_: ValueType) -> bool:
-        """Whether PHP would convert an argument to this type for a caller without strict_types."""
-        return not type_.enum
-
-    def parameter(self, type_: ValueType, name: str) -> str:
-        """For a function that users call. It takes a scalar as it was sent, and tests the type."""
-        return f"{'mixed' if self.is_converted(type_) else self.type(type_)} {name}"
+    def parameter_type(self, port: Port) -> str:
+        """PHP would convert a scalar for a caller without strict_types, so the code tests it."""
+        return self.port_type(port) if port.type.enum else "mixed"
 
     def any_value(self, port: Parameter) -> str:
         """One that the port admits."""
         if enum := port.type.enum:
             return f"{self.names.enum[enum]}::cases()[0]"
         return self(Const({"int": port.low, "bool": False}.get(port.type.kind, ""), port.type))
-
-    def signatures(self, room: int = WIDTH) -> list[str]:
-        names = self.names
-        given = [self.parameter(port.type, self(port.variable)) for port in self.program.inputs]
-        given += [f"array {self.elements}"] if self.program.elements else []
-        first, *others = self.program.outputs
-        out = "Output $out" if others else self.parameter(first.type, "$out")
-        answered = [out, "array $trace", 'string $tag = ""']
-        return [
-            listed(given, f"function {names.function}(", f"): {self.answer}", room),
-            listed(given, f"function {names.traced}(", "): array", room),
-            listed([*given, *answered], f"function {names.record}(", "): string", room),
-        ]
-
-    def from_signatures(self, room: int = WIDTH) -> list[str]:
-        if (reading := self.program.reading) is None:
-            return []
-        given = [f"mixed ${name}" for name in self.names.message.values()]
-        given += [self.parameter(port.type, self(port.variable)) for port in reading.others]
-        given += [f"array {self.elements}"] if self.program.elements else []
-        return [
-            listed(given, f"function {self.names.projected}(", f"): {self.answer}", room),
-            listed(given, f"function {self.names.arguments}(", "): array", room),
-        ]

@@ -1,4 +1,4 @@
-"""Spells names, types and expressions in Python."""
+"""Lists the Python files, and spells names, types and expressions in Python."""
 
 from typing import ClassVar
 
@@ -18,30 +18,32 @@ from rulec.lower.operations import (
 from rulec.lower.ports import Parameter, Port, Result
 from rulec.lower.program import Program
 from rulec.lower.statements import Fired
+from rulec.targets import File
 from rulec.targets.identifiers import Scope, private_stem
+from rulec.targets.mcp import server_context
 from rulec.targets.naming import Names
 from rulec.targets.python.words import CONVENTIONS, module_name
 from rulec.targets.spelling import Spelling
-from rulec.targets.text import WIDTH, fixed_width_escape, listed, quoted
+from rulec.targets.text import python_string
 from rulec.targets.units import describe
-
-_LIST = "Sequence[Element]"
-
-
-def python_string(text: str) -> str:
-    return quoted(text, fixed_width_escape)
 
 
 class PythonSpelling(Spelling):
-    AND, OR = "and", "or"
+    FOLDER = "python"
+    AND, OR, NOT = "and", "or", Code("not ", Binds.COMPARISON)
     TRUE, FALSE, ABSENT = "True", "False", "None"
     DIVIDE, COMMENT = "//", "#"
     IF, END = "if {}:", ""
-    OPTIONAL = "{} | None"
     ELSE, BEFORE_NEXT_IF = "else:", "el"
-    REFUSE = "raise {error}({what})"
+    THROW, UNREACHABLE = "raise {error}({arguments})", "raise AssertionError({})"
+    LOOP, BLIND_LOOP = "for element in {}:", "for _ in {}:"
+    DECLARE, TERNARY = "{}", "{yes} if {condition} else {no}"
     UNLABELLED = "Fired({table}, {row})"
     NO_ELEMENTS = Code("not {}", Binds.COMPARISON)
+    OPTIONAL, LIST, MESSAGE = "{} | None", "Sequence[Element]", "Mapping[str, object]"
+    SIGNATURE = ("def {}(", ") -> {}")
+    RESULTS = ("{}", "tuple[{}, list[Fired]]", "str", "tuple[{}]")
+    ANSWERED = ("out: {}", "trace: Sequence[Fired]", 'tag: str = ""')
     PLAIN_TYPES: ClassVar = {"int": "int", "bool": "bool", "string": "str"}
     KINDS: ClassVar = {
         "null": Code("{0} is None", Binds.COMPARISON),
@@ -52,10 +54,17 @@ class PythonSpelling(Spelling):
     }
 
     def __init__(self, program: Program) -> None:
-        super().__init__(program, Names(program, CONVENTIONS))
-        self.module = module_name(program.alias)
+        super().__init__(program, Names(program, CONVENTIONS), module_name(program.alias))
         self._row_tables: dict[str, str] = {}
         self._row_scope = Scope(())
+
+    def files(self) -> list[File]:
+        alias = self.program.alias
+        return [
+            self.file(f"{self.module}.py", "module.py"),
+            self.file(f"{alias}_runner.py", "runner.py", "runner"),
+            self.file(f"{alias}_mcp.py", "mcp.py", "mcp", mcp=server_context(self.program)),
+        ]
 
     def string(self, text: str) -> str:
         return python_string(text)
@@ -93,9 +102,6 @@ class PythonSpelling(Spelling):
         op = "is" if expr.negated else "is not"
         return Code(f"{self(expr.operand)} {op} None", Binds.COMPARISON)
 
-    def negation(self, operand: Expr) -> Code:
-        return Code(f"not {self(operand, Binds.ATOM)}", Binds.COMPARISON)
-
     def condition(self, expr: Expr) -> str:
         return self.condition_lines(expr, "\n    and ", "(\n    ", "\n)")
 
@@ -109,27 +115,6 @@ class PythonSpelling(Spelling):
             test += f" or not {self.integer(port.low)} <= {value} <= {self.integer(port.high)}"
             test = f"({test})" if port.type.optional else test
         return f"{value} is not None and {test}" if port.type.optional else test
-
-    def signatures(self, room: int = WIDTH) -> list[str]:
-        names, given, answer = self.names, self.parameters(_LIST), self.answer
-        answered = [f"out: {answer}", "trace: Sequence[Fired]", 'tag: str = ""']
-        return [
-            listed(given, f"def {names.function}(", f") -> {answer}", room),
-            listed(given, f"def {names.traced}(", f") -> tuple[{answer}, list[Fired]]", room),
-            listed([*given, *answered], f"def {names.record}(", ") -> str", room),
-        ]
-
-    def from_signatures(self, room: int = WIDTH) -> list[str]:
-        if (reading := self.program.reading) is None:
-            return []
-        names, types = self.names, ", ".join(self.argument_types(_LIST))
-        given = [f"{name}: Mapping[str, object]" for name in names.message.values()]
-        given += [f"{self(port.variable)}: {self.port_type(port)}" for port in reading.others]
-        given += [f"{self.elements}: {_LIST}"] if self.program.elements else []
-        return [
-            listed(given, f"def {names.projected}(", f") -> {self.answer}", room),
-            listed(given, f"def {names.arguments}(", f") -> tuple[{types}]", room),
-        ]
 
     def docstring(self, port: Port) -> str:
         """The port's type, as it may stand inside triple quotes."""

@@ -1,13 +1,14 @@
-"""Spells names and expressions in Ruby."""
+"""Lists the Ruby files, and spells names and expressions in Ruby."""
 
 import re
 from typing import ClassVar
 
 from rulec.descriptors import KEYWORDS
 from rulec.lower.notation import Binds, Code
-from rulec.lower.operations import Among, Arithmetic, Between, Expr, IsPresent, StartsWith
+from rulec.lower.operations import Arithmetic, Between, Expr, IsPresent, StartsWith
 from rulec.lower.ports import Port
 from rulec.lower.program import Program
+from rulec.targets import File
 from rulec.targets.identifiers import pascal, public_stem, snake, upper_snake
 from rulec.targets.naming import Conventions, Names
 from rulec.targets.spelling import Spelling
@@ -59,15 +60,19 @@ CONVENTIONS = Conventions(
 
 
 class RubySpelling(Spelling):
+    FOLDER = "ruby"
     ABSENT, MEMBER = "nil", "{enum}::{member}"
     COMMENT, INDENT = "#", "  "
     TRACE = "trace << {}"
     IF, END = "if {}", "end"
     ELSE, BEFORE_NEXT_IF = "else", "els"
-    REFUSE = "raise {error}, {what}"
+    LOOP, BLIND_LOOP = "{}.each do |element|", "{}.each do"
+    UNREACHABLE, AMONG = "raise {}", "[{members}].include?({value})"
     FIRED = "Fired.new({table}, {row}, {label})"
     NO_ELEMENTS = Code("{}.empty?")
     CALL_ROOM = WIDTH - 8
+    DECLARATION, LIST, MESSAGE = "{name}", "Array<Element>", "Hash"
+    RESULTS, ANSWERED = ("",) * 4, ("out", "trace", 'tag = ""')
     PLAIN_TYPES: ClassVar = {"int": "Integer", "bool": "Boolean", "string": "String"}
     KINDS: ClassVar = {
         "null": Code("{0}.nil?"),
@@ -78,9 +83,15 @@ class RubySpelling(Spelling):
     }
 
     def __init__(self, program: Program) -> None:
-        super().__init__(program, Names(program, CONVENTIONS))
         module = pascal(public_stem(program.alias))
-        self.module = f"{module}_" if module in _CORE_MODULES.split() else module
+        module += "_" * (module in _CORE_MODULES.split())
+        super().__init__(program, Names(program, CONVENTIONS), module)
+
+    def files(self) -> list[File]:
+        return [
+            self.file(f"{self.program.alias}.rb", "module.rb"),
+            self.file(f"{self.program.alias}_runner.rb", "runner.rb", "runner"),
+        ]
 
     def string(self, text: str) -> str:
         return re.sub(r"#(?=[{$@])", r"\\#", quoted(text))
@@ -93,10 +104,6 @@ class RubySpelling(Spelling):
     def between(self, expr: Between) -> Code:
         low, high = self.integer(expr.low), self.integer(expr.high)
         return Code(f"{self(expr.operand, Binds.ATOM)}.between?({low}, {high})")
-
-    def among(self, expr: Among) -> Code:
-        test = f"[{', '.join(map(self, expr.members))}].include?({self(expr.operand)})"
-        return self.negated_if(expr.negated, test)
 
     def starts_with(self, expr: StartsWith) -> Code:
         prefixes = ", ".join(map(self.string, expr.prefixes))
@@ -113,20 +120,8 @@ class RubySpelling(Spelling):
         kind = "string" if port.type.enum else port.type.kind
         return self.PLAIN_TYPES[kind] + ", nil" * port.type.optional
 
-    def signatures(self, room: int = WIDTH) -> list[str]:
-        names, given = self.names, self.arguments
-        return [
-            self.definition(names.function, given, room),
-            self.definition(names.traced, given, room),
-            self.definition(names.record, [*given, "out", "trace", 'tag = ""'], room),
-        ]
-
-    def from_signatures(self, room: int = WIDTH) -> list[str]:
-        methods = (self.names.projected, self.names.arguments) if self.program.reading else ()
-        return [self.definition(method, self.from_arguments, room) for method in methods]
-
-    def definition(self, method: str, parameters: list[str], room: int = WIDTH) -> str:
+    def signature(self, name: str, parameters: list[str], result: str, room: int) -> str:
         """Ruby allows no comma after the last parameter."""
         if not parameters:
-            return f"def self.{method}"
-        return listed(parameters, f"def self.{method}(", ")", room, "  ").replace(",\n)", "\n)")
+            return f"def self.{name}"
+        return listed(parameters, f"def self.{name}(", ")", room, "  ").replace(",\n)", "\n)")

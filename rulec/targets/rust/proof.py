@@ -41,15 +41,7 @@ class Harnesses:
         scope = Scope([*names.variable.values(), names.elements])
         self.no_harness = _why_none(program)
         self.answers = scope.mint(f"{names.function}_answers", snake)
-        written = program.rule.origin.tables
-        self.rows = [
-            RowsHarness(
-                scope.mint(f"{private_stem(written[table.name].alias, 'table')}_rows", snake),
-                table,
-                it,
-            )
-            for table, it in self._counted_tables()
-        ]
+        self.rows = list(self._counted_tables(scope))
         self.count_rows, self.wanted, self.matching, self.length = map(
             scope.mint, ("count_rows", "wanted_table", "matching", "length")
         )
@@ -57,14 +49,16 @@ class Harnesses:
         self.bounded = cap is None or cap > LONGEST_WHOLE_LIST
         self.list_bound = SMALL_BOUND if self.bounded or cap is None else cap
 
-    def _counted_tables(self) -> Iterator[tuple[Table, Decide]]:
+    def _counted_tables(self, scope: Scope) -> Iterator[RowsHarness]:
         """Those that do not depend on the list. A set of clauses goes by its first."""
         written = self._program.rule.origin.tables
         decisions = {decide.members[0].name: decide for decide in self._program.decisions}
         for phase, item in self._program.rule.phases():
             if phase == "before" and isinstance(item, DefinitionSet):
                 tables = [table for table in item.tables if not written[table.name].is_clause]
-                yield from ((table, decisions[item.name]) for table in tables or item.tables[:1])
+                for table in tables or item.tables[:1]:
+                    stem = f"{private_stem(written[table.name].alias, 'table')}_rows"
+                    yield RowsHarness(scope.mint(stem, snake), table, decisions[item.name])
 
     def counting_statements(self) -> list[Statement]:
         """The body up to the last counted table, less the guards, which would hide an overlap."""
@@ -95,7 +89,7 @@ class Harnesses:
 
     def plan(self) -> ProofPlan:
         program = self._program
-        header = list(header_lines(program))
+        header = header_lines(program)
         if self.no_harness:
             return ProofPlan(PLAN_FORMAT, header, program.rule, self.no_harness)
         return ProofPlan(
@@ -114,9 +108,10 @@ class Harnesses:
         program, spell = self._program, self._spell
         declared = {*program.locals, *program.used}
         # What the body does not read is still in the parameter, or in the element.
-        unread = {p.name: spell.bare(p, spell(p.variable)) for p in program.inputs}
+        ports = program.inputs
         if any(isinstance(it, ForEach) and it.fields for it in program.body):
-            unread |= {p.name: spell.bare(p, spell.field(p, "element")) for p in program.fields}
+            ports += program.fields
+        unread = {port.name: spell.bare(port) for port in ports}
         for name, value in program.values.items():
             computed = declared.issuperset(variables_in(value.expr))
             code = spell(value.expr) if computed else unread.get(name, "")

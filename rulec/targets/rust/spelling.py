@@ -37,7 +37,7 @@ from rulec.targets.identifiers import pascal, snake
 from rulec.targets.naming import Conventions, Names
 from rulec.targets.rust.panics import panic_message
 from rulec.targets.spelling import ROOM, Spelling
-from rulec.targets.text import WIDTH, comment, listed
+from rulec.targets.text import comment, listed
 
 _HELPERS = (
     "check_range fired json_array json_date json_object json_optional json_record json_string"
@@ -65,6 +65,7 @@ def _unwraps(expr: Expr, variable: Variable) -> bool:
 
 
 class RustSpelling(Spelling):
+    FOLDER, ERRORS = "rust", ("RuleError::Input", "RuleError::Contradiction")
     ABSENT = "None"
     MIN, MAX = "i64::min", "i64::max"
     TERMINATOR, ADDS_IN_PLACE = ";", True
@@ -72,10 +73,15 @@ class RustSpelling(Spelling):
     FIRED = "fired({table}, {row}, {label})"
     message = staticmethod(panic_message)
     NO_ELEMENTS = Code("{}.is_empty()")
+    LOOP, BLIND_LOOP = "for element in {} {{", "for _ in {} {{"
+    HAS_PREFIX, LIST = "{text}.starts_with({prefix})", "&[Element]"
+    SIGNATURE = ("pub fn {}(", ") -> {}")
+    RESULTS = ("Result<{}, RuleError>", "Result<({}, Vec<Fired>), RuleError>", "String")
+    ANSWERED = ("out: {}", "trace: &[Fired]", "tag: &str")
     PLAIN_TYPES: ClassVar = {"int": "i64", "bool": "bool"}
 
     def __init__(self, program: Program) -> None:
-        super().__init__(program, Names(program, CONVENTIONS))
+        super().__init__(program, Names(program, CONVENTIONS), program.alias)
         self._opened: set[Variable] = set()
         """The optionals whose name, just here, stands for the value inside."""
 
@@ -150,9 +156,6 @@ class RustSpelling(Spelling):
         test = f"{self(expr.operand, Binds.ATOM)}.starts_with(one_prefix)"
         return Code(f"[{prefixes}].iter().any(|one_prefix| {test})")
 
-    def has_prefix(self, operand: Expr, prefix: str) -> Code:
-        return Code(f"{self(operand, Binds.ATOM)}.starts_with({self.string(prefix)})")
-
     def is_present(self, expr: IsPresent) -> Code:
         if expr.operand in self._opened:
             return self.code(truth(not expr.negated))
@@ -206,28 +209,25 @@ class RustSpelling(Spelling):
             name = self.PLAIN_TYPES.get(type_.kind, text)
         return f"Option<{name}>" if type_.optional else name
 
-    def port_type(self, port: Port, text: str = "&str") -> str:
+    def port_type(self, port: Port) -> str:
+        """An input borrows its string, and a field or an output owns it."""
+        text = "&str" if port in self.program.inputs else "String"
         return self.type(port.type, self.names.unit[port], text)
 
-    def signatures(self, room: int = WIDTH) -> list[str]:
-        names, given, answer = self.names, self.parameters("&[Element]"), self.answer
-        first, *others = self.program.outputs
-        borrowed = "&Output" if others else self.port_type(first)
-        answered = [f"out: {borrowed}", "trace: &[Fired]", "tag: &str"]
-        pair = f"({answer}, Vec<Fired>)"
-        return [
-            listed(given, f"pub fn {names.function}(", f") -> Result<{answer}, RuleError>", room),
-            listed(given, f"pub fn {names.traced}(", f") -> Result<{pair}, RuleError>", room),
-            listed([*given, *answered], f"pub fn {names.record}(", ") -> String", room),
-        ]
-
     @property
-    def answer(self) -> str:
+    def answer_parameter(self) -> str:
         first, *others = self.program.outputs
-        return "Output" if others else self.port_type(first, "String")
+        return "&Output" if others else self.type(first.type, self.names.unit[first])
 
-    def bare(self, port: Port, access: str) -> str:
+    def bound(self, variable: Variable) -> str:
+        return f"let {'mut ' * (variable in self.program.reassigned)}{self.declaration(variable)}"
+
+    def unpacking(self, port: Parameter) -> str:
+        return f"let {self(port.variable)} = {self.bare(port)};"
+
+    def bare(self, port: Port) -> str:
         """The port's value without its unit."""
+        access = self.access(port)
         if not self.names.unit[port]:
             return access
         return f"{access}.map(|value| value.0)" if port.type.optional else f"{access}.0"
@@ -239,7 +239,7 @@ class RustSpelling(Spelling):
         return f"{access}.as_deref()" if port.type.optional else f"{access}.as_str()"
 
     def field(self, port: Port, record: str) -> str:
-        return self.borrowed(port, f"{record}.{self.names.field[port]}")
+        return self.borrowed(port, super().field(port, record))
 
     def result(self, port: Result) -> str:
         """The output's value, in its unit's type or as an owned string."""
@@ -252,8 +252,9 @@ class RustSpelling(Spelling):
         made = f"{maker}({self(value)})"
         return f"Some({made})" if port.type.optional else made
 
-    def json(self, port: Port, access: str) -> str:
-        """Code for the JSON text of the value that `access` reads."""
+    def json(self, port: Port) -> str:
+        """Code for the JSON text of the port's value."""
+        access = self.access(port)
         value = "value" if port.type.optional else access
         if port.is_date or port.type.kind == "string":
             function = "json_date" if port.is_date else "json_string"
@@ -284,9 +285,8 @@ class RustSpelling(Spelling):
 
     def hit_type(self, decide: Decide) -> str:
         types = [self.type(target.type, text="&'a str") for target in decide.destinations]
-        return (
-            f"type {self.names.hit[decide]}{_lifetime(decide)} = {self.tupled([*types, 'Fired'])};"
-        )
+        name = self.names.hit[decide] + _lifetime(decide)
+        return f"type {name} = {self.tupled([*types, 'Fired'])};"
 
 
 def _lifetime(decide: Decide) -> str:

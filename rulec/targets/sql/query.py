@@ -5,30 +5,30 @@ expression into each use of it, which doubles the work with every rounding of a 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from functools import cached_property
 from typing import assert_never
+
+from msgspec import Struct
 
 from rulec.lower.operations import INT, Expr, ValueType, Variable, variables_in
 from rulec.lower.program import Program
-from rulec.lower.statements import Choose, Decide, Let, Refuse
+from rulec.lower.statements import Choose, Decide, Let, Refuse, expressions_of
 from rulec.targets.sql.columns import CONTRADICTION, ID, Columns
 from rulec.targets.sql.spelling import SqlSpelling, case_expression, cast, identifier
 from rulec.targets.straight_line import straight_line
 from rulec.targets.text import comment
 
 
-@dataclass(frozen=True)
-class Computed:
+class Computed(Struct, frozen=True):
     name: str
     text: str
     reads: tuple[str, ...]
     note: str = ""
 
 
-@dataclass
-class Select:
-    carried: list[str] = field(default_factory=list)
-    computed: list[Computed] = field(default_factory=list)
+class Select(Struct):
+    carried: list[str] = []
+    computed: list[Computed] = []
 
 
 class Query:
@@ -38,15 +38,12 @@ class Query:
         self.program = program
         self.columns = columns = Columns(program)
         self.spell = SqlSpelling(lambda variable: identifier(columns.variable[variable]))
-        self.selects = self._layered(list(self._computed()))
 
     @property
     def width(self) -> int:
         """The most columns in any one SELECT."""
         result = len(self.columns.port) + len(self.columns.row) + 3
-        return max(
-            [result, *(len(select.carried) + len(select.computed) for select in self.selects)]
-        )
+        return max([result, *(len(each.carried) + len(each.computed) for each in self.selects)])
 
     def typed(self, text: str, type_: ValueType) -> str:
         """PostgreSQL takes a small literal for 32 bits, and would go on to compute in those."""
@@ -66,9 +63,8 @@ class Query:
                     yield self._column(target, spell(value), self._reads(value), note)
                 case Choose(target, options, otherwise, note):
                     arms = [f"WHEN {spell(o.condition)} THEN {spell(o.value)}" for o in options]
-                    parts = (part for o in options for part in (o.condition, o.value))
                     text = case_expression([*arms, f"ELSE {spell(otherwise)}"])
-                    yield self._column(target, text, self._reads(*parts, otherwise), note)
+                    yield self._column(target, text, self._reads(*expressions_of(statement)), note)
                 case Decide():
                     yield from self._decision(statement)
                 case Refuse():
@@ -105,18 +101,15 @@ class Query:
             for key, case in keyed:
                 own[case.fired.table].append(f"WHEN {key} THEN {case.fired.row}")
             for table, numbers in own.items():
-                text = (
-                    case_expression(numbers, identifier(pick))
-                    if numbers
-                    else "CAST(NULL AS INTEGER)"
-                )
-                yield Computed(rows[table], text, (pick,))
+                text = case_expression(numbers, identifier(pick))
+                yield Computed(rows[table], text if numbers else "CAST(NULL AS INTEGER)", (pick,))
 
-    def _layered(self, computed: list[Computed]) -> list[Select]:
+    @cached_property
+    def selects(self) -> list[Select]:
         inputs = [ID, *(self.columns.port[port] for port in self.program.inputs)]
         level = dict.fromkeys(inputs, 0)
         selects: list[Select] = []
-        for column in computed:
+        for column in self._computed():
             level[column.name] = 1 + max((level[name] for name in column.reads), default=0)
             if level[column.name] > len(selects):
                 selects.append(Select())

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import ClassVar
 
 from rulec.lower.notation import Binds, Code, Notation
-from rulec.lower.operations import Among, Between, Compare, Expr, IsPresent, StartsWith, ValueType
+from rulec.lower.operations import Among, Between, IsPresent, StartsWith, ValueType
 
 _TYPES = {"int": "BIGINT", "bool": "BOOLEAN", "string": "TEXT", "enum": "TEXT"}
 
@@ -29,9 +30,10 @@ def case_expression(branches: Iterable[str], subject: str = "") -> str:
 class SqlSpelling(Notation):
     """No condition is ever NULL: lowering guards each use of an optional's value."""
 
-    AND, OR = "AND", "OR"
+    AND, OR, NOT = "AND", "OR", Code("NOT ", Binds.COMPARISON)
     TRUE, FALSE = "TRUE", "FALSE"
     MIN, MAX = "LEAST", "GREATEST"
+    OPERATORS: ClassVar = {"==": "=", "!=": "<>"}
 
     def absent(self, type_: ValueType) -> str:
         return cast("NULL", type_)
@@ -41,9 +43,6 @@ class SqlSpelling(Notation):
 
     def member(self, enum: str, value: str) -> str:
         return self.string(value)
-
-    def compare(self, expr: Compare) -> Code:
-        return self.infix(expr.left, {"==": "=", "!=": "<>"}.get(expr.op, expr.op), expr.right)
 
     def between(self, expr: Between) -> Code:
         operand = self(expr.operand, Binds.SUM)
@@ -70,6 +69,3 @@ class SqlSpelling(Notation):
     def is_present(self, expr: IsPresent) -> Code:
         op = "IS NULL" if expr.negated else "IS NOT NULL"
         return Code(f"{self(expr.operand)} {op}", Binds.COMPARISON)
-
-    def negation(self, operand: Expr) -> Code:
-        return Code(f"NOT {self(operand, Binds.ATOM)}", Binds.COMPARISON)

@@ -1,4 +1,4 @@
-"""Spells types and expressions in Swift."""
+"""Lists the Swift files, and spells types and expressions in Swift."""
 
 from collections.abc import Iterable
 from typing import ClassVar
@@ -22,28 +22,41 @@ from rulec.lower.operations import (
 )
 from rulec.lower.ports import Parameter, Port, Result
 from rulec.lower.statements import Decide, Let
+from rulec.targets import File
 from rulec.targets.braces import LONGEST_CHAIN, BracesSpelling
 from rulec.targets.naming import Names
 from rulec.targets.spelling import ROOM
-from rulec.targets.swift.words import conventions, namespace
-from rulec.targets.text import WIDTH
+from rulec.targets.swift.words import CONVENTIONS, file_name, namespace
 
 
 class SwiftSpelling(BracesSpelling):
+    FOLDER, ERRORS = "swift", ("RuleError.input", "RuleError.contradiction")
     ABSENT, MEMBER = "nil", ".{member}"
     FIRED = "Fired(table: {table}, row: {row}, label: {label})"
     UNLABELLED = "Fired(table: {table}, row: {row})"
     NO_ELEMENTS = Code("{}.isEmpty")
+    IF, LOOP, BLIND_LOOP = "if {} {{", "for element in {} {{", "for _ in {} {{"
+    DECLARE, TERNARY, UNREACHABLE = "let {}", "", "preconditionFailure({})"
+    HAS_PREFIX = "{text}.utf8.starts(with: {prefix}.utf8)"
     PLAIN_TYPES: ClassVar = {"int": "Int64", "bool": "Bool", "string": "String"}
 
     def __init__(self, program: Program) -> None:
-        super().__init__(program, Names(program, conventions(program.alias)))
-        self.space = namespace(program.alias)
-        self.TRACE = f"trace.append({self.space}.{{}})"
+        space = namespace(program.alias)
+        super().__init__(program, Names(program, CONVENTIONS, space), space)
+        self.TRACE, self.LIST = f"trace.append({space}.{{}})", f"[{space}.Element]"
+        trace = f"trace: [{space}.Fired]"
+        self.RESULTS = (" throws -> {}", f" throws -> (value: {{}}, {trace})", " -> String")
+        self.ANSWERED = ("out: {}", trace, 'tag: String = ""')
         self.opaque = _known_when_compiled(program)
         # Each operator and array literal has many overloads to try. In a long table that comes to
         # most of the build, so its cells call helpers that have none.
         self.has_long_table = any(decide.finders for decide in program.decisions)
+
+    def files(self) -> list[File]:
+        return [
+            self.file(file_name(self.program.alias), "module.swift"),
+            self.file(f"{self.program.alias}_runner.swift", "runner.swift", "runner"),
+        ]
 
     def as_comparisons(self, expr: Expr) -> Expr:
         return expr if self.has_long_table else super().as_comparisons(expr)
@@ -62,9 +75,6 @@ class SwiftSpelling(BracesSpelling):
             return super().compare(expr)
         call = f"{self._utf8(expr.left)}.elementsEqual({self._utf8(expr.right)})"
         return Code("!" * (expr.op == "!=") + call, Binds.PREFIX)
-
-    def has_prefix(self, operand: Expr, prefix: str) -> Code:
-        return Code(f"{self._utf8(operand)}.starts(with: {self.string(prefix)}.utf8)")
 
     def one_of(self, expr: Among) -> str:
         members = ", ".join(map(self, expr.members))
@@ -100,52 +110,42 @@ class SwiftSpelling(BracesSpelling):
 
     def type(self, type_: ValueType, unit: str = "") -> str:
         own = unit or (self.names.enum[type_.enum] if type_.enum else "")
-        name = f"{self.space}.{own}" if own else self.PLAIN_TYPES[type_.kind]
+        name = f"{self.module}.{own}" if own else self.PLAIN_TYPES[type_.kind]
         return name + "?" * type_.optional
 
     def stored(self, port: Port) -> str:
         """The port as a property of a struct inside the namespace."""
-        return f"{self.names.field[port]}: {self.port_type(port).removeprefix(f'{self.space}.')}"
+        return f"{self.names.field[port]}: {self.port_type(port).removeprefix(f'{self.module}.')}"
 
     def let(self, variable: Variable, value: Expr) -> str:
         keyword = "var" if variable in self.program.reassigned else "let"
-        text = f"{self.space}.opaque({self(value)})" if variable in self.opaque else self(value)
+        text = f"{self.module}.opaque({self(value)})" if variable in self.opaque else self(value)
         return f"{keyword} {self.declaration(variable)} = {text}"
 
     def unpacked(self, port: Port, value: str) -> str:
         """A value at the boundary, without its unit."""
         return f"{value}{'?' * port.type.optional}.value" if self.names.unit[port] else value
 
+    def unpacking(self, port: Parameter) -> str:
+        return f"let {self(port.variable)} = {self.unpacked(port, self.access(port))}"
+
     def result(self, port: Result) -> str:
         """The output's value, in its unit's type."""
         present, value = opened(port.value)
         if not self.names.unit[port] or present == FALSE:
             return self(port.value)
-        unit = f"{self.space}.{self.names.unit[port]}"
-        return (
-            f"{unit}({self(value)})" if present == TRUE else f"{self(port.value)}.map({unit}.init)"
-        )
+        unit = f"{self.module}.{self.names.unit[port]}"
+        if present != TRUE:
+            return f"{self(port.value)}.map({unit}.init)"
+        return f"{unit}({self(value)})"
 
     @property
     def answer(self) -> str:
         outputs = self.program.outputs
-        return f"{self.space}.Output" if outputs[1:] else self.port_type(outputs[0])
+        return f"{self.module}.Output" if outputs[1:] else self.port_type(outputs[0])
 
-    @property
-    def functions(self) -> list[tuple[str, list[str], str]]:
-        """The head, parameters and tail of the plain, the traced and the record function."""
-        names, answer, trace = self.names, self.answer, f"[{self.space}.Fired]"
-        parameters = self.parameters(f"[{self.space}.Element]")
-        answered = [f"out: {answer}", f"trace: {trace}", 'tag: String = ""']
-        pair = f"(value: {answer}, trace: {trace})"
-        return [
-            (f"public func {names.function}", parameters, f" throws -> {answer}"),
-            (f"public func {names.traced}", parameters, f" throws -> {pair}"),
-            (f"public func {names.record}", [*parameters, *answered], " -> String"),
-        ]
-
-    def signatures(self, room: int = WIDTH) -> list[str]:
-        return [self.call(*function, room) for function in self.functions]
+    def signature(self, name: str, parameters: list[str], result: str, room: int) -> str:
+        return self.call(f"public func {name}", parameters, result, room)
 
     def call(self, head: str, items: Iterable[str], tail: str = "", room: int = ROOM) -> str:
         """On one line if there is room, else an item on each line."""
@@ -159,7 +159,7 @@ class SwiftSpelling(BracesSpelling):
         if port.type.enum:
             return f"{{ $0.member({self.type(port.type.required)}.self) }}"
         if unit := self.names.unit[port]:
-            return f"{{ $0.int.map({self.space}.{unit}.init) }}"
+            return f"{{ $0.int.map({self.module}.{unit}.init) }}"
         return f"{{ $0.{'days' if port.is_date else port.type.kind} }}"
 
 

@@ -1,7 +1,5 @@
 """The names that Swift and the templates have taken."""
 
-from dataclasses import replace
-
 from rulec.descriptors import KEYWORDS
 from rulec.targets.identifiers import camel, pascal, public_stem
 from rulec.targets.naming import Conventions
@@ -42,7 +40,7 @@ def _member(stem: str) -> str:
     return camel(stem.lower() if stem.isupper() else stem)
 
 
-_CONVENTIONS = Conventions(
+CONVENTIONS = Conventions(
     reserved=KEYWORDS["swift"],
     reserved_at_top=frozenset(f"{_TYPES_IN_USE} {_GLOBAL_FUNCTIONS} {_CALLED_IN_BODIES}".split()),
     reserved_variables=frozenset(
@@ -58,8 +56,3 @@ _CONVENTIONS = Conventions(
     japanese=True,
     fields_hide_types=False,
 )
-
-
-def conventions(alias: str) -> Conventions:
-    """A nested type with the name of the namespace would hide it."""
-    return replace(_CONVENTIONS, reserved_at_top=_CONVENTIONS.reserved_at_top | {namespace(alias)})

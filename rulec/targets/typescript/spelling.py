@@ -1,4 +1,4 @@
-"""Spells names and expressions in JavaScript, and in TypeScript where that differs."""
+"""Lists the files and spells the code of JavaScript, and of TypeScript where that differs."""
 
 import re
 from collections.abc import Callable
@@ -7,7 +7,6 @@ from typing import ClassVar
 from rulec.descriptors import KEYWORDS
 from rulec.lower.notation import Binds, Code
 from rulec.lower.operations import (
-    Among,
     Compare,
     Expr,
     Negate,
@@ -18,9 +17,11 @@ from rulec.lower.operations import (
 )
 from rulec.lower.ports import Port, Result
 from rulec.lower.program import Program
+from rulec.targets import File
+from rulec.targets.mcp import server_context
 from rulec.targets.naming import Conventions, Names
 from rulec.targets.spelling import Spelling
-from rulec.targets.text import WIDTH, listed
+from rulec.targets.text import WIDTH
 
 _IN_BODIES = """
     among checkBoolean checkInteger checkList checkMember checkString dateText element equal found
@@ -42,19 +43,25 @@ CONVENTIONS = Conventions(
     japanese=True,
 )
 
-_LIST = "readonly Element[]"
 _TYPE_LINES = re.compile(r"^ *«[^»]*»\n", re.MULTILINE)
 _TYPES = re.compile(r"«[^»]*»")
 
 
 class JavaScriptSpelling(Spelling):
+    FOLDER = "typescript"
     MIN, MAX = "smaller", "larger"  # Math.min takes no bigint
     TERMINATOR, TRACE = ";", "trace.push({})"
     INDENT, OPTIONAL = "  ", "{} | null"
     OPERATORS: ClassVar = {"==": "===", "!=": "!=="}
     FIRED = "{{ table: {table}, row: {row}, label: {label} }}"
     NO_ELEMENTS = Code("{}.length === 0", Binds.COMPARISON)
+    LOOP, BLIND_LOOP = "for (const element of {}) {{", "for (const _ of {}) {{"
+    DECLARE, UNREACHABLE = "let {};", "throw new Error({});"
+    AMONG = "[{members}].includes({value})"
     CALL_ROOM = WIDTH - 6
+    DECLARATION, LIST, MESSAGE = "{name}", "Element[]", "unknown"
+    SIGNATURE, RESULTS = ("export function {}(", ")"), ("{}", "[{}, Fired[]]", "string", "[{}]")
+    ANSWERED = ("out", "trace", 'tag = ""')
     PLAIN_TYPES: ClassVar = {"int": "bigint", "bool": "boolean", "string": "string"}
     KINDS: ClassVar = {
         "null": Code("{0} === null", Binds.COMPARISON),
@@ -69,7 +76,15 @@ class JavaScriptSpelling(Spelling):
     extension = imported_as = "mjs"
 
     def __init__(self, program: Program) -> None:
-        super().__init__(program, Names(program, CONVENTIONS))
+        super().__init__(program, Names(program, CONVENTIONS), f"{program.alias}.{self.extension}")
+
+    def files(self) -> list[File]:
+        alias, extension = self.program.alias, self.extension
+        return [
+            self.file(self.module, "module"),
+            self.file(f"{alias}_runner.{extension}", "runner", "runner"),
+            self.file(f"{alias}_mcp.{extension}", "mcp", "mcp", mcp=server_context(self.program)),
+        ]
 
     def erasable(self, caller: Callable[[], str]) -> str:
         """A `call` block of code with its types between « and ». It may hold no user's text."""
@@ -84,10 +99,6 @@ class JavaScriptSpelling(Spelling):
         inside = re.sub(r"\\.|'", lambda it: swapped.get(it[0], it[0]), self.string(text)[1:-1])
         return f"'{inside}'"
 
-    def among(self, expr: Among) -> Code:
-        members = ", ".join(map(self, expr.members))
-        return self.negated_if(expr.negated, f"[{members}].includes({self(expr.operand)})")
-
     def starts_with(self, expr: StartsWith) -> Code:
         prefixes = ", ".join(map(self.string, expr.prefixes))
         return Code(f"startsWith({self(expr.operand)}, [{prefixes}])")
@@ -98,52 +109,21 @@ class JavaScriptSpelling(Spelling):
     def port_type(self, port: Port) -> str:
         return self.type(port.type)
 
-    def annotated(self, name: str, type_: str) -> str:
-        return name
-
-    def declaration(self, variable: Variable) -> str:
-        return self.annotated(self(variable), self.type(variable.type))
-
-    def declared(self, variable: Variable) -> str:
+    def bound(self, variable: Variable) -> str:
         keyword = "let" if variable in self.program.reassigned else "const"
         return f"{keyword} {self.declaration(variable)}"
-
-    def let(self, variable: Variable, value: Expr) -> str:
-        return f"{self.declared(variable)} = {self(value)};"
 
     def result(self, port: Result) -> str:
         return self(port.value)
 
-    def signatures(self, room: int = WIDTH) -> list[str]:
-        names, answer = self.names, self.answer
-        given = list(map(self.annotated, self.arguments, self.argument_types(_LIST)))
-        answered = [self.annotated("out", answer), self.annotated("trace", "readonly Fired[]")]
-        return [
-            listed(parameters, f"export function {name}(", self.annotated(")", result), room, "  ")
-            for name, parameters, result in (
-                (names.function, given, answer),
-                (names.traced, given, f"[{answer}, Fired[]]"),
-                (names.record, [*given, *answered, 'tag = ""'], "string"),
-            )
-        ]
-
-    def from_signatures(self, room: int = WIDTH) -> list[str]:
-        if (reading := self.program.reading) is None:
-            return []
-        names, types = self.names, self.argument_types(_LIST)
-        given = [self.annotated(name, "unknown") for name in names.message.values()]
-        given += [self.annotated(self(p.variable), self.port_type(p)) for p in reading.others]
-        if self.program.elements:
-            given.append(self.annotated(names.elements, _LIST))
-        results = {names.projected: self.answer, names.arguments: f"[{', '.join(types)}]"}
-        return [
-            listed(given, f"export function {name}(", self.annotated(")", result), room, "  ")
-            for name, result in results.items()
-        ]
-
 
 class TypeScriptSpelling(JavaScriptSpelling):
     """Each row tests all its cells, and tsc rejects an `===` that the rows above have decided."""
+
+    AMONG = "among({value}, [{members}])"
+    DECLARATION, LIST = "{name}: {type}", "readonly Element[]"
+    SIGNATURE = ("export function {}(", "): {}")
+    ANSWERED = ("out: {}", "trace: readonly Fired[]", 'tag = ""')
 
     typed = True
     extension, imported_as = "ts", "js"
@@ -162,15 +142,8 @@ class TypeScriptSpelling(JavaScriptSpelling):
             return super().compare(expr)
         return self.negated_if(expr.op == "!=", f"equal({self(expr.left)}, {self(expr.right)})")
 
-    def among(self, expr: Among) -> Code:
-        members = ", ".join(map(self, expr.members))
-        return self.negated_if(expr.negated, f"among({self(expr.operand)}, [{members}])")
-
     def port_type(self, port: Port) -> str:
         return self.type(port.type, self.names.unit[port])
-
-    def annotated(self, name: str, type_: str) -> str:
-        return f"{name}: {type_}"
 
     def result(self, port: Result) -> str:
         """The output's value, in its unit's type."""

@@ -7,7 +7,7 @@ from wasmtime import wat2wasm
 from rulec.lower import Program
 from rulec.lower.ports import Port
 from rulec.targets import Declined, File
-from rulec.targets.inventory import Inventory, enums, value
+from rulec.targets.inventory import Inventory, enums, list_value, value
 from rulec.targets.rendering import render
 from rulec.targets.text import quoted
 from rulec.targets.wasm.entry import Entry
@@ -29,48 +29,48 @@ def _too_large(program: Program) -> str | None:
     return None
 
 
-def files(program: Program) -> list[File] | Declined:
-    if reason := _too_large(program):
-        return Declined(reason)
-    interface = Interface(program)
-    spell = WatSpelling(interface)
+class WasmTarget(Interface):
+    def files(self) -> list[File] | Declined:
+        program = self.program
+        if reason := _too_large(program):
+            return Declined(reason)
+        spell = WatSpelling(self)
 
-    def page(template: str, marker: str = ";;", **context: object) -> bytes:
-        context |= {"interface": interface, "wat_string": quoted, "escaped": escaped}
-        return render(f"wasm/{template}.jinja", program, marker, **context)
+        def page(template: str, marker: str = ";;", **context: object) -> bytes:
+            context |= {"interface": self, "wat_string": quoted, "escaped": escaped}
+            return render(f"wasm/{template}.jinja", program, marker, **context)
 
-    fields = page("module.wat", spell=spell, entry=Entry(spell)).decode().rstrip()
-    module = page("file.wat", fields=fields)
-    component = page("component.wat", fields=fields, wire=wire_description(interface))
-    return [
-        File(f"{program.alias}.wat", module),
-        File(f"{program.alias}.wasm", bytes(wat2wasm(module))),
-        File(f"{program.alias}.wit", page("interface.wit", "//")),
-        File(f"{program.alias}.component.wasm", bytes(wat2wasm(component))),
-    ]
+        fields = page("module.wat", spell=spell, entry=Entry(spell)).decode().rstrip()
+        module = page("file.wat", fields=fields)
+        component = page("component.wat", fields=fields, wire=wire_description(self))
+        return [
+            File(f"{program.alias}.wat", module),
+            File(f"{program.alias}.wasm", bytes(wat2wasm(module))),
+            File(f"{program.alias}.wit", page("interface.wit", "//")),
+            File(f"{program.alias}.component.wasm", bytes(wat2wasm(component))),
+        ]
 
+    def inventory(self) -> Inventory:
+        program = self.program
 
-def inventory(program: Program) -> Inventory:
-    interface = Interface(program)
+        def values(ports: Iterable[Port]) -> list[Inventory]:
+            return [value(port, self.label[port], self.wit_type(port)) for port in ports]
 
-    def values(ports: Iterable[Port]) -> list[Inventory]:
-        return [value(port, interface.label[port], interface.wit_type(port)) for port in ports]
-
-    params = values(program.inputs)
-    if elements := program.elements:
-        listed = {"name": elements.name, "alias": interface.elements, "type": "list<element>"}
-        params.append({**listed, "optional": False, "fields": values(program.fields)})
-    plain, traced = (", ".join(interface.wit_parameters()).join(s) for s in interface.signatures())
-    return {
-        "module": interface.export,
-        "world": interface.world,
-        "function": interface.function,
-        "signature": plain,
-        "traced": interface.traced,
-        "traced_signature": traced,
-        "params": params,
-        "returns": interface.wit_answer,
-        "outputs": values(program.outputs),
-        "enums": enums(program, interface.enum.__getitem__, lambda e, n: interface.members[e][n]),
-        "errors": ["input", "contradiction"],
-    }
+        params = values(program.inputs)
+        if elements := program.elements:
+            fields = values(program.fields)
+            params.append(list_value(elements.name, self.elements, "list<element>", fields))
+        plain, traced = (", ".join(self.wit_parameters()).join(s) for s in self.signatures())
+        return {
+            "module": self.export,
+            "world": self.world,
+            "function": self.function,
+            "signature": plain,
+            "traced": self.traced,
+            "traced_signature": traced,
+            "params": params,
+            "returns": self.wit_answer,
+            "outputs": values(program.outputs),
+            "enums": enums(program, self.enum.__getitem__, lambda e, n: self.members[e][n]),
+            "errors": ["input", "contradiction"],
+        }

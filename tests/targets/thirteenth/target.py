@@ -3,29 +3,28 @@
 from rulec.targets.awk.words import runner_name
 
 from rulec.descriptors import KEYWORDS
-from rulec.targets import File
 from rulec.targets.naming import Conventions, Names
 from rulec.targets.spelling import Spelling
 
 
 class AwkSpelling(Spelling):
+    FOLDER = "awk"
     COMMENT, TRUE, FALSE = "#", "1", "0"
     TRACE, FIRED = "{}", "fired_table = {table}; fired_row = {row}"
+    UNREACHABLE = "exit 1"
 
     def __init__(self, program):
-        super().__init__(program, Names(program, Conventions(KEYWORDS["awk"])))
+        names = Names(program, Conventions(KEYWORDS["awk"]))
+        super().__init__(program, names, f"{program.alias}.awk")
+
+    def files(self):
+        return [
+            self.file(self.module, "module"),
+            self.file(runner_name(self.program.alias), "runner", "runner"),
+        ]
+
+    def inventory(self):
+        return {"module": self.module, "signature": self.signatures()[0]}
 
     def signatures(self, room=100):
         return [f"function {self.names.function}({', '.join(self.arguments)})"]
-
-
-def files(program):
-    spell = AwkSpelling(program)
-    return [
-        File(f"{program.alias}.awk", spell.page("awk/module.jinja")),
-        File(runner_name(program.alias), spell.page("awk/runner.jinja"), "runner"),
-    ]
-
-
-def inventory(program):
-    return {"module": f"{program.alias}.awk", "signature": AwkSpelling(program).signatures()[0]}
