@@ -1,6 +1,5 @@
 """Finds the versions of this interpreter's libraries, without importing the slow ones."""
 
-from importlib import metadata
 from importlib.util import find_spec
 
 from rulec.toolchains.host_tools import Unusable
@@ -15,6 +14,8 @@ def library_version(name: str) -> str:
 
 
 def installed_version(distribution: str) -> str | None:
+    from importlib import metadata  # slow to import, and most toolchains have no library
+
     try:
         return metadata.version(distribution)
     except metadata.PackageNotFoundError:

@@ -16,6 +16,7 @@ from typing import Any, Literal
 
 from rulec.core.refusals import BAD_LINE
 from rulec.run.suite import compact
+from rulec.targets.mcp import tool_name
 from rulec.toolchains import Completed, Environment
 
 Transport = Literal["stdio", "http"]
@@ -96,8 +97,6 @@ def _arguments(call: dict[str, Any], carried: str | None) -> bytes:
 
 
 def _introduces(alias: str, greeting: bytes, listing: bytes) -> bool:
-    from rulec.targets.mcp import tool_name  # slow to import, and no other route needs it
-
     match _parsed(greeting).get("result"), _parsed(listing).get("result"):
         case (
             {"protocolVersion": protocol, "capabilities": {"tools": _}},
