@@ -34,6 +34,9 @@ def empty_registry():
 
         do_HEAD = do_GET
 
+        def log_message(self, *_):
+            """Keeps stderr for rulec's own words."""
+
     with HTTPServer(("127.0.0.1", 0), NothingHere) as server:
         threading.Thread(target=server.serve_forever).start()
         yield f"127.0.0.1:{server.server_port}"
