@@ -10,8 +10,7 @@ from msgspec import Struct
 
 from rulec.check.examples import check_examples, check_scenarios
 from rulec.check.files import files_beside, read_limited
-from rulec.contracts import check_contracts
-from rulec.contracts.result import CheckedContracts
+from rulec.contracts import CheckedContracts, check_contracts
 from rulec.core.rule import Rule
 from rulec.core.verdicts import Verdicts
 from rulec.front.analysis import Analysis

@@ -10,13 +10,22 @@ requests      builds a whole message that shows a fault
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
-from rulec.contracts.result import CheckedContracts
 from rulec.front.resolve import Names
 from rulec.front.syntax import tree
 from rulec.origin.spans import Spans
 from rulec.origin.written import WrittenRule
-from rulec.report.finding import Finding
+from rulec.report.finding import Finding, Prose
+
+
+@dataclass
+class CheckedContracts:
+    rule: WrittenRule  # with its shapes and projections
+    findings: list[Finding]  # the analysis's too, since a tied enum turns W111 into E033
+    remarks: list[Prose] = field(default_factory=list)
+    evidence: list[dict[str, Any]] = field(default_factory=list)
 
 
 def check_contracts(
@@ -27,10 +36,12 @@ def check_contracts(
     read: Callable[[str], bytes],
     budget: int,
 ) -> CheckedContracts:
-    file, result = names.file, CheckedContracts(rule, list(analysed))
+    file = names.file
     imports = any(isinstance(line, tree.ContractImport) for line in file.imports)
-    if imports or file.shapes or any(given.projection for given in file.inputs):
-        from rulec.contracts.checking import Checker  # most rules need none of it
+    if not (imports or file.shapes or any(given.projection for given in file.inputs)):
+        return CheckedContracts(rule, list(analysed))
+    from rulec.contracts.checking import Checker  # most rules need none of it
 
-        Checker(names, read, spans, budget, result).run()
-    return result
+    checker = Checker(names, rule, spans, read, budget)
+    findings = checker.run(analysed)
+    return CheckedContracts(checker.rule, findings, checker.remarks, checker.evidence)

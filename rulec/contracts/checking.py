@@ -1,68 +1,71 @@
 """Runs all the checks of a rule's `import`, `shape` and `from` lines."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from typing import Any
 
 from msgspec.structs import replace
 
-from rulec.contracts import enums
 from rulec.contracts.contract import Contract
 from rulec.contracts.encoded import EncodedShape
-from rulec.contracts.evidence import contract_evidence
 from rulec.contracts.files import ContractFiles, blamed_on
-from rulec.contracts.projections import Projected, resolve, span_of
+from rulec.contracts.projections import Projected, resolve
 from rulec.contracts.requirements import Requirements
-from rulec.contracts.result import CheckedContracts
 from rulec.contracts.rows import rows_outside
 from rulec.front.resolve import Names
 from rulec.front.syntax import tree
-from rulec.front.syntax.faults import Abandoned, Fault, Findings, TooManyFindings, duplicate
+from rulec.front.syntax.faults import Fault, Findings, TooManyFindings, duplicate
 from rulec.origin.spans import Spans
-from rulec.origin.written import Shape
-from rulec.report.finding import say
+from rulec.origin.written import Shape, WrittenRule
+from rulec.report.finding import Finding, Fix, Prose, say
 
 
 class Checker:
     def __init__(
         self,
         names: Names,
-        read: Callable[[str], bytes],
+        rule: WrittenRule,
         spans: Spans,
+        read: Callable[[str], bytes],
         budget: int,
-        result: CheckedContracts,
     ) -> None:
         self._names, self._file, self._spans, self._budget = names, names.file, spans, budget
         self._files = ContractFiles(read)
-        self.result, self.findings = result, Findings()
+        self.rule, self._findings = rule, Findings()
+        self.remarks: list[Prose] = []
+        self.evidence: list[dict[str, Any]] = []
         self._shapes: dict[str, tree.Shape] = {}
         self._contracts: dict[str, Contract] = {}
 
-    def run(self) -> None:
+    def run(self, analysed: Sequence[Finding]) -> list[Finding]:
+        earlier = list(analysed)
         with suppress(TooManyFindings):
-            self._check()
-        self.result.findings += self.findings
+            self._check(earlier)
+        return earlier + self._findings
 
-    def _check(self) -> None:
+    def _check(self, earlier: list[Finding]) -> None:
         for line in self._file.imports:
             if isinstance(line, tree.ContractImport):
-                with self.findings.caught():
-                    self._tie_enum(line)
+                with self._findings.caught():
+                    self._tie_enum(line, earlier)
         for shape in self._file.shapes:
-            with self.findings.caught():
+            with self._findings.caught():
                 self._open(shape)
         projected = self._project()
         for name, shape in self._shapes.items():
-            with self.findings.caught(), blamed_on(shape.file):
+            with self._findings.caught(), blamed_on(shape.file):
                 self._check_shape(shape, projected[name])
 
-    def _tie_enum(self, line: tree.ContractImport) -> None:
+    def _tie_enum(self, line: tree.ContractImport, earlier: list[Finding]) -> None:
+        """Takes the W111s on the enum's values out of `earlier`, and reports them as E033."""
         declared = self._names.symbol(line.enum).span
         enum = next(enum for enum in self._file.enums if enum.name.span == declared)
-        unnamed = enums.unnamed_values(enum, self.result.findings)
-        self.result.findings = [f for f in self.result.findings if f not in unnamed]
-        enums.check_agreement(line, enum, self._files.enum_values(line))
-        self.findings.extend(map(enums.unhandled, unnamed))
+        on_values = (f for f in earlier if f.fix.kind == "mark_default")
+        unnamed = [f for f in on_values if f.spans[0].line == declared.line]
+        earlier[:] = [f for f in earlier if f not in unnamed]
+        _check_agreement(line, enum, self._files.enum_values(line))
+        self._findings.extend(map(_unhandled, unnamed))
 
     def _open(self, shape: tree.Shape) -> None:
         name = shape.name
@@ -74,18 +77,16 @@ class Checker:
         self._contracts[name.text] = self._files.contract(shape)
 
     def _project(self) -> dict[str, list[Projected]]:
-        rule = self.result.rule
+        rule = self.rule
         inputs, by_shape = {given.name: given for given in rule.inputs}, defaultdict(list)
         for declared in self._file.inputs:
             if (written := declared.projection) and (given := inputs.get(declared.name.text)):
-                with self.findings.caught():
-                    contract = self._contract(written)
-                    with blamed_on(self._shapes[written.path[0].text].file):
-                        projection, path, fields = resolve(rule, given, written, contract)
-                    inputs[given.name] = given = replace(given, projection=projection)
-                    by_shape[projection.shape].append(
-                        Projected(given, path, fields, span_of(written))
-                    )
+                with self._findings.caught():
+                    if (name := self._names.symbol(written.path[0]).name) in self._contracts:
+                        with blamed_on(self._shapes[name].file):
+                            projected = resolve(rule, given, written, self._contracts[name])
+                        inputs[given.name] = projected.given
+                        by_shape[name].append(projected)
         used = [shape for name, shape in self._shapes.items() if name in by_shape]
         shapes = tuple(
             Shape(s.name.text, s.name.alias, s.kind, s.file.unquoted, s.selector) for s in used
@@ -96,16 +97,11 @@ class Checker:
             if given.projection and given.projection.where
         }
         origin = replace(rule.origin, shapes=shapes, where_cells=where_cells)
-        self.result.rule = replace(rule, inputs=tuple(inputs.values()), origin=origin)
+        self.rule = replace(rule, inputs=tuple(inputs.values()), origin=origin)
         return by_shape
 
-    def _contract(self, written: tree.Projection) -> Contract:
-        if (name := self._names.symbol(written.path[0]).name) not in self._contracts:
-            raise Abandoned
-        return self._contracts[name]
-
     def _check_shape(self, shape: tree.Shape, projected: list[Projected]) -> None:
-        name, rule = shape.name.text, self.result.rule
+        name, rule = shape.name.text, self.rule
         if not self._names.is_read(self._names.symbol(shape.name)):
             raise Fault("W122", shape.name.span, say("no input is read `from` this shape"))
         if not projected:
@@ -121,7 +117,25 @@ class Checker:
             for at, constraint in enumerate(rule.constraints)
             if constraint.left in encoded.inputs and constraint.right in encoded.inputs
         }
-        self.findings.extend(required.findings)
-        self.findings.extend(rows_outside(rule, encoded, self._spans, self._budget))
-        self.result.evidence.append(contract_evidence(name, encoded, inputs, constraints))
-        self.result.remarks += encoded.unread_notes() + encoded.trust_notes()
+        self._findings.extend(required.findings)
+        self._findings.extend(rows_outside(rule, encoded, self._spans, self._budget))
+        self.evidence.append(encoded.certified(name, inputs, constraints))
+        self.remarks += encoded.unread_notes() + encoded.trust_notes()
+
+
+def _check_agreement(line: tree.ContractImport, enum: tree.Enum, theirs: list[str]) -> None:
+    ours = [value.name.alias for value in enum.values]
+    notes, our_set, their_set = [], set(ours), set(theirs)
+    if added := [value for value in dict.fromkeys(theirs) if value not in our_set]:
+        notes.append(say("Only in the contract: {values}.", values=", ".join(added)))
+    if dropped := [value for value in ours if value not in their_set]:
+        notes.append(say("Only in the rule: {values}.", values=", ".join(dropped)))
+    if notes:
+        fault = Fault("E032", line.enum.span, say("its values are not the contract's"), *notes)
+        raise fault.also(enum.name.span, say("declared here"))
+
+
+def _unhandled(warning: Finding) -> Finding:
+    """A value that the contract brought must be given a row, or be left to `-` on purpose."""
+    note = say("The contract has this value. Give it a row, or mark it `default` if `-` is right.")
+    return Finding("E033", warning.spans, (note,), fix=Fix("mark_default", warning.fix.text))

@@ -20,6 +20,12 @@ class Condition:
     facts: tuple[Fact, ...] = ()
     forks: tuple[tuple["Condition", ...], ...] = ()
 
+    def __and__(self, other: "Condition") -> "Condition":
+        return all_of([self, other])
+
+    def __or__(self, other: "Condition") -> "Condition":
+        return any_of([self, other])
+
     def holds(self, point: Mapping[str, int]) -> bool:
         known: dict[Condition, bool] = {}  # branches are shared, and may nest deeply
 
@@ -73,11 +79,3 @@ def any_of(parts: Iterable[Condition]) -> Condition:
     if len(branches) > 1:
         return Condition(forks=(branches,))
     return branches[0] if branches else NOTHING
-
-
-def both(*parts: Condition) -> Condition:
-    return all_of(parts)
-
-
-def either(*parts: Condition) -> Condition:
-    return any_of(parts)

@@ -1,12 +1,13 @@
 """The interface that JSON Schema and proto contracts share, and the state of reading one."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from rulec import intsets
 from rulec.contracts import ordinals
-from rulec.contracts.conditions import Condition, all_of, both, either, within
+from rulec.contracts.conditions import ANYTHING, Condition, all_of, any_of, within
 from rulec.contracts.ordinals import ONLY_MISSING, ONLY_OBJECT, Path, Words
 from rulec.intsets import IntSet
 from rulec.report.finding import Prose
@@ -14,6 +15,8 @@ from rulec.solve import Form, facts
 
 MOST_PATHS = 200
 """With this many in a reading, a schema's further fields are left unread."""
+
+_WORD_STARTS = re.compile("(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
 class Unreadable(Exception):
@@ -32,9 +35,16 @@ class Field(NamedTuple):
     default: int | str | bool | None = None  # what a proto field that is left out reads as
     may_be_unset: bool = True  # whether leaving it out differs from sending its default
     enum: tuple[tuple[int, str], ...] = ()  # in proto, as declared: a number may have several names
+    enum_name: str = ""
     words: frozenset[str] | None = None  # the only strings that a schema lets it hold, if it says
     named: frozenset[str] = frozenset()  # the strings that some branch of its schema lists
     has_time: bool = False  # a string in the format `date-time`
+
+
+def short_name(enum: str, value: str) -> str:
+    """MEMBER_TIER_GOLD of MemberTier is `gold`, but SIZE_60 of Size is `size_60`."""
+    rest = value.removeprefix(f"{_WORD_STARTS.sub('_', enum).upper()}_")
+    return (rest if rest[:1].isalpha() else value).lower()
 
 
 class Reading:
@@ -65,8 +75,10 @@ class Reading:
     def want(self, path: Path) -> None:
         self.paths |= dict.fromkeys(path[:length] for length in range(1, len(path) + 1))
 
-    def leave_unread(self, what: str, path: Path) -> None:
-        self.unread[f"{what} at {ordinals.variable(path)}"] = path
+    def leave_unread(self, path: Path, *parts: str) -> Condition:
+        """Notes these parts of the contract, and gives what they are taken to say."""
+        self.unread |= {f"{part} at {ordinals.variable(path)}": path for part in parts}
+        return ANYTHING
 
     def children(self, path: Path) -> list[Path]:
         return [child for child in self.paths if child and child[:-1] == path]
@@ -82,10 +94,8 @@ class Reading:
         raw = ordinals.variable(path)
         name = f"{raw}/~d"
         same = Condition(facts=facts(Form.of(name), "=", Form.of(raw)))
-        self.ties[name] = either(
-            both(self.at(path, ONLY_MISSING), within(name, intsets.only(default))),
-            both(self.not_at(path, ONLY_MISSING), same),
-        )
+        unset = self.at(path, ONLY_MISSING) & within(name, intsets.only(default))
+        self.ties[name] = unset | (self.not_at(path, ONLY_MISSING) & same)
         return name
 
     def reached(self, path: Path) -> str:
@@ -97,10 +107,8 @@ class Reading:
         name, passable = f"{raw}/~r", ordinals.joined(ONLY_OBJECT, ordinals.ABSENT)
         way = [(path[:length], passable if length else ONLY_OBJECT) for length in range(len(path))]
         same = Condition(facts=facts(Form.of(name), "=", Form.of(raw)))
-        self.ties[name] = either(
-            both(*(self.at(*each) for each in way), same),
-            *(both(self.not_at(*each), within(name, ONLY_OBJECT)) for each in way),
-        )
+        blocked = (self.not_at(*each) & within(name, ONLY_OBJECT) for each in way)
+        self.ties[name] = any_of([all_of(self.at(*each) for each in way) & same, *blocked])
         return name
 
     def nesting(self) -> Condition:
@@ -110,13 +118,11 @@ class Reading:
             absent = {child: self.at(child, ONLY_MISSING) for child in self.children(path)}
             element = (*path, 0)
             if fields := [absent[child] for child in absent if child != element]:
-                parts.append(either(self.at(path, ONLY_OBJECT), all_of(fields)))
+                parts.append(self.at(path, ONLY_OBJECT) | all_of(fields))
             if element in absent:
-                filled = both(
-                    self.at(path, ordinals.lengths(1)), self.not_at(element, ONLY_MISSING)
-                )
-                empty = both(self.not_at(path, ordinals.lengths(1)), absent[element])
-                parts.append(either(filled, empty))
+                filled = self.at(path, ordinals.lengths(1)) & self.not_at(element, ONLY_MISSING)
+                empty = self.not_at(path, ordinals.lengths(1)) & absent[element]
+                parts.append(filled | empty)
         return all_of(parts)
 
 
@@ -155,10 +161,6 @@ class Contract(ABC):
     def notes_on_narrowing(self, path: Path) -> list[Prose]:
         """What else one must know for an addition to this field to take effect."""
         return []
-
-    def enum_names(self, path: Path) -> dict[int, tuple[list[str], list[str]]]:
-        """For each number of the field's enum: its full names, and those without their prefix."""
-        return {}
 
     def ordering(self, left: Path, relation: str, right: Path) -> str | None:
         """What to add to the contract for it to keep two values in order, if it can."""

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from rulec import intsets
 from rulec.contracts import ordinals
-from rulec.contracts.conditions import both
 from rulec.contracts.contract import Contract, Reading
 from rulec.contracts.model import Model
 from rulec.contracts.ordinals import ONLY_MISSING, ONLY_OBJECT, Path
@@ -25,7 +24,7 @@ def schema_kinds(contract: Contract, path: Path) -> tuple[tuple[FilteredKind, ..
     for _ in reading.passes():
         allowed = contract.allowed(reading)
     names, words = map(ordinals.variable, reading.paths), reading.words
-    model = Model(both(allowed, reading.nesting()), names, words.everything)
+    model = Model(allowed & reading.nesting(), names, words.everything)
     element, field = ordinals.variable(path[:-1]), ordinals.variable(path)
     present = words.other_than(ONLY_MISSING)
 

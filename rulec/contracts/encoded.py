@@ -1,6 +1,7 @@
 """Encodes one shape, with the inputs that are read from it, as a system for the solver."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from rulec import intsets
 from rulec.contracts import ordinals
@@ -12,6 +13,7 @@ from rulec.contracts.ordinals import Path
 from rulec.contracts.projections import Projected
 from rulec.contracts.received import Received, received_by
 from rulec.report.finding import Prose, abridged, say
+from rulec.solve import Tree
 
 _DATE_BUDGET = 5_000
 _MOST_PARTS_SHOWN = 20
@@ -53,6 +55,22 @@ class EncodedShape:
         ]
         filters = ((name, projected.projection.where) for name, projected in self.inputs.items())
         return dates + [note for name, how in filters if how for note in filter_notes(name, how)]
+
+    def certified(
+        self, shape: str, inputs: Mapping[str, Tree | None], constraints: Mapping[int, Tree | None]
+    ) -> dict[str, Any]:
+        """With these proofs, in the form that a certificate has."""
+        (file, digest), *imports = self.contract.digests.items()
+        return {
+            "shape": shape,
+            "file": file,
+            "sha256": digest,
+            "imports": dict(imports),
+            **self.model.certified(),
+            "inputs": [self.received[name].certified() | {"tree": t} for name, t in inputs.items()],
+            "constraints": list(constraints.items()),
+            "unread": list(self.reading.unread),
+        }
 
     def _dates(self) -> list[Received]:
         return [read for read in self.received.values() if read.given.type.kind == "date"]

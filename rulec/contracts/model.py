@@ -1,6 +1,7 @@
 """Translates a condition into the solver's variables and choices, which a certificate repeats."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from rulec import intsets
 from rulec.contracts.conditions import Condition
@@ -39,6 +40,10 @@ class Model:
     def refutes(self, region: Box, budget: int) -> bool:
         return isinstance(self.ask(region, budget), list)
 
+    def certified(self) -> dict[str, Any]:
+        choices = {name: list(map(_certified, each)) for name, each in self.choices.items()}
+        return {"variables": self.domains, "choices": choices, "always": _certified(self.always)}
+
     def _alternative(self, condition: Condition, box: Box) -> Alternative:
         forks = {self._fork(branches): _ON for branches in condition.forks}
         return Alternative.of({**box, **condition.box, **forks}, condition.facts)
@@ -50,3 +55,8 @@ class Model:
             taken = [self._alternative(branch, {name: _ON}) for branch in branches]
             self.choices[name] = [Alternative({name: intsets.only(0)}), *taken]
         return self._forks[branches]
+
+
+def _certified(alternative: Alternative) -> dict[str, Any]:
+    facts = [(dict(fact.terms), fact.bound) for fact, _ in alternative.facts]
+    return {"box": dict(alternative.box), "facts": facts}

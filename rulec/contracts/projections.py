@@ -1,8 +1,11 @@
 """Resolves a `from` clause against its contract (E120, E121)."""
 
+from collections import defaultdict
 from typing import NamedTuple, cast
 
-from rulec.contracts.contract import Contract, Field
+from msgspec.structs import replace
+
+from rulec.contracts.contract import Contract, Field, short_name
 from rulec.contracts.elements import schema_kinds
 from rulec.contracts.ordinals import Path
 from rulec.core.expressions import Absent, Constant, Number, Text, Truth, constant
@@ -41,7 +44,7 @@ class Projected(NamedTuple):
 
 def resolve(
     rule: WrittenRule, given: Input, written: tree.Projection, contract: Contract
-) -> tuple[Projection, Path, tuple[Field, ...]]:
+) -> Projected:
     shape, *keys = written.path
     path: Path = ()
     fields: list[Field] = []
@@ -54,8 +57,9 @@ def resolve(
         fields.append(_field(contract, path, key, owner))
         path += (fields[-1].keys[0],)
     leaf = fields[-1] if fields else Field((), frozenset(["object"]))
-    _check_type(given, written, leaf)
-    words = _words(rule, given, contract, path, leaf) if written.form == "field" else ()
+    span = covering(written.keyword, written.path[-1].span)
+    _check_type(given, written.form, leaf, span)
+    words = _words(rule, given, leaf) if written.form == "field" else ()
     default, absent_within = None, len(path)
     if contract.has_defaults:
         default = _OF_EMPTY_LIST.get(written.form, leaf.default)
@@ -70,11 +74,7 @@ def resolve(
         _filter(written, written.where, contract, path) if written.where else None,
         quotes_integers=contract.has_defaults,
     )
-    return projection, path, tuple(fields)
-
-
-def span_of(written: tree.Projection) -> Span:
-    return covering(written.keyword, written.path[-1].span)
+    return Projected(replace(given, projection=projection), path, tuple(fields), span)
 
 
 def _field(contract: Contract, path: Path, key: Token, owner: str) -> Field:
@@ -88,14 +88,12 @@ def _field(contract: Contract, path: Path, key: Token, owner: str) -> Field:
     raise Fault("E121", key.span, label, *notes, *nearest(key.text, names), *contract.unfollowed())
 
 
-def _check_type(given: Input, written: tree.Projection, leaf: Field) -> None:
-    type_, span = spell_type(given.type), span_of(written)
-    suiting = _SUITING.get(given.type.kind, {"integer"}) if written.form == "field" else {"list"}
-    gives = "number" if written.form == "count" else "bool"
-    if written.form != "field" and given.type.kind != gives:
-        label = say(
-            "`{form}` gives a `{gives}`, not `{type}`", form=written.form, gives=gives, type=type_
-        )
+def _check_type(given: Input, form: str, leaf: Field, span: Span) -> None:
+    type_ = spell_type(given.type)
+    suiting = _SUITING.get(given.type.kind, {"integer"}) if form == "field" else {"list"}
+    gives = "number" if form == "count" else "bool"
+    if form != "field" and given.type.kind != gives:
+        label = say("`{form}` gives a `{gives}`, not `{type}`", form=form, gives=gives, type=type_)
         raise Fault("E120", span, label)
     if misfits := sorted(leaf.kinds - suiting):
         note = say("This needs {kind}.", kind=_named(max(suiting)))
@@ -121,9 +119,7 @@ def _named(kind: str) -> Prose:
     }.get(kind, say("an object"))
 
 
-def _words(
-    rule: WrittenRule, given: Input, contract: Contract, path: Path, leaf: Field
-) -> tuple[tuple[str | int, str], ...]:
+def _words(rule: WrittenRule, given: Input, leaf: Field) -> tuple[tuple[str | int, str], ...]:
     if given.type.kind != "enum":
         first = dict(reversed(leaf.enum))
         aliases = ((name, first[number]) for number, name in leaf.enum if name != first[number])
@@ -132,9 +128,13 @@ def _words(
     meaning = {value.alias: value.name for value in values} | {v.name: v.name for v in values}
     if not leaf.enum:
         return tuple(meaning.items())
+    by_number = defaultdict(list)
+    for number, name in leaf.enum:
+        by_number[number].append(name)
     words: dict[str | int, str] = {}
-    for number, (names, short_names) in contract.enum_names(path).items():
-        if meant := [meaning[name] for name in (*names, *short_names) if name in meaning]:
+    for number, names in by_number.items():
+        spellings = (*names, *(short_name(leaf.enum_name, name) for name in names))
+        if meant := [meaning[name] for name in spellings if name in meaning]:
             words |= dict.fromkeys([*names, number], meant[0])
     return tuple(words.items())
 

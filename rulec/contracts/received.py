@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import Any
 
 from rulec import intsets
 from rulec.contracts import ordinals
-from rulec.contracts.conditions import Condition, both, either, within
+from rulec.contracts.conditions import Condition, any_of, within
 from rulec.contracts.contract import Reading
 from rulec.contracts.ordinals import ONLY_MISSING, ONLY_OBJECT, joined
 from rulec.contracts.projections import Projected
@@ -62,6 +63,19 @@ class Received:
             unknown if self.given.type.kind == "string" else (),
         )
 
+    def certified(self) -> dict[str, Any]:
+        # A date is a number where it is in range, and otherwise text that is taken on trust.
+        numbers = self.in_range if self.texts else self.numbers
+        values = self.values.items()
+        return {
+            "name": self.given.name,
+            "variable": self.variable,
+            "absent": ordinals.ABSENT,
+            "numbers": (*numbers[0], self.offset) if numbers else None,
+            "values": [(at, ("bool" if isinstance(v, bool) else "text", v)) for at, v in values],
+            "texts": intsets.subtract(self.texts, numbers),
+        }
+
 
 def received_by(projected: Projected, reading: Reading) -> Received:
     given, path, fields, _ = projected
@@ -108,14 +122,10 @@ def _summary(projected: Projected, listed: str, reading: Reading) -> str:
         )
     else:
         of_empty = intsets.only(ordinals.TRUE if form == "all" else ordinals.FALSE)
-        counted = either(
-            Condition({listed: ordinals.lengths(0, 0), name: of_empty}),
-            Condition({listed: ordinals.lengths(1), name: ordinals.BOOLS}),
-        )
+        empty = Condition({listed: ordinals.lengths(0, 0), name: of_empty})
+        counted = empty | Condition({listed: ordinals.lengths(1), name: ordinals.BOOLS})
     others = reading.words.other_than(joined(ordinals.LISTS, ordinals.ABSENT))
-    reading.ties[name] = either(
-        counted,
-        both(within(listed, ordinals.ABSENT), within(name, ONLY_MISSING)),
-        both(within(listed, others), within(name, ONLY_OBJECT)),
-    )
+    absent = within(listed, ordinals.ABSENT) & within(name, ONLY_MISSING)
+    no_list = within(listed, others) & within(name, ONLY_OBJECT)
+    reading.ties[name] = any_of([counted, absent, no_list])
     return name

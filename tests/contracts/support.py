@@ -10,7 +10,7 @@ from rulec.check import check
 from rulec.contracts import ordinals
 from rulec.contracts.encoded import EncodedShape
 from rulec.contracts.files import ContractFiles
-from rulec.contracts.projections import Projected, resolve, span_of
+from rulec.contracts.projections import resolve
 from rulec.evaluate import Refusal
 from rulec.evaluate.projections import project
 from rulec.evaluate.wire import read_call
@@ -81,14 +81,12 @@ def encoded_shape(files, inputs, rest=""):
     module = load(rule_text(SHAPES[next(iter(files))], inputs, rest).encode())
     file = module.parsed.tree
     rule, contract = analyze(module).rule, ContractFiles(reader(files)).contract(file.shapes[0])
-    projected = []
-    for given, written in zip(rule.inputs, file.inputs, strict=True):
-        how, path, fields = resolve(rule, given, written.projection, contract)
-        resolved = replace(given, projection=how)
-        projected.append(Projected(resolved, path, fields, span_of(written.projection)))
-    return replace(rule, inputs=tuple(p.given for p in projected)), EncodedShape(
-        contract, projected
-    )
+    projected = [
+        resolve(rule, given, written.projection, contract)
+        for given, written in zip(rule.inputs, file.inputs, strict=True)
+    ]
+    inputs = tuple(each.given for each in projected)
+    return replace(rule, inputs=inputs), EncodedShape(contract, projected)
 
 
 def code_of(value, words):

@@ -15,16 +15,7 @@ from lark import Token, Tree
 
 from rulec import intsets
 from rulec.contracts import ordinals
-from rulec.contracts.conditions import (
-    ANYTHING,
-    NOTHING,
-    Condition,
-    all_of,
-    any_of,
-    both,
-    either,
-    within,
-)
+from rulec.contracts.conditions import ANYTHING, NOTHING, Condition, all_of, any_of, within
 from rulec.contracts.contract import Reading
 from rulec.contracts.ordinals import Path
 from rulec.contracts.proto import fields
@@ -33,9 +24,11 @@ from rulec.solve import Form, facts
 
 _RELATIONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "=", "ne": "!="}
 _NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
+_TRUTHS = {True: ordinals.TRUE, False: ordinals.FALSE}
 _MOST_CASES = 32
 _LONGEST_INTEGER = 22  # characters: 64 bits, a sign and a `u`
 _DEEPEST_OPENED = 2  # a message may hold its own type, whose rules would name a deeper one
+_parser = cache(CELParser)
 _Node: TypeAlias = Tree[Token]
 
 
@@ -58,14 +51,9 @@ class _Unread(Exception):
     pass
 
 
-@cache
-def _parser() -> CELParser:
-    return CELParser()
-
-
 class CelReader:
     def __init__(
-        self, reading: Reading, this: Member, is_set: Callable[[Member, bool], Condition]
+        self, reading: Reading, this: Member, is_set: Callable[[Any, Path, bool], Condition]
     ) -> None:
         self._reading, self._this, self._is_set = reading, this, is_set
         self.is_exact = True
@@ -88,9 +76,7 @@ class CelReader:
         return self._truth(node, True)
 
     def _choice(self, test: _Node, then: Condition, otherwise: Condition) -> Condition:
-        return either(
-            both(self._truth(test, True), then), both(self._truth(test, False), otherwise)
-        )
+        return (self._truth(test, True) & then) | (self._truth(test, False) & otherwise)
 
     def _truth(self, node: _Node, wanted: bool) -> Condition:
         if (key := (id(node), wanted)) not in self._truths:
@@ -110,7 +96,8 @@ class CelReader:
             case "unary", [Tree(data="unary_not"), operand]:
                 return self._truth(operand, not wanted)
             case "ident_arg", ["has", Tree(children=[operand])]:
-                return self._is_set(self._member(operand), wanted)
+                member = self._member(operand)
+                return self._is_set(member.field, member.path, wanted)
             case "relation", [Tree(data="relation_in", children=[left]), right]:
                 name, inside = _parts(right)
                 if name != "list_lit":
@@ -124,14 +111,12 @@ class CelReader:
             case "literal" | "ident" | "member_dot", _:
                 (value,) = self._values(node)
                 if value.kind == "bool":
-                    return self._linear(
-                        value.ordinal, "=", ordinals.TRUE if wanted else ordinals.FALSE
-                    )
+                    return self._linear(value.ordinal, "=", _TRUTHS[wanted])
         raise _Unread
 
     def _related(self, left: _Node, relation: str, right: _Node) -> Condition:
         pairs = _pairs(self._values(left), self._values(right))
-        return any_of(both(a.when, b.when, self._compared(a, relation, b)) for a, b in pairs)
+        return any_of(a.when & b.when & self._compared(a, relation, b) for a, b in pairs)
 
     def _compared(self, left: _Value, relation: str, right: _Value) -> Condition:
         if left.kind != right.kind or left.kind == "list":
@@ -140,12 +125,12 @@ class CelReader:
         if left.kind != "string" or relation == "=":
             return exact
         if relation == "!=":  # two strings that share an ordinal may still differ
-            return either(exact, self._linear(left.ordinal, "=", ordinals.OTHER_TEXT))
+            return exact | self._linear(left.ordinal, "=", ordinals.OTHER_TEXT)
         # Dates sort as their text does, and a known word can be compared with a literal.
         self.is_exact = False
         ends = ("<", ordinals.DATES[0][0]), (">", ordinals.DATES[0][1])
         undated = (self._linear(side.ordinal, *end) for side in (left, right) for end in ends)
-        return both(either(exact, *undated), self._words_in_order(left, relation, right))
+        return any_of([exact, *undated]) & self._words_in_order(left, relation, right)
 
     def _words_in_order(self, left: _Value, relation: str, right: _Value) -> Condition:
         if (left.text is None) == (right.text is None):
@@ -160,10 +145,9 @@ class CelReader:
 
     def _linear(self, form: Form, relation: str, limit: int) -> Condition:
         if relation == "!=":
-            return either(self._linear(form, "<", limit), self._linear(form, ">", limit))
-        ordering: Relation = relation  # type: ignore[assignment]
+            return self._linear(form, "<", limit) | self._linear(form, ">", limit)
         parts = []
-        for fact in facts(form, ordering, limit):
+        for fact in facts(form, cast(Relation, relation), limit):
             if len(fact.terms) == 1:
                 ((name, sign),) = fact.terms
                 ends = (-ordinals.FAR, fact.bound) if sign > 0 else (-fact.bound, ordinals.FRACTION)
@@ -179,9 +163,7 @@ class CelReader:
             case "expr", [test, then, otherwise]:
                 sides = (then, self._truth(test, True)), (otherwise, self._truth(test, False))
                 return [
-                    v._replace(when=both(v.when, c))
-                    for side, c in sides
-                    for v in self._values(side)
+                    v._replace(when=v.when & c) for side, c in sides for v in self._values(side)
                 ]
             case "literal", [token]:
                 return [self._literal(token)]
@@ -194,31 +176,26 @@ class CelReader:
                 lists = _of_kind("list", self._values(operand))
                 return [_Value("integer", v.ordinal - ordinals.EMPTY_LIST, v.when) for v in lists]
             case "unary", [Tree(data="unary_neg"), operand]:
-                return [
-                    v._replace(ordinal=v.ordinal * -1)
-                    for v in _of_kind("integer", self._values(operand))
-                ]
+                integers = _of_kind("integer", self._values(operand))
+                return [v._replace(ordinal=v.ordinal * -1) for v in integers]
             case "addition" | "multiplication", [Tree(data=name, children=[left]), right]:
                 operands = (_of_kind("integer", self._values(side)) for side in (left, right))
                 return [
-                    _Value("integer", _arithmetic(name, a.ordinal, b.ordinal), both(a.when, b.when))
+                    _Value("integer", _arithmetic(name, a.ordinal, b.ordinal), a.when & b.when)
                     for a, b in _pairs(*operands)
                 ]
             case ("conditionalor" | "conditionaland" | "relation" | "unary", _) | (
                 "ident_arg",
                 ["has", _],
             ):
-                truths = (ordinals.TRUE, True), (ordinals.FALSE, False)
-                return [
-                    _Value("bool", Form() + ordinal, self._truth(node, t)) for ordinal, t in truths
-                ]
+                return [_Value("bool", Form() + _TRUTHS[t], self._truth(node, t)) for t in _TRUTHS]
         raise _Unread
 
     def _literal(self, token: Token) -> _Value:
         if token.type in ("INT_LIT", "UINT_LIT") and len(token) <= _LONGEST_INTEGER:
             return _Value("integer", Form() + int(token.rstrip("uU"), 16 if "x" in token else 10))
         if token.type == "BOOL_LIT":
-            return _Value("bool", Form() + (ordinals.TRUE if token == "true" else ordinals.FALSE))
+            return _Value("bool", Form() + _TRUTHS[token == "true"])
         if token.type == "STRING_LIT" and "\\" not in token:
             text = token.lstrip("rR")[1:-1]
             return _Value("string", Form() + self._reading.words.ordinal(text), text=text)

@@ -1,6 +1,6 @@
 """Presents a proto message as a contract, or reads the values of a proto enum."""
 
-import re
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -8,14 +8,13 @@ import protovalidate
 from google.protobuf import json_format, message_factory
 
 from rulec.contracts.conditions import Condition
-from rulec.contracts.contract import Contract, Field, Narrowing, Reading, Unreadable
+from rulec.contracts.contract import Contract, Field, Narrowing, Reading, Unreadable, short_name
 from rulec.contracts.ordinals import Path, Words
 from rulec.contracts.proto import fields
 from rulec.contracts.proto.compiling import ProtoFile
 from rulec.contracts.proto.reader import ProtoReader
 from rulec.report.finding import say
 
-_WORD_STARTS = re.compile("(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _REFUSALS = (
     json_format.Error,
     protovalidate.CompilationError,
@@ -40,36 +39,23 @@ class ProtoContract(Contract):
     def field(self, path: Path, name: str) -> Field:
         return self._fields(path)[name]
 
-    def enum_names(self, path: Path) -> dict[int, tuple[list[str], list[str]]]:
-        enum = self._field(path).enum_type
-        names: dict[int, tuple[list[str], list[str]]] = {}
-        for value in enum.values:
-            full, short = names.setdefault(value.number, ([], []))
-            full.append(value.name)
-            short.append(_short_name(enum, value))
-        return names
-
     def allowed(self, reading: Reading) -> Condition:
         return ProtoReader(self._file, reading).read(self._message)
 
     def as_sent(self, message: Any) -> Any | None:
         parsed = message_factory.GetMessageClass(self._message)()
-        try:
+        with suppress(*_REFUSALS):
             json_format.ParseDict(message, parsed, descriptor_pool=self._file.pool)
             if not protovalidate.Validator().collect_violations(parsed):
                 return json_format.MessageToDict(parsed, descriptor_pool=self._file.pool)
-        except _REFUSALS:
-            pass
         return None
 
     def narrowing(self, path: Path, wanted: Narrowing) -> str | None:
         field, options = self._field(path), ["required = true"] * wanted.required
         if wanted.numbers:
             possible = fields.values(field, Words())
-            low, high = (
-                max(wanted.numbers[0], possible[0][0]),
-                min(wanted.numbers[1], possible[-1][1]),
-            )
+            low = max(wanted.numbers[0], possible[0][0])
+            high = min(wanted.numbers[1], possible[-1][1])
             options += [f"{fields.type_name(field)} = {{gte: {low}, lte: {high}}}"] * (low <= high)
         if wanted.lengths:
             options.append("repeated = {{min_items: {}, max_items: {}}}".format(*wanted.lengths))
@@ -113,10 +99,4 @@ def proto_enum(file: ProtoFile, name: str) -> list[str]:
     if (enum := file.named(file.pool.FindEnumTypeByName, name)) is None:
         raise Unreadable(say("it has no enum named {name}", name=name))
     named = (v for v in enum.values if v.number or not v.name.endswith("_UNSPECIFIED"))
-    return [_short_name(enum, value) for value in named]
-
-
-def _short_name(enum: Any, value: Any) -> str:
-    """MEMBER_TIER_GOLD of MemberTier is `gold`, but SIZE_60 of Size is `size_60`."""
-    rest: str = value.name.removeprefix(f"{_WORD_STARTS.sub('_', enum.name).upper()}_")
-    return (rest if rest[:1].isalpha() else value.name).lower()
+    return [short_name(enum.name, value.name) for value in named]

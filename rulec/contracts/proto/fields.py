@@ -63,12 +63,13 @@ def declared(field: Any) -> Field:
     keys = tuple(dict.fromkeys([field.name, field.json_name]))
     if field.is_repeated:
         return Field(keys, frozenset(["list"]), may_be_unset=False)
-    values = field.enum_type.values if field.enum_type else ()
     default = unwrapped(field).default_value if kind(field) not in ("object", "bytes") else None
     if isinstance(default, float):
         default = int(default) if default.is_integer() else None
-    enum = tuple((value.number, value.name) for value in values)
-    return Field(keys, frozenset([kind(field)]), default, field.has_presence, enum)
+    enum = field.enum_type
+    listed = tuple((value.number, value.name) for value in enum.values) if enum else ()
+    kinds = frozenset([kind(field)])
+    return Field(keys, kinds, default, field.has_presence, listed, enum.name if enum else "")
 
 
 def values(field: Any, words: Words) -> IntSet:

@@ -10,7 +10,7 @@ from typing import Any
 
 from rulec import intsets
 from rulec.contracts import ordinals
-from rulec.contracts.conditions import ANYTHING, Condition, all_of, any_of, both, either
+from rulec.contracts.conditions import ANYTHING, Condition, all_of, any_of
 from rulec.contracts.contract import Reading
 from rulec.contracts.ordinals import ONLY_MISSING, ONLY_OBJECT, Path
 from rulec.contracts.proto import fields, rules
@@ -24,12 +24,8 @@ class ProtoReader:
         self._file, self._reading = file, reading
 
     def read(self, message: Any) -> Condition:
-        parts = [
-            self._reading.at((), ONLY_OBJECT),
-            self._structure(message, ()),
-            self._rules(message, ()),
-        ]
-        return all_of(parts)
+        is_there = self._reading.at((), ONLY_OBJECT)
+        return is_there & self._structure(message, ()) & self._rules(message, ())
 
     def _inside(self, message: Any, path: Path) -> Iterator[tuple[Any, Path]]:
         """The fields that matter."""
@@ -48,7 +44,7 @@ class ProtoReader:
             # where that is beside the point.
             is_filled = field.is_required and reading.for_request and child not in reading.given
             if is_filled or not field.has_presence:
-                parts.append(either(reading.at(path, ONLY_MISSING), reading.at(child, possible)))
+                parts.append(reading.at(path, ONLY_MISSING) | reading.at(child, possible))
             for inner in reading.children(child) if field.is_repeated else [child]:
                 parts += (
                     reading.at(inner, ordinals.joined(one, ONLY_MISSING)),
@@ -83,14 +79,14 @@ class ProtoReader:
         parts += [
             self._field(f, c, f.name in grouped) for f, c in list(self._inside(message, path))
         ]
-        return either(self._reading.at(path, ONLY_MISSING), all_of(parts))
+        return self._reading.at(path, ONLY_MISSING) | all_of(parts)
 
     def _field(self, field: Any, path: Path, is_grouped: bool) -> Condition:
         own = self._file.rules(field, "field")
         if field.is_required and not own.get("required"):
-            self._unread(["proto2's required"], path)
+            self._reading.leave_unread(path, "proto2's required")
         if self._file.rules(field, "rules", package="validate"):
-            self._unread(["protoc-gen-validate's rules"], path)
+            self._reading.leave_unread(path, "protoc-gen-validate's rules")
         ignore = own.get("ignore", "IGNORE_IF_ZERO_VALUE" if is_grouped else "")
         if ignore == "IGNORE_ALWAYS":
             return ANYTHING
@@ -99,31 +95,27 @@ class ProtoReader:
         else:
             checked = self._value(field, path, own)
         if own.get("required"):
-            return both(self._is_set(field, path, True), checked)
+            return self._is_set(field, path, True) & checked
         if field.has_presence or ignore == "IGNORE_IF_ZERO_VALUE":
-            return either(self._is_set(field, path, False), checked)
+            return self._is_set(field, path, False) | checked
         return checked
 
     def _list(self, field: Any, path: Path, own: dict[str, Any]) -> Condition:
         counts = own.get("repeated", {})
         least, most = int(counts.get("min_items", 0)), int(counts.get("max_items", 2**32))
-        parts = [
-            self._reading.at(path, ordinals.lengths(least, most)),
-            self._cel(own, path, field, None),
-        ]
-        self._unread(
-            [rule for rule in counts if rule not in ("min_items", "max_items", "items")], path
-        )
+        valid = self._reading.at(path, ordinals.lengths(least, most)) & self._cel(own, path, field)
+        others = (rule for rule in counts if rule not in ("min_items", "max_items", "items"))
+        self._reading.leave_unread(path, *others)
         for element in self._reading.children(path):
-            valid = self._value(field, element, counts.get("items", {}))
-            parts.append(either(self._reading.at(element, ONLY_MISSING), valid))
-        return all_of(parts)
+            checked = self._value(field, element, counts.get("items", {}))
+            valid &= self._reading.at(element, ONLY_MISSING) | checked
+        return valid
 
     def _value(self, field: Any, path: Path, own: dict[str, Any]) -> Condition:
         reading, type_name = self._reading, fields.type_name(field)
         allowed, unread = rules.passing(field, own.get(type_name, {}), reading.words)
         others = own.keys() - {type_name, "required", "ignore", "cel", "cel_expression"}
-        self._unread([*unread, *sorted(others)], path)
+        reading.leave_unread(path, *unread, *sorted(others))
         if reading.for_request:
             reading.samples[path] = (
                 {str: "AAAA"} if type_name == "bytes" else rules.sample(own.get(type_name, {}))
@@ -131,24 +123,19 @@ class ProtoReader:
             if type_name == "message" and field.message_type.file.package == "google.protobuf":
                 reading.samples[path][dict] = _WELL_KNOWN_SAMPLES.get(field.message_type.name, {})
         message = field.message_type
-        return both(
-            reading.at(path, allowed),
-            self._cel(own, path, field, message),
-            self._rules(message, path),
-        )
+        valid = reading.at(path, allowed) & self._cel(own, path, field, message)
+        return valid & self._rules(message, path)
 
-    def _cel(self, own: dict[str, Any], path: Path, field: Any, message: Any) -> Condition:
+    def _cel(self, own: dict[str, Any], path: Path, field: Any, message: Any = None) -> Condition:
         expressions = [rule.get("expression", "") for rule in own.get("cel", [])]
         parts = []
         for expression in expressions + own.get("cel_expression", []):
             from rulec.contracts.proto.cel import CelReader, Member  # its parser is slow to load
 
-            this = Member(path, field, message)
-            reader = CelReader(
-                self._reading, this, lambda at, is_set: self._is_set(at.field, at.path, is_set)
-            )
+            reader = CelReader(self._reading, Member(path, field, message), self._is_set)
             parts.append(reader.passes(expression))
-            self._unread([] if reader.is_exact else [f"part of CEL `{expression}`"], path)
+            if not reader.is_exact:
+                self._reading.leave_unread(path, f"part of CEL `{expression}`")
         return all_of(parts)
 
     def _one_of(self, message: Any, path: Path, names: list[str], is_required: bool) -> Condition:
@@ -156,13 +143,10 @@ class ProtoReader:
         listed = [(known[name], (*path, name)) for name in names if name in known]
         for _, child in listed:
             self._reading.want(child)
-        if len(listed) < len(names):
-            self._unread(["oneof"], path)
         some = any_of(self._is_set(*member, True) for member in listed)
-        return both(
-            self._at_most_one(listed),
-            some if is_required and len(listed) == len(names) else ANYTHING,
-        )
+        if len(listed) < len(names):
+            some = self._reading.leave_unread(path, "oneof")
+        return self._at_most_one(listed) & (some if is_required else ANYTHING)
 
     def _at_most_one(self, listed: list[tuple[Any, Path]]) -> Condition:
         if len(listed) < 2:
@@ -176,7 +160,3 @@ class ProtoReader:
         default = [] if field.has_presence else [fields.default_ordinal(field, self._reading.words)]
         unset = intsets.of([ordinals.MISSING, *default])
         return (self._reading.not_at if wanted else self._reading.at)(path, unset)
-
-    def _unread(self, names: list[str], path: Path) -> None:
-        for name in names:
-            self._reading.leave_unread(name, path)

@@ -10,9 +10,8 @@ import referencing.jsonschema
 
 from rulec.contracts.contract import Unreadable
 from rulec.contracts.ordinals import Path, escaped
-from rulec.contracts.schema.drafts import LATEST, VALIDATORS, Drafts
+from rulec.contracts.schema.drafts import LATEST, VALIDATORS, Drafts, is_valid
 from rulec.contracts.schema.loading import Loaded
-from rulec.contracts.schema.validating import is_valid
 from rulec.front.syntax.suggestions import nearest
 from rulec.report.finding import Prose, abridged, say
 

@@ -6,14 +6,13 @@ from typing import Any
 
 from rulec import intsets
 from rulec.contracts import ordinals
-from rulec.contracts.conditions import ANYTHING, NOTHING, Condition, all_of, any_of, both, either
+from rulec.contracts.conditions import ANYTHING, NOTHING, Condition, all_of, any_of
 from rulec.contracts.contract import MOST_PATHS, Reading
 from rulec.contracts.ordinals import ONLY_MISSING, ONLY_OBJECT, Path
 from rulec.contracts.schema.document import Document, Schema, properties_of
-from rulec.contracts.schema.drafts import KEYWORDS
+from rulec.contracts.schema.drafts import KEYWORDS, is_nullable
 from rulec.contracts.schema.samples import sample
 from rulec.contracts.schema.scalars import SCALAR_KEYWORDS, scalar_outcomes
-from rulec.contracts.schema.validating import is_nullable
 from rulec.solve import Form, facts
 
 _MOST_EXCLUSIVE = 12  # branches of a `oneOf`; a longer one is read as an `anyOf`
@@ -49,11 +48,11 @@ class SchemaReader:
                 parts.append(self._keyword(keyword, schema, path, holds, reach))
             elif not (self._is_flag(keyword, contents) or self._reading.for_request):
                 # Some validators enforce it all the same, so it may fail as well as hold.
-                parts.append(self._unread(_why_ignored(keyword, contents), path))
+                parts.append(self._reading.leave_unread(path, _why_ignored(keyword, contents)))
         whole = all_of(parts) if holds else any_of(parts)
         if is_nullable(contents):
             # Validators differ on whether the other keywords still apply to null.
-            return either(whole, self._reading.at(path, intsets.only(ordinals.NULL)))
+            return whole | self._reading.at(path, intsets.only(ordinals.NULL))
         return whole
 
     def _is_enforced(self, keyword: str, contents: dict[str, Any]) -> bool:
@@ -94,7 +93,7 @@ class SchemaReader:
                 len(value) > _MOST_EXCLUSIVE or "discriminator" in schema.contents
             ):
                 # With a discriminator, many validators try only the branch that it names.
-                self._unread("that only one branch of oneOf holds", path)
+                self._reading.leave_unread(path, "that only one branch of oneOf holds")
                 return any_of([part(branch) for branch in value]) if holds else ANYTHING
             case "oneOf", list():
                 return _exactly_one([(part(b, True), part(b, False)) for b in value], holds)
@@ -103,7 +102,7 @@ class SchemaReader:
             case "if", _:
                 then, otherwise = (part(schema.contents.get(k, True)) for k in ("then", "else"))
                 met, unmet = part(value, True, testing), part(value, False, testing)
-                return either(both(met, then), both(unmet, otherwise))
+                return (met & then) | (unmet & otherwise)
             case "properties", dict():
                 return among(
                     [self._field(schema, s, (*path, n), holds, reach) for n, s in value.items()]
@@ -122,9 +121,11 @@ class SchemaReader:
         outcomes = scalar_outcomes(keyword, schema.contents, self._reading.words, self._drafts)
         if outcomes is None:
             is_malformed = keyword in SCALAR_KEYWORDS
-            return self._unread(f"{keyword} (malformed)" if is_malformed else keyword, path)
+            return self._reading.leave_unread(
+                path, f"{keyword} (malformed)" if is_malformed else keyword
+            )
         if not outcomes.is_exact:
-            self._unread(keyword, path)
+            self._reading.leave_unread(path, keyword)
         return self._reading.at(path, outcomes.holding if holds else outcomes.failing)
 
     def _multiple(self, path: Path, factor: int, holds: bool) -> Condition:
@@ -134,9 +135,9 @@ class SchemaReader:
         rest = Form.of(name) - Form.of(quotient) * factor
         if holds:
             exact = Condition(facts=facts(rest, "=", 0))
-            return either(self._reading.not_at(path, ordinals.INTEGERS), exact)
+            return self._reading.not_at(path, ordinals.INTEGERS) | exact
         between = Condition(facts=facts(rest, ">", 0) + facts(rest, "<", factor))
-        return both(self._reading.at(path, ordinals.INTEGERS), between)
+        return self._reading.at(path, ordinals.INTEGERS) & between
 
     def _field(
         self, outer: Schema, contents: Any, path: Path, holds: bool, reach: int
@@ -145,8 +146,8 @@ class SchemaReader:
             return ANYTHING
         inner = self._read(self._document.inner(outer, contents), path, holds, max(reach - 1, 0))
         if holds:
-            return either(self._reading.at(path, ONLY_MISSING), inner)
-        return both(self._reading.not_at(path, ONLY_MISSING), inner)
+            return self._reading.at(path, ONLY_MISSING) | inner
+        return self._reading.not_at(path, ONLY_MISSING) & inner
 
     def _required(self, names: list[str], path: Path, holds: bool, reach: int) -> Condition:
         reading, parts = self._reading, []
@@ -157,8 +158,8 @@ class SchemaReader:
             else:
                 parts.append((reading.not_at if holds else reading.at)(child, ONLY_MISSING))
         if holds:
-            return either(reading.not_at(path, ONLY_OBJECT), all_of(parts))
-        return both(reading.at(path, ONLY_OBJECT), any_of(parts))
+            return reading.not_at(path, ONLY_OBJECT) | all_of(parts)
+        return reading.at(path, ONLY_OBJECT) & any_of(parts)
 
     def _is_exempt(self, path: Path) -> bool:
         """OpenAPI 3.0 does not ask a request for a `readOnly` property, even a required one."""
@@ -173,19 +174,15 @@ class SchemaReader:
         for name, others in needs.items():
             needed = self._required(list(map(str, others)), path, holds, reach)
             trigger = self._required([name], path, not holds, reach)
-            yield either(trigger, needed) if holds else both(trigger, needed)
+            yield trigger | needed if holds else trigger & needed
 
     def _matters(self, path: Path, is_needed: bool) -> bool:
         if is_needed and path not in self._reading.paths:
             if len(self._reading.paths) < MOST_PATHS:
                 self._reading.want(path)
             else:
-                self._unread("properties", path[:-1])
+                self._reading.leave_unread(path[:-1], "properties")
         return path in self._reading.paths
-
-    def _unread(self, keyword: str, path: Path) -> Condition:
-        self._reading.leave_unread(keyword, path)
-        return ANYTHING
 
 
 def _why_ignored(keyword: str, contents: dict[str, Any]) -> str:
@@ -196,5 +193,5 @@ def _exactly_one(branches: list[tuple[Condition, Condition]], holds: bool) -> Co
     """Each branch is given as holding and as failing."""
     met, unmet = [branch[0] for branch in branches], [branch[1] for branch in branches]
     if holds:
-        return any_of(both(one, *unmet[:at], *unmet[at + 1 :]) for at, one in enumerate(met))
-    return either(all_of(unmet), *itertools.starmap(both, itertools.combinations(met, 2)))
+        return any_of(all_of([one, *unmet[:at], *unmet[at + 1 :]]) for at, one in enumerate(met))
+    return any_of([all_of(unmet), *map(all_of, itertools.combinations(met, 2))])
