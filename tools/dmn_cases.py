@@ -19,13 +19,12 @@ import click
 from defusedxml import ElementTree
 
 from rulec.check import Checked, check, files_beside
-from rulec.documents.errors import SourceError
+from rulec.documents.errors import Refused
 from rulec.evaluate import Evaluator, Refusal
 from rulec.evaluate.wire import outputs_object, read_call
 from rulec.exchange.dmn.drafting import import_dmn
 from rulec.exchange.dmn.feel import Constant
 from rulec.exchange.draft import rule_text
-from rulec.exchange.errors import Refused
 
 _XSI = "{http://www.w3.org/2001/XMLSchema-instance}"
 _NUMBERS = ("decimal", "double", "integer", "int", "long")
@@ -101,7 +100,7 @@ def _run(cases: Path) -> tuple[int, int]:
                 expected = (_constants(node, name) for node in result.iterfind("{*}expected"))
                 inputs, wanted = ({k: v for n in each for k, v in n} for each in (given, expected))
                 faults.append(decisions[name].fault(inputs, wanted))
-            except (Refused, Refusal, SourceError, OSError) as refusal:
+            except (Refused, Refusal, OSError) as refusal:
                 faults.append(f"refused: {refusal}")
             if faults[-1]:
                 click.echo(f"{cases.name}, case {case.get('id')}, {name}: {faults[-1]}")

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from rulec.check import read_limited
-from rulec.exchange.errors import Refused
+from rulec.documents.errors import Refused
 from rulec.exchange.merge.rules import Rule, read_rule
 from rulec.exchange.sheets.round_trip import Export
 

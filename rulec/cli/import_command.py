@@ -143,7 +143,7 @@ def _xlsx(
     as that is now.
     """
     from rulec.cli.current_rule import CurrentRule
-    from rulec.exchange.errors import Refused
+    from rulec.documents.errors import Refused
     from rulec.exchange.sheets.files import import_xlsx
     from rulec.exchange.sheets.options import Options
     from rulec.exchange.sheets.round_trip import Merging
@@ -194,13 +194,11 @@ def _document(file: Path, out: Path | None) -> "Document":
 
 @contextmanager
 def refusals_about(file: Path) -> Iterator[None]:
-    from rulec.documents.cells import Unclear
-    from rulec.documents.errors import SourceError
-    from rulec.exchange.errors import Refused
+    from rulec.documents.errors import Refused
 
     try:
         yield
-    except (Refused, SourceError, Unclear) as refusal:
+    except Refused as refusal:
         *others, last = (f"{file}: {message}" for message in refusal.args)
         for message in others:
             common.print_error(message)

@@ -10,7 +10,7 @@ import click
 
 from rulec.check import files_beside, read_limited
 from rulec.cli import common
-from rulec.documents.errors import SourceError
+from rulec.documents.errors import Refused
 from rulec.front.syntax import parse
 from rulec.report.display import harmless
 from rulec.sources.copies import CitedSource, cited_sources
@@ -46,7 +46,7 @@ def _fetch(files: tuple[Path, ...], via: list[str]) -> None:
     def gather(rule: Path, source: CitedSource, _all: list[CitedSource]) -> int:
         for path, data in fetched(source, rule.parent, files_beside(rule), web, via).items():
             if wanted.setdefault(path, data) != data:
-                raise SourceError(f"another source gives {os.path.relpath(path)} other content")
+                raise Refused(f"another source gives {os.path.relpath(path)} other content")
         return 0
 
     with closing(Web()) as web:
@@ -137,7 +137,7 @@ def _for_each_source(
         for source in sources:
             try:
                 status = max(status, work(rule, source, sources))
-            except (SourceError, OSError) as error:
+            except (Refused, OSError) as error:
                 why = common.describe_os_error(error) if isinstance(error, OSError) else error
                 common.print_error(f"{rule}: {source.name}: {why}")
                 status = common.TROUBLE

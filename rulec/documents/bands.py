@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
-from rulec.documents.cells import Cell, Unclear
+from rulec.documents.cells import Cell
+from rulec.documents.errors import Refused
 from rulec.documents.readings import Limit
 from rulec.report.finding import Prose, say
 
@@ -88,7 +89,7 @@ def _without_shared_ends(
         elif boundary:
             goes_below = boundary == "below"
         else:
-            raise Unclear(
+            raise Refused(
                 f"{below.cell} and {above.cell} share an end. Which band takes it? "
                 "Give `--boundary below` or `--boundary above`"
             )

@@ -13,10 +13,6 @@ _FOOTNOTE = re.compile(r"(?<![a-z])[²³]|[¹⁰-⁹]|(?<=\S)[①-⑳]")
 _PART = re.compile(r"(?:(\d) ?)?([¼-¾⅐-⅞])")
 
 
-class Unclear(Exception):
-    """Names a cell that can be read in two ways, or in none, and says what to do."""
-
-
 class Cell(NamedTuple):
     """A cell that a merge covers is the merge's first cell, marked as borrowed."""
 

@@ -1,13 +1,13 @@
-"""How a `rulec source` command gives up."""
+"""How an import, an export or a `rulec source` command gives up."""
 
 from rulec.front.syntax import MAX_FILE_BYTES
 
 
-class SourceError(Exception):
-    """Says what could not be fetched, read or stored, and why."""
+class Refused(Exception):
+    """Says what cannot be fetched, read or carried over, and why. Each argument is a message."""
 
 
 def within_limit(name: str, data: bytes) -> bytes:
     if len(data) > MAX_FILE_BYTES:
-        raise SourceError(f"{name} is over {MAX_FILE_BYTES >> 20} MiB")
+        raise Refused(f"{name} is over {MAX_FILE_BYTES >> 20} MiB")
     return data

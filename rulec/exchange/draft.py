@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias, TypeVar
 
-from rulec.exchange.errors import Refused
+from rulec.documents.errors import Refused
 from rulec.exchange.names import Name
 from rulec.front.syntax.formatter import Unformattable, format_rule
 from rulec.report.display import harmless

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePath
 
-from rulec.documents.errors import SourceError, within_limit
+from rulec.documents.errors import Refused, within_limit
 from rulec.documents.formats import extract
 from rulec.sources.copies import CitedSource
 from rulec.sources.laws import law_in, wording_of
@@ -18,7 +18,7 @@ def download(source: CitedSource, web: Web) -> bytes:
     reply = web.get(source.url)
     data = reply.content()
     if reply.is_web_page and PurePath(source.locator).suffix.lower() not in _WEB_PAGES:
-        raise SourceError(f"{source.url}: the reply is a web page, not the document")
+        raise Refused(f"{source.url}: the reply is a web page, not the document")
     return data
 
 
@@ -61,8 +61,8 @@ def _law(source: CitedSource, folder: Path, web: Web) -> Iterator[tuple[Path, by
         destination = copy_destination(folder, copy.path)
         xml, revision = law.provision(copy.element, source.asof)
         if not (wording := wording_of(xml)):
-            raise SourceError(f"the reply for {copy.fragment.unquoted} has no text")
-        with suppress(SourceError):  # a damaged copy is replaced
+            raise Refused(f"the reply for {copy.fragment.unquoted} has no text")
+        with suppress(Refused):  # a damaged copy is replaced
             if (kept := local_bytes(destination)) and wording_of(kept) == wording:
                 xml = kept
         yield destination, xml

@@ -9,8 +9,8 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
-from rulec.documents.errors import SourceError
-from rulec.sources.web import Refusal, Web, base_url
+from rulec.documents.errors import Refused
+from rulec.sources.web import HttpError, Web, base_url
 
 AT_A_COMMIT = re.compile(
     r"https://raw\.githubusercontent\.com/([\w.-]+/[\w.-]+)/([0-9a-fA-F]{7,40})/([^?#]+)"
@@ -34,12 +34,12 @@ def changes_since(web: Web, repository: str, commit: str, path: str) -> Iterator
     variable, token = _token()
     try:
         files, path = web.json(url, {}, _Comparison, token).files, unquote(path)
-    except Refusal as refusal:
-        raise SourceError(f"{refusal}{_advice(refusal, variable)}") from None
+    except HttpError as error:
+        raise Refused(f"{error}{_advice(error, variable)}") from None
     if any(path in (file.filename, file.previous_filename) for file in files):
         yield f"{path} has changed in {repository} since {commit}"
     elif len(files) >= _MOST_FILES_COMPARED:
-        raise SourceError(f"too many files have changed since {commit} to tell whether {path} has")
+        raise Refused(f"too many files have changed since {commit} to tell whether {path} has")
 
 
 def _token() -> tuple[str, str]:
@@ -47,15 +47,15 @@ def _token() -> tuple[str, str]:
     for variable in _TOKEN_VARIABLES:
         if token := os.environ.get(variable, "").strip():
             if not re.fullmatch("[!-~]+", token):  # httpx would quote it in its message
-                raise SourceError(f"{variable} holds a character that no token has")
+                raise Refused(f"{variable} holds a character that no token has")
             return variable, token
     return "", ""
 
 
-def _advice(refusal: Refusal, variable: str) -> str:
-    status, headers = refusal.reply.status, refusal.reply.headers
+def _advice(error: HttpError, variable: str) -> str:
+    status, headers = error.reply.status, error.reply.headers
     is_spent = headers.get("X-RateLimit-Remaining") == "0"
-    if is_spent or status == HTTPStatus.TOO_MANY_REQUESTS or "rate limit" in refusal.reason:
+    if is_spent or status == HTTPStatus.TOO_MANY_REQUESTS or "rate limit" in error.reason:
         reset, pause = headers.get("X-RateLimit-Reset", ""), headers.get("Retry-After", "")
         when = f"in {pause} s" if pause.isdecimal() else "later"
         if is_spent and re.fullmatch("[0-9]{1,10}", reset):

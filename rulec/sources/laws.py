@@ -10,16 +10,16 @@ from xml.etree.ElementTree import Element as XmlElement
 
 from msgspec import Struct
 
-from rulec.documents.errors import SourceError
+from rulec.documents.errors import Refused
 from rulec.documents.safe_xml import parsed_xml
 from rulec.sources.fragments import Element, titled_table
-from rulec.sources.web import Refusal, Web, base_url
+from rulec.sources.web import HttpError, Web, base_url
 
 _NO_SUCH_ELEMENT = "400021"  # e-Gov's code, which comes with the status 400
 _ABOUT_THE_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|\bdate\b")
 
 
-class NotFound(SourceError):
+class NotFound(Refused):
     """The service itself says that the law has no such element on that day."""
 
 
@@ -90,7 +90,7 @@ class _Egov:
         path = f"{element.head}{index and f'[{index}]'}{element.tail}"
         data = self._law_data(day, elm=path)
         if title := other_title(element, data.law_full_text):
-            raise SourceError(f"on {day} the reply for {path} is another table: {title}")
+            raise Refused(f"on {day} the reply for {path} is another table: {title}")
         return Provision(data.law_full_text, data.revision_info.law_revision_id)
 
     def revision_days(self, element: Element) -> list[date]:
@@ -101,9 +101,9 @@ class _Egov:
         query = {"asof": day, **part, "law_full_text_format": "xml"}
         try:
             return self._web.json(f"{self._base}/law_data/{self._id}", query, _LawData)
-        except Refusal as refusal:
-            if refusal.code == _NO_SUCH_ELEMENT or refusal.reply.status == HTTPStatus.NOT_FOUND:
-                raise NotFound(str(refusal)) from None
+        except HttpError as error:
+            if error.code == _NO_SUCH_ELEMENT or error.reply.status == HTTPStatus.NOT_FOUND:
+                raise NotFound(str(error)) from None
             raise
 
     def _table_position(self, element: Element, day: str) -> int:
@@ -113,7 +113,7 @@ class _Egov:
         found = [at for at, title in enumerate(titles, 1) if titled_table(title) == element]
         if len(found) > 1:
             both = "、".join(titles[at - 1] for at in found)
-            raise SourceError(f"on {day} several tables have the cited title: {both}")
+            raise Refused(f"on {day} several tables have the cited title: {both}")
         if not found:
             known = "、".join(title.split()[0] for title in titles) or "none"
             raise NotFound(f"on {day} no table has the cited title; the law has {known}")
@@ -139,7 +139,7 @@ class _Versions(Struct):
 class _Ecfr:
     def __init__(self, identifier: str, web: Web) -> None:
         if (found := re.fullmatch(r"(\d+) CFR (\d[\w-]*)", identifier, re.ASCII)) is None:
-            raise SourceError('an eCFR id is a title and a part, as in "29 CFR 1910"')
+            raise Refused('an eCFR id is a title and a part, as in "29 CFR 1910"')
         self._title, self._part = found.groups()
         self._web, self._base = web, base_url("RULEC_ECFR_URL")
 
@@ -148,14 +148,14 @@ class _Ecfr:
         reply = self._web.get(url, self._section(element))
         try:
             xml = reply.content()
-        except Refusal as refusal:
+        except HttpError as error:
             # A date past the title's last issue is a 404 too, which says nothing of the section.
             is_absent = reply.status == HTTPStatus.NOT_FOUND and not reply.is_web_page
-            if is_absent and not _ABOUT_THE_DATE.search(refusal.reason):
-                raise NotFound(str(refusal)) from None
+            if is_absent and not _ABOUT_THE_DATE.search(error.reason):
+                raise NotFound(str(error)) from None
             raise
         if reply.is_web_page:
-            raise SourceError(f"{reply.url}: the reply is a web page, not the section")
+            raise Refused(f"{reply.url}: the reply is a web page, not the section")
         return Provision(xml)
 
     def revision_days(self, element: Element) -> list[date]:

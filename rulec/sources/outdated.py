@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
-from rulec.documents.errors import SourceError
+from rulec.documents.errors import Refused
 from rulec.documents.formats import extract, is_read_directly
 from rulec.front.syntax.pins import pin_of
 from rulec.sources.copies import CitedSource, Copy
 from rulec.sources.fetching import download
 from rulec.sources.github import AT_A_COMMIT, changes_since
 from rulec.sources.laws import Law, NotFound, law_in, other_title, wording_of
-from rulec.sources.web import Refusal, Web
+from rulec.sources.web import HttpError, Web
 
 
 def document_changes(source: CitedSource, web: Web, via: Sequence[str]) -> Iterator[str]:
@@ -18,7 +18,7 @@ def document_changes(source: CitedSource, web: Web, via: Sequence[str]) -> Itera
         yield from changes_since(web, *fixed.groups())
         return
     if (pinned := source.written.digest) is None:
-        raise SourceError("it has no pin to compare with; run `rulec source pin` first")
+        raise Refused("it has no pin to compare with; run `rulec source pin` first")
     data = download(source, web)
     if pin_of(data) != pinned.text:
         yield f"{source.url} has changed: it is now {pin_of(data)}"
@@ -29,7 +29,7 @@ def document_changes(source: CitedSource, web: Web, via: Sequence[str]) -> Itera
 def _changed_tables(source: CitedSource, data: bytes, via: Sequence[str]) -> Iterator[str]:
     try:
         tables = extract(source.locator, data, source.table_numbers, via).copies
-    except SourceError as error:
+    except Refused as error:
         yield f"its tables cannot be compared: {error}"
         return
     for copy in source.copies.values():
@@ -48,7 +48,7 @@ def law_changes(
     same_law = [s for s in others if (s.written.kind, s.locator) == (kind, source.locator)]
     latest = max(each.asof for each in same_law)
     law = law_in(kind, source.locator, web)
-    failures: list[SourceError] = []
+    failures: list[Refused] = []
     for copy in source.copies.values():
         name = copy.fragment.unquoted
         kept, title = _kept(copy, read)
@@ -60,13 +60,13 @@ def law_changes(
             continue
         before = (kept if source.asof == latest else None) or _wording_on(law, copy, latest)
         if before is None and source.asof == latest:
-            failures.append(SourceError(f"{name} is not found on {latest}"))
+            failures.append(Refused(f"{name} is not found on {latest}"))
             continue
         for day in days:
             try:
                 wording = _wording_on(law, copy, day)
-            except Refusal as refusal:
-                failures.append(refusal)
+            except HttpError as error:
+                failures.append(error)
                 continue
             if wording != before:
                 yield f"{name} {'is not found' if wording is None else 'changes'} on {day}"
@@ -77,7 +77,7 @@ def law_changes(
 
 def _kept(copy: Copy, read: Callable[[str], bytes]) -> tuple[str | None, str | None]:
     """The wording of the stored copy, and its title if it is not the table that is cited."""
-    with suppress(OSError, SourceError):
+    with suppress(OSError, Refused):
         xml = read(copy.path)
         return wording_of(xml), other_title(copy.element, xml)
     return None, None

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from rulec.documents.errors import SourceError, within_limit
+from rulec.documents.errors import Refused, within_limit
 from rulec.documents.formats import extract, is_read_directly
 from rulec.front.syntax import tree
 from rulec.front.syntax.pins import PinEditor, pin_of
@@ -23,7 +23,7 @@ class Pinner:
         for apply in file.applies:
             with self._pinning(apply.path.unquoted):
                 if (applied := self._read(apply.path.unquoted)) == self._data:
-                    raise SourceError("a rule cannot apply itself")
+                    raise Refused("a rule cannot apply itself")
                 self._editor.set(pin_of(applied), apply.digest, apply.path)
         for source in cited_sources(file):
             for fault in source.malformed:
@@ -42,7 +42,7 @@ class Pinner:
     def _pinning(self, name: str, advice: str = "") -> Iterator[None]:
         try:
             yield
-        except SourceError as error:
+        except Refused as error:
             self.failures.append(f"{name}: {error}")
         except OSError as error:
             self.failures.append(f"{name}: {error.strerror or error}{advice}")
@@ -58,9 +58,7 @@ class Pinner:
         if copies and can_extract:
             self._refuse_stale_copies(source, document, copies)
         elif copies and has_changed:
-            raise SourceError(
-                "it has changed; give `--via COMMAND` to confirm that its copies match"
-            )
+            raise Refused("it has changed; give `--via COMMAND` to confirm that its copies match")
         self._editor.set(pin, written.digest, written.url or written.locator)
 
     def _refuse_stale_copies(
@@ -74,7 +72,7 @@ class Pinner:
             except FileNotFoundError:
                 fault = "is missing"
             if fault:
-                raise SourceError(f"{copy.path} {fault}; run `rulec source fetch` first")
+                raise Refused(f"{copy.path} {fault}; run `rulec source fetch` first")
 
     def _pin_copies(self, source: CitedSource) -> None:
         pins = source.written.pins

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rulec.documents.errors import SourceError
+from rulec.documents.errors import Refused
 from rulec.front.syntax import MAX_FILE_BYTES
 from rulec.paths import as_stored
 
@@ -14,10 +14,10 @@ def document_destination(folder: Path, locator: str) -> Path:
     folder = folder.resolve()
     destination = Path(as_stored(folder / locator)).resolve()
     if folder not in destination.parents:
-        raise SourceError(f"{locator} is outside the rule's folder, so nothing is downloaded to it")
+        raise Refused(f"{locator} is outside the rule's folder, so nothing is downloaded to it")
     is_hidden = any(part.startswith(".") for part in destination.relative_to(folder).parts)
     if is_hidden or destination.suffix.lower() in _NOT_DOCUMENTS:
-        raise SourceError(f"{locator} is hidden, a rule or a script, so it is not downloaded")
+        raise Refused(f"{locator} is hidden, a rule or a script, so it is not downloaded")
     return destination
 
 
@@ -25,7 +25,7 @@ def copy_destination(base: Path, relative: str) -> Path:
     """`relative` is made by rulec, and only a symbolic link could lead it elsewhere."""
     destination = Path(as_stored(Path(as_stored(base)).resolve() / relative))
     if destination.resolve() != destination:
-        raise SourceError(f"{relative} leads through a symbolic link, so it is not written")
+        raise Refused(f"{relative} leads through a symbolic link, so it is not written")
     return destination
 
 

@@ -11,7 +11,7 @@ import httpx
 import msgspec
 
 from rulec import __version__
-from rulec.documents.errors import SourceError
+from rulec.documents.errors import Refused
 from rulec.front.syntax import MAX_FILE_BYTES
 
 T = TypeVar("T")
@@ -38,7 +38,7 @@ class _Explanation(msgspec.Struct):
     error: str = ""
 
 
-class Refusal(SourceError):
+class HttpError(Refused):
     """A reply with a status other than 200. Each service has its own meanings for them."""
 
     def __init__(self, reply: "Reply") -> None:
@@ -68,9 +68,9 @@ class Reply(NamedTuple):
 
     def content(self) -> bytes:
         if self.status != httpx.codes.OK:
-            raise Refusal(self)
+            raise HttpError(self)
         if not self.body:
-            raise SourceError(f"{self.url}: the reply is empty")
+            raise Refused(f"{self.url}: the reply is empty")
         return self.body
 
 
@@ -81,7 +81,7 @@ def base_url(variable: str) -> str:
 def _seconds_allowed() -> float:
     text = os.environ.get("RULEC_HTTP_TIMEOUT") or "60"
     if not re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", text):
-        raise SourceError(f"RULEC_HTTP_TIMEOUT is {text!r}; it must be a number of seconds")
+        raise Refused(f"RULEC_HTTP_TIMEOUT is {text!r}; it must be a number of seconds")
     return float(text)
 
 
@@ -109,9 +109,9 @@ class Web:
             try:
                 self._replies[url] = self._download(url, limit, token)
             except httpx.TimeoutException:
-                raise SourceError(f"{url}: no whole reply in {_seconds_allowed():g} s") from None
+                raise Refused(f"{url}: no whole reply in {_seconds_allowed():g} s") from None
             except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-                raise SourceError(f"{url}: {error}") from None
+                raise Refused(f"{url}: {error}") from None
         return self._replies[url]
 
     def json(self, url: str, query: Mapping[str, str], schema: type[T], token: str = "") -> T:
@@ -128,9 +128,9 @@ class Web:
             try:
                 return msgspec.convert(parsed, schema)
             except msgspec.ValidationError as error:
-                raise SourceError(f"{reply.url}: unexpected reply: {error}") from None
+                raise Refused(f"{reply.url}: unexpected reply: {error}") from None
         tries = len(RETRY_WAITS) + 1
-        raise SourceError(f"{reply.url}: no JSON in {tries} tries (HTTP status {reply.status})")
+        raise Refused(f"{reply.url}: no JSON in {tries} tries (HTTP status {reply.status})")
 
     def _download(self, url: str, limit: int, token: str) -> Reply:
         self._client = client = self._client or _new_client()
@@ -146,7 +146,7 @@ class Web:
                 request = response.next_request
                 if token:
                     request.headers.pop("Authorization", None)
-        raise SourceError(f"{url}: too many redirects")
+        raise Refused(f"{url}: too many redirects")
 
 
 def _new_client() -> httpx.Client:
@@ -155,18 +155,16 @@ def _new_client() -> httpx.Client:
             headers={"User-Agent": f"rulec/{__version__}", "Accept-Encoding": "gzip"}
         )
     except (ImportError, ValueError, OSError) as error:
-        raise SourceError(f"the proxy or SSL_CERT_FILE cannot be used: {error}") from None
+        raise Refused(f"the proxy or SSL_CERT_FILE cannot be used: {error}") from None
 
 
 def _body(url: str, response: httpx.Response, limit: int, deadline: float) -> bytes:
-    too_large = SourceError(f"{url}: the reply is over {limit >> 20} MiB")
+    too_large = Refused(f"{url}: the reply is over {limit >> 20} MiB")
     if int(response.headers.get("Content-Length", "0").partition(",")[0]) > limit:
         raise too_large
     encoding = response.headers.get("Content-Encoding", "").lower()
     if "," in encoding or encoding in ("br", "zstd"):  # one chunk could be gigabytes
-        raise SourceError(
-            f"{url}: the reply is compressed as `{encoding}`, which was not asked for"
-        )
+        raise Refused(f"{url}: the reply is compressed as `{encoding}`, which was not asked for")
     body = bytearray()
     for chunk in response.iter_bytes():
         body += chunk

@@ -13,11 +13,11 @@ import pytest
 from rulec.check import check_file, files_beside, read_rule
 from rulec.core.tables import Bounds, Members
 from rulec.core.types import day_text
+from rulec.documents.errors import Refused
 from rulec.evaluate import Call, Evaluator
 from rulec.exchange.dmn.drafting import import_dmn
 from rulec.exchange.dmn.writing import model_of
 from rulec.exchange.draft import rule_text
-from rulec.exchange.errors import Refused
 from tests.exchange.models import decision, gives, model, reads
 from tests.exchange.support import RULES, answerer, checked_text, codes
 

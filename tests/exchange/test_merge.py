@@ -9,8 +9,8 @@ from pathlib import Path
 import openpyxl
 import pytest
 
+from rulec.documents.errors import Refused
 from rulec.exchange.draft import formatted
-from rulec.exchange.errors import Refused
 from rulec.exchange.merge.rules import read_rule
 from rulec.exchange.sheets.files import Document, import_xlsx
 from rulec.exchange.sheets.options import Options

@@ -15,7 +15,7 @@ from docx.oxml.ns import nsdecls
 from openpyxl.styles import Font
 from openpyxl.xml.constants import REL_NS, SHARED_STRINGS, SHEET_MAIN_NS
 
-from rulec.documents.errors import SourceError
+from rulec.documents.errors import Refused
 from rulec.documents.formats import extract
 from tests.sources.support import (
     COPY,
@@ -46,7 +46,7 @@ def copy(name, data, number=1):
 
 
 def refusal(name, data, number=1):
-    with pytest.raises(SourceError) as raised:
+    with pytest.raises(Refused) as raised:
         copy(name, data, number)
     return str(raised.value)
 

@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import PurePath
 from typing import NamedTuple
 
-from rulec.documents.errors import SourceError
+from rulec.documents.errors import Refused
 from rulec.documents.formats.grids import Grid, check_size
 
 _READERS = {".csv": "delimited", ".md": "markdown", ".xlsx": "workbook", ".docx": "word"}
@@ -33,9 +33,9 @@ def extract(name: str, data: bytes, numbers: set[int], via: Sequence[str]) -> Ex
 
         extractor, tables = tables_via(via, PurePath(name).name, data)
     else:
-        raise SourceError("only csv, md, xlsx and docx are read directly; give `--via COMMAND`")
+        raise Refused("only csv, md, xlsx and docx are read directly; give `--via COMMAND`")
     if max(numbers) > len(tables):
-        raise SourceError(f"table {max(numbers)} is cited, and the document has {len(tables)}")
+        raise Refused(f"table {max(numbers)} is cited, and the document has {len(tables)}")
     return Extracted({n: copy_of(n, tables[n - 1]) for n in numbers}, extractor)
 
 
@@ -45,5 +45,5 @@ def copy_of(number: int, grid: Grid) -> bytes:
     while lines and not lines[-1].strip():
         lines.pop()
     if not lines:
-        raise SourceError(f"table {number} is empty")
+        raise Refused(f"table {number} is empty")
     return "".join(f"{line}\n" for line in lines).encode()

@@ -7,7 +7,7 @@ from collections import Counter
 from contextlib import suppress
 from itertools import islice
 
-from rulec.documents.errors import SourceError
+from rulec.documents.errors import Refused
 from rulec.documents.formats.grids import Grid, check_size, decoded
 
 _DELIMITERS = "\t;|,"  # on a tie the first wins, since commas are also found inside numbers
@@ -30,7 +30,7 @@ def tables(data: bytes, wanted: set[int]) -> list[Grid]:
             grid.append(row)
             check_size(len(grid), cells := cells + len(row))
     except csv.Error as error:
-        raise SourceError(
+        raise Refused(
             f"row {len(grid) + 1} has a quote that is not closed at the end of its cell ({error})"
         ) from None
     return [grid]

@@ -7,7 +7,7 @@ document. It may leave empty those whose number, from 1, is not wanted.
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from typing import TypeAlias
 
-from rulec.documents.errors import SourceError
+from rulec.documents.errors import Refused
 from rulec.front.syntax.limits import MAX_ROWS
 
 Grid: TypeAlias = list[list[str]]
@@ -17,7 +17,7 @@ _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 def check_size(rows: int, cells: int) -> None:
     if rows > MAX_ROWS or cells > MAX_CELLS:
-        raise SourceError(f"a table may have at most {MAX_ROWS:,} rows and {MAX_CELLS:,} cells")
+        raise Refused(f"a table may have at most {MAX_ROWS:,} rows and {MAX_CELLS:,} cells")
 
 
 def raised(text: str) -> str:
@@ -30,7 +30,7 @@ def decoded(data: bytes) -> str:
         text = data.decode("utf-16" if data[:2] in (BOM_UTF16_LE, BOM_UTF16_BE) else "utf-8-sig")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise SourceError(f"line {line} is not UTF-8; save the file as UTF-8") from None
+        raise Refused(f"line {line} is not UTF-8; save the file as UTF-8") from None
     if "\0" in text:
-        raise SourceError("it holds a NUL byte, so it is not UTF-8 text; save it as UTF-8")
+        raise Refused("it holds a NUL byte, so it is not UTF-8 text; save it as UTF-8")
     return text

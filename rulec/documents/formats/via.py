@@ -12,7 +12,7 @@ from typing import Any
 
 import msgspec
 
-from rulec.documents.errors import SourceError
+from rulec.documents.errors import Refused
 from rulec.documents.formats.grids import Grid
 
 MOST_SECONDS = 600.0
@@ -29,7 +29,7 @@ def tables_via(command: Sequence[str], name: str, data: bytes) -> tuple[str, lis
         lines = [line for line in printed.splitlines() if line.strip()]
         return _read([msgspec.json.decode(line, type=dict[str, Any]) for line in lines])
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise SourceError(f"the extractor printed a malformed line: {error}") from None
+        raise Refused(f"the extractor printed a malformed line: {error}") from None
 
 
 def _output(command: list[str]) -> bytes:
@@ -38,7 +38,7 @@ def _output(command: list[str]) -> bytes:
             command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, start_new_session=True
         )
     except OSError as error:
-        raise SourceError(f"cannot start {command[0]}: {error.strerror}") from None
+        raise Refused(f"cannot start {command[0]}: {error.strerror}") from None
 
     def stop() -> None:
         """With its children, which would hold the pipe open."""
@@ -51,22 +51,22 @@ def _output(command: list[str]) -> bytes:
         timer.start()
         try:
             if len(printed := process.stdout.read(_MOST_BYTES + 1)) > _MOST_BYTES:
-                raise SourceError(f"the extractor printed over {_MOST_BYTES >> 20} MiB")
+                raise Refused(f"the extractor printed over {_MOST_BYTES >> 20} MiB")
             status = process.wait()
         finally:
             timer.cancel()
             stop()
     if status < 0:
-        raise SourceError(f"the extractor was killed, or ran for over {MOST_SECONDS:g} s")
+        raise Refused(f"the extractor was killed, or ran for over {MOST_SECONDS:g} s")
     if status:
-        raise SourceError(f"the extractor ended with status {status}")
+        raise Refused(f"the extractor ended with status {status}")
     return printed
 
 
 def _read(lines: list[dict[str, Any]]) -> tuple[str, list[Grid]]:
     if not lines or lines[0].get("rulec") != "extract/1" or not lines[0].get("impl"):
-        raise SourceError('the extractor must start with {"rulec":"extract/1","impl":…}')
+        raise Refused('the extractor must start with {"rulec":"extract/1","impl":…}')
     if lines[-1].get("done") is not True:
-        raise SourceError('the extractor did not end with {"done":true}')
+        raise Refused('the extractor did not end with {"done":true}')
     grids = [line.get("grid") for line in lines if line.get("block") == "table"]
     return str(lines[0]["impl"]), msgspec.convert(grids, list[Grid])

@@ -17,7 +17,7 @@ from openpyxl.worksheet._reader import WorkSheetParser
 from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.xml.constants import MAX_ROW, REL_NS, SHEET_MAIN_NS
 
-from rulec.documents.errors import SourceError
+from rulec.documents.errors import Refused
 from rulec.documents.formats.archives import office_file
 from rulec.documents.formats.grids import Grid, check_size, raised
 from rulec.documents.formats.number_formats import formatted, formatted_text, is_date
@@ -42,7 +42,7 @@ class Workbook:
         main = package.related("", "officeDocument") or "xl/workbook.xml"
         book, related = package.xml(main), package.relationships(main)
         if "purl.oclc.org" in book.tag:
-            raise SourceError("it is Strict Open XML; save it as an ordinary workbook")
+            raise Refused("it is Strict Open XML; save it as an ordinary workbook")
         self._package, self._parts = package, []
         self.titles: list[str] = []
         self.hidden: set[str] = set()
@@ -78,7 +78,7 @@ class Workbook:
             )
             sheet = _read(parser, self._styles)
         if address := self._uncalculated(parser.formulas, self._parts[index]):
-            raise SourceError(
+            raise Refused(
                 f"the formula in {self.titles[index]}!{address} was saved without its value being "
                 "calculated; open the file in a spreadsheet program, recalculate it (Ctrl+Alt+F9 "
                 "in Excel, Ctrl+Shift+F9 in LibreOffice) and save it again"
@@ -86,7 +86,7 @@ class Workbook:
         # Unless it is told to recalculate, LibreOffice saves those zeros again as if it had.
         values = [value for _, value in parser.formulas]
         if self._is_from_libreoffice and len(values) > 1 and set(values) == {"0"}:
-            raise SourceError(
+            raise Refused(
                 f"the formula in {self.titles[index]}!{parser.formulas[0][0]} and all the others "
                 "are 0, as if never calculated; recalculate the file (Ctrl+Shift+F9 in "
                 "LibreOffice) and save it again. If they are 0, replace them by their values"

@@ -10,11 +10,11 @@ from math import prod
 from typing import NamedTuple
 
 from rulec.documents.cells import quoted
+from rulec.documents.errors import Refused
 from rulec.exchange.dmn.geometry import Geometry
 from rulec.exchange.dmn.reading import Decision, Entry, about, read_decisions
 from rulec.exchange.dmn.values import Value, values_of
 from rulec.exchange.draft import Draft, Row, Table
-from rulec.exchange.errors import Refused
 from rulec.exchange.names import Namespace, rule_name
 from rulec.front.syntax.limits import MAX_ROWS
 from rulec.report.finding import say

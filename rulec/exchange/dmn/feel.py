@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from rulec.documents.cells import quoted
-from rulec.exchange.errors import Refused
+from rulec.documents.errors import Refused
 
 Constant: TypeAlias = Fraction | date | str | bool | None
 Ordered: TypeAlias = Fraction | date

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from rulec.documents.errors import Refused
 from rulec.exchange.draft import Draft, Table, reason_of, rule_text
-from rulec.exchange.errors import Refused
 from rulec.exchange.names import Name
 from rulec.front.driver import analyze
 from rulec.front.resolve import load

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from rulec.documents.cells import quoted
+from rulec.documents.errors import Refused
 from rulec.documents.safe_xml import parsed_xml
 from rulec.exchange.dmn.feel import ANYTHING, Constant, Test, read_constant, read_test
-from rulec.exchange.errors import Refused
 from rulec.front.syntax.limits import MAX_COLUMNS
 
 CAMUNDA = "http://camunda.org/schema/1.0/dmn"

@@ -8,11 +8,11 @@ from fractions import Fraction
 from rulec.core.spelling import spell_decimal
 from rulec.core.units import UNITS
 from rulec.documents.cells import quoted
+from rulec.documents.errors import Refused
 from rulec.exchange import names
 from rulec.exchange.dmn.feel import ANYTHING, Constant, Interval, Test, shared_span
 from rulec.exchange.dmn.reading import Column, Decision, about
 from rulec.exchange.draft import Variable, comparisons
-from rulec.exchange.errors import Refused
 from rulec.exchange.numbers import counting, scale_guess
 from rulec.report.finding import say
 

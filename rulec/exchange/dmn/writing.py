@@ -12,8 +12,8 @@ from rulec.core.rule import Definition, Input, Range, Walk
 from rulec.core.spelling import spell_decimal, spell_type
 from rulec.core.types import FIRST_DAY, INT64_MAX, LAST_DAY, Type, Value, day_text
 from rulec.documents.cells import quoted
+from rulec.documents.errors import Refused
 from rulec.exchange.dmn.reading import CAMUNDA
-from rulec.exchange.errors import Refused
 from rulec.origin.written import WrittenRule
 
 _NAMESPACE = "https://www.omg.org/spec/DMN/20191111/MODEL/"

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 
 from rulec.documents.cells import quoted
-from rulec.exchange.errors import Refused
+from rulec.documents.errors import Refused
 
 _MOST_SHOWN = 20
 

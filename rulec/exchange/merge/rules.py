@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from rulec.documents.cells import quoted
+from rulec.documents.errors import Refused
 from rulec.exchange.draft import formatted, reason_of
-from rulec.exchange.errors import Refused
 from rulec.exchange.merge.questions import Questions
 from rulec.exchange.merge.tables import EditedTable, TableMerge, Version, Written, is_edited
 from rulec.exchange.names import rule_name

@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 
 from rulec.core.spelling import spell_decimal
 from rulec.documents.cells import quoted
-from rulec.exchange.errors import Refused
+from rulec.documents.errors import Refused
 from rulec.exchange.merge.matching import Cells, Matching
 from rulec.exchange.merge.questions import Questions, shell_word
 from rulec.front.syntax import tree

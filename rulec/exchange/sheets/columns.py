@@ -7,9 +7,9 @@ from itertools import takewhile
 
 from rulec.core.units import UNITS
 from rulec.documents.cells import Cell, letters, quoted
+from rulec.documents.errors import Refused
 from rulec.documents.headings import Heading, read_heading
 from rulec.documents.readings import CellReader, Reading
-from rulec.exchange.errors import Refused
 from rulec.exchange.sheets.finding import Found
 from rulec.exchange.sheets.options import Options
 from rulec.front.syntax.limits import MAX_COLUMNS, MAX_ROWS

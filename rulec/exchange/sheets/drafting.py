@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rulec.documents.cells import Cell
+from rulec.documents.errors import Refused
 from rulec.documents.headings import measure_in_notes
 from rulec.documents.notation import Choice, Notation, days_first, decimal_commas
 from rulec.documents.readings import CellReader
 from rulec.exchange.draft import Draft, Row, Table
-from rulec.exchange.errors import Refused
 from rulec.exchange.names import Namespace, rule_name
 from rulec.exchange.sheets.columns import Column, roles_of
 from rulec.exchange.sheets.context import Context

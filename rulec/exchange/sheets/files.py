@@ -6,11 +6,10 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
 from rulec.documents.cells import Cell, cells_of, quoted
-from rulec.documents.errors import SourceError
+from rulec.documents.errors import Refused
 from rulec.documents.formats import copy_of, delimited
 from rulec.documents.formats.grids import Grid, check_size, decoded
 from rulec.exchange.draft import rule_text
-from rulec.exchange.errors import Refused
 from rulec.exchange.sheets.citing import SOURCE, WHOLE, cite
 from rulec.exchange.sheets.drafting import Origin, draft_of
 from rulec.exchange.sheets.finding import Line
@@ -57,14 +56,14 @@ def _as_utf8(data: bytes, encoding: str | None) -> bytes:
         raise Refused(f"--encoding: {quoted(str(encoding))} is not a known text encoding") from None
     except UnicodeError as error:
         raise Refused(f"it is not {encoding}: {error}") from None
-    except SourceError as error:
+    except Refused as error:
         raise Refused(f"{error}, or give `--encoding`, such as cp932 or cp1252") from None
 
 
 def _reads_alike(data: bytes, as_utf8: bytes) -> bool:
     try:
         return decoded(data) == decoded(as_utf8)
-    except SourceError:
+    except Refused:
         return False
 
 
@@ -105,7 +104,7 @@ def _sheet_index(book: "Workbook", wanted: str | None) -> int:
     if re.fullmatch("[1-9][0-9]{0,5}", wanted) and int(wanted) <= len(titles):
         return int(wanted) - 1
     known = ", ".join(map(quoted, book.titles))
-    raise SourceError(f"it has no sheet {quoted(wanted)}; it has {known}")
+    raise Refused(f"it has no sheet {quoted(wanted)}; it has {known}")
 
 
 def _sheet_lines(sheet: "Sheet") -> list[Line]:

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
 from rulec.documents.cells import Cell
+from rulec.documents.errors import Refused
 from rulec.documents.headings import measure_in_notes
 from rulec.documents.readings import CellReader
-from rulec.exchange.errors import Refused
 
 Line: TypeAlias = list[Cell]
 

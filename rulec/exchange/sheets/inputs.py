@@ -8,10 +8,10 @@ from fractions import Fraction
 
 from rulec.documents.bands import Band, Edge, edge_of, fitted, leave_no_steps, span_of
 from rulec.documents.cells import Cell
+from rulec.documents.errors import Refused
 from rulec.documents.readings import Reading
 from rulec.documents.wording import AT_LEAST, UP_TO
 from rulec.exchange.draft import Variable, comparisons
-from rulec.exchange.errors import Refused
 from rulec.exchange.names import other_guess
 from rulec.exchange.numbers import counting, scale_guess
 from rulec.exchange.sheets.columns import Column

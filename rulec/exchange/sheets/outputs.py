@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from rulec.core.units import UNITS
 from rulec.documents.cells import Cell
+from rulec.documents.errors import Refused
 from rulec.documents.readings import Reading
 from rulec.exchange.draft import Variable
-from rulec.exchange.errors import Refused
 from rulec.exchange.numbers import counting, scale_guess
 from rulec.exchange.sheets.columns import Column
 from rulec.exchange.sheets.context import Context

@@ -19,11 +19,11 @@ from openpyxl.styles import Font, PatternFill
 from rulec.core.spelling import spell_decimal
 from rulec.core.units import UNITS
 from rulec.documents.cells import Cell, letters, normalised, quoted
+from rulec.documents.errors import Refused
 from rulec.documents.formats.number_formats import formatted as shown_number
 from rulec.documents.formats.workbook import Sheet
 from rulec.documents.readings import CellReader
 from rulec.documents.units import is_money, narrowed
-from rulec.exchange.errors import Refused
 from rulec.exchange.merge.matching import Cells
 from rulec.exchange.merge.rules import Rule, merged, read_rule
 from rulec.exchange.merge.tables import comparable, comparable_cell

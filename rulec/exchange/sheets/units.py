@@ -7,11 +7,11 @@ from fractions import Fraction
 from rulec.core.spelling import spell_decimal
 from rulec.core.units import UNITS, Unit
 from rulec.documents.cells import Cell, quoted
+from rulec.documents.errors import Refused
 from rulec.documents.figures import Figure
 from rulec.documents.headings import Heading
 from rulec.documents.readings import Reading
 from rulec.documents.units import SCALES_OF_MONEY, Measure, Units, is_money, narrowed
-from rulec.exchange.errors import Refused
 from rulec.report.finding import Prose, say
 
 NO_UNIT = UNITS[""]
