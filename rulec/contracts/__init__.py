@@ -9,11 +9,11 @@ rows          finds rows that no allowed message reaches
 requests      builds a whole message that shows a fault
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from rulec.front.resolve import Names
+from rulec.front.resolve import Names, Reader
 from rulec.front.syntax import tree
 from rulec.origin.spans import Spans
 from rulec.origin.written import WrittenRule
@@ -33,7 +33,7 @@ def check_contracts(
     rule: WrittenRule,
     spans: Spans,
     analysed: Sequence[Finding],
-    read: Callable[[str], bytes],
+    read: Reader,
     budget: int,
 ) -> CheckedContracts:
     file = names.file

@@ -1,7 +1,7 @@
 """Runs all the checks of a rule's `import`, `shape` and `from` lines."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -13,7 +13,7 @@ from rulec.contracts.files import ContractFiles, blamed_on
 from rulec.contracts.projections import Projected, resolve
 from rulec.contracts.requirements import Requirements
 from rulec.contracts.rows import rows_outside
-from rulec.front.resolve import Names
+from rulec.front.resolve import Names, Reader
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, Findings, TooManyFindings, duplicate
 from rulec.origin.spans import Spans
@@ -23,12 +23,7 @@ from rulec.report.finding import Finding, Fix, Prose, say
 
 class Checker:
     def __init__(
-        self,
-        names: Names,
-        rule: WrittenRule,
-        spans: Spans,
-        read: Callable[[str], bytes],
-        budget: int,
+        self, names: Names, rule: WrittenRule, spans: Spans, read: Reader, budget: int
     ) -> None:
         self._names, self._file, self._spans, self._budget = names, names.file, spans, budget
         self._files = ContractFiles(read)

@@ -1,11 +1,12 @@
 """Opens the contract files that a rule names, each once. The libraries load only when needed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
 
 from rulec.contracts.contract import Contract, Unreadable
+from rulec.front.resolve import Reader
 from rulec.front.syntax import MAX_FILE_BYTES, tree
 from rulec.front.syntax.faults import Fault
 from rulec.front.syntax.lexer import Token
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 class ContractFiles:
     """Its methods raise E013."""
 
-    def __init__(self, read: Callable[[str], bytes]) -> None:
+    def __init__(self, read: Reader) -> None:
         self._read_any = read
         self._proto, self._loaded = cache(self._open_proto), cache(self._load)
 

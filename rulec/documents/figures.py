@@ -70,7 +70,8 @@ def figures_in(text: str, day_first: bool = False) -> list[Figure]:
     """
     figures: list[Figure] = []
     position = 0
-    for first, days, start, end in periods_in(text, day_first):
+    for first, days, found in periods_in(text, day_first):
+        start, end = found.span()
         figures += _numbers(text, position, start)
         figures.append(Figure(Fraction(first.toordinal()), (), 1, days, start, end))
         position = end
@@ -81,8 +82,9 @@ def figures_in(text: str, day_first: bool = False) -> list[Figure]:
 
 
 def _is_in_brackets(figure: Figure, text: str) -> bool:
-    """An accountant's minus sign."""
-    return text[: figure.start].rstrip() == "(" and text[figure.end :].lstrip() == ")"
+    """An accountant's minus sign, which no date has."""
+    around = text[: figure.start].rstrip(), text[figure.end :].lstrip()
+    return around == ("(", ")") and not figure.days
 
 
 def _numbers(text: str, position: int, stop: int) -> Iterator[Figure]:

@@ -9,11 +9,6 @@ from typing import NamedTuple
 from rulec.documents.cells import Cell, quoted
 
 
-class Notation(NamedTuple):
-    decimal_comma: bool = False
-    day_first: bool = False
-
-
 class Choice(NamedTuple):
     """The ways in which a table may be read, and what to ask if there are two."""
 
@@ -80,15 +75,6 @@ _DATE = re.compile(
 )
 
 
-class Period(NamedTuple):
-    """A day, or a month that is named without one, at its place in a text."""
-
-    first: date
-    days: int
-    start: int
-    end: int
-
-
 def days_first(cells: Collection[Cell]) -> Choice:
     """For dates such as `01/02/2030`. One that can be read in one way only settles the rest."""
     dates = [
@@ -105,12 +91,15 @@ def days_first(cells: Collection[Cell]) -> Choice:
     return Choice((True in orders,))
 
 
-def periods_in(text: str, day_first: bool) -> Iterator[Period]:
-    """Raises ValueError for a day that the calendar does not have."""
+def periods_in(text: str, day_first: bool) -> Iterator[tuple[date, int, re.Match[str]]]:
+    """The first day and the length of each day, or month that is named without one, and its match.
+
+    Raises ValueError for a day that the calendar does not have.
+    """
     for found in _DATE.finditer(text) if _MAY_HAVE_A_DATE.search(text) else ():
         year, month, day = _parts(found, day_first)
         first = date(int(year), int(month), int(day or 1))
-        yield Period(first, 1 if day else monthrange(first.year, first.month)[1], *found.span())
+        yield first, 1 if day else monthrange(first.year, first.month)[1], found
 
 
 def _parts(found: re.Match[str], day_first: bool) -> tuple[str | int, str | int, str | None]:

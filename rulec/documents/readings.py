@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from rulec.documents.cells import Cell
 from rulec.documents.figures import Figure, figures_in
-from rulec.documents.notation import Notation, with_decimal_point
+from rulec.documents.notation import with_decimal_point
 from rulec.documents.units import narrowed
 from rulec.documents.wording import AT_LEAST, FIGURE, FROM, TO, Token, Wording, tokens
 
@@ -92,8 +92,8 @@ _FIXED = {
 class CellReader:
     """Reads each distinct text once."""
 
-    def __init__(self, notation: Notation | None = None) -> None:
-        self._notation = notation or Notation()
+    def __init__(self, decimal_comma: bool = False, day_first: bool = False) -> None:
+        self._decimal_comma, self._day_first = decimal_comma, day_first
         self._known: dict[tuple[str, bool], Reading] = {}
 
     def __call__(self, cell: Cell) -> Reading:
@@ -109,9 +109,9 @@ class CellReader:
         if _CODE.fullmatch(cell.text):
             number = self._read(cell._replace(text=cell.text.lstrip("0") or "0"))
             return Reading("words", among=number.numbers, labelled=number)
-        text = with_decimal_point(cell.text, self._notation.decimal_comma and not cell.is_number)
+        text = with_decimal_point(cell.text, self._decimal_comma and not cell.is_number)
         try:
-            return _reading(text, self._notation.day_first)
+            return _reading(text, self._day_first)
         except ValueError:
             return Reading("words", is_impossible_date=True)
 

@@ -69,9 +69,15 @@ class Namespace:
         return Name(word)
 
 
-class Namespaces(NamedTuple):
-    values: Namespace
-    enums: Namespace
+class Namespaces:
+    """Those of one rule."""
+
+    def __init__(self) -> None:
+        self.values, self._enums = Namespace(), Namespace()
+
+    def enum_name(self, variable: str) -> str:
+        clashes = variable in _TYPES or variable in _TAKEN_BY_TARGETS or _is_in_a_library(variable)
+        return self._enums.word(f"{variable.rstrip('_')}_kind" if clashes else variable, "kind")
 
 
 def alias_guess(name: Name) -> Prose:
@@ -97,8 +103,3 @@ def rule_name(text: str) -> Name:
 
 def enum_values() -> Namespace:
     return Namespace(RESERVED_IN_ENUMS)
-
-
-def enum_name(variable: str, enums: Namespace) -> str:
-    clashes = variable in _TYPES or variable in _TAKEN_BY_TARGETS or _is_in_a_library(variable)
-    return enums.word(f"{variable.rstrip('_')}_kind" if clashes else variable, "kind")

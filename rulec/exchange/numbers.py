@@ -6,7 +6,7 @@ from itertools import pairwise
 from math import lcm
 from typing import NamedTuple
 
-from rulec.core.spelling import spell_decimal, spell_type
+from rulec.core.spelling import spell_decimal
 from rulec.core.types import Type
 from rulec.core.units import UNITS, Unit
 from rulec.front.types.literals import type_of_unit
@@ -37,10 +37,6 @@ class Counting(NamedTuple):
         return with_places(number, 2 * has_cents) + self.written.name
 
     @property
-    def type_text(self) -> str:
-        return spell_type(self.type)
-
-    @property
     def least(self) -> str:
         """The least positive value."""
         if self.type.step:
@@ -52,10 +48,9 @@ class Counting(NamedTuple):
         unit = f"_{self.written.name}" if self.written.name.isalpha() else ""
         return f"{unit}_x{self.scale}" if self.scale > 1 else ""
 
-
-def scale_guess(counted: Counting) -> Prose:
-    step = spell_decimal(Fraction(1, counted.scale)) + counted.written.name
-    return say("a rule holds whole numbers, so this counts in steps of {step}.", step=step)
+    def scale_guess(self) -> Prose:
+        step = spell_decimal(Fraction(1, self.scale)) + self.written.name
+        return say("a rule holds whole numbers, so this counts in steps of {step}.", step=step)
 
 
 def with_places(number: Fraction, places: int) -> str:

@@ -4,10 +4,10 @@ Checking reads only local copies. `fetching`, `pinning` and `outdated` are the `
 commands, and nothing else imports them or the libraries that they use.
 """
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from rulec.front.resolve import Reader
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Findings, TooManyFindings
 from rulec.origin.written import WrittenRule
@@ -27,7 +27,7 @@ class Cited:
         return Cited(self.findings + other.findings, *counts)
 
 
-def check_sources(file: tree.File, rule: WrittenRule | None, read: Callable[[str], bytes]) -> Cited:
+def check_sources(file: tree.File, rule: WrittenRule | None, read: Reader) -> Cited:
     """Without a `rule`, as after an error in its declarations, only the pins are checked."""
     if not file.sources:
         return Cited()

@@ -3,13 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence, Set
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
 from typing import NamedTuple
 
 from rulec.core.types import Value
 from rulec.documents.cells import Cell
-from rulec.report.finding import Prose, say
+from rulec.report.finding import Prose, abridged, say
 from rulec.sources.axes import LabelAxis
 from rulec.sources.labels import Closeness, Vocabulary
 from rulec.sources.layout import Layout, Region
@@ -68,8 +68,7 @@ class Spot:
 
 
 def _listed(offers: Sequence[Offer]) -> str:
-    more = ", …" * (len(offers) > _MOST_SHOWN)
-    return ", ".join(str(offer.cell) for offer in offers[:_MOST_SHOWN]) + more
+    return abridged([str(offer.cell) for offer in offers[: _MOST_SHOWN + 1]], _MOST_SHOWN)
 
 
 class _Headed(NamedTuple):
@@ -103,8 +102,7 @@ class Answers:
             {line.at for line in layout.key_lines if line.direction == turned(direction)}
             for direction in (DOWN, ACROSS)
         ]
-        self._spots: dict[tuple[int, frozenset[int], frozenset[int]], Spot] = {}
-        self._everywhere: dict[int, Spot] = {}
+        self._spot, self._everywhere = cache(self._find_spot), cache(self._find_everywhere)
 
     def _heading_axis(self) -> LabelAxis | None:
         names: Vocabulary[Value] = Vocabulary(
@@ -139,15 +137,10 @@ class Answers:
                     self._headed[index] = _Headed(frozenset([lines[found[1]][nth]]), True)
 
     def spots(self, region: Region, output: int) -> list[Spot]:
-        found = []
-        for rows, columns in product(*region.parts):
-            if (spot := self._spots.get((output, rows, columns))) is None:
-                spot = self._spots[output, rows, columns] = self._spot(output, rows, columns)
-            if spot.likely:
-                found.append(spot)
-        return found
+        found = (self._spot(output, *lines) for lines in product(*region.parts))
+        return [spot for spot in found if spot.likely]
 
-    def _spot(self, output: int, *given: frozenset[int]) -> Spot:
+    def _find_spot(self, output: int, *given: frozenset[int]) -> Spot:
         lines = [
             given[each] - self._keys[each] or self._layout.shared(given[each], each)
             for each in (DOWN, ACROSS)
@@ -164,10 +157,10 @@ class Answers:
         return Spot(offers, [each for each in offers if position_of(each.cell, run) in own.lines])
 
     def anywhere(self, output: int, value: Value) -> bool:
-        if output not in self._everywhere:
-            offers = filter(None, map(self._offers[output], self._copy.filled))
-            self._everywhere[output] = Spot(list(offers))
-        return value in self._everywhere[output].by_value
+        return value in self._everywhere(output).by_value
+
+    def _find_everywhere(self, output: int) -> Spot:
+        return Spot(list(filter(None, map(self._offers[output], self._copy.filled))))
 
 
 def _headed(axis: LabelAxis | None, name: str) -> _Headed:

@@ -6,7 +6,7 @@ It picks out the lines that cross it: a column picks rows, and a row picks colum
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -34,7 +34,7 @@ class Axis(ABC):
         self.copy, self.lines, self.direction = copy, lines, lines[0].direction
         self.cells = copy.cells(lines[0])
         self.others: Collection[Line] = ()  # the table's other axes, set before the first pick
-        self._picked: dict[Test, Picked] = {}
+        self.pick = cache(self._picked)
 
     @abstractmethod
     def _pick(self, test: Test) -> tuple[Mapping[int, Hashable], frozenset[int]]:
@@ -45,23 +45,20 @@ class Axis(ABC):
     def stated(self) -> Collection[int]:
         """The positions along the axis whose own cell states a value or a band."""
 
-    def pick(self, test: Test) -> Picked:
-        if (picked := self._picked.get(test)) is None:
-            named, exact = ({}, frozenset[int]()) if test.is_open else self._pick(test)
-            picked = self._picked[test] = Picked(
-                named, frozenset(named), exact, self._silent.union(named), self.rest
-            )
-        return picked
+    def _picked(self, test: Test) -> Picked:
+        named, exact = ({}, frozenset[int]()) if test.is_open else self._pick(test)
+        return Picked(named, frozenset(named), exact, self._silent.union(named), self.rest)
+
+    def _crossing(self, position: int) -> Sequence[Cell]:
+        return self.copy.cells(Line(turned(self.direction), position))
 
     def covered(self, position: int) -> list[int]:
         """A cell's own line, and those that it is merged over or that its section holds."""
         following = range(position + 1, len(self.cells))
         lone = self.copy.lone_cells
         if self.direction == DOWN and position in lone and self.others:
-            return [
-                position,
-                *takewhile(lambda at: not (at in lone or at in self.stated), following),
-            ]
+            section = takewhile(lambda at: not (at in lone or at in self.stated), following)
+            return [position, *section]
         return [position, *takewhile(self._continues, following)]
 
     def _continues(self, position: int) -> bool:
@@ -94,23 +91,18 @@ class Axis(ABC):
             cell = self.cells[position]
             kind = self.copy.read(cell).kind
             is_open = kind in ("any", "endless") or (kind in ("empty", "dash") and position > start)
-            crossing = self.copy.cells(Line(turned(self.direction), position))
-            if (is_open or is_the_rest(cell.text)) and any(
-                self.copy.read(each).figures for each in crossing
-            ):
+            figures = (self.copy.read(each).figures for each in self._crossing(position))
+            if (is_open or is_the_rest(cell.text)) and any(figures):
                 found.update(self.covered(position))
         return frozenset(found)
 
     @property
     def crosses_numbers(self) -> bool:
-        lines = (
-            self.copy.cells(Line(turned(self.direction), position)) for position in self.stated
-        )
         own = {line.at for line in self.lines}
         return any(
             self.copy.read(cell).numbers
-            for cells in lines
-            for at, cell in enumerate(cells)
+            for position in self.stated
+            for at, cell in enumerate(self._crossing(position))
             if at not in own
         )
 
@@ -118,7 +110,7 @@ class Axis(ABC):
     def figures_crossed(self) -> tuple[int, int]:
         """A lone label heads the line that has the numbers, and not the one that it stands in."""
         position = min(self.stated)
-        crossing = self.copy.cells(Line(turned(self.direction), position))
+        crossing = self._crossing(position)
         readings = [self.copy.read(cell) for cell in crossing if cell is not self.cells[position]]
         return sum(bool(r.numbers) for r in readings), sum(bool(r.figures) for r in readings)
 
@@ -188,10 +180,8 @@ def _meanings(
         if numbers and numbers[0].units:
             continue
         if matches := [match for match in vocabulary(cell.text) if not match.is_negated]:
-            yield (
-                position_of(cell, line.direction),
-                {v: m.closeness - (len(m.meaning) > 1) for m in matches for v in m.meaning},
-            )
+            meaning = {v: m.closeness - (len(m.meaning) > 1) for m in matches for v in m.meaning}
+            yield position_of(cell, line.direction), meaning
 
 
 def _truths_by_name(

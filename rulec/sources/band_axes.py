@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate, cycle, pairwise
 from math import inf
 from typing import NamedTuple
@@ -20,7 +20,7 @@ from rulec.report.finding import Prose
 from rulec.sources.axes import Axis
 from rulec.sources.cited_rows import Test
 from rulec.sources.quantities import Fit, Quantity
-from rulec.sources.table_copy import DOWN, Line, TableCopy, carried_on, turned
+from rulec.sources.table_copy import DOWN, Direction, Line, TableCopy, carried_on, turned
 
 
 class Stated(NamedTuple):
@@ -38,14 +38,14 @@ class Interval:
 
     low: float
     high: float
-    cell: Cell
     is_point: bool
     ends: dict[End, set[int]] = field(default_factory=lambda: {"lower": set(), "upper": set()})
 
 
-class _Written(NamedTuple):
-    limits: tuple[Limit, ...]
-    cells: tuple[Cell, ...]  # one for each limit
+@dataclass(eq=False)
+class _Written:
+    limits: list[Limit]
+    cells: list[Cell]  # one for each limit
     is_point: bool
     doubt: Prose | None
 
@@ -60,7 +60,8 @@ class BandAxis(Axis):
     ) -> None:
         super().__init__(copy, lines)
         self.quantity, self._written = quantity, written
-        self._distinct = {id(each): each for each in written.values()}
+        self._distinct = list(dict.fromkeys(written.values()))
+        self._limits = [limit for each in self._distinct for limit in each.limits]
         self.assumed = quantity.unit
 
     @property
@@ -70,18 +71,17 @@ class BandAxis(Axis):
     @property
     def worded(self) -> int:
         """How many different bands it has that are not single numbers."""
-        return sum(not each.is_point for each in self._distinct.values())
+        return sum(not each.is_point for each in self._distinct)
 
     @property
     def states_the_unit(self) -> bool:
-        figures = (limit.figure for each in self._distinct.values() for limit in each.limits)
-        return all(self.quantity.fit(figure) == Fit.SAME for figure in figures)
+        return all(self.quantity.fit(limit.figure) == Fit.SAME for limit in self._limits)
 
     def assume(self, thresholds: Collection[Fraction]) -> int:
         """Where one side states no unit, takes the one in which most of these are found, and
         says how many.
         """
-        figures = [limit.figure for each in self._distinct.values() for limit in each.limits]
+        figures = [limit.figure for limit in self._limits]
         counts = {
             unit: len({self.quantity.value(f, unit) for f in figures}.intersection(thresholds))
             for unit in self.quantity.assumptions(figures)
@@ -92,7 +92,7 @@ class BandAxis(Axis):
     @cached_property
     def thresholds(self) -> dict[Fraction, Stated]:
         found: dict[Fraction, Stated] = {}
-        for each in self._distinct.values():
+        for each in self._distinct:
             for limit, cell in zip(each.limits, each.cells, strict=True):
                 value = self._edge(limit).number
                 found.setdefault(value, Stated(value, cell, limit.figure, each.doubt))
@@ -113,18 +113,16 @@ class BandAxis(Axis):
     @cached_property
     def _lines(self) -> dict[Interval, list[int]]:
         """Each band, with the lines that it picks."""
-        ladders: dict[Hashable, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+        ladders: dict[Hashable, dict[_Written, list[int]]] = defaultdict(lambda: defaultdict(list))
         cases = self._cases()
         for position, written in self._written.items():
             for line in self.covered(position):
-                ladders[cases[line]][id(written)].append(line)
-        fits: dict[tuple[int, ...], dict[int, Interval]] = {}
+                ladders[cases[line]][written].append(line)
+        fit = cache(self._fit)
         lines: dict[Interval, list[int]] = defaultdict(list)
         for ladder in ladders.values():
-            if (key := tuple(ladder)) not in fits:
-                fits[key] = self._fit(key)
-            for written_id, steps in fits[key].items():
-                lines[steps] += ladder[written_id]
+            for written, steps in fit(tuple(ladder)).items():
+                lines[steps] += ladder[written]
         return lines
 
     def _cases(self) -> list[tuple[str, ...]]:
@@ -150,17 +148,16 @@ class BandAxis(Axis):
             keys.append([cell.text for cell in sections])
         return list(zip(*keys, strict=True)) or [()] * len(self.cells)
 
-    def _fit(self, ids: Sequence[int]) -> dict[int, Interval]:
+    def _fit(self, ladder: Sequence[_Written]) -> dict[_Written, Interval]:
         bands = {}
-        for each in ids:
-            written = self._distinct[each]
-            edges = {limit.wording.end: self._edge(limit) for limit in written.limits}
-            bands[each] = Band(written.cells[0], edges.get("lower"), edges.get("upper"))
+        for each in ladder:
+            edges = {limit.wording.end: self._edge(limit) for limit in each.limits}
+            bands[each] = Band(each.cells[0], edges.get("lower"), edges.get("upper"))
         # An end that two bands share without saying whose it is may go to either.
         ways = [fitted(bands.values(), boundary, []) for boundary in ("below", "above")]
         found = {}
         for each, band in bands.items():
-            steps = found[each] = Interval(-inf, inf, band.cell, self._distinct[each].is_point)
+            steps = found[each] = Interval(-inf, inf, each.is_point)
             for way in ways:
                 if lower := way[band].lower:
                     steps.ends["lower"].add(self.quantity.first_from(*lower[:2]))
@@ -170,7 +167,7 @@ class BandAxis(Axis):
                 self._add_ends_shared_with_other_cases(band, steps)
             steps.low = max(steps.ends["lower"], default=-inf)
             steps.high = min(steps.ends["upper"], default=inf)
-        for below, above in pairwise(sorted(ids, key=lambda each: found[each].low)):
+        for below, above in pairwise(sorted(ladder, key=lambda each: found[each].low)):
             if found[below].high < found[above].low and self._are_neighbours(below, above):
                 found[below].ends["upper"].add(int(found[above].low) - 1)
                 found[above].ends["lower"].add(int(found[below].high) + 1)
@@ -185,22 +182,18 @@ class BandAxis(Axis):
 
     @cached_property
     def _explicit(self) -> set[tuple[Fraction, Wording]]:
-        limits = (limit for each in self._distinct.values() for limit in each.limits)
-        return {
-            (self._edge(each).number, each.wording) for each in limits if each.wording.is_explicit
-        }
+        explicit = (limit for limit in self._limits if limit.wording.is_explicit)
+        return {(self._edge(limit).number, limit.wording) for limit in explicit}
 
-    def _are_neighbours(self, below: int, above: int) -> bool:
+    def _are_neighbours(self, first: _Written, second: _Written) -> bool:
         """A rule may give either band what lies between `1-5` and `6-10`, or between two points."""
-        first, second = self._distinct[below], self._distinct[above]
         if first.is_point or second.is_point:
             return True
-        if not (
-            first.limits[-1].wording.end == "upper" and second.limits[0].wording.end == "lower"
-        ):
+        last, following = first.limits[-1], second.limits[0]
+        if (last.wording.end, following.wording.end) != ("upper", "lower"):
             return False
-        end, start = (self._edge(limit).number for limit in (first.limits[-1], second.limits[0]))
-        one = second.limits[0].figure._replace(number=Fraction(1))
+        end, start = self._edge(last).number, self._edge(following).number
+        one = following.figure._replace(number=Fraction(1))
         zero = one._replace(number=Fraction(0))
         unit = self.quantity.value(one, self.assumed) - self.quantity.value(zero, self.assumed)
         gap = (start - end) / unit
@@ -277,15 +270,12 @@ def _bands_along(
             continue
         if cells[0].row in copy.lone_cells and not readings[0].limits:
             continue
-        if (
-            readings[0].labelled
-            and not found
-            and _is_a_heading(copy, Line(turned(direction), position))
-        ):
+        is_first_label = readings[0].labelled and not found
+        if is_first_label and _is_a_heading(copy, Line(turned(direction), position)):
             continue
         key = (*readings, *(copy.heading(cell, direction) for cell in cells))
         if key not in known:
-            known[key] = _band_in(copy, cells, lines, quantity, read)
+            known[key] = _band_in(copy, cells, direction, quantity, read)
         if written := known[key]:
             found[position] = written
     return found
@@ -293,13 +283,13 @@ def _bands_along(
 
 def _is_a_heading(copy: TableCopy, crossing: Line) -> bool:
     """ "Weight (max. 30 kg)" has no amount beside it, in a table that has some."""
-    return copy.has_numbers and not any(copy.read(cell).numbers for cell in copy.cells(crossing))
+    return copy.has_numbers and not copy.has_a_number(copy.cells(crossing))
 
 
 def _band_in(
     copy: TableCopy,
     cells: Sequence[Cell],
-    lines: Sequence[Line],
+    direction: Direction,
     quantity: Quantity,
     read: CellReader,
 ) -> _Written | None:
@@ -307,8 +297,8 @@ def _band_in(
     is_point, doubt = False, None
     for cell in cells:
         reading = read(cell).labelled or read(cell)
-        heading = copy.heading(cell, lines[0].direction)
-        if heading.needs_other_end and len(lines) == 1:
+        heading = copy.heading(cell, direction)
+        if heading.needs_other_end and len(cells) == 1:
             heading = heading._replace(wording=None)
         if len(reading.numbers) > 1:
             return None
@@ -324,6 +314,4 @@ def _band_in(
     if not limits:
         return None
     ordered = [limits[end] for end in ("lower", "upper") if end in limits]
-    return _Written(
-        tuple(limit for limit, _ in ordered), tuple(c for _, c in ordered), is_point, doubt
-    )
+    return _Written([limit for limit, _ in ordered], [cell for _, cell in ordered], is_point, doubt)

@@ -187,9 +187,8 @@ def _narrow(rows: Sequence[CitedRow]) -> None:
         patterns.add(frozenset(texts))
         for name, test in zip(names, own, strict=True):
             if name in texts:
-                taken[name, frozenset(item for item in texts.items() if item[0] != name)].append(
-                    test
-                )
+                others = frozenset(item for item in texts.items() if item[0] != name)
+                taken[name, others].append(test)
 
 
 def _joined(tests: Sequence[Test]) -> Test:

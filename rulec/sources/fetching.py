@@ -1,14 +1,15 @@
 """`rulec source fetch`: the files that a source's copies should be. Nothing is written here."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePath
 
 from rulec.documents.errors import Refused, within_limit
 from rulec.documents.formats import extract
+from rulec.front.resolve import Reader
 from rulec.sources.copies import CitedSource
 from rulec.sources.laws import law_in, wording_of
-from rulec.sources.store import copy_destination, document_destination, local_bytes
+from rulec.sources.store import copy_destination, document_destination
 from rulec.sources.web import Web
 
 _WEB_PAGES = ("", ".htm", ".html", ".xhtml")
@@ -23,17 +24,18 @@ def download(source: CitedSource, web: Web) -> bytes:
 
 
 def fetched(
-    source: CitedSource, folder: Path, read: Callable[[str], bytes], web: Web, via: Sequence[str]
+    source: CitedSource, folder: Path, read: Reader, web: Web, via: Sequence[str]
 ) -> dict[Path, bytes]:
     """`folder` holds the rule, and `read` reads from it."""
-    files = (
-        _document(source, folder, read, web, via) if source.is_file else _law(source, folder, web)
-    )
+    if source.is_file:
+        files = _document(source, folder, read, web, via)
+    else:
+        files = _law(source, folder, read, web)
     return {path: within_limit(path.name, data) for path, data in files}
 
 
 def _document(
-    source: CitedSource, folder: Path, read: Callable[[str], bytes], web: Web, via: Sequence[str]
+    source: CitedSource, folder: Path, read: Reader, web: Web, via: Sequence[str]
 ) -> Iterator[tuple[Path, bytes]]:
     if source.url:
         destination = document_destination(folder, source.locator)
@@ -55,19 +57,17 @@ def _document(
         yield beside("extractor.txt"), f"{tables.extractor}\n".encode()
 
 
-def _law(source: CitedSource, folder: Path, web: Web) -> Iterator[tuple[Path, bytes]]:
+def _law(source: CitedSource, folder: Path, read: Reader, web: Web) -> Iterator[tuple[Path, bytes]]:
     law = law_in(source.written.kind, source.locator, web)
     for copy in source.copies.values():
         destination = copy_destination(folder, copy.path)
         xml, revision = law.provision(copy.element, source.asof)
         if not (wording := wording_of(xml)):
             raise Refused(f"the reply for {copy.fragment.unquoted} has no text")
-        with suppress(Refused):  # a damaged copy is replaced
-            if (kept := local_bytes(destination)) and wording_of(kept) == wording:
+        with suppress(OSError, Refused):  # a missing or damaged copy is replaced
+            if wording_of(kept := read(copy.path)) == wording:
                 xml = kept
         yield destination, xml
         if revision:
-            yield (
-                copy_destination(folder, f"{source.folder}/revision.txt"),
-                f"{revision}\n".encode(),
-            )
+            record = copy_destination(folder, f"{source.folder}/revision.txt")
+            yield record, f"{revision}\n".encode()

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from datetime import date
 from http import HTTPStatus
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, TypeAlias
 from urllib.parse import quote
 from xml.etree.ElementTree import Element as XmlElement
 
@@ -26,18 +26,6 @@ class NotFound(Refused):
 class Provision(NamedTuple):
     xml: bytes
     revision: str = ""
-
-
-class Law(Protocol):
-    def provision(self, element: Element, day: str) -> Provision:
-        """As in force on that day. Raises NotFound if the law then has no such element."""
-
-    def revision_days(self, element: Element) -> list[date]:
-        """Those on which the element may have changed."""
-
-
-def law_in(database: str, identifier: str, web: Web) -> Law:
-    return _Ecfr(identifier, web) if database == "ecfr" else _Egov(identifier, web)
 
 
 def wording_of(xml: bytes) -> str:
@@ -82,6 +70,7 @@ class _Egov:
         self._base = base_url("RULEC_EGOV_URL")
 
     def provision(self, element: Element, day: str) -> Provision:
+        """As in force on that day. Raises NotFound if the law then has no such element."""
         index = element.label
         if index and element.head == "SupplProvision":
             index = str(self._supplement_position(index, day))
@@ -94,6 +83,7 @@ class _Egov:
         return Provision(data.law_full_text, data.revision_info.law_revision_id)
 
     def revision_days(self, element: Element) -> list[date]:
+        """Those on which the element may have changed."""
         reply = self._web.json(f"{self._base}/law_revisions/{self._id}", {}, _Revisions)
         return [day for each in reply.revisions if (day := each.amendment_enforcement_date)]
 
@@ -165,3 +155,10 @@ class _Ecfr:
 
     def _section(self, element: Element) -> dict[str, str]:
         return {"part": self._part, "section": element.head}
+
+
+Law: TypeAlias = _Egov | _Ecfr
+
+
+def law_in(database: str, identifier: str, web: Web) -> Law:
+    return _Ecfr(identifier, web) if database == "ecfr" else _Egov(identifier, web)

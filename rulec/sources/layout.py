@@ -190,10 +190,7 @@ class Layout:
             if not narrow(axis, picked.lines):
                 narrow(axis, picked.rest)
         matched = sum(
-            not (
-                lines[axis.direction].isdisjoint(each.lines)
-                and lines[axis.direction].isdisjoint(each.rest)
-            )
+            any(not lines[axis.direction].isdisjoint(own) for own in (each.lines, each.rest))
             for axis, each in picks.values()
         )
         parts = tuple(_parts(lines[each], picks.values(), each) for each in (DOWN, ACROSS))

@@ -2,6 +2,7 @@
 
 from enum import IntEnum
 from fractions import Fraction
+from functools import cache
 from typing import NamedTuple
 
 from rulec.core.types import Value
@@ -11,7 +12,7 @@ from rulec.report.finding import Prose, say
 from rulec.sources.cited_rows import Category, Column
 from rulec.sources.labels import Closeness
 from rulec.sources.quantities import Fit, Quantity
-from rulec.sources.table_copy import Direction, Line, TableCopy, position_of, turned
+from rulec.sources.table_copy import Direction, Line, TableCopy, line_of
 
 _ZERO = frozenset[Value]([Fraction(0)])
 _ABSENT = frozenset[Value]([None])
@@ -44,7 +45,7 @@ class Offers:
     ) -> None:
         self._copy, self._column = copy, column
         self._direction, self._is_a_grid = direction, is_a_grid
-        self._line_fits: dict[int, Fit] = {}
+        self._line_fit = cache(self._best_fit)
 
     def __call__(self, cell: Cell) -> Offer | None:
         if isinstance(self._column, Category):
@@ -91,7 +92,7 @@ class Offers:
         reading = self._copy.read(cell)
         if reading.kind in ("words", "any", "endless"):
             return Offer(cell, Fit.OTHER_KIND, Form.WORDS)
-        fit = self._line_fit(quantity, cell)
+        fit = self._line_fit(quantity, line_of(cell, self._direction))
         if reading.is_zero_word:
             return Offer(cell, fit or Fit.BARE, Form.PLAIN, _ZERO)
         if reading.kind == "no_amount":
@@ -104,14 +105,10 @@ class Offers:
         merged = _ZERO.union(*(offer.values for offer in offers if offer))
         return Offer(cell, fit, Form.BLANK, _ABSENT, merged, say("{cell} is empty", cell=cell))
 
-    def _line_fit(self, quantity: Quantity, cell: Cell) -> Fit:
-        at = position_of(cell, turned(self._direction))
-        if at not in self._line_fits:
-            cells = self._copy.cells(Line(self._direction, at))
-            offers = filter(None, (self._figures(quantity, each) for each in cells))
-            fits = (offer.fit for offer in offers if offer.form == Form.PLAIN)
-            self._line_fits[at] = max(fits, default=Fit.OTHER_KIND)
-        return self._line_fits[at]
+    def _best_fit(self, quantity: Quantity, line: Line) -> Fit:
+        offers = filter(None, (self._figures(quantity, each) for each in self._copy.cells(line)))
+        fits = (offer.fit for offer in offers if offer.form == Form.PLAIN)
+        return max(fits, default=Fit.OTHER_KIND)
 
 
 def _among_words(cell: Cell, reading: Reading, fit: Fit, values: frozenset[Value]) -> Offer:

@@ -1,10 +1,11 @@
 """`rulec source outdated`: whether an original has changed since it was copied."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from rulec.documents.errors import Refused
-from rulec.documents.formats import extract, is_read_directly
+from rulec.documents.formats import can_extract, extract
+from rulec.front.resolve import Reader
 from rulec.front.syntax.pins import pin_of
 from rulec.sources.copies import CitedSource, Copy
 from rulec.sources.fetching import download
@@ -22,7 +23,7 @@ def document_changes(source: CitedSource, web: Web, via: Sequence[str]) -> Itera
     data = download(source, web)
     if pin_of(data) != pinned.text:
         yield f"{source.url} has changed: it is now {pin_of(data)}"
-        if source.copies and (via or is_read_directly(source.locator)):
+        if source.copies and can_extract(source.locator, via):
             yield from _changed_tables(source, data, via)
 
 
@@ -38,7 +39,7 @@ def _changed_tables(source: CitedSource, data: bytes, via: Sequence[str]) -> Ite
 
 
 def law_changes(
-    source: CitedSource, others: Sequence[CitedSource], read: Callable[[str], bytes], web: Web
+    source: CitedSource, others: Sequence[CitedSource], read: Reader, web: Web
 ) -> Iterator[str]:
     """A rule may cite one law as of several days. Only what came after the last is news.
 
@@ -75,7 +76,7 @@ def law_changes(
         raise failures[0]
 
 
-def _kept(copy: Copy, read: Callable[[str], bytes]) -> tuple[str | None, str | None]:
+def _kept(copy: Copy, read: Reader) -> tuple[str | None, str | None]:
     """The wording of the stored copy, and its title if it is not the table that is cited."""
     with suppress(OSError, Refused):
         xml = read(copy.path)

@@ -1,10 +1,11 @@
 """`rulec source pin`: a rule's bytes with the digests of the files as they are now."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from rulec.documents.errors import Refused, within_limit
-from rulec.documents.formats import extract, is_read_directly
+from rulec.documents.formats import can_extract, extract
+from rulec.front.resolve import Reader
 from rulec.front.syntax import tree
 from rulec.front.syntax.pins import PinEditor, pin_of
 from rulec.report.wording import word
@@ -14,7 +15,7 @@ from rulec.sources.copies import CitedSource, Copy, cited_sources
 class Pinner:
     """Writes the pins that it can, and says in `failures` why it left the others."""
 
-    def __init__(self, data: bytes, read: Callable[[str], bytes], via: Sequence[str]) -> None:
+    def __init__(self, data: bytes, read: Reader, via: Sequence[str]) -> None:
         self._data, self._read_beside, self._via = data, read, via
         self._editor = PinEditor(data)
         self.failures: list[str] = []
@@ -51,11 +52,10 @@ class Pinner:
         written, document = source.written, self._read(source.locator)
         pin = pin_of(document)
         has_changed = written.digest is not None and written.digest.text != pin
-        can_extract = bool(self._via) or is_read_directly(source.locator)
         copies = [
             c for c in source.copies.values() if has_changed or not (c.pins and written.digest)
         ]
-        if copies and can_extract:
+        if copies and can_extract(source.locator, self._via):
             self._refuse_stale_copies(source, document, copies)
         elif copies and has_changed:
             raise Refused("it has changed; give `--via COMMAND` to confirm that its copies match")

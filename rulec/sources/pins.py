@@ -1,10 +1,11 @@
 """Each cited file and copy against its pin: E037, E038, E039 and W119."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from rulec.core.tables import RowId
+from rulec.front.resolve import Reader
 from rulec.front.syntax import MAX_FILE_BYTES, tree
 from rulec.front.syntax.faults import Fault, Findings, covering
 from rulec.front.syntax.lexer import Token
@@ -15,8 +16,11 @@ from rulec.front.syntax.tree import Citer
 from rulec.report.finding import Fix, Prose, Span, say
 from rulec.sources.copies import CitedSource, Copy, cited_sources
 
+_HOW_TO_FETCH = say("`rulec source fetch` stores the copy.")
+_HOW_TO_PIN = say("`rulec source pin` writes the digest.")
 
-def check_pins(file: tree.File, read: Callable[[str], bytes], findings: Findings) -> dict[str, str]:
+
+def check_pins(file: tree.File, read: Reader, findings: Findings) -> dict[str, str]:
     """Gives the text of each cited table that could be read, by its path."""
     tables = {}
     for source in cited_sources(file):
@@ -27,7 +31,7 @@ def check_pins(file: tree.File, read: Callable[[str], bytes], findings: Findings
                 _check_document(source, read)
         for copy in source.copies.values():
             with findings.caught():
-                data = _read(read, copy.path, copy.fragment.span, _how_to_fetch())
+                data = _read(read, copy.path, copy.fragment.span, _HOW_TO_FETCH)
                 for fault in _copy_faults(source, copy, data):
                     findings.report(fault)
                 if source.is_file:
@@ -39,11 +43,7 @@ def check_pins(file: tree.File, read: Callable[[str], bytes], findings: Findings
     return tables
 
 
-def _how_to_fetch() -> Prose:
-    return say("`rulec source fetch` stores the copy.")
-
-
-def _read(read: Callable[[str], bytes], path: str, span: Span, *advice: Prose) -> bytes:
+def _read(read: Reader, path: str, span: Span, *advice: Prose) -> bytes:
     try:
         data = read(path)
     except OSError as error:
@@ -59,25 +59,21 @@ def _text(copy: Copy, data: bytes) -> str:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError:
         label = say("`{path}` is not UTF-8", path=copy.path)
-        raise Fault("E039", copy.fragment.span, label, _how_to_fetch()) from None
+        raise Fault("E039", copy.fragment.span, label, _HOW_TO_FETCH) from None
 
 
-def _check_document(source: CitedSource, read: Callable[[str], bytes]) -> None:
+def _check_document(source: CitedSource, read: Reader) -> None:
     written = source.written
-    advice = [_how_to_fetch()] if written.url else []
+    advice = [_HOW_TO_FETCH] if written.url else []
     data = _read(read, source.locator, written.locator.span, *advice)
     pin = pin_of(data)
     url = f" url {written.url.text}" if written.url else ""
     line = f"source {written.name.spelled} = file {written.locator.text}{url} {pin}"
     if written.digest is None:
         label = say("the document is not pinned")
-        raise Fault("E037", source.heading, label, _how_to_pin(), fix=Fix("pin_source", line))
+        raise Fault("E037", source.heading, label, _HOW_TO_PIN, fix=Fix("pin_source", line))
     if written.digest.text != pin:
         raise _stale(source.heading, written.digest, data, line, source.citers)
-
-
-def _how_to_pin() -> Prose:
-    return say("`rulec source pin` writes the digest.")
 
 
 def _copy_faults(source: CitedSource, copy: Copy, data: bytes) -> Iterator[Fault]:
@@ -85,7 +81,7 @@ def _copy_faults(source: CitedSource, copy: Copy, data: bytes) -> Iterator[Fault
     if not copy.pins:
         label = say("`{fragment}` has no pin below this line", fragment=copy.fragment.unquoted)
         fix = Fix("pin_source", f"  {copy.fragment.text} {pin}")
-        fault = Fault("E037", source.heading, label, _how_to_pin(), fix=fix)
+        fault = Fault("E037", source.heading, label, _HOW_TO_PIN, fix=fix)
         yield fault.also(copy.fragment.span, say("it is cited here"))
     for written in copy.pins:
         if written.digest.text != pin:

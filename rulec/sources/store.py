@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from rulec.documents.errors import Refused
-from rulec.front.syntax import MAX_FILE_BYTES
 from rulec.paths import as_stored
 
 _NOT_DOCUMENTS = (".rule", ".py")
@@ -27,10 +26,3 @@ def copy_destination(base: Path, relative: str) -> Path:
     if destination.resolve() != destination:
         raise Refused(f"{relative} leads through a symbolic link, so it is not written")
     return destination
-
-
-def local_bytes(path: Path) -> bytes | None:
-    if not path.is_file():
-        return None
-    with path.open("rb") as file:
-        return file.read(MAX_FILE_BYTES + 1)

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice, product
 from typing import Literal, NamedTuple, TypeAlias
 
 from rulec.documents.cells import Cell, cells_of
 from rulec.documents.figures import Figure
 from rulec.documents.headings import Heading, measure_in_notes, read_heading
-from rulec.documents.notation import Notation, days_first, decimal_commas
+from rulec.documents.notation import days_first, decimal_commas
 from rulec.documents.readings import CellReader, Reading
 from rulec.documents.units import Measure, is_money
 
@@ -39,6 +39,10 @@ def position_of(cell: Cell, direction: Direction) -> int:
     return cell.row if direction == DOWN else cell.column
 
 
+def line_of(cell: Cell, direction: Direction) -> Line:
+    return Line(direction, cell.column if direction == DOWN else cell.row)
+
+
 def carried_on(cells: Iterable[Cell]) -> list[Cell]:
     """With the nearest filled cell before it in place of each empty one."""
     carried: list[Cell] = []
@@ -60,11 +64,11 @@ class TableCopy:
         if not has_typed_numbers:
             commas = (False, True) if commas == (True,) else (False,)
         self.readers = [
-            CellReader(Notation(*each)) for each in product(commas, days_first(self.filled).options)
+            CellReader(*each) for each in product(commas, days_first(self.filled).options)
         ]
         self.read = self.readers[0]
-        self._nearest: dict[Line, list[Cell]] = {}
-        self._headings: dict[Line, list[Heading]] = {}
+        self._nearest = cache(lambda line: carried_on(self.cells(line)))
+        self._headings = cache(lambda line: list(self._headings_along(line)))
 
     def cells(self, line: Line) -> Sequence[Cell]:
         return self.columns[line.at] if line.direction == DOWN else self.rows[line.at]
@@ -90,25 +94,20 @@ class TableCopy:
         rows = [row[0].row for row in self.rows if any(cell.text for cell in row)]
         headings = [row for row in rows if row not in self.lone_cells]
         found += [Line(ACROSS, row) for row in headings[:3]]
-        later = (row for row in headings[3:] if self._has_no_number(row))
+        later = (row for row in headings[3:] if not self.has_a_number(self.rows[row]))
         return found + [Line(ACROSS, row) for row in islice(later, _MOST_LINES)]
 
     @cached_property
     def has_numbers(self) -> bool:
-        return any(self.read(cell).numbers for cell in self.filled)
+        return self.has_a_number(self.filled)
 
-    def _has_no_number(self, row: int) -> bool:
-        return not any(self.read(cell).numbers for cell in self.rows[row])
+    def has_a_number(self, cells: Iterable[Cell]) -> bool:
+        return any(self.read(cell).numbers for cell in cells)
 
     def filled_before(self, cell: Cell) -> list[Cell]:
         """The nearest cell with text above this one, and the nearest to its left."""
-        found = []
-        for direction in (DOWN, ACROSS):
-            line = Line(direction, position_of(cell, turned(direction)))
-            if line not in self._nearest:
-                self._nearest[line] = carried_on(self.cells(line))
-            found.append(self._nearest[line][position_of(cell, direction)])
-        return found
+        directions = DOWN, ACROSS
+        return [self._nearest(line_of(cell, each))[position_of(cell, each)] for each in directions]
 
     def readings(self, cell: Cell) -> list[Reading]:
         """Two, if the table's notation is in doubt and that matters to this cell."""
@@ -156,10 +155,7 @@ class TableCopy:
         }
 
     def _heading(self, cell: Cell, direction: Direction) -> Heading:
-        line = Line(direction, position_of(cell, turned(direction)))
-        if (headings := self._headings.get(line)) is None:
-            headings = self._headings[line] = list(self._headings_along(line))
-        return headings[position_of(cell, direction)]
+        return self._headings(line_of(cell, direction))[position_of(cell, direction)]
 
     def _headings_along(self, line: Line) -> Iterator[Heading]:
         current, has_met_figures = _NO_HEADING, False

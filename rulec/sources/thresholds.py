@@ -17,9 +17,7 @@ from rulec.sources.quantities import Fit
 def _bands_of(region: Region, at: int) -> list[Interval]:
     """Those of one input in which a row lies, lowest first."""
     axis, picked = region.picks[at]
-    found = (
-        {picked.named.get(line) for line in region.lines[axis.direction]} if picked.named else ()
-    )
+    found = {picked.named.get(line) for line in region.lines[axis.direction] & picked.lines}
     return sorted((band for band in found if isinstance(band, Interval)), key=lambda band: band.low)
 
 

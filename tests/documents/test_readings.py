@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 from rulec.core.spelling import spell_decimal
 from rulec.documents.cells import Cell, normalised
 from rulec.documents.headings import measure_in_notes, read_heading
-from rulec.documents.notation import Notation, decimal_commas
+from rulec.documents.notation import decimal_commas
 from rulec.documents.readings import CellReader
 
 
 def read(text):
     cell = Cell(normalised(text), 0, 0)
-    return CellReader(Notation(decimal_commas([cell], False).options[0]))(cell)
+    return CellReader(decimal_commas([cell], False).options[0])(cell)
 
 
 def spelled(reading):
@@ -195,3 +195,7 @@ def test_any_text_is_read_and_one_more_word_is_never_dropped(text):
     if read(text).figures:
         longer = read(f"{text} xyzzy")
         assert longer.kind == "words" or "xyzzy" in longer.counter
+
+
+def test_brackets_are_no_minus_sign_on_a_date():
+    assert spelled(read("(2030-04-01)")) == f"words({spelled(read('2030-04-01'))})"

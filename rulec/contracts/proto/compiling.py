@@ -18,6 +18,7 @@ from google.protobuf.descriptor_pb2 import FileDescriptorProto, FileDescriptorSe
 from protovalidate._gen.buf.validate import validate_pb  # it ships no validate.proto
 
 from rulec.contracts.contract import Unreadable
+from rulec.front.resolve import Reader
 from rulec.report.finding import say
 
 _PROVIDED = ("google/protobuf/", "buf/validate/validate.proto")
@@ -31,7 +32,7 @@ _MOST_SECONDS = 60
 
 
 class ProtoFile:
-    def __init__(self, name: str, read: Callable[[str], bytes]) -> None:
+    def __init__(self, name: str, read: Reader) -> None:
         texts, self.digests = _gathered(name, read)
         compiled = _compiled(texts)
         self.pool = descriptor_pool.DescriptorPool()
@@ -63,7 +64,7 @@ class ProtoFile:
         return json_format.MessageToDict(rules, preserving_proto_field_name=True)
 
 
-def _gathered(name: str, read: Callable[[str], bytes]) -> tuple[dict[str, bytes], dict[str, str]]:
+def _gathered(name: str, read: Reader) -> tuple[dict[str, bytes], dict[str, str]]:
     """The texts by the names that imports use, and the digests by path from the rule.
 
     An import is looked for beside the file, and in each folder above it that its path names.
@@ -85,7 +86,7 @@ def _gathered(name: str, read: Callable[[str], bytes]) -> tuple[dict[str, bytes]
     return texts, digests
 
 
-def _imported(name: str, roots: list[str], read: Callable[[str], bytes]) -> tuple[str, bytes]:
+def _imported(name: str, roots: list[str], read: Reader) -> tuple[str, bytes]:
     found: dict[bytes, str] = {}
     if posixpath.normpath(f"/{name}") == f"/{name}" and name[0] != "/" and "\0" not in name:
         for path in (posixpath.normpath(f"{root}/{name}") for root in roots):

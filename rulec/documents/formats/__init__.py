@@ -18,16 +18,15 @@ class Extracted(NamedTuple):
     extractor: str = ""  # what a `--via` command called itself
 
 
-def is_read_directly(name: str) -> bool:
-    return PurePath(name).suffix.lower() in _READERS
+def can_extract(name: str, via: Sequence[str]) -> bool:
+    return bool(via) or PurePath(name).suffix.lower() in _READERS
 
 
 def extract(name: str, data: bytes, numbers: set[int], via: Sequence[str]) -> Extracted:
     extractor = ""
     tables: Sequence[Grid]
-    if is_read_directly(name):
-        reader = import_module(f"{__name__}.{_READERS[PurePath(name).suffix.lower()]}")
-        tables = reader.tables(data, numbers)
+    if reader := _READERS.get(PurePath(name).suffix.lower()):
+        tables = import_module(f"{__name__}.{reader}").tables(data, numbers)
     elif via:
         from rulec.documents.formats.via import tables_via
 

@@ -4,7 +4,6 @@ It is never rounded to the format's places: 2.5% under `0%` is what the sheet ca
 A negative number always starts with `-`, whether its format marks it by `(…)`, `▲` or a colour.
 """
 
-import operator
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -21,14 +20,6 @@ _PIECE = re.compile(
     | (?P<end>;) | (?P<text>@) | (?P<plain>.)""",
     re.VERBOSE | re.IGNORECASE,
 )
-_COMPARISONS = {
-    "<": operator.lt,
-    "<=": operator.le,
-    "=": operator.eq,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "<>": operator.ne,
-}
 _DATE_LETTERS = frozenset("dmyhsDMYHS")
 _MINUS_SIGNS = "-−－▲△"
 _SIGNIFICANT = ".15g"  # as many digits as a spreadsheet shows, so 0.1 + 0.2 is 0.3
@@ -98,7 +89,8 @@ def _sections_for(number: Decimal, sections: Sequence[_Section]) -> list[_Sectio
     accepting = []
     for at, section in enumerate(sections):
         comparison, limit = section.condition or ("".join(implied[at : at + 1]), Decimal(0))
-        if not comparison or _COMPARISONS[comparison](number, limit):
+        relation = "<" if number < limit else ">" if number > limit else "="
+        if not comparison or relation in comparison:  # so `<>` takes both `<` and `>`
             accepting.append(section)
     return accepting[:1]
 

@@ -64,17 +64,15 @@ class Workbook:
         self._strings = read_rich_text(package.open(strings)) if strings else []
 
     def sheet(self, index: int) -> Sheet:
-        formats = [style.number_format for style in self._styles]
+        formats = list(enumerate(style.number_format for style in self._styles))
         with self._package.open(self._parts[index]) as xml:
             parser = _Parser(
                 xml,
                 cast(Any, self._strings),
                 data_only=True,
                 epoch=self._epoch,
-                date_formats={at for at, each in enumerate(formats) if is_date(each)},
-                timedelta_formats={
-                    at for at, each in enumerate(formats) if is_timedelta_format(each)
-                },
+                date_formats={at for at, each in formats if is_date(each)},
+                timedelta_formats={at for at, each in formats if is_timedelta_format(each)},
             )
             sheet = _read(parser, self._styles)
         if address := self._uncalculated(parser.formulas, self._parts[index]):

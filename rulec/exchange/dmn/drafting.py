@@ -55,7 +55,7 @@ def _table(
     numbers = _add_rows(table, entries, inputs, outputs)
     defaults = [column.default for column in decision.outputs]
     has_default = any(default is not None for default in defaults)
-    if not (has_default or no_answer or decision.policy != "UNIQUE"):
+    if decision.policy == "UNIQUE" and not (has_default or no_answer):
         return table
     geometry = Geometry(table, earlier)
     falls_back = (has_default or no_answer) and geometry.has_gap()

@@ -10,10 +10,10 @@ from rulec.core.units import UNITS
 from rulec.documents.cells import quoted
 from rulec.documents.errors import Refused
 from rulec.exchange import names
-from rulec.exchange.dmn.feel import ANYTHING, Constant, Interval, Test, shared_span
+from rulec.exchange.dmn.feel import ANYTHING, Constant, Test, shared_span
 from rulec.exchange.dmn.reading import Column, Decision, about
 from rulec.exchange.draft import Variable, comparisons
-from rulec.exchange.numbers import counting, scale_guess
+from rulec.exchange.numbers import counting
 from rulec.report.finding import say
 
 _KINDS = {Fraction: "number", str: "string", bool: "boolean", date: "date"}
@@ -53,7 +53,7 @@ def values_of(decisions: Sequence[Decision]) -> dict[str, "Value"]:
             used = uses.setdefault(column.value, _Uses(column.label))
             used.add(column, answers)
             used.answers |= dict.fromkeys(answers)
-    spaces = names.Namespaces(names.Namespace(), names.Namespace())
+    spaces = names.Namespaces()
     values = {}
     for value, used in uses.items():
         with about(quoted(value)):
@@ -80,7 +80,7 @@ class Value:
             self.variable.guesses.append(names.alias_guess(name))
         self._refuse_unlisted()
         if self._kind == "string":
-            self._declare_words([c for c in constants if isinstance(c, str)], spaces.enums)
+            self._declare_words([c for c in constants if isinstance(c, str)], spaces)
         elif self._kind != "boolean":
             self._declare_ordered()
 
@@ -94,12 +94,12 @@ class Value:
                 shown = spell_decimal(constant) if isinstance(constant, Fraction) else constant
                 raise Refused(f"a table has {quoted(str(shown))}, which is not an allowed value")
 
-    def _declare_words(self, texts: Sequence[str], enums: names.Namespace) -> None:
+    def _declare_words(self, texts: Sequence[str], spaces: names.Namespaces) -> None:
         uses, variable, words = self._uses, self.variable, names.enum_values()
         if not texts:
             return
         self._words = words.words(filter(self._allows, texts), variable.name.text)
-        variable.type = names.enum_name(variable.name.text, enums)
+        variable.type = spaces.enum_name(variable.name.text)
         variable.values = list(self._words.values())
         variable.guesses += names.respellings(self._words)
         if not self.is_input or any(not test.is_negated for test in uses.allowed):
@@ -114,11 +114,11 @@ class Value:
     def _declare_ordered(self) -> None:
         variable = self.variable
         if self._counted.scale > 1:
-            variable.guesses.append(scale_guess(self._counted))
+            variable.guesses.append(self._counted.scale_guess())
         elif self.is_input and self._kind == "number":
             variable.guesses.append(say("callers pass a whole number."))
         if self.is_input:
-            variable.limits = self._comparisons(shared_span(self._uses.allowed))
+            variable.limits = comparisons(*shared_span(self._uses.allowed), self.literal)
             if any(len(test.spans()) > 1 for test in self._uses.allowed):
                 variable.guesses.append(say("the model allows only some values of this range."))
         elif self._kind == "number":
@@ -148,16 +148,11 @@ class Value:
         # In FEEL a comparison with null is neither true nor false, so its negation fails too.
         takes_null = None in test.values and not test.is_negated
         if test.intervals:
-            spans = [self._comparisons(span) or self._present() for span in test.spans()]
+            present = "not: none" if self.variable.is_optional else "-"
+            spans = [comparisons(*span, self.literal) or present for span in test.spans()]
             return spans + ["none"] * (takes_null and self.variable.is_optional)
         values = [v for v in test.values if v is not None or self.variable.is_optional]
         listed = ", ".join(dict.fromkeys(map(self.literal, values)))
         if test.is_negated:
             return [f"not: {listed}" if listed else "-"]
         return [listed] if listed else []
-
-    def _present(self) -> str:
-        return "not: none" if self.variable.is_optional else "-"
-
-    def _comparisons(self, span: Interval) -> str:
-        return comparisons(span.lower, span.upper, self.literal)

@@ -1,7 +1,6 @@
 """`rulec export dmn`: a rule made of tables → a DMN 1.3 model with a decision for each."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
@@ -41,9 +40,8 @@ def _refuse_what_does_not_fit(rule: WrittenRule) -> None:
     unfit += [f"`constraint {c.left} {c.op} {c.right}`" for c in rule.constraints]
     for item in (part for part in rule.body if not isinstance(part, Walk)):
         if isinstance(item, Definition):
-            unfit.append(
-                "`result`" if item.keyword == "result" else f"`{item.keyword} {item.name}`"
-            )
+            name = "" if item.keyword == "result" else f" {item.name}"
+            unfit.append(f"`{item.keyword}{name}`")
             continue
         for _, row in item.tried():
             unfit += ("`starts_with`" for c in row.cells if isinstance(c, tables.Prefixes))
@@ -131,26 +129,19 @@ class _Writer:
                 _with_text(entry, "outputEntry", _literal(answer.value, output.type))
 
     def _allowed(self, given: Input) -> str:
-        allowed = []
-        if given.type.kind == "enum":
-            allowed = [_literal(each, given.type) for each in self._rule.enum_of(given.type).names]
-        elif given.type.kind == "bool" and given.type.optional:
-            allowed = ["true", "false"]
-        elif given.range:
-            allowed = [_comparison(_stated_ends(given.range, given.type), given.type)]
-            if allowed == ["-"]:
-                return ""
-        return ", ".join([*allowed, *["null"] * (given.type.optional and bool(allowed))])
+        type_, allowed = given.type, ""
+        if type_.kind == "enum":
+            allowed = ", ".join(_literal(each, type_) for each in self._rule.enum_of(type_).names)
+        elif type_.kind == "bool" and type_.optional:
+            allowed = "true, false"
+        elif given.range and (ends := _stated_ends(given.range, type_)):
+            allowed = _comparison(ends, type_)
+        return f"{allowed}, null" if allowed and type_.optional else allowed
 
 
 def _numbered(names: Sequence[str]) -> list[tuple[str, int]]:
     """A name may head two columns."""
-    seen: Counter[str] = Counter()
-    keys = []
-    for name in names:
-        keys.append((name, seen[name]))
-        seen[name] += 1
-    return keys
+    return [(name, names[:at].count(name)) for at, name in enumerate(names)]
 
 
 def _stated_ends(limits: Range, type_: Type) -> list[tables.Bound]:

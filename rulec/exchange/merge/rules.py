@@ -77,14 +77,9 @@ def _table_now(name: str, exported: Rule, current: Rule) -> Version | None:
     before, now = exported.tables, current.tables
     if name in now:
         return now[name]
-    gone, new = (
-        [
-            table
-            for each, table in ours.items()
-            if each not in theirs and table.columns == before[name].columns
-        ]
-        for ours, theirs in ((before, now), (now, before))
-    )
+    columns = before[name].columns
+    gone = [table for each, table in before.items() if each not in now and table.columns == columns]
+    new = [table for each, table in now.items() if each not in before and table.columns == columns]
     return new[0] if len(gone) == len(new) == 1 else None
 
 

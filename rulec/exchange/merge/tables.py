@@ -46,7 +46,7 @@ class Version(NamedTuple):
 
     @property
     def columns(self) -> list[str]:
-        return [each.name.text for each in (*self.table.grid.inputs, *self.table.grid.outputs)]
+        return [each.name.text for each in self.table.grid.columns]
 
     def text(self, row: int) -> tuple[list[str], str]:
         """The row's line as `split_bars` splits it, and its comment."""
@@ -63,9 +63,8 @@ class Version(NamedTuple):
         rows = []
         for row in self.rows:
             values = tuple("-" if at is None else comparable_cell(row.cells[at]) for at in columns)
-            rows.append(
-                Cells(values[:tested], values[tested:], row.label.text if row.label else "")
-            )
+            label = row.label.text if row.label else ""
+            rows.append(Cells(values[:tested], values[tested:], label))
         return rows
 
 
@@ -132,6 +131,9 @@ class TableMerge:
     def _name(self, row: int) -> str:
         return f"{self._sheet.title}:{self._old[row].label or f'row.{row + 2}'}"
 
+    def _place(self, in_sheet: int, column: int = 0) -> str:
+        return f"{self._sheet.title}!{self._sheet.address(in_sheet, column)}"
+
     def _described(self, row: int) -> str:
         was = self._exported.rows[row]
         cells = quoted(f"{self._old[row].label} | {' | '.join(was.written())} |".strip())
@@ -156,9 +158,7 @@ class TableMerge:
         for o in range(len(self._old)):
             is_at_stake = not is_same(in_rule, self._now, o) or self._rule.notes(in_rule.pairs[o])
             if is_at_stake and (rows := in_sheet.candidates(o)):
-                cells = " or ".join(
-                    f"{self._sheet.title}!{self._sheet.address(n, 0)}" for n in rows
-                )
+                cells = " or ".join(map(self._place, rows))
                 self._questions.ask(
                     self._name(o),
                     f"{cells}: {self._described(o)} has a label, a comment, a citation or an edit "
@@ -178,9 +178,7 @@ class TableMerge:
     def _matching(
         self, rows: Sequence[Cells], numbers: Sequence[int], suffix: str, known: Mapping[int, int]
     ) -> Matching:
-        free: dict[str, int] = {
-            str(number): at for at, number in enumerate(numbers) if at not in known
-        }
+        free = {str(number): at for at, number in enumerate(numbers) if at not in known}
         given: dict[int, int | None] = dict(known)
         for o in range(len(self._old)):
             answer = self._questions.answer_to(key := self._name(o) + suffix)
@@ -207,7 +205,7 @@ class TableMerge:
         """Only if the other side changed it, and the user says so."""
         if row.sheet is not None and self._sheet.rows[row.sheet].values != self._old[o].values:
             changer, deleter = _SIDES
-            address = f"{self._sheet.title}!{self._sheet.address(row.sheet, 0)}: "
+            address = f"{self._place(row.sheet)}: "
         elif row.rule is not None and self._has_changed_in_rule(o, row.rule):
             deleter, changer = _SIDES
             address = ""
@@ -233,10 +231,11 @@ class TableMerge:
             [row for row in side if row in shared and row.exported is not None]
             for side in (exported, sheet, rule)
         )
+        is_first_match = (policy := self._rule.table.policy) and policy.text == "first"
         leader = "workbook" if by_sheet != was else "rule"
         if was != by_sheet != by_rule != was:
             leader = self._ask_order("rows were moved in the workbook and in the rule") or leader
-        elif self._tries_rows_in_order() and (row := self._without_a_position(sheet, rule, shared)):
+        elif is_first_match and (row := self._without_a_position(sheet, rule, shared)):
             assert row.sheet is not None
             why = (
                 f"both sides added or moved rows next to {self._sheet.address(row.sheet, 0)}, "
@@ -254,9 +253,6 @@ class TableMerge:
         title = self._sheet.title
         question = f"the sheet {quoted(title)}: {why}. Whose order holds, with its new rows first?"
         return self._questions.ask(f"{title}:rows.order", question, _SIDES)
-
-    def _tries_rows_in_order(self) -> bool:
-        return self._rule.table.policy is not None and self._rule.table.policy.text == "first"
 
     def _without_a_position(
         self, sheet: Sequence[_Row], rule: Sequence[_Row], shared: Collection[_Row]
@@ -279,12 +275,10 @@ class TableMerge:
     def _are_disjoint(self, of_sheet: _Row, of_rule: _Row) -> bool:
         """Whether they test one column for two different words, so that their order is idle."""
         assert of_sheet.sheet is not None and of_rule.rule is not None
-        pairs = zip(
-            self._sheet.rows[of_sheet.sheet].tests, self._now[of_rule.rule].tests, strict=True
-        )
+        ours, theirs = self._sheet.rows[of_sheet.sheet], self._now[of_rule.rule]
         return any(
             a != b and all(word.isidentifier() and word not in self._groups for word in (a, b))
-            for a, b in pairs
+            for a, b in zip(ours.tests, theirs.tests, strict=True)
         )
 
     def _written(self, rows: Sequence[_Row]) -> Iterator[Written]:
@@ -316,11 +310,11 @@ class TableMerge:
             for column, at in enumerate(self._columns):
                 if self._takes_cell(row, row.sheet, column) and at is not None:
                     pieces[at + 1] = f" {self._spelled(row, row.sheet, column)} "
-                    addresses[at] = f"{self._sheet.title}!{self._sheet.address(row.sheet, column)}"
+                    addresses[at] = self._place(row.sheet, column)
             if "" in pieces[1:-1]:
                 missing = self._rule.columns[pieces.index("", 1) - 1]
                 raise Refused(
-                    f"{self._sheet.title}!{self._sheet.address(row.sheet, 0)}: this row has no "
+                    f"{self._place(row.sheet)}: this row has no "
                     f"cell for the rule's new column {quoted(missing)}. Add the row to the rule"
                 )
         return Written("|".join(pieces) + comment, addresses)

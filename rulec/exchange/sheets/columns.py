@@ -27,6 +27,13 @@ class Column:
     upper: "Column | None" = None  # beside a "From" column, the "To" one
     is_across: bool = False
 
+    def readings(self, read: CellReader) -> dict[Reading, Cell]:
+        """Each with the first cell that has it."""
+        found: dict[Reading, Cell] = {}
+        for cell in self.cells:
+            found.setdefault(read(cell), cell)
+        return found
+
 
 @dataclass
 class Roles:
@@ -91,7 +98,7 @@ def _named(name: str, columns: Sequence[Column]) -> Column:
 
 def _answers_first(columns: Sequence[Column], read: CellReader) -> bool:
     """As in "Rate | Single | Joint", with a band of income in each cell."""
-    kinds = [{reading.kind for reading in _readings(column, read)} for column in columns]
+    kinds = [{reading.kind for reading in column.readings(read)} for column in columns]
     return len(kinds) > 1 and "band" not in kinds[0] and all(k == {"band"} for k in kinds[1:])
 
 
@@ -156,12 +163,8 @@ def _answers(
     return max(count, 1), False
 
 
-def _readings(column: Column, read: CellReader) -> set[Reading]:
-    return {read(cell) for cell in column.cells}
-
-
 def _holds_amounts(column: Column, read: CellReader) -> bool:
-    readings = [each for each in _readings(column, read) if each.kind not in _WITHOUT_A_NUMBER]
+    readings = [each for each in column.readings(read) if each.kind not in _WITHOUT_A_NUMBER]
     amounts = sum(len(each.numbers) == 1 and not each.is_date for each in readings)
     return 2 * amounts > len(readings)  # so that one mistyped amount is reported as that
 
@@ -177,7 +180,7 @@ def _tell_rows_apart(columns: Sequence[Column]) -> bool:
 
 
 def _kind(column: Column, read: CellReader) -> set[str]:
-    written = {figure.units for each in _readings(column, read) for figure in each.figures}
+    written = {figure.units for each in column.readings(read) for figure in each.figures}
     return {UNITS[units[0]].kind for units in (*written, column.heading.measure.units) if units}
 
 
@@ -207,7 +210,7 @@ def _paired(columns: Sequence[Column], read: CellReader) -> list[Column]:
 
 def _measure_alike(one: Column, other: Column, read: CellReader) -> bool:
     """ "From" with dates and "Up to" with weights are two inputs."""
-    dated = [{r.is_date for r in _readings(each, read) if r.numbers} for each in (one, other)]
+    dated = [{r.is_date for r in each.readings(read) if r.numbers} for each in (one, other)]
     kinds = _kind(one, read), _kind(other, read)
     return bool(dated[0] & dated[1]) and not (all(kinds) and kinds[0].isdisjoint(kinds[1]))
 
@@ -217,8 +220,8 @@ def _drop_labels(roles: Roles, read: CellReader) -> None:
     if len(roles.inputs) != 2 or len(roles.inputs[0].cells) < 3:
         return
     for label, bands in (roles.inputs, roles.inputs[::-1]):
-        is_closed = bands.upper or any(len(r.limits) == 2 for r in _readings(bands, read))
-        is_words = all(reading.kind == "words" for reading in _readings(label, read))
+        is_closed = bands.upper or any(len(r.limits) == 2 for r in bands.readings(read))
+        is_words = all(reading.kind == "words" for reading in label.readings(read))
         if is_closed and is_words and _tell_rows_apart([label]) and _tell_rows_apart([bands]):
             roles.inputs = [bands]
             roles.guesses.append(

@@ -1,12 +1,10 @@
 """A sheet's cells → a draft rule."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from rulec.documents.cells import Cell
 from rulec.documents.errors import Refused
 from rulec.documents.headings import measure_in_notes
-from rulec.documents.notation import Choice, Notation, days_first, decimal_commas
+from rulec.documents.notation import Choice, days_first, decimal_commas
 from rulec.documents.readings import CellReader
 from rulec.exchange.draft import Draft, Row, Table
 from rulec.exchange.names import Namespace, rule_name
@@ -21,19 +19,16 @@ from rulec.report.finding import say
 _MOST_UNREAD = 5
 
 
-class Origin(NamedTuple):
-    name: str
-    is_continental: bool = False  # a CSV file with semicolons, where `1,250` may be a decimal
-
-
-def draft_of(lines: Sequence[Line], origin: Origin, options: Options) -> Draft:
+def draft_of(lines: Sequence[Line], name: str, options: Options, is_continental: bool) -> Draft:
+    """`is_continental` is for a CSV file with semicolons, where `1,250` may be a decimal."""
     found = find_table(lines)
     cells = [cell for line in (found.header, *found.body) for cell in line]
     decimal_comma = options.decimal == "comma" or (
-        options.decimal is None and _only(decimal_commas(cells, origin.is_continental))
+        options.decimal is None and _only(decimal_commas(cells, is_continental))
     )
-    read = CellReader(Notation(decimal_comma, _only(days_first(cells))))
-    _refuse_impossible_dates(cells, read)
+    read = CellReader(decimal_comma, _only(days_first(cells)))
+    if impossible := next((cell for cell in cells if read(cell).is_impossible_date), None):
+        raise Refused(f"{impossible}: the calendar has no such day")
     # Over a column of labels, "Price (pence)" can only speak of the amounts beside it.
     corner = [] if any(read(line[0]).figures for line in found.body) else found.header[:1]
     context = Context(options, read, measure_in_notes(c.text for c in (*found.notes, *corner)))
@@ -43,23 +38,16 @@ def draft_of(lines: Sequence[Line], origin: Origin, options: Options) -> Draft:
         guesses.append(say("a comma in a number is a decimal mark; see `--decimal`."))
     inputs = [read_input(each, _groups(each, roles.inputs), context) for each in roles.inputs]
     outputs = [read_output(each, context, len(roles.outputs) == 1) for each in roles.outputs]
-    tests = zip(*(cells for _, cells in inputs), strict=True)
-    answers = zip(*(output.cells for output in outputs), strict=True)
+    tests, answers = (zip(*(cells for _, cells in side), strict=True) for side in (inputs, outputs))
     rows = [Row(*row) for row in zip(tests, answers, strict=True)]
-    name = rule_name(options.name or origin.name)
-    table = Table(
-        Namespace().word(outputs[0].variable.name.text if len(outputs) == 1 else "cases", "cases"),
-        [variable for variable, _ in inputs],
-        [output.variable for output in outputs],
-        rows,
-        guesses=guesses,
-    )
+    tested, defined = ([variable for variable, _ in side] for side in (inputs, outputs))
+    table_name = Namespace().word(defined[0].name.text if len(defined) == 1 else "cases", "cases")
+    table = Table(table_name, tested, defined, rows, guesses=guesses)
     if len(rows) > 1 and _has_fallbacks(rows):
         table.is_first_match = True
         guesses.append(say("a row with `-` takes what the rows above it leave."))
-    draft = Draft(
-        name, table.inputs, table.outputs, [table], found.title.text if found.title else ""
-    )
+    title = found.title.text if found.title else ""
+    draft = Draft(rule_name(options.name or name), tested, defined, [table], title)
     draft.remarks = [say("Not read: {cell}", cell=cell) for cell in found.unread[:_MOST_UNREAD]]
     if (more := len(found.unread) - _MOST_UNREAD) > 0:
         draft.remarks.append(say("Not read: {count} more cells outside the table", count=more))
@@ -70,11 +58,6 @@ def _only(choice: Choice) -> bool:
     if choice.question:
         raise Refused(choice.question)
     return choice.options[0]
-
-
-def _refuse_impossible_dates(cells: Sequence[Cell], read: CellReader) -> None:
-    if cell := next((cell for cell in cells if read(cell).is_impossible_date), None):
-        raise Refused(f"{cell}: the calendar has no such day")
 
 
 def _groups(column: Column, inputs: Sequence[Column]) -> list[tuple[str, ...]]:

@@ -9,19 +9,22 @@ from rulec.documents.cells import Cell, cells_of, quoted
 from rulec.documents.errors import Refused
 from rulec.documents.formats import copy_of, delimited
 from rulec.documents.formats.grids import Grid, check_size, decoded
-from rulec.exchange.draft import rule_text
-from rulec.exchange.sheets.citing import SOURCE, WHOLE, cite
-from rulec.exchange.sheets.drafting import Origin, draft_of
+from rulec.exchange.draft import Draft, rule_lines, rule_text
+from rulec.exchange.sheets.drafting import draft_of
 from rulec.exchange.sheets.finding import Line
 from rulec.exchange.sheets.options import Options
+from rulec.front.driver import analyze
+from rulec.front.resolve import load
 from rulec.front.syntax.pins import pin_of
-from rulec.report.finding import Prose, say
+from rulec.report.finding import Finding, Prose, abridged, say
+from rulec.sources.comparison import compare_rows
 
 if TYPE_CHECKING:
     from rulec.documents.formats.workbook import Sheet, Workbook
     from rulec.exchange.sheets.round_trip import Merging
 
-_MOST_ADDRESSES = 12
+_SOURCE = "sheet"
+_WHOLE = f"@{_SOURCE}"
 
 
 class Document(NamedTuple):
@@ -42,9 +45,8 @@ def import_csv(document: Document, options: Options) -> Imported:
     lines = _lines(grid)
     is_continental = data.count(b";") >= sum(len(row) - 1 for row in grid if row) > 0
     can_be_fetched = document.path.lower().endswith(".csv") and _reads_alike(document.data, data)
-    return _imported(
-        document, options, lines, (1, grid) if can_be_fetched else None, is_continental
-    )
+    copied = (1, grid) if can_be_fetched else None
+    return _imported(document, options, lines, copied, is_continental)
 
 
 def _as_utf8(data: bytes, encoding: str | None) -> bytes:
@@ -84,15 +86,13 @@ def import_xlsx(document: Document, options: Options, merging: "Merging | None" 
         remarks = [say("Only the sheet `{title}` was read; see `--sheet`.", title=title)]
     if sheet.struck:
         remarks.append(
-            say("Text that is struck out was not read: {cells}", cells=_some(sheet.struck))
+            say("Text that is struck out was not read: {cells}", cells=abridged(sheet.struck))
         )
     if sheet.hidden:
-        remarks.append(say("Hidden, and read like the rest: {places}", places=_some(sheet.hidden)))
+        remarks.append(
+            say("Hidden, and read like the rest: {places}", places=abridged(sheet.hidden))
+        )
     return _imported(document, options, _sheet_lines(sheet), copy, remarks=remarks)
-
-
-def _some(addresses: Sequence[str]) -> str:
-    return ", ".join(addresses[:_MOST_ADDRESSES]) + ", …" * (len(addresses) > _MOST_ADDRESSES)
 
 
 def _sheet_index(book: "Workbook", wanted: str | None) -> int:
@@ -139,14 +139,14 @@ def _imported(
     path = document.path
     if '"' in path or not path.isprintable():
         raise Refused("a rule cannot cite a path with a quote or a control character; rename it")
-    draft = draft_of(lines, Origin(PurePath(path).stem, is_continental), options)
-    draft.source = [f'source {SOURCE} = file "{path}" {pin_of(document.data)}']
-    draft.tables[0].citation = WHOLE
+    draft = draft_of(lines, PurePath(path).stem, options, is_continental)
+    draft.source = [f'source {_SOURCE} = file "{path}" {pin_of(document.data)}']
+    draft.tables[0].citation = _WHOLE
     copies = {}
     advice = [say("`rulec check` compares amounts only with a UTF-8 .csv file or an .xlsx file.")]
     if copied:
         fragment, copy, advice = f"table{copied[0]}", copy_of(*copied), []
-        if cite(draft, fragment, copies := {f"{path}.fragments/{fragment}.tsv": copy}):
+        if _cite(draft, fragment, copies := {f"{path}.fragments/{fragment}.tsv": copy}):
             draft.source = [*draft.source, f"  {fragment} {pin_of(copy)}"]
         else:
             copies = {}
@@ -160,3 +160,41 @@ def _imported(
     )
     draft.remarks = [opening, *advice, *remarks, *draft.remarks]
     return Imported(rule_text(draft, document.lang), copies)
+
+
+def _cite(draft: Draft, fragment: str, copies: dict[str, bytes]) -> bool:
+    """True if any row cites the copy. One that the check cannot place says so instead."""
+    (table,) = draft.tables
+    table.citation = cited = f"{_WHOLE} {fragment}"
+    findings = _findings(draft, copies)
+    uncompared = {row_id.row - 1 for finding in findings for row_id in finding.rows}
+    for finding in [finding for finding in findings if finding.is_error][:1]:
+        guess = say(
+            "`rulec check` reads the sheet otherwise for row {row}. {why}",
+            row=finding.row,
+            why=finding.notes[0],
+        )
+        table.guesses.append(guess)
+    if len(uncompared) == len(table.rows):
+        table.citation = _WHOLE
+        table.guesses.append(say("`rulec check` cannot compare these rows with the sheet."))
+        return False
+    # A table that takes only part of the sheet's numbers cites it row by row.
+    is_partial = any(not finding.rows for finding in findings)
+    table.citation = _WHOLE if is_partial else cited
+    for index, row in enumerate(table.rows):
+        if index in uncompared:
+            row.citation = "" if is_partial else _WHOLE
+            row.remark = say("not compared with the sheet")
+        elif is_partial:
+            row.citation = cited
+    return True
+
+
+def _findings(draft: Draft, copies: dict[str, bytes]) -> list[Finding]:
+    module = load(rule_lines(draft))
+    file, analysis = module.names.file, analyze(module)
+    if not analysis.rule or any(f.is_error for f in analysis.findings):
+        return []  # the user's own check will say what is wrong
+    texts = {path: copy.decode() for path, copy in copies.items()}
+    return [fault.finding for fault in compare_rows(file, analysis.rule, texts).faults]

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from datetime import date
 from fractions import Fraction
+from typing import TypeAlias
 
 from rulec.documents.bands import Band, Edge, edge_of, fitted, leave_no_steps, span_of
 from rulec.documents.cells import Cell
@@ -13,11 +14,13 @@ from rulec.documents.readings import Reading
 from rulec.documents.wording import AT_LEAST, UP_TO
 from rulec.exchange.draft import Variable, comparisons
 from rulec.exchange.names import other_guess
-from rulec.exchange.numbers import counting, scale_guess
+from rulec.exchange.numbers import counting
 from rulec.exchange.sheets.columns import Column
-from rulec.exchange.sheets.context import Context
-from rulec.exchange.sheets.labels import name_labels
+from rulec.exchange.sheets.context import Context, Spelled
+from rulec.exchange.sheets.units import ColumnUnit
 from rulec.report.finding import Prose, say
+
+_Literal: TypeAlias = Callable[[Fraction], str]
 
 _OPEN = ("empty", "dash", "any", "endless")
 _ANYTHING = ("empty", "dash", "any")
@@ -71,11 +74,9 @@ def repeated_downwards(cells: Sequence[Cell]) -> list[Cell]:
     return filled
 
 
-def read_input(
-    column: Column, groups: Sequence[Hashable], context: Context
-) -> tuple[Variable, list[str]]:
+def read_input(column: Column, groups: Sequence[Hashable], context: Context) -> Spelled:
     """Rows with the same member of `groups` agree in every other tested column."""
-    readings = context.readings(column)
+    readings = column.readings(context.read)
     numeric = {reading: cell for reading, cell in readings.items() if reading.figures}
     open_kinds = _OPEN if numeric else _ANYTHING
     words = [
@@ -96,14 +97,14 @@ def read_input(
     return _Measure(column, context).read(groups)
 
 
-def _labels(column: Column, context: Context, guesses: list[Prose]) -> tuple[Variable, list[str]]:
+def _labels(column: Column, context: Context, guesses: list[Prose]) -> Spelled:
     variable = context.variable(
         column.heading.words, "column" if column.is_across else "category", guesses
     )
     cells = [cell for cell in column.cells if context.read(cell).kind not in _ANYTHING]
     if not cells:
         raise Refused(f"the column below {column.top} tests nothing; leave it out with `--columns`")
-    spelled = name_labels(variable, cells, context.spaces, may_list=True)
+    spelled = context.name_labels(variable, cells, may_list=True)
     if len(cells) < len(column.cells) and variable.values and "other" not in variable.values:
         variable.values = [*variable.values, "other"]
         guesses.append(other_guess("other"))
@@ -115,7 +116,6 @@ class _Measure:
 
     def __init__(self, column: Column, context: Context) -> None:
         self._column, self._context = column, context
-        self._guesses: list[Prose] = []
         self._parts = [column, column.upper] if column.upper else [column]
         heading = column.heading
         self._has_ends = bool(column.upper or (heading.end and not heading.needs_other_end))
@@ -123,18 +123,15 @@ class _Measure:
             if heading.measure and heading.measure != other:
                 raise Refused(f"{column.top} and {column.upper.top} differ in unit")
             heading = heading._replace(measure=other)
-        readings = {r: c for part in self._parts for r, c in context.readings(part).items()}
+        readings = {r: c for part in self._parts for r, c in part.readings(context.read).items()}
         self._numeric = {reading: cell for reading, cell in readings.items() if reading.figures}
-        self._unit = context.unit(heading, self._guesses)
-        self._unit.settle(self._numeric, heading.is_money)
+        self._unit = ColumnUnit(heading, self._numeric, heading.is_money, context)
+        self._guesses = self._unit.guesses
         self._refuse_serial_dates()
 
     def _refuse_serial_dates(self) -> None:
-        if (
-            self._unit.unit.name
-            or self._unit.is_date
-            or not _OF_DATES.search(self._column.top.text)
-        ):
+        is_plain = not (self._unit.unit.name or self._unit.is_date)
+        if not (is_plain and _OF_DATES.search(self._column.top.text)):
             return
         if all(int(q.number) in _SERIALS for each in self._numeric for q in each.figures):
             raise Refused(
@@ -142,17 +139,21 @@ class _Measure:
                 "number. Give the column a date format; or, if it is no date, another heading"
             )
 
-    def read(self, groups: Sequence[Hashable]) -> tuple[Variable, list[str]]:
-        if not self._has_ends and self._has_lone_numbers():
-            self._settle_lone_numbers()
-        if self._has_ends or any(reading.limits for reading in self._numeric):
-            return self._bands(groups)
-        return self._exact_values()
+    def read(self, groups: Sequence[Hashable]) -> Spelled:
+        lone = {r: cell for r, cell in self._numeric.items() if len(r.numbers) == 1}
+        if lone and not self._has_ends:
+            self._settle_lone_numbers(lone)
+        return self._bands(groups) if self._is_banded else self._exact_values()
 
-    def _has_lone_numbers(self) -> bool:
-        return any(len(reading.numbers) == 1 for reading in self._numeric)
+    @property
+    def _is_banded(self) -> bool:
+        return self._has_ends or any(reading.limits for reading in self._numeric)
 
-    def _settle_lone_numbers(self) -> None:
+    @property
+    def _has_open_row(self) -> bool:
+        return any(not self._context.read(cell).figures for cell in self._column.cells)
+
+    def _settle_lone_numbers(self, lone: dict[Reading, Cell]) -> None:
         """They may be limits. Read as exact values, nearly every call would get the open row."""
         column, said = self._column, self._context.options.numbers
         if said in ("up-to", "from"):
@@ -161,22 +162,19 @@ class _Measure:
             self._has_ends = True
         if said or _CODES.search(column.heading.words.replace("_", " ")):
             return
-        lone = {r: cell for r, cell in self._numeric.items() if len(r.numbers) == 1}
         numbers = {self._unit.numbers(reading)[0] for reading in lone}
-        has_open_row = any(not self._context.read(cell).figures for cell in column.cells)
         counts_up = _is_a_run(numbers) and min(numbers) <= 1  # then both readings agree
-        if not counts_up and (has_open_row or _LIMITS.search(column.heading.words)):
+        if not counts_up and (self._has_open_row or _LIMITS.search(column.heading.words)):
             raise Refused(
                 f"{next(iter(lone.values()))}: is it an exact value, or where a band ends or "
                 "starts? Give `--numbers exact`, `--numbers up-to` or `--numbers from`"
             )
 
-    def _exact_values(self) -> tuple[Variable, list[str]]:
+    def _exact_values(self) -> Spelled:
         column, unit = self._column, self._unit
         by_reading = {reading: unit.numbers(reading) for reading in self._numeric}
         numbers = {number for each in by_reading.values() for number in each}
-        is_run = _is_a_run(numbers)
-        is_open = any(not self._context.read(cell).figures for cell in column.cells)
+        is_run, is_open = _is_a_run(numbers), self._has_open_row
         if (unit.unit.name or not is_run) and not self._context.options.numbers:
             self._guesses.append(say("these are exact values; see `--numbers`."))
         if not (is_run or is_open or unit.unit.name or unit.is_date):
@@ -187,7 +185,7 @@ class _Measure:
         spelled = {reading: ", ".join(map(literal, each)) for reading, each in by_reading.items()}
         return variable, [spelled.get(self._context.read(cell), "-") for cell in column.cells]
 
-    def _bands(self, groups: Sequence[Hashable]) -> tuple[Variable, list[str]]:
+    def _bands(self, groups: Sequence[Hashable]) -> Spelled:
         known: dict[tuple[Reading, ...], Band] = {}
         members: dict[Hashable, dict[Band, None]] = defaultdict(dict)
         written = []
@@ -209,12 +207,8 @@ class _Measure:
         variable, literal = self._declare(numbers, is_continuous)
         lower, upper = span_of(bands)
         is_signed = self._unit.is_date or self._unit.unit.kind == "temperature"
-        if not (
-            lower
-            or is_signed
-            or min(numbers) < 0
-            or any(b.upper == Edge(Fraction(0), False) for b in bands)
-        ):
+        ends_below_zero = any(band.upper == Edge(Fraction(0), False) for band in bands)
+        if not (lower or is_signed or min(numbers) < 0 or ends_below_zero):
             lower = Edge(Fraction(0))
         self._limit(variable, literal, lower, upper)
         texts = {band: _spelled(band.lower, band.upper, literal) for band in bands}
@@ -239,9 +233,7 @@ class _Measure:
             raise Refused(f"{shown}: this band ends below its start")
         return band
 
-    def _declare(
-        self, numbers: set[Fraction], is_continuous: bool
-    ) -> tuple[Variable, Callable[[Fraction], str]]:
+    def _declare(self, numbers: set[Fraction], is_continuous: bool) -> tuple[Variable, _Literal]:
         heading, unit = self._column.heading, self._unit
         words = heading.subject if self._has_ends else heading.words
         if unit.is_date:
@@ -250,24 +242,17 @@ class _Measure:
             return variable, lambda ordinal: date.fromordinal(int(ordinal)).isoformat()
         counted = counting(numbers, unit.unit, is_continuous)
         fallback = _NAMES.get(unit.unit.kind, unit.unit.kind)
-        variable = self._context.variable(words, fallback, self._guesses, counted.name_suffix)
-        variable.type = counted.type_text
-        if counted.scale > 1:
-            self._guesses.append(scale_guess(counted))
-        elif unit.unit.name:
+        variable = self._context.counted(words, fallback, self._guesses, counted)
+        if counted.scale == 1 and unit.unit.name:
             self._guesses.append(
                 say("callers pass a whole multiple of {unit}.", unit=counted.least)
             )
-        elif any(reading.limits for reading in self._numeric) or self._has_ends:
+        elif counted.scale == 1 and self._is_banded:
             self._guesses.append(say("callers pass a whole number."))
         return variable, counted.literal
 
     def _limit(
-        self,
-        variable: Variable,
-        literal: Callable[[Fraction], str],
-        lower: Edge | None,
-        upper: Edge | None,
+        self, variable: Variable, literal: _Literal, lower: Edge | None, upper: Edge | None
     ) -> None:
         if lower or upper:
             variable.limits = _comparisons(lower, upper, literal)
@@ -278,11 +263,11 @@ def _is_a_run(numbers: set[Fraction]) -> bool:
     return all(n.denominator == 1 for n in numbers) and max(numbers) - min(numbers) < len(numbers)
 
 
-def _spelled(lower: Edge | None, upper: Edge | None, literal: Callable[[Fraction], str]) -> str:
+def _spelled(lower: Edge | None, upper: Edge | None, literal: _Literal) -> str:
     if lower and lower == upper:
         return literal(lower.number)
     return _comparisons(lower, upper, literal) or "-"
 
 
-def _comparisons(lower: Edge | None, upper: Edge | None, literal: Callable[[Fraction], str]) -> str:
+def _comparisons(lower: Edge | None, upper: Edge | None, literal: _Literal) -> str:
     return comparisons(lower[:2] if lower else None, upper[:2] if upper else None, literal)

@@ -2,35 +2,27 @@
 
 from datetime import date
 from fractions import Fraction
-from typing import NamedTuple
 
 from rulec.core.units import UNITS
 from rulec.documents.cells import Cell
 from rulec.documents.errors import Refused
 from rulec.documents.readings import Reading
-from rulec.exchange.draft import Variable
-from rulec.exchange.numbers import counting, scale_guess
+from rulec.exchange.numbers import counting
 from rulec.exchange.sheets.columns import Column
-from rulec.exchange.sheets.context import Context
+from rulec.exchange.sheets.context import Context, Spelled
 from rulec.exchange.sheets.inputs import repeated_downwards
-from rulec.exchange.sheets.labels import name_labels
-from rulec.exchange.sheets.units import NO_UNIT
-from rulec.report.finding import Prose, say
+from rulec.exchange.sheets.units import NO_UNIT, ColumnUnit
+from rulec.report.finding import say
 
 _NO_ANSWER = ("empty", "dash", "no_amount")
 _NAMES = {"money": "price", "rate": "share", "number": "answer"}
 
 
-class Answers(NamedTuple):
-    variable: Variable
-    cells: list[str]
-
-
-def read_output(column: Column, context: Context, is_alone: bool) -> Answers:
+def read_output(column: Column, context: Context, is_alone: bool) -> Spelled:
     choice = context.options.empty_output
     if choice == "above":
         column.cells = _repeated_in_each_column(column.cells)
-    readings = context.readings(column)
+    readings = column.readings(context.read)
     missing = [cell for reading, cell in readings.items() if reading.kind in _NO_ANSWER]
     if not choice and (empty := next((cell for cell in missing if not cell.text), None)):
         raise Refused(
@@ -43,21 +35,21 @@ def read_output(column: Column, context: Context, is_alone: bool) -> Answers:
     if not answered:
         raise Refused(f"the column below {column.top} has no answers")
     if all(reading.is_zero_word for reading in amounts) and others:
-        answers = _labels(column, answered, context)
+        variable, cells = _labels(column, answered, context)
     elif others:
         raise Refused(
             f"{others[0]} is not a plain amount, as {next(iter(amounts.values()))} is. Put one "
             "there, and write any formula in the draft with `define`"
         )
     else:
-        answers = _amounts(column, amounts, context, is_alone)
-    answers.variable.is_optional = "none" in answers.cells
-    if answers.variable.is_optional and choice != "none":
+        variable, cells = _amounts(column, amounts, context, is_alone)
+    variable.is_optional = "none" in cells
+    if variable.is_optional and choice != "none":
         guess = say(
             "{cell} gives no answer, rather than zero; see `--empty-output`.", cell=missing[0]
         )
-        answers.variable.guesses.append(guess)
-    return answers
+        variable.guesses.append(guess)
+    return variable, cells
 
 
 def _repeated_in_each_column(cells: list[Cell]) -> list[Cell]:
@@ -69,7 +61,7 @@ def _repeated_in_each_column(cells: list[Cell]) -> list[Cell]:
     return filled
 
 
-def _labels(column: Column, answered: list[Cell], context: Context) -> Answers:
+def _labels(column: Column, answered: list[Cell], context: Context) -> Spelled:
     for cell in {cell.text: cell for cell in reversed(answered)}.values():
         if context.read(cell).kind == "band":
             raise Refused(
@@ -83,23 +75,22 @@ def _labels(column: Column, answered: list[Cell], context: Context) -> Answers:
                 "draft with `define`; or choose other columns with `--columns`"
             )
     variable = context.variable(column.heading.words, "answer", [])
-    spelled = name_labels(variable, answered, context.spaces, may_list=False)
-    return Answers(variable, [spelled.get(cell.text, "none") for cell in column.cells])
+    spelled = context.name_labels(variable, answered, may_list=False)
+    return variable, [spelled.get(cell.text, "none") for cell in column.cells]
 
 
 def _amounts(
     column: Column, amounts: dict[Reading, Cell], context: Context, is_alone: bool
-) -> Answers:
-    guesses: list[Prose] = []
+) -> Spelled:
     heading = column.heading
-    unit = context.unit(heading, guesses)
-    unit.settle(amounts, heading.is_money or is_alone)
+    unit = ColumnUnit(heading, amounts, heading.is_money or is_alone, context)
+    guesses = unit.guesses
     numbers = {reading: unit.numbers(reading)[0] for reading in amounts}
     if unit.is_date:
         variable = context.variable(heading.words, "day", guesses)
         variable.type = "date"
         days = {r: date.fromordinal(int(n)).isoformat() for r, n in numbers.items()}
-        return Answers(variable, [days.get(context.read(c), "none") for c in column.cells])
+        return variable, [days.get(context.read(c), "none") for c in column.cells]
     written = unit.unit
     is_bare = written is NO_UNIT and not unit.counter
     if is_bare and heading.is_rate and any(0 < abs(number) < 1 for number in numbers.values()):
@@ -109,13 +100,11 @@ def _amounts(
         guesses.append(say("the sheet gives no unit. If this is money, give `--currency`."))
     counted = counting(numbers.values(), written, is_continuous=written.kind == "money")
     fallback = _NAMES.get(written.kind, written.kind)
-    variable = context.variable(heading.words, fallback, guesses, counted.name_suffix)
-    variable.type, variable.rounding = counted.type_text, f"half_up({counted.least})"
-    if counted.scale > 1:
-        guesses.append(scale_guess(counted))
+    variable = context.counted(heading.words, fallback, guesses, counted)
+    variable.rounding = f"half_up({counted.least})"
     if zero := next((cell for reading, cell in amounts.items() if reading.is_zero_word), None):
         guesses.append(say("{cell} is zero.", cell=zero))
     guesses.append(say("the rounding, which changes none of the table's amounts."))
     spelled = {reading: counted.literal(number) for reading, number in numbers.items()}
     nothing = counted.literal(Fraction(0)) if context.options.empty_output == "zero" else "none"
-    return Answers(variable, [spelled.get(context.read(cell), nothing) for cell in column.cells])
+    return variable, [spelled.get(context.read(cell), nothing) for cell in column.cells]

@@ -98,7 +98,7 @@ def _tables(file: tree.File) -> dict[str, tree.Table]:
 
 
 def _write_table(sheet: Any, grid: tree.Grid) -> None:
-    for at, column in enumerate((*grid.inputs, *grid.outputs)):
+    for at, column in enumerate(grid.columns):
         top = sheet.cell(1, at + 1)
         _write_text(top, column.name.text)
         top.font = Font(bold=True)
@@ -172,7 +172,6 @@ def _exported(sheet: Sheet) -> tuple[Rule, _Provenance]:
 class _EditedTable:
     def __init__(self, title: str, grid: tree.Grid, sheet: Sheet) -> None:
         self.title, self._grid = title, grid
-        self._columns = [column.name.text for column in (*grid.inputs, *grid.outputs)]
         by_text = {cell.text: cell for row in grid.rows for cell in row.cells}
         self._shown = {text: _shown(cell) for text, cell in by_text.items()}
         self._exported = {
@@ -209,18 +208,18 @@ class _EditedTable:
             raise Refused(
                 f"{self.title}!{sheet.merges[0].coord} is merged; give each cell its value"
             )
-        width = len(self._columns)
+        columns = [column.name.text for column in self._grid.columns]
         header, *rows = [
             [Cell(text.strip(), r, c) for c, text in enumerate(texts)]
             for r, texts in enumerate(sheet.grid)
             if any(text.strip() for text in texts)
         ] or [[]]
-        if [cell.text for cell in header] != self._columns:
+        if [cell.text for cell in header] != columns:
             raise Refused(
                 f"the sheet {quoted(self.title)} must have just the columns "
-                f"{', '.join(self._columns)}, headed in its first row; change those in the rule"
+                f"{', '.join(columns)}, headed in its first row; change those in the rule"
             )
-        for cell in (cell for row in rows for cell in row[:width]):
+        for cell in (cell for row in rows for cell in row[: len(header)]):
             if not cell.text:
                 raise Refused(f"{self.title}!{cell} is empty; `-` accepts every value")
             if len(split_bars(cell.text)) > 1 or split_comment(cell.text)[1] or "\n" in cell.text:

@@ -1,7 +1,6 @@
 """The one unit in which a column's numbers are read."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from fractions import Fraction
 
 from rulec.core.spelling import spell_decimal
@@ -11,34 +10,34 @@ from rulec.documents.errors import Refused
 from rulec.documents.figures import Figure
 from rulec.documents.headings import Heading
 from rulec.documents.readings import Reading
-from rulec.documents.units import SCALES_OF_MONEY, Measure, Units, is_money, narrowed
+from rulec.documents.units import SCALES_OF_MONEY, Units, is_money, narrowed
+from rulec.exchange.sheets.context import Context
 from rulec.report.finding import Prose, say
 
 NO_UNIT = UNITS[""]
 
 
-@dataclass
 class ColumnUnit:
-    heading: Heading
-    currency: Unit | None  # from `--currency`
-    note: Measure  # what the sheet's title or footnotes say of its money
-    guesses: list[Prose]
-    unit: Unit = NO_UNIT
-    counter: str = ""
-    is_date: bool = False
-    _bare: Unit = NO_UNIT  # that of a number without one
-    _chosen: dict[Units, Unit] = field(default_factory=dict)
-    _figures: dict[Reading, list[Figure]] = field(default_factory=dict)
-
-    def settle(self, readings: Mapping[Reading, Cell], may_be_money: bool) -> None:
+    def __init__(
+        self,
+        heading: Heading,
+        readings: Mapping[Reading, Cell],
+        may_be_money: bool,
+        context: Context,
+    ) -> None:
         """`readings` are those with numbers, each with the first cell that has it."""
+        self.heading, self.counter, self.is_date = heading, "", False
+        self.currency = UNITS[code] if (code := context.options.currency) else None
+        self.guesses: list[Prose] = []
+        self._chosen: dict[Units, Unit] = {}
+        self._figures: dict[Reading, list[Figure]] = {}
         self._settle_kind(readings)
         written = {figure.units for reading in readings for figure in reading.figures} - {()}
-        may_be_money &= not (self.is_date or (self.counter and not self._is_per(readings)))
-        if any(map(is_money, (*written, self.heading.measure.units))) or (
-            may_be_money and not written
-        ):
-            self.heading = self.heading.with_note(self.note)
+        is_per = any(reading.is_per for reading in readings)
+        may_be_money &= not (self.is_date or (self.counter and not is_per))
+        states_money = any(map(is_money, (*written, heading.measure.units)))
+        if states_money or (may_be_money and not written):
+            self.heading = heading.with_note(context.note)
         units: dict[Unit, Cell] = {}
         for reading, cell in readings.items():
             self._figures[reading] = self._meant(reading, cell)
@@ -55,6 +54,7 @@ class ColumnUnit:
         self._refuse_lone_bare_numbers(readings, units)
         if not units and self.heading.unread:
             self._name_what_is_unread(first, may_be_money)
+        # That of a number without one.
         self._bare = next(iter(units), self.currency if may_be_money else None) or NO_UNIT
         # The commonest way to write it would be nicer, but only the smallest unit is always exact.
         self.unit = self._bare
@@ -62,10 +62,6 @@ class ColumnUnit:
             self.unit = min(units, key=lambda unit: unit.size)
         if odd := next((u for u in units if "/" in spell_decimal(u.size / self.unit.size)), None):
             raise Refused(f"{units[odd]}: {odd.name} does not convert exactly to {self.unit.name}")
-
-    @staticmethod
-    def _is_per(readings: Mapping[Reading, Cell]) -> bool:
-        return any(reading.is_per for reading in readings)
 
     def _meant(self, reading: Reading, cell: Cell) -> list[Figure]:
         meanings = [self.heading.meanings(figure) for figure in reading.figures_with_units]
