@@ -1,7 +1,8 @@
 """What goes into the evaluator and what comes out."""
 
-from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 from rulec.core.tables import RowId
 from rulec.core.types import Value
@@ -42,13 +43,12 @@ class Values(dict[str, Value]):
         raise MissingInput(name)
 
 
-@dataclass
-class Outcome:
+class Outcome(Struct):
     values: Values  # by name, before any output's rounding
-    element_values: list[Values] = field(default_factory=list)  # `values` as each element saw them
-    outputs: dict[str, Value] = field(default_factory=dict)
-    trace: list[RowId] = field(default_factory=list)
-    failures: list[Refusal | NoRow | MissingInput] = field(default_factory=list)
+    element_values: list[Values] = []  # `values` as each element saw them
+    outputs: dict[str, Value] = {}
+    trace: list[RowId] = []
+    failures: list[Refusal | NoRow | MissingInput] = []
 
     @property
     def rows(self) -> tuple[RowId, ...]:

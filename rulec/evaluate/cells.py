@@ -4,6 +4,8 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from itertools import groupby
+from operator import itemgetter
 
 from rulec.core.expressions import relates
 from rulec.core.tables import Anything, Bounds, Cell, DefinitionSet, Members, Prefixes, Row, Table
@@ -35,8 +37,8 @@ class RowFinder:
 
     def __init__(self, group: DefinitionSet) -> None:
         self._rows, self._names = group.tried(), group.inputs
-        starts = range(0, len(self._rows), _BLOCK)
-        self._blocks = [_columns(self._rows[start : start + _BLOCK]) for start in starts]
+        blocks = {at: self._rows[at : at + _BLOCK] for at in range(0, len(self._rows), _BLOCK)}
+        self._blocks = [(at, (1 << len(rows)) - 1, _columns(rows)) for at, rows in blocks.items()]
 
     def matching(self, values: Mapping[str, Value]) -> Iterator[tuple[Table, Row]]:
         """The rows that match, in the order in which they are tried."""
@@ -55,8 +57,7 @@ class RowFinder:
 
     def _masks(self, values: Mapping[str, Value]) -> Iterator[tuple[int, int]]:
         keys = {name: _quick(values[name]) for name in self._names}
-        for start, columns in zip(range(0, len(self._rows), _BLOCK), self._blocks, strict=True):
-            mask = (1 << min(_BLOCK, len(self._rows) - start)) - 1
+        for start, mask, columns in self._blocks:
             for name, column in columns:
                 mask &= column.accepting(keys[name])
                 if not mask:
@@ -67,13 +68,13 @@ class RowFinder:
 def _columns(rows: Sequence[tuple[Table, Row]]) -> list[tuple[str, "_Column"]]:
     """A name that heads two columns of a table has two. A row that does not test it has `-`."""
     cells: dict[tuple[str, int], list[Cell]] = defaultdict(lambda: [Anything()] * len(rows))
-    headings: dict[str, list[tuple[str, int]]] = {}
-    for position, (table, row) in enumerate(rows):
-        if table.name not in headings:
-            names = table.inputs
-            headings[table.name] = [(name, names[:at].count(name)) for at, name in enumerate(names)]
-        for heading, cell in zip(headings[table.name], row.cells, strict=True):
-            cells[heading][position] = cell
+    start = 0
+    for table, of_table in groupby(rows, itemgetter(0)):
+        tests = [row.cells for _, row in of_table]
+        for at, column in enumerate(zip(*tests, strict=True)):
+            name = table.inputs[at]
+            cells[name, table.inputs[:at].count(name)][start : start + len(tests)] = column
+        start += len(tests)
     return [(name, _Column(column)) for (name, _), column in cells.items()]
 
 
@@ -90,20 +91,23 @@ class _Column:
         self._listing: dict[Value | int, int] = defaultdict(int)
         self._starting: dict[str, int] = defaultdict(int)
         ranges: list[tuple[Bounds, int]] = []
+        rows_with: dict[int, int] = defaultdict(int)  # by id: rows share their equal cells
         for position, cell in enumerate(cells):
-            bit = 1 << position
+            rows_with[id(cell)] |= 1 << position
+        for key, cell in dict(zip(map(id, cells), cells, strict=True)).items():
+            mask = rows_with[key]
             match cell:
                 case Anything():
-                    self._unless_listed |= bit
+                    self._unless_listed |= mask
                 case Bounds():
-                    ranges.append((cell, bit))
+                    ranges.append((cell, mask))
                 case Prefixes(prefixes):
                     for prefix in prefixes:
-                        self._starting[prefix] |= bit
+                        self._starting[prefix] |= mask
                 case Members(members, negated):
-                    self._unless_listed |= bit if negated else 0
+                    self._unless_listed |= mask if negated else 0
                     for member in members:
-                        self._listing[_quick(member.value)] |= bit
+                        self._listing[_quick(member.value)] |= mask
         self._prefix_lengths = set(map(len, self._starting))
         self._marks, self._within = _zones(ranges)
 
@@ -128,7 +132,7 @@ def _zones(ranges: Sequence[tuple[Bounds, int]]) -> tuple[list[Fraction | int], 
     marks = sorted({mark for bounds in limits for _, mark in bounds})
     zone_of = {mark: 2 * at + 1 for at, mark in enumerate(marks)}
     zones = [0] * (2 * len(marks) + 2)
-    for bounds, (_, bit) in zip(limits, ranges, strict=True):
+    for bounds, (_, mask) in zip(limits, ranges, strict=True):
         start, end = 0, len(zones) - 1
         for op, mark in bounds:
             if op[0] == ">":
@@ -136,8 +140,9 @@ def _zones(ranges: Sequence[tuple[Bounds, int]]) -> tuple[list[Fraction | int], 
             else:
                 end = min(end, zone_of[mark] + (op == "<="))
         if start < end:
-            zones[start] ^= bit
-            zones[end] ^= bit
+            zones[start] ^= mask
+            zones[end] ^= mask
     for at in range(1, len(zones)):
-        zones[at] ^= zones[at - 1]
+        # Neighbours with the same rows share one mask, which halves the memory.
+        zones[at] = zones[at - 1] ^ zones[at] if zones[at] else zones[at - 1]
     return marks, zones

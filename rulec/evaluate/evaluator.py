@@ -106,5 +106,4 @@ def _guards(
 
 
 def _written(row: Row, values: Values) -> list[Value]:
-    cells = (cell for cell in row.outputs)
-    return [values[cell.name] if isinstance(cell, Ref) else cell.value for cell in cells]
+    return [values[cell.name] if isinstance(cell, Ref) else cell.value for cell in row.outputs]

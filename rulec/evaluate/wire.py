@@ -3,19 +3,17 @@
 import json
 import re
 from collections.abc import Mapping
-from datetime import date
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 from rulec.core import refusals
 from rulec.core.rule import Input, Rule
 from rulec.core.spelling import spell_decimal
-from rulec.core.types import Type, Value, day_number, day_text
+from rulec.core.types import Type, Value, day_text, parse_day
 from rulec.evaluate.admission import check_constraints, check_length, check_range
 from rulec.evaluate.calls import Call, Outcome, Refusal
 from rulec.origin.written import Origin, WrittenRule
 
-_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SHORT_ESCAPE = re.compile(r"\\(.)")
 _LONG_ESCAPES = {"b": r"\u0008", "t": r"\u0009", "n": r"\u000a", "f": r"\u000c", "r": r"\u000d"}
@@ -112,8 +110,8 @@ def _read_value(rule: Rule, type_: Type, sent: object) -> Value:
             return text
         case "enum", str(word) if word in rule.enum_of(type_).names:
             return word
-        case "date", str(text) if _DATE.fullmatch(text):
-            return Fraction(day_number(date.fromisoformat(text)))
+        case "date", str(text) if (day := parse_day(text)) is not None:
+            return Fraction(day)
         case _, int(count) if type_.is_numeric and not isinstance(count, bool):
             return count * type_.wire_step
         case _:

@@ -8,12 +8,10 @@ from msgspec.structs import replace
 from rulec.core.rule import Constraint, Elements, Input
 from rulec.front.analysis import Analysis
 from rulec.front.desugar.callees import Callee, CheckCallee, usable_callees
-from rulec.front.desugar.inlining import inline
 from rulec.front.resolve import Module
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import TooManyFindings
 from rulec.front.types import declarations, lints, lists
-from rulec.front.types.citations import declare_sources
 from rulec.front.types.definitions import add_definition, add_result
 from rulec.front.types.enums import declare_enums
 from rulec.front.types.examples import Calls
@@ -71,8 +69,10 @@ def _add_item(scope: Scope, item: tree.Item, applied: dict[str, Callee]) -> None
         case tree.Tally():
             lists.add_tally(scope, item)
         case tree.Apply():
-            inline(scope, item, applied[item.name.text])
-        case _:
+            from rulec.front.desugar.inlining import Inliner  # few rules need it
+
+            Inliner(scope, item, applied[item.name.text]).run()
+        case tree.Tabular():
             add_table(scope, item)
 
 
@@ -98,11 +98,7 @@ def _assemble(
         elements=elements,
         outputs=tuple(o.core for o in scope.outputs.values() if o and o.core.value in bound),
         assertions=intact(tuple(scope.assertions)),
-        origin=replace(
-            scope.origin,
-            groups=tuple(scope.groups),
-            applications=tuple(scope.applications),
-        ),
+        origin=scope.origin,
     )
 
 
@@ -111,7 +107,7 @@ def _with_calls(scope: Scope, rule: WrittenRule) -> WrittenRule:
     machine = read_machine(scope)
     calls = Calls(scope)
     examples, scenarios = calls.examples(), calls.scenarios(machine)
-    rule = replace(rule, origin=replace(rule.origin, sources=declare_sources(scope)))
+    rule = replace(rule, origin=replace(rule.origin, sources=declarations.declare_sources(scope)))
     warnings = lints.alias_clashes(scope.file)
     # After an error, whatever the broken part was meant to use would seem unused.
     if not scope.findings.errors:

@@ -100,9 +100,9 @@ class Origin(Struct, frozen=True, omit_defaults=True):
     aliases: dict[str, str] = {}  # of every input, field, value and output
     list_alias: str = ""
     enums: dict[str, WrittenEnum] = {}
-    groups: tuple[Group, ...] = ()
+    groups: list[Group] = []
     tables: dict[str, WrittenTable] = {}
-    applications: tuple[Application, ...] = ()
+    applications: list[Application] = []
     applied_by: dict[str, str] = {}  # for a definition, the `apply` that brought it in
     citations: dict[str, Citation] = {}  # of definitions
     once_cells: list[str] = []  # one for each of the machine's `once` claims

@@ -1,7 +1,6 @@
 """Cuts out the part of a line that a span marks, and measures it in terminal cells."""
 
 from codecs import BOM_UTF8
-from typing import NamedTuple
 
 from rulec.report.display import CUT, display_width, harmless, shorten
 from rulec.report.finding import Span
@@ -9,12 +8,6 @@ from rulec.report.finding import Span
 _WHOLE_LINE = 160  # characters; a longer line is cut down to the span and its surroundings
 _CONTEXT = 30
 _MARKED = 100
-
-
-class Excerpt(NamedTuple):
-    text: str
-    indent: int  # cells before the first marked one
-    width: int
 
 
 class FileLines:
@@ -36,13 +29,14 @@ class FileLines:
         """In characters, as editors count."""
         return len(self.split(span)[0]) + 1
 
-    def excerpt(self, span: Span) -> Excerpt:
+    def excerpt(self, span: Span) -> tuple[str, int, int]:
+        """The text to show, and how many cells of it come before the span and are in it."""
         parts = self.split(span)
         if sum(map(len, parts)) > _WHOLE_LINE:
             parts = _window(*parts)
         before, marked, after = map(harmless, parts)
         text = (before + marked + after).rstrip()
-        return Excerpt(text, display_width(before), max(display_width(marked), 1))
+        return text, display_width(before), max(display_width(marked), 1)
 
 
 def _window(before: str, marked: str, after: str) -> tuple[str, str, str]:

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from rulec.report.finding import Finding, Prose, say
 
@@ -11,8 +12,7 @@ _UNDECIDED_CLAIM = "W127"
 _UNDECIDED_CONTRACT = "W202"
 
 
-@dataclass(frozen=True)
-class FileResult:
+class FileResult(Struct, frozen=True):
     """`findings` includes the hidden ones: hiding a finding never changes a verdict."""
 
     path: str

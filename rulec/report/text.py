@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from rulec.report import ledger
 from rulec.report.display import harmless, shorten
@@ -58,8 +59,7 @@ def render(
     return "".join(f"{line}\n" for line in lines)
 
 
-@dataclass(frozen=True)
-class _Report:
+class _Report(Struct, frozen=True):
     path: str
     lines: FileLines
     lang: str
@@ -106,16 +106,16 @@ class _Report:
         yield bar
         above: tuple[int, str] | None = None
         for span in sorted(finding.spans, key=lambda span: (span.line, span.column)):
-            excerpt = self.lines.excerpt(span)
+            text, indent, width = self.lines.excerpt(span)
             if above and span.line > above[0] + 1:
                 yield self._paint("...", _BLUE)
-            if above != (span.line, excerpt.text):
+            if above != (span.line, text):
                 number = self._paint(f"{span.line:>{len(margin)}} |", _BLUE)
-                yield f"{number} {excerpt.text}".rstrip()
-            above = (span.line, excerpt.text)
+                yield f"{number} {text}".rstrip()
+            above = (span.line, text)
             mark, hue = ("^", _hue(finding)) if span is finding.spans[0] else ("-", _BLUE)
             label = f" {self._word(span.label)}" if span.label else ""
-            yield f"{bar} {' ' * excerpt.indent}{self._paint(mark * excerpt.width + label, hue)}"
+            yield f"{bar} {' ' * indent}{self._paint(mark * width + label, hue)}"
         if finding.notes or finding.fix.kind != "none":
             yield bar
 

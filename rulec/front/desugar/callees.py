@@ -10,7 +10,6 @@ from rulec.front.syntax.faults import Fault
 from rulec.front.syntax.pins import line_ends_note, pin_of
 from rulec.front.syntax.suggestions import listed
 from rulec.front.types.scope import Scope
-from rulec.origin.spans import Spans
 from rulec.origin.written import WrittenRule
 from rulec.report import ledger
 from rulec.report.finding import Fix, Prose, say
@@ -22,7 +21,6 @@ CheckCallee: TypeAlias = Callable[[Module], Analysis]
 class Callee(NamedTuple):
     rule: WrittenRule
     names: Names
-    spans: Spans
 
 
 def usable_callees(scope: Scope, module: Module, check: CheckCallee) -> dict[str, Callee] | None:
@@ -36,8 +34,7 @@ def usable_callees(scope: Scope, module: Module, check: CheckCallee) -> dict[str
                 reason = applied.strerror or str(applied)
                 raise _unusable(apply, say("It cannot be read: {reason}.", reason=reason))
             _check_pin(scope, apply, applied.data)
-            callees[apply.name.text] = callee = _callee(apply, applied, check)
-            scope.spans.applied[apply.name.text] = callee.spans
+            callees[apply.name.text] = callee = _callee(scope, apply, applied, check)
             _check_names(scope, apply, callee.rule)
     return None if ledger.blocks("apply", scope.findings) else callees
 
@@ -60,7 +57,7 @@ def _unusable(apply: tree.Apply, *reasons: Prose) -> Fault:
     return Fault("E044", apply.path.span, say("this rule cannot be applied"), *reasons)
 
 
-def _callee(apply: tree.Apply, module: Module, check: CheckCallee) -> Callee:
+def _callee(scope: Scope, apply: tree.Apply, module: Module, check: CheckCallee) -> Callee:
     if module.parsed.tree and module.applied:
         cycle = [say("It applies itself, directly or through other files.")] * module.in_cycle
         raise _unusable(apply, say("It has an `apply` of its own."), *cycle)
@@ -71,7 +68,8 @@ def _callee(apply: tree.Apply, module: Module, check: CheckCallee) -> Callee:
         raise _unusable(apply, say("It has errors: {codes}.", codes=", ".join(errors)))
     if reason := _why_unusable(rule, module.names):
         raise _unusable(apply, reason)
-    return Callee(rule, module.names, analysis.spans)
+    scope.spans.applied[apply.name.text] = analysis.spans
+    return Callee(rule, module.names)
 
 
 def _why_unusable(rule: WrittenRule, names: Names) -> Prose | None:

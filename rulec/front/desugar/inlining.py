@@ -2,21 +2,13 @@
 
 from msgspec.structs import replace
 
-from rulec.core.expressions import (
-    Expression,
-    Literal,
-    Number,
-    Ref,
-    Remap,
-    Round,
-)
+from rulec.core.expressions import Expression, Literal, Number, Ref, Remap, Round
 from rulec.core.rule import RESULT, Constraint, Definition, Input, Output, Walk
 from rulec.core.tables import Column, DefinitionSet, Override, Table
 from rulec.core.transform import renamed
 from rulec.core.types import Type
 from rulec.front.desugar.bindings import bound_expression
 from rulec.front.desugar.callees import Callee
-from rulec.front.desugar.exceptions import without
 from rulec.front.resolve.symbols import Kind
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import covering
@@ -28,11 +20,7 @@ from rulec.origin.written import Application, WrittenRow, WrittenTable
 from rulec.report.finding import Span
 
 
-def inline(scope: Scope, apply: tree.Apply, callee: Callee) -> None:
-    _Inliner(scope, apply, callee).run()
-
-
-class _Inliner:
+class Inliner:
     def __init__(self, scope: Scope, apply: tree.Apply, callee: Callee) -> None:
         self._scope = scope
         self._apply = apply
@@ -61,7 +49,7 @@ class _Inliner:
             assertion = Constraint(self._name(bond.left), bond.op, self._name(bond.right))
             scope.assertions.append(assertion)
             scope.spans.constraints[assertion] = self._span
-        scope.applications.append(Application(self._by, self._apply.path.unquoted))
+        scope.origin.applications.append(Application(self._by, self._apply.path.unquoted))
 
     def _name(self, name: str) -> str:
         return f"{self._by}:{name}"
@@ -94,15 +82,9 @@ class _Inliner:
             scope.add_enum(enum, name, self._alias("enum", enum.alias))
         return replace(type_, enum=name)
 
-    def _declare(self, name: str, alias: str, kind: Kind, type_: Type, span: Span) -> Value:
-        self._scope.values[name] = value = Value(kind, type_)
-        self._scope.spans.values[name] = span
-        self._scope.origin.aliases.setdefault(name, alias)  # an output's comes first
-        return value
-
     def _define(self, definition: Definition, alias: str, span: Span) -> None:
         kind: Kind = "derive" if definition.keyword == "derive" else "define"
-        self._declare(definition.name, alias, kind, definition.type, span)
+        self._scope.bind(definition.name, alias, span, Value(kind, definition.type))
         self._scope.spans.expressions[definition.name] = span
         if definition.claim:
             self._scope.spans.claims[definition.name] = span
@@ -137,7 +119,7 @@ class _Inliner:
         scope = self._scope
         columns = tuple(Column(self._name(c.name), self._type(c.type)) for c in item.outputs)
         aliases = [self._value_alias(column.name) for column in item.outputs]
-        members = without(item.tables, removed)
+        members = _without(item.tables, removed)
         ours = {column.name.text for table in scope.file.tables for column in table.grid.outputs}
         if not members and not (len(columns) == 1 and columns[0].name in ours):
             # Nothing defines these values now. A table without rows has that reported as a gap.
@@ -148,8 +130,8 @@ class _Inliner:
             scope.tables[table.name] = tuple(column.name for column in columns)
             scope.spans.tables[table.name] = self._spans(table)
         for column, alias in zip(columns, aliases, strict=True):
-            value = self._declare(column.name, alias, "column", column.type, self._span)
-            value.has_siblings = len(columns) > 1
+            value = Value("column", column.type, has_siblings=len(columns) > 1)
+            scope.bind(column.name, alias, self._span, value)
         scope.add_item(inlined)
 
     def _written(self, table: Table) -> WrittenTable:
@@ -193,3 +175,31 @@ class _Inliner:
             pairs = zip(enums[type_.enum].names, enums[ours.name].names, strict=True)
             return Remap(unrounded, tuple(pairs)), replace(type_, enum=ours.name)
         return unrounded, type_
+
+
+def _without(tables: tuple[Table, ...], removed: set[Override]) -> tuple[Table, ...]:
+    """The members of one set, less what `except` removes. Precedence is transitive, so a table that
+    beat something removed now names what that in turn beat.
+    """
+    kept: dict[str, Table] = {}
+    beaten: dict[str, list[Override]] = {}  # by each table, removed or not
+
+    def surviving(overridden: Override) -> list[Override]:
+        table = kept.get(overridden.table)
+        numbers = [row.number for row in table.rows] if table else []
+        if numbers and (overridden.row is None or overridden.row in numbers):
+            return [overridden]
+        below = []
+        if table and table.policy == "first" and overridden.row:
+            below = [Override(table.name, number) for number in numbers if number > overridden.row]
+        return below[:1] + beaten[overridden.table]
+
+    for table in tables:
+        survivors = (found for overridden in table.overrides for found in surviving(overridden))
+        beaten[table.name] = list(dict.fromkeys(survivors))
+        if Override(table.name) not in removed:
+            rows = [row for row in table.rows if Override(table.name, row.number) not in removed]
+            if rows:
+                overrides = tuple(beaten[table.name])
+                kept[table.name] = replace(table, rows=tuple(rows), overrides=overrides)
+    return tuple(kept.values())

@@ -55,16 +55,13 @@ class Findings(list[Finding]):
 
     def report(self, fault: Fault) -> None:
         for each in (fault, *fault.further):
-            self._add(each.finding)
-
-    def _add(self, finding: Finding) -> None:
-        self.errors += finding.is_error
-        if self.errors < _MOST_ERRORS:
+            finding = each.finding
+            self.errors += finding.is_error
+            if self.errors >= _MOST_ERRORS:
+                note = say("The check stopped here, after {count} errors.", count=_MOST_ERRORS)
+                self.append(replace(finding, notes=(*finding.notes, note)))
+                raise TooManyFindings
             self.append(finding)
-            return
-        note = say("The check stopped here, after {count} errors.", count=_MOST_ERRORS)
-        self.append(replace(finding, notes=(*finding.notes, note)))
-        raise TooManyFindings
 
     @contextmanager
     def caught(self) -> Iterator[None]:

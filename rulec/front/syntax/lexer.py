@@ -1,6 +1,7 @@
 """Splits text into tokens. Nothing here knows a keyword: the parser's state decides that."""
 
 import re
+import sys
 import unicodedata
 from datetime import date
 from fractions import Fraction
@@ -64,7 +65,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _NUMBER_PARTS = re.compile(r"(-?[0-9]+)\.?([0-9]*)([万億兆]?)(.*)")
-_shared_span = lru_cache(maxsize=4096)(Span)  # as for `covering`
+_shared_span = lru_cache(maxsize=4096)(Span)  # as for `_token`
 
 
 def tokenize(text: str, line: int = 0, column: int = 0, file: str = "") -> list[Token]:
@@ -97,6 +98,7 @@ def byte_length(text: str) -> int:
     return len(text) if text.isascii() else len(text.encode())
 
 
+@lru_cache(maxsize=4096)  # cells count from 0, so they can share their tokens
 def _token(kind: str, written: str, span: Span) -> Token:
     if kind in ("WORD", "QUALIFIED"):
         if unicodedata.category(written[0]) == "No":  # ① and ², which `\w` takes for letters
@@ -111,26 +113,21 @@ def _token(kind: str, written: str, span: Span) -> Token:
         return Token(kind, text, span, _day(text, span))
     if kind != "NUMBER":
         raise _not_a_token(kind, text, span)
-    if (quantity := _quantity(text)) is None:
-        raise over_limit(span, say("A number may have at most {limit} digits.", limit=MAX_DIGITS))
-    return Token(kind, text, span, *quantity)
-
-
-@lru_cache(maxsize=4096)
-def _quantity(text: str) -> tuple[Fraction, str] | None:
-    """Magnitude and unit, or None if there are too many digits."""
-    parts = _NUMBER_PARTS.fullmatch(text.replace("_", ""))
-    assert parts
-    whole, decimals, multiplier, unit = parts.groups()
+    whole, decimals, multiplier, unit = _number_parts(text)
     if len(whole.lstrip("-")) + len(decimals) > MAX_DIGITS:
-        return None
+        raise over_limit(span, say("A number may have at most {limit} digits.", limit=MAX_DIGITS))
     digits = Fraction(int(whole + decimals) * _MULTIPLIERS[multiplier])
-    return digits / 10 ** len(decimals) if decimals else digits, unit
+    number = digits / 10 ** len(decimals) if decimals else digits
+    return Token(kind, text, span, number, sys.intern(unit))
+
+
+def _number_parts(text: str) -> tuple[str, ...]:
+    parts = _NUMBER_PARTS.fullmatch(text.replace("_", ""))
+    return parts.groups() if parts else ("", "", "", "")
 
 
 def decimal_places(number: Token) -> int:
-    parts = _NUMBER_PARTS.fullmatch(number.text.replace("_", ""))
-    return len(parts[2]) if parts else 0
+    return len(_number_parts(number.text)[1])
 
 
 def _day(text: str, span: Span) -> Fraction:

@@ -1,4 +1,4 @@
-"""Checks what is visible in the whole file: inputs, element fields, outputs and constraints."""
+"""Checks what is visible in the whole file: inputs, fields, outputs, constraints and sources."""
 
 import re
 from fractions import Fraction
@@ -17,6 +17,7 @@ from rulec.front.types.compatibility import alike, mismatch, resolve_type
 from rulec.front.types.enums import check_aliases_differ
 from rulec.front.types.literals import Limits
 from rulec.front.types.scope import DeclaredOutput, Scope
+from rulec.origin.written import Citation, Source
 from rulec.report.finding import Fix, say
 
 _IDENTIFIER = re.compile("[A-Za-z_][A-Za-z0-9_]*")
@@ -150,3 +151,25 @@ def _side(scope: Scope, word: Token) -> Type:
         note = say("A constraint compares numbers, quantities or dates that are always present.")
         raise Fault("E018", word.span, say("this is `{type}`", type=spell_type(type_)), note)
     return type_
+
+
+def cited(written: tree.Citation | None) -> Citation | None:
+    if written is None:
+        return None
+    return Citation(written.source.text, tuple(word.unquoted for word in written.fragments))
+
+
+def declare_sources(scope: Scope) -> tuple[Source, ...]:
+    """Also reports each name that is cited and is not a source, once."""
+    sources = []
+    for source in scope.file.sources:
+        with scope.findings.caught():
+            scope.names.symbol(source.name)
+            asof, url = (part.unquoted if part else "" for part in (source.asof, source.url))
+            sources.append(
+                Source(source.name.text, source.kind, source.locator.unquoted, asof, url)
+            )
+    words = [citer.citation.source for citer in scope.file.citers()]
+    for word in {word.text: word for word in reversed(words)}.values():
+        scope.attempt((), scope.names.symbol, word)
+    return tuple(sources)

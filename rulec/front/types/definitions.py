@@ -9,8 +9,8 @@ from rulec.core.types import Type
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, second
 from rulec.front.syntax.lexer import Token
-from rulec.front.types.citations import cited
 from rulec.front.types.compatibility import check_fits, resolve_type
+from rulec.front.types.declarations import cited
 from rulec.front.types.expressions import is_scalar, typed
 from rulec.front.types.literals import read_limits
 from rulec.front.types.scope import Scope

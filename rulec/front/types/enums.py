@@ -31,7 +31,7 @@ def declare_enums(scope: Scope) -> None:
             group = names.symbol(written.name)
             members = dict.fromkeys(names.symbol(word).name for word in written.members)
             assert group.owner
-            scope.groups.append(Group(group.name, group.owner.name, tuple(members)))
+            scope.origin.groups.append(Group(group.name, group.owner.name, tuple(members)))
 
 
 def check_aliases_differ(scope: Scope, names: Iterable[tree.Name]) -> None:
@@ -63,7 +63,7 @@ def enum_members(scope: Scope, word: Token, type_: Type) -> tuple[str, ...]:
 def _not_a_value(scope: Scope, word: Token, type_: Type) -> Fault:
     name = word.text
     label = say("`{text}` is not a value of `{type}`", text=name, type=spell_type(type_))
-    if group := next((group for group in scope.groups if group.name == name), None):
+    if group := next((group for group in scope.origin.groups if group.name == name), None):
         note = say("It is a group of values of `{enum}`.", enum=group.enum)
         return Fault("E103", word.span, label, note)
     for other, enum in scope.enum_symbols.items():
@@ -76,7 +76,7 @@ def _not_a_value(scope: Scope, word: Token, type_: Type) -> Fault:
         truths = ("true", "false") if type_.kind == "bool" else ()
         return Fault("E012", word.span, label, *nearest(name, truths))
     values = scope.enum_symbols[type_.enum].members
-    groups = [group.name for group in scope.groups if group.enum == type_.enum]
+    groups = [group.name for group in scope.origin.groups if group.enum == type_.enum]
     notes = (
         alias_notes(name, values.values())
         or nearest(name, [*values, *groups])

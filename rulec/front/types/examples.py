@@ -17,7 +17,7 @@ from rulec.front.types.cells import constant
 from rulec.front.types.compatibility import alike, mismatch, resolve_type
 from rulec.front.types.scope import Scope, only_once
 from rulec.front.types.tables import convert_column
-from rulec.report.finding import Fix, Span, say
+from rulec.report.finding import Fix, Prose, Span, say
 
 _Record: TypeAlias = dict[str, Constant]
 _Types: TypeAlias = Mapping[str, Type | None]
@@ -67,7 +67,7 @@ class Calls:
         headings = {column.name.text for column in grid.inputs}
         records = self._records(grid.rows, dict(enumerate(grid.inputs)), fields, "field")
         if missing := [name for name in fields if name not in headings]:
-            raise _missing_columns("E026", grid, missing)
+            raise Fault("E026", grid.header.span, _no_column_for(missing))
         return tuple(records)
 
     def _scenario(
@@ -89,7 +89,7 @@ class Calls:
             name for name in (*self._inputs, self._list) if name not in ("", machine.carry_in)
         ]
         if missing := [name for name in wanted if name not in headings]:
-            raise _missing_columns("E055", grid, missing)
+            raise Fault("E055", grid.header.span, _no_column_for(missing))
         calls = self._calls(grid)
         if len(calls) < len(grid.rows):
             raise Abandoned
@@ -123,15 +123,16 @@ class Calls:
         # An unknown heading is reported by itself: it is most likely the missing one, mistyped.
         if missing and expected <= {"", *self._outputs}:
             fix = Fix("add_expected", self._completed(grid, missing))
-            faults.append(_missing_columns("E111", grid, missing, fix))
+            note = say("The expected outputs come after `->`.")
+            faults.append(Fault("E111", grid.header.span, _no_column_for(missing), note, fix=fix))
         if self._list and all(column.name.text != self._list for column in grid.inputs):
-            faults.append(_missing_columns("E025", grid, [self._list]))
+            note = say("Each cell of that column names a `sequence`.")
+            faults.append(Fault("E025", grid.header.span, _no_column_for([self._list]), note))
         blank = [column.name.span for column in grid.columns if not column.name.text]
-        for fault in faults or [
-            Fault("E008", span, say("this heading is blank")) for span in blank
-        ]:
+        faults = faults or [Fault("E008", span, say("this heading is blank")) for span in blank]
+        for fault in faults:
             self._scope.example_findings.report(fault)
-        return not (faults or blank)
+        return not faults
 
     def _is_whole(self, row: tree.Row, grid: tree.Grid) -> bool:
         if not row.ragged:
@@ -180,7 +181,7 @@ class Calls:
                     raise Abandoned
                 if column.type and not alike(stated := resolve_type(scope, column.type), type_):
                     raise mismatch(stated, type_, column.type.span)
-                convert = partial(_single, scope, type_=type_, role=role)
+                convert = partial(_single, scope, type_, role)
                 if (values := convert_column(scope, rows, index, convert)) is not None:
                     cells[name] = values
         if len(cells) < len(columns):
@@ -197,20 +198,15 @@ class Calls:
         return records
 
 
-def _single(scope: Scope, cell: tree.Cell, type_: Type, role: str) -> Constant:
+def _single(scope: Scope, type_: Type, role: str, cell: tree.Cell) -> Constant:
     if cell.single is None:
         code = "E026" if role == "field" else "E063"
         raise Fault(code, cell.span, say("a call gives one value here, not a test"))
     return constant(scope, cell.single, type_)
 
 
-def _missing_columns(code: str, grid: tree.Grid, names: list[str], fix: Fix | None = None) -> Fault:
-    label = say("no column for {names}", names=listed(names))
-    notes = {
-        "E111": [say("The expected outputs come after `->`.")],
-        "E025": [say("Each cell of that column names a `sequence`.")],
-    }.get(code, [])
-    return Fault(code, grid.header.span, label, *notes, fix=fix or Fix())
+def _no_column_for(names: list[str]) -> Prose:
+    return say("no column for {names}", names=listed(names))
 
 
 def _row_text(cells: list[str]) -> str:

@@ -16,14 +16,14 @@ from rulec.core.expressions import (
     Round,
     number_of,
 )
+from rulec.core.rule import Constraint
 from rulec.core.spelling import spell_type
 from rulec.core.types import Type
 from rulec.front.syntax import tree
-from rulec.front.syntax.faults import Fault
+from rulec.front.syntax.faults import Abandoned, Fault
 from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.suggestions import listed, nearest
 from rulec.front.types import literals
-from rulec.front.types.allocation import check_allocation
 from rulec.front.types.compatibility import alike, flagged, why_unlike
 from rulec.front.types.literals import BOOL, NUMBER, RATE
 from rulec.front.types.scope import Scope
@@ -56,7 +56,7 @@ def typed(scope: Scope, written: tree.Expression) -> Typed:
             note = say("An optional value may be absent. Decide that case in a table, with `none`.")
             raise Fault("E103", operand.span, say("an optional value cannot be an operand"), note)
     if written.operator.text == "allocate":
-        return _allocate(scope, written, *operands)
+        return _allocate(scope, written, *(operand.type for operand in operands))
     return _binary(written, *operands)
 
 
@@ -142,13 +142,50 @@ def _grid(written: tree.Operation, rounded: Type, grid: Typed) -> Literal:
     return grid.expression
 
 
-def _allocate(scope: Scope, written: tree.Operation, *operands: Typed) -> Typed:
-    _check_arithmetic(written, *(operand.type for operand in operands))
-    names = check_allocation(scope, written)
-    total, part, whole = operands
-    if not alike(part.type, whole.type):
-        raise _clash(written, part.type, whole.type)
-    return Typed(Allocate(*map(Ref, names)), total.type)
+def _allocate(scope: Scope, written: tree.Operation, total: Type, part: Type, whole: Type) -> Typed:
+    """The declarations must keep the share between 0 and the total."""
+    _check_arithmetic(written, total, part, whole)
+    names = [_argument(scope, x, is_whole=x is written.operands[2]) for x in written.operands]
+    _, low, high = names
+    if high not in _at_least(low, scope.constraints):
+        if len(scope.constraints) < len(scope.file.constraints):
+            raise Abandoned  # the constraint that had a fault may be the missing one
+        label = say("nothing says that `{part}` is at most `{whole}`", part=low, whole=high)
+        note = say("Add `constraint {part} <= {whole}`.", part=low, whole=high)
+        raise Fault("E117", written.span, label, note)
+    if not alike(part, whole):
+        raise _clash(written, part, whole)
+    return Typed(Allocate(*map(Ref, names)), total)
+
+
+def _argument(scope: Scope, written: tree.Expression, is_whole: bool) -> str:
+    if not isinstance(written, Token) or not written.is_word:
+        raise Fault("E117", written.span, say("each argument of `allocate` is a name"))
+    if written.text in scope.broken:
+        raise Abandoned
+    if (limits := scope.values[written.text].limits) is None:
+        raise Fault("E117", written.span, say("`{name}` has no declared range", name=written.text))
+    if limits.low < 0:
+        raise Fault("E117", written.span, say("by its range, this can be negative"))
+    if is_whole and limits.low == 0 and not limits.low_excluded:
+        note = say("It is the divisor, so its range must start above zero.")
+        raise Fault("E117", written.span, say("by its range, this can be zero"), note)
+    return written.text
+
+
+def _at_least(name: str, constraints: list[Constraint]) -> set[str]:
+    """The values that a chain of constraints keeps at or above this one."""
+    above: dict[str, list[str]] = {}
+    for constraint in constraints:
+        sides = constraint.left, constraint.right
+        low, high = sides if constraint.op.startswith("<") else reversed(sides)
+        above.setdefault(low, []).append(high)
+    reached, frontier = {name}, [name]
+    while frontier:
+        higher = above.pop(frontier.pop(), [])
+        reached.update(higher)
+        frontier += higher
+    return reached
 
 
 def _clash(written: tree.Operation, a: Type, b: Type) -> Fault:

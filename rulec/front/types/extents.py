@@ -8,7 +8,8 @@ from rulec.core.expressions import Ref, Text
 from rulec.core.extents import extents
 from rulec.core.rule import Definition, Fold, Item, Rule, Sum, Tally
 from rulec.core.spelling import spell_value
-from rulec.core.tables import Cell, DefinitionSet, Members, Row, Table
+from rulec.core.tables import DefinitionSet, Row, Table
+from rulec.evaluate import accepts
 from rulec.front.syntax.faults import Fault
 from rulec.front.types.literals import empty_range
 from rulec.front.types.scope import Scope
@@ -81,8 +82,4 @@ def _written(table: Table, row: Row, index: int, possible: _Possible) -> set[str
     if not isinstance(value, Ref):
         return {value.value} if isinstance(value, Text) else set()
     tests = [cell for name, cell in zip(table.inputs, row.cells, strict=True) if name == value.name]
-    return {name for name in possible[value.name] if all(_accepts(cell, name) for cell in tests)}
-
-
-def _accepts(cell: Cell, name: str) -> bool:
-    return not isinstance(cell, Members) or (Text(name) in cell.members) != cell.negated
+    return {name for name in possible[value.name] if all(accepts(cell, name) for cell in tests)}

@@ -19,7 +19,7 @@ from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, Findings, duplicate
 from rulec.front.types.literals import Limits
 from rulec.origin.spans import Spans
-from rulec.origin.written import Application, EnumValue, Group, Origin, WrittenEnum
+from rulec.origin.written import EnumValue, Origin, WrittenEnum
 from rulec.report.finding import Span
 
 T = TypeVar("T")
@@ -52,13 +52,11 @@ class Scope:
         )
         self.enums = self.origin.enums
         self.enum_symbols: dict[str, Symbol] = {}  # the declaration of each, by the same name
-        self.groups: list[Group] = []
         self.values: dict[str, Value] = {}
         self.outputs: dict[str, DeclaredOutput | None] = {}
         self.tables: dict[str, tuple[str, ...]] = {}  # the output columns of each
         self.constraints: list[Constraint] = []
         self.assertions: list[Constraint] = []
-        self.applications: list[Application] = []
         self.items: dict[str, Item] = {}  # by the first name that each binds, as they are written
         self.broken: set[str] = set()  # values that are left out of the core
         # Generated code keeps values, tables and enums apart, so each has its own aliases.
@@ -76,9 +74,11 @@ class Scope:
     def declare(self, name: tree.Name, kind: Kind) -> Value:
         """Raises the resolver's fault if the name is taken."""
         self.names.symbol(name)
-        self.values[name.text] = value = Value(kind)
-        self.spans.values[name.text] = name.span
-        self.origin.aliases.setdefault(name.text, name.alias)  # an output's comes first
+        return self.bind(name.text, name.alias, name.span, Value(kind))
+
+    def bind(self, name: str, alias: str, span: Span, value: Value) -> Value:
+        self.values[name], self.spans.values[name] = value, span
+        self.origin.aliases.setdefault(name, alias)  # an output's comes first
         return value
 
     @contextmanager

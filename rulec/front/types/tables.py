@@ -15,8 +15,8 @@ from rulec.front.syntax.faults import Abandoned, Fault
 from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.suggestions import nearest
 from rulec.front.types.cells import input_cell, output_cell
-from rulec.front.types.citations import cited
 from rulec.front.types.compatibility import alike, flagged, mismatch, resolve_type
+from rulec.front.types.declarations import cited
 from rulec.front.types.scope import Scope
 from rulec.origin.spans import TableSpans
 from rulec.origin.written import WrittenRow, WrittenTable

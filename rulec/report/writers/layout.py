@@ -6,10 +6,11 @@ is one of those waypoints, so labels overlap nothing either.
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from statistics import fmean
 from typing import NamedTuple, TypeAlias
+
+from msgspec import Struct
 
 Size: TypeAlias = tuple[float, float]
 
@@ -19,16 +20,15 @@ _MARGIN = 8
 _SWEEPS = 4
 
 
-@dataclass(eq=False)
-class Node:
+class Node(Struct, eq=False):
     """A box, a label or a waypoint. `x` and `y` are its middle."""
 
     width: float
     height: float
     x: float = 0
     y: float = 0
-    above: list["Node"] = field(default_factory=list)
-    below: list["Node"] = field(default_factory=list)
+    above: list["Node"] = []
+    below: list["Node"] = []
 
 
 class Route(NamedTuple):
