@@ -82,6 +82,8 @@ def _check(module: Module, read: Reader, budget: int, show_shadow: bool = False)
     declared = _declare(module, read, budget)
     if isinstance(declared, Checked):
         return declared
+    digest = hashlib.sha256(module.data).hexdigest()
+    del module  # a large table's syntax tree takes more memory than its proofs
     space, spans, rule = declared.space, declared.analysis.spans, declared.contracts.rule
     sets = check_sets(space, rule.origin, spans, show_shadow)
     space.evaluator.guard(sets.verdicts)
@@ -94,7 +96,6 @@ def _check(module: Module, read: Reader, budget: int, show_shadow: bool = False)
         findings += of_machine
     evidence = None
     if not _has_error(findings):
-        digest = hashlib.sha256(module.data).hexdigest()
         proofs = sets.evidence, declared.evidence, machine, declared.contracts.evidence
         evidence = Evidence(digest, _lines(rule, spans), *proofs)
     remarks = (*declared.contracts.remarks, *sets.remarks)

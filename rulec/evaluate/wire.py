@@ -14,7 +14,6 @@ from rulec.evaluate.admission import check_constraints, check_length, check_rang
 from rulec.evaluate.calls import Call, Outcome, Refusal
 from rulec.origin.written import Origin, WrittenRule
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _SHORT_ESCAPE = re.compile(r"\\(.)")
 _LONG_ESCAPES = {"b": r"\u0008", "t": r"\u0009", "n": r"\u000a", "f": r"\u000c", "r": r"\u000d"}
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
@@ -106,7 +105,8 @@ def _read_value(rule: Rule, type_: Type, sent: object) -> Value:
             return None
         case "bool", bool(truth):
             return truth
-        case "string", str(text) if not _SURROGATE.search(text):
+        case "string", str(text):
+            text.encode()  # raises ValueError for a lone surrogate
             return text
         case "enum", str(word) if word in rule.enum_of(type_).names:
             return word

@@ -4,15 +4,15 @@ import re
 
 # Controls, which can move the cursor or end a line; the marks that reorder text; and the
 # invisible characters that make two different names look the same.
-_UNSAFE = re.compile(
-    "[\x00-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060\u2066-\u2069\ufeff]"
-)
+_UNSAFE = "[\x00-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060\u2066-\u2069\ufeff]"
 _TAB = "    "
 CUT = "..."
 
 
 def harmless(text: str) -> str:
-    return _UNSAFE.sub(lambda m: _TAB if m[0] == "\t" else f"<U+{ord(m[0]):04X}>", text)
+    if text.isprintable():
+        return text
+    return re.sub(_UNSAFE, lambda m: _TAB if m[0] == "\t" else f"<U+{ord(m[0]):04X}>", text)
 
 
 def harmless_lines(text: str) -> str:

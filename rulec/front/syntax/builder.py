@@ -149,7 +149,7 @@ def numeric_cell(tokens: list[Token], may_compare: bool) -> tree.Cell | None:
     A large table has a hundred thousand such cells, and lark takes several times as long for each.
     """
     if len(tokens) == 1 and tokens[0].type in _ORDERED:
-        return _members(*tokens)
+        return tree.Cell("members", tokens[0].text, tokens[0].span, (tokens[0],))
     pairs = zip(tokens[::2], tokens[1::2], strict=False)
     bounds = [_bound(op, end) for op, end in pairs if op.text in OPPOSITE and end.type in _ORDERED]
     return _bounds(*bounds) if may_compare and bounds and 2 * len(bounds) == len(tokens) else None

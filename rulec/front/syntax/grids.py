@@ -57,17 +57,17 @@ class _GridReader:
         self._kind = kind
         self._header = header
         self._muted = False
-        self._known: dict[str, dict[str, tree.Cell]] = {"input_cell": {}, "output_cell": {}}
+        self._inputs, self._outputs = self._read_header()
+        # For each column, the cells parsed so far by their text. Those of one side are shared.
+        tests, answers = dict[str, tree.Cell](), dict[str, tree.Cell]()
+        self._known = [tests] * len(self._inputs) + [answers] * len(self._outputs)
 
     def read(self, lines: list[Line]) -> tree.Grid:
-        inputs, outputs = self._read_header()
-        starts = ["input_cell"] * len(inputs) + ["output_cell"] * len(outputs)
-        columns = [(start, self._known[start]) for start in starts]
-        rows = tuple([self._read_row(line, columns) for line in lines[:MAX_ROWS]])
+        rows = tuple(map(self._read_row, lines[:MAX_ROWS]))
         if len(lines) > MAX_ROWS:
             limit = say("A table may have at most {limit} rows.", limit=MAX_ROWS)
             self._report(over_limit(lines[MAX_ROWS].span, limit))
-        return tree.Grid(self._header, inputs, outputs, rows)
+        return tree.Grid(self._header, self._inputs, self._outputs, rows)
 
     def _report(self, fault: Fault) -> None:
         if not self._muted:
@@ -121,16 +121,15 @@ class _GridReader:
             self._report(fault)
         return column
 
-    def _read_row(self, line: Line, columns: list[tuple[str, dict[str, tree.Cell]]]) -> tree.Row:
+    def _read_row(self, line: Line) -> tree.Row:
         before, *pieces, after = split_bars(line.text)
-        ragged = len(pieces) != len(columns) or not (after == "" or after.lstrip()[0] == "@")
+        ragged = len(pieces) != len(self._known) or not (after == "" or after.lstrip()[0] == "@")
         is_divider = "--" in line.text and not line.text.strip("|-: ")
         # A row that is wrong as a whole has one finding, and keeps the cells that parse.
         muted, self._muted = self._muted, self._muted or ragged or is_divider
-        cells = [
-            known.get(piece) or self._new_cell(start, piece, line, index)
-            for index, (piece, (start, known)) in enumerate(zip(pieces, columns, strict=False))
-        ]
+        cells: list[tree.Cell] = []
+        for known, piece in zip(self._known, pieces, strict=False):
+            cells.append(known.get(piece) or self._new_cell(piece, line, len(cells)))
         label = citation = None
         try:
             label = self._margin("label_cell", line, 0) if before.strip() else None
@@ -142,18 +141,19 @@ class _GridReader:
             note = say("Unlike Markdown, a table has no line under its header. Delete it.")
             self._report(Fault("E063", line.span, say("this is not a row"), note))
         elif ragged:
-            self._report_ragged(line, len(columns))
+            self._report_ragged(line)
         return tree.Row(line, tuple(cells), label, citation, ragged)
 
-    def _report_ragged(self, line: Line, width: int) -> None:
+    def _report_ragged(self, line: Line) -> None:
         try:
             line.tokens()  # an open quote hides bars
             if self._kind != "examples":
-                raise ragged_row(line, width)
+                raise ragged_row(line, len(self._known))
         except Fault as fault:
             self._report(fault)
 
-    def _new_cell(self, start: str, piece: str, line: Line, index: int) -> tree.Cell:
+    def _new_cell(self, piece: str, line: Line, index: int) -> tree.Cell:
+        start = "input_cell" if index < len(self._inputs) else "output_cell"
         try:
             if not (text := piece.strip()):
                 span, note = Span(0, 0, len(piece.encode())), say("`-` accepts every value.")
@@ -163,7 +163,7 @@ class _GridReader:
         except Fault as fault:
             self._report(fault.within(line.piece_span(index + 1)))
             return tree.Cell("invalid", text, Span(0, 0, byte_length(text)))
-        self._known[start][piece] = cell
+        self._known[index][piece] = cell
         return cell
 
     def _margin(self, start: str, line: Line, index: int) -> Any:

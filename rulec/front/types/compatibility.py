@@ -72,16 +72,16 @@ def flagged(type_: Type, other: Type) -> Type:
     return replace(type_, tax=type_.tax or other.tax)
 
 
-def check_fits(value: Type, wanted: Type, span: Span, code: str = "E103") -> None:
+def check_fits(value: Type, wanted: Type, span: Span) -> None:
     if not fits(value, wanted):
-        raise mismatch(value, wanted, span, code)
+        raise mismatch(value, wanted, span)
 
 
-def mismatch(found: Type, wanted: Type, span: Span, code: str = "E103") -> Fault:
+def mismatch(found: Type, wanted: Type, span: Span) -> Fault:
     label = say(
         "expected `{wanted}`, found `{found}`", wanted=spell_type(wanted), found=spell_type(found)
     )
-    return Fault(code, span, label, *why_unlike(found, wanted))
+    return Fault("E103", span, label, *why_unlike(found, wanted))
 
 
 def why_unlike(a: Type, b: Type) -> tuple[Prose, ...]:

@@ -89,19 +89,15 @@ def add_result(scope: Scope) -> None:
     result, *others = scope.file.results
     for other in others:
         scope.findings.report(second("E016", "result", other.output.span, result.output.span))
-    with scope.findings.caught():
-        if output := scope.outputs.get(_result_output(scope, result.output)):
+    word = result.output
+    if word.text != (first := next(iter(scope.outputs), word.text)):
+        note = say("`result` computes `{name}`. Use `define` for the other outputs.", name=first)
+        code = "E015" if word.text in scope.outputs else "E012"
+        scope.findings.report(Fault(code, word.span, say("this is not the first output"), note))
+    elif output := scope.outputs.get(first):
+        with scope.findings.caught():
             expression = _declared_as(scope, result.expression, output.type)
-            scope.spans.values[RESULT] = result.output.span
+            scope.spans.values[RESULT] = word.span
             scope.spans.expressions[RESULT] = result.expression.span
             scope.origin.aliases[RESULT] = RESULT
             scope.add_item(Definition("result", RESULT, output.core.type, expression))
-
-
-def _result_output(scope: Scope, word: Token) -> str:
-    first = next(iter(scope.outputs), word.text)
-    if word.text != first:
-        note = say("`result` computes `{name}`. Use `define` for the other outputs.", name=first)
-        code = "E015" if word.text in scope.outputs else "E012"
-        raise Fault(code, word.span, say("this is not the first output"), note)
-    return first
