@@ -53,9 +53,8 @@ def _tree(regions: list[Region], enums: _Enums) -> Finder:
     if split is None:
         return _chain(_runs([region.case for region in regions]))
     yes, no = _tree(split.yes, enums), _tree(split.no, enums)
-    fork = Fork(
-        _union(variables_in(split.test), yes.parameters, no.parameters), split.test, yes, no
-    )
+    parameters = _union(variables_in(split.test), yes.parameters, no.parameters)
+    fork = Fork(parameters, split.test, yes, no)
     return _chain([fork, _tree(split.across, enums)]) if split.across else fork
 
 

@@ -51,6 +51,7 @@ class Notation:
     TRUE, FALSE, ABSENT = "true", "false", "null"
     DIVIDE, MIN, MAX = "/", "min", "max"
     OPERATORS: ClassVar[Mapping[str, str]] = {}  # the comparisons that are not written as in C
+    IS_ABSENT, IS_PRESENT = "==", "!="
     HAS_PREFIX = "{text}.startsWith({prefix})"
     KINDS: ClassVar[Mapping[str, Code]] = {}  # the test of each kind, with {0} for the value
 
@@ -157,7 +158,7 @@ class Notation:
         return self.any([Code(self.HAS_PREFIX.format(text=text, prefix=it)) for it in prefixes])
 
     def is_present(self, expr: IsPresent) -> Code:
-        op = "==" if expr.negated else "!="
+        op = self.IS_ABSENT if expr.negated else self.IS_PRESENT
         return self.infix(expr.operand, op, Const(None, expr.operand.type))
 
     def wrap(self, operand: Expr) -> Code:

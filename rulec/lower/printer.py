@@ -66,10 +66,8 @@ class _Printer:
         for instruction in instructions:
             match instruction:
                 case Enter(keys, default):
-                    otherwise = (
-                        f"an empty {default}" if isinstance(default, str) else spell(default)
-                    )
-                    yield f"enter {' or '.join(map(spell.string, keys))} else {otherwise}"
+                    other = f"an empty {default}" if isinstance(default, str) else spell(default)
+                    yield f"enter {' or '.join(map(spell.string, keys))} else {other}"
                 case Plain(kind):
                     yield kind
                 case Translate(meanings, only_if):
@@ -80,9 +78,8 @@ class _Printer:
                 case Gather(form, where):
                     yield form
                     if where:
-                        yield from _indented(
-                            [*self._instructions(where.instructions), spell(where.passes)]
-                        )
+                        yield from _indented(self._instructions(where.instructions))
+                        yield from _indented([spell(where.passes)])
 
     def _parameter(self, port: Parameter) -> str:
         limits = f" from {port.low} to {port.high}" * (port.type.kind == "int")

@@ -88,7 +88,8 @@ def best_split(regions: list[Region], enums: Mapping[str, Sequence[str]]) -> Spl
         return None
     _, cut, axis = max(cuts, key=lambda scored: scored[0])
     column = axis.column
-    test = among(column, axis.order[: cut + 1]) if axis.order else _at_most(column, cut)
+    at_most = Compare("<=", column, Const(cut, INT))
+    test = among(column, axis.order[: cut + 1]) if axis.order else at_most
     if isinstance(column, Unwrap):
         test = all_of([IsPresent(column.operand), test])
     split = Split(test, [], [], [])
@@ -98,10 +99,6 @@ def best_split(regions: list[Region], enums: Mapping[str, Sequence[str]]) -> Spl
         else:
             (split.yes if span[1] <= cut else split.no).append(region)
     return split
-
-
-def _at_most(column: Expr, cut: int) -> Expr:
-    return Compare("<=", column, Const(cut, INT))
 
 
 def _axes(regions: list[Region], enums: Mapping[str, Sequence[str]]) -> Iterator[_Axis]:

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from importlib.resources import files
 from typing import Any
 
 import msgspec
 
 from rulec.modelcheck.limits import run_limited
 from rulec.modelcheck.results import Broken, Finding
-from rulec.modelcheck.workspace import ROOT, Workspace
+from rulec.modelcheck.workspace import ROOT, Workspace, resource
 from rulec.toolchains import Environment
 from rulec.toolchains.catalogue import WASI_TARGET
 
@@ -42,8 +41,7 @@ class _Runs:
         """Gives the reason if it was stopped."""
         workspace, environment = self._workspace, self._environment
         workspace.write(environment.folder, _ENTRY, "use crate::prelude::*;")
-        root = _resource("stand_in.rs") + workspace.declarations()
-        (environment.folder / ROOT).write_text(root, "utf-8")
+        workspace.write_root(environment.folder, "stand_in.rs")
         stack = workspace.stack_bytes
         codegen = [f"-C{it}" for it in (*_CODEGEN.split(), f"link-arg=-zstack-size={stack}")]
         target = [f"--target={WASI_TARGET}", *environment.toolchain.flags]
@@ -67,7 +65,7 @@ class _Runs:
         calls = " ".join(f"RUN({index})" for index in indexes)
         start = f"wasm2c_harnesses_instantiate(&instance{', 0' * self._has_imports});"
         main = f"int main(void) {{ {start} {calls} }}\n"
-        (self._environment.folder / "main.c").write_text(_resource("driver.c") + main, "utf-8")
+        (self._environment.folder / "main.c").write_text(resource("driver.c") + main, "utf-8")
         command = [
             *("cbmc", "main.c", f"-DMEMORY_BYTES={self._memory}", "--json-ui", "--verbosity", "4"),
             *("--drop-unused-functions", "--max-field-sensitivity-array-size", str(self._memory)),
@@ -110,7 +108,3 @@ def _drawn(trace: list[dict[str, Any]]) -> tuple[int, ...]:
     draws = (each for each in trace if each.get("lhs") == "drawn" and not each["hidden"])
     numbers = (int(each["value"]["binary"], 2) for each in draws)
     return tuple(number - (number >> 63 << 64) for number in numbers)
-
-
-def _resource(name: str) -> str:
-    return files("rulec.modelcheck").joinpath(name).read_text("utf-8")

@@ -12,9 +12,8 @@ from typing import Any, NamedTuple
 import msgspec
 
 from rulec.core.types import INT64_MAX
-from rulec.targets.rust.panics import panic_message
 from rulec.targets.rust.proof_plan import Holder
-from rulec.targets.text import quoted
+from rulec.targets.text import panic_message, quoted
 
 Json = Any
 

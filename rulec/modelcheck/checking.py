@@ -58,9 +58,8 @@ def model_check(
             )
         ]
     except Broken as problem:
-        return Report(
-            False, engine, "undecided", str(problem).replace(f"{environment.folder}/", "")
-        )
+        reason = str(problem).replace(f"{environment.folder}/", "")
+        return Report(False, engine, "undecided", reason)
     return _report(engine, results)
 
 

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from importlib.resources import files
 from typing import Any
 
 from rulec.core.rule import Input, Rule
@@ -30,8 +29,7 @@ class Replayer:
         workspace.write(environment.folder, "pub fn entry_{index}() {{ {function}() }}")
         entries = ", ".join(f"{it.copy}::entry_{n}" for n, it in enumerate(workspace.harnesses))
         main = f"fn main() {{ [{entries}][any() as usize]() }}\n"
-        root = files("rulec.modelcheck").joinpath("replay.rs").read_text("utf-8")
-        (environment.folder / ROOT).write_text(root + workspace.declarations() + main, "utf-8")
+        workspace.write_root(environment.folder, "replay.rs", main)
         rustc = ["rustc", "--edition=2021", "--cfg=kani", "-Cstrip=debuginfo"]
         if not (done := environment.run([*rustc, "--crate-name=replay", ROOT])).ok:
             raise Broken(f"the harnesses do not build: {done.describe()}")

@@ -10,8 +10,7 @@ from collections.abc import Iterator, Mapping
 
 from rulec.modelcheck.certified import Certified, CertifiedRow, CertifiedSet
 from rulec.modelcheck.results import Broken
-from rulec.targets.rust.panics import panic_message
-from rulec.targets.text import quoted
+from rulec.targets.text import panic_message, quoted
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _FIRED = re.compile(rf"\bfired\({_STRING}, \d+, {_STRING}\)")

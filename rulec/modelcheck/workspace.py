@@ -60,9 +60,8 @@ class Workspace:
             ]
             (folder / copy).mkdir(exist_ok=True)
             (folder / copy / self._file).write_text(f"{module}\n{module_end}\n", "utf-8")
-            (folder / copy / self.proof_file).write_text(
-                "\n".join([self._proof, *entries]), "utf-8"
-            )
+            proof = "\n".join([self._proof, *entries])
+            (folder / copy / self.proof_file).write_text(proof, "utf-8")
 
     def _unwind(self, harness: Harness) -> int:
         """Comparing texts is a loop too. A harness that counts rows compares the tables' names."""
@@ -70,14 +69,19 @@ class Workspace:
         lengths = (len(text.encode()) for text in _COMPARED_TEXT.findall(rust))
         return max([self.list_bound, *lengths]) + 2
 
-    def declarations(self) -> str:
-        """For a crate's root."""
-        return "".join(f'#[path = "{it}/{self.proof_file}"] mod {it};\n' for it in self._modules)
+    def write_root(self, folder: Path, start: str, end: str = "") -> None:
+        """Writes a crate's root: the file `start` of this package, each copy, and then `end`."""
+        copies = "".join(f'#[path = "{it}/{self.proof_file}"] mod {it};\n' for it in self._modules)
+        (folder / ROOT).write_text(resource(start) + copies + end, "utf-8")
 
     def is_generated(self, location: str) -> bool:
         """Whether `FILE:LINE` is in the user's files, and not in what was added to them."""
         file, _, line = location.rpartition(":")
         return int(line) <= self._lines.get(file, 0)
+
+
+def resource(name: str) -> str:
+    return Path(__file__).with_name(name).read_text("utf-8")
 
 
 def _text(files: Mapping[str, bytes], name: str) -> str:

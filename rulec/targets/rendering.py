@@ -55,12 +55,15 @@ def _indent(text: str, width: int | str, first: bool = False) -> str:
 
 def _about(program: Program) -> dict[str, object]:
     """What every template and macro sees."""
+    several = len(program.outputs) > 1
+    records = [("Element", program.fields)] * bool(program.elements)
     return {
         "program": program,
         "machine": program.machine,
         "reading": program.reading,
         "received": program.inputs + program.fields,  # every port that a caller fills
-        "several": len(program.outputs) > 1,
+        "several": several,
+        "records": records + [("Output", program.outputs)] * several,  # the types to declare
         "searches": [decide for decide in program.decisions if decide.finders],
     }
 

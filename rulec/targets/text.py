@@ -46,6 +46,11 @@ def python_string(text: str) -> str:
     return quoted(text, fixed_width_escape)
 
 
+def panic_message(text: str) -> str:
+    """For Rust, where braces in it would be placeholders."""
+    return quoted(text.replace("{", "{{").replace("}", "}}"))
+
+
 def listed(
     items: Iterable[str], opening: str, closing: str, room: int = WIDTH, indent: str = "    "
 ) -> str:

@@ -5,6 +5,8 @@ from rulec.targets.identifiers import camel, pascal, public_stem
 from rulec.targets.naming import Conventions
 
 _PREDECLARED = "append bool error false int64 len max min nil panic string true"
+_IN_BODIES = "strings utf8 found oneOf ptr element fired in out trace"
+_AT_TOP = "Element Fired Input Output RuleContradictionError RuleInputError Final Initial IsFinal"
 
 # A module may not have the path of a standard package, of a pattern that `go build` knows, or of a
 # Windows device. `main`, `init` and `documentation` cannot be imported.
@@ -33,20 +35,8 @@ def exported(stem: str) -> str:
 
 
 CONVENTIONS = Conventions(
-    reserved=frozenset(
-        {
-            *KEYWORDS["go"],
-            *_PREDECLARED.split(),
-            *("strings", "utf8", "found", "oneOf", "ptr"),
-            *("element", "fired", "in", "out", "trace"),
-        }
-    ),
-    reserved_at_top=frozenset(
-        {
-            *("Element", "Fired", "Input", "Output", "RuleContradictionError", "RuleInputError"),
-            *("Final", "Initial", "IsFinal"),
-        }
-    ),
+    reserved=KEYWORDS["go"].union(_PREDECLARED.split(), _IN_BODIES.split()),
+    reserved_at_top=frozenset(_AT_TOP.split()),
     types=exported,
     functions=exported,
     finders=camel,

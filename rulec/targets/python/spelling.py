@@ -12,7 +12,6 @@ from rulec.lower.operations import (
     Compare,
     Const,
     Expr,
-    IsPresent,
     StartsWith,
 )
 from rulec.lower.ports import Parameter, Port, Result
@@ -32,6 +31,7 @@ class PythonSpelling(Spelling):
     FOLDER = "python"
     AND, OR, NOT = "and", "or", Code("not ", Binds.COMPARISON)
     TRUE, FALSE, ABSENT = "True", "False", "None"
+    IS_ABSENT, IS_PRESENT = "is", "is not"
     DIVIDE, COMMENT = "//", "#"
     IF, END = "if {}:", ""
     ELSE, BEFORE_NEXT_IF = "else:", "el"
@@ -97,10 +97,6 @@ class PythonSpelling(Spelling):
         prefixes = ", ".join(map(self.string, expr.prefixes))
         argument = f"({prefixes})" if len(expr.prefixes) > 1 else prefixes
         return Code(f"{self(expr.operand, Binds.ATOM)}.startswith({argument})")
-
-    def is_present(self, expr: IsPresent) -> Code:
-        op = "is" if expr.negated else "is not"
-        return Code(f"{self(expr.operand)} {op} None", Binds.COMPARISON)
 
     def condition(self, expr: Expr) -> str:
         return self.condition_lines(expr, "\n    and ", "(\n    ", "\n)")

@@ -5,24 +5,18 @@ import sys
 from rulec.descriptors import KEYWORDS
 from rulec.targets.naming import Conventions
 
+_IN_BODIES = """
+    bool int len list max min str element fired hit out tag trace
+    AssertionError Element Fired Output RuleContradictionError RuleInputError
+"""
+_AT_TOP = """
+    all dict float frozenset isinstance object super tuple type ValueError datetime json re
+    Any Enum Mapping NamedTuple NewType NoReturn Sequence FINAL INITIAL is_final
+"""
+
 CONVENTIONS = Conventions(
-    reserved=frozenset(
-        {
-            *KEYWORDS["python"],
-            *("bool", "int", "len", "list", "max", "min", "str"),
-            *("element", "fired", "hit", "out", "tag", "trace"),
-            *("AssertionError", "Element", "Fired", "Output"),
-            *("RuleContradictionError", "RuleInputError"),
-        }
-    ),
-    reserved_at_top=frozenset(
-        {
-            *("all", "dict", "frozenset", "isinstance", "object", "super", "tuple", "type"),
-            *("datetime", "json", "re", "Enum", "NamedTuple", "NewType", "Sequence", "NoReturn"),
-            *("FINAL", "INITIAL", "ValueError", "is_final"),
-            *("Any", "Mapping", "float"),
-        }
-    ),
+    reserved=KEYWORDS["python"].union(_IN_BODIES.split()),
+    reserved_at_top=frozenset(_AT_TOP.split()),
     reserved_fields=frozenset({"count", "index"}),  # the methods of a tuple
     finders="_{}".format,
     japanese=True,

@@ -35,9 +35,8 @@ from rulec.lower.program import Program
 from rulec.lower.statements import Choose, Decide, Finder
 from rulec.targets.identifiers import pascal, snake
 from rulec.targets.naming import Conventions, Names
-from rulec.targets.rust.panics import panic_message
 from rulec.targets.spelling import ROOM, Spelling
-from rulec.targets.text import comment, listed
+from rulec.targets.text import comment, listed, panic_message
 
 _HELPERS = (
     "check_range fired json_array json_date json_object json_optional json_record json_string"

@@ -1,18 +1,54 @@
-"""Lists the files of the Rust target."""
+"""Lists the files of the Rust target, and writes how its runner takes typed values out of JSON."""
 
 from rulec.core.codec import to_json
+from rulec.lower.ports import Parameter
 from rulec.targets import File
 from rulec.targets.rust.proof import Harnesses
-from rulec.targets.rust.reading import Reading
 from rulec.targets.rust.spelling import RustSpelling
+
+_ACCESSORS = {"int": "integer", "bool": "boolean", "string": "string", "enum": "string"}
 
 
 class RustTarget(RustSpelling):
+    """In the runner, the rule's module is `rule`."""
+
     def files(self) -> list[File]:
         alias, proof = self.program.alias, Harnesses(self)
         return [
             self.file(f"{alias}.rs", "module.rs"),
-            self.file(f"{alias}_runner.rs", "runner.rs", "runner", read=Reading(self)),
+            self.file(f"{alias}_runner.rs", "runner.rs", "runner"),
             self.file(f"{alias}_proof.rs", "proof.rs", "proof", proof=proof),
             File(f"{alias}_proof.json", to_json(proof.plan()) + b"\n", "proof"),
         ]
+
+    def take(self, port: Parameter, attempt: str) -> str:
+        """Code for the value that `attempt` holds, or else for one that passes the port's check."""
+        what = self.string(port.refusal)
+        return self.call("json_reader.take", [attempt, self._substitute(port), what])
+
+    def take_member(self, port: Parameter, record: str) -> str:
+        """The same, for the port's own key in a JSON object."""
+        lookup = f"{record}.get({self.string(port.name)})"
+        return self.take(port, self.attempt(port, lookup))
+
+    def attempt(self, port: Parameter, lookup: str) -> str:
+        """Code for Some(value), or for None if `lookup` is not of the port's type."""
+        calls = ".date()" if port.is_date else f".{_ACCESSORS[port.type.kind]}()"
+        if port.type.enum:
+            calls += f".and_then(rule::{self.names.enum[port.type.enum]}::parse)"
+        elif unit := self.names.unit[port]:
+            calls += f".map(rule::{unit})"
+        elif port.type.kind == "string" and port in self.program.fields:
+            calls += ".map(String::from)"
+        return f"{lookup}.optional(|json| json{calls})" if port.type.optional else lookup + calls
+
+    def _substitute(self, port: Parameter) -> str:
+        value = self(self.stand_in(port))
+        if port.type.optional:
+            return value
+        if unit := self.names.unit[port]:
+            return f"rule::{unit}({value})"
+        if port.type.enum:
+            return f"rule::{value}"
+        is_owned = port.type.kind == "string" and port in self.program.fields
+        return "String::new()" if is_owned else value

@@ -86,10 +86,8 @@ class Interface:
 
     def signatures(self) -> list[tuple[str, str]]:
         """What stands before and after the parameters, for the plain and the traced function."""
+        answers = {self.function: self.wit_answer, self.traced: "traced-output"}
         return [
             (f"{escaped(function)}: func(", f") -> result<{answer}, rule-error>")
-            for function, answer in [
-                (self.function, self.wit_answer),
-                (self.traced, "traced-output"),
-            ]
+            for function, answer in answers.items()
         ]

@@ -129,10 +129,8 @@ class Statements:
             case Rows(cases=cases):
                 body = list(self._rows(decide, cases, "global", found, [i32(0)]))
             case Fork(test=test, yes=yes, no=no):
-                body = [
-                    when(self.spell.test(test), form("return", self._find(yes))),
-                    self._find(no),
-                ]
+                if_so = form("return", self._find(yes))
+                body = [when(self.spell.test(test), if_so), self._find(no)]
             case Chain(parts=parts):
                 *first, last = parts
                 body = [*(when(self._find(part), found) for part in first), self._find(last)]

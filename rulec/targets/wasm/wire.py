@@ -24,11 +24,9 @@ def wire_description(interface: Interface) -> str:
             "optional": port.type.optional,
             "members": interface.members.get(port.type.enum, {}),
         }
-        return (
-            entry | {"refusal": port.refusal, "low": port.low}
-            if isinstance(port, Parameter)
-            else entry
-        )
+        if isinstance(port, Parameter):
+            entry |= {"refusal": port.refusal, "low": port.low}
+        return entry
 
     elements, machine = program.elements, program.machine
     description = {
