@@ -51,19 +51,17 @@ def _root(decide: Decide, enums: _Enums) -> Finder:
 def _tree(regions: list[Region], enums: _Enums) -> Finder:
     split = best_split(regions, enums) if len(regions) > LEAF_ROWS else None
     if split is None:
-        return _chain(_runs([region.case for region in regions]))
+        return _chain([*_runs([region.case for region in regions])])
     yes, no = _tree(split.yes, enums), _tree(split.no, enums)
     parameters = _union(variables_in(split.test), yes.parameters, no.parameters)
     fork = Fork(parameters, split.test, yes, no)
     return _chain([fork, _tree(split.across, enums)]) if split.across else fork
 
 
-def _runs(cases: list[Case]) -> list[Finder]:
-    return [_rows(run) for run in _batches(cases)]
-
-
-def _rows(run: tuple[Case, ...]) -> Finder:
-    return Rows(tuple(variables_in(*(part for c in run for part in (c.condition, *c.values)))), run)
+def _runs(cases: list[Case]) -> Iterator[Finder]:
+    for run in _batches(cases):
+        read = variables_in(*(part for case in run for part in (case.condition, *case.values)))
+        yield Rows(tuple(read), run)
 
 
 def _chain(parts: list[Finder]) -> Finder:

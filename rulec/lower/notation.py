@@ -52,6 +52,8 @@ class Notation:
     DIVIDE, MIN, MAX = "/", "min", "max"
     OPERATORS: ClassVar[Mapping[str, str]] = {}  # the comparisons that are not written as in C
     IS_ABSENT, IS_PRESENT = "==", "!="
+    NO_ELEMENTS = Code("no_elements")  # with {} for `elements`
+    elements = ""  # the list
     HAS_PREFIX = "{text}.startsWith({prefix})"
     KINDS: ClassVar[Mapping[str, Code]] = {}  # the test of each kind, with {0} for the value
 
@@ -94,7 +96,7 @@ class Notation:
             case Unwrap(operand):
                 return self.unwrap(operand)
             case NoElements():
-                return self.no_elements()
+                return Code(self.NO_ELEMENTS.text.format(self.elements), self.NO_ELEMENTS.binds)
             case IsKind(operand, kind):
                 test, binds = self.KINDS.get(kind, Code(f"is_{kind}({{0}})"))
                 return Code(test.format(self(operand)), binds)
@@ -166,9 +168,6 @@ class Notation:
 
     def unwrap(self, operand: Variable) -> Code:
         return self.code(operand)
-
-    def no_elements(self) -> Code:
-        return Code("no_elements")
 
     def all(self, parts: list[Code]) -> Code:
         return self._joined(parts, self.AND, Binds.AND)

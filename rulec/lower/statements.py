@@ -5,7 +5,7 @@ can also be run a column at a time. A variable is visible to the end of the bloc
 """
 
 from collections.abc import Iterable, Iterator
-from typing import ClassVar, Literal, TypeAlias
+from typing import ClassVar, Literal, TypeAlias, assert_never
 
 from msgspec import Struct
 
@@ -163,6 +163,18 @@ def flattened(block: Iterable[Statement]) -> Iterator[Statement]:
         yield statement
         if isinstance(statement, If | ForEach):
             yield from flattened(statement.body)
+
+
+def straight_line(block: Iterable[Statement]) -> Iterator[Let | Choose | Decide | Refuse]:
+    """For a target that computes a column at a time, and so declines a rule with a list."""
+    for statement in block:
+        match statement:
+            case Let() | Choose() | Decide() | Refuse():
+                yield statement
+            case Assign() | If() | ForEach() | Break():
+                raise NotImplementedError(f"a column cannot do {type(statement).__name__}")
+            case _:
+                assert_never(statement)
 
 
 def declared_by(statement: Statement) -> tuple[Variable, ...]:

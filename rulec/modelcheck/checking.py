@@ -17,13 +17,7 @@ from rulec.toolchains import Environment
 PLAN_SUFFIX = "_proof.json"
 
 _ENGINES = {"cbmc": cbmc.check, "kani": kani.check}
-_WORST_FIRST: dict[str, Status] = {
-    "refuted": "refuted",
-    "vacuous": "refuted",
-    "undecided": "undecided",
-    "bounded": "bounded",
-    "proved": "proved",
-}
+_WORST_FIRST = ("refuted", "vacuous", "undecided", "bounded", "proved")
 
 
 def read_plan(content: bytes) -> ProofPlan:
@@ -51,12 +45,8 @@ def model_check(
         workspace = Workspace(files, plan, Certified(excerpt, plan.holders))
         findings = _ENGINES[engine](workspace, environment, seconds)
         replayer = Replayer(workspace, environment)
-        results = [
-            _judged(index, harness.name, finding, plan, replayer)
-            for index, (harness, finding) in enumerate(
-                zip(workspace.harnesses, findings, strict=True)
-            )
-        ]
+        numbered = enumerate(zip(workspace.harnesses, findings, strict=True))
+        results = [_judged(n, it.name, finding, plan, replayer) for n, (it, finding) in numbered]
     except Broken as problem:
         reason = str(problem).replace(f"{environment.folder}/", "")
         return Report(False, engine, "undecided", reason)
@@ -81,8 +71,8 @@ def _judged(
 
 
 def _report(engine: str, results: Sequence[HarnessResult]) -> Report:
-    worst = min(results, key=lambda result: list(_WORST_FIRST).index(result.status))
-    status = _WORST_FIRST[worst.status]
+    worst = min(results, key=lambda result: _WORST_FIRST.index(result.status))
+    status: Status = "refuted" if worst.status == "vacuous" else worst.status
     reason = worst.reason if status in ("proved", "bounded") else f"{worst.name}: {worst.reason}"
     return Report(status != "refuted", engine, status, reason, tuple(results))
 

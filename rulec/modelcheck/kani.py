@@ -25,9 +25,8 @@ def check(workspace: Workspace, environment: Environment, seconds: int) -> list[
         finding = read_output(run_limited(environment, command, seconds), seconds)
         # Playback turns off formula slicing, so only a harness that fails is run with it.
         if finding == _NO_COUNTEREXAMPLE:
-            finding = read_output(
-                run_limited(environment, [*command, *_PLAYBACK], seconds), seconds
-            )
+            command += _PLAYBACK
+            finding = read_output(run_limited(environment, command, seconds), seconds)
         findings.append(finding)
     return findings
 

@@ -48,7 +48,7 @@ class Answerer:
         program = lower(rule, version.verdicts)
         spell = PythonSpelling(program)
         self._names = spell.names
-        self._module = _loaded(spell.files()[0].content)
+        self._module = _loaded(spell.page("module.py"))
         self._traced = getattr(self._module, self._names.traced)
         self._arguments = self._reading(self._form)
         self._several = len(rule.outputs) > 1

@@ -74,8 +74,3 @@ class BracesSpelling(Spelling):
         if isinstance(port, Parameter) and port.type.kind == "int":
             text += f", from {port.low} to {port.high}"
         return comment(text if port.name == port.alias else f"{port.name}: {text}")
-
-    def kinds(self, *ports: Port) -> set[str]:
-        """Which of int, date, bool, string, enum and optional occur."""
-        found = {"date" if port.is_date else port.type.kind for port in ports}
-        return found | {"optional" for port in ports if port.type.optional}

@@ -1,7 +1,7 @@
 """Runs a target's templates."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
@@ -11,6 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from rulec.core.refusals import BAD_LINE
 from rulec.lower import Program
+from rulec.lower.ports import Port
 from rulec.targets.compiled_templates import compiled_templates
 from rulec.targets.header import header_lines
 from rulec.targets.text import comment, listed
@@ -53,6 +54,12 @@ def _indent(text: str, width: int | str, first: bool = False) -> str:
     return indented[1:] if first else indented
 
 
+def _kinds(ports: Sequence[Port]) -> set[str]:
+    """Which of int, date, bool, string, enum and optional occur."""
+    found = {"date" if port.is_date else port.type.kind for port in ports}
+    return found | {"optional" for port in ports if port.type.optional}
+
+
 def _about(program: Program) -> dict[str, object]:
     """What every template and macro sees."""
     several = len(program.outputs) > 1
@@ -62,6 +69,8 @@ def _about(program: Program) -> dict[str, object]:
         "machine": program.machine,
         "reading": program.reading,
         "received": program.inputs + program.fields,  # every port that a caller fills
+        "kinds": _kinds(program.ports),
+        "kinds_received": _kinds(program.inputs + program.fields),
         "several": several,
         "records": records + [("Output", program.outputs)] * several,  # the types to declare
         "searches": [decide for decide in program.decisions if decide.finders],

@@ -12,7 +12,7 @@ from rulec.lower.operations import All, Among, Arithmetic, Const, Expr, ValueTyp
 from rulec.lower.ports import Parameter, Port
 from rulec.lower.program import Program
 from rulec.lower.statements import Assign, Choose, Decide, Finder, Fired, ForEach, Statement
-from rulec.targets import Extra, File
+from rulec.targets import File
 from rulec.targets.inventory import ERRORS, Inventory, enums, list_value, value
 from rulec.targets.naming import Names
 from rulec.targets.rendering import macros, render
@@ -32,6 +32,7 @@ class Spelling(Notation, ABC):
     COMMENT, INDENT, TERMINATOR, SIGIL = "//", "    ", "", ""
     IF, END = "if ({}) {{", "}"
     ELSE, BEFORE_NEXT_IF = "} else {", "} else "
+    LONG_CONDITION: tuple[str, ...] = ()  # what stands before, between and after its parts
     THROW = "throw new {error}({arguments});"
     UNREACHABLE: ClassVar[str]
     LOOP: ClassVar[str]
@@ -43,7 +44,6 @@ class Spelling(Notation, ABC):
     UNLABELLED = ""  # for a row without a label, if that differs
     MEMBER, FIELD = "{enum}.{member}", "{record}.{field}"
     AMONG: ClassVar[str]
-    NO_ELEMENTS: ClassVar[Code]
     ADDS_IN_PLACE = False  # whether to write `+=`
     CALL_ROOM = ROOM
 
@@ -67,10 +67,9 @@ class Spelling(Notation, ABC):
     @abstractmethod
     def files(self) -> list[File]: ...
 
-    def file(self, path: str, template: str, extra: Extra | None = None, **context: object) -> File:
+    def page(self, template: str, **context: object) -> bytes:
         context |= {"names": self.names, "spell": self, "write": self._macros}
-        content = render(f"{self.FOLDER}/{template}.jinja", self.program, self.COMMENT, **context)
-        return File(path, content, extra)
+        return render(f"{self.FOLDER}/{template}.jinja", self.program, self.COMMENT, **context)
 
     @cached_property
     def _macros(self) -> SimpleNamespace:
@@ -153,9 +152,6 @@ class Spelling(Notation, ABC):
         test = self.AMONG.format(value=self(expr.operand), members=members)
         return self.negated_if(expr.negated, test)
 
-    def no_elements(self) -> Code:
-        return Code(self.NO_ELEMENTS.text.format(self.elements), self.NO_ELEMENTS.binds)
-
     def negated_if(self, negated: bool, call: str) -> Code:
         return Code(f"!{call}", Binds.PREFIX) if negated else Code(call)
 
@@ -164,13 +160,11 @@ class Spelling(Notation, ABC):
         return self(expr)
 
     def condition(self, expr: Expr) -> str:
-        """What an `if` tests."""
-        return self.whole(expr)
-
-    def condition_lines(self, expr: Expr, joiner: str, opening: str = "", closing: str = "") -> str:
-        """On one line if there is room, else a line for each part, between the two ends."""
-        if len(line := self(expr)) <= ROOM or not isinstance(expr, All):
+        """What an `if` tests: on one line if there is room, else a line for each part."""
+        line = self.whole(expr)
+        if not self.LONG_CONDITION or len(line) <= ROOM or not isinstance(expr, All):
             return line
+        opening, joiner, closing = self.LONG_CONDITION
         return opening + joiner.join(self(part, Binds.COMPARISON) for part in expr.parts) + closing
 
     def assigned(self, variable: Variable, value: Expr) -> str:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
-from rulec.descriptors import BUILTINS, KEYWORDS, MODULES
 from rulec.front.resolve import Names
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault
 from rulec.report.finding import Fix, say
+
+_Words = Mapping[str, frozenset[str]]  # by language
 
 
 def unused_declarations(names: Names) -> Iterator[Fault]:
@@ -46,22 +47,24 @@ def unused_sequences(names: Names) -> Iterator[Fault]:
 
 
 def alias_clashes(file: tree.File) -> Iterator[Fault]:
+    from rulec.descriptors import BUILTINS, KEYWORDS, MODULES  # `rulec fmt` need not load them
+
     values = {name.text: name for name in reversed(list(file.value_names()))}
     for name in (*values.values(), *(elements.name for elements in file.elements)):
         yield from _clash(name, KEYWORDS)
     for enum in file.enums:
-        yield from _clash(enum.name, KEYWORDS, BUILTINS)
-    yield from _clash(file.name, KEYWORDS, BUILTINS, MODULES)
+        yield from _clash(enum.name, KEYWORDS, BUILTINS, types=BUILTINS)
+    yield from _clash(file.name, KEYWORDS, BUILTINS, MODULES, types=BUILTINS)
 
 
-def _clash(name: tree.Name, *tables: Mapping[str, frozenset[str]]) -> Iterator[Fault]:
+def _clash(name: tree.Name, *tables: _Words, types: _Words | None = None) -> Iterator[Fault]:
     # The rule and its enums also give their names, in PascalCase, to types.
     type_name = "".join(part[:1].upper() + part[1:] for part in name.alias.split("_"))
     languages = {
         language
         for table in tables
         for language, words in table.items()
-        if name.alias in words or (table is BUILTINS and type_name in words)
+        if name.alias in words or (table is types and type_name in words)
     }
     if languages:
         yield Fault(

@@ -60,7 +60,7 @@ def _module(
     """The target's own module, made known to the page, and how to call it from `shown`'s form."""
     program = lower(rule, verdicts)
     spell = JavaScriptSpelling(program)
-    module = spell.files()[0].content.decode()
+    module = spell.page("module").decode()
 
     def keys(ours: Sequence[Input | Output], ports: Sequence[Port]) -> dict[Hashable, str]:
         return {_wire(it): spell.names.field[port] for it, port in zip(ours, ports, strict=True)}

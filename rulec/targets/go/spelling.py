@@ -53,10 +53,10 @@ class GoSpelling(BracesSpelling):
 
     def files(self) -> list[File]:
         return [
-            self.file(f"{self.module}/{file_name(self.program.alias)}", "module.go"),
-            self.file(f"{self.module}/go.mod", "module.mod"),
-            self.file(f"{self.runner}/main.go", "runner.go", "runner"),
-            self.file(f"{self.runner}/go.mod", "runner.mod", "runner"),
+            File(f"{self.module}/{file_name(self.program.alias)}", self.page("module.go")),
+            File(f"{self.module}/go.mod", self.page("module.mod")),
+            File(f"{self.runner}/main.go", self.page("runner.go"), "runner"),
+            File(f"{self.runner}/go.mod", self.page("runner.mod"), "runner"),
         ]
 
     def inventory(self) -> Inventory:

@@ -1,7 +1,7 @@
 """Lists the Java files, and spells types and expressions in Java."""
 
 import html
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import chain, count
 
 from rulec.lower import Program
@@ -57,8 +57,8 @@ class JavaSpelling(BracesSpelling):
 
     def files(self) -> list[File]:
         return [
-            self.file(f"{self.module}.java", "module.java"),
-            self.file(f"{self.runner}.java", "runner.java", "runner"),
+            File(f"{self.module}.java", self.page("module.java")),
+            File(f"{self.runner}.java", self.page("runner.java"), "runner"),
         ]
 
     def integer(self, number: int) -> str:
@@ -153,8 +153,8 @@ class JavaSpelling(BracesSpelling):
     def javadoc(self, port: Port) -> str:
         return html.escape(self.about(port), quote=False).replace("@", "&#64;")
 
-    def components(self, ports: Sequence[Port]) -> list[str]:
-        return [f"{self.port_type(port)} {self.names.field[port]}" for port in ports]
+    def component(self, port: Port) -> str:
+        return self.annotated(self.names.field[port], self.port_type(port))
 
     def signature(self, name: str, parameters: list[str], result: str, room: int) -> str:
         return self.call(f"public static {result} {name}", parameters, room)

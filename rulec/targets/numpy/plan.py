@@ -14,10 +14,19 @@ from rulec.lower import Program
 from rulec.lower import operations as op
 from rulec.lower.logic import opened
 from rulec.lower.ports import Parameter, Port, Result
-from rulec.lower.statements import Case, Choose, Decide, Finder, Fired, Fork, Let, Refuse, Rows
+from rulec.lower.statements import (
+    Case,
+    Choose,
+    Decide,
+    Finder,
+    Fork,
+    Let,
+    Refuse,
+    Rows,
+    straight_line,
+)
 from rulec.targets.header import header_lines
 from rulec.targets.identifiers import Scope
-from rulec.targets.straight_line import straight_line
 
 FORMAT = 1
 
@@ -108,7 +117,7 @@ class Planner:
         for index, target in enumerate(decide.destinations):
             columns |= dict(self._by_slot(target, [case.values[index] for case in decide.cases]))
         return {
-            "rows": [_trace_entry(case.fired) for case in decide.cases],
+            "rows": list(map(_trace_entry, decide.cases)),
             "search": search(decide.finders[0]) if decide.finders else tests(decide.cases),
             "columns": columns,
             "what": decide.unmatched,
@@ -131,9 +140,8 @@ class Planner:
             case op.Between(operand, low, high):
                 return ["between", self._encoded(operand), low, high]
             case op.Among(operand, members, negated):
-                return _negated_if(
-                    negated, ["in", self._encoded(operand), *map(self._encoded, members)]
-                )
+                found = ["in", self._encoded(operand), *map(self._encoded, members)]
+                return _negated_if(negated, found)
             case op.Arithmetic() | op.Compare():
                 known: _Operator = expr.op
                 return [known, self._encoded(expr.left), self._encoded(expr.right)]
@@ -152,5 +160,5 @@ def _negated_if(negated: bool, encoded: Json) -> Json:
     return ["not", encoded] if negated else encoded
 
 
-def _trace_entry(fired: Fired) -> dict[str, Json]:
-    return {key: value for key, value in asdict(fired).items() if value != ""}
+def _trace_entry(case: Case) -> dict[str, Json]:
+    return {key: value for key, value in asdict(case.fired).items() if value != ""}

@@ -9,7 +9,6 @@ from rulec.lower.notation import Binds, Code
 from rulec.lower.operations import (
     Arithmetic,
     Const,
-    Expr,
 )
 from rulec.lower.ports import Parameter, Port
 from rulec.lower.program import Program
@@ -65,6 +64,7 @@ class PhpSpelling(Spelling):
     OPERATORS: ClassVar = {"==": "===", "!=": "!=="}
     BEFORE_NEXT_IF = "} else"
     FIRED, UNLABELLED = "new Fired({table}, {row}, {label})", "new Fired({table}, {row})"
+    LONG_CONDITION = ("\n    ", "\n    && ", "\n")
     NO_ELEMENTS = Code("{} === []", Binds.COMPARISON)
     AMONG = r"\in_array({value}, [{members}], true)"
     HAS_PREFIX = r"\str_starts_with({text}, {prefix})"
@@ -88,8 +88,8 @@ class PhpSpelling(Spelling):
 
     def files(self) -> list[File]:
         return [
-            self.file(f"{self.program.alias}.php", "module.php"),
-            self.file(f"{self.program.alias}_runner.php", "runner.php", "runner"),
+            File(f"{self.program.alias}.php", self.page("module.php")),
+            File(f"{self.program.alias}_runner.php", self.page("runner.php"), "runner"),
         ]
 
     def integer(self, number: int) -> str:
@@ -104,9 +104,6 @@ class PhpSpelling(Spelling):
         if expr.op == "/":
             return Code(rf"\intdiv({self(expr.left)}, {self(expr.right)})")
         return super().arithmetic(expr)
-
-    def condition(self, expr: Expr) -> str:
-        return self.condition_lines(expr, "\n    && ", "\n    ", "\n")
 
     def port_type(self, port: Port) -> str:
         return self.type(port.type)

@@ -39,6 +39,7 @@ class PythonSpelling(Spelling):
     LOOP, BLIND_LOOP = "for element in {}:", "for _ in {}:"
     DECLARE, TERNARY = "{}", "{yes} if {condition} else {no}"
     UNLABELLED = "Fired({table}, {row})"
+    LONG_CONDITION = ("(\n    ", "\n    and ", "\n)")
     NO_ELEMENTS = Code("not {}", Binds.COMPARISON)
     OPTIONAL, LIST, MESSAGE = "{} | None", "Sequence[Element]", "Mapping[str, object]"
     SIGNATURE = ("def {}(", ") -> {}")
@@ -60,10 +61,11 @@ class PythonSpelling(Spelling):
 
     def files(self) -> list[File]:
         alias = self.program.alias
+        server = self.page("mcp.py", mcp=server_context(self.program))
         return [
-            self.file(f"{self.module}.py", "module.py"),
-            self.file(f"{alias}_runner.py", "runner.py", "runner"),
-            self.file(f"{alias}_mcp.py", "mcp.py", "mcp", mcp=server_context(self.program)),
+            File(f"{self.module}.py", self.page("module.py")),
+            File(f"{alias}_runner.py", self.page("runner.py"), "runner"),
+            File(f"{alias}_mcp.py", server, "mcp"),
         ]
 
     def string(self, text: str) -> str:
@@ -97,9 +99,6 @@ class PythonSpelling(Spelling):
         prefixes = ", ".join(map(self.string, expr.prefixes))
         argument = f"({prefixes})" if len(expr.prefixes) > 1 else prefixes
         return Code(f"{self(expr.operand, Binds.ATOM)}.startswith({argument})")
-
-    def condition(self, expr: Expr) -> str:
-        return self.condition_lines(expr, "\n    and ", "(\n    ", "\n)")
 
     def is_faulty(self, port: Parameter, value: str) -> str:
         """A bool would pass `isinstance` for an int, and an input may be called `type`."""

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from rulec.descriptors import KEYWORDS
 from rulec.lower.notation import Binds, Code
-from rulec.lower.operations import Arithmetic, Between, Expr, IsPresent, StartsWith
+from rulec.lower.operations import Arithmetic, Between, IsPresent, StartsWith
 from rulec.lower.ports import Port
 from rulec.lower.program import Program
 from rulec.targets import File
@@ -69,6 +69,7 @@ class RubySpelling(Spelling):
     LOOP, BLIND_LOOP = "{}.each do |element|", "{}.each do"
     UNREACHABLE, AMONG = "raise {}", "[{members}].include?({value})"
     FIRED = "Fired.new({table}, {row}, {label})"
+    LONG_CONDITION = ("", " &&\n    ", "")
     NO_ELEMENTS = Code("{}.empty?")
     CALL_ROOM = WIDTH - 8
     DECLARATION, LIST, MESSAGE = "{name}", "Array<Element>", "Hash"
@@ -89,8 +90,8 @@ class RubySpelling(Spelling):
 
     def files(self) -> list[File]:
         return [
-            self.file(f"{self.program.alias}.rb", "module.rb"),
-            self.file(f"{self.program.alias}_runner.rb", "runner.rb", "runner"),
+            File(f"{self.program.alias}.rb", self.page("module.rb")),
+            File(f"{self.program.alias}_runner.rb", self.page("runner.rb"), "runner"),
         ]
 
     def string(self, text: str) -> str:
@@ -111,9 +112,6 @@ class RubySpelling(Spelling):
 
     def is_present(self, expr: IsPresent) -> Code:
         return self.negated_if(not expr.negated, f"{self(expr.operand)}.nil?")
-
-    def condition(self, expr: Expr) -> str:
-        return self.condition_lines(expr, " &&\n    ")
 
     def port_type(self, port: Port) -> str:
         """As YARD writes it. An enum's value is its name."""

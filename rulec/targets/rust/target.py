@@ -15,9 +15,9 @@ class RustTarget(RustSpelling):
     def files(self) -> list[File]:
         alias, proof = self.program.alias, Harnesses(self)
         return [
-            self.file(f"{alias}.rs", "module.rs"),
-            self.file(f"{alias}_runner.rs", "runner.rs", "runner"),
-            self.file(f"{alias}_proof.rs", "proof.rs", "proof", proof=proof),
+            File(f"{alias}.rs", self.page("module.rs")),
+            File(f"{alias}_runner.rs", self.page("runner.rs"), "runner"),
+            File(f"{alias}_proof.rs", self.page("proof.rs", proof=proof), "proof"),
             File(f"{alias}_proof.json", to_json(proof.plan()) + b"\n", "proof"),
         ]
 

@@ -12,10 +12,9 @@ from msgspec import Struct
 
 from rulec.lower.operations import INT, Expr, ValueType, Variable, variables_in
 from rulec.lower.program import Program
-from rulec.lower.statements import Choose, Decide, Let, Refuse, expressions_of
+from rulec.lower.statements import Choose, Decide, Let, Refuse, expressions_of, straight_line
 from rulec.targets.sql.columns import CONTRADICTION, ID, Columns
 from rulec.targets.sql.spelling import SqlSpelling, case_expression, cast, identifier
-from rulec.targets.straight_line import straight_line
 from rulec.targets.text import comment
 
 

@@ -54,8 +54,8 @@ class SwiftSpelling(BracesSpelling):
 
     def files(self) -> list[File]:
         return [
-            self.file(file_name(self.program.alias), "module.swift"),
-            self.file(f"{self.program.alias}_runner.swift", "runner.swift", "runner"),
+            File(file_name(self.program.alias), self.page("module.swift")),
+            File(f"{self.program.alias}_runner.swift", self.page("runner.swift"), "runner"),
         ]
 
     def as_comparisons(self, expr: Expr) -> Expr:

@@ -54,6 +54,7 @@ class JavaScriptSpelling(Spelling):
     INDENT, OPTIONAL = "  ", "{} | null"
     OPERATORS: ClassVar = {"==": "===", "!=": "!=="}
     FIRED = "{{ table: {table}, row: {row}, label: {label} }}"
+    LONG_CONDITION = ("\n  ", " &&\n  ", "\n")
     NO_ELEMENTS = Code("{}.length === 0", Binds.COMPARISON)
     LOOP, BLIND_LOOP = "for (const element of {}) {{", "for (const _ of {}) {{"
     DECLARE, UNREACHABLE = "let {};", "throw new Error({});"
@@ -80,10 +81,11 @@ class JavaScriptSpelling(Spelling):
 
     def files(self) -> list[File]:
         alias, extension = self.program.alias, self.extension
+        server = self.page("mcp", mcp=server_context(self.program))
         return [
-            self.file(self.module, "module"),
-            self.file(f"{alias}_runner.{extension}", "runner", "runner"),
-            self.file(f"{alias}_mcp.{extension}", "mcp", "mcp", mcp=server_context(self.program)),
+            File(self.module, self.page("module")),
+            File(f"{alias}_runner.{extension}", self.page("runner"), "runner"),
+            File(f"{alias}_mcp.{extension}", server, "mcp"),
         ]
 
     def erasable(self, caller: Callable[[], str]) -> str:
@@ -102,9 +104,6 @@ class JavaScriptSpelling(Spelling):
     def starts_with(self, expr: StartsWith) -> Code:
         prefixes = ", ".join(map(self.string, expr.prefixes))
         return Code(f"startsWith({self(expr.operand)}, [{prefixes}])")
-
-    def condition(self, expr: Expr) -> str:
-        return self.condition_lines(expr, " &&\n  ", "\n  ", "\n")
 
     def port_type(self, port: Port) -> str:
         return self.type(port.type)

@@ -3,6 +3,7 @@
 from rulec.targets.awk.words import runner_name
 
 from rulec.descriptors import KEYWORDS
+from rulec.targets import File
 from rulec.targets.naming import Conventions, Names
 from rulec.targets.spelling import Spelling
 
@@ -19,8 +20,8 @@ class AwkSpelling(Spelling):
 
     def files(self):
         return [
-            self.file(self.module, "module"),
-            self.file(runner_name(self.program.alias), "runner", "runner"),
+            File(self.module, self.page("module")),
+            File(runner_name(self.program.alias), self.page("runner"), "runner"),
         ]
 
     def inventory(self):
