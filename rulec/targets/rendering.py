@@ -1,6 +1,5 @@
 """Runs a target's templates."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
@@ -50,8 +49,8 @@ def _each(items: Iterable[T], function: Callable[[T], str]) -> list[str]:
 def _indent(text: str, width: int | str, first: bool = False) -> str:
     """Jinja's own also breaks lines at U+2028 and the like, which would change a string."""
     margin = " " * width if isinstance(width, int) else width
-    indented = re.sub(r"\n(?=[^\n])", f"\n{margin}", f"\n{text}" if first else text)
-    return indented[1:] if first else indented
+    indented = "\n".join([line and margin + line for line in text.split("\n")])
+    return indented if first else indented.removeprefix(margin)
 
 
 def _kinds(ports: Sequence[Port]) -> set[str]:

@@ -12,8 +12,9 @@ _LIVE_IN_COMMENTS = re.compile(r"-(?=\*-)|\*(?=/)|/(?=\*)|\?(?=>)|\\(?=u)|\((?=;
 
 def comment(text: str) -> str:
     """The text as it may follow a comment marker and some fixed words, in any target."""
-    visible = "".join(c if c.isprintable() or c == "\u3000" else f"<U+{ord(c):04X}>" for c in text)
-    inert = _LIVE_IN_COMMENTS.sub(r"\g<0> ", visible).rstrip()
+    if not text.isprintable():
+        text = "".join(c if c.isprintable() or c == "\u3000" else f"<U+{ord(c):04X}>" for c in text)
+    inert = _LIVE_IN_COMMENTS.sub(r"\g<0> ", text).rstrip()
     return f"{inert} ." if inert.endswith("\\") else inert
 
 
