@@ -6,12 +6,13 @@
 import errno
 import os
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import TextIO, TypeAlias
 
 Content: TypeAlias = bytes | Mapping[str, bytes]
 """A file, or a folder's files by their paths in it."""
+StrPath: TypeAlias = str | Path
 
 DRAFT_PREFIX = ".rulec-draft-"
 _MOST_NAMED = 10
@@ -20,41 +21,38 @@ _MOST_NAMED = 10
 class _Draft:
     """The new content of a path, under another name until `commit`. None deletes the path."""
 
-    def __init__(self, path: Path, content: Content | None, scratch: Path) -> None:
+    def __init__(self, path: StrPath, content: Content | None, scratch: StrPath) -> None:
         self._path, self._content = path, content
-        self.new = scratch / f"{DRAFT_PREFIX}{os.urandom(12).hex()}"
-        self.old = self.new.with_suffix(".old")
+        self.new = os.path.join(scratch, DRAFT_PREFIX + os.urandom(12).hex())
+        self.old = f"{self.new}.old"
+
+    def write(self) -> None:
+        if self._content is not None:
+            write_in_place(self.new, self._content)
 
     def commit(self) -> None:
         # One rename can replace a file by a file, but nothing else.
-        is_file_for_file = isinstance(self._content, bytes) and self._path.is_file()
-        if os.path.lexists(self._path) and not is_file_for_file:
-            self._path.rename(self.old)
+        is_file_for_file = isinstance(self._content, bytes) and os.path.isfile(self._path)
+        if not is_file_for_file and os.path.lexists(self._path):
+            os.rename(self._path, self.old)
         if self._content is not None:
-            self.new.replace(self._path)
+            os.replace(self.new, self._path)
 
     def undo(self) -> None:
         if os.path.lexists(self.old):
-            self.old.replace(self._path)
+            os.replace(self.old, self._path)
         else:
-            self._path.unlink()
+            os.unlink(self._path)
+
+    def close(self) -> None:
+        remove(self.new)
+        remove(self.old)
 
 
-@contextmanager
-def _drafted(path: Path, content: Content | None, scratch: Path) -> Iterator[_Draft]:
-    draft = _Draft(path, content, scratch)
-    try:
-        if content is not None:
-            write_in_place(draft.new, content)
-        yield draft
-    finally:
-        remove(draft.new)
-        remove(draft.old)
-
-
-def replace(path: Path, content: Content | None, scratch: Path | None = None) -> None:
+def replace(path: StrPath, content: Content | None, scratch: StrPath | None = None) -> None:
     """None deletes. The draft lies in `scratch`, on the same file system, or else beside `path`."""
-    with naming(path), _drafted(path, content, scratch or path.parent) as draft:
+    with naming(path), closing(_Draft(path, content, scratch or os.path.dirname(path))) as draft:
+        draft.write()
         draft.commit()
 
 
@@ -122,9 +120,10 @@ def _prepare(
             if not folder.exists():  # as `a/..` does, once `a` is made
                 folder.mkdir()
                 new_folders.callback(folder.rmdir)
-        draft = scratches.enter_context(_drafted(path, data, path.parent))
+        draft = scratches.enter_context(closing(_Draft(path, data, path.parent)))
+        draft.write()
         if data is not None:
-            with draft.new.open("ab") as file:
+            with open(draft.new, "ab") as file:
                 os.fsync(file.fileno())
             if exists:
                 shutil.copymode(path, draft.new)
@@ -132,29 +131,34 @@ def _prepare(
         return draft
 
 
-def write_in_place(path: Path, content: Content) -> None:
+def write_in_place(path: StrPath, content: Content) -> None:
     """For a new path that nothing reads yet."""
     if isinstance(content, bytes):
-        path.write_bytes(content)
+        with open(path, "wb") as file:
+            file.write(content)
         return
-    for name, data in content.items():
+    for name in content:
         if name.startswith("/") or ".." in name.split("/"):
             raise ValueError(f"{name!r} is outside its folder")
-        (path / name).parent.mkdir(parents=True, exist_ok=True)
-        (path / name).write_bytes(data)
+    for folder in {os.path.dirname(name) for name in content}:
+        os.makedirs(f"{path}/{folder}", exist_ok=True)
+    for name, data in content.items():
+        write_in_place(f"{path}/{name}", data)
 
 
-def remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
+def remove(path: StrPath) -> None:
+    if not os.path.lexists(path):
+        return
+    if os.path.isdir(path) and not os.path.islink(path):
         import shutil
 
         shutil.rmtree(path)
-    elif os.path.lexists(path):
-        path.unlink()
+    else:
+        os.unlink(path)
 
 
 @contextmanager
-def naming(path: Path) -> Iterator[None]:
+def naming(path: StrPath) -> Iterator[None]:
     """A failed write names no file, or a draft that the user has never seen."""
     try:
         yield

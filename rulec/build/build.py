@@ -12,11 +12,12 @@ from functools import cached_property, partial
 from msgspec.structs import replace
 
 from rulec.build import ProjectError, files
+from rulec.build.discovery import RuleFile
 from rulec.build.graph import Task, possible_outputs, with_later_tasks
 from rulec.build.jobs import Job, Result
 from rulec.build.journal import Record
 from rulec.build.project import Project
-from rulec.build.staleness import Staleness, referenced_file
+from rulec.build.staleness import Staleness
 from rulec.build.stamps import Stamps
 from rulec.toolchains import Session, Toolchain, open_session
 from rulec.writing import Content
@@ -24,49 +25,46 @@ from rulec.writing import Content
 
 class Build:
     def __init__(self, project: Project, exits: ExitStack) -> None:
-        self._project = project
+        self.project = project
         self._folder = project.folder
         self._exits = exits
-        self._taken: set[str] = set()
         self.edited_rulec: set[str] = set()
         self.staleness = Staleness(project)
         self.journal = self.staleness.journal
         self.stamps = Stamps(project, self.staleness)
-        self.to_stamp: list[str] = []  # the ids of rules whose usual tasks were all selected
+        self.to_stamp: list[RuleFile] = []  # those whose usual tasks were all selected
 
     @cached_property
     def _session(self) -> Session:
         return self._exits.enter_context(open_session())
 
-    def take_folder(self, rule_id: str) -> None:
+    def take_folder(self, rule: RuleFile) -> None:
         """Must come before any of the rule's outputs is written."""
-        if rule_id not in self._taken:
-            tasks = self._project.graph.tasks_by_rule[rule_id]
-            records = (self.journal.get(task.name) for task in tasks)
-            written = {name for record in records if record for name in record.outputs}
-            self._folder.take(rule_id, {name for task in tasks for name in task.outputs}, written)
-            self._taken.add(rule_id)
+        tasks = self.project.graph.tasks_of(rule)
+        records = filter(None, map(self.journal.get, tasks))
+        written = {name for record in records for name in record.outputs}
+        self._folder.take(rule.id, {name for task in tasks for name in task.outputs}, written)
 
     def prune(self) -> None:
-        leftovers = [each for each in self._leftovers() if each[1] & self._folder.taken(each[0])]
-        for rule_id, names in leftovers:
-            self._folder.give_up(rule_id, names)
-        if leftovers and self._project.settings.overridden.isdisjoint({"rules", "targets"}):
-            graph = self._project.graph
-            self.journal.forget(name for name in self.journal.names() if name not in graph)
+        for rule_id, names in self._leftovers():
+            if self._folder.give_up(rule_id, names):
+                records = self.journal.of(rule_id)
+                kept = {name: records[name] for name in records if name in self.project.graph}
+                self.journal.replace(rule_id, kept)
 
     def _leftovers(self) -> Iterator[tuple[str, Set[str]]]:
         """The outputs of rules and targets that the project no longer has, by rule id.
 
         Those that a variable leaves out of this one run are still the project's.
         """
+        graph = self.project.graph
         for rule_id in list(self._folder.marked_rules(passed_over=self.stamps.of)):
-            tasks = self._project.graph.tasks_by_rule.get(rule_id, [])
-            if ("targets" if tasks else "rules") not in self._project.settings.overridden:
+            tasks = graph.tasks_of(graph.rules[rule_id]) if rule_id in graph.rules else []
+            if ("targets" if tasks else "rules") not in self.project.settings.overridden:
                 yield rule_id, possible_outputs().difference(*(task.outputs for task in tasks))
 
     def job(self, task: Task, references: Iterable[str]) -> Job:
-        inputs = {name: self.output(task, name, writer) for name, writer in task.reads.items()}
+        inputs = {name: self.output(writer, name) for name, writer in task.reads.items()}
         job = Job(
             task.stage,
             task.variant,
@@ -86,17 +84,16 @@ class Build:
 
     def known_references(self, task: Task) -> Sequence[str]:
         """The files beside the rule that a task reads, which `parse` is the one to find out."""
-        parse = self._project.graph.tasks_by_rule[task.rule.id][0]
+        parse = self.project.graph.tasks_of(task.rule)[0]
         if task is parse or not task.reads_rule:
             return ()
-        return self.journal[parse.name].references
+        return self.journal[parse].references
 
-    def output(self, task: Task, name: str, writer: str) -> Content:
-        """An output of the task's rule, which must be as `writer` wrote it."""
+    def output(self, task: Task, name: str) -> Content:
+        """It must be as the task wrote it."""
         path = self._folder.path(task.rule.id, name)
         content = files.read(path)
-        expected = self.journal[writer].outputs[name]
-        if content is None or files.digest(content) != expected:
+        if content is None or files.digest(content) != self.journal[task].outputs[name]:
             raise ProjectError(f"{path} was changed during this run; run again")
         return content
 
@@ -105,47 +102,42 @@ class Build:
         text = snapshot.get(task.rule.path).content
         if isinstance(text, OSError):
             raise ProjectError(f"{task.rule.path}: {text.strerror}")
-        beside = {name: snapshot.get(referenced_file(task, name)).content for name in references}
+        beside = {name: snapshot.get(task.rule.beside(name)).content for name in references}
         return replace(job, path=task.rule.path, text=text, beside=beside)
 
-    def keep(self, task: Task, result: Result, references: Iterable[str]) -> None:
+    def keep(self, task: Task, result: Result, references: Iterable[str], *, ran: bool) -> None:
         """Puts a task's outputs in place, and records a pass."""
-        edited = self.staleness.fingerprints.edited(task.stage, task.variant)
+        edited = self.staleness.fingerprints.edited(task.stage, task.variant) if ran else []
         self.edited_rulec.update(edited)
-        self.put_in_place(task, result, references, of_known_rulec=not edited)
-
-    def put_in_place(
-        self, task: Task, result: Result, references: Iterable[str], *, of_known_rulec: bool = True
-    ) -> None:
         digests = {name: files.digest(content) for name, content in result.outputs.items()}
-        self.discard(self._left_behind(task, digests) if result.ok else with_later_tasks(task))
+        self.discard([*self._left_behind(task, digests)] if result.ok else with_later_tasks(task))
         for name in task.outputs:
             self._folder.put(task.rule.id, name, result.outputs.get(name))
         if result.ok:
             read = tuple(sorted(references))
             key = self.staleness.key(task, read)
-            if not of_known_rulec:
+            if edited:
                 key["rulec"] = "unknown"  # the worker may have loaded either version
-            self.journal.remember({task.name: Record(key, digests, result.outcome, read)})
+            self.journal.remember(task, Record(key, digests, result.outcome, read))
             self.staleness.passed(task)
 
     def _left_behind(self, task: Task, digests: dict[str, str]) -> Iterator[Task]:
         """The tasks whose verdicts are on what `task` wrote before."""
-        for other in self._project.graph.on_request_after(task):
-            if record := self.journal.get(other.name):
+        for other in self.project.graph.on_request_after(task):
+            if record := self.journal.get(other):
                 read = (name for name in task.outputs if name in other.reads)
                 if any(record.key.get(f"input {name}") != digests.get(name) for name in read):
                     yield other
 
-    def discard(self, tasks: Iterable[Task]) -> None:
+    def discard(self, tasks: Sequence[Task]) -> None:
+        self.journal.forget(tasks)
         for task in tasks:
-            self.journal.forget([task.name])
             for name in task.outputs:
                 self._folder.delete(task.rule.id, name)
 
     def clean(self, tasks: Sequence[Task], *, whole: bool, dry: bool) -> list[str]:
         """Deletes the tasks' outputs and gives their paths. `whole` adds what `prune` would."""
-        graph = self._project.graph
+        graph = self.project.graph
         tasks = [each for task in tasks for each in (task, *graph.on_request_after(task))]
         to_delete: dict[str, set[str]] = {}
         for task in tasks:
@@ -159,18 +151,10 @@ class Build:
             if not dry:
                 self._folder.give_up(rule_id, names)
         if not dry:
-            self.journal.forget(task.name for task in tasks)
+            self.journal.forget(tasks)
             for summary in (self._folder.report, *self._folder.nightly):
                 summary.unlink(missing_ok=True)  # it would list outputs that are gone
         return paths
-
-    def save_stamps(self) -> None:
-        self.journal.restamp(self.staleness.new_stamps)  # so that no output is read a second time
-        self.staleness.new_stamps.clear()
-        for rule_id in self.to_stamp:
-            self.stamps.make(rule_id)
-        self.journal.restamp(self.staleness.new_stamps)
-        self.stamps.save()
 
 
 @contextmanager
@@ -178,4 +162,5 @@ def open_build(project: Project) -> Iterator[Build]:
     with project.folder.locked(), ExitStack() as exits:
         build = Build(project, exits)
         yield build
-        build.save_stamps()
+        build.stamps.save(build.to_stamp)
+        build.journal.save()

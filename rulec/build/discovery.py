@@ -1,9 +1,10 @@
 """Finds a project's rule files, and gives each its id."""
 
 import os
+import posixpath
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
-from urllib.parse import quote
 
 from rulec.build import ProjectError
 from rulec.build.files import sha256
@@ -12,7 +13,6 @@ from rulec.build.settings import Settings, Shard
 from rulec.build.walking import SUFFIX, rules_matching
 from rulec.paths import as_committed
 
-_SPECIAL_TO_DOIT = re.compile(r"[=*]")  # one makes a variable, the other a wildcard
 _UNWRITABLE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 
 
@@ -24,8 +24,15 @@ class RuleFile(NamedTuple):
 
     @property
     def label(self) -> str:
-        """The id as it is spelled in task names."""
-        return _SPECIAL_TO_DOIT.sub(lambda found: quote(found[0]), self.id)
+        """The id as task names spell it. To doit, `=` makes a variable and `*` a wildcard."""
+        return self.id.replace("=", "%3D").replace("*", "%2A")
+
+    def beside(self, reference: str) -> str:
+        """The path of a file that the rule refers to."""
+        return posixpath.join(posixpath.dirname(self.path), reference)
+
+    def with_references(self, references: Iterable[str]) -> list[str]:
+        return [self.path, *map(self.beside, references)]
 
 
 def find_rules(settings: Settings) -> tuple[list[RuleFile], list[str]]:

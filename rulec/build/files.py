@@ -13,6 +13,9 @@ from rulec.writing import Content
 
 _CLOCK_GRAIN_NS = 2_000_000_000  # that of the coarsest file system
 
+Identity = tuple[int, int, int]
+"""A file's change time, inode and size."""
+
 
 def sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
@@ -55,6 +58,15 @@ def fault(path: str, expected: str | None) -> str | None:
     if (content := read(path)) is None or digest(content) != expected:
         return f"{path} is not as it was written"
     return None
+
+
+def identity(path: str) -> Identity | None:
+    """Differs after any change to the file. None if it is missing."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return status.st_ctime_ns, status.st_ino, status.st_size
 
 
 def is_recent(change_time_ns: int) -> bool:

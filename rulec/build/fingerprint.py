@@ -6,33 +6,28 @@ on that target's files, so editing a target re-runs no other. tests/build/test_f
 that no task loads a file outside these.
 """
 
+import fnmatch
 import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from importlib.util import cache_from_source
 
-from rulec.build.files import digest, is_recent, sha256
+from rulec.build.files import identity, is_recent, sha256
+from rulec.build.snapshot import read_file
 from rulec.descriptors import DESCRIPTORS, FILE_NAME
 from rulec.run import ROUTES
 from rulec.shipped import RECHECK
 from rulec.toolchains.libraries import installed_version
 
-LIBRARIES = {
-    **{name: name for name in ("jinja2", "lark", "msgspec", "ortools", "wcwidth")},
-    **{name: name for name in ("jsonschema", "protovalidate", "referencing")},
-    **{name: name for name in ("babel", "defusedxml", "markupsafe", "openpyxl")},
-    "celpy": "cel_python",
-    "docx": "python_docx",
-    "google": "protobuf",
-    "grpc_tools": "grpcio_tools",
-    "markdown_it": "markdown_it_py",
-    "re2": "google_re2",
-    "yaml": "pyyaml",
-}
-"""The distribution of each library that affects outputs, by the name that imports it.
+LIBRARIES = (
+    *("jinja2", "lark", "msgspec", "ortools", "wcwidth"),
+    *("cel_python", "google_re2", "grpcio_tools", "protobuf", "protovalidate"),
+    *("jsonschema", "pyyaml", "referencing"),
+    *("babel", "defusedxml", "markdown_it_py", "markupsafe", "openpyxl", "python_docx"),
+)
+"""The distributions that affect outputs.
 
 NumPy and wasmtime count in their toolchains' identities instead.
 """
@@ -54,7 +49,8 @@ def _package_files() -> Iterator[str]:
 
 def _is_compiler(path: str) -> bool:
     """A descriptor is part of it: the front end reads its keywords, and every target its limits."""
-    return path != _RECHECK and (path.endswith(FILE_NAME) or not fnmatchcase(path, "targets/*/*"))
+    is_in_a_target = path.startswith("targets/") and path.count("/") > 1
+    return path != _RECHECK and (path.endswith(FILE_NAME) or not is_in_a_target)
 
 
 def _beyond_compiler(stage: str, variant: str) -> list[str]:
@@ -73,44 +69,27 @@ def _beyond_compiler(stage: str, variant: str) -> list[str]:
     return []
 
 
-def _identity(path: str) -> tuple[int, int] | None:
-    try:
-        status = os.stat(f"{_PACKAGE}/{path}")
-    except OSError:
-        return None
-    return status.st_ino, status.st_ctime_ns
-
-
-def _read(path: str) -> bytes:
-    try:
-        with open(f"{_PACKAGE}/{path}", "rb") as file:
-            return file.read()
-    except OSError as error:  # an editor's passing file; no task can read it either
-        return f"unreadable: {error.strerror}".encode()
-
-
 def _digest(paths: Iterable[str]) -> str:
     """recheck.py goes by its name alone, as a wheel has it elsewhere than a checkout does."""
-    return digest({"recheck.py" if path == _RECHECK else path: _read(path) for path in paths})
+    names = {"recheck.py" if path == _RECHECK else path: path for path in paths}
+    digests = [(name, read_file(f"{_PACKAGE}/{names[name]}").digest) for name in sorted(names)]
+    return sha256(repr(digests).encode())
 
 
 class Fingerprints:
     """rulec's files as they were when this was made, which must be before any worker starts."""
 
     def __init__(self) -> None:
-        self._identities = {path: _identity(path) for path in (*_package_files(), _RECHECK)}
+        self._identities = {p: identity(f"{_PACKAGE}/{p}") for p in (*_package_files(), _RECHECK)}
         self._versions: list[object] = [sys.implementation.name, sys.version_info[:2]]
-        self._versions += map(installed_version, LIBRARIES.values())
-        newest = max(identity[1] for identity in self._identities.values() if identity)
+        self._versions += map(installed_version, LIBRARIES)
+        newest = max(found[0] for found in self._identities.values() if found)
         facts = repr((self._identities, self._versions))
         self.stamp = "" if is_recent(newest) else sha256(facts.encode())
         """The same only while every fingerprint is, and far cheaper. Empty if it proves nothing."""
+        self._compiler_files = list(filter(_is_compiler, self._identities))
         self.of = cache(self._of)
         self._other_files = cache(self._find_other_files)
-
-    @cached_property
-    def _compiler_files(self) -> list[str]:
-        return list(filter(_is_compiler, self._identities))
 
     @cached_property
     def _compiler(self) -> str:
@@ -118,7 +97,7 @@ class Fingerprints:
 
     def _find_other_files(self, stage: str, variant: str) -> list[str]:
         patterns = _beyond_compiler(stage, variant)
-        return [path for path in self._identities if any(fnmatchcase(path, p) for p in patterns)]
+        return [path for each in patterns for path in fnmatch.filter(self._identities, each)]
 
     def _of(self, stage: str, variant: str) -> str:
         return sha256(f"{self._compiler} {_digest(self._other_files(stage, variant))}".encode())
@@ -134,13 +113,13 @@ class Fingerprints:
     def edited(self, stage: str, variant: str) -> list[str]:
         """A task's files that have been written since, even if only back to what they were."""
         paths = self.files_run_by(stage, variant)
-        return [path for path in paths if _identity(path) != self._identities[path]]
+        return [path for path in paths if identity(f"{_PACKAGE}/{path}") != self._identities[path]]
 
     def drop_stale_bytecode(self) -> None:
         """Python goes by size and whole seconds, so it can run what a file used to say."""
-        for path, identity in self._identities.items():
-            if identity and path.endswith(".py"):
+        for path, found in self._identities.items():
+            if found and path.endswith(".py"):
                 compiled = cache_from_source(f"{_PACKAGE}/{path}")
                 with suppress(OSError):
-                    if os.stat(compiled).st_ctime_ns < identity[1]:
+                    if os.stat(compiled).st_ctime_ns < found[0]:
                         os.unlink(compiled)

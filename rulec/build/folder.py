@@ -34,10 +34,10 @@ class BuildFolder:
         self.state = root / _STATE
         self.report = root / _REPORT
         self.nightly = [root / name for name in _NIGHTLY]
-        self.journal = self.state / "journal"
+        self.records = self.state / "records"
         self.stamps = self.state / "stamps"
         self._prefix = os.fspath(root)
-        self._scratch = self.state / "rulec-scratch"
+        self.scratch = self.state / "rulec-scratch"
 
     def path(self, rule_id: str, output: str) -> str:
         return f"{self._prefix}/{rule_id}/{output}"
@@ -52,8 +52,9 @@ class BuildFolder:
             except BlockingIOError:
                 print(f"Waiting for another run to finish with {self.root}", file=sys.stderr)
                 stack.enter_context(locked(self.state / "lock"))
-            writing.remove(self._scratch)
-            self._scratch.mkdir()
+            writing.remove(self.scratch)
+            self.scratch.mkdir()
+            self.records.mkdir(exist_ok=True)
             yield
 
     def refuse_foreign_report(self) -> None:
@@ -94,22 +95,21 @@ class BuildFolder:
 
     def _mark(self, rule_id: str, names: Set[str]) -> None:
         (self.root / rule_id).mkdir(parents=True, exist_ok=True)
-        writing.replace(self.root / rule_id / MARKER, _marker_bytes(names), self._scratch)
+        writing.replace(self.root / rule_id / MARKER, _marker_bytes(names), self.scratch)
 
-    def give_up(self, rule_id: str, names: Set[str]) -> None:
-        """Deletes those of `names` that are rulec's, and the folders that this leaves empty."""
+    def give_up(self, rule_id: str, names: Set[str]) -> Set[str]:
+        """Deletes and gives those of `names` that are rulec's. Folders that this empties go too."""
         taken = self.taken(rule_id)
-        if not names & taken:
-            return
-        for name in names & taken:
+        for name in (ours := names & taken):
             self.put(rule_id, name, None)
-        if taken - names:
+        if ours and taken - names:
             self._mark(rule_id, taken - names)
-            return
-        (self.root / rule_id / MARKER).unlink()
-        with suppress(OSError):
-            for folder in [Path(rule_id), *Path(rule_id).parents[:-1]]:
-                (self.root / folder).rmdir()
+        elif ours:
+            (self.root / rule_id / MARKER).unlink()
+            with suppress(OSError):
+                for folder in [Path(rule_id), *Path(rule_id).parents[:-1]]:
+                    (self.root / folder).rmdir()
+        return ours
 
     def delete(self, rule_id: str, name: str) -> None:
         if os.path.lexists(self.path(rule_id, name)) and name in self.taken(rule_id):
@@ -117,7 +117,7 @@ class BuildFolder:
 
     def put(self, rule_id: str, name: str, content: writing.Content | None) -> None:
         """Replaces or deletes an output whose name is taken. No reader sees part of one."""
-        writing.replace(Path(self.path(rule_id, name)), content, self._scratch)
+        writing.replace(self.path(rule_id, name), content, self.scratch)
 
     def marked_rules(self, passed_over: Callable[[str], object]) -> Iterator[str]:
         """The id of every rule that has outputs here, whether or not the rule still exists."""

@@ -1,9 +1,10 @@
 """Makes the task graph, as plain data, from paths and settings. No rule is read for it."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cache
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cache, partial
+
+import msgspec
 
 from rulec.build import ProjectError
 from rulec.build.discovery import RuleFile
@@ -40,22 +41,33 @@ STAGES = {
 _YIELDING = (NIGHTLY, "modelcheck", "doc")
 """A user's task may have one of these names, as it could before they were rulec's."""
 
-_Value = TypeVar("_Value")
 
-
-class Task(NamedTuple):
+class Task(msgspec.Struct, gc=False):
     """One task of one rule. Outputs are files or folders directly in the rule's folder."""
 
-    name: str
     rule: RuleFile
     stage: str
-    variant: str  # the target, route or re-checker, where a stage has several
-    outputs: tuple[str, ...]
-    reads: dict[str, str]  # an output that it is given, and the task that writes that
-    needs: tuple[str, ...]  # the tasks that must pass first: those, and any it only waits for
-    reads_rule: bool
-    toolchain: str  # where it runs, if not simply in a worker
-    on_request: bool  # `rule` and a bare `doit` leave it out
+    variant: str = ""  # the target, route or re-checker, where a stage has several
+    outputs: Sequence[str] = ()  # by default, the file with its verdict
+    reads: dict[str, "Task"] = {}  # an output that it is given, and the task that writes that
+    after: "Task | None" = None  # a task that it only waits for
+    reads_rule: bool = False
+    toolchain: str = ""  # where it runs, if not simply in a worker
+    name: str = ""
+
+    def __post_init__(self) -> None:
+        self.name = f"{self.stage}:{self.rule.label}{':' if self.variant else ''}{self.variant}"
+        self.outputs = self.outputs or [result_file(self.stage, self.variant)]
+
+    @property
+    def needs(self) -> list[str]:
+        """The tasks that must pass first."""
+        return list({task.name: None for task in (*self.reads.values(), self.after) if task})
+
+    @property
+    def on_request(self) -> bool:
+        """Whether `rule` and a bare `doit` leave it out."""
+        return self.stage == "modelcheck" or (self.stage, self.variant) == ("recheck", "lean")
 
     @property
     def is_optional(self) -> bool:
@@ -65,48 +77,25 @@ class Task(NamedTuple):
 
 def tasks_of(rule: RuleFile, targets: Collection[str]) -> list[Task]:
     """A rule's tasks, each after those that it needs."""
-    label = rule.label
-    tasks = []
-    writers: dict[str, str] = {}
-
-    def add(
-        stage: str,
-        variant: str = "",
-        *,
-        writes: Sequence[str] = (),
-        reads: Sequence[str] = (),
-        after: Sequence[str] = (),
-        rule_text: bool = False,
-        toolchain: str = "",
-        on_request: bool = False,
-    ) -> str:
-        name = f"{stage}:{label}:{variant}" if variant else f"{stage}:{label}"
-        outputs = tuple(writes) or (result_file(stage, variant),)
-        given = {output: writers[output] for output in reads}
-        needs = tuple(dict.fromkeys([*given.values(), *after]))
-        task = Task(
-            name, rule, stage, variant, outputs, given, needs, rule_text, toolchain, on_request
-        )
-        tasks.append(task)
-        writers.update(dict.fromkeys(outputs, name))
-        return name
-
-    parse = add("parse", writes=[MODEL], rule_text=True)
-    add("prove", writes=[EVIDENCE, FINDINGS, VERDICTS], after=[parse], rule_text=True)
-    add("certificate", writes=[CERTIFICATE, TABLES], reads=[MODEL, EVIDENCE])
-    recheck = add("recheck", "python", reads=[CERTIFICATE], rule_text=True)
-    add("recheck", "lean", reads=[CERTIFICATE], rule_text=True, toolchain="lean", on_request=True)
-    for target in targets:
-        add("gen", target, writes=[target], reads=[MODEL, VERDICTS], after=[recheck])
-    add("vectors", writes=[VECTORS], reads=[MODEL, VERDICTS])
-    add("coverage", reads=[MODEL, VERDICTS, VECTORS])
-    for route_id, route in ROUTES.items():
+    task = partial(Task, rule)
+    parse = task("parse", outputs=[MODEL], reads_rule=True)
+    prove = task("prove", outputs=[EVIDENCE, FINDINGS, VERDICTS], after=parse, reads_rule=True)
+    proof, proved = {MODEL: parse, EVIDENCE: prove}, {MODEL: parse, VERDICTS: prove}
+    certificate = task("certificate", outputs=[CERTIFICATE, TABLES], reads=proof)
+    recheck = task("recheck", "python", reads={CERTIFICATE: certificate}, reads_rule=True)
+    lean = task("recheck", "lean", reads=recheck.reads, reads_rule=True, toolchain="lean")
+    gen = {each: task("gen", each, outputs=[each], reads=proved, after=recheck) for each in targets}
+    vectors = task("vectors", outputs=[VECTORS], reads=proved)
+    coverage = task("coverage", reads={**proved, VECTORS: vectors})
+    tasks = [parse, prove, certificate, recheck, lean, *gen.values(), vectors, coverage]
+    for route in ROUTES.values():
         if route.target in targets:
-            add("test", route_id, reads=[route.target, VECTORS], toolchain=route.toolchain)
+            reads = {route.target: gen[route.target], VECTORS: vectors}
+            tasks.append(task("test", route.id, reads=reads, toolchain=route.toolchain))
     if "rust" in targets:
-        add("modelcheck", reads=["rust", TABLES], toolchain=MODEL_CHECKER, on_request=True)
-    add("doc", writes=["doc"], after=[recheck], rule_text=True)
-    return tasks
+        reads = {"rust": gen["rust"], TABLES: certificate}
+        tasks.append(task("modelcheck", reads=reads, toolchain=MODEL_CHECKER))
+    return [*tasks, task("doc", outputs=["doc"], after=recheck, reads_rule=True)]
 
 
 def with_later_tasks(task: Task) -> list[Task]:
@@ -124,37 +113,6 @@ def possible_outputs() -> frozenset[str]:
     return frozenset(name for task in tasks_of(RuleFile("", ""), TARGETS) for name in task.outputs)
 
 
-def labels_in(name: str) -> tuple[str, str]:
-    """One of these is the label of the task's rule, which may itself hold a colon."""
-    rest = name.partition(":")[2]
-    return rest, rest.rpartition(":")[0]
-
-
-class _Lazy(Mapping[str, _Value]):
-    def __init__(
-        self, keys: Callable[[], Iterable[str]], find: Callable[[str], _Value | None]
-    ) -> None:
-        self._keys = keys
-        self._find = find
-        self._found: dict[str, _Value | None] = {}
-
-    def __getitem__(self, key: str) -> _Value:
-        if key not in self._found:
-            self._found[key] = self._find(key)
-        if (value := self._found[key]) is None:
-            raise KeyError(key)
-        return value
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._keys())
-
-    def __len__(self) -> int:
-        return sum(1 for _ in self)
-
-    def __bool__(self) -> bool:
-        return any(True for _ in self)
-
-
 class Graph:
     """Tasks and images by task name, and the groups: `STAGE`, `rule:ID`, `rule` and so on.
 
@@ -166,109 +124,96 @@ class Graph:
         _refuse_nesting_in_outputs(rules)
         self._by_label = {rule.label: rule for rule in rules}
         self.rules = {rule.id: rule for rule in rules}
+        self.shard = [rule for rule in rules if rule.in_shard]
         self.whole_rules = {f"{EVERY_RULE}:{label}": rule for label, rule in self._by_label.items()}
         self.images = {f"{EVERY_IMAGE}:{image}": image for image in IMAGES}
-        self.tasks_by_rule = _Lazy(self.rules.keys, self._tasks_of_rule)
-        self.tasks = _Lazy(lambda: (task.name for task in self._all_tasks()), self._task)
-        self._group_names = dict.fromkeys(
-            [*STAGES, EVERY_RULE, NIGHTLY, EVERY_IMAGE, *self.whole_rules]
-        )
-        self.groups = _Lazy(self._group_names.keys, self._group)
+        self.groups = dict.fromkeys([*STAGES, EVERY_RULE, NIGHTLY, EVERY_IMAGE, *self.whole_rules])
+        self.tasks_of = cache(lambda rule: tasks_of(rule, rule.targets))
+        self.find = cache(self._find)
 
     def yield_to(self, own_tasks: Collection[str]) -> None:
         """Drops the groups whose names the user's tasks may keep. `doc:*` still finds the tasks."""
         for name in _YIELDING:
             if name in own_tasks:
-                del self._group_names[name]
+                del self.groups[name]
 
-    def _tasks_of_rule(self, rule_id: str) -> list[Task] | None:
-        rule = self.rules.get(rule_id)
-        return tasks_of(rule, rule.targets) if rule else None
+    def _find(self, name: str) -> Task | None:
+        """None for a group or an image. A rule's label may itself hold a colon."""
+        rest = "" if name in self.groups else name.partition(":")[2]
+        rules = filter(None, map(self._by_label.get, (rest, rest.rpartition(":")[0])))
+        return next((t for rule in rules for t in self.tasks_of(rule) if t.name == name), None)
 
-    def _all_tasks(self) -> Iterator[Task]:
-        rules = (rule for rule in self.rules.values() if rule.in_shard)
-        return (task for rule in rules for task in self.tasks_by_rule[rule.id])
+    def __getitem__(self, name: str) -> Task:
+        if (task := self.find(name)) is None:
+            raise KeyError(name)
+        return task
 
-    def _task(self, name: str) -> Task | None:
-        if name not in self._group_names:
-            for rule in filter(None, map(self._by_label.get, labels_in(name))):
-                for task in self.tasks_by_rule[rule.id]:
-                    if task.name == name:
-                        return task
-        return None
+    def __contains__(self, name: str) -> bool:
+        return name in self.groups or name in self.images or self.find(name) is not None
 
-    def _group(self, name: str) -> list[str] | None:
-        if name not in self._group_names:
-            return None
-        if rule := self.whole_rules.get(name):
-            return [task.name for task in self.usual_tasks(rule.id)]
-        if name in STAGES:
-            return [task.name for task in self._all_tasks() if task.stage == name]
-        if name == NIGHTLY:
-            return [EVERY_RULE, *(task.name for task in self._all_tasks() if task.on_request)]
-        if name == EVERY_RULE:
-            return [whole for whole, rule in self.whole_rules.items() if rule.in_shard]
-        if name == EVERY_IMAGE:
-            return [task for task, image in self.images.items() if image not in ON_REQUEST_IMAGES]
-        return None
+    def tasks(self) -> Iterator[Task]:
+        return (task for rule in self.shard for task in self.tasks_of(rule))
 
-    def usual_tasks(self, rule_id: str) -> list[Task]:
+    def tasks_in(self, names: Iterable[str]) -> list[Task]:
+        """The tasks that these names stand for."""
+        members = (member for name in names for member in self.members(name))
+        return list(filter(None, map(self.find, members)))
+
+    def usual_tasks(self, rule: RuleFile) -> list[Task]:
         """Those that `rule:ID` stands for."""
-        return [task for task in self.tasks_by_rule[rule_id] if not task.on_request]
+        return [task for task in self.tasks_of(rule) if not task.on_request]
 
     def on_request_after(self, task: Task) -> list[Task]:
         """The tasks that give a verdict on this one's outputs, but that a run may leave out.
 
         Nothing else would remove such a verdict when those outputs change or go.
         """
-        others = self.tasks_by_rule[task.rule.id]
-        return [other for other in others if other.on_request and task.name in other.reads.values()]
+        others = self.tasks_of(task.rule)
+        return [other for other in others if other.on_request and task.name in other.needs]
 
-    def __contains__(self, name: str) -> bool:
-        return name in self._group_names or name in self.images or name in self.tasks
-
-    def names(self) -> list[str]:
-        groups = [name for name in self._group_names if name not in self.whole_rules]
-        groups += self.groups[EVERY_RULE]
-        return [*groups, *(task.name for task in self._all_tasks()), *self.images]
-
-    def names_in_other_shards(self) -> Iterator[str]:
-        for whole, rule in self.whole_rules.items():
-            if not rule.in_shard:
-                yield from (whole, *(task.name for task in self.tasks_by_rule[rule.id]))
+    def names(self, *, of_every_shard: bool = False) -> list[str]:
+        rules = self.rules.values() if of_every_shard else self.shard
+        groups = [name for name in self.groups if name not in self.whole_rules]
+        groups += [f"{EVERY_RULE}:{rule.label}" for rule in rules]
+        tasks = (task.name for rule in rules for task in self.tasks_of(rule))
+        return [*groups, *tasks, *self.images]
 
     def needs(self, name: str) -> Sequence[str]:
-        return self.tasks[name].needs if name in self.tasks else self.groups.get(name, ())
-
-    def with_needs(self, names: Iterable[str]) -> set[str]:
-        """These tasks and all that must pass before them."""
-        found, waiting = set[str](), list(names)
-        while waiting:
-            if (name := waiting.pop()) not in found:
-                found.add(name)
-                waiting += self.needs(name)
-        return found
+        """What must pass before a task, or what a group holds."""
+        if name not in self.groups:
+            return task.needs if (task := self.find(name)) else ()
+        if rule := self.whole_rules.get(name):
+            return [task.name for task in self.usual_tasks(rule)]
+        if name in STAGES:
+            return [task.name for task in self.tasks() if task.stage == name]
+        if name == NIGHTLY:
+            return [EVERY_RULE, *(task.name for task in self.tasks() if task.on_request)]
+        if name == EVERY_RULE:
+            return [whole for whole, rule in self.whole_rules.items() if rule.in_shard]
+        return [task for task, image in self.images.items() if image not in ON_REQUEST_IMAGES]
 
     def members(self, name: str) -> list[str]:
         """The tasks or images that a name stands for."""
-        if name in self._group_names:
-            return [task for member in self.groups[name] for task in self.members(member)]
+        if name in self.groups:
+            return [task for member in self.needs(name) for task in self.members(member)]
         return [name]
 
     def rank(self, name: str) -> int:
         """Of the ready tasks, the lowest starts first. Early stages lead, so findings come soon."""
-        if (task := self.tasks.get(name)) is None:
+        if (task := self.find(name)) is None:
             return -1
         rank = list(STAGES).index(task.stage)
         return rank + start_rank(task.toolchain) if task.stage == "test" else rank
 
-    def writer_of(self, path: Sequence[str]) -> str | None:
-        """The task that writes a path, given by its parts below the build folder."""
-        for depth in range(1, len(path)):
-            for task in self.tasks_by_rule.get("/".join(path[:depth]), ()):
-                if path[depth] in task.outputs:
-                    return task.name
-        return None
+
+def with_needs(names: Iterable[str], needs: Callable[[str], Iterable[str]]) -> set[str]:
+    """These tasks and all that must pass before them."""
+    found, waiting = set[str](), list(names)
+    while waiting:
+        if (name := waiting.pop()) not in found:
+            found.add(name)
+            waiting += needs(name)
+    return found
 
 
 def matching(pattern: str, names: Iterable[str]) -> list[str]:

@@ -63,15 +63,21 @@ class Result(msgspec.Struct, frozen=True):
         return content
 
 
+class FilesWanted(Exception):
+    """An action needs these files beside its rule, and its job lacks them."""
+
+
 def action_of(job: Job) -> Callable[[Job], Result]:
-    name = f"{job.stage}_{job.variant}" if job.stage == "recheck" else job.stage
-    action: Callable[[Job], Result] = import_module(f"rulec.build.actions.{name}").run
+    action: Callable[[Job], Result] = import_module(f"rulec.build.actions.{job.stage}").run
     return action
 
 
 def perform(job: Job) -> Result:
     """Runs the job's action in this process."""
-    return action_of(job)(job)
+    try:
+        return action_of(job)(job)
+    except FilesWanted as wanted:
+        return Result(ok=False, wanted=wanted.args)
 
 
 def result_file(stage: str, variant: str) -> str:

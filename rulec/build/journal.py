@@ -1,26 +1,25 @@
-"""Records what each task last passed with, in an SQLite database.
+"""Records what each task last passed with, in one file for each rule.
 
-Each change is committed at once, so a killed run keeps its progress. The file may be damaged, and
-SQLite does not notice a flipped byte inside a row, so each row has a checksum. Losing a record only
-costs a re-run. An old one that comes back is still true, because a record is believed only while
-its key and its outputs' digests match.
+A run saves it as tasks end, so a killed one keeps its progress, and reads the files of only those
+rules that it must judge. A damaged file counts as empty, which only costs a re-run. An old
+record that comes back is still true, because a record is believed only while its key and its
+outputs' digests match.
 """
 
-import os
-import sqlite3
 import zlib
-from collections.abc import Iterable, Mapping
-from contextlib import closing, suppress
-from functools import cached_property
+from collections.abc import Iterable
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
-from msgspec.structs import replace
 
 from rulec import writing
+from rulec.build import files
+from rulec.build.folder import BuildFolder
+from rulec.build.graph import Task
 from rulec.build.jobs import Outcome
 
-_DAMAGE = (sqlite3.DatabaseError, TypeError, UnicodeError)  # what a damaged file can raise
+_Value = TypeVar("_Value")
 
 
 class Record(msgspec.Struct, array_like=True, gc=False):
@@ -31,110 +30,59 @@ class Record(msgspec.Struct, array_like=True, gc=False):
     stamp: str = ""  # see files.stamp
 
 
+def read_state(path: writing.StrPath, kind: type[dict[str, _Value]]) -> dict[str, _Value]:
+    """Empty if the file is missing or damaged, which zlib's checksum shows."""
+    try:
+        with open(path, "rb") as file:
+            return msgspec.msgpack.decode(zlib.decompress(file.read()), type=kind)
+    except (OSError, zlib.error, msgspec.DecodeError):
+        return {}
+
+
+def write_state(path: writing.StrPath, table: dict[str, _Value], scratch: Path) -> None:
+    data = zlib.compress(msgspec.msgpack.encode(table), 1) if table else None
+    writing.replace(path, data, scratch)
+
+
 class Journal:
-    """Anyone may read it. Only the holder of the build folder's lock may change it."""
+    """Changes stay in memory until `save`, which is for the holder of the build folder's lock."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._decoded: dict[str, Record] = {}
-        self._is_complete = False  # whether the file was read, and every row of it was intact
-        self.changed: set[str] = set()
+    def __init__(self, folder: BuildFolder) -> None:
+        self._folder = folder
+        self._records: dict[str, dict[str, Record]] = {}
+        self._unsaved: set[str] = set()
 
-    def identity(self) -> bytes:
-        """Differs after any change to the file."""
-        try:
-            status = os.stat(self._path)
-        except OSError:
-            return b"none\n"
-        return b"%d %d %d\n" % (status.st_ino, status.st_size, status.st_ctime_ns)
+    def _path(self, rule_id: str) -> str:
+        return f"{self._folder.records}/{files.sha256(rule_id.encode())}"
 
-    @cached_property
-    def _database(self) -> sqlite3.Connection:
-        database = sqlite3.connect(self._path, timeout=60)
-        with suppress(*_DAMAGE):
-            database.execute("PRAGMA synchronous = OFF")  # a power cut is only more damage
-        return database
+    def identity(self, rule_id: str) -> files.Identity | None:
+        return files.identity(self._path(rule_id))
 
-    @cached_property
-    def _encoded(self) -> dict[str, bytes]:
-        """Read when a record is first wanted, which a run that the stamps answer never does."""
-        if not self._path.exists():
-            return {}
-        try:
-            rows = self._database.execute("SELECT name, record, crc FROM records").fetchall()
-            intact = {name.decode(): data for name, data, crc in rows if _crc(name, data) == crc}
-        except _DAMAGE:
-            return {}
-        self._is_complete = len(intact) == len(rows)
-        return intact
+    def of(self, rule_id: str) -> dict[str, Record]:
+        """By task name."""
+        if rule_id not in self._records:
+            self._records[rule_id] = read_state(self._path(rule_id), dict[str, Record])
+        return self._records[rule_id]
 
-    def get(self, name: str) -> Record | None:
-        if name not in self._decoded and name in self._encoded:
-            self._decoded[name] = msgspec.json.decode(self._encoded[name], type=Record)
-        return self._decoded.get(name)
+    def get(self, task: Task) -> Record | None:
+        return self.of(task.rule.id).get(task.name)
 
-    def __getitem__(self, name: str) -> Record:
-        if (record := self.get(name)) is None:
-            raise KeyError(name)
-        return record
+    def __getitem__(self, task: Task) -> Record:
+        return self.of(task.rule.id)[task.name]
 
-    def names(self) -> list[str]:
-        return list(self._encoded)
+    def replace(self, rule_id: str, records: dict[str, Record]) -> None:
+        self._records[rule_id] = records
+        self._unsaved.add(rule_id)
 
-    def remember(self, records: Mapping[str, Record]) -> None:
-        self.changed.update(records)
-        self._change(records)
+    def remember(self, task: Task, record: Record) -> None:
+        self.replace(task.rule.id, self.of(task.rule.id) | {task.name: record})
 
-    def restamp(self, stamps: Mapping[str, str]) -> None:
-        known = (name for name in stamps if name in self._encoded)
-        self._change({name: replace(self[name], stamp=stamps[name]) for name in known})
+    def forget(self, tasks: Iterable[Task]) -> None:
+        for task in tasks:
+            if self.of(task.rule.id).pop(task.name, None):
+                self._unsaved.add(task.rule.id)
 
-    def forget(self, names: Iterable[str]) -> None:
-        known = dict.fromkeys(name for name in names if name in self._encoded)
-        self.changed.update(known)
-        self._change(known)
-
-    def _change(self, records: Mapping[str, Record | None]) -> None:
-        for name, record in records.items():
-            self._decoded.pop(name, None)
-            if record:
-                self._encoded[name] = msgspec.json.encode(record)
-            else:
-                del self._encoded[name]
-        if records and not self._update_file(records):
-            self._rewrite_file()
-
-    def _update_file(self, names: Iterable[str]) -> bool:
-        with suppress(*_DAMAGE):
-            if self._is_complete and self._is_consistent:
-                self._write(self._database, names)
-                return True
-        return False
-
-    @cached_property
-    def _is_consistent(self) -> bool:
-        return self._database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-
-    def _rewrite_file(self) -> None:
-        """For a file that is missing or damaged. On a full disk, this raises the real error."""
-        with closing(sqlite3.connect(":memory:")) as fresh:
-            fresh.execute("CREATE TABLE records (name BLOB PRIMARY KEY, record BLOB, crc INTEGER)")
-            self._write(fresh, self._encoded)
-            writing.replace(self._path, fresh.serialize())
-        self._database.close()
-        del self._database
-        self._is_complete = self._is_consistent = True
-
-    def _write(self, database: sqlite3.Connection, names: Iterable[str]) -> None:
-        with database:
-            for name in names:
-                key = name.encode()
-                if data := self._encoded.get(name):
-                    row = key, data, _crc(key, data)
-                    database.execute("REPLACE INTO records VALUES (?, ?, ?)", row)
-                else:
-                    database.execute("DELETE FROM records WHERE name = ?", (key,))
-
-
-def _crc(name: bytes, data: bytes) -> int:
-    return zlib.crc32(data, zlib.crc32(name))
+    def save(self) -> None:
+        while self._unsaved:
+            rule_id = self._unsaved.pop()
+            write_state(self._path(rule_id), self._records[rule_id], self._folder.scratch)

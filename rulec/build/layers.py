@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
+from rulec.build.ci.document import Document
 from rulec.build.graph import Task
 from rulec.build.jobs import FINDINGS, result_file
 from rulec.report.document import Block, Cell, Paragraph, Section, Tone, cells, grid
@@ -58,9 +59,11 @@ class Summary(NamedTuple):
     failures: list[str]  # the run fails if there are any
 
 
-def summarize(tasks: Iterable[Task], report: bytes, read: Reader, strict: bool = False) -> Summary:
-    """`tasks` are all that the run was asked for, and `report` is its report.json."""
-    run = _Run(json.loads(report), read)
+def summarize(
+    tasks: Iterable[Task], report: Document, read: Reader, strict: bool = False
+) -> Summary:
+    """`tasks` are all that the run was asked for."""
+    run = _Run(report, read)
     by_rule: dict[str, dict[str, list[Verdict]]] = {}
     for task in tasks:
         if layer := _layer_of(task):
@@ -103,15 +106,13 @@ def _layer_of(task: Task) -> str | None:
 
 
 class _Run:
-    def __init__(self, report: dict[str, Any], read: Reader) -> None:
+    def __init__(self, report: Document, read: Reader) -> None:
         self._read = read
-        self._complete = report["complete"]
-        self._ran, self._failed = set(report["ran"]), set(report["failed"])
-        self._blocked = set(report["blocked"])
-        self._skipped, self._declined = (
-            {entry["task"]: entry["reason"] for entry in report[key]}
-            for key in ("skipped", "declined")
-        )
+        self._complete = report.complete
+        self._ran, self._failed = set(report.ran), set(report.failed)
+        self._blocked = set(report.blocked)
+        self._skipped = {each.task: each.reason for each in report.skipped}
+        self._declined = {each.task: each.reason for each in report.declined}
 
     def other_failures(self, shown: set[str]) -> list[str]:
         others = [f"{task}: failed" for task in sorted(self._failed - shown)]

@@ -6,6 +6,7 @@ For each setting the nearest folder decides, and of two entries for one folder, 
 import glob
 import posixpath
 from fnmatch import fnmatchcase
+from functools import cache
 from unicodedata import normalize
 
 from rulec.build import ProjectError
@@ -26,22 +27,17 @@ class PerFolder:
         self._settings = settings
         entries = [(_parts(folder.pattern), folder) for folder in settings.folders]
         self._nearest_first = sorted(entries, key=lambda entry: len(entry[0]))[::-1]
-        self._known: dict[str, tuple[tuple[str, ...], list[Destination]]] = {}
+        self._of = cache(self._decide)
 
     def targets(self, rule_path: str) -> tuple[str, ...]:
-        return self._of(rule_path)[0]
+        return self._of(rule_path.rpartition("/")[0])[0]
 
     def destinations(self, rule_path: str) -> list[Destination]:
         """With their folders from the project's root."""
-        return self._of(rule_path)[1]
+        return self._of(rule_path.rpartition("/")[0])[1]
 
-    def _of(self, rule_path: str) -> tuple[tuple[str, ...], list[Destination]]:
-        parent = rule_path.rpartition("/")[0]
-        if parent not in self._known:
-            self._known[parent] = self._decide(_parts(parent))
-        return self._known[parent]
-
-    def _decide(self, parts: list[str]) -> tuple[tuple[str, ...], list[Destination]]:
+    def _decide(self, parent: str) -> tuple[tuple[str, ...], list[Destination]]:
+        parts = _parts(parent)
         around = [
             (parts[: len(pattern)], folder)
             for pattern, folder in self._nearest_first

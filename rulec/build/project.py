@@ -35,4 +35,10 @@ class Project:
 
     def writer_of(self, path: str) -> str | None:
         """The task that writes this file, if it is one of rulec's."""
-        return self.graph.writer_of(Path(os.path.relpath(path, self.folder.root)).parts)
+        parts = Path(os.path.relpath(path, self.folder.root)).parts
+        for depth in range(1, len(parts)):
+            if rule := self.graph.rules.get("/".join(parts[:depth])):
+                for task in self.graph.tasks_of(rule):
+                    if parts[depth] in task.outputs:
+                        return task.name
+        return None

@@ -30,16 +30,15 @@ MANIFEST = "rulec-published.json"
 
 _MAVEN_LAYOUT = re.compile(r"(?:^|/)src/[^/]+/java/(.+)")
 _SWITCHES = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
+_KINDS = {dict: "a table", bool: "true or false", str: "a text"}
 
 _Choice = TypeVar("_Choice", bound=str)
+_Value = TypeVar("_Value")
 
 
 class Shard(NamedTuple):
     number: int  # from 1
     total: int
-
-    def __str__(self) -> str:
-        return f"{self.number}/{self.total}"
 
 
 class Destination(NamedTuple):
@@ -133,7 +132,15 @@ def load(table: Mapping[str, object], variables: Mapping[str, str]) -> Settings:
     if "shard" in table:
         raise ProjectError("'shard' would leave rules out of every run; type it: doit shard=2/8")
     root = Folder(".", None, _destinations("publish", table.get("publish", {})))
-    folders = _table("folders", table.get("folders", {}))
+    folders = _of_kind("folders", table.get("folders", {}), dict)
+
+    def switch(name: str) -> bool:
+        return _of_kind(name, values.get(name, False), bool)
+
+    def address(name: str) -> str | None:
+        """An empty text turns it off, as in `doit cache=`."""
+        return _of_kind(name, values.get(name, ""), str).strip() or None
+
     return Settings(
         rules=_texts("rules", values.get("rules", ["rules"])),
         targets=_targets("targets", values.get("targets", list(TARGETS))),
@@ -142,12 +149,12 @@ def load(table: Mapping[str, object], variables: Mapping[str, str]) -> Settings:
         model_checker=_one_of(
             "model_checker", values.get("model_checker", MODEL_CHECKERS[0]), MODEL_CHECKERS
         ),
-        require_all=_switch("require_all", values.get("require_all", False)),
-        strict=_switch("strict", values.get("strict", False)),
-        cache=_address("cache", values.get("cache", "")),
-        cache_read_only=_switch("cache_read_only", values.get("cache_read_only", False)),
-        cluster=_address("cluster", values.get("cluster", "")),
-        images=_address("images", values.get("images", "")),
+        require_all=switch("require_all"),
+        strict=switch("strict"),
+        cache=address("cache"),
+        cache_read_only=switch("cache_read_only"),
+        cluster=address("cluster"),
+        images=address("images"),
         shard=_shard(variables["shard"]) if "shard" in variables else None,
         folders=(root, *(_folder(pattern, value) for pattern, value in folders.items())),
         overridden=frozenset(overrides),
@@ -160,10 +167,10 @@ def _refuse_unknown(where: str, table: Mapping[str, object], known: Collection[s
             raise ProjectError(f"{where} has no setting {name!r}; {hint(name, known)}")
 
 
-def _table(name: str, value: object) -> Mapping[str, object]:
-    if isinstance(value, dict):
+def _of_kind(name: str, value: object, kind: type[_Value]) -> _Value:
+    if isinstance(value, kind):
         return value
-    raise ProjectError(f"the setting {name!r} must be a table, not {value!r}")
+    raise ProjectError(f"the setting {name!r} must be {_KINDS[kind]}, not {value!r}")
 
 
 def _targets(name: str, value: object) -> tuple[str, ...]:
@@ -181,7 +188,7 @@ def _relative_path(name: str, value: object) -> str:
 
 def _folder(pattern: str, value: object) -> Folder:
     name = f'folders."{pattern}"'
-    table = _table(name, value)
+    table = _of_kind(name, value, dict)
     _refuse_unknown(f"[tool.rulec.{name}]", table, ("targets", "publish"))
     if "**" in pattern:
         raise ProjectError(f"{name} cannot have **; an entry covers all that is below its folder")
@@ -193,7 +200,7 @@ def _folder(pattern: str, value: object) -> Folder:
 
 
 def _destinations(name: str, value: object) -> tuple[Destination, ...]:
-    table = _table(name, value)
+    table = _of_kind(name, value, dict)
     _refuse_unknown(name, table, PUBLISHABLE)
     return tuple(
         _destination(f"{name}.{route}", route, destination)
@@ -234,19 +241,6 @@ def _one_of(name: str, value: object, choices: Collection[_Choice]) -> _Choice:
         if choice == value:
             return choice
     raise ProjectError(f"the setting {name!r} cannot be {value!r}; {hint(str(value), choices)}")
-
-
-def _switch(name: str, value: object) -> bool:
-    if isinstance(value, bool):
-        return value
-    raise ProjectError(f"the setting {name!r} must be true or false, not {value!r}")
-
-
-def _address(name: str, value: object) -> str | None:
-    """An empty text turns it off, as in `doit cache=`."""
-    if not isinstance(value, str):
-        raise ProjectError(f"the setting {name!r} must be a text, not {value!r}")
-    return value.strip() or None
 
 
 def _shard(text: str) -> Shard:

@@ -17,13 +17,13 @@ class SeenFile(NamedTuple):
     digest: str
 
 
-def _read(written: str) -> SeenFile:
+def read_file(written: str) -> SeenFile:
     path = as_stored(written)
     try:
-        if not stat.S_ISREG(os.stat(path).st_mode):
+        if not stat.S_ISREG((status := os.stat(path)).st_mode):
             raise OSError(errno.EINVAL, "Not a regular file")
         with open(path, "rb") as file:
-            content = file.read(MOST_BYTES)
+            content = file.read(MOST_BYTES if status.st_size > MOST_BYTES else -1)
     except OSError as error:
         return SeenFile(error, f"unreadable: {error.strerror}")
     return SeenFile(content, sha256(content))
@@ -35,9 +35,9 @@ class Snapshot:
 
     def get(self, path: str) -> SeenFile:
         if path not in self._seen:
-            self._seen[path] = _read(path)
+            self._seen[path] = read_file(path)
         return self._seen[path]
 
     def edited(self) -> list[str]:
         """The files that are no longer as this run saw them."""
-        return [path for path, seen in self._seen.items() if _read(path).digest != seen.digest]
+        return [path for path, seen in self._seen.items() if read_file(path).digest != seen.digest]

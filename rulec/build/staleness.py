@@ -1,8 +1,9 @@
 """Decides whether each task is up to date, and if not, why. Nothing here writes."""
 
-import posixpath
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
 
 from rulec.build import files
 from rulec.build.fingerprint import Fingerprints
@@ -28,20 +29,11 @@ class Status(NamedTuple):
 UP_TO_DATE = Status("up-to-date")
 
 
-def referenced_file(task: Task, reference: str) -> str:
-    return posixpath.join(posixpath.dirname(task.rule.path), reference)
-
-
-def rule_files(task: Task, references: Iterable[str]) -> list[str]:
-    return [task.rule.path, *(referenced_file(task, name) for name in references)]
-
-
 class Staleness:
     def __init__(self, project: Project) -> None:
-        self.journal = Journal(project.folder.journal)
+        self.journal = Journal(project.folder)
         self.snapshot = Snapshot()
         self.fingerprints = Fingerprints()
-        self.new_stamps: dict[str, str] = {}  # for outputs that had to be read to be recognised
         self._project = project
         self._resolver = Resolver(project.settings.toolchains)
         self._docker = Resolver("docker")
@@ -50,8 +42,8 @@ class Staleness:
     def of(self, name: str) -> Status:
         if name not in self._known:
             graph = self._project.graph
-            if name in graph.tasks:
-                self._known[name] = self._of_task(graph.tasks[name])
+            if task := graph.find(name):
+                self._known[name] = self._of_task(task)
             elif name in graph.images:
                 self._known[name] = self._of_image(graph.images[name])
             else:
@@ -60,11 +52,10 @@ class Staleness:
 
     def passed(self, task: Task) -> None:
         """Takes note that a task has just run, so that those that waited for it can be judged."""
-        for other in self._project.graph.tasks_by_rule[task.rule.id]:
+        for other in self._project.graph.tasks_of(task.rule):
             if self._known.get(other.name, UP_TO_DATE).state == "run":
                 del self._known[other.name]
         self._known[task.name] = UP_TO_DATE
-        self.new_stamps.pop(task.name, None)
 
     def assume(self, statuses: Iterable[tuple[str, Status]]) -> None:
         self._known.update(statuses)
@@ -93,7 +84,7 @@ class Staleness:
         for output, writer in task.reads.items():
             key[f"input {output}"] = self.journal[writer].outputs[output]
         if task.reads_rule:
-            for path in rule_files(task, references):
+            for path in task.rule.with_references(references):
                 key[f"file {path}"] = self.snapshot.get(path).digest
         if task.toolchain and isinstance(toolchain := self.toolchain(task.toolchain), Toolchain):
             key["the toolchain"] = toolchain.identity
@@ -102,8 +93,8 @@ class Staleness:
     def files_read(self, task: Task) -> list[str]:
         paths = [self._project.folder.path(task.rule.id, output) for output in task.reads]
         if task.reads_rule:
-            record = self.journal.get(task.name)
-            paths += rule_files(task, record.references if record else ())
+            record = self.journal.get(task)
+            paths += task.rule.with_references(record.references if record else ())
         return paths
 
     def _of_task(self, task: Task) -> Status:
@@ -113,17 +104,16 @@ class Staleness:
             return Status("declined", (declined,))
         if task.toolchain and isinstance(toolchain := self.toolchain(task.toolchain), Skip):
             return Status("skipped", (toolchain.reason,))
-        if (record := self.journal.get(task.name)) is None:
+        if (record := self.journal.get(task)) is None:
             return Status("run", ("no pass is on record",))
         reasons = (*self._changes(task, record), *self._damage(task, record))
         return Status("run", reasons) if reasons else UP_TO_DATE
 
     def _changes(self, task: Task, record: Record) -> Iterator[str]:
         key = self.key(task, record.references)
-        if key != record.key:
-            for part in key | record.key:
-                if key.get(part) != record.key.get(part):
-                    yield f"{part} has changed"
+        for part in key | record.key:
+            if key.get(part) != record.key.get(part):
+                yield f"{part} has changed"
 
     def _damage(self, task: Task, record: Record) -> list[str]:
         paths = {name: self._project.folder.path(task.rule.id, name) for name in task.outputs}
@@ -133,7 +123,7 @@ class Staleness:
         faults = (files.fault(path, record.outputs.get(name)) for name, path in paths.items())
         damage = [fault for fault in faults if fault]
         if stamp and not damage:
-            self.new_stamps[task.name] = stamp
+            self.journal.remember(task, replace(record, stamp=stamp))  # to save reading them again
         return damage
 
     def _of_image(self, image: str) -> Status:

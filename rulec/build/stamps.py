@@ -5,27 +5,26 @@ toolchains are the same, each of the rule's tasks stands as it did. It is made b
 first and judging every task by content afterwards, so a write in between spoils it. Folders count
 among the files, so that nothing can be added or removed unseen.
 
-The stamps are believed only beside the very journal that they were saved with. After a killed run,
-or any damage, each task is judged by itself again.
+A stamp is believed only beside the very records that it was made from, so that after `doit forget`
+or any damage, each of the rule's tasks is judged by itself again.
 """
 
 import os
-import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache
 
 import msgspec
 
-from rulec import writing
 from rulec.build import files
 from rulec.build.discovery import RuleFile
 from rulec.build.folder import MARKER
-from rulec.build.graph import Task, labels_in, tasks_of
+from rulec.build.graph import Task, tasks_of
 from rulec.build.jobs import Outcome
+from rulec.build.journal import read_state, write_state
 from rulec.build.project import Project
-from rulec.build.staleness import UP_TO_DATE, Staleness, Status, rule_files
+from rulec.build.staleness import UP_TO_DATE, Staleness, Status
 from rulec.toolchains import Skip
 
-_HEADER = b"rulec stamps 1\n"
 _ANY_RULE = RuleFile("", "")
 
 
@@ -34,10 +33,10 @@ class Stamp(msgspec.Struct, array_like=True, gc=False):
     inputs: list[str]
     outputs: bytes  # paths below the rule's folder, with a NUL between them
     facts: str
+    records: files.Identity | None = None  # of the journal's file
     up_to_date: int = 0
     outcomes: dict[str, Outcome] = {}  # those that are more than a plain pass
-    skipped: dict[str, str] = {}  # each task's toolchain
-    declined: dict[str, str] = {}
+    not_run: dict[str, Status] = {}  # the tasks that are skipped or declined
     tested: bool = False  # whether any of its tests has passed
 
 
@@ -47,114 +46,89 @@ class Stamps:
         self._folder = project.folder
         self._journal = staleness.journal
         self._staleness = staleness
-        self._saved_with = self._journal.identity()
-        self._stamps = self._load()  # by label
-        self._made: dict[str, Stamp] = {}
-        self._checked: dict[str, Stamp | None] = {}
-        self._contexts: dict[tuple[str, ...], str] = {}
+        self._stamps = read_state(self._folder.stamps, dict[str, Stamp])  # by rule id
+        self.of = cache(self._of)
+        self._context = cache(self._find_context)
 
-    def _load(self) -> dict[str, Stamp]:
-        try:
-            data = self._folder.stamps.read_bytes()
-            if data.startswith(head := _HEADER + self._saved_with):
-                return msgspec.msgpack.decode(
-                    zlib.decompress(data[len(head) :]), type=dict[str, Stamp]
-                )
-        except (OSError, zlib.error, msgspec.DecodeError):
-            pass
-        return {}
-
-    def save(self) -> None:
-        identity = self._journal.identity()
-        if self._made or (self._stamps and identity != self._saved_with):
-            changed = {label for name in self._journal.changed for label in labels_in(name)}
-            kept = {label: stamp for label, stamp in self._stamps.items() if label not in changed}
-            body = zlib.compress(msgspec.msgpack.encode(kept | self._made), 1)  # and checksummed
-            writing.replace(self._folder.stamps, _HEADER + identity + body)
-
-    def of(self, rule_id: str) -> Stamp | None:
+    def _of(self, rule_id: str) -> Stamp | None:
         """The rule's stamp, if it holds."""
-        if rule_id not in self._checked:
-            rule = self._graph.rules.get(rule_id)
-            stamp = self._stamps.get(rule.label) if rule else None
-            self._checked[rule_id] = stamp if rule and stamp and self._holds(rule, stamp) else None
-        return self._checked[rule_id]
+        rule, stamp = self._graph.rules.get(rule_id), self._stamps.get(rule_id)
+        return stamp if rule and stamp and self._holds(rule, stamp) else None
 
     def _holds(self, rule: RuleFile, stamp: Stamp) -> bool:
-        if stamp.context != self._context(rule) or stamp.inputs[0] != rule.path:
-            return False
-        return stamp.facts == self._facts(rule, stamp.inputs, stamp.outputs)
+        return (
+            stamp.context == self._context(rule.targets)
+            and stamp.inputs[0] == rule.path
+            and stamp.records == self._journal.identity(rule.id)
+            and stamp.facts == self._facts(rule, stamp.inputs, stamp.outputs)
+        )
 
     def _facts(self, rule: RuleFile, inputs: list[str], outputs: bytes) -> str:
         return files.facts(inputs, self._folder.path(rule.id, ""), outputs.split(b"\0"))
 
-    def _context(self, rule: RuleFile) -> str:
-        """A digest of all that the rule's tasks depend on besides its files."""
-        if (targets := rule.targets) not in self._contexts:
-            tasks = tasks_of(_ANY_RULE, targets)
-            used = dict.fromkeys(task.toolchain for task in tasks if not task.on_request)
-            found = (self._staleness.toolchain(name) for name in used if name)
-            identities = [None if isinstance(each, Skip) else each.identity for each in found]
-            context = self._staleness.fingerprints.stamp, tasks, identities
-            self._contexts[targets] = files.sha256(msgspec.json.encode(context))
-        return self._contexts[targets]
+    def _find_context(self, targets: tuple[str, ...]) -> str:
+        """A digest of all that a rule's tasks depend on besides its files."""
+        tasks = tasks_of(_ANY_RULE, targets)
+        used = dict.fromkeys(task.toolchain for task in tasks if not task.on_request)
+        found = (self._staleness.toolchain(name) for name in used if name)
+        identities = [each if isinstance(each, Skip) else each.identity for each in found]
+        context = self._staleness.fingerprints.stamp, [task.name for task in tasks], identities
+        return files.sha256(msgspec.json.encode(context))
 
-    def statuses(self, rule_id: str) -> Iterator[tuple[str, Status]]:
+    def statuses(self, rule: RuleFile) -> Iterator[tuple[str, Status]]:
         """What its stamp says of each of a rule's tasks."""
-        if stamp := self.of(rule_id):
-            for task in self._graph.usual_tasks(rule_id):
-                if task.name in stamp.skipped:
-                    yield task.name, Status("skipped", (self.skip_reason(task.toolchain),))
-                elif task.name in stamp.declined:
-                    yield task.name, Status("declined", (stamp.declined[task.name],))
-                else:
-                    yield task.name, UP_TO_DATE
+        if stamp := self.of(rule.id):
+            for task in self._graph.usual_tasks(rule):
+                yield task.name, stamp.not_run.get(task.name, UP_TO_DATE)
 
-    def skip_reason(self, toolchain: str) -> str:
-        skip = self._staleness.toolchain(toolchain)
-        assert isinstance(skip, Skip), "or the stamp's context would differ"
-        return skip.reason
+    def save(self, rules: Iterable[RuleFile]) -> None:
+        """Stamps those of these rules that have nothing to do."""
+        if made := {rule.id: stamp for rule in rules if (stamp := self._make(rule))}:
+            kept = {
+                rule_id: stamp
+                for rule_id, stamp in self._stamps.items()
+                if rule_id in self._graph.rules or self._journal.identity(rule_id)
+            }
+            write_state(self._folder.stamps, kept | made, self._folder.scratch)
 
-    def make(self, rule_id: str) -> None:
-        """Stamps the rule if it has nothing to do."""
-        rule, tasks = self._graph.rules[rule_id], self._graph.usual_tasks(rule_id)
+    def _make(self, rule: RuleFile) -> Stamp | None:
         if not self._staleness.fingerprints.stamp:
-            return
-        records = filter(None, (self._journal.get(task.name) for task in tasks))
+            return None
+        tasks = self._graph.usual_tasks(rule)
+        records = filter(None, map(self._journal.get, tasks))
         references = {name for record in records for name in record.references}
-        inputs = rule_files(tasks[0], sorted(references))
+        inputs = rule.with_references(sorted(references))
         try:
-            outputs = b"\0".join(files.listing(self._folder.path(rule_id, "")))
+            outputs = b"\0".join(files.listing(self._folder.path(rule.id, "")))
             facts = self._facts(rule, inputs, outputs)
             # Listed again, now that an addition would show in the facts.
-            same = outputs == b"\0".join(files.listing(self._folder.path(rule_id, "")))
-            if not (facts and same and self._holds_only_outputs(rule_id)):
-                return
+            same = facts and outputs == b"\0".join(files.listing(self._folder.path(rule.id, "")))
+            if not (same and self._holds_only_outputs(rule)):
+                return None
         except OSError:
-            return
+            return None
         self._staleness.start_afresh()
-        stamp = Stamp(self._context(rule), inputs, outputs, facts)
-        if all(self._add(stamp, task) for task in tasks):
-            self._made[rule.label] = stamp
+        stamp = Stamp(self._context(rule.targets), inputs, outputs, facts)
+        if not all(self._add(stamp, task) for task in tasks):
+            return None
+        self._journal.save()
+        stamp.records = self._journal.identity(rule.id)
+        return stamp
 
-    def _holds_only_outputs(self, rule_id: str) -> bool:
+    def _holds_only_outputs(self, rule: RuleFile) -> bool:
         """Then a stamp also shows that the folder has nothing to prune, at any depth."""
-        names = {name for task in self._graph.tasks_by_rule[rule_id] for name in task.outputs}
-        present = set(os.listdir(self._folder.path(rule_id, "")))
-        return self._folder.taken(rule_id) == names and present - names == {MARKER}
+        names = {name for task in self._graph.tasks_of(rule) for name in task.outputs}
+        present = set(os.listdir(self._folder.path(rule.id, "")))
+        return self._folder.taken(rule.id) == names and present - names == {MARKER}
 
     def _add(self, stamp: Stamp, task: Task) -> bool:
-        status = self._staleness.of(task.name)
-        record = self._journal.get(task.name)
+        status, record = self._staleness.of(task.name), self._journal.get(task)
         if record and status.state == "up-to-date":
             stamp.up_to_date += 1
             stamp.tested |= task.stage == "test"
             if record.outcome != Outcome(alias=record.outcome.alias):
                 stamp.outcomes[task.name] = record.outcome
             return True
-        if status.state == "skipped":
-            stamp.skipped[task.name] = task.toolchain
-        elif status.state == "declined":
-            stamp.declined[task.name] = status.reasons[0]
+        stamp.not_run[task.name] = status
         paths = (self._folder.path(task.rule.id, name) for name in task.outputs)
         return status.state != "run" and not record and not any(map(os.path.lexists, paths))

@@ -14,23 +14,17 @@ class AskedTests:
     def __init__(self, graph: Graph, names: Iterable[str]) -> None:
         self._graph = graph
         self._not_run: dict[str, str] = {}  # why, by task
-        self._named: dict[RuleFile, set[str]] = {}
-        self._whole: set[RuleFile] = set()
-        for rule, name in self._asked_by(names):
-            if name:
-                self._named.setdefault(rule, set()).add(name)
-            else:
-                self._whole.add(rule)
+        self._asked = set(self._asked_by(names))
 
     def _asked_by(self, names: Iterable[str]) -> Iterator[tuple[RuleFile, str | None]]:
         """Each rule with one of its tests, or with None for all of them."""
         graph = self._graph
         for name in filter(graph.__contains__, names):
             if name in (EVERY_RULE, NIGHTLY, _TEST):
-                yield from ((rule, None) for rule in graph.rules.values() if rule.in_shard)
+                yield from ((rule, None) for rule in graph.shard)
             elif rule := graph.whole_rules.get(name):
                 yield rule, None
-            elif (task := graph.tasks.get(name)) and task.stage == _TEST:
+            elif (task := graph.find(name)) and task.stage == _TEST:
                 yield task.rule, name
 
     def cannot_run(self, task: str, reason: str) -> None:
@@ -38,7 +32,7 @@ class AskedTests:
 
     def failures(self) -> dict[str, str]:
         """Why each task fails: the tests of each untested rule, or else a rule that has none."""
-        return self._failures_of([*self._whole, *self._named])
+        return self._failures_of(rule for rule, _ in self._asked)
 
     def behind(self, names: Iterable[str]) -> list[str]:
         """The failures in the rules whose tests these tasks stand for."""
@@ -46,7 +40,7 @@ class AskedTests:
 
     def _failures_of(self, rules: Iterable[RuleFile]) -> dict[str, str]:
         failures: dict[str, str] = {}
-        suspects = {self._graph.tasks[task].rule for task in self._not_run}
+        suspects = {self._graph[task].rule for task in self._not_run}
         for rule in set(rules):
             if rule in suspects and (tests := self._tests_of(rule)) <= self._not_run.keys():
                 problem = f"no test of {rule.path} can run"
@@ -56,11 +50,10 @@ class AskedTests:
         return failures
 
     def _tests_of(self, rule: RuleFile) -> set[str]:
-        if rule not in self._whole:
-            return self._named.get(rule, set())
-        return {task.name for task in self._graph.usual_tasks(rule.id) if task.stage == _TEST}
+        tests = (task.name for task in self._graph.tasks_of(rule) if task.stage == _TEST)
+        return {test for test in tests if {(rule, None), (rule, test)} & self._asked}
 
     def _asks_for_any_test(self) -> bool:
         """One shard may hold only rules without targets, so the others count too."""
         elsewhere = (rule for rule in self._graph.rules.values() if not rule.in_shard)
-        return any(rule.targets for rule in (*self._whole, *self._named, *elsewhere))
+        return any(rule.targets for rule in (*(rule for rule, _ in self._asked), *elsewhere))

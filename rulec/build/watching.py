@@ -13,18 +13,17 @@ from contextlib import suppress
 
 import watchfiles
 
-from rulec.build import ProjectError, settings
+from rulec.build import ProjectError, files, settings
 from rulec.build.ci import document
 from rulec.build.journal import Journal
 from rulec.build.project import Project
 from rulec.build.roots import DODO, PYPROJECT
-from rulec.build.staleness import referenced_file
 from rulec.build.worker import GRACE_SECONDS
 from rulec.paths import as_stored
 
 _LOOK_AGAIN_MS = 2000  # also how long a rule in a new folder may go unseen
 
-_Facts = dict[str, tuple[int, int, int] | None]
+_Facts = dict[str, files.Identity | None]
 
 
 def watch(arguments: Sequence[str]) -> None:
@@ -65,12 +64,7 @@ def _look(variables: dict[str, str], references: Iterable[str]) -> _Facts:
 
 
 def _facts(paths: Iterable[str]) -> _Facts:
-    facts: _Facts = dict.fromkeys(paths)
-    for path in facts:
-        with suppress(OSError, ValueError):
-            status = os.stat(path)
-            facts[path] = status.st_ctime_ns, status.st_ino, status.st_size
-    return facts
+    return {path: files.identity(path) for path in paths}
 
 
 def _references(variables: dict[str, str]) -> set[str]:
@@ -78,11 +72,10 @@ def _references(variables: dict[str, str]) -> set[str]:
     found: set[str] = set()
     with suppress(ProjectError, OSError):
         project = Project(settings.of_project(variables))
-        journal = Journal(project.folder.journal)
-        for tasks in project.graph.tasks_by_rule.values():
-            for task in tasks:
-                if task.reads_rule and (record := journal.get(task.name)):
-                    found.update(referenced_file(task, name) for name in record.references)
+        journal = Journal(project.folder)
+        for rule in project.rules:
+            names = {name for each in journal.of(rule.id).values() for name in each.references}
+            found.update(map(rule.beside, names))
         for failure in document.read(project.folder.report).failures.values():
             found.update(failure.reads)
     return {*found, *map(as_stored, found)}

@@ -10,6 +10,7 @@ import pytest
 from rulec.build.cache import entries
 from rulec.build.cache.stores import open_store, without_secrets
 from rulec.build.discovery import RuleFile
+from rulec.build.folder import BuildFolder
 from rulec.build.graph import Graph
 from rulec.build.jobs import Outcome, Result
 from rulec.build.journal import Journal
@@ -22,7 +23,7 @@ pytestmark = pytest.mark.process
 
 FEE = "rules/fee.rule"
 EVERYTHING = sorted(tasks_of("fee") | tasks_of("door"))
-TASKS = Graph([RuleFile(FEE, "fee", ("python", "sql"))]).tasks
+TASKS = Graph([RuleFile(FEE, "fee", ("python", "sql"))])
 GEN = TASKS["gen:fee:sql"]
 
 
@@ -46,7 +47,7 @@ def clone(fresh, cache):
 
 
 def entry_of(filled, task):
-    record = Journal(filled.build / ".state/journal")[task]
+    record = Journal(BuildFolder(filled.build))[TASKS[task]]
     return entries.name_of(TASKS[task], record.key)
 
 

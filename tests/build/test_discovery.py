@@ -123,8 +123,8 @@ def test_the_nearest_folder_chooses_the_targets(tree):
     }
 
     def generated(**variables):
-        tasks = load(variables, targets=["python"], folders=folders).graph.tasks
-        return {name[4:] for name in tasks if name.startswith("gen:")}
+        tasks = load(variables, targets=["python"], folders=folders).graph.tasks()
+        return {task.name[4:] for task in tasks if task.stage == "gen"}
 
     assert generated() == {
         *("top:python", "svc/a/x:go", "svc/a/x:sql", "svc/b/x:java", "svc/b/old/x:php")

@@ -42,7 +42,7 @@ def own(built):
 def unkeyed(imports, stage, variant):
     """The modules that a task imports and the templates that these name, if its key lacks them."""
     package = REPOSITORY / "rulec"
-    waiting = [f"rulec.build.actions.{f'recheck_{variant}' if stage == 'recheck' else stage}"]
+    waiting = [f"rulec.build.actions.{stage}"]
     # These are imported by a computed name.
     waiting += [f"rulec.targets.{variant}.target"] * (stage == "gen")
     if stage == "test":
@@ -87,11 +87,15 @@ def test_every_library_is_counted_or_known_to_shape_no_output(imports):
     in_a_toolchains_identity = {"numpy", "wasmtime"}
     shape_nothing = {"rulec", "click", "docker", "doit", "httpx", "rich"}
     shape_nothing |= {"distributed", "fsspec", "pathspec", "watchfiles"}
-    assert libraries - in_a_toolchains_identity - shape_nothing <= set(fingerprint.LIBRARIES)
+    providers = metadata.packages_distributions()
+    for library in libraries - in_a_toolchains_identity - shape_nothing:
+        assert {name.lower().replace("-", "_") for name in providers[library]} & {
+            *fingerprint.LIBRARIES
+        }
 
 
 def test_a_library_counts_for_every_task(monkeypatch):
-    for distribution in fingerprint.LIBRARIES.values():
+    for distribution in fingerprint.LIBRARIES:
         assert fingerprint.installed_version(distribution) == metadata.version(distribution)
 
     def prints(changed):

@@ -2,18 +2,27 @@
 
 import os
 import time
+from itertools import product
 
 import pytest
 
 from rulec.build import files, snapshot
+from rulec.build.folder import BuildFolder
 from rulec.build.jobs import Outcome
 from rulec.build.journal import Journal, Record
 from rulec.front.syntax import MAX_FILE_BYTES
 
 
-def records_in(path):
-    journal = Journal(path)
-    return {name: journal[name] for name in journal.names()}
+def journal_of(tmp_path):
+    folder = BuildFolder(tmp_path)
+    with folder.locked():
+        return Journal(folder)
+
+
+def save(tmp_path, records):
+    journal = journal_of(tmp_path)
+    journal.replace("fee", records)
+    journal.save()
 
 
 def test_a_stamp_is_withheld_while_a_second_write_could_hide(tmp_path, monkeypatch):
@@ -32,7 +41,7 @@ def test_a_stamp_is_withheld_while_a_second_write_could_hide(tmp_path, monkeypat
 def test_damage_is_seen_once_stamps_are_saved(built):
     built.append("dodo.py", "import time\ntime.time_ns = lambda: 2**63\n")
     built.run()
-    assert all(record.stamp for record in records_in(built.build / ".state/journal").values())
+    assert {bool(record.stamp) for record in journal_of(built.build).of("fee").values()} == {True}
     module = min((built.build / "fee/sql").glob("*.sql"))
     before = module.stat()
     module.write_bytes(module.read_bytes().replace(b"700", b"800"))
@@ -40,28 +49,24 @@ def test_damage_is_seen_once_stamps_are_saved(built):
     assert built.run()["ran"] == ["gen:fee:sql"]
 
 
-def test_no_flipped_byte_in_the_journal_changes_a_record(tmp_path):
-    path = tmp_path / "journal"
+def test_no_flipped_bit_in_the_journal_changes_a_record(tmp_path):
     records = {name: Record({"a": "1"}, {"b": "2"}, Outcome(warnings=3), ()) for name in "xy"}
-    Journal(path).remember(records)
+    save(tmp_path, records)
+    (path,) = BuildFolder(tmp_path).records.iterdir()
     sound, losses = path.read_bytes(), 0
-    assert records_in(path) == records
-    header = range(128)  # and every byte of the pages that is not padding
-    for at in (at for at, byte in enumerate(sound) if byte or at in header):
-        path.write_bytes(sound[:at] + bytes([sound[at] ^ 1]) + sound[at + 1 :])
-        survivors = records_in(path)
-        assert all(records[name] == record for name, record in survivors.items())
+    for at, bit in product(range(len(sound)), range(8)):
+        path.write_bytes(sound[:at] + bytes([sound[at] ^ 1 << bit]) + sound[at + 1 :])
+        survivors = journal_of(tmp_path).of("fee")
+        assert survivors in ({}, records)
         losses += survivors != records
-        Journal(path).remember({"z": records["x"]})
-        assert records_in(path)["z"] == records["x"]
     assert losses > 100
+    save(tmp_path, records)
+    assert journal_of(tmp_path).of("fee") == records
 
 
-def test_a_journal_of_another_format_is_replaced(tmp_path):
-    (path := tmp_path / "journal").write_bytes(b'rulec journal 1\n0badf00d ["x",null]\n' * 50)
-    assert records_in(path) == {}
-    Journal(path).remember({"x": (record := Record({}, {}, Outcome(), ()))})
-    assert records_in(path) == {"x": record}
+def test_records_of_another_format_count_as_none(tmp_path):
+    save(tmp_path, {"x": ["key", "outputs"]})
+    assert journal_of(tmp_path).of("fee") == {}
 
 
 def test_enough_of_an_oversized_rule_is_read_for_it_to_be_refused():

@@ -3,9 +3,11 @@
 import json
 import os
 
+import msgspec
 import pytest
 from markdown_it import MarkdownIt
 
+from rulec.build.ci import document
 from rulec.build.discovery import RuleFile
 from rulec.build.graph import tasks_of
 from rulec.build.layers import summarize
@@ -21,8 +23,10 @@ class Night:
 
     def __init__(self, rule_id="fee"):
         self.tasks = tasks_of(RuleFile(f"rules/{rule_id}.rule", rule_id), ["numpy", "rust"])
-        lists = {key: [] for key in ("failed", "blocked", "skipped", "declined")}
+        lists = {key: [] for key in ("failed", "blocked", "skipped", "declined", "restored")}
+        counts = dict.fromkeys(("up_to_date", "warnings", "undecided", "trusted"), 0)
         self.report = {"complete": True, "ran": [task.name for task in self.tasks], **lists}
+        self.report |= {"format": 1, **counts}
         self.files = {
             **{name: {"ok": True} for task in self.tasks for name in task.outputs},
             "findings.jsonl": b"",
@@ -40,7 +44,7 @@ class Night:
             content = self.files.get(name)
             return json.dumps(content).encode() if isinstance(content, dict) else content
 
-        return summarize(self.tasks, json.dumps(self.report).encode(), read, strict)
+        return summarize(self.tasks, msgspec.convert(self.report, document.Document), read, strict)
 
 
 def cells(summary, rule_id="fee"):
@@ -162,7 +166,7 @@ def test_a_real_run_without_lean_and_the_model_checker(fresh):
         path = fresh.build / rule_id / name
         return path.read_bytes() if path.exists() else None
 
-    summary = summarize(tasks, (fresh.build / "report.json").read_bytes(), read)
+    summary = summarize(tasks, document.read(fresh.build / "report.json"), read)
     tested = ["tested", "tested (2 of 2 routes)"]
     assert cells(summary) == ["proved", "proved", "skipped", *tested, "no harness"]
 

@@ -7,6 +7,7 @@ import pytest
 from rulec.build.cache import entries
 from rulec.build.cache.stores import open_store
 from rulec.build.discovery import RuleFile
+from rulec.build.folder import BuildFolder
 from rulec.build.graph import Graph
 from rulec.build.jobs import Result
 from rulec.build.journal import Journal
@@ -25,8 +26,8 @@ def test_it_trusts_no_stamp_record_or_entry_and_fails_on_a_skip(fresh):
     true = fresh.outputs()
 
     # A forged entry: a bare run believes it, and so does every later one.
-    task = Graph([RuleFile("rules/fee.rule", "fee", tuple(TARGETS))]).tasks["coverage:fee"]
-    name = entries.name_of(task, Journal(fresh.build / ".state/journal")[task.name].key)
+    task = Graph([RuleFile("rules/fee.rule", "fee", tuple(TARGETS))])["coverage:fee"]
+    name = entries.name_of(task, Journal(BuildFolder(fresh.build))[task].key)
     forged = entries.encode(name, Result(outputs={"coverage.json": b"{}"}))
     open_store(str(fresh.root / "cache")).write(name, forged)
     shutil.rmtree(fresh.build)

@@ -112,7 +112,7 @@ class History:
                 self._spoil(path)
 
     def event_damage_the_state(self):
-        for path in self._some("build/.state", "[js]*"):
+        for path in self._some("build/.state", "[0-9a-fs]*"):
             self._spoil(path)
 
     def event_damage_the_cache(self):

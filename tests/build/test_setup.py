@@ -66,7 +66,7 @@ def test_rules_are_found_by_folder_and_by_glob_each_once(fresh, load):
         fresh.write(path, "")
     (fresh.root / "rules/loop").symlink_to(".")
     graph = load({"rules": ["./rules/", "svc/*/rules", "svc/**/*.rule"]}).graph
-    assert list(graph.tasks_by_rule) == ["LOUD", "door", "fee", "svc/a/rules/x"]
+    assert list(graph.rules) == ["LOUD", "door", "fee", "svc/a/rules/x"]
 
 
 @pytest.mark.parametrize(

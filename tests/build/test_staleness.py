@@ -104,7 +104,7 @@ def test_an_output_damaged_during_the_run_is_not_built_upon(built, assert_clean)
 )
 def test_damaged_state_with_a_rule_deleted_as_well(built, assert_clean, damage):
     built.write("build/.state/own-tasks.json", '{"theirs": {"deps:": []}}')
-    for path in (built.build / ".state").iterdir():
+    for path in (built.build / ".state").rglob("*"):
         if path.is_file():
             path.write_bytes(damage(path.read_bytes()))
     (built.root / "rules/door.rule").unlink()

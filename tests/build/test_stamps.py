@@ -10,7 +10,7 @@ pytestmark = pytest.mark.process
 
 TELLS_OF_THE_JOURNAL = """
 import sys
-sys.addaudithook(lambda e, a: e == "sqlite3.connect" and print(a[0]))
+sys.addaudithook(lambda e, a: e == "open" and ".state/records/" in str(a[0]) and print("journal"))
 """
 
 

@@ -1,6 +1,7 @@
 """Documents with a `url`: `fetch` and `outdated`, and where a download may be written."""
 
 import gzip
+import os
 import shutil
 import ssl
 import subprocess
@@ -100,14 +101,14 @@ def test_one_failure_keeps_every_other_download_from_being_written(rulec, server
 def test_a_file_that_cannot_be_written_undoes_the_others(rulec, server, pinned, monkeypatch):
     server.replies["/tariff"] = reply(TARIFF.replace("7.50", "7.80"))
     write("b.rule", parcel("new/b.csv", f"{server.url}/tariff"))
-    before, replace = snapshot(), Path.replace
+    before, replace = snapshot(), os.replace
 
     def until_the_last(draft, target):
-        if target.parent.name == "b.csv.fragments":
+        if Path(target).parent.name == "b.csv.fragments":
             raise OSError(28, "No space left on device", str(target))
         return replace(draft, target)
 
-    monkeypatch.setattr(Path, "replace", until_the_last)
+    monkeypatch.setattr(os, "replace", until_the_last)
     status, _, error = rulec("source", "fetch", ".")
     assert status == 2 and "No space left" in error and snapshot() == before
 

@@ -3,14 +3,12 @@
 import errno
 from collections.abc import Callable
 
-from rulec.build.jobs import Job, Result
+from rulec.build.jobs import FilesWanted, Job
 from rulec.check import Checked, Reader
 from rulec.report import text
 
 
-def run_check(
-    job: Job, check: Callable[[bytes, Reader], Checked], conclude: Callable[[Checked], Result]
-) -> Result:
+def check_rule(job: Job, check: Callable[[bytes, Reader], Checked]) -> Checked:
     """Only the rule knows which files it refers to, so a first attempt may just ask for them."""
     wanted = []
 
@@ -23,7 +21,9 @@ def run_check(
         return content
 
     checked = check(job.text, read)
-    return Result(ok=False, wanted=tuple(wanted)) if wanted else conclude(checked)
+    if wanted:
+        raise FilesWanted(*wanted)
+    return checked
 
 
 def rendered(job: Job, checked: Checked) -> str:

@@ -1,8 +1,8 @@
 """Writes the approver's page for a rule, in each format and language."""
 
-from rulec.build.actions.checking import rendered, run_check
+from rulec.build.actions.checking import check_rule, rendered
 from rulec.build.jobs import Job, Result
-from rulec.check import Checked, check
+from rulec.check import check
 from rulec.report.writers.markdown import write_markdown
 from rulec.review.context import gather
 from rulec.review.pages import approvers_page
@@ -19,15 +19,13 @@ def run(job: Job) -> Result:
         assert isinstance(content, bytes), "the check has read it"
         return content
 
-    def conclude(checked: Checked) -> Result:
-        if not checked.ok:
-            return Result(ok=False, message=rendered(job, checked))
-        context = gather(job.text, read, checked)
-        page, app, files = approvers_page(context), app_for(context), {}
-        for lang, suffix in _SUFFIXES.items():
-            stem = context.rule.origin.alias + suffix
-            files[f"{stem}.md"] = write_markdown([page], lang).encode()
-            files[f"{stem}.html"] = write_web_page(page, app, lang).encode()
-        return Result(outputs={job.stage: files})
-
-    return run_check(job, check, conclude)
+    checked = check_rule(job, check)
+    if not checked.ok:
+        return Result(ok=False, message=rendered(job, checked))
+    context = gather(job.text, read, checked)
+    page, app, files = approvers_page(context), app_for(context), {}
+    for lang, suffix in _SUFFIXES.items():
+        stem = context.rule.origin.alias + suffix
+        files[f"{stem}.md"] = write_markdown([page], lang).encode()
+        files[f"{stem}.html"] = write_web_page(page, app, lang).encode()
+    return Result(outputs={job.stage: files})

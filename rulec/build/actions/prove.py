@@ -1,8 +1,8 @@
 """Checks a rule, and writes its findings, with evidence and verdicts if there is no error."""
 
-from rulec.build.actions.checking import rendered, run_check
+from rulec.build.actions.checking import check_rule, rendered
 from rulec.build.jobs import EVIDENCE, FINDINGS, VERDICTS, Job, Outcome, Result
-from rulec.check import Checked, check
+from rulec.check import check
 from rulec.core.codec import to_json
 from rulec.report import json_lines
 from rulec.writing import Content
@@ -13,21 +13,19 @@ _UNDECIDED = (*_TOLERATED, "W127", "W202")
 
 
 def run(job: Job) -> Result:
-    def conclude(checked: Checked) -> Result:
-        findings = checked.findings
-        outputs: dict[str, Content] = {FINDINGS: json_lines.render(findings, job.path).encode()}
-        if checked.ok:
-            outputs |= {EVIDENCE: to_json(checked.evidence), VERDICTS: to_json(checked.verdicts)}
-        undecided = [finding for finding in findings if finding.code in _UNDECIDED]
-        outcome = Outcome(
-            warnings=sum(not finding.is_error for finding in findings),
-            undecided=len(undecided),
-            unguarded=tuple(
-                f"{finding.code} on line {finding.spans[0].line}"
-                for finding in undecided
-                if finding.code not in _TOLERATED
-            ),
-        )
-        return Result(checked.ok, outputs, rendered(job, checked), outcome)
-
-    return run_check(job, check, conclude)
+    checked = check_rule(job, check)
+    findings = checked.findings
+    outputs: dict[str, Content] = {FINDINGS: json_lines.render(findings, job.path).encode()}
+    if checked.ok:
+        outputs |= {EVIDENCE: to_json(checked.evidence), VERDICTS: to_json(checked.verdicts)}
+    undecided = [finding for finding in findings if finding.code in _UNDECIDED]
+    outcome = Outcome(
+        warnings=sum(not finding.is_error for finding in findings),
+        undecided=len(undecided),
+        unguarded=tuple(
+            f"{finding.code} on line {finding.spans[0].line}"
+            for finding in undecided
+            if finding.code not in _TOLERATED
+        ),
+    )
+    return Result(checked.ok, outputs, rendered(job, checked), outcome)

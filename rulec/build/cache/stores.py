@@ -6,7 +6,7 @@ import stat
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from rulec import writing
 from rulec.build.cache import entries
@@ -18,26 +18,8 @@ class Stored(NamedTuple):
     name: str
 
 
-class Store(Protocol):
-    """Each method may raise whatever the driver does. Several threads use one store."""
-
-    def read(self, name: str) -> bytes | None: ...
-
-    def write(self, name: str, data: bytes) -> None: ...
-
-    def touch(self, name: str) -> None: ...
-
-    def listing(self) -> Iterator[Stored]: ...
-
-    def delete(self, names: Sequence[str]) -> None: ...
-
-
 def is_folder(address: str) -> bool:
     return "://" not in address or address.startswith("file://")
-
-
-def open_store(address: str) -> Store:
-    return _Folder(address.removeprefix("file://")) if is_folder(address) else _Remote(address)
 
 
 def without_secrets(text: str) -> str:
@@ -141,3 +123,11 @@ class _Remote:
                 self._files.rm_file(paths[0])
             elif paths:
                 self._files.rm(paths)
+
+
+Store = _Folder | _Remote
+"""Each method may raise whatever the driver does. Several threads use one store."""
+
+
+def open_store(address: str) -> Store:
+    return _Folder(address.removeprefix("file://")) if is_folder(address) else _Remote(address)

@@ -9,7 +9,7 @@ import msgspec
 from rulec.build import ProjectError
 from rulec.build.ci.annotations import Annotation
 
-_FORMAT = 1
+FORMAT = 1
 
 
 class Reason(msgspec.Struct, frozen=True, order=True):
@@ -84,7 +84,7 @@ def read(path: Path) -> Document:
         document = msgspec.json.decode(path.read_text("utf-8-sig"), type=Document)
     except (UnicodeError, msgspec.DecodeError) as error:
         raise ProjectError(f"{path} is not a report of rulec's: {error}") from None
-    if document.format != _FORMAT:
+    if document.format != FORMAT:
         raise ProjectError(f"{path} has format {document.format}; upgrade rulec")
     return document
 
@@ -102,7 +102,7 @@ def merged(by_name: Mapping[str, Document]) -> Document:
     failed = _union(part.failed for part in parts)
     blocked = _union(part.blocked for part in parts) - failed
     return Document(
-        format=_FORMAT,
+        format=FORMAT,
         complete=all(part.complete for part in parts),
         ran=sorted(_union(part.ran for part in parts) - failed - blocked),
         restored=sorted(_union(part.restored for part in parts)),

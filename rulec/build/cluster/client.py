@@ -7,21 +7,20 @@ that dies. Images, and tasks whose toolchain the worker lacks, are left to the l
 import pickle
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from rulec import __version__
-from rulec.build import ProjectError
+from rulec.build import ProjectError, warn
+from rulec.build.build import Build
 from rulec.build.cache.entries import host_kind
 from rulec.build.cache.stores import describe
 from rulec.build.cluster import remote
 from rulec.build.jobs import Job, Result
 from rulec.build.mailbox import Mailbox
 from rulec.build.pool import Pool
-from rulec.build.project import Project
-from rulec.build.staleness import Staleness
 from rulec.toolchains import Toolchain
 
 PATIENCE_SECONDS = 30.0
@@ -38,15 +37,12 @@ class _Sent(NamedTuple):
 
 
 class Cluster:
-    def __init__(
-        self, project: Project, staleness: Staleness, local: Pool, warn: Callable[[str], None]
-    ) -> None:
-        self._address = project.settings.cluster
-        self._graph = project.graph
-        self._staleness = staleness
-        self._fingerprint = staleness.fingerprints.of_everything
+    def __init__(self, build: Build, local: Pool) -> None:
+        self._address = build.project.settings.cluster
+        self._graph = build.project.graph
+        self._staleness = build.staleness
+        self._fingerprint = build.staleness.fingerprints.of_everything
         self._local = local
-        self._warn = warn
         self._threads: dict[str, int] = {}  # of each accepted worker, by its address
         self._refused: set[str] = set()
         self._sent: dict[str, _Sent] = {}
@@ -100,7 +96,7 @@ class Cluster:
                 continue  # it has just died, or will be asked again
             if difference := _difference(answer, self._fingerprint):
                 self._refused.add(worker)
-                self._warn(f"the worker {worker} is refused: {difference}")
+                warn(f"the worker {worker} is refused: {difference}")
             else:
                 self._threads[worker] = threads[worker]
 
@@ -110,7 +106,7 @@ class Cluster:
         return len(self._sent) + len(self._for_local) >= room
 
     def submit(self, name: str, job: Job) -> None:
-        if (task := self._graph.tasks.get(name)) is None:
+        if (task := self._graph.find(name)) is None:
             self._for_local.append((name, job))
             return
         if not self._threads:

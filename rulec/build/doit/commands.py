@@ -14,8 +14,8 @@ from doit.dependency import Dependency
 from doit.task import Stream
 from doit.task import Task as DoitTask
 
+from rulec import writing
 from rulec.build.build import open_build
-from rulec.build.doit.loader import rarely_collecting, without_traceback
 from rulec.build.doit.publishing import PublishingTask
 from rulec.build.doit.reporter import is_terminal
 from rulec.build.doit.runner import PoolRunner
@@ -54,8 +54,6 @@ class Commands:
         members = (member for name in self._named(words) for member in self._graph.members(name))
         return list(dict.fromkeys(members))
 
-    @without_traceback()
-    @rarely_collecting()
     def do_run(
         self,
         outfile: str | TextIO,
@@ -114,8 +112,6 @@ class Commands:
                     task.task_dep = []
         return control
 
-    @without_traceback()
-    @rarely_collecting()
     def do_list(
         self,
         subtasks: bool,
@@ -135,26 +131,25 @@ class Commands:
             self._project.require_rules()
             staleness = Staleness(self._project)
             stamps = Stamps(self._project, staleness)
-            for rule_id in self._graph.rules:
-                staleness.assume(stamps.statuses(rule_id))
+            for rule in self._project.rules:
+                staleness.assume(stamps.statuses(rule))
             command = self._command
             command.dep_manager = _ListedStatus(command.dep_manager, self._graph, staleness)
             command.STATUS_MAP = {**command.STATUS_MAP, "skipped": "S", "declined": "U"}
         return int(self._stock(subtasks, quiet, status, private, list_deps, template, sort, names))
 
-    @without_traceback()
     def do_info(self, pos_args: list[str], hide_status: bool) -> int:
         names = self._named(pos_args)
         if len(names) != 1 or (name := names[0]) not in self._graph:
             return int(self._stock(names, hide_status))
         graph, folder, staleness = self._graph, self._project.folder, Staleness(self._project)
         status = staleness.of(name)
-        tasks = [graph.tasks[member] for member in graph.members(name) if member in graph.tasks]
+        tasks = graph.tasks_in([name])
         self._command.outstream.write(f"\n{name}\n")
         if not hide_status:
             self._section("status", status.state, " * ", status.reasons)
         self._section("task_dep", "", " - ", graph.needs(name))
-        if name in graph.tasks:
+        if graph.find(name):
             self._section("file_dep", "", " - ", staleness.files_read(tasks[0]))
         outputs = [folder.path(task.rule.id, output) for task in tasks for output in task.outputs]
         self._section("targets", "", " - ", outputs)
@@ -165,7 +160,6 @@ class Commands:
         if value or lines:
             self._command.outstream.write(f"\n{title:11}: {value}".rstrip() + f"\n{lines}")
 
-    @without_traceback()
     def do_clean(
         self, dryrun: bool, cleandep: bool, cleanall: bool, cleanforget: bool, pos_args: list[str]
     ) -> None:
@@ -174,15 +168,14 @@ class Commands:
         names = self._with_members(pos_args)
         if names or not pos_args or cleanall:
             self._stock(dryrun, cleandep, cleanall, cleanforget, names)
-        known = self._graph.tasks
-        tasks = [known[task.name] for task in ours if task.is_to_clean and task.name in known]
+        found = (self._graph.find(each.name) for each in ours if each.is_to_clean)
+        tasks = list(filter(None, found))
         if (tasks or whole) and self._project.folder.root.exists():
             verb = "would remove" if dryrun else "removing"
             with open_build(self._project) as build:
                 for path in build.clean(tasks, whole=whole, dry=dryrun):
                     self._command.outstream.write(f"{verb} {path}\n")
 
-    @without_traceback()
     def do_forget(self, forget_sub: bool, forget_disable_default: bool, forget_all: bool) -> None:
         command = self._command
         self._add_our_tasks()
@@ -193,15 +186,15 @@ class Commands:
             by_name = {task.name: task for task in command.task_list}
             names = [task.name for task in tasks_and_deps_iter(by_name, names)]
         with open_build(self._project) as build:
-            build.journal.forget(build.journal.names() if forget_all else names)
+            if forget_all:
+                writing.remove(self._project.folder.records)
+            build.journal.forget(filter(None, map(self._graph.find, names)))
             self._stock(forget_sub, forget_disable_default, forget_all)
 
-    @without_traceback()
     def do_ignore(self, pos_args: list[str]) -> None:
         self._add_our_tasks()
         self._stock(self._with_members(pos_args))
 
-    @without_traceback()
     def do_help(self, pos_args: list[str]) -> bool:
         self._add_our_tasks()
         return bool(self._stock(pos_args))

@@ -22,23 +22,19 @@ from rulec.writing import flush_or_discard
 
 
 @contextmanager
-def without_traceback() -> Iterator[None]:
-    """doit prints its own kind of error as one line, and exits with status 3."""
+def as_our_work() -> Iterator[None]:
+    """Raises errors as doit's own kind, which it prints as one line before it exits with status 3.
+
+    It also puts garbage collection off: a large graph is many objects without cycles.
+    """
+    usual = gc.get_threshold()
+    gc.set_threshold(1_000_000)
     try:
         yield
         sys.stdout.flush()
     except (ProjectError, OSError) as error:
         flush_or_discard(sys.stdout)
         raise InvalidCommand(str(error)) from None
-
-
-@contextmanager
-def rarely_collecting() -> Iterator[None]:
-    """A large graph is many objects without cycles, and the usual threshold rescans them all."""
-    usual = gc.get_threshold()
-    gc.set_threshold(1_000_000)
-    try:
-        yield
     finally:
         gc.set_threshold(*usual)
 
@@ -56,7 +52,7 @@ class Loader(TaskLoader2):  # type: ignore[misc]
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
     def load_doit_config(self) -> dict[str, Any]:
-        with without_traceback():
+        with as_our_work():
             self.project = Project(settings.of_project(private.variables()))
         ours = {
             "backend": private.AtomicJsonDB.NAME,

@@ -10,18 +10,8 @@ from importlib.metadata import entry_points
 from typing import Any
 
 import doit
-from doit import (
-    cmd_clean,
-    cmd_forget,
-    cmd_help,
-    cmd_ignore,
-    cmd_info,
-    cmd_list,
-    cmd_resetdep,
-    cmd_run,
-    cmd_strace,
-)
 from doit.cmd_base import TaskLoader2
+from doit.doit_cmd import DoitMain
 from doit.exceptions import InvalidDodoFile
 from doit.plugin import PluginEntry
 
@@ -72,8 +62,9 @@ class _Plugin(Command):
         if not _Process.is_installed:
             return stock
         from rulec.build.doit.commands import Commands
+        from rulec.build.doit.loader import as_our_work
 
-        return getattr(Commands(self, stock), f"do_{self.name}", stock)
+        return as_our_work()(getattr(Commands(self, stock), f"do_{self.name}", stock))
 
 
 class _LoaderChoice(TaskLoader2):  # type: ignore[misc]
@@ -97,16 +88,17 @@ class _LoaderChoice(TaskLoader2):  # type: ignore[misc]
             self._command.loader = self._stock
 
 
-def _plugin(stock: type) -> type:
+def _plugin(name: str) -> type:
+    stock = next(command for command in DoitMain.DOIT_CMDS if command.get_name() == name)
     return type(stock.__name__, (_Plugin, stock), {})
 
 
-Run = _plugin(cmd_run.Run)
-List = _plugin(cmd_list.List)
-Info = _plugin(cmd_info.Info)
-Clean = _plugin(cmd_clean.Clean)
-Forget = _plugin(cmd_forget.Forget)
-Ignore = _plugin(cmd_ignore.Ignore)
-Help = _plugin(cmd_help.Help)
-ResetDep = _plugin(cmd_resetdep.ResetDep)
-Strace = _plugin(cmd_strace.Strace)
+Run = _plugin("run")
+List = _plugin("list")
+Info = _plugin("info")
+Clean = _plugin("clean")
+Forget = _plugin("forget")
+Ignore = _plugin("ignore")
+Help = _plugin("help")
+ResetDep = _plugin("reset-dep")
+Strace = _plugin("strace")

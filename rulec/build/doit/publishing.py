@@ -9,6 +9,7 @@ from doit.exceptions import TaskFailed
 from doit.task import Task as DoitTask
 
 from rulec.build import ProjectError
+from rulec.build.graph import with_needs
 from rulec.build.run import Run
 from rulec.build.settings import Settings
 
@@ -42,7 +43,7 @@ class PublishingTask(DoitTask):  # type: ignore[misc]
         from rulec.build.publishing.tasks import needs
 
         project = self._run.project
-        behind = project.graph.with_needs(needs(project, tested=True))
+        behind = with_needs(needs(project, tested=True), project.graph.needs)
         if ignored := list(filter(is_ignored, sorted({self.name, PUBLISH, *behind}))) or unmet:
             lines = [f"{name} is marked by `doit ignore`" for name in ignored]
             return TaskFailed("\n".join([*lines, "`doit forget TASK` takes a mark off"]))
@@ -53,7 +54,7 @@ class PublishingTask(DoitTask):  # type: ignore[misc]
 
         act, run = publish if self.name == PUBLISH else check, self._run
         try:
-            run.report.notes.append(act(run.project, run.build))
+            run.report.notes.append(act(run.build))
         except (ProjectError, OSError) as error:
             return TaskFailed(str(error))
         return None

@@ -13,13 +13,34 @@ from rulec.build.doit.publishing import PublishingTask
 from rulec.build.doit.tasks import OurTask
 
 if TYPE_CHECKING:
-    from rulec.build.doit.bar import Bar
+    from rich.progress import Progress
 
 _LEAST_SECONDS_BETWEEN_DRAWS = 0.1
 
 
 def is_terminal(stream: TextIO) -> bool:
     return stream.isatty() and os.environ.get("TERM") != "dumb" and not os.environ.get("CI")
+
+
+def _new_bar(stream: TextIO) -> "Progress":
+    """Drawn only when asked, so no thread writes while a task or a finding does."""
+    from rich import console, progress, table  # it is slow to import
+
+    rest_of_line = table.Column(ratio=1, no_wrap=True, overflow="ellipsis")
+    bar = progress.Progress(
+        progress.BarColumn(bar_width=24),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+        progress.TextColumn("{task.description}", markup=False, table_column=rest_of_line),
+        console=console.Console(file=stream),
+        auto_refresh=False,
+        transient=True,
+        redirect_stdout=False,
+        redirect_stderr=False,
+        expand=True,
+    )
+    bar.add_task("")
+    return bar
 
 
 class Reporter(ConsoleReporter):  # type: ignore[misc]
@@ -30,7 +51,7 @@ class Reporter(ConsoleReporter):  # type: ignore[misc]
     def __init__(self, outstream: TextIO, options: dict[str, Any]) -> None:
         super().__init__(outstream, options)
         self._on_terminal = is_terminal(outstream)
-        self._bar: Bar | None = None
+        self._bar: Progress | None = None
         self._drawn_at = 0.0
 
     def write(self, text: str) -> None:
@@ -41,15 +62,15 @@ class Reporter(ConsoleReporter):  # type: ignore[misc]
     def show_progress(self, done: int, total: int, running: Iterable[str]) -> None:
         due = time.monotonic() - self._drawn_at > _LEAST_SECONDS_BETWEEN_DRAWS
         if self._on_terminal and done < total and due:
-            from rulec.build.doit.bar import Bar  # rich is slow to import
-
-            self._bar = self._bar or Bar(self.outstream)
-            self._bar.draw(done, total, running)
+            bar = self._bar = self._bar or _new_bar(self.outstream)
+            bar.update(bar.task_ids[0], completed=done, total=total, description="  ".join(running))
+            bar.start()
+            bar.refresh()
             self._drawn_at = time.monotonic()
 
     def hide_progress(self) -> None:
-        if self._bar:
-            self._bar.erase()
+        if self._bar and self._bar.live.is_started:
+            self._bar.stop()
 
     def execute_task(self, task: DoitTask) -> None:
         if not (isinstance(task, OurTask) and self._on_terminal):

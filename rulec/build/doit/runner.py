@@ -71,7 +71,8 @@ class PoolRunner(private.BaseRunner):
         name = node.task.name
         if name in self._run.pending:
             if self._must_run(node):
-                if node.run_status is None and self._run.may_restore(name):
+                may_restore = self._run.cache and self._graph.find(name) and not self._run.always
+                if node.run_status is None and may_restore:
                     heapq.heappush(self._to_ask, (self._graph.rank(name), name, node))
                 else:
                     self._queue(node)
@@ -133,7 +134,7 @@ class PoolRunner(private.BaseRunner):
     def _save_results(self, task: DoitTask) -> None:
         """Lets doit's `result_dep` on one of rulec's tasks see when its outputs change."""
         for need in task.task_dep:
-            if need in self._graph.tasks and (record := self._run.build.journal.get(need)):
+            if (ours := self._graph.find(need)) and (record := self._run.build.journal.get(ours)):
                 result = files.sha256(repr(sorted(record.outputs.items())).encode())
                 private.save_result(self.dep_manager, need, result)
 
@@ -143,7 +144,7 @@ class PoolRunner(private.BaseRunner):
         self.reporter.get_status(task)
         if node.bad_deps:
             failed = " ".join(need.task.name for need in node.bad_deps)
-            self._run.block(task.name)
+            self._run.build.discard([self._graph[task.name]])
             self.fail(node, UnmetDependency(failed))
         elif node.ignored_deps or (self._is_ignored(task.name) and self._is_stale(task.name)):
             self._run.pass_over(task.name, Status("skipped", (_IGNORED,)))
@@ -164,7 +165,7 @@ class PoolRunner(private.BaseRunner):
 
     def _skip(self, node: ExecNode, run_status: str) -> None:
         name = node.task.name
-        ours = self._graph.tasks.get(name)
+        ours = self._graph.find(name)
         if self._run.requires_all:
             self.fail(node, TaskFailed(self._report.skipped[name], report=False))
         elif ours and not ours.is_optional:
@@ -176,12 +177,11 @@ class PoolRunner(private.BaseRunner):
 
     def _work(self) -> None:
         """Fills the pool, and waits a moment for results."""
-        while self._to_ask and (restorer := self._run.restorer) and not self.is_stopping:
-            if restorer.cache.is_full:
-                break
+        cache = self._run.cache
+        while self._to_ask and cache and not cache.is_full and not self.is_stopping:
             _, name, node = heapq.heappop(self._to_ask)
             self._asked[name] = node
-            restorer.ask(self._graph.tasks[name])
+            cache.ask(task := self._graph[name], self._run.build.known_references(task))
         while self._ready and not self._run.pool.is_full and not self.is_stopping:
             _, name, node = heapq.heappop(self._ready)
             self._started[name] = node
@@ -191,14 +191,17 @@ class PoolRunner(private.BaseRunner):
             node = self._started.pop(name)
             self._conclude(node, result)
             self._end(node)
-        for name, is_restored in self._run.cache_answers():
-            node = self._asked.pop(name)
-            if is_restored:
+        for task, restored in cache.answers() if cache else ():
+            node = self._asked.pop(task.name)
+            if restored:
+                self._report.restored.append(task.name)
+                self._report.count(task.name, task.rule.path, restored.outcome)
                 node.run_status = "successful"
                 self.reporter.skip_uptodate(node.task)
                 self._end(node)
             else:
                 self._queue(node)
+        self._run.build.journal.save()
         self._show_progress()
 
     def _conclude(self, node: ExecNode, result: Result) -> None:
@@ -223,8 +226,7 @@ class PoolRunner(private.BaseRunner):
             super().fail(node, failure)
             if was_ignored:  # doit forgets all about a task that fails
                 self.dep_manager.ignore(task)
-            self._report.failed.append(task.name)
-            self._run.details.task_failed(task.name, failure.message)
+            self._report.fail(task.name, failure.message)
 
     def _show_progress(self) -> None:
         if isinstance(self.reporter, Reporter):

@@ -7,7 +7,7 @@ from doit.exceptions import InvalidCommand, TaskError
 from doit.task import Task as DoitTask
 
 from rulec.build.doit import private
-from rulec.build.graph import EVERY_IMAGE, EVERY_RULE, NIGHTLY, STAGES, Graph, matching
+from rulec.build.graph import EVERY_IMAGE, EVERY_RULE, NIGHTLY, STAGES, Graph, matching, with_needs
 from rulec.paths import as_committed
 
 _DOCS = {
@@ -101,16 +101,12 @@ class LazyControl(private.Control):
 
     def reached_by(self, words: list[str]) -> set[str]:
         """What the words name, and what the user's tasks among those need. It makes no task."""
-        own = {name: task for name, task in self.tasks.items() if not isinstance(task, OurTask)}
-        seen: set[str] = set()
-        waiting: list[str] = []
+        own = (task for task in self.tasks.values() if not isinstance(task, OurTask))
+        needs = {task.name: [*task.task_dep, *task.setup_tasks] for task in own}
+        named: list[str] = []
         for word in self._without_arguments(words):
-            waiting += self.matching(word) if "*" in word else [self.targets.get(word, word)]
-        while waiting:
-            if (name := waiting.pop()) not in seen and name in own:
-                waiting += [*own[name].task_dep, *own[name].setup_tasks]
-            seen.add(name)
-        return seen
+            named += self.matching(word) if "*" in word else [self.targets.get(word, word)]
+        return with_needs(named, lambda name: needs.get(name, ()))
 
     def _without_arguments(self, words: list[str]) -> Iterator[str]:
         for word in words:
@@ -124,13 +120,11 @@ class LazyControl(private.Control):
     def matching(self, pattern: str) -> list[str]:
         return super().matching(pattern) + matching(pattern, self._graph.names())
 
-    def _matches_in_any_shard(self, pattern: str) -> bool:
-        elsewhere = self._graph.names_in_other_shards()
-        return bool(self.matching(pattern) or matching(pattern, elsewhere))
-
     def names_in(self, words: list[str]) -> list[str]:
         for word in self._without_arguments(words):
-            if "*" in word and not self._matches_in_any_shard(word):
+            if "*" in word and not (
+                self.matching(word) or matching(word, self._graph.names(of_every_shard=True))
+            ):
                 raise no_such_task(word)
         names = super().names_in(words)
         for name in names:

@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -10,23 +10,30 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 
 from rulec.build import ProjectError
+from rulec.build.build import Build
 from rulec.build.discovery import RuleFile
+from rulec.build.graph import Task
+from rulec.build.jobs import MODEL, Outcome
 from rulec.build.per_folder import PerFolder
 from rulec.build.project import Project
 from rulec.build.publishing import breaking, layout, manifest
 from rulec.build.settings import MANIFEST, PUBLISHABLE, Destination
+from rulec.core.codec import from_json
+from rulec.origin.written import WrittenRule
 from rulec.paths import as_stored
 from rulec.targets.header import is_generated
-from rulec.versions.interface import Interface
+from rulec.versions.interface import Interface, interface_of
 
 
-class Code(NamedTuple):
-    alias: str
-    files: Mapping[str, bytes]
-    declined: str = ""  # why there are none
-
-
-CodeOf = Callable[[RuleFile, Destination], Code]
+def tasks_for(project: Project, rule: RuleFile, where: Destination, tested: bool) -> list[Task]:
+    """The `gen` for a destination, and then what must also have passed."""
+    target = PUBLISHABLE[where.route]
+    if target not in rule.targets:
+        raise ProjectError(f"{rule.path} is published as {target}, which is not among its targets")
+    names = [f"gen:{rule.label}:{target}"]
+    if tested:
+        names += [f"coverage:{rule.label}", f"test:{rule.label}:{where.route}"]
+    return [project.graph[name] for name in names]
 
 
 class Change(NamedTuple):
@@ -38,10 +45,9 @@ class Change(NamedTuple):
 class Plan:
     """A rule that this run leaves out keeps its files and its names."""
 
-    def __init__(
-        self, project: Project, code_of: CodeOf, interface_of: Callable[[RuleFile], Interface]
-    ) -> None:
-        self._interface_of = interface_of
+    def __init__(self, build: Build, *, tested: bool) -> None:
+        project = build.project
+        self._build, self._tested = build, tested
         self._per_folder = PerFolder(project.settings)
         self._real_folder = cache(lambda folder: os.path.realpath(as_stored(folder)))
         self._before = manifest.read()
@@ -51,9 +57,8 @@ class Plan:
         self._wanted: dict[str, bytes] = {}
         self._owners: dict[tuple[str, ...], str] = {}
         self._problems: list[str] = []
-        for rule in project.rules:
-            if rule.in_shard:
-                self._add(rule, code_of)
+        for rule in project.graph.shard:
+            self._add(rule)
         for path, entry in self._after.items():
             self._claim(path, entry)
         self.notes: list[str] = []  # what the callers of a new version must do
@@ -71,15 +76,32 @@ class Plan:
             if not in_shard.get(path, not (narrowed and os.path.exists(as_stored(path)))):
                 yield path
 
-    def _add(self, rule: RuleFile, code_of: CodeOf) -> None:
+    def _passed_gen(self, rule: RuleFile, where: Destination) -> Task:
+        """doit counts a skipped task as a success, so each is judged again here."""
+        tasks = tasks_for(self._build.project, rule, where, self._tested)
+        for task in tasks:
+            status = self._build.staleness.of(task.name)
+            if status.state not in ("up-to-date", "declined"):
+                raise ProjectError(f"{task.name} has not passed: {status.reasons[0]}")
+        return tasks[0]
+
+    def _interface_of(self, rule: RuleFile) -> Interface:
+        """From the model that the code was generated from, with its applied rules and contracts."""
+        model = self._build.output(self._build.project.graph[f"parse:{rule.label}"], MODEL)
+        assert isinstance(model, bytes)
+        return interface_of(from_json(model, WrittenRule))
+
+    def _add(self, rule: RuleFile) -> None:
         alias, found, targets = "", {}, set()
         for where in self._per_folder.destinations(rule.path):
-            if (code := code_of(rule, where)).declined:
+            gen = self._passed_gen(rule, where)
+            if (code := self._build.journal[gen].outcome).declined:
                 self._refuse_withdrawal(rule, where, code)
             else:
-                alias = code.alias
-                targets.add(PUBLISHABLE[where.route])
-                for name, content in layout.files_for(where, alias, code.files).items():
+                alias, generated = code.alias, self._build.output(gen, gen.variant)
+                assert isinstance(generated, dict)
+                targets.add(gen.variant)
+                for name, content in layout.files_for(where, alias, generated).items():
                     found[posixpath.normpath(f"{where.folder}/{name}")] = content
         if found:
             self._wanted |= found
@@ -87,7 +109,7 @@ class Plan:
             self._after[rule.path] = manifest.Entry(alias, tuple(sorted(found)), interface)
             self._releases[rule.path] = breaking.Release(interface, targets, found)
 
-    def _refuse_withdrawal(self, rule: RuleFile, where: Destination, code: Code) -> None:
+    def _refuse_withdrawal(self, rule: RuleFile, where: Destination, code: Outcome) -> None:
         """A service still calls the code that was published before its target began to decline."""
         paths = {f"{where.folder}/{name}" for name in layout.own_files(where.route, code.alias)}
         if entry := self._before.get(rule.path):

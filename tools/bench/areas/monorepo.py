@@ -43,7 +43,7 @@ def task_stock():
 """
 
 
-class _Checkout:
+class Checkout:
     def __init__(self, root: Path, routes: Collection[str], cache: Path) -> None:
         self.root = root
         self.rules: list[Path] = []
@@ -53,7 +53,7 @@ class _Checkout:
         settings = f'rules = ["services/*/rules"]\ncache = {json.dumps(str(cache))}\n'
         (root / "pyproject.toml").write_text(f"[tool.rulec]\n{settings}")
 
-    def grow(self, rules: int, *, copies: bool = False) -> "_Checkout":
+    def grow(self, rules: int, *, copies: bool = False) -> "Checkout":
         for number in range(len(self.rules), rules):
             service = self.root / f"services/service_{number // RULES_IN_A_SERVICE}/rules"
             service.mkdir(parents=True, exist_ok=True)
@@ -81,10 +81,24 @@ class _Checkout:
                 raise WrongVerdict(f"not all tasks are in {every_task_is}:\n{done.output[-2000:]}")
         return done
 
+    def fill(self, rules: int) -> "Checkout":
+        """Builds one rule, and then its copies from the cache."""
+        self.grow(1).doit(every_task_is="ran")
+        self.grow(rules, copies=True).doit()
+        time.sleep(2)  # until then, outputs are too new to be recognised without reading them
+        self.doit(every_task_is="up_to_date")
+        return self
+
+    def idle(self) -> tuple[str, Run]:
+        """With the name of that work."""
+        done = repeated(lambda: self.doit(every_task_is="up_to_date"))
+        size = f"{len(self.rules):,} rules, {len(TARGETS)} targets"
+        return f"`doit` with nothing to do, {size}, {self.report()['up_to_date']:,} tasks", done
+
 
 def _cold_and_restored(folder: Path) -> Iterator[Result]:
-    def checkout(name: str, rules: int) -> _Checkout:
-        return _Checkout(folder / name, ["python"], folder / f"cache-{rules}").grow(rules)
+    def checkout(name: str, rules: int) -> Checkout:
+        return Checkout(folder / name, ["python"], folder / f"cache-{rules}").grow(rules)
 
     few = checkout("few", RULES // 10).doit(every_task_is="ran")
     yield Result(f"`doit` cold, {RULES // 10} rules, tested by one route", few.seconds)
@@ -98,7 +112,7 @@ def _cold_and_restored(folder: Path) -> Iterator[Result]:
     yield Result("that against the cold time", clone.seconds / cold.seconds, "×", goal=0.1)
 
 
-def _after_an_edit(project: _Checkout, amounts: Iterator[int]) -> Run:
+def _after_an_edit(project: Checkout, amounts: Iterator[int]) -> Run:
     path = project.rules[-1]
     text = project.rules[0].read_text()
     path.write_text(text.replace("| 7EUR |", f"| {next(amounts)}EUR |"))
@@ -109,7 +123,7 @@ def _after_an_edit(project: _Checkout, amounts: Iterator[int]) -> Run:
     return done
 
 
-def _stock_doit(project: _Checkout) -> Run:
+def _stock_doit(project: Checkout) -> Run:
     """Plain doit tasks with the same files as their file_dep and targets, and nothing to do."""
 
     def files_of(task: Task, outputs: Collection[str]) -> list[str]:
@@ -135,15 +149,8 @@ def _stock_doit(project: _Checkout) -> Run:
 
 
 def _built(folder: Path) -> Iterator[Result]:
-    project = _Checkout(folder / "built", WITHOUT_TOOLCHAIN, folder / "cache-built")
-    project.grow(1).doit(every_task_is="ran")
-    project.grow(RULES, copies=True).doit()
-    time.sleep(2)  # until then, outputs are too new to be recognised without reading them
-    project.doit(every_task_is="up_to_date")
-    tasks = project.report()["up_to_date"]
-
-    idle = repeated(lambda: project.doit(every_task_is="up_to_date"))
-    work = f"`doit` with nothing to do, {RULES:,} rules, {len(TARGETS)} targets, {tasks:,} tasks"
+    project = Checkout(folder / "built", WITHOUT_TOOLCHAIN, folder / "cache-built").fill(RULES)
+    work, idle = project.idle()
     yield Result(work, idle.seconds, goal=1)
     yield Result("its memory", idle.megabytes, "MB", goal=150)
     stock = _stock_doit(project)

@@ -1,12 +1,22 @@
-"""Gives either re-checker its files, and reads what it prints."""
+"""Gives either re-checker the certificate and the rule's files, and reads what it prints."""
 
+import io
 import re
+import runpy
+import tempfile
 from collections.abc import Callable
+from contextlib import redirect_stderr, redirect_stdout
+from functools import cache, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from rulec.build.jobs import CERTIFICATE, Job, Outcome, Result, reported
+from rulec.shipped import RECHECK
+
+if TYPE_CHECKING:
+    from rulec.toolchains import Environment
 
 _HEADINGS = {"trusted": "taken on trust", "undecided": "not proved", "never_fire": "never fires"}
 _LEAN_HEADINGS = {"without_theorem": "checked without a theorem", "not_checked": "not checked here"}
@@ -16,7 +26,38 @@ Rechecker = Callable[[list[str]], tuple[int, str]]
 """From a command line to the exit status and all that was printed."""
 
 
-def recheck(job: Job, folder: Path, program: Rechecker) -> Result:
+def run(job: Job) -> Result:
+    if job.variant == "python":
+        with tempfile.TemporaryDirectory() as folder:
+            return _recheck(job, Path(folder), _in_python)
+    assert job.environment is not None
+    with job.environment() as environment:
+        return _recheck(job, environment.folder, partial(_in_lean, environment))
+
+
+@cache
+def _python_main() -> Callable[[list[str]], int]:
+    main: Callable[[list[str]], int] = runpy.run_path(str(RECHECK))["main"]
+    return main
+
+
+def _in_python(arguments: list[str]) -> tuple[int, str]:
+    printed = io.StringIO()
+    with redirect_stdout(printed), redirect_stderr(printed):
+        return _python_main()(arguments), printed.getvalue()
+
+
+def _in_lean(environment: "Environment", arguments: list[str]) -> tuple[int, str]:
+    from rulec.toolchains import ToolchainError
+    from rulec.toolchains.proofs import PROGRAM, built_proofs
+
+    done = environment.run([built_proofs(environment) / PROGRAM, *arguments])
+    if done.stopped or done.status > 2:
+        raise ToolchainError(done.describe())
+    return done.status, (done.stdout + done.stderr).decode(errors="replace")
+
+
+def _recheck(job: Job, folder: Path, program: Rechecker) -> Result:
     rule, certificate = _lay_out(job, folder), folder / CERTIFICATE
     certificate.write_bytes(job.files[CERTIFICATE])
     status, printed = program(["--rule", str(rule), str(certificate)])
