@@ -19,7 +19,7 @@ from rulec.build.snapshot import read_file
 from rulec.descriptors import DESCRIPTORS, FILE_NAME
 from rulec.run import ROUTES
 from rulec.shipped import RECHECK
-from rulec.toolchains.libraries import installed_version
+from rulec.toolchains.host_tools import installed_version
 
 LIBRARIES = (
     *("jinja2", "lark", "msgspec", "ortools", "wcwidth"),

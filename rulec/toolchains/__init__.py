@@ -9,7 +9,6 @@ Importing this package, resolving and opening a session take milliseconds: the `
 imported, and a container is started, only when a command needs one.
 """
 
-from rulec.toolchains.building import build_image
 from rulec.toolchains.catalogue import IMAGES, TOOLCHAINS
 from rulec.toolchains.environment import Completed, Environment
 from rulec.toolchains.errors import ToolchainError
@@ -29,7 +28,6 @@ __all__ = [
     "Skip",
     "Toolchain",
     "ToolchainError",
-    "build_image",
     "image_tag",
     "open_session",
 ]

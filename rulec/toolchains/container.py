@@ -1,4 +1,4 @@
-"""Starts and removes a run's containers, in the reaper process.
+"""The reaper that starts and removes a run's containers. Its argument is the session's folder.
 
 One reaper serves them all, because loading the `docker` package costs about as much as starting a
 container does.
@@ -6,6 +6,7 @@ container does.
 
 import json
 import os
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -105,3 +106,7 @@ def _mounts(session_folder: Path) -> list[Mount]:
         Mount(str(session_folder), str(session_folder), type="bind"),
         Mount("/etc/passwd", passwd.name, type="bind", read_only=True),
     ]
+
+
+if __name__ == "__main__":
+    lifetime.reap(Path(sys.argv[1]), container_service(Path(sys.argv[1])))

@@ -4,16 +4,16 @@ import json
 import os
 import socket
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from multiprocessing.connection import wait
 from pathlib import Path
-from typing import Any
 
-from rulec.toolchains import engine, lifetime, postgres
+from rulec.toolchains import engine, postgres
 from rulec.toolchains.building import build_image
 from rulec.toolchains.environment import Command, Environment
 from rulec.toolchains.errors import ToolchainError
+from rulec.toolchains.lifetime import start_reaper
 from rulec.toolchains.resolve import Toolchain
 
 # Docker cannot kill what it has executed. So this script gives the command a process group, and
@@ -37,16 +37,15 @@ _KILL_TIMEOUT = 60
 
 
 class ContainerEnvironment(Environment):
-    def __init__(self, toolchain: Toolchain, session_folder: Path, private: Path) -> None:
-        super().__init__(toolchain, session_folder, private)
+    def __init__(self, toolchain: Toolchain, session_folder: Path, on_close: ExitStack) -> None:
+        super().__init__(toolchain, session_folder, on_close)
         self._container = self.once(str(toolchain.image), self._start_container)
-        self._client = self._on_close.enter_context(engine.connect())
+        self._client = on_close.enter_context(engine.connect())
 
     def _start_container(self) -> str:
         if self.toolchain.needs_build:
             build_image(str(self.toolchain.image))
-        start = partial(lifetime.start_reaper, self.session_folder, "containers", "")
-        reaper = self.once("containers", start)
+        reaper = self.once("containers", partial(start_reaper, self.session_folder, "container"))
         try:
             with socket.socket(socket.AF_UNIX) as line, line.makefile("rb") as answer:
                 line.connect(reaper)
@@ -58,8 +57,34 @@ class ContainerEnvironment(Environment):
             raise ToolchainError(problem)
         return str(container)
 
-    def _start(self, command: Command) -> "_Execution":
-        return _Execution(self._client, self._container, command)
+    def _execute(self, command: Command) -> tuple[int, str | None]:
+        attempt = f"run {command.argv[0]} in its container"
+        with engine.explained(attempt):
+            execution = self._client.exec_create(
+                self._container,
+                ["sh", "-c", _SUPERVISE, "sh", str(command.streams), *command.argv],
+                stdin=True,
+                environment=dict(command.variables),
+                workdir=str(command.cwd),
+            )
+            stream = self._client.exec_start(execution, socket=True)
+            # The library would leave these two open until the garbage collector came by.
+            with stream._sock as theirs, stream._response:
+                connection = theirs.dup()
+            # The script prints nothing, so there is something to read only at its end.
+            has_ended = partial(wait, [connection])
+            try:
+                stopped = self._watch(command, has_ended)
+            finally:
+                with connection, suppress(OSError):
+                    connection.shutdown(socket.SHUT_WR)
+                    has_ended(_KILL_TIMEOUT)
+            deadline = time.monotonic() + _KILL_TIMEOUT
+            while (status := self._client.exec_inspect(execution)["ExitCode"]) is None:
+                if time.monotonic() > deadline:
+                    raise ToolchainError(f"could not {attempt}: it would not end")
+                time.sleep(0.01)
+        return status, stopped
 
     def _start_postgres(self) -> str:
         nobody = [f"--reuid={postgres.NOBODY}", f"--regid={postgres.NOBODY}", "--clear-groups"]
@@ -69,40 +94,3 @@ class ContainerEnvironment(Environment):
             if not done.ok:
                 raise ToolchainError(f"could not start PostgreSQL: {done.describe()}")
         return _SERVER_FOLDER
-
-
-class _Execution:
-    def __init__(self, client: Any, container: str, command: Command) -> None:
-        self._client = client
-        self._attempt = f"run {command.argv[0]} in its container"
-        with engine.explained(self._attempt):
-            self._id = client.exec_create(
-                container,
-                ["sh", "-c", _SUPERVISE, "sh", str(command.streams), *command.argv],
-                stdin=True,
-                environment=dict(command.variables),
-                workdir=str(command.cwd),
-            )["Id"]
-            stream = client.exec_start(self._id, socket=True)
-            # The library would leave these two open until the garbage collector came by.
-            with stream._sock as theirs, stream._response:
-                self._connection: socket.socket = theirs.dup()
-
-    def has_ended(self, within: float) -> bool:
-        # The script prints nothing, so there is something to read only at its end.
-        return bool(wait([self._connection], within))
-
-    def finish(self) -> int:
-        with engine.explained(self._attempt), self._connection:
-            with suppress(OSError):
-                self._connection.shutdown(socket.SHUT_WR)
-            self.has_ended(within=_KILL_TIMEOUT)
-            return self._status()
-
-    def _status(self) -> int:
-        deadline = time.monotonic() + _KILL_TIMEOUT
-        while (status := self._client.exec_inspect(self._id)["ExitCode"]) is None:
-            if time.monotonic() > deadline:
-                raise ToolchainError(f"could not {self._attempt}: it would not end")
-            time.sleep(0.01)
-        return int(status)

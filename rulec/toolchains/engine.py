@@ -6,8 +6,7 @@ Only an engine on a unix socket is used, because containers share a folder with 
 import json
 import os
 import re
-import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
@@ -20,7 +19,6 @@ _DEFAULT_ADDRESS = "unix:///var/run/docker.sock"
 _PODMAN_PREFIX = re.compile(r"^(?:docker\.io/library|localhost)/")
 _LISTING_TIMEOUT = 30
 _CALL_TIMEOUT = 600
-_LOG_LINES = 25
 
 
 def _address() -> str:
@@ -94,33 +92,3 @@ def explained(attempt: str) -> Iterator[None]:
         # The engine's own words where it gave any, without the HTTP around them.
         reason = getattr(error, "explanation", None) or error
         raise ToolchainError(f"could not {attempt}: {reason}") from error
-
-
-def failure_in(event: Mapping[str, Any]) -> str | None:
-    """What went wrong, if an event of a build, pull or push says so. `error` is deprecated."""
-    if "errorDetail" not in event and "error" not in event:
-        return None
-    detail = event.get("errorDetail") or {}
-    return str(detail.get("message") or event.get("error") or f"the engine reported {detail}")
-
-
-def follow(events: Iterable[Mapping[str, Any]]) -> None:
-    """Waits for a pull or a push to end. Raises OSError if it fails."""
-    for event in events:
-        if failure := failure_in(event):
-            raise OSError(failure)
-
-
-def pull(client: Any, reference: str) -> None:
-    with explained(f"pull {reference}"):
-        follow(client.pull(reference, stream=True, decode=True))
-
-
-def notify(message: str) -> None:
-    """Tells the user of a slow or surprising step in making an image."""
-    print(message, file=sys.stderr, flush=True)
-
-
-def log_end(log: str) -> str:
-    """The part of a failed build's log that is worth showing."""
-    return "\n".join(log.strip().splitlines()[-_LOG_LINES:])

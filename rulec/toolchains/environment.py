@@ -12,7 +12,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from rulec.toolchains.errors import ToolchainError
 from rulec.toolchains.lifetime import is_open, once
@@ -20,6 +20,7 @@ from rulec.toolchains.resolve import Toolchain
 
 DEFAULT_TIMEOUT = 300.0
 MAX_OUTPUT_BYTES = 1 << 30
+_OUTPUTS = ("stdout", "stderr")
 _WATCH_INTERVAL = 0.1
 _SHOWN_CHARACTERS = 4000
 
@@ -55,36 +56,32 @@ def _abridged(stream: bytes) -> str:
 
 
 class Command(NamedTuple):
-    """What an environment is asked to start."""
+    """What an environment is asked to run."""
 
     argv: tuple[str, ...]
     cwd: Path
     variables: Mapping[str, str]
     streams: Path
     """A folder that holds the files `stdin`, `stdout` and `stderr`."""
-
-
-class Running(Protocol):
-    """A started command."""
-
-    def has_ended(self, within: float) -> bool:
-        """Wait for its end, at most this many seconds."""
-
-    def finish(self) -> int:
-        """Kill what is left of it and of its children, and give its exit status."""
+    timeout: float
 
 
 class Environment(ABC):
     """Runs one toolchain's commands. Get one from `Session.environment`."""
 
-    def __init__(self, toolchain: Toolchain, session_folder: Path, private: Path) -> None:
+    def __init__(self, toolchain: Toolchain, session_folder: Path, on_close: ExitStack) -> None:
+        import tempfile
+
+        scratch = tempfile.TemporaryDirectory(
+            prefix=f"{toolchain.name}-", dir=session_folder, ignore_cleanup_errors=True
+        )
+        self._private = Path(on_close.enter_context(scratch))
+        self._on_close = on_close
         self.toolchain = toolchain
-        self.folder = private / "work"
+        self.folder = self._private / "work"
         """Empty at first. Commands see it by this same path."""
         self.session_folder = session_folder
         """Commands see this too. It lasts as long as the run."""
-        self._private = private
-        self._on_close = ExitStack()
         self.folder.mkdir()
 
     def run(
@@ -108,15 +105,12 @@ class Environment(ABC):
         variables = {**dict(self.toolchain.variables), **(env or {})}
         with tempfile.TemporaryDirectory(dir=self._private) as name:
             streams = Path(name)
-            outputs = (streams / "stdout", streams / "stderr")
+            outputs = [streams / output for output in _OUTPUTS]
             (streams / "stdin").write_bytes(stdin)
             for output in outputs:
                 output.touch()
-            running = self._start(Command(words, self.folder / cwd, variables, streams))
-            try:
-                stopped = self._watch(running, outputs, timeout)
-            finally:
-                status = running.finish()
+            command = Command(words, self.folder / cwd, variables, streams, timeout)
+            status, stopped = self._execute(command)
             # On a full disk, this raises. What the command printed would be cut short and mislead.
             (streams / "room").write_bytes(b"\0")
             stdout, stderr = (output.read_bytes() for output in outputs)
@@ -147,24 +141,24 @@ class Environment(ABC):
         self._on_close.callback(administer, f"DROP DATABASE {database} WITH (FORCE)")
         return client_variables(server, database)
 
-    def close(self) -> None:
-        """Called by the session."""
-        self._on_close.close()
+    def _watch(self, command: Command, has_ended: Callable[[float], object]) -> str | None:
+        """Wait for the command's end, or give the reason to stop waiting.
 
-    def _watch(self, running: Running, outputs: Sequence[Path], timeout: float) -> str | None:
-        """Wait for the command's end, or give the reason to stop waiting."""
-        deadline = time.monotonic() + timeout
-        while not running.has_ended(within=_WATCH_INTERVAL):
+        `has_ended` waits for it, at most the given number of seconds.
+        """
+        deadline = time.monotonic() + command.timeout
+        while not has_ended(_WATCH_INTERVAL):
             if not is_open(self.session_folder):
                 raise ToolchainError("the run has ended")
             if time.monotonic() >= deadline:
-                return f"timed out after {timeout:g} s"
-            if sum(output.stat().st_size for output in outputs) > MAX_OUTPUT_BYTES:
+                return f"timed out after {command.timeout:g} s"
+            if sum((command.streams / name).stat().st_size for name in _OUTPUTS) > MAX_OUTPUT_BYTES:
                 return f"was stopped after printing over {MAX_OUTPUT_BYTES:,} bytes"
         return None
 
     @abstractmethod
-    def _start(self, command: Command) -> Running: ...
+    def _execute(self, command: Command) -> tuple[int, str | None]:
+        """Start, watch, then kill what is left. Gives the exit status and `_watch`'s answer."""
 
     @abstractmethod
     def _start_postgres(self) -> str:

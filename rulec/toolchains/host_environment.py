@@ -20,7 +20,7 @@ exec "$@" <"$input" 3<&-
 
 
 class HostEnvironment(Environment):
-    def _start(self, command: Command) -> "_Process":
+    def _execute(self, command: Command) -> tuple[int, str | None]:
         programs = {"python3": sys.executable, **dict(self.toolchain.programs)}
         program, *arguments = command.argv
         launch = ["/bin/sh", "-c", _LAUNCH, "sh", str(command.streams / "stdin")]
@@ -37,7 +37,21 @@ class HostEnvironment(Environment):
                 stderr=stderr,
                 start_new_session=True,
             )
-        return _Process(process)
+
+        def has_ended(within: float) -> bool:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(within)
+            return process.returncode is not None
+
+        try:
+            stopped = self._watch(command, has_ended)
+        finally:
+            # macOS refuses permission for a group that holds only the dead.
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.communicate()
+        status = process.returncode
+        return status if status >= 0 else 128 - status, stopped
 
     def _start_postgres(self) -> str:
         programs = os.path.dirname(dict(self.toolchain.programs)["initdb"])
@@ -49,21 +63,3 @@ class HostEnvironment(Environment):
         # Tools call one another by name: tsc runs node, and the SQL runner psql.
         folders = dict.fromkeys(os.path.dirname(path) for _, path in self.toolchain.programs)
         return {**inherited, "PATH": os.pathsep.join([*folders, *os.get_exec_path()])}
-
-
-class _Process:
-    def __init__(self, process: subprocess.Popen[bytes]) -> None:
-        self._process = process
-
-    def has_ended(self, within: float) -> bool:
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(within)
-        return self._process.returncode is not None
-
-    def finish(self) -> int:
-        # macOS refuses permission for a group that holds only the dead.
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.communicate()
-        status = self._process.returncode
-        return status if status >= 0 else 128 - status

@@ -1,4 +1,4 @@
-"""Finds the host's tools and their versions, in milliseconds once they have been seen.
+"""Finds the versions of the host's tools and libraries, in milliseconds once they have been seen.
 
 A tool's answers are remembered under the path and stat of its executable. That would go stale
 behind a shim (rustup, rbenv, asdf, xcrun), which stays the same while the tool behind it changes.
@@ -14,6 +14,7 @@ import re
 import shutil
 from contextlib import suppress
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -185,3 +186,29 @@ def wasi_linker_flags(rustc: Found) -> tuple[str, ...]:
         if linkers := glob.glob("wasm-ld*", root_dir=folder):
             return ("-C", f"linker={max(linkers, key=_numbers)}")
     raise Unusable("rustc has no linker for WebAssembly; install lld")
+
+
+def library_version(name: str) -> str:
+    """Of a library of this interpreter, which is not imported. Raises Unusable."""
+    if name == "sqlite":
+        return _sqlite_version()
+    if find_spec(name) is None or (version := installed_version(name)) is None:
+        raise Unusable(f"the Python package {name} is not installed; run `pip install {name}`")
+    return version
+
+
+def installed_version(distribution: str) -> str | None:
+    from importlib import metadata  # slow to import, and most toolchains have no library
+
+    try:
+        return metadata.version(distribution)
+    except metadata.PackageNotFoundError:
+        return None
+
+
+def _sqlite_version() -> str:
+    try:
+        import sqlite3
+    except ImportError:
+        raise Unusable("this Python was built without sqlite3; use one that has it") from None
+    return sqlite3.sqlite_version

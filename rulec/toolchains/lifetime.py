@@ -10,7 +10,7 @@ import errno
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from rulec import writing
@@ -102,12 +102,12 @@ def once(folder: Path, name: str, start: Callable[[], str]) -> str:
         return result.read_text("utf-8")
 
 
-def start_reaper(folder: Path, kind: str, argument: str) -> str:
-    """Start a reaper (see reaper.py) and give the name of what it keeps."""
+def start_reaper(folder: Path, module: str, *arguments: str) -> str:
+    """Run a module of this package that calls `reap`, and give the name of what it keeps."""
     import subprocess
 
     reaper = subprocess.run(
-        [sys.executable, "-m", "rulec.toolchains.reaper", str(folder), kind, argument],
+        [sys.executable, "-m", f"rulec.toolchains.{module}", str(folder), *arguments],
         # `-m` looks in the current folder first, which must give this rulec and not a user's file.
         cwd=Path(__file__).parents[2],
         stdin=subprocess.DEVNULL,
@@ -121,15 +121,32 @@ def start_reaper(folder: Path, kind: str, argument: str) -> str:
     return reaper.stdout.strip()
 
 
-@contextmanager
-def as_reaper(folder: Path) -> Iterator[None]:
-    """Make the owner wait for this block; remove the folder after it if the owner could not."""
+def reap(folder: Path, service: AbstractContextManager[str]) -> None:
+    """Be a reaper: enter the service, print its name, and leave it when the session's owner ends.
+
+    The owner waits for that. If it has died instead, the folder is removed here.
+    """
+    if os.fork():
+        os._exit(0)
     try:
         with locked(folder / _REAPERS_LOCK, shared=True):
-            yield
+            if is_open(folder):
+                with service as name:
+                    _answer(name)
+                    wait_for_end(folder)
+    except (ToolchainError, OSError) as error:
+        sys.exit(str(error))
     finally:
         if not is_open(folder):
             _remove_after_reapers(folder)
+
+
+def _answer(name: str) -> None:
+    """`start_reaper` reads our streams to their end, so they must end here."""
+    print(name, flush=True)
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    for stream in (sys.stdout, sys.stderr):
+        os.dup2(nowhere, stream.fileno())
 
 
 def wait_for_end(folder: Path) -> None:

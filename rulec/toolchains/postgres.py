@@ -1,4 +1,4 @@
-"""Starts a throw-away PostgreSQL server.
+"""Starts a throw-away PostgreSQL server. As a program, this is the reaper of one on the host.
 
 It has no TCP port. Its socket lies in its data folder, which only its owner may enter, so it needs
 no password.
@@ -7,12 +7,14 @@ no password.
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from rulec.toolchains.errors import ToolchainError
+from rulec.toolchains.lifetime import reap
 
 NOBODY = 65534
 """Whom the server runs as when the caller is root, which PostgreSQL refuses."""
@@ -68,3 +70,7 @@ def _as_server_user(programs: Path, argv: list[str]) -> subprocess.CompletedProc
         capture_output=True,
         errors="replace",
     )
+
+
+if __name__ == "__main__":
+    reap(Path(sys.argv[1]), host_server(Path(sys.argv[2])))

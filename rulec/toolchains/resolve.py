@@ -8,9 +8,8 @@ from rulec.shipped import PROOFS
 from rulec.toolchains import engine
 from rulec.toolchains.catalogue import MODEL_CHECKER, MODEL_CHECKERS, TOOLCHAINS, TOOLS, Parts
 from rulec.toolchains.contents import contents_of, digest_of
-from rulec.toolchains.host_tools import HostTools, Unusable, wasi_linker_flags
+from rulec.toolchains.host_tools import HostTools, Unusable, library_version, wasi_linker_flags
 from rulec.toolchains.images import image_tag
-from rulec.toolchains.libraries import library_version
 
 Mode = Literal["auto", "host", "docker"]
 MODES: tuple[Mode, ...] = get_args(Mode)

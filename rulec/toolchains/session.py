@@ -1,7 +1,7 @@
 """Opens the session that owns a run's scratch folders, containers and database server."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,16 +23,10 @@ class Session(NamedTuple):
         The first one in an image starts the run's container for it, and builds the image if it
         was not there when the toolchain was resolved. Raises ToolchainError if that fails.
         """
-        import tempfile
-
         if not lifetime.is_open(self.folder):
             raise ToolchainError("the run has ended")
-        with tempfile.TemporaryDirectory(
-            prefix=f"{toolchain.name}-", dir=self.folder, ignore_cleanup_errors=True
-        ) as private:
-            environment = _environment_class(toolchain)(toolchain, self.folder, Path(private))
-            with closing(environment):
-                yield environment
+        with ExitStack() as on_close:
+            yield _environment_class(toolchain)(toolchain, self.folder, on_close)
 
 
 def _environment_class(toolchain: Toolchain) -> type[Environment]:

@@ -52,7 +52,7 @@ def test_a_run_shares_one_container_and_leaves_none(docked, ending):
     in_image("postgres")
     docked.copy_rulec()
     docked.append(
-        "rulec/run/commands.py",
+        "rulec/run/running.py",
         """
         def answer(route, alias, environment, lines, real=answer):
             stall = "touch ../here; until [ -e ../../go ]; do sleep 0.1; done"

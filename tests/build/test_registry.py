@@ -4,7 +4,7 @@ import io
 
 import pytest
 
-from rulec.toolchains import registry
+from rulec.toolchains import building
 from tests.build.servers import LOOPBACK, free_ports, serving
 from tests.build.test_docker import IN_AN_IMAGE, TESTS, without_the_image
 from tests.toolchains.support import in_image
@@ -34,8 +34,8 @@ def image(client, tmp_path, monkeypatch):
             builds.append(list(client.build(fileobj=io.BytesIO(recipe), tag=tag, rm=True)))
         return tag
 
-    monkeypatch.setattr(registry, "image_tag", lambda name: tag)
-    monkeypatch.setattr(registry, "build_image", build)
+    monkeypatch.setattr(building, "image_tag", lambda name: tag)
+    monkeypatch.setattr(building, "build_image", build)
     yield tag, builds
     if client.images(tag):
         client.remove_image(tag)
@@ -44,20 +44,20 @@ def image(client, tmp_path, monkeypatch):
 def test_an_image_is_built_once_and_then_pulled(client, address, image):
     tag, builds = image
     shared = f"{address}/{tag}-{client.version()['Arch']}"
-    assert "pushed" not in registry.obtain_image("go", address, push=False)
+    assert "pushed" not in building.obtain_image("go", address, push=False)
     client.remove_image(tag)
-    told = registry.obtain_image("go", address, push=True)
+    told = building.obtain_image("go", address, push=True)
     assert "warning: could not pull" in told and told.endswith(f"pushed {shared}")
     pushed = client.inspect_image(tag)["Id"]
     client.remove_image(tag)
-    assert registry.obtain_image("go", address, push=True) == f"pulled {shared}"
+    assert building.obtain_image("go", address, push=True) == f"pulled {shared}"
     assert len(builds) == 2
     found = client.inspect_image(tag)
     assert (found["Id"], found["RepoTags"]) == (pushed, [tag])
 
 
 def test_a_registry_that_is_down_only_warns(client, image):
-    told = registry.obtain_image("go", f"{LOOPBACK}:{free_ports(1)[0]}", push=True)
+    told = building.obtain_image("go", f"{LOOPBACK}:{free_ports(1)[0]}", push=True)
     assert "warning: could not pull" in told and "warning: could not push" in told
     assert client.inspect_image(image[0])["RepoTags"] == [image[0]]
 

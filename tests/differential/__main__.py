@@ -10,7 +10,8 @@ import click
 
 from rulec.front.syntax.words import RESERVED
 from rulec.run import ROUTES
-from rulec.toolchains import MODES, Resolver, Skip, build_image, open_session
+from rulec.toolchains import MODES, Resolver, Skip, open_session
+from rulec.toolchains.building import build_image
 from tests.differential.batches import ROUTE_IDS
 from tests.differential.campaign import run_fuzzers, run_rules
 from tests.targets.harness import write_files

@@ -18,7 +18,7 @@ from mcp import Client, StdioServerParameters
 from mcp_types.methods import validate_server_result
 
 from rulec.lower import lower
-from rulec.run import ROUTES, commands
+from rulec.run import ROUTES, running
 from rulec.targets import generate
 from rulec.targets.mcp import server_context
 from rulec.targets.schema import input_schema
@@ -76,7 +76,7 @@ def server(request, session, tmp_path_factory):
         return [node, str(folder / "fare_mcp.mjs")]
     with session.environment(toolchain_or_skip("typescript")) as environment:
         write_files(environment.folder, files)
-        for done in commands.build(ROUTES["typescript-mcp"], "fare", environment):
+        for done in running.build(ROUTES["typescript-mcp"], "fare", environment):
             assert done.ok, done.describe()
         shutil.copytree(environment.folder, folder, dirs_exist_ok=True)
     return [node, str(folder / BUILT / "fare_mcp.js")]

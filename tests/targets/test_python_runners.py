@@ -5,7 +5,7 @@ import codecs
 import pytest
 
 from rulec.evaluate.runner import answer_lines
-from rulec.run import ROUTES, commands
+from rulec.run import ROUTES, running
 from rulec.targets import generate
 from tests.brute_force.agreement import checked_by_rulec, reported, samples
 from tests.brute_force.random_rules import random_rule
@@ -40,7 +40,7 @@ def test_odd_lines_get_the_evaluators_answers(session, name, tmp_path):
     expected = list(answer_lines(result.rule, result.verdicts, ODD_LINES))
     with session.environment(toolchain_or_skip(route.toolchain)) as environment:
         write_files(environment.folder, generate(result.rule, result.verdicts, route.target))
-        done = commands.answer(route, "order", environment, b"\n".join(ODD_LINES))
+        done = running.answer(route, "order", environment, b"\n".join(ODD_LINES))
     assert done.ok, done.describe()
     assert done.stdout.decode().splitlines() == expected
 

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from rulec.evaluate.runner import answer_lines
-from rulec.run import ROUTES, commands
+from rulec.run import ROUTES, running
 from rulec.targets import generate
 from tests.targets.harness import assert_agrees, case_text, toolchain_or_skip, write_files
 from tests.targets.typed_rules import BASKET, TYPED_RULES, prepared_text
@@ -41,9 +41,9 @@ def assert_answers_as_evaluator(session, route, text, lines):
     rule, verdicts = prepared.rule, prepared.verdicts
     with session.environment(toolchain_or_skip(route.toolchain)) as environment:
         write_files(environment.folder, generate(rule, verdicts, route.target))
-        for built in commands.build(route, rule.origin.alias, environment):
+        for built in running.build(route, rule.origin.alias, environment):
             assert built.ok, built.describe()
-        done = commands.answer(route, rule.origin.alias, environment, b"\n".join(lines))
+        done = running.answer(route, rule.origin.alias, environment, b"\n".join(lines))
     assert done.ok, done.describe()
     expected = list(answer_lines(rule, verdicts, lines))
     assert done.stdout.decode().split("\n") == [*expected, ""]

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from rulec.evaluate.runner import answer_lines
-from rulec.run import ROUTES, commands
+from rulec.run import ROUTES, running
 from rulec.targets import generate
 from tests.targets.harness import checked, toolchain_or_skip, write_files
 
@@ -94,9 +94,9 @@ def test_runner_answers_as_the_evaluator_does(session, route, text, lines):
     route, result = ROUTES[route], checked(text)
     with session.environment(toolchain_or_skip(route.toolchain)) as environment:
         write_files(environment.folder, generate(result.rule, result.verdicts, route.target))
-        for command in commands.build(route, result.rule.origin.alias, environment):
+        for command in running.build(route, result.rule.origin.alias, environment):
             assert command.ok, command.describe()
-        done = commands.answer(
+        done = running.answer(
             route, result.rule.origin.alias, environment, b"\n".join(lines)
         )  # the last has no line end
     assert done.ok, done.describe()

@@ -6,7 +6,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from rulec.toolchains import IMAGES, ToolchainError, build_image, debian, engine, host, images
+from rulec.toolchains import IMAGES, ToolchainError, building, engine, host, images
+from rulec.toolchains.building import build_image
 from tests.toolchains.support import in_image, script
 
 CERTIFICATE = "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----"
@@ -74,23 +75,23 @@ def test_a_failed_build_shows_its_log_and_tags_nothing(client, dockerfile):
 
 @pytest.mark.toolchain
 def test_a_failed_pull_falls_back_to_the_local_base(client, empty_registry, monkeypatch, capsys):
-    if not client.images(debian.LOCAL_IMAGE):
+    if not client.images(building.LOCAL_IMAGE):
         pytest.skip("no base has been made locally")
     monkeypatch.setenv("RULEC_BASE_IMAGE", f"{empty_registry}/debian:13")
-    assert debian.obtain_debian(client) == debian.LOCAL_IMAGE
+    assert building.obtain_debian(client) == building.LOCAL_IMAGE
     assert capsys.readouterr().err.startswith(f"could not pull {empty_registry}/debian:13")
 
 
 @pytest.mark.toolchain
 def test_a_local_base_names_what_stops_it(client, tmp_path, monkeypatch):
-    monkeypatch.setattr(debian, "LOCAL_IMAGE", "rulec-toolchain-debian:never-made")
+    monkeypatch.setattr(building, "LOCAL_IMAGE", "rulec-toolchain-debian:never-made")
     monkeypatch.setenv("RULEC_BASE_IMAGE", "local")
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(ToolchainError, match="needs mmdebstrap"):
-        debian.obtain_debian(client)
+        building.obtain_debian(client)
     script(tmp_path / "mmdebstrap", "echo 'E: no keyring' >&2; exit 1")
     with pytest.raises(ToolchainError, match="mmdebstrap failed:\nE: no keyring"):
-        debian.obtain_debian(client)
+        building.obtain_debian(client)
 
 
 @pytest.mark.toolchain

@@ -9,8 +9,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from rulec.toolchains import Resolver, ToolchainError, build_image, debian, engine, host, image_tag
-from rulec.toolchains.registry import obtain_image
+from rulec.toolchains import Resolver, ToolchainError, building, engine, host, image_tag
+from rulec.toolchains.building import build_image, obtain_image
 
 FAILURE = {"errorDetail": {"message": "it went wrong"}}
 
@@ -18,7 +18,7 @@ FAILURE = {"errorDetail": {"message": "it went wrong"}}
 @pytest.fixture
 def played(tmp_path, monkeypatch):
     """Set `tags` to what the engine lists, and `last` to the event that ends each stream."""
-    state = SimpleNamespace(tags=[debian.LOCAL_IMAGE], last=FAILURE)
+    state = SimpleNamespace(tags=[building.LOCAL_IMAGE], last=FAILURE)
 
     class Engine(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
@@ -49,7 +49,7 @@ def played(tmp_path, monkeypatch):
         monkeypatch.setenv("DOCKER_HOST", f"unix://{short}/engine")
         monkeypatch.setenv("DOCKER_CONFIG", str(tmp_path))
         monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-        monkeypatch.setenv("RULEC_BASE_IMAGE", debian.LOCAL)
+        monkeypatch.setenv("RULEC_BASE_IMAGE", building.LOCAL)
         monkeypatch.setattr(host, "files", dict)
         monkeypatch.setattr(host, "proxies", dict)
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
@@ -69,10 +69,10 @@ def test_a_failed_build_is_a_failure(played, last, cause):
 
 def test_a_failed_pull_or_push_is_named(played, monkeypatch):
     played.tags.append(image_tag("php"))
-    monkeypatch.setattr("rulec.toolchains.registry._untag", lambda *_: None)
+    monkeypatch.setattr("rulec.toolchains.building._untag", lambda *_: None)
     assert obtain_image("php", "registry.invalid", push=True).endswith("it went wrong")
     with engine.connect() as client, pytest.raises(ToolchainError, match=r"debian: it went wrong$"):
-        engine.pull(client, "registry.invalid/debian")
+        building.pull(client, "registry.invalid/debian")
 
 
 @pytest.mark.parametrize("prefix", ["", "docker.io/library/", "localhost/", "elsewhere.invalid/"])

@@ -1,8 +1,7 @@
 """Builds or pulls one toolchain's image."""
 
 from rulec.build.jobs import Job, Result
-from rulec.toolchains import build_image
-from rulec.toolchains.registry import obtain_image
+from rulec.toolchains.building import build_image, obtain_image
 
 
 def run(job: Job) -> Result:
