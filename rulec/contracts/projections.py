@@ -15,9 +15,8 @@ from rulec.core.spelling import spell_type
 from rulec.core.tables import Anything, Bound, Bounds, Cell, Members, Prefixes
 from rulec.core.types import day_text
 from rulec.front.syntax import tree
-from rulec.front.syntax.faults import Fault, covering
+from rulec.front.syntax.faults import Fault, covering, nearest
 from rulec.front.syntax.lexer import Token
-from rulec.front.syntax.suggestions import nearest
 from rulec.origin.written import WrittenRule
 from rulec.report.finding import Prose, Span, abridged, say
 

@@ -13,7 +13,6 @@ from rulec.front.syntax import tree
 from rulec.front.syntax.faults import TooManyFindings
 from rulec.front.types import declarations, lints, lists
 from rulec.front.types.definitions import add_definition, add_result
-from rulec.front.types.enums import declare_enums
 from rulec.front.types.examples import Calls
 from rulec.front.types.extents import check_arms, narrow_ranges
 from rulec.front.types.machines import read_machine
@@ -43,7 +42,7 @@ def analyze(module: Module, check_callee: CheckCallee | None = None) -> Analysis
 def _logic(scope: Scope, applied: dict[str, Callee]) -> WrittenRule:
     """All that the rule computes."""
     declarations.check_aliases(scope)
-    declare_enums(scope)
+    declarations.declare_enums(scope)
     inputs = declarations.declare_inputs(scope, scope.file.inputs, "input")
     fields = lists.declare_list(scope)
     declarations.declare_outputs(scope)
@@ -57,8 +56,7 @@ def _logic(scope: Scope, applied: dict[str, Callee]) -> WrittenRule:
     planned = schedule(scope, fold)
     items = narrow_ranges(scope, _assemble(scope, inputs, fields, planned), planned.items)
     rule = _assemble(scope, inputs, fields, planned._replace(items=items))
-    if planned.fold:
-        check_arms(scope, rule, planned.fold)
+    check_arms(scope, rule)
     return rule
 
 

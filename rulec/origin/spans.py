@@ -13,7 +13,7 @@ from rulec.report.finding import Span
 class TableSpans(Struct, frozen=True):
     name: Span
     rows: dict[int, Span]  # by row number: first bar to last bar, or a clause's `when` line
-    columns: tuple[Span, ...] = ()  # the heading of each input column
+    columns: tuple[Span, ...] = ()  # the heading of each input column, where written
     policy: Span | None = None
     overrides: tuple[Span, ...] = ()  # one for each entry of `overrides`
 
@@ -21,7 +21,7 @@ class TableSpans(Struct, frozen=True):
 class Spans(Struct):
     values: dict[str, Span] = {}  # the name of each input, field and item
     outputs: dict[str, Span] = {}
-    expressions: dict[str, Span] = {}  # by the Definition's name
+    expressions: dict[str, Span] = {}  # by the Definition's name, where written
     claims: dict[str, Span] = {}  # a derive's `range …`, where written
     tables: dict[str, TableSpans] = {}
     constraints: dict[Constraint, Span] = {}  # and assertions

@@ -8,9 +8,8 @@ from msgspec.structs import replace
 
 from rulec.core.tables import RowId
 from rulec.front.syntax import tree
-from rulec.front.syntax.faults import Fault
+from rulec.front.syntax.faults import Fault, listed
 from rulec.front.syntax.lexer import Token
-from rulec.front.syntax.suggestions import listed
 from rulec.origin.written import WrittenRule
 from rulec.report.finding import Fix, Prose, say
 from rulec.sources.cited_rows import CitedRow, CitedTable, cited_sets

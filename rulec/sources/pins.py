@@ -7,11 +7,10 @@ from msgspec.structs import replace
 from rulec.core.tables import RowId
 from rulec.front.resolve import Reader
 from rulec.front.syntax import MAX_FILE_BYTES, tree
-from rulec.front.syntax.faults import Fault, Findings, covering
+from rulec.front.syntax.faults import Fault, Findings, covering, listed
 from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.limits import file_too_large
 from rulec.front.syntax.pins import line_ends_note, pin_of
-from rulec.front.syntax.suggestions import listed
 from rulec.front.syntax.tree import Citer
 from rulec.report.finding import Fix, Prose, Span, say
 from rulec.sources.copies import CitedSource, Copy, cited_sources

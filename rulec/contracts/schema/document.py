@@ -12,7 +12,7 @@ from rulec.contracts.contract import Unreadable
 from rulec.contracts.ordinals import Path, escaped
 from rulec.contracts.schema.drafts import LATEST, VALIDATORS, Drafts, is_valid
 from rulec.contracts.schema.loading import Loaded
-from rulec.front.syntax.suggestions import nearest
+from rulec.front.syntax.faults import nearest
 from rulec.report.finding import Prose, abridged, say
 
 if TYPE_CHECKING:

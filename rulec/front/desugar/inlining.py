@@ -7,17 +7,18 @@ from rulec.core.rule import RESULT, Constraint, Definition, Input, Output, Walk
 from rulec.core.tables import Column, DefinitionSet, Override, Table
 from rulec.core.transform import renamed
 from rulec.core.types import Type
-from rulec.front.desugar.bindings import bound_expression
 from rulec.front.desugar.callees import Callee
 from rulec.front.resolve.symbols import Kind
 from rulec.front.syntax import tree
-from rulec.front.syntax.faults import covering
+from rulec.front.syntax.faults import Fault, covering, listed
+from rulec.front.types.cells import constant, enum_value
+from rulec.front.types.compatibility import check_fits
 from rulec.front.types.definitions import check_against_output
-from rulec.front.types.scope import Scope, Value
+from rulec.front.types.scope import Scope, Value, only_once
 from rulec.front.types.tables import table_or_row
 from rulec.origin.spans import TableSpans
 from rulec.origin.written import Application, WrittenRow, WrittenTable
-from rulec.report.finding import Span
+from rulec.report.finding import Span, say
 
 
 class Inliner:
@@ -33,8 +34,12 @@ class Inliner:
 
     def run(self) -> None:
         scope, callee = self._scope, self._callee
-        self._bind_inputs()
-        removed = self._removed()
+        bindings = {binding.input.text: binding for binding in self._apply.bindings}
+        for given in callee.inputs:
+            with scope.defining(self._name(given.name)):
+                self._bind(given, bindings[given.name])
+        excepted = (scope.attempt((), table_or_row, scope, word) for word in self._apply.exceptions)
+        removed = set(filter(None, excepted))
         for item in callee.body:
             assert not isinstance(item, Walk)  # a rule with a list cannot be applied
             if isinstance(item, Definition):
@@ -85,29 +90,15 @@ class Inliner:
     def _define(self, definition: Definition, alias: str, span: Span) -> None:
         kind: Kind = "derive" if definition.keyword == "derive" else "define"
         self._scope.bind(definition.name, alias, span, Value(kind, definition.type))
-        self._scope.spans.expressions[definition.name] = span
-        if definition.claim:
-            self._scope.spans.claims[definition.name] = span
         self._scope.origin.applied_by[definition.name] = self._by
         self._scope.add_item(definition)
 
-    def _bind_inputs(self) -> None:
-        bindings = {binding.input.text: binding for binding in self._apply.bindings}
-        for given in self._callee.inputs:
-            with self._scope.defining(self._name(given.name)):
-                self._bind(given, bindings[given.name])
-
     def _bind(self, given: Input, binding: tree.Binding) -> None:
         type_ = self._type(given.type)
-        expression = bound_expression(self._scope, binding, type_)
+        expression = _bound_expression(self._scope, binding, type_)
         name, alias = self._name(given.name), self._value_alias(given.name)
         span = covering(binding.input.span, binding.value.span)
         self._define(Definition("binding", name, type_, expression, given.range), alias, span)
-
-    def _removed(self) -> set[Override]:
-        scope = self._scope
-        found = (scope.attempt((), table_or_row, scope, word) for word in self._apply.exceptions)
-        return set(filter(None, found))
 
     def _add_definition(self, item: Definition) -> None:
         keyword = "derive" if item.keyword == "derive" else "define"
@@ -116,7 +107,7 @@ class Inliner:
         self._define(inlined, self._value_alias(item.name), self._span)
 
     def _add_set(self, item: DefinitionSet, removed: set[Override]) -> None:
-        scope = self._scope
+        scope, span = self._scope, self._span
         columns = tuple(Column(self._name(c.name), self._type(c.type)) for c in item.outputs)
         aliases = [self._value_alias(column.name) for column in item.outputs]
         members = _without(item.tables, removed)
@@ -128,10 +119,12 @@ class Inliner:
         for member, table in zip(members, inlined.tables, strict=True):
             scope.origin.tables[table.name] = self._written(member)
             scope.tables[table.name] = tuple(column.name for column in columns)
-            scope.spans.tables[table.name] = self._spans(table)
+            rows = dict.fromkeys((row.number for row in table.rows), span)
+            overrides = (span,) * len(table.overrides)
+            scope.spans.tables[table.name] = TableSpans(span, rows, overrides=overrides)
         for column, alias in zip(columns, aliases, strict=True):
             value = Value("column", column.type, has_siblings=len(columns) > 1)
-            scope.bind(column.name, alias, self._span, value)
+            scope.bind(column.name, alias, span, value)
         scope.add_item(inlined)
 
     def _written(self, table: Table) -> WrittenTable:
@@ -144,13 +137,6 @@ class Inliner:
             rows[row.number] = WrittenRow(written.cells, tuple(outputs), written.label)
         alias = self._alias("table", theirs.alias)
         return replace(theirs, alias=alias, rows=rows, applied_by=self._by, citation=None)
-
-    def _spans(self, table: Table) -> TableSpans:
-        span = self._span
-        rows = dict.fromkeys((row.number for row in table.rows), span)
-        return TableSpans(
-            span, rows, (span,) * len(table.inputs), span, (span,) * len(table.overrides)
-        )
 
     def _add_output(self, output: Output, new_name: tree.Name | None) -> None:
         scope = self._scope
@@ -203,3 +189,49 @@ def _without(tables: tuple[Table, ...], removed: set[Override]) -> tuple[Table, 
                 overrides = tuple(beaten[table.name])
                 kept[table.name] = replace(table, rows=tuple(rows), overrides=overrides)
     return tuple(kept.values())
+
+
+def _bound_expression(scope: Scope, binding: tree.Binding, wanted: Type) -> Expression:
+    """`wanted` is the type of the callee's input, with its enum as this file knows it."""
+    ours = scope.read(binding.value) if scope.names_a_value(binding.value) else None
+    try:
+        return _expression(scope, binding, ours, wanted)
+    except Fault as fault:
+        raise fault.recoded("E042") from None
+
+
+def _expression(scope: Scope, binding: tree.Binding, ours: Type | None, wanted: Type) -> Expression:
+    word = binding.value
+    if ours and ours.kind == wanted.kind == "enum":
+        check_fits(replace(ours, enum=wanted.enum), wanted, word.span)
+        return _remapped(scope, binding, ours, wanted)
+    if binding.mappings:
+        label = say("`with` maps the values of one enum to those of another")
+        raise Fault("E042", binding.mappings[0][0].span, label)
+    if ours:
+        check_fits(ours, wanted, word.span)
+        return Ref(word.text)
+    value = constant(scope, word, wanted)
+    scale = value.value.denominator if isinstance(value, Number) else 1
+    return Literal(value, replace(wanted, optional=False), scale)
+
+
+def _remapped(scope: Scope, binding: tree.Binding, ours: Type, wanted: Type) -> Expression:
+    names, theirs = scope.enums[ours.enum].names, scope.enum_symbols[wanted.enum].members
+    if ours.enum == wanted.enum and not binding.mappings:
+        return Ref(binding.value.text)
+    images = {name: theirs[name].name for name in names if name in theirs}
+    mapped: dict[str, Span] = {}
+    for our_word, their_word in binding.mappings:
+        name = enum_value(scope, our_word, ours)
+        only_once(replace(our_word, text=name), mapped)
+        images[name] = enum_value(scope, their_word, wanted)
+    if missing := [name for name in names if name not in images]:
+        label = say("the applied rule has no value for {names}", names=listed(missing))
+        note = say(
+            "Map each to one of {values}, as in `with {name} -> VALUE`.",
+            values=listed(scope.enums[wanted.enum].names),
+            name=missing[0],
+        )
+        raise Fault("E042", binding.value.span, label, note)
+    return Remap(Ref(binding.value.text), tuple((name, images[name]) for name in names))

@@ -10,8 +10,7 @@ from rulec.core.units import KINDS_WITH_UNITS
 from rulec.front.resolve.standard import STANDARD_MODULES
 from rulec.front.resolve.symbols import Kind, Symbol, Word
 from rulec.front.syntax import tree
-from rulec.front.syntax.faults import Fault
-from rulec.front.syntax.suggestions import listed, nearest
+from rulec.front.syntax.faults import Fault, listed, nearest
 from rulec.front.syntax.words import PLAIN_TYPES
 from rulec.report.finding import Prose, say
 
@@ -25,12 +24,8 @@ def of_kind(kind: Kind, code: str, word: Word, known: Iterable[str]) -> Fault:
         "input": say("`{name}` is not an input", name=name),
         "output": say("`{name}` is not an output", name=name),
         "field": say("`{name}` is not a field of the elements", name=name),
-        "table": say("no table is named `{name}`", name=name),
         "enum": say("no enum named `{name}` is declared in this file", name=name),
-        "source": say("no source named `{name}` is declared", name=name),
-        "shape": say("no shape is named `{name}`", name=name),
-        "sequence": say("no `sequence` is named `{name}`", name=name),
-    }[kind]
+    }.get(kind, say("no `{keyword}` is named `{name}`", keyword=kind, name=name))
     return Fault(code, word.span, label, *nearest(name, known))
 
 

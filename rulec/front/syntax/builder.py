@@ -1,10 +1,10 @@
 """Builds a node for each rule of rule.lark. A parameter named `_…` is a keyword or a symbol."""
 
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 from rulec.core.expressions import OPPOSITE, Mode, Order
 from rulec.front.syntax import tree
-from rulec.front.syntax.diagnosis import misplaced_calendar, reserved_word
+from rulec.front.syntax.diagnosis import misplaced_calendar
 from rulec.front.syntax.faults import Fault, covering
 from rulec.front.syntax.lexer import Token, tokenize
 from rulec.front.syntax.limits import check_depth
@@ -13,6 +13,7 @@ from rulec.report.finding import Span, say
 
 Tokens = tuple[Token, ...]
 Alias = tuple[Token, Span] | None
+Word = TypeVar("Word", Token, tree.Name)
 
 _ORDERED = ("NUMBER", "DATE")
 
@@ -21,9 +22,11 @@ def _name(word: Token, alias: Alias) -> tree.Name:
     return tree.Name(word.text, word.span, *(alias or ()))
 
 
-def _unreserved(name: tree.Name, barred: frozenset[str] = RESERVED) -> tree.Name:
+def _unreserved(name: Word, barred: frozenset[str] = RESERVED) -> Word:
     if name.text in barred:
-        raise reserved_word(name)
+        label = say("`{word}` is a reserved word", word=name.text)
+        note = say("Choose another name. It can keep `{word}` as its alias.", word=name.text)
+        raise Fault("E009", name.span, label, note)
     return name
 
 
@@ -117,11 +120,6 @@ def _parenthesised(opening: Token, inner: tree.Expression, closing: Token) -> tr
 def _column(word: Token, alias: Alias, type_: tree.Type | None) -> tree.Column:
     name = _name(word, alias)
     return tree.Column(_unreserved(name) if type_ else name, type_)
-
-
-def _label(word: Token) -> Token:
-    _unreserved(_name(word, None))
-    return word
 
 
 def _members(*parts: Token) -> tree.Cell:
@@ -221,7 +219,7 @@ BUILDERS: dict[str, Any] = {
     "parenthesised": _parenthesised,
     # Tables and clauses
     "column": _column,
-    "label_cell": _label,
+    "label_cell": _unreserved,
     "anything": lambda dash: tree.Cell("anything", "-", dash.span),
     "members": _members,
     "excluded": lambda *parts: _after_keyword("excluded", *parts),

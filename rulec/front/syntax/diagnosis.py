@@ -3,10 +3,8 @@
 from typing import get_args
 
 from rulec.core.expressions import Order
-from rulec.front.syntax.faults import Fault, covering, just_after
+from rulec.front.syntax.faults import Fault, covering, just_after, listed
 from rulec.front.syntax.lexer import Token
-from rulec.front.syntax.suggestions import listed
-from rulec.front.syntax.tree import Name
 from rulec.report.finding import Prose, Span, say
 
 # For each start symbol: its code when nothing narrower applies, and the forms that it takes.
@@ -105,12 +103,6 @@ def expected_form(start: str) -> Prose:
     if len(forms) > 1:
         return say("Expected one of: {forms}.", forms=listed(forms))
     return say("Expected form: {forms}.", forms=listed(forms))
-
-
-def reserved_word(name: Name) -> Fault:
-    label = say("`{word}` is a reserved word", word=name.text)
-    note = say("Choose another name. It can keep `{word}` as its alias.", word=name.text)
-    return Fault("E009", name.span, label, note)
 
 
 def misplaced_calendar(span: Span) -> Fault:

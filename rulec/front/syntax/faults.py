@@ -1,15 +1,17 @@
-"""Lets the front end report a fault in one line, cell or declaration and go on to the next."""
+"""Lets the front end describe a fault in one line, cell or declaration and go on to the next."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import islice
 
 from msgspec.structs import replace
 
-from rulec.report.finding import Finding, Fix, Prose, Span, say
+from rulec.report.finding import Finding, Fix, Prose, Span, abridged, say
 
 _NO_FIX = Fix()
 _MOST_ERRORS = 200
+_MOST_COMPARED = 2_000  # names, in looking for a near spelling
 
 
 class Abandoned(Exception):
@@ -95,3 +97,16 @@ def covering(first: Span, last: Span) -> Span:
 
 def just_after(span: Span) -> Span:
     return span.part(span.length, 0)
+
+
+def nearest(word: str, known: Iterable[str]) -> tuple[Prose, ...]:
+    """A note with the closest spelling, if one is close."""
+    from difflib import get_close_matches
+
+    by_folded = {name.casefold()[:80]: name for name in islice(known, _MOST_COMPARED)}
+    matches = get_close_matches(word.casefold()[:80], by_folded, n=1)
+    return tuple(say("Did you mean `{name}`?", name=by_folded[match]) for match in matches)
+
+
+def listed(words: Iterable[str]) -> str:
+    return abridged([f"`{word}`" for word in words])

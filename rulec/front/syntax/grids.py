@@ -1,6 +1,5 @@
 """Reads the header and rows of a table, a sequence, a scenario or examples."""
 
-from collections.abc import Iterator
 from typing import Any, Literal, TypeAlias
 
 from rulec.front.syntax import tree
@@ -10,27 +9,19 @@ from rulec.front.syntax.grammar import parse_tokens
 from rulec.front.syntax.lexer import byte_length, tokenize
 from rulec.front.syntax.limits import MAX_COLUMNS, MAX_ROWS, over_limit
 from rulec.front.syntax.lines import Line, split_bars
-from rulec.front.syntax.reader import Reader, opens_section
+from rulec.front.syntax.reader import Reader
+from rulec.front.syntax.words import TABLE_KEYWORDS
 from rulec.report.finding import Span, say
 
 GridKind: TypeAlias = Literal["table", "sequence", "scenario", "examples"]
 
 
 def read_grid(reader: Reader, kind: GridKind, heading: Line) -> tree.Grid:
-    lines = list(row_lines(reader))
+    lines = reader.take_rows()
     if not lines:
         reader.findings.report(_no_header(reader, kind, heading))
         return tree.Grid(heading, (), ())
     return _GridReader(reader, kind, lines[0]).read(lines[1:])
-
-
-def row_lines(reader: Reader) -> Iterator[Line]:
-    while (line := reader.line) and is_row(line):
-        yield reader.take()
-
-
-def is_row(line: Line) -> bool:
-    return line.text[:1] == "|" or (len(split_bars(line.text)) > 1 and not opens_section(line))
 
 
 def ragged_row(row: Line, width: int) -> Fault:
@@ -45,7 +36,7 @@ def ragged_row(row: Line, width: int) -> Fault:
 def _no_header(reader: Reader, kind: GridKind, heading: Line) -> Fault:
     # The grid most likely follows a blank or mistyped line; its rows are not further mistakes.
     reader.skip_blank_lines()
-    reader.skip_block()
+    reader.take_block(*TABLE_KEYWORDS)
     code = {"sequence": "E026", "scenario": "E055"}.get(kind, "E058")
     note = say("A header such as `| size | -> fee |` comes next, with no blank line before it.")
     return Fault(code, heading.span, say("no header follows"), note)

@@ -1,14 +1,15 @@
 """A cursor over a file's lines, which gathers the findings of those that do not parse."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from rulec.front.syntax.faults import Fault, Findings
 from rulec.front.syntax.grammar import parse_tokens
-from rulec.front.syntax.lines import Line
+from rulec.front.syntax.lines import Line, split_bars
 from rulec.front.syntax.tree import File
 from rulec.front.syntax.words import HEADS
 from rulec.report.finding import say
+
+_SYMBOLS = "-<>=+*/|,:()[]?@→・、，≦≧＜＞×÷−＋？"
 
 
 class Reader:
@@ -31,16 +32,23 @@ class Reader:
     def next_word(self) -> str:
         return self.line.opening()[0] if self.line else ""
 
-    def block(self, *own_heads: str) -> Iterator[Line]:
+    def at_row(self) -> bool:
+        return self.line is not None and is_row(self.line)
+
+    def take_rows(self) -> list[Line]:
+        rows = []
+        while self.at_row():
+            rows.append(self.take())
+        return rows
+
+    def take_block(self, *own_heads: str) -> list[Line]:
         """The lines up to a blank one or the next section."""
+        lines = []
         while self.line and self.line.text:
             if opens_section(self.line) and self.next_word() not in own_heads:
-                return
-            yield self.take()
-
-    def skip_block(self) -> None:
-        for _ in self.block("policy", "overrides"):
-            pass
+                break
+            lines.append(self.take())
+        return lines
 
     def parse(self, start: str, line: Line) -> Any:
         """None if the line does not parse."""
@@ -52,12 +60,17 @@ class Reader:
     def parse_block(self, start: str) -> tuple[Any, ...]:
         """The lines of a block that parse."""
         nodes = []
-        for line in self.block():
-            if opens_with_symbol(line):
+        for line in self.take_block():
+            word, following = line.opening()
+            if not word and following[0] in _SYMBOLS:
                 self.findings.report(symbol_opens_line(line))
             elif (node := self.parse(start, line)) is not None:
                 nodes.append(node)
         return tuple(nodes)
+
+
+def is_row(line: Line) -> bool:
+    return line.text[:1] == "|" or (len(split_bars(line.text)) > 1 and not opens_section(line))
 
 
 def opens_section(line: Line) -> bool:
@@ -65,11 +78,6 @@ def opens_section(line: Line) -> bool:
     if word == "shape" and following == "=":  # it is not reserved, so an `apply` may bind it
         return False
     return word in HEADS and following not in (":", "(", "->", "→", "|")
-
-
-def opens_with_symbol(line: Line) -> bool:
-    word, following = line.opening()
-    return not word and following[0] in "-<>=+*/|,:()[]?@→・、，≦≧＜＞×÷−＋？"
 
 
 def symbol_opens_line(line: Line) -> Fault:

@@ -7,14 +7,13 @@ from msgspec.structs import replace
 
 from rulec.front.syntax import tree
 from rulec.front.syntax.diagnosis import expected_form
-from rulec.front.syntax.faults import Fault, second
+from rulec.front.syntax.faults import Fault, listed, nearest, second
 from rulec.front.syntax.grammar import parse_tokens
-from rulec.front.syntax.grids import is_row, read_grid, row_lines
+from rulec.front.syntax.grids import read_grid
 from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.lines import Line
-from rulec.front.syntax.reader import Reader, opens_section, symbol_opens_line
-from rulec.front.syntax.suggestions import listed, nearest
-from rulec.front.syntax.words import LINE_KEYWORDS
+from rulec.front.syntax.reader import Reader, is_row, opens_section, symbol_opens_line
+from rulec.front.syntax.words import LINE_KEYWORDS, TABLE_KEYWORDS
 from rulec.report.finding import Span, say
 
 # For each section that is one line long, the list of tree.File that it adds to.
@@ -60,7 +59,7 @@ def _rule_heading(reader: Reader, start: Span) -> tuple[tree.Name, str]:
 
 def _read_section(reader: Reader, line: Line, file: tree.File) -> None:
     word = line.opening()[0]
-    if word not in LINE_KEYWORDS or word in ("policy", "overrides"):
+    if word not in LINE_KEYWORDS or word in TABLE_KEYWORDS:
         raise _no_section(reader, line, word)
     heading = reader.parse(f"{word}_line", line)
     if word in _ONE_LINE:
@@ -123,16 +122,15 @@ def _blank_heading(word: str, span: Span) -> Any:
 def _no_section(reader: Reader, line: Line, word: str) -> Fault:
     """Also skips the lines that the mistaken one would own, which are not further mistakes."""
     if is_row(line) and line.opening()[1] == "|":
-        for _ in row_lines(reader):
-            pass
+        reader.take_rows()
         note = say("A blank line ends a table. To space rows out, use a line with only `#` on it.")
         return Fault("E004", line.span, say("this row belongs to no table"), note)
     if word:
-        reader.skip_block()
+        reader.take_block(*TABLE_KEYWORDS)
     first = line.tokens()[0]
     if not word:
         return symbol_opens_line(line)
-    if word in ("policy", "overrides"):
+    if word in TABLE_KEYWORDS:
         label = say("`{word}` belongs directly under a table's heading", word=word)
         return Fault("E058" if word == "policy" else "E035", first.span, label)
     if word == "rule":
@@ -159,17 +157,13 @@ def _keyed_line(reader: Reader, line: Line, seen: dict[str, Line], code: str) ->
 def _table(reader: Reader, line: Line, name: tree.Name, citation: Any) -> tree.Table:
     seen: dict[str, Line] = {}
     parts: dict[str, Any] = {}
-    while (word := reader.next_word()) in ("policy", "overrides") and not _at_row(reader):
+    while (word := reader.next_word()) in TABLE_KEYWORDS and not reader.at_row():
         parts |= _keyed_line(reader, reader.take(), seen, "E058" if word == "policy" else "E035")
-    if word and reader.line and not _at_row(reader) and not opens_section(reader.line):
+    if word and reader.line and not reader.at_row() and not opens_section(reader.line):
         with reader.findings.caught():
-            raise _unexpected_line(reader.take(), "E005", ("policy", "overrides"))
+            raise _unexpected_line(reader.take(), "E005", TABLE_KEYWORDS)
     grid = read_grid(reader, "table", line)
     return tree.Table(name, citation, parts.get("overrides", ()), grid, parts.get("policy"))
-
-
-def _at_row(reader: Reader) -> bool:
-    return reader.line is not None and is_row(reader.line)
 
 
 def _unexpected_line(line: Line, code: str, expected: tuple[str, ...]) -> Fault:
@@ -185,7 +179,7 @@ def _clause(
     parts: dict[str, Any] = {}
     words = ("when", "then", "overrides")
     errors = reader.findings.errors
-    for inner in reader.block("overrides"):
+    for inner in reader.take_block("overrides"):
         with reader.findings.caught():
             if inner.opening()[0] not in words:
                 raise _unexpected_line(inner, "E046", words)

@@ -6,6 +6,8 @@ LINE_KEYWORDS = (
     "overrides", "clause", "source", "apply", "shape", "machine", "scenario",
 )  # fmt: skip
 
+TABLE_KEYWORDS = ("policy", "overrides")  # their lines belong to the table above
+
 PLAIN_TYPES = ("bool", "number", "date", "string")
 
 HEADS = frozenset(("rule", *LINE_KEYWORDS))

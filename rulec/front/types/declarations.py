@@ -1,6 +1,7 @@
-"""Checks what is visible in the whole file: inputs, fields, outputs, constraints and sources."""
+"""Checks what is visible in the whole file: enums, inputs, outputs, constraints and sources."""
 
 import re
+from collections.abc import Iterable
 from fractions import Fraction
 
 from msgspec.structs import replace
@@ -14,11 +15,10 @@ from rulec.front.syntax.faults import Fault, covering
 from rulec.front.syntax.lexer import Token
 from rulec.front.types import literals
 from rulec.front.types.compatibility import alike, mismatch, resolve_type
-from rulec.front.types.enums import check_aliases_differ
 from rulec.front.types.literals import Limits
-from rulec.front.types.scope import DeclaredOutput, Scope
-from rulec.origin.written import Citation, Source
-from rulec.report.finding import Fix, say
+from rulec.front.types.scope import DeclaredOutput, Scope, only_once
+from rulec.origin.written import Citation, Group, Source
+from rulec.report.finding import Fix, Span, say
 
 _IDENTIFIER = re.compile("[A-Za-z_][A-Za-z0-9_]*")
 _PERCENT = Fraction(1, 100)
@@ -44,8 +44,37 @@ def check_aliases(scope: Scope) -> None:
         scope.findings.report(Fault("E011", name.whole_span, label, note, fix=fix))
 
 
+def declare_enums(scope: Scope) -> None:
+    file, names = scope.file, scope.names
+    for path in file.standard_imports:
+        with scope.findings.caught():
+            symbol = names.symbol(path)
+            scope.add_enum(symbol, symbol.name, symbol.alias)
+    for enum in file.enums:
+        with scope.findings.caught():
+            scope.add_enum(names.symbol(enum.name), enum.name.text, enum.name.alias)
+            for value in enum.values:
+                scope.attempt((), names.symbol, value.name)
+            _check_aliases_differ(scope, (value.name for value in enum.values))
+    for written in file.groups:
+        with scope.findings.caught():
+            group = names.symbol(written.name)
+            members = dict.fromkeys(names.symbol(word).name for word in written.members)
+            assert group.owner
+            scope.origin.groups.append(Group(group.name, group.owner.name, tuple(members)))
+
+
+def _check_aliases_differ(scope: Scope, names: Iterable[tree.Name]) -> None:
+    """Callers of the generated code could not tell two equal aliases apart."""
+    aliases: dict[str, Span] = {}
+    first: dict[str, tree.Name] = {}
+    for name in names:
+        if first.setdefault(name.text, name) is name:  # a repeated name is reported as that
+            scope.attempt((), only_once, name.written_alias or name, aliases)
+
+
 def declare_inputs(scope: Scope, written: list[tree.Input], kind: Kind) -> tuple[Input, ...]:
-    check_aliases_differ(scope, (given.name for given in written))
+    _check_aliases_differ(scope, (given.name for given in written))
     inputs = []
     for given in written:
         # A repeated line is dropped, and the first one stands.
@@ -78,7 +107,7 @@ def declare_outputs(scope: Scope) -> None:
     if not file.outputs:
         note = say("Add an `outputs` section, with a line such as `allowed : bool`.")
         scope.findings.report(Fault("E009", file.name.span, say("this rule has no output"), note))
-    check_aliases_differ(scope, (output.name for output in file.outputs))
+    _check_aliases_differ(scope, (output.name for output in file.outputs))
     for output in file.outputs:
         scope.outputs.setdefault(output.name.text, None)
         scope.origin.aliases.setdefault(output.name.text, output.name.alias)

@@ -10,9 +10,8 @@ from rulec.core.rule import Example, Machine, Scenario
 from rulec.core.spelling import spell_value
 from rulec.core.types import Type
 from rulec.front.syntax import tree
-from rulec.front.syntax.faults import Abandoned, Fault
+from rulec.front.syntax.faults import Abandoned, Fault, listed
 from rulec.front.syntax.grids import ragged_row
-from rulec.front.syntax.suggestions import listed
 from rulec.front.types.cells import constant
 from rulec.front.types.compatibility import alike, mismatch, resolve_type
 from rulec.front.types.scope import Scope, only_once

@@ -20,9 +20,8 @@ from rulec.core.rule import Constraint
 from rulec.core.spelling import spell_type
 from rulec.core.types import Type
 from rulec.front.syntax import tree
-from rulec.front.syntax.faults import Abandoned, Fault
+from rulec.front.syntax.faults import Abandoned, Fault, listed, nearest
 from rulec.front.syntax.lexer import Token
-from rulec.front.syntax.suggestions import listed, nearest
 from rulec.front.types import literals
 from rulec.front.types.compatibility import alike, flagged, why_unlike
 from rulec.front.types.literals import BOOL, NUMBER, RATE

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from rulec.core.expressions import Ref, Text
 from rulec.core.extents import extents
-from rulec.core.rule import Definition, Fold, Item, Rule, Sum, Tally
+from rulec.core.rule import Definition, Item, Rule, Sum, Tally
 from rulec.core.spelling import spell_value
 from rulec.core.tables import DefinitionSet, Row, Table
 from rulec.evaluate import accepts
@@ -51,14 +51,15 @@ def _excludes_an_end(scope: Scope, item: Item) -> bool:
     return limits is not None and (limits.low_excluded or limits.high_excluded)
 
 
-def check_arms(scope: Scope, rule: Rule, fold: Fold) -> None:
+def check_arms(scope: Scope, rule: Rule) -> None:
     """Every case that a row writes needs an arm."""
-    written = _possible_values(rule)[fold.column] - {arm.case for arm in fold.arms}
-    for case in rule.enum_of(rule.types()[fold.column]).names:
-        if case in written:
-            label = say("this can be `{verdict}`, which has no arm", verdict=case)
-            note = say("Add a line such as `{verdict} -> next`.", verdict=case)
-            scope.findings.report(Fault("E024", scope.spans.values[fold.name], label, note))
+    for fold in rule.folds():
+        written = _possible_values(rule)[fold.column] - {arm.case for arm in fold.arms}
+        for case in rule.enum_of(rule.types()[fold.column]).names:
+            if case in written:
+                label = say("this can be `{verdict}`, which has no arm", verdict=case)
+                note = say("Add a line such as `{verdict} -> next`.", verdict=case)
+                scope.findings.report(Fault("E024", scope.spans.values[fold.name], label, note))
 
 
 def _possible_values(rule: Rule) -> _Possible:

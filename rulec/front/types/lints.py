@@ -27,17 +27,10 @@ def unused_declarations(names: Names) -> Iterator[Fault]:
             yield Fault("W111", symbol.span, say("no cell names this group"))
     for value in (value for enum in file.enums for value in enum.values):
         if not (value.default or names.is_read(names.symbol(value.name))):
-            yield _unnamed_value(value.name)
-
-
-def _unnamed_value(name: tree.Name) -> Fault:
-    return Fault(
-        "W111",
-        name.whole_span,
-        say("no cell names `{name}`", name=name.text),
-        say("If it is meant to fall to the `-` and `not:` rows, mark it `default`."),
-        fix=Fix("mark_default", f"{name.spelled} default"),
-    )
+            label = say("no cell names `{name}`", name=value.name.text)
+            note = say("If it is meant to fall to the `-` and `not:` rows, mark it `default`.")
+            fix = Fix("mark_default", f"{value.name.spelled} default")
+            yield Fault("W111", value.name.whole_span, label, note, fix=fix)
 
 
 def unused_sequences(names: Names) -> Iterator[Fault]:
@@ -67,13 +60,10 @@ def _clash(name: tree.Name, *tables: _Words, types: _Words | None = None) -> Ite
         if name.alias in words or (table is types and type_name in words)
     }
     if languages:
-        yield Fault(
-            "W121",
-            (name.written_alias or name).span,
-            say(
-                "`{alias}` already means something in {languages}",
-                alias=name.alias,
-                languages=", ".join(sorted(languages)),
-            ),
-            say("Generated code will spell it differently there. Another alias avoids that."),
+        label = say(
+            "`{alias}` already means something in {languages}",
+            alias=name.alias,
+            languages=", ".join(sorted(languages)),
         )
+        note = say("Generated code will spell it differently there. Another alias avoids that.")
+        yield Fault("W121", (name.written_alias or name).span, label, note)

@@ -13,11 +13,10 @@ from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, second
 from rulec.front.syntax.lexer import Token
 from rulec.front.types import literals
-from rulec.front.types.cells import constant
+from rulec.front.types.cells import constant, enum_value
 from rulec.front.types.compatibility import check_fits, flagged
 from rulec.front.types.declarations import declare_inputs
 from rulec.front.types.definitions import check_against_output
-from rulec.front.types.enums import enum_value
 from rulec.front.types.expressions import typed
 from rulec.front.types.literals import NUMBER, Limits
 from rulec.front.types.scope import Scope, Value, only_once

@@ -10,9 +10,8 @@ from rulec.core.spelling import spell_decimal, spell_type, spell_value
 from rulec.core.types import FIRST_DAY, INT64_MAX, LAST_DAY, Type
 from rulec.core.units import UNITS, Unit
 from rulec.front.syntax import tree
-from rulec.front.syntax.faults import Fault
+from rulec.front.syntax.faults import Fault, nearest
 from rulec.front.syntax.lexer import Token, decimal_places
-from rulec.front.syntax.suggestions import nearest
 from rulec.report.finding import Fix, Prose, Span, say
 
 BOOL, DATE, STRING = Type("bool"), Type("date"), Type("string")

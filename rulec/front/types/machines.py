@@ -7,8 +7,7 @@ from rulec.core.types import Type
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, second
 from rulec.front.syntax.lexer import Token
-from rulec.front.types.cells import constant, input_cell
-from rulec.front.types.enums import enum_value
+from rulec.front.types.cells import constant, enum_value, input_cell
 from rulec.front.types.scope import Scope, only_once
 from rulec.report.finding import Span, say
 

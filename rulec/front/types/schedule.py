@@ -23,8 +23,7 @@ class Phase(Flag):
 
 
 class Schedule(NamedTuple):
-    items: list[Item]  # without the fold
-    fold: Fold | None
+    items: list[Item]  # any fold is last
     phases: dict[str, Phase]  # of every value that is in the core
 
     def computations(self, phase: Phase) -> tuple[Computation, ...]:
@@ -32,8 +31,8 @@ class Schedule(NamedTuple):
         return tuple(item for item in computed if self.phases[names_bound(item)[0]] == phase)
 
     def walk(self) -> Walk:
-        tallies = (item for item in self.items if isinstance(item, Tally))
-        return Walk(self.computations(Phase.EACH), (*tallies, *([self.fold] if self.fold else [])))
+        reductions = (item for item in self.items if isinstance(item, Reduction))
+        return Walk(self.computations(Phase.EACH), tuple(reductions))
 
 
 def schedule(scope: Scope, fold: Fold | None) -> Schedule:
@@ -58,7 +57,8 @@ def schedule(scope: Scope, fold: Fold | None) -> Schedule:
             _check_fold(scope, fold, phases)
         if fold.name in scope.broken:
             return schedule(scope, None)
-    return Schedule(items, fold, phases)
+        items.append(fold)
+    return Schedule(items, phases)
 
 
 def _in_order(items: list[Item], given: Iterable[str]) -> list[tuple[Item, list[str]]]:

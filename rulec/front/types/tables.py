@@ -11,9 +11,8 @@ from rulec.core.tables import Column, DefinitionSet, Override, Row, Table
 from rulec.core.types import Type
 from rulec.front.resolve import unknown
 from rulec.front.syntax import tree
-from rulec.front.syntax.faults import Abandoned, Fault
+from rulec.front.syntax.faults import Abandoned, Fault, nearest
 from rulec.front.syntax.lexer import Token
-from rulec.front.syntax.suggestions import nearest
 from rulec.front.types.cells import input_cell, output_cell
 from rulec.front.types.compatibility import alike, flagged, mismatch, resolve_type
 from rulec.front.types.declarations import cited
