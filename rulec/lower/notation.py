@@ -47,9 +47,14 @@ class Code(NamedTuple):
 class Notation:
     """Callable on an expression. The defaults suit the C family, and the program's own printer."""
 
-    AND, OR = "&&", "||"
+    AND, OR, NOT = "&&", "||", Code("!", Binds.PREFIX)
     TRUE, FALSE, ABSENT = "true", "false", "null"
     DIVIDE, MIN, MAX = "/", "min", "max"
+    OPERATORS: ClassVar[Mapping[str, str]] = {}  # the comparisons that are not written as in C
+    IS_ABSENT, IS_PRESENT = "==", "!="
+    NO_ELEMENTS = Code("no_elements")  # with {} for `elements`
+    elements = ""  # the list
+    HAS_PREFIX = "{text}.startsWith({prefix})"
     KINDS: ClassVar[Mapping[str, Code]] = {}  # the test of each kind, with {0} for the value
 
     def __init__(self, name_of: Callable[[Variable], str]) -> None:
@@ -85,13 +90,13 @@ class Notation:
             case IsPresent():
                 return self.is_present(expr)
             case Not(operand):
-                return self.negation(operand)
+                return Code(self.NOT.text + self(operand, Binds.ATOM), self.NOT.binds)
             case Wrap(operand):
                 return self.wrap(operand)
             case Unwrap(operand):
                 return self.unwrap(operand)
             case NoElements():
-                return self.no_elements()
+                return Code(self.NO_ELEMENTS.text.format(self.elements), self.NO_ELEMENTS.binds)
             case IsKind(operand, kind):
                 test, binds = self.KINDS.get(kind, Code(f"is_{kind}({{0}})"))
                 return Code(test.format(self(operand)), binds)
@@ -133,7 +138,8 @@ class Notation:
         # The grouping is kept as it is: another could overflow where this one cannot.
         return Code(f"{self(expr.left, binds)} {op} {self(expr.right, Binds(binds + 1))}", binds)
 
-    def infix(self, left: Expr, symbol: str, right: Expr) -> Code:
+    def infix(self, left: Expr, op: str, right: Expr) -> Code:
+        symbol = self.OPERATORS.get(op, op)
         return Code(f"{self(left, Binds.SUM)} {symbol} {self(right, Binds.SUM)}", Binds.COMPARISON)
 
     def compare(self, expr: Compare) -> Code:
@@ -150,26 +156,18 @@ class Notation:
         return Code(f"{self(expr.operand, Binds.SUM)} {op} ({members})", Binds.COMPARISON)
 
     def starts_with(self, expr: StartsWith) -> Code:
-        return self.any([self.has_prefix(expr.operand, prefix) for prefix in expr.prefixes])
-
-    def has_prefix(self, operand: Expr, prefix: str) -> Code:
-        return Code(f"{self(operand, Binds.ATOM)}.startsWith({self.string(prefix)})")
+        text, prefixes = self(expr.operand), map(self.string, expr.prefixes)
+        return self.any([Code(self.HAS_PREFIX.format(text=text, prefix=it)) for it in prefixes])
 
     def is_present(self, expr: IsPresent) -> Code:
-        op = "==" if expr.negated else "!="
+        op = self.IS_ABSENT if expr.negated else self.IS_PRESENT
         return self.infix(expr.operand, op, Const(None, expr.operand.type))
-
-    def negation(self, operand: Expr) -> Code:
-        return Code(f"!{self(operand, Binds.ATOM)}", Binds.PREFIX)
 
     def wrap(self, operand: Expr) -> Code:
         return self.code(operand)
 
     def unwrap(self, operand: Variable) -> Code:
         return self.code(operand)
-
-    def no_elements(self) -> Code:
-        return Code("no_elements")
 
     def all(self, parts: list[Code]) -> Code:
         return self._joined(parts, self.AND, Binds.AND)

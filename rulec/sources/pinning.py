@@ -1,10 +1,11 @@
 """`rulec source pin`: a rule's bytes with the digests of the files as they are now."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from rulec.documents.errors import SourceError, within_limit
-from rulec.documents.formats import extract, is_read_directly
+from rulec.documents.errors import Refused, within_limit
+from rulec.documents.formats import can_extract, extract
+from rulec.front.resolve import Reader
 from rulec.front.syntax import tree
 from rulec.front.syntax.pins import PinEditor, pin_of
 from rulec.report.wording import word
@@ -14,7 +15,7 @@ from rulec.sources.copies import CitedSource, Copy, cited_sources
 class Pinner:
     """Writes the pins that it can, and says in `failures` why it left the others."""
 
-    def __init__(self, data: bytes, read: Callable[[str], bytes], via: Sequence[str]) -> None:
+    def __init__(self, data: bytes, read: Reader, via: Sequence[str]) -> None:
         self._data, self._read_beside, self._via = data, read, via
         self._editor = PinEditor(data)
         self.failures: list[str] = []
@@ -23,7 +24,7 @@ class Pinner:
         for apply in file.applies:
             with self._pinning(apply.path.unquoted):
                 if (applied := self._read(apply.path.unquoted)) == self._data:
-                    raise SourceError("a rule cannot apply itself")
+                    raise Refused("a rule cannot apply itself")
                 self._editor.set(pin_of(applied), apply.digest, apply.path)
         for source in cited_sources(file):
             for fault in source.malformed:
@@ -42,7 +43,7 @@ class Pinner:
     def _pinning(self, name: str, advice: str = "") -> Iterator[None]:
         try:
             yield
-        except SourceError as error:
+        except Refused as error:
             self.failures.append(f"{name}: {error}")
         except OSError as error:
             self.failures.append(f"{name}: {error.strerror or error}{advice}")
@@ -51,16 +52,13 @@ class Pinner:
         written, document = source.written, self._read(source.locator)
         pin = pin_of(document)
         has_changed = written.digest is not None and written.digest.text != pin
-        can_extract = bool(self._via) or is_read_directly(source.locator)
         copies = [
             c for c in source.copies.values() if has_changed or not (c.pins and written.digest)
         ]
-        if copies and can_extract:
+        if copies and can_extract(source.locator, self._via):
             self._refuse_stale_copies(source, document, copies)
         elif copies and has_changed:
-            raise SourceError(
-                "it has changed; give `--via COMMAND` to confirm that its copies match"
-            )
+            raise Refused("it has changed; give `--via COMMAND` to confirm that its copies match")
         self._editor.set(pin, written.digest, written.url or written.locator)
 
     def _refuse_stale_copies(
@@ -74,7 +72,7 @@ class Pinner:
             except FileNotFoundError:
                 fault = "is missing"
             if fault:
-                raise SourceError(f"{copy.path} {fault}; run `rulec source fetch` first")
+                raise Refused(f"{copy.path} {fault}; run `rulec source fetch` first")
 
     def _pin_copies(self, source: CitedSource) -> None:
         pins = source.written.pins

@@ -1,15 +1,16 @@
 """Runs a target's templates."""
 
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import NoReturn, TypeVar
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from rulec.core.refusals import BAD_LINE
 from rulec.lower import Program
+from rulec.lower.ports import Port
 from rulec.targets.compiled_templates import compiled_templates
 from rulec.targets.header import header_lines
 from rulec.targets.text import comment, listed
@@ -48,23 +49,44 @@ def _each(items: Iterable[T], function: Callable[[T], str]) -> list[str]:
 def _indent(text: str, width: int | str, first: bool = False) -> str:
     """Jinja's own also breaks lines at U+2028 and the like, which would change a string."""
     margin = " " * width if isinstance(width, int) else width
-    indented = re.sub(r"\n(?=[^\n])", f"\n{margin}", f"\n{text}" if first else text)
-    return indented[1:] if first else indented
+    indented = "\n".join([line and margin + line for line in text.split("\n")])
+    return indented if first else indented.removeprefix(margin)
 
 
-def render(template: str, program: Program, marker: str, **context: object) -> bytes:
-    """`template` is a path such as "python/module.py.jinja", and `marker` starts a line comment.
+def _kinds(ports: Sequence[Port]) -> set[str]:
+    """Which of int, date, bool, string, enum and optional occur."""
+    found = {"date" if port.is_date else port.type.kind for port in ports}
+    return found | {"optional" for port in ports if port.type.optional}
 
-    The template sees `bad_line`, the names below and the context.
-    """
-    header = "\n".join(f"{marker} {line}".rstrip() for line in header_lines(program))
-    common = {
+
+def _about(program: Program) -> dict[str, object]:
+    """What every template and macro sees."""
+    several = len(program.outputs) > 1
+    records = [("Element", program.fields)] * bool(program.elements)
+    return {
         "program": program,
-        "header": header,
         "machine": program.machine,
         "reading": program.reading,
         "received": program.inputs + program.fields,  # every port that a caller fills
-        "several": len(program.outputs) > 1,
+        "kinds": _kinds(program.ports),
+        "kinds_received": _kinds(program.inputs + program.fields),
+        "several": several,
+        "records": records + [("Output", program.outputs)] * several,  # the types to declare
         "searches": [decide for decide in program.decisions if decide.finders],
     }
-    return _jinja().get_template(template).render(common | context).encode()
+
+
+def render(template: str, program: Program, marker: str, **context: object) -> bytes:
+    """`template` is a path such as "python/module.py.jinja", and `marker` starts a line comment."""
+    context["header"] = "\n".join(f"{marker} {line}".rstrip() for line in header_lines(program))
+    return _jinja().get_template(template).render(_about(program) | context).encode()
+
+
+def macros(template: str, program: Program, **context: object) -> SimpleNamespace:
+    """Those of the shared statements.jinja, less those that `template` replaces, and its own."""
+    write = SimpleNamespace()
+    context |= _about(program) | {"write": write}
+    shared = _jinja().get_template("statements.jinja").make_module(context)
+    own = _jinja().get_template(template).make_module(context | {"shared": shared})
+    vars(write).update(vars(shared) | vars(own))
+    return write

@@ -6,7 +6,7 @@ Only an engine on a unix socket is used, because containers share a folder with 
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
@@ -19,7 +19,6 @@ _DEFAULT_ADDRESS = "unix:///var/run/docker.sock"
 _PODMAN_PREFIX = re.compile(r"^(?:docker\.io/library|localhost)/")
 _LISTING_TIMEOUT = 30
 _CALL_TIMEOUT = 600
-_LOG_LINES = 25
 
 
 def _address() -> str:
@@ -41,8 +40,8 @@ def no_answer() -> str:
 def built_tags() -> frozenset[str] | None:
     """The tags of the engine's images, or None if no engine answers.
 
-    Every run asks this, and importing `docker` would add over a quarter to one with nothing to do.
-    So this one request goes through the standard library's client.
+    Every run must ask this afresh, as an image can come or go at any time. Importing `docker` would
+    add over a quarter to a run with nothing to do, so this one request uses the standard library.
     """
     path = _socket_path()
     if path is None or not os.path.exists(path):
@@ -90,29 +89,6 @@ def explained(attempt: str) -> Iterator[None]:
     try:
         yield
     except (DockerException, OSError) as error:
-        raise ToolchainError(f"could not {attempt}: {reason(error)}") from error
-
-
-def reason(error: Exception) -> str:
-    """The engine's own words where it gave any, without the HTTP around them."""
-    return str(getattr(error, "explanation", None) or error)
-
-
-def failure_in(event: Mapping[str, Any]) -> str | None:
-    """What went wrong, if an event of a build, pull or push says so. `error` is deprecated."""
-    if "errorDetail" not in event and "error" not in event:
-        return None
-    detail = event.get("errorDetail") or {}
-    return str(detail.get("message") or event.get("error") or f"the engine reported {detail}")
-
-
-def follow(events: Iterable[Mapping[str, Any]]) -> None:
-    """Waits for a pull or a push to end. Raises OSError if it fails."""
-    for event in events:
-        if failure := failure_in(event):
-            raise OSError(failure)
-
-
-def log_end(log: str) -> str:
-    """The part of a failed build's log that is worth showing."""
-    return "\n".join(log.strip().splitlines()[-_LOG_LINES:])
+        # The engine's own words where it gave any, without the HTTP around them.
+        reason = getattr(error, "explanation", None) or error
+        raise ToolchainError(f"could not {attempt}: {reason}") from error

@@ -18,7 +18,7 @@ from mcp import Client, StdioServerParameters
 from mcp_types.methods import validate_server_result
 
 from rulec.lower import lower
-from rulec.run import ROUTES, commands
+from rulec.run import ROUTES, running
 from rulec.targets import generate
 from rulec.targets.mcp import server_context
 from rulec.targets.schema import input_schema
@@ -76,7 +76,7 @@ def server(request, session, tmp_path_factory):
         return [node, str(folder / "fare_mcp.mjs")]
     with session.environment(toolchain_or_skip("typescript")) as environment:
         write_files(environment.folder, files)
-        for done in commands.build(ROUTES["typescript-mcp"], "fare", environment):
+        for done in running.build(ROUTES["typescript-mcp"], "fare", environment):
             assert done.ok, done.describe()
         shutil.copytree(environment.folder, folder, dirs_exist_ok=True)
     return [node, str(folder / BUILT / "fare_mcp.js")]
@@ -329,9 +329,9 @@ def test_every_name_is_offered_in_a_form_that_hosts_take():
 
 
 @pytest.mark.parametrize("route", ["python-mcp", "javascript-mcp"])
-def test_declared_names_still_reach_such_a_tool(session, route, tmp_path):
+def test_declared_names_still_reach_such_a_tool(session, route):
     result = checked(AWKWARD_NAMES)
-    assert_agrees(session, ROUTES[route], prepare(result.rule, result.verdicts, {}), tmp_path)
+    assert_agrees(session, ROUTES[route], prepare(result.rule, result.verdicts, {}))
 
 
 @pytest.mark.parametrize("flags", [["--http", "web"], ["--record", "."], ["--other"]])
@@ -355,8 +355,8 @@ def test_bad_options_end_it_with_a_message(server, flags):
         ("javascript-mcp-http", "status: 202", "status: 200", "with status 200"),
     ],
 )
-def test_a_fault_in_the_server_fails_its_route(session, route, old, new, shown, tmp_path):
+def test_a_fault_in_the_server_fails_its_route(session, route, old, new, shown):
     name = "order_mcp.py" if route.startswith("python") else "order_mcp.mjs"
-    result = result_with_edit(session, ROUTES[route], name, old, new, tmp_path)
+    result = result_with_edit(session, ROUTES[route], name, old, new)
     assert not result.ok
     assert shown in result.error

@@ -5,7 +5,7 @@ import codecs
 import pytest
 
 from rulec.evaluate.runner import answer_lines
-from rulec.run import ROUTES, commands
+from rulec.run import ROUTES, running
 from rulec.targets import generate
 from tests.brute_force.agreement import checked_by_rulec, reported, samples
 from tests.brute_force.random_rules import random_rule
@@ -40,18 +40,18 @@ def test_odd_lines_get_the_evaluators_answers(session, name, tmp_path):
     expected = list(answer_lines(result.rule, result.verdicts, ODD_LINES))
     with session.environment(toolchain_or_skip(route.toolchain)) as environment:
         write_files(environment.folder, generate(result.rule, result.verdicts, route.target))
-        done = commands.answer(route, "order", environment, b"\n".join(ODD_LINES))
+        done = running.answer(route, "order", environment, b"\n".join(ODD_LINES))
     assert done.ok, done.describe()
     assert done.stdout.decode().splitlines() == expected
 
 
 @pytest.mark.parametrize("name", ["python", "numpy", "sql"])
-def test_random_rules(session, name, tmp_path):
+def test_random_rules(session, name):
     compared = 0
     for seed, rule in samples(random_rule, 20):
         if (result := checked_by_rulec(rule)).ok:
             with reported(seed, rule):
                 prepared = prepare(result.rule, result.verdicts, {})
-                assert_agrees(session, ROUTES[name], prepared, tmp_path / str(seed))
+                assert_agrees(session, ROUTES[name], prepared)
                 compared += 1
     assert compared >= 5

@@ -6,7 +6,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from rulec.toolchains import IMAGES, ToolchainError, build_image, debian, engine, host, images
+from rulec.toolchains import IMAGES, ToolchainError, building, engine, host, images
+from rulec.toolchains.building import build_image
 from tests.toolchains.support import in_image, script
 
 CERTIFICATE = "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----"
@@ -34,6 +35,9 @@ def empty_registry():
 
         do_HEAD = do_GET
 
+        def log_message(self, *_):
+            """Keeps stderr for rulec's own words."""
+
     with HTTPServer(("127.0.0.1", 0), NothingHere) as server:
         threading.Thread(target=server.serve_forever).start()
         yield f"127.0.0.1:{server.server_port}"
@@ -50,13 +54,14 @@ def test_an_unknown_name_lists_the_known():
 
 
 @pytest.mark.toolchain
-def test_a_build_sees_the_proxy_but_the_image_does_not_keep_it(client, dockerfile, monkeypatch):
+def test_a_build_sees_the_proxy_but_the_image_does_not_keep_it(
+    client, dockerfile, monkeypatch, capsys
+):
     monkeypatch.setenv("http_proxy", "http://user:hunter2@127.0.0.1")
     dockerfile.write_text('ARG BASE\nFROM ${BASE}\nRUN echo "$http_proxy" | grep -q hunter\n')
-    said = []
-    tag = build_image("ruby", said.append)
-    assert build_image("ruby", said.append) == tag
-    assert said == [f"building {tag}"]
+    tag = build_image("ruby")
+    assert build_image("ruby") == tag
+    assert capsys.readouterr().err == f"building {tag}\n"
     assert "hunter2" not in json.dumps([client.inspect_image(tag), client.history(tag)])
 
 
@@ -64,30 +69,29 @@ def test_a_build_sees_the_proxy_but_the_image_does_not_keep_it(client, dockerfil
 def test_a_failed_build_shows_its_log_and_tags_nothing(client, dockerfile):
     dockerfile.write_text("ARG BASE\nFROM ${BASE}\nRUN expr 6 '*' 7000 && false\n")
     with pytest.raises(ToolchainError, match=r"(?s)could not build the ruby image.*42000"):
-        build_image("ruby", print)
+        build_image("ruby")
     assert images.image_tag("ruby") not in engine.built_tags()
 
 
 @pytest.mark.toolchain
-def test_a_failed_pull_falls_back_to_the_local_base(client, empty_registry, monkeypatch):
-    if not client.images(debian.LOCAL_IMAGE):
+def test_a_failed_pull_falls_back_to_the_local_base(client, empty_registry, monkeypatch, capsys):
+    if not client.images(building.LOCAL_IMAGE):
         pytest.skip("no base has been made locally")
     monkeypatch.setenv("RULEC_BASE_IMAGE", f"{empty_registry}/debian:13")
-    said = []
-    assert debian.obtain_debian(client, said.append) == debian.LOCAL_IMAGE
-    assert said[0].startswith(f"could not pull {empty_registry}/debian:13")
+    assert building.obtain_debian(client) == building.LOCAL_IMAGE
+    assert capsys.readouterr().err.startswith(f"could not pull {empty_registry}/debian:13")
 
 
 @pytest.mark.toolchain
 def test_a_local_base_names_what_stops_it(client, tmp_path, monkeypatch):
-    monkeypatch.setattr(debian, "LOCAL_IMAGE", "rulec-toolchain-debian:never-made")
+    monkeypatch.setattr(building, "LOCAL_IMAGE", "rulec-toolchain-debian:never-made")
     monkeypatch.setenv("RULEC_BASE_IMAGE", "local")
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(ToolchainError, match="needs mmdebstrap"):
-        debian.obtain_debian(client, print)
+        building.obtain_debian(client)
     script(tmp_path / "mmdebstrap", "echo 'E: no keyring' >&2; exit 1")
     with pytest.raises(ToolchainError, match="mmdebstrap failed:\nE: no keyring"):
-        debian.obtain_debian(client, print)
+        building.obtain_debian(client)
 
 
 @pytest.mark.toolchain

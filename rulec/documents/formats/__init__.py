@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import PurePath
 from typing import NamedTuple
 
-from rulec.documents.errors import SourceError
+from rulec.documents.errors import Refused
 from rulec.documents.formats.grids import Grid, check_size
 
 _READERS = {".csv": "delimited", ".md": "markdown", ".xlsx": "workbook", ".docx": "word"}
@@ -18,24 +18,23 @@ class Extracted(NamedTuple):
     extractor: str = ""  # what a `--via` command called itself
 
 
-def is_read_directly(name: str) -> bool:
-    return PurePath(name).suffix.lower() in _READERS
+def can_extract(name: str, via: Sequence[str]) -> bool:
+    return bool(via) or PurePath(name).suffix.lower() in _READERS
 
 
 def extract(name: str, data: bytes, numbers: set[int], via: Sequence[str]) -> Extracted:
     extractor = ""
     tables: Sequence[Grid]
-    if is_read_directly(name):
-        reader = import_module(f"{__name__}.{_READERS[PurePath(name).suffix.lower()]}")
-        tables = reader.tables(data, numbers)
+    if reader := _READERS.get(PurePath(name).suffix.lower()):
+        tables = import_module(f"{__name__}.{reader}").tables(data, numbers)
     elif via:
         from rulec.documents.formats.via import tables_via
 
         extractor, tables = tables_via(via, PurePath(name).name, data)
     else:
-        raise SourceError("only csv, md, xlsx and docx are read directly; give `--via COMMAND`")
+        raise Refused("only csv, md, xlsx and docx are read directly; give `--via COMMAND`")
     if max(numbers) > len(tables):
-        raise SourceError(f"table {max(numbers)} is cited, and the document has {len(tables)}")
+        raise Refused(f"table {max(numbers)} is cited, and the document has {len(tables)}")
     return Extracted({n: copy_of(n, tables[n - 1]) for n in numbers}, extractor)
 
 
@@ -45,5 +44,5 @@ def copy_of(number: int, grid: Grid) -> bytes:
     while lines and not lines[-1].strip():
         lines.pop()
     if not lines:
-        raise SourceError(f"table {number} is empty")
+        raise Refused(f"table {number} is empty")
     return "".join(f"{line}\n" for line in lines).encode()

@@ -10,11 +10,11 @@ from math import prod
 from typing import NamedTuple
 
 from rulec.documents.cells import quoted
+from rulec.documents.errors import Refused
 from rulec.exchange.dmn.geometry import Geometry
 from rulec.exchange.dmn.reading import Decision, Entry, about, read_decisions
 from rulec.exchange.dmn.values import Value, values_of
 from rulec.exchange.draft import Draft, Row, Table
-from rulec.exchange.errors import Refused
 from rulec.exchange.names import Namespace, rule_name
 from rulec.front.syntax.limits import MAX_ROWS
 from rulec.report.finding import say
@@ -55,7 +55,7 @@ def _table(
     numbers = _add_rows(table, entries, inputs, outputs)
     defaults = [column.default for column in decision.outputs]
     has_default = any(default is not None for default in defaults)
-    if not (has_default or no_answer or decision.policy != "UNIQUE"):
+    if decision.policy == "UNIQUE" and not (has_default or no_answer):
         return table
     geometry = Geometry(table, earlier)
     falls_back = (has_default or no_answer) and geometry.has_gap()

@@ -19,11 +19,11 @@ from openpyxl.styles import Font, PatternFill
 from rulec.core.spelling import spell_decimal
 from rulec.core.units import UNITS
 from rulec.documents.cells import Cell, letters, normalised, quoted
+from rulec.documents.errors import Refused
 from rulec.documents.formats.number_formats import formatted as shown_number
 from rulec.documents.formats.workbook import Sheet
 from rulec.documents.readings import CellReader
 from rulec.documents.units import is_money, narrowed
-from rulec.exchange.errors import Refused
 from rulec.exchange.merge.matching import Cells
 from rulec.exchange.merge.rules import Rule, merged, read_rule
 from rulec.exchange.merge.tables import comparable, comparable_cell
@@ -98,7 +98,7 @@ def _tables(file: tree.File) -> dict[str, tree.Table]:
 
 
 def _write_table(sheet: Any, grid: tree.Grid) -> None:
-    for at, column in enumerate((*grid.inputs, *grid.outputs)):
+    for at, column in enumerate(grid.columns):
         top = sheet.cell(1, at + 1)
         _write_text(top, column.name.text)
         top.font = Font(bold=True)
@@ -172,7 +172,6 @@ def _exported(sheet: Sheet) -> tuple[Rule, _Provenance]:
 class _EditedTable:
     def __init__(self, title: str, grid: tree.Grid, sheet: Sheet) -> None:
         self.title, self._grid = title, grid
-        self._columns = [column.name.text for column in (*grid.inputs, *grid.outputs)]
         by_text = {cell.text: cell for row in grid.rows for cell in row.cells}
         self._shown = {text: _shown(cell) for text, cell in by_text.items()}
         self._exported = {
@@ -209,18 +208,18 @@ class _EditedTable:
             raise Refused(
                 f"{self.title}!{sheet.merges[0].coord} is merged; give each cell its value"
             )
-        width = len(self._columns)
+        columns = [column.name.text for column in self._grid.columns]
         header, *rows = [
             [Cell(text.strip(), r, c) for c, text in enumerate(texts)]
             for r, texts in enumerate(sheet.grid)
             if any(text.strip() for text in texts)
         ] or [[]]
-        if [cell.text for cell in header] != self._columns:
+        if [cell.text for cell in header] != columns:
             raise Refused(
                 f"the sheet {quoted(self.title)} must have just the columns "
-                f"{', '.join(self._columns)}, headed in its first row; change those in the rule"
+                f"{', '.join(columns)}, headed in its first row; change those in the rule"
             )
-        for cell in (cell for row in rows for cell in row[:width]):
+        for cell in (cell for row in rows for cell in row[: len(header)]):
             if not cell.text:
                 raise Refused(f"{self.title}!{cell} is empty; `-` accepts every value")
             if len(split_bars(cell.text)) > 1 or split_comment(cell.text)[1] or "\n" in cell.text:

@@ -1,10 +1,10 @@
 """Builds a node for each rule of rule.lark. A parameter named `_…` is a keyword or a symbol."""
 
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
-from rulec.core.expressions import Mode, Order
+from rulec.core.expressions import OPPOSITE, Mode, Order
 from rulec.front.syntax import tree
-from rulec.front.syntax.diagnosis import misplaced_calendar, reserved_word
+from rulec.front.syntax.diagnosis import misplaced_calendar
 from rulec.front.syntax.faults import Fault, covering
 from rulec.front.syntax.lexer import Token, tokenize
 from rulec.front.syntax.limits import check_depth
@@ -13,23 +13,20 @@ from rulec.report.finding import Span, say
 
 Tokens = tuple[Token, ...]
 Alias = tuple[Token, Span] | None
+Word = TypeVar("Word", Token, tree.Name)
 
-
-def _itself(value: object) -> object:
-    return value
-
-
-def _together(*parts: object) -> tuple[object, ...]:
-    return parts
+_ORDERED = ("NUMBER", "DATE")
 
 
 def _name(word: Token, alias: Alias) -> tree.Name:
     return tree.Name(word.text, word.span, *(alias or ()))
 
 
-def _unreserved(name: tree.Name, barred: frozenset[str] = RESERVED) -> tree.Name:
+def _unreserved(name: Word, barred: frozenset[str] = RESERVED) -> Word:
     if name.text in barred:
-        raise reserved_word(name)
+        label = say("`{word}` is a reserved word", word=name.text)
+        note = say("Choose another name. It can keep `{word}` as its alias.", word=name.text)
+        raise Fault("E009", name.span, label, note)
     return name
 
 
@@ -125,11 +122,6 @@ def _column(word: Token, alias: Alias, type_: tree.Type | None) -> tree.Column:
     return tree.Column(_unreserved(name) if type_ else name, type_)
 
 
-def _label(word: Token) -> Token:
-    _unreserved(_name(word, None))
-    return word
-
-
 def _members(*parts: Token) -> tree.Cell:
     values = parts[::2]
     text = ", ".join([value.text for value in values])
@@ -149,6 +141,18 @@ def _bounds(*bounds: tree.Bound) -> tree.Cell:
     return tree.Cell("bounds", text, covering(bounds[0].span, bounds[-1].span), bounds=bounds)
 
 
+def numeric_cell(tokens: list[Token], may_compare: bool) -> tree.Cell | None:
+    """What the grammar makes of a cell that is one number or date, or bounds on one; else None.
+
+    A large table has a hundred thousand such cells, and lark takes several times as long for each.
+    """
+    if len(tokens) == 1 and tokens[0].type in _ORDERED:
+        return tree.Cell("members", tokens[0].text, tokens[0].span, (tokens[0],))
+    pairs = zip(tokens[::2], tokens[1::2], strict=False)
+    bounds = [_bound(op, end) for op, end in pairs if op.text in OPPOSITE and end.type in _ORDERED]
+    return _bounds(*bounds) if may_compare and bounds and 2 * len(bounds) == len(tokens) else None
+
+
 def _apply(
     keyword: Token, name: tree.Name, _is: Token, path: Token, digest: Token | None, citation: Any
 ) -> tree.Apply:
@@ -164,18 +168,13 @@ def _claim(keyword: Token, words: Tokens, after: Tokens = (), cell: Any = None) 
     return tree.Claim(keyword.text, covering(keyword.span, last.span), words, after, cell)
 
 
-_PASS_THROUGH = (
-    "mode", "database", "policy", "policy_line", "range_line", "citation_cell",
-    "input_cell", "then_line", "overrides_line", "sequence_line", "scenario_line",
-)  # fmt: skip
 _TUPLES = (
     "words", "refs", "path", "options", "arguments", "mapping", "rule_line", "inputs_line",
     "outputs_line", "examples_line", "table_line", "clause_line", "when_line", "heading_cell",
 )  # fmt: skip
 
 BUILDERS: dict[str, Any] = {
-    **dict.fromkeys(_PASS_THROUGH, _itself),
-    **dict.fromkeys(_TUPLES, _together),
+    **dict.fromkeys(_TUPLES, lambda *parts: parts),
     "name": lambda word, alias: _unreserved(_name(word, alias)),
     "free_name": _name,
     "alias": lambda _open, word, close: (word, close.span),
@@ -220,7 +219,7 @@ BUILDERS: dict[str, Any] = {
     "parenthesised": _parenthesised,
     # Tables and clauses
     "column": _column,
-    "label_cell": _label,
+    "label_cell": _unreserved,
     "anything": lambda dash: tree.Cell("anything", "-", dash.span),
     "members": _members,
     "excluded": lambda *parts: _after_keyword("excluded", *parts),
@@ -230,7 +229,7 @@ BUILDERS: dict[str, Any] = {
     # Applied rules
     "apply_line": _apply,
     "binding": lambda name, value, *mappings: tree.Binding(name, value, mappings),
-    "exceptions": tree.Exceptions,
+    "exceptions": lambda words: words,
     "renaming": tree.Renaming,
     # Lists
     "count_line": lambda *parts: tree.Tally("count", *parts),

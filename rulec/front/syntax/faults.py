@@ -1,14 +1,17 @@
-"""Lets the front end report a fault in one line, cell or declaration and go on to the next."""
+"""Lets the front end describe a fault in one line, cell or declaration and go on to the next."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
+from itertools import islice
 
 from msgspec.structs import replace
 
-from rulec.report.finding import Finding, Fix, Prose, Span, say
+from rulec.report.finding import Finding, Fix, Prose, Span, abridged, say
 
 _NO_FIX = Fix()
 _MOST_ERRORS = 200
+_MOST_COMPARED = 2_000  # names, in looking for a near spelling
 
 
 class Abandoned(Exception):
@@ -54,16 +57,13 @@ class Findings(list[Finding]):
 
     def report(self, fault: Fault) -> None:
         for each in (fault, *fault.further):
-            self._add(each.finding)
-
-    def _add(self, finding: Finding) -> None:
-        self.errors += finding.is_error
-        if self.errors < _MOST_ERRORS:
+            finding = each.finding
+            self.errors += finding.is_error
+            if self.errors >= _MOST_ERRORS:
+                note = say("The check stopped here, after {count} errors.", count=_MOST_ERRORS)
+                self.append(replace(finding, notes=(*finding.notes, note)))
+                raise TooManyFindings
             self.append(finding)
-            return
-        note = say("The check stopped here, after {count} errors.", count=_MOST_ERRORS)
-        self.append(replace(finding, notes=(*finding.notes, note)))
-        raise TooManyFindings
 
     @contextmanager
     def caught(self) -> Iterator[None]:
@@ -89,6 +89,7 @@ def duplicate(name: str, span: Span, first: Span, code: str = "E034") -> Fault:
     return fault.also(first, say("the first is here"))
 
 
+@lru_cache(maxsize=4096)  # cells count from 0, so a table's many cells can share few spans
 def covering(first: Span, last: Span) -> Span:
     """From the start of one span to the end of a later one on the same line."""
     return first.part(0, last.column + last.length - first.column)
@@ -96,3 +97,16 @@ def covering(first: Span, last: Span) -> Span:
 
 def just_after(span: Span) -> Span:
     return span.part(span.length, 0)
+
+
+def nearest(word: str, known: Iterable[str]) -> tuple[Prose, ...]:
+    """A note with the closest spelling, if one is close."""
+    from difflib import get_close_matches
+
+    by_folded = {name.casefold()[:80]: name for name in islice(known, _MOST_COMPARED)}
+    matches = get_close_matches(word.casefold()[:80], by_folded, n=1)
+    return tuple(say("Did you mean `{name}`?", name=by_folded[match]) for match in matches)
+
+
+def listed(words: Iterable[str]) -> str:
+    return abridged([f"`{word}`" for word in words])

@@ -1,6 +1,7 @@
 """Splits text into tokens. Nothing here knows a keyword: the parser's state decides that."""
 
 import re
+import sys
 import unicodedata
 from datetime import date
 from fractions import Fraction
@@ -64,20 +65,19 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _NUMBER_PARTS = re.compile(r"(-?[0-9]+)\.?([0-9]*)([万億兆]?)(.*)")
+_shared_span = lru_cache(maxsize=4096)(Span)  # as for `_token`
 
 
 def tokenize(text: str, line: int = 0, column: int = 0, file: str = "") -> list[Token]:
     """The tokens of text without a comment, which starts at the given location. Raises Fault."""
     tokens: list[Token] = []
     faults: list[Fault] = []
-    end = 0
     for match in _TOKEN.finditer(text.rstrip()):
         kind = str(match.lastgroup)
         written = match[kind]
-        column += byte_length(text[end : match.start(kind)])
-        end = match.end()
-        span = Span(line, column, byte_length(written), file)
-        column += span.length
+        length = byte_length(written)
+        column += byte_length(match[0])
+        span = _shared_span(line, column - length, length, file)
         try:
             tokens.append(_token(kind, written, span))
         except Fault as fault:
@@ -98,6 +98,7 @@ def byte_length(text: str) -> int:
     return len(text) if text.isascii() else len(text.encode())
 
 
+@lru_cache(maxsize=4096)  # cells count from 0, so they can share their tokens
 def _token(kind: str, written: str, span: Span) -> Token:
     if kind in ("WORD", "QUALIFIED"):
         if unicodedata.category(written[0]) == "No":  # ① and ², which `\w` takes for letters
@@ -112,25 +113,21 @@ def _token(kind: str, written: str, span: Span) -> Token:
         return Token(kind, text, span, _day(text, span))
     if kind != "NUMBER":
         raise _not_a_token(kind, text, span)
-    if (quantity := _quantity(text)) is None:
-        raise over_limit(span, say("A number may have at most {limit} digits.", limit=MAX_DIGITS))
-    return Token(kind, text, span, *quantity)
-
-
-@lru_cache(maxsize=4096)
-def _quantity(text: str) -> tuple[Fraction, str] | None:
-    """Magnitude and unit, or None if there are too many digits."""
-    parts = _NUMBER_PARTS.fullmatch(text.replace("_", ""))
-    assert parts
-    whole, decimals, multiplier, unit = parts.groups()
+    whole, decimals, multiplier, unit = _number_parts(text)
     if len(whole.lstrip("-")) + len(decimals) > MAX_DIGITS:
-        return None
-    return Fraction(int(whole + decimals) * _MULTIPLIERS[multiplier], 10 ** len(decimals)), unit
+        raise over_limit(span, say("A number may have at most {limit} digits.", limit=MAX_DIGITS))
+    digits = Fraction(int(whole + decimals) * _MULTIPLIERS[multiplier])
+    number = digits / 10 ** len(decimals) if decimals else digits
+    return Token(kind, text, span, number, sys.intern(unit))
+
+
+def _number_parts(text: str) -> tuple[str, ...]:
+    parts = _NUMBER_PARTS.fullmatch(text.replace("_", ""))
+    return parts.groups() if parts else ("", "", "", "")
 
 
 def decimal_places(number: Token) -> int:
-    parts = _NUMBER_PARTS.fullmatch(number.text.replace("_", ""))
-    return len(parts[2]) if parts else 0
+    return len(_number_parts(number.text)[1])
 
 
 def _day(text: str, span: Span) -> Fraction:

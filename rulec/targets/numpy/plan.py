@@ -5,16 +5,28 @@ variables: whether it is present, and its value, which is arbitrary where it is 
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any, Literal, TypeAlias, assert_never
+
+from msgspec.structs import asdict
 
 from rulec.lower import Program
 from rulec.lower import operations as op
 from rulec.lower.logic import opened
 from rulec.lower.ports import Parameter, Port, Result
-from rulec.lower.statements import Case, Choose, Decide, Finder, Fired, Fork, Let, Refuse, Rows
+from rulec.lower.statements import (
+    Case,
+    Choose,
+    Decide,
+    Finder,
+    Fork,
+    Let,
+    Refuse,
+    Rows,
+    straight_line,
+)
 from rulec.targets.header import header_lines
 from rulec.targets.identifiers import Scope
-from rulec.targets.straight_line import straight_line
 
 FORMAT = 1
 
@@ -25,14 +37,14 @@ _Operator: TypeAlias = Literal["+", "-", "*", "/", "%", "min", "max"] | op.Compa
 
 class Planner:
     def __init__(self, program: Program) -> None:
-        self._program = program
+        self.program = program
         self._enums = {enum.name: enum.names for enum in program.enums}
         variables = [*(port.variable for port in program.inputs), *program.locals]
         names = Scope(()).mint_all([variable.alias.replace("?", "_") for variable in variables])
         self._names = dict(zip(variables, names, strict=True))
 
     def plan(self) -> dict[str, Json]:
-        program, machine = self._program, self._program.machine
+        program, machine = self.program, self.program.machine
         return {
             "header": header_lines(program),
             "format": FORMAT,
@@ -69,7 +81,7 @@ class Planner:
         return zip(self._slots(target), zip(*map(self._parts, values), strict=True), strict=True)
 
     def _statements(self) -> Iterator[dict[str, Json]]:
-        for statement in straight_line(self._program.statements):
+        for statement in straight_line(self.program.statements):
             match statement:
                 case Let(target, value):
                     for slot, (encoded,) in self._by_slot(target, [value]):
@@ -78,9 +90,7 @@ class Planner:
                     tests = [self._encoded(option.condition) for option in options]
                     values = [*(option.value for option in options), otherwise]
                     for slot, (*encodings, last) in self._by_slot(target, values):
-                        pairs = (
-                            part for pair in zip(tests, encodings, strict=True) for part in pair
-                        )
+                        pairs = chain.from_iterable(zip(tests, encodings, strict=True))
                         yield {"let": slot, "be": ["if", *pairs, last]}
                 case Refuse(condition, error, what):
                     yield {"refuse": error, "what": what, "if": self._encoded(condition)}
@@ -103,16 +113,13 @@ class Planner:
                 return {"if": self._encoded(finder.test), **sides}
             return {"first": list(map(search, finder.parts))}
 
+        columns: dict[str, Json] = {}
+        for index, target in enumerate(decide.destinations):
+            columns |= dict(self._by_slot(target, [case.values[index] for case in decide.cases]))
         return {
-            "rows": [_trace_entry(case.fired) for case in decide.cases],
+            "rows": list(map(_trace_entry, decide.cases)),
             "search": search(decide.finders[0]) if decide.finders else tests(decide.cases),
-            "columns": {
-                slot: encodings
-                for index, target in enumerate(decide.destinations)
-                for slot, encodings in self._by_slot(
-                    target, [c.values[index] for c in decide.cases]
-                )
-            },
+            "columns": columns,
             "what": decide.unmatched,
         }
 
@@ -133,9 +140,8 @@ class Planner:
             case op.Between(operand, low, high):
                 return ["between", self._encoded(operand), low, high]
             case op.Among(operand, members, negated):
-                return _negated_if(
-                    negated, ["in", self._encoded(operand), *map(self._encoded, members)]
-                )
+                found = ["in", self._encoded(operand), *map(self._encoded, members)]
+                return _negated_if(negated, found)
             case op.Arithmetic() | op.Compare():
                 known: _Operator = expr.op
                 return [known, self._encoded(expr.left), self._encoded(expr.right)]
@@ -154,7 +160,5 @@ def _negated_if(negated: bool, encoded: Json) -> Json:
     return ["not", encoded] if negated else encoded
 
 
-def _trace_entry(fired: Fired) -> dict[str, Json]:
-    return {"table": fired.table, "row": fired.row} | (
-        {"label": fired.label} if fired.label else {}
-    )
+def _trace_entry(case: Case) -> dict[str, Json]:
+    return {key: value for key, value in asdict(case.fired).items() if value != ""}
