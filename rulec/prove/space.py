@@ -46,12 +46,13 @@ Answer: TypeAlias = Found | Impossible | Unknown
 
 class Space:
     def __init__(
-        self, rule: Rule, verdicts: Verdicts | None = None, budget: int = DEFAULT_BUDGET
+        self, rule: Rule, verdicts: Verdicts | None = None, budget: int | Budget = DEFAULT_BUDGET
     ) -> None:
-        """Every question draws on one budget, which is greater for a rule of many rows."""
+        """Every question draws on one budget. A number of steps is raised for a long rule."""
         self.rule = rule
         rows = sum(len(table.rows) for group in rule.sets() for table in group.tables)
-        self.budget = Budget(budget * (1 + rows / _ROWS_TO_A_BUDGET))
+        allowed = 1 + rows / _ROWS_TO_A_BUDGET
+        self.budget = budget if isinstance(budget, Budget) else Budget(budget * allowed)
         self.evaluator = Evaluator(rule, verdicts)
         self._layouts = Layouts(rule)
         self.words, self.system = self._layouts.words, self._layouts.relaxed().system

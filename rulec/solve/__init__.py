@@ -9,7 +9,7 @@ that this module exports.
     engine      opens the choices one at a time, and at each node calls
     integers    branch and bound, over `simplex` and `lattice`
     products    repairs a point so that it respects products too
-    finders     OR-Tools, whose suggestions are checked in exact arithmetic
+    cp_sat      suggests points, as `glop` does multipliers; both are checked in exact arithmetic
     splitting   picks the split that best separates some boxes, which `row_index` looks up
     projection  generalises one point to formulas in some of its variables
 """

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rulec import intsets
 from rulec.intsets import Box, IntSet
-from rulec.solve import finders
+from rulec.solve import glop
 from rulec.solve.budget import Budget
 from rulec.solve.lattice import thin_directions
 from rulec.solve.linear import Fact, Point, Terms, Tree, TreeNode, is_absurd
@@ -145,7 +145,7 @@ class _Part:
         found = None
         if len(facts) >= _GLOP_FROM:
             self._budget.spend(300 + 5 * len(facts))
-            found = finders.suggest_multipliers(facts, region)
+            found = glop.suggest_multipliers(facts, region)
         if found is None or not refutes(found):
             start = {name: intsets.nearest(region[name], self._start[name]) for name in region}
             simplex = Simplex(facts, region, start, self._budget)

@@ -7,7 +7,7 @@ from typing import TypeAlias
 from rulec.solve import engine
 from rulec.solve.budget import Budget, OverBudget
 from rulec.solve.cone import Cone
-from rulec.solve.finders import find_point
+from rulec.solve.cp_sat import find_point
 from rulec.solve.intervals import bisect, by_pieces
 from rulec.solve.question import Question, Result, Unknown
 from rulec.solve.system import System

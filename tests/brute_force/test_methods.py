@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from rulec.solve import Unknown, finders, intervals, portfolio
+from rulec.solve import Unknown, cp_sat, intervals, portfolio
 from tests.brute_force.agreement import assert_agreement, checked_by_rulec, reported, samples
 from tests.brute_force.random_rules import random_rule
 
@@ -13,7 +13,7 @@ METHODS = {
     "bisection": (intervals.bisect, {dict, list}),
     "restart": (partial(intervals.bisect, seed=3), {dict, list}),
     "pieces": (intervals.by_pieces, {dict, list}),
-    "cp-sat": (finders.find_point, {dict}),
+    "cp-sat": (cp_sat.find_point, {dict}),
 }
 
 

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from rulec import intsets
-from rulec.solve import finders, integers
+from rulec.solve import glop, integers
 from rulec.solve.budget import Budget
 from rulec.solve.linear import Fact, Form, facts, is_absurd
 
@@ -67,7 +67,7 @@ def test_a_solver_that_lies_changes_no_verdict(monkeypatch):
         asked.append(facts)
         return {0: 1, 3: 2}
 
-    monkeypatch.setattr(finders, "suggest_multipliers", false_multipliers)
+    monkeypatch.setattr(glop, "suggest_multipliers", false_multipliers)
     assert_decided_rightly(26, 40)
     assert asked
 

@@ -6,7 +6,7 @@ import pytest
 from ortools.sat.python import cp_model
 
 from rulec import intsets
-from rulec.solve import Alternative, Budget, Form, Question, System, Unknown, facts, finders, search
+from rulec.solve import Alternative, Budget, Form, Question, System, Unknown, cp_sat, facts, search
 from rulec.solve.cone import Cone
 
 X, Y, GAP, AREA = map(Form.of, ["x", "y", "gap", "area"])
@@ -45,4 +45,4 @@ def test_a_point_from_a_solver_that_lies_is_not_believed(monkeypatch, claimed):
     cone = Cone(
         rectangles(), Question({"gap": intsets.between(1, 3), "area": intsets.between(1, 9)})
     )
-    assert finders.find_point(cone, Budget(10**6)) == Unknown()
+    assert cp_sat.find_point(cone, Budget(10**6)) == Unknown()

@@ -1,6 +1,6 @@
-"""Asks OR-Tools for points and multipliers. Each suggestion is checked in exact arithmetic."""
+"""Asks CP-SAT for a point of a whole cone, and checks what it gives in exact arithmetic."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
@@ -8,39 +8,12 @@ from rulec import intsets
 from rulec.intsets import Box, positions
 from rulec.solve.budget import Budget
 from rulec.solve.cone import Cone, Linear
-from rulec.solve.linear import Fact, Form, Point, Terms, whole_multipliers
+from rulec.solve.linear import Fact, Form, Point, Terms
 from rulec.solve.question import Unknown
 from rulec.solve.system import Choice, Nonlinear, RowChoice
 
 _SOLVER_LIMIT = 2**62  # beyond it CP-SAT wraps silently or rejects the model
 _STEPS_IN_DETERMINISTIC_SECOND = 1_000_000
-
-
-def suggest_multipliers(facts: Sequence[Fact], region: Box) -> dict[int, int] | None:
-    """GLOP finds the least amount by which the facts must be loosened; its duals refute them."""
-    from ortools.linear_solver import pywraplp
-
-    numbers = (n for terms, bound in facts for n in (bound, *(weight for _, weight in terms)))
-    if any(abs(number) >= _SOLVER_LIMIT for number in numbers):
-        return None
-
-    solver = pywraplp.Solver.CreateSolver("GLOP")
-    solver.SetSolverSpecificParametersAsString("max_number_of_iterations: 1000")
-    unknowns = {n: solver.NumVar(float(s[0][0]), float(s[-1][1]), "") for n, s in region.items()}
-    slack = solver.NumVar(0, solver.infinity(), "")
-    solver.Minimize(slack)
-    rows = []
-    for terms, bound in facts:
-        row = solver.Constraint(-solver.infinity(), float(bound))
-        row.SetCoefficient(slack, -1)
-        for name, weight in terms:
-            row.SetCoefficient(unknowns[name], float(weight))
-        rows.append(row)
-    if solver.Solve() != solver.OPTIMAL or slack.solution_value() <= 0:
-        return None
-    duals = [Fraction(-row.dual_value()) for row in rows]
-    largest = max(duals) or 1
-    return whole_multipliers({i: (d / largest).limit_denominator() for i, d in enumerate(duals)})
 
 
 def find_point(cone: Cone, budget: Budget) -> Point | Unknown:
