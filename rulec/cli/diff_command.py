@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from rulec.check import DEFAULT_BUDGET
 from rulec.cli import common, comparing
 
 
@@ -14,7 +15,7 @@ from rulec.cli import common, comparing
     "--budget",
     type=click.IntRange(min=1),
     metavar="N",
-    help="The most cells of the input space to look at. Default: 1000000.",
+    help=f"The most steps of work for the comparison. Default: {DEFAULT_BUDGET}.",
 )
 @click.option("--fixtures", metavar="RECORDS", help="Compare on these calls, not on every call.")
 @comparing.reading_options
@@ -56,11 +57,11 @@ def command(
             compared = diff_records(before, after, records)
         comparing.finish_comparison(compared, output_format, terse, allow_uncompared, skipped)
 
-    from rulec.diff import DEFAULT_CELLS, diff
+    from rulec.diff import diff
     from rulec.diff.json_form import diff_object
     from rulec.diff.wording import describe
 
-    found = diff(before, after, budget or DEFAULT_CELLS)
+    found = diff(before, after, budget or DEFAULT_BUDGET)
     if output_format == "json":
         common.print_json(diff_object(found, common.language()))
     else:

@@ -1,14 +1,17 @@
 """Compares two versions of a rule over every call.
 
+edits       what the author changed
 product     both versions as one core rule over shared inputs
-regions     cuts the calls into regions by the rows that fire, dropping those that plainly agree
-queries     asks the solver about a region, and replays what it finds
-deciding    whether and how the answers in one region change
+pairing     the rows of two versions of a table that may fire together
+rises       bounds new less old for every value in a region, by structure alone
+regions     cuts the calls by the rows that fire; `cases` holds what is known of each part
+deciding    finds an example of each way in which a case may change, or refutes it
+exploring   chooses the regions; `changes` describes them, and `effects` ties them to the edits
 admission   calls that only one version accepts
 report      the result, which `wording` and `json_form` write out
 """
 
-from rulec.diff.differences import DEFAULT_CELLS, diff
+from rulec.diff.differences import diff
 from rulec.diff.report import Diff
 
-__all__ = ["DEFAULT_CELLS", "Diff", "diff"]
+__all__ = ["Diff", "diff"]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from rulec.core.expressions import OPPOSITE, Absent, Text
-from rulec.core.rule import Input, Range, Tally
+from rulec.core.rule import Input, Range, Rule, Tally
 from rulec.core.spelling import spell_value
 from rulec.core.tables import Bound, Bounds, Cell, Members
 from rulec.core.types import Type
@@ -14,6 +14,7 @@ from rulec.diff.report import DomainChange, Scope, Undecided
 from rulec.origin.written import WrittenRule
 from rulec.prove import Accepts, Condition, Found, Relates, Space, Unknown
 from rulec.report.finding import Prose, say
+from rulec.solve import Budget
 from rulec.versions.interface import differences, interface_of
 from rulec.versions.version import Version, comparable, conversion
 
@@ -28,8 +29,8 @@ def interface_changes(old: WrittenRule, new: WrittenRule) -> Iterator[DomainChan
 class Excess:
     """The calls that one version accepts and the other refuses, by the other's requirements."""
 
-    def __init__(self, side: Side, own: Version, other: Version) -> None:
-        self._side, self._own, self._other = side, own, other
+    def __init__(self, side: Side, own: Version, other: Version, budget: Budget) -> None:
+        self._side, self._own, self._other, self._budget = side, own, other, budget
 
     def of_inputs(self) -> Iterator[DomainChange | Undecided]:
         own, other = self._own.rule, self._other.rule
@@ -76,7 +77,12 @@ class Excess:
 
     @cached_property
     def _space(self) -> Space:
-        return Space(self._own.rule, self._own.verdicts)
+        rule: Rule = self._own.rule
+        if rule.elements is None:  # then nothing that it computes bears on what it accepts
+            rule = Rule(rule.name, rule.enums, rule.inputs, rule.constraints)
+        space = Space(rule, self._own.verdicts)
+        space.budget = self._budget
+        return space
 
     def _find(
         self, kind: str, name: str, condition: Condition, tested: str
@@ -86,7 +92,8 @@ class Excess:
         if isinstance(answer, Found):
             yield DomainChange(kind, name, self._only_here(calls), self._side, answer.call)
         elif isinstance(answer, Unknown):
-            yield Undecided(Scope(), say("only one version may accept {calls}", calls=calls))
+            why = say("only one version may accept {calls}", calls=calls)
+            yield Undecided(Scope(), why, answer.over_budget)
 
     def _only_here(self, calls: Prose) -> Prose:
         if self._side == "old":

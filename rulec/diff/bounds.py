@@ -1,8 +1,8 @@
-"""Proves bounds on the size of a change, and on the inputs that it touches.
+"""Proves exact bounds on the size of a change, and on the inputs that it touches.
 
 The evaluator looks for each extreme, since it is a hundred times quicker than a search, and the
 solver then proves that nothing lies beyond. Bounds only describe a change that is already
-established, so the work on them has a small limit, and one that is not proved is left out.
+established, so one that is not proved within its budget is left out.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -10,24 +10,15 @@ from fractions import Fraction
 
 from rulec import intsets
 from rulec.diff.comparands import Comparand
+from rulec.diff.intervals import Interval
 from rulec.diff.queries import Queries
 from rulec.diff.regions import Region
 from rulec.diff.report import Example
 from rulec.evaluate.arithmetic import number
 from rulec.intsets import IntSet
-from rulec.solve import Budget, Form, OverBudget, Point, Question, Unknown, facts, search
+from rulec.solve import Budget, Form, OverBudget, Point, Question, Unknown, facts
 
 _MOST_ROUNDS = 5
-
-
-class Allowance(Budget):
-    """The work that all descriptions of one diff may take, and a share of it for each."""
-
-    def __init__(self) -> None:
-        super().__init__(0, Budget(400_000))
-
-    def next_change(self) -> None:
-        self.left = 80_000
 
 
 class Bounds:
@@ -36,11 +27,15 @@ class Bounds:
     def __init__(
         self, queries: Queries, region: Region, examples: Sequence[Example], budget: Budget
     ) -> None:
-        self._queries, self._region, self._budget = queries, region, budget
+        self._queries, self._region, self.budget = queries, region, budget
         self._system = queries.system
         self._samples, self._waiting = list(examples), list(examples)
 
-    def rise(self, asks: Sequence[Question], compared: Comparand) -> tuple[Fraction, Fraction]:
+    def rise(
+        self, asks: Sequence[Question], compared: Comparand, limits: Interval | None
+    ) -> Interval:
+        """`limits` are proved already."""
+
         def measure(sample: Example) -> Fraction | None:
             if sample.changed.get(compared.name) not in ("up", "down"):
                 return None
@@ -48,7 +43,8 @@ class Bounds:
             return new - old
 
         form = compared.rise(self._system)
-        return self._extreme(asks, form, measure, -1), self._extreme(asks, form, measure, 1)
+        ends = zip((-1, 1), limits or (None, None), strict=True)
+        return Interval(*(self._extreme(asks, form, measure, *end) for end in ends))
 
     def ordinals(self, asks: Sequence[Question], name: str) -> IntSet:
         """A set that holds the input's ordinal on every changed call."""
@@ -74,16 +70,20 @@ class Bounds:
         form: Form,
         measure: Callable[[Example], Fraction | None],
         sign: int,
+        limit: Fraction | None = None,
     ) -> Fraction:
         reached: list[Fraction] = []
         for _ in range(_MOST_ROUNDS):
+            if limit is not None and limit in map(measure, self._samples):
+                return limit
             self._spread()
             reached += (size * sign for size in map(measure, self._samples) if size is not None)
-            best = max(reached)
+            if (best := max(reached)) * sign == limit:
+                return best * sign
             if (point := self._any(asks, Question({}, facts(form * sign, ">", best)))) is None:
                 return best * sign
             reached.append(form.at(point) * sign)
-            if sample := self._queries.replay(self._queries.layout.call(point)):
+            if sample := self._queries.replay(self._queries.layout.call(point), self.budget):
                 self._waiting += [sample] * self._belongs(sample)
         raise OverBudget
 
@@ -103,9 +103,8 @@ class Bounds:
         runs = intsets.intersect(self._region.box.get(name, numbering.domain), numbering.present)
 
         def at(ordinal: int) -> Example | None:
-            self._budget.spend(10)
             inputs = start.product.inputs | {name: numbering.value(ordinal)}
-            sample = self._queries.replay(start.product._replace(inputs=inputs))
+            sample = self._queries.replay(start.product._replace(inputs=inputs), self.budget)
             return sample if sample and self._belongs(sample) else None
 
         inside = numbering.ordinal(start.product.inputs[name])
@@ -127,7 +126,7 @@ class Bounds:
 
     def _any(self, asks: Sequence[Question], more: Question) -> Point | None:
         for ask in asks:
-            found = search(self._system, ask.also(more.region, more.facts), self._budget)
+            found = self._queries.ask(ask.also(more.region, more.facts), self.budget)
             if isinstance(found, Unknown):
                 raise OverBudget
             if isinstance(found, dict):

@@ -44,7 +44,7 @@ class Comparand(NamedTuple):
     new: Operand
 
     @property
-    def _alike(self) -> bool:
+    def is_alike(self) -> bool:
         return (self.old.rounding, self.old.type.unit) == (self.new.rounding, self.new.type.unit)
 
     def constants(self, keys: Mapping[str, Key]) -> tuple[Value, Value] | None:
@@ -63,7 +63,11 @@ class Comparand(NamedTuple):
     def agrees(self, keys: Mapping[str, Key]) -> bool:
         if values := self.constants(keys):
             return values[0] == values[1]
-        return self._alike and keys[self.old.variable] == keys[self.new.variable]
+        return self.is_alike and keys[self.old.variable] == keys[self.new.variable]
+
+    def label(self, sign: int) -> str:
+        """The `direction` of one of its ways."""
+        return ("up" if sign > 0 else "down") if sign and self.new.type.is_ordered else "other"
 
     def rise(self, system: Model) -> Form:
         """New less old, where both are present."""
@@ -73,27 +77,26 @@ class Comparand(NamedTuple):
     def present(self, system: Model) -> Box:
         return {e.variable: system.numbering(e.variable).present for e in (self.old, self.new)}
 
-    def ways(self, system: Model) -> Iterator[tuple[str, Question]]:
-        """Each with its direction. Every call on which the two differ is in one of them."""
+    def ways(self, system: Model) -> Iterator[tuple[int, Question]]:
+        """Each with the sign of its rise, or 0. Every call on which the two differ is in one."""
         rise, present = self.rise(system), self.present(system)
-        ordered = self.new.type.is_ordered
         # One rounding keeps order. Saying so spares the solver the thin slabs that it makes.
         bare = self._replace(
             old=self.old._replace(rounding=None), new=self.new._replace(rounding=None)
         )
-        rises = [rise, bare.rise(system)] if self._alike and self.new.rounding else [rise]
-        for way, sign in (("up", 1), ("down", -1)):
+        rises = [rise, bare.rise(system)] if self.is_alike and self.new.rounding else [rise]
+        for sign in (1, -1):
             moved = [fact for each in rises for fact in facts(each * sign, ">", 0)]
-            yield way if ordered else "other", Question(present, moved)
+            yield sign, Question(present, moved)
         for one, other in ((self.old, self.new), (self.new, self.old)):
             if absent := system.numbering(one.variable).equal_to(None):
                 only_other = Question({one.variable: absent})
-                yield "other", only_other.also({other.variable: present[other.variable]})
+                yield 0, only_other.also({other.variable: present[other.variable]})
         if strings := system.numbering(self.new.variable).strings:
             # Two strings with one ordinal can still differ, unless it stands for a single string.
             many = intsets.of(strings.ordinal(mark + _UNWRITABLE) for mark in strings.marks)
             box = intsets.overlay(present, {self.new.variable: many})
-            yield "other", Question(box, facts(rise, "=", 0))
+            yield 0, Question(box, facts(rise, "=", 0))
 
 
 def direction(old: Value, new: Value) -> str:

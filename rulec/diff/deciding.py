@@ -1,94 +1,134 @@
-"""Decides whether the answers in one region change, by finding an example or refuting one."""
+"""Decides the ways of a case, by finding an example of each or refuting it."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
 
-from rulec.diff.bounds import Allowance, Bounds
-from rulec.diff.comparands import Comparand, direction
-from rulec.diff.describing import scope_of
+from rulec.core.expressions import Constant
+from rulec.diff.cases import Case, Way
+from rulec.diff.intervals import NoCall
 from rulec.diff.lists import Guesses
-from rulec.diff.queries import Queries
-from rulec.diff.regions import Explorer, Leaf
-from rulec.diff.report import Change, Example, Shift, Undecided
+from rulec.diff.report import Example
+from rulec.diff.rises import Structure
+from rulec.diff.samples import Samples
+from rulec.diff.value_numbering import Key
 from rulec.evaluate import Call
-from rulec.evaluate.arithmetic import number
-from rulec.intsets import Box
 from rulec.report.finding import Prose, say
-from rulec.solve import OverBudget, Point, Question, Unknown, facts
+from rulec.solve import Budget, Fact, OverBudget, Point, Question, Unknown, facts
+
+_FIRST_SAMPLES = 12
+_MOST_SAMPLES = 3000
 
 
 class Decider:
-    """Its methods raise OverBudget."""
+    def __init__(self, structure: Structure) -> None:
+        self._structure, self._queries = structure, structure.queries
+        self._system, self._guesses = structure.system, Guesses(structure.queries)
+        self.samples = Samples(structure.queries)
+        self._has_list = self._queries.product.rule.elements is not None
 
-    def __init__(self, queries: Queries, explorer: Explorer, may_refuse: bool) -> None:
-        """`may_refuse`: an admitted call can have no answer, so "every call changes" is unsafe."""
-        self._queries, self._explorer, self._may_refuse = queries, explorer, may_refuse
-        self._system = queries.system
-        self._allowance, self._guesses = Allowance(), Guesses(queries)
-        self._has_list = queries.product.rule.elements is not None
+    def decide(self, case: Case, budget: Budget, every_way: bool = False) -> None:
+        """Until the case has an example, or with `every_way`, one for each way that is left."""
 
-    def decide(self, leaf: Leaf) -> Change | Undecided | None:
-        """None if it is proved that no output changes."""
-        examples: list[Example] = []
-        possible: dict[Comparand, list[tuple[str, Question]]] = {}
-        doubt = None
-        for compared in leaf.comparands:
-            for way, ask in self._ways(leaf, compared):
-                if not any(seen.changed.get(compared.name) == way for seen in examples):
-                    if (answer := self._queries.decide(ask)) is None:
-                        continue
-                    example = self._example(leaf, ask, answer)
-                    if example and all(example.calls != seen.calls for seen in examples):
-                        examples.append(example)
-                    doubt = _doubt(answer, self._has_list)
-                possible.setdefault(compared, []).append((way, ask))
-        if examples:
-            return self._change(leaf, possible, examples)
-        return Undecided(scope_of(self._queries, leaf.region, {}), doubt) if doubt else None
+        def waiting() -> list[Way]:
+            is_done = case.examples and not every_way
+            return [] if is_done else [way for way in case.ways if not case.is_shown(way)]
 
-    def decide_element(self, leaf: Leaf) -> Change | Undecided | None:
-        """For a region of one element, whose comparands are what a count, a sum or a fold reads."""
-        scope, undecided = scope_of(self._queries, leaf.region, {}, of_element=True), None
-        for compared in leaf.comparands:
-            for _, ask in self._ways(leaf, compared):
-                if (answer := self._queries.decide(ask)) is None:
-                    continue
-                if example := self._list_with_element(ask, answer):
-                    shifts = [
-                        Shift(t.name, t.new.type, "mixed" if t.new.type.is_ordered else "other")
-                        for t in self._queries.outputs
-                        if t.name in example.changed
-                    ]
-                    return Change(scope, shifts, [example], False)
-                why = say(
-                    "`{name}` may change for an element, but no list was found that shows it",
-                    name=compared.name,
-                )
-                undecided = Undecided(scope, why)
-        return undecided
+        def sample(count: int, share: float) -> None:
+            if waiting() and not case.of_element:
+                for seen in islice(
+                    self.samples.within(case.rises.box, budget.part(budget.left * share)), count
+                ):
+                    case.adopt(filter(None, [seen]))
+                    if not waiting():
+                        break
 
-    def _within(self, leaf: Leaf, compared: Comparand) -> Question:
-        behind = self._explorer.behind([compared])
-        return Question(leaf.region.box, self._explorer.equalities(leaf.keys, behind))
+        # Intervals say little about the difference of two long computations, so the solver may
+        # miss a change that most calls show. Where only cells are in question, it is the quicker.
+        sample(_FIRST_SAMPLES if any(way.sign for way in case.ways) else 1, 1 / 4)
+        for at, way in enumerate(ways := waiting()):
+            if case.is_shown(way) or not waiting():
+                continue
+            found = self.search(case, way, budget.part(budget.left / (len(ways) - at + 0.25)))
+            if found is None:
+                case.ways = [other for other in case.ways if other is not way]
+            elif isinstance(found, Unknown):
+                case.doubt, case.over_budget = self._doubt(way, found, case), found.over_budget
+                sample(_MOST_SAMPLES, 1 / 2 / (len(ways) - at))
+            elif all(found.calls != seen.calls for seen in case.examples):
+                case.examples.append(found)
 
-    def _ways(self, leaf: Leaf, compared: Comparand) -> Iterator[tuple[str, Question]]:
-        if values := compared.constants(leaf.keys):
-            yield direction(*values), Question(leaf.region.box)
-            return
-        within = self._within(leaf, compared)
-        for way, ask in compared.ways(self._system):
-            yield way, within.also(ask.region, ask.facts)
+    def search(
+        self,
+        case: Case,
+        way: Way,
+        budget: Budget,
+        also: Question = Question({}),  # noqa: B008 - it is never changed
+        accept: Callable[[Example], bool] = lambda _: True,
+    ) -> Example | Unknown | None:
+        """None if it is proved that no call of the case differs in this way and meets `also`."""
+        try:
+            if smaller := self._smaller(case, way):
+                ask = also.also(smaller.region, smaller.facts)
+                if (answer := self._queries.ask(ask, budget.part(budget.left / 2))) is None:
+                    return None
+                for seen in self._candidates(case, ask, answer, budget):
+                    shows = seen.changed.get(way.compared.name) == way.direction
+                    if shows and case.region.holds(seen) and accept(seen):
+                        return seen
+            whole = self.within(case, way)
+            ask = also.also(whole.region, whole.facts)
+            if (answer := self._queries.ask(ask, budget.part(budget.left * 0.9))) is None:
+                return None
+            for seen in self._candidates(case, ask, answer, budget):
+                if (case.of_element or case.region.fires(seen)) and accept(seen):
+                    return seen
+        except OverBudget:
+            return Unknown(over_budget=True)
+        except NoCall:
+            return None
+        return answer if isinstance(answer, Unknown) else Unknown(answer)
 
-    def _example(self, leaf: Leaf, ask: Question, answer: Point | Unknown) -> Example | None:
-        candidates = self._candidates([ask], answer, needs_element=False)
-        return next(filter(leaf.region.fires, candidates), None)
+    def within(self, case: Case, way: Way) -> Question:
+        """The way's question in the region, with what the structure says of the values there."""
+        region, compared, form = case.region, way.compared, self._system.form
+        ends = () if compared.constants(case.rises.keys) else (compared.old, compared.new)
+        behind = self._structure.values.behind([*(e.variable for e in ends), *region.box])
+        known = list(self._equalities(case, behind))
+        for pair in (pair for pair in self._structure.pairs if len(pair.sets) == 2):
+            if all(not behind.isdisjoint(rows.columns.values()) for rows in pair.sets):
+                for old, new, factor, (low, high) in case.rises.links(pair):
+                    if case.rises.keys[old] != case.rises.keys[new]:
+                        rise = form(new) - form(old) * factor
+                        known += facts(rise, ">=", low) + facts(rise, "<=", high)
+        return Question(region.box, known).also(way.question.region, way.question.facts)
 
-    def _list_with_element(self, ask: Question, answer: Point | Unknown) -> Example | None:
-        return next(self._candidates(self._queries.changing(ask), answer, needs_element=True), None)
+    def _equalities(self, case: Case, among: set[str]) -> Iterator[Fact]:
+        """What the keys say, for the solver. It could not work that out across a product."""
+        first: dict[Key, str] = {}
+        for name, key in case.rises.keys.items():
+            if name not in among or isinstance(key, Constant):
+                continue
+            numbering = self._system.numbering(name)
+            if numbering.is_ordered and numbering.absent is not None:
+                continue  # each variable has its own ordinal for absent
+            if (other := first.setdefault(key, name)) != name:
+                yield from facts(self._system.form(name), "=", self._system.form(other))
+
+    def _smaller(self, case: Case, way: Way) -> Question | None:
+        """A weaker question without what the versions share, if that leaves out anything."""
+        compared, region = way.compared, case.region
+        if not (way.sign and compared.is_alike and way.limits):
+            return None
+        difference = self._structure.formulas.between(compared.old.variable, compared.new.variable)
+        remainder = case.rises.remainder(difference)
+        if remainder == compared.rise(self._system):
+            return None
+        agreeing = {rows.choice.variable for pair, _ in region.agreeing for rows in pair.sets}
+        box = {name: runs for name, runs in region.box.items() if name not in agreeing}
+        return Question(box, facts(remainder * way.sign, ">", 0))
 
     def _candidates(
-        self, asks: Sequence[Question], answer: Point | Unknown, needs_element: bool
+        self, case: Case, ask: Question, answer: Point | Unknown, budget: Budget
     ) -> Iterator[Example]:
         """Calls on which the evaluator finds the versions to differ."""
         queries = self._queries
@@ -97,83 +137,25 @@ class Decider:
             return
         calls: Iterable[Call] = [queries.layout.call(point)]
         if self._has_list:
-            calls = self._guesses.calls(point, needs_element)
+            calls = self._guesses.calls(point, case.of_element)
+        asks: Sequence[Question] = queries.changing(ask) if case.of_element else [ask]
         solved = (
             layout.call(found)
-            for layout in queries.layouts_with_lists(needs_element)
-            for ask in asks
-            if isinstance(found := queries.decide(ask, layout), dict)
+            for layout in queries.layouts_with_lists(case.of_element)
+            for each in asks
+            if isinstance(found := queries.ask(each, budget.part(budget.left / 4), layout), dict)
         )
-        replayed = map(queries.replay, chain(solved, calls))
+        replayed = (queries.replay(call, budget) for call in chain(solved, calls))
         yield from (seen for seen in replayed if seen and seen.differs)
 
-    def _change(
-        self,
-        leaf: Leaf,
-        possible: dict[Comparand, list[tuple[str, Question]]],
-        examples: list[Example],
-    ) -> Change:
-        everywhere = not self._may_refuse and any(
-            self._always_differs(leaf, compared) for compared in possible
-        )
-        asks = [ask for ways in possible.values() for _, ask in ways]
-        self._allowance.next_change()
-        bounds = Bounds(self._queries, leaf.region, examples, self._allowance)
-        scope = scope_of(self._queries, leaf.region, self._reach(leaf, asks, everywhere, bounds))
-        shifts = [self._shift(leaf, *entry, examples, bounds) for entry in possible.items()]
-        return Change(scope, shifts, examples, everywhere)
-
-    def _shift(
-        self,
-        leaf: Leaf,
-        compared: Comparand,
-        ways: list[tuple[str, Question]],
-        examples: list[Example],
-        bounds: Bounds,
-    ) -> Shift:
-        found = {way for way, _ in ways}
-        overall = found.pop() if len(found) == 1 else "mixed"
-        shift = Shift(compared.name, compared.new.type, overall, compared.constants(leaf.keys))
-        shift.shown = any(compared.name in example.changed for example in examples)
-        if not compared.new.type.is_numeric or "other" in dict(ways):
-            return shift
-        if shift.values:
-            old, new = map(number, shift.values)
-            shift.rise = new - old, new - old
-        elif shift.shown:
-            with suppress(OverBudget):
-                shift.rise = bounds.rise([ask for _, ask in ways], compared)
-        return shift
-
-    def _always_differs(self, leaf: Leaf, compared: Comparand) -> bool:
-        if compared.constants(leaf.keys):
-            return True
-        if compared.old.type.optional and compared.new.type.optional:
-            return False
-        present, rise = compared.present(self._system), compared.rise(self._system)
-        equal = self._within(leaf, compared).also(present, facts(rise, "=", 0))
-        return self._queries.glance(equal) is None
-
-    def _reach(self, leaf: Leaf, asks: list[Question], everywhere: bool, bounds: Bounds) -> Box:
-        """Bounds on the inputs, where the cells of the rows do not tell the whole story."""
-        product = self._queries.product
-        inputs = [given.name for given in product.rule.inputs]
-        vague = {name for name in leaf.region.tested if product.meanings[name].side is not None}
-        if not everywhere:
-            vague |= self._explorer.behind(leaf.comparands)
-        behind = self._explorer.values.behind(vague)
-        found = {}
-        for name in filter(behind.__contains__, inputs):
-            with suppress(OverBudget):
-                found[name] = bounds.ordinals(asks, name)
-        return found
-
-
-def _doubt(answer: Point | Unknown, has_list: bool) -> Prose:
-    if isinstance(answer, Unknown) and answer.over_budget:
-        return say("the search ran past its limit")
-    if isinstance(answer, Unknown):
+    def _doubt(self, way: Way, answer: Unknown, case: Case) -> Prose:
+        if answer.over_budget:
+            return say("the budget ran out, and a larger `--budget` may settle it")
+        if case.of_element:
+            return say(
+                "`{name}` may change for an element, but no list was found that shows it",
+                name=way.compared.name,
+            )
+        if self._has_list:
+            return say("no list was found that shows a change, and none was ruled out")
         return say("it depends on a product of two values, or on `allocate`")
-    if has_list:
-        return say("no list was found that shows a change, and none was ruled out")
-    return say("no call was found that shows a change, and none was ruled out")

@@ -1,5 +1,7 @@
 """Describes a region of calls by the cells and rows that a reader of the rule knows."""
 
+from itertools import islice
+
 from rulec import intsets
 from rulec.core.expressions import Absent
 from rulec.core.spelling import spell_value
@@ -7,7 +9,7 @@ from rulec.core.tables import Members
 from rulec.core.types import Type
 from rulec.diff.product import Meaning
 from rulec.diff.queries import Queries
-from rulec.diff.regions import Region, rivals
+from rulec.diff.regions import Region
 from rulec.diff.report import Scope, Test
 from rulec.intsets import Box, IntSet, positions
 from rulec.prove import Numbering, cell_for, cell_text
@@ -29,12 +31,12 @@ def scope_of(queries: Queries, region: Region, bounds: Box, of_element: bool = F
     taking: dict[str, None] = {}
     for rows, row in region.fired:
         scope.rows[rows.side].append(rows.ids[row])
-        for rival in positions(rivals(box, rows, row)):
+        for rival in islice(positions(rows.rivals(box, row)), _RIVALS_NAMED + 1):
             taking[f"{rows.ids[rival].table}:{rows.ids[rival].row}"] = None
     if taking:
         named = abridged(taking, _RIVALS_NAMED)
         scope.unless.append(say("a row that takes precedence matches (`{rows}`)", rows=named))
-    for pair in region.agreeing:
+    for pair, _ in region.agreeing:
         scope.unless.append(say("`{table}` gives something else too", table=pair.sets[1].name))
     return scope
 

@@ -5,44 +5,74 @@ from collections.abc import Iterable, Iterator
 from rulec import intsets
 from rulec.core import refusals
 from rulec.diff.admission import Excess, interface_changes
+from rulec.diff.cases import Case
+from rulec.diff.changes import Describer
 from rulec.diff.deciding import Decider
+from rulec.diff.edits import edits_of
+from rulec.diff.effects import effects_of
+from rulec.diff.exploring import Explorer
 from rulec.diff.lists import Totals, compared_columns, pair_totals
 from rulec.diff.pairing import all_rows
 from rulec.diff.product import SIDES, Incomparable
-from rulec.diff.queries import Queries
-from rulec.diff.regions import Explorer, Region
-from rulec.diff.report import Change, Diff, DomainChange, Scope, Undecided
+from rulec.diff.queries import GLANCE, Queries
+from rulec.diff.regions import Region
+from rulec.diff.report import Change, Diff, DomainChange, Effect, Scope, Undecided
+from rulec.diff.rises import Structure
 from rulec.diff.runs import diverging_run, machine_change
 from rulec.report.finding import say
-from rulec.solve import OverBudget, Question
+from rulec.report.progress import working_on
+from rulec.solve import DEFAULT_BUDGET, Budget, Question
 from rulec.versions.version import Version
 
-DEFAULT_CELLS = 1_000_000
+# Deciding whether anything changes may take the whole budget. The rest only says more about a
+# change that is established, and each kind of it may take this much.
+_FOR_LEMMAS = 0.03
+_FOR_LISTING = 0.2
+_FOR_CUTTING = 0.03
+_FOR_DIRECTIONS = 0.03
+_FOR_EDITS = 0.05
+_FOR_BOUNDS = 0.06
+_FOR_A_RUN = 0.05
+_STEPS_FOR_ROOM = 10_000  # of the budget, for each region that cutting may make
 
 
-def diff(old: Version, new: Version, cells: int = DEFAULT_CELLS) -> Diff:
-    """`cells` limits the work: a pair of rows costs one, and a question to the solver more."""
+def diff(old: Version, new: Version, steps: int = DEFAULT_BUDGET) -> Diff:
+    """`steps` is the budget for all the work that grows faster than the rules."""
+    with working_on(say("comparing the versions")):
+        return _compared(old, new, Budget(steps))
+
+
+def _compared(old: Version, new: Version, budget: Budget) -> Diff:
     found = Diff(old, new, machine=machine_change(old.rule.machine, new.rule.machine))
-    excesses = Excess("old", old, new), Excess("new", new, old)
+    edits, steps = list(edits_of(old.rule, new.rule)), budget.left
+    excesses = Excess("old", old, new, budget), Excess("new", new, old, budget)
     _file(found, interface_changes(old.rule, new.rule))
     _file(found, (entry for excess in excesses for entry in excess.of_inputs()))
     try:
-        queries = Queries(old, new, cells)
+        queries = Queries(old, new, budget)
     except Incomparable as obstacle:
         if not (obstacle.certain and found.domain):
             why = say("no answers were compared, since {why}", why=obstacle.why)
             found.unknown.append(Undecided(Scope(), why))
+        found.effects = [Effect(edit, [], is_idle=found.total) for edit in edits]
         return found
-    totals = pair_totals(queries.product)
+    totals, structure = pair_totals(queries.product), Structure(queries)
     _file(found, (entry for excess in excesses for entry in excess.of_totals(totals)))
-    try:
-        _file(found, _answers(queries, found, totals))
-        _file(found, _refusals(queries, found, totals))
-    except OverBudget:
-        found.over_budget = True
+    decider = Decider(structure)
+    cases = list(_cases(structure, decider, totals, steps))
+    _file(found, _refusals(queries, found, totals))
+    directions = budget.part(steps * _FOR_DIRECTIONS)
+    for case in (case for case in cases if case.examples and not case.of_element):
+        decider.decide(case, directions.part(GLANCE * len(case.ways)), every_way=True)
+    found.effects = effects_of(edits, cases, structure, decider, budget.part(steps * _FOR_EDITS))
+    if found.unknown:  # an edit that changes no answer may still change what is refused
+        found.effects = [effect._replace(is_idle=False) for effect in found.effects]
+    _file(found, Describer(structure, decider).entries(cases, budget.part(steps * _FOR_BOUNDS)))
     machine = new.rule.machine
     if machine and found.machine and not found.machine.declared and found.changes:
-        found.machine.run = diverging_run(queries, machine)
+        examples = [example for change in found.changes for example in change.examples]
+        allowed = budget.part(steps * _FOR_A_RUN)
+        found.machine.run = diverging_run(queries, machine, examples, allowed)
     return found
 
 
@@ -56,25 +86,20 @@ def _file(found: Diff, entries: Iterable[DomainChange | Change | Undecided | Non
             found.unknown.append(entry)
 
 
-def _answers(queries: Queries, found: Diff, totals: Totals) -> Iterator[Change | Undecided | None]:
+def _cases(structure: Structure, decider: Decider, totals: Totals, steps: float) -> Iterator[Case]:
     """Either some element gives a total different things to read, or paired totals are equal."""
-    explorer = Explorer(queries)
-    guarded = any(found.version(side).verdicts.undecided_pairs for side in SIDES)
-    may_refuse = guarded or any(map(refusals.of_reduction, queries.product.rule.folds()))
-    decider = Decider(queries, explorer, may_refuse)
-    elements_differ = False
-    for leaf in explorer.leaves(compared_columns(queries.product, totals), Region()):
-        entry = decider.decide_element(leaf)
-        elements_differ |= entry is not None
-        yield entry
+    queries = structure.queries
     equal: dict[str, str] = {}
     for old, new in totals.paired:
         equal[new.variable] = equal.setdefault(old.variable, old.variable)
-    for leaf in explorer.leaves(queries.outputs, Region(known=equal)):
-        entry = decider.decide(leaf)
-        if isinstance(entry, Change) and elements_differ:  # its bounds take the totals to be equal
-            entry.scope.unless.append(say("an element of the list gives something else too"))
-        yield entry
+    starts = [(compared_columns(queries.product, totals), {}), (queries.outputs, equal)]
+    for comparands, known in (start for start in starts if start[0]):
+        explorer = Explorer(structure, decider, comparands)
+        start = explorer.sharpened(Region(known=known), queries.budget.part(steps * _FOR_LEMMAS))
+        cases = explorer.cases(start, steps * _FOR_LISTING)
+        cutting = queries.budget.part(steps * _FOR_CUTTING)
+        for case in cases:
+            yield from explorer.refined(case, steps / _STEPS_FOR_ROOM / len(cases), cutting)
 
 
 def _refusals(queries: Queries, found: Diff, totals: Totals) -> Iterator[Undecided]:
@@ -101,7 +126,7 @@ def _refusals(queries: Queries, found: Diff, totals: Totals) -> Iterator[Undecid
         for guard, (side, *ids) in own.items():
             choice, first, second = guard
             both = Question(intsets.overlay(choice.boxes[first], choice.boxes[second]))
-            if guard not in other and queries.decide(both) is not None:
+            if guard not in other and queries.ask(both, queries.budget.share()) is not None:
                 scope = Scope()
                 scope.rows[side] = list(ids)
                 yield Undecided(

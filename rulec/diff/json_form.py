@@ -3,7 +3,7 @@
 from typing import Any
 
 from rulec.diff.product import SIDES
-from rulec.diff.report import Change, Diff, DomainChange, Example, Scope, Shift
+from rulec.diff.report import Change, Diff, DomainChange, Effect, Example, Scope, Shift
 from rulec.evaluate.wire import call_object, outputs_object, wire_value
 from rulec.report.wording import word
 
@@ -19,10 +19,25 @@ def diff_object(diff: Diff, lang: str = "en") -> dict[str, Any]:
         "same": diff.same,
         "total": diff.total,
         "over_budget": diff.over_budget,
+        "edits": [_effect(diff, effect) for effect in diff.effects],
         "domain": [_domain(diff, change, lang) for change in diff.domain],
         "changes": [_change(diff, change, lang) for change in diff.changes],
-        "unknown": [_place(p, lang) | {"why": word(why, lang)} for p, why in diff.unknown],
+        "unknown": [_place(it.scope, lang) | {"why": word(it.why, lang)} for it in diff.unknown],
         "machine": machine,
+    }
+
+
+def _effect(diff: Diff, effect: Effect) -> dict[str, Any]:
+    edit, example = effect.edit, effect.example
+    return {
+        "kind": edit.kind,
+        "name": edit.name,
+        "old": {"row": edit.old_row, "text": edit.old} if edit.old else None,
+        "new": {"row": edit.new_row, "text": edit.new} if edit.new else None,
+        "effect": "changes" if example else "none" if effect.is_idle else "undecided",
+        "outputs": [_shift(shift) for shift in effect.shifts],
+        "apart": effect.is_apart,
+        "example": example and _example(diff, example) | {"other_edits": effect.is_shared},
     }
 
 
@@ -40,6 +55,7 @@ def _domain(diff: Diff, change: DomainChange, lang: str) -> dict[str, Any]:
 def _change(diff: Diff, change: Change, lang: str) -> dict[str, Any]:
     return _place(change.scope, lang) | {
         "everywhere": change.everywhere,
+        "summary": change.is_summary,
         "outputs": [_shift(shift) for shift in change.shifts],
         "examples": [_example(diff, example) for example in change.examples],
     }
@@ -56,11 +72,17 @@ def _place(scope: Scope, lang: str) -> dict[str, Any]:
 
 def _shift(shift: Shift) -> dict[str, Any]:
     found: dict[str, Any] = {"name": shift.name, "direction": shift.direction, "shown": shift.shown}
+    found["seen"] = sorted(shift.seen)
+    moves = [[wire_value(value, shift.type) for value in move] for move in shift.moves]
     if shift.values:
-        found["old"], found["new"] = (wire_value(value, shift.type) for value in shift.values)
-    if shift.rise:
-        low, high = (wire_value(end, shift.type) for end in shift.rise)
-        found["delta"] = {"min": low, "max": high}
+        found["old"], found["new"] = moves[0]
+    elif moves:
+        found["moves"] = [{"old": old, "new": new} for old, new in moves]
+    if shift.limits:
+        low, high = (wire_value(end, shift.type) for end in shift.limits)
+        found["within"] = {"min": low, "max": high}
+    if shift.is_exact:
+        found["delta"] = found["within"]
     return found
 
 

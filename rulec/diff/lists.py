@@ -12,7 +12,7 @@ from rulec.core.tables import DefinitionSet
 from rulec.core.types import Type, Value
 from rulec.diff.comparands import Comparand, Operand
 from rulec.diff.product import Product, Side
-from rulec.diff.queries import Queries
+from rulec.diff.queries import GLANCE, Queries
 from rulec.evaluate import Call
 from rulec.prove import fired_row
 from rulec.solve import Point, Question
@@ -105,7 +105,7 @@ class Guesses:
         ]
         samples = {}
         for box in [{}, *boxes[:_MOST_SAMPLES]]:
-            if isinstance(point := queries.glance(Question(box)), dict):
+            if isinstance(point := queries.ask(Question(box), queries.budget.share(GLANCE)), dict):
                 highest = {name: box.get(name, n.domain)[-1][1] for name, n in self._fields.items()}
                 for ordinals in (point, highest):
                     element = self._element(ordinals)

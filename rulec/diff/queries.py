@@ -2,49 +2,43 @@
 
 from collections.abc import Iterator
 
+from rulec.core.dataflow import expressions_in
+from rulec.core.expressions import subexpressions
 from rulec.diff.comparands import compared_outputs, direction
 from rulec.diff.product import SIDES, Product, Side
 from rulec.diff.report import Example
 from rulec.evaluate import Call, Evaluator, Refusal
 from rulec.prove import Layout, Layouts
-from rulec.solve import Budget, OverBudget, Point, Question, Unknown, search
+from rulec.solve import Budget, Point, Question, Unknown, search
 from rulec.versions.version import Version
 
-_CELLS_PER_QUESTION = 20
-_NODES_TO_DECIDE = 1_000_000
-_NODES_TO_DESCRIBE = 15_000
+GLANCE = 25_000
+"""The steps for a question whose answer can be done without, or had in another way."""
+
+_ROWS_TO_A_STEP = 2000
 
 
 class Queries:
     """`system` leaves what a walk over a list computes free: right for refuting, but no list."""
 
-    def __init__(self, old: Version, new: Version, cells: int) -> None:
-        self.product = Product(old.rule, new.rule)
+    def __init__(self, old: Version, new: Version, budget: Budget) -> None:
+        self.versions: dict[Side, Version] = {"old": old, "new": new}
+        self.product, self.budget = Product(old.rule, new.rule), budget
         self.outputs = compared_outputs(self.product)
         self._layouts = Layouts(self.product.rule, self.product.members)
         self.layout = self._layouts.relaxed()
         self.system = self.layout.system
-        self.evaluators: dict[Side, Evaluator] = {
-            "old": Evaluator(old.rule, old.verdicts),
-            "new": Evaluator(new.rule, new.verdicts),
-        }
-        self._cells = cells
+        self._evaluators = {s: Evaluator(v.rule, v.verdicts) for s, v in self.versions.items()}
+        self._steps_to_replay = sum(map(_steps_to_run, (old, new)))
 
-    def spend(self, cells: int = 1) -> None:
-        self._cells -= cells
-        if self._cells < 0:
-            raise OverBudget
-
-    def decide(self, ask: Question, layout: Layout | None = None) -> Point | Unknown | None:
+    def ask(
+        self, question: Question, budget: Budget, layout: Layout | None = None
+    ) -> Point | Unknown | None:
         """None if it is proved that there is no such point."""
-        self.spend(_CELLS_PER_QUESTION)
-        question = ask._replace(enumerate_factors=True)
-        result = search((layout or self.layout).system, question, Budget(_NODES_TO_DECIDE))
-        return None if isinstance(result, list) else result
-
-    def glance(self, ask: Question) -> Point | Unknown | None:
-        """As `decide`, but soon gives up. For what only prunes or describes."""
-        result = search(self.system, ask, Budget(_NODES_TO_DESCRIBE))
+        if budget.left <= 0:
+            return Unknown(over_budget=True)
+        question = question._replace(enumerate_factors=True, needs_tree=False)
+        result = search((layout or self.layout).system, question, budget)
         return None if isinstance(result, list) else result
 
     def changing(self, ask: Question) -> list[Question]:
@@ -58,10 +52,11 @@ class Queries:
         if rule.elements and not rule.folds():
             yield from self._layouts.concrete(needs_element)
 
-    def replay(self, call: Call) -> Example | None:
-        """None if a version does not admit the call."""
+    def replay(self, call: Call, budget: Budget) -> Example | None:
+        """None if a version does not admit the call. Raises OverBudget."""
+        budget.spend(self._steps_to_replay * (1 + len(call.elements) / 2))
         calls = {side: self.product.call(side, call) for side in SIDES}
-        outcomes = {side: self.evaluators[side].attempt(calls[side]) for side in SIDES}
+        outcomes = {side: self._evaluators[side].attempt(calls[side]) for side in SIDES}
         failures = [outcome.failures[0] for outcome in outcomes.values() if outcome.failures]
         for failure in failures:
             assert isinstance(failure, Refusal), (failure, call)
@@ -73,3 +68,12 @@ class Queries:
             if old != new:
                 changed[compared.name] = direction(old, new)
         return Example(call, calls, outcomes, changed)
+
+
+def _steps_to_run(version: Version) -> float:
+    rule = version.rule
+    expressions = (whole for item in rule.items() for whole in expressions_in(item))
+    nodes = sum(1 for whole in expressions for _ in subexpressions(whole))
+    tables = (table for group in rule.sets() for table in group.tables)
+    lookups = sum(2 + len(t.inputs) * (0.3 + len(t.rows) / _ROWS_TO_A_STEP / 4) for t in tables)
+    return 4 + len(rule.inputs) / 2 + nodes / 3 + lookups

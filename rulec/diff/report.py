@@ -1,11 +1,12 @@
 """The data that a comparison over every call gives. docs/compare.md has its JSON form."""
 
 from dataclasses import dataclass, field
-from fractions import Fraction
 from typing import NamedTuple
 
 from rulec.core.tables import Cell, RowId
 from rulec.core.types import Type, Value
+from rulec.diff.edits import Edit
+from rulec.diff.intervals import Interval
 from rulec.diff.product import Side
 from rulec.evaluate import Call, Outcome
 from rulec.report.finding import Prose
@@ -52,8 +53,15 @@ class Shift:
     type: Type
     direction: str  # `up` or `down` if proved to go no other way; else `mixed`; `other`: no order
     values: tuple[Value, Value] | None = None  # old and new, if each is the same throughout
-    rise: tuple[Fraction, Fraction] | None = None  # proved bounds on new less old
-    shown: bool = True  # False: no example shows it to change, but that was not ruled out
+    limits: Interval | None = None  # proved to hold new less old, wherever that is not zero
+    is_exact: bool = False  # some call reaches each of the limits
+    seen: frozenset[str] = frozenset()  # the directions that its examples show
+    moves: tuple[tuple[Value, Value], ...] = ()  # proved: it changes from and to nothing else
+
+    @property
+    def shown(self) -> bool:
+        """If not, no example shows it to change, but that was not ruled out."""
+        return bool(self.seen)
 
 
 @dataclass
@@ -62,11 +70,27 @@ class Change:
     shifts: list[Shift]
     examples: list[Example]
     everywhere: bool  # proved: every call in the scope changes
+    is_summary: bool = False  # it stands for regions that the budget was too small to list
+
+
+class Effect(NamedTuple):
+    """What happens to the calls that *reach* an edit.
+
+    Those are the calls on which a value that it defines differs, and for a row, that row fires.
+    """
+
+    edit: Edit
+    shifts: list[Shift]  # the outputs that depend on it and may change
+    example: Example | None = None
+    is_idle: bool = False  # proved: none of those outputs changes
+    is_shared: bool = False  # the example reaches another table's or formula's edit too
+    is_apart: bool = False  # the shifts leave out calls that reach another table's edited row
 
 
 class Undecided(NamedTuple):
     scope: Scope
     why: Prose
+    over_budget: bool = False
 
 
 class DomainChange(NamedTuple):
@@ -87,16 +111,20 @@ class MachineChange:
 class Diff:
     old: Version
     new: Version
+    effects: list[Effect] = field(default_factory=list)
     domain: list[DomainChange] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     unknown: list[Undecided] = field(default_factory=list)
-    over_budget: bool = False
     machine: MachineChange | None = None
+
+    @property
+    def over_budget(self) -> bool:
+        return any(entry.over_budget for entry in self.unknown)
 
     @property
     def total(self) -> bool:
         """Whether it is proved that no answer changes outside `changes`."""
-        return not self.unknown and not self.over_budget
+        return not self.unknown
 
     @property
     def same(self) -> bool:

@@ -4,13 +4,24 @@ from collections.abc import Iterator
 
 from rulec.core.rule import Rule
 from rulec.core.spelling import spell_value
+from rulec.diff.edits import Edit
 from rulec.diff.product import SIDES, Side
-from rulec.diff.report import Change, Diff, DomainChange, Example, Scope, Shift, Test
+from rulec.diff.report import (
+    Change,
+    Diff,
+    DomainChange,
+    Effect,
+    Example,
+    Scope,
+    Shift,
+    Test,
+    Undecided,
+)
 from rulec.evaluate import Outcome
 from rulec.evaluate.spelling import spell_call, spell_values
 from rulec.report.document import Block, Bullets, Section, section
 from rulec.report.finding import Prose, say
-from rulec.report.inline import becomes, joined, listed, named, stacked
+from rulec.report.inline import Text, becomes, joined, listed, named, stacked
 from rulec.versions.phrases import MOST_SHOWN, comparison, left_out, spell_rise, spell_rows, table
 
 
@@ -20,9 +31,13 @@ def describe(diff: Diff, terse: bool = False) -> Section:
 
 
 def _details(diff: Diff, terse: bool) -> Iterator[Block]:
+    effects = sorted(diff.effects, key=lambda it: (it.example is None, it.is_idle))
+    if rows := [_effect(diff, effect) for effect in effects[:MOST_SHOWN]]:
+        edits = table([say("Edit"), say("Was"), say("Now"), say("Change")], rows, terse)
+        yield Section(say("What was edited"), [edits, *left_out(effects)])
     if rows := [_change(diff, change) for change in diff.changes[:MOST_SHOWN]]:
-        yield table([say("Which calls"), say("Change"), say("Rows fired")], rows, terse)
-        yield from left_out(diff.changes)
+        regions = table([say("Which calls"), say("Change"), say("Rows fired")], rows, terse)
+        yield Section(say("Where answers change"), [regions, *left_out(diff.changes)])
     domain = [_domain(diff, change, terse) for change in diff.domain]
     yield from section(say("Inputs and outputs"), [Bullets(domain)])
     if machine := diff.machine:
@@ -30,7 +45,7 @@ def _details(diff: Diff, terse: bool) -> Iterator[Block]:
         if machine.run and not terse:
             calls = [_example(diff, call) for call in machine.run]
             yield Section(say("A run that meets a change"), [Bullets(calls)])
-    undecided = [_undecided(*entry) for entry in diff.unknown[:MOST_SHOWN]]
+    undecided = [_undecided(entry) for entry in diff.unknown[:MOST_SHOWN]]
     yield from section(say("Not decided"), [Bullets(undecided), *left_out(diff.unknown)])
 
 
@@ -38,6 +53,8 @@ def _verdict(diff: Diff) -> Iterator[Prose]:
     count = len(diff.changes)
     if diff.same:
         yield say("No answer changes: this is proved for every call.")
+    elif any(change.is_summary for change in diff.changes):
+        yield say("Answers change in more regions than `--budget` allows to be listed one by one.")
     elif count == 1:
         yield say("Answers change in 1 region.")
     elif count:
@@ -61,9 +78,48 @@ def _verdict(diff: Diff) -> Iterator[Prose]:
         yield say("Every other answer is proved to stay the same.")
 
 
-def _change(diff: Diff, change: Change) -> list[Prose]:
+def _effect(diff: Diff, effect: Effect) -> list[Text]:
+    edit, example = effect.edit, effect.example
+    was, now = (named(text) if text else "" for text in (edit.old, edit.new))
+    shifts = [_shift(shift) for shift in effect.shifts]
+    if effect.is_idle and diff.domain:
+        shifts = [say("proved to change no answer that both versions give")]
+    elif effect.is_idle:
+        shifts = [say("proved to change no answer")]
+    elif example is None:
+        shifts = [say("not decided; a larger `--budget` may settle it"), *shifts]
+    elif not example.changed:
+        shifts = [say("only one version has an answer"), *shifts]
+    if effect.is_apart:
+        shifts.append(say("this leaves out calls that reach an edited row of another table too"))
+    shown: Text = _example(diff, example) if example else ""
+    if effect.is_shared:
+        shown = say("{example} (with other edits)", example=shown)
+    return [_edit(edit), was, now, stacked(shifts), shown]
+
+
+def _edit(edit: Edit) -> Prose:
+    name: Prose = named(edit.name)
+    if edit.kind == "order":
+        return say("the order of the rows of `{name}`", name=edit.name)
+    if edit.kind == "rounding":
+        return say("the rounding of `{name}`", name=edit.name)
+    if rows := [row for _, row in edit.rows]:
+        name = spell_rows(rows[:1], rows[-1:])
+    if edit.old is None:
+        return say("{name}, added", name=name)
+    if edit.new is None:
+        return say("{name}, removed", name=name)
+    if edit.old == edit.new and edit.old_row == edit.new_row:
+        return say("{name}, which reads the same but means something else", name=name)
+    return name
+
+
+def _change(diff: Diff, change: Change) -> list[Text]:
     calls = _scope(change.scope)
-    if not change.everywhere:
+    if change.is_summary:
+        calls = say("in sum, also for the regions that are not listed: {calls}", calls=calls)
+    elif not change.everywhere:
         calls = say("some of: {calls}", calls=calls)
     shifts = [_shift(shift) for shift in change.shifts] or [say("only one version has an answer")]
     examples = (_example(diff, example) for example in change.examples)
@@ -98,20 +154,35 @@ def _rows(scope: Scope) -> list[Prose]:
 
 def _shift(shift: Shift) -> Prose:
     name = shift.name
+    if not shift.shown and shift.direction == "up":
+        return say("`{name}` may go up, and never goes down", name=name)
+    if not shift.shown and shift.direction == "down":
+        return say("`{name}` may go down, and never goes up", name=name)
     if not shift.shown:
         return say("`{name}` may change", name=name)
-    if shift.values:
-        old, new = (spell_value(value, shift.type) for value in shift.values)
-        what = joined([named(name), becomes(named(old), named(new))], " ")
+    moves = [
+        becomes(*(named(spell_value(value, shift.type)) for value in move)) for move in shift.moves
+    ]
+    if shift.values or (moves and not shift.type.is_numeric):
+        what = joined([named(name), joined(moves, say(" or "))], " ")
     elif shift.direction == "up":
         what = say("`{name}` goes up", name=name)
     elif shift.direction == "down":
         what = say("`{name}` goes down", name=name)
+    elif shift.seen == {"up"}:
+        what = say("`{name}` goes up in an example, and may also go down", name=name)
+    elif shift.seen == {"down"}:
+        what = say("`{name}` goes down in an example, and may also go up", name=name)
+    elif shift.seen == {"up", "down"}:
+        what = say("`{name}` goes up for some calls and down for others", name=name)
     else:
         what = say("`{name}` changes", name=name)
-    if shift.rise is None:
+    if shift.limits is None:
         return what
-    return say("{what} ({rise})", what=what, rise=spell_rise(*shift.rise, shift.type))
+    rise = spell_rise(*shift.limits, shift.type)
+    if shift.is_exact or shift.limits.low == shift.limits.high:
+        return say("{what} ({rise})", what=what, rise=rise)
+    return say("{what} (within {rise})", what=what, rise=rise)
 
 
 def _example(diff: Diff, example: Example) -> Prose:
@@ -146,7 +217,8 @@ def _domain(diff: Diff, change: DomainChange, terse: bool) -> Prose:
     return say("{what}, such as `{call}`", what=change.what, call=call)
 
 
-def _undecided(scope: Scope, why: Prose) -> Prose:
+def _undecided(entry: Undecided) -> Prose:
+    scope, why, _ = entry
     where = [_scope(scope)] if scope.tests or scope.unless else []
     where += _rows(scope)
     return joined([joined(where, "; "), why], ": ") if where else why

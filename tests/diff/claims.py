@@ -15,6 +15,7 @@ class Ran(NamedTuple):
     outputs: dict | str  # or the kind of refusal
     trace: list
     values: dict
+    repeats: bool = False  # some item ran for several elements, and `values` has the last
 
 
 def run(rule, inputs, elements):
@@ -23,7 +24,8 @@ def run(rule, inputs, elements):
         outputs, trace = rule.run(inputs, elements, lambda item, scope: scopes.append(scope))
     except Refused as refusal:
         return Ran(refusal.args[0], [], {})
-    return Ran(outputs, trace, {name: value for scope in scopes for name, value in scope.items()})
+    values = {name: value for scope in scopes for name, value in scope.items()}
+    return Ran(outputs, trace, values, len(elements) > 1)
 
 
 def assert_claims(report, old, new):
@@ -54,7 +56,82 @@ def assert_claims(report, old, new):
             for pair in (pair for pair in common if _is_in(change, pair)):
                 assert _differs(pair) or not change["everywhere"], (change, pair)
                 assert _shifts_hold(change, pair, new), (change, pair)
+            _assert_exact(change, [pair for pair in common if _is_in(change, pair)], new)
+    answered = [pair for pair in common if all(isinstance(r.outputs, dict) for r in pair.values())]
+    for edit in report["edits"]:
+        seen |= _assert_edit(edit, report["edits"], rules, answered)
+    for pair in filter(_differs, answered):
+        assert any(_reaches(pair, it, rules) is not False for it in report["edits"]), pair
     return seen | {label for label in ("same", "unknown") if report[label]}
+
+
+def _assert_exact(change, pairs, rule):
+    """Some call reaches each end of a `delta`. Lists here are too short to be sure of that."""
+    for shift in change["outputs"] if not rule.walk else ():
+        answers = ([pair[side].outputs for side in SIDES] for pair in pairs)
+        values = (
+            [it[shift["name"]] for it in both] for both in answers if str not in map(type, both)
+        )
+        if "delta" in shift:
+            rises = {new - old for old, new in values if None not in (old, new)}
+            assert set(shift["delta"].values()) <= rises, change
+
+
+def _defined_by(edit, rule):
+    """The names that the edited table or formula defines in this version."""
+    for item in rule.all_items():
+        tables = [table.name for table in getattr(item, "tables", ())]
+        if edit["name"] in (tables if edit["kind"] != "formula" else [n.text for n in item.names]):
+            return {name.text for name in item.names}
+    return {edit["name"]} if edit["kind"] == "formula" else set()  # a count, a sum or a fold
+
+
+def _reaches(pair, edit, rules):
+    """None if `values` does not tell."""
+    if edit["kind"] == "rounding":
+        return True
+    if pair["old"].repeats:
+        return None
+    rows = [(side, edit[side]["row"]) for side in SIDES if edit[side] and edit[side]["row"]]
+    if rows and not any((edit["name"], row) in pair[side].trace for side, row in rows):
+        return False
+    names = set.union(*(_defined_by(edit, rule) for rule in rules.values()))
+    old, new = (pair[side].values | _folded(pair[side], rules[side]) for side in SIDES)
+    return edit["kind"] != "order" and any(old.get(n, ...) != new.get(n, ...) for n in names)
+
+
+def _folded(ran, rule):
+    return {name: value for name, value in ran.outputs.items() if name not in ran.values}
+
+
+def _assert_edit(edit, edits, rules, answered):
+    def is_apart(pair):
+        names = _defined_by(edit, rules["new"]) | _defined_by(edit, rules["old"])
+        others = (it for it in edits if it["kind"] == "row")
+        others = (it for it in others if not names & _defined_by(it, rules["new"]))
+        return not (edit["apart"] and any(_reaches(pair, other, rules) for other in others))
+
+    shifts = {shift["name"]: shift for shift in edit["outputs"]}
+    reaching = [pair for pair in answered if _reaches(pair, edit, rules) and is_apart(pair)]
+    for output in rules["new"].outputs:
+        name, kind = output.name.text, output.name.kind
+        for pair in reaching:
+            old, new = (pair[side].outputs[name] for side in SIDES)
+            if old != new and name in shifts:
+                assert _shift_holds(shifts[name], kind, old, new), (edit, pair)
+            elif old != new:  # then another edit is the cause
+                assert any(_reaches(pair, it, rules) for it in edits if it is not edit), (
+                    edit,
+                    pair,
+                )
+    if example := edit["example"]:
+        _assert_examples({"examples": [example]}, rules)
+        pair = {side: run(rule, *rule.from_wire(example["in"])) for side, rule in rules.items()}
+        if example["old"] and example["new"]:
+            assert _reaches(pair, edit, rules) is not False, edit
+    assert (edit["effect"] == "changes") == bool(example)
+    proved = {shift["direction"] for shift in shifts.values()} & {"up", "down"}
+    return {f"edit {it}" for it in (edit["effect"], *proved, *["apart"] * edit["apart"])}
 
 
 def _differs(pair):
@@ -122,8 +199,14 @@ def _shifts_hold(change, pair, rule):
 def _shift_holds(shift, kind, old, new):
     if "old" in shift and (shift["old"], shift["new"]) != (kind.to_wire(old), kind.to_wire(new)):
         return False
-    if "delta" in shift and not shift["delta"]["min"] <= new - old <= shift["delta"]["max"]:
+    if (
+        "moves" in shift
+        and {"old": kind.to_wire(old), "new": kind.to_wire(new)} not in shift["moves"]
+    ):
         return False
+    for limits in filter(None, map(shift.get, ("delta", "within"))):
+        if not limits["min"] <= new - old <= limits["max"]:
+            return False
     return shift["direction"] not in ("up", "down") or (new > old) == (shift["direction"] == "up")
 
 

@@ -3,15 +3,30 @@
 import copy
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
+from itertools import count, pairwise
+from math import inf
 from random import Random
 
 from rulec.versions.version import Version
 from tests.brute_force.agreement import checked_by_rulec
 from tests.brute_force.kinds import NUMBER
 from tests.brute_force.lists import ACTIONS, Fold
-from tests.brute_force.meaning import ROUNDS_AWAY, Definition, literal
+from tests.brute_force.meaning import (
+    ROUNDS_AWAY,
+    Cell,
+    Definition,
+    Name,
+    Output,
+    Row,
+    Rule,
+    Table,
+    TableSet,
+    literal,
+    reference,
+)
 from tests.brute_force.random_tables import TableMaker
-from tests.brute_force.random_terms import constant, infix
+from tests.brute_force.random_terms import constant, infix, random_term
 from tests.brute_force.truth import scopes_by_item
 
 _TRIES = 4
@@ -30,6 +45,60 @@ def random_pairs(make_rule, seed):
                 random.choice(_EDITS + _LIST_EDITS * bool(old.walk))(random, new)
         if new.text() != old.text() and (after := _version(new)):
             yield (old, new, before, after) if random.random() < 0.5 else (new, old, after, before)
+
+
+def random_chains(seed):
+    """As `random_pairs`, of rules in which formulas and banded tables feed each other."""
+    old = _chain(_Nudged(seed, ()))
+    if before := _version(old):
+        random = Random(seed)
+        for _ in range(_TRIES * 2):
+            new = _chain(_Nudged(seed, random.sample(range(50), random.choice([1, 2, 4, 12]))))
+            if new.text() != old.text() and (after := _version(new)):
+                yield old, new, before, after
+
+
+class _Nudged(Random):
+    """Draws what its seed gives, except that some numbers and choices are a neighbour of that."""
+
+    def __init__(self, seed, turns):
+        super().__init__(seed)
+        self._turns, self._turn = turns, count()
+
+    def choice(self, options):
+        at = self.randrange(len(options))
+        return options[(at + (next(self._turn) in self._turns)) % len(options)]
+
+    def randint(self, low, high):
+        return self.choice(range(low, high + 1))
+
+
+def _chain(random):
+    names = [Name(text, NUMBER, tuple(map(Fraction, range(-4, 7)))) for text in "xy"]
+    rule = Rule(inputs=list(names))
+    for at in range(random.randrange(2, 6)):
+        name = Name(f"v{at}", NUMBER)
+        if random.random() < 0.4:
+            rule.items.append(_bands(random, f"t{at}", names[-random.randrange(1, 3)], name))
+        else:
+            rule.items.append(Definition(name, random_term(random, names[-3:])))
+        names.append(name)
+    for name in names[-random.randrange(1, 3) :]:
+        rule.outputs.append(Output(name, random.choice(list(ROUNDS_AWAY)), random.randint(1, 3)))
+    return rule
+
+
+def _bands(random, table, column, name):
+    def cell(low, high):
+        text = " ".join([f">{low}"] * (low > -inf) + [f"<={high}"] * (high < inf))
+        return Cell(text or "-", lambda value: low < value <= high)
+
+    is_ladder, rows, amount = random.random() < 0.5, [], 0
+    for low, high in pairwise([-inf, random.randint(-1, 0), random.randint(1, 3), inf]):
+        amount += random.randint(-1, 3)
+        written = reference(column) if random.random() < 0.15 else constant(amount)
+        rows.append(Row({column.text: cell(-inf if is_ladder else low, high)}, [written]))
+    return TableSet([Table(table, [column], rows, "first" if is_ladder else "unique")], [name])
 
 
 def _version(rule):

@@ -2,31 +2,29 @@
 
 import os
 from collections import Counter
+from functools import partial
 
 import pytest
 
 from rulec.diff import diff
 from rulec.diff.json_form import diff_object
+from rulec.solve import DEFAULT_BUDGET
 from tests.brute_force.lists import random_fold_rule, random_tally_rule
 from tests.brute_force.random_rules import random_rule
 from tests.diff.claims import assert_claims
-from tests.diff.random_pairs import random_pairs
+from tests.diff.random_pairs import random_chains, random_pairs
 
 
-def reports(make_rule, usual_count):
+def reports(make_pairs, usual_count, steps=DEFAULT_BUDGET):
     bounds = os.environ.get("RULEC_SEEDS", str(usual_count)).split(":")
     for seed in range(*map(int, bounds)):
-        for old, new, *versions in random_pairs(make_rule, seed):
-            yield seed, diff_object(diff(*versions)), old, new
+        for old, new, *versions in make_pairs(seed):
+            yield seed, diff_object(diff(*versions, steps)), old, new
 
 
-@pytest.mark.campaign
-@pytest.mark.parametrize(
-    ("make_rule", "count"), [(random_rule, 120), (random_fold_rule, 15), (random_tally_rule, 15)]
-)
-def test_every_claim_holds_on_random_pairs(make_rule, count):
+def held_to_the_truth(found):
     seen = Counter()
-    for seed, report, old, new in reports(make_rule, count):
+    for seed, report, old, new in found:
         try:
             seen.update(assert_claims(report, old, new))
         except AssertionError as failure:
@@ -34,10 +32,34 @@ def test_every_claim_holds_on_random_pairs(make_rule, count):
             raise
         seen["pairs"] += 1
     print(seen)
-    assert seen["same"] and seen["somewhere"]
+    return seen
+
+
+@pytest.mark.campaign
+@pytest.mark.parametrize(
+    ("make_rule", "count"), [(random_rule, 120), (random_fold_rule, 15), (random_tally_rule, 15)]
+)
+def test_every_claim_holds_on_random_pairs(make_rule, count):
+    seen = held_to_the_truth(reports(partial(random_pairs, make_rule), count))
+    assert seen["same"] and seen["somewhere"] and seen["edit changes"] and seen["edit none"]
     if make_rule is random_rule:
         assert seen["everywhere"] and seen["domain"]
         assert seen["unknown"] < seen["pairs"] / 10
+
+
+@pytest.mark.campaign
+def test_every_claim_holds_on_chains_of_formulas():
+    seen = held_to_the_truth(reports(random_chains, 60))
+    assert seen["same"] and seen["edit up"] and seen["edit down"] and seen["edit apart"]
+    assert not seen["unknown"]
+
+
+@pytest.mark.campaign
+@pytest.mark.parametrize("steps", [400, 2000, 20_000])
+@pytest.mark.parametrize("make_pairs", [random_chains, partial(random_pairs, random_rule)])
+def test_every_claim_holds_when_the_budget_is_short(make_pairs, steps):
+    """The structure then answers for what the solver would have refuted."""
+    assert held_to_the_truth(reports(make_pairs, 25, steps))["edit changes"]
 
 
 def test_bounds_leave_out_lists_whose_elements_change_too():
@@ -54,7 +76,9 @@ def test_bounds_leave_out_lists_whose_elements_change_too():
 
 def test_the_comparison_notices_a_lost_change_and_a_false_proof():
     _, report, old, new = next(
-        entry for entry in reports(random_rule, 100) if entry[1]["changes"] and entry[1]["total"]
+        entry
+        for entry in reports(partial(random_pairs, random_rule), 100)
+        if entry[1]["changes"] and entry[1]["total"]
     )
     with pytest.raises(AssertionError, match="not listed"):
         assert_claims(report | {"changes": []}, old, new)

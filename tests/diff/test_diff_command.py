@@ -68,7 +68,8 @@ def test_markdown_is_a_table_and_obeys_no_name(rulec):
     new = write("<i>|new.rule", FEE.replace("4EUR", "5EUR"))
     printed = rulec("diff", write("old.rule", FEE), new, "--format", "markdown").out
     page = MarkdownIt().enable("table").render(printed)
-    assert page.count("<tr>") == 2 and "<i>" not in page and "&lt;i&gt;|new.rule" in page
+    assert page.count("<table>") == 2 and page.count("<tr>") == 4
+    assert "<i>" not in page and "&lt;i&gt;|new.rule" in page
 
 
 def test_each_kind_of_rule_is_the_same_as_itself(rulec):

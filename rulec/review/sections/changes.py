@@ -101,7 +101,7 @@ def _by_trend(diff: Diff) -> Iterator[tuple[Output, str, _Moved]]:
             shift = shifts.get(output.name)
             # For an item of a list, only the outputs that its example changes are reported.
             if not shift and change.scope.of_element and output.name in shared:
-                shift = Shift(output.name, output.type, "other", shown=False)
+                shift = Shift(output.name, output.type, "other")
             if shift:
                 moved[output.name, _trend(shift)].append((change, shift))
     for output in diff.new.rule.outputs:
@@ -154,8 +154,8 @@ def _shift(shift: Shift) -> Text:
     lines: list[Text] = []
     if shift.values:
         lines.append(becomes(*(phrases.output(each, shift.type) for each in shift.values)))
-    if shift.rise:
-        low, high = (_signed(end, shift.type) for end in shift.rise)
+    if shift.limits:
+        low, high = (_signed(end, shift.type) for end in shift.limits)
         lines.append(low if low == high else say("between {low} and {high}", low=low, high=high))
     if lines:
         return stacked(lines)

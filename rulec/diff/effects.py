@@ -1,0 +1,295 @@
+"""Works out what each edit does, from the cases that may hold a call which reaches it.
+
+A call *reaches* an edit if a value that the edit defines differs, and for a row, that row fires.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain, islice, product
+from typing import TypeAlias
+
+from rulec import intsets
+from rulec.core.dataflow import Dataflow
+from rulec.core.expressions import Constant
+from rulec.core.rule import Rule
+from rulec.core.tables import RowId
+from rulec.core.types import Type
+from rulec.diff.cases import Case, joined, next_pairs
+from rulec.diff.comparands import Comparand, Operand
+from rulec.diff.deciding import Decider
+from rulec.diff.edits import Edit
+from rulec.diff.pairing import Rows, all_rows
+from rulec.diff.product import SIDES, Side
+from rulec.diff.queries import GLANCE
+from rulec.diff.report import Effect, Example, Shift
+from rulec.diff.rises import Structure
+from rulec.solve import Budget, Question, Unknown
+from rulec.versions.version import comparable
+
+_MOST_COMPARED = 20  # examples of one edit, among which the plainest is chosen
+_SAMPLES = 6
+
+_Row: TypeAlias = tuple[Side, RowId]
+
+
+def effects_of(
+    edits: Sequence[Edit],
+    cases: Sequence[Case],
+    structure: Structure,
+    decider: Decider,
+    budget: Budget,
+) -> list[Effect]:
+    """The budget is for the edits that no example of the cases reaches."""
+    return list(map(_Attribution(edits, cases, structure, decider, budget).effect, edits))
+
+
+def reaches(example: Example, edit: Edit) -> bool:
+    if edit.kind == "rounding":
+        return True
+    if edit.rows and not any(row in example.outcomes[side].trace for side, row in edit.rows):
+        return False
+    old, new = ([it.values, *it.element_values] for it in example.outcomes.values())
+    return any(
+        a.get(name, ...) != b.get(name, ...)
+        for a, b in zip(old, new, strict=False)
+        for name in edit.values
+    )
+
+
+class _Item:
+    """A set, a formula or a rounding that has edits, and the cases in which it may matter."""
+
+    def __init__(self, outputs: list[Comparand]) -> None:
+        self.outputs = {each.name: each for each in outputs}  # those that depend on it
+        self.by_row: dict[_Row, list[Case]] = defaultdict(list)
+        self.any_row: list[Case] = []
+        self.shifts: dict[tuple[object, ...], list[Shift]] = {}
+
+
+class _Attribution:
+    def __init__(
+        self,
+        edits: Sequence[Edit],
+        cases: Sequence[Case],
+        structure: Structure,
+        decider: Decider,
+        budget: Budget,
+    ) -> None:
+        self._cases, self._structure, self._decider = cases, structure, decider
+        self._queries, self._budget = structure.queries, budget
+        self._of_row = {row: edit for edit in edits for row in edit.rows}
+        others = (edit for edit in edits if edit.kind not in ("row", "order"))
+        self._others = [edit for edit in others if not self._is_renamed(edit)]
+        self._items: dict[tuple[object, ...], _Item] = {}
+        self._examples: list[Example] = []
+        self._firing: dict[_Row, list[Example]] = defaultdict(list)
+        for case in cases:
+            self._keep(case.examples)
+
+    def effect(self, edit: Edit) -> Effect:
+        if edit.kind == "order":
+            return Effect(edit, [], is_idle=True)
+        item = self._item(edit)
+        own = list(dict.fromkeys(case for row in edit.rows for case in item.by_row.get(row, ())))
+        if not (own or item.any_row):
+            return Effect(edit, [], is_idle=True)
+        examples = self._known_examples(edit, item)
+        if not examples:
+            if (sought := self._sought_example(edit, item, own)) is None:
+                return Effect(edit, [], is_idle=True)
+            if isinstance(sought, Unknown):
+                return Effect(edit, self._shifts(edit, item, own, apart=False))
+            examples = [sought]
+        alone = [each for each in examples if not self._is_shared(each, edit)]
+        examples = alone or examples
+        everywhere, shifts = (self._shifts(edit, item, own, it) for it in (False, bool(alone)))
+        shown = [
+            replace(it, seen=frozenset(filter(None, (e.changed.get(it.name) for e in examples))))
+            for it in shifts
+        ]
+        fullest = max(examples, key=lambda each: len(each.changed))
+        return Effect(edit, shown, fullest, is_shared=not alone, is_apart=shifts != everywhere)
+
+    def _keep(self, examples: Iterable[Example]) -> None:
+        for example in examples:
+            self._examples.append(example)
+            for side, outcome in example.outcomes.items():
+                for row in outcome.trace:
+                    self._firing[side, row].append(example)
+
+    def _item(self, edit: Edit) -> _Item:
+        if (key := (edit.kind, edit.values)) not in self._items:
+            item = self._items[key] = _Item(self._depending_on(edit))
+            for case in self._cases:
+                bears = any(way.compared.name in item.outputs for way in case.ways)
+                if not (case.of_element or (bears and self._may_differ(case, edit))):
+                    continue
+                if (rows := self._rows_in(case, edit)) is None:
+                    item.any_row.append(case)
+                for row in rows or ():
+                    item.by_row[row].append(case)
+        return self._items[key]
+
+    def _depending_on(self, edit: Edit) -> list[Comparand]:
+        names = set(edit.values)
+        if edit.kind != "rounding":
+            names = {
+                output.name
+                for rule, flow in self._flows
+                for downstream in [flow.downstream(edit.values)]
+                for output in rule.outputs
+                if output.value in downstream
+            }
+        return [each for each in self._queries.outputs if each.name in names]
+
+    @cached_property
+    def _flows(self) -> list[tuple[Rule, Dataflow]]:
+        return [(rule, Dataflow(rule.items())) for rule in self._queries.product.rules.values()]
+
+    def _may_differ(self, case: Case, edit: Edit) -> bool:
+        old, new = self._queries.product.variables.values()
+        return edit.kind == "rounding" or (
+            not self._is_renamed(edit)
+            and not all(
+                name in old and name in new and case.rises.are_equal(old[name], new[name])
+                for name in edit.values
+            )
+        )
+
+    def _is_renamed(self, edit: Edit) -> bool:
+        """Whether one version lacks its values, but computes the same under other names."""
+        product = self._queries.product
+        found = [v[name] for v in product.variables.values() for name in edit.values if name in v]
+        is_lone = edit.kind != "rounding" and len(found) == len(edit.values)
+        return is_lone and all(product.meanings[name].side is None for name in found)
+
+    def _rows_in(self, case: Case, edit: Edit) -> set[_Row] | None:
+        """The only rows of the edit's set that fire in the case and differ. None: any may."""
+        if edit.kind != "row" or case.of_element:
+            return None
+        firings = [[it for it in case.region.fired if it[0].columns.keys() == set(edit.values)]]
+        if case.unlisted and next_pairs(self._structure, case)[1].issuperset(
+            variable for rows, _ in case.unlisted[0] for variable in rows.columns.values()
+        ):
+            firings = [list(firing) for firing in case.unlisted]
+        values = set(edit.values)
+        if any(len(it) != len(SIDES) or it[0][0].columns.keys() != values for it in firings):
+            return None
+        return {(rows.side, rows.ids[row]) for firing in firings for rows, row in firing}
+
+    def _known_examples(self, edit: Edit, item: _Item) -> list[Example]:
+        pool: Iterable[Example] = self._examples
+        if edit.rows:
+            pool = (example for row in edit.rows for example in self._firing.get(row, ()))
+        return list(islice((each for each in pool if _shows(each, edit, item)), _MOST_COMPARED))
+
+    def _is_shared(self, example: Example, edit: Edit) -> bool:
+        fired = ((side, row) for side, it in example.outcomes.items() for row in it.trace)
+        edits = (*filter(None, map(self._of_row.get, fired)), *self._others)
+        return any(
+            (other.values != edit.values or (other.kind == "rounding") != (edit.kind == "rounding"))
+            and reaches(example, other)
+            for other in edits
+        )
+
+    def _sought_example(self, edit: Edit, item: _Item, own: list[Case]) -> Example | Unknown | None:
+        """None if it is proved that there is none."""
+        if self._budget.left <= 0:
+            return Unknown()
+        budget, result = self._budget.part(2 * GLANCE), None
+        fires = [self._fires(*row) for row in edit.rows] or [Question({})]
+        samples = self._decider.samples
+        tries = (samples.within(each.region, budget.part(GLANCE / 10)) for each in fires)
+        for seen in chain.from_iterable(islice(each, _SAMPLES) for each in tries):
+            if seen and _shows(seen, edit, item):
+                self._keep([seen])
+                return seen
+        for case in (*own, *item.any_row):
+            if case.of_element:
+                result = Unknown()
+                continue
+            ways = (way for way in case.ways if way.compared.name in item.outputs)
+            for way, fired, differs in product(ways, fires, self._differences(edit)):
+                # A call from a random start reaches other edits too, and spares their searches.
+                also = fired.also(differs.region, differs.facts)._replace(hint=samples.point({}))
+                share = budget.part(budget.left / 2)
+                found = self._decider.search(
+                    case, way, share, also, lambda e: _shows(e, edit, item)
+                )
+                if isinstance(found, Example):
+                    self._keep([found])
+                    return found
+                if budget.left <= 0:
+                    return Unknown()
+                result = result or found
+        return result
+
+    def _fires(self, side: Side, row: RowId) -> Question:
+        rows, index = self._indices[side, row]
+        return Question({**rows.choice.boxes[index], rows.choice.variable: intsets.only(index)})
+
+    @cached_property
+    def _indices(self) -> dict[_Row, tuple[Rows, int]]:
+        sets = (rows for side in SIDES for rows in all_rows(self._queries, side))
+        return {(rows.side, it): (rows, at) for rows in sets for at, it in enumerate(rows.ids)}
+
+    def _differences(self, edit: Edit) -> Iterator[Question]:
+        """Every call on which a value that the edit defines differs meets one of these."""
+        product = self._queries.product
+        for name in edit.values:
+            ends = [
+                Operand(v[name], product.meanings[v[name]].type)
+                for v in product.variables.values()
+                if name in v
+            ]
+            if (
+                edit.kind == "rounding"
+                or len(ends) == 1
+                or not comparable(ends[0].type, ends[1].type)
+            ):
+                yield Question({})
+            else:
+                bare = (end._replace(type=Type(end.type.kind)) for end in ends)
+                yield from (ask for _, ask in Comparand(name, *bare).ways(self._structure.system))
+
+    def _shifts(self, edit: Edit, item: _Item, own: list[Case], apart: bool) -> list[Shift]:
+        """With `apart`, without the cases in which an edited row of another set surely matters."""
+
+        def of(cases: Iterable[Case]) -> list[Shift]:
+            kept = (case for case in cases if not (apart and self._has_other_edit(case, edit)))
+            return [shift for case in kept for shift in _shifts_in(case, item)]
+
+        def by_output(shifts: list[Shift]) -> list[Shift]:
+            alike = ([it for it in shifts if it.name == name] for name in item.outputs)
+            return [joined(each) for each in alike if each]
+
+        if (apart,) not in item.shifts:
+            item.shifts[apart,] = by_output(of(item.any_row))
+        if (key := (apart, *own)) not in item.shifts:
+            item.shifts[key] = by_output([*of(own), *item.shifts[apart,]])
+        return item.shifts[key]
+
+    def _has_other_edit(self, case: Case, edit: Edit) -> bool:
+        old, new = self._queries.product.variables.values()
+        fired = ((r.side, r.ids[row]) for r, row in case.region.fired if not case.of_element)
+        for other in filter(None, map(self._of_row.get, fired)):
+            for name in other.values if other.values != edit.values else ():
+                a, b = (case.rises.keys.get(variables.get(name, "")) for variables in (old, new))
+                if isinstance(a, Constant) and isinstance(b, Constant) and a != b:
+                    return True
+        return False
+
+
+def _shows(example: Example, edit: Edit, item: _Item) -> bool:
+    changed = not example.changed or not item.outputs.keys().isdisjoint(example.changed)
+    return example.differs and changed and reaches(example, edit)
+
+
+def _shifts_in(case: Case, item: _Item) -> Iterator[Shift]:
+    if case.of_element:  # nothing is proved of the outputs
+        for name, type_ in ((name, each.new.type) for name, each in item.outputs.items()):
+            yield Shift(name, type_, "mixed" if type_.is_ordered else "other")
+    else:
+        yield from (case.shift(each) for each in case.comparands if each.name in item.outputs)

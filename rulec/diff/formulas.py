@@ -1,0 +1,193 @@
+"""Writes the difference of two values of the product in a form in which what they share cancels.
+
+An *atom* is a variable that is not a sum of others: an input, a table's column, a total, or one
+operation such as `min`, a rounding or a product.
+"""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Hashable
+from fractions import Fraction
+from typing import NamedTuple, TypeAlias
+
+from rulec.core.expressions import (
+    Allocate,
+    Binary,
+    Compare,
+    Expression,
+    Literal,
+    Number,
+    Operator,
+    Ref,
+    Relation,
+    Remap,
+    Round,
+    number_of,
+    operands,
+)
+from rulec.core.rule import Definition, Rounding
+from rulec.diff.product import Product
+from rulec.prove import Model
+from rulec.solve import Form
+
+_MOST_MONOMIALS = 64
+_HIGHEST_DEGREE = 16
+
+_Polynomial: TypeAlias = dict[tuple[str, ...], Fraction]  # weights, by the atoms that they multiply
+
+
+class Operation(NamedTuple):
+    operator: Operator | Relation | Rounding | None  # None for `allocate`
+    operands: tuple[Form, ...]
+
+
+class Difference(NamedTuple):
+    """A new value less an old one: `rest`, plus each weight times a new atom less an old one."""
+
+    written: Form
+    expanded: Form  # over atoms
+    pairs: list[tuple[Fraction, str, str]]
+    rest: Form
+    step: Fraction
+
+    @property
+    def direction(self) -> tuple[Hashable, Fraction]:
+        """What it has in common with its multiples, and which multiple it is."""
+        terms = sorted(self.expanded.terms.items())
+        unit = terms[0][1] if terms else Fraction(1)
+        return tuple((name, weight / unit) for name, weight in terms), unit
+
+
+class Formulas:
+    """The product's definitions. Those with a string or an optional value are left as atoms."""
+
+    def __init__(self, product: Product, system: Model) -> None:
+        self._system = system
+        self.definitions: dict[str, Form | Operation] = {}  # in the order in which they run
+        self._expanded: dict[str, Form] = {}
+        self._products: dict[str, _Polynomial] = {}
+        for item in product.rule.items():
+            if isinstance(item, Definition) and self.is_plain(item.name):
+                if (form := self._linear(item.expression)) is not None:
+                    self.definitions[item.name] = form
+                    self._expanded[item.name] = self._expand(form)
+                elif operation := self._operation(item.expression):
+                    self.definitions[item.name] = operation
+                    if operation.operator == "*":
+                        self._multiply_out(item.name, operation)
+        old, new = product.variables.values()
+        self.earlier = {new[name]: old[name] for name in new if name in old}
+        self._between: dict[tuple[str, str, Fraction], Difference] = {}
+        self._operands: dict[tuple[str, str], list[tuple[Form, Form, Difference]]] = {}
+
+    def is_plain(self, variable: str) -> bool:
+        """Whether its ordinal is a number that says all about its value."""
+        numbering = self._system.numbering(variable)
+        return numbering.absent is None and numbering.strings is None
+
+    def between(self, old: str, new: str, factor: Fraction = Fraction(1)) -> Difference:
+        """`factor` takes the old variable to the new one's unit."""
+        if (key := (old, new, factor)) not in self._between:
+            form = self._system.form
+            self._between[key] = self.difference(form(old) * factor, form(new))
+        return self._between[key]
+
+    def operands(self, old: str, new: str) -> list[tuple[Form, Form, Difference]]:
+        """Of two operations of one kind, side by side."""
+        if (old, new) not in self._operands:
+            one, other = self.definitions[old], self.definitions[new]
+            assert isinstance(one, Operation) and isinstance(other, Operation)
+            commutes = one.operator in ("min", "max", "*")
+            options = [
+                [(a, b, self.difference(a, b)) for a, b in zip(one.operands, order, strict=True)]
+                for order in [other.operands, other.operands[::-1]][: 1 + commutes]
+            ]
+            self._operands[old, new] = min(
+                options, key=lambda sides: sum(len(d.rest.terms) for *_, d in sides)
+            )
+        return self._operands[old, new]
+
+    def difference(self, old: Form, new: Form) -> Difference:
+        before, after = self._expand(old), self._expand(new)
+        rest = expanded = after - before
+        if (polynomial := self._polynomial(expanded)).keys() <= {()}:
+            constant = Form(constant=polynomial.get((), Fraction(0)))
+            return Difference(new - old, constant, [], constant, constant.step)
+        olds = [name for name in before.terms if name not in after.terms]
+        news = [name for name in after.terms if name not in before.terms]
+        partners = {b: a for b in news if (a := self.earlier.get(b, "")) in olds}
+        # Operations that have no name are paired in order; any pairing would be sound.
+        for b in (name for name in news if name not in partners):
+            alike = (a for a in olds if a not in partners.values() and self.are_alike(a, b))
+            if partner := next(alike, None):
+                partners[b] = partner
+        pairs = []
+        for b, a in partners.items():
+            weight = after.terms[b] / self._system.numbering(b).step
+            pairs.append((weight, a, b))
+            rest -= (self._system.form(b) - self._system.form(a)) * weight
+        return Difference(new - old, expanded, pairs, rest, expanded.step)
+
+    def are_alike(self, old: str, new: str) -> bool:
+        """Whether they are the same operation, or both roundings."""
+        one, other = self.definitions.get(old), self.definitions.get(new)
+        if not (isinstance(one, Operation) and isinstance(other, Operation)):
+            return False
+        both_round = isinstance(one.operator, Rounding) and isinstance(other.operator, Rounding)
+        return both_round or one.operator == other.operator
+
+    def _polynomial(self, form: Form) -> _Polynomial:
+        """A form over atoms with its products multiplied out, so that order does not count."""
+        total: _Polynomial = defaultdict(Fraction, {(): form.constant})
+        for name, weight in form.terms.items():
+            scale = weight / self._system.numbering(name).step
+            for factors, each in self._products.get(name, {(name,): 1}).items():
+                total[factors] += each * scale
+        return {factors: weight for factors, weight in total.items() if weight}
+
+    def _multiply_out(self, name: str, operation: Operation) -> None:
+        left, right = (self._polynomial(self._expand(it)) for it in operation.operands)
+        degree = max(map(len, (*left, *right)), default=0)
+        if len(left) * len(right) <= _MOST_MONOMIALS and degree < _HIGHEST_DEGREE:
+            self._products[name] = defaultdict(Fraction)
+            for (a, x), (b, y) in itertools.product(left.items(), right.items()):
+                self._products[name][tuple(sorted(a + b))] += x * y
+
+    def _expand(self, form: Form) -> Form:
+        atoms = {name: weight for name, weight in form.terms.items() if name not in self._expanded}
+        total = Form(atoms, form.constant)
+        for name in (name for name in form.terms if name not in atoms):
+            total += self._expanded[name] * (form.terms[name] / self._system.numbering(name).step)
+        return total
+
+    def _linear(self, node: Expression) -> Form | None:
+        match node:
+            case Literal(Number(value)):
+                return Form(constant=value)
+            case Ref(name):
+                return self._system.form(name) if self.is_plain(name) else None
+            case Binary(op, left, right):
+                a, b = self._linear(left), self._linear(right)
+                if a is None or b is None or op in ("min", "max"):
+                    return None
+                if op in ("+", "-"):
+                    return a + b if op == "+" else a - b
+                if not b.terms:
+                    return a * (b.constant if op == "*" else 1 / b.constant)
+                return None if a.terms else b * a.constant
+            case Literal() | Compare() | Round() | Allocate() | Remap():
+                return None
+
+    def _operation(self, node: Expression) -> Operation | None:
+        forms = tuple(form for part in operands(node) if (form := self._linear(part)) is not None)
+        if len(forms) < len(operands(node)):
+            return None
+        match node:
+            case Binary(op) | Compare(op):
+                return Operation(op, forms)
+            case Round(mode, _, grid):
+                return Operation(Rounding(mode, number_of(grid)), forms)
+            case Allocate():
+                return Operation(None, forms)
+            case Literal() | Ref() | Remap():
+                return None

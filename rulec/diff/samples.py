@@ -1,0 +1,46 @@
+"""Runs both versions on calls from a box: its two corners, and then seeded random ones."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, repeat
+from random import Random
+
+from rulec import intsets
+from rulec.diff.queries import Queries
+from rulec.diff.report import Example
+from rulec.intsets import Box
+from rulec.solve import Budget, OverBudget, Point
+
+_SHRINKS = (0, 0, 0, 3, 6, 10)  # in bits; amounts that matter are often tiny beside their range
+
+
+class Samples:
+    """Only the inputs are kept in the box, so a call may lie outside it. A list is left empty."""
+
+    def __init__(self, queries: Queries) -> None:
+        self._queries, self._random = queries, Random(0)
+        inputs = (given.name for given in queries.product.rule.inputs)
+        self._present = {name: queries.system.numbering(name).present for name in inputs}
+
+    def within(self, box: Box, budget: Budget) -> Iterator[Example | None]:
+        """Until the budget ends. None stands for a call that is not admitted."""
+        ranges = self._ranges(box)
+        corners = (
+            {name: intsets.nearest(runs, 0) for name, runs in ranges.items()},
+            {name: runs[-1][1] for name, runs in ranges.items()},
+        )
+        with suppress(OverBudget):
+            for point in chain(corners, map(self.point, repeat(box))):
+                yield self._queries.replay(self._queries.layout.call(point), budget)
+
+    def point(self, box: Box) -> Point:
+        point = {}
+        for name, runs in self._ranges(box).items():
+            low, high = runs[0][0], runs[-1][1]
+            offset = self._random.randint(0, high - low)
+            offset >>= self._random.choice(_SHRINKS) * (high - low > 1000)
+            point[name] = intsets.nearest(runs, low + offset)
+        return point
+
+    def _ranges(self, box: Box) -> Box:
+        return {name: box.get(name) or runs for name, runs in self._present.items()}
