@@ -71,6 +71,7 @@ class Build:
             files={name: data for name, data in inputs.items() if isinstance(data, bytes)},
             folders={name: data for name, data in inputs.items() if not isinstance(data, bytes)},
             alias=self.staleness.generated(task).alias,
+            budget=self.project.settings.budget,
         )
         if task.reads_rule:
             job = self._with_rule(job, task, references)

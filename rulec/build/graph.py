@@ -38,6 +38,8 @@ STAGES = {
     "modelcheck": "Model-check the generated Rust against the certificate's tables",
     "doc": "Write each rule's page for the approver",
 }
+SEARCHING = ("parse", "prove", "vectors", "coverage", "doc")
+"""The stages whose results depend on the budget."""
 _YIELDING = (NIGHTLY, "modelcheck", "doc")
 """A user's task may have one of these names, as it could before they were rulec's."""
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import msgspec
 
+from rulec import DEFAULT_BUDGET
 from rulec.writing import Content
 
 MODEL = "model.json"
@@ -35,6 +36,7 @@ class Job(msgspec.Struct, frozen=True):
     registry: str = ""  # for an image: where to pull it from and, with `push`, to push it
     push: bool = False
     extras: Collection[str] | None = None  # for `gen`: only these beside the rule's own code
+    budget: int = DEFAULT_BUDGET
     lang: str = "en"  # these two affect only the message
     colour: bool = False
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from rulec import DEFAULT_BUDGET
 from rulec.build import ProjectError
 from rulec.build.roots import PYPROJECT
 from rulec.descriptors import DESCRIPTORS
@@ -22,7 +23,7 @@ from rulec.toolchains.catalogue import MODEL_CHECKERS
 _LISTS = ("rules", "targets")
 _ON_OR_OFF = ("require_all", "strict", "cache_read_only")
 _CHOICES = ("toolchains", "model_checker")
-NAMES = (*_LISTS, "build", *_CHOICES, *_ON_OR_OFF, "cache", "cluster", "images", "shard")
+NAMES = (*_LISTS, "build", "budget", *_CHOICES, *_ON_OR_OFF, "cache", "cluster", "images", "shard")
 _TABLES = ("folders", "publish")  # which no variable can spell
 PUBLISHABLE = {route: target for target in TARGETS for route in DESCRIPTORS[target].published}
 """The routes whose code can be published, each with its target."""
@@ -62,6 +63,7 @@ class Settings:
     build: Path
     toolchains: Mode
     model_checker: str
+    budget: int
     require_all: bool
     strict: bool
     cache: str | None  # a folder or an fsspec URL
@@ -149,6 +151,7 @@ def load(table: Mapping[str, object], variables: Mapping[str, str]) -> Settings:
         model_checker=_one_of(
             "model_checker", values.get("model_checker", MODEL_CHECKERS[0]), MODEL_CHECKERS
         ),
+        budget=_steps(values.get("budget", DEFAULT_BUDGET)),
         require_all=switch("require_all"),
         strict=switch("strict"),
         cache=address("cache"),
@@ -241,6 +244,13 @@ def _one_of(name: str, value: object, choices: Collection[_Choice]) -> _Choice:
         if choice == value:
             return choice
     raise ProjectError(f"the setting {name!r} cannot be {value!r}; {hint(str(value), choices)}")
+
+
+def _steps(value: object) -> int:
+    with suppress(ValueError):
+        if (steps := int(str(value))) > 0:
+            return steps
+    raise ProjectError(f"the setting 'budget' must be a whole number above 0, not {value!r}")
 
 
 def _shard(text: str) -> Shard:

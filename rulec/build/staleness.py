@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from rulec.build import files
 from rulec.build.fingerprint import Fingerprints
-from rulec.build.graph import Task
+from rulec.build.graph import SEARCHING, Task
 from rulec.build.jobs import Outcome
 from rulec.build.journal import Journal, Record
 from rulec.build.project import Project
@@ -81,6 +81,8 @@ class Staleness:
     def key(self, task: Task, references: Iterable[str]) -> dict[str, str]:
         """All that decides a task's outputs. The tasks that it needs must be up to date."""
         key = {"rulec": self.fingerprints.of(task.stage, task.variant)}
+        if task.stage in SEARCHING:
+            key["the budget"] = str(self._project.settings.budget)
         for output, writer in task.reads.items():
             key[f"input {output}"] = self.journal[writer].outputs[output]
         if task.reads_rule:

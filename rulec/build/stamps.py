@@ -43,7 +43,7 @@ class Stamp(msgspec.Struct, array_like=True, gc=False):
 class Stamps:
     def __init__(self, project: Project, staleness: Staleness) -> None:
         self._graph = project.graph
-        self._folder = project.folder
+        self._folder, self._budget = project.folder, project.settings.budget
         self._journal = staleness.journal
         self._staleness = staleness
         self._stamps = read_state(self._folder.stamps, dict[str, Stamp])  # by rule id
@@ -73,7 +73,7 @@ class Stamps:
         found = (self._staleness.toolchain(name) for name in used if name)
         identities = [each if isinstance(each, Skip) else each.identity for each in found]
         context = self._staleness.fingerprints.stamp, [task.name for task in tasks], identities
-        return files.sha256(msgspec.json.encode(context))
+        return files.sha256(msgspec.json.encode((context, self._budget)))
 
     def statuses(self, rule: RuleFile) -> Iterator[tuple[str, Status]]:
         """What its stamp says of each of a rule's tasks."""

@@ -63,9 +63,9 @@ def check_file(path: Path, budget: int = DEFAULT_BUDGET, show_shadow: bool = Fal
     return check(read_limited(path), files_beside(path), budget, show_shadow)
 
 
-def read_rule(data: bytes, read: Reader) -> Checked:
+def read_rule(data: bytes, read: Reader, budget: int = DEFAULT_BUDGET) -> Checked:
     """Syntax, declarations and types only."""
-    declared = _declare(load(data, read), read, DEFAULT_BUDGET)
+    declared = _declare(load(data, read), read, budget)
     if isinstance(declared, Checked):
         return declared
     return Checked(declared.findings, declared.contracts.rule)

@@ -10,6 +10,7 @@ from rulec.cli import common
 @click.command("api")
 @common.file_argument
 @common.format_option("json")
+@common.budget_option
 def command(file: Path, output_format: str) -> None:
     """Print what the generated code calls things, in every target."""
     from rulec.lower import lower

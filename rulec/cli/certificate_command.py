@@ -11,6 +11,7 @@ from rulec.cli import common
 @click.command("certificate")
 @common.file_argument
 @common.format_option("json")
+@common.budget_option
 def command(file: Path, output_format: str) -> None:
     """Print the evidence for a rule's proofs, for another program to re-check."""
     from rulec.certificate import certify

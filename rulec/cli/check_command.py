@@ -7,13 +7,12 @@ from pathlib import Path
 
 import click
 
-from rulec.check import DEFAULT_BUDGET, check, files_beside, read_limited
+from rulec.check import check, files_beside, read_limited
 from rulec.cli import common
 from rulec.report import json_lines, text
 from rulec.report.display import harmless
 from rulec.report.finding import Finding, Prose, say
 from rulec.report.identity import split_known
-from rulec.report.progress import working_on
 from rulec.report.summary import FileResult, hidden_remarks, summarise
 from rulec.report.wording import word
 
@@ -28,21 +27,13 @@ from rulec.report.wording import word
     metavar="REV",
     help="Hide the findings that this git revision has too. A hidden error still fails.",
 )
-@click.option(
-    "--budget",
-    type=click.IntRange(min=1),
-    default=DEFAULT_BUDGET,
-    show_default=True,
-    metavar="N",
-    help="The most steps of work for one rule.",
-)
+@common.budget_option
 def command(
     files: tuple[Path, ...],
     output_format: str,
     terse: bool,
     show_shadow: bool,
     diff_base: str | None,
-    budget: int,
 ) -> None:
     """Prove rules complete and consistent, and run their examples.
 
@@ -51,7 +42,7 @@ def command(
     as_json = output_format == "json"
     if terse and as_json:
         raise click.UsageError("--terse shortens text; it cannot be used with --format json.")
-    run = _Run(as_json, terse, show_shadow, diff_base, budget, common.language())
+    run = _Run(as_json, terse, show_shadow, diff_base, common.budget(), common.language())
     results = [run.check_file(path) for path in common.expand_files(files)]
     if not as_json:
         run.print_prose(summarise(results))
@@ -79,7 +70,7 @@ class _Run:
         except OSError as error:
             common.print_error(common.describe_os_error(error))
             return FileResult(str(path), was_read=False)
-        with working_on(say("checking {path}", path=path)):
+        with common.checking(path):
             checked = check(data, files_beside(path), self.budget, self.show_shadow)
         shown, hidden = self._split_known(checked.findings, path, data)
         sys.stdout.write(self._render(shown, str(path), data))

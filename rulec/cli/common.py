@@ -8,26 +8,29 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, NoReturn, TypeVar
 
 import click
 
+from rulec import DEFAULT_BUDGET
 from rulec.report.display import harmless
+from rulec.report.finding import Finding, say
+from rulec.report.progress import working_on
 from rulec.writing import flush_or_discard
 
 if TYPE_CHECKING:
     from rulec.check import Checked, Evidence
     from rulec.core.verdicts import Verdicts
     from rulec.origin.written import WrittenRule
-    from rulec.report.finding import Finding
 
 FAULT = 1
 TROUBLE = 2
 
 _LANGUAGES = ("en", "ja")
 _LANGUAGE_KEY = "rulec.lang"
+_BUDGET_KEY = "rulec.budget"
 _UNCHECKABLE = "E129"
 
 _Decorated = TypeVar("_Decorated", bound=Callable[..., object] | click.Command)
@@ -51,6 +54,23 @@ language_option = click.option(
 
 PATH = click.Path(path_type=Path)
 FILE = click.Path(path_type=Path, dir_okay=False)
+
+
+def _remember_budget(ctx: click.Context, _: click.Parameter, steps: int) -> None:
+    ctx.meta[_BUDGET_KEY] = steps
+
+
+budget_option = click.option(
+    "--budget",
+    type=click.IntRange(min=1),
+    default=DEFAULT_BUDGET,
+    show_default=True,
+    metavar="N",
+    expose_value=False,
+    callback=_remember_budget,
+    help="The most steps of work for one rule.",
+)
+"""For every command that checks a rule. `budget()` gives its value."""
 
 file_argument = click.argument("file", type=PATH)
 files_argument = click.argument("files", nargs=-1, required=True, type=PATH)
@@ -89,6 +109,15 @@ def language() -> str:
     if lang not in _LANGUAGES:
         raise click.ClickException(f"RULEC_LANG is {lang!r}; it must be en or ja")
     return lang
+
+
+def budget() -> int:
+    steps: int = click.get_current_context().meta.get(_BUDGET_KEY, DEFAULT_BUDGET)
+    return steps
+
+
+def checking(path: object) -> AbstractContextManager[None]:
+    return working_on(say("checking {path}", path=path))
 
 
 def finish(status: int) -> NoReturn:
@@ -140,7 +169,7 @@ def _rules_below(folder: Path) -> list[Path]:
     return found
 
 
-def status_of(findings: Sequence["Finding"]) -> int:
+def status_of(findings: Sequence[Finding]) -> int:
     if any(finding.code == _UNCHECKABLE for finding in findings):
         return TROUBLE
     return FAULT if any(finding.is_error for finding in findings) else 0
@@ -156,7 +185,7 @@ def print_json(value: object) -> None:
 
 
 def print_errors(
-    findings: Sequence["Finding"], path: Path, data: bytes, output_format: str = "text"
+    findings: Sequence[Finding], path: Path, data: bytes, output_format: str = "text"
 ) -> int:
     """Gives the exit status. Text goes to stderr and JSON to stdout."""
     from rulec.report import json_lines, text
@@ -189,7 +218,9 @@ def proved_or_exit(path: Path, output_format: str = "text") -> Proved:
     from rulec.check import check, files_beside, read_limited
 
     data = read_limited(path)
-    return require_proved(check(data, files_beside(path)), path, data, output_format)
+    with checking(path):
+        checked = check(data, files_beside(path), budget())
+    return require_proved(checked, path, data, output_format)
 
 
 def declared_or_exit(path: Path) -> tuple["WrittenRule", bytes]:
@@ -197,7 +228,7 @@ def declared_or_exit(path: Path) -> tuple["WrittenRule", bytes]:
     from rulec.check import files_beside, read_limited, read_rule
 
     data = read_limited(path)
-    declared = read_rule(data, files_beside(path))
+    declared = read_rule(data, files_beside(path), budget())
     if declared.rule is None:
         finish(print_errors(declared.findings, path, data))
     return declared.rule, data

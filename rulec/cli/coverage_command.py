@@ -16,6 +16,7 @@ _MOST_SHOWN = 20
 @click.command("coverage")
 @common.files_argument
 @common.format_option()
+@common.budget_option
 def command(files: tuple[Path, ...], output_format: str) -> None:
     """Audit the vectors that rulec chooses against each rule's obligations."""
     import msgspec
@@ -24,7 +25,7 @@ def command(files: tuple[Path, ...], output_format: str) -> None:
 
     def report(path: Path) -> int:
         rule, verdicts, _ = common.proved_or_exit(path, output_format)
-        coverage = cover(rule, verdicts, common.language())
+        coverage = cover(rule, verdicts, common.language(), common.budget())
         if output_format == "json":
             click.echo(msgspec.json.encode({"file": str(path)} | msgspec.to_builtins(coverage)))
         else:

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 import click
 
 from rulec.cli import common
+from rulec.report.finding import say
+from rulec.report.progress import working_on
 from rulec.writing import write_all
 
 if TYPE_CHECKING:
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
     metavar="OLD",
     help="Also show whose answer changes since this version: a file, PATH@REVISION or RULE@v3.",
 )
+@common.budget_option
 def command(
     files: tuple[Path, ...], out: Path | None, output_format: str, audience: str, since: str | None
 ) -> None:
@@ -52,7 +55,8 @@ def command(
         if out and alias.lower() in aliases:  # some file systems ignore case
             raise click.ClickException(f"{path}: another rule here has the alias {alias}")
         aliases.add(alias.lower())
-        ending, text = _written(context, output_format, audience)
+        with working_on(say("writing the page of {path}", path=path)):
+            ending, text = _written(context, output_format, audience)
         pages[f"{alias}.{ending}" if out else str(path)] = text
     if out is None:
         sys.stdout.write("\n".join(pages.values()))
@@ -74,7 +78,8 @@ def _context(path: Path, since: str | None) -> "Context":
     from rulec.review.context import gather
 
     data, read = read_limited(path), cache(files_beside(path))
-    checked = check(data, read)
+    with common.checking(path):
+        checked = check(data, read, common.budget())
     rule, verdicts, _ = common.require_proved(checked, path, data)
     if since is None:
         return gather(data, read, checked)

@@ -10,6 +10,7 @@ from rulec.cli import common
 
 @click.command("eval")
 @common.file_argument
+@common.budget_option
 def command(file: Path) -> None:
     """Answer calls with the reference evaluator, one JSON line in and one out.
 

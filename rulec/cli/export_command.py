@@ -21,6 +21,7 @@ def command() -> None:
 @common.file_argument
 @click.option("--out", type=common.FILE, metavar="PATH", help="Default: FILE, ending in .xlsx.")
 @_force_option
+@common.budget_option
 def _xlsx(file: Path, out: Path | None, force: bool) -> None:
     """Write a workbook with a sheet for each table, to edit and import again."""
     from rulec.check import read_limited
@@ -38,6 +39,7 @@ def _xlsx(file: Path, out: Path | None, force: bool) -> None:
 @common.file_argument
 @click.option("--out", type=common.FILE, metavar="PATH", help="Write the model here.")
 @_force_option
+@common.budget_option
 def _dmn(file: Path, out: Path | None, force: bool) -> None:
     """Print a DMN 1.3 model of a rule that is made of tables alone."""
     from rulec.exchange.dmn.writing import model_of

@@ -17,6 +17,7 @@ def command() -> None:
 @click.argument("file")
 @comparing.reading_options
 @common.format_option()
+@common.budget_option
 def _lint(
     records: str,
     file: str,

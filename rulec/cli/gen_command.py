@@ -8,6 +8,8 @@ import click
 from rulec.cli import common
 from rulec.cli.outputs import content_of, is_vector_file, with_absent_vectors
 from rulec.report.display import harmless
+from rulec.report.finding import say
+from rulec.report.progress import working_on
 from rulec.targets import EXTRAS, TARGETS, Declined, target_files
 from rulec.targets.header import HEADER_BYTES, alias_in, is_generated
 from rulec.writing import write_all
@@ -53,6 +55,7 @@ _Plan = dict[str, bytes | None]
     multiple=True,
     help="Beside the rule's own code, generate only this. May be repeated.",
 )
+@common.budget_option
 def command(
     files: tuple[Path, ...],
     output_format: str,
@@ -138,14 +141,16 @@ def _files_of(
     alias = proved.rule.origin.alias
     given = {MODEL: to_json(proved.rule), VERDICTS: to_json(proved.verdicts)}
     for target in targets:
-        result = perform(Job("gen", target, given, extras=extras))
+        with working_on(say("generating {target} for {rule}", target=target, rule=alias)):
+            result = perform(Job("gen", target, given, extras=extras))
         if result.outcome.declined:
             click.echo(f"note: no {target} for {alias}: {result.outcome.declined}", err=True)
             yield from ((name, None) for name in _leftovers(alias, target, out))
         else:
             yield from ((f"{target}/{name}", data) for name, data in result.folder(target).items())
     if VECTORS in extras:
-        suite = with_absent_vectors(alias, perform(Job("vectors", "", given)).folder(VECTORS))
+        result = perform(Job("vectors", "", given, budget=common.budget()))
+        suite = with_absent_vectors(alias, result.folder(VECTORS))
         yield from ((f"{VECTORS}/{name}", suite[name]) for name in sorted(suite))
 
 

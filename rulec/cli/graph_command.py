@@ -11,6 +11,7 @@ from rulec.cli import common
 @click.command("graph")
 @common.file_argument
 @common.format_option("json", "mermaid", "svg")
+@common.budget_option
 def command(file: Path, output_format: str) -> None:
     """Print what decides what, as data or as a picture.
 

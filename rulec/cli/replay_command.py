@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from rulec.cli import comparing
+from rulec.cli import common, comparing
 
 
 @click.command("replay")
@@ -16,6 +16,7 @@ from rulec.cli import comparing
 @comparing.allow_uncompared_option
 @comparing.skip_output_option
 @comparing.report_options
+@common.budget_option
 def command(
     version: str,
     fixtures: str,

@@ -23,9 +23,9 @@ _Text: TypeAlias = tuple[bytes, Reader]
 def checked_version(name: str, output_format: str = "text") -> Version:
     """`name` is a file, `PATH@REVISION` or `RULE@v3`. Ends the command if the rule has errors."""
     data, read = _text_of(name)
-    rule, verdicts, evidence = common.require_proved(
-        check(data, read), Path(name), data, output_format
-    )
+    with common.checking(name):
+        checked = check(data, read, common.budget())
+    rule, verdicts, evidence = common.require_proved(checked, Path(name), data, output_format)
     return Version(rule, verdicts, name, evidence.sha256)
 
 

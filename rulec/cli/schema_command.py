@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     among=("name", "alias"),
     help="What the properties are called. With alias, each has its declared name as its title.",
 )
+@common.budget_option
 def command(file: Path, keys: "Keys") -> None:
     """Print the JSON Schema of a rule's inputs and outputs.
 

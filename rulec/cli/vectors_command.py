@@ -18,6 +18,7 @@ from rulec.writing import write_all
     metavar="DIR",
     help="Write every vector file here, instead of printing the answered calls.",
 )
+@common.budget_option
 def command(files: tuple[Path, ...], out: Path | None) -> None:
     """Choose test calls, and answer them with the reference evaluator."""
     from rulec.vectors import build_suite
@@ -27,7 +28,7 @@ def command(files: tuple[Path, ...], out: Path | None) -> None:
         rule, verdicts, _ = common.proved_or_exit(path)
         if (alias := rule.origin.alias) in suites:
             raise click.ClickException(f"{path}: another rule here has the alias {alias}")
-        suites[alias] = build_suite(rule, verdicts)
+        suites[alias] = build_suite(rule, verdicts, common.budget())
     if out is None:
         for alias, suite in suites.items():
             sys.stdout.buffer.write(suite[f"{alias}.jsonl"])

@@ -4,7 +4,7 @@ import shlex
 
 import click
 
-from rulec.cli import comparing
+from rulec.cli import common, comparing
 
 
 @click.command("verify")
@@ -25,6 +25,7 @@ from rulec.cli import comparing
     metavar="COMMAND…",
     help="The program to ask, one JSON line at a time. Takes the rest of the line.",
 )
+@common.budget_option
 def command(
     file: str, timeout: int, allow_uncompared: int, output_format: str, terse: bool, adapter: str
 ) -> None:
@@ -36,5 +37,7 @@ def command(
     if not (words := shlex.split(adapter)):
         raise click.UsageError("--adapter needs a command.")
     checked = checked_version(file, output_format)
-    found = verify(checked, words, timeout, lambda calls: comparing.watched(calls, len(calls)))
+    found = verify(
+        checked, words, timeout, common.budget(), lambda calls: comparing.watched(calls, len(calls))
+    )
     comparing.finish_comparison(found, output_format, terse, allow_uncompared)

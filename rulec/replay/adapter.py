@@ -10,6 +10,7 @@ from typing import Any
 
 import msgspec
 
+from rulec import DEFAULT_BUDGET
 from rulec.evaluate.wire import dump
 from rulec.replay.answering import Answer
 from rulec.replay.comparing import Judge
@@ -38,12 +39,14 @@ def verify(
     version: Version,
     command: Sequence[str],
     seconds: float,
+    budget: int = DEFAULT_BUDGET,
     watched: Callable[[Sequence[bytes]], Iterable[bytes]] = iter,
 ) -> Comparison:
     """`seconds` limits each reply. Raises CannotCompare if the program breaks the protocol."""
     rule = version.rule
     inputs, outputs = inputs_form(rule), outputs_form(rule)
-    vectors = build_suite(rule, version.verdicts).get(f"{rule.origin.alias}.expected.jsonl", b"")
+    suite = build_suite(rule, version.verdicts, budget)
+    vectors = suite.get(f"{rule.origin.alias}.expected.jsonl", b"")
     reader = RecordReader(inputs, outputs, {})
     with _talking_to(command, seconds) as ask:
         names = [slot.name for slot in sorted(inputs, key=lambda slot: slot.type is not None)]

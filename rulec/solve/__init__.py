@@ -14,7 +14,8 @@ that this module exports.
     projection  generalises one point to formulas in some of its variables
 """
 
-from rulec.solve.budget import DEFAULT_BUDGET, Budget, OverBudget
+from rulec import DEFAULT_BUDGET
+from rulec.solve.budget import Budget, OverBudget
 from rulec.solve.linear import Fact, Form, Point, Tree, facts
 from rulec.solve.portfolio import search
 from rulec.solve.projection import projections

@@ -6,8 +6,6 @@ was measured to cost, at about 5 microseconds to the step.
 
 import math
 
-DEFAULT_BUDGET = 2_000_000
-
 _RESERVE = 1 / 4  # of the whole, kept from hard questions for the easy ones that follow
 _FROM_RESERVE = 1 / 100  # the most of the reserve that one question may take
 _FROM_REST = 3 / 4

@@ -226,3 +226,10 @@ def test_a_changed_toolchain_reruns_only_its_own_tests(built):
     built.append("dodo.py", "sqlite3.sqlite_version = _sqlite3.sqlite_version = '9.9.9'\n")
     assert "the toolchain has changed" in built.doit("info", "test:fee:sql", status=1)
     assert built.run()["ran"] == ["test:door:sql", "test:fee:sql"]
+
+
+def test_another_budget_proves_again(built):
+    built.run()  # so that the rules have stamps
+    assert "E109" in built.run("budget=1", status=1)["output"]
+    assert "prove:fee" in built.run("budget=3000000")["ran"]
+    assert "must be a whole number" in built.doit("budget=lots", status=3)

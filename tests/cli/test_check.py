@@ -188,3 +188,11 @@ def test_an_unknown_revision_is_an_error_even_for_a_sound_rule(rulec):
         ran = rulec("check", "a.rule", f"--diff-base={revision}")
         assert (ran.status, ran.out) == (2, "")
         assert f"no revision '{revision}'" in ran.err
+
+
+@pytest.mark.parametrize("command", ["certificate", "vectors", "coverage", "gen", "doc", "api"])
+def test_other_commands_check_within_the_budget_too(rulec, command):
+    write("a.rule", ledger.entries()["E109"].rule)
+    ran = rulec(command, "a.rule", "--budget", "1")
+    assert (ran.status, "E109" in ran.err) == (1, True)
+    assert rulec(command, "a.rule", "--budget", "3000000").status == 0

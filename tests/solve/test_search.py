@@ -46,3 +46,16 @@ def test_a_point_from_a_solver_that_lies_is_not_believed(monkeypatch, claimed):
         rectangles(), Question({"gap": intsets.between(1, 3), "area": intsets.between(1, 9)})
     )
     assert cp_sat.find_point(cone, Budget(10**6)) == Unknown()
+
+
+def test_hard_questions_leave_steps_for_an_easy_one_and_stay_within_the_whole():
+    system, weights = System(), [pow(7, 30 + n, 10**13 + 37) for n in range(40)]
+    for n in range(40):
+        system.declare(f"x{n}", intsets.between(0, 1))
+    total = sum((Form.of(f"x{n}") * weight for n, weight in enumerate(weights)), Form())
+    whole = Budget(40_000)
+    for goal in range(10**14, 10**14 + 20):
+        hard = Question({}, facts(total, "=", goal))
+        assert search(system, hard, whole.share()) == Unknown(over_budget=True)
+    assert search(system, Question({"x0": intsets.only(1)}), whole.share())["x0"] == 1
+    assert whole.left > 0

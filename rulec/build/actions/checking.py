@@ -8,7 +8,7 @@ from rulec.check import Checked, Reader
 from rulec.report import text
 
 
-def check_rule(job: Job, check: Callable[[bytes, Reader], Checked]) -> Checked:
+def check_rule(job: Job, check: Callable[[bytes, Reader, int], Checked]) -> Checked:
     """Only the rule knows which files it refers to, so a first attempt may just ask for them."""
     wanted = []
 
@@ -20,7 +20,7 @@ def check_rule(job: Job, check: Callable[[bytes, Reader], Checked]) -> Checked:
             raise content
         return content
 
-    checked = check(job.text, read)
+    checked = check(job.text, read, job.budget)
     if wanted:
         raise FilesWanted(*wanted)
     return checked

@@ -10,7 +10,7 @@ _MOST_SHOWN = 10
 
 
 def run(job: Job) -> Result:
-    coverage = audit(*proved_rule(job), job.folders[VECTORS])
+    coverage = audit(*proved_rule(job), job.folders[VECTORS], budget=job.budget)
     lines = []
     for criterion in coverage.criteria:
         if criterion.missing:

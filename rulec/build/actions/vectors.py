@@ -6,4 +6,4 @@ from rulec.vectors import build_suite
 
 
 def run(job: Job) -> Result:
-    return Result(outputs={VECTORS: build_suite(*proved_rule(job))})
+    return Result(outputs={VECTORS: build_suite(*proved_rule(job), job.budget)})
