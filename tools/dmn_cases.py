@@ -24,6 +24,8 @@ from rulec.evaluate import Evaluator, Refusal
 from rulec.evaluate.wire import outputs_object, read_call
 from rulec.exchange.dmn.drafting import import_dmn
 from rulec.exchange.dmn.feel import Constant
+from rulec.exchange.dmn.reading import read_decisions
+from rulec.exchange.dmn.values import Value, values_of
 from rulec.exchange.draft import rule_text
 
 _XSI = "{http://www.w3.org/2001/XMLSchema-instance}"
@@ -51,18 +53,30 @@ def _constant(value: Element) -> Constant:
     return date.fromisoformat(text.strip()) if kind == "date" else text
 
 
+def wire_form(value: Value, constant: Constant) -> object:
+    """As a call or an answer has it in JSON. A number between two steps stays a fraction."""
+    if isinstance(constant, Fraction):
+        steps = constant * value.counted.scale
+        return steps.numerator if steps.denominator == 1 else steps
+    if isinstance(constant, str) and value.variable.values:
+        has_other = len(value.variable.values) > len(value.words)
+        return value.words.get(constant, value.variable.values[-1] if has_other else "")
+    return constant.isoformat() if isinstance(constant, date) else constant
+
+
 class _Decision:
     def __init__(self, model: Path, name: str) -> None:
         def checked(text: bytes) -> Checked:
             return check(text, files_beside(model))
 
         plain, whole = (import_dmn(model.read_bytes(), "case", name, on) for on in (False, True))
-        self.has_gap = any(f.code == "E101" for f in checked(rule_text(plain.draft)).findings)
-        proved = checked(rule_text(whole.draft))
+        self.has_gap = any(f.code == "E101" for f in checked(rule_text(plain)).findings)
+        proved = checked(rule_text(whole))
         if not (proved.ok and proved.rule):
             codes = sorted({finding.code for finding in proved.findings if finding.is_error})
             raise Refused(f"the draft fails `rulec check` with {', '.join(codes)}")
-        self._values, self._evaluator = whole.values, Evaluator(proved.rule, proved.verdicts)
+        self._values = values_of(read_decisions(model.read_bytes(), name))
+        self._evaluator = Evaluator(proved.rule, proved.verdicts)
 
     def fault(self, inputs: Mapping[str, Constant], expected: Mapping[str, Constant]) -> str:
         rule = self._evaluator.rule
@@ -80,7 +94,7 @@ class _Decision:
         if unknown := constants.keys() - self._values.keys():
             raise Refused(f"the draft has no `{min(unknown)}`")
         values = ((self._values[name], constant) for name, constant in constants.items())
-        return {value.variable.name.text: value.wire(constant) for value, constant in values}
+        return {value.variable.name.text: wire_form(value, constant) for value, constant in values}
 
 
 def _run(cases: Path) -> tuple[int, int]:

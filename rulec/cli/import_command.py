@@ -103,8 +103,8 @@ def command() -> None:
 @_sheet_options
 def _csv(file: Path, out: Path | None, force: bool, **options: Any) -> None:
     """Print a draft of the table in a CSV file."""
+    from rulec.exchange.sheets.context import Options
     from rulec.exchange.sheets.files import import_csv
-    from rulec.exchange.sheets.options import Options
 
     with refusals_about(file):
         text, copies = import_csv(_document(file, out), Options(**options))
@@ -144,8 +144,8 @@ def _xlsx(
     """
     from rulec.cli.current_rule import CurrentRule
     from rulec.documents.errors import Refused
+    from rulec.exchange.sheets.context import Options
     from rulec.exchange.sheets.files import import_xlsx
-    from rulec.exchange.sheets.options import Options
     from rulec.exchange.sheets.round_trip import Merging
 
     current = CurrentRule(file, rule, out, options["name"])
@@ -178,8 +178,8 @@ def _dmn(
     from rulec.exchange.draft import rule_text
 
     with refusals_about(file):
-        model = import_dmn(_contents(file), name or file.stem, decision, no_answer)
-        _deliver(file, rule_text(model.draft, common.language()), {}, out, force)
+        draft = import_dmn(_contents(file), name or file.stem, decision, no_answer)
+        _deliver(file, rule_text(draft, common.language()), {}, out, force)
 
 
 def _document(file: Path, out: Path | None) -> "Document":

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from string import ascii_uppercase
 from typing import NamedTuple
 
@@ -62,3 +62,11 @@ def cells_of(grid: Sequence[Sequence[str]]) -> list[list[Cell]]:
         [Cell(tidy[text], r, c) for c, text in enumerate([*row, *[""] * (width - len(row))])]
         for r, row in enumerate(grid)
     ]
+
+
+def carried_on(cells: Iterable[Cell]) -> list[Cell]:
+    """With the nearest filled cell before it in place of each empty one."""
+    carried: list[Cell] = []
+    for cell in cells:
+        carried.append(cell if cell.text or not carried else carried[-1])
+    return carried

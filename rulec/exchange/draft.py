@@ -14,7 +14,7 @@ from rulec.report.wording import word
 
 _WIDTH = 100
 _T = TypeVar("_T")
-_End: TypeAlias = tuple[_T, bool] | None
+_End: TypeAlias = tuple[_T, bool] | tuple[_T, bool, bool] | None
 
 
 @dataclass(eq=False)
@@ -59,7 +59,7 @@ class Draft:
 
 
 def comparisons(lower: _End[_T], upper: _End[_T], literal: Callable[[_T], str]) -> str:
-    """Each end is a value, then whether it is included."""
+    """Each end starts with a value, then whether it is included."""
     ends = ((">", lower), ("<", upper))
     return " ".join(f"{op}{'=' * end[1]}{literal(end[0])}" for op, end in ends if end)
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from rulec import intsets
 from rulec.documents.bands import Band, Edge, edge_of, fitted
-from rulec.documents.cells import Cell
+from rulec.documents.cells import Cell, carried_on
 from rulec.documents.figures import Figure
 from rulec.documents.readings import CellReader, Limit
 from rulec.documents.wording import AT_LEAST, FROM, TO, UP_TO, End, Wording
@@ -20,7 +20,7 @@ from rulec.report.finding import Prose
 from rulec.sources.axes import Axis
 from rulec.sources.cited_rows import Test
 from rulec.sources.quantities import Fit, Quantity
-from rulec.sources.table_copy import DOWN, Direction, Line, TableCopy, carried_on, turned
+from rulec.sources.table_copy import DOWN, Direction, Line, TableCopy, turned
 
 
 class Stated(NamedTuple):

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from itertools import islice, product
 from typing import Literal, NamedTuple, TypeAlias
 
-from rulec.documents.cells import Cell, cells_of
+from rulec.documents.cells import Cell, carried_on, cells_of
 from rulec.documents.figures import Figure
 from rulec.documents.headings import Heading, measure_in_notes, read_heading
 from rulec.documents.notation import days_first, decimal_commas
@@ -41,14 +41,6 @@ def position_of(cell: Cell, direction: Direction) -> int:
 
 def line_of(cell: Cell, direction: Direction) -> Line:
     return Line(direction, cell.column if direction == DOWN else cell.row)
-
-
-def carried_on(cells: Iterable[Cell]) -> list[Cell]:
-    """With the nearest filled cell before it in place of each empty one."""
-    carried: list[Cell] = []
-    for cell in cells:
-        carried.append(cell if cell.text or not carried else carried[-1])
-    return carried
 
 
 class TableCopy:

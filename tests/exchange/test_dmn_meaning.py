@@ -16,10 +16,13 @@ from rulec.core.types import day_text
 from rulec.documents.errors import Refused
 from rulec.evaluate import Call, Evaluator
 from rulec.exchange.dmn.drafting import import_dmn
+from rulec.exchange.dmn.reading import read_decisions
+from rulec.exchange.dmn.values import values_of
 from rulec.exchange.dmn.writing import model_of
 from rulec.exchange.draft import rule_text
 from tests.exchange.models import decision, gives, model, reads
 from tests.exchange.support import RULES, answerer, checked_text, codes
+from tools.dmn_cases import wire_form
 
 pytestmark = pytest.mark.campaign
 
@@ -148,7 +151,8 @@ def test_the_corpus_keeps_its_answers_through_dmn():
         for group in rule.sets():
             name = group.outputs[0].name if len(group.outputs) == 1 else group.name
             name += "_table" * (len(group.outputs) > 1 and name in rule.types())
-            draft, values = import_dmn(model_of(rule), "again", name, no_answer=False)
+            draft = import_dmn(model_of(rule), "again", name, no_answer=False)
+            values = values_of(read_decisions(model_of(rule), name))
             again = checked_text(rule_text(draft))
             assert again.ok, (path, codes(again))
             compared = 0
@@ -156,7 +160,7 @@ def test_the_corpus_keeps_its_answers_through_dmn():
                 call = {given: rng.choice(each) for given, each in choices.items()}
                 outcome = evaluator.run(Call(call)).values
                 wire = {
-                    key: value.wire(in_feel(outcome[short], rule.types()[short]))
+                    key: wire_form(value, in_feel(outcome[short], rule.types()[short]))
                     for key, value in values.items()
                     for short in [key.rpartition(".")[2]]
                 }

@@ -6,9 +6,9 @@ import openpyxl
 import pytest
 
 from rulec.exchange.draft import formatted
+from rulec.exchange.sheets.context import Options
 from rulec.exchange.sheets.files import Document, import_xlsx
-from rulec.exchange.sheets.options import Options
-from rulec.exchange.sheets.round_trip import workbook_of
+from rulec.exchange.sheets.round_trip import Merging, workbook_of
 from tests.exchange.support import RULES, imported, refusal
 from tests.sources.support import read, write
 
@@ -53,7 +53,8 @@ def back(rulec, book):
 @pytest.mark.parametrize("path", WITH_TABLES, ids=lambda path: path.stem)
 def test_every_rule_comes_back_as_it_was(path):
     rule = path.read_bytes()
-    assert import_xlsx(Document(workbook_of(rule), "x.xlsx"), Options()).rule == formatted(rule)
+    document, alone = Document(workbook_of(rule), "x.xlsx"), Merging(lambda _: None, {})
+    assert import_xlsx(document, Options(), alone).rule == formatted(rule)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,6 @@ would hide an overlap that the model forbids, so such an overlap is refused here
 from collections.abc import Mapping, Sequence
 from itertools import product
 from math import prod
-from typing import NamedTuple
 
 from rulec.documents.cells import quoted
 from rulec.documents.errors import Refused
@@ -20,12 +19,7 @@ from rulec.front.syntax.limits import MAX_ROWS
 from rulec.report.finding import say
 
 
-class Imported(NamedTuple):
-    draft: Draft
-    values: Mapping[str, Value]  # by the model's names: `Age`, `Approval.Rate`
-
-
-def import_dmn(data: bytes, name: str, wanted: str | None, no_answer: bool) -> Imported:
+def import_dmn(data: bytes, name: str, wanted: str | None, no_answer: bool) -> Draft:
     decisions = read_decisions(data, wanted)
     values = values_of(decisions)
     table_names = Namespace()
@@ -38,7 +32,7 @@ def import_dmn(data: bytes, name: str, wanted: str | None, no_answer: bool) -> I
     inputs = [value.variable for value in values.values() if value.is_input]
     outputs = [output for table in tables for output in table.outputs if output not in read]
     remarks = [say("Drafted from a DMN model. Confirm each guess, then delete it.")]
-    return Imported(Draft(rule_name(name), inputs, outputs, tables, remarks=remarks), values)
+    return Draft(rule_name(name), inputs, outputs, tables, remarks=remarks)
 
 
 def _table(

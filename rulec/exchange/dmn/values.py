@@ -70,10 +70,10 @@ class Value:
         tested = [constant for test in uses.tests for constant in test.constants]
         listed = [constant for test in uses.allowed for constant in test.constants]
         constants = list(dict.fromkeys([*listed, *uses.answers, *tested]))
-        self._counted = counting([c for c in constants if isinstance(c, Fraction)], UNITS[""])
-        self._words: dict[str, str] = {}
+        self.counted = counting([c for c in constants if isinstance(c, Fraction)], UNITS[""])
+        self.words: dict[str, str] = {}
         fallback = "input" if self.is_input else "answer"
-        name = spaces.values.name(uses.label + self._counted.name_suffix, fallback)
+        name = spaces.values.name(uses.label + self.counted.name_suffix, fallback)
         self.variable = Variable(name, "bool" if self._kind == "boolean" else self._kind)
         self.variable.is_optional = None in (constants if self.is_input else uses.answers)
         if name.alias.startswith(fallback):
@@ -98,10 +98,10 @@ class Value:
         uses, variable, words = self._uses, self.variable, names.enum_values()
         if not texts:
             return
-        self._words = words.words(filter(self._allows, texts), variable.name.text)
+        self.words = words.words(filter(self._allows, texts), variable.name.text)
         variable.type = spaces.enum_name(variable.name.text)
-        variable.values = list(self._words.values())
-        variable.guesses += names.respellings(self._words)
+        variable.values = list(self.words.values())
+        variable.guesses += names.respellings(self.words)
         if not self.is_input or any(not test.is_negated for test in uses.allowed):
             return
         if uses.meets_a_default or any(test.is_negated for test in uses.tests):
@@ -113,8 +113,8 @@ class Value:
 
     def _declare_ordered(self) -> None:
         variable = self.variable
-        if self._counted.scale > 1:
-            variable.guesses.append(self._counted.scale_guess())
+        if self.counted.scale > 1:
+            variable.guesses.append(self.counted.scale_guess())
         elif self.is_input and self._kind == "number":
             variable.guesses.append(say("callers pass a whole number."))
         if self.is_input:
@@ -126,20 +126,10 @@ class Value:
 
     def literal(self, constant: Constant) -> str:
         if isinstance(constant, Fraction):
-            return self._counted.literal(constant)
+            return self.counted.literal(constant)
         if isinstance(constant, str):
-            return self._words[constant]
+            return self.words[constant]
         return str(constant).lower()  # true, false, none or a date
-
-    def wire(self, constant: Constant) -> object:
-        """As a call or an answer has it in JSON. A number between two steps stays a fraction."""
-        if isinstance(constant, Fraction):
-            steps = constant * self._counted.scale
-            return steps.numerator if steps.denominator == 1 else steps
-        if isinstance(constant, str) and self.variable.values:
-            has_other = len(self.variable.values) > len(self._words)
-            return self._words.get(constant, self.variable.values[-1] if has_other else "")
-        return constant.isoformat() if isinstance(constant, date) else constant
 
     def cells(self, test: Test) -> list[str]:
         """More than one if a cell cannot say it, as for `<5, >9`. They never overlap."""

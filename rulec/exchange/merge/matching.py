@@ -44,6 +44,9 @@ class Matching:
         self._same_position: dict[int, list[int]] = {}
         self._match_positions()
 
+    def has_changed(self, o: int) -> bool:
+        return o not in self.pairs or self._new[self.pairs[o]].values != self._old[o].values
+
     def candidates(self, o: int) -> list[int]:
         """The rows that an earlier one may have become. There are none if its fate is clear."""
         if o in self._rivals:

@@ -8,7 +8,8 @@ from rulec.documents.cells import quoted
 from rulec.documents.errors import Refused
 from rulec.exchange.draft import formatted, reason_of
 from rulec.exchange.merge.questions import Questions
-from rulec.exchange.merge.tables import EditedTable, TableMerge, Version, Written, is_edited
+from rulec.exchange.merge.sheet import EditedTable
+from rulec.exchange.merge.tables import TableMerge, Version, Written, is_edited
 from rulec.exchange.names import rule_name
 from rulec.front.syntax import parse, tree
 from rulec.front.syntax.lines import split_bars, split_comment

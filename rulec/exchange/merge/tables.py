@@ -1,37 +1,21 @@
 """One table: what changed in its sheet, applied to the lines that the rule has now."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, TypeAlias
 
-from rulec.core.spelling import spell_decimal
 from rulec.documents.cells import quoted
 from rulec.documents.errors import Refused
 from rulec.exchange.merge.matching import Cells, Matching
 from rulec.exchange.merge.questions import Questions, shell_word
+from rulec.exchange.merge.sheet import EditedTable, comparable_cell
 from rulec.front.syntax import tree
 from rulec.front.syntax.lines import split_bars, split_comment
 
-_TRAILING_ZEROS = re.compile(r"(?<=[0-9])(?:\.0+|(\.[0-9]*[1-9])0+)(?![0-9])")
 _SIDES = ("workbook", "rule")
 _DELETED = "deleted"
-
-
-class EditedTable(Protocol):
-    """The rows of a sheet. Its columns are those of the exported table."""
-
-    title: str
-    numbers: list[int]  # each row's number in the sheet
-    rows: list[Cells]
-
-    def address(self, row: int, column: int) -> str: ...
-
-    def spelled(self, row: int, column: int, was: tree.Cell | None) -> str:
-        """A cell as a rule writes it. A bare number takes its unit from what it replaces."""
 
 
 class Version(NamedTuple):
@@ -73,21 +57,6 @@ class Written(NamedTuple):
     addresses: Sequence[str] = ()  # of the sheet's cells that it holds, for a message
 
 
-@lru_cache(4096)
-def comparable(cell: str) -> str:
-    """Without the spaces and trailing zeros that do not change what it means."""
-    if '"' in cell:
-        return cell
-    return _TRAILING_ZEROS.sub(r"\1", re.sub(r"(?<!\w) | (?!\w)", "", cell))
-
-
-def comparable_cell(cell: tree.Cell) -> str:
-    token = cell.single
-    if token and token.type == "NUMBER":
-        return spell_decimal(token.number) + token.unit
-    return comparable(cell.text)
-
-
 def is_edited(exported: Version, sheet: EditedTable) -> bool:
     return _values(sheet.rows) != _values(exported.cells(range(len(exported.columns)), 0))
 
@@ -103,6 +72,10 @@ class _Row:
     exported: int | None
     sheet: int | None
     rule: int | None
+
+
+_Runs: TypeAlias = dict[_Row | None, list[_Row]]
+"""In one side's order: the rows that both have, each with the side's own rows that follow it."""
 
 
 class TableMerge:
@@ -150,13 +123,8 @@ class TableMerge:
                 unmoved = {o: o for o in range(len(self._old))}
         in_sheet = self._matching(self._sheet.rows, self._sheet.numbers, "", unmoved)
         in_rule = self._matching(self._now, lines, ".line", {})
-
-        def is_same(matching: Matching, rows: Sequence[Cells], o: int) -> bool:
-            n = matching.pairs.get(o)
-            return n is not None and rows[n].values == self._old[o].values
-
         for o in range(len(self._old)):
-            is_at_stake = not is_same(in_rule, self._now, o) or self._rule.notes(in_rule.pairs[o])
+            is_at_stake = in_rule.has_changed(o) or self._rule.notes(in_rule.pairs[o])
             if is_at_stake and (rows := in_sheet.candidates(o)):
                 cells = " or ".join(map(self._place, rows))
                 self._questions.ask(
@@ -165,7 +133,7 @@ class TableMerge:
                     f"in the rule. Which row of the sheet is it now?{hint}",
                     [*(str(self._sheet.numbers[n]) for n in rows), _DELETED],
                 )
-            if not is_same(in_sheet, self._sheet.rows, o) and (rows := in_rule.candidates(o)):
+            if in_sheet.has_changed(o) and (rows := in_rule.candidates(o)):
                 self._questions.ask(
                     f"{self._name(o)}.line",
                     f"{self._described(o)} was changed in the workbook and in the rule. "
@@ -224,18 +192,17 @@ class TableMerge:
 
     def _ordered(self, rows: Sequence[_Row]) -> list[_Row]:
         """In the order of the side that moved rows. The other's new rows follow their neighbour."""
-        exported = _in_order(rows, lambda row: row.exported)
-        sheet, rule = _in_order(rows, lambda row: row.sheet), _in_order(rows, lambda row: row.rule)
-        shared = set(sheet) & set(rule)
-        was, by_sheet, by_rule = (
-            [row for row in side if row in shared and row.exported is not None]
-            for side in (exported, sheet, rule)
+        sheet, rule = _runs(rows, lambda row: row.sheet), _runs(rows, lambda row: row.rule)
+        by_sheet, by_rule = (
+            [row.exported for row in side if row and row.exported is not None]
+            for side in (sheet, rule)
         )
+        was = sorted(by_sheet)
         is_first_match = (policy := self._rule.table.policy) and policy.text == "first"
         leader = "workbook" if by_sheet != was else "rule"
         if was != by_sheet != by_rule != was:
             leader = self._ask_order("rows were moved in the workbook and in the rule") or leader
-        elif is_first_match and (row := self._without_a_position(sheet, rule, shared)):
+        elif is_first_match and (row := self._without_a_position(sheet, rule)):
             assert row.sheet is not None
             why = (
                 f"both sides added or moved rows next to {self._sheet.address(row.sheet, 0)}, "
@@ -243,10 +210,9 @@ class TableMerge:
             )
             leader = self._ask_order(why) or leader
         leading, other = (sheet, rule) if leader == "workbook" else (rule, sheet)
-        leading_runs, other_runs = _runs(leading, shared), _runs(other, shared)
         result = []
-        for anchor in (None, *(row for row in leading if row in shared)):
-            result += [*filter(None, [anchor]), *leading_runs[anchor], *other_runs[anchor]]
+        for anchor, run in leading.items():
+            result += [*filter(None, [anchor]), *run, *other[anchor]]
         return result
 
     def _ask_order(self, why: str) -> str | None:
@@ -254,17 +220,11 @@ class TableMerge:
         question = f"the sheet {quoted(title)}: {why}. Whose order holds, with its new rows first?"
         return self._questions.ask(f"{title}:rows.order", question, _SIDES)
 
-    def _without_a_position(
-        self, sheet: Sequence[_Row], rule: Sequence[_Row], shared: Collection[_Row]
-    ) -> _Row | None:
+    def _without_a_position(self, sheet: _Runs, rule: _Runs) -> _Row | None:
         """A row of the sheet beside which the two sides disagree about what comes next."""
-        sheet_runs, rule_runs = _runs(sheet, shared), _runs(rule, shared)
-        sheet_next, rule_next = (
-            dict(pairwise([None, *(row for row in side if row in shared), None]))
-            for side in (sheet, rule)
-        )
-        for anchor, following in sheet_next.items():
-            ours, theirs = sheet_runs[anchor], rule_runs[anchor]
+        rule_next = dict(pairwise([*rule, None]))
+        for anchor, following in pairwise([*sheet, None]):
+            ours, theirs = sheet[anchor], rule[anchor]
             if (ours or theirs) and following is not rule_next[anchor]:
                 return ours[0] if ours else anchor or following
             for row in ours:
@@ -360,18 +320,13 @@ def _columns_in(now: Sequence[str], exported: Sequence[str]) -> list[int | None]
     ]
 
 
-def _in_order(rows: Sequence[_Row], index: Callable[[_Row], int | None]) -> list[_Row]:
+def _runs(rows: Sequence[_Row], index: Callable[[_Row], int | None]) -> _Runs:
     placed = {at: row for row in rows if (at := index(row)) is not None}
-    return [placed[at] for at in sorted(placed)]
-
-
-def _runs(side: Sequence[_Row], shared: Collection[_Row]) -> dict[_Row | None, list[_Row]]:
-    """The rows that only this side has, by the shared row that they follow."""
-    runs: dict[_Row | None, list[_Row]] = defaultdict(list)
-    anchor = None
-    for row in side:
-        if row in shared:
-            anchor = row
+    run: list[_Row] = []
+    runs: _Runs = {None: run}
+    for _, row in sorted(placed.items()):
+        if None in (row.sheet, row.rule):
+            run.append(row)
         else:
-            runs[anchor].append(row)
+            runs[row] = run = []
     return runs

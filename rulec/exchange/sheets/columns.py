@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import takewhile
 
 from rulec.core.units import UNITS
-from rulec.documents.cells import Cell, letters, quoted
+from rulec.documents.cells import Cell, carried_on, letters, quoted
 from rulec.documents.errors import Refused
 from rulec.documents.headings import Heading, read_heading
 from rulec.documents.readings import CellReader, Reading
+from rulec.exchange.sheets.context import Options
 from rulec.exchange.sheets.finding import Found
-from rulec.exchange.sheets.options import Options
 from rulec.front.syntax.limits import MAX_COLUMNS, MAX_ROWS
 from rulec.report.finding import Prose, say
 
@@ -39,7 +39,7 @@ class Column:
 class Roles:
     inputs: list[Column]
     outputs: list[Column]
-    guesses: list[Prose] = field(default_factory=list)
+    guesses: list[Prose]
 
 
 def roles_of(found: Found, read: CellReader, options: Options) -> Roles:
@@ -47,19 +47,19 @@ def roles_of(found: Found, read: CellReader, options: Options) -> Roles:
     tops = [read(column.top) for column in columns]
     if tops[0].kind == "band" or (tops[-1].numbers and _is_lone_amount(tops)):
         raise Refused(f"{columns[0].top}: this row looks like a case. Add a row of headings above")
-    roles = Roles([], [])
+    guesses: list[Prose] = []
     if options.columns:
         kept = [_named(name.strip(), columns) for name in options.columns.split(",")]
     else:
         kept = [column for column in columns if not column.heading.is_notes]
         for column in (column for column in columns if column not in kept):
-            roles.guesses.append(say("{cell} heads notes, and is left out.", cell=column.top))
+            guesses.append(say("{cell} heads notes, and is left out.", cell=column.top))
     if not (options.columns or options.outputs) and _answers_first(kept, read):
-        return _turned(roles, kept, read)
+        return _turned(kept, read, guesses)
     if (options.outputs or 1) >= len(kept):
         raise Refused(f"the table has {len(kept)} columns, which leaves none to test")
-    count, is_grid = _answers(kept, read, options, roles.guesses)
-    roles.inputs, roles.outputs = _paired(kept[:-count], read), kept[-count:]
+    count, is_grid = _answers(kept, read, options, guesses)
+    roles = Roles(_paired(kept[:-count], read), kept[-count:], guesses)
     if not options.columns:
         _drop_labels(roles, read)
     if is_grid:
@@ -102,27 +102,24 @@ def _answers_first(columns: Sequence[Column], read: CellReader) -> bool:
     return len(kinds) > 1 and "band" not in kinds[0] and all(k == {"band"} for k in kinds[1:])
 
 
-def _turned(roles: Roles, columns: Sequence[Column], read: CellReader) -> Roles:
+def _turned(columns: Sequence[Column], read: CellReader, guesses: list[Prose]) -> Roles:
     answers, *banded = columns
-    roles.inputs, roles.outputs = banded, [answers]
-    roles.guesses.append(say("{cell} heads the answers; see `--columns`.", cell=answers.top))
-    if len(banded) > 1:
-        _refuse_nameless([column.top for column in banded])
-        heading = banded[0].heading
-        if len({(c.heading.measure, frozenset(_kind(c, read))) for c in banded}) > 1:
-            raise Refused(
-                f"the bands below {banded[0].top} and those beside them differ in unit; choose "
-                "one column and then the answers with `--columns`, such as `--columns B,A`"
-            )
-        cases = [column.top for column in banded for _ in column.cells]
-        bands = [cell for column in banded for cell in column.cells]
-        roles.inputs = [
-            Column(cases[0], Heading(""), cases, is_across=True),
-            Column(cases[0], Heading("", heading.measure), bands),
-        ]
-        answers.cells = answers.cells * len(banded)
-        roles.guesses.append(say("each column from {cell} on is one case.", cell=cases[0]))
-    return roles
+    guesses.append(say("{cell} heads the answers; see `--columns`.", cell=answers.top))
+    if len(banded) == 1:
+        return Roles(banded, [answers], guesses)
+    _refuse_nameless([column.top for column in banded])
+    if len({(c.heading.measure, frozenset(_kind(c, read))) for c in banded}) > 1:
+        raise Refused(
+            f"the bands below {banded[0].top} and those beside them differ in unit; choose "
+            "one column and then the answers with `--columns`, such as `--columns B,A`"
+        )
+    tops = [column.top for column in banded for _ in column.cells]
+    cells = [cell for column in banded for cell in column.cells]
+    cases = Column(tops[0], Heading(""), tops, is_across=True)
+    bands = Column(tops[0], Heading("", banded[0].heading.measure), cells)
+    answers.cells = answers.cells * len(banded)
+    guesses.append(say("each column from {cell} on is one case.", cell=tops[0]))
+    return Roles([cases, bands], [answers], guesses)
 
 
 def _refuse_nameless(tops: Sequence[Cell]) -> None:
@@ -171,12 +168,8 @@ def _holds_amounts(column: Column, read: CellReader) -> bool:
 
 def _tell_rows_apart(columns: Sequence[Column]) -> bool:
     """An empty cell may stand for the one above it."""
-    keys = set()
-    key = [""] * len(columns)
-    for cells in zip(*(column.cells for column in columns), strict=True):
-        key = [cell.text or above for cell, above in zip(cells, key, strict=True)]
-        keys.add(tuple(key))
-    return len(keys) == len(columns[0].cells)
+    texts = ([cell.text for cell in carried_on(column.cells)] for column in columns)
+    return len(set(zip(*texts, strict=True))) == len(columns[0].cells)
 
 
 def _kind(column: Column, read: CellReader) -> set[str]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from rulec.core.spelling import spell_type
 from rulec.documents.cells import Cell
@@ -13,7 +13,6 @@ from rulec.documents.units import Measure
 from rulec.exchange import names
 from rulec.exchange.draft import Variable
 from rulec.exchange.numbers import Counting
-from rulec.exchange.sheets.options import Options
 from rulec.report.finding import Prose, say
 
 Spelled: TypeAlias = tuple[Variable, list[str]]
@@ -22,6 +21,24 @@ Spelled: TypeAlias = tuple[Variable, list[str]]
 _NUMERIC = re.compile(r"^\W*\d|[<>≤≥$£€¥%]|\d\D+\d|\d ?[^\W\d]|\d[.,]\d")
 _COMMA = re.compile(", |、")
 _MOST_WORDS_IN_A_LISTED_VALUE = 2
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user has said about a sheet. An empty field leaves it to the importer."""
+
+    name: str | None = None
+    outputs: int | None = None
+    grid: bool = False
+    columns: str | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    currency: str | None = None
+    decimal: Literal["point", "comma"] | None = None
+    boundary: Literal["below", "above"] | None = None
+    numbers: Literal["exact", "up-to", "from"] | None = None
+    empty_input: Literal["any", "above"] | None = None
+    empty_output: Literal["none", "zero", "above"] | None = None
 
 
 @dataclass

@@ -9,10 +9,9 @@ from rulec.documents.readings import CellReader
 from rulec.exchange.draft import Draft, Row, Table
 from rulec.exchange.names import Namespace, rule_name
 from rulec.exchange.sheets.columns import Column, roles_of
-from rulec.exchange.sheets.context import Context
+from rulec.exchange.sheets.context import Context, Options
 from rulec.exchange.sheets.finding import Line, find_table
 from rulec.exchange.sheets.inputs import fill_empty_cells, read_input
-from rulec.exchange.sheets.options import Options
 from rulec.exchange.sheets.outputs import read_output
 from rulec.report.finding import say
 

@@ -10,9 +10,9 @@ from rulec.documents.errors import Refused
 from rulec.documents.formats import copy_of, delimited
 from rulec.documents.formats.grids import Grid, check_size, decoded
 from rulec.exchange.draft import Draft, rule_lines, rule_text
+from rulec.exchange.sheets.context import Options
 from rulec.exchange.sheets.drafting import draft_of
 from rulec.exchange.sheets.finding import Line
-from rulec.exchange.sheets.options import Options
 from rulec.front.driver import analyze
 from rulec.front.resolve import load
 from rulec.front.syntax.pins import pin_of
@@ -69,7 +69,7 @@ def _reads_alike(data: bytes, as_utf8: bytes) -> bool:
         return False
 
 
-def import_xlsx(document: Document, options: Options, merging: "Merging | None" = None) -> Imported:
+def import_xlsx(document: Document, options: Options, merging: "Merging") -> Imported:
     from rulec.documents.formats.workbook import opened
     from rulec.exchange.sheets import round_trip
 
@@ -142,14 +142,10 @@ def _imported(
     draft = draft_of(lines, PurePath(path).stem, options, is_continental)
     draft.source = [f'source {_SOURCE} = file "{path}" {pin_of(document.data)}']
     draft.tables[0].citation = _WHOLE
-    copies = {}
+    copies: dict[str, bytes] = {}
     advice = [say("`rulec check` compares amounts only with a UTF-8 .csv file or an .xlsx file.")]
     if copied:
-        fragment, copy, advice = f"table{copied[0]}", copy_of(*copied), []
-        if _cite(draft, fragment, copies := {f"{path}.fragments/{fragment}.tsv": copy}):
-            draft.source = [*draft.source, f"  {fragment} {pin_of(copy)}"]
-        else:
-            copies = {}
+        copies, advice = _cite(draft, path, *copied), []
     if copies and not document.is_stored:
         saving = say(
             "Save it where `{path}` leads to the sheet; then run `rulec source fetch`.", path=path
@@ -162,9 +158,10 @@ def _imported(
     return Imported(rule_text(draft, document.lang), copies)
 
 
-def _cite(draft: Draft, fragment: str, copies: dict[str, bytes]) -> bool:
-    """True if any row cites the copy. One that the check cannot place says so instead."""
-    (table,) = draft.tables
+def _cite(draft: Draft, path: str, number: int, grid: Grid) -> dict[str, bytes]:
+    """Gives the copy, if any row cites it. One that the check cannot place says so instead."""
+    (table,), fragment, copy = draft.tables, f"table{number}", copy_of(number, grid)
+    copies = {f"{path}.fragments/{fragment}.tsv": copy}
     table.citation = cited = f"{_WHOLE} {fragment}"
     findings = _findings(draft, copies)
     uncompared = {row_id.row - 1 for finding in findings for row_id in finding.rows}
@@ -178,7 +175,7 @@ def _cite(draft: Draft, fragment: str, copies: dict[str, bytes]) -> bool:
     if len(uncompared) == len(table.rows):
         table.citation = _WHOLE
         table.guesses.append(say("`rulec check` cannot compare these rows with the sheet."))
-        return False
+        return {}
     # A table that takes only part of the sheet's numbers cites it row by row.
     is_partial = any(not finding.rows for finding in findings)
     table.citation = _WHOLE if is_partial else cited
@@ -188,7 +185,8 @@ def _cite(draft: Draft, fragment: str, copies: dict[str, bytes]) -> bool:
             row.remark = say("not compared with the sheet")
         elif is_partial:
             row.citation = cited
-    return True
+    draft.source = [*draft.source, f"  {fragment} {pin_of(copy)}"]
+    return copies
 
 
 def _findings(draft: Draft, copies: dict[str, bytes]) -> list[Finding]:

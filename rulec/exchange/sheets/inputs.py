@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from rulec.documents.bands import Band, Edge, edge_of, fitted, leave_no_steps, span_of
-from rulec.documents.cells import Cell
+from rulec.documents.cells import Cell, carried_on
 from rulec.documents.errors import Refused
 from rulec.documents.readings import Reading
 from rulec.documents.wording import AT_LEAST, UP_TO
@@ -66,12 +66,9 @@ def _looks_merged(cells: Sequence[Cell], further_right: Sequence[Column]) -> boo
 
 
 def repeated_downwards(cells: Sequence[Cell]) -> list[Cell]:
-    filled: list[Cell] = []
-    for cell in cells:
-        if not (cell.text or filled):
-            raise Refused(f"{cell} is empty, and has no cell above it to repeat")
-        filled.append(cell if cell.text else filled[-1]._replace(is_borrowed=True))
-    return filled
+    if not cells[0].text:
+        raise Refused(f"{cells[0]} is empty, and has no cell above it to repeat")
+    return carried_on(cells)
 
 
 def read_input(column: Column, groups: Sequence[Hashable], context: Context) -> Spelled:
@@ -255,7 +252,7 @@ class _Measure:
         self, variable: Variable, literal: _Literal, lower: Edge | None, upper: Edge | None
     ) -> None:
         if lower or upper:
-            variable.limits = _comparisons(lower, upper, literal)
+            variable.limits = comparisons(lower, upper, literal)
             self._guesses.append(say("a value outside this range is refused."))
 
 
@@ -266,8 +263,4 @@ def _is_a_run(numbers: set[Fraction]) -> bool:
 def _spelled(lower: Edge | None, upper: Edge | None, literal: _Literal) -> str:
     if lower and lower == upper:
         return literal(lower.number)
-    return _comparisons(lower, upper, literal) or "-"
-
-
-def _comparisons(lower: Edge | None, upper: Edge | None, literal: _Literal) -> str:
-    return comparisons(lower[:2] if lower else None, upper[:2] if upper else None, literal)
+    return comparisons(lower, upper, literal) or "-"

@@ -117,13 +117,13 @@ class ColumnUnit:
 
     def _one_of(self, names: Units, cell: Cell) -> Unit:
         """A sign such as `$` is settled by `--currency`, or else guessed."""
-        if len(names) == 1:
-            return UNITS[names[0]]
         if names not in self._chosen:
             self._chosen[names] = UNITS[self._settled(names, cell)[0]]
         return self._chosen[names]
 
     def _settled(self, names: Units, cell: Cell) -> Units:
+        if len(names) == 1:
+            return names
         if "lb" in names and not self.heading.is_money:
             return ("lb",)
         if self.currency:
@@ -136,10 +136,7 @@ class ColumnUnit:
     def numbers(self, reading: Reading) -> list[Fraction]:
         """In `unit`."""
         figures = self._figures.get(reading, [])
-        units = [
-            self._chosen.get(f.units) or UNITS[f.units[0]] if f.units else self._bare
-            for f in figures
-        ]
+        units = (self._chosen.get(figure.units, self._bare) for figure in figures)
         return [
             figure.number if unit is self.unit else unit.convert(figure.number, self.unit)
             for figure, unit in zip(figures, units, strict=True)
