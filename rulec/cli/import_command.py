@@ -215,7 +215,7 @@ def _contents(file: Path) -> bytes:
 def _deliver(
     file: Path, rule: bytes, copies: Mapping[str, bytes], out: Path | None, force: bool
 ) -> None:
-    from rulec.sources.store import copy_destination
+    from rulec.sources.copies import copy_destination
 
     if out is None:
         sys.stdout.write(rule.decode())

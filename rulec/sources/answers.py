@@ -5,17 +5,16 @@ from collections import defaultdict
 from collections.abc import Sequence, Set
 from functools import cache, cached_property
 from itertools import product
-from typing import NamedTuple
 
 from rulec.core.types import Value
 from rulec.documents.cells import Cell
 from rulec.report.finding import Prose, abridged, say
-from rulec.sources.axes import LabelAxis
+from rulec.sources.axes import LabelAxis, Meaning
 from rulec.sources.labels import Closeness, Vocabulary
 from rulec.sources.layout import Layout, Region
 from rulec.sources.offers import Offer, Offers
 from rulec.sources.outcomes import AGREES, Outcome, unplaced
-from rulec.sources.table_copy import ACROSS, DOWN, Direction, Line, position_of, turned
+from rulec.sources.table_copy import ACROSS, DOWN, Direction, position_of, turned
 
 _MOST_SHOWN = 4
 _REPEAT = re.compile(r"(.+)_(\d)")
@@ -71,27 +70,21 @@ def _listed(offers: Sequence[Offer]) -> str:
     return abridged([str(offer.cell) for offer in offers[: _MOST_SHOWN + 1]], _MOST_SHOWN)
 
 
-class _Headed(NamedTuple):
-    """The lines that an output's name heads."""
-
-    lines: frozenset[int] = frozenset()
-    is_in_full: bool = False  # the name is all of the heading
-
-
 class Answers:
     """For one table."""
 
     def __init__(self, layout: Layout) -> None:
-        self._layout, self._copy = layout, layout.copy
+        self.layout, self._copy = layout, layout.copy
         outputs = layout.table.outputs
         heading = self._heading_axis()
         self._headings_run: Direction = heading.direction if heading else ACROSS
-        self._headed = [_headed(heading, output.names[0]) for output in outputs]
+        # By the output's name: the lines that it heads, and whether it is all of their heading.
+        best = heading.best if heading else {}
+        self._headed = {name: heading.lines_of(name) for name in best} if heading else {}
+        self._in_full = {name for name in best if best[name] >= Closeness.SAME_WORDS}
+        self._names = [output.names[0] for output in outputs]
         self._share_out_repeated_headings()
-        self._of_others = [
-            frozenset[int]().union(*(each.lines for each in self._headed)) - own.lines
-            for own in self._headed
-        ]
+        self._all_headed = frozenset[int]().union(*self._headed.values())
         directions = {axis.direction for axis in layout.axes.values()}
         down = DOWN in directions or (not directions and self._headings_run == ACROSS)
         self._offers = [
@@ -105,65 +98,55 @@ class Answers:
         self._spot, self._everywhere = cache(self._find_spot), cache(self._find_everywhere)
 
     def _heading_axis(self) -> LabelAxis | None:
-        names: Vocabulary[Value] = Vocabulary(
-            (name, output.names[0])
-            for output in self._layout.table.outputs
-            for name in output.names
-        )
-        axes = filter(None, (self._axis_of(line, names) for line in self._copy.key_lines))
+        copy, outputs = self._copy, self.layout.table.outputs
+        names = Vocabulary((name, output.names[0]) for output in outputs for name in output.names)
+
+        def meaning_of(cell: Cell) -> Meaning:
+            if copy.read(cell).kind != "words" or cell.row in copy.lone_cells:
+                return {}
+            return {match.meaning: match.closeness for match in names(cell.text)}
+
+        axes = (LabelAxis(copy, line, meaning_of) for line in copy.key_lines)
         return max(
-            (axis for axis in axes if axis.figures_crossed[1]),
+            (axis for axis in axes if axis.best and axis.figures_crossed[1]),
             key=lambda axis: (sum(axis.best.values()), axis.figures_crossed),
             default=None,
         )
 
-    def _axis_of(self, line: Line, names: Vocabulary[Value]) -> LabelAxis | None:
-        meanings = {
-            position_of(cell, line.direction): {match.meaning: match.closeness for match in matches}
-            for cell in self._copy.cells(line)
-            if self._copy.read(cell).kind == "words" and cell.row not in self._copy.lone_cells
-            if (matches := names(cell.text))
-        }
-        return LabelAxis(self._copy, line, meanings) if meanings else None
-
     def _share_out_repeated_headings(self) -> None:
         """`fee` and `fee_2` are the first and the second column headed "Fee"."""
-        names = [output.names[0] for output in self._layout.table.outputs]
-        lines = {name: sorted(each.lines) for name, each in zip(names, self._headed, strict=True)}
-        for at, name in enumerate(names):
-            found = _REPEAT.fullmatch(name)
-            if found and not lines[name] and 1 < int(found[2]) <= len(lines.get(found[1], ())):
-                for index, nth in ((names.index(found[1]), 0), (at, int(found[2]) - 1)):
-                    self._headed[index] = _Headed(frozenset([lines[found[1]][nth]]), True)
+        lines = {name: sorted(each) for name, each in self._headed.items()}
+        for found in filter(None, map(_REPEAT.fullmatch, self._names)):
+            name, first, nth = found[0], found[1], int(found[2])
+            if name not in lines and 1 < nth <= len(lines.get(first, ())):
+                self._headed[first] = frozenset([lines[first][0]])
+                self._headed[name] = frozenset([lines[first][nth - 1]])
+                self._in_full |= {first, name}
 
-    def spots(self, region: Region, output: int) -> list[Spot]:
-        found = (self._spot(output, *lines) for lines in product(*region.parts))
-        return [spot for spot in found if spot.likely]
+    def spots(self, region: Region) -> list[list[Spot]]:
+        """For each output."""
+        parts, outputs = list(product(*region.parts)), range(len(self._names))
+        return [[s for lines in parts if (s := self._spot(at, *lines)).likely] for at in outputs]
 
     def _find_spot(self, output: int, *given: frozenset[int]) -> Spot:
         lines = [
-            given[each] - self._keys[each] or self._layout.shared(given[each], each)
+            given[each] - self._keys[each] or self.layout.shared(given[each], each)
             for each in (DOWN, ACROSS)
         ]
-        run, own = self._headings_run, self._headed[output]
-        if own.is_in_full and not lines[run].isdisjoint(own.lines):
-            lines[run] &= own.lines
+        run, name = self._headings_run, self._names[output]
+        own = self._headed.get(name, frozenset())
+        if name in self._in_full and not lines[run].isdisjoint(own):
+            lines[run] &= own
         else:
-            lines[run] = lines[run] - self._of_others[output] or lines[run]
+            lines[run] = lines[run] - (self._all_headed - own) or lines[run]
         rows = self._copy.rows
         cells = (rows[r][c] for r in sorted(lines[DOWN]) for c in sorted(lines[ACROSS]))
         body = (cell for cell in cells if self._copy.lone_cells.get(cell.row) is not cell)
         offers = list(filter(None, map(self._offers[output], body)))
-        return Spot(offers, [each for each in offers if position_of(each.cell, run) in own.lines])
+        return Spot(offers, [each for each in offers if position_of(each.cell, run) in own])
 
     def anywhere(self, output: int, value: Value) -> bool:
         return value in self._everywhere(output).by_value
 
     def _find_everywhere(self, output: int) -> Spot:
         return Spot(list(filter(None, map(self._offers[output], self._copy.filled))))
-
-
-def _headed(axis: LabelAxis | None, name: str) -> _Headed:
-    if axis is None or name not in axis.best:
-        return _Headed()
-    return _Headed(axis.lines_of(name), axis.best[name] >= Closeness.SAME_WORDS)

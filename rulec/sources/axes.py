@@ -5,17 +5,17 @@ It picks out the lines that cross it: a column picks rows, and a row picks colum
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
-from itertools import takewhile
-from typing import NamedTuple
+from itertools import islice, takewhile
+from typing import NamedTuple, TypeAlias
 
 from rulec.core.types import Value
 from rulec.documents.cells import Cell
 from rulec.documents.labels import TRUTHS, is_the_rest
 from rulec.sources.cited_rows import Category, Test
 from rulec.sources.labels import Closeness, Vocabulary
-from rulec.sources.table_copy import ACROSS, DOWN, Line, TableCopy, position_of, turned
+from rulec.sources.table_copy import ACROSS, DOWN, Line, TableCopy, turned
 
 
 class Picked(NamedTuple):
@@ -115,19 +115,14 @@ class Axis(ABC):
         return sum(bool(r.numbers) for r in readings), sum(bool(r.figures) for r in readings)
 
 
-class LabelAxis(Axis):
-    """`meanings` are, by each cell's position, the values that it stands for and how closely."""
+Meaning: TypeAlias = Mapping[Value, int]
+"""The values that a label stands for, and how closely."""
 
-    def __init__(
-        self,
-        copy: TableCopy,
-        line: Line,
-        meanings: Mapping[int, Mapping[Value, int]],
-        unlabelled: Value = None,
-    ) -> None:
-        """`unlabelled` is the value of the other lines, as `false` is beside "Members"."""
+
+class LabelAxis(Axis):
+    def __init__(self, copy: TableCopy, line: Line, meaning_of: Callable[[Cell], Meaning]) -> None:
         super().__init__(copy, [line])
-        self._unlabelled = unlabelled
+        meanings = {at: meaning_of(cell) for at, cell in enumerate(self.cells) if cell.text}
         # "Adult" is nearer than "Young adult", and a value's own label than its group's.
         self.best: dict[Value, int] = {}
         for meaning in meanings.values():
@@ -150,44 +145,28 @@ class LabelAxis(Axis):
         named: dict[int, Hashable] = {}
         for value in test.values:
             named |= dict.fromkeys(self.lines_of(value), value)
-            if value is self._unlabelled is not None:
+            # The other lines are those of the other truth, as `false` is beside "Members".
+            if isinstance(value, bool) and self.best.keys() == {not value}:
                 named |= dict.fromkeys(self._silent - self.labelled, value)
         return named, frozenset()
 
 
 def label_axes(copy: TableCopy, column: Category) -> Iterator[LabelAxis]:
+    names = Vocabulary((name, True) for name in column.names)
+
+    def values(cell: Cell) -> Meaning:
+        if (numbers := copy.read(cell).numbers) and numbers[0].units:
+            return {}
+        matches = (match for match in column.vocabulary(cell.text) if not match.is_negated)
+        return {v: m.closeness - (len(m.meaning) > 1) for m in matches for v in m.meaning}
+
+    def truth(cell: Cell) -> Meaning:
+        return {TRUTHS[word]: Closeness.SAME} if (word := cell.text.casefold()) in TRUTHS else {}
+
+    def truth_by_name(cell: Cell) -> Meaning:
+        return {not match.is_negated: match.closeness for match in names(cell.text)[-1:]}
+
+    ways = (truth, truth_by_name) if column.type.kind == "bool" else (values,)
     for line in copy.key_lines:
-        cells = [cell for cell in copy.cells(line) if cell.text]
-        if column.type.kind != "bool":
-            if meanings := dict(_meanings(cells, line, column.vocabulary, copy)):
-                yield LabelAxis(copy, line, meanings)
-            continue
-        truths: dict[int, Mapping[Value, int]] = {
-            position_of(cell, line.direction): {truth: Closeness.SAME}
-            for cell in cells
-            if (truth := TRUTHS.get(cell.text.casefold())) is not None
-        }
-        if truths or (truths := dict(_truths_by_name(cells, line, column.names))):
-            stated = {value for meaning in truths.values() for value in meaning}
-            yield LabelAxis(copy, line, truths, not stated.pop() if len(stated) == 1 else None)
-
-
-def _meanings(
-    cells: Iterable[Cell], line: Line, vocabulary: Vocabulary[frozenset[Value]], copy: TableCopy
-) -> Iterator[tuple[int, Mapping[Value, int]]]:
-    for cell in cells:
-        numbers = copy.read(cell).numbers
-        if numbers and numbers[0].units:
-            continue
-        if matches := [match for match in vocabulary(cell.text) if not match.is_negated]:
-            meaning = {v: m.closeness - (len(m.meaning) > 1) for m in matches for v in m.meaning}
-            yield position_of(cell, line.direction), meaning
-
-
-def _truths_by_name(
-    cells: Iterable[Cell], line: Line, names: Iterable[str]
-) -> Iterator[tuple[int, Mapping[Value, int]]]:
-    vocabulary = Vocabulary((name, True) for name in names)
-    for cell in cells:
-        for match in vocabulary(cell.text):
-            yield position_of(cell, line.direction), {not match.is_negated: match.closeness}
+        axes = (LabelAxis(copy, line, way) for way in ways)
+        yield from islice((axis for axis in axes if axis.best), 1)

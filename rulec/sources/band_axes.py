@@ -20,7 +20,7 @@ from rulec.report.finding import Prose
 from rulec.sources.axes import Axis
 from rulec.sources.cited_rows import Test
 from rulec.sources.quantities import Fit, Quantity
-from rulec.sources.table_copy import DOWN, Direction, Line, TableCopy, turned
+from rulec.sources.table_copy import DOWN, Line, TableCopy, turned
 
 
 class Stated(NamedTuple):
@@ -44,25 +44,62 @@ class Interval:
 
 @dataclass(eq=False)
 class _Written:
-    limits: list[Limit]
-    cells: list[Cell]  # one for each limit
+    limits: dict[Limit, Cell]  # the lower end first
     is_point: bool
     doubt: Prose | None
 
 
 class BandAxis(Axis):
-    def __init__(
-        self,
-        copy: TableCopy,
-        lines: Sequence[Line],
-        quantity: Quantity,
-        written: dict[int, _Written],
-    ) -> None:
-        super().__init__(copy, lines)
-        self.quantity, self._written = quantity, written
-        self._distinct = list(dict.fromkeys(written.values()))
+    def __init__(self, copy: TableCopy, line: Line, quantity: Quantity, read: CellReader) -> None:
+        super().__init__(copy, _with_upper_ends(copy, line))
+        self.quantity, self._read = quantity, read
+        self._written = self._read_bands()
+        self._distinct = list(dict.fromkeys(self._written.values()))
         self._limits = [limit for each in self._distinct for limit in each.limits]
         self.assumed = quantity.unit
+
+    def _read_bands(self) -> dict[int, _Written]:
+        copy = self.copy
+        found: dict[int, _Written] = {}
+        known: dict[Hashable, _Written | None] = {}
+        for position, cells in enumerate(zip(*map(copy.cells, self.lines), strict=True)):
+            readings = [self._read(cell) for cell in cells]
+            if not any(reading.figures or reading.labelled for reading in readings):
+                continue
+            if cells[0].row in copy.lone_cells and not readings[0].limits:
+                continue
+            # "Weight (max. 30 kg)" is a heading: it has no amount beside it, though others have.
+            may_be_heading = readings[0].labelled and not found and copy.has_numbers
+            if may_be_heading and not copy.has_a_number(self._crossing(position)):
+                continue
+            key = (*readings, *(copy.heading(cell, self.direction) for cell in cells))
+            if key not in known:
+                known[key] = self._band_in(cells)
+            if written := known[key]:
+                found[position] = written
+        return found
+
+    def _band_in(self, cells: Sequence[Cell]) -> _Written | None:
+        limits: dict[End, tuple[Limit, Cell]] = {}
+        is_point, doubt = False, None
+        for cell in cells:
+            reading = self._read(cell).labelled or self._read(cell)
+            heading = self.copy.heading(cell, self.direction)
+            if heading.needs_other_end and len(cells) == 1:
+                heading = heading._replace(wording=None)
+            if len(reading.numbers) > 1:
+                return None
+            if not (stated := heading.limits(reading)) and reading.numbers:
+                stated, is_point = tuple(Limit(reading.numbers[0], w) for w in (FROM, TO)), True
+            for figure, (_, wording) in zip(cycle(reading.figures_with_units), stated):
+                meanings = self.copy.meanings(figure, cell, heading, self.quantity.is_money)
+                if self.quantity.fit(meanings[-1]) == Fit.OTHER_KIND:
+                    return None
+                limits[wording.end] = Limit(meanings[-1], wording), cell
+                alternatives = meanings * len(self.copy.readings(cell))
+                doubt = doubt or self.quantity.doubt(cell, reading, alternatives, heading)
+        ordered = dict(limits[end] for end in ("lower", "upper") if end in limits)
+        return _Written(ordered, is_point, doubt) if ordered else None
 
     @property
     def stated(self) -> Collection[int]:
@@ -93,7 +130,7 @@ class BandAxis(Axis):
     def thresholds(self) -> dict[Fraction, Stated]:
         found: dict[Fraction, Stated] = {}
         for each in self._distinct:
-            for limit, cell in zip(each.limits, each.cells, strict=True):
+            for limit, cell in each.limits.items():
                 value = self._edge(limit).number
                 found.setdefault(value, Stated(value, cell, limit.figure, each.doubt))
         return found
@@ -152,7 +189,9 @@ class BandAxis(Axis):
         bands = {}
         for each in ladder:
             edges = {limit.wording.end: self._edge(limit) for limit in each.limits}
-            bands[each] = Band(each.cells[0], edges.get("lower"), edges.get("upper"))
+            bands[each] = Band(
+                next(iter(each.limits.values())), edges.get("lower"), edges.get("upper")
+            )
         # An end that two bands share without saying whose it is may go to either.
         ways = [fitted(bands.values(), boundary, []) for boundary in ("below", "above")]
         found = {}
@@ -189,7 +228,7 @@ class BandAxis(Axis):
         """A rule may give either band what lies between `1-5` and `6-10`, or between two points."""
         if first.is_point or second.is_point:
             return True
-        last, following = first.limits[-1], second.limits[0]
+        (*_, last), (following, *_) = first.limits, second.limits
         if (last.wording.end, following.wording.end) != ("upper", "lower"):
             return False
         end, start = self._edge(last).number, self._edge(following).number
@@ -243,9 +282,8 @@ def band_axes(copy: TableCopy, quantity: Quantity) -> Iterator[BandAxis]:
     """Every line that has figures of the right kind, in each notation that the copy may be in."""
     for line in copy.key_lines:
         for read in copy.readers:
-            lines = _with_upper_ends(copy, line)
-            if written := _bands_along(copy, lines, quantity, read):
-                yield BandAxis(copy, lines, quantity, written)
+            if (axis := BandAxis(copy, line, quantity, read)).stated:
+                yield axis
 
 
 def _with_upper_ends(copy: TableCopy, line: Line) -> list[Line]:
@@ -256,62 +294,3 @@ def _with_upper_ends(copy: TableCopy, line: Line) -> list[Line]:
         if ends == ["lower", "upper"]:
             return [line, beside]
     return [line]
-
-
-def _bands_along(
-    copy: TableCopy, lines: Sequence[Line], quantity: Quantity, read: CellReader
-) -> dict[int, _Written]:
-    found: dict[int, _Written] = {}
-    known: dict[Hashable, _Written | None] = {}
-    direction = lines[0].direction
-    for position, cells in enumerate(zip(*map(copy.cells, lines), strict=True)):
-        readings = [read(cell) for cell in cells]
-        if not any(reading.figures or reading.labelled for reading in readings):
-            continue
-        if cells[0].row in copy.lone_cells and not readings[0].limits:
-            continue
-        is_first_label = readings[0].labelled and not found
-        if is_first_label and _is_a_heading(copy, Line(turned(direction), position)):
-            continue
-        key = (*readings, *(copy.heading(cell, direction) for cell in cells))
-        if key not in known:
-            known[key] = _band_in(copy, cells, direction, quantity, read)
-        if written := known[key]:
-            found[position] = written
-    return found
-
-
-def _is_a_heading(copy: TableCopy, crossing: Line) -> bool:
-    """ "Weight (max. 30 kg)" has no amount beside it, in a table that has some."""
-    return copy.has_numbers and not copy.has_a_number(copy.cells(crossing))
-
-
-def _band_in(
-    copy: TableCopy,
-    cells: Sequence[Cell],
-    direction: Direction,
-    quantity: Quantity,
-    read: CellReader,
-) -> _Written | None:
-    limits: dict[End, tuple[Limit, Cell]] = {}
-    is_point, doubt = False, None
-    for cell in cells:
-        reading = read(cell).labelled or read(cell)
-        heading = copy.heading(cell, direction)
-        if heading.needs_other_end and len(cells) == 1:
-            heading = heading._replace(wording=None)
-        if len(reading.numbers) > 1:
-            return None
-        if not (stated := heading.limits(reading)) and reading.numbers:
-            stated, is_point = tuple(Limit(reading.numbers[0], w) for w in (FROM, TO)), True
-        for figure, (_, wording) in zip(cycle(reading.figures_with_units), stated):
-            meanings = copy.meanings(figure, cell, heading, quantity.is_money)
-            if quantity.fit(meanings[-1]) == Fit.OTHER_KIND:
-                return None
-            limits[wording.end] = Limit(meanings[-1], wording), cell
-            alternatives = meanings * len(copy.readings(cell))
-            doubt = doubt or quantity.doubt(cell, reading, alternatives, heading)
-    if not limits:
-        return None
-    ordered = [limits[end] for end in ("lower", "upper") if end in limits]
-    return _Written([limit for limit, _ in ordered], [cell for _, cell in ordered], is_point, doubt)

@@ -1,7 +1,7 @@
 """A rule's rows as a comparison needs them: what each takes, once earlier rows have had theirs."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -16,7 +16,6 @@ from rulec.core.units import UNITS
 from rulec.documents.labels import TRUTHS
 from rulec.front.syntax import tree
 from rulec.origin.written import WrittenRule
-from rulec.report.finding import Span
 from rulec.sources.labels import Vocabulary
 from rulec.sources.quantities import Quantity
 
@@ -55,12 +54,9 @@ class CitedTable:
 class CitedRow:
     table: CitedTable
     model: Row
-    cells: Sequence[tree.Cell]  # inputs, then outputs
+    written: tree.Row
     tests: list[Test]
     citation: tree.Citation | None
-
-    def span(self, index: int) -> Span:
-        return self.table.written.grid.rows[self.model.number - 1].cell_span(index)
 
 
 def cited_sets(file: tree.File, rule: WrittenRule) -> Iterator[list[CitedTable]]:
@@ -81,21 +77,18 @@ def cited_sets(file: tree.File, rule: WrittenRule) -> Iterator[list[CitedTable]]
 def _table(
     model: Table, written: tree.Tabular, group: DefinitionSet, columns: "_Columns"
 ) -> CitedTable:
-    lines = [(row.cells, row.citation) for row in written.grid.rows]
     names = [*model.inputs, *(output.name for output in group.outputs)]
-    typed = [
-        columns.named(name, [cells[at] for cells, _ in lines]) for at, name in enumerate(names)
-    ]
+    typed = [columns.named(name, written.grid.distinct_cells(at)) for at, name in enumerate(names)]
     table = CitedTable(model, written, typed[: len(model.inputs)], typed[len(model.inputs) :], [])
     known: dict[tuple[int, str], Test] = {}
     for row in model.rows:
-        cells, citation = lines[row.number - 1]
+        line = written.grid.rows[row.number - 1]
         tests = []
         for at, cell in enumerate(row.cells):
-            if (test := known.get((at, cells[at].text))) is None:
-                test = known[at, cells[at].text] = _test(cell, typed[at])
+            if (test := known.get(key := (at, line.cells[at].text))) is None:
+                test = known[key] = _test(cell, typed[at])
             tests.append(test)
-        table.rows.append(CitedRow(table, row, cells, tests, citation or written.citation))
+        table.rows.append(CitedRow(table, row, line, tests, line.citation or written.citation))
     return table
 
 
@@ -110,10 +103,9 @@ class _Columns:
     def _extents(self) -> Mapping[str, Extent]:
         return extents(self._rule)
 
-    def named(self, name: str, cells: Sequence[tree.Cell]) -> Column:
+    def named(self, name: str, cells: Iterable[tree.Cell]) -> Column:
         type_, names = self._types[name], (name, self._aliases.get(name) or name)
-        distinct = {cell.text: cell for cell in cells}.values()
-        tokens = [t for c in distinct for t in (*c.values, *(bound.value for bound in c.bounds))]
+        tokens = [t for c in cells for t in (*c.values, *(bound.value for bound in c.bounds))]
         if type_.is_ordered:
             low, high, scale = self._extents[name]
             units = dict.fromkeys(UNITS[t.unit] for t in tokens if t.type == "NUMBER")
@@ -173,7 +165,7 @@ def _narrow(rows: Sequence[CitedRow]) -> None:
     patterns: set[frozenset[str]] = set()
     for row in rows:
         names, own = row.table.model.inputs, list(row.tests)
-        texts = {n: c.text for n, c in zip(names, row.cells, strict=False) if c.text != "-"}
+        texts = {n: c.text for n, c in zip(names, row.written.cells, strict=False) if c.text != "-"}
         for at, name in enumerate(names):
             if own[at].steps and intsets.is_single(own[at].steps):
                 continue

@@ -11,7 +11,7 @@ from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, listed
 from rulec.front.syntax.lexer import Token
 from rulec.origin.written import WrittenRule
-from rulec.report.finding import Fix, Prose, say
+from rulec.report.finding import Fix, Prose, abridged, say
 from rulec.sources.cited_rows import CitedRow, CitedTable, cited_sets
 from rulec.sources.copies import table_path
 from rulec.sources.outcomes import Outcome
@@ -86,20 +86,10 @@ def _nearest(placed: Sequence[Placed]) -> Iterator[tuple[tuple[int, int], Outcom
 def _faults(placed: Sequence[tuple[CitedRow, int, int, Outcome]]) -> Iterator[Fault]:
     alike: dict[tuple[int, str], list[tuple[CitedRow, Prose]]] = defaultdict(list)
     for row, at, index, (verdict, why, _) in placed:
-        if why is None:
-            continue
-        if verdict == "unplaced":
+        if why and verdict == "unplaced":
             alike[at, why.template].append((row, why))
-        elif verdict == "flipped":
-            yield _about([row], _flipped(row, at, row.cells[at].bounds[index], why))
-        elif at < len(row.table.inputs):
-            bounds = row.cells[at].bounds
-            text = bounds[index].value.text if bounds else row.cells[at].text
-            label = say("{value} is not the copy's threshold", value=text)
-            yield _about([row], Fault("E203", row.span(at), label, why))
-        else:
-            label = say("this is not what the copy has for this row")
-            yield _about([row], Fault("E116", row.span(at), label, why))
+        elif why:
+            yield _about([row], _mismatch(row, at, index, verdict == "flipped", why))
     for (at, _), found in alike.items():
         yield _unplaced(at, found)
 
@@ -108,16 +98,17 @@ def _unplaced(at: int, found: Sequence[tuple[CitedRow, Prose]]) -> Fault:
     """One finding stands for all of a column's figures that have the same cause."""
     row, why = found[0]
     rows = list(dict.fromkeys(row for row, _ in found))
-    notes = [
-        say(
-            "Give the row the copy's words and bounds; or, if it is not copied from there, let it "
-            "cite the document whole."
-        )
-    ]
+    advice = say(
+        "Give the row the copy's words and bounds; or, if it is not copied from there, let it "
+        "cite the document whole."
+    )
+    notes = [advice]
     if len(rows) > 1:
-        others = listed([str(each.model.number) for each in rows[1:]]).replace("`", "")
+        others = abridged([str(each.model.number) for each in rows[1:]])
         notes.insert(0, say("The same holds for these rows: {rows}.", rows=others))
-    return _about(rows, Fault("W204", row.span(at), say("not compared: {why}", why=why), *notes))
+    return _about(
+        rows, Fault("W204", row.written.cell_span(at), say("not compared: {why}", why=why), *notes)
+    )
 
 
 def _about(rows: Sequence[CitedRow], fault: Fault) -> Fault:
@@ -126,17 +117,21 @@ def _about(rows: Sequence[CitedRow], fault: Fault) -> Fault:
     return fault
 
 
-def _flipped(row: CitedRow, at: int, bound: tree.Bound, note: Prose) -> Fault:
-    value = bound.value.text
-    if "=" in bound.op:
+def _mismatch(row: CitedRow, at: int, index: int, is_flipped: bool, why: Prose) -> Fault:
+    cell, span = row.written.cells[at], row.written.cell_span(at)
+    if at >= len(row.table.inputs):
+        return Fault("E116", span, say("this is not what the copy has for this row"), why)
+    value = cell.bounds[index].value.text if cell.bounds else cell.text
+    if not is_flipped:
+        return Fault("E203", span, say("{value} is not the copy's threshold", value=value), why)
+    if "=" in (bound := cell.bounds[index]).op:
         label = say("this row takes exactly {value}, and the copy's band does not", value=value)
     else:
         label = say(
             "this row leaves out exactly {value}, and the copy's band takes it", value=value
         )
-    written = row.cells[at].bounds
-    bounds = [(_TOGGLED[b.op] if b is bound else b.op) + b.value.text for b in written]
-    return Fault("E119", row.span(at), label, note, fix=Fix("flip_bound", " ".join(bounds)))
+    bounds = [(_TOGGLED[b.op] if b is bound else b.op) + b.value.text for b in cell.bounds]
+    return Fault("E119", span, label, why, fix=Fix("flip_bound", " ".join(bounds)))
 
 
 def _unused_values(table: CitedTable, fragment: Token, unused: list[str]) -> Fault:

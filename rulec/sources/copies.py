@@ -3,15 +3,19 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from rulec.documents.errors import Refused
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault
 from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.tree import Citer
+from rulec.paths import as_stored
 from rulec.report.finding import Prose, Span, say
-from rulec.sources.fragments import Element, law_element, table_number
+from rulec.sources.fragments import Element, law_element
 
 _LAW_ID = re.compile(r"\w[\w ./-]{0,99}")
+_TABLE = re.compile(r"(?:table|表)([1-9１-９][0-9０-９]{0,5})")
 _NO_ELEMENT = Element("")
 
 
@@ -25,33 +29,16 @@ class Copy:
     pins: list[tree.Pin] = field(default_factory=list)
 
 
-@dataclass
 class CitedSource:
-    written: tree.Source
-    citers: list[Citer]
-    copies: dict[str, Copy] = field(default_factory=dict)  # by path
-    orphans: list[tree.Pin] = field(default_factory=list)
-    malformed: list[Fault] = field(default_factory=list)
-
-    @property
-    def name(self) -> str:
-        return self.written.name.text
-
-    @property
-    def locator(self) -> str:
-        return self.written.locator.unquoted
-
-    @property
-    def is_file(self) -> bool:
-        return self.written.kind == "file"
-
-    @property
-    def asof(self) -> str:
-        return self.written.asof.text if self.written.asof else ""
-
-    @property
-    def url(self) -> str:
-        return self.written.url.unquoted if self.written.url else ""
+    def __init__(self, written: tree.Source, citers: list[Citer]) -> None:
+        self.written, self.citers = written, citers
+        self.name, self.locator = written.name.text, written.locator.unquoted
+        self.is_file = written.kind == "file"
+        self.asof = written.asof.text if written.asof else ""
+        self.url = written.url.unquoted if written.url else ""
+        self.copies: dict[str, Copy] = {}  # by path
+        self.orphans: list[tree.Pin] = []
+        self.malformed: list[Fault] = []
 
     @property
     def table_numbers(self) -> set[int]:
@@ -104,8 +91,8 @@ def _find_copies(source: CitedSource) -> None:
 def _copy(source: CitedSource, fragment: Token) -> Copy | None:
     """The forms of a fragment hold no separator, so its path cannot leave the folder."""
     if source.is_file:
-        if number := table_number(fragment.unquoted):
-            return Copy(table_path(source.locator, fragment), fragment, table=number)
+        if found := _TABLE.fullmatch(fragment.unquoted):
+            return Copy(table_path(source.locator, fragment), fragment, table=int(found[1]))
     elif element := law_element(source.written.kind, fragment.unquoted):
         return Copy(f"{source.folder}/{element.file_name}", fragment, element=element)
     label = say("`{text}` is not a fragment of this source", text=fragment.unquoted)
@@ -125,3 +112,11 @@ def _forms(source: CitedSource) -> Prose:
     return say(
         "Write it as in `第5条の2第3項第4号`, `別表第二`, `附則第3条` or `附則（法律番号）`."
     )
+
+
+def copy_destination(base: Path, relative: str) -> Path:
+    """`relative` is made by rulec, and only a symbolic link could lead it elsewhere."""
+    destination = Path(as_stored(Path(as_stored(base)).resolve() / relative))
+    if destination.resolve() != destination:
+        raise Refused(f"{relative} leads through a symbolic link, so it is not written")
+    return destination

@@ -7,11 +7,12 @@ from pathlib import Path, PurePath
 from rulec.documents.errors import Refused, within_limit
 from rulec.documents.formats import extract
 from rulec.front.resolve import Reader
-from rulec.sources.copies import CitedSource
+from rulec.paths import as_stored
+from rulec.sources.copies import CitedSource, copy_destination
 from rulec.sources.laws import law_in, wording_of
-from rulec.sources.store import copy_destination, document_destination
 from rulec.sources.web import Web
 
+_NOT_DOCUMENTS = (".rule", ".py")
 _WEB_PAGES = ("", ".htm", ".html", ".xhtml")
 
 
@@ -38,7 +39,7 @@ def _document(
     source: CitedSource, folder: Path, read: Reader, web: Web, via: Sequence[str]
 ) -> Iterator[tuple[Path, bytes]]:
     if source.url:
-        destination = document_destination(folder, source.locator)
+        destination = _document_destination(folder, source.locator)
         data = download(source, web)
         yield destination, data
     else:
@@ -71,3 +72,15 @@ def _law(source: CitedSource, folder: Path, read: Reader, web: Web) -> Iterator[
         if revision:
             record = copy_destination(folder, f"{source.folder}/revision.txt")
             yield record, f"{revision}\n".encode()
+
+
+def _document_destination(folder: Path, locator: str) -> Path:
+    """Where a download goes. A rule must not be able to replace a hook, a script or a rule."""
+    folder = folder.resolve()
+    destination = Path(as_stored(folder / locator)).resolve()
+    if folder not in destination.parents:
+        raise Refused(f"{locator} is outside the rule's folder, so nothing is downloaded to it")
+    is_hidden = any(part.startswith(".") for part in destination.relative_to(folder).parts)
+    if is_hidden or destination.suffix.lower() in _NOT_DOCUMENTS:
+        raise Refused(f"{locator} is hidden, a rule or a script, so it is not downloaded")
+    return destination

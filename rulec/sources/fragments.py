@@ -1,4 +1,4 @@
-"""What a fragment names: a table of a document, or an element of a law."""
+"""The element of a law that a fragment names."""
 
 import re
 import unicodedata
@@ -12,7 +12,6 @@ _IROHA = (
 _COUNTED = "".join(f"(?:[{_KANJI[1:]}]?{power})?" for power in _POWERS) + f"[{_KANJI}]?"
 _NUMERAL = f"(?:[1-9][0-9]{{0,3}}|[{_KANJI}][〇{_KANJI}]{{1,3}}|(?=[{_KANJI}十百千]){_COUNTED})"
 _BRANCHES = f"(?:の{_NUMERAL})*"
-_TABLE = re.compile(r"(?:table|表)([1-9１-９][0-9０-９]{0,5})")
 _PROVISION = re.compile(
     f"(?:第({_NUMERAL}条{_BRANCHES}))?(?:第({_NUMERAL})項)?"
     f"(?:第({_NUMERAL}号{_BRANCHES})([{_IROHA}])?)?"
@@ -39,11 +38,6 @@ class Element(NamedTuple):
     @property
     def file_name(self) -> str:
         return f"{self.head}{self.label and '_'}{self.label}{self.tail}.xml"
-
-
-def table_number(fragment: str) -> int | None:
-    found = _TABLE.fullmatch(fragment)
-    return int(found[1]) if found else None
 
 
 def law_element(database: str, fragment: str) -> Element | None:

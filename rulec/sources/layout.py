@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from rulec.core.tables import numbers_in
 from rulec.documents.cells import Cell
+from rulec.report.finding import Prose, say
 from rulec.sources.axes import Axis, LabelAxis, Picked, label_axes
 from rulec.sources.band_axes import BandAxis, band_axes
 from rulec.sources.cited_rows import Category, CitedRow, CitedTable
@@ -25,7 +26,7 @@ class Region(NamedTuple):
     parts: tuple[list[frozenset[int]], ...]  # the lines, by the value or band that they stand for
     picks: dict[int, tuple[Axis, Picked]]  # by the input's index
     matched: int  # how many of the row's cells found their lines
-    missed: int | None  # an input whose axis has nothing for this row
+    missed: Prose | None  # why some axis has nothing for this row
     is_impossible: bool  # the copy has each of the row's words, but not together
 
 
@@ -75,7 +76,9 @@ class Layout:
                 shared = sum(labels.best.values())
                 yield _Score(is_named, True, shared, heading, labels.figures_crossed), labels
         else:
-            yield from self._band_candidates(column, set(self._thresholds(at)), names)
+            cells = {row.model.cells[at] for row in self.table.rows}
+            thresholds = {number for cell in cells for number in numbers_in(cell)}
+            yield from self._band_candidates(column, thresholds, names)
 
     def _band_candidates(
         self, column: Quantity, thresholds: set[Fraction], names: Vocabulary[bool]
@@ -102,10 +105,6 @@ class Layout:
         if corner := _CORNER.fullmatch(heading.words):
             texts = [corner[1 + axis.direction]]
         return max((match.closeness for text in texts if text for match in names(text)), default=0)
-
-    def _thresholds(self, at: int) -> Iterator[Fraction]:
-        cells = (row.model.cells[at] for row in self.table.rows)
-        return (number for cell in dict.fromkeys(cells) for number in numbers_in(cell))
 
     def _assign(self, ranked: Iterable[tuple[_Score, int, Axis]]) -> None:
         """Two inputs never share a cell, but "Under 18" may be one's label and another's band."""
@@ -175,9 +174,11 @@ class Layout:
             if row.tests[at].is_open:
                 continue
             if not (picked.named or picked.rest):
-                missed = at
+                missed = say("the copy has nothing for `{cell}`", cell=row.written.cells[at].text)
             elif not narrow(axis, picked.allowed):
-                missed, is_impossible = at, True
+                is_impossible = True
+        if is_impossible:
+            missed = say("the copy has no such case")
         # Of the lines that nothing rules out, the row's are those that say most of it.
         bands = [pick for pick in picks.values() if isinstance(pick[0], BandAxis)]
         for axis, picked in picks.values():

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rulec.core.expressions import Number, Ref
 from rulec.core.types import Value
 from rulec.documents.cells import Cell
-from rulec.report.finding import Prose, say
+from rulec.report.finding import say
 from rulec.sources.answers import Answers
 from rulec.sources.cited_rows import CitedRow, CitedTable
 from rulec.sources.layout import Layout, Region
@@ -29,17 +29,9 @@ class Placement:
 
     def __init__(self, copy: TableCopy, tables: Sequence[CitedTable]) -> None:
         self._copy = copy
-        self._layouts = {table: Layout(copy, table) for table in tables}
-        self._answers = {table: Answers(layout) for table, layout in self._layouts.items()}
-        self._regions = {
-            row: layout.region(row) for table, layout in self._layouts.items() for row in table.rows
-        }
-        self._spots = {
-            row: [
-                self._answers[row.table].spots(region, at) for at in range(len(row.table.outputs))
-            ]
-            for row, region in self._regions.items()
-        }
+        self._answers = {table: Answers(Layout(copy, table)) for table in tables}
+        self._regions = {row: self._answers[t].layout.region(row) for t in tables for row in t.rows}
+        self._spots = {row: self._answers[row.table].spots(at) for row, at in self._regions.items()}
         self._claimed = {
             offer.cell
             for row, outputs in self._spots.items()
@@ -69,36 +61,35 @@ class Placement:
             # A row that strays into the next band has been told so.
             order = _WORST_FIRST[::-1] if is_astray else _WORST_FIRST
             outcome = min(found, key=lambda each: order.index(each.verdict))
-            if isinstance(written, Number) or self._contradicts(row, at, outcome):
+            if isinstance(written, Number) or self._contradicts(row, at, written.value, outcome):
                 outcomes[width + at, 0] = outcome
         return Placed(region.matched, outcomes)
 
     def _answered(self, row: CitedRow, region: Region, at: int, value: Value) -> Iterator[Outcome]:
-        layout, answers = self._layouts[row.table], self._answers[row.table]
-        missed = _missed(row, region)
+        answers, missed = self._answers[row.table], region.missed
         found = [spot.outcome(value, missed, self._claimed) for spot in self._spots[row][at]]
         nothing = Outcome("differs", say("The copy has no amount for this row."), is_firm=False)
         for outcome, offers in found or [(nothing, ())]:
             self._used.update(offer.cell for offer in offers)
-            is_unsure = outcome.verdict == "differs" and (layout.is_a_guess or not outcome.is_firm)
-            is_elsewhere = is_unsure and answers.anywhere(at, value)
+            is_unsure = answers.layout.is_a_guess or not outcome.is_firm
+            is_elsewhere = (
+                outcome.verdict == "differs" and is_unsure and answers.anywhere(at, value)
+            )
             if is_elsewhere or (outcome is AGREES and region.is_impossible):
                 outcome = unplaced(missed or say("the row's words and bounds do not lead to it"))
             yield outcome
 
-    def _contradicts(self, row: CitedRow, at: int, outcome: Outcome) -> bool:
+    def _contradicts(self, row: CitedRow, at: int, value: Value, outcome: Outcome) -> bool:
         """A word or `none` is no amount, but the copy may have another answer in its place."""
-        value = row.model.outputs[at]
-        assert not isinstance(value, Ref)
         if outcome.verdict != "differs" or not outcome.is_firm or not self._regions[row].matched:
             return False
-        if value.value is None:
+        if value is None:
             return all(each.is_plain and each.likely[0].values for each in self._spots[row][at])
-        return self._answers[row.table].anywhere(at, value.value)
+        return self._answers[row.table].anywhere(at, value)
 
     def unused(self) -> list[Cell]:
         """The cells that are just a number, and are neither a key nor the place of an answer."""
-        keys = {line for layout in self._layouts.values() for line in layout.key_lines}
+        keys = {line for answers in self._answers.values() for line in answers.layout.key_lines}
         return [
             cell
             for cell in self._copy.filled
@@ -108,11 +99,3 @@ class Placement:
             and (reading := self._copy.read(cell)).numbers
             and not (reading.is_zero_word or reading.is_date)
         ]
-
-
-def _missed(row: CitedRow, region: Region) -> Prose | None:
-    if region.missed is None:
-        return None
-    if region.is_impossible:
-        return say("the copy has no such case")
-    return say("the copy has nothing for `{cell}`", cell=row.cells[region.missed].text)

@@ -8,7 +8,6 @@ import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
-from importlib import import_module
 from importlib.resources import files
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -107,7 +106,7 @@ def _compiled(texts: dict[str, bytes]) -> FileDescriptorSet:
         for name, text in texts.items():
             Path(scratch, "in", name).parent.mkdir(parents=True, exist_ok=True)
             Path(scratch, "in", name).write_bytes(text)
-        provided = FileDescriptorSet(file=[*_well_known(validate), validate])
+        provided = FileDescriptorSet(file=[validate])
         Path(scratch, "provided").write_bytes(provided.SerializeToString())
         command = [sys.executable, "-c", _PROTOC, "-Iin", f"-I{files('grpc_tools') / '_proto'}"]
         command += ["--descriptor_set_in=provided", "--include_imports", "-oout", next(iter(texts))]
@@ -124,9 +123,3 @@ def _compiled(texts: dict[str, bytes]) -> FileDescriptorSet:
 
 
 _PROTOC = "import sys, grpc_tools.protoc as p; sys.exit(p.main(['protoc', *sys.argv[1:]]))"
-
-
-def _well_known(file: FileDescriptorProto) -> list[FileDescriptorProto]:
-    names = (name.removesuffix(".proto").replace("/", ".") + "_pb2" for name in file.dependency)
-    modules = map(import_module, names)
-    return [FileDescriptorProto.FromString(module.DESCRIPTOR.serialized_pb) for module in modules]
