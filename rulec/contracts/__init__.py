@@ -4,20 +4,20 @@ checking      opens the contracts and runs the checks
 ordinals      numbers the values of a message, so that each field is one integer variable
 schema, proto read a contract into a `Condition`, which may allow more than it does and never less
 encoded       joins that condition with what each input receives, as a system for the solver
-requirements  proves that the rule admits every allowed message
-rows          finds rows that no allowed message reaches
+requirements  proves that the rule admits every allowed message, and finds rows that none reaches
 requests      builds a whole message that shows a fault
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from rulec.core.projections import Filter
 from rulec.front.resolve import Names, Reader
 from rulec.front.syntax import tree
 from rulec.origin.spans import Spans
 from rulec.origin.written import WrittenRule
-from rulec.report.finding import Finding, Prose
+from rulec.report.finding import Finding, Prose, say
 
 
 @dataclass
@@ -45,3 +45,29 @@ def check_contracts(
     checker = Checker(names, rule, spans, read, budget)
     findings = checker.run(analysed)
     return CheckedContracts(checker.rule, findings, checker.remarks, checker.evidence)
+
+
+def filter_notes(name: str, where: Filter) -> Iterator[Prose]:
+    """Where the filter of this input is stricter or laxer than the proofs can tell."""
+    field = where.keys[0]
+    if not where.kinds:
+        yield say(
+            "not checked: the type of `{field}`, which the contract leaves open; "
+            "the `where` of {name} takes any",
+            field=field,
+            name=name,
+        )
+    if where.quotes_integers and "number" in where.kinds:
+        yield say(
+            'not checked: that `{field}` is never sent as a string such as "2.5" or "NaN", '
+            "which the `where` of {name} refuses",
+            field=field,
+            name=name,
+        )
+    if where.names_wide_number:
+        yield say(
+            "not checked: that `{field}` is never a number of 2^53 or more that a parser may have "
+            "rounded, which the `where` of {name} refuses",
+            field=field,
+            name=name,
+        )

@@ -12,7 +12,6 @@ from rulec.contracts.encoded import EncodedShape
 from rulec.contracts.files import ContractFiles, blamed_on
 from rulec.contracts.projections import Projected, resolve
 from rulec.contracts.requirements import Requirements
-from rulec.contracts.rows import rows_outside
 from rulec.front.resolve import Names, Reader
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, Findings, TooManyFindings, duplicate
@@ -36,21 +35,18 @@ class Checker:
     def run(self, analysed: Sequence[Finding]) -> list[Finding]:
         earlier = list(analysed)
         with suppress(TooManyFindings):
-            self._check(earlier)
-        return earlier + self._findings
-
-    def _check(self, earlier: list[Finding]) -> None:
-        for line in self._file.imports:
-            if isinstance(line, tree.ContractImport):
+            for line in self._file.imports:
+                if isinstance(line, tree.ContractImport):
+                    with self._findings.caught():
+                        self._tie_enum(line, earlier)
+            for shape in self._file.shapes:
                 with self._findings.caught():
-                    self._tie_enum(line, earlier)
-        for shape in self._file.shapes:
-            with self._findings.caught():
-                self._open(shape)
-        projected = self._project()
-        for name, shape in self._shapes.items():
-            with self._findings.caught(), blamed_on(shape.file):
-                self._check_shape(shape, projected[name])
+                    self._open(shape)
+            projected = self._project()
+            for name, shape in self._shapes.items():
+                with self._findings.caught(), blamed_on(shape.file):
+                    self._check_shape(shape, projected[name])
+        return earlier + self._findings
 
     def _tie_enum(self, line: tree.ContractImport, earlier: list[Finding]) -> None:
         """Takes the W111s on the enum's values out of `earlier`, and reports them as E033."""
@@ -112,8 +108,8 @@ class Checker:
             for at, constraint in enumerate(rule.constraints)
             if constraint.left in encoded.inputs and constraint.right in encoded.inputs
         }
+        required.reaches_rows(self._spans)
         self._findings.extend(required.findings)
-        self._findings.extend(rows_outside(rule, encoded, self._spans, self._budget))
         self.evidence.append(encoded.certified(name, inputs, constraints))
         self.remarks += encoded.unread_notes() + encoded.trust_notes()
 

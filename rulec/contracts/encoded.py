@@ -4,10 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rulec import intsets
-from rulec.contracts import ordinals
-from rulec.contracts.conditions import all_of
+from rulec.contracts import filter_notes, ordinals
 from rulec.contracts.contract import Contract, Reading
-from rulec.contracts.elements import filter_notes
 from rulec.contracts.model import Model
 from rulec.contracts.ordinals import Path
 from rulec.contracts.projections import Projected
@@ -29,9 +27,7 @@ class EncodedShape:
         for _ in reading.passes():
             allowed = contract.allowed(reading)
             self.received = {name: received_by(p, reading) for name, p in self.inputs.items()}
-        self.condition = all_of([allowed, reading.nesting(), *reading.ties.values()])
-        names = [*map(ordinals.variable, reading.paths), *reading.ties]
-        self.model = Model(self.condition, names, reading.words.everything)
+        self.model = Model(allowed, reading)
         for read in self._dates():
             self._limit_trust(read)
 

@@ -1,11 +1,13 @@
 """Translates a condition into the solver's variables and choices, which a certificate repeats."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rulec import intsets
-from rulec.contracts.conditions import Condition
-from rulec.intsets import Box, IntSet
+from rulec.contracts import ordinals
+from rulec.contracts.conditions import Condition, all_of
+from rulec.contracts.contract import Reading
+from rulec.intsets import Box
 from rulec.solve import Alternative, Budget, Fact, Point, Question, System, Tree, Unknown, search
 
 _MOST_NODES = 50_000
@@ -15,12 +17,13 @@ _ON = intsets.only(1)
 class Model:
     """Each fork gets a variable that is 1 where the fork must hold."""
 
-    def __init__(self, condition: Condition, names: Iterable[str], domain: IntSet) -> None:
-        self._names = list(names)
-        self.domains = dict.fromkeys(self._names, domain)
+    def __init__(self, allowed: Condition, reading: Reading) -> None:
+        self.condition = all_of([allowed, reading.nesting(), *reading.ties.values()])
+        self._names = [*map(ordinals.variable, reading.paths), *reading.ties]
+        self.domains = dict.fromkeys(self._names, reading.words.everything)
         self.choices: dict[str, list[Alternative]] = {}
         self._forks: dict[tuple[Condition, ...], str] = {}
-        self.always = self._alternative(condition, {})
+        self.always = self._alternative(self.condition, {})
         self._system = System()
         self._system.require([fact for fact, _ in self.always.facts])
         for name, runs in self.domains.items():

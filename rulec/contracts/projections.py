@@ -5,9 +5,11 @@ from typing import NamedTuple, cast
 
 from msgspec.structs import replace
 
-from rulec.contracts.contract import Contract, Field, short_name
-from rulec.contracts.elements import schema_kinds
-from rulec.contracts.ordinals import Path
+from rulec import intsets
+from rulec.contracts import ordinals
+from rulec.contracts.contract import Contract, Field, Reading, short_name
+from rulec.contracts.model import Model
+from rulec.contracts.ordinals import ONLY_MISSING, ONLY_OBJECT, Path
 from rulec.core.expressions import Absent, Constant, Number, Text, Truth, constant
 from rulec.core.projections import Filter, FilteredKind, Projection
 from rulec.core.rule import Input
@@ -17,6 +19,7 @@ from rulec.core.types import day_text
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, covering, nearest
 from rulec.front.syntax.lexer import Token
+from rulec.intsets import IntSet
 from rulec.origin.written import WrittenRule
 from rulec.report.finding import Prose, Span, abridged, say
 
@@ -27,6 +30,7 @@ _SUITING = {
     "date": {"string"},
 }
 _OF_EMPTY_LIST = {"any": False, "all": True, "count": 0}
+_KINDS_BUDGET = 2_000
 
 
 class Projected(NamedTuple):
@@ -162,11 +166,40 @@ def _filter(
     tests_unset = field.may_be_unset and Absent() in members
     default = None if tests_unset else field.default
     if not contract.has_defaults:
-        kinds, needs_object = schema_kinds(contract, (*path, 0, field.keys[0]))
+        kinds, needs_object = _schema_kinds(contract, (*path, 0, field.keys[0]))
         return Filter(field.keys, read, kinds=kinds, needs_object=needs_object)
     is_numeric = bool(field.kinds & {"integer", "number"})
     kinds = cast(tuple[FilteredKind, ...], (*field.kinds, *["null"] * tests_unset))
     return Filter(field.keys, read, default, field.enum, is_numeric, kinds, needs_object=True)
+
+
+def _schema_kinds(contract: Contract, path: Path) -> tuple[tuple[FilteredKind, ...], bool]:
+    """The kinds of an element's field, and whether the element must be an object.
+
+    A declared `type` may hold in one branch only. So a kind is left out only if the prover finds
+    that no message has it, in a reading that allows all that the contract does.
+    """
+    reading = Reading([path])
+    for _ in reading.passes():
+        allowed = contract.allowed(reading)
+    model, words = Model(allowed, reading), reading.words
+    element, field = ordinals.variable(path[:-1]), ordinals.variable(path)
+    present = words.other_than(ONLY_MISSING)
+
+    def may_be(value: IntSet, holder: IntSet = present) -> bool:
+        return not model.refutes({element: holder, field: value}, _KINDS_BUDGET)
+
+    needs_object = not may_be(ordinals.ABSENT, intsets.subtract(present, ONLY_OBJECT))
+    if may_be(ordinals.joined(ONLY_OBJECT, ordinals.LISTS)):
+        return (), needs_object
+    number: FilteredKind = "number" if may_be(intsets.only(ordinals.FRACTION)) else "integer"
+    candidates: dict[FilteredKind, IntSet] = {
+        "bool": ordinals.BOOLS,
+        number: ordinals.NUMBERS,
+        "string": words.texts,
+        "null": ordinals.ABSENT,
+    }
+    return tuple(kind for kind, values in candidates.items() if may_be(values)), needs_object
 
 
 def _raw(token: Token, field: Field, is_prefix: bool = False) -> Constant:

@@ -126,7 +126,7 @@ def _without_extras(
             continue
         without = point | dict.fromkeys(inside, MISSING)
         emptied = [without | {name: ordinals.NULL}] if point[name] == ordinals.OBJECT else []
-        point = next(filter(encoded.condition.holds, [without, *emptied]), point)
+        point = next(filter(encoded.model.condition.holds, [without, *emptied]), point)
     return point
 
 

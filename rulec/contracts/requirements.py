@@ -1,34 +1,48 @@
-"""Proves that the rule admits every message that a contract allows (E122, E123, W202)."""
+"""Compares a rule with the messages that a contract allows: it must admit each of them (E122, E123,
+W202), and each of its rows should be reached by one (W123, W124).
+"""
 
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 from rulec import intsets
 from rulec.contracts import ordinals
+from rulec.contracts.contract import Narrowing
 from rulec.contracts.encoded import EncodedShape
-from rulec.contracts.narrowing import at_fault, narrowing
 from rulec.contracts.ordinals import Path
 from rulec.contracts.projections import Projected
 from rulec.contracts.received import Received
 from rulec.contracts.requests import Asking, find_request, preferred
 from rulec.core import refusals
 from rulec.core.expressions import OPPOSITE, relates
-from rulec.core.rule import Constraint, Rule
+from rulec.core.rule import Constraint
+from rulec.core.tables import Anything, Cell, RowId
 from rulec.core.types import day_text
 from rulec.evaluate import Refusal
 from rulec.evaluate.wire import read_input
-from rulec.intsets import Box
+from rulec.intsets import Box, IntSet
+from rulec.origin.spans import Spans
+from rulec.origin.written import WrittenRule
 from rulec.report.finding import Finding, Fix, Prose, Span, Witness, say
 from rulec.solve import Fact, Point, Tree, Unknown, facts
 
 _LONGEST_SHOWN = 400  # characters of a request
 
 
+class _AtFault(NamedTuple):
+    """The first field on an input's path that holds no object, or else the last."""
+
+    path: Path
+    ordinal: int
+    name: str
+
+
 @dataclass
 class Requirements:
-    rule: Rule
+    rule: WrittenRule
     encoded: EncodedShape
     budget: int
     findings: list[Finding] = field(default_factory=list)
@@ -51,16 +65,17 @@ class Requirements:
         answer = self._ask(asking, projected.span)
         if not isinstance(answer, dict):
             return answer
-        ordinal, path = answer[read.variable], at_fault(projected, answer)
+        ordinal, fault = answer[read.variable], _at_fault(projected, answer)
         refusal = refusals.bad_input(self.rule, projected.given)
         request = find_request(self.encoded, asking, is_refused)
-        notes = self._on_absence(projected, answer) + self._on_request(request, projected.path)
-        fix = narrowing(self.encoded, projected, answer)
-        if fix and answer[ordinals.variable(path)] != ordinals.MISSING:
-            notes += self.encoded.contract.notes_on_narrowing(path)
+        notes = self._on_absence(fault) + self._on_request(request, projected.path)
+        wanted = _narrowing(self.encoded, projected, fault)
+        fix = self.encoded.contract.narrowing(fault.path, wanted) if wanted else None
+        if fix and fault.ordinal != ordinals.MISSING:
+            notes += self.encoded.contract.notes_on_narrowing(fault.path)
         is_vague = ordinal in (ordinals.OTHER_TEXT, ordinals.OBJECT)
         witness = Witness(None if is_vague else {name: self._wire(read, ordinal)}, request=request)
-        value = self._described(projected, answer)
+        value = self._described(projected, ordinal, fault)
         self.findings.append(_finding("E122", projected.span, value, refusal, notes, witness, fix))
         return None
 
@@ -96,6 +111,40 @@ class Requirements:
         self.findings.append(_finding("E123", span, values, refusal, notes, witness, fix))
         return None
 
+    def reaches_rows(self, spans: Spans) -> None:
+        rule, encoded = self.rule, self.encoded
+
+        @cache
+        def is_excluded(*tests: tuple[str, Cell]) -> bool:
+            region: dict[str, IntSet] = {}
+            for name, cell in tests:
+                read = encoded.received[name]
+                region = intsets.overlay(region, {read.variable: read.accepted(cell)})
+            # Cells that accept nothing at all make a dead row, which the table's own proofs report.
+            return all(region.values()) and encoded.model.refutes(region, self.budget)
+
+        for table in (table for group in rule.sets() for table in group.tables):
+            for row in table.rows:
+                cells = list(zip(table.inputs, row.cells, strict=True))
+                tests = [
+                    (n, c) for n, c in cells if n in encoded.inputs and not isinstance(c, Anything)
+                ]
+                if alone := next(filter(is_excluded, tests), None):
+                    code, name = "W123", alone[0]
+                    text = rule.origin.row(table.name, row.number).cells[cells.index(alone)]
+                    label = say("no request gives {name} a value in `{cell}`", name=name, cell=text)
+                elif len(tests) > 1 and is_excluded(*tests):
+                    code, names = "W124", ", ".join(name for name, _ in tests)
+                    label = say("no request gives {names} these values together", names=names)
+                else:
+                    continue
+                span = spans.tables[table.name].rows[row.number].labelled(label)
+                note = say("Either the row or the contract may be out of date.")
+                id_ = RowId(table.name, row.number)
+                self.findings.append(
+                    Finding(code, (span,), (note,), id_.table, id_.row, rows=(id_,))
+                )
+
     def _ask(self, asking: Asking, span: Span) -> Point | Tree | None:
         region, path_facts = asking(self.encoded)
         answer = self.encoded.model.ask(region, self.budget, path_facts, preferred(self.encoded))
@@ -121,9 +170,8 @@ class Requirements:
             return day_text(number) if read.given.type.kind == "date" else number
         return "0.5" if ordinal == ordinals.FRACTION else self.encoded.reading.words.value(ordinal)
 
-    def _on_absence(self, projected: Projected, point: Point) -> list[Prose]:
-        path = at_fault(projected, point)
-        ordinal, field = point[ordinals.variable(path)], _dotted(projected, path)
+    def _on_absence(self, fault: _AtFault) -> list[Prose]:
+        path, ordinal, field = fault
         if ordinal not in (ordinals.MISSING, ordinals.NULL) or not path:
             return []
         if self.encoded.contract.has_defaults:
@@ -133,14 +181,13 @@ class Requirements:
             notes.append(say("If not, take `nullable` or `null` out of `{field}`.", field=field))
         return notes
 
-    def _described(self, projected: Projected, point: Point) -> Prose | str:
-        read, path = self.encoded.received[projected.given.name], at_fault(projected, point)
-        ordinal, field = point[read.variable], _dotted(projected, path)
+    def _described(self, projected: Projected, ordinal: int, fault: _AtFault) -> Prose | str:
+        read = self.encoded.received[projected.given.name]
         if not self.encoded.contract.has_defaults:
-            if point[ordinals.variable(path)] == ordinals.MISSING:
-                return say("a message without `{field}`", field=field)
-            if path != projected.path:
-                return say("a `{field}` that is no object", field=field)
+            if fault.ordinal == ordinals.MISSING:
+                return say("a message without `{field}`", field=fault.name)
+            if fault.path != projected.path:
+                return say("a `{field}` that is no object", field=fault.name)
         if projected.projection.form == "count" and intsets.contains(read.numbers, ordinal):
             return say("a count of {count}", count=ordinal - read.offset)
         if intsets.contains(ordinals.LISTS, ordinal):
@@ -170,5 +217,40 @@ def _finding(
     return Finding(code, (span.labelled(label),), (why, *notes), witness=witness, fix=remedy)
 
 
-def _dotted(projected: Projected, path: Path) -> str:
-    return ".".join([projected.projection.shape, *map(str, path)])
+def _at_fault(projected: Projected, point: Point) -> _AtFault:
+    path: Path = ()
+    while point[ordinals.variable(path)] == ordinals.OBJECT and path != projected.path:
+        path = projected.path[: len(path) + 1]
+    name = ".".join([projected.projection.shape, *map(str, path)])
+    return _AtFault(path, point[ordinals.variable(path)], name)
+
+
+def _narrowing(encoded: EncodedShape, projected: Projected, fault: _AtFault) -> Narrowing | None:
+    """What the contract should require, so that it no longer lets the bad value through."""
+    if (ordinal := fault.ordinal) == ordinals.MISSING and not projected.given.type.optional:
+        return Narrowing(required=True)
+    if fault.path != projected.path:
+        return Narrowing(kind="object")
+    type_, how, leaf = projected.given.type, projected.projection, projected.fields[-1]
+    read, words = encoded.received[projected.given.name], encoded.reading.words
+    ends = next(((low - read.offset, high - read.offset) for low, high in read.in_range), None)
+
+    def typed(kind: str, band: intsets.IntSet) -> str:
+        return "" if leaf.kinds and intsets.contains(band, ordinal) else kind
+
+    if how.form != "field":
+        if how.where and ends and ends[0] > 0 and intsets.contains(ordinals.LISTS, ordinal):
+            return None  # no bound on a list promises that enough elements pass the filter
+        return Narrowing(lengths=ends, kind=typed("list", ordinals.LISTS))
+    if leaf.enum:
+        return Narrowing(values=tuple(word for word, _ in how.words if isinstance(word, int)))
+    if how.words:
+        # The contract keeps its own spelling, be it the names or the aliases.
+        kept = tuple(word for word, _ in how.words if word in (leaf.words or ()))
+        return Narrowing(values=kept or tuple(dict.fromkeys(name for _, name in how.words)))
+    if type_.is_numeric:
+        return Narrowing(numbers=ends, kind=typed("integer", ordinals.INTEGERS))
+    is_default = encoded.contract.has_defaults and words.text(ordinal) == ""
+    if type_.kind == "date" and ends and intsets.contains(words.texts, ordinal) and not is_default:
+        return Narrowing(dates=(day_text(ends[0]), day_text(ends[1])))
+    return Narrowing(kind="bool" if type_.kind == "bool" else "string")

@@ -93,32 +93,26 @@ class Document:
     ) -> list[Schema]:
         """The schemas of the value at the path, looking through these keywords and `$ref`."""
 
-        def with_parts(schemas: Iterable[Schema]) -> list[Schema]:
-            seen: set[int] = set()
-            return [part for each in schemas for part in self._with_parts(each, seen, combinators)]
+        def with_parts(schemas: Iterable[Schema], seen: set[int]) -> Iterator[Schema]:
+            for schema in schemas:
+                contents = schema.contents
+                if not isinstance(contents, dict) or id(contents) in seen:
+                    continue
+                seen.add(id(contents))
+                if "$ref" in contents:
+                    yield from with_parts(filter(None, [self.referred(schema)]), seen)
+                    if max(self.drafts.numbers) < 2019:
+                        continue
+                yield schema
+                for value in map(contents.get, combinators):
+                    branches = value if isinstance(value, list) else [value]
+                    yield from with_parts((self.inner(schema, each) for each in branches), seen)
 
-        parts = with_parts([root])
+        parts = list(with_parts([root], set()))
         for key in path:
-            parts = with_parts(self.inner(part, child_of(part.contents, key)) for part in parts)
+            children = (self.inner(part, child_of(part.contents, key)) for part in parts)
+            parts = list(with_parts(children, set()))
         return parts
-
-    def _with_parts(
-        self, schema: Schema, seen: set[int], combinators: tuple[str, ...]
-    ) -> Iterator[Schema]:
-        contents = schema.contents
-        if not isinstance(contents, dict) or id(contents) in seen:
-            return
-        seen.add(id(contents))
-        if "$ref" in contents:
-            if referent := self.referred(schema):
-                yield from self._with_parts(referent, seen, combinators)
-            if max(self.drafts.numbers) < 2019:
-                return
-        yield schema
-        for keyword in combinators:
-            parts = contents.get(keyword)
-            for part in parts if isinstance(parts, list) else [parts]:
-                yield from self._with_parts(self.inner(schema, part), seen, combinators)
 
     def accepts(self, pointer: str, message: Any) -> bool:
         url = self._url + _fragment(pointer)

@@ -11,8 +11,7 @@ from rulec.contracts.contract import MOST_PATHS, Reading
 from rulec.contracts.ordinals import ONLY_MISSING, ONLY_OBJECT, Path
 from rulec.contracts.schema.document import Document, Schema, properties_of
 from rulec.contracts.schema.drafts import KEYWORDS, is_nullable
-from rulec.contracts.schema.samples import sample
-from rulec.contracts.schema.scalars import SCALAR_KEYWORDS, scalar_outcomes
+from rulec.contracts.schema.scalars import SCALAR_KEYWORDS, sample, scalar_outcomes
 from rulec.solve import Form, facts
 
 _MOST_EXCLUSIVE = 12  # branches of a `oneOf`; a longer one is read as an `anyOf`
@@ -43,22 +42,19 @@ class SchemaReader:
         if holds and self._reading.for_request:
             self._reading.samples.setdefault(path, {}).update(sample(contents))
         parts = []
+        is_only_ref = "$ref" in contents and self._drafts.ignore_siblings_of_ref
         for keyword in (keyword for keyword in contents if keyword in KEYWORDS):
-            if self._is_enforced(keyword, contents):
+            if self._drafts.enforce(keyword) and (keyword == "$ref" or not is_only_ref):
                 parts.append(self._keyword(keyword, schema, path, holds, reach))
             elif not (self._is_flag(keyword, contents) or self._reading.for_request):
                 # Some validators enforce it all the same, so it may fail as well as hold.
-                parts.append(self._reading.leave_unread(path, _why_ignored(keyword, contents)))
+                why = "beside $ref" if "$ref" in contents else "of another draft"
+                parts.append(self._reading.leave_unread(path, f"{keyword} ({why})"))
         whole = all_of(parts) if holds else any_of(parts)
         if is_nullable(contents):
             # Validators differ on whether the other keywords still apply to null.
             return whole | self._reading.at(path, intsets.only(ordinals.NULL))
         return whole
-
-    def _is_enforced(self, keyword: str, contents: dict[str, Any]) -> bool:
-        if keyword != "$ref" and "$ref" in contents and self._drafts.ignore_siblings_of_ref:
-            return False
-        return self._drafts.enforce(keyword)
 
     def _is_flag(self, keyword: str, contents: dict[str, Any]) -> bool:
         """Draft 4's `exclusiveMinimum: true` is read with the bound beside it."""
@@ -183,10 +179,6 @@ class SchemaReader:
             else:
                 self._reading.leave_unread(path[:-1], "properties")
         return path in self._reading.paths
-
-
-def _why_ignored(keyword: str, contents: dict[str, Any]) -> str:
-    return f"{keyword} ({'beside $ref' if '$ref' in contents else 'of another draft'})"
 
 
 def _exactly_one(branches: list[tuple[Condition, Condition]], holds: bool) -> Condition:

@@ -1,12 +1,14 @@
-"""Translates the schema keywords that constrain a single value into sets of ordinals."""
+"""The keywords that constrain a single value: as sets of ordinals, and a sample that passes."""
 
 from typing import Any, NamedTuple, cast
 
 from rulec import intsets
 from rulec.contracts import ordinals
 from rulec.contracts.ordinals import ONLY_OBJECT, Words, joined
+from rulec.contracts.schema.document import listed_under
 from rulec.contracts.schema.drafts import Drafts
 from rulec.contracts.schema.values import as_octal
+from rulec.contracts.strings import FORMAT_SAMPLES, LONGEST_SAMPLE, cannot_match, matching
 from rulec.core.expressions import OPPOSITE, Order
 from rulec.intsets import IntSet
 
@@ -103,3 +105,31 @@ def _listed(values: list[Any], words: Words) -> Outcomes:
             shared.append(_CONTAINERS if isinstance(value, dict | list) else _RARE_NUMBERS)
     listed = intsets.of(exact)
     return Outcomes(joined(listed, *shared), words.other_than(listed), not shared)
+
+
+def sample(schema: dict[str, Any]) -> dict[type, Any]:
+    """By type. The schema's own examples come first, since they may match a `pattern`."""
+    found: dict[type, Any] = {}
+    if isinstance(length := schema.get("minLength", schema.get("maxLength")), int):
+        found[str] = "x" * max(1, min(length, LONGEST_SAMPLE if "minLength" in schema else 1))
+    if (text := FORMAT_SAMPLES.get(str(schema.get("format")))) is not None:
+        found[str] = text
+    if isinstance(pattern := schema.get("pattern"), str):
+        plain = found.get(str, "x")
+        if text is None or cannot_match(pattern, text):
+            found[str] = matching(pattern, 1 if text else len(plain)) or plain
+    keywords = "minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum"
+    limits = [schema[keyword] for keyword in keywords if keyword in schema]
+    ends = [end for end in limits if type(end) in (int, float) and abs(end) < 2**40]
+    if ends:
+        inward = 0.5 if any(k in schema for k in keywords[:2]) else -0.5
+        middle = sum(ends) / len(ends)
+        found[float] = (
+            ends[0] + inward if len(ends) == 1 else middle if middle % 1 else middle + 0.25
+        )
+    listed = listed_under(schema, "enum") + listed_under(schema, "examples")
+    examples = [schema.get("const"), schema.get("example"), *listed, schema.get("default")]
+    for value in reversed(examples):
+        if isinstance(value, str) or (isinstance(value, float) and value % 1):
+            found[type(value)] = value
+    return found

@@ -4,19 +4,27 @@ A rule has the policies `unique` and `first`. ANY, PRIORITY and a default become
 would hide an overlap that the model forbids, so such an overlap is refused here.
 """
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import product
 from math import prod
 
 from rulec.documents.cells import quoted
 from rulec.documents.errors import Refused
-from rulec.exchange.dmn.geometry import Geometry
 from rulec.exchange.dmn.reading import Decision, Entry, about, read_decisions
 from rulec.exchange.dmn.values import Value, values_of
-from rulec.exchange.draft import Draft, Row, Table
-from rulec.exchange.names import Namespace, rule_name
+from rulec.exchange.draft import Draft, Row, Table, reason_of, rule_text
+from rulec.exchange.names import Name, Namespace, rule_name
+from rulec.front.driver import analyze
+from rulec.front.resolve import load
 from rulec.front.syntax.limits import MAX_ROWS
+from rulec.intsets import positions
+from rulec.prove import Space, Subject, cover, reach
 from rulec.report.finding import say
+from rulec.solve import OverBudget
+
+_TOO_HARD = "its table is too tangled to be examined"
 
 
 def import_dmn(data: bytes, name: str, wanted: str | None, no_answer: bool) -> Draft:
@@ -35,6 +43,47 @@ def import_dmn(data: bytes, name: str, wanted: str | None, no_answer: bool) -> D
     return Draft(rule_name(name), inputs, outputs, tables, remarks=remarks)
 
 
+class _Geometry:
+    """What the prover finds in a drafted table. Rows count from 0, and the topmost match wins."""
+
+    def __init__(self, table: Table, earlier: Sequence[Table]) -> None:
+        tables, inputs = [table], dict.fromkeys(table.inputs)
+        for other in reversed(earlier):
+            if any(output in inputs for output in other.outputs):
+                tables.insert(0, other)
+                inputs = dict.fromkeys(
+                    v for v in (*inputs, *other.inputs) if v not in other.outputs
+                )
+        ordered = [replace(each, is_first_match=True) for each in tables]
+        text = rule_text(Draft(Name("part"), list(inputs), table.outputs, ordered))
+        analysis = analyze(load(text))
+        if not (rule := analysis.rule):
+            error = next(finding for finding in analysis.findings if finding.is_error)
+            raise Refused(f"it does not make a rule: {reason_of(error)}")
+        self._rows = table.rows
+        self._subject = Subject(Space(rule), rule.sets()[-1])
+
+    def overlaps(self, must_disagree: bool = False) -> Iterator[tuple[int, int]]:
+        alike: dict[tuple[str, ...], int] = defaultdict(int)
+        for at, row in enumerate(self._rows if must_disagree else ()):
+            alike[tuple(row.outputs)] |= 1 << at
+        for upper, row in enumerate(self._rows):
+            for lower in positions(self._subject.meeting_below(upper) & ~alike[tuple(row.outputs)]):
+                yield upper, lower
+
+    def has_gap(self) -> bool:
+        covered = cover(self._subject, undecided=None)
+        if covered.over_budget and not covered.gaps:
+            raise Refused(_TOO_HARD)
+        return bool(covered.gaps)
+
+    def can_fire(self, row: int) -> bool:
+        try:
+            return reach(self._subject, row).dead is None
+        except OverBudget:
+            raise Refused(_TOO_HARD) from None
+
+
 def _table(
     decision: Decision,
     name: str,
@@ -51,7 +100,7 @@ def _table(
     has_default = any(default is not None for default in defaults)
     if decision.policy == "UNIQUE" and not (has_default or no_answer):
         return table
-    geometry = Geometry(table, earlier)
+    geometry = _Geometry(table, earlier)
     falls_back = (has_default or no_answer) and geometry.has_gap()
     if decision.policy == "UNIQUE" and not falls_back:
         return table
@@ -108,7 +157,7 @@ def _by_priority(decision: Decision, table: Table) -> list[Entry]:
     return sorted(entries, key=priority)
 
 
-def _refuse_overlap(policy: str, geometry: Geometry, numbers: Sequence[int]) -> None:
+def _refuse_overlap(policy: str, geometry: _Geometry, numbers: Sequence[int]) -> None:
     for upper, lower in geometry.overlaps(must_disagree=policy == "ANY"):
         fault = "match together and answer differently" if policy == "ANY" else "match together"
         raise Refused(
@@ -117,7 +166,7 @@ def _refuse_overlap(policy: str, geometry: Geometry, numbers: Sequence[int]) -> 
         )
 
 
-def _drop_dead_rows(table: Table, geometry: Geometry, numbers: Sequence[int]) -> None:
+def _drop_dead_rows(table: Table, geometry: _Geometry, numbers: Sequence[int]) -> None:
     live = [at for at in range(len(table.rows)) if geometry.can_fire(at)]
     for number in sorted(set(numbers) - {numbers[at] for at in live}):
         table.guesses.append(say("rule {rule} never decides, and is left out.", rule=number))

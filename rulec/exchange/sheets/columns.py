@@ -259,12 +259,8 @@ def _unfold(roles: Roles, found: Found, read: CellReader) -> None:
 def _groups_above(found: Found, tops: Sequence[Cell]) -> list[Cell]:
     """The heading over each of these. It extends over the empty cells to its right."""
     over = {cell.column: above for cell, above in zip(found.header, found.above, strict=False)}
-    groups: list[Cell] = []
-    for top in tops:
-        if (above := over.get(top.column)) and above.text:
-            groups.append(above)
-        elif groups:
-            groups.append(groups[-1])
+    above = carried_on(over.get(top.column, top._replace(text="")) for top in tops)
+    groups = [cell for cell in above if cell.text]
     if groups and len(groups) < len(tops):
         if len({group.text for group in groups}) > 1:
             raise Refused(f"{tops[0]} has no heading above it, as the columns beside it have")

@@ -7,6 +7,7 @@ re-checkers or of the tests of generated code, so the page says that it does not
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from rulec.contracts import filter_notes
 from rulec.core.expressions import Number
 from rulec.core.rule import Definition, Machine, Rule
 from rulec.core.tables import RowId
@@ -223,8 +224,6 @@ def _contracts(context: Context) -> Iterator[Claim]:
 
 
 def _trusts_a_filter(rule: Rule, shape: str) -> bool:
-    from rulec.contracts.elements import filter_notes  # slow to import, and few rules have one
-
     return any(
         list(filter_notes(given.name, read.where))
         for given in rule.inputs
