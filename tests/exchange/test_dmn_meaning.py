@@ -94,7 +94,7 @@ def try_a_model(rng):
         is_empty = not any(n[1] and w[1] for n, w, _ in rules)
         assert (is_faulty and "forbids" in str(refusal)) or is_empty
         return policy, "refused"
-    checked = checked_text(rule_text(draft.draft))
+    checked = checked_text(rule_text(draft))
     assert ("E105" in codes(checked)) == is_faulty
     if is_faulty:
         return policy, "refused"
