@@ -18,7 +18,7 @@ from rulec.front.driver import analyze
 from rulec.front.resolve import Module, Reader, load
 from rulec.origin.spans import Spans
 from rulec.origin.written import WrittenRule
-from rulec.prove import Evidence, Space
+from rulec.prove import Evidence, Space, budget_for
 from rulec.prove.findings import (
     check_claims,
     check_machine,
@@ -124,7 +124,8 @@ def _declare(module: Module, read: Reader, budget: int) -> _Declared | Checked:
     rule, spans = analysis.rule, analysis.spans
     if rule is None:
         return Checked(analysis.findings)
-    contracts = check_contracts(module.names, rule, spans, analysis.findings, read, budget)
+    allowed = budget_for(rule, budget)
+    contracts = check_contracts(module.names, rule, spans, analysis.findings, read, allowed)
     rule = contracts.rule
     cited = check_sources(file, None if _has_error(analysis.findings) else rule, read)
     applies = {module.applied[apply.path.unquoted]: apply for apply in file.applies}
@@ -134,7 +135,7 @@ def _declare(module: Module, read: Reader, budget: int) -> _Declared | Checked:
     if too_large := check_overflow(rule, spans):
         # Intervals that large are not worth reasoning about.
         return Checked(_by_position([*contracts.findings, *too_large]))
-    space = Space(rule, budget=budget)
+    space = Space(rule, budget=allowed)
     broken, trees = check_claims(space, rule.origin, spans)
     analysed = [_explained(finding, space, spans) for finding in contracts.findings]
     findings = _by_position([*analysed, *broken])

@@ -1,26 +1,28 @@
 """Translates a condition into the solver's variables and choices, which a certificate repeats."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rulec import intsets
-from rulec.contracts.conditions import Condition
-from rulec.intsets import Box, IntSet
+from rulec.contracts import ordinals
+from rulec.contracts.conditions import Condition, all_of
+from rulec.contracts.contract import Reading
+from rulec.intsets import Box
 from rulec.solve import Alternative, Budget, Fact, Point, Question, System, Tree, Unknown, search
 
-_MOST_STEPS = 1_000_000
 _ON = intsets.only(1)
 
 
 class Model:
     """Each fork gets a variable that is 1 where the fork must hold."""
 
-    def __init__(self, condition: Condition, names: Iterable[str], domain: IntSet) -> None:
-        self._names = list(names)
-        self.domains = dict.fromkeys(self._names, domain)
+    def __init__(self, allowed: Condition, reading: Reading) -> None:
+        self.condition = all_of([allowed, reading.nesting(), *reading.ties.values()])
+        self._names = [*map(ordinals.variable, reading.paths), *reading.ties]
+        self.domains = dict.fromkeys(self._names, reading.words.everything)
         self.choices: dict[str, list[Alternative]] = {}
         self._forks: dict[tuple[Condition, ...], str] = {}
-        self.always = self._alternative(condition, {})
+        self.always = self._alternative(self.condition, {})
         self._system = System()
         self._system.require([fact for fact, _ in self.always.facts])
         for name, runs in self.domains.items():
@@ -29,15 +31,15 @@ class Model:
             self._system.define_by_cases(name, alternatives)
 
     def ask(
-        self, region: Box, budget: int, facts: Sequence[Fact] = (), hint: Mapping[str, int] = {}
+        self, region: Box, budget: Budget, facts: Sequence[Fact] = (), hint: Mapping[str, int] = {}
     ) -> Point | Tree | Unknown:
         question = Question(intsets.overlay(self.always.box, region), facts, hint)
-        answer = search(self._system, question, Budget(min(budget, _MOST_STEPS)))
+        answer = search(self._system, question, budget)
         if isinstance(answer, dict):
             return {name: answer.get(name, hint.get(name, 0)) for name in self._names}
         return answer
 
-    def refutes(self, region: Box, budget: int) -> bool:
+    def refutes(self, region: Box, budget: Budget) -> bool:
         return isinstance(self.ask(region, budget), list)
 
     def certified(self) -> dict[str, Any]:

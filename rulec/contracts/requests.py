@@ -17,7 +17,7 @@ from rulec.contracts.ordinals import MISSING, Path, variable
 from rulec.contracts.projections import Projected
 from rulec.evaluate.projections import boundary_values, passes, project
 from rulec.intsets import Box
-from rulec.solve import Fact, Point
+from rulec.solve import Budget, Fact, Point
 
 Asking: TypeAlias = Callable[[EncodedShape], tuple[Box, Sequence[Fact]]]
 """A question, put afresh to each reading because their ordinals differ."""
@@ -62,7 +62,7 @@ def _request(encoded: EncodedShape, asking: Asking, exact: Sequence[Path]) -> An
         region, facts = asking(encoded)
         single = reading.words.other_than(intsets.of([ordinals.OTHER_TEXT, ordinals.FRACTION]))
         narrowed = intsets.overlay(region, dict.fromkeys(map(variable, exact), single))
-        answer = encoded.model.ask(narrowed, _BUDGET, facts, preferred(encoded))
+        answer = encoded.model.ask(narrowed, Budget(_BUDGET), facts, preferred(encoded))
         if not isinstance(answer, dict):
             return None
         point = _without_extras(encoded, answer, region, facts)
@@ -126,7 +126,7 @@ def _without_extras(
             continue
         without = point | dict.fromkeys(inside, MISSING)
         emptied = [without | {name: ordinals.NULL}] if point[name] == ordinals.OBJECT else []
-        point = next(filter(encoded.condition.holds, [without, *emptied]), point)
+        point = next(filter(encoded.model.condition.holds, [without, *emptied]), point)
     return point
 
 

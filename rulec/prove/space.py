@@ -44,15 +44,19 @@ class Impossible(NamedTuple):
 Answer: TypeAlias = Found | Impossible | Unknown
 
 
+def budget_for(rule: Rule, steps: int) -> Budget:
+    """A long rule gets more, so that work in proportion to its size is never refused."""
+    rows = sum(len(table.rows) for group in rule.sets() for table in group.tables)
+    return Budget(steps * (1 + rows / _ROWS_TO_A_BUDGET))
+
+
 class Space:
     def __init__(
         self, rule: Rule, verdicts: Verdicts | None = None, budget: int | Budget = DEFAULT_BUDGET
     ) -> None:
-        """Every question draws on one budget. A number of steps is raised for a long rule."""
+        """Every question draws on the one budget."""
         self.rule = rule
-        rows = sum(len(table.rows) for group in rule.sets() for table in group.tables)
-        allowed = 1 + rows / _ROWS_TO_A_BUDGET
-        self.budget = budget if isinstance(budget, Budget) else Budget(budget * allowed)
+        self.budget = budget if isinstance(budget, Budget) else budget_for(rule, budget)
         self.evaluator = Evaluator(rule, verdicts)
         self._layouts = Layouts(rule)
         self.words, self.system = self._layouts.words, self._layouts.relaxed().system

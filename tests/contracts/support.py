@@ -17,6 +17,7 @@ from rulec.evaluate.wire import read_call
 from rulec.front.driver import analyze
 from rulec.front.resolve import load
 from rulec.report.wording import word
+from rulec.solve import Budget
 from tools import recheck
 
 SHAPES = {"c.json": 'jsonschema "c.json" "#"', "c.proto": 'proto "c.proto" M'}
@@ -108,4 +109,4 @@ def is_inside(held, message):
             value = value[step] if is_there else None
         code = code_of(value, held.reading.words) if is_there else ordinals.MISSING
         region[ordinals.variable(path)] = intsets.only(code)
-    return isinstance(held.model.ask(region, 10**6), dict)
+    return isinstance(held.model.ask(region, Budget(10**6)), dict)
