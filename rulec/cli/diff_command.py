@@ -4,19 +4,14 @@ from pathlib import Path
 
 import click
 
-from rulec.check import DEFAULT_BUDGET
+from rulec import DEFAULT_BUDGET
 from rulec.cli import common, comparing
 
 
 @click.command("diff")
 @click.argument("old")
 @click.argument("new")
-@click.option(
-    "--budget",
-    type=click.IntRange(min=1),
-    metavar="N",
-    help=f"The most steps of work for the comparison. Default: {DEFAULT_BUDGET}.",
-)
+@common.budget_option
 @click.option("--fixtures", metavar="RECORDS", help="Compare on these calls, not on every call.")
 @comparing.reading_options
 @comparing.allow_uncompared_option
@@ -25,7 +20,6 @@ from rulec.cli import common, comparing
 def command(
     old: str,
     new: str,
-    budget: int | None,
     fixtures: str | None,
     manifest: Path | None,
     fills: tuple[str, ...],
@@ -46,9 +40,9 @@ def command(
         raise click.UsageError("--manifest, --fill and --read-as need --fixtures.")
     if fixtures is None and (allow_uncompared or skipped):
         raise click.UsageError("--allow-uncompared and --skip-output need --fixtures.")
-    if fixtures is not None and budget:
-        raise click.UsageError("--budget and --fixtures cannot be combined.")
-    before, after = versions = [checked_version(name, output_format) for name in (old, new)]
+    # A small budget is for a quick comparison, and should not fail the checks.
+    steps = common.budget() if fixtures else max(common.budget(), DEFAULT_BUDGET)
+    before, after = versions = [checked_version(name, output_format, steps) for name in (old, new)]
     if fixtures is not None:
         from rulec.replay.comparing import diff_records
 
@@ -61,7 +55,7 @@ def command(
     from rulec.diff.json_form import diff_object
     from rulec.diff.wording import describe
 
-    found = diff(before, after, budget or DEFAULT_BUDGET)
+    found = diff(before, after, common.budget())
     if output_format == "json":
         common.print_json(diff_object(found, common.language()))
     else:

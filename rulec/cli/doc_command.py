@@ -87,7 +87,7 @@ def _context(path: Path, since: str | None) -> "Context":
     from rulec.diff import diff
     from rulec.versions.version import Version
 
-    found = diff(checked_version(since), Version(rule, verdicts, str(path)))
+    found = diff(checked_version(since), Version(rule, verdicts, str(path)), common.budget())
     return gather(data, read, checked, found)
 
 

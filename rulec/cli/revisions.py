@@ -20,11 +20,11 @@ _Text: TypeAlias = tuple[bytes, Reader]
 """A rule's text, and the reader of the files beside it."""
 
 
-def checked_version(name: str, output_format: str = "text") -> Version:
+def checked_version(name: str, output_format: str = "text", steps: int = 0) -> Version:
     """`name` is a file, `PATH@REVISION` or `RULE@v3`. Ends the command if the rule has errors."""
     data, read = _text_of(name)
     with common.checking(name):
-        checked = check(data, read, common.budget())
+        checked = check(data, read, steps or common.budget())
     rule, verdicts, evidence = common.require_proved(checked, Path(name), data, output_format)
     return Version(rule, verdicts, name, evidence.sha256)
 

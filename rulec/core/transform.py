@@ -96,7 +96,7 @@ def _renamed_table(table: Table, reads: Rename, tables: Rename) -> Table:
 
 
 def _renamed_row(row: Row, reads: Rename) -> Row:
-    if not any(isinstance(cell, Ref) for cell in row.outputs):
+    if Ref not in map(type, row.outputs):
         return row
     outputs = (Ref(reads(cell.name)) if isinstance(cell, Ref) else cell for cell in row.outputs)
     return Row(row.number, row.cells, tuple(outputs))

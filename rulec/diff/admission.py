@@ -80,9 +80,7 @@ class Excess:
         rule: Rule = self._own.rule
         if rule.elements is None:  # then nothing that it computes bears on what it accepts
             rule = Rule(rule.name, rule.enums, rule.inputs, rule.constraints)
-        space = Space(rule, self._own.verdicts)
-        space.budget = self._budget
-        return space
+        return Space(rule, self._own.verdicts, self._budget)
 
     def _find(
         self, kind: str, name: str, condition: Condition, tested: str

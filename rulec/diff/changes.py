@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
 from rulec.core import refusals
 from rulec.diff.bounds import Bounds
@@ -22,6 +23,7 @@ _MOST_BOUNDED_INPUTS = 6  # a bound on each of more would say little
 class Describer:
     def __init__(self, structure: Structure, decider: Decider) -> None:
         self._structure, self._decider, self._queries = structure, decider, structure.queries
+        self._scope_of = partial(scope_of, structure.queries, {})
         guarded = any(v.verdicts.undecided_pairs for v in self._queries.versions.values())
         folds = self._queries.product.rule.folds()
         # If an admitted call can have no answer, "every call changes" is unsafe.
@@ -30,7 +32,7 @@ class Describer:
     def entries(self, cases: Sequence[Case], budget: Budget) -> Iterator[Change | Undecided]:
         elements_differ = any(case.of_element for case in cases)
         for at, case in enumerate(cases):
-            scope = scope_of(self._queries, case.region, {}, case.of_element)
+            scope = self._scope_of(case.region, {}, case.of_element)
             if not case.examples:
                 assert case.doubt
                 yield Undecided(scope, case.doubt, case.over_budget)
@@ -83,7 +85,8 @@ class Describer:
             with suppress(OverBudget):
                 bounds.budget = budget.part(budget.left / min(len(vague), 2))
                 reach = {**reach, name: bounds.ordinals([ask for _, ask in asks], name)}
-        change.scope = scope_of(self._queries, case.region, reach)
+        if reach:
+            change.scope = self._scope_of(case.region, reach)
 
     def _always_differs(self, case: Case, budget: Budget) -> bool:
         system = self._structure.system

@@ -45,6 +45,7 @@ class Decider:
         # Intervals say little about the difference of two long computations, so the solver may
         # miss a change that most calls show. Where only cells are in question, it is the quicker.
         sample(_FIRST_SAMPLES if any(way.sign for way in case.ways) else 1, 1 / 4)
+        case.over_budget = False
         for at, way in enumerate(ways := waiting()):
             if case.is_shown(way) or not waiting():
                 continue
@@ -52,7 +53,8 @@ class Decider:
             if found is None:
                 case.ways = [other for other in case.ways if other is not way]
             elif isinstance(found, Unknown):
-                case.doubt, case.over_budget = self._doubt(way, found, case), found.over_budget
+                if not case.over_budget:
+                    case.doubt, case.over_budget = self._doubt(way, found, case), found.over_budget
                 sample(_MOST_SAMPLES, 1 / 2 / (len(ways) - at))
             elif all(found.calls != seen.calls for seen in case.examples):
                 case.examples.append(found)

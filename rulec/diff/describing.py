@@ -18,15 +18,21 @@ from rulec.report.finding import abridged, say
 _RIVALS_NAMED = 4
 
 
-def scope_of(queries: Queries, region: Region, bounds: Box, of_element: bool = False) -> Scope:
-    """`bounds` are further tests, on inputs."""
+def scope_of(
+    queries: Queries,
+    known: dict[tuple[str, IntSet], Test | None],
+    region: Region,
+    bounds: Box,
+    of_element: bool = False,
+) -> Scope:
+    """`known` keeps the tests of earlier regions. `bounds` are further tests, on inputs."""
     scope, box = Scope(of_element=of_element), intsets.overlay(region.box, bounds)
     shown = region.tested | bounds.keys()
     for variable, meaning in queries.product.meanings.items():
         if variable in box and variable in shown:
-            numbering = queries.system.numbering(variable)
-            if (runs := intsets.intersect(box[variable], numbering.domain)) != numbering.domain:
-                scope.tests.append(_test(meaning, runs, numbering))
+            if (key := (variable, box[variable])) not in known:
+                known[key] = _test(meaning, box[variable], queries.system.numbering(variable))
+            scope.tests += filter(None, [known[key]])
     scope.tests = _merged(scope.tests)
     taking: dict[str, None] = {}
     for rows, row in region.fired:
@@ -50,8 +56,10 @@ def _merged(tests: list[Test]) -> list[Test]:
     return list(merged.values())
 
 
-def _test(meaning: Meaning, runs: IntSet, numbering: Numbering) -> Test:
+def _test(meaning: Meaning, runs: IntSet, numbering: Numbering) -> Test | None:
     name, type_, side = meaning
+    if (runs := intsets.intersect(runs, numbering.domain)) == numbering.domain:
+        return None
     cells = [cell_for(part, numbering, type_) for part in _parts(runs, numbering)]
     if numbering.is_ordered and intsets.within(numbering.present, runs):
         cells = [Members((Absent(),), negated=True)]

@@ -27,7 +27,7 @@ from rulec.versions.version import Version
 # Deciding whether anything changes may take the whole budget. The rest only says more about a
 # change that is established, and each kind of it may take this much.
 _FOR_LEMMAS = 0.03
-_FOR_LISTING = 0.2
+_FOR_LISTING = 0.4
 _FOR_CUTTING = 0.03
 _FOR_DIRECTIONS = 0.03
 _FOR_EDITS = 0.05

@@ -100,8 +100,11 @@ class _Attribution:
             if (sought := self._sought_example(edit, item, own)) is None:
                 return Effect(edit, [], is_idle=True)
             if isinstance(sought, Unknown):
-                return Effect(edit, self._shifts(edit, item, own, apart=False))
-            examples = [sought]
+                shifts = self._shifts(edit, item, own, apart=False)
+                return Effect(edit, shifts, over_budget=sought.over_budget)
+            self._keep(examples := [sought])
+            for case in (case for case in (*own, *item.any_row) if not case.examples):
+                case.adopt(examples)
         alone = [each for each in examples if not self._is_shared(each, edit)]
         examples = alone or examples
         everywhere, shifts = (self._shifts(edit, item, own, it) for it in (False, bool(alone)))
@@ -197,18 +200,17 @@ class _Attribution:
     def _sought_example(self, edit: Edit, item: _Item, own: list[Case]) -> Example | Unknown | None:
         """None if it is proved that there is none."""
         if self._budget.left <= 0:
-            return Unknown()
+            return Unknown(over_budget=True)
         budget, result = self._budget.part(2 * GLANCE), None
         fires = [self._fires(*row) for row in edit.rows] or [Question({})]
         samples = self._decider.samples
         tries = (samples.within(each.region, budget.part(GLANCE / 10)) for each in fires)
         for seen in chain.from_iterable(islice(each, _SAMPLES) for each in tries):
             if seen and _shows(seen, edit, item):
-                self._keep([seen])
                 return seen
         for case in (*own, *item.any_row):
             if case.of_element:
-                result = Unknown()
+                result = result or Unknown(over_budget=case.over_budget)
                 continue
             ways = (way for way in case.ways if way.compared.name in item.outputs)
             for way, fired, differs in product(ways, fires, self._differences(edit)):
@@ -219,11 +221,10 @@ class _Attribution:
                     case, way, share, also, lambda e: _shows(e, edit, item)
                 )
                 if isinstance(found, Example):
-                    self._keep([found])
                     return found
                 if budget.left <= 0:
-                    return Unknown()
-                result = result or found
+                    return Unknown(over_budget=True)
+                result = found if found and not (result and result.over_budget) else result
         return result
 
     def _fires(self, side: Side, row: RowId) -> Question:

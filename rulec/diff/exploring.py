@@ -28,6 +28,7 @@ from rulec.solve import Budget, OverBudget, Question, facts
 _STEPS_FOR_A_REGION = 45  # to make, describe and write it
 _STEPS_FOR_A_VALUE = 2
 _MORE_TRIES = 3
+_TRIAL = 0.1  # of the steps for listing; a list that will not be finished ends after it
 _SWITCHES_FOR_A_PART = 4  # most of the switches that a cut lists for a small region are empty
 
 
@@ -45,12 +46,16 @@ class Explorer:
         ]
 
     def cases(self, start: Region, listing: float) -> list[Case]:
-        """Those that are not refuted. After `listing` steps on changes, one sums up the rest."""
+        """Those that are not refuted.
+
+        If it would take over `listing` steps to list the changes, one case sums up the rest.
+        """
         found: list[Case] = []
+        spent = 0.0  # on parts that change
         case = self._case(start, self._budget)
         while case:
             unlisted: deque[Firing] = deque()
-            before = len(found)
+            before, earlier = len(found), spent
             try:
                 self._budget.spend(self._steps)
                 pairs, needed = next_pairs(self._structure, case)
@@ -59,10 +64,13 @@ class Explorer:
                 parts = cut(case.region, case.rises, pair, needed, self._budget, finely=False)
                 unlisted += parts.firings
                 while unlisted:
-                    if listing < 0 and any(it.examples for it in found[before:]):
+                    done = len(parts.firings) - len(unlisted)
+                    pace = (spent - earlier) / done if spent - earlier > listing * _TRIAL else 0
+                    ahead = pace * len(unlisted)
+                    if spent + ahead > listing and any(it.examples for it in found[before:]):
                         raise OverBudget
                     left, settled = self._budget.left, self._settled_part(parts, unlisted[0])
-                    listing -= (left - self._budget.left) * any(it.examples for it in settled)
+                    spent += (left - self._budget.left) * any(it.examples for it in settled)
                     found += settled
                     unlisted.popleft()
                 case = self._case(parts.agreeing, self._budget)

@@ -69,25 +69,27 @@ class Rows:
         return beating and beating & self.choice.index.meeting(box)
 
     def trim(self, box: dict[str, IntSet], row: int) -> bool:
-        """Cuts off what rivals take, where that leaves a box. False if nothing is left."""
+        """Cuts off what rivals take, if they are few and leave a box. False if nothing is left."""
         if not all(box.values()):
             return False
         choice, left = self.choice, self.rivals(box, row)
         if left and left & choice.index.containing(box):
             return False
+        trimmed = dict(box)
         for _ in range(_MOST_TRIMS):
             if not left:
+                box |= trimmed
                 break
             rival = left.bit_length() - 1  # in a ladder of `<=` rows the last one takes the most
             left ^= 1 << rival
             cells = choice.boxes[rival]
-            current = {name: box.get(name, choice.domains[name]) for name in cells}
+            current = {name: trimmed.get(name, choice.domains[name]) for name in cells}
             partial = [name for name in cells if not intsets.within(current[name], cells[name])]
             if not partial:
                 return False
             if len(partial) == 1:
-                box[partial[0]] = intsets.subtract(current[partial[0]], cells[partial[0]])
-                left &= choice.index.meeting(box)
+                trimmed[partial[0]] = intsets.subtract(current[partial[0]], cells[partial[0]])
+                left &= choice.index.meeting(trimmed)
         return True
 
 

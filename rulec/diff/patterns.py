@@ -15,6 +15,13 @@ class Pattern(NamedTuple):
     reads: tuple[str, ...]
 
 
+class _Rows(tuple[Hashable, ...]):
+    """Fractions are slow to hash, so a few rows stand for all."""
+
+    def __hash__(self) -> int:
+        return hash((len(self), self[:: len(self) // 16 + 1]))
+
+
 def pattern(item: Item) -> Pattern:
     positions: dict[str, str] = {}
     blank = renamed(item, lambda name: positions.setdefault(name, str(len(positions))))
@@ -29,7 +36,7 @@ def pattern(item: Item) -> Pattern:
         case Fold():
             skeleton = blank.arms, blank.empty, blank.exhausted
         case DefinitionSet():
-            skeleton = tuple((table.inputs, row.cells, row.outputs) for table, row in blank.tried())
+            skeleton = _Rows((table.inputs, row.cells, row.outputs) for table, row in blank.tried())
         case _:
             assert_never(blank)
     return Pattern(skeleton, tuple(positions))

@@ -190,7 +190,6 @@ class Product:
     def _add(self, item: Item, phase: Phase) -> Item:
         """The item itself, or an earlier one that computes the same."""
         skeleton, reads = pattern(item)
-        # A table is slow to hash, so its skeleton is hashed only here.
         number = self._skeletons.setdefault(skeleton, len(self._skeletons))
         bound = values_bound(item)
         kinds = tuple((v.type.is_numeric or v.type.kind, v.type.optional) for v in bound)

@@ -33,7 +33,7 @@ class Region:
     fired: Firing = ()
     # The columns to which a pair writes the same here, though not everywhere.
     agreeing: tuple[tuple[SetPair, tuple[str, ...]], ...] = ()
-    cut_by: frozenset[SetPair] = frozenset()
+    cut_by: tuple[SetPair, ...] = ()
 
     @property
     def tested(self) -> set[str]:
@@ -69,8 +69,8 @@ class Cut(NamedTuple):
         if not all(rows.trim(box, row) for rows, row in firing):
             return None
         fired = tuple(dict.fromkeys((*region.fired, *firing)))
-        whole = {self.pair} if len(firing) == len(self.pair.sets) else set()
-        return replace(region, box=box, known=known, fired=fired, cut_by=region.cut_by | whole)
+        whole = (self.pair,) * (len(firing) == len(self.pair.sets))
+        return replace(region, box=box, known=known, fired=fired, cut_by=region.cut_by + whole)
 
 
 def cut(
@@ -109,7 +109,7 @@ def cut(
         box=box,
         known={**region.known, **{name: keys[a] for a, b in columns.values() for name in (a, b)}},
         agreeing=region.agreeing + ((pair, tuple(columns)),) * bool(firings),
-        cut_by=region.cut_by | {pair},
+        cut_by=(*region.cut_by, pair),
     )
     return Cut(region, pair, keys, firings, rest)
 

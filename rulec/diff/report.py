@@ -83,6 +83,7 @@ class Effect(NamedTuple):
     shifts: list[Shift]  # the outputs that depend on it and may change
     example: Example | None = None
     is_idle: bool = False  # proved: none of those outputs changes
+    over_budget: bool = False  # that is why it has no example, and is not idle
     is_shared: bool = False  # the example reaches another table's or formula's edit too
     is_apart: bool = False  # the shifts leave out calls that reach another table's edited row
 

@@ -5,9 +5,10 @@ is proved to give no lower tax through any chain of sums, caps, roundings and ba
 rise of zero proves two values equal.
 """
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from itertools import product
 
 from rulec import intsets
 from rulec.core.expressions import Constant, Ref
@@ -83,6 +84,8 @@ class Rises:
 
     def are_equal(self, old: str, new: str) -> bool:
         """It raises nothing, since all is equal where there is no call."""
+        if isinstance(self.keys[old], Constant) and isinstance(self.keys[new], Constant):
+            return self.keys[old] == self.keys[new]
         with suppress(NoCall):
             return self.between(old, new) == ZERO
         return True
@@ -238,13 +241,10 @@ class Rises:
             return known[key]
         rise, copies = None, []
         with suppress(OverBudget):
-            budget, parts = self._budget.part(_STEPS_FOR_A_TABLE), set()
-            for olds, news in pair.switches(self.box, links, budget):
-                parts |= {
-                    (a, b)
-                    for a in self._extremes(pair.sets[0], old, olds)
-                    for b in self._extremes(pair.sets[1], new, news)
-                }
+            before, after = map(self._writing, pair.sets, (old, new))
+            parts: set[tuple[int | str, int | str]] = set()
+            for olds, news in pair.switches(self.box, links, self._budget.part(_STEPS_FOR_A_TABLE)):
+                parts.update(product(before(olds), after(news)))
             copies = [end for part in parts for end in part if isinstance(end, str)]
             if all(map(self._formulas.is_plain, copies)):
                 unchanged = [ZERO] * pair.has_unchanged_rows(self.box, links)
@@ -253,13 +253,21 @@ class Rises:
             known[key] = rise
         return rise
 
-    def _extremes(self, rows: Rows, column: str, among: Sequence[int]) -> list[int | str]:
-        """The variables that these rows copy, and the least and the greatest ordinal written."""
-        numbering, cells = self._system.numbering(column), rows.written[column]
-        copied = [cell.name for row in among if isinstance(cell := cells[row], Ref)]
-        constants = (cell for row in among if isinstance(cell := cells[row], Constant))
-        ordinals = [numbering.ordinal(cell.value) or 0 for cell in constants]
-        return [*copied, *({min(ordinals), max(ordinals)} if ordinals else ())]
+    def _writing(self, rows: Rows, column: str) -> Callable[[Sequence[int]], list[int | str]]:
+        """Gives the variables that some rows copy, and the least and greatest ordinal written."""
+        ordinal, cells = self._system.numbering(column).ordinal, rows.written[column]
+
+        def written(row: int) -> int | str:
+            cell = cells[row]
+            return cell.name if isinstance(cell, Ref) else ordinal(cell.value) or 0
+
+        def extremes(among: Sequence[int]) -> list[int | str]:
+            if len(found := list(map(written, among))) <= 2:
+                return found
+            ordinals = sorted(it for it in found if isinstance(it, int))
+            return [*(it for it in found if isinstance(it, str)), *ordinals[:1], *ordinals[-1:]]
+
+        return extremes
 
     def _of_cells(
         self, old: str, new: str, parts: set[tuple[int | str, int | str]]
@@ -271,9 +279,9 @@ class Rises:
             b * other - a * one for a, b in parts if isinstance(a, int) and isinstance(b, int)
         ]:
             yield Interval(Fraction(min(rises), scale), Fraction(max(rises), scale))
-        for a, b in parts:
-            if isinstance(a, str) or isinstance(b, str):
-                yield self.of(self._formulas.difference(self._cell(old, a), self._cell(new, b)))
+        copying = (part for part in parts if isinstance(part[0], str) or isinstance(part[1], str))
+        for a, b in sorted(copying, key=repr):  # the order decides where the budget ends
+            yield self.of(self._formulas.difference(self._cell(old, a), self._cell(new, b)))
 
     def _cell(self, column: str, cell: int | str) -> Form:
         if isinstance(cell, int):

@@ -86,8 +86,10 @@ def _effect(diff: Diff, effect: Effect) -> list[Text]:
         shifts = [say("proved to change no answer that both versions give")]
     elif effect.is_idle:
         shifts = [say("proved to change no answer")]
-    elif example is None:
+    elif effect.over_budget:
         shifts = [say("not decided; a larger `--budget` may settle it"), *shifts]
+    elif example is None:
+        shifts = [say("not decided"), *shifts]
     elif not example.changed:
         shifts = [say("only one version has an answer"), *shifts]
     if effect.is_apart:
