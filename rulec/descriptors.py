@@ -19,7 +19,7 @@ FILE_NAME = "target.toml"
 class Limit(NamedTuple):
     """The target declines a rule that goes past this."""
 
-    of: str  # a measure in targets/declining.py
+    of: str  # a measure in `targets.declines`
     most: int
     reason: str
 

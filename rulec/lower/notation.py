@@ -6,6 +6,7 @@ from enum import IntEnum
 from typing import ClassVar, NamedTuple
 
 from rulec.lower.operations import (
+    INT,
     All,
     Among,
     AnyOf,
@@ -49,12 +50,16 @@ class Notation:
 
     AND, OR, NOT = "&&", "||", Code("!", Binds.PREFIX)
     TRUE, FALSE, ABSENT = "true", "false", "null"
-    DIVIDE, MIN, MAX = "/", "min", "max"
+    DIVIDE, MIN, MAX = "/", "min({}, {})", "max({}, {})"
     OPERATORS: ClassVar[Mapping[str, str]] = {}  # the comparisons that are not written as in C
     IS_ABSENT, IS_PRESENT = "==", "!="
     NO_ELEMENTS = Code("no_elements")  # with {} for `elements`
     elements = ""  # the list
     HAS_PREFIX = "{text}.startsWith({prefix})"
+    HAS_ANY_PREFIX = ""  # with {text} and {prefixes}, if the language has such a test
+    CHAINED_PREFIXES = 0  # so many are tested one by one all the same
+    WRAP, UNWRAP = "{}", Code("{0}")
+    BETWEEN: Code | None = None  # with {0}, {low} and {high}; without it, two comparisons
     KINDS: ClassVar[Mapping[str, Code]] = {}  # the test of each kind, with {0} for the value
 
     def __init__(self, name_of: Callable[[Variable], str]) -> None:
@@ -98,8 +103,11 @@ class Notation:
             case NoElements():
                 return Code(self.NO_ELEMENTS.text.format(self.elements), self.NO_ELEMENTS.binds)
             case IsKind(operand, kind):
-                test, binds = self.KINDS.get(kind, Code(f"is_{kind}({{0}})"))
-                return Code(test.format(self(operand)), binds)
+                return self._applied(self.KINDS.get(kind, Code(f"is_{kind}({{0}})")), operand)
+
+    def _applied(self, pattern: Code, operand: Expr, **others: str) -> Code:
+        at_least = Binds.SUM if pattern.binds == Binds.COMPARISON else Binds.ATOM
+        return Code(pattern.text.format(self(operand, at_least), **others), pattern.binds)
 
     def constant(self, const: Const) -> Code:
         match const.value:
@@ -128,8 +136,8 @@ class Notation:
     def arithmetic(self, expr: Arithmetic) -> Code:
         match expr.op:
             case "min" | "max":
-                function = self.MIN if expr.op == "min" else self.MAX
-                return Code(f"{function}({self(expr.left)}, {self(expr.right)})")
+                pattern = self.MIN if expr.op == "min" else self.MAX
+                return Code(pattern.format(self(expr.left), self(expr.right)))
             case "+" | "-":
                 binds = Binds.SUM
             case "*" | "/" | "%":
@@ -146,8 +154,12 @@ class Notation:
         return self.infix(expr.left, expr.op, expr.right)
 
     def between(self, expr: Between) -> Code:
-        low, high = (Const(end, expr.operand.type) for end in (expr.low, expr.high))
-        return self.code(All((Compare(">=", expr.operand, low), Compare("<=", expr.operand, high))))
+        if self.BETWEEN is None:
+            least, most = Const(expr.low, INT), Const(expr.high, INT)
+            tests = Compare(">=", expr.operand, least), Compare("<=", expr.operand, most)
+            return self.code(All(tests))
+        low, high = self.integer(expr.low), self.integer(expr.high)
+        return self._applied(self.BETWEEN, expr.operand, low=low, high=high)
 
     def among(self, expr: Among) -> Code:
         """A target should override this: a long chain of `||` overwhelms some compilers."""
@@ -157,6 +169,8 @@ class Notation:
 
     def starts_with(self, expr: StartsWith) -> Code:
         text, prefixes = self(expr.operand), map(self.string, expr.prefixes)
+        if self.HAS_ANY_PREFIX and len(expr.prefixes) > self.CHAINED_PREFIXES:
+            return Code(self.HAS_ANY_PREFIX.format(text=text, prefixes=", ".join(prefixes)))
         return self.any([Code(self.HAS_PREFIX.format(text=text, prefix=it)) for it in prefixes])
 
     def is_present(self, expr: IsPresent) -> Code:
@@ -164,10 +178,10 @@ class Notation:
         return self.infix(expr.operand, op, Const(None, expr.operand.type))
 
     def wrap(self, operand: Expr) -> Code:
-        return self.code(operand)
+        return self.code(operand) if self.WRAP == "{}" else Code(self.WRAP.format(self(operand)))
 
     def unwrap(self, operand: Variable) -> Code:
-        return self.code(operand)
+        return self._applied(self.UNWRAP, operand)
 
     def all(self, parts: list[Code]) -> Code:
         return self._joined(parts, self.AND, Binds.AND)

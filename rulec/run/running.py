@@ -11,7 +11,7 @@ from rulec.run import mcp
 from rulec.run.comparison import first_fault
 from rulec.run.results import RouteResult
 from rulec.run.suite import BadSuite, Files, read_suite
-from rulec.targets.patterns import filled
+from rulec.targets import filled
 from rulec.toolchains import Completed, Environment
 from rulec.writing import write_in_place
 

@@ -4,15 +4,14 @@ A target is a folder here, named by its id. Its `target.toml` is the descriptor,
 `Generator`. Importing this package loads no generator.
 """
 
+import re
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, get_args
 
 from rulec.descriptors import DESCRIPTORS
 
 if TYPE_CHECKING:
-    from rulec.core.verdicts import Verdicts
     from rulec.lower import Program
-    from rulec.origin.written import WrittenRule
 
 TARGETS = tuple(DESCRIPTORS)
 
@@ -47,17 +46,36 @@ def generator(program: "Program", target: str) -> Generator:
     return made
 
 
-def target_files(program: "Program", target: str) -> list[File] | Declined:
-    from rulec.targets.declining import declines
+def declines(program: "Program") -> dict[str, str]:
+    """Why each target declines a rule that is past its limits, in alphabetical order."""
+    types = [port.type for port in program.ports] + [local.type for local in program.locals]
+    measures = {
+        "inputs": len(program.inputs),
+        "ports": max(map(len, (program.inputs, program.fields, program.outputs))),
+        "enum_values": max((len(enum.values) for enum in program.enums), default=0),
+        "lists": int(program.elements is not None),
+        "strings": sum(type_.kind == "string" for type_ in types),
+    }
+    reasons: dict[str, str] = {}
+    for target in sorted(DESCRIPTORS):
+        for limit in DESCRIPTORS[target].limits:
+            if measures[limit.of] > limit.most:
+                reasons.setdefault(target, limit.reason)
+    return reasons
 
+
+def target_files(program: "Program", target: str) -> list[File] | Declined:
     if reason := declines(program).get(target):
         return Declined(reason)
     return generator(program, target).files()
 
 
-def generate(rule: "WrittenRule", verdicts: "Verdicts", target: str) -> dict[str, bytes] | Declined:
-    """Every file of one target for a rule that passed the checker, by path under its folder."""
-    from rulec.lower import lower
+def filled(pattern: str, target: str, alias: str) -> str:
+    """Fills in a pattern such as `{file_name}` or `{alias}_runner.py`."""
 
-    files = target_files(lower(rule, verdicts), target)
-    return files if isinstance(files, Declined) else {file.path: file.content for file in files}
+    def value(field: re.Match[str]) -> str:
+        if field[1] == "alias":
+            return alias
+        return str(getattr(import_module(f"rulec.targets.{target}.words"), field[1])(alias))
+
+    return re.sub(r"\{(\w+)\}", value, pattern)

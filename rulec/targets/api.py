@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from rulec.core.rule import Machine, Rule, Sum
 from rulec.lower import Program
 from rulec.lower.readers import Reading
-from rulec.targets import TARGETS, generator
-from rulec.targets.declining import declines
+from rulec.targets import TARGETS, declines, generator
 from rulec.targets.inventory import Inventory
 
 

@@ -1,9 +1,8 @@
 """The base class of the spellings of Go, Java and Swift."""
 
-from abc import abstractmethod
 from typing import TypeAlias
 
-from rulec.lower.notation import Binds, Code
+from rulec.lower.notation import Code
 from rulec.lower.operations import (
     All,
     Among,
@@ -30,10 +29,6 @@ class BracesSpelling(Spelling):
 
     ADDS_IN_PLACE = True
 
-    @abstractmethod
-    def one_of(self, expr: Among) -> str:
-        """A call that tests a large set, whether or not `expr` is negated."""
-
     def as_comparisons(self, expr: Expr) -> Expr:
         """A range or a small set as a chain. Anything else is returned as it is."""
         match expr:
@@ -46,9 +41,8 @@ class BracesSpelling(Spelling):
         return expr
 
     def among(self, expr: Among) -> Code:
-        if (chain := self.as_comparisons(expr)) is not expr:
-            return self.code(chain)
-        return Code("!" * expr.negated + self.one_of(expr), Binds.PREFIX)
+        chain = self.as_comparisons(expr)
+        return super().among(expr) if chain is expr else self.code(chain)
 
     @property
     def has_large_sets(self) -> bool:

@@ -4,7 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 from rulec import __version__
-from rulec.targets.declining import declines
+from rulec.targets import declines
 from rulec.targets.text import comment
 
 if TYPE_CHECKING:

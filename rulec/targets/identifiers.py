@@ -20,10 +20,6 @@ def snake(stem: str) -> str:
     return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|_+", "_", stem).lower()
 
 
-def upper_snake(stem: str) -> str:
-    return stem.upper()
-
-
 def pascal(stem: str) -> str:
     return "".join(piece[:1].upper() + piece[1:] for piece in stem.split("_"))
 

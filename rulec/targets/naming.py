@@ -17,7 +17,6 @@ from rulec.targets.identifiers import (
     pascal,
     private_stem,
     public_stem,
-    upper_snake,
 )
 from rulec.targets.units import unit_name
 
@@ -38,7 +37,7 @@ class Conventions:
     finders: LetterCase = as_written
     variables: LetterCase = as_written
     fields: LetterCase = as_written
-    members: LetterCase = upper_snake
+    members: LetterCase = str.upper
     members_at_top: bool = False
     """Enum members are top-level names that begin with their enum's, as in Go."""
     enum_functions: tuple[str, ...] = ()

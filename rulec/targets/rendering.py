@@ -1,34 +1,86 @@
-"""Runs a target's templates."""
+"""Loads and runs a target's templates."""
 
+import hashlib
+import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from pickle import UnpicklingError
 from types import SimpleNamespace
 from typing import NoReturn, TypeVar
 
+import jinja2
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2.bccache import Bucket, FileSystemBytecodeCache
+from jinja2.ext import Extension
 
 from rulec.core.refusals import BAD_LINE
 from rulec.lower import Program
 from rulec.lower.ports import Port
-from rulec.targets.compiled_templates import compiled_templates
 from rulec.targets.header import header_lines
 from rulec.targets.text import comment, listed
 from rulec.targets.units import describe
+from rulec.user_cache import private_folder
 
 T = TypeVar("T")
+
+_TYPED = re.compile(r"^ *«[^»]*»\n|«[^»]*»", re.MULTILINE)
+
+
+# Jinja compares a template's text, but it also compiles in the options, and a filter's result for
+# a constant.
+_COMPILED_IN = ("rendering.py", "text.py")
+
+
+class _Kept(FileSystemBytecodeCache):
+    """Keeps compiled templates between runs: compiling is most of the time that `gen` takes."""
+
+    def get_cache_key(self, name: str, filename: str | None = None) -> str:
+        """Without the path, so that the folder does not grow with each install."""
+        return super().get_cache_key(name)
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError, EOFError, UnpicklingError):
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
+def _compiled_templates() -> _Kept | None:
+    identity = hashlib.sha256(jinja2.__version__.encode())
+    try:
+        for name in _COMPILED_IN:
+            identity.update(Path(__file__).with_name(name).read_bytes())
+        return _Kept(str(private_folder("templates")), f"{identity.hexdigest()[:16]}-%s")
+    except OSError:
+        return None
+
+
+class _Types(Extension):
+    """What a template has between « and » is left out unless `spell.typed`.
+
+    If that is whole lines, their margin and line end go with it.
+    """
+
+    def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
+        guarded = _TYPED.sub(r"{%+ if spell.typed +%}\g<0>{% endif +%}", source)
+        return re.sub("[«»]", "", guarded)
 
 
 @cache
 def _jinja() -> Environment:
     jinja = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
+        extensions=[_Types],
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
-        bytecode_cache=compiled_templates(),
+        bytecode_cache=_compiled_templates(),
     )
     jinja.filters.update(comment=comment, listed=listed, describe=describe, each=_each)
     jinja.filters.update(indent=_indent)

@@ -1,19 +1,30 @@
 """The base class of the spellings, which write a lowered program in one language."""
 
 import sys
-from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from types import SimpleNamespace
 from typing import ClassVar
 
+from rulec.lower.logic import opened
 from rulec.lower.notation import Binds, Code, Notation
-from rulec.lower.operations import All, Among, Arithmetic, Const, Expr, ValueType, Variable
-from rulec.lower.ports import Parameter, Port
+from rulec.lower.operations import (
+    FALSE,
+    TRUE,
+    All,
+    Among,
+    Arithmetic,
+    Const,
+    Expr,
+    ValueType,
+    Variable,
+)
+from rulec.lower.ports import Parameter, Port, Result
 from rulec.lower.program import Program
 from rulec.lower.statements import Assign, Choose, Decide, Finder, Fired, ForEach, Statement
-from rulec.targets import File
+from rulec.targets import EXTRAS, File, filled
 from rulec.targets.inventory import ERRORS, Inventory, enums, list_value, value
+from rulec.targets.mcp import server_context
 from rulec.targets.naming import Names
 from rulec.targets.rendering import macros, render
 from rulec.targets.text import WIDTH, listed, quoted
@@ -22,10 +33,12 @@ ROOM = WIDTH - 16
 """The width of a line that is inside a function, a loop and an `if`."""
 
 
-class Spelling(Notation, ABC):
+class Spelling(Notation):
     """A generator, which templates get as `spell`. A subclass overrides what its language must."""
 
     FOLDER: ClassVar[str]  # of its templates
+    FILES: ClassVar[Mapping[str, str]]
+    """Each template's file, as a descriptor would write it. One named for an extra makes that."""
     ERRORS = ERRORS
 
     # What the macros of statements.jinja write. Those with {} are patterns for `str.format`.
@@ -51,6 +64,9 @@ class Spelling(Notation, ABC):
     PLAIN_TYPES: ClassVar[Mapping[str, str]]
     OPTIONAL, DECLARATION = "{}", "{name}: {type}"
     LIST: str
+    QUALIFIER = ""  # what stands before the name of one of the module's own types
+    HAS_UNITS = True  # whether a port's type says its unit
+    MAKE_IF_PRESENT: ClassVar[str]  # gives an optional its unit; see `result`
     MESSAGE = ""  # empty if the target has no functions that take messages
     SIGNATURE: tuple[str, str]  # what stands before and after the parameters
     RESULTS: tuple[str, ...]
@@ -64,8 +80,14 @@ class Spelling(Notation, ABC):
         self.program, self.names, self.module = program, names, module
         self.elements = self.SIGIL + names.elements
 
-    @abstractmethod
-    def files(self) -> list[File]: ...
+    def files(self) -> list[File]:
+        files = []
+        for template, path in self.FILES.items():
+            extra = next((extra for extra in EXTRAS if template.startswith(extra)), None)
+            context = {"mcp": server_context(self.program)} if extra == "mcp" else {}
+            content = self.page(template, **context)
+            files.append(File(filled(path, self.FOLDER, self.program.alias), content, extra))
+        return files
 
     def page(self, template: str, **context: object) -> bytes:
         context |= {"names": self.names, "spell": self, "write": self._macros}
@@ -148,9 +170,12 @@ class Spelling(Notation, ABC):
         return self.MEMBER.format(enum=self.names.enum[enum], member=self.names.member[enum, value])
 
     def among(self, expr: Among) -> Code:
+        return self.negated_if(expr.negated, self.one_of(expr))
+
+    def one_of(self, expr: Among) -> str:
+        """A call that tests the set, whether or not `expr` is negated."""
         members = ", ".join(map(self, expr.members))
-        test = self.AMONG.format(value=self(expr.operand), members=members)
-        return self.negated_if(expr.negated, test)
+        return self.AMONG.format(value=self(expr.operand), members=members)
 
     def negated_if(self, negated: bool, call: str) -> Code:
         return Code(f"!{call}", Binds.PREFIX) if negated else Code(call)
@@ -220,11 +245,28 @@ class Spelling(Notation, ABC):
         return isinstance(statement, Decide | ForEach) or isinstance(previous, Decide | ForEach)
 
     def type(self, type_: ValueType, unit: str = "") -> str:
-        name = unit or (self.names.enum[type_.enum] if type_.enum else self.PLAIN_TYPES[type_.kind])
+        own = unit or (type_.enum and self.names.enum[type_.enum])
+        name = self.QUALIFIER + own if own else self.PLAIN_TYPES[type_.kind]
         return self.OPTIONAL.format(name) if type_.optional else name
 
+    def maker(self, port: Port) -> str:
+        """What makes a plain value into one of the port's type. Empty if it is that already."""
+        unit = self.names.unit[port]
+        return self.QUALIFIER + unit if unit and self.HAS_UNITS else ""
+
     def port_type(self, port: Port) -> str:
-        return self.type(port.type, self.names.unit[port])
+        return self.type(port.type, self.names.unit[port] if self.HAS_UNITS else "")
+
+    def result(self, port: Result) -> str:
+        """The output's value, in the port's type."""
+        present, value = opened(port.value)
+        if not (maker := self.maker(port)) or present == FALSE:
+            return self(port.value)
+        made = f"{maker}({self(value)})"
+        if present == TRUE:
+            return self.WRAP.format(made) if port.type.optional else made
+        parts = {"optional": self(port.value), "present": self(present)}
+        return self.MAKE_IF_PRESENT.format(maker=maker, made=made, **parts)
 
     def parameter_type(self, port: Port) -> str:
         return self.port_type(port)
@@ -239,7 +281,7 @@ class Spelling(Notation, ABC):
     def answer(self) -> str:
         """The type that the plain function returns."""
         first, *others = self.program.outputs
-        return "Output" if others else self.port_type(first)
+        return f"{self.QUALIFIER}Output" if others else self.port_type(first)
 
     @property
     def answer_parameter(self) -> str:

@@ -9,8 +9,9 @@ import pytest
 from rulec.build.publishing import declarations, layout
 from rulec.build.settings import MANIFEST, PUBLISHABLE, Destination
 from rulec.check import check_file
-from rulec.targets import Declined, generate
+from rulec.targets import Declined
 from tests.build.test_publishing import publish_to, published, refused, tree
+from tests.targets.harness import generate
 from tests.versions.test_interface import CART, RULE, swapped
 
 __all__ = ["published"]

@@ -8,10 +8,9 @@ import pytest
 from rulec.build.publishing import layout
 from rulec.build.settings import Destination
 from rulec.check import check_file
-from rulec.targets import generate
 from rulec.toolchains import open_session
 from tests.build.projects import Project, rule
-from tests.targets.harness import toolchain_or_skip, write_files
+from tests.targets.harness import generate, toolchain_or_skip, write_files
 from tests.test_manual import block
 
 HARD_CASES = sorted(Path(__file__).parent.parent.glob("targets/cases/*.rule"))

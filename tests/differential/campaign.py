@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rulec.run import ROUTES
-from rulec.targets import Declined, generate
+from rulec.targets import Declined
 from tests.differential import batches
 from tests.differential.fuzzing import FUZZERS
 from tests.differential.rechecking import Recheckers
 from tests.differential.samples import Sample, random_sample, rechecked
-from tests.targets.harness import assert_may_decline
+from tests.targets.harness import assert_may_decline, generate
 
 
 class Fault(NamedTuple):

@@ -12,12 +12,11 @@ import pytest
 
 from rulec.certificate import certify
 from rulec.cli import main
-from rulec.targets import generate
 from rulec.targets.typescript.routes import OPTIONS
 from rulec.toolchains import open_session
 from rulec.toolchains.proofs import built_proofs
 from tests.manual.pages import ROOT
-from tests.targets.harness import checked, imported, toolchain_or_skip, write_files
+from tests.targets.harness import checked, generate, imported, toolchain_or_skip, write_files
 from tests.test_manual import block
 
 pytestmark = pytest.mark.process

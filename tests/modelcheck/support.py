@@ -2,8 +2,7 @@
 
 from rulec.certificate.excerpt import excerpt_of
 from rulec.modelcheck.checking import PLAN_SUFFIX, model_check, read_plan
-from rulec.targets import generate
-from tests.targets.harness import checked, toolchain_or_skip
+from tests.targets.harness import checked, generate, toolchain_or_skip
 
 FEE = """\
 rule fee

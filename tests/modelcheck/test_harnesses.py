@@ -6,9 +6,8 @@ from rulec.certificate import certify
 from rulec.certificate.excerpt import excerpt, excerpt_of
 from rulec.modelcheck.checking import PLAN_SUFFIX, read_plan
 from rulec.modelcheck.results import Broken
-from rulec.targets import generate
 from tests.modelcheck.support import FEE
-from tests.targets.harness import CASE_NAMES, case_text, checked
+from tests.targets.harness import CASE_NAMES, case_text, checked, generate
 
 SHARE = """\
 rule share

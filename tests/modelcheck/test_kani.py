@@ -13,11 +13,10 @@ from rulec.modelcheck.certified import Certified
 from rulec.modelcheck.checking import PLAN_SUFFIX, read_plan
 from rulec.modelcheck.results import Broken, Finding
 from rulec.modelcheck.workspace import Workspace
-from rulec.targets import generate
 from rulec.toolchains import Completed, Resolver, Skip
 from rulec.toolchains.catalogue import MODEL_CHECKER
 from tests.modelcheck.support import FEE
-from tests.targets.harness import checked
+from tests.targets.harness import checked, generate
 from tests.toolchains.support import script
 
 PASSES = " ** {} of 1 cover properties satisfied\nVERIFICATION:- SUCCESSFUL\n"

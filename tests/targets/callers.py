@@ -1,7 +1,6 @@
 """For the tests of Go, Java and Swift: rules to call, and programs that call them."""
 
-from rulec.targets import generate
-from tests.targets.harness import checked, toolchain_or_skip, write_files
+from tests.targets.harness import checked, generate, toolchain_or_skip, write_files
 
 BOX_FEE = """rule box_fee v1
 enum box_size = small | big

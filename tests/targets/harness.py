@@ -8,8 +8,9 @@ from typing import NamedTuple
 import pytest
 
 from rulec.check import check, files_beside
+from rulec.lower import lower
 from rulec.run.running import run_route
-from rulec.targets import Declined, generate
+from rulec.targets import Declined, target_files
 from rulec.toolchains import Resolver, Skip
 from rulec.vectors import build_suite
 from tests.targets.probes import probe_lines
@@ -30,6 +31,12 @@ def checked(text):
     result = check(text.encode(), files_beside(CASES / "any.rule"))
     assert result.ok, [finding for finding in result.findings if finding.is_error]
     return result
+
+
+def generate(rule, verdicts, target):
+    """Every file of one target, by path under its folder, unless the target declines."""
+    files = target_files(lower(rule, verdicts), target)
+    return files if isinstance(files, Declined) else {file.path: file.content for file in files}
 
 
 def prepare(rule, verdicts, suite, extra_calls=()):

@@ -3,11 +3,11 @@
 from functools import cache
 
 from rulec.run import ROUTES
-from rulec.targets import generate
 from tests.targets.harness import (
     CASE_NAMES,
     case_text,
     checked,
+    generate,
     prepared_case,
     run_files,
     toolchain_or_skip,

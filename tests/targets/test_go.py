@@ -5,11 +5,10 @@ import random
 import pytest
 
 from rulec.run import ROUTES
-from rulec.targets import generate
 from rulec.targets.go.gofmt import respaced
 from rulec.targets.go.words import file_name, package_name
 from tests.targets.callers import BOX_FEE, BOX_FEE_RECORD, generated, printed, renamed
-from tests.targets.harness import case_text, prepared_case, run_files
+from tests.targets.harness import case_text, generate, prepared_case, run_files
 
 AWKWARD = {
     "main": ("main_", "main.go"),

@@ -8,13 +8,14 @@ from rulec.check import read_rule
 from rulec.core.tables import RowId
 from rulec.core.verdicts import Verdicts
 from rulec.run import ROUTES
-from rulec.targets import Declined, generate
+from rulec.targets import Declined
 from rulec.targets.java import limits, parts
 from tests.targets.callers import BOX_FEE, BOX_FEE_RECORD, generated, printed, renamed
 from tests.targets.harness import (
     assert_agrees,
     case_text,
     checked,
+    generate,
     prepare,
     prepared_case,
     run_files,

@@ -19,11 +19,17 @@ from mcp_types.methods import validate_server_result
 
 from rulec.lower import lower
 from rulec.run import ROUTES, running
-from rulec.targets import generate
 from rulec.targets.mcp import server_context
 from rulec.targets.schema import input_schema
 from rulec.targets.typescript.routes import BUILT
-from tests.targets.harness import assert_agrees, checked, prepare, toolchain_or_skip, write_files
+from tests.targets.harness import (
+    assert_agrees,
+    checked,
+    generate,
+    prepare,
+    toolchain_or_skip,
+    write_files,
+)
 from tests.targets.scripts import result_with_edit
 
 pytestmark = pytest.mark.toolchain

@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 
 from rulec.run import ROUTES
-from rulec.targets import Declined, generate
+from rulec.targets import Declined
 from tests.targets.harness import (
     assert_agrees,
     case_text,
     checked,
+    generate,
     generated,
     imported,
     prepared_case,

@@ -3,8 +3,7 @@
 import pytest
 
 from rulec.run import ROUTES
-from rulec.targets import generate
-from tests.targets.harness import assert_agrees, checked, prepare
+from tests.targets.harness import assert_agrees, checked, generate, prepare
 from tests.targets.scripts import PHP, every_module, printed, result_with_edit
 
 pytestmark = pytest.mark.toolchain

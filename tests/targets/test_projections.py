@@ -11,12 +11,11 @@ from rulec.check import check, files_beside
 from rulec.evaluate.runner import answer_lines
 from rulec.lower import lower, show
 from rulec.run import ROUTES
-from rulec.targets import generate
 from rulec.targets.api import describe_api
 from rulec.targets.typescript.routes import OPTIONS
 from rulec.vectors import build_suite
 from tests.build.projects import Project
-from tests.targets.harness import Prepared, assert_agrees, run_files, write_files
+from tests.targets.harness import Prepared, assert_agrees, generate, run_files, write_files
 from tests.targets.scripts import PHP, RUBY, printed
 from tests.targets.test_python import mypy
 from tests.targets.test_typescript import STRICTER

@@ -7,11 +7,11 @@ import sys
 
 import pytest
 
-from rulec.targets import generate
 from tests.targets.harness import (
     CASE_NAMES,
     case_text,
     checked,
+    generate,
     generated,
     imported,
     write_files,

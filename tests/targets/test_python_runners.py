@@ -6,13 +6,13 @@ import pytest
 
 from rulec.evaluate.runner import answer_lines
 from rulec.run import ROUTES, running
-from rulec.targets import generate
 from tests.brute_force.agreement import checked_by_rulec, reported, samples
 from tests.brute_force.random_rules import random_rule
 from tests.targets.harness import (
     assert_agrees,
     case_text,
     checked,
+    generate,
     prepare,
     toolchain_or_skip,
     write_files,

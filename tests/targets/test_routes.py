@@ -8,12 +8,13 @@ from rulec.check import read_rule
 from rulec.core.tables import RowId
 from rulec.core.verdicts import Verdicts
 from rulec.run import ROUTES
-from rulec.targets import TARGETS, generate
+from rulec.targets import TARGETS
 from tests.targets.harness import (
     CASE_NAMES,
     assert_agrees,
     case_text,
     checked,
+    generate,
     prepare,
     prepared_case,
     run_files,

@@ -6,12 +6,12 @@ import subprocess
 import pytest
 
 from rulec.run import ROUTES
-from rulec.targets import generate
 from rulec.targets.rust import routes as rust_routes
 from tests.targets.harness import (
     CASE_NAMES,
     case_text,
     checked,
+    generate,
     run_files,
     toolchain_or_skip,
     write_files,

@@ -7,9 +7,9 @@ import pytest
 
 from rulec.core.types import day_number
 from rulec.lower import lower
-from rulec.targets import Declined, generate
+from rulec.targets import Declined
 from rulec.targets.sql.target import SqlTarget
-from tests.targets.harness import case_text, checked, prepared_case
+from tests.targets.harness import case_text, checked, generate, prepared_case
 
 pytestmark = pytest.mark.toolchain
 

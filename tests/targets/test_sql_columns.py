@@ -15,8 +15,7 @@ import pytest
 from rulec.core.types import day_text
 from rulec.evaluate import Evaluator, Refusal
 from rulec.evaluate.wire import read_call, record_line
-from rulec.targets import generate
-from tests.targets.harness import checked
+from tests.targets.harness import checked, generate
 
 pytestmark = pytest.mark.toolchain
 

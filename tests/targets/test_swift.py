@@ -5,12 +5,12 @@ from datetime import date, timedelta
 import pytest
 
 from rulec.run import ROUTES
-from rulec.targets import generate
 from tests.targets.callers import BOX_FEE, BOX_FEE_RECORD, generated, printed, renamed
 from tests.targets.harness import (
     assert_agrees,
     case_text,
     checked,
+    generate,
     prepare,
     prepared_case,
     run_files,

@@ -7,8 +7,7 @@ import pytest
 
 from rulec.evaluate.runner import answer_lines
 from rulec.run import ROUTES, running
-from rulec.targets import generate
-from tests.targets.harness import assert_agrees, case_text, toolchain_or_skip, write_files
+from tests.targets.harness import assert_agrees, case_text, generate, toolchain_or_skip, write_files
 from tests.targets.typed_rules import BASKET, TYPED_RULES, prepared_text
 
 pytestmark = pytest.mark.toolchain

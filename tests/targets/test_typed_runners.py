@@ -7,8 +7,7 @@ import pytest
 
 from rulec.evaluate.runner import answer_lines
 from rulec.run import ROUTES, running
-from rulec.targets import generate
-from tests.targets.harness import checked, toolchain_or_skip, write_files
+from tests.targets.harness import checked, generate, toolchain_or_skip, write_files
 
 LIST_RULE = """rule basket
 inputs

@@ -9,11 +9,11 @@ from wasmtime import component
 
 from rulec.lower import lower
 from rulec.run import ROUTES
-from rulec.targets import Declined, generate
+from rulec.targets import Declined
 from rulec.targets.wasm import routes as wasm_route
 from rulec.targets.wasm import target
 from rulec.targets.wasm.entry import Entry
-from tests.targets.harness import CASE_NAMES, case_text, checked, run_files
+from tests.targets.harness import CASE_NAMES, case_text, checked, generate, run_files
 from tests.targets.typed_rules import BASKET, BOX_FEE, TYPED_RULES, prepared_text
 
 PAGE = 65536

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from rulec.build.settings import PUBLISHABLE, Destination
 from rulec.descriptors import DESCRIPTORS
-from rulec.targets.patterns import filled
+from rulec.targets import filled
 
 _SHARED = {name for each in DESCRIPTORS.values() for name in each.shared_files}
 

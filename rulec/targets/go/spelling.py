@@ -8,7 +8,6 @@ from rulec.lower.notation import Binds, Code
 from rulec.lower.operations import (
     INT,
     All,
-    Among,
     AnyOf,
     Compare,
     Const,
@@ -17,10 +16,9 @@ from rulec.lower.operations import (
     Variable,
 )
 from rulec.lower.ports import Parameter, Port, Result
-from rulec.targets import File
 from rulec.targets.braces import BracesSpelling
 from rulec.targets.go.gofmt import in_columns, respaced
-from rulec.targets.go.words import CONVENTIONS, exported, file_name, package_name, runner_name
+from rulec.targets.go.words import CONVENTIONS, exported, package_name, runner_name
 from rulec.targets.identifiers import Scope, public_stem
 from rulec.targets.inventory import Inventory
 from rulec.targets.naming import Names
@@ -32,6 +30,13 @@ _LONGEST_ALIGNED_KEY = 40  # in bytes; past it gofmt breaks a literal's columns 
 
 class GoSpelling(BracesSpelling):
     FOLDER, LIST = "go", "[]Element"
+    FILES: ClassVar = {
+        "module.go": "{package_name}/{file_name}",
+        "module.mod": "{package_name}/go.mod",
+        "runner.go": "{runner_name}/main.go",
+        "runner.mod": "{runner_name}/go.mod",
+    }
+    AMONG, UNWRAP = "oneOf({value}, {members})", Code("*{0}", Binds.PREFIX)
     ABSENT, MEMBER, OPTIONAL = "nil", "{member}", "*{}"
     IF, INDENT, TRACE = "if {} {{", "\t", "trace = append(trace, {})"
     DECLARATION, DECLARE, TERNARY = "{name} {type}", "var {}", ""
@@ -50,14 +55,6 @@ class GoSpelling(BracesSpelling):
             fields = Scope(self.names.field[port] for port in program.inputs)
             self.list_field = fields.mint(public_stem(program.elements.alias, True), exported)
         self.elements = f"in.{self.list_field}"
-
-    def files(self) -> list[File]:
-        return [
-            File(f"{self.module}/{file_name(self.program.alias)}", self.page("module.go")),
-            File(f"{self.module}/go.mod", self.page("module.mod")),
-            File(f"{self.runner}/main.go", self.page("runner.go"), "runner"),
-            File(f"{self.runner}/go.mod", self.page("runner.mod"), "runner"),
-        ]
 
     def inventory(self) -> Inventory:
         """The inputs and the list are the fields of one parameter."""
@@ -89,14 +86,8 @@ class GoSpelling(BracesSpelling):
     def string(self, text: str) -> str:
         return quoted(text, fixed_width_escape)
 
-    def one_of(self, expr: Among) -> str:
-        return f"oneOf({', '.join(map(self, (expr.operand, *expr.members)))})"
-
     def wrap(self, operand: Expr) -> Code:
         return Code(f"ptr{'[int64]' * _is_untyped(operand)}({self(operand)})")
-
-    def unwrap(self, operand: Variable) -> Code:
-        return Code(f"*{self(operand)}", Binds.PREFIX)
 
     def let(self, variable: Variable, value: Expr) -> str:
         if _is_untyped(value):

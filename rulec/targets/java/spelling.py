@@ -3,6 +3,7 @@
 import html
 from collections.abc import Iterable
 from itertools import chain, count
+from typing import ClassVar
 
 from rulec.lower import Program
 from rulec.lower.notation import Binds, Code
@@ -19,7 +20,6 @@ from rulec.lower.operations import (
 )
 from rulec.lower.ports import Parameter, Port
 from rulec.lower.statements import Choose, Finder
-from rulec.targets import File
 from rulec.targets.braces import LONGEST_CHAIN, BracesSpelling
 from rulec.targets.java.limits import LONGEST_STRING, holder_classes, listed_values, stored_lists
 from rulec.targets.java.parts import Parts, needs_parts, with_usable_finders
@@ -34,7 +34,8 @@ _ROOM = WIDTH - 24  # for a line that is inside a class, a method and an `if`
 
 class JavaSpelling(BracesSpelling):
     FOLDER, LIST = "java", "List<Element>"
-    MIN, MAX = "Math.min", "Math.max"
+    FILES: ClassVar = {"module.java": "{class_name}.java", "runner.java": "{runner_name}.java"}
+    MIN, MAX = "Math.min({}, {})", "Math.max({}, {})"
     TERMINATOR, TRACE = ";", "trace.add({})"
     FIRED = "new Fired({table}, {row}, {label})"
     NO_ELEMENTS = Code("{}.isEmpty()")
@@ -54,12 +55,6 @@ class JavaSpelling(BracesSpelling):
             for holder, lists in self.list_classes.items()
             for number, values in enumerate(lists, 1)
         }
-
-    def files(self) -> list[File]:
-        return [
-            File(f"{self.module}.java", self.page("module.java")),
-            File(f"{self.runner}.java", self.page("runner.java"), "runner"),
-        ]
 
     def integer(self, number: int) -> str:
         return super().integer(number) + "L" * (abs(number) >= 2**31)

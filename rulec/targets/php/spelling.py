@@ -12,7 +12,6 @@ from rulec.lower.operations import (
 )
 from rulec.lower.ports import Parameter, Port
 from rulec.lower.program import Program
-from rulec.targets import File
 from rulec.targets.identifiers import Scope, pascal, public_stem, snake
 from rulec.targets.naming import Conventions, Names
 from rulec.targets.spelling import Spelling
@@ -58,7 +57,9 @@ class PhpSpelling(Spelling):
     """PHP's own functions are called by their full names, since a rule may be named like one."""
 
     FOLDER, SIGIL = "php", "$"
-    MIN, MAX = r"\min", r"\max"
+    FILES: ClassVar = {"module.php": "{alias}.php", "runner.php": "{alias}_runner.php"}
+    HAS_UNITS = False
+    MIN, MAX = r"\min({}, {})", r"\max({}, {})"
     TERMINATOR, TRACE = ";", "$trace[] = {}"
     MEMBER, FIELD = "{enum}::{member}", "{record}->{field}"
     OPERATORS: ClassVar = {"==": "===", "!=": "!=="}
@@ -86,12 +87,6 @@ class PhpSpelling(Spelling):
         namespace = Scope(["namespace"], ignores_case=True).mint(public_stem(program.alias), pascal)
         super().__init__(program, _names(program), namespace)
 
-    def files(self) -> list[File]:
-        return [
-            File(f"{self.program.alias}.php", self.page("module.php")),
-            File(f"{self.program.alias}_runner.php", self.page("runner.php"), "runner"),
-        ]
-
     def integer(self, number: int) -> str:
         if number < -INT64_MAX:
             return r"\PHP_INT_MIN"  # as a literal it would be a float
@@ -104,9 +99,6 @@ class PhpSpelling(Spelling):
         if expr.op == "/":
             return Code(rf"\intdiv({self(expr.left)}, {self(expr.right)})")
         return super().arithmetic(expr)
-
-    def port_type(self, port: Port) -> str:
-        return self.type(port.type)
 
     def parameter_type(self, port: Port) -> str:
         """PHP would convert a scalar for a caller without strict_types, so the code tests it."""

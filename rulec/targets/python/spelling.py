@@ -2,24 +2,12 @@
 
 from typing import ClassVar
 
-from rulec.lower.logic import opened
 from rulec.lower.notation import Binds, Code
-from rulec.lower.operations import (
-    FALSE,
-    TRUE,
-    Among,
-    Between,
-    Compare,
-    Const,
-    Expr,
-    StartsWith,
-)
-from rulec.lower.ports import Parameter, Port, Result
+from rulec.lower.operations import Among, Compare, Const, Expr
+from rulec.lower.ports import Parameter, Port
 from rulec.lower.program import Program
 from rulec.lower.statements import Fired
-from rulec.targets import File
 from rulec.targets.identifiers import Scope, private_stem
-from rulec.targets.mcp import server_context
 from rulec.targets.naming import Names
 from rulec.targets.python.words import CONVENTIONS, module_name
 from rulec.targets.spelling import Spelling
@@ -29,6 +17,11 @@ from rulec.targets.units import describe
 
 class PythonSpelling(Spelling):
     FOLDER = "python"
+    FILES: ClassVar = {
+        "module.py": "{module_name}.py",
+        "runner.py": "{alias}_runner.py",
+        "mcp.py": "{alias}_mcp.py",
+    }
     AND, OR, NOT = "and", "or", Code("not ", Binds.COMPARISON)
     TRUE, FALSE, ABSENT = "True", "False", "None"
     IS_ABSENT, IS_PRESENT = "is", "is not"
@@ -41,6 +34,10 @@ class PythonSpelling(Spelling):
     UNLABELLED = "Fired({table}, {row})"
     LONG_CONDITION = ("(\n    ", "\n    and ", "\n)")
     NO_ELEMENTS = Code("not {}", Binds.COMPARISON)
+    BETWEEN = Code("{low} <= {0} <= {high}", Binds.COMPARISON)
+    HAS_PREFIX = "{text}.startswith({prefix})"
+    HAS_ANY_PREFIX, CHAINED_PREFIXES = "{text}.startswith(({prefixes}))", 1
+    MAKE_IF_PRESENT = "{made} if {present} else None"
     OPTIONAL, LIST, MESSAGE = "{} | None", "Sequence[Element]", "Mapping[str, object]"
     SIGNATURE = ("def {}(", ") -> {}")
     RESULTS = ("{}", "tuple[{}, list[Fired]]", "str", "tuple[{}]")
@@ -58,15 +55,6 @@ class PythonSpelling(Spelling):
         super().__init__(program, Names(program, CONVENTIONS), module_name(program.alias))
         self._row_tables: dict[str, str] = {}
         self._row_scope = Scope(())
-
-    def files(self) -> list[File]:
-        alias = self.program.alias
-        server = self.page("mcp.py", mcp=server_context(self.program))
-        return [
-            File(f"{self.module}.py", self.page("module.py")),
-            File(f"{alias}_runner.py", self.page("runner.py"), "runner"),
-            File(f"{alias}_mcp.py", server, "mcp"),
-        ]
 
     def string(self, text: str) -> str:
         return python_string(text)
@@ -91,15 +79,6 @@ class PythonSpelling(Spelling):
         """Finding a member in its class, hashing it and `.value` are several times slower."""
         return Code(f"{self(member, Binds.ATOM)}._value_ {op} {names}", Binds.COMPARISON)
 
-    def between(self, expr: Between) -> Code:
-        low, high = self.integer(expr.low), self.integer(expr.high)
-        return Code(f"{low} <= {self(expr.operand, Binds.SUM)} <= {high}", Binds.COMPARISON)
-
-    def starts_with(self, expr: StartsWith) -> Code:
-        prefixes = ", ".join(map(self.string, expr.prefixes))
-        argument = f"({prefixes})" if len(expr.prefixes) > 1 else prefixes
-        return Code(f"{self(expr.operand, Binds.ATOM)}.startswith({argument})")
-
     def is_faulty(self, port: Parameter, value: str) -> str:
         """A bool would pass `isinstance` for an int, and an input may be called `type`."""
         if port.type.kind == "string":
@@ -114,14 +93,6 @@ class PythonSpelling(Spelling):
     def docstring(self, port: Port) -> str:
         """The port's type, as it may stand inside triple quotes."""
         return self.string(describe(port.declared))[1:-1]
-
-    def result(self, port: Result) -> str:
-        """The output's value, in its unit's type."""
-        present, value = opened(port.value)
-        if not (unit := self.names.unit[port]) or present == FALSE:
-            return self(port.value)
-        typed = f"{unit}({self(value)})"
-        return typed if present == TRUE else f"{typed} if {self(present)} else None"
 
     def row_table(self, table: str) -> str:
         """The constant with a table's trace entries. Making one on each call would be slow."""

@@ -5,11 +5,10 @@ from typing import ClassVar
 
 from rulec.descriptors import KEYWORDS
 from rulec.lower.notation import Binds, Code
-from rulec.lower.operations import Arithmetic, Between, IsPresent, StartsWith
+from rulec.lower.operations import IsPresent
 from rulec.lower.ports import Port
 from rulec.lower.program import Program
-from rulec.targets import File
-from rulec.targets.identifiers import pascal, public_stem, snake, upper_snake
+from rulec.targets.identifiers import pascal, public_stem, snake
 from rulec.targets.naming import Conventions, Names
 from rulec.targets.spelling import Spelling
 from rulec.targets.text import WIDTH, listed, quoted
@@ -53,7 +52,7 @@ CONVENTIONS = Conventions(
     reserved_fields=frozenset(_OF_STRUCTS.split()),
     reserved_members=frozenset({"ALL"}),
     types=lambda stem: _constant(pascal(stem)),
-    members=lambda stem: _constant(upper_snake(stem)),
+    members=lambda stem: _constant(stem.upper()),
     variables=_not_constant,
     japanese=True,
 )
@@ -61,6 +60,9 @@ CONVENTIONS = Conventions(
 
 class RubySpelling(Spelling):
     FOLDER = "ruby"
+    FILES: ClassVar = {"module.rb": "{alias}.rb", "runner.rb": "{alias}_runner.rb"}
+    MIN, MAX = "[{}, {}].min", "[{}, {}].max"
+    BETWEEN, HAS_ANY_PREFIX = Code("{0}.between?({low}, {high})"), "{text}.start_with?({prefixes})"
     ABSENT, MEMBER = "nil", "{enum}::{member}"
     COMMENT, INDENT = "#", "  "
     TRACE = "trace << {}"
@@ -88,27 +90,8 @@ class RubySpelling(Spelling):
         module += "_" * (module in _CORE_MODULES.split())
         super().__init__(program, Names(program, CONVENTIONS), module)
 
-    def files(self) -> list[File]:
-        return [
-            File(f"{self.program.alias}.rb", self.page("module.rb")),
-            File(f"{self.program.alias}_runner.rb", self.page("runner.rb"), "runner"),
-        ]
-
     def string(self, text: str) -> str:
         return re.sub(r"#(?=[{$@])", r"\\#", quoted(text))
-
-    def arithmetic(self, expr: Arithmetic) -> Code:
-        if expr.op in ("min", "max"):
-            return Code(f"[{self(expr.left)}, {self(expr.right)}].{expr.op}")
-        return super().arithmetic(expr)
-
-    def between(self, expr: Between) -> Code:
-        low, high = self.integer(expr.low), self.integer(expr.high)
-        return Code(f"{self(expr.operand, Binds.ATOM)}.between?({low}, {high})")
-
-    def starts_with(self, expr: StartsWith) -> Code:
-        prefixes = ", ".join(map(self.string, expr.prefixes))
-        return Code(f"{self(expr.operand, Binds.ATOM)}.start_with?({prefixes})")
 
     def is_present(self, expr: IsPresent) -> Code:
         return self.negated_if(not expr.negated, f"{self(expr.operand)}.nil?")

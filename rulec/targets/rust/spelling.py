@@ -14,23 +14,20 @@ from rulec.lower.notation import Binds, Code
 from rulec.lower.operations import (
     FALSE,
     INT,
-    TRUE,
     All,
     Among,
     AnyOf,
-    Between,
     Compare,
     Const,
     Expr,
     IsPresent,
-    StartsWith,
     Unwrap,
     ValueType,
     Variable,
     Wrap,
     nodes,
 )
-from rulec.lower.ports import Parameter, Port, Result
+from rulec.lower.ports import Parameter, Port
 from rulec.lower.program import Program
 from rulec.lower.statements import Choose, Decide, Finder
 from rulec.targets.identifiers import pascal, snake
@@ -65,8 +62,12 @@ def _unwraps(expr: Expr, variable: Variable) -> bool:
 
 class RustSpelling(Spelling):
     FOLDER, ERRORS = "rust", ("RuleError::Input", "RuleError::Contradiction")
-    ABSENT = "None"
-    MIN, MAX = "i64::min", "i64::max"
+    FILES: ClassVar = {"module.rs": "{alias}.rs", "runner.rs": "{alias}_runner.rs"}
+    ABSENT, WRAP, MAKE_IF_PRESENT = "None", "Some({})", "{optional}.map({maker})"
+    MIN, MAX = "i64::min({}, {})", "i64::max({}, {})"
+    BETWEEN = Code("({low}..={high}).contains(&{0})")
+    HAS_ANY_PREFIX = "[{prefixes}].iter().any(|one_prefix| {text}.starts_with(one_prefix))"
+    CHAINED_PREFIXES = 2
     TERMINATOR, ADDS_IN_PLACE = ";", True
     MEMBER = "{enum}::{member}"
     FIRED = "fired({table}, {row}, {label})"
@@ -140,28 +141,13 @@ class RustSpelling(Spelling):
             return Code(f"{sign}{self(expr.left, Binds.ATOM)}.is_empty()", Binds.PREFIX)
         return super().compare(expr)
 
-    def between(self, expr: Between) -> Code:
-        ends = f"{self.integer(expr.low)}..={self.integer(expr.high)}"
-        return Code(f"({ends}).contains(&{self(expr.operand, Binds.ATOM)})")
-
-    def among(self, expr: Among) -> Code:
-        test = f"matches!({self(expr.operand)}, {' | '.join(map(self, expr.members))})"
-        return self.negated_if(expr.negated, test)
-
-    def starts_with(self, expr: StartsWith) -> Code:
-        if len(expr.prefixes) <= 2:
-            return super().starts_with(expr)
-        prefixes = ", ".join(map(self.string, expr.prefixes))
-        test = f"{self(expr.operand, Binds.ATOM)}.starts_with(one_prefix)"
-        return Code(f"[{prefixes}].iter().any(|one_prefix| {test})")
+    def one_of(self, expr: Among) -> str:
+        return f"matches!({self(expr.operand)}, {' | '.join(map(self, expr.members))})"
 
     def is_present(self, expr: IsPresent) -> Code:
         if expr.operand in self._opened:
             return self.code(truth(not expr.negated))
         return Code(f"{self(expr.operand)}.{'is_none' if expr.negated else 'is_some'}()")
-
-    def wrap(self, operand: Expr) -> Code:
-        return Code(f"Some({self(operand)})")
 
     def unwrap(self, operand: Variable) -> Code:
         return Code(self.name_of(operand) + ("" if operand in self._opened else ".unwrap()"))
@@ -240,16 +226,8 @@ class RustSpelling(Spelling):
     def field(self, port: Port, record: str) -> str:
         return self.borrowed(port, super().field(port, record))
 
-    def result(self, port: Result) -> str:
-        """The output's value, in its unit's type or as an owned string."""
-        present, value = opened(port.value)
-        maker = "String::from" if port.type.kind == "string" else self.names.unit[port]
-        if not maker or present == FALSE:
-            return self(port.value)
-        if present != TRUE:
-            return f"{self(port.value)}.map({maker})"
-        made = f"{maker}({self(value)})"
-        return f"Some({made})" if port.type.optional else made
+    def maker(self, port: Port) -> str:
+        return "String::from" if port.type.kind == "string" else super().maker(port)
 
     def json(self, port: Port) -> str:
         """Code for the JSON text of the port's value."""

@@ -15,8 +15,7 @@ class RustTarget(RustSpelling):
     def files(self) -> list[File]:
         alias, proof = self.program.alias, Harnesses(self)
         return [
-            File(f"{alias}.rs", self.page("module.rs")),
-            File(f"{alias}_runner.rs", self.page("runner.rs"), "runner"),
+            *super().files(),
             File(f"{alias}_proof.rs", self.page("proof.rs", proof=proof), "proof"),
             File(f"{alias}_proof.json", to_json(proof.plan()) + b"\n", "proof"),
         ]

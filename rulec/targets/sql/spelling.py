@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import ClassVar
 
 from rulec.lower.notation import Binds, Code, Notation
-from rulec.lower.operations import Among, Between, IsPresent, StartsWith, ValueType
+from rulec.lower.operations import Among, IsPresent, StartsWith, ValueType
 
 _TYPES = {"int": "BIGINT", "bool": "BOOLEAN", "string": "TEXT", "enum": "TEXT"}
 
@@ -32,7 +32,8 @@ class SqlSpelling(Notation):
 
     AND, OR, NOT = "AND", "OR", Code("NOT ", Binds.COMPARISON)
     TRUE, FALSE = "TRUE", "FALSE"
-    MIN, MAX = "LEAST", "GREATEST"
+    MIN, MAX = "LEAST({}, {})", "GREATEST({}, {})"
+    BETWEEN = Code("{0} BETWEEN {low} AND {high}", Binds.COMPARISON)
     OPERATORS: ClassVar = {"==": "=", "!=": "<>"}
 
     def absent(self, type_: ValueType) -> str:
@@ -43,10 +44,6 @@ class SqlSpelling(Notation):
 
     def member(self, enum: str, value: str) -> str:
         return self.string(value)
-
-    def between(self, expr: Between) -> Code:
-        operand = self(expr.operand, Binds.SUM)
-        return Code(f"{operand} BETWEEN {expr.low} AND {expr.high}", Binds.COMPARISON)
 
     def among(self, expr: Among) -> Code:
         members = [self(member) for member in expr.members]

@@ -8,8 +8,7 @@ from rulec.targets import Declined, File
 from rulec.targets.inventory import Inventory, enums, value
 from rulec.targets.rendering import render
 from rulec.targets.sql.admission import input_error, without_collation
-from rulec.targets.sql.columns import CONTRADICTION, ID, INPUT_ERROR
-from rulec.targets.sql.query import Query
+from rulec.targets.sql.query import CONTRADICTION, ID, INPUT_ERROR, Query
 from rulec.targets.sql.spelling import cast, identifier, sql_type
 from rulec.targets.text import python_string
 

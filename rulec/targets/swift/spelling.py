@@ -4,45 +4,37 @@ from collections.abc import Iterable
 from typing import ClassVar
 
 from rulec.lower import Program
-from rulec.lower.logic import opened
 from rulec.lower.notation import Binds, Code
-from rulec.lower.operations import (
-    BOOL,
-    FALSE,
-    TRUE,
-    Among,
-    Between,
-    Compare,
-    Const,
-    Expr,
-    StartsWith,
-    ValueType,
-    Variable,
-    Wrap,
-)
-from rulec.lower.ports import Parameter, Port, Result
+from rulec.lower.operations import BOOL, Among, Compare, Const, Expr, Variable, Wrap
+from rulec.lower.ports import Parameter, Port
 from rulec.lower.statements import Decide, Let
-from rulec.targets import File
 from rulec.targets.braces import LONGEST_CHAIN, BracesSpelling
 from rulec.targets.naming import Names
 from rulec.targets.spelling import ROOM
-from rulec.targets.swift.words import CONVENTIONS, file_name, namespace
+from rulec.targets.swift.words import CONVENTIONS, namespace
 
 
 class SwiftSpelling(BracesSpelling):
     FOLDER, ERRORS = "swift", ("RuleError.input", "RuleError.contradiction")
-    ABSENT, MEMBER = "nil", ".{member}"
+    FILES: ClassVar = {"module.swift": "{file_name}", "runner.swift": "{alias}_runner.swift"}
+    ABSENT, MEMBER, OPTIONAL = "nil", ".{member}", "{}?"
+    UNWRAP, MAKE_IF_PRESENT = Code("{0}!"), "{optional}.map({maker}.init)"
     FIRED = "Fired(table: {table}, row: {row}, label: {label})"
     UNLABELLED = "Fired(table: {table}, row: {row})"
     NO_ELEMENTS = Code("{}.isEmpty")
     IF, LOOP, BLIND_LOOP = "if {} {{", "for element in {} {{", "for _ in {} {{"
     DECLARE, TERNARY, UNREACHABLE = "let {}", "", "preconditionFailure({})"
     HAS_PREFIX = "{text}.utf8.starts(with: {prefix}.utf8)"
+    CHAINED_PREFIXES = LONGEST_CHAIN  # the type checker gives up on a long chain of `||`
+    HAS_ANY_PREFIX = (
+        "([{prefixes}] as [String]).contains(where: {{ {text}.utf8.starts(with: $0.utf8) }})"
+    )
     PLAIN_TYPES: ClassVar = {"int": "Int64", "bool": "Bool", "string": "String"}
 
     def __init__(self, program: Program) -> None:
         space = namespace(program.alias)
         super().__init__(program, Names(program, CONVENTIONS, space), space)
+        self.QUALIFIER = f"{space}."
         self.TRACE, self.LIST = f"trace.append({space}.{{}})", f"[{space}.Element]"
         trace = f"trace: [{space}.Fired]"
         self.RESULTS = (" throws -> {}", f" throws -> (value: {{}}, {trace})", " -> String")
@@ -51,21 +43,11 @@ class SwiftSpelling(BracesSpelling):
         # Each operator and array literal has many overloads to try. In a long table that comes to
         # most of the build, so its cells call helpers that have none.
         self.has_long_table = any(decide.finders for decide in program.decisions)
-
-    def files(self) -> list[File]:
-        return [
-            File(file_name(self.program.alias), self.page("module.swift")),
-            File(f"{self.program.alias}_runner.swift", self.page("runner.swift"), "runner"),
-        ]
+        if self.has_long_table:
+            self.BETWEEN = Code("{0}.isBetween({low}, and: {high})")
 
     def as_comparisons(self, expr: Expr) -> Expr:
         return expr if self.has_long_table else super().as_comparisons(expr)
-
-    def between(self, expr: Between) -> Code:
-        if not self.has_long_table:
-            return super().between(expr)
-        ends = f"{self.integer(expr.low)}, and: {self.integer(expr.high)}"
-        return Code(f"{self(expr.operand, Binds.ATOM)}.isBetween({ends})")
 
     # Swift's own `==` and `hasPrefix` take é for e and an accent. A rule compares code points.
     def compare(self, expr: Compare) -> Code:
@@ -85,19 +67,8 @@ class SwiftSpelling(BracesSpelling):
             return f"{self(expr.operand, Binds.ATOM)}.isOne(of: {members})"
         return f"[{members}].contains({self(expr.operand)})"
 
-    def starts_with(self, expr: StartsWith) -> Code:
-        """The type checker gives up on a long chain of `||`."""
-        if len(expr.prefixes) <= LONGEST_CHAIN:
-            return super().starts_with(expr)
-        prefixes = ", ".join(map(self.string, expr.prefixes))
-        test = f"{self._utf8(expr.operand)}.starts(with: $0.utf8)"
-        return Code(f"([{prefixes}] as [String]).contains(where: {{ {test} }})")
-
     def _utf8(self, expr: Expr) -> str:
         return f"{self(expr, Binds.ATOM)}.utf8"
-
-    def unwrap(self, operand: Variable) -> Code:
-        return Code(f"{self(operand)}!")
 
     def condition(self, expr: Expr) -> str:
         """What follows `if`. Commas let the type checker take one part at a time."""
@@ -108,14 +79,9 @@ class SwiftSpelling(BracesSpelling):
         text = self.condition(condition)
         return f"if {text}\n{{" if "\n" in text else f"if {text} {{"
 
-    def type(self, type_: ValueType, unit: str = "") -> str:
-        own = unit or (self.names.enum[type_.enum] if type_.enum else "")
-        name = f"{self.module}.{own}" if own else self.PLAIN_TYPES[type_.kind]
-        return name + "?" * type_.optional
-
     def stored(self, port: Port) -> str:
         """The port as a property of a struct inside the namespace."""
-        return f"{self.names.field[port]}: {self.port_type(port).removeprefix(f'{self.module}.')}"
+        return f"{self.names.field[port]}: {self.port_type(port).removeprefix(self.QUALIFIER)}"
 
     def let(self, variable: Variable, value: Expr) -> str:
         keyword = "var" if variable in self.program.reassigned else "let"
@@ -128,21 +94,6 @@ class SwiftSpelling(BracesSpelling):
 
     def unpacking(self, port: Parameter) -> str:
         return f"let {self(port.variable)} = {self.unpacked(port, self.access(port))}"
-
-    def result(self, port: Result) -> str:
-        """The output's value, in its unit's type."""
-        present, value = opened(port.value)
-        if not self.names.unit[port] or present == FALSE:
-            return self(port.value)
-        unit = f"{self.module}.{self.names.unit[port]}"
-        if present != TRUE:
-            return f"{self(port.value)}.map({unit}.init)"
-        return f"{unit}({self(value)})"
-
-    @property
-    def answer(self) -> str:
-        outputs = self.program.outputs
-        return f"{self.module}.Output" if outputs[1:] else self.port_type(outputs[0])
 
     def signature(self, name: str, parameters: list[str], result: str, room: int) -> str:
         return self.call(f"public func {name}", parameters, result, room)

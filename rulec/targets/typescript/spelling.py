@@ -1,24 +1,13 @@
 """Lists the files and spells the code of JavaScript, and of TypeScript where that differs."""
 
 import re
-from collections.abc import Callable
 from typing import ClassVar
 
 from rulec.descriptors import KEYWORDS
 from rulec.lower.notation import Binds, Code
-from rulec.lower.operations import (
-    Compare,
-    Expr,
-    Negate,
-    StartsWith,
-    Unwrap,
-    Variable,
-    variables_in,
-)
-from rulec.lower.ports import Port, Result
+from rulec.lower.operations import Compare, Expr, Negate, Unwrap, Variable, variables_in
+from rulec.lower.ports import Result
 from rulec.lower.program import Program
-from rulec.targets import File
-from rulec.targets.mcp import server_context
 from rulec.targets.naming import Conventions, Names
 from rulec.targets.spelling import Spelling
 from rulec.targets.text import WIDTH
@@ -43,13 +32,15 @@ CONVENTIONS = Conventions(
     japanese=True,
 )
 
-_TYPE_LINES = re.compile(r"^ *«[^»]*»\n", re.MULTILINE)
-_TYPES = re.compile(r"«[^»]*»")
+
+def _files(extension: str) -> dict[str, str]:
+    stems = {"module": "{alias}", "runner": "{alias}_runner", "mcp": "{alias}_mcp"}
+    return {template: f"{stem}.{extension}" for template, stem in stems.items()}
 
 
 class JavaScriptSpelling(Spelling):
-    FOLDER = "typescript"
-    MIN, MAX = "smaller", "larger"  # Math.min takes no bigint
+    FOLDER, FILES = "typescript", _files("mjs")
+    MIN, MAX = "smaller({}, {})", "larger({}, {})"  # Math.min takes no bigint
     TERMINATOR, TRACE = ";", "trace.push({})"
     INDENT, OPTIONAL = "  ", "{} | null"
     OPERATORS: ClassVar = {"==": "===", "!=": "!=="}
@@ -58,7 +49,7 @@ class JavaScriptSpelling(Spelling):
     NO_ELEMENTS = Code("{}.length === 0", Binds.COMPARISON)
     LOOP, BLIND_LOOP = "for (const element of {}) {{", "for (const _ of {}) {{"
     DECLARE, UNREACHABLE = "let {};", "throw new Error({});"
-    AMONG = "[{members}].includes({value})"
+    AMONG, HAS_ANY_PREFIX = "[{members}].includes({value})", "startsWith({text}, [{prefixes}])"
     CALL_ROOM = WIDTH - 6
     DECLARATION, LIST, MESSAGE = "{name}", "Element[]", "unknown"
     SIGNATURE, RESULTS = ("export function {}(", ")"), ("{}", "[{}, Fired[]]", "string", "[{}]")
@@ -73,24 +64,11 @@ class JavaScriptSpelling(Spelling):
     }
 
     PARSE = _PARSE
-    typed = False
+    typed = HAS_UNITS = False
     extension = imported_as = "mjs"
 
     def __init__(self, program: Program) -> None:
         super().__init__(program, Names(program, CONVENTIONS), f"{program.alias}.{self.extension}")
-
-    def files(self) -> list[File]:
-        alias, extension = self.program.alias, self.extension
-        server = self.page("mcp", mcp=server_context(self.program))
-        return [
-            File(self.module, self.page("module")),
-            File(f"{alias}_runner.{extension}", self.page("runner"), "runner"),
-            File(f"{alias}_mcp.{extension}", server, "mcp"),
-        ]
-
-    def erasable(self, caller: Callable[[], str]) -> str:
-        """A `call` block of code with its types between « and ». It may hold no user's text."""
-        return _TYPES.sub("", _TYPE_LINES.sub("", caller()))
 
     def integer(self, number: int) -> str:
         return f"{super().integer(number)}n"
@@ -101,34 +79,22 @@ class JavaScriptSpelling(Spelling):
         inside = re.sub(r"\\.|'", lambda it: swapped.get(it[0], it[0]), self.string(text)[1:-1])
         return f"'{inside}'"
 
-    def starts_with(self, expr: StartsWith) -> Code:
-        prefixes = ", ".join(map(self.string, expr.prefixes))
-        return Code(f"startsWith({self(expr.operand)}, [{prefixes}])")
-
-    def port_type(self, port: Port) -> str:
-        return self.type(port.type)
-
     def bound(self, variable: Variable) -> str:
         keyword = "let" if variable in self.program.reassigned else "const"
         return f"{keyword} {self.declaration(variable)}"
-
-    def result(self, port: Result) -> str:
-        return self(port.value)
 
 
 class TypeScriptSpelling(JavaScriptSpelling):
     """Each row tests all its cells, and tsc rejects an `===` that the rows above have decided."""
 
+    FILES = _files("ts")
     AMONG = "among({value}, [{members}])"
     DECLARATION, LIST = "{name}: {type}", "readonly Element[]"
     SIGNATURE = ("export function {}(", "): {}")
     ANSWERED = ("out: {}", "trace: readonly Fired[]", 'tag = ""')
 
-    typed = True
+    typed = HAS_UNITS = True
     extension, imported_as = "ts", "js"
-
-    def erasable(self, caller: Callable[[], str]) -> str:
-        return re.sub("[«»]", "", caller())
 
     def code(self, expr: Expr) -> Code:
         if isinstance(expr, Negate) and isinstance(expr.operand, Unwrap):
@@ -140,9 +106,6 @@ class TypeScriptSpelling(JavaScriptSpelling):
         if expr.op not in ("==", "!="):
             return super().compare(expr)
         return self.negated_if(expr.op == "!=", f"equal({self(expr.left)}, {self(expr.right)})")
-
-    def port_type(self, port: Port) -> str:
-        return self.type(port.type, self.names.unit[port])
 
     def result(self, port: Result) -> str:
         """The output's value, in its unit's type."""

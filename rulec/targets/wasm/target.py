@@ -1,19 +1,22 @@
 """Lists the files of the Wasm target, and describes them for `rulec api`."""
 
+import json
 from collections.abc import Iterable
+from typing import Any
 
 from wasmtime import wat2wasm
 
+from rulec.core.refusals import BAD_LINE
 from rulec.lower import Program
-from rulec.lower.ports import Port
+from rulec.lower.ports import Parameter, Port
 from rulec.targets import Declined, File
+from rulec.targets.header import header_lines
 from rulec.targets.inventory import Inventory, enums, list_value, value
 from rulec.targets.rendering import render
 from rulec.targets.text import quoted
 from rulec.targets.wasm.entry import Entry
 from rulec.targets.wasm.interface import Interface, escaped
 from rulec.targets.wasm.spelling import WatSpelling
-from rulec.targets.wasm.wire import wire_description
 
 # Runtimes refuse to load a component that has more.
 _MAX_PARAMETERS = 1_000
@@ -42,7 +45,7 @@ class WasmTarget(Interface):
 
         fields = page("module.wat", spell=spell, entry=Entry(spell)).decode().rstrip()
         module = page("file.wat", fields=fields)
-        component = page("component.wat", fields=fields, wire=wire_description(self))
+        component = page("component.wat", fields=fields, wire=_wire_description(self))
         return [
             File(f"{program.alias}.wat", module),
             File(f"{program.alias}.wasm", bytes(wat2wasm(module))),
@@ -74,3 +77,46 @@ class WasmTarget(Interface):
             "enums": enums(program, self.enum.__getitem__, lambda e, n: self.members[e][n]),
             "errors": ["input", "contradiction"],
         }
+
+
+def _wire_description(interface: Interface) -> str:
+    """With this a host turns JSON lines into calls, and answers into records.
+
+    It is kept in the component's custom section `rulec:wire`, and holds no logic: only names,
+    kinds, the texts of refusals and, for each input, one value that is in range.
+    """
+    program = interface.program
+
+    def described(port: Port) -> dict[str, Any]:
+        entry = {
+            "name": port.name,
+            "label": interface.label[port],
+            "kind": "date" if port.is_date else port.type.kind,
+            "optional": port.type.optional,
+            "members": interface.members.get(port.type.enum, {}),
+        }
+        if isinstance(port, Parameter):
+            entry |= {"refusal": port.refusal, "low": port.low}
+        return entry
+
+    elements, machine = program.elements, program.machine
+    description = {
+        "header": header_lines(program),
+        "export": interface.export,
+        "function": interface.function,
+        "traced": interface.traced,
+        "inputs": list(map(described, program.inputs)),
+        "elements": elements and {"name": elements.name, "refusal": elements.not_a_list},
+        "fields": list(map(described, program.fields)),
+        "outputs": list(map(described, program.outputs)),
+        "entry_refusals": program.entry_refusals,
+        "bad_line": BAD_LINE,
+        "machine": machine
+        and {
+            "in": machine.carry_in.name,
+            "out": machine.carry_out.name,
+            "initial": machine.initial.value,
+            "final": [state.value for state in machine.final],
+        },
+    }
+    return json.dumps(description, ensure_ascii=False, separators=(",", ":"))
