@@ -12,7 +12,7 @@ from rulec.run import ROUTES
 from rulec.targets import Declined
 from rulec.targets.wasm import routes as wasm_route
 from rulec.targets.wasm import target
-from rulec.targets.wasm.entry import Entry
+from rulec.targets.wasm.statements import Entry
 from tests.targets.harness import CASE_NAMES, case_text, checked, generate, run_files
 from tests.targets.typed_rules import BASKET, BOX_FEE, TYPED_RULES, prepared_text
 

@@ -1,23 +1,59 @@
-"""Lists the files of the NumPy target, and describes them for `rulec api`."""
+"""Writes a program as a plan: the JSON that `rulec_np` runs, and describes in its docstring.
+
+A plan has only integers and truth values. An enum's value is its position, and an optional is two
+variables: whether it is present, and its value, which is arbitrary where it is not.
+"""
 
 import json
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
+from typing import Any, Literal, TypeAlias, assert_never
 
-from rulec.lower.ports import Port
+from msgspec.structs import asdict
+
+from rulec.lower import Program
+from rulec.lower import operations as op
+from rulec.lower.logic import opened
+from rulec.lower.ports import Parameter, Port, Result
+from rulec.lower.statements import (
+    Case,
+    Choose,
+    Decide,
+    Finder,
+    Fork,
+    Let,
+    Refuse,
+    Rows,
+    straight_line,
+)
 from rulec.targets import File
-from rulec.targets.header import NOTICE
+from rulec.targets.header import NOTICE, header_lines
+from rulec.targets.identifiers import Scope
 from rulec.targets.inventory import ERRORS, Inventory, enums, value
-from rulec.targets.numpy.plan import Json, Planner
 from rulec.targets.rendering import render
 from rulec.targets.text import WIDTH, python_string
 
+FORMAT = 1
 
-class NumpyTarget(Planner):
+Json: TypeAlias = Any
+_Operator: TypeAlias = Literal["+", "-", "*", "/", "%", "min", "max"] | op.Comparison
+"""Those that `rulec_np` has."""
+
+
+class NumpyTarget:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self._enums = {enum.name: enum.names for enum in program.enums}
+        variables = [*(port.variable for port in program.inputs), *program.locals]
+        names = Scope(()).mint_all([variable.alias.replace("?", "_") for variable in variables])
+        self._names = dict(zip(variables, names, strict=True))
+
     def files(self) -> list[File]:
         evaluator = Path(__file__).with_name("rulec_np.py").read_text(encoding="utf-8")
         runner = render("numpy/runner.py.jinja", self.program, "#", python=python_string)
         return [
-            File(f"{self.program.alias}.json", f"{_laid_out(self.plan())}\n".encode()),
+            File(f"{self.program.alias}.json", f"{_laid_out(self._plan())}\n".encode()),
             File("rulec_np.py", f"# {NOTICE}\n\n{evaluator}".encode()),
             File(f"{self.program.alias}_runner.py", runner, "runner"),
         ]
@@ -38,6 +74,126 @@ class NumpyTarget(Planner):
             "enums": enums(self.program),
             "errors": list(ERRORS),
         }
+
+    def _plan(self) -> dict[str, Json]:
+        program, machine = self.program, self.program.machine
+        return {
+            "header": header_lines(program),
+            "format": FORMAT,
+            "inputs": list(map(self._input, program.inputs)),
+            "steps": list(self._statements()),
+            "outputs": list(map(self._output, program.outputs)),
+            "machine": machine
+            and {"initial": machine.initial.value, "final": [s.value for s in machine.final]},
+        }
+
+    def _port(self, port: Port) -> dict[str, Json]:
+        entry = {"name": port.name, "kind": "date" if port.is_date else port.type.kind}
+        return {**entry, "values": self._enums[port.type.enum]} if port.type.enum else entry
+
+    def _input(self, port: Parameter) -> dict[str, Json]:
+        slots = dict(zip(("value", "present"), self._slots(port.variable), strict=False))
+        limits = {"min": port.low, "max": port.high} if port.type.kind == "int" else {}
+        return self._port(port) | limits | slots | {"what": port.refusal}
+
+    def _output(self, port: Result) -> dict[str, Json]:
+        parts = zip(("value", "present"), self._parts(port.value), strict=False)
+        return self._port(port) | dict(parts)
+
+    def _slots(self, variable: op.Variable) -> list[str]:
+        name = self._names[variable]
+        return [name, f"{name}?"] if variable.type.optional else [name]
+
+    def _parts(self, expr: op.Expr) -> list[Json]:
+        """What goes into each slot of a variable of the expression's type."""
+        present, value = opened(expr)
+        return [self._encoded(value), self._encoded(present)][: 1 + expr.type.optional]
+
+    def _by_slot(self, target: op.Variable, values: Sequence[op.Expr]) -> Iterator[Json]:
+        return zip(self._slots(target), zip(*map(self._parts, values), strict=True), strict=True)
+
+    def _statements(self) -> Iterator[dict[str, Json]]:
+        for statement in straight_line(self.program.statements):
+            match statement:
+                case Let(target, value):
+                    for slot, (encoded,) in self._by_slot(target, [value]):
+                        yield {"let": slot, "be": encoded}
+                case Choose(target, options, otherwise):
+                    tests = [self._encoded(option.condition) for option in options]
+                    values = [*(option.value for option in options), otherwise]
+                    for slot, (*encodings, last) in self._by_slot(target, values):
+                        pairs = chain.from_iterable(zip(tests, encodings, strict=True))
+                        yield {"let": slot, "be": ["if", *pairs, last]}
+                case Refuse(condition, error, what):
+                    yield {"refuse": error, "what": what, "if": self._encoded(condition)}
+                case Decide():
+                    yield self._decision(statement)
+                case _:
+                    assert_never(statement)
+
+    def _decision(self, decide: Decide) -> dict[str, Json]:
+        position = {case.fired: index for index, case in enumerate(decide.cases)}
+
+        def tests(cases: Sequence[Case]) -> dict[str, Json]:
+            return {"tests": [[position[c.fired], self._encoded(c.condition)] for c in cases]}
+
+        def search(finder: Finder) -> dict[str, Json]:
+            if isinstance(finder, Rows):
+                return tests(finder.cases)
+            if isinstance(finder, Fork):
+                sides = {"then": search(finder.yes), "else": search(finder.no)}
+                return {"if": self._encoded(finder.test), **sides}
+            return {"first": list(map(search, finder.parts))}
+
+        columns: dict[str, Json] = {}
+        for index, target in enumerate(decide.destinations):
+            columns |= dict(self._by_slot(target, [case.values[index] for case in decide.cases]))
+        return {
+            "rows": list(map(_trace_entry, decide.cases)),
+            "search": search(decide.finders[0]) if decide.finders else tests(decide.cases),
+            "columns": columns,
+            "what": decide.unmatched,
+        }
+
+    def _encoded(self, expr: op.Expr) -> Json:
+        match expr:
+            case op.Variable():
+                return self._names[expr]
+            case op.Const(None, type_):
+                return False if type_.kind == "bool" else 0
+            case op.Const(str(name), type_):
+                return self._enums[type_.enum].index(name)
+            case op.Const(value):
+                return value
+            case op.Unwrap(operand):
+                return self._encoded(operand)
+            case op.IsPresent(operand, negated):
+                return _negated_if(negated, self._slots(operand)[1])
+            case op.Between(operand, low, high):
+                return ["between", self._encoded(operand), low, high]
+            case op.Among(operand, members, negated):
+                found = ["in", self._encoded(operand), *map(self._encoded, members)]
+                return _negated_if(negated, found)
+            case op.Arithmetic() | op.Compare():
+                known: _Operator = expr.op
+                return [known, self._encoded(expr.left), self._encoded(expr.right)]
+            case op.Negate() | op.Not() | op.All() | op.AnyOf():
+                return [_WORDS[type(expr)], *map(self._encoded, op.operands(expr))]
+            case op.Wrap() | op.StartsWith() | op.NoElements() | op.IsKind():
+                raise NotImplementedError(f"a plan has no {type(expr).__name__}")
+            case _:
+                assert_never(expr)
+
+
+_WORDS: dict[type, str] = {op.Negate: "negate", op.Not: "not", op.All: "and", op.AnyOf: "or"}
+
+
+def _negated_if(negated: bool, encoded: Json) -> Json:
+    return ["not", encoded] if negated else encoded
+
+
+def _trace_entry(case: Case) -> dict[str, Json]:
+    return {key: value for key, value in asdict(case.fired).items() if value != ""}
 
 
 def _laid_out(node: Json, margin: str = "") -> str:

@@ -92,7 +92,8 @@ class RustSpelling(Spelling):
             case All(parts):
                 return self.all(self._conjuncts(parts))
             case AnyOf((IsPresent(variable, True), *rest)) if _unwraps(expr, variable):
-                return self.any([self.code(expr.parts[0]), *map(self._if_present(variable), rest)])
+                tests = (self._if_present(variable, test) for test in rest)
+                return self.any([self.code(expr.parts[0]), *tests])
         return super().code(expr)
 
     def _conjuncts(self, parts: tuple[Expr, ...]) -> list[Code]:
@@ -104,7 +105,7 @@ class RustSpelling(Spelling):
                 users = [n for n, later in enumerate(rest, 1) if _unwraps(later, variable)]
                 if users:
                     inside, after = rest[: users[-1]], rest[users[-1] :]
-                    test = self._if_present(variable)(all_of(inside))
+                    test = self._if_present(variable, all_of(inside))
                     return [*codes, test, *self._conjuncts(after)]
             codes.append(self.code(part))
         return codes
@@ -122,14 +123,11 @@ class RustSpelling(Spelling):
         yield self.name_of(variable)
         self._opened.remove(variable)
 
-    def _if_present(self, variable: Variable) -> Callable[[Expr], Code]:
-        def spelled(test: Expr) -> Code:
-            if variable in self._opened or not _unwraps(test, variable):
-                return self.code(test)
-            with self._opening(variable) as name:
-                return Code(f"{name}.is_some_and(|{name}| {self(test)})")
-
-        return spelled
+    def _if_present(self, variable: Variable, test: Expr) -> Code:
+        if variable in self._opened or not _unwraps(test, variable):
+            return self.code(test)
+        with self._opening(variable) as name:
+            return Code(f"{name}.is_some_and(|{name}| {self(test)})")
 
     def documented(self, text: str) -> str:
         """As code in a doc comment, where Markdown would give brackets and the like a meaning."""

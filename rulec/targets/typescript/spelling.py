@@ -65,10 +65,11 @@ class JavaScriptSpelling(Spelling):
 
     PARSE = _PARSE
     typed = HAS_UNITS = False
-    extension = imported_as = "mjs"
+    imported_as = "mjs"
 
     def __init__(self, program: Program) -> None:
-        super().__init__(program, Names(program, CONVENTIONS), f"{program.alias}.{self.extension}")
+        module = self.FILES["module"].format(alias=program.alias)
+        super().__init__(program, Names(program, CONVENTIONS), module)
 
     def integer(self, number: int) -> str:
         return f"{super().integer(number)}n"
@@ -94,7 +95,7 @@ class TypeScriptSpelling(JavaScriptSpelling):
     ANSWERED = ("out: {}", "trace: readonly Fired[]", 'tag = ""')
 
     typed = HAS_UNITS = True
-    extension, imported_as = "ts", "js"
+    imported_as = "js"
 
     def code(self, expr: Expr) -> Code:
         if isinstance(expr, Negate) and isinstance(expr.operand, Unwrap):

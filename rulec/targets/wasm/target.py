@@ -14,9 +14,9 @@ from rulec.targets.header import header_lines
 from rulec.targets.inventory import Inventory, enums, list_value, value
 from rulec.targets.rendering import render
 from rulec.targets.text import quoted
-from rulec.targets.wasm.entry import Entry
 from rulec.targets.wasm.interface import Interface, escaped
 from rulec.targets.wasm.spelling import WatSpelling
+from rulec.targets.wasm.statements import Entry
 
 # Runtimes refuse to load a component that has more.
 _MAX_PARAMETERS = 1_000
