@@ -1,6 +1,6 @@
-"""What a certificate says of a rule's inputs and tables, without evidence or positions.
+"""Parts of a certificate, without evidence or positions.
 
-An edit to a comment leaves it as it was, so what is keyed on it need not run again.
+An edit to a comment leaves them as they were, so what is keyed on one need not run again.
 """
 
 from collections import defaultdict
@@ -14,6 +14,7 @@ from rulec.prove import Evidence, SetEvidence
 
 
 def excerpt(certificate: bytes) -> bytes:
+    """What it says of a rule's inputs and tables."""
     document = msgspec.json.decode(certificate)
     sets = [
         {"outputs": step["outputs"], "tables": [_without_lines(each) for each in step["tables"]]}
@@ -27,10 +28,22 @@ def excerpt(certificate: bytes) -> bytes:
 
 def excerpt_of(rule: WrittenRule) -> bytes:
     """The excerpt that the rule's certificate would have. It takes no proof to write."""
+    return excerpt(_without_evidence(rule))
+
+
+def meaning_of(rule: WrittenRule) -> dict[str, Any]:
+    """All that it takes to run the rule. To keep it small, a row is `[cells, outputs]`."""
+    document = msgspec.json.decode(_without_evidence(rule))
+    for table in (table for step in document["steps"] for table in step.get("tables", ())):
+        table["rows"] = [[row["cells"], row["outputs"]] for row in table["rows"]]
+    return {key: document[key] for key in ("inputs", "elements", "constraints", "steps", "outputs")}
+
+
+def _without_evidence(rule: WrittenRule) -> bytes:
     tables = [table for group in rule.sets() for table in group.tables]
     lines = {table.name: [0] * len(table.rows) for table in tables}
     sets = defaultdict[str, SetEvidence](lambda: SetEvidence([], []))
-    return excerpt(certify(rule, Evidence("", lines, sets, defaultdict(dict))))
+    return certify(rule, Evidence("", lines, sets, defaultdict(dict)))
 
 
 def _without_lines(table: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,7 @@
-// Where a rule's answer breaks or bends across one input. The rule's items (see cuts.py) are run
-// on a whole interval of that input at once, and the interval is split wherever a test could go
-// both ways. No answer is taken from here: the plot asks the generated code at each end.
+// Where a rule's answer breaks or bends across one input. The rule comes in the notation of
+// docs/certificate.md, and its items are run on a whole interval of that input at once. The interval
+// is split wherever a test could go both ways. No answer is taken from here: the plot asks the
+// generated code at each end.
 
 const MOST_INTERVALS = 50_000;
 const MOST_REFINED = 6_000; // split only to make the line straight, which a sawtooth never is
@@ -10,12 +11,6 @@ const FEW_STEPS = fraction(20n);
 const REFUSED = Symbol("refused");
 const SPLIT = Symbol("split");
 const RELATIONS = { "<": [-1], "<=": [-1, 0], "=": [0], ">=": [0, 1], ">": [1] };
-const CELLS = {
-  within: (zone, [low, high]) => zone !== null && low <= zone && zone <= high,
-  in: (key, members) => members.includes(key),
-  notIn: (key, members) => !members.includes(key),
-  prefix: (text, prefixes) => text !== null && prefixes.some((prefix) => text.startsWith(prefix)),
-};
 
 const exactly = (text) => new Affine(fractionOf(text));
 
@@ -113,8 +108,10 @@ class Run {
     switch (kind) {
       case "number":
         return exactly(parts[0]);
-      case "constant":
-        return parts[0];
+      case "bool": case "text": case "none":
+        return parts[0] ?? null;
+      case "literal":
+        return at(0);
       case "name":
         return values.get(parts[0]);
       case "+":
@@ -129,11 +126,11 @@ class Run {
         return this.larger(at(0), at(1));
       case "min":
         return this.larger(at(0).scaled(MINUS_ONE), at(1).scaled(MINUS_ONE)).scaled(MINUS_ONE);
-      case "compare":
-        return this.holds(parts[0], at(1), at(2));
-      case "round": {
-        const number = at(1);
-        return number && this.rounded(number, parts[0], fractionOf(parts[2]));
+      case "<": case "<=": case "=": case ">=": case ">":
+        return this.holds(kind, at(0), at(1));
+      case "up": case "down": case "half_up": case "half_down": case "half_even": {
+        const number = at(0);
+        return number && this.rounded(number, kind, at(1).centre);
       }
       case "allocate":
         return this.allocated(at(0), at(1), at(2));
@@ -150,39 +147,40 @@ class Run {
       let [low, high] = [0, cuts.length];
       while (low < high) {
         const middle = (low + high) >> 1;
-        const [level, isAfter] = cuts[middle];
-        [low, high] = order(end, fractionOf(level)) >= +isAfter ? [middle + 1, high] : [low, middle];
+        const { level, isAfter } = cuts[middle];
+        [low, high] = order(end, level) >= +isAfter ? [middle + 1, high] : [low, middle];
       }
       return low;
     });
-    return first === last ? first : this.split(number, fractionOf(cuts[(first + last - 1) >> 1][0]));
+    return first === last ? first : this.split(number, cuts[(first + last - 1) >> 1].level);
   }
 
-  items(items, values) {
-    for (const item of items) {
-      if (!item.rows) {
-        values.set(item.name, this.value(item.value, values));
+  items(rule, phase, values) {
+    for (const item of rule.steps.filter((each) => each.phase === phase)) {
+      if (item.step !== "set") {
+        values.set(item.name, this.value(item.expression, values));
         continue;
       }
-      const keys = item.columns.map(([name, cuts]) => {
+      const { names, cuts, rows } = (item.index ??= indexed(item));
+      const keys = names.map((name, at) => {
         const value = values.get(name);
-        return value instanceof Affine ? this.zone(value, cuts) : value;
+        return value instanceof Affine ? this.zone(value, cuts[at]) : value;
       });
-      const row = item.rows.find(([cells]) => cells.every(([at, kind, what]) => CELLS[kind](keys[at], what)));
+      const row = rows.find(({ tests }) => tests.every(({ at, accepts }) => accepts(keys[at])));
       if (!row) {
         throw REFUSED; // the earlier version lacks an enum value
       }
-      row[1].forEach((cell, at) => values.set(item.names[at], this.value(cell, values)));
+      row.outputs.forEach((cell, at) => values.set(item.outputs[at].name, this.value(cell, values)));
     }
     return values;
   }
 
   /** Adds a version's inputs or fields to `values`, from the form's. */
   admit(declared, ports, given, values) {
-    for (const { name, step, range } of declared) {
+    for (const { name, type, range } of declared) {
       const wire = given[ports.findIndex((port) => port.name === name)];
       const count = typeof wire === "bigint" ? new Affine(fraction(wire)) : wire;
-      values.set(name, count instanceof Affine ? count.scaled(fractionOf(step)) : count);
+      values.set(name, count instanceof Affine ? count.scaled(fractionOf(type.step ?? "1")) : count);
       this.within(values.get(name), range);
     }
     return values;
@@ -192,9 +190,9 @@ class Run {
     range?.forEach((end, at) => this.require(at ? "<=" : ">=", number, exactly(end)));
   }
 
-  tally({ of, counted, range }, elements) {
+  tally({ column, counted, range }, elements) {
     const isCounted = (value) => this.holds("=", value, this.value(counted));
-    const parts = elements.map((values) => values.get(of));
+    const parts = elements.map((values) => values.get(column));
     let total = new Affine(ZERO);
     for (const part of counted ? parts.filter(isCounted).map(() => new Affine(ONE)) : parts) {
       total = total.plus(part);
@@ -208,7 +206,7 @@ class Run {
     let [taken, kept] = [null, null];
     for (const item of items) {
       const values = visit(item);
-      const arm = fold.arms.find((each) => each.case === values.get(fold.of));
+      const arm = fold.arms.find((each) => each.verdict === values.get(fold.column));
       const value = arm.value && this.value(arm.value, values);
       if (arm.action === "stop") {
         break;
@@ -231,21 +229,20 @@ class Run {
   output(rule, given, x, y) {
     const across = Affine.between(fraction(this.low), fraction(this.high), ACROSS);
     const values = this.admit(rule.inputs, data.inputs, given.inputs.with(x, across), new Map());
-    rule.constraints.forEach(([op, left, right]) => this.require(op, values.get(left), values.get(right)));
-    this.items(rule.items, values);
-    if (rule.list) {
-      const { fields, each, tallies, fold, after } = rule.list;
-      const visit = (item) => this.items(each, this.admit(fields, data.list.fields, item, new Map(values)));
-      if (fold) {
-        values.set(fold.name, this.fold(fold, given.items, visit, values));
+    rule.constraints.forEach(([left, op, right]) => this.require(op, values.get(left), values.get(right)));
+    this.items(rule, "before", values);
+    const visit = (item) => this.items(rule, "each", this.admit(rule.elements.fields, data.list.fields, item, new Map(values)));
+    let elements; // a fold visits them itself, as it may stop early
+    for (const item of rule.steps.filter((each) => each.phase === "walk")) {
+      if (item.step === "fold") {
+        values.set(item.name, this.fold(item, given.items, visit, values));
       } else {
-        const elements = given.items.map(visit);
-        tallies.forEach((tally) => values.set(tally.name, this.tally(tally, elements)));
+        values.set(item.name, this.tally(item, (elements ??= given.items.map(visit))));
       }
-      this.items(after, values);
     }
-    const output = rule.outputs.find(({ name }) => name === data.outputs[y].name);
-    return output ? this.value(output.value, values) : null;
+    this.items(rule, "after", values);
+    const { source, round } = rule.outputs.find(({ name }) => name === data.outputs[y].name) ?? {};
+    return round ? this.value([round[0], ["name", source], ["number", round[1]]], values) : null;
   }
 }
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from rulec.certificate.excerpt import meaning_of
 from rulec.check.examples import example_call
 from rulec.core import refusals
 from rulec.core.rule import Input, Output, Rule
@@ -26,7 +27,6 @@ from rulec.review import phrases
 from rulec.review.context import Context
 from rulec.review.sections.common import integers_as_text
 from rulec.review.sections.interface import accepted
-from rulec.review.web.cuts import rule_for_plot
 from rulec.targets.typescript.spelling import JavaScriptSpelling
 
 _Json = dict[str, Any]
@@ -72,7 +72,7 @@ def _module(
         "fields": [fields.get(_wire(given)) for given in shown.fields] if rule.elements else None,
         "outputs": [outputs.get(_wire(output)) for output in shown.outputs],
         "bare": len(rule.outputs) == 1,
-        "rule": rule_for_plot(rule),
+        "rule": meaning_of(rule),
     }
     return f"{module}\nglobalThis.{role}Rule = {spell.names.traced};\n", calling
 
