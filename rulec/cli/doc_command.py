@@ -37,6 +37,8 @@ def command(
     files: tuple[Path, ...], out: Path | None, output_format: str, audience: str, since: str | None
 ) -> None:
     """Write a rule out for people who read no code."""
+    from rulec.review.pages import is_page
+
     paths = common.expand_files(files)
     if audience == "customer" and output_format == "html":
         raise click.UsageError("A customer's article is written only as Markdown.")
@@ -57,15 +59,12 @@ def command(
     if out is None:
         sys.stdout.write("\n".join(pages.values()))
         return
-    write_all({out / name: text.encode() for name, text in pages.items()}, _is_page)
+    write_all(
+        {out / name: text.encode() for name, text in pages.items()},
+        lambda path: is_page(path.read_text("utf-8", errors="replace")),
+    )
     for name in pages:
         click.echo(out / name)
-
-
-def _is_page(path: Path) -> bool:
-    from rulec.review.recognising import is_page
-
-    return is_page(path.read_text("utf-8", errors="replace"))
 
 
 def _context(path: Path, since: str | None) -> "Context":

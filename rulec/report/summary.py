@@ -7,10 +7,6 @@ from msgspec import Struct
 
 from rulec.report.finding import Finding, Prose, say
 
-_UNDECIDED_OVERLAP = "W114"
-_UNDECIDED_CLAIM = "W127"
-_UNDECIDED_CONTRACT = "W202"
-
 
 class FileResult(Struct, frozen=True):
     """`findings` includes the hidden ones: hiding a finding never changes a verdict."""
@@ -78,17 +74,11 @@ def _shortfalls(result: FileResult) -> Iterator[Prose]:
         yield say("not proved: {path} ({codes})", path=path, codes=", ".join(errors))
         return
     counts = Counter(finding.code for finding in result.findings)
-    if pairs := counts[_UNDECIDED_OVERLAP]:
-        yield say(
-            "proved in part: {path}; pairs of rows whose overlap is undecided (W114): {pairs}",
-            path=path,
-            pairs=pairs,
-        )
-    if claims := counts[_UNDECIDED_CLAIM]:
-        yield say(
-            "proved in part: {path}; machine claims that are undecided (W127): {claims}",
-            path=path,
-            claims=claims,
-        )
-    if counts[_UNDECIDED_CONTRACT]:
-        yield say("proved in part: {path}; that its contract fits is undecided (W202)", path=path)
+    undecided = {
+        "W114": say("pairs of rows whose overlap is undecided (W114): {n}", n=counts["W114"]),
+        "W127": say("machine claims that are undecided (W127): {n}", n=counts["W127"]),
+        "W202": say("that its contract fits is undecided (W202)"),
+    }
+    for code, what in undecided.items():
+        if counts[code]:
+            yield say("proved in part: {path}; {what}", path=path, what=what)

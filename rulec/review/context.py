@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from rulec.check import Checked, Evidence, Reader
-from rulec.core.rule import RESULT
 from rulec.core.tables import RowId, Table
 from rulec.core.types import Type
 from rulec.front.syntax import parse
@@ -66,8 +65,3 @@ def gather(data: bytes, read: Reader, checked: Checked, since: "Diff | None" = N
     sources = cited_sources(file) if file else []
     copies = {path: read(path) for cited in sources for path in cited.copies}
     return Context(checked.rule, checked, checked.evidence, comments, sources, copies, since)
-
-
-def shown_name(rule: WrittenRule, name: str) -> str:
-    """What a `result` line computes goes by the name of its output."""
-    return rule.outputs[0].name if name == RESULT else name

@@ -16,6 +16,7 @@ from rulec.core.rule import (
     Rule,
     Sum,
     Tally,
+    values_bound,
 )
 from rulec.core.spelling import spell_type
 from rulec.core.tables import DefinitionSet
@@ -25,7 +26,7 @@ from rulec.origin.written import Origin, WrittenRule
 from rulec.report.document import Arrow, Box, Picture
 from rulec.report.finding import say
 from rulec.report.inline import Text, listed, named
-from rulec.review.context import shown_name
+from rulec.review.phrases import shown_name
 
 FORMAT_VERSION = 1
 
@@ -38,12 +39,6 @@ def describe_graph(rule: WrittenRule, source_sha256: str) -> _Json:
     # A `result` line goes by its output's name, unless it reads a value of the same name.
     first = rule.outputs[0]
     renamed = {} if first.name in rule.types() else {RESULT: first.name}
-    nodes, edges = list(_nodes(rule)), list(_edges(rule))
-    for node in nodes:
-        if node["name"] in renamed:
-            node |= {"name": first.name, "alias": rule.origin.aliases[first.name]}
-    for edge in edges:
-        edge |= {end: renamed.get(edge[end], edge[end]) for end in ("from", "to")}
     machine = rule.machine
     return {
         "v": FORMAT_VERSION,
@@ -51,39 +46,33 @@ def describe_graph(rule: WrittenRule, source_sha256: str) -> _Json:
         "alias": rule.origin.alias,
         "version": rule.origin.version,
         "source_sha256": source_sha256,
-        "nodes": nodes,
-        "edges": edges,
+        "nodes": list(_nodes(rule, renamed)),
+        "edges": list(_edges(rule, renamed)),
         "preconditions": list(preconditions(rule)),
         "carry": machine and {"in": machine.carry_in, "out": machine.carry_out},
     }
 
 
-def _nodes(rule: WrittenRule) -> Iterator[_Json]:
+def _nodes(rule: WrittenRule, renamed: dict[str, str]) -> Iterator[_Json]:
     reported = {output.value for output in rule.outputs}
 
     def node(name: str, kind: str, type_: Type | None, limits: Range | None) -> _Json:
-        alias = rule.origin.aliases[name] if type_ else rule.origin.list_alias
-        ends = None
+        shown, ends = renamed.get(name, name), None
+        alias = rule.origin.aliases[shown] if type_ else rule.origin.list_alias
         if type_ and limits:
             ends = {"min": wire_value(limits.low, type_), "max": wire_value(limits.high, type_)}
-        typed = {"type": type_ and spell_type(type_), "range": ends}
-        return {"name": name, "alias": alias, "kind": kind, **typed, "output": name in reported}
+        typed = {"type": type_ and spell_type(type_), "range": ends, "output": name in reported}
+        return {"name": shown, "alias": alias, "kind": kind, **typed, "by": []}
 
-    for given in rule.inputs:
-        yield node(given.name, "input", given.type, given.range) | {"by": []}
+    yield from (node(given.name, "input", given.type, given.range) for given in rule.inputs)
     if elements := rule.elements:
-        yield node(elements.name, "sequence", None, None) | {"by": []}
-    for given in rule.fields:
-        yield node(given.name, "element", given.type, given.range) | {"by": []}
+        yield node(elements.name, "sequence", None, None)
+    yield from (node(given.name, "element", given.type, given.range) for given in rule.fields)
     for item in rule.items():
         by = {"by": [{"kind": kind, "name": name} for kind, name in _makers(item, rule.origin)]}
-        if isinstance(item, DefinitionSet):
-            yield from (node(c.name, "value", c.type, None) | by for c in item.outputs)
-        elif isinstance(item, Fold):
-            yield node(item.name, "value", item.type, None) | by
-        else:
-            limits = item.range if isinstance(item, Tally) else item.claim
-            yield node(item.name, "value", item.type, limits) | by
+        claim = item.claim if isinstance(item, Definition) else None
+        limits = item.range if isinstance(item, Tally) else claim
+        yield from (node(it.name, "value", it.type, limits) | by for it in values_bound(item))
 
 
 def _makers(item: Item, origin: Origin) -> list[tuple[str, str]]:
@@ -102,8 +91,9 @@ def _makers(item: Item, origin: Origin) -> list[tuple[str, str]]:
             return [("fold", item.name)]
 
 
-def _edges(rule: Rule) -> Iterator[_Json]:
+def _edges(rule: Rule, renamed: dict[str, str]) -> Iterator[_Json]:
     def edge(start: str, end: str, kind: str, via: str) -> _Json:
+        start, end = renamed.get(start, start), renamed.get(end, end)
         return {"from": start, "to": end, "kind": kind, "via": via}
 
     per_element = names_per_element(rule)

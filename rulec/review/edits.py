@@ -1,6 +1,6 @@
-"""Pairs the rows of an earlier version with the rows that they became.
+"""Finds what was edited since an earlier version, and pairs its rows with those that they became.
 
-The pairing only guides the reader's eye. What happens to answers comes from `rulec.diff`.
+This only guides the reader's eye. What happens to answers comes from `rulec.diff`.
 """
 
 from collections import defaultdict
@@ -9,10 +9,14 @@ from typing import NamedTuple, TypeAlias
 
 from msgspec import Struct
 
-from rulec.core.rule import Rule
+from rulec.core.rule import Definition, Rule
 from rulec.core.tables import Cell, OutputCell, RowId, Table
 from rulec.core.types import Type
 from rulec.origin.written import Origin, WrittenRule
+from rulec.report.finding import say
+from rulec.report.inline import Text, joined, listed_names, named
+from rulec.review import phrases
+from rulec.review.phrases import shown_name
 
 _Columns: TypeAlias = tuple[tuple[str, Type], ...]
 
@@ -45,24 +49,47 @@ _MATCH_KEYS: tuple[Callable[[ShownRow], Hashable], ...] = (
 class Edits(Struct):
     was: dict[RowId, ShownRow | None] = {}  # None for a new row
     removed: dict[str, list[ShownRow]] = {}  # by table
-    reordered: list[str] = []  # tables in which order matters
-    added: list[str] = []
-    dropped: list[str] = []
-    other_columns: list[str] = []  # their rows are not paired
+    listed: list[Text] = []  # each edit in words
 
 
 def edits_between(old: WrittenRule, new: WrittenRule) -> Edits:
-    before, after = _tables(old), _tables(new)
-    edits = Edits(dropped=[name for name in before if name not in after])
-    for name, (table, columns) in after.items():
-        if name not in before:
-            edits.added.append(name)
-        elif before[name][1] != columns:
-            edits.other_columns.append(name)
-        else:
-            earlier = list(shown_rows(before[name][0], old.origin))
-            _compare(table, earlier, list(shown_rows(table, new.origin)), edits)
+    edits, earlier = Edits(), _tables(old)
+    for name, (table, columns) in _tables(new).items():
+        if name in earlier and earlier[name][1] == columns:
+            rows = list(shown_rows(earlier[name][0], old.origin))
+            _compare(table, rows, list(shown_rows(table, new.origin)), edits)
+        elif name in earlier:
+            edits.listed.append(say("The columns of `{name}` have changed.", name=name))
+    for parts in (_tables, _formulas):
+        had, has = parts(old), parts(new)
+        added = (shown_name(new, name) for name in has if name not in had)
+        dropped = (shown_name(old, name) for name in had if name not in has)
+        edits.listed += (say("`{name}` is new.", name=name) for name in added)
+        edits.listed += (say("`{name}` was removed.", name=name) for name in dropped)
+    for described in (_formulas, _roundings, _groups):
+        before = described(old)
+        for name, now in described(new).items():
+            if before.get(name, now) != now:
+                change = phrases.edited(now, before[name])
+                edits.listed.append(joined([named(shown_name(new, name)), change], ": "))
     return edits
+
+
+def _formulas(rule: WrittenRule) -> dict[str, Text]:
+    definitions = (item for item in rule.items() if isinstance(item, Definition))
+    return {each.name: phrases.formula(each.expression) for each in definitions}
+
+
+def _roundings(rule: WrittenRule) -> dict[str, Text]:
+    return {
+        output.name: phrases.rounded(how.mode, phrases.figure(how.grid, output.type))
+        for output in rule.outputs
+        if (how := output.rounding)
+    }
+
+
+def _groups(rule: WrittenRule) -> dict[str, Text]:
+    return {group.name: listed_names(group.members) for group in rule.origin.groups}
 
 
 def _tables(rule: Rule) -> dict[str, tuple[Table, tuple[_Columns, _Columns]]]:
@@ -75,17 +102,23 @@ def _tables(rule: Rule) -> dict[str, tuple[Table, tuple[_Columns, _Columns]]]:
 
 
 def _compare(table: Table, old: list[ShownRow], new: list[ShownRow], edits: Edits) -> None:
-    pairs = _paired(old, new)
+    pairs, already = _paired(old, new), len(edits.was)
     for row in new:
         earlier = pairs.get(row.number)
         if earlier is None or (earlier.cells, earlier.outputs) != (row.cells, row.outputs):
             edits.was[RowId(table.name, row.number)] = earlier
     kept = {row.number for row in pairs.values()}
-    if removed := [row for row in old if row.number not in kept]:
-        edits.removed[table.name] = removed
+    removed = edits.removed[table.name] = [row for row in old if row.number not in kept]
+    if count := len(edits.was) - already + len(removed):
+        text = say(
+            "Rows of `{table}` that are changed, new or removed: {count}. They are marked below.",
+            table=table.name,
+            count=count,
+        )
+        edits.listed.append(text)
     order = [pairs[number].number for number in sorted(pairs)]
     if table.policy == "first" and order != sorted(order):
-        edits.reordered.append(table.name)
+        edits.listed.append(say("The rows of `{name}` are in another order.", name=table.name))
 
 
 def _paired(old: list[ShownRow], new: list[ShownRow]) -> dict[int, ShownRow]:

@@ -1,12 +1,14 @@
-"""Chooses the sections that each audience gets, and their order."""
+"""Chooses the sections that each audience gets, and recognises a page that has them."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
 from rulec import __version__
-from rulec.report.document import Block, Bullets, Paragraph, Section, section
+from rulec.report.document import Block, Bullets, Heading, Paragraph, Section, section
 from rulec.report.finding import say
 from rulec.report.inline import joined, named
+from rulec.report.wording import word
 from rulec.review.comments import ELSEWHERE
 from rulec.review.context import Context
 from rulec.review.dependencies import flow_picture
@@ -17,6 +19,9 @@ from rulec.review.sections.examples import examples
 from rulec.review.sections.interface import interface
 from rulec.review.sections.items import Items
 from rulec.review.sections.states import states
+
+_VERSION = re.compile(r"\brulec \d+\.\d+")
+_FINGERPRINT = re.compile(r"SHA-256.*\b[0-9a-f]{64}\b")
 
 
 def approvers_page(context: Context) -> Section:
@@ -55,6 +60,18 @@ def customers_page(context: Context) -> Section:
     return Section(named(context.rule.name), [*_description(context), *sections])
 
 
+def is_page(text: str) -> bool:
+    """An approver's page says which rulec wrote it. A customer's article has only its headings."""
+    lines = text.splitlines()
+    if any(_VERSION.search(line) and _FINGERPRINT.search(line) for line in lines):
+        return True
+    headings = say("What it depends on"), say("The answer")
+    return any(
+        {f"## {word(headings[0], lang)}", f"### {word(headings[1], lang)}"} <= set(lines)
+        for lang in ("en", "ja")
+    )
+
+
 def _description(context: Context) -> list[Block]:
     text = context.rule.origin.description
     return [Paragraph(text)] if text.strip() else []
@@ -65,9 +82,11 @@ def _changes(context: Context) -> list[Block]:
     if (diff := context.since) is None:
         return []
     from rulec.review.sections.changes import changes, summary  # slow to import
-    from rulec.review.sections.edited import edited
 
-    blocks = [*changes(diff), *edited(diff.old.rule, context.rule, context.edits)]
+    blocks = list(changes(diff))
+    if edits := context.edits.listed:
+        caveat = say("This list is a guide, and may leave out other kinds of edit.")
+        blocks += [Heading(say("What was edited")), Bullets(edits), Paragraph(caveat, "quiet")]
     return [summary(diff), *section(say("What changed"), blocks, "changes")]
 
 

@@ -19,7 +19,7 @@ from rulec.core.expressions import (
     Remap,
     Round,
 )
-from rulec.core.rule import Range, Rule
+from rulec.core.rule import RESULT, Range, Rule
 from rulec.core.spelling import precedence, spell_decimal
 from rulec.core.tables import Anything, Bound, Bounds, Cell, Members, OutputCell, Prefixes, RowId
 from rulec.core.types import Type, Value, day_text
@@ -222,6 +222,11 @@ def items(elements: Sequence[Mapping[str, Value]], rule: Rule) -> Text:
 def case(rule: Rule, call: Call) -> Text:
     given = [_settings(call.inputs, {each.name: each.type for each in rule.inputs})]
     return stacked(given * bool(call.inputs) + [items(call.elements, rule)] * bool(rule.elements))
+
+
+def shown_name(rule: Rule, name: str) -> str:
+    """What a `result` line computes goes by the name of its output."""
+    return rule.outputs[0].name if name == RESULT else name
 
 
 def row_name(row: RowId) -> Prose:

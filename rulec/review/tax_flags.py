@@ -1,7 +1,7 @@
 """Where a rule's tax flags end. Every operation keeps them, so only a declared type drops one."""
 
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple, assert_never
+from typing import assert_never
 
 from rulec.core.expressions import Allocate, Binary, Compare, Expression, Literal, Ref, Remap, Round
 from rulec.core.rule import Count, Definition, Fold, Sum
@@ -10,20 +10,10 @@ from rulec.core.types import Type
 from rulec.origin.written import WrittenRule
 
 
-class DroppedFlag(NamedTuple):
-    name: str  # of a value or an output whose declared type has no flag
-    flag: str  # of an amount that it receives
-
-
-def dropped_flags(rule: WrittenRule) -> list[DroppedFlag]:
-    """In the order in which the rule runs."""
-    types = rule.types()
-    dropped = (
-        DroppedFlag(name, flag)
-        for name, declared, flag in _received(rule, types)
-        if flag and not declared.tax
-    )
-    return list(dict.fromkeys(dropped))
+def dropped_flags(rule: WrittenRule) -> list[tuple[str, str]]:
+    """In running order: each name whose type has no flag, with a flag that it is given."""
+    given = _received(rule, rule.types())
+    return list(dict.fromkeys((name, flag) for name, own, flag in given if flag and not own.tax))
 
 
 def _received(rule: WrittenRule, types: Mapping[str, Type]) -> Iterator[tuple[str, Type, str]]:
@@ -37,14 +27,10 @@ def _received(rule: WrittenRule, types: Mapping[str, Type]) -> Iterator[tuple[st
                 for answer in (*values, item.empty, item.exhausted):
                     yield item.name, item.type, _flag(answer, types)
             case DefinitionSet():
-                for table in item.tables:
-                    headings = rule.origin.tables[table.name].heading_flags
-                    for column, flag in zip(item.outputs, headings, strict=True):
-                        yield column.name, column.type, flag
-                    for row in table.rows:
-                        for column, cell in zip(item.outputs, row.outputs, strict=True):
-                            if isinstance(cell, Ref):
-                                yield column.name, column.type, _flag(cell, types)
+                for at, column in enumerate(item.outputs):
+                    stated = (rule.origin.tables[t.name].heading_flags[at] for t in item.tables)
+                    copied = (_flag(it, types) for it in item.column(at) if isinstance(it, Ref))
+                    yield from ((column.name, column.type, flag) for flag in (*stated, *copied))
             case Count() | Sum():
                 pass  # a sum has its column's type
             case _:

@@ -5,7 +5,7 @@ re-checkers or of the tests of generated code, so the page says that it does not
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from rulec.contracts import filter_notes
 from rulec.core.expressions import Number
@@ -17,16 +17,20 @@ from rulec.report.document import Block, Bullets, Cell, Heading, Paragraph, grid
 from rulec.report.finding import Finding, Prose, say
 from rulec.report.inline import Text, in_both, joined, listed, listed_names, more, named, sentences
 from rulec.review import phrases
-from rulec.review.context import Context, shown_name
+from rulec.review.context import Context
+from rulec.review.phrases import shown_name
 from rulec.review.tax_flags import dropped_flags
 
 _MOST_LISTED = 50
 
-Status = Literal["proved", "checked", "open", "unchecked"]
+_PROVED = Cell(say("Proved"), "good")
+_CHECKED = Cell(say("Checked"), "good")
+_OPEN = Cell(say("Left open"), "open")
+_UNCHECKED = Cell(say("Not checked"), "quiet")
 
 
 class Claim(NamedTuple):
-    status: Status
+    standing: Cell
     text: Text
 
 
@@ -38,9 +42,9 @@ def claims(context: Context) -> list[Claim]:
         *_contracts(context),
         _examples(context),
         *_sources(context),
-        Claim("unchecked", say("Whether the rule says what you intend. Only you can judge that.")),
+        Claim(_UNCHECKED, say("Whether the rule says what you intend. Only you can judge that.")),
         Claim(
-            "unchecked",
+            _UNCHECKED,
             say(
                 "Whether the generated code passes its tests, and a second program accepts the "
                 "proofs. Those are separate steps, and this page does not know their results."
@@ -51,7 +55,7 @@ def claims(context: Context) -> list[Claim]:
 
 def headline(context: Context, made: Sequence[Claim]) -> Paragraph:
     """The line under the title."""
-    doubts = sum(claim.status == "open" for claim in made)
+    doubts = sum(claim.standing == _OPEN for claim in made)
     warnings = len(context.checked.findings) + len(context.checked.remarks)
     if doubts or warnings:
         text = say(
@@ -77,14 +81,7 @@ def assurance(context: Context, made: Sequence[Claim]) -> Iterator[Block]:
             "“Checked” holds only for what the line names."
         )
     )
-    labels = {
-        "proved": Cell(say("Proved"), "good"),
-        "checked": Cell(say("Checked"), "good"),
-        "open": Cell(say("Left open"), "open"),
-        "unchecked": Cell(say("Not checked"), "quiet"),
-    }
-    rows = ([labels[claim.status], claim.text] for claim in made)
-    yield grid([say("Standing"), say("Claim")], rows, "claims")
+    yield grid([say("Standing"), say("Claim")], made, "claims")
     checked = context.checked
     if checked.findings or checked.remarks:
         yield Heading(say("Warnings and remarks"))
@@ -112,15 +109,15 @@ def _warning(finding: Finding) -> Text:
 
 def _unless(claim: Prose, *exceptions: Prose | None) -> Claim:
     if found := [each for each in exceptions if each]:
-        return Claim("open", sentences([claim, *found]))
-    return Claim("proved", claim)
+        return Claim(_OPEN, sentences([claim, *found]))
+    return Claim(_PROVED, claim)
 
 
 def _tables(context: Context) -> Iterator[Claim]:
     rule, verdicts = context.rule, context.checked.verdicts
     if not rule.sets():
         return
-    yield Claim("proved", say("No gap: for every value that tables decide, some row always fits."))
+    yield Claim(_PROVED, say("No gap: for every value that tables decide, some row always fits."))
     pairs = [joined(map(phrases.row_name, pair), " / ") for pair in verdicts.undecided_pairs]
     yield _unless(
         say("No conflict: where two rows fit, the rule states which one wins."),
@@ -147,13 +144,13 @@ def _rows(rows: Sequence[RowId]) -> Prose:
 def _units(rule: WrittenRule) -> Iterator[Claim]:
     dropped = dict.fromkeys((shown_name(rule, name), flag) for name, flag in dropped_flags(rule))
     if not dropped:
-        yield Claim("proved", say("Units, currencies and tax treatments are never mixed up."))
+        yield Claim(_PROVED, say("Units, currencies and tax treatments are never mixed up."))
         return
     text = say(
         "Units and currencies are never mixed up. Nor are tax treatments, "
         "up to where a tax flag is dropped."
     )
-    yield Claim("proved", text)
+    yield Claim(_PROVED, text)
     for name, flag in dropped:
         text = say(
             "`{name}` drops the tax flag `{flag}` ({meaning}), because its declared type has "
@@ -162,18 +159,16 @@ def _units(rule: WrittenRule) -> Iterator[Claim]:
             flag=flag,
             meaning=phrases.tax(flag),
         )
-        yield Claim("unchecked", text)
+        yield Claim(_UNCHECKED, text)
 
 
 def _arithmetic(context: Context) -> Iterator[Claim]:
     yield from _units(context.rule)
-    yield Claim("proved", say("No figure grows too large for the generated code to hold exactly."))
+    yield Claim(_PROVED, say("No figure grows too large for the generated code to hold exactly."))
     for item in context.rule.items():
         if isinstance(item, Definition) and item.keyword == "derive" and item.claim:
             limits = phrases.between(item.claim, item.type)
-            yield Claim(
-                "proved", say("`{name}` is always {limits}.", name=item.name, limits=limits)
-            )
+            yield Claim(_PROVED, say("`{name}` is always {limits}.", name=item.name, limits=limits))
 
 
 def _machine(context: Context, machine: Machine) -> Iterator[Claim]:
@@ -237,9 +232,9 @@ def _examples(context: Context) -> Claim:
         text = say(
             "The rule gives the answer of each worked example ({count} in all).", count=count
         )
-        return Claim("checked", text)
+        return Claim(_CHECKED, text)
     return Claim(
-        "unchecked", say("Whether the rule gives answers known beforehand. It has no examples.")
+        _UNCHECKED, say("Whether the rule gives answers known beforehand. It has no examples.")
     )
 
 
@@ -257,11 +252,11 @@ def _sources(context: Context) -> Iterator[Claim]:
     ]
     compared = sum(bool(it and it.fragments and it.source in documents) for it in citations)
     if rule.origin.sources:
-        yield Claim("checked", say("The stored sources have not changed since they were pinned."))
+        yield Claim(_CHECKED, say("The stored sources have not changed since they were pinned."))
     cited = context.checked.cited
     if not (cited.agreed or cited.unplaced):
         yield Claim(
-            "unchecked", say("Whether the figures match a source. No row was compared with one.")
+            _UNCHECKED, say("Whether the figures match a source. No row was compared with one.")
         )
         return
     said = [
@@ -282,7 +277,7 @@ def _sources(context: Context) -> Iterator[Claim]:
         )
     if any(finding.code == "W120" for finding in cited.findings):
         said.append(say("No row uses some of the table's values: see the warnings below."))
-    yield Claim("open" if said[1:] else "checked", sentences(said))
+    yield Claim(_OPEN if said[1:] else _CHECKED, sentences(said))
     yield Claim(
-        "unchecked", say("Whether all else matches the source: formulas and the other rows.")
+        _UNCHECKED, say("Whether all else matches the source: formulas and the other rows.")
     )

@@ -5,18 +5,14 @@ from collections.abc import Iterable, Iterator
 from rulec.origin.written import Citation
 from rulec.report.display import display_width
 from rulec.report.document import Block, Bullets, Cell, Heading, Paragraph, grid
-from rulec.report.finding import Prose, say
-from rulec.report.inline import Text, joined, listed, listed_names, named
+from rulec.report.finding import say
+from rulec.report.inline import Text, listed_names, named
 from rulec.review.context import Context
 from rulec.sources.copies import CitedSource, Copy
 
 _LONGEST_REPEATED = 4_000  # bytes
 _WIDEST_UNBROKEN = 16
 _LAW_PARAGRAPHS = ("Paragraph", "Item", "TableRow", "ArticleCaption", "P", "FP", "HEAD", "TR")
-
-
-def cited(citation: Citation) -> Prose:
-    return joined([named(citation.source), listed(citation.fragments)], " ")
 
 
 class Copies:

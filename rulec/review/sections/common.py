@@ -39,11 +39,7 @@ def case_to_try(rule: Rule, call: Call) -> str:
 
 def integers_as_text(wire: Any) -> Any:
     """JSON.parse would round a large one."""
-    if isinstance(wire, dict):
-        return {key: integers_as_text(it) for key, it in wire.items()}
-    if isinstance(wire, list):
-        return list(map(integers_as_text, wire))
-    return str(wire) if type(wire) is int else wire
+    return json.loads(json.dumps(wire), parse_int=str)
 
 
 def heading_of(name: str, type_: Type) -> Cell:

@@ -23,9 +23,9 @@ from rulec.report.document import (
 from rulec.report.finding import Prose, say
 from rulec.report.inline import Text, joined, listed, named, sentences
 from rulec.review import phrases
-from rulec.review.context import Context, shown_name
+from rulec.review.context import Context
 from rulec.review.edits import ShownRow, shown_rows
-from rulec.review.sections.citations import Copies, cited
+from rulec.review.sections.citations import Copies
 from rulec.review.sections.common import authors_note, heading_of, with_notes
 
 
@@ -60,7 +60,7 @@ class Items:
             for table in item.tables:
                 yield from self._table(item, table, remarks)
             return
-        name = named(shown_name(self._context.rule, item.name))
+        name = named(phrases.shown_name(self._context.rule, item.name))
         yield Heading(name)
         if isinstance(item, Fold):
             yield from self._fold(item)
@@ -211,7 +211,8 @@ def _marked(now: Cell, then: Cell) -> Cell:
 
 
 def _cites(citation: Citation) -> Prose:
-    return say("Cites {source}", source=cited(citation))
+    source = joined([named(citation.source), listed(citation.fragments)], " ")
+    return say("Cites {source}", source=source)
 
 
 def _condition(cell: tables.Cell, text: str, type_: Type) -> Cell:
