@@ -1,13 +1,32 @@
-"""Writes a certificate. Its format calls the items of a rule steps."""
+"""Writes a certificate. Its format calls the items of a rule steps.
+
+Its notation is kept apart from the core's own JSON form, which may change without a new format
+version.
+"""
 
 from collections.abc import Mapping
 from typing import Any
 
-from rulec.certificate.parts import cell_json, expression_json, range_json, type_json, value_json
 from rulec.core.codec import to_json
+from rulec.core.expressions import (
+    Absent,
+    Allocate,
+    Binary,
+    Compare,
+    Constant,
+    Expression,
+    Literal,
+    Number,
+    Ref,
+    Remap,
+    Round,
+    Text,
+    Truth,
+)
 from rulec.core.extents import Extent, extents
-from rulec.core.rule import Count, Definition, Fold, Input, Item, Machine, Output, Sum, Tally
-from rulec.core.tables import DefinitionSet, Table
+from rulec.core.rule import Count, Definition, Fold, Input, Item, Machine, Output, Range, Sum, Tally
+from rulec.core.tables import Anything, Bounds, Cell, DefinitionSet, Members, Prefixes, Table
+from rulec.core.types import Type
 from rulec.origin.written import Origin, WrittenRule, WrittenTable
 from rulec.prove import Evidence, MachineEvidence
 
@@ -41,8 +60,8 @@ def certify(rule: WrittenRule, evidence: Evidence) -> bytes:
 def _input(given: Input) -> _Object:
     return {
         "name": given.name,
-        "type": type_json(given.type),
-        "range": range_json(given.range),
+        "type": _type(given.type),
+        "range": _range(given.range),
         "from": given.projection and given.projection.shape,
     }
 
@@ -50,7 +69,7 @@ def _input(given: Input) -> _Object:
 def _output(output: Output) -> _Object:
     return {
         "name": output.name,
-        "type": type_json(output.type),
+        "type": _type(output.type),
         "source": output.value,
         "round": output.rounding and [output.rounding.mode, output.rounding.grid],
     }
@@ -60,19 +79,19 @@ def _item(item: Item, known: Mapping[str, Extent], origin: Origin, evidence: Evi
     if isinstance(item, DefinitionSet):
         return {
             "step": "set",
-            "outputs": [{"name": c.name, "type": type_json(c.type)} for c in item.outputs],
+            "outputs": [{"name": c.name, "type": _type(c.type)} for c in item.outputs],
             "tables": [
                 _table(t, origin.tables[t.name], evidence.lines[t.name]) for t in item.tables
             ],
             "tree": evidence.sets[item.name].tree,
             "reach": evidence.sets[item.name].reach,
         }
-    named = {"name": item.name, "type": type_json(item.type)}
+    named = {"name": item.name, "type": _type(item.type)}
     match item:
         case Definition():
             return {"step": item.keyword} | named | _definition(item, known, origin, evidence)
         case Count():
-            return {"step": "count"} | named | _tally(item) | {"counted": value_json(item.counted)}
+            return {"step": "count"} | named | _tally(item) | {"counted": _value(item.counted)}
         case Sum():
             return {"step": "sum"} | named | _tally(item)
         case Fold():
@@ -88,16 +107,16 @@ def _definition(
     if item.type.optional:
         claim, proofs = None, {key: proofs[key] for key in proofs if key not in ("below", "above")}
     return {
-        "expression": expression_json(item.expression),
+        "expression": _expression(item.expression),
         "applied_by": origin.applied_by.get(item.name, ""),
         "extent": list(known[item.name]) if item.name in known else None,
-        "claim": range_json(claim),
+        "claim": _range(claim),
         "proofs": proofs,
     }
 
 
 def _tally(tally: Tally) -> _Object:
-    return {"column": tally.column, "range": range_json(tally.range)}
+    return {"column": tally.column, "range": _range(tally.range)}
 
 
 def _fold(fold: Fold) -> _Object:
@@ -105,12 +124,12 @@ def _fold(fold: Fold) -> _Object:
         {
             "verdict": arm.case,
             "action": arm.action,
-            "value": expression_json(arm.value),
-            "key": expression_json(arm.key),
+            "value": _expression(arm.value),
+            "key": _expression(arm.key),
         }
         for arm in fold.arms
     ]
-    ends = {"empty": expression_json(fold.empty), "exhausted": expression_json(fold.exhausted)}
+    ends = {"empty": _expression(fold.empty), "exhausted": _expression(fold.exhausted)}
     return {"column": fold.column, "arms": arms} | ends
 
 
@@ -120,8 +139,8 @@ def _table(table: Table, written: WrittenTable, lines: list[int]) -> _Object:
             "number": row.number,
             "label": written.rows[row.number].label,
             "line": line,
-            "cells": [cell_json(cell) for cell in row.cells],
-            "outputs": [value_json(cell) for cell in row.outputs],
+            "cells": [_cell(cell) for cell in row.cells],
+            "outputs": [_value(cell) for cell in row.outputs],
         }
         for row, line in zip(table.rows, lines, strict=True)
     ]
@@ -145,7 +164,60 @@ def _machine(machine: Machine, evidence: MachineEvidence) -> _Object:
         "held": machine.held,
         "final": machine.final,
         "never": [[never.states, never.after] for never in machine.never],
-        "once": [[once.output, cell_json(once.cell)] for once in machine.once],
+        "once": [[once.output, _cell(once.cell)] for once in machine.once],
         "classes": evidence.classes,
         "undecided": evidence.undecided,
     }
+
+
+def _type(type_: Type) -> dict[str, Any]:
+    details = ("unit", "tax", "step", "enum", "optional")
+    return {"kind": type_.kind} | {key: it for key in details if (it := getattr(type_, key))}
+
+
+def _range(limits: Range | None) -> list[Any] | None:
+    return [limits.low, limits.high] if limits else None
+
+
+def _value(value: Constant | Ref) -> list[Any]:
+    match value:
+        case Number(number):
+            return ["number", number]
+        case Truth(truth):
+            return ["bool", truth]
+        case Text(text):
+            return ["text", text]
+        case Ref(name):
+            return ["name", name]
+        case Absent():
+            return ["none"]
+
+
+def _cell(cell: Cell) -> list[Any]:
+    match cell:
+        case Anything():
+            return ["any"]
+        case Members(members, negated):
+            return ["not" if negated else "in", [_value(member) for member in members]]
+        case Bounds(bounds):
+            return ["bounds", [[bound.op, bound.value] for bound in bounds]]
+        case Prefixes(prefixes):
+            return ["starts_with", prefixes]
+
+
+def _expression(node: Expression | None) -> list[Any] | None:
+    match node:
+        case None:
+            return None
+        case Ref():
+            return _value(node)
+        case Literal(constant, type_, scale):
+            return ["literal", _value(constant), _type(type_), scale]
+        case Binary(op, left, right) | Compare(op, left, right):
+            return [op, _expression(left), _expression(right)]
+        case Round(mode, operand, grid):
+            return [mode, _expression(operand), _expression(grid)]
+        case Allocate(total, part, whole):
+            return ["allocate", *map(_value, (total, part, whole))]
+        case Remap(operand, pairs):
+            return ["remap", _value(operand), pairs]

@@ -9,9 +9,7 @@ import msgspec
 from rulec.build.folder_tests import NotRun, outcomes
 from rulec.cli import common
 from rulec.modelcheck.results import ProofResult
-from rulec.report.document import Paragraph
-from rulec.report.inline import stacked
-from rulec.report.writers.text import write_text
+from rulec.report.display import harmless
 from rulec.run.folder import generated_rules
 from rulec.run.results import RouteResult
 from rulec.toolchains import MODES, Mode, Resolver
@@ -75,7 +73,7 @@ def command(
 
 
 def _print(lines: list[str], err: bool = False) -> None:
-    click.echo(write_text([Paragraph(stacked(lines))], "en"), nl=False, err=err)
+    click.echo("\n".join(map(harmless, lines)), err=err)
 
 
 def _lines(outcome: RouteResult | NotRun) -> list[str]:

@@ -2,7 +2,6 @@
 
 forms       where each value of a record goes, and its conversion between versions
 fills       values for inputs that records lack
-numbers     JSON numbers, read without rounding
 reading     lines to records, or to problems
 answering   a version's answer to a record
 comparing   `replay`, `diff --fixtures` and `fixtures lint`

@@ -14,8 +14,7 @@ from rulec.evaluate.wire import dump
 from rulec.replay.answering import Answer
 from rulec.replay.comparing import Judge
 from rulec.replay.forms import CannotCompare, inputs_form, named, outputs_form
-from rulec.replay.numbers import exact_number
-from rulec.replay.reading import MOST_LINE_BYTES, Problem, Record, RecordReader
+from rulec.replay.reading import MOST_LINE_BYTES, Problem, Record, RecordReader, exact_number
 from rulec.replay.report import Comparison
 from rulec.report.finding import say
 from rulec.vectors import build_suite

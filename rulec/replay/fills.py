@@ -12,7 +12,7 @@ from rulec.evaluate import Refusal
 from rulec.evaluate.wire import read_input
 from rulec.origin.written import WrittenRule
 from rulec.replay.forms import CannotCompare
-from rulec.replay.numbers import decode_exactly, exact_number
+from rulec.replay.reading import decode_exactly, exact_number
 
 
 class _Manifest(msgspec.Struct, forbid_unknown_fields=True):

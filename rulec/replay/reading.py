@@ -5,7 +5,9 @@ to say why. Whether an input's value is admitted is left to the rule.
 """
 
 import codecs
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from typing import Annotated, Any
 
@@ -15,10 +17,10 @@ from msgspec.structs import astuple
 
 from rulec.core.types import Type
 from rulec.replay.forms import Form, Slot, Values
-from rulec.replay.numbers import decode_exactly, exact_number
 from rulec.report.finding import Prose, say
 
 MOST_LINE_BYTES = 16 << 20
+_MOST_DIGITS = 1_000  # `1e999999999` would take minutes to write out
 _KEYS = ("in", "observed", "tag", "trace", "ts", "by")
 _SCALAR = int | float | str | bool | None
 _UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
@@ -44,6 +46,21 @@ class Problem(Struct, gc=False):
     tag: str
     kind: str  # not_json, unknown_key, missing or bad_value
     what: Prose
+
+
+def exact_number(text: str) -> int | Fraction | float:
+    """Spreadsheets write 900 as `900.0` or `9e2`. An enormous one is NaN, which no slot takes."""
+    try:
+        number = Decimal(text)
+    except InvalidOperation:
+        return math.nan
+    if max(len(text), abs(number.adjusted())) > _MOST_DIGITS:
+        return math.nan
+    numerator, denominator = number.as_integer_ratio()
+    return numerator if denominator == 1 else Fraction(numerator, denominator)
+
+
+decode_exactly = msgspec.json.Decoder(float_hook=exact_number).decode
 
 
 def lines_of(chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -2,9 +2,11 @@
 
 import hashlib
 from itertools import groupby, pairwise
+from typing import get_args
 
 import pytest
 
+from rulec.core.expressions import Function, Infix, Mode
 from tests.review.test_browser import enter
 from tests.versions.support import write
 
@@ -63,6 +65,7 @@ def heights(page, version="current"):
         "define d : number = x * k\n" + BAND.format("d", ">=864199 <864206"),
         "define d : number = down(x / 7, 1) + up(x / 3, 1)\n" + BAND.format("d", "58789"),
         "define d : number = x * x\n" + BAND.format("d", "15241630849"),
+        "table t\npolicy first\n| x | -> fee |\n| not: 123457, 123458 | 4 |\n| - | 9 |\n",
         "define d : bool = x = 123457\n" + BAND.format("d", "true"),
         "clause usual -> fee\n  when always\n  then 4\n"
         "clause odd -> fee\n  when x 123457\n  then 9\n  overrides usual\n",
@@ -80,6 +83,12 @@ def test_a_narrow_band_in_a_wide_range_is_drawn(opened, body):
     assert heights(page) == [0, 1, 0]
     page.locator("#plot input").uncheck()
     assert heights(page) == [0, 1, 0] and not page.locator("#plot .open").count()
+
+
+@pytest.mark.parametrize("word", [*get_args(Infix), *get_args(Function), *get_args(Mode)])
+def test_the_plot_follows_every_operator(opened, word):
+    formula = f"x {word} 2" if word in get_args(Infix) else f"{word}(x, 500000)"
+    assert len(heights(plotted(opened, f"{HEAD}result fee = {formula}\n"))) > 1
 
 
 def test_a_band_of_an_applied_rule_is_drawn(opened):

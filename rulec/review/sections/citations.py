@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from rulec.documents.errors import Refused
 from rulec.origin.written import Citation
 from rulec.report.display import display_width
 from rulec.report.document import Block, Bullets, Cell, Heading, Paragraph, grid
@@ -85,11 +86,11 @@ def _cell(text: str) -> Cell:
 
 
 def _law(data: bytes) -> Iterator[Block]:
-    from defusedxml import DefusedXmlException, ElementTree
+    from rulec.documents.safe_xml import parsed_xml
 
     try:
-        root = ElementTree.fromstring(data, forbid_dtd=True)
-    except (DefusedXmlException, ElementTree.ParseError, ValueError, LookupError):
+        root = parsed_xml(data)
+    except Refused:
         yield Paragraph(say("The copy is not XML that can be shown."), "open")
         return
     for node in root.iter():
