@@ -92,3 +92,25 @@ def test_the_page_says_where_a_tax_flag_is_dropped(rulec, form, lang, words):
     [line] = lines_on_flags("define bare : money[EUR] = min(5EUR, gross)\nresult total = bare")
     assert "bare" in line and "incl_tax" in line
     assert lines_on_flags("result total = plain") == []
+
+
+def test_the_page_lists_what_was_edited(rulec):
+    old = (
+        "rule fee v1\ninputs\n  x : number  range >=0 <=9\noutputs\n  fee : number  round up(1)\n"
+        "define gone : number = x\n"
+        "table t\npolicy first\n| x | -> base : number |\n| 1 | 5 |\n| 2 | 6 |\n| - | 7 |\n"
+        "result fee = base + gone\n"
+    )
+    new = old.replace("gone", "fresh").replace("up(1)", "up(2)").replace("| 7 |", "| 8 |")
+    new = new.replace("| 1 | 5 |\n| 2 | 6 |", "| 2 | 6 |\n| 1 | 5 |")
+    page = rulec("doc", write("new.rule", new), "--since", write("old.rule", old)).out
+    listed = page.partition("What was edited")[2].partition("This list is a guide")[0]
+    rounding = "rounded up, away from zero, to a multiple of"
+    assert listed.strip().splitlines() == [
+        "- Rows of `t` that are changed, new or removed: 1. They are marked below.",
+        "- The rows of `t` are in another order.",
+        "- `fresh` is new.",
+        "- `gone` was removed.",
+        "- `fee`: `base` + `fresh` (was `base` + `gone`)",
+        f"- `fee`: {rounding} 2 (was {rounding} 1)",
+    ]
