@@ -12,7 +12,7 @@ from rulec.check.examples import check_examples, check_scenarios
 from rulec.check.files import files_beside, read_limited
 from rulec.contracts import CheckedContracts, check_contracts
 from rulec.core.rule import Rule
-from rulec.core.verdicts import Verdicts
+from rulec.core.tables import Verdicts
 from rulec.front.analysis import Analysis
 from rulec.front.driver import analyze
 from rulec.front.resolve import Module, Reader, load

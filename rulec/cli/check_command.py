@@ -1,13 +1,13 @@
 """Defines the `rulec check` command."""
 
 import sys
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 import click
 
-from rulec.check import DEFAULT_BUDGET, check, files_beside, read_limited
+from rulec.check import DEFAULT_BUDGET, Checked, Reader, check, files_beside, read_limited
 from rulec.cli import common
 from rulec.report import json_lines, text
 from rulec.report.display import harmless
@@ -50,75 +50,58 @@ def command(
     as_json = output_format == "json"
     if terse and as_json:
         raise click.UsageError("--terse shortens text; it cannot be used with --format json.")
-    run = _Run(as_json, terse, show_shadow, diff_base, budget, common.language())
-    results = [run.check_file(path) for path in common.expand_files(files)]
-    if not as_json:
-        run.print_prose(summarise(results))
-    if diff_base is not None:
-        run.print_prose(hidden_remarks(results, diff_base))
-    common.finish(
-        max(
-            common.status_of(each.findings) if each.was_read else common.TROUBLE for each in results
-        )
-    )
+    lang = common.language()
 
+    def print_prose(sentences: Iterable[Prose]) -> None:
+        """Beside JSON, prose goes to stderr."""
+        for sentence in sentences:
+            click.echo(harmless(word(sentence, lang)), err=as_json)
 
-@dataclass(frozen=True)
-class _Run:
-    as_json: bool
-    terse: bool
-    show_shadow: bool
-    diff_base: str | None
-    budget: int
-    lang: str
-
-    def check_file(self, path: Path) -> FileResult:
+    def report(path: Path) -> FileResult:
         try:
             data = read_limited(path)
         except OSError as error:
             common.print_error(common.describe_os_error(error))
             return FileResult(str(path), was_read=False)
-        checked = check(data, files_beside(path), self.budget, self.show_shadow)
-        shown, hidden = self._split_known(checked.findings, path, data)
-        sys.stdout.write(self._render(shown, str(path), data))
-        self.print_prose(
-            say("{path}: {remark}", path=path, remark=each) for each in checked.remarks
-        )
-        return FileResult(
-            str(path),
-            checked.findings,
-            hidden,
-            harmless_shadows=checked.harmless_shadows,
-            unplaced=checked.cited.unplaced,
-        )
+        checking = partial(check, budget=budget, show_shadow=show_shadow)
+        checked = checking(data, files_beside(path))
+        shown, hidden = _split_known(checked.findings, path, data, diff_base, checking)
+        if as_json:
+            sys.stdout.write(json_lines.render(shown, str(path), lang))
+        else:
+            render = partial(
+                text.render, colour=common.wants_colour(), uncapped=["W105"] * show_shadow
+            )
+            sys.stdout.write(render(shown, str(path), data, lang, terse))
+        print_prose(say("{path}: {remark}", path=path, remark=each) for each in checked.remarks)
+        shadows, unplaced = checked.harmless_shadows, checked.cited.unplaced
+        return FileResult(str(path), checked.findings, hidden, shadows, unplaced)
 
-    def print_prose(self, sentences: Iterable[Prose]) -> None:
-        """Beside JSON, prose goes to stderr."""
-        for sentence in sentences:
-            click.echo(harmless(word(sentence, self.lang)), err=self.as_json)
+    results = list(map(report, common.expand_files(files)))
+    if not as_json:
+        print_prose(summarise(results))
+    if diff_base is not None:
+        print_prose(hidden_remarks(results, diff_base))
+    statuses = (common.status_of(it.findings) if it.was_read else common.TROUBLE for it in results)
+    common.finish(max(statuses))
 
-    def _split_known(
-        self, findings: Sequence[Finding], path: Path, data: bytes
-    ) -> tuple[Sequence[Finding], Sequence[Finding]]:
-        if self.diff_base is None:
-            return findings, ()
-        from rulec.cli.revisions import files_at
 
-        read = files_at(self.diff_base, path.parent)
-        if not findings:
-            return (), ()
-        try:
-            earlier_data = read(path.name)
-        except FileNotFoundError:
-            return findings, ()
-        earlier = check(earlier_data, read, self.budget, self.show_shadow)
-        return split_known(findings, data, earlier.findings, earlier_data)
+def _split_known(
+    findings: Sequence[Finding],
+    path: Path,
+    data: bytes,
+    revision: str | None,
+    checking: Callable[[bytes, Reader], Checked],
+) -> tuple[Sequence[Finding], Sequence[Finding]]:
+    if revision is None:
+        return findings, ()
+    from rulec.cli.revisions import files_at
 
-    def _render(self, findings: Sequence[Finding], path: str, data: bytes) -> str:
-        if self.as_json:
-            return json_lines.render(findings, path, self.lang)
-        uncapped = ("W105",) if self.show_shadow else ()
-        colour = common.wants_colour()
-        return text.render(
-            findings, path, data, self.lang, self.terse, colour=colour, uncapped=uncapped
-        )
+    read = files_at(revision, path.parent)
+    if not findings:
+        return (), ()
+    try:
+        earlier = read(path.name)
+    except FileNotFoundError:
+        return findings, ()
+    return split_known(findings, data, checking(earlier, read).findings, earlier)

@@ -19,7 +19,7 @@ from rulec.writing import flush_or_discard
 
 if TYPE_CHECKING:
     from rulec.check import Checked, Evidence
-    from rulec.core.verdicts import Verdicts
+    from rulec.core.tables import Verdicts
     from rulec.origin.written import WrittenRule
     from rulec.report.finding import Finding
 

@@ -79,6 +79,13 @@ class RowId(Node, frozen=True, order=True):
     row: int
 
 
+class Verdicts(Node, frozen=True):
+    """What the proofs found of rows that later stages need, without evidence or positions."""
+
+    undecided_pairs: tuple[tuple[RowId, RowId], ...] = ()  # W114, the row tried first in front
+    dead_rows: tuple[RowId, ...] = ()  # proved never to fire
+
+
 class DefinitionSet(Node, frozen=True):
     """The tables that define the same names, in written order."""
 

@@ -3,9 +3,8 @@
 from rulec.core import refusals
 from rulec.core.expressions import Ref
 from rulec.core.rule import Computation, Definition, Rule, Walk
-from rulec.core.tables import DefinitionSet, Row, RowId, Table
+from rulec.core.tables import DefinitionSet, Row, RowId, Table, Verdicts
 from rulec.core.types import Value
-from rulec.core.verdicts import Verdicts
 from rulec.evaluate.admission import admit
 from rulec.evaluate.arithmetic import number, round_to, value_of
 from rulec.evaluate.calls import Call, MissingInput, NoRow, Outcome, Refusal, Values

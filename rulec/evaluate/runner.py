@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from rulec.core.refusals import BAD_LINE
+from rulec.core.tables import Verdicts
 from rulec.core.types import Value
-from rulec.core.verdicts import Verdicts
 from rulec.evaluate.calls import Refusal
 from rulec.evaluate.evaluator import Evaluator
 from rulec.evaluate.projections import with_projected

@@ -24,8 +24,7 @@ from rulec.core.rule import (
     Walk,
 )
 from rulec.core.spelling import spell_expression
-from rulec.core.tables import DefinitionSet
-from rulec.core.verdicts import Verdicts
+from rulec.core.tables import DefinitionSet, Verdicts
 from rulec.lower.block import Block, value_type
 from rulec.lower.expressions import (
     comparison,

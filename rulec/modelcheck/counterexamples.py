@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import Any
 
 from rulec.core.rule import Input, Rule
+from rulec.core.tables import Verdicts
 from rulec.core.types import day_text
-from rulec.core.verdicts import Verdicts
 from rulec.evaluate.runner import answer_lines
 from rulec.modelcheck.results import Broken, Counterexample
 from rulec.modelcheck.workspace import ROOT, Workspace

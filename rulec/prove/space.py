@@ -11,8 +11,8 @@ from typing import NamedTuple, TypeAlias
 from rulec import intsets
 from rulec.core.dataflow import names_per_element
 from rulec.core.rule import Rule
+from rulec.core.tables import Verdicts
 from rulec.core.types import Value
-from rulec.core.verdicts import Verdicts
 from rulec.evaluate import Call, Evaluator, Outcome, Refusal
 from rulec.prove.conditions import Condition, Equals, Fires, Restriction, holds
 from rulec.prove.encoding.items import encode_rule

@@ -8,6 +8,7 @@ from rulec.evaluate.wire import wire_value
 from rulec.replay.answering import Answer
 from rulec.replay.forms import named
 from rulec.replay.report import Cluster, Clusters, Comparison, Lint, Problems, rows_of
+from rulec.report.json_lines import rows_object
 from rulec.report.wording import word
 
 _COUNT = Type("number")
@@ -74,8 +75,8 @@ def _cluster(found: Comparison, cluster: Cluster) -> dict[str, Any]:
     call = named(found.inputs, cluster.witness.call)
     why = ours.why_not or theirs.why_not
     return {
-        "rows": _rows(ours),
-        "their_rows": _rows(theirs),
+        "rows": rows_object(rows_of(ours.trace)),
+        "their_rows": rows_object(rows_of(theirs.trace)),
         "count": cluster.count,
         "delta": {
             name: {"min": _number(d.low), "max": _number(d.high), "total": _number(d.total)}
@@ -86,10 +87,6 @@ def _cluster(found: Comparison, cluster: Cluster) -> dict[str, Any]:
         "records": [{"line": line, "tag": tag} for line, tag in cluster.records],
         "suspect_rounding": cluster.suspect_rounding,
     }
-
-
-def _rows(answer: Answer) -> list[dict[str, Any]]:
-    return [{"table": row.table, "row": row.row} for row in rows_of(answer.trace)]
 
 
 def _number(value: Any) -> Any:

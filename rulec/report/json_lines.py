@@ -36,7 +36,7 @@ def _finding(finding: Finding, path: str, lang: str) -> dict[str, object]:
         "where": {**position, **_present(table=finding.table, row=finding.row)},
         "spans": [_span(span, lang) for span in finding.spans],
         "witness": _witness(finding.witness),
-        "rows": _rows(finding.rows),
+        "rows": rows_object(finding.rows),
         "fix": _present(kind=finding.fix.kind, text=finding.fix.text),
         **_present(key=finding.key),
     }
@@ -58,11 +58,11 @@ def _witness(witness: Witness) -> dict[str, object]:
         outputs=witness.outputs,
         expected=witness.expected,
         trace=[
-            {"inputs": call.inputs, "outputs": call.outputs, "rows": _rows(call.rows)}
+            {"inputs": call.inputs, "outputs": call.outputs, "rows": rows_object(call.rows)}
             for call in witness.trace
         ],
     ) | ({} if witness.request is None else {"request": witness.request})
 
 
-def _rows(rows: Iterable[RowId]) -> list[dict[str, object]]:
+def rows_object(rows: Iterable[RowId]) -> list[dict[str, object]]:
     return [{"table": row.table, "row": row.row} for row in rows]

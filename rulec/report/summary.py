@@ -14,9 +14,9 @@ class FileResult(Struct, frozen=True):
     path: str
     findings: Sequence[Finding] = ()
     hidden: Sequence[Finding] = ()
-    was_read: bool = True
     harmless_shadows: int = 0
     unplaced: int = 0  # amounts and thresholds that could not be compared with a cited table
+    was_read: bool = True
 
 
 def summarise(results: Sequence[FileResult]) -> Iterator[Prose]:

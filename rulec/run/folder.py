@@ -1,7 +1,6 @@
 """Finds the rules in a folder that `rulec gen` wrote."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec import Struct
@@ -17,23 +16,17 @@ class Generated(Struct):
     declined: set[str] = set()
 
 
-def _headed_files(target_folder: Path) -> Iterator[tuple[str, list[str]]]:
-    """For each file that begins as a generated one, its alias and the targets that decline."""
-    for path in sorted(target_folder.rglob("*")):
-        if path.is_file() and "__pycache__" not in path.parts:
-            with path.open("rb") as file:
-                start = file.read(HEADER_BYTES)
-            if alias := alias_in(start):
-                yield alias, declined_in(start)
-
-
 def generated_rules(folder: Path) -> dict[str, Generated]:
     """By alias. Vectors alone, or code alone, make an entry."""
     rules = defaultdict[str, Generated](Generated)
     for path in (folder / "vectors").glob("[!.]*.jsonl"):
         rules[path.name.partition(".")[0]] = Generated()
     for target in TARGETS:
-        for alias, declined in _headed_files(folder / target):
-            rules[alias].targets.add(target)
-            rules[alias].declined.update(declined)
+        for path in (folder / target).rglob("*"):
+            if path.is_file() and "__pycache__" not in path.parts:
+                with path.open("rb") as file:
+                    header = file.read(HEADER_BYTES)
+                if alias := alias_in(header):
+                    rules[alias].targets.add(target)
+                    rules[alias].declined.update(declined_in(header))
     return dict(sorted(rules.items()))

@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct
 
 from rulec.core.rule import Machine, Rule
-from rulec.core.verdicts import Verdicts
+from rulec.core.tables import Verdicts
 from rulec.evaluate import Call, Refusal
 from rulec.evaluate.spelling import spell_call
 from rulec.evaluate.wire import read_call

@@ -6,9 +6,8 @@ from functools import cache
 
 from rulec.core.dataflow import Dataflow
 from rulec.core.rule import thresholds
-from rulec.core.tables import DefinitionSet, RowId
+from rulec.core.tables import DefinitionSet, RowId, Verdicts
 from rulec.core.types import Value
-from rulec.core.verdicts import Verdicts
 from rulec.evaluate import Call
 from rulec.origin.written import WrittenRule
 from rulec.prove import Answer, Condition, Fires, Found, FoundPair, Impossible, Space, Unknown

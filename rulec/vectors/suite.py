@@ -5,8 +5,8 @@ from typing import Any
 
 from rulec.check.examples import example_call
 from rulec.core.rule import Machine, Rule
+from rulec.core.tables import Verdicts
 from rulec.core.types import Value
-from rulec.core.verdicts import Verdicts
 from rulec.evaluate import Refusal
 from rulec.evaluate.projections import with_projected
 from rulec.evaluate.wire import call_object, dump, outputs_object, read_call, record_line

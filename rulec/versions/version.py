@@ -3,9 +3,9 @@
 from fractions import Fraction
 from typing import NamedTuple
 
+from rulec.core.tables import Verdicts
 from rulec.core.types import Type, Value
 from rulec.core.units import UNITS
-from rulec.core.verdicts import Verdicts
 from rulec.origin.written import WrittenRule
 
 

@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 
 from rulec.check import check
-from rulec.core.verdicts import Verdicts
+from rulec.core.tables import Verdicts
 from rulec.front.driver import analyze
 from rulec.front.resolve import load
 from rulec.lower import LoweringError, lower

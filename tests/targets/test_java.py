@@ -5,8 +5,7 @@ import json
 import pytest
 
 from rulec.check import read_rule
-from rulec.core.tables import RowId
-from rulec.core.verdicts import Verdicts
+from rulec.core.tables import RowId, Verdicts
 from rulec.run import ROUTES
 from rulec.targets import Declined
 from rulec.targets.java import limits, parts

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 from rulec import intsets
 from rulec.check import check_file
-from rulec.core.verdicts import Verdicts
+from rulec.core.tables import Verdicts
 from rulec.evaluate import Call, Evaluator, Refusal
 from rulec.evaluate.spelling import spell_call
 from rulec.evaluate.wire import read_call

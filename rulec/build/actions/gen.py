@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from rulec.build.jobs import MODEL, VERDICTS, Job, Outcome, Result
 from rulec.core.codec import from_json
-from rulec.core.verdicts import Verdicts
+from rulec.core.tables import Verdicts
 from rulec.lower import Program, lower
 from rulec.origin.written import WrittenRule
 from rulec.targets import Declined, target_files

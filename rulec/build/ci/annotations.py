@@ -1,8 +1,9 @@
 """Locates findings by character, as editors and code hosts do, where rulec counts bytes."""
 
-import codecs
-
 import msgspec
+
+from rulec.report.excerpt import FileLines
+from rulec.report.finding import Span
 
 
 class Annotation(msgspec.Struct, frozen=True, order=True):
@@ -33,15 +34,11 @@ class _Finding(msgspec.Struct):
 
 def annotations(json_lines: bytes, data: bytes, file: str, task: str) -> list[Annotation]:
     """`json_lines` are the findings of one file, as `rulec check --format json` prints them."""
-    lines = data.removeprefix(codecs.BOM_UTF8).split(b"\n")
-    found = []
+    lines, found = FileLines(data), []
     for each in msgspec.json.Decoder(_Finding).decode_lines(json_lines):
-        line = b"".join(lines[each.line - 1 : each.line])
         span = each.spans[0] if each.spans else _Span(0, "")
-        start, end = (
-            len(line[: each.column - 1 + offset].decode(errors="replace")) + 1
-            for offset in (0, span.length)
-        )
+        before, marked, _ = lines.split(Span(each.line, each.column, span.length))
+        start, end = len(before) + 1, len(before + marked) + 1
         text = "\n".join(filter(None, (each.title, span.label, *each.notes)))
         found.append(Annotation(file, each.line, start, end, each.severity, each.code, text, task))
     return found

@@ -120,19 +120,16 @@ def merged(by_name: Mapping[str, Document]) -> Document:
     )
 
 
-def _union(lists: Iterable[list[str]]) -> set[str]:
+def _union(lists: Iterable[Iterable[str]]) -> set[str]:
     return {name for names in lists for name in names}
 
 
 def _all_failures(parts: list[Document]) -> dict[str, Failure]:
-    by_task: dict[str, list[Failure]] = {}
-    for part in parts:
-        for task, failure in part.failures.items():
-            by_task.setdefault(task, []).append(failure)
-    return {
-        task: Failure("\n".join(sorted({each.message for each in failures})), failures[0].reads)
-        for task, failures in sorted(by_task.items())
-    }
+    def joined(task: str) -> Failure:
+        own = [part.failures[task] for part in parts if task in part.failures]
+        return Failure("\n".join(sorted({each.message for each in own})), own[0].reads)
+
+    return {task: joined(task) for task in sorted(_union(part.failures for part in parts))}
 
 
 def _require_every_shard_once(by_name: Mapping[str, Document]) -> None:

@@ -1,18 +1,21 @@
-"""Words broken claims about values: ranges (E112), `allocate` (E117) and applied rules (E043)."""
+"""Words broken claims about values: int64 (E108), ranges (E112, E043) and `allocate` (E117)."""
 
 import math
 
 from msgspec.structs import replace
 
-from rulec.core.rule import Definition, Fold, Range
-from rulec.core.spelling import spell_range, spell_value
+from rulec.core.dataflow import names_bound
+from rulec.core.rule import Constraint, Definition, Fold, Input, Output, Range, Rule
+from rulec.core.spelling import spell_expression, spell_range, spell_value
+from rulec.core.types import INT64_MAX
 from rulec.evaluate.spelling import spell_call, spell_values
 from rulec.evaluate.wire import call_object, wire_value
 from rulec.origin.spans import Spans
 from rulec.origin.written import Origin
 from rulec.prove.claims import broken_assertions, prove_claims
+from rulec.prove.overflow import Part, Stored, overflows
 from rulec.prove.space import Found, Space
-from rulec.report.finding import Finding, Fix, Witness, say
+from rulec.report.finding import Finding, Fix, Span, Witness, say
 from rulec.solve import Tree, Unknown
 
 
@@ -83,3 +86,31 @@ def _with_example(
     inputs = {name: wire_value(value, types[name]) for name, value in shown.items()}
     witness = Witness(inputs, call_object(space.rule, answer.call))
     return replace(finding, notes=(*notes, *finding.notes), witness=witness)
+
+
+def check_overflow(rule: Rule, spans: Spans) -> list[Finding]:
+    return [_too_large(_span(part, spans), stored) for part, stored in overflows(rule)]
+
+
+def _span(part: Part, spans: Spans) -> Span:
+    if isinstance(part, Output):
+        return spans.outputs[part.name]
+    if isinstance(part, Input | Constraint):
+        return spans.values[part.name if isinstance(part, Input) else part.left]
+    name = names_bound(part)[0]
+    return spans.expressions.get(name) or spans.values[name]
+
+
+def _too_large(span: Span, stored: Stored) -> Finding:
+    notes = [
+        say(
+            "`{what}` can need the integer {largest}, and int64 ends at {limit}.",
+            what=stored.what if isinstance(stored.what, str) else spell_expression(stored.what),
+            largest=stored.largest,
+            limit=INT64_MAX,
+        )
+    ]
+    if stored.scale > 1:
+        notes.append(say("To stay exact, it is stored multiplied by {scale}.", scale=stored.scale))
+    notes.append(say("Narrow the ranges of the inputs that it reads, or round an earlier step."))
+    return Finding("E108", (span.labelled(say("may not fit in 64 bits")),), tuple(notes))

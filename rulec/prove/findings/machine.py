@@ -1,19 +1,18 @@
-"""Words what was decided about a machine's runs (E124 to E128, W125 to W127)."""
+"""Words what was decided about a machine's runs (E124 to E128, W125 to W127), and shows runs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from rulec.core.rule import Machine
-from rulec.core.verdicts import Verdicts
+from rulec.core.rule import Machine, Rule
+from rulec.core.tables import Verdicts
 from rulec.evaluate import Call
-from rulec.evaluate.spelling import spell_values
-from rulec.evaluate.wire import call_object
+from rulec.evaluate.spelling import spell_call, spell_fired, spell_values
+from rulec.evaluate.wire import call_object, outputs_object
 from rulec.origin.spans import Spans
 from rulec.origin.written import Origin
 from rulec.prove.evidence import MachineEvidence
-from rulec.prove.findings.runs import run_notes, run_witness
 from rulec.prove.machine.claims import MachineProof, prove_machine
-from rulec.prove.space import Space
-from rulec.report.finding import Finding, Prose, Span, Witness, say
+from rulec.prove.space import Found, Space
+from rulec.report.finding import Finding, Prose, Span, TracedCall, Witness, say
 from rulec.solve import OverBudget
 
 
@@ -78,3 +77,32 @@ def _unreached(
         if row not in verdicts.dead_rows:
             span = spans.tables[row.table].rows[row.row].labelled(say("no run fires this row"))
             yield Finding("W126", (span,), table=row.table, row=row.row, rows=(row,))
+
+
+def run_notes(
+    rule: Rule, origin: Origin, machine: Machine, run: Sequence[Found]
+) -> tuple[Prose, ...]:
+    types = {output.name: output.type for output in rule.outputs}
+    notes = [say("The run starts at `{state}`.", state=machine.initial)]
+    for number, (call, outcome) in enumerate(run, 1):
+        given = spell_call(rule, call)
+        if outcome.failures:
+            notes.append(say("Call {number}: `{call}` has no answer.", number=number, call=given))
+            continue
+        note = say(
+            "Call {number}: `{call}` gives `{outputs}`, by {rows}.",
+            number=number,
+            call=given,
+            outputs=spell_values(outcome.outputs, types),
+            rows=spell_fired(origin, outcome),
+        )
+        notes.append(note)
+    return tuple(notes)
+
+
+def run_witness(rule: Rule, run: Sequence[Found]) -> Witness:
+    trace = tuple(
+        TracedCall(call_object(rule, call), outputs_object(rule, outcome.outputs), outcome.rows)
+        for call, outcome in run
+    )
+    return Witness(trace[-1].inputs, outputs=trace[-1].outputs, trace=trace) if run else Witness()

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from rulec.core.tables import RowId, Table
-from rulec.core.verdicts import Verdicts
+from rulec.core.tables import RowId, Table, Verdicts
 from rulec.origin.spans import Spans
 from rulec.origin.written import Origin
 from rulec.prove.conditions import Equals

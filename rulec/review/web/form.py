@@ -15,7 +15,7 @@ from rulec.check.examples import example_call
 from rulec.core import refusals
 from rulec.core.rule import Input, Output, Rule
 from rulec.core.spelling import spell_decimal
-from rulec.core.verdicts import Verdicts
+from rulec.core.tables import Verdicts
 from rulec.evaluate import Call
 from rulec.evaluate.wire import call_object
 from rulec.lower import lower
