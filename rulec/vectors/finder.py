@@ -10,8 +10,8 @@ import numpy as np
 from rulec import intsets
 from rulec.core.dataflow import Dataflow
 from rulec.core.expressions import Order, relates
+from rulec.core.tables import Verdicts
 from rulec.core.types import Value
-from rulec.core.verdicts import Verdicts
 from rulec.evaluate import Call
 from rulec.evaluate.arithmetic import number
 from rulec.intsets import Box, IntSet

@@ -2,21 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 
+from rulec.documents.errors import Refused
 from rulec.origin.written import Citation
 from rulec.report.display import display_width
 from rulec.report.document import Block, Bullets, Cell, Heading, Paragraph, grid
-from rulec.report.finding import Prose, say
-from rulec.report.inline import Text, joined, listed, listed_names, named
+from rulec.report.finding import say
+from rulec.report.inline import Text, listed_names, named
 from rulec.review.context import Context
 from rulec.sources.copies import CitedSource, Copy
 
 _LONGEST_REPEATED = 4_000  # bytes
 _WIDEST_UNBROKEN = 16
 _LAW_PARAGRAPHS = ("Paragraph", "Item", "TableRow", "ArticleCaption", "P", "FP", "HEAD", "TR")
-
-
-def cited(citation: Citation) -> Prose:
-    return joined([named(citation.source), listed(citation.fragments)], " ")
 
 
 class Copies:
@@ -89,11 +86,11 @@ def _cell(text: str) -> Cell:
 
 
 def _law(data: bytes) -> Iterator[Block]:
-    from defusedxml import DefusedXmlException, ElementTree
+    from rulec.documents.safe_xml import parsed_xml
 
     try:
-        root = ElementTree.fromstring(data, forbid_dtd=True)
-    except (DefusedXmlException, ElementTree.ParseError, ValueError, LookupError):
+        root = parsed_xml(data)
+    except Refused:
         yield Paragraph(say("The copy is not XML that can be shown."), "open")
         return
     for node in root.iter():
