@@ -901,6 +901,20 @@ class Knowledge:
         self.choices: dict[str, list[Alternative]] = {}
         self.products: dict[str, tuple[Form, Form]] = {}
         self.boxes: dict[str, list[Region]] = {}  # By `@NAME`: what each row's cells accept.
+        # A machine's trees open one long choice thousands of times, in much the same regions.
+        self.grouped, self.meeting = cache(self.group_by_set), lru_cache(4096)(self.find_meeting)
+
+    def group_by_set(self, choice: str, name: str) -> dict[Runs | None, list[int]]:
+        """A choice's alternatives, by what they restrict a variable to, if anything."""
+        groups = defaultdict(list)
+        for n, alternative in enumerate(self.choices[choice]):
+            groups[alternative.region.get(name)].append(n)
+        return groups
+
+    def find_meeting(self, choice: str, name: str, values: Runs) -> list[list[int]]:
+        """The groups of alternatives that leave the variable some of these values."""
+        groups = self.grouped(choice, name).items()
+        return [group for runs, group in groups if runs is None or meet(runs, values)]
 
     def form(self, name: str) -> Form:
         return {name: self.variables[name].step}
@@ -1149,6 +1163,8 @@ class Model(Knowledge):
 
 # ==== 5. Trees ====================================================================================
 
+FEW_ALTERNATIVES = 16
+
 
 class Path(NamedTuple):
     """The calls that a node speaks about, and the rows that some of them might match."""
@@ -1240,8 +1256,13 @@ class Walk:
         choice = self.model.choices[name]
         children = [self.narrow(path, *pick(choice, n, "alternative")) for n in chosen]
         # A set's alternative restricts `@NAME` to its index, so only these can be possible.
-        candidates = self.values(path, name) if name in self.model.boxes else [(0, len(choice) - 1)]
-        for n in {n for low, high in candidates for n in range(low, high + 1)} - set(chosen):
+        runs = self.values(path, name) if name in self.model.boxes else [(0, len(choice) - 1)]
+        candidates: Sequence[Sequence[int]] = [range(low, high + 1) for low, high in runs]
+        for variable, values in path.region.items():
+            if variable != name and (most := sum(map(len, candidates))) > FEW_ALTERNATIVES:
+                groups = self.model.meeting(name, variable, values)
+                candidates = groups if sum(map(len, groups)) < most else candidates
+        for n in {n for group in candidates for n in group} - set(chosen):
             if all(meet(self.values(path, v), runs) for v, runs in choice[n].region.items()):
                 raise Failed("cases", f"alternative {n} of {name} is possible, but left out")
         return children

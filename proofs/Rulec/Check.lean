@@ -32,7 +32,8 @@ def sortedSet (strings : List String) : List String := (strings.mergeSort (· �
   let listed := cells.flatMap fun
     | .oneOf values | .noneOf values => values.filterMap fun | .text s => some s | _ => none
     | _ => []
-  ⟨(sortedSet (starts.filter (· ≠ ""))).map (·.toList), sortedSet (listed ++ expressions.flatMap Expr.strings)⟩
+  { prefixes := (sortedSet (starts.filter (· ≠ ""))).map (·.toList)
+    exact := sortedSet (listed ++ expressions.flatMap Expr.strings) }
 
 /-- Specialised, it would work out the strings again at each use. -/
 @[nospecialize] def Certificate.checkWith [Strings] (c : Certificate) : Check Unit := do

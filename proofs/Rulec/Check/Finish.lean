@@ -42,28 +42,36 @@ def HeldClass.fixes (k : HeldClass) (d : Decl) (v : Value) : Bool :=
 def HeldClass.uniform (k : HeldClass) (d : Decl) (cell : Cell) : Bool :=
   d.slot.reads cell && ((k.codes d).subset (d.slot.accepted cell) || !(k.codes d).meets (d.slot.accepted cell))
 
-/-- The call leads to the same state with any held values of the class in place of its own. -/
-def HeldClass.servedBy (k : HeldClass) (rule : Rule) (m : Machine) (call : Call) : Bool :=
-  let loose := m.held.filter fun d => !k.fixes d (call.inputs d.name)
+/-- The held inputs of which the class has other values than the call's. -/
+def HeldClass.loose (k : HeldClass) (m : Machine) (call : Call) : List Decl :=
+  m.held.filter fun d => !k.fixes d (call.inputs d.name)
+
+/-- A call leads to the same state with any of the class's values for these inputs. -/
+def HeldClass.ignores (k : HeldClass) (rule : Rule) (m : Machine) (loose : List Decl) : Bool :=
   let varying := rule.spread (loose.map (·.name))
   rule.confines varying && m.output.source ∉ varying && loose.all fun d =>
     d.name ∈ varying && (rule.allItems.flatMap Item.cells).all fun (x, cell) => x ≠ d.name || k.uniform d cell
 
 def classTooCoarse : String := "the rule can tell the held values of a class apart"
 
-/-- Follows the strategies and calls offered from `state` until a final one. -/
-def HeldClass.finishes (k : HeldClass) (r : Runner) (m : Machine) : Nat → Value → Check Unit
+/-- Each call offered serves the whole class. -/
+def HeldClass.checkCalls (k : HeldClass) (r : Runner) (m : Machine) : Check Unit := do
+  every k.finish fun (state, call) => do
+    ensure (call.inputs m.input.name = state ∧ m.held.all fun d =>
+      (k.codes d).contains (d.slot.code (call.inputs d.name)))
+      "finish" "a call is of another state or class"
+  ensure ((k.finish.map (k.loose m ·.2)).eraseDups.all (k.ignores r.indexed.rule m)) "finish" classTooCoarse
+  every k.finish fun (_, call) => discard (r.answer call)
+
+/-- The state to which each strategy and each call leads. -/
+def HeldClass.moves (k : HeldClass) (r : Runner) (m : Machine) : List (Value × Value) :=
+  k.strategies.map (fun (state, strategy) => (state, strategy.next)) ++ k.finish.filterMap fun (state, call) =>
+    (r.answer call).toOption.map fun (answer, _) => (state, m.output.value answer)
+
+/-- Follows the moves from `state` until a final one. -/
+def Machine.finishes (m : Machine) (moves : List (Value × Value)) : Nat → Value → Check Unit
   | 0, _ => fail "finish" "the calls go round in a circle"
-  | fuel + 1, state => if state ∈ m.final then .ok () else
-    match k.strategies.lookup state with
-    | some strategy => k.finishes r m fuel strategy.next
-    | none => do
-      let call ← need (k.finish.lookup state) "finish" "a state that can be reached has no call"
-      ensure (call.inputs m.input.name = state ∧ m.held.all fun d =>
-        (k.codes d).contains (d.slot.code (call.inputs d.name)))
-        "finish" "a call is of another state or class"
-      ensure (k.servedBy r.indexed.rule m call) "finish" classTooCoarse
-      let (answer, _) ← r.answer call
-      k.finishes r m fuel (m.output.value answer)
+  | fuel + 1, state => if state ∈ m.final then .ok () else do
+    m.finishes moves fuel (← need (moves.lookup state) "finish" "a state that can be reached has no call")
 
 end Rulec

@@ -1,14 +1,20 @@
+import Std.Data.HashSet
 import Rulec.Spec.Run
 
 /-! Runs a rule without trying every row, so that a call for each row of a large table is affordable. -/
 
 namespace Rulec
 
-inductive Test | atMost (q : Rat) | among (values : List Value)
+deriving instance Hashable for Value
+
+inductive Test | atMost (q : Rat) | among (values : Std.HashSet Value) | letter (position : Nat) (last : Char)
 
 def Test.passes : Test → Value → Bool
   | .atMost limit, v => v.number ≤ limit
-  | .among values, v => v ∈ values
+  | .among values, v => values.contains v
+  | .letter position last, v => match v with
+    | .text s => s.toList[position]?.all (· ≤ last)
+    | _ => true
 
 /-- False if the cell accepts no value for which the test gives `answer`. -/
 def Cell.allows (test : Test) (answer : Bool) : Cell → Bool
@@ -18,7 +24,10 @@ def Cell.allows (test : Test) (answer : Bool) : Cell → Bool
       | (.ge, k) => !answer || k ≤ q
       | (.gt, k) => !answer || k < q
       | (_, k) => answer || q < k
-    | .among _ => true
+    | _ => true
+  | .startsWith starts => match test with
+    | .letter position last => starts.any fun start => start[position]?.all fun c => decide (c ≤ last) == answer
+    | _ => true
   | _ => true
 
 def Row.allows (column : String) (test : Test) (answer : Bool) (row : Row) : Bool :=
@@ -27,8 +36,9 @@ def Row.allows (column : String) (test : Test) (answer : Bool) (row : Row) : Boo
 inductive Index | leaf (rows : List Row) | node (column : String) (test : Test) (yes no : Index)
 
 def Cell.tests : Cell → List Test
-  | .oneOf values => .among values :: (values.take 1).map (.atMost ·.number)
+  | .oneOf values => .among (.ofList values) :: (values.take 1).map (.atMost ·.number)
   | .bounds limits => limits.map fun (op, k) => .atMost (if op = .ge ∨ op = .lt then k - 1 else k)
+  | .startsWith starts => (starts.take 1).flatMap fun start => (start.take 32).zipIdx.map fun (c, i) => .letter i c
   | _ => []
 
 /-- A test that sends a sample of the rows two ways, with few on both sides. Any choice is sound. -/

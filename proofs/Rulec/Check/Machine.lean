@@ -94,7 +94,8 @@ def check (k : HeldClass) (ev : MachineEvidence) (r : Runner) (slots : Slots) (m
   -- A class without a first call has no run.
   if "finish" ∈ ev.undecided ∨ m.final = [] ∨ k.next m.initial = [] then .ok () else do
     every k.strategies fun (state, w) => k.checkStrategy r.indexed.rule m slots model state w
-    every reached (k.finishes r m (k.finish.length + k.strategies.length + 1))
+    k.checkCalls r m
+    every reached (m.finishes (k.moves r m) (k.finish.length + k.strategies.length + 1))
 
 end HeldClass
 

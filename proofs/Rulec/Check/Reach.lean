@@ -12,8 +12,8 @@ structure Runner where
 /-- About the same as asking whether the input's code is in the set. -/
 def Decl.test (d : Decl) (codes : IntSet) : Test :=
   if d.type.kind.ordered then .atMost (codes.greatest * d.step)
-  else .among ((d.type.values.filter (· ≠ .absent)).zipIdx.filterMap fun (v, i) =>
-    if codes.contains i then some v else none)
+  else .among <| .ofList <| (d.type.values.filter (· ≠ .absent)).zipIdx.filterMap fun (v, i) =>
+    if codes.contains i then some v else none
 
 /-- The splits on inputs with which a tree begins. -/
 def Tree.plan (decls : List Decl) (tree : Tree) : Plan :=

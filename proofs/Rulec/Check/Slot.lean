@@ -1,3 +1,4 @@
+import Std.Data.HashMap
 import Rulec.Check.Model
 import Rulec.Spec.Claims
 
@@ -5,13 +6,24 @@ import Rulec.Spec.Claims
 
 namespace Rulec
 
+/-- Under each start of each text, the text with its position. -/
+def byStart (texts : List (List Char)) : Std.HashMap (List Char) (List (List Char × Nat)) :=
+  let filed := texts.zipIdx.flatMap fun entry =>
+    (List.range (entry.1.length + 1)).map fun length => (entry.1.take length, entry)
+  filed.foldr (fun (start, entry) table => table.insert start (entry :: table.getD start [])) ∅
+
 /-- The strings that a rule can tell apart. Any choice is sound; a poor one fails the check. -/
 class Strings where
   /-- Without the empty prefix, which always comes first. -/
   prefixes : List (List Char)
   exact : List String
+  /-- Made once, since a table may have a prefix in each row. -/
+  index : { table // table = byStart ([] :: prefixes) } := ⟨_, rfl⟩
 
 variable [Strings]
+
+/-- The prefixes that begin with `start`, each with its code. -/
+def Strings.extending (start : List Char) : List (List Char × Nat) := Strings.index.val.getD start []
 
 def Kind.prefixes : Kind → List (List Char)
   | .string => [] :: Strings.prefixes
@@ -23,6 +35,11 @@ def Kind.listed : Kind → List Value
   | .enum _ values => values.map .text
   | .string => Strings.exact.map .text
   | _ => []
+
+/-- Where `v` is in `k.listed`. An enum may be long, so its list is not made. -/
+def Kind.position : Kind → Value → Option Nat
+  | .enum _ values, .text s => values.idxOf? s
+  | k, v => k.listed.idxOf? v
 
 def longestPrefix (s : List Char) : List (List Char) → List Char
   | [] => []
@@ -36,8 +53,9 @@ def Value.chars : Value → List Char
 
 /-- The code of a present value of an unordered kind. -/
 def Kind.code (k : Kind) (v : Value) : Nat :=
-  if v ∈ k.listed then k.prefixes.length + k.listed.idxOf v
-  else k.prefixes.idxOf (longestPrefix v.chars Strings.prefixes)
+  match k.position v with
+  | some position => k.prefixes.length + position
+  | none => k.prefixes.idxOf (longestPrefix v.chars Strings.prefixes)
 
 /-- How a name is stored in an integer variable: a number is the variable times `step`. -/
 structure Slot where
@@ -74,7 +92,7 @@ def domain (s : Slot) : IntSet := s.orAbsent [s.present]
 def pins (s : Slot) : Value → Bool
   | .absent => true
   | .num q => s.kind.ordered && s.static.extent.low ≤ q && isMultiple q s.step
-  | v => v ∈ s.kind.listed
+  | v => (s.kind.position v).isSome
 
 def codesOf (s : Slot) (values : List Value) : IntSet :=
   .unionOf ((values.filter s.pins).map fun v => .point (s.code v))
@@ -93,13 +111,13 @@ def accepted (s : Slot) : Cell → IntSet
   | .noneOf values => (IntSet.range (s.bottom - 1) (max (s.bottom - 1) s.top)).diff (s.codesOf values)
   | .bounds limits => limits.foldr (fun (op, q) => (s.limit op q).inter) s.present
   | .startsWith starts => .unionOf (s.codesOf (s.kind.listed.filter (Cell.startsWith starts).accepts)
-      :: (s.kind.prefixes.filter fun p => starts.any (·.isPrefixOf p)).map fun p => .point (s.kind.prefixes.idxOf p))
+      :: (starts.flatMap Strings.extending).map fun entry => .point entry.2)
 
 /-- The cell treats all values with one code alike. -/
 def reads (s : Slot) : Cell → Bool
   | .oneOf values | .noneOf values => s.kind ≠ .string || values.all s.pins
   | .bounds _ => s.kind.ordered
-  | .startsWith starts => s.kind = .string && starts.all (· ∈ s.kind.prefixes)
+  | .startsWith starts => s.kind = .string && starts.all fun p => (Strings.extending p).any (·.1 = p)
 
 /-- A number as itself, and any other value as its code. -/
 def form (s : Slot) (x : String) : Form := .var x (if s.kind.ordered then s.step else 1)

@@ -11,12 +11,22 @@ theorem Cell.allows_of_accepts {cell : Cell} {v} (h : cell.accepts v = true) (te
   | oneOf values => exact List.any_eq_true.mpr ⟨v, of_decide_eq_true h, by simp⟩
   | bounds limits =>
     cases test with
-    | among => rfl
+    | among | letter => rfl
     | atMost limit =>
       cases v <;> try cases h
       refine List.all_eq_true.mpr fun (op, k) mem => ?_
       have := List.all_eq_true.mp h _ mem
       cases op <;> simp [Cmp.holds, Test.passes, Value.number] at this ⊢ <;> grind
+  | startsWith starts =>
+    cases test with
+    | atMost | among => rfl
+    | letter position last =>
+      cases v <;> try cases h
+      obtain ⟨start, mem, begins⟩ := List.any_eq_true.mp h
+      obtain ⟨rest, same⟩ := List.isPrefixOf_iff_prefix.mp begins
+      refine List.any_eq_true.mpr ⟨start, mem, (Option.all_eq_true ..).mpr fun c found => ?_⟩
+      have := List.getElem?_append_left (l₂ := rest) (List.getElem?_eq_some_iff.mp found).1
+      simp [Test.passes, ← same, this, found]
   | _ => rfl
 
 theorem Index.matching_build (env : Env) (depth room : Nat) (plan : Plan) (rows : List Row) :

@@ -181,11 +181,12 @@ theorem once {reached line o cell} (setting : k.Setting m rule slots model held)
       Facts.hold_nil⟩
 
 /-- A call that serves its class can be made with the run's own held values instead. -/
-theorem replay {call} (setting : k.Setting m rule slots model held) (served : k.servedBy rule m call = true)
+theorem replay {call} (setting : k.Setting m rule slots model held)
+    (served : k.ignores rule m (k.loose m call) = true)
     (inside : ∀ d ∈ m.held, d.slot.code (call.inputs d.name) ∈ k.codes d) (result : (rule.run call).result = .ok env) :
     ∃ other answer, m.Calls rule held other answer ∧ other.inputs m.input.name = call.inputs m.input.name
       ∧ m.output.value answer = m.output.value env := by
-  simp only [servedBy, Bool.and_eq_true, decide_eq_true_eq] at served
+  simp only [ignores, Bool.and_eq_true, decide_eq_true_eq] at served
   generalize rule.spread _ = varying at served
   obtain ⟨⟨confines, apart⟩, loose⟩ := served
   have admitted := Rule.admits_of_answer result
@@ -235,29 +236,42 @@ theorem strategy {w} (setting : k.Setting m rule slots model held)
   exact ⟨call, answer, ⟨kept, result⟩, rfl,
     List.mem_singleton.mp (setting.edge ⟨kept, result⟩ ok fun σ coded _ _ => chosen σ coded)⟩
 
-theorem finishes {c : Certificate} {fuel} (setting : k.Setting m c.rule slots model held)
+/-- Each of the class's moves can be made with the run's own held values. -/
+theorem moves {c : Certificate} {t} (setting : k.Setting m c.rule slots model held)
     (strategies : ∀ entry ∈ k.strategies, k.checkStrategy c.rule m slots model entry.1 entry.2 = .ok ())
-    (ok : k.finishes c.runner m fuel s = .ok ()) :
-    ∃ answers, ∃ t ∈ m.final, m.Run c.rule held s answers t := by
+    (ok : k.checkCalls c.runner m = .ok ()) (mem : (s, t) ∈ k.moves c.runner m) :
+    ∃ call answer, m.Calls c.rule held call answer ∧ call.inputs m.input.name = s ∧ m.output.value answer = t := by
+  rcases List.mem_append.mp mem with mem | mem
+  · obtain ⟨entry, listed, same⟩ := List.mem_map.mp mem
+    cases same
+    exact setting.strategy (strategies _ listed)
+  obtain ⟨⟨state, call⟩, listed, same⟩ := List.mem_filterMap.mp mem
+  rw [checkCalls] at ok; unpack ok
+  obtain ⟨start, inside⟩ := ok.1 _ listed
+  have served := List.all_eq_true.mp ok.2.1 _ (List.mem_eraseDups.mpr (List.mem_map_of_mem listed))
+  cases answered : c.runner.answer call <;> simp only [answered] at same <;> cases same
+  obtain ⟨other, answer, calls, same, next⟩ :=
+    setting.replay served (by simpa using inside) (Certificate.answer_sound answered).1
+  exact ⟨other, answer, calls, same.trans start, next⟩
+
+end HeldClass.Setting
+
+omit [Strings] in
+theorem Machine.finishes_sound {moves fuel} (ok : m.finishes moves fuel s = .ok ())
+    (real : ∀ s t, (s, t) ∈ moves →
+      ∃ call answer, m.Calls rule held call answer ∧ call.inputs m.input.name = s ∧ m.output.value answer = t) :
+    ∃ answers, ∃ t ∈ m.final, m.Run rule held s answers t := by
   induction fuel generalizing s with
   | zero => exact (fail_ok.mp ok).elim
   | succ fuel ih =>
-    rw [HeldClass.finishes] at ok
+    rw [Machine.finishes] at ok
     split at ok
     · exact ⟨[], s, ‹_›, .stay s⟩
-    split at ok
-    · obtain ⟨call, answer, calls, rfl, next⟩ := setting.strategy (strategies _ (mem_of_lookup ‹_›))
-      obtain ⟨answers, t, final, run⟩ := ih ok
-      exact ⟨answer :: answers, t, final, .call call calls.held calls.result (next ▸ run)⟩
     unpack ok
-    obtain ⟨call, -, ⟨rfl, inside⟩, served, ⟨env, _⟩, answered, ok⟩ := ok
-    obtain ⟨other, answer, calls, start, next⟩ :=
-      setting.replay served (by simpa using inside) (Certificate.answer_sound answered).1
+    obtain ⟨_, found, ok⟩ := ok
+    obtain ⟨call, answer, calls, rfl, rfl⟩ := real _ _ (mem_of_lookup found)
     obtain ⟨answers, t, final, run⟩ := ih ok
-    rw [← start]
-    exact ⟨answer :: answers, t, final, .call other calls.held calls.result (next ▸ run)⟩
-
-end HeldClass.Setting
+    exact ⟨answer :: answers, t, final, .call call calls.held calls.result run⟩
 
 /-- The machine's claims, for runs with these held values, except those that are undecided. -/
 structure MachineEvidence.Keeps (ev : MachineEvidence) (rule : Rule) (held : Env) (answers : List Env) (s : Value) :
@@ -310,6 +324,6 @@ theorem MachineEvidence.check_sound {ev : MachineEvidence} {c : Certificate}
   · have first := follows call answer ⟨kept, result⟩ (start ▸ (closed _ (initial _ (.head _))).1) rfl
     rw [if_neg (not_or.mpr ⟨decided, not_or.mpr ⟨some, List.ne_nil_of_mem (start ▸ first)⟩⟩)] at finish
     unpack finish
-    exact setting.finishes finish.1 (finish.2 s here)
+    exact Machine.finishes_sound (finish.2.2 s here) fun _ _ => setting.moves finish.1 finish.2.1
 
 end Rulec

@@ -27,11 +27,45 @@ theorem Extent.Holds.mem_codes {e : Extent} {n : Int} {step} (h : e.Holds (n * s
     n ∈ e.codes step :=
   IntSet.mem_range.mpr ⟨(ceil_div_le pos).mpr h.1, (le_floor_div pos).mpr h.2.1⟩
 
+theorem mem_byStart {texts : List (List Char)} {start entry} :
+    entry ∈ (byStart texts).getD start [] ↔ texts[entry.2]? = some entry.1 ∧ start <+: entry.1 := by
+  have filed (all : List (List Char × List Char × Nat)) : entry ∈ (all.foldr
+      (fun (key, entry) table => table.insert key (entry :: table.getD key []))
+      (∅ : Std.HashMap _ _)).getD start [] ↔ (start, entry) ∈ all := by
+    induction all with
+    | nil => simp
+    | cons first rest ih => rw [List.foldr_cons, Std.HashMap.getD_insert]; grind
+  simp only [byStart, filed, List.mem_flatMap, List.mem_map, List.mem_range, Prod.mk.injEq,
+    List.mem_zipIdx_iff_getElem?]
+  constructor
+  · rintro ⟨_, found, _, -, rfl, rfl⟩; exact ⟨found, List.take_prefix ..⟩
+  · exact fun ⟨found, begins⟩ => ⟨_, found, _, Nat.lt_succ_of_le begins.length_le,
+      (List.prefix_iff_eq_take.mp begins).symm, rfl⟩
+
 variable [Strings]
+
+theorem Strings.mem_extending {start entry} :
+    entry ∈ Strings.extending start ↔ Kind.string.prefixes[entry.2]? = some entry.1 ∧ start <+: entry.1 := by
+  rw [extending, index.property]; exact mem_byStart
 
 namespace Kind
 
 variable {k : Kind} {v w : Value}
+
+theorem position_eq : k.position v = k.listed.idxOf? v := by
+  unfold position; split
+  · simp only [listed, List.idxOf?, List.findIdx?_map]; congr 1; funext; rw [Bool.eq_iff_iff]; simp
+  · rfl
+
+@[simp] theorem position_isSome : (k.position v).isSome = true ↔ v ∈ k.listed := by simp [position_eq]
+
+theorem code_eq : k.code v = if v ∈ k.listed then k.prefixes.length + k.listed.idxOf v
+    else k.prefixes.idxOf (longestPrefix v.chars Strings.prefixes) := by
+  rw [code, position_eq]
+  split <;> rename_i found
+  · rw [if_pos (List.isSome_idxOf?.mp (by rw [found]; rfl)), List.idxOf,
+      (List.findIdx?_eq_some_iff_findIdx_eq.mp found).2]
+  · rw [if_neg (List.idxOf?_eq_none_iff.mp found)]
 
 /-- `v` is a present value of the unordered kind. -/
 def Has (k : Kind) (v : Value) : Prop := v ∈ k.listed ∨ (k = .string ∧ ∃ s, v = .text s)
@@ -48,19 +82,19 @@ theorem has_of_admits {t : Ty} (admits : t.admits v = true) (unordered : t.kind.
 
 theorem Has.code_unlisted (h : k.Has v) (out : v ∉ k.listed) : k.code v < k.prefixes.length := by
   obtain ⟨rfl, -⟩ := h.resolve_left out
-  rw [code, if_neg out]
+  rw [code_eq, if_neg out]
   exact List.idxOf_lt_length_of_mem (longestPrefix_spec ..).1
 
 theorem Has.code_lt (h : k.Has v) : k.code v < k.prefixes.length + k.listed.length := by
   by_cases mem : v ∈ k.listed
-  · rw [code, if_pos mem]; have := List.idxOf_lt_length_of_mem mem; omega
+  · rw [code_eq, if_pos mem]; have := List.idxOf_lt_length_of_mem mem; omega
   · have := h.code_unlisted mem; omega
 
 theorem Has.code_inj (h : k.Has v) (listed : w ∈ k.listed) (same : k.code v = k.code w) : v = w := by
   by_cases mem : v ∈ k.listed
-  · rw [code, code, if_pos mem, if_pos listed] at same; exact idxOf_inj mem (by omega)
+  · rw [code_eq, code_eq, if_pos mem, if_pos listed] at same; exact idxOf_inj mem (by omega)
   · have := h.code_unlisted mem
-    rw [same, code, if_pos listed] at this; omega
+    rw [same, code_eq, if_pos listed] at this; omega
 
 theorem code_bool (b : Bool) : Kind.bool.code (.bool b) = if b then 1 else 0 := by cases b <;> rfl
 
@@ -111,7 +145,7 @@ theorem Holds.mem_domain (h : s.Holds v) : s.code v ∈ s.domain :=
 
 theorem pins_cases (pins : s.pins w = true) (pos : 0 < s.step) :
     w = .absent ∨ (s.kind.ordered = true ∧ ∃ n : Int, w = .num (n * s.step) ∧ s.bottom ≤ n) ∨ w ∈ s.kind.listed := by
-  cases w <;> simp only [Slot.pins, decide_eq_true_eq, Bool.and_eq_true] at pins
+  cases w <;> simp only [Slot.pins, Kind.position_isSome, decide_eq_true_eq, Bool.and_eq_true] at pins
   · obtain ⟨n, rfl⟩ := Multiple.of_test pins.2
     exact .inr (.inl ⟨pins.1.1, n, rfl, by rw [bottom, if_pos pins.1.1]; exact (ceil_div_le pos).mpr pins.1.2⟩)
   all_goals simp [pins]
@@ -176,31 +210,37 @@ theorem Holds.mem_startsWith (h : s.Holds v) (string : s.kind = .string) {starts
     s.code v ∈ s.accepted (.startsWith starts) ↔ (Cell.startsWith starts).accepts v = true := by
   have all : s.code v ∈ s.accepted (.startsWith starts)
     ↔ (v ∈ s.kind.listed ∧ (Cell.startsWith starts).accepts v = true)
-      ∨ ∃ p ∈ s.kind.prefixes, (∃ start ∈ starts, start <+: p) ∧ s.code v = s.kind.prefixes.idxOf p := by
+      ∨ ∃ start ∈ starts, ∃ entry ∈ Strings.extending start, s.code v = entry.2 := by
     simp only [accepted, IntSet.mem_unionOf, List.mem_cons, exists_eq_or_imp, h.mem_codesOf,
-      List.mem_filter, List.mem_map]
+      List.mem_filter, List.mem_map, List.mem_flatMap]
     refine or_congr ⟨(·.1), fun found => ⟨found, pins_of_listed found.1⟩⟩ ⟨?_, ?_⟩
-    · rintro ⟨_, ⟨p, found, rfl⟩, same⟩; exact ⟨p, found.1, by simpa using found.2, by simpa using same⟩
-    · rintro ⟨p, mem, start, same⟩; exact ⟨_, ⟨p, ⟨mem, by simpa using start⟩, rfl⟩, by simpa using same⟩
+    · rintro ⟨_, ⟨entry, ⟨start, mem, found⟩, rfl⟩, same⟩; exact ⟨start, mem, entry, found, by simpa using same⟩
+    · rintro ⟨start, mem, entry, found, same⟩; exact ⟨_, ⟨entry, ⟨start, mem, found⟩, rfl⟩, by simpa using same⟩
   rw [all]
   by_cases absent : v = .absent
   · simp [absent, Cell.accepts, code, bottom, string, Kind.ordered]
   have has := Kind.has_of_admits h.static.1 (by rw [← kind, string]; rfl) absent
-  rw [code_unordered has, Kind.code]
+  rw [code_unordered has, Kind.code_eq]
   by_cases listed : v ∈ s.kind.listed
   · rw [if_pos listed, or_iff_left, and_iff_right listed]
-    rintro ⟨p, mem, -, same⟩
-    have := List.idxOf_lt_length_of_mem mem; omega
+    rintro ⟨_, -, entry, found, same⟩
+    have := (List.getElem?_eq_some_iff.mp (Strings.mem_extending.mp found).1).1
+    rw [string] at same; omega
   obtain ⟨-, text, rfl⟩ := has.resolve_left listed
   obtain ⟨mem, prefixed, longest⟩ := longestPrefix_spec text.toList Strings.prefixes
   rw [if_neg listed, or_iff_right fun h => listed h.1]
   rw [string] at known ⊢
   simp only [Cell.accepts, List.any_eq_true, List.isPrefixOf_iff_prefix, Value.chars, Int.natCast_inj]
+  have coded : Kind.string.prefixes[Kind.string.prefixes.idxOf (longestPrefix text.toList Strings.prefixes)]?
+      = some (longestPrefix text.toList Strings.prefixes) :=
+    List.getElem?_eq_some_iff.mpr ⟨List.idxOf_lt_length_of_mem mem, List.getElem_idxOf _⟩
   constructor
-  · rintro ⟨p, -, ⟨start, found, starts⟩, same⟩
-    exact ⟨start, found, starts.trans (idxOf_inj (list := Kind.string.prefixes) mem same ▸ prefixed)⟩
+  · rintro ⟨start, found, entry, filed, same⟩
+    obtain ⟨listed, begins⟩ := Strings.mem_extending.mp filed
+    rw [← same, coded, Option.some.injEq] at listed
+    exact ⟨start, found, begins.trans (listed ▸ prefixed)⟩
   · rintro ⟨start, found, starts⟩
-    refine ⟨_, mem, ⟨start, found, ?_⟩, rfl⟩
+    refine ⟨start, found, (_, _), Strings.mem_extending.mpr ⟨coded, ?_⟩, rfl⟩
     rcases List.mem_cons.mp (known start found) with rfl | known
     · exact List.nil_prefix
     · exact List.prefix_of_prefix_length_le starts prefixed (longest start known starts)
@@ -223,7 +263,9 @@ theorem Holds.mem_accepted (h : s.Holds v) {cell} (reads : s.reads cell = true) 
   | bounds limits => exact h.mem_bounds reads limits
   | startsWith starts =>
     simp only [Slot.reads, Bool.and_eq_true, decide_eq_true_eq, List.all_eq_true] at reads
-    exact h.mem_startsWith reads.1 reads.2
+    refine h.mem_startsWith reads.1 fun p mem => ?_
+    obtain ⟨entry, filed, same⟩ := List.any_eq_true.mp (reads.2 p mem)
+    exact reads.1 ▸ of_decide_eq_true same ▸ List.mem_of_getElem? (Strings.mem_extending.mp filed).1
 
 theorem Holds.eval_form (h : s.Holds v) (present : v ≠ .absent) {σ : Assignment} {x} (coded : σ x = s.code v) :
     (s.form x).eval σ = s.kind.amount v := by
