@@ -11,7 +11,8 @@ from rulec.core.expressions import relates
 from rulec.core.tables import Anything, Bounds, Cell, DefinitionSet, Members, Prefixes, Row, Table
 from rulec.core.types import Value
 
-_BLOCK = 2048  # rows to a bit mask, so that memory stays linear in the table's size
+# Each distinct cell takes a mask. Where that would be too many bits, the rows are taken in blocks.
+_MOST_BITS, _LEAST_BLOCK = 2**27, 1024
 
 
 def accepts(cell: Cell, value: Value) -> bool:
@@ -37,7 +38,9 @@ class RowFinder:
 
     def __init__(self, group: DefinitionSet) -> None:
         self._rows, self._names = group.tried(), group.inputs
-        blocks = {at: self._rows[at : at + _BLOCK] for at in range(0, len(self._rows), _BLOCK)}
+        cells = len({id(cell) for _, row in self._rows for cell in row.cells})
+        size = max(_MOST_BITS // (cells + 1), _LEAST_BLOCK)
+        blocks = {at: self._rows[at : at + size] for at in range(0, len(self._rows), size)}
         self._blocks = [(at, (1 << len(rows)) - 1, _columns(rows)) for at, rows in blocks.items()]
 
     def matching(self, values: Mapping[str, Value]) -> Iterator[tuple[Table, Row]]:

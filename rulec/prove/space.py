@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeAlias
 from rulec import intsets
 from rulec.core.dataflow import names_per_element
 from rulec.core.rule import Rule
+from rulec.core.tables import RowId
 from rulec.core.types import Value
 from rulec.core.verdicts import Verdicts
 from rulec.evaluate import Call, Evaluator, Outcome, Refusal
@@ -64,9 +65,12 @@ class Space:
         # Where a name's variable is filed: a rounded output and a fired row go with their values.
         self._owners = {rounded(output.name): output.value for output in rule.outputs}
         self._owners |= {fired_row(group.name): group.outputs[0].name for group in rule.sets()}
-        self._rows = {
+
+    @cached_property
+    def _rows(self) -> dict[RowId, tuple[str, int]]:
+        return {
             row: (fired_row(group.name), index)
-            for group in rule.sets()
+            for group in self.rule.sets()
             for index, row in enumerate(group.row_ids())
         }
 

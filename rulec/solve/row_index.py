@@ -9,8 +9,10 @@ from functools import cached_property
 from rulec import intsets
 from rulec.intsets import Box, IntSet
 
-_BLOCK = 2048  # boxes to a mask, so that memory stays linear
-_MOST_BITS = 2**27  # an index that is no larger with one mask for all the boxes is not in blocks
+# Each end of a run takes a mask. Where that would be too many bits, the boxes are taken in blocks.
+_MOST_BITS, _LEAST_BLOCK = 2**27, 512
+_BOXES_TO_A_SCAN = 10_000
+_MOST_REMEMBERED = 2048
 _FEW = 32  # so many boxes are sooner tried one by one
 
 
@@ -24,7 +26,7 @@ class RowIndex:
     def __init__(self, boxes: Sequence[Box], domains: Box) -> None:
         self._boxes, self._domains = boxes, domains
         # A large index takes much memory, so it is built only if more than a few questions come.
-        self._scans = len(boxes) // (2 * _BLOCK)
+        self._scans = len(boxes) // _BOXES_TO_A_SCAN
 
     def meeting(self, region: Box, among: Collection[int] | None = None) -> int:
         return self._select(region, among, operator.or_, intsets.intersect)
@@ -46,7 +48,7 @@ class RowIndex:
         boxes, domains = self._boxes, self._domains.items()
         cells = {name: [box.get(name, whole) for box in boxes] for name, whole in domains}
         pieces = sum(len(runs) for column in cells.values() for runs in set(column))
-        size = max(len(boxes), 1) if pieces * len(boxes) <= _MOST_BITS else _BLOCK
+        size = max(_MOST_BITS // (pieces + 1), _LEAST_BLOCK)
         for start in range(0, len(boxes), size):
             axes = {name: _Axis(column[start : start + size]) for name, column in cells.items()}
             blocks.append((start, (1 << min(size, len(boxes) - start)) - 1, axes))
@@ -127,7 +129,7 @@ class _Axis:
                 if right & 1:
                     total = join(total, tree[right - 1])
                 left, right = (left + 1) >> 1, right >> 1
-        if len(self._known) < _BLOCK:
+        if len(self._known) < _MOST_REMEMBERED:
             self._known[runs, join] = total
         return total
 

@@ -34,7 +34,12 @@ def test_random_rules_agree_with_brute_force(tmp_path):
 def test_the_methods_for_large_tables_agree_with_brute_force(tmp_path, monkeypatch):
     monkeypatch.setattr(reach, "_FEW_RIVALS", 0)
     monkeypatch.setattr(splitting, "_SAMPLE", 1)
-    for name, value in {"_BLOCK": 2, "_MOST_BITS": 40, "_FEW": 1}.items():
+    for name, value in {
+        "_LEAST_BLOCK": 2,
+        "_MOST_BITS": 40,
+        "_BOXES_TO_A_SCAN": 2,
+        "_FEW": 1,
+    }.items():
         monkeypatch.setattr(row_index, name, value)
     compared = set()
     for seed, rule in samples(random_rule, 150):

@@ -7,7 +7,8 @@ from rulec.evaluate import cells
 
 
 def test_the_finder_gives_the_rows_that_match_across_blocks_and_tables(monkeypatch):
-    monkeypatch.setattr(cells, "_BLOCK", 16)
+    monkeypatch.setattr(cells, "_LEAST_BLOCK", 16)
+    monkeypatch.setattr(cells, "_MOST_BITS", 0)
     random = Random(1)
     marks = [Fraction(n, 2) for n in range(8)]
     bounds = [Bound(op, mark) for op in ("<", "<=", ">", ">=") for mark in marks]

@@ -18,6 +18,7 @@ from tests.recheck.support import (
     verdict_on,
 )
 from tools import recheck
+from tools.bench.shapes import SHAPES
 
 PROJECT_RULES = Path(__file__).parents[2] / "rules"
 COPYING = "table copying\n| choice | -> copy : verdict |\n| - | choice |\n"
@@ -190,3 +191,34 @@ def test_rows_are_found_in_every_block_of_the_index(monkeypatch):
     monkeypatch.setattr(recheck.RowIndex, "BLOCK", 2)
     text = text_of("parcel")
     assert verdict_on(certified(text), text).out.startswith("ok")
+
+
+def nested_prefixes():
+    """Prefixes of many lengths, which begin one another."""
+    prefixes = sorted((f"{n:b}" for n in range(1, 200)), key=len, reverse=True)
+    rows = "".join(
+        f'| starts_with "{prefix}x", "{prefix}0y" | {len(prefix)} |\n' for prefix in prefixes
+    )
+    rows += "".join(f'| starts_with "{prefix}" | 0 |\n' for prefix in prefixes)
+    return (
+        "rule nested v1\ninputs\n  code : string\noutputs\n  depth : number round down(1)\n"
+        f"table depths\npolicy first\n| code | -> depth |\n{rows}| - | 9 |\n"
+    )
+
+
+LONG = {
+    "prefixes": nested_prefixes(),
+    "enum": SHAPES["country"](3, 1),
+    "one class": SHAPES["machine"](20, 1),
+    "many classes": SHAPES["machine"](20, 1).replace("| - | - | refused |", "| - | - | at |"),
+}
+
+
+@pytest.mark.process
+@pytest.mark.parametrize("name", LONG)
+def test_a_long_table_is_accepted_only_with_each_row_s_own_call(rechecker, name):
+    certificate = certified(text := LONG[name])
+    assert rechecker.on(certificate, text, "--strict").is_plain_success
+    reach = certificate["steps"][0]["reach"]
+    reach[70] = reach[71]
+    assert rechecker.on(certificate, text).check == "reach"

@@ -9,7 +9,7 @@ from typing import assert_never
 from rulec import intsets
 from rulec.core.expressions import Absent, Compare, Constant, Literal, Number, Ref, Remap
 from rulec.core.rule import Computation, Count, Definition, Fold, Input, Output, Reduction, Sum
-from rulec.core.tables import Cell, Column, DefinitionSet, Table
+from rulec.core.tables import Column, DefinitionSet, Table
 from rulec.core.types import Type
 from rulec.intsets import Box, IntSet
 from rulec.prove.encoding.expressions import Forms, add_rounding
@@ -178,11 +178,11 @@ class Encoder:
         boxes: list[dict[str, IntSet]] = [{} for _ in table.rows]
         for at, name in enumerate(map(self.variable, table.inputs)):
             numbering = self.system.numbering(name)
-            known: dict[Cell, IntSet] = {}
+            known: dict[int, IntSet] = {}  # by id: rows share their equal cells, which hash slowly
             for box, row in zip(boxes, table.rows, strict=True):
                 cell = row.cells[at]
-                if (runs := known.get(cell)) is None:
-                    runs = known[cell] = numbering.accepted(cell)
+                if (runs := known.get(id(cell))) is None:
+                    runs = known[id(cell)] = numbering.accepted(cell)
                 if runs != numbering.domain:
                     box[name] = intsets.intersect(box[name], runs) if name in box else runs
         return list(boxes)

@@ -6,7 +6,7 @@ The evaluator replays each such part, and the other parts cannot change what it 
 """
 
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from rulec import intsets
@@ -35,7 +35,7 @@ class Assembler:
                 self._plain += ((name, subject.choice.domains[name]) for name in group.columns)
             else:
                 self._groups.append(group)
-        self._value, self._part = cache(self._nearest_zero), cache(self._search)
+        self._value, self._part = lru_cache(4096)(self._nearest_zero), cache(self._search)
 
     @property
     def reads_inputs_alone(self) -> bool:
