@@ -14,11 +14,10 @@ def candidates(finder: Finder, name: str) -> list[Code]:
     numbering = finder.coding.numberings[name]
     absent = [] if numbering.absent is None else [numbering.absent]
     if numbering.strings:
-        marks = numbering.strings.marks
-        varied = marks[:: len(marks) // _MOST_VARIED + 1]
+        varied = numbering.strings.marks[:: len(numbering.strings.marks) // _MOST_VARIED + 1]
         longer = [text for mark in varied for text in (mark + _AWKWARD_ENDING, f" {mark}")]
         nearly = [text for mark in varied for text in (mark[:-1], mark.swapcase())]
-        return list(dict.fromkeys([*absent, *marks, *longer, *nearly]))
+        return list(dict.fromkeys([*absent, *varied, *longer, *nearly]))
     if numbering.labels:
         return [*absent, *intsets.members(numbering.present)]
     low, high = numbering.present[0][0], numbering.present[-1][1]

@@ -109,6 +109,17 @@ class Circuit:
                 values.append(compute(*[values[step] for step in reads]))
         return values
 
+    def run_to(self, step: int, calls: Array) -> Array:
+        """The result of one step, for the first element. Only the steps behind it are run."""
+        needed, values = {step}, {_CALLS: calls}
+        for earlier in range(step, 0, -1):
+            needed.update(self.steps[earlier].reads if earlier in needed else ())
+        with np.errstate(all="ignore"):
+            for each in sorted(needed - {_CALLS}):
+                compute, reads, _ = self.steps[each]
+                values[each] = compute(*[values[read] for read in reads])
+        return np.asarray(np.atleast_2d(values[step])[0])
+
     def step_of(self, node: ex.Expression) -> int:
         if id(node) not in self._nodes:
             self._nodes[id(node)] = node, self._expression(node)
@@ -185,6 +196,8 @@ class Circuit:
         step = self._add(partial(_round, mode, size), operand, unit=grid)
         for other in (each for each in get_args(ex.Mode) if each != mode):
             self.faults.append(Fault(step, [lambda _, x, m=other: _round(m, size, x)], sign))
+        for other in size - 1, size + 1:
+            self.faults.append(Fault(step, [partial(_carried_wrongly, mode, size, other)], sign))
         self.roundings.append(step)
         return step
 
@@ -349,6 +362,12 @@ def _round(mode: ex.Mode, size: float, value: Array) -> Array:
         case "half_even":
             whole = np.rint(steps)
     return np.asarray(np.copysign(whole, value))
+
+
+def _carried_wrongly(mode: ex.Mode, size: float, divisor: float, _: Array, value: Array) -> Array:
+    """As if the remainder that decides the rounding came from another divisor."""
+    magnitude = np.abs(value) // size * size + np.abs(value) % divisor % size
+    return _round(mode, size, np.copysign(magnitude, value))
 
 
 def _best(chosen: Array, key: Array, value: Array) -> Array:

@@ -150,6 +150,8 @@ class Finder:
                 return
             point = grid.point(narrowed, rivals, {c: coding.ordinal(key, c) for c in free})
             if isinstance(point, dict):
+                if attempt % 2 and not start and self.is_per_element(grid):
+                    key = *key[:-1], key[-1][:1] + key[-1]  # a total may need the old first element
                 key = coding.changed(key, {c: coding.example(c, point[c]) for c in free})
                 yield self.constrained(key, region)
             elif attempt + 1 >= max((len(found) for _, found in donors), default=0):

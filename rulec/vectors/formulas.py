@@ -5,10 +5,11 @@ remainder. The prover is asked about a copy of the rule in which those expressio
 """
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from copy import copy
 from fractions import Fraction
 from functools import cached_property, partial
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -25,14 +26,15 @@ from rulec.evaluate.arithmetic import value_of
 from rulec.prove import Accepts, Condition, Congruent, Impossible, Space, Unknown
 from rulec.report.finding import Prose, say
 from rulec.solve import Budget
+from rulec.vectors.circuit import Array
 from rulec.vectors.criterion import Criterion, Obligation, Witnesses
 from rulec.vectors.finder import Finder
-from rulec.vectors.vector import Vector
+from rulec.vectors.vector import Key, Vector
 
 _ZERO = Fraction(0)
 _PRESENT = Members((ex.Absent(),), negated=True)
 _GUESSES = 4
-_STEPS_FOR_EXTRAS = 20_000
+_STEPS_FOR_EXTRAS, _STEPS_FOR_AN_EXTRA = 20_000, 2000
 
 
 class _Site(NamedTuple):
@@ -41,6 +43,7 @@ class _Site(NamedTuple):
     expression: ex.Expression
     owner: str
     guards: tuple[Accepts, ...] = ()
+    mode: str = ""  # of the rounding that it is the operand of
 
 
 class _Remainder(NamedTuple):
@@ -106,14 +109,14 @@ class _FormulaCriterion(Criterion):
         signs = [sign for sign in case.signs if (high if sign > 0 else -low) > 0]
         if case.remainder and Fraction(1, scale) % case.remainder.modulus == 0:
             signs = []
-        for index in (at for sign in signs for at in self._sampled(site, sign, case.remainder)):
-            vector = finder.vector(finder.samples.key(index))
+        for key in (key for sign in signs for key in self._guesses(site, sign, case.remainder)):
+            vector = finder.vector(key)
             value = None if vector.refusal else _value(site, vector)
             if value is not None and case.holds(value):
                 return [vector]
         name = site.expression.name if isinstance(site.expression, ex.Ref) else _name(number)
-        verdict: Witnesses = Impossible([])
-        for sign in signs:
+        verdict: Witnesses = Unknown() if signs and budget.left <= 0 else Impossible([])
+        for sign in signs if budget.left > 0 else ():
             space = copy(finder.space if isinstance(site.expression, ex.Ref) else self._named)
             space.budget = budget
             wanted: list[Condition] = [
@@ -125,19 +128,32 @@ class _FormulaCriterion(Criterion):
             verdict = found if isinstance(found, Unknown) else verdict
         return verdict
 
-    def _sampled(self, site: _Site, sign: int, remainder: _Remainder | None) -> Sequence[int]:
-        space, samples = self._finder.space, self._finder.samples
-        step = samples.circuit.step_of(site.expression)
-        names = [*ex.names_in(site.expression), *(guard.name for guard in site.guards)]
+    def _guesses(self, site: _Site, sign: int, remainder: _Remainder | None) -> Iterator[Key]:
+        finder, space, samples = self._finder, self._finder.space, self._finder.samples
+        step, names = samples.circuit.step_of(site.expression), ex.names_in(site.expression)
         region = {name: space.system.numbering(name).accepted(cell) for name, cell in site.guards}
-        found = samples.within(region, not space.per_element.isdisjoint(names))
+        found = samples.within(region, not space.per_element.isdisjoint([*names, *region]))
         found &= samples.of(step) * sign > 0
-        if remainder:
-            unit = samples.circuit.steps[step].unit
-            modulus, start, width = (float(part / unit) for part in remainder)
-            rest = np.abs(np.nan_to_num(samples.of(step))) % modulus
-            found &= (start < rest) & (rest < start + width) if width else rest == start
-        return list(samples.shortest(found)[:_GUESSES])
+        if remainder is None:
+            yield from map(samples.key, samples.shortest(found)[:_GUESSES])
+            return
+        modulus, start, width = (float(n / samples.circuit.steps[step].unit) for n in remainder)
+
+        def is_wanted(values: Array) -> Array:
+            rest = np.abs(np.nan_to_num(values)) % modulus
+            is_there = (start < rest) & (rest < start + width) if width else rest == start
+            return np.asarray(is_there & (values * sign > 0))
+
+        yield from map(
+            samples.key, samples.shortest(found & is_wanted(samples.of(step)))[:_GUESSES]
+        )
+        # One sample for each value, as most of them may be where the expression is flat.
+        parents = samples.shortest(found)
+        parents = parents[np.sort(np.unique(samples.of(step)[parents], return_index=True)[1])]
+        behind = dict.fromkeys(name for each in names for name in finder.behind(each))
+        numeric = [n for n in behind if n in finder.given and finder.given[n].type.is_numeric]
+        for name in numeric[:_GUESSES] if len(parents) > 1 else ():
+            yield from samples.scan(parents, name, step, is_wanted)
 
     @cached_property
     def _named(self) -> Space:
@@ -190,7 +206,10 @@ def _rounded_outputs(rule: Rule) -> Iterator[tuple[_Site, Fraction]]:
     for output in rule.outputs:
         if output.rounding:
             guards = (Accepts(output.value, _PRESENT),) * output.type.optional
-            yield _Site(ex.Ref(output.value), output.name, guards), output.rounding.grid
+            yield (
+                _Site(ex.Ref(output.value), output.name, guards, output.rounding.mode),
+                output.rounding.grid,
+            )
 
 
 class RoundingTies(_FormulaCriterion):
@@ -206,19 +225,38 @@ class RoundingCases(_FormulaCriterion):
     name = "rounding_case"
 
     def extras(self) -> Iterator[Vector]:
-        """Where an expression is seen to take both signs, each case with each of them."""
-        budget = self._finder.space.budget.part(_STEPS_FOR_EXTRAS)
+        """Each case with each sign that is seen, and the values next to each edge of a rounding."""
+        budget, circuit = (
+            self._finder.space.budget.part(_STEPS_FOR_EXTRAS),
+            self._finder.samples.circuit,
+        )
         for number, (site, cases) in enumerate(self._sites):
-            if all(self._sampled(site, sign, None) for sign in (1, -1)):
-                for case in (c._replace(signs=(s,)) for c in cases for s in c.signs):
-                    found = self._find(number, case, budget)
-                    yield from found if isinstance(found, list) else ()
+            signs = [sign for sign in (1, -1) if next(self._guesses(site, sign, None), None)]
+            assert cases[0].remainder
+            grid, step = (
+                cases[0].remainder.modulus,
+                circuit.steps[circuit.step_of(site.expression)].unit,
+            )
+            edges = (
+                (grid / 2 - step, grid / 2 + step)
+                if site.mode.startswith("half")
+                else (step, -step, _ZERO)
+            )
+            wanted = [case.remainder for case in cases if len(signs) > 1]
+            wanted += (_Remainder(grid, edge % grid) for edge in edges)
+            for remainder, sign in product(wanted, signs):
+                found = self._find(
+                    number,
+                    _Case(cases[0].what, (sign,), remainder),
+                    budget.part(_STEPS_FOR_AN_EXTRA),
+                )
+                yield from found if isinstance(found, list) else ()
 
     def _obligations(self) -> Iterator[tuple[_Site, list[_Case]]]:
         rule = self._finder.rule
         roundings = [
             (
-                site._replace(expression=node.operand),
+                site._replace(expression=node.operand, mode=node.mode),
                 ex.number_of(node.grid),
                 f"{site.owner}: {spell_expression(node)}",
             )

@@ -12,8 +12,9 @@ from rulec.report.finding import say
 from rulec.vectors.criterion import Criterion, Obligation, Witnesses
 from rulec.vectors.finder import Finder
 from rulec.vectors.rows import named
-from rulec.vectors.vector import Vector
+from rulec.vectors.vector import Key, Vector
 
+_MOST_VARIED = 1000
 _ENDINGS = "", "0", "x", "~", "\U0001f4e6"  # the last is one that no rule is likely to test for
 
 
@@ -39,6 +40,7 @@ class LongerStrings(Criterion):
                     if isinstance(cell, Prefixes) and column in self._inputs
                     for prefix in cell.prefixes
                 }
+        self._met: list[tuple[str, str, Key]] = []
         self.size = sum(map(len, self._unmet.values()))
 
     def observe(self, vector: Vector) -> None:
@@ -46,6 +48,7 @@ class LongerStrings(Criterion):
             for column, prefix in list(unmet := self._unmet.get(row, {})):
                 if self._goes_on(row, column, prefix, vector):
                     del unmet[column, prefix]
+                    self._met.append((self._inputs[column], prefix, vector.key))
 
     def unmet(self) -> Iterator[Obligation]:
         for row, unmet in self._unmet.items():
@@ -57,6 +60,13 @@ class LongerStrings(Criterion):
                     prefix=prefix,
                 )
                 yield Obligation(what, partial(self._search, row, column, prefix))
+
+    def extras(self) -> Iterator[Vector]:
+        """The row's call with the prefix itself, and with strings that just fail to have it."""
+        finder = self._finder
+        for name, prefix, key in self._met[:: len(self._met) // _MOST_VARIED + 1]:
+            for text in prefix, prefix[:-1], prefix[:-1] + _ENDINGS[-1]:
+                yield finder.vector(finder.coding.changed(key, {name: text}))
 
     def _goes_on(self, row: RowId, column: str, prefix: str, vector: Vector) -> bool:
         (grid, at), text = self._finder.places[row], vector.values.get(column)

@@ -5,7 +5,7 @@ changed, round after round, and bisection between calls on either side ends on t
 step of one input apart. The draws are seeded and use no function that differs between hosts.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby, islice
 
 import numpy as np
@@ -24,6 +24,7 @@ _FEWEST_CALLS, _MOST_CALLS = 256, 1024
 _ROUNDS = 10
 _BISECTING_ROUNDS = 1, 4, 9
 _PARENTS = 8
+_SCANNED = 20_000
 
 
 class Samples:
@@ -72,7 +73,10 @@ class Samples:
         return indices[np.argsort(self.of(self.circuit.length)[indices], kind="stable")]
 
     def key(self, index: int) -> Key:
-        coding, numbers = self._coding, [int(n) for n in self.values[0][:, index].tolist()]
+        return self._key(self.values[0][:, index])
+
+    def _key(self, call: Array) -> Key:
+        coding, numbers = self._coding, [int(n) for n in call.tolist()]
         codes = [
             coding.example(name, intsets.nearest(coding.numberings[name].domain, ordinal))
             for name, ordinal in zip(self._names, numbers, strict=False)
@@ -111,6 +115,14 @@ class Samples:
         children = self.add(self._changed(self.values[0][:, parents]))
         self.pairs = np.hstack([self.pairs, [parents, children]])
         return children
+
+    def scan(
+        self, parents: Array, name: str, step: int, is_wanted: Callable[[Array], Array]
+    ) -> list[Key]:
+        """Moves an input of these samples about, for a result too rare to be among them."""
+        row, calls = self._names.index(name), self.values[0][:, self.pick(parents, _SCANNED)]
+        calls[row] = self._moved(calls[row], calls[row].shape, row)
+        return [*map(self._key, calls.T[is_wanted(self.circuit.run_to(step, calls))][:_PARENTS])]
 
     def pick(self, indices: Array, count: int) -> Array:
         return np.asarray(indices[(self._random(count) * len(indices)).astype(int)])
@@ -197,16 +209,22 @@ class Samples:
         if self._coding.list_name:  # most lists are short
             repeats = np.floor(self._random((DISTINCT_ELEMENTS, count)) * 1.5 + 0.7)
             np.copyto(drawn[-DISTINCT_ELEMENTS:], repeats, where=self._random(count) < 0.7)
+            # Elements that agree in some fields, so that a fold's keys tie.
+            fields = drawn[len(self._coding.inputs) : -DISTINCT_ELEMENTS]
+            firsts = np.repeat(fields[::DISTINCT_ELEMENTS], DISTINCT_ELEMENTS, 0)
+            np.copyto(fields, firsts, where=self._random(fields.shape) < 0.25)
         return drawn
 
-    def _moved(self, calls: Array, shape: tuple[int, ...]) -> Array:
+    def _moved(
+        self, calls: Array, shape: tuple[int, ...], rows: int | slice = slice(None)
+    ) -> Array:
         """By a distance that is as likely to be small as large. The range's ends reflect it."""
-        bits = np.floor(self._random(shape) * (np.frexp(self._high - self._low)[1] + 1))
+        low, high = self._low[rows], self._high[rows]
+        bits = np.floor(self._random(shape) * (np.frexp(high - low)[1] + 1))
         distance = np.floor(np.ldexp(self._random(shape), bits.astype(int))) + 1
-        distance = np.where(self._random(shape) < 0.5, distance, -distance)
-        is_in_range = (self._low <= calls + distance) & (calls + distance <= self._high)
+        moved = calls + np.where(self._random(shape) < 0.5, distance, -distance)
         return np.asarray(
-            np.where(is_in_range, calls + distance, calls - distance).clip(self._low, self._high)
+            np.where((low <= moved) & (moved <= high), moved, 2 * calls - moved).clip(low, high)
         )
 
     def _changed(self, calls: Array) -> Array:

@@ -94,7 +94,7 @@ class Suite:
                 elif isinstance(witnesses, Impossible):
                     self.impossible[criterion.name].append(what)
         for criterion in self.criteria:
-            yield from self._new(f"{criterion.name}, with the other sign", criterion.extras())
+            yield from self._new(f"{criterion.name}: a neighbouring case", criterion.extras())
         for why, find in (
             ("a value at the edge of a cell", extras.around_cells),
             ("a combination of extreme values", extras.combinations),

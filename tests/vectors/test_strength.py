@@ -5,9 +5,12 @@ from pathlib import Path
 import pytest
 
 from rulec.check import check_file
+from rulec.lower import lower
 from rulec.vectors import build_suite
-from tools.strength.judging import judge, judge_file, share_missed
-from tools.strength.mutants import KINDS
+from tools.strength.enumeration import every_call
+from tools.strength.equivalence import is_proved_alike
+from tools.strength.judging import KINDS, judge, judge_checked, mutants, share_missed
+from tools.strength.subjects import checked as subject
 
 pytestmark = pytest.mark.campaign
 
@@ -28,7 +31,8 @@ RULES = Path(__file__).parents[2] / "rules"
     ],
 )
 def test_no_mutant_is_missed(name):
-    assert [m for m in judge_file(RULES / f"{name}.rule") if m.fate == "missed"] == []
+    judged = judge_checked(check_file(RULES / f"{name}.rule"))
+    assert [mutant for mutant in judged if mutant.fate == "missed"] == []
 
 
 def test_without_vectors_only_the_equivalent_are_left_out():
@@ -43,8 +47,25 @@ def test_without_vectors_only_the_equivalent_are_left_out():
 @pytest.mark.parametrize("name", ["billing/tour_refund", "law/eu_flight_compensation"])
 def test_no_mutant_that_a_vector_catches_is_proved_equivalent(name):
     checked = check_file(RULES / f"{name}.rule")
-    alone = judge(checked.rule, checked.verdicts, {})
-    judged = judge_file(RULES / f"{name}.rule")
+    alone = judge(checked.rule, checked.verdicts, {}, most=25)
+    judged = judge_checked(checked, most=25)
     fates = {(one.fate, other.fate) for one, other in zip(alone, judged, strict=True)}
     assert ("missed", "caught") in fates and ("equivalent", "caught") not in fates
     assert {mutant.kind for mutant in judged} == set(KINDS)
+
+
+@pytest.mark.parametrize("name", ["tax:1", "defines:1", "factors:1", "first:1"])
+def test_the_vectors_of_the_shapes_are_strong(name):
+    assert share_missed(judge_checked(subject(name), most=40)) == 0
+
+
+@pytest.mark.parametrize(("kind", "count"), [("random", 20), ("fold", 4), ("tally", 4)])
+def test_what_the_solver_proves_alike_agrees_on_every_call(kind, count):
+    verdicts = set()
+    for checked in filter(lambda rule: rule.ok, (subject(f"{kind}:{n}") for n in range(count))):
+        program = lower(checked.rule, checked.verdicts)
+        for _, what, mutant in mutants(program, checked.verdicts, most=15):
+            agrees = all(each[1] for each in every_call(program, mutant) if each)
+            verdicts.add(verdict := (is_proved_alike(program, mutant), agrees))
+            assert verdict != (True, False), what
+    assert verdicts >= {(True, True), (False, False)}

@@ -1,165 +1,361 @@
-"""Whether a mutant behaves as its rule does on every call.
+"""Proves that two lowered programs behave alike on every call, with the solver's exact methods.
 
-The changed step is put into the rule a second time under other names, as its *twin*, and the
-prover's engine is asked for a call on which the two differ. Only a refutation counts as "the same".
-Values that may differ give each step that reads them a twin in turn, down to the rounded outputs.
+Both are run on terms, over the same inputs. A value of the second that is proved equal to its
+namesake in the first is replaced by it, so the two soon share all that follows. A loop is run once,
+from any state that the two have in common, which proves it by induction. At the first
+value that does differ, the proof splits into cases.
 """
 
-from collections.abc import Iterator, Sequence
-from fractions import Fraction
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from functools import reduce
+from itertools import takewhile
+from math import inf
+from operator import eq
+from typing import Any, NamedTuple
 
-from msgspec.structs import replace
+from rulec import intsets
+from rulec.core.types import INT64_MAX
+from rulec.lower import Program
+from rulec.lower import operations as op
+from rulec.lower import statements as st
+from rulec.lower.ports import Parameter
+from rulec.solve import Budget, Form
+from tools.strength.enumeration import strings
+from tools.strength.terms import TRUE, Condition, Terms, Unproved, constant
 
-from rulec.core.dataflow import names_bound, names_read
-from rulec.core.expressions import Absent, Expression, Literal, Number, Ref, Round, constant
-from rulec.core.rule import Computation, Definition, Output, Reduction, Rule, Walk
-from rulec.core.tables import Anything, Column, DefinitionSet, Members, OutputCell, Row, Table
-from rulec.core.transform import renamed
-from rulec.core.types import Type
-from rulec.evaluate import Call
-from rulec.prove import Accepts, Condition, Equals, Found, Impossible, Relates, Space
-
-_BUDGET = 30_000  # steps for each question
-_BUDGET_WITH_PRODUCTS = 10_000  # where more takes minutes, and seldom helps
-_TWIN = "'"  # no rule can write it in a name
-_PRESENT = Members((Absent(),), negated=True)
-
-
-def doubts(rule: Rule, mutant: Rule) -> list[Call] | None:
-    """None if the two are proved the same. Otherwise, calls that may tell them apart."""
-    both = _Both(rule)
-    for ours, theirs in zip(rule.items(), mutant.items(), strict=True):
-        if ours == theirs and both.differing.isdisjoint(names_read(ours)):
-            continue
-        if isinstance(ours, Reduction) or isinstance(theirs, Reduction):
-            return both.calls  # a walk cannot have a twin
-        if not both.add_twin(ours, theirs):
-            return both.calls
-    pairs = zip(rule.outputs, mutant.outputs, strict=True)
-    return None if all(both.rounds_alike(*pair) for pair in pairs) else both.calls
+_STEPS, _STEPS_TO_REPLACE = 400_000, 12_000
+_FAR = 2**256
+_ZERO, _ONE = constant(0), constant(1)
+_DIFFERENCES = {
+    "<": ((-_FAR, -1),), "<=": ((-_FAR, 0),), ">": ((1, _FAR),), ">=": ((0, _FAR),),
+    "==": ((0, 0),), "!=": ((-_FAR, -1), (1, _FAR)),
+}  # fmt: skip
 
 
-class _Both:
-    def __init__(self, rule: Rule) -> None:
-        self._rule = rule
-        has_products = any(each.nonlinear for each in Space(rule).system.variables.values())
-        self._budget = _BUDGET_WITH_PRODUCTS if has_products else _BUDGET
-        self.differing: set[str] = set()  # the values not proved equal to their twins
-        self.calls: list[Call] = []
+class _Value(NamedTuple):
+    """A truth value is 0 or 1, and an enum value or a string is its place in a list."""
 
-    def add_twin(self, ours: Computation, theirs: Computation) -> bool:
-        """Whether the same row is sure to fire in both."""
-        names, twin = names_bound(ours), _renamed(theirs, self.differing)
-        if isinstance(twin, Definition):
-            pair: list[Computation] = [ours, replace(twin, name=twin.name + _TWIN, claim=None)]
+    number: Form
+    is_present: Form = _ONE
+
+
+class _Rows(NamedTuple):
+    """A table of the first program."""
+
+    tests: list[tuple[st.Fired, Condition]]
+    winner: Form
+
+
+def is_proved_alike(one: Program, other: Program) -> bool:
+    terms, budget, texts = Terms(), Budget(_STEPS), strings(one, other)
+
+    try:
+        (first := _Run(one, terms, budget, texts)).run()
+        try:
+            _Run(other, terms, budget, texts, first).run()
+        except _Differs as split:
+            for case in split.cases:
+                if not terms.never(case, budget.share(_STEPS_TO_REPLACE)):
+                    _Run(other, terms, budget, texts, first, case).run()
+    except Unproved:
+        return False
+    return True
+
+
+class _Differs(Exception):
+    def __init__(self, cases: list[Condition]) -> None:
+        self.cases = cases  # every call is in one
+
+
+class _Run:
+    def __init__(
+        self,
+        program: Program,
+        terms: Terms,
+        budget: Budget,
+        texts: list[str],
+        first: "_Run | None" = None,
+        case: Condition | None = None,
+    ) -> None:
+        self._program, self._terms, self._budget, self._first = program, terms, budget, first
+        self._texts, self._counts = texts, Counter[Hashable]()
+        self._rows: dict[Hashable, _Rows] = first._rows if first else {}
+        self._known: dict[tuple[Any, ...], Form] = {}
+        self._observed: list[tuple[Any, ...]] = []
+        self._values = {port.variable: self._given(port) for port in program.inputs}
+        self._assumed, self._may_split = case or TRUE, case is None
+        self._alive = self._running = TRUE  # nothing has refused the call; or ended the loop
+
+    def run(self) -> None:
+        self._block(self._program.constraints + self._program.body, TRUE)
+        for port in self._program.outputs:
+            self._observe(("output", port.name), self._value(port.value, TRUE), TRUE)
+        for key in self._first._observed if self._first else ():
+            # A refusal that only the first program has must never happen.
+            if self._first and key not in self._observed:
+                self._require(
+                    key[0] == "refusal" and self._equal(self._first._known[key], _ZERO, None)
+                )
+
+    def _equal(self, a: Form, b: Form, guard: Condition | None, steps: float = inf) -> bool:
+        """Wherever the call gets this far and the guard holds. With no guard, everywhere."""
+        where = TRUE if guard is None else _both(self._alive, guard)
+        return self._terms.are_equal(a, b, _both(where, self._assumed), self._budget.share(steps))
+
+    def _require(self, holds: bool) -> None:
+        if not holds:
+            raise Unproved
+
+    def _block(self, statements: Iterable[st.Statement], outer: Condition) -> None:
+        terms, values = self._terms, self._values
+        for statement in statements:
+            guard = _both(outer, self._running)
+            match statement:
+                case st.Let(destination, expr):
+                    self._declare(destination, self._value(expr, guard), guard)
+                case st.Assign(destination, expr):
+                    new = self._value(expr, guard), values[destination]
+                    values[destination] = self._select(terms.first([guard]), new)
+                case st.Choose(destination, options, otherwise):
+                    index = terms.first(self._conditions([o.condition for o in options], guard))
+                    index = self._replaced(("option", destination.alias), index, guard)
+                    parts = [*(option.value for option in options), otherwise]
+                    self._declare(destination, self._chosen(index, parts, guard), guard)
+                case st.Decide():
+                    self._decide(statement, guard)
+                case st.Refuse(condition, _, what):
+                    self._refuse(_both(guard, self._condition(condition, guard)), what)
+                case st.If(condition, body):
+                    self._block(body, _both(guard, self._condition(condition, guard)))
+                case st.ForEach():
+                    self._loop(statement)
+                case st.Break():
+                    self._running = _both(self._running, terms.negation(guard))
+
+    def _decide(self, decide: st.Decide, guard: Condition) -> None:
+        """Rows go by their places in the first program, in which one always matches."""
+        conditions = self._conditions([case.condition for case in decide.cases], guard)
+        tests = [(case.fired, each) for case, each in zip(decide.cases, conditions, strict=True)]
+        ours = _Rows(tests, self._terms.first(conditions))
+        theirs = self._rows.get(key := self._key(("row", decide.members[0].name)))
+        if theirs and self._first:
+            self._require(
+                self._same_winner(ours, theirs, guard) and self._same_winner(theirs, ours, guard)
+            )
         else:
-            assert isinstance(ours, DefinitionSet) and isinstance(twin, DefinitionSet)
-            pair = [_numbered(ours, ""), _numbered(_total(twin), _TWIN)]
-        self._rule = _substituted(self._rule, ours, pair)
-        space = Space(self._rule, budget=self._budget)
-        if isinstance(ours, DefinitionSet):
-            if not self._always_equal(space, _row_column(ours)):
+            self._require(not self._first)
+            self._rows[key] = theirs = ours
+        self._observed.append(key)
+        by_row = {case.fired: case for case in decide.cases}
+        for at, destination in enumerate(decide.destinations):
+            parts = [
+                by_row[row].values[at] if row in by_row else op.FALSE for row, _ in theirs.tests
+            ]
+            last = max(
+                (n for n, (_, test) in enumerate(theirs.tests) if all(test.values())), default=0
+            )
+            self._declare(destination, self._chosen(theirs.winner, parts[: last + 1], guard), guard)
+
+    def _same_winner(self, one: _Rows, other: _Rows, guard: Condition) -> bool:
+        """Only the rows between the start and the end that the tables share need be asked about."""
+        terms, rows = self._terms, [row for row, _ in other.tests]
+        start = _shared(one.tests, other.tests)
+        shared_end = _shared(one.tests[start:][::-1], other.tests[start:][::-1])
+        for at, (row, _) in enumerate(one.tests[: len(one.tests) - shared_end][start:], start):
+            agrees = terms.among(other.winner, intsets.only(rows.index(row) if row in rows else -1))
+            differs = _both(terms.among(one.winner, intsets.only(at)), terms.negation(agrees))
+            where = reduce(_both, (differs, guard, self._alive, self._assumed))
+            if not terms.never(where, self._budget.share()):
                 return False
-            if _answers(ours) == _answers(twin) and self.differing.isdisjoint(names_read(ours)):
-                return True
-        self.differing |= {name for name in names if not self._always_equal(space, name)}
         return True
 
-    def rounds_alike(self, ours: Output, theirs: Output) -> bool:
-        is_same_value = ours.value not in self.differing
-        if is_same_value and ours == theirs:
-            return True
-        if ours.rounding is None or theirs.rounding is None:
-            return False
-        grid = ours.rounding.grid
-        if is_same_value and Space(self._rule).system.numbering(ours.value).step % grid == 0:
-            return True  # it is always on the grid
-        if ours.type.optional:
-            return False
-        name = f"{ours.name} rounded"
-        literal = Literal(Number(grid), ours.type, grid.denominator)
+    def _refuse(self, condition: Condition, what: str) -> None:
+        happens = self._terms.either(_both(self._alive, condition), _ONE, _ZERO)
+        if self._observe(("refusal", what), _Value(happens), None).number != _ZERO:
+            self._alive = _both(self._alive, self._terms.negation(condition))
 
-        def rounded(suffix: str, expression: Expression) -> Definition:
-            return Definition("define", name + suffix, ours.type, expression)
+    def _loop(self, loop: st.ForEach) -> None:
+        assigned = (each for each in st.flattened(loop.body) if isinstance(each, st.Assign))
+        carried = list(dict.fromkeys(each.destination for each in assigned))
+        number, alive = self._key(("loop",)), self._alive
+        self._values |= {port.variable: self._given(port) for port in self._program.fields}
+        for moment in "before", "after":
+            for at, variable in enumerate(carried):
+                self._observe(("carried", variable.alias), self._values[variable], TRUE)
+                key = number, moment, at, variable.alias
+                self._values[variable] = self._free(key, variable.type, *self._bounds(variable))
+            if moment == "before":
+                self._block(loop.body, TRUE)
+                self._observe(
+                    ("goes on",), _Value(self._terms.either(self._running, _ONE, _ZERO)), TRUE
+                )
+                self._running = TRUE
+        self._alive = alive
 
-        twin_source = ours.value + ("" if is_same_value else _TWIN)
-        last = (
-            rounded("", Round(ours.rounding.mode, Ref(ours.value), literal)),
-            rounded(_TWIN, Round(theirs.rounding.mode, Ref(twin_source), literal)),
+    def _bounds(self, variable: op.Variable) -> tuple[int, int]:
+        """The first program keeps each total within its range, or refuses the call."""
+        program = (self._first or self)._program
+        totals = (program.values[tally.name] for tally in program.rule.tallies())
+        ends = [(0, t.high) for t in totals if getattr(t.expr, "alias", None) == variable.alias]
+        is_only = sum(each.alias == variable.alias for each in program.reassigned) == 1
+        return ends[0] if ends and is_only else (-INT64_MAX, INT64_MAX)
+
+    def _declare(self, variable: op.Variable, value: _Value, guard: Condition) -> None:
+        parts = (self._replaced(("value", variable.alias), part, guard) for part in value)
+        self._values[variable] = _Value(*parts)
+
+    def _replaced(self, label: tuple[str, ...], form: Form, guard: Condition) -> Form:
+        key = self._key(label)
+        self._known[key] = form
+        if not self._first or (theirs := self._first._known.get(key)) is None:
+            return form
+        if self._equal(form, theirs, guard, _STEPS_TO_REPLACE):
+            return theirs
+        if self._may_split:
+            less, greater, equal = (self._compared(form, op, theirs) for op in ("<", ">", "=="))
+            arms = self._terms.arms(form, theirs)
+            raise _Differs(
+                [*(_both(order, arm) for order in (less, greater) for arm in arms), equal]
+            )
+        return form
+
+    def _observe(self, label: tuple[str, ...], value: _Value, guard: Condition | None) -> _Value:
+        """Raises Unproved unless it is the first program's value."""
+        parts = []
+        for part, default in zip(value, (_ZERO, _ONE), strict=True):
+            self._observed.append(key := self._key(label))
+            theirs = (
+                self._first._known.get(key, default if guard is None else None)
+                if self._first
+                else part
+            )
+            if theirs is None or not self._equal(part, theirs, guard):
+                raise Unproved
+            parts.append(self._known.setdefault(key, theirs))
+        return _Value(*parts)
+
+    def _key(self, label: tuple[str, ...]) -> tuple[Any, ...]:
+        self._counts[label] += 1
+        return *label, self._counts[label]
+
+    def _given(self, port: Parameter) -> _Value:
+        return self._free(port.name, port.type, port.low, port.high)
+
+    def _free(self, key: Hashable, type_: op.ValueType, low: int, high: int) -> _Value:
+        ends = (low, high) if type_.kind == "int" else (0, len(self._labels(type_)) - 1)
+        number = self._terms.free(key, *ends)
+        if not type_.optional:
+            return _Value(number)
+        is_present = self._terms.free((key, "present"), 0, 1)
+        return _Value(self._terms.select(is_present, [_ZERO, number]), is_present)
+
+    def _labels(self, type_: op.ValueType) -> Sequence[object]:
+        if type_.kind == "enum":
+            return next(enum.names for enum in self._program.enums if enum.name == type_.enum)
+        return self._texts if type_.kind == "string" else (False, True)
+
+    def _conditions(self, conditions: Sequence[op.Expr], guard: Condition) -> list[Condition]:
+        """Each is tested only if those before it fail."""
+        terms, tests = self._terms, list[Condition]()
+        for each in conditions:
+            reached = TRUE
+            if any(isinstance(node, op.Unwrap) for node in op.nodes(each)):
+                reached = terms.among(terms.first(tests), intsets.only(len(tests)))
+            tests.append(self._condition(each, _both(guard, reached)))
+        return tests
+
+    def _chosen(self, index: Form, parts: Sequence[op.Expr], guard: Condition) -> _Value:
+        guards = (
+            _both(guard, self._terms.among(index, intsets.only(n))) for n in range(len(parts))
         )
-        rule = replace(self._rule, body=(*self._rule.body, *last))
-        return self._always_equal(Space(rule, budget=self._budget), name)
+        return self._select(index, [*map(self._value, parts, guards)])
 
-    def _always_equal(self, space: Space, name: str) -> bool:
-        if space.words.types[name].kind == "string":
-            return False  # the engine knows a string only by its prefixes
-        for conditions in _ways_to_differ(space, name, name + _TWIN):
-            if not isinstance(answer := space.find(conditions), Impossible):
-                self.calls += [answer.call] if isinstance(answer, Found) else []
-                return False
-        return True
+    def _select(self, index: Form, values: Sequence[_Value]) -> _Value:
+        return _Value(*(self._terms.select(index, parts) for parts in zip(*values, strict=True)))
+
+    def _value(self, expr: op.Expr, guard: Condition) -> _Value:
+        """`guard` holds wherever the expression is worked out."""
+        terms = self._terms
+        match expr:
+            case op.Variable():
+                return self._values[expr]
+            case op.Const(None):
+                return _Value(_ZERO, _ZERO)
+            case op.Const(value, type_):
+                is_number = isinstance(value, int)
+                return _Value(
+                    constant(int(value or 0) if is_number else self._labels(type_).index(value))
+                )
+            case op.Wrap(operand):
+                return self._value(operand, guard)
+            case op.Unwrap(operand):
+                number, is_present = self._values[operand]
+                self._require(not self._first or self._equal(is_present, _ONE, guard))
+                return _Value(number)
+            case op.Negate(operand):
+                return _Value(self._value(operand, guard).number * -1)
+            case op.Arithmetic(word, left, right):
+                a, b = self._value(left, guard).number, self._value(right, guard).number
+                return _Value(self._arithmetic(word, a, b))
+        return _Value(terms.either(self._condition(expr, guard), _ONE, _ZERO))
+
+    def _arithmetic(self, word: op.IntegerOperator, a: Form, b: Form) -> Form:
+        terms = self._terms
+        match word:
+            case "+" | "-":
+                return a + b if word == "+" else a - b
+            case "*":
+                return terms.product(a, b)
+            case "/" | "%":
+                return terms.divided(a, b)[word == "%"]
+            case "min":
+                return terms.greater(a * -1, b * -1) * -1
+            case "max":
+                return terms.greater(a, b)
+
+    def _compared(self, a: Form, word: str, b: Form) -> Condition:
+        self._require(max(map(abs, self._terms.ends(a - b))) < _FAR)
+        return self._terms.among(a - b, _DIFFERENCES[word])
+
+    def _condition(self, expr: op.Expr, guard: Condition) -> Condition:
+        terms = self._terms
+
+        def number(operand: op.Expr) -> Form:
+            return self._value(operand, guard).number
+
+        match expr:
+            case op.Compare(word, left, right):
+                return self._compared(number(left), word, number(right))
+            case op.Between(operand, low, high):
+                return terms.among(number(operand), intsets.between(low, high))
+            case op.Among(operand, members, negated):
+                listed = terms.among(
+                    number(operand), intsets.of(int(number(m).constant) for m in members)
+                )
+                return terms.negation(listed) if negated else listed
+            case op.StartsWith(operand, prefixes):
+                places = (at for at, text in enumerate(self._texts) if text.startswith(prefixes))
+                return terms.among(number(operand), intsets.of(places))
+            case op.IsPresent(operand, negated):
+                return terms.among(self._values[operand].is_present, intsets.only(int(not negated)))
+            case op.Not(operand):
+                return terms.negation(self._condition(operand, guard))
+            case op.All(parts):
+                return reduce(
+                    lambda c, part: _both(c, self._condition(part, _both(guard, c))), parts, TRUE
+                )
+            case op.AnyOf(parts):
+                return terms.negation(self._condition(op.All(tuple(map(op.Not, parts))), guard))
+            case op.NoElements():
+                return terms.among(terms.free("no elements", 0, 1), intsets.only(1))
+        return terms.among(number(expr), intsets.only(1))
 
 
-def _ways_to_differ(space: Space, name: str, twin: str) -> Iterator[Sequence[Condition]]:
-    type_, present = space.words.types[name], list[Condition]()
-    if type_.optional:
-        present = [Accepts(name, _PRESENT), Accepts(twin, _PRESENT)]
-        yield [Equals(name, None), present[1]]
-        yield [Equals(twin, None), present[0]]
-    if type_.is_ordered:
-        yield [*present, Relates(name, "<", twin)]
-        yield [*present, Relates(name, ">", twin)]
-        return
-    for value in space.system.numbering(name).labels:
-        yield [Equals(name, value), Accepts(twin, Members((constant(value),), negated=True))]
+def _shared(one: Sequence[object], other: Sequence[object]) -> int:
+    """The length of the start that they have in common."""
+    return sum(takewhile(bool, map(eq, one, other)))
 
 
-def _renamed(part: Computation, names: set[str]) -> Computation:
-    """Reads the twins of these names."""
-
-    return renamed(part, lambda name: name + _TWIN * (name in names))
-
-
-def _answers(group: Computation) -> set[tuple[str, int, tuple[OutputCell, ...]]]:
-    assert isinstance(group, DefinitionSet)
-    return {(table.name, row.number, row.outputs) for table, row in group.tried()}
-
-
-def _total(group: DefinitionSet) -> DefinitionSet:
-    """With a row 0 that is tried last. The engine would pass over a call that falls into a gap."""
-    table, *later = group.tables
-    gap = Row(0, (Anything(),) * len(table.inputs), table.rows[0].outputs)
-    return replace(group, tables=(replace(table, rows=(*table.rows, gap)), *later))
-
-
-def _row_column(group: DefinitionSet) -> str:
-    return f"row of {group.name}"
-
-
-def _numbered(group: DefinitionSet, suffix: str) -> DefinitionSet:
-    """With one more column, which tells its rows apart, and the suffix on all that it names."""
-
-    def numbered(table: Table, place: int) -> Table:
-        def mark(row: Row) -> Row:
-            code = Number(Fraction(row.number * len(group.tables) + place))
-            return replace(row, outputs=(*row.outputs, code))
-
-        rows = tuple(map(mark, table.rows))
-        return replace(table, name=table.name + suffix, rows=rows, policy="first", overrides=())
-
-    columns = (*group.outputs, Column(_row_column(group), Type("number")))
-    return DefinitionSet(
-        tuple(numbered(table, place) for place, table in enumerate(group.tables)),
-        tuple(replace(column, name=column.name + suffix) for column in columns),
-    )
-
-
-def _substituted(rule: Rule, old: Computation, new: list[Computation]) -> Rule:
-    def within(parts: tuple[Computation | Walk, ...]) -> Iterator[Computation | Walk]:
-        for part in parts:
-            if isinstance(part, Walk):
-                yield replace(part, each=tuple(within(part.each)))
-            else:
-                yield from new if part is old else [part]
-
-    return replace(rule, body=tuple(within(rule.body)))
+def _both(one: Condition, other: Condition) -> Condition:
+    return intsets.overlay(one, other)

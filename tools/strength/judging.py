@@ -1,102 +1,100 @@
-"""Runs a rule's vectors on each of its mutants."""
+"""Runs a rule's vectors on its mutants, each as a lowered program."""
 
-import itertools
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import cache
-from math import prod
-from pathlib import Path
-from typing import Literal, NamedTuple
+from fractions import Fraction
+from random import Random
+from typing import Literal, NamedTuple, TypeVar
 
-from rulec import intsets
-from rulec.check import check_file
+from msgspec.structs import replace
+
+from rulec.check import Checked
+from rulec.core.rule import Input
+from rulec.core.types import Value
 from rulec.core.verdicts import Verdicts
-from rulec.evaluate import Call, Evaluator, Refusal
-from rulec.evaluate.spelling import spell_call
+from rulec.evaluate import Refusal
 from rulec.evaluate.wire import read_call
+from rulec.lower import LoweringError, Program, lower
 from rulec.origin.written import WrittenRule
 from rulec.prove import Space
 from rulec.vectors import build_suite
-from tools.strength.equivalence import doubts
-from tools.strength.mutants import mutants
+from tools.strength import program_mutants, rule_mutants
+from tools.strength.enumeration import every_call
+from tools.strength.equivalence import is_proved_alike
+from tools.strength.running import Call, Run, Values
 
-_MOST_TRIED = 30_000
+KINDS = (*rule_mutants.KINDS, *program_mutants.KINDS)
+T = TypeVar("T")
 
 
 class Judged(NamedTuple):
     kind: str
     what: str
     fate: Literal["caught", "equivalent", "missed"]
-    witness: str = ""  # a call that shows a missed mutant to differ, if one was found
+    witness: Call | None = None  # a call that shows a missed mutant to differ, if one was found
 
 
-def judge_file(path: Path) -> list[Judged]:
-    checked = check_file(path)
+def judge_checked(checked: Checked, most: int | None = None, seed: int = 0) -> list[Judged]:
     if not checked.ok or checked.rule is None:
-        raise ValueError(f"{path} does not pass `rulec check`")
+        raise ValueError("the rule does not pass `rulec check`")
     suite = build_suite(checked.rule, checked.verdicts)
-    return list(judge(checked.rule, checked.verdicts, suite))
+    return list(judge(checked.rule, checked.verdicts, suite, most, seed))
 
 
-def judge(rule: WrittenRule, verdicts: Verdicts, suite: Mapping[str, bytes]) -> Iterator[Judged]:
-    space = Space(rule, verdicts)
-    expected = _with_answers(space, _calls(rule, suite))
-    every = cache(lambda: _with_answers(space, _every_call(space)))
-    for kind, what, mutant in mutants(space):
-        evaluator = Evaluator(mutant, verdicts)
-        if _differing(evaluator, expected):
+def judge(
+    rule: WrittenRule,
+    verdicts: Verdicts,
+    suite: Mapping[str, bytes],
+    most: int | None = None,
+    seed: int = 0,
+) -> Iterator[Judged]:
+    """With `most`, that many are drawn of the rule's mutants, and as many of the program's."""
+    program = lower(rule, verdicts)
+    expected = [(call, Run(program, call).seen) for call in _calls(rule, suite)]
+    Random(0).shuffle(expected)  # a suite takes the rule in order, so a late fault would be slow
+    for kind, what, mutant in mutants(program, verdicts, most, seed):
+        if any(Run(mutant, call).seen != seen for call, seen in expected):
             yield Judged(kind, what, "caught")
-        elif (calls := doubts(rule, mutant)) is None:
+        elif is_proved_alike(program, mutant):
             yield Judged(kind, what, "equivalent")
-        elif shown := _differing(evaluator, itertools.chain(_with_answers(space, calls), every())):
-            yield Judged(kind, what, "missed", spell_call(rule, shown))
         else:
-            yield Judged(kind, what, "equivalent" if every() else "missed")
+            results = (each for each in every_call(program, mutant) if not (each and each[1]))
+            doubt = next(results, (None, True))
+            is_alike = doubt is not None and doubt[1]
+            yield Judged(kind, what, "equivalent" if is_alike else "missed", doubt and doubt[0])
 
 
-def _with_answers(space: Space, calls: Iterable[Call]) -> list[tuple[Call, object]]:
-    return [(call, behaviour(space.evaluator, call)) for call in calls]
+def mutants(
+    program: Program, verdicts: Verdicts, most: int | None = None, seed: int = 0
+) -> Iterator[tuple[str, str, Program]]:
+    def drawn(every: list[T]) -> list[T]:
+        return Random(seed).sample(every, most) if most and most < len(every) else every
 
-
-def _differing(mutant: Evaluator, expected: Iterable[tuple[Call, object]]) -> Call | None:
-    return next((call for call, seen in expected if behaviour(mutant, call) != seen), None)
-
-
-def _every_call(space: Space) -> Iterator[Call]:
-    """None if they are too many. Those that break a constraint are refused by a mutant too."""
-    numberings = {given.name: space.system.numbering(given.name) for given in space.rule.inputs}
-    count = prod(intsets.size(numbering.domain) for numbering in numberings.values())
-    if count <= _MOST_TRIED and not (
-        space.rule.elements or any(c.strings for c in numberings.values())
-    ):
-        values = [
-            [
-                numbering.value(code)
-                for low, high in numbering.domain
-                for code in range(low, high + 1)
-            ]
-            for numbering in numberings.values()
-        ]
-        yield from (
-            Call(dict(zip(numberings, row, strict=True))) for row in itertools.product(*values)
-        )
-
-
-def behaviour(evaluator: Evaluator, call: Call) -> object:
-    """What a test of generated code compares: the outputs and the trace, or the failure."""
-    outcome = evaluator.attempt(call)
-    return repr(outcome.failures[0]) if outcome.failures else (outcome.outputs, outcome.trace)
+    for kind, what, rule in drawn([*rule_mutants.mutants(Space(program.rule, verdicts))]):
+        assert isinstance(rule, WrittenRule)
+        with suppress(LoweringError):  # it may overflow, so it could not be generated
+            yield kind, what, lower(rule, verdicts)
+    yield from drawn([*program_mutants.mutants(program)])
 
 
 def share_missed(judged: list[Judged]) -> float:
-    """In percent, of the mutants that are not proved equivalent."""
+    """In percent, of the mutants that are not shown to be equivalent."""
     fates = [mutant.fate for mutant in judged if mutant.fate != "equivalent"]
     return 100 * fates.count("missed") / max(len(fates), 1)
 
 
 def _calls(rule: WrittenRule, suite: Mapping[str, bytes]) -> Iterator[Call]:
+    """No mutant changes how a call is read, but one may change a constraint."""
+    unconstrained = replace(rule, constraints=())
     for ending in ("jsonl", "refused.jsonl"):
         for line in suite.get(f"{rule.origin.alias}.{ending}", b"").splitlines():
-            with suppress(Refusal):  # no mutant changes how a call is read
-                yield read_call(rule, json.loads(line)["in"])
+            with suppress(Refusal):
+                inputs, elements = read_call(unconstrained, json.loads(line)["in"])
+                listed = (_lowered(rule.fields, element) for element in elements)
+                yield Call(_lowered(rule.inputs, inputs), tuple(listed))
+
+
+def _lowered(declared: tuple[Input, ...], values: Mapping[str, Value]) -> Values:
+    pairs = ((values[given.name], given.type.wire_step) for given in declared)
+    return tuple(int(v / step) if isinstance(v, Fraction) else v for v, step in pairs)

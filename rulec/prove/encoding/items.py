@@ -120,6 +120,10 @@ class Encoder:
         for at, column in enumerate(group.outputs):
             self.add_column(column, [row.outputs[at] for row in rows])
         tied = [(at, name) for at, name in enumerate(columns) if self.ties(group.outputs[at])]
+        # A copy of an optional value declares a variable, which a copy of the system must have.
+        for at, name in (each for each in tied if group.outputs[each[0]].type.optional):
+            for copied in dict.fromkeys(c for c in group.column(at) if isinstance(c, Ref)):
+                self.assignment(name, copied)
 
         @cache
         def writes(index: int) -> Alternative:
