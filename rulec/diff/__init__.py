@@ -4,6 +4,7 @@ edits       what the author changed
 product     both versions as one core rule over shared inputs
 pairing     the rows of two versions of a table that may fire together
 rises       bounds new less old for every value in a region, by structure alone
+lemmas      asks the solver for the signs that the structure leaves open
 regions     cuts the calls by the rows that fire; `cases` holds what is known of each part
 deciding    finds an example of each way in which a case may change, or refutes it
 exploring   chooses the regions; `changes` describes them, and `effects` ties them to the edits

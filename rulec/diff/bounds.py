@@ -7,6 +7,7 @@ established, so one that is not proved within its budget is left out.
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from typing import NamedTuple
 
 from rulec import intsets
 from rulec.diff.comparands import Comparand
@@ -21,6 +22,13 @@ from rulec.solve import Budget, Form, OverBudget, Point, Question, Unknown, fact
 _MOST_ROUNDS = 5
 
 
+class Asked(NamedTuple):
+    """The calls that change in one way."""
+
+    smaller: Question | None  # it admits more calls, and is easier to refute
+    whole: Question
+
+
 class Bounds:
     """Its methods raise OverBudget. Their `asks` hold every changed call that is to be bounded."""
 
@@ -32,9 +40,9 @@ class Bounds:
         self._samples, self._waiting = list(examples), list(examples)
 
     def rise(
-        self, asks: Sequence[Question], compared: Comparand, limits: Interval | None
+        self, asks: Sequence[Asked], compared: Comparand, form: Form, limits: Interval | None
     ) -> Interval:
-        """`limits` are proved already."""
+        """`form` is the rise, and `limits` on it are proved already."""
 
         def measure(sample: Example) -> Fraction | None:
             if sample.changed.get(compared.name) not in ("up", "down"):
@@ -42,11 +50,10 @@ class Bounds:
             old, new = map(number, compared.answers(sample.outcomes))
             return new - old
 
-        form = compared.rise(self._system)
         ends = zip((-1, 1), limits or (None, None), strict=True)
         return Interval(*(self._extreme(asks, form, measure, *end) for end in ends))
 
-    def ordinals(self, asks: Sequence[Question], name: str) -> IntSet:
+    def ordinals(self, asks: Sequence[Asked], name: str) -> IntSet:
         """A set that holds the input's ordinal on every changed call."""
         numbering = self._system.numbering(name)
         if numbering.is_ordered and numbering.absent is None:
@@ -66,7 +73,7 @@ class Bounds:
 
     def _extreme(
         self,
-        asks: Sequence[Question],
+        asks: Sequence[Asked],
         form: Form,
         measure: Callable[[Example], Fraction | None],
         sign: int,
@@ -124,9 +131,13 @@ class Bounds:
     def _belongs(self, sample: Example) -> bool:
         return bool(sample.changed) and self._region.holds(sample)
 
-    def _any(self, asks: Sequence[Question], more: Question) -> Point | None:
-        for ask in asks:
-            found = self._queries.ask(ask.also(more.region, more.facts), self.budget)
+    def _any(self, asks: Sequence[Asked], more: Question) -> Point | None:
+        def ask(question: Question, share: float) -> Point | Unknown | None:
+            both = question.also(more.region, more.facts)
+            return self._queries.ask(both, self.budget.part(self.budget.left * share))
+
+        for smaller, whole in asks:
+            found = None if smaller and ask(smaller, 1 / 2) is None else ask(whole, 1)
             if isinstance(found, Unknown):
                 raise OverBudget
             if isinstance(found, dict):

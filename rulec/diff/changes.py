@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from rulec.core import refusals
-from rulec.diff.bounds import Bounds
+from rulec.diff.bounds import Asked, Bounds
 from rulec.diff.cases import Case
 from rulec.diff.deciding import Decider
 from rulec.diff.describing import scope_of
@@ -73,20 +73,24 @@ class Describer:
         ]
         if not (vague or inexact):
             return
-        asks = [(way.compared, self._decider.within(case, way)) for way in case.ways]
+        asks = [
+            (way.compared, Asked(self._decider.smaller(case, way), self._decider.within(case, way)))
+            for way in case.ways
+        ]
         bounds = Bounds(self._queries, case.region, case.examples, budget)
-        for compared, shift in inexact:
-            own = [ask for each, ask in asks if each is compared]
-            with suppress(OverBudget):
-                bounds.budget = budget.part(budget.left / (1 + bool(vague)))
-                shift.limits, shift.is_exact = bounds.rise(own, compared, shift.limits), True
         reach: Box = {}
         for name in vague:
             with suppress(OverBudget):
-                bounds.budget = budget.part(budget.left / min(len(vague), 2))
+                bounds.budget = budget.part(budget.left / min(len(vague) + len(inexact), 3))
                 reach = {**reach, name: bounds.ordinals([ask for _, ask in asks], name)}
         if reach:
             change.scope = self._scope_of(case.region, reach)
+        for at, (compared, shift) in enumerate(inexact):
+            own = [ask for each, ask in asks if each is compared]
+            with suppress(OverBudget):
+                bounds.budget = budget.part(budget.left / (len(inexact) - at))
+                form = self._decider.rise(case, compared)
+                shift.limits, shift.is_exact = bounds.rise(own, compared, form, shift.limits), True
 
     def _always_differs(self, case: Case, budget: Budget) -> bool:
         system = self._structure.system

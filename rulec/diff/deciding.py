@@ -5,6 +5,7 @@ from itertools import chain, islice
 
 from rulec.core.expressions import Constant
 from rulec.diff.cases import Case, Way
+from rulec.diff.comparands import Comparand
 from rulec.diff.intervals import NoCall
 from rulec.diff.lists import Guesses
 from rulec.diff.report import Example
@@ -13,7 +14,7 @@ from rulec.diff.samples import Samples
 from rulec.diff.value_numbering import Key
 from rulec.evaluate import Call
 from rulec.report.finding import Prose, say
-from rulec.solve import Budget, Fact, OverBudget, Point, Question, Unknown, facts
+from rulec.solve import Budget, Fact, Form, OverBudget, Point, Question, Unknown, facts
 
 _FIRST_SAMPLES = 12
 _MOST_SAMPLES = 3000
@@ -69,7 +70,7 @@ class Decider:
     ) -> Example | Unknown | None:
         """None if it is proved that no call of the case differs in this way and meets `also`."""
         try:
-            if smaller := self._smaller(case, way):
+            if smaller := self.smaller(case, way):
                 ask = also.also(smaller.region, smaller.facts)
                 if (answer := self._queries.ask(ask, budget.part(budget.left / 2))) is None:
                     return None
@@ -104,6 +105,14 @@ class Decider:
                         known += facts(rise, ">=", low) + facts(rise, "<=", high)
         return Question(region.box, known).also(way.question.region, way.question.facts)
 
+    def rise(self, case: Case, compared: Comparand) -> Form:
+        """New less old in the region. Unless a rounding comes last, what is shared is left out."""
+        rise, formulas = compared.rise(self._system), self._structure.formulas
+        ends = compared.old.variable, compared.new.variable
+        if all(map(formulas.is_plain, ends)) and formulas.between(*ends).written == rise:
+            return case.rises.remainder(formulas.between(*ends))
+        return rise
+
     def _equalities(self, case: Case, among: set[str]) -> Iterator[Fact]:
         """What the keys say, for the solver. It could not work that out across a product."""
         first: dict[Key, str] = {}
@@ -116,7 +125,7 @@ class Decider:
             if (other := first.setdefault(key, name)) != name:
                 yield from facts(self._system.form(name), "=", self._system.form(other))
 
-    def _smaller(self, case: Case, way: Way) -> Question | None:
+    def smaller(self, case: Case, way: Way) -> Question | None:
         """A weaker question without what the versions share, if that leaves out anything."""
         compared, region = way.compared, case.region
         if not (way.sign and compared.is_alike and way.limits):

@@ -11,6 +11,7 @@ from rulec.diff.deciding import Decider
 from rulec.diff.edits import edits_of
 from rulec.diff.effects import effects_of
 from rulec.diff.exploring import Explorer
+from rulec.diff.lemmas import Lemmas
 from rulec.diff.lists import Totals, compared_columns, pair_totals
 from rulec.diff.pairing import all_rows
 from rulec.diff.product import SIDES, Incomparable
@@ -26,11 +27,11 @@ from rulec.versions.version import Version
 
 # Deciding whether anything changes may take the whole budget. The rest only says more about a
 # change that is established, and each kind of it may take this much.
-_FOR_LEMMAS = 0.03
+_FOR_LEMMAS = 0.06
 _FOR_LISTING = 0.4
 _FOR_CUTTING = 0.03
 _FOR_DIRECTIONS = 0.03
-_FOR_EDITS = 0.05
+_FOR_EDITS = 0.08
 _FOR_BOUNDS = 0.06
 _FOR_A_RUN = 0.05
 _STEPS_FOR_ROOM = 10_000  # of the budget, for each region that cutting may make
@@ -94,8 +95,9 @@ def _cases(structure: Structure, decider: Decider, totals: Totals, steps: float)
         equal[new.variable] = equal.setdefault(old.variable, old.variable)
     starts = [(compared_columns(queries.product, totals), {}), (queries.outputs, equal)]
     for comparands, known in (start for start in starts if start[0]):
-        explorer = Explorer(structure, decider, comparands)
-        start = explorer.sharpened(Region(known=known), queries.budget.part(steps * _FOR_LEMMAS))
+        lemmas = Lemmas(structure, decider.samples, queries.budget.part(steps * _FOR_LEMMAS))
+        start = lemmas.added_to(Region(known=known))
+        explorer = Explorer(structure, decider, comparands, lemmas.examples)
         cases = explorer.cases(start, steps * _FOR_LISTING)
         cutting = queries.budget.part(steps * _FOR_CUTTING)
         for case in cases:

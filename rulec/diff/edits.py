@@ -42,6 +42,8 @@ class _Part(NamedTuple):
     values: tuple[str, ...]
     text: str
     table: Table | None = None
+    columns: tuple[str, ...] = ()
+    units: tuple[str, ...] = ()  # of the columns
 
 
 def edits_of(old: WrittenRule, new: WrittenRule) -> Iterator[Edit]:
@@ -51,20 +53,26 @@ def edits_of(old: WrittenRule, new: WrittenRule) -> Iterator[Edit]:
         was, now = before.get((kind, name)), after.get((kind, name))
         values = tuple(dict.fromkeys(value for p in (was, now) if p for value in p.values))
         texts = was.text if was else None, now.text if now else None
-        if texts[0] != texts[1]:
-            if kind != "rounding" or (was and now):  # else it is a change of the interface
-                yield Edit(kind, name, values, *texts)
-        elif was and now and was.table and now.table and was.table.rows != now.table.rows:
+        # A rounding that only one version has comes with a change of the interface.
+        if texts[0] != texts[1] and (kind != "rounding" or (was and now)):
+            yield Edit(kind, name, values, *texts)
+        if was and now and was.table and now.table and was.columns == now.columns:
             rows = (rule.origin.tables[name].rows for rule in (old, new))
-            yield from _row_edits(values, was.table, now.table, *rows)
+            yield from _row_edits(values, was.table, now.table, was.units == now.units, *rows)
 
 
 def _parts(rule: WrittenRule) -> Iterator[tuple[tuple[Kind, str], _Part]]:
+    types = rule.types()
     for item in rule.items():
         values = tuple(names_bound(item))
         if isinstance(item, DefinitionSet):
             for table in item.tables:
-                yield ("table", table.name), _Part(values, _heading(rule, item, table), table)
+                columns = (*table.inputs, *values)
+                units = tuple(types[name].unit for name in columns)
+                yield (
+                    ("table", table.name),
+                    _Part(values, _heading(item, table), table, columns, units),
+                )
         else:
             yield ("formula", item.name), _Part(values, _formula(item))
     for output in rule.outputs:
@@ -73,7 +81,7 @@ def _parts(rule: WrittenRule) -> Iterator[tuple[tuple[Kind, str], _Part]]:
             yield ("rounding", output.name), _Part((output.name,), text)
 
 
-def _heading(rule: WrittenRule, group: DefinitionSet, table: Table) -> str:
+def _heading(group: DefinitionSet, table: Table) -> str:
     outputs = " | ".join(f"{it.name} : {spell_type(it.type)}" for it in group.outputs)
     beaten = (it.table + f":{it.row}" * bool(it.row) for it in table.overrides)
     parts = [f"policy {table.policy}", *(f"overrides {name}" for name in beaten)]
@@ -105,16 +113,23 @@ def _row_edits(
     values: tuple[str, ...],
     old: Table,
     new: Table,
+    in_same_units: bool,
     before: Mapping[int, WrittenRow],
     after: Mapping[int, WrittenRow],
 ) -> Iterator[Edit]:
+    def is_edited(was: Row, now: Row) -> bool:
+        a, b = (was, now) if in_same_units else (before[was.number], after[now.number])
+        return (a.outputs, a.cells) != (b.outputs, b.cells)
+
+    if in_same_units and old.rows == new.rows:
+        return
     pairs = paired_rows(old, new, before, after)
     order = [pairs[row.number].number for row in new.rows if row.number in pairs]
     in_place = longest_ascending(order) if new.policy == "first" else set(order)
     for row in new.rows:
         if (was := pairs.get(row.number)) is None:
             yield Edit("row", new.name, values, None, after[row.number].text, None, row.number)
-        elif (was.outputs, was.cells) != (row.outputs, row.cells) or was.number not in in_place:
+        elif is_edited(was, row) or was.number not in in_place:
             texts = before[was.number].text, after[row.number].text
             yield Edit("row", new.name, values, *texts, was.number, row.number)
     for number in sorted(before.keys() & {row.number for row in old.rows} - set(order)):

@@ -7,43 +7,38 @@ to be decided, or to be described better. Cases may overlap. Together they hold 
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
-from fractions import Fraction
 from itertools import chain
 
-from rulec.core.dataflow import names_read
-from rulec.core.rule import Definition
 from rulec.diff.cases import Case, case_of, next_pairs
 from rulec.diff.comparands import Comparand
 from rulec.diff.deciding import Decider
-from rulec.diff.intervals import ZERO, Interval, NoCall
+from rulec.diff.intervals import NoCall
 from rulec.diff.pairing import SetPair
 from rulec.diff.queries import GLANCE
 from rulec.diff.regions import Cut, Firing, Region, cut
 from rulec.diff.report import Example
-from rulec.diff.rises import Rises, Structure
+from rulec.diff.rises import Structure
 from rulec.report.finding import say
-from rulec.solve import Budget, OverBudget, Question, facts
+from rulec.solve import Budget, OverBudget
 
 _STEPS_FOR_A_REGION = 45  # to make, describe and write it
-_STEPS_FOR_A_VALUE = 2
-_MORE_TRIES = 3
 _TRIAL = 0.1  # of the steps for listing; a list that will not be finished ends after it
 _SWITCHES_FOR_A_PART = 4  # most of the switches that a cut lists for a small region are empty
 
 
 class Explorer:
     def __init__(
-        self, structure: Structure, decider: Decider, comparands: Sequence[Comparand]
+        self,
+        structure: Structure,
+        decider: Decider,
+        comparands: Sequence[Comparand],
+        examples: Sequence[Example],
     ) -> None:
+        """`examples` are those that are known already."""
         self._structure, self._decider, self._comparands = structure, decider, comparands
         self._budget = structure.queries.budget
-        self._steps = _STEPS_FOR_A_REGION + _STEPS_FOR_A_VALUE * len(structure.system.variables)
-        self._examples: list[Example] = []  # found on the way to lemmas
-        self._definitions = [
-            {item.name: item for item in rule.items() if isinstance(item, Definition)}
-            for rule in structure.queries.product.rules.values()
-        ]
+        self._steps = _STEPS_FOR_A_REGION + structure.steps
+        self._examples = examples
 
     def cases(self, start: Region, listing: float) -> list[Case]:
         """Those that are not refuted.
@@ -96,67 +91,6 @@ class Explorer:
             if leaf.ways and not leaf.examples:
                 return [case]
         return [leaf for leaf in leaves if leaf.ways] or [case]
-
-    def sharpened(self, region: Region, budget: Budget) -> Region:
-        """With lemmas on the sign of each rise that the structure leaves open.
-
-        They are asked of the values at which the versions first part, and of sums, in which most
-        terms cancel. The questions are small, and each answer carries to all that follows.
-        """
-        structure, formulas = self._structure, self._structure.formulas
-        tested = {v for pair in structure.pairs for v in pair.variables}
-        tested |= {each.new.variable for each in self._comparands}
-        before, after = structure.queries.product.variables.values()
-        with suppress(NoCall, OverBudget):
-            rises = self._rises(region, budget)
-            for name, old, new in ((n, before[n], after[n]) for n in after if n in before):
-                if new not in formulas.definitions or not (rise := rises.between(old, new)):
-                    continue
-                difference = formulas.between(old, new)
-                is_open = new in tested and rise.low < 0 < rise.high and len(difference.pairs) > 1
-                may_be_zero = rise.low <= 0 <= rise.high and rise != ZERO
-                if not (is_open or (may_be_zero and self._parts_at(rises, name))):
-                    continue
-                low, high = (
-                    end if self._may_move(rises, old, new, sign, budget) else Fraction(0)
-                    for end, sign in zip(rise, (-1, 1), strict=True)
-                )
-                if (low, high) != rise:
-                    (terms, unit), shift = difference.direction, difference.expanded.constant
-                    lemma = Interval(low - shift, high - shift).scaled(1 / unit)
-                    equal = dict.fromkeys((old, new) * (low == high), rises.keys[old])
-                    lemmas, known = {**region.lemmas, terms: lemma}, {**region.known, **equal}
-                    region = replace(region, lemmas=lemmas, known=known)
-                    budget.spend(self._steps)
-                    rises = self._rises(region, budget)
-        return region
-
-    def _parts_at(self, rises: Rises, name: str) -> bool:
-        """Whether the formula was edited, and all that both its versions can read is equal."""
-        old, new = (formulas.get(name) for formulas in self._definitions)
-        if not (old and new) or old.expression == new.expression:
-            return False
-        before, after = self._structure.queries.product.variables.values()
-        return all(rises.are_equal(before[n], after[n]) for n in names_read(new) if n in before)
-
-    def _may_move(self, rises: Rises, old: str, new: str, sign: int, budget: Budget) -> bool:
-        difference = self._structure.formulas.between(old, new)
-        if not rises.of(difference).allows(sign):
-            return False
-        queries, share = self._structure.queries, budget.part(GLANCE)
-        moved = Question({}, facts(rises.remainder(difference) * sign, ">", 0))
-        # Where a formula changes, the answer is likely to, if the call is not at an extreme.
-        for hint in ({}, *(self._decider.samples.point({}) for _ in range(_MORE_TRIES))):
-            if not isinstance(point := queries.ask(moved._replace(hint=hint), share), dict):
-                return point is not None
-            example = queries.replay(queries.layout.call(hint | point), budget)
-            if example and example.differs:
-                self._examples.append(example)
-                break
-        return True
-
-    def _rises(self, region: Region, budget: Budget) -> Rises:
-        return Rises(self._structure, region.box, region.known, region.lemmas, budget)
 
     def _case(self, region: Region | None, budget: Budget) -> Case | None:
         """None if the structure shows that nothing differs there."""

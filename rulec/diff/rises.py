@@ -44,6 +44,7 @@ class Structure:
             for name, variable in new.columns.items()
             if name in old.columns
         }
+        self.steps = 2 * len(self.system.variables)  # to work out the rises of one region
         self.of_tables: dict[Hashable, Interval | None] = {}
 
 
@@ -62,7 +63,7 @@ class Rises:
         self._structure, self._lemmas, self._budget = structure, lemmas, budget
         self._system, self._formulas = structure.system, structure.formulas
         self.keys, self.box = structure.values.keys(known), dict(box)
-        self._spans: dict[str, Interval] = {}
+        self.open_sums: list[Difference] = []  # met so far, of terms that may rise and fall
         self._of_atoms: dict[tuple[str, str], Interval] = {}
         self._depth = 0
         for name, definition in self._formulas.definitions.items():
@@ -72,7 +73,10 @@ class Rises:
         total = self._span(difference.rest)
         for weight, old, new in difference.pairs:
             total = total.plus(self._between_atoms(old, new).scaled(weight))
-        return self._tightened(total, difference)
+        total = self._tightened(total, difference)
+        if len(difference.pairs) > 1 and total.low < 0 < total.high:
+            self.open_sums.append(difference)
+        return total
 
     def between(self, old: str, new: str, factor: Fraction = _ONE) -> Interval | None:
         """None for strings and optional values, unless they are equal."""

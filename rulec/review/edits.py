@@ -1,10 +1,6 @@
-"""Pairs the rows of an earlier version with the rows that they became.
+"""Finds the rows and tables that the page marks as edited since an earlier version."""
 
-The pairing only guides the reader's eye. What happens to answers comes from `rulec.diff`.
-"""
-
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
 from msgspec import Struct
@@ -12,6 +8,7 @@ from msgspec import Struct
 from rulec.core.rule import Rule
 from rulec.core.tables import Cell, OutputCell, RowId, Table
 from rulec.core.types import Type
+from rulec.diff.edits import paired_rows
 from rulec.origin.written import Origin, WrittenRule
 
 _Columns: TypeAlias = tuple[tuple[str, Type], ...]
@@ -33,15 +30,6 @@ def shown_rows(table: Table, origin: Origin) -> Iterator[ShownRow]:
         yield ShownRow(row.number, tuple(cells), tuple(outputs))
 
 
-_MATCH_KEYS: tuple[Callable[[ShownRow], Hashable], ...] = (
-    lambda row: (row.cells, row.outputs),
-    lambda row: row.cells,
-    lambda row: (row.number, row.outputs),
-    lambda row: row.outputs,
-    lambda row: row.number,
-)
-
-
 class Edits(Struct):
     was: dict[RowId, ShownRow | None] = {}  # None for a new row
     removed: dict[str, list[ShownRow]] = {}  # by table
@@ -60,8 +48,7 @@ def edits_between(old: WrittenRule, new: WrittenRule) -> Edits:
         elif before[name][1] != columns:
             edits.other_columns.append(name)
         else:
-            earlier = list(shown_rows(before[name][0], old.origin))
-            _compare(table, earlier, list(shown_rows(table, new.origin)), edits)
+            _compare(before[name][0], table, old.origin, new.origin, edits)
     return edits
 
 
@@ -74,29 +61,16 @@ def _tables(rule: Rule) -> dict[str, tuple[Table, tuple[_Columns, _Columns]]]:
     return found
 
 
-def _compare(table: Table, old: list[ShownRow], new: list[ShownRow], edits: Edits) -> None:
-    pairs = _paired(old, new)
-    for row in new:
-        earlier = pairs.get(row.number)
+def _compare(old: Table, new: Table, before: Origin, after: Origin, edits: Edits) -> None:
+    written = (origin.tables[new.name].rows for origin in (before, after))
+    pairs = paired_rows(old, new, *written)
+    shown = {row.number: row for row in shown_rows(old, before)}
+    for row in shown_rows(new, after):
+        earlier = shown.pop(pairs[row.number].number) if row.number in pairs else None
         if earlier is None or (earlier.cells, earlier.outputs) != (row.cells, row.outputs):
-            edits.was[RowId(table.name, row.number)] = earlier
-    kept = {row.number for row in pairs.values()}
-    if removed := [row for row in old if row.number not in kept]:
-        edits.removed[table.name] = removed
+            edits.was[RowId(new.name, row.number)] = earlier
+    if shown:
+        edits.removed[new.name] = list(shown.values())
     order = [pairs[number].number for number in sorted(pairs)]
-    if table.policy == "first" and order != sorted(order):
-        edits.reordered.append(table.name)
-
-
-def _paired(old: list[ShownRow], new: list[ShownRow]) -> dict[int, ShownRow]:
-    """By each new row's number, the most alike of the old rows that are still free."""
-    pairs: dict[int, ShownRow] = {}
-    for key in _MATCH_KEYS:
-        taken, free = {row.number for row in pairs.values()}, defaultdict(list)
-        for row in reversed(old):
-            if row.number not in taken:
-                free[key(row)].append(row)
-        for row in new:
-            if row.number not in pairs and (alike := free.get(key(row))):
-                pairs[row.number] = alike.pop()
-    return pairs
+    if new.policy == "first" and order != sorted(order):
+        edits.reordered.append(new.name)

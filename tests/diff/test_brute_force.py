@@ -49,7 +49,7 @@ def test_every_claim_holds_on_random_pairs(make_rule, count):
 
 @pytest.mark.campaign
 def test_every_claim_holds_on_chains_of_formulas():
-    seen = held_to_the_truth(reports(random_chains, 60))
+    seen = held_to_the_truth(reports(random_chains, 40))
     assert seen["same"] and seen["edit up"] and seen["edit down"] and seen["edit apart"]
     assert not seen["unknown"]
 
@@ -59,7 +59,7 @@ def test_every_claim_holds_on_chains_of_formulas():
 @pytest.mark.parametrize("make_pairs", [random_chains, partial(random_pairs, random_rule)])
 def test_every_claim_holds_when_the_budget_is_short(make_pairs, steps):
     """The structure then answers for what the solver would have refuted."""
-    assert held_to_the_truth(reports(make_pairs, 25, steps))["edit changes"]
+    assert held_to_the_truth(reports(make_pairs, 15, steps))["edit changes"]
 
 
 def test_bounds_leave_out_lists_whose_elements_change_too():

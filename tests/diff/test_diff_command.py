@@ -77,3 +77,9 @@ def test_each_kind_of_rule_is_the_same_as_itself(rulec):
     for name in "billing/tour_refund", "lifecycles/rental_deposit", "pricing/coupon_choice":
         path = str(rules / f"{name}.rule")
         assert as_json(rulec, "diff", path, path, status=0)["same"]
+
+
+def test_the_approvers_page_words_a_region_as_it_does_a_cell(rulec):
+    old, new = write("old.rule", FEE), write("new.rule", FEE.replace("2000g", "1500g"))
+    page = rulec("doc", new, "--since", old).out.replace("\N{NO-BREAK SPACE}", " ")
+    assert "at least 1,500 g and under 2,000 g" in page

@@ -142,8 +142,9 @@ def _line(diff: Diff, output: Output, change: Change, shift: Shift) -> Line:
     # `everywhere` says that some output changes in each case, and not which.
     everywhere = change.everywhere and bool(shift.values or len(change.shifts) == 1)
     case = phrases.case(diff.new.rule, example.calls["new"])
+    in_sum = [say("In sum, since there are too many to list:")] * change.is_summary
     shown = [
-        Cell(cases(change.scope, everywhere)),
+        Cell(stacked([*in_sum, cases(change.scope, everywhere)])),
         Cell(_shift(shift), "changed"),
         Cell(case if shift.values else stacked([case, becomes(*answers(example))]), "note"),
     ]

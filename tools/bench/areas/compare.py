@@ -1,19 +1,23 @@
 """`rulec diff` on two large versions, and `rulec replay` on many records."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
 
-from tools.bench.measure import Result, Run, repeated, rulec, run_once
+from tools.bench.measure import Result, Run, repeated, rulec, run_once, scaled
+from tools.bench.shapes import SHAPES
 from tools.bench.tables import Box, split_space, write_rule
 
 _ROWS = 1_500
 _MILLION = 1_000_000
+_AMOUNT = re.compile(r"(?<=\| )\d+(?=[%a-zA-Z]* \|$)", re.MULTILINE)
 
 
 def run(folder: Path) -> Iterator[Result]:
     yield from _diffs(folder)
+    yield from _repricings(folder)
     yield from _replays(folder)
 
 
@@ -35,6 +39,25 @@ def _diffs(folder: Path) -> Iterator[Result]:
     work = "`rulec diff`, two versions of 1,500 rows × 7 columns, two prices changed"
     yield Result(work, seconds(swapped, 2), goal=3)
     yield Result("… every price changed", seconds([*boxes[1:], boxes[0]], _ROWS), goal=3)
+
+
+def _repricings(folder: Path) -> Iterator[Result]:
+    """The `shapes` area changes one amount. Here every amount of a table rises by one."""
+
+    def is_right(output: str) -> bool:
+        report = json.loads(output)
+        ways = {shift["direction"] for edit in report["edits"] for shift in edit["outputs"]}
+        return bool(report["total"] and report["changes"]) and "mixed" not in ways
+
+    old, new = folder / "old.rule", folder / "new.rule"
+    for name, size, goal in (("scorecard", 30, 3), ("first", 3_000, 6), ("country", 250, 6)):
+        old.write_text(text := SHAPES[name](size, 1))
+        new.write_text(_AMOUNT.sub(lambda amount: str(int(amount[0]) + 1), text))
+        measured = run_once(rulec("diff", old, new, "--format", "json"), status=1, expect=is_right)
+        yield Result(
+            f"… {name} {size:,}, every amount changed", measured.seconds, goal=scaled(goal)
+        )
+    yield Result("… and its peak memory", measured.megabytes, "MB", 400)
 
 
 def _replays(folder: Path) -> Iterator[Result]:
