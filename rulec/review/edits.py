@@ -3,8 +3,7 @@
 This only guides the reader's eye. What happens to answers comes from `rulec.diff`.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
 from msgspec import Struct
@@ -37,15 +36,6 @@ def shown_rows(table: Table, origin: Origin) -> Iterator[ShownRow]:
         yield ShownRow(row.number, tuple(cells), tuple(outputs))
 
 
-_MATCH_KEYS: tuple[Callable[[ShownRow], Hashable], ...] = (
-    lambda row: (row.cells, row.outputs),
-    lambda row: row.cells,
-    lambda row: (row.number, row.outputs),
-    lambda row: row.outputs,
-    lambda row: row.number,
-)
-
-
 class Edits(Struct):
     was: dict[RowId, ShownRow | None] = {}  # None for a new row
     removed: dict[str, list[ShownRow]] = {}  # by table
@@ -56,8 +46,7 @@ def edits_between(old: WrittenRule, new: WrittenRule) -> Edits:
     edits, earlier = Edits(), _tables(old)
     for name, (table, columns) in _tables(new).items():
         if name in earlier and earlier[name][1] == columns:
-            rows = list(shown_rows(earlier[name][0], old.origin))
-            _compare(table, rows, list(shown_rows(table, new.origin)), edits)
+            _compare(earlier[name][0], table, old.origin, new.origin, edits)
         elif name in earlier:
             edits.listed.append(say("The columns of `{name}` have changed.", name=name))
     for parts in (_tables, _formulas):
@@ -101,14 +90,17 @@ def _tables(rule: Rule) -> dict[str, tuple[Table, tuple[_Columns, _Columns]]]:
     return found
 
 
-def _compare(table: Table, old: list[ShownRow], new: list[ShownRow], edits: Edits) -> None:
-    pairs, already = _paired(old, new), len(edits.was)
-    for row in new:
-        earlier = pairs.get(row.number)
+def _compare(old: Table, table: Table, before: Origin, after: Origin, edits: Edits) -> None:
+    from rulec.diff.edits import paired_rows  # slow to import, and most pages have no edits
+
+    written = (origin.tables[table.name].rows for origin in (before, after))
+    pairs, already = paired_rows(old, table, *written), len(edits.was)
+    unpaired = {row.number: row for row in shown_rows(old, before)}
+    for row in shown_rows(table, after):
+        earlier = unpaired.pop(pairs[row.number].number) if row.number in pairs else None
         if earlier is None or (earlier.cells, earlier.outputs) != (row.cells, row.outputs):
             edits.was[RowId(table.name, row.number)] = earlier
-    kept = {row.number for row in pairs.values()}
-    removed = edits.removed[table.name] = [row for row in old if row.number not in kept]
+    removed = edits.removed[table.name] = list(unpaired.values())
     if count := len(edits.was) - already + len(removed):
         text = say(
             "Rows of `{table}` that are changed, new or removed: {count}. They are marked below.",
@@ -119,17 +111,3 @@ def _compare(table: Table, old: list[ShownRow], new: list[ShownRow], edits: Edit
     order = [pairs[number].number for number in sorted(pairs)]
     if table.policy == "first" and order != sorted(order):
         edits.listed.append(say("The rows of `{name}` are in another order.", name=table.name))
-
-
-def _paired(old: list[ShownRow], new: list[ShownRow]) -> dict[int, ShownRow]:
-    """By each new row's number, the most alike of the old rows that are still free."""
-    pairs: dict[int, ShownRow] = {}
-    for key in _MATCH_KEYS:
-        taken, free = {row.number for row in pairs.values()}, defaultdict(list)
-        for row in reversed(old):
-            if row.number not in taken:
-                free[key(row)].append(row)
-        for row in new:
-            if row.number not in pairs and (alike := free.get(key(row))):
-                pairs[row.number] = alike.pop()
-    return pairs
