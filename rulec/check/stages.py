@@ -3,6 +3,7 @@ after syntax and after declarations.
 """
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from rulec.front.driver import analyze
 from rulec.front.resolve import Module, Reader, load
 from rulec.origin.spans import Spans
 from rulec.origin.written import WrittenRule
-from rulec.prove import Evidence, Space, budget_for
+from rulec.prove import Evidence, Move, Space, budget_for
 from rulec.prove.findings import (
     check_claims,
     check_machine,
@@ -42,6 +43,7 @@ class Checked:
     harmless_shadows: int = 0  # pairs of rows that only `show_shadow` reports
     cited: Cited = field(default_factory=Cited)  # what its sources and its callees' say of it
     spans: Spans = field(default_factory=Spans)  # only from a whole check
+    moves: Sequence[Move] = ()  # those that some run of its machine may make
 
     @property
     def ok(self) -> bool:
@@ -96,7 +98,8 @@ def _check(module: Module, read: Reader, budget: int, show_shadow: bool = False)
         findings += of_machine
     evidence = None
     if not _has_error(findings):
-        proofs = sets.evidence, declared.evidence, machine, declared.contracts.evidence
+        of_runs = machine.evidence if machine else None
+        proofs = sets.evidence, declared.evidence, of_runs, declared.contracts.evidence
         evidence = Evidence(digest, _lines(rule, spans), *proofs)
     remarks = (*declared.contracts.remarks, *sets.remarks)
     return Checked(
@@ -108,6 +111,7 @@ def _check(module: Module, read: Reader, budget: int, show_shadow: bool = False)
         sets.harmless_shadows,
         declared.cited,
         spans,
+        machine.moves if machine else (),
     )
 
 

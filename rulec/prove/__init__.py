@@ -19,7 +19,7 @@ from rulec.prove.encoding.layouts import Layout, Layouts
 from rulec.prove.encoding.model import Model, fired_row, rounded
 from rulec.prove.encoding.numbering import Numbering
 from rulec.prove.evidence import Evidence, MachineEvidence, Reach, SetEvidence
-from rulec.prove.machine.claims import explore_machine, possible_moves
+from rulec.prove.machine.claims import explore_machine
 from rulec.prove.machine.transitions import Graph, Move
 from rulec.prove.space import Answer, Found, FoundPair, Impossible, Space, budget_for
 from rulec.prove.tables.cover import cover
@@ -29,38 +29,9 @@ from rulec.prove.tables.rows import Subject
 from rulec.solve import Unknown
 
 __all__ = [
-    "Accepts",
-    "Answer",
-    "Condition",
-    "Congruent",
-    "Equals",
-    "Evidence",
-    "Fires",
-    "Found",
-    "FoundPair",
-    "Graph",
-    "Impossible",
-    "Layout",
-    "Layouts",
-    "MachineEvidence",
-    "Model",
-    "Move",
-    "Numbering",
-    "Precedence",
-    "Reach",
-    "Reacher",
-    "Relates",
-    "SetEvidence",
-    "Space",
-    "Subject",
-    "Unknown",
-    "budget_for",
-    "cell_for",
-    "cell_text",
-    "cover",
-    "explore_machine",
-    "fired_row",
-    "holds",
-    "possible_moves",
-    "rounded",
+    "Accepts", "Answer", "Condition", "Congruent", "Equals", "Evidence", "Fires", "Found",
+    "FoundPair", "Graph", "Impossible", "Layout", "Layouts", "MachineEvidence", "Model", "Move",
+    "Numbering", "Precedence", "Reach", "Reacher", "Relates", "SetEvidence", "Space", "Subject",
+    "Unknown", "budget_for", "cell_for", "cell_text", "cover", "explore_machine", "fired_row",
+    "holds", "rounded",
 ]  # fmt: skip

@@ -19,6 +19,8 @@ Columns: TypeAlias = Mapping[str, Sequence[IntSet]]
 
 _Groups = dict[IntSet, list[int]]
 _SAMPLE = 32
+_MANY_ROWS, _PEELINGS = 40, 3
+_WORTH_CUTTING_ROWS = 0.85  # of the cost of a split that parts no rows
 
 
 class Side(NamedTuple):
@@ -40,7 +42,7 @@ class Descent:
 
     def __init__(self, columns: Columns, region: Box, live: list[int], budget: Budget) -> None:
         self.tree: Tree = []
-        self._columns, self._budget = columns, budget
+        self._columns, self._budget, self._peelings = columns, budget, 0
         # Each part comes with the `split` nodes that go before its own.
         self._stack: list[tuple[Tree, Box, list[int]]] = [([], region, live)]
 
@@ -71,25 +73,31 @@ class Descent:
 
     def split(self, region: Box, live: list[int], emptier_first: bool = False) -> bool:
         """False if every live row holds throughout."""
-        if self.split_cleanly(region, live):
-            return True
-        self._budget.spend(len(self._columns) * (3 + len(live) / 12))
-        if not (split := _best_split(self._columns, live, region)):
-            return False
-        sides = [split.inside, split.outside]
-        if emptier_first:
-            sides.sort(key=lambda side: len(side.live))
-        self._push(region, split.variable, sides)
-        return True
+        cuts = _clean_cuts(self._columns, live, region)
+        if not cuts or self._keeps_peeling(cuts[1], len(live)):
+            self._budget.spend(len(self._columns) * (3 + len(live) / 12))
+            split = _best_split(self._columns, live, region)
+            if split and (not cuts or _cost(split) < _WORTH_CUTTING_ROWS * len(live) ** 2):
+                cuts = split.variable, [split.inside, split.outside]
+        if cuts:
+            name, sides = cuts
+            self._push(region, name, sorted(sides, key=_size) if emptier_first else sides)
+        return bool(cuts)
 
     def split_cleanly(self, region: Box, live: list[int]) -> bool:
         if cuts := _clean_cuts(self._columns, live, region):
             self._push(region, *cuts)
         return bool(cuts)
 
+    def _keeps_peeling(self, sides: list[Side], rows: int) -> bool:
+        """Clean cuts take a staircase apart a row at a time, which costs the square of its rows."""
+        if rows > _MANY_ROWS:
+            self._peelings = self._peelings + 1 if max(map(_size, sides)) > 0.97 * rows - 2 else 0
+        return rows > _MANY_ROWS and self._peelings % _PEELINGS == _PEELINGS - 1
+
     def _push(self, region: Box, name: str, sides: list[Side]) -> None:
         """Under a balanced tree of two-way splits."""
-        rows_before = [0, *accumulate(len(side.live) for side in sides)]
+        rows_before = [0, *accumulate(map(_size, sides))]
         pending: list[tuple[Tree, int, int]] = [([], 0, len(sides))]
         while pending:
             nodes, start, stop = pending.pop()
@@ -107,7 +115,7 @@ def choose_split(columns: Columns, live: list[int], region: Box) -> Split | None
     if not (cuts := _clean_cuts(columns, live, region)):
         return _best_split(columns, live, region)
     name, sides = cuts
-    middle = _middle([0, *accumulate(len(side.live) for side in sides)], 0, len(sides))
+    middle = _middle([0, *accumulate(map(_size, sides))], 0, len(sides))
     inside, outside = (
         Side(_values(half), sorted(row for side in half for row in side.live))
         for half in (sides[:middle], sides[middle:])
@@ -151,9 +159,15 @@ def _best_split(columns: Columns, live: list[int], region: Box) -> Split | None:
         for groups in [_group(column, live, region[name])]
         for candidate in _candidates(groups, region[name])
     ]
-    return min(
-        splits, key=lambda s: len(s.inside.live) ** 2 + len(s.outside.live) ** 2, default=None
-    )
+    return min(splits, key=_cost, default=None)
+
+
+def _cost(split: Split) -> int:
+    return _size(split.inside) ** 2 + _size(split.outside) ** 2
+
+
+def _size(side: Side) -> int:
+    return len(side.live)
 
 
 def _group(column: Sequence[IntSet], live: Sequence[int], whole: IntSet) -> _Groups:

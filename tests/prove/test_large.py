@@ -108,3 +108,26 @@ def test_classes_share_the_moves_of_a_state(questions):
     checked, verdict = proved(text)
     assert verdict.is_plain_success and len(checked.evidence.machine.classes) == 31
     assert len(questions) < 30 * 30
+
+
+def test_a_staircase_is_proved_in_far_fewer_steps_than_the_square_of_its_rows():
+    steps = 600
+    rows = "".join(f"| {n} | >={n} | 1 |\n| >{n} | {n} | 2 |\n" for n in range(steps))
+    text = (
+        f"rule r v1\ninputs\n  x : number range >=0 <={steps}\n  y : number range >=0 <={steps}\n"
+        "outputs\n  z : number round up(1)\n"
+        f"table t\n| x | y | -> z |\n{rows}| {steps} | {steps} | 3 |\n"
+    )
+    assert check(text.encode(), read=None, budget=150_000).ok
+    assert proved(text)[1].is_plain_success
+
+
+def test_no_arm_is_called_idle_while_rows_conflict_over_it():
+    source = (
+        b"rule r v1\nenum way = left | right\nelements items\n  n : number range >=0 <=9\n"
+        b"outputs\n  z : number round up(1)\n"
+        b"table t\n| n | -> goes : way |\n| - | left |\n| 3 | right |\n"
+        b"fold goes over items\n  left -> stop\n  right -> next\n"
+        b"  empty -> 0\n  exhausted -> 1\n"
+    )
+    assert [finding.code for finding in check(source, read=None).findings] == ["E105"]

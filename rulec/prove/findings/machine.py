@@ -9,7 +9,6 @@ from rulec.evaluate.spelling import spell_call, spell_fired, spell_values
 from rulec.evaluate.wire import call_object, outputs_object
 from rulec.origin.spans import Spans
 from rulec.origin.written import Origin
-from rulec.prove.evidence import MachineEvidence
 from rulec.prove.machine.claims import MachineProof, prove_machine
 from rulec.prove.space import Found, Space
 from rulec.report.finding import Finding, Prose, Span, TracedCall, Witness, say
@@ -19,7 +18,7 @@ from rulec.solve import OverBudget
 
 def check_machine(
     space: Space, machine: Machine, verdicts: Verdicts, origin: Origin, spans: Spans
-) -> tuple[list[Finding], MachineEvidence | None]:
+) -> tuple[list[Finding], MachineProof | None]:
     assert spans.machine
     try:
         with working_on(say("proving `{name}`", name=machine.name)):
@@ -40,7 +39,7 @@ def check_machine(
             witness = Witness(call_object(rule, Call({machine.carry_in: machine.initial, **held})))
         rows = run[-1].outcome.rows if run else ()
         findings.append(Finding(code, (span.labelled(broken),), notes, witness=witness, rows=rows))
-    return [*findings, *_unreached(machine, proof, verdicts, spans)], proof.evidence
+    return [*findings, *_unreached(machine, proof, verdicts, spans)], proof
 
 
 def _claim(key: str, spans: Spans) -> tuple[str, Span, Prose]:
@@ -69,8 +68,9 @@ def _undecided(span: Span, broken: Prose) -> Finding:
 def _unreached(
     machine: Machine, proof: MachineProof, verdicts: Verdicts, spans: Spans
 ) -> Iterator[Finding]:
+    reached = {machine.initial, *(move.destination for move in proof.moves)}
     for state, span in spans.states.items():
-        if state not in proof.reached:
+        if state not in reached:
             label = say(
                 "no run from `{initial}` reaches `{state}`", initial=machine.initial, state=state
             )

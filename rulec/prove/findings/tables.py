@@ -56,7 +56,8 @@ def check_sets(space: Space, origin: Origin, spans: Spans, show_shadow: bool) ->
         checked.dead_rows += (subject.ids[row] for row in proof.dead_rows)
         if evidence := proof.evidence:
             checked.evidence[group.name] = evidence
-    checked.findings += _dead_arms(space, spans)
+    if not any(finding.code == "E105" for finding in checked.findings):  # else no row is the winner
+        checked.findings += _dead_arms(space, spans)
     return checked
 
 

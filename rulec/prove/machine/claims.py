@@ -45,7 +45,7 @@ class Counterexample(NamedTuple):
 
 class MachineProof(NamedTuple):
     unproved: dict[str, Counterexample | None]  # by the claim's key; None where it is undecided
-    reached: set[str]  # the states that some run may reach
+    moves: list[Move]  # those that some run may make
     unfired: list[RowId]  # of the machine's table
     evidence: MachineEvidence
 
@@ -61,14 +61,6 @@ def explore_machine(
     return explorer, _graphs(explorer, held_classes(space, machine), every_move)
 
 
-def possible_moves(space: Space, machine: Machine) -> list[Move]:
-    """Those that some run may make. Raises OverBudget."""
-    explorer, classes = Explorer(space, machine), held_classes(space, machine)
-    if any(held.entangled for held in classes):
-        return [move for graph in _graphs(explorer, classes) for move in graph.moves]
-    return explorer.moves_of_runs(classes)
-
-
 def prove_machine(space: Space, machine: Machine) -> MachineProof:
     """Raises OverBudget."""
     explorer, classes, unproved = Explorer(space, machine), held_classes(space, machine), {}
@@ -80,11 +72,10 @@ def prove_machine(space: Space, machine: Machine) -> MachineProof:
     for claim in _claims(machine):
         if doubtful := [graph for graph in graphs if _shortest(claim, machine, graph) is not None]:
             unproved[claim.key] = _shortest_counterexample(claim, explorer, doubtful)
-    reached = {machine.initial, *(move.destination for move in moves)}
     fired = {move.row for move in moves}
     unfired = [row for row in explorer.rows if row.table == machine.table and row not in fired]
     proofs = [_evidence(explorer, graph, "finish" not in unproved) for graph in graphs]
-    return MachineProof(unproved, reached, unfired, MachineEvidence(proofs, list(unproved)))
+    return MachineProof(unproved, moves, unfired, MachineEvidence(proofs, list(unproved)))
 
 
 def _proving_all_at_once(explorer: Explorer, classes: Sequence[HeldClass]) -> Graph | None:

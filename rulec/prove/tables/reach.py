@@ -86,6 +86,8 @@ class Reacher:
             self._rivals_to_meet -= rivals.bit_count()
         elif (point := self._dodge(rivals, box)) and isinstance(answer := ask(point), dict):
             return answer
+        if hiding := rivals and rivals & self._subject.generalising(row):
+            rivals = 1 << hiding.bit_length() - 1  # one of them is proof enough
         return self._descend(choice, row, rivals, ask, _MOST_UNDECIDED_PARTS)
 
     def _descend(

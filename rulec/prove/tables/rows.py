@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from rulec import intsets
-from rulec.core.tables import DefinitionSet, RowId
+from rulec.core.tables import DefinitionSet
 from rulec.core.types import Value
+from rulec.evaluate.cells import matches
 from rulec.intsets import Box
 from rulec.prove.encoding.model import fired_row
 from rulec.prove.space import Answer, Found, Space
@@ -38,12 +39,13 @@ class Subject:
         if not isinstance(answer, Found):
             return answer
         values = self.columns_of(answer)
-        if len(values) == len(self.choice.domains):
-            seen = self.space.evaluator.finder(self.group).matching(values)
-            ids = {RowId(table.name, row.number) for table, row in seen}
-            if ids.issuperset(self.ids[at] for at in matching) if matching else not ids:
-                return answer
-        return Unknown()
+        if len(values) < len(self.choice.domains):
+            return Unknown()
+        if matching:
+            return answer if all(matches(*self.rows[at], values) for at in matching) else Unknown()
+        return (
+            Unknown() if any(self.space.evaluator.finder(self.group).matching(values)) else answer
+        )
 
     def ask_both(self, first: int, second: int) -> Answer:
         return self.ask(self.shared(first, second), first, second)

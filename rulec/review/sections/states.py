@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from rulec.core.rule import Machine
 from rulec.core.tables import Anything, RowId
-from rulec.prove import Space, explore_machine
 from rulec.report.document import Arrow, Block, Box, Paragraph, Picture, grid
 from rulec.report.finding import say
 from rulec.report.inline import Text, joined, listed, listed_names, named
@@ -22,7 +21,7 @@ _MOST_LABELS = 3
 def states(context: Context) -> Iterator[Block]:
     if (machine := context.rule.machine) is None:
         return
-    moves = _moves(context, machine)
+    moves = _moves(context)
     yield Paragraph(
         say(
             "A case starts in `{initial}`. After each step, `{later}` becomes the next `{now}`.",
@@ -50,14 +49,11 @@ def _making(made: tuple[RowId, bool]) -> Text:
     return name if made[1] else say("{row} (neither shown nor ruled out)", row=name)
 
 
-def _moves(context: Context, machine: Machine) -> _Moves:
-    space = Space(context.rule)
-    space.evaluator.guard(context.checked.verdicts)
+def _moves(context: Context) -> _Moves:
     moves: _Moves = defaultdict(dict)
-    for graph in explore_machine(space, machine)[1]:
-        for move in graph.moves:
-            rows = moves[move.start, move.destination]
-            rows[move.row] = rows.get(move.row, False) or move.found is not None
+    for move in context.checked.moves:
+        rows = moves[move.start, move.destination]
+        rows[move.row] = rows.get(move.row, False) or move.found is not None
     return moves
 
 

@@ -2,9 +2,10 @@
 
 import pickle
 from collections.abc import Iterator
+from operator import methodcaller
 from pathlib import Path
 
-from tools.bench.measure import Result, Run, python, repeated, rulec, run_once
+from tools.bench.measure import Result, Run, python, repeated, rulec, run_once, scaled
 from tools.bench.tables import narrow_boxes, overlapping_pairs, split_space, whole_space, write_rule
 
 
@@ -13,16 +14,32 @@ def run(folder: Path) -> Iterator[Result]:
     medium = _proved(folder, 1_500)
     yield Result("`rulec check`, 1,500 rows × 7 columns", medium.seconds, goal=1)
     yield from _gap(folder)
-    large = _proved(folder, 15_000, times=3)
-    yield Result("`rulec check`, 15,000 rows × 7 columns", large.seconds)
-    yield Result("… against 1,500 rows", large.seconds / medium.seconds, "×", goal=12)
-    yield Result("… peak memory", large.megabytes, "MB", goal=500)
+    yield from _largest(folder)
     yield from _shadows(folder)
 
 
 def _proved(folder: Path, rows: int, times: int = 5) -> Run:
     rule = write_rule(folder / f"split_{rows}.rule", split_space(rows))
     return repeated(lambda: run_once(rulec("check", rule)), times)
+
+
+def _largest(folder: Path) -> Iterator[Result]:
+    """A table with as many rows as one may have, sound and with each kind of fault."""
+    tenth, boxes = _proved(folder, 10_000, times=3), split_space(99_999)
+    sound = run_once(rulec("check", write_rule(folder / "large.rule", boxes)))
+    yield Result("`rulec check`, 100,000 rows × 7 columns", sound.seconds, goal=scaled(12))
+    yield Result("… against 10,000 rows", sound.seconds / tenth.seconds, "×", goal=12)
+    peak = sound.megabytes
+    for fault, code, rows, policy in (
+        ("a gap", "E101", boxes[1:], "unique"),
+        ("an overlap", "E105", [*boxes, boxes[0]], "unique"),
+        ("a dead row", "E102", [*boxes, boxes[0]], "first"),
+    ):
+        check = rulec("check", write_rule(folder / "large.rule", rows, policy))
+        faulty = run_once(check, status=1, expect=methodcaller("count", code))
+        peak = max(peak, faulty.megabytes)
+        yield Result(f"… with {fault}", faulty.seconds, goal=scaled(12))
+    yield Result("… the highest peak of memory", peak, "MB", goal=500)
 
 
 def _gap(folder: Path) -> Iterator[Result]:

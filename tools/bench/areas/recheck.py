@@ -9,7 +9,17 @@ from statistics import median
 
 from rulec.toolchains import Environment, Resolver, Skip, open_session
 from rulec.toolchains.proofs import PROGRAM, built_proofs
-from tools.bench.measure import ROOT, Result, WrongVerdict, python, repeated, rulec, run_once
+from tools.bench.measure import (
+    ROOT,
+    Result,
+    WrongVerdict,
+    python,
+    repeated,
+    rulec,
+    run_once,
+    scaled,
+)
+from tools.bench.shapes import SHAPES
 from tools.bench.tables import split_space, write_rule
 
 Rechecker = Callable[[Path, Path, str, float | None], Iterator[Result]]
@@ -30,6 +40,9 @@ def _on_each_size(rechecker: Rechecker, folder: Path) -> Iterator[Result]:
     for rows, goal in ((1_500, None), (15_000, 5)):
         rule = write_rule(folder / f"split_{rows}.rule", split_space(rows))
         rules.append((rule, f"{rows:,} rows × 7 columns", goal))
+    for name, size in (("postcode", 10_000), ("country", 250), ("machine", 100)):
+        (rule := folder / f"{name}.rule").write_text(SHAPES[name](size, 1))
+        rules.append((rule, f"{name} {size:,}", scaled(6)))
     for rule, title, seconds in rules:
         certificate = rule.with_suffix(".json")
         certificate.write_text(run_once(rulec("certificate", rule)).output, encoding="utf-8")
