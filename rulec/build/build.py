@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from rulec.build import ProjectError, files
 from rulec.build.discovery import RuleFile
 from rulec.build.graph import Task, possible_outputs, with_later_tasks
-from rulec.build.jobs import Job, Result
+from rulec.build.jobs import Job, Result, job_for
 from rulec.build.journal import Record
 from rulec.build.project import Project
 from rulec.build.staleness import Staleness
@@ -58,6 +58,7 @@ class Build:
         Those that a variable leaves out of this one run are still the project's.
         """
         graph = self.project.graph
+        self.stamps.check(self.project.rules)
         for rule_id in list(self._folder.marked_rules(passed_over=self.stamps.of)):
             tasks = graph.tasks_of(graph.rules[rule_id]) if rule_id in graph.rules else []
             if ("targets" if tasks else "rules") not in self.project.settings.overridden:
@@ -65,14 +66,8 @@ class Build:
 
     def job(self, task: Task, references: Iterable[str]) -> Job:
         inputs = {name: self.output(writer, name) for name, writer in task.reads.items()}
-        job = Job(
-            task.stage,
-            task.variant,
-            files={name: data for name, data in inputs.items() if isinstance(data, bytes)},
-            folders={name: data for name, data in inputs.items() if not isinstance(data, bytes)},
-            alias=self.staleness.generated(task).alias,
-            budget=self.project.settings.budget,
-        )
+        alias, budget = self.staleness.generated(task).alias, self.project.settings.budget
+        job = replace(job_for(task.stage, task.variant, inputs), alias=alias, budget=budget)
         if task.reads_rule:
             job = self._with_rule(job, task, references)
         if task.toolchain:

@@ -5,6 +5,7 @@ import os
 import stat
 import time
 from collections.abc import Iterable, Iterator
+from operator import attrgetter
 from pathlib import Path
 
 import msgspec
@@ -12,6 +13,7 @@ import msgspec
 from rulec.writing import Content
 
 _CLOCK_GRAIN_NS = 2_000_000_000  # that of the coarsest file system
+_FACTS = attrgetter("st_ctime_ns", "st_mtime_ns", "st_ino", "st_size")
 
 Identity = tuple[int, int, int]
 """A file's change time, inode and size."""
@@ -85,8 +87,8 @@ def _digest_of(found: Iterable[os.stat_result]) -> str:
     It is empty when it would prove nothing: a second write in the same tick of the clock could
     leave all of this as it is.
     """
-    seen = [(each.st_ctime_ns, each.st_mtime_ns, each.st_ino, each.st_size) for each in found]
-    return "" if is_recent(max(seen)[0]) else sha256(msgspec.json.encode(seen))
+    seen = list(map(_FACTS, found))
+    return "" if is_recent(max(seen)[0]) else sha256(msgspec.msgpack.encode(seen))
 
 
 def stamp(paths: Iterable[str]) -> str:

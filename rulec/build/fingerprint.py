@@ -123,3 +123,9 @@ class Fingerprints:
                 with suppress(OSError):
                     if os.stat(compiled).st_ctime_ns < found[0]:
                         os.unlink(compiled)
+
+
+@cache
+def own_fingerprints() -> Fingerprints:
+    """Taken once, since a process and its forks go on running the code that it has loaded."""
+    return Fingerprints()

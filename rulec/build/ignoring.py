@@ -59,30 +59,37 @@ def _git(folder: str, arguments: str) -> bytes | None:
 
 
 def _by_pathspec(start: str) -> IsIgnored:
-    top, spec_in = repository(), cache(_spec_in)
+    def says(folder: str, spec: "GitIgnoreSpec", path: str) -> bool | None:
+        return spec.check_file(as_committed(path[len(folder) :])).include
 
-    def says(folder: Path, path: str) -> bool | None:
-        spec = spec_in(folder)
-        below = as_committed(path[len(os.path.join(folder, "")) :])
-        return spec.check_file(below).include if spec else None
-
-    above = [up for up in Path(start).parents if up.is_relative_to(top) and not says(up, start)]
+    @cache
+    def specs_for(folder: str) -> list[tuple[str, "GitIgnoreSpec"]]:
+        """Those that hold in a folder, nearest first, each with the folder that it lies in."""
+        if folder != start:
+            return [*_spec_in(folder), *specs_for(_parent(folder))]
+        top = repository()
+        parents = (os.path.join(up, "") for up in Path(start).parents if up.is_relative_to(top))
+        above = (each for up in parents for each in _spec_in(up) if not says(*each, start))
+        return [*_spec_in(start), *above]
 
     def is_ignored(path: str) -> bool:
-        nearest_first = [*Path(path).parents[: -len(Path(start).parents) or None], *above]
-        answers = (says(folder, path) for folder in nearest_first)
+        answers = (says(*each, path) for each in specs_for(_parent(path)))
         return next((answer for answer in answers if answer is not None), False)
 
     return is_ignored
 
 
-def _spec_in(folder: Path) -> "GitIgnoreSpec | None":
-    if not (file := folder / ".gitignore").is_file():
-        return None
+def _parent(path: str) -> str:
+    return path[: path.rindex("/", 0, -1) + 1]
+
+
+def _spec_in(folder: str) -> list[tuple[str, "GitIgnoreSpec"]]:
+    if not (file := Path(folder, ".gitignore")).is_file():
+        return []
     from pathspec import GitIgnoreSpec
 
     spec = GitIgnoreSpec([])
     for line in as_committed(file.read_text("utf-8-sig", "surrogateescape")).split("\n"):
         with suppress(ValueError, re.error):  # git passes over a malformed line too
             spec += GitIgnoreSpec.from_lines([line])
-    return spec
+    return [(folder, spec)]

@@ -69,6 +69,12 @@ class FilesWanted(Exception):
     """An action needs these files beside its rule, and its job lacks them."""
 
 
+def job_for(stage: str, variant: str, inputs: Mapping[str, Content]) -> Job:
+    files = {name: data for name, data in inputs.items() if isinstance(data, bytes)}
+    folders = {name: data for name, data in inputs.items() if not isinstance(data, bytes)}
+    return Job(stage, variant, files, folders)
+
+
 def action_of(job: Job) -> Callable[[Job], Result]:
     action: Callable[[Job], Result] = import_module(f"rulec.build.actions.{job.stage}").run
     return action

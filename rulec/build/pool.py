@@ -4,16 +4,18 @@ The standard library's pools fail every task when one worker dies, or wait for i
 each worker has its own connection, so a death fails one task and the next task gets a new worker.
 """
 
+import mmap
 import os
 import signal
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
-from contextlib import closing, suppress
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from itertools import compress
 from multiprocessing import get_context
 from multiprocessing.connection import Connection, Pipe, wait
-from typing import Any
+from typing import Any, TypeVar
 
 from rulec.build.jobs import Job, Result, action_of
 from rulec.build.worker import GRACE_SECONDS, serve_forked
@@ -23,6 +25,11 @@ _START = (
     "import sys; sys.path[:] = sys.argv[2:]; "
     "from rulec.build.worker import serve; serve(int(sys.argv[1]))"
 )
+_MOST_FORKS = 16  # each takes a few milliseconds of the parent's time
+_LEAST_ITEMS_FOR_A_FORK = 200
+
+_Item = TypeVar("_Item")
+_spares: list["_Worker"] = []
 
 
 def _spawn(descriptor: int) -> Any:
@@ -49,10 +56,15 @@ class _Fork:
     communicate = wait
 
 
+def _surroundings() -> tuple[str, dict[str, str]]:
+    return os.getcwd(), dict(os.environ)
+
+
 class _Worker:
     """In a session of its own, so that Ctrl-C reaches only the run, which then ends it in order."""
 
     def __init__(self, forks: bool) -> None:
+        self.surroundings = _surroundings()
         self.connection, theirs = Pipe()
         with theirs:
             self._process: Any = (_Fork if forks else _spawn)(theirs.fileno())
@@ -96,7 +108,8 @@ class Pool:
     def submit(self, name: str, job: Job) -> None:
         idle = (w for w in self._workers if w not in self._busy and not w.has_ended())
         if (worker := next(idle, None)) is None:
-            self._workers.append(worker := _Worker(self._forks))
+            has_spare = _spares and _spares[-1].surroundings == _surroundings()
+            self._workers.append(worker := _spares.pop() if has_spare else _Worker(self._forks))
         self._busy[worker] = name
         with suppress(OSError):  # it has just died, which `finished` will report
             worker.connection.send(job)
@@ -123,10 +136,51 @@ class Pool:
         return Result(ok=False, message=f"The worker process died ({cause}).")
 
     def close(self) -> None:
-        for worker in self._workers:
-            worker.signal(signal.SIGTERM)
-        while self._workers:
-            self._workers.pop().reap()
+        _end(self._workers)
+
+
+def _end(workers: list[_Worker]) -> None:
+    for worker in workers:
+        worker.signal(signal.SIGTERM)
+    while workers:
+        workers.pop().reap()
+
+
+@contextmanager
+def spare_workers() -> Iterator[None]:
+    """Forks workers now, which have all that this process has loaded, for a later pool to take.
+
+    It takes none once the current folder or a variable has changed, as dodo.py may have them do.
+    """
+    try:
+        _spares.extend(_Worker(forks=True) for _ in range(min(core_count(), _MOST_FORKS)))
+        yield
+    finally:
+        _end(_spares)
+
+
+def filter_on_every_core(test: Callable[[_Item], bool], items: Sequence[_Item]) -> list[_Item]:
+    """For a test that only reads. An item counts as failed if its process dies.
+
+    It uses forks, as threads would spend longer passing Python's lock than in a call of `stat`.
+    """
+    shares = max(min(core_count(), _MOST_FORKS, len(items) // _LEAST_ITEMS_FOR_A_FORK), 1)
+    passed = mmap.mmap(-1, len(items) + 1)  # shared with the forks, and never empty
+
+    def do_share(first: int) -> None:
+        for index in range(first, len(items), shares):
+            passed[index] = test(items[index])
+
+    with ExitStack() as forks:
+        for share in range(1, shares):
+            if (pid := os.fork()) == 0:
+                try:
+                    do_share(share)
+                finally:
+                    os._exit(0)
+            forks.callback(os.waitpid, pid, 0)
+        do_share(0)
+    return list(compress(items, passed[:]))
 
 
 def execute(jobs: Sequence[Job], rank: Callable[[Job], float]) -> Generator[Result, None, None]:

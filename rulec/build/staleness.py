@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 
 from rulec.build import files
-from rulec.build.fingerprint import Fingerprints
+from rulec.build.fingerprint import own_fingerprints
 from rulec.build.graph import SEARCHING, Task
 from rulec.build.jobs import Outcome
 from rulec.build.journal import Journal, Record
@@ -33,7 +33,7 @@ class Staleness:
     def __init__(self, project: Project) -> None:
         self.journal = Journal(project.folder)
         self.snapshot = Snapshot()
-        self.fingerprints = Fingerprints()
+        self.fingerprints = own_fingerprints()
         self._project = project
         self._resolver = Resolver(project.settings.toolchains)
         self._docker = Resolver("docker")

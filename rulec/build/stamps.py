@@ -21,6 +21,7 @@ from rulec.build.folder import MARKER
 from rulec.build.graph import Task, tasks_of
 from rulec.build.jobs import Outcome
 from rulec.build.journal import read_state, write_state
+from rulec.build.pool import filter_on_every_core
 from rulec.build.project import Project
 from rulec.build.staleness import UP_TO_DATE, Staleness, Status
 from rulec.toolchains import Skip
@@ -47,21 +48,32 @@ class Stamps:
         self._journal = staleness.journal
         self._staleness = staleness
         self._stamps = read_state(self._folder.stamps, dict[str, Stamp])  # by rule id
-        self.of = cache(self._of)
+        self._checked: dict[str, Stamp | None] = {}
         self._context = cache(self._find_context)
 
-    def _of(self, rule_id: str) -> Stamp | None:
+    def of(self, rule_id: str) -> Stamp | None:
         """The rule's stamp, if it holds."""
-        rule, stamp = self._graph.rules.get(rule_id), self._stamps.get(rule_id)
-        return stamp if rule and stamp and self._holds(rule, stamp) else None
+        if rule_id not in self._checked and rule_id in self._graph.rules:
+            self.check([self._graph.rules[rule_id]])
+        return self._checked.get(rule_id)
 
-    def _holds(self, rule: RuleFile, stamp: Stamp) -> bool:
-        return (
-            stamp.context == self._context(rule.targets)
-            and stamp.inputs[0] == rule.path
-            and stamp.records == self._journal.identity(rule.id)
-            and stamp.facts == self._facts(rule, stamp.inputs, stamp.outputs)
-        )
+    def check(self, rules: Iterable[RuleFile]) -> None:
+        """Finds what `of` will say. Many rules take far less time together than one by one."""
+        rules = [rule for rule in rules if rule.id not in self._checked]
+        self._checked |= dict.fromkeys(rule.id for rule in rules)
+        for rule in filter_on_every_core(self._is_untouched, list(filter(self._fits, rules))):
+            self._checked[rule.id] = self._stamps[rule.id]
+
+    def _fits(self, rule: RuleFile) -> bool:
+        if (stamp := self._stamps.get(rule.id)) is None:
+            return False
+        return stamp.context == self._context(rule.targets) and stamp.inputs[0] == rule.path
+
+    def _is_untouched(self, rule: RuleFile) -> bool:
+        stamp = self._stamps[rule.id]
+        if stamp.records != self._journal.identity(rule.id):
+            return False
+        return stamp.facts == self._facts(rule, stamp.inputs, stamp.outputs)
 
     def _facts(self, rule: RuleFile, inputs: list[str], outputs: bytes) -> str:
         return files.facts(inputs, self._folder.path(rule.id, ""), outputs.split(b"\0"))

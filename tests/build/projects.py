@@ -26,6 +26,11 @@ rulec.pipeline.install()
 """
 # rulec goes by `stat` only for files that are older than this. A test cannot wait two seconds.
 FINE_CLOCK = "from rulec.build import files\nfiles._CLOCK_GRAIN_NS = 20_000_000\n"
+# Stamps are checked in forks only for hundreds of rules, and only where there are cores for them.
+ALWAYS_FORKS = """\
+from rulec.build import pool
+pool._LEAST_ITEMS_FOR_A_FORK, pool.core_count = 1, lambda: 2
+"""
 TIMEOUT = 300
 
 

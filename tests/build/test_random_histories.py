@@ -13,7 +13,7 @@ from random import Random
 import pytest
 
 from rulec.build.folder import MARKER
-from tests.build.projects import FINE_CLOCK, TIMEOUT, rule
+from tests.build.projects import ALWAYS_FORKS, FINE_CLOCK, TIMEOUT, rule
 
 SEEDS = range(*map(int, os.environ.get("RULEC_SEEDS", "1").split(":")))
 ROUNDS = 5
@@ -151,7 +151,7 @@ class History:
 @pytest.mark.process
 @pytest.mark.parametrize("seed", SEEDS)
 def test_every_history_ends_as_a_clean_build(fresh, clean_build, seed):
-    fresh.append("dodo.py", FINE_CLOCK + KILL_SWITCH)
+    fresh.append("dodo.py", FINE_CLOCK + ALWAYS_FORKS + KILL_SWITCH)
     (fresh.root / "rules/door.rule").unlink()
     fresh.write("rules/tier.rule", rule("tier"))
     fresh.write("rules/tier.json", '{"enum": ["basic", "gold"]}')

@@ -4,7 +4,8 @@ import os
 
 import pytest
 
-from tests.build.projects import FINE_CLOCK, ids, rule, tasks_of
+from rulec.build import pool
+from tests.build.projects import ALWAYS_FORKS, FINE_CLOCK, ids, rule, tasks_of
 
 pytestmark = pytest.mark.process
 
@@ -16,7 +17,7 @@ sys.addaudithook(lambda e, a: e == "open" and ".state/records/" in str(a[0]) and
 
 @pytest.fixture
 def stamped(built):
-    built.append("dodo.py", FINE_CLOCK + TELLS_OF_THE_JOURNAL)
+    built.append("dodo.py", FINE_CLOCK + ALWAYS_FORKS + TELLS_OF_THE_JOURNAL)
     assert "journal" in built.run()["output"]
     return built
 
@@ -34,6 +35,27 @@ def test_changes_that_keep_size_and_time(stamped):
     rewrite("build/door/python/door_code.py", "member", "mEmber")
     ran = stamped.run()["ran"]
     assert set(ran) == tasks_of("fee") | {"gen:door:python"}
+
+
+def test_every_output_is_watched_whichever_process_checks_it(stamped, assert_clean):
+    for path, task in [
+        ("door/sql/door_code.sql", "gen:door:sql"),
+        ("fee/coverage.json", "coverage:fee"),
+    ]:
+        (stamped.build / path).unlink()
+        assert stamped.statuses()[task] == "R"
+        assert stamped.run()["ran"] == [task]
+        (stamped.root / "rules/fee.rule").touch()
+        assert stamped.run()["ran"] == stamped.run()["ran"] == []
+    assert_clean(stamped)
+
+
+def test_what_a_dead_fork_left_unchecked_has_not_passed(monkeypatch):
+    monkeypatch.setattr(pool, "core_count", lambda: 2)
+    items = range(1000)
+    assert pool.filter_on_every_core(lambda n: n % 3 == 0, items) == [*items[::3]]
+    passed = pool.filter_on_every_core(lambda n: n != 501 or os._exit(1), items)
+    assert passed == [n for n in items if n < 501 or n % 2 == 0]
 
 
 def test_an_added_file_and_a_forgotten_task(stamped):

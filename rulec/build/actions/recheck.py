@@ -2,12 +2,13 @@
 
 import io
 import re
-import runpy
 import tempfile
 from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
 from functools import cache, partial
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -37,7 +38,10 @@ def run(job: Job) -> Result:
 
 @cache
 def _python_main() -> Callable[[list[str]], int]:
-    main: Callable[[list[str]], int] = runpy.run_path(str(RECHECK))["main"]
+    """By a loader, which keeps the bytecode: compiling takes longer than most re-checks."""
+    module = ModuleType("recheck")
+    SourceFileLoader(module.__name__, str(RECHECK)).exec_module(module)
+    main: Callable[[list[str]], int] = module.main
     return main
 
 

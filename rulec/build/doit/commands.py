@@ -131,6 +131,7 @@ class Commands:
             self._project.require_rules()
             staleness = Staleness(self._project)
             stamps = Stamps(self._project, staleness)
+            stamps.check(self._project.rules)
             for rule in self._project.rules:
                 staleness.assume(stamps.statuses(rule))
             command = self._command
