@@ -36,8 +36,13 @@ _Object = dict[str, Any]
 
 
 def certify(rule: WrittenRule, evidence: Evidence) -> bytes:
+    return to_json(document_of(rule, evidence)) + b"\n"
+
+
+def document_of(rule: WrittenRule, evidence: Evidence) -> _Object:
+    """Only its tables' rows are sure to be plain JSON data already."""
     known, listed = extents(rule), rule.elements
-    document = {
+    return {
         "format": "rulec-certificate",
         "version": FORMAT_VERSION,
         "rule": {"name": rule.name, "version": rule.origin.version, "sha256": evidence.sha256},
@@ -54,7 +59,6 @@ def certify(rule: WrittenRule, evidence: Evidence) -> bytes:
         "contracts": evidence.contracts,
         "machine": rule.machine and evidence.machine and _machine(rule.machine, evidence.machine),
     }
-    return to_json(document) + b"\n"
 
 
 def _input(given: Input) -> _Object:
@@ -134,12 +138,15 @@ def _fold(fold: Fold) -> _Object:
 
 
 def _table(table: Table, written: WrittenTable, lines: list[int]) -> _Object:
+    # By id: the rows of a long table share their cells.
+    cells = {id(cell): cell for row in table.rows for cell in row.cells}
+    spelled = {key: _cell(cell) for key, cell in cells.items()}
     rows = [
         {
             "number": row.number,
             "label": written.rows[row.number].label,
             "line": line,
-            "cells": [_cell(cell) for cell in row.cells],
+            "cells": [spelled[id(cell)] for cell in row.cells],
             "outputs": [_value(cell) for cell in row.outputs],
         }
         for row, line in zip(table.rows, lines, strict=True)
@@ -182,7 +189,7 @@ def _range(limits: Range | None) -> list[Any] | None:
 def _value(value: Constant | Ref) -> list[Any]:
     match value:
         case Number(number):
-            return ["number", number]
+            return ["number", str(number)]
         case Truth(truth):
             return ["bool", truth]
         case Text(text):
@@ -200,7 +207,7 @@ def _cell(cell: Cell) -> list[Any]:
         case Members(members, negated):
             return ["not" if negated else "in", [_value(member) for member in members]]
         case Bounds(bounds):
-            return ["bounds", [[bound.op, bound.value] for bound in bounds]]
+            return ["bounds", [[bound.op, str(bound.value)] for bound in bounds]]
         case Prefixes(prefixes):
             return ["starts_with", prefixes]
 

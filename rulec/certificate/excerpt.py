@@ -8,7 +8,8 @@ from typing import Any
 
 import msgspec
 
-from rulec.certificate.document import certify
+from rulec.certificate.document import document_of
+from rulec.core.codec import to_json
 from rulec.origin.written import WrittenRule
 from rulec.prove import Evidence, SetEvidence
 
@@ -28,22 +29,29 @@ def excerpt(certificate: bytes) -> bytes:
 
 def excerpt_of(rule: WrittenRule) -> bytes:
     """The excerpt that the rule's certificate would have. It takes no proof to write."""
-    return excerpt(_without_evidence(rule))
+    return excerpt(to_json(_without_evidence(rule)))
 
 
 def meaning_of(rule: WrittenRule) -> dict[str, Any]:
     """All that it takes to run the rule. To keep it small, a row is `[cells, outputs]`."""
-    document = msgspec.json.decode(_without_evidence(rule))
-    for table in (table for step in document["steps"] for table in step.get("tables", ())):
-        table["rows"] = [[row["cells"], row["outputs"]] for row in table["rows"]]
-    return {key: document[key] for key in ("inputs", "elements", "constraints", "steps", "outputs")}
+    document = _without_evidence(rule)
+    rows = [table.pop("rows") for table in _tables(document)]
+    keys = ("inputs", "elements", "constraints", "steps", "outputs")
+    meaning: dict[str, Any] = msgspec.json.decode(to_json({key: document[key] for key in keys}))
+    for table, own in zip(_tables(meaning), rows, strict=True):
+        table["rows"] = [[row["cells"], row["outputs"]] for row in own]
+    return meaning
 
 
-def _without_evidence(rule: WrittenRule) -> bytes:
+def _tables(document: dict[str, Any]) -> list[dict[str, Any]]:
+    return [table for step in document["steps"] for table in step.get("tables", ())]
+
+
+def _without_evidence(rule: WrittenRule) -> dict[str, Any]:
     tables = [table for group in rule.sets() for table in group.tables]
     lines = {table.name: [0] * len(table.rows) for table in tables}
     sets = defaultdict[str, SetEvidence](lambda: SetEvidence([], []))
-    return certify(rule, Evidence("", lines, sets, defaultdict(dict)))
+    return document_of(rule, Evidence("", lines, sets, defaultdict(dict)))
 
 
 def _without_lines(table: dict[str, Any]) -> dict[str, Any]:

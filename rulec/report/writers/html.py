@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, assert_never
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from rulec.report import document as doc
 from rulec.report.display import harmless_lines
@@ -22,7 +22,6 @@ ROWS_PER_PART = 500
 
 # In generated code these can stand only in strings and comments, where `\x3c` does as well.
 _ENDS_A_SCRIPT = re.compile(r"<(?=/?script|!--)", re.IGNORECASE)
-_lines = Markup("\n").join
 
 
 class App(NamedTuple):
@@ -48,23 +47,29 @@ def write_html(page: doc.Section, lang: str, app: App | None = None) -> str:
         element("title", plain(page.title, lang)),
         element("style", Markup(style)),
     ]
-    body = list(_Writer(lang).body(page, app.panel if app else None))
+    # A page may be tens of megabytes, and each element around it would make several copies.
+    parts = [f'<!DOCTYPE html>\n<html lang="{escape(lang)}">', element("head", _lines(head))]
+    parts += "\n<body>", _lines(_Writer(lang).body(page, app.panel if app else None))
     if app:
-        body.append(element("script", _json(app.data, lang), type="application/json", id="data"))
-        body += (element("script", Markup(script), type="module") for script in scripts)
-    parts = element("head", _lines(head)), element("body", _lines(body))
-    return f"<!DOCTYPE html>\n{element('html', _lines(parts), lang=lang)}\n"
+        parts += '\n<script type="application/json" id="data">', _json(app.data, lang), "</script>"
+        for script in scripts:
+            parts += '\n<script type="module">', script, "</script>"
+    return "".join([*parts, "</body></html>\n"])
+
+
+def _lines(elements: Iterable[Markup]) -> Markup:
+    return Markup("\n".join(elements))
 
 
 def _digest(text: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
 
-def _json(data: object, lang: str) -> Markup:
+def _json(data: object, lang: str) -> str:
     text = json.dumps(
         data, ensure_ascii=False, separators=(",", ":"), default=lambda it: plain(it, lang)
     )
-    return Markup(text.replace("<", r"\u003c"))
+    return text.replace("<", r"\u003c")
 
 
 def _piece(text: str, is_name: bool) -> str:
