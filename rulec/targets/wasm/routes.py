@@ -5,10 +5,13 @@ The calls are made in a child process, with this file as its script, so that a h
 
 import sys
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
-from typing import Any
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
 
-from rulec.toolchains import Completed, Environment
+if TYPE_CHECKING:  # the child would be slow to import them
+    from rulec.toolchains import Completed, Environment
 
 TIMEOUT = 120.0
 
@@ -17,7 +20,7 @@ _CUSTOM_SECTION, _CORE_MODULE_SECTION = 0, 1
 _WIRE_NAME = b"\x0arulec:wire"  # with its length
 
 
-def run(alias: str, environment: Environment, lines: bytes) -> Completed:
+def run(alias: str, environment: "Environment", lines: bytes) -> "Completed":
     return environment.run(["python3", "-P", __file__, alias], stdin=lines, timeout=TIMEOUT)
 
 
@@ -66,12 +69,20 @@ def _answer_lines(alias: str) -> None:
     wire = json.loads(_wire_description(alias, content))
     interface = instance.get_export_index(store, wire["export"])
 
-    def result_of(name: str, arguments: list[Any]) -> Any:
+    @cache
+    def exported(name: str) -> Any:
         index = instance.get_export_index(store, name, interface)
-        function = index and instance.get_func(store, index)
+        function: Any = index and instance.get_func(store, index)
         if not function:
             sys.exit(f"{alias}.component.wasm does not export {name}")
-        result = function(store, *arguments)
+        # The binding would read the signature again at each call, which is slower than the call.
+        declared = function.type(store)
+        signature = SimpleNamespace(params=declared.params, result=declared.result)
+        function.type = lambda _: signature
+        return function
+
+    def result_of(name: str, arguments: list[Any]) -> Any:
+        result = (function := exported(name))(store, *arguments)
         function.post_return(store)
         return result
 
