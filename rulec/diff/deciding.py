@@ -1,6 +1,6 @@
 """Decides the ways of a case, by finding an example of each or refuting it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 
 from rulec.core.expressions import Constant
@@ -17,6 +17,7 @@ from rulec.report.finding import Prose, say
 from rulec.solve import Budget, Fact, Form, OverBudget, Point, Question, Unknown, facts
 
 _FIRST_SAMPLES = 12
+_FIRST_GUESSES = 50
 _MOST_SAMPLES = 3000
 
 
@@ -146,17 +147,18 @@ class Decider:
         point = answer.candidate if isinstance(answer, Unknown) else answer
         if point is None:
             return
-        calls: Iterable[Call] = [queries.layout.call(point)]
+        calls: Iterator[Call] = iter([queries.layout.call(point)])
         if self._has_list:
             calls = self._guesses.calls(point, case.of_element)
         asks: Sequence[Question] = queries.changing(ask) if case.of_element else [ask]
+        first, solving = islice(calls, _FIRST_GUESSES), budget.part(budget.left / 2)
         solved = (
             layout.call(found)
             for layout in queries.layouts_with_lists(case.of_element)
             for each in asks
-            if isinstance(found := queries.ask(each, budget.part(budget.left / 4), layout), dict)
+            if isinstance(found := queries.ask(each, solving.part(solving.left / 3), layout), dict)
         )
-        replayed = (queries.replay(call, budget) for call in chain(solved, calls))
+        replayed = (queries.replay(call, budget) for call in chain(first, solved, calls))
         yield from (seen for seen in replayed if seen and seen.differs)
 
     def _doubt(self, way: Way, answer: Unknown, case: Case) -> Prose:

@@ -28,7 +28,8 @@ from rulec.versions.version import Version
 # Deciding whether anything changes may take the whole budget. The rest only says more about a
 # change that is established, and each kind of it may take this much.
 _FOR_LEMMAS = 0.06
-_FOR_LISTING = 0.4
+_FOR_LISTING = 0.15, 0.4  # with a few edits, and with very many
+_MANY_EDITS = 2500
 _FOR_CUTTING = 0.03
 _FOR_DIRECTIONS = 0.03
 _FOR_EDITS = 0.08
@@ -60,7 +61,7 @@ def _compared(old: Version, new: Version, budget: Budget) -> Diff:
     totals, structure = pair_totals(queries.product), Structure(queries)
     _file(found, (entry for excess in excesses for entry in excess.of_totals(totals)))
     decider = Decider(structure)
-    cases = list(_cases(structure, decider, totals, steps))
+    cases = list(_cases(structure, decider, totals, steps, len(edits)))
     _file(found, _refusals(queries, found, totals))
     directions = budget.part(steps * _FOR_DIRECTIONS)
     for case in (case for case in cases if case.examples and not case.of_element):
@@ -87,9 +88,11 @@ def _file(found: Diff, entries: Iterable[DomainChange | Change | Undecided | Non
             found.unknown.append(entry)
 
 
-def _cases(structure: Structure, decider: Decider, totals: Totals, steps: float) -> Iterator[Case]:
+def _cases(
+    structure: Structure, decider: Decider, totals: Totals, steps: float, edits: int
+) -> Iterator[Case]:
     """Either some element gives a total different things to read, or paired totals are equal."""
-    queries = structure.queries
+    queries, (least, most) = structure.queries, _FOR_LISTING
     equal: dict[str, str] = {}
     for old, new in totals.paired:
         equal[new.variable] = equal.setdefault(old.variable, old.variable)
@@ -98,7 +101,9 @@ def _cases(structure: Structure, decider: Decider, totals: Totals, steps: float)
         lemmas = Lemmas(structure, decider.samples, queries.budget.part(steps * _FOR_LEMMAS))
         start = lemmas.added_to(Region(known=known))
         explorer = Explorer(structure, decider, comparands, lemmas.examples)
-        cases = explorer.cases(start, steps * _FOR_LISTING)
+        cases = explorer.cases(
+            start, steps * (least + (most - least) * min(edits / _MANY_EDITS, 1))
+        )
         cutting = queries.budget.part(steps * _FOR_CUTTING)
         for case in cases:
             yield from explorer.refined(case, steps / _STEPS_FOR_ROOM / len(cases), cutting)

@@ -23,6 +23,7 @@ from rulec.diff.edits import Edit
 from rulec.diff.pairing import Rows, all_rows
 from rulec.diff.product import SIDES, Side
 from rulec.diff.queries import GLANCE
+from rulec.diff.regions import Firing
 from rulec.diff.report import Effect, Example, Shift
 from rulec.diff.rises import Structure
 from rulec.solve import Budget, Question, Unknown
@@ -45,7 +46,7 @@ def effects_of(
     return list(map(_Attribution(edits, cases, structure, decider, budget).effect, edits))
 
 
-def reaches(example: Example, edit: Edit) -> bool:
+def _reaches(example: Example, edit: Edit) -> bool:
     if edit.kind == "rounding":
         return True
     if edit.rows and not any(row in example.outcomes[side].trace for side, row in edit.rows):
@@ -153,13 +154,11 @@ class _Attribution:
 
     def _may_differ(self, case: Case, edit: Edit) -> bool:
         old, new = self._queries.product.variables.values()
-        return edit.kind == "rounding" or (
-            not self._is_renamed(edit)
-            and not all(
-                name in old and name in new and case.rises.are_equal(old[name], new[name])
-                for name in edit.values
-            )
-        )
+        if edit.kind == "rounding":
+            return True
+        if not all(name in old and name in new for name in edit.values):
+            return not self._is_renamed(edit)
+        return not all(case.rises.are_equal(old[name], new[name]) for name in edit.values)
 
     def _is_renamed(self, edit: Edit) -> bool:
         """Whether one version lacks its values, but computes the same under other names."""
@@ -172,12 +171,13 @@ class _Attribution:
         """The only rows of the edit's set that fire in the case and differ. None: any may."""
         if edit.kind != "row" or case.of_element:
             return None
-        firings = [[it for it in case.region.fired if it[0].columns.keys() == set(edit.values)]]
-        if case.unlisted and next_pairs(self._structure, case)[1].issuperset(
-            variable for rows, _ in case.unlisted[0] for variable in rows.columns.values()
-        ):
-            firings = [list(firing) for firing in case.unlisted]
         values = set(edit.values)
+        firings: Sequence[Firing] = [
+            tuple(it for it in case.region.fired if it[0].columns.keys() == values)
+        ]
+        if case.unlisted:  # it names the rows that differ only in the columns that matter
+            columns = {name for rows, _ in case.unlisted[0] for name in rows.columns.values()}
+            firings = case.unlisted if columns <= next_pairs(self._structure, case)[1] else firings
         if any(len(it) != len(SIDES) or it[0][0].columns.keys() != values for it in firings):
             return None
         return {(rows.side, rows.ids[row]) for firing in firings for rows, row in firing}
@@ -193,7 +193,7 @@ class _Attribution:
         edits = (*filter(None, map(self._of_row.get, fired)), *self._others)
         return any(
             (other.values != edit.values or (other.kind == "rounding") != (edit.kind == "rounding"))
-            and reaches(example, other)
+            and _reaches(example, other)
             for other in edits
         )
 
@@ -204,7 +204,7 @@ class _Attribution:
         budget, result = self._budget.part(2 * GLANCE), None
         fires = [self._fires(*row) for row in edit.rows] or [Question({})]
         samples = self._decider.samples
-        tries = (samples.within(each.region, budget.part(GLANCE / 10)) for each in fires)
+        tries = (samples.within(each.region, budget.part(budget.left / 4)) for each in fires)
         for seen in chain.from_iterable(islice(each, _SAMPLES) for each in tries):
             if seen and _shows(seen, edit, item):
                 return seen
@@ -285,7 +285,7 @@ class _Attribution:
 
 def _shows(example: Example, edit: Edit, item: _Item) -> bool:
     changed = not example.changed or not item.outputs.keys().isdisjoint(example.changed)
-    return example.differs and changed and reaches(example, edit)
+    return example.differs and changed and _reaches(example, edit)
 
 
 def _shifts_in(case: Case, item: _Item) -> Iterator[Shift]:

@@ -4,6 +4,7 @@ A region with an example and proved limits is already a true answer, so a region
 to be decided, or to be described better. Cases may overlap. Together they hold every changed call.
 """
 
+import math
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -43,12 +44,13 @@ class Explorer:
     def cases(self, start: Region, listing: float) -> list[Case]:
         """Those that are not refuted.
 
-        If it would take over `listing` steps to list the changes, one case sums up the rest.
+        Once a change is found, the others get `listing` steps. If those are too few, one case
+        sums them up.
         """
         found: list[Case] = []
-        spent = 0.0  # on parts that change
-        case = self._case(start, self._budget)
-        while case:
+        whole = case = self._case(start, self._budget)
+        spent, has_changed = 0.0, False
+        while whole and case:
             unlisted: deque[Firing] = deque()
             before, earlier = len(found), spent
             try:
@@ -61,16 +63,19 @@ class Explorer:
                 while unlisted:
                     done = len(parts.firings) - len(unlisted)
                     pace = (spent - earlier) / done if spent - earlier > listing * _TRIAL else 0
-                    ahead = pace * len(unlisted)
-                    if spent + ahead > listing and any(it.examples for it in found[before:]):
+                    if spent + pace * len(unlisted) > listing:
                         raise OverBudget
-                    left, settled = self._budget.left, self._settled_part(parts, unlisted[0])
-                    spent += (left - self._budget.left) * any(it.examples for it in settled)
+                    left, most = self._budget.left, listing / 2 if has_changed else math.inf
+                    settled = self._settled_part(parts, unlisted[0], self._budget.share(most))
+                    has_changed |= any(each.examples for each in settled)
+                    spent += (left - self._budget.left) * bool(has_changed and settled)
                     found += settled
                     unlisted.popleft()
                 case = self._case(parts.agreeing, self._budget)
             except OverBudget:
                 assert case
+                if has_changed and not any(each.examples for each in found[before:]):
+                    case, before, unlisted = whole, 0, deque()
                 self._sum_up(case, found[before:], unlisted)
                 return [case, *found]
             except NoCall:
@@ -104,10 +109,10 @@ class Explorer:
         edited = (pair for pair in pairs if pair.is_edited)
         return next((pair for pair in edited if pair.is_aligned(case.rises.links(pair))), None)
 
-    def _settled_part(self, parts: Cut, firing: Firing) -> list[Case]:
+    def _settled_part(self, parts: Cut, firing: Firing, budget: Budget) -> list[Case]:
         self._budget.spend(self._steps)
         case = self._case(parts.part(firing), self._budget)
-        return self._settled(case, self._budget.share()) if case else []
+        return self._settled(case, budget) if case else []
 
     def _settled(self, case: Case, budget: Budget) -> list[Case]:
         """The case itself, unless it cannot be decided whole and its parts do better."""
