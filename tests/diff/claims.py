@@ -51,6 +51,7 @@ def assert_claims(report, old, new):
         assert _is_accounted_for(report, pair, new), f"a change is not listed: {pair}"
     for change in report["changes"]:
         _assert_examples(change, rules)
+        seen |= {"summary"} if change["summary"] else set()
         seen.add("everywhere" if change["everywhere"] else "somewhere")
         if not change["of_element"] and not any("else too" in text for text in change["unless"]):
             for pair in (pair for pair in common if _is_in(change, pair)):

@@ -62,6 +62,16 @@ def test_every_claim_holds_when_the_budget_is_short(make_pairs, steps):
     assert held_to_the_truth(reports(make_pairs, 15, steps))["edit changes"]
 
 
+@pytest.mark.campaign
+@pytest.mark.parametrize("listing", [0, 0.15])
+def test_every_claim_holds_with_the_shortcuts_for_long_tables(monkeypatch, listing):
+    """A row gets one region for all its switches, and one region sums up those not listed."""
+    monkeypatch.setattr("rulec.diff.regions._MOST_FOR_ONE_ROW", 1)
+    monkeypatch.setattr("rulec.diff.differences._FOR_LISTING", (listing, listing))
+    seen = held_to_the_truth(reports(partial(random_pairs, random_rule), 40))
+    assert seen["same"] and bool(seen["summary"]) == (listing == 0)
+
+
 def test_bounds_leave_out_lists_whose_elements_change_too():
     """The seed changes a rounding and a verdict: together they move an answer further."""
     exceptions = []
