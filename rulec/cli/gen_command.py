@@ -1,7 +1,10 @@
 """Defines the `rulec gen` command."""
 
+import os
+import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -14,6 +17,11 @@ from rulec.targets import EXTRAS, TARGETS, Declined, target_files
 from rulec.targets.header import HEADER_BYTES, alias_in, is_generated
 from rulec.writing import write_all
 
+if TYPE_CHECKING:
+    from rulec.build.jobs import Job, Result
+
+_LARGE_MODEL = 300_000  # bytes, which is about a thousand rows
+_MOST_WORKERS = 4  # each holds the rule and its program
 _PLAIN_RULE = b"""rule plain
 inputs
   n : number  range >=0 <=1
@@ -134,24 +142,46 @@ def _plan(
 def _files_of(
     proved: common.Proved, targets: list[str], extras: tuple[str, ...], out: Path
 ) -> Iterator[tuple[str, bytes | None]]:
-    """By the build's own actions. They run in this process, as a worker takes longer to start."""
-    from rulec.build.jobs import MODEL, VECTORS, VERDICTS, Job, perform
+    """By the build's own actions."""
+    from rulec.build.jobs import MODEL, VECTORS, VERDICTS, Job
     from rulec.core.codec import to_json
 
     alias = proved.rule.origin.alias
     given = {MODEL: to_json(proved.rule), VERDICTS: to_json(proved.verdicts)}
-    for target in targets:
-        with working_on(say("generating {target} for {rule}", target=target, rule=alias)):
-            result = perform(Job("gen", target, given, extras=extras))
+    jobs = [Job("gen", target, given, extras=extras) for target in targets]
+    choosing = [Job("vectors", "", given, budget=common.budget())] * (VECTORS in extras)
+    results = _performed(jobs, choosing, alias, len(given[MODEL]) > _LARGE_MODEL)
+    for target, result in zip(targets, results, strict=False):
         if result.outcome.declined:
             click.echo(f"note: no {target} for {alias}: {result.outcome.declined}", err=True)
             yield from ((name, None) for name in _leftovers(alias, target, out))
         else:
             yield from ((f"{target}/{name}", data) for name, data in result.folder(target).items())
-    if VECTORS in extras:
-        result = perform(Job("vectors", "", given, budget=common.budget()))
-        suite = with_absent_vectors(alias, result.folder(VECTORS))
+    if choosing:
+        suite = with_absent_vectors(alias, results[-1].folder(VECTORS))
         yield from ((f"{VECTORS}/{name}", suite[name]) for name in sorted(suite))
+
+
+def _performed(
+    generating: list["Job"], choosing: list["Job"], alias: str, is_large: bool
+) -> list["Result"]:
+    """A large rule's jobs run side by side. For any other, a worker takes longer to start."""
+    from rulec.build.jobs import perform
+
+    what = say("generating code for {rule}", rule=alias)
+    if not is_large or sys.platform != "linux":
+        with working_on(what):
+            return list(map(perform, generating + choosing))
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    workers = min(len(os.sched_getaffinity(0)), _MOST_WORKERS, len(generating + choosing))
+    with ProcessPoolExecutor(workers, get_context("fork")) as pool:
+        # The vectors take longest, so they start first.
+        longest = pool.map(perform, choosing)
+        others = pool.map(perform, generating)
+        with working_on(what):
+            return [*others, *longest]
 
 
 def _leftovers(alias: str, target: str, out: Path) -> Iterator[str]:

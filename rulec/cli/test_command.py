@@ -86,7 +86,9 @@ def _lines(outcome: RouteResult | NotRun) -> list[str]:
         return [f"ok    {what}  {outcome.status} by {outcome.engine}, {harnesses}{bound}"]
     if outcome.ok:
         calls = f", {outcome.calls} machine calls" if outcome.calls else ""
-        return [f"ok    {what}  {outcome.vectors} vectors, {outcome.refused} refusals{calls}"]
+        sample = f" (a sample: {outcome.left_out} more were left out)" if outcome.left_out else ""
+        sent = f"{outcome.vectors} vectors, {outcome.refused} refusals{calls}"
+        return [f"ok    {what}  {sent}{sample}"]
     mark = "FAIL"
     if isinstance(outcome, ProofResult) and outcome.ran:
         what += f"  {outcome.status} by {outcome.engine}"

@@ -22,6 +22,8 @@ _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 def dump(message: object) -> str:
     """Compact JSON with every control character as \\u00xx, as each target writes it."""
     text = _ENCODER.encode(message)
+    if "\\" not in text:
+        return text
     return _SHORT_ESCAPE.sub(lambda escape: _LONG_ESCAPES.get(escape[1], escape[0]), text)
 
 

@@ -25,6 +25,7 @@ from rulec.lower.operations import (
     ValueType,
     Variable,
     Wrap,
+    nodes,
 )
 
 
@@ -64,6 +65,7 @@ class Notation:
 
     def __init__(self, name_of: Callable[[Variable], str]) -> None:
         self.name_of = name_of
+        self._known: dict[Expr, Code] = {}
 
     def __call__(self, expr: Expr, at_least: Binds = Binds.OR) -> str:
         """The text, in parentheses if it binds less tightly than its context demands."""
@@ -71,17 +73,27 @@ class Notation:
         return code.text if code.binds >= at_least else f"({code.text})"
 
     def code(self, expr: Expr) -> Code:
+        """A long table repeats its tests. An optional's spelling may depend on where it stands."""
+        if isinstance(expr, All):
+            return self.all([*map(self.code, expr.parts)])
+        if (code := self._known.get(expr)) is None:
+            code = self._spelled(expr)
+            if isinstance(expr, Const) or not any(node.type.optional for node in nodes(expr)):
+                self._known[expr] = code
+        return code
+
+    def _spelled(self, expr: Expr) -> Code:
         match expr:
-            case Variable():
-                return Code(self.name_of(expr))
             case Const():
                 return self.constant(expr)
+            case Variable():
+                return Code(self.name_of(expr))
             case Compare():
                 return self.compare(expr)
-            case All(parts):
-                return self.all([self.code(part) for part in parts])
+            case All():
+                return self.code(expr)
             case AnyOf(parts):
-                return self.any([self.code(part) for part in parts])
+                return self.any([*map(self.code, parts)])
             case Between():
                 return self.between(expr)
             case Among():
@@ -193,6 +205,6 @@ class Notation:
         """Where `and` meets `or` there are always parentheses, for the reader's sake."""
         if len(parts) == 1:
             return parts[0]
-        bare = (part.binds > Binds.AND or part.binds == binds for part in parts)
-        texts = (p.text if ok else f"({p.text})" for p, ok in zip(parts, bare, strict=True))
+        loose = Binds.OR if binds is Binds.AND else Binds.AND
+        texts = [f"({text})" if tightness == loose else text for text, tightness in parts]
         return Code(f" {word} ".join(texts), binds)

@@ -187,9 +187,19 @@ def nodes(*roots: Expr) -> Iterator[Expr]:
         pending += reversed(operands(expr))
 
 
+def distinct_nodes(*roots: Expr) -> list[Expr]:
+    """As `nodes`, but each only once. That is far fewer for the rows of a long table."""
+    seen, pending = dict[Expr, None](), list(reversed(roots))
+    while pending:
+        if (expr := pending.pop()) not in seen:
+            seen[expr] = None
+            pending += reversed(expr.parts if isinstance(expr, All) else operands(expr))
+    return list(seen)
+
+
 def variables_in(*roots: Expr) -> list[Variable]:
     """Each once, in order of appearance."""
-    return list(dict.fromkeys(node for node in nodes(*roots) if isinstance(node, Variable)))
+    return [node for node in distinct_nodes(*roots) if isinstance(node, Variable)]
 
 
 def depth(expr: Expr) -> int:

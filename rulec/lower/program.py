@@ -11,7 +11,7 @@ from functools import cached_property
 from msgspec import Struct
 
 from rulec.lower.integers import Value
-from rulec.lower.operations import Const, Expr, Variable, nodes
+from rulec.lower.operations import Const, Expr, Variable, distinct_nodes
 from rulec.lower.ports import ListParameter, Parameter, Port, Result
 from rulec.lower.readers import Reading
 from rulec.lower.statements import (
@@ -101,8 +101,8 @@ class Program:
 
     @cached_property
     def nodes(self) -> list[Expr]:
-        """Every expression, with all that is inside it."""
+        """Every distinct expression, with all that is inside it."""
         roots = [expr for each in self.statements for expr in expressions_of(each)]
         finders = (finder for decide in self.decisions for finder in decide.finders)
         roots += (each.test for each in finders if isinstance(each, Fork))
-        return list(nodes(*roots, *(output.value for output in self.outputs)))
+        return distinct_nodes(*roots, *(output.value for output in self.outputs))

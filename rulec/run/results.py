@@ -20,3 +20,4 @@ class RouteResult(Struct, frozen=True):
     ran: bool = False
     first_diff: Difference | None = None
     error: str | None = None
+    left_out: int = 0  # vectors and calls that were not sent, where a route takes a sample

@@ -16,6 +16,7 @@ from rulec.toolchains import Completed, Environment
 from rulec.writing import write_in_place
 
 _TRANSPORTS: dict[str, mcp.Transport] = {"mcp": "stdio", "mcp-http": "http"}
+_MOST_FOR_MCP = 1000  # a server is slow to call, and calls the module that the runner tests in full
 
 
 def run_route(
@@ -29,8 +30,11 @@ def run_route(
         write_in_place(environment.folder, sources)
     except (BadSuite, OSError) as problem:
         return replace(failed, error=str(problem))
+    whole = len(suite.exchanges)
+    suite = suite.sample(_MOST_FOR_MCP) if route.via in _TRANSPORTS else suite
     failed = replace(
         failed,
+        left_out=whole - len(suite.exchanges),
         vectors=len(suite.vectors),
         refused=len(suite.refused),
         calls=len(suite.traces[1:]),

@@ -3,6 +3,7 @@
 import codecs
 import json
 from collections.abc import Iterator, Mapping
+from math import ceil
 from typing import Any, NamedTuple, TypeAlias
 
 Files: TypeAlias = Mapping[str, bytes]
@@ -28,6 +29,16 @@ class Suite(NamedTuple):
     @property
     def exchanges(self) -> list[Exchange]:
         return [*self.vectors, *self.refused, *self.traces]
+
+    def sample(self, most: int) -> "Suite":
+        """About so many of the vectors, evenly spread, and as many calls in whole traces."""
+        traces, runs = self.traces[:1], list[list[Exchange]]()
+        for exchange in self.traces[1:]:
+            if not runs or _parsed(exchange).get("step") == "start":
+                runs.append([])
+            runs[-1].append(exchange)
+        traces += (each for run in runs[:: ceil(len(self.traces) / most) or 1] for each in run)
+        return Suite(self.vectors[:: ceil(len(self.vectors) / most)], self.refused, traces)
 
 
 def read_suite(files: Files, alias: str) -> Suite:

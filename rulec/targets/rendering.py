@@ -1,6 +1,7 @@
 """Loads and runs a target's templates."""
 
 import hashlib
+import operator
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -11,8 +12,9 @@ from types import SimpleNamespace
 from typing import NoReturn, TypeVar
 
 import jinja2
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, nodes
 from jinja2.bccache import Bucket, FileSystemBytecodeCache
+from jinja2.compiler import CodeGenerator, Frame
 from jinja2.ext import Extension
 
 from rulec.core.refusals import BAD_LINE
@@ -70,6 +72,18 @@ class _Types(Extension):
         return re.sub("[«»]", "", guarded)
 
 
+class _DirectCalls(CodeGenerator):
+    """Jinja sends each call through its context, for features that no template here uses. That
+    would be a fifth of the time for a long table.
+    """
+
+    def visit_Call(self, node: nodes.Call, frame: Frame, forward_caller: bool = False) -> None:
+        self.write("environment.globals['call'](")
+        self.visit(node.node, frame)
+        self.signature(node, frame, {"caller": "caller"} if forward_caller else None)
+        self.write(")")
+
+
 @cache
 def _jinja() -> Environment:
     jinja = Environment(
@@ -82,9 +96,10 @@ def _jinja() -> Environment:
         auto_reload=False,
         bytecode_cache=_compiled_templates(),
     )
+    jinja.code_generator_class = _DirectCalls
     jinja.filters.update(comment=comment, listed=listed, describe=describe, each=_each)
     jinja.filters.update(indent=_indent)
-    jinja.globals.update(bad_line=BAD_LINE, unknown=unknown)
+    jinja.globals.update(bad_line=BAD_LINE, unknown=unknown, call=operator.call)
     return jinja
 
 

@@ -14,7 +14,7 @@ def comment(text: str) -> str:
     """The text as it may follow a comment marker and some fixed words, in any target."""
     if not text.isprintable():
         text = "".join(c if c.isprintable() or c == "\u3000" else f"<U+{ord(c):04X}>" for c in text)
-    inert = _LIVE_IN_COMMENTS.sub(r"\g<0> ", text).rstrip()
+    inert = _LIVE_IN_COMMENTS.sub(lambda live: f"{live[0]} ", text).rstrip()
     return f"{inert} ." if inert.endswith("\\") else inert
 
 
@@ -34,6 +34,9 @@ def quoted(
     `code_point` spells a character that does not print. `backslashed` holds any more characters
     that a backslash must precede, such as the `$` of interpolation.
     """
+
+    if text.isprintable() and set(text).isdisjoint('"\\' + backslashed):
+        return f'"{text}"'
 
     def spelled(character: str) -> str:
         if character in '"\\' or character in backslashed:

@@ -9,7 +9,7 @@ a per-element value has one more axis in front.
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import cache, partial
-from typing import Any, NamedTuple, TypeAlias, get_args
+from typing import Any, NamedTuple, TypeAlias, assert_never, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -93,6 +93,8 @@ class Circuit:
                     self._add_tally(item)
                 case Fold():
                     self._add_fold(item)
+                case _:
+                    assert_never(item)
         for output in rule.outputs:
             step = self.named[output.value]
             if rounding := output.rounding:
@@ -168,6 +170,8 @@ class Circuit:
             case "min" | "max":
                 a, b = self._aligned(a, b, lambda _: True)
                 self.thresholds.append((self._add(np.subtract, a, b), 0))
+            case _:
+                assert_never(op)
         return self._add(_OPERATIONS[op], a, b, unit=self._unit(a))
 
     def _compare(self, a: int, relation: ex.Relation, b: int) -> int:
@@ -361,6 +365,8 @@ def _round(mode: ex.Mode, size: float, value: Array) -> Array:
             whole = np.ceil(steps - 0.5)
         case "half_even":
             whole = np.rint(steps)
+        case _:
+            assert_never(mode)
     return np.asarray(np.copysign(whole, value))
 
 

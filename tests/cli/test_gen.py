@@ -101,3 +101,10 @@ def test_a_folder_that_cannot_be_written_is_an_error(rulec):
     Path("generated/python").touch()
     ran = rulec("gen", "sizing.rule", *PYTHON)
     assert (ran.status, ran.err.startswith("error: generated/python")) == (2, True)
+
+
+@pytest.mark.process
+def test_a_large_rule_gives_the_same_files_from_its_workers(rulec, monkeypatch):
+    assert rulec("gen", "sizing.rule", "--out", "together")[0] == 0
+    monkeypatch.setattr("rulec.cli.gen_command._LARGE_MODEL", 0)
+    assert rulec("gen", "sizing.rule", "--out", "together", "--check")[0] == 0

@@ -64,9 +64,8 @@ def test_coverage_lists_all_criteria(rulec):
 
 
 def test_coverage_fails_when_the_chooser_misses_an_obligation(rulec, monkeypatch):
-    only_one = {"sizing.jsonl": b'{"in":{"n":1}}'}
-    monkeypatch.setattr("rulec.vectors.build_suite", lambda *_: only_one)
+    monkeypatch.setattr("rulec.vectors.suite.Suite._new", lambda *_: iter(()))
     status, out, _ = rulec("coverage", "sound.rule")
     assert status == 1
     assert "NOT covered" in out
-    assert "missing: table size row 2: add n = " in out
+    assert "undecided: table size row 2: no call was found" in out

@@ -12,6 +12,7 @@ from rulec.run import ROUTES
 from tests.cli.support import SOUND
 from tests.targets.harness import case_text
 from tests.toolchains.support import containers_of, eventually, in_image
+from tools.bench.shapes import SHAPES
 
 pytestmark = pytest.mark.process
 
@@ -55,6 +56,7 @@ def test_a_result_counts_what_was_sent(rulec, gen):
         "ok": True,
         "ran": True,
         "first_diff": None,
+        "left_out": 0,
         "error": None,
     }
     assert sorted(Path("generated").rglob("*")) == before
@@ -172,3 +174,17 @@ def test_a_rule_that_answers_no_call_is_named_as_the_cause(rulec, gen):
     declarations = SOUND.partition("table")[0].replace("outputs", f"{impossible}outputs")
     gen(f"{declarations}define big : bool = n >= 5\n")
     assert "the rule answers no call" in only_result(rulec)["error"]
+
+
+@pytest.mark.process
+def test_an_mcp_route_takes_a_sample_of_a_large_suite_and_says_so(rulec, monkeypatch):
+    Path("desks.rule").write_text(SHAPES["machine"](4, 1))
+    rulec("gen", "desks.rule", "--out", "sampled", "--target", "python")
+    monkeypatch.setattr("rulec.run.running._MOST_FOR_MCP", 20)
+    status, out, _ = rulec("test", "sampled", "--toolchains", "host", "--format", "json")
+    by_route = {result["via"]: result for result in json.loads(out)["results"]}
+    whole, sample = by_route["runner"], by_route["mcp"]
+    assert (status, whole["left_out"], sample["refused"]) == (0, 0, whole["refused"])
+    assert 0 < sample["vectors"] <= 20 and 0 < sample["calls"] < whole["calls"]
+    assert sample["left_out"] == sum(whole[key] - sample[key] for key in ("vectors", "calls"))
+    assert "more were left out" in rulec("test", "sampled", "--toolchains", "host")[1]

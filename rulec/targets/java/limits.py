@@ -6,10 +6,11 @@ most 10 bytes of code and 3 constants.
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import TypeVar
 
 from rulec.lower import Program
-from rulec.lower.operations import Among, Between, Expr, StartsWith, nodes
+from rulec.lower.operations import All, Among, Between, Expr, StartsWith, operands
 from rulec.lower.statements import (
     Case,
     Decide,
@@ -81,12 +82,14 @@ def finders_fit(decide: Decide) -> bool:
 
 
 def terms(*roots: Expr) -> int:
-    def weight(node: Expr) -> int:
-        if count := len(listed_values(node)):
-            return 2 + 2 * (count if count <= _LONGEST_LIST else 1)
-        return 2 if isinstance(node, Between) else 1
+    return sum(1 + terms(*it.parts) if isinstance(it, All) else _weight(it) for it in roots)
 
-    return sum(map(weight, nodes(*roots)))
+
+@lru_cache(4096)  # a long table repeats its tests
+def _weight(node: Expr) -> int:
+    count = len(listed_values(node))
+    own = 2 + 2 * (count if count <= _LONGEST_LIST else 1) if count else 1
+    return own + isinstance(node, Between) + terms(*operands(node))
 
 
 def statement_terms(statement: Statement) -> int:

@@ -4,12 +4,12 @@ A plan has only integers and truth values. An enum's value is its position, and 
 variables: whether it is present, and its value, which is arbitrary where it is not.
 """
 
-import json
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, assert_never
 
+import msgspec
 from msgspec.structs import asdict
 
 from rulec.lower import Program
@@ -198,9 +198,9 @@ def _trace_entry(case: Case) -> dict[str, Json]:
 
 def _laid_out(node: Json, margin: str = "") -> str:
     """What is short stays on one line, as does a row's test, so that a diff shows the row."""
-    line = json.dumps(node, ensure_ascii=False)
+    line = msgspec.json.format(msgspec.json.encode(node), indent=0).decode()
     is_test = isinstance(node, list) and len(node) == 2 and isinstance(node[0], int)
-    if len(margin + line) <= WIDTH or is_test or not isinstance(node, dict | list | tuple):
+    if len(margin) + len(line) <= WIDTH or is_test or not isinstance(node, dict | list | tuple):
         return line
     inner = f"{margin}  "
     if isinstance(node, dict):

@@ -4,7 +4,8 @@ A value is one piece of code for each of its slots: an optional's flag and then 
 string's address and then its length.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
 from typing import assert_never
 
 from rulec.lower.operations import (
@@ -128,6 +129,14 @@ class WatSpelling:
         return [(f"${name}{slot.suffix}", slot.core_type) for slot in abi.SPAN.slots if name]
 
     def __call__(self, expr: Expr) -> list[str]:
+        return self._known(expr) if isinstance(expr, Compare | Between) else self._spelled(expr)
+
+    @cached_property
+    def _known(self) -> Callable[[Expr], list[str]]:
+        """A long table repeats its tests."""
+        return cache(self._spelled)
+
+    def _spelled(self, expr: Expr) -> list[str]:
         match expr:
             case Variable():
                 return [f"(local.get {name})" for name, _ in self.slots(expr)]

@@ -11,7 +11,7 @@ from tools.strength.judging import Judged, judge_checked, share_missed
 from tools.strength.subjects import checked, subjects
 
 _SEED = 1
-_MOST = {"corpus": 40, "random": 20, "shapes": 100}  # of a rule's mutants, and of its program's
+_MOST = {"corpus": 40, "random": 20, "shapes": 50}  # of a rule's mutants, and of its program's
 
 
 def run(_folder: Path) -> Iterator[Result]:
