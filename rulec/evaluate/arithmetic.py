@@ -57,14 +57,15 @@ def round_to(value: Fraction, mode: Mode, grid: Fraction) -> Fraction:
 
 def value_of(expression: Expression, values: Mapping[str, Value]) -> Value:
     match expression:
-        case Literal(constant):
-            return constant.value
-        case Ref(name):
-            return values[name]
-        case Binary(op, left, right):
-            return _applied(op, number(value_of(left, values)), number(value_of(right, values)))
-        case Compare(relation, left, right):
-            return relates(value_of(left, values), relation, value_of(right, values))
+        case Ref():  # for these three, binding the fields in the pattern would be slow
+            return values[expression.name]
+        case Binary():
+            left, right = value_of(expression.left, values), value_of(expression.right, values)
+            return _applied(expression.op, number(left), number(right))
+        case Literal():
+            return expression.constant.value
+        case Compare(relation, one, other):
+            return relates(value_of(one, values), relation, value_of(other, values))
         case Round(mode, operand, grid):
             return round_to(number(value_of(operand, values)), mode, number_of(grid))
         case Allocate(total, part, whole):

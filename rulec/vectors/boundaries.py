@@ -14,6 +14,7 @@ from rulec.intsets import Box
 from rulec.prove import Condition, Equals, Impossible, Unknown
 from rulec.report.finding import say
 from rulec.vectors.criterion import Criterion, Obligation, Witnesses
+from rulec.vectors.differences import may_change_by
 from rulec.vectors.finder import Finder
 from rulec.vectors.grid import Grid
 from rulec.vectors.rows import named
@@ -183,10 +184,15 @@ class _Column:
     ) -> Witnesses:
         numbering = self._grid.numberings[self._name]
         inside, outside = ([*others, Equals(self._name, numbering.value(n))] for n in step)
-        for side in (inside, outside) if len(self._varying) > 1 else ():
+        varying = self._varying
+        if self._name not in self._finder.given:
+            varying = [
+                n for n in varying if may_change_by(self._finder, self._name, n, numbering.step)
+            ]
+        for side in (inside, outside) if len(varying) > 1 else ():
             if isinstance(answer := self._finder.space.find(side), Impossible):
                 return answer
-        return self._finder.find_pair((inside, outside), self._varying, will_do)
+        return self._finder.find_pair((inside, outside), varying, will_do)
 
     def _are_apart(self, pair: list[Vector], step: tuple[int, int]) -> bool:
         finder, (first, second) = self._finder, pair

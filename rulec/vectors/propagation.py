@@ -14,7 +14,7 @@ from rulec.vectors.circuit import Array, Compute, Fault
 from rulec.vectors.finder import Finder
 from rulec.vectors.vector import Key
 
-_MOST_WORK = 400_000_000  # numbers worked out
+_MOST_WORK = 250_000_000  # numbers worked out
 _WORK_OF_A_STEP = 1000  # besides its numbers
 _MOST_KNOWN = 2000
 

@@ -288,3 +288,18 @@ def test_the_shapes_are_covered(shape, size):
 def test_the_suite_of_a_first_table_grows_as_its_rows_do():
     small, large = (check(SHAPES["first"](size, 7).encode(), None) for size in (150, 600))
     assert cover(large.rule, large.verdicts).vectors < 4 * cover(small.rule, small.verdicts).vectors
+
+
+@pytest.mark.parametrize(("top", "met"), [(7, 0), (6, 2)])
+def test_a_score_steps_over_a_limit_only_if_two_amounts_of_one_table_are_a_step_apart(top, met):
+    names = [f"x{n}" for n in range(20)]
+    lines = ["rule score", "inputs", *(f"  {x} : number range >=0 <=9" for x in names)]
+    lines += ["outputs", "  passes : bool"]
+    for x in names:
+        lines += [f"table of_{x}", f"| {x} | -> p_{x} : number |", "| <3 | 0 |", "| >=3 <6 | 5 |"]
+        lines += [f"| >=6 | {top} |"]
+    lines += ["define total : number = " + " + ".join(f"p_{x}" for x in names)]
+    lines += ["table marks", "| total | -> passes |", "| <=71 | false |", "| >71 | true |"]
+    checked = check("\n".join(lines).encode(), None)
+    pairs = cover(checked.rule, checked.verdicts).criteria[CRITERIA.index("boundary_pair")]
+    assert (pairs.satisfied, pairs.missing, pairs.dropped) == (80 + met, [], 2 - met)
