@@ -122,6 +122,15 @@ def test_an_edit_without_effect_is_not_blamed_for_another():
     assert outline(found) == [("posting", 2, 2, "up"), ("high", None, None, "none")]
 
 
+def test_rows_that_overlap_and_change_places_change_the_calls_of_both():
+    rows = "| <=100EUR | 0EUR |\n", "| >50EUR <=900EUR | 5EUR |\n"
+    old = DUTY.replace("| <=900EUR", "| >50EUR <=900EUR")
+    found = compared(old, old.replace("".join(rows), "".join(reversed(rows))))
+    assert outline(found) == [("handling", 2, 1, "up")]
+    tests = {test.text for change in found.changes for test in change.scope.tests}
+    assert ">50EUR <=100EUR" in tests
+
+
 def test_a_changed_group_shows_in_the_rows_that_use_it():
     found = edited(("away = far, abroad", "away = abroad"), ("| near |", "| near, far |"))
     assert [each[:3] for each in outline(found)] == [("posting", 1, 1), ("posting", 2, 2)]
