@@ -149,13 +149,12 @@ class _Writer:
         return element("div", element("table", *head, body, class_=kind), class_="scroll")
 
     def _line(self, grid: doc.Grid, line: doc.Line) -> Markup:
-        cells = (self._cell(cell, at == grid.first_answer) for at, cell in enumerate(line.cells))
-        return element("tr", Markup("".join(cells)), id=line.anchor, data_case=line.case)
-
-    def _cell(self, cell: doc.Cell, is_first_answer: bool) -> Markup:
-        if (key := (id(cell), is_first_answer)) not in self._cells:
-            self._cells[key] = self._element("td", cell, is_first_answer)
-        return self._cells[key]
+        cells = []
+        for at, cell in enumerate(line.cells):
+            if (key := (id(cell), at == grid.first_answer)) not in self._cells:
+                self._cells[key] = self._element("td", cell, key[1])
+            cells.append(self._cells[key])
+        return element("tr", *cells, id=line.anchor, data_case=line.case)
 
     def _element(self, name: str, cell: doc.Cell, is_first_answer: bool) -> Markup:
         content = self._inline(cell.text)
