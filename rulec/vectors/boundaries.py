@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import islice
 
 import numpy as np
@@ -21,6 +21,7 @@ from rulec.vectors.rows import named
 from rulec.vectors.vector import Key, Vector, answered
 
 _CROSSINGS = 8  # pairs of samples that are tried for one boundary
+_NEIGHBOURS = 1024
 
 
 class BoundaryPairs(Criterion):
@@ -171,6 +172,18 @@ class _Column:
         """Pairs that step from one ordinal to the next, whatever the other columns are."""
         if sampled := self._sampled({}, (low, high)):
             return sampled
+        # One call at the boundary is far easier to find than a pair, and has many neighbours.
+        finder, samples = self._finder, self._finder.samples
+        for ordinal in (low, high) if self._stepping else ():
+            found = finder.find(
+                [Equals(self._name, self._grid.numberings[self._name].value(ordinal))]
+            )
+            if isinstance(found, Impossible):
+                return found
+            if isinstance(found, list):
+                samples.add_changed(samples.add_keys([found[0].key]), _NEIGHBOURS)
+                if sampled := self._sampled({}, (low, high)):
+                    return sampled
         found = self._ask([], (low, high), lambda pair: self._are_apart(pair, (low, high)))
         if isinstance(found, list):
             return [(found[0].key, found[1].key)]
@@ -184,15 +197,13 @@ class _Column:
     ) -> Witnesses:
         numbering = self._grid.numberings[self._name]
         inside, outside = ([*others, Equals(self._name, numbering.value(n))] for n in step)
-        varying = self._varying
-        if self._name not in self._finder.given:
-            varying = [
-                n for n in varying if may_change_by(self._finder, self._name, n, numbering.step)
-            ]
-        for side in (inside, outside) if len(varying) > 1 else ():
-            if isinstance(answer := self._finder.space.find(side), Impossible):
-                return answer
-        return self._finder.find_pair((inside, outside), varying, will_do)
+        return self._finder.find_pair((inside, outside), self._stepping, will_do)
+
+    @cached_property
+    def _stepping(self) -> list[str]:
+        """The inputs that may change the column by just one step."""
+        finder, name, step = self._finder, self._name, self._grid.numberings[self._name].step
+        return [n for n in self._varying if n == name or may_change_by(finder, name, n, step)]
 
     def _are_apart(self, pair: list[Vector], step: tuple[int, int]) -> bool:
         finder, (first, second) = self._finder, pair

@@ -32,10 +32,8 @@ def may_change_by(finder: Finder, name: str, varying: str, amount: Fraction) -> 
         return {steps * numbering.step for steps in {a - b for a in ordinals for b in ordinals}}
 
     def of(node: Expression) -> set[Fraction] | None:
-        if moved.isdisjoint(names_in(node)):
-            return {Fraction(0)}
         match node:
-            case Ref(value):
+            case Ref(value) if value in moved:
                 return known[value]
             case Binary("+" | "-", left, right):  # a set of differences is its own negative
                 ours, theirs = of(left), of(right)
@@ -45,7 +43,7 @@ def may_change_by(finder: Finder, name: str, varying: str, amount: Fraction) -> 
                 "*", Literal(Number(factor)), term
             ):
                 return {factor * each for each in of(term) or ()} or None
-        return None
+        return {Fraction(0)} if moved.isdisjoint(names_in(node)) else None
 
     behind = moved & finder.dataflow.upstream([name])
     for value in (value for value in finder.space.words.types if value in behind):

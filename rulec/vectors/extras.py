@@ -54,6 +54,9 @@ def around_cells(finder: Finder) -> Iterator[Key]:
     """
     space = finder.space.with_budget(_STEPS_IN_ALL)
     for grid in finder.grids:
+        bands = [c for c in grid.domains if c in finder.given and grid.numberings[c].is_ordered]
+        if grid.is_unique and len(grid.domains) == len(bands) == 1:
+            continue  # its boundary pairs have done all this
         stride = sum(map(len, grid.boxes)) // _MOST_CELLS + 1
         for number, at in enumerate(grid.live):
             for region, wins in _regions(grid, grid.boxes[at], number % stride == 0):

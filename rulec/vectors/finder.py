@@ -93,10 +93,9 @@ class Finder:
 
     def winner(self, grid: Grid, vector: Vector) -> int | None:
         """The row that fired, for the first element if the set is run for each."""
-        for row in vector.outcome.trace:
-            if (place := self.places[row])[0] is grid:
-                return place[1]
-        return None
+        if not vector.winners:
+            vector.winners.update(map(self.places.__getitem__, reversed(vector.outcome.trace)))
+        return vector.winners.get(grid)
 
     def winning(self, grid: Grid, at: int, loser: int | None = None) -> Witnesses:
         """A call that this row wins, and that the other also matches."""

@@ -91,7 +91,7 @@ def _value(numbering: Numbering, code: Code) -> Value:
 class Vector:
     """A call and its outcome. In `values`, a per-element value is that of the first element."""
 
-    __slots__ = ("_space", "call", "key", "outcome", "refusal", "values")
+    __slots__ = ("_space", "call", "key", "outcome", "refusal", "values", "winners")
 
     def __init__(self, space: Space, key: Key, call: Call) -> None:
         self._space, self.key, self.call = space, key, call
@@ -99,6 +99,7 @@ class Vector:
         failure = outcome.failures[0] if outcome.failures else None
         assert failure is None or isinstance(failure, Refusal), (failure, call)
         self.refusal: Refusal | None = failure
+        self.winners: dict[Hashable, int] = {}  # by set, once the finder has been asked for one
         self.values: dict[str, Value] = outcome.values
         if outcome.element_values:
             self.values = Values(outcome.values)
