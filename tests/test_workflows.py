@@ -92,7 +92,7 @@ def test_the_summary_of_a_pull_request_has_every_changed_rule(repository):
 
     done = run(DIFF_RULES, "HEAD", "rules", cwd=repository)
     assert done.returncode == 0, done.stderr
-    _, changed, broken, gone, new, renamed = done.stdout.split("### ")
+    _, changed, broken, gone, new, renamed = re.split("(?m)^### ", done.stdout)
     old = "rules/a b/料金.rule"
     alone = run("rulec", "diff", f"{old}@HEAD", old, "--format", "markdown", cwd=repository)
     assert (alone.returncode, alone.stdout.strip()) == (1, f"### {changed.strip()}")

@@ -5,6 +5,7 @@ A call *reaches* an edit if a value that the edit defines differs, and for a row
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, islice, product
@@ -26,11 +27,12 @@ from rulec.diff.queries import GLANCE
 from rulec.diff.regions import Firing
 from rulec.diff.report import Effect, Example, Shift
 from rulec.diff.rises import Structure
-from rulec.solve import Budget, Question, Unknown
+from rulec.solve import Budget, OverBudget, Question, Unknown
 from rulec.versions.version import comparable
 
 _MOST_COMPARED = 20  # examples of one edit, among which the plainest is chosen
 _SAMPLES = 6
+_STEPS_FOR_AN_EXAMPLE = 100  # to keep and write it
 
 _Row: TypeAlias = tuple[Side, RowId]
 
@@ -199,8 +201,10 @@ class _Attribution:
 
     def _sought_example(self, edit: Edit, item: _Item, own: list[Case]) -> Example | Unknown | None:
         """None if it is proved that there is none."""
-        if self._budget.left <= 0:
+        if self._budget.left < _STEPS_FOR_AN_EXAMPLE:
             return Unknown(over_budget=True)
+        with suppress(OverBudget):
+            self._budget.spend(_STEPS_FOR_AN_EXAMPLE)
         budget, result = self._budget.part(2 * GLANCE), None
         fires = [self._fires(*row) for row in edit.rows] or [Question({})]
         samples = self._decider.samples
@@ -208,6 +212,8 @@ class _Attribution:
         for seen in chain.from_iterable(islice(each, _SAMPLES) for each in tries):
             if seen and _shows(seen, edit, item):
                 return seen
+        if budget.left < GLANCE / 10:  # not worth the indexes that a search would build
+            return Unknown(over_budget=True)
         for case in (*own, *item.any_row):
             if case.of_element:
                 result = result or Unknown(over_budget=case.over_budget)

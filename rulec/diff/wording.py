@@ -50,10 +50,10 @@ def _details(diff: Diff, terse: bool) -> Iterator[Block]:
 
 
 def _verdict(diff: Diff) -> Iterator[Prose]:
-    count = len(diff.changes)
+    count, is_summed_up = len(diff.changes), any(change.is_summary for change in diff.changes)
     if diff.same:
         yield say("No answer changes: this is proved for every call.")
-    elif any(change.is_summary for change in diff.changes):
+    elif is_summed_up:
         yield say("Answers change in more regions than `--budget` allows to be listed one by one.")
     elif count == 1:
         yield say("Answers change in 1 region.")
@@ -69,6 +69,8 @@ def _verdict(diff: Diff) -> Iterator[Prose]:
         yield say("NOT PROVED: the comparison stopped at `--budget`, so other answers may change.")
     elif diff.unknown:
         yield say("NOT PROVED: answers may also change in what is listed as not decided.")
+    elif is_summed_up:
+        yield say("One region sums up the rest, and what it says is proved.")
     elif diff.domain:
         yield say(
             "Given the same values by name, every other answer that both versions give is proved "
@@ -119,10 +121,10 @@ def _edit(edit: Edit) -> Prose:
 
 def _change(diff: Diff, change: Change) -> list[Text]:
     calls = _scope(change.scope)
-    if change.is_summary:
-        calls = say("in sum, also for the regions that are not listed: {calls}", calls=calls)
-    elif not change.everywhere:
+    if not change.everywhere:
         calls = say("some of: {calls}", calls=calls)
+    if change.is_summary:
+        calls = say("{calls} (in sum, with the regions that are not listed)", calls=calls)
     shifts = [_shift(shift) for shift in change.shifts] or [say("only one version has an answer")]
     examples = (_example(diff, example) for example in change.examples)
     return [calls, stacked(shifts), stacked(_rows(change.scope)), stacked(examples)]
