@@ -135,7 +135,7 @@ def _searched(rule: Rule, criterion: _AnyCriterion, lang: str) -> CriterionCover
     for what, search in criterion.unmet():
         if isinstance(witnesses := search(), Impossible):
             dropped += 1
-        else:
+        elif witnesses != []:
             calls = [found.call for found in witnesses] if isinstance(witnesses, list) else None
             missing.append(Missing(word(what, lang), word(_hint(rule, calls), lang), calls is None))
     return _counted(criterion, missing, dropped)

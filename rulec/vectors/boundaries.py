@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache, cached_property, partial
-from itertools import islice
+from itertools import islice, product
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from rulec.vectors.vector import Key, Vector, answered
 
 _CROSSINGS = 8  # pairs of samples that are tried for one boundary
 _NEIGHBOURS = 1024
+_STEPS, _STEPS_FOR_EACH = 100_000, 1000  # for the pairs of a computed column, which may do without
 
 
 class BoundaryPairs(Criterion):
@@ -56,6 +57,10 @@ class _Column:
         self._part = next((part for part in finder.parts(grid) if name in part.columns), None)
         self._seen: dict[tuple[int, Hashable], list[tuple[list[int], int]]] = defaultdict(list)
         self._crossings = cache(self._find_crossings)
+        self._unpaired: set[tuple[int, int]] = set()  # steps for which any two calls will do
+        self._space = finder.space
+        if name not in finder.given:
+            self._space = finder.space.with_budget(_STEPS + _STEPS_FOR_EACH * len(self.unmet))
 
     def observe(self, vector: Vector) -> None:
         finder, unmet = self._finder, self.unmet
@@ -67,10 +72,10 @@ class _Column:
             return
         point, winner = finder.point(self._grid, vector), finder.winner(self._grid, vector)
         assert point and winner is not None
-        for name in self._varying:
-            shared = finder.coding.without(vector.key, name)
+        for shared in (None, *(finder.coding.without(vector.key, name) for name in self._varying)):
             for there in beside:
-                for other, other_winner in self._seen.get((there, shared), ()):
+                will_do = shared is not None or {(here, there), (there, here)} & self._unpaired
+                for other, other_winner in self._seen.get((there, shared), ()) if will_do else ():
                     self._meet((here, there), point, winner, other)
                     self._meet((there, here), other, other_winner, point)
             self._seen[here, shared].append((point, winner))
@@ -115,6 +120,24 @@ class _Column:
                 yield Obligation(what, partial(self._search, at, step))
 
     def _search(self, at: int, step: tuple[int, int]) -> Witnesses:
+        found = self._pair(at, step)
+        if self._name in self._finder.given or not isinstance(found, Unknown):
+            return found
+        # No input may move a long formula by just one step, and that can be too hard to prove.
+        # A call on each side still shows a bound that has moved.
+        self._unpaired.add(step)
+        for seen, (outside, _) in product(*(self._seen[ordinal, None] for ordinal in step)):
+            self._meet(step, *seen, outside)
+        if at not in self.unmet.get(step, ()):
+            return []
+        calls = []
+        for side in self._sides(self._others(at), step):
+            if not isinstance(found := self._finder.find(side), list):
+                return found
+            calls += found
+        return calls
+
+    def _pair(self, at: int, step: tuple[int, int]) -> Witnesses:
         finder, grid, name = self._finder, self._grid, self._name
         will_do = partial(self._steps_over, at, step)
         region = {**grid.boxes[at], name: intsets.only(step[0])}
@@ -125,10 +148,18 @@ class _Column:
                     return pair
         if name not in finder.given and isinstance(self._crossings(*sorted(step)), Impossible):
             return Impossible([])
-        others = [c for c in grid.cells(at) if c.name != name and not isinstance(c.cell, Anything)]
+        others = self._others(at)
         if not others and name not in finder.given and not self._crossings(*sorted(step)):
             return Unknown()
         return self._ask(others, step, will_do)
+
+    def _others(self, at: int) -> list[Condition]:
+        cells = self._grid.cells(at)
+        return [c for c in cells if c.name != self._name and not isinstance(c.cell, Anything)]
+
+    def _sides(self, others: Sequence[Condition], step: tuple[int, int]) -> list[list[Condition]]:
+        numbering = self._grid.numberings[self._name]
+        return [[*others, Equals(self._name, numbering.value(ordinal))] for ordinal in step]
 
     def _guesses(
         self, region: Box, rivals: int, step: tuple[int, int]
@@ -195,9 +226,8 @@ class _Column:
         step: tuple[int, int],
         will_do: Callable[[list[Vector]], bool],
     ) -> Witnesses:
-        numbering = self._grid.numberings[self._name]
-        inside, outside = ([*others, Equals(self._name, numbering.value(n))] for n in step)
-        return self._finder.find_pair((inside, outside), self._stepping, will_do)
+        inside, outside = self._sides(others, step)
+        return self._finder.find_pair((inside, outside), self._stepping, will_do, space=self._space)
 
     @cached_property
     def _stepping(self) -> list[str]:

@@ -14,6 +14,7 @@ from rulec.report.finding import Prose
 from rulec.vectors.vector import Vector
 
 Witnesses: TypeAlias = list[Vector] | Impossible | Unknown
+"""An empty list says that the vectors already seen turn out to meet the obligation."""
 
 
 class Obligation(NamedTuple):

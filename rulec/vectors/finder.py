@@ -1,7 +1,7 @@
 """Finds vectors: from parts of known calls where that will do, and else by the prover."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from itertools import count
 from typing import NamedTuple
 
@@ -241,12 +241,13 @@ class Finder:
         varying: Iterable[str],
         will_do: Callable[[list[Vector]], bool],
         unequal: str | None = None,
+        space: Space | None = None,
     ) -> Witnesses:
         """Impossible only if it is so for each of the inputs that may differ."""
         verdict: Impossible | Unknown = Impossible([])
         for name in varying:
             result = self._retried(
-                lambda near: self.space.find_pair(*sides, name, unequal, near),  # noqa: B023
+                partial((space or self.space).find_pair, *sides, name, unequal),
                 lambda pair: answered(pair) and will_do(pair),
             )
             if isinstance(result, list):

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from rulec.check import check, check_file
+from rulec.evaluate import Evaluator
+from rulec.evaluate.wire import read_call
 from rulec.vectors import audit, build_suite, cover
 from tools.bench.shapes import SHAPES
 
@@ -303,3 +305,35 @@ def test_a_score_steps_over_a_limit_only_if_two_amounts_of_one_table_are_a_step_
     checked = check("\n".join(lines).encode(), None)
     pairs = cover(checked.rule, checked.verdicts).criteria[CRITERIA.index("boundary_pair")]
     assert (pairs.satisfied, pairs.missing, pairs.dropped) == (80 + met, [], 2 - met)
+
+
+WAGE = """rule wage
+inputs
+  hours : number range >=0 <=300
+  rate : money[EURc] range >=10EUR <=200EUR
+  pension : rate[step 0.5%] range >=0% <=15%
+outputs
+  low : bool
+define gross : money[EURc] = rate * hours
+define net : money[EURc] = gross - half_even(gross * pension, 1EURc)
+table flag
+| net      | -> low |
+| <500EUR  | true   |
+| >=500EUR | false  |
+"""
+
+
+def test_a_limit_that_no_one_input_steps_over_is_met_by_a_call_on_each_side():
+    checked = check(WAGE.encode(), None)
+    rule, verdicts, at = checked.rule, checked.verdicts, CRITERIA.index("boundary_pair")
+    files = build_suite(rule, verdicts)
+    pairs = audit(rule, verdicts, files).criteria[at]
+    assert (pairs.satisfied, pairs.total) == (2, 2)
+
+    def net(line):
+        return Evaluator(rule).run(read_call(rule, json.loads(line)["in"])).values["net"]
+
+    lines = files["wage.jsonl"].splitlines()
+    assert {49_999, 50_000} <= set(map(net, lines))
+    files["wage.jsonl"] = b"\n".join(line for line in lines if net(line) != 49_999)
+    assert audit(rule, verdicts, files).criteria[at].satisfied == 0
