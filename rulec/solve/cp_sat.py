@@ -13,7 +13,7 @@ from rulec.solve.question import Unknown
 from rulec.solve.system import Choice, Nonlinear, RowChoice
 
 _SOLVER_LIMIT = 2**62  # beyond it CP-SAT wraps silently or rejects the model
-_STEPS_IN_DETERMINISTIC_SECOND = 1_000_000
+_STEPS_IN_DETERMINISTIC_SECOND = 2_500_000
 
 
 def find_point(cone: Cone, budget: Budget) -> Point | Unknown:

@@ -57,6 +57,7 @@ class _Column:
         self._part = next((part for part in finder.parts(grid) if name in part.columns), None)
         self._seen: dict[tuple[int, Hashable], list[tuple[list[int], int]]] = defaultdict(list)
         self._crossings = cache(self._find_crossings)
+        self._call = cache(self._find_call)
         self._unpaired: set[tuple[int, int]] = set()  # steps for which any two calls will do
         self._space = finder.space
         if name not in finder.given:
@@ -131,8 +132,8 @@ class _Column:
         if at not in self.unmet.get(step, ()):
             return []
         calls = []
-        for side in self._sides(self._others(at), step):
-            if not isinstance(found := self._finder.find(side), list):
+        for ordinal in step:
+            if not isinstance(found := self._call(ordinal, at if self._others(at) else None), list):
                 return found
             calls += found
         return calls
@@ -157,9 +158,18 @@ class _Column:
         cells = self._grid.cells(at)
         return [c for c in cells if c.name != self._name and not isinstance(c.cell, Anything)]
 
-    def _sides(self, others: Sequence[Condition], step: tuple[int, int]) -> list[list[Condition]]:
-        numbering = self._grid.numberings[self._name]
-        return [[*others, Equals(self._name, numbering.value(ordinal))] for ordinal in step]
+    def _is(self, ordinal: int) -> Condition:
+        return Equals(self._name, self._grid.numberings[self._name].value(ordinal))
+
+    def _find_call(self, ordinal: int, at: int | None) -> Witnesses:
+        """One with the column at this ordinal, in which that row's other cells hold."""
+        box, others = ({}, []) if at is None else (self._grid.boxes[at], self._others(at))
+        sampled = self._finder.within(self._grid, {**box, self._name: intsets.only(ordinal)}, 0)
+        return (
+            sampled
+            if isinstance(sampled, list)
+            else self._finder.find([*others, self._is(ordinal)])
+        )
 
     def _guesses(
         self, region: Box, rivals: int, step: tuple[int, int]
@@ -204,11 +214,9 @@ class _Column:
         if sampled := self._sampled({}, (low, high)):
             return sampled
         # One call at the boundary is far easier to find than a pair, and has many neighbours.
-        finder, samples = self._finder, self._finder.samples
+        samples = self._finder.samples
         for ordinal in (low, high) if self._stepping else ():
-            found = finder.find(
-                [Equals(self._name, self._grid.numberings[self._name].value(ordinal))]
-            )
+            found = self._call(ordinal, None)
             if isinstance(found, Impossible):
                 return found
             if isinstance(found, list):
@@ -226,7 +234,7 @@ class _Column:
         step: tuple[int, int],
         will_do: Callable[[list[Vector]], bool],
     ) -> Witnesses:
-        inside, outside = self._sides(others, step)
+        inside, outside = ([*others, self._is(ordinal)] for ordinal in step)
         return self._finder.find_pair((inside, outside), self._stepping, will_do, space=self._space)
 
     @cached_property
