@@ -1,7 +1,5 @@
 """Defines the `rulec gen` command."""
 
-import os
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,7 +19,6 @@ if TYPE_CHECKING:
     from rulec.build.jobs import Job, Result
 
 _LARGE_MODEL = 300_000  # bytes, which is about a thousand rows
-_MOST_WORKERS = 4  # each holds the rule and its program
 _PLAIN_RULE = b"""rule plain
 inputs
   n : number  range >=0 <=1
@@ -150,7 +147,8 @@ def _files_of(
     given = {MODEL: to_json(proved.rule), VERDICTS: to_json(proved.verdicts)}
     jobs = [Job("gen", target, given, extras=extras) for target in targets]
     choosing = [Job("vectors", "", given, budget=common.budget())] * (VECTORS in extras)
-    results = _performed(jobs, choosing, alias, len(given[MODEL]) > _LARGE_MODEL)
+    with working_on(say("generating code for {rule}", rule=alias)):
+        results = _performed(jobs + choosing, len(given[MODEL]) > _LARGE_MODEL)
     for target, result in zip(targets, results, strict=False):
         if result.outcome.declined:
             click.echo(f"note: no {target} for {alias}: {result.outcome.declined}", err=True)
@@ -162,26 +160,19 @@ def _files_of(
         yield from ((f"{VECTORS}/{name}", suite[name]) for name in sorted(suite))
 
 
-def _performed(
-    generating: list["Job"], choosing: list["Job"], alias: str, is_large: bool
-) -> list["Result"]:
+def _performed(jobs: list["Job"], is_large: bool) -> list["Result"]:
     """A large rule's jobs run side by side. For any other, a worker takes longer to start."""
     from rulec.build.jobs import perform
 
-    what = say("generating code for {rule}", rule=alias)
-    if not is_large or sys.platform != "linux":
-        with working_on(what):
-            return list(map(perform, generating + choosing))
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
+    if not is_large:
+        return list(map(perform, jobs))
+    from rulec.build.pool import execute
 
-    workers = min(len(os.sched_getaffinity(0)), _MOST_WORKERS, len(generating + choosing))
-    with ProcessPoolExecutor(workers, get_context("fork")) as pool:
-        # The vectors take longest, so they start first.
-        longest = pool.map(perform, choosing)
-        others = pool.map(perform, generating)
-        with working_on(what):
-            return [*others, *longest]
+    # The first lowers the rule, for the workers to inherit. The vectors take longest.
+    results = [perform(jobs[0]), *execute(jobs[1:], lambda job: job.stage == "gen")]
+    if failed := [result.message for result in results if not result.ok]:
+        raise click.ClickException(failed[0])
+    return results
 
 
 def _leftovers(alias: str, target: str, out: Path) -> Iterator[str]:

@@ -83,7 +83,12 @@ class _Axis(NamedTuple):
 
 
 def best_split(regions: list[Region], enums: Mapping[str, Sequence[str]]) -> Split | None:
-    cuts = [(*best, axis) for axis in _axes(regions, enums) if (best := _best_cut(axis.spans))]
+    cuts = []
+    for axis in _axes(regions, enums):
+        if best := _best_cut(axis.spans):
+            cuts.append((*best, axis))
+            if best[0] == len(regions) // 2:  # none can do better
+                break
     if not cuts:
         return None
     _, cut, axis = max(cuts, key=lambda scored: scored[0])
@@ -107,6 +112,8 @@ def _axes(regions: list[Region], enums: Mapping[str, Sequence[str]]) -> Iterator
     for column in dict.fromkeys(column for region in regions for column in region.choices):
         accepted = [region.choices.get(column) for region in regions]
         distinct = [choices for choices in dict.fromkeys(accepted) if choices]
+        if len(distinct) < 2:
+            continue
         everything = [True, False] if column.type == BOOL else enums[column.type.enum]
         order = _side_by_side(everything, distinct)
         position = {value: index for index, value in enumerate(order)}

@@ -16,7 +16,7 @@ from rulec.toolchains import Completed, Environment
 from rulec.writing import write_in_place
 
 _TRANSPORTS: dict[str, mcp.Transport] = {"mcp": "stdio", "mcp-http": "http"}
-_MOST_FOR_MCP = 1000  # a server is slow to call, and calls the module that the runner tests in full
+_MOST_FOR_MCP = 200  # a server is slow to call, and calls the module that the runner tests in full
 
 
 def run_route(
