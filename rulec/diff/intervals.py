@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from rulec.core.rule import Rounding
 from rulec.rationals import gcd
@@ -78,4 +78,6 @@ def rounding_error(rounding: Rounding | None, operand: Interval, step: Fraction)
             error = Interval(-half, under_half)
         case "half_even":
             error = Interval(-half, half)
+        case _:
+            assert_never(rounding.mode)
     return hull([ZERO, *(error.scaled(sign) for sign in (1, -1) if operand.allows(sign))])
