@@ -54,8 +54,8 @@ def _commands(folder: Path, name: str, size: int) -> dict[str, Run]:
 
 
 def _whole_pipeline(project: Path) -> Result:
-    project.mkdir()
-    (project / "postcode.rule").write_text(SHAPES["postcode"](10_000, _SEED))
+    (project / "rules").mkdir(parents=True)
+    (project / "rules/postcode.rule").write_text(SHAPES["postcode"](10_000, _SEED))
     (project / "dodo.py").write_text("import rulec.pipeline\n\nrulec.pipeline.install()\n")
     built = run_once(python("-m", "doit", "targets=python"), folder=project)
     return Result("postcode 10,000: `doit targets=python`", built.seconds, goal=scaled(30))
