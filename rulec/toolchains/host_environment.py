@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from contextlib import suppress
 
 from rulec.toolchains.environment import Command, Environment
@@ -38,12 +39,15 @@ class HostEnvironment(Environment):
                 start_new_session=True,
             )
 
+        # With a time limit, Popen's own `wait` polls, and notices the end up to 50 ms late.
+        waiting = threading.Thread(target=process.wait, daemon=True)
+
         def has_ended(within: float) -> bool:
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(within)
+            waiting.join(within)
             return process.returncode is not None
 
         try:
+            waiting.start()
             stopped = self._watch(command, has_ended)
         finally:
             # macOS refuses permission for a group that holds only the dead.

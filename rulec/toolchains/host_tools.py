@@ -201,9 +201,13 @@ def installed_version(distribution: str) -> str | None:
     from importlib import metadata  # slow to import, and most toolchains have no library
 
     try:
-        return metadata.version(distribution)
+        found = metadata.distribution(distribution)
     except metadata.PackageNotFoundError:
         return None
+    # `version` parses the whole file as an e-mail, README and all, and every run asks for twenty.
+    headers = (found.read_text("METADATA") or "").partition("\n\n")[0]
+    line = re.search(r"(?m)^Version: (\S+)$", headers)
+    return line[1] if line else found.version
 
 
 def _sqlite_version() -> str:
