@@ -13,6 +13,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 from importlib.util import cache_from_source
+from itertools import filterfalse
 
 from rulec.build.files import identity, is_recent, sha256
 from rulec.build.snapshot import read_file
@@ -88,6 +89,7 @@ class Fingerprints:
         self.stamp = "" if is_recent(newest) else sha256(facts.encode())
         """The same only while every fingerprint is, and far cheaper. Empty if it proves nothing."""
         self._compiler_files = list(filter(_is_compiler, self._identities))
+        self._optional_files = list(filterfalse(_is_compiler, self._identities))
         self.of = cache(self._of)
         self._other_files = cache(self._find_other_files)
 
@@ -97,7 +99,7 @@ class Fingerprints:
 
     def _find_other_files(self, stage: str, variant: str) -> list[str]:
         patterns = _beyond_compiler(stage, variant)
-        return [path for each in patterns for path in fnmatch.filter(self._identities, each)]
+        return [path for each in patterns for path in fnmatch.filter(self._optional_files, each)]
 
     def _of(self, stage: str, variant: str) -> str:
         return sha256(f"{self._compiler} {_digest(self._other_files(stage, variant))}".encode())

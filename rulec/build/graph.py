@@ -200,12 +200,15 @@ class Graph:
             return [task for member in self.needs(name) for task in self.members(member)]
         return [name]
 
-    def rank(self, name: str) -> int:
+    def rank(self, name: str) -> float:
         """Of the ready tasks, the lowest starts first. Early stages lead, so findings come soon."""
         if (task := self.find(name)) is None:
             return -1
         rank = list(STAGES).index(task.stage)
-        return rank + start_rank(task.toolchain) if task.stage == "test" else rank
+        if task.stage != "test":
+            return rank
+        # A plain runner is the quickest route, so it is the one to leave for the end of a run.
+        return rank + start_rank(task.toolchain) + (ROUTES[task.variant].via == "runner") / 2
 
 
 def with_needs(names: Iterable[str], needs: Callable[[str], Iterable[str]]) -> set[str]:

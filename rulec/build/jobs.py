@@ -75,15 +75,15 @@ def job_for(stage: str, variant: str, inputs: Mapping[str, Content]) -> Job:
     return Job(stage, variant, files, folders)
 
 
-def action_of(job: Job) -> Callable[[Job], Result]:
-    action: Callable[[Job], Result] = import_module(f"rulec.build.actions.{job.stage}").run
+def action_of(stage: str) -> Callable[[Job], Result]:
+    action: Callable[[Job], Result] = import_module(f"rulec.build.actions.{stage}").run
     return action
 
 
 def perform(job: Job) -> Result:
     """Runs the job's action in this process."""
     try:
-        return action_of(job)(job)
+        return action_of(job.stage)(job)
     except FilesWanted as wanted:
         return Result(ok=False, wanted=wanted.args)
 

@@ -65,6 +65,7 @@ class _Worker:
 
     def __init__(self, forks: bool) -> None:
         self.surroundings = _surroundings()
+        self.stages: set[str] = set()  # those whose actions it has loaded
         self.connection, theirs = Pipe()
         with theirs:
             self._process: Any = (_Fork if forks else _spawn)(theirs.fileno())
@@ -106,13 +107,26 @@ class Pool:
         return len(self._busy) >= self._size
 
     def submit(self, name: str, job: Job) -> None:
+        """Prefers a worker that knows the stage: for a small rule, loading is most of the work."""
         idle = (w for w in self._workers if w not in self._busy and not w.has_ended())
-        if (worker := next(idle, None)) is None:
-            has_spare = _spares and _spares[-1].surroundings == _surroundings()
-            self._workers.append(worker := _spares.pop() if has_spare else _Worker(self._forks))
+        worker = max(idle, key=lambda w: job.stage in w.stages, default=None) or self._add_worker()
+        worker.stages.add(job.stage)
         self._busy[worker] = name
         with suppress(OSError):  # it has just died, which `finished` will report
             worker.connection.send(job)
+
+    def load_ahead(self, stages: Sequence[str]) -> None:
+        """Starts another worker, if there is room, which loads these stages' actions meanwhile."""
+        if len(self._workers) < self._size:
+            worker = self._add_worker()
+            worker.stages.update(stages)
+            with suppress(OSError):
+                worker.connection.send(stages)
+
+    def _add_worker(self) -> _Worker:
+        has_spare = _spares and _spares[-1].surroundings == _surroundings()
+        self._workers.append(_spares.pop() if has_spare else _Worker(self._forks))
+        return self._workers[-1]
 
     def finished(self, timeout: float, wake: Sequence[int] = ()) -> list[tuple[str, Result]]:
         """The results that arrive within this many seconds, each with its task's name.
@@ -188,7 +202,7 @@ def execute(jobs: Sequence[Job], rank: Callable[[Job], float]) -> Generator[Resu
     waiting = deque(sorted(range(len(jobs)), key=lambda index: rank(jobs[index])))
     results: dict[str, Result] = {}
     for job in jobs:
-        action_of(job)  # so that each worker inherits it
+        action_of(job.stage)  # so that each worker inherits it
     # The spare worker uses the core of a job that waits for a container or a shared compile.
     with closing(Pool(core_count() + 1, forks=sys.platform == "linux")) as pool:
         for name in map(str, range(len(jobs))):

@@ -187,10 +187,17 @@ class Run:
         if task := graph.find(name):
             self._join_cluster()
             self._submit(task, self.build.known_references(task))
+            if task.stage == "parse" and len(self._begun) == 1 and not self._cluster:
+                self._prepare_for_vectors(task.rule)
         else:
             registry, push = settings.images or "", not settings.cache_read_only
             job = Job(EVERY_IMAGE, graph.images[name], registry=registry, push=push)
             self.pool.submit(name, job)
+
+    def _prepare_for_vectors(self, rule: RuleFile) -> None:
+        """One rule leaves the other cores idle until it is proved, and NumPy is slow to load."""
+        if f"vectors:{rule.label}" in self.pending:
+            self.local_pool.load_ahead(["vectors", "coverage"])
 
     def _join_cluster(self) -> None:
         if self.project.settings.cluster and not self._cluster:

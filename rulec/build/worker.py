@@ -1,4 +1,7 @@
-"""Runs in a worker process, and answers each job with a result until its connection closes."""
+"""Runs in a worker process, and answers each job with a result until its connection closes.
+
+In place of a job it may be sent the names of stages to load, which get no answer.
+"""
 
 import errno
 import gc
@@ -8,11 +11,12 @@ import sys
 import threading
 import time
 import traceback
+from collections.abc import Iterable
 from contextlib import suppress
 from multiprocessing import parent_process
 from multiprocessing.connection import Connection
 
-from rulec.build.jobs import Job, Result, perform
+from rulec.build.jobs import Job, Result, action_of, perform
 
 GRACE_SECONDS = 3
 """How long an action has to clear up after SIGTERM. A solver's native code never sees it."""
@@ -37,6 +41,12 @@ def _attempt(job: Job) -> Result:
         return Result(ok=False, message=f"This is a bug in rulec.\n{traceback.format_exc()}")
 
 
+def _load(stages: Iterable[str]) -> None:
+    for stage in stages:
+        with suppress(Exception):  # the stage's first job reports it
+            action_of(stage)
+
+
 def _end_with_the_run() -> None:
     if parent := parent_process():
         parent.join()
@@ -48,6 +58,7 @@ def _end_with_the_run() -> None:
 
 
 def serve_forked(descriptor: int) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # the parent's handler would print a traceback
     os.setsid()
     serve(descriptor)
 
@@ -55,11 +66,16 @@ def serve_forked(descriptor: int) -> None:
 def serve(descriptor: int) -> None:
     # A large table is millions of objects without cycles; the default threshold rescans them all.
     gc.set_threshold(1_000_000)
+    # No action does linear algebra, and NumPy's threads for it would spin on the other cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     threading.Thread(target=_end_with_the_run, daemon=True).start()
     os.set_inheritable(descriptor, False)
     connection = Connection(descriptor)
     with suppress(EOFError, OSError, SystemExit):
         while True:
-            connection.send(_attempt(connection.recv()))
+            if isinstance(request := connection.recv(), Job):
+                connection.send(_attempt(request))
+            else:
+                _load(request)
     os._exit(0)  # nothing is left to save, and unloading the solver is slow

@@ -31,8 +31,8 @@ class PoolRunner(private.BaseRunner):
         self._run = run
         self._graph = run.project.graph
         self._report = run.report
-        self._ready: list[tuple[int, str, ExecNode]] = []  # a heap
-        self._to_ask: list[tuple[int, str, ExecNode]] = []  # a heap of those for the cache
+        self._ready: list[tuple[float, str, ExecNode]] = []  # a heap
+        self._to_ask: list[tuple[float, str, ExecNode]] = []  # a heap of those for the cache
         self._asked: dict[str, ExecNode] = {}
         self._started: dict[str, ExecNode] = {}
         self._ended: deque[ExecNode] = deque()  # that the dispatcher has not been told of

@@ -44,7 +44,7 @@ def warm_up() -> None:
         job = replace(job_for(task.stage, task.variant, outputs), path=_SAMPLE, text=text)
         with suppress(Exception):  # a run reports it, if it has the same trouble
             if task.toolchain:
-                action_of(job)
+                action_of(task.stage)
             else:
                 outputs |= perform(job).outputs
     gc.freeze()  # or each fork would copy every page as it collects
