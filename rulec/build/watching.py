@@ -8,12 +8,13 @@ import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 import watchfiles
 
 from rulec.build import ProjectError, files, settings
 from rulec.build.ci import document
-from rulec.build.doit.warm import run_doit, warm_up
+from rulec.build.doit.warm import next_run, warm_up
 from rulec.build.journal import Journal
 from rulec.build.project import Project
 from rulec.build.roots import DODO, PYPROJECT
@@ -26,43 +27,54 @@ _TICKS_BETWEEN_LOOKS = 20  # also how long a rule in a new folder may go unseen
 _Facts = dict[str, files.Identity | None]
 
 
+class _View(NamedTuple):
+    project: Project | None  # None if it cannot be loaded
+    facts: _Facts
+
+
 def watch(arguments: Sequence[str]) -> None:
     variables = dict(word.split("=", 1) for word in arguments if "=" in word and word[0] != "-")
     references: set[str] = set()
     read: set[object] = set()
     warm_up()
-    seen = _look(variables, references)
+    seen: _Facts = {}
     while True:
-        started = time.time_ns()
-        run_doit(arguments)
-        references |= _references(variables, read)
+        with next_run(arguments) as run_doit:
+            project, seen = _next_change(variables, references, seen)
+            started = time.time_ns()
+            run_doit()
+        references |= _references(project, read) if project else set()
         for path, facts in _facts(references - seen.keys()).items():
             seen[path] = facts if facts and facts[0] < started else None
         print("Watching for changes. Ctrl-C ends this.", flush=True)
-        seen = next(now for _ in _wakings(seen) if (now := _look(variables, references)) != seen)
 
 
-def _look(variables: dict[str, str], references: Iterable[str]) -> _Facts:
+def _next_change(variables: dict[str, str], references: set[str], seen: _Facts) -> _View:
+    views = (_look(variables, references) for _ in _wakings(seen))
+    return next(view for view in views if view.facts != seen)
+
+
+def _look(variables: dict[str, str], references: Iterable[str]) -> _View:
     try:
-        rules = [as_stored(rule.path) for rule in Project(settings.of_project(variables)).rules]
+        project = Project(settings.of_project(variables))
     except (ProjectError, OSError) as error:
         # doit says what is wrong. Whatever mends it changes these facts.
-        return {**_facts([PYPROJECT, DODO, *references]), str(error): None}
-    return _facts([PYPROJECT, DODO, *references, *rules])
+        return _View(None, {**_facts([PYPROJECT, DODO, *references]), str(error): None})
+    rules = (as_stored(rule.path) for rule in project.rules)
+    return _View(project, _facts([PYPROJECT, DODO, *references, *rules]))
 
 
 def _facts(paths: Iterable[str]) -> _Facts:
     return {path: files.identity(path) for path in paths}
 
 
-def _references(variables: dict[str, str], read: set[object]) -> set[str]:
+def _references(project: Project, read: set[object]) -> set[str]:
     """The contracts, sources and applied rules that tasks have asked for, found or not.
 
     It passes over the journal's files in `read`, and adds the others.
     """
     found: set[str] = set()
     with suppress(ProjectError, OSError):
-        project = Project(settings.of_project(variables))
         journal = Journal(project.folder)
         for rule in project.rules:
             if (file := (rule.path, journal.identity(rule.id))) not in read:
@@ -76,6 +88,7 @@ def _references(variables: dict[str, str], read: set[object]) -> set[str]:
 
 def _wakings(seen: _Facts) -> Iterator[None]:
     """Each folder by itself: a whole monorepo can hold more than the kernel lets one watch."""
+    yield  # for the first run, and for a save during the last
     folders = {os.path.dirname(path) or "." for path, facts in seen.items() if facts}
     with suppress(OSError, RuntimeError, ValueError):  # a folder has gone, or no watch is to be had
         ticks = watchfiles.watch(

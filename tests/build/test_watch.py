@@ -1,11 +1,13 @@
 """`rulec watch`."""
 
 import hashlib
+import os
 import shutil
 import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import contextmanager
 
 import pytest
@@ -132,3 +134,17 @@ def test_workers_have_the_variables_of_dodo_and_none_of_its_code(built):
         assert "worker has None False" in next_run()
         save(built, "dodo.py", "# variables", "os.environ['MARK'] = 'set'")
         assert "worker has set False" in next_run()
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_the_run_that_stands_by_ends_with_the_watcher(built, number):
+    """The output ends only when the last process that has it does."""
+    command = [sys.executable, "-m", "rulec", "watch"]
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen(
+        command, cwd=built.root, env=built.environment, start_new_session=True, **options
+    ) as process:
+        assert any(line.startswith("Watching") for line in process.stdout)
+        time.sleep(0.2)  # for the forks; it must also hold before they are made
+        (os.killpg if number == signal.SIGINT else os.kill)(process.pid, number)
+        assert process.communicate(timeout=TIMEOUT)[0].strip() == ""

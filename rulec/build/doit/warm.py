@@ -7,10 +7,13 @@ project: a run judges every task as a plain `doit` does.
 import gc
 import sys
 import time
-from collections.abc import Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
 from importlib import import_module, resources
 from multiprocessing import get_context
+from multiprocessing.connection import Connection, Pipe
+from multiprocessing.process import BaseProcess
 
 from doit.doit_cmd import DoitMain
 from msgspec.structs import replace
@@ -27,6 +30,10 @@ from rulec.writing import Content
 
 _SAMPLE = "sample.rule"
 _SECONDS_TO_SETTLE = 2
+_LOADED_LATE = (
+    *(f"{__package__}.{name}" for name in ("plugins", "loader", "commands")),
+    *("rulec.build.cache.client", "rulec.toolchains.host_environment"),
+)
 
 
 def warm_up() -> None:
@@ -35,8 +42,8 @@ def warm_up() -> None:
         time.sleep(_SECONDS_TO_SETTLE)
     fingerprints = own_fingerprints()
     fingerprints.drop_stale_bytecode()
-    for module in ("plugins", "loader", "commands"):
-        import_module(f"{__package__}.{module}")
+    for module in _LOADED_LATE:
+        import_module(module)
     text = resources.files("rulec.build").joinpath(_SAMPLE).read_bytes()
     outputs: dict[str, Content] = {}
     for task in tasks_of(RuleFile(_SAMPLE, ""), TARGETS):
@@ -50,13 +57,55 @@ def warm_up() -> None:
     gc.freeze()  # or each fork would copy every page as it collects
 
 
-def run_doit(arguments: Sequence[str]) -> None:
-    """In a new interpreter if rulec or a library has changed since `warm_up`, or on macOS."""
-    stamp = own_fingerprints().stamp
-    is_warm = sys.platform == "linux" and stamp != "" and stamp == Fingerprints().stamp
-    context = get_context("fork") if is_warm else get_context("spawn")
-    doit = context.Process(target=_main, args=(list(arguments), is_warm))
+@contextmanager
+def next_run(arguments: Sequence[str]) -> Iterator[Callable[[], None]]:
+    """Gives a function that runs doit once. The run and its workers are forked now, and wait.
+
+    It uses a new interpreter if rulec or a library has changed since `warm_up`, or on macOS.
+    """
+    if not _is_warm():
+        yield partial(_run_cold, arguments)
+        return
+    awaited, go = Pipe(duplex=False)
+    doit = get_context("fork").Process(target=_stand_by, args=(arguments, awaited, go))
     doit.start()
+
+    def run() -> None:
+        if _is_warm() and doit.is_alive():
+            go.send(None)
+            _join(doit)
+        else:
+            _run_cold(arguments)
+
+    try:
+        with awaited, go:
+            yield run
+    finally:
+        doit.join()
+
+
+def _is_warm() -> bool:
+    stamp = own_fingerprints().stamp
+    return sys.platform == "linux" and stamp != "" and stamp == Fingerprints().stamp
+
+
+def _stand_by(arguments: Sequence[str], awaited: Connection, go: Connection) -> None:
+    go.close()  # so that the wait ends with the watcher, however that ends
+    with suppress(KeyboardInterrupt), spare_workers():
+        try:
+            awaited.recv()
+        except EOFError:
+            return
+        _main(arguments)
+
+
+def _run_cold(arguments: Sequence[str]) -> None:
+    doit = get_context("spawn").Process(target=_main, args=[arguments])
+    doit.start()
+    _join(doit)
+
+
+def _join(doit: BaseProcess) -> None:
     try:
         doit.join()
     except KeyboardInterrupt:
@@ -67,10 +116,10 @@ def run_doit(arguments: Sequence[str]) -> None:
         raise
 
 
-def _main(arguments: list[str], is_warm: bool) -> None:
+def _main(arguments: Sequence[str]) -> None:
     sys.argv, sys.stdin = ["doit", *arguments], open(0, closefd=False)  # noqa: SIM115
-    with suppress(KeyboardInterrupt), spare_workers() if is_warm else nullcontext():
+    with suppress(KeyboardInterrupt):
         try:
-            DoitMain().run(arguments)
+            DoitMain().run(list(arguments))
         except ValueError as error:
             early_crash.explain(sys.excepthook, type(error), error, error.__traceback__)
