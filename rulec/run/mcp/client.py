@@ -46,16 +46,17 @@ def over_http(command: list[str]) -> None:
     with subprocess.Popen([*command, "--http", "0"], stdout=subprocess.PIPE) as server:
         try:
             assert server.stdout
-            call_at(server.stdout.readline().decode())
+            call_at(server.stdout.readline)
         finally:
             server.kill()
 
 
-def call_at(url: str) -> None:
+def call_at(read_url: Callable[[], bytes]) -> None:
     import re
     from contextlib import closing
     from http.client import HTTPConnection
 
+    url = read_url().decode()  # after the imports, which then overlap with the server's start
     if not (address := re.fullmatch(r"http://(127\.0\.0\.1:\d+)/mcp\n", url)):
         sys.exit(f"the server printed {url!r} for its address")
     headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
