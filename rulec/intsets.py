@@ -89,6 +89,8 @@ def within(a: IntSet, b: IntSet) -> bool:
 
 
 def contains(a: IntSet, member: int) -> bool:
+    if len(a) == 1:
+        return a[0][0] <= member <= a[0][1]
     return any(low <= member <= high for low, high in a)
 
 

@@ -38,21 +38,23 @@ def _applied(op: Operator, a: Fraction, b: Fraction) -> Fraction:
 
 
 def round_to(value: Fraction, mode: Mode, grid: Fraction) -> Fraction:
+    dividend, divisor = value.numerator * grid.denominator, value.denominator * grid.numerator
+    return rounded_quotient(mode, divisor, dividend) * grid if dividend % divisor else value
+
+
+def rounded_quotient(mode: Mode, divisor: int, dividend: int) -> int:
     """Every mode works on the magnitude, so `down` is towards zero."""
-    divisor = value.denominator * grid.numerator
-    whole, rest = divmod(abs(value.numerator) * grid.denominator, divisor)
-    if not rest:
-        return value
+    whole, rest = divmod(abs(dividend), divisor)
     match mode:
         case "down" | "up":
-            away = mode == "up"
+            away = mode == "up" and rest > 0
         case "half_up":
             away = 2 * rest >= divisor
         case "half_down":
             away = 2 * rest > divisor
         case "half_even":
             away = 2 * rest > divisor or (2 * rest == divisor and whole % 2 == 1)
-    return (whole + away) * (grid if value >= 0 else -grid)
+    return whole + away if dividend >= 0 else -whole - away
 
 
 def value_of(expression: Expression, values: Mapping[str, Value]) -> Value:

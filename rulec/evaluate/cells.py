@@ -2,17 +2,22 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
+from typing import TypeVar
 
+from rulec import intsets
 from rulec.core.expressions import relates
 from rulec.core.tables import Anything, Bounds, Cell, DefinitionSet, Members, Prefixes, Row, Table
 from rulec.core.types import Value
 
 # Each distinct cell takes a mask. Where that would be too many bits, the rows are taken in blocks.
 _MOST_BITS, _LEAST_BLOCK = 2**27, 1024
+_MOST_REMEMBERED = 1024  # masks of one column
+_State = TypeVar("_State")
 
 
 def accepts(cell: Cell, value: Value) -> bool:
@@ -41,31 +46,50 @@ class RowFinder:
         cells = len({id(cell) for _, row in self._rows for cell in row.cells})
         size = max(_MOST_BITS // (cells + 1), _LEAST_BLOCK)
         blocks = {at: self._rows[at : at + size] for at in range(0, len(self._rows), size)}
-        self._blocks = [(at, (1 << len(rows)) - 1, _columns(rows)) for at, rows in blocks.items()]
+        # A block's first row is its highest bit, which is the quickest to find.
+        self._blocks = [
+            (at + len(rows), (1 << len(rows)) - 1, _columns(rows[::-1]))
+            for at, rows in blocks.items()
+        ]
 
     def matching(self, values: Mapping[str, Value]) -> Iterator[tuple[Table, Row]]:
         """The rows that match, in the order in which they are tried."""
         if not all(name in values for name in self._names):
             yield from (entry for entry in self._rows if matches(*entry, values))
             return
-        for start, mask in self._masks(values):
-            while mask:
-                lowest = mask & -mask
-                yield self._rows[start + lowest.bit_length() - 1]
-                mask ^= lowest
-
-    def mask(self, values: Mapping[str, Value]) -> int:
-        """The same rows as bits, with the first lowest. Every column must have a value."""
-        return sum(mask << start for start, mask in self._masks(values))
-
-    def _masks(self, values: Mapping[str, Value]) -> Iterator[tuple[int, int]]:
         keys = {name: _quick(values[name]) for name in self._names}
-        for start, mask, columns in self._blocks:
+        for end, mask, columns in self._blocks:
             for name, column in columns:
                 mask &= column.accepting(keys[name])
                 if not mask:
                     break
-            yield start, mask
+            while mask:
+                yield self._rows[end - mask.bit_length()]
+                mask ^= 1 << mask.bit_length() - 1
+
+    def first(
+        self, readers: Mapping[str, Callable[[_State], Value | int]]
+    ) -> Callable[[_State], int | None]:
+        """A function for the place of the first row that matches, given how to read each column."""
+        remembered = lru_cache(_MOST_REMEMBERED // len(self._blocks or [0]))
+        blocks = [
+            (end, every, [(readers[name], remembered(each.accepting)) for name, each in columns])
+            for end, every, columns in self._blocks
+        ]
+
+        def place(state: _State) -> int | None:
+            for end, every, columns in blocks:
+                mask = every
+                for read, accepting in columns:
+                    accepted = accepting(read(state))
+                    mask = accepted if mask is every else mask & accepted
+                    if not mask:
+                        break
+                else:
+                    return end - mask.bit_length()
+            return None
+
+        return place
 
 
 def _columns(rows: Sequence[tuple[Table, Row]]) -> list[tuple[str, "_Column"]]:
@@ -94,11 +118,11 @@ class _Column:
         self._listing: dict[Value | int, int] = defaultdict(int)
         self._starting: dict[str, int] = defaultdict(int)
         ranges: list[tuple[Bounds, int]] = []
-        rows_with: dict[int, int] = defaultdict(int)  # by id: rows share their equal cells
+        rows_with = defaultdict(list)  # by id: rows share their equal cells
         for position, cell in enumerate(cells):
-            rows_with[id(cell)] |= 1 << position
+            rows_with[id(cell)].append(position)
         for key, cell in dict(zip(map(id, cells), cells, strict=True)).items():
-            mask = rows_with[key]
+            mask = intsets.mask_of(rows_with[key])
             match cell:
                 case Anything():
                     self._unless_listed |= mask

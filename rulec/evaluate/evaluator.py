@@ -25,6 +25,10 @@ class Evaluator:
         pairs = verdicts.undecided_pairs
         self._guards = {group.name: _guards(group, pairs) for group in self.rule.sets()}
 
+    @property
+    def has_guards(self) -> bool:
+        return any(self._guards.values())
+
     def run(self, call: Call) -> Outcome:
         """Raises Refusal; also NoRow for an unproved rule and MissingInput for a partial call."""
         outcome = self.attempt(call)

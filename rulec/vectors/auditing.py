@@ -27,6 +27,7 @@ from rulec.vectors.criterion import Criterion
 from rulec.vectors.finder import Finder
 from rulec.vectors.machines import MachineTransitions
 from rulec.vectors.suite import Suite
+from rulec.vectors.vector import Vector
 
 _UNDECIDED = say(
     "no call was found that meets this, nor ruled out; "
@@ -66,7 +67,7 @@ def cover(
     """The coverage of the suite that rulec chooses. Its calls are judged as they are chosen."""
     with working_on(say("choosing vectors")):
         suite = Suite(Finder(rule, verdicts, budget))
-        counts = Counter(ending for ending, _ in suite.lines())
+        counts = Counter("jsonl" if len(entry) == 3 else entry[0] for entry in suite.entries())
     covered = []
     every: list[_AnyCriterion] = [*suite.criteria, suite.transitions]
     for criterion in every:
@@ -90,16 +91,26 @@ def audit(
     )
     finder = Finder(rule, verdicts, budget)
     criteria, transitions = call_criteria(finder), MachineTransitions(finder)
-    for lines, has_answer in (answered, True), (refused, False):
-        for call in filter(None, (_admitted(rule, json.loads(line)["in"]) for line in lines)):
-            # A call in the wrong file tests nothing.
-            if ((vector := finder.called(call)).refusal is None) == has_answer:
-                show(vector, criteria)
+    watching = [criterion for criterion in criteria if criterion.size]
+    with finder.effort.free():
+        for lines, has_answer in (answered, True), (refused, False):
+            for vector in _vectors(finder, lines):
+                if (vector.refusal is None) == has_answer:  # in the wrong file it tests nothing
+                    show(vector, watching)
     for trace in _traces(finder, rule.machine, traces) if rule.machine else ():
         transitions.observe(trace)
     every: list[_AnyCriterion] = [*criteria, transitions]
-    covered = [_searched(rule, criterion, lang) for criterion in every]
+    covered = [_searched(finder, criterion, lang) for criterion in every]
     return Coverage(len(answered), len(refused), _in_order(covered))
+
+
+def _vectors(finder: Finder, lines: Iterable[bytes]) -> Iterator[Vector]:
+    for line in lines:
+        try:
+            key = finder.read(json.loads(line)["in"])
+        except Refusal:
+            continue
+        yield finder.vector(key)
 
 
 def _admitted(rule: Rule, sent: dict[str, Any]) -> Call | None:
@@ -130,10 +141,10 @@ def _traces(finder: Finder, machine: Machine, lines: Iterable[bytes]) -> Iterato
     yield trace
 
 
-def _searched(rule: Rule, criterion: _AnyCriterion, lang: str) -> CriterionCoverage:
-    missing, dropped = [], 0
+def _searched(finder: Finder, criterion: _AnyCriterion, lang: str) -> CriterionCoverage:
+    rule, missing, dropped = finder.rule, [], 0
     for what, search in criterion.unmet():
-        if isinstance(witnesses := search(), Impossible):
+        if isinstance(witnesses := finder.attempt(search), Impossible):
             dropped += 1
         elif witnesses != []:
             calls = [found.call for found in witnesses] if isinstance(witnesses, list) else None

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache, cached_property, partial
 from itertools import islice, product
+from typing import TypeAlias
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from rulec.vectors.vector import Key, Vector, answered
 _CROSSINGS = 8  # pairs of samples that are tried for one boundary
 _NEIGHBOURS = 1024
 _STEPS, _STEPS_FOR_EACH = 100_000, 1000  # for the pairs of a computed column, which may do without
+_Answered: TypeAlias = dict[Key, Sequence[int | None]]  # the winners of each call so far
 
 
 class BoundaryPairs(Criterion):
@@ -31,10 +33,20 @@ class BoundaryPairs(Criterion):
     def __init__(self, finder: Finder) -> None:
         columns = (_Column(finder, grid, name) for grid in finder.grids for name in grid.domains)
         self._columns = [column for column in columns if column.unmet]
+        places = finder.coding.inputs
+        self._of_inputs = [(places[c.name], c) for c in self._columns if c.is_of_whole_call]
+        self._of_others = [column for column in self._columns if not column.is_of_whole_call]
+        self._answered: _Answered = {}
         self.size = sum(len(rows) for column in self._columns for rows in column.unmet.values())
 
     def observe(self, vector: Vector) -> None:
-        for column in self._columns:
+        key = vector.key
+        for place, column in self._of_inputs:
+            if key[place] in column.beside:
+                column.observe_input(vector, place, self._answered)
+        if self._of_inputs:
+            self._answered[key] = vector.winners
+        for column in self._of_others:
             if column.unmet:
                 column.observe(vector)
 
@@ -47,12 +59,22 @@ class _Column:
     """The boundaries in one column of one set. Each is a row, and an ordinal inside and outside."""
 
     def __init__(self, finder: Finder, grid: Grid, name: str) -> None:
-        self._finder, self._grid, self._name = finder, grid, name
+        self._finder, self._grid, self.name = finder, grid, name
         self.unmet: dict[tuple[int, int], dict[int, None]] = {}
         for at in grid.live if grid.numberings[name].is_ordered else ():
             if runs := grid.boxes[at].get(name):
                 for step in grid.steps_out(name, runs):
                     self.unmet.setdefault(step, {})[at] = None
+        self.beside: dict[int, list[int]] = {}  # by ordinal, those with which it has a step to meet
+        for low, high in dict.fromkeys((min(step), max(step)) for step in self.unmet):
+            self.beside.setdefault(low, []).append(high)
+            self.beside.setdefault(high, []).append(low)
+        self.is_of_whole_call = name in finder.coding.inputs and not finder.rule.elements
+        self._is_alone = grid.is_unique and not finder.verdicts.undecided_pairs
+        # Then the other cells hold on both sides of a step, or on neither.
+        self._moves_alone = name in finder.given and not any(
+            name in finder.behind(other) for other in grid.domains if other not in finder.given
+        )
         self._varying = [name] if name in finder.given else finder.inputs_behind(name)
         self._part = next((part for part in finder.parts(grid) if name in part.columns), None)
         self._seen: dict[tuple[int, Hashable], list[tuple[list[int], int]]] = defaultdict(list)
@@ -63,11 +85,38 @@ class _Column:
         if name not in finder.given:
             self._space = finder.space.with_budget(_STEPS + _STEPS_FOR_EACH * len(self.unmet))
 
+    def observe_input(self, vector: Vector, place: int, answered: _Answered) -> None:
+        """The only call that can make a pair with this one is found by its key."""
+        finder, grid, parts = self._finder, self._grid, list(vector.key)
+        here = parts[place]
+        for there in self.beside[here]:
+            if (here, there) not in self.unmet and (there, here) not in self.unmet:
+                continue
+            parts[place] = there
+            if (winners := answered.get(other := tuple(parts))) is None:
+                continue
+            ours, theirs = vector.winners[grid.number], winners[grid.number]
+            assert ours is not None and theirs is not None
+            if self._is_alone and self._moves_alone:
+                self._strike((here, there), ours - grid.start)
+                self._strike((there, here), theirs - grid.start)
+            else:
+                point, beyond = (finder.point(grid, v) for v in (vector, finder.vector(other)))
+                assert point and beyond
+                self._meet((here, there), point, ours - grid.start, beyond)
+                self._meet((there, here), beyond, theirs - grid.start, point)
+
+    def _strike(self, step: tuple[int, int], at: int) -> None:
+        if (rows := self.unmet.get(step)) and at in rows:
+            del rows[at]
+            if not rows:
+                del self.unmet[step]
+
     def observe(self, vector: Vector) -> None:
         finder, unmet = self._finder, self.unmet
-        if self._grid.group.outputs[0].name not in vector.values:
+        if vector.winners[self._grid.number] is None:
             return
-        here = finder.ordinal(self._grid, vector, self._name)
+        here = finder.ordinal(self._grid, vector, self.name)
         beside = [n for n in (here - 1, here + 1) if (here, n) in unmet or (n, here) in unmet]
         if not beside:
             return
@@ -83,30 +132,24 @@ class _Column:
 
     def _meet(self, step: tuple[int, int], inside: list[int], winner: int, out: list[int]) -> None:
         if rows := self.unmet.get(step):
-            grid = self._grid
-            is_alone = grid.is_unique and not self._finder.verdicts.undecided_pairs
-            mask = 0 if is_alone else grid.matching(inside)
-            for at in [winner] if is_alone else [at for at in rows if mask >> at & 1]:
+            matching = (
+                [winner] if self._is_alone else intsets.positions(self._grid.matching(inside))
+            )
+            for at in matching:
                 if at in rows and self._others_hold(at, out):
-                    del rows[at]
-            if not rows:
-                del self.unmet[step]
+                    self._strike(step, at)
 
     def _others_hold(self, at: int, point: Sequence[int]) -> bool:
         box = self._grid.boxes[at]
         for column, ordinal in zip(self._grid.domains, point, strict=True):
-            if (
-                column != self._name
-                and column in box
-                and not intsets.contains(box[column], ordinal)
-            ):
+            if column != self.name and column in box and not intsets.contains(box[column], ordinal):
                 return False
         return True
 
     def obligations(self) -> Iterator[Obligation]:
         numbering, type_ = (
-            self._grid.numberings[self._name],
-            self._finder.space.words.types[self._name],
+            self._grid.numberings[self.name],
+            self._finder.space.words.types[self.name],
         )
         for step, rows in list(self.unmet.items()):
             inside, outside = (spell_value(numbering.value(n), type_) for n in step)
@@ -114,7 +157,7 @@ class _Column:
                 what = say(
                     "{row}: {column} at {inside} and at {outside}",
                     row=named(self._grid.ids[at]),
-                    column=self._name,
+                    column=self.name,
                     inside=inside,
                     outside=outside,
                 )
@@ -122,7 +165,7 @@ class _Column:
 
     def _search(self, at: int, step: tuple[int, int]) -> Witnesses:
         found = self._pair(at, step)
-        if self._name in self._finder.given or not isinstance(found, Unknown):
+        if self.name in self._finder.given or not isinstance(found, Unknown):
             return found
         # No input may move a long formula by just one step, and that can be too hard to prove.
         # A call on each side still shows a bound that has moved.
@@ -139,7 +182,14 @@ class _Column:
         return calls
 
     def _pair(self, at: int, step: tuple[int, int]) -> Witnesses:
-        finder, grid, name = self._finder, self._grid, self._name
+        finder, grid, name = self._finder, self._grid, self.name
+        if not grid.rivals(at) and (parts := finder.plain(grid, grid.boxes[at])):
+            pair = []
+            for ordinal in step:
+                parts[finder.coding.inputs[name]] = ordinal
+                pair.append(finder.vector(tuple(parts)))
+            if not pair[0].refusal and not pair[1].refusal:
+                return pair
         will_do = partial(self._steps_over, at, step)
         region = {**grid.boxes[at], name: intsets.only(step[0])}
         # Where the row also wins, the pair shows a bound that has moved.
@@ -156,15 +206,15 @@ class _Column:
 
     def _others(self, at: int) -> list[Condition]:
         cells = self._grid.cells(at)
-        return [c for c in cells if c.name != self._name and not isinstance(c.cell, Anything)]
+        return [c for c in cells if c.name != self.name and not isinstance(c.cell, Anything)]
 
     def _is(self, ordinal: int) -> Condition:
-        return Equals(self._name, self._grid.numberings[self._name].value(ordinal))
+        return Equals(self.name, self._grid.numberings[self.name].value(ordinal))
 
     def _find_call(self, ordinal: int, at: int | None) -> Witnesses:
         """One with the column at this ordinal, in which that row's other cells hold."""
         box, others = ({}, []) if at is None else (self._grid.boxes[at], self._others(at))
-        sampled = self._finder.within(self._grid, {**box, self._name: intsets.only(ordinal)}, 0)
+        sampled = self._finder.within(self._grid, {**box, self.name: intsets.only(ordinal)}, 0)
         return (
             sampled
             if isinstance(sampled, list)
@@ -174,7 +224,7 @@ class _Column:
     def _guesses(
         self, region: Box, rivals: int, step: tuple[int, int]
     ) -> Iterator[tuple[Key, Key]]:
-        finder, grid, name, part = self._finder, self._grid, self._name, self._part
+        finder, grid, name, part = self._finder, self._grid, self.name, self._part
         if name in finder.given:
             for key in finder.guesses(grid, region, rivals):
                 yield key, finder.coding.changed(key, {name: step[1]})
@@ -198,7 +248,7 @@ class _Column:
     def _sampled(self, region: Box, step: tuple[int, int]) -> list[tuple[Key, Key]]:
         """Samples that are one input apart, step over the boundary and suit the column's part."""
         assert self._part
-        samples, name = self._finder.samples, self._name
+        samples, name = self._finder.samples, self.name
         others = {column: region[column] for column in self._part.columns if column in region}
         needs_element = self._finder.is_per_element(self._grid)
         inside, outside = (
@@ -240,14 +290,14 @@ class _Column:
     @cached_property
     def _stepping(self) -> list[str]:
         """The inputs that may change the column by just one step."""
-        finder, name, step = self._finder, self._name, self._grid.numberings[self._name].step
+        finder, name, step = self._finder, self.name, self._grid.numberings[self.name].step
         return [n for n in self._varying if n == name or may_change_by(finder, name, n, step)]
 
     def _are_apart(self, pair: list[Vector], step: tuple[int, int]) -> bool:
         finder, (first, second) = self._finder, pair
         for vector, ordinal in zip(pair, step, strict=True):
-            has_run = self._grid.group.outputs[0].name in vector.values
-            if not has_run or finder.ordinal(self._grid, vector, self._name) != ordinal:
+            has_run = vector.winners[self._grid.number] is not None
+            if not has_run or finder.ordinal(self._grid, vector, self.name) != ordinal:
                 return False
         without = finder.coding.without
         return any(without(first.key, name) == without(second.key, name) for name in self._varying)

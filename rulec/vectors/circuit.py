@@ -21,6 +21,7 @@ from rulec.core.tables import DefinitionSet, OutputCell
 from rulec.core.types import Type, Value
 from rulec.prove import Space
 from rulec.rationals import gcd
+from rulec.vectors.effort import Effort
 from rulec.vectors.grid import Grid
 
 Array: TypeAlias = NDArray[Any]
@@ -29,6 +30,7 @@ Compute: TypeAlias = Callable[..., Array]
 DISTINCT_ELEMENTS = 3
 ABSENT = -np.inf  # of an ordered type; the others have an ordinal for it
 _CALLS, ZERO = 0, 1  # the first two steps
+_FOR_AN_ARRAY, _FOR_A_NUMBER = 0.6, 0.0003  # steps of the budget
 _NUDGES = 1, 3, 10, 100, 10_000
 _OPERATIONS: dict[str, Compute] = {
     "+": np.add, "-": np.subtract, "min": np.minimum, "max": np.maximum,
@@ -55,8 +57,8 @@ class Circuit:
     for each input; then for each field one for each element; and last the elements' repeats.
     """
 
-    def __init__(self, space: Space, grids: Iterable[Grid]) -> None:
-        self._space, rule = space, space.rule
+    def __init__(self, space: Space, grids: Iterable[Grid], effort: Effort) -> None:
+        self._space, self._effort, rule = space, effort, space.rule
         self._grids = {grid.group.name: grid for grid in grids}
         self.steps = [Step(np.asarray, (), Fraction(1))]
         self._add(lambda calls: np.zeros(calls.shape[1]), _CALLS)
@@ -106,6 +108,9 @@ class Circuit:
 
     def run(self, values: list[Array]) -> list[Array]:
         """Adds the results of the remaining steps to those of the first few."""
+        if len(values) == len(self.steps):
+            return values
+        self.charge(len(self.steps) - len(values), values[_CALLS].shape[1])
         with np.errstate(all="ignore"):
             for compute, reads, _ in self.steps[len(values) :]:
                 values.append(compute(*[values[step] for step in reads]))
@@ -116,11 +121,15 @@ class Circuit:
         needed, values = {step}, {_CALLS: calls}
         for earlier in range(step, 0, -1):
             needed.update(self.steps[earlier].reads if earlier in needed else ())
+        self.charge(len(needed), calls.shape[1])
         with np.errstate(all="ignore"):
             for each in sorted(needed - {_CALLS}):
                 compute, reads, _ = self.steps[each]
                 values[each] = compute(*[values[read] for read in reads])
         return np.asarray(np.atleast_2d(values[step])[0])
+
+    def charge(self, steps: int, calls: int) -> None:
+        self._effort.spend(steps * (_FOR_AN_ARRAY + calls * _FOR_A_NUMBER))
 
     def step_of(self, node: ex.Expression) -> int:
         if id(node) not in self._nodes:

@@ -59,6 +59,8 @@ def around_cells(finder: Finder) -> Iterator[Key]:
             continue  # its boundary pairs have done all this
         stride = sum(map(len, grid.boxes)) // _MOST_CELLS + 1
         for number, at in enumerate(grid.live):
+            if finder.effort.is_spent:
+                return
             for region, wins in _regions(grid, grid.boxes[at], number % stride == 0):
                 found = finder.within(grid, region, grid.rivals(at) if wins else (1 << at) - 1)
                 if isinstance(found, list):

@@ -7,7 +7,7 @@ from rulec.core.expressions import Order
 from rulec.core.rule import Elements, Input, Rule, Sum
 from rulec.core.types import FIRST_DAY, LAST_DAY
 from rulec.evaluate.arithmetic import number
-from rulec.evaluate.wire import wire_value
+from rulec.evaluate.wire import call_object, wire_value
 from rulec.origin.written import WrittenRule
 from rulec.vectors.vector import Vector
 
@@ -18,7 +18,7 @@ _LONGEST_LIST = 2000
 
 def faulty_calls(rule: WrittenRule, admitted: list[Vector]) -> Iterator[tuple[str, _Object]]:
     """Candidates, each with a word on its fault. The evaluator says which of them are refused."""
-    base, inputs = admitted[0].sent, {given.name: given for given in rule.inputs}
+    base, inputs = call_object(rule, admitted[0].call), {given.name: given for given in rule.inputs}
     for given in rule.inputs:
         yield from _with_fault(rule, given, base)
     for constraint in rule.constraints:
@@ -26,7 +26,7 @@ def faulty_calls(rule: WrittenRule, admitted: list[Vector]) -> Iterator[tuple[st
         for broken in _crossings(left, right, constraint.op):
             yield f"{left.name} is not {constraint.op} {right.name}", base | broken
     if elements := rule.elements:
-        yield from _list_faults(rule, elements, [vector.sent for vector in admitted])
+        yield from _list_faults(rule, elements, [call_object(rule, v.call) for v in admitted])
         yield from _overfull_lists(rule, elements.name, admitted)
 
 
@@ -105,5 +105,5 @@ def _overfull_lists(rule: Rule, name: str, admitted: list[Vector]) -> Iterator[t
         if isinstance(tally, Sum) and listing:
             amount, at = max((number(v.values[tally.column]), at) for at, v in enumerate(listing))
             if amount > 0 and (times := tally.range.high // amount + 1) <= _LONGEST_LIST:
-                sent = listing[at].sent
+                sent = call_object(rule, listing[at].call)
                 yield f"{tally.name} is too large", sent | {name: sent[name][:1] * times}

@@ -1,32 +1,39 @@
 """Finds vectors: from parts of known calls where that will do, and else by the prover."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cache, cached_property, lru_cache, partial
 from itertools import count
-from typing import NamedTuple
+from operator import getitem
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from rulec import intsets
 from rulec.core.dataflow import Dataflow
 from rulec.core.expressions import Order, relates
+from rulec.core.rule import Input
 from rulec.core.tables import Verdicts
 from rulec.core.types import Value
 from rulec.evaluate import Call
 from rulec.evaluate.arithmetic import number
+from rulec.evaluate.wire import call_object, read_call, read_input
 from rulec.intsets import Box, IntSet
 from rulec.origin.written import WrittenRule
 from rulec.prove import Answer, Condition, Fires, Found, FoundPair, Impossible, Space, Unknown
 from rulec.vectors.criterion import Witnesses
+from rulec.vectors.effort import Effort
 from rulec.vectors.grid import Grid
+from rulec.vectors.running import Runner
 from rulec.vectors.samples import Samples
-from rulec.vectors.vector import Coding, Key, Vector, answered
+from rulec.vectors.vector import Code, Coding, Key, Memo, Vector, answered
 
 _RETRIES = 8  # searches from other starting points, after one ends on a call that will not do
 _GUESSES = 12
 _BASES = 61
 _RECENT = 512  # vectors that are kept, so as not to run them again
 _MIRRORED: dict[Order, Order] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_Found = TypeVar("_Found")
 
 
 class Part(NamedTuple):
@@ -38,19 +45,25 @@ class Part(NamedTuple):
 
 class Finder:
     def __init__(self, rule: WrittenRule, verdicts: Verdicts, budget: int) -> None:
-        self.rule, self.verdicts, self.space = rule, verdicts, Space(rule, verdicts, budget)
+        self.rule, self.verdicts, self.effort = rule, verdicts, Effort(rule, budget)
+        self.space = Space(rule, verdicts, self.effort.prover)
         self.given = {given.name: given for given in (*rule.inputs, *rule.fields)}
         self.coding, self.dataflow = Coding(self.space), Dataflow(rule.items())
         dead = set(verdicts.dead_rows)
-        self.grids = [Grid(self.space, group, dead) for group in rule.sets()]
-        self.places = {row: (grid, at) for grid in self.grids for at, row in enumerate(grid.ids)}
-        self.vector = lru_cache(_RECENT)(lambda key: Vector(self.space, key, self.coding.call(key)))
+        self.grids: list[Grid] = []
+        for group in rule.sets():
+            self.grids.append(Grid(self.space, group, dead, self.grids[-1] if self.grids else None))
+        self.runner = Runner(self.space, self.coding, self.grids, self.effort)
+        self.vector = lru_cache(_RECENT)(self.runner.run)
+        self._readers = [Memo(partial(self._read_input, given)) for given in rule.inputs]
+        self.inputs_behind = cache(self._inputs_behind)
         self.parts, self.behind = cache(self._parts), cache(self._behind)
+        self._is_plain = cache(self._has_plain_columns)
         self._donors, self._turns = cache(self._find_donors), count()
 
     @cached_property
     def samples(self) -> Samples:
-        return Samples(self.space, self.coding, self.grids)
+        return Samples(self.space, self.coding, self.grids, self.effort)
 
     def base(self) -> Key:
         """Another call to start from. Zeros everywhere would hide most faults in arithmetic."""
@@ -70,6 +83,20 @@ class Finder:
     def called(self, call: Call) -> Vector:
         return self.vector(self.coding.key(call))
 
+    def sent(self, vector: Vector) -> dict[str, Any]:
+        return call_object(self.rule, vector.call)
+
+    def read(self, sent: Mapping[str, Any]) -> Key:
+        """As `read_call`, but a value that was sent before is not read again."""
+        if not self.rule.elements and not self.rule.constraints:
+            with suppress(KeyError, TypeError):  # a missing key; a list or an object
+                values = [*map(sent.__getitem__, self.coding.inputs)]
+                return *map(getitem, self._readers, zip(map(type, values), values, strict=True)), ()
+        return self.coding.key(read_call(self.rule, sent))
+
+    def _read_input(self, given: Input, sent: tuple[type, object]) -> Code:
+        return self.coding.encode(given.name, read_input(self.rule, given, {given.name: sent[1]}))
+
     def completed(self, call: Call) -> Vector | None:
         """An example's call with values for what it left out, if that leaves it with an answer."""
         for spare in (self.near() for _ in range(_RETRIES)):
@@ -80,7 +107,7 @@ class Finder:
 
     def point(self, grid: Grid, vector: Vector) -> list[int] | None:
         """The ordinal of each column, if the set was run."""
-        if grid.group.outputs[0].name not in vector.values:
+        if vector.winners[grid.number] is None:
             return None
         return [self.ordinal(grid, vector, column) for column in grid.domains]
 
@@ -93,9 +120,8 @@ class Finder:
 
     def winner(self, grid: Grid, vector: Vector) -> int | None:
         """The row that fired, for the first element if the set is run for each."""
-        if not vector.winners:
-            vector.winners.update(map(self.places.__getitem__, reversed(vector.outcome.trace)))
-        return vector.winners.get(grid)
+        row = vector.winners[grid.number]
+        return None if row is None else row - grid.start
 
     def winning(self, grid: Grid, at: int, loser: int | None = None) -> Witnesses:
         """A call that this row wins, and that the other also matches."""
@@ -155,6 +181,21 @@ class Finder:
                 yield self.constrained(key, region)
             elif attempt + 1 >= max((len(found) for _, found in donors), default=0):
                 return
+
+    def plain(self, grid: Grid, box: Box) -> list[Any] | None:
+        """The parts of a key in the box, if the columns need only be set."""
+        if not self._is_plain(grid):
+            return None
+        parts, places = list(self.base()), self.coding.inputs
+        for column, runs in box.items():
+            parts[places[column]] = intsets.nearest(runs, parts[places[column]])
+        return parts
+
+    def _has_plain_columns(self, grid: Grid) -> bool:
+        return not (self.rule.constraints or self.rule.elements) and all(
+            column in self.coding.inputs and not grid.numberings[column].strings
+            for column in grid.domains
+        )
 
     def grafted(self, key: Key, donor: Key, part: Part) -> Key:
         coding = self.coding
@@ -226,10 +267,14 @@ class Finder:
             return [*(n for n in self.coding.inputs if n in upstream), whole, *self.coding.fields]
         return [given for given in self.given if given in upstream]
 
-    def inputs_behind(self, name: str) -> list[str]:
+    def _inputs_behind(self, name: str) -> list[str]:
         """The inputs on which a value depends, with the list standing for its fields."""
         whole, fields = self.coding.list_name, self.coding.fields
         return list(dict.fromkeys(whole if whole and n in fields else n for n in self.behind(name)))
+
+    def attempt(self, search: Callable[[], _Found]) -> _Found | Unknown:
+        """Every search for an obligation begins here."""
+        return Unknown(over_budget=True) if self.effort.is_spent else search()
 
     def find(self, conditions: Sequence[Condition], space: Space | None = None) -> Witnesses:
         """`space` may be that of the rule with more values defined."""

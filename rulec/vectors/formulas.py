@@ -5,12 +5,13 @@ remainder. The prover is asked about a copy of the rule in which those expressio
 """
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from copy import copy
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import product
-from typing import NamedTuple
+from math import lcm
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from msgspec.structs import replace
@@ -35,6 +36,7 @@ _ZERO = Fraction(0)
 _PRESENT = Members((ex.Absent(),), negated=True)
 _GUESSES = 4
 _STEPS_FOR_EXTRAS, _STEPS_FOR_AN_EXTRA = 20_000, 2000
+_Ratio: TypeAlias = tuple[int, int]
 
 
 class _Site(NamedTuple):
@@ -63,14 +65,20 @@ class _Case(NamedTuple):
     signs: tuple[int, ...]  # any of them will do
     remainder: _Remainder | None = None
 
-    def holds(self, value: Fraction) -> bool:
-        if (value.numerator > 0) - (value.numerator < 0) not in self.signs:
-            return False
+    def test(self) -> Callable[[int, int], bool]:
+        """Whether it holds of a numerator and a denominator."""
+        signs = self.signs
         if self.remainder is None:
-            return True
-        modulus, start, width = self.remainder
-        rest = abs(value) % modulus
-        return start < rest < start + width if width else rest == start
+            return lambda top, _: (top > 0) - (top < 0) in signs
+        scale = lcm(*(each.denominator for each in self.remainder))
+        modulus, start, width = (int(each * scale) for each in self.remainder)
+
+        def holds(top: int, bottom: int) -> bool:
+            past = abs(top) * scale % (modulus * bottom) - start * bottom
+            is_there = 0 < past < width * bottom if width else past == 0
+            return is_there and (top > 0) - (top < 0) in signs
+
+        return holds
 
 
 class _FormulaCriterion(Criterion):
@@ -78,29 +86,35 @@ class _FormulaCriterion(Criterion):
         self._finder = finder
         self._sites = list(self._obligations())
         self.size = sum(len(cases) for _, cases in self._sites)
-        self._unmet = [list(cases) for _, cases in self._sites]
-        self._watched = dict.fromkeys(range(len(self._sites)))
+        self._unmet = [[(case, case.test()) for case in cases] for _, cases in self._sites]
+        self._readers = [_reader(finder, site) for site, _ in self._sites]
+        # For each site that has a case to meet, its last value: many calls leave it as it was.
+        self._watched: dict[int, _Ratio | None] = dict.fromkeys(range(len(self._sites)))
         self._refuted = [0] * len(self._sites)
 
     @abstractmethod
     def _obligations(self) -> Iterator[tuple[_Site, list[_Case]]]: ...
 
     def observe(self, vector: Vector) -> None:
-        for number in list(self._watched):
-            cases = self._unmet[number]
-            if len(cases) <= self._refuted[number]:
-                del self._watched[number]
-            elif (value := _value(self._sites[number][0], vector)) is not None:
-                cases[:] = [case for case in cases if not case.holds(value)]
+        for number, last in list(self._watched.items()):
+            if (value := self._readers[number](vector)) and value != last:
+                cases, self._watched[number] = self._unmet[number], value
+                cases[:] = [each for each in cases if not each[1](*value)]
+                self._review(number)
+
+    def _review(self, number: int) -> None:
+        if len(self._unmet[number]) <= self._refuted[number]:
+            self._watched.pop(number, None)
 
     def unmet(self) -> Iterator[Obligation]:
         for number, cases in enumerate(self._unmet):
-            for case in (case for case in list(cases) if case in cases):
+            for case, _ in (each for each in list(cases) if each in cases):
                 yield Obligation(case.what, partial(self._search, number, case))
 
     def _search(self, number: int, case: _Case) -> Witnesses:
         found = self._find(number, case, self._finder.space.budget)
         self._refuted[number] += isinstance(found, Impossible)
+        self._review(number)
         return found
 
     def _find(self, number: int, case: _Case, budget: Budget) -> Witnesses:
@@ -111,8 +125,8 @@ class _FormulaCriterion(Criterion):
             signs = []
         for key in (key for sign in signs for key in self._guesses(site, sign, case.remainder)):
             vector = finder.vector(key)
-            value = None if vector.refusal else _value(site, vector)
-            if value is not None and case.holds(value):
+            value = None if vector.refusal else self._readers[number](vector)
+            if value and case.test()(*value):
                 return [vector]
         name = site.expression.name if isinstance(site.expression, ex.Ref) else _name(number)
         verdict: Witnesses = Unknown() if signs and budget.left <= 0 else Impossible([])
@@ -176,15 +190,22 @@ def _name(number: int) -> str:
     return f"site {number}"  # no rule can write it
 
 
-def _value(site: _Site, vector: Vector) -> Fraction | None:
-    """None if the call does not work it out."""
-    try:
-        if all(accepts(cell, vector.values[name]) for name, cell in site.guards):
-            value = value_of(site.expression, vector.values)
-            return value if isinstance(value, Fraction) else None
-    except MissingInput:  # a field, and the list is empty
-        pass
-    return None
+def _reader(finder: Finder, site: _Site) -> Callable[[Vector], _Ratio | None]:
+    """The site's value in an answered call. None if the call does not work it out."""
+    if compiled := finder.runner.compiled:  # it has no fold, so a guard only excludes absence
+        compute, bottom = compiled.formula(site.expression)
+        return lambda v: None if (top := compute(v.state or [])) is None else (top, bottom)
+
+    def read(vector: Vector) -> _Ratio | None:
+        try:
+            if all(accepts(cell, vector.values[name]) for name, cell in site.guards):
+                value = value_of(site.expression, vector.values)
+                return value.as_integer_ratio() if isinstance(value, Fraction) else None
+        except MissingInput:  # a field, and the list is empty
+            pass
+        return None
+
+    return read
 
 
 def _parts(rule: Rule) -> Iterator[_Site]:
@@ -231,6 +252,8 @@ class RoundingCases(_FormulaCriterion):
             self._finder.samples.circuit,
         )
         for number, (site, cases) in enumerate(self._sites):
+            if self._finder.effort.is_spent:
+                return
             signs = [sign for sign in (1, -1) if next(self._guesses(site, sign, None), None)]
             assert cases[0].remainder
             grid, step = (

@@ -23,9 +23,14 @@ _MOST_NODES = 200
 class Grid:
     """Rows go by their place in the order in which they are tried. A set of rows is a bit mask."""
 
-    def __init__(self, space: Space, group: DefinitionSet, dead: set[RowId]) -> None:
-        self.group, self.tried, self.ids = group, group.tried(), group.row_ids()
-        self.live = [at for at, row in enumerate(self.ids) if row not in dead]
+    def __init__(
+        self, space: Space, group: DefinitionSet, dead: set[RowId], after: "Grid | None"
+    ) -> None:
+        self.number: int = after.number + 1 if after else 0
+        self.start: int = after.start + len(after.ids) if after else 0  # rows of earlier sets
+        self.group, self.tried = group, group.tried()
+        self.ids: list[RowId] = group.row_ids()
+        self.live = [at for at, row in enumerate(self.ids) if not dead or row not in dead]
         self.choice = space.system.rows[fired_row(group.name)]
         self.boxes, self.domains = self.choice.boxes, self.choice.domains
         self.numberings = {column: space.system.numbering(column) for column in self.domains}

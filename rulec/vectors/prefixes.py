@@ -44,7 +44,7 @@ class LongerStrings(Criterion):
         self.size = sum(map(len, self._unmet.values()))
 
     def observe(self, vector: Vector) -> None:
-        for row in vector.outcome.trace if self._unmet else ():
+        for row in map(self._finder.runner.rows.__getitem__, vector.trace):
             for column, prefix in list(unmet := self._unmet.get(row, {})):
                 if self._goes_on(row, column, prefix, vector):
                     del unmet[column, prefix]
@@ -69,12 +69,16 @@ class LongerStrings(Criterion):
                 yield finder.vector(finder.coding.changed(key, {name: text}))
 
     def _goes_on(self, row: RowId, column: str, prefix: str, vector: Vector) -> bool:
-        (grid, at), text = self._finder.places[row], vector.values.get(column)
+        (grid, at), text = self._finder.runner.places[row], vector.values.get(column)
         is_longer = isinstance(text, str) and text.startswith(prefix) and text != prefix
         return is_longer and not vector.refusal and self._finder.winner(grid, vector) == at
 
     def _search(self, row: RowId, column: str, prefix: str) -> Witnesses:
-        finder, (grid, at), name = self._finder, self._finder.places[row], self._inputs[column]
+        finder, (grid, at), name = (
+            self._finder,
+            self._finder.runner.places[row],
+            self._inputs[column],
+        )
         numbering, conditions = grid.numberings[column], [Accepts(column, Prefixes((prefix,)))]
         if numbering.ordinal(prefix) != numbering.ordinal(prefix + _ENDINGS[-1]):
             conditions.append(Accepts(column, Members((Text(prefix),), negated=True)))

@@ -32,7 +32,7 @@ class _Propagation:
         for number, step in enumerate(self._circuit.steps):
             for read in step.reads:
                 self._readers[read].append(number)
-        self._work = 0
+        self._work, self._effort = 0, finder.effort
 
     def keys(self) -> Iterator[Key]:
         samples, faults = self._samples, self._circuit.faults
@@ -41,7 +41,9 @@ class _Propagation:
             cases = samples.of(fault.case)
             waiting = np.unique(cases[samples.of(self._circuit.answers)])
             for variant in fault.variants:
-                if self._work > _MOST_WORK or not len(waiting):
+                if self._work > _MOST_WORK or self._effort.is_spent:
+                    return
+                if not len(waiting):
                     break
                 shown = self._known[self._shows(fault, variant, self._known)]
                 if len(waiting := np.setdiff1d(waiting, cases[shown])):
@@ -68,6 +70,7 @@ class _Propagation:
                 ):  # in the first element, whose case it is
                     result = np.vstack([result[:1], right[1:]])
                 self._work += _WORK_OF_A_STEP + result.size
+                circuit.charge(3, result.size)
                 if (result != right).any():
                     wrong[step] = result
                     for reader in set(self._readers[step]) - queued:

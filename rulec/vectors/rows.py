@@ -23,16 +23,16 @@ class Rows(Criterion):
 
     def __init__(self, finder: Finder) -> None:
         self._finder = finder
-        self._fired: set[RowId] = set()
+        self._fired: set[int] = set()
         self.size = sum(len(grid.live) for grid in finder.grids)
 
     def observe(self, vector: Vector) -> None:
-        self._fired.update(vector.outcome.trace)
+        self._fired.update(vector.trace)
 
     def unmet(self) -> Iterator[Obligation]:
         for grid in self._finder.grids:
             for at in grid.live:
-                if grid.ids[at] not in self._fired:
+                if grid.start + at not in self._fired:
                     yield Obligation(named(grid.ids[at]), partial(self._finder.winning, grid, at))
 
 

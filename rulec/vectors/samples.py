@@ -15,6 +15,7 @@ from rulec.core.dataflow import names_read
 from rulec.intsets import Box, IntSet
 from rulec.prove import Space
 from rulec.vectors.circuit import DISTINCT_ELEMENTS, Array, Circuit
+from rulec.vectors.effort import Effort
 from rulec.vectors.grid import Grid
 from rulec.vectors.vector import Coding, Key
 
@@ -30,8 +31,8 @@ _SCANNED = 20_000
 class Samples:
     """`values` has an array for each step, and a sample is an index along their last axis."""
 
-    def __init__(self, space: Space, coding: Coding, grids: Sequence[Grid]) -> None:
-        self._space, self._coding, self.circuit = space, coding, Circuit(space, grids)
+    def __init__(self, space: Space, coding: Coding, grids: Sequence[Grid], effort: Effort) -> None:
+        self._space, self._coding, self.circuit = space, coding, Circuit(space, grids, effort)
         self._random = np.random.RandomState(0).random_sample  # NumPy never changes this stream
         fields = [name for name in coding.fields for _ in range(DISTINCT_ELEMENTS)]
         self._names = [*coding.inputs, *fields]  # of the rows of the matrix of calls

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
+from io import BytesIO
+from itertools import takewhile
 from typing import Any, TypeAlias
 
 from rulec.check.examples import example_call
@@ -11,7 +13,7 @@ from rulec.core.tables import Verdicts
 from rulec.core.types import Value
 from rulec.evaluate import Call, Refusal
 from rulec.evaluate.projections import with_projected
-from rulec.evaluate.wire import call_object, dump, outputs_object, read_call, record_line
+from rulec.evaluate.wire import call_object, dump, record_line
 from rulec.origin.written import WrittenRule
 from rulec.prove import Found, Impossible
 from rulec.report.finding import Prose, say
@@ -22,6 +24,7 @@ from rulec.vectors import extras
 from rulec.vectors.criteria import call_criteria, show
 from rulec.vectors.faults import faulty_calls
 from rulec.vectors.finder import Finder
+from rulec.vectors.lines import Lines
 from rulec.vectors.machines import MachineTransitions
 from rulec.vectors.messages import faulty_messages, sound_messages
 from rulec.vectors.propagation import revealing
@@ -34,6 +37,9 @@ _MOST_VARIED = 1000  # calls from which those with a fault, and messages, are ma
 _Line: TypeAlias = tuple[str, Callable[[], str]]
 """The ending of a file, and a line of it, which is written only if it is wanted."""
 
+_Answered: TypeAlias = tuple[Vector, str, dict[str, Any] | None]
+"""A call that has a line in each of the first two files; why; and its messages, if it has any."""
+
 
 def build_suite(
     rule: WrittenRule, verdicts: Verdicts, budget: int = DEFAULT_BUDGET
@@ -41,33 +47,42 @@ def build_suite(
     """The files of `vectors/` by name. One that would be empty is left out, but for the calls and
     their answers: when those are empty, they show that the rule answers no call.
     """
-    files = {ending: bytearray() for ending in ENDINGS}
+    files = {ending: BytesIO() for ending in ENDINGS}
+    calls, records = files["jsonl"].write, files["expected.jsonl"].write
     with working_on(say("choosing vectors")):
-        for ending, line in Suite(Finder(rule, verdicts, budget)).lines():
-            files[ending] += f"{line()}\n".encode()
+        finder = Finder(rule, verdicts, budget)
+        lines = Lines(finder)
+        for entry in Suite(finder).entries():
+            if len(entry) == 3:
+                call, record = lines.of(*entry)
+                calls(call.encode())
+                records(record.encode())
+            else:
+                files[entry[0]].write(f"{entry[1]()}\n".encode())
     return {
-        f"{rule.origin.alias}.{ending}": bytes(files.pop(ending))
+        f"{rule.origin.alias}.{ending}": files[ending].getvalue()
         for ending in ENDINGS
-        if files[ending] or ending in ("jsonl", "expected.jsonl")
+        if files[ending].tell() or ending in ("jsonl", "expected.jsonl")
     }
 
 
 class Suite:
-    """Once its lines have been gone through, the criteria know what the suite leaves unmet."""
+    """Once its entries have been gone through, the criteria know what the suite leaves unmet."""
 
     def __init__(self, finder: Finder) -> None:
         self._finder, self._chosen = finder, dict[Key, None]()
         self.criteria, self.transitions = call_criteria(finder), MachineTransitions(finder)
+        self._watching = [criterion for criterion in self.criteria if criterion.size]
         self.impossible: dict[str, list[Prose]] = defaultdict(list)  # by criterion
 
-    def lines(self) -> Iterator[_Line]:
+    def entries(self) -> Iterator[_Answered | _Line]:
         finder, rule = self._finder, self._finder.rule
         admitted, unanswered = list[Vector](), []
         for why, vector in self._vectors():
             if vector.refusal:
-                unanswered.append((why, vector.sent))
+                unanswered.append((why, finder.sent(vector)))
                 continue
-            yield from _answered_lines(rule, {}, vector, why)
+            yield vector, why, None
             if len(admitted) < _MOST_VARIED:
                 admitted.append(vector)
         faulty = faulty_calls(rule, admitted) if admitted else ()
@@ -75,11 +90,11 @@ class Suite:
         if rule.origin.shapes and admitted:
             for line, read, refusal, why in _messages(finder, admitted):
                 if read:
-                    show(read, self.criteria)
+                    show(read, self._watching)
                 if refusal:
                     yield "refused.jsonl", partial(dump, line | _refusal_keys(refusal, why))
                 elif read:
-                    yield from _answered_lines(rule, line, read, why)
+                    yield read, why, line
         if rule.machine:
             yield from _trace_lines(rule, rule.machine, self._traces(rule.machine))
 
@@ -89,26 +104,29 @@ class Suite:
             yield from self._new(f"example {number}", filter(None, [finder.completed(call)]))
         for criterion in self.criteria:
             for what, search in criterion.unmet():
-                if isinstance(witnesses := search(), list):
+                if isinstance(witnesses := finder.attempt(search), list):
                     yield from self._new(f"{criterion.name}: {word(what)}", witnesses)
                 elif isinstance(witnesses, Impossible):
                     self.impossible[criterion.name].append(what)
+        for why, vectors in takewhile(lambda _: not finder.effort.is_spent, self._extras()):
+            yield from self._new(why, takewhile(lambda _: not finder.effort.is_spent, vectors))
+
+    def _extras(self) -> Iterator[tuple[str, Iterable[Vector]]]:
+        finder = self._finder
         for criterion in self.criteria:
-            yield from self._new(f"{criterion.name}: a neighbouring case", criterion.extras())
+            yield f"{criterion.name}: a neighbouring case", criterion.extras()
         for why, find in (
             ("a value at the edge of a cell", extras.around_cells),
             ("a combination of extreme values", extras.combinations),
             ("a small fault in a formula would show", lambda _: revealing(finder, [*self._chosen])),
         ):
-            yield from self._new(
-                why, (finder.vector(k) for k in find(finder) if k not in self._chosen)
-            )
+            yield why, (finder.vector(key) for key in find(finder) if key not in self._chosen)
 
     def _new(self, why: str, vectors: Iterable[Vector]) -> Iterator[tuple[str, Vector]]:
         for vector in vectors:
             if vector.key not in self._chosen:
                 self._chosen[vector.key] = None
-                show(vector, self.criteria)
+                show(vector, self._watching)
                 yield why, vector
 
     def _traces(self, machine: Machine) -> Iterator[tuple[str, list[Found]]]:
@@ -126,23 +144,9 @@ class Suite:
                 self.transitions.observe(trace)
                 yield f"scenario {scenario.name}", trace
         for what, search in self.transitions.unmet():
-            if isinstance(run := search(), list):
+            if isinstance(run := self._finder.attempt(search), list):
                 self.transitions.observe(run)
                 yield word(what), run
-
-
-def _answered_lines(
-    rule: WrittenRule, sent: dict[str, Any], vector: Vector, why: str
-) -> tuple[_Line, _Line]:
-    def line() -> str:
-        trace = [f"table {row.table} row {row.row}" for row in vector.outcome.trace]
-        answer = {"out": outputs_object(rule, vector.outcome.outputs), "trace": trace, "why": why}
-        return dump((sent or {"in": vector.sent}) | answer)
-
-    return ("jsonl", line), (
-        "expected.jsonl",
-        partial(record_line, rule, vector.call, vector.outcome),
-    )
 
 
 def _refusal_keys(refusal: Refusal, why: str) -> dict[str, Any]:
@@ -160,7 +164,7 @@ def _messages(
 ) -> Iterator[tuple[dict[str, Any], Vector | None, Refusal | None, str]]:
     """Lines with `from`. Their `in` has every input too, for the targets that do not project."""
     rule, seen = finder.rule, set()
-    sound = list(sound_messages(rule, [vector.sent for vector in admitted]))
+    sound = list(sound_messages(rule, [*map(finder.sent, admitted)]))
     calls = [("a message", *pair) for pair in sound]
     answerable = (pair for pair in sound if not _outcome(finder, with_projected(rule, *pair))[1])
     call, messages = max(
@@ -176,7 +180,7 @@ def _messages(
 
 def _outcome(finder: Finder, sent: dict[str, Any]) -> tuple[Vector | None, Refusal | None]:
     try:
-        vector = finder.called(read_call(finder.rule, sent))
+        vector = finder.vector(finder.read(sent))
     except Refusal as refusal:
         return None, refusal
     return vector, vector.refusal

@@ -39,18 +39,21 @@ class ValuePairs(Criterion):
         self._finder = finder
         self._computed = [*_copying_cells(finder), *_computed_outputs(finder.rule)]
         self._candidates = cache(partial(candidates, finder))
-        self.size = len(self._computed)
+        self.size = self._left = len(self._computed)
         # For each row, its obligations that are unmet, with the values seen so far.
         self._unmet: dict[RowId | None, dict[int, _Seen]] = defaultdict(dict)
         for number, computed in enumerate(self._computed):
             self._unmet[computed.row][number] = {}
 
     def observe(self, vector: Vector) -> None:
-        for row in None, *vector.outcome.trace:
+        if not self._left:
+            return
+        for row in None, *map(self._finder.runner.rows.__getitem__, vector.trace):
             if unmet := self._unmet.get(row):
                 for number, seen in list(unmet.items()):
                     if self._moves(self._computed[number], [vector], seen):
                         del unmet[number]
+                        self._left -= 1
 
     def unmet(self) -> Iterator[Obligation]:
         for number, computed in enumerate(self._computed):
@@ -59,7 +62,7 @@ class ValuePairs(Criterion):
 
     def _moves(self, computed: _Computed, vectors: list[Vector], seen: _Seen) -> bool:
         """Whether two of these and those seen, one input apart and won by the row, differ in it."""
-        finder, place = self._finder, computed.row and self._finder.places[computed.row]
+        finder, place = self._finder, computed.row and self._finder.runner.places[computed.row]
         for vector in (v for v in vectors if not place or finder.winner(place[0], v) == place[1]):
             value = self._value(computed, vector)
             for name in finder.inputs_behind(computed.operand):
@@ -69,7 +72,7 @@ class ValuePairs(Criterion):
 
     def _value(self, computed: _Computed, vector: Vector) -> Value:
         output = computed.output
-        return vector.outcome.outputs[output.name] if output else vector.values[computed.column]
+        return vector.outputs[output.name] if output else vector.values[computed.column]
 
     def _search(self, computed: _Computed) -> Witnesses:
         finder, (_, row, operand, column, output) = self._finder, computed
@@ -78,7 +81,7 @@ class ValuePairs(Criterion):
         def will_do(pair: list[Vector]) -> bool:
             return answered(pair) and self._moves(computed, pair, {})
 
-        base = finder.winning(*finder.places[row]) if row else finder.find([])
+        base = finder.winning(*finder.runner.places[row]) if row else finder.find([])
         if pair := next(filter(will_do, self._guesses(computed, base)), None):
             return pair
         won: list[Condition] = [Fires(row)] if row else []
@@ -129,7 +132,7 @@ class ValuePairs(Criterion):
         one, other = samples.of(samples.circuit.named[computed.operand])[samples.pairs]
         suits = samples.of(samples.circuit.answers)
         if computed.row:
-            grid, at = finder.places[computed.row]
+            grid, at = finder.runner.places[computed.row]
             suits = suits & (samples.of(samples.circuit.named[grid.choice.variable]) == at)
         pairs = samples.pairs[:, suits[samples.pairs].all(0) & (one != other)]
         for pair in pairs.T[:_MOST_GUESSES]:

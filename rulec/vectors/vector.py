@@ -1,13 +1,13 @@
 """A call as a key that is quick to hash and to change, and as the evaluator saw it."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cache, partial
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from rulec.core.types import Value
-from rulec.evaluate import Call, Refusal
-from rulec.evaluate.calls import Values
-from rulec.evaluate.wire import call_object
+from rulec.evaluate import Call, Outcome, Refusal
+from rulec.evaluate.compiled import State
 from rulec.prove import Numbering, Space
 
 Code: TypeAlias = int | str
@@ -15,6 +15,9 @@ Code: TypeAlias = int | str
 
 Key: TypeAlias = tuple[Any, ...]
 """The code of each input, and last the list, as a tuple of codes for each element."""
+
+_K = TypeVar("_K")
+_V = TypeVar("_V")
 
 
 class Coding:
@@ -39,6 +42,9 @@ class Coding:
             for codes in dict.fromkeys(key[-1])
         }
         return Call(inputs, tuple(map(distinct.__getitem__, key[-1])))
+
+    def value(self, name: str, code: Code) -> Value:
+        return self._values[name](code)
 
     def key(self, call: Call) -> Key:
         elements = (tuple(self.encode(n, each[n]) for n in self.fields) for each in call.elements)
@@ -88,27 +94,44 @@ def _value(numbering: Numbering, code: Code) -> Value:
     return code if isinstance(code, str) else numbering.value(code)
 
 
-class Vector:
-    """A call and its outcome. In `values`, a per-element value is that of the first element."""
+class Memo(dict[_K, _V]):
+    """A function's results so far. Unlike `cache`, it can be read without a call."""
 
-    __slots__ = ("_space", "call", "key", "outcome", "refusal", "values", "winners")
+    def __init__(self, function: Callable[[_K], _V]) -> None:
+        self._function = function
 
-    def __init__(self, space: Space, key: Key, call: Call) -> None:
-        self._space, self.key, self.call = space, key, call
-        self.outcome = outcome = space.evaluator.attempt(call)
-        failure = outcome.failures[0] if outcome.failures else None
-        assert failure is None or isinstance(failure, Refusal), (failure, call)
-        self.refusal: Refusal | None = failure
-        self.winners: dict[Hashable, int] = {}  # by set, once the finder has been asked for one
-        self.values: dict[str, Value] = outcome.values
-        if outcome.element_values:
-            self.values = Values(outcome.values)
-            for seen in reversed(outcome.element_values):  # each walk has a first element
-                self.values |= seen
+    def __missing__(self, key: _K) -> _V:
+        result = self[key] = self._function(key)
+        return result
+
+
+class Vector(ABC):
+    """A call and what the rule makes of it. Rows are numbered through the whole rule."""
+
+    __slots__ = ("key", "refusal", "state", "trace", "winners")
+
+    key: Key
+    refusal: Refusal | None
+    state: State | None  # if the compiled rule ran it
+    trace: Sequence[int]
+    winners: Sequence[int | None]  # for each set that was run, and its first element
 
     @property
-    def sent(self) -> dict[str, Any]:
-        return call_object(self._space.rule, self.call)
+    @abstractmethod
+    def call(self) -> Call: ...
+
+    @property
+    @abstractmethod
+    def outcome(self) -> Outcome: ...
+
+    @property
+    @abstractmethod
+    def values(self) -> Mapping[str, Value]:
+        """A per-element value is that of the first element."""
+
+    @property
+    @abstractmethod
+    def outputs(self) -> Mapping[str, Value]: ...
 
 
 def answered(vectors: Iterable[Vector]) -> bool:

@@ -1,4 +1,5 @@
 from fractions import Fraction
+from operator import itemgetter
 from random import Random
 
 from rulec.core.expressions import Number
@@ -24,6 +25,8 @@ def test_the_finder_gives_the_rows_that_match_across_blocks_and_tables(monkeypat
 
     group = DefinitionSet((table("s", "a", "b", "a"), table("t"), table("u", "b")), ())
     finder = cells.RowFinder(group)
+    first = finder.first({name: itemgetter(name) for name in "ab"})
     for values in ({"a": a, "b": b} for a in marks for b in marks):
         expected = [entry for entry in group.tried() if cells.matches(*entry, values)]
         assert list(finder.matching(values)) == expected
+        assert group.tried()[first(values)] == expected[0]
