@@ -140,11 +140,11 @@ def _files_of(
     proved: common.Proved, targets: list[str], extras: tuple[str, ...], out: Path
 ) -> Iterator[tuple[str, bytes | None]]:
     """By the build's own actions."""
-    from rulec.build.jobs import MODEL, VECTORS, VERDICTS, Job
-    from rulec.core.codec import to_json
+    from rulec.build.actions.proved import files_for
+    from rulec.build.jobs import MODEL, VECTORS, Job
 
     alias = proved.rule.origin.alias
-    given = {MODEL: to_json(proved.rule), VERDICTS: to_json(proved.verdicts)}
+    given = files_for(proved.rule, proved.verdicts)
     jobs = [Job("gen", target, given, extras=extras) for target in targets]
     choosing = [Job("vectors", "", given, budget=common.budget())] * (VECTORS in extras)
     with working_on(say("generating code for {rule}", rule=alias)):

@@ -19,6 +19,9 @@ MAX_BRANCHES = 64
 
 LEAF_ROWS = 8
 
+MAX_WRITTEN_OUT = 1_000
+"""A set with more rows is kept in arrays, if it suits them."""
+
 _Enums = Mapping[str, Sequence[str]]
 T = TypeVar("T")
 
@@ -27,6 +30,11 @@ def with_finders(body: Sequence[Statement], enums: _Enums) -> tuple[Statement, .
     def planned(statement: Statement) -> Statement:
         if isinstance(statement, ForEach):
             return replace(statement, body=with_finders(statement.body, enums))
+        if isinstance(statement, Decide) and len(statement.cases) > MAX_WRITTEN_OUT:
+            from rulec.lower.lookups import lookup_of  # here, as NumPy is slow to load
+
+            if lookup := lookup_of(statement, enums):
+                return replace(statement, lookup=lookup)
         if isinstance(statement, Decide) and len(statement.cases) > MAX_BRANCHES:
             return replace(statement, finders=tuple(_callers_first(_root(statement, enums))))
         return statement

@@ -16,6 +16,8 @@ from rulec.lower.statements import (
     Let,
     Refuse,
     Statement,
+    Trace,
+    Unmatched,
     expressions_of,
 )
 
@@ -45,7 +47,7 @@ def _collect(block: Sequence[Statement], around: list[Expr], needs: _Needs) -> N
                 needs[None] += [*around, *(case.condition for case in cases)]
                 for index, destination in enumerate(destinations):
                     needs[destination] += (case.values[index] for case in cases)
-            case Refuse() | Break():
+            case Refuse() | Break() | Trace() | Unmatched():
                 needs[None] += [*around, *expressions_of(statement)]
             case If(condition, body):
                 _collect(body, [*around, condition], needs)
@@ -67,7 +69,7 @@ def _kept(block: Sequence[Statement], live: set[Variable]) -> tuple[Statement, .
             case ForEach(fields, body):
                 if inner := _kept(body, live):
                     kept.append(ForEach(tuple(field for field in fields if field in live), inner))
-            case Refuse() | Break():
+            case Refuse() | Break() | Trace() | Unmatched():
                 kept.append(statement)
     return tuple(kept)
 

@@ -11,15 +11,19 @@ from rulec.lower.operations import (
     Among,
     AnyOf,
     Arithmetic,
+    Array,
     Between,
     Compare,
     Const,
     Expr,
     IsKind,
     IsPresent,
+    Item,
     Negate,
     NoElements,
     Not,
+    Position,
+    Rank,
     StartsWith,
     Unwrap,
     ValueType,
@@ -60,6 +64,7 @@ class Notation:
     HAS_ANY_PREFIX = ""  # with {text} and {prefixes}, if the language has such a test
     CHAINED_PREFIXES = 0  # so many are tested one by one all the same
     WRAP, UNWRAP = "{}", Code("{0}")
+    ITEM, POSITION = "{array}[{0}]", Code("position({0})")
     BETWEEN: Code | None = None  # with {0}, {low} and {high}; without it, two comparisons
     KINDS: ClassVar[Mapping[str, Code]] = {}  # the test of each kind, with {0} for the value
 
@@ -112,6 +117,12 @@ class Notation:
                 return self.wrap(operand)
             case Unwrap(operand):
                 return self.unwrap(operand)
+            case Item(array, index):
+                return Code(self.ITEM.format(self(index), array=self.array(array)))
+            case Rank(array, operand):
+                return Code(self.rank(array, operand))
+            case Position(operand):
+                return self._applied(self.POSITION, operand, enum=self.positions(operand.type.enum))
             case NoElements():
                 return Code(self.NO_ELEMENTS.text.format(self.elements), self.NO_ELEMENTS.binds)
             case IsKind(operand, kind):
@@ -144,6 +155,16 @@ class Notation:
 
     def member(self, enum: str, value: str) -> str:
         return f"{enum}.{value}"
+
+    def array(self, array: Array) -> str:
+        return array.alias
+
+    def rank(self, array: Array, operand: Expr) -> str:
+        return f"rank({self.array(array)}, {self(operand)})"
+
+    def positions(self, enum: str) -> str:
+        """What gives the positions of the enum's values, for {enum} in POSITION."""
+        return enum
 
     def arithmetic(self, expr: Arithmetic) -> Code:
         match expr.op:

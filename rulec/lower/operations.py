@@ -83,6 +83,37 @@ class Unwrap(Struct, frozen=True):
         return self.operand.type.required
 
 
+class Array(Struct, frozen=True, eq=False):
+    """Constant integers, which a target declares once. There is at least one."""
+
+    alias: str
+    items: tuple[int, ...]
+    note: str
+
+
+class Item(Struct, frozen=True):
+    """The array's item at an index, which counts from 0 and is always inside it."""
+
+    array: Array
+    operand: Variable
+    type: ClassVar[ValueType] = INT
+
+
+class Rank(Struct, frozen=True):
+    """How many items of a rising array are at most the operand."""
+
+    array: Array
+    operand: "Expr"
+    type: ClassVar[ValueType] = INT
+
+
+class Position(Struct, frozen=True):
+    """Where an enum's value stands among those declared, from 0."""
+
+    operand: "Expr"
+    type: ClassVar[ValueType] = INT
+
+
 class _Condition(Struct, frozen=True):
     type: ClassVar[ValueType] = BOOL
 
@@ -160,8 +191,8 @@ class IsKind(_Condition, frozen=True):
 
 
 Expr: TypeAlias = (
-    Variable | Const | Arithmetic | Negate | Wrap | Unwrap | Compare | Between | Among
-    | StartsWith | IsPresent | Not | All | AnyOf | NoElements | IsKind
+    Variable | Const | Arithmetic | Negate | Wrap | Unwrap | Item | Rank | Position
+    | Compare | Between | Among | StartsWith | IsPresent | Not | All | AnyOf | NoElements | IsKind
 )  # fmt: skip
 
 
@@ -173,7 +204,7 @@ def operands(expr: Expr) -> tuple[Expr, ...]:
             return expr.left, expr.right
         case All() | AnyOf():
             return expr.parts
-        case Negate() | Wrap() | Unwrap() | Not():
+        case Negate() | Wrap() | Unwrap() | Not() | Item() | Rank() | Position():
             return (expr.operand,)
         case Between() | Among() | StartsWith() | IsPresent() | IsKind():
             return (expr.operand,)

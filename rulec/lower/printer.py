@@ -23,6 +23,8 @@ from rulec.lower.statements import (
     Refuse,
     Rows,
     Statement,
+    Trace,
+    Unmatched,
 )
 
 
@@ -60,6 +62,7 @@ class _Printer:
         yield from self._block(program.body)
         for port in program.outputs:
             yield f"output {port.alias}: {_type(port.type)} = {self.spell(port.value)}"
+        yield from (f"array {array.alias} = {list(array.items)}" for array in program.arrays)
 
     def _instructions(self, instructions: Iterable[Instruction]) -> Iterator[str]:
         spell = self.spell
@@ -100,6 +103,13 @@ class _Printer:
             case Choose(destination, options, otherwise):
                 arms = "".join(f"{spell(o.value)} if {spell(o.condition)} else " for o in options)
                 yield f"let {self._declared(destination)} = {arms}{spell(otherwise)}"
+            case Decide(lookup=lookup) if lookup:
+                yield f"look up {self._declared(*statement.destinations)}".rstrip()
+                yield from _indented(self._block(lookup.statements))
+            case Trace(table, row):
+                yield f"trace {table} {spell(row)}"
+            case Unmatched():
+                yield "unmatched"
             case Decide():
                 yield f"decide {self._declared(*statement.destinations)}".rstrip()
                 inline = map(self._case, statement.cases)

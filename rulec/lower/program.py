@@ -11,7 +11,16 @@ from functools import cached_property
 from msgspec import Struct
 
 from rulec.lower.integers import Value
-from rulec.lower.operations import Const, Expr, Variable, distinct_nodes
+from rulec.lower.operations import (
+    Array,
+    Const,
+    Expr,
+    Item,
+    Position,
+    Rank,
+    Variable,
+    distinct_nodes,
+)
 from rulec.lower.ports import ListParameter, Parameter, Port, Result
 from rulec.lower.readers import Reading
 from rulec.lower.statements import (
@@ -88,6 +97,16 @@ class Program:
     def used(self) -> frozenset[Variable]:
         """The variables that some expression reads. A parameter's may be missing."""
         return frozenset(node for node in self.nodes if isinstance(node, Variable))
+
+    @cached_property
+    def arrays(self) -> tuple[Array, ...]:
+        return tuple(node.array for node in self.nodes if isinstance(node, Item | Rank))
+
+    @cached_property
+    def numbered_enums(self) -> tuple[WrittenEnum, ...]:
+        """Those of which a Position is taken."""
+        taken = {node.operand.type.enum for node in self.nodes if isinstance(node, Position)}
+        return tuple(enum for enum in self.enums if enum.name in taken)
 
     @cached_property
     def operations(self) -> frozenset[str]:

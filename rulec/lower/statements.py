@@ -1,7 +1,8 @@
 """The statements of a lowered program. Templates tell them apart by `kind`.
 
-A rule without a list has only Let, Choose, Decide and Refuse, and assigns no variable twice, so it
-can also be run a column at a time. A variable is visible to the end of the block that declares it.
+The body of a rule without a list has only Let, Choose, Decide and Refuse, and assigns no variable
+twice, so it can also be run a column at a time. A variable is visible to the end of the block that
+declares it.
 """
 
 from collections.abc import Iterable, Iterator
@@ -98,11 +99,40 @@ It uses every parameter, and its caller passes the variables of the same names.
 """
 
 
+class Lookup(Struct, frozen=True):
+    """Statements that do what a Decide does, with its rows in arrays."""
+
+    search: tuple["Statement", ...]  # only Let and Choose
+    winner: Variable  # after `search`: the number of the case that holds, from 1, or 0 for none
+    answer: tuple["Statement", ...]  # declares the destinations, and adds to the trace
+
+    @property
+    def statements(self) -> tuple["Statement", ...]:
+        return self.search + self.answer
+
+
+class Trace(Struct, frozen=True):
+    """In a Lookup: adds an entry to the trace."""
+
+    table: str
+    row: Expr  # a variable or a constant
+    label: str
+    kind: ClassVar[str] = "trace"
+
+
+class Unmatched(Struct, frozen=True):
+    """No case of a Decide holds, which the proof of completeness rules out."""
+
+    unmatched: str
+    kind: ClassVar[str] = "unmatched"
+
+
 class Decide(Struct, frozen=True, eq=False):
     """Declares `destinations` as the values of the first case that holds, and adds it to the trace.
 
     `destinations` leaves out columns that nothing reads, so it can be empty. A long table also has
-    `finders`, the first of which finds the same case as a scan of `cases` would.
+    `finders`, the first of which finds the same case as a scan of `cases` would. A very long one
+    may have a `lookup` instead, and walks over a program then go into that, and not into `cases`.
     """
 
     members: tuple[Member, ...]  # in written order
@@ -110,6 +140,7 @@ class Decide(Struct, frozen=True, eq=False):
     cases: tuple[Case, ...]  # in the order in which they are tried; never empty
     note: str
     finders: tuple[Finder, ...] = ()
+    lookup: Lookup | None = None
     kind: ClassVar[str] = "decide"
 
     @property
@@ -154,7 +185,9 @@ class Break(Struct, frozen=True):
     kind: ClassVar[str] = "break"
 
 
-Statement: TypeAlias = Let | Choose | Decide | Refuse | Assign | If | ForEach | Break
+Statement: TypeAlias = (
+    Let | Choose | Decide | Refuse | Assign | If | ForEach | Break | Trace | Unmatched
+)
 
 
 def flattened(block: Iterable[Statement]) -> Iterator[Statement]:
@@ -163,6 +196,8 @@ def flattened(block: Iterable[Statement]) -> Iterator[Statement]:
         yield statement
         if isinstance(statement, If | ForEach):
             yield from flattened(statement.body)
+        elif isinstance(statement, Decide) and statement.lookup:
+            yield from flattened(statement.lookup.statements)
 
 
 def straight_line(block: Iterable[Statement]) -> Iterator[Let | Choose | Decide | Refuse]:
@@ -171,7 +206,7 @@ def straight_line(block: Iterable[Statement]) -> Iterator[Let | Choose | Decide 
         match statement:
             case Let() | Choose() | Decide() | Refuse():
                 yield statement
-            case Assign() | If() | ForEach() | Break():
+            case Assign() | If() | ForEach() | Break() | Trace() | Unmatched():
                 raise NotImplementedError(f"a column cannot do {type(statement).__name__}")
             case _:
                 assert_never(statement)
@@ -182,21 +217,21 @@ def declared_by(statement: Statement) -> tuple[Variable, ...]:
         case Let() | Choose():
             return (statement.destination,)
         case Decide():
-            return statement.destinations
-        case Refuse() | Assign() | If() | ForEach() | Break():
+            return () if statement.lookup else statement.destinations
+        case Refuse() | Assign() | If() | ForEach() | Break() | Trace() | Unmatched():
             return ()
 
 
 def expressions_of(statement: Statement) -> list[Expr]:
     """What the statement itself evaluates, without the statements inside it."""
     match statement:
-        case Let(value=value) | Assign(value=value):
+        case Let(value=value) | Assign(value=value) | Trace(row=value):
             return [value]
         case Choose(_, options, otherwise):
             return [*(part for o in options for part in (o.condition, o.value)), otherwise]
-        case Decide(cases=cases):
+        case Decide(cases=cases, lookup=None):
             return [part for case in cases for part in (case.condition, *case.values)]
         case Refuse(condition=condition) | If(condition=condition):
             return [condition]
-        case ForEach() | Break():
+        case Decide() | ForEach() | Break() | Unmatched():
             return []

@@ -69,7 +69,7 @@ class _Runs:
         command = [
             *("cbmc", "main.c", f"-DMEMORY_BYTES={self._memory}", "--json-ui", "--verbosity", "4"),
             *("--drop-unused-functions", "--max-field-sensitivity-array-size", str(self._memory)),
-            *("--unwind", str(self._workspace.list_bound + 2), "--unwinding-assertions"),
+            *("--unwind", str(self._workspace.loop_bound + 2), "--unwinding-assertions"),
             *("--unwindset", f"w2c_env_memcmp.0:{_LONGEST_COPY},w2c_env_memcpy.0:{_LONGEST_COPY}"),
             *("--object-bits", "12"),
             "--trace" if trace else "--slice-formula",

@@ -6,14 +6,18 @@ its line in the module itself.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import groupby
 
-from rulec.modelcheck.certified import Certified, CertifiedRow, CertifiedSet
+from rulec.modelcheck.certified import Certified, CertifiedSet
 from rulec.modelcheck.results import Broken
 from rulec.targets.text import panic_message, quoted
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
-_FIRED = re.compile(rf"\bfired\({_STRING}, \d+, {_STRING}\)")
+_FIRED = re.compile(
+    rf"\bfired\((?P<table>{_STRING}), (?P<row>\d+|\w+ as u32), (?P<label>{_STRING})\)"
+)
 _BRANCH = re.compile(
     r"^ *(?:let [^=\n]*= |\} else )?if (?P<condition>(?:.|\n *&&)*?)\s+\{\n"
     r'(?: *//.*\n)? *trace\.push\(fired\("", (?P<ordinal>\d+), ""\)\);',
@@ -41,13 +45,26 @@ def probed(module: str, certified: Certified, comments: Mapping[str, str]) -> st
 
 def _with_row_ordinals(module: str, certified: Certified) -> str:
     """One integer stands for a row's table, number and label; 0 for no certified row."""
-    ordinals = {_fired(row): row.ordinal for each in certified.sets for row in each.rows}
-    return _FIRED.sub(lambda call: f'fired("", {ordinals.get(call[0], 0)}, "")', module)
+    by_naming = defaultdict[tuple[str, str], dict[int, int]](dict)
+    for ordinal, table, row in (row for each in certified.sets for row in each.rows):
+        by_naming[quoted(table["name"]), quoted(row["label"])][row["number"]] = ordinal
+
+    def replaced(call: re.Match[str]) -> str:
+        ordinals, row = by_naming[call["table"], call["label"]], call["row"]
+        ordinal = ordinals.get(int(row), 0) if row.isdigit() else _ordinal_of(row, ordinals)
+        return f'fired("", {ordinal}, "")'
+
+    return _FIRED.sub(replaced, module)
 
 
-def _fired(it: CertifiedRow) -> str:
-    table, label = quoted(it.table["name"]), quoted(it.row["label"])
-    return f"fired({table}, {it.row['number']}, {label})"
+def _ordinal_of(row: str, ordinals: Mapping[int, int]) -> str:
+    """Rust for the ordinal of a row whose number is looked up as the module runs."""
+    arms = []
+    for _, run in groupby(enumerate(ordinals), lambda it: (it[1] - it[0], ordinals[it[1]] - it[0])):
+        numbers = [number for _, number in run]
+        first, last = numbers[0], numbers[-1]
+        arms.append(f"row @ {first}..={last} => row - {first} + {ordinals[first]},")
+    return f"match {row} {{ {' '.join(arms)} _ => 0 }}"
 
 
 def _statement(lines: list[str], comment: str, table: str) -> tuple[int, int]:

@@ -27,7 +27,7 @@ class Harness(NamedTuple):
 
 class Workspace:
     def __init__(self, files: Mapping[str, bytes], plan: ProofPlan, certified: Certified) -> None:
-        self.list_bound = plan.list_bound
+        self.loop_bound = max(plan.list_bound, plan.halvings)
         # Room for a few copies of the list, at 16 bytes for an optional field.
         self.stack_bytes = 256 + 32 * plan.list_bound * len(plan.rule.fields)
         self._file = f"{plan.rule.origin.alias}.rs"
@@ -67,7 +67,7 @@ class Workspace:
         """Comparing texts is a loop too. A harness that counts rows compares the tables' names."""
         rust = self._proof if harness.name in self._counts_rows else self._modules[harness.copy]
         lengths = (len(text.encode()) for text in _COMPARED_TEXT.findall(rust))
-        return max([self.list_bound, *lengths]) + 2
+        return max([self.loop_bound, *lengths]) + 2
 
     def write_root(self, folder: Path, start: str, end: str = "") -> None:
         """Writes a crate's root: the file `start` of this package, each copy, and then `end`."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from rulec.lower.operations import Variable
+from rulec.lower.operations import Array, Variable
 from rulec.lower.ports import Port
 from rulec.lower.program import Program
 from rulec.lower.projections import SENT
@@ -38,6 +38,7 @@ class Conventions:
     variables: LetterCase = as_written
     fields: LetterCase = as_written
     members: LetterCase = str.upper
+    constants: LetterCase = str.upper
     members_at_top: bool = False
     """Enum members are top-level names that begin with their enum's, as in Go."""
     enum_functions: tuple[str, ...] = ()
@@ -74,6 +75,7 @@ class Names:
         self._name_enums(program, top)
         self._name_finders(program, top)
         self._name_readers(program, top)
+        self._name_arrays(program, top)
 
         types = [*self.units, *self.enum.values()]
         self.field: dict[Port, str] = {}
@@ -84,6 +86,7 @@ class Names:
             self.field.update(zip(ports, scope.mint_all(stems, rules.fields), strict=True))
 
         in_bodies = [self.traced, *types, *self.finder.values(), *self.hit.values()]
+        in_bodies += [*self.array.values(), *self.positions.values(), *self.helper.values()]
         in_bodies += [self.arguments, *self.reader.values()] * bool(self.reader)
         self._name_variables(program, in_bodies + [*self.member.values()] * rules.members_at_top)
 
@@ -125,6 +128,20 @@ class Names:
                 self.hit[decide] = top.mint(f"{stem}_hit", rules.types)
                 for finder in decide.finders:
                     self.finder[finder] = top.mint(f"find_{stem}", rules.finders)
+
+    def _name_arrays(self, program: Program, top: Scope) -> None:
+        rules = self._conventions
+        self.array: dict[Array, str] = {
+            array: top.mint(private_stem(array.alias, "table"), rules.constants)
+            for array in program.arrays
+        }
+        self.positions: dict[str, str] = {
+            enum.name: top.mint(f"{private_stem(enum.alias, 'enum')}_positions", rules.constants)
+            for enum in program.numbered_enums
+        }
+        """By the enum's declared name: what gives the position of each of its values."""
+        helpers = ("count_at_most", "parse_integers") if program.arrays else ()
+        self.helper = {stem: top.mint(stem, rules.finders) for stem in helpers}
 
     def _name_readers(self, program: Program, top: Scope) -> None:
         rules, stem = self._conventions, self._public(program.alias)

@@ -21,7 +21,7 @@ from rulec.core.refusals import BAD_LINE
 from rulec.lower import Program
 from rulec.lower.ports import Port
 from rulec.targets.header import header_lines
-from rulec.targets.text import comment, listed
+from rulec.targets.text import comment, listed, packed
 from rulec.targets.units import describe
 from rulec.user_cache import private_folder
 
@@ -98,7 +98,7 @@ def _jinja() -> Environment:
     )
     jinja.code_generator_class = _DirectCalls
     jinja.filters.update(comment=comment, listed=listed, describe=describe, each=_each)
-    jinja.filters.update(indent=_indent)
+    jinja.filters.update(indent=_indent, packed=packed)
     jinja.globals.update(bad_line=BAD_LINE, unknown=unknown, call=operator.call)
     return jinja
 

@@ -14,6 +14,7 @@ from rulec.lower.operations import (
     All,
     Among,
     Arithmetic,
+    Array,
     Const,
     Expr,
     ValueType,
@@ -21,7 +22,17 @@ from rulec.lower.operations import (
 )
 from rulec.lower.ports import Parameter, Port, Result
 from rulec.lower.program import Program
-from rulec.lower.statements import Assign, Choose, Decide, Finder, Fired, ForEach, Statement
+from rulec.lower.statements import (
+    Assign,
+    Choose,
+    Decide,
+    Finder,
+    Fired,
+    ForEach,
+    Statement,
+    Trace,
+    Unmatched,
+)
 from rulec.targets import EXTRAS, File, filled
 from rulec.targets.inventory import ERRORS, Inventory, enums, list_value, value
 from rulec.targets.mcp import server_context
@@ -55,6 +66,8 @@ class Spelling(Notation):
     TRACE = "trace.append({})"
     FIRED = "Fired({table}, {row}, {label})"
     UNLABELLED = ""  # for a row without a label, if that differs
+    ROW = "{}"  # makes an integer variable into the type of a Fired's row
+    RANK = "{count_at_most}({array}, {0})"
     MEMBER, FIELD = "{enum}.{member}", "{record}.{field}"
     AMONG: ClassVar[str]
     ADDS_IN_PLACE = False  # whether to write `+=`
@@ -169,6 +182,15 @@ class Spelling(Notation):
     def member(self, enum: str, value: str) -> str:
         return self.MEMBER.format(enum=self.names.enum[enum], member=self.names.member[enum, value])
 
+    def array(self, array: Array) -> str:
+        return self.names.array[array]
+
+    def positions(self, enum: str) -> str:
+        return self.names.positions[enum]
+
+    def rank(self, array: Array, operand: Expr) -> str:
+        return self.RANK.format(self(operand), array=self.array(array), **self.names.helper)
+
     def among(self, expr: Among) -> Code:
         return self.negated_if(expr.negated, self.one_of(expr))
 
@@ -210,7 +232,7 @@ class Spelling(Notation):
         yes, no = self(option.value), self(choose.otherwise)
         return self.TERNARY.format(condition=self(option.condition), yes=yes, no=no)
 
-    def unreachable(self, decide: Decide) -> str:
+    def unreachable(self, decide: Decide | Unmatched) -> str:
         return self.UNREACHABLE.format(self.string(decide.unmatched))
 
     def field(self, port: Port, record: str) -> str:
@@ -314,9 +336,16 @@ class Spelling(Notation):
         return Const(values[port.type.kind], port.type)
 
     def fired(self, fired: Fired) -> str:
-        form = self.FIRED if fired.label else self.UNLABELLED or self.FIRED
-        table, label = self.string(fired.table), self.string(fired.label)
-        return form.format(table=table, row=fired.row, label=label)
+        return self.entry(fired.table, fired.row, fired.label)
+
+    def looked_up(self, trace: Trace) -> str:
+        row = trace.row.value if isinstance(trace.row, Const) else self.ROW.format(self(trace.row))
+        return self.entry(trace.table, row, trace.label)
+
+    def entry(self, table: str, row: object, label: str) -> str:
+        """Makes a Fired."""
+        form = self.FIRED if label else self.UNLABELLED or self.FIRED
+        return form.format(table=self.string(table), row=row, label=self.string(label))
 
     def call(self, function: str, arguments: Iterable[str]) -> str:
         return listed(arguments, f"{function}(", ")", self.CALL_ROOM, self.INDENT)

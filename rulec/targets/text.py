@@ -55,6 +55,13 @@ def panic_message(text: str) -> str:
     return quoted(text.replace("{", "{{").replace("}", "}}"))
 
 
+def packed(numbers: Iterable[int], ending: str = ",") -> list[str]:
+    """Lines of as many numbers as surely fit, each of which is followed by `ending`."""
+    texts = [f"{number}{ending}" for number in numbers]
+    count = (WIDTH - 12) // (max(map(len, texts)) + 1)
+    return [" ".join(texts[at : at + count]) for at in range(0, len(texts), count)]
+
+
 def listed(
     items: Iterable[str], opening: str, closing: str, room: int = WIDTH, indent: str = "    "
 ) -> str:

@@ -1,7 +1,9 @@
 """Runs a lowered program, and fails wherever it breaks a promise that targets rely on."""
 
 import operator
+from bisect import bisect_right
 from datetime import date
+from itertools import pairwise
 
 from msgspec.structs import asdict
 
@@ -57,6 +59,7 @@ class Run:
         listed = call[program.elements.name] if program.elements else []
         self.elements = [_read(program.fields, element) for element in listed]
         self.trace = []
+        self.enums = {enum.name: list(enum.names) for enum in program.enums}
 
     def block(self, statements):
         for statement in statements:
@@ -69,6 +72,12 @@ class Run:
             case st.Choose(target, options, otherwise):
                 chosen = (option.value for option in options if self.value(option.condition))
                 self.bind(target, next(chosen, otherwise))
+            case st.Decide(lookup=lookup) if lookup:
+                self.block(lookup.statements)
+            case st.Trace(table, row, label):
+                self.fire(st.Fired(table, self.value(row), label))
+            case st.Unmatched(what):
+                raise AssertionError(what)
             case st.Decide():
                 self.decide(statement)
             case st.Refuse(condition, error, what) if self.value(condition):
@@ -93,7 +102,10 @@ class Run:
         case = self.find(decide.finders[0]) if decide.finders else self.first(decide.cases)
         for target, value in zip(decide.destinations, case.values, strict=True):
             self.bind(target, value)
-        self.trace.append({key: value for key, value in asdict(case.fired).items() if value})
+        self.fire(case.fired)
+
+    def fire(self, fired):
+        self.trace.append({key: value for key, value in asdict(fired).items() if value})
 
     def first(self, cases):
         return next((case for case in cases if self.value(case.condition)), None)
@@ -125,6 +137,14 @@ class Run:
                 return -self.value(operand)
             case op.Wrap(operand) | op.Unwrap(operand):
                 return self.value(operand)
+            case op.Item(array, index):
+                assert 0 <= self.value(index) < len(array.items)
+                return array.items[self.value(index)]
+            case op.Rank(array, operand):
+                assert all(low < high for low, high in pairwise(array.items))
+                return bisect_right(array.items, self.value(operand))
+            case op.Position(operand):
+                return self.enums[operand.type.enum].index(self.value(operand))
             case op.Between(operand, low, high):
                 assert max(-low, high) <= INT64_MAX
                 return low <= self.value(operand) <= high

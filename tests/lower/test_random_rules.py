@@ -12,15 +12,17 @@ from tests.brute_force.lists import random_fold_rule, random_tally_rule
 from tests.brute_force.random_rules import random_rule
 from tests.lower.support import assert_same_answers
 from tests.targets.harness import case_text, checked
-from tests.targets.large_rules import long_table
+from tests.targets.large_rules import LARGE_RULES, long_table
 
 
-@pytest.fixture(params=["inline", "in functions"])
+@pytest.fixture(params=["inline", "in functions", "in arrays"])
 def layout(request, monkeypatch):
-    """With limits this low, a small table gets the trees and chains of a long one."""
+    """With limits this low, a small table gets the trees, chains or arrays of a long one."""
     if request.param == "in functions":
         monkeypatch.setattr(finders, "MAX_BRANCHES", 2)
         monkeypatch.setattr(finders, "LEAF_ROWS", 1)
+    if request.param == "in arrays":
+        monkeypatch.setattr(finders, "MAX_WRITTEN_OUT", 0)
 
 
 @pytest.mark.campaign
@@ -45,6 +47,15 @@ def test_a_long_table_has_each_row_once_in_small_functions(policy):
     leaves = [finder.cases for finder in program.decisions[0].finders if finder.kind == "rows"]
     assert sorted(case.fired.row for cases in leaves for case in cases) == list(range(1, 601))
     assert max(map(len, leaves)) <= finders.MAX_BRANCHES
+    assert_same_answers(result, calls, program)
+
+
+@pytest.mark.parametrize("name", ["price_grid", "staircase"])
+def test_a_very_long_table_is_kept_in_arrays(name):
+    text, calls = LARGE_RULES[name]()
+    result = checked(text)
+    program = lower(result.rule, result.verdicts)
+    assert program.decisions[0].lookup
     assert_same_answers(result, calls, program)
 
 

@@ -1,8 +1,10 @@
 """Rules too large to keep as files. Each comes with calls that reach its rows."""
 
+import itertools
 import random
 
 _VALUES = [f"v{n}" for n in range(12)]
+_TRUTHS = {"true": True, "false": False}
 _TOP = 1_000_000
 _HEAD = f"""
 enum kind = {" | ".join(_VALUES)}
@@ -95,10 +97,73 @@ def one_word_a_row(rows):
     return head + table + lines, [{"to": word} for word in words]
 
 
+def price_grid(bands):
+    """A row for each zone, speed and band, with every kind of column and of answer."""
+    zones, speeds = [*_VALUES, "none"], ["true", "false", "none"]
+    rows, calls = [], []
+    for n, (zone, speed, band) in enumerate(itertools.product(zones, speeds, range(bands))):
+        low = 10 * (band - bands // 2)
+        label, grade = f"r{n}" * (n % 100 == 7), _VALUES[n % 5]
+        extra = ["none", "shift", n % 9][n % 3]
+        cells = f"{zone} | {speed} | >={low} <{low + 10} | {(-1) ** n * n * 10**12} | {grade}"
+        rows.append(f"{label} | {cells} | {extra} | {'true' if n % 4 else 'false'} |")
+        given = {"zone": None if zone == "none" else zone, "fast": _TRUTHS.get(speed)}
+        calls.append({**given, "shift": low + 9 * (n % 2)})
+    text = f"""rule price_grid
+enum kind = {" | ".join(_VALUES)}
+inputs
+  zone : kind?
+  fast : bool?
+  shift : number range >={-10 * (bands // 2)} <={10 * (bands - bands // 2) - 1}
+outputs
+  fee : number round down(1)
+  grade : kind
+  extra : number? round down(1)
+  insured : bool
+table prices
+| zone | fast | shift | -> fee | grade | extra | insured |
+"""
+    return text + "\n".join(rows), calls
+
+
+def staircase(steps):
+    """Each row wins a long run of the grid's points. A clause beats them, once for each element."""
+    text = """rule staircase
+enum material = oak
+elements parts
+  wood : material
+  coupon : number? range >=0 <=9
+  width : number range >=0 <=999
+  depth : number range >=0 <=9999
+outputs
+  total : number round down(1)
+table steps
+policy first
+| wood | width | depth | -> price : number |
+"""
+    rows = [f"| oak | {n // 5} | <={n // 5 + 30 * (n % 5)} | {n} |" for n in range(steps)]
+    text += "\n".join([*rows, "| - | - | - | 5 |"])
+    text += """
+clause offer -> price
+  when width 3 and coupon not: none
+  then 77
+  overrides steps
+sum prices over parts of price range >=0 <=1000000
+result total = prices
+"""
+    parts = [
+        {"wood": "oak", "coupon": n % 2 or None, "width": n // 5, "depth": n // 5 + 30 * (n % 5)}
+        for n in range(steps)
+    ]
+    return text, [{"parts": [part, {**part, "depth": part["depth"] + 1}]} for part in parts]
+
+
 LARGE_RULES = {
     "one_word_a_row": lambda: one_word_a_row(70),
     "4000_rows": lambda: long_table(4000, every=4),
     "first_of_300_rows": lambda: long_table(300, "first"),
     "pinwheels": lambda: pinwheels(30),
+    "price_grid": lambda: price_grid(28),
+    "staircase": lambda: staircase(1010),
     "nested_roundings": lambda: nested_roundings(40),
 }

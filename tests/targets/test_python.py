@@ -16,7 +16,7 @@ from tests.targets.harness import (
     imported,
     write_files,
 )
-from tests.targets.large_rules import long_table, pinwheels
+from tests.targets.large_rules import long_table, pinwheels, price_grid
 
 
 def mypy(folder, *files):
@@ -27,7 +27,8 @@ def mypy(folder, *files):
 @pytest.fixture(scope="module")
 def every_case(tmp_path_factory):
     folder = tmp_path_factory.mktemp("python")
-    for text in (*map(case_text, CASE_NAMES), long_table(150)[0], pinwheels(14)[0]):
+    large = (long_table(150), pinwheels(14), price_grid(28))
+    for text in (*map(case_text, CASE_NAMES), *(text for text, _ in large)):
         result = checked(text)
         write_files(folder, generate(result.rule, result.verdicts, "python"))
     return folder

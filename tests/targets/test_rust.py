@@ -49,7 +49,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 def crate():
     """The files of every hard case, and a main.rs that has them all as modules."""
     texts = [BOX_FEE, *map(case_text, CASE_NAMES), *TYPED_RULES.values()]
-    texts += [LARGE_RULES[name]()[0] for name in ("pinwheels", "nested_roundings")]
+    large = ("pinwheels", "nested_roundings", "price_grid", "staircase")
+    texts += [LARGE_RULES[name]()[0] for name in large]
     files, modules = {}, []
     for number, result in enumerate(map(checked, texts)):
         alias = result.rule.origin.alias

@@ -2,7 +2,7 @@
 
 from msgspec.structs import asdict
 
-from rulec.build.actions.vectors import proved_rule
+from rulec.build.actions.proved import proved_rule
 from rulec.build.jobs import VECTORS, Job, Result, reported
 from rulec.vectors import audit
 

@@ -1,22 +1,22 @@
 """Generates one target's folder for a proved rule."""
 
-from functools import lru_cache
-
-from rulec.build.jobs import MODEL, VERDICTS, Job, Outcome, Result
-from rulec.core.codec import from_json
-from rulec.core.tables import Verdicts
+from rulec.build.actions.proved import Proved, proved_rule
+from rulec.build.jobs import Job, Outcome, Result
 from rulec.lower import Program, lower
-from rulec.origin.written import WrittenRule
 from rulec.targets import Declined, target_files
 
+_latest: tuple[Proved, Program] | None = None  # a rule's targets come one after another
 
-@lru_cache(maxsize=1)  # a rule's targets come one after another
-def _lowered(model: bytes, verdicts: bytes) -> Program:
-    return lower(from_json(model, WrittenRule), from_json(verdicts, Verdicts))
+
+def _lowered(proved: Proved) -> Program:
+    global _latest
+    if _latest is None or _latest[0] is not proved:
+        _latest = proved, lower(*proved)
+    return _latest[1]
 
 
 def run(job: Job) -> Result:
-    program = _lowered(job.files[MODEL], job.files[VERDICTS])
+    program = _lowered(proved_rule(job))
     files = target_files(program, job.variant)
     if isinstance(files, Declined):
         return Result(outcome=Outcome(declined=files.reason, alias=program.alias))

@@ -44,6 +44,7 @@ class GoSpelling(BracesSpelling):
     UNREACHABLE, HAS_PREFIX = "panic({})", "strings.HasPrefix({text}, {prefix})"
     FIRED = "Fired{{Table: {table}, Row: {row}, Label: {label}}}"
     UNLABELLED = "Fired{{Table: {table}, Row: {row}}}"
+    ROW, POSITION = "int({})", Code("int64({0}) - 1", Binds.SUM)
     NO_ELEMENTS = Code("len({}) == 0", Binds.COMPARISON)
     PLAIN_TYPES: ClassVar = {"int": "int64", "bool": "bool", "string": "string"}
 

@@ -40,6 +40,7 @@ CONVENTIONS = Conventions(
     types=exported,
     functions=exported,
     finders=camel,
+    constants=camel,
     variables=camel,
     fields=exported,
     members=exported,

@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import TypeVar
 
 from rulec.lower import Program
-from rulec.lower.operations import All, Among, Between, Expr, StartsWith, operands
+from rulec.lower.operations import All, Among, Between, Expr, Item, Rank, StartsWith, operands
 from rulec.lower.statements import (
     Case,
     Decide,
@@ -19,6 +19,7 @@ from rulec.lower.statements import (
     Fork,
     Rows,
     Statement,
+    Trace,
     expressions_of,
 )
 
@@ -89,7 +90,7 @@ def terms(*roots: Expr) -> int:
 def _weight(node: Expr) -> int:
     count = len(listed_values(node))
     own = 2 + 2 * (count if count <= _LONGEST_LIST else 1) if count else 1
-    return own + isinstance(node, Between) + terms(*operands(node))
+    return own + isinstance(node, Between | Item | Rank) + terms(*operands(node))
 
 
 def statement_terms(statement: Statement) -> int:
@@ -97,8 +98,10 @@ def statement_terms(statement: Statement) -> int:
     match statement:
         case Decide(destinations=targets, finders=(first, *_)):
             return 8 + len(first.parameters) + 2 * len(targets)
-        case Decide(cases=cases):
+        case Decide(cases=cases, lookup=None):
             return 2 + sum(map(_case_terms, cases))
+        case Trace():
+            return 1 + _TERMS_OF_A_ROW
         case ForEach(fields):
             return 4 + 2 * len(fields)
     return 2 + terms(*expressions_of(statement))

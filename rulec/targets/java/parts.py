@@ -25,6 +25,8 @@ from rulec.lower.statements import (
     Let,
     Refuse,
     Statement,
+    Trace,
+    Unmatched,
     declared_by,
     expressions_of,
 )
@@ -73,13 +75,8 @@ class Leave(Struct, frozen=True):
     kind: ClassVar[str] = "leave"
 
 
-class Unmatched(Struct, frozen=True):
-    decide: Decide
-    kind: ClassVar[str] = "unmatched"
-
-
 Action: TypeAlias = (
-    Let | Choose | Decide | Refuse | Assign | When | Loop | Invoke | Leave | Unmatched
+    Let | Choose | Decide | Refuse | Assign | Trace | When | Loop | Invoke | Leave | Unmatched
 )
 
 
@@ -144,9 +141,11 @@ class Parts:
             case Refuse(All(parts)) if terms(*parts) > _PART_TERMS:
                 last = self._block([replace(statement, condition=parts[-1])])
                 return [self._when(all_of(parts[:-1]), last)]
+            case Decide(lookup=lookup, note=note) if lookup:
+                return [Invoke(self._part(self._block(lookup.statements)), note=note)]
             case Decide() if not _fits(statement):
                 return [self._row_by_row(statement)]
-            case Let() | Assign() | Choose() | Decide() | Refuse():
+            case Let() | Assign() | Choose() | Decide() | Refuse() | Trace() | Unmatched():
                 return [statement]
             case _:
                 assert_never(statement)
@@ -164,7 +163,7 @@ class Parts:
         for case in decide.cases:
             won = self._fitted([*map(Assign, decide.destinations, case.values), Leave(case.fired)])
             rows.append(self._when(case.condition, won, case.note))
-        body = self._fitted([*rows, Unmatched(decide)])
+        body = self._fitted([*rows, Unmatched(decide.unmatched)])
         return Invoke(self._part(body), note=decide.note)
 
 

@@ -38,6 +38,8 @@ class JavaSpelling(BracesSpelling):
     MIN, MAX = "Math.min({}, {})", "Math.max({}, {})"
     TERMINATOR, TRACE = ";", "trace.add({})"
     FIRED = "new Fired({table}, {row}, {label})"
+    ITEM, ROW = "{array}[(int) {0}]", "(int) {}"
+    POSITION = Code("{0}.ordinal()")
     NO_ELEMENTS = Code("{}.isEmpty()")
     DECLARATION, DECLARE, FIELD = "{type} {name}", "{};", "{record}.{field}()"
     LOOP, UNREACHABLE = "for (Element element : {}) {{", "throw new AssertionError({});"

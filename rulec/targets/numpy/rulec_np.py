@@ -3,9 +3,10 @@
     rule = rulec_np.load("box_fee.json")
     rule(size=["big", "small"], weight=np.array([900, 40]))["fee"]
 
-This file is the same for every rule. In a plan, an expression is a constant, the name of a
-variable, or a list of an operator and its operands. A step binds a variable (`let`), refuses the
-call (`refuse`), or picks one of its `rows` for each case and binds that row's `columns`.
+This file is the same for every rule. In a plan, an expression is a constant, an array of
+`items`, the name of a variable, or a list of an operator and its operands. A step binds a variable
+(`let`), refuses the call (`refuse`), or picks one of its `rows` for each case and binds that row's
+`columns`.
 """
 
 import datetime
@@ -124,6 +125,8 @@ _OPERATORS: dict[str, Callable[..., Any]] = {
     "<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal,
     "==": np.equal, "!=": np.not_equal, "in": _is_in,
     "between": lambda value, low, high: (value >= low) & (value <= high),
+    "item": lambda index, items: items.take(index),
+    "rank": lambda value, items: items.searchsorted(value, side="right"),
     "and": lambda *parts: reduce(np.logical_and, parts),
     "or": lambda *parts: reduce(np.logical_or, parts),
     "if": lambda *parts: np.select(parts[:-1:2], parts[1::2], parts[-1]),
@@ -154,7 +157,7 @@ class _Cases(dict[str, Column]):
             return self[code]
         if isinstance(code, list):
             return _OPERATORS[code[0]](*map(self.value, code[1:]))
-        return _constant(code)
+        return np.array(code["items"], np.int64) if isinstance(code, dict) else _constant(code)
 
 
 def _constant(code: int) -> Any:
@@ -178,6 +181,8 @@ def _decide(step: Mapping[str, Any], cases: _Cases) -> Fired:
 
 def _search(search: Mapping[str, Any], cases: _Cases) -> Column:
     """For each case the position of the first row that matches, or -1."""
+    if "at" in search:
+        return cases.column(search["at"])
     picked = np.full(cases.size, -1, np.intp)
 
     def look(where: Column, inner: Mapping[str, Any]) -> None:

@@ -25,6 +25,7 @@ from rulec.lower.statements import (
     Let,
     Refuse,
     Rows,
+    Statement,
     straight_line,
 )
 from rulec.targets import File
@@ -81,7 +82,7 @@ class NumpyTarget:
             "header": header_lines(program),
             "format": FORMAT,
             "inputs": list(map(self._input, program.inputs)),
-            "steps": list(self._statements()),
+            "steps": list(self._statements((*program.constraints, *program.body))),
             "outputs": list(map(self._output, program.outputs)),
             "machine": machine
             and {"initial": machine.initial.value, "final": [s.value for s in machine.final]},
@@ -112,8 +113,8 @@ class NumpyTarget:
     def _by_slot(self, target: op.Variable, values: Sequence[op.Expr]) -> Iterator[Json]:
         return zip(self._slots(target), zip(*map(self._parts, values), strict=True), strict=True)
 
-    def _statements(self) -> Iterator[dict[str, Json]]:
-        for statement in straight_line(self.program.statements):
+    def _statements(self, block: Sequence[Statement]) -> Iterator[dict[str, Json]]:
+        for statement in straight_line(block):
             match statement:
                 case Let(target, value):
                     for slot, (encoded,) in self._by_slot(target, [value]):
@@ -126,7 +127,8 @@ class NumpyTarget:
                         yield {"let": slot, "be": ["if", *pairs, last]}
                 case Refuse(condition, error, what):
                     yield {"refuse": error, "what": what, "if": self._encoded(condition)}
-                case Decide():
+                case Decide(lookup=lookup):
+                    yield from self._statements(lookup.search if lookup else ())
                     yield self._decision(statement)
                 case _:
                     assert_never(statement)
@@ -148,9 +150,13 @@ class NumpyTarget:
         columns: dict[str, Json] = {}
         for index, target in enumerate(decide.destinations):
             columns |= dict(self._by_slot(target, [case.values[index] for case in decide.cases]))
+        if decide.lookup:
+            found = {"at": ["-", self._encoded(decide.lookup.winner), 1]}
+        else:
+            found = search(decide.finders[0]) if decide.finders else tests(decide.cases)
         return {
             "rows": list(map(_trace_entry, decide.cases)),
-            "search": search(decide.finders[0]) if decide.finders else tests(decide.cases),
+            "search": found,
             "columns": columns,
             "what": decide.unmatched,
         }
@@ -165,8 +171,10 @@ class NumpyTarget:
                 return self._enums[type_.enum].index(name)
             case op.Const(value):
                 return value
-            case op.Unwrap(operand):
+            case op.Unwrap(operand) | op.Position(operand):
                 return self._encoded(operand)
+            case op.Item(array, operand) | op.Rank(array, operand):
+                return [_WORDS[type(expr)], self._encoded(operand), {"items": array.items}]
             case op.IsPresent(operand, negated):
                 return _negated_if(negated, self._slots(operand)[1])
             case op.Between(operand, low, high):
@@ -185,7 +193,14 @@ class NumpyTarget:
                 assert_never(expr)
 
 
-_WORDS: dict[type, str] = {op.Negate: "negate", op.Not: "not", op.All: "and", op.AnyOf: "or"}
+_WORDS: dict[type, str] = {
+    op.Negate: "negate",
+    op.Not: "not",
+    op.All: "and",
+    op.AnyOf: "or",
+    op.Item: "item",
+    op.Rank: "rank",
+}
 
 
 def _negated_if(negated: bool, encoded: Json) -> Json:

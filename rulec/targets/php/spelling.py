@@ -48,6 +48,7 @@ def _names(program: Program) -> Names:
     if program.reading:
         names.projected, names.arguments = functions.mint_all([f"{stem}_from", f"{stem}_arguments"])
     names.finder = {finder: f"_{name}" for finder, name in names.finder.items()}
+    names.helper = {stem: f"_{name}" for stem, name in names.helper.items()}
     names.reader = {reader: f"_{name}" for reader, name in names.reader.items()}
     names.filter = {reader: f"_{name}" for reader, name in names.filter.items()}
     return names
@@ -65,6 +66,7 @@ class PhpSpelling(Spelling):
     OPERATORS: ClassVar = {"==": "===", "!=": "!=="}
     BEFORE_NEXT_IF = "} else"
     FIRED, UNLABELLED = "new Fired({table}, {row}, {label})", "new Fired({table}, {row})"
+    POSITION = Code("{enum}[{0}->value]")
     LONG_CONDITION = ("\n    ", "\n    && ", "\n")
     NO_ELEMENTS = Code("{} === []", Binds.COMPARISON)
     AMONG = r"\in_array({value}, [{members}], true)"

@@ -32,6 +32,7 @@ class PythonSpelling(Spelling):
     LOOP, BLIND_LOOP = "for element in {}:", "for _ in {}:"
     DECLARE, TERNARY = "{}", "{yes} if {condition} else {no}"
     UNLABELLED = "Fired({table}, {row})"
+    POSITION = Code("{enum}[{0}._value_]")
     LONG_CONDITION = ("(\n    ", "\n    and ", "\n)")
     NO_ELEMENTS = Code("not {}", Binds.COMPARISON)
     BETWEEN = Code("{low} <= {0} <= {high}", Binds.COMPARISON)
@@ -100,9 +101,6 @@ class PythonSpelling(Spelling):
             stem = private_stem(table, "table", japanese=True).upper()
             self._row_tables[table] = self._row_scope.mint(f"_{stem}_ROWS")
         return self._row_tables[table]
-
-    def new_fired(self, fired: Fired) -> str:
-        return super().fired(fired)
 
     def fired(self, fired: Fired) -> str:
         return f"{self.row_table(fired.table)}[{fired.row}]"

@@ -19,6 +19,7 @@ CONVENTIONS = Conventions(
     reserved_at_top=frozenset(_AT_TOP.split()),
     reserved_fields=frozenset({"count", "index"}),  # the methods of a tuple
     finders="_{}".format,
+    constants=lambda stem: f"_{stem.upper()}",
     japanese=True,
 )
 

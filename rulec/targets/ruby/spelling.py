@@ -71,6 +71,7 @@ class RubySpelling(Spelling):
     LOOP, BLIND_LOOP = "{}.each do |element|", "{}.each do"
     UNREACHABLE, AMONG = "raise {}", "[{members}].include?({value})"
     FIRED = "Fired.new({table}, {row}, {label})"
+    POSITION = Code("{enum}[{0}]")
     LONG_CONDITION = ("", " &&\n    ", "")
     NO_ELEMENTS = Code("{}.empty?")
     CALL_ROOM = WIDTH - 8

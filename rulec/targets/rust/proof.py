@@ -11,7 +11,7 @@ from typing import NamedTuple
 from rulec.core import refusals
 from rulec.core.tables import DefinitionSet, Table
 from rulec.lower.integers import Value
-from rulec.lower.operations import Arithmetic, Const, variables_in
+from rulec.lower.operations import Arithmetic, Const, Rank, variables_in
 from rulec.lower.ports import Parameter
 from rulec.lower.program import Program
 from rulec.lower.statements import Decide, ForEach, Refuse, Statement
@@ -48,6 +48,8 @@ class Harnesses:
         cap = program.elements.longest if program.elements else 0
         self.bounded = cap is None or cap > LONGEST_WHOLE_LIST
         self.list_bound = SMALL_BOUND if self.bounded or cap is None else cap
+        searched = (node.array.items for node in program.nodes if isinstance(node, Rank))
+        self.halvings = max(map(len, searched), default=0).bit_length()
 
     def _counted_tables(self, scope: Scope) -> Iterator[RowsHarness]:
         """Those that do not depend on the list. A set of clauses goes by its first."""
@@ -99,6 +101,7 @@ class Harnesses:
             answers=self.answers,
             rows=[harness.name for harness in self.rows],
             list_bound=self.list_bound,
+            halvings=self.halvings,
             bounded=self.bounded,
             comments={it.members[0].name: f"// {comment(it.note)}" for it in program.decisions},
             holders=dict(self._holders()),

@@ -35,6 +35,8 @@ class ProofPlan(Struct, frozen=True):
     """The harnesses that count matching rows. They make no list."""
     list_bound: int = 0
     """The longest list that `answers` makes."""
+    halvings: int = 0
+    """The most steps that a search of one of the module's arrays takes."""
     bounded: bool = False
     """Whether the rule admits a longer one."""
     comments: dict[str, str] = {}

@@ -29,7 +29,7 @@ from rulec.lower.operations import (
 )
 from rulec.lower.ports import Parameter, Port
 from rulec.lower.program import Program
-from rulec.lower.statements import Choose, Decide, Finder
+from rulec.lower.statements import Choose, Decide, Finder, Unmatched
 from rulec.targets.identifiers import pascal, snake
 from rulec.targets.naming import Conventions, Names
 from rulec.targets.spelling import ROOM, Spelling
@@ -71,6 +71,9 @@ class RustSpelling(Spelling):
     TERMINATOR, ADDS_IN_PLACE = ";", True
     MEMBER = "{enum}::{member}"
     FIRED = "fired({table}, {row}, {label})"
+    ITEM, RANK = "{array}[{0} as usize]", "{count_at_most}(&{array}, {0})"
+    TRACE = "trace.push({})"
+    ROW, POSITION = "{} as u32", Code("{0} as i64", Binds.PRODUCT)
     message = staticmethod(panic_message)
     NO_ELEMENTS = Code("{}.is_empty()")
     LOOP, BLIND_LOOP = "for element in {} {{", "for _ in {} {{"
@@ -244,7 +247,7 @@ class RustSpelling(Spelling):
         ends = self.integer(port.low), self.integer(port.high)
         return self.call("check_range", [value, *ends, self.string(port.refusal)]) + "?;"
 
-    def unreachable(self, decide: Decide) -> str:
+    def unreachable(self, decide: Decide | Unmatched) -> str:
         return f"unreachable!({panic_message(decide.unmatched)})"
 
     def tupled(self, items: list[str]) -> str:

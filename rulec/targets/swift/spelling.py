@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from rulec.lower import Program
 from rulec.lower.notation import Binds, Code
-from rulec.lower.operations import BOOL, Among, Compare, Const, Expr, Variable, Wrap
+from rulec.lower.operations import BOOL, Among, Array, Compare, Const, Expr, Variable, Wrap
 from rulec.lower.ports import Parameter, Port
 from rulec.lower.statements import Decide, Let
 from rulec.targets.braces import LONGEST_CHAIN, BracesSpelling
@@ -21,6 +21,8 @@ class SwiftSpelling(BracesSpelling):
     UNWRAP, MAKE_IF_PRESENT = Code("{0}!"), "{optional}.map({maker}.init)"
     FIRED = "Fired(table: {table}, row: {row}, label: {label})"
     UNLABELLED = "Fired(table: {table}, row: {row})"
+    ITEM, ROW = "{array}[Int({0})]", "Int({})"
+    POSITION = Code("{enum}({0})")
     NO_ELEMENTS = Code("{}.isEmpty")
     IF, LOOP, BLIND_LOOP = "if {} {{", "for element in {} {{", "for _ in {} {{"
     DECLARE, TERNARY, UNREACHABLE = "let {}", "", "preconditionFailure({})"
@@ -39,12 +41,19 @@ class SwiftSpelling(BracesSpelling):
         trace = f"trace: [{space}.Fired]"
         self.RESULTS = (" throws -> {}", f" throws -> (value: {{}}, {trace})", " -> String")
         self.ANSWERED = ("out: {}", trace, 'tag: String = ""')
+        self.RANK = f"{space}.{self.RANK}"
         self.opaque = _known_when_compiled(program)
         # Each operator and array literal has many overloads to try. In a long table that comes to
         # most of the build, so its cells call helpers that have none.
         self.has_long_table = any(decide.finders for decide in program.decisions)
         if self.has_long_table:
             self.BETWEEN = Code("{0}.isBetween({low}, and: {high})")
+
+    def array(self, array: Array) -> str:
+        return self.QUALIFIER + super().array(array)
+
+    def positions(self, enum: str) -> str:
+        return self.QUALIFIER + super().positions(enum)
 
     def as_comparisons(self, expr: Expr) -> Expr:
         return expr if self.has_long_table else super().as_comparisons(expr)

@@ -50,6 +50,7 @@ CONVENTIONS = Conventions(
     reserved_members=frozenset({"allCases", "hashValue", "none", "rawValue", "some"}),
     functions=camel,
     finders=camel,
+    constants=camel,
     variables=camel,
     fields=camel,
     members=_member,

@@ -45,6 +45,8 @@ class JavaScriptSpelling(Spelling):
     INDENT, OPTIONAL = "  ", "{} | null"
     OPERATORS: ClassVar = {"==": "===", "!=": "!=="}
     FIRED = "{{ table: {table}, row: {row}, label: {label} }}"
+    ITEM, ROW = "{array}[Number({0})]", "Number({})"
+    POSITION = Code("{enum}[{0}]")
     LONG_CONDITION = ("\n  ", " &&\n  ", "\n")
     NO_ELEMENTS = Code("{}.length === 0", Binds.COMPARISON)
     LOOP, BLIND_LOOP = "for (const element of {}) {{", "for (const _ of {}) {{"
@@ -89,6 +91,7 @@ class TypeScriptSpelling(JavaScriptSpelling):
     """Each row tests all its cells, and tsc rejects an `===` that the rows above have decided."""
 
     FILES = _files("ts")
+    ITEM = "{array}[Number({0})]!"
     AMONG = "among({value}, [{members}])"
     DECLARATION, LIST = "{name}: {type}", "readonly Element[]"
     SIGNATURE = ("export function {}(", "): {}")

@@ -4,8 +4,10 @@ A value is one piece of code for each of its slots: an optional's flag and then 
 string's address and then its length.
 """
 
+import struct
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
+from itertools import accumulate
 from typing import assert_never
 
 from rulec.lower.operations import (
@@ -14,6 +16,7 @@ from rulec.lower.operations import (
     Among,
     AnyOf,
     Arithmetic,
+    Array,
     Between,
     Compare,
     Comparison,
@@ -22,9 +25,12 @@ from rulec.lower.operations import (
     IntegerOperator,
     IsKind,
     IsPresent,
+    Item,
     Negate,
     NoElements,
     Not,
+    Position,
+    Rank,
     StartsWith,
     Unwrap,
     ValueType,
@@ -111,8 +117,11 @@ class WatSpelling:
         outputs = abi.record(self.layout(port.type) for port in program.outputs)
         self.answer = abi.record([outputs, abi.SPAN])
         """The outputs and then the trace. The plain function's answer is the start of this."""
-        self.text = Texts(start=abi.aligned(8 + max(self.answer.size, 32), 8))
-        """They follow the result: its tag, and then the answer or an error."""
+        result_end = abi.aligned(8 + max(self.answer.size, 32), 8)
+        *starts, end = accumulate((8 * len(it.items) for it in program.arrays), initial=result_end)
+        self.arrays = dict(zip(program.arrays, starts, strict=True))
+        """Their addresses. They follow the result: its tag, and then the answer or an error."""
+        self.text = Texts(start=end)
         self.compares_text = False
         """Whether anything spelled so far does."""
 
@@ -150,6 +159,13 @@ class WatSpelling:
                 return [form(_instruction(op), *self(left), *self(right))]
             case Negate(operand):
                 return [form("i64.sub", "(i64.const 0)", *self(operand))]
+            case Item(array, index):
+                return [form("call $array-item", self._address(array), *self(index))]
+            case Rank(array, operand):
+                span = self._address(array), i32(len(array.items))
+                return [form("call $count-at-most", *span, *self(operand))]
+            case Position(operand):
+                return [form("i64.extend_i32_u", *self(operand))]
             case Compare(op, left, right):
                 return [self._compare(op, left, right)]
             case Between(operand, low, high):
@@ -179,6 +195,15 @@ class WatSpelling:
         """A condition, as 0 or 1."""
         (value,) = self(expr)
         return value
+
+    def _address(self, array: Array) -> str:
+        return f"(i32.const {self.arrays[array]} (;{self.names.array[array]};))"
+
+    def data(self, array: Array) -> list[str]:
+        """The strings of its data segment."""
+        items = struct.pack(f"<{len(array.items)}q", *array.items)
+        lines = (items[at : at + 32].hex("\\") for at in range(0, len(items), 32))
+        return [f'"\\{line}"' for line in lines]
 
     def _constant(self, const: Const) -> list[str]:
         match const.value:

@@ -20,6 +20,8 @@ from rulec.lower.statements import (
     Refuse,
     Rows,
     Statement,
+    Trace,
+    Unmatched,
 )
 from rulec.targets.text import comment
 from rulec.targets.wasm import abi
@@ -55,6 +57,12 @@ class Statements:
                 return self._set(target, value)
             case Choose():
                 return [self._choose(statement)]
+            case Decide(lookup=lookup) if lookup:
+                return self.block(lookup.statements)
+            case Trace(table, row, label):
+                return [self._add_fired(table, form("i32.wrap_i64", *self.spell(row)), label)]
+            case Unmatched():
+                return self._unmatched(statement)
             case Decide(finders=()):
                 return [self._decide(statement)]
             case Decide():
@@ -96,8 +104,8 @@ class Statements:
         for case in cases:
             pairs = zip(decide.destinations, case.values, strict=True)
             body = [line for target, value in pairs for line in self._set(target, value, kind)]
-            table, label = self.spell.text(case.fired.table), self.spell.text(case.fired.label)
-            body += [f"(call $add-fired {' '.join([*table, i32(case.fired.row), *label])})", leave]
+            fired = case.fired
+            body += [self._add_fired(fired.table, i32(fired.row), fired.label), leave]
             yield from _noted(case.note)
             yield from (
                 body if case.unconditional else [when(self.spell.test(case.condition), *body)]
@@ -105,7 +113,11 @@ class Statements:
         if not cases[-1].unconditional:
             yield from otherwise
 
-    def _unmatched(self, it: Decide) -> list[str]:
+    def _add_fired(self, table: str, row: str, label: str) -> str:
+        arguments = [*self.spell.text(table), row, *self.spell.text(label)]
+        return f"(call $add-fired {' '.join(arguments)})"
+
+    def _unmatched(self, it: Decide | Unmatched) -> list[str]:
         return [*_noted(f"proved impossible: {it.unmatched}"), "(unreachable)"]
 
     def _decide(self, it: Decide) -> str:
