@@ -69,7 +69,8 @@ def _ordinal_of(row: str, ordinals: Mapping[int, int]) -> str:
 
 def _statement(lines: list[str], comment: str, table: str) -> tuple[int, int]:
     """A table's statement runs from its comment to an empty line, or to the end of its block."""
-    starts = [number for number, line in enumerate(lines) if line.strip() == comment]
+    # A long table has the same comment above its functions, where it is not indented.
+    starts = [n for n, line in enumerate(lines) if line != comment and line.strip() == comment]
     if len(starts) != 1:
         raise Broken(f"the module does not have the table {table} as generated; generate it again")
     margin = lines[starts[0]].partition("//")[0]

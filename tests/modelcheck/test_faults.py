@@ -2,6 +2,7 @@
 
 import pytest
 
+from rulec.lower import finders
 from tests.modelcheck.support import FEE, model_checked, refutation, statuses
 
 pytestmark = pytest.mark.toolchain
@@ -35,6 +36,17 @@ def test_the_generated_rust_is_proved(session):
     assert statuses(report) == dict.fromkeys(
         ["fee_answers", "base_rows", "fee_certified"], "proved"
     )
+
+
+@pytest.mark.parametrize(
+    ("limit", "fault"),
+    [("MAX_BRANCHES", ("weight >= 500", "weight >= 501")), ("MAX_WRITTEN_OUT", ("400,", "401,"))],
+)
+def test_a_table_in_functions_or_in_arrays(session, monkeypatch, limit, fault):
+    monkeypatch.setattr(finders, limit, 2)
+    assert model_checked(session, FEE).status == "proved"
+    found = refutation(model_checked(session, FEE, module=fault), "fee_certified")
+    assert found.counterexample.call["in"]["size"] == "big"
 
 
 def test_a_gap(session):
