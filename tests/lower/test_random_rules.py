@@ -12,7 +12,7 @@ from tests.brute_force.lists import random_fold_rule, random_tally_rule
 from tests.brute_force.random_rules import random_rule
 from tests.lower.support import assert_same_answers
 from tests.targets.harness import case_text, checked
-from tests.targets.large_rules import LARGE_RULES, long_table
+from tests.targets.large_rules import LARGE_RULES, long_table, prefixes
 
 
 @pytest.fixture(params=["inline", "in functions", "in arrays"])
@@ -56,6 +56,15 @@ def test_a_very_long_table_is_kept_in_arrays(name):
     result = checked(text)
     program = lower(result.rule, result.verdicts)
     assert program.decisions[0].lookup
+    assert_same_answers(result, calls, program)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_prefixes_fork_and_keep_their_order(seed, layout):
+    text, calls = prefixes(300, seed)
+    result = checked(text)
+    program = lower(result.rule, result.verdicts)
+    assert any(finder.kind == "fork" for finder in program.decisions[0].finders)
     assert_same_answers(result, calls, program)
 
 

@@ -158,7 +158,31 @@ result total = prices
     return text, [{"parts": [part, {**part, "depth": part["depth"] + 1}]} for part in parts]
 
 
+def prefixes(count, seed=0):
+    """Longer prefixes come before those that they extend. A few rows have two, or none."""
+    rng = random.Random(seed)
+    words = {"".join(rng.choices("01é😀", k=rng.randint(1, 5))) for _ in range(count)}
+    cells = [f'starts_with "{word}"' for word in sorted(words, reverse=True)]
+    rows = [f"| {cell} | {rng.choice(['-', '<=5'])} | {n} |" for n, cell in enumerate(cells)]
+    rows.insert(len(rows) // 2, '| starts_with "x", "0" | 9 | -1 |')
+    rows.insert(len(rows) // 3, "| - | 8 | -2 |")
+    text = """rule prefixes
+inputs
+  code : string
+  size : number range >=0 <=9
+outputs
+  zone : number round down(1)
+table zones
+policy first
+| code | size | -> zone |
+"""
+    codes = ["", "x", *(word + end for word in sorted(words) for end in ("", "z"))]
+    calls = [{"code": code, "size": size} for code in codes for size in (0, 7, 8, 9)]
+    return text + "\n".join([*rows, "| - | - | -3 |"]), calls
+
+
 LARGE_RULES = {
+    "prefixes": lambda: prefixes(400),
     "one_word_a_row": lambda: one_word_a_row(70),
     "4000_rows": lambda: long_table(4000, every=4),
     "first_of_300_rows": lambda: long_table(300, "first"),
