@@ -101,6 +101,7 @@ def test_a_budget_that_runs_out_is_a_failure(rulec, code):
 def test_what_was_left_undecided_is_said_in_every_form(rulec):
     write("a.rule", ledger.entries()["W114"].rule.replace(">=2 ", "2   ") + "| >2 | true |\n")
     remark = "a.rule: a call that fires row 2 of `t` was neither found nor ruled out\n"
+    remark += "a.rule: narrower ranges for the inputs behind its columns may settle that\n"
     assert remark in rulec("check", "a.rule").out
     assert remark in rulec("check", "a.rule", "--terse").out
     assert rulec("check", "a.rule", "--format=json").err == remark

@@ -76,8 +76,10 @@ def _add_findings(checked: CheckedSets, subject: Located, proof: SetProof) -> No
     findings += (idle_override_finding(subject, *idle) for idle in proof.idle_overrides)
     findings += dead_row_findings(subject, proof)
     if not proof.over_budget_rows and not any(finding.is_error for finding in findings):
-        unknown = (subject.ids[row] for row, entry in enumerate(proof.reached) if entry.unknown)
+        unknown = [subject.ids[row] for row, entry in enumerate(proof.reached) if entry.unknown]
         remarks += map(_not_reached, unknown)
+        if unknown:
+            remarks.append(say("narrower ranges for the inputs behind its columns may settle that"))
     if proof.cover.gaps:
         findings.append(gap_finding(subject, proof.cover.gaps, proof.cover.more_gaps))
     elif proof.evidence is None:
