@@ -119,8 +119,11 @@ class Circuit:
     def run_to(self, step: int, calls: Array) -> Array:
         """The result of one step, for the first element. Only the steps behind it are run."""
         needed, values = {step}, {_CALLS: calls}
-        for earlier in range(step, 0, -1):
-            needed.update(self.steps[earlier].reads if earlier in needed else ())
+        waiting = [step]
+        while waiting:
+            new = set(self.steps[waiting.pop()].reads) - needed
+            needed |= new
+            waiting += new
         self.charge(len(needed), calls.shape[1])
         with np.errstate(all="ignore"):
             for each in sorted(needed - {_CALLS}):

@@ -1,16 +1,38 @@
-"""Works out by how much one input can change a sum of table amounts, such as a score.
+"""Works out by what amounts a value can differ between calls, from the shape of its formula.
 
-The other terms cancel, which a search over two whole calls would take very long to see.
+In a sum of table amounts, such as a score, the terms that an input does not reach cancel. A search
+over two whole calls would take very long to see that.
 """
 
 from fractions import Fraction
 
 from rulec import intsets
-from rulec.core.expressions import Binary, Expression, Literal, Number, Ref, names_in
+from rulec.core.expressions import Binary, Expression, Literal, Number, Ref, Round, names_in, number_of
 from rulec.core.rule import Definition
+from rulec.rationals import gcd
 from rulec.vectors.finder import Finder
 
 _MOST_VALUES, _MOST_DIFFERENCES = 100, 10_000
+_UNMOVED = {Fraction(0)}
+
+
+def step_of(finder: Finder, node: Expression) -> Fraction:
+    """Every value of a numeric expression is a multiple of this."""
+    match node:
+        case Ref(name):
+            return finder.space.system.numbering(name).step
+        case Binary("*", left, right):
+            return step_of(finder, left) * step_of(finder, right)
+        case Binary("/", left, right):
+            return step_of(finder, left) / abs(number_of(right))
+        case Binary():
+            return gcd(step_of(finder, each) for each in (node.left, node.right))
+        case Literal(Number(value)):
+            return gcd([value])
+        case Round(grid=grid):
+            return number_of(grid)
+        case _:
+            return Fraction(1)  # a share from `allocate` is whole
 
 
 def may_change_by(finder: Finder, name: str, varying: str, amount: Fraction) -> bool:
@@ -33,19 +55,21 @@ def may_change_by(finder: Finder, name: str, varying: str, amount: Fraction) -> 
 
     def of(node: Expression) -> set[Fraction] | None:
         match node:
-            case Ref(value) if value in moved:
-                return known[value]
-            case Binary("+" | "-", left, right):  # a set of differences is its own negative
-                ours, theirs = of(left), of(right)
+            case Ref():
+                return known[node.name] if node.name in moved else _UNMOVED
+            case Binary(op="+" | "-"):  # a set of differences is its own negative
+                ours, theirs = of(node.left), of(node.right)
+                if ours is _UNMOVED or theirs is _UNMOVED:
+                    return theirs if ours is _UNMOVED else ours
                 if ours and theirs and len(ours) * len(theirs) <= _MOST_DIFFERENCES:
                     return {a + b for a in ours for b in theirs}
             case Binary("*", term, Literal(Number(factor))) | Binary(
                 "*", Literal(Number(factor)), term
             ):
                 return {factor * each for each in of(term) or ()} or None
-        return {Fraction(0)} if moved.isdisjoint(names_in(node)) else None
+        return _UNMOVED if moved.isdisjoint(names_in(node)) else None
 
-    behind = moved & finder.dataflow.upstream([name])
+    behind = moved & finder.upstream(name)
     for value in (value for value in finder.space.words.types if value in behind):
         known[value] = of_value(value)
     return amount in (known[name] or [amount])

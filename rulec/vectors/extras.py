@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator
+from functools import cache, partial
 from itertools import product
 
 from rulec import intsets
@@ -58,42 +59,47 @@ def around_cells(finder: Finder) -> Iterator[Key]:
         if grid.is_unique and len(grid.domains) == len(bands) == 1:
             continue  # its boundary pairs have done all this
         stride = sum(map(len, grid.boxes)) // _MOST_CELLS + 1
+        # The prover would take long to load a large table, and its rows do not fall through.
+        is_search_futile = stride > 1 and grid.is_unique and not finder.parts(grid)
+        variants = cache(partial(_variants, grid))
         for number, at in enumerate(grid.live):
             if finder.effort.is_spent:
                 return
-            for region, wins in _regions(grid, grid.boxes[at], number % stride == 0):
+            box, in_full = grid.boxes[at], number % stride == 0
+            for change, wins in [each for cell in box.items() for each in variants(*cell, in_full)]:
+                region = {**box, **change}
                 found = finder.within(grid, region, grid.rivals(at) if wins else (1 << at) - 1)
                 if isinstance(found, list):
                     yield found[0].key
-                elif isinstance(found, Unknown) and space.budget.left > 0:
+                elif isinstance(found, Unknown) and space.budget.left > 0 and not is_search_futile:
                     rows = intsets.between(at + (not wins), at if wins else len(grid.ids) - 1)
                     question = Question({**region, grid.choice.variable: rows}, needs_tree=False)
                     answer = space.with_budget(_STEPS).ask(question, finder.is_per_element(grid))
                     yield from [finder.coding.key(answer.call)] if isinstance(answer, Found) else ()
 
 
-def _regions(grid: Grid, box: Box, in_full: bool) -> Iterator[tuple[Box, bool]]:
-    """The row's box with one cell narrowed or missed, and whether the row then matches."""
-    for column, runs in box.items():
-        numbering, inside, outside = grid.numberings[column], list[int](), list[IntSet]()
-        if numbering.labels and (in_full or 2 * intsets.size(runs) <= len(numbering.labels)):
-            inside = intsets.members(runs)
-        elif in_full or len(runs) > 1:
-            inside = list(dict.fromkeys(end for run in runs for end in run))
-        if in_full:
-            excluded = intsets.subtract(numbering.domain, runs)
-            singly = [beyond for _, beyond in grid.steps_out(column, runs)]
-            if intsets.size(excluded) <= _MOST_EXCLUDED:
-                singly = intsets.members(excluded)
-            elif numbering.absent is not None and intsets.contains(excluded, numbering.absent):
-                singly.append(numbering.absent)
-            sides: list[IntSet] = [
-                (run,)
-                for run in excluded
-                if numbering.is_ordered and len(excluded) <= _MOST_EXCLUDED
-            ]
-            outside = [*map(intsets.only, singly), *(sides or [excluded])]
-        for ordinal in inside if len(inside) > 1 else ():
-            yield {**box, column: intsets.only(ordinal)}, True
-        for missed in dict.fromkeys(outside):
-            yield {**box, column: missed}, False
+def _variants(grid: Grid, column: str, runs: IntSet, in_full: bool) -> list[tuple[Box, bool]]:
+    """A cell narrowed or missed, and whether its row then matches."""
+    numbering, inside, outside = grid.numberings[column], list[int](), list[IntSet]()
+    if numbering.labels and (in_full or 2 * intsets.size(runs) <= len(numbering.labels)):
+        inside = intsets.members(runs)
+    elif in_full or len(runs) > 1:
+        inside = list(dict.fromkeys(end for run in runs for end in run))
+    if in_full:
+        excluded = intsets.subtract(numbering.domain, runs)
+        singly = [beyond for _, beyond in grid.steps_out(column, runs)]
+        if intsets.size(excluded) <= _MOST_EXCLUDED:
+            singly = intsets.members(excluded)
+        elif numbering.absent is not None and intsets.contains(excluded, numbering.absent):
+            singly.append(numbering.absent)
+        sides: list[IntSet] = [
+            (run,)
+            for run in excluded
+            if numbering.is_ordered and len(excluded) <= _MOST_EXCLUDED
+        ]
+        outside = [*map(intsets.only, singly), *(sides or [excluded])]
+    narrowed = map(intsets.only, inside if len(inside) > 1 else ())
+    return [
+        *(({column: each}, True) for each in narrowed),
+        *(({column: each}, False) for each in dict.fromkeys(outside)),
+    ]

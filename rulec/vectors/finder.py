@@ -56,6 +56,7 @@ class Finder:
         self.runner = Runner(self.space, self.coding, self.grids, self.effort)
         self.vector = lru_cache(_RECENT)(self.runner.run)
         self._readers = [Memo(partial(self._read_input, given)) for given in rule.inputs]
+        self.upstream = lru_cache(8)(lambda name: self.dataflow.upstream([name]))
         self.inputs_behind = cache(self._inputs_behind)
         self.parts, self.behind = cache(self._parts), cache(self._behind)
         self._is_plain = cache(self._has_plain_columns)
@@ -262,7 +263,7 @@ class Finder:
 
     def _behind(self, name: str) -> list[str]:
         """The inputs and fields on which a value depends, and the list if it depends on a walk."""
-        upstream, whole = self.dataflow.upstream([name]), self.coding.list_name
+        upstream, whole = self.upstream(name), self.coding.list_name
         if whole and any(reduction.name in upstream for reduction in self.rule.reductions()):
             return [*(n for n in self.coding.inputs if n in upstream), whole, *self.coding.fields]
         return [given for given in self.given if given in upstream]

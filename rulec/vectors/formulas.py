@@ -25,10 +25,12 @@ from rulec.core.types import Type
 from rulec.evaluate import MissingInput, accepts
 from rulec.evaluate.arithmetic import value_of
 from rulec.prove import Accepts, Condition, Congruent, Impossible, Space, Unknown
+from rulec.rationals import gcd
 from rulec.report.finding import Prose, say
 from rulec.solve import Budget
 from rulec.vectors.circuit import Array
 from rulec.vectors.criterion import Criterion, Obligation, Witnesses
+from rulec.vectors.differences import step_of
 from rulec.vectors.finder import Finder
 from rulec.vectors.vector import Key, Vector
 
@@ -54,6 +56,12 @@ class _Remainder(NamedTuple):
     modulus: Fraction
     start: Fraction
     width: Fraction = _ZERO
+
+    def is_among(self, step: Fraction) -> bool:
+        """Whether some multiple of the step leaves it."""
+        spacing = gcd([step, self.modulus])
+        past = self.start % spacing
+        return spacing - past < self.width if self.width else past == 0
 
     def condition(self, name: str, sign: int) -> Congruent:
         start = self.start if sign > 0 else self.modulus - self.start - self.width
@@ -119,9 +127,9 @@ class _FormulaCriterion(Criterion):
 
     def _find(self, number: int, case: _Case, budget: Budget) -> Witnesses:
         finder, site = self._finder, self._sites[number][0]
-        low, high, scale = extent_of(site.expression, finder.space.words.extents)
+        low, high, _ = extent_of(site.expression, finder.space.words.extents)
         signs = [sign for sign in case.signs if (high if sign > 0 else -low) > 0]
-        if case.remainder and Fraction(1, scale) % case.remainder.modulus == 0:
+        if case.remainder and not case.remainder.is_among(step_of(finder, site.expression)):
             signs = []
         for key in (key for sign in signs for key in self._guesses(site, sign, case.remainder)):
             vector = finder.vector(key)

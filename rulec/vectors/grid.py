@@ -37,7 +37,7 @@ class Grid:
         self.is_unique = len(group.tables) == 1 and group.tables[0].policy == "unique"
         self.steps_out = cache(self._steps_out)
         self._meeting = lru_cache(_MOST_MASKS)(lambda c, runs: self.choice.index.meeting({c: runs}))
-        self._accepting = lru_cache(_MOST_MASKS)(lambda c, n: self._meeting(c, intsets.only(n)))
+        self._accepting = lru_cache(_MOST_MASKS)(self.choice.index.accepting)
         self._missing = lru_cache(_MOST_MASKS)(self._rows_missing)
         self._options = lru_cache(_MOST_MASKS)(self._column_options)
 

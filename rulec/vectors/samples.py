@@ -5,7 +5,7 @@ changed, round after round, and bisection between calls on either side ends on t
 step of one input apart. The draws are seeded and use no function that differs between hosts.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby, islice
 
 import numpy as np
@@ -25,7 +25,7 @@ _FEWEST_CALLS, _MOST_CALLS = 256, 1024
 _ROUNDS = 10
 _BISECTING_ROUNDS = 1, 4, 9
 _PARENTS = 8
-_SCANNED = 20_000
+_SCANNED = 2000, 18_000
 
 
 class Samples:
@@ -119,11 +119,13 @@ class Samples:
 
     def scan(
         self, parents: Array, name: str, step: int, is_wanted: Callable[[Array], Array]
-    ) -> list[Key]:
+    ) -> Iterator[Key]:
         """Moves an input of these samples about, for a result too rare to be among them."""
-        row, calls = self._names.index(name), self.values[0][:, self.pick(parents, _SCANNED)]
-        calls[row] = self._moved(calls[row], calls[row].shape, row)
-        return [*map(self._key, calls.T[is_wanted(self.circuit.run_to(step, calls))][:_PARENTS])]
+        row = self._names.index(name)
+        for count in _SCANNED:
+            calls = self.values[0][:, self.pick(parents, count)]
+            calls[row] = self._moved(calls[row], calls[row].shape, row)
+            yield from map(self._key, calls.T[is_wanted(self.circuit.run_to(step, calls))][:_PARENTS])
 
     def pick(self, indices: Array, count: int) -> Array:
         return np.asarray(indices[(self._random(count) * len(indices)).astype(int)])
