@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from rulec.intsets import Box
@@ -15,6 +16,14 @@ Relation: TypeAlias = Literal["<", "<=", ">", ">=", "="]
 TreeNode: TypeAlias = tuple[Any, ...]
 Tree: TypeAlias = list[TreeNode]
 """A refutation, as its nodes in preorder. docs/certificate.md lists the kinds of node."""
+
+
+class WholeForm(NamedTuple):
+    """A form in integers, which are many times quicker than fractions."""
+
+    terms: Terms
+    constant: int
+    denominator: int
 
 
 @dataclass(frozen=True)
@@ -45,6 +54,13 @@ class Form:
     def step(self) -> Fraction:
         """Every value of the form is a multiple of this."""
         return gcd([*self.terms.values(), self.constant])
+
+    @cached_property
+    def whole(self) -> "WholeForm":
+        parts = [*self.terms.values(), self.constant]
+        denominator = math.lcm(*(part.denominator for part in parts))
+        terms = tuple((name, int(w * denominator)) for name, w in sorted(self.terms.items()))
+        return WholeForm(terms, int(self.constant * denominator), denominator)
 
     def at(self, point: Mapping[str, int]) -> Fraction:
         return sum((weight * point[name] for name, weight in self.terms.items()), self.constant)

@@ -6,12 +6,11 @@ has one value, they return True exactly if that point meets what they were given
 
 import math
 from collections.abc import Iterable
-from fractions import Fraction
 from itertools import islice
 
 from rulec import intsets
 from rulec.intsets import IntSet, positions
-from rulec.solve.linear import Fact, Form, facts
+from rulec.solve.linear import Fact, WholeForm
 from rulec.solve.question import Question
 from rulec.solve.system import Alternative, Choice, Nonlinear, RowChoice
 
@@ -81,42 +80,50 @@ def _by_rivals(region: Region, choice: RowChoice, question: Question) -> bool:
 
 
 def by_product(region: Region, node: Nonlinear) -> bool:
-    left, right = node.factors
-    low, high = _times(_ends(left, region), _ends(right, region))
+    left, right, value = node.factors[0].whole, node.factors[1].whole, node.value.whole
+    corners = [x * y for x in _ends(left, region) for y in _ends(right, region)]
+    scale = left.denominator * right.denominator
     if node.divisor is not None:
-        least, most = _ends(node.divisor, region)
+        divisor = node.divisor.whole
+        least, most = _ends(divisor, region)
         if least <= 0:
             return most > 0
-        low, high = _times((low, high), (1 / most, 1 / least))
-        return _between(region, node.value, math.floor(low), math.floor(high))
-    if not _between(region, node.value, low, high):
+        shares = [x * divisor.denominator // (y * scale) for x in corners for y in (least, most)]
+        return _between(region, value, [(share, 1) for share in shares])
+    if not _between(region, value, [(min(corners), scale), (max(corners), scale)]):
         return False
-    low, high = _ends(node.value, region)
+    low, high = _ends(value, region)
     for factor, other in ((left, right), (right, left)):
         least, most = _ends(other, region)
         if low > 0 or high < 0:  # then neither factor is zero
-            least, most = least or other.step, most or -other.step
-        if least * most > 0 and not _between(
-            region, factor, *_times((low, high), (1 / most, 1 / least))
-        ):
-            return False
+            step = math.gcd(other.constant, *(weight for _, weight in other.terms)) or 1
+            least, most = least or step, most or -step
+        if least * most > 0:
+            tops, bottoms = (low * other.denominator, high * other.denominator), (least, most)
+            quotients = [(top, bottom * value.denominator) for top in tops for bottom in bottoms]
+            if not _between(region, factor, quotients):
+                return False
     return True
 
 
-def _ends(form: Form, region: Region) -> tuple[Fraction, Fraction]:
+def _ends(form: WholeForm, region: Region) -> tuple[int, int]:
+    """Its least and greatest numerators."""
     low = high = form.constant
-    for name, weight in form.terms.items():
+    for name, weight in form.terms:
         ends = weight * region[name][0][0], weight * region[name][-1][1]
         low, high = low + ends[weight < 0], high + ends[weight > 0]
     return low, high
 
 
-def _times(a: tuple[Fraction, Fraction], b: tuple[Fraction, Fraction]) -> tuple[Fraction, Fraction]:
-    corners = [x * y for x in a for y in b]
-    return min(corners), max(corners)
-
-
-def _between(region: Region, form: Form, low: Fraction | int, high: Fraction | int) -> bool:
+def _between(region: Region, form: WholeForm, ratios: list[tuple[int, int]]) -> bool:
+    """Narrows the form to between the least and the greatest of these."""
+    terms, constant, denominator = form
+    low = min([-(-top * denominator // bottom) for top, bottom in ratios])
+    high = max([top * denominator // bottom for top, bottom in ratios])
     least, most = _ends(form, region)
-    tighter = facts(form, ">=", low) if low > least else ()
-    return by_facts(region, tighter + (facts(form, "<=", high) if high < most else ()))
+    tighter = []
+    if low > least:
+        tighter.append(Fact(tuple((name, -weight) for name, weight in terms), constant - low))
+    if high < most:
+        tighter.append(Fact(terms, high - constant))
+    return by_facts(region, tighter)
