@@ -183,6 +183,8 @@ class Space:
                 found = [self._replay(layout.call(result, side)) for side in range(len(sides))]
                 return found if self._confirmed(found, sides, unequal) else Unknown(result)
             refuted_all &= isinstance(result, list)
+        if refuted_all and self._layouts.are_complete(differing):
+            return Impossible([])
         # The patterns tried give every answer of a fold, but say little of two folds side by side.
         is_one_fold = len(self.rule.reductions()) == len(self.rule.folds()) == 1
         if is_one_fold and refuted_all and differing is None and not of_element:

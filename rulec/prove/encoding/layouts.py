@@ -26,6 +26,7 @@ ListPattern: TypeAlias = tuple[tuple[int, int], ...]
 """For each distinct element, the fewest and the most times that it is repeated."""
 
 _LONGEST_WITNESS = 5000
+_MOST_REPEATED = 3  # distinct elements, after the first
 _OTHER = "#other"  # marks a variable of the second call
 _TIMES = "#times"  # a field of our own: how often an element is repeated
 
@@ -53,13 +54,35 @@ class Layouts:
         # Any answer of a fold is already given by one element or none.
         once, often = (1, 1), (0, min(_LONGEST_WITNESS, rule.longest_list() or _LONGEST_WITNESS))
         patterns: list[ListPattern] = [(once,)] if needs_element else [(), (once,)]
-        patterns += [(once, *[often] * n) for n in range(1, 4) if rule.tallies()]
+        patterns += [(once, *[often] * n) for n in range(1, _MOST_REPEATED + 1) if rule.tallies()]
         if differing == rule.elements.name:
             pairs = sorted(itertools.product(patterns, repeat=2), key=lambda p: max(map(len, p)))
             yield from (self._layout(pair, differing) for pair in pairs)
         else:
             sides = 1 if differing is None else 2
             yield from (self._layout((pattern,) * sides, differing) for pattern in patterns)
+
+    def are_complete(self, differing: str | None) -> bool:
+        """Whether `concrete` has a list for every first element and totals that some list has.
+
+        After the first, elements that add nothing can go, and those that add alike can be one
+        element repeated. Two calls that share a list have two sets of totals to keep.
+        """
+        rule, extents = self.words.rule, self.words.extents
+        tallies, longest = rule.tallies(), rule.longest_list()
+        sums = [extents[each.column] for each in tallies if isinstance(each, Sum)]
+        if not rule.elements or rule.folds() or any(column.low < 0 for column in sums):
+            return False
+        if any(field.name == differing for field in rule.fields):
+            return False  # such calls may also differ after their first elements
+        if longest is not None and longest <= 1 + _MOST_REPEATED:
+            return True
+        shared = differing is not None and differing != rule.elements.name
+        moved = self.words.dataflow.downstream([differing] if differing and shared else [])
+        kept = tallies + [each for each in tallies if each.name in moved]
+        if not sums and (longest or 0) <= _LONGEST_WITNESS:
+            return (1 << len(kept)) - 1 <= _MOST_REPEATED
+        return sum(each.range.high * extents[each.name].scale for each in kept) <= _MOST_REPEATED
 
 
 class Layout:
