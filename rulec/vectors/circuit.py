@@ -64,6 +64,7 @@ class Circuit:
         self._add(lambda calls: np.zeros(calls.shape[1]), _CALLS)
         self.faults: list[Fault] = []
         self.thresholds: list[tuple[int, int]] = []  # the rule turns where a step reaches a level
+        self.cell_ends: set[tuple[int, int]] = set()  # the thresholds that come from tables
         self.roundings: list[int] = []
         self.observed: list[int] = []  # the outputs, and the rows that fire
         self.named: dict[str, int] = {}
@@ -114,6 +115,20 @@ class Circuit:
         with np.errstate(all="ignore"):
             for compute, reads, _ in self.steps[len(values) :]:
                 values.append(compute(*[values[step] for step in reads]))
+        return values
+
+    def joined(self, values: list[Array], more: list[Array]) -> list[Array]:
+        """Appends the results of more calls. Constants and copies take no memory of their own."""
+        count, constants = values[_CALLS].shape[1] + more[_CALLS].shape[1], {ZERO}
+        self.charge(len(self.steps), count)
+        for step, (compute, reads, _) in enumerate(self.steps):
+            if step == ZERO or (reads and constants.issuperset(reads)):
+                constants.add(step)
+                values[step] = np.broadcast_to(more[step][0], count)
+            elif reads and compute is np.asarray:
+                values[step] = values[reads[0]]
+            else:
+                values[step] = np.concatenate([values[step], more[step]], -1)
         return values
 
     def run_to(self, step: int, calls: Array) -> Array:
@@ -248,7 +263,9 @@ class Circuit:
             if name not in given and grid.numberings[name].is_ordered:
                 present = grid.numberings[name].present
                 inner = (e for e in edges if intsets.within(((e - 1, e),), present))
-                self.thresholds += ((self.ordinals(name), edge) for edge in inner)
+                ends = [(self.ordinals(name), edge) for edge in inner]
+                self.thresholds += ends
+                self.cell_ends.update(ends)
         fired = self._add(_row_finder(grid), ZERO, *map(self.ordinals, grid.domains))
         self.named[grid.choice.variable] = fired
         self.observed.append(fired)

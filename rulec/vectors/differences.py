@@ -7,7 +7,16 @@ over two whole calls would take very long to see that.
 from fractions import Fraction
 
 from rulec import intsets
-from rulec.core.expressions import Binary, Expression, Literal, Number, Ref, Round, names_in, number_of
+from rulec.core.expressions import (
+    Binary,
+    Expression,
+    Literal,
+    Number,
+    Ref,
+    Round,
+    names_in,
+    number_of,
+)
 from rulec.core.rule import Definition
 from rulec.rationals import gcd
 from rulec.vectors.finder import Finder

@@ -93,9 +93,7 @@ def _variants(grid: Grid, column: str, runs: IntSet, in_full: bool) -> list[tupl
         elif numbering.absent is not None and intsets.contains(excluded, numbering.absent):
             singly.append(numbering.absent)
         sides: list[IntSet] = [
-            (run,)
-            for run in excluded
-            if numbering.is_ordered and len(excluded) <= _MOST_EXCLUDED
+            (run,) for run in excluded if numbering.is_ordered and len(excluded) <= _MOST_EXCLUDED
         ]
         outside = [*map(intsets.only, singly), *(sides or [excluded])]
     narrowed = map(intsets.only, inside if len(inside) > 1 else ())

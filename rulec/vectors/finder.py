@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property, lru_cache, partial
-from itertools import count
+from itertools import count, repeat
 from operator import getitem
 from typing import Any, NamedTuple, TypeVar
 
@@ -21,6 +21,7 @@ from rulec.evaluate.wire import call_object, read_call, read_input
 from rulec.intsets import Box, IntSet
 from rulec.origin.written import WrittenRule
 from rulec.prove import Answer, Condition, Fires, Found, FoundPair, Impossible, Space, Unknown
+from rulec.solve import OverBudget
 from rulec.vectors.criterion import Witnesses
 from rulec.vectors.effort import Effort
 from rulec.vectors.grid import Grid
@@ -31,6 +32,8 @@ from rulec.vectors.vector import Code, Coding, Key, Memo, Vector, answered
 _RETRIES = 8  # searches from other starting points, after one ends on a call that will not do
 _GUESSES = 12
 _BASES = 61
+_LEFT_OUT = object()  # refused as any other wrong value is
+_FOR_ENCODING = 8  # steps for each part of the rule
 _RECENT = 512  # vectors that are kept, so as not to run them again
 _MIRRORED: dict[Order, Order] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _Found = TypeVar("_Found")
@@ -59,6 +62,7 @@ class Finder:
         self.upstream = lru_cache(8)(lambda name: self.dataflow.upstream([name]))
         self.inputs_behind = cache(self._inputs_behind)
         self.parts, self.behind = cache(self._parts), cache(self._behind)
+        self._encoded: set[str] = set()  # inputs for which the prover has a model of two calls
         self._is_plain = cache(self._has_plain_columns)
         self._donors, self._turns = cache(self._find_donors), count()
 
@@ -90,8 +94,8 @@ class Finder:
     def read(self, sent: Mapping[str, Any]) -> Key:
         """As `read_call`, but a value that was sent before is not read again."""
         if not self.rule.elements and not self.rule.constraints:
-            with suppress(KeyError, TypeError):  # a missing key; a list or an object
-                values = [*map(sent.__getitem__, self.coding.inputs)]
+            with suppress(TypeError):  # a list or an object, which cannot be looked up
+                values = [*map(sent.get, self.coding.inputs, repeat(_LEFT_OUT))]
                 return *map(getitem, self._readers, zip(map(type, values), values, strict=True)), ()
         return self.coding.key(read_call(self.rule, sent))
 
@@ -291,9 +295,15 @@ class Finder:
     ) -> Witnesses:
         """Impossible only if it is so for each of the inputs that may differ."""
         verdict: Impossible | Unknown = Impossible([])
+        space = space or self.space
         for name in varying:
+            try:
+                space.budget.spend(_FOR_ENCODING * self.runner.parts * (name not in self._encoded))
+            except OverBudget:
+                return Unknown(over_budget=True)
+            self._encoded.add(name)
             result = self._retried(
-                partial((space or self.space).find_pair, *sides, name, unequal),
+                partial(space.find_pair, *sides, name, unequal),
                 lambda pair: answered(pair) and will_do(pair),
             )
             if isinstance(result, list):
@@ -307,7 +317,10 @@ class Finder:
         will_do: Callable[[list[Vector]], bool],
     ) -> Witnesses:
         for attempt in range(_RETRIES):
+            if self.effort.is_spent:
+                break
             answer = ask({} if attempt == 1 else self.near())
+            self.runner.charge_evaluation(0)  # the prover does not count its replay
             if isinstance(answer, Impossible | Unknown):
                 return answer
             found = [answer] if isinstance(answer, Found) else answer

@@ -8,7 +8,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from copy import copy
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import product
 from math import lcm
 from typing import NamedTuple, TypeAlias
@@ -37,6 +37,7 @@ from rulec.vectors.vector import Key, Vector
 _ZERO = Fraction(0)
 _PRESENT = Members((ex.Absent(),), negated=True)
 _GUESSES = 4
+_ARRAYS_TO_CHOOSE = 20
 _STEPS_FOR_EXTRAS, _STEPS_FOR_AN_EXTRA = 20_000, 2000
 _Ratio: TypeAlias = tuple[int, int]
 
@@ -98,6 +99,7 @@ class _FormulaCriterion(Criterion):
         self._readers = [_reader(finder, site) for site, _ in self._sites]
         # For each site that has a case to meet, its last value: many calls leave it as it was.
         self._watched: dict[int, _Ratio | None] = dict.fromkeys(range(len(self._sites)))
+        self._with_sign = lru_cache(2)(self._find_with_sign)
         self._refuted = [0] * len(self._sites)
 
     @abstractmethod
@@ -131,7 +133,7 @@ class _FormulaCriterion(Criterion):
         signs = [sign for sign in case.signs if (high if sign > 0 else -low) > 0]
         if case.remainder and not case.remainder.is_among(step_of(finder, site.expression)):
             signs = []
-        for key in (key for sign in signs for key in self._guesses(site, sign, case.remainder)):
+        for key in (key for sign in signs for key in self._guesses(number, sign, case.remainder)):
             vector = finder.vector(key)
             value = None if vector.refusal else self._readers[number](vector)
             if value and case.test()(*value):
@@ -150,14 +152,13 @@ class _FormulaCriterion(Criterion):
             verdict = found if isinstance(found, Unknown) else verdict
         return verdict
 
-    def _guesses(self, site: _Site, sign: int, remainder: _Remainder | None) -> Iterator[Key]:
-        finder, space, samples = self._finder, self._finder.space, self._finder.samples
+    def _guesses(self, number: int, sign: int, remainder: _Remainder | None) -> Iterator[Key]:
+        finder, samples = self._finder, self._finder.samples
+        site = self._sites[number][0]
         step, names = samples.circuit.step_of(site.expression), ex.names_in(site.expression)
-        region = {name: space.system.numbering(name).accepted(cell) for name, cell in site.guards}
-        found = samples.within(region, not space.per_element.isdisjoint([*names, *region]))
-        found &= samples.of(step) * sign > 0
+        parents = self._with_sign(number, sign)
         if remainder is None:
-            yield from map(samples.key, samples.shortest(found)[:_GUESSES])
+            yield from map(samples.key, parents[:_GUESSES])
             return
         modulus, start, width = (float(n / samples.circuit.steps[step].unit) for n in remainder)
 
@@ -166,16 +167,22 @@ class _FormulaCriterion(Criterion):
             is_there = (start < rest) & (rest < start + width) if width else rest == start
             return np.asarray(is_there & (values * sign > 0))
 
-        yield from map(
-            samples.key, samples.shortest(found & is_wanted(samples.of(step)))[:_GUESSES]
-        )
-        # One sample for each value, as most of them may be where the expression is flat.
-        parents = samples.shortest(found)
-        parents = parents[np.sort(np.unique(samples.of(step)[parents], return_index=True)[1])]
+        yield from map(samples.key, parents[is_wanted(samples.of(step)[parents])][:_GUESSES])
         behind = dict.fromkeys(name for each in names for name in finder.behind(each))
         numeric = [n for n in behind if n in finder.given and finder.given[n].type.is_numeric]
         for name in numeric[:_GUESSES] if len(parents) > 1 else ():
             yield from samples.scan(parents, name, step, is_wanted)
+
+    def _find_with_sign(self, number: int, sign: int) -> Array:
+        """One sample for each value, as most of them may be where the expression is flat."""
+        space, samples, site = self._finder.space, self._finder.samples, self._sites[number][0]
+        region = {name: space.system.numbering(name).accepted(cell) for name, cell in site.guards}
+        names = [*ex.names_in(site.expression), *region]
+        values = samples.of(samples.circuit.step_of(site.expression))
+        found = samples.within(region, not space.per_element.isdisjoint(names))
+        shortest = samples.shortest(found & (values * sign > 0))
+        samples.circuit.charge(_ARRAYS_TO_CHOOSE, samples.count)
+        return np.asarray(shortest[np.sort(np.unique(values[shortest], return_index=True)[1])])
 
     @cached_property
     def _named(self) -> Space:
@@ -262,7 +269,7 @@ class RoundingCases(_FormulaCriterion):
         for number, (site, cases) in enumerate(self._sites):
             if self._finder.effort.is_spent:
                 return
-            signs = [sign for sign in (1, -1) if next(self._guesses(site, sign, None), None)]
+            signs = [sign for sign in (1, -1) if next(self._guesses(number, sign, None), None)]
             assert cases[0].remainder
             grid, step = (
                 cases[0].remainder.modulus,

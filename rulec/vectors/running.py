@@ -19,7 +19,7 @@ from rulec.vectors.grid import Grid
 from rulec.vectors.vector import Code, Coding, Key, Memo, Vector
 
 # In steps. The first is for choosing, judging and writing a call, however small the rule.
-_FOR_A_CALL, _FOR_A_COMPILED_PART, _FOR_AN_EVALUATED_PART = 4, 0.04, 0.3
+_FOR_A_CALL, _FOR_A_COMPILED_PART, _FOR_AN_EVALUATED_PART = 4, 0.08, 0.3
 _CHECKED = 8  # so many runs are repeated on the evaluator, and then ever fewer
 
 
@@ -29,8 +29,8 @@ class Runner:
         self.rows = [row for grid in grids for row in grid.ids]
         self.compiled = CompiledRule.of(space.evaluator)
         self._held = [Memo(partial(self._admitted, given)) for given in space.rule.inputs]
-        self._effort, (self._parts, self._parts_of_element) = effort, _sizes(space.rule)
-        self._cost = _FOR_A_CALL + _FOR_A_COMPILED_PART * self._parts
+        self._effort, (self.parts, self._parts_of_element) = effort, _sizes(space.rule)
+        self._cost = _FOR_A_CALL + _FOR_A_COMPILED_PART * self.parts
         self._runs, self._next_checked = 0, 1
 
     @cached_property
@@ -50,10 +50,12 @@ class Runner:
                 if self._runs == self._next_checked:
                     self._check(vector)
                 return vector
-        evaluated = _Evaluated(self, key)
-        parts = self._parts + self._parts_of_element * len(key[-1])
+        self.charge_evaluation(len(key[-1]))
+        return _Evaluated(self, key)
+
+    def charge_evaluation(self, elements: int) -> None:
+        parts = self.parts + self._parts_of_element * elements
         self._effort.spend(2 * _FOR_A_CALL + _FOR_AN_EVALUATED_PART * parts)
-        return evaluated
 
     def _admitted(self, given: Input, code: Code) -> Any:
         assert self.compiled

@@ -25,7 +25,8 @@ _FEWEST_CALLS, _MOST_CALLS = 256, 1024
 _ROUNDS = 10
 _BISECTING_ROUNDS = 1, 4, 9
 _PARENTS = 8
-_SCANNED = 2000, 18_000
+_MOST_GOALS = 256
+_SWEPT, _SCANNED = 2048, 20_000
 
 
 class Samples:
@@ -105,9 +106,7 @@ class Samples:
         start = self.count
         if calls.shape[1]:
             new = self.circuit.run([self._tidied(calls)])
-            for step, old in enumerate(self.circuit.run(self.values) if start else ()):
-                new[step] = self.values[step] = np.concatenate([old, new[step]], -1)
-            self.values = new
+            self.values = self.circuit.joined(self.circuit.run(self.values), new) if start else new
         return np.arange(start, self.count)
 
     def add_changed(self, parents: Array, count: int) -> Array:
@@ -122,10 +121,20 @@ class Samples:
     ) -> Iterator[Key]:
         """Moves an input of these samples about, for a result too rare to be among them."""
         row = self._names.index(name)
-        for count in _SCANNED:
-            calls = self.values[0][:, self.pick(parents, count)]
-            calls[row] = self._moved(calls[row], calls[row].shape, row)
-            yield from map(self._key, calls.T[is_wanted(self.circuit.run_to(step, calls))][:_PARENTS])
+
+        def wanted(calls: Array) -> Iterator[Key]:
+            return map(self._key, calls.T[is_wanted(self.circuit.run_to(step, calls))][:_PARENTS])
+
+        # Where the result is linear, consecutive inputs go through every remainder.
+        middle = parents[np.argsort(self.of(step)[parents], kind="stable")[len(parents) // 2]]
+        calls = self.values[0][:, np.full(_SWEPT, middle)]
+        calls[row] = (calls[row] + np.arange(_SWEPT) - _SWEPT // 2).clip(
+            self._low[row], self._high[row]
+        )
+        yield from wanted(calls)
+        calls = self.values[0][:, self.pick(parents, _SCANNED)]
+        calls[row] = self._moved(calls[row], calls[row].shape, row)
+        yield from wanted(calls)
 
     def pick(self, indices: Array, count: int) -> Array:
         return np.asarray(indices[(self._random(count) * len(indices)).astype(int)])
@@ -152,7 +161,12 @@ class Samples:
 
     def _bisect(self, goals: list[tuple[int, int]], answering: Array, with_roundings: bool) -> None:
         """Goes from a call below a level to one that reaches it, by one input after another."""
-        roundings = self.circuit.roundings * with_roundings
+        # Each call runs the whole rule, so a long one has only some of its goals bisected at once.
+        owed = [goal for goal in goals if goal in self.circuit.cell_ends]
+        kept = {*owed, *goals[:: len(goals) // _MOST_GOALS + 1]}
+        goals = [goal for goal in goals if goal in kept]
+        roundings = self.circuit.roundings[:: len(self.circuit.roundings) // _MOST_GOALS + 1]
+        roundings *= with_roundings
         each = max(self.batch // max(len(goals) + len(roundings), 1), 2)
         steps, levels, ends = [], [], []
         for step, level in goals:

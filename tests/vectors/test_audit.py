@@ -337,3 +337,45 @@ def test_a_limit_that_no_one_input_steps_over_is_met_by_a_call_on_each_side():
     assert {49_999, 50_000} <= set(map(net, lines))
     files["wage.jsonl"] = b"\n".join(line for line in lines if net(line) != 49_999)
     assert audit(rule, verdicts, files).criteria[at].satisfied == 0
+
+
+def test_runs_of_the_rule_are_charged_and_what_they_leave_is_undecided(monkeypatch):
+    monkeypatch.setattr("rulec.vectors.effort._FOR_RUNS", 0)
+    monkeypatch.setattr("rulec.vectors.effort._FOR_A_CELL", 0)
+    checked = check(SHAPES["country"](1, 7).encode(), None)
+    rule, verdicts = checked.rule, checked.verdicts
+    short, whole = (cover(rule, verdicts, budget=steps) for steps in (800, 100_000))
+    assert whole.ok and not short.ok
+    assert 0 < short.vectors < whole.vectors
+    assert all(miss.undecided for criterion in short.criteria for miss in criterion.missing)
+    # Calls that are given are judged whatever the budget.
+    assert audit(rule, verdicts, build_suite(rule, verdicts, 100_000), budget=800).ok
+
+
+PARCELS = """\
+rule parcels
+enum size = small | large | huge
+inputs
+  member : bool
+elements boxes
+  weight : number range >=0 <=90
+outputs
+  by_truck : bool
+table sizing
+| weight | -> kind : size |
+| <=30   | small          |
+| >30    | large          |
+count bulky over boxes where kind = huge range >=0 <=500
+table routing
+| bulky | -> by_truck |
+| <40   | false       |
+| >=40  | true        |
+"""
+
+
+@pytest.mark.parametrize(("counted", "dropped"), [("huge", 1), ("large", 0)])
+def test_a_row_that_needs_a_count_of_what_no_element_is_is_dropped(counted, dropped):
+    checked = check(PARCELS.replace("kind = huge", f"kind = {counted}").encode(), None)
+    coverage = cover(checked.rule, checked.verdicts)
+    assert coverage.ok
+    assert coverage.criteria[0].dropped == dropped
