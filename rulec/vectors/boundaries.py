@@ -165,8 +165,11 @@ class _Column:
 
     def _search(self, at: int, step: tuple[int, int]) -> Witnesses:
         found = self._pair(at, step)
-        if self.name in self._finder.given or not isinstance(found, Unknown):
+        if not isinstance(found, Unknown):
             return found
+        if self.name in self._finder.given:  # one side alone is easier to rule out than a pair
+            sides = (self._finder.find([*self._others(at), self._is(ordinal)]) for ordinal in step)
+            return next((side for side in sides if isinstance(side, Impossible)), found)
         # No input may move a long formula by just one step, and that can be too hard to prove.
         # A call on each side still shows a bound that has moved.
         self._unpaired.add(step)

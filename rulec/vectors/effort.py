@@ -5,7 +5,6 @@ from contextlib import contextmanager
 
 from rulec.core.rule import Rule
 from rulec.prove import budget_for
-from rulec.solve import Budget
 
 # Steps that the prover cannot take, so that hard questions leave enough to run the easy calls.
 _FOR_RUNS, _FOR_A_CELL = 500_000, 40
@@ -17,20 +16,23 @@ class Effort:
     def __init__(self, rule: Rule, steps: int) -> None:
         tables = (table for group in rule.sets() for table in group.tables)
         cells = sum(len(table.rows) * len(table.inputs) for table in tables)
-        for_prover = budget_for(rule, steps).left
-        self._whole = Budget(for_prover + _FOR_RUNS + _FOR_A_CELL * cells)
-        self.prover = self._whole.part(for_prover)
+        self.prover = budget_for(rule, steps)
+        self._for_runs: float = _FOR_RUNS + _FOR_A_CELL * cells
 
     @property
     def is_spent(self) -> bool:
-        return self._whole.left < 0
+        return self._for_runs <= 0 and self.prover.left <= 0
 
     def spend(self, steps: float) -> None:
-        self._whole.left -= steps
+        """Runs take from their own steps first, and then from the prover's."""
+        self._for_runs -= steps
+        if self._for_runs < 0:
+            self.prover.left += self._for_runs
+            self._for_runs = 0
 
     @contextmanager
     def free(self) -> Iterator[None]:
         """For runs of calls that were given, and not searched for."""
-        left = self._whole.left
+        before = self._for_runs, self.prover.left
         yield
-        self._whole.left = left
+        self._for_runs, self.prover.left = before

@@ -6,13 +6,15 @@ from rulec.evaluate import Call, Evaluator
 from rulec.evaluate.compiled import CompiledRule, Declined, StateValues
 from rulec.evaluate.wire import read_input
 from tests.brute_force.agreement import checked_by_rulec, reported, samples
+from tests.brute_force.quantities import random_tariff
 from tests.brute_force.random_rules import random_rule
 
 
 @pytest.mark.campaign
-def test_every_call_of_a_random_rule():
+@pytest.mark.parametrize(("make_rule", "count"), [(random_rule, 150), (random_tariff, 30)])
+def test_every_call_of_a_random_rule(make_rule, count):
     answered = declined = 0
-    for seed, written in samples(random_rule, 150):
+    for seed, written in samples(make_rule, count):
         checked = checked_by_rulec(written)
         rule, evaluator = checked.rule, checked.rule and Evaluator(checked.rule, checked.verdicts)
         if not (compiled := evaluator and CompiledRule.of(evaluator)):

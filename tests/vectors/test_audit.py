@@ -9,7 +9,10 @@ import pytest
 from rulec.check import check, check_file
 from rulec.evaluate import Evaluator
 from rulec.evaluate.wire import read_call
+from rulec.solve import OverBudget
 from rulec.vectors import audit, build_suite, cover
+from rulec.vectors.finder import Finder
+from rulec.vectors.suite import Suite
 from tools.bench.shapes import SHAPES
 
 RULES = Path(__file__).parents[2] / "rules"
@@ -350,6 +353,13 @@ def test_runs_of_the_rule_are_charged_and_what_they_leave_is_undecided(monkeypat
     assert all(miss.undecided for criterion in short.criteria for miss in criterion.missing)
     # Calls that are given are judged whatever the budget.
     assert audit(rule, verdicts, build_suite(rule, verdicts, 100_000), budget=800).ok
+
+
+def test_a_question_that_overdraws_the_prover_leaves_the_easy_calls():
+    finder = Finder((checked := check(PRIME.encode(), None, 20_000)).rule, checked.verdicts, 20_000)
+    with pytest.raises(OverBudget):
+        finder.space.budget.spend(10**9)
+    assert any(entry[0] != "refused.jsonl" for entry in Suite(finder).entries())
 
 
 PARCELS = """\
