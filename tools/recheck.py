@@ -529,7 +529,7 @@ class Rule:
                 return s
             case ["number", digits] if type_.kind in ORDERED:
                 number = rational(digits)
-                if type_.kind == "rate" or number.denominator == 1:
+                if type_.kind != "date" or number.denominator == 1:
                     return number
         raise Failed("types", f"{item} is not a value of {type_.enum or type_.kind}")
 
@@ -2012,6 +2012,7 @@ BINDING_POWER = {**dict.fromkeys(COMPARISONS, 1), "+": 2, "-": 2, "*": 3, "/": 3
 MYRIADS = {"": 1, "万": 10**4, "億": 10**8, "兆": 10**12}
 
 Bounds = list[tuple[str, Fraction]]
+Outline = tuple[Any, ...]
 WrittenCell = tuple[str, tuple[Any, ...]]  # A cell's kind, and its tokens or (op, token) pairs.
 
 
@@ -2060,13 +2061,21 @@ def converted(token: str, type_: Type) -> Value:
     node = own_literal(token)
     if node.type.kind != type_.kind:
         raise Failed("text", f"{token} is not of the type {type_.kind}")
-    if node.type.unit == type_.unit:
-        return node.value
-    (_, ours, written), (_, theirs, wanted) = measure(node.type.unit), measure(type_.unit)
-    need(ours == theirs, "text", f"{token} is in another currency")
+    value = in_unit(node.value, node.type, type_)
+    need(value is not None, "text", f"{token} is in another currency")
+    return value
+
+
+def in_unit(value: Value, ours: Type, theirs: Type) -> Value:
+    """None if the two types are not of one dimension."""
+    if ours.kind != theirs.kind:
+        return value if {ours.kind, theirs.kind} == FACTORS else None
+    if ours.unit == theirs.unit:
+        return value
+    (_, currency, written), (_, other, wanted) = measure(ours.unit), measure(theirs.unit)
     freezing = {"℉": 32}
-    base = (node.value - freezing.get(node.type.unit, 0)) * written
-    return base / wanted + freezing.get(type_.unit, 0)
+    base = (value - freezing.get(ours.unit, 0)) * written
+    return base / wanted + freezing.get(theirs.unit, 0) if currency == other else None
 
 
 class Prefix(str):
@@ -2302,11 +2311,50 @@ def agree(written: object, certified: object, what: str) -> None:
     need(written == certified, "text", f"the file and the certificate differ on {what}")
 
 
-def outline(node: Node) -> tuple[Any, ...]:
+def outline(node: Node) -> Outline:
     """What an expression says, without what was worked out from it."""
     if node.op == "literal":
         return node.op, node.value, node.type.stepless._replace(optional=False), node.extent
     return node.op, node.value, *map(outline, node.operands)
+
+
+def is_amount(node: Node, written: Outline) -> bool:
+    """Whether a literal is the written one, perhaps in another unit of its dimension."""
+    if node.op != "literal" or written[0] != "literal" or outline(node) == written:
+        return outline(node) == written
+    _, value, type_, _ = written
+    if node.type.tax or (type_.kind, type_.unit) == (node.type.kind, node.type.unit):
+        return False
+    return bool(in_unit(value, type_, node.type) == node.value)
+
+
+def before_conversion(node: Node) -> Node | None:
+    """The `x` of `x / a * b`, if that is the same amount as `x` and keeps its tax flag."""
+    if node.op != "*" or node.operands[0].op != "/" or node.operands[1].op != "literal":
+        return None
+    (x, a), b = node.operands[0].operands, node.operands[1]
+    # `held` has the flag of whatever it holds, which its type does not show.
+    keeps_flag = x.type.tax == b.type.tax and "held" not in names_in(x)
+    return x if keeps_flag and in_unit(a.value, a.type, b.type) == b.value else None
+
+
+def says(root: Node, text: Outline) -> bool:
+    """Whether an expression is the written one, but for exact conversions of units."""
+    known: dict[tuple[int, int], bool] = {}
+
+    def agrees(node: Node, written: Outline) -> bool:
+        if node.op == "literal":
+            return is_amount(node, written)
+        if (key := (id(node), id(written))) not in known:
+            same = (node.op, node.value, len(node.operands)) == (*written[:2], len(written) - 2)
+            if same and node.op in MODES and node.type.kind == "temperature":
+                same = outline(node.operands[1]) == written[3]  # A difference does not convert.
+            same = same and all(map(agrees, node.operands, written[2:]))
+            inner = None if same else before_conversion(node)
+            known[key] = same or (inner is not None and agrees(inner, written))
+        return known[key]
+
+    return agrees(root, text)
 
 
 def claims_just(definition: Definition, bounds: Bounds, type_: Type) -> bool:
@@ -2461,7 +2509,7 @@ class Reader:
         value = None if is_name else self.member(token, type_)
         return ("literal", value) if value else ("name", name)
 
-    def expression(self, line: Line, power: int = 1) -> tuple[Any, ...]:
+    def expression(self, line: Line, power: int = 1) -> Outline:
         """The outline of an expression whose operators bind at least this tightly."""
         token = line.take()
         if token == "(":
@@ -2470,6 +2518,8 @@ class Reader:
         elif is_word(token) and line.skip("("):
             left = token, None, self.expression(line)
             while line.take(",", ")") == ",":
+                if token in ("min", "max") and len(left) == 4:
+                    left = token, None, left
                 left += (self.expression(line),)
         else:
             left = ("name", self.prefix + token) if is_word(token) else outline(own_literal(token))
@@ -2585,7 +2635,7 @@ class Reader:
         agree(kind, item.kind, f"what {name} is")
         agree(type_, self.type_of(item.name), f"the type of {name}")
         line.take("=")
-        agree(self.expression(line), outline(item.expression), f"the expression of {name}")
+        agree(says(item.expression, self.expression(line)), True, f"the expression of {name}")
         return item
 
     def read_define(self, line: Line, body: list[Line]) -> None:
@@ -2621,9 +2671,9 @@ class Reader:
     def read_fold(self, line: Line, body: list[Line]) -> None:
         fold = self.item(next(iter(self.rule.outputs)), Fold)
         agree((line.take(), line.after("over")), (fold.column, self.rule.elements), "the fold")
-        type_, written = self.type_of(fold.name), list[tuple[Any, ...]]()
+        type_, written = self.type_of(fold.name), list[Outline]()
 
-        def answer(part: Line) -> tuple[Any, ...]:
+        def answer(part: Line) -> Outline:
             """An expression, in which a lone word may be an enum value."""
             found = self.expression(part)
             op, value = self.output_cell(found[1], type_) if found[0] == "name" else ("", None)
@@ -2642,9 +2692,12 @@ class Reader:
             case = self.member(case, self.type_of(fold.column)) or case
             written.append((case, action, *values, *keys))
         ends = {"empty": Arm("", (fold.empty,)), "exhausted": Arm("", (fold.exhausted,))}
-        arms = [*fold.arms.items(), *ends.items()]
-        certified = [(case, arm.action, *map(outline, arm.expressions)) for case, arm in arms]
-        agree(Counter(written), Counter(certified), "the fold's arms")
+        arms = {(case, it.action): it for case, it in (*fold.arms.items(), *ends.items())}
+        certified = [(*key, len(arm.expressions)) for key, arm in arms.items()]
+        shapes = [(case, action, len(parts)) for case, action, *parts in written]
+        agree(Counter(shapes), Counter(certified), "the fold's arms")
+        for case, action, *parts in written:
+            agree(all(map(says, arms[case, action].expressions, parts)), True, "the fold's arms")
 
     # ---- Tables and clauses
 

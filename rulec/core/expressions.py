@@ -70,6 +70,7 @@ class Literal(Node, frozen=True):
     constant: Constant
     type: Type
     scale: int = 1  # 100 × 10^d for a rate written with d decimals
+    written_as: Type | None = None  # if it was converted from another unit
 
 
 class Ref(Node, frozen=True):
@@ -82,6 +83,8 @@ class Binary(Node, frozen=True):
     op: Operator
     left: "Expression"
     right: "Expression"
+    is_implied: bool = False
+    """It converts a unit, or joins the first arguments of a longer `min` or `max`."""
 
 
 class Compare(Node, frozen=True):

@@ -8,14 +8,18 @@ from rulec.core.expressions import (
     Compare,
     Expression,
     Literal,
+    Number,
     Operator,
     Ref,
     Relation,
     Remap,
     Round,
+    number_of,
+    operands,
 )
 from rulec.core.rule import Range
 from rulec.core.types import Type, Value, day_text
+from rulec.core.units import UNITS
 
 
 def spell_decimal(number: Fraction) -> str:
@@ -65,16 +69,33 @@ def precedence(op: Operator | Relation) -> int | None:
             return None
 
 
+def as_written(expression: Expression) -> Expression:
+    """Without the conversion of a unit at its top, so it is fit only to be shown."""
+    if isinstance(expression, Literal) and (written := expression.written_as):
+        amount = UNITS[expression.type.unit].convert(number_of(expression), UNITS[written.unit])
+        return Literal(Number(amount), written)
+    if isinstance(expression, Binary) and expression.is_implied and expression.op == "*":
+        return as_written(operands(expression.left)[0])
+    return expression
+
+
+def arguments(left: Expression, right: Expression) -> list[Expression]:
+    """All that were written for the `min` or `max` of these two."""
+    first = as_written(left)
+    is_joined = isinstance(first, Binary) and first.is_implied
+    return [*(arguments(*operands(first)) if is_joined else [left]), right]
+
+
 def spell_expression(expression: Expression, context: int = 0) -> str:
     """`context` is how tightly the surrounding operator binds."""
-    match expression:
+    match as_written(expression):
         case Literal(constant, type_):
             return spell_value(constant.value, type_)
         case Ref(name):
             return name
         case Binary(op, left, right) | Compare(op, left, right):
             if (binding := precedence(op)) is None:
-                return _call(op, left, right)
+                return _call(op, *arguments(left, right))
             text = f"{spell_expression(left, binding)} {op} {spell_expression(right, binding + 1)}"
             return f"({text})" if binding < context else text
         case Round(mode, operand, grid):
@@ -85,5 +106,5 @@ def spell_expression(expression: Expression, context: int = 0) -> str:
             return f"{operand.name} with {', '.join(f'{a} -> {b}' for a, b in pairs)}"
 
 
-def _call(function: str, *arguments: Expression) -> str:
-    return f"{function}({', '.join(map(spell_expression, arguments))})"
+def _call(function: str, *given: Expression) -> str:
+    return f"{function}({', '.join(map(spell_expression, given))})"

@@ -34,8 +34,8 @@ def map_operands(node: Expression, change: Callable[[Expression], Expression]) -
     match node:
         case Literal() | Ref():
             return node
-        case Binary(op, left, right):
-            return Binary(op, change(left), change(right))
+        case Binary(_, left, right):
+            return replace(node, left=change(left), right=change(right))
         case Compare(relation, left, right):
             return Compare(relation, change(left), change(right))
         case Round(mode, operand, grid):

@@ -50,5 +50,7 @@ def _flag(expression: Expression, types: Mapping[str, Type]) -> str:
             return _flag(left, types) or _flag(right, types)
         case Round(operand=operand) | Allocate(total=operand):
             return _flag(operand, types)
-        case Literal() | Compare() | Remap():
+        case Literal(type=type_):
+            return type_.tax  # only the factor that converts a unit has one
+        case Compare() | Remap():
             return ""

@@ -16,6 +16,7 @@ from tests.brute_force.agreement import (
     samples,
     with_code,
 )
+from tests.brute_force.conversions import random_metered_tariff
 from tests.brute_force.random_rules import random_rule
 from tests.brute_force.truth import scopes_by_item
 
@@ -28,6 +29,15 @@ def test_random_rules_agree_with_brute_force(tmp_path):
             compared |= assert_agreement(rule, checked_by_rulec(rule), tmp_path)
     verdicts = SET_CODES - {"W114"} | {"E112", "approximate", "proved"}
     assert compared >= verdicts | {"answered", "no row", "refused input"}
+
+
+@pytest.mark.campaign
+def test_mixed_units_and_decimals_agree_with_brute_force(tmp_path):
+    compared = set()
+    for seed, rule in samples(random_metered_tariff, 60):
+        with reported(seed, rule):
+            compared |= assert_agreement(rule, checked_by_rulec(rule), tmp_path)
+    assert compared >= {"E101", "proved", "answered"}
 
 
 @pytest.mark.campaign

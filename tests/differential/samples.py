@@ -12,6 +12,7 @@ from rulec.check import check
 from rulec.evaluate.runner import answer_lines
 from rulec.vectors import build_suite
 from tests.brute_force.agreement import assert_agreement, checked_by_rulec, with_code
+from tests.brute_force.conversions import random_metered_tariff
 from tests.brute_force.lists import random_fold_rule, random_tally_rule
 from tests.brute_force.machines import random_machine_rule
 from tests.brute_force.quantities import random_regional_tariff, random_tariff
@@ -24,6 +25,7 @@ from tests.targets.harness import prepare
 FAMILIES = [
     *[random_rule, random_tariff] * 3,
     *[random_fold_rule, random_tally_rule, random_machine_rule, random_regional_tariff],
+    random_metered_tariff,
 ]
 
 

@@ -80,3 +80,19 @@ def test_a_pin_in_a_comment_is_not_compared(rechecker):
 def test_an_edited_comment_needs_only_a_new_digest(rechecker):
     text = text_of("parcel")
     assert rechecker.on(certified(text), text + "# a note").is_plain_success
+
+
+CENTS = """rule cents
+inputs
+  gross : money[EUR, incl_tax] range >=0EUR <=9EUR
+outputs
+  total : money[EURc] round down(1EURc)
+result total = FORMULA
+"""
+
+
+@pytest.mark.parametrize("certified_as", ["gross / 1EUR * 99EURc", "gross / 1EUR * 100EURc"])
+def test_a_conversion_keeps_the_amount_and_the_tax_flag(certified_as):
+    text = CENTS.replace("FORMULA", "gross")
+    assert verdict_on(certified(text), text).is_plain_success
+    assert verdict_on(certified(CENTS.replace("FORMULA", certified_as)), text).check == "text"

@@ -69,7 +69,7 @@ def readExpr (enums : Enums) (image : Ty) : Json → Check Expr
   | .list [.text "name", .text x] => .ok (.name x)
   | .list [.text "literal", value, type, scale] => do
     let (value, type) := (← readValue value, ← readType enums type)
-    ensure (value.number.den = 1 ∨ type.kind = .rate) "types" "only a rate's literal may be a fraction"
+    ensure (value.number.den = 1 ∨ type.kind ≠ .date) "types" "a date is a fraction"
     return .literal value type (← scale.asNat)
   | .list [.text "allocate", .list [.text "name", .text t], .list [.text "name", .text c],
       .list [.text "name", .text s]] =>

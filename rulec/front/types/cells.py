@@ -16,7 +16,7 @@ from rulec.rationals import is_multiple
 from rulec.report.finding import Span, say
 
 
-def constant(scope: Scope, token: Token, type_: Type) -> Constant:
+def constant(scope: Scope, token: Token, type_: Type, whole: bool = True) -> Constant:
     """One value: a literal, an enum value or `none`."""
     if token.type == "NONE":
         if not type_.optional:
@@ -25,30 +25,30 @@ def constant(scope: Scope, token: Token, type_: Type) -> Constant:
         return Absent()
     if token.is_word:
         return Text(enum_value(scope, token, type_))
-    value = literals.converted(token, type_)
+    value = literals.converted(token, type_, whole)
     if isinstance(value, Number):
         literals.check_on_step(token, value.value, type_)
     return value
 
 
-def input_cell(scope: Scope, type_: Type, cell: tree.Cell) -> Cell:
+def input_cell(scope: Scope, type_: Type, cell: tree.Cell, whole: bool = True) -> Cell:
     if cell.kind == "anything":
         return Anything()
     if cell.kind == "bounds":
-        return _bounds(cell, type_)
+        return _bounds(cell, type_, whole)
     if cell.kind == "prefixes":
         if type_.kind != "string":
             label = say("`starts_with` tests a `string`, not `{type}`", type=spell_type(type_))
             raise Fault("E103", cell.span, label)
         return Prefixes(tuple(dict.fromkeys(token.unquoted for token in cell.values)))
-    members = [member for token in cell.values for member in _members(scope, token, type_)]
+    members = [member for token in cell.values for member in _members(scope, token, type_, whole)]
     return Members(tuple(dict.fromkeys(members)), cell.kind == "excluded")
 
 
-def _members(scope: Scope, token: Token, type_: Type) -> list[Constant]:
+def _members(scope: Scope, token: Token, type_: Type, whole: bool) -> list[Constant]:
     """The values that a token of an input cell stands for: one, or those of a group."""
     if not token.is_word:
-        return [constant(scope, token, type_)]
+        return [constant(scope, token, type_, whole)]
     if type_.kind == "string":
         return [Text(token.text)]  # the table proofs refuse any members of a string column
     word, enum = token.text, scope.enum_symbols.get(type_.enum)
@@ -60,13 +60,13 @@ def _members(scope: Scope, token: Token, type_: Type) -> list[Constant]:
     raise _not_a_value(scope, token, type_)
 
 
-def _bounds(cell: tree.Cell, type_: Type) -> Bounds:
+def _bounds(cell: tree.Cell, type_: Type, whole: bool) -> Bounds:
     if not type_.is_ordered:
         label = say("`{type}` has no order to compare by", type=spell_type(type_))
         raise Fault("E110" if type_.kind == "string" else "E103", cell.span, label)
     bounds = []
     for bound in cell.bounds:
-        value = literals.amount(bound.value, type_)
+        value = literals.amount(bound.value, type_, whole)
         literals.check_on_step(bound.value, value, type_)
         bounds.append(Bound(bound.op, value))
     return Bounds(tuple(bounds))
@@ -80,7 +80,7 @@ def output_cell(
     if token.is_word and scope.names_a_value(token, heading):
         check_fits(scope.read(token, heading), type_, token.span)
         return Ref(token.text)
-    value = constant(scope, token, type_)
+    value = constant(scope, token, type_, whole=rounding is not None)
     if rounding and isinstance(value, Number) and not is_multiple(value.value, rounding.grid):
         grid = spell_value(rounding.grid, type_)
         label = say("not a multiple of the output's grid, {grid}", grid=grid)

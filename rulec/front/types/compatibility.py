@@ -88,10 +88,12 @@ def why_unlike(a: Type, b: Type) -> tuple[Prose, ...]:
         return ()
     if a.unit != b.unit and UNITS[a.unit].base != UNITS[b.unit].base:
         return (say("One currency is never converted into another."),)
-    if a.unit != b.unit:
-        return (say("Units are converted only in cells and ranges. Use one unit here."),)
     if a.tax and b.tax and a.tax != b.tax:
         return (say("One amount includes tax and the other does not."),)
+    if a.unit != b.unit and (a.kind == "temperature" or a.optional or b.optional):
+        return (say("Nothing is converted here. Use one unit for both."),)
+    if a.unit != b.unit:
+        return (say("Nothing is converted here. A `define` converts into the unit of its type."),)
     if a.optional != b.optional:
         return (say("An optional value may be absent. Decide that case in a table, with `none`."),)
     return ()

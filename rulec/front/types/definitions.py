@@ -10,8 +10,9 @@ from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, second
 from rulec.front.syntax.lexer import Token
 from rulec.front.types.compatibility import check_fits, resolve_type
+from rulec.front.types.conversion import is_scalar
 from rulec.front.types.declarations import cited
-from rulec.front.types.expressions import is_scalar, typed
+from rulec.front.types.expressions import typed_as
 from rulec.front.types.literals import read_limits
 from rulec.front.types.scope import Scope
 from rulec.report.finding import Prose, Span, say
@@ -60,7 +61,7 @@ def _body(scope: Scope, written: tree.Definition, type_: Type) -> Expression:
 
 
 def _declared_as(scope: Scope, written: tree.Expression, declared: Type) -> Expression:
-    expression, found = typed(scope, written)
+    expression, found, _ = typed_as(scope, written, declared)
     if is_scalar(found) and is_scalar(declared):
         found = replace(found, kind=declared.kind)
     check_fits(found, declared, written.span)

@@ -1,6 +1,8 @@
 """Gives each expression its type, and builds it in the core."""
 
-from typing import NamedTuple, assert_never, cast, get_args
+from typing import assert_never, cast, get_args
+
+from msgspec.structs import replace
 
 from rulec.core.expressions import (
     RELATIONS,
@@ -22,8 +24,10 @@ from rulec.core.types import Type
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, listed, nearest
 from rulec.front.syntax.lexer import Token
+from rulec.front.syntax.limits import check_depth
 from rulec.front.types import literals
 from rulec.front.types.compatibility import alike, flagged, why_unlike
+from rulec.front.types.conversion import Typed, converted, in_one_unit, is_scalar
 from rulec.front.types.literals import BOOL, NUMBER, RATE
 from rulec.front.types.scope import Scope
 from rulec.report.finding import Prose, say
@@ -32,13 +36,14 @@ _FUNCTIONS = {**dict.fromkeys((*get_args(Function), *get_args(Mode)), 2), "alloc
 _WITHOUT_ARITHMETIC = ("date", "temperature", "sound")
 
 
-class Typed(NamedTuple):
-    expression: Expression
-    type: Type
-
-
-def is_scalar(type_: Type) -> bool:
-    return type_.kind in ("number", "rate")
+def typed_as(scope: Scope, written: tree.Expression, wanted: Type) -> Typed:
+    """In the unit of `wanted`, if it converts."""
+    found = typed(scope, written)
+    if is_scalar(found.type) or (found.type.tax and wanted.tax not in ("", found.type.tax)):
+        return found
+    found = converted(found, wanted) or found
+    check_depth(found.depth, written.span)
+    return found
 
 
 def typed(scope: Scope, written: tree.Expression) -> Typed:
@@ -56,7 +61,43 @@ def typed(scope: Scope, written: tree.Expression) -> Typed:
             raise Fault("E103", operand.span, say("an optional value cannot be an operand"), note)
     if written.operator.text == "allocate":
         return _allocate(scope, written, *(operand.type for operand in operands))
-    return _binary(written, *operands)
+    result, *others = operands
+    for count, other in enumerate(others, 2):
+        pair = replace(written, operands=written.operands[count - 2 : count])
+        left, right = _agreed(written.operator.text, result, other)
+        expression, type_ = _binary(pair, left, right)
+        if count < len(operands):
+            expression = replace(expression, is_implied=True)
+        result = Typed(expression, type_, 1 + max(left.depth, right.depth))
+        check_depth(result.depth, written.operator.span)
+    _check_tested(scope, written, result.expression)
+    return result
+
+
+def _agreed(op: str, left: Typed, right: Typed) -> tuple[Typed, Typed]:
+    """The operands in the units that the operator needs. A grid and a divisor stay literals."""
+    if op == "*" or not (left.type.is_numeric and right.type.is_numeric):
+        return left, right
+    if op != "/" and op not in get_args(Mode):
+        return in_one_unit(left, right)
+    # A temperature's grid is a difference, which would convert in another way.
+    if is_scalar(left.type) or left.type.kind == "temperature":
+        return left, right
+    literal = converted(right, left.type) if isinstance(right.expression, Literal) else None
+    if literal and op == "/" and number_of(literal.expression).denominator != 1:
+        return converted(left, right.type) or left, right
+    return left, literal or right
+
+
+def _check_tested(scope: Scope, written: tree.Operation, built: Expression) -> None:
+    """A literal that an input is compared with must be one of its values."""
+    if not isinstance(built, Compare):
+        return
+    for side, token in zip((built.left, built.right), reversed(written.operands), strict=True):
+        if isinstance(side, Ref) and isinstance(token, Token) and token.type == "NUMBER":
+            type_ = scope.values[side.name].type
+            if type_ and type_.kind != "rate" and token.unit != "%":
+                literals.amount(token, type_, scope.is_whole(side.name))
 
 
 def _check_call(written: tree.Operation) -> None:
@@ -66,7 +107,8 @@ def _check_call(written: tree.Operation) -> None:
         known = say("The functions are {names}.", names=listed(_FUNCTIONS))
         label = say("no function is named `{name}`", name=name)
         raise Fault("E118", written.operator.span, label, *(nearest(name, _FUNCTIONS) or (known,)))
-    if count != (wanted := _FUNCTIONS.get(name, count)):
+    wanted = _FUNCTIONS.get(name, count)
+    if count < wanted or (count > wanted and name not in get_args(Function)):
         label = say(
             "`{name}` takes {wanted} arguments, not {count}", name=name, wanted=wanted, count=count
         )
@@ -83,20 +125,20 @@ def _is_divisor(written: tree.Expression) -> bool:
     return value > 0 and value.denominator == 1
 
 
-def _binary(written: tree.Operation, left: Typed, right: Typed) -> Typed:
+def _binary(written: tree.Operation, left: Typed, right: Typed) -> tuple[Expression, Type]:
     op, a, b = written.operator.text, left.type, right.type
     if op in RELATIONS:
         if not alike(a, b) or not (a.is_ordered or op == "="):
             raise _clash(written, a, b)
-        return Typed(Compare(op, left.expression, right.expression), BOOL)
+        return Compare(op, left.expression, right.expression), BOOL
     if op in get_args(Mode):
-        return Typed(Round(cast(Mode, op), left.expression, _grid(written, a, right)), a)
+        return Round(cast(Mode, op), left.expression, _grid(written, a, right)), a
     operator = cast(Operator, op)
     if _is_arithmetic(operator):
         _check_arithmetic(written, a, b)
     if not (a.is_numeric and b.is_numeric) or (result := _result_type(operator, a, b)) is None:
         raise _clash(written, a, b)
-    return Typed(Binary(operator, left.expression, right.expression), result)
+    return Binary(operator, left.expression, right.expression), result
 
 
 def _is_arithmetic(op: Operator) -> bool:
@@ -154,7 +196,7 @@ def _allocate(scope: Scope, written: tree.Operation, total: Type, part: Type, wh
         raise Fault("E117", written.span, label, note)
     if not alike(part, whole):
         raise _clash(written, part, whole)
-    return Typed(Allocate(*map(Ref, names)), total)
+    return Typed(Allocate(*map(Ref, names)), total, 1)
 
 
 def _argument(scope: Scope, written: tree.Expression, is_whole: bool) -> str:

@@ -17,7 +17,7 @@ from rulec.front.types.cells import constant, enum_value
 from rulec.front.types.compatibility import check_fits, flagged
 from rulec.front.types.declarations import declare_inputs
 from rulec.front.types.definitions import check_against_output
-from rulec.front.types.expressions import typed
+from rulec.front.types.expressions import typed, typed_as
 from rulec.front.types.literals import NUMBER, Limits
 from rulec.front.types.scope import Scope, Value, only_once
 from rulec.report.finding import Fix, say
@@ -153,7 +153,7 @@ def _arm(
 
 def _key(scope: Scope, written: tree.Expression, earlier: list[Type]) -> Expression:
     """Every `keep_max` shares one slot, so each key is compared with those of the other arms."""
-    key, type_ = typed(scope, written)
+    key, type_, _ = typed_as(scope, written, earlier[0]) if earlier else typed(scope, written)
     if not type_.is_ordered or type_.optional:
         label = say("`{type}` has no order to compare by", type=spell_type(type_))
         raise Fault("E103", written.span, label)
@@ -199,6 +199,6 @@ def _answer(scope: Scope, written: tree.Expression, answer: Type) -> Expression:
     if isinstance(written, Token) and written.is_word and not scope.names_a_value(written):
         name = enum_value(scope, written, answer)
         return Literal(Text(name), Type("enum", enum=answer.enum))
-    expression, type_ = typed(scope, written)
+    expression, type_, _ = typed_as(scope, written, answer)
     check_fits(type_, answer, written.span)
     return expression

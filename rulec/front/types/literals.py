@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from rulec.core.expressions import Constant, Literal, Number, Text, Truth
 from rulec.core.rule import Range
-from rulec.core.spelling import spell_decimal, spell_type, spell_value
+from rulec.core.spelling import spell_type, spell_value
 from rulec.core.types import FIRST_DAY, INT64_MAX, LAST_DAY, Type
 from rulec.core.units import UNITS, Unit
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, nearest
 from rulec.front.syntax.lexer import Token, decimal_places
-from rulec.report.finding import Fix, Prose, Span, say
+from rulec.report.finding import Prose, Span, say
 
 BOOL, DATE, STRING = Type("bool"), Type("date"), Type("string")
 NUMBER, RATE = Type("number"), Type("rate")
@@ -24,10 +24,10 @@ def not_of_type(token: Token, type_: Type, *notes: Prose) -> Fault:
     return Fault("E103", token.span, label, *notes)
 
 
-def converted(token: Token, type_: Type) -> Constant:
+def converted(token: Token, type_: Type, whole: bool = True) -> Constant:
     """A literal as a value of the type. Nothing is rounded to fit."""
     if type_.is_ordered:
-        return Number(amount(token, type_))
+        return Number(amount(token, type_, whole))
     if token.type == "STRING" and type_.kind == "enum":
         raise not_of_type(token, type_, say("An enum value is written without quotes."))
     if token.type not in _TYPES or _TYPES[token.type].kind != type_.kind:
@@ -35,8 +35,8 @@ def converted(token: Token, type_: Type) -> Constant:
     return Text(token.unquoted) if token.type == "STRING" else Truth(token.type == "TRUE")
 
 
-def amount(token: Token, type_: Type) -> Fraction:
-    """A literal as a value of an ordered type."""
+def amount(token: Token, type_: Type, whole: bool = True) -> Fraction:
+    """A literal as a value of an ordered type. A rate need never be whole."""
     if token.type != ("DATE" if type_.kind == "date" else "NUMBER"):
         raise not_of_type(token, type_)
     if type_.kind == "rate":
@@ -50,7 +50,7 @@ def amount(token: Token, type_: Type) -> Fraction:
             raise _wrong_unit(token, type_)
         if written is not wanted:
             value = written.convert(value, wanted)
-    if value.denominator != 1:
+    if whole and value.denominator != 1:
         note = say("That is {value}, which is not whole.", value=spell_value(value, type_))
         raise not_of_type(token, type_, note, say("Nothing is rounded to fit."))
     return value
@@ -92,20 +92,13 @@ def type_of_unit(unit: Unit) -> Type:
 
 
 def literal(token: Token) -> Literal:
-    """A literal inside an expression, where it is never converted."""
+    """A literal inside an expression, in its own unit."""
     if token.type != "NUMBER":
         return Literal(converted(token, _TYPES[token.type]), _TYPES[token.type])
     type_ = type_of_unit(_unit_of(token))
     if type_.kind == "rate":
         return Literal(Number(token.number / 100), type_, 100 * 10 ** decimal_places(token))
-    if token.number.denominator == 1:
-        return Literal(Number(token.number), type_)
-    if type_.kind == "number":
-        label = say("in an expression, a fraction is written as a percentage")
-        fix = Fix("rewrite_literal", f"{spell_decimal(token.number * 100)}%")
-        raise Fault("E103", token.span, label, fix=fix)
-    note = say("Declare the values in a smaller unit, or multiply a whole amount by a percentage.")
-    raise Fault("E103", token.span, say("this is not whole in its unit"), note)
+    return Literal(Number(token.number), type_, token.number.denominator)
 
 
 class Limits(NamedTuple):

@@ -110,6 +110,10 @@ class Scope:
         symbol = self.names.meaning(word, heading)
         return symbol is not None and symbol.kind != "enum value"
 
+    def is_whole(self, name: str) -> bool:
+        """Whether a literal that it is tested against must be whole, as nothing computes it."""
+        return name in self.values and self.values[name].kind in ("input", "field", "count")
+
     def read(self, word: Word, heading: Span | None = None) -> Type:
         """The type of the value that a word names."""
         self.names.symbol(word, heading)

@@ -105,7 +105,9 @@ def _rows(
     columns: list[Any] = []
     for at, type_ in enumerate(types):
         if type_:
-            columns.append(convert_column(scope, grid.rows, at, partial(input_cell, scope, type_)))
+            whole = scope.is_whole(grid.columns[at].name.text)
+            test = partial(input_cell, scope, type_, whole=whole)
+            columns.append(convert_column(scope, grid.rows, at, test))
     for at, output in enumerate(outputs, width):
         if output:
             heading = grid.columns[at].name.span

@@ -11,7 +11,7 @@ from rulec.core.types import Type, Value
 from rulec.intsets import IntSet
 from rulec.prove.encoding.numbering import Numbering
 
-_FINEST_RATE = Fraction(1, 10**12)
+_FINEST_DECIMAL = Fraction(1, 10**12)
 
 
 def spell_cell(runs: IntSet, numbering: Numbering, type_: Type) -> str | None:
@@ -43,16 +43,20 @@ def cell_for(runs: IntSet, numbering: Numbering, type_: Type) -> Cell | None:
         negate = intsets.size(runs) > max(4, intsets.size(others))
         values = map(numbering.value, intsets.members(others if negate else runs))
         return Members(tuple(map(constant, values)), negate)
-    return _interval(runs, numbering, type_)
+    unit = type_.step or (_FINEST_DECIMAL if type_.kind == "rate" else Fraction(1))
+    band = _interval(runs, numbering, type_, unit)
+    # Whole units read best, but a computed column may need decimals.
+    is_decimal = numbering.step < unit and numbering.step % _FINEST_DECIMAL == 0
+    if is_decimal and len(runs) == 1 and numbering.accepted(band) != runs:
+        return _interval(runs, numbering, type_, numbering.step)
+    return band
 
 
-def _interval(runs: IntSet, numbering: Numbering, type_: Type) -> Cell:
+def _interval(runs: IntSet, numbering: Numbering, type_: Type, unit: Fraction) -> Cell:
     low: Value = numbering.value(runs[0][0])
     high: Value = numbering.value(runs[-1][1])
     if not isinstance(low, Fraction) or not isinstance(high, Fraction):
         return Members((Absent(),))
-    # A cell's literal is a whole number of units, even where the column can be a fraction.
-    unit = type_.step or (_FINEST_RATE if type_.kind == "rate" else Fraction(1))
     if low == high and low % unit == 0:
         return Members((Number(low),))
     floor, ceiling = math.floor(low / unit) * unit, math.ceil(high / unit) * unit
