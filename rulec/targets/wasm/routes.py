@@ -5,7 +5,7 @@ The calls are made in a child process, with this file as its script, so that a h
 
 import sys
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
@@ -18,6 +18,13 @@ TIMEOUT = 120.0
 _PREAMBLE_BYTES = 8
 _CUSTOM_SECTION, _CORE_MODULE_SECTION = 0, 1
 _WIRE_NAME = b"\x0arulec:wire"  # with its length
+_TYPE_PARTS = {
+    "ListType": ["element"],
+    "OptionType": ["payload"],
+    "RecordType": ["fields"],
+    "ResultType": ["ok", "err"],
+    "VariantType": ["cases"],
+}
 
 
 def run(alias: str, environment: "Environment", lines: bytes) -> "Completed":
@@ -53,6 +60,17 @@ def _wire_description(alias: str, component: bytes) -> bytes:
     sys.exit(f"{alias}.component.wasm has no section rulec:wire; generate it again")
 
 
+def _remember_types() -> None:
+    """The binding would read each type's parts again for each value, which is most of a call."""
+    from wasmtime import component
+
+    for kind, parts in _TYPE_PARTS.items():
+        for part in parts:
+            remembered = cached_property(getattr(getattr(component, kind), part).fget)
+            remembered.__set_name__(getattr(component, kind), part)
+            setattr(getattr(component, kind), part, remembered)
+
+
 def _answer_lines(alias: str) -> None:
     import json
 
@@ -61,6 +79,7 @@ def _answer_lines(alias: str) -> None:
 
     from rulec.targets.wasm.component_calls import Caller, Refused
 
+    _remember_types()
     config = Config()
     config.cranelift_opt_level = "none"  # compiling takes longer than running
     store = Store(Engine(config))
