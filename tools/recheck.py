@@ -1457,6 +1457,14 @@ def round_to(mode: str, value: Fraction, grid: Fraction) -> Fraction:
 def evaluate(node: Node, values: Values) -> Value:
     if node.op in ("name", "literal"):
         return values[node.value] if node.op == "name" else node.value
+    if node.op == "+":  # Adding many fractions one by one is slow, as each sum is reduced.
+        terms = []
+        while node.op == "+":
+            node, right = node.operands
+            terms.append(evaluate(right, values))
+        terms.append(evaluate(node, values))
+        scale = math.lcm(*(term.denominator for term in terms))
+        return Fraction(sum(it.numerator * (scale // it.denominator) for it in terms), scale)
     operands = [evaluate(operand, values) for operand in node.operands]
     if node.op == "remap":
         return node.value[operands[0]]
@@ -1503,6 +1511,8 @@ class Evaluator:
         self.fired: set[tuple[str, int]] = set()
         # Calls share most of their values. `typed` keeps `true` apart from 1.
         self.admitted = lru_cache(None, typed=True)(self.read_wire)
+        # So a set whose columns are as they last were need not look for its row again.
+        self.latest: dict[str, tuple[list[Value], int]] = {}
 
     def run(self, call: Json) -> Values:
         rule, self.fired = self.rule, set()
@@ -1556,10 +1566,19 @@ class Evaluator:
                     unit = self.rule.names[item.name].type.step or ONE
                     need(value % unit == 0, "claim", f"{item.name} can be between two steps")
             elif isinstance(item, RowSet):
-                values.update(zip(item.outputs, self.fire(item, values), strict=True))
+                self.fire(item, values)
         return values
 
-    def fire(self, rowset: RowSet, values: Values) -> list[Value]:
+    def fire(self, rowset: RowSet, values: Values) -> None:
+        columns = [values[name] for name in self.indexes[rowset.name].columns]
+        latest = self.latest.get(rowset.name)
+        if latest is None or latest[0] != columns:
+            latest = self.latest[rowset.name] = columns, self.winner(rowset, values)
+        self.fired.add((rowset.name, latest[1]))
+        for name, cell in zip(rowset.outputs, rowset.rows[latest[1]].outputs, strict=True):
+            values[name] = values[cell.value] if cell.op == "name" else cell.value
+
+    def winner(self, rowset: RowSet, values: Values) -> int:
         def matches(row: int) -> bool:
             box = self.model.boxes[f"@{rowset.name}"][row]
             return all(meet(runs, points([codes[name]])) for name, runs in box.items())
@@ -1569,9 +1588,7 @@ class Evaluator:
         for a, b in rowset.undecided_pairs:
             if matches(a) and matches(b) and not rowset.beats(a, b):
                 raise Failed("overlap", f"{rowset.rows[a]} and {rowset.rows[b]} both match it")
-        winner = index.first(codes)
-        self.fired.add((rowset.name, winner))
-        return [evaluate(cell, values) for cell in rowset.rows[winner].outputs]
+        return index.first(codes)
 
     def tally(self, tally: Tally, visits: list[Values]) -> Fraction:
         low, high, _ = self.rule.names[tally.name].extent

@@ -199,6 +199,10 @@ def print_errors(
     return status_of(findings)
 
 
+def note(text: str) -> None:
+    click.echo(text, err=True)
+
+
 class Proved(NamedTuple):
     rule: "WrittenRule"
     verdicts: "Verdicts"

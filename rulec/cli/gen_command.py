@@ -151,11 +151,13 @@ def _files_of(
         results = _performed(jobs + choosing, len(given[MODEL]) > _LARGE_MODEL)
     for target, result in zip(targets, results, strict=False):
         if result.outcome.declined:
-            click.echo(f"note: no {target} for {alias}: {result.outcome.declined}", err=True)
+            common.note(f"note: no {target} for {alias}: {result.outcome.declined}")
             yield from ((name, None) for name in _leftovers(alias, target, out))
         else:
             yield from ((f"{target}/{name}", data) for name, data in result.folder(target).items())
     if choosing:
+        if results[-1].message:
+            common.note(results[-1].message)
         suite = with_absent_vectors(alias, results[-1].folder(VECTORS))
         yield from ((f"{VECTORS}/{name}", suite[name]) for name in sorted(suite))
 

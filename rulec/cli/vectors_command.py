@@ -28,7 +28,7 @@ def command(files: tuple[Path, ...], out: Path | None) -> None:
         rule, verdicts, _ = common.proved_or_exit(path)
         if (alias := rule.origin.alias) in suites:
             raise click.ClickException(f"{path}: another rule here has the alias {alias}")
-        suites[alias] = build_suite(rule, verdicts, common.budget())
+        suites[alias] = build_suite(rule, verdicts, common.budget(), common.note)
     if out is None:
         for alias, suite in suites.items():
             sys.stdout.buffer.write(suite[f"{alias}.jsonl"])

@@ -38,6 +38,11 @@ def command(
         raise click.UsageError("--adapter needs a command.")
     checked = checked_version(file, output_format)
     found = verify(
-        checked, words, timeout, common.budget(), lambda calls: comparing.watched(calls, len(calls))
+        checked,
+        words,
+        timeout,
+        common.budget(),
+        lambda calls: comparing.watched(calls, len(calls)),
+        common.note,
     )
     comparing.finish_comparison(found, output_format, terse, allow_uncompared)

@@ -40,11 +40,12 @@ def verify(
     seconds: float,
     budget: int = DEFAULT_BUDGET,
     watched: Callable[[Sequence[bytes]], Iterable[bytes]] = iter,
+    warn: Callable[[str], None] = lambda _: None,
 ) -> Comparison:
     """`seconds` limits each reply. Raises CannotCompare if the program breaks the protocol."""
     rule = version.rule
     inputs, outputs = inputs_form(rule), outputs_form(rule)
-    suite = build_suite(rule, version.verdicts, budget)
+    suite = build_suite(rule, version.verdicts, budget, warn)
     vectors = suite.get(f"{rule.origin.alias}.expected.jsonl", b"")
     reader = RecordReader(inputs, outputs, {})
     with _talking_to(command, seconds) as ask:

@@ -42,10 +42,15 @@ _Answered: TypeAlias = tuple[Vector, str, dict[str, Any] | None]
 
 
 def build_suite(
-    rule: WrittenRule, verdicts: Verdicts, budget: int = DEFAULT_BUDGET
+    rule: WrittenRule,
+    verdicts: Verdicts,
+    budget: int = DEFAULT_BUDGET,
+    warn: Callable[[str], None] = lambda _: None,
 ) -> dict[str, bytes]:
     """The files of `vectors/` by name. One that would be empty is left out, but for the calls and
     their answers: when those are empty, they show that the rule answers no call.
+
+    `warn` is told if the budget cut the suite short.
     """
     files = {ending: BytesIO() for ending in ENDINGS}
     calls, records = files["jsonl"].write, files["expected.jsonl"].write
@@ -59,6 +64,11 @@ def build_suite(
                 records(record.encode())
             else:
                 files[entry[0]].write(f"{entry[1]()}\n".encode())
+    if finder.effort.is_spent:
+        warn(
+            f"note: the budget ran out, so the vectors of {rule.origin.alias} are cut short; "
+            "`rulec coverage` says what they lack, and a larger --budget finds more"
+        )
     return {
         f"{rule.origin.alias}.{ending}": files[ending].getvalue()
         for ending in ENDINGS

@@ -353,6 +353,9 @@ def test_runs_of_the_rule_are_charged_and_what_they_leave_is_undecided(monkeypat
     assert all(miss.undecided for criterion in short.criteria for miss in criterion.missing)
     # Calls that are given are judged whatever the budget.
     assert audit(rule, verdicts, build_suite(rule, verdicts, 100_000), budget=800).ok
+    for steps, count in ((800, 1), (100_000, 0)):
+        build_suite(rule, verdicts, steps, (notes := []).append)
+        assert ["cut short" in note for note in notes] == [True] * count
 
 
 def test_a_question_that_overdraws_the_prover_leaves_the_easy_calls():

@@ -9,11 +9,11 @@ import time
 import timeit
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from statistics import median
 
 ROOT = Path(__file__).resolve().parents[2]
+_YARDSTICK = "RULEC_BENCH_YARDSTICK"
 _MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024
 
 Command = Sequence[str | Path]
@@ -43,10 +43,15 @@ class WrongVerdict(Exception):
     """A command did not do the work that was to be timed."""
 
 
-@cache
 def yardstick() -> float:
-    """The seconds that a fixed loop takes. Shared machines vary severalfold."""
-    return median(timeit.repeat("sum(n * n for n in range(10**6))", number=1, repeat=15))
+    """The seconds that a fixed loop takes. Shared machines vary severalfold.
+
+    It is timed once. The areas' processes inherit it, so their goals follow the printed figure.
+    """
+    if _YARDSTICK not in os.environ:
+        times = timeit.repeat("sum(n * n for n in range(10**6))", number=1, repeat=15)
+        os.environ[_YARDSTICK] = str(median(times))
+    return float(os.environ[_YARDSTICK])
 
 
 def scaled(seconds: float) -> float:

@@ -6,4 +6,6 @@ from rulec.vectors import build_suite
 
 
 def run(job: Job) -> Result:
-    return Result(outputs={VECTORS: build_suite(*proved_rule(job), job.budget)})
+    notes: list[str] = []
+    suite = build_suite(*proved_rule(job), job.budget, notes.append)
+    return Result(outputs={VECTORS: suite}, message="\n".join(notes))
