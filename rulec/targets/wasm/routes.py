@@ -6,6 +6,7 @@ The calls are made in a child process, with this file as its script, so that a h
 import sys
 from collections.abc import Iterator
 from functools import cache, cached_property
+from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
@@ -77,8 +78,9 @@ def _answer_lines(alias: str) -> None:
     from wasmtime import Config, Engine, Store
     from wasmtime.component import Component, Linker, Record, Variant
 
-    from rulec.targets.wasm.component_calls import Caller, Refused
-
+    # From its folder, as importing it through the package would load every target's descriptor.
+    sys.path.append(str(Path(__file__).parent))
+    calls = import_module("component_calls")
     _remember_types()
     config = Config()
     config.cranelift_opt_level = "none"  # compiling takes longer than running
@@ -114,10 +116,10 @@ def _answer_lines(alias: str) -> None:
         if traced.tag == "ok":
             return traced.payload
         if isinstance(traced.payload, str):
-            raise Refused("contradiction", traced.payload)
-        raise Refused("input", traced.payload.what)
+            raise calls.Refused("contradiction", traced.payload)
+        raise calls.Refused("input", traced.payload.what)
 
-    caller = Caller(wire, call, Record)
+    caller = calls.Caller(wire, call, Record)
     for line in filter(bytes.strip, sys.stdin.buffer):
         sys.stdout.buffer.write(f"{caller.answer(line)}\n".encode())
         sys.stdout.buffer.flush()
