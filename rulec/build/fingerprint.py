@@ -85,7 +85,9 @@ class Fingerprints:
         self._versions: list[object] = [sys.implementation.name, sys.version_info[:2]]
         self._versions += map(installed_version, LIBRARIES)
         newest = max(found[0] for found in self._identities.values() if found)
-        facts = repr((self._identities, self._versions))
+        # A process that goes on running may have the toolchains' libraries loaded too.
+        loaded = list(map(installed_version, ("numpy", "wasmtime")))
+        facts = repr((self._identities, self._versions, loaded))
         self.stamp = "" if is_recent(newest) else sha256(facts.encode())
         """The same only while every fingerprint is, and far cheaper. Empty if it proves nothing."""
         self._compiler_files = list(filter(_is_compiler, self._identities))

@@ -30,6 +30,10 @@ def _is_out_of_room(error: OSError) -> bool:
 
 def _attempt(job: Job) -> Result:
     try:
+        if job.environment:
+            from rulec.toolchains.forking import allow_forks
+
+            allow_forks()
         return perform(job)
     except Exception as error:
         from rulec.toolchains import ToolchainError  # most actions need no toolchain
@@ -72,6 +76,7 @@ def serve(descriptor: int) -> None:
     threading.Thread(target=_end_with_the_run, daemon=True).start()
     os.set_inheritable(descriptor, False)
     connection = Connection(descriptor)
+    os.register_at_fork(after_in_child=connection.close)
     with suppress(EOFError, OSError, SystemExit):
         while True:
             if isinstance(request := connection.recv(), Job):

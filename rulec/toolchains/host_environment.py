@@ -6,8 +6,10 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from multiprocessing.process import BaseProcess
 
 from rulec.toolchains.environment import Command, Environment
+from rulec.toolchains.forking import forked
 from rulec.toolchains.lifetime import start_reaper
 
 # The command has a process group of its own, so that it can be killed with its children. A signal
@@ -20,8 +22,15 @@ exec "$@" <"$input" 3<&-
 """
 
 
+def _shell_status(status: int) -> int:
+    return status if status >= 0 else 128 - status
+
+
 class HostEnvironment(Environment):
     def _execute(self, command: Command) -> tuple[int, str | None]:
+        variables = {**self._inherited_variables(), **command.variables}
+        if fork := forked(command, variables):
+            return self._await_fork(command, fork)
         programs = {"python3": sys.executable, **dict(self.toolchain.programs)}
         program, *arguments = command.argv
         launch = ["/bin/sh", "-c", _LAUNCH, "sh", str(command.streams / "stdin")]
@@ -32,7 +41,7 @@ class HostEnvironment(Environment):
             process = subprocess.Popen(
                 [*launch, programs.get(program, program), *arguments],
                 cwd=command.cwd,
-                env={**self._inherited_variables(), **command.variables},
+                env=variables,
                 stdin=subprocess.PIPE,
                 stdout=stdout,
                 stderr=stderr,
@@ -54,8 +63,23 @@ class HostEnvironment(Environment):
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
             process.communicate()
-        status = process.returncode
-        return status if status >= 0 else 128 - status, stopped
+        return _shell_status(process.returncode), stopped
+
+    def _await_fork(self, command: Command, fork: BaseProcess) -> tuple[int, str | None]:
+        def has_ended(within: float) -> bool:
+            fork.join(within)
+            return fork.exitcode is not None
+
+        assert fork.pid
+        try:
+            stopped = self._watch(command, has_ended)
+        finally:
+            fork.kill()  # it may not have its own group yet
+            with suppress(ProcessLookupError):
+                os.killpg(fork.pid, signal.SIGKILL)
+            fork.join()
+        assert fork.exitcode is not None
+        return _shell_status(fork.exitcode), stopped
 
     def _start_postgres(self) -> str:
         programs = os.path.dirname(dict(self.toolchain.programs)["initdb"])

@@ -33,6 +33,7 @@ _SECONDS_TO_SETTLE = 2
 _LOADED_LATE = (
     *(f"{__package__}.{name}" for name in ("plugins", "loader", "commands")),
     *("rulec.build.cache.client", "rulec.toolchains.host_environment"),
+    *("http.client", "wasmtime.component"),  # for the tests that run in forks
 )
 
 

@@ -36,7 +36,8 @@ def converse(
     transport: Transport, server: Sequence[str], alias: str, environment: Environment, lines: bytes
 ) -> Completed:
     """`server` is an interpreter, its options and the server's file."""
-    interpreter = server[:-1]
+    # The server's options are its own test. Without them, the client may start as a fork.
+    interpreter = ["python3", "-B"] if server[0] == "python3" else server[:-1]
     script = Path(__file__).with_name(_CLIENTS[interpreter[0]])
     client = f"mcp-{script.name}"  # no alias has a hyphen
     (environment.folder / client).write_bytes(script.read_bytes())
