@@ -101,7 +101,9 @@ def _answer(checked, line):
 
 def rechecked(sample, checked, calls, recheckers, log):
     """The rule with its vectors and probes, for the targets. The probes also look for a gap."""
-    suite = build_suite(checked.rule, checked.verdicts)
+    # A rule that answers no call has empty files, which Lean and the routes rightly refuse.
+    files = build_suite(checked.rule, checked.verdicts)
+    suite = {name: lines for name, lines in files.items() if lines}
     certificate = certify(checked.rule, checked.evidence)
     verdicts = recheckers.verdicts(sample.text.encode(), sample.beside, certificate, suite)
     for name, verdict in verdicts.items():
