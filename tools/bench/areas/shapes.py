@@ -1,13 +1,16 @@
 """Every command, on each of the shapes that businesses write."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from statistics import median
+from tempfile import mkdtemp
 
 from tools.bench.measure import ROOT, Result, Run, python, rulec, run_once, scaled
 from tools.bench.shapes import SHAPES
 
 _SEED = 1
+_MOST_GROWTH = 12
 _FORMULAS = {"scorecard": 30, "factors": 8, "tax": 30, "defines": 100, "parcel": 3}
 _TABLES = {"postcode": 10_000, "country": 250, "chained": 3_700, "first": 3_000, "machine": 100}
 # The most seconds for `check`, seconds for any other command, and megabytes.
@@ -17,7 +20,8 @@ _GOALS = ((_FORMULAS, 1, 3, 200), (_TABLES, 2, 6, 400))
 def run(folder: Path) -> Iterator[Result]:
     for sizes, check_goal, other_goal, memory_goal in _GOALS:
         for name, size in sizes.items():
-            runs = _commands(folder, name, size)
+            commands = _commands(folder, name, size)
+            runs = {command: once() for command, once in commands.items()}
             for command, measured in runs.items():
                 goal = scaled(check_goal if command == "check" else other_goal)
                 yield Result(f"{name} {size:,}: `{command}`", measured.seconds, goal=goal)
@@ -25,29 +29,39 @@ def run(folder: Path) -> Iterator[Result]:
             yield Result("… the highest peak of memory", peak, "MB", memory_goal)
             # Start-up would flatter a small size, so a quick shape is compared with a larger one.
             if name in ("scorecard", "tax", "defines"):
-                small, large = runs, _commands(folder, name, 10 * size)
+                small, large = commands, _commands(folder, name, 10 * size)
             elif size >= 100:
-                small, large = _commands(folder, name, size // 10), runs
+                small, large = _commands(folder, name, size // 10), commands
             else:
                 continue
-            growth, worst = max((large[each].seconds / small[each].seconds, each) for each in runs)
-            yield Result(f"… ten times the size, at worst (`{worst}`)", growth, "×", goal=12)
+            growth, worst = max((_growth(small[each], large[each]), each) for each in runs)
+            yield Result(
+                f"… ten times the size, at worst (`{worst}`)", growth, "×", goal=_MOST_GROWTH
+            )
     yield _whole_pipeline(folder / "project")
 
 
-def _commands(folder: Path, name: str, size: int) -> dict[str, Run]:
+def _growth(small: Callable[[], Run], large: Callable[[], Run]) -> float:
+    """One pair of runs can be off by half, so a ratio that is not plainly low gets two more."""
+    ratios = (large().seconds / small().seconds for _ in range(3))
+    first = next(ratios)
+    return first if first < _MOST_GROWTH / 2 else median([first, *ratios])
+
+
+def _commands(parent: Path, name: str, size: int) -> dict[str, Callable[[], Run]]:
+    (folder := parent / f"{name}_{size}").mkdir()
     rule, edited, certificate = (folder / each for each in ("old.rule", "new.rule", "proof.json"))
     rule.write_text(SHAPES[name](size, _SEED))
     edited.write_text(SHAPES[name](size, _SEED, edited=True))
     certificate.write_text(run_once(rulec("certificate", rule)).output, encoding="utf-8")
     diff = rulec("diff", rule, edited, "--format", "json")
     return {
-        "check": run_once(rulec("check", rule)),
-        "coverage": run_once(rulec("coverage", rule)),
-        "gen": run_once(rulec("gen", rule, "--out", folder / f"{name}_{size}")),
-        "diff": run_once(diff, status=1, expect=lambda text: bool(json.loads(text)["changes"])),
-        "doc": run_once(rulec("doc", rule, "--format", "html")),
-        "recheck.py": run_once(
+        "check": lambda: run_once(rulec("check", rule)),
+        "coverage": lambda: run_once(rulec("coverage", rule)),
+        "gen": lambda: run_once(rulec("gen", rule, "--out", mkdtemp(dir=folder))),
+        "diff": lambda: run_once(diff, status=1, expect=lambda t: bool(json.loads(t)["changes"])),
+        "doc": lambda: run_once(rulec("doc", rule, "--format", "html")),
+        "recheck.py": lambda: run_once(
             python(ROOT / "tools/recheck.py", "--strict", "--rule", rule, certificate)
         ),
     }
