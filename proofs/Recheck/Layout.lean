@@ -63,7 +63,8 @@ def checkPhases (doc : Document) : Check Unit := do
 def checkTables (tables : List Table) : Check Unit :=
   every tables.zipIdx fun (table, position) => within table.name do
     let numbers := table.rows.map (·.number)
-    ensure (numbers ≠ [] ∧ ((0 :: numbers).zip numbers).all fun (a, b) => a < b) "rows"
+    ensure (tables.any (!·.rows.isEmpty)) "rows" "its set has no rows"
+    ensure (((0 :: numbers).zip numbers).all fun (a, b) => a < b) "rows"
       "its rows' numbers do not ascend"
     ensure (table.outputs ≠ [] ∧ (tables.length = 1 ∨ table.outputs.length = 1)) "precedence"
       "it has the wrong number of outputs"

@@ -222,3 +222,19 @@ def test_a_long_table_is_accepted_only_with_each_row_s_own_call(rechecker, name)
     reach = certificate["steps"][0]["reach"]
     reach[70] = reach[71]
     assert rechecker.on(certificate, text).check == "reach"
+
+
+@pytest.mark.process
+def test_a_table_may_leave_every_call_to_a_clause(rechecker):
+    text = """rule bare
+inputs
+  member : bool
+outputs
+  fee : number round down(1)
+table usual
+| member | -> fee |
+clause flat -> fee
+  when member true, false
+  then 3
+"""
+    assert rechecker.on(certified(text), text, "--strict").status == 0
