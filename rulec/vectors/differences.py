@@ -8,11 +8,14 @@ from fractions import Fraction
 
 from rulec import intsets
 from rulec.core.expressions import (
+    Allocate,
     Binary,
+    Compare,
     Expression,
     Literal,
     Number,
     Ref,
+    Remap,
     Round,
     names_in,
     number_of,
@@ -40,8 +43,8 @@ def step_of(finder: Finder, node: Expression) -> Fraction:
             return gcd([value])
         case Round(grid=grid):
             return number_of(grid)
-        case _:
-            return Fraction(1)  # a share from `allocate` is whole
+        case Allocate() | Literal() | Compare() | Remap():
+            return Fraction(1)  # a share is whole, and the others are no numbers
 
 
 def may_change_by(finder: Finder, name: str, varying: str, amount: Fraction) -> bool:
