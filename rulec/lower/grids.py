@@ -16,6 +16,7 @@ import numpy as np
 
 from rulec.core.types import INT64_MAX
 from rulec.lower import operations as op
+from rulec.lower.logic import conjuncts
 from rulec.lower.operations import Const, Expr, Variable
 
 _MOST_POINTS = 4_000_000
@@ -66,7 +67,7 @@ def grid_of(conditions: Sequence[Expr], enums: Mapping[str, Sequence[str]]) -> G
 def _painted(conditions: Sequence[Expr], positions: _Positions) -> Grid:
     # Tests go by their numbers from here on, as hashing one is slow.
     numbers: dict[Expr, int] = {}
-    rows = [[numbers.setdefault(t, len(numbers)) for t in _tests(each)] for each in conditions]
+    rows = [[numbers.setdefault(t, len(numbers)) for t in conjuncts(each)] for each in conditions]
     columns = list(map(_column, numbers))
     accepted = [_accepted(test, positions) for test in numbers]
     by_column = defaultdict[Variable, list[tuple[int, int]]](list)
@@ -100,12 +101,6 @@ def _painted(conditions: Sequence[Expr], positions: _Positions) -> Grid:
     line = winners.transpose(in_order).ravel()
     starts = np.flatnonzero(np.diff(line, prepend=-1))
     return Grid([axes[at] for at in in_order], starts.tolist(), line[starts].tolist())
-
-
-def _tests(condition: Expr) -> tuple[Expr, ...]:
-    if isinstance(condition, op.All):
-        return condition.parts
-    return () if condition == op.TRUE else (condition,)
 
 
 def _column(test: Expr) -> Variable:

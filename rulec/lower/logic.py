@@ -102,3 +102,10 @@ def different(left: Expr, right: Expr) -> Expr:
     (has_left, left), (has_right, right) = opened(left), opened(right)
     one_absent = [all_of([has_left, negation(has_right)]), all_of([negation(has_left), has_right])]
     return any_of([*one_absent, all_of([has_left, has_right, negation(equal(left, right))])])
+
+
+def conjuncts(condition: Expr) -> tuple[Expr, ...]:
+    """The tests that must all hold. TRUE has none."""
+    if isinstance(condition, All):
+        return condition.parts
+    return () if condition == TRUE else (condition,)

@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
 
-from rulec.lower.operations import All, StartsWith, Variable
+from rulec.lower.logic import conjuncts
+from rulec.lower.operations import StartsWith, Variable
 from rulec.lower.statements import Case
 
 
 def _prefix_tests(case: Case) -> list[StartsWith]:
-    tests = case.condition.parts if isinstance(case.condition, All) else (case.condition,)
+    tests = conjuncts(case.condition)
     return [it for it in tests if isinstance(it, StartsWith) and isinstance(it.operand, Variable)]
 
 

@@ -5,11 +5,10 @@ from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
-from rulec.lower.logic import all_of, among
+from rulec.lower.logic import all_of, among, conjuncts
 from rulec.lower.operations import (
     BOOL,
     INT,
-    All,
     Among,
     Between,
     Compare,
@@ -46,7 +45,7 @@ class Split(NamedTuple):
 
 def region_of(case: Case, enums: Mapping[str, Sequence[str]]) -> Region:
     region = Region(case, {}, {})
-    for test in case.condition.parts if isinstance(case.condition, All) else (case.condition,):
+    for test in conjuncts(case.condition):
         match test:
             case Between(column, low, high):
                 region.spans[column] = low, high

@@ -34,8 +34,9 @@ def is_scalar(type_: Type) -> bool:
 
 def in_one_unit(a: Typed, b: Typed) -> tuple[Typed, Typed]:
     """They are left as they are if neither converts. A finer unit keeps the scales small."""
-    if not (into_a := converted(b, a.type)) or not (into_b := converted(a, b.type)):
-        return (a, into_a) if into_a else (converted(a, b.type) or a, b)
+    into_a, into_b = converted(b, a.type), converted(a, b.type)
+    if not (into_a and into_b):
+        return into_b or a, into_a or b
     if isinstance(a.expression, Literal) != isinstance(b.expression, Literal):
         keeps_a = isinstance(b.expression, Literal)
     else:
