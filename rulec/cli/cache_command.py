@@ -69,6 +69,9 @@ def prune(
         )
         if not dry_run:
             store.delete([entry.name for entry in dropped])
+            # S3 refuses each key of a batch apart, and the driver does not pass that on.
+            if left := set(dropped).intersection(store.listing()):
+                raise PermissionError(f"{len(left)} of {len(dropped)} entries were not deleted")
     except Exception as error:  # each driver has its own kinds
         where, cause = stores.without_secrets(address), stores.describe(error)
         raise click.ClickException(f"the cache {where} cannot be pruned: {cause}") from None

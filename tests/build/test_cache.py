@@ -201,6 +201,12 @@ def test_pruning_keeps_what_was_used_last(clone, cache, capsys):
     assert prune("--max-size", "0MB") == 0 and mine.exists()
 
 
+def test_pruning_fails_if_the_store_keeps_what_it_was_to_delete(cache, monkeypatch, capsys):
+    monkeypatch.setattr(type(open_store(str(cache))), "delete", lambda self, names: None)
+    assert main(["cache", "prune", str(cache), "--max-size=0B"]) == 2
+    assert f"{len(EVERYTHING)} entries were not deleted" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize("options", [[], ["--max-size", "5"], ["--max-age", "-1d"]])
 def test_pruning_needs_a_limit_with_a_unit(cache, options):
     before = snapshot(cache)

@@ -57,8 +57,10 @@ def takes_objects(port):
     )
     with suppress(OSError):
         files.makedirs("bucket", exist_ok=True)
-        # The server keeps a tiny object in its index. A larger one waits until it has volumes.
-        files.pipe_file("bucket/team/notes.txt", b"mine" * 100_000)
+        # After its first write a new server holds the others for 15 s, so the client sends them
+        # again. The first copy lands seconds later, and would bring back a pruned entry.
+        for _ in range(2):
+            files.pipe_file("bucket/team/notes.txt", b"mine" * 100_000)
         return True
 
 
@@ -86,12 +88,13 @@ def test_filling_restoring_and_pruning(fresh, port):
     report = fresh.run("parse", CACHE)
     assert ids(report["ran"]) == {"door"} and "cannot be written" in report["output"]
 
-    sign_in(fresh, port)
-
     def prune(*options):
         command = [sys.executable, "-m", "rulec", "cache", "prune", CACHE[6:], *options]
         return subprocess.check_output(command, env=fresh.environment, text=True, timeout=TIMEOUT)
 
+    with pytest.raises(subprocess.CalledProcessError):
+        prune("--max-size=0B")
+    sign_in(fresh, port)
     assert prune("--max-age=1h").startswith("deleted 0 entries")
     assert prune("--max-size=0B").startswith(f"deleted {len(tasks_of('fee'))} entries")
     shutil.rmtree(fresh.build)
