@@ -3,7 +3,17 @@
 from collections.abc import Iterable
 
 from rulec.core.expressions import Expression, Ref, names_in
-from rulec.core.rule import Count, Definition, Fold, Item, Rule, Sum, values_bound
+from rulec.core.rule import (
+    Count,
+    Definition,
+    Fold,
+    Item,
+    ListOutput,
+    Output,
+    Rule,
+    Sum,
+    values_bound,
+)
 from rulec.core.tables import DefinitionSet
 
 
@@ -33,6 +43,10 @@ def names_read(item: Item) -> list[str]:
         case DefinitionSet():
             cells = (cell for t in item.tables for row in t.rows for cell in row.outputs)
             return [*item.inputs, *dict.fromkeys(c.name for c in cells if isinstance(c, Ref))]
+
+
+def names_reported(output: Output | ListOutput) -> tuple[str, ...]:
+    return output.items if isinstance(output, ListOutput) else (output.value,)
 
 
 def names_per_element(rule: Rule) -> set[str]:

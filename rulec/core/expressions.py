@@ -70,7 +70,6 @@ class Literal(Node, frozen=True):
     constant: Constant
     type: Type
     scale: int = 1  # 100 × 10^d for a rate written with d decimals
-    written_as: Type | None = None  # if it was converted from another unit
 
 
 class Ref(Node, frozen=True):
@@ -83,8 +82,6 @@ class Binary(Node, frozen=True):
     op: Operator
     left: "Expression"
     right: "Expression"
-    is_implied: bool = False
-    """It converts a unit, or joins the first arguments of a longer `min` or `max`."""
 
 
 class Compare(Node, frozen=True):
@@ -100,7 +97,7 @@ class Round(Node, frozen=True):
 
 
 class Allocate(Node, frozen=True):
-    """floor(total × part / whole)."""
+    """floor(total × part / whole), or 0 if `whole` is 0."""
 
     total: Ref
     part: Ref
@@ -114,15 +111,66 @@ class Remap(Node, frozen=True):
     pairs: tuple[tuple[str, str], ...]
 
 
-Expression: TypeAlias = Literal | Ref | Binary | Compare | Round | Allocate | Remap
+class If(Node, frozen=True):
+    """Every operation has a value for all operands, so the other arm may be worked out too."""
+
+    test: "Expression"
+    then: "Expression"
+    otherwise: "Expression"
+    type: Type  # never optional
+
+
+class Convert(Node, frozen=True):
+    """The operand times a positive factor, as a value of another ordered type."""
+
+    operand: "Expression"
+    factor: Fraction
+    type: Type
+
+
+class Quotient(Node, frozen=True):
+    """dividend ÷ divisor, rounded to the grid; or 0 unless the divisor is positive."""
+
+    mode: Mode
+    dividend: "Expression"
+    divisor: "Expression"
+    grid: Literal
+
+
+class Remainder(Node, frozen=True):
+    """From 0 to `modulus` - 1, whatever the sign of the operand. The operand's scale is 1."""
+
+    operand: "Expression"
+    modulus: int
+
+
+class Root(Node, frozen=True):
+    """The floor of the square root, or 0 for a negative operand."""
+
+    operand: "Expression"
+
+
+class Default(Node, frozen=True):
+    """An optional value, or `fallback` if it is absent."""
+
+    operand: Ref
+    fallback: Literal
+
+
+Expression: TypeAlias = (
+    Literal | Ref | Binary | Compare | Round | Allocate | Remap
+    | If | Convert | Quotient | Remainder | Root | Default
+)  # fmt: skip
 
 
 def operands(expression: Expression) -> tuple[Expression, ...]:
     match expression:
-        case Binary(_, left, right) | Compare(_, left, right):
+        case Binary(_, left, right) | Compare(_, left, right) | Quotient(_, left, right):
             return left, right
-        case Round(operand=operand) | Remap(operand=operand):
-            return (operand,)
+        case Round() | Remap() | Convert() | Remainder() | Root() | Default():
+            return (expression.operand,)
+        case If(test, then, otherwise):
+            return test, then, otherwise
         case Allocate(total, part, whole):
             return total, part, whole
         case Literal() | Ref():

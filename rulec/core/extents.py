@@ -10,16 +10,22 @@ from rulec.core.expressions import (
     Allocate,
     Binary,
     Compare,
+    Convert,
+    Default,
     Expression,
+    If,
     Literal,
     Number,
     Operator,
+    Quotient,
     Ref,
+    Remainder,
     Remap,
+    Root,
     Round,
     number_of,
 )
-from rulec.core.rule import Count, Definition, Fold, Rule, Sum
+from rulec.core.rule import Count, Definition, Fold, Input, Item, Rule, Sum
 from rulec.core.tables import DefinitionSet, OutputCell
 
 
@@ -61,8 +67,35 @@ def extent_of(expression: Expression, known: Mapping[str, Extent]) -> Extent:
             return Extent(Fraction(0), max(known[total.name].high, Fraction(0)), 1)
         case Binary(op, left, right):
             return _combined(op, extent_of(left, known), extent_of(right, known))
-        case Literal() | Compare() | Remap():
+        case If(_, then, otherwise, type_) if type_.is_ordered:
+            return hull((extent_of(then, known), extent_of(otherwise, known)))
+        case Default(operand, fallback) if fallback.type.is_ordered:
+            return hull((known[operand.name], extent_of(fallback, known)))
+        case Convert(operand, factor):
+            low, high, scale = extent_of(operand, known)
+            return Extent(low * factor, high * factor, (factor / scale).denominator)
+        case Quotient(_, dividend, divisor, grid):
+            exact = _divided(extent_of(dividend, known), extent_of(divisor, known))
+            return exact.rounded(number_of(grid), extent_of(grid, known).scale)
+        case Remainder(_, modulus):
+            return Extent(Fraction(0), Fraction(modulus - 1), 1)
+        case Root(operand):
+            low, high, _ = extent_of(operand, known)
+            return Extent(floor_root(low), floor_root(high), 1)
+        case Literal() | Compare() | Remap() | If() | Default():
             return _ZERO
+
+
+def floor_root(number: Fraction) -> Fraction:
+    return Fraction(math.isqrt(max(math.floor(number), 0)))
+
+
+def _divided(a: Extent, b: Extent) -> Extent:
+    """A positive divisor is at least one over its scale."""
+    least = max(b.low, Fraction(1, b.scale))
+    corners = [x / y for x in (a.low, a.high) for y in (least, max(b.high, least))]
+    corners += [Fraction(0)] * (b.low <= 0)
+    return Extent(min(corners), max(corners), 1)
 
 
 def _combined(op: Operator, a: Extent, b: Extent) -> Extent:
@@ -87,31 +120,35 @@ def _combined(op: Operator, a: Extent, b: Extent) -> Extent:
 def extents(rule: Rule) -> dict[str, Extent]:
     """The extent of every value of an ordered type, and of a numeric fold's ACCUMULATOR."""
     known: dict[str, Extent] = {}
-    for given in (*rule.inputs, *rule.fields):
-        if given.range:
-            scale = given.type.wire_step.denominator
-            known[given.name] = Extent(given.range.low, given.range.high, scale)
-    for item in rule.items():
-        match item:
-            case DefinitionSet():
-                for at, column in enumerate(item.outputs):
-                    if column.type.is_ordered:
-                        known[column.name] = hull(_written(c, known) for c in item.column(at))
-            case Count():
-                known[item.name] = Extent(item.range.low, item.range.high, 1)
-            case Sum():
-                known[item.name] = Extent(item.range.low, item.range.high, known[item.column].scale)
-            case Fold() | Definition() if not item.type.is_ordered:
-                pass
-            case Fold():
-                kept = [arm.value for arm in item.arms if arm.value and not arm.answers]
-                known[ACCUMULATOR] = hull(extent_of(part, known) for part in (*kept, item.empty))
-                answers = [arm.value for arm in item.arms if arm.value and arm.answers]
-                answers += item.empty, item.exhausted
-                known[item.name] = hull(extent_of(part, known) for part in answers)
-            case Definition():
-                known[item.name] = extent_of(item.expression, known)
+    for part in (*rule.inputs, *rule.fields, *rule.items()):
+        add_extents(part, known)
     return known
+
+
+def add_extents(part: Input | Item, known: dict[str, Extent]) -> None:
+    """Adds those of the values that a part binds. `known` has those of what it reads."""
+    match part:
+        case Input(name, type_, limits):
+            if limits:
+                known[name] = Extent(limits.low, limits.high, type_.wire_step.denominator)
+        case DefinitionSet():
+            for at, column in enumerate(part.outputs):
+                if column.type.is_ordered:
+                    known[column.name] = hull(_written(c, known) for c in part.column(at))
+        case Count():
+            known[part.name] = Extent(part.range.low, part.range.high, 1)
+        case Sum():
+            known[part.name] = Extent(part.range.low, part.range.high, known[part.column].scale)
+        case Fold() | Definition() if not part.type.is_ordered:
+            pass
+        case Fold():
+            kept = [arm.value for arm in part.arms if arm.value and not arm.answers]
+            known[ACCUMULATOR] = hull(extent_of(each, known) for each in (*kept, part.empty))
+            answers = [arm.value for arm in part.arms if arm.value and arm.answers]
+            answers += part.empty, part.exhausted
+            known[part.name] = hull(extent_of(each, known) for each in answers)
+        case Definition():
+            known[part.name] = extent_of(part.expression, known)
 
 
 def _written(value: OutputCell, known: Mapping[str, Extent]) -> Extent | None:

@@ -3,7 +3,8 @@
 An input has one text for all its faults (missing, wrong kind, out of range), because a typed
 caller or a SQL column cannot always tell them apart. Checks run in this order: each input, each
 constraint, the list, its length, each field of each element. During the walk each tally's upper
-end is checked after each element; lower ends are checked after the last.
+end is checked after each element; lower ends are checked after the last. A constraint that is a
+Definition is checked when it runs, so after the fields.
 """
 
 from typing import Literal
@@ -11,7 +12,7 @@ from typing import Literal
 from rulec.core.rule import Constraint, Count, Elements, Fold, Input, Reduction, Rule, Sum, Tally
 from rulec.core.spelling import spell_range
 from rulec.core.tables import RowId
-from rulec.core.types import day_text
+from rulec.core.types import as_text
 
 BAD_LINE = "a line must be a JSON object with an object under in"
 
@@ -22,8 +23,10 @@ def bad_input(rule: Rule, given: Input) -> str:
     if limits is None:
         kinds = {"bool": "true or false", "string": "a string", "enum": f"a value of {type_.enum}"}
         wanted = kinds[type_.kind]
-    elif type_.kind == "date":
-        wanted = f"a date from {day_text(int(limits.low))} to {day_text(int(limits.high))}"
+    elif not type_.is_numeric:
+        what = f"{type_.width} digits" if type_.kind == "digits" else f"a {type_.kind}"
+        low, high = (as_text(int(end), type_) for end in (limits.low, limits.high))
+        wanted = f"{what} from {low} to {high}"
     else:
         step = type_.wire_step
         wanted = f"an integer from {limits.low / step} to {limits.high / step}"

@@ -56,20 +56,35 @@ class Output(Node, frozen=True):
     rounding: Rounding | None = None
 
 
+class ListOutput(Node, frozen=True):
+    """Reports, in order, those of some optional values that are present."""
+
+    name: str
+    type: Type
+    items: tuple[str, ...]
+    rounding: Rounding | None = None  # the items are rounded so already
+
+
 class Constraint(Node, frozen=True):
+    """Orders two inputs. Any other constraint is a Definition."""
+
     left: str
     op: Order
     right: str
 
 
 class Definition(Node, frozen=True):
-    """A name for an expression. A `binding` gives an applied rule one of its inputs."""
+    """A name for an expression. A `binding` gives an applied rule one of its inputs.
 
-    keyword: typing.Literal["derive", "define", "result", "binding"]
+    A `constraint` refuses the call unless it is true. Only definitions come before it.
+    """
+
+    keyword: typing.Literal["derive", "define", "result", "binding", "constraint"]
     name: str
     type: Type
     expression: Expression
     claim: Range | None = None  # a derive's range, or the callee's range for a binding
+    refusal: str = ""  # the text with which a constraint refuses
 
 
 class Count(Node, frozen=True):
@@ -182,7 +197,7 @@ class Example(Node, frozen=True):
     """One row of `examples` or of a scenario. It may leave inputs out."""
 
     inputs: dict[str, Constant]
-    expected: dict[str, Constant]
+    expected: dict[str, Constant | tuple[Constant, ...]]
     elements: tuple[dict[str, Constant], ...] = ()
 
 
@@ -198,7 +213,7 @@ class Rule(Node, frozen=True):
     constraints: tuple[Constraint, ...] = ()
     elements: Elements | None = None
     body: tuple[Computation | Walk, ...] = ()
-    outputs: tuple[Output, ...] = ()
+    outputs: tuple[Output | ListOutput, ...] = ()
     assertions: tuple[Constraint, ...] = ()  # among computed values; they must be proved
     machine: Machine | None = None
     examples: tuple[Example, ...] = ()
@@ -235,6 +250,10 @@ class Rule(Node, frozen=True):
         """The most elements that a call may have."""
         caps = [int(each.range.high) for each in self.reductions() if isinstance(each, Count)]
         return min(caps, default=None)
+
+    def conditions(self) -> list[Definition]:
+        """The constraints that are not in `constraints`."""
+        return [x for x in self.body if isinstance(x, Definition) and x.keyword == "constraint"]
 
     def sets(self) -> list[DefinitionSet]:
         return [item for item in self.items() if isinstance(item, DefinitionSet)]

@@ -6,20 +6,24 @@ from rulec.core.expressions import (
     Allocate,
     Binary,
     Compare,
+    Convert,
+    Default,
     Expression,
+    If,
     Literal,
-    Number,
     Operator,
+    Quotient,
     Ref,
     Relation,
+    Remainder,
     Remap,
+    Root,
     Round,
-    number_of,
     operands,
 )
+from rulec.core.names import is_word
 from rulec.core.rule import Range
-from rulec.core.types import Type, Value, day_text
-from rulec.core.units import UNITS
+from rulec.core.types import Answer, Type, as_text
 
 
 def spell_decimal(number: Fraction) -> str:
@@ -31,15 +35,17 @@ def spell_decimal(number: Fraction) -> str:
     return f"{'-' * (number < 0)}{digits[:-decimals]}.{digits[-decimals:]}"
 
 
-def spell_value(value: Value, type_: Type) -> str:
+def spell_value(value: Answer, type_: Type) -> str:
+    if isinstance(value, tuple):
+        return ", ".join(spell_value(item, type_) for item in value) or "empty"
     if value is None:
         return "none"
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, str):
-        return f'"{value}"' if type_.kind == "string" else value
-    if type_.kind == "date":
-        return day_text(int(value))
+        return f'"{value}"' if type_.kind == "string" or not is_word(value) else value
+    if type_.is_ordered and not type_.is_numeric:
+        return as_text(int(value), type_)
     if type_.kind == "rate":
         return f"{spell_decimal(value * 100)}%"
     return spell_decimal(value) + type_.unit
@@ -50,10 +56,10 @@ def spell_range(limits: Range, type_: Type) -> str:
 
 
 def spell_type(type_: Type) -> str:
-    step = f"step {spell_value(type_.step, type_)}" if type_.step else ""
-    details = ", ".join(part for part in (type_.unit, type_.tax, step) if part)
+    step = f"step {spell_value(type_.step, type_).removesuffix(type_.unit)}" if type_.step else ""
+    details = ", ".join(str(part) for part in (type_.unit, type_.tax, step, type_.width) if part)
     base = type_.enum or type_.kind
-    return (f"{base}[{details}]" if details else base) + "?" * type_.optional
+    return (f"{base}[{details}]" if details else base) + "[]" * type_.is_list + "?" * type_.optional
 
 
 def precedence(op: Operator | Relation) -> int | None:
@@ -69,33 +75,19 @@ def precedence(op: Operator | Relation) -> int | None:
             return None
 
 
-def as_written(expression: Expression) -> Expression:
-    """Without the conversion of a unit at its top, so it is fit only to be shown."""
-    if isinstance(expression, Literal) and (written := expression.written_as):
-        amount = UNITS[expression.type.unit].convert(number_of(expression), UNITS[written.unit])
-        return Literal(Number(amount), written)
-    if isinstance(expression, Binary) and expression.is_implied and expression.op == "*":
-        return as_written(operands(expression.left)[0])
-    return expression
-
-
-def arguments(left: Expression, right: Expression) -> list[Expression]:
-    """All that were written for the `min` or `max` of these two."""
-    first = as_written(left)
-    is_joined = isinstance(first, Binary) and first.is_implied
-    return [*(arguments(*operands(first)) if is_joined else [left]), right]
-
-
 def spell_expression(expression: Expression, context: int = 0) -> str:
-    """`context` is how tightly the surrounding operator binds."""
-    match as_written(expression):
+    """The core's own form. A person is shown the origin's formula, where there is one.
+
+    `context` is how tightly the surrounding operator binds.
+    """
+    match expression:
         case Literal(constant, type_):
             return spell_value(constant.value, type_)
         case Ref(name):
             return name
         case Binary(op, left, right) | Compare(op, left, right):
             if (binding := precedence(op)) is None:
-                return _call(op, *arguments(left, right))
+                return _call(op, left, right)
             text = f"{spell_expression(left, binding)} {op} {spell_expression(right, binding + 1)}"
             return f"({text})" if binding < context else text
         case Round(mode, operand, grid):
@@ -104,6 +96,18 @@ def spell_expression(expression: Expression, context: int = 0) -> str:
             return _call("allocate", total, part, whole)
         case Remap(operand, pairs):
             return f"{operand.name} with {', '.join(f'{a} -> {b}' for a, b in pairs)}"
+        case If():
+            return "(if {} then {} else {})".format(*map(spell_expression, operands(expression)))
+        case Convert(operand):
+            return spell_expression(operand, context)
+        case Quotient(mode, dividend, divisor, grid):
+            return _call(mode, Binary("/", dividend, divisor), grid)
+        case Remainder(operand, modulus):
+            return f"mod({spell_expression(operand)}, {modulus})"
+        case Root(operand):
+            return _call("isqrt", operand)
+        case Default(operand):
+            return operand.name
 
 
 def _call(function: str, *given: Expression) -> str:

@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import Literal, TypeAlias
 
 from rulec.core.expressions import Constant, Number, Order, Ref
+from rulec.core.names import INTERNAL_ROWS, written_name
 from rulec.core.types import Node, Type
 
 
@@ -51,7 +52,7 @@ def numbers_in(cell: Cell) -> list[Fraction]:
 
 
 class Row(Node, frozen=True):
-    number: int  # from 1, as written; `except` can leave holes
+    number: int  # from 1, as written; `except` can leave holes. See `names` for internal rows
     cells: tuple[Cell, ...]  # one for each of its table's `inputs`
     outputs: tuple[OutputCell, ...]  # one for each of its set's `outputs`
 
@@ -77,6 +78,16 @@ class Column(Node, frozen=True):
 class RowId(Node, frozen=True, order=True):
     table: str
     row: int
+
+    @property
+    def is_internal(self) -> bool:
+        """If so, it is in no trace, and need not be able to fire."""
+        return self.row >= INTERNAL_ROWS
+
+    @property
+    def written(self) -> "RowId":
+        """The written row that this one is or repeats. Its number is 0 if there is none."""
+        return RowId(written_name(self.table), self.row % INTERNAL_ROWS)
 
 
 class Verdicts(Node, frozen=True):

@@ -10,10 +10,16 @@ from rulec.core.expressions import (
     Allocate,
     Binary,
     Compare,
+    Convert,
+    Default,
     Expression,
+    If,
     Literal,
+    Quotient,
     Ref,
+    Remainder,
     Remap,
+    Root,
     Round,
 )
 from rulec.core.rule import Count, Definition, Fold, Item, Sum
@@ -38,12 +44,16 @@ def map_operands(node: Expression, change: Callable[[Expression], Expression]) -
             return replace(node, left=change(left), right=change(right))
         case Compare(relation, left, right):
             return Compare(relation, change(left), change(right))
-        case Round(mode, operand, grid):
-            return Round(mode, change(operand), grid)
+        case Round() | Convert() | Remainder() | Root():
+            return replace(node, operand=change(node.operand))
+        case If(test, then, otherwise, type_):
+            return If(change(test), change(then), change(otherwise), type_)
+        case Quotient(mode, dividend, divisor, grid):
+            return Quotient(mode, change(dividend), change(divisor), grid)
         case Allocate(total, part, whole):
             return Allocate(name(total), name(part), name(whole))
-        case Remap(operand, pairs):
-            return Remap(name(operand), pairs)
+        case Remap() | Default():
+            return replace(node, operand=name(node.operand))
 
 
 def _renamed_expression(node: Expression, rename: Rename) -> Expression:

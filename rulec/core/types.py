@@ -12,10 +12,14 @@ INT64_MAX = 2**63 - 1
 
 Value: TypeAlias = Fraction | bool | str | None
 """A number in its type's unit (12% is 3/25; a date counts days from 1970-01-01), a truth value,
-a string or the name of an enum value, or None for absent."""
+a string or the name of an enum value, or None for absent. A time counts minutes from midnight, and
+`digits` are the number that they spell."""
+
+Answer: TypeAlias = Value | tuple[Value, ...]
+"""What an output gives: a value, or the items of a list."""
 
 Kind: TypeAlias = Literal[
-    "bool", "string", "enum", "date", "number", "rate", "money",
+    "bool", "string", "enum", "date", "time", "digits", "number", "rate", "money", "quantity",
     "mass", "length", "area", "volume", "duration", "temperature", "sound",
 ]  # fmt: skip
 
@@ -26,11 +30,13 @@ class Node(Struct, frozen=True, omit_defaults=True, tag_field="is", tag=str.lowe
 
 class Type(Node, frozen=True):
     kind: Kind
-    unit: str = ""  # money and measured kinds; yen is always spelled 円 here
+    unit: str = ""  # of money and measured kinds, or a ratio such as EUR/kg; yen is always 円 here
     tax: Literal["", "incl_tax", "excl_tax"] = ""
-    step: Fraction | None = None  # rates; always set on inputs, fields and outputs
+    step: Fraction | None = None  # of a numeric type; always set on a rate that is sent
     enum: str = ""
     optional: bool = False
+    width: int = 0  # of `digits`
+    is_list: bool = False  # only a list output has such a type; the rest describes an item
 
     @property
     def is_ordered(self) -> bool:
@@ -38,7 +44,7 @@ class Type(Node, frozen=True):
 
     @property
     def is_numeric(self) -> bool:
-        return self.is_ordered and self.kind != "date"
+        return self.is_ordered and self.kind not in ("date", "time", "digits")
 
     @property
     def wire_step(self) -> Fraction:
@@ -65,3 +71,25 @@ def parse_day(text: str) -> int | None:
 
 def day_text(number: int) -> str:
     return date.fromordinal(number + _EPOCH).isoformat()
+
+
+MINUTES_IN_A_DAY = 24 * 60
+
+
+def as_text(number: int, type_: Type) -> str:
+    """A value of an ordered type that is not numeric, as a rule writes it and as it is sent."""
+    if type_.kind == "date":
+        return day_text(number)
+    if type_.kind == "time":
+        return f"{number // 60:02}:{number % 60:02}"
+    return f"{number:0{type_.width}}"
+
+
+def from_text(text: str, type_: Type) -> int | None:
+    """The reverse of `as_text`. None for any other text."""
+    if type_.kind == "date":
+        return parse_day(text)
+    if type_.kind == "time":
+        is_time = re.fullmatch("([01][0-9]|2[0-3]):[0-5][0-9]|24:00", text)
+        return int(text[:2]) * 60 + int(text[3:]) if is_time else None
+    return int(text) if re.fullmatch(f"[0-9]{{{type_.width}}}", text) else None

@@ -1,5 +1,7 @@
 """Units, and exact conversion between those of one dimension."""
 
+from collections import Counter
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -59,4 +61,47 @@ def _units() -> dict[str, Unit]:
 
 
 UNITS = _units()
-KINDS_WITH_UNITS = frozenset(_MEASURES)
+KINDS_WITH_UNITS = frozenset((*_MEASURES, "quantity"))
+
+# The bases that are powers of a length, and how many such powers of a centimetre each is.
+_POWERS_OF_LENGTH = {"m2": (2, 10_000), "L": (3, 1000)}
+
+
+def factors_of(name: str) -> Counter[str]:
+    """The power of each simple unit in a name such as `EUR*cm/kg`."""
+    above, *below = name.split("/")
+    powers = Counter(part for part in above.split("*") if part not in ("", "1"))
+    powers.subtract(below)
+    return powers
+
+
+def product_name(powers: Mapping[str, int]) -> str:
+    """The reverse of `factors_of`."""
+    above = "*".join(name for name, power in powers.items() for _ in range(power))
+    below = "".join(f"/{name}" * -power for name, power in powers.items())
+    return (above or "1" * bool(below)) + below
+
+
+def find_unit(name: str, declared: Mapping[str, Unit]) -> Unit | None:
+    """A unit of rulec's or of the rule's own, or a product or ratio of such units.
+
+    Here the base names the dimension, so that of an area or a volume is a power of `cm`.
+    """
+    powers, size, simple = Counter[str](), Fraction(1), []
+    factors = factors_of(name) if name else Counter([name])
+    for part, power in factors.items():
+        if (unit := UNITS.get(part) or declared.get(part)) is None:
+            return None
+        if unit.kind in ("temperature", "sound", "rate", "number"):  # they form no product
+            return unit if part == name else None
+        exponent, cubes = _POWERS_OF_LENGTH.get(unit.base, (0, 1))
+        powers["cm" if exponent else unit.base] += power * (exponent or 1)
+        size *= (unit.size * cubes) ** power
+        simple.append((unit, power))
+    base = product_name(dict(sorted(powers.items())))
+    kinds = [unit.kind for unit, power in simple if power > 0]
+    kind: Kind = kinds[0] if len(kinds) == 1 and "*" not in name else "quantity"
+    spelled = Counter[str]()
+    for unit, power in simple:
+        spelled[unit.name] += power
+    return Unit(product_name(spelled), kind, base, size)

@@ -8,16 +8,23 @@ from rulec.core.expressions import (
     Allocate,
     Binary,
     Compare,
+    Convert,
+    Default,
     Expression,
+    If,
     Literal,
     Mode,
     Operator,
+    Quotient,
     Ref,
+    Remainder,
     Remap,
+    Root,
     Round,
     number_of,
     relates,
 )
+from rulec.core.extents import floor_root
 from rulec.core.types import Value
 
 
@@ -71,11 +78,27 @@ def value_of(expression: Expression, values: Mapping[str, Value]) -> Value:
         case Round(mode, operand, grid):
             return round_to(number(value_of(operand, values)), mode, number_of(grid))
         case Allocate(total, part, whole):
-            share = number(values[part.name]) / number(values[whole.name])
+            divisor = number(values[whole.name])
+            share = divisor and number(values[part.name]) / divisor
             return Fraction(math.floor(number(values[total.name]) * share))
         case Remap(operand, pairs):
             images: dict[Value, Value] = dict(pairs)
             return images.get(values[operand.name])  # absent stays absent
+        case If(test, then, otherwise):
+            return value_of(then if value_of(test, values) else otherwise, values)
+        case Convert(operand, factor):
+            return number(value_of(operand, values)) * factor
+        case Quotient(mode, above, below, grid):
+            dividend, divisor = number(value_of(above, values)), number(value_of(below, values))
+            return (
+                round_to(dividend / divisor, mode, number_of(grid)) if divisor > 0 else Fraction(0)
+            )
+        case Remainder(operand, modulus):
+            return number(value_of(operand, values)) % modulus
+        case Root(operand):
+            return floor_root(number(value_of(operand, values)))
+        case Default(operand, fallback):
+            return fallback.constant.value if (given := values[operand.name]) is None else given
 
 
 def number(value: Value) -> Fraction:

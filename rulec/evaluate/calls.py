@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from rulec.core.tables import RowId
-from rulec.core.types import Value
+from rulec.core.types import Answer, Value
 
 
 class Call(NamedTuple):
@@ -46,8 +46,8 @@ class Values(dict[str, Value]):
 class Outcome(Struct):
     values: Values  # by name, before any output's rounding
     element_values: list[Values] = []  # `values` as each element saw them
-    outputs: dict[str, Value] = {}
-    trace: list[RowId] = []
+    outputs: dict[str, Answer] = {}
+    trace: list[RowId] = []  # in the core's terms, so with internal rows
     failures: list[Refusal | NoRow | MissingInput] = []
 
     @property

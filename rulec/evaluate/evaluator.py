@@ -2,9 +2,9 @@
 
 from rulec.core import refusals
 from rulec.core.expressions import Ref
-from rulec.core.rule import Computation, Definition, Rule, Walk
+from rulec.core.rule import Computation, Definition, ListOutput, Output, Rule, Walk
 from rulec.core.tables import DefinitionSet, Row, RowId, Table, Verdicts
-from rulec.core.types import Value
+from rulec.core.types import Answer, Value
 from rulec.evaluate.admission import admit
 from rulec.evaluate.arithmetic import number, round_to, value_of
 from rulec.evaluate.calls import Call, MissingInput, NoRow, Outcome, Refusal, Values
@@ -50,10 +50,7 @@ class Evaluator:
                 else:
                     self._compute(part, outcome.values, outcome)
             for output in self.rule.outputs:
-                value = outcome.values[output.value]
-                if output.rounding and value is not None:
-                    value = round_to(number(value), output.rounding.mode, output.rounding.grid)
-                outcome.outputs[output.name] = value
+                outcome.outputs[output.name] = _answer(output, outcome.values)
         except _Failure as failure:
             outcome.failures.append(failure)
         return outcome
@@ -67,6 +64,8 @@ class Evaluator:
         try:
             if isinstance(item, Definition):
                 values[item.name] = value_of(item.expression, values)
+                if item.keyword == "constraint" and not values[item.name]:
+                    raise Refusal("input", item.refusal)
             else:
                 self._fire(item, values, outcome)
         except _Failure as failure:
@@ -99,6 +98,15 @@ class Evaluator:
             if reducers and not running:
                 break
         outcome.values |= {name: each.result(outcome.values) for name, each in reducers.items()}
+
+
+def _answer(output: Output | ListOutput, values: Values) -> Answer:
+    if isinstance(output, ListOutput):
+        return tuple(values[name] for name in output.items if values[name] is not None)
+    value = values[output.value]
+    if output.rounding and value is not None:
+        return round_to(number(value), output.rounding.mode, output.rounding.grid)
+    return value
 
 
 def _guards(

@@ -6,7 +6,7 @@ from typing import Any
 
 from rulec.core.refusals import BAD_LINE
 from rulec.core.tables import Verdicts
-from rulec.core.types import Value
+from rulec.core.types import Answer
 from rulec.evaluate.calls import Refusal
 from rulec.evaluate.evaluator import Evaluator
 from rulec.evaluate.projections import with_projected
@@ -17,7 +17,7 @@ from rulec.origin.written import WrittenRule
 def answer_lines(rule: WrittenRule, verdicts: Verdicts, lines: Iterable[bytes]) -> Iterator[str]:
     """One answer for each line that is not blank."""
     evaluator, machine = Evaluator(rule, verdicts), rule.machine
-    state: Value = None
+    state: Answer = None
     for line in lines:
         if not line.strip():
             continue

@@ -7,9 +7,10 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from rulec.core import refusals
+from rulec.core.names import written_name
 from rulec.core.rule import Input, Rule
 from rulec.core.spelling import spell_decimal
-from rulec.core.types import Type, Value, day_text, parse_day
+from rulec.core.types import Answer, Type, Value, as_text, from_text
 from rulec.evaluate.admission import check_constraints, check_length, check_range
 from rulec.evaluate.calls import Call, Outcome, Refusal
 from rulec.origin.written import Origin, WrittenRule
@@ -27,12 +28,12 @@ def dump(message: object) -> str:
     return _SHORT_ESCAPE.sub(lambda escape: _LONG_ESCAPES.get(escape[1], escape[0]), text)
 
 
-def wire_value(value: Value, type_: Type) -> Any:
+def wire_value(value: Answer, type_: Type) -> Any:
     """A computed value that lies between two wire integers becomes a string."""
     if not isinstance(value, Fraction):
-        return value
-    if type_.kind == "date":
-        return day_text(int(value))
+        return [wire_value(item, type_) for item in value] if isinstance(value, tuple) else value
+    if not type_.is_numeric:
+        return as_text(int(value), type_)
     steps = value / type_.step if type_.step else value
     return steps.numerator if steps.denominator == 1 else spell_decimal(steps)
 
@@ -49,7 +50,7 @@ def _object(declared: tuple[Input, ...], values: Mapping[str, Value]) -> dict[st
     return {d.name: wire_value(values[d.name], d.type) for d in declared if d.name in values}
 
 
-def outputs_object(rule: Rule, outputs: Mapping[str, Value]) -> dict[str, Any]:
+def outputs_object(rule: Rule, outputs: Mapping[str, Answer]) -> dict[str, Any]:
     return {o.name: wire_value(outputs[o.name], o.type) for o in rule.outputs if o.name in outputs}
 
 
@@ -62,7 +63,8 @@ class Fired(NamedTuple):
 
 
 def labelled_trace(origin: Origin, outcome: Outcome) -> list[Fired]:
-    return [Fired(row.table, row.row, origin.label(row)) for row in outcome.trace]
+    written = (row for row in outcome.trace if not row.is_internal)
+    return [Fired(written_name(row.table), row.row, origin.label(row)) for row in written]
 
 
 def record_line(rule: WrittenRule, call: Call, outcome: Outcome) -> str:
@@ -112,8 +114,10 @@ def _read_value(rule: Rule, type_: Type, sent: object) -> Value:
             return text
         case "enum", str(word) if word in rule.enum_of(type_).names:
             return word
-        case "date", str(text) if (day := parse_day(text)) is not None:
-            return Fraction(day)
+        case "date" | "time" | "digits", str(text) if (
+            number := from_text(text, type_)
+        ) is not None:
+            return Fraction(number)
         case _, int(count) if type_.is_numeric and not isinstance(count, bool):
             return count * type_.wire_step
         case _:

@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
+from rulec.core.names import RESERVED_IN_ENUMS
 from rulec.core.units import KINDS_WITH_UNITS
 from rulec.descriptors import BUILTINS, KEYWORDS, MODULES
 from rulec.documents.labels import spelled_out
-from rulec.front.syntax.words import HEADS, RESERVED, RESERVED_IN_ENUMS
+from rulec.front.syntax.words import HEADS, RESERVED
 from rulec.report.finding import Prose, say
 
 _LONGEST = 60

@@ -4,13 +4,19 @@ It is keyed by the names of the core. It holds no position, so the build stores 
 and an edit to a comment leaves both as they were.
 """
 
-from typing import Literal
+from fractions import Fraction
+from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
-from rulec.core.rule import Enum, Rule
-from rulec.core.tables import RowId
-from rulec.core.types import Node
+from rulec.core.names import written_name
+from rulec.core.rule import Enum, Range, Rule
+from rulec.core.tables import DefinitionSet, RowId
+from rulec.core.types import Node, Type
+from rulec.core.units import Unit
+from rulec.origin.formulas import Formula
+
+Policy: TypeAlias = Literal["unique", "first", "sum", "min", "max", "collect", "graduated"]
 
 
 class Source(Node, frozen=True):
@@ -81,7 +87,7 @@ class WrittenRow(Node, frozen=True):
         return f"{self.label} | {' | '.join((*self.cells, *self.outputs))} |".lstrip()
 
 
-class WrittenTable(Node, frozen=True):
+class WrittenTable(Struct, frozen=True, omit_defaults=True):
     """A table, or a clause, which the core has as a table of one row."""
 
     alias: str
@@ -91,6 +97,44 @@ class WrittenTable(Node, frozen=True):
     citation: Citation | None = None
     # For each output column, a tax flag that its heading states and its type lacks.
     heading_flags: tuple[str, ...] = ()
+    policy: Policy = "unique"
+    graduated: str = ""  # the column that its bands slice
+    as_read: DefinitionSet | None = None
+    """Set if the core has only its expansion: this table alone, column for column as written.
+
+    An output cell that holds a formula is a Ref to its text, and an input cell keeps only its
+    literal tests. The columns of a graduated table have the type of a price.
+    """
+    formulas: dict[str, tuple[Formula, ...]] = {}  # in its cells, by the cell's text
+
+
+class WrittenDefinition(Node, frozen=True):
+    """A `define`, `derive` or `result`. One that divides by a value may not be in the core."""
+
+    keyword: Literal["derive", "define", "result"]
+    type: Type
+    formula: Formula
+    claim: Range | None = None
+
+
+class Obligation(Node, frozen=True):
+    """Why the core has an internal `derive`: it is 1 for a call that meets this error, else 0."""
+
+    code: Literal["E043", "E108", "E112", "E132", "E139", "E211"]
+    subject: Formula  # the constraint, date, derived value, divisor, radicand or graduated column
+
+
+class Allowance(Node, frozen=True):
+    """An `allow` line."""
+
+    code: str
+    reason: str
+    table: str = ""  # none at the top level
+
+
+class DeclaredUnit(Node, frozen=True):
+    base: str
+    size: Fraction
 
 
 class Origin(Struct, frozen=True, omit_defaults=True):
@@ -109,9 +153,30 @@ class Origin(Struct, frozen=True, omit_defaults=True):
     where_cells: dict[str, str] = {}  # by the input whose `from` has the `where`
     sources: tuple[Source, ...] = ()
     shapes: tuple[Shape, ...] = ()
+    units: dict[str, DeclaredUnit] = {}
+    constraints: list[Formula] = []  # first the rule's `constraints`, then its `conditions()`
+    definitions: dict[str, WrittenDefinition] = {}  # not an `apply`'s bindings and outputs
+    # In a fold, by case: an arm's value and key. Also by "empty" and "exhausted", their answers.
+    arms: dict[str, tuple[Formula, ...]] = {}
+    items: list[tuple[Literal["value", "table"], str]] = []  # all but a fold, as written
+    # For an exact quotient, the internal values whose ratio it is. If it is an output, the core
+    # also has its name, for the rounded value.
+    quotients: dict[str, tuple[str, str]] = {}
+    obligations: dict[str, Obligation] = {}
+    allowances: list[Allowance] = []
+
+    @property
+    def declared_units(self) -> dict[str, Unit]:
+        """As `find_unit` takes them."""
+        return {name: Unit(name, "quantity", u.base, u.size) for name, u in self.units.items()}
+
+    def table(self, name: str) -> WrittenTable:
+        """The written table that a table of the core is, or is a part of."""
+        return self.tables[written_name(name)]
 
     def row(self, table: str, number: int) -> WrittenRow:
-        return self.tables[table].rows[number]
+        """Not for an internal row."""
+        return self.table(table).rows[number]
 
     def label(self, row: RowId) -> str:
         return self.row(row.table, row.row).label

@@ -20,7 +20,7 @@ from rulec.core.expressions import (
     Round,
 )
 from rulec.core.rule import RESULT, Range, Rule
-from rulec.core.spelling import arguments, as_written, precedence, spell_decimal
+from rulec.core.spelling import precedence, spell_decimal
 from rulec.core.tables import Anything, Bound, Bounds, Cell, Members, OutputCell, Prefixes, RowId
 from rulec.core.types import Type, Value, day_text
 from rulec.core.units import UNITS
@@ -179,7 +179,7 @@ def sign(op: Infix | Relation) -> str:
 
 def formula(expression: Expression, context: int = 0) -> Text:
     """`context` is how tightly the surrounding operator binds."""
-    match as_written(expression):
+    match expression:
         case Literal(constant, type_):
             return value(constant.value, type_)
         case Ref(name):
@@ -200,7 +200,7 @@ def formula(expression: Expression, context: int = 0) -> Text:
 
 def _operation(op: Operator | Relation, left: Expression, right: Expression, context: int) -> Text:
     match op:
-        case "min" | "max" if len(given := arguments(left, right)) > 2:
+        case "min" | "max" if len(given := [left, right]) > 2:
             values = joined(map(formula, given), "; ")
             if op == "min":
                 return say("the smallest of [{values}]", values=values)

@@ -3,12 +3,13 @@
 from typing import Any, TypeVar, cast
 
 from rulec.core.expressions import OPPOSITE, Mode, Order
+from rulec.core.names import RESERVED_IN_ENUMS
 from rulec.front.syntax import tree
 from rulec.front.syntax.diagnosis import misplaced_calendar
 from rulec.front.syntax.faults import Fault, covering
 from rulec.front.syntax.lexer import Token, tokenize
 from rulec.front.syntax.limits import check_depth
-from rulec.front.syntax.words import RESERVED, RESERVED_IN_ENUMS
+from rulec.front.syntax.words import RESERVED
 from rulec.report.finding import Span, say
 
 Tokens = tuple[Token, ...]

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from rulec.core.names import IN_WORD, WORD
 from rulec.core.types import day_number
 from rulec.front.syntax.faults import Fault
 from rulec.front.syntax.limits import MAX_DIGITS, MAX_TOKENS, over_limit
@@ -46,15 +47,13 @@ _DIGIT = "[0-9０-９]"
 _DIGITS = f"{_DIGIT}[0-9０-９_]*+"
 _UNIT = "(?:[A-Za-z][A-Za-z0-9０-９]*+|[円銭坪℃℉%％])*+"
 _NUMBER_TAIL = rf"(?:\.{_DIGITS})?[万億兆]?{_UNIT}"
-_IN_WORD = r"""[^\s\x00-\x1f\x7f#"\-<>=+*/|,:()\[\]?@.→・、，≦≧＜＞×÷−]"""
-WORD = rf"(?:[^\W\d]|[℃℉]){_IN_WORD}*+"
 _TOKEN = re.compile(
     rf"""\s*+(?:
       (?P<SYMBOL>->|<=|>=|[-−](?!{_DIGIT})|\.(?!\.)|[<>=+*/|,:()\[\]?@→・、，≦≧＜＞×÷＋？])
     | (?P<DATE>{_DIGIT}{{4}}-{_DIGIT}{{2}}-{_DIGIT}{{2}})
     | (?P<grouped>[-−]?{_DIGIT}{{1,3}}(?:[,，、・]{_DIGIT}{{3}}(?![0-9０-９_]))+{_NUMBER_TAIL})
     | (?P<NUMBER>[-−]?{_DIGITS}{_NUMBER_TAIL})
-    | (?P<DIGEST>sha256:[0-9a-fA-F]++(?!{_IN_WORD}))
+    | (?P<DIGEST>sha256:[0-9a-fA-F]++(?!{IN_WORD}))
     | (?P<QUALIFIED>(?!not:){WORD}(?::{WORD})++)
     | (?P<WORD>{WORD})
     | (?P<STRING>"[^"]*+")

@@ -5,8 +5,9 @@ from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 
 from msgspec import Struct
 
+from rulec.core.names import WORD
 from rulec.front.syntax.faults import Fault
-from rulec.front.syntax.lexer import WORD, Token, byte_length, tokenize
+from rulec.front.syntax.lexer import Token, byte_length, tokenize
 from rulec.front.syntax.limits import MAX_FILE_BYTES, file_too_large
 from rulec.report.finding import Span, say
 

@@ -1,5 +1,7 @@
 """The words of the language that mean something by themselves."""
 
+from rulec.core.names import RESERVED_IN_ENUMS
+
 LINE_KEYWORDS = (
     "description", "import", "enum", "group", "inputs", "elements", "outputs", "derive", "define",
     "constraint", "table", "fold", "count", "sum", "sequence", "result", "examples", "policy",
@@ -11,11 +13,6 @@ TABLE_KEYWORDS = ("policy", "overrides")  # their lines belong to the table abov
 PLAIN_TYPES = ("bool", "number", "date", "string")
 
 HEADS = frozenset(("rule", *LINE_KEYWORDS))
-
-RESERVED_IN_ENUMS = frozenset((
-    "not", "none", "true", "false", "starts_with", "default", "after", "empty", "exhausted", "by",
-    "with",
-))  # fmt: skip
 
 RESERVED = (HEADS - {"shape"}) | RESERVED_IN_ENUMS | {
     "range", "round", "contract_only", "up", "down", "half_up", "half_down", "half_even", "min",

@@ -56,8 +56,7 @@ def converted(value: Typed, into: Type) -> Typed | None:
     theirs = Type(into.kind, into.unit, ours.tax)
     if isinstance(expression, Literal):
         amount = source.convert(number_of(expression), target)
-        written = expression.written_as or ours
-        return Typed(Literal(Number(amount), theirs, amount.denominator, written), theirs)
+        return Typed(Literal(Number(amount), theirs, amount.denominator), theirs)
     # The core cannot make a rate into a number, or shift a temperature. The accumulator's tax flag
     # depends on the call, so no one factor could keep it.
     if ours.kind in ("rate", "temperature") or ACCUMULATOR in names_in(expression):
@@ -65,5 +64,5 @@ def converted(value: Typed, into: Type) -> Typed | None:
     ratio = source.size / target.size
     divisor = Literal(Number(Fraction(ratio.denominator)), replace(ours, tax=""))
     factor = Literal(Number(Fraction(ratio.numerator)), theirs)
-    product = Binary("*", Binary("/", expression, divisor), factor, is_implied=True)
+    product = Binary("*", Binary("/", expression, divisor), factor)
     return Typed(product, theirs, depth + 2)

@@ -66,8 +66,6 @@ def typed(scope: Scope, written: tree.Expression) -> Typed:
         pair = replace(written, operands=written.operands[count - 2 : count])
         left, right = _agreed(written.operator.text, result, other)
         expression, type_ = _binary(pair, left, right)
-        if count < len(operands):
-            expression = replace(expression, is_implied=True)
         result = Typed(expression, type_, 1 + max(left.depth, right.depth))
         check_depth(result.depth, written.operator.span)
     _check_tested(scope, written, result.expression)
