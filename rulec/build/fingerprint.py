@@ -92,6 +92,7 @@ class Fingerprints:
         """The same only while every fingerprint is, and far cheaper. Empty if it proves nothing."""
         self._compiler_files = list(filter(_is_compiler, self._identities))
         self._optional_files = list(filterfalse(_is_compiler, self._identities))
+        self._has_dropped_bytecode = False
         self.of = cache(self._of)
         self._other_files = cache(self._find_other_files)
 
@@ -121,6 +122,9 @@ class Fingerprints:
 
     def drop_stale_bytecode(self) -> None:
         """Python goes by size and whole seconds, so it can run what a file used to say."""
+        if self._has_dropped_bytecode:  # what was compiled since is newer than these files
+            return
+        self._has_dropped_bytecode = True
         for path, found in self._identities.items():
             if found and path.endswith(".py"):
                 compiled = cache_from_source(f"{_PACKAGE}/{path}")

@@ -18,6 +18,7 @@ from rulec.build.doit.warm import next_run, warm_up
 from rulec.build.journal import Journal
 from rulec.build.project import Project
 from rulec.build.roots import DODO, PYPROJECT
+from rulec.build.walking import SUFFIX
 from rulec.paths import as_stored
 
 _QUIET_MS = 10  # for the events of one save to end
@@ -37,10 +38,11 @@ def watch(arguments: Sequence[str]) -> None:
     references: set[str] = set()
     read: set[object] = set()
     warm_up()
+    project: Project | None = None
     seen: _Facts = {}
     while True:
         with next_run(arguments) as run_doit:
-            project, seen = _next_change(variables, references, seen)
+            project, seen = _next_change(variables, references, _View(project, seen))
             started = time.time_ns()
             run_doit()
         references |= _references(project, read) if project else set()
@@ -49,9 +51,21 @@ def watch(arguments: Sequence[str]) -> None:
         print("Watching for changes. Ctrl-C ends this.", flush=True)
 
 
-def _next_change(variables: dict[str, str], references: set[str], seen: _Facts) -> _View:
-    views = (_look(variables, references) for _ in _wakings(seen))
-    return next(view for view in views if view.facts != seen)
+def _next_change(variables: dict[str, str], references: set[str], last: _View) -> _View:
+    views = (_with_one_edit(last) or _look(variables, references) for _ in _wakings(last.facts))
+    return next(view for view in views if view.facts != last.facts)
+
+
+def _with_one_edit(last: _View) -> _View | None:
+    """The usual save changes one rule, and need not wait for a search of the project.
+
+    The run makes its own search. A rule that was added at the same moment costs one idle run.
+    """
+    facts = _facts(last.facts)
+    match [path for path in facts if facts[path] != last.facts[path]]:
+        case [path] if last.project and path.endswith(SUFFIX) and facts[path] and last.facts[path]:
+            return _View(last.project, facts)
+    return None
 
 
 def _look(variables: dict[str, str], references: Iterable[str]) -> _View:

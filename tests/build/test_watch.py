@@ -148,3 +148,30 @@ def test_the_run_that_stands_by_ends_with_the_watcher(built, number):
         time.sleep(0.2)  # for the forks; it must also hold before they are made
         (os.killpg if number == signal.SIGINT else os.kill)(process.pid, number)
         assert process.communicate(timeout=TIMEOUT)[0].strip() == ""
+
+
+def test_a_rule_added_with_an_edit_is_built_and_then_watched(built):
+    with watching(built, "parse") as next_run:
+        next_run()
+        built.write("rules/new/copy.rule", rule("fee"))  # in a folder that sends no events yet
+        save(built, "rules/fee.rule", "700EURc", "800EURc")
+        printed = ""
+        while "parse:fee" not in printed or "parse:new/copy" not in printed:
+            printed += next_run()
+        save(built, "rules/new/copy.rule", "700EURc", "900EURc")
+        while "parse:new/copy" not in next_run():
+            pass
+
+
+def test_a_plugin_installed_while_a_run_stands_by_is_found(built):
+    (built.root / "site").mkdir()
+    built.environment["PYTHONPATH"] = str(built.root / "site")
+    with watching(built, "parse") as next_run:
+        next_run()
+        time.sleep(0.2)  # for the search of the next run; it must also hold before that
+        built.write("site/extra.py", "print('plug-in loaded')\nclass Reporter: desc = ''\n")
+        built.write(
+            "site/extra-1.dist-info/entry_points.txt", "[doit.REPORTER]\nx = extra:Reporter"
+        )
+        (built.root / "rules/fee.rule").touch()
+        assert "plug-in loaded" in next_run()

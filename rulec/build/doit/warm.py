@@ -11,13 +11,16 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from importlib import import_module, resources
+from importlib.metadata import entry_points
 from multiprocessing import get_context
 from multiprocessing.connection import Connection, Pipe
 from multiprocessing.process import BaseProcess
 
+from doit import plugin
 from doit.doit_cmd import DoitMain
 from msgspec.structs import replace
 
+from rulec.build import files
 from rulec.build.discovery import RuleFile
 from rulec.build.doit import early_crash
 from rulec.build.fingerprint import Fingerprints, own_fingerprints
@@ -33,7 +36,8 @@ _SECONDS_TO_SETTLE = 2
 _LOADED_LATE = (
     *(f"{__package__}.{name}" for name in ("plugins", "loader", "commands")),
     *("rulec.build.cache.client", "rulec.toolchains.host_environment"),
-    *("http.client", "wasmtime.component"),  # for the tests that run in forks
+    *(f"multiprocessing.{name}" for name in ("dummy", "queues", "synchronize")),  # for the cache
+    *("encodings.idna", "http.client", "numpy.ma", "wasmtime.component"),  # for tests in forks
 )
 
 
@@ -93,11 +97,23 @@ def _is_warm() -> bool:
 def _stand_by(arguments: Sequence[str], awaited: Connection, go: Connection) -> None:
     go.close()  # so that the wait ends with the watcher, however that ends
     with suppress(KeyboardInterrupt), spare_workers():
+        with suppress(Exception):  # doit reports it, as it then looks for itself
+            _find_plugins_ahead()
         try:
             awaited.recv()
         except EOFError:
             return
         _main(arguments)
+
+
+def _find_plugins_ahead() -> None:
+    """doit would read every installed package's entry points, once for each kind of plug-in."""
+
+    def installed() -> list[files.Identity | None]:
+        return [files.identity(folder or ".") for folder in sys.path]
+
+    before, found = installed(), entry_points()
+    plugin.entry_points_impl = lambda: found.select if installed() == before else entry_points
 
 
 def _run_cold(arguments: Sequence[str]) -> None:
