@@ -6,9 +6,10 @@ from fractions import Fraction
 import msgspec
 
 from rulec.core.expressions import Constant, relates
+from rulec.core.names import written_name
 from rulec.core.rule import Example, Rule
 from rulec.core.spelling import spell_range, spell_value
-from rulec.core.types import Value
+from rulec.core.types import Answer, Value
 from rulec.evaluate import Call, Evaluator, MissingInput, NoRow, Outcome, Refusal
 from rulec.evaluate.spelling import spell_fired, spell_values
 from rulec.evaluate.wire import call_object, outputs_object
@@ -44,7 +45,7 @@ def check_scenarios(rule: WrittenRule, evaluator: Evaluator, spans: Spans) -> It
                 notes = (*finding.notes, *run_notes(rule, rule.origin, machine, run))
                 yield msgspec.structs.replace(finding, notes=notes, witness=witness)
                 break
-            state = run[-1].outcome.outputs[machine.carry_out]
+            state = str(run[-1].outcome.outputs[machine.carry_out])
 
 
 def example_call(example: Example) -> Call:
@@ -55,9 +56,16 @@ def _values(constants: Mapping[str, Constant]) -> dict[str, Value]:
     return {name: constant.value for name, constant in constants.items()}
 
 
+def _expected(example: Example) -> dict[str, Answer]:
+    return {
+        name: tuple(item.value for item in answer) if isinstance(answer, tuple) else answer.value
+        for name, answer in example.expected.items()
+    }
+
+
 def _fault(rule: WrittenRule, example: Example, found: Found, span: Span) -> Finding | None:
     call, outcome = found
-    inputs, expected = call_object(rule, call), _values(example.expected)
+    inputs, expected = call_object(rule, call), _expected(example)
     failure = outcome.failures[0] if outcome.failures else None
     if isinstance(failure, Refusal) and failure.kind == "input":
         label = say("not a call that the rule admits")
@@ -71,7 +79,8 @@ def _fault(rule: WrittenRule, example: Example, found: Found, span: Span) -> Fin
     actual = outputs_object(rule, outcome.outputs)
     witness = Witness(inputs, outputs=actual, expected=outputs_object(rule, expected))
     span = span.labelled(say("the rule does not give this answer"))
-    return Finding("E107", (span,), tuple(notes), witness=witness, rows=outcome.rows)
+    fired = tuple(row.written for row in outcome.trace if not row.is_internal)
+    return Finding("E107", (span,), tuple(notes), witness=witness, rows=fired)
 
 
 def _not_admitted(rule: Rule, call: Call) -> Iterator[Prose]:
@@ -101,13 +110,13 @@ def _not_admitted(rule: Rule, call: Call) -> Iterator[Prose]:
 
 def _no_answer(failure: Refusal | NoRow | MissingInput) -> Prose:
     if isinstance(failure, NoRow):
-        return say("No row of `{table}` takes this call.", table=failure.table)
+        return say("No row of `{table}` takes this call.", table=written_name(failure.table))
     if isinstance(failure, MissingInput):
         return say("The answer depends on `{name}`, which has no column here.", name=failure.name)
     return say("The call is refused: {reason}.", reason=failure.what)
 
 
-def _differences(rule: Rule, expected: Mapping[str, Value], outcome: Outcome) -> Iterator[Prose]:
+def _differences(rule: Rule, expected: Mapping[str, Answer], outcome: Outcome) -> Iterator[Prose]:
     for output in rule.outputs:
         actual, wanted = outcome.outputs[output.name], expected[output.name]
         if actual != wanted:

@@ -7,7 +7,7 @@ written name has: `ratio.2`. Nothing that speaks to a person shows such a name.
 import re
 
 IN_WORD = r"""[^\s\x00-\x1f\x7f#"\-<>=+*/|,:()\[\]?@.→・、，≦≧＜＞×÷−]"""
-WORD = rf"(?:[^\W\d]|[℃℉]){IN_WORD}*+"
+WORD = rf"(?:[^\W\d]|[℃℉])(?:(?!!=){IN_WORD})*+"
 
 RESERVED_IN_ENUMS = frozenset((
     "not", "none", "true", "false", "starts_with", "default", "after", "empty", "exhausted", "by",
@@ -18,7 +18,7 @@ INTERNAL_ROWS = 1_000_000
 """An internal row's number is this plus that of the written row that it repeats."""
 
 FALLBACK_ROW = 2 * INTERNAL_ROWS
-"""The number of an internal row that takes what the other rows of its table leave."""
+"""Internal rows that repeat none, such as one that takes what the others leave, start here."""
 
 
 def is_word(enum_value: str) -> bool:

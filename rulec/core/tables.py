@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Literal, TypeAlias
 
 from rulec.core.expressions import Constant, Number, Order, Ref
-from rulec.core.names import INTERNAL_ROWS, written_name
+from rulec.core.names import FALLBACK_ROW, INTERNAL_ROWS, written_name
 from rulec.core.types import Node, Type
 
 
@@ -87,7 +87,7 @@ class RowId(Node, frozen=True, order=True):
     @property
     def written(self) -> "RowId":
         """The written row that this one is or repeats. Its number is 0 if there is none."""
-        return RowId(written_name(self.table), self.row % INTERNAL_ROWS)
+        return RowId(written_name(self.table), self.row % INTERNAL_ROWS * (self.row < FALLBACK_ROW))
 
 
 class Verdicts(Node, frozen=True):

@@ -100,7 +100,9 @@ def find_unit(name: str, declared: Mapping[str, Unit]) -> Unit | None:
         simple.append((unit, power))
     base = product_name(dict(sorted(powers.items())))
     kinds = [unit.kind for unit, power in simple if power > 0]
-    kind: Kind = kinds[0] if len(kinds) == 1 and "*" not in name else "quantity"
+    kind: Kind = "money" if "money" in kinds else "quantity"
+    if len(kinds) == 1 and "*" not in name:
+        kind = kinds[0]
     spelled = Counter[str]()
     for unit, power in simple:
         spelled[unit.name] += power

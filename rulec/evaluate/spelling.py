@@ -25,5 +25,5 @@ def spell_call(rule: Rule, call: Call) -> str:
 
 def spell_fired(origin: Origin, outcome: Outcome) -> str:
     """Each row once, as `table:label` or `table:number`."""
-    fired = dict.fromkeys(outcome.trace)
+    fired = dict.fromkeys(row.written for row in outcome.trace if not row.is_internal)
     return ", ".join(f"`{row.table}:{origin.label(row) or row.row}`" for row in fired)

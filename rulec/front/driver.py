@@ -1,20 +1,23 @@
 """Runs the type checker and the expansion of sugar over a resolved module, to give its core."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
 
 from msgspec.structs import replace
 
-from rulec.core.rule import Constraint, Elements, Input
+from rulec.core.rule import Constraint, Elements, Input, ListOutput, Output
+from rulec.core.dataflow import names_reported
 from rulec.front.analysis import Analysis
 from rulec.front.desugar.callees import Callee, CheckCallee, usable_callees
 from rulec.front.resolve import Module
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import TooManyFindings
 from rulec.front.types import declarations, lints, lists
-from rulec.front.types.definitions import add_definition, add_result
+from rulec.front.types.definitions import add_definition, add_result, declare_constraints
+from rulec.front.types.written_types import declare_units
 from rulec.front.types.examples import Calls
-from rulec.front.types.extents import check_arms, narrow_ranges
+from rulec.front.types.extents import check_arms, check_whole, narrow_ranges
 from rulec.front.types.machines import read_machine
 from rulec.front.types.schedule import Phase, Schedule, schedule
 from rulec.front.types.scope import Scope
@@ -42,11 +45,12 @@ def analyze(module: Module, check_callee: CheckCallee | None = None) -> Analysis
 def _logic(scope: Scope, applied: dict[str, Callee]) -> WrittenRule:
     """All that the rule computes."""
     declarations.check_aliases(scope)
+    declare_units(scope)
     declarations.declare_enums(scope)
     inputs = declarations.declare_inputs(scope, scope.file.inputs, "input")
     fields = lists.declare_list(scope)
     declarations.declare_outputs(scope)
-    declarations.declare_constraints(scope)
+    declare_constraints(scope)
     lists.declare_fold_answer(scope)
     for item in scope.file.items:
         _add_item(scope, item, applied)
@@ -57,6 +61,7 @@ def _logic(scope: Scope, applied: dict[str, Callee]) -> WrittenRule:
     items = narrow_ranges(scope, _assemble(scope, inputs, fields, planned), planned.items)
     rule = _assemble(scope, inputs, fields, planned._replace(items=items))
     check_arms(scope, rule)
+    check_whole(scope, rule)
     return rule
 
 
@@ -94,10 +99,19 @@ def _assemble(
         constraints=intact(tuple(scope.constraints)),
         body=(*planned.computations(Phase.BEFORE), *walks, *planned.computations(Phase.AFTER)),
         elements=elements,
-        outputs=tuple(o.core for o in scope.outputs.values() if o and o.core.value in bound),
+        outputs=tuple(o for o in _outputs(scope) if bound.keys() >= {*names_reported(o)}),
         assertions=intact(tuple(scope.assertions)),
         origin=scope.origin,
     )
+
+
+def _outputs(scope: Scope) -> Iterator[Output | ListOutput]:
+    for output in (declared.core for declared in scope.outputs.values() if declared):
+        value = scope.values.get(output.value)
+        if value and value.size:
+            yield ListOutput(output.name, output.type, value.items, output.rounding)
+        else:
+            yield output
 
 
 def _with_calls(scope: Scope, rule: WrittenRule) -> WrittenRule:

@@ -2,10 +2,16 @@
 
 from msgspec.structs import replace
 
-from rulec.core.expressions import Expression, Literal, Number, Ref, Remap, Round
+from rulec.core.expressions import Default, Expression, If, Literal, Number, Ref, Remap, Round
+from rulec.core.names import is_internal, written_name
+from rulec.front.desugar.expansion import Expansion
+from rulec.front.desugar.values import note_quotient
+from rulec.front.types.conversion import Typed, converted
+from rulec.front.types.written_types import add_unit
+from rulec.origin.formulas import Formula, renamed_formula, spell_formula
 from rulec.core.rule import RESULT, Constraint, Definition, Input, Output, Walk
-from rulec.core.tables import Column, DefinitionSet, Override, Table
-from rulec.core.transform import renamed
+from rulec.core.tables import Column, DefinitionSet, Override, RowId, Table
+from rulec.core.transform import map_operands, renamed
 from rulec.core.types import Type
 from rulec.front.desugar.callees import Callee
 from rulec.front.resolve.symbols import Kind
@@ -13,7 +19,7 @@ from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, covering, listed
 from rulec.front.types.cells import constant, enum_value
 from rulec.front.types.compatibility import check_fits
-from rulec.front.types.definitions import check_against_output
+from rulec.front.types.definitions import check_against_output, held_as
 from rulec.front.types.scope import Scope, Value, only_once
 from rulec.front.types.tables import table_or_row
 from rulec.origin.spans import TableSpans
@@ -30,10 +36,11 @@ class Inliner:
         self._by = apply.name.text
         self._span = apply.name.span
         first = callee.rule.outputs[0].name
-        self._result = RESULT if first in callee.rule.types() else first
+        self._result = RESULT if first in (*callee.rule.types(), *callee.rule.origin.quotients) else first
 
     def run(self) -> None:
         scope, callee = self._scope, self._callee
+        self._add_units()
         bindings = {binding.input.text: binding for binding in self._apply.bindings}
         for given in callee.inputs:
             with scope.defining(self._name(given.name)):
@@ -46,8 +53,10 @@ class Inliner:
                 self._add_definition(item)
             else:
                 self._add_set(item, removed)
+        self._add_written()
         new_names = {renaming.output.text: renaming.name for renaming in self._apply.renamings}
         for output in callee.outputs:
+            assert isinstance(output, Output)  # a rule that gives a list cannot be applied
             with scope.findings.caught():
                 self._add_output(output, new_names.get(output.name))
         for bond in callee.constraints:
@@ -60,21 +69,52 @@ class Inliner:
         return f"{self._by}:{name}"
 
     def _value_name(self, name: str) -> str:
-        return self._name(self._result if name == RESULT else name)
+        owner, dot, rest = name.partition(".")
+        return self._name((self._result if owner == RESULT else owner) + dot + rest)
+
+    def _add_units(self) -> None:
+        for name, unit in self._callee.origin.declared_units.items():
+            if self._scope.units.get(name, unit) != unit:
+                label = say("the applied rule declares `{name}` as another amount", name=name)
+                self._scope.findings.report(Fault("E044", self._apply.path.span, label))
+            add_unit(self._scope, self._scope.units.get(name, unit))
+
+    def _formula(self, formula: Formula) -> Formula:
+        return renamed_formula(formula, self._value_name)
+
+    def _add_written(self) -> None:
+        """What the callee's author wrote, with our names."""
+        scope, theirs = self._scope, self._callee.origin
+        for kind, name in theirs.items:
+            if kind == "table" and self._name(name) in scope.origin.tables:
+                scope.origin.items.append((kind, self._name(name)))
+            elif kind == "value":
+                written, ours = theirs.definitions[name], self._value_name(name)
+                keyword = "derive" if written.keyword == "derive" else "define"
+                type_, formula = self._type(written.type), self._formula(written.formula)
+                scope.origin.definitions[ours] = replace(written, keyword=keyword, type=type_, formula=formula)
+                scope.origin.items.append((kind, ours))
+                scope.origin.applied_by[ours] = self._by
+        types = self._callee.types()
+        for name, parts in theirs.quotients.items():
+            if (ours := self._value_name(name)) not in scope.values:
+                scope.bind(ours, self._value_alias(name), self._span, Value("define", types[parts[0]]))
+            note_quotient(scope, ours, *(Ref(self._value_name(part)) for part in parts))
+        for name, each in theirs.obligations.items():
+            scope.origin.obligations[self._value_name(name)] = replace(each, subject=self._formula(each.subject))
+
+    def _with_our_enums(self, node: Expression) -> Expression:
+        if isinstance(node, Default):
+            return replace(node, fallback=self._with_our_enums(node.fallback))
+        if isinstance(node, Literal | If):
+            node = replace(node, type=self._type(node.type))
+        return map_operands(node, self._with_our_enums)
 
     def _value_alias(self, name: str) -> str:
         return self._alias("value", self._callee.origin.aliases[name])
 
     def _alias(self, namespace: str, alias: str) -> str:
-        return self._unique(namespace, f"{self._apply.name.alias}_{alias}")
-
-    def _unique(self, namespace: str, wanted: str) -> str:
-        taken, alias, count = self._scope.aliases[namespace], wanted, 1
-        while alias in taken:
-            count += 1
-            alias = f"{wanted}_{count}"
-        taken.add(alias)
-        return alias
+        return self._scope.unique_alias(namespace, f"{self._apply.name.alias}_{alias}")
 
     def _type(self, type_: Type) -> Type:
         """Brings the callee's enum in, unless both rules import the same one."""
@@ -96,58 +136,87 @@ class Inliner:
     def _bind(self, given: Input, binding: tree.Binding) -> None:
         type_ = self._type(given.type)
         expression = _bound_expression(self._scope, binding, type_)
+        self._scope.origin.items.append(("value", self._name(given.name)))
         name, alias = self._name(given.name), self._value_alias(given.name)
         span = covering(binding.input.span, binding.value.span)
         self._define(Definition("binding", name, type_, expression, given.range), alias, span)
 
     def _add_definition(self, item: Definition) -> None:
         keyword = "derive" if item.keyword == "derive" else "define"
-        inlined = replace(item, keyword=keyword, type=self._type(item.type))
+        expression = self._with_our_enums(item.expression)
+        inlined = replace(item, keyword=keyword, type=self._type(item.type), expression=expression, refusal="")
         inlined = renamed(inlined, reads=self._value_name, binds=self._value_name)
+        if item.keyword == "constraint":
+            callee = self._callee
+            formula = callee.origin.constraints[len(callee.constraints) + callee.conditions().index(item)]
+            expansion = Expansion(self._scope, self._name("constraint"), self._apply.name.alias, self._span)
+            expansion.oblige(inlined.expression, "E043", self._formula(formula))
+            return
         self._define(inlined, self._value_alias(item.name), self._span)
 
     def _add_set(self, item: DefinitionSet, removed: set[Override]) -> None:
         scope, span = self._scope, self._span
-        columns = tuple(Column(self._name(c.name), self._type(c.type)) for c in item.outputs)
+        columns = tuple(Column(self._value_name(c.name), self._type(c.type)) for c in item.outputs)
         aliases = [self._value_alias(column.name) for column in item.outputs]
         members = _without(item.tables, removed)
         ours = {column.name.text for table in scope.file.tables for column in table.grid.outputs}
         if not members and not (len(columns) == 1 and columns[0].name in ours):
             # Nothing defines these values now. A table without rows has that reported as a gap.
             members = (replace(item.tables[0], inputs=(), rows=(), overrides=()),)
-        inlined = renamed(DefinitionSet(members, columns), reads=self._name, tables=self._name)
+        inlined = renamed(DefinitionSet(members, columns), reads=self._value_name, tables=self._name)
         for member, table in zip(members, inlined.tables, strict=True):
-            scope.origin.tables[table.name] = self._written(member)
+            if (written := written_name(table.name)) not in scope.origin.tables:
+                scope.origin.tables[written] = self._written(member, removed)
             scope.tables[table.name] = tuple(column.name for column in columns)
             rows = dict.fromkeys((row.number for row in table.rows), span)
             overrides = (span,) * len(table.overrides)
             scope.spans.tables[table.name] = TableSpans(span, rows, overrides=overrides)
         for column, alias in zip(columns, aliases, strict=True):
             value = Value("column", column.type, has_siblings=len(columns) > 1)
+            value.stands_alone = is_internal(item.name)
             scope.bind(column.name, alias, span, value)
         scope.add_item(inlined)
 
-    def _written(self, table: Table) -> WrittenTable:
+    def _written(self, table: Table, removed: set[Override]) -> WrittenTable:
         """The callee's text of the rows that remain, with our names and without its citations."""
-        theirs, rows = self._callee.origin.tables[table.name], {}
-        for row in table.rows:
+        theirs, rows = self._callee.origin.table(table.name), {}
+        read = theirs.as_read.tables[0] if theirs.as_read else table
+        kept = [row for row in read.rows if not _is_removed(read.name, row.number, removed)]
+        formulas = {text: tuple(map(self._formula, found)) for text, found in theirs.formulas.items()}
+
+        def ours(text: str) -> str:
+            return spell_formula(formulas[text][0]) if text in formulas else self._name(text)
+
+        for row in kept:
             written = theirs.rows[row.number]
             cells = zip(row.outputs, written.outputs, strict=True)
-            outputs = (self._name(text) if isinstance(cell, Ref) else text for cell, text in cells)
+            outputs = (ours(text) if isinstance(cell, Ref) else text for cell, text in cells)
             rows[row.number] = WrittenRow(written.cells, tuple(outputs), written.label)
-        alias = self._alias("table", theirs.alias)
-        return replace(theirs, alias=alias, rows=rows, applied_by=self._by, citation=None)
+        as_read = None
+        if theirs.as_read:
+            columns = tuple(replace(c, type=self._type(c.type)) for c in theirs.as_read.outputs)
+            whole = DefinitionSet((replace(read, rows=tuple(kept)),), columns)
+            as_read = renamed(whole, reads=ours, binds=self._name, tables=self._name)
+            formulas |= {ours(text): found for text, found in formulas.items()}
+        return replace(
+            theirs, alias=self._alias("table", theirs.alias), rows=rows, applied_by=self._by, citation=None,
+            graduated=theirs.graduated and self._name(theirs.graduated), as_read=as_read, formulas=formulas,
+        )
 
     def _add_output(self, output: Output, new_name: tree.Name | None) -> None:
         scope = self._scope
         name = new_name or tree.Name(output.name, self._span)
         scope.names.symbol(name, None if new_name else self._span)
         expression, type_ = self._answer(output)
+        if type_.is_numeric:
+            found = converted(Typed(expression, type_), held_as(scope, name, type_), scope.units)
+            expression, type_, _ = found
+        scope.origin.items.append(("value", name.text))
         with scope.defining(name.text):
             check_against_output(scope, name, type_, name.span)
         alias = name.alias
         if not new_name and name.text not in scope.outputs:
-            alias = self._unique("value", self._callee.origin.aliases[output.name])
+            alias = self._scope.unique_alias("value", self._callee.origin.aliases[output.name])
         self._define(Definition("define", name.text, type_, expression), alias, name.span)
 
     def _answer(self, output: Output) -> tuple[Expression, Type]:
@@ -183,12 +252,17 @@ def _without(tables: tuple[Table, ...], removed: set[Override]) -> tuple[Table, 
     for table in tables:
         survivors = (found for overridden in table.overrides for found in surviving(overridden))
         beaten[table.name] = list(dict.fromkeys(survivors))
-        if Override(table.name) not in removed:
-            rows = [row for row in table.rows if Override(table.name, row.number) not in removed]
-            if rows:
-                overrides = tuple(beaten[table.name])
-                kept[table.name] = replace(table, rows=tuple(rows), overrides=overrides)
+        if rows := [row for row in table.rows if not _is_removed(table.name, row.number, removed)]:
+            overrides = tuple(beaten[table.name])
+            kept[table.name] = replace(table, rows=tuple(rows), overrides=overrides)
     return tuple(kept.values())
+
+
+def _is_removed(table: str, number: int, removed: set[Override]) -> bool:
+    """What an internal table gives when no written row fires stays."""
+    written = RowId(table, number).written
+    whole, one = Override(written.table), Override(written.table, written.row)
+    return written.row > 0 and (whole in removed or one in removed)
 
 
 def _bound_expression(scope: Scope, binding: tree.Binding, wanted: Type) -> Expression:
@@ -209,8 +283,9 @@ def _expression(scope: Scope, binding: tree.Binding, ours: Type | None, wanted: 
         label = say("`with` maps the values of one enum to those of another")
         raise Fault("E042", binding.mappings[0][0].span, label)
     if ours:
-        check_fits(ours, wanted, word.span)
-        return Ref(word.text)
+        found = converted(Typed(Ref(word.text), ours), wanted, scope.units)
+        check_fits(found.type, wanted, word.span)
+        return found.expression
     value = constant(scope, word, wanted)
     scale = value.value.denominator if isinstance(value, Number) else 1
     return Literal(value, replace(wanted, optional=False), scale)

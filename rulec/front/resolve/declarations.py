@@ -17,6 +17,8 @@ def resolve_declarations(resolver: Resolver, standard: Mapping[str, Symbol]) -> 
     _enums(resolver, standard)
     for group in file.groups:
         _group(resolver, group)
+    for unit in file.units:
+        resolver.declare(unit.name, "unit")
     for source in file.sources:
         resolver.declare(source.name, "source")
     for citer in file.citers():
@@ -34,8 +36,8 @@ def resolve_declarations(resolver: Resolver, standard: Mapping[str, Symbol]) -> 
         if resolver.outputs.setdefault(symbol.name, value) is value:
             _check_not_a_value(resolver, output.name)
     for constraint in file.constraints:
-        resolver.find(constraint.left, "input", "E018", "read")
-        resolver.find(constraint.right, "input", "E018", "read")
+        for word in resolver.words_in(constraint):
+            resolver.find(word, "input", "E018", "read")
 
 
 def _enums(resolver: Resolver, standard: Mapping[str, Symbol]) -> None:

@@ -7,7 +7,7 @@ from rulec.core.expressions import ACCUMULATOR
 from rulec.core.rule import RESULT
 from rulec.front.resolve import unknown
 from rulec.front.resolve.resolver import Resolver, Value
-from rulec.front.resolve.symbols import Column, Kind, Symbol
+from rulec.front.resolve.symbols import Column, Kind, Names, Symbol
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import duplicate
 from rulec.front.syntax.lexer import Token
@@ -46,7 +46,15 @@ def column_words(grid: tree.Grid, position: int) -> Iterator[tuple[Token, Column
     """Each word in the cells of a column, once."""
     column = Column(grid.columns[position].name.span, grid.rows, position)
     words = {token.text: token for cell in grid.distinct_cells(position) for token in cell.values}
-    return ((word, column) for word in words.values() if word.is_word)
+    return ((word, column) for word in words.values() if word.as_word().is_word)
+
+
+def formula_in(names: Names, cell: tree.Cell) -> tree.Operation | None:
+    """Of an output cell."""
+    if cell.values and "/" in cell.values[0].unit:
+        divided = names.divided(cell.values[0])
+        return divided if isinstance(divided, tree.Operation) else None
+    return cell.formula
 
 
 def _table(resolver: Resolver, written: tree.Tabular) -> None:
@@ -59,6 +67,13 @@ def _table(resolver: Resolver, written: tree.Tabular) -> None:
     for position, enum in enumerate(enums, len(grid.inputs)):
         for word, column in column_words(grid, position):
             resolver.answer(word, enum, column)
+    for position, heading in enumerate(grid.columns):
+        column = Column(heading.name.span, grid.rows, position).in_formulas()
+        for cell in grid.distinct_cells(position):
+            for limit in cell.limits:
+                resolver.expression(limit.formula, column)
+            if position >= len(grid.inputs):
+                resolver.expression(formula_in(resolver.names, cell), column)
     tables = resolver.namespaces["table"]
     for word in written.overrides:
         resolver.find_table_or_row(word, tables)
@@ -143,8 +158,8 @@ def _name_once(resolver: Resolver, words: list[Token], callee: Resolver, kind: K
 def _binding(resolver: Resolver, binding: tree.Binding, theirs: Symbol | None) -> None:
     word, value = binding.value, resolver.readable(binding.value.text)
     if not word.is_word:
-        return
-    if theirs and not (value and (value.enum or word.text not in theirs.members)):
+        resolver.enum_value(word, theirs, "mentioned")
+    elif theirs and not (value and (value.enum or word.text not in theirs.members)):
         resolver.enum_value(word, theirs, "mentioned")
     elif (ours := resolver.read(word, "E041")) and theirs:
         # Every value of ours is passed on: as the one that `with` gives, or as its namesake.

@@ -1,18 +1,18 @@
 """The names that are visible at one point of a file, and how a word is looked up among them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
-from rulec.core.expressions import ACCUMULATOR
+from rulec.core.expressions import ACCUMULATOR, Mode
 from rulec.core.units import KINDS_WITH_UNITS
 from rulec.front.resolve import unknown
 from rulec.front.resolve.symbols import Column, Kind, Names, Role, Symbol, Use, Word
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, duplicate
 from rulec.front.syntax.lexer import Token
-from rulec.front.syntax.words import PLAIN_TYPES
+from rulec.front.syntax.words import PLAIN_TYPES, SHADOWED_TYPES
 from rulec.report.finding import Span, say
 
 
@@ -117,8 +117,9 @@ class Resolver:
         if written is None or (base := written.base).text in (*PLAIN_TYPES, "money", "rate"):
             return None
         enums = self.namespaces["enum"]
-        has_brackets = written.unit or written.step
-        if base.text in KINDS_WITH_UNITS and (has_brackets or base.text not in enums):
+        has_brackets = written.words or written.steps
+        is_built_in = base.text in KINDS_WITH_UNITS or base.text in SHADOWED_TYPES
+        if is_built_in and (has_brackets or base.text not in enums):
             return None
         if base.text in enums:
             return self.use(base, enums[base.text], "mentioned")
@@ -143,20 +144,35 @@ class Resolver:
         self.fail(word, fault, column)
         return None
 
-    def expression(self, written: tree.Expression | None, in_fold: bool = False) -> None:
-        if isinstance(written, tree.Operation):
-            for operand in written.operands:
-                self.expression(operand, in_fold)
-        elif written and in_fold and written.text == ACCUMULATOR and ACCUMULATOR not in self.values:
-            label = say("`held` has a meaning only in `exhausted`")
-            self.fail(written, partial(Fault, "E021", written.span, label))
-        elif written and written.is_word:
-            self.read(written)
+    def expression(
+        self, written: tree.Expression | None, column: Column | None = None, in_fold: bool = False
+    ) -> None:
+        for word in self.words_in(written):
+            if in_fold and word.text == ACCUMULATOR and ACCUMULATOR not in self.values:
+                label = say("`held` has a meaning only in `exhausted`")
+                self.fail(word, partial(Fault, "E021", word.span, label))
+            else:
+                self.read(word, column=column)
+
+    def words_in(self, written: tree.Expression | None) -> Iterator[Token]:
+        """The words of an expression that must name values. It also notes the enum values in it,
+        whose enum only the type checker can tell.
+        """
+        for token in tree.tokens_in(self.names.divided(written)) if written else ():
+            word = token.as_word()
+            if token.is_word and word.text in self.values:
+                yield token
+            elif word.is_word and word.text in self.enum_words:
+                enums = (enum.members for enum in self.namespaces["enum"].values())
+                self.imply(word, (values[word.text] for values in enums if word.text in values))
+            elif token.is_word and word.text not in get_args(Mode):
+                yield token
 
     def enum_value(
         self, word: Token, enum: Symbol | None, role: Role, column: Column | None = None
     ) -> Symbol | None:
         """A word that is none of the enum's is a type error, which the type checker reports."""
+        word = word.as_word()
         if enum and word.is_word and word.text in enum.members:
             return self.use(word, enum.members[word.text], role, column)
         return None
@@ -172,7 +188,7 @@ class Resolver:
 
     def answer(self, word: Token, enum: Symbol | None, column: Column | None = None) -> None:
         """A word that is given as an answer: a value to read, or else one of the enum's."""
-        if enum and word.text in enum.members:
+        if enum and word.is_word and word.text in enum.members:
             value = self.readable(word.text)
             is_read = value is not None and value.enum is enum
         else:

@@ -5,17 +5,19 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from rulec.core.units import UNITS
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault
-from rulec.front.syntax.lexer import Token
+from rulec.front.syntax.lexer import Token, byte_length
 from rulec.report.finding import Span
 
 Word: TypeAlias = Token | tree.Name | tree.Cell
 Kind: TypeAlias = Literal[
     "input", "field", "output", "derive", "define", "count", "sum", "column", "fold", "list",
     "table", "label", "enum", "enum value", "group", "source", "shape", "apply", "machine",
-    "scenario", "sequence",
+    "scenario", "sequence", "unit",
 ]  # fmt: skip
 Role: TypeAlias = Literal["read", "mentioned", "implied"]
 """A name is read by what the rule computes, or only mentioned, as in an example. An implied use is
@@ -41,6 +43,14 @@ class Column(Struct, frozen=True):
     heading: Span
     rows: Sequence[tree.Row] = ()
     position: int = 0
+
+    def in_formulas(self) -> "Column":
+        """A word in a formula can mean something else than it does alone in a cell."""
+        return Column(formulas_under(self.heading), self.rows, self.position)
+
+
+def formulas_under(heading: Span) -> Span:
+    return heading.part(0, 0)
 
 
 class Use(Struct, frozen=True):
@@ -93,6 +103,23 @@ class Names:
             return [values[member] for member in group.members]
         return []
 
+    def divided(self, written: tree.Expression) -> tree.Expression:
+        """The lexer takes `9EUR/n` for one literal. If `n` is no unit, it is a division."""
+        if isinstance(written, tree.Operation):
+            operands = tuple(map(self.divided, written.operands))
+            if written.operator.text == "/" and isinstance(written.operands[1], Token):
+                return _regrouped(replace(written, operands=operands))
+            return replace(written, operands=operands)
+        _, slash, name = written.unit.rpartition("/")
+        if not slash or name in UNITS or name in self.namespaces["unit"]:
+            return written
+        cut, size = len(name) + 1, written.span.length - byte_length(name)
+        span, text, unit = written.span.part(0, size - 1), written.text[:-cut], written.unit[:-cut]
+        amount = self.divided(replace(written, text=text, span=span, unit=unit))
+        divisor = Token("WORD", name, written.span.part(size, byte_length(name)))
+        slash_token = Token("SYMBOL", "/", written.span.part(size - 1, 1))
+        return tree.Operation(slash_token, (amount, divisor), written.span, 1)
+
     def is_read(self, symbol: Symbol) -> bool:
         return any(use.role != "mentioned" for use in self.uses.get(symbol, ()))
 
@@ -105,6 +132,15 @@ class Names:
                 yield span.part(sum(len(part) + 1 for part in before), len(name))
 
 
+def _regrouped(division: tree.Operation) -> tree.Operation:
+    """`a / 9EUR/n` divides from the left."""
+    left, right = division.operands
+    if isinstance(right, Token):
+        return division
+    inner = _regrouped(replace(division, operands=(left, right.operands[0])))
+    return replace(right, operands=(inner, right.operands[1]), span=division.span)
+
+
 def _spans(use: Use) -> Iterator[Span]:
     if use.column is None:
         yield use.word.span
@@ -112,7 +148,9 @@ def _spans(use: Use) -> Iterator[Span]:
     position = use.column.position
     for row in use.column.rows:
         for cell in row.cells[position : position + 1]:
-            for token in cell.values:
-                if token.text == use.word.text:
+            formulas = [*filter(None, [cell.formula]), *(limit.formula for limit in cell.limits)]
+            in_formulas = (token for formula in formulas for token in tree.tokens_in(formula))
+            for token in cell.values if use.column.heading.length else in_formulas:
+                if token.as_word().text == use.word.text:
                     offset = token.span.column - cell.span.column
                     yield row.cell_span(position).part(offset, token.span.length)

@@ -11,7 +11,7 @@ from rulec.front.resolve.standard import STANDARD_MODULES
 from rulec.front.resolve.symbols import Kind, Symbol, Word
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, listed, nearest
-from rulec.front.syntax.words import PLAIN_TYPES
+from rulec.front.syntax.words import PLAIN_TYPES, SHADOWED_TYPES
 from rulec.report.finding import Prose, say
 
 
@@ -36,7 +36,7 @@ def module(word: Word) -> Fault:
 
 
 def type_(word: Word, enums: Mapping[str, Symbol]) -> Fault:
-    known = [*PLAIN_TYPES, "rate", *sorted(KINDS_WITH_UNITS), *enums]
+    known = [*PLAIN_TYPES, *SHADOWED_TYPES, "rate", *sorted(KINDS_WITH_UNITS), *enums]
     notes = alias_notes(word.text, enums.values()) or nearest(word.text, known)
     return Fault("E012", word.span, say("no type is named `{name}`", name=word.text), *notes)
 

@@ -1,13 +1,17 @@
 """Builds a node for each rule of rule.lark. A parameter named `_…` is a keyword or a symbol."""
 
+import re
+from itertools import chain, compress, count
 from typing import Any, TypeVar, cast
 
+from msgspec.structs import replace
+
 from rulec.core.expressions import OPPOSITE, Mode, Order
-from rulec.core.names import RESERVED_IN_ENUMS
+from rulec.core.names import RESERVED_IN_ENUMS, WORD, is_word
 from rulec.front.syntax import tree
 from rulec.front.syntax.diagnosis import misplaced_calendar
 from rulec.front.syntax.faults import Fault, covering
-from rulec.front.syntax.lexer import Token, tokenize
+from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.limits import check_depth
 from rulec.front.syntax.words import RESERVED
 from rulec.report.finding import Span, say
@@ -16,7 +20,10 @@ Tokens = tuple[Token, ...]
 Alias = tuple[Token, Span] | None
 Word = TypeVar("Word", Token, tree.Name)
 
-_ORDERED = ("NUMBER", "DATE")
+_ORDERED = ("NUMBER", "DATE", "TIME")
+_SYMBOL_WORDS = {
+    "+": "plus", "-": "minus", "%": "percent", "<": "under", ">": "over", "*": "star", "&": "and",
+}  # fmt: skip
 
 
 def _name(word: Token, alias: Alias) -> tree.Name:
@@ -31,19 +38,33 @@ def _unreserved(name: Word, barred: frozenset[str] = RESERVED) -> Word:
     return name
 
 
-def _quoted_name(string: Token) -> tree.Name:
-    try:
-        words = tokenize(string.unquoted)
-    except Fault:
-        words = []
-    if [word.type for word in words] != ["WORD"] or words[0].span.length != string.span.length - 2:
-        label = say("a quoted enum value must hold exactly one word")
-        raise Fault("E058", string.span, label, say("A name starts with a letter or `_`."))
-    return tree.Name(words[0].text, string.span)
+def _quoted_name(string: Token, alias: Alias) -> tree.Name:
+    name = _name(string.as_word(), alias)
+    if not name.text:
+        raise Fault("E058", string.span, say("an enum value cannot be empty"))
+    if is_word(name.text):
+        return name
+    words = (_SYMBOL_WORDS.get(part, part) for part in re.findall(r"\w+|[+%<>*&]|-$", name.text))
+    made = "_".join(words)
+    return replace(name, made_alias=made if re.fullmatch(WORD, made) else f"value_{made}")
 
 
 def _enum_value(name: tree.Name, default: Token | None) -> tree.EnumValue:
-    return tree.EnumValue(_unreserved(name, RESERVED_IN_ENUMS), default is not None)
+    barred = frozenset() if name.made_alias else RESERVED_IN_ENUMS
+    return tree.EnumValue(_unreserved(name, barred), default is not None)
+
+
+def _enum(name: tree.Name, *values: tree.EnumValue) -> tree.Enum:
+    """Two quoted values may differ only in symbols that an alias cannot have."""
+    made = [bool(value.name.made_alias and not value.name.written_alias) for value in values]
+    taken = {value.name.alias for value, is_made in zip(values, made, strict=True) if not is_made}
+    distinct = list(values)
+    for index in compress(count(), made):
+        stem = values[index].name.alias
+        alias = next(x for x in chain([stem], (f"{stem}_{n}" for n in count(2))) if x not in taken)
+        taken.add(alias)
+        distinct[index] = replace(values[index], name=replace(values[index].name, made_alias=alias))
+    return tree.Enum(name, tuple(distinct))
 
 
 def _dotted(path: Tokens) -> str:
@@ -59,10 +80,19 @@ def _law_source(name: tree.Name, database: Token | None, law: Token, asof: Token
     return tree.Source(name, "ecfr" if database and database.text == "ecfr" else "egov", law, asof)
 
 
-def _type(base: Token, details: tuple[dict[str, Any], Span] | None, mark: Token | None) -> object:
-    parts, end = details or ({}, base.span)
-    span = covering(base.span, mark.span if mark else end)
-    return tree.Type(base, span, optional=mark is not None, **parts)
+def _type(base: Token, *parts: Any) -> tree.Type:
+    marks = [part for part in parts if isinstance(part, Token)]
+    brackets = next((part for part in parts if not isinstance(part, Token)), ())
+    details = brackets[1:-1:2]
+    words = tuple(detail for detail in details if isinstance(detail, Token))
+    steps = tuple(detail[0] for detail in details if not isinstance(detail, Token))
+    texts = [mark.text for mark in marks]
+    span = covering(base.span, (marks or brackets or [base])[-1].span)
+    return tree.Type(base, span, words, steps, "?" in texts, "[" in texts)
+
+
+def _unit(*words: Token) -> Token:
+    return Token("WORD", "/".join(w.text for w in words), covering(words[0].span, words[-1].span))
 
 
 def _bound(op: Token, value: Token) -> tree.Bound:
@@ -107,6 +137,10 @@ def _infix(left: tree.Expression, operator: Token, right: tree.Expression) -> ob
     return _operation(operator, (left, right), covering(left.span, right.span))
 
 
+def _conditional(keyword: Token, *parts: Any) -> object:
+    return _operation(keyword, parts[::2], covering(keyword.span, parts[-1].span))
+
+
 def _call(function: Token, _open: Token, arguments: Any, close: Token) -> object:
     return _operation(function, arguments or (), covering(function.span, close.span))
 
@@ -114,8 +148,7 @@ def _call(function: Token, _open: Token, arguments: Any, close: Token) -> object
 def _parenthesised(opening: Token, inner: tree.Expression, closing: Token) -> tree.Expression:
     if isinstance(inner, Token):
         return inner
-    span = covering(opening.span, closing.span)
-    return tree.Operation(inner.operator, inner.operands, span, inner.depth)
+    return replace(inner, span=covering(opening.span, closing.span), is_parenthesised=True)
 
 
 def _column(word: Token, alias: Alias, type_: tree.Type | None) -> tree.Column:
@@ -137,9 +170,23 @@ def _after_keyword(kind: Any, keyword: Token, *parts: Token) -> tree.Cell:
     return tree.Cell(kind, text, covering(keyword.span, listed.span), listed.values)
 
 
-def _bounds(*bounds: tree.Bound) -> tree.Cell:
-    text = " ".join([bound.op + bound.value.text for bound in bounds])
-    return tree.Cell("bounds", text, covering(bounds[0].span, bounds[-1].span), bounds=bounds)
+def _limit(op: Token, end: tree.Expression) -> tree.Bound | tree.Limit:
+    if isinstance(end, Token) and not end.is_word:
+        return _bound(op, end)
+    return tree.Limit(cast(Order, op.text), end, covering(op.span, end.span))
+
+
+def _bounds(*parts: tree.Bound | tree.Limit) -> tree.Cell:
+    bounds = tuple([part for part in parts if isinstance(part, tree.Bound)])
+    limits = tuple([part for part in parts if isinstance(part, tree.Limit)])
+    text = " ".join([x.op + (x.value if isinstance(x, tree.Bound) else x.formula).text for x in parts])
+    return tree.Cell("bounds", text, covering(parts[0].span, parts[-1].span), (), bounds, limits)
+
+
+def _output_cell(answer: tree.Expression) -> tree.Cell:
+    if isinstance(answer, Token):
+        return _members(answer)
+    return tree.Cell("formula", answer.text, answer.span, formula=answer)
 
 
 def numeric_cell(tokens: list[Token], may_compare: bool) -> tree.Cell | None:
@@ -172,12 +219,14 @@ def _claim(keyword: Token, words: Tokens, after: Tokens = (), cell: Any = None) 
 _TUPLES = (
     "words", "refs", "path", "options", "arguments", "mapping", "rule_line", "inputs_line",
     "outputs_line", "examples_line", "table_line", "clause_line", "when_line", "heading_cell",
+    "details", "step", "policy",
 )  # fmt: skip
 
 BUILDERS: dict[str, Any] = {
     **dict.fromkeys(_TUPLES, lambda *parts: parts),
     "name": lambda word, alias: _unreserved(_name(word, alias)),
     "free_name": _name,
+    "word": Token.as_word,
     "alias": lambda _open, word, close: (word, close.span),
     "citation": lambda source, *fragments: tree.Citation(source, fragments),
     # The file's heading, and what it draws on
@@ -191,13 +240,13 @@ BUILDERS: dict[str, Any] = {
     "schema_shape": lambda name, file, at: tree.Shape(name, "jsonschema", file, at.unquoted),
     "proto_shape": lambda name, file, path: tree.Shape(name, "proto", file, _dotted(path)),
     # Enums and types
-    "enum_line": lambda name, *values: tree.Enum(name, values),
+    "enum_line": _enum,
     "enum_value": _enum_value,
     "quoted_name": _quoted_name,
     "group_line": tree.Group,
     "type": _type,
-    "unit": lambda _open, unit, _comma, tax, close: ({"unit": unit, "tax": tax}, close.span),
-    "step": lambda _open, _step, step, close: ({"step": step}, close.span),
+    "unit_line": tree.Unit,
+    "unit": _unit,
     "range": _range,
     "bound": _bound,
     "calendar": lambda file, name: covering(file.span, name.span),
@@ -210,12 +259,14 @@ BUILDERS: dict[str, Any] = {
     "field_projection": lambda keyword, path: tree.Projection(keyword.span, "field", path),
     "list_projection": lambda keyword, form, *rest: tree.Projection(keyword.span, form.text, *rest),
     "filter": tree.Condition,
-    "constraint_line": lambda left, op, right: tree.Constraint(left, op.text, right),
+    "constraint_line": lambda condition: condition,
     # Expressions
     "derive_line": lambda *parts: tree.Definition("derive", *parts),
     "define_line": lambda name, type_, x, at: tree.Definition("define", name, type_, x, None, at),
     "result_line": tree.Result,
     "operation": _infix,
+    "conditional": _conditional,
+    "negated": lambda word, test: _operation(word, (test,), covering(word.span, test.span)),
     "call": _call,
     "parenthesised": _parenthesised,
     # Tables and clauses
@@ -226,6 +277,9 @@ BUILDERS: dict[str, Any] = {
     "excluded": lambda *parts: _after_keyword("excluded", *parts),
     "prefixes": lambda *parts: _after_keyword("prefixes", *parts),
     "bounds": _bounds,
+    "limit": _limit,
+    "output_cell": _output_cell,
+    "allow_line": lambda word, code, why: tree.Allowance(code, why, covering(word.span, why.span)),
     "condition": tree.Condition,
     # Applied rules
     "apply_line": _apply,

@@ -1,8 +1,5 @@
 """Chooses the narrowest finding for a line or a cell that the grammar rejects."""
 
-from typing import get_args
-
-from rulec.core.expressions import Order
 from rulec.front.syntax.faults import Fault, covering, just_after, listed
 from rulec.front.syntax.lexer import Token
 from rulec.report.finding import Prose, Span, say
@@ -30,25 +27,28 @@ _FORMS = {
     ),
     "enum_line": ("E058", "enum NAME = VALUE | VALUE"),
     "group_line": ("E058", "group NAME = VALUE, VALUE"),
+    "unit_line": ("E058", "unit NAME", "unit NAME = AMOUNT"),
+    "allow_line": ("E058", 'allow CODE "REASON"'),
     "inputs_line": ("E058", "inputs"),
     "elements_line": ("E058", "elements NAME"),
     "outputs_line": ("E058", "outputs"),
     "input_line": ("E058", "NAME : TYPE range >=LOW <=HIGH"),
     "field_line": ("E058", "NAME : TYPE range >=LOW <=HIGH"),
     "output_line": ("E058", "NAME : TYPE round up|down|half_up|half_down|half_even(GRID)"),
-    "constraint_line": ("E017", *(f"constraint INPUT {op} INPUT" for op in get_args(Order))),
+    "constraint_line": ("E017", "constraint CONDITION"),
     "derive_line": ("E058", "derive NAME : TYPE = EXPRESSION range >=LOW <=HIGH"),
     "range_line": ("E058", "range >=LOW <=HIGH"),
     "define_line": ("E058", "define NAME : TYPE = EXPRESSION"),
     "result_line": ("E058", "result OUTPUT = EXPRESSION"),
     "table_line": ("E058", "table NAME"),
-    "policy_line": ("E007", "policy unique", "policy first"),
+    "policy_line": ("E007", "policy unique|first|sum|min|max|collect", "policy graduated COLUMN"),
     "overrides_line": ("E035", "overrides TABLE, TABLE:LABEL"),
     "heading_cell": ("E063", "NAME", "-> NAME : TYPE"),
     "label_cell": ("E004", "LABEL | CELL | CELL |"),
     "citation_cell": ("E037", "@SOURCE FRAGMENT, FRAGMENT"),
     "input_cell": ("E063", "-", "VALUE, VALUE", "not: VALUE", ">=LOW <HIGH", 'starts_with "TEXT"'),
-    "output_cell": ("E063", "VALUE", "NAME", "none"),
+    "output_cell": ("E063", "VALUE", "FORMULA", "none"),
+    "expected_cell": ("E063", "VALUE", "VALUE, VALUE", "none", "empty"),
     "clause_line": ("E046", "clause NAME -> OUTPUT"),
     "when_line": ("E046", "when COLUMN TEST and COLUMN TEST", "when always"),
     "then_line": ("E046", "then VALUE"),
@@ -196,15 +196,19 @@ class _Rejection:
             return None
         if self.token and self.token.type == "NUMBER" and self.token.text.startswith("-"):
             note = say("A `-` that touches a digit is a sign. To subtract, put a space after it.")
+        elif self.accepted.count("then") > self.accepted.count("else") + (self.start == "then_line"):
+            note = say("A choice is written `if CONDITION then VALUE else VALUE`.")
         elif self.accepted.count("(") > self.accepted.count(")") and not self.token:
             note = say("A `(` is never closed.")
         else:
-            note = say("An expression joins values with `+ - * /` and at most one comparison.")
+            note = say("An expression joins values with `+ - * /`, comparisons, `and` and `or`.")
         return self.fault("E059", note)
 
     def _in_expression(self) -> bool:
         if self.start in ("derive_line", "define_line", "result_line"):
             return "=" in self.accepted and "range" not in self.accepted
+        if self.start in ("output_cell", "then_line"):
+            return self.index > (self.start == "then_line") and not self._lists_values()
         if self.start != "arm_line" or self.index < 2:
             return False
         if self.texts[0] in ("empty", "exhausted"):
@@ -215,12 +219,19 @@ class _Rejection:
         return has_answer and any(word in _BEFORE_ANSWER for word in self.accepted[2:])
 
     def formula(self) -> Fault | None:
-        first = {"output_cell": 0, "then_line": 1}.get(self.start)
+        first = {"expected_cell": 0, "output_cell": 0, "then_line": 1}.get(self.start)
         if first is None or len(self.tokens) < first + 2:
             return None
         span = covering(self.tokens[first].span, self.tokens[-1].span)
-        note = say("Name the formula with `define`, and write that name here.")
-        return Fault("E014", span, say("an output holds one value or one name"), note)
+        if self.start == "expected_cell":
+            note = say("Work the answer out, and write it as a literal.")
+            return Fault("E014", span, say("an example holds no formula"), note)
+        note = say("For a list, use `policy collect` and give each item a row.")
+        notes = [note] if self._lists_values() else []
+        return Fault("E014", span, say("an output holds one value or one formula"), *notes)
+
+    def _lists_values(self) -> bool:
+        return self.texts[self.index : self.index + 1] == [","] and "(" not in self.accepted
 
     def stray_word(self) -> Fault | None:
         if not self.token or not self._past_required_parts():

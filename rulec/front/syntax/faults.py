@@ -38,9 +38,11 @@ class Fault(Exception):
 
     def within(self, cell: Span) -> "Fault":
         """Cells are shared between rows, so their spans count from 0 until a row locates them."""
-        first, *others = self.finding.spans
-        located = replace(cell.part(first.column, first.length), label=first.label)
-        self.finding = replace(self.finding, spans=(located, *others))
+        spans = (
+            span if span.line else replace(cell.part(span.column, span.length), label=span.label)
+            for span in self.finding.spans
+        )
+        self.finding = replace(self.finding, spans=tuple(spans))
         for fault in self.further:
             fault.within(cell)
         return self

@@ -20,11 +20,13 @@ _ALIGNED = (*_DECLARATIONS, "arm_line")
 _INDENTED = (
     *_ALIGNED, "pin_line", "range_line", "when_line", "then_line", "applied_line", "claim_line",
 )  # fmt: skip
+_IN_CLAUSE = ("overrides_line", "allow_line")
 _HUGS_LEFT = (",", ")", "[", "]", "?", ".")
 _HUGS_RIGHT = ("(", "[", "@", ".")
 _ORDERS = ("<", "<=", ">", ">=")
-_COMPARING = ("constraint_line", "derive_line", "define_line", "result_line", "arm_line")
+_COMPARING = ("constraint_line", "derive_line", "define_line", "result_line", "arm_line", "then_line")
 _BEFORE_EXPRESSION = ("with", "take_unique", "take_first", "keep_max", "by")
+_OPERATOR_WORDS = ("if", "then", "else", "and", "or", "not", "constraint")
 _RANGED = ("derive_line", "count_line", "sum_line")
 
 
@@ -69,14 +71,16 @@ def _keyword_lines(file: tree.File) -> Iterator[tuple[int, str]]:
     for form, run in groupby(file.forms, file.forms.__getitem__):
         numbers = list(run)
         lines = [file.lines[number - 1].tokens() for number in numbers]
-        if form in ("table_line", "clause_line"):
+        if form not in (*_IN_CLAUSE, "when_line", "then_line"):
             in_clause = form == "clause_line"
+        elif form == "allow_line" and not file.lines[numbers[0] - 2].written.strip():
+            in_clause = False
         if form in _ALIGNED:
             split = _declaration_parts if form in _DECLARATIONS else _arm_parts
             texts = [" ".join(parts).rstrip() for parts in _padded(list(map(split, lines)))]
         else:
             texts = [_spaced(tokens, form) for tokens in lines]
-        margin = _INDENT if form in _INDENTED or (in_clause and form == "overrides_line") else ""
+        margin = _INDENT if form in _INDENTED or (in_clause and form in _IN_CLAUSE) else ""
         yield from zip(numbers, (margin + text for text in texts), strict=True)
 
 
@@ -90,7 +94,7 @@ def _declaration_parts(tokens: list[Token]) -> list[str]:
     """The name, the type, and the rest."""
     texts = [token.text for token in tokens]
     colon = texts.index(":")
-    end = texts.index("]") + 1 if "]" in texts else colon + 2
+    end = len(texts) - texts[::-1].index("]") if "]" in texts else colon + 2
     end += texts[end : end + 1] == ["?"]
     return [_spaced(tokens[:colon]), _spaced(tokens[colon:end]), f" {_spaced(tokens[end:])}"]
 
@@ -127,12 +131,16 @@ def _spaced(tokens: Sequence[Token], form: str = "") -> str:
     """`form` is the start symbol that the tokens were parsed as, if they are a whole line."""
     compares = form in _COMPARING  # otherwise `<` and the like start a bound
     parts: list[str] = []
+    depth = brackets = 0
     for index, token in enumerate(tokens):
+        depth += (token.text == "(") - (token.text == ")")
+        brackets += (token.text == "[") - (token.text == "]")
         if form in _RANGED and _starts_range(tokens, index):
             compares = False
             parts.append("  ")
-        elif index:
-            parts.append(_gap(tokens[index - 1], token, form, compares))
+        elif index and not (brackets and "/" in (tokens[index - 1].text, token.text)):
+            in_formula = compares or depth > (token.text == "(")
+            parts.append(_gap(tokens[index - 1], token, form, in_formula))
         parts.append(token.text)
     return "".join(parts)
 
@@ -145,7 +153,7 @@ def _starts_range(tokens: Sequence[Token], index: int) -> bool:
 def _gap(left: Token, right: Token, form: str, compares: bool) -> str:
     if right.text == "@":
         return "  "
-    is_call = right.text == "(" and left.is_word
+    is_call = right.text == "(" and left.is_word and not (compares and left.text in _OPERATOR_WORDS)
     touches = (
         right.text in _HUGS_LEFT
         or left.text in _HUGS_RIGHT

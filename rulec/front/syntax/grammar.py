@@ -45,8 +45,14 @@ def parse_tokens(start: str, tokens: list[Token]) -> Any:
 
 
 def _is_keyword(terminal: str, parser: Any, tokens: list[Token], index: int) -> bool:
-    starts_path = index + 1 < len(tokens) and tokens[index + 1].text == "."
-    return terminal in parser.choices() and not starts_path
+    if terminal not in parser.choices():
+        return False
+    following = tokens[index + 1] if index + 1 < len(tokens) else _END
+    if terminal == "IF":  # it may also name a value, in the same places
+        opens = following.type != "SYMBOL" or following.text == "("
+        is_name = following.text in ("then", "else", "and", "or") or not opens
+        return not is_name and any(later.text == "then" for later in tokens[index + 2 :])
+    return following.text != "."
 
 
 @cache

@@ -144,7 +144,8 @@ class _GridReader:
             self._report(fault)
 
     def _new_cell(self, piece: str, line: Line, index: int) -> tree.Cell:
-        start = "input_cell" if index < len(self._inputs) else "output_cell"
+        start = "output_cell" if self._kind == "table" else "expected_cell"
+        start = "input_cell" if index < len(self._inputs) else start
         try:
             if not (text := piece.strip()):
                 span, note = Span(0, 0, len(piece.encode())), say("`-` accepts every value.")

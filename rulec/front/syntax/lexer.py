@@ -10,21 +10,21 @@ from functools import lru_cache
 from msgspec import Struct
 
 from rulec.core.names import IN_WORD, WORD
-from rulec.core.types import day_number
+from rulec.core.types import Type, day_number, from_text
 from rulec.front.syntax.faults import Fault
 from rulec.front.syntax.limits import MAX_DIGITS, MAX_TOKENS, over_limit
 from rulec.report.finding import Fix, Span, say
 
 
 class Token(Struct, frozen=True, gc=False):
-    """`type` is WORD, QUALIFIED, NUMBER, DATE, STRING, DIGEST or SYMBOL. The parser gives a
+    """`type` is WORD, QUALIFIED, NUMBER, DATE, TIME, STRING, DIGEST or SYMBOL. The parser gives a
     keyword or a symbol the name of its terminal instead, such as TRUE, FALSE or NONE.
     """
 
     type: str
     text: str  # in NFC, with ASCII symbols and digits; a string is untouched and keeps its quotes
     span: Span
-    number: Fraction = Fraction(0)  # a NUMBER's magnitude, or a DATE's day
+    number: Fraction = Fraction(0)  # a NUMBER's magnitude, a DATE's day or a TIME's minute
     unit: str = ""
 
     @property
@@ -35,9 +35,15 @@ class Token(Struct, frozen=True, gc=False):
     def unquoted(self) -> str:
         return self.text[1:-1] if self.type == "STRING" else self.text
 
+    def as_word(self) -> "Token":
+        """Where an enum's value stands, a string is the word that it holds."""
+        if self.type != "STRING":
+            return self
+        return Token("WORD", unicodedata.normalize("NFC", self.unquoted), self.span)
+
 
 _TO_ASCII = str.maketrans(
-    {"→": "->", "≦": "<=", "≧": ">="}
+    {"→": "->", "≦": "<=", "≧": ">=", "≠": "!="}
     | dict(zip("・、，＜＞×÷−＋？％０１２３４５６７８９", ",,,<>*/-+?%0123456789", strict=True))
 )
 _MOST_FAULTS = 20  # in one line or cell
@@ -45,12 +51,15 @@ _MULTIPLIERS = {"": 1, "万": 10**4, "億": 10**8, "兆": 10**12}
 
 _DIGIT = "[0-9０-９]"
 _DIGITS = f"{_DIGIT}[0-9０-９_]*+"
-_UNIT = "(?:[A-Za-z][A-Za-z0-9０-９]*+|[円銭坪℃℉%％])*+"
+UNIT_NAME = r"[^\W\d_][^\W_]*+"
+# What follows a `/` may turn out to be a value's name, which only the resolver knows.
+_UNIT = rf"(?:(?:{UNIT_NAME})(?:/{WORD}(?![(:]))*+|[℃℉%％])*+"
 _NUMBER_TAIL = rf"(?:\.{_DIGITS})?[万億兆]?{_UNIT}"
 _TOKEN = re.compile(
     rf"""\s*+(?:
-      (?P<SYMBOL>->|<=|>=|[-−](?!{_DIGIT})|\.(?!\.)|[<>=+*/|,:()\[\]?@→・、，≦≧＜＞×÷＋？])
+      (?P<SYMBOL>->|<=|>=|!=|≠|[-−](?!{_DIGIT})|\.(?!\.)|[<>=+*/|,:()\[\]?@→・、，≦≧＜＞×÷＋？])
     | (?P<DATE>{_DIGIT}{{4}}-{_DIGIT}{{2}}-{_DIGIT}{{2}})
+    | (?P<TIME>{_DIGIT}{{1,2}}:{_DIGIT}{{2}}(?::{_DIGIT}{{2}})?+(?!{_DIGIT}))
     | (?P<grouped>[-−]?{_DIGIT}{{1,3}}(?:[,，、・]{_DIGIT}{{3}}(?![0-9０-９_]))+{_NUMBER_TAIL})
     | (?P<NUMBER>[-−]?{_DIGITS}{_NUMBER_TAIL})
     | (?P<DIGEST>sha256:[0-9a-fA-F]++(?!{IN_WORD}))
@@ -63,7 +72,7 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE | re.DOTALL,
 )
-_NUMBER_PARTS = re.compile(r"(-?[0-9]+)\.?([0-9]*)([万億兆]?)(.*)")
+_NUMBER_PARTS = re.compile(r"(-?[0-9_]+)\.?([0-9_]*)([万億兆]?)(.*)")
 _shared_span = lru_cache(maxsize=4096)(Span)  # as for `_token`
 
 
@@ -82,7 +91,7 @@ def tokenize(text: str, line: int = 0, column: int = 0, file: str = "") -> list[
         except Fault as fault:
             faults.append(fault)
             # After a mistyped number or date the rest of the line still makes sense.
-            if kind not in ("grouped", "DATE") or len(faults) == _MOST_FAULTS:
+            if kind not in ("grouped", "DATE", "TIME") or len(faults) == _MOST_FAULTS:
                 break
         if len(tokens) > MAX_TOKENS:
             limit = say("A line may have at most {limit} words and symbols.", limit=MAX_TOKENS)
@@ -110,6 +119,8 @@ def _token(kind: str, written: str, span: Span) -> Token:
         return Token(kind, text, span)
     if kind == "DATE":
         return Token(kind, text, span, _day(text, span))
+    if kind == "TIME":
+        return Token(kind, text, span, _minute(text, span))
     if kind != "NUMBER":
         raise _not_a_token(kind, text, span)
     whole, decimals, multiplier, unit = _number_parts(text)
@@ -117,12 +128,13 @@ def _token(kind: str, written: str, span: Span) -> Token:
         raise over_limit(span, say("A number may have at most {limit} digits.", limit=MAX_DIGITS))
     digits = Fraction(int(whole + decimals) * _MULTIPLIERS[multiplier])
     number = digits / 10 ** len(decimals) if decimals else digits
-    return Token(kind, text, span, number, sys.intern(unit))
+    return Token(kind, text, span, number, sys.intern(unicodedata.normalize("NFC", unit)))
 
 
 def _number_parts(text: str) -> tuple[str, ...]:
-    parts = _NUMBER_PARTS.fullmatch(text.replace("_", ""))
-    return parts.groups() if parts else ("", "", "", "")
+    parts = _NUMBER_PARTS.fullmatch(text)
+    whole, decimals, multiplier, unit = parts.groups() if parts else ("", "", "", "")
+    return whole.replace("_", ""), decimals.replace("_", ""), multiplier, unit
 
 
 def decimal_places(number: Token) -> int:
@@ -135,6 +147,15 @@ def _day(text: str, span: Span) -> Fraction:
     except ValueError:
         note = say("A date is written YYYY-MM-DD: year, month, day.")
         raise Fault("E062", span, say("the calendar has no such day"), note) from None
+
+
+def _minute(text: str, span: Span) -> Fraction:
+    if (minute := from_text(text, Type("time"))) is None:
+        note = say("A time is written HH:MM, from `00:00` to `24:00`.")
+        meant = text.zfill(5).removesuffix(":00" if len(text) > 5 else "").zfill(5)
+        fix = Fix() if from_text(meant, Type("time")) is None else Fix("rewrite_literal", meant)
+        raise Fault("E062", span, say("the clock has no such time"), note, fix=fix)
+    return Fraction(minute)
 
 
 def _not_a_token(kind: str, text: str, span: Span) -> Fault:

@@ -1,15 +1,17 @@
 """A cursor over a file's lines, which gathers the findings of those that do not parse."""
 
+import re
 from typing import Any
 
 from rulec.front.syntax.faults import Fault, Findings
 from rulec.front.syntax.grammar import parse_tokens
 from rulec.front.syntax.lines import Line, split_bars
 from rulec.front.syntax.tree import File
-from rulec.front.syntax.words import HEADS
+from rulec.front.syntax.words import HEADS, UNRESERVED_HEADS
 from rulec.report.finding import say
 
 _SYMBOLS = "-<>=+*/|,:()[]?@→・、，≦≧＜＞×÷−＋？"
+_PIN = re.compile(r"\s*\w+\s+sha256:\w+")
 
 
 class Reader:
@@ -75,7 +77,7 @@ def is_row(line: Line) -> bool:
 
 def opens_section(line: Line) -> bool:
     word, following = line.opening()
-    if word == "shape" and following == "=":  # it is not reserved, so an `apply` may bind it
+    if word in UNRESERVED_HEADS and (following == "=" or _PIN.fullmatch(line.text)):
         return False
     return word in HEADS and following not in (":", "(", "->", "→", "|")
 

@@ -23,6 +23,8 @@ _ONE_LINE = {
     "shape": "shapes",
     "enum": "enums",
     "group": "groups",
+    "unit": "units",
+    "allow": "allowances",
     "constraint": "constraints",
     "define": "items",
     "count": "items",
@@ -157,13 +159,20 @@ def _keyed_line(reader: Reader, line: Line, seen: dict[str, Line], code: str) ->
 def _table(reader: Reader, line: Line, name: tree.Name, citation: Any) -> tree.Table:
     seen: dict[str, Line] = {}
     parts: dict[str, Any] = {}
-    while (word := reader.next_word()) in TABLE_KEYWORDS and not reader.at_row():
-        parts |= _keyed_line(reader, reader.take(), seen, "E058" if word == "policy" else "E035")
+    allowances = []
+    while (word := reader.next_word()) in (*TABLE_KEYWORDS, "allow") and not reader.at_row():
+        if word == "allow":
+            allowances.append(reader.parse("allow_line", reader.take()))
+        else:
+            code = "E058" if word == "policy" else "E035"
+            parts |= _keyed_line(reader, reader.take(), seen, code)
     if word and reader.line and not reader.at_row() and not opens_section(reader.line):
         with reader.findings.caught():
             raise _unexpected_line(reader.take(), "E005", TABLE_KEYWORDS)
     grid = read_grid(reader, "table", line)
-    return tree.Table(name, citation, parts.get("overrides", ()), grid, parts.get("policy"))
+    policy, graduated, *_ = (*parts.get("policy", ()), None, None)
+    overrides, allowed = parts.get("overrides", ()), tuple(filter(None, allowances))
+    return tree.Table(name, citation, overrides, grid, policy, graduated, allowed)
 
 
 def _unexpected_line(line: Line, code: str, expected: tuple[str, ...]) -> Fault:
@@ -179,7 +188,11 @@ def _clause(
     parts: dict[str, Any] = {}
     words = ("when", "then", "overrides")
     errors = reader.findings.errors
-    for inner in reader.take_block("overrides"):
+    allowances = []
+    for inner in reader.take_block("overrides", "allow"):
+        if inner.opening()[0] == "allow":
+            allowances.append(reader.parse("allow_line", inner))
+            continue
         with reader.findings.caught():
             if inner.opening()[0] not in words:
                 raise _unexpected_line(inner, "E046", words)
@@ -192,7 +205,8 @@ def _clause(
     then = parts.get("then", tree.Cell("invalid", "", line.span))
     row = tree.ClauseRow(seen.get("when", line), (*(c.cell for c in conditions), then))
     grid = tree.Grid(line, inputs, (output,), (row,))
-    return tree.Clause(name, citation, parts.get("overrides", ()), grid)
+    allowed = tuple(filter(None, allowances))
+    return tree.Clause(name, citation, parts.get("overrides", ()), grid, allowances=allowed)
 
 
 def _check_clause(line: Line, seen: Container[str], conditions: tuple[tree.Condition, ...]) -> None:

@@ -25,14 +25,16 @@ class Name(Syntax, frozen=True):
     span: Span
     written_alias: Token | None = None
     closing: Span | None = None  # the `)` after the alias
+    made_alias: str = ""  # for a quoted enum value that is no word
 
     @property
     def alias(self) -> str:
-        return self.written_alias.text if self.written_alias else self.text
+        return self.written_alias.text if self.written_alias else self.made_alias or self.text
 
     @property
     def spelled(self) -> str:
-        return f"{self.text}({self.alias})" if self.written_alias else self.text
+        text = f'"{self.text}"' if self.made_alias else self.text
+        return f"{text}({self.alias})" if self.written_alias else text
 
     @property
     def whole_span(self) -> Span:
@@ -48,10 +50,10 @@ class Citation(Syntax, frozen=True):
 class Type(Syntax, frozen=True):
     base: Token
     span: Span
-    unit: Token | None = None
-    tax: Token | None = None
-    step: Token | None = None
+    words: tuple[Token, ...] = ()  # in its brackets: a unit or a width, and any flag
+    steps: tuple[Token, ...] = ()
     optional: bool = False
+    is_list: bool = False
 
 
 class Bound(Syntax, frozen=True):
@@ -65,14 +67,24 @@ class Range(Syntax, frozen=True):
     span: Span
 
 
+class Limit(Syntax, frozen=True):
+    """A comparison in a cell with a name or a formula."""
+
+    op: Order
+    formula: "Expression"
+    span: Span
+
+
 class Cell(Syntax, frozen=True):
     """In a grid, equal cells are one object, whose spans count from the start of the cell."""
 
-    kind: Literal["anything", "members", "excluded", "bounds", "prefixes", "invalid"]
+    kind: Literal["anything", "members", "excluded", "bounds", "prefixes", "formula", "invalid"]
     text: str  # with symbols, digits and spacing normalised
     span: Span
     values: tuple[Token, ...] = ()
     bounds: tuple[Bound, ...] = ()
+    limits: tuple[Limit, ...] = ()  # beside the bounds
+    formula: "Operation | None" = None
 
     @property
     def single(self) -> Token | None:
@@ -80,15 +92,36 @@ class Cell(Syntax, frozen=True):
 
 
 class Operation(Syntax, frozen=True):
-    """An infix operator, or a function, with its operands."""
+    """An operator, or a function, with its operands. The token of a function is a WORD."""
 
     operator: Token
     operands: tuple["Expression", ...]
     span: Span
     depth: int
+    is_parenthesised: bool = False
+
+    @property
+    def text(self) -> str:
+        op, parts = self.operator.text, [operand.text for operand in self.operands]
+        if self.operator.is_word:
+            text = f"{op}({', '.join(parts)})"
+        elif op == "if":
+            text = "if {} then {} else {}".format(*parts)
+        else:
+            text = f"not {parts[0]}" if op == "not" else f" {op} ".join(parts)
+        return f"({text})" if self.is_parenthesised else text
 
 
 Expression: TypeAlias = Token | Operation
+
+
+def tokens_in(expression: Expression) -> Iterator[Token]:
+    """Its names and literals."""
+    if isinstance(expression, Token):
+        yield expression
+    else:
+        for operand in expression.operands:
+            yield from tokens_in(operand)
 
 
 class ContractImport(Syntax, frozen=True):
@@ -135,6 +168,17 @@ class Group(Syntax, frozen=True):
     members: tuple[Token, ...]
 
 
+class Unit(Syntax, frozen=True):
+    name: Token
+    amount: Token | None
+
+
+class Allowance(Syntax, frozen=True):
+    code: Token
+    reason: Token
+    span: Span
+
+
 class Condition(Syntax, frozen=True):
     """A test of a named value: part of a `when`, a `where` filter, or a `once` claim."""
 
@@ -176,12 +220,6 @@ class Output(Syntax, frozen=True):
     type: Type
     rounding: Rounding | None
     citation: Citation | None
-
-
-class Constraint(Syntax, frozen=True):
-    left: Token
-    op: Order
-    right: Token
 
 
 class Definition(Syntax, frozen=True):
@@ -262,6 +300,8 @@ class Tabular(Syntax, frozen=True):
     overrides: tuple[Token, ...]
     grid: Grid
     policy: Token | None = None
+    graduated: Token | None = None  # the column after that policy
+    allowances: tuple[Allowance, ...] = ()
 
 
 class Table(Tabular, frozen=True):
@@ -372,10 +412,12 @@ class File(Struct):
     shapes: list[Shape] = []
     enums: list[Enum] = []
     groups: list[Group] = []
+    units: list[Unit] = []
+    allowances: list[Allowance] = []
     inputs: list[Input] = []
     elements: list[Elements] = []
     outputs: list[Output] = []
-    constraints: list[Constraint] = []
+    constraints: list[Expression] = []
     items: list[Item] = []
     folds: list[Fold] = []
     results: list[Result] = []

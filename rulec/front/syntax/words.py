@@ -5,16 +5,19 @@ from rulec.core.names import RESERVED_IN_ENUMS
 LINE_KEYWORDS = (
     "description", "import", "enum", "group", "inputs", "elements", "outputs", "derive", "define",
     "constraint", "table", "fold", "count", "sum", "sequence", "result", "examples", "policy",
-    "overrides", "clause", "source", "apply", "shape", "machine", "scenario",
+    "overrides", "clause", "source", "apply", "shape", "machine", "scenario", "unit", "allow",
 )  # fmt: skip
 
 TABLE_KEYWORDS = ("policy", "overrides")  # their lines belong to the table above
 
+UNRESERVED_HEADS = ("shape", "unit", "allow")
+
 PLAIN_TYPES = ("bool", "number", "date", "string")
+SHADOWED_TYPES = ("time", "digits")  # as with a dimension, an enum of that name comes first
 
 HEADS = frozenset(("rule", *LINE_KEYWORDS))
 
-RESERVED = (HEADS - {"shape"}) | RESERVED_IN_ENUMS | {
+RESERVED = HEADS.difference(UNRESERVED_HEADS) | RESERVED_IN_ENUMS | {
     "range", "round", "contract_only", "up", "down", "half_up", "half_down", "half_even", "min",
     "max", "allocate", "over", "next", "stop", "take_unique", "take_first", "keep_max", "held",
     "where", "of", "when", "then", "always", "except", "carry", "initial", "final", "never", "once",

@@ -1,19 +1,24 @@
 """Reads cells, and the literals and enum values in them, against the type of their column."""
 
+from fractions import Fraction
+
 from rulec.core.expressions import Absent, Constant, Number, Ref, Text
 from rulec.core.rule import Rounding
 from rulec.core.spelling import spell_type, spell_value
 from rulec.core.tables import Anything, Bound, Bounds, Cell, Members, OutputCell, Prefixes
-from rulec.core.types import Type
+from rulec.core.types import Type, from_text
+from rulec.front.resolve.items import formula_in
 from rulec.front.resolve.unknown import alias_notes
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, listed, nearest
 from rulec.front.syntax.lexer import Token
 from rulec.front.types import literals
-from rulec.front.types.compatibility import check_fits
+from rulec.front.types.compatibility import fits
 from rulec.front.types.scope import Scope
 from rulec.rationals import is_multiple
-from rulec.report.finding import Span, say
+from rulec.report.finding import Fix, Span, say
+
+_ANYTHING = ("otherwise", "else", "any", "all", "other", "others", "default", "_")
 
 
 def constant(scope: Scope, token: Token, type_: Type, whole: bool = True) -> Constant:
@@ -23,34 +28,51 @@ def constant(scope: Scope, token: Token, type_: Type, whole: bool = True) -> Con
             note = say("Only an optional type, written with `?`, can be absent.")
             raise literals.not_of_type(token, type_, note)
         return Absent()
-    if token.is_word:
+    if token.is_word or (token.type == "STRING" and type_.kind == "enum"):
         return Text(enum_value(scope, token, type_))
-    value = literals.converted(token, type_, whole)
-    if isinstance(value, Number):
+    value = literals.converted(token, type_, whole, scope.units)
+    if whole and isinstance(value, Number):
         literals.check_on_step(token, value.value, type_)
     return value
 
 
 def input_cell(scope: Scope, type_: Type, cell: tree.Cell, whole: bool = True) -> Cell:
+    """Without its comparisons with formulas. Several prefixes of digits are still to expand."""
     if cell.kind == "anything":
         return Anything()
     if cell.kind == "bounds":
-        return _bounds(cell, type_, whole)
+        return _bounds(scope, cell, type_, whole)
     if cell.kind == "prefixes":
-        if type_.kind != "string":
-            label = say("`starts_with` tests a `string`, not `{type}`", type=spell_type(type_))
-            raise Fault("E103", cell.span, label)
-        return Prefixes(tuple(dict.fromkeys(token.unquoted for token in cell.values)))
+        return _prefixes(cell, type_)
     members = [member for token in cell.values for member in _members(scope, token, type_, whole)]
     return Members(tuple(dict.fromkeys(members)), cell.kind == "excluded")
+
+
+def _prefixes(cell: tree.Cell, type_: Type) -> Cell:
+    prefixes = tuple(dict.fromkeys(token.unquoted for token in cell.values))
+    if type_.kind == "string":
+        return Prefixes(prefixes)
+    if type_.kind != "digits":
+        label = say("`starts_with` tests a `string`, not `{type}`", type=spell_type(type_))
+        raise Fault("E103", cell.span, label)
+    for token in cell.values:
+        if from_text(token.unquoted.ljust(type_.width, "0"), type_) is None:
+            label = say("no value of `{type}` starts so", type=spell_type(type_))
+            raise Fault("E103", token.span, label)
+    if len(prefixes) > 1:
+        return Prefixes(prefixes)
+    low, high = (Fraction(prefixes[0].ljust(type_.width, digit)) for digit in "09")
+    return Bounds((Bound(">=", low), Bound("<=", high)))
 
 
 def _members(scope: Scope, token: Token, type_: Type, whole: bool) -> list[Constant]:
     """The values that a token of an input cell stands for: one, or those of a group."""
     if not token.is_word:
         return [constant(scope, token, type_, whole)]
-    if type_.kind == "string":
-        return [Text(token.text)]  # the table proofs refuse any members of a string column
+    if type_.kind == "string" and token.text not in scope.values:
+        quoted = f'"{token.text}"'
+        fix = Fix("rewrite_literal", quoted)
+        raise Fault("E110", token.span, say("a string is written in quotes"), fix=fix)
     word, enum = token.text, scope.enum_symbols.get(type_.enum)
     group = scope.names.namespaces["group"].get(word)
     if group and not group.owner and not (enum and word in enum.members):
@@ -60,26 +82,35 @@ def _members(scope: Scope, token: Token, type_: Type, whole: bool) -> list[Const
     raise _not_a_value(scope, token, type_)
 
 
-def _bounds(cell: tree.Cell, type_: Type, whole: bool) -> Bounds:
+def _bounds(scope: Scope, cell: tree.Cell, type_: Type, whole: bool) -> Cell:
     if not type_.is_ordered:
         label = say("`{type}` has no order to compare by", type=spell_type(type_))
         raise Fault("E110" if type_.kind == "string" else "E103", cell.span, label)
     bounds = []
     for bound in cell.bounds:
-        value = literals.amount(bound.value, type_, whole)
-        literals.check_on_step(bound.value, value, type_)
+        value = literals.amount(bound.value, type_, whole, scope.units)
+        if whole:
+            literals.check_on_step(bound.value, value, type_)
         bounds.append(Bound(bound.op, value))
-    return Bounds(tuple(bounds))
+    return Bounds(tuple(bounds)) if bounds else any_present(type_)
+
+
+def any_present(type_: Type) -> Cell:
+    return Members((Absent(),), negated=True) if type_.optional else Anything()
 
 
 def output_cell(
     scope: Scope, heading: Span, type_: Type, rounding: Rounding | None, cell: tree.Cell
-) -> OutputCell:
-    """`rounding` is that of the output that the column is named after."""
+) -> OutputCell | None:
+    """None if it needs expanding. `rounding` is that of the output that the column is named after."""
+    if formula_in(scope.names, cell):
+        return None
     token = cell.values[0]
     if token.is_word and scope.names_a_value(token, heading):
-        check_fits(scope.read(token, heading), type_, token.span)
-        return Ref(token.text)
+        is_direct = fits(scope.read_exact(token, heading), type_)
+        return Ref(token.text) if is_direct and not scope.values[token.text].quotient else None
+    if token.type == "NUMBER" and token.unit.rpartition("/")[2] in scope.values:
+        check_one_reading(scope, token)
     value = constant(scope, token, type_, whole=rounding is not None)
     if rounding and isinstance(value, Number) and not is_multiple(value.value, rounding.grid):
         grid = spell_value(rounding.grid, type_)
@@ -89,8 +120,22 @@ def output_cell(
     return value
 
 
+def check_one_reading(scope: Scope, token: Token) -> None:
+    """Where a formula may stand, `9EUR/h` could also divide by a value named `h`."""
+    amount, slash, unit = token.text.rpartition("/")
+    if slash and token.type == "NUMBER" and unit in scope.values:
+        as_unit = f"({amount} / 1{unit})"
+        note = say(
+            "Write `{amount} / {unit}` to divide by the value, or `{as_unit}` for the unit.",
+            amount=amount, unit=unit, as_unit=as_unit,
+        )
+        label = say("`{name}` is both a unit and a value", name=unit)
+        raise Fault("E103", token.span, label, note, fix=Fix("rewrite_literal", as_unit))
+
+
 def enum_value(scope: Scope, word: Token, type_: Type) -> str:
     """The declared name of the value of `type_` that a word means."""
+    word = word.as_word()
     if (enum := scope.enum_symbols.get(type_.enum)) and word.text in enum.members:
         return enum.members[word.text].name
     raise _not_a_value(scope, word, type_)
@@ -107,7 +152,12 @@ def _not_a_value(scope: Scope, word: Token, type_: Type) -> Fault:
             return Fault("E103", word.span, label, say("It is a value of `{enum}`.", enum=other))
     if name in scope.values:
         note = say("A word here is never a variable. Compare two values in a `derive` or `define`.")
+        if type_.is_ordered:
+            note = say("A bare word is never a value's name. Compare with it, as in `>={name}`.", name=name)
         return Fault("E012", word.span, label, note)
+    if name.casefold() in _ANYTHING:
+        note = say("`-` accepts every value. As the last row of `policy first`, it takes the rest.")
+        return Fault("E012", word.span, label, note, fix=Fix("rewrite_literal", "-"))
     if type_.kind != "enum":
         truths = ("true", "false") if type_.kind == "bool" else ()
         return Fault("E012", word.span, label, *nearest(name, truths))

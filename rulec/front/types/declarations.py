@@ -1,4 +1,4 @@
-"""Checks what is visible in the whole file: enums, inputs, outputs, constraints and sources."""
+"""Checks what is visible in the whole file: enums, inputs, outputs and sources."""
 
 import re
 from collections.abc import Iterable
@@ -14,7 +14,8 @@ from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, covering
 from rulec.front.syntax.lexer import Token
 from rulec.front.types import literals
-from rulec.front.types.compatibility import alike, mismatch, resolve_type
+from rulec.front.types.compatibility import alike
+from rulec.front.types.written_types import resolve_type
 from rulec.front.types.literals import Limits
 from rulec.front.types.scope import DeclaredOutput, Scope, only_once
 from rulec.origin.written import Citation, Group, Source
@@ -92,14 +93,14 @@ def _input(scope: Scope, given: tree.Input, kind: Kind) -> Input:
         raise Fault("E103", given.type.span, say("a rate input needs a step"), note)
     admitted: Range | None = None
     if given.range:
-        limits = literals.read_limits(given.range, type_)
+        limits = literals.read_limits(given.range, type_, scope.units, whole=True)
         admitted = literals.wire_range(limits, type_, given.range.span)
         value.limits = Limits(admitted.low, admitted.high)
     elif type_.kind == "rate":
         admitted = Limits(Fraction(0), Fraction(1)).on_step(type_.wire_step)
     elif type_.is_ordered:
         admitted = literals.limits_of_type(type_).on_step(type_.wire_step)
-    return Input(given.name.text, type_, admitted)
+    return scope.add_input(Input(given.name.text, type_, admitted))
 
 
 def declare_outputs(scope: Scope) -> None:
@@ -119,10 +120,10 @@ def declare_outputs(scope: Scope) -> None:
 def _output(scope: Scope, output: tree.Output) -> DeclaredOutput:
     name = output.name
     scope.names.symbol(name)
-    declared = resolve_type(scope, output.type)
+    declared = resolve_type(scope, output.type, may_be_list=True)
     rounding = None
     with scope.findings.caught():
-        rounding = _rounding(output, declared)
+        rounding = _rounding(output, declared, scope.units)
     type_ = declared
     if type_.kind == "rate" and not type_.step:
         type_ = replace(type_, step=rounding.grid if rounding else _PERCENT)
@@ -131,7 +132,7 @@ def _output(scope: Scope, output: tree.Output) -> DeclaredOutput:
     return DeclaredOutput(Output(name.text, type_, value, rounding), declared)
 
 
-def _rounding(output: tree.Output, type_: Type) -> Rounding | None:
+def _rounding(output: tree.Output, type_: Type, units: literals.Units) -> Rounding | None:
     if (written := output.rounding) is None:
         if not type_.is_numeric:
             return None
@@ -148,7 +149,7 @@ def _rounding(output: tree.Output, type_: Type) -> Rounding | None:
     if type_.kind == "temperature" and written.grid.unit != type_.unit:
         note = say("A grid is a difference, which does not convert as a temperature does.")
         raise literals.not_of_type(written.grid, type_, note)
-    grid = literals.positive(written.grid, literals.amount(written.grid, type_))
+    grid = literals.positive(written.grid, literals.amount(written.grid, type_, True, units))
     literals.check_on_step(written.grid, grid, type_)
     return Rounding(written.mode, grid)
 
@@ -161,25 +162,6 @@ def check_outputs_bound(scope: Scope) -> None:
             note = say("Give it a table column, a clause or a `define` of the same name.")
             label = say("nothing computes `{name}`", name=name)
             scope.findings.report(Fault("E012", scope.spans.outputs[name], label, note))
-
-
-def declare_constraints(scope: Scope) -> None:
-    for written in scope.file.constraints:
-        with scope.findings.caught():
-            left, right = _side(scope, written.left), _side(scope, written.right)
-            if not alike(left, right):
-                raise mismatch(right, left, written.right.span)
-            constraint = Constraint(written.left.text, written.op, written.right.text)
-            scope.constraints.append(constraint)
-            scope.spans.constraints[constraint] = covering(written.left.span, written.right.span)
-
-
-def _side(scope: Scope, word: Token) -> Type:
-    type_ = scope.read(word)
-    if not type_.is_ordered or type_.optional:
-        note = say("A constraint compares numbers, quantities or dates that are always present.")
-        raise Fault("E018", word.span, say("this is `{type}`", type=spell_type(type_)), note)
-    return type_
 
 
 def cited(written: tree.Citation | None) -> Citation | None:

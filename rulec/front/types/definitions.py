@@ -1,46 +1,69 @@
-"""Checks `derive`, `define` and `result`."""
+"""Checks `derive`, `define`, `result` and constraints."""
+
+from typing import Any
 
 from msgspec.structs import replace
 
-from rulec.core.expressions import RELATIONS, Expression
-from rulec.core.rule import RESULT, Definition, Range
+from rulec.core.expressions import OPPOSITE, Compare, Ref
+from rulec.core.rule import RESULT, Constraint, Definition, Range
 from rulec.core.spelling import spell_type
 from rulec.core.types import Type
+from rulec.front.desugar import arithmetic
+from rulec.front.desugar.expansion import Expansion
+from rulec.front.desugar.terms import both, joined, number
+from rulec.front.desugar.values import bind
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, second
-from rulec.front.syntax.lexer import Token
-from rulec.front.types.compatibility import check_fits, resolve_type
-from rulec.front.types.conversion import is_scalar
+from rulec.front.types.compatibility import check_fits
+from rulec.front.types.conversion import Typed, converts, plain
 from rulec.front.types.declarations import cited
-from rulec.front.types.expressions import typed_as
-from rulec.front.types.literals import read_limits
+from rulec.front.types.expressions import Typer
+from rulec.front.types.literals import BOOL, amount, read_limits
 from rulec.front.types.scope import Scope
-from rulec.report.finding import Prose, Span, say
-
-_TESTABLE = ("input", "field", "derive", "count", "sum")
-_WITHOUT_SUBTRACTION = ("date", "temperature", "sound", "enum")
+from rulec.front.types.written_types import resolve_type
+from rulec.origin.formulas import spell_formula
+from rulec.origin.written import WrittenDefinition
+from rulec.report.finding import Span, say
 
 
 def add_definition(scope: Scope, written: tree.Definition) -> None:
     name = written.name
+    typer = Typer(Expansion(scope, name.text, name.alias, written.expression.span))
     with scope.defining(name.text):
         # The name is taken only afterwards, so that the expression cannot read it.
-        type_ = expression = claim = None
+        type_ = found = claim = None
         with scope.defining(name.text):
-            type_ = resolve_type(scope, written.type)
-            expression = _body(scope, written, type_)
+            type_ = held_as(scope, name, resolve_type(scope, written.type))
+            found = _body(typer, written, type_)
         value = scope.declare(name, written.keyword)
         value.type = type_
         if type_ and written.range:
-            value.limits = read_limits(written.range, type_)
+            value.limits = read_limits(written.range, type_, scope.units, whole=False)
             claim = Range(value.limits.low, value.limits.high)
             scope.spans.claims[name.text] = written.range.span
-        if type_ and expression:
+        if type_ and found:
             check_against_output(scope, name, type_, written.type.span)
-            scope.spans.expressions[name.text] = written.expression.span
-            scope.add_item(Definition(written.keyword, name.text, type_, expression, claim))
+            if found.divisor and written.range:
+                found = arithmetic.settled(typer.expansion, found)
+                _claim_quotient(typer.expansion, written.range, found, type_)
+            bind(typer.expansion, written.keyword, name.text, type_, found, claim)
+            _note(scope, name.text, WrittenDefinition(written.keyword, type_, typer.formula(written.expression), claim))
             if citation := cited(written.citation):
                 scope.origin.citations[name.text] = citation
+
+
+def _note(scope: Scope, name: str, written: WrittenDefinition) -> None:
+    scope.origin.definitions[name] = written
+    scope.origin.items.append(("value", name))
+
+
+def held_as(scope: Scope, name: tree.Name, stated: Type) -> Type:
+    """A value that is named after an output is held in the output's unit."""
+    output = scope.outputs.get(name.text)
+    if not (output and converts(stated, output.type, scope.units)):
+        return stated
+    held = replace(stated, kind=output.type.kind, unit=output.type.unit)
+    return stated if held == stated else replace(held, step=None)
 
 
 def check_against_output(scope: Scope, name: tree.Name, type_: Type, span: Span) -> None:
@@ -49,39 +72,46 @@ def check_against_output(scope: Scope, name: tree.Name, type_: Type, span: Span)
         check_fits(type_, output.type, span)
 
 
-def _body(scope: Scope, written: tree.Definition, type_: Type) -> Expression:
+def _body(typer: Typer, written: tree.Definition, type_: Type) -> Typed:
     if written.keyword == "derive" and not (type_.is_ordered or written.range):
         label = say("a `derive` has a range, and `{type}` has no order", type=spell_type(type_))
         raise Fault("E103", written.type.span, label, say("Use `define`."))
-    expression = _declared_as(scope, written.expression, type_)
-    if type_.kind == "bool" and (note := _why_unsupported(scope, written.expression)):
-        label = say("the proofs cannot follow this condition")
-        raise Fault("E113", written.expression.span, label, note)
-    return expression
+    return typer.typed_as(written.expression, type_)
 
 
-def _declared_as(scope: Scope, written: tree.Expression, declared: Type) -> Expression:
-    expression, found, _ = typed_as(scope, written, declared)
-    if is_scalar(found) and is_scalar(declared):
-        found = replace(found, kind=declared.kind)
-    check_fits(found, declared, written.span)
-    return expression
+def _claim_quotient(expansion: Expansion, written: tree.Range, value: Typed, type_: Type) -> None:
+    tests = []
+    for bound in written.bounds:
+        end = number(amount(bound.value, type_, False, expansion.scope.units), plain(value.type))
+        tests.append(arithmetic.compared(expansion, value, bound.op, Typed(end, end.type)))
+    expansion.at(written.span).oblige(joined(tests, both), "E112", Ref(expansion.owner))
 
 
-def _why_unsupported(scope: Scope, body: tree.Expression) -> Prose | None:
-    if isinstance(body, Token) or body.operator.text not in RELATIONS:
-        return say("A `bool` define is one comparison. Combine conditions in a table.")
-    sides = [side for side in body.operands if isinstance(side, Token)]
-    if len(sides) < 2:
-        return say("Name the arithmetic with `derive`, and compare that name with a literal.")
-    names = [side for side in sides if side.is_word]
-    if not names or any(scope.values[name.text].kind not in _TESTABLE for name in names):
-        return say("Only an input, a field, a `derive`, a count or a sum can be compared here.")
-    if len(names) == 1 or (type_ := scope.read(names[0])).kind in _WITHOUT_SUBTRACTION:
-        return None
-    if type_.is_numeric:
-        return say("Name the difference with `derive`, and compare that name with zero.")
-    return say("Test these two values in the columns of a table.")
+def declare_constraints(scope: Scope) -> None:
+    """They are checked in order, so all after the first general one are definitions too."""
+    is_leading = True
+    for written in scope.file.constraints:
+        with scope.findings.caught():
+            typer = Typer(Expansion(scope, "constraint", "constraint", written.span))
+            for token in tree.tokens_in(written):
+                value = scope.values.get(token.text) if token.is_word else None
+                if value and value.type and value.type.optional:
+                    note = say("A constraint reads inputs that are always present.")
+                    raise Fault("E018", token.span, say("this is `{type}`", type=spell_type(value.type)), note)
+            found = typer.typed(written)
+            if found.type != BOOL:
+                label = say("this is `{type}`", type=spell_type(found.type))
+                raise Fault("E017", written.span, label, say("A constraint is a condition, as in `a <= b`."))
+            formula = typer.formula(written)
+            scope.origin.constraints.append(formula)
+            match found.expression:
+                case Compare(op, Ref(left), Ref(right)) if is_leading and op != "=" and {left, right} <= scope.values.keys():
+                    scope.constraints.append(bond := Constraint(left, op, right))
+                    scope.spans.constraints[bond] = written.span
+                case test:
+                    is_leading, name = False, typer.expansion.new_name()
+                    refusal = f"{spell_formula(formula)} must hold"
+                    scope.add_item(Definition("constraint", name, BOOL, test, refusal=refusal))
 
 
 def add_result(scope: Scope) -> None:
@@ -97,8 +127,9 @@ def add_result(scope: Scope) -> None:
         scope.findings.report(Fault(code, word.span, say("this is not the first output"), note))
     elif output := scope.outputs.get(first):
         with scope.findings.caught():
-            expression = _declared_as(scope, result.expression, output.type)
             scope.spans.values[RESULT] = word.span
-            scope.spans.expressions[RESULT] = result.expression.span
             scope.origin.aliases[RESULT] = RESULT
-            scope.add_item(Definition("result", RESULT, output.core.type, expression))
+            typer = Typer(Expansion(scope, RESULT, RESULT, result.expression.span))
+            found = typer.typed_as(result.expression, output.type)
+            bind(typer.expansion, "result", RESULT, output.core.type, found)
+            _note(scope, RESULT, WrittenDefinition("result", output.core.type, typer.formula(result.expression)))

@@ -3,7 +3,9 @@
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import partial
-from typing import TypeAlias
+from typing import Any, TypeAlias
+
+from msgspec.structs import replace
 
 from rulec.core.expressions import Constant
 from rulec.core.rule import Example, Machine, Scenario
@@ -13,7 +15,8 @@ from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, listed
 from rulec.front.syntax.grids import ragged_row
 from rulec.front.types.cells import constant
-from rulec.front.types.compatibility import alike, mismatch, resolve_type
+from rulec.front.types.compatibility import alike, mismatch
+from rulec.front.types.written_types import resolve_type
 from rulec.front.types.scope import Scope, only_once
 from rulec.front.types.tables import convert_column
 from rulec.report.finding import Fix, Prose, Span, say
@@ -160,15 +163,17 @@ class Calls:
 
     def _placeholder(self, name: str) -> str:
         type_ = self._outputs.get(name) or self._inputs.get(name)
+        if type_ and type_.is_list:
+            return "empty"
         if type_ is None or type_.kind == "bool":
             return "false"
         if type_.kind == "enum":
-            return self._scope.enums[type_.enum].values[0].name
+            return spell_value(self._scope.enums[type_.enum].values[0].name, type_)
         return spell_value(Fraction(0) if type_.is_ordered else "", type_)
 
     def _records(
         self, rows: Sequence[tree.Row], columns: dict[int, tree.Column], types: _Types, role: str
-    ) -> list[_Record]:
+    ) -> list[dict[str, Any]]:
         """For each row, the values in the given columns, by heading."""
         scope, cells = self._scope, {}
         taken: dict[str, Span] = {}
@@ -178,7 +183,7 @@ class Calls:
                 name = scope.names.symbol(column.name).name
                 if (type_ := types[name]) is None:
                     raise Abandoned
-                if column.type and not alike(stated := resolve_type(scope, column.type), type_):
+                if column.type and not alike(stated := resolve_type(scope, column.type, True), type_):
                     raise mismatch(stated, type_, column.type.span)
                 convert = partial(_single, scope, type_, role)
                 if (values := convert_column(scope, rows, index, convert)) is not None:
@@ -197,9 +202,12 @@ class Calls:
         return records
 
 
-def _single(scope: Scope, type_: Type, role: str, cell: tree.Cell) -> Constant:
+def _single(scope: Scope, type_: Type, role: str, cell: tree.Cell) -> Constant | tuple[Constant, ...]:
+    if type_.is_list:
+        items = () if cell.text == "empty" else cell.values
+        return tuple(constant(scope, token, replace(type_, is_list=False)) for token in items)
     if cell.single is None:
-        code = "E026" if role == "field" else "E063"
+        code = {"field": "E026", "output": "E014"}.get(role, "E063")
         raise Fault(code, cell.span, say("a call gives one value here, not a test"))
     return constant(scope, cell.single, type_)
 

@@ -1,240 +1,223 @@
 """Gives each expression its type, and builds it in the core."""
 
-from typing import assert_never, cast, get_args
+from dataclasses import dataclass, field, replace
+from typing import Any, get_args
 
-from msgspec.structs import replace
+import msgspec
 
 from rulec.core.expressions import (
-    RELATIONS,
-    Allocate,
-    Binary,
-    Compare,
-    Expression,
-    Function,
-    Literal,
-    Mode,
-    Operator,
-    Ref,
-    Round,
-    number_of,
+    RELATIONS, Default, Expression, Literal, Mode, Ref, Text, constant, names_in, operands,
 )
-from rulec.core.rule import Constraint
 from rulec.core.spelling import spell_type
-from rulec.core.types import Type
+from rulec.core.types import Type, Value
+from rulec.evaluate.arithmetic import number as as_number
+from rulec.evaluate.arithmetic import value_of
+from rulec.front.desugar import arithmetic
+from rulec.front.desugar.expansion import Expansion, Guard
+from rulec.front.desugar.terms import both, either, negated, number
 from rulec.front.syntax import tree
-from rulec.front.syntax.faults import Abandoned, Fault, listed, nearest
+from rulec.front.syntax.faults import Fault, listed
 from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.limits import check_depth
-from rulec.front.types import literals
-from rulec.front.types.compatibility import alike, flagged, why_unlike
-from rulec.front.types.conversion import Typed, converted, in_one_unit, is_scalar
-from rulec.front.types.literals import BOOL, NUMBER, RATE
+from rulec.front.types import dates, functions, literals
+from rulec.front.types.cells import check_one_reading, enum_value
+from rulec.front.types.compatibility import alike, check_fits, flags_clash, may_be_absent
+from rulec.front.types.conversion import Typed, converted, in_one_unit, is_scalar, plain
+from rulec.front.types.literals import BOOL
+from rulec.front.types.operands import Operands
 from rulec.front.types.scope import Scope
-from rulec.report.finding import Prose, say
-
-_FUNCTIONS = {**dict.fromkeys((*get_args(Function), *get_args(Mode)), 2), "allocate": 3}
-_WITHOUT_ARITHMETIC = ("date", "temperature", "sound")
+from rulec.origin.formulas import Figure, Formula, Operation
+from rulec.report.finding import Fix, Span, say
 
 
-def typed_as(scope: Scope, written: tree.Expression, wanted: Type) -> Typed:
-    """In the unit of `wanted`, if it converts."""
-    found = typed(scope, written)
-    if is_scalar(found.type) or (found.type.tax and wanted.tax not in ("", found.type.tax)):
+def value_named(scope: Scope, name: str) -> Typed:
+    value = scope.values[name]
+    assert value.type
+    if value.quotient:
+        return Typed(value.quotient[0], msgspec.structs.replace(value.type, optional=False), value.quotient[1])
+    return Typed(Ref(name), value.type)
+
+
+def present(scope: Scope, value: Typed) -> Typed:
+    """An optional value, for where it is known to be present."""
+    if not (value.type.optional and isinstance(value.expression, Ref)):
+        return value
+    type_ = plain(value.type)
+    if type_.is_ordered:  # a value that it can have, so that no interval grows
+        extent = scope.extent(value.expression)
+        fallback = number(extent.low if extent else 0, type_)
+    else:
+        first: Value = scope.enums[type_.enum].names[0] if type_.enum else ""
+        fallback = Literal(constant(first if type_.kind != "bool" else False), type_)
+    return Typed(Default(value.expression, fallback), type_)
+
+
+@dataclass(frozen=True)
+class Typer:
+    """Reads the formulas of one written part."""
+
+    expansion: Expansion
+    heading: Span | None = None  # under which the words of a cell are looked up
+    present: frozenset[str] = frozenset()  # optional values that cannot be absent here
+    leaves: dict[Span, Figure | Ref] = field(default_factory=dict)
+
+    @property
+    def scope(self) -> Scope:
+        return self.expansion.scope
+
+    def typed(self, written: tree.Expression, wanted: Type | None = None) -> Typed:
+        """`wanted` only says how to read a word or a literal that could be of several types."""
+        found = self._typed(self.scope.names.divided(written), wanted)
+        level, depth = [found.expression], -1
+        while level:
+            level, depth = [each for node in level for each in operands(node)], depth + 1
+        check_depth(depth, written.span)
         return found
-    found = converted(found, wanted) or found
-    check_depth(found.depth, written.span)
-    return found
+
+    def typed_as(self, written: tree.Expression, wanted: Type) -> Typed:
+        """In the unit of `wanted`, which it must fit."""
+        found = self.typed(written, wanted)
+        if not flags_clash(found.type, wanted):
+            found = converted(found, wanted, self.scope.units)
+        check_fits(found.type, wanted, written.span)
+        return found
+
+    def formula(self, written: tree.Expression) -> Formula:
+        """Of an expression that has been typed."""
+        return self._formula(self.scope.names.divided(written))
+
+    def _formula(self, written: tree.Expression) -> Formula:
+        if isinstance(written, Token):
+            return self.leaves[written.span]
+        parts, mode = written.operands, ""
+        if written.operator.text in dates.WITH_MODE:
+            parts, mode = parts[:-1], parts[-1].text
+        return Operation(written.operator.text, tuple(map(self._formula, parts)), mode)
+
+    def _typed(self, written: tree.Expression, wanted: Type | None = None) -> Typed:
+        if isinstance(written, Token):
+            return self._leaf(written, wanted)
+        op, parts = written.operator.text, written.operands
+        if written.operator.is_word:
+            functions.check_call(written)
+            if op == "size":
+                self.leaves[parts[0].span] = Ref(parts[0].text)
+                return functions.size(self.scope, parts[0], self.heading)
+            parts = parts[:-1] if op in dates.WITH_MODE else parts
+        elif op in ("if", "and", "or", "not"):
+            return self._conditional(written, wanted)
+        shared = wanted if op in ("min", "max") else None
+        values = self._operands([(self, part) for part in parts], shared)
+        given = Operands(self.expansion.at(written.span), written, values, self._formula)
+        if written.operator.is_word:
+            return functions.call(given)
+        return self._comparison(given) if op in (*RELATIONS, "!=") else _arithmetic(given)
+
+    def _leaf(self, token: Token, wanted: Type | None) -> Typed:
+        scope = self.scope
+        if token.is_word and scope.names_a_value(token, self.heading):
+            scope.read_exact(token, self.heading)
+            self.leaves[token.span] = Ref(token.text)
+            value = value_named(scope, token.text)
+            return present(scope, value) if token.text in self.present else value
+        if token.is_word or (token.type == "STRING" and wanted and wanted.kind == "enum"):
+            type_ = plain(wanted) if wanted else self._enum_with(token)
+            literal = Literal(Text(enum_value(scope, token, type_)), type_)
+        elif wanted and wanted.kind == "digits":
+            literal = number(literals.amount(token, wanted), plain(wanted))
+        else:
+            check_one_reading(scope, token)
+            literal = literals.literal(token, scope.units)
+        self.leaves[token.span] = Figure(token.text, literal)
+        return Typed(literal, literal.type)
+
+    def _enum_with(self, word: Token) -> Type:
+        enums = [name for name, enum in self.scope.enum_symbols.items() if word.text in enum.members]
+        if word.text in get_args(Mode) and not enums:
+            raise Fault("E118", word.span, say("a rounding mode is not a value"))
+        if len(enums) != 1:
+            label = say("this may be a value of {enums}", enums=listed(enums))
+            raise Fault("E103", word.span, label, say("Compare it with a value of one enum."))
+        return Type("enum", enum=enums[0])
+
+    def _operands(
+        self, parts: list[tuple["Typer", tree.Expression]], wanted: Type | None
+    ) -> list[Typed]:
+        """Literals and enum values come last, and are read as the type of the others."""
+
+        def is_open(part: tree.Expression) -> bool:
+            if not isinstance(part, Token):
+                return False
+            return not (part.is_word and self.scope.names_a_value(part, self.heading))
+
+        found: dict[int, Typed] = {}
+        for index in sorted(range(len(parts)), key=lambda index: is_open(parts[index][1])):
+            typer, part = parts[index]
+            found[index] = value = typer._typed(part, wanted)
+            if value.type.optional:
+                label = say("an optional value cannot be an operand")
+                raise Fault("E103", part.span, label, may_be_absent())
+            if not is_open(part):
+                wanted = value.type
+        return [found[index] for index in range(len(parts))]
+
+    def _test(self, written: tree.Expression) -> Expression:
+        found = self._typed(written)
+        check_fits(found.type, BOOL, written.span)
+        return found.expression
+
+    def _under(self, test: Expression) -> "Typer":
+        return replace(self, expansion=self.expansion.under(Guard(test)))
+
+    def _conditional(self, written: tree.Operation, wanted: Type | None) -> Typed:
+        op, (first, *others) = written.operator.text, written.operands
+        test = self._test(first)
+        if op == "not":
+            return Typed(negated(test), BOOL)
+        if op == "and":
+            return Typed(both(test, self._under(test)._test(others[0])), BOOL)
+        otherwise = self._under(negated(test))
+        if op == "or":
+            return Typed(either(test, otherwise._test(others[0])), BOOL)
+        arms = self._operands([(self._under(test), others[0]), (otherwise, others[1])], wanted)
+        given = Operands(self.expansion.at(written.span), written, arms, self._formula)
+        return arithmetic.chosen(given.expansion, test, *given.agreed(*arms))
+
+    def _comparison(self, given: Operands) -> Typed:
+        op: Any = given.written.operator.text
+        a, b = given.agreed(*given.values)
+        if not a.type.is_ordered and op not in ("=", "!="):
+            raise given.clash(a.type, b.type)
+        for side, token in zip(given.values, reversed(given.written.operands), strict=True):
+            self._check_tested(side, token)
+        test = arithmetic.compared(given.expansion, a, op.lstrip("!"), b)
+        return Typed(negated(test) if op == "!=" else test, BOOL)
+
+    def _check_tested(self, side: Typed, token: tree.Expression) -> None:
+        """A literal that an input is compared with must be one of its values."""
+        name = side.expression.name if isinstance(side.expression, Ref) else ""
+        if isinstance(token, Token) and token.type == "NUMBER" and self.scope.is_whole(name):
+            if side.type.kind != "rate" and token.unit != "%":
+                value = literals.amount(token, side.type, True, self.scope.units)
+                literals.check_on_step(token, value, side.type)
 
 
-def typed(scope: Scope, written: tree.Expression) -> Typed:
-    if isinstance(written, Token):
-        if written.is_word:
-            return Typed(Ref(written.text), scope.read(written))
-        constant = literals.literal(written)
-        return Typed(constant, constant.type)
-    _check_call(written)
-    operands = []
-    for operand in written.operands:
-        operands.append(typed(scope, operand))
-        if operands[-1].type.optional:
-            note = say("An optional value may be absent. Decide that case in a table, with `none`.")
-            raise Fault("E103", operand.span, say("an optional value cannot be an operand"), note)
-    if written.operator.text == "allocate":
-        return _allocate(scope, written, *(operand.type for operand in operands))
-    result, *others = operands
-    for count, other in enumerate(others, 2):
-        pair = replace(written, operands=written.operands[count - 2 : count])
-        left, right = _agreed(written.operator.text, result, other)
-        expression, type_ = _binary(pair, left, right)
-        result = Typed(expression, type_, 1 + max(left.depth, right.depth))
-        check_depth(result.depth, written.operator.span)
-    _check_tested(scope, written, result.expression)
-    return result
-
-
-def _agreed(op: str, left: Typed, right: Typed) -> tuple[Typed, Typed]:
-    """The operands in the units that the operator needs. A grid and a divisor stay literals."""
-    if op == "*" or not (left.type.is_numeric and right.type.is_numeric):
-        return left, right
-    if op != "/" and op not in get_args(Mode):
-        return in_one_unit(left, right)
-    # A temperature's grid is a difference, which would convert in another way.
-    if is_scalar(left.type) or left.type.kind == "temperature":
-        return left, right
-    literal = converted(right, left.type) if isinstance(right.expression, Literal) else None
-    if literal and op == "/" and number_of(literal.expression).denominator != 1:
-        return converted(left, right.type) or left, right
-    return left, literal or right
-
-
-def _check_tested(scope: Scope, written: tree.Operation, built: Expression) -> None:
-    """A literal that an input is compared with must be one of its values."""
-    if not isinstance(built, Compare):
-        return
-    for side, token in zip((built.left, built.right), reversed(written.operands), strict=True):
-        if isinstance(side, Ref) and isinstance(token, Token) and token.type == "NUMBER":
-            type_ = scope.values[side.name].type
-            if type_ and type_.kind != "rate" and token.unit != "%":
-                literals.amount(token, type_, scope.is_whole(side.name))
-
-
-def _check_call(written: tree.Operation) -> None:
-    """The faults that show before any type is known."""
-    name, count = written.operator.text, len(written.operands)
-    if written.operator.type == "WORD" and name not in _FUNCTIONS:
-        known = say("The functions are {names}.", names=listed(_FUNCTIONS))
-        label = say("no function is named `{name}`", name=name)
-        raise Fault("E118", written.operator.span, label, *(nearest(name, _FUNCTIONS) or (known,)))
-    wanted = _FUNCTIONS.get(name, count)
-    if count < wanted or (count > wanted and name not in get_args(Function)):
-        label = say(
-            "`{name}` takes {wanted} arguments, not {count}", name=name, wanted=wanted, count=count
-        )
-        raise Fault("E118", written.span, label)
-    if name == "/" and not _is_divisor(divisor := written.operands[1]):
-        note = say("Multiply by a percentage instead, or share an amount out with `allocate`.")
-        raise Fault("E115", divisor.span, say("a divisor is one positive whole literal"), note)
-
-
-def _is_divisor(written: tree.Expression) -> bool:
-    if not isinstance(written, Token) or written.type != "NUMBER":
-        return False
-    value = written.number / 100 if written.unit == "%" else written.number
-    return value > 0 and value.denominator == 1
-
-
-def _binary(written: tree.Operation, left: Typed, right: Typed) -> tuple[Expression, Type]:
-    op, a, b = written.operator.text, left.type, right.type
-    if op in RELATIONS:
-        if not alike(a, b) or not (a.is_ordered or op == "="):
-            raise _clash(written, a, b)
-        return Compare(op, left.expression, right.expression), BOOL
-    if op in get_args(Mode):
-        return Round(cast(Mode, op), left.expression, _grid(written, a, right)), a
-    operator = cast(Operator, op)
-    if _is_arithmetic(operator):
-        _check_arithmetic(written, a, b)
-    if not (a.is_numeric and b.is_numeric) or (result := _result_type(operator, a, b)) is None:
-        raise _clash(written, a, b)
-    return Binary(operator, left.expression, right.expression), result
-
-
-def _is_arithmetic(op: Operator) -> bool:
-    """The others only compare, so they apply to temperatures too."""
-    match op:
-        case "+" | "-" | "*" | "/":
-            return True
-        case "min" | "max":
-            return False
-
-
-def _result_type(op: Operator, a: Type, b: Type) -> Type | None:
-    """None if the operator does not apply to these numeric types."""
-    match op:
-        case "+" | "-" | "min" | "max":
-            return flagged(a, b) if alike(a, b) else None
-        case "*" if is_scalar(a) and is_scalar(b):
-            return NUMBER if a.kind == b.kind == "number" else RATE
-        case "*":
-            return a if is_scalar(b) else b if is_scalar(a) else None
-        case "/":
-            return a if is_scalar(b) else NUMBER if alike(a, b) else None
-        case _:
-            assert_never(op)
-
-
-def _check_arithmetic(written: tree.Operation, *types: Type) -> None:
-    for operand, type_ in zip(written.operands, types, strict=True):
-        if type_.kind in _WITHOUT_ARITHMETIC:
-            label = say("`{type}` has no arithmetic", type=spell_type(type_))
-            raise Fault("E048", operand.span, label, say("It can only be compared."))
-
-
-def _grid(written: tree.Operation, rounded: Type, grid: Typed) -> Literal:
-    token = written.operands[1]
-    if not isinstance(grid.expression, Literal) or not isinstance(token, Token):
-        raise Fault("E103", token.span, say("a rounding grid is one literal"))
-    both_scalar = is_scalar(rounded) and is_scalar(grid.type)
-    if not rounded.is_numeric or not (both_scalar or alike(rounded, grid.type)):
-        raise _clash(written, rounded, grid.type)
-    literals.positive(token, number_of(grid.expression))
-    return grid.expression
-
-
-def _allocate(scope: Scope, written: tree.Operation, total: Type, part: Type, whole: Type) -> Typed:
-    """The declarations must keep the share between 0 and the total."""
-    _check_arithmetic(written, total, part, whole)
-    names = [_argument(scope, x, is_whole=x is written.operands[2]) for x in written.operands]
-    _, low, high = names
-    if high not in _at_least(low, scope.constraints):
-        if len(scope.constraints) < len(scope.file.constraints):
-            raise Abandoned  # the constraint that had a fault may be the missing one
-        label = say("nothing says that `{part}` is at most `{whole}`", part=low, whole=high)
-        note = say("Add `constraint {part} <= {whole}`.", part=low, whole=high)
-        raise Fault("E117", written.span, label, note)
-    if not alike(part, whole):
-        raise _clash(written, part, whole)
-    return Typed(Allocate(*map(Ref, names)), total, 1)
-
-
-def _argument(scope: Scope, written: tree.Expression, is_whole: bool) -> str:
-    if not isinstance(written, Token) or not written.is_word:
-        raise Fault("E117", written.span, say("each argument of `allocate` is a name"))
-    if written.text in scope.broken:
-        raise Abandoned
-    if (limits := scope.values[written.text].limits) is None:
-        raise Fault("E117", written.span, say("`{name}` has no declared range", name=written.text))
-    if limits.low < 0:
-        raise Fault("E117", written.span, say("by its range, this can be negative"))
-    if is_whole and limits.low == 0 and not limits.low_excluded:
-        note = say("It is the divisor, so its range must start above zero.")
-        raise Fault("E117", written.span, say("by its range, this can be zero"), note)
-    return written.text
-
-
-def _at_least(name: str, constraints: list[Constraint]) -> set[str]:
-    """The values that a chain of constraints keeps at or above this one."""
-    above: dict[str, list[str]] = {}
-    for constraint in constraints:
-        sides = constraint.left, constraint.right
-        low, high = sides if constraint.op.startswith("<") else reversed(sides)
-        above.setdefault(low, []).append(high)
-    reached, frontier = {name}, [name]
-    while frontier:
-        higher = above.pop(frontier.pop(), [])
-        reached.update(higher)
-        frontier += higher
-    return reached
-
-
-def _clash(written: tree.Operation, a: Type, b: Type) -> Fault:
-    """The last two operands do not go together."""
-    op = written.operator.text
-    notes: tuple[Prose, ...] = why_unlike(a, b)
-    if op == "*" and a.is_numeric and b.is_numeric:
-        notes = (say("One side of `*` must be a `number` or a `rate`."),)
-    label = say("`{op}` does not apply to `{a}` and `{b}`", op=op, a=spell_type(a), b=spell_type(b))
-    fault = Fault("E103", written.operator.span, label, *notes)
-    for operand, type_ in zip(written.operands[-2:], (a, b), strict=True):
-        fault.also(operand.span, say("this is `{type}`", type=spell_type(type_)))
-    return fault
+def _arithmetic(given: Operands) -> Typed:
+    op: Any = given.written.operator.text
+    expansion, (a, b) = given.expansion, given.values
+    if op in "+-" and {a.type.kind, b.type.kind} & {"date", "time"}:
+        return dates.sum_or_difference(given)
+    given.check_arithmetic()
+    if op in "+-":
+        a, b = given.agreed(a, b)
+        return arithmetic.added(expansion, a, op, b)
+    if flags_clash(a.type, b.type):
+        raise given.clash(a.type, b.type)
+    if op == "*":
+        return arithmetic.multiplied(expansion, a, b)
+    if b.divisor or names_in(b.expression):
+        divisor = given.written.operands[1]
+        return arithmetic.divided(expansion.at(divisor.span), a, b, given.formula(divisor))
+    if (value := as_number(value_of(b.expression, {}))) == 0:
+        raise Fault("E132", given.written.operands[1].span, say("this is zero"))
+    return arithmetic.divided_by_constant(expansion, a, b, value)

@@ -4,9 +4,11 @@ from fractions import Fraction
 
 from msgspec.structs import replace
 
-from rulec.core.expressions import Ref, Text
-from rulec.core.extents import extents
-from rulec.core.rule import Definition, Item, Rule, Sum, Tally
+from rulec.core.expressions import Convert, Ref, Remainder, Text, subexpressions
+from rulec.core.names import written_name
+from rulec.core.dataflow import expressions_in
+from rulec.core.extents import extent_of, extents
+from rulec.core.rule import Definition, Item, Rule, Sum, Tally, values_bound
 from rulec.core.spelling import spell_value
 from rulec.core.tables import DefinitionSet, Row, Table
 from rulec.evaluate import accepts
@@ -28,7 +30,7 @@ def narrow_ranges(scope: Scope, rule: Rule, items: list[Item]) -> list[Item]:
     narrowed = []
     for item in items:
         if isinstance(item, Sum) and (low := known[item.column].low) < 0:
-            label = say("`{name}` can be {low}", name=item.column, low=spell_value(low, item.type))
+            label = say("`{name}` can be {low}", name=written_name(item.column), low=spell_value(low, item.type))
             note = say("A sum only grows, so its column needs a lower bound of zero or more.")
             scope.findings.report(Fault("E029", scope.spans.values[item.name], label, note))
         if isinstance(item, Definition | Tally) and (
@@ -46,9 +48,24 @@ def narrow_ranges(scope: Scope, rule: Rule, items: list[Item]) -> list[Item]:
 
 
 def _excludes_an_end(scope: Scope, item: Item) -> bool:
-    value = scope.values.get(item.name) if isinstance(item, Definition) else None
+    value = scope.values.get(item.name) if isinstance(item, Definition) and item.claim else None
     limits = value.limits if value else None
     return limits is not None and (limits.low_excluded or limits.high_excluded)
+
+
+def check_whole(scope: Scope, rule: Rule) -> None:
+    """The scale of a fold's answer, or of a column that joins an applied rule's, is known last."""
+    if scope.findings.errors or not (rule.folds() or scope.file.applies):
+        return
+    known = extents(rule)
+    for item in rule.items():
+        nodes = [node for whole in expressions_in(item) for node in subexpressions(whole)]
+        counted = [node.operand for node in nodes if isinstance(node, Remainder)]
+        counted += [n for n in nodes if isinstance(n, Convert) and not n.type.is_numeric]
+        if any(extent_of(node, known).scale > 1 for node in counted):
+            span = scope.spans.values[values_bound(item)[0].name]
+            scope.findings.report(Fault("E048", span, say("this may not be whole")))
+            return
 
 
 def check_arms(scope: Scope, rule: Rule) -> None:

@@ -5,10 +5,11 @@ from fractions import Fraction
 
 from msgspec.structs import replace
 
-from rulec.core.expressions import ACCUMULATOR, Constant, Expression, Literal, Text, Truth
+from rulec.core.expressions import ACCUMULATOR, Compare, Ref, Constant, Expression, Literal, Text, Truth
 from rulec.core.rule import Arm, Count, Fold, Input, Range, Sum
 from rulec.core.spelling import spell_range, spell_type
 from rulec.core.types import Type
+from rulec.front.desugar.terms import FALSE
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, second
 from rulec.front.syntax.lexer import Token
@@ -16,10 +17,13 @@ from rulec.front.types import literals
 from rulec.front.types.cells import constant, enum_value
 from rulec.front.types.compatibility import check_fits, flagged
 from rulec.front.types.declarations import declare_inputs
-from rulec.front.types.definitions import check_against_output
-from rulec.front.types.expressions import typed, typed_as
+from rulec.front.types.definitions import check_against_output, held_as
+from rulec.front.types.expressions import Typer
+from rulec.front.desugar.expansion import Expansion, Guard
+from rulec.front.types.conversion import Typed, converted, plain
+from rulec.origin.formulas import Figure, Formula
 from rulec.front.types.literals import NUMBER, Limits
-from rulec.front.types.scope import Scope, Value, only_once
+from rulec.front.types.scope import Scope, Value, only_once, unrounded
 from rulec.report.finding import Fix, say
 
 _PLACEHOLDER_HIGH = Fraction(1_000_000)
@@ -43,7 +47,7 @@ def add_tally(scope: Scope, written: tree.Tally) -> None:
     column = scope.attempt(names, _tallied_column, scope, written)
     with scope.defining(*names):
         value = scope.declare(name, written.keyword)
-        value.type = type_ = NUMBER if written.keyword == "count" else column
+        value.type = type_ = NUMBER if written.keyword == "count" else column and held_as(scope, name, column)
         if scope.file.folds:
             note = say("The list is walked once: use either the `fold`, or counts and sums.")
             raise Fault("E031", name.span, say("this rule also has a `fold`"), note)
@@ -52,9 +56,15 @@ def add_tally(scope: Scope, written: tree.Tally) -> None:
         counted = None
         if column and written.keyword == "count":
             counted = scope.attempt(names, _counted, scope, written, column)
-        value.limits, admitted = _tally_range(written, type_)
+        value.limits, admitted = _tally_range(scope, written, type_)
         check_against_output(scope, name, type_, name.span)
-        common = name.text, type_, written.column.text, admitted
+        tallied = Ref(written.column.text)
+        if column and written.keyword == "sum":
+            found = converted(Typed(tallied, column), type_, scope.units)
+            expansion = Expansion(scope, name.text, name.alias, written.column.span)
+            tallied = expansion.name(found.expression, plain(found.type), owner=tallied.name)
+        common = name.text, type_, tallied.name, admitted
+        scope.origin.items.append(("value", name.text))
         scope.add_item(Count(*common, counted) if counted else Sum(*common))
 
 
@@ -84,10 +94,10 @@ def _counted(scope: Scope, written: tree.Tally, column: Type) -> Constant:
         raise fault.recoded("E029") from None
 
 
-def _tally_range(written: tree.Tally, type_: Type) -> tuple[Limits, Range]:
+def _tally_range(scope: Scope, written: tree.Tally, type_: Type) -> tuple[Limits, Range]:
     limits = None
     if written.range and any(bound.op.startswith("<") for bound in written.range.bounds):
-        limits = literals.read_limits(written.range, type_, Limits(Fraction(0), Fraction(0)))
+        limits = literals.read_limits(written.range, type_, scope.units, written.keyword == "count", Limits(Fraction(0), Fraction(0)))
     if not written.range or not limits or limits.low < 0:
         high = limits.high if limits and limits.high > 0 else _PLACEHOLDER_HIGH
         raise Fault(
@@ -142,18 +152,32 @@ def _case_column(scope: Scope, word: Token) -> Type:
 def _arm(
     scope: Scope, written: tree.Arm, column: Type | None, answer: Type, keys: list[Type]
 ) -> Arm:
-    value = _answer(scope, written.value, answer) if written.value else None
-    key = _key(scope, written.key, keys) if written.key else None
+    members = scope.enum_symbols[column.enum].members if column else {}
+    guards = []
+    if column and written.case.text in members:
+        literal = Literal(Text(members[written.case.text].name), plain(column))
+        guards.append(Guard(Compare("=", Ref(scope.file.folds[0].column.text), literal), is_arm=True))
+    value = _answer(scope, written.value, answer, *guards) if written.value else None
+    key = _key(_typer(scope, written.key, *guards), written.key, keys) if written.key else None
     if column is None:
         raise Abandoned
     case = enum_value(scope, written.case, column)
     only_once(replace(written.case, text=case), scope.spans.arms, "E021")
-    return Arm(case, written.action, value, key)
+    scope.origin.arms[case] = tuple(part[1] for part in (value, key) if part)
+    return Arm(case, written.action, value[0] if value else None, key[0] if key else None)
 
 
-def _key(scope: Scope, written: tree.Expression, earlier: list[Type]) -> Expression:
+def _typer(scope: Scope, written: tree.Expression, *guards: Guard) -> Typer:
+    name = scope.file.outputs[0].name
+    return Typer(Expansion(scope, name.text, name.alias, written.span, guards))
+
+
+def _key(typer: Typer, written: tree.Expression, earlier: list[Type]) -> tuple[Expression, Formula]:
     """Every `keep_max` shares one slot, so each key is compared with those of the other arms."""
-    key, type_, _ = typed_as(scope, written, earlier[0]) if earlier else typed(scope, written)
+    found = typer.typed(written)
+    key, type_, divisor = converted(found, earlier[0], typer.scope.units) if earlier else found
+    if divisor:
+        raise unrounded(written.span)
     if not type_.is_ordered or type_.optional:
         label = say("`{type}` has no order to compare by", type=spell_type(type_))
         raise Fault("E103", written.span, label)
@@ -161,17 +185,15 @@ def _key(scope: Scope, written: tree.Expression, earlier: list[Type]) -> Express
         check_fits(type_, other, written.span)
     if type_ not in earlier:
         earlier.append(type_)
-    return key
+    return key, typer.formula(written)
 
 
 def _exhausted(scope: Scope, fold: tree.Fold, answer: Type) -> Expression:
     """The accumulator keeps the tax flag of its value, so the line must suit each possible flag."""
     kept = [arm.value for arm in fold.arms if arm.value and arm.action != "stop_with"]
     kept += [ending.answer for ending in fold.endings if ending.keyword.text == "empty"]
-    types = [answer]
-    for written in kept if answer.kind == "money" else ():
-        with suppress(Fault, Abandoned):  # its own line has reported that
-            types.append(flagged(answer, typed(scope, written).type))
+    known = (scope.answer_types.get(written.span) for written in kept if answer.kind == "money")
+    types = [answer, *(flagged(answer, type_) for type_ in known if type_)]
     try:
         for type_ in dict.fromkeys(types):
             scope.values[ACCUMULATOR] = Value("fold", type_)
@@ -186,7 +208,9 @@ def _ending(scope: Scope, fold: tree.Fold, word: str, answer: Type) -> Expressio
     if len(endings) > 1:
         raise second("E021", word, endings[1].keyword.span, endings[0].keyword.span)
     if endings:
-        return _answer(scope, endings[0].answer, answer)
+        expression, formula = _answer(scope, endings[0].answer, answer)
+        scope.origin.arms[word] = (formula,)
+        return expression
     label = say("this has no `{word}` line", word=word)
     if word == "empty":
         note = say("Add `empty -> ANSWER`, for a list without elements.")
@@ -195,10 +219,10 @@ def _ending(scope: Scope, fold: tree.Fold, word: str, answer: Type) -> Expressio
     raise Fault("E023", fold.column.span, label, note)
 
 
-def _answer(scope: Scope, written: tree.Expression, answer: Type) -> Expression:
-    if isinstance(written, Token) and written.is_word and not scope.names_a_value(written):
-        name = enum_value(scope, written, answer)
-        return Literal(Text(name), Type("enum", enum=answer.enum))
-    expression, type_, _ = typed_as(scope, written, answer)
-    check_fits(type_, answer, written.span)
-    return expression
+def _answer(scope: Scope, written: tree.Expression, answer: Type, *guards: Guard) -> tuple[Expression, Formula]:
+    typer = _typer(scope, written, *guards)
+    found = typer.typed_as(written, answer)
+    if found.divisor:
+        raise unrounded(written.span)
+    scope.answer_types[written.span] = found.type
+    return found.expression, typer.formula(written)

@@ -132,6 +132,8 @@ def _once(scope: Scope, line: tree.Claim, carried: str) -> Once:
     if type_.kind == "string":
         for token in cell.values:
             constant(scope, token, type_)  # no table proof follows to refuse a bare word
+    if cell.limits or type_.is_list or (type_.kind == "digits" and len(cell.values) > 1 and cell.kind == "prefixes"):
+        raise Fault("E053", cell.span, say("`once` tests one answer against literals"))
     once = Once(word.text, input_cell(scope, type_, cell))
     scope.origin.once_cells.append(cell.text)
     return once

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rulec.core.dataflow import names_bound, names_read
 from rulec.core.expressions import ACCUMULATOR, Expression, names_in
+from rulec.core.names import is_internal, written_name
 from rulec.core.rule import RESULT, Computation, Fold, Item, Reduction, Tally, Walk
 from rulec.core.tables import DefinitionSet
 from rulec.front.syntax.faults import Abandoned, Fault
@@ -86,14 +87,14 @@ def _in_order(items: list[Item], given: Iterable[str]) -> list[tuple[Item, list[
 
 
 def _report_cycle(scope: Scope, items: list[Item], ordered: list[tuple[Item, list[str]]]) -> None:
-    written = scope.origin.tables
+    written = scope.origin.table
     scheduled = {id(item) for item, _ in ordered}
     stuck = [item for item in items if id(item) not in scheduled]
     joined = (
-        s for s in stuck if isinstance(s, DefinitionSet) and written[s.tables[0].name].applied_by
+        s for s in stuck if isinstance(s, DefinitionSet) and written(s.tables[0].name).applied_by
     )
-    culprit = next((s for s in joined if not written[s.tables[-1].name].applied_by), stuck[0])
-    label = say("this reads a value that is computed from `{name}`", name=names_bound(culprit)[0])
+    culprit = next((s for s in joined if not written(s.tables[-1].name).applied_by), stuck[0])
+    label = say("this reads a value that is computed from `{name}`", name=written_name(names_bound(culprit)[0]))
     note = say("What an applied rule computes from a value runs after every table that defines it.")
     scope.findings.report(Fault("E012", _span_of(scope, culprit), label, note))
 
@@ -117,7 +118,7 @@ def _phase(scope: Scope, item: Item, reads: list[str], phases: dict[str, Phase])
     phase, span = _joined(reads, phases), _span_of(scope, item)
     if isinstance(item, Tally):
         if phase != Phase.EACH:
-            label = say("`{name}` is not a field, nor computed for each element", name=item.column)
+            label = say("`{name}` is not a field, nor computed for each element", name=written_name(item.column))
             raise Fault("E029", span, label)
         return Phase.AFTER
     if phase == Phase.EACH | Phase.AFTER:
@@ -134,6 +135,8 @@ def _phase(scope: Scope, item: Item, reads: list[str], phases: dict[str, Phase])
 
 
 def _is_answered(scope: Scope, name: str) -> bool:
+    if is_internal(name) and (value := scope.values.get(written_name(name))) and name in value.items:
+        name = written_name(name)
     output = scope.outputs.get(name)
     return name == RESULT or (output is not None and output.core.value == name)
 

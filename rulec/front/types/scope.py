@@ -4,15 +4,19 @@ A declaration with a fault still takes its name, so that its uses are not report
 What can still be checked about them is checked; otherwise they raise Abandoned.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import NamedTuple, TypeVar
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from msgspec import Struct
 
 from rulec.core.dataflow import names_bound
-from rulec.core.rule import Constraint, Item, Output
+from rulec.core.expressions import Expression, Ref
+from rulec.core.extents import Extent, add_extents, extent_of
+from rulec.core.rule import Constraint, Input, Item, Output
 from rulec.core.types import Type
+from rulec.core.units import Unit
 from rulec.front.resolve import Names, Symbol
 from rulec.front.resolve.symbols import Kind, Word
 from rulec.front.syntax import tree
@@ -20,7 +24,10 @@ from rulec.front.syntax.faults import Abandoned, Fault, Findings, duplicate
 from rulec.front.types.literals import Limits
 from rulec.origin.spans import Spans
 from rulec.origin.written import EnumValue, Origin, WrittenEnum
-from rulec.report.finding import Span
+from rulec.report.finding import Span, say
+
+if TYPE_CHECKING:
+    from rulec.front.desugar.answers import Answers
 
 T = TypeVar("T")
 
@@ -30,6 +37,11 @@ class Value(Struct):
     type: Type | None = None  # as declared; None if that was not understood
     limits: Limits | None = None  # the written range
     has_siblings: bool = False  # for a column: its table has other output columns
+    stands_alone: bool = False  # for a column: several rows of its table can fire
+    quotient: tuple[Ref, Ref] | None = None  # if it is exact only as the ratio of these
+    is_rounded: bool = False  # the core has only the rounded value of this quotient
+    items: tuple[str, ...] = ()  # of a list
+    size: Expression | None = None  # of a list
 
 
 class DeclaredOutput(NamedTuple):
@@ -59,6 +71,14 @@ class Scope:
         self.assertions: list[Constraint] = []
         self.items: dict[str, Item] = {}  # by the first name that each binds, as they are written
         self.broken: set[str] = set()  # values that are left out of the core
+        self.units: dict[str, Unit] = {}  # those that are declared
+        self.shared: dict[tuple[Expression, Type], Ref] = {}  # internal values, by their meaning
+        self.answers: dict[str, list[Answers]] = {}  # of each set, by its first column
+        self.tables_to_come = Counter(c.name.text for t in file.tables for c in t.grid.outputs)
+        self.answer_types: dict[Span, Type] = {}  # of the formulas in a fold
+        self.internal = Counter[str]()  # how often each internal name has been asked for
+        self._extents: dict[str, Extent] = {}
+        self._unmeasured: list[Input | Item] = []
         # Generated code keeps values, tables and enums apart, so each has its own aliases.
         self.aliases = {
             "value": {name.alias for name in file.value_names()},
@@ -104,6 +124,32 @@ class Scope:
         name = names_bound(item)[0]
         self.items.pop(name, None)
         self.items[name] = item
+        self._unmeasured.append(item)
+
+    def add_input(self, given: Input) -> Input:
+        self._unmeasured.append(given)
+        return given
+
+    def extent(self, expression: Expression) -> Extent | None:
+        """None if it depends on a fold, or on something that has a fault.
+
+        A rule that applies this one can widen it, so what rests on it must also be proved.
+        """
+        for part in self._unmeasured:
+            with suppress(KeyError):
+                add_extents(part, self._extents)
+        self._unmeasured.clear()
+        with suppress(KeyError):
+            return extent_of(expression, self._extents)
+        return None
+
+    def unique_alias(self, namespace: str, wanted: str) -> str:
+        taken, alias, count = self.aliases[namespace], wanted, 1
+        while alias in taken:
+            count += 1
+            alias = f"{wanted}_{count}"
+        taken.add(alias)
+        return alias
 
     def names_a_value(self, word: Word, heading: Span | None = None) -> bool:
         """Whether a word is a value to read, rather than a literal or an enum's value."""
@@ -115,11 +161,28 @@ class Scope:
         return name in self.values and self.values[name].kind in ("input", "field", "count")
 
     def read(self, word: Word, heading: Span | None = None) -> Type:
-        """The type of the value that a word names."""
+        """The type of the value that a word names, which the core must hold under that name."""
+        type_ = self.read_exact(word, heading)
+        if self.values[word.text].quotient:
+            raise unrounded(word.span)
+        return type_
+
+    def read_exact(self, word: Word, heading: Span | None = None) -> Type:
+        """Likewise, but it may be a quotient."""
         self.names.symbol(word, heading)
         if (value := self.values.get(word.text)) is None or value.type is None:
             raise Abandoned
+        if value.type.is_list:
+            note = say("A rule can only count a list, with `size({name})`.", name=word.text)
+            raise Fault("E103", word.span, say("this is a list"), note)
+        if value.is_rounded:
+            raise unrounded(word.span)
         return value.type
+
+
+def unrounded(span: Span) -> Fault:
+    note = say("Round it first, as in `half_up(total / n, 1EURc)`.")
+    return Fault("E115", span, say("this is an exact quotient by a value"), note)
 
 
 def only_once(word: Word, seen: dict[str, Span], code: str = "E034") -> None:

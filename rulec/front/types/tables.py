@@ -6,29 +6,29 @@ from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
-from rulec.core.rule import Rounding
-from rulec.core.tables import Column, DefinitionSet, Override, Row, Table
+from rulec.core.expressions import Ref
+from rulec.core.names import written_name
+from rulec.core.spelling import spell_type
+from rulec.front.desugar.answers import Answers, add_set
+from rulec.front.desugar.expansion import Expansion
+from rulec.front.types.conversion import converts
+from rulec.front.types.written_types import resolve_type
+from rulec.front.types.table_formulas import Expander, OutputColumn, price_type, sliced_column
+from rulec.core.tables import Column, DefinitionSet, OutputCell, Override, Row, Table
 from rulec.core.types import Type
 from rulec.front.resolve import unknown
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, nearest
 from rulec.front.syntax.lexer import Token
 from rulec.front.types.cells import input_cell, output_cell
-from rulec.front.types.compatibility import alike, flagged, mismatch, resolve_type
+from rulec.front.types.compatibility import alike, fits, flagged, flags_clash, mismatch
 from rulec.front.types.declarations import cited
-from rulec.front.types.scope import Scope
+from rulec.front.types.scope import Scope, unrounded
 from rulec.origin.spans import TableSpans
-from rulec.origin.written import WrittenRow, WrittenTable
+from rulec.origin.written import Policy, WrittenRow, WrittenTable
 from rulec.report.finding import Span, say
 
 T = TypeVar("T")
-
-
-class _OutputColumn(NamedTuple):
-    core: Column
-    declared: Type  # what later items read
-    written_as: Type  # what this table's cells must be
-    rounding: Rounding | None = None
 
 
 def add_table(scope: Scope, written: tree.Tabular) -> None:
@@ -36,39 +36,132 @@ def add_table(scope: Scope, written: tree.Tabular) -> None:
     grid = written.grid
     names = tuple(column.name.text for column in grid.outputs)
     attempt = partial(scope.attempt, names)
+    policy: Any = written.policy.text if written.policy else "unique"
+    fires_one = policy in ("unique", "first")
+    sliced = attempt(sliced_column, scope, written) if written.graduated else None
     outputs = [attempt(_output_column, scope, column) for column in grid.outputs]
-    types = [attempt(scope.read, column.name) for column in grid.inputs]
-    rows = attempt(_rows, scope, grid, types, outputs)
-    overrides = [attempt(_override, scope, word, names) for word in written.overrides]
+    types = [attempt(scope.read_exact, column.name) for column in grid.inputs]
+    of_bands = None if sliced is None else types[sliced]
+    cells = [
+        output and attempt(_under_policy, scope, policy, of_bands, column, output)
+        for column, output in zip(grid.outputs, outputs, strict=True)
+    ]
+    rows = attempt(_rows, scope, grid, types, cells)
+    overrides = [attempt(_override, scope, word, names, fires_one) for word in written.overrides]
     attempt(_declare_table, scope, written, names)
     for column, output in zip(grid.outputs, outputs, strict=True):
-        attempt(_declare_column, scope, column.name, output, len(names) > 1)
+        attempt(_declare_column, scope, column.name, output, len(names) > 1, not fires_one)
+    scope.tables_to_come.subtract(names)
     if rows is None or not scope.broken.isdisjoint(names):
         return
     inputs = tuple(column.name.text for column in grid.inputs)
-    policy: Any = written.policy.text if written.policy else "unique"
-    table = Table(written.name.text, inputs, rows, policy, tuple(filter(None, overrides)))
+    kept = tuple(filter(None, overrides))
+    table = Table(written.name.text, inputs, rows, policy if fires_one else "unique", kept)
     flags = tuple("" if o.declared.tax else o.written_as.tax for o in outputs if o)
-    scope.origin.tables[table.name] = _written_table(written, flags)
-    if isinstance(earlier := scope.items.get(names[0]), DefinitionSet):
-        scope.add_item(DefinitionSet((*earlier.tables, table), earlier.outputs))
+    scope.origin.tables[table.name] = _written_table(written, policy, flags)
+    scope.origin.items.append(("table", table.name))
+    attempt(_add_to_core, scope, written, table, list(filter(None, cells)))
+
+
+def _add_to_core(scope: Scope, written: tree.Tabular, table: Table, outputs: list[OutputColumn]) -> None:
+    text, first = scope.origin.tables[table.name], outputs[0].core.name
+    expander, as_read = Expander(scope, written, table, outputs), table
+    if text.policy != table.policy:
+        expander.add_parts(expander.with_core_tests(), text.policy)
     else:
-        scope.add_item(DefinitionSet((table,), tuple(o.core for o in outputs if o)))
+        if first not in scope.answers:
+            spans = (column.name.span for column in written.grid.outputs)
+            scope.answers[first] = [
+                Answers(Expansion(scope, table.name, text.alias, span), output.core)
+                for span, output in zip(spans, outputs, strict=True)
+            ]
+        answers = scope.answers[first]
+        if _needs_expanding(scope, written, table, outputs):
+            table = expander.with_core_answers(expander.with_core_tests(), answers)
+        earlier = scope.items.get(first)
+        tables = (*earlier.tables, table) if isinstance(earlier, DefinitionSet) else (table,)
+        if scope.tables_to_come[first] > 0:
+            scope.add_item(DefinitionSet(tables, tuple(output.core for output in outputs)))
+        else:
+            add_set(tables, answers)
+            _check_applied_readers(scope, answers[0])
+        if any(each.needs_cases for each in answers):
+            _note_as_read(scope, tables[:-1], outputs)
+        elif table is as_read:
+            return
+    columns = tuple(Column(o.core.name, o.written_as if text.graduated else o.core.type) for o in outputs)
+    whole = DefinitionSet((as_read,), columns)
+    scope.origin.tables[table.name] = replace(text, as_read=whole, formulas=expander.formulas)
 
 
-def _written_table(table: tree.Tabular, flags: tuple[str, ...]) -> WrittenTable:
+def _note_as_read(scope: Scope, tables: Sequence[Table], outputs: list[OutputColumn]) -> None:
+    """The earlier tables of a set that now gives case numbers."""
+    for table in tables:
+        if not (text := scope.origin.table(table.name)).as_read:
+            whole = DefinitionSet((table,), tuple(output.core for output in outputs))
+            scope.origin.tables[written_name(table.name)] = replace(text, as_read=whole)
+
+
+def _check_applied_readers(scope: Scope, answers: Answers) -> None:
+    """An applied rule has been expanded already, without knowing of a quotient."""
+    if answers.quotient and ":" in answers.column.name:
+        raise unrounded(answers.expansion.span)
+
+
+def _needs_expanding(scope: Scope, written: tree.Tabular, table: Table, outputs: list[OutputColumn]) -> bool:
+    grid = written.grid
+    for at, name in enumerate(table.inputs):
+        value = scope.values[name]
+        if value.quotient:
+            return True
+        if value.type and value.type.is_ordered:
+            if any(cell.limits or (cell.kind == "prefixes" and len(cell.values) > 1) for cell in grid.distinct_cells(at)):
+                return True
+    for at, output in enumerate(outputs):
+        for name in {cell.name for row in table.rows if isinstance(cell := row.outputs[at], Ref)}:
+            value = scope.values.get(name)
+            if not (value and value.type and fits(value.type, output.written_as)) or value.quotient:
+                return True
+    return False
+
+
+def _written_table(table: tree.Tabular, policy: Policy, flags: tuple[str, ...]) -> WrittenTable:
     width, rows = len(table.grid.inputs), {}
     for number, row in enumerate(table.grid.rows, 1):
         texts = tuple([cell.text for cell in row.cells])
         label = row.label.text if row.label else ""
         rows[number] = WrittenRow(texts[:width], texts[width:], label, cited(row.citation))
-    is_clause = isinstance(table, tree.Clause)
-    return WrittenTable(table.name.alias, rows, is_clause, "", cited(table.citation), flags)
+    is_clause, sliced = isinstance(table, tree.Clause), table.graduated.text if table.graduated else ""
+    return WrittenTable(table.name.alias, rows, is_clause, "", cited(table.citation), flags, policy, sliced)
 
 
-def _output_column(scope: Scope, column: tree.Column) -> _OutputColumn:
+def _under_policy(
+    scope: Scope, policy: Policy, sliced: Type | None, column: tree.Column, output: OutputColumn
+) -> OutputColumn:
+    """With the type that the column's cells have under the policy."""
+    type_, span = output.written_as, (column.type or column.name).span
+    if type_.is_list != (policy == "collect"):
+        label = say("a `collect` table gives lists, and only it does")
+        wanted = replace(type_, is_list=not type_.is_list, optional=False)
+        raise Fault("E103", span, label, say("Its type would be `{type}`.", type=spell_type(wanted)))
+    if policy in ("unique", "first"):
+        return output
+    adds = type_.is_numeric and type_.kind not in ("temperature", "sound")
+    if policy != "collect" and not (type_.is_ordered if policy in ("min", "max") else adds):
+        label = say("`{policy}` does not apply to `{type}`", policy=policy, type=spell_type(type_))
+        raise Fault("E103", span, label)
+    if policy != "graduated":
+        return output._replace(written_as=replace(type_, optional=False, is_list=False))
+    if sliced is None:
+        raise Abandoned
+    if flags_clash(type_, sliced):
+        raise mismatch(sliced, type_, span)
+    return output._replace(written_as=price_type(scope, type_, sliced), rounding=None)
+
+
+def _output_column(scope: Scope, column: tree.Column) -> OutputColumn:
     name = column.name
-    stated = column.type and resolve_type(scope, column.type)
+    stated = column.type and resolve_type(scope, column.type, may_be_list=True)
     if name.text in scope.outputs:
         if (output := scope.outputs[name.text]) is None:
             raise Abandoned
@@ -79,15 +172,17 @@ def _output_column(scope: Scope, column: tree.Column) -> _OutputColumn:
             raise Abandoned  # declaring the column reports a name that is taken
         core, known, rounding = Column(name.text, earlier.type), earlier.type, None
     elif stated and ":" not in name.text:
-        return _OutputColumn(Column(name.text, stated), stated, stated)
+        return OutputColumn(Column(name.text, stated), stated, stated)
     else:
         raise _unknown_column(scope, name)
     if not (column.type and stated):
-        return _OutputColumn(core, known, known, rounding)
+        return OutputColumn(core, known, known, rounding)
+    if converts(stated, known, scope.units):  # each cell converts anyway
+        stated = replace(stated, kind=known.kind, unit=known.unit, step=known.step)
     if not alike(stated, known):
         raise mismatch(stated, known, column.type.span)
     written_as = replace(flagged(known, stated), step=known.step or stated.step)
-    return _OutputColumn(core, known, written_as, rounding)
+    return OutputColumn(core, known, written_as, rounding)
 
 
 def _unknown_column(scope: Scope, name: tree.Name) -> Fault:
@@ -98,7 +193,7 @@ def _unknown_column(scope: Scope, name: tree.Name) -> Fault:
 
 
 def _rows(
-    scope: Scope, grid: tree.Grid, types: list[Type | None], outputs: list[_OutputColumn | None]
+    scope: Scope, grid: tree.Grid, types: list[Type | None], outputs: list[OutputColumn | None]
 ) -> tuple[Row, ...]:
     """A column whose heading has a fault is given as None."""
     width = len(types)
@@ -111,12 +206,17 @@ def _rows(
     for at, output in enumerate(outputs, width):
         if output:
             heading = grid.columns[at].name.span
-            convert = partial(output_cell, scope, heading, output.written_as, output.rounding)
+            convert = partial(_answer, scope, heading, output)
             columns.append(convert_column(scope, grid.rows, at, convert))
     if None in columns or len(columns) < len(grid.columns):
         raise Abandoned
     lines = enumerate(zip(*columns, strict=True), 1)
     return tuple([Row(number, cells[:width], cells[width:]) for number, cells in lines])
+
+
+def _answer(scope: Scope, heading: Span, output: OutputColumn, cell: tree.Cell) -> OutputCell:
+    """A cell that needs expanding stands as a Ref to its text."""
+    return output_cell(scope, heading, output.written_as, output.rounding, cell) or Ref(cell.text)
 
 
 def convert_column(
@@ -136,8 +236,10 @@ def convert_column(
     return [known[text] for text in texts] if len(known) == len(first_rows) else None
 
 
-def _override(scope: Scope, word: Token, outputs: tuple[str, ...]) -> Override:
+def _override(scope: Scope, word: Token, outputs: tuple[str, ...], fires_one: bool) -> Override:
     override = table_or_row(scope, word)
+    if not fires_one:
+        raise _not_alone(word.span)
     if (theirs := scope.tables.get(override.table)) is None:  # `except` took all of its rows
         raise unknown.table_or_row(word, {}, 0)
     if len(theirs) > 1 or len(outputs) > 1:
@@ -155,6 +257,11 @@ def table_or_row(scope: Scope, word: Token) -> Override:
     if row := scope.names.symbol(word).row:
         return Override(word.text.rpartition(":")[0], row)
     return Override(word.text)
+
+
+def _not_alone(span: Span) -> Fault:
+    label = say("a table in which several rows fire defines its names alone")
+    return Fault("E045", span, label, say("Give it a name of its own, and combine the two in a `define`."))
 
 
 def _wide_table(span: Span) -> Fault:
@@ -180,11 +287,14 @@ def _declare_table(scope: Scope, written: tree.Tabular, outputs: tuple[str, ...]
 
 
 def _declare_column(
-    scope: Scope, name: tree.Name, column: _OutputColumn | None, is_wide: bool
+    scope: Scope, name: tree.Name, column: OutputColumn | None, is_wide: bool, is_alone: bool
 ) -> None:
     scope.names.symbol(name)
     if (earlier := scope.values.get(name.text)) is None:
         value = scope.declare(name, "column")
         value.type, value.has_siblings = column.declared if column else None, is_wide
+        value.stands_alone = is_alone
+    elif is_alone or earlier.stands_alone:
+        raise _not_alone(name.span).also(scope.spans.values[name.text], say("also defined here"))
     elif is_wide or earlier.has_siblings:
         raise _wide_table(name.span).also(scope.spans.values[name.text], say("also defined here"))

@@ -1,0 +1,112 @@
+"""Adds the internal values that the expansion of one written part needs."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import chain, count
+from typing import Any
+
+from rulec.core.expressions import ACCUMULATOR, Expression, If, Literal, Ref, names_in
+from rulec.core.names import written_name
+from rulec.core.rule import Definition, Range
+from rulec.core.types import Type
+from rulec.front.desugar.terms import TRUE, both, choose, joined
+from rulec.front.syntax.faults import Fault
+from rulec.front.types.literals import BOOL, NUMBER
+from rulec.front.types.scope import Scope
+from rulec.origin.formulas import Formula
+from rulec.origin.written import Obligation
+from rulec.report.finding import Span, say
+
+NO_BREACH = Range(Fraction(0), Fraction(0))
+
+
+@dataclass
+class Guard:
+    """A condition without which a part is not evaluated."""
+
+    test: Expression
+    is_used: bool = False
+    is_arm: bool = False  # of a fold
+
+
+@dataclass(frozen=True)
+class Expansion:
+    scope: Scope
+    owner: str  # the written name that internal names start with
+    alias: str  # the owner's
+    span: Span
+    guards: tuple[Guard, ...] = ()
+
+    def under(self, guard: Guard) -> "Expansion":
+        return replace(self, guards=(*self.guards, guard))
+
+    def at(self, span: Span) -> "Expansion":
+        """A span in a cell counts from 0, so the whole cell stands for it."""
+        return replace(self, span=span) if span.line else self
+
+    def new_name(self, hint: str = "", owner: str = "") -> str:
+        scope, owner = self.scope, written_name(owner or self.owner)
+        while True:
+            scope.internal[stem := f"{owner}.{hint}"] += 1
+            n = scope.internal[stem]
+            name = stem if hint and n == 1 else f"{stem}{'_' * bool(hint)}{n}"
+            if name not in scope.spans.values:  # an applied rule may have brought it in
+                break
+        alias = scope.origin.aliases.get(owner) or (self.alias if owner == self.owner else owner)
+        suffix = name.partition(".")[2]
+        scope.origin.aliases[name] = scope.unique_alias("value", f"{alias}_{suffix}")
+        scope.spans.values[name] = scope.spans.expressions[name] = self.span
+        return name
+
+    def new_table(self, table: str, hint: str) -> str:
+        stem = f"{written_name(table)}.{hint}"
+        names = chain([stem], (f"{stem}_{n}" for n in count(2)))
+        return next(name for name in names if name not in self.scope.spans.tables)
+
+    def define(self, expression: Expression, type_: Type, hint: str = "", owner: str = "") -> Ref:
+        name = self.new_name(hint, owner)
+        self.scope.add_item(Definition("define", name, type_, expression))
+        return Ref(name)
+
+    def name(self, expression: Expression, type_: Type = NUMBER, hint: str = "", owner: str = "") -> Ref:
+        """Equal expressions share one name."""
+        if isinstance(expression, Ref) and expression.name != ACCUMULATOR:
+            return expression
+        self._check_not_held(expression)
+        shared = self.scope.shared
+        if (expression, type_) not in shared:
+            shared[expression, type_] = self.define(expression, type_, hint, owner)
+        return shared[expression, type_]
+
+    def once(self, expression: Expression, type_: Type = NUMBER, hint: str = "", owner: str = "") -> Expression:
+        """For what is used several times, so that it is worked out once."""
+        if isinstance(expression, Literal) or ACCUMULATOR in names_in(expression):
+            return expression
+        return self.name(expression, type_, hint, owner)
+
+    def guard(self, with_arms: bool = True) -> Expression | None:
+        guards = [guard for guard in self.guards if with_arms or not guard.is_arm]
+        for guard in guards:
+            guard.is_used = True
+        return joined([guard.test for guard in guards], both) if guards else None
+
+    def oblige(self, holds: Expression, code: Any, subject: Formula, is_evident: bool = False) -> None:
+        """Has the prover show that a condition holds wherever this part is evaluated.
+
+        One that the intervals show needs no guard.
+        """
+        if not is_evident and (guard := self.guard()):
+            holds = If(guard, holds, TRUE, BOOL)
+        self._check_not_held(holds)
+        breach = choose(holds, 0, 1)
+        if (breach, BOOL) not in self.scope.shared:
+            name = self.new_name("check")
+            self.scope.shared[breach, BOOL] = Ref(name)
+            self.scope.spans.claims[name] = self.span
+            self.scope.origin.obligations[name] = Obligation(code, subject)
+            self.scope.add_item(Definition("derive", name, NUMBER, breach, NO_BREACH))
+
+    def _check_not_held(self, expression: Expression) -> None:
+        if ACCUMULATOR in names_in(expression):
+            note = say("Work it out for each element instead, before the fold holds it.")
+            raise Fault("E021", self.span, say("this cannot be proved safe for `held`"), note)
