@@ -12,7 +12,7 @@ from msgspec import Struct
 from rulec.check.examples import check_examples, check_scenarios
 from rulec.check.files import files_beside, read_limited
 from rulec.contracts import CheckedContracts, check_contracts
-from rulec.core.rule import Rule
+from rulec.core.rule import Output, Rule
 from rulec.core.tables import Verdicts
 from rulec.front.analysis import Analysis
 from rulec.front.driver import analyze
@@ -152,7 +152,7 @@ def _explained(finding: Finding, space: Space, spans: Spans) -> Finding:
     if finding.fix.kind == "add_rounding":
         for output in space.rule.outputs:
             here = spans.outputs[output.name].line == finding.spans[0].line
-            if here and output.value in space.system.variables:
+            if here and isinstance(output, Output) and output.value in space.system.variables:
                 return with_rounding_example(finding, space, output)
     return finding
 

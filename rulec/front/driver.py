@@ -6,8 +6,8 @@ from itertools import chain
 
 from msgspec.structs import replace
 
-from rulec.core.rule import Constraint, Elements, Input, ListOutput, Output
 from rulec.core.dataflow import names_reported
+from rulec.core.rule import Constraint, Elements, Input, ListOutput, Output
 from rulec.front.analysis import Analysis
 from rulec.front.desugar.callees import Callee, CheckCallee, usable_callees
 from rulec.front.resolve import Module
@@ -15,13 +15,13 @@ from rulec.front.syntax import tree
 from rulec.front.syntax.faults import TooManyFindings
 from rulec.front.types import declarations, lints, lists
 from rulec.front.types.definitions import add_definition, add_result, declare_constraints
-from rulec.front.types.written_types import declare_units
 from rulec.front.types.examples import Calls
 from rulec.front.types.extents import check_arms, check_whole, narrow_ranges
 from rulec.front.types.machines import read_machine
 from rulec.front.types.schedule import Phase, Schedule, schedule
 from rulec.front.types.scope import Scope
 from rulec.front.types.tables import add_table
+from rulec.front.types.written_types import declare_units
 from rulec.origin.written import WrittenRule
 
 

@@ -70,7 +70,9 @@ class Answers:
         type_ = plain(self.column.type)
         if isinstance(cell, Number):
             return Typed(number(cell.value, type_), type_)
-        return Typed(cell if isinstance(cell, Ref) else Literal(cell, type_), type_, self._divisors.get(cell))
+        return Typed(
+            cell if isinstance(cell, Ref) else Literal(cell, type_), type_, self._divisors.get(cell)
+        )
 
     def case_of(self, cell: OutputCell) -> Number:
         return number_cell(self._cases.setdefault(cell, len(self._cases) + 1))
@@ -80,7 +82,11 @@ class Answers:
         expansion, cells = self.expansion, list(self._cases)
         columns = self._exact_columns(cells) if self._divisors else {self.column: cells}
         rows = tuple(
-            Row(FALLBACK_ROW + at, (Members((self.case_of(cell),)),), tuple(x[at] for x in columns.values()))
+            Row(
+                FALLBACK_ROW + at,
+                (Members((self.case_of(cell),)),),
+                tuple(x[at] for x in columns.values()),
+            )
             for at, cell in enumerate(cells)
         )
         name = expansion.new_table(table, "answer")
@@ -91,11 +97,15 @@ class Answers:
 
     def _exact_columns(self, cells: list[OutputCell]) -> dict[Column, list[OutputCell]]:
         expansion, (name, type_) = self.expansion, (self.column.name, self.column.type)
-        scope, columns = expansion.scope, {}
+        scope = expansion.scope
+        columns: dict[Column, list[OutputCell]] = {}
         if rounding := rounding_of(scope, name):
             columns[self.column] = [
-                expansion.name(rounded_as(self.typed(cell), rounding).expression, plain(type_), owner=name)
-                if not isinstance(cell, Absent | Number) else cell
+                expansion.name(
+                    rounded_as(self.typed(cell), rounding).expression, plain(type_), owner=name
+                )
+                if not isinstance(cell, Absent | Number)
+                else cell
                 for cell in cells
             ]
         if type_.optional:
@@ -103,7 +113,9 @@ class Answers:
             return columns
         dividend, divisor = (expansion.new_name(hint, name) for hint in ("dividend", "divisor"))
         columns[Column(dividend, plain(type_))] = cells
-        columns[Column(divisor, NUMBER)] = [self._divisors.get(cell, number_cell(1)) for cell in cells]
+        columns[Column(divisor, NUMBER)] = [
+            self._divisors.get(cell, number_cell(1)) for cell in cells
+        ]
         self.quotient = Ref(dividend), Ref(divisor)
         if name in scope.values:
             note_quotient(scope, name, *self.quotient)

@@ -7,12 +7,28 @@ from fractions import Fraction
 from typing import Literal as OneOf
 
 from rulec.core.expressions import (
-    Binary, Compare, Expression, Function, If, Literal, Mode, Quotient, Relation, Round,
+    Binary,
+    Compare,
+    Expression,
+    Function,
+    If,
+    Literal,
+    Mode,
+    Quotient,
+    Relation,
+    Round,
 )
 from rulec.core.types import Type
 from rulec.front.desugar.expansion import Expansion
 from rulec.front.desugar.terms import (
-    choose, compare, literal_value, minus, negated, number, scaled, times,
+    choose,
+    compare,
+    literal_value,
+    minus,
+    negated,
+    number,
+    scaled,
+    times,
 )
 from rulec.front.types.compatibility import flagged
 from rulec.front.types.conversion import Typed, is_scalar, plain, product_type

@@ -10,7 +10,14 @@ from functools import cached_property
 from rulec.core.expressions import Binary, Convert, Expression, Mode, Ref, Remainder
 from rulec.front.desugar.expansion import Expansion
 from rulec.front.desugar.terms import (
-    both, choose, compare, either, minus, plus, times, whole_part,
+    both,
+    choose,
+    compare,
+    either,
+    minus,
+    plus,
+    times,
+    whole_part,
 )
 
 _EPOCH = 719_468  # 1970-01-01, in days from 0000-03-01
@@ -78,7 +85,9 @@ class Date:
     @cached_property
     def month(self) -> Month:
         year = self._once(whole_part(self._quarter_days, 1461), "march_year")
-        return Month(self.expansion, year, self._once(whole_part(self._fifth_days, 153), "from_march"))
+        return Month(
+            self.expansion, year, self._once(whole_part(self._fifth_days, 153), "from_march")
+        )
 
     @cached_property
     def day(self) -> Expression:

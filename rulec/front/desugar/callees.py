@@ -79,7 +79,11 @@ def _why_unusable(rule: WrittenRule, names: Names) -> Prose | None:
     produced += [(column.name, column.type) for found in rule.sets() for column in found.outputs]
     for name, type_ in produced:
         if type_.kind == "enum" and not names.namespaces["enum"][type_.enum].is_standard:
-            return say("`{name}` is a value of its own enum `{enum}`.", name=written_name(name), enum=type_.enum)
+            return say(
+                "`{name}` is a value of its own enum `{enum}`.",
+                name=written_name(name),
+                enum=type_.enum,
+            )
     for output in rule.outputs:
         if output.type.is_list:
             return say("Its output `{name}` is a list.", name=output.name)

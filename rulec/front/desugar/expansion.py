@@ -68,7 +68,9 @@ class Expansion:
         self.scope.add_item(Definition("define", name, type_, expression))
         return Ref(name)
 
-    def name(self, expression: Expression, type_: Type = NUMBER, hint: str = "", owner: str = "") -> Ref:
+    def name(
+        self, expression: Expression, type_: Type = NUMBER, hint: str = "", owner: str = ""
+    ) -> Ref:
         """Equal expressions share one name."""
         if isinstance(expression, Ref) and expression.name != ACCUMULATOR:
             return expression
@@ -78,7 +80,9 @@ class Expansion:
             shared[expression, type_] = self.define(expression, type_, hint, owner)
         return shared[expression, type_]
 
-    def once(self, expression: Expression, type_: Type = NUMBER, hint: str = "", owner: str = "") -> Expression:
+    def once(
+        self, expression: Expression, type_: Type = NUMBER, hint: str = "", owner: str = ""
+    ) -> Expression:
         """For what is used several times, so that it is worked out once."""
         if isinstance(expression, Literal) or ACCUMULATOR in names_in(expression):
             return expression
@@ -90,7 +94,9 @@ class Expansion:
             guard.is_used = True
         return joined([guard.test for guard in guards], both) if guards else None
 
-    def oblige(self, holds: Expression, code: Any, subject: Formula, is_evident: bool = False) -> None:
+    def oblige(
+        self, holds: Expression, code: Any, subject: Formula, is_evident: bool = False
+    ) -> None:
         """Has the prover show that a condition holds wherever this part is evaluated.
 
         One that the intervals show needs no guard.

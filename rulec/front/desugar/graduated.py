@@ -8,6 +8,7 @@ import math
 from bisect import bisect_left, bisect_right
 from fractions import Fraction
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from rulec.core.names import FALLBACK_ROW, INTERNAL_ROWS
@@ -51,10 +52,14 @@ def _holds_a_value(start: Cut, end: Cut, step: Fraction | None) -> bool:
 def add_graduated(read: Read, at: int, value: Typed, step: Fraction | None) -> None:
     """The column at `at` holds `value`, which is a multiple of `step` if that is known."""
     bands = [_band(row.cells[at]) for row in read.table.rows]
-    limits = sorted({Cut(band.limit, True) for band in bands if band.limit is not None and band.limit >= 0})
+    limits = sorted(
+        {Cut(band.limit, True) for band in bands if band.limit is not None and band.limit >= 0}
+    )
     cuts = sorted({_START, *limits, *(band.start for band in bands)})
-    starts = [a for a, b in zip(cuts, cuts[1:], strict=False) if _holds_a_value(a, b, step)] + cuts[-1:]
-    if not all(_holds_a_value(a, b, step) for a, b in zip(limits, limits[1:], strict=False)):
+    starts = [a for a, b in pairwise(cuts) if _holds_a_value(a, b, step)] + cuts[
+        -1:
+    ]
+    if not all(_holds_a_value(a, b, step) for a, b in pairwise(limits)):
         raise Fault("E211", read.expansion.span, say("no value lies between two of the limits"))
     stretches: list[list[tuple[Row, bool]]] = [[] for _ in starts]
     for row, band in zip(read.table.rows, bands, strict=True):
@@ -98,7 +103,12 @@ def _reaches(start: Cut) -> Cell:
 
 
 def _priced(
-    value: Typed, lower: Fraction, upper: Fraction | None, part: Answers, expansion: Expansion, price: Typed
+    value: Typed,
+    lower: Fraction,
+    upper: Fraction | None,
+    part: Answers,
+    expansion: Expansion,
+    price: Typed,
 ) -> Typed:
     """The price times the part of the value that is in the band."""
 

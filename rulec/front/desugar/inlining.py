@@ -4,24 +4,24 @@ from msgspec.structs import replace
 
 from rulec.core.expressions import Default, Expression, If, Literal, Number, Ref, Remap, Round
 from rulec.core.names import is_internal, written_name
-from rulec.front.desugar.expansion import Expansion
-from rulec.front.desugar.values import note_quotient
-from rulec.front.types.conversion import Typed, converted
-from rulec.front.types.written_types import add_unit
-from rulec.origin.formulas import Formula, renamed_formula, spell_formula
 from rulec.core.rule import RESULT, Constraint, Definition, Input, Output, Walk
 from rulec.core.tables import Column, DefinitionSet, Override, RowId, Table
 from rulec.core.transform import map_operands, renamed
 from rulec.core.types import Type
 from rulec.front.desugar.callees import Callee
+from rulec.front.desugar.expansion import Expansion
+from rulec.front.desugar.values import note_quotient
 from rulec.front.resolve.symbols import Kind
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, covering, listed
 from rulec.front.types.cells import constant, enum_value
 from rulec.front.types.compatibility import check_fits
+from rulec.front.types.conversion import Typed, converted
 from rulec.front.types.definitions import check_against_output, held_as
 from rulec.front.types.scope import Scope, Value, only_once
 from rulec.front.types.tables import table_or_row
+from rulec.front.types.written_types import add_unit
+from rulec.origin.formulas import Formula, renamed_formula, spell_formula
 from rulec.origin.spans import TableSpans
 from rulec.origin.written import Application, WrittenRow, WrittenTable
 from rulec.report.finding import Span, say
@@ -36,7 +36,9 @@ class Inliner:
         self._by = apply.name.text
         self._span = apply.name.span
         first = callee.rule.outputs[0].name
-        self._result = RESULT if first in (*callee.rule.types(), *callee.rule.origin.quotients) else first
+        self._result = (
+            RESULT if first in (*callee.rule.types(), *callee.rule.origin.quotients) else first
+        )
 
     def run(self) -> None:
         scope, callee = self._scope, self._callee
@@ -92,16 +94,22 @@ class Inliner:
                 written, ours = theirs.definitions[name], self._value_name(name)
                 keyword = "derive" if written.keyword == "derive" else "define"
                 type_, formula = self._type(written.type), self._formula(written.formula)
-                scope.origin.definitions[ours] = replace(written, keyword=keyword, type=type_, formula=formula)
+                scope.origin.definitions[ours] = replace(
+                    written, keyword=keyword, type=type_, formula=formula
+                )
                 scope.origin.items.append((kind, ours))
                 scope.origin.applied_by[ours] = self._by
         types = self._callee.types()
         for name, parts in theirs.quotients.items():
             if (ours := self._value_name(name)) not in scope.values:
-                scope.bind(ours, self._value_alias(name), self._span, Value("define", types[parts[0]]))
+                scope.bind(
+                    ours, self._value_alias(name), self._span, Value("define", types[parts[0]])
+                )
             note_quotient(scope, ours, *(Ref(self._value_name(part)) for part in parts))
         for name, each in theirs.obligations.items():
-            scope.origin.obligations[self._value_name(name)] = replace(each, subject=self._formula(each.subject))
+            scope.origin.obligations[self._value_name(name)] = replace(
+                each, subject=self._formula(each.subject)
+            )
 
     def _with_our_enums(self, node: Expression) -> Expression:
         if isinstance(node, Default):
@@ -144,12 +152,18 @@ class Inliner:
     def _add_definition(self, item: Definition) -> None:
         keyword = "derive" if item.keyword == "derive" else "define"
         expression = self._with_our_enums(item.expression)
-        inlined = replace(item, keyword=keyword, type=self._type(item.type), expression=expression, refusal="")
+        inlined = replace(
+            item, keyword=keyword, type=self._type(item.type), expression=expression, refusal=""
+        )
         inlined = renamed(inlined, reads=self._value_name, binds=self._value_name)
         if item.keyword == "constraint":
             callee = self._callee
-            formula = callee.origin.constraints[len(callee.constraints) + callee.conditions().index(item)]
-            expansion = Expansion(self._scope, self._name("constraint"), self._apply.name.alias, self._span)
+            formula = callee.origin.constraints[
+                len(callee.constraints) + callee.conditions().index(item)
+            ]
+            expansion = Expansion(
+                self._scope, self._name("constraint"), self._apply.name.alias, self._span
+            )
             expansion.oblige(inlined.expression, "E043", self._formula(formula))
             return
         self._define(inlined, self._value_alias(item.name), self._span)
@@ -163,7 +177,9 @@ class Inliner:
         if not members and not (len(columns) == 1 and columns[0].name in ours):
             # Nothing defines these values now. A table without rows has that reported as a gap.
             members = (replace(item.tables[0], inputs=(), rows=(), overrides=()),)
-        inlined = renamed(DefinitionSet(members, columns), reads=self._value_name, tables=self._name)
+        inlined = renamed(
+            DefinitionSet(members, columns), reads=self._value_name, tables=self._name
+        )
         for member, table in zip(members, inlined.tables, strict=True):
             if (written := written_name(table.name)) not in scope.origin.tables:
                 scope.origin.tables[written] = self._written(member, removed)
@@ -182,7 +198,9 @@ class Inliner:
         theirs, rows = self._callee.origin.table(table.name), {}
         read = theirs.as_read.tables[0] if theirs.as_read else table
         kept = [row for row in read.rows if not _is_removed(read.name, row.number, removed)]
-        formulas = {text: tuple(map(self._formula, found)) for text, found in theirs.formulas.items()}
+        formulas = {
+            text: tuple(map(self._formula, found)) for text, found in theirs.formulas.items()
+        }
 
         def ours(text: str) -> str:
             return spell_formula(formulas[text][0]) if text in formulas else self._name(text)
@@ -199,8 +217,14 @@ class Inliner:
             as_read = renamed(whole, reads=ours, binds=self._name, tables=self._name)
             formulas |= {ours(text): found for text, found in formulas.items()}
         return replace(
-            theirs, alias=self._alias("table", theirs.alias), rows=rows, applied_by=self._by, citation=None,
-            graduated=theirs.graduated and self._name(theirs.graduated), as_read=as_read, formulas=formulas,
+            theirs,
+            alias=self._alias("table", theirs.alias),
+            rows=rows,
+            applied_by=self._by,
+            citation=None,
+            graduated=theirs.graduated and self._name(theirs.graduated),
+            as_read=as_read,
+            formulas=formulas,
         )
 
     def _add_output(self, output: Output, new_name: tree.Name | None) -> None:

@@ -33,21 +33,29 @@ class Read:
     def part_column(self, column: Column, hint: str, type_: Type) -> Answers:
         return Answers(self.expansion, Column(self.expansion.new_name(hint, column.name), type_))
 
-    def add_part(self, hint: str, rows: Sequence[Row], answers: Sequence[Answers], is_first: bool) -> None:
+    def add_part(
+        self, hint: str, rows: Sequence[Row], answers: Sequence[Answers], is_first: bool
+    ) -> None:
         """A part leaves out the columns that none of its rows tests."""
         expansion, inputs = self.expansion, self.table.inputs
         kept = [at for at in range(len(inputs)) if any(row.cells[at] != Anything() for row in rows)]
         rows = [replace(row, cells=tuple(row.cells[at] for at in kept)) for row in rows]
         name, spans = expansion.new_table(self.table.name, hint), expansion.scope.spans.tables
         whole = spans[self.table.name]
-        places = {row.number: whole.rows.get(row.number % INTERNAL_ROWS, whole.name) for row in rows}
+        places = {
+            row.number: whole.rows.get(row.number % INTERNAL_ROWS, whole.name) for row in rows
+        }
         headings = tuple(whole.columns[at] for at in kept)
         spans[name] = TableSpans(whole.name, places, headings, whole.policy)
         tested = tuple(inputs[at] for at in kept)
         add_set([Table(name, tested, tuple(rows), "first" if is_first else "unique")], answers)
 
     def add_row(
-        self, row: Row, answers: Sequence[Answers], cells: Sequence[OutputCell], idle: Sequence[OutputCell]
+        self,
+        row: Row,
+        answers: Sequence[Answers],
+        cells: Sequence[OutputCell],
+        idle: Sequence[OutputCell],
     ) -> None:
         """`idle` is what it gives if it does not fire."""
         fallback = Row(FALLBACK_ROW, (Anything(),) * len(row.cells), tuple(idle))
@@ -92,7 +100,13 @@ def add_extreme(read: Read, op: Function) -> None:
         read.add_row(row, parts, cells, list(map(_cell, parts, worst)))
     answers = [Answers(expansion, column) for column in read.columns]
     best = tuple(
-        _cell(each, joined([parts[at].value for parts, _ in read_rows], partial(arithmetic.extreme, expansion, op)))
+        _cell(
+            each,
+            joined(
+                [parts[at].value for parts, _ in read_rows],
+                partial(arithmetic.extreme, expansion, op),
+            ),
+        )
         for at, each in enumerate(answers if rows else ())
     )
     repeated = [Row(INTERNAL_ROWS + row.number, row.cells, best) for row in rows]
@@ -131,7 +145,7 @@ def add_collect(read: Read) -> None:
             parts.append(read.part_column(column, f"row{row.number}", type_))
             cells.append(read.answer(row, at, parts[-1], partial(_item, column.name)))
         flags.append(read.part_column(first, f"has{row.number}", NUMBER))
-        idle = [*(Absent() for _ in parts), number_cell(0)]
+        idle: list[OutputCell] = [*(Absent() for _ in parts), number_cell(0)]
         read.add_row(row, [*parts, flags[-1]], [*cells, number_cell(1)], idle)
         rows.append(parts)
     size = Column(read.expansion.new_name("size", first.name), NUMBER)
@@ -145,7 +159,10 @@ def _item(name: str, expansion: Expansion, value: Typed) -> Typed:
     """Of a list that is no output, only the size can be read."""
     output = expansion.scope.outputs.get(name)
     rounding = output.core.rounding if output else None
-    if rounding and not (isinstance(value.expression, Literal) and not value.divisor
-                         and (literal_value(value.expression) or 0) % rounding.grid == 0):
+    if rounding and not (
+        isinstance(value.expression, Literal)
+        and not value.divisor
+        and (literal_value(value.expression) or 0) % rounding.grid == 0
+    ):
         return rounded_as(value, rounding)
     return value._replace(divisor=None)

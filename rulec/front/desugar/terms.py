@@ -5,7 +5,17 @@ from fractions import Fraction
 from typing import TypeVar
 
 from rulec.core.expressions import (
-    OPPOSITE, Binary, Compare, Convert, Expression, If, Literal, Number, Relation, Round, Truth,
+    OPPOSITE,
+    Binary,
+    Compare,
+    Convert,
+    Expression,
+    If,
+    Literal,
+    Number,
+    Relation,
+    Round,
+    Truth,
 )
 from rulec.core.types import Type
 from rulec.front.types.literals import BOOL, NUMBER
@@ -26,7 +36,11 @@ def term(given: Term) -> Expression:
 
 def literal_value(given: Term) -> Fraction | None:
     node = term(given)
-    return node.constant.value if isinstance(node, Literal) and isinstance(node.constant, Number) else None
+    return (
+        node.constant.value
+        if isinstance(node, Literal) and isinstance(node.constant, Number)
+        else None
+    )
 
 
 def scaled(operand: Expression, factor: Fraction | int, type_: Type = NUMBER) -> Expression:
@@ -69,7 +83,11 @@ def compare(a: Term, op: Relation, b: Term) -> Expression:
 
 
 def choose(test: Expression, then: Term, otherwise: Term, type_: Type = NUMBER) -> Expression:
-    return term(then) if term(then) == term(otherwise) else If(test, term(then), term(otherwise), type_)
+    return (
+        term(then)
+        if term(then) == term(otherwise)
+        else If(test, term(then), term(otherwise), type_)
+    )
 
 
 def both(a: Expression, b: Expression) -> Expression:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from rulec.core.expressions import Absent, Expression, Number
-from rulec.core.tables import Anything, Bounds, Cell, Members, numbers_in
+from rulec.core.expressions import Expression, Number
+from rulec.core.tables import Bounds, Cell, Members, numbers_in
 from rulec.core.types import Type
 from rulec.front.desugar import arithmetic
 from rulec.front.desugar.expansion import Expansion
@@ -31,7 +31,9 @@ def cuts_in(cell: Cell) -> list[Cut]:
     return [Cut(value, side) for value in numbers_in(cell) for side in (False, True)]
 
 
-def stand_in(expansion: Expansion, name: str, value: Typed, type_: Type, cells: Iterable[Cell]) -> str:
+def stand_in(
+    expansion: Expansion, name: str, value: Typed, type_: Type, cells: Iterable[Cell]
+) -> str:
     """Names a value that these cells cannot tell from a quotient."""
     cuts, unit = sorted({cut for cell in cells for cut in cuts_in(cell)}), plain(type_)
     nudge = gcd([cut.value for cut in cuts]) / 2

@@ -30,7 +30,12 @@ def note_quotient(scope: Scope, name: str, dividend: Ref, divisor: Ref) -> None:
 
 
 def bind(
-    expansion: Expansion, keyword: Any, name: str, type_: Type, value: Typed, claim: Range | None = None
+    expansion: Expansion,
+    keyword: Any,
+    name: str,
+    type_: Type,
+    value: Typed,
+    claim: Range | None = None,
 ) -> None:
     scope = expansion.scope
     scope.spans.expressions[name] = expansion.span

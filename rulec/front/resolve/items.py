@@ -157,9 +157,8 @@ def _name_once(resolver: Resolver, words: list[Token], callee: Resolver, kind: K
 
 def _binding(resolver: Resolver, binding: tree.Binding, theirs: Symbol | None) -> None:
     word, value = binding.value, resolver.readable(binding.value.text)
-    if not word.is_word:
-        resolver.enum_value(word, theirs, "mentioned")
-    elif theirs and not (value and (value.enum or word.text not in theirs.members)):
+    is_theirs = theirs and not (value and (value.enum or word.text not in theirs.members))
+    if is_theirs or not word.is_word:
         resolver.enum_value(word, theirs, "mentioned")
     elif (ours := resolver.read(word, "E041")) and theirs:
         # Every value of ours is passed on: as the one that `with` gives, or as its namesake.

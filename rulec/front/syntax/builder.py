@@ -179,7 +179,9 @@ def _limit(op: Token, end: tree.Expression) -> tree.Bound | tree.Limit:
 def _bounds(*parts: tree.Bound | tree.Limit) -> tree.Cell:
     bounds = tuple([part for part in parts if isinstance(part, tree.Bound)])
     limits = tuple([part for part in parts if isinstance(part, tree.Limit)])
-    text = " ".join([x.op + (x.value if isinstance(x, tree.Bound) else x.formula).text for x in parts])
+    text = " ".join(
+        [x.op + (x.value if isinstance(x, tree.Bound) else x.formula).text for x in parts]
+    )
     return tree.Cell("bounds", text, covering(parts[0].span, parts[-1].span), (), bounds, limits)
 
 

@@ -196,7 +196,9 @@ class _Rejection:
             return None
         if self.token and self.token.type == "NUMBER" and self.token.text.startswith("-"):
             note = say("A `-` that touches a digit is a sign. To subtract, put a space after it.")
-        elif self.accepted.count("then") > self.accepted.count("else") + (self.start == "then_line"):
+        elif self.accepted.count("then") > self.accepted.count("else") + (
+            self.start == "then_line"
+        ):
             note = say("A choice is written `if CONDITION then VALUE else VALUE`.")
         elif self.accepted.count("(") > self.accepted.count(")") and not self.token:
             note = say("A `(` is never closed.")

@@ -24,7 +24,14 @@ _IN_CLAUSE = ("overrides_line", "allow_line")
 _HUGS_LEFT = (",", ")", "[", "]", "?", ".")
 _HUGS_RIGHT = ("(", "[", "@", ".")
 _ORDERS = ("<", "<=", ">", ">=")
-_COMPARING = ("constraint_line", "derive_line", "define_line", "result_line", "arm_line", "then_line")
+_COMPARING = (
+    "constraint_line",
+    "derive_line",
+    "define_line",
+    "result_line",
+    "arm_line",
+    "then_line",
+)
 _BEFORE_EXPRESSION = ("with", "take_unique", "take_first", "keep_max", "by")
 _OPERATOR_WORDS = ("if", "then", "else", "and", "or", "not", "constraint")
 _RANGED = ("derive_line", "count_line", "sum_line")

@@ -170,7 +170,7 @@ def _table(reader: Reader, line: Line, name: tree.Name, citation: Any) -> tree.T
         with reader.findings.caught():
             raise _unexpected_line(reader.take(), "E005", TABLE_KEYWORDS)
     grid = read_grid(reader, "table", line)
-    policy, graduated, *_ = (*parts.get("policy", ()), None, None)
+    policy, graduated = [*parts.get("policy", ()), None, None][:2]
     overrides, allowed = parts.get("overrides", ()), tuple(filter(None, allowances))
     return tree.Table(name, citation, overrides, grid, policy, graduated, allowed)
 

@@ -101,14 +101,14 @@ def any_present(type_: Type) -> Cell:
 
 def output_cell(
     scope: Scope, heading: Span, type_: Type, rounding: Rounding | None, cell: tree.Cell
-) -> OutputCell | None:
-    """None if it needs expanding. `rounding` is that of the output that the column is named after."""
+) -> OutputCell:
+    """A formula stands as a Ref to its text. `rounding` is that of the column's output."""
     if formula_in(scope.names, cell):
-        return None
+        return Ref(cell.text)
     token = cell.values[0]
     if token.is_word and scope.names_a_value(token, heading):
-        is_direct = fits(scope.read_exact(token, heading), type_)
-        return Ref(token.text) if is_direct and not scope.values[token.text].quotient else None
+        scope.read_exact(token, heading)
+        return Ref(token.text)
     if token.type == "NUMBER" and token.unit.rpartition("/")[2] in scope.values:
         check_one_reading(scope, token)
     value = constant(scope, token, type_, whole=rounding is not None)
@@ -120,6 +120,18 @@ def output_cell(
     return value
 
 
+def is_direct(scope: Scope, text: str, type_: Type) -> bool:
+    """Whether an output cell is a name that the core can copy into a column of this type."""
+    value = scope.values.get(text)
+    return bool(value and value.type and not value.quotient and fits(value.type, type_))
+
+
+def is_expanded(type_: Type, cell: tree.Cell) -> bool:
+    """Whether an input cell needs an internal column."""
+    has_prefixes = type_.kind == "digits" and cell.kind == "prefixes"
+    return bool(cell.limits) or (has_prefixes and len({x.text for x in cell.values}) > 1)
+
+
 def check_one_reading(scope: Scope, token: Token) -> None:
     """Where a formula may stand, `9EUR/h` could also divide by a value named `h`."""
     amount, slash, unit = token.text.rpartition("/")
@@ -127,7 +139,9 @@ def check_one_reading(scope: Scope, token: Token) -> None:
         as_unit = f"({amount} / 1{unit})"
         note = say(
             "Write `{amount} / {unit}` to divide by the value, or `{as_unit}` for the unit.",
-            amount=amount, unit=unit, as_unit=as_unit,
+            amount=amount,
+            unit=unit,
+            as_unit=as_unit,
         )
         label = say("`{name}` is both a unit and a value", name=unit)
         raise Fault("E103", token.span, label, note, fix=Fix("rewrite_literal", as_unit))
@@ -153,7 +167,9 @@ def _not_a_value(scope: Scope, word: Token, type_: Type) -> Fault:
     if name in scope.values:
         note = say("A word here is never a variable. Compare two values in a `derive` or `define`.")
         if type_.is_ordered:
-            note = say("A bare word is never a value's name. Compare with it, as in `>={name}`.", name=name)
+            note = say(
+                "A bare word is never a value's name. Compare with it, as in `>={name}`.", name=name
+            )
         return Fault("E012", word.span, label, note)
     if name.casefold() in _ANYTHING:
         note = say("`-` accepts every value. As the last row of `policy first`, it takes the rest.")

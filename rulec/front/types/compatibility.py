@@ -1,16 +1,12 @@
 """Says which types go together."""
 
-from typing import cast
 
 from msgspec.structs import replace
 
 from rulec.core.spelling import spell_type
-from rulec.core.types import Kind, Type
-from rulec.core.units import KINDS_WITH_UNITS, UNITS
-from rulec.front.syntax import tree
-from rulec.front.syntax.faults import Fault, listed, nearest
-from rulec.front.types.literals import RATE, amount, positive
-from rulec.front.types.scope import Scope
+from rulec.core.types import Type
+from rulec.core.units import UNITS
+from rulec.front.syntax.faults import Fault
 from rulec.report.finding import Prose, Span, say
 
 

@@ -49,7 +49,9 @@ def converts(a: Type, b: Type, units: Units) -> bool:
 
 def in_one_unit(a: Typed, b: Typed, units: Units) -> tuple[Typed, Typed]:
     """They are left as they are if they do not convert. A literal takes the other's unit."""
-    if (a.type.kind, a.type.unit) == (b.type.kind, b.type.unit) or not converts(a.type, b.type, units):
+    if (a.type.kind, a.type.unit) == (b.type.kind, b.type.unit) or not converts(
+        a.type, b.type, units
+    ):
         return a, b
     if is_scalar(a.type):
         keeps_a = a.type.kind == "rate"

@@ -28,11 +28,12 @@ def sum_or_difference(given: Operands) -> Typed:
     date, days = given.values[1 - at], converted(given.values[at], _DAYS, units)
     if date.type.kind != "date" or not converts(days.type, _DAYS, units):
         note = say("A date takes whole days, as in `+ 30d`. Two dates or two times subtract.")
-        fault = given.clash(a.type, b.type).recoded("E048")
-        raise Fault("E048", given.written.operator.span, fault.finding.spans[0].label, note)
+        raise given.clash(a.type, b.type, note).recoded("E048")
     if not given.is_whole(days):
         note = say("Round it first, as in `up({text}, 1d)`.", text=given.written.operands[at].text)
-        raise Fault("E048", given.written.operands[at].span, say("this may not be whole days"), note)
+        raise Fault(
+            "E048", given.written.operands[at].span, say("this may not be whole days"), note
+        )
     return _computed(given, (plus if op == "+" else minus)(date.bare, days.bare))
 
 

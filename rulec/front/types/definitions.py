@@ -1,10 +1,9 @@
 """Checks `derive`, `define`, `result` and constraints."""
 
-from typing import Any
 
 from msgspec.structs import replace
 
-from rulec.core.expressions import OPPOSITE, Compare, Ref
+from rulec.core.expressions import Compare, Ref
 from rulec.core.rule import RESULT, Constraint, Definition, Range
 from rulec.core.spelling import spell_type
 from rulec.core.types import Type
@@ -47,7 +46,11 @@ def add_definition(scope: Scope, written: tree.Definition) -> None:
                 found = arithmetic.settled(typer.expansion, found)
                 _claim_quotient(typer.expansion, written.range, found, type_)
             bind(typer.expansion, written.keyword, name.text, type_, found, claim)
-            _note(scope, name.text, WrittenDefinition(written.keyword, type_, typer.formula(written.expression), claim))
+            _note(
+                scope,
+                name.text,
+                WrittenDefinition(written.keyword, type_, typer.formula(written.expression), claim),
+            )
             if citation := cited(written.citation):
                 scope.origin.citations[name.text] = citation
 
@@ -97,15 +100,24 @@ def declare_constraints(scope: Scope) -> None:
                 value = scope.values.get(token.text) if token.is_word else None
                 if value and value.type and value.type.optional:
                     note = say("A constraint reads inputs that are always present.")
-                    raise Fault("E018", token.span, say("this is `{type}`", type=spell_type(value.type)), note)
+                    raise Fault(
+                        "E018",
+                        token.span,
+                        say("this is `{type}`", type=spell_type(value.type)),
+                        note,
+                    )
             found = typer.typed(written)
             if found.type != BOOL:
                 label = say("this is `{type}`", type=spell_type(found.type))
-                raise Fault("E017", written.span, label, say("A constraint is a condition, as in `a <= b`."))
+                raise Fault(
+                    "E017", written.span, label, say("A constraint is a condition, as in `a <= b`.")
+                )
             formula = typer.formula(written)
             scope.origin.constraints.append(formula)
             match found.expression:
-                case Compare(op, Ref(left), Ref(right)) if is_leading and op != "=" and {left, right} <= scope.values.keys():
+                case Compare(op, Ref(left), Ref(right)) if (
+                    is_leading and op != "=" and {left, right} <= scope.values.keys()
+                ):
                     scope.constraints.append(bond := Constraint(left, op, right))
                     scope.spans.constraints[bond] = written.span
                 case test:
@@ -132,4 +144,8 @@ def add_result(scope: Scope) -> None:
             typer = Typer(Expansion(scope, RESULT, RESULT, result.expression.span))
             found = typer.typed_as(result.expression, output.type)
             bind(typer.expansion, "result", RESULT, output.core.type, found)
-            _note(scope, RESULT, WrittenDefinition("result", output.core.type, typer.formula(result.expression)))
+            _note(
+                scope,
+                RESULT,
+                WrittenDefinition("result", output.core.type, typer.formula(result.expression)),
+            )

@@ -16,9 +16,9 @@ from rulec.front.syntax.faults import Abandoned, Fault, listed
 from rulec.front.syntax.grids import ragged_row
 from rulec.front.types.cells import constant
 from rulec.front.types.compatibility import alike, mismatch
-from rulec.front.types.written_types import resolve_type
 from rulec.front.types.scope import Scope, only_once
 from rulec.front.types.tables import convert_column
+from rulec.front.types.written_types import resolve_type
 from rulec.report.finding import Fix, Prose, Span, say
 
 _Record: TypeAlias = dict[str, Constant]
@@ -183,7 +183,9 @@ class Calls:
                 name = scope.names.symbol(column.name).name
                 if (type_ := types[name]) is None:
                     raise Abandoned
-                if column.type and not alike(stated := resolve_type(scope, column.type, True), type_):
+                if column.type and not alike(
+                    stated := resolve_type(scope, column.type, True), type_
+                ):
                     raise mismatch(stated, type_, column.type.span)
                 convert = partial(_single, scope, type_, role)
                 if (values := convert_column(scope, rows, index, convert)) is not None:
@@ -202,7 +204,9 @@ class Calls:
         return records
 
 
-def _single(scope: Scope, type_: Type, role: str, cell: tree.Cell) -> Constant | tuple[Constant, ...]:
+def _single(
+    scope: Scope, type_: Type, role: str, cell: tree.Cell
+) -> Constant | tuple[Constant, ...]:
     if type_.is_list:
         items = () if cell.text == "empty" else cell.values
         return tuple(constant(scope, token, replace(type_, is_list=False)) for token in items)

@@ -6,9 +6,17 @@ from typing import Any, get_args
 import msgspec
 
 from rulec.core.expressions import (
-    RELATIONS, Default, Expression, Literal, Mode, Ref, Text, constant, names_in, operands,
+    RELATIONS,
+    Default,
+    Expression,
+    Literal,
+    Mode,
+    Ref,
+    Text,
+    constant,
+    names_in,
+    operands,
 )
-from rulec.core.spelling import spell_type
 from rulec.core.types import Type, Value
 from rulec.evaluate.arithmetic import number as as_number
 from rulec.evaluate.arithmetic import value_of
@@ -21,20 +29,24 @@ from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.limits import check_depth
 from rulec.front.types import dates, functions, literals
 from rulec.front.types.cells import check_one_reading, enum_value
-from rulec.front.types.compatibility import alike, check_fits, flags_clash, may_be_absent
-from rulec.front.types.conversion import Typed, converted, in_one_unit, is_scalar, plain
+from rulec.front.types.compatibility import check_fits, flags_clash, may_be_absent
+from rulec.front.types.conversion import Typed, converted, plain
 from rulec.front.types.literals import BOOL
 from rulec.front.types.operands import Operands
 from rulec.front.types.scope import Scope
 from rulec.origin.formulas import Figure, Formula, Operation
-from rulec.report.finding import Fix, Span, say
+from rulec.report.finding import Span, say
 
 
 def value_named(scope: Scope, name: str) -> Typed:
     value = scope.values[name]
     assert value.type
     if value.quotient:
-        return Typed(value.quotient[0], msgspec.structs.replace(value.type, optional=False), value.quotient[1])
+        return Typed(
+            value.quotient[0],
+            msgspec.structs.replace(value.type, optional=False),
+            value.quotient[1],
+        )
     return Typed(Ref(name), value.type)
 
 
@@ -132,7 +144,9 @@ class Typer:
         return Typed(literal, literal.type)
 
     def _enum_with(self, word: Token) -> Type:
-        enums = [name for name, enum in self.scope.enum_symbols.items() if word.text in enum.members]
+        enums = [
+            name for name, enum in self.scope.enum_symbols.items() if word.text in enum.members
+        ]
         if word.text in get_args(Mode) and not enums:
             raise Fault("E118", word.span, say("a rounding mode is not a value"))
         if len(enums) != 1:
@@ -196,10 +210,11 @@ class Typer:
     def _check_tested(self, side: Typed, token: tree.Expression) -> None:
         """A literal that an input is compared with must be one of its values."""
         name = side.expression.name if isinstance(side.expression, Ref) else ""
-        if isinstance(token, Token) and token.type == "NUMBER" and self.scope.is_whole(name):
-            if side.type.kind != "rate" and token.unit != "%":
-                value = literals.amount(token, side.type, True, self.scope.units)
-                literals.check_on_step(token, value, side.type)
+        if not (isinstance(token, Token) and token.type == "NUMBER" and self.scope.is_whole(name)):
+            return
+        if side.type.kind != "rate" and token.unit != "%":
+            value = literals.amount(token, side.type, True, self.scope.units)
+            literals.check_on_step(token, value, side.type)
 
 
 def _arithmetic(given: Operands) -> Typed:

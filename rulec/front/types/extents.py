@@ -4,10 +4,10 @@ from fractions import Fraction
 
 from msgspec.structs import replace
 
-from rulec.core.expressions import Convert, Ref, Remainder, Text, subexpressions
-from rulec.core.names import written_name
 from rulec.core.dataflow import expressions_in
+from rulec.core.expressions import Convert, Ref, Remainder, Text, subexpressions
 from rulec.core.extents import extent_of, extents
+from rulec.core.names import written_name
 from rulec.core.rule import Definition, Item, Rule, Sum, Tally, values_bound
 from rulec.core.spelling import spell_value
 from rulec.core.tables import DefinitionSet, Row, Table
@@ -30,7 +30,11 @@ def narrow_ranges(scope: Scope, rule: Rule, items: list[Item]) -> list[Item]:
     narrowed = []
     for item in items:
         if isinstance(item, Sum) and (low := known[item.column].low) < 0:
-            label = say("`{name}` can be {low}", name=written_name(item.column), low=spell_value(low, item.type))
+            label = say(
+                "`{name}` can be {low}",
+                name=written_name(item.column),
+                low=spell_value(low, item.type),
+            )
             note = say("A sum only grows, so its column needs a lower bound of zero or more.")
             scope.findings.report(Fault("E029", scope.spans.values[item.name], label, note))
         if isinstance(item, Definition | Tally) and (

@@ -6,7 +6,16 @@ from typing import Any, get_args
 
 from msgspec.structs import replace
 
-from rulec.core.expressions import Allocate, Literal, Mode, Ref, Remainder, Root, names_in, number_of
+from rulec.core.expressions import (
+    Allocate,
+    Literal,
+    Mode,
+    Ref,
+    Remainder,
+    Root,
+    names_in,
+    number_of,
+)
 from rulec.core.rule import Definition
 from rulec.evaluate.arithmetic import value_of
 from rulec.front.desugar import arithmetic
@@ -32,9 +41,13 @@ def check_call(written: tree.Operation) -> None:
     wanted = _FUNCTIONS[name][0]
     if name in dates.WITH_MODE and count > 1 and written.operands[-1].text not in ("down", "up"):
         start = ", ".join(operand.text for operand in written.operands[:2])
-        note = say("Where a month lacks the day, `down` takes its last day, and `up` the day after.")
+        note = say(
+            "Where a month lacks the day, `down` takes its last day, and `up` the day after."
+        )
         fix = Fix("rewrite_literal", f"{name}({start}, down)")
-        raise Fault("E118", written.span, say("this needs `down` or `up` at its end"), note, fix=fix)
+        raise Fault(
+            "E118", written.span, say("this needs `down` or `up` at its end"), note, fix=fix
+        )
     if count < wanted or (count > wanted and name not in ("min", "max")):
         label = say(
             "`{name}` takes {wanted} arguments, not {count}", name=name, wanted=wanted, count=count
@@ -155,7 +168,11 @@ def _allocate(given: Operands) -> Typed:
     names = []
     for value, idle in zip((counted, *given.agreed(*given.values[1:])), (0, 0, 1), strict=True):
         type_ = plain(value.type)
-        node = choose(guard, value.expression, number(idle, type_), type_) if guard else value.expression
+        node = (
+            choose(guard, value.expression, number(idle, type_), type_)
+            if guard
+            else value.expression
+        )
         names.append(expansion.name(node, type_))
     share = Allocate(*names)
     return Typed(share if grain == 1 else scaled(share, grain, plain(total.type)), total.type)

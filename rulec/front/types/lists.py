@@ -1,29 +1,36 @@
 """Checks `elements`, and the `count`, `sum` and `fold` that walk the list."""
 
-from contextlib import suppress
 from fractions import Fraction
 
 from msgspec.structs import replace
 
-from rulec.core.expressions import ACCUMULATOR, Compare, Ref, Constant, Expression, Literal, Text, Truth
+from rulec.core.expressions import (
+    ACCUMULATOR,
+    Compare,
+    Constant,
+    Expression,
+    Literal,
+    Ref,
+    Text,
+    Truth,
+)
 from rulec.core.rule import Arm, Count, Fold, Input, Range, Sum
 from rulec.core.spelling import spell_range, spell_type
 from rulec.core.types import Type
-from rulec.front.desugar.terms import FALSE
+from rulec.front.desugar.expansion import Expansion, Guard
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, second
 from rulec.front.syntax.lexer import Token
 from rulec.front.types import literals
 from rulec.front.types.cells import constant, enum_value
 from rulec.front.types.compatibility import check_fits, flagged
+from rulec.front.types.conversion import Typed, converted, plain
 from rulec.front.types.declarations import declare_inputs
 from rulec.front.types.definitions import check_against_output, held_as
 from rulec.front.types.expressions import Typer
-from rulec.front.desugar.expansion import Expansion, Guard
-from rulec.front.types.conversion import Typed, converted, plain
-from rulec.origin.formulas import Figure, Formula
 from rulec.front.types.literals import NUMBER, Limits
 from rulec.front.types.scope import Scope, Value, only_once, unrounded
+from rulec.origin.formulas import Formula
 from rulec.report.finding import Fix, say
 
 _PLACEHOLDER_HIGH = Fraction(1_000_000)
@@ -47,7 +54,9 @@ def add_tally(scope: Scope, written: tree.Tally) -> None:
     column = scope.attempt(names, _tallied_column, scope, written)
     with scope.defining(*names):
         value = scope.declare(name, written.keyword)
-        value.type = type_ = NUMBER if written.keyword == "count" else column and held_as(scope, name, column)
+        value.type = type_ = (
+            NUMBER if written.keyword == "count" else column and held_as(scope, name, column)
+        )
         if scope.file.folds:
             note = say("The list is walked once: use either the `fold`, or counts and sums.")
             raise Fault("E031", name.span, say("this rule also has a `fold`"), note)
@@ -97,7 +106,13 @@ def _counted(scope: Scope, written: tree.Tally, column: Type) -> Constant:
 def _tally_range(scope: Scope, written: tree.Tally, type_: Type) -> tuple[Limits, Range]:
     limits = None
     if written.range and any(bound.op.startswith("<") for bound in written.range.bounds):
-        limits = literals.read_limits(written.range, type_, scope.units, written.keyword == "count", Limits(Fraction(0), Fraction(0)))
+        limits = literals.read_limits(
+            written.range,
+            type_,
+            scope.units,
+            written.keyword == "count",
+            Limits(Fraction(0), Fraction(0)),
+        )
     if not written.range or not limits or limits.low < 0:
         high = limits.high if limits and limits.high > 0 else _PLACEHOLDER_HIGH
         raise Fault(
@@ -156,7 +171,9 @@ def _arm(
     guards = []
     if column and written.case.text in members:
         literal = Literal(Text(members[written.case.text].name), plain(column))
-        guards.append(Guard(Compare("=", Ref(scope.file.folds[0].column.text), literal), is_arm=True))
+        guards.append(
+            Guard(Compare("=", Ref(scope.file.folds[0].column.text), literal), is_arm=True)
+        )
     value = _answer(scope, written.value, answer, *guards) if written.value else None
     key = _key(_typer(scope, written.key, *guards), written.key, keys) if written.key else None
     if column is None:
@@ -219,7 +236,9 @@ def _ending(scope: Scope, fold: tree.Fold, word: str, answer: Type) -> Expressio
     raise Fault("E023", fold.column.span, label, note)
 
 
-def _answer(scope: Scope, written: tree.Expression, answer: Type, *guards: Guard) -> tuple[Expression, Formula]:
+def _answer(
+    scope: Scope, written: tree.Expression, answer: Type, *guards: Guard
+) -> tuple[Expression, Formula]:
     typer = _typer(scope, written, *guards)
     found = typer.typed_as(written, answer)
     if found.divisor:

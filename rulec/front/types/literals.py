@@ -62,8 +62,12 @@ def amount(token: Token, type_: Type, whole: bool = True, units: Units = NONE) -
     if whole and value.denominator != 1 and not type_.step and type_.kind != "rate":
         note = say("That is {value}, which is not whole.", value=spell_value(value, type_))
         finer = replace(type_, step=_decimal_step(value))
-        advice = say("Nothing is rounded to fit. The type `{type}` holds it.", type=spell_type(finer))
-        raise not_of_type(token, type_, note, advice if finer.step else say("Nothing is rounded to fit."))
+        advice = say(
+            "Nothing is rounded to fit. The type `{type}` holds it.", type=spell_type(finer)
+        )
+        raise not_of_type(
+            token, type_, note, advice if finer.step else say("Nothing is rounded to fit.")
+        )
     return value
 
 

@@ -7,7 +7,7 @@ from rulec.core.types import Type
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, second
 from rulec.front.syntax.lexer import Token
-from rulec.front.types.cells import constant, enum_value, input_cell
+from rulec.front.types.cells import constant, enum_value, input_cell, is_expanded
 from rulec.front.types.scope import Scope, only_once
 from rulec.report.finding import Span, say
 
@@ -132,7 +132,7 @@ def _once(scope: Scope, line: tree.Claim, carried: str) -> Once:
     if type_.kind == "string":
         for token in cell.values:
             constant(scope, token, type_)  # no table proof follows to refuse a bare word
-    if cell.limits or type_.is_list or (type_.kind == "digits" and len(cell.values) > 1 and cell.kind == "prefixes"):
+    if type_.is_list or is_expanded(type_, cell):
         raise Fault("E053", cell.span, say("`once` tests one answer against literals"))
     once = Once(word.text, input_cell(scope, type_, cell))
     scope.origin.once_cells.append(cell.text)

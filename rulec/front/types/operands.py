@@ -11,7 +11,7 @@ from rulec.front.syntax.faults import Fault
 from rulec.front.types.compatibility import alike, why_unlike
 from rulec.front.types.conversion import Typed, in_one_unit
 from rulec.origin.formulas import Formula
-from rulec.report.finding import say
+from rulec.report.finding import Prose, say
 
 _ONLY_COMPARED = ("temperature", "sound", "digits")
 
@@ -51,11 +51,13 @@ class Operands:
         label = say("expected `{wanted}`, found `{found}`", wanted=wanted, found=found)
         return Fault(code, self.written.operands[index].span, label)
 
-    def clash(self, a: Type, b: Type) -> Fault:
+    def clash(self, a: Type, b: Type, *notes: Prose) -> Fault:
         """Two operands do not go together."""
         op, span = self.written.operator.text, self.written.operator.span
-        label = say("`{op}` does not apply to `{a}` and `{b}`", op=op, a=spell_type(a), b=spell_type(b))
-        fault = Fault("E103", span, label, *why_unlike(a, b))
+        label = say(
+            "`{op}` does not apply to `{a}` and `{b}`", op=op, a=spell_type(a), b=spell_type(b)
+        )
+        fault = Fault("E103", span, label, *(notes or why_unlike(a, b)))
         parts = self.written.operands[op == "if" :]
         for operand, value in zip(parts, self.values, strict=False):
             if value.type in (a, b):

@@ -94,7 +94,10 @@ def _report_cycle(scope: Scope, items: list[Item], ordered: list[tuple[Item, lis
         s for s in stuck if isinstance(s, DefinitionSet) and written(s.tables[0].name).applied_by
     )
     culprit = next((s for s in joined if not written(s.tables[-1].name).applied_by), stuck[0])
-    label = say("this reads a value that is computed from `{name}`", name=written_name(names_bound(culprit)[0]))
+    label = say(
+        "this reads a value that is computed from `{name}`",
+        name=written_name(names_bound(culprit)[0]),
+    )
     note = say("What an applied rule computes from a value runs after every table that defines it.")
     scope.findings.report(Fault("E012", _span_of(scope, culprit), label, note))
 
@@ -118,7 +121,10 @@ def _phase(scope: Scope, item: Item, reads: list[str], phases: dict[str, Phase])
     phase, span = _joined(reads, phases), _span_of(scope, item)
     if isinstance(item, Tally):
         if phase != Phase.EACH:
-            label = say("`{name}` is not a field, nor computed for each element", name=written_name(item.column))
+            label = say(
+                "`{name}` is not a field, nor computed for each element",
+                name=written_name(item.column),
+            )
             raise Fault("E029", span, label)
         return Phase.AFTER
     if phase == Phase.EACH | Phase.AFTER:
@@ -135,7 +141,11 @@ def _phase(scope: Scope, item: Item, reads: list[str], phases: dict[str, Phase])
 
 
 def _is_answered(scope: Scope, name: str) -> bool:
-    if is_internal(name) and (value := scope.values.get(written_name(name))) and name in value.items:
+    if (
+        is_internal(name)
+        and (value := scope.values.get(written_name(name)))
+        and name in value.items
+    ):
         name = written_name(name)
     output = scope.outputs.get(name)
     return name == RESULT or (output is not None and output.core.value == name)

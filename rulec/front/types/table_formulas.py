@@ -11,26 +11,42 @@ from msgspec.structs import replace
 from rulec.core.expressions import Literal, Number, Ref
 from rulec.core.rule import Rounding
 from rulec.core.tables import (
-    Anything, Bound, Bounds, Cell, Column, Members, OutputCell, Prefixes, Row, Table,
+    Anything,
+    Bound,
+    Bounds,
+    Cell,
+    Column,
+    Members,
+    OutputCell,
+    Prefixes,
+    Row,
+    Table,
 )
 from rulec.core.types import Type
 from rulec.evaluate import accepts
 from rulec.front.desugar import graduated, policies, tests
 from rulec.front.desugar.answers import Answers
 from rulec.front.desugar.expansion import Expansion
-from rulec.front.desugar.terms import compare, literal_value
+from rulec.front.desugar.terms import compare
 from rulec.front.resolve.items import formula_in
 from rulec.front.resolve.symbols import formulas_under
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, listed
-from rulec.front.types.cells import any_present
+from rulec.front.types.cells import any_present, is_direct, is_expanded
 from rulec.front.types.compatibility import alike, fits, mismatch
-from rulec.front.types.conversion import Typed, converts, in_one_unit, is_scalar, plain, product_type
+from rulec.front.types.conversion import (
+    Typed,
+    converts,
+    in_one_unit,
+    is_scalar,
+    plain,
+    product_type,
+)
 from rulec.front.types.expressions import Typer, present, value_named
 from rulec.front.types.literals import RATE
 from rulec.front.types.scope import Scope
 from rulec.origin.formulas import Formula
-from rulec.report.finding import Fix, say
+from rulec.report.finding import say
 
 
 class OutputColumn(NamedTuple):
@@ -64,7 +80,9 @@ def _bad_band(cell: tree.Cell) -> Fault | None:
     if cell.kind == "excluded" or len(cell.values) > 1:
         return Fault("E211", cell.span, say("a band is one stretch, such as `>100 <=500`"))
     if bound := next((bound for bound in cell.bounds if bound.op == "<"), None):
-        note = say("Write `<={limit}`, and start the next band with `>{limit}`.", limit=bound.value.text)
+        note = say(
+            "Write `<={limit}`, and start the next band with `>{limit}`.", limit=bound.value.text
+        )
         return Fault("E211", bound.span, say("a band includes its upper limit"), note)
     return None
 
@@ -101,19 +119,20 @@ class Expander:
             for at, cell in enumerate(row.cells):
                 written = self._grid.rows[row.number - 1].cells[at]
                 type_ = value_named(scope, table.inputs[at]).type
-                is_prefixed = isinstance(cell, Prefixes) and type_.kind == "digits"
-                if not (written.limits or is_prefixed):
+                if not is_expanded(type_, written):
                     continue
                 if (key := (at, written.text, self._present(row))) not in known:
                     with self._in_cell(row, at) as typer:
                         known[key] = self._further_tests(typer, table.inputs[at], written, cell)
                 for name, test in known[key].items():
                     further[name] = _both(further.get(name), test)
-                cells[at] = any_present(type_) if is_prefixed else cell
+                cells[at] = any_present(type_) if isinstance(cell, Prefixes) else cell
             rows.append(cells)
             added.append(further)
         extra = list(dict.fromkeys(name for further in added for name in further))
-        inputs = [self._tested(at, [cells[at] for cells in rows]) for at in range(len(table.inputs))]
+        inputs = [
+            self._tested(at, [cells[at] for cells in rows]) for at in range(len(table.inputs))
+        ]
         whole = (
             replace(row, cells=(*cells, *(further.get(name, Anything()) for name in extra)))
             for row, cells, further in zip(table.rows, rows, added, strict=True)
@@ -131,7 +150,9 @@ class Expander:
         expansion = self._expansion.at(self._grid.inputs[at].name.span)
         return tests.stand_in(expansion, name, value, declared, cells)
 
-    def _further_tests(self, typer: Typer, name: str, written: tree.Cell, cell: Cell) -> dict[str, Cell]:
+    def _further_tests(
+        self, typer: Typer, name: str, written: tree.Cell, cell: Cell
+    ) -> dict[str, Cell]:
         value = present(self._scope, value_named(self._scope, name))
         if isinstance(cell, Prefixes):
             return dict([tests.leading_digits(typer.expansion, name, value, cell.prefixes)])
@@ -143,7 +164,9 @@ class Expander:
                 raise mismatch(end.type, value.type, limit.formula.span)
             column = tests.difference(typer.expansion, name, ours, theirs)
             further[column] = _both(further.get(column), Bounds((Bound(limit.op, Fraction(0)),)))
-        self.formulas[written.text] = tuple(typer.formula(limit.formula) for limit in written.limits)
+        self.formulas[written.text] = tuple(
+            typer.formula(limit.formula) for limit in written.limits
+        )
         return further
 
     def _present(self, row: Row) -> frozenset[str]:
@@ -164,17 +187,20 @@ class Expander:
             raise written.locate(fault, at) from None
 
     def answer(
-        self, row: Row, index: int, answers: Answers,
+        self,
+        row: Row,
+        index: int,
+        answers: Answers,
         finish: Callable[[Expansion, Typed], Typed] = policies.unchanged,
     ) -> OutputCell:
         """A row's cell in an output column, for the core."""
         at = len(self._grid.inputs) + index
         cell = self._grid.rows[row.number - 1].cells[at]
-        read, wanted = self._as_read.rows[row.number - 1].outputs[index], self._outputs[index].written_as
-        is_read = not isinstance(read, Ref) or (
-            cell.single and not formula_in(self._scope.names, cell)
-            and not (value := value_named(self._scope, read.name)).divisor and fits(value.type, wanted)
+        read, wanted = (
+            self._as_read.rows[row.number - 1].outputs[index],
+            self._outputs[index].written_as,
         )
+        is_read = not isinstance(read, Ref) or is_direct(self._scope, read.name, wanted)
         if is_read and finish is policies.unchanged:
             return read
         with self._in_cell(row, at) as typer:
@@ -182,7 +208,9 @@ class Expander:
             def compute(expansion: Expansion) -> Typed:
                 if not isinstance(read, Ref):
                     scale = read.value.denominator if isinstance(read, Number) else 1
-                    return finish(expansion, Typed(Literal(read, plain(wanted), scale), plain(wanted)))
+                    return finish(
+                        expansion, Typed(Literal(read, plain(wanted), scale), plain(wanted))
+                    )
                 formula = cell.formula or cell.values[0]
                 found = changed(typer, expansion=expansion).typed_as(formula, wanted)
                 self.formulas[cell.text] = (typer.formula(formula),)
@@ -226,7 +254,9 @@ class Expander:
         expansion = self._expansion.at(self._written.graduated.span)
         expansion.oblige(compare(value.bare, ">=", 0), "E211", Ref(name))
         step = Fraction(1, extent.scale) if extent and not value.divisor else None
-        graduated.add_graduated(read, at, value, value.type.wire_step if scope.is_whole(name) else step)
+        graduated.add_graduated(
+            read, at, value, value.type.wire_step if scope.is_whole(name) else step
+        )
 
 
 def _both(earlier: Cell | None, later: Cell) -> Cell:

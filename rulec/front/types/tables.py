@@ -2,28 +2,29 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
 from rulec.core.expressions import Ref
 from rulec.core.names import written_name
 from rulec.core.spelling import spell_type
-from rulec.front.desugar.answers import Answers, add_set
-from rulec.front.desugar.expansion import Expansion
-from rulec.front.types.conversion import converts
-from rulec.front.types.written_types import resolve_type
-from rulec.front.types.table_formulas import Expander, OutputColumn, price_type, sliced_column
 from rulec.core.tables import Column, DefinitionSet, OutputCell, Override, Row, Table
 from rulec.core.types import Type
+from rulec.front.desugar.answers import Answers, add_set
+from rulec.front.desugar.expansion import Expansion
 from rulec.front.resolve import unknown
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, nearest
 from rulec.front.syntax.lexer import Token
-from rulec.front.types.cells import input_cell, output_cell
+from rulec.front.types.cells import input_cell, is_direct, is_expanded, output_cell
+from rulec.front.types.expressions import value_named
 from rulec.front.types.compatibility import alike, fits, flagged, flags_clash, mismatch
+from rulec.front.types.conversion import converts
 from rulec.front.types.declarations import cited
 from rulec.front.types.scope import Scope, unrounded
+from rulec.front.types.table_formulas import Expander, OutputColumn, price_type, sliced_column
+from rulec.front.types.written_types import resolve_type
 from rulec.origin.spans import TableSpans
 from rulec.origin.written import Policy, WrittenRow, WrittenTable
 from rulec.report.finding import Span, say
@@ -63,7 +64,9 @@ def add_table(scope: Scope, written: tree.Tabular) -> None:
     attempt(_add_to_core, scope, written, table, list(filter(None, cells)))
 
 
-def _add_to_core(scope: Scope, written: tree.Tabular, table: Table, outputs: list[OutputColumn]) -> None:
+def _add_to_core(
+    scope: Scope, written: tree.Tabular, table: Table, outputs: list[OutputColumn]
+) -> None:
     text, first = scope.origin.tables[table.name], outputs[0].core.name
     expander, as_read = Expander(scope, written, table, outputs), table
     if text.policy != table.policy:
@@ -89,7 +92,9 @@ def _add_to_core(scope: Scope, written: tree.Tabular, table: Table, outputs: lis
             _note_as_read(scope, tables[:-1], outputs)
         elif table is as_read:
             return
-    columns = tuple(Column(o.core.name, o.written_as if text.graduated else o.core.type) for o in outputs)
+    columns = tuple(
+        Column(o.core.name, o.written_as if text.graduated else o.core.type) for o in outputs
+    )
     whole = DefinitionSet((as_read,), columns)
     scope.origin.tables[table.name] = replace(text, as_read=whole, formulas=expander.formulas)
 
@@ -108,21 +113,19 @@ def _check_applied_readers(scope: Scope, answers: Answers) -> None:
         raise unrounded(answers.expansion.span)
 
 
-def _needs_expanding(scope: Scope, written: tree.Tabular, table: Table, outputs: list[OutputColumn]) -> bool:
-    grid = written.grid
+def _needs_expanding(
+    scope: Scope, written: tree.Tabular, table: Table, outputs: list[OutputColumn]
+) -> bool:
     for at, name in enumerate(table.inputs):
-        value = scope.values[name]
-        if value.quotient:
+        tested, cells = value_named(scope, name), written.grid.distinct_cells(at)
+        if tested.divisor or any(is_expanded(tested.type, cell) for cell in cells):
             return True
-        if value.type and value.type.is_ordered:
-            if any(cell.limits or (cell.kind == "prefixes" and len(cell.values) > 1) for cell in grid.distinct_cells(at)):
-                return True
-    for at, output in enumerate(outputs):
-        for name in {cell.name for row in table.rows if isinstance(cell := row.outputs[at], Ref)}:
-            value = scope.values.get(name)
-            if not (value and value.type and fits(value.type, output.written_as)) or value.quotient:
-                return True
-    return False
+    return not all(
+        is_direct(scope, cell.name, output.written_as)
+        for at, output in enumerate(outputs)
+        for cell in (row.outputs[at] for row in table.rows)
+        if isinstance(cell, Ref)
+    )
 
 
 def _written_table(table: tree.Tabular, policy: Policy, flags: tuple[str, ...]) -> WrittenTable:
@@ -131,8 +134,13 @@ def _written_table(table: tree.Tabular, policy: Policy, flags: tuple[str, ...]) 
         texts = tuple([cell.text for cell in row.cells])
         label = row.label.text if row.label else ""
         rows[number] = WrittenRow(texts[:width], texts[width:], label, cited(row.citation))
-    is_clause, sliced = isinstance(table, tree.Clause), table.graduated.text if table.graduated else ""
-    return WrittenTable(table.name.alias, rows, is_clause, "", cited(table.citation), flags, policy, sliced)
+    is_clause, sliced = (
+        isinstance(table, tree.Clause),
+        table.graduated.text if table.graduated else "",
+    )
+    return WrittenTable(
+        table.name.alias, rows, is_clause, "", cited(table.citation), flags, policy, sliced
+    )
 
 
 def _under_policy(
@@ -143,7 +151,9 @@ def _under_policy(
     if type_.is_list != (policy == "collect"):
         label = say("a `collect` table gives lists, and only it does")
         wanted = replace(type_, is_list=not type_.is_list, optional=False)
-        raise Fault("E103", span, label, say("Its type would be `{type}`.", type=spell_type(wanted)))
+        raise Fault(
+            "E103", span, label, say("Its type would be `{type}`.", type=spell_type(wanted))
+        )
     if policy in ("unique", "first"):
         return output
     adds = type_.is_numeric and type_.kind not in ("temperature", "sound")
@@ -206,17 +216,12 @@ def _rows(
     for at, output in enumerate(outputs, width):
         if output:
             heading = grid.columns[at].name.span
-            convert = partial(_answer, scope, heading, output)
+            convert = partial(output_cell, scope, heading, output.written_as, output.rounding)
             columns.append(convert_column(scope, grid.rows, at, convert))
     if None in columns or len(columns) < len(grid.columns):
         raise Abandoned
     lines = enumerate(zip(*columns, strict=True), 1)
     return tuple([Row(number, cells[:width], cells[width:]) for number, cells in lines])
-
-
-def _answer(scope: Scope, heading: Span, output: OutputColumn, cell: tree.Cell) -> OutputCell:
-    """A cell that needs expanding stands as a Ref to its text."""
-    return output_cell(scope, heading, output.written_as, output.rounding, cell) or Ref(cell.text)
 
 
 def convert_column(
@@ -261,7 +266,9 @@ def table_or_row(scope: Scope, word: Token) -> Override:
 
 def _not_alone(span: Span) -> Fault:
     label = say("a table in which several rows fire defines its names alone")
-    return Fault("E045", span, label, say("Give it a name of its own, and combine the two in a `define`."))
+    return Fault(
+        "E045", span, label, say("Give it a name of its own, and combine the two in a `define`.")
+    )
 
 
 def _wide_table(span: Span) -> Fault:
