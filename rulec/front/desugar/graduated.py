@@ -56,9 +56,7 @@ def add_graduated(read: Read, at: int, value: Typed, step: Fraction | None) -> N
         {Cut(band.limit, True) for band in bands if band.limit is not None and band.limit >= 0}
     )
     cuts = sorted({_START, *limits, *(band.start for band in bands)})
-    starts = [a for a, b in pairwise(cuts) if _holds_a_value(a, b, step)] + cuts[
-        -1:
-    ]
+    starts = [a for a, b in pairwise(cuts) if _holds_a_value(a, b, step)] + cuts[-1:]
     if not all(_holds_a_value(a, b, step) for a, b in pairwise(limits)):
         raise Fault("E211", read.expansion.span, say("no value lies between two of the limits"))
     stretches: list[list[tuple[Row, bool]]] = [[] for _ in starts]

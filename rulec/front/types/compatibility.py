@@ -1,6 +1,5 @@
 """Says which types go together."""
 
-
 from msgspec.structs import replace
 
 from rulec.core.spelling import spell_type

@@ -1,6 +1,5 @@
 """Checks `derive`, `define`, `result` and constraints."""
 
-
 from msgspec.structs import replace
 
 from rulec.core.expressions import Compare, Ref

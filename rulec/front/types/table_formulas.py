@@ -33,7 +33,7 @@ from rulec.front.resolve.symbols import formulas_under
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, listed
 from rulec.front.types.cells import any_present, is_direct, is_expanded
-from rulec.front.types.compatibility import alike, fits, mismatch
+from rulec.front.types.compatibility import alike, mismatch
 from rulec.front.types.conversion import (
     Typed,
     converts,

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from rulec.core.expressions import Ref
 from rulec.core.names import written_name
 from rulec.core.spelling import spell_type
-from rulec.core.tables import Column, DefinitionSet, OutputCell, Override, Row, Table
+from rulec.core.tables import Column, DefinitionSet, Override, Row, Table
 from rulec.core.types import Type
 from rulec.front.desugar.answers import Answers, add_set
 from rulec.front.desugar.expansion import Expansion
@@ -18,10 +18,10 @@ from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, nearest
 from rulec.front.syntax.lexer import Token
 from rulec.front.types.cells import input_cell, is_direct, is_expanded, output_cell
-from rulec.front.types.expressions import value_named
-from rulec.front.types.compatibility import alike, fits, flagged, flags_clash, mismatch
+from rulec.front.types.compatibility import alike, flagged, flags_clash, mismatch
 from rulec.front.types.conversion import converts
 from rulec.front.types.declarations import cited
+from rulec.front.types.expressions import value_named
 from rulec.front.types.scope import Scope, unrounded
 from rulec.front.types.table_formulas import Expander, OutputColumn, price_type, sliced_column
 from rulec.front.types.written_types import resolve_type
