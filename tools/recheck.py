@@ -30,7 +30,7 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import date
 from fractions import Fraction
 from functools import cache, lru_cache
@@ -44,6 +44,7 @@ INT64 = 2**63 - 1
 RATIONAL = re.compile("(-?[0-9]+)(?:/([1-9][0-9]*))?")
 MAX_CERTIFICATE_BYTES = 512 * 2**20
 MAX_RULE_BYTES = 16 * 2**20
+INTERNAL_ROWS = 1_000_000  # A row numbered from here on was added by the expansion of sugar.
 MAX_STEP_BITS = 4096  # Repeated squaring would otherwise let a small file fill the memory.
 
 
@@ -133,10 +134,11 @@ UNITS = {
     "sound": {"dB": "1"},
 }  # fmt: skip
 FACTORS = {"number", "rate"}
-QUANTITIES = {"money", "mass", "length", "area", "volume", "duration"}
+QUANTITIES = {"money", "quantity", "mass", "length", "area", "volume", "duration"}
 WITH_UNIT = QUANTITIES | {"temperature", "sound"}
 NUMERIC = FACTORS | WITH_UNIT
-ORDERED = NUMERIC | {"date"}
+SENT_AS_TEXT = {"date", "time", "digits"}
+ORDERED = NUMERIC | SENT_AS_TEXT
 COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq,
 }  # fmt: skip
@@ -145,6 +147,7 @@ INEQUALITIES = tuple(NEGATIONS)
 MODES = ("down", "up", "half_up", "half_down", "half_even")
 ZERO, HALF, ONE = fraction(0, 1), fraction(1, 2), fraction(1, 1)
 EPOCH = date(1970, 1, 1)
+MINUTES_IN_A_DAY = 24 * 60
 
 Value = Any  # A Fraction (dates too), a bool, a str (enum values too), or None for absent.
 
@@ -156,10 +159,15 @@ class Type(NamedTuple):
     step: Fraction | None = None
     enum: str = ""
     optional: bool = False
+    width: int = 0  # Of digits.
 
     @property
     def stepless(self) -> "Type":
         return self._replace(step=None)
+
+    @property
+    def present(self) -> "Type":
+        return self._replace(optional=False)
 
 
 class Cell(NamedTuple):
@@ -182,8 +190,8 @@ def measure(unit: str) -> tuple[str, str, Fraction]:
 
 
 def similar(a: Type, b: Type) -> bool:
-    """The same type, but for a rate's step and a tax flag that only one of them has."""
-    same = (a.kind, a.unit, a.enum, a.optional) == (b.kind, b.unit, b.enum, b.optional)
+    """The same type, but for a step and a tax flag that only one of them has."""
+    same = a[:2] == b[:2] and (a.enum, a.optional, a.width) == (b.enum, b.optional, b.width)
     return same and (a.tax == b.tax or not a.tax or not b.tax)
 
 
@@ -212,9 +220,9 @@ def result_type(op: str, a: Type, b: Type) -> Type:
         return a
     if op == "/" and similar(a, b) and a.kind in QUANTITIES:
         return NUMBER
-    if op in ("min", "max", *MODES) and similar(a, b) and a.kind in NUMERIC:
-        return a if op in MODES else flagged(a, b)
-    if op in MODES and kinds <= FACTORS:
+    if similar(a, b) and (op == "if" or (op in ("min", "max") and a.kind in ORDERED)):
+        return flagged(a, b)
+    if op in MODES and (kinds <= FACTORS or (similar(a, b) and a.kind in NUMERIC)):
         return a
     raise Failed("types", f"{op} does not apply to {a.unit or a.kind} and {b.unit or b.kind}")
 
@@ -223,11 +231,31 @@ def accepts_absent(cell: Cell) -> bool:
     return (None not in cell.items) if cell.kind in ("any", "not") else (None in cell.items)
 
 
-def day_number(text: str) -> Fraction:
-    """Of a token or a wire value. Raises ValueError unless it is a date."""
-    if not re.fullmatch("[0-9]{4}-[0-9]{2}-[0-9]{2}", text):
-        raise ValueError(f"{text:.40} is not a date")
-    return Fraction((date.fromisoformat(text) - EPOCH).days)
+def from_text(text: str, type_: Type) -> Fraction | None:
+    """A date, a time or digits, as a rule writes them and as they are sent."""
+    if type_.kind == "digits":
+        return Fraction(int(text)) if re.fullmatch(f"[0-9]{{{type_.width}}}", text) else None
+    if type_.kind == "time":
+        is_time = re.fullmatch("([01][0-9]|2[0-3]):[0-5][0-9]|24:00", text)
+        return Fraction(int(text[:2]) * 60 + int(text[3:])) if is_time else None
+    with suppress(ValueError):
+        if re.fullmatch("[0-9]{4}-[0-9]{2}-[0-9]{2}", text):
+            return Fraction((date.fromisoformat(text) - EPOCH).days)
+    return None
+
+
+def as_text(number: int, type_: Type) -> str:
+    if type_.kind == "date":
+        return str(date.fromordinal(EPOCH.toordinal() + number))
+    is_time = type_.kind == "time"
+    return f"{number // 60:02}:{number % 60:02}" if is_time else f"{number:0{type_.width}}"
+
+
+def limits(type_: Type) -> tuple[int, int]:
+    """The least and greatest date, time or digits that a caller can send."""
+    if type_.kind == "date":
+        return (date.min - EPOCH).days, (date.max - EPOCH).days
+    return 0, (MINUTES_IN_A_DAY if type_.kind == "time" else 10**type_.width) - 1
 
 
 # ==== 3. The rule =================================================================================
@@ -247,7 +275,8 @@ NO_EXTENT = Extent(ZERO, ZERO, 1)  # Stands in for that of an unordered or absen
 
 
 class Node(NamedTuple):
-    """A typed expression. `value` is a name's name, a literal's value or a remap's mapping."""
+    """A typed expression. `value` is a name's name, a literal's value, a remap's mapping, a
+    conversion's factor, a quotient's mode or a remainder's modulus."""
 
     op: str
     type: Type
@@ -274,7 +303,12 @@ class Row(NamedTuple):
     outputs: tuple[Node, ...]
 
     def __str__(self) -> str:
-        return f"{self.table} row {self.number}"
+        table = self.table if self.is_internal else self.table.partition(".")[0]
+        return f"{table} row {self.number}"
+
+    @property
+    def is_internal(self) -> bool:
+        return self.number >= INTERNAL_ROWS
 
 
 Overridden = tuple[str, int | None]  # A table, and a row number or None for all its rows.
@@ -340,6 +374,12 @@ class Output(NamedTuple):
     rounded: Node | None
 
 
+class ListOutput(NamedTuple):
+    type: Type  # Of an item.
+    items: list[str]
+    rounding: "Rounding"
+
+
 Rounding = tuple[str, Fraction] | None
 Item = Definition | RowSet | Tally | Fold  # What the certificate lists under `steps`.
 ARM_EXPRESSIONS = {
@@ -393,6 +433,7 @@ def literal(value: Value, type_: Type, scale: int | None = None) -> Node:
 
 
 def binary(op: str, a: Node, b: Node) -> Node:
+    need(op != "if", "types", "if takes three operands")
     type_ = result_type(op, a.type, b.type)
     if op == "/" or op in MODES:
         need(b.op == "literal" and b.value > 0, "types", f"{op} needs a positive literal")
@@ -400,11 +441,69 @@ def binary(op: str, a: Node, b: Node) -> Node:
     return Node(op, type_, fit(result_extent(op, a.extent, b.extent)), None, (a, b))
 
 
+def plain(kinds: Collection[str], op: str, *types: Type) -> None:
+    suited = all(type_.kind in kinds and not type_.optional for type_ in types)
+    need(suited, "types", f"{op} does not apply to {types[0].unit or types[0].kind}")
+
+
+def conditional(test: Node, a: Node, b: Node) -> Node:
+    plain(["bool"], "if", test.type)
+    return Node("if", result_type("if", a.type, b.type), hull([a, b]), None, (test, a, b))
+
+
+def defaulted(optional: Node, fallback: Node) -> Node:
+    suited = optional.op == "name" and optional.type.optional and fallback.op == "literal"
+    need(suited, "types", "default takes an optional name and a literal")
+    type_ = result_type("if", optional.type.present, fallback.type)
+    return Node("default", type_, hull([optional, fallback]), None, (optional, fallback))
+
+
+def conversion(a: Node, factor: Fraction, type_: Type) -> Node:
+    plain(ORDERED, "convert", a.type, type_)
+    need(factor > 0, "types", "a conversion's factor must be positive")
+    low, high, scale = a.extent
+    extent = Extent(low * factor, high * factor, (factor / scale).denominator)
+    return Node("convert", type_, extent, factor, (a,))
+
+
+def quotient(mode: Json, a: Node, b: Node, grid: Node) -> Node:
+    plain(FACTORS, "quotient", b.type)
+    suited = mode in MODES and grid.op == "literal" and grid.type.kind in NUMERIC
+    need(suited and grid.value > 0, "types", "a quotient needs a mode and a positive grid")
+    type_, step = result_type(mode, a.type, grid.type), grid.value
+    least = max(b.extent.low, Fraction(1, b.extent.scale))
+    ends = [x / y for x in a.extent[:2] for y in (least, max(b.extent.high, least))]
+    ends += [ZERO] * (b.extent.low <= 0)
+    # Generated code multiplies each count by one side of this ratio, and then divides them.
+    ratio = b.extent.scale / (a.extent.scale * step)
+    for (low, high, scale), factor in ((a.extent, ratio.numerator), (b.extent, ratio.denominator)):
+        fit(Extent(low, high, scale * factor))
+        fit(Extent(ONE, ONE, factor))
+    low, high = math.floor(min(ends) / step) * step, math.ceil(max(ends) / step) * step
+    return Node("quotient", type_, Extent(low, high, grid.extent.scale), mode, (a, b, grid))
+
+
+def remainder(a: Node, modulus: int) -> Node:
+    plain(["number"], "mod", a.type)
+    need(a.extent.scale == 1 and modulus > 0, "types", "mod takes whole numbers")
+    return Node("mod", NUMBER, Extent(ZERO, Fraction(modulus - 1), 1), modulus, (a,))
+
+
+def floor_root(number: Fraction) -> Fraction:
+    return Fraction(math.isqrt(max(math.floor(number), 0)))
+
+
+def square_root(a: Node) -> Node:
+    plain(FACTORS, "isqrt", a.type)
+    low, high = map(floor_root, a.extent[:2])
+    return Node("isqrt", NUMBER, Extent(low, high, 1), None, (a,))
+
+
 def allocation(total: Node, part: Node, whole: Node) -> Node:
     operands = (total, part, whole)
-    plain = all(n.op == "name" and n.type.kind in NUMERIC and not n.type.optional for n in operands)
-    alike = similar(part.type, whole.type)
-    need(plain and alike, "types", "allocate takes three numeric names, the last two of one type")
+    plain(NUMERIC, "allocate", *(node.type for node in operands))
+    suited = all(node.op == "name" for node in operands) and similar(part.type, whole.type)
+    need(suited, "types", "allocate takes three names, the last two of one type")
     # Generated code multiplies this product by as much as it takes to reach the whole's scale.
     scale = math.lcm(part.extent.scale, whole.extent.scale)
     fit(result_extent("*", total.extent, part.extent._replace(scale=scale)))
@@ -480,10 +579,13 @@ class Rule:
                 self.items[item["phase"]].append(self.read_item(item))
         self.all_items = [item for phase in PHASES for item in self.items[phase]]
         self.sets = [item for item in self.all_items if isinstance(item, RowSet)]
+        self.conditions = self.constraint_steps()
+        self.output_names: list[str] = []
         self.outputs: dict[str, Output] = {}
+        self.lists: dict[str, ListOutput] = {}
         for item in data["outputs"]:
             with within(f"output {item['name']}"):
-                self.outputs[item["name"]] = self.read_output(item)
+                self.read_output(item)
         self.check_answer()
         self.machine = data["machine"]
         self.once = [self.read_once(*item) for item in self.machine["once"]] if self.machine else []
@@ -508,16 +610,20 @@ class Rule:
     def read_type(self, item: Json) -> Type:
         kind, unit, tax, enum = (item.get(key, "") for key in ("kind", "unit", "tax", "enum"))
         step = rational(item["step"]) if "step" in item else None
+        width = exactly(int, item.get("width", 0))
+        known = [other for other, sizes in UNITS.items() if unit in sizes]  # Else it is a label.
         need(
             kind in ORDERED | {"bool", "string", "enum"}
-            and (measure(unit)[0] == kind if kind in WITH_UNIT else unit == "")
+            and (known in ([], [kind]) if kind in WITH_UNIT else unit == "")
             and (tax == "" or (kind == "money" and tax in ("incl_tax", "excl_tax")))
-            and (step is None or (kind == "rate" and step > 0))
+            and (step is None or (kind in NUMERIC and step > 0))
+            and (1 <= width <= 18 if kind == "digits" else width == 0)
             and (enum in self.enums if kind == "enum" else enum == ""),
             "types",
             f"{item} is not a type",
         )
-        return Type(kind, unit, tax, step, enum, exactly(bool, item.get("optional", False)))
+        optional = exactly(bool, item.get("optional", False))
+        return Type(kind, exactly(str, unit), tax, step, enum, optional, width)
 
     def read_value(self, item: Json, type_: Type) -> Value:
         match item:
@@ -529,7 +635,7 @@ class Rule:
                 return s
             case ["number", digits] if type_.kind in ORDERED:
                 number = rational(digits)
-                if type_.kind != "date" or number.denominator == 1:
+                if type_.kind in NUMERIC or number.denominator == 1:
                     return number
         raise Failed("types", f"{item} is not a value of {type_.enum or type_.kind}")
 
@@ -560,11 +666,24 @@ class Rule:
                 node = literal(self.read_value(value, type_), type_, exactly(int, scale))
             case ["allocate", *operands]:
                 node = allocation(*map(self.read_expression, operands))
+            case ["if", *operands]:
+                node = conditional(*map(self.read_expression, operands))
+            case ["default", *operands]:
+                node = defaulted(*map(self.read_expression, operands))
+            case ["convert", a, factor, stated]:
+                node = conversion(self.read_expression(a), rational(factor), self.read_type(stated))
+            case ["quotient", mode, *operands]:
+                node = quotient(mode, *map(self.read_expression, operands))
+            case ["mod", a, modulus]:
+                node = remainder(self.read_expression(a), exactly(int, modulus))
+            case ["isqrt", a]:
+                node = square_root(self.read_expression(a))
             case [str(op), left, right]:
                 node = binary(op, self.read_expression(left), self.read_expression(right))
             case _:
                 raise Unreadable(f"expected an expression, found {item!r:.40}")
-        fit(node.extent)
+        is_whole = fit(node.extent).scale == 1 or node.type.kind not in SENT_AS_TEXT
+        need(is_whole, "types", f"a {node.type.kind} must have the scale 1")
         return node
 
     def read_remap(self, written: Json, pairs: Json, image: Type) -> Node:
@@ -593,6 +712,9 @@ class Rule:
                 step = type_.step or ONE
                 low, high = map(rational, item["range"])
                 need(low <= high and low % step == high % step == 0, "interval", "a bad range")
+                if type_.kind in SENT_AS_TEXT:
+                    least, greatest = limits(type_)
+                    need(least <= low and high <= greatest, "interval", "a bad range")
                 fit(Extent(low / step, high / step, 1))
                 extent = Extent(low, high, step.denominator)
             self.declare(item["name"], type_, extent, phase)
@@ -604,7 +726,7 @@ class Rule:
         return binary(op, self.name(left), self.name(right))
 
     def read_item(self, item: Json) -> Item:
-        if item["step"] in ("derive", "define", "result", "binding"):
+        if item["step"] in ("derive", "define", "result", "binding", "constraint"):
             return self.read_definition(item)
         if item["step"] == "set":
             return self.read_set(item)
@@ -634,11 +756,30 @@ class Rule:
             claim = low, high
         need(claim or kind != "derive", "claim", "a derive needs a range")
         need((kind == "result") == (name == "result"), "names", "only a result is called result")
+        need(kind != "constraint" or type_ == BOOL, "types", "a constraint must be a bool")
         applied_by = exactly(str, item["applied_by"])
         need(applied_by or kind != "binding", "names", "a binding belongs to an apply")
         self.declare(name, type_, node.extent, item["phase"])
         self.expressions.append(node)
         return Definition(name, kind, applied_by, node, claim, item["proofs"])
+
+    def constraint_steps(self) -> list[str]:
+        """Their names. They decide whether a call is admitted before any row fires."""
+        found, may_follow = [], True
+        for item in self.all_items:
+            may_follow &= isinstance(item, Definition) and self.phases[item.name] == "before"
+            if isinstance(item, Definition) and item.kind == "constraint":
+                need(may_follow, "phase", f"only definitions may come before {item.name}")
+                found.append(item.name)
+        return found
+
+    def inputs_behind(self, name: str) -> set[str]:
+        """The inputs that a definition reads, itself or through other definitions."""
+        read = {name}
+        for item in reversed(self.all_items):
+            if isinstance(item, Definition) and item.name in read:
+                read |= names_in(item.expression)
+        return read.intersection(self.inputs)
 
     def read_set(self, item: Json) -> RowSet:
         outputs = [column["name"] for column in item["outputs"]]
@@ -735,34 +876,52 @@ class Rule:
         proofs = exactly(dict, item["proofs"]) if "proofs" in item else None
         return Fold(item["name"], column.value, arms, empty, exhausted, proofs)
 
-    def read_output(self, item: Json) -> Output:
-        name, type_, source = item["name"], self.read_type(item["type"]), self.name(item["source"])
-        own_source = "result" if "result" in self.names and not self.outputs else name
-        need(name not in self.outputs and name not in self.inputs, "names", "it is declared twice")
-        need(source.value == own_source, "names", f"its source must be {own_source}")
-        need(self.phases[source.value] != "each", "phase", "it is per-element")
-        need(assignable(source.type, type_), "types", "its source has another type")
+    def read_output(self, item: Json) -> None:
+        name, type_ = exactly(str, item["name"]), self.read_type(item["type"])
+        need(name not in (*self.output_names, *self.inputs), "names", "it is declared twice")
         need((item["round"] is not None) == (type_.kind in NUMERIC), "types", "a bad rounding")
-        if item["round"] is None:
-            return Output(type_, source.value, None)
-        mode, grid = item["round"][0], self.read_value(["number", item["round"][1]], type_)
-        need(mode in MODES and grid % (type_.step or grid or 1) == 0, "types", "a bad rounding")
-        present = type_._replace(optional=False)
-        rounded = binary(mode, source._replace(type=present), literal(grid, present))
+        rounding: Rounding = None
+        if item["round"] is not None:
+            mode, grid = item["round"][0], self.read_value(["number", item["round"][1]], type_)
+            suited = mode in MODES and grid > 0 and grid % (type_.step or grid) == 0
+            need(suited, "types", "a bad rounding")
+            rounding = mode, grid
+        if "items" in item:
+            need("source" not in item and not type_.optional, "types", "a bad list")
+            for each in exactly(list, item["items"]):
+                need(self.name(each).type.optional, "types", f"{each} is not optional")
+                self.as_sent(each, type_._replace(optional=True), rounding)
+            self.lists[name] = ListOutput(type_, item["items"], rounding)
+        else:
+            source = "result" if "result" in self.names and not self.output_names else name
+            need(self.name(item["source"]).value == source, "names", f"its source must be {source}")
+            self.outputs[name] = Output(type_, source, self.as_sent(source, type_, rounding))
+        self.output_names.append(name)
+
+    def as_sent(self, name: str, type_: Type, rounding: Rounding) -> Node | None:
+        """A value that an output gives, inside the output's rounding if there is one."""
+        source = self.name(name)
+        need(self.phases[name] != "each", "phase", "it is per-element")
+        need(assignable(source.type, type_), "types", "its source has another type")
+        if rounding is None:
+            return None
+        mode, grid = rounding
+        rounded = binary(mode, source._replace(type=type_.present), literal(grid, type_.present))
         unit = type_.step or (grid if type_.kind == "rate" else ONE)
-        fit(Extent(rounded.extent.low / unit, rounded.extent.high / unit, 1))  # As it is sent.
-        return Output(type_, source.value, rounded)
+        fit(Extent(rounded.extent.low / unit, rounded.extent.high / unit, 1))
+        return rounded
 
     def check_answer(self) -> None:
         """A fold or a result gives the first output, in its very type."""
-        need(self.outputs, "names", "a rule needs an output")
-        name, first = next(iter(self.outputs.items()))
+        need(self.output_names, "names", "a rule needs an output")
+        name = self.output_names[0]
         folds = [item.name for item in self.items["walk"] if isinstance(item, Fold)]
         if folds:
             alone = folds == [name] and len(self.items["walk"]) == 1
             need(alone, "fold", "a fold must give the first output, and walk the list alone")
         for answer in {*folds, "result"} & self.names.keys():
-            same = self.names[answer].type.stepless == first.type.stepless
+            first = self.outputs.get(name)
+            same = first and self.names[answer].type.stepless == first.type.stepless
             need(same, "types", f"{answer} does not have the first output's type")
 
     def read_once(self, output: Json, cell: Json) -> tuple[str, Cell]:
@@ -900,6 +1059,7 @@ class Knowledge:
         self.given: list[Fact] = []
         self.choices: dict[str, list[Alternative]] = {}
         self.products: dict[str, tuple[Form, Form]] = {}
+        self.quotients: dict[str, tuple[Form, Form]] = {}
         self.boxes: dict[str, list[Region]] = {}  # By `@NAME`: what each row's cells accept.
         # A machine's trees open one long choice thousands of times, in much the same regions.
         self.grouped, self.meeting = cache(self.group_by_set), lru_cache(4096)(self.find_meeting)
@@ -919,6 +1079,14 @@ class Knowledge:
     def form(self, name: str) -> Form:
         return {name: self.variables[name].step}
 
+    def so_far(self) -> "Knowledge":
+        """A copy that does not grow. It is taken before there is any set."""
+        copy = Knowledge()
+        copy.variables, copy.choices = dict(self.variables), dict(self.choices)
+        copy.products, copy.quotients = dict(self.products), dict(self.quotients)
+        copy.given = list(self.given)
+        return copy
+
 
 class Model(Knowledge):
     """What is known about every call. It grows an item at a time, as each is proved, so a tree
@@ -928,6 +1096,7 @@ class Model(Knowledge):
         super().__init__()
         self.rule = rule
         self.unproved: set[str] = set()  # Bindings and folds that come without their proofs.
+        self.before_condition: dict[str, Knowledge] = {}  # Only a machine's strategies need it.
         self.classify_strings()
         for name in rule.inputs + rule.fields:
             self.add_variable(name, rule.names[name], rule.names[name].type.step or ONE)
@@ -1024,7 +1193,10 @@ class Model(Knowledge):
         if node.op == "literal":
             ordered = node.type.kind in ORDERED
             return constant(node.value if ordered else self.code(node.value, node.type))
-        a, b, *_ = [self.denote(operand, fresh) for operand in node.operands]
+        forms = [self.denote(operand, fresh) for operand in node.operands]
+        a, b = forms[0], forms[-1]
+        if node.op == "convert":
+            return plus({}, a, node.value)
         if node.op in ("+", "-"):
             return plus(a, b, 1 if node.op == "+" else -1)
         if node.op == "/":
@@ -1033,11 +1205,19 @@ class Model(Knowledge):
             for factor, other in ((a, b), (b, a)):
                 if factor.keys() <= {""}:
                     return plus({}, other, factor.get("", ZERO))
-        return self.add_node(next(fresh), node, a, b)
+        return self.add_node(next(fresh), node, forms)
 
-    def add_node(self, name: str, node: Node, a: Form, b: Form) -> Form:
+    def add_node(self, name: str, node: Node, forms: list[Form]) -> Form:
+        a, b = forms[0], forms[-1]
         if node.op in MODES:
             return self.add_rounding(name, node, a)
+        if node.op in ("if", "default"):
+            return self.add_selection(name, node, forms)
+        if node.op == "mod":
+            return self.add_remainder(name, node, a)
+        if node.op == "quotient":
+            self.quotients[name] = a, forms[1]
+            return self.add_variable(name, node, node.operands[2].value)
         steps = gcd(a.values()), gcd(b.values())
         if node.op == "*":
             self.products[name] = a, b
@@ -1052,11 +1232,37 @@ class Model(Knowledge):
             return value
         if node.op in COMPARISONS:
             negations = ["<", ">"] if node.op == "=" else [NEGATIONS[node.op]]
-            if all(n.op == "name" and n.type.kind == "string" for n in node.operands):
+            if all(n.op != "literal" and n.type.kind == "string" for n in node.operands):
                 negations.append("=")  # Different strings can share a code.
             cases = [(1, node.op), *((0, op) for op in negations)]
             self.choices[name] = [Alternative({name: ((n, n),)}, facts(a, o, b)) for n, o in cases]
         return self.add_variable(name, node, ONE)
+
+    def add_selection(self, name: str, node: Node, forms: list[Form]) -> Form:
+        """An `if` or a `default`, whose value is one of its last two operands."""
+        a, b = forms[-2:]
+        step = gcd([gcd(a.values()), gcd(b.values())]) if node.type.kind in ORDERED else ONE
+        value = self.add_variable(name, node, step)
+        is_a, is_b = facts(value, "=", a), facts(value, "=", b)
+        if node.op == "if":
+            self.choices[name] = [
+                Alternative({}, facts(forms[0], "=", constant(1)) + is_a),
+                Alternative({}, facts(forms[0], "=", constant(0)) + is_b),
+            ]
+        else:
+            optional = node.operands[0].value
+            self.choices[name] = [
+                Alternative(self.holding(optional, None), is_b),
+                Alternative({optional: self.variables[optional].present}, is_a),
+            ]
+        return value
+
+    def add_remainder(self, name: str, node: Node, a: Form) -> Form:
+        modulus, (low, high, _) = node.value, node.operands[0].extent
+        value = self.add_variable(name, node, ONE)
+        times = self.add_variable(f"{name}/2", node, ONE, ((low // modulus, high // modulus),))
+        self.choices[name] = [Alternative({}, facts(a, "=", plus(value, times, modulus)))]
+        return value
 
     def add_rounding(self, name: str, node: Node, a: Form) -> Form:
         mode, grid = node.op, node.operands[1].value
@@ -1081,8 +1287,8 @@ class Model(Knowledge):
     def add_definition(self, name: str, node: Node) -> None:
         named, fresh = self.rule.names[name], (f"{name}#{k}" for k in count(1))
         if node.op in COMPARISONS:
-            a, b = (self.denote(operand, fresh) for operand in node.operands)
-            self.add_node(name, node._replace(type=named.type), a, b)
+            forms = [self.denote(operand, fresh) for operand in node.operands]
+            self.add_node(name, node._replace(type=named.type), forms)
         elif node.op == "remap":
             self.add_variable(name, named, ONE)
             operand = node.operands[0].value
@@ -1231,6 +1437,8 @@ class Walk:
                 return self.cases(path, name, chosen)
             case ["product", name, side]:
                 return [self.product(path, name, side)]
+            case ["quotient", name, k]:
+                return self.quotient(path, name, exactly(int, k))
             case ["empty", name]:
                 need(not self.values(path, name), "empty", f"{name} still has a value")
             case ["absurd", given, gathered]:
@@ -1277,6 +1485,19 @@ class Walk:
             factor += coefficient * values[0][0]
         product = plus({}, factors[1 - side], factor)
         return self.narrow(path, {}, facts(self.model.form(name), "=", product))
+
+    def quotient(self, path: Path, name: Json, k: int) -> list[Path]:
+        """Rounding keeps a quotient on its side of any point of the grid."""
+        need(name in self.model.quotients, "scope", f"there is no quotient {name} here")
+        (a, b), value = self.model.quotients[name], self.model.form(name)
+        point = k * value[name]
+        positive, at_point = facts(b, ">", {}), plus({}, b, point)
+        sides = (
+            facts(b, "<=", {}) + facts(value, "=", {}),
+            positive + facts(a, "<=", at_point) + facts(value, "<=", constant(point)),
+            positive + facts(a, ">", at_point) + facts(value, ">=", constant(point)),
+        )
+        return [self.narrow(path, {}, side) for side in sides]
 
     def check_absurd(self, path: Path, weighted: list[tuple[Fact, Json]]) -> None:
         total: defaultdict[str, int] = defaultdict(int)
@@ -1333,6 +1554,10 @@ def prove_definition(model: Model, item: Definition, reservations: Reservations)
             refute(model, item.proofs, "above", model.form(item.name), ">", constant(high))
     if item.kind == "binding" and item.expression.type.kind in ORDERED:
         prove_on_step(model, item, reservations)
+    if item.kind == "constraint":
+        if model.rule.machine:
+            model.before_condition[item.name] = model.so_far()
+        model.given += facts({item.name: ONE}, "=", constant(1))
 
 
 def prove_on_step(model: Model, binding: Definition, reservations: Reservations) -> None:
@@ -1366,10 +1591,10 @@ def prove_set(model: Model, rowset: RowSet, reservations: Reservations) -> None:
         if "dead" in entry:
             with within(f"dead {row}"):
                 Walk(model).check(entry["dead"], {f"@{rowset.name}": ((index, index),)})
-            reservations.dead.append(str(row))
+            reservations.dead += [] if row.is_internal else [str(row)]
         elif "call" not in entry:
             need(entry.get("unknown") is True, "reach", "an entry must make one claim")
-            reservations.undecided.append(f"whether any call fires {row}")
+            reservations.undecided += [] if row.is_internal else [f"whether any call fires {row}"]
 
 
 def possible_codes(model: Model) -> Region:
@@ -1428,6 +1653,10 @@ def prove(rule: Rule, reservations: Reservations) -> Model:
     for name, output in rule.outputs.items():
         if output.rounded and not output.type.optional:
             model.add_rounding(f"{name}#out", output.rounded, model.form(output.source))
+    for name, (_, items, rounding) in rule.lists.items():
+        for step, present, _, _ in (model.variables[item] for item in items):
+            on_grid = not rounding or step % rounding[1] == 0 or present in ((), ((0, 0),))
+            need(on_grid, "types", f"an item of {name} may be off its grid")
     return model
 
 
@@ -1438,7 +1667,9 @@ OPERATIONS: dict[str, Callable[..., Value]] = {
     **COMPARISONS,
     "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
     "min": min, "max": max,
-    "allocate": lambda total, part, whole: Fraction(total * part // whole),
+    "allocate": lambda total, part, whole: Fraction(total * part // whole) if whole else ZERO,
+    "default": lambda value, fallback: fallback if value is None else value,
+    "isqrt": floor_root,
 }  # fmt: skip
 
 
@@ -1465,9 +1696,16 @@ def evaluate(node: Node, values: Values) -> Value:
         terms.append(evaluate(node, values))
         scale = math.lcm(*(term.denominator for term in terms))
         return Fraction(sum(it.numerator * (scale // it.denominator) for it in terms), scale)
+    if node.op == "if":
+        return evaluate(node.operands[1 if evaluate(node.operands[0], values) else 2], values)
     operands = [evaluate(operand, values) for operand in node.operands]
     if node.op == "remap":
         return node.value[operands[0]]
+    if node.op in ("convert", "mod"):
+        return operands[0] * node.value if node.op == "convert" else operands[0] % node.value
+    if node.op == "quotient":
+        a, b, grid = operands
+        return round_to(node.value, a / b, grid) if b > 0 else ZERO
     return round_to(node.op, *operands) if node.op in MODES else OPERATIONS[node.op](*operands)
 
 
@@ -1541,10 +1779,12 @@ class Evaluator:
     def read_wire(self, name: str, wire: Json) -> Value:
         named = self.rule.names[name]
         kind, (low, high, _) = named.type.kind, named.extent
+        value: Value
         if kind in NUMERIC and type(wire) is int:
             value = wire * named.type.step if named.type.step else fraction(wire, 1)
-        elif kind == "date" and type(wire) is str:
-            value = day_number(wire)
+        elif kind in SENT_AS_TEXT and type(wire) is str:
+            value = from_text(wire, named.type)
+            need(value is not None, "call", f"{name} is not of its type")
         else:
             is_text = type(wire) is str and not re.search("[\ud800-\udfff]", wire)
             admitted = (
@@ -1562,6 +1802,7 @@ class Evaluator:
         for item in self.rule.items[phase]:
             if isinstance(item, Definition):
                 value = values[item.name] = evaluate(item.expression, values)
+                need(item.kind != "constraint" or value, "call", "it breaks a constraint")
                 if item.name in self.model.unproved and isinstance(value, Fraction):
                     unit = self.rule.names[item.name].type.step or ONE
                     need(value % unit == 0, "claim", f"{item.name} can be between two steps")
@@ -1646,7 +1887,7 @@ def sample_value(rule: Rule, name: str, position: int) -> Json:
         return listed[min(position, len(listed) - 1)]
     unit = type_.step or ONE
     wire = min(low // unit + position, high // unit)
-    return str(date.fromordinal(EPOCH.toordinal() + wire)) if type_.kind == "date" else wire
+    return as_text(wire, type_) if type_.kind in SENT_AS_TEXT else wire
 
 
 def try_unproved_claims(evaluator: Evaluator) -> None:
@@ -1836,6 +2077,9 @@ class Machine:
             left, right = (model.form(operand.value) for operand in node.operands)
             broken = facts(left, NEGATIONS[node.op], right)
             refute(f"constraint:{k}", rule.inputs, region, known + broken)
+        for name, knowledge in model.before_condition.items():
+            with within(f"proof 'condition:{name}'"):
+                Walk(knowledge).check(proof(f"condition:{name}"), region | {name: ((0, 0),)}, known)
         for tally in rule.items["walk"]:
             need(rule.names[tally.name].extent.low == 0, "call", "it needs elements, and has none")
         self.edges({state: {"next": [item["next"]], "tree": proof("next")}}, region, known)
@@ -1855,7 +2099,7 @@ class Machine:
         if any(meet(box[name], runs) not in ((), runs) for box in boxes if name in box):
             return False
         deciding = {column for box in boxes for column in box} - {name}
-        deciding |= {self.next} | names_in(*self.rule.constraints)
+        deciding |= {self.next, *self.rule.conditions} | names_in(*self.rule.constraints)
         affected = {name}
         for item in self.rule.all_items:
             if isinstance(item, Definition) and affected & names_in(item.expression):
@@ -1923,6 +2167,11 @@ class Contract(Knowledge):
         need(listed == due, "contract", "each constraint between its inputs needs one entry")
         for index, tree in item["constraints"]:
             self.check_constraint(rule.constraints[index], readings, tree)
+        for inputs in map(rule.inputs_behind, rule.conditions):
+            if inputs and inputs <= readings.keys():
+                self.reservations.trusted.append(
+                    f"that shape {self.shape} meets the constraint on {', '.join(sorted(inputs))}"
+                )
         self.reservations.trusted.append(
             f"that shape {self.shape} is a true reading of {item['file']}"
         )
@@ -1942,13 +2191,14 @@ class Contract(Knowledge):
         in_range = multiples(named.extent, step) if type_.kind in ORDERED else ()
         numbers = meet(((low, high),), tuple((a + offset, b + offset) for a, b in in_range))
         admitted = [*numbers, *(absent if type_.optional else ())]
-        admitted += texts if type_.kind in ("string", "date") else ()
+        admitted += texts if type_.kind in {"string", *SENT_AS_TEXT} else ()
         admitted += [(code, code) for code, value in entry["values"] if self.takes(type_, value)]
         refused = minus(self.variables[variable].domain, union(admitted))
         self.refute(entry["tree"], [(variable, refused)], (), f"gives {name} only what it admits")
-        if type_.kind == "date" and texts:
+        if type_.kind in SENT_AS_TEXT and texts:
+            values = f"{type_.kind.removesuffix('s')}s"
             self.reservations.trusted.append(
-                f"that shape {self.shape} gives {name} only dates in range"
+                f"that shape {self.shape} gives {name} only {values} in range"
             )
         return Reading(variable, numbers, {variable: step, "": -offset * step}, bool(texts))
 
@@ -2067,10 +2317,9 @@ def own_literal(token: str) -> Node:
         if unit == "%":
             return literal(number / 100, RATE, 100 * 10 ** len(decimals))
         return literal(number, Type(measure(unit)[0], "円" if unit == "JPY" else unit))
-    try:
-        return literal(day_number(token), Type("date"))
-    except ValueError:
-        raise Failed("text", f"expected a literal, found '{token}'") from None
+    day = from_text(token, Type("date"))
+    need(day is not None, "text", f"expected a literal, found '{token}'")
+    return literal(day, Type("date"))
 
 
 def converted(token: str, type_: Type) -> Value:
@@ -2191,7 +2440,7 @@ class Line:
         if type_.kind == "date":
             for ops, limit in (((">=", ">"), "0001-01-01"), (("<=", "<"), "9999-12-31")):
                 if not any(op in ops for op, _ in bounds):
-                    bounds.append((ops[0], day_number(limit)))
+                    bounds.append((ops[0], from_text(limit, type_) or ZERO))
         return name, type_, bounds
 
     def shape(self) -> str | None:
