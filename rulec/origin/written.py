@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
+from rulec.core.expressions import Order
 from rulec.core.names import written_name
 from rulec.core.rule import Enum, Range, Rule
 from rulec.core.tables import DefinitionSet, RowId
@@ -106,6 +107,7 @@ class WrittenTable(Struct, frozen=True, omit_defaults=True):
     literal tests. The columns of a graduated table have the type of a price.
     """
     formulas: dict[str, tuple[Formula, ...]] = {}  # in its cells, by the cell's text
+    limits: dict[str, tuple[Order, ...]] = {}  # how an input cell compares with each of those
 
 
 class WrittenDefinition(Node, frozen=True):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from rulec.core.expressions import Literal, Number, Ref
+from rulec.core.expressions import Literal, Number, Order, Ref
 from rulec.core.rule import Rounding
 from rulec.core.tables import (
     Anything,
@@ -107,6 +107,7 @@ class Expander:
         self._as_read = table
         self._expansion = Expansion(scope, table.name, written.name.alias, written.name.span)
         self.formulas: dict[str, tuple[Formula, ...]] = {}
+        self.limits: dict[str, tuple[Order, ...]] = {}
 
     def with_core_tests(self) -> Table:
         """The table with only such input cells as the core has."""
@@ -167,6 +168,7 @@ class Expander:
         self.formulas[written.text] = tuple(
             typer.formula(limit.formula) for limit in written.limits
         )
+        self.limits[written.text] = tuple(limit.op for limit in written.limits)
         return further
 
     def _present(self, row: Row) -> frozenset[str]:

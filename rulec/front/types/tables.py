@@ -96,7 +96,9 @@ def _add_to_core(
         Column(o.core.name, o.written_as if text.graduated else o.core.type) for o in outputs
     )
     whole = DefinitionSet((as_read,), columns)
-    scope.origin.tables[table.name] = replace(text, as_read=whole, formulas=expander.formulas)
+    scope.origin.tables[table.name] = replace(
+        text, as_read=whole, formulas=expander.formulas, limits=expander.limits
+    )
 
 
 def _note_as_read(scope: Scope, tables: Sequence[Table], outputs: list[OutputColumn]) -> None:
