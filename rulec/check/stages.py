@@ -1,5 +1,5 @@
 """Runs the stages of a check, in order. Each reports all that it finds; an error ends the check
-after syntax and after declarations.
+after syntax and after declarations, but for the tables that do not depend on it.
 """
 
 import hashlib
@@ -12,13 +12,16 @@ from msgspec import Struct
 from rulec.check.examples import check_examples, check_scenarios
 from rulec.check.files import files_beside, read_limited
 from rulec.contracts import CheckedContracts, check_contracts
+from rulec.check.allowing import without_allowed
+from rulec.core.dataflow import Dataflow, names_bound
+from rulec.core.names import written_name
 from rulec.core.rule import Output, Rule
 from rulec.core.tables import Verdicts
 from rulec.front.analysis import Analysis
 from rulec.front.driver import analyze
 from rulec.front.resolve import Module, Reader, load
 from rulec.origin.spans import Spans
-from rulec.origin.written import WrittenRule
+from rulec.origin.written import Origin, WrittenRule
 from rulec.prove import Evidence, Move, Space, budget_for
 from rulec.prove.findings import (
     check_claims,
@@ -70,7 +73,8 @@ def read_rule(data: bytes, read: Reader, budget: int = DEFAULT_BUDGET) -> Checke
     declared = _declare(load(data, read), read, budget)
     if isinstance(declared, Checked):
         return declared
-    return Checked(declared.findings, declared.contracts.rule)
+    rule, spans = declared.contracts.rule, declared.analysis.spans
+    return Checked(without_allowed(declared.findings, rule.origin, spans, is_whole=False), rule)
 
 
 def check(
@@ -103,7 +107,7 @@ def _check(module: Module, read: Reader, budget: int, show_shadow: bool = False)
         evidence = Evidence(digest, _lines(rule, spans), *proofs)
     remarks = (*declared.contracts.remarks, *sets.remarks)
     return Checked(
-        tuple(findings),
+        without_allowed(findings, rule.origin, spans, is_whole=evidence is not None),
         rule,
         sets.verdicts,
         evidence,
@@ -144,8 +148,36 @@ def _declare(module: Module, read: Reader, budget: int) -> _Declared | Checked:
     analysed = [_explained(finding, space, spans) for finding in contracts.findings]
     findings = _by_position([*analysed, *broken])
     if _has_error(findings):
-        return Checked(findings)
+        findings += _of_sound_tables(space, rule.origin, spans, findings)
+        return Checked(without_allowed(findings, rule.origin, spans, is_whole=False))
     return _Declared(analysis, space, findings, trees, contracts, cited)
+
+
+def _of_sound_tables(
+    space: Space, origin: Origin, spans: Spans, findings: Sequence[Finding]
+) -> tuple[Finding, ...]:
+    """The errors of tables that depend on no mistake, if every mistake is in a table or a formula.
+
+    Any other mistake may change which calls are admitted.
+    """
+    parts = {name: range(first, last + 1) for name, (first, last) in spans.lines.items()}
+    lines = {finding.spans[0].line for finding in findings if finding.is_error and finding.spans}
+    if not lines <= spans.definition_lines.union(*parts.values()):
+        return ()
+    spoiled = lines.union(*(part for part in parts.values() if not lines.isdisjoint(part)))
+    rule = space.rule
+    tainted = Dataflow(rule.items()).downstream(
+        name for name, span in spans.values.items() if span.line in spoiled
+    )
+    sound = {written_name(t.name) for s in rule.sets() for t in s.tables}
+    sound -= {
+        written_name(table.name)
+        for group in rule.sets()
+        if not tainted.isdisjoint(names_bound(group))
+        for table in group.tables
+    }
+    found = check_sets(space, origin, spans, show_shadow=False).findings if sound else []
+    return tuple(each for each in found if each.is_error and each.table in sound)
 
 
 def _explained(finding: Finding, space: Space, spans: Spans) -> Finding:

@@ -9,8 +9,8 @@ from rulec.report.finding import Finding
 
 class Analysis(Struct, frozen=True):
     """`rule` is always well formed. After an error it holds the parts that could be understood,
-    so that the checks on intervals can still report; it is None after a syntax error, if expanding
-    an `apply` failed, or if there were too many errors to go on.
+    so that the checks on intervals can still report; it is None after a syntax error outside the
+    rows of a table, if expanding an `apply` failed, or if there were too many errors to go on.
     """
 
     rule: WrittenRule | None

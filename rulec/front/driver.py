@@ -1,6 +1,6 @@
 """Runs the type checker and the expansion of sugar over a resolved module, to give its core."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
 
@@ -23,13 +23,18 @@ from rulec.front.types.scope import Scope
 from rulec.front.types.tables import add_table
 from rulec.front.types.written_types import declare_units
 from rulec.origin.written import WrittenRule
+from rulec.report.finding import Finding
+from rulec.front.types.allowances import declare_allowances
 
 
 def analyze(module: Module, check_callee: CheckCallee | None = None) -> Analysis:
     """Without `check_callee`, an applied file is analysed but not proved."""
     scope = Scope(module.names)
-    if (file := module.parsed.tree) is None:
-        return Analysis(None, scope.spans, module.parsed.findings)
+    file, misread = module.parsed.partial, module.parsed.findings
+    if not _are_in_rows(file, misread):
+        return Analysis(None, scope.spans, misread)
+    scope.findings += misread
+    scope.findings.errors = len(misread)
     rule = None
     with suppress(TooManyFindings):
         if (applied := usable_callees(scope, module, check_callee or analyze)) is not None:
@@ -42,9 +47,17 @@ def analyze(module: Module, check_callee: CheckCallee | None = None) -> Analysis
     return Analysis(rule, scope.spans, findings, later)
 
 
+def _are_in_rows(file: tree.File, findings: Sequence[Finding]) -> bool:
+    """Such mistakes in syntax spoil only their own tables."""
+    grids = [item.grid for item in file.tables if item.grid.has_faults]
+    lines = {row.line.number for grid in grids for row in grid.rows}
+    return all(finding.spans[0].line in lines for finding in findings)
+
+
 def _logic(scope: Scope, applied: dict[str, Callee]) -> WrittenRule:
     """All that the rule computes."""
     declarations.check_aliases(scope)
+    declare_allowances(scope)
     declare_units(scope)
     declarations.declare_enums(scope)
     inputs = declarations.declare_inputs(scope, scope.file.inputs, "input")

@@ -25,6 +25,9 @@ class Spans(Struct):
     claims: dict[str, Span] = {}  # a derive's `range …`, where written
     tables: dict[str, TableSpans] = {}
     constraints: dict[Constraint, Span] = {}  # and assertions
+    lines: dict[str, tuple[int, int]] = {}  # the first and last of each table in this file
+    definition_lines: set[int] = set()  # of each `define`, `derive` and `result` in this file
+    allowances: list[Span] = []  # one for each of the origin's, but for those of applied rules
     applications: dict[str, Span] = {}
     applied: dict[str, "Spans"] = {}  # by the name of the `apply`
     arms: dict[str, Span] = {}  # by case

@@ -49,6 +49,7 @@ class Entry(Struct, frozen=True, forbid_unknown_fields=True):
     budget: int | None = None
     encoding: str = "utf-8"
     tolerated_by: tuple[Stage, ...] = ()  # the stages that still run after this error
+    is_undecided: bool = False  # this warning leaves a claim open, so a rule cannot allow it
 
 
 class Group(Struct, frozen=True, forbid_unknown_fields=True):

@@ -24,6 +24,8 @@ CARRIES = {
     "E038": "rows pin_source",
     "E040": "pin_source",
     "E043": "inputs call",
+    "E010": "rewrite_literal",
+    "W205": "remove_row",
     "E049": "rewrite_literal",
     "E101": "table inputs call add_row",
     "E102": "table row rows remove_row",

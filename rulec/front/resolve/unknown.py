@@ -67,6 +67,8 @@ def value(
         notes = (say("An item reads only the inputs and what the items above it compute."),)
     elif declared:
         notes = (_alias_note(declared.text),)
+    elif name == "none":
+        notes = (say("Test for an absent value in a table's cell, with `none`."),)
     elif is_enum_word:
         notes = (say("`{name}` is an enum value. Test for it in a table's cell.", name=name),)
     else:

@@ -1,5 +1,8 @@
 """Chooses the narrowest finding for a line or a cell that the grammar rejects."""
 
+import re
+
+from rulec.front.syntax import habits
 from rulec.front.syntax.faults import Fault, covering, just_after, listed
 from rulec.front.syntax.lexer import Token
 from rulec.report.finding import Prose, Span, say
@@ -114,7 +117,8 @@ def diagnose(start: str, tokens: list[Token], index: int) -> Fault:
     """`index` is the token that was rejected, or one past the last if the text stops short."""
     rejection = _Rejection(start, tokens, index)
     return (
-        rejection.bad_name()
+        rejection.habit()
+        or rejection.bad_name()
         or rejection.missing_part()
         or rejection.bad_ending()
         or rejection.bad_expression()
@@ -142,6 +146,30 @@ class _Rejection:
         else:
             label = say("something is missing here")
         return Fault(code, self.span, label, *(notes or [expected_form(self.start)]))
+
+    def habit(self) -> Fault | None:
+        """The rejected token, alone or with those that it touches, is spelled as elsewhere."""
+        in_formula = self._in_expression() or self.start in ("constraint_line", "input_cell", "when_line")
+        if self.start == "when_line" and self.texts[1:] in (["otherwise"], ["else"]):
+            return habits.respelled("E046", self.tokens[1].span, "always")
+        if not self.token or not self.index:
+            return None
+        code = "E059" if self._in_expression() else _FORMS[self.start][0]
+        pair = self.tokens[self.index - 1 : self.index + 1]
+        if not in_formula and "range" not in self.accepted:
+            return None
+        if fault := habits.parted_amount(code, [x.text for x in pair], [x.span for x in pair]):
+            return fault
+        for first, last in ((-1, 1), (-1, 0), (0, 1), (0, 0)):
+            run = self.tokens[self.index + first : self.index + last + 1]
+            text, span = "".join(token.text for token in run), covering(run[0].span, run[-1].span)
+            if span.length != len(text.encode()):
+                continue
+            if re.fullmatch("-?[0-9]+,[0-9]+", text):
+                return habits.decimal_comma(text, span)
+            if fault := habits.foreign_operator(code, text, span):
+                return fault
+        return None
 
     def bad_name(self) -> Fault | None:
         if not self.token or self.token.type not in ("NUMBER", "DATE"):

@@ -54,11 +54,12 @@ class _GridReader:
         self._known = [tests] * len(self._inputs) + [answers] * len(self._outputs)
 
     def read(self, lines: list[Line]) -> tree.Grid:
+        earlier = len(self._findings)
         rows = tuple(map(self._read_row, lines[:MAX_ROWS]))
         if len(lines) > MAX_ROWS:
             limit = say("A table may have at most {limit} rows.", limit=MAX_ROWS)
             self._report(over_limit(lines[MAX_ROWS].span, limit))
-        return tree.Grid(self._header, self._inputs, self._outputs, rows)
+        return tree.Grid(self._header, self._inputs, self._outputs, rows, len(self._findings) > earlier)
 
     def _report(self, fault: Fault) -> None:
         if not self._muted:

@@ -11,7 +11,8 @@ from msgspec import Struct
 
 from rulec.core.names import IN_WORD, WORD
 from rulec.core.types import Type, day_number, from_text
-from rulec.front.syntax.faults import Fault
+from rulec.front.syntax import habits
+from rulec.front.syntax.faults import Fault, covering
 from rulec.front.syntax.limits import MAX_DIGITS, MAX_TOKENS, over_limit
 from rulec.report.finding import Fix, Span, say
 
@@ -55,12 +56,17 @@ UNIT_NAME = r"[^\W\d_][^\W_]*+"
 # What follows a `/` may turn out to be a value's name, which only the resolver knows.
 _UNIT = rf"(?:(?:{UNIT_NAME})(?:/{WORD}(?![(:]))*+|[℃℉%％])*+"
 _NUMBER_TAIL = rf"(?:\.{_DIGITS})?[万億兆]?{_UNIT}"
+_END = rf"(?:[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}|[0-9]{{2}}:[0-9]{{2}}|-?{_DIGITS}{_NUMBER_TAIL})"
+_SIGN = f"[{''.join(habits.CURRENCY_SIGNS)}]"
+_AMOUNT = r"-?[0-9][0-9_]*+(?:[.,][0-9]++)*+"
 _TOKEN = re.compile(
     rf"""\s*+(?:
       (?P<SYMBOL>->|<=|>=|!=|≠|[-−](?!{_DIGIT})|\.(?!\.)|[<>=+*/|,:()\[\]?@→・、，≦≧＜＞×÷＋？])
     | (?P<DATE>{_DIGIT}{{4}}-{_DIGIT}{{2}}-{_DIGIT}{{2}})
     | (?P<TIME>{_DIGIT}{{1,2}}:{_DIGIT}{{2}}(?::{_DIGIT}{{2}})?+(?!{_DIGIT}))
+    | (?P<priced>-?{_SIGN}\s?{_AMOUNT}|{_AMOUNT}\s?{_SIGN})
     | (?P<grouped>[-−]?{_DIGIT}{{1,3}}(?:[,，、・]{_DIGIT}{{3}}(?![0-9０-９_]))+{_NUMBER_TAIL})
+    | (?P<comma>(?<!\()-?[0-9]++(?:\.[0-9]{{3}})*+,[0-9]++(?:{UNIT_NAME}|%){_UNIT})
     | (?P<NUMBER>[-−]?{_DIGITS}{_NUMBER_TAIL})
     | (?P<DIGEST>sha256:[0-9a-fA-F]++(?!{IN_WORD}))
     | (?P<QUALIFIED>(?!not:){WORD}(?::{WORD})++)
@@ -68,7 +74,7 @@ _TOKEN = re.compile(
     | (?P<STRING>"[^"]*+")
     | (?P<unclosed>".*)
     | (?P<dots>\.++)
-    | (?P<stray>.)
+    | (?P<stray>&&|.)
     )""",
     re.VERBOSE | re.DOTALL,
 )
@@ -87,11 +93,13 @@ def tokenize(text: str, line: int = 0, column: int = 0, file: str = "") -> list[
         column += byte_length(match[0])
         span = _shared_span(line, column - length, length, file)
         try:
+            if kind == "dots":
+                raise _interval(tokens, text[match.start(kind) :], span)
             tokens.append(_token(kind, written, span))
         except Fault as fault:
             faults.append(fault)
             # After a mistyped number or date the rest of the line still makes sense.
-            if kind not in ("grouped", "DATE", "TIME") or len(faults) == _MOST_FAULTS:
+            if kind not in ("grouped", "comma", "priced", "DATE", "TIME") or len(faults) == _MOST_FAULTS:
                 break
         if len(tokens) > MAX_TOKENS:
             limit = say("A line may have at most {limit} words and symbols.", limit=MAX_TOKENS)
@@ -100,6 +108,15 @@ def tokenize(text: str, line: int = 0, column: int = 0, file: str = "") -> list[
         faults[0].further = faults[1:]
         raise faults[0]
     return tokens
+
+
+def _interval(before: list[Token], rest: str, dots: Span) -> Fault:
+    """`rest` starts with the dots."""
+    low = before[-1] if before and before[-1].type in ("NUMBER", "DATE", "TIME") else None
+    high = re.match(rf"\.++(?:=?\s*+({_END}))?", rest)
+    assert high
+    span = dots.part(0, byte_length(high[0]))
+    return habits.interval(low.text if low else "", high[1] or "", covering(low.span, span) if low else span)
 
 
 def byte_length(text: str) -> int:
@@ -162,9 +179,10 @@ def _not_a_token(kind: str, text: str, span: Span) -> Fault:
     if kind == "unclosed":
         note = say("A string ends on the line where it starts, and cannot contain a quote.")
         return Fault("E001", span, say("this string is never closed"), note)
-    if kind == "dots":
-        note = say("Say whether each end is included, as in `>=1 <=5` or `>=1 <5`.")
-        return Fault("E010", span, say("an interval is not written with dots"), note)
+    if kind in ("comma", "priced"):
+        return (habits.decimal_comma if kind == "comma" else habits.currency_sign)(text, span)
+    if fault := habits.foreign_operator("E002", text, span):
+        return fault
     if kind == "grouped":
         return Fault(
             "E049",

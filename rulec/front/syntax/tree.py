@@ -282,6 +282,11 @@ class Grid(Syntax, frozen=True):
     inputs: tuple[Column, ...]
     outputs: tuple[Column, ...]
     rows: tuple[Row, ...] = ()
+    has_faults: bool = False  # in the syntax of its rows
+
+    @property
+    def last_line(self) -> int:
+        return (self.rows[-1].line if self.rows else self.header).number
 
     @property
     def columns(self) -> tuple[Column, ...]:

@@ -26,6 +26,7 @@ from rulec.report.finding import Span, say
 
 def add_definition(scope: Scope, written: tree.Definition) -> None:
     name = written.name
+    scope.spans.definition_lines.add(name.span.line)
     typer = Typer(Expansion(scope, name.text, name.alias, written.expression.span))
     with scope.defining(name.text):
         # The name is taken only afterwards, so that the expression cannot read it.
@@ -132,6 +133,7 @@ def add_result(scope: Scope) -> None:
     for other in others:
         scope.findings.report(second("E016", "result", other.output.span, result.output.span))
     word = result.output
+    scope.spans.definition_lines.add(word.span.line)
     if word.text != (first := next(iter(scope.outputs), word.text)):
         note = say("`result` computes `{name}`. Use `define` for the other outputs.", name=first)
         code = "E015" if word.text in scope.outputs else "E012"

@@ -1,10 +1,11 @@
 """Warns of what is declared but never used, and of aliases that clash in a target language."""
 
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 
 from rulec.front.resolve import Names
 from rulec.front.syntax import tree
-from rulec.front.syntax.faults import Fault
+from rulec.front.syntax.faults import Fault, covering, listed
 from rulec.report.finding import Fix, say
 
 _Words = Mapping[str, frozenset[str]]  # by language
@@ -25,12 +26,20 @@ def unused_declarations(names: Names) -> Iterator[Fault]:
             yield Fault("W111", symbol.span, label)
         elif symbol.kind == "group":
             yield Fault("W111", symbol.span, say("no cell names this group"))
-    for value in (value for enum in file.enums for value in enum.values):
-        if not (value.default or names.is_read(names.symbol(value.name))):
-            label = say("no cell names `{name}`", name=value.name.text)
-            note = say("If it is meant to fall to the `-` and `not:` rows, mark it `default`.")
-            fix = Fix("mark_default", f"{value.name.spelled} default")
-            yield Fault("W111", value.name.whole_span, label, note, fix=fix)
+    for enum in file.enums:
+        unnamed = [v.name for v in enum.values if not (v.default or names.is_read(names.symbol(v.name)))]
+        if unnamed:
+            yield _unnamed(file, unnamed)
+
+
+def _unnamed(file: tree.File, values: list[tree.Name]) -> Fault:
+    span = covering(values[0].span, values[-1].whole_span)
+    line = file.lines[span.line - 1].text.encode()
+    ends = [span.column, *(name.whole_span.column + name.whole_span.length for name in values)]
+    marked = "".join(f"{line[start - 1 : end - 1].decode()} default" for start, end in pairwise(ends))
+    label = say("no cell names {names}", names=listed(name.text for name in values))
+    note = say("If it is meant to fall to the `-` and `not:` rows, mark it `default`.")
+    return Fault("W111", span, label, note, fix=Fix("mark_default", marked))
 
 
 def unused_sequences(names: Names) -> Iterator[Fault]:

@@ -68,7 +68,7 @@ def sliced_column(scope: Scope, written: tree.Tabular) -> int:
     type_ = scope.read_exact(grid.inputs[at].name)
     if not type_.is_numeric or type_.optional or type_.kind in ("temperature", "sound"):
         raise Fault("E211", word.span, say("only an amount that is always present has slices"))
-    for row in grid.rows:
+    for row in () if grid.has_faults else grid.rows:
         if fault := _bad_band(row.cells[at]):
             raise row.locate(fault, at)
     return at

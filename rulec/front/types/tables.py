@@ -208,6 +208,8 @@ def _rows(
     scope: Scope, grid: tree.Grid, types: list[Type | None], outputs: list[OutputColumn | None]
 ) -> tuple[Row, ...]:
     """A column whose heading has a fault is given as None."""
+    if grid.has_faults:
+        raise Abandoned
     width = len(types)
     columns: list[Any] = []
     for at, type_ in enumerate(types):
@@ -283,6 +285,7 @@ def _declare_table(scope: Scope, written: tree.Tabular, outputs: tuple[str, ...]
     name, grid = written.name, written.grid
     scope.names.symbol(name)
     scope.tables[name.text] = outputs
+    scope.spans.lines[name.text] = name.span.line, grid.last_line
     scope.spans.tables[name.text] = TableSpans(
         name.span,
         {number: row.span for number, row in enumerate(grid.rows, 1)},

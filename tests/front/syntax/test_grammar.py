@@ -14,7 +14,7 @@ GRAMMAR = Path(grammar.__file__).with_name("rule.lark").read_text("utf-8")
 
 def parses_a_line():
     grammar._lark.cache_clear()
-    return grammar.parse_tokens("policy_line", tokenize("policy first")).text == "first"
+    return grammar.parse_tokens("policy_line", tokenize("policy first"))[0].text == "first"
 
 
 @pytest.mark.parametrize("word", sorted(set(re.findall(r'"([a-z_]+)"', GRAMMAR)) - RESERVED))
