@@ -9,10 +9,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from rulec.check.allowing import without_allowed
 from rulec.check.examples import check_examples, check_scenarios
 from rulec.check.files import files_beside, read_limited
 from rulec.contracts import CheckedContracts, check_contracts
-from rulec.check.allowing import without_allowed
 from rulec.core.dataflow import Dataflow, names_bound
 from rulec.core.names import written_name
 from rulec.core.rule import Output, Rule

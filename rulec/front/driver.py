@@ -14,6 +14,7 @@ from rulec.front.resolve import Module
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import TooManyFindings
 from rulec.front.types import declarations, lints, lists
+from rulec.front.types.allowances import declare_allowances
 from rulec.front.types.definitions import add_definition, add_result, declare_constraints
 from rulec.front.types.examples import Calls
 from rulec.front.types.extents import check_arms, check_whole, narrow_ranges
@@ -24,7 +25,6 @@ from rulec.front.types.tables import add_table
 from rulec.front.types.written_types import declare_units
 from rulec.origin.written import WrittenRule
 from rulec.report.finding import Finding
-from rulec.front.types.allowances import declare_allowances
 
 
 def analyze(module: Module, check_callee: CheckCallee | None = None) -> Analysis:

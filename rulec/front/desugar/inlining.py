@@ -99,9 +99,9 @@ class Inliner:
                 )
                 scope.origin.items.append((kind, ours))
                 scope.origin.applied_by[ours] = self._by
-        for each in theirs.allowances:
-            tables = [each.table] if each.table else theirs.tables
-            scope.origin.allowances += (replace(each, table=self._name(name)) for name in tables)
+        for line in theirs.allowances:
+            tables = [line.table] if line.table else theirs.tables
+            scope.origin.allowances.extend(replace(line, table=self._name(name)) for name in tables)
         types = self._callee.types()
         for name, parts in theirs.quotients.items():
             if (ours := self._value_name(name)) not in scope.values:

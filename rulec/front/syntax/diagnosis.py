@@ -149,7 +149,11 @@ class _Rejection:
 
     def habit(self) -> Fault | None:
         """The rejected token, alone or with those that it touches, is spelled as elsewhere."""
-        in_formula = self._in_expression() or self.start in ("constraint_line", "input_cell", "when_line")
+        in_formula = self._in_expression() or self.start in (
+            "constraint_line",
+            "input_cell",
+            "when_line",
+        )
         if self.start == "when_line" and self.texts[1:] in (["otherwise"], ["else"]):
             return habits.respelled("E046", self.tokens[1].span, "always")
         if not self.token or not self.index:

@@ -59,7 +59,9 @@ class _GridReader:
         if len(lines) > MAX_ROWS:
             limit = say("A table may have at most {limit} rows.", limit=MAX_ROWS)
             self._report(over_limit(lines[MAX_ROWS].span, limit))
-        return tree.Grid(self._header, self._inputs, self._outputs, rows, len(self._findings) > earlier)
+        return tree.Grid(
+            self._header, self._inputs, self._outputs, rows, len(self._findings) > earlier
+        )
 
     def _report(self, fault: Fault) -> None:
         if not self._muted:

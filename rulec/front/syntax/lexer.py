@@ -99,7 +99,10 @@ def tokenize(text: str, line: int = 0, column: int = 0, file: str = "") -> list[
         except Fault as fault:
             faults.append(fault)
             # After a mistyped number or date the rest of the line still makes sense.
-            if kind not in ("grouped", "comma", "priced", "DATE", "TIME") or len(faults) == _MOST_FAULTS:
+            if (
+                kind not in ("grouped", "comma", "priced", "DATE", "TIME")
+                or len(faults) == _MOST_FAULTS
+            ):
                 break
         if len(tokens) > MAX_TOKENS:
             limit = say("A line may have at most {limit} words and symbols.", limit=MAX_TOKENS)
@@ -116,7 +119,9 @@ def _interval(before: list[Token], rest: str, dots: Span) -> Fault:
     high = re.match(rf"\.++(?:=?\s*+({_END}))?", rest)
     assert high
     span = dots.part(0, byte_length(high[0]))
-    return habits.interval(low.text if low else "", high[1] or "", covering(low.span, span) if low else span)
+    return habits.interval(
+        low.text if low else "", high[1] or "", covering(low.span, span) if low else span
+    )
 
 
 def byte_length(text: str) -> int:

@@ -27,7 +27,9 @@ def unused_declarations(names: Names) -> Iterator[Fault]:
         elif symbol.kind == "group":
             yield Fault("W111", symbol.span, say("no cell names this group"))
     for enum in file.enums:
-        unnamed = [v.name for v in enum.values if not (v.default or names.is_read(names.symbol(v.name)))]
+        unnamed = [
+            v.name for v in enum.values if not (v.default or names.is_read(names.symbol(v.name)))
+        ]
         if unnamed:
             yield _unnamed(file, unnamed)
 
@@ -36,7 +38,9 @@ def _unnamed(file: tree.File, values: list[tree.Name]) -> Fault:
     span = covering(values[0].span, values[-1].whole_span)
     line = file.lines[span.line - 1].text.encode()
     ends = [span.column, *(name.whole_span.column + name.whole_span.length for name in values)]
-    marked = "".join(f"{line[start - 1 : end - 1].decode()} default" for start, end in pairwise(ends))
+    marked = "".join(
+        f"{line[start - 1 : end - 1].decode()} default" for start, end in pairwise(ends)
+    )
     label = say("no cell names {names}", names=listed(name.text for name in values))
     note = say("If it is meant to fall to the `-` and `not:` rows, mark it `default`.")
     return Fault("W111", span, label, note, fix=Fix("mark_default", marked))

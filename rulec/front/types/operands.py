@@ -36,7 +36,7 @@ class Operands:
             if value.type.kind in _ONLY_COMPARED:
                 raise Fault("E048", operand.span, label, say("It can only be compared."))
             if value.type.is_ordered and not value.type.is_numeric:
-                note = say("Subtract another from it, to get a duration that has.")
+                note = say("Subtract another from it first, which gives a duration.")
                 raise Fault("E048", operand.span, label, note)
         if not all(value.type.is_numeric for value in self.values):
             raise self.clash(self.values[0].type, self.values[-1].type)
