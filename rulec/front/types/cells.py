@@ -2,6 +2,8 @@
 
 from fractions import Fraction
 
+from msgspec.structs import replace
+
 from rulec.core.expressions import Absent, Constant, Number, Ref, Text
 from rulec.core.rule import Rounding
 from rulec.core.spelling import spell_type, spell_value
@@ -13,7 +15,8 @@ from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, listed, nearest
 from rulec.front.syntax.lexer import Token
 from rulec.front.types import literals
-from rulec.front.types.compatibility import fits
+from rulec.front.types.compatibility import check_fits, fits, flags_clash
+from rulec.front.types.conversion import Typed, converted
 from rulec.front.types.scope import Scope
 from rulec.rationals import is_multiple
 from rulec.report.finding import Fix, Span, say
@@ -107,7 +110,10 @@ def output_cell(
         return Ref(cell.text)
     token = cell.values[0]
     if token.is_word and scope.names_a_value(token, heading):
-        scope.read_exact(token, heading)
+        found = replace(scope.read_exact(token, heading), optional=False)  # the row decides that
+        if not flags_clash(found, type_):
+            found = converted(Typed(Ref(token.text), found), type_, scope.units).type
+        check_fits(found, type_, token.span)
         return Ref(token.text)
     if token.type == "NUMBER" and token.unit.rpartition("/")[2] in scope.values:
         check_one_reading(scope, token)
