@@ -33,11 +33,12 @@ def analyze(module: Module, check_callee: CheckCallee | None = None) -> Analysis
     file, misread = module.parsed.partial, module.parsed.findings
     if not _are_in_rows(file, misread):
         return Analysis(None, scope.spans, misread)
-    scope.findings += misread
-    scope.findings.errors = len(misread)
     rule = None
     with suppress(TooManyFindings):
-        if (applied := usable_callees(scope, module, check_callee or analyze)) is not None:
+        applied = usable_callees(scope, module, check_callee or analyze)
+        scope.findings += misread
+        scope.findings.errors += len(misread)
+        if applied is not None:
             rule = _with_calls(scope, _logic(scope, applied))
     findings, later = scope.findings.in_file_order(), scope.example_findings.in_file_order()
     if rule is None:  # there is no later stage, and these may be the errors that ended this one
