@@ -20,6 +20,8 @@ structure Document where
   digest : String
   signature : Signature
   entries : List Entry
+  /-- In declared order, lists included. -/
+  outputNames : List String
   origins : List Origin
   /-- The table that its machine is over. -/
   machineTable : Option String
@@ -131,14 +133,16 @@ def readDocument (json : Json) : Check Document := do
     return (← list.read "name" readName, ← list.read "fields" (asList (readDecl enums)))
   let signature : Signature := { inputs, elements }
   let entries ← json.read "steps" (asList (readEntry enums signature))
-  let outputs ← json.read "outputs" (asList (readOutput enums))
+  let declared ← json.read "outputs" (asList (readOutput enums))
+  let outputs := declared.filterMap Sum.getLeft?
   let contracts ← json.read "contracts" (asList (readContract inputs))
   return {
     name := ← json.read "rule" (·.read "name" asText), digest := ← json.read "rule" (·.read "sha256" asText)
-    signature, entries, origins := contracts.map (·.2)
+    signature, entries, outputNames := declared.map (Sum.elim (·.name) (·.name)), origins := contracts.map (·.2)
     machineTable := ← json.read "machine" (orNull (·.read "table" asText))
     certificate := {
-      inputs, outputs, fields := (elements.map (·.2)).getD [], items := itemsIn entries, walk := ← walkOf entries
+      inputs, outputs, lists := declared.filterMap Sum.getRight?, fields := (elements.map (·.2)).getD []
+      items := itemsIn entries, walk := ← walkOf entries
       foldEvidence := entries.findSome? fun entry => match entry.body with | .fold _ evidence => evidence | _ => none
       constraints := ← json.read "constraints" (asList readConstraint)
       machine := ← json.read "machine" (orNull (readMachine signature outputs)), contracts := contracts.map (·.1) } }

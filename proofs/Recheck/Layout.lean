@@ -21,16 +21,18 @@ def checkNames (doc : Document) : Check Unit := do
   let c := doc.certificate
   ensure (distinct (doc.types.map (·.1))) "names" "a name is bound twice"
   ensure (distinct (doc.tables.map (·.name))) "names" "two tables have one name"
-  ensure (distinct ((doc.signature.elements.map (·.1)).toList ++ c.inputs.map (·.name) ++ c.outputs.map (·.name)))
+  ensure (distinct ((doc.signature.elements.map (·.1)).toList ++ c.inputs.map (·.name) ++ doc.outputNames))
     "names" "two inputs or outputs have one name"
-  let first ← need c.outputs.head? "names" "there is no output"
+  let first ← need doc.outputNames.head? "names" "there is no output"
   let hasResult := doc.entries.any (·.kind = "result")
-  every c.outputs fun o => ensure (o.source = if hasResult ∧ o = first then "result" else o.name)
+  every c.outputs fun o => ensure (o.source = if hasResult ∧ o.name = first then "result" else o.name)
     "names" s!"{o.name} has the wrong source"
   every doc.entries fun entry => every entry.binds fun (x, type) => do
     ensure ((entry.kind = "result") = (x = "result")) "names" "only a result is named result"
-    ensure (entry.kind = "fold" → x = first.name) "names" "a fold does not bind the first output"
-    ensure (entry.kind ∈ ["fold", "result"] → type = first.type) "types" s!"{x} has not the type of the first output"
+    ensure (entry.kind = "fold" → x = first) "names" "a fold does not bind the first output"
+    ensure (entry.kind ∈ ["fold", "result"] →
+        c.outputs.any fun o => o.name = first && o.type = { type with step := o.type.step })
+      "types" s!"{x} has not the type of the first output"
 
 /-- A definition may exchange `number` and `rate`, and the binding of an applied rule's input may not. -/
 def checkBindings (doc : Document) : Check Unit :=
@@ -38,9 +40,15 @@ def checkBindings (doc : Document) : Check Unit :=
     let .item (.define d) _ := entry.body | return
     let given := match d.expr with
       | .name x => doc.types.lookup x
-      | .literal _ type _ => some type
+      | .literal _ type _ | .convert _ _ type => some type
       | _ => none
     ensure (given.all (·.fills d.type)) "types" s!"{d.name} is bound to a value of another type"
+
+def checkConstraints (doc : Document) : Check Unit := do
+  every (doc.entries.filter (·.kind = "constraint")) fun entry => every entry.binds fun (x, type) =>
+    ensure (type = { kind := .bool }) "types" s!"the constraint {x} is not a bool"
+  ensure ((doc.entries.dropWhile (·.body matches .item (.define _) _)).all (·.kind ≠ "constraint"))
+    "phase" "a constraint comes after a step that is no definition"
 
 def checkPhases (doc : Document) : Check Unit := do
   let rank (entry : Entry) := [some Phase.before, some .each, none, some .after].idxOf entry.phase
@@ -49,7 +57,8 @@ def checkPhases (doc : Document) : Check Unit := do
   let walked := boundIn [none, some .after]
   ensure ((doc.entries.zip doc.entries.tail).all fun (a, b) => rank a ≤ rank b) "phase"
     "the steps are not sorted by phase"
-  ensure (doc.certificate.outputs.all (·.source ∉ perElement)) "phase" "an output has a value for each element"
+  ensure ((doc.certificate.outputs.map (·.source) ++ doc.certificate.lists.flatMap (·.items)).all (· ∉ perElement))
+    "phase" "an output has a value for each element"
   every doc.entries fun entry => match entry.body with
     | .item item _ =>
       let reads := entry.tables.flatMap (·.columns) ++ item.flows.flatMap (·.2)
@@ -100,6 +109,7 @@ def Document.checkLayout (doc : Document) : Check Unit := do
   checkNames doc
   checkBindings doc
   checkPhases doc
+  checkConstraints doc
   every doc.entries (checkTables ·.tables)
   every doc.certificate.machine.toList (checkMachine doc)
   ensure (distinct (doc.origins.map (·.shape))) "contract" "a shape has two entries"

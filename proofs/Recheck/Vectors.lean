@@ -7,8 +7,9 @@ namespace Recheck
 
 open Rulec Json
 
-/-- What a caller sees: a refusal, or the outputs and the table, number and label of each row that fired. -/
-abbrev Seen := Except String (List Value × List (String × Nat × String))
+/-- What a caller sees: a refusal, or the outputs, the list outputs, and the table, number and label of each
+written row that fired. -/
+abbrev Seen := Except String (List Value × List (List Value) × List (String × Nat × String))
 
 def observe (runner : Runner) (call : Call) : Seen := do
   let outcome := runner.indexed.run call
@@ -16,15 +17,23 @@ def observe (runner : Runner) (call : Call) : Seen := do
     visit.item.values visit.env [a] ≠ visit.item.values visit.env [b]
   if outcome.visits.any disagree then throw "contradiction"
   let env ← outcome.result.mapError fun | .input => "input" | .contradiction => "contradiction" | .noArm => "no arm"
-  let fired := outcome.visits.filterMap (·.rows.head?)
-  return (runner.indexed.rule.outputs.map (·.value env), fired.map fun row => (row.table, row.number, row.label))
+  let fired := (outcome.visits.filterMap (·.rows.head?)).filter (·.number < internalRows)
+  let rule := runner.indexed.rule
+  return (rule.outputs.map (·.value env), rule.lists.map (·.value env),
+    fired.map fun row => (writtenTable row, row.number, row.label))
 
-def readExpected (outputs : List Output) (json : Json) : Check Seen := do
+def readMembers (o : ListOutput) : Json → Check (List Value) := asList fun json =>
+  need (readWire { name := o.name, type := { o.type with step := o.type.wireStep o.grid } } json)
+    "vectors" s!"a member of {o.name} is not of its type"
+
+def readExpected (c : Certificate) (json : Json) : Check Seen := do
   if let some refusal ← json.read? "refused" asText then return .error refusal
-  let decls : List Decl := outputs.map fun o => { name := o.name, type := { o.type with step := o.wireStep } }
+  let decls : List Decl := c.outputs.map fun o => { name := o.name, type := { o.type with step := o.wireStep } }
   let trace ← json.read "trace" <| asList fun row =>
     return (← row.read "table" asText, ← row.read "row" asNat, (← row.read? "label" asText).getD "")
-  return .ok ((← json.read "observed" (readRecord decls)).map (·.2), trace)
+  json.read "observed" fun observed => do
+    let lists ← c.lists.mapM fun o => observed.read o.name (readMembers o)
+    return .ok ((← readRecord decls observed).map (·.2), lists, trace)
 
 def showValue : Value → String
   | .num q => toString q
@@ -34,12 +43,13 @@ def showValue : Value → String
 
 def showSeen : Seen → String
   | .error refusal => s!"the refusal {refusal}"
-  | .ok (values, trace) =>
-    s!"{values.map showValue} by {trace.map fun (table, number, label) => s!"{table} {number} {label}".trimAscii}"
+  | .ok (values, lists, trace) =>
+    let outputs := values.map showValue ++ lists.map fun list => toString (list.map showValue)
+    s!"{outputs} by {trace.map fun (table, number, label) => s!"{table} {number} {label}".trimAscii}"
 
 /-- Returns whether the call is answered. -/
 def compareVector (doc : Document) (runner : Runner) (json : Json) : Check Bool := do
-  let expected ← readExpected doc.certificate.outputs json
+  let expected ← readExpected doc.certificate json
   let seen : Seen := match doc.signature.readCall (← json.read "in" pure) with
     | .ok call => observe runner call
     | .error _ => .error "input"

@@ -42,7 +42,7 @@ def sortedSet (strings : List String) : List String := (strings.mergeSort (· �
   let (slots, model) ← c.checkRule
   let runner := c.runner
   c.checkReach runner
-  every c.machine.toList fun ev => within "the machine" (ev.check runner slots model)
+  every c.machine.toList fun ev => within "the machine" do ev.check runner (← c.conditions) slots model
   c.checkContracts
 
 def Certificate.check (c : Certificate) : Check Unit := @Certificate.checkWith c.strings c

@@ -175,4 +175,43 @@ theorem two_offers_are_refused :
   · rename_i result; rw [result] at outcome; exact outcome
   · cases refused
 
+/-! ### A rule with a `constraint` step, a quotient and a list output
+
+    inputs  amount, limit : number, 0 to 100;  constraint amount <= limit
+    derive part = down(amount / limit, 1), from 0 to 1;  define item : number? = part;  the output parts lists item
+-/
+
+def atMostOne : Tree :=
+  [.cases "within" [0, 1], .quotient "part#1" 1, .absurd [(2, 1)] [(0, 1), (3, 1)], .absurd [(2, 1)] [(0, 1), (4, 1)],
+    .absurd [] [(1, 1), (3, 1)], .absurd [(1, 1)] []]
+
+def parts : ListOutput := { name := "parts", type := amount.type, items := ["item"], grid := some 1 }
+
+/-- `constraint` is true in the rule above. -/
+def dividing (constraint := true) : Certificate where
+  inputs := [{ amount with shape := none }, { limit with shape := none }]
+  items phase := if phase ≠ .before then [] else [
+    (.define { name := "within", type := vip.type, constraint, expr := .compare .le (.name "amount") (.name "limit") },
+      {}),
+    (.define {
+      name := "part", type := amount.type, claim := some (0, 1)
+      expr := .quotient .down (.name "amount") (.name "limit") 1 amount.type 1 },
+      { extent := some (0, 100, 1), proofs := [("above", atMostOne)] }),
+    (.define { name := "item", type := { amount.type with optional := true }, expr := .name "part" },
+      { extent := some (0, 100, 1) })]
+  outputs := []
+  lists := [parts]
+
+theorem dividing_accepted : dividing.accepted := by decide +kernel
+
+theorem a_range_needs_its_constraint : (dividing false).check matches .error { check := "absurd", .. } := by
+  decide +kernel
+
+theorem a_list_is_answered : (dividing.rule.run (call opened 90)).result.toOption.map parts.value = some [.num 1] := by
+  decide +kernel
+
+theorem a_constraint_refuses :
+    dividing.rule.admits (call opened 90) ∧ dividing.rule.inBounds (call opened 91)
+      ∧ !dividing.rule.admits (call opened 91) := by decide +kernel
+
 end Rulec.Example

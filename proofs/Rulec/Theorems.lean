@@ -19,14 +19,21 @@ that match, and that row fires.
 every call if `rulec-recheck --strict` passes, since no pair is then listed. -/
 theorem every_call_is_decided (admitted : c.rule.admits call) (decided : (c.rule.run call).Avoids c.undecidedPairs) :
     (match (c.rule.run call).result with
-      | .ok answer => ∀ o ∈ c.rule.outputs, o.type.admits (o.value answer)
+      | .ok answer => (∀ o ∈ c.rule.outputs, o.type.admits (o.value answer))
+        ∧ ∀ o ∈ c.rule.lists, ∀ v ∈ o.value answer, o.type.admits v
       | .error refusal => c.rule.walk.Refuses (c.rule.elementEnvs call) refusal)
     ∧ ∀ visit ∈ (c.rule.run call).visits, ∀ set, visit.item = .set set →
       ∃ winner, visit.rows.head? = some winner ∧ ∀ row, set.Wins visit.env row ↔ row = winner := by
   refine ⟨?_, fun visit ran set item => one_winner accepted decided ran item⟩
   split <;> rename_i result
-  · exact fun o mem => ((answer_checked accepted result).2 o mem).1
+  · obtain ⟨-, outputs, lists⟩ := answer_checked accepted result
+    exact ⟨fun o mem => (outputs o mem).1, fun o mem v member => (lists o mem v member).1⟩
   · exact refusal_listed accepted admitted result
+
+omit accepted in
+/-- A call that is out of range, or breaks a constraint of either kind, is refused. -/
+theorem other_calls_are_refused (refused : ¬c.rule.admits call) : (c.rule.run call).result = .error .input := by
+  rw [Rule.run_refused refused]
 
 /-! ### Tables -/
 
@@ -69,7 +76,8 @@ theorem units_agree : c.rule.WellTyped := by
   obtain ⟨_, _, _, rule, -⟩ := passed accepted
   exact (checkRule_static rule).1
 
-/-- In each item that runs, every value is of its type, in its interval and in int64, and a `derive` is in its range. -/
+/-- In each item that runs, every value is of its type, in its interval and in int64, and a `derive` is in its range.
+That includes the items that run before a `constraint` refuses the call. -/
 theorem steps_in_range (ran : visit ∈ (c.rule.run call).visits) :
     ∃ scope, (visit.item, scope) ∈ c.rule.scopedItems ∧ scope.Holds visit.env ∧ visit.item.Safe scope visit.env :=
   (visit_checked accepted ran).safe
@@ -82,9 +90,11 @@ theorem walk_in_range (admitted : c.rule.admits call) :
   have covers := checkRule_sound rule whole admitted
   exact ⟨covers.constraints, covers.walk⟩
 
-/-- Each output of an answer is of its type, and once rounded is on its grid and in int64. -/
+/-- Each output of an answer is of its type, and once rounded is on its grid and in int64. So is each member of
+a list output. -/
 theorem outputs_in_range {answer} (answered : (c.rule.run call).result = .ok answer) :
-    c.rule.finalScope.Holds answer ∧ ∀ o ∈ c.rule.outputs, o.Safe c.rule.finalScope answer :=
+    c.rule.finalScope.Holds answer ∧ (∀ o ∈ c.rule.outputs, o.Safe c.rule.finalScope answer)
+      ∧ ∀ o ∈ c.rule.lists, o.Safe c.rule.finalScope answer :=
   answer_checked accepted answered
 
 /-- An `apply` gives each input of the applied rule a whole count of its unit or step. -/
@@ -104,7 +114,7 @@ theorem every_verdict_has_an_arm : (c.rule.run call).result ≠ .error .noArm :=
 /-! ### Tax flags -/
 
 /-- A tax flag survives every operation: each part of an expression has the flag of every amount that it is made of,
-and a sum has that of its column. -/
+and a sum has that of its column. `Expr.amounts` says which kinds of `convert` are left out. -/
 theorem tax_flag_survives :
     (∀ e scope, (e, scope) ∈ c.rule.expressions → ∀ part ∈ e.parts, ∀ flag,
       part.Carries scope flag → (part.type scope).tax = some flag)

@@ -25,6 +25,13 @@ def dateOf : List Char → Option Int
   | [a, b, c, d, '-', e, f, '-', g, h] => do dayNumber (← natOf [a, b, c, d]) (← natOf [e, f]) (← natOf [g, h])
   | _ => none
 
+/-- Minutes from midnight, up to 24:00. -/
+def timeOf : List Char → Option Nat
+  | [a, b, ':', c, d] => do
+    let (hours, minutes) := (← natOf [a, b], ← natOf [c, d])
+    if minutes < 60 ∧ hours * 60 + minutes ≤ 24 * 60 then some (hours * 60 + minutes) else none
+  | _ => none
+
 namespace Json
 
 def asText : Json → Check String

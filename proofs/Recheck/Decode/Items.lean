@@ -27,7 +27,20 @@ structure Entry where
   appliedBy : String := ""
   tables : List Table := []
 
+/-- The expansion of sugar numbers the rows that it adds from here. -/
+def internalRows : Nat := 1000000
+
+/-- The table that the author wrote. An internal one has that name, then a dot. -/
+def writtenTable (row : Row) : String := .ofList (row.table.toList.takeWhile (· ≠ '.'))
+
 def readRange : Json → Check (Rat × Rat) := asPair asRat asRat
+
+/-- The least and greatest date, time or digits that a caller can send. -/
+def sendable : Kind → Option (Rat × Rat)
+  | .date => some (-719162, 2932896)
+  | .time => some (0, 24 * 60 - 1)
+  | .digits width => some (0, (10 ^ width - 1 : Nat))
+  | _ => none
 
 def readDecl (enums : Enums) (json : Json) : Check Decl := do
   let name ← json.read "name" readName
@@ -36,12 +49,20 @@ def readDecl (enums : Enums) (json : Json) : Check Decl := do
   ensure (range.isSome = type.kind.ordered) "types" s!"{name} must have a range if and only if it is ordered"
   ensure (type.kind = .rate → type.step.isSome) "types" s!"{name} has no step"
   let (low, high) := range.getD (0, 0)
+  ensure ((sendable type.kind).all fun (least, greatest) => least ≤ low && high ≤ greatest) "interval"
+    s!"the range of {name} has values that cannot be sent"
   return { name, type, low, high, shape := (← json.read? "from" (orNull asText)).join }
 
-def readOutput (enums : Enums) (json : Json) : Check Output :=
-  return {
-    name := ← json.read "name" readName, type := ← json.read "type" (readType enums)
-    source := ← json.read "source" asText, rounding := ← json.read "round" (orNull (asPair (asOneOf modes) asRat)) }
+def readOutput (enums : Enums) (json : Json) : Check (Output ⊕ ListOutput) := do
+  let name ← json.read "name" readName
+  let type ← json.read "type" (readType enums)
+  let rounding ← json.read "round" (orNull (asPair (asOneOf modes) asRat))
+  match ← json.read? "source" asText, ← json.read? "items" (asList asText) with
+  | some source, none => return .inl { name, type, source, rounding }
+  | none, some items =>
+    ensure (!type.optional) "types" s!"the list {name} is optional"
+    return .inr { name, type, items, grid := rounding.map (·.2) }
+  | _, _ => malformed "one of source and items"
 
 def readConstraint : Json → Check Constraint
   | .list [.text left, op, .text right] => return ⟨left, ← op.asOneOf comparisons, right⟩
@@ -51,12 +72,12 @@ def readExtent : Json → Check (Rat × Rat × Nat)
   | .list [low, high, scale] => return (← low.asRat, ← high.asRat, ← scale.asNat)
   | _ => malformed "an extent"
 
-def readDefinition (enums : Enums) (binding : Bool) (json : Json) : Check Body := do
+def readDefinition (enums : Enums) (kind : String) (json : Json) : Check Body := do
   let type ← json.read "type" (readType enums)
   return .item
     (.define {
       name := ← json.read "name" readName, type, expr := ← json.read "expression" (readExpr enums type)
-      claim := ← json.read "claim" (orNull readRange), binding })
+      claim := ← json.read "claim" (orNull readRange), binding := kind = "binding", constraint := kind = "constraint" })
     { extent := ← json.read "extent" (orNull readExtent), proofs := ← json.read "proofs" (asObject readTree) }
 
 def readTable (outputs : List (String × Ty)) (json : Json) : Check Table := do
@@ -68,6 +89,9 @@ def readTable (outputs : List (String × Ty)) (json : Json) : Check Table := do
     let cells ← row.read "cells" (asList readCell)
     let written ← row.read "outputs" (asList readOutCell)
     ensure (cells.length = columns.length ∧ written.length = outputs.length) "rows" s!"a row does not fit {name}"
+    ensure ((outputs.zip written).all fun
+      | ((_, type), .value v) => type.kind.numeric || v.number.den = 1
+      | _ => true) "types" "a date, a time or digits are a fraction"
     return {
       index := 0, table := name, number := ← row.read "number" asNat, label := ← row.read "label" asText
       first, overrides
@@ -122,8 +146,8 @@ def readEntry (enums : Enums) (signature : Signature) (json : Json) : Check Entr
   let phase ← json.read
     "phase" (asOneOf [("before", some .before), ("each", some .each), ("walk", none), ("after", some .after)])
   match kind with
-  | "derive" | "define" | "result" | "binding" =>
-    let body ← readDefinition enums (kind = "binding") json
+  | "derive" | "define" | "result" | "binding" | "constraint" =>
+    let body ← readDefinition enums kind json
     return { kind, phase, body, appliedBy := ← json.read "applied_by" asText }
   | "set" =>
     let (body, tables) ← readRowSet enums signature json

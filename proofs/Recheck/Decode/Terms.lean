@@ -10,9 +10,10 @@ open Rulec Json
 abbrev Enums := List (String × List String)
 
 def plainKinds : List (String × Kind) :=
-  [("bool", .bool), ("string", .string), ("date", .date), ("number", .number), ("rate", .rate)]
+  [("bool", .bool), ("string", .string), ("date", .date), ("time", .time), ("number", .number), ("rate", .rate)]
 
-def dimensions : List String := ["money", "mass", "length", "area", "volume", "duration", "temperature", "sound"]
+def dimensions : List String :=
+  ["money", "quantity", "mass", "length", "area", "volume", "duration", "temperature", "sound"]
 
 def orders : List (String × Cmp) := [("<", .lt), ("<=", .le), (">", .gt), (">=", .ge)]
 
@@ -33,6 +34,10 @@ def readKind (enums : Enums) (json : Json) : Check Kind := do
   if kind = "enum" then
     let name ← json.read "enum" asText
     return .enum name (← need (enums.lookup name) "types" s!"there is no enum {name}")
+  if kind = "digits" then
+    let width ← json.read "width" asNat
+    ensure (1 ≤ width ∧ width ≤ 18) "types" "there are from 1 to 18 digits"
+    return .digits width
   if kind ∈ dimensions then return .measure kind (← json.read "unit" asText)
   json.read "kind" (asOneOf plainKinds)
 
@@ -40,7 +45,7 @@ def readType (enums : Enums) (json : Json) : Check Ty := do
   let kind ← readKind enums json
   let tax ← json.read? "tax" (asOneOf (["incl_tax", "excl_tax"].map fun flag => (flag, flag)))
   let step ← json.read? "step" asRat
-  ensure (step.all fun q => kind = .rate && 0 < q) "types" "only a rate has a step, and it is positive"
+  ensure (step.all fun q => kind.numeric && 0 < q) "types" "only a numeric type has a step, and it is positive"
   ensure (tax.isNone ∨ kind matches .measure "money" _) "types" "only money has a tax flag"
   return { kind, tax, step, optional := (← json.read? "optional" asBool).getD false }
 
@@ -51,34 +56,59 @@ def readValue : Json → Check Value
   | .list [.text "none"] => .ok .absent
   | _ => malformed "a value"
 
+/-- Gives `build` the value, type and scale of a grid. -/
+def withGrid (build : Rat → Ty → Nat → Expr) : Expr → Check Expr
+  | .literal (.num grid) type scale => .ok (build grid type scale)
+  | _ => fail "types" "a grid is not a literal"
+
 /-- `a op b`, where `op` is written as in a rule. -/
 def combine (op : String) (a b : Expr) : Check Expr :=
-  match operators.lookup op, comparisons.lookup op, modes.lookup op, b with
-  | some op, _, _, _ => .ok (.arith op a b)
-  | _, some op, _, _ => .ok (.compare op a b)
-  | _, _, some mode, .literal (.num grid) type scale => .ok (.round mode a grid type scale)
-  | _, _, some _, _ => fail "types" "a grid is not a literal"
-  | _, _, _, _ => do
+  match operators.lookup op, comparisons.lookup op, modes.lookup op with
+  | some op, _, _ => .ok (.arith op a b)
+  | _, some op, _ => .ok (.compare op a b)
+  | _, _, some mode => withGrid (.round mode a) b
+  | _, _, _ => do
     ensure (op = "/") "unreadable" s!"there is no operation {op}"
     let .literal (.num c) type _ := b | fail "types" "a divisor is not a literal"
     ensure (c.den = 1 ∧ 0 < c) "types" "a divisor is not a positive whole number"
     return .divide a c.num.toNat type
 
+def readOperandName : Json → Check String
+  | .list [.text "name", .text x] => .ok x
+  | _ => malformed "a name as the operand"
+
+def readLiteral (enums : Enums) (value type scale : Json) : Check Expr := do
+  let (value, type, scale) := (← readValue value, ← readType enums type, ← scale.asNat)
+  ensure (type.kind.numeric ∨ !type.kind.ordered ∨ scale = 1) "types" "a date, a time or digits have a scale"
+  return .literal value type scale
+
 /-- A remap's values are of the type `image`. -/
 def readExpr (enums : Enums) (image : Ty) : Json → Check Expr
-  | .list [.text "name", .text x] => .ok (.name x)
-  | .list [.text "literal", value, type, scale] => do
-    let (value, type) := (← readValue value, ← readType enums type)
-    ensure (value.number.den = 1 ∨ type.kind ≠ .date) "types" "a date is a fraction"
-    return .literal value type (← scale.asNat)
-  | .list [.text "allocate", .list [.text "name", .text t], .list [.text "name", .text c],
-      .list [.text "name", .text s]] =>
-    .ok (.allocate t c s)
-  | .list [.text "remap", .list [.text "name", .text x], pairs] => do
-    let pairs ← pairs.asList (asPair asText asText)
-    ensure (distinct (pairs.map (·.1))) "types" "a remap has a value twice"
-    return .remap x (pairs.map fun (a, b) => (.text a, .text b)) image
-  | .list [.text op, a, b] => do combine op (← readExpr enums image a) (← readExpr enums image b)
+  | .list [.text op, a] =>
+    if op = "name" then .name <$> a.asText
+    else if op = "isqrt" then .root <$> readExpr enums image a
+    else malformed "an expression"
+  | .list [.text op, a, b] => do
+    if op = "remap" then
+      let pairs ← b.asList (asPair asText asText)
+      ensure (distinct (pairs.map (·.1))) "types" "a remap has a value twice"
+      return .remap (← readOperandName a) (pairs.map fun (a, b) => (.text a, .text b)) image
+    if op = "mod" then return .remainder (← readExpr enums image a) (← b.asInt).toNat
+    if op = "default" then
+      let fallback ← readExpr enums image b
+      ensure (fallback matches .literal ..) "types" "a default is not a literal"
+      return .orElse (← readOperandName a) fallback
+    combine op (← readExpr enums image a) (← readExpr enums image b)
+  | .list [.text op, a, b, c] => do
+    if op = "literal" then return ← readLiteral enums a b c
+    if op = "allocate" then return .allocate (← readOperandName a) (← readOperandName b) (← readOperandName c)
+    if op = "convert" then return .convert (← readExpr enums image a) (← b.asRat) (← readType enums c)
+    ensure (op = "if") "unreadable" s!"there is no operation {op}"
+    return .branch (← readExpr enums image a) (← readExpr enums image b) (← readExpr enums image c)
+  | .list [.text op, mode, a, b, grid] => do
+    ensure (op = "quotient") "unreadable" s!"there is no operation {op}"
+    withGrid (.quotient (← mode.asOneOf modes) (← readExpr enums image a) (← readExpr enums image b))
+      (← readExpr enums image grid)
   | _ => malformed "an expression"
 
 /-- `none` for a cell that accepts anything. -/
@@ -112,6 +142,7 @@ def readNode : Json → Check Node
   | .list [.text "product", .text x, .int side] => do
     ensure (side = 0 ∨ side = 1) "product" "a product has sides 0 and 1"
     return .product x (side = 1)
+  | .list [.text "quotient", .text x, .int count] => .ok (.quotient x count)
   | .list [.text "empty", .text x] => .ok (.empty x)
   | .list [.text "absurd", given, path] => return .absurd (← readWeights given) (← readWeights path)
   | .list [.text "earlier", .text x, row] => .earlier x <$> row.asNat
@@ -133,8 +164,12 @@ structure Signature where
 def readWire (d : Decl) : Json → Option Value
   | .null => some .absent
   | .bool b => some (.bool b)
-  | .int n => if d.type.kind = .date then none else some (.num (n * d.step))
-  | .text s => if d.type.kind = .date then (dateOf s.toList).map (.num ·) else some (.text s)
+  | .int n => if d.type.kind.numeric then some (.num (n * d.step)) else none
+  | .text s => match d.type.kind with
+    | .date => (dateOf s.toList).map fun (n : Int) => .num n
+    | .time => (timeOf s.toList).map fun (n : Nat) => .num n
+    | .digits width => if s.length = width then (natOf s.toList).map fun (n : Nat) => .num n else none
+    | _ => some (.text s)
   | _ => none
 
 def readRecord (decls : List Decl) (json : Json) : Check (List (String × Value)) := do

@@ -90,11 +90,12 @@ structure Certificate where
   /-- The proofs for each `allocate` in the fold. An older certificate has none. -/
   foldEvidence : Option Evidence := none
   outputs : List Output
+  lists : List ListOutput := []
   machine : Option MachineEvidence := none
   contracts : List Contract := []
 
 def Certificate.rule (c : Certificate) : Rule :=
-  ⟨c.inputs, c.fields, c.constraints, fun phase => (c.items phase).map (·.1), c.walk, c.outputs⟩
+  ⟨c.inputs, c.fields, c.constraints, fun phase => (c.items phase).map (·.1), c.walk, c.outputs, c.lists⟩
 
 def Certificate.allItems (c : Certificate) : List (Item × Evidence) :=
   c.items .before ++ c.items .each ++ c.items .after
@@ -102,7 +103,7 @@ def Certificate.allItems (c : Certificate) : List (Item × Evidence) :=
 def Certificate.sets (c : Certificate) : List (RowSet × Evidence) :=
   c.allItems.filterMap fun | (.set s, ev) => some (s, ev) | _ => none
 
-/-! ### What a certificate leaves open. `rulec-recheck` prints these lists. -/
+/-! ### What a certificate leaves open. `rulec-recheck` prints these lists, but for internal rows without a call. -/
 
 def Certificate.undecidedPairs (c : Certificate) : List (RowId × RowId) :=
   c.sets.flatMap fun (set, ev) => ev.tree.undecided.map fun (a, b) => ((set.name, a), (set.name, b))

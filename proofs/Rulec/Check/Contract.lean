@@ -4,6 +4,9 @@ import Rulec.Check.Certificate
 
 namespace Rulec
 
+/-- A date, a time or digits. -/
+def Kind.spelled (k : Kind) : Bool := k.ordered && !k.numeric
+
 namespace Reading
 
 /-- The input receives `v` when its variable is `code`. -/
@@ -22,11 +25,11 @@ def refused (r : Reading) (domain : IntSet) : IntSet :=
   .unionOf (domain.diff (.unionOf (r.absent :: r.numbers :: r.texts :: r.values.map (.point ·.1)))
     :: r.numbers.diff r.admittedNumbers
     :: (if r.input.type.optional then ⟨[]⟩ else r.absent)
-    :: (if r.input.type.kind = .string ∨ r.input.type.kind = .date then ⟨[]⟩ else r.texts)
+    :: (if r.input.type.kind = .string ∨ r.input.type.kind.spelled then ⟨[]⟩ else r.texts)
     :: (r.values.filter fun entry => r.input.type.kind.ordered || !r.input.admits entry.2).map (.point ·.1))
 
-/-- Nothing is proved of a date that arrives as text. -/
-def sendsDateAsText (r : Reading) : Bool := r.input.type.kind = .date && !r.texts.isEmpty
+/-- Nothing is proved of a date, a time or digits that arrive as text. -/
+def sendsUnreadText (r : Reading) : Bool := r.input.type.kind.spelled && !r.texts.isEmpty
 
 def form (r : Reading) : Form := ⟨[(r.var, r.input.step)], -(r.offset * r.input.step)⟩
 
@@ -44,7 +47,7 @@ def Contract.Sends (c : Contract) (inputs : Env) : Prop :=
 
 /-- The inputs of which the certificate does not prove that the contract keeps to them. -/
 def Contract.unproved (c : Contract) : List String :=
-  (c.readings.filter fun r => r.tree.isNone || r.sendsDateAsText).map (·.input.name)
+  (c.readings.filter fun r => r.tree.isNone || r.sendsUnreadText).map (·.input.name)
 
 def Contract.checkConstraint (c : Contract) (k : Constraint) (index : Nat) : Check Unit :=
   every (c.readings.filter (·.input.name = k.left)) fun a =>

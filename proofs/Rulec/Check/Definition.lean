@@ -68,10 +68,10 @@ def Definition.build (d : Definition) (slots : Slots) (m : Model) : Check (Rat �
   | e => do
     let built ← e.build slots d.name m 0
     let slot : Slot := ⟨static, built.form.step⟩
-    ensure (slot.kind.ordered ∧ (e.type slots.scope).kind.ordered ∧ !(e.type slots.scope).optional
-      ∧ 0 < slot.step ∧ built.form.onStep slot.step) "interval" "the value has no step"
+    ensure (!(e.type slots.scope).optional ∧ 0 < slot.step ∧ built.form.onStep slot.step)
+      "interval" "the value has no step"
     let m ← built.model.declare [{ name := d.name, domain := slot.domain }]
-    return (slot.step, m.assume (Cmp.eq.facts (.var d.name slot.step) built.form))
+    return (slot.step, m.assume (Cmp.eq.facts (slot.form d.name) built.form))
 
 def Definition.check (d : Definition) (ev : Evidence) (slots : Slots) (m : Model) :
     Check (List (String × Slot) × Model) := do

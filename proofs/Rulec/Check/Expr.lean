@@ -17,6 +17,11 @@ def Expr.needs (scope : Scope) (e : Expr) : List Extent :=
     | .allocate t c s =>
       let (total, part) := ((scope.get t).extent, (scope.get c).extent)
       [Op.mul.extent total (part.hull { part with scale := (scope.get s).extent.scale })]
+    | .quotient _ a b grid .. =>
+      let (a, b) := (a.extent scope, b.extent scope)
+      let ratio := quotientRatio a.scale b.scale grid
+      [{ a with scale := a.scale * ratio.num.natAbs }, { b with scale := b.scale * ratio.den },
+        ⟨1, 1, ratio.num.natAbs⟩, ⟨1, 1, ratio.den⟩]
     | _ => []
 
 def Expr.fits (scope : Scope) (e : Expr) : Bool := e.parts.all fun part => (part.needs scope).all (·.fits)
@@ -67,6 +72,13 @@ def Cmp.choice (op : Cmp) (x : String) (a b : Form) (exact : Bool) : List Altern
     :: (op.opposites ++ if exact then [] else [Cmp.eq]).map fun (other : Cmp) =>
       { box := [(x, .point 0)], facts := other.facts a b }
 
+/-- `x` is the remainder of `a`, which lies in `extent`. A second variable is the whole part. -/
+def Model.remainder (m : Model) (x : String) (a : Form) (extent : Extent) (modulus : Nat) : Check Model := do
+  let whole := x ++ "/2"
+  let m ← m.declare [{ name := whole, domain := .range (extent.low / modulus).floor (extent.high / modulus).floor }]
+  let choice : List Alternative := [{ facts := Cmp.eq.facts a ((Form.var x).addScaled modulus (.var whole)) }]
+  m.declare [{ name := x, domain := .range 0 (modulus - 1), choice := choice.toArray }]
+
 variable [Strings]
 
 def Expr.isListed (kind : Kind) : Expr → Bool
@@ -96,6 +108,13 @@ def Built.product (b : Built) (x : String) (extent : Extent) (a : Form) : Check 
   ensure (0 < step ∧ a.onStep a.step ∧ b.form.onStep b.form.step) "interval" s!"{x} has no step"
   let product := (Form.var x step, a, b.form)
   return ⟨.var x step, ← b.model.declare [{ name := x, domain := extent.codes step, product }], b.count + 1⟩
+
+/-- Gives `x` the value of one of the forms, each of which comes with what holds when it is chosen. -/
+def Built.select (b : Built) (x : String) (static : Static) (arms : List (Alternative × Form)) : Check Built := do
+  let slot : Slot := ⟨static, gcdOf (arms.map (·.2.step))⟩
+  ensure (0 < slot.step ∧ arms.all (·.2.onStep slot.step)) "interval" s!"{x} has no step"
+  let choice := arms.map fun (chosen, form) => { chosen with facts := chosen.facts ++ Cmp.eq.facts (slot.form x) form }
+  return ⟨slot.form x, ← b.model.declare [{ name := x, domain := slot.present, choice := choice.toArray }], b.count + 1⟩
 
 /-- `a op b`, where `x` names its variable if it needs one. -/
 def Built.arith (b : Built) (x : String) (extent : Extent) (a : Form) : Op → Check Built
@@ -136,5 +155,35 @@ def Expr.build (slots : Slots) (owner : String) (e : Expr) (m : Model) (count : 
     let x := nodeName owner count
     return ⟨.var x, ← m.declare [{ name := x, domain := (e.extent slots.scope).codes 1 }], count + 1⟩
   | .remap .. => fail "types" "a remap is an operand"
+  | .branch test a b => do
+    let test ← test.build slots owner m count
+    let yes ← a.build slots owner test.model test.count
+    let no ← b.build slots owner yes.model yes.count
+    no.select (nodeName owner no.count) (e.static slots.scope)
+      [({ facts := Cmp.eq.facts test.form (.const 1) }, yes.form),
+        ({ facts := Cmp.eq.facts test.form (.const 0) }, no.form)]
+  | .convert a factor _ => do
+    let built ← a.build slots owner m count
+    return { built with form := built.form.scale factor }
+  | .quotient _ a b grid .. => do
+    let left ← a.build slots owner m count
+    let right ← b.build slots owner left.model left.count
+    let x := nodeName owner right.count
+    let domain := (e.extent slots.scope).codes grid
+    return ⟨.var x grid, ← right.model.declare [{ name := x, domain, quotient := (left.form, right.form, grid) }],
+      right.count + 1⟩
+  | .remainder a modulus => do
+    let built ← a.build slots owner m count
+    let x := nodeName owner built.count
+    return ⟨.var x, ← built.model.remainder x built.form (a.extent slots.scope) modulus, built.count + 1⟩
+  | .root a => do
+    let built ← a.build slots owner m count
+    let x := nodeName owner built.count
+    return ⟨.var x, ← built.model.declare [{ name := x, domain := (e.extent slots.scope).codes 1 }], built.count + 1⟩
+  | .orElse x fallback => do
+    let built ← fallback.build slots owner m count
+    built.select (nodeName owner built.count) (e.static slots.scope)
+      [({ box := [(x, .point ((slots.get x).code .absent))] }, built.form),
+        ({ box := [(x, (slots.get x).present)] }, slots.form x)]
 
 end Rulec

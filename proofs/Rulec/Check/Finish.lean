@@ -11,8 +11,9 @@ def Item.flows : Item → List (String × List String)
   | .set s => s.outputs.map fun (x, _) =>
     (x, s.rows.filterMap fun row => match row.output x with | .name y => some y | .value _ => none)
 
+/-- What the item tests. A constraint tests its own value. -/
 def Item.cells : Item → List (String × Cell)
-  | .define _ => []
+  | .define d => if d.constraint then [(d.name, .oneOf [.bool true])] else []
   | .set s => s.rows.flatMap (·.cells)
 
 /-- The names that may change when `seeds` do. `Rule.confines` checks the result. -/

@@ -74,13 +74,14 @@ def checkOnce (k : HeldClass) (m : Machine) (slots : Slots) (model : Model) (rea
   let later ← k.closure (reached.flatMap (k.nextOnce line))
   ensure (later.all (k.nextOnce line · = [])) "once" s!"two calls of a run may answer such a {o.name}"
 
-def checkStrategy (k : HeldClass) (rule : Rule) (m : Machine) (slots : Slots) (model : Model) (state : Value)
-    (w : Strategy) : Check Unit := do
-  w.checkAnswered k rule m state
+def checkStrategy (k : HeldClass) (rule : Rule) (conditions : List Condition) (m : Machine) (slots : Slots)
+    (model : Model) (state : Value) (w : Strategy) : Check Unit := do
+  w.checkAnswered k rule conditions m state
   Edges.check ⟨[w.next], ← w.proof "next"⟩ m slots model
     (k.start m state ++ (w.choice rule m).box) (k.facts ++ (w.choice rule m).facts)
 
-def check (k : HeldClass) (ev : MachineEvidence) (r : Runner) (slots : Slots) (model : Model) : Check Unit := do
+def check (k : HeldClass) (ev : MachineEvidence) (r : Runner) (conditions : List Condition) (slots : Slots)
+    (model : Model) : Check Unit := do
   let m := ev.machine
   let reached ← k.closure [m.initial]
   every k.states fun (state, edges) => edges.check m slots model (k.start m state) k.facts
@@ -93,13 +94,14 @@ def check (k : HeldClass) (ev : MachineEvidence) (r : Runner) (slots : Slots) (m
     if s!"once:{i}" ∈ ev.undecided then .ok () else k.checkOnce m slots model reached i o cell
   -- A class without a first call has no run.
   if "finish" ∈ ev.undecided ∨ m.final = [] ∨ k.next m.initial = [] then .ok () else do
-    every k.strategies fun (state, w) => k.checkStrategy r.indexed.rule m slots model state w
+    every k.strategies fun (state, w) => k.checkStrategy r.indexed.rule conditions m slots model state w
     k.checkCalls r m
     every reached (m.finishes (k.moves r m) (k.finish.length + k.strategies.length + 1))
 
 end HeldClass
 
-def MachineEvidence.check (ev : MachineEvidence) (r : Runner) (slots : Slots) (model : Model) : Check Unit := do
+def MachineEvidence.check (ev : MachineEvidence) (r : Runner) (conditions : List Condition) (slots : Slots)
+    (model : Model) : Check Unit := do
   let m := ev.machine
   let rule := r.indexed.rule
   ensure (m.input ∈ rule.inputs ∧ m.held.all (fun d => d ∈ rule.inputs && d.name ≠ m.input.name)
@@ -107,6 +109,6 @@ def MachineEvidence.check (ev : MachineEvidence) (r : Runner) (slots : Slots) (m
     ∧ m.output.rounding = none ∧ m.once.all (·.1 ∈ rule.outputs)) "machine" "it names no such input or output"
   ensure (ev.classes.all (·.cuts.all (·.form.over m.held))) "classes" "a cut is not of the held inputs"
   ensure (classesCover m.held ev.classes) "classes" "some held values are in no class"
-  every ev.classes (·.check ev r slots model)
+  every ev.classes (·.check ev r conditions slots model)
 
 end Rulec

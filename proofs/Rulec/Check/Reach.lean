@@ -24,6 +24,7 @@ def Tree.plan (decls : List Decl) (tree : Tree) : Plan :=
     | .cut .., _ => .unknown :: later.drop 2
     | .cases _ listed, _ => .unknown :: later.drop listed.length
     | .product .., _ => .unknown :: later.drop 1
+    | .quotient .., _ => .unknown :: later.drop 3
     | _, _ => .unknown :: later
 
 def Certificate.runner (c : Certificate) : Runner :=

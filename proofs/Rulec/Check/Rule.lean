@@ -35,12 +35,23 @@ def Item.check (ev : Evidence) (slots : Slots) (m : Model) : Item → Check (Lis
   | .define d => d.check ev slots m
   | .set s => s.check ev slots m
 
+def Item.isConstraint : Item → Bool
+  | .define d => d.constraint
+  | .set _ => false
+
+/-- The items after a constraint run only if it is true. -/
+def Item.assume (item : Item) (slots : Slots) (m : Model) : Model :=
+  if item.isConstraint then
+    m.assume (Cmp.eq.facts (.var item.title) (.const ((slots.get item.title).code (.bool true))))
+  else m
+
 def checkItems (slots : Slots) (m : Model) : List (Item × Evidence) → Check (Slots × Model)
   | [] => .ok (slots, m)
   | (item, ev) :: rest => do
     let (bound, m) ← within item.title (item.check ev slots m)
     ensure (bound.all fun (_, slot) => (slot.step.num.natAbs * slot.step.den).log2 < 8192) "limit" "a step is too large"
-    checkItems (slots.add bound) m rest
+    let slots := slots.add bound
+    checkItems slots (item.assume slots m) rest
 
 /-! ### The walk -/
 
@@ -113,9 +124,10 @@ def Output.roundedName (o : Output) : String := o.name ++ "#out"
 def Output.slot (o : Output) (slots : Slots) (grid : Rat) : Slot :=
   ⟨{ type := o.type, extent := (slots.get o.source).static.extent.rounded grid grid.den }, grid⟩
 
-/-- What one unit of the output is worth when it is sent as an integer. -/
-def Output.wireStep (o : Output) : Rat :=
-  o.type.step.getD (if o.type.kind = .rate then (o.rounding.map (·.2)).getD 1 else 1)
+/-- What one unit of an output with this grid is worth when it is sent as an integer. -/
+def Ty.wireStep (type : Ty) (grid : Option Rat) : Rat := type.step.getD (if type.kind = .rate then grid.getD 1 else 1)
+
+def Output.wireStep (o : Output) : Rat := o.type.wireStep (o.rounding.map (·.2))
 
 def Output.check (o : Output) (slots : Slots) (m : Model) : Check Model := within o.name do
   checkBound slots.scope [o.source]
@@ -131,6 +143,17 @@ def Output.check (o : Output) (slots : Slots) (m : Model) : Check Model := withi
 def checkOutputs (slots : Slots) (m : Model) : List Output → Check Model
   | [] => .ok m
   | o :: rest => do checkOutputs slots (← o.check slots m) rest
+
+def ListOutput.check (o : ListOutput) (slots : Slots) : Check Unit := within o.name do
+  checkBound slots.scope o.items
+  ensure (o.wellTyped slots.scope) "types" "the output does not suit its items or its rounding"
+  every o.items fun x => do
+    let extent := (slots.get x).static.extent
+    let wireStep := o.type.wireStep o.grid
+    ensure (extent.fits ∧ Extent.fits ⟨extent.low / wireStep, extent.high / wireStep, 1⟩)
+      "int64" "the output may not fit int64"
+    every o.grid.toList fun grid =>
+      ensure (isMultiple (slots.get x).step grid ∨ (extent.low = 0 ∧ extent.high = 0)) "types" s!"{x} is not rounded"
 
 /-! ### The whole -/
 
@@ -150,6 +173,10 @@ def Certificate.checkInputs (c : Certificate) : Check Model := do
   (if c.lacksFoldEvidence then .ok () else c.walk.checkAllocations outer inner m (c.foldEvidence.getD {}))
   let walked := c.walk.slots outer inner
   let (final, m) ← checkItems (outer.add walked) (← m.declareSlots walked) (c.items .after)
-  return (final, ← checkOutputs final m c.outputs)
+  let m ← checkOutputs final m c.outputs
+  every c.lists (·.check final)
+  every (c.items .each ++ c.items .after) fun (item, _) =>
+    ensure (!item.isConstraint) "phase" s!"the constraint {item.title} does not come before the walk"
+  return (final, m)
 
 end Rulec

@@ -1,3 +1,4 @@
+import Rulec.Check.Condition
 import Rulec.Check.Finish
 
 /-! Checks that a strategy's call is answered for all the held values of its class. -/
@@ -54,8 +55,13 @@ def checkConstraint (w : Strategy) (k : HeldClass) (rule : Rule) (m : Machine) (
     ⟨k.box m ++ (w.choice rule m).box,
       k.facts ++ (w.choice rule m).facts ++ op.facts (left.slot.form left.name) (right.slot.form right.name)⟩ tree
 
+def checkCondition (w : Strategy) (k : HeldClass) (rule : Rule) (m : Machine) (c : Condition) : Check Unit := do
+  c.model.refutes ⟨k.box m ++ (w.choice rule m).box ++ c.broken, k.facts ++ (w.choice rule m).facts⟩
+    (← w.proof s!"condition:{c.name}")
+
 /-- The call starts from `state`, and is answered. It has no elements. -/
-def checkAnswered (w : Strategy) (k : HeldClass) (rule : Rule) (m : Machine) (state : Value) : Check Unit := do
+def checkAnswered (w : Strategy) (k : HeldClass) (rule : Rule) (conditions : List Condition) (m : Machine)
+    (state : Value) : Check Unit := do
   ensure (rule.inputs.map (·.name)).Nodup "names" "two inputs have one name"
   ensure (m.input ∈ w.fixed rule m ∧ w.call.inputs m.input.name = state) "finish" "a call is of another state"
   ensure ((w.fixed rule m).all fun d => d.admits (w.call.inputs d.name)) "call" "the call is refused"
@@ -63,6 +69,7 @@ def checkAnswered (w : Strategy) (k : HeldClass) (rule : Rule) (m : Machine) (st
   ensure (all.all (·.admits [])) "call" "a call without elements is refused"
   every (w.computed rule) fun (d, f) => w.checkFormula k m d f
   every rule.constraints.zipIdx fun (c, index) => w.checkConstraint k rule m c index
+  every conditions (w.checkCondition k rule m)
 
 end Strategy
 

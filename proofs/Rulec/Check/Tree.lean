@@ -9,6 +9,7 @@ inductive Node
   | cut (form : Form) (bound : Int)
   | cases (x : String) (alternatives : List Nat)
   | product (x : String) (right : Bool)
+  | quotient (x : String) (count : Int)
   | empty (x : String)
   | absurd (given path : List (Nat × Rat))
   | earlier (x : String) (row : Nat)
@@ -73,6 +74,12 @@ def weigh (fact : Nat → Option Fact) (start : Form) : List (Nat × Rat) → Ch
     ensure (0 < weight) "absurd" "a weight is not positive"
     weigh fact (start.addScaled weight f) rest
 
+/-- `v` is `a / b` rounded to a grid that `t` is on, so it does not pass `t` unless the exact quotient does. -/
+def quotientCases (v a b : Form) (t : Rat) : List (List Fact) :=
+  [Cmp.le.facts b (.const 0) ++ Cmp.eq.facts v (.const 0),
+    Cmp.gt.facts b (.const 0) ++ Cmp.le.facts a (b.scale t) ++ Cmp.le.facts v (.const t),
+    Cmp.gt.facts b (.const 0) ++ Cmp.gt.facts a (b.scale t) ++ Cmp.ge.facts v (.const t)]
+
 /-- What a `covered` leaf must show. -/
 abbrev Leaf := Branch → Nat → List (Nat × Nat) → Check Unit
 
@@ -96,6 +103,9 @@ def Node.children (m : Model) (leaf : Leaf) (b : Branch) : Node → Check (List 
     let known := if right then r else l
     let value ← b.region.fixed known.terms
     return [b.assume { facts := Cmp.eq.facts p ((if right then l else r).scale (value + known.constant)) }]
+  | .quotient x count => do
+    let (dividend, divisor, grid) ← need (← m.find x).quotient "quotient" s!"{x} is not a quotient"
+    return (quotientCases (.var x grid) dividend divisor (count * grid)).map fun facts => b.assume { facts }
   | .empty x => do
     ensure (← b.region.get x).isEmpty "empty" s!"{x} still has a value"
     return []

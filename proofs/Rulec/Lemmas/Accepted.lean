@@ -12,7 +12,8 @@ variable {c : Certificate} {call : Call}
 
 theorem passed (h : c.accepted = true) : ∃ (_ : Strings) (slots : Slots) (model : Model),
     c.checkRule = .ok (slots, model) ∧ c.lacksFoldEvidence = false ∧ c.checkReach c.runner = .ok ()
-      ∧ (∀ ev ∈ c.machine, ev.check c.runner slots model = .ok ()) ∧ c.checkContracts = .ok () := by
+      ∧ (∀ ev ∈ c.machine, ∃ conditions, c.conditions = .ok conditions
+        ∧ ev.check c.runner conditions slots model = .ok ()) ∧ c.checkContracts = .ok () := by
   rw [accepted, Bool.and_eq_true, Bool.not_eq_true'] at h
   cases ok : c.check with
   | error => simp [ok, Except.isOk, Except.toBool] at h
@@ -32,7 +33,7 @@ theorem visit_checked (h : c.accepted = true) {visit} (mem : visit ∈ (c.rule.r
   obtain ⟨_, _, _, rule, whole, -⟩ := passed h
   by_cases admitted : c.rule.admits call = true
   · exact (checkRule_sound rule whole admitted).visits visit mem
-  · rw [Rule.run_refused admitted] at mem; cases mem
+  · exact checkRule_refused rule admitted visit mem
 
 theorem set_decides (h : c.accepted = true) {visit set} (mem : visit ∈ (c.rule.run call).visits)
     (item : visit.item = .set set) :
@@ -55,10 +56,11 @@ theorem one_winner (h : c.accepted = true) (decided : (c.rule.run call).Avoids c
   exact ⟨winner, by rw [rows]; rfl, fun row => ⟨(·.unique (overrides_forward h listed) wins), (· ▸ wins)⟩⟩
 
 theorem answer_checked (h : c.accepted = true) {answer} (answered : (c.rule.run call).result = .ok answer) :
-    c.rule.finalScope.Holds answer ∧ ∀ o ∈ c.rule.outputs, o.Safe c.rule.finalScope answer := by
+    c.rule.finalScope.Holds answer ∧ (∀ o ∈ c.rule.outputs, o.Safe c.rule.finalScope answer)
+      ∧ ∀ o ∈ c.rule.lists, o.Safe c.rule.finalScope answer := by
   obtain ⟨_, _, _, rule, whole, -⟩ := passed h
   have known := (checkRule_sound rule whole (Rule.admits_of_answer answered)).answer answer answered
-  exact (checkRule_static rule).2 ▸ ⟨known.hold.scope, fun o mem => (known.outputs o mem).2⟩
+  exact (checkRule_static rule).2 ▸ ⟨known.hold.scope, fun o mem => (known.outputs o mem).2, known.lists⟩
 
 theorem refusal_listed (h : c.accepted = true) (admitted : c.rule.admits call = true) {refusal}
     (refused : (c.rule.run call).result = .error refusal) : c.rule.walk.Refuses (c.rule.elementEnvs call) refusal := by
@@ -74,7 +76,8 @@ theorem machine_keeps (h : c.accepted = true) {ev held answers s} (machine : c.m
     (run : ev.machine.Run c.rule held ev.machine.initial answers s) :
     ev.Keeps c.rule held answers s := by
   obtain ⟨_, _, _, rule, whole, -, ok, -⟩ := passed h
-  refine MachineEvidence.check_sound (ok ev machine)
+  obtain ⟨_, conditions, ok⟩ := ok ev machine
+  refine MachineEvidence.check_sound ok (conditions_sound conditions)
     (fun call env result => (checkRule_sound rule whole (Rule.admits_of_answer result)).answer env result)
       (fun d mem => ?_) admitted run
   rw [checkRule] at rule; unpack rule

@@ -14,7 +14,12 @@ theorem Expr.eval_congr {e : Expr} (same : ∀ x ∈ e.reads, env x = env' x) : 
   | literal => rfl
   | name x | remap x => simp only [eval, same x (by simp [parts])]
   | allocate t c s => simp only [eval, same t (by simp [parts]), same c (by simp [parts]), same s (by simp [parts])]
-  | divide a _ _ ih | round _ a _ _ _ ih => simp only [eval, ih fun x mem => same x (by simp [parts, mem])]
+  | divide a _ _ ih | round _ a _ _ _ ih | convert a _ _ ih | remainder a _ ih | root a ih =>
+    simp only [eval, ih fun x mem => same x (by simp [parts, mem])]
+  | orElse x _ ih => simp only [eval, same x (by simp [parts]), ih fun x mem => same x (by simp [parts, mem])]
+  | branch test a b iht iha ihb =>
+    rw [eval, eval, iht, iha, ihb] <;> exact fun x mem => same x (by simp [parts, mem])
+  | quotient _ a b _ _ _ iha ihb => rw [eval, eval, iha, ihb] <;> exact fun x mem => same x (by simp [parts, mem])
   | arith op a b iha ihb | compare op a b iha ihb =>
     have := iha fun x mem => same x (by simp [parts, mem])
     have := ihb fun x mem => same x (by simp [parts, mem])
@@ -74,12 +79,24 @@ theorem Rule.Alike.item {item} (h : rule.Alike varying env env') (confines : rul
       | name y => exact same y (List.mem_filterMap.mpr ⟨row, listed, by simp [cell]⟩)
 
 theorem Rule.Alike.phase (h : rule.Alike varying env env') (confines : rule.confines varying = true) (phase : Phase) :
-    rule.Alike varying (runItems (rule.items phase) env).1 (runItems (rule.items phase) env').1 := by
+    rule.Alike varying (runItems (rule.items phase) env).1 (runItems (rule.items phase) env').1
+      ∧ (runItems (rule.items phase) env).2.any Visit.refuses
+        = (runItems (rule.items phase) env').2.any Visit.refuses := by
   have known : rule.items phase ⊆ rule.allItems := fun _ mem => by cases phase <;> simp [allItems, mem]
   generalize rule.items phase = items at known
   induction items generalizing env env' with
-  | nil => exact h
-  | cons item rest ih => rw [List.cons_subset] at known; exact ih (h.item confines known.1) known.2
+  | nil => exact ⟨h, rfl⟩
+  | cons item rest ih =>
+    rw [List.cons_subset] at known
+    have next := h.item confines known.1
+    have refuses : Visit.refuses ⟨item, env, item.matching env⟩ = Visit.refuses ⟨item, env', item.matching env'⟩ := by
+      rw [Visit.refuses_eq, Visit.refuses_eq]
+      cases constraint : item.isConstraint
+      · rfl
+      have tested : (item.title, .oneOf [.bool true]) ∈ item.cells := by
+        cases item <;> simp_all [Item.isConstraint, Item.cells, Item.title]
+      simpa [Cell.accepts] using next.cells _ (List.mem_flatMap.mpr ⟨item, known.1, tested⟩)
+    exact (ih next known.2).imp_right fun later => by simp only [runItems, List.any_cons, refuses, later]
 
 theorem Rule.Alike.run {call : Call} {inputs answer} (h : rule.Alike varying call.inputs inputs)
     (confines : rule.confines varying = true)
@@ -88,12 +105,15 @@ theorem Rule.Alike.run {call : Call} {inputs answer} (h : rule.Alike varying cal
   have admitted := Rule.admits_of_answer result
   obtain ⟨constraints, walk⟩ := Bool.and_eq_true_iff.mp confines
   have also : rule.admits { call with inputs } = true := by
-    simp only [admits, Bool.and_eq_true, List.all_eq_true] at admitted ⊢
+    obtain ⟨admitted, passes⟩ := admits_iff.mp admitted
+    refine admits_iff.mpr ⟨?_, (h.phase confines .before).2 ▸ passes⟩
+    simp only [inBounds, Bool.and_eq_true, List.all_eq_true] at admitted ⊢
     refine ⟨⟨typed, admitted.1.2⟩, fun k mem => ?_⟩
     have sides := List.all_eq_true.mp (Bool.and_eq_true_iff.mp constraints).1 k mem
     simp only [Bool.and_eq_true, decide_eq_true_eq] at sides
     rw [Constraint.holds, ← h.same _ sides.1, ← h.same _ sides.2]; exact admitted.2 k mem
-  have outer : rule.Alike varying (rule.outerEnv call) (rule.outerEnv { call with inputs }) := h.phase confines .before
+  have outer : rule.Alike varying (rule.outerEnv call) (rule.outerEnv { call with inputs }) :=
+    (h.phase confines .before).1
   rw [Rule.run_result admitted] at result
   rw [Rule.run_result also]
   split at walk <;> try contradiction
@@ -101,7 +121,7 @@ theorem Rule.Alike.run {call : Call} {inputs answer} (h : rule.Alike varying cal
   have value t (mem : t ∈ tallies) :
       t.value (rule.elementEnvs { call with inputs }) = t.value (rule.elementEnvs call) := by
     have column (e : Env) :=
-      ((outer.extend rule.fields (·.name) (e ·.name) (e ·.name) fun _ _ => .inl rfl).phase confines .each).same
+      ((outer.extend rule.fields (·.name) (e ·.name) (e ·.name) fun _ _ => .inl rfl).phase confines .each).1.same
       t.column (of_decide_eq_true (List.all_eq_true.mp walk t mem))
     simp only [Tally.value, elementEnvs, enter, List.countP_map, List.map_map, Function.comp_def, column]
   rw [is, Walk.values] at result ⊢
@@ -111,6 +131,6 @@ theorem Rule.Alike.run {call : Call} {inputs answer} (h : rule.Alike varying cal
     have := List.all_eq_true.mp within t mem
     rw [Tally.admits] at this ⊢
     rw [value t mem]; simpa only [elementEnvs, List.length_map] using this)]
-  exact ⟨_, rfl, (outer.extend tallies (·.name) _ _ fun t mem => .inl (by rw [value t mem])).phase confines .after⟩
+  exact ⟨_, rfl, ((outer.extend tallies (·.name) _ _ fun t mem => .inl (by rw [value t mem])).phase confines .after).1⟩
 
 end Rulec

@@ -7,7 +7,7 @@ namespace Rulec
 
 variable {c : Contract} {r : Reading} {σ : Assignment} {v : Value}
 
-theorem Reading.admits_of_not_refused {domain code} (pos : 0 < r.input.step) (plain : r.sendsDateAsText = false)
+theorem Reading.admits_of_not_refused {domain code} (pos : 0 < r.input.step) (plain : r.sendsUnreadText = false)
     (mem : code ∈ domain) (out : ¬code ∈ r.refused domain) (reads : (∃ w, r.Reads code w) → r.Reads code v) :
     r.input.admits v = true ∧ (r.input.type.kind.ordered = true → r.input.type.optional = false →
       code ∈ r.admittedNumbers ∧ v = .num ((code - r.offset : Int) * r.input.step)) := by
@@ -35,7 +35,8 @@ theorem Reading.admits_of_not_refused {domain code} (pos : 0 < r.input.step) (pl
     exact ⟨fine.2, fun ordered => absurd ordered fine.1⟩
   · have string : r.input.type.kind = .string := by
       split at texts <;> rename_i kind
-      · exact kind.resolve_right fun date => IntSet.not_mem_of_isEmpty (by simpa [sendsDateAsText, date] using plain) h
+      · exact kind.resolve_right fun spelled =>
+          IntSet.not_mem_of_isEmpty (by simpa [sendsUnreadText, spelled] using plain) h
       · exact absurd h texts
     simp [Decl.admits, Ty.admits, string, Kind.ordered]
 
@@ -46,7 +47,7 @@ theorem Reading.check_sound (ok : r.check c = .ok ()) (mem : r ∈ c.readings) (
   rw [Reading.check] at ok; unpack ok
   obtain ⟨var, found, pos, ok⟩ := ok
   obtain ⟨name, met⟩ := holds.find found
-  have proved : ¬(r.tree.isNone || r.sendsDateAsText) = true := fun bad =>
+  have proved : ¬(r.tree.isNone || r.sendsUnreadText) = true := fun bad =>
     proved (List.mem_map.mpr ⟨r, List.mem_filter.mpr ⟨mem, bad⟩, rfl⟩)
   cases tree : r.tree <;> simp [tree] at proved ok
   refine (admits_of_not_refused pos proved (name ▸ met.domain)

@@ -172,18 +172,19 @@ theorem Definition.build_sound {step} (hold : slots.Hold env) (sat : m.Sat P) (c
       fun σ known => ⟨known.1.1.1, known.2.trans ?_⟩⟩
     cases op <;> simp [Expr.eval, Slot.code, Slot.kind, kind]
   next =>
-    obtain ⟨built, okE, ⟨-, ordered, present, pos, onStep⟩, model, ok, rfl, rfl⟩ := ok
+    obtain ⟨built, okE, ⟨present, pos, onStep⟩, model, ok, rfl, rfl⟩ := ok
     rw [Bool.not_eq_true'] at present
     have sat := Expr.build_sound hold valid present sat coded okE
-    rw [Kind.amount_ordered ordered] at sat
-    have admits := (valid.holds hold.scope).1
-    have multiple : Multiple (e.eval env).number built.form.step :=
-      have ⟨σ, _, _, value⟩ := sat.witness; value ▸ Form.eval_multiple onStep σ
-    have new : Slot.Holds ⟨static, built.form.step⟩ (e.eval env) := ⟨holds, pos, multiple⟩
+    have amount : (e.type slots.scope).kind.amount (e.eval env) = static.type.kind.amount (e.eval env) := by
+      rcases Ty.kind_of_defines typed with same | ⟨one, other⟩
+      · rw [same]
+      · rw [Kind.amount_ordered one, Kind.amount_ordered other]
+    rw [amount] at sat
+    have new : Slot.Holds ⟨static, built.form.step⟩ (e.eval env) :=
+      have ⟨σ, _, _, value⟩ := sat.witness; Slot.holds_of_form holds pos onStep value
     refine ⟨new, ((sat.declare ok _ fun σ _ (is : σ d.name = _) => Variable.holds_plain (is ▸ new.mem_domain)).assume
       fun σ known => Cmp.eq_facts ?_).mono fun σ known => ⟨known.1.1, known.2⟩⟩
-    rw [Form.eval_var, known.2, known.1.2, Ty.eq_num admits ordered (Ty.not_absent admits present)]
-    exact multiple.floor_mul pos
+    exact (new.eval_form (Ty.not_absent (valid.holds hold.scope).1 present) known.2).trans known.1.2.symm
 
 theorem Definition.check_sound {bound} (state : State slots m env P) (ok : d.check ev slots m = .ok (bound, m')) :
     State (slots.add bound) m' (extend env [(d.name, d.expr.eval env)]) P ∧ (Item.define d).Safe slots.scope env := by

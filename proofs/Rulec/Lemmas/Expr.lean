@@ -82,7 +82,7 @@ theorem Built.product_sound {b out : Built} {extent a p q} (sat : b.model.Sat P)
     obtain ⟨σ, -, known⟩ := sat.witness
     obtain ⟨rfl, rfl⟩ := values σ known
     exact (Form.eval_multiple onA σ).mul (Form.eval_multiple onB σ)
-  refine (sat.declare ok n fun σ known (is : σ x = n) => ⟨?_, by simp, by simp, ?_⟩).mono
+  refine (sat.declare ok n fun σ known (is : σ x = n) => ⟨?_, by simp, by simp, ?_, by simp⟩).mono
     fun σ known => ⟨known.1, by rw [Form.eval_var, product, ← known.2]⟩
   · exact is ▸ (product ▸ inside).mem_codes pos
   · rintro _ _ _ ⟨⟩; simp [values σ known, product, is]
@@ -105,10 +105,60 @@ theorem Built.arith_sound {b out : Built} {extent op a p q} (sat : b.model.Sat P
         ⟨known, by simp [← Form.eval_constant (σ := σ) right, values σ known, Op.apply, Rat.mul_comm]⟩
     · exact product_sound sat ok values inside
 
+theorem Model.Sat.remainder {a extent modulus} {n : Int} (sat : m.Sat P)
+    (ok : m.remainder x a extent modulus = .ok m') (pos : 0 < modulus) (value : ∀ σ, P σ → a.eval σ = n)
+    (inside : extent.Holds n) : m'.Sat fun σ => P σ ∧ σ x = n % modulus := by
+  rw [Model.remainder] at ok; unpack ok
+  obtain ⟨_, whole, ok⟩ := ok
+  have floor : ((n : Rat) / modulus).floor = n / modulus := floor_int_div (m := modulus) (by omega)
+  have mono {p q : Rat} (le : p ≤ q) := Rat.floor_monotone (div_le_div (Rat.natCast_pos.mpr pos) le)
+  have sat := sat.declare whole (n / modulus) fun σ _ (is : σ (x ++ "/2") = _) => Variable.holds_plain
+    (is ▸ floor ▸ IntSet.mem_range.mpr ⟨mono inside.1, mono inside.2.1⟩)
+  refine (sat.declare ok (n % modulus) fun σ known (is : σ x = _) => Variable.holds_choice ?_
+    ⟨_, .head _, Box.holds_nil, Cmp.eq_facts ?_⟩).mono fun σ known => ⟨known.1.1, known.2⟩
+  · exact is ▸ IntSet.mem_range.mpr
+      ⟨Int.emod_nonneg _ (by omega), Int.le_sub_one_of_lt (Int.emod_lt_of_pos _ (by omega))⟩
+  · rw [value σ known.1, Form.eval_addScaled, Form.eval_var, Form.eval_var, is, known.2, Rat.mul_one, Rat.mul_one,
+      ← Rat.intCast_natCast, ← Rat.intCast_mul, ← Rat.intCast_add, Int.emod_add_mul_ediv]
+
+/-- A whole number of which only the interval is known. -/
+theorem Model.Sat.bounded {extent : Extent} {n : Int} (sat : m.Sat P)
+    (ok : m.declare [{ name := x, domain := extent.codes 1 }] = .ok m') (inside : extent.Holds n) :
+    m'.Sat fun σ => P σ ∧ (Form.var x).eval σ = n :=
+  have mem := Extent.Holds.mem_codes (n := n) (step := 1) (by rwa [Rat.mul_one]) (by decide)
+  (sat.declare ok n fun σ _ is => Variable.holds_plain (is ▸ mem)).mono
+    fun σ known => ⟨known.1, by rw [Form.eval_var, Rat.mul_one, known.2]⟩
+
 variable [Strings] {slots : Slots} {env : Env}
 
 theorem Kind.amount_ordered {k : Kind} (ordered : k.ordered = true) (v : Value) :
     k.amount v = v.number := if_pos ordered
+
+/-- A value whose amount is that of a form is on any step that the form is on. -/
+theorem Slot.holds_of_form {static : Static} {v step} {f : Form} (h : static.Holds v) (pos : 0 < step)
+    (onStep : f.onStep step = true) (value : f.eval σ = static.type.kind.amount v) : Slot.Holds ⟨static, step⟩ v := by
+  refine ⟨h, pos, ?_⟩
+  cases ordered : static.type.kind.ordered
+  · exact Ty.number_zero h.1 ordered ▸ .zero
+  · exact Kind.amount_ordered ordered v ▸ value ▸ Form.eval_multiple onStep σ
+
+theorem Built.select_sound {b out : Built} {static : Static} {arms v} (sat : b.model.Sat P)
+    (ok : b.select x static arms = .ok out) (h : static.Holds v) (present : v ≠ .absent)
+    (chosen : ∀ σ, P σ → ∃ arm ∈ arms, arm.1.Holds σ ∧ arm.2.eval σ = static.type.kind.amount v) :
+    out.model.Sat fun σ => P σ ∧ out.form.eval σ = static.type.kind.amount v := by
+  rw [Built.select] at ok; unpack ok
+  generalize gcdOf _ = step at ok
+  obtain ⟨⟨pos, onStep⟩, model, ok, rfl⟩ := ok
+  have holds : Slot.Holds ⟨static, step⟩ v := by
+    obtain ⟨σ, -, known⟩ := sat.witness
+    obtain ⟨arm, mem, -, value⟩ := chosen σ known
+    exact Slot.holds_of_form h pos (List.all_eq_true.mp onStep arm mem) value
+  refine (sat.declare ok (Slot.code ⟨static, step⟩ v) fun σ known (is : σ x = _) =>
+    Variable.holds_choice (is ▸ holds.mem_present.mpr present) ?_).mono
+    fun σ known => ⟨known.1, holds.eval_form present known.2⟩
+  obtain ⟨arm, mem, met, value⟩ := chosen σ known
+  exact ⟨_, List.mem_map_of_mem mem, met.1,
+    Facts.hold_append.mpr ⟨met.2, Cmp.eq_facts ((holds.eval_form present is).trans value.symm)⟩⟩
 
 theorem Expr.listed_of_isListed {e : Expr} {kind} (h : e.isListed kind = true) : e.eval env ∈ kind.listed := by
   cases e <;> simp_all [isListed, eval]
@@ -205,17 +255,82 @@ theorem Expr.build_sound {owner count out} {e : Expr} (h : slots.Hold env) (vali
       fun σ known => ⟨known.1.1.1, by simp [known.2, type, Kind.amount, Kind.ordered, Rat.intCast_natCast]⟩
   case round mode a grid _ _ ih =>
     obtain ⟨built, okA, model, ok, rfl⟩ := ok
-    simp only [operandsAgree, Bool.and_eq_true, Bool.not_eq_true', decide_eq_true_eq] at agree
-    have ordered := Kind.ordered_of_numeric agree.1.1.1.1.2
-    have sat := ih (valid.part a) agree.1.1.1.1.1 sat coded okA
+    obtain ⟨hasA, ordered, pos, -⟩ := Ty.of_roundsTo agree
+    have sat := ih (valid.part a) hasA sat coded okA
     rw [Kind.amount_ordered ordered] at sat
-    exact (sat.round ok (fun σ known => known.2) (Extent.Holds.mem_codes (holds.2 _ rfl) agree.1.1.1.2)).mono
+    exact (sat.round ok (fun σ known => known.2) (Extent.Holds.mem_codes (holds.2 _ rfl) pos)).mono
       fun σ known => ⟨known.1.1, by rw [Form.eval_var, known.2]; exact (Kind.amount_ordered ordered (.num _)).symm⟩
   case allocate t c s =>
     obtain ⟨model, ok, rfl⟩ := ok
-    have mem := Extent.Holds.mem_codes (step := 1) (holds.2 _ (congrArg Value.num (Rat.mul_one _).symm)) (by decide)
-    exact (sat.declare ok _ fun σ _ is => Variable.holds_plain (is ▸ mem)).mono
-      fun σ known =>
-        ⟨known.1, by rw [Form.eval_var, Rat.mul_one, known.2]; exact (Kind.amount_ordered holds.1 (.num _)).symm⟩
+    exact (sat.bounded ok (holds.2 _ rfl)).mono
+      fun σ known => ⟨known.1, known.2.trans (Kind.amount_ordered holds.1 (.num _)).symm⟩
+  case branch test a b iht iha ihb =>
+    obtain ⟨tested, okT, yes, okA, no, okB, ok⟩ := ok
+    conditions agree
+    obtain ⟨hasT, bool, hasA, hasB, agrees⟩ := agree
+    have same := Ty.kind_of_agrees agrees
+    have kind : ((branch test a b).static slots.scope).type.kind = _ := Op.kind_type .add same
+    have sat := ihb (valid.part b) hasB
+      (iha (valid.part a) hasA (iht (valid.part test) hasT sat coded okT) (fun σ known => coded σ known.1) okA)
+      (fun σ known => coded σ known.1.1) okB
+    obtain ⟨truth, is⟩ := Ty.eq_bool ((valid.part test).holds h.scope).1 bool hasT
+    refine (Built.select_sound sat ok holds (Ty.not_absent holds.1 present) ?_).mono
+      fun σ known => ⟨known.1.1.1.1, known.2⟩
+    rintro σ ⟨⟨⟨-, valueT⟩, valueA⟩, valueB⟩
+    rw [bool, is] at valueT
+    rw [kind, eval, is]
+    cases truth
+    · exact ⟨_, .tail _ (.head _), ⟨Box.holds_nil, Cmp.eq_facts (valueT.trans Form.eval_const.symm)⟩, same ▸ valueB⟩
+    · exact ⟨_, .head _, ⟨Box.holds_nil, Cmp.eq_facts (valueT.trans Form.eval_const.symm)⟩, valueA⟩
+  case convert a factor _ ih =>
+    obtain ⟨built, ok, rfl⟩ := ok
+    conditions agree
+    refine (ih (valid.part a) agree.1 sat coded ok).mono fun σ known =>
+      ⟨known.1, .trans ?_ (Kind.amount_ordered holds.1 (.num _)).symm⟩
+    rw [Form.eval_scale, known.2, Kind.amount_ordered agree.2.1]; exact Rat.mul_comm ..
+  case quotient mode a b grid _ _ iha ihb =>
+    obtain ⟨left, okA, right, okB, model, ok, rfl⟩ := ok
+    conditions agree
+    obtain ⟨rounds, hasB, scalar, -⟩ := agree
+    obtain ⟨hasA, ordered, pos, -⟩ := Ty.of_roundsTo rounds
+    have sat := ihb (valid.part b) hasB (iha (valid.part a) hasA sat coded okA) (fun σ known => coded σ known.1) okB
+    rw [Kind.amount_ordered ordered, Kind.amount_ordered (Kind.ordered_of_scalar scalar)] at sat
+    have mem := Extent.Holds.mem_codes (holds.2 _ rfl) pos
+    refine (sat.declare ok _ fun σ known is => ⟨is ▸ mem, by simp, by simp, by simp, ?_⟩).mono fun σ known =>
+      ⟨known.1.1.1, by rw [Form.eval_var, known.2]; exact (Kind.amount_ordered ordered (.num _)).symm⟩
+    rintro _ _ _ ⟨⟩
+    exact ⟨pos, mode, by rw [known.1.2, known.2]; exact is⟩
+  case remainder a modulus ih =>
+    obtain ⟨built, okA, model, ok, rfl⟩ := ok
+    conditions agree
+    obtain ⟨hasA, number, one, pos⟩ := agree
+    have ordered : (a.type slots.scope).kind.ordered = true := congrArg Kind.ordered number
+    have inside := ((valid.part a).holds h.scope).number ordered hasA
+    obtain ⟨n, whole⟩ := inside.whole one
+    have sat := ih (valid.part a) hasA sat coded okA
+    rw [Kind.amount_ordered ordered] at sat
+    refine (sat.remainder ok pos (fun σ known => known.2.trans whole) (whole ▸ inside)).mono fun σ known =>
+      ⟨known.1.1, ?_⟩
+    rw [Form.eval_var, Rat.mul_one, known.2, eval, whole, remainder_int n pos]; rfl
+  case root a ih =>
+    obtain ⟨built, okA, model, ok, rfl⟩ := ok
+    conditions agree
+    exact ((ih (valid.part a) agree.1 sat coded okA).bounded ok (holds.2 _ rfl)).mono
+      fun σ known => ⟨known.1.1, known.2⟩
+  case orElse x fallback ih =>
+    obtain ⟨built, okF, ok⟩ := ok
+    conditions agree
+    have same := Ty.kind_of_agrees agree.2.2
+    have kind : ((orElse x fallback).static slots.scope).type.kind = (slots.scope.get x).type.kind :=
+      Op.kind_type _ same
+    have bound := (valid.part (.name x)).agree
+    refine (Built.select_sound (ih (valid.part fallback) agree.2.1 sat coded okF) ok holds
+      (Ty.not_absent holds.1 present) fun σ known => ?_).mono fun σ known => ⟨known.1.1, known.2⟩
+    have code := (coded σ known.1).get bound
+    rw [kind, eval]
+    split <;> rename_i absent
+    · exact ⟨_, .head _, ⟨by simp [code, absent], Facts.hold_nil⟩, same ▸ known.2⟩
+    · exact ⟨_, .tail _ (.head _), ⟨by simpa [code] using (h.get bound).mem_present.mpr absent, Facts.hold_nil⟩,
+        Slots.eval_form h (coded σ known.1) bound absent⟩
 
 end Rulec

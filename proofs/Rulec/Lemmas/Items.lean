@@ -68,6 +68,32 @@ theorem Output.safe {o : Output} (ok : o.check slots m = .ok m') (hold : slots.H
       (by rintro q ⟨⟩; exact Extent.holds_point (.den _)) (fits _ (.tail _ (.head _)))⟩
     simpa only [Expr.extent, Slots.scope_get, Output.slot] using fits _ (.head _)
 
+theorem ListOutput.typed {o : ListOutput} (ok : o.check slots = .ok ()) : o.wellTyped slots.scope = true := by
+  rw [ListOutput.check] at ok; unpack ok; exact ok.2.1
+
+theorem ListOutput.safe {o : ListOutput} (ok : o.check slots = .ok ()) (hold : slots.Hold env) :
+    o.Safe slots.scope env := by
+  rw [ListOutput.check] at ok; unpack ok
+  obtain ⟨-, typed, ok⟩ := ok
+  intro v mem
+  obtain ⟨mem, present⟩ := List.mem_filter.mp mem
+  obtain ⟨x, item, rfl⟩ := List.mem_map.mp mem
+  have present := of_decide_eq_true present
+  obtain ⟨items, rounding⟩ := Bool.and_eq_true_iff.mp typed
+  obtain ⟨s, found, suits⟩ := (Option.any_eq_true ..).mp (List.all_eq_true.mp items x item)
+  have holds := hold.get (x := x) (by simp [found])
+  have admits := Ty.admits_of_kind (hold.scope _ _ found).1.1 present
+    (Ty.kind_of_agrees (Bool.and_eq_true_iff.mp suits).1).symm
+  obtain ⟨⟨fits, -⟩, onGrid⟩ := ok x item
+  refine ⟨admits, fun grid (has : o.grid = some grid) => ?_, x, item, slots.scope_get x ▸ holds.static.stores fits⟩
+  simp only [has, Bool.and_eq_true] at rounding
+  have is := Ty.eq_num admits (Kind.ordered_of_numeric rounding.1.1) present
+  suffices Multiple (env x).number grid from have ⟨n, value⟩ := this; ⟨n, value ▸ is⟩
+  rcases onGrid grid (by simp [has]) with coarser | ⟨low, high⟩
+  · exact holds.multiple.trans (.of_test coarser)
+  · obtain ⟨above, below, -⟩ := holds.static.2 _ is
+    exact Rat.le_antisymm (low ▸ above) (high ▸ below) ▸ .zero
+
 variable [Strings]
 
 /-- A rounded output's variable has the code of its value. -/
@@ -185,31 +211,83 @@ structure Visit.Checked (visit : Visit) (items : List (Item × Evidence)) (scope
   safe : ∃ scope, (visit.item, scope) ∈ scopes ∧ scope.Holds visit.env ∧ visit.item.Safe scope visit.env
   decided : ∀ set, visit.item = .set set → ∃ ev, (.set set, ev) ∈ items ∧ set.Decides ev visit.rows
 
-theorem checkItems_sound {items all scopes} (state : State slots m env P)
+theorem Item.check_sound {item : Item} {ev bound} (state : State slots m env P)
+    (ok : item.check ev slots m = .ok (bound, m')) :
+    State (slots.add bound) m' (extend env (item.values env (item.matching env))) P
+      ∧ item.Safe slots.scope env ∧ ∀ set, item = .set set → set.Decides ev (item.matching env) := by
+  cases item with
+  | define d =>
+    rw [Item.check] at ok
+    have sound := Definition.check_sound state ok; exact ⟨sound.1, sound.2, by rintro _ ⟨⟩⟩
+  | set s =>
+    rw [Item.check] at ok
+    have sound := RowSet.check_sound state ok; exact ⟨sound.1, sound.2.1, by rintro _ ⟨⟩; exact sound.2.2⟩
+
+omit [Strings] in
+theorem Visit.refuses_eq {item : Item} {rows} : Visit.refuses ⟨item, env, rows⟩
+    = (item.isConstraint && extend env (item.values env rows) item.title ≠ .bool true) := by
+  cases item <;> simp [Visit.refuses, Item.isConstraint, Item.values, Item.title, extend]
+
+theorem Item.assume_sound {item : Item} {ev bound rows} (ok : item.check ev slots m = .ok (bound, m'))
+    (state : State (slots.add bound) m' (extend env (item.values env rows)) P)
+    (passes : Visit.refuses ⟨item, env, rows⟩ = false) :
+    State (slots.add bound) (item.assume (slots.add bound) m') (extend env (item.values env rows)) P := by
+  rw [Item.assume]
+  split <;> rename_i constraint
+  · have named : ((slots.add bound).scope item.title).isSome = true := by
+      rw [(Item.check_static ok).2]
+      cases item <;> simp_all [Item.isConstraint, Item.statics, Item.title, Scope.add, extend]
+    have value : extend env (item.values env rows) item.title = .bool true := by
+      simpa [Visit.refuses_eq, constraint] using passes
+    refine ⟨state.hold, state.sat.assume fun σ known => Cmp.eq_facts ?_⟩
+    rw [Form.eval_var, Form.eval_const, Rat.mul_one, known.2.get named, value]
+  · exact state
+
+/-- Each item that runs is checked. If none refuses the call, the model still has its values. -/
+theorem checkItems_upToRefusal {items all scopes} (state : State slots m env P)
     (ok : checkItems slots m items = .ok (slots', m'))
     (listed : items ⊆ all) (along : slots.scope.along (items.map (·.1)) ⊆ scopes) :
-    State slots' m' (runItems (items.map (·.1)) env).1 P ∧ ∀ visit ∈ (runItems (items.map (·.1)) env).2,
-        visit.Checked all scopes := by
+    ((runItems (items.map (·.1)) env).2.any Visit.refuses = false →
+        State slots' m' (runItems (items.map (·.1)) env).1 P)
+      ∧ ∀ visit ∈ upToRefusal (runItems (items.map (·.1)) env).2, visit.Checked all scopes := by
   induction items generalizing slots m env with
-  | nil => cases ok; exact ⟨state, List.forall_mem_nil _⟩
+  | nil => cases ok; exact ⟨fun _ => state, List.forall_mem_nil _⟩
   | cons entry rest ih =>
     obtain ⟨item, ev⟩ := entry
     rw [checkItems] at ok; unpack ok
     obtain ⟨⟨bound, model⟩, first, -, ok⟩ := ok
     rw [List.map_cons, Scope.along, ← (Item.check_static first).2, List.cons_subset] at along
     rw [List.cons_subset] at listed
-    have ⟨next, safe, decides⟩ : State (slots.add bound) model (extend env (item.values env (item.matching env))) P
-        ∧ item.Safe slots.scope env ∧ ∀ set, item = .set set → set.Decides ev (item.matching env) := by
-      cases item with
-      | define d =>
-        rw [Item.check] at first
-        have sound := Definition.check_sound state first; exact ⟨sound.1, sound.2, by rintro _ ⟨⟩⟩
-      | set s =>
-        rw [Item.check] at first
-        have sound := RowSet.check_sound state first; exact ⟨sound.1, sound.2.1, by rintro _ ⟨⟩; exact sound.2.2⟩
-    have later := ih next ok listed.2 along.2
-    exact ⟨later.1, List.forall_mem_cons.mpr
-      ⟨⟨rfl, ⟨_, along.1, state.hold.scope, safe⟩, fun set (is : item = _) => ⟨ev, is ▸ listed.1, decides set is⟩⟩,
-        later.2⟩⟩
+    obtain ⟨next, safe, decides⟩ := Item.check_sound state first
+    have later passes := ih (Item.assume_sound first next passes) ok listed.2 along.2
+    simp only [List.map_cons, runItems, upToRefusal, List.any_cons, Bool.or_eq_false_iff, List.forall_mem_cons]
+    refine ⟨fun passes => (later passes.1).1 passes.2,
+      ⟨rfl, ⟨_, along.1, state.hold.scope, safe⟩, fun set (is : item = _) => ⟨ev, is ▸ listed.1, decides set is⟩⟩, ?_⟩
+    split
+    · exact List.forall_mem_nil _
+    · exact (later (Bool.eq_false_iff.mpr ‹_›)).2
+
+omit [Strings] in
+theorem upToRefusal_eq {visits : List Visit} (passes : visits.any Visit.refuses = false) :
+    upToRefusal visits = visits := by
+  induction visits <;> simp_all [upToRefusal]
+
+omit [Strings] in
+theorem runItems_passes {items : List (Item × Evidence)} (free : ∀ entry ∈ items, entry.1.isConstraint = false) :
+    (runItems (items.map (·.1)) env).2.any Visit.refuses = false := by
+  induction items generalizing env with
+  | nil => rfl
+  | cons entry rest ih =>
+    rw [List.forall_mem_cons] at free
+    simp only [List.map_cons, runItems, List.any_cons, Visit.refuses_eq, free.1, ih free.2]; rfl
+
+theorem checkItems_sound {items all scopes} (state : State slots m env P)
+    (ok : checkItems slots m items = .ok (slots', m'))
+    (passes : (runItems (items.map (·.1)) env).2.any Visit.refuses = false)
+    (listed : items ⊆ all) (along : slots.scope.along (items.map (·.1)) ⊆ scopes) :
+    State slots' m' (runItems (items.map (·.1)) env).1 P ∧ ∀ visit ∈ (runItems (items.map (·.1)) env).2,
+        visit.Checked all scopes :=
+  have sound := checkItems_upToRefusal state ok listed along
+  ⟨sound.1 passes, upToRefusal_eq passes ▸ sound.2⟩
 
 end Rulec

@@ -76,7 +76,7 @@ theorem cutsCover_sound {fuel lists} (covers : cutsCover fuel lists = true) (σ 
     split <;> simp only [Cmp.holds] <;> grind
   | case2 => exact ⟨[], of_decide_eq_true covers, List.forall_mem_nil _⟩
 
-variable [Strings] {slots : Slots} {model : Model} {σ : Assignment}
+variable [Strings] {slots : Slots} {model : Model} {σ : Assignment} {conditions : List Condition}
 
 theorem classesCover_sound {decls classes} (covers : classesCover decls classes = true)
     (inside : ∀ d ∈ decls, d.slot.Holds (held d.name)) (σ : Assignment) :
@@ -189,8 +189,8 @@ theorem replay {call} (setting : k.Setting m rule slots model held)
   simp only [ignores, Bool.and_eq_true, decide_eq_true_eq] at served
   generalize rule.spread _ = varying at served
   obtain ⟨⟨confines, apart⟩, loose⟩ := served
-  have admitted := Rule.admits_of_answer result
-  simp only [Rule.admits, Bool.and_eq_true, List.all_eq_true] at admitted
+  have admitted := (Rule.admits_iff.mp (Rule.admits_of_answer result)).1
+  simp only [Rule.inBounds, Bool.and_eq_true, List.all_eq_true] at admitted
   have alike := Rule.Alike.extend (rule := rule) (varying := varying) (env := call.inputs)
     ⟨fun _ _ => rfl, fun _ _ => rfl⟩
     m.held (·.name) (call.inputs ·.name) (held ·.name) fun d mem => by
@@ -226,25 +226,27 @@ theorem replay {call} (setting : k.Setting m rule slots model held)
     · exact found ..
 
 /-- A checked strategy leads to its next state with the run's own held values. -/
-theorem strategy {w} (setting : k.Setting m rule slots model held)
-    (ok : k.checkStrategy rule m slots model s w = .ok ()) :
+theorem strategy {w} (setting : k.Setting m rule slots model held) (admitsBy : rule.AdmitsBy conditions)
+    (ok : k.checkStrategy rule conditions m slots model s w = .ok ()) :
     ∃ call answer, m.Calls rule held call answer ∧ call.inputs m.input.name = s ∧ m.output.value answer = w.next := by
   rw [checkStrategy] at ok; unpack ok
   obtain ⟨answered, tree, -, ok⟩ := ok
   obtain ⟨call, answer, result, kept, rfl, chosen⟩ :=
-    Strategy.answered answered setting.steps (fun d mem => (setting.inputs d mem).1) setting.admitted setting.has
+    Strategy.answered answered admitsBy setting.steps (fun d mem => (setting.inputs d mem).1)
+      setting.admitted setting.has
   exact ⟨call, answer, ⟨kept, result⟩, rfl,
     List.mem_singleton.mp (setting.edge ⟨kept, result⟩ ok fun σ coded _ _ => chosen σ coded)⟩
 
 /-- Each of the class's moves can be made with the run's own held values. -/
 theorem moves {c : Certificate} {t} (setting : k.Setting m c.rule slots model held)
-    (strategies : ∀ entry ∈ k.strategies, k.checkStrategy c.rule m slots model entry.1 entry.2 = .ok ())
+    (admitsBy : c.rule.AdmitsBy conditions)
+    (strategies : ∀ entry ∈ k.strategies, k.checkStrategy c.rule conditions m slots model entry.1 entry.2 = .ok ())
     (ok : k.checkCalls c.runner m = .ok ()) (mem : (s, t) ∈ k.moves c.runner m) :
     ∃ call answer, m.Calls c.rule held call answer ∧ call.inputs m.input.name = s ∧ m.output.value answer = t := by
   rcases List.mem_append.mp mem with mem | mem
   · obtain ⟨entry, listed, same⟩ := List.mem_map.mp mem
     cases same
-    exact setting.strategy (strategies _ listed)
+    exact setting.strategy admitsBy (strategies _ listed)
   obtain ⟨⟨state, call⟩, listed, same⟩ := List.mem_filterMap.mp mem
   rw [checkCalls] at ok; unpack ok
   obtain ⟨start, inside⟩ := ok.1 _ listed
@@ -286,7 +288,7 @@ structure MachineEvidence.Keeps (ev : MachineEvidence) (rule : Rule) (held : Env
     ∃ more, ∃ t ∈ ev.machine.final, ev.machine.Run rule held s more t
 
 theorem MachineEvidence.check_sound {ev : MachineEvidence} {c : Certificate}
-    (ok : ev.check c.runner slots model = .ok ())
+    (ok : ev.check c.runner conditions slots model = .ok ()) (admitsBy : c.rule.AdmitsBy conditions)
     (answer : ∀ call env, (c.rule.run call).result = .ok env → Answer c.rule slots model call env)
     (steps : ∀ d ∈ c.rule.inputs, 0 < d.step)
     (admitted : ∀ d ∈ ev.machine.held, d.admits (held d.name) = true)
@@ -324,6 +326,6 @@ theorem MachineEvidence.check_sound {ev : MachineEvidence} {c : Certificate}
   · have first := follows call answer ⟨kept, result⟩ (start ▸ (closed _ (initial _ (.head _))).1) rfl
     rw [if_neg (not_or.mpr ⟨decided, not_or.mpr ⟨some, List.ne_nil_of_mem (start ▸ first)⟩⟩)] at finish
     unpack finish
-    exact Machine.finishes_sound (finish.2.2 s here) fun _ _ => setting.moves finish.1 finish.2.1
+    exact Machine.finishes_sound (finish.2.2 s here) fun _ _ => setting.moves admitsBy finish.1 finish.2.1
 
 end Rulec

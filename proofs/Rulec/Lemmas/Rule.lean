@@ -9,7 +9,16 @@ variable {rule : Rule} {call : Call}
 theorem extend_self (env : Env) (decls : List Decl) : extend env (decls.map fun d => (d.name, env d.name)) = env := by
   funext x; rcases extend_cases decls (·.name) x with ⟨_, _, rfl, found⟩ | ⟨_, found⟩ <;> rw [found]
 
-theorem Rule.run_refused (h : ¬rule.admits call = true) : rule.run call = ⟨[], .error .input⟩ := if_neg h
+theorem Rule.admits_iff : rule.admits call = true ↔
+    rule.inBounds call = true ∧ (runItems (rule.items .before) call.inputs).2.any Visit.refuses = false := by
+  rw [admits, Bool.and_eq_true, Bool.not_eq_true']
+
+theorem Rule.run_refused (h : ¬rule.admits call = true) : rule.run call =
+    ⟨if rule.inBounds call then upToRefusal (runItems (rule.items .before) call.inputs).2 else [], .error .input⟩ := by
+  rw [run, runWith]
+  split
+  · exact if_pos (Bool.of_not_eq_false fun passes => h (admits_iff.mpr ⟨‹_›, passes⟩))
+  · rfl
 
 theorem Rule.admits_of_answer {env} (h : (rule.run call).result = .ok env) : rule.admits call = true :=
   Classical.byContradiction fun refused => by rw [Rule.run_refused refused] at h; cases h
@@ -17,7 +26,8 @@ theorem Rule.admits_of_answer {env} (h : (rule.run call).result = .ok env) : rul
 theorem Rule.run_result (h : rule.admits call = true) :
     (rule.run call).result = (rule.walk.values (rule.outerEnv call) (rule.elementEnvs call)).map fun walked =>
       (runItems (rule.items .after) (extend (rule.outerEnv call) walked)).1 := by
-  simp only [run, runWith, h, if_true, List.map_map, outerEnv, elementEnvs, Function.comp_def]
+  simp only [run, runWith, admits_iff.mp h, if_true, Bool.false_eq_true, if_false, List.map_map, outerEnv, elementEnvs,
+    Function.comp_def]
   split <;> rename_i is <;> rw [is] <;> rfl
 
 theorem Rule.run_visits {visit} (h : rule.admits call = true) (mem : visit ∈ (rule.run call).visits) :
@@ -25,7 +35,8 @@ theorem Rule.run_visits {visit} (h : rule.admits call = true) (mem : visit ∈ (
     ∨ (∃ element ∈ call.elements, visit ∈ (runItems (rule.items .each) (rule.enter (rule.outerEnv call) element)).2)
     ∨ ∃ walked, rule.walk.values (rule.outerEnv call) (rule.elementEnvs call) = .ok walked
       ∧ visit ∈ (runItems (rule.items .after) (extend (rule.outerEnv call) walked)).2 := by
-  simp only [run, runWith, h, if_true, List.map_map, Function.comp_def] at mem
+  simp only [run, runWith, admits_iff.mp h, if_true, Bool.false_eq_true, if_false, List.map_map,
+    Function.comp_def] at mem
   have each {n} {f : Env → Env × List Visit} (mem : visit ∈ ((call.elements.map f).take n).flatMap (·.2)) :
       ∃ element ∈ call.elements, visit ∈ (f element).2 := by
     obtain ⟨_, taken, mem⟩ := List.mem_flatMap.mp mem
@@ -54,12 +65,12 @@ theorem Certificate.checkInputs_static {m} (ok : c.checkInputs = .ok m) :
   exact ⟨fun d mem => ⟨(ok.1 d mem).1.1, (ok.1 d mem).1.2.1⟩, fun k mem =>
     have ⟨_, typed, fits⟩ := ok.2.1 k mem; ⟨typed.1, typed.2, fits⟩⟩
 
-theorem Certificate.checkInputs_sound {m} (ok : c.checkInputs = .ok m) (admitted : c.rule.admits call = true) :
+theorem Certificate.checkInputs_sound {m} (ok : c.checkInputs = .ok m) (admitted : c.rule.inBounds call = true) :
     State c.inputSlots m call.inputs (InputsCoded c.inputs call.inputs) := by
   have constraints := (checkInputs_static ok).2
   rw [checkInputs] at ok; unpack ok
   obtain ⟨-, -, declared, ok, rfl⟩ := ok
-  simp only [Rule.admits, Bool.and_eq_true, List.all_eq_true] at admitted
+  simp only [Rule.inBounds, Bool.and_eq_true, List.all_eq_true] at admitted
   have empty : State (fun _ => none) {} call.inputs fun _ => True :=
     ⟨by rintro _ _ ⟨⟩, Model.Sat.empty.mono fun _ _ => ⟨trivial, by rintro _ _ ⟨⟩⟩⟩
   have state := empty.declare c.inputs (·.name) (·.slot) (call.inputs ·.name) ok fun d mem pos =>
@@ -82,27 +93,29 @@ theorem Certificate.checkRule_static (ok : c.checkRule = .ok (final, model)) :
     c.rule.WellTyped ∧ final.scope = c.rule.finalScope := by
   rw [checkRule] at ok; unpack ok
   obtain ⟨_, inputs, ⟨outer, _⟩, before, _, -, ⟨inner, _⟩, each, walk, -, _, -,
-    ⟨last, _⟩, after, _, outputs, rfl, -⟩ := ok
+    ⟨last, _⟩, after, _, outputs, lists, -, rfl, -⟩ := ok
   have before := checkItems_static before
   have each := checkItems_static each
   have after := checkItems_static after
   have walk := Walk.wellTyped_of_check walk
   have outputs := checkOutputs_each outputs
+  have lists o mem := ListOutput.typed (lists o mem)
   have constraints := (checkInputs_static inputs).2
   dsimp only at *
   rw [inputSlots_scope] at before constraints
   rw [Slots.scope_declare, before.1] at each
   rw [Slots.scope_add, Walk.slots_static, before.1, each.1] at after
   rw [before.1, each.1] at walk
-  rw [after.1] at outputs
+  rw [after.1] at outputs lists
   exact ⟨⟨fun k mem => (constraints k mem).1, List.forall_mem_append.mpr
     ⟨List.forall_mem_append.mpr ⟨before.2, each.2⟩, after.2⟩,
-    walk, fun o mem => (outputs o mem).1⟩, after.1⟩
+    walk, fun o mem => (outputs o mem).1, lists⟩, after.1⟩
 
 /-- An answer's values suit their slots, and their codes satisfy the model. -/
 structure Answer (rule : Rule) (slots : Slots) (model : Model) (call : Call) (env : Env) : Prop where
   hold : slots.Hold env
   outputs : ∀ o ∈ rule.outputs, o.wellTyped slots.scope = true ∧ o.Safe slots.scope env
+  lists : ∀ o ∈ rule.lists, o.Safe slots.scope env
   coded : ∃ σ, model.Holds σ ∧ InputsCoded rule.inputs call.inputs σ ∧ slots.Coded env σ
     ∧ ∀ o ∈ rule.outputs, o.Coded slots env σ
 
@@ -118,13 +131,15 @@ theorem Certificate.checkRule_sound (ok : c.checkRule = .ok (final, model)) (who
     (admitted : c.rule.admits call = true) : c.Covers final model call := by
   rw [checkRule] at ok; unpack ok
   obtain ⟨_, inputs, ⟨outer, _⟩, before, _, fields, ⟨inner, innerModel⟩, each, walk, allocations, _,
-    walked, ⟨last, lastModel⟩, after, _, outputs, rfl, rfl⟩ := ok
+    walked, ⟨last, lastModel⟩, after, _, outputs, lists, free, rfl, rfl⟩ := ok
   dsimp only at *
   have outerScope : outer.scope = c.rule.outerScope := by rw [(checkItems_static before).1, inputSlots_scope]; rfl
   have innerScope : inner.scope = c.rule.innerScope := by
     rw [(checkItems_static each).1, Slots.scope_declare, outerScope]; rfl
-  have start := checkInputs_sound inputs admitted
-  obtain ⟨state, early⟩ := checkItems_sound (all := c.allItems) (scopes := c.rule.scopedItems) start before
+  obtain ⟨inBounds, passes⟩ := Rule.admits_iff.mp admitted
+  obtain ⟨freeEach, freeAfter⟩ := List.forall_mem_append.mp fun entry mem => Bool.not_eq_true' _ ▸ free entry mem
+  have start := checkInputs_sound inputs inBounds
+  obtain ⟨state, early⟩ := checkItems_sound (all := c.allItems) (scopes := c.rule.scopedItems) start before passes
     (fun _ mem => by simp [allItems, mem])
       (by rw [inputSlots_scope]; exact fun _ mem => List.mem_append_left _ (List.mem_append_left _ mem))
   change State outer _ (c.rule.outerEnv call) _ at state
@@ -135,12 +150,12 @@ theorem Certificate.checkRule_sound (ok : c.checkRule = .ok (final, model)) (who
   have element (value : Decl → Value) (admits : ∀ d ∈ c.fields, d.admits (value d) = true) :=
     checkItems_sound (all := c.allItems) (scopes := c.rule.scopedItems)
       (framed.declare c.fields (·.name) (·.slot) value fields fun d mem pos =>
-        ⟨Decl.holds (admits d mem) pos, rfl⟩) each
+        ⟨Decl.holds (admits d mem) pos, rfl⟩) each (runItems_passes freeEach)
       (fun _ mem => by simp [allItems, mem])
       (by rw [← declSlots, Slots.scope_declare,
         outerScope]; exact fun _ mem => List.mem_append_left _ (List.mem_append_right _ mem))
   have passed (e : Env) (mem : e ∈ call.elements) := element (e ·.name) (by
-    simp only [Rule.admits, Bool.and_eq_true, List.all_eq_true] at admitted; exact admitted.1.2 e mem)
+    simp only [Rule.inBounds, Bool.and_eq_true, List.all_eq_true] at inBounds; exact inBounds.1.2 e mem)
   have elements : ∀ element ∈ c.rule.elementEnvs call, inner.Hold element :=
     List.forall_mem_map.mpr fun e mem => (passed e mem).1.hold
   -- The list may be empty, so a made-up element gives the variables of the elements their values.
@@ -160,7 +175,7 @@ theorem Certificate.checkRule_sound (ok : c.checkRule = .ok (final, model)) (who
       ⟨⟨(suits n mem).stores.1, pos, (suits n mem).multiple pos⟩, (suits n mem).possible⟩
     rw [← slots] at next
     refine checkItems_sound ⟨next.hold, next.sat.mono fun _ known => ⟨known.1.1, known.2⟩⟩ after
-      (fun _ mem => by simp [allItems, mem]) ?_
+      (runItems_passes freeAfter) (fun _ mem => by simp [allItems, mem]) ?_
     rw [Slots.scope_add, Walk.slots_static, outerScope, innerScope]
     exact fun _ mem => List.mem_append_right _ mem
   have ⟨safe, arms⟩ := Walk.check_sound walk shares state.hold elements
@@ -179,6 +194,17 @@ theorem Certificate.checkRule_sound (ok : c.checkRule = .ok (final, model)) (who
     have state := (late _ is).1
     obtain ⟨σ, holds, known, rounded⟩ := (checkOutputs_sound state.hold state.sat (fun _ => And.right) outputs).witness
     exact ⟨state.hold, fun o mem => (checkOutputs_each outputs o mem).imp_right (· _ state.hold),
-      σ, holds, known.1, known.2, rounded⟩
+      fun o mem => ListOutput.safe (lists o mem) state.hold, σ, holds, known.1, known.2, rounded⟩
+
+/-- A call that a constraint refuses has run the items up to it. -/
+theorem Certificate.checkRule_refused (ok : c.checkRule = .ok (final, model)) (refused : ¬c.rule.admits call = true) :
+    ∀ visit ∈ (c.rule.run call).visits, visit.Checked c.allItems c.rule.scopedItems := by
+  rw [checkRule] at ok; unpack ok
+  obtain ⟨_, inputs, _, before, -⟩ := ok
+  rw [Rule.run_refused refused]
+  split
+  · exact (checkItems_upToRefusal (checkInputs_sound inputs ‹_›) before (fun _ mem => by simp [allItems, mem])
+      (by rw [inputSlots_scope]; exact fun _ mem => List.mem_append_left _ (List.mem_append_left _ mem))).2
+  · exact List.forall_mem_nil _
 
 end Rulec

@@ -1,6 +1,6 @@
 import Rulec.Check.Expr
-import Rulec.Lemmas.Allocate
 import Rulec.Lemmas.Basic
+import Rulec.Lemmas.Division
 
 /-! A well-typed expression has a value of its type, in its interval and on its scale. -/
 
@@ -69,6 +69,38 @@ theorem Holds.round (h : a.Holds q) (mode : Mode) {grid scale} (pos : 0 < grid) 
 
 theorem holds_point {scale} (h : Scaled q scale) : Holds ⟨q, q, scale⟩ q := ⟨Rat.le_refl, Rat.le_refl, h⟩
 
+theorem Holds.finer (h : a.Holds q) (k : Nat) : Holds { a with scale := a.scale * k } q :=
+  ⟨h.1, h.2.1, h.scaled.of_dvd (Nat.dvd_mul_right ..)⟩
+
+theorem Holds.converted (h : a.Holds q) (proper : 0 < a.scale) {factor} (pos : 0 < factor) :
+    (a.converted factor).Holds (q * factor) :=
+  ⟨Rat.mul_le_mul_of_nonneg_right h.1 (Rat.le_of_lt pos), Rat.mul_le_mul_of_nonneg_right h.2.1 (Rat.le_of_lt pos),
+    h.scaled.converted proper factor⟩
+
+theorem Holds.divided (ha : a.Holds p) (hb : b.Holds q) (proper : 0 < b.scale) :
+    (a.divided b).Holds (quotient p q) := by
+  rw [Extent.divided, quotient]
+  by_cases pos : 0 < q
+  · have unit := Rat.inv_pos.mpr (Rat.natCast_pos.mpr proper)
+    have above := hb.scaled.inv_le pos proper
+    obtain ⟨low, high, -⟩ := hb
+    generalize (b.scale : Rat)⁻¹ = step at unit above
+    have inverse : Holds ⟨(max b.high (max b.low step))⁻¹, (max b.low step)⁻¹, 0⟩ q⁻¹ :=
+      ⟨inv_le_inv pos (by grind), inv_le_inv (by grind) (by grind), 0, Rat.mul_zero _⟩
+    have product := ha.apply inverse .mul
+    rw [if_pos pos]
+    split
+    · exact product.hull_left _
+    · exact product
+  · rw [if_neg pos, if_pos (Rat.le_trans hb.1 (Rat.not_lt.mp pos))]
+    exact (holds_point (.den 0)).hull_right _
+
+theorem Holds.whole (h : a.Holds q) (one : a.scale = 1) : ∃ n : Int, q = n :=
+  h.scaled.imp fun _ is => by rw [← is, one]; exact (Rat.mul_one q).symm
+
+theorem holds_int {low high n : Int} (above : low ≤ n) (below : n ≤ high) : Holds ⟨low, high, 1⟩ n :=
+  ⟨Rat.intCast_le_intCast.mpr above, Rat.intCast_le_intCast.mpr below, n, Rat.mul_one _⟩
+
 end Extent
 
 /-! ### Types -/
@@ -106,15 +138,29 @@ theorem admits_of_defines (h : a.defines b = true) (admits : a.admits v = true) 
 theorem not_absent (admits : a.admits v = true) (present : a.optional = false) : v ≠ .absent := by
   rintro rfl; simp_all [Ty.admits]
 
+theorem admits_of_kind (admits : a.admits v = true) (present : v ≠ .absent) (same : b.kind = a.kind) :
+    b.admits v = true := by
+  cases v <;> simp_all [Ty.admits]
+
 theorem eq_num (admits : a.admits v = true) (ordered : a.kind.ordered = true) (present : v ≠ .absent) :
     v = .num v.number := by
   cases v <;> cases kind : a.kind <;> simp_all [Ty.admits, Kind.ordered, Value.number]
+
+theorem eq_bool (admits : a.admits v = true) (bool : a.kind = .bool) (present : a.optional = false) :
+    ∃ truth, v = .bool truth := by
+  cases v <;> simp_all [Ty.admits, Kind.ordered]
 
 theorem number_zero (admits : a.admits v = true) (unordered : a.kind.ordered = false) : v.number = 0 := by
   cases v <;> simp_all [Ty.admits, Value.number]
 
 theorem mem_values (admits : a.admits v = true) {name values} (kind : a.kind = .enum name values) : v ∈ a.values := by
   cases v <;> simp_all [Ty.admits, Ty.values, Kind.ordered]
+
+theorem of_roundsTo {grid scale} (h : a.roundsTo grid b scale = true) :
+    a.optional = false ∧ a.kind.ordered = true ∧ 0 < grid ∧ Scaled grid scale := by
+  simp only [roundsTo, Bool.and_eq_true, Bool.not_eq_true', decide_eq_true_eq, and_assoc] at h
+  obtain ⟨present, numeric, pos, -, scaled, -⟩ := h
+  exact ⟨present, Kind.ordered_of_numeric numeric, pos, .of_test scaled⟩
 
 end Ty
 
@@ -128,6 +174,9 @@ theorem Op.takes_ordered {op : Op} {a b : Ty} (h : op.takes a b = true) :
 
 theorem Op.type_cases (op : Op) (a b : Ty) : op.type a b = a ∨ op.type a b = b := by
   cases op <;> simp only [type] <;> grind
+
+theorem Op.kind_type (op : Op) {a b : Ty} (same : a.kind = b.kind) : (op.type a b).kind = a.kind := by
+  rcases op.type_cases a b with is | is <;> simp [is, same]
 
 theorem Static.Holds.number {s : Static} {v} (h : s.Holds v) (ordered : s.type.kind.ordered = true)
     (present : s.type.optional = false) : s.extent.Holds v.number :=
@@ -177,6 +226,10 @@ theorem Valid.part (h : e.Valid scope env) (p : Expr) (mem : p ∈ e.parts := by
 
 theorem Valid.agree (h : e.Valid scope env) : e.operandsAgree scope = true := (h e e.self_mem_parts).1
 
+/-- Turns `h : e.operandsAgree scope = true` into a flat conjunction. -/
+macro "conditions " h:ident : tactic =>
+  `(tactic| simp only [operandsAgree, Bool.and_eq_true, Bool.not_eq_true', decide_eq_true_eq, and_assoc] at $h:ident)
+
 theorem Valid.holds (valid : e.Valid scope env) (h : scope.Holds env) : (e.static scope).Holds (e.eval env) := by
   induction e with
   | name x => exact (h.get valid.agree).1
@@ -203,10 +256,8 @@ theorem Valid.holds (valid : e.Valid scope env) (h : scope.Holds env) : (e.stati
   | compare op a b => cases op <;> exact ⟨rfl, by rintro _ ⟨⟩⟩
   | round mode a grid _ scale ih =>
     have agree := valid.agree
-    simp only [operandsAgree, Bool.and_eq_true, Bool.not_eq_true', decide_eq_true_eq] at agree
-    obtain ⟨⟨⟨⟨⟨present, numeric⟩, pos⟩, -⟩, scaled⟩, -⟩ := agree
-    have ordered := Kind.ordered_of_numeric numeric
-    exact Static.holds_num ordered (((ih (valid.part a)).number ordered present).round mode pos (.of_test scaled))
+    obtain ⟨present, ordered, pos, scaled⟩ := Ty.of_roundsTo agree
+    exact Static.holds_num ordered (((ih (valid.part a)).number ordered present).round mode pos scaled)
   | allocate t c s =>
     have agree := valid.agree
     simp only [operandsAgree, Bool.and_eq_true, Bool.not_eq_true', List.all_cons] at agree
@@ -223,6 +274,53 @@ theorem Valid.holds (valid : e.Valid scope env) (h : scope.Holds env) : (e.stati
       have admits := total _ (Ty.mem_values (h.get (valid.part (.name x)).agree).1.1 kind)
       exact ⟨admits, fun q is => by rw [eval] at is; simp [is, Ty.admits, unordered] at admits⟩
     · cases enum
+  | branch test a b _ iha ihb =>
+    have agree := valid.agree
+    conditions agree
+    obtain ⟨-, -, hasA, hasB, agrees⟩ := agree
+    have same := Ty.kind_of_agrees agrees
+    have ⟨ta, ea⟩ := iha (valid.part a)
+    have ⟨tb, eb⟩ := ihb (valid.part b)
+    rw [eval]; split
+    · exact ⟨Ty.admits_of_kind ta (Ty.not_absent ta hasA) (Op.kind_type _ same), fun q is => (ea q is).hull_left _⟩
+    · exact ⟨Ty.admits_of_kind tb (Ty.not_absent tb hasB) ((Op.kind_type _ same).trans same),
+        fun q is => (eb q is).hull_right _⟩
+  | convert a factor type ih =>
+    have agree := valid.agree
+    conditions agree
+    obtain ⟨present, ordered, proper, pos, result, -⟩ := agree
+    exact Static.holds_num result (((ih (valid.part a)).number ordered present).converted proper pos)
+  | quotient mode a b grid _ scale iha ihb =>
+    have agree := valid.agree
+    conditions agree
+    obtain ⟨rounds, hasB, scalar, proper⟩ := agree
+    obtain ⟨hasA, ordered, pos, scaled⟩ := Ty.of_roundsTo rounds
+    have divisor := (ihb (valid.part b)).number (Kind.ordered_of_scalar scalar) hasB
+    exact Static.holds_num ordered
+      ((((iha (valid.part a)).number ordered hasA).divided divisor proper).round mode pos scaled)
+  | remainder a modulus ih =>
+    have agree := valid.agree
+    conditions agree
+    obtain ⟨present, number, one, pos⟩ := agree
+    obtain ⟨n, whole⟩ := ((ih (valid.part a)).number (congrArg Kind.ordered number) present).whole one
+    rw [eval, whole, remainder_int n pos]
+    exact Static.holds_num rfl (Extent.holds_int (low := 0) (Int.emod_nonneg _ (by omega))
+      (Int.le_sub_one_of_lt (Int.emod_lt_of_pos _ (by omega))))
+  | root a ih =>
+    have agree := valid.agree
+    conditions agree
+    obtain ⟨low, high, -⟩ := (ih (valid.part a)).number (Kind.ordered_of_scalar agree.2) agree.1
+    exact Static.holds_num rfl (Extent.holds_int (floorRoot_mono low) (floorRoot_mono high))
+  | orElse x fallback ih =>
+    have agree := valid.agree
+    conditions agree
+    have same := Ty.kind_of_agrees agree.2.2
+    have kind : ((orElse x fallback).type scope).kind = (scope.get x).type.kind := Op.kind_type _ same
+    have ⟨tx, ex⟩ := (h.get (valid.part (.name x)).agree).1
+    have ⟨tf, ef⟩ := ih (valid.part fallback)
+    rw [eval]; split
+    · exact ⟨Ty.admits_of_kind tf (Ty.not_absent tf agree.2.1) (kind.trans same), fun q is => (ef q is).hull_right _⟩
+    · exact ⟨Ty.admits_of_kind tx ‹_› kind, fun q is => (ex q is).hull_left _⟩
 
 theorem fitTogether {a b : Extent} {v w : Value} (ha : ∀ q, v = .num q → a.Holds q) (hb : ∀ q, w = .num q → b.Holds q)
     (fits : (a.hull b).fits = true) : FitTogether v w a.scale b.scale :=
@@ -240,9 +338,8 @@ theorem Valid.operandsFit (valid : e.Valid scope env) (h : scope.Holds env)
   | compare op a b =>
     exact fitTogether ((valid.part a).holds h).2 ((valid.part b).holds h).2 (fits _ (.tail _ (.head _)))
   | round mode a grid _ scale =>
-    simp only [operandsAgree, Bool.and_eq_true] at agree
     exact fitTogether (b := ⟨grid, grid, scale⟩) ((valid.part a).holds h).2
-      (fun q is => by cases is; exact Extent.holds_point (.of_test agree.1.2)) (fits _ (.tail _ (.head _)))
+      (fun q is => by cases is; exact Extent.holds_point (Ty.of_roundsTo agree).2.2.2) (fits _ (.tail _ (.head _)))
   | allocate t c s =>
     simp only [operandsAgree, Bool.and_eq_true, Bool.not_eq_true', List.all_cons] at agree
     have total := (h.get (valid.part (.name t)).agree).1.number (Kind.ordered_of_numeric agree.1.1.2) agree.1.1.1
@@ -250,6 +347,16 @@ theorem Valid.operandsFit (valid : e.Valid scope env) (h : scope.Holds env)
     have part := part.hull_left { (scope.get c).extent with scale := (scope.get s).extent.scale }
     exact ⟨(valid _ (self_mem_parts _)).2 t c s rfl,
       .of_product ((total.apply part .mul).fits (fits _ (.tail _ (.head _))))⟩
+  | quotient mode a b grid =>
+    conditions agree
+    obtain ⟨rounds, hasB, scalar, -⟩ := agree
+    obtain ⟨hasA, ordered, -⟩ := Ty.of_roundsTo rounds
+    have one (scale : Nat) : Extent.Holds ⟨1, 1, scale⟩ 1 := Extent.holds_point ⟨scale, Rat.one_mul _⟩
+    simp only [needs, List.forall_mem_cons] at fits
+    obtain ⟨-, dividend, divisor, above, below, -⟩ := fits
+    exact ⟨((((valid.part a).holds h).number ordered hasA).finer _).fits dividend,
+      ((((valid.part b).holds h).number (Kind.ordered_of_scalar scalar) hasB).finer _).fits divisor,
+      (one _).fits above, (one _).fits below⟩
   | _ => trivial
 
 theorem Valid.safe (valid : e.Valid scope env) (h : scope.Holds env) (fits : e.fits scope = true) :

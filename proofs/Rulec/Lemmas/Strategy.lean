@@ -1,5 +1,5 @@
 import Rulec.Check.Strategy
-import Rulec.Lemmas.Rule
+import Rulec.Lemmas.Condition
 
 /-! A checked strategy gives an answered call for any held values of its class. -/
 
@@ -88,7 +88,8 @@ def value (w : Strategy) (m : Machine) (held : Env) (σ : Assignment) (d : Decl)
   | some f => .num ((f.eval σ).floor * d.step)
   | none => if d ∈ m.held then held d.name else w.call.inputs d.name
 
-theorem answered {state} (ok : w.checkAnswered k rule m state = .ok ()) (steps : ∀ d ∈ rule.inputs, 0 < d.step)
+theorem answered {conditions state} (ok : w.checkAnswered k rule conditions m state = .ok ())
+    (admitsBy : rule.AdmitsBy conditions) (steps : ∀ d ∈ rule.inputs, 0 < d.step)
     (inputs : m.held ⊆ rule.inputs) (admitted : ∀ d ∈ m.held, d.admits (held d.name) = true) (has : k.Has m held) :
     ∃ call answer, (rule.run call).result = .ok answer ∧ (∀ d ∈ m.held, call.inputs d.name = held d.name)
       ∧ call.inputs m.input.name = state ∧ ∀ σ, InputsCoded rule.inputs call.inputs σ → (w.choice rule m).Holds σ := by
@@ -96,7 +97,7 @@ theorem answered {state} (ok : w.checkAnswered k rule m state = .ok ()) (steps :
   obtain ⟨nodup, ⟨carried, rfl⟩, constants, ok⟩ := ok
   split at ok <;> unpack ok
   rename_i all walk
-  obtain ⟨tallies, formulas, constraints⟩ := ok
+  obtain ⟨tallies, formulas, constraints, met⟩ := ok
   have distinct : Distinct rule.inputs := fun a ha b hb => eq_of_nodup_map nodup ha hb
   obtain ⟨τ, codes⟩ := Distinct.coded (decls := m.held) (fun a ha b hb => distinct a (inputs ha) b (inputs hb)) held
   have formula {d f} (mem : d ∈ rule.inputs) (found : w.formulas.lookup d.name = some f) :
@@ -141,13 +142,19 @@ theorem answered {state} (ok : w.checkAnswered k rule m state = .ok ()) (steps :
     constructor <;> refine Cmp.facts_hold (decide_eq_true ?_)
     all_goals simp only [Form.eval_sub, Form.eval_var, Form.eval_const, code]; grind
   obtain ⟨σ, coded⟩ := distinct.coded env
-  have whole : rule.admits { inputs := env } = true := by
-    simp only [Rule.admits, Bool.and_eq_true, List.all_eq_true]
+  have inBounds : rule.inBounds { inputs := env } = true := by
+    simp only [Rule.inBounds, Bool.and_eq_true, List.all_eq_true]
     refine ⟨⟨admits, List.forall_mem_nil _⟩, fun c mem => ?_⟩
     obtain ⟨index, found⟩ := List.getElem?_of_mem mem
     exact constraint_holds (constraints (c, index) (List.mem_zipIdx_iff_getElem?.mpr found))
       (fun d mem => Decl.holds (admits d mem) (steps d mem)) coded (has σ (heldCoded coded)) (chosen σ coded)
-  have result := Rule.run_result whole
+  have result := Rule.run_result <| admitsBy _ inBounds fun c mem ⟨σ, holds, coded, broken⟩ => by
+    have ok := met c mem
+    rw [checkCondition] at ok; unpack ok
+    obtain ⟨_, -, ok⟩ := ok
+    have inside := has σ (heldCoded coded)
+    exact holds.refuted ok ⟨Box.holds_append.mpr ⟨Box.holds_append.mpr ⟨inside.1, (chosen σ coded).1⟩, broken⟩,
+      Facts.hold_append.mpr ⟨inside.2, (chosen σ coded).2⟩⟩
   rw [walk, Walk.values, show rule.elementEnvs { inputs := env } = [] from rfl, if_pos tallies] at result
   exact ⟨_, _, result, kept, given _ carried, chosen⟩
 

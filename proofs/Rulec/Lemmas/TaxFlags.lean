@@ -23,6 +23,10 @@ theorem Op.type_flagged {op : Op} {a b : Ty} (takes : op.takes a b = true) (h : 
   have := @Kind.quantity_not_scalar b.kind
   cases op <;> simp only [Op.takes, Op.type, Ty.agrees, Ty.Flagged] at takes h ⊢ <;> grind
 
+theorem Ty.either_flagged {a b : Ty} (agrees : a.agrees b = true) (h : a.Flagged flag ∨ b.Flagged flag) :
+    (Op.add.type a b).Flagged flag := by
+  simp only [Op.type, Ty.agrees, Ty.Flagged] at agrees h ⊢; grind
+
 namespace Expr
 
 theorem wellTyped_part {p : Expr} (typed : e.wellTyped scope = true) (mem : p ∈ e.parts := by simp [Expr.parts]) :
@@ -34,8 +38,22 @@ theorem Carries.type (carries : e.Carries scope flag) (typed : e.wellTyped scope
   obtain ⟨x, mem, tax⟩ := carries
   induction e with
   | name y | allocate y => simp only [amounts, Expr.type, Ty.Flagged] at mem ⊢; grind
-  | literal | compare | remap => cases mem
-  | round _ a _ _ _ ih => exact ih (wellTyped_part typed) mem
+  | literal | compare | remap | remainder | root => cases mem
+  | round _ a _ _ _ ih | quotient _ a _ _ _ _ ih _ => exact ih (wellTyped_part typed) mem
+  | convert a _ type ih =>
+    rw [amounts] at mem
+    split at mem
+    · rename_i keeps; exact ⟨keeps.1, keeps.2.trans (ih (wellTyped_part typed) mem).2⟩
+    · cases mem
+  | branch _ a b _ iha ihb =>
+    have agree := List.all_eq_true.mp typed _ (self_mem_parts _)
+    exact Ty.either_flagged (Bool.and_eq_true_iff.mp agree).2
+      ((List.mem_append.mp mem).imp (iha (wellTyped_part typed)) (ihb (wellTyped_part typed)))
+  | orElse y fallback ih =>
+    have agree := List.all_eq_true.mp typed _ (self_mem_parts _)
+    refine Ty.either_flagged (Bool.and_eq_true_iff.mp agree).2
+      ((List.mem_append.mp mem).imp (fun mem => ?_) (ih (wellTyped_part typed)))
+    simp only [Ty.Flagged]; grind
   | divide a _ divisor ih =>
     simp only [amounts, Expr.type] at mem ⊢
     split at mem
@@ -73,7 +91,7 @@ include typed
 theorem declaration {declared} (mem : (e, scope, declared) ∈ rule.declarations) :
     e.wellTyped scope = true ∧ (e.type scope).defines declared = true := by
   simp only [declarations, List.mem_append] at mem
-  rcases mem with (mem | mem) | mem
+  rcases mem with ((mem | mem) | mem) | mem
   · obtain ⟨⟨item, _⟩, listed, mem⟩ := List.mem_flatMap.mp mem
     have typed := typed.items _ listed
     cases item with
@@ -95,6 +113,11 @@ theorem declaration {declared} (mem : (e, scope, declared) ∈ rule.declarations
     exact walk.1.2 entry listed
   · obtain ⟨o, listed, ⟨⟩⟩ := List.mem_map.mp mem
     exact Expr.name_typed (test := (·.defines _)) (Bool.and_eq_true_iff.mp (typed.outputs o listed)).1
+  · obtain ⟨o, listed, mem⟩ := List.mem_flatMap.mp mem
+    obtain ⟨x, item, ⟨⟩⟩ := List.mem_map.mp mem
+    have suits := List.all_eq_true.mp (Bool.and_eq_true_iff.mp (typed.lists o listed)).1 x item
+    refine (Expr.name_typed (test := fun type => type.agrees o.type && type.optional) suits).imp_right fun suits => ?_
+    exact Ty.defines_of_fills (Bool.and_eq_true_iff.mpr ⟨(Bool.and_eq_true_iff.mp suits).1, Bool.or_true _⟩)
 
 theorem expression (mem : (e, scope) ∈ rule.expressions) : e.wellTyped scope = true := by
   simp only [expressions, List.mem_append] at mem

@@ -1,4 +1,5 @@
 import Rulec.Check.Tree
+import Rulec.Lemmas.Division
 import Rulec.Lemmas.Model
 
 /-! Every assignment that satisfies the model goes down a checked tree to a `covered` leaf. -/
@@ -72,6 +73,26 @@ theorem weigh_sound {fact start weights sum} (ok : weigh fact start weights = .o
     have := Rat.mul_le_mul_of_nonneg_left (facts _ f found) (Rat.le_of_lt pos)
     exact ih ok (by rw [Form.eval_addScaled]; grind)
 
+theorem quotientCases_hold {v a b : Form} {mode : Mode} {grid} (pos : 0 < grid) (count : Int)
+    (value : v.eval σ = mode.round (quotient (a.eval σ) (b.eval σ)) grid) :
+    ∃ facts ∈ quotientCases v a b (count * grid), Facts.Hold facts σ := by
+  have scaled {j k : Int} (le : j ≤ k) : j * grid ≤ k * grid :=
+    Rat.mul_le_mul_of_nonneg_right (Rat.intCast_le_intCast.mpr le) (Rat.le_of_lt pos)
+  simp only [quotientCases, List.mem_cons, exists_eq_or_imp, Facts.hold_append]
+  rw [Mode.round, quotient] at value
+  split at value <;> rename_i sign
+  · have positive : Facts.Hold (Cmp.gt.facts b (.const 0)) σ := Cmp.lt_facts (by simpa using sign)
+    by_cases below : a.eval σ ≤ count * grid * b.eval σ
+    · refine .inr (.inl ⟨⟨positive, Cmp.le_facts (by simpa using below)⟩, Cmp.le_facts ?_⟩)
+      rw [value, Form.eval_const]
+      exact scaled (mode.whole_le ((div_le_iff pos).mpr ((div_le_iff sign).mpr below)))
+    · have above := Rat.not_le.mp below
+      refine .inr (.inr (.inl ⟨⟨positive, Cmp.lt_facts (by simpa using above)⟩, Cmp.le_facts ?_⟩))
+      rw [value, Form.eval_const]
+      exact scaled (mode.le_whole ((le_div_iff pos).mpr ((le_div_iff sign).mpr (Rat.le_of_lt above))))
+  · exact .inl ⟨Cmp.le_facts (by simpa using Rat.not_lt.mp sign),
+      Cmp.eq_facts (by simp [value, Rat.div_def, Mode.whole_zero])⟩
+
 /-- The assignment is in the branch, and those of `rows` that it matches are still live. -/
 structure Branch.Has (b : Branch) (σ : Assignment) (matching rows : List (Row × Box)) : Prop where
   region : b.region.Holds σ
@@ -129,6 +150,13 @@ theorem Node.children_sound {leaf node children} (holds : m.Holds σ) (h : b.Has
     cases right
     · rfl
     · exact Rat.mul_comm ..
+  case quotient x count =>
+    obtain ⟨v, found, ⟨dividend, divisor, grid⟩, quotient, rfl⟩ := ok
+    obtain ⟨rfl, met⟩ := holds.find found
+    obtain ⟨pos, mode, value⟩ := met.quotient _ _ _ quotient
+    obtain ⟨facts, mem, hold⟩ := quotientCases_hold (σ := σ) (v := .var v.name grid) (a := dividend) (b := divisor)
+      (mode := mode) pos count (by rw [Form.eval_var, value, Mode.round])
+    exact .inl ⟨_, List.mem_map_of_mem mem, h.assume ⟨Box.holds_nil, hold⟩⟩
   case empty x =>
     obtain ⟨s, found, empty, -⟩ := ok
     exact (IntSet.not_mem_of_isEmpty empty (h.region.get found)).elim

@@ -84,6 +84,10 @@ def ProductsFit (total part : Rat) (totalScale partScale wholeScale : Nat) : Pro
     IsStepAt totalStep totalScale → IsStepAt partStep partScale → IsStepAt wholeStep wholeScale →
     FitsInt64 (t * c : Int) 1 ∧ FitsInt64 (t * c * (allocateRatio totalStep partStep wholeStep).num : Int) 1
 
+/-- To divide, generated code multiplies the dividend's integer by the numerator of this ratio, and the divisor's by
+its denominator. The quotient of the two products is a count of the grid. -/
+def quotientRatio (dividendScale divisorScale : Nat) (grid : Rat) : Rat := divisorScale / (dividendScale * grid)
+
 /-- The outermost operation can be carried out in int64. -/
 def Expr.OperandsFit (scope : Scope) (env : Env) : Expr → Prop
   | .arith .mul .. => True
@@ -92,9 +96,14 @@ def Expr.OperandsFit (scope : Scope) (env : Env) : Expr → Prop
   | .allocate t c s => CanAllocate (env t).number (env c).number (env s).number
     ∧ ProductsFit (env t).number (env c).number
       (scope.get t).extent.scale (scope.get c).extent.scale (scope.get s).extent.scale
+  | .quotient _ a b grid .. =>
+    let ratio := quotientRatio (a.extent scope).scale (b.extent scope).scale grid
+    FitsInt64 (a.eval env).number ((a.extent scope).scale * ratio.num.natAbs)
+      ∧ FitsInt64 (b.eval env).number ((b.extent scope).scale * ratio.den)
+      ∧ FitsInt64 1 ratio.num.natAbs ∧ FitsInt64 1 ratio.den
   | _ => True
 
-/-- Nothing in the expression leaves its type, its interval or int64. -/
+/-- Nothing in the expression leaves its type, its interval or int64, not even in an arm that is not chosen. -/
 def Expr.Safe (e : Expr) (scope : Scope) (env : Env) : Prop :=
   ∀ part ∈ e.parts, (part.static scope).Stores (part.eval env) ∧ part.OperandsFit scope env
 
@@ -126,23 +135,32 @@ def Output.Safe (o : Output) (scope : Scope) (env : Env) : Prop :=
     ∃ n : Int, o.value env = .num (n * grid) ∧ FitsInt64 (n * grid) grid.den
       ∧ FitTogether (env o.source) (.num grid) (scope.get o.source).extent.scale grid.den
 
+/-- Each member of the list is of the output's type, on its grid, and the stored value of one of its items. -/
+def ListOutput.Safe (o : ListOutput) (scope : Scope) (env : Env) : Prop :=
+  ∀ v ∈ o.value env, o.type.admits v ∧ (∀ grid ∈ o.grid, ∃ n : Int, v = .num (n * grid))
+    ∧ ∃ x ∈ o.items, (scope.get x).Stores v
+
 /-! ### Tax flags -/
 
-/-- The named amounts that an expression's value is made of. Money over money is a number, and is made of none. -/
+/-- The named amounts that an expression's value is made of. Money over money is a number, and is made of none.
+Nor is a `convert` that changes the flag or leaves no amount: such a change is taken as the author's. -/
 def Expr.amounts (scope : Scope) : Expr → List String
   | .name x | .allocate x .. => if (scope.get x).type.kind.quantity then [x] else []
-  | .arith _ a b => a.amounts scope ++ b.amounts scope
+  | .arith _ a b | .branch _ a b => a.amounts scope ++ b.amounts scope
+  | .orElse x fallback => (if (scope.get x).type.kind.quantity then [x] else []) ++ fallback.amounts scope
+  | .convert a _ type => if type.kind.quantity ∧ type.tax = (a.type scope).tax then a.amounts scope else []
   | .divide a _ divisor => if divisor.kind.scalar then a.amounts scope else []
-  | .round _ a .. => a.amounts scope
-  | .literal .. | .compare .. | .remap .. => []
+  | .round _ a .. | .quotient _ a .. => a.amounts scope
+  | .literal .. | .compare .. | .remap .. | .remainder .. | .root _ => []
 
 /-- Some amount that the expression is made of has this tax flag. -/
 def Expr.Carries (e : Expr) (scope : Scope) (flag : String) : Prop :=
   ∃ x ∈ e.amounts scope, (scope.get x).type.tax = some flag
 
-/-- The amounts that the outermost operation combines or compares. -/
+/-- The amounts that the outermost operation combines, compares or chooses between. -/
 def Expr.meeting : Expr → List Expr
-  | .arith _ a b | .compare _ a b => [a, b]
+  | .arith _ a b | .compare _ a b | .branch _ a b => [a, b]
+  | .orElse x fallback => [.name x, fallback]
   | .allocate _ part whole => [.name part, .name whole]
   | _ => []
 
@@ -156,7 +174,8 @@ def Rule.declarations (rule : Rule) : List (Expr × Scope × Ty) :=
     | .tallies _ => []
     | .fold f => (f.answers rule.outerScope rule.innerScope ++ f.stored.map (·, rule.innerScope)).map
       fun (e, scope) => (e, scope, f.type))
-  ++ rule.outputs.map fun o => (.name o.source, rule.finalScope, o.type)
+  ++ rule.outputs.map (fun o => (.name o.source, rule.finalScope, o.type))
+  ++ rule.lists.flatMap fun o => o.items.map fun x => (.name x, rule.finalScope, { o.type with optional := true })
 
 /-- Every expression of the rule, with its scope. A fold compares each two of its keys. -/
 def Rule.expressions (rule : Rule) : List (Expr × Scope) :=

@@ -70,7 +70,15 @@ def Mode.whole (mode : Mode) (q : Rat) : Int :=
 
 def Mode.round (mode : Mode) (q grid : Rat) : Rat := mode.whole (q / grid) * grid
 
+/-- It is 0 if `whole` is, as is any rational divided by 0. -/
 def allocate (total part whole : Rat) : Int := (total * part / whole).floor
+
+def quotient (a b : Rat) : Rat := if 0 < b then a / b else 0
+
+def remainder (a : Rat) (modulus : Nat) : Rat := a - modulus * (a / modulus).floor
+
+/-- The floor of the square root, or 0 for a negative number. -/
+def floorRoot (a : Rat) : Int := a.floor.toNat.sqrt
 
 def Expr.eval (env : Env) : Expr → Value
   | .name x => env x
@@ -82,6 +90,12 @@ def Expr.eval (env : Env) : Expr → Value
   | .round mode a grid .. => .num (mode.round (a.eval env).number grid)
   | .allocate t c s => .num (Rulec.allocate (env t).number (env c).number (env s).number)
   | .remap x pairs _ => (pairs.lookup (env x)).getD .absent
+  | .branch test a b => if test.eval env = .bool true then a.eval env else b.eval env
+  | .convert a factor _ => .num ((a.eval env).number * factor)
+  | .quotient mode a b grid .. => .num (mode.round (Rulec.quotient (a.eval env).number (b.eval env).number) grid)
+  | .remainder a modulus => .num (Rulec.remainder (a.eval env).number modulus)
+  | .root a => .num (floorRoot (a.eval env).number)
+  | .orElse x fallback => if env x = .absent then fallback.eval env else env x
 
 /-! ### Tables -/
 
@@ -117,13 +131,13 @@ def Item.matching (env : Env) : Item → List Row
   | .define _ => []
   | .set s => s.rows.filter (·.matches env)
 
-/-- What a item binds, given its matching rows. The first one fires; a gap binds nothing. -/
+/-- What an item binds, given its matching rows. The first one fires; a gap binds nothing. -/
 def Item.values (env : Env) : Item → List Row → List (String × Value)
   | .define d, _ => [(d.name, d.expr.eval env)]
   | .set s, row :: _ => s.outputs.map fun (x, _) => (x, (row.output x).eval env)
   | .set _, [] => []
 
-/-- A item was run on `env`, and `rows` matched. -/
+/-- An item was run on `env`, and `rows` matched. -/
 structure Visit where
   item : Item
   env : Env
@@ -135,6 +149,17 @@ def runItems : List Item → Env → Env × List Visit
     let rows := item.matching env
     let later := runItems rest (extend env (item.values env rows))
     (later.1, ⟨item, env, rows⟩ :: later.2)
+
+/-- It met a constraint that is not true. -/
+def Visit.refuses (visit : Visit) : Bool :=
+  match visit.item with
+  | .define d => d.constraint && d.expr.eval visit.env ≠ .bool true
+  | .set _ => false
+
+/-- No item runs after one that refuses the call. -/
+def upToRefusal : List Visit → List Visit
+  | [] => []
+  | visit :: rest => visit :: if visit.refuses then [] else upToRefusal rest
 
 /-! ### Walking the elements. Here an element is the `Env` that its items leave. -/
 
@@ -192,10 +217,15 @@ structure Call where
 def Constraint.holds (c : Constraint) (env : Env) : Bool :=
   c.op.holds (env c.left).number (env c.right).number
 
-def Rule.admits (rule : Rule) (call : Call) : Bool :=
+/-- What is tested before any item runs. -/
+def Rule.inBounds (rule : Rule) (call : Call) : Bool :=
   rule.inputs.all (fun d => d.admits (call.inputs d.name))
     && call.elements.all (fun element => rule.fields.all fun d => d.admits (element d.name))
     && rule.constraints.all (·.holds call.inputs)
+
+/-- The inputs and fields are in their ranges, and every constraint holds. -/
+def Rule.admits (rule : Rule) (call : Call) : Bool :=
+  rule.inBounds call && !(runItems (rule.items .before) call.inputs).2.any Visit.refuses
 
 def Rule.enter (rule : Rule) (env element : Env) : Env :=
   extend env (rule.fields.map fun d => (d.name, element d.name))
@@ -207,8 +237,9 @@ structure Outcome where
   result : Except Refusal Env
 
 def Rule.runWith (rule : Rule) (phase : Phase → Env → Env × List Visit) (call : Call) : Outcome :=
-  if rule.admits call then
+  if rule.inBounds call then
     let before := phase .before call.inputs
+    if before.2.any Visit.refuses then ⟨upToRefusal before.2, .error .input⟩ else
     let each := call.elements.map fun element => phase .each (rule.enter before.1 element)
     let visited := each.take (each.findIdx (rule.walk.stopsAt ·.1) + 1)
     let visits := before.2 ++ visited.flatMap (·.2)
@@ -226,5 +257,7 @@ def Output.value (o : Output) (env : Env) : Value :=
   match o.rounding, env o.source with
   | some (mode, grid), .num q => .num (mode.round q grid)
   | _, v => v
+
+def ListOutput.value (o : ListOutput) (env : Env) : List Value := (o.items.map env).filter (· ≠ .absent)
 
 end Rulec

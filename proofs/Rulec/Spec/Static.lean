@@ -14,7 +14,7 @@ def Kind.quantity : Kind → Bool
   | .measure dimension _ => dimension ≠ "temperature" && dimension ≠ "sound"
   | _ => false
 
-def Kind.numeric (k : Kind) : Bool := k.ordered && k ≠ .date
+def Kind.numeric (k : Kind) : Bool := k.ordered && !(k matches .date | .time | .digits _)
 
 /-- The same kind and unit, and no two different tax flags. -/
 def Ty.agrees (a b : Ty) : Bool := a.kind = b.kind && (a.tax = b.tax || a.tax = none || b.tax = none)
@@ -40,7 +40,12 @@ def Op.type : Op → Ty → Ty → Ty
 def Op.takes : Op → Ty → Ty → Bool
   | .add, a, b | .sub, a, b => a.agrees b && (a.kind.quantity || a.kind.scalar)
   | .mul, a, b => (a.kind.scalar && (b.kind.scalar || b.kind.quantity)) || (a.kind.quantity && b.kind.scalar)
-  | _, a, b => a.agrees b && a.kind.numeric
+  | _, a, b => a.agrees b && a.kind.ordered
+
+/-- A value of type `a` may be rounded to this grid. -/
+def Ty.roundsTo (a : Ty) (grid : Rat) (gridType : Ty) (gridScale : Nat) : Bool :=
+  !a.optional && a.kind.numeric && 0 < grid && 0 < gridScale && isMultiple (grid * gridScale) 1
+    && (a.agrees gridType || (a.kind.scalar && gridType.kind.scalar))
 
 /-! ### Intervals and scales -/
 
@@ -71,6 +76,15 @@ def Op.extent (op : Op) (a b : Extent) : Extent :=
 def Extent.rounded (a : Extent) (grid : Rat) (scale : Nat) : Extent :=
   ⟨(a.low / grid).floor * grid, (a.high / grid).ceil * grid, scale⟩
 
+def Extent.converted (a : Extent) (factor : Rat) : Extent := ⟨a.low * factor, a.high * factor, (factor / a.scale).den⟩
+
+/-- The interval of a quotient before it is rounded. A positive divisor is at least 1 over its scale. Every
+number is whole at scale 0, so that scale claims nothing. -/
+def Extent.divided (a b : Extent) : Extent :=
+  let least := max b.low (b.scale : Rat)⁻¹
+  let positive := Op.mul.extent a ⟨(max b.high least)⁻¹, least⁻¹, 0⟩
+  if b.low ≤ 0 then positive.hull {} else positive
+
 /-- What is known of a name before any call. -/
 structure Static where
   type : Ty
@@ -97,11 +111,14 @@ def Scope.Holds (scope : Scope) (env : Env) : Prop :=
 
 def Expr.type (scope : Scope) : Expr → Ty
   | .name x | .allocate x .. => (scope.get x).type
-  | .literal _ type _ | .remap _ _ type => type
+  | .literal _ type _ | .remap _ _ type | .convert _ _ type => type
   | .arith op a b => op.type (a.type scope) (b.type scope)
   | .divide a _ divisor => if divisor.kind.scalar then a.type scope else { kind := .number }
   | .compare .. => { kind := .bool }
-  | .round _ a .. => a.type scope
+  | .round _ a .. | .quotient _ a .. => a.type scope
+  | .branch _ a b => Op.add.type (a.type scope) (b.type scope)
+  | .remainder .. | .root _ => { kind := .number }
+  | .orElse x fallback => Op.add.type { (scope.get x).type with optional := false } (fallback.type scope)
 
 def Expr.extent (scope : Scope) : Expr → Extent
   | .name x => (scope.get x).extent
@@ -111,19 +128,27 @@ def Expr.extent (scope : Scope) : Expr → Extent
   | .round _ a grid _ scale => (a.extent scope).rounded grid scale
   | .allocate total .. => ⟨0, (scope.get total).extent.high, 1⟩
   | .compare .. | .remap .. => {}
+  | .branch _ a b => (a.extent scope).hull (b.extent scope)
+  | .convert a factor _ => (a.extent scope).converted factor
+  | .quotient _ a b grid _ scale => ((a.extent scope).divided (b.extent scope)).rounded grid scale
+  | .remainder _ modulus => ⟨0, (modulus - 1 : Int), 1⟩
+  | .root a => let e := a.extent scope; ⟨floorRoot e.low, floorRoot e.high, 1⟩
+  | .orElse x fallback => (scope.get x).extent.hull (fallback.extent scope)
 
 def Expr.static (scope : Scope) (e : Expr) : Static := { type := e.type scope, extent := e.extent scope }
 
 /-- The expression and all that is inside it, left to right. -/
 def Expr.parts (e : Expr) : List Expr :=
   e :: match e with
-    | .arith _ a b | .compare _ a b => a.parts ++ b.parts
-    | .divide a .. | .round _ a .. => a.parts
+    | .arith _ a b | .compare _ a b | .quotient _ a b .. => a.parts ++ b.parts
+    | .divide a .. | .round _ a .. | .convert a .. | .remainder a _ | .root a => a.parts
+    | .branch test a b => test.parts ++ (a.parts ++ b.parts)
+    | .orElse x fallback => .name x :: fallback.parts
     | .allocate t c s => [.name t, .name c, .name s]
     | .remap x .. => [.name x]
     | _ => []
 
-/-- The operands of the outermost operation are present and of types that it takes. -/
+/-- The operands of the outermost operation are of types that it takes. Only `orElse` and `remap` take an optional. -/
 def Expr.operandsAgree (scope : Scope) : Expr → Bool
   | .name x => (scope x).isSome
   | .literal v type scale => type.admits v && 0 < scale && isMultiple (v.number * scale) 1
@@ -136,10 +161,7 @@ def Expr.operandsAgree (scope : Scope) : Expr → Bool
   | .compare op a b =>
     let (a, b) := (a.type scope, b.type scope)
     !a.optional && !b.optional && a.agrees b && (op = .eq || a.kind.ordered)
-  | .round _ a grid type scale =>
-    let a := a.type scope
-    !a.optional && a.kind.numeric && 0 < grid && 0 < scale && isMultiple (grid * scale) 1
-      && (a.agrees type || (a.kind.scalar && type.kind.scalar))
+  | .round _ a grid type scale => (a.type scope).roundsTo grid type scale
   | .allocate t c s =>
     [t, c, s].all (fun x => !(scope.get x).type.optional && (scope.get x).type.kind.numeric)
       && (scope.get c).type.agrees (scope.get s).type
@@ -147,6 +169,22 @@ def Expr.operandsAgree (scope : Scope) : Expr → Bool
     let operand := (scope.get x).type
     operand.kind matches .enum .. && !image.kind.ordered
       && operand.values.all fun v => image.admits ((pairs.lookup v).getD .absent)
+  | .branch test a b =>
+    let (test, a, b) := (test.type scope, a.type scope, b.type scope)
+    !test.optional && test.kind = .bool && !a.optional && !b.optional && a.agrees b
+  | .convert a factor type =>
+    let (a, extent) := (a.type scope, a.extent scope)
+    !a.optional && a.kind.ordered && 0 < extent.scale && 0 < factor && type.kind.ordered && !type.optional
+      && (type.kind.numeric || (extent.converted factor).scale = 1)
+  | .quotient _ a b grid type scale =>
+    (a.type scope).roundsTo grid type scale
+      && !(b.type scope).optional && (b.type scope).kind.scalar && 0 < (b.extent scope).scale
+  | .remainder a modulus =>
+    !(a.type scope).optional && (a.type scope).kind = .number && (a.extent scope).scale = 1 && 0 < modulus
+  | .root a => !(a.type scope).optional && (a.type scope).kind.scalar
+  | .orElse x fallback =>
+    let (x, fallback) := ((scope.get x).type, fallback.type scope)
+    x.optional && !fallback.optional && x.agrees fallback
 
 def Expr.wellTyped (scope : Scope) (e : Expr) : Bool := e.parts.all (·.operandsAgree scope)
 
@@ -257,6 +295,11 @@ def Output.wellTyped (o : Output) (scope : Scope) : Bool :=
     | some (_, grid) => o.type.kind.numeric && 0 < grid && o.type.step.all (isMultiple grid)
     | none => !o.type.kind.numeric
 
+def ListOutput.wellTyped (o : ListOutput) (scope : Scope) : Bool :=
+  o.items.all (fun x => (scope x).any fun item => item.type.agrees o.type && item.type.optional) && match o.grid with
+    | some grid => o.type.kind.numeric && 0 < grid && o.type.step.all (isMultiple grid)
+    | none => !o.type.kind.numeric
+
 def Scope.declare (scope : Scope) (decls : List Decl) : Scope := scope.add (decls.map fun d => (d.name, d.static))
 
 def Scope.after (scope : Scope) : List Item → Scope
@@ -285,5 +328,6 @@ structure Rule.WellTyped (rule : Rule) : Prop where
   items : ∀ s ∈ rule.scopedItems, s.1.wellTyped s.2
   walk : rule.walk.wellTyped rule.outerScope rule.innerScope
   outputs : ∀ o ∈ rule.outputs, o.wellTyped rule.finalScope
+  lists : ∀ o ∈ rule.lists, o.wellTyped rule.finalScope
 
 end Rulec

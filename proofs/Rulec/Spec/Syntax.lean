@@ -2,15 +2,17 @@
 
 namespace Rulec
 
-/-- A number is exact, in the unit of its type. A date is its number of days from 1970-01-01. -/
+/-- A number is exact, in the unit of its type. A date is its number of days from 1970-01-01, a time
+its minutes from midnight, and digits are the number that they spell. -/
 inductive Value
   | num (q : Rat) | bool (b : Bool) | text (s : String) | absent
   deriving DecidableEq, Inhabited
 
 inductive Kind
-  | bool | string | date | number | rate
+  | bool | string | date | time | number | rate
+  | digits (width : Nat)
   | enum (name : String) (values : List String)
-  /-- Money, mass, length and the like. -/
+  /-- Money, mass, length and the like. The unit is only a label, even one such as `EUR/kg`. -/
   | measure (dimension unit : String)
   deriving DecidableEq, Inhabited
 
@@ -49,6 +51,16 @@ inductive Expr
   | round (mode : Mode) (a : Expr) (grid : Rat) (gridType : Ty) (gridScale : Nat)
   | allocate (total part whole : String)
   | remap (x : String) (pairs : List (Value × Value)) (image : Ty)
+  /-- `if test then a else b`. -/
+  | branch (test a b : Expr)
+  /-- `a` times the factor, as a value of another type. -/
+  | convert (a : Expr) (factor : Rat) (type : Ty)
+  /-- `a` divided by any `b`, and rounded. -/
+  | quotient (mode : Mode) (a b : Expr) (grid : Rat) (gridType : Ty) (gridScale : Nat)
+  | remainder (a : Expr) (modulus : Nat)
+  | root (a : Expr)
+  /-- `x`, or the fallback if `x` is absent. A certificate calls it `default`. -/
+  | orElse (x : String) (fallback : Expr)
 
 inductive Cell
   | oneOf (values : List Value)
@@ -81,7 +93,7 @@ structure RowSet where
   outputs : List (String × Ty)
   rows : List Row
 
-/-- A `derive`, `define`, `result`, or the binding of an applied rule's input. -/
+/-- A `derive`, `define`, `result`, `constraint`, or the binding of an applied rule's input. -/
 structure Definition where
   name : String
   type : Ty
@@ -90,6 +102,8 @@ structure Definition where
   claim : Option (Rat × Rat) := none
   /-- Whether it gives an applied rule one of its inputs. -/
   binding : Bool := false
+  /-- Whether it refuses the call unless it is true. -/
+  constraint : Bool := false
 
 /-- What binds names in a rule, other than its walk. A certificate lists these among its `steps`. -/
 inductive Item | define (d : Definition) | set (s : RowSet)
@@ -125,6 +139,15 @@ structure Output where
   rounding : Option (Mode × Rat) := none
   deriving DecidableEq
 
+/-- An output that lists those of its items that are present. They are already multiples of `grid`. -/
+structure ListOutput where
+  name : String
+  /-- The type of an item. -/
+  type : Ty
+  items : List String
+  grid : Option Rat := none
+
+/-- Orders two inputs. Any other constraint is a `Definition`. -/
 structure Constraint where
   left : String
   op : Cmp
@@ -141,6 +164,7 @@ structure Rule where
   items : Phase → List Item
   walk : Walk
   outputs : List Output
+  lists : List ListOutput
 
 structure Machine where
   input : Decl
