@@ -71,7 +71,8 @@ def _typos(text: str) -> Iterator[str]:
 
 
 def mistyped_digits(grid: Grid) -> Iterator[Edits]:
-    for span, cell in _amounts(grid):
+    formulas = [written for column in grid.outputs for written in column if written.cell.formula]
+    for span, cell in (*_amounts(grid), *formulas):
         yield from ([(span, typo)] for typo in _typos(cell.text))
 
 
@@ -87,7 +88,7 @@ def moved_thresholds(grid: Grid) -> Iterator[Edits]:
     for column in grid.inputs:
         for value in {b.value.text: b.value for _, cell in column for b in cell.bounds}.values():
             others: Iterable[str] = _typos(value.text)
-            if value.type != "NUMBER":
+            if value.type == "DATE":
                 day = date.fromisoformat(value.text)
                 others = (str(day + timedelta(days)) for days in (-1, 61))
             for other in others:

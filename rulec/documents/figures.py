@@ -6,11 +6,15 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from rulec.documents.notation import periods_in
+from rulec.documents.times import times_in
 from rulec.documents.units import (
+    CLOCK,
     JAPANESE_UNITS,
     MYRIADS,
+    NO_EXTRAS,
     SCALES,
     SCALES_OF_MONEY,
+    Extras,
     Measure,
     Units,
     is_money,
@@ -51,7 +55,16 @@ _UNITS_AFTER = [
     )
 ]
 _AFTER_INCHES = re.compile(r"\W*$|\W* (?:or|and|to|x) |[^\x00-\x7f]")
+_WORD_AFTER = re.compile(r" ?([A-Za-zÀ-ž]+\d*|[^\W\d_]+)")
 _NO_DECIMALS = re.compile(r"[.,][-–](?! ?\d)")  # as in `5,- €`
+
+
+class Divisor(NamedTuple):
+    """The `100 g` of `£5 per 100 g`."""
+
+    number: Fraction
+    units: Units = ()
+    unread: str = ""  # a word that is no unit
 
 
 class Figure(NamedTuple):
@@ -61,21 +74,26 @@ class Figure(NamedTuple):
     days: int = 0  # of a date: 1, or more for a whole month
     start: int = 0
     end: int = 0
+    per: tuple[Divisor, ...] = ()
 
 
-def figures_in(text: str, day_first: bool = False) -> list[Figure]:
+def figures_in(text: str, day_first: bool = False, extras: Extras = NO_EXTRAS) -> list[Figure]:
     """`text` is normalised, with decimal points. The digits of a code such as `S60` are no figure.
 
     Raises ValueError for a day that the calendar does not have.
     """
+    spans = [
+        Figure(Fraction(first.toordinal()), (), 1, days, *found.span())
+        for first, days, found in periods_in(text, day_first)
+    ]
+    if extras.times and not spans:
+        spans = [Figure(Fraction(at), CLOCK, 1, 0, *found.span()) for at, found in times_in(text)]
     figures: list[Figure] = []
     position = 0
-    for first, days, found in periods_in(text, day_first):
-        start, end = found.span()
-        figures += _numbers(text, position, start)
-        figures.append(Figure(Fraction(first.toordinal()), (), 1, days, start, end))
-        position = end
-    figures += _numbers(text, position, len(text))
+    for figure in spans:
+        figures += [*_numbers(text, position, figure.start, extras), figure]
+        position = figure.end
+    figures += _numbers(text, position, len(text), extras)
     if len(figures) == 1 and figures[0].number > 0 and _is_in_brackets(figures[0], text):
         return [figures[0]._replace(number=-figures[0].number, start=0, end=len(text))]
     return figures
@@ -87,14 +105,31 @@ def _is_in_brackets(figure: Figure, text: str) -> bool:
     return around == ("(", ")") and not figure.days
 
 
-def _numbers(text: str, position: int, stop: int) -> Iterator[Figure]:
+def _numbers(text: str, position: int, stop: int, extras: Extras) -> Iterator[Figure]:
     last = position  # where the figure before this one ends
     while found := _NUMBER.search(text, position, stop):
         position = found.end()
         is_a_number = len(found[0]) <= _MOST_DIGITS and found[0] != "000"  # as in `(£000)`
         if is_a_number and (figure := _figure(found, last, stop)):
+            if extras.units and not is_money(figure.units):
+                figure = _in_declared_unit(figure, found, extras)
             yield figure
             last = position = figure.end
+
+
+def _in_declared_unit(figure: Figure, found: re.Match[str], extras: Extras) -> Figure:
+    """A rule's own word comes before ours, and may follow a scale: `2 million calls`."""
+    text = found.string
+    end = figure.end if figure.scale != 1 and not figure.units else found.end()
+    word = _WORD_AFTER.match(text, end)
+    if not word:
+        return figure
+    # Japanese has no space after a unit, as in `10ユニット以下`.
+    starts = (name for name in extras.units if not name.isascii() and word[1].startswith(name))
+    if name := max(starts, key=len, default=""):
+        return figure._replace(units=(name,), end=word.start(1) + len(name))
+    units = extras.unit_named(word[1])
+    return figure._replace(units=units, end=word.end()) if units else figure
 
 
 def _figure(found: re.Match[str], last: int, stop: int) -> Figure | None:

@@ -8,7 +8,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from rulec.core.units import UNITS
-from rulec.documents.figures import Figure
+from rulec.documents.divisors import without_what_it_is_for
+from rulec.documents.figures import Divisor, Figure
 from rulec.documents.measures import (
     is_a_compound,
     measure_among_words,
@@ -17,6 +18,7 @@ from rulec.documents.measures import (
 )
 from rulec.documents.readings import Limit, Reading
 from rulec.documents.units import (
+    Extras,
     Measure,
     is_money,
     narrowed,
@@ -41,6 +43,8 @@ _HARMLESS = re.compile(
     r"|税[込抜別]き?み?|[年月日]額|^(?-i:[a-z])$|^(?:19|20)\d\d(?:[-/–]\d\d(?:\d\d)?)?$"
 )
 _UNKNOWN_UNIT = re.compile(r"[ _]in[ _](?!advance|arrears|full|total|store)([a-zß-ž][a-zß-ž ]*)$")
+_LAST_WORD = re.compile(r"(?:\bin )?([^\W\d_][^\W_]*)(?=$|[)\]】,]| (?:from|to)$)")
+_EMPTY_BRACKETS = re.compile(r" ?[(\[【][ ,]*[)\]】]")
 _ROUNDING = re.compile(r"(?i)\bround|nearest")
 _PAIRED_ONLY = re.compile(r"(?i)low|high|first|last|start|end")
 _HUMP = re.compile(r"(?<=[a-z])(?=From$|To$|Min$|Max$)|(?<=^m(?:in|ax))(?=[A-Z])")
@@ -53,6 +57,7 @@ class Heading(NamedTuple):
     wording: Wording | None = None
     subject: str = ""  # `words` without the wording
     needs_other_end: bool = False  # "First unit" is an end only beside "Last unit"
+    per: tuple[Divisor, ...] = ()  # read only with `Extras.divisors`
 
     @property
     def is_money(self) -> bool:
@@ -86,7 +91,8 @@ class Heading(NamedTuple):
         units = above.measure.units
         if self.is_an_answer and units and not (is_money(units) or above.is_an_answer):
             return self
-        heading = self.with_measure(above.measure)._replace(unread=self.unread or above.unread)
+        heading = self.with_measure(above.measure)
+        heading = heading._replace(unread=self.unread or above.unread, per=self.per or above.per)
         return (
             heading._replace(subject=above.words) if self.wording and not self.subject else heading
         )
@@ -137,6 +143,21 @@ def read_heading(text: str) -> Heading:
     elif unknown := _UNKNOWN_UNIT.search(heading.words):
         heading = heading._replace(unread=unknown[1])
     return heading if heading.wording else _with_wording(heading)
+
+
+def read_heading_with(text: str, extras: Extras) -> Heading:
+    """With what it says in the rule's own units, and what a price below it is for."""
+    heading = read_heading(text)
+    if not (extras.units or extras.divisors):
+        return heading
+    rest, per = without_what_it_is_for(text, extras)
+    if per and extras.divisors and heading.unread:  # such as `(km/h)`
+        heading = read_heading(rest)
+    for found in _LAST_WORD.finditer(rest) if not heading.measure.units else ():
+        if units := extras.unit_named(found[1]):
+            words = _trimmed(_EMPTY_BRACKETS.sub("", rest.replace(found[0], "")))
+            heading = read_heading(words or text).with_measure(Measure(units))
+    return heading._replace(per=per) if extras.divisors else heading
 
 
 def measure_in_notes(notes: Iterable[str]) -> Measure:

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from rulec.documents.cells import Cell
 from rulec.documents.figures import Figure, figures_in
 from rulec.documents.notation import with_decimal_point
-from rulec.documents.units import narrowed
+from rulec.documents.units import CLOCK, NO_EXTRAS, Extras, narrowed
 from rulec.documents.wording import AT_LEAST, FIGURE, FROM, TO, Token, Wording, tokens
 
 _ANY = ["*", "any", "all", "すべて", "全て", "不問"]
@@ -92,8 +92,10 @@ _FIXED = {
 class CellReader:
     """Reads each distinct text once."""
 
-    def __init__(self, decimal_comma: bool = False, day_first: bool = False) -> None:
-        self._decimal_comma, self._day_first = decimal_comma, day_first
+    def __init__(
+        self, decimal_comma: bool = False, day_first: bool = False, extras: Extras = NO_EXTRAS
+    ) -> None:
+        self._decimal_comma, self._day_first, self._extras = decimal_comma, day_first, extras
         self._known: dict[tuple[str, bool], Reading] = {}
 
     def __call__(self, cell: Cell) -> Reading:
@@ -111,19 +113,19 @@ class CellReader:
             return Reading("words", among=number.numbers, labelled=number)
         text = with_decimal_point(cell.text, self._decimal_comma and not cell.is_number)
         try:
-            return _reading(text, self._day_first)
+            return _reading(text, self._day_first, self._extras)
         except ValueError:
             return Reading("words", is_impossible_date=True)
 
 
-def _reading(text: str, day_first: bool) -> Reading:
-    figures = figures_in(text, day_first)
+def _reading(text: str, day_first: bool, extras: Extras) -> Reading:
+    figures = figures_in(text, day_first, extras)
     if not figures:
         return _WORDS
     if figures[0].end - figures[0].start == len(text) and figures[0].days <= 1:
         return Reading("numbers", (figures[0],))
     if brackets := _BRACKETS.fullmatch(text):
-        parts = (_reading(part, day_first) for part in brackets.groups())
+        parts = (_reading(part, day_first, extras) for part in brackets.groups())
         stated = next(filter(None, (p if p.figures else p.labelled for p in parts)), None)
         is_whole = False
     else:
@@ -162,6 +164,7 @@ def _are_alike(figures: Sequence[Figure]) -> bool:
         first.scale == 1 != last.scale and 0 < first.number * last.scale < last.number
     )
     agree = not (first.units and last.units) or bool(narrowed(first.units, last.units))
+    agree &= (first.units == CLOCK) == (last.units == CLOCK)
     return agree and bool(first.days) == bool(last.days) and not may_share_a_scale
 
 

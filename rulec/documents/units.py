@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import cache
 from typing import NamedTuple, TypeAlias
 
-from rulec.core.units import UNITS
+from rulec.core.units import UNITS, Unit
 
 Units: TypeAlias = tuple[str, ...]
 """The units that a word or a sign may stand for, the likeliest first: `$` is not only USD."""
@@ -20,6 +20,26 @@ class Measure(NamedTuple):
     def __bool__(self) -> bool:
         return bool(self.units) or self.scale != 1
 
+
+class Extras(NamedTuple):
+    """What is read only for a rule that has a use for it."""
+
+    units: Units = ()  # those that it declares
+    times: bool = False
+    divisors: bool = False
+
+    def unit_named(self, word: str) -> Units:
+        """Case tells `Gb` from `GB`, so only a unit that is a plain word may change its form."""
+        if word in self.units:
+            return (word,)
+        stem = word.lower().removesuffix("s")
+        words = (name for name in self.units if name.islower() and len(name) > 2)
+        return tuple(name for name in words if name.removesuffix("s") == stem)[:1]
+
+
+NO_EXTRAS = Extras()
+CLOCK: Units = ("o'clock",)
+"""The units of a time of day, which counts minutes."""
 
 MYRIADS = {"百": 100, "千": 10**3, "万": 10**4, "億": 10**8, "兆": 10**12}
 SCALES = {
@@ -154,19 +174,24 @@ def measure_named(word: str) -> Measure:
     return _SPELLED.get(word.lower()) or _currency_words().get(word.lower(), Measure())
 
 
+def _unit(name: str) -> Unit:
+    """Only a rule can tell its own units' dimensions apart."""
+    return UNITS.get(name) or Unit(name, "quantity", "?", Fraction(1))
+
+
 def is_money(units: Units) -> bool:
-    return bool(units) and UNITS[units[0]].kind == "money"
+    return bool(units) and _unit(units[0]).kind == "money"
 
 
 def narrowed(units: Units, other: Units) -> Units:
     """Those of `units` that measure what one of `other` does: `$` beside `CAD` is CAD."""
-    bases = {UNITS[name].base for name in other}
-    return tuple(name for name in units if UNITS[name].base in bases)
+    bases = {_unit(name).base for name in other}
+    return tuple(name for name in units if _unit(name).base in bases)
 
 
 def together(one: Units, other: Units) -> Units:
     """Two words for one currency, as in `$5 CAD` and `euro cents`. Nothing if they disagree."""
     if not (one and other):
         return one or other
-    finer, coarser = sorted((one, other), key=lambda units: UNITS[units[0]].size)
+    finer, coarser = sorted((one, other), key=lambda units: _unit(units[0]).size)
     return narrowed(finer, coarser) if is_money(finer) else ()

@@ -60,13 +60,13 @@ class Spot:
             return Outcome("differs", why), foreign
         if equal := self.by_value.get(value):
             doubt = equal[0].doubt if value not in equal[0].values else None
-            several = say("it could be at any of {cells}", cells=_listed(self.possible))
+            several = say("it could be at any of {cells}", cells=listed_cells(self.possible))
             return unplaced(doubt or missed or several), equal[:_MOST_SHOWN]
-        why = say("The copy has {cells}.", cells=_listed(shown))
+        why = say("The copy has {cells}.", cells=listed_cells(shown))
         return Outcome("differs", why, not missed), shown if len(shown) == 1 else ()
 
 
-def _listed(offers: Sequence[Offer]) -> str:
+def listed_cells(offers: Sequence[Offer]) -> str:
     return abridged([str(offer.cell) for offer in offers[: _MOST_SHOWN + 1]], _MOST_SHOWN)
 
 
@@ -87,10 +87,10 @@ class Answers:
         self._all_headed = frozenset[int]().union(*self._headed.values())
         directions = {axis.direction for axis in layout.axes.values()}
         down = DOWN in directions or (not directions and self._headings_run == ACROSS)
-        self._offers = [
-            Offers(self._copy, output, DOWN if down else ACROSS, len(directions) > 1)
-            for output in outputs
-        ]
+        self.offers_for = cache(
+            lambda column: Offers(self._copy, column, DOWN if down else ACROSS, len(directions) > 1)
+        )
+        self._offers = [self.offers_for(output) for output in outputs]
         self._keys = [
             {line.at for line in layout.key_lines if line.direction == turned(direction)}
             for direction in (DOWN, ACROSS)
@@ -128,22 +128,30 @@ class Answers:
         parts, outputs = list(product(*region.parts)), range(len(self._names))
         return [[s for lines in parts if (s := self._spot(at, *lines)).likely] for at in outputs]
 
+    def cells_of_formula(self, region: Region, output: int) -> list[list[Cell]]:
+        """For each value or band. Its figures may stand below several headings."""
+        return [self._cells(output, lines, False) for lines in product(*region.parts)]
+
     def _find_spot(self, output: int, *given: frozenset[int]) -> Spot:
+        name = self._names[output]
+        cells = self._cells(output, given, name in self._in_full)
+        offers = list(filter(None, map(self._offers[output], cells)))
+        own, run = self._headed.get(name, frozenset()), self._headings_run
+        return Spot(offers, [each for each in offers if position_of(each.cell, run) in own])
+
+    def _cells(self, output: int, given: Sequence[frozenset[int]], is_headed: bool) -> list[Cell]:
         lines = [
             given[each] - self._keys[each] or self.layout.shared(given[each], each)
             for each in (DOWN, ACROSS)
         ]
-        run, name = self._headings_run, self._names[output]
-        own = self._headed.get(name, frozenset())
-        if name in self._in_full and not lines[run].isdisjoint(own):
+        run, own = self._headings_run, self._headed.get(self._names[output], frozenset())
+        if is_headed and not lines[run].isdisjoint(own):
             lines[run] &= own
         else:
             lines[run] = lines[run] - (self._all_headed - own) or lines[run]
         rows = self._copy.rows
         cells = (rows[r][c] for r in sorted(lines[DOWN]) for c in sorted(lines[ACROSS]))
-        body = (cell for cell in cells if self._copy.lone_cells.get(cell.row) is not cell)
-        offers = list(filter(None, map(self._offers[output], body)))
-        return Spot(offers, [each for each in offers if position_of(each.cell, run) in own])
+        return [cell for cell in cells if self._copy.lone_cells.get(cell.row) is not cell]
 
     def anywhere(self, output: int, value: Value) -> bool:
         return value in self._everywhere(output).by_value

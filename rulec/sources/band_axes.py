@@ -6,7 +6,7 @@ from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache, cached_property
-from itertools import accumulate, cycle, pairwise
+from itertools import accumulate, chain, cycle, pairwise, product
 from math import inf
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from rulec.documents.wording import AT_LEAST, FROM, TO, UP_TO, End, Wording
 from rulec.report.finding import Prose
 from rulec.sources.axes import Axis
 from rulec.sources.cited_rows import Test
+from rulec.sources.codes import in_full, listed_codes
 from rulec.sources.quantities import Fit, Quantity
 from rulec.sources.table_copy import DOWN, Line, TableCopy, turned
 
@@ -39,6 +40,7 @@ class Interval:
     low: float
     high: float
     is_point: bool
+    top: Edge | None = None  # its upper end, if it states one
     ends: dict[End, set[int]] = field(default_factory=lambda: {"lower": set(), "upper": set()})
 
 
@@ -54,17 +56,17 @@ class BandAxis(Axis):
         super().__init__(copy, _with_upper_ends(copy, line))
         self.quantity, self._read = quantity, read
         self._written = self._read_bands()
-        self._distinct = list(dict.fromkeys(self._written.values()))
+        self._distinct = list(dict.fromkeys(chain(*self._written.values())))
         self._limits = [limit for each in self._distinct for limit in each.limits]
         self.assumed = quantity.unit
 
-    def _read_bands(self) -> dict[int, _Written]:
-        copy = self.copy
-        found: dict[int, _Written] = {}
-        known: dict[Hashable, _Written | None] = {}
+    def _read_bands(self) -> dict[int, list[_Written]]:
+        copy, are_codes = self.copy, self.quantity.type.kind == "digits"
+        found: dict[int, list[_Written]] = {}
+        known: dict[Hashable, list[_Written]] = {}
         for position, cells in enumerate(zip(*map(copy.cells, self.lines), strict=True)):
             readings = [self._read(cell) for cell in cells]
-            if not any(reading.figures or reading.labelled for reading in readings):
+            if not any(r.figures or r.labelled or (are_codes and r.among) for r in readings):
                 continue
             if cells[0].row in copy.lone_cells and not readings[0].limits:
                 continue
@@ -74,10 +76,35 @@ class BandAxis(Axis):
                 continue
             key = (*readings, *(copy.heading(cell, self.direction) for cell in cells))
             if key not in known:
-                known[key] = self._band_in(cells)
+                known[key] = self._codes_in(cells) if are_codes else self._bands_in(cells)
             if written := known[key]:
                 found[position] = written
         return found
+
+    def _codes_in(self, cells: Sequence[Cell]) -> list[_Written]:
+        width, lengths = self.quantity.type.width, self.quantity.prefix_lengths
+        found = []
+        for parts in zip(*map(listed_codes, cells), strict=False):
+            if not (band := self._band_in(parts)):
+                continue
+            whole = {part.address: cell for part, cell in zip(parts, cells, strict=True)}
+            limits = {
+                in_full(limit, part.text, width, lengths): whole[part.address]
+                for limit, part in band.limits.items()
+            }
+            is_point = band.is_point and limits.keys() == band.limits.keys()
+            found.append(_Written(limits, is_point, band.doubt))
+        return found
+
+    def _bands_in(self, cells: Sequence[Cell]) -> list[_Written]:
+        """Two for hours that run past midnight."""
+        if not (band := self._band_in(cells)):
+            return []
+        numbers = [limit.figure.number for limit in band.limits]
+        if self.quantity.type.kind != "time" or numbers == sorted(numbers):
+            return [band]
+        ends = (end for end in band.limits.items() if end[0].figure.number)
+        return [_Written(dict([end]), False, band.doubt) for end in ends]
 
     def _band_in(self, cells: Sequence[Cell]) -> _Written | None:
         limits: dict[End, tuple[Limit, Cell]] = {}
@@ -92,7 +119,7 @@ class BandAxis(Axis):
             if not (stated := heading.limits(reading)) and reading.numbers:
                 stated, is_point = tuple(Limit(reading.numbers[0], w) for w in (FROM, TO)), True
             for figure, (_, wording) in zip(cycle(reading.figures_with_units), stated):
-                meanings = self.copy.meanings(figure, cell, heading, self.quantity.is_money)
+                meanings = self.copy.meanings(figure, cell, heading, self.quantity)
                 if self.quantity.fit(meanings[-1]) == Fit.OTHER_KIND:
                     return None
                 limits[wording.end] = Limit(meanings[-1], wording), cell
@@ -152,8 +179,8 @@ class BandAxis(Axis):
         """Each band, with the lines that it picks."""
         ladders: dict[Hashable, dict[_Written, list[int]]] = defaultdict(lambda: defaultdict(list))
         cases = self._cases()
-        for position, written in self._written.items():
-            for line in self.covered(position):
+        for position, listed in self._written.items():
+            for written, line in product(listed, self.covered(position)):
                 ladders[cases[line]][written].append(line)
         fit = cache(self._fit)
         lines: dict[Interval, list[int]] = defaultdict(list)
@@ -206,6 +233,11 @@ class BandAxis(Axis):
                 self._add_ends_shared_with_other_cases(band, steps)
             steps.low = max(steps.ends["lower"], default=-inf)
             steps.high = min(steps.ends["upper"], default=inf)
+            steps.top = band.upper
+            if self.quantity.may_overlap and not band.upper:
+                steps.ends["upper"].add(self.quantity.high)
+            if self.quantity.may_overlap and not band.lower:
+                steps.ends["lower"].add(self.quantity.low)
         for below, above in pairwise(sorted(ladder, key=lambda each: found[each].low)):
             if found[below].high < found[above].low and self._are_neighbours(below, above):
                 found[below].ends["upper"].add(int(found[above].low) - 1)
@@ -253,20 +285,27 @@ class BandAxis(Axis):
         highs = {step for band in self._lines for step in band.ends["upper"]}
         return {"lower": lows | {s + 1 for s in highs}, "upper": highs | {s - 1 for s in lows}}
 
-    def _pick(self, test: Test) -> tuple[Mapping[int, Hashable], frozenset[int]]:
+    def meeting(self, low: int, high: int) -> list[Interval]:
         bands, lows, reach = self._index
+        near = bands[bisect_left(reach, low) : bisect_right(lows, high)]
+        return [band for band in near if band.high >= low]
+
+    def _pick(self, test: Test) -> tuple[Mapping[int, Hashable], frozenset[int]]:
         named: dict[int, Hashable] = {}
         exact: set[int] = set()
+        met: set[Interval] = set()
         for low, high in test.steps:
-            for band in bands[bisect_left(reach, low) : bisect_right(lows, high)]:
-                if band.high >= low:
-                    named |= dict.fromkeys(self._lines[band], band)
-                    if len(test.steps) == 1 and self._is_exactly(band, low, high):
-                        exact.update(self._lines[band])
-        if named and self.rest:
-            met = {band for band in named.values() if isinstance(band, Interval)}
-            if intsets.subtract(test.steps, intsets.union(map(self._widest, met))):
-                named |= dict.fromkeys(self.rest)
+            for band in self.meeting(low, high):
+                met.add(band)
+                named |= dict.fromkeys(self._lines[band], band)
+                if len(test.steps) == 1 and self._is_exactly(band, low, high):
+                    exact.update(self._lines[band])
+        if (
+            met
+            and self.rest
+            and intsets.subtract(test.steps, intsets.union(map(self._widest, met)))
+        ):
+            named |= dict.fromkeys(self.rest)
         return named, frozenset(exact)
 
     def _widest(self, band: Interval) -> tuple[int, int]:

@@ -2,22 +2,38 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
+from math import lcm
 from typing import NamedTuple, TypeAlias
 
 from rulec import intsets
-from rulec.core.expressions import Number
+from rulec.core import tables
+from rulec.core.expressions import Number, Ref, number_of
 from rulec.core.extents import Extent, extents
-from rulec.core.tables import Anything, Bounds, Cell, DefinitionSet, Members, Prefixes, Row, Table
+from rulec.core.tables import (
+    Anything,
+    Bound,
+    Bounds,
+    Cell,
+    DefinitionSet,
+    Members,
+    Prefixes,
+    Row,
+    Table,
+)
 from rulec.core.types import Type, Value
-from rulec.core.units import UNITS
 from rulec.documents.labels import TRUTHS
 from rulec.front.syntax import tree
-from rulec.origin.written import WrittenRule
+from rulec.origin.formulas import Figure, Formula, leaves
+from rulec.origin.unexpanded import Unexpanded, answer_formula, limits
+from rulec.origin.written import WrittenRule, WrittenTable
+from rulec.sources.codes import having_any
 from rulec.sources.labels import Vocabulary
 from rulec.sources.quantities import Quantity
+
+_HUGE = Fraction(10**30)  # an exact quotient has neither ends nor a step
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +55,15 @@ class Test(NamedTuple):
     steps: intsets.IntSet = ()
     values: frozenset[Value] = frozenset()
     is_open: bool = False  # a `-` that no earlier row narrows, which says nothing
+    is_exact: bool = True  # else it also compares with a formula, and takes only some of these
+
+
+class Amount(NamedTuple):
+    """A figure of a formula."""
+
+    text: str
+    value: Fraction
+    quantity: Quantity
 
 
 @dataclass(eq=False)
@@ -48,6 +73,7 @@ class CitedTable:
     inputs: list[Column]
     outputs: list[Column]
     rows: "list[CitedRow]"
+    sliced: int | None = None  # the input that a graduated table slices
 
 
 @dataclass(eq=False)
@@ -57,80 +83,180 @@ class CitedRow:
     written: tree.Row
     tests: list[Test]
     citation: tree.Citation | None
+    amounts: Mapping[int, Sequence[Amount]]  # in its formulas, by the cell
 
 
 def cited_sets(file: tree.File, rule: WrittenRule) -> Iterator[list[CitedTable]]:
     """The tables of each definition set in which some row cites a fragment."""
-    columns = _Columns(rule)
+    unexpanded = Unexpanded(rule)
+    columns = _Columns(unexpanded)
     written = {table.name.text: table for table in file.tables}
-    for group in rule.sets():
+    for group in unexpanded.sets:
         own = [table for table in group.tables if not rule.origin.tables[table.name].applied_by]
         cited = (rule.origin.tables[table.name] for table in own)
         citations = (row.citation or each.citation for each in cited for row in each.rows.values())
         if any(citation and citation.fragments for citation in citations):
-            tables = [_table(table, written[table.name], group, columns) for table in own]
-            if len(tables) > 1 or own[0].policy == "first":
-                _narrow([row for table in reversed(tables) for row in table.rows])
-            yield tables
+            found = [
+                _table(table, written[table.name], rule.origin.tables[table.name], group, columns)
+                for table in own
+            ]
+            if len(found) > 1 or own[0].policy == "first":
+                _narrow([row for table in reversed(found) for row in table.rows])
+            yield found
 
 
 def _table(
-    model: Table, written: tree.Tabular, group: DefinitionSet, columns: "_Columns"
+    model: Table,
+    written: tree.Tabular,
+    text: WrittenTable,
+    group: DefinitionSet,
+    columns: "_Columns",
 ) -> CitedTable:
-    names = [*model.inputs, *(output.name for output in group.outputs)]
-    typed = [columns.named(name, written.grid.distinct_cells(at)) for at, name in enumerate(names)]
-    table = CitedTable(model, written, typed[: len(model.inputs)], typed[len(model.inputs) :], [])
-    known: dict[tuple[int, str], Test] = {}
+    cells, width = written.grid.distinct_cells, len(model.inputs)
+    inputs = [columns.tested(name, cells(at), text) for at, name in enumerate(model.inputs)]
+    outputs = [columns.given(each, cells(at), text) for at, each in enumerate(group.outputs, width)]
+    sliced = model.inputs.index(text.graduated) if text.graduated else None
+    table = CitedTable(model, written, inputs, outputs, [], sliced)
+    known: dict[tuple[int, str], tuple[Cell, Test, list[Amount]]] = {}
+
+    def read(at: int, cell: Cell, as_written: tree.Cell) -> tuple[Cell, Test, list[Amount]]:
+        if (key := (at, as_written.text)) not in known:
+            column = inputs[at]
+            cell, formulas = columns.with_constants(cell, as_written, column, text)
+            test = _test(cell, column)._replace(is_exact=not formulas)
+            if at == sliced:
+                test = _below_its_limit(test, cell)
+            known[key] = cell, test, columns.amounts(*formulas)
+        return known[key]
+
     for row in model.rows:
         line = written.grid.rows[row.number - 1]
-        tests = []
-        for at, cell in enumerate(row.cells):
-            if (test := known.get(key := (at, line.cells[at].text))) is None:
-                test = known[key] = _test(cell, typed[at])
-            tests.append(test)
-        table.rows.append(CitedRow(table, row, line, tests, line.citation or written.citation))
+        found = [read(at, cell, line.cells[at]) for at, cell in enumerate(row.cells)]
+        amounts = {at: figures for at, (_, _, figures) in enumerate(found) if figures}
+        for at, answer in enumerate(row.outputs if text.formulas else (), width):
+            if formula := answer_formula(text, answer):
+                amounts[at] = columns.amounts(formula)
+        row = Row(row.number, tuple(cell for cell, _, _ in found), row.outputs)
+        tests, citation = [test for _, test, _ in found], line.citation or written.citation
+        table.rows.append(CitedRow(table, row, line, tests, citation, amounts))
     return table
 
 
+def _below_its_limit(test: Test, cell: Cell) -> Test:
+    """A slice's limit has no width, so the copy may give it to the next band."""
+    has_limit = isinstance(cell, Bounds) and any(bound.op == "<=" for bound in cell.bounds)
+    if not has_limit or not test.steps or intsets.is_single(test.steps):
+        return test
+    return test._replace(steps=intsets.between(test.steps[0][0], test.steps[0][1] - 1))
+
+
 class _Columns:
-    def __init__(self, rule: WrittenRule) -> None:
-        self._rule, self._types = rule, rule.types()
-        named = [given.name for given in (*rule.inputs, *rule.fields)]
-        named += [column.name for group in rule.sets() for column in group.outputs]
-        self._aliases = {name: rule.origin.aliases[name] for name in named}
+    def __init__(self, unexpanded: Unexpanded) -> None:
+        self._rule, self._origin = unexpanded.rule, unexpanded.origin
+        self._unexpanded, self._units = unexpanded, unexpanded.origin.declared_units
+        self._given = {each.name for each in (*self._rule.inputs, *self._rule.fields)}
+        self._columns = {column.name for group in unexpanded.sets for column in group.outputs}
+        self._of_type = cache(lambda type_: Quantity(("",), type_, self._units))
 
     @cached_property
     def _extents(self) -> Mapping[str, Extent]:
         return extents(self._rule)
 
-    def named(self, name: str, cells: Iterable[tree.Cell]) -> Column:
-        type_, names = self._types[name], (name, self._aliases.get(name) or name)
+    def tested(self, name: str, cells: Iterable[tree.Cell], table: WrittenTable) -> Column:
+        cells = list(cells)
+        column = self._column(name, self._unexpanded.types[name], cells)
+        if isinstance(column, Category):
+            return column
+        low, high, step = self._steps(name, column.type)
+        prefixes = (token for cell in cells if cell.kind == "prefixes" for token in cell.values)
+        return replace(
+            column,
+            step=step,
+            low=0 if name == table.graduated else low // step,
+            high=high // step,
+            may_overlap=table.policy in ("sum", "min", "max", "collect"),
+            prefix_lengths=frozenset(len(token.unquoted) for token in prefixes),
+        )
+
+    def _steps(self, name: str, type_: Type) -> tuple[Fraction, Fraction, Fraction]:
+        """Its ends, and the distance between its values."""
+        if quotient := self._origin.quotients.get(name):
+            low, high, _ = self._extents[quotient[0]]
+            return -_HUGE * (low < 0), _HUGE * (high > 0), 1 / _HUGE
+        low, high, scale = self._extents[name]
+        if name in self._given:
+            return low, high, type_.wire_step
+        return low, high, Fraction(1, lcm(scale, type_.wire_step.denominator))
+
+    def given(
+        self, output: tables.Column, cells: Iterable[tree.Cell], table: WrittenTable
+    ) -> Column:
+        column = self._column(output.name, output.type, cells)
+        sliced = self._unexpanded.types.get(table.graduated)
+        if isinstance(column, Quantity) and sliced and sliced.kind == "number":
+            return replace(column, is_a_price_each=True)
+        return column
+
+    def _column(self, name: str, type_: Type, cells: Iterable[tree.Cell]) -> Column:
+        has_alias = name in self._given or name in self._columns
+        names = name, self._origin.aliases.get(name, name) if has_alias else name
         tokens = [t for c in cells for t in (*c.values, *(bound.value for bound in c.bounds))]
         if type_.is_ordered:
-            low, high, scale = self._extents[name]
-            units = dict.fromkeys(UNITS[t.unit] for t in tokens if t.type == "NUMBER")
-            step = type_.step or Fraction(1, scale)
-            return Quantity(names, type_, step, low // step, high // step, tuple(units))
+            units = dict.fromkeys(token.unit for token in tokens if token.type == "NUMBER")
+            return Quantity(names, type_, self._units, tuple(units))
         meanings: list[tuple[str, tuple[Value, ...]]]
         if type_.kind == "bool":
             meanings = [(word, (truth,)) for word, truth in TRUTHS.items() if word.isalpha()]
         elif type_.kind == "string":
             meanings = [(token.unquoted, (token.unquoted,)) for token in tokens]
         else:
-            values = self._rule.origin.enums[type_.enum].values
+            values = self._origin.enums[type_.enum].values
             meanings = [(word, (v.name,)) for v in values for word in (v.name, v.alias)]
-            meanings += [
-                (g.name, g.members) for g in self._rule.origin.groups if g.enum == type_.enum
-            ]
+            meanings += [(g.name, g.members) for g in self._origin.groups if g.enum == type_.enum]
         every = frozenset(value for _, members in meanings for value in members)
         vocabulary = Vocabulary((word, frozenset(members)) for word, members in meanings)
         return Category(names, type_, every, vocabulary)
+
+    def with_constants(
+        self, cell: Cell, written: tree.Cell, column: Column, table: WrittenTable
+    ) -> tuple[Cell, list[Formula]]:
+        """An input cell with a bound for each name of a constant in it, and its other formulas."""
+        if isinstance(column, Category):
+            return cell, []
+        if written.kind == "prefixes":
+            return Prefixes(tuple(token.unquoted for token in written.values)), []
+        bounds, formulas = [], []
+        for op, formula in limits(table, written.text):
+            if (value := self._constant(formula, column)) is None:
+                formulas.append(formula)
+            else:
+                bounds.append(Bound(op, value))
+        if bounds:
+            cell = Bounds((*(cell.bounds if isinstance(cell, Bounds) else ()), *bounds))
+        return cell, formulas
+
+    def _constant(self, formula: Formula, column: Quantity) -> Fraction | None:
+        if not isinstance(formula, Ref) or formula.name in self._origin.quotients:
+            return None
+        low, high, _ = self._extents[formula.name]
+        source = self._of_type(self._unexpanded.types[formula.name])
+        return column.converted(low, source) if low == high else None
+
+    def amounts(self, *formulas: Formula) -> list[Amount]:
+        figures = (leaf for each in formulas for leaf in leaves(each) if isinstance(leaf, Figure))
+        return [
+            Amount(figure.text, number_of(figure.literal), self._of_type(figure.literal.type))
+            for figure in figures
+            if figure.literal.type.is_ordered
+        ]
 
 
 def _test(cell: Cell, column: Column) -> Test:
     match cell:
         case Anything():
             return _everything(column)._replace(is_open=True)
+        case Prefixes(prefixes=prefixes) if isinstance(column, Quantity):
+            return Test(having_any(prefixes, column.type.width))
         case Prefixes(prefixes=prefixes):
             return Test((), frozenset(prefixes))
         case Bounds(bounds=bounds):
@@ -153,7 +279,8 @@ def _everything(column: Column) -> Test:
 
 
 def _without(test: Test, other: Test) -> Test:
-    return Test(intsets.subtract(test.steps, other.steps), test.values - other.values)
+    steps = intsets.subtract(test.steps, other.steps)
+    return Test(steps, test.values - other.values, is_exact=test.is_exact)
 
 
 def _narrow(rows: Sequence[CitedRow]) -> None:
@@ -178,7 +305,7 @@ def _narrow(rows: Sequence[CitedRow]) -> None:
                     row.tests[at] = left if left.steps or left.values else row.tests[at]
         patterns.add(frozenset(texts))
         for name, test in zip(names, own, strict=True):
-            if name in texts:
+            if name in texts and test.is_exact:
                 others = frozenset(item for item in texts.items() if item[0] != name)
                 taken[name, others].append(test)
 

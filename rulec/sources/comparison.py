@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from rulec.core.tables import RowId
+from rulec.documents.units import Extras
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, listed
 from rulec.front.syntax.lexer import Token
@@ -16,9 +17,9 @@ from rulec.sources.cited_rows import CitedRow, CitedTable, cited_sets
 from rulec.sources.copies import table_path
 from rulec.sources.outcomes import Outcome
 from rulec.sources.placing import Placed, Placement
+from rulec.sources.quantities import Quantity
 from rulec.sources.table_copy import TableCopy
-
-_TOGGLED = {"<=": "<", "<": "<=", ">=": ">", ">": ">="}
+from rulec.sources.thresholds import TOGGLED
 
 
 class Compared(NamedTuple):
@@ -45,10 +46,12 @@ def compare_rows(file: tree.File, rule: WrittenRule, texts: Mapping[str, str]) -
     for table in tables:
         for path in dict.fromkeys(path for row in table.rows for path in paths(row.citation)):
             citers[path].append(table)
-    placements = {
-        path: Placement(TableCopy(texts[path], ".xlsx.fragments/" not in path.lower()), citing)
-        for path, citing in citers.items()
-    }
+    placements = {}
+    for path, citing in citers.items():
+        is_typed = ".xlsx.fragments/" not in path.lower()
+        placements[path] = Placement(
+            TableCopy(texts[path], is_typed, _extras(rule, citing)), citing
+        )
     faults: list[Fault] = []
     verdicts: Counter[str] = Counter()
     for table in tables:
@@ -67,6 +70,15 @@ def compare_rows(file: tree.File, rule: WrittenRule, texts: Mapping[str, str]) -
         faults += _faults(placed)
         verdicts.update(outcome.verdict for *_, outcome in placed)
     return Compared(faults, verdicts["agrees"], verdicts["unplaced"])
+
+
+def _extras(rule: WrittenRule, tables: Sequence[CitedTable]) -> Extras:
+    columns = [column for table in tables for column in (*table.inputs, *table.outputs)]
+    formulas = (found for table in tables for row in table.rows for found in row.amounts.values())
+    quantities = [column for column in columns if isinstance(column, Quantity)]
+    quantities += (amount.quantity for amounts in formulas for amount in amounts)
+    has_times = any(each.type.kind == "time" for each in quantities)
+    return Extras(tuple(rule.origin.units), has_times, any(each.per for each in quantities))
 
 
 def _nearest(placed: Sequence[Placed]) -> Iterator[tuple[tuple[int, int], Outcome]]:
@@ -121,8 +133,9 @@ def _mismatch(row: CitedRow, at: int, index: int, is_flipped: bool, why: Prose) 
     cell, span = row.written.cells[at], row.written.cell_span(at)
     if at >= len(row.table.inputs):
         return Fault("E116", span, say("this is not what the copy has for this row"), why)
-    value = cell.bounds[index].value.text if cell.bounds else cell.text
-    if not is_flipped:
+    is_literal = index < len(cell.bounds)
+    value = cell.bounds[index].value.text if is_literal else cell.text
+    if not (is_flipped and is_literal):
         return Fault("E203", span, say("{value} is not the copy's threshold", value=value), why)
     if "=" in (bound := cell.bounds[index]).op:
         label = say("this row takes exactly {value}, and the copy's band does not", value=value)
@@ -130,7 +143,8 @@ def _mismatch(row: CitedRow, at: int, index: int, is_flipped: bool, why: Prose) 
         label = say(
             "this row leaves out exactly {value}, and the copy's band takes it", value=value
         )
-    bounds = [(_TOGGLED[b.op] if b is bound else b.op) + b.value.text for b in cell.bounds]
+    bounds = [(TOGGLED[b.op] if b is bound else b.op) + b.value.text for b in cell.bounds]
+    bounds += (limit.op + limit.formula.text for limit in cell.limits)
     return Fault("E119", span, label, why, fix=Fix("flip_bound", " ".join(bounds)))
 
 

@@ -6,12 +6,13 @@ from collections.abc import Hashable, Iterable, Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from rulec.core.tables import numbers_in
+from rulec.core.tables import Prefixes, numbers_in
 from rulec.documents.cells import Cell
 from rulec.report.finding import Prose, say
 from rulec.sources.axes import Axis, LabelAxis, Picked, label_axes
 from rulec.sources.band_axes import BandAxis, band_axes
 from rulec.sources.cited_rows import Category, CitedRow, CitedTable
+from rulec.sources.codes import having_any
 from rulec.sources.labels import Closeness, Vocabulary
 from rulec.sources.quantities import Quantity
 from rulec.sources.table_copy import ACROSS, DOWN, Direction, TableCopy, turned
@@ -78,6 +79,9 @@ class Layout:
         else:
             cells = {row.model.cells[at] for row in self.table.rows}
             thresholds = {number for cell in cells for number in numbers_in(cell)}
+            for cell in (cell for cell in cells if isinstance(cell, Prefixes)):
+                runs = having_any(cell.prefixes, column.type.width)
+                thresholds.update(Fraction(end) for run in runs for end in run)
             yield from self._band_candidates(column, thresholds, names)
 
     def _band_candidates(
@@ -89,7 +93,8 @@ class Layout:
             is_named = heading >= Closeness.SAME_WORDS and bool(is_like)
             # A line of plain numbers may be the amounts, and share some by chance.
             if bands.worded:
-                is_fit = is_named or shared > 0 or bands.worded > 1
+                is_lone = column.may_overlap and bands.states_the_unit  # in a list of surcharges
+                is_fit = is_named or shared > 0 or bands.worded > 1 or is_lone
             else:
                 is_fit = is_named or 0 < len(thresholds) <= 2 * shared
                 is_fit &= (

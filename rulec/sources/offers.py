@@ -56,7 +56,7 @@ class Offers:
         return self._figures(self._column, cell) or self._blank(self._column, cell)
 
     def _figures(self, quantity: Quantity, cell: Cell) -> Offer | None:
-        readings = self._copy.readings(cell)
+        readings = self._copy.readings(self._copy.undivided(cell) if quantity.per else cell)
         reading = readings[0]
         if reading.is_zero_word or not (reading.figures or reading.among):
             return None
@@ -67,7 +67,7 @@ class Offers:
             meaning
             for each in readings
             for figure in each.figures or each.among
-            for meaning in self._copy.meanings(figure, cell, heading, quantity.is_money)
+            for meaning in self._copy.meanings(figure, cell, heading, quantity)
         ]
         fit = max(map(quantity.fit, figures))
         values = frozenset[Value](

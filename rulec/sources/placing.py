@@ -10,6 +10,7 @@ from rulec.documents.cells import Cell
 from rulec.report.finding import say
 from rulec.sources.answers import Answers
 from rulec.sources.cited_rows import CitedRow, CitedTable
+from rulec.sources.formulas import figure_outcome
 from rulec.sources.layout import Layout, Region
 from rulec.sources.outcomes import AGREES, Outcome, unplaced
 from rulec.sources.quantities import Quantity
@@ -54,16 +55,41 @@ class Placement:
             for index, outcome in enumerate(threshold_outcomes(row, at, region, is_shared))
         }
         is_astray = any(each is not AGREES for each in outcomes.values())
+        is_exact = all(test.is_exact for test in row.tests)
+        for at in (at for at in row.amounts if at < width):
+            why = say("it is in a formula that a value is compared with")
+            first = sum(cell == at for cell, _ in outcomes)
+            outcomes |= {(at, first + n): unplaced(why) for n in range(len(row.amounts[at]))}
         for at, written in enumerate(row.model.outputs):
             if isinstance(written, Ref):
+                for index, found in enumerate(self._in_formula(row, region, at)):
+                    outcomes[width + at, index] = _of_all_places(found, is_astray, is_exact)
                 continue
             found = list(self._answered(row, region, at, written.value))
-            # A row that strays into the next band has been told so.
-            order = _WORST_FIRST[::-1] if is_astray else _WORST_FIRST
-            outcome = min(found, key=lambda each: order.index(each.verdict))
+            outcome = _of_all_places(found, is_astray, is_exact)
             if isinstance(written, Number) or self._contradicts(row, at, written.value, outcome):
                 outcomes[width + at, 0] = outcome
         return Placed(region.matched, outcomes)
+
+    def _in_formula(self, row: CitedRow, region: Region, at: int) -> Iterator[list[Outcome]]:
+        """For each of its figures, what came of it in each of the row's places."""
+        answers = self._answers[row.table]
+        if not (amounts := row.amounts.get(len(row.table.inputs) + at)):
+            return
+        places = answers.cells_of_formula(region, at)
+        is_firm = not region.missed and not answers.layout.is_a_guess
+        if not region.matched:  # it is where no other row is
+            places = [[cell for cell in each if cell not in self._claimed] for each in places]
+        for amount in amounts:
+            found = []
+            for cells in places:
+                offers = list(filter(None, map(answers.offers_for(amount.quantity), cells)))
+                outcome, used = figure_outcome(amount, offers, amounts, is_firm)
+                self._used.update(offer.cell for offer in used)
+                if outcome is AGREES and region.missed and region.is_impossible:
+                    outcome = unplaced(region.missed)
+                found.append(outcome)
+            yield found
 
     def _answered(self, row: CitedRow, region: Region, at: int, value: Value) -> Iterator[Outcome]:
         answers, missed = self._answers[row.table], region.missed
@@ -99,3 +125,13 @@ class Placement:
             and (reading := self._copy.read(cell)).numbers
             and not (reading.is_zero_word or reading.is_date)
         ]
+
+
+def _of_all_places(found: Sequence[Outcome], is_astray: bool, is_exact: bool) -> Outcome:
+    """A row that strays into the next band has been told so."""
+    ranked = sorted(found, key=lambda each: _WORST_FIRST.index(each.verdict))
+    if is_astray:
+        return next(each for each in found if each.verdict == ranked[-1].verdict)
+    if not is_exact and ranked[0].verdict != ranked[-1].verdict:
+        return unplaced(say("a formula decides which band the row is in"))
+    return ranked[0]

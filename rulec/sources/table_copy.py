@@ -7,11 +7,13 @@ from itertools import islice, product
 from typing import Literal, NamedTuple, TypeAlias
 
 from rulec.documents.cells import Cell, carried_on, cells_of
-from rulec.documents.figures import Figure
-from rulec.documents.headings import Heading, measure_in_notes, read_heading
+from rulec.documents.divisors import without_what_it_is_for
+from rulec.documents.figures import Divisor, Figure
+from rulec.documents.headings import Heading, measure_in_notes, read_heading, read_heading_with
 from rulec.documents.notation import days_first, decimal_commas
 from rulec.documents.readings import CellReader, Reading
-from rulec.documents.units import Measure, is_money
+from rulec.documents.units import Extras, Measure, is_money
+from rulec.sources.quantities import Quantity
 
 Direction: TypeAlias = Literal[0, 1]
 DOWN: Direction = 0
@@ -44,8 +46,9 @@ def line_of(cell: Cell, direction: Direction) -> Line:
 
 
 class TableCopy:
-    def __init__(self, text: str, has_typed_numbers: bool = True) -> None:
+    def __init__(self, text: str, has_typed_numbers: bool, extras: Extras) -> None:
         """A workbook's numbers were not typed, so a point in them is a decimal point."""
+        self._extras = extras
         self.rows = cells_of([line.split("\t") for line in text.removesuffix("\n").split("\n")])
         for row in self.rows[1:]:
             for cell in (cell for cell in row if cell.text in _DITTO):
@@ -56,9 +59,11 @@ class TableCopy:
         if not has_typed_numbers:
             commas = (False, True) if commas == (True,) else (False,)
         self.readers = [
-            CellReader(*each) for each in product(commas, days_first(self.filled).options)
+            CellReader(*each, extras) for each in product(commas, days_first(self.filled).options)
         ]
         self.read = self.readers[0]
+        self.read_heading = cache(lambda text: read_heading_with(text, extras))
+        self._divided = cache(lambda text: without_what_it_is_for(text, extras))
         self._nearest = cache(lambda line: carried_on(self.cells(line)))
         self._headings = cache(lambda line: list(self._headings_along(line)))
 
@@ -117,12 +122,29 @@ class TableCopy:
         return own.with_measure(other) if other else own
 
     def meanings(
-        self, figure: Figure, cell: Cell, heading: Heading, of_money: bool
+        self, figure: Figure, cell: Cell, heading: Heading, quantity: Quantity
     ) -> list[Figure]:
         """With the unit and the scale that its heading, or a note about the amounts, gives it."""
-        if of_money and (note := self._units_by_row.get(cell.row) or self._note):
+        if quantity.is_money and (note := self._units_by_row.get(cell.row) or self._note):
             heading = heading.with_note(note)
+        if quantity.per:
+            figure = figure._replace(per=self._divisors(cell, heading))
         return heading.meanings(figure)
+
+    def undivided(self, cell: Cell) -> Cell:
+        """`£5` for `£5 per 100 g`."""
+        return cell._replace(text=self._divided(cell.text)[0] or cell.text)
+
+    def _divisors(self, cell: Cell, heading: Heading) -> tuple[Divisor, ...]:
+        """Its own or its heading's. Else those of the words in its row, or of a note."""
+        if own := self._divided(cell.text)[1] or heading.per:
+            return own
+        for other in (*self.rows[cell.row], *self.lone_cells.values()):
+            found = self._divided(other.text)[1]
+            is_telling = any(each.units or each.number != 1 for each in found)
+            if is_telling and not self.read(self.undivided(other)).figures:
+                return found
+        return ()
 
     @cached_property
     def _note(self) -> Measure:
@@ -157,14 +179,14 @@ class TableCopy:
                 continue
             if line.direction == DOWN and not (cell.text or has_met_figures):
                 cell = self._merged_from_the_left(cell)
-            reading = self.read(cell)
+            reading = self.read(self.undivided(cell) if self._extras.divisors else cell)
             if reading.figures:
                 has_met_figures = True
             elif cell.text and reading.kind in ("words", "endless"):
                 if not has_met_figures:
-                    current = read_heading(cell.text).below(current)
+                    current = self.read_heading(cell.text).below(current)
                 elif line.direction == DOWN and self._starts_a_table(cell.row):
-                    current, has_met_figures = read_heading(cell.text), False
+                    current, has_met_figures = self.read_heading(cell.text), False
 
     def _starts_a_table(self, row: int) -> bool:
         filled = [cell for cell in self.rows[row] if cell.text]

@@ -1,17 +1,23 @@
 """Each threshold of a row against the end of the band in which the row lies."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from math import inf
 
 from rulec import intsets
-from rulec.core.tables import Bound, Bounds, numbers_in
+from rulec.core.expressions import Order
+from rulec.core.tables import Bound, Bounds, Prefixes, numbers_in
+from rulec.documents.bands import Edge
 from rulec.documents.wording import End
 from rulec.report.finding import say
 from rulec.sources.band_axes import BandAxis, Interval, Stated
 from rulec.sources.cited_rows import CitedRow
+from rulec.sources.codes import having_any
 from rulec.sources.layout import Region
 from rulec.sources.outcomes import AGREES, Outcome, unplaced
 from rulec.sources.quantities import Fit
+
+TOGGLED: dict[Order, Order] = {"<=": "<", "<": "<=", ">=": ">", ">": ">="}
 
 
 def _bands_of(region: Region, at: int) -> list[Interval]:
@@ -28,9 +34,14 @@ def threshold_outcomes(
     cell = row.model.cells[at]
     axis = region.picks[at][0] if at in region.picks else None
     numbers, bounds = ([], cell.bounds) if isinstance(cell, Bounds) else (numbers_in(cell), ())
+    runs = (
+        having_any(cell.prefixes, row.table.inputs[at].type.width)
+        if isinstance(cell, Prefixes)
+        else ()
+    )
     if not isinstance(axis, BandAxis):
         why = say("no column or row of the copy states `{name}`", name=row.table.model.inputs[at])
-        yield from [unplaced(why)] * (len(numbers) + len(bounds))
+        yield from [unplaced(why)] * (len(numbers) + len(bounds) + len(runs))
         return
     bands = _bands_of(region, at)
     for number in numbers:
@@ -41,21 +52,76 @@ def threshold_outcomes(
             yield AGREES
         else:
             yield unplaced(say("the copy has no band for this value"))
+    yield from (_of_codes(axis, run) for run in runs)
     for bound in bounds:
-        yield _outcome(axis, bound, row.tests[at].steps, bands, is_shared)
+        if at == row.table.sliced:
+            yield _of_a_slice(axis, bound, bands, is_shared)
+        else:
+            yield _outcome(axis, bound, row.tests[at].steps, bands, is_shared)
+
+
+def _of_codes(axis: BandAxis, run: tuple[int, int]) -> Outcome:
+    """Those that start with one prefix, or with several that follow each other."""
+    if not (met := axis.meeting(*run)):
+        return unplaced(say("the copy has no band for this value"))
+    stated = axis.threshold_near(max(met[0].low, run[0]))
+    if run[0] in axis.ends["lower"] and run[1] in axis.ends["upper"]:
+        return _as_stated(axis, stated)
+    return Outcome("differs", say("The copy says {cell}.", cell=stated.cell))
+
+
+def _of_a_slice(axis: BandAxis, bound: Bound, bands: list[Interval], is_shared: bool) -> Outcome:
+    """In a graduated table it is all one which band takes a limit, but not where the limit is.
+
+    So `under 100` is `<=100`, and not `<=99`. A lower bound only repeats the limit below it.
+    """
+    outcome = _outcome(axis, bound, None, bands, is_shared)
+    top = max((band.top for band in bands if band.top), default=None)
+    stated = axis.thresholds.get(bound.value)
+    if stated and outcome.verdict in ("differs", "flipped"):
+        turned = _outcome(axis, Bound(TOGGLED[bound.op], bound.value), None, bands, is_shared)
+        if turned.verdict != "flipped" and (bound.op != "<=" or _may_end_at(stated, top)):
+            return turned
+        return Outcome("differs", outcome.why)
+    step = bound.value // axis.quantity.step
+    if outcome is AGREES and bound.op == "<=" and not stated and step < axis.quantity.high:
+        start = axis.threshold_near(step)
+        is_before_it = not top and _roundness(bound.value) >= _roundness(start.value)
+        if not (is_before_it or axis.quantity.type.kind == "number"):  # as in `from the 10th`
+            return Outcome("differs", say("The copy says {cell}.", cell=start.cell))
+    return outcome
+
+
+def _may_end_at(start: Stated, top: Edge | None) -> bool:
+    """At the start of the band above: `0–9,999` may at 10,000, but `0–500` not at 501."""
+    if top:
+        return top.number == start.value or _roundness(start.value) > _roundness(top.number)
+    return start.figure.number % 10 != 1 or start.figure.number == 1
+
+
+def _roundness(number: Fraction) -> int:
+    """The greatest power of ten that divides it."""
+    return next((n for n in range(20, -20, -1) if number % Fraction(10) ** n == 0), -20)
 
 
 def _outcome(
-    axis: BandAxis, bound: Bound, steps: intsets.IntSet, bands: list[Interval], is_shared: bool
+    axis: BandAxis,
+    bound: Bound,
+    steps: intsets.IntSet | None,
+    bands: list[Interval],
+    is_shared: bool,
 ) -> Outcome:
+    """`steps` are those that are left to the row, if other rows or bounds may take some."""
     quantity = axis.quantity
     end: End = "lower" if bound.op[0] == ">" else "upper"
     if end == "lower":
         step, limit = quantity.first_from(bound.value, "=" in bound.op), quantity.low
-        is_in_force, is_idle = bool(steps) and steps[0][0] == max(step, limit), step <= limit
+        is_idle = step <= limit
+        is_in_force = steps is None or (bool(steps) and steps[0][0] == max(step, limit))
     else:
         step, limit = quantity.last_to(bound.value, "=" in bound.op), quantity.high
-        is_in_force, is_idle = bool(steps) and steps[-1][1] == min(step, limit), step >= limit
+        is_idle = step >= limit
+        is_in_force = steps is None or (bool(steps) and steps[-1][1] == min(step, limit))
     same = axis.thresholds.get(bound.value)
     no_such = unplaced(say("the copy has no such threshold"))
     if not (bands and is_in_force):

@@ -101,7 +101,7 @@ def word_document(*grids):
     return document
 
 
-def table_rule(columns, rows, more="", is_first_match=False):
+def table_rule(columns, rows, more="", policy="", above=""):
     """From `NAME : TYPE; … -> NAME : TYPE; …`, with `a/b` for an enum, and the rows."""
     lines, names = ['rule demo\nsource tariff = file "tariff.csv"'], []
     for keyword, declared in zip(("inputs", "outputs"), columns.split(" -> "), strict=True):
@@ -109,16 +109,16 @@ def table_rule(columns, rows, more="", is_first_match=False):
         names.append(" | ".join(name.split("(")[0] for name, _ in pairs))
         lines.append(keyword)
         for name, type_ in pairs:
-            if "/" in type_:
+            if "/" in type_ and "[" not in type_:
                 kind = f"kind_{len(lines)}"
                 lines.insert(1, f"enum {kind} = {type_.replace('/', ' | ')}")
                 type_ = kind
-            elif keyword == "outputs" and type_ not in ("bool", "date"):
-                unit = re.search(r"\[(\w+)", type_)
+            elif keyword == "outputs" and type_ not in ("bool", "date", "time"):
+                unit = re.search(r"\[([\w/]+)", type_)
                 grid = "0.01%" if type_ == "rate" else "1" + (unit[1] if unit else "")
                 type_ += f" round up({grid})"
             lines.append(f"  {name} : {type_}")
-    lines += ["table prices  @tariff table1", *["policy first"] * is_first_match]
+    lines += [above, "table prices  @tariff table1", *[f"policy {policy}"] * bool(policy)]
     lines.append(f"| {names[0]} | -> {names[1]} |")
     lines += (f"| {row}" if "@" in row else f"| {row} |" for row in rows)
     return "\n".join([*lines, more])

@@ -36,7 +36,8 @@ def variants():
 
 @pytest.mark.parametrize(("case", "copy", "old", "new", "drawn"), list(variants()))
 def test_placing(case, copy, old, new, drawn):
-    rule = table_rule(case["columns"], case["rows"], case.get("more", ""), case.get("first", False))
+    others = (case.get(key, "") for key in ("more", "policy", "above"))
+    rule = table_rule(case["columns"], case["rows"], *others)
     assert old in rule
     assert cited(findings(rule.replace(old, new), tsv(copy))) == drawn
 
@@ -219,3 +220,14 @@ def test_what_was_not_placed_is_counted_in_the_summary_and_on_the_page(rulec, un
     page = rulec("doc", rule).out
     assert "Each of 4 amounts and thresholds" in page
     assert "could not be placed, and were not compared: 4." in page
+
+
+def test_the_bands_of_an_exact_quotient_are_compared():
+    rule = table_rule(
+        "debt : money[GBP] range >=1GBP <=900GBP -> fee : money[GBP]",
+        ["<=36% | 1GBP", ">36% | 2GBP"],
+        above="define ratio : rate = 100GBP / debt",
+    ).replace("| debt |", "| ratio |")
+    copy = tsv("Ratio|Fee / up to 36%|£1 / over 36%|£2")
+    assert cited(findings(rule, copy)) == ""
+    assert cited(findings(rule.replace("36%", "36.01%"), copy)) == "E203:1 E203:2"
