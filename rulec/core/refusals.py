@@ -51,6 +51,7 @@ def tally_out_of_range(tally: Tally) -> str:
 
 
 def rows_conflict(first: RowId, second: RowId) -> str:
+    first, second = first.written, second.written
     return f"{first.table} row {first.row} and {second.table} row {second.row} both match"
 
 

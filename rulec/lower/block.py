@@ -1,6 +1,6 @@
 """A list of statements under construction, and the values that the rule's names stand for."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, MutableMapping, Sequence
 from fractions import Fraction
 
 from msgspec import Struct
@@ -42,7 +42,7 @@ def constant(given: Constant, type_: ValueType, scale: int = 1) -> Value:
     return Value(Const(given.value, replace(type_, optional=given.value is None)))
 
 
-def spanning(variable: Variable, values: Iterable[Value], step: Fraction) -> Value:
+def spanning(variable: Expr, values: Iterable[Value], step: Fraction) -> Value:
     """A variable that holds one of the values, all of them counted in that step."""
     present = [value for value in values if opened(value.expr)[0] != FALSE]
     low = min((value.low for value in present), default=0)
@@ -50,7 +50,7 @@ def spanning(variable: Variable, values: Iterable[Value], step: Fraction) -> Val
 
 
 class Block(Struct):
-    values: dict[str, Value]
+    values: MutableMapping[str, Value]
     statements: list[Statement] = []
 
     def nested(self) -> "Block":
@@ -86,6 +86,8 @@ class Block(Struct):
                 break
             if condition != FALSE:
                 live.append((condition, value))
+        while live and live[-1][1].expr == otherwise.expr:
+            otherwise = spanning(otherwise.expr, [live.pop()[1], otherwise], otherwise.step)
         if not live:
             return otherwise
         destination = Variable(alias, otherwise.expr.type)

@@ -2,17 +2,32 @@
 
 import math
 from fractions import Fraction
+from functools import reduce
 
 from msgspec.structs import replace
 
 from rulec.core import expressions as model
 from rulec.core.types import INT64_MAX
 from rulec.lower import integers
-from rulec.lower.block import Block, constant, value_type
+from rulec.lower.block import MAX_DEPTH, Block, constant, value_type
 from rulec.lower.integers import Value
-from rulec.lower.logic import all_of, among, equal, opened
-from rulec.lower.operations import INT, Const, Expr, ValueType, Wrap
-from rulec.lower.rounding import rounded
+from rulec.lower.logic import all_of, among, any_of, equal, negation, opened
+from rulec.lower.operations import (
+    FALSE,
+    INT,
+    All,
+    AnyOf,
+    Const,
+    Expr,
+    ValueType,
+    Wrap,
+    depth,
+    variables_in,
+)
+from rulec.lower.roots import floor_root
+from rulec.lower.rounding import rounded, rounded_quotient
+
+_TERMS_IN_A_LINE = 6
 
 
 def lower_expression(block: Block, alias: str, expression: model.Expression) -> Value:
@@ -26,16 +41,135 @@ def lower_expression(block: Block, alias: str, expression: model.Expression) -> 
             return constant(given, value_type(type_), scale)
         case model.Ref(name):
             return block.values[name]
+        case model.Binary("+") if total := _plain_sum(block, alias, expression):
+            return total
+        case model.Binary("max") if inner := _under_abs(expression):
+            value = block.named(f"{alias}_signed", operand(inner))
+            return integers.magnitude(value).in_steps(value.step)
         case model.Binary(op, left, right):
             return _arithmetic(op, operand(left), operand(right))
         case model.Compare(op, left, right):
             return Value(comparison(op, operand(left), operand(right)))
         case model.Round(mode, inner, grid):
-            return rounded_where_present(block, alias, operand(inner), mode, model.number_of(grid))
+            value = lower_expression(block, alias, inner)
+            return rounded_where_present(block, alias, value, mode, model.number_of(grid))
         case model.Allocate(total, part, whole):
             return _allocate(operand(total), operand(part), operand(whole))
         case model.Remap():
             raise integers.LoweringError("a Remap is always the whole of a binding")
+        case model.If():
+            return _conditional(block, alias, expression)
+        case model.Convert(inner, factor):
+            value = lower_expression(block, alias, inner)
+            return value.in_steps(value.step * factor)
+        case model.Quotient(mode, dividend, divisor, grid):
+            parts = operand(dividend), operand(divisor)
+            return rounded_quotient(block, alias, *parts, mode, model.number_of(grid))
+        case model.Remainder(inner, modulus):
+            return _remainder(block, alias, integers.at_step(operand(inner), Fraction(1)), modulus)
+        case model.Root(inner):
+            value = operand(inner)
+            size = integers.extreme("max", value, integers.integer(0)).in_steps(value.step)
+            return floor_root(block, alias, _whole_part(size))
+        case model.Default(inner, fallback):
+            value = operand(inner)
+            present, expr = opened(value.expr)
+            given = [(present, replace(value, expr=expr))] * (present != FALSE)
+            alias = f"{variables_in(expr)[0].alias}_value" if variables_in(expr) else alias
+            return block.named(alias, _first_of(block, alias, given, operand(fallback)))
+
+
+def _whole_part(size: Value) -> Value:
+    return integers.quotient(integers.times(size, size.step.numerator), size.step.denominator)
+
+
+def _plain_sum(block: Block, alias: str, expression: model.Expression) -> Value | None:
+    """A sum of names in one step, from left to right, if no order of them can overflow."""
+    terms = []
+    for node in model.subexpressions(expression):
+        if isinstance(node, model.Ref):
+            terms.append(block.values[node.name])
+        elif not (isinstance(node, model.Binary) and node.op == "+"):
+            return None
+    step = terms[0].step
+    if any(term.step != step for term in terms):
+        return None
+    if sum(max(-term.low, term.high) for term in terms) > INT64_MAX:
+        return None
+    while len(terms) > _TERMS_IN_A_LINE:
+        lines = (terms[at : at + _TERMS_IN_A_LINE] for at in range(0, len(terms), _TERMS_IN_A_LINE))
+        terms = [block.named(f"{alias}_part", reduce(integers.add, line)) for line in lines]
+    return reduce(integers.add, terms).in_steps(step)
+
+
+def _under_abs(maximum: model.Binary) -> model.Expression | None:
+    """The x of `max(x, 0 - x)`."""
+    match maximum.right:
+        case model.Binary("-", model.Literal(model.Number(0)), negated) if negated == maximum.left:
+            return negated
+    return None
+
+
+def _conditional(block: Block, alias: str, whole: model.If) -> Value:
+    """Whatever statements an arm needs run in any case, which every operation allows."""
+
+    def part(inner: model.Expression) -> Value:
+        return block.shallow(f"{alias}_part", lower_expression(block, alias, inner))
+
+    def test(inner: model.Expression) -> Expr:
+        """A chain of `and` or of `or` grows no deeper, so only its length is held down."""
+        value = lower_expression(block, alias, inner)
+        is_long = isinstance(value.expr, All | AnyOf) and len(value.expr.parts) >= _TERMS_IN_A_LINE
+        is_deep = depth(value.expr) > MAX_DEPTH + 1
+        return (block.let(f"{alias}_test", value) if is_long or is_deep else value).expr
+
+    match whole.then, whole.otherwise:
+        case model.Literal(model.Truth(holds)), other:
+            first = test(whole.test)
+            if holds:
+                return Value(any_of([first, test(other)]))
+            return Value(all_of([negation(first), test(other)]))
+        case other, model.Literal(model.Truth(holds)):
+            first = test(whole.test)
+            if holds:
+                return Value(any_of([negation(first), test(other)]))
+            return Value(all_of([first, test(other)]))
+    options = []
+    rest: model.Expression = whole
+    while isinstance(rest, model.If):
+        options.append((test(rest.test), part(rest.then)))
+        rest = rest.otherwise
+    return _first_of(block, f"{alias}_choice", options, part(rest))
+
+
+def _first_of(
+    block: Block, alias: str, options: list[tuple[Expr, Value]], otherwise: Value
+) -> Value:
+    if otherwise.expr.type != INT:
+        return block.choose(alias, options, otherwise)
+    step = integers.common_step(otherwise, *(value for _, value in options))
+
+    # Only the interval is narrowed. The arm itself may be worked out for other calls too.
+    def narrowed(condition: Expr, value: Value) -> Value:
+        known = integers.at_step(integers.assuming(condition, value), step)
+        return integers.at_step(value, step).within(known.low, known.high)
+
+    last = narrowed(all_of(negation(condition) for condition, _ in options), otherwise)
+    return block.choose(alias, [(test, narrowed(test, value)) for test, value in options], last)
+
+
+def _remainder(block: Block, alias: str, value: Value, modulus: int) -> Value:
+    """A negative value is first raised by a multiple of the modulus, if there is room."""
+    shift = -(min(value.low, 0) // modulus) * modulus
+    if max(value.high, 0) + shift <= INT64_MAX:
+        raised = block.shallow(f"{alias}_part", integers.add(value, integers.integer(shift)))
+        return integers.remainder(raised, modulus)
+    value = block.named(f"{alias}_signed", value)
+    rest = block.named(f"{alias}_rest", integers.remainder(integers.magnitude(value), modulus))
+    zero = integers.integer(0)
+    wraps = all_of([integers.compare("<", value, zero), integers.compare(">", rest, zero)])
+    wrapped = integers.subtract(integers.integer(modulus), rest)
+    return block.choose(f"{alias}_remainder", [(wraps, wrapped)], rest).within(0, modulus - 1)
 
 
 def _arithmetic(op: model.Operator, a: Value, b: Value) -> Value:
@@ -83,7 +217,7 @@ def rounded_where_present(
     return block.where(f"{alias}_if_present", present, rounded(block, alias, number, mode, grid))
 
 
-def lower_remap(block: Block, alias: str, remap: model.Remap, type_: ValueType, note: str) -> Value:
+def lower_remap(block: Block, alias: str, remap: model.Remap, type_: ValueType) -> Value:
     """One option for each image. The last is the `otherwise`, unless absent must be."""
     present, expr = opened(block.values[remap.operand.name].expr)
     preimages: dict[str, list[str]] = {}
@@ -95,4 +229,4 @@ def lower_remap(block: Block, alias: str, remap: model.Remap, type_: ValueType, 
         value = Value(Wrap(member) if type_.optional else member)
         options.append((all_of([present, among(expr, names)]), value))
     otherwise = Value(Const(None, type_)) if type_.optional else options.pop()[1]
-    return block.choose(alias, options, otherwise, note)
+    return block.choose(alias, options, otherwise)

@@ -97,8 +97,11 @@ def _fork(test: Expr, yes: Finder, no: Finder) -> Fork:
 
 def _runs(cases: list[Case]) -> Iterator[Finder]:
     for run in _batches(cases):
-        read = variables_in(*(part for case in run for part in (case.condition, *case.values)))
-        yield Rows(tuple(read), run)
+        if any(case.working for case in run):
+            yield Rows(_union(*(case.reads for case in run)), run)
+        else:
+            read = variables_in(*(part for case in run for part in (case.condition, *case.values)))
+            yield Rows(tuple(read), run)
 
 
 def _chain(parts: list[Finder]) -> Finder:

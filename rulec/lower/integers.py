@@ -9,8 +9,19 @@ from msgspec.structs import replace
 
 from rulec.core.expressions import Order, relates
 from rulec.core.types import INT64_MAX
-from rulec.lower.logic import among, equal, truth
-from rulec.lower.operations import FALSE, INT, Arithmetic, Between, Compare, Const, Expr, Negate
+from rulec.lower.logic import among, conjuncts, equal, opened, truth
+from rulec.lower.operations import (
+    FALSE,
+    INT,
+    Arithmetic,
+    Between,
+    Compare,
+    Const,
+    Expr,
+    Magnitude,
+    Negate,
+    Wrap,
+)
 from rulec.rationals import gcd
 
 
@@ -34,7 +45,7 @@ class Value(Struct, frozen=True):
 
     def within(self, low: int, high: int) -> "Value":
         """With an interval that the caller knows to hold, for a reason that intervals miss."""
-        low = max(low, self.low)
+        low = min(max(low, self.low), self.high)
         return replace(self, low=low, high=max(low, min(high, self.high)))
 
 
@@ -60,12 +71,18 @@ def _is(value: Value, number: int) -> bool:
 def add(a: Value, b: Value) -> Value:
     if _is(a, 0) or _is(b, 0):
         return _bare(b if _is(a, 0) else a)
+    if b.low == b.high < 0:
+        return subtract(a, negate(b))
     return _checked(Arithmetic("+", a.expr, b.expr), a.low + b.low, a.high + b.high)
 
 
 def subtract(a: Value, b: Value) -> Value:
     if _is(b, 0):
         return _bare(a)
+    if _is(a, 0):
+        return negate(b)
+    if b.low == b.high < 0:
+        return add(a, negate(b))
     return _checked(Arithmetic("-", a.expr, b.expr), a.low - b.high, a.high - b.low)
 
 
@@ -76,6 +93,12 @@ def negate(a: Value) -> Value:
 def multiply(a: Value, b: Value) -> Value:
     if _is(a, 1) or _is(b, 1):
         return _bare(b if _is(a, 1) else a)
+    match a.expr, b.expr:
+        case Arithmetic("*", inner, Const(int(first))), Const(int(second)) if (
+            abs(first * second) <= INT64_MAX
+        ):
+            product = Arithmetic("*", inner, Const(first * second, INT))
+            return _checked(product, a.low * second, a.high * second)
     corners = (x * y for x in (a.low, a.high) for y in (b.low, b.high))
     return _checked(Arithmetic("*", a.expr, b.expr), *corners)
 
@@ -86,6 +109,8 @@ def times(a: Value, factor: int) -> Value:
 
 
 def extreme(op: Literal["min", "max"], a: Value, b: Value) -> Value:
+    if a.high <= b.low or b.high <= a.low:
+        return _bare(a if (a.high <= b.low) == (op == "min") else b)
     pick = min if op == "min" else max
     return _checked(Arithmetic(op, a.expr, b.expr), pick(a.low, b.low), pick(a.high, b.high))
 
@@ -95,7 +120,7 @@ def magnitude(a: Value) -> Value:
         return _bare(a)
     if a.high <= 0:
         return negate(a)
-    return extreme("max", a, negate(a)).within(0, INT64_MAX)
+    return _checked(Magnitude(a.expr), 0, max(-a.low, a.high))
 
 
 def _require_signs(dividend: Value, least_divisor: int) -> None:
@@ -124,6 +149,13 @@ def remainder(a: Value, divisor: int) -> Value:
     return _checked(Arithmetic("%", a.expr, integer(divisor).expr), 0, divisor - 1)
 
 
+def modulo(a: Value, b: Value) -> Value:
+    if b.low == b.high:
+        return remainder(a, b.low)
+    _require_signs(a, b.low)
+    return _checked(Arithmetic("%", a.expr, b.expr), 0, min(a.high, b.high - 1))
+
+
 def compare(op: Order | Literal["="], a: Value, b: Value) -> Expr:
     if op == "=":
         return FALSE if a.high < b.low or b.high < a.low else equal(a.expr, b.expr)
@@ -141,7 +173,7 @@ def bounded(value: Value, bounds: list[tuple[Order, Fraction]]) -> Expr:
         steps = bound / value.step
         # Off the steps, x < 9.5 is x < 10 and x <= 9.5 is x <= 9; their negations follow suit.
         limit = math.ceil(steps) if op in ("<", ">=") else math.floor(steps)
-        test = Compare(op, value.expr, Const(limit, INT))
+        test = _against(op, value.expr, limit)
         if op in (">", ">=") and (least := limit + (op == ">")) > low:
             low, from_below = least, test
         elif op in ("<", "<=") and (most := limit - (op == "<")) < high:
@@ -151,6 +183,27 @@ def bounded(value: Value, bounds: list[tuple[Order, Fraction]]) -> Expr:
     if from_below and from_above:
         return among(value.expr, [low]) if low == high else Between(value.expr, low, high)
     return from_below or from_above or truth(True)
+
+
+def _against(op: Order, expr: Expr, limit: int) -> Compare:
+    if limit == 0 and isinstance(expr, Arithmetic) and expr.op == "-":
+        return Compare(op, expr.left, expr.right)
+    return Compare(op, expr, Const(limit, INT))
+
+
+def assuming(condition: Expr, value: Value) -> Value:
+    """The value as it is known where the condition holds: present, or in a smaller interval."""
+    present, inner = opened(value.expr)
+    for test in conjuncts(condition):
+        match test:
+            case _ if test == present:
+                value = replace(value, expr=Wrap(inner))
+            case Between(operand, low, high) if operand == inner:
+                value = value.within(low, high)
+            case Compare(op, operand, Const(int(n))) if operand == inner and op != "!=":
+                low = {">": n + 1, ">=": n, "==": n}.get(op, value.low)
+                value = value.within(low, {"<": n - 1, "<=": n, "==": n}.get(op, value.high))
+    return value
 
 
 def one_of(value: Value, numbers: list[Fraction]) -> Expr:

@@ -11,13 +11,13 @@ from msgspec.structs import replace
 from rulec.core import refusals
 from rulec.core.expressions import ACCUMULATOR, Expression, Text
 from rulec.core.rule import Arm, Count, Fold, Sum, Tally
-from rulec.core.spelling import spell_expression
 from rulec.core.tables import Members
 from rulec.lower import integers
 from rulec.lower.block import Block, spanning, value_type
 from rulec.lower.expressions import lower_expression
 from rulec.lower.integers import Value
 from rulec.lower.logic import any_of, negation, opened
+from rulec.lower.notes import arm_note
 from rulec.lower.operations import (
     BOOL,
     FALSE,
@@ -31,6 +31,7 @@ from rulec.lower.operations import (
 )
 from rulec.lower.statements import Assign, Break, Let, Refuse
 from rulec.lower.tables import accepts
+from rulec.origin.written import Origin
 
 _ZERO = Const(0, INT)
 
@@ -102,7 +103,7 @@ class FoldLowering:
         self.fold, self.alias, self.slot_step, self.step = fold, alias, slot_step, step
         self.type = value_type(fold.type)
 
-    def lower(self, before: Block, loop: Block, after: Block) -> None:
+    def lower(self, before: Block, loop: Block, after: Block, origin: Origin) -> None:
         empty = before.named("if_empty", self._stored(before, self.fold.empty, self.slot_step))
         # A slot is never read while unset, so any value of the right type can start it off.
         self.taken, self.kept, self.stopped = (
@@ -119,7 +120,7 @@ class FoldLowering:
                 inner = loop.nested()
                 self._arm(inner, arm, keys.get(arm.case))
                 chosen = accepts(Members((Text(arm.case),)), loop.values[self.fold.column])
-                loop.emit_if(chosen, inner, _arm_note(arm))
+                loop.emit_if(chosen, inner, arm_note(arm, origin))
         self._conclude(after, empty)
 
     def _stored(self, block: Block, expression: Expression, step: Fraction) -> Value:
@@ -167,9 +168,3 @@ class FoldLowering:
         ]
         exhausted = self._stored(block, self.fold.exhausted, self.step)
         block.values[self.fold.name] = block.choose(self.alias, options, exhausted)
-
-
-def _arm_note(arm: Arm) -> str:
-    value = f" {spell_expression(arm.value)}" if arm.value else ""
-    key = f" by {spell_expression(arm.key)}" if arm.key else ""
-    return f"on {arm.case}: {arm.action.replace('stop_', 'stop ')}{value}{key}"

@@ -44,9 +44,12 @@ def _collect(block: Sequence[Statement], around: list[Expr], needs: _Needs) -> N
             case Let(destination) | Choose(destination) | Assign(destination):
                 needs[destination] += [*around, *expressions_of(statement)]
             case Decide(destinations=destinations, cases=cases):
-                needs[None] += [*around, *(case.condition for case in cases)]
+                tests = [*around, *(case.condition for case in cases)]
+                for reason in (None,) if statement.traces else destinations:
+                    needs[reason] += tests
                 for index, destination in enumerate(destinations):
                     needs[destination] += (case.values[index] for case in cases)
+                _collect([each for case in cases for each in case.working], [], needs)
             case Refuse() | Break() | Trace() | Unmatched():
                 needs[None] += [*around, *expressions_of(statement)]
             case If(condition, body):
@@ -62,7 +65,8 @@ def _kept(block: Sequence[Statement], live: set[Variable]) -> tuple[Statement, .
             case Let(destination) | Choose(destination) | Assign(destination):
                 kept += [statement] * (destination in live)
             case Decide():
-                kept.append(_narrowed(statement, live))
+                if statement.traces or not live.isdisjoint(statement.destinations):
+                    kept.append(_narrowed(statement, live))
             case If(body=body):
                 if inner := _kept(body, live):
                     kept.append(replace(statement, body=inner))
@@ -76,7 +80,14 @@ def _kept(block: Sequence[Statement], live: set[Variable]) -> tuple[Statement, .
 
 def _narrowed(decide: Decide, live: set[Variable]) -> Decide:
     read = [index for index, destination in enumerate(decide.destinations) if destination in live]
-    if len(read) == len(decide.destinations):
+    if len(read) == len(decide.destinations) and not any(case.working for case in decide.cases):
         return decide
-    cases = tuple(replace(c, values=tuple(c.values[i] for i in read)) for c in decide.cases)
+    cases = tuple(
+        replace(
+            case,
+            values=tuple(case.values[index] for index in read),
+            working=tuple(each for each in case.working if each.destination in live),
+        )
+        for case in decide.cases
+    )
     return replace(decide, destinations=tuple(decide.destinations[i] for i in read), cases=cases)

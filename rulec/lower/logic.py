@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from rulec.core.expressions import OPPOSITE
 from rulec.lower.operations import (
     BOOL,
     FALSE,
@@ -58,6 +59,8 @@ def negation(condition: Expr) -> Expr:
             return Among(operand, members, not negated)
         case Compare("==" | "!=" as op, left, right):
             return Compare("!=" if op == "==" else "==", left, right)
+        case Compare("<" | "<=" | ">" | ">=" as order, left, right):
+            return Compare(OPPOSITE[order], left, right)
         case _:
             return Not(condition)
 

@@ -27,6 +27,8 @@ def lookup_of(decide: Decide, enums: Mapping[str, Sequence[str]]) -> Lookup | No
     choices = [len(set(column)) for column in columns if not all(map(_is_integer, column))]
     if max([len(list(_namings(decide))), *choices]) > MOST_OPTIONS:
         return None
+    if any(case.working for case in cases):
+        return None
     grid = grid_of([case.condition for case in cases], enums)
     if grid is None or len(grid.run_starts) > _ITEMS_FOR_A_ROW * len(cases):
         return None
@@ -116,7 +118,7 @@ def _namings(decide: Decide) -> Iterator[tuple[str, str, int, int, int]]:
 
     Each is its table, its label, what to add to a case's number for its row, and its two ends.
     """
-    numbered = enumerate((case.fired for case in decide.cases), 1)
+    numbered = ((at, case.fired) for at, case in enumerate(decide.cases, 1) if case.is_traced)
     for naming, run in groupby(numbered, lambda it: (it[1].table, it[1].label, it[1].row - it[0])):
         numbers = [number for number, _ in run]
         yield *naming, numbers[0], numbers[-1]

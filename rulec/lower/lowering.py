@@ -10,7 +10,7 @@ from fractions import Fraction
 
 from rulec.core import refusals
 from rulec.core.codec import meaning_digest
-from rulec.core.expressions import ACCUMULATOR, OPPOSITE, Remap
+from rulec.core.expressions import ACCUMULATOR, OPPOSITE, Binary
 from rulec.core.extents import extents
 from rulec.core.rule import (
     Computation,
@@ -23,13 +23,12 @@ from rulec.core.rule import (
     Sum,
     Walk,
 )
-from rulec.core.spelling import spell_expression
 from rulec.core.tables import DefinitionSet, Verdicts
+from rulec.lower.arrangement import arranged
 from rulec.lower.block import Block, value_type
+from rulec.lower.definitions import Definitions
 from rulec.lower.expressions import (
     comparison,
-    lower_expression,
-    lower_remap,
     rounded_where_present,
 )
 from rulec.lower.finders import with_finders
@@ -41,7 +40,7 @@ from rulec.lower.ports import ListParameter, Parameter, Result
 from rulec.lower.program import Machine, Program
 from rulec.lower.projections import lower_reading
 from rulec.lower.statements import ForEach, Refuse
-from rulec.lower.tables import lower_set
+from rulec.lower.tables import SetLowering
 from rulec.origin.written import WrittenRule
 
 
@@ -52,7 +51,12 @@ def lower(rule: WrittenRule, verdicts: Verdicts) -> Program:
 
 class _Lowering:
     def __init__(self, rule: WrittenRule, verdicts: Verdicts) -> None:
-        self.rule, self.verdicts, self.aliases = rule, verdicts, rule.origin.aliases
+        self.rule, self.aliases = rule, rule.origin.aliases
+        self.arrangement = arranged(rule, verdicts)
+        self.definitions = Definitions(rule)
+        self.sets = SetLowering(
+            rule.origin, self.definitions, self.arrangement.in_rows, verdicts.undecided_pairs
+        )
         self.extents = extents(rule)
         self.block = Block({})
         self.inputs = tuple(map(self._parameter, rule.inputs))
@@ -60,7 +64,7 @@ class _Lowering:
 
     def program(self) -> Program:
         rule, inputs = self.rule, self.inputs
-        self._parts(self.block, rule.body)
+        self._parts(self.block, self.arrangement.body)
         outputs = tuple(map(self._result, rule.outputs))
         body = pruned(self.block.statements, (output.value for output in outputs))
         return Program(
@@ -115,12 +119,18 @@ class _Lowering:
         for part in parts:
             match part:
                 case Definition():
-                    block.values[part.name] = _define(block, part, self.aliases[part.name])
+                    self.definitions.lower(block, part, inline=self._is_margin(part))
                 case DefinitionSet():
                     steps = [self._step(column.name) for column in part.outputs]
-                    lower_set(block, part, self.rule.origin, steps, self.verdicts.undecided_pairs)
+                    self.sets.lower(block, part, steps)
                 case Walk():
                     self._walk(block, part)
+
+    def _is_margin(self, definition: Definition) -> bool:
+        """Cells test such a difference against 0, which is written as a comparison of its sides."""
+        formula = definition.expression
+        is_difference = isinstance(formula, Binary) and formula.op == "-"
+        return is_difference and definition.name in self.arrangement.only_tested
 
     def _walk(self, before: Block, walk: Walk) -> None:
         loop, after = before.nested(), before.nested()
@@ -132,7 +142,9 @@ class _Lowering:
                     lower_tally(reduction, alias, before, loop, after)
                 case Fold():
                     steps = self._step(ACCUMULATOR), self._step(reduction.name)
-                    FoldLowering(reduction, alias, *steps).lower(before, loop, after)
+                    FoldLowering(reduction, alias, *steps).lower(
+                        before, loop, after, self.rule.origin
+                    )
         before.emit(ForEach(tuple(port.variable for port in self.fields), tuple(loop.statements)))
         before.statements += after.statements
 
@@ -152,18 +164,3 @@ class _Lowering:
         state = carry_in.type.required
         final = tuple(Const(name, state) for name in machine.final)
         return Machine(carry_in, carry_out, Const(machine.initial, state), final)
-
-
-def _define(block: Block, definition: Definition, alias: str) -> Value:
-    expression = definition.expression
-    note = f"{definition.keyword} {definition.name} = {spell_expression(expression)}"
-    type_ = value_type(definition.type)
-    if isinstance(expression, Remap):
-        value = lower_remap(block, alias, expression, type_, note)
-        if isinstance(value.expr, Variable):
-            return value
-    else:
-        value = lower_expression(block, alias, expression)
-        value = block.stored(f"{alias}_given", value, type_, value.step)
-    counted = f", in steps of {value.step}" * (value.step != 1)
-    return block.let(alias, value, note + counted)

@@ -19,6 +19,7 @@ from rulec.lower.operations import (
     IsKind,
     IsPresent,
     Item,
+    Magnitude,
     Negate,
     NoElements,
     Not,
@@ -56,6 +57,7 @@ class Notation:
     AND, OR, NOT = "&&", "||", Code("!", Binds.PREFIX)
     TRUE, FALSE, ABSENT = "true", "false", "null"
     DIVIDE, MIN, MAX = "/", "min({}, {})", "max({}, {})"
+    ABS = "abs({})"  # empty if the language has none
     OPERATORS: ClassVar[Mapping[str, str]] = {}  # the comparisons that are not written as in C
     IS_ABSENT, IS_PRESENT = "==", "!="
     NO_ELEMENTS = Code("no_elements")  # with {} for `elements`
@@ -107,6 +109,8 @@ class Notation:
                 return self.arithmetic(expr)
             case Negate(operand):
                 return Code(f"-{self(operand, Binds.ATOM)}", Binds.PREFIX)
+            case Magnitude():
+                return self.magnitude(expr)
             case StartsWith():
                 return self.starts_with(expr)
             case IsPresent():
@@ -178,6 +182,9 @@ class Notation:
         op = self.DIVIDE if expr.op == "/" else expr.op
         # The grouping is kept as it is: another could overflow where this one cannot.
         return Code(f"{self(expr.left, binds)} {op} {self(expr.right, Binds(binds + 1))}", binds)
+
+    def magnitude(self, expr: Magnitude) -> Code:
+        return Code(self.ABS.format(self(expr.operand))) if self.ABS else self.code(expr.as_maximum)
 
     def infix(self, left: Expr, op: str, right: Expr) -> Code:
         symbol = self.OPERATORS.get(op, op)

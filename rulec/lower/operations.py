@@ -63,6 +63,17 @@ class Negate(Struct, frozen=True):
     type: ClassVar[ValueType] = INT
 
 
+class Magnitude(Struct, frozen=True):
+    """The absolute value. The operand is cheap to write twice."""
+
+    operand: "Expr"
+    type: ClassVar[ValueType] = INT
+
+    @property
+    def as_maximum(self) -> Arithmetic:
+        return Arithmetic("max", self.operand, Negate(self.operand))
+
+
 class Wrap(Struct, frozen=True):
     """A present value, as an optional."""
 
@@ -74,7 +85,7 @@ class Wrap(Struct, frozen=True):
 
 
 class Unwrap(Struct, frozen=True):
-    """The value of an optional. An IsPresent guards it: in an All, an AnyOf, a Choose or an If."""
+    """The value of an optional. An IsPresent guards it: in an All, AnyOf, Choose, If or Case."""
 
     operand: Variable
 
@@ -191,7 +202,7 @@ class IsKind(_Condition, frozen=True):
 
 
 Expr: TypeAlias = (
-    Variable | Const | Arithmetic | Negate | Wrap | Unwrap | Item | Rank | Position
+    Variable | Const | Arithmetic | Negate | Magnitude | Wrap | Unwrap | Item | Rank | Position
     | Compare | Between | Among | StartsWith | IsPresent | Not | All | AnyOf | NoElements | IsKind
 )  # fmt: skip
 
@@ -204,7 +215,7 @@ def operands(expr: Expr) -> tuple[Expr, ...]:
             return expr.left, expr.right
         case All() | AnyOf():
             return expr.parts
-        case Negate() | Wrap() | Unwrap() | Not() | Item() | Rank() | Position():
+        case Negate() | Magnitude() | Wrap() | Unwrap() | Not() | Item() | Rank() | Position():
             return (expr.operand,)
         case Between() | Among() | StartsWith() | IsPresent() | IsKind():
             return (expr.operand,)

@@ -112,7 +112,7 @@ class _Printer:
                 yield "unmatched"
             case Decide():
                 yield f"decide {self._declared(*statement.destinations)}".rstrip()
-                inline = map(self._case, statement.cases)
+                inline = self._cases(statement.cases)
                 yield from _indented(self._finders(statement) if statement.finders else inline)
             case Refuse(condition, error, what):
                 yield f"refuse {error} {spell.string(what)} if {spell(condition)}"
@@ -127,9 +127,11 @@ class _Printer:
             case Break():
                 yield "break"
 
-    def _case(self, case: Case) -> str:
-        values = ", ".join(map(self.spell, case.values))
-        return f"{case.fired.table} {case.fired.row}: {self.spell(case.condition)} -> ({values})"
+    def _cases(self, cases: Iterable[Case]) -> Iterator[str]:
+        for case in cases:
+            row = f"{case.fired.table} {case.fired.row}" if case.is_traced else "untraced"
+            yield f"{row}: {self.spell(case.condition)} -> ({', '.join(map(self.spell, case.values))})"
+            yield from _indented(self._block(case.working))
 
     def _finders(self, decide: Decide) -> Iterator[str]:
         name = {finder: f"finder{index}" for index, finder in enumerate(decide.finders)}
@@ -138,7 +140,7 @@ class _Printer:
             match finder:
                 case Rows(_, cases):
                     yield head
-                    yield from _indented(map(self._case, cases))
+                    yield from _indented(self._cases(cases))
                 case Fork(_, test, yes, no):
                     yield f"{head} = {name[yes]} if {self.spell(test)} else {name[no]}"
                 case Chain(_, parts):

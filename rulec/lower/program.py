@@ -26,6 +26,7 @@ from rulec.lower.readers import Reading
 from rulec.lower.statements import (
     Assign,
     Decide,
+    Fired,
     Fork,
     Refuse,
     Statement,
@@ -85,9 +86,29 @@ class Program:
         return tuple(each for each in self.statements if isinstance(each, Decide))
 
     @cached_property
+    def trace_entries(self) -> dict[str, dict[int, Fired]]:
+        """By table and row, but for those that a Lookup makes."""
+        entries: dict[str, dict[int, Fired]] = {}
+        for decide in self.decisions:
+            for case in () if decide.lookup else decide.cases:
+                if case.is_traced or decide.finders:
+                    entries.setdefault(case.fired.table, {})[case.fired.row] = case.fired
+        return entries
+
+    @cached_property
+    def adds_to_trace(self) -> bool:
+        return any(decide.traces or decide.finders for decide in self.decisions)
+
+    @cached_property
     def locals(self) -> tuple[Variable, ...]:
         """The variables that statements declare. Every one of them is read."""
         return tuple(variable for each in self.statements for variable in declared_by(each))
+
+    @cached_property
+    def in_finders(self) -> frozenset[Variable]:
+        """The locals that belong to a finder, and not to the rule's function."""
+        cases = (case for decide in self.decisions if decide.finders for case in decide.cases)
+        return frozenset(each.destination for case in cases for each in case.working)
 
     @cached_property
     def reassigned(self) -> frozenset[Variable]:

@@ -1,27 +1,35 @@
-"""Lowers each rounding to a quotient and a carry on the magnitude.
+"""Lowers each rounding to a division of the magnitude.
 
-Nothing here is larger than the operand or the rounded result: there is no 2 × remainder and no
-operand + grid / 2, either of which could overflow.
+Where there is room, a bias is added first. Near the end of int64 that could overflow, so a carry is
+added afterwards, and nothing is larger than the operand or the result.
 """
 
 from fractions import Fraction
 
 from rulec.core.expressions import Mode
+from rulec.core.types import INT64_MAX
 from rulec.lower.block import Block
 from rulec.lower.integers import (
     Value,
     add,
     bounded,
+    compare,
+    divide,
+    extreme,
     integer,
     magnitude,
+    modulo,
     negate,
     one_of,
     quotient,
     remainder,
+    subtract,
     times,
 )
 from rulec.lower.logic import all_of, any_of
-from rulec.lower.operations import FALSE, Expr
+from rulec.lower.operations import FALSE, INT, Arithmetic, Const, Expr
+
+_ZERO = Fraction(0)
 
 
 def rounded(block: Block, alias: str, value: Value, mode: Mode, grid: Fraction) -> Value:
@@ -29,40 +37,89 @@ def rounded(block: Block, alias: str, value: Value, mode: Mode, grid: Fraction) 
     ratio = value.step / grid
     if ratio.denominator == 1:
         return value
-    divisor = ratio.denominator
-    exact = block.named(f"{alias}_exact", times(value, ratio.numerator))
-    size = block.named(f"{alias}_size", magnitude(exact))
-    carries = _carries(size, divisor, mode)
-    carry = block.choose(f"{alias}_carry", [(carries, integer(1))], integer(0))
+    exact = times(value, ratio.numerator)
+    # This may be past int64. It is then more than the size, and so is never written.
+    divisor = Value(Const(ratio.denominator, INT), ratio.denominator, ratio.denominator)
+    return _divided(block, alias, exact, divisor, mode).in_steps(grid)
+
+
+def rounded_quotient(
+    block: Block, alias: str, dividend: Value, divisor: Value, mode: Mode, grid: Fraction
+) -> Value:
+    """In grid steps. It is 0 unless the divisor is positive."""
+    if divisor.high <= 0:
+        return integer(0).in_steps(grid)
+    ratio = dividend.step / (divisor.step * grid)
+    if divisor.low <= 0:
+        divisor = block.named(f"{alias}_divisor", divisor)
+    below = times(extreme("max", divisor, integer(1)), ratio.denominator)
+    steps = _divided(block, alias, times(dividend, ratio.numerator), below, mode)
+    positive = compare(">", divisor, integer(0))
+    return block.choose(f"{alias}_quotient", [(positive, steps)], integer(0)).in_steps(grid)
+
+
+def _divided(block: Block, alias: str, exact: Value, divisor: Value, mode: Mode) -> Value:
+    """The divisor is positive."""
+    if divisor.high == 1:
+        return exact
+    has_both_signs = exact.low < 0 < exact.high
+    exact = (block.named if has_both_signs else block.shallow)(f"{alias}_exact", exact)
+    divisor = (block.shallow if mode == "down" else block.named)(f"{alias}_divisor", divisor)
+    steps = _divided_size(block, alias, magnitude(exact), divisor, mode)
+    if not has_both_signs:
+        return negate(block.shallow(f"{alias}_steps", steps)) if exact.low < 0 else steps
+    steps = block.named(f"{alias}_steps", steps)
+    negative = bounded(exact, [("<", _ZERO)])
+    signed = block.choose(f"{alias}_rounded", [(negative, negate(steps))], steps)
+    return signed.within(exact.low // divisor.low, -(-exact.high // divisor.low))
+
+
+def _divided_size(block: Block, alias: str, size: Value, divisor: Value, mode: Mode) -> Value:
     # Where the largest size is on the grid it carries nothing, which intervals alone do not see.
-    steps = add(quotient(size, divisor), carry).within(0, -(-size.high // divisor))
-    return _signed_like(block, alias, steps, exact, divisor).in_steps(grid)
+    most = -(-size.high // divisor.low)
+    bias = _bias(divisor, mode) if size.high >= divisor.low else None
+    if bias and size.high + bias.high <= INT64_MAX:
+        biased = block.shallow(f"{alias}_biased", add(size, bias))
+        return divide(biased, divisor).within(0, most)
+    size = block.named(f"{alias}_size", size)
+    carries, whole = _carries(block, alias, size, divisor, mode), divide(size, divisor)
+    carry = block.choose(f"{alias}_carry", [(carries, integer(1))], integer(0))
+    if whole.high + carry.high <= INT64_MAX:
+        return add(whole, carry).within(0, most)
+    # Only a divisor of 1 gives the largest quotient, and that carries nothing.
+    return Value(Arithmetic("+", whole.expr, carry.expr), whole.low, most)
 
 
-def _carries(size: Value, divisor: int, mode: Mode) -> Expr:
-    """Whether the size rounds away from zero."""
-    left_over, half = remainder(size, divisor), Fraction(divisor, 2)
+def _bias(divisor: Value, mode: Mode) -> Value | None:
+    """What to add so that rounding down gives the answer."""
     match mode:
         case "down":
-            return FALSE
+            return integer(0)
         case "up":
-            return bounded(left_over, [(">", Fraction(0))])
+            return subtract(divisor, integer(1))
         case "half_up":
-            return bounded(left_over, [(">=", half)])
+            return quotient(divisor, 2)
         case "half_down":
-            return bounded(left_over, [(">", half)])
+            return quotient(subtract(divisor, integer(1)), 2)
         case "half_even":
-            odd = one_of(remainder(quotient(size, divisor), 2), [Fraction(1)])
-            at_half = all_of([one_of(left_over, [half]), odd])
-            return any_of([bounded(left_over, [(">", half)]), at_half])
+            return None
 
 
-def _signed_like(block: Block, alias: str, steps: Value, exact: Value, divisor: int) -> Value:
-    if exact.low >= 0:
-        return steps
-    if exact.high <= 0:
-        return negate(steps)
-    steps = block.named(f"{alias}_steps", steps)
-    negative = bounded(exact, [("<", Fraction(0))])
-    signed = block.choose(f"{alias}_rounded", [(negative, negate(steps))], steps)
-    return signed.within(exact.low // divisor, -(-exact.high // divisor))
+def _carries(block: Block, alias: str, size: Value, divisor: Value, mode: Mode) -> Expr:
+    """Whether the size rounds away from zero."""
+    left_over = modulo(size, divisor)
+    if mode in ("down", "up"):
+        return bounded(left_over, [(">", _ZERO)]) if mode == "up" else FALSE
+    if divisor.low == divisor.high:
+        half = Fraction(divisor.low, 2)
+        reaches, passes = bounded(left_over, [(">=", half)]), bounded(left_over, [(">", half)])
+        is_tie = one_of(left_over, [half])
+    else:
+        left_over = block.named(f"{alias}_left_over", left_over)
+        lacking = subtract(divisor, left_over)
+        reaches, passes = compare(">=", left_over, lacking), compare(">", left_over, lacking)
+        is_tie = compare("=", left_over, lacking)
+    if mode != "half_even":
+        return reaches if mode == "half_up" else passes
+    is_odd = one_of(remainder(divide(size, divisor), 2), [Fraction(1)])
+    return any_of([passes, all_of([is_tie, is_odd])])

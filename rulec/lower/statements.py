@@ -5,12 +5,14 @@ twice, so it can also be run a column at a time. A variable is visible to the en
 declares it.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import ClassVar, Literal, TypeAlias, assert_never
 
 from msgspec import Struct
 
-from rulec.lower.operations import TRUE, Expr, Variable
+from rulec.core.tables import RowId
+from rulec.lower.operations import TRUE, Expr, ValueType, Variable, variables_in
 
 
 class Let(Struct, frozen=True):
@@ -38,7 +40,7 @@ class Choose(Struct, frozen=True):
 
 
 class Fired(Struct, frozen=True):
-    """An entry of the trace."""
+    """An entry of the trace, unless its row is 0. That stands for a row which nobody wrote."""
 
     table: str
     row: int
@@ -52,6 +54,20 @@ class Case(Struct, frozen=True):
     values: tuple[Expr, ...]  # one for each destination of the Decide
     fired: Fired
     note: str
+    source: RowId  # in the core
+    working: tuple[Let | Choose, ...] = ()
+    """What comes before `values`. Like them it may overflow or fail unless the condition holds."""
+
+    @property
+    def is_traced(self) -> bool:
+        return self.fired.row > 0
+
+    @property
+    def reads(self) -> list[Variable]:
+        """The variables that it needs from outside."""
+        inner = [expr for each in self.working for expr in expressions_of(each)]
+        own = [each.destination for each in self.working]
+        return [it for it in variables_in(self.condition, *inner, *self.values) if it not in own]
 
     @property
     def unconditional(self) -> bool:
@@ -59,11 +75,15 @@ class Case(Struct, frozen=True):
 
 
 class Member(Struct, frozen=True):
-    """A table or a clause. If it is `disjoint`, no call matches two of its rows."""
+    """A written table or clause. If `disjoint`, no call matches two of its rows with conditions.
+
+    If it `fires_several` rows, it is a member of several Decides, and alone in each.
+    """
 
     name: str
     alias: str
     disjoint: bool
+    fires_several: bool = False
 
 
 class Rows(Struct, frozen=True, eq=False):
@@ -135,6 +155,7 @@ class Decide(Struct, frozen=True, eq=False):
     may have a `lookup` instead, and walks over a program then go into that, and not into `cases`.
     """
 
+    name: str  # of its set in the core
     members: tuple[Member, ...]  # in written order
     destinations: tuple[Variable, ...]
     cases: tuple[Case, ...]  # in the order in which they are tried; never empty
@@ -142,6 +163,14 @@ class Decide(Struct, frozen=True, eq=False):
     finders: tuple[Finder, ...] = ()
     lookup: Lookup | None = None
     kind: ClassVar[str] = "decide"
+
+    @property
+    def traces(self) -> bool:
+        return any(case.is_traced for case in self.cases)
+
+    @property
+    def always_traces(self) -> bool:
+        return all(case.is_traced for case in self.cases)
 
     @property
     def unmatched(self) -> str:
@@ -155,6 +184,7 @@ class Refuse(Struct, frozen=True):
     condition: Expr
     error: Literal["input", "contradiction"]
     what: str
+    note: str = ""
     kind: ClassVar[str] = "refuse"
 
 
@@ -198,6 +228,8 @@ def flattened(block: Iterable[Statement]) -> Iterator[Statement]:
             yield from flattened(statement.body)
         elif isinstance(statement, Decide) and statement.lookup:
             yield from flattened(statement.lookup.statements)
+        elif isinstance(statement, Decide):
+            yield from (each for case in statement.cases for each in case.working)
 
 
 def straight_line(block: Iterable[Statement]) -> Iterator[Let | Choose | Decide | Refuse]:
@@ -210,6 +242,18 @@ def straight_line(block: Iterable[Statement]) -> Iterator[Let | Choose | Decide 
                 raise NotImplementedError(f"a column cannot do {type(statement).__name__}")
             case _:
                 assert_never(statement)
+
+
+def shared_working(decide: Decide) -> list[dict[int, Let | Choose]]:
+    """For such a target: the cases' working, in order, in groups that can share a column.
+
+    A group has one type, and at most one statement of each case, by the case's position.
+    """
+    groups = defaultdict[tuple[int, ValueType], dict[int, Let | Choose]](dict)
+    for position, case in enumerate(decide.cases):
+        for index, each in enumerate(case.working):
+            groups[index, each.destination.type][position] = each
+    return [groups[key] for key in sorted(groups, key=lambda key: key[0])]
 
 
 def declared_by(statement: Statement) -> tuple[Variable, ...]:

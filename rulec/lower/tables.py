@@ -1,13 +1,16 @@
 """Lowers cells to conditions, and a definition set to one Decide behind its W114 guards."""
 
-from collections.abc import Iterable
+from collections import ChainMap
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 
 from msgspec.structs import replace
 
 from rulec.core import refusals
-from rulec.core.expressions import Constant, Number, Ref
+from rulec.core.expressions import Constant, Number, Ref, names_in
+from rulec.core.names import written_name
+from rulec.core.rule import Definition
 from rulec.core.tables import (
     Anything,
     Bounds,
@@ -16,15 +19,17 @@ from rulec.core.tables import (
     Members,
     OutputCell,
     Prefixes,
+    Row,
     RowId,
     Table,
 )
 from rulec.lower import integers
 from rulec.lower.block import Block, constant, spanning, value_type
+from rulec.lower.definitions import Definitions
 from rulec.lower.integers import Value
 from rulec.lower.logic import all_of, among, any_of, different, negation, opened
 from rulec.lower.operations import FALSE, INT, TRUE, Expr, StartsWith, Variable
-from rulec.lower.statements import Case, Decide, Fired, Member, Refuse
+from rulec.lower.statements import Case, Choose, Decide, Fired, Let, Member, Refuse
 from rulec.origin.written import Origin
 
 
@@ -52,54 +57,84 @@ def _listed(column: Value, members: tuple[Constant, ...]) -> Expr:
     return among(column.expr, (m.value for m in members if isinstance(m.value, bool | str)))
 
 
-def lower_set(
-    block: Block,
-    definitions: DefinitionSet,
-    origin: Origin,
-    steps: list[Fraction],
-    undecided: Iterable[tuple[RowId, RowId]],
-) -> None:
-    """`steps` gives the step in which each output column is counted."""
-    destinations = tuple(
-        Variable(origin.aliases[column.name], value_type(column.type))
-        for column in definitions.outputs
-    )
-    columns = []
-    for index, (destination, step) in enumerate(zip(destinations, steps, strict=True)):
-        columns.append(_written(block, destination, step, definitions.column(index)))
-        block.values[definitions.outputs[index].name] = spanning(destination, columns[-1], step)
+class SetLowering:
+    def __init__(
+        self,
+        origin: Origin,
+        definitions: Definitions,
+        in_rows: Mapping[RowId, Sequence[Definition]],
+        undecided: Sequence[tuple[RowId, RowId]],
+    ) -> None:
+        self._origin, self._definitions = origin, definitions
+        self._in_rows, self._undecided = in_rows, undecided
 
-    @cache  # a long table repeats its cells
-    def test(name: str, cell: Cell) -> Expr:
-        return accepts(cell, block.values[name])
-
-    cases = {
-        RowId(table.name, row.number): Case(
-            all_of(map(test, table.inputs, row.cells)),
-            tuple(column[position].expr for column in columns),
-            Fired(table.name, row.number, origin.row(table.name, row.number).label),
-            _row_note(table, origin, row.number, name_table=len(definitions.tables) > 1),
+    def lower(self, block: Block, group: DefinitionSet, steps: list[Fraction]) -> None:
+        """`steps` gives the step in which each output column is counted."""
+        origin = self._origin
+        destinations = tuple(
+            Variable(origin.aliases[column.name], value_type(column.type))
+            for column in group.outputs
         )
-        for position, (table, row) in enumerate(definitions.tried())
-    }
-    pairs = [pair for pair in undecided if pair[0] in cases]
-    for first, second in pairs:
-        _guard(block, cases[first], cases[second], refusals.rows_conflict(first, second))
 
-    members = tuple(_member(table, origin, pairs) for table in definitions.tables)
-    reachable = _reachable(list(cases.values()))
-    block.emit(Decide(members, destinations, reachable, _set_note(definitions, origin)))
+        @cache  # a long table repeats its cells
+        def test(name: str, cell: Cell) -> Expr:
+            return accepts(cell, block.values[name])
 
+        def stored(block: Block, at: int, cell: OutputCell) -> Value:
+            column = destinations[at]
+            given = (
+                block.values[cell.name] if isinstance(cell, Ref) else constant(cell, column.type)
+            )
+            return block.stored(f"{column.alias}_given", given, column.type, steps[at])
 
-def _written(
-    block: Block, column: Variable, step: Fraction, cells: list[OutputCell]
-) -> list[Value]:
-    """What each row writes to the column."""
-    stored = {}
-    for cell in dict.fromkeys(cells):
-        value = block.values[cell.name] if isinstance(cell, Ref) else constant(cell, column.type)
-        stored[cell] = block.stored(f"{column.alias}_given", value, column.type, step)
-    return [stored[cell] for cell in cells]
+        stored_above = cache(partial(stored, block))
+        heading, notes = self._definitions.notes.rows(group)
+        cases: dict[RowId, Case] = {}
+        written: list[list[Value]] = []
+        for (table, row), note in zip(group.tried(), notes, strict=True):
+            source = RowId(table.name, row.number)
+            condition = all_of(map(test, table.inputs, row.cells))
+            working: tuple[Let | Choose, ...] = ()
+            if source in self._in_rows:
+                inner = self._inside(block, source, condition, row)
+                values = [stored(inner, at, cell) for at, cell in enumerate(row.outputs)]
+                working = tuple(it for it in inner.statements if isinstance(it, Let | Choose))
+            else:
+                values = list(map(stored_above, range(len(destinations)), row.outputs))
+            written.append(values)
+            exprs = tuple(value.expr for value in values)
+            cases[source] = Case(condition, exprs, self._fired(source), note, source, working)
+        for at, column in enumerate(group.outputs):
+            cells = (values[at] for values in written)
+            block.values[column.name] = spanning(destinations[at], cells, steps[at])
+
+        pairs = [pair for pair in self._undecided if pair[0] in cases]
+        for first, second in pairs:
+            _guard(block, cases[first], cases[second], refusals.rows_conflict(first, second))
+        members = tuple(_member(table, origin, pairs) for table in group.tables)
+        reachable = _reachable(list(cases.values()))
+        block.emit(Decide(group.name, members, destinations, reachable, heading))
+
+    def _inside(self, block: Block, source: RowId, condition: Expr, row: Row) -> Block:
+        """Works out a row's formulas, with what its condition says of their operands."""
+        formulas = self._in_rows[source]
+        read = [name for each in formulas for name in names_in(each.expression)]
+        known = {
+            n: integers.assuming(condition, block.values[n]) for n in read if n in block.values
+        }
+        inner = Block(ChainMap(known, block.values))
+        for each in formulas:
+            is_only_a_cell = row.outputs.count(Ref(each.name)) == 1 and each.name not in read
+            self._definitions.lower(inner, each, inline=is_only_a_cell)
+        return inner
+
+    def _fired(self, row: RowId) -> Fired:
+        table = written_name(row.table)
+        return (
+            Fired(table, 0, "")
+            if row.is_internal
+            else Fired(table, row.row, self._origin.label(row))
+        )
 
 
 def _guard(block: Block, first: Case, second: Case, what: str) -> None:
@@ -112,7 +147,9 @@ def _guard(block: Block, first: Case, second: Case, what: str) -> None:
 def _member(table: Table, origin: Origin, undecided: list[tuple[RowId, RowId]]) -> Member:
     may_overlap = any(first.table == table.name == second.table for first, second in undecided)
     disjoint = table.policy == "unique" and not may_overlap
-    return Member(table.name, origin.tables[table.name].alias, disjoint)
+    written = origin.table(table.name)
+    fires_several = written.policy not in ("unique", "first")
+    return Member(written_name(table.name), written.alias, disjoint, fires_several)
 
 
 def _reachable(cases: list[Case]) -> tuple[Case, ...]:
@@ -125,19 +162,3 @@ def _reachable(cases: list[Case]) -> tuple[Case, ...]:
             break
     # A complete set is left with no row only if no call is admitted, and then any row will do.
     return tuple(kept or [replace(cases[0], condition=TRUE)])
-
-
-def _row_note(table: Table, origin: Origin, number: int, name_table: bool) -> str:
-    row = origin.row(table.name, number)
-    if origin.tables[table.name].is_clause:
-        tests = " and ".join(map(" ".join, zip(table.inputs, row.cells, strict=True)))
-        return f"clause {table.name}: when {tests or 'always'} then {row.outputs[0]}"
-    return f"{f'table {table.name} ' * name_table}row {number}: {row.text}"
-
-
-def _set_note(definitions: DefinitionSet, origin: Origin) -> str:
-    outputs = " | ".join(column.name for column in definitions.outputs)
-    first, *others = definitions.tables
-    if others or origin.tables[first.name].is_clause:
-        return f"the rows that define {outputs}, in order of precedence"
-    return f"table {first.name}: | {' | '.join([*first.inputs, '-> ' + outputs])} |"

@@ -92,6 +92,8 @@ class Spelling(Notation):
         super().__init__(lambda variable: self.SIGIL + names.variable[variable])
         self.program, self.names, self.module = program, names, module
         self.elements = self.SIGIL + names.elements
+        if self.ABS == Notation.ABS and "abs" in (names.function, *names.variable.values()):
+            self.ABS = ""  # the rule's own name hides the language's
 
     def files(self) -> list[File]:
         files = []

@@ -100,9 +100,11 @@ class Run:
 
     def decide(self, decide):
         case = self.find(decide.finders[0]) if decide.finders else self.first(decide.cases)
+        self.block(case.working)
         for target, value in zip(decide.destinations, case.values, strict=True):
             self.bind(target, value)
-        self.fire(case.fired)
+        if case.is_traced:
+            self.fire(case.fired)
 
     def fire(self, fired):
         self.trace.append({key: value for key, value in asdict(fired).items() if value})
@@ -135,6 +137,8 @@ class Run:
                 return OPERATORS[word](left, right)
             case op.Negate(operand):
                 return -self.value(operand)
+            case op.Magnitude(operand):
+                return abs(self.value(operand))
             case op.Wrap(operand) | op.Unwrap(operand):
                 return self.value(operand)
             case op.Item(array, index):

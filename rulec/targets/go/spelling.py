@@ -37,7 +37,7 @@ class GoSpelling(BracesSpelling):
         "runner.mod": "{runner_name}/go.mod",
     }
     AMONG, UNWRAP = "oneOf({value}, {members})", Code("*{0}", Binds.PREFIX)
-    ABSENT, MEMBER, OPTIONAL = "nil", "{member}", "*{}"
+    ABSENT, MEMBER, OPTIONAL, ABS = "nil", "{member}", "*{}", ""
     IF, INDENT, TRACE = "if {} {{", "\t", "trace = append(trace, {})"
     DECLARATION, DECLARE, TERNARY = "{name} {type}", "var {}", ""
     LOOP, BLIND_LOOP = "for _, element := range {} {{", "for range {} {{"

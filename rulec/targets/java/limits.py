@@ -114,7 +114,8 @@ def boundary_terms(program: Program) -> int:
 
 
 def _case_terms(case: Case) -> int:
-    return terms(case.condition, *case.values) + len(case.values) + _TERMS_OF_A_ROW
+    own = terms(case.condition, *case.values) + len(case.values) + _TERMS_OF_A_ROW
+    return own + sum(map(statement_terms, case.working))
 
 
 def _finder_terms(finder: Finder) -> int:

@@ -161,7 +161,10 @@ class Parts:
     def _row_by_row(self, decide: Decide) -> Invoke:
         rows: list[Action] = []
         for case in decide.cases:
-            won = self._fitted([*map(Assign, decide.destinations, case.values), Leave(case.fired)])
+            stores = map(Assign, decide.destinations, case.values)
+            won = self._fitted(
+                [*case.working, *stores, Leave(case.fired if case.is_traced else None)]
+            )
             rows.append(self._when(case.condition, won, case.note))
         body = self._fitted([*rows, Unmatched(decide.unmatched)])
         return Invoke(self._part(body), note=decide.note)
@@ -218,6 +221,13 @@ def _variables(actions: Iterable[Action]) -> Iterator[Variable]:
             yield from variables_in(action.condition)
         elif isinstance(action, Loop):
             yield from action.fields
+        elif isinstance(action, Decide):
+            yield from action.destinations
+            if action.finders:
+                yield from action.finders[0].parameters
+            else:
+                yield from _variables(each for case in action.cases for each in case.working)
+                yield from variables_in(*expressions_of(action))
         elif not isinstance(action, Invoke | Leave | Unmatched):
             yield from (action.destination,) if isinstance(action, Assign) else declared_by(action)
             yield from variables_in(*expressions_of(action))

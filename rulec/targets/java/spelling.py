@@ -35,7 +35,7 @@ _ROOM = WIDTH - 24  # for a line that is inside a class, a method and an `if`
 class JavaSpelling(BracesSpelling):
     FOLDER, LIST = "java", "List<Element>"
     FILES: ClassVar = {"module.java": "{class_name}.java", "runner.java": "{runner_name}.java"}
-    MIN, MAX = "Math.min({}, {})", "Math.max({}, {})"
+    MIN, MAX, ABS = "Math.min({}, {})", "Math.max({}, {})", "Math.abs({})"
     TERMINATOR, TRACE = ";", "trace.add({})"
     FIRED = "new Fired({table}, {row}, {label})"
     ITEM, ROW = "{array}[(int) {0}]", "(int) {}"
@@ -123,9 +123,12 @@ class JavaSpelling(BracesSpelling):
             return self.names.enum[type_.enum]
         return (_BOXES if type_.optional else _PRIMITIVES)[type_.kind]
 
-    def bound(self, variable: Variable) -> str:
+    def is_local(self, variable: Variable) -> bool:
         """A rule that is run in parts has its variables as fields."""
-        return self(variable) if self.in_parts else self.declaration(variable)
+        return not self.in_parts or variable in self.program.in_finders
+
+    def bound(self, variable: Variable) -> str:
+        return self.declaration(variable) if self.is_local(variable) else self(variable)
 
     def shorthand(self, choose: Choose) -> str:
         """`?:` would unbox an optional."""

@@ -6,7 +6,7 @@
 This file is the same for every rule. In a plan, an expression is a constant, an array of
 `items`, the name of a variable, or a list of an operator and its operands. A step binds a variable
 (`let`), refuses the call (`refuse`), or picks one of its `rows` for each case and binds that row's
-`columns`.
+`columns` in order. A row's formula is worked out only for the cases that picked the row.
 """
 
 import datetime
@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-_FORMAT = 1
+_FORMAT = 2
 
 Column = NDArray[Any]
 
@@ -52,10 +52,13 @@ class RuleContradictionError(AssertionError):
 
 
 class Fired(NamedTuple):
-    """`rows[picked[i]]` is the trace entry of case i."""
+    """`rows[picked[i]]` is the trace entry of case i.
+
+    A table in which several rows fire gives several of these, with None for a case that has none.
+    """
 
     picked: Column
-    rows: list[dict[str, Any]]
+    rows: list[dict[str, Any] | None]
 
 
 class Rule:
@@ -82,7 +85,8 @@ class Rule:
             if "let" in step:
                 cases[step["let"]] = cases.column(step["be"])
             elif "rows" in step:
-                fired.append(_decide(step, cases))
+                found = _decide(step, cases)
+                fired += [found] * any(found.rows)
             elif (refused := cases.column(step["if"])).any():
                 row = int(refused.argmax())
                 if step["refuse"] == "input":
@@ -121,9 +125,9 @@ def _is_in(value: Column, *members: int) -> Any:
 
 _OPERATORS: dict[str, Callable[..., Any]] = {
     "+": np.add, "-": np.subtract, "*": np.multiply, "/": np.floor_divide, "%": np.remainder,
-    "min": np.minimum, "max": np.maximum, "negate": np.negative, "not": np.logical_not,
+    "min": np.minimum, "max": np.maximum, "negate": np.negative, "abs": np.absolute,
     "<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal,
-    "==": np.equal, "!=": np.not_equal, "in": _is_in,
+    "==": np.equal, "!=": np.not_equal, "in": _is_in, "not": np.logical_not,
     "between": lambda value, low, high: (value >= low) & (value <= high),
     "item": lambda index, items: items.take(index),
     "rank": lambda value, items: items.searchsorted(value, side="right"),
@@ -176,7 +180,7 @@ def _decide(step: Mapping[str, Any], cases: _Cases) -> Fired:
         raise AssertionError(step["what"])
     for name, codes in step["columns"].items():
         cases[name] = _picked_values(codes, picked, cases)
-    return Fired(picked, [dict(row) for row in step["rows"]])
+    return Fired(picked, [row and dict(row) for row in step["rows"]])
 
 
 def _search(search: Mapping[str, Any], cases: _Cases) -> Column:
@@ -201,15 +205,23 @@ def _search(search: Mapping[str, Any], cases: _Cases) -> Column:
 
 
 def _picked_values(codes: list[Any], picked: Column, cases: _Cases) -> Column:
-    computed: dict[str, list[int]] = {}
-    for position, code in enumerate(codes):
-        if not isinstance(code, int):
-            computed.setdefault(json.dumps(code), []).append(position)
     # False gives way to the type of any other entry.
     constants = np.array([_constant(c if isinstance(c, int) else False) for c in codes])
     values: Column = constants.take(picked)
-    for positions in computed.values():
-        values = np.where(_is_in(picked, *positions), cases.value(codes[positions[0]]), values)
+    first: dict[str, int] = {}
+    alike = [
+        -1 if isinstance(code, int) else first.setdefault(json.dumps(code), position)
+        for position, code in enumerate(codes)
+    ]
+    if not first:
+        return values
+    formulas = np.array(alike).take(picked)
+    order = formulas.argsort(kind="stable")
+    ends = formulas.take(order).searchsorted([[at, at + 1] for at in first.values()])
+    for position, (start, end) in zip(first.values(), ends, strict=True):
+        computed = cases.select(order[start:end]).value(codes[position])
+        values = values.astype(np.result_type(values, computed), copy=False)
+        values[order[start:end]] = computed
     return values
 
 

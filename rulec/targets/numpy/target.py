@@ -26,6 +26,7 @@ from rulec.lower.statements import (
     Refuse,
     Rows,
     Statement,
+    shared_working,
     straight_line,
 )
 from rulec.targets import File
@@ -35,7 +36,7 @@ from rulec.targets.inventory import ERRORS, Inventory, enums, value
 from rulec.targets.rendering import render
 from rulec.targets.text import WIDTH, python_string
 
-FORMAT = 1
+FORMAT = 2
 
 Json: TypeAlias = Any
 _Operator: TypeAlias = Literal["+", "-", "*", "/", "%", "min", "max"] | op.Comparison
@@ -49,6 +50,9 @@ class NumpyTarget:
         variables = [*(port.variable for port in program.inputs), *program.locals]
         names = Scope(()).mint_all([variable.alias.replace("?", "_") for variable in variables])
         self._names = dict(zip(variables, names, strict=True))
+        for group in chain.from_iterable(map(shared_working, program.decisions)):
+            first, *others = (each.destination for each in group.values())
+            self._names |= dict.fromkeys(others, self._names[first])
 
     def files(self) -> list[File]:
         evaluator = Path(__file__).with_name("rulec_np.py").read_text(encoding="utf-8")
@@ -113,18 +117,23 @@ class NumpyTarget:
     def _by_slot(self, target: op.Variable, values: Sequence[op.Expr]) -> Iterator[Json]:
         return zip(self._slots(target), zip(*map(self._parts, values), strict=True), strict=True)
 
+    def _bindings(self, statement: Let | Choose) -> Iterator[tuple[str, Json]]:
+        """The code for each slot that it declares."""
+        options = statement.options if isinstance(statement, Choose) else ()
+        tests = [self._encoded(option.condition) for option in options]
+        otherwise = statement.otherwise if isinstance(statement, Choose) else statement.value
+        values = [*(option.value for option in options), otherwise]
+        for slot, (*encodings, last) in self._by_slot(statement.destination, values):
+            pairs = chain.from_iterable(zip(tests, encodings, strict=True))
+            yield slot, ["if", *pairs, last] if options else last
+
     def _statements(self, block: Sequence[Statement]) -> Iterator[dict[str, Json]]:
         for statement in straight_line(block):
             match statement:
-                case Let(target, value):
-                    for slot, (encoded,) in self._by_slot(target, [value]):
-                        yield {"let": slot, "be": encoded}
-                case Choose(target, options, otherwise):
-                    tests = [self._encoded(option.condition) for option in options]
-                    values = [*(option.value for option in options), otherwise]
-                    for slot, (*encodings, last) in self._by_slot(target, values):
-                        pairs = chain.from_iterable(zip(tests, encodings, strict=True))
-                        yield {"let": slot, "be": ["if", *pairs, last]}
+                case Let() | Choose():
+                    yield from (
+                        {"let": slot, "be": code} for slot, code in self._bindings(statement)
+                    )
                 case Refuse(condition, error, what):
                     yield {"refuse": error, "what": what, "if": self._encoded(condition)}
                 case Decide(lookup=lookup):
@@ -134,10 +143,10 @@ class NumpyTarget:
                     assert_never(statement)
 
     def _decision(self, decide: Decide) -> dict[str, Json]:
-        position = {case.fired: index for index, case in enumerate(decide.cases)}
+        position = {case.source: index for index, case in enumerate(decide.cases)}
 
         def tests(cases: Sequence[Case]) -> dict[str, Json]:
-            return {"tests": [[position[c.fired], self._encoded(c.condition)] for c in cases]}
+            return {"tests": [[position[c.source], self._encoded(c.condition)] for c in cases]}
 
         def search(finder: Finder) -> dict[str, Json]:
             if isinstance(finder, Rows):
@@ -148,6 +157,10 @@ class NumpyTarget:
             return {"first": list(map(search, finder.parts))}
 
         columns: dict[str, Json] = {}
+        for group in shared_working(decide):
+            for at, statement in group.items():
+                for slot, code in self._bindings(statement):
+                    columns.setdefault(slot, [False] * len(decide.cases))[at] = code
         for index, target in enumerate(decide.destinations):
             columns |= dict(self._by_slot(target, [case.values[index] for case in decide.cases]))
         if decide.lookup:
@@ -185,7 +198,7 @@ class NumpyTarget:
             case op.Arithmetic() | op.Compare():
                 known: _Operator = expr.op
                 return [known, self._encoded(expr.left), self._encoded(expr.right)]
-            case op.Negate() | op.Not() | op.All() | op.AnyOf():
+            case op.Negate() | op.Magnitude() | op.Not() | op.All() | op.AnyOf():
                 return [_WORDS[type(expr)], *map(self._encoded, op.operands(expr))]
             case op.Wrap() | op.StartsWith() | op.NoElements() | op.IsKind():
                 raise NotImplementedError(f"a plan has no {type(expr).__name__}")
@@ -195,6 +208,7 @@ class NumpyTarget:
 
 _WORDS: dict[type, str] = {
     op.Negate: "negate",
+    op.Magnitude: "abs",
     op.Not: "not",
     op.All: "and",
     op.AnyOf: "or",
@@ -207,8 +221,9 @@ def _negated_if(negated: bool, encoded: Json) -> Json:
     return ["not", encoded] if negated else encoded
 
 
-def _trace_entry(case: Case) -> dict[str, Json]:
-    return {key: value for key, value in asdict(case.fired).items() if value != ""}
+def _trace_entry(case: Case) -> dict[str, Json] | None:
+    entry = {key: value for key, value in asdict(case.fired).items() if value != ""}
+    return entry if case.is_traced else None
 
 
 def _laid_out(node: Json, margin: str = "") -> str:

@@ -60,7 +60,7 @@ class PhpSpelling(Spelling):
     FOLDER, SIGIL = "php", "$"
     FILES: ClassVar = {"module.php": "{alias}.php", "runner.php": "{alias}_runner.php"}
     HAS_UNITS = False
-    MIN, MAX = r"\min({}, {})", r"\max({}, {})"
+    MIN, MAX, ABS = r"\min({}, {})", r"\max({}, {})", r"\abs({})"
     TERMINATOR, TRACE = ";", "$trace[] = {}"
     MEMBER, FIELD = "{enum}::{member}", "{record}->{field}"
     OPERATORS: ClassVar = {"==": "===", "!=": "!=="}

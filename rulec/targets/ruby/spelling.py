@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from rulec.descriptors import KEYWORDS
 from rulec.lower.notation import Binds, Code
-from rulec.lower.operations import IsPresent
+from rulec.lower.operations import IsPresent, Magnitude
 from rulec.lower.ports import Port
 from rulec.lower.program import Program
 from rulec.targets.identifiers import pascal, public_stem, snake
@@ -93,6 +93,9 @@ class RubySpelling(Spelling):
 
     def string(self, text: str) -> str:
         return re.sub(r"#(?=[{$@])", r"\\#", quoted(text))
+
+    def magnitude(self, expr: Magnitude) -> Code:
+        return Code(f"{self(expr.operand, Binds.ATOM)}.abs")
 
     def is_present(self, expr: IsPresent) -> Code:
         return self.negated_if(not expr.negated, f"{self(expr.operand)}.nil?")

@@ -65,6 +65,7 @@ class RustSpelling(Spelling):
     FILES: ClassVar = {"module.rs": "{alias}.rs", "runner.rs": "{alias}_runner.rs"}
     ABSENT, WRAP, MAKE_IF_PRESENT = "None", "Some({})", "{optional}.map({maker})"
     MIN, MAX = "i64::min({}, {})", "i64::max({}, {})"
+    ABS, IF = "i64::abs({})", "if {} {{"
     BETWEEN = Code("({low}..={high}).contains(&{0})")
     HAS_ANY_PREFIX = "[{prefixes}].iter().any(|one_prefix| {text}.starts_with(one_prefix))"
     CHAINED_PREFIXES = 2

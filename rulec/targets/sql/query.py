@@ -4,16 +4,28 @@ Every value is a column of a materialised SELECT. Both databases would otherwise
 expression into each use of it, which doubles the work with every rounding of a rounding.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import groupby
 from typing import assert_never
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from rulec.lower.operations import INT, Expr, ValueType, Variable, variables_in
 from rulec.lower.ports import Port
 from rulec.lower.program import Program
-from rulec.lower.statements import Choose, Decide, Let, Refuse, expressions_of, straight_line
+from rulec.lower.statements import (
+    Choose,
+    Decide,
+    Fired,
+    Let,
+    Refuse,
+    expressions_of,
+    shared_working,
+    straight_line,
+)
 from rulec.targets.identifiers import Scope
 from rulec.targets.sql.spelling import SqlSpelling, case_expression, cast, identifier
 from rulec.targets.text import comment
@@ -25,6 +37,7 @@ _RESERVED = (
     *("true", "false"),  # on SQLite such a column takes the place of TRUE or FALSE
     *("cmax", "cmin", "ctid", "tableoid", "xmax", "xmin"),  # no PostgreSQL table can have these
 )
+_LONGEST_CHAIN = 64
 _ROWID_NAMES = ("rowid", "oid", "_rowid_")
 
 
@@ -37,19 +50,33 @@ class Columns:
     def __init__(self, program: Program) -> None:
         self.scope = Scope(_RESERVED, ignores_case=True, max_bytes=63)
         ports = (*program.inputs, *program.outputs)
-        tables = [member for decide in program.decisions for member in decide.members]
-        names = self.scope.mint_all([p.alias for p in ports] + [f"{t.alias}_row" for t in tables])
+        traced = (it for it in program.decisions if it.traces)
+        self.tables = tables = {it.name: it for decide in traced for it in decide.members}
+        """By name, in the order of the trace."""
+        stems = [f"{it.alias}_row{'s' * it.fires_several}" for it in tables.values()]
+        names = self.scope.mint_all([port.alias for port in ports] + stems)
         self.port: dict[Port, str] = dict(zip(ports, names, strict=False))
-        self.row = dict(zip((table.name for table in tables), names[len(ports) :], strict=True))
-        """By the table's name: the column with the number of its winning row."""
+        self.row = dict(zip(tables, names[len(ports) :], strict=True))
+        """By the table's name: the column with its winning row, or its fired rows as in `1,3`."""
         self.variable: dict[Variable, str] = {p.variable: self.port[p] for p in program.inputs}
         inputs = (self.port[port] for port in program.inputs)
         self.like_rowid = [name for name in inputs if name.lower() in _ROWID_NAMES]
         """The input columns in whose absence SQLite would read a row's own number."""
         reported = {port.alias for port in program.outputs}
+        groups = (group for decide in program.decisions for group in shared_working(decide))
+        leads = {
+            each.destination: next(iter(group.values())).destination
+            for group in groups
+            for each in group.values()
+        }
         for local in program.locals:
             stem = f"{local.alias}_value" if local.alias in reported else local.alias
-            self.variable[local] = self.scope.mint(stem)
+            self.variable[local] = self.variable.get(leads.get(local, local)) or self.scope.mint(
+                stem
+            )
+
+    def row_type(self, table: str) -> str:
+        return "TEXT" if self.tables[table].fires_several else "INTEGER"
 
 
 class Computed(Struct, frozen=True):
@@ -57,11 +84,14 @@ class Computed(Struct, frozen=True):
     text: str
     reads: tuple[str, ...]
     note: str = ""
+    refuses: bool = False  # it is the text of a broken constraint, or NULL
 
 
 class Select(Struct):
     carried: list[str] = []
     computed: list[Computed] = []
+    refusal: str = ""
+    """The computed column that refuses rows. The next SELECT leaves those out."""
 
 
 class Query:
@@ -78,6 +108,12 @@ class Query:
         result = len(self.columns.port) + len(self.columns.row) + 3
         return max([result, *(len(each.carried) + len(each.computed) for each in self.selects)])
 
+    def labelled(self, table: str) -> list[Fired]:
+        """The table's rows that have a label."""
+        decisions = (it for it in self.program.decisions if table in (m.name for m in it.members))
+        entries = (case.fired for decide in decisions for case in decide.cases)
+        return [fired for fired in entries if fired.label and fired.table == table]
+
     def typed(self, text: str, type_: ValueType) -> str:
         """PostgreSQL takes a small literal for 32 bits, and would go on to compute in those."""
         return cast(text, type_) if type_.kind == INT.kind else text
@@ -88,43 +124,83 @@ class Query:
     def _column(self, target: Variable, text: str, reads: tuple[str, ...], note: str) -> Computed:
         return Computed(self.columns.variable[target], self.typed(text, target.type), reads, note)
 
-    def _computed(self) -> Iterator[Computed]:
-        spell, guards = self.spell, []
-        for statement in straight_line(self.program.body):
-            match statement:
-                case Let(target, value, note):
-                    yield self._column(target, spell(value), self._reads(value), note)
-                case Choose(target, options, otherwise, note):
-                    arms = [f"WHEN {spell(o.condition)} THEN {spell(o.value)}" for o in options]
-                    text = case_expression([*arms, f"ELSE {spell(otherwise)}"])
-                    yield self._column(target, text, self._reads(*expressions_of(statement)), note)
-                case Decide():
-                    yield from self._decision(statement)
-                case Refuse():
-                    guards.append(statement)
-                case _:
-                    assert_never(statement)
-        if guards:
-            text = case_expression(
-                f"WHEN {spell(g.condition)} THEN {spell.string(g.what)}" for g in guards
-            )
-            yield Computed(CONTRADICTION, text, self._reads(*(g.condition for g in guards)))
+    def _value(self, statement: Let | Choose) -> str:
+        spell = self.spell
+        if isinstance(statement, Let):
+            return spell(statement.value)
+        arms = [f"WHEN {spell(o.condition)} THEN {spell(o.value)}" for o in statement.options]
+        return case_expression([*arms, f"ELSE {spell(statement.otherwise)}"])
 
-    def _decision(self, decide: Decide) -> Iterator[Computed]:
-        """One column picks the row. The values, and each member's row number, follow from it."""
+    def _computed(self) -> Iterator[Computed]:
+        guards: list[Refuse] = []
+        picks = defaultdict[str, list[str]](list)
+        body = straight_line(self.program.body)
+        for refuses, run in groupby(
+            body, lambda it: isinstance(it, Refuse) and it.error == "input"
+        ):
+            if refuses:
+                constraints = [each for each in run if isinstance(each, Refuse)]
+                column = self._refusal(self.columns.scope.mint("_broken"), constraints)
+                yield replace(column, refuses=True)
+                continue
+            for statement in run:
+                match statement:
+                    case Let() | Choose():
+                        reads, text = (
+                            self._reads(*expressions_of(statement)),
+                            self._value(statement),
+                        )
+                        yield self._column(statement.destination, text, reads, statement.note)
+                    case Decide():
+                        yield from self._decision(statement, picks)
+                    case Refuse():
+                        guards.append(statement)
+                    case _:
+                        assert_never(statement)
+        for table, columns in picks.items():
+            entries = (
+                f"CASE WHEN {it} > 0 THEN ',' || {it} ELSE '' END"
+                for it in map(identifier, columns)
+            )
+            yield Computed(
+                self.columns.row[table], f"SUBSTR({_joined(list(entries))}, 2)", tuple(columns)
+            )
+        if guards:
+            yield self._refusal(CONTRADICTION, guards)
+
+    def _refusal(self, name: str, checks: Sequence[Refuse]) -> Computed:
+        spell = self.spell
+        text = case_expression(
+            f"WHEN {spell(c.condition)} THEN {spell.string(c.what)}" for c in checks
+        )
+        return Computed(name, text, self._reads(*(check.condition for check in checks)))
+
+    def _decision(self, decide: Decide, picks: dict[str, list[str]]) -> Iterator[Computed]:
+        """One column picks the row. The values, and each member's row number, follow from it.
+
+        `picks` gathers those columns for each table in which several rows fire.
+        """
         spell, cases, rows = self.spell, decide.cases, self.columns.row
         first, *others = decide.members
-        if others:
-            pick = self.columns.scope.mint(f"{first.alias}_pick")
-            keys = list(range(1, len(cases) + 1))
-        else:
-            pick, keys = rows[first.name], [case.fired.row for case in cases]
+        is_row_column = decide.always_traces and not others and not first.fires_several
+        pick = rows[first.name] if is_row_column else self.columns.scope.mint(f"{first.alias}_pick")
+        if first.fires_several and decide.traces:
+            picks[first.name].append(pick)
+        keys = [at if others else case.fired.row or -at for at, case in enumerate(cases, 1)]
         keyed = list(zip(keys, cases, strict=True))
-        tests = (f"WHEN {spell(c.condition)} THEN {key}  -- {comment(c.note)}" for key, c in keyed)
+        tests = (
+            f"WHEN {spell(c.condition)} THEN {key}" + f"  -- {comment(c.note)}" * bool(c.note)
+            for key, c in keyed
+        )
         yield Computed(
             pick, case_expression(tests), self._reads(*(c.condition for c in cases)), decide.note
         )
 
+        for group in shared_working(decide):
+            steps = (f"WHEN {keys[at]} THEN {self._value(it)}" for at, it in group.items())
+            reads = (pick, *self._reads(*(x for it in group.values() for x in expressions_of(it))))
+            shared = next(iter(group.values())).destination
+            yield self._column(shared, case_expression(steps, identifier(pick)), reads, "")
         for index, target in enumerate(decide.destinations):
             arms = (f"WHEN {key} THEN {spell(case.values[index])}" for key, case in keyed)
             reads = (pick, *self._reads(*(case.values[index] for case in cases)))
@@ -139,14 +215,18 @@ class Query:
 
     @cached_property
     def selects(self) -> list[Select]:
+        """What follows a constraint is computed only for the rows that meet it."""
         inputs = [ID, *(self.columns.port[port] for port in self.program.inputs)]
         level = dict.fromkeys(inputs, 0)
         selects: list[Select] = []
+        admitted = 0  # the level of the last constraint so far
         for column in self._computed():
-            level[column.name] = 1 + max((level[name] for name in column.reads), default=0)
-            if level[column.name] > len(selects):
+            level[column.name] = at = 1 + max([admitted, *(level[name] for name in column.reads)])
+            if at > len(selects):
                 selects.append(Select())
-            selects[level[column.name] - 1].computed.append(column)
+            selects[at - 1].computed.append(column)
+            if column.refuses:
+                selects[at - 1].refusal, admitted = column.name, at
 
         results = self._reads(*(output.value for output in self.program.outputs))
         needed = {*inputs, *results, *self.columns.row.values(), CONTRADICTION} & level.keys()
@@ -156,3 +236,11 @@ class Query:
             select.carried = sorted(needed, key=position.__getitem__)
             needed.update(name for column in select.computed for name in column.reads)
         return selects
+
+
+def _joined(texts: Sequence[str]) -> str:
+    """In groups, as SQLite limits the depth of an expression."""
+    if len(texts) <= _LONGEST_CHAIN:
+        return "\n  || ".join(texts)
+    starts = range(0, len(texts), _LONGEST_CHAIN)
+    return _joined([f"({_joined(texts[at : at + _LONGEST_CHAIN])})" for at in starts])

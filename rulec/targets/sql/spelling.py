@@ -32,7 +32,7 @@ class SqlSpelling(Notation):
 
     AND, OR, NOT = "AND", "OR", Code("NOT ", Binds.COMPARISON)
     TRUE, FALSE = "TRUE", "FALSE"
-    MIN, MAX = "LEAST({}, {})", "GREATEST({}, {})"
+    MIN, MAX, ABS = "LEAST({}, {})", "GREATEST({}, {})", "ABS({})"
     BETWEEN = Code("{0} BETWEEN {low} AND {high}", Binds.COMPARISON)
     OPERATORS: ClassVar = {"==": "=", "!=": "<>"}
 

@@ -22,7 +22,7 @@ class SqlTarget:
         columns = self.query.columns
         self.parameter_types = {columns.port[p]: sql_type(p.type) for p in program.inputs}
         self.result_types = {columns.port[p]: sql_type(p.type) for p in program.outputs}
-        self.result_types |= dict.fromkeys(columns.row.values(), "INTEGER")
+        self.result_types |= {name: columns.row_type(table) for table, name in columns.row.items()}
         self.parameters, self.results = map(_declared, (self.parameter_types, self.result_types))
 
     def files(self) -> list[File] | Declined:

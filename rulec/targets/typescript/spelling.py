@@ -40,7 +40,7 @@ def _files(extension: str) -> dict[str, str]:
 
 class JavaScriptSpelling(Spelling):
     FOLDER, FILES = "typescript", _files("mjs")
-    MIN, MAX = "smaller({}, {})", "larger({}, {})"  # Math.min takes no bigint
+    MIN, MAX, ABS = "smaller({}, {})", "larger({}, {})", ""  # Math.min takes no bigint
     TERMINATOR, TRACE = ";", "trace.push({})"
     INDENT, OPTIONAL = "  ", "{} | null"
     OPERATORS: ClassVar = {"==": "===", "!=": "!=="}

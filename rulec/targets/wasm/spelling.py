@@ -26,6 +26,7 @@ from rulec.lower.operations import (
     IsKind,
     IsPresent,
     Item,
+    Magnitude,
     Negate,
     NoElements,
     Not,
@@ -159,6 +160,8 @@ class WatSpelling:
                 return [form(_instruction(op), *self(left), *self(right))]
             case Negate(operand):
                 return [form("i64.sub", "(i64.const 0)", *self(operand))]
+            case Magnitude():
+                return self(expr.as_maximum)
             case Item(array, index):
                 return [form("call $array-item", self._address(array), *self(index))]
             case Rank(array, operand):

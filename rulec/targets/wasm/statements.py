@@ -103,9 +103,11 @@ class Statements:
     ) -> Iterator[str]:
         for case in cases:
             pairs = zip(decide.destinations, case.values, strict=True)
-            body = [line for target, value in pairs for line in self._set(target, value, kind)]
-            fired = case.fired
-            body += [self._add_fired(fired.table, i32(fired.row), fired.label), leave]
+            body, fired = self.block(case.working), case.fired
+            body += [line for target, value in pairs for line in self._set(target, value, kind)]
+            if case.is_traced:
+                body.append(self._add_fired(fired.table, i32(fired.row), fired.label))
+            body.append(leave)
             yield from _noted(case.note)
             yield from (
                 body if case.unconditional else [when(self.spell.test(case.condition), *body)]
@@ -140,7 +142,9 @@ class Statements:
         found = f"(return {i32(1)})"
         match it:
             case Rows(cases=cases):
-                body = list(self._rows(decide, cases, "global", found, [i32(0)]))
+                own = (each.destination for case in cases for each in case.working)
+                body = [f"(local {n} {type_})" for v in own for n, type_ in self.spell.slots(v)]
+                body += self._rows(decide, cases, "global", found, [i32(0)])
             case Fork(test=test, yes=yes, no=no):
                 if_so = form("return", self._find(yes))
                 body = [when(self.spell.test(test), if_so), self._find(no)]
@@ -194,6 +198,7 @@ class Entry(Statements):
     def locals(self) -> list[tuple[str, str]]:
         program = self.program
         variables = [*(port.variable for port in program.fields), *program.locals]
+        variables = [variable for variable in variables if variable not in program.in_finders]
         own = ["$trace-start"] + ["$this-element", "$elements-left"] * bool(program.elements)
         return [
             *(self._given if self._in_memory else []),
