@@ -74,9 +74,9 @@ def lower_expression(block: Block, alias: str, expression: model.Expression) -> 
         case model.Default(inner, fallback):
             value = operand(inner)
             present, expr = opened(value.expr)
-            given = [(present, replace(value, expr=expr))] * (present != FALSE)
+            options = [(present, replace(value, expr=expr))] * (present != FALSE)
             alias = f"{variables_in(expr)[0].alias}_value" if variables_in(expr) else alias
-            return block.named(alias, _first_of(block, alias, given, operand(fallback)))
+            return block.named(alias, _first_of(block, alias, options, operand(fallback)))
 
 
 def _whole_part(size: Value) -> Value:
@@ -134,6 +134,8 @@ def _conditional(block: Block, alias: str, whole: model.If) -> Value:
             if holds:
                 return Value(any_of([negation(first), test(other)]))
             return Value(all_of([first, test(other)]))
+        case _:
+            pass
     options = []
     rest: model.Expression = whole
     while isinstance(rest, model.If):

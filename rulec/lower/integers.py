@@ -18,6 +18,7 @@ from rulec.lower.operations import (
     Compare,
     Const,
     Expr,
+    IsPresent,
     Magnitude,
     Negate,
     Wrap,
@@ -196,7 +197,7 @@ def assuming(condition: Expr, value: Value) -> Value:
     present, inner = opened(value.expr)
     for test in conjuncts(condition):
         match test:
-            case _ if test == present:
+            case IsPresent() if test == present:
                 value = replace(value, expr=Wrap(inner))
             case Between(operand, low, high) if operand == inner:
                 value = value.within(low, high)

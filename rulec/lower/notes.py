@@ -70,7 +70,8 @@ class Notes:
                 return f"table {name}: its answer", notes
             case [only]:
                 return only, [""] * len(notes)
-        return f"table {name}: the next band", notes
+            case _:
+                return f"table {name}: the next band", notes
 
     def _row(self, table: Table, row: Row, name_table: bool) -> str:
         if row.number >= INTERNAL_ROWS:

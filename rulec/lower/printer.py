@@ -130,7 +130,8 @@ class _Printer:
     def _cases(self, cases: Iterable[Case]) -> Iterator[str]:
         for case in cases:
             row = f"{case.fired.table} {case.fired.row}" if case.is_traced else "untraced"
-            yield f"{row}: {self.spell(case.condition)} -> ({', '.join(map(self.spell, case.values))})"
+            values = ", ".join(map(self.spell, case.values))
+            yield f"{row}: {self.spell(case.condition)} -> ({values})"
             yield from _indented(self._block(case.working))
 
     def _finders(self, decide: Decide) -> Iterator[str]:

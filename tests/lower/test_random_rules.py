@@ -83,4 +83,4 @@ def test_the_comparison_notices_rows_in_the_wrong_order():
 
 def test_a_program_prints_readably():
     result = checked(case_text("roundings"))
-    assert "let away_size: int = max(away, -away)" in show(lower(result.rule, result.verdicts))
+    assert "let away_steps: int = (abs(away) + 9) / 10" in show(lower(result.rule, result.verdicts))
