@@ -69,7 +69,7 @@ class Notes:
             case []:
                 return f"table {name}: its answer", notes
             case [only]:
-                return only, [""] * len(notes)
+                return f"table {name} {only}", [""] * len(notes)
             case _:
                 return f"table {name}: the next band", notes
 

@@ -55,6 +55,7 @@ class Case(Struct, frozen=True):
     fired: Fired
     note: str
     source: RowId  # in the core
+    has_formulas: bool = False  # whether it works out values that have no variable outside it
     working: tuple[Let | Choose, ...] = ()
     """What comes before `values`. Like them it may overflow or fail unless the condition holds."""
 

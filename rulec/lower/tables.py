@@ -95,7 +95,7 @@ class SetLowering:
             source = RowId(table.name, row.number)
             condition = all_of(map(test, table.inputs, row.cells))
             working: tuple[Let | Choose, ...] = ()
-            if source in self._in_rows:
+            if has_formulas := source in self._in_rows:
                 inner = self._inside(block, source, condition, row)
                 values = [stored(inner, at, cell) for at, cell in enumerate(row.outputs)]
                 working = tuple(it for it in inner.statements if isinstance(it, Let | Choose))
@@ -103,7 +103,9 @@ class SetLowering:
                 values = list(map(stored_above, range(len(destinations)), row.outputs))
             written.append(values)
             exprs = tuple(value.expr for value in values)
-            cases[source] = Case(condition, exprs, self._fired(source), note, source, working)
+            cases[source] = Case(
+                condition, exprs, self._fired(source), note, source, has_formulas, working
+            )
         for at, column in enumerate(group.outputs):
             cells = (values[at] for values in written)
             block.values[column.name] = spanning(destinations[at], cells, steps[at])

@@ -1,18 +1,21 @@
 """Writes the certificate's tables as Rust, from its JSON and from nothing that lowering made.
 
 Every value is an `Option<i64>` or an `Option<&str>`. Of the generated module this side knows only
-the step that each integer is counted in.
+the step that each integer is counted in, and the code of each value that a table reads.
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from fractions import Fraction
+from itertools import count
 from typing import Any, NamedTuple
 
 import msgspec
 
+from rulec.core.names import INTERNAL_ROWS, written_name
 from rulec.core.types import INT64_MAX
-from rulec.targets.rust.proof_plan import Holder
+from rulec.modelcheck.results import Broken
+from rulec.targets.rust.proof_plan import ProofPlan
 from rulec.targets.text import panic_message, quoted
 
 Json = Any
@@ -20,7 +23,7 @@ Json = Any
 
 class CertifiedRow(NamedTuple):
     ordinal: int
-    """From 1, and different for each row of the rule."""
+    """From 1, and different for each written row of the rule. It is 0 for an internal row."""
     table: Json
     row: Json
 
@@ -33,9 +36,9 @@ class CertifiedSet(NamedTuple):
 
 
 class Certified:
-    def __init__(self, excerpt: bytes, holders: Mapping[str, Holder]) -> None:
+    def __init__(self, excerpt: bytes, plan: ProofPlan) -> None:
         document = msgspec.json.decode(excerpt)
-        self._holders = holders
+        self._holders, self._formulas = plan.holders, plan.formulas
         self.enums: dict[str, list[str]] = document["enums"]
         self.inputs: list[Json] = document["inputs"]
         self.elements: Json = document["elements"]
@@ -45,45 +48,86 @@ class Certified:
             it["name"]: it["type"] for it in (*self.inputs, *fields, *columns)
         }
         self.sets: list[CertifiedSet] = []
-        for each in document["sets"]:
-            tried = [(table, row) for table in reversed(each["tables"]) for row in table["rows"]]
-            first = 1 + sum(len(earlier.rows) for earlier in self.sets)
-            rows = [CertifiedRow(ordinal, *pair) for ordinal, pair in enumerate(tried, first)]
-            outputs = [column["name"] for column in each["outputs"]]
-            self.sets.append(CertifiedSet(each["tables"][0]["name"], outputs, rows))
+        ordinals = count(1)
+        for each in _with_answers(document["sets"], plan):
+            rows = [
+                CertifiedRow(next(ordinals) if row["number"] < INTERNAL_ROWS else 0, table, row)
+                for table in reversed(each["tables"])
+                for row in table["rows"]
+            ]
+            name, outputs = each["tables"][0]["name"], [it["name"] for it in each["outputs"]]
+            if name in plan.comments:
+                self.sets.append(CertifiedSet(name, outputs, rows))
+            elif any(row.ordinal for row in rows) or self._kept(outputs):
+                raise Broken(f"the module lacks the table {written_name(name)}; generate it again")
         self._locals = {name: f"v{index}" for index, name in enumerate(self._types)}
 
     def arguments(self, certified: CertifiedSet) -> list[str]:
         """What the module passes to the set's function, after the row that it fired."""
-        return [self._holders[name].code or self._any(name) for name in self._reads(certified)]
+        values = [self._holders[name].code or self._any(name) for name in self._reads(certified)]
+        return values + [f"|| {code}" for code in self._closures(certified).values()]
 
     def function(self, name: str, certified: CertifiedSet) -> Iterator[str]:
         """A function that panics unless the row and its values are the certificate's."""
         parameters = [f"{self._locals[it]}: {self._type(it)}" for it in self._reads(certified)]
+        closures = {key: f"f{index}" for index, key in enumerate(self._closures(certified))}
+        parameters += (f"{f}: impl Fn() -> {self._type(key[1])}" for key, f in closures.items())
+        kept, whole = self._kept(certified.outputs), written_name(certified.name)
         yield "#[inline(always)]"
         yield f"pub fn {name}(fired: u32, {', '.join(parameters)}) {{"
-        for ordinal, table, row in certified.rows:
-            where = f"row {row['number']} of {table['name']}"
+        for at, (ordinal, table, row) in enumerate(certified.rows):
+            where = f"row {row['number']}" if ordinal else "no further row"
+            where += f" of {written_name(table['name'])}"
             tests = map(self._accepts, table["inputs"], row["cells"])
             yield f"if {' && '.join(['true', *tests])} {{"
             other_row = f"the certificate fires {where}, and the Rust another row"
             yield f"assert!(fired == {ordinal}, {panic_message(other_row)});"
             for column, cell in zip(certified.outputs, row["outputs"], strict=True):
-                if self._holders[column].code:
-                    other_value = f"{where} gives another {column} than in the certificate"
-                    yield f"assert!({self._equals(column, cell)}, {panic_message(other_value)});"
+                if column not in kept:
+                    continue
+                if not self._is_formula(cell):
+                    same = self._equals(column, cell)
+                elif closure := closures.get((at, column)):
+                    same = f"{self._locals[column]} == {closure}()"
+                else:
+                    same = "false"  # the module left the row out, as one that cannot fire
+                giver = where if ordinal else whole
+                other_value = (
+                    f"{giver} gives another {written_name(column)} than in the certificate"
+                )
+                yield f"assert!({same}, {panic_message(other_value)});"
             yield "return; }"
-        no_row = f"no row of {certified.name} matches in the certificate"
-        yield f"panic!({panic_message(no_row)}) }}"
+        yield f"panic!({panic_message(f'no row of {whole} matches in the certificate')}) }}"
+
+    def _kept(self, columns: list[str]) -> list[str]:
+        """Those that the module computes."""
+        return [name for name in columns if name in self._holders and self._holders[name].code]
+
+    def _is_formula(self, cell: Json) -> bool:
+        """Whether the cell names a value that exists only inside its row."""
+        return bool(cell[0] == "name" and cell[1] not in self._holders)
+
+    def _closures(self, certified: CertifiedSet) -> dict[tuple[int, str], str]:
+        """The code of each such cell, by its row's position and its column."""
+        found = {}
+        for at, (ordinal, table, row) in enumerate(certified.rows):
+            rows, last = self._formulas.get(table["name"], {}), table["rows"][-1]
+            # Internal rows that agree with the last are one branch with it.
+            is_merged = not ordinal and row["outputs"] == last["outputs"]
+            own = rows.get(row["number"]) or (rows.get(last["number"], {}) if is_merged else {})
+            for column, cell in zip(certified.outputs, row["outputs"], strict=True):
+                if column in own and self._is_formula(cell):
+                    found[at, column] = own[column]
+        return found
 
     def _reads(self, certified: CertifiedSet) -> list[str]:
         columns = [name for it in certified.rows for name in it.table["inputs"]]
-        named = [c[1] for it in certified.rows for c in it.row["outputs"] if c[0] == "name"]
-        kept = [name for name in certified.outputs if self._holders[name].code]
-        return list(dict.fromkeys([*columns, *named, *kept]))
+        cells = (cell for it in certified.rows for cell in it.row["outputs"])
+        named = [cell[1] for cell in cells if cell[0] == "name" and not self._is_formula(cell)]
+        return list(dict.fromkeys([*columns, *named, *self._kept(certified.outputs)]))
 
     def _type(self, name: str) -> str:
-        return "Option<&str>" if self._types[name]["kind"] == "string" else "Option<i64>"
+        return "Option<&'static str>" if self._types[name]["kind"] == "string" else "Option<i64>"
 
     def _any(self, name: str) -> str:
         """For a value that the module does without, so that any one must give the same row."""
@@ -145,6 +189,42 @@ class Certified:
     def _times(self, name: str, factor: int) -> str:
         local = self._locals[name]
         return local if factor == 1 else f"{local}.map(|value| value * {factor})"
+
+
+def _with_answers(sets: list[Json], plan: ProofPlan) -> Iterator[Json]:
+    """Joins a set that gives case numbers, where the module has none, with what answers those."""
+    numbers = {it["name"] for each in sets for it in each["outputs"]} - plan.holders.keys()
+    answers = {
+        name: each for each in sets for name in each["tables"][0]["inputs"] if name in numbers
+    }
+    for each in sets:
+        names = [column["name"] for column in each["outputs"]]
+        if names[0] in answers:
+            yield _joined(each, [answers[name] for name in names])
+        elif not any(each is answer for answer in answers.values()):
+            yield each
+
+
+def _joined(cases: Json, answers: list[Json]) -> Json:
+    by_case = [
+        {
+            tuple(case): row["outputs"]
+            for row in each["tables"][0]["rows"]
+            for case in row["cells"][0][1]
+        }
+        for each in answers
+    ]
+
+    def answered(row: Json) -> Json:
+        pairs = zip(by_case, row["outputs"], strict=True)
+        return row | {"outputs": [cell for known, case in pairs for cell in known[tuple(case)]]}
+
+    return {
+        "outputs": [column for each in answers for column in each["outputs"]],
+        "tables": [
+            table | {"rows": list(map(answered, table["rows"]))} for table in cases["tables"]
+        ],
+    }
 
 
 def _integers_within(bounds: list[Json], step: Fraction) -> tuple[int, int]:

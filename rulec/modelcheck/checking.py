@@ -42,7 +42,7 @@ def model_check(
     if plan.no_harness:
         return Report(True, engine, "no-harness", plan.no_harness)
     try:
-        workspace = Workspace(files, plan, Certified(excerpt, plan.holders))
+        workspace = Workspace(files, plan, Certified(excerpt, plan))
         findings = _ENGINES[engine](workspace, environment, seconds)
         replayer = Replayer(workspace, environment)
         numbered = enumerate(zip(workspace.harnesses, findings, strict=True))

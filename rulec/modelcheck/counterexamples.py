@@ -8,7 +8,7 @@ from typing import Any
 
 from rulec.core.rule import Input, Rule
 from rulec.core.tables import Verdicts
-from rulec.core.types import day_text
+from rulec.core.types import as_text
 from rulec.evaluate.runner import answer_lines
 from rulec.modelcheck.results import Broken, Counterexample
 from rulec.modelcheck.workspace import ROOT, Workspace
@@ -76,6 +76,5 @@ def _wire(rule: Rule, given: Input, number: int) -> object:
             return bool(number)
         case "enum":
             return rule.enum_of(given.type).names[number]
-        case "date":
-            return day_text(number)
-    return number
+        case _:
+            return number if given.type.is_numeric else as_text(number, given.type)

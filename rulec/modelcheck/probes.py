@@ -6,14 +6,16 @@ its line in the module itself.
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
+from rulec.core.names import written_name
 from rulec.modelcheck.certified import Certified, CertifiedSet
 from rulec.modelcheck.results import Broken
 from rulec.targets.text import panic_message, quoted
 
+_NO_SUCH_ROW = 2**32 - 1
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _FIRED = re.compile(
     rf"\bfired\((?P<table>{_STRING}), (?P<row>\d+|\w+ as u32), (?P<label>{_STRING})\)"
@@ -32,26 +34,34 @@ pub fn within(low: i64, high: i64) -> i64 {
 
 
 def probed(module: str, certified: Certified, comments: Mapping[str, str]) -> str:
-    lines = _with_row_ordinals(module, certified).split("\n")
+    lines = (
+        _with_row_ordinals(module, certified).replace("let trace =", "let mut trace =").split("\n")
+    )
     functions = [_WITHIN]
-    for index, each in enumerate(certified.sets):
-        start, end = _statement(lines, comments[each.name], each.name)
+    places = _statements(lines, certified.sets, comments)
+    for index, (each, (start, end)) in enumerate(zip(certified.sets, places, strict=True)):
         arguments = ["trace.last().map_or(0, |last: &Fired| last.row)", *certified.arguments(each)]
         overlaps = " ".join(_overlap_checks("\n".join(lines[start:end]), each))
+        # This stays the trace's last entry if the table adds none.
+        lines[start] = f'trace.push(fired("", 0, "")); {lines[start]}'
         lines[end] = f"{overlaps} probes::set_{index}({', '.join(arguments)}); {lines[end]}"
         functions += certified.function(f"set_{index}", each)
     return "\n".join([*lines, "mod probes {", *functions, "}", ""])
 
 
 def _with_row_ordinals(module: str, certified: Certified) -> str:
-    """One integer stands for a row's table, number and label; 0 for no certified row."""
+    """One integer stands for a row's table, number and label."""
     by_naming = defaultdict[tuple[str, str], dict[int, int]](dict)
     for ordinal, table, row in (row for each in certified.sets for row in each.rows):
-        by_naming[quoted(table["name"]), quoted(row["label"])][row["number"]] = ordinal
+        if ordinal:
+            naming = quoted(written_name(table["name"])), quoted(row["label"])
+            by_naming[naming][row["number"]] = ordinal
 
     def replaced(call: re.Match[str]) -> str:
         ordinals, row = by_naming[call["table"], call["label"]], call["row"]
-        ordinal = ordinals.get(int(row), 0) if row.isdigit() else _ordinal_of(row, ordinals)
+        if not row.isdigit():
+            return f'fired("", {_ordinal_of(row, ordinals)}, "")'
+        ordinal = int(row) and ordinals.get(int(row), _NO_SUCH_ROW)
         return f'fired("", {ordinal}, "")'
 
     return _FIRED.sub(replaced, module)
@@ -64,24 +74,41 @@ def _ordinal_of(row: str, ordinals: Mapping[int, int]) -> str:
         numbers = [number for _, number in run]
         first, last = numbers[0], numbers[-1]
         arms.append(f"row @ {first}..={last} => row - {first} + {ordinals[first]},")
-    return f"match {row} {{ {' '.join(arms)} _ => 0 }}"
+    return f"match {row} {{ {' '.join(arms)} _ => {_NO_SUCH_ROW} }}"
 
 
-def _statement(lines: list[str], comment: str, table: str) -> tuple[int, int]:
-    """A table's statement runs from its comment to an empty line, or to the end of its block."""
-    # A long table has the same comment above its functions, where it is not indented.
-    starts = [n for n, line in enumerate(lines) if line != comment and line.strip() == comment]
-    if len(starts) != 1:
-        raise Broken(f"the module does not have the table {table} as generated; generate it again")
-    margin = lines[starts[0]].partition("//")[0]
-    rest = range(starts[0], len(lines))
-    return starts[0], next((n for n in rest if not lines[n].startswith(margin)), len(lines) - 1)
+def _statements(
+    lines: Sequence[str], sets: Sequence[CertifiedSet], comments: Mapping[str, str]
+) -> list[tuple[int, int]]:
+    """A set's statement runs from its comment to an empty line, or to the end of its block."""
+    starts = defaultdict[str, list[int]](list)
+    for number, line in enumerate(lines):
+        # A long table has the same comment above its functions, where it is not indented.
+        if line.startswith(" "):
+            starts[line.strip()].append(number)
+    expected = Counter(comments[each.name] for each in sets)
+    for each in sets:
+        if len(starts[comments[each.name]]) != expected[comments[each.name]]:
+            table = written_name(each.name)
+            raise Broken(
+                f"the module does not have the table {table} as generated; generate it again"
+            )
+    places = []
+    for each in sets:
+        start = starts[comments[each.name]].pop(0)
+        margin, rest = lines[start].partition("//")[0], range(start, len(lines))
+        places.append(
+            (start, next((n for n in rest if not lines[n].startswith(margin)), len(lines) - 1))
+        )
+    return places
 
 
 def _overlap_checks(statement: str, certified: CertifiedSet) -> Iterator[str]:
     """An `else if` hides an overlap, so the module's own conditions are tested one by one."""
     unique = {
-        it.ordinal: it.table["name"] for it in certified.rows if it.table["policy"] == "unique"
+        it.ordinal: written_name(it.table["name"])
+        for it in certified.rows
+        if it.ordinal and it.table["policy"] == "unique"
     }
     conditions: dict[str, list[str]] = {}
     for branch in _BRANCH.finditer(statement):

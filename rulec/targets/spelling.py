@@ -105,11 +105,12 @@ class Spelling(Notation):
         return files
 
     def page(self, template: str, **context: object) -> bytes:
-        context |= {"names": self.names, "spell": self, "write": self._macros}
+        context |= {"names": self.names, "spell": self, "write": self.write}
         return render(f"{self.FOLDER}/{template}.jinja", self.program, self.COMMENT, **context)
 
     @cached_property
-    def _macros(self) -> SimpleNamespace:
+    def write(self) -> SimpleNamespace:
+        """The macros that write statements."""
         return macros(f"{self.FOLDER}/statements.jinja", self.program, names=self.names, spell=self)
 
     def inventory(self) -> Inventory:

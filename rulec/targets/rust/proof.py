@@ -5,13 +5,16 @@ counterexample can be read back as a call: the inputs, the list's length, then e
 fields. An optional takes 0 or 1 for its presence, and then a value in either case.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from rulec.core import refusals
+from rulec.core.dataflow import expressions_in
+from rulec.core.expressions import Allocate, subexpressions
+from rulec.core.names import is_internal
 from rulec.core.tables import DefinitionSet, Table
-from rulec.lower.integers import Value
-from rulec.lower.operations import Arithmetic, Const, Rank, variables_in
+from rulec.lower.operations import Const, Expr, Rank, variables_in
 from rulec.lower.ports import Parameter
 from rulec.lower.program import Program
 from rulec.lower.statements import Decide, ForEach, Refuse, Statement
@@ -52,11 +55,14 @@ class Harnesses:
         self.halvings = max(map(len, searched), default=0).bit_length()
 
     def _counted_tables(self, scope: Scope) -> Iterator[RowsHarness]:
-        """Those that do not depend on the list. A set of clauses goes by its first."""
+        """Those in which one row fires, and that do not depend on the list.
+
+        A set of clauses goes by its first.
+        """
         written = self._program.rule.origin.tables
-        decisions = {decide.members[0].name: decide for decide in self._program.decisions}
+        decisions = {decide.name: decide for decide in self._program.decisions}
         for phase, item in self._program.rule.phases():
-            if phase == "before" and isinstance(item, DefinitionSet):
+            if phase == "before" and isinstance(item, DefinitionSet) and not is_internal(item.name):
                 tables = [table for table in item.tables if not written[table.name].is_clause]
                 for table in tables or item.tables[:1]:
                     stem = f"{private_stem(written[table.name].alias, 'table')}_rows"
@@ -67,6 +73,15 @@ class Harnesses:
         body = self._program.body
         statements = body[: body.index(self.rows[-1].decide) + 1]
         return [each for each in statements if not isinstance(each, Refuse)]
+
+    def admitting_statements(self) -> list[Statement]:
+        """Every constraint, and what those need."""
+        program = self._program
+        texts = {each.refusal for each in program.rule.conditions()}
+        ends = (
+            n for n, it in enumerate(program.body, 1) if isinstance(it, Refuse) and it.what in texts
+        )
+        return [*program.constraints, *program.body[: max(ends, default=0)]]
 
     def allowed_refusals(self) -> list[tuple[str, str]]:
         """The variant and text of each refusal that a list of admitted elements may meet."""
@@ -103,9 +118,25 @@ class Harnesses:
             list_bound=self.list_bound,
             halvings=self.halvings,
             bounded=self.bounded,
-            comments={it.members[0].name: f"// {comment(it.note)}" for it in program.decisions},
+            comments={it.name: f"// {comment(it.note)}" for it in program.decisions},
             holders=dict(self._holders()),
+            formulas=self._formulas(),
         )
+
+    def _formulas(self) -> dict[str, dict[int, dict[str, str]]]:
+        program, spell = self._program, self._spell
+        columns = (column.name for group in program.rule.sets() for column in group.outputs)
+        named = {program.values[name].expr: name for name in columns if name in program.values}
+        formulas = defaultdict[str, dict[int, dict[str, str]]](dict)
+        for decide in program.decisions:
+            for case in (case for case in decide.cases if case.has_formulas):
+                lines = map(str.strip, spell.write.block(case.working).split("\n"))
+                working = " ".join(line for line in lines if not line.startswith("//"))
+                formulas[case.source.table][case.source.row] = {
+                    named[column]: f"{{ {working}{_as_option(value, spell(value))} }}"
+                    for column, value in zip(decide.destinations, case.values, strict=True)
+                }
+        return formulas
 
     def _holders(self) -> Iterator[tuple[str, Holder]]:
         program, spell = self._program, self._spell
@@ -118,12 +149,15 @@ class Harnesses:
         for name, value in program.values.items():
             computed = declared.issuperset(variables_in(value.expr))
             code = spell(value.expr) if computed else unread.get(name, "")
-            yield name, Holder(code and _as_option(value, code), value.step, value.low, value.high)
+            yield (
+                name,
+                Holder(code and _as_option(value.expr, code), value.step, value.low, value.high),
+            )
 
 
-def _as_option(value: Value, code: str) -> str:
-    type_ = value.expr.type
-    if isinstance(value.expr, Const) and value.expr.value is None:
+def _as_option(value: Expr, code: str) -> str:
+    type_ = value.type
+    if isinstance(value, Const) and value.value is None:
         return "None"
     if type_.kind in ("int", "string"):
         return code if type_.optional else f"Some({code})"
@@ -134,7 +168,7 @@ def _why_none(program: Program) -> str:
     for port in (*program.inputs, *program.fields):
         if port.type.kind == "string":
             return f"{port.name} is a string, which a model checker cannot leave open"
-    divisions = (node for node in program.nodes if isinstance(node, Arithmetic))
-    if any(node.op == "/" and not isinstance(node.right, Const) for node in divisions):
+    formulas = (each for item in program.rule.items() for each in expressions_in(item))
+    if any(isinstance(node, Allocate) for each in formulas for node in subexpressions(each)):
         return "allocate divides by a variable, which a model checker does not finish"
     return ""

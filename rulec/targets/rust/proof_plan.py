@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from rulec.origin.written import WrittenRule
 
-PLAN_FORMAT = 2
+PLAN_FORMAT = 3
 
 
 class Holder(Struct, frozen=True):
@@ -42,3 +42,8 @@ class ProofPlan(Struct, frozen=True):
     comments: dict[str, str] = {}
     """By a set's first table: the comment line above its statement in the module."""
     holders: dict[str, Holder] = {}
+    formulas: dict[str, dict[int, dict[str, str]]] = {}
+    """By table, row and column: a copy of what a row works out for itself, like a Holder's code.
+
+    It may panic unless that row fires.
+    """
