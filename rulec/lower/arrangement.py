@@ -4,28 +4,29 @@ No answer, trace or refusal changes: every operation has a value for all operand
 are in no trace. A set with an undecided pair is left as it is, for its guard compares its cells.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import takewhile
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Mapping, Sequence
+from itertools import compress, takewhile
 from typing import NamedTuple, TypeAlias, TypeGuard
 
 from msgspec.structs import replace
 
 from rulec.core.dataflow import names_bound, names_read, names_reported
-from rulec.core.expressions import Ref
-from rulec.core.names import FALLBACK_ROW, INTERNAL_ROWS, is_internal
+from rulec.core.expressions import Convert, Ref
+from rulec.core.names import FALLBACK_ROW, INTERNAL_ROWS, is_internal, written_name
 from rulec.core.rule import Computation, Definition, Item, Rule, Walk
-from rulec.core.tables import Anything, DefinitionSet, Members, Row, RowId, Verdicts
+from rulec.core.tables import Anything, DefinitionSet, Members, OutputCell, Row, RowId, Verdicts
 
 MOST_COPIES = 8
 """A formula that more rows share is worked out once, above their table."""
 
+_Part: TypeAlias = Computation | Walk
 _Homes: TypeAlias = frozenset[RowId]
 """The rows that alone need a value. It is empty if anything else does."""
 
 
 class Arrangement(NamedTuple):
-    body: tuple[Computation | Walk, ...]
+    body: tuple[_Part, ...]
     in_rows: dict[RowId, list[Definition]]
     """The definitions that have left the body, in order, by the row that works them out."""
     only_tested: set[str]
@@ -35,36 +36,32 @@ class Arrangement(NamedTuple):
 def arranged(rule: Rule, verdicts: Verdicts) -> Arrangement:
     guarded = {row.table for pair in verdicts.undecided_pairs for row in pair}
     reported = [name for output in rule.outputs for name in names_reported(output)]
-
-    def rewritten(parts: Sequence[Computation | Walk]) -> list[Computation | Walk]:
-        live = [part for part in parts if not _is_optional(part) or part.name in read]
-        return [
-            replace(part, each=tuple(rewritten(part.each)))
-            if isinstance(part, Walk)
-            else _with_one_fallback(part)
-            if _is_plain_set(part, guarded)
-            else part
-            for part in _with_answers_inline(live, guarded)
-        ]
-
-    read = set(reported)
+    readers = Counter(reported)
     for item in reversed(rule.items()):
-        if not _is_optional(item) or item.name in read:
-            read.update(names_read(item))
+        if not _is_optional(item) or item.name in readers:
+            readers.update(names_read(item))
+
+    def rewritten(parts: Iterable[_Part]) -> tuple[_Part, ...]:
+        live = (part for part in parts if not _is_optional(part) or part.name in readers)
+        tidy = _by_owner(_without_copies(live, readers))
+        return tuple(map(finished, _with_answers_inline(tidy, guarded, readers)))
+
+    def finished(part: _Part) -> _Part:
+        if isinstance(part, Walk):
+            return replace(part, each=rewritten(part.each))
+        return _with_one_fallback(part) if _is_plain_set(part, guarded) else part
+
     body = rewritten(rule.body)
-    items = replace(rule, body=tuple(body)).items()
+    items = replace(rule, body=body).items()
     homes = _homes(items, reported, guarded)
     in_rows = defaultdict[RowId, list[Definition]](list)
-    computed_with = set(reported)
+    only_tested = set(filter(is_internal, readers)).difference(reported)
     for item in items:
-        if isinstance(item, DefinitionSet):
-            computed_with.update(names_read(item)[len(item.inputs) :])
-            continue
-        computed_with.update(names_read(item))
+        tested = len(item.inputs) if isinstance(item, DefinitionSet) else 0
+        only_tested.difference_update(names_read(item)[tested:])
         if isinstance(item, Definition):
             for row in homes.get(item.name, ()):
                 in_rows[row].append(item)
-    only_tested = set(filter(is_internal, read - computed_with))
     return Arrangement(_without(body, homes), dict(in_rows), only_tested)
 
 
@@ -75,6 +72,37 @@ def _is_optional(part: Item | Walk) -> TypeGuard[Definition]:
 
 def _is_plain_set(part: Item | Walk, guarded: set[str]) -> TypeGuard[DefinitionSet]:
     return isinstance(part, DefinitionSet) and guarded.isdisjoint(t.name for t in part.tables)
+
+
+def _without_copies(parts: Iterable[_Part], readers: Mapping[str, int]) -> list[_Part]:
+    """A definition that only passes on the value above it takes its place, as its one reader."""
+    kept: list[_Part] = []
+    for part in parts:
+        if kept and isinstance(part, Definition) and _is_optional(above := kept[-1]):
+            whole = part.expression
+            copied = whole.operand if isinstance(whole, Convert) else whole
+            if copied == Ref(above.name) and readers[above.name] == 1:
+                inner = above.expression
+                whole = replace(whole, operand=inner) if isinstance(whole, Convert) else inner
+                kept[-1] = replace(part, expression=whole)
+                continue
+        kept.append(part)
+    return kept
+
+
+def _by_owner(parts: Iterable[_Part]) -> list[_Part]:
+    """Moves each part of a date up to the other parts, if it needs nothing that lies between."""
+    kept: list[_Part] = []
+    for part in parts:
+        at = len(kept)
+        if _is_optional(part):
+            owner, needed = written_name(part.name), names_read(part)
+            while at and _is_optional(above := kept[at - 1]) and written_name(above.name) != owner:
+                at -= 1
+            is_own = all(is_internal(name) and written_name(name) == owner for name in needed)
+            at = at if is_own and at and _is_optional(kept[at - 1]) else len(kept)
+        kept.insert(at, part)
+    return kept
 
 
 def _with_one_fallback(group: DefinitionSet) -> DefinitionSet:
@@ -91,15 +119,15 @@ def _with_one_fallback(group: DefinitionSet) -> DefinitionSet:
 
 
 def _with_answers_inline(
-    parts: Sequence[Computation | Walk], guarded: set[str]
-) -> list[Computation | Walk]:
+    parts: Sequence[_Part], guarded: set[str], read: Container[str]
+) -> list[_Part]:
     """Joins each set that gives case numbers with the tables that turn those into answers."""
     readers = defaultdict[str, list[int]](list)
     for at, part in enumerate(parts):
         for item in (*part.each, *part.reductions) if isinstance(part, Walk) else (part,):
             for name in names_read(item):
                 readers[name].append(at)
-    joined: dict[int, Computation | Walk] = dict(enumerate(parts))
+    joined: dict[int, _Part] = dict(enumerate(parts))
     for at, part in enumerate(parts):
         if not _is_plain_set(part, guarded):
             continue
@@ -113,11 +141,11 @@ def _with_answers_inline(
         if all(map(_is_optional, passed)) and all(place > max(places) for place in users):
             for place in (at, *places):
                 del joined[place]
-            joined[max(places)] = _joined(part, answers)
+            joined[max(places)] = _joined(part, answers, read)
     return [joined[place] for place in sorted(joined)]
 
 
-def _is_answer_table(part: Computation | Walk) -> TypeGuard[DefinitionSet]:
+def _is_answer_table(part: _Part) -> TypeGuard[DefinitionSet]:
     if not isinstance(part, DefinitionSet) or len(part.inputs) != 1:
         return False
     return all(
@@ -125,10 +153,13 @@ def _is_answer_table(part: Computation | Walk) -> TypeGuard[DefinitionSet]:
     )
 
 
-def _joined(cases: DefinitionSet, answers: Sequence[DefinitionSet]) -> DefinitionSet:
-    by_case = [
+def _joined(
+    cases: DefinitionSet, answers: Sequence[DefinitionSet], read: Container[str]
+) -> DefinitionSet:
+    """It has only the columns that are read."""
+    by_case: list[dict[OutputCell, tuple[OutputCell, ...]]] = [
         {
-            member: row.outputs
+            member: tuple(compress(row.outputs, (name in read for name in names_bound(answer))))
             for _, row in answer.tried()
             if isinstance(cell := row.cells[0], Members)
             for member in cell.members
@@ -137,23 +168,25 @@ def _joined(cases: DefinitionSet, answers: Sequence[DefinitionSet]) -> Definitio
     ]
 
     def answered(row: Row) -> Row:
-        found = (known[case] for known, case in zip(by_case, row.outputs, strict=True))  # type: ignore[index]
+        found = (known[case] for known, case in zip(by_case, row.outputs, strict=True))
         return replace(row, outputs=sum(found, ()))
 
     return DefinitionSet(
         tuple(replace(table, rows=tuple(map(answered, table.rows))) for table in cases.tables),
-        tuple(column for answer in answers for column in answer.outputs),
+        tuple(column for answer in answers for column in answer.outputs if column.name in read),
     )
 
 
 def _homes(items: Sequence[Item], reported: Iterable[str], guarded: set[str]) -> dict[str, _Homes]:
-    """For each definition that belongs in rows: all of its readers are in just those rows."""
+    """For each definition that leaves the body: the rows in which all its readers are, if any."""
     wanted = defaultdict[str, set[_Homes]](set, {name: {frozenset()} for name in reported})
     homes: dict[str, _Homes] = {}
     for item in reversed(items):
         own: _Homes = frozenset()
         read = names_read(item)
-        if _is_optional(item) and len(wanted[item.name]) == 1:
+        if _is_optional(item) and item.name not in wanted:
+            homes[item.name], read = own, []
+        elif _is_optional(item) and len(wanted[item.name]) == 1:
             [own] = wanted[item.name]
             if own:
                 homes[item.name] = own
@@ -175,9 +208,7 @@ def _rows_by_cell(group: DefinitionSet) -> dict[str, set[RowId]]:
     return rows
 
 
-def _without(
-    parts: Iterable[Computation | Walk], moved: dict[str, _Homes]
-) -> tuple[Computation | Walk, ...]:
+def _without(parts: Iterable[_Part], moved: dict[str, _Homes]) -> tuple[_Part, ...]:
     return tuple(
         replace(part, each=_without(part.each, moved)) if isinstance(part, Walk) else part
         for part in parts

@@ -20,12 +20,12 @@ from rulec.lower.operations import (
     ValueType,
     Variable,
     Wrap,
-    depth,
+    size,
 )
 from rulec.lower.statements import Choose, If, Let, Option, Statement
 
-MAX_DEPTH = 3
-"""Deeper expressions are split. SQLite's parser and Swift's type checker give up early."""
+MOST_OPERATORS = 6
+"""Larger expressions are split. SQLite's parser and Swift's type checker give up early."""
 
 
 def value_type(declared: Type) -> ValueType:
@@ -70,10 +70,19 @@ class Block(Struct):
 
     def named(self, alias: str, value: Value) -> Value:
         """The value in a form that is cheap to write twice."""
-        return self.let(alias, value) if depth(value.expr) else value
+        return self.let(alias, value) if size(value.expr) else value
 
     def shallow(self, alias: str, value: Value) -> Value:
-        return self.let(alias, value) if depth(value.expr) >= MAX_DEPTH else value
+        """The value in a form that leaves room for one more operator."""
+        return self.let(alias, value) if size(value.expr) >= MOST_OPERATORS else value
+
+    def paired(self, alias: str, a: Value, b: Value) -> tuple[Value, Value]:
+        """Two values in forms that leave room for an operator between them."""
+        while size(a.expr) + size(b.expr) >= MOST_OPERATORS:
+            a, b = (
+                (self.let(alias, a), b) if size(a.expr) > size(b.expr) else (a, self.let(alias, b))
+            )
+        return a, b
 
     def choose(
         self, alias: str, options: Sequence[tuple[Expr, Value]], otherwise: Value, note: str = ""

@@ -5,12 +5,12 @@ from msgspec.structs import replace
 from rulec.core.expressions import Remap
 from rulec.core.names import is_internal
 from rulec.core.rule import Definition
-from rulec.lower.block import MAX_DEPTH, Block, value_type
+from rulec.lower.block import MOST_OPERATORS, Block, value_type
 from rulec.lower.expressions import lower_expression, lower_remap
 from rulec.lower.integers import Value
 from rulec.lower.logic import negation
 from rulec.lower.notes import Notes
-from rulec.lower.operations import FALSE, Variable, depth
+from rulec.lower.operations import FALSE, Variable, size
 from rulec.lower.statements import Choose, Let, Refuse
 from rulec.origin.written import WrittenRule
 
@@ -20,36 +20,33 @@ class Definitions:
         self._aliases, self.notes = rule.origin.aliases, Notes(rule)
 
     def lower(self, block: Block, definition: Definition, inline: bool = False) -> None:
-        """If `inline`, a shallow value gets no variable, and is written wherever it is read."""
-        alias, note = self._aliases[definition.name], self.notes.definition(definition)
-        type_, own = value_type(definition.type), block.nested()
+        """If `inline`, a small value gets no variable, and is written wherever it is read."""
+        alias, type_ = self._aliases[definition.name], value_type(definition.type)
+        own = block.nested()
         if isinstance(definition.expression, Remap):
             value = lower_remap(own, alias, definition.expression, type_)
         else:
             value = lower_expression(own, alias, definition.expression)
             value = own.stored(f"{alias}_given", value, type_, value.step)
 
+        is_plain = is_internal(definition.name) and not size(value.expr) and not own.statements
         if definition.keyword == "constraint":
             if (broken := negation(value.expr)) != FALSE:
                 own.emit(Refuse(broken, "input", definition.refusal))
-        else:
-            is_bare = is_internal(definition.name) and not note and not depth(value.expr)
-            if own.statements or not is_bare:
-                value = value if inline and _fits_inline(value) else _named(own, alias, value)
-            if value.step != 1 and note:
-                note += f", in steps of {value.step}"
+        elif not is_plain and not (inline and size(value.expr) <= MOST_OPERATORS):
+            value = _named(own, alias, value)
+            if value.step != 1:
+                _add_note(own, -1, f"in steps of {value.step}")
+        if own.statements:
+            _add_note(own, 0, self.notes.definition(definition))
         block.values[definition.name] = value
-
-        # The comment goes above all that the formula needs.
-        if note and own.statements:
-            first = own.statements[0]
-            assert isinstance(first, Let | Choose | Refuse)
-            own.statements[0] = replace(first, note="; ".join(filter(None, (note, first.note))))
         block.statements += own.statements
 
 
-def _fits_inline(value: Value) -> bool:
-    return depth(value.expr) <= MAX_DEPTH
+def _add_note(own: Block, at: int, note: str) -> None:
+    statement = own.statements[at]
+    assert isinstance(statement, Let | Choose | Refuse)
+    own.statements[at] = replace(statement, note=", ".join(filter(None, (note, statement.note))))
 
 
 def _named(own: Block, alias: str, value: Value) -> Value:

@@ -9,19 +9,17 @@ from msgspec.structs import replace
 from rulec.core import expressions as model
 from rulec.core.types import INT64_MAX
 from rulec.lower import integers
-from rulec.lower.block import MAX_DEPTH, Block, constant, value_type
+from rulec.lower.block import MOST_OPERATORS, Block, constant, value_type
 from rulec.lower.integers import Value
 from rulec.lower.logic import all_of, among, any_of, equal, negation, opened
 from rulec.lower.operations import (
     FALSE,
     INT,
-    All,
-    AnyOf,
     Const,
     Expr,
     ValueType,
     Wrap,
-    depth,
+    size,
     variables_in,
 )
 from rulec.lower.roots import floor_root
@@ -36,6 +34,9 @@ def lower_expression(block: Block, alias: str, expression: model.Expression) -> 
     def operand(inner: model.Expression) -> Value:
         return block.shallow(f"{alias}_part", lower_expression(block, alias, inner))
 
+    def pair(*sides: model.Expression) -> tuple[Value, Value]:
+        return block.paired(f"{alias}_part", *(lower_expression(block, alias, it) for it in sides))
+
     match expression:
         case model.Literal(given, type_, scale):
             return constant(given, value_type(type_), scale)
@@ -47,9 +48,9 @@ def lower_expression(block: Block, alias: str, expression: model.Expression) -> 
             value = block.named(f"{alias}_signed", operand(inner))
             return integers.magnitude(value).in_steps(value.step)
         case model.Binary(op, left, right):
-            return _arithmetic(op, operand(left), operand(right))
+            return _arithmetic(op, *pair(left, right))
         case model.Compare(op, left, right):
-            return Value(comparison(op, operand(left), operand(right)))
+            return Value(comparison(op, *pair(left, right)))
         case model.Round(mode, inner, grid):
             value = lower_expression(block, alias, inner)
             return rounded_where_present(block, alias, value, mode, model.number_of(grid))
@@ -69,8 +70,8 @@ def lower_expression(block: Block, alias: str, expression: model.Expression) -> 
             return _remainder(block, alias, integers.at_step(operand(inner), Fraction(1)), modulus)
         case model.Root(inner):
             value = operand(inner)
-            size = integers.extreme("max", value, integers.integer(0)).in_steps(value.step)
-            return floor_root(block, alias, _whole_part(size))
+            radicand = integers.extreme("max", value, integers.integer(0)).in_steps(value.step)
+            return floor_root(block, alias, _whole_part(radicand))
         case model.Default(inner, fallback):
             value = operand(inner)
             present, expr = opened(value.expr)
@@ -79,18 +80,26 @@ def lower_expression(block: Block, alias: str, expression: model.Expression) -> 
             return block.named(alias, _first_of(block, alias, options, operand(fallback)))
 
 
-def _whole_part(size: Value) -> Value:
-    return integers.quotient(integers.times(size, size.step.numerator), size.step.denominator)
+def _whole_part(value: Value) -> Value:
+    return integers.quotient(integers.times(value, value.step.numerator), value.step.denominator)
+
+
+def summed_names(expression: model.Expression) -> list[str]:
+    """Empty unless the expression only adds up names."""
+    match expression:
+        case model.Ref(name):
+            return [name]
+        case model.Binary("+", left, right):
+            first = summed_names(left)
+            return first + rest if first and (rest := summed_names(right)) else []
+        case _:
+            return []
 
 
 def _plain_sum(block: Block, alias: str, expression: model.Expression) -> Value | None:
     """A sum of names in one step, from left to right, if no order of them can overflow."""
-    terms = []
-    for node in model.subexpressions(expression):
-        if isinstance(node, model.Ref):
-            terms.append(block.values[node.name])
-        elif not (isinstance(node, model.Binary) and node.op == "+"):
-            return None
+    if not (terms := [block.values[name] for name in summed_names(expression)]):
+        return None
     step = terms[0].step
     if any(term.step != step for term in terms):
         return None
@@ -117,11 +126,9 @@ def _conditional(block: Block, alias: str, whole: model.If) -> Value:
         return block.shallow(f"{alias}_part", lower_expression(block, alias, inner))
 
     def test(inner: model.Expression) -> Expr:
-        """A chain of `and` or of `or` grows no deeper, so only its length is held down."""
         value = lower_expression(block, alias, inner)
-        is_long = isinstance(value.expr, All | AnyOf) and len(value.expr.parts) >= _TERMS_IN_A_LINE
-        is_deep = depth(value.expr) > MAX_DEPTH + 1
-        return (block.let(f"{alias}_test", value) if is_long or is_deep else value).expr
+        is_large = size(value.expr) > MOST_OPERATORS
+        return (block.let(f"{alias}_test", value) if is_large else value).expr
 
     match whole.then, whole.otherwise:
         case model.Literal(model.Truth(holds)), other:
@@ -138,10 +145,16 @@ def _conditional(block: Block, alias: str, whole: model.If) -> Value:
             pass
     options = []
     rest: model.Expression = whole
-    while isinstance(rest, model.If):
+    while isinstance(rest, model.If) and not _is_logic(rest):
         options.append((test(rest.test), part(rest.then)))
         rest = rest.otherwise
     return _first_of(block, f"{alias}_choice", options, part(rest))
+
+
+def _is_logic(choice: model.If) -> bool:
+    """Whether it is an `and`, an `or` or a `not`."""
+    arms = choice.then, choice.otherwise
+    return choice.type.kind == "bool" and any(isinstance(arm, model.Literal) for arm in arms)
 
 
 def _first_of(

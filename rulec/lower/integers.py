@@ -72,8 +72,8 @@ def _is(value: Value, number: int) -> bool:
 def add(a: Value, b: Value) -> Value:
     if _is(a, 0) or _is(b, 0):
         return _bare(b if _is(a, 0) else a)
-    if b.low == b.high < 0:
-        return subtract(a, negate(b))
+    if b.low == b.high:
+        return _shifted(a, b.low)
     return _checked(Arithmetic("+", a.expr, b.expr), a.low + b.low, a.high + b.high)
 
 
@@ -82,9 +82,20 @@ def subtract(a: Value, b: Value) -> Value:
         return _bare(a)
     if _is(a, 0):
         return negate(b)
-    if b.low == b.high < 0:
-        return add(a, negate(b))
+    if b.low == b.high:
+        return _shifted(a, -b.low)
     return _checked(Arithmetic("-", a.expr, b.expr), a.low - b.high, a.high - b.low)
+
+
+def _shifted(a: Value, amount: int) -> Value:
+    """Constants in a row are joined: `x - 20 + 5` is `x - 15`."""
+    expr, total = a.expr, amount
+    if isinstance(expr, Arithmetic) and expr.op in "+-" and isinstance(expr.right, Const):
+        joined = amount + int(expr.right.value or 0) * (1 if expr.op == "+" else -1)
+        expr, total = (expr.left, joined) if abs(joined) <= INT64_MAX else (expr, amount)
+    if total:
+        expr = Arithmetic("+" if total > 0 else "-", expr, Const(abs(total), INT))
+    return _checked(expr, a.low + amount, a.high + amount)
 
 
 def negate(a: Value) -> Value:
@@ -95,9 +106,10 @@ def multiply(a: Value, b: Value) -> Value:
     if _is(a, 1) or _is(b, 1):
         return _bare(b if _is(a, 1) else a)
     match a.expr, b.expr:
-        case Arithmetic("*", inner, Const(int(first))), Const(int(second)) if (
-            abs(first * second) <= INT64_MAX
-        ):
+        case (
+            (Arithmetic("*", inner, Const(int(first))) | Arithmetic("*", Const(int(first)), inner)),
+            Const(int(second)),
+        ) if abs(first * second) <= INT64_MAX:
             product = Arithmetic("*", inner, Const(first * second, INT))
             return _checked(product, a.low * second, a.high * second)
     corners = (x * y for x in (a.low, a.high) for y in (b.low, b.high))

@@ -12,6 +12,7 @@ from rulec.core import refusals
 from rulec.core.codec import meaning_digest
 from rulec.core.expressions import ACCUMULATOR, OPPOSITE, Binary
 from rulec.core.extents import extents
+from rulec.core.names import is_internal
 from rulec.core.rule import (
     Computation,
     Count,
@@ -24,12 +25,14 @@ from rulec.core.rule import (
     Walk,
 )
 from rulec.core.tables import DefinitionSet, Verdicts
+from rulec.core.types import INT64_MAX
 from rulec.lower.arrangement import arranged
 from rulec.lower.block import Block, value_type
 from rulec.lower.definitions import Definitions
 from rulec.lower.expressions import (
     comparison,
     rounded_where_present,
+    summed_names,
 )
 from rulec.lower.finders import with_finders
 from rulec.lower.integers import Value
@@ -58,6 +61,14 @@ class _Lowering:
             rule.origin, self.definitions, self.arrangement.in_rows, verdicts.undecided_pairs
         )
         self.extents = extents(rule)
+        self.totals = {
+            part: item.name
+            for item in rule.items()
+            if isinstance(item, Definition)
+            for part in summed_names(item.expression)
+            if is_internal(part)
+        }
+        """For each row's or band's part of a table's total, the total. They share its step."""
         self.block = Block({})
         self.inputs = tuple(map(self._parameter, rule.inputs))
         self.fields = tuple(map(self._parameter, rule.fields))
@@ -102,7 +113,11 @@ class _Lowering:
 
     def _step(self, name: str) -> Fraction:
         """The step of a value that several rows or arms can supply."""
-        return Fraction(1, self.extents[name].scale if name in self.extents else 1)
+        if (extent := self.extents.get(name)) is None:
+            return Fraction(1)
+        total = self.extents.get(self.totals.get(name, ""), extent)
+        fits = extent.magnitude * total.scale <= INT64_MAX
+        return Fraction(1, total.scale if fits else extent.scale)
 
     def _list(self, elements: Elements) -> ListParameter:
         longest = self.rule.longest_list()

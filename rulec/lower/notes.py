@@ -4,31 +4,39 @@ import re
 
 from rulec.core.expressions import names_in
 from rulec.core.names import INTERNAL_ROWS, is_internal, written_name
-from rulec.core.rule import Arm, Definition
+from rulec.core.rule import RESULT, Arm, Definition
 from rulec.core.spelling import spell_expression
 from rulec.core.tables import DefinitionSet, Row, Table
 from rulec.origin.formulas import spell_formula
 from rulec.origin.written import Origin, WrittenRule
 
-# By the word that ends the value's internal name.
-_CALENDAR = {
-    "days": "days from 0000-03-01. Years start in March here, so that a leap day comes last",
+# By the word that ends an internal name. {} is the written name that it starts with.
+_PURPOSES = {
+    "days": "a date's parts: years start in March here, so that a leap day comes last",
     "century": "four centuries take 146,097 days",
-    "quarter_days": "as if every fourth year were a leap year; four then take 1,461 days",
-    "fifth_days": "into the year, in which five months take 153 days",
-    "day": "of the month, from 0",
-    "months": "months from March of the year 0",
+    "quarter_days": "as if every fourth year were a leap year, so that four take 1,461 days",
+    "fifth_days": "from March on, five months take 153 days",
+    "day": "the day of the month, from 0",
+    "months": "by months from March of the year 0",
     "first_day": "the month's first day, in days from 1970-01-01",
-    "month_length": "February is month 11. The others have 31, 30, 31, 30, 31 days, over and over",
+    "month_length": "February is month 11, and the others repeat 31, 30, 31, 30, 31",
+    "band": "stands in for {}, on the same side of each limit in the table",
 }
 
 
 class Notes:
+    """Is asked in the order of the program, since a heading stands only above the first part."""
+
     def __init__(self, rule: WrittenRule) -> None:
         self._origin = origin = rule.origin
         formulas = origin.constraints[len(rule.constraints) :]
-        self._constraints = dict(zip((it.name for it in rule.conditions()), formulas, strict=False))
-        self._dividends = {parts[0]: name for name, parts in origin.quotients.items()}
+        self._formulas = {
+            step.name: f"constraint {spell_formula(formula)}"
+            for step, formula in zip(rule.conditions(), formulas, strict=False)
+        }
+        for name, written in origin.definitions.items():
+            shown = rule.outputs[0].name if name == RESULT else name
+            self._formulas[name] = f"{written.keyword} {shown} = {spell_formula(written.formula)}"
         self._totals = {
             column.name: name
             for name, table in origin.tables.items()
@@ -38,24 +46,18 @@ class Notes:
         self._headed: set[str] = set()
 
     def definition(self, definition: Definition) -> str:
-        name = definition.name
-        if name in self._constraints:
-            return f"constraint {spell_formula(self._constraints[name])}"
-        if name in self._dividends:
-            whole = self._written(self._dividends[name])
-            return whole and f"{whole}, kept as a dividend and a divisor"
+        name, owner = definition.name, written_name(definition.name)
+        formula = self._formulas.pop(name, "") or self._formulas.pop(owner, "")
         if is_internal(name):
-            return _CALENDAR.get(re.sub(r"_\d+$", "", name.partition(".")[2]), "")
-        if note := self._written(name):
-            return note
+            purpose = _PURPOSES.get(re.sub(r"_\d+$", "", name.partition(".")[2]), "")
+            return ", ".join(filter(None, (formula, purpose.format(owner))))
+        if name in self._origin.definitions:
+            return formula
+        if name in self._totals:
+            return f"{name} is the total of table {self._totals[name]}"
         if any(map(is_internal, names_in(definition.expression))):
             return f"{definition.keyword} {name}"
         return f"{definition.keyword} {name} = {spell_expression(definition.expression)}"
-
-    def _written(self, name: str) -> str:
-        if written := self._origin.definitions.get(name):
-            return f"{written.keyword} {name} = {spell_formula(written.formula)}"
-        return f"{name} is the total of table {self._totals[name]}" if name in self._totals else ""
 
     def rows(self, group: DefinitionSet) -> tuple[str, list[str]]:
         """What stands above a set, and in each of its rows. Sets must come in order."""

@@ -244,5 +244,6 @@ def variables_in(*roots: Expr) -> list[Variable]:
     return [node for node in distinct_nodes(*roots) if isinstance(node, Variable)]
 
 
-def depth(expr: Expr) -> int:
-    return max((1 + depth(operand) for operand in operands(expr)), default=0)
+def size(expr: Expr) -> int:
+    """How many operators it has."""
+    return sum(bool(operands(node)) for node in nodes(expr))

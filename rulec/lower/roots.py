@@ -23,7 +23,7 @@ def floor_root(block: Block, alias: str, radicand: Value) -> Value:
     square = block.named(f"{alias}_positive", extreme("max", radicand, integer(1)))
     powers = [power for n in range(1, 9) if (power := _RATIO**n) <= most]
     options = [(bounded(square, [("<=", Fraction(p * p))]), integer(p)) for p in powers]
-    note = "Newton's method for the root, from above"
+    note = "by Newton's method, from above"
     root = block.choose(f"{alias}_root", options, integer(most + 1), note)
 
     def improved(estimate: Value) -> Value:

@@ -64,7 +64,7 @@ def _divided(block: Block, alias: str, exact: Value, divisor: Value, mode: Mode)
         return exact
     has_both_signs = exact.low < 0 < exact.high
     exact = (block.named if has_both_signs else block.shallow)(f"{alias}_exact", exact)
-    divisor = (block.shallow if mode == "down" else block.named)(f"{alias}_divisor", divisor)
+    divisor = block.named(f"{alias}_divisor", divisor)
     steps = _divided_size(block, alias, magnitude(exact), divisor, mode)
     if not has_both_signs:
         return negate(block.shallow(f"{alias}_steps", steps)) if exact.low < 0 else steps
