@@ -41,7 +41,7 @@ def _xlsx(file: Path, out: Path | None, force: bool) -> None:
 @_force_option
 @common.budget_option
 def _dmn(file: Path, out: Path | None, force: bool) -> None:
-    """Print a DMN 1.3 model of a rule that is made of tables alone."""
+    """Print a DMN 1.3 model with a decision for each table and formula."""
     from rulec.exchange.dmn.writing import model_of
 
     rule = common.proved_or_exit(file).rule

@@ -54,6 +54,14 @@ def leaves(formula: Formula) -> Iterator[Figure | Ref]:
         yield formula
 
 
+def operations(formula: Formula) -> Iterator[Operation]:
+    """Each before its operands."""
+    if isinstance(formula, Operation):
+        yield formula
+        for operand in formula.operands:
+            yield from operations(operand)
+
+
 def renamed_formula(formula: Formula, rename: Callable[[str], str]) -> Formula:
     if isinstance(formula, Operation):
         operands = tuple(renamed_formula(operand, rename) for operand in formula.operands)

@@ -5,6 +5,7 @@ They are for showing and for comparing with a source. Nothing here can be run or
 
 from collections.abc import Iterator
 from functools import cached_property
+from graphlib import TopologicalSorter
 from typing import NamedTuple, TypeAlias
 
 from msgspec.structs import replace
@@ -71,6 +72,14 @@ class Unexpanded:
             items.insert(next(readers, len(items)), fold)
         return items
 
+    def in_running_order(self) -> list[WrittenItem]:
+        """Each after all that it reads, and otherwise in written order."""
+        makers = {name: at for at, item in enumerate(self.items) for name in names_given(item)}
+        waiting = [{makers[n] for n in self.reads(item) if n in makers} for item in self.items]
+        if all(maker < at for at, read in enumerate(waiting) for maker in read):
+            return self.items
+        return [self.items[at] for at in TopologicalSorter(dict(enumerate(waiting))).static_order()]
+
     @cached_property
     def types(self) -> dict[str, Type]:
         """Of every written value, with the lists and exact quotients that the core lacks."""
@@ -81,6 +90,15 @@ class Unexpanded:
             if not self.origin.tables[group.name].graduated:
                 types |= {column.name: column.type for column in group.outputs}
         return {name: it for name, it in (types | core).items() if not is_internal(name)}
+
+    @cached_property
+    def formulas(self) -> list[Formula]:
+        """All of them: in constraints, definitions, cells and a fold's arms."""
+        origin = self.origin
+        in_cells = (found for table in origin.tables.values() for found in table.formulas.values())
+        listed = (each for found in (*in_cells, *origin.arms.values()) for each in found)
+        defined = (each.formula for each in origin.definitions.values())
+        return [*origin.constraints, *defined, *listed]
 
     def reads(self, item: WrittenItem) -> list[str]:
         """The written names that an item reads directly, each once."""
@@ -114,6 +132,10 @@ class Unexpanded:
         names = names_per_element(self.rule)
         names |= {name for name, parts in self.origin.quotients.items() if names & set(parts)}
         return names & self.types.keys()
+
+
+def names_given(item: WrittenItem) -> list[str]:
+    return [each.name for each in item.outputs] if isinstance(item, DefinitionSet) else [item.name]
 
 
 def limits(table: WrittenTable, text: str) -> Iterator[tuple[Order, Formula]]:

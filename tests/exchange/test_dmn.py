@@ -190,7 +190,7 @@ def test_an_exported_model_keeps_precedence_and_the_order_of_tables(rulec):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("table sizes", "define big : bool = weight > 5g\ntable sizes", "`define big`"),
+        ("table sizes", "define big : number = isqrt(weight / 1g)\ntable sizes", "`define big`"),
         ("heavy", "if", "the name `if`"),
     ],
 )

@@ -11,6 +11,7 @@ from itertools import product
 import pytest
 
 from rulec.check import check_file, files_beside, read_rule
+from rulec.core.expressions import Ref
 from rulec.core.tables import Bounds, Members
 from rulec.core.types import day_text
 from rulec.documents.errors import Refused
@@ -111,10 +112,17 @@ def test_random_models_keep_their_answers():
 
 
 def fits(path):
+    """Whether it is exported as tables of literals, which are all that the import reads."""
+    rule = read_rule(path.read_bytes(), files_beside(path)).rule
     try:
-        return bool(model_of(read_rule(path.read_bytes(), files_beside(path)).rule))
+        exported = model_of(rule)
     except Refused:
         return False
+    is_plain = not any(table.as_read for table in rule.origin.tables.values())
+    cells = (cell for group in rule.sets() for _, row in group.tried() for cell in row.outputs)
+    kinds = {type_.kind for type_ in rule.types().values()}
+    has_formulas = b"literalExpression" in exported or Ref in map(type, cells)
+    return is_plain and not has_formulas and kinds.isdisjoint(("time", "digits"))
 
 
 def values_to_try(rule, given):

@@ -1,7 +1,9 @@
 """The rows of an edited sheet, read back as the cells of its table."""
 
 import re
+from collections.abc import Collection
 from decimal import Decimal
+from fractions import Fraction
 from functools import cache, lru_cache
 
 from rulec.core.spelling import spell_decimal
@@ -20,17 +22,22 @@ from rulec.front.syntax.lines import split_bars, split_comment
 
 _MOST_DIGITS = 15
 _BARE = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
+_WITH_UNIT = re.compile(rf"({_BARE.pattern}) ?(\D\S*)")
+_TIME = re.compile(r"(\d\d:\d\d):00")
 _TRAILING_ZEROS = re.compile(r"(?<=[0-9])(?:\.0+|(\.[0-9]*[1-9])0+)(?![0-9])")
 
 
 class EditedTable:
     """Its columns are those of the exported table."""
 
-    def __init__(self, title: str, grid: tree.Grid, sheet: Sheet) -> None:
+    def __init__(self, title: str, grid: tree.Grid, sheet: Sheet, codes: Collection[str]) -> None:
         self.title, self._grid = title, grid
         written = [(at, c) for at in range(len(grid.columns)) for c in grid.distinct_cells(at)]
-        self._shown = {cell.text: _shown(cell) for _, cell in written}
-        self._exported = {(at, self._shown[cell.text]): cell for at, cell in written}
+        self._shown = {
+            (at, cell.text): _shown(cell, grid.columns[at].name.text in codes)
+            for at, cell in written
+        }
+        self._exported = {(at, self._shown[at, cell.text]): cell for at, cell in written}
         self._units = cache(self._units_in)
         self._cells = self._rows(sheet)
         self.numbers = [row[0].row + 1 for row in self._cells]  # as the sheet shows them
@@ -44,7 +51,7 @@ class EditedTable:
     def spelled(self, row: int, column: int, was: tree.Cell | None) -> str:
         """A cell as a rule writes it. A bare number takes its unit from what it replaces."""
         cell = self._cells[row][column]
-        if was and cell.text == self._shown[was.text]:
+        if was and cell.text == self._shown[column, was.text]:
             return was.text
         return self._spelled(cell, was)
 
@@ -82,12 +89,21 @@ class EditedTable:
     def _spelled(self, cell: Cell, was: tree.Cell | None) -> str:
         if cell.text in ("TRUE", "FALSE"):
             return cell.text.lower()
+        if '"' in cell.text:
+            return cell.text
         text = normalised(cell.text)
+        if time := _TIME.fullmatch(text):  # as a spreadsheet stores one
+            return time[1]
+        token = was.single if was and was.single and was.single.type == "NUMBER" else None
+        places = decimal_places(token) if token else 0
+        if (amount := _WITH_UNIT.fullmatch(text)) and amount[2] in self._units(
+            cell.column
+        ) - UNITS.keys():
+            return with_places(Fraction(amount[1]), places) + amount[2]
         reading = CellReader()(cell._replace(text=text))
         is_worded = reading.counter or reading.is_date or reading.is_zero_word
         if len(reading.numbers) != 1 or is_worded or "," in text:
             return cell.text
-        token = was.single if was and was.single and was.single.type == "NUMBER" else None
         (figure,) = reading.numbers
         units = self._units(cell.column)
         if is_money(figure.units):
@@ -98,7 +114,6 @@ class EditedTable:
             units = {token.unit}
         if len(units) > 1 or (figure.units and not units) or (units == {"%"} and not figure.units):
             raise Refused(f"{self.title}!{cell}: in which unit? Write it after the number")
-        places = decimal_places(token) if token else 0
         return with_places(figure.number, places) + "".join(units)
 
     def _units_in(self, column: int) -> set[str]:
@@ -107,10 +122,23 @@ class EditedTable:
         return {token.unit for token in tokens if token.type == "NUMBER"}
 
 
-def _shown(cell: tree.Cell) -> str:
+def _shown(cell: tree.Cell, is_a_code: bool) -> str:
     """What reading the cell back gives, if nobody changed it."""
-    amount = as_number(cell)
+    amount = None if is_a_code else as_number(cell)
     return shown_number(*amount) if amount else cell.text
+
+
+def names_of_codes(file: tree.File) -> set[str]:
+    """The values of a type `digits`. They are kept as text, or a sheet would drop leading zeros."""
+    columns = (column for table in file.tables for column in table.grid.outputs)
+    definitions = (item for item in file.items if isinstance(item, tree.Definition))
+    typed: list[tree.Input | tree.Output | tree.Definition | tree.Column]
+    typed = [*file.inputs, *file.fields, *file.outputs, *definitions, *columns]
+    return {
+        each.name.text
+        for each in typed
+        if each.type and each.type.base.text == "digits" and each.type.words
+    }
 
 
 def as_number(cell: tree.Cell) -> tuple[float, str] | None:
@@ -136,6 +164,6 @@ def _comparable_text(cell: str) -> str:
 
 def comparable_cell(cell: tree.Cell) -> str:
     token = cell.single
-    if token and token.type == "NUMBER":
+    if token and token.type == "NUMBER" and not re.fullmatch("0[0-9]+", token.text):
         return spell_decimal(token.number) + token.unit
     return _comparable_text(cell.text)

@@ -16,6 +16,10 @@ from rulec.front.syntax.lines import split_bars, split_comment
 
 _SIDES = ("workbook", "rule")
 _DELETED = "deleted"
+_ORDER_MATTERS = {
+    "first": "the first row that matches wins",
+    "collect": "the list is in the order of the rows",
+}
 
 
 class Version(NamedTuple):
@@ -198,15 +202,15 @@ class TableMerge:
             for side in (sheet, rule)
         )
         was = sorted(by_sheet)
-        is_first_match = (policy := self._rule.table.policy) and policy.text == "first"
+        policy = self._rule.table.policy.text if self._rule.table.policy else ""
         leader = "workbook" if by_sheet != was else "rule"
         if was != by_sheet != by_rule != was:
             leader = self._ask_order("rows were moved in the workbook and in the rule") or leader
-        elif is_first_match and (row := self._without_a_position(sheet, rule)):
+        elif policy in _ORDER_MATTERS and (row := self._without_a_position(sheet, rule)):
             assert row.sheet is not None
             why = (
                 f"both sides added or moved rows next to {self._sheet.address(row.sheet, 0)}, "
-                "and the first row that matches wins"
+                f"and {_ORDER_MATTERS[policy]}"
             )
             leader = self._ask_order(why) or leader
         leading, other = (sheet, rule) if leader == "workbook" else (rule, sheet)

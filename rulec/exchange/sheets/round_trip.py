@@ -6,7 +6,7 @@ of the merge: what differs from it was edited, in the workbook or in the rule.
 
 import io
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
@@ -18,7 +18,7 @@ from rulec.documents.cells import letters, quoted
 from rulec.documents.errors import Refused
 from rulec.documents.formats.workbook import Sheet
 from rulec.exchange.merge.rules import Rule, merged, read_rule
-from rulec.exchange.merge.sheet import EditedTable, as_number
+from rulec.exchange.merge.sheet import EditedTable, as_number, names_of_codes
 from rulec.front.syntax import tree
 from rulec.front.syntax.pins import pin_of
 from rulec.report.display import display_width
@@ -52,10 +52,10 @@ def workbook_of(data: bytes, origins: Sequence[str] = ()) -> bytes:
         raise Refused("it has no table to put in a workbook")
     if any(map(ILLEGAL_CHARACTERS_RE.search, rule.lines)):
         raise Refused("it has a control character, which a workbook cannot hold")
-    book = Workbook()
+    book, codes = Workbook(), names_of_codes(rule.file)
     book.remove(book.worksheets[0])
     for title, table in tables.items():
-        _write_table(book.create_sheet(title), table.grid)
+        _write_table(book.create_sheet(title), table.grid, codes)
     kept = book.create_sheet(RULE_SHEET)
     for row, line in enumerate([_FORMAT, *rule.lines], 1):
         for column, start in enumerate(range(0, len(line), _LONGEST_TEXT), 1):
@@ -84,18 +84,21 @@ def _tables(file: tree.File) -> dict[str, tree.Table]:
     return tables
 
 
-def _write_table(sheet: Any, grid: tree.Grid) -> None:
+def _write_table(sheet: Any, grid: tree.Grid, codes: Collection[str]) -> None:
     for at, column in enumerate(grid.columns):
         top = sheet.cell(1, at + 1)
         _write_text(top, column.name.text)
         top.font = Font(bold=True)
         top.fill = PatternFill("solid", fgColor="E7E6E6" if at < len(grid.inputs) else "FFF2CC")
         texts = {column.name.text, *(row.cells[at].text for row in grid.rows)}
-        sheet.column_dimensions[letters(at)].width = min(max(map(display_width, texts)) + 4, 60)
+        whole = sheet.column_dimensions[letters(at)]
+        whole.width = min(max(map(display_width, texts)) + 4, 60)
+        if column.name.text in codes:  # for the rows that are added
+            whole.number_format = "@"
     for number, row in enumerate(grid.rows, 2):
         for at, cell in enumerate(row.cells, 1):
             destination = sheet.cell(number, at)
-            if amount := as_number(cell):
+            if (amount := as_number(cell)) and grid.columns[at - 1].name.text not in codes:
                 destination.value, destination.number_format = amount
             else:
                 _write_text(destination, cell.text)
@@ -120,11 +123,11 @@ def edited_rule(sheets: Mapping[str, Sheet], name: str | None, merging: Merging)
                 "Make that edit in the rule, and undo it in the sheet"
             )
         exported, current = current, exported  # the file is the base, and the sheet's text is newer
-    edited = {}
+    edited, codes = {}, names_of_codes(exported.file)
     for title, table in _tables(exported.file).items():
         if title not in sheets:
             raise Refused(f"the sheet {quoted(title)} is missing; it may have been renamed")
-        edited[table.name.text] = EditedTable(title, table.grid, sheets[title])
+        edited[table.name.text] = EditedTable(title, table.grid, sheets[title], codes)
     return merged(exported, edited, current, name, merging.answers)
 
 

@@ -1,0 +1,210 @@
+"""Writes a formula in FEEL, where that gives the same value for every call.
+
+FEEL has no units, so each conversion is written out. Its numbers have 34 decimal digits, which
+hold every sum and product of a proved rule, but not a third. So a division that may not end is put
+off until a rounding takes it, and is refused if none does.
+"""
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import NamedTuple, get_args
+
+from rulec.core.expressions import Mode, Ref
+from rulec.core.rule import Rounding
+from rulec.core.spelling import spell_decimal
+from rulec.core.types import MINUTES_IN_A_DAY, Type, Value, as_text
+from rulec.core.units import Unit, find_unit
+from rulec.origin.formulas import Figure, Formula, Operation
+
+_CHOICE, _OR, _AND, _COMPARISON, _SUM, _PRODUCT, _ATOM = range(7)
+_LONGEST = 100_000  # a rounding repeats its operand, so nested ones grow fast
+_FUNCTIONS = {"abs": "abs", "mod": "modulo", "size": "count"}
+_WHOLE = {
+    "down": "floor({})",
+    "up": "ceiling({})",
+    "half_up": "floor({} + 0.5)",
+    "half_down": "ceiling({} - 0.5)",
+}
+CALLED = ("min", "max", "floor", "ceiling", "decimal", "date", "time", *_FUNCTIONS.values())
+"""A value with one of these names would hide FEEL's function."""
+
+
+class Unfit(Exception):
+    """Names what DMN cannot say."""
+
+
+class Code(NamedTuple):
+    text: str
+    binding: int = _ATOM
+
+    def within(self, context: int) -> str:
+        return f"({self.text})" if self.binding < context else self.text
+
+
+class Term(NamedTuple):
+    code: Code
+    type: Type  # only its kind counts, and the unit of a temperature
+    size: Fraction = Fraction(1)  # of its unit
+    divisor: Code | None = None
+    constant: Fraction | None = None
+
+
+def literal(value: Value, type_: Type) -> str:
+    if isinstance(value, str):
+        return '"{}"'.format(value.replace("\\", "\\\\"))
+    if not isinstance(value, Fraction):
+        return "null" if value is None else str(value).lower()
+    if type_.is_numeric:
+        if not _ends(value):
+            raise Unfit(f"the figure {value}{type_.unit}, which is no decimal")
+        return spell_decimal(value)
+    text = as_text(int(value), type_)
+    if type_.kind == "time" and value == MINUTES_IN_A_DAY:
+        raise Unfit("the time `24:00`, which FEEL takes for `00:00`")
+    return {"date": f'date("{text}")', "time": f'time("{text}:00")'}.get(type_.kind, f'"{text}"')
+
+
+def _ends(number: Fraction) -> bool:
+    return 10**30 % number.denominator == 0
+
+
+def _infix(left: Code, op: str, right: Code, binding: int) -> Code:
+    text = f"{left.within(binding + (binding == _COMPARISON))} {op} {right.within(binding + 1)}"
+    return Code(text, binding)
+
+
+def _number(value: Fraction) -> Code:
+    return Code(spell_decimal(value), _ATOM if value >= 0 else _SUM)
+
+
+def _times(one: Code | None, other: Code | None) -> Code | None:
+    return _infix(one, "*", other, _PRODUCT) if one and other else one or other
+
+
+def _scaled(term: Term, factor: Fraction) -> Term:
+    if term.constant is not None and _ends(value := term.constant * factor):
+        return term._replace(code=_number(value), constant=value)
+    if not _ends(factor):
+        term = term._replace(divisor=_times(term.divisor, _number(Fraction(factor.denominator))))
+        factor = Fraction(factor.numerator)
+    code = term.code if factor == 1 else _infix(term.code, "*", _number(factor), _PRODUCT)
+    return term._replace(code=code, constant=None)
+
+
+def _exact(term: Term) -> Code:
+    if term.divisor:
+        raise Unfit("a division that is not rounded at once, which FEEL would round for itself")
+    return term.code
+
+
+def _in_unit(term: Term, like: Term) -> Term:
+    if term.type.kind == "temperature" and term.type.unit != like.type.unit:
+        raise Unfit("temperatures in two units")
+    return _scaled(term, term.size / like.size)._replace(size=like.size)
+
+
+def _in_one_unit(*terms: Term) -> tuple[list[Code], Term]:
+    """With the term whose unit that is: the finest, but a literal's only if need be."""
+    like = min(terms, key=lambda term: (term.constant is not None, term.size))
+    if any(_in_unit(term, like).divisor for term in terms):
+        like = min(terms, key=lambda term: term.size)
+    return [_exact(_in_unit(term, like)) for term in terms], like._replace(constant=None)
+
+
+def _rounded(term: Term, mode: str, grid: Fraction) -> Term:
+    """Every mode works on the magnitude."""
+    step = None if grid == 1 else _number(grid)
+    below = _times(term.divisor, step)
+    steps = _infix(term.code, "/", below, _PRODUCT) if below else term.code
+    if mode == "half_even":
+        whole = Code(f"decimal({steps.text}, 0)")
+    else:
+        sign = f"(if {steps.within(_SUM)} < 0 then -1 else 1)"
+        whole = Code(f"{sign} * {_WHOLE[mode].format(f'abs({steps.text})')}", _PRODUCT)
+    if len(whole.text) > _LONGEST:
+        raise Unfit("too many roundings inside each other")
+    return Term(_times(whole, step) or whole, term.type, term.size)
+
+
+class Feel:
+    def __init__(
+        self, types: Mapping[str, Type], units: Mapping[str, Unit], read: Callable[[str], str]
+    ) -> None:
+        """`read` gives the FEEL that reads a value."""
+        self._types, self._units, self._read = types, units, read
+
+    def value(self, formula: Formula, type_: Type, rounding: Rounding | None = None) -> str:
+        term = _in_unit(self._term(formula), self._typed(Code(""), type_))
+        return _exact(_rounded(term, rounding.mode, rounding.grid) if rounding else term).text
+
+    def comparison(self, type_: Type, op: str, formula: Formula) -> str:
+        """Of the value that a cell tests, which FEEL calls `?`."""
+        (left, right), _ = _in_one_unit(self._typed(Code("?"), type_), self._term(formula))
+        return _infix(left, op, right, _COMPARISON).text
+
+    def _typed(self, code: Code, type_: Type) -> Term:
+        unit = find_unit(type_.unit, self._units)
+        return Term(code, type_, unit.size if unit else Fraction(1))
+
+    def _term(self, formula: Formula) -> Term:
+        match formula:
+            case Ref(name):
+                return self._typed(Code(self._read(name)), self._types[name])
+            case Figure(_, written):
+                value, type_ = written.constant.value, written.type
+                term = self._typed(Code(literal(value, type_)), type_)
+                if isinstance(value, Fraction) and type_.is_numeric:
+                    return term._replace(code=_number(value), constant=value)
+                return term
+            case Operation(op, operands):
+                return _operation(op, [self._term(operand) for operand in operands])
+
+
+def _operation(op: str, terms: list[Term]) -> Term:
+    first, truth, number = terms[0], Type("bool"), Type("number")
+    match op:
+        case "and" | "or":
+            return Term(_infix(first.code, op, terms[1].code, _AND if op == "and" else _OR), truth)
+        case "not":
+            return Term(Code(f"not({first.code.text})"), truth)
+        case "<" | "<=" | ">" | ">=" | "=" | "!=":
+            (left, right), _ = _in_one_unit(*terms)
+            return Term(_infix(left, op, right, _COMPARISON), truth)
+        case "if":
+            (then, otherwise), like = _in_one_unit(*terms[1:])
+            text = f"if {first.code.within(_OR)} then {then.within(_OR)} else {otherwise.text}"
+            return like._replace(code=Code(text, _CHOICE))
+        case "+" | "-" if not all(term.type.is_numeric for term in terms):
+            raise Unfit("arithmetic on a date or a time")
+        case "+" | "-":
+            (left, right), like = _in_one_unit(*terms)
+            return like._replace(code=_infix(left, op, right, _SUM))
+        case "*":
+            code = _infix(first.code, "*", terms[1].code, _PRODUCT)
+            return Term(
+                code, number, first.size * terms[1].size, _times(first.divisor, terms[1].divisor)
+            )
+        case "/":
+            return _divided(first, terms[1])
+        case "min" | "max" | "abs" | "mod" | "size":
+            codes, like = _in_one_unit(*terms)
+            call = Code(f"{_FUNCTIONS.get(op, op)}({', '.join(code.text for code in codes)})")
+            return Term(call, number) if op == "size" else like._replace(code=call)
+        case "year" | "month" | "day" | "weekday":
+            return Term(Code(f"{first.code.within(_ATOM)}.{op}"), number)
+        case "incl_tax" | "excl_tax":
+            return first
+    if op not in get_args(Mode):
+        raise Unfit(f"`{op}`")
+    grid = terms[1]
+    assert grid.constant
+    return _rounded(_in_unit(first, grid), op, grid.constant)
+
+
+def _divided(dividend: Term, divisor: Term) -> Term:
+    size, number = dividend.size / divisor.size, Type("number")
+    if divisor.constant and _ends(1 / divisor.constant):
+        code = _infix(dividend.code, "/", divisor.code, _PRODUCT)
+        return Term(code, number, size, dividend.divisor)
+    code = _times(dividend.code, divisor.divisor) or dividend.code
+    return Term(code, number, size, _times(dividend.divisor, divisor.code))

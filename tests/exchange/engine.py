@@ -1,0 +1,148 @@
+"""A small DMN engine for exported models. As FEEL does, it computes with 34 decimal digits."""
+
+import math
+import operator
+from datetime import date, time
+from decimal import ROUND_HALF_EVEN, Decimal, localcontext
+from functools import cache
+
+from defusedxml import ElementTree
+from lark import Lark
+
+_GRAMMAR = r"""
+tests: "-" -> anything | "not(" positive ")" -> none_of | positive
+positive: test ("," test)*
+?test: ORDER sum -> beyond | OPEN atom ".." atom CLOSE -> within | choice -> matches
+?choice: "if" choice "then" choice "else" choice | either
+?either: both | either "or" both
+?both: comparison | both "and" comparison
+?comparison: sum | sum (ORDER | EQUALS) sum -> infix
+?sum: product | sum ADD product -> infix
+?product: atom | product MULTIPLY atom -> infix
+?atom: NUMBER -> number | STRING -> text | NAME -> name | "(" choice ")" | "[]" -> empty
+     | atom "." NAME -> part | NAME "(" choice ("," choice)* ")" -> call
+ORDER: /[<>]=?/
+EQUALS: /!?=/
+ADD: "+" | "- "
+MULTIPLY: "*" | "/"
+OPEN: "[" | "("
+CLOSE: "]" | ")"
+NUMBER: /-?\d+(\.\d+)?/
+STRING: /"[^"]*"/
+NAME: /(?!(if|then|else|and|or)\b)[^\W\d]\w*|\?/
+%ignore " "
+"""
+_PARSER = Lark(_GRAMMAR, start=["tests", "choice"])
+_INFIX = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
+_INFIX |= {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_FUNCTIONS = {
+    "not": operator.not_,
+    "min": min,
+    "max": max,
+    "abs": abs,
+    "count": lambda items: Decimal(len(items)),
+    "floor": lambda n: Decimal(math.floor(n)),
+    "ceiling": lambda n: Decimal(math.ceil(n)),
+    "decimal": lambda n, places: n.quantize(Decimal(10) ** -places, ROUND_HALF_EVEN),
+    "modulo": lambda n, k: n - k * math.floor(n / k),
+    "date": date.fromisoformat,
+    "time": time.fromisoformat,
+}
+_AGGREGATES = {"SUM": sum, "MIN": min, "MAX": max}
+
+
+@cache
+def _parsed(text, start):
+    return _PARSER.parse(text, start=start)
+
+
+def _infix(left, op, right):
+    if op in ("=", "!="):
+        return (left == right) == (op == "=")
+    return None if left is None or right is None else _INFIX[op.strip()](left, right)
+
+
+def _value(node, scope):
+    def at(index):
+        return _value(node.children[index], scope)
+
+    first = node.children[0] if node.children else None
+    match node.data:
+        case "number":
+            return Decimal(first.value)
+        case "text":
+            return first[1:-1].replace("\\\\", "\\")
+        case "name":
+            return ({"true": True, "false": False, "null": None} | scope)[first]
+        case "empty":
+            return []
+        case "part" if isinstance(whole := at(0), date):
+            part = node.children[1]
+            return Decimal(whole.isoweekday() if part == "weekday" else getattr(whole, part))
+        case "part":
+            return whole[node.children[1]]
+        case "call":
+            given = [at(index) for index in range(1, len(node.children))]
+            return None if None in given else _FUNCTIONS[first](*given)
+        case "infix":
+            return _infix(at(0), node.children[1], at(2))
+        case "choice":
+            return at(1) if at(0) else at(2)
+        case "either":
+            return at(0) or at(1)
+        case "both":
+            return at(0) and at(1)
+        case "anything":
+            return True
+        case "tests":
+            return at(0)
+        case "none_of":
+            return not at(0)
+        case "positive":
+            return any(_value(each, scope) for each in node.children)
+        case "beyond":
+            return _infix(scope["?"], first, at(1))
+        case "within":
+            above, below = ">" + "=" * (first == "["), "<" + "=" * (node.children[3] == "]")
+            return _infix(scope["?"], above, at(1)) and _infix(scope["?"], below, at(2))
+        case "matches":
+            reads_it = any(token == "?" for token in node.scan_values(lambda _: True))
+            return at(0) if reads_it else at(0) == scope["?"]
+
+
+def _texts(element, path):
+    return [each.text for each in element.findall(f"{{*}}{path}/{{*}}text")]
+
+
+def _table(table, scope):
+    tested = [
+        _value(_parsed(it, "choice"), scope) for it in _texts(table, "input/{*}inputExpression")
+    ]
+    names, hits = [output.get("name") for output in table.findall("{*}output")], []
+    for rule in table.findall("{*}rule"):
+        tests = zip(_texts(rule, "inputEntry"), tested, strict=True)
+        if all(_value(_parsed(text, "tests"), scope | {"?": it}) for text, it in tests):
+            given = [_value(_parsed(it, "choice"), scope) for it in _texts(rule, "outputEntry")]
+            hits.append(dict(zip(names, given, strict=True)) if names[1:] else given[0])
+    if not hits:
+        return None
+    if how := table.get("aggregation"):
+        return _AGGREGATES[how](hits)
+    assert len(hits) == 1 or table.get("hitPolicy") != "UNIQUE"
+    return hits if table.get("hitPolicy") == "RULE ORDER" else hits[0]
+
+
+def decide(model, inputs):
+    """The value of each decision and of each column. A decision sees only what it requires."""
+    root, values = ElementTree.fromstring(model), dict(inputs)
+    names = {f"#{each.get('id')}": each.get("name") for each in root}
+    with localcontext(prec=34):
+        for decision in root.findall("{*}decision"):
+            required = decision.findall("{*}informationRequirement/*")
+            scope = {name: values[name] for name in (names[each.get("href")] for each in required)}
+            if (table := decision.find("{*}decisionTable")) is not None:
+                value = _table(table, scope)
+            else:
+                value = _value(_parsed(*_texts(decision, "literalExpression"), "choice"), scope)
+            values |= {decision.get("name"): value} | (value if isinstance(value, dict) else {})
+    return values
