@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from rulec.check import Checked, Evidence, Reader
-from rulec.core.tables import RowId, Table
+from rulec.core.tables import RowId
 from rulec.core.types import Type
 from rulec.front.syntax import parse
+from rulec.origin.unexpanded import Unexpanded
 from rulec.origin.written import WrittenRule
 from rulec.prove import Reach
 from rulec.review.comments import Anchor, comments_in
@@ -30,8 +31,12 @@ class Context:
     since: "Diff | None" = None  # from an earlier version to this one
 
     @cached_property
+    def written(self) -> Unexpanded:
+        return Unexpanded(self.rule)
+
+    @cached_property
     def types(self) -> dict[str, Type]:
-        return self.rule.types()
+        return self.written.types
 
     @cached_property
     def edits(self) -> Edits:
@@ -39,18 +44,24 @@ class Context:
 
     @cached_property
     def table_numbers(self) -> dict[str, int]:
-        tables = (table for group in self.rule.sets() for table in group.tables)
+        tables = (table for group in self.written.sets for table in group.tables)
         return {table.name: number for number, table in enumerate(tables)}
 
     def row_anchor(self, row: RowId) -> str:
         return f"row-{self.table_numbers[row.table]}-{row.row}"
 
-    def reach(self) -> Iterator[tuple[Table, RowId, Reach]]:
-        """For each row, what the prover found of the calls that it decides."""
+    def reach(self) -> Iterator[tuple[RowId, Reach]]:
+        """For each written row, what the prover found of the calls that it decides."""
         for group in self.rule.sets():
-            proofs = self.evidence.sets[group.name].reach
-            for (table, row), reach in zip(group.tried(), proofs, strict=True):
-                yield table, RowId(table.name, row.number), reach
+            for row, reach in zip(
+                group.row_ids(), self.evidence.sets[group.name].reach, strict=True
+            ):
+                if not row.is_internal:
+                    yield row.written, reach
+
+    @cached_property
+    def dead_rows(self) -> list[RowId]:
+        return [row.written for row in self.checked.verdicts.dead_rows if not row.is_internal]
 
     def notes(self, *anchor: str | int) -> list[str]:
         return self.comments.get(anchor, [])

@@ -3,25 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from rulec.core.dataflow import names_bound, names_per_element, names_read
-from rulec.core.expressions import ACCUMULATOR, Ref
-from rulec.core.rule import (
-    RESULT,
-    Count,
-    Definition,
-    Fold,
-    Item,
-    Range,
-    Reduction,
-    Rule,
-    Sum,
-    Tally,
-    values_bound,
-)
+from rulec.core.rule import RESULT, Count, Definition, Fold, Output, Range, Reduction, Sum, Tally
 from rulec.core.spelling import spell_type
 from rulec.core.tables import DefinitionSet
 from rulec.core.types import Type
 from rulec.evaluate.wire import wire_value
+from rulec.origin.unexpanded import NamedFormula, Unexpanded, WrittenItem, names_given
 from rulec.origin.written import Origin, WrittenRule
 from rulec.report.document import Arrow, Box, Picture
 from rulec.report.finding import say
@@ -37,8 +24,8 @@ def describe_graph(rule: WrittenRule, source_sha256: str) -> _Json:
     from rulec.targets.api import preconditions  # slow to import, and a picture needs none
 
     # A `result` line goes by its output's name, unless it reads a value of the same name.
-    first = rule.outputs[0]
-    renamed = {} if first.name in rule.types() else {RESULT: first.name}
+    first, written = rule.outputs[0], Unexpanded(rule)
+    renamed = {} if first.name in written.types else {RESULT: first.name}
     machine = rule.machine
     return {
         "v": FORMAT_VERSION,
@@ -46,15 +33,19 @@ def describe_graph(rule: WrittenRule, source_sha256: str) -> _Json:
         "alias": rule.origin.alias,
         "version": rule.origin.version,
         "source_sha256": source_sha256,
-        "nodes": list(_nodes(rule, renamed)),
-        "edges": list(_edges(rule, renamed)),
+        "nodes": list(_nodes(written, renamed)),
+        "edges": list(_edges(written, renamed)),
         "preconditions": list(preconditions(rule)),
         "carry": machine and {"in": machine.carry_in, "out": machine.carry_out},
     }
 
 
-def _nodes(rule: WrittenRule, renamed: dict[str, str]) -> Iterator[_Json]:
-    reported = {output.value for output in rule.outputs}
+def _reported(rule: WrittenRule) -> set[str]:
+    return {each.value if isinstance(each, Output) else each.name for each in rule.outputs}
+
+
+def _nodes(written: Unexpanded, renamed: dict[str, str]) -> Iterator[_Json]:
+    rule, reported = written.rule, _reported(written.rule)
 
     def node(name: str, kind: str, type_: Type | None, limits: Range | None) -> _Json:
         shown, ends = renamed.get(name, name), None
@@ -68,20 +59,20 @@ def _nodes(rule: WrittenRule, renamed: dict[str, str]) -> Iterator[_Json]:
     if elements := rule.elements:
         yield node(elements.name, "sequence", None, None)
     yield from (node(given.name, "element", given.type, given.range) for given in rule.fields)
-    for item in rule.items():
+    for item in written.items:
         by = {"by": [{"kind": kind, "name": name} for kind, name in _makers(item, rule.origin)]}
-        claim = item.claim if isinstance(item, Definition) else None
+        claim = item.claim if isinstance(item, NamedFormula | Definition) else None
         limits = item.range if isinstance(item, Tally) else claim
-        yield from (node(it.name, "value", it.type, limits) | by for it in values_bound(item))
+        yield from (node(it, "value", written.types[it], limits) | by for it in names_given(item))
 
 
-def _makers(item: Item, origin: Origin) -> list[tuple[str, str]]:
+def _makers(item: WrittenItem, origin: Origin) -> list[tuple[str, str]]:
     match item:
         case DefinitionSet(tables):
             return [
                 ("clause" if origin.tables[t.name].is_clause else "table", t.name) for t in tables
             ]
-        case Definition():
+        case NamedFormula() | Definition():
             return [(item.keyword, item.name)]
         case Count():
             return [("count", item.name)]
@@ -91,29 +82,23 @@ def _makers(item: Item, origin: Origin) -> list[tuple[str, str]]:
             return [("fold", item.name)]
 
 
-def _edges(rule: Rule, renamed: dict[str, str]) -> Iterator[_Json]:
+def _edges(written: Unexpanded, renamed: dict[str, str]) -> Iterator[_Json]:
     def edge(start: str, end: str, kind: str, via: str) -> _Json:
         start, end = renamed.get(start, start), renamed.get(end, end)
         return {"from": start, "to": end, "kind": kind, "via": via}
 
-    per_element = names_per_element(rule)
-    if elements := rule.elements:
+    if elements := written.rule.elements:
         yield from (edge(elements.name, f.name, "walk", elements.name) for f in elements.fields)
-    for item in rule.items():
+    for item in written.items:
         if not isinstance(item, DefinitionSet):
-            for name in _reads(item):
-                walks = name in per_element and isinstance(item, Reduction)
+            for name in written.reads(item):
+                walks = name in written.per_element and isinstance(item, Reduction)
                 yield edge(name, item.name, "walk" if walks else "reads", item.name)
             continue
         for table in item.tables:
             for at, column in enumerate(item.outputs):
-                written = (row.outputs[at] for row in table.rows)
-                read = [*table.inputs, *(cell.name for cell in written if isinstance(cell, Ref))]
-                yield from (edge(n, column.name, "reads", table.name) for n in dict.fromkeys(read))
-
-
-def _reads(item: Item) -> list[str]:
-    return [name for name in dict.fromkeys(names_read(item)) if name != ACCUMULATOR]
+                read = written.deciding(table, at)
+                yield from (edge(name, column.name, "reads", table.name) for name in read)
 
 
 def flow_picture(rule: WrittenRule) -> Picture:
@@ -122,23 +107,23 @@ def flow_picture(rule: WrittenRule) -> Picture:
         within = say("in each of `{name}`", name=elements.name)
         boxes += [Box([named(given.name), within], "input") for given in elements.fields]
     box_of = {given.name: at for at, given in enumerate((*rule.inputs, *rule.fields))}
-    reported = {output.value for output in rule.outputs}
+    written, reported = Unexpanded(rule), _reported(rule)
     arrows: list[Arrow] = []
-    for item in rule.items():
-        starts = dict.fromkeys(box_of[name] for name in _reads(item))
+    for item in written.in_running_order():
+        starts = dict.fromkeys(box_of[name] for name in written.reads(item))
         arrows += (Arrow(start, len(boxes)) for start in starts)
-        bound = names_bound(item)
+        bound = names_given(item)
         box_of |= dict.fromkeys(bound, len(boxes))
         lines = [listed(named(shown_name(rule, name)) for name in bound), _how(item)]
         boxes.append(Box(lines, "item" if reported.isdisjoint(bound) else "output"))
     return Picture(say("What decides what"), boxes, arrows)
 
 
-def _how(item: Item) -> Text:
+def _how(item: WrittenItem) -> Text:
     match item:
         case DefinitionSet(tables):
             return say("from {tables}", tables=listed(named(table.name) for table in tables))
-        case Definition():
+        case NamedFormula() | Definition():
             return say("by a formula")
         case Sum():
             return say("a total")

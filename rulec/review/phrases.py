@@ -1,56 +1,54 @@
-"""Puts values, cells and formulas in words. Nothing here rounds: every figure is exact."""
+"""Puts values and literal cells in words. Nothing here rounds: every figure is exact."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from types import MappingProxyType
+from typing import TypeAlias
 
-from rulec.core.expressions import (
-    ACCUMULATOR,
-    Allocate,
-    Binary,
-    Compare,
-    Expression,
-    Infix,
-    Literal,
-    Mode,
-    Operator,
-    Ref,
-    Relation,
-    Remap,
-    Round,
-)
+from rulec.core.expressions import Mode, Order
 from rulec.core.rule import RESULT, Range, Rule
-from rulec.core.spelling import precedence, spell_decimal
-from rulec.core.tables import Anything, Bound, Bounds, Cell, Members, OutputCell, Prefixes, RowId
-from rulec.core.types import Type, Value, day_text
-from rulec.core.units import UNITS
+from rulec.core.spelling import spell_decimal
+from rulec.core.tables import Anything, Bounds, Cell, Members, Prefixes, RowId
+from rulec.core.types import Answer, Type, Value, as_text
+from rulec.core.units import UNITS, Unit, find_unit
 from rulec.evaluate import Call
 from rulec.report.finding import Prose, say
-from rulec.report.inline import Text, becomes, joined, listed, named, stacked
+from rulec.report.inline import Text, joined, listed, named, stacked
 
-_SIGNS = {"-": "−", "*": "×", "/": "÷", "<=": "≤", ">=": "≥"}
-_WRITTEN_UNIT = re.compile(r"\d[\d_.]*[万億兆]?([^\s,<>]*)")
+Units: TypeAlias = Mapping[str, Unit]
+"""Those that a rule declares."""
+
+_NO_UNITS: Units = MappingProxyType({})
+_WRITTEN_UNIT = re.compile(r"(?<![\w.])\d[\d_.]*[万億兆]?([^\s,<>]*)")
+_QUOTED = re.compile(r'"([^"]*)"')
+_ENUM_VALUE = re.compile(r'"[^"]*"|[^\s,]+')
 _TOUCHING_UNITS = ("", "%", "円", "坪", "℃", "℉")
 _FIRST_GROUPED_NUMBER = 10_000  # a bare 2031 may well be a year
 
 
 def shown_unit(type_: Type) -> tuple[str, Fraction]:
     """The unit that people use for a type, and how many of it make one of the type's own."""
-    if type_.kind == "rate":
-        return "%", Fraction(100)
-    if type_.kind == "money":
-        return UNITS[type_.unit].base, UNITS[type_.unit].size
-    return type_.unit, Fraction(1)
+    return ("%", Fraction(100)) if type_.kind == "rate" else _in_whole_currency(type_.unit)
 
 
-def figure(number: Fraction, type_: Type, written_unit: str = "") -> str:
+def _in_whole_currency(unit: str) -> tuple[str, Fraction]:
+    above, slash, below = unit.partition("/")
+    if above in UNITS and UNITS[above].kind == "money":
+        return UNITS[above].base + slash + below, UNITS[above].size
+    return unit, Fraction(1)
+
+
+def figure(number: Fraction, type_: Type, written_unit: str = "", units: Units = _NO_UNITS) -> str:
     """Money is always in whole currency, and a measure in the unit that it was written in."""
-    if type_.kind == "date":
-        return day_text(int(number))
+    if not type_.is_numeric:
+        return as_text(int(number), type_)
     unit, factor = shown_unit(type_)
     number *= factor
-    if type_.kind != "money" and written_unit in UNITS and UNITS[written_unit].kind == type_.kind:
-        number, unit = UNITS[unit].convert(number, UNITS[written_unit]), written_unit
+    if written_unit and type_.unit and (wanted := _in_whole_currency(written_unit)[0]) != unit:
+        ours, theirs = find_unit(unit, units), find_unit(wanted, units)
+        if ours and theirs and ours.base == theirs.base:
+            number, unit = ours.convert(number, theirs), wanted
     digits = spell_decimal(abs(number))
     if "/" not in digits:
         whole, _, decimals = digits.partition(".")
@@ -59,22 +57,24 @@ def figure(number: Fraction, type_: Type, written_unit: str = "") -> str:
         if unit or abs(number) >= _FIRST_GROUPED_NUMBER:
             whole = f"{int(whole):,}"
         digits = f"{whole}.{decimals}" if decimals else whole
-    space = "" if unit in _TOUCHING_UNITS else "\N{NO-BREAK SPACE}"
+    space = "" if unit.partition("/")[0] in _TOUCHING_UNITS else "\N{NO-BREAK SPACE}"
     return f"{'−' * (number < 0)}{digits}{space}{unit}"
 
 
-def value(it: Value, type_: Type, written_unit: str = "") -> Text:
+def value(it: Value, type_: Type, written_unit: str = "", units: Units = _NO_UNITS) -> Text:
     if it is None:
         return say("not given")
     if isinstance(it, bool):
         return say("yes") if it else say("no")
     if isinstance(it, str):
-        return f"“{it}”" if type_.kind == "string" else named(it)
-    return figure(it, type_, written_unit)
+        return f"“{it}”" if type_.kind == "string" or it != it.strip() or not it else named(it)
+    return figure(it, type_, written_unit, units)
 
 
-def output(it: Value, type_: Type, written_unit: str = "") -> Text:
-    return say("no value") if it is None else value(it, type_, written_unit)
+def output(it: Answer, type_: Type, written_unit: str = "", units: Units = _NO_UNITS) -> Text:
+    if isinstance(it, tuple):
+        return joined((value(each, type_) for each in it), "; ") if it else say("no items")
+    return say("no value") if it is None else value(it, type_, written_unit, units)
 
 
 def tax(flag: str) -> Prose:
@@ -91,25 +91,29 @@ def between(limits: Range, type_: Type) -> Prose:
     )
 
 
-def answer(cell: OutputCell, text: str, type_: Type) -> Text:
-    if isinstance(cell, Ref):
-        return say("the value of `{name}`", name=cell.name)
-    return output(cell.value, type_, _units_in(text, 1)[0])
-
-
-def condition(cell: Cell, text: str, type_: Type) -> Text:
+def condition(cell: Cell, text: str, type_: Type, units: Units = _NO_UNITS) -> Text:
     match cell:
         case Anything():
             return say("any")
         case Prefixes(prefixes=prefixes):
-            return say("starts with {texts}", texts=either([f"“{each}”" for each in prefixes]))
-        case Bounds(bounds):
-            units = _units_in(text, len(bounds))
-            return both(limit(b, type_, unit) for b, unit in zip(bounds, units, strict=True))
+            return _starts_with(prefixes)
+        case Bounds() if text.startswith("starts_with"):  # on digits
+            return _starts_with(_QUOTED.findall(text))
+        case Bounds():
+            return both(limit(op, end, type_) for op, end in ends(cell, text, type_, units))
         case Members(negated=True):
-            return anything_but(_members(cell, text, type_))
+            return anything_but(_members(cell, text, type_, units))
         case Members():
-            return either(_members(cell, text, type_))
+            return either(_members(cell, text, type_, units))
+
+
+def _starts_with(prefixes: Iterable[str]) -> Prose:
+    return say("starts with {texts}", texts=either([f"“{each}”" for each in prefixes]))
+
+
+def ends(cell: Bounds, text: str, type_: Type, units: Units) -> list[tuple[Order, Text]]:
+    written = zip(cell.bounds, units_in(text, len(cell.bounds)), strict=True)
+    return [(bound.op, figure(bound.value, type_, unit, units)) for bound, unit in written]
 
 
 def either(parts: Iterable[Text]) -> Text:
@@ -124,31 +128,34 @@ def anything_but(values: Iterable[Text]) -> Text:
     return say("anything but {values}", values=listed(values))
 
 
-def _members(cell: Members, text: str, type_: Type) -> list[Text]:
+def _members(cell: Members, text: str, type_: Type, units: Units) -> list[Text]:
     if type_.kind == "enum":  # as written, so that a group keeps its name
-        words = re.findall(r"[^\s,]+", re.sub(r"^not\s*:", "", text))
-        return [value(None if word == "none" else word, type_) for word in words]
-    units = _units_in(text, len(cell.members))
-    return [value(each.value, type_, unit) for each, unit in zip(cell.members, units, strict=True)]
+        words = _ENUM_VALUE.findall(re.sub(r"^not\s*:", "", text))
+        return [value(None if word == "none" else word.strip('"'), type_) for word in words]
+    written = zip(cell.members, units_in(text, len(cell.members)), strict=True)
+    return [value(each.value, type_, unit, units) for each, unit in written]
 
 
-def _units_in(text: str, count: int) -> list[str]:
+def units_in(text: str, count: int) -> list[str]:
     """They only choose how a value is shown: it is converted, never read from the text."""
     units = _WRITTEN_UNIT.findall(text)
     return units if len(units) == count else [""] * count
 
 
-def limit(bound: Bound, type_: Type, unit: str = "") -> Prose:
-    end = figure(bound.value, type_, unit)
-    match bound.op, type_.kind == "date":
-        case "<", True:
+def limit(op: Order, end: Text, type_: Type) -> Prose:
+    match op, type_.kind:
+        case "<", "date" | "time":
             return say("before {day}", day=end)
-        case "<=", True:
-            return say("on or before {day}", day=end)
-        case ">", True:
+        case ">", "date" | "time":
             return say("after {day}", day=end)
-        case ">=", True:
+        case "<=", "date":
+            return say("on or before {day}", day=end)
+        case ">=", "date":
             return say("on or after {day}", day=end)
+        case "<=", "time":
+            return say("at or before {time}", time=end)
+        case ">=", "time":
+            return say("at or after {time}", time=end)
         case "<", _:
             return say("under {limit}", limit=end)
         case "<=", _:
@@ -173,48 +180,6 @@ def rounded(mode: Mode, grid: Text) -> Prose:
             return say("rounded to the nearest {grid}, a half to the even multiple", grid=grid)
 
 
-def sign(op: Infix | Relation) -> str:
-    return _SIGNS.get(op, op)
-
-
-def formula(expression: Expression, context: int = 0) -> Text:
-    """`context` is how tightly the surrounding operator binds."""
-    match expression:
-        case Literal(constant, type_):
-            return value(constant.value, type_)
-        case Ref(name):
-            return say("the amount held") if name == ACCUMULATOR else named(name)
-        case Binary(op, left, right) | Compare(op, left, right):
-            return _operation(op, left, right, context)
-        case Round(mode, operand, grid):
-            return say(
-                "[{amount}, {how}]", amount=formula(operand), how=rounded(mode, formula(grid))
-            )
-        case Allocate(total, part, whole):
-            share = joined([formula(total), "×", formula(part), "÷", formula(whole)], " ")
-            return say("[{share}, with any fraction dropped]", share=share)
-        case Remap(operand, pairs):
-            images = listed(becomes(named(ours), named(theirs)) for ours, theirs in pairs)
-            return say("`{name}`, read as: {images}", name=operand.name, images=images)
-
-
-def _operation(op: Operator | Relation, left: Expression, right: Expression, context: int) -> Text:
-    match op:
-        case "min" | "max" if len(given := [left, right]) > 2:
-            values = joined(map(formula, given), "; ")
-            if op == "min":
-                return say("the smallest of [{values}]", values=values)
-            return say("the largest of [{values}]", values=values)
-        case "min":
-            return say("the smaller of [{a}; {b}]", a=formula(left), b=formula(right))
-        case "max":
-            return say("the larger of [{a}; {b}]", a=formula(left), b=formula(right))
-        case "+" | "-" | "*" | "/" | "<" | "<=" | ">" | ">=" | "=":
-            binding = precedence(op) or 0
-            text = joined([formula(left, binding), sign(op), formula(right, binding + 1)], " ")
-            return joined(["(", text, ")"]) if binding < context else text
-
-
 def _settings(values: Mapping[str, Value], types: Mapping[str, Type]) -> Prose:
     return listed(joined([named(n), value(it, types[n])], " = ") for n, it in values.items())
 
@@ -235,4 +200,4 @@ def shown_name(rule: Rule, name: str) -> str:
 
 
 def row_name(row: RowId) -> Prose:
-    return say("row {number} of `{table}`", number=row.row, table=row.table)
+    return say("row {number} of `{table}`", number=row.written.row, table=row.written.table)

@@ -8,6 +8,7 @@ import pytest
 from rulec.check import check_file
 from rulec.evaluate import Evaluator
 from rulec.evaluate.wire import read_call
+from tests.review.test_formulas import RULE
 from tests.versions.support import FEE, write
 
 pytestmark = pytest.mark.toolchain
@@ -99,16 +100,45 @@ def test_each_rows_case_fires_the_rows_that_the_evaluator_does(opened, name):
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     data = json.loads(page.locator("#data").text_content())
     evaluator = Evaluator(checked.rule, checked.verdicts)
+
+    def place(row):
+        return f"row-{data['tables'].index(row.written.table)}-{row.row}"
+
     for group in checked.rule.sets():
-        for (table, row), reach in zip(
-            group.tried(), checked.evidence.sets[group.name].reach, strict=True
+        for row, reach in zip(
+            group.row_ids(), checked.evidence.sets[group.name].reach, strict=True
         ):
-            if reach.call:
-                place = f"row-{data['tables'].index(table.name)}-{row.number}"
-                page.locator(f"#{place} button").first.dispatch_event("click")
+            if reach.call and not row.is_internal:
+                page.locator(f"#{place(row)} button").first.dispatch_event("click")
                 rows = evaluator.run(read_call(checked.rule, reach.call)).rows
-                expected = {f"row-{data['tables'].index(r.table)}-{r.row}" for r in rows}
-                assert place in expected and set(fired(page)) == expected
+                expected = {place(each) for each in rows if not each.is_internal}
+                assert place(row) in expected and set(fired(page)) == expected
+
+
+def test_the_form_takes_each_new_kind_of_input_and_shows_a_list(opened):
+    page = opened(write("mixed.rule", RULE))
+    assert answers(page) == ["5.70 EUR", "heavy; late", "2000-06-30"]
+    assert fired(page) == ["row-0-1", "row-0-2", "row-1-1", "row-2-1", "row-2-2", "row-3-3"]
+    enter(page, mark="B", postcode="25001", start="21:59", weight="1.9", hourly="10.50 EUR/h")
+    assert answers(page)[:2] == ["5.60 EUR", "no items"]
+    for name, entry in ("postcode", "2500"), ("postcode", "00999"), ("weight", "1.95"):
+        enter(page, **{"postcode": "01000", "weight": "2", name: entry})
+        assert page.locator("[aria-invalid=true]").get_attribute("data-name") == name
+        assert answers(page) == []
+    enter(page, mark="1st class", weight="9", limit="8001")
+    refusal = page.inner_text("#result").replace("\xa0", " ")
+    assert "It must hold that weight + limit ≤ 17 kg or mark = B" in refusal
+    assert (answers(page), fired(page)) == ([], [])
+
+
+def test_a_list_is_compared_with_the_one_before(opened):
+    text = RULE.partition("examples")[0]
+    new = write("new.rule", text.replace(">=22:00", ">=21:00"))
+    page = opened(new, "--since", write("old.rule", text))
+    enter(page, start="21:30", weight="9", limit="0")
+    assert answers(page)[2:4] == ["heavy; late", "before: heavy"]
+    enter(page, start="22:30")
+    assert answers(page)[2:4] == ["heavy; late", "as before"]
 
 
 def test_a_rules_text_stays_text(opened):

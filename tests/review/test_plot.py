@@ -75,6 +75,17 @@ def heights(page, version="current"):
         + "count hits over items where hit range >=0 <=9\n"
         + BAND.format("hits", ">0"),
         NEAR + VERDICTS.format("verdict", "good", "bad") + FOLD,
+        "result fee = if x > 123456 and not x >= 123458 then 9 else 4\n",
+        "result fee = if down(x / 7, 1) = 17636 then 9 else 4\n",
+        "result fee = if abs(x * 3 - 370371) < k - 5 then 9 else 4\n",
+        "define d : number = mod(x + 876544, 1000001)\n" + BAND.format("d", "1000000"),
+        "define d : number = isqrt(x)\n" + BAND.format("d", "351"),
+        "define d : number = x / k\n" + BAND.format("d", ">17636 <17636.5"),
+        "define d : number = down(864199000000 / (x + k), 1)\n" + BAND.format("d", "6999603"),
+        "define d : date = 0001-01-01 + x * 1d\n"
+        "result fee = if year(d) = 339 and month(d) = 2 and day(d) = 28 then 9 else 4\n",
+        BAND.format("x", ">k * 17636 <=k * 17636 + 1"),
+        "table t\npolicy sum\n| x | -> fee |\n| - | 4 |\n| 123457 | k |\n",
     ],
     ids=lambda body: body[:30],
 )
@@ -107,6 +118,18 @@ def test_the_earlier_version_has_its_own_cuts(opened):
 def test_the_few_cases_that_constraints_leave_are_drawn(opened):
     text = HEAD + "constraint x <= k\nconstraint x >= k\nresult fee = x\n"
     assert heights(plotted(opened, text, k="123457")) == [0]
+
+
+def test_the_few_cases_that_a_general_constraint_leaves_are_drawn(opened):
+    text = HEAD + "constraint x + k = 123464\nresult fee = x\n"
+    assert heights(plotted(opened, text)) == [0]
+
+
+def test_a_graduated_table_bends_at_each_limit(opened):
+    table = (
+        "table t\npolicy graduated x\n| x | -> fee |\n| <=70 | 0 |\n| >70 <=71 | 9 |\n| >71 | 0 |\n"
+    )
+    assert heights(plotted(opened, HEAD + table)) == [0, 1]
 
 
 def test_each_step_of_a_rounding_is_drawn(opened):

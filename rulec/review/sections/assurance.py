@@ -9,17 +9,26 @@ from typing import NamedTuple
 
 from rulec.contracts import filter_notes
 from rulec.core.expressions import Number
-from rulec.core.rule import Definition, Machine, Rule
-from rulec.core.tables import RowId
-from rulec.origin.written import WrittenRule
-from rulec.report import ledger
+from rulec.core.rule import Machine, Rule
+from rulec.core.tables import OutputCell, RowId
+from rulec.origin.formulas import Figure, leaves, operations
+from rulec.origin.unexpanded import (
+    NamedFormula,
+    Unexpanded,
+    answer_formula,
+    names_given,
+    names_in_formulas,
+)
+from rulec.origin.written import Allowance, WrittenRule, WrittenTable
 from rulec.report.document import Block, Bullets, Cell, Heading, Paragraph, grid
 from rulec.report.finding import Finding, Prose, say
-from rulec.report.inline import Text, in_both, joined, listed, listed_names, more, named, sentences
+from rulec.report.inline import Text, joined, listed, listed_names, more, named, sentences
 from rulec.review import phrases
 from rulec.review.context import Context
+from rulec.review.formulas import ENCLOSED, condition_in_words, in_words
 from rulec.review.phrases import shown_name
-from rulec.review.tax_flags import dropped_flags
+from rulec.review.sections.common import accepted_warning, may_fire_none, title_of
+from rulec.review.tax_flags import dropped_flags, stated_flags
 
 _MOST_LISTED = 50
 
@@ -65,13 +74,14 @@ def headline(context: Context, made: Sequence[Claim]) -> Paragraph:
             warnings=warnings,
         )
         return Paragraph(text, "open")
-    if context.rule.sets():
+    if context.written.sets:
         text = say("Proved: the tables have no gap, no conflict and no row that never applies.")
     else:
         text = say("Proved: the units agree, and no figure grows too large.")
-    return Paragraph(
-        sentences([text, say("Whether the figures are right is for you to judge.")]), "good"
-    )
+    said = [text, say("Whether the figures are right is for you to judge.")]
+    if count := len(context.rule.origin.allowances):
+        said.append(say("Warnings that the author accepts, with a reason: {count}.", count=count))
+    return Paragraph(sentences(said), "good")
 
 
 def assurance(context: Context, made: Sequence[Claim]) -> Iterator[Block]:
@@ -86,6 +96,14 @@ def assurance(context: Context, made: Sequence[Claim]) -> Iterator[Block]:
     if checked.findings or checked.remarks:
         yield Heading(say("Warnings and remarks"))
         yield Bullets(_some([*map(_warning, checked.findings), *checked.remarks]))
+    if allowances := context.rule.origin.allowances:
+        yield Heading(say("Accepted warnings"))
+        yield Bullets(list(map(_allowance, allowances)))
+
+
+def _allowance(allowance: Allowance) -> Text:
+    text = accepted_warning(allowance)
+    return joined([named(allowance.table), text], ": ") if allowance.table else text
 
 
 def _some(items: Sequence[Text]) -> list[Text]:
@@ -93,13 +111,12 @@ def _some(items: Sequence[Text]) -> list[Text]:
 
 
 def _warning(finding: Finding) -> Text:
-    title = in_both(*(ledger.title(finding.code, lang) for lang in ("en", "ja")))
     labels = [span.label for span in finding.spans if span.label]
     where: list[Text] = [phrases.row_name(row) for row in finding.rows[:2]]
     where += [say("line {number} of the file", number=span.line) for span in finding.spans[:1]]
     heading = say(
         "{title} ({code}; {places}): {labels}.",
-        title=title,
+        title=title_of(finding.code),
         code=finding.code,
         places=listed(where),
         labels=listed(labels),
@@ -114,13 +131,26 @@ def _unless(claim: Prose, *exceptions: Prose | None) -> Claim:
 
 
 def _tables(context: Context) -> Iterator[Claim]:
-    rule, verdicts = context.rule, context.checked.verdicts
-    if not rule.sets():
+    if not (sets := context.written.sets):
         return
-    yield Claim(_PROVED, say("No gap: for every value that tables decide, some row always fits."))
-    pairs = [joined(map(phrases.row_name, pair), " / ") for pair in verdicts.undecided_pairs]
+    written = [(group, context.rule.origin.tables[group.name]) for group in sets]
+    no_gap = [say("No gap: for every value that tables decide, some row always fits.")]
+    if lenient := [named(group.name) for group, text in written if may_fire_none(group, text)]:
+        no_gap = [
+            say("No gap: every value that tables decide is given in every case."),
+            say("In {tables} no row need fit.", tables=listed(lenient)),
+        ]
+    yield Claim(_PROVED, sentences(no_gap))
+    no_conflict = say("No conflict: where two rows fit, the rule states which one wins.")
+    if any(text.policy not in ("unique", "first") for _, text in written):
+        no_conflict = say(
+            "No conflict: where two rows fit, the rule states which wins or how they combine."
+        )
+    undecided = context.checked.verdicts.undecided_pairs
+    distinct = dict.fromkeys((one.written, other.written) for one, other in undecided)
+    pairs = [joined(map(phrases.row_name, pair), " / ") for pair in distinct]
     yield _unless(
-        say("No conflict: where two rows fit, the rule states which one wins."),
+        no_conflict,
         say(
             "This is undecided for {pairs}. A case on which they disagree is refused.",
             pairs=joined(_some(pairs), "; "),
@@ -128,8 +158,8 @@ def _tables(context: Context) -> Iterator[Claim]:
         if pairs
         else None,
     )
-    unknown = [row for _, row, reach in context.reach() if reach.unknown]
-    dead = verdicts.dead_rows
+    unknown = [row for row, reach in context.reach() if reach.unknown]
+    dead = context.dead_rows
     yield _unless(
         say("No idle row: every row applies to some case."),
         say("These never apply: {rows}.", rows=_rows(dead)) if dead else None,
@@ -163,12 +193,44 @@ def _units(rule: WrittenRule) -> Iterator[Claim]:
 
 
 def _arithmetic(context: Context) -> Iterator[Claim]:
+    written = context.written
     yield from _units(context.rule)
+    for stated in stated_flags(written):
+        text = say(
+            "Whether {amount} is truly {meaning}. The rule says so, and that is taken on trust.",
+            amount=in_words(stated.operands[0], ENCLOSED),
+            meaning=phrases.tax(stated.operator),
+        )
+        yield Claim(_UNCHECKED, text)
     yield Claim(_PROVED, say("No figure grows too large for the generated code to hold exactly."))
-    for item in context.rule.items():
-        if isinstance(item, Definition) and item.keyword == "derive" and item.claim:
+    yield from (Claim(_PROVED, text) for text in _some(list(_defined(written))))
+    for item in written.items:
+        if isinstance(item, NamedFormula) and item.keyword == "derive" and item.claim:
             limits = phrases.between(item.claim, item.type)
             yield Claim(_PROVED, say("`{name}` is always {limits}.", name=item.name, limits=limits))
+
+
+def _defined(written: Unexpanded) -> Iterator[Text]:
+    """What must hold for the formulas to have a value. No rule passes its check without it."""
+    used = [each for formula in written.formulas for each in operations(formula)]
+    for divisor in dict.fromkeys(each.operands[1] for each in used if each.operator == "/"):
+        if names_in_formulas(divisor):
+            amount = in_words(divisor, ENCLOSED)
+            yield say("Wherever the rule divides by {amount}, that is not zero.", amount=amount)
+    for radicand in dict.fromkeys(each.operands[0] for each in used if each.operator == "isqrt"):
+        amount = in_words(radicand, ENCLOSED)
+        yield say("Wherever the root of {amount} is taken, that is not negative.", amount=amount)
+    for name in dict.fromkeys(filter(None, (t.graduated for t in written.origin.tables.values()))):
+        yield say("`{name}`, which is cut into slices, is never negative.", name=name)
+    obligations = dict.fromkeys(written.origin.obligations.values())
+    computed = [name for item in written.items for name in names_given(item)]
+    gives_dates = bool(written.formulas) and any(written.types[n].kind == "date" for n in computed)
+    if gives_dates or any(each.code == "E108" for each in obligations):
+        yield say("Every date that is worked out lies within the years 1 to 9999.")
+    for each in obligations:
+        if each.code == "E043":
+            test = condition_in_words(each.subject)
+            yield say("A condition of an applied rule always holds: {test}.", test=test)
 
 
 def _machine(context: Context, machine: Machine) -> Iterator[Claim]:
@@ -189,7 +251,10 @@ def _machine(context: Context, machine: Machine) -> Iterator[Claim]:
             "In at most one step of a case, `{name}` is {test}.",
             name=once.output,
             test=phrases.condition(
-                once.cell, context.rule.origin.once_cells[number], types[once.output]
+                once.cell,
+                context.rule.origin.once_cells[number],
+                types[once.output],
+                context.rule.origin.declared_units,
             ),
         )
     proof = context.evidence.machine
@@ -238,15 +303,24 @@ def _examples(context: Context) -> Claim:
     )
 
 
+def _has_a_figure(table: WrittenTable, cell: OutputCell) -> bool:
+    formula = answer_formula(table, cell)
+    return (
+        any(isinstance(it, Figure) for it in leaves(formula))
+        if formula
+        else isinstance(cell, Number)
+    )
+
+
 def _sources(context: Context) -> Iterator[Claim]:
     rule = context.rule
     documents = {source.name for source in rule.origin.sources if source.kind == "file"}
     citations = [
         rule.origin.row(table.name, row.number).citation or rule.origin.tables[table.name].citation
-        for group in rule.sets()
+        for group in context.written.sets
         for table, row in group.tried()
         if any(
-            isinstance(cell, Number) and column.type.is_numeric
+            column.type.is_numeric and _has_a_figure(rule.origin.tables[table.name], cell)
             for cell, column in zip(row.outputs, group.outputs, strict=True)
         )
     ]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import islice
 
-from rulec.core.rule import Output
+from rulec.core.rule import ListOutput, Output
 from rulec.core.types import Type
 from rulec.diff.product import SIDES, Side
 from rulec.diff.report import Change, Diff, DomainChange, Example, Shift, Undecided
@@ -92,7 +92,7 @@ def _extent(diff: Diff) -> Paragraph:
     )
 
 
-def _by_trend(diff: Diff) -> Iterator[tuple[Output, str, _Moved]]:
+def _by_trend(diff: Diff) -> Iterator[tuple[Output | ListOutput, str, _Moved]]:
     moved: dict[tuple[str, str], _Moved] = defaultdict(list)
     shared = {output.name for output in diff.old.rule.outputs}
     for change in diff.changes:
@@ -111,7 +111,9 @@ def _by_trend(diff: Diff) -> Iterator[tuple[Output, str, _Moved]]:
 def _trend(shift: Shift) -> str:
     if not shift.shown:
         return "maybe"
-    is_amount = shift.type.is_numeric and shift.direction in ("up", "down")
+    is_amount = (
+        shift.type.is_numeric and not shift.type.is_list and shift.direction in ("up", "down")
+    )
     return shift.direction if is_amount else "other"
 
 
@@ -133,7 +135,7 @@ def _trend_heading(name: str, trend: str) -> Prose:
     }[trend]
 
 
-def _line(diff: Diff, output: Output, change: Change, shift: Shift) -> Line:
+def _line(diff: Diff, output: Output | ListOutput, change: Change, shift: Shift) -> Line:
     def answers(example: Example) -> list[Text]:
         return [_answer(diff, example, side, output.name) for side in SIDES]
 

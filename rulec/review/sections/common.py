@@ -5,12 +5,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from rulec.core.rule import Rule
+from rulec.core.tables import DefinitionSet
 from rulec.core.types import Type
 from rulec.evaluate import Call
 from rulec.evaluate.wire import call_object
+from rulec.origin.written import Allowance, WrittenTable
+from rulec.report import ledger
 from rulec.report.document import MOST_ARROWS, MOST_BOXES, Block, Cell, Grid, Paragraph, Picture
-from rulec.report.finding import say
-from rulec.report.inline import Text, named, stacked
+from rulec.report.finding import Prose, say
+from rulec.report.inline import Text, in_both, named, stacked
 
 BLANK = Cell("")
 
@@ -45,6 +48,26 @@ def integers_as_text(wire: Any) -> Any:
 def heading_of(name: str, type_: Type) -> Cell:
     """The heading of a column of values. Figures are set flush right."""
     return Cell(named(name), "figure" if type_.is_numeric else "")
+
+
+def may_fire_none(group: DefinitionSet, written: WrittenTable) -> bool:
+    """Whether a table has an answer for a case that no row fits."""
+    if written.policy in ("min", "max"):
+        return all(column.type.optional for column in group.outputs)
+    return written.policy in ("sum", "collect")
+
+
+def title_of(code: str) -> Prose:
+    return in_both(*(ledger.title(code, lang) for lang in ("en", "ja")))
+
+
+def accepted_warning(allowance: Allowance) -> Prose:
+    return say(
+        "The author accepts a warning, “{title}” ({code}), for this reason: {reason}",
+        title=title_of(allowance.code),
+        code=allowance.code,
+        reason=allowance.reason,
+    )
 
 
 def drawn(picture: Picture) -> Block:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from rulec.check.examples import example_call
 from rulec.core.expressions import Constant
-from rulec.core.rule import Example, Input, Output, Rule
+from rulec.core.rule import Example, Input, ListOutput, Output, Rule
 from rulec.report.document import Block, Cell, Grid, Heading, Line, cells
 from rulec.report.finding import say
 from rulec.report.inline import named
@@ -45,13 +45,18 @@ def _grid(context: Context, cases: Sequence[Example], can_try: bool) -> Grid:
     return Grid(columns + answers, lines, len(columns))
 
 
-def _cell(port: Input | Output, values: Mapping[str, Constant]) -> Cell:
-    if port.name not in values:
+def _cell(
+    port: Input | Output | ListOutput, values: Mapping[str, Constant | tuple[Constant, ...]]
+) -> Cell:
+    if (given := values.get(port.name)) is None:
         return BLANK
-    in_words = phrases.output if isinstance(port, Output) else phrases.value
-    return Cell(
-        in_words(values[port.name].value, port.type), "figure" if port.type.is_numeric else ""
-    )
+    if isinstance(given, tuple):
+        text = phrases.output(tuple(each.value for each in given), port.type)
+    else:
+        text = (phrases.value if isinstance(port, Input) else phrases.output)(
+            given.value, port.type
+        )
+    return Cell(text, "figure" if port.type.is_numeric else "")
 
 
 def _items(rule: Rule, case: Example) -> Cell:

@@ -1,14 +1,14 @@
-"""The section on how the answer is worked out: each table and formula, in running order."""
+"""The section on how the answer is worked out: each table and formula, in written order."""
 
 from collections.abc import Iterator
 from functools import cache
 
-from rulec.core import tables
-from rulec.core.dataflow import names_read
-from rulec.core.rule import Arm, Definition, Fold, Item, Sum, Tally
-from rulec.core.tables import Anything, DefinitionSet, OutputCell, Row, RowId, Table
+from rulec.core.rule import Arm, Count, Definition, Fold, Reduction, Sum, Tally
+from rulec.core.tables import Column, DefinitionSet, Row, RowId, Table
 from rulec.core.types import Type
-from rulec.origin.written import Citation
+from rulec.origin.formulas import Operation
+from rulec.origin.unexpanded import NamedFormula, Unexpanded, WrittenItem, names_given
+from rulec.origin.written import Citation, WrittenTable
 from rulec.report.document import (
     Beside,
     Block,
@@ -23,10 +23,17 @@ from rulec.report.document import (
 from rulec.report.finding import Prose, say
 from rulec.report.inline import Text, joined, listed, named, sentences
 from rulec.review import phrases
+from rulec.review.cells import Given, ShownRow, Tested, answer, condition, shown_rows
 from rulec.review.context import Context
-from rulec.review.edits import ShownRow, shown_rows
+from rulec.review.formulas import in_words, passed_on
 from rulec.review.sections.citations import Copies
-from rulec.review.sections.common import authors_note, heading_of, with_notes
+from rulec.review.sections.common import (
+    accepted_warning,
+    authors_note,
+    heading_of,
+    may_fire_none,
+    with_notes,
+)
 
 
 class Items:
@@ -34,10 +41,12 @@ class Items:
 
     def __init__(self, context: Context, copies: Copies | None) -> None:
         self._context, self._copies, self._was = context, copies, context.edits.was
-        self._rounded = [o.name for o in context.rule.outputs if o.rounding]
+        self._rounded = [o.name for o in context.rule.outputs if o.rounding and not o.type.is_list]
         self._origin = context.rule.origin
-        self._dead = set(context.checked.verdicts.dead_rows)
-        self._condition, self._answer = cache(_condition), cache(_answer)
+        self._dead = set(context.dead_rows)
+        units = self._origin.declared_units
+        self._condition = cache(lambda tested, type_: _condition(tested, type_, units))
+        self._answer = cache(lambda given, type_: _answer(given, type_, units))
 
     def blocks(self) -> Iterator[Block]:
         rule = self._context.rule
@@ -49,27 +58,43 @@ class Items:
                     path=applied.path,
                 )
             )
-        for phase, item in rule.phases():
-            within = rule.elements.name if rule.elements and phase == "each" else ""
-            yield from self._item(item, within)
-
-    def _item(self, item: Item, within: str) -> Iterator[Block]:
-        remarks = [say("This is done for each item of `{name}`.", name=within)] * bool(within)
-        remarks += self._unrounded(item)
-        if isinstance(item, DefinitionSet):
-            for table in item.tables:
+        for item, table in _in_written_order(self._context.written):
+            remarks = self._remarks(item)
+            if isinstance(item, DefinitionSet):
+                assert table
                 yield from self._table(item, table, remarks)
-            return
+            else:
+                yield from self._value(item, remarks)
+
+    def _remarks(self, item: WrittenItem) -> list[Prose]:
+        """An output is rounded last, after every item that reads it."""
+        written, elements = self._context.written, self._context.rule.elements
+        remarks = []
+        if elements and names_given(item)[0] in written.per_element:
+            remarks.append(say("This is done for each item of `{name}`.", name=elements.name))
+        read = written.reads(item)
+        return remarks + [
+            say("Here `{name}` is the figure before the answer's final rounding.", name=name)
+            for name in self._rounded
+            if name in read
+        ]
+
+    def _value(
+        self, item: NamedFormula | Definition | Reduction, remarks: list[Prose]
+    ) -> Iterator[Block]:
         name = named(phrases.shown_name(self._context.rule, item.name))
         yield Heading(name)
-        if isinstance(item, Fold):
-            yield from self._fold(item)
-            yield from (Paragraph(text, "quiet") for text in remarks)
-            return
-        worked = self._tally(item) if isinstance(item, Tally) else phrases.formula(item.expression)
-        is_own = isinstance(item, Definition) and item.name not in self._origin.applied_by
-        if is_own and item.type.kind == "bool":
-            worked = say("yes if {test}, and otherwise no", test=worked)
+        match item:
+            case Fold():
+                yield from self._fold(item)
+                yield from (Paragraph(text, "quiet") for text in remarks)
+                return
+            case NamedFormula():
+                worked = _worked_out(item)
+            case Definition():
+                worked = passed_on(item.expression)
+            case Count() | Sum():
+                worked = self._tally(item)
         ours: list[Block] = [Paragraph(joined([name, worked], " = "), "figure")]
         ours += (Paragraph(text, "quiet") for text in remarks)
         ours += authors_note(self._context.notes("value", item.name))
@@ -84,14 +109,17 @@ class Items:
 
     def _table(self, group: DefinitionSet, table: Table, remarks: list[Prose]) -> Iterator[Block]:
         yield Heading(named(table.name))
-        yield Paragraph(sentences([*_precedence(group, table), *remarks]))
-        yield from authors_note(self._context.notes("table", table.name))
         written = self._origin.tables[table.name]
+        yield Paragraph(sentences([*_precedence(group, table, written), *remarks]))
+        yield from authors_note(self._context.notes("table", table.name))
+        for allowance in self._origin.allowances if self._copies else ():
+            if allowance.table == table.name:
+                yield Paragraph(accepted_warning(allowance), "note")
         lines = [self._line(group, table, row) for row in shown_rows(table, self._origin)]
         columns = [
             Cell(say("Row")),
             *(Cell(named(name)) for name in table.inputs),
-            *(heading_of(column.name, column.type) for column in group.outputs),
+            *(_output_heading(column, written) for column in group.outputs),
         ]
         notes = [self._row_notes(table, row) for row in table.rows]
         shown = Grid(columns, lines, len(table.inputs) + 1)
@@ -111,15 +139,6 @@ class Items:
             ]
             yield Grid(shown.headings, lines, shown.first_answer)
 
-    def _unrounded(self, item: Item) -> list[Prose]:
-        """An output is rounded last, after every item that reads it."""
-        read = set(names_read(item))
-        return [
-            say("Here `{name}` is the figure before the answer's final rounding.", name=name)
-            for name in self._rounded
-            if name in read
-        ]
-
     def _line(self, group: DefinitionSet, table: Table, row: ShownRow) -> Line:
         worded, id_ = self._cells(group, table, row), RowId(table.name, row.number)
         label = f"{row.number} {self._origin.label(id_) if self._copies else ''}".rstrip()
@@ -135,8 +154,8 @@ class Items:
         tested = zip(row.cells, table.inputs, strict=True)
         written = zip(row.outputs, group.outputs, strict=True)
         return [
-            *(self._condition(*cell, types[name]) for cell, name in tested),
-            *(self._answer(*cell, column.type) for cell, column in written),
+            *(self._condition(cell, types[name]) for cell, name in tested),
+            *(self._answer(cell, column.type) for cell, column in written),
         ]
 
     def _row_notes(self, table: Table, row: Row) -> list[Text]:
@@ -169,9 +188,10 @@ class Items:
             )
         )
         yield from authors_note(self._context.notes("fold"))
-        lines = [Line(cells(named(arm.case), _action(arm))) for arm in fold.arms]
+        words = {case: list(map(in_words, arm)) for case, arm in self._origin.arms.items()}
+        lines = [Line(cells(named(arm.case), _action(arm, *words[arm.case]))) for arm in fold.arms]
         yield Grid(cells(named(fold.column), say("What happens")), lines, 1)
-        empty, exhausted = phrases.formula(fold.empty), phrases.formula(fold.exhausted)
+        (empty,), (exhausted,) = words["empty"], words["exhausted"]
         yield Bullets(
             [
                 say("With no items, the answer is {amount}.", amount=empty),
@@ -181,12 +201,70 @@ class Items:
         )
 
 
-def _precedence(group: DefinitionSet, table: Table) -> Iterator[Text]:
+def _in_written_order(written: Unexpanded) -> Iterator[tuple[WrittenItem, Table | None]]:
+    """With each table of a set where it stands, and a fold before the item that follows it."""
+    lines = {name: at for at, name in enumerate(written.origin.items)}
+    placed: list[tuple[int, WrittenItem, Table | None]] = []
+    for item in reversed(written.items):
+        if isinstance(item, DefinitionSet):
+            placed += ((lines["table", table.name], item, table) for table in item.tables[::-1])
+        elif isinstance(item, Fold):
+            placed.append((placed[-1][0] if placed else len(lines), item, None))
+        else:
+            placed.append((lines["value", item.name], item, None))
+    placed.reverse()
+    return ((item, table) for _, item, table in sorted(placed, key=lambda each: each[0]))
+
+
+def _worked_out(item: NamedFormula) -> Text:
+    formula = item.formula
+    if item.type.kind == "bool" and isinstance(formula, Operation) and formula.operator != "if":
+        return say("yes if {test}, and otherwise no", test=in_words(formula))
+    return in_words(formula)
+
+
+def _output_heading(column: Column, written: WrittenTable) -> Cell:
+    if not written.graduated:
+        return heading_of(column.name, column.type)
+    if column.type.kind == "rate":
+        return Cell(say("Rate, towards `{name}`", name=column.name), "figure")
+    return Cell(say("Price for each, towards `{name}`", name=column.name), "figure")
+
+
+def _policy(group: DefinitionSet, written: WrittenTable) -> Iterator[Prose]:
+    match written.policy:
+        case "unique":
+            pass
+        case "first":
+            yield say("Read from the top: the first row that fits applies.")
+        case "sum":
+            yield say("Every row that fits applies, and their values are added up.")
+            yield say("If no row fits, the total is 0.")
+        case "collect":
+            yield say("Every row that fits adds its value to a list, from the top down.")
+            yield say("If no row fits, the list is empty.")
+        case "min" | "max":
+            if written.policy == "min":
+                yield say("Every row that fits applies, and each column takes its least value.")
+            else:
+                yield say("Every row that fits applies, and each column takes its greatest value.")
+            if may_fire_none(group, written):
+                yield say("If no row fits, there is no value.")
+        case "graduated":
+            yield say(
+                "`{name}` is cut into slices, from 0 up, at the upper limit of each band. Each "
+                "slice is priced by its own row, and the results are added up.",
+                name=written.graduated,
+            )
+            if len(group.inputs) > 1:
+                yield say("Only the rows whose other conditions fit take part.")
+
+
+def _precedence(group: DefinitionSet, table: Table, written: WrittenTable) -> Iterator[Text]:
     yield say("Decides {names}.", names=listed(named(column.name) for column in group.outputs))
     if others := [named(other.name) for other in group.tables if other is not table]:
         yield say("It shares that with {others}.", others=listed(others))
-    if table.policy == "first":
-        yield say("Read from the top: the first row that fits applies.")
+    yield from _policy(group, written)
     beaten = listed(
         named(it.table) if it.row is None else phrases.row_name(RowId(it.table, it.row))
         for it in table.overrides
@@ -215,16 +293,16 @@ def _cites(citation: Citation) -> Prose:
     return say("Cites {source}", source=source)
 
 
-def _condition(cell: tables.Cell, text: str, type_: Type) -> Cell:
-    return Cell(phrases.condition(cell, text, type_), "quiet" if isinstance(cell, Anything) else "")
+def _condition(tested: Tested, type_: Type, units: phrases.Units) -> Cell:
+    return Cell(condition(tested, type_, units), "quiet" if tested.text == "-" else "")
 
 
-def _answer(cell: OutputCell, text: str, type_: Type) -> Cell:
-    return Cell(phrases.answer(cell, text, type_), "figure" if type_.is_numeric else "")
+def _answer(given: Given, type_: Type, units: phrases.Units) -> Cell:
+    is_a_figure = type_.is_numeric and not isinstance(given.formula, Operation)
+    return Cell(answer(given, type_, units), "figure" if is_a_figure else "")
 
 
-def _action(arm: Arm) -> Prose:
-    amount = phrases.formula(arm.value) if arm.value else ""
+def _action(arm: Arm, amount: Text = "", key: Text = "") -> Prose:
     match arm.action:
         case "next":
             return say("Go on to the next item.")
@@ -239,10 +317,9 @@ def _action(arm: Arm) -> Prose:
                 "Take {amount}. If something is already taken, refuse the case.", amount=amount
             )
         case "keep_max":
-            assert arm.key
             return say(
                 "Keep {amount} if its {key} is the greatest so far. "
                 "On a tie the earlier one stays.",
                 amount=amount,
-                key=phrases.formula(arm.key),
+                key=key,
             )

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from rulec.core.rule import Machine
-from rulec.core.tables import Anything, RowId
+from rulec.core.tables import RowId
 from rulec.report.document import Arrow, Block, Box, Paragraph, Picture, grid
 from rulec.report.finding import say
 from rulec.report.inline import Text, joined, listed, listed_names, named
 from rulec.review import phrases
+from rulec.review.cells import condition, shown_rows
 from rulec.review.context import Context
 from rulec.review.sections.common import authors_note, drawn
 
@@ -93,15 +94,15 @@ def _in_order_of_arrival(initial: str, moves: _Moves) -> dict[str, int]:
 
 def _conditions(context: Context, machine: Machine) -> dict[RowId, Text]:
     """Each row's number, and what it asks of a call apart from the state."""
-    group = next(g for g in context.rule.sets() if any(t.name == machine.table for t in g.tables))
-    labels: dict[RowId, Text] = {}
-    for table, row in group.tried():
-        parts = []
-        texts = context.rule.origin.row(table.name, row.number).cells
-        for name, cell, text in zip(table.inputs, row.cells, texts, strict=True):
-            if name != machine.carry_in and not isinstance(cell, Anything):
-                test = phrases.condition(cell, text, type_ := context.types[name])
-                parts.append(test if type_.kind == "enum" else joined([named(name), test], " "))
-        number = f"{table.name} {row.number}" if len(group.tables) > 1 else str(row.number)
-        labels[RowId(table.name, row.number)] = joined([f"({number})", listed(parts)], " ")
+    origin, labels = context.rule.origin, dict[RowId, Text]()
+    group = next(g for g in context.written.sets if any(t.name == machine.table for t in g.tables))
+    for table in group.tables:
+        for row in shown_rows(table, origin):
+            parts = []
+            for name, tested in zip(table.inputs, row.cells, strict=True):
+                if name != machine.carry_in and tested.text != "-":
+                    test = condition(tested, type_ := context.types[name], origin.declared_units)
+                    parts.append(test if type_.kind == "enum" else joined([named(name), test], " "))
+            number = f"{table.name} {row.number}" if len(group.tables) > 1 else str(row.number)
+            labels[RowId(table.name, row.number)] = joined([f"({number})", listed(parts)], " ")
     return labels

@@ -22,6 +22,16 @@ const magnitude = ([a, b]) => [a < 0n ? -a : a, b];
 const order = ([a, b], [c, d]) => Math.sign(Number(a * d - c * b));
 const floorOf = ([a, b]) => (a - (((a % b) + b) % b)) / b;
 
+/** The floor of the square root, or 0 for a negative number. */
+function rootOf(value) {
+  const whole = floorOf(value);
+  let root = whole > 0n ? whole : 0n;
+  while (root * root > whole && root) {
+    root = (root + whole / root) / 2n;
+  }
+  return fraction(root);
+}
+
 /** Every mode works on the magnitude, as in the evaluator. */
 function roundedTo(value, mode, grid) {
   const [count, per] = quotient(magnitude(value), grid);

@@ -4,6 +4,7 @@
 // generated code at each end.
 
 const MOST_INTERVALS = 50_000;
+const MOST_OPERATIONS = 600_000; // over all intervals: the calendar takes hundreds for each
 const MOST_REFINED = 6_000; // split only to make the line straight, which a sawtooth never is
 const FINENESS = fraction(400n); // a straight line may stray by 1/400 of the plot's height
 const FEW_STEPS = fraction(20n);
@@ -18,6 +19,8 @@ const exactly = (text) => new Affine(fractionOf(text));
 class Run {
   splitAfter = null; // the first value that is known to deserve a split
   bends = []; // where a `min` or a `max` changes sides, and the ends of a staircase of few steps
+  isSplitExact = false; // whether the last test that could go both ways is on a straight line
+  operations = 0;
 
   constructor(low, high) {
     Object.assign(this, { low, high });
@@ -36,7 +39,8 @@ class Run {
 
   /** Gives up on this interval, as `number` may be on either side of `level`. */
   split(number, level) {
-    if (!number.error[0]) {
+    this.isSplitExact = !number.error[0];
+    if (this.isSplitExact) {
       this.splitAfter = this.crossing(number, level);
     }
     throw SPLIT;
@@ -92,19 +96,57 @@ class Run {
     return number.plus(Affine.between(product(fall, MINUS_ONE), rise).scaled(grid));
   }
 
-  allocated(total, part, whole) {
-    const [low, high] = whole.bounds;
-    if (low[0] <= 0n) {
-      throw SPLIT;
+  /** As in the core, it is 0 unless the divisor is positive. */
+  divided(dividend, divisor) {
+    if (!this.holds(">", divisor, new Affine(ZERO))) {
+      return new Affine(ZERO);
     }
-    const inverse = Affine.between(quotient(ONE, high), quotient(ONE, low));
-    const share = total.times(part).times(inverse);
+    const [low, high] = divisor.bounds;
+    return dividend.times(Affine.between(quotient(ONE, high), quotient(ONE, low)));
+  }
+
+  remainder(number, modulus) {
+    const [first, last] = number.bounds.map((end) => floorOf(quotient(end, fraction(modulus))));
+    if (first === last) {
+      return number.minus(new Affine(fraction(first * modulus)));
+    }
+    if (last - first === 1n && !number.error[0]) {
+      this.splitAfter ??= this.crossing(number, difference(fraction(last * modulus), HALF));
+    }
+    return Affine.between(ZERO, fraction(modulus - 1n));
+  }
+
+  /** A test that is too ragged to split at is left open, and the number may be either arm. */
+  chosen(test, then, otherwise) {
+    let isTrue;
+    try {
+      isTrue = test();
+    } catch (signal) {
+      if (signal !== SPLIT || this.isSplitExact) {
+        throw signal;
+      }
+      const [one, other] = [then(), otherwise()];
+      if (!(one instanceof Affine)) {
+        if (one === other) {
+          return one;
+        }
+        throw signal;
+      }
+      const gap = [...one.minus(other).bounds, ZERO].sort(order);
+      return other.plus(Affine.between(gap[0], gap[2]));
+    }
+    return isTrue ? then() : otherwise();
+  }
+
+  allocated(total, part, whole) {
+    const share = this.divided(total.times(part), whole);
     const [first, last] = share.bounds.map(floorOf);
     return first === last ? new Affine(fraction(first)) : share.minus(Affine.between(ZERO, ONE));
   }
 
   value([kind, ...parts], values) {
     const at = (index) => this.value(parts[index], values);
+    this.operations++;
     switch (kind) {
       case "number":
         return exactly(parts[0]);
@@ -134,6 +176,18 @@ class Run {
       }
       case "allocate":
         return this.allocated(at(0), at(1), at(2));
+      case "if":
+        return this.chosen(...[0, 1, 2].map((index) => () => at(index)));
+      case "convert":
+        return at(0)?.scaled(fractionOf(parts[1])) ?? null;
+      case "quotient":
+        return this.rounded(this.divided(at(1), at(2)), parts[0], at(3).centre);
+      case "mod":
+        return this.remainder(at(0), BigInt(parts[1]));
+      case "isqrt":
+        return Affine.between(...at(0).bounds.map(rootOf));
+      case "default":
+        return at(0) ?? at(1);
       case "remap":
         return new Map(parts[1]).get(at(0)) ?? null;
       default:
@@ -157,8 +211,14 @@ class Run {
 
   items(rule, phase, values) {
     for (const item of rule.steps.filter((each) => each.phase === phase)) {
+      if (item.step === "constraint" && !this.value(item.expression, values)) {
+        throw REFUSED;
+      }
       if (item.step !== "set") {
-        values.set(item.name, this.value(item.expression, values));
+        // An internal `derive` only states what was proved, and nothing reads it.
+        if (item.step !== "derive" || !item.name.includes(".")) {
+          values.set(item.name, this.value(item.expression, values));
+        }
         continue;
       }
       const { names, cuts, rows } = (item.index ??= indexed(item));
@@ -252,8 +312,8 @@ class Run {
  */
 function cutsOf(version, given, x, y, range, { straight = false, most = MOST_INTERVALS } = {}) {
   const [queue, bends] = [[range], []];
-  let [peak, refined] = [ZERO, 0];
-  for (let at = 0; at < Math.min(queue.length, most); at++) {
+  let [peak, refined, operations, at] = [ZERO, 0, 0, 0];
+  for (; at < Math.min(queue.length, most) && operations < MOST_OPERATIONS; at++) {
     const [low, high] = queue[at];
     const run = new Run(low, high);
     let isWhole = true;
@@ -270,6 +330,7 @@ function cutsOf(version, given, x, y, range, { straight = false, most = MOST_INT
       }
       isWhole = signal === REFUSED;
     }
+    operations += run.operations;
     bends.push(...run.bends.filter((bend) => bend !== null));
     if (!isWhole && low < high) {
       const last = run.splitAfter ?? (low + high) >> 1n;
@@ -277,5 +338,5 @@ function cutsOf(version, given, x, y, range, { straight = false, most = MOST_INT
     }
   }
   const ends = [...new Set(queue.flat())].sort((a, b) => (a < b ? -1 : 1));
-  return { ends, bends, isComplete: queue.length <= most && refined <= MOST_REFINED };
+  return { ends, bends, isComplete: at === queue.length && refined <= MOST_REFINED };
 }

@@ -8,7 +8,7 @@ const items = [];
 
 function control(port) {
   if (port.kind !== "bool" && port.kind !== "enum") {
-    return make("input", { type: port.kind === "date" ? "date" : "text", autocomplete: "off" });
+    return make("input", { type: ["date", "time"].includes(port.kind) ? port.kind : "text", autocomplete: "off" });
   }
   const choices = port.values?.map((name) => [name, name]) ?? [["false", words.no], ["true", words.yes]];
   const all = port.optional ? [["", words.notGiven], ...choices] : choices;
@@ -42,7 +42,7 @@ function field(port) {
       entry.ariaInvalid = "false";
       try {
         if (entry.validity.badInput) {
-          throw new BadEntry(words.missing); // half a date, which would pass for none
+          throw new BadEntry(words.missing); // half a date or a time, which would pass for none
         }
         return readEntry(port, entry.value);
       } catch (error) {
@@ -100,10 +100,11 @@ function comparison(port, now, then) {
   if (then === undefined) {
     return [];
   }
-  if (now === then) {
+  const areLists = Array.isArray(now) && Array.isArray(then);
+  if (areLists ? now.length === then.length && now.every((item, at) => item === then[at]) : now === then) {
     return [make("dd", { className: "before" }, words.unchanged)];
   }
-  const isAmount = port.kind === "number" && now !== null && then !== null;
+  const isAmount = port.kind === "number" && !areLists && now !== null && then !== null;
   const rise = isAmount ? ` (${now > then ? "+" : ""}${shown(port, now - then)})` : "";
   return [make("dd", { className: "before changed" }, filled(words.before, { answer: shown(port, then) }) + rise)];
 }

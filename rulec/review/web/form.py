@@ -6,14 +6,14 @@ is written.
 
 from collections.abc import Hashable, Iterator, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeAlias
 
 from msgspec.structs import replace
 
 from rulec.certificate.excerpt import meaning_of
 from rulec.check.examples import example_call
 from rulec.core import refusals
-from rulec.core.rule import Input, Output, Rule
+from rulec.core.rule import Input, ListOutput, Output, Rule
 from rulec.core.spelling import spell_decimal
 from rulec.core.tables import Verdicts
 from rulec.evaluate import Call
@@ -25,11 +25,13 @@ from rulec.report.finding import Prose, say
 from rulec.report.writers.html import ROWS_PER_PART
 from rulec.review import phrases
 from rulec.review.context import Context
+from rulec.review.formulas import condition_in_words
 from rulec.review.sections.common import integers_as_text
 from rulec.review.sections.interface import accepted
 from rulec.targets.typescript.spelling import JavaScriptSpelling
 
 _Json = dict[str, Any]
+_Port: TypeAlias = Input | Output | ListOutput
 
 
 def form(context: Context) -> tuple[list[str], _Json]:
@@ -62,7 +64,7 @@ def _module(
     spell = JavaScriptSpelling(program)
     module = spell.page("module").decode()
 
-    def keys(ours: Sequence[Input | Output], ports: Sequence[Port]) -> dict[Hashable, str]:
+    def keys(ours: Sequence[_Port], ports: Sequence[Port]) -> dict[Hashable, str]:
         return {_wire(it): spell.names.field[port] for it, port in zip(ours, ports, strict=True)}
 
     fields, outputs = keys(rule.fields, program.fields), keys(rule.outputs, program.outputs)
@@ -77,7 +79,7 @@ def _module(
     return f"{module}\nglobalThis.{role}Rule = {spell.names.traced};\n", calling
 
 
-def _wire(port: Input | Output) -> Hashable:
+def _wire(port: _Port) -> Hashable:
     """Where two versions agree in this, a value means the same to both."""
     return port.name, replace(port.type, enum="", optional=False)
 
@@ -90,11 +92,15 @@ def _can_be_called(old: Rule, new: Rule) -> bool:
     )
 
 
-def _port(rule: Rule, port: Input | Output) -> _Json:
+def _port(rule: Rule, port: _Port) -> _Json:
     """A number is shown as its wire integer × `digits` ÷ 10^`decimals`."""
     type_ = port.type
     kind = "number" if type_.is_numeric else type_.kind
     described: _Json = {"name": port.name, "kind": kind, "optional": type_.optional}
+    if type_.is_list:
+        described["isList"] = True
+    if kind == "digits":
+        described["width"] = type_.width
     if kind == "enum":
         described["values"] = rule.enum_of(type_).names
     if kind == "number":
@@ -117,10 +123,11 @@ def _input(rule: Rule, given: Input) -> _Json:
 
 def _row_cases(context: Context) -> _Json:
     """The prover's own case for each row of a short table, by the row's anchor."""
+    tables = context.rule.origin.tables
     return {
         context.row_anchor(row): reach.call
-        for table, row, reach in context.reach()
-        if reach.call and len(table.rows) <= ROWS_PER_PART
+        for row, reach in context.reach()
+        if reach.call and len(tables[row.table].rows) <= ROWS_PER_PART
     }
 
 
@@ -129,7 +136,7 @@ def _first_case(context: Context) -> _Json:
     rule, machine = context.rule, context.rule.machine
     if context.since and context.since.changes:
         return call_object(rule, context.since.changes[0].examples[0].calls["new"])
-    found = (reach.call for proof in context.evidence.sets.values() for reach in proof.reach)
+    found = (reach.call for _, reach in context.reach())
     case = dict(next(filter(None, found), {}))
     if machine:
         case |= call_object(rule, Call({machine.carry_in: machine.initial}))
@@ -142,9 +149,12 @@ def _first_case(context: Context) -> _Json:
 def _refusals(context: Context) -> Iterator[tuple[str, Prose]]:
     """The generated code's fixed texts, each with the page's words for it."""
     rule = context.rule
-    for each in rule.constraints:
-        test = f"{each.left} {phrases.sign(each.op)} {each.right}"
-        yield refusals.broken_constraint(each), say("It must hold that {test}.", test=test)
+    texts = [
+        *map(refusals.broken_constraint, rule.constraints),
+        *(it.refusal for it in rule.conditions()),
+    ]
+    for refusal, formula in zip(texts, rule.origin.constraints, strict=True):
+        yield refusal, say("It must hold that {test}.", test=condition_in_words(formula))
     for pair in context.checked.verdicts.undecided_pairs:
         one, other = map(phrases.row_name, pair)
         yield (
@@ -169,6 +179,8 @@ def _words() -> dict[str, Prose]:
         "no": say("no"),
         "notGiven": say("not given"),
         "noValue": say("no value"),
+        "noItems": say("no items"),
+        "badDigits": say("Type exactly {count} digits.", count="‹width›"),
         "badNumber": say("Type a figure such as 1234.5, with a point for decimals."),
         "offStep": say("This is finer than the rule's steps."),
         "outside": say("This is outside what the rule accepts."),

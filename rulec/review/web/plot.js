@@ -121,7 +121,7 @@ function drawPlot(given, x, y, whole, width) {
 function addPlot() {
   const options = (ports) => ports.map(([at, port]) => make("option", { value: at }, port.name));
   const inputs = [...data.inputs.entries()].filter(([, port]) => port.low !== port.high);
-  const outputs = [...data.outputs.entries()].filter(([, port]) => port.kind === "number");
+  const outputs = [...data.outputs.entries()].filter(([, port]) => port.kind === "number" && !port.isList);
   if (!inputs.length || !outputs.length) {
     return () => {};
   }

@@ -3,6 +3,7 @@
 const data = JSON.parse(document.getElementById("data").textContent);
 const words = data.words;
 const DAY = 86_400_000;
+const MINUTE = 60_000n;
 const FIGURE = /^([-+]?)(\d*|[1-9]\d{0,2}(?:,\d{3})+)(?:\.(\d*))?$/;
 
 class BadEntry extends Error {}
@@ -35,6 +36,30 @@ function readFigure(port, text) {
   return (sign === "-" ? -scaled : scaled) / step;
 }
 
+/** The milliseconds from 1970 to a moment in UTC. */
+function readMoment(text) {
+  const moment = Date.parse(`${text}:00Z`);
+  if (Number.isNaN(moment)) {
+    throw new BadEntry(words.missing);
+  }
+  return BigInt(moment);
+}
+
+function readDigits(port, text) {
+  if (!/^\d+$/.test(text) || text.length !== port.width) {
+    throw new BadEntry(filled(words.badDigits, port));
+  }
+  return BigInt(text);
+}
+
+/** For each ordered kind, reads an entry as a count of its steps. */
+const READERS = {
+  number: readFigure,
+  date: (_, text) => readMoment(`${text}T00:00`) / BigInt(DAY),
+  time: (_, text) => readMoment(`1970-01-01T${text}`) / MINUTE,
+  digits: readDigits,
+};
+
 /** An entry of the form as an argument. Throws a BadEntry. */
 function readEntry(port, entry) {
   const text = port.low === undefined ? entry : entry.normalize("NFKC").trim();
@@ -44,11 +69,10 @@ function readEntry(port, entry) {
   if (port.low === undefined) {
     return port.kind === "bool" ? text === "true" : text;
   }
-  const time = port.kind === "date" ? Date.parse(`${text}T00:00:00Z`) : 0;
-  if (text === "" || Number.isNaN(time)) {
+  if (text === "") {
     throw new BadEntry(words.missing);
   }
-  const value = port.kind === "date" ? BigInt(time / DAY) : readFigure(port, text);
+  const value = READERS[port.kind](port, text);
   if (value < BigInt(port.low) || value > BigInt(port.high)) {
     throw new BadEntry(words.outside);
   }
@@ -63,6 +87,12 @@ function entryOf(port, value) {
   if (port.kind === "date") {
     return new Date(Number(value) * DAY).toISOString().slice(0, 10);
   }
+  if (port.kind === "time") {
+    return [value / 60n, value % 60n].map((part) => String(part).padStart(2, "0")).join(":");
+  }
+  if (port.kind === "digits") {
+    return String(value).padStart(port.width, "0");
+  }
   const size = (value < 0n ? -value : value) * BigInt(port.digits);
   const scale = 10n ** BigInt(port.decimals);
   const whole = (size / scale).toLocaleString("en", { useGrouping: port.unit ? true : "min2" });
@@ -73,6 +103,9 @@ function entryOf(port, value) {
 function shown(port, value) {
   if (value === null) {
     return words.noValue;
+  }
+  if (Array.isArray(value)) {
+    return value.length ? value.map((item) => shown(port, item)).join("; ") : words.noItems;
   }
   if (port.kind === "bool") {
     return value ? words.yes : words.no;

@@ -1,0 +1,68 @@
+"""A table's rows as they were written, and their cells in words."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rulec.core.expressions import Order, Ref
+from rulec.core.tables import Bounds, Cell, OutputCell, Table
+from rulec.core.types import Type
+from rulec.origin.formulas import Formula
+from rulec.origin.unexpanded import answer_formula, limits
+from rulec.origin.written import Origin
+from rulec.report.finding import say
+from rulec.report.inline import Text
+from rulec.review import phrases
+from rulec.review.formulas import SUM, in_words
+
+
+class Tested(NamedTuple):
+    cell: Cell  # its literal tests
+    text: str
+    limits: tuple[tuple[Order, Formula], ...]
+
+
+class Given(NamedTuple):
+    cell: OutputCell
+    text: str
+    formula: Formula | None
+
+
+class ShownRow(NamedTuple):
+    number: int
+    cells: tuple[Tested, ...]
+    outputs: tuple[Given, ...]
+
+
+def shown_rows(table: Table, origin: Origin) -> Iterator[ShownRow]:
+    """Of a table of `Unexpanded.sets`."""
+    text = origin.tables[table.name]
+    for row in table.rows:
+        written = text.rows[row.number]
+        cells = zip(row.cells, written.cells, strict=True)
+        outputs = zip(row.outputs, written.outputs, strict=True)
+        yield ShownRow(
+            row.number,
+            tuple([Tested(cell, it, tuple(limits(text, it))) for cell, it in cells]),
+            tuple([Given(cell, it, answer_formula(text, cell)) for cell, it in outputs]),
+        )
+
+
+def condition(tested: Tested, type_: Type, units: phrases.Units) -> Text:
+    cell, text, compared = tested
+    if not compared:
+        return phrases.condition(cell, text, type_, units)
+    ends = [(op, in_words(formula, SUM)) for op, formula in compared]
+    if isinstance(cell, Bounds):
+        ends += phrases.ends(cell, text, type_, units)
+    lowest_first = sorted(ends, key=lambda end: end[0][0] == "<")
+    return phrases.both(phrases.limit(op, end, type_) for op, end in lowest_first)
+
+
+def answer(given: Given, type_: Type, units: phrases.Units) -> Text:
+    cell, text, formula = given
+    if isinstance(formula, Ref):
+        return say("the value of `{name}`", name=formula.name)
+    if formula:
+        return in_words(formula)
+    assert not isinstance(cell, Ref)
+    return phrases.output(cell.value, type_, phrases.units_in(text, 1)[0], units)
