@@ -1059,7 +1059,8 @@ class Knowledge:
         self.given: list[Fact] = []
         self.choices: dict[str, list[Alternative]] = {}
         self.products: dict[str, tuple[Form, Form]] = {}
-        self.quotients: dict[str, tuple[Form, Form]] = {}
+        self.quotients: dict[str, tuple[str, Form, Form]] = {}
+        self.roots: dict[str, Form] = {}
         self.boxes: dict[str, list[Region]] = {}  # By `@NAME`: what each row's cells accept.
         # A machine's trees open one long choice thousands of times, in much the same regions.
         self.grouped, self.meeting = cache(self.group_by_set), lru_cache(4096)(self.find_meeting)
@@ -1084,7 +1085,7 @@ class Knowledge:
         copy = Knowledge()
         copy.variables, copy.choices = dict(self.variables), dict(self.choices)
         copy.products, copy.quotients = dict(self.products), dict(self.quotients)
-        copy.given = list(self.given)
+        copy.roots, copy.given = dict(self.roots), list(self.given)
         return copy
 
 
@@ -1216,8 +1217,10 @@ class Model(Knowledge):
         if node.op == "mod":
             return self.add_remainder(name, node, a)
         if node.op == "quotient":
-            self.quotients[name] = a, forms[1]
+            self.quotients[name] = node.value, a, forms[1]
             return self.add_variable(name, node, node.operands[2].value)
+        if node.op == "isqrt":
+            self.roots[name] = a
         steps = gcd(a.values()), gcd(b.values())
         if node.op == "*":
             self.products[name] = a, b
@@ -1439,6 +1442,8 @@ class Walk:
                 return [self.product(path, name, side)]
             case ["quotient", name, k]:
                 return self.quotient(path, name, exactly(int, k))
+            case ["root", name, k]:
+                return self.root(path, name, exactly(int, k))
             case ["empty", name]:
                 need(not self.values(path, name), "empty", f"{name} still has a value")
             case ["absurd", given, gathered]:
@@ -1487,15 +1492,30 @@ class Walk:
         return self.narrow(path, {}, facts(self.model.form(name), "=", product))
 
     def quotient(self, path: Path, name: Json, k: int) -> list[Path]:
-        """Rounding keeps a quotient on its side of any point of the grid."""
+        """The quotients that round to at most k grids end at a limit, which may be one of them."""
         need(name in self.model.quotients, "scope", f"there is no quotient {name} here")
-        (a, b), value = self.model.quotients[name], self.model.form(name)
-        point = k * value[name]
-        positive, at_point = facts(b, ">", {}), plus({}, b, point)
+        (mode, a, b), value = self.model.quotients[name], self.model.form(name)
+        if mode == "half_even":
+            included = k % 2 == 0
+        else:
+            included = (mode in ("up", "half_down")) == (k >= 0)
+        limit = k + (Fraction(1, 2) if mode.startswith("half") else 0 if included else 1)
+        below, above = ("<=", ">") if included else ("<", ">=")
+        positive, edge, count = facts(b, ">", {}), plus({}, b, limit * value[name]), {name: ONE}
         sides = (
             facts(b, "<=", {}) + facts(value, "=", {}),
-            positive + facts(a, "<=", at_point) + facts(value, "<=", constant(point)),
-            positive + facts(a, ">", at_point) + facts(value, ">=", constant(point)),
+            positive + facts(a, below, edge) + facts(count, "<=", constant(k)),
+            positive + facts(a, above, edge) + facts(count, ">=", constant(k + 1)),
+        )
+        return [self.narrow(path, {}, side) for side in sides]
+
+    def root(self, path: Path, name: Json, k: int) -> list[Path]:
+        need(name in self.model.roots, "scope", f"there is no root {name} here")
+        need(k >= 0, "tree", "a root is never negative")
+        a, square, value = self.model.roots[name], constant((k + 1) ** 2), {name: ONE}
+        sides = (
+            facts(a, "<", square) + facts(value, "<=", constant(k)),
+            facts(a, ">=", square) + facts(value, ">=", constant(k + 1)),
         )
         return [self.narrow(path, {}, side) for side in sides]
 

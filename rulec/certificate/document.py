@@ -14,17 +14,37 @@ from rulec.core.expressions import (
     Binary,
     Compare,
     Constant,
+    Convert,
+    Default,
     Expression,
+    If,
     Literal,
     Number,
+    Quotient,
     Ref,
+    Remainder,
     Remap,
+    Root,
     Round,
     Text,
     Truth,
+    operands,
 )
 from rulec.core.extents import Extent, extents
-from rulec.core.rule import Count, Definition, Fold, Input, Item, Machine, Output, Range, Sum, Tally
+from rulec.core.names import INTERNAL_ROWS
+from rulec.core.rule import (
+    Count,
+    Definition,
+    Fold,
+    Input,
+    Item,
+    ListOutput,
+    Machine,
+    Output,
+    Range,
+    Sum,
+    Tally,
+)
 from rulec.core.tables import Anything, Bounds, Cell, DefinitionSet, Members, Prefixes, Table
 from rulec.core.types import Type
 from rulec.origin.written import Origin, WrittenRule, WrittenTable
@@ -70,11 +90,12 @@ def _input(given: Input) -> _Object:
     }
 
 
-def _output(output: Output) -> _Object:
+def _output(output: Output | ListOutput) -> _Object:
+    source = {"items": output.items} if isinstance(output, ListOutput) else {"source": output.value}
     return {
         "name": output.name,
         "type": _type(output.type),
-        "source": output.value,
+        **source,
         "round": output.rounding and [output.rounding.mode, output.rounding.grid],
     }
 
@@ -85,7 +106,7 @@ def _item(item: Item, known: Mapping[str, Extent], origin: Origin, evidence: Evi
             "step": "set",
             "outputs": [{"name": c.name, "type": _type(c.type)} for c in item.outputs],
             "tables": [
-                _table(t, origin.tables[t.name], evidence.lines[t.name]) for t in item.tables
+                _table(t, origin.table(t.name), evidence.lines[t.name]) for t in item.tables
             ],
             "tree": evidence.sets[item.name].tree,
             "reach": evidence.sets[item.name].reach,
@@ -144,7 +165,7 @@ def _table(table: Table, written: WrittenTable, lines: list[int]) -> _Object:
     rows = [
         {
             "number": row.number,
-            "label": written.rows[row.number].label,
+            "label": written.rows[row.number].label if row.number < INTERNAL_ROWS else "",
             "line": line,
             "cells": [spelled[id(cell)] for cell in row.cells],
             "outputs": [_value(cell) for cell in row.outputs],
@@ -178,7 +199,7 @@ def _machine(machine: Machine, evidence: MachineEvidence) -> _Object:
 
 
 def _type(type_: Type) -> dict[str, Any]:
-    details = ("unit", "tax", "step", "enum", "optional")
+    details = ("unit", "tax", "step", "width", "enum", "optional")
     return {"kind": type_.kind} | {key: it for key in details if (it := getattr(type_, key))}
 
 
@@ -228,3 +249,15 @@ def _expression(node: Expression | None) -> list[Any] | None:
             return ["allocate", *map(_value, (total, part, whole))]
         case Remap(operand, pairs):
             return ["remap", _value(operand), pairs]
+        case If():
+            return ["if", *map(_expression, operands(node))]
+        case Convert(operand, factor, type_):
+            return ["convert", _expression(operand), str(factor), _type(type_)]
+        case Quotient(mode, dividend, divisor, grid):
+            return ["quotient", mode, *map(_expression, (dividend, divisor, grid))]
+        case Remainder(operand, modulus):
+            return ["mod", _expression(operand), modulus]
+        case Root(operand):
+            return ["isqrt", _expression(operand)]
+        case Default(operand, fallback):
+            return ["default", _value(operand), _expression(fallback)]

@@ -5,11 +5,12 @@ an applied rule asks of its inputs.
 """
 
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from rulec import intsets
 from rulec.core.dataflow import expressions_in
 from rulec.core.expressions import Allocate, subexpressions
-from rulec.core.rule import Constraint, Definition, Fold
+from rulec.core.rule import Constraint, Definition, Fold, Rule
 from rulec.intsets import Box
 from rulec.prove.space import Found, Impossible, Space
 from rulec.solve import Fact, Form, Question, Tree, Unknown, facts
@@ -29,12 +30,18 @@ def prove_claims(
     if isinstance(item, Definition) and (off_step := _off_step(space, item, present)):
         questions["step"] = off_step
     for key, question in questions.items():
-        answer = space.ask(question, of_element)
+        answer = space.ask(question, of_element, _conditions_from(space.rule, item))
         if isinstance(answer, Impossible):
             trees[key] = answer.tree
         else:
             breaches[key] = answer
     return trees, breaches
+
+
+def _conditions_from(rule: Rule, item: Definition | Fold) -> list[Definition]:
+    """The constraints that a call has yet to pass when the item is worked out."""
+    onward = dropwhile(lambda part: part is not item, rule.body)
+    return [x for x in onward if isinstance(x, Definition) and x.keyword == "constraint"]
 
 
 def _breaches(space: Space, item: Definition | Fold) -> Iterator[tuple[str, tuple[Fact, ...]]]:

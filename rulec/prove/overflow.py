@@ -11,18 +11,35 @@ from rulec.core.expressions import (
     Allocate,
     Binary,
     Compare,
+    Convert,
+    Default,
     Expression,
+    If,
     Literal,
     Operator,
+    Quotient,
     Ref,
     Relation,
+    Remainder,
     Remap,
+    Root,
     Round,
+    number_of,
     operands,
     subexpressions,
 )
 from rulec.core.extents import Extent, extent_of, extents, hull
-from rulec.core.rule import Constraint, Count, Definition, Fold, Input, Item, Output, Rule, Sum
+from rulec.core.rule import (
+    Constraint,
+    Count,
+    Definition,
+    Fold,
+    Input,
+    Item,
+    Output,
+    Rule,
+    Sum,
+)
 from rulec.core.tables import DefinitionSet
 from rulec.core.types import INT64_MAX
 
@@ -68,7 +85,7 @@ def _parts(rule: Rule) -> Iterator[tuple[Part, list[str], list[str], Iterator[St
         yield constraint, [constraint.left, constraint.right], [], _in_expression(sides, known)
     for item in rule.items():
         yield item, names_read(item), names_bound(item), _in_item(item, known)
-    for output in rule.outputs:
+    for output in (output for output in rule.outputs if isinstance(output, Output)):
         yield output, [output.value], [], _rounding(output, known)
 
 
@@ -110,7 +127,12 @@ def _in_expression(expression: Expression, known: Mapping[str, Extent]) -> Itera
                 total, part, whole = map(extent, operands(node))
                 scale = total.scale * math.lcm(part.scale, whole.scale)
                 yield Stored(node, max(total.magnitude * part.magnitude, whole.magnitude), scale)
-            case Literal() | Ref() | Remap():
+            case Quotient(_, dividend, divisor, grid):
+                a, b = extent(dividend), extent(divisor)
+                p, q = (b.scale / (a.scale * number_of(grid))).as_integer_ratio()
+                yield Stored(node, max(a.magnitude, Fraction(1, a.scale)), a.scale * p)
+                yield Stored(node, max(b.magnitude, Fraction(1, b.scale)), b.scale * q)
+            case Literal() | Ref() | Remap() | If() | Convert() | Remainder() | Root() | Default():
                 pass
             case _:
                 assert_never(node)

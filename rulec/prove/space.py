@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 
 from rulec import intsets
 from rulec.core.dataflow import names_per_element
-from rulec.core.rule import Rule
+from rulec.core.rule import Definition, Output, Rule
 from rulec.core.tables import RowId, Verdicts
 from rulec.core.types import Value
 from rulec.evaluate import Call, Evaluator, Outcome, Refusal
@@ -60,9 +60,9 @@ class Space:
         self.evaluator = Evaluator(rule, verdicts)
         self._layouts = Layouts(rule)
         self.words, self.system = self._layouts.words, self._layouts.relaxed().system
-        self.per_element = names_per_element(rule)
+        self.per_element, self._conditions = names_per_element(rule), rule.conditions()
         # Where a name's variable is filed: a rounded output and a fired row go with their values.
-        self._owners = {rounded(output.name): output.value for output in rule.outputs}
+        self._owners = {rounded(o.name): o.value for o in rule.outputs if isinstance(o, Output)}
         self._owners |= {fired_row(group.name): group.outputs[0].name for group in rule.sets()}
 
     @cached_property
@@ -123,19 +123,25 @@ class Space:
         result = self._search(layout, _uncertified(wanted, hint))
         if not isinstance(result, dict):
             return Impossible([]) if isinstance(result, list) else result
-        found = self._replay(layout.call(hint | result))
+        if (found := self._replay(layout.call(hint | result))) is None:
+            return Unknown(result)
         for element, value in zip(found.call.elements, values, strict=True):
             alone = self.evaluator.attempt(Call(found.call.inputs, (element,)))
             assert alone.element_values[0].get(column, value) == value, (column, found.call)
         return found
 
-    def ask(self, question: Question, of_element: bool = False) -> Answer:
-        """`find`, over the variables of `system`. The caller confirms a call on its outcome."""
-        result = self._search(self._layouts.relaxed(), question)
+    def ask(
+        self, question: Question, of_element: bool = False, waived: Sequence[Definition] = ()
+    ) -> Answer:
+        """`find`, over the variables of `system`. The caller confirms a call on its outcome.
+
+        The call need not meet the `waived` constraints.
+        """
+        result = self._search(self._layouts.relaxed(), question, waived)
         if not isinstance(result, dict):
             return Impossible(result) if isinstance(result, list) else result
         for layout in self._layouts.concrete(of_element):
-            point = result if self.rule.elements is None else self._search(layout, question)
+            point = result if self.rule.elements is None else self._search(layout, question, waived)
             if not isinstance(point, dict):
                 continue
             call = layout.call(point)
@@ -143,13 +149,14 @@ class Space:
             # Of two conflicting rows the evaluator may fire the other, and so upset a count.
             if question.rivals and self.rule.elements and _refusal(outcome):
                 break
-            return _admitted(call, outcome)
+            return self._admitted(call, outcome, waived) or Unknown(point)
         return Unknown(result)
 
     def values_of(self, outcome: Outcome) -> dict[str, Value]:
         """Every value that a condition can name."""
         first = outcome.element_values[0] if outcome.element_values else {}
-        return {**first, **outcome.values, **{rounded(n): v for n, v in outcome.outputs.items()}}
+        outputs = {rounded(n): v for n, v in outcome.outputs.items() if not isinstance(v, tuple)}
+        return {**first, **outcome.values, **outputs}
 
     def _find(
         self,
@@ -180,8 +187,10 @@ class Space:
         for layout in self._layouts.concrete(of_element or unequal in self.per_element, differing):
             result = relaxed if self.rule.elements is None else attempt(layout)
             if isinstance(result, dict):
-                found = [self._replay(layout.call(result, side)) for side in range(len(sides))]
-                return found if self._confirmed(found, sides, unequal) else Unknown(result)
+                calls = (layout.call(result, side) for side in range(len(sides)))
+                found = [each for each in map(self._replay, calls) if each]
+                is_whole = len(found) == len(sides) and self._confirmed(found, sides, unequal)
+                return found if is_whole else Unknown(result)
             refuted_all &= isinstance(result, list)
         if refuted_all and self._layouts.are_complete(differing):
             return Impossible([])
@@ -227,8 +236,16 @@ class Space:
             for condition in conditions
         ) and (unequal is None or values[0].get(unequal) != values[1].get(unequal))
 
-    def _replay(self, call: Call) -> Found:
-        return _admitted(call, self.evaluator.attempt(call))
+    def _replay(self, call: Call) -> Found | None:
+        return self._admitted(call, self.evaluator.attempt(call))
+
+    def _admitted(
+        self, call: Call, outcome: Outcome, waived: Sequence[Definition] = ()
+    ) -> Found | None:
+        """None if it breaks a constraint on two strings that the model takes to be equal."""
+        broken = [each for each in self._conditions if outcome.values.get(each.name) is False]
+        assert broken or not (refusal := _refusal(outcome)), (refusal, call)
+        return Found(call, outcome) if all(each in waived for each in broken) else None
 
     def _variable(self, condition: Condition) -> str:
         return self._rows[condition.row][0] if isinstance(condition, Fires) else condition.name
@@ -236,22 +253,20 @@ class Space:
     def _namer(self, layout: Layout, side: int) -> Callable[[str], str]:
         return lambda name: name + layout.suffix(self._owners.get(name, name), side)
 
-    def _search(self, layout: Layout, question: Question) -> Point | Tree | Unknown:
+    def _search(
+        self, layout: Layout, question: Question, waived: Sequence[Definition] = ()
+    ) -> Point | Tree | Unknown:
         # Between two calls, what they share often cancels, and searching it would never end.
         if layout.unshared:
             alone = search(layout.unshared, question, self.budget.share(_STEPS_FOR_UNSHARED))
             if isinstance(alone, list):
                 return alone
-        return search(layout.system, question, self.budget.share())
+        system = layout.system.without(each.name for each in waived) if waived else layout.system
+        return search(system, question, self.budget.share())
 
 
 def _uncertified(wanted: Restriction, hint: Point) -> Question:
     return Question(wanted.region, wanted.facts, hint, enumerate_factors=True, needs_tree=False)
-
-
-def _admitted(call: Call, outcome: Outcome) -> Found:
-    assert not (refusal := _refusal(outcome)), (refusal, call)
-    return Found(call, outcome)
 
 
 def _refusal(outcome: Outcome) -> Refusal | None:

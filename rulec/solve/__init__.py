@@ -8,7 +8,7 @@ that this module exports.
     intervals   runs the question's `cone` on intervals, by `narrowing`, and bisects
     engine      opens the choices one at a time, and at each node calls
     integers    branch and bound, over `simplex` and `lattice`
-    products    repairs a point so that it respects products too
+    products    repairs a point so that it respects the `nonlinear` definitions too
     cp_sat      suggests points, as `glop` does multipliers; both are checked in exact arithmetic
     splitting   picks the split that best separates some boxes, which `row_index` looks up
     projection  generalises one point to formulas in some of its variables
@@ -17,6 +17,7 @@ that this module exports.
 from rulec import DEFAULT_BUDGET
 from rulec.solve.budget import Budget, OverBudget
 from rulec.solve.linear import Fact, Form, Point, Tree, facts
+from rulec.solve.nonlinear import Quotient, Root
 from rulec.solve.portfolio import search
 from rulec.solve.projection import projections
 from rulec.solve.question import Question, Unknown
@@ -26,6 +27,6 @@ from rulec.solve.system import Alternative, RowChoice, System
 
 __all__ = [
     "DEFAULT_BUDGET", "Alternative", "Budget", "Descent", "Fact", "Form", "OverBudget", "Point",
-    "Question", "RowChoice", "RowIndex", "System", "Tree", "Unknown", "choose_split", "facts",
-    "projections", "search",
+    "Question", "Quotient", "Root", "RowChoice", "RowIndex", "System", "Tree", "Unknown",
+    "choose_split", "facts", "projections", "search",
 ]  # fmt: skip

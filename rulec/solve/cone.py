@@ -9,8 +9,9 @@ from rulec.solve import engine, narrowing
 from rulec.solve.budget import Budget
 from rulec.solve.linear import NOTHING, Fact, Point, is_absurd
 from rulec.solve.narrowing import Region
+from rulec.solve.nonlinear import Nonlinear, Product, Quotient, Root
 from rulec.solve.question import Question, Result
-from rulec.solve.system import Choice, Nonlinear, RowChoice, System, Variable
+from rulec.solve.system import Choice, RowChoice, System, Variable
 
 
 class Linear(NamedTuple):
@@ -89,8 +90,12 @@ class Cone:
                 return narrowing.by_facts(region, constraint.facts)
             case Choice():
                 return narrowing.by_choice(region, constraint, self.question)
-            case Nonlinear():
+            case Product():
                 return narrowing.by_product(region, constraint)
+            case Quotient():
+                return narrowing.by_quotient(region, constraint)
+            case Root():
+                return narrowing.by_root(region, constraint)
 
     def accepts(self, point: Point) -> bool:
         """Whether the point answers the question. Every finder's point is put to this."""
@@ -116,7 +121,7 @@ class Cone:
                 system.standing += numbers  # only an equation can need both of its facts
             case Choice():
                 system.variables[constraint.variable].choice = constraint
-            case Nonlinear():
+            case Product() | Quotient() | Root():
                 system.variables[constraint.variable].nonlinear = constraint
         alone = Question(
             {}, path, {}, self.question.rivals, enumerate_factors=True, about=[*region]
@@ -134,5 +139,7 @@ def _cost(constraint: Constraint, variables: int) -> float:
             return 5 + variables * (1 + min(rows, narrowing.MOST_ALTERNATIVES) / 8) + rows / 50
         case Choice():
             return 2 + variables / 3
-        case Nonlinear():
+        case Product():
             return 25
+        case Quotient() | Root():
+            return 40

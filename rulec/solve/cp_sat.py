@@ -8,9 +8,10 @@ from rulec import intsets
 from rulec.intsets import Box, positions
 from rulec.solve.budget import Budget
 from rulec.solve.cone import Cone, Linear
-from rulec.solve.linear import Fact, Form, Point, Terms
+from rulec.solve.linear import Fact, Form, Point, Terms, facts
+from rulec.solve.nonlinear import Product, Quotient, Root
 from rulec.solve.question import Unknown
-from rulec.solve.system import Choice, Nonlinear, RowChoice
+from rulec.solve.system import Choice, RowChoice
 
 _SOLVER_LIMIT = 2**62  # beyond it CP-SAT wraps silently or rejects the model
 _STEPS_IN_DETERMINISTIC_SECOND = 2_500_000
@@ -59,8 +60,12 @@ class _CpModel:
                     self._require({}, constraint.facts)
                 case Choice():
                     self._add_choice(constraint)
-                case Nonlinear():
+                case Product():
                     self._add_product(constraint)
+                case Quotient():
+                    self._add_quotient(constraint)
+                case Root():
+                    self._add_root(constraint)
 
     def _require(self, box: Box, known: Iterable[Fact], *when: Any) -> None:
         for name, runs in box.items():
@@ -94,7 +99,7 @@ class _CpModel:
             for way, literal in zip(ways, literals, strict=True):
                 self._require(way, (), literal)
 
-    def _add_product(self, node: Nonlinear) -> None:
+    def _add_product(self, node: Product) -> None:
         left, right = node.factors
         scale = 1 / (left.step * right.step)
         if node.divisor is None:
@@ -104,6 +109,28 @@ class _CpModel:
         rest = self._product(left, right, scale) - self._product(node.value, node.divisor, scale)
         self.model.add(rest >= 0)
         self.model.add(rest < self._whole(node.divisor, scale)[0])
+
+    def _add_quotient(self, node: Quotient) -> None:
+        """A tie may go the wrong way under `half_even`, and the point is then not accepted."""
+        value, dividend, divisor = Form.of(node.variable), node.dividend, node.divisor
+        scale = Fraction(2 * dividend.whole.denominator * divisor.whole.denominator)
+        rest = self._whole(dividend, scale)[0] - self._product(value, divisor, scale)
+        undefined, *by_sign = (self.model.new_bool_var("") for _ in range(3))
+        self.model.add_exactly_one(undefined, *by_sign)
+        self._require({}, node.cases(0)[0], undefined)
+        for k, literal in zip((0, -1), by_sign, strict=True):
+            self._require({}, facts(dividend, "<" if k else ">=", 0), literal)
+            limit, included = node.rounding(k)
+            low, high = (self._whole(divisor * (limit - k - n), scale)[0] for n in (1, 0))
+            self.model.add(rest >= low + included).only_enforce_if(literal)
+            self.model.add(rest < high + included).only_enforce_if(literal)
+
+    def _add_root(self, node: Root) -> None:
+        value, scale = Form.of(node.variable), Fraction(node.operand.whole.denominator)
+        operand, is_zero = self._whole(node.operand, scale)[0], self.model.new_bool_var("")
+        self.model.add(operand < self._product(value + 1, value + 1, scale))
+        self.model.add(operand >= self._product(value, value, scale)).only_enforce_if(~is_zero)
+        self._require({}, facts(value, "=", 0), is_zero)
 
     def _product(self, left: Form, right: Form, scale: Fraction) -> Any:
         """left × right × scale, which must be whole."""

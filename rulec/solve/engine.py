@@ -2,7 +2,7 @@
 
 Only variables that the question depends on take part. Their choices are opened one at a time, with
 the linear facts checked before each. Last come the two things that are cheaper to repair than to
-state: that no earlier row matches, and products.
+state: that no earlier row matches, and what is not linear.
 """
 
 from collections.abc import Iterable
@@ -14,9 +14,10 @@ from rulec.intsets import Box, IntSet, positions
 from rulec.solve import integers, products
 from rulec.solve.budget import Budget
 from rulec.solve.linear import NOTHING, Fact, Point, Tree, TreeNode, is_absurd
+from rulec.solve.nonlinear import Nonlinear, Product, Stepped
 from rulec.solve.question import Question, Result, Unknown
 from rulec.solve.splitting import choose_split
-from rulec.solve.system import Alternative, Choice, Nonlinear, PathFact, RowChoice, System
+from rulec.solve.system import Alternative, Choice, PathFact, RowChoice, System
 
 _SIDESTEPS = 8  # earlier rows dodged one at a time, before splitting among all of them
 _MOST_OPEN_LEAVES = 64
@@ -139,12 +140,29 @@ class _Search:
         if self._avoid_rivals(state, exact or point, live):
             return None
         if exact is None:
+            for node in state.nonlinear:
+                if not isinstance(node, Product) and not node.holds(point):
+                    self._separate(state, node, point)
+                    return None
             most = _MOST_ENUMERATED if self._question.enumerate_factors else 1
             if name := products.worth_fixing(problem, state.nonlinear, point, most, self._budget):
                 self._split(state, name, intsets.only(point[name]))
                 return None
             self._open.append(Unknown(point))
         return exact
+
+    def _separate(self, state: _State, node: Stepped, point: Point) -> None:
+        """Branches at a value between the point's and the one that its operands give."""
+        runs, true, taken = state.region[node.variable], node.at(point), point[node.variable]
+        k = (true + taken - 1) // 2
+        if not runs[0][0] <= true <= runs[-1][1]:  # then one end of the region says the most
+            k = runs[0][0] - 1 if true < taken else runs[-1][1]
+        self._budget.spend(30)
+        self._tree.append((node.kind, node.variable, k))
+        for case in reversed(node.cases(k)):
+            child = state.copy()
+            self._assume(child, map(PathFact, case))
+            self._stack.append(child)
 
     def _live_rivals(self, state: _State) -> list[tuple[RowChoice, int]] | None:
         """The rows that must not match but might. None, after a leaf, if one always does."""
@@ -177,9 +195,9 @@ class _Search:
         return False
 
     def _fix_products(self, state: _State) -> None:
-        for node in [node for node in state.nonlinear if node.divisor is None]:
+        for node in products.plain(state.nonlinear):
             for side in (0, 1):
-                names = node.operands([side])
+                names = node.side(side)
                 if all(intsets.is_single(state.region[name]) for name in names):
                     fixed = {name: state.region[name][0][0] for name in names}
                     self._tree.append(("product", node.variable, side))
@@ -262,7 +280,7 @@ class _Search:
                 state.choices.setdefault(variable.choice, True)
             if variable.nonlinear:
                 state.nonlinear.append(variable.nonlinear)
-                names += variable.nonlinear.operands()
+                names += variable.nonlinear.variables
 
 
 def _ruled_out(alternative: Alternative, region: Box) -> bool:

@@ -1,4 +1,4 @@
-"""Narrows a region by one fact, choice or product, keeping every point that meets it.
+"""Narrows a region by one fact, choice or nonlinear definition, keeping every point that meets it.
 
 Each function changes `region` in place, and returns False if no point is left. When every variable
 has one value, they return True exactly if that point meets what they were given.
@@ -6,13 +6,15 @@ has one value, they return True exactly if that point meets what they were given
 
 import math
 from collections.abc import Iterable
+from fractions import Fraction
 from itertools import islice
 
 from rulec import intsets
 from rulec.intsets import IntSet, positions
-from rulec.solve.linear import Fact, WholeForm
+from rulec.solve.linear import Fact, Form, WholeForm, facts
+from rulec.solve.nonlinear import Product, Quotient, Root, Stepped
 from rulec.solve.question import Question
-from rulec.solve.system import Alternative, Choice, Nonlinear, RowChoice
+from rulec.solve.system import Alternative, Choice, RowChoice
 
 Region = dict[str, IntSet]
 
@@ -79,7 +81,7 @@ def _by_rivals(region: Region, choice: RowChoice, question: Question) -> bool:
     return True
 
 
-def by_product(region: Region, node: Nonlinear) -> bool:
+def by_product(region: Region, node: Product) -> bool:
     left, right, value = node.factors[0].whole, node.factors[1].whole, node.value.whole
     corners = [x * y for x in _ends(left, region) for y in _ends(right, region)]
     scale = left.denominator * right.denominator
@@ -104,6 +106,43 @@ def by_product(region: Region, node: Nonlinear) -> bool:
             if not _between(region, factor, quotients):
                 return False
     return True
+
+
+def by_quotient(region: Region, node: Quotient) -> bool:
+    name, divisor = node.variable, node.divisor
+    may_be_zero = intsets.contains(region[name], 0)
+    if not may_be_zero and not by_facts(region, facts(divisor, ">", 0)):
+        return False
+    least, most = _span(divisor, region)
+    if most <= 0:
+        return _keep(region, name, [0])
+    divisors = max(least, divisor.step), most
+    values = [node.rounded(a / b) for a in _span(node.dividend, region) for b in divisors]
+    if least <= 0 and may_be_zero:
+        return _keep(region, name, [*values, 0])
+    return _keep(region, name, values) and _by_value(region, node)
+
+
+def by_root(region: Region, node: Root) -> bool:
+    values = [node.rounded(end) for end in _span(node.operand, region)]
+    return _keep(region, node.variable, values) and _by_value(region, node)
+
+
+def _by_value(region: Region, node: Stepped) -> bool:
+    """Narrows the operands to those that give the value one of its own."""
+    runs = region[node.variable]
+    return by_facts(region, (node.at_most(runs[-1][1]), node.at_most(runs[0][0] - 1).negated()))
+
+
+def _keep(region: Region, name: str, values: list[int]) -> bool:
+    """Narrows a variable to between the least and the greatest of these."""
+    region[name] = intsets.intersect(region[name], intsets.between(min(values), max(values)))
+    return bool(region[name])
+
+
+def _span(form: Form, region: Region) -> tuple[Fraction, Fraction]:
+    low, high = _ends(form.whole, region)
+    return Fraction(low, form.whole.denominator), Fraction(high, form.whole.denominator)
 
 
 def _ends(form: WholeForm, region: Region) -> tuple[int, int]:

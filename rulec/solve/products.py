@@ -8,7 +8,7 @@ from rulec.solve import integers
 from rulec.solve.budget import Budget
 from rulec.solve.integers import Problem
 from rulec.solve.linear import Point
-from rulec.solve.system import Nonlinear
+from rulec.solve.nonlinear import Nonlinear, Product
 
 _GUESSES: list[Callable[[IntSet, int], int]] = [
     lambda _, current: current,
@@ -20,23 +20,33 @@ _GUESSES: list[Callable[[IntSet, int], int]] = [
 def repair(
     problem: Problem, nodes: Sequence[Nonlinear], point: Point, budget: Budget
 ) -> Point | None:
-    """Guesses one factor of each product, which leaves a linear problem."""
+    """Guesses one side of each node, which leaves a linear problem."""
     for guess in _GUESSES:
         for side in (1, 0):
             fixed = {
                 name: guess(problem.region[name], point[name])
                 for node in nodes
-                for name in node.operands([side])
+                for name in node.side(side)
             }
             budget.spend(15 * len(nodes))
+            guessed = point | fixed
             linear = Problem(
                 problem.given,
-                [*problem.path, *(fact for node in nodes for fact in node.linearised(side, fixed))],
+                [
+                    *problem.path,
+                    *(fact for node in nodes for fact in node.linearised(side, guessed)),
+                ],
                 {**problem.region, **{name: intsets.only(value) for name, value in fixed.items()}},
             )
-            if isinstance(answer := integers.solve(linear, point, budget), dict):
+            answer = integers.solve(linear, point, budget)
+            if isinstance(answer, dict) and all(node.holds(answer) for node in nodes):
                 return answer
     return None
+
+
+def plain(nodes: Sequence[Nonlinear]) -> list[Product]:
+    """Those of which a tree's `product` node can speak."""
+    return [node for node in nodes if isinstance(node, Product) and node.divisor is None]
 
 
 def worth_fixing(
@@ -44,7 +54,7 @@ def worth_fixing(
 ) -> str | None:
     """A factor's variable that has at most `most` values, or that the facts hold to one."""
     region = problem.region
-    names = {name for node in nodes if node.divisor is None for name in node.operands()}
+    names = {name for node in plain(nodes) for side in (0, 1) for name in node.side(side)}
     loose = sorted((intsets.size(region[n]), n) for n in names if not intsets.is_single(region[n]))
     for size, name in loose:
         if size <= most:

@@ -80,9 +80,9 @@ def _facts_at(
 def _fixed_products(system: System, point: Point, free: Collection[str]) -> Iterator[Fact]:
     for name in point:
         if node := system.variables[name].nonlinear:
-            side = int(not set(node.operands([0])) <= set(free))
+            side = int(not set(node.side(0)) <= set(free))
             yield from node.linearised(side, point)
-            for factor in node.operands([side]):
+            for factor in node.side(side):
                 yield from facts(Form.of(factor), "=", point[factor]) if factor in free else ()
 
 

@@ -3,15 +3,15 @@
 docs/certificate.md specifies the same under "The integer model".
 """
 
-import math
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from rulec import intsets
 from rulec.intsets import Box, IntSet, positions
-from rulec.solve.linear import Fact, Form, facts
+from rulec.solve.linear import Fact, Form
+from rulec.solve.nonlinear import Nonlinear, Product
 from rulec.solve.row_index import RowIndex
 
 
@@ -114,39 +114,6 @@ def _meets(box: Box, region: Box) -> bool:
     return all(intsets.intersect(runs, region.get(name, runs)) for name, runs in box.items())
 
 
-class Nonlinear(NamedTuple):
-    """value = the product of the factors, or with a divisor the floor of their quotient."""
-
-    variable: str
-    value: Form
-    factors: tuple[Form, Form]
-    divisor: Form | None = None
-
-    @property
-    def variables(self) -> list[str]:
-        return list(dict.fromkeys([self.variable, *self.operands()]))
-
-    def holds(self, point: Mapping[str, int]) -> bool:
-        product = self.factors[0].at(point) * self.factors[1].at(point)
-        if self.divisor is None:
-            return self.value.at(point) == product
-        divisor = self.divisor.at(point)
-        return divisor > 0 and self.value.at(point) == math.floor(product / divisor)
-
-    def operands(self, sides: Sequence[int] = (0, 1)) -> list[str]:
-        forms = [*(self.factors[side] for side in sides), self.divisor or Form()]
-        return [name for form in forms for name in form.terms]
-
-    def linearised(self, side: int, fixed: Mapping[str, int]) -> tuple[Fact, ...]:
-        """What it says once one factor and the divisor have these values."""
-        product = self.factors[1 - side] * self.factors[side].at(fixed)
-        if self.divisor is None:
-            return facts(self.value, "=", product)
-        divisor = self.divisor.at(fixed)
-        rest = product - self.value * divisor
-        return facts(rest, ">=", 0) + facts(rest, "<", divisor)
-
-
 @dataclass
 class Variable:
     domain: IntSet
@@ -161,7 +128,7 @@ class Variable:
 
 @dataclass
 class System:
-    """A variable is declared, and may then be defined in one of four ways."""
+    """A variable is declared, and may then be defined in one of several ways."""
 
     variables: dict[str, Variable] = field(default_factory=dict)
     given: list[Fact] = field(default_factory=list)
@@ -171,9 +138,10 @@ class System:
     def declare(self, variable: str, domain: IntSet) -> None:
         self.variables[variable] = Variable(domain)
 
-    def require(self, new: Sequence[Fact]) -> None:
-        """Every solution must meet these facts."""
-        self.standing += self._add_given(new)
+    def require(self, new: Sequence[Fact]) -> tuple[int, ...]:
+        """Every solution must meet these facts. Returns their numbers."""
+        self.standing += (numbers := self._add_given(new))
+        return numbers
 
     def define_by_facts(self, variable: str, equation: Sequence[Fact]) -> None:
         self.variables[variable].given = self._add_given(equation)
@@ -194,12 +162,20 @@ class System:
     def define_by_product(
         self, variable: str, value: Form, factors: tuple[Form, Form], divisor: Form | None = None
     ) -> None:
-        self.variables[variable].nonlinear = Nonlinear(variable, value, factors, divisor)
+        self.define_by(Product(variable, value, factors, divisor))
+
+    def define_by(self, node: Nonlinear) -> None:
+        self.variables[node.variable].nonlinear = node
 
     def freeing(self, names: Collection[str]) -> "System":
         """Without these variables' definitions. What refutes a question there refutes it here."""
         variables = {n: Variable(v.domain) if n in names else v for n, v in self.variables.items()}
         return System(variables, self.given, self.standing, self.rows)
+
+    def waiving(self, numbers: Collection[int]) -> "System":
+        """Without these standing facts."""
+        standing = [number for number in self.standing if number not in numbers]
+        return System(self.variables, self.given, standing, self.rows)
 
     def _add_given(self, new: Sequence[Fact]) -> tuple[int, ...]:
         self.given += new

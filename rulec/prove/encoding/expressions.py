@@ -1,22 +1,29 @@
 """Encodes expressions as linear forms, with a variable for each node that is not linear."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import partial
 
-from rulec import intsets
+from rulec import intsets, solve
 from rulec.core.expressions import (
     OPPOSITE,
     Allocate,
     Binary,
     Compare,
+    Convert,
+    Default,
     Expression,
+    If,
     Literal,
     Mode,
     Number,
     Order,
+    Quotient,
     Ref,
     Relation,
+    Remainder,
     Remap,
+    Root,
     Round,
     number_of,
 )
@@ -42,6 +49,18 @@ def _moves(mode: Mode) -> dict[Relation, Fraction]:
             return {">=": -half, "<": half}
         case "half_even":
             raise AssertionError("its bounds depend on the parity of the result")
+
+
+def _limit(mode: Mode, k: int) -> tuple[Fraction, bool]:
+    """Where the numbers that round to k or less end, and whether that end is one of them."""
+    match mode:
+        case "down" | "up":
+            towards_high = (mode == "up") == (k >= 0)
+            return Fraction(k + (not towards_high)), towards_high
+        case "half_up" | "half_down":
+            return k + Fraction(1, 2), (mode == "half_down") == (k >= 0)
+        case "half_even":
+            return k + Fraction(1, 2), k % 2 == 0
 
 
 class Forms:
@@ -79,6 +98,33 @@ class Forms:
             case Allocate(total, part, whole):
                 factors = self.of(total), self.of(part)
                 return self._nonlinear(self._fresh(node, Fraction(1)), factors, self.of(whole))
+            case If(test, then, otherwise, type_):
+                truth, arms = self.of(test), (self.of(then), self.of(otherwise))
+                cases = [Alternative.of({}, facts(truth, "=", code)) for code in (1, 0)]
+                return self._one_of(node, type_, arms, cases)
+            case Default(operand, fallback):
+                name = self._variable_of(operand.name)
+                numbering = self._system.numbering(name)
+                sets = numbering.equal_to(None), numbering.present
+                cases = [Alternative({name: runs}) for runs in sets]
+                return self._one_of(
+                    node, fallback.type, (self.of(fallback), self.of(operand)), cases
+                )
+            case Convert(operand, factor):
+                return self.of(operand) * factor
+            case Quotient(mode, above, below, grid):
+                dividend, divisor = self.of(above) * (1 / number_of(grid)), self.of(below)
+                name = self._fresh(node, number_of(grid))
+                self._system.define_by(
+                    solve.Quotient(name, dividend, divisor, partial(_limit, mode))
+                )
+                return self._system.form(name)
+            case Remainder():
+                return self._remainder(node, self.of(node.operand))
+            case Root(operand):
+                form, name = self.of(operand), self._fresh(node, Fraction(1))
+                self._system.define_by(solve.Root(name, form))
+                return Form.of(name)
             case Remap():
                 raise AssertionError("a Remap is always a whole definition")
 
@@ -120,6 +166,31 @@ class Forms:
         second = Alternative.of({}, facts(a, OPPOSITE[a_wins], b), facts(value, "=", b))
         self._system.define_by_cases(name, [first, second])
         return value
+
+    def _one_of(
+        self, node: Expression, type_: Type, arms: Sequence[Form], cases: Sequence[Alternative]
+    ) -> Form:
+        """A value that is each of the arms in its case."""
+        if type_.is_ordered:
+            name = self._fresh(node, gcd(arm.step for arm in arms))
+        else:
+            self._system.add(name := self._name(), self._words.numbering("", type_, Fraction(1)))
+        value = self._system.form(name)
+        equations = (Alternative.of({}, facts(value, "=", arm)) for arm in arms)
+        pairs = zip(cases, equations, strict=True)
+        self._system.define_by_cases(
+            name, [Alternative(a.box, a.facts + b.facts) for a, b in pairs]
+        )
+        return value
+
+    def _remainder(self, node: Remainder, operand: Form) -> Form:
+        name, modulus = self._fresh(node, Fraction(1)), node.modulus
+        low, high, _ = extent_of(node.operand, self._words.extents)
+        times = Numbering(intsets.between(low // modulus, high // modulus))
+        multiple = self._system.add(f"{name}/2", times) * modulus
+        equation = facts(operand, "=", multiple + Form.of(name))
+        self._system.define_by_cases(name, [Alternative.of({}, equation)], list(multiple.terms))
+        return Form.of(name)
 
     def _nonlinear(self, name: str, factors: tuple[Form, Form], divisor: Form | None) -> Form:
         value = self._system.form(name)

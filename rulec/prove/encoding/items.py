@@ -8,7 +8,17 @@ from typing import assert_never
 
 from rulec import intsets
 from rulec.core.expressions import Absent, Compare, Constant, Literal, Number, Ref, Remap
-from rulec.core.rule import Computation, Count, Definition, Fold, Input, Output, Reduction, Sum
+from rulec.core.rule import (
+    Computation,
+    Count,
+    Definition,
+    Fold,
+    Input,
+    ListOutput,
+    Output,
+    Reduction,
+    Sum,
+)
 from rulec.core.tables import Column, DefinitionSet, Table
 from rulec.core.types import Type
 from rulec.intsets import Box, IntSet
@@ -74,8 +84,8 @@ class Encoder:
                 assert_never(total)
         return self.declare(total.name, total.type, step)
 
-    def add_outputs(self, outputs: Iterable[Output]) -> None:
-        for output in outputs:
+    def add_outputs(self, outputs: Iterable[Output | ListOutput]) -> None:
+        for output in (output for output in outputs if isinstance(output, Output)):
             name = rounded(output.name) + self._suffix(output.value)
             if output.rounding and not output.type.optional and name not in self.system.variables:
                 grid = output.rounding.grid
@@ -98,6 +108,8 @@ class Encoder:
             self.system.define_by_cases(name, [Alternative(box) for box in boxes])
         else:
             self._add_equation(item)
+        if item.keyword == "constraint":
+            self.system.conditions[name] = self.system.require(facts(Form.of(name), "=", 1))
 
     def _add_equation(self, item: Definition) -> None:
         name, node = self.variable(item.name), item.expression

@@ -1,6 +1,6 @@
 """The solver's system for a rule, in which each variable's integers stand for typed values."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from rulec.core.expressions import OPPOSITE
@@ -14,6 +14,7 @@ from rulec.solve import Fact, Form, System, facts
 @dataclass
 class Model(System):
     numberings: dict[str, Numbering] = field(default_factory=dict)
+    conditions: dict[str, tuple[int, ...]] = field(default_factory=dict)  # their standing facts
 
     def add(self, variable: str, numbering: Numbering) -> Form:
         """Declares a variable, and returns its value."""
@@ -30,6 +31,10 @@ class Model(System):
     def only(self, values: Mapping[str, Value]) -> dict[str, IntSet]:
         """The box in which these variables have these values."""
         return {name: self.numberings[name].equal_to(value) for name, value in values.items()}
+
+    def without(self, conditions: Iterable[str]) -> System:
+        """The system in which these `constraint` steps need not be true."""
+        return self.waiving({number for name in conditions for number in self.conditions[name]})
 
     def breaking(self, constraint: Constraint) -> tuple[Fact, ...]:
         left, right = self.form(constraint.left), self.form(constraint.right)

@@ -9,9 +9,9 @@ from dataclasses import replace
 from fractions import Fraction
 
 from rulec import intsets
-from rulec.core.expressions import Compare, Constant, Literal, Ref, relates
+from rulec.core.expressions import Compare, Constant, Default, Expression, If, Literal, Ref, relates
 from rulec.core.extents import extent_of
-from rulec.core.rule import Definition, Output
+from rulec.core.rule import Definition, ListOutput, Output
 from rulec.core.tables import Column, numbers_in
 from rulec.core.types import Type
 from rulec.prove.encoding.items import Encoder
@@ -22,7 +22,7 @@ class WeakEncoder(Encoder):
     def add_constraints(self) -> None:
         pass
 
-    def add_outputs(self, outputs: Iterable[Output]) -> None:
+    def add_outputs(self, outputs: Iterable[Output | ListOutput]) -> None:
         pass
 
     def ties(self, column: Column) -> bool:
@@ -50,12 +50,21 @@ class WeakEncoder(Encoder):
     def _truths(self, node: Compare) -> list[int]:
         """What a comparison can come to, judging by each side's interval alone."""
         sides = (node.left, node.right)
-        if any(isinstance(s, Ref) and not self.words.types[s.name].is_ordered for s in sides):
+        if not all(map(self._is_ordered, sides)):
             return [0, 1]
         a, b = (extent_of(side, self.words.extents) for side in sides)
         least, most = a.low - b.high, a.high - b.low
         differences = (least, most, min(max(least, Fraction(0)), most))
         return [int(relates(difference, node.op, 0)) for difference in differences]
+
+    def _is_ordered(self, node: Expression) -> bool:
+        match node:
+            case Ref(name) | Default(Ref(name)):
+                return self.words.types[name].is_ordered
+            case Literal() | If():
+                return node.type.is_ordered
+            case _:
+                return not isinstance(node, Compare)
 
     def _add_real(self, name: str, type_: Type) -> None:
         """A step so fine that there is a value between any two that the rule mentions."""

@@ -10,6 +10,7 @@ from rulec.core.spelling import spell_expression, spell_range, spell_value
 from rulec.core.types import INT64_MAX
 from rulec.evaluate.spelling import spell_call, spell_values
 from rulec.evaluate.wire import call_object, wire_value
+from rulec.origin.formulas import spell_formula
 from rulec.origin.spans import Spans
 from rulec.origin.written import Origin
 from rulec.prove.claims import broken_assertions, prove_claims
@@ -34,7 +35,9 @@ def check_claims(
             evidence[item.name], breaches = prove_claims(space, item)
         for key, answer in list(breaches.items())[:1]:
             finding = _broken(space, item, key, origin, spans)
-            names = [] if key.startswith("allocate") else [item.name]
+            names = (
+                [] if key.startswith("allocate") or item.name in origin.obligations else [item.name]
+            )
             findings.append(_with_example(finding, space, names, answer))
     for constraint, answer in broken_assertions(space):
         left, op, right = constraint.left, constraint.op, constraint.right
@@ -48,6 +51,10 @@ def _broken(
     space: Space, item: Definition | Fold, key: str, origin: Origin, spans: Spans
 ) -> Finding:
     name, span = item.name, spans.claims.get(item.name) or spans.values[item.name]
+    if obligation := origin.obligations.get(name):
+        subject = spell_formula(obligation.subject)
+        label = say("`{name}` can be outside `{range}`", name=subject, range="its range")
+        return Finding(obligation.code, (span.labelled(label),))
     if key == "step":
         label = say(
             "`{name}` may not be a multiple of `{step}`, as the applied rule needs",

@@ -17,7 +17,7 @@ def dead_row_findings(subject: Located, proof: SetProof) -> Iterator[Finding]:
         yield _dead_row(subject, dead)
     dead_rows = sum(1 << row for row in proof.dead_rows)
     for table in subject.group.tables:
-        applied_by = subject.origin.tables[table.name].applied_by
+        applied_by = subject.origin.table(table.name).applied_by
         if applied_by and table.rows and not subject.precedence.rows_of(table) & ~dead_rows:
             label = say("no call here fires any row of `{table}`", table=table.name)
             span = subject.spans.applications[applied_by].labelled(label)

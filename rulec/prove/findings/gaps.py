@@ -50,7 +50,7 @@ _OPERATORS = ("<", ">", "≈", "not: ", "starts_with ")
 
 def _fix(subject: Located, gaps: Sequence[Gap]) -> Fix:
     table = subject.group.tables[0]
-    written = subject.origin.tables[table.name]
+    written = subject.origin.table(table.name)
     if len(subject.group.tables) > 1 or written.is_clause or written.applied_by or not table.rows:
         return Fix()
     placeholders = list(written.rows[table.rows[0].number].outputs)

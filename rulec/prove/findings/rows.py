@@ -47,7 +47,7 @@ class Located(Subject):
 
     def name(self, index: int) -> Prose:
         table, row = self.rows[index]
-        written = self.origin.tables[table.name]
+        written = self.origin.table(table.name)
         if written.is_clause:
             return say("clause `{name}`", name=table.name)
         if len(self.group.tables) == 1 and not written.applied_by:

@@ -19,7 +19,7 @@ from rulec.prove.findings.overlaps import (
 )
 from rulec.prove.findings.rows import Located
 from rulec.prove.space import Impossible, Space
-from rulec.prove.tables.proof import SetProof, prove_set, unanalysable_columns
+from rulec.prove.tables.proof import SetProof, prove_set
 from rulec.report.finding import Finding, Prose, say
 from rulec.report.progress import working_on
 
@@ -42,12 +42,11 @@ class CheckedSets:
 
 def check_sets(space: Space, origin: Origin, spans: Spans, show_shadow: bool) -> CheckedSets:
     checked = CheckedSets()
-    own = {name for name, table in origin.tables.items() if not table.applied_by}
+    own = {
+        t.name for s in space.rule.sets() for t in s.tables if not origin.table(t.name).applied_by
+    }
     for group in space.rule.sets():
         subject = Located(space, group, origin, spans)
-        if columns := list(unanalysable_columns(subject)):
-            checked.findings += (_unanalysable(subject, *column) for column in columns)
-            continue
         with working_on(say("proving `{name}`", name=group.name)):
             proof = prove_set(subject, own, show_shadow)
         _add_findings(checked, subject, proof)
@@ -77,6 +76,7 @@ def _add_findings(checked: CheckedSets, subject: Located, proof: SetProof) -> No
     findings += dead_row_findings(subject, proof)
     if not proof.over_budget_rows and not any(finding.is_error for finding in findings):
         unknown = [subject.ids[row] for row, entry in enumerate(proof.reached) if entry.unknown]
+        unknown = [row.written for row in unknown if not row.is_internal]
         remarks += map(_not_reached, unknown)
         if unknown:
             remarks.append(say("narrower ranges for the inputs behind its columns may settle that"))
@@ -93,17 +93,6 @@ def _not_reached(row: RowId) -> Prose:
         table=row.table,
         row=row.row,
     )
-
-
-def _unanalysable(subject: Located, table: Table, at: int) -> Finding:
-    spans, name = subject.spans.tables[table.name], table.inputs[at]
-    if subject.space.words.types[name].optional:
-        label = say("`{column}` is an optional string", column=name)
-    else:
-        label = say("`{column}` is tested with more than `-` and `starts_with`", column=name)
-    span = spans.columns[at] if spans.columns else spans.name
-    note = say("This table was not checked. For a fixed list of words, declare an enum.")
-    return Finding("E110", (span.labelled(label),), (note,), table.name)
 
 
 def _over_budget(subject: Located, proof: SetProof) -> Finding:

@@ -74,6 +74,7 @@ def _steers(rule: Rule, machine: Machine, name: str) -> bool:
     steering = {column for group in rule.sets() for column in group.inputs}
     steering |= {item.column for item in rule.items() if isinstance(item, Tally)}
     steering |= {output.value for output in rule.outputs if output.name == machine.carry_out}
+    steering |= {condition.name for condition in rule.conditions()}
     constrained = any(name in (c.left, c.right) for c in rule.constraints)
     return constrained or not steering.isdisjoint(_flows(rule, name))
 

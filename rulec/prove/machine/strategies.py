@@ -18,7 +18,7 @@ from rulec.prove.evidence import Strategy
 from rulec.prove.machine.classes import HeldClass
 from rulec.prove.machine.transitions import Move
 from rulec.prove.space import Space
-from rulec.solve import Fact, Form, Question, Tree, facts, projections, search
+from rulec.solve import Fact, Form, Question, System, Tree, facts, projections, search
 
 # Most questions here are about guesses, so one that is hard to answer is dropped early.
 _STEPS, _STEPS_PER_ROW = 15_000, 400
@@ -111,7 +111,7 @@ class Strategist:
 
     def _ways_to_fail(
         self, held: HeldClass, move: Move, formulas: Mapping[str, Form], chosen: Question
-    ) -> Iterator[tuple[str, Model, Question]]:
+    ) -> Iterator[tuple[str, System, Question]]:
         """Each with the key of its tree, if the certificate needs that."""
         inputs, system = self._inputs, self._space.system
         for name, formula in formulas.items():
@@ -121,12 +121,16 @@ class Strategist:
                 yield f"{end}:{name}", inputs, Question(held.region, [*held.facts, *outside])
         for number, constraint in enumerate(self._space.rule.constraints):
             yield f"constraint:{number}", inputs, chosen.also({}, inputs.breaking(constraint))
+        conditions = [condition.name for condition in self._space.rule.conditions()]
+        for at, name in enumerate(conditions):
+            untrue = chosen.also(system.only({name: False}))
+            yield f"condition:{name}", system.without(conditions[at:]), untrue
         for name, runs in move.region.items():
             if name == self._next or name not in inputs.variables:
                 elsewhere = {name: intsets.subtract(system.numbering(name).domain, runs)}
                 yield "next" if name == self._next else "", system, chosen.also(elsewhere)
 
-    def _refuted(self, system: Model, question: Question) -> Tree | None:
+    def _refuted(self, system: System, question: Question) -> Tree | None:
         answer = search(system, question, self._space.budget.share(self._steps))
         return answer if isinstance(answer, list) else None
 

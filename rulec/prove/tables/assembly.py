@@ -80,7 +80,7 @@ class Assembler:
     @cached_property
     def _base(self) -> WireCall | Impossible | Unknown:
         """Some admitted call."""
-        if self._rule.constraints or self._rule.elements:
+        if self._rule.constraints or self._rule.conditions() or self._rule.elements:
             return self._search(None, ())
         numbering = self._subject.space.system.numbering
         return {i.name: self._value(i.name, numbering(i.name).present) for i in self._rule.inputs}
@@ -90,6 +90,7 @@ class Assembler:
         flow = self._subject.space.words.dataflow
         ties = [flow.upstream([name]) for name in columns]
         ties += ({each.left, each.right} for each in rule.constraints)
+        ties += (flow.upstream([each.name]) for each in rule.conditions())
         if rule.elements and not self._subject.per_element:
             ties.append({rule.elements.name, *(n.name for n in (*rule.fields, *rule.reductions()))})
         merged: list[set[str]] = []

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
-from rulec.core.tables import Bounds, Members, Table
+from rulec.core.names import is_internal
+from rulec.core.tables import Bounds, Table
 from rulec.prove.evidence import Reach, SetEvidence
 from rulec.prove.tables.cover import Cover, cover
 from rulec.prove.tables.overlaps import Overlaps, any_overlap, find_conflicts, find_shadows
@@ -39,16 +40,6 @@ class SetProof:
         return SetEvidence(self.cover.tree, self.reached)
 
 
-def unanalysable_columns(subject: Subject) -> Iterator[tuple[Table, int]]:
-    """String columns that the encoding cannot stand for. A set that has one is not proved."""
-    for table in subject.group.tables:
-        for at, name in enumerate(table.inputs):
-            type_ = subject.space.words.types[name]
-            tests = (isinstance(row.cells[at], Members | Bounds) for row in table.rows)
-            if type_.kind == "string" and (type_.optional or any(tests)):
-                yield table, at
-
-
 def prove_set(subject: Subject, own: Collection[str], list_harmless_shadows: bool) -> SetProof:
     """Only the tables in `own` are examined for how they are written: an applied rule's are not."""
     proof, reacher = _cover_and_conflicts(subject), Reacher(subject)
@@ -57,10 +48,10 @@ def prove_set(subject: Subject, own: Collection[str], list_harmless_shadows: boo
             proof.reached.append(reacher.reach(row))
         except OverBudget:
             proof.reached.append(Reach(unknown=True))
-            proof.over_budget_rows.append(row)
+            proof.over_budget_rows += [] if subject.ids[row].is_internal else [row]
     dead = (row for row in proof.dead_rows if subject.rows[row][0].name in own)
-    proof.own_dead_rows = [reacher.explain_dead(row) for row in dead]
-    for table in (table for table in subject.group.tables if table.name in own):
+    proof.own_dead_rows = [reacher.explain_dead(r) for r in dead if not subject.ids[r].is_internal]
+    for table in (t for t in subject.group.tables if t.name in own and not is_internal(t.name)):
         rows = subject.precedence.rows_of(table)
         if table.policy == "first":
             proof.shadows[table.name] = find_shadows(subject, table, list_harmless_shadows)
