@@ -50,6 +50,7 @@ def table(column, test, answer="1EUR"):
         (formula("€1,250.00"), "1250.00EUR"),
         (formula("4.90 EUR"), "4.90EUR"),
         (formula("EUR 4.90"), "4.90EUR"),
+        (formula("9EUR + -price"), "9EUR + -1 * price"),
         (formula("price x 2"), "price * 2"),
         (table("price", "<4,90EUR"), "<4.90EUR"),
         (table("n", "1", "4,90EUR"), "| 4.90EUR"),
@@ -85,12 +86,29 @@ def test_the_fix_for_another_spelling_gives_a_rule_without_errors(written, ours)
 @pytest.mark.parametrize(
     ("written", "pattern", "follow"),
     [
-        (table("n", "1", "bonus * 1EUR"), "`(not: none)`", lambda x: table("bonus", x, "bonus * 1EUR")),
+        (
+            table("n", "1", "bonus * 1EUR"),
+            "`(not: none)`",
+            lambda x: table("bonus", x, "bonus * 1EUR"),
+        ),
+        (condition("price > 0"), "`(0EURc)`", lambda x: condition(f"price > {x}")),
         (table("n", "n"), "`(>=n)`", lambda x: table("price", x + " * 1EUR")),
-        (condition("born + n * 1h > today"), "`(up.*?)`", lambda x: condition(f"born + {x} > today")),
+        (
+            condition("born + n * 1h > today"),
+            "`(up.*?)`",
+            lambda x: condition(f"born + {x} > today"),
+        ),
         (formula("mod(n / 2, 3) * 1EUR"), "`(down.*?)`", lambda x: formula(f"mod({x}, 3) * 1EUR")),
-        (formula("2crate / 1crate * 1EUR"), "`(unit crate)`", lambda x: f"{x}\n" + formula("2crate / 1crate * 1EUR")),
-        (formula("allocate(price, n, 5)"), "`(constraint .*?)`", lambda x: f"{x}\n" + formula("allocate(price, n, 5)")),
+        (
+            formula("2crate / 1crate * 1EUR"),
+            "`(unit crate)`",
+            lambda x: f"{x}\n" + formula("2crate / 1crate * 1EUR"),
+        ),
+        (
+            formula("allocate(price, n, 5)"),
+            "`(constraint .*?)`",
+            lambda x: f"{x}\n" + formula("allocate(price, n, 5)"),
+        ),
     ],
 )
 def test_the_spelling_in_a_note_gives_a_rule_without_errors(written, pattern, follow):

@@ -164,6 +164,8 @@ class _Rejection:
             return None
         if fault := habits.parted_amount(code, [x.text for x in pair], [x.span for x in pair]):
             return fault
+        if self.token.text == "-" and self._in_expression() and self.index + 1 < len(self.tokens):
+            return habits.respelled(code, self.token.span, "-1 * ")
         for first, last in ((-1, 1), (-1, 0), (0, 1), (0, 0)):
             run = self.tokens[self.index + first : self.index + last + 1]
             text, span = "".join(token.text for token in run), covering(run[0].span, run[-1].span)

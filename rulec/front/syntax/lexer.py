@@ -196,6 +196,9 @@ def _not_a_token(kind: str, text: str, span: Span) -> Fault:
             say("Group digits with `_`, as in `2_500`. In a set, put a space after each comma."),
             fix=Fix("rewrite_literal", text.replace(",", "")),
         )
+    if text == "%":
+        note = say("A percentage has no space before its `%`. A remainder is `mod(n, k)`.")
+        return Fault("E002", span, say("`{text}` is not expected here", text=text), note)
     character = f"U+{ord(text):04X} {unicodedata.name(text, '')}".strip()
     label = say("a name cannot start with this character ({character})", character=character)
     return Fault("E002", span, label, say("A name starts with a letter or `_`."))

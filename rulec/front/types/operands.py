@@ -8,6 +8,7 @@ from rulec.core.types import Type
 from rulec.front.desugar.expansion import Expansion
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault
+from rulec.front.syntax.lexer import Token
 from rulec.front.types.compatibility import alike, why_unlike
 from rulec.front.types.conversion import Typed, in_one_unit
 from rulec.origin.formulas import Formula
@@ -51,13 +52,20 @@ class Operands:
         label = say("expected `{wanted}`, found `{found}`", wanted=wanted, found=found)
         return Fault(code, self.written.operands[index].span, label)
 
+    def _lacks_unit(self, a: Type, b: Type) -> list[Prose]:
+        tokens = (each for each in self.written.operands if isinstance(each, Token))
+        bare = [token.text for token in tokens if token.type == "NUMBER" and not token.unit]
+        if not bare or bool(a.unit) == bool(b.unit):
+            return []
+        return [say("Write the unit, as in `{text}`.", text=bare[0] + (a.unit or b.unit))]
+
     def clash(self, a: Type, b: Type, *notes: Prose) -> Fault:
         """Two operands do not go together."""
         op, span = self.written.operator.text, self.written.operator.span
         label = say(
             "`{op}` does not apply to `{a}` and `{b}`", op=op, a=spell_type(a), b=spell_type(b)
         )
-        fault = Fault("E103", span, label, *(notes or why_unlike(a, b)))
+        fault = Fault("E103", span, label, *(notes or why_unlike(a, b) or self._lacks_unit(a, b)))
         parts = self.written.operands[op == "if" :]
         for operand, value in zip(parts, self.values, strict=False):
             if value.type in (a, b):
