@@ -21,6 +21,7 @@ WRITTEN = re.split(
     r"^== (.*)\n", Path(__file__).with_name("fixable.txt").read_text("utf-8"), flags=re.M
 )
 FIXABLE = [
+    "E010",
     "E011",
     "E030",
     "E033",
@@ -37,6 +38,7 @@ FIXABLE = [
     "W110",
     "W111",
     "W201",
+    "W205",
 ]
 CASES = {code: ledger.entries()[code].rule for code in FIXABLE}
 CASES |= dict(zip(WRITTEN[1::2], WRITTEN[2::2], strict=True))
