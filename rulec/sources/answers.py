@@ -10,6 +10,7 @@ from rulec.core.types import Value
 from rulec.documents.cells import Cell
 from rulec.report.finding import Prose, abridged, say
 from rulec.sources.axes import LabelAxis, Meaning
+from rulec.sources.cited_rows import Amount
 from rulec.sources.labels import Closeness, Vocabulary
 from rulec.sources.layout import Layout, Region
 from rulec.sources.offers import Offer, Offers
@@ -17,6 +18,7 @@ from rulec.sources.outcomes import AGREES, Outcome, unplaced
 from rulec.sources.table_copy import ACROSS, DOWN, Direction, position_of, turned
 
 _MOST_SHOWN = 4
+_PLUS = re.compile(r"(?<=\S) (?:plus|\+) (?=\S)")
 _REPEAT = re.compile(r"(.+)_(\d)")
 
 
@@ -87,10 +89,11 @@ class Answers:
         self._all_headed = frozenset[int]().union(*self._headed.values())
         directions = {axis.direction for axis in layout.axes.values()}
         down = DOWN in directions or (not directions and self._headings_run == ACROSS)
-        self.offers_for = cache(
-            lambda column: Offers(self._copy, column, DOWN if down else ACROSS, len(directions) > 1)
+        self._direction: Direction = DOWN if down else ACROSS
+        self._offers_for = cache(
+            lambda column: Offers(self._copy, column, self._direction, len(directions) > 1)
         )
-        self._offers = [self.offers_for(output) for output in outputs]
+        self._offers = [self._offers_for(output) for output in outputs]
         self._keys = [
             {line.at for line in layout.key_lines if line.direction == turned(direction)}
             for direction in (DOWN, ACROSS)
@@ -131,6 +134,18 @@ class Answers:
     def cells_of_formula(self, region: Region, output: int) -> list[list[Cell]]:
         """For each value or band. Its figures may stand below several headings."""
         return [self._cells(output, lines, False) for lines in product(*region.parts)]
+
+    def offers_in(
+        self, cells: Sequence[Cell], amount: Amount, formula: Sequence[Amount]
+    ) -> list[Offer]:
+        """For one figure of a formula. In `£4 plus 80p per kg`, each term is for its own."""
+        copy = self._copy
+        terms = [cell._replace(text=text) for cell in cells for text in _PLUS.split(cell.text)]
+        if any(each.quantity.per for each in formula):
+            ratios = [t for t in terms if copy.divisors(t, copy.heading(t, self._direction))]
+            if ratios:
+                terms = ratios if amount.quantity.per else [t for t in terms if t not in ratios]
+        return list(filter(None, map(self._offers_for(amount.quantity), terms)))
 
     def _find_spot(self, output: int, *given: frozenset[int]) -> Spot:
         name = self._names[output]

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache, cached_property
@@ -52,9 +52,16 @@ class _Written:
 
 
 class BandAxis(Axis):
-    def __init__(self, copy: TableCopy, line: Line, quantity: Quantity, read: CellReader) -> None:
+    def __init__(
+        self,
+        copy: TableCopy,
+        line: Line,
+        quantity: Quantity,
+        read: CellReader,
+        is_anothers: Callable[[str], bool],
+    ) -> None:
         super().__init__(copy, _with_upper_ends(copy, line))
-        self.quantity, self._read = quantity, read
+        self.quantity, self._read, self._is_anothers = quantity, read, is_anothers
         self._written = self._read_bands()
         self._distinct = list(dict.fromkeys(chain(*self._written.values())))
         self._limits = [limit for each in self._distinct for limit in each.limits]
@@ -67,6 +74,8 @@ class BandAxis(Axis):
         for position, cells in enumerate(zip(*map(copy.cells, self.lines), strict=True)):
             readings = [self._read(cell) for cell in cells]
             if not any(r.figures or r.labelled or (are_codes and r.among) for r in readings):
+                continue
+            if readings[0].labelled and self._is_anothers(cells[0].text):
                 continue
             if cells[0].row in copy.lone_cells and not readings[0].limits:
                 continue
@@ -317,11 +326,16 @@ class BandAxis(Axis):
         return starts and (high in band.ends["upper"] or band.high >= high == self.quantity.high)
 
 
-def band_axes(copy: TableCopy, quantity: Quantity) -> Iterator[BandAxis]:
-    """Every line that has figures of the right kind, in each notation that the copy may be in."""
+def band_axes(
+    copy: TableCopy, quantity: Quantity, is_anothers: Callable[[str], bool]
+) -> Iterator[BandAxis]:
+    """Every line that has figures of the right kind, in each notation that the copy may be in.
+
+    `is_anothers` says that a cell's words name another input.
+    """
     for line in copy.key_lines:
         for read in copy.readers:
-            if (axis := BandAxis(copy, line, quantity, read)).stated:
+            if (axis := BandAxis(copy, line, quantity, read, is_anothers)).stated:
                 yield axis
 
 

@@ -87,7 +87,14 @@ class Layout:
     def _band_candidates(
         self, column: Quantity, thresholds: set[Fraction], names: Vocabulary[bool]
     ) -> Iterator[tuple[_Score, Axis]]:
-        for bands in band_axes(self.copy, column):
+        inputs = Vocabulary((n, each.names) for each in self.table.inputs for n in each.names)
+
+        def is_anothers(label: str) -> bool:
+            """A list of surcharges has "Length over 1 m" and "Girth over 3 m" in one column."""
+            named = [match.meaning for match in inputs(label)] if column.may_overlap else []
+            return bool(named) and column.names not in named
+
+        for bands in band_axes(self.copy, column, is_anothers):
             heading, shared = self._closeness(bands, names), bands.assume(thresholds)
             is_like = shared or bands.worded or bands.states_the_unit
             is_named = heading >= Closeness.SAME_WORDS and bool(is_like)

@@ -83,7 +83,7 @@ class Placement:
         for amount in amounts:
             found = []
             for cells in places:
-                offers = list(filter(None, map(answers.offers_for(amount.quantity), cells)))
+                offers = answers.offers_in(cells, amount, amounts)
                 outcome, used = figure_outcome(amount, offers, amounts, is_firm)
                 self._used.update(offer.cell for offer in used)
                 if outcome is AGREES and region.missed and region.is_impossible:

@@ -128,21 +128,26 @@ class TableCopy:
         if quantity.is_money and (note := self._units_by_row.get(cell.row) or self._note):
             heading = heading.with_note(note)
         if quantity.per:
-            figure = figure._replace(per=self._divisors(cell, heading))
+            figure = figure._replace(per=self.divisors(cell, heading))
         return heading.meanings(figure)
 
     def undivided(self, cell: Cell) -> Cell:
         """`£5` for `£5 per 100 g`."""
         return cell._replace(text=self._divided(cell.text)[0] or cell.text)
 
-    def _divisors(self, cell: Cell, heading: Heading) -> tuple[Divisor, ...]:
+    def _is_a_price(self, cell: Cell) -> bool:
+        """Such as `£4 plus 80p per 100 g`, which heads nothing."""
+        reading = self.read(self.undivided(cell))
+        return bool(reading.figures) or any(is_money(each.units) for each in reading.among)
+
+    def divisors(self, cell: Cell, heading: Heading) -> tuple[Divisor, ...]:
         """Its own or its heading's. Else those of the words in its row, or of a note."""
         if own := self._divided(cell.text)[1] or heading.per:
             return own
         for other in (*self.rows[cell.row], *self.lone_cells.values()):
             found = self._divided(other.text)[1]
             is_telling = any(each.units or each.number != 1 for each in found)
-            if is_telling and not self.read(self.undivided(other)).figures:
+            if is_telling and not self._is_a_price(other):
                 return found
         return ()
 
@@ -179,8 +184,8 @@ class TableCopy:
                 continue
             if line.direction == DOWN and not (cell.text or has_met_figures):
                 cell = self._merged_from_the_left(cell)
-            reading = self.read(self.undivided(cell) if self._extras.divisors else cell)
-            if reading.figures:
+            reading = self.read(cell)
+            if reading.figures or (self._extras.divisors and self._is_a_price(cell)):
                 has_met_figures = True
             elif cell.text and reading.kind in ("words", "endless"):
                 if not has_met_figures:

@@ -73,21 +73,24 @@ def _of_codes(axis: BandAxis, run: tuple[int, int]) -> Outcome:
 def _of_a_slice(axis: BandAxis, bound: Bound, bands: list[Interval], is_shared: bool) -> Outcome:
     """In a graduated table it is all one which band takes a limit, but not where the limit is.
 
-    So `under 100` is `<=100`, and not `<=99`. A lower bound only repeats the limit below it.
+    So `under £100` is `<=100GBP`, and not `<=99GBP`. Only things that are counted are each in one
+    band. A lower bound only repeats the limit below it.
     """
     outcome = _outcome(axis, bound, None, bands, is_shared)
     top = max((band.top for band in bands if band.top), default=None)
     stated = axis.thresholds.get(bound.value)
+    is_a_count = axis.quantity.type.kind == "number" and axis.quantity.step == 1
     if stated and outcome.verdict in ("differs", "flipped"):
         turned = _outcome(axis, Bound(TOGGLED[bound.op], bound.value), None, bands, is_shared)
-        if turned.verdict != "flipped" and (bound.op != "<=" or _may_end_at(stated, top)):
+        is_a_limit = bound.op != "<=" or (_may_end_at(stated, top) and not (top and is_a_count))
+        if is_a_limit and turned.verdict != "flipped":
             return turned
         return Outcome("differs", outcome.why)
     step = bound.value // axis.quantity.step
     if outcome is AGREES and bound.op == "<=" and not stated and step < axis.quantity.high:
         start = axis.threshold_near(step)
         is_before_it = not top and _roundness(bound.value) >= _roundness(start.value)
-        if not (is_before_it or axis.quantity.type.kind == "number"):  # as in `from the 10th`
+        if not (is_before_it or is_a_count):
             return Outcome("differs", say("The copy says {cell}.", cell=start.cell))
     return outcome
 
