@@ -7,10 +7,11 @@ from rulec.documents.units import Extras
 
 _BEFORE = re.compile(
     r"(?i)(?<![^\W_])(?:per|pro|je|for each|for every)[ _](?!cent\b|mille\b)"
-    r"|(?<!\d)/ ?|/ ?(?!\d)|(?<=\S) an? (?=\w+$)"
+    r"|/ ?|(?<=\S) an? (?=\w+$)"
 )
 _AFTER = re.compile(r"((?:\d[\d,.]*)?[^\W\d_]+?[23]?)(?:当た?り|あたり|につき|ごとに?)")
 _WORD = re.compile(r" ?([^\W\d_]+[23]?)")
+_FRACTION = re.compile(r"\d ?/ ?\d$")
 _ANY_UNIT = ("", "unit", "units")
 
 
@@ -22,7 +23,8 @@ def without_what_it_is_for(text: str, extras: Extras) -> tuple[str, tuple[Diviso
     while found := _BEFORE.search(text, position):
         divisor, length = _divisor(text[found.end() :], extras)
         position = found.end()
-        if divisor:
+        is_a_fraction = _FRACTION.search(text, 0, position + 1)  # or a year, as in `2030/31`
+        if divisor and (divisor.units or not is_a_fraction):
             divisors.append(divisor)
             text, position = text[: found.start()] + text[position + length :], found.start()
     return " ".join(text.split()), tuple(divisors)
