@@ -8,6 +8,8 @@ to int64 fits here too.
 from collections.abc import Iterable
 from fractions import Fraction
 
+from msgspec.structs import replace
+
 from rulec.core import refusals
 from rulec.core.codec import meaning_digest
 from rulec.core.expressions import ACCUMULATOR, OPPOSITE, Binary
@@ -20,12 +22,13 @@ from rulec.core.rule import (
     Elements,
     Fold,
     Input,
+    ListOutput,
     Output,
     Sum,
     Walk,
 )
 from rulec.core.tables import DefinitionSet, Verdicts
-from rulec.core.types import INT64_MAX
+from rulec.core.types import INT64_MAX, Type
 from rulec.lower.arrangement import arranged
 from rulec.lower.block import Block, value_type
 from rulec.lower.definitions import Definitions
@@ -38,7 +41,8 @@ from rulec.lower.finders import with_finders
 from rulec.lower.integers import Value
 from rulec.lower.lists import FoldLowering, lower_tally
 from rulec.lower.liveness import pruned
-from rulec.lower.operations import FALSE, Const, Variable
+from rulec.lower.logic import opened
+from rulec.lower.operations import FALSE, Const, Digits, ValueType, Variable
 from rulec.lower.ports import ListParameter, Parameter, Result
 from rulec.lower.program import Machine, Program
 from rulec.lower.projections import lower_reading
@@ -75,16 +79,18 @@ class _Lowering:
 
     def program(self) -> Program:
         rule, inputs = self.rule, self.inputs
+        constraints = tuple(self._constraints())
+        self._read_digits(self.block, inputs)
         self._parts(self.block, self.arrangement.body)
         outputs = tuple(map(self._result, rule.outputs))
-        body = pruned(self.block.statements, (output.value for output in outputs))
+        body = pruned(self.block.statements, (value for it in outputs for value in it.values))
         return Program(
             name=rule.name,
             alias=rule.origin.alias,
             digest=meaning_digest(rule),
             enums=tuple(rule.origin.enums.values()),
             inputs=inputs,
-            constraints=tuple(self._constraints()),
+            constraints=constraints,
             elements=self._list(rule.elements) if rule.elements else None,
             body=with_finders(body, {enum.name: enum.names for enum in rule.enums}),
             outputs=outputs,
@@ -95,14 +101,27 @@ class _Lowering:
         )
 
     def _parameter(self, given: Input) -> Parameter:
-        alias, type_, step = self.aliases[given.name], value_type(given.type), given.type.wire_step
+        alias, type_, step = self.aliases[given.name], _port_type(given.type), given.type.wire_step
         variable = Variable(alias, type_)
         low, high = (0, 0) if given.range is None else (given.range.low, given.range.high)
-        value = self.block.values[given.name] = Value(variable, low // step, high // step, step)
+        inside = Digits(variable) if given.type.kind == "digits" else variable
+        value = self.block.values[given.name] = Value(inside, low // step, high // step, step)
         refusal = refusals.bad_input(self.rule, given)
         return Parameter(
             given.name, alias, given.type, type_, variable, refusal, value.low, value.high
         )
+
+    def _read_digits(self, block: Block, ports: Iterable[Parameter]) -> None:
+        """From here on, each `digits` is a variable that holds its number."""
+        for port in ports:
+            if port.kind == "digits":
+                alias, (present, text) = f"{port.alias}_number", opened(port.variable)
+                number = Value(Digits(text), port.low, port.high)
+                block.values[port.name] = (
+                    block.where(alias, present, number)
+                    if port.type.optional
+                    else block.let(alias, number)
+                )
 
     def _constraints(self) -> Iterable[Refuse]:
         values = self.block.values
@@ -149,6 +168,7 @@ class _Lowering:
 
     def _walk(self, before: Block, walk: Walk) -> None:
         loop, after = before.nested(), before.nested()
+        self._read_digits(loop, self.fields)
         self._parts(loop, walk.each)
         for reduction in walk.reductions:
             alias = self.aliases[reduction.name]
@@ -163,13 +183,20 @@ class _Lowering:
         before.emit(ForEach(tuple(port.variable for port in self.fields), tuple(loop.statements)))
         before.statements += after.statements
 
-    def _result(self, output: Output) -> Result:
+    def _result(self, output: Output | ListOutput) -> Result:
         block, alias, type_ = self.block, self.aliases[output.name], value_type(output.type)
-        value = block.values[output.value]
-        if rounding := output.rounding:
-            value = rounded_where_present(block, alias, value, rounding.mode, rounding.grid)
-        wire = block.stored(f"{alias}_wire", value, type_, output.type.wire_step)
-        return Result(output.name, alias, output.type, type_, wire.expr, rounding)
+        rounding, step = output.rounding, output.type.wire_step
+        if isinstance(output, ListOutput):
+            type_ = replace(type_, optional=True)
+            items = (block.values[name] for name in output.items)
+            values = [item for item in items if opened(item.expr)[0] != FALSE]
+        else:
+            values = [block.values[output.value]]
+        if rounding:  # which also counts a list's items in steps of the grid
+            mode, grid = rounding.mode, rounding.grid
+            values = [rounded_where_present(block, alias, it, mode, grid) for it in values]
+        wires = tuple(block.stored(f"{alias}_wire", it, type_, step).expr for it in values)
+        return Result(output.name, alias, output.type, _port_type(output.type), wires, rounding)
 
     def _machine(self, outputs: tuple[Result, ...]) -> Machine | None:
         if (machine := self.rule.machine) is None:
@@ -179,3 +206,9 @@ class _Lowering:
         state = carry_in.type.required
         final = tuple(Const(name, state) for name in machine.final)
         return Machine(carry_in, carry_out, Const(machine.initial, state), final)
+
+
+def _port_type(declared: Type) -> ValueType:
+    if declared.kind == "digits":
+        return ValueType("string", optional=declared.optional)
+    return value_type(declared)

@@ -15,6 +15,7 @@ from rulec.lower.operations import (
     Between,
     Compare,
     Const,
+    Digits,
     Expr,
     IsKind,
     IsPresent,
@@ -67,6 +68,7 @@ class Notation:
     CHAINED_PREFIXES = 0  # so many are tested one by one all the same
     WRAP, UNWRAP = "{}", Code("{0}")
     ITEM, POSITION = "{array}[{0}]", Code("position({0})")
+    DIGITS = Code("digits({0})")
     BETWEEN: Code | None = None  # with {0}, {low} and {high}; without it, two comparisons
     KINDS: ClassVar[Mapping[str, Code]] = {}  # the test of each kind, with {0} for the value
 
@@ -127,6 +129,8 @@ class Notation:
                 return Code(self.rank(array, operand))
             case Position(operand):
                 return self._applied(self.POSITION, operand, enum=self.positions(operand.type.enum))
+            case Digits(operand):
+                return self.digits(operand)
             case NoElements():
                 return Code(self.NO_ELEMENTS.text.format(self.elements), self.NO_ELEMENTS.binds)
             case IsKind(operand, kind):
@@ -169,6 +173,9 @@ class Notation:
     def positions(self, enum: str) -> str:
         """What gives the positions of the enum's values, for {enum} in POSITION."""
         return enum
+
+    def digits(self, operand: Expr) -> Code:
+        return self._applied(self.DIGITS, operand)
 
     def arithmetic(self, expr: Arithmetic) -> Code:
         match expr.op:

@@ -125,6 +125,13 @@ class Position(Struct, frozen=True):
     type: ClassVar[ValueType] = INT
 
 
+class Digits(Struct, frozen=True):
+    """The number that a string spells. It is that of an admitted `digits` input."""
+
+    operand: "Expr"
+    type: ClassVar[ValueType] = INT
+
+
 class _Condition(Struct, frozen=True):
     type: ClassVar[ValueType] = BOOL
 
@@ -204,6 +211,7 @@ class IsKind(_Condition, frozen=True):
 Expr: TypeAlias = (
     Variable | Const | Arithmetic | Negate | Magnitude | Wrap | Unwrap | Item | Rank | Position
     | Compare | Between | Among | StartsWith | IsPresent | Not | All | AnyOf | NoElements | IsKind
+    | Digits
 )  # fmt: skip
 
 
@@ -217,7 +225,7 @@ def operands(expr: Expr) -> tuple[Expr, ...]:
             return expr.parts
         case Negate() | Magnitude() | Wrap() | Unwrap() | Not() | Item() | Rank() | Position():
             return (expr.operand,)
-        case Between() | Among() | StartsWith() | IsPresent() | IsKind():
+        case Between() | Among() | StartsWith() | IsPresent() | IsKind() | Digits():
             return (expr.operand,)
 
 

@@ -3,21 +3,31 @@
 from msgspec import Struct
 
 from rulec.core.rule import Rounding
-from rulec.core.types import Type
+from rulec.core.types import Type, as_text
 from rulec.lower.operations import Expr, ValueType, Variable
 
 
 class Port(Struct, frozen=True, eq=False):
-    """A value at the boundary. A number is its wire integer, a date its days since 1970-01-01."""
+    """A value at the boundary.
+
+    A number is its wire integer, a date its days since 1970-01-01, and a time its minutes since
+    midnight. `digits` are a string here, and a number everywhere inside the program.
+    """
 
     name: str  # the key in JSON
     alias: str
     declared: Type
-    type: ValueType
+    type: ValueType  # of an item, if it is a list
 
     @property
-    def is_date(self) -> bool:
-        return self.declared.kind == "date"
+    def kind(self) -> str:
+        """That of its type, unless it is one of those that JSON holds as text in a fixed form."""
+        declared = self.declared.kind
+        return declared if declared in ("date", "time", "digits") else self.type.kind
+
+    @property
+    def is_list(self) -> bool:
+        return self.declared.is_list
 
 
 class Parameter(Port, frozen=True, eq=False):
@@ -25,13 +35,23 @@ class Parameter(Port, frozen=True, eq=False):
 
     variable: Variable
     refusal: str
-    low: int  # both ends are included; they mean nothing unless the type is int
+    low: int  # both ends are included; they mean nothing unless the declared type is ordered
     high: int
+
+    @property
+    def ends_as_text(self) -> tuple[str, str]:
+        return as_text(self.low, self.declared), as_text(self.high, self.declared)
 
 
 class Result(Port, frozen=True, eq=False):
-    value: Expr
-    rounding: Rounding | None = None  # as declared; `value` is already rounded
+    values: tuple[Expr, ...]
+    """One value, or the optionals of which a list holds those that are present."""
+    rounding: Rounding | None = None  # as declared; the values are already rounded
+
+    @property
+    def value(self) -> Expr:
+        assert not self.is_list
+        return self.values[0]
 
 
 class ListParameter(Struct, frozen=True):

@@ -61,7 +61,8 @@ class _Printer:
         yield from (f"field {self._parameter(port)}" for port in program.fields)
         yield from self._block(program.body)
         for port in program.outputs:
-            yield f"output {port.alias}: {_type(port.type)} = {self.spell(port.value)}"
+            values = ", ".join(map(self.spell, port.values))
+            yield f"output {port.alias}: {_type(port.type)}{'[]' * port.is_list} = {values}"
         yield from (f"array {array.alias} = {list(array.items)}" for array in program.arrays)
 
     def _instructions(self, instructions: Iterable[Instruction]) -> Iterator[str]:
@@ -85,7 +86,7 @@ class _Printer:
                         yield from _indented([spell(where.passes)])
 
     def _parameter(self, port: Parameter) -> str:
-        limits = f" from {port.low} to {port.high}" * (port.type.kind == "int")
+        limits = f" from {port.low} to {port.high}" * port.declared.is_ordered
         return self._declared(port.variable) + limits
 
     def _declared(self, *variables: Variable) -> str:

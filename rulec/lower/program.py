@@ -69,6 +69,11 @@ class Program:
         return (*self.inputs, *self.fields, *self.outputs)
 
     @property
+    def reported(self) -> list[Expr]:
+        """All that the outputs are made of."""
+        return [value for output in self.outputs for value in output.values]
+
+    @property
     def entry_refusals(self) -> tuple[str, ...]:
         """The texts of the checks before `body`, in order. Each input has one, and they lead."""
         texts = [port.refusal for port in self.inputs] + [each.what for each in self.constraints]
@@ -145,4 +150,4 @@ class Program:
         roots = [expr for each in self.statements for expr in expressions_of(each)]
         finders = (finder for decide in self.decisions for finder in decide.finders)
         roots += (each.test for each in finders if isinstance(each, Fork))
-        return distinct_nodes(*roots, *(output.value for output in self.outputs))
+        return distinct_nodes(*roots, *self.reported)

@@ -89,8 +89,8 @@ def _instructions(port: Parameter, how: Projection) -> Iterator[Instruction]:
             yield Enter(keys, _constant(how.default) if how.form == "field" else "list")
     if how.form != "field":
         yield Gather(how.form, _where(how.where) if how.where else None)
-    elif port.is_date:
-        yield Plain("days")
+    elif port.kind in ("date", "time"):
+        yield Plain("days" if port.kind == "date" else "minutes")
     elif port.type.kind == "int" and how.quotes_integers:
         yield Plain("unquote")
     elif port.type.kind == "enum" or how.words:

@@ -33,10 +33,10 @@ class Plain(Struct, frozen=True):
 
     `or_empty` puts an empty object for what is no object. `absent` answers null for null.
     `unquote` reads a string of 1 to 20 digits, with or without a minus, and keeps any other value.
-    `days` reads a date, and refuses any other value.
+    `days` reads a date and `minutes` a time, and each refuses any other value.
     """
 
-    kind: Literal["or_empty", "absent", "unquote", "days"]
+    kind: Literal["or_empty", "absent", "unquote", "days", "minutes"]
 
 
 class Translate(Struct, frozen=True):

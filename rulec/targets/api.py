@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 
-from rulec.core.rule import Machine, Rule, Sum
+from rulec.core.names import written_name
+from rulec.core.rule import Machine, Sum
 from rulec.lower import Program
 from rulec.lower.readers import Reading
+from rulec.origin.formulas import spell_formula
+from rulec.origin.written import WrittenRule
 from rulec.targets import TARGETS, declines, generator
 from rulec.targets.inventory import Inventory
 
@@ -29,16 +32,19 @@ def describe_api(program: Program, source_sha256: str) -> Inventory:
     }
 
 
-def preconditions(rule: Rule) -> Iterator[Inventory]:
+def preconditions(rule: WrittenRule) -> Iterator[Inventory]:
     """Those that no single input's type and range can show."""
     for each in rule.constraints:
         yield {"kind": "constraint", "left": each.left, "op": each.op, "right": each.right}
+    written = rule.origin.constraints[len(rule.constraints) :]
+    for formula, condition in zip(written, rule.conditions(), strict=True):
+        yield {"kind": "condition", "text": spell_formula(formula), "error": condition.refusal}
     if (elements := rule.elements) is None:
         return
     for tally in rule.tallies():
         if isinstance(tally, Sum):
             most = tally.range.high // tally.type.wire_step
-            named = {"name": tally.name, "over": elements.name, "of": tally.column}
+            named = {"name": tally.name, "over": elements.name, "of": written_name(tally.column)}
             yield {"kind": "sum", **named, "max": most}
     if (longest := rule.longest_list()) is not None:
         yield {"kind": "length", "sequence": elements.name, "max": longest}

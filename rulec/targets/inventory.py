@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
+from rulec.core.spelling import spell_decimal
 from rulec.lower.ports import Parameter, Port, Result
 from rulec.lower.program import Program
 
@@ -21,8 +22,15 @@ def value(port: Port, alias: str, type_: str) -> Inventory:
     }
     if port.declared.unit:
         entry["unit"] = port.declared.unit
-    if isinstance(port, Parameter) and port.type.kind == "int":
-        entry["range"] = {"min": port.low, "max": port.high}
+    if port.declared.step and port.declared.kind != "rate":
+        entry["step"] = spell_decimal(port.declared.step)
+    if port.kind == "digits":
+        entry["digits"] = port.declared.width
+    if port.is_list:
+        entry["list"] = True
+    if isinstance(port, Parameter) and port.declared.is_ordered:
+        ends = port.ends_as_text if port.kind == "digits" else (port.low, port.high)
+        entry["range"] = dict(zip(("min", "max"), ends, strict=True))
     if isinstance(port, Result) and port.rounding:
         grid = port.rounding.grid / port.declared.wire_step
         entry["rounding"] = {"mode": port.rounding.mode, "grid": int(grid)}

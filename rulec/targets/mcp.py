@@ -4,8 +4,11 @@ import json
 import re
 from typing import Any
 
+from rulec.core.spelling import spell_value
+from rulec.core.types import Type
 from rulec.lower import Program
 from rulec.lower.ports import ListParameter, Parameter
+from rulec.origin.formulas import spell_formula
 from rulec.targets.identifiers import Scope, public_stem
 from rulec.targets.schema import Schema, input_schema, output_schema
 
@@ -88,11 +91,14 @@ def _tool(program: Program, schema: Schema, inputs: _Keys) -> dict[str, Any]:
         "The result has the outputs under `observed` and the deciding rows under `trace`:",
         *(f"- {name}: {value['description']}" for name, value in outputs.items()),
     ]
+    if written := rule.origin.constraints[len(rule.constraints) :]:
+        sentences.append("A call is refused unless:")
+        sentences += (f"- {spell_formula(formula)}" for formula in written)
     extras = {}
     if machine := rule.machine:
         carry_in = inputs.offered[machine.carry_in]
         sentences.append(
-            f"Start with {carry_in} = {machine.initial}, "
+            f"Start with {carry_in} = {spell_value(machine.initial, Type('enum'))}, "
             f"then pass each answer's {machine.carry_out} as the next call's {carry_in}."
         )
         carry = {"in": carry_in, "out": machine.carry_out}

@@ -18,7 +18,7 @@ from rulec.targets.identifiers import (
     private_stem,
     public_stem,
 )
-from rulec.targets.units import unit_name
+from rulec.targets.units import counted, unit_name, unit_of
 
 
 @dataclass(frozen=True)
@@ -60,12 +60,15 @@ class Names:
         top = self._scope([*rules.reserved_at_top, outer])
         stem = self._public(program.alias)
 
-        wanted = dict.fromkeys(unit_name(port.declared) for port in program.ports)
+        wanted = dict.fromkeys(unit_of(port.declared) for port in program.ports)
         units = [unit for unit in wanted if unit and rules.unit_types]
-        minted = dict(zip(units, top.mint_all(units), strict=True))
-        self.units: list[str] = list(minted.values())
+        stems = [unit_name(unit, rules.japanese) for unit in units]
+        minted = dict(zip(units, top.mint_all(stems, rules.types), strict=True))
+        self.units: dict[str, str] = {name: counted(unit) for unit, name in minted.items()}
+        """For each unit's type, what an integer of it is."""
         self.unit: dict[Port, str] = {
-            port: minted.get(unit_name(port.declared), "") for port in program.ports
+            port: minted.get(unit, "") if (unit := unit_of(port.declared)) else ""
+            for port in program.ports
         }
         """Empty for a port without a unit."""
 
@@ -76,6 +79,7 @@ class Names:
         self._name_finders(program, top)
         self._name_readers(program, top)
         self._name_arrays(program, top)
+        self._name_helpers(program, top)
 
         types = [*self.units, *self.enum.values()]
         self.field: dict[Port, str] = {}
@@ -140,8 +144,17 @@ class Names:
             for enum in program.numbered_enums
         }
         """By the enum's declared name: what gives the position of each of its values."""
-        helpers = ("count_at_most", "parse_integers") if program.arrays else ()
-        self.helper = {stem: top.mint(stem, rules.finders) for stem in helpers}
+
+    def _name_helpers(self, program: Program, top: Scope) -> None:
+        """A helper has a name only in a rule that may need it, so it takes none from another."""
+        received = {port.kind for port in (*program.inputs, *program.fields)}
+        widths = sorted({port.declared.width for port in program.outputs} - {0})
+        stems = ["count_at_most", "parse_integers"] * bool(program.arrays)
+        stems += ["time_text", "sent_minutes"] * any(it.kind == "time" for it in program.ports)
+        stems += ["are_digits", "digits_number"] * ("digits" in received)
+        stems += [f"digits_{width}" for width in widths] + ["if_present"] * bool(widths)
+        stems += ["present", "mapped", "in_unit"] * any(port.is_list for port in program.outputs)
+        self.helper = {stem: top.mint(stem, self._conventions.finders) for stem in stems}
 
     def _name_readers(self, program: Program, top: Scope) -> None:
         rules, stem = self._conventions, self._public(program.alias)

@@ -121,8 +121,8 @@ def _indent(text: str, width: int | str, first: bool = False) -> str:
 
 
 def _kinds(ports: Sequence[Port]) -> set[str]:
-    """Which of int, date, bool, string, enum and optional occur."""
-    found = {"date" if port.is_date else port.type.kind for port in ports}
+    """Which of the ports' kinds occur, and whether `optional` and `list` do."""
+    found = {port.kind for port in ports} | {"list" for port in ports if port.is_list}
     return found | {"optional" for port in ports if port.type.optional}
 
 
@@ -137,6 +137,8 @@ def _about(program: Program) -> dict[str, object]:
         "received": program.inputs + program.fields,  # every port that a caller fills
         "kinds": _kinds(program.ports),
         "kinds_received": _kinds(program.inputs + program.fields),
+        "checks_integers": any(p.type.kind == "int" for p in program.inputs + program.fields),
+        "widths": sorted({port.declared.width for port in program.outputs} - {0}),  # of `digits`
         "several": several,
         "records": records + [("Output", program.outputs)] * several,  # the types to declare
         "searches": [decide for decide in program.decisions if decide.finders],

@@ -3,19 +3,23 @@
 from collections.abc import Iterable
 from typing import Any, Literal, TypeAlias
 
+from msgspec.structs import replace
+
 from rulec.core import refusals
-from rulec.core.rule import Input, Output, Rule
+from rulec.core.rule import Input, ListOutput, Output, Rule
 from rulec.core.spelling import spell_type, spell_value
-from rulec.core.types import Type, day_text
+from rulec.core.types import Type, as_text
 from rulec.origin.written import WrittenRule
 
 Schema: TypeAlias = dict[str, Any]
 Keys: TypeAlias = Literal["name", "alias"]
+_Declared: TypeAlias = Input | Output | ListOutput
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
-_JSON_TYPES = {"bool": "boolean", "string": "string", "enum": "string", "date": "string"}
 # Most validators take `format` for a remark, so the pattern checks the layout at least.
 _DATE = {"format": "date", "pattern": "^[0-9]{4}-[0-9]{2}-[0-9]{2}$"}
+_MINUTE = "([01][0-9]|2[0-3]):[0-5][0-9]"
+_FORMS = {"date": "YYYY-MM-DD", "time": "HH:MM", "digits": "text with its leading zeros"}
 
 
 def rule_schema(rule: WrittenRule, keys: Keys = "name") -> Schema:
@@ -42,6 +46,7 @@ def input_schema(rule: WrittenRule, keys: Keys = "name") -> Schema:
     # JSON Schema can neither compare two values nor add any up.
     unsaid = [
         *map(refusals.broken_constraint, rule.constraints),
+        *(each.refusal for each in rule.conditions()),
         *map(refusals.tally_out_of_range, rule.tallies()),
     ]
     return {**schema, "description": "; ".join(unsaid)} if unsaid else schema
@@ -52,7 +57,7 @@ def output_schema(rule: WrittenRule, keys: Keys = "name") -> Schema:
 
 
 def _object(
-    rule: WrittenRule, values: Iterable[Input | Output], keys: Keys, first: Schema | None = None
+    rule: WrittenRule, values: Iterable[_Declared], keys: Keys, first: Schema | None = None
 ) -> Schema:
     properties = dict(first or {})
     for value in values:
@@ -71,9 +76,12 @@ def _property(name: str, alias: str, schema: Schema, keys: Keys) -> Schema:
     return {alias: {"title": name, **schema}} if keys == "alias" else {name: schema}
 
 
-def _value(rule: Rule, value: Input | Output) -> Schema:
+def _value(rule: Rule, value: _Declared) -> Schema:
     type_ = value.type
-    json_type = _JSON_TYPES.get(type_.kind, "integer")
+    if type_.is_list:
+        item = _value(rule, Output(value.name, replace(type_, is_list=False), value.name))
+        return {"type": "array", "description": _description(type_), "items": item}
+    json_type = "integer" if type_.is_numeric else "boolean" if type_.kind == "bool" else "string"
     schema: Schema = {
         "type": [json_type, "null"] if type_.optional else json_type,
         "description": _description(type_),
@@ -81,15 +89,24 @@ def _value(rule: Rule, value: Input | Output) -> Schema:
     limits = value.range if isinstance(value, Input) else None
     if type_.kind == "enum":
         schema["enum"] = [*rule.enum_of(type_).names, *[None] * type_.optional]
-    elif type_.kind == "date":
-        schema |= _DATE
+    elif type_.kind in _FORMS:
+        schema |= _layout(type_, is_input=isinstance(value, Input))
         if limits:
-            low, high = day_text(int(limits.low)), day_text(int(limits.high))
+            low, high = (as_text(int(end), type_) for end in (limits.low, limits.high))
             schema["description"] += f", from {low} to {high}"
     elif limits:
         step = type_.wire_step
         schema |= {"minimum": limits.low // step, "maximum": limits.high // step}
     return schema
+
+
+def _layout(type_: Type, is_input: bool) -> Schema:
+    """The length is stated too, as some validators let `$` match before a last line end."""
+    if type_.kind == "date":
+        return _DATE
+    if type_.kind == "time":
+        return {"pattern": f"^{_MINUTE}$" if is_input else f"^({_MINUTE}|24:00)$", "maxLength": 5}
+    return {"pattern": f"^[0-9]{{{type_.width}}}$", "maxLength": type_.width}
 
 
 def _description(type_: Type) -> str:
@@ -98,4 +115,4 @@ def _description(type_: Type) -> str:
         return f"{spelled}, as a count of steps: 1 is {spell_value(type_.step, type_)}"
     if type_.unit:
         return f"{spelled}, as a whole number of {type_.unit}"
-    return f"{spelled}, as YYYY-MM-DD" if type_.kind == "date" else spelled
+    return f"{spelled}, as {_FORMS[type_.kind]}" if type_.kind in _FORMS else spelled

@@ -79,7 +79,15 @@ class Spelling(Notation):
     LIST: str
     QUALIFIER = ""  # what stands before the name of one of the module's own types
     HAS_UNITS = True  # whether a port's type says its unit
-    MAKE_IF_PRESENT: ClassVar[str]  # gives an optional its unit; see `result`
+    LIST_OF: ClassVar[str]
+    # For `result`: how to apply a maker to an optional and to a list, and how to make that list.
+    MAKE_IF_PRESENT = "{present} ? {made} : null"
+    MAKE_EACH: ClassVar[str]
+    PRESENT: tuple[str, str]  # what stands before and after the optionals
+    NO_ITEMS = "[]"
+    TO_WIRE: ClassVar[Mapping[str, str]] = {}
+    """By a port's kind: makes a value, {0}, into what the record function writes for it."""
+    EACH_TO_WIRE: ClassVar[str]
     MESSAGE = ""  # empty if the target has no functions that take messages
     SIGNATURE: tuple[str, str]  # what stands before and after the parameters
     RESULTS: tuple[str, ...]
@@ -276,14 +284,22 @@ class Spelling(Notation):
 
     def maker(self, port: Port) -> str:
         """What makes a plain value into one of the port's type. Empty if it is that already."""
+        if port.kind == "digits":
+            return self.QUALIFIER + self.names.helper[f"digits_{port.declared.width}"]
         unit = self.names.unit[port]
         return self.QUALIFIER + unit if unit and self.HAS_UNITS else ""
 
-    def port_type(self, port: Port) -> str:
+    def item_type(self, port: Port) -> str:
+        """The port's type, or that of its items."""
         return self.type(port.type, self.names.unit[port] if self.HAS_UNITS else "")
+
+    def port_type(self, port: Port) -> str:
+        return self.LIST_OF.format(self.item_type(port)) if port.is_list else self.item_type(port)
 
     def result(self, port: Result) -> str:
         """The output's value, in the port's type."""
+        if port.is_list:
+            return self._items(port) if port.values else self.NO_ITEMS.format(self.item_type(port))
         present, value = opened(port.value)
         if not (maker := self.maker(port)) or present == FALSE:
             return self(port.value)
@@ -291,7 +307,47 @@ class Spelling(Notation):
         if present == TRUE:
             return self.WRAP.format(made) if port.type.optional else made
         parts = {"optional": self(port.value), "present": self(present)}
-        return self.MAKE_IF_PRESENT.format(maker=maker, made=made, **parts)
+        return self.MAKE_IF_PRESENT.format(maker=self.passed(port), made=made, **parts)
+
+    def passed(self, port: Result) -> str:
+        """Its maker, as an argument."""
+        return self.maker(port)
+
+    def _items(self, port: Result) -> str:
+        present = self.present(port)
+        if not self.maker(port):
+            return present
+        return self.MAKE_EACH.format(items=present, maker=self.passed(port), **self.names.helper)
+
+    def present(self, port: Result) -> str:
+        """The list of those of its values that are present, as plain values."""
+        optional = port.values[0].type
+        types = {"type": self.type(optional.required), "optional": self.type(optional)}
+        opening, closing = (it.format(**types, **self.names.helper) for it in self.PRESENT)
+        return self.series(map(self, port.values), opening, closing)
+
+    def series(self, items: Iterable[str], opening: str, closing: str) -> str:
+        return listed(items, opening, closing, self.CALL_ROOM, self.INDENT)
+
+    def on_wire(self, port: Port) -> str:
+        """Code for what the record function writes for a port."""
+        if not (pattern := self.to_wire(port)):
+            return self.access(port)
+        if not port.is_list:
+            return pattern.format(self.access(port), **self.names.helper)
+        each = pattern.format(f"{self.SIGIL}element", **self.names.helper)
+        return self.EACH_TO_WIRE.format(items=self.access(port), each=each, **self.names.helper)
+
+    def to_wire(self, port: Port) -> str:
+        return self.TO_WIRE.get(port.kind, "")
+
+    def are_digits(self, port: Parameter, value: str) -> str:
+        """Code that tells whether a value is text that the port admits."""
+        ends = ", ".join(map(self.string, port.ends_as_text))
+        return f"{self.QUALIFIER}{self.names.helper['are_digits']}({value}, {ends})"
+
+    def digits(self, operand: Expr) -> Code:
+        return self._applied(self.DIGITS, operand, **self.names.helper)
 
     def parameter_type(self, port: Port) -> str:
         return self.port_type(port)
@@ -335,6 +391,8 @@ class Spelling(Notation):
         if port.type.enum:
             enum = next(enum for enum in self.program.enums if enum.name == port.type.enum)
             return Const(enum.names[0], port.type)
+        if port.kind == "digits":
+            return Const(port.ends_as_text[0], port.type)
         values: dict[str, int | bool | str] = {"int": port.low, "bool": False, "string": ""}
         return Const(values[port.type.kind], port.type)
 

@@ -2,12 +2,11 @@
 
 import operator
 from bisect import bisect_right
-from datetime import date
 from itertools import pairwise
 
 from msgspec.structs import asdict
 
-from rulec.core.types import INT64_MAX, day_number, day_text
+from rulec.core.types import INT64_MAX, as_text, from_text
 from rulec.evaluate.wire import dump
 from rulec.lower import operations as op
 from rulec.lower import statements as st
@@ -38,17 +37,20 @@ def answer(program, call):
         run.block(program.body)
     except Refused as refusal:
         return dump(dict(zip(("refused", "error"), refusal.args, strict=True)))
-    observed = {port.name: _to_wire(port, run.value(port.value)) for port in program.outputs}
+    observed = {port.name: _observed(port, run) for port in program.outputs}
     return dump({"in": call, "observed": observed, "trace": run.trace})
 
 
-def _to_wire(port, value):
-    return day_text(value) if port.is_date and value is not None else value
+def _observed(port, run):
+    is_text = port.kind in ("date", "time", "digits")
+    present = [value for value in map(run.value, port.values) if value is not None]
+    sent = [as_text(value, port.declared) if is_text else value for value in present]
+    return sent if port.is_list else next(iter(sent), None)
 
 
 def _read(ports, given):
     def from_wire(port, value):
-        return day_number(date.fromisoformat(value)) if port.is_date and value else value
+        return from_text(value, port.declared) if port.kind in ("date", "time") and value else value
 
     return {port.variable: from_wire(port, given[port.name]) for port in ports}
 
@@ -147,6 +149,8 @@ class Run:
             case op.Rank(array, operand):
                 assert all(low < high for low, high in pairwise(array.items))
                 return bisect_right(array.items, self.value(operand))
+            case op.Digits(operand):
+                return int(self.value(operand))
             case op.Position(operand):
                 return self.enums[operand.type.enum].index(self.value(operand))
             case op.Between(operand, low, high):

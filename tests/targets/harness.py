@@ -83,7 +83,8 @@ def run_files(session, route, prepared, files, toolchain=None):
 def assert_may_decline(route, rule):
     """A target may decline only a rule with a list or a string, and only if its route says so."""
     assert route.may_decline
-    assert rule.elements or any(type_.kind == "string" for type_ in rule.types().values())
+    has_list = rule.elements or any(output.type.is_list for output in rule.outputs)
+    assert has_list or any(type_.kind == "string" for type_ in rule.types().values())
 
 
 def assert_agrees(session, route, prepared):

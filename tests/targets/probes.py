@@ -4,7 +4,7 @@ import itertools
 import json
 import random
 
-from rulec.core.types import day_text
+from rulec.core.types import as_text
 from rulec.evaluate import Evaluator, Refusal
 from rulec.evaluate.wire import dump, read_call, record_line
 
@@ -24,6 +24,25 @@ _WRONG = [
     *("1.5", "1.0", "1e0", "true", "1", "null", '"1"', '"false"', "[]", "{}", '"\\ud800"'),
     *('"2023-02-29"', '"2024-1-2"', '"20240102"', '"0000-01-01"', '"2024-01-02T00:00"'),
 ]  # fmt: skip
+_WRONG_TIMES = [
+    *("24:00", "23:60", "99:00", "9:30", "09:3", "0930", "09.30", "09:30:00", "09:30\n", " 09:30"),
+    *("+9:30", "-0:30", "09:+3", "０９:３０", "٠٩:٣٠", ""),
+]  # fmt: skip
+
+
+def _near_misses(given):
+    """Text that some language's own parser would take for a time or for digits, as JSON."""
+    if given is None or given.type.kind not in ("time", "digits"):
+        return []
+    low, high = int(given.range.low), int(given.range.high)
+    texts = [as_text(n, given.type) for n in (low - 1, high + 1)]
+    if given.type.kind == "time":
+        return list(map(json.dumps, texts + _WRONG_TIMES))
+    good = as_text(high, given.type)
+    texts += ["", good[1:], f"0{good}", f"{good}\n", f"{good}\0", f" {good}"]
+    texts += (other + good[1:] for other in "+- ０٠²")
+    texts += (good[:-1] + other for other in "\n .:/e_０")
+    return [str(high), *map(json.dumps, texts)]
 
 
 def _candidates(rule, given, rng):
@@ -37,7 +56,7 @@ def _candidates(rule, given, rng):
         near_ends = [*range(low, low + 6), *range(high - 5, high + 1), -1, 0, 1, *_EDGES]
         anywhere = (rng.randint(low, high) for _ in range(40))
         values = range(low, high + 1) if high - low < CALLS else [*near_ends, *anywhere]
-        values = [day_text(n) if type_.kind == "date" else n for n in values if low <= n <= high]
+        values = [n if type_.is_numeric else as_text(n, type_) for n in values if low <= n <= high]
     return values + [None] * (1 + len(values) // 4) * type_.optional
 
 
@@ -67,11 +86,13 @@ def _with_one_fault(rule, call):
     if rule.elements:
         holders.append((call, rule.elements.name))
         holders += [(e, field.name) for e in call[rule.elements.name][-1:] for field in rule.fields]
+    declared = {given.name: given for given in (*rule.inputs, *rule.fields)}
     for holder, name in holders:
         value = holder.pop(name)
         yield dump(call)
         holder[name] = "<wrong>"
-        yield from (dump(call).replace('"<wrong>"', wrong) for wrong in _WRONG)
+        wrongs = _WRONG + _near_misses(declared.get(name))
+        yield from (dump(call).replace('"<wrong>"', wrong) for wrong in wrongs)
         holder[name] = value
 
 

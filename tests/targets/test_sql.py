@@ -20,7 +20,7 @@ def sql_of(text, ending=".sql"):
 
 
 def as_column(port, value):
-    return day_number(date.fromisoformat(value)) if port.is_date and value else value
+    return day_number(date.fromisoformat(value)) if port.kind == "date" and value else value
 
 
 @pytest.mark.parametrize(

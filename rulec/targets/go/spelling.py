@@ -1,11 +1,13 @@
 """Lists the Go files, and spells types and expressions in Go."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
 from rulec.lower import Program
+from rulec.lower.logic import opened
 from rulec.lower.notation import Binds, Code
 from rulec.lower.operations import (
+    FALSE,
     INT,
     All,
     AnyOf,
@@ -22,9 +24,13 @@ from rulec.targets.go.words import CONVENTIONS, exported, package_name, runner_n
 from rulec.targets.identifiers import Scope, public_stem
 from rulec.targets.inventory import Inventory
 from rulec.targets.naming import Names
-from rulec.targets.text import WIDTH, fixed_width_escape, quoted
+from rulec.targets.text import WIDTH, comment, fixed_width_escape, quoted
 
 _ZEROS = {"int": "0", "enum": "0", "bool": "false", "string": '""'}
+_JSON_WRITERS = {
+    "int": "jsonInteger", "enum": "jsonName", "bool": "strconv.FormatBool", "string": "jsonString",
+    "date": "jsonDate", "digits": "jsonString",
+}  # fmt: skip
 _LONGEST_ALIGNED_KEY = 40  # in bytes; past it gofmt breaks a literal's columns by a heuristic
 
 
@@ -45,6 +51,8 @@ class GoSpelling(BracesSpelling):
     FIRED = "Fired{{Table: {table}, Row: {row}, Label: {label}}}"
     UNLABELLED = "Fired{{Table: {table}, Row: {row}}}"
     ROW, POSITION = "int({})", Code("int64({0}) - 1", Binds.SUM)
+    LIST_OF, NO_ITEMS, DIGITS = "[]{}", "[]{}{{}}", Code("{digits_number}({0})")
+    PRESENT, MAKE_EACH = ("{present}[{type}](", ")"), "{mapped}({items}, {maker})"
     NO_ELEMENTS = Code("len({}) == 0", Binds.COMPARISON)
     PLAIN_TYPES: ClassVar = {"int": "int64", "bool": "bool", "string": "string"}
 
@@ -87,6 +95,10 @@ class GoSpelling(BracesSpelling):
     def string(self, text: str) -> str:
         return quoted(text, fixed_width_escape)
 
+    def documented(self, text: str) -> str:
+        """For a doc comment, in which gofmt would turn a doubled quote into another character."""
+        return comment(text).replace("`", "'").replace("''", "' '").replace("''", "' '")
+
     def wrap(self, operand: Expr) -> Code:
         return Code(f"ptr{'[int64]' * _is_untyped(operand)}({self(operand)})")
 
@@ -114,23 +126,45 @@ class GoSpelling(BracesSpelling):
     @property
     def no_answer(self) -> str:
         first, *others = self.program.outputs
-        return "Output{}" if others else "nil" if first.type.optional else _ZEROS[first.type.kind]
+        may_be_nil = first.type.optional or first.is_list
+        return "Output{}" if others else "nil" if may_be_nil else _ZEROS[first.type.kind]
 
     @property
     def returned(self) -> str:
         outputs = self.program.outputs
         if not outputs[1:]:
-            return self._result(outputs[0])
+            return self.result(outputs[0])
         keys = [self.names.field[port] for port in outputs]
-        values = [f"{self._result(port)}," for port in outputs]
+        values = [f"{self.result(port)}," for port in outputs]
         if max(len(key.encode()) for key in keys) > _LONGEST_ALIGNED_KEY:
             return _block("Output{", values)
         return _block("Output{", in_columns(zip((f"{key}:" for key in keys), values, strict=True)))
 
-    def _result(self, port: Result) -> str:
+    def result(self, port: Result) -> str:
+        if port.is_list:
+            return super().result(port)
         value = self.whole(port.value)
+        if port.kind == "digits" and opened(port.value)[0] != FALSE:
+            maker, if_present = self.maker(port), self.names.helper["if_present"]
+            return f"{if_present}({value}, {maker})" if port.type.optional else f"{maker}({value})"
         has_unit = self.names.unit[port] and not isinstance(port.value, Const)
         return _converted(self.port_type(port), value) if has_unit else value
+
+    def passed(self, port: Result) -> str:
+        unit = self.names.unit[port]
+        return f"{self.names.helper['in_unit']}[{unit}]" if unit else self.maker(port)
+
+    def series(self, items: Iterable[str], opening: str, closing: str) -> str:
+        """On one line, as gofmt would align a literal's keys around a longer value otherwise."""
+        return respaced(opening + ", ".join(items) + closing)
+
+    def on_wire(self, port: Port) -> str:
+        """Code for the JSON text of the port's value."""
+        value, helper = self.access(port), self.names.helper
+        function = helper["time_text"] if port.kind == "time" else _JSON_WRITERS[port.kind]
+        if port.is_list:
+            return f"jsonArray({helper['mapped']}({value}, {function}))"
+        return f"orNull({value}, {function})" if port.type.optional else f"{function}({value})"
 
     def signatures(self, room: int = WIDTH) -> list[str]:
         names, answer = self.names, self.answer

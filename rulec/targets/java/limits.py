@@ -110,7 +110,7 @@ def statement_terms(statement: Statement) -> int:
 def boundary_terms(program: Program) -> int:
     """Of checking the inputs and making the answer."""
     checked = len(program.inputs) + len(program.fields)
-    return 20 + 8 * checked + terms(*(output.value for output in program.outputs))
+    return 20 + 8 * checked + terms(*program.reported)
 
 
 def _case_terms(case: Case) -> int:

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from itertools import chain, count
 from typing import ClassVar
 
+from msgspec.structs import replace
+
 from rulec.lower import Program
 from rulec.lower.notation import Binds, Code
 from rulec.lower.operations import (
@@ -18,7 +20,7 @@ from rulec.lower.operations import (
     ValueType,
     Variable,
 )
-from rulec.lower.ports import Parameter, Port
+from rulec.lower.ports import Parameter, Port, Result
 from rulec.lower.statements import Choose, Finder
 from rulec.targets.braces import LONGEST_CHAIN, BracesSpelling
 from rulec.targets.java.limits import LONGEST_STRING, holder_classes, listed_values, stored_lists
@@ -40,6 +42,11 @@ class JavaSpelling(BracesSpelling):
     FIRED = "new Fired({table}, {row}, {label})"
     ITEM, ROW = "{array}[(int) {0}]", "(int) {}"
     POSITION = Code("{0}.ordinal()")
+    LIST_OF, NO_ITEMS, DIGITS = "List<{}>", "List.of()", Code("Long.parseLong({0})")
+    PRESENT = ("{present}(", ")")
+    MAKE_EACH = "{items}.stream().map({maker}).toList()"
+    TO_WIRE: ClassVar = {"date": "Json.date({0})", "time": "Json.time({0})", "enum": "{0}.value()"}
+    EACH_TO_WIRE = "{items}.stream().map(element -> {each}).toList()"
     NO_ELEMENTS = Code("{}.isEmpty()")
     DECLARATION, DECLARE, FIELD = "{type} {name}", "{};", "{record}.{field}()"
     LOOP, UNREACHABLE = "for (Element element : {}) {{", "throw new AssertionError({});"
@@ -123,6 +130,19 @@ class JavaSpelling(BracesSpelling):
             return self.names.enum[type_.enum]
         return (_BOXES if type_.optional else _PRIMITIVES)[type_.kind]
 
+    def item_type(self, port: Port) -> str:
+        return self.type(replace(port.type, optional=True) if port.is_list else port.type)
+
+    def passed(self, port: Result) -> str:
+        return f"{self.module}::{self.maker(port)}"
+
+    def series(self, items: Iterable[str], opening: str, closing: str) -> str:
+        return self.call(opening.removesuffix("("), items)
+
+    def to_wire(self, port: Port) -> str:
+        may_be_absent = port.type.enum and port.type.optional
+        return "{0} == null ? null : {0}.value()" if may_be_absent else super().to_wire(port)
+
     def is_local(self, variable: Variable) -> bool:
         """A rule that is run in parts has its variables as fields."""
         return not self.in_parts or variable in self.program.in_finders
@@ -137,6 +157,8 @@ class JavaSpelling(BracesSpelling):
     def fault(self, port: Parameter) -> str:
         """The condition under which a value is refused. It is empty if the type rules that out."""
         value = self.access(port)
+        if port.kind == "digits":
+            return f"{value} != null && " * port.type.optional + f"!{self.are_digits(port, value)}"
         match port.type.kind, port.type.optional:
             case "int", optional:
                 low, high = self.integer(port.low), self.integer(port.high)

@@ -232,6 +232,12 @@ def _written(port: Mapping[str, Any], cases: _Cases) -> Column:
         values = np.array(port["values"]).take(values)
     elif port["kind"] == "date":
         values = values.astype("datetime64[D]").astype("U10")
+    elif port["kind"] == "time":
+        values = np.array([f"{n // 60:02}:{n % 60:02}" for n in values.tolist()], "U5")
+    elif port["kind"] == "digits":
+        values = np.array(
+            [str(n).zfill(port["width"]) for n in values.tolist()], f"U{port['width']}"
+        )
     if "present" not in port:
         return values.copy()
     values = values.astype(object)
@@ -243,7 +249,7 @@ def _written(port: Mapping[str, Any], cases: _Cases) -> Column:
 # until each cell's type has been seen.
 
 _DTYPE_KINDS = {"int": "iu", "bool": "b"}
-_CELL_TYPES = {"int": (int, np.integer), "bool": (bool, np.bool_), "enum": (str,), "date": (str,)}
+_CELL_TYPES = {"int": (int, np.integer), "bool": (bool, np.bool_)}
 
 
 def _as_column(name: str, given: Any) -> Any:
@@ -293,7 +299,7 @@ def _decoded(port: Mapping[str, Any], cells: Any) -> Column | None:
         return None
     if kind == "enum" and is_native:
         return _positions(np.array(port["values"]), cells)
-    if kind in ("enum", "date"):
+    if kind not in _DTYPE_KINDS:
         return _looked_up(port, cells.tolist() if is_native else cells)
     if kind == "int":
         cells = cells if is_native else list(map(int, cells))
@@ -305,7 +311,7 @@ def _decoded(port: Mapping[str, Any], cells: Any) -> Column | None:
 
 def _is_of_kind(cell_type: type, kind: str) -> bool:
     passes_for_int = kind == "int" and issubclass(cell_type, bool | np.timedelta64)
-    return issubclass(cell_type, _CELL_TYPES[kind]) and not passes_for_int
+    return issubclass(cell_type, _CELL_TYPES.get(kind, str)) and not passes_for_int
 
 
 def _positions(names: Column, cells: Column) -> Column | None:
@@ -318,15 +324,21 @@ def _looked_up(port: Mapping[str, Any], texts: Sequence[str]) -> Column | None:
     if port["kind"] == "enum":
         known = {name: position for position, name in enumerate(port["values"])}
     else:
-        days = ((text, _days(text)) for text in set(texts))
-        known = {text: n for text, n in days if n is not None and port["min"] <= n <= port["max"]}
+        read = ((text, _number(port, text)) for text in set(texts))
+        known = {text: n for text, n in read if n is not None and port["min"] <= n <= port["max"]}
     try:
         return np.fromiter(map(known.__getitem__, texts), np.int64, len(texts))
     except KeyError:
         return None
 
 
-def _days(text: str) -> int | None:
+def _number(port: Mapping[str, Any], text: str) -> int | None:
+    """What some digits spell, a time's minutes since midnight, or a date's days since 1970."""
+    if port["kind"] == "digits":
+        return int(text) if re.fullmatch("[0-9]" * port["width"], text) else None
+    if port["kind"] == "time":
+        is_time = re.fullmatch("[0-9]{2}:[0-5][0-9]", text)
+        return 60 * int(text[:2]) + int(text[3:]) if is_time else None
     if not re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", text):
         return None
     try:

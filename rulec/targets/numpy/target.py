@@ -1,7 +1,8 @@
 """Writes a program as a plan: the JSON that `rulec_np` runs, and describes in its docstring.
 
-A plan has only integers and truth values. An enum's value is its position, and an optional is two
-variables: whether it is present, and its value, which is arbitrary where it is not.
+A plan has only integers and truth values. An enum's value is its position, and `digits` are their
+number. An optional is two variables: whether it is present, and its value, which is arbitrary
+where it is not.
 """
 
 from collections.abc import Iterator, Sequence
@@ -65,7 +66,7 @@ class NumpyTarget:
 
     def inventory(self) -> Inventory:
         def column(port: Port) -> Inventory:
-            is_text = port.is_date or port.type.enum
+            is_text = port.kind not in ("int", "bool")
             dtype = "str" if is_text else {"int": "int64", "bool": "bool"}[port.type.kind]
             return value(port, port.name, "object" if port.type.optional else dtype)
 
@@ -93,12 +94,14 @@ class NumpyTarget:
         }
 
     def _port(self, port: Port) -> dict[str, Json]:
-        entry = {"name": port.name, "kind": "date" if port.is_date else port.type.kind}
+        entry: dict[str, Json] = {"name": port.name, "kind": port.kind}
+        if port.kind == "digits":
+            entry["width"] = port.declared.width
         return {**entry, "values": self._enums[port.type.enum]} if port.type.enum else entry
 
     def _input(self, port: Parameter) -> dict[str, Json]:
         slots = dict(zip(("value", "present"), self._slots(port.variable), strict=False))
-        limits = {"min": port.low, "max": port.high} if port.type.kind == "int" else {}
+        limits = {"min": port.low, "max": port.high} if port.declared.is_ordered else {}
         return self._port(port) | limits | slots | {"what": port.refusal}
 
     def _output(self, port: Result) -> dict[str, Json]:
@@ -184,7 +187,7 @@ class NumpyTarget:
                 return self._enums[type_.enum].index(name)
             case op.Const(value):
                 return value
-            case op.Unwrap(operand) | op.Position(operand):
+            case op.Unwrap(operand) | op.Position(operand) | op.Digits(operand):
                 return self._encoded(operand)
             case op.Item(array, operand) | op.Rank(array, operand):
                 return [_WORDS[type(expr)], self._encoded(operand), {"items": array.items}]

@@ -67,6 +67,10 @@ class PhpSpelling(Spelling):
     BEFORE_NEXT_IF = "} else"
     FIRED, UNLABELLED = "new Fired({table}, {row}, {label})", "new Fired({table}, {row})"
     POSITION = Code("{enum}[{0}->value]")
+    LIST_OF, DIGITS = "array", Code(r"\intval({0})")
+    PRESENT, MAKE_EACH = ("{present}([", "])"), r"\array_map({maker}(...), {items})"
+    TO_WIRE: ClassVar = {"date": "_date_text({0})", "time": "{time_text}({0})"}
+    EACH_TO_WIRE = r"\array_map(fn (int $element) => {each}, {items})"
     LONG_CONDITION = ("\n    ", "\n    && ", "\n")
     NO_ELEMENTS = Code("{} === []", Binds.COMPARISON)
     AMONG = r"\in_array({value}, [{members}], true)"
@@ -104,10 +108,15 @@ class PhpSpelling(Spelling):
 
     def parameter_type(self, port: Port) -> str:
         """PHP would convert a scalar for a caller without strict_types, so the code tests it."""
-        return self.port_type(port) if port.type.enum else "mixed"
+        return self.port_type(port) if port.type.enum or port.is_list else "mixed"
+
+    def documented_type(self, port: Port) -> str:
+        return f"list<{self.item_type(port)}>" if port.is_list else self.port_type(port)
 
     def any_value(self, port: Parameter) -> str:
         """One that the port admits."""
         if enum := port.type.enum:
             return f"{self.names.enum[enum]}::cases()[0]"
+        if port.kind == "digits":
+            return self.string(port.ends_as_text[0])
         return self(Const({"int": port.low, "bool": False}.get(port.type.kind, ""), port.type))

@@ -39,6 +39,10 @@ class PythonSpelling(Spelling):
     HAS_PREFIX = "{text}.startswith({prefix})"
     HAS_ANY_PREFIX, CHAINED_PREFIXES = "{text}.startswith(({prefixes}))", 1
     MAKE_IF_PRESENT = "{made} if {present} else None"
+    LIST_OF, DIGITS = "list[{}]", Code("int({0})")
+    PRESENT, MAKE_EACH = ("{present}([", "])"), "[{maker}(element) for element in {items}]"
+    TO_WIRE: ClassVar = {"date": "_date_text({0})", "time": "{time_text}({0})", "enum": "{0}.value"}
+    EACH_TO_WIRE = "[{each} for element in {items}]"
     OPTIONAL, LIST, MESSAGE = "{} | None", "Sequence[Element]", "Mapping[str, object]"
     SIGNATURE = ("def {}(", ") -> {}")
     RESULTS = ("{}", "tuple[{}, list[Fired]]", "str", "tuple[{}]")
@@ -82,7 +86,9 @@ class PythonSpelling(Spelling):
 
     def is_faulty(self, port: Parameter, value: str) -> str:
         """A bool would pass `isinstance` for an int, and an input may be called `type`."""
-        if port.type.kind == "string":
+        if port.kind == "digits":
+            test = f"not {self.are_digits(port, value)}"
+        elif port.type.kind == "string":
             test = f"not _is_text({value})"
         else:
             test = f"{value}.__class__ is not {self.type(port.type.required)}"
@@ -90,6 +96,10 @@ class PythonSpelling(Spelling):
             test += f" or not {self.integer(port.low)} <= {value} <= {self.integer(port.high)}"
             test = f"({test})" if port.type.optional else test
         return f"{value} is not None and {test}" if port.type.optional else test
+
+    def to_wire(self, port: Port) -> str:
+        may_be_absent = port.type.enum and port.type.optional
+        return "{0}.value if {0} is not None else None" if may_be_absent else super().to_wire(port)
 
     def docstring(self, port: Port) -> str:
         """The port's type, as it may stand inside triple quotes."""

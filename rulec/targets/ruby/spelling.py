@@ -72,6 +72,11 @@ class RubySpelling(Spelling):
     UNREACHABLE, AMONG = "raise {}", "[{members}].include?({value})"
     FIRED = "Fired.new({table}, {row}, {label})"
     POSITION = Code("{enum}[{0}]")
+    HAS_UNITS, LIST_OF, DIGITS = False, "Array<{}>", Code("{0}.to_i")
+    MAKE_IF_PRESENT = "({made} if {present})"
+    PRESENT, MAKE_EACH = ("[", "].compact"), "{items}.map {{ |element| {maker}(element) }}"
+    TO_WIRE: ClassVar = {"date": "date_text({0})", "time": "{time_text}({0})"}
+    EACH_TO_WIRE = "{items}.map {{ |element| {each} }}"
     LONG_CONDITION = ("", " &&\n    ", "")
     NO_ELEMENTS = Code("{}.empty?")
     CALL_ROOM = WIDTH - 8
@@ -100,7 +105,7 @@ class RubySpelling(Spelling):
     def is_present(self, expr: IsPresent) -> Code:
         return self.negated_if(not expr.negated, f"{self(expr.operand)}.nil?")
 
-    def port_type(self, port: Port) -> str:
+    def item_type(self, port: Port) -> str:
         """As YARD writes it. An enum's value is its name."""
         kind = "string" if port.type.enum else port.type.kind
         return self.PLAIN_TYPES[kind] + ", nil" * port.type.optional

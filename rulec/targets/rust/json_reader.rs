@@ -85,6 +85,12 @@ impl Json {
         let new_year = 365 * past + past / 4 - past / 100 + past / 400 - 719_162;
         Some(new_year + lengths[..month].iter().sum::<i64>() + day - 1)
     }
+
+    /// Minutes since midnight.
+    pub fn time(&self) -> Option<i64> {
+        let &[h0, h1, b':', m0 @ b'0'..=b'5', m1] = self.string()?.as_bytes() else { return None };
+        Some(i64::from(60 * digits(&[h0, h1], 10)? + digits(&[m0, m1], 10)?))
+    }
 }
 
 fn digits(bytes: &[u8], radix: u32) -> Option<u32> {

@@ -75,6 +75,9 @@ class RustSpelling(Spelling):
     ITEM, RANK = "{array}[{0} as usize]", "{count_at_most}(&{array}, {0})"
     TRACE = "trace.push({})"
     ROW, POSITION = "{} as u32", Code("{0} as i64", Binds.PRODUCT)
+    LIST_OF, NO_ITEMS, DIGITS = "Vec<{}>", "Vec::new()", Code("{digits_number}({0})")
+    PRESENT = ("{present}([", "])")
+    MAKE_EACH = "{items}.into_iter().map({maker}).collect()"
     message = staticmethod(panic_message)
     NO_ELEMENTS = Code("{}.is_empty()")
     LOOP, BLIND_LOOP = "for element in {} {{", "for _ in {} {{"
@@ -196,7 +199,7 @@ class RustSpelling(Spelling):
             name = self.PLAIN_TYPES.get(type_.kind, text)
         return f"Option<{name}>" if type_.optional else name
 
-    def port_type(self, port: Port) -> str:
+    def item_type(self, port: Port) -> str:
         """An input borrows its string, and a field or an output owns it."""
         text = "&str" if port in self.program.inputs else "String"
         return self.type(port.type, self.names.unit[port], text)
@@ -204,6 +207,8 @@ class RustSpelling(Spelling):
     @property
     def answer_parameter(self) -> str:
         first, *others = self.program.outputs
+        if first.is_list and not others:
+            return f"&[{self.item_type(first)}]"
         return "&Output" if others else self.type(first.type, self.names.unit[first])
 
     def bound(self, variable: Variable) -> str:
@@ -221,6 +226,8 @@ class RustSpelling(Spelling):
 
     def borrowed(self, port: Port, access: str) -> str:
         """A field's value, or an answer, as a parameter takes it."""
+        if port.is_list:
+            return f"&{access}"
         if port.type.kind != "string":
             return access
         return f"{access}.as_deref()" if port.type.optional else f"{access}.as_str()"
@@ -229,19 +236,21 @@ class RustSpelling(Spelling):
         return self.borrowed(port, super().field(port, record))
 
     def maker(self, port: Port) -> str:
-        return "String::from" if port.type.kind == "string" else super().maker(port)
+        return "String::from" if port.kind == "string" else super().maker(port)
 
     def json(self, port: Port) -> str:
         """Code for the JSON text of the port's value."""
         access = self.access(port)
-        value = "value" if port.type.optional else access
-        if port.is_date or port.type.kind == "string":
-            function = "json_date" if port.is_date else "json_string"
+        value = "value" if port.type.optional or port.is_list else access
+        functions = {"date": "json_date", "time": self.names.helper.get("time_text")}
+        if function := "json_string" if port.type.kind == "string" else functions.get(port.kind):
             text, mapper = f"{function}({value})", function
         else:
             number = f"{value}.0" if self.names.unit[port] else value
             text = f"json_string({value}.as_str())" if port.type.enum else f"{number}.to_string()"
             mapper = f"|value| {text}"
+        if port.is_list:
+            return f"json_array({access}, |{'&' * (port.type.kind != 'string')}value| {text})"
         return f"json_optional({access}.map({mapper}))" if port.type.optional else text
 
     def range_check(self, port: Parameter, value: str) -> str:

@@ -6,7 +6,7 @@ from rulec.targets import File
 from rulec.targets.rust.proof import Harnesses
 from rulec.targets.rust.spelling import RustSpelling
 
-_ACCESSORS = {"int": "integer", "bool": "boolean", "string": "string", "enum": "string"}
+_ACCESSORS = {"int": "integer", "bool": "boolean", "date": "date", "time": "time"}
 
 
 class RustTarget(RustSpelling):
@@ -32,7 +32,7 @@ class RustTarget(RustSpelling):
 
     def attempt(self, port: Parameter, lookup: str) -> str:
         """Code for Some(value), or for None if `lookup` is not of the port's type."""
-        calls = ".date()" if port.is_date else f".{_ACCESSORS[port.type.kind]}()"
+        calls = f".{_ACCESSORS.get(port.kind, 'string')}()"
         if port.type.enum:
             calls += f".and_then(rule::{self.names.enum[port.type.enum]}::parse)"
         elif unit := self.names.unit[port]:
@@ -50,4 +50,4 @@ class RustTarget(RustSpelling):
         if port.type.enum:
             return f"rule::{value}"
         is_owned = port.type.kind == "string" and port in self.program.fields
-        return "String::new()" if is_owned else value
+        return f"String::from({value})" if is_owned else value

@@ -47,6 +47,11 @@ def _faults(port: Parameter, program: Program, spell: SqlSpelling) -> Iterator[s
         # A number is no string: it has lost its leading zeros. Neither side has an affinity, so
         # SQLite converts neither.
         yield f"{missing}COALESCE({column}, NULL) <> {cast(column, port.type)} || ''"
+        if port.kind == "digits":
+            text = cast(column, port.type)
+            plain = without_collation(column, port.type)
+            yield f"LENGTH({text}) <> {port.declared.width} OR LTRIM({plain}, '0123456789') <> ''"
+            yield f"CAST({text} AS BIGINT) NOT BETWEEN {port.low} AND {port.high}"
     else:
         named = [enum.names for enum in program.enums if enum.name == port.type.enum]
         members = list(map(spell.string, named[0])) if named else ["TRUE", "FALSE"]

@@ -14,7 +14,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from rulec.lower.operations import INT, Expr, ValueType, Variable, variables_in
-from rulec.lower.ports import Port
+from rulec.lower.ports import Port, Result
 from rulec.lower.program import Program
 from rulec.lower.statements import (
     Choose,
@@ -117,6 +117,12 @@ class Query:
     def typed(self, text: str, type_: ValueType) -> str:
         """PostgreSQL takes a small literal for 32 bits, and would go on to compute in those."""
         return cast(text, type_) if type_.kind == INT.kind else text
+
+    def result(self, port: Result) -> str:
+        value = self.typed(self.spell(port.value), port.value.type)
+        if port.kind != "digits":
+            return value
+        return f"SUBSTR(CAST({10**port.declared.width} + {value} AS TEXT), 2)"
 
     def _reads(self, *expressions: Expr) -> tuple[str, ...]:
         return tuple(self.columns.variable[each] for each in variables_in(*expressions))
@@ -228,7 +234,7 @@ class Query:
             if column.refuses:
                 selects[at - 1].refusal, admitted = column.name, at
 
-        results = self._reads(*(output.value for output in self.program.outputs))
+        results = self._reads(*self.program.reported)
         needed = {*inputs, *results, *self.columns.row.values(), CONTRADICTION} & level.keys()
         position = {name: index for index, name in enumerate(level)}
         for select in reversed(selects):

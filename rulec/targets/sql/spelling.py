@@ -34,6 +34,7 @@ class SqlSpelling(Notation):
     TRUE, FALSE = "TRUE", "FALSE"
     MIN, MAX, ABS = "LEAST({}, {})", "GREATEST({}, {})", "ABS({})"
     BETWEEN = Code("{0} BETWEEN {low} AND {high}", Binds.COMPARISON)
+    DIGITS = Code("CAST({0} AS BIGINT)")
     OPERATORS: ClassVar = {"==": "=", "!=": "<>"}
 
     def absent(self, type_: ValueType) -> str:

@@ -6,7 +6,7 @@ from typing import ClassVar
 from rulec.lower import Program
 from rulec.lower.notation import Binds, Code
 from rulec.lower.operations import BOOL, Among, Array, Compare, Const, Expr, Variable, Wrap
-from rulec.lower.ports import Parameter, Port
+from rulec.lower.ports import Parameter, Port, Result
 from rulec.lower.statements import Decide, Let
 from rulec.targets.braces import LONGEST_CHAIN, BracesSpelling
 from rulec.targets.naming import Names
@@ -18,11 +18,12 @@ class SwiftSpelling(BracesSpelling):
     FOLDER, ERRORS = "swift", ("RuleError.input", "RuleError.contradiction")
     FILES: ClassVar = {"module.swift": "{file_name}", "runner.swift": "{alias}_runner.swift"}
     ABSENT, MEMBER, OPTIONAL = "nil", ".{member}", "{}?"
-    UNWRAP, MAKE_IF_PRESENT = Code("{0}!"), "{optional}.map({maker}.init)"
+    UNWRAP, MAKE_IF_PRESENT = Code("{0}!"), "{optional}.map({maker})"
     FIRED = "Fired(table: {table}, row: {row}, label: {label})"
     UNLABELLED = "Fired(table: {table}, row: {row})"
     ITEM, ROW = "{array}[Int({0})]", "Int({})"
     POSITION = Code("{enum}({0})")
+    LIST_OF, DIGITS, MAKE_EACH = "[{}]", Code("Int64({0})!"), "{items}.map({maker})"
     NO_ELEMENTS = Code("{}.isEmpty")
     IF, LOOP, BLIND_LOOP = "if {} {{", "for element in {} {{", "for _ in {} {{"
     DECLARE, TERNARY, UNREACHABLE = "let {}", "", "preconditionFailure({})"
@@ -42,6 +43,7 @@ class SwiftSpelling(BracesSpelling):
         self.RESULTS = (" throws -> {}", f" throws -> (value: {{}}, {trace})", " -> String")
         self.ANSWERED = ("out: {}", trace, 'tag: String = ""')
         self.RANK = f"{space}.{self.RANK}"
+        self.PRESENT = (f"{space}.{{present}}([", "] as [{optional}])")
         self.opaque = _known_when_compiled(program)
         # Each operator and array literal has many overloads to try. In a long table that comes to
         # most of the build, so its cells call helpers that have none.
@@ -90,7 +92,19 @@ class SwiftSpelling(BracesSpelling):
 
     def stored(self, port: Port) -> str:
         """The port as a property of a struct inside the namespace."""
-        return f"{self.names.field[port]}: {self.port_type(port).removeprefix(self.QUALIFIER)}"
+        item = self.item_type(port).removeprefix(self.QUALIFIER)
+        return f"{self.names.field[port]}: {self.LIST_OF.format(item) if port.is_list else item}"
+
+    def passed(self, port: Result) -> str:
+        return self.maker(port) + ".init" * bool(self.names.unit[port])
+
+    def json(self, port: Port, qualifier: str) -> str:
+        """Code for the JSON text of the port's value."""
+        value = self.unpacked(port, "$0" if port.is_list else self.access(port))
+        value += f"{'?' * port.type.optional}.rawValue" * bool(port.type.enum)
+        label = {"date": "days: ", "time": "minutes: "}.get(port.kind, "")
+        text = f"{qualifier}json({label}{value})"
+        return f"{qualifier}array({self.access(port)}.map {{ {text} }})" if port.is_list else text
 
     def let(self, variable: Variable, value: Expr) -> str:
         keyword = "var" if variable in self.program.reassigned else "let"
@@ -120,7 +134,8 @@ class SwiftSpelling(BracesSpelling):
             return f"{{ $0.member({self.type(port.type.required)}.self) }}"
         if unit := self.names.unit[port]:
             return f"{{ $0.int.map({self.module}.{unit}.init) }}"
-        return f"{{ $0.{'days' if port.is_date else port.type.kind} }}"
+        read = {"date": "days", "time": "minutes"}.get(port.kind, port.type.kind)
+        return f"{{ $0.{read} }}"
 
 
 def _known_when_compiled(program: Program) -> set[Variable]:

@@ -47,6 +47,10 @@ class JavaScriptSpelling(Spelling):
     FIRED = "{{ table: {table}, row: {row}, label: {label} }}"
     ITEM, ROW = "{array}[Number({0})]", "Number({})"
     POSITION = Code("{enum}[{0}]")
+    LIST_OF, DIGITS = "{}[]", Code("{digits_number}({0})")
+    PRESENT, MAKE_EACH = ("{present}([", "])"), "{items}.map({maker})"
+    TO_WIRE: ClassVar = {"date": "dateText({0})", "time": "{time_text}({0})"}
+    EACH_TO_WIRE = "{items}.map((element) => {each})"
     LONG_CONDITION = ("\n  ", " &&\n  ", "\n")
     NO_ELEMENTS = Code("{}.length === 0", Binds.COMPARISON)
     LOOP, BLIND_LOOP = "for (const element of {}) {{", "for (const _ of {}) {{"
@@ -93,6 +97,7 @@ class TypeScriptSpelling(JavaScriptSpelling):
     FILES = _files("ts")
     ITEM = "{array}[Number({0})]!"
     AMONG = "among({value}, [{members}])"
+    PRESENT = ("{present}<{type}>([", "])")
     DECLARATION, LIST = "{name}: {type}", "readonly Element[]"
     SIGNATURE = ("export function {}(", "): {}")
     ANSWERED = ("out: {}", "trace: readonly Fired[]", 'tag = ""')
@@ -114,7 +119,9 @@ class TypeScriptSpelling(JavaScriptSpelling):
     def result(self, port: Result) -> str:
         """The output's value, in its unit's type."""
         if not self.names.unit[port]:
-            return self(port.value)
+            return super().result(port)
+        if port.is_list:
+            return f"{self.present(port)} as {self.port_type(port)}" if port.values else "[]"
         value = self(port.value, Binds.PREFIX)
         if {given.variable for given in self.program.inputs} & {*variables_in(port.value)}:
             value += f" as {self.type(port.type)}"  # one brand cannot be cast to another

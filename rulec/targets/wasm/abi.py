@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from rulec.lower.operations import ValueType
+from rulec.lower.ports import Port
 
 MAX_FLAT_PARAMETERS = 16
 """Past this many core values, the arguments come in memory."""
@@ -67,3 +68,7 @@ def layout(type_: ValueType, enum_sizes: Mapping[str, int]) -> Layout:
     if type_.enum:
         return BYTE if enum_sizes[type_.enum] <= 256 else _scalar(2)
     return {"int": _scalar(8), "bool": BYTE, "string": SPAN}[type_.kind]
+
+
+def port_layout(port: Port, enum_sizes: Mapping[str, int]) -> Layout:
+    return SPAN if port.is_list else layout(port.type, enum_sizes)

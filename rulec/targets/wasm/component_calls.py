@@ -132,14 +132,20 @@ def _typed(port: _Object, sent: object) -> object:
             return number
         case "date", str(text) if re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", text):
             return (date.fromisoformat(text) - _EPOCH).days
+        case "time", str(text) if re.fullmatch("[0-9]{2}:[0-5][0-9]", text):
+            return 60 * int(text[:2]) + int(text[3:])
         case "enum", str(name) if name in port["members"]:
             return port["members"][name]
-        case "string", str(text):
+        case "string" | "digits", str(text):
             return text.encode().decode()  # a lone surrogate has no UTF-8 form
     raise ValueError(sent)
 
 
 def _on_wire(port: _Object, typed: Any) -> object:
+    if isinstance(typed, list):
+        return [_on_wire(port, item) for item in typed]
+    if typed is not None and port["kind"] == "time":
+        return f"{typed // 60:02}:{typed % 60:02}"
     if typed is not None and port["kind"] == "date":
         return (_EPOCH + timedelta(typed)).isoformat()
     return next((name for name, label in port["members"].items() if label == typed), typed)

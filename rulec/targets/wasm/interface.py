@@ -70,10 +70,12 @@ class Interface:
         return option.format(name) if type_.optional else name
 
     def wit_type(self, port: Port) -> str:
-        return self._type(port.type, escaped, "option<{}>")
+        item = self._type(port.type, escaped, "option<{}>")
+        return f"list<{item}>" if port.is_list else item
 
     def wat_type(self, port: Port) -> str:
-        return self._type(port.type, "${}".format, "(option {})")
+        item = self._type(port.type, "${}".format, "(option {})")
+        return f"(list {item})" if port.is_list else item
 
     @property
     def wit_answer(self) -> str:

@@ -21,6 +21,7 @@ from rulec.lower.operations import (
     Compare,
     Comparison,
     Const,
+    Digits,
     Expr,
     IntegerOperator,
     IsKind,
@@ -115,7 +116,7 @@ class WatSpelling:
             for enum in program.enums
             for index, name in enumerate(enum.names)
         }
-        outputs = abi.record(self.layout(port.type) for port in program.outputs)
+        outputs = abi.record(abi.port_layout(port, self.enum_sizes) for port in program.outputs)
         self.answer = abi.record([outputs, abi.SPAN])
         """The outputs and then the trace. The plain function's answer is the start of this."""
         result_end = abi.aligned(8 + max(self.answer.size, 32), 8)
@@ -169,6 +170,8 @@ class WatSpelling:
                 return [form("call $count-at-most", *span, *self(operand))]
             case Position(operand):
                 return [form("i64.extend_i32_u", *self(operand))]
+            case Digits(operand):
+                return [form("call $digits-number", *self(operand))]
             case Compare(op, left, right):
                 return [self._compare(op, left, right)]
             case Between(operand, low, high):

@@ -1,10 +1,12 @@
 """Spells statements in WAT, and the functions that hold them."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import assert_never
 
-from rulec.lower.operations import Between, Expr, Not, Unwrap, Variable
-from rulec.lower.ports import Parameter
+from rulec.lower.logic import opened
+from rulec.lower.operations import Between, Digits, Expr, Not, Unwrap, Variable
+from rulec.lower.ports import Parameter, Result
 from rulec.lower.statements import (
     Assign,
     Break,
@@ -26,6 +28,8 @@ from rulec.lower.statements import (
 from rulec.targets.text import comment
 from rulec.targets.wasm import abi
 from rulec.targets.wasm.spelling import WatSpelling, form, i32, tall
+
+_PAYLOAD = "(global.get $result-payload)"
 
 
 def _noted(note: str) -> list[str]:
@@ -200,6 +204,7 @@ class Entry(Statements):
         variables = [*(port.variable for port in program.fields), *program.locals]
         variables = [variable for variable in variables if variable not in program.in_finders]
         own = ["$trace-start"] + ["$this-element", "$elements-left"] * bool(program.elements)
+        own += ["$list-start", "$list-end"] * any(port.is_list for port in program.outputs)
         return [
             *(self._given if self._in_memory else []),
             *(slot for variable in variables for slot in self.spell.slots(variable)),
@@ -230,6 +235,11 @@ class Entry(Statements):
         if type_.kind == "int":
             outside = spell.test(Not(Between(value, port.low, port.high)))
             check = self.refusal(outside, port.refusal, "$refuse-value", *spell(value))
+        elif port.kind == "digits":
+            is_formed = form("call $are-digits", *spell(value), i32(port.declared.width))
+            outside = spell.test(Not(Between(Digits(value), port.low, port.high)))
+            check = self.refusal(form("i32.eqz", is_formed), port.refusal)
+            check += self.refusal(outside, port.refusal)
         elif type_.kind == "string":
             check = []
         else:
@@ -243,7 +253,38 @@ class Entry(Statements):
         return self.refusal(form("i32.ge_u", text, i32(limit)), port.refusal)
 
     def stores(self) -> Iterator[str]:
-        values = [text for port in self.program.outputs for text in self.spell(port.value)]
-        values += ["(local.get $trace-start)", "(call $fired-since (local.get $trace-start))"]
-        for slot, text in zip(self.spell.answer.slots, values, strict=True):
-            yield form(slot.store, "(global.get $result-payload)", text)
+        """The trace comes first, as its length is known only until something else is allocated."""
+        *slots, start, length = self.spell.answer.slots
+        trace = ["(local.get $trace-start)", "(call $fired-since (local.get $trace-start))"]
+        yield from _stored((start, length), _PAYLOAD, trace)
+        remaining = iter(slots)
+        for port in self.program.outputs:
+            yield from self._fill_list(port) if port.is_list else ()
+            values = self._list_span(port) if port.is_list else self._outside(port, port.value)
+            yield from _stored(islice(remaining, len(values)), _PAYLOAD, values)
+
+    def _outside(self, port: Result, value: Expr) -> list[str]:
+        """The slots of a value, as a caller gets it."""
+        if port.kind != "digits":
+            return self.spell(value)
+        *flag, number = self.spell(value)
+        width = i32(port.declared.width)
+        return [*flag, form("call $digits-text", number, width), width]
+
+    def _fill_list(self, port: Result) -> Iterator[str]:
+        item, end = self.spell.layout(port.type), "(local.get $list-end)"
+        room = form("call $allocate-bytes", i32(item.alignment), i32(item.size * len(port.values)))
+        yield form("local.set $list-end", form("local.tee $list-start", room))
+        for present, value in map(opened, port.values):
+            stores = _stored(item.slots, end, self._outside(port, value))
+            advance = form("local.set $list-end", form("i32.add", end, i32(item.size)))
+            yield when(self.spell.test(present), *stores, advance)
+
+    def _list_span(self, port: Result) -> list[str]:
+        used = "(i32.sub (local.get $list-end) (local.get $list-start))"
+        size = self.spell.layout(port.type).size
+        return ["(local.get $list-start)", form("i32.div_u", used, i32(size))]
+
+
+def _stored(slots: Iterable[abi.Slot], address: str, values: Sequence[str]) -> Iterator[str]:
+    return (form(slot.store, address, value) for slot, value in zip(slots, values, strict=True))

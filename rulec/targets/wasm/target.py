@@ -91,12 +91,13 @@ def _wire_description(interface: Interface) -> str:
         entry = {
             "name": port.name,
             "label": interface.label[port],
-            "kind": "date" if port.is_date else port.type.kind,
+            "kind": port.kind,
             "optional": port.type.optional,
             "members": interface.members.get(port.type.enum, {}),
         }
         if isinstance(port, Parameter):
-            entry |= {"refusal": port.refusal, "low": port.low}
+            low = port.ends_as_text[0] if port.kind == "digits" else port.low
+            entry |= {"refusal": port.refusal, "low": low}
         return entry
 
     elements, machine = program.elements, program.machine
