@@ -12,9 +12,12 @@ computes in exact rationals. docs/certificate.md defines the format. Read it fro
 6. Calls             an evaluator, which replays the call that reaches each row
 7. Machines          final, never, once and "can always finish"
 8. Contracts         whatever a contract allows, the rule admits
-9. The rule's text   tokens, lines and sections of a .rule file
-10. Reading back     with --rule, the file must say just what the certificate says
-11. Command line     exit 0: it holds; 1: a claim fails; 2: unreadable
+9. Normal forms      one spelling for formulas that differ only in how they are laid out
+10. The rule's text  tokens, units, types, lines and sections of a .rule file
+11. Formulas         their dimensions, tax flags and obligations, and the calendar
+12. Tables           what each policy expands into
+13. Reading back     with --rule, the file must say just what the certificate says
+14. Command line     exit 0: it holds; 1: a claim fails; 2: unreadable
 """
 
 import argparse
@@ -29,12 +32,12 @@ import sys
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date
 from fractions import Fraction
-from functools import cache, lru_cache
-from itertools import accumulate, combinations, count, pairwise
+from functools import cache, lru_cache, partial
+from itertools import accumulate, combinations, count, pairwise, repeat
 from typing import Any, NamedTuple, TypeVar
 
 Json = Any
@@ -111,13 +114,18 @@ def pick(items: Sequence[T], index: Json, what: str) -> T:
     return items[index]
 
 
+def is_internal(name: str) -> bool:
+    """Whether the expansion of sugar made it. No written name has a dot."""
+    return "." in name
+
+
 def distinct(items: Collection[Any]) -> bool:
     return len(set(items)) == len(items)
 
 
 # ==== 2. Types and cells ==========================================================================
 
-# The size of each unit in its dimension's base unit. Currencies are in `measure`.
+# The size of each unit in its dimension's base unit. Currencies are in `standard_unit`.
 UNITS = {
     "number": {"": "1"},
     "rate": {"%": "0.01"},
@@ -176,17 +184,7 @@ class Cell(NamedTuple):
 
 
 BOOL, NUMBER, RATE, ANY = Type("bool"), Type("number"), Type("rate"), Cell("any")
-
-
-@cache
-def measure(unit: str) -> tuple[str, str, Fraction]:
-    """A unit's kind of type, its currency if it has one, and its size."""
-    for kind, sizes in UNITS.items():
-        if unit in sizes:
-            return kind, "", Fraction(sizes[unit])
-    code = {"円": "JPY", "銭": "JPYc"}.get(unit, unit)
-    need(re.fullmatch("[A-Z]{3}c?", code), "types", f"{unit} is not a unit")
-    return "money", code[:3], Fraction(1, 100) if code.endswith("c") else ONE
+PRESENT = Cell("not", frozenset([None]))
 
 
 def similar(a: Type, b: Type) -> bool:
@@ -507,7 +505,9 @@ def allocation(total: Node, part: Node, whole: Node) -> Node:
     # Generated code multiplies this product by as much as it takes to reach the whole's scale.
     scale = math.lcm(part.extent.scale, whole.extent.scale)
     fit(result_extent("*", total.extent, part.extent._replace(scale=scale)))
-    return Node("allocate", total.type, Extent(ZERO, total.extent.high, 1), None, operands)
+    return Node(
+        "allocate", total.type, Extent(ZERO, max(total.extent.high, ZERO), 1), None, operands
+    )
 
 
 def rounding_of(node: Node | None) -> Rounding:
@@ -1495,17 +1495,14 @@ class Walk:
         """The quotients that round to at most k grids end at a limit, which may be one of them."""
         need(name in self.model.quotients, "scope", f"there is no quotient {name} here")
         (mode, a, b), value = self.model.quotients[name], self.model.form(name)
-        if mode == "half_even":
-            included = k % 2 == 0
-        else:
-            included = (mode in ("up", "half_down")) == (k >= 0)
-        limit = k + (Fraction(1, 2) if mode.startswith("half") else 0 if included else 1)
-        below, above = ("<=", ">") if included else ("<", ">=")
-        positive, edge, count = facts(b, ">", {}), plus({}, b, limit * value[name]), {name: ONE}
+        in_between = HALF if mode.startswith("half") else Fraction((mode == "up") != (k >= 0))
+        limit, steps = k + in_between, {name: ONE}
+        below = "<=" if round_to(mode, limit, ONE) <= k else "<"
+        positive, edge = facts(b, ">", {}), plus({}, b, limit * value[name])
         sides = (
             facts(b, "<=", {}) + facts(value, "=", {}),
-            positive + facts(a, below, edge) + facts(count, "<=", constant(k)),
-            positive + facts(a, above, edge) + facts(count, ">=", constant(k + 1)),
+            positive + facts(a, below, edge) + facts(steps, "<=", constant(k)),
+            positive + facts(a, NEGATIONS[below], edge) + facts(steps, ">=", constant(k + 1)),
         )
         return [self.narrow(path, {}, side) for side in sides]
 
@@ -2021,7 +2018,7 @@ class Machine:
         type_, source, rounded = self.rule.outputs[name]
         if rounded and type_.optional:  # Its rounding is not modelled, so any number may do.
             if cell != Cell("in", frozenset([None])):
-                cell = ANY if accepts_absent(cell) else Cell("not", frozenset([None]))
+                cell = ANY if accepts_absent(cell) else PRESENT
         elif rounded:
             source = f"{name}#out"
         return {source: self.model.accepted(cell, source, type_)}
@@ -2262,21 +2259,257 @@ def check_contracts(items: Json, rule: Rule, reservations: Reservations) -> None
             Contract(item, rule, reservations).check()
 
 
-# ==== 9. The rule's text ==========================================================================
+# ==== 9. Normal forms =============================================================================
+
+PRODUCTS: dict[int, Counter["Normal"]] = {}  # The factors of each atom that is a product.
+ATOM_NUMBERS = count(1)
+
+
+class Normal:
+    """A formula as a sum of multiples of atoms, which are names and what is not linear.
+
+    Each operation below is an identity of exact arithmetic, so two formulas with one normal form
+    have one value on every call. How a formula is cut into internal values, and the units in which
+    those are held, leave no mark on it. True is 1 and false is 0.
+    """
+
+    __slots__ = ("hash", "terms")
+
+    def __init__(self, terms: dict[int, Fraction]) -> None:
+        self.terms, self.hash = terms, 0  # By atom, with the constant under 0. None is zero.
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Normal) and self.terms == other.terms
+
+    def __hash__(self) -> int:
+        if not self.hash:
+            self.hash = sum(hash((n, c.numerator, c.denominator)) for n, c in self.terms.items())
+        return self.hash
+
+    @property
+    def number(self) -> Fraction | None:
+        """Its value, if that is constant."""
+        return self.terms.get(0, ZERO) if len(self.terms) == (0 in self.terms) else None
+
+    @property
+    def lead(self) -> Fraction:
+        """The coefficient of its latest atom. Dividing by it gives all its multiples one form."""
+        return self.terms[max(self.terms)] if self.terms else ONE
+
+    def __add__(self, other: "Operand") -> "Normal":
+        terms = dict(self.terms)
+        for n, coefficient in normal(other).terms.items():
+            terms[n] = terms[n] + coefficient if n in terms else coefficient
+            if not terms[n]:
+                del terms[n]
+        return Normal(terms)
+
+    def __neg__(self) -> "Normal":
+        return Normal({n: -coefficient for n, coefficient in self.terms.items()})
+
+    def __sub__(self, other: "Operand") -> "Normal":
+        return self + -normal(other)
+
+    def __mul__(self, other: "Operand") -> "Normal":
+        if not isinstance(other, Normal):
+            if other == 1:
+                return self
+            if (other.numerator * other.denominator).bit_length() > MAX_STEP_BITS:
+                raise Unreadable("a factor is too large")
+            return Normal({n: c * other for n, c in self.terms.items()} if other else {})
+        factors = Counter["Normal"]()
+        for one, another in ((self, other), (other, self)):
+            if one.number is not None:
+                return another * one.number
+            is_product = len(one.terms) == 1 and max(one.terms) in PRODUCTS
+            factors.update(PRODUCTS[max(one.terms)] if is_product else [one / one.lead])
+        product = atom("*", frozenset(factors.items()))
+        PRODUCTS[max(product.terms)] = factors
+        return product * (self.lead * other.lead)
+
+    def __truediv__(self, divisor: Fraction | int) -> "Normal":
+        return self if divisor == 1 else self * (ONE / divisor)
+
+    def __floordiv__(self, divisor: int) -> "Normal":
+        """Towards zero, as `down` is. The calendar divides nothing that is negative."""
+        return rounded("down", self / divisor, TRUE, ONE)
+
+    def __mod__(self, modulus: int) -> "Normal":
+        return atom("mod", self, modulus) if self.number is None else normal(self.number % modulus)
+
+
+Operand = Normal | Fraction | int
+
+
+def normal(operand: Operand) -> Normal:
+    if isinstance(operand, Normal):
+        return operand
+    return Normal({0: Fraction(operand)} if operand else {})
+
+
+@cache
+def atom(*key: Hashable) -> Normal:
+    return Normal({next(ATOM_NUMBERS): ONE})
+
+
+FALSE, TRUE, ABSENT = normal(0), normal(1), atom("none")
+
+
+def normal_value(value: Value) -> Normal:
+    if value is None:
+        return ABSENT
+    return atom("text", value) if isinstance(value, str) else normal(value)
+
+
+def compared(op: str, a: Normal, b: Operand) -> Normal:
+    gap = a - b
+    if gap.number is not None:
+        return normal(COMPARISONS[op](gap.number, 0))
+    if op == "=":
+        return atom("=", gap / gap.lead)
+    gap = gap / (abs(gap.lead) if op in ("<", ">=") else -abs(gap.lead))
+    return atom("<", gap) if op in ("<", ">") else TRUE - atom("<", gap)
+
+
+def selected(test: Normal, a: Operand, b: Operand) -> Normal:
+    """`a` if the test is true, else `b`. Runs of `and`, and of `or`, each come to one product."""
+    a, b = normal(a), normal(b)
+    if a.number is not None and b.number is None:
+        return a + (TRUE - test) * (b - a)
+    return b + test * (a - b)
+
+
+def extreme(op: str, a: Normal, b: Operand) -> Normal:
+    """`min` or `max`, by way of how far `a` is above `b`, or 0 if it is not."""
+    gap = a - b
+    if gap.number is not None:
+        excess = normal(max(gap.number, ZERO))
+    else:
+        excess = atom("excess", gap / gap.lead) * abs(gap.lead) + (gap if gap.lead < 0 else 0)
+    return a - excess if op == "min" else excess + b
+
+
+def rounded(mode: str, top: Normal, bottom: Normal, grid: Fraction) -> Normal:
+    """top ÷ bottom on the grid, or 0 unless `bottom` is positive."""
+    top, bottom = top / (grid * abs(bottom.lead)), bottom / abs(bottom.lead)
+    if top.number is not None and bottom == TRUE:
+        return normal(round_to(mode, top.number, ONE) * grid)
+    return atom(mode, top, bottom) * grid
+
+
+def root_of(a: Normal) -> Normal:
+    return atom("isqrt", a) if a.number is None else normal(floor_root(a.number))
+
+
+def share(total: Normal, part: Normal, whole: Normal) -> Normal:
+    return atom("allocate", total, part / whole.lead, whole / whole.lead)
+
+
+class Certified:
+    """The certificate's expressions in normal form, with its internal definitions inlined."""
+
+    def __init__(self, rule: Rule) -> None:
+        self.atoms: set[int] = set()
+        self.defaults: dict[
+            Normal, Normal
+        ] = {}  # By optional value: what stands for it if present.
+        self.inlined: dict[str, Normal] = {}
+        self.definitions: dict[str, Normal] = {}
+        self.constraints = [self.form(node) for node in rule.constraints]
+        self.zeros: dict[
+            Normal, int
+        ] = {}  # What is proved to be 0, and after how many constraints.
+        for item in rule.all_items:
+            if isinstance(item, Definition):
+                form = self.definitions[item.name] = self.form(item.expression)
+                if item.claim == (ZERO, ZERO):
+                    self.zeros.setdefault(form, len(self.constraints))
+                if item.kind == "constraint":
+                    self.constraints.append(form)
+                if is_internal(item.name):
+                    self.inlined[item.name] = form
+            elif isinstance(item, Fold):
+                for node in (*item.arm_expressions, item.empty, item.exhausted):
+                    self.form(node)
+        self.tests = cache(self.find_tests)
+
+    def named(self, name: str) -> Normal:
+        return self.inlined.get(name) or atom("name", name)
+
+    def has(self, *forms: Normal) -> bool:
+        """Whether all their atoms occur in the certificate. Where the language can be expanded in
+        two ways that are both right, this says which to take."""
+        return all(n in self.atoms for form in forms for n in form.terms if n)
+
+    def form(self, node: Node) -> Normal:
+        if node.op == "literal":
+            return normal_value(node.value)
+        is_name = node.op == "name"
+        form = (
+            self.named(node.value)
+            if is_name
+            else self.applied(node, *map(self.form, node.operands))
+        )
+        self.atoms.update(form.terms)
+        return form
+
+    def applied(self, node: Node, a: Normal, *others: Normal) -> Normal:
+        match node.op, others:
+            case "+" | "-" | "*", [b]:
+                return a + b if node.op == "+" else a - b if node.op == "-" else a * b
+            case "/", [b]:
+                return a / b.lead
+            case "convert", []:
+                return a * Fraction(node.value)
+            case "min" | "max", [b]:
+                return extreme(node.op, a, b)
+            case "if", [then, otherwise]:
+                return selected(a, then, otherwise)
+            case "quotient", [b, grid]:
+                return rounded(node.value, a, b, grid.lead)
+            case "mod", []:
+                return a % int(node.value)
+            case "isqrt", []:
+                return root_of(a)
+            case "allocate", [part, whole]:
+                return share(a, part, whole)
+            case "default", [fallback]:
+                self.defaults.setdefault(a, atom("default", a, fallback))
+                return atom("default", a, fallback)
+            case "remap", []:
+                return atom("remap", a, frozenset(node.value.items()))
+        if node.op in MODES:
+            return rounded(node.op, a, TRUE, others[0].lead)
+        return compared(node.op, a, others[0])
+
+    def when_present(self, optional: Normal) -> Normal:
+        return self.defaults.get(optional, optional)
+
+    def find_tests(self, column: Normal, is_optional: bool, cell: Cell) -> frozenset[Normal]:
+        """What must all be true for a cell to accept."""
+        if cell.kind != "bounds":
+            return frozenset([] if cell == ANY else [atom("cell", column, cell)])
+        tests = {compared(op, self.when_present(column), bound) for op, bound in cell.items}
+        return frozenset(tests | {atom("cell", column, PRESENT) if is_optional else TRUE}) - {TRUE}
+
+
+# ==== 10. The rule's text =========================================================================
 
 VARIANTS = {
-    "→": "->", "・": ",", "、": ",", "，": ",", "≦": "<=", "≧": ">=", "＜": "<", "＞": ">",
-    "×": "*", "÷": "/", "−": "-", "＋": "+", "？": "?",
+    "→": "->", "・": ",", "、": ",", "，": ",", "≦": "<=", "≧": ">=", "≠": "!=", "＜": "<",
+    "＞": ">", "×": "*", "÷": "/", "−": "-", "＋": "+", "？": "?",
 }  # fmt: skip
 PLAIN_DIGITS = str.maketrans("０１２３４５６７８９％−", "0123456789%-")
-WORD = r'(?:[^\W\d]|[℃℉])[^\s#"<>=+\-*/|,:()\[\]?@.→・、，≦≧＜＞×÷−]*'
+NOT_IN_WORD = r'\s#"<>=+\-*/|,:()\[\]?@.→・、，≦≧＜＞×÷−'
+WORD = rf"(?:[^\W\d]|[℃℉])[^{NOT_IN_WORD}]*"
 DATE = "[0-9０-９]{4}-[0-9０-９]{2}-[0-9０-９]{2}"
+TIME = "[0-9０-９]{2}:[0-9０-９]{2}"
 DIGITS = "[0-9０-９][0-9０-９_]*"
-UNIT = "(?:[A-Za-z円銭坪℃℉%％][A-Za-z0-9０-９円銭坪℃℉%％]*)?"
-AMOUNT = rf"[-−]?{DIGITS}(?:\.{DIGITS})?[万億兆]?{UNIT}"
-AMOUNT_PARTS = re.compile(rf"(-?[0-9]+)(?:\.([0-9]+))?([万億兆]?)({UNIT})")
+UNIT = rf"(?:[^\W\d]|[℃℉%％])[^{NOT_IN_WORD}!≠＋？]*"
+AMOUNT = rf"[-−]?{DIGITS}(?:\.{DIGITS})?[万億兆]?(?:{UNIT}(?:/{UNIT})*)?"
+AMOUNT_PARTS = re.compile(r"(-?[0-9][0-9_]*)(?:\.([0-9][0-9_]*))?([万億兆]?)([^-:.]*)")
 TOKEN = re.compile(
-    rf'\s*+([|,]|->|<=|>=|#.*|"[^"]*"|sha256:[0-9a-fA-F]+|{DATE}|{AMOUNT}|not(?=:)'
+    rf'\s*+([|,]|->|[<>!]=|#.*|"[^"]*"|sha256:[0-9a-fA-F]+|{DATE}|{TIME}|{AMOUNT}|not(?=:)'
     rf"|{WORD}(?::{WORD})*|\S)"
 )
 HEADS = """rule description import enum group inputs elements outputs derive define constraint
@@ -2295,12 +2528,15 @@ STANDARD_ENUMS = {
     "std/都道府県": ("都道府県", JAPANESE),
     "std/jp/prefectures": ("jp_prefecture", LATIN),
 }
-BINDING_POWER = {**dict.fromkeys(COMPARISONS, 1), "+": 2, "-": 2, "*": 3, "/": 3}
+NOT_POWER, SUM_POWER = 3, 5
+BINDING_POWER = {
+    "or": 1, "and": 2, **dict.fromkeys([*COMPARISONS, "!="], 4), "+": 5, "-": 5, "*": 6, "/": 6,
+}  # fmt: skip
 MYRIADS = {"": 1, "万": 10**4, "億": 10**8, "兆": 10**12}
 
 Bounds = list[tuple[str, Fraction]]
-Outline = tuple[Any, ...]
-WrittenCell = tuple[str, tuple[Any, ...]]  # A cell's kind, and its tokens or (op, token) pairs.
+Formula = str | tuple[Any, ...]  # A token, or an operator or a function and then its operands.
+WrittenCell = tuple[str, tuple[Any, ...]]  # A cell's kind, and its tokens or (op, formula) pairs.
 
 
 @cache
@@ -2310,9 +2546,10 @@ def is_word(token: str) -> bool:
 
 @cache
 def plain_token(token: str) -> str:
-    if is_word(token):
-        return unicodedata.normalize("NFC", token)
-    return token if token.startswith('"') else VARIANTS.get(token, token.translate(PLAIN_DIGITS))
+    if token.startswith('"'):
+        return token
+    token = unicodedata.normalize("NFC", token)
+    return token if is_word(token) else VARIANTS.get(token, token.translate(PLAIN_DIGITS))
 
 
 def tokens_of(text: str) -> list[str]:
@@ -2324,57 +2561,246 @@ def tokens_of(text: str) -> list[str]:
     return tokens[:cite] if is_cite else tokens
 
 
+def unquoted(token: str) -> str:
+    """An enum value, however it is written."""
+    return unicodedata.normalize("NFC", token.strip('"'))
+
+
+class Unit(NamedTuple):
+    """A reading `x` is (x - zero) × size in the base unit of its dimension.
+
+    A type without arithmetic is a dimension of its own, whose name starts with `:`.
+    """
+
+    dimension: tuple[tuple[str, int], ...] = ()  # Each base and its power. `$` marks a currency.
+    size: Fraction = ONE
+    zero: Fraction = ZERO
+    factors: tuple[tuple["Unit", int], ...] = ()  # Of a product or ratio of units.
+
+    @property
+    def sort(self) -> str:
+        """The name of its type if that has no arithmetic, and otherwise nothing."""
+        base = self.dimension[0][0] if self.dimension else ""
+        return base[1:] if base.startswith(":") else ""
+
+    def times(self, other: "Unit", power: int) -> "Unit":
+        need(
+            not self.sort and not other.sort, "text", f"a {self.sort or other.sort} has no product"
+        )
+        factors, bases = Counter[Unit](), Counter[str]()
+        for unit, sign in ((self, 1), (other, power)):
+            factors.update({part: n * sign for part, n in unit.factors or [(unit, 1)]})
+            bases.update({base: n * sign for base, n in unit.dimension})
+        return Unit(
+            dimension=tuple(sorted((base, n) for base, n in bases.items() if n)),
+            size=self.size * other.size**power,
+            factors=tuple((part, n) for part, n in factors.items() if n),
+        )
+
+    def simplest(self) -> "Unit":
+        """The unit in which a product is held."""
+        alike = (part for part, n in self.factors if n > 0 and part.dimension == self.dimension)
+        return next(alike, self) if self.dimension else BARE
+
+
+def sort_unit(name: str) -> Unit:
+    return Unit(((f":{name}", 1),))
+
+
+BARE = Unit()
+TRUTH, STRING, DAY, MINUTE = map(sort_unit, ("bool", "string", "date", "time"))
+
+
 @cache
-def own_literal(token: str) -> Node:
-    """A literal in its own unit, as an expression reads it."""
-    if token in ("true", "false"):
-        return literal(token == "true", BOOL)
-    if len(token) > 1 and token[0] == token[-1] == '"':
-        return literal(token[1:-1], Type("string"))
-    if found := AMOUNT_PARTS.fullmatch(token.replace("_", "")):
-        whole, decimals, myriad, unit = found.groups("")
-        number = fraction(int(whole + decimals) * MYRIADS[myriad], 10 ** len(decimals))
-        if unit == "%":
-            return literal(number / 100, RATE, 100 * 10 ** len(decimals))
-        return literal(number, Type(measure(unit)[0], "円" if unit == "JPY" else unit))
-    day = from_text(token, Type("date"))
-    need(day is not None, "text", f"expected a literal, found '{token}'")
-    return literal(day, Type("date"))
+def standard_unit(name: str) -> Unit | None:
+    for kind, sizes in UNITS.items():
+        if name in sizes and kind in WITH_UNIT:
+            power, cubes = {"area": (2, 10**4), "volume": (3, 10**3)}.get(kind, (1, 1))
+            base = "length" if power > 1 else kind if kind in QUANTITIES else f":{kind}"
+            return Unit(
+                ((base, power),), Fraction(sizes[name]) * cubes, Fraction(32 * (name == "℉"))
+            )
+    code = {"円": "JPY", "銭": "JPYc"}.get(name, name)
+    if re.fullmatch("[A-Z]{3}c?", code):
+        return Unit(((f"${code[:3]}", 1),), Fraction(1, 100) if code.endswith("c") else ONE)
+    return None
 
 
-def converted(token: str, type_: Type) -> Value:
-    """A literal's value in a known type."""
-    node = own_literal(token)
-    if node.type.kind != type_.kind:
-        raise Failed("text", f"{token} is not of the type {type_.kind}")
-    value = in_unit(node.value, node.type, type_)
-    need(value is not None, "text", f"{token} is in another currency")
-    return value
+class Term(NamedTuple):
+    """What a formula comes to: `top` ÷ `bottom`, in the base unit of its dimension.
+
+    Only a quotient by a value has a `bottom`, which is positive wherever it is evaluated.
+    """
+
+    unit: Unit  # The one that the core holds it in.
+    top: Normal
+    bottom: Normal | None = None
+    tax: str = ""
+    is_literal: bool = False
+
+    @property
+    def reading(self) -> Normal:
+        """Its `top`, in its own unit."""
+        reading = self.top / self.unit.size
+        return reading + self.unit.zero if self.unit.zero else reading
+
+    @property
+    def plain(self) -> Normal:
+        need(self.bottom is None, "text", "a quotient by a value must be rounded here")
+        return self.reading
+
+    @property
+    def number(self) -> Fraction | None:
+        return None if self.bottom else self.reading.number
+
+    def into(self, unit: Unit, tax: str = "") -> "Term":
+        """The same amount in another unit, where it meets that tax flag."""
+        if self.unit.dimension != unit.dimension:
+            currencies = all(u.dimension and u.dimension[0][0][0] == "$" for u in (self.unit, unit))
+            raise Failed("text", f"an amount is of another {'currency' if currencies else 'type'}")
+        return Term(unit, self.top, self.bottom, joint_flag(self.tax, tax))
 
 
-def in_unit(value: Value, ours: Type, theirs: Type) -> Value:
-    """None if the two types are not of one dimension."""
-    if ours.kind != theirs.kind:
-        return value if {ours.kind, theirs.kind} == FACTORS else None
-    if ours.unit == theirs.unit:
-        return value
-    (_, currency, written), (_, other, wanted) = measure(ours.unit), measure(theirs.unit)
-    freezing = {"℉": 32}
-    base = (value - freezing.get(ours.unit, 0)) * written
-    return base / wanted + freezing.get(theirs.unit, 0) if currency == other else None
+def counted(unit: Unit, count: Operand, tax: str = "", bottom: Normal | None = None) -> Term:
+    """The term that is this many of a unit."""
+    top = normal(count) - unit.zero if unit.zero else normal(count)
+    return Term(unit, top * unit.size, bottom, tax)
 
 
-class Prefix(str):
-    """Of every name that an applied file declares, but for a standard enum that its caller has."""
+def joint_flag(a: str, b: str) -> str:
+    need(a == b or not a or not b, "text", "an amount with tax meets one without")
+    return a or b
 
-    shared: Collection[str] = ()
+
+class Declared(NamedTuple):
+    """A type as a file states it."""
+
+    type: Type
+    unit: Unit
+    is_list: bool = False
+
+    def holding(self, term: Term) -> Term:
+        return term.into(self.unit, self.type.tax)._replace(tax=self.type.tax)
+
+    def named(self, name: Normal, bottom: Normal | None = None) -> Term:
+        return counted(self.unit, name, self.type.tax, bottom)
+
+
+class Named(NamedTuple):
+    """A value that formulas can read."""
+
+    declared: Declared
+    term: Term  # For a list, its size.
+    constant: Fraction | None = None
+
+
+class Scope:
+    """What the words of one file mean. All that an applied file declares has a `prefix`."""
+
+    def __init__(self, rule: Rule, values: dict[str, Named], prefix: str) -> None:
+        self.rule, self.values, self.prefix = rule, values, prefix
+        self.units: dict[str, str] = {}  # What each declared unit equals, unless it is a base.
+        self.groups: dict[str, list[str]] = {}
+        standard = (name for name, _ in STANDARD_ENUMS.values())
+        self.shared = [name for name in standard if prefix + name not in rule.enums]
+        self.unit, self.literal = cache(self.find_unit), cache(self.read_literal)
 
     def enum(self, name: str) -> str:
-        return name if name in self.shared else self + name
+        """An applied file's standard enum is its caller's, if that has it."""
+        return name if name in self.shared else self.prefix + name
+
+    def has(self, word: Formula) -> bool:
+        return isinstance(word, str) and self.prefix + word in self.values
+
+    def get(self, word: str) -> Named:
+        need(self.has(word), "text", f"{word} is not defined before it is read")
+        return self.values[self.prefix + word]
+
+    def names_in(self, formula: Formula) -> list[str]:
+        if isinstance(formula, str):
+            return [formula] if self.has(formula) else []
+        return [name for operand in formula[1:] for name in self.names_in(operand)]
+
+    def find_unit(self, name: str) -> Unit:
+        above, _, below = name.rpartition("/")
+        if above:
+            return self.unit(above).times(self.unit(below), -1)
+        if name not in self.units:
+            unit = standard_unit(name)
+            if unit is None:
+                raise Failed("text", f"{name} is not a unit")
+            return unit
+        if not self.units[name]:
+            return Unit(((f"unit {name}", 1),))
+        amount = self.literal(self.units[name])
+        size = amount.top.number or ZERO
+        need(size > 0 and not amount.unit.sort, "text", f"{name} cannot be a unit")
+        return Unit(amount.unit.dimension, size)
+
+    def declared(self, type_: Type, is_list: bool = False) -> Declared:
+        if type_.kind in NUMERIC:
+            return Declared(type_, self.unit(type_.unit) if type_.unit else BARE, is_list)
+        name = f"{type_.kind} {type_.enum or type_.width or ''}"
+        return Declared(type_, sort_unit(name.strip()), is_list)
+
+    def member(self, token: str, type_: Type) -> str | None:
+        """The enum value that a token spells, if any. A prefecture has two spellings."""
+        values, word = self.rule.enums.get(type_.enum, {}), unquoted(token)
+        if word not in values and word in RESPELT and list(values) in (JAPANESE, LATIN):
+            word = RESPELT[word]
+        return word if word in values else None
+
+    def read_literal(self, token: str, expected: Type = NUMBER) -> Term:
+        """An enum's value and digits can be told only by the type that is expected."""
+        if token in ("true", "false"):
+            return Term(TRUTH, normal(token == "true"))
+        is_text = len(token) > 1 and token[0] == token[-1] == '"'
+        value: Value = None
+        if expected.kind == "digits":
+            value = from_text(token.strip('"'), expected)
+        elif is_text or is_word(token):
+            value = self.member(token, expected)
+        if value is not None:
+            return Term(self.declared(expected).unit, normal_value(value))
+        if is_text:
+            return Term(STRING, normal_value(token[1:-1]))
+        if found := AMOUNT_PARTS.fullmatch(token):
+            whole, decimals, myriad, unit = found.groups("")
+            decimals = decimals.replace("_", "")
+            digits = int(whole.replace("_", "") + decimals) * MYRIADS[myriad]
+            number = fraction(digits, 10 ** len(decimals) * (100 if unit == "%" else 1))
+            term = counted(BARE if unit in ("", "%") else self.unit(unit), number)
+            return term._replace(is_literal=True)
+        for sort in (DAY, MINUTE):
+            if (value := from_text(token, Type(sort.sort))) is not None:
+                return counted(sort, value)
+        raise Failed("text", f"'{token}' is no literal, and is not defined before it is read")
+
+    def amount(self, token: str, declared: Declared) -> Fraction:
+        """A literal of an ordered type, in the declared unit."""
+        number = self.literal(token, declared.type).into(declared.unit).number
+        if number is None or declared.type.kind not in ORDERED:
+            raise Failed("text", f"{token} is not of an ordered type")
+        return number
+
+    def members(self, token: str, declared: Declared) -> list[Value]:
+        """The values that one item of a list stands for."""
+        kind = declared.type.kind
+        if token == "none":
+            return [None]
+        if kind in ORDERED:
+            return [self.amount(token, declared)]
+        if kind != "enum":
+            self.literal(token).into(declared.unit)
+            return [token == "true" if kind == "bool" else token[1:-1]]
+        words = [token] if self.member(token, declared.type) else self.groups.get(token, [token])
+        values = [self.member(word, declared.type) for word in words]
+        need(all(values), "text", f"{token} is not a value or group of {declared.type.enum}")
+        return values
 
 
 class Line:
-    """The tokens of one line, taken from the left. A `prefix` is that of an applied file."""
+    """The tokens of one line, taken from the left."""
 
     def __init__(self, number: int, tokens: Sequence[str]) -> None:
         self.number, self.rest = number, list(reversed(tokens))
@@ -2415,35 +2841,106 @@ class Line:
             self.take(")")
         return name
 
-    def type(self, prefix: Prefix) -> Type:
-        word = self.after(":")
-        if self.skip("["):
-            if word == "rate":
-                type_ = Type(word, step=converted(self.after("step"), RATE))
-            else:
-                unit, tax = self.take(), self.take() if self.skip(",") else ""
-                type_ = Type(word, "円" if unit == "JPY" else unit, tax)
-            self.take("]")
-        elif word in ("bool", "number", "date", "string", "rate", "money"):
-            type_ = Type(word, "円" if word == "money" else "")
-        else:
-            type_ = Type("enum", enum=prefix.enum(word))
-        return type_._replace(optional=self.skip("?"))
+    def quoted(self) -> str:
+        token = self.take()
+        need(len(token) > 1 and token[0] == '"', "text", f"expected a string, found '{token}'")
+        return token[1:-1]
 
-    def comparisons(self) -> tuple[tuple[str, str], ...]:
-        pairs = [(self.take(*INEQUALITIES), self.take())]
+    def type(self, scope: Scope) -> Declared:
+        word, parts = self.after(":"), list[str]()
+        if self.peek() == "[" and self.peek(1) != "]":
+            self.take()
+            while not self.skip("]"):
+                parts.append(self.take())
+        if word == "digits" and len(parts) == 1 and parts[0].isdecimal():
+            type_ = Type(word, width=int(parts[0]))
+        elif parts or word in ("number", "rate", "money"):
+            type_ = Line(self.number, parts).numeric_type(word, scope)
+        elif (
+            word in ("bool", "date", "string", "time") and scope.enum(word) not in scope.rule.enums
+        ):
+            type_ = Type(word)
+        else:
+            type_ = Type("enum", enum=scope.enum(word))
+        is_list = self.skip("[") and bool(self.take("]"))
+        return scope.declared(type_._replace(optional=self.skip("?")), is_list)
+
+    def numeric_type(self, kind: str, scope: Scope) -> Type:
+        """This line is what stands between the type's brackets."""
+        unit, tax, step = "", "", None
+        if kind not in FACTORS:
+            names = self.listed(self.take, "/") if self.rest else ["円"]
+            unit = "/".join("円" if name == "JPY" else name for name in names)
+        while self.rest:
+            self.skip(",")
+            word = self.take("step", "incl_tax", "excl_tax")
+            if word == "step":
+                step = scope.amount(self.take(), Declared(NUMBER, BARE))
+            else:
+                tax = word
+        return Type(kind, unit, tax, step)
+
+    def formula(self, scope: Scope, power: int = 1) -> Formula:
+        """A formula whose operators bind at least this tightly."""
+        token = self.operand(scope)
+        left: Formula = token
+        if token == "if":
+            left = self.conditional(scope)
+        elif token == "not":
+            left = token, self.formula(scope, NOT_POWER)
+        elif token == "(":
+            left = self.formula(scope)
+            self.take(")")
+        elif is_word(token) and self.skip("("):
+            left = f"{token}()", self.formula(scope)
+            while self.take(",", ")") == ",":
+                left += (self.formula(scope),)
+        while BINDING_POWER.get(self.peek(), 0) >= power:
+            op = self.take()
+            left = op, left, self.formula(scope, BINDING_POWER[op] + 1)
+        return left
+
+    def operand(self, scope: Scope) -> str:
+        """The next token, cut in two where only the names in scope show that it is two."""
+        token = self.take()
+        if token.endswith("!") and self.peek() == "=" and not scope.has(token):
+            token, self.rest[-1] = token[:-1], "!="
+        while "/" in token[1:] and token[0] != '"':  # In `9EUR/n`, `n` is no unit.
+            amount, _, last = token.rpartition("/")
+            is_unit = (last in scope.units or standard_unit(last)) and not scope.has(last)
+            if is_unit and self.peek() != "(" and not scope.names_in(("/", *amount.split("/"))):
+                break
+            self.rest += [last, "/"]
+            token = amount
+        return token
+
+    def conditional(self, scope: Scope) -> Formula:
+        """What follows the word `if`, which is a name unless a test and `then` follow."""
+        rest = list(self.rest)
+        try:
+            test = self.formula(scope)
+            self.take("then")
+        except Failed:
+            self.rest = rest
+            return "if"
+        then = self.formula(scope)
+        self.take("else")
+        return "if", test, then, self.formula(scope)
+
+    def comparisons(self, read: Callable[[], T]) -> tuple[tuple[str, T], ...]:
+        pairs = [(self.take(*INEQUALITIES), read())]
         while self.peek() in INEQUALITIES:
-            pairs.append((self.take(), self.take()))
+            pairs.append((self.take(), read()))
         return tuple(pairs)
 
-    def range(self, type_: Type) -> Bounds:
+    def range(self, scope: Scope, declared: Declared) -> Bounds:
         self.take("range")
-        return [(op, converted(token, type_)) for op, token in self.comparisons()]
+        return [(op, scope.amount(token, declared)) for op, token in self.comparisons(self.take)]
 
-    def cell(self) -> WrittenCell:
+    def cell(self, scope: Scope) -> WrittenCell:
         first = self.peek()
         if first in INEQUALITIES:
-            return "bounds", self.comparisons()
+            return "bounds", self.comparisons(lambda: self.formula(scope, SUM_POWER))
         if first in ("-", "not", "starts_with"):
             if self.take() == "-":
                 return "any", ()
@@ -2451,17 +2948,21 @@ class Line:
             return first, tuple(self.listed(self.take))
         return "in", tuple(self.listed(self.take))
 
-    def field(self, prefix: Prefix) -> tuple[str, Type, Bounds]:
-        name, type_, bounds = self.name(), self.type(prefix), []
+    def field(self, scope: Scope) -> tuple[str, Declared, Bounds]:
+        name, declared, bounds = self.name(), self.type(scope), []
+        need(not declared.is_list, "text", f"{name} cannot be a list")
         while self.peek() in ("range", "contract_only"):
-            bounds += [] if self.skip("contract_only") else self.range(type_)
-        if type_.kind == "rate" and not bounds:
+            bounds += [] if self.skip("contract_only") else self.range(scope, declared)
+        if declared.type.kind == "rate" and not bounds:
             bounds = [(">=", ZERO), ("<=", ONE)]
-        if type_.kind == "date":
-            for ops, limit in (((">=", ">"), "0001-01-01"), (("<=", "<"), "9999-12-31")):
-                if not any(op in ops for op, _ in bounds):
-                    bounds.append((ops[0], from_text(limit, type_) or ZERO))
-        return name, type_, bounds
+        if declared.type.kind in SENT_AS_TEXT:
+            least, greatest = map(Fraction, limits(declared.type))
+            for limit in ((">=", least), ("<=", greatest)):
+                bounds = [
+                    (op, n) for op, n in bounds if op[0] != limit[0][0] or least <= n <= greatest
+                ]
+                bounds += [] if any(op[0] == limit[0][0] for op, _ in bounds) else [limit]
+        return name, declared, bounds
 
     def shape(self) -> str | None:
         """Where an input is read from. The rest of the path belongs to the contract's reading."""
@@ -2473,18 +2974,18 @@ class Line:
         self.rest.clear()
         return shape
 
-    def output(self, prefix: Prefix) -> tuple[str, Type, Rounding]:
-        name, type_ = self.name(), self.type(prefix)
+    def output(self, scope: Scope) -> tuple[str, Declared, Rounding]:
+        name, declared = self.name(), self.type(scope)
         if not self.skip("round"):
-            return name, type_, None
-        mode, grid = self.take(), converted(self.after("("), type_)
+            return name, declared, None
+        mode, grid = self.take(), scope.amount(self.after("("), declared)
         self.take(")")
-        if type_.kind == "rate" and not type_.step:
-            type_ = type_._replace(step=grid)
-        return name, type_, (mode, grid)
+        if declared.type.kind == "rate" and not declared.type.step:
+            declared = declared._replace(type=declared.type._replace(step=grid))
+        return name, declared, (mode, grid)
 
-    def output_column(self, prefix: Prefix) -> tuple[str, Type | None]:
-        return prefix + self.name(), self.type(prefix) if self.peek() == ":" else None
+    def output_column(self, scope: Scope) -> tuple[str, Declared | None]:
+        return self.name(), self.type(scope) if self.peek() == ":" else None
 
     def barred(self, read: Callable[[], T]) -> T:
         """One field of a header or a row, and the bar after it."""
@@ -2492,19 +2993,30 @@ class Line:
         self.take("|")
         return item
 
-    def cells(self, width: int, known: dict[tuple[str, ...], WrittenCell]) -> list[WrittenCell]:
-        """This many cells, each with its bar. `known` holds those that were read before."""
-        tokens, start, cells = tuple(reversed(self.rest)), 0, []
+    def fields(self, width: int, read: Callable[[tuple[str, ...], int], T]) -> list[T]:
+        """This many fields of a row. `read` is given the tokens of each, and the line's number."""
+        tokens, start, fields = tuple(reversed(self.rest)), 0, []
         need(tokens.count("|") >= width, "text", f"line {self.number} has too few cells")
         for _ in range(width):
             end = tokens.index("|", start) + 1
-            field, start = tokens[start:end], end
-            if field not in known:
-                alone = Line(self.number, field)
-                known[field] = alone.barred(alone.cell)  # The only bar is the last token.
-            cells.append(known[field])
+            fields.append(read(tokens[start:end], self.number))
+            start = end
         del self.rest[len(tokens) - start :]
-        return cells
+        return fields
+
+
+def field_reader(read: Callable[[Line], T]) -> Callable[[tuple[str, ...], int], T]:
+    """Reads each distinct field of a table only once."""
+    known: dict[tuple[str, ...], T] = {}
+
+    def read_field(tokens: tuple[str, ...], number: int) -> T:
+        if tokens not in known:
+            line = Line(number, tokens)
+            known[tokens] = line.barred(lambda: read(line))
+            line.end()
+        return known[tokens]
+
+    return read_field
 
 
 class WrittenRow(NamedTuple):
@@ -2512,60 +3024,64 @@ class WrittenRow(NamedTuple):
     label: str
     line: int
     cells: list[WrittenCell]
-    outputs: list[str]
+    outputs: list[Formula]
 
 
 class WrittenTable:
+    """Its own name and those after `overrides` have the file's prefix. Its columns do not."""
+
     def __init__(self, name: str, clause: bool) -> None:
-        self.name, self.clause, self.policy = name, clause, "unique"
+        self.name, self.clause, self.policy, self.graduated = name, clause, "unique", ""
         self.overrides: list[str] = []
         self.inputs: list[str] = []
-        self.outputs: list[tuple[str, Type | None]] = []
+        self.outputs: list[tuple[str, Declared | None]] = []
         self.rows: list[WrittenRow] = []
 
 
-def written_table(line: Line, body: list[Line], prefix: Prefix) -> WrittenTable:
-    table = WrittenTable(prefix + line.name(), clause=False)
-    known: dict[tuple[str, ...], WrittenCell] = {}
+def written_table(line: Line, body: list[Line], scope: Scope) -> WrittenTable:
+    table = WrittenTable(scope.prefix + line.name(), clause=False)
+    cell = field_reader(lambda field: field.cell(scope))
+    formula = field_reader(lambda field: field.formula(scope))
     for part in body:
         if table.outputs:
             label = "" if part.peek() == "|" else part.take()
             part.take("|")
-            cells = part.cells(len(table.inputs), known)
-            outputs = [part.barred(part.take) for _ in table.outputs]
+            cells = part.fields(len(table.inputs), cell)
+            outputs = part.fields(len(table.outputs), formula)
             table.rows.append(WrittenRow(len(table.rows) + 1, label, part.number, cells, outputs))
         elif part.skip("policy"):
             table.policy = part.take()
+            table.graduated = part.take() if table.policy == "graduated" else ""
         elif part.skip("overrides"):
-            table.overrides += [prefix + ref for ref in part.listed(part.take)]
+            table.overrides += [scope.prefix + ref for ref in part.listed(part.take)]
         else:
             part.take("|")
             while part.peek() != "->":
-                table.inputs.append(prefix + part.barred(part.take))
+                table.inputs.append(part.barred(part.take))
             while part.rest:
                 part.skip("->")
-                table.outputs.append(part.output_column(prefix))
+                table.outputs.append(part.output_column(scope))
                 part.take("|")
     return table
 
 
-def written_clause(line: Line, body: list[Line], prefix: Prefix) -> WrittenTable:
-    clause = WrittenTable(prefix + line.name(), clause=True)
+def written_clause(line: Line, body: list[Line], scope: Scope) -> WrittenTable:
+    clause = WrittenTable(scope.prefix + line.name(), clause=True)
     line.take("->")
-    clause.outputs.append(line.output_column(prefix))
+    clause.outputs.append(line.output_column(scope))
     whens, cells, thens = [], [], []
     for part in body:
         word = part.take("when", "then", "overrides")
         if word == "overrides":
-            clause.overrides += [prefix + ref for ref in part.listed(part.take)]
+            clause.overrides += [scope.prefix + ref for ref in part.listed(part.take)]
         elif word == "then":
-            thens.append(part.take())
+            thens.append(part.formula(scope))
         else:
             whens.append(part.number)
             more = not part.skip("always")
             while more:
-                clause.inputs.append(prefix + part.take())
-                cells.append(part.cell())
+                clause.inputs.append(part.take())
+                cells.append(part.cell(scope))
                 more = part.skip("and")
     need(len(whens) == len(thens) == 1, "text", "a clause has one `when` and one `then`")
     clause.rows.append(WrittenRow(1, "", whens[0], cells, thens))
@@ -2578,8 +3094,12 @@ def sections_of(content: bytes) -> list[tuple[str, Line, list[Line]]]:
     heads, is_open = set(HEADS.split()), False
     for number, text in enumerate(content.decode("utf-8-sig").split("\n"), 1):
         line = Line(number, tokens_of(text))
-        is_shape = line.peek() == "shape" and is_word(line.peek(1))
-        if is_shape or (line.peek() in heads and line.peek(1) not in (":", "(", "->")):
+        first, second = line.peek(), line.peek(1)
+        if first == "allow" and is_word(second):  # It changes no answer and no proof.
+            continue
+        is_head = first in heads and second not in (":", "(", "->")
+        is_head |= (first, second) == ("constraint", "(")
+        if is_head or (first in ("shape", "unit") and is_word(second)):
             sections.append((line.take(), line, []))
             is_open = True
         elif line.rest:
@@ -2590,57 +3110,873 @@ def sections_of(content: bytes) -> list[tuple[str, Line, list[Line]]]:
     return sections
 
 
-# ==== 10. Reading back ============================================================================
+# ==== 11. Formulas ================================================================================
+
+DAYS, MINUTES = Unit((("duration", 1),), Fraction(86400)), Unit((("duration", 1),), Fraction(60))
+CALENDAR_CALLS = {
+    "year()", "month()", "day()", "month_start()", "month_end()", "add_months()",
+    "months_between()", "years_between()",
+}  # fmt: skip
+SHIFT_TO_MARCH = 719468  # The days from 0000-03-01 to 1970-01-01.
+
+
+class Day(NamedTuple):
+    """A date in years that start in March, so that a leap day comes last. All count from 0."""
+
+    year: Normal
+    month: Normal
+    day: Normal
+
+    @staticmethod
+    def of(number: Normal) -> "Day":
+        n = number + SHIFT_TO_MARCH
+        century = (n * 4 + 3) // 146097
+        quarters = (n + century - century // 4) * 4 + 3
+        fifths = quarters % 1461 // 4 * 5 + 2
+        return Day(quarters // 1461, fifths // 153, fifths % 153 // 5)
+
+    def month_length(self) -> Normal:
+        year = self.year + 1
+        no_century = selected(compared(">", year % 100, 0), 1, compared("=", year % 400, 0))
+        is_leap = selected(compared("=", year % 4, 0), no_century, 0)
+        usual = normal(31) - self.month % 5 % 2
+        return selected(compared("=", self.month, 11), selected(is_leap, 29, 28), usual)
+
+    def add_months(self, n: Normal, mode: str) -> Normal:
+        months = self.year * 12 + self.month + n
+        year, month, _ = later = Day(months // 12, months % 12, self.day)
+        first = year * 365 + year // 4 - year // 100 + year // 400 + (month * 153 + 2) // 5
+        last = later.month_length() - (mode == "down")
+        return first - SHIFT_TO_MARCH + extreme("min", self.day, last)
+
+    def months_into_year(self, end: "Day", mode: str) -> Normal:
+        """The whole months from this day to the end, were both in one year."""
+        day = self.day if mode == "up" else extreme("min", self.day, end.month_length() - 1)
+        return end.month - self.month - compared(">", day, end.day)
+
+
+def of_one_date(function: str, number: Normal) -> Term:
+    year, month, day = parts = Day.of(number)
+    return {
+        "year": Term(BARE, (year * 12 + month + 2) // 12),
+        "month": Term(BARE, (month + 2) % 12 + 1),
+        "day": Term(BARE, day + 1),
+        "weekday": Term(BARE, (number + 3) % 7 + 1),
+        "month_start": Term(DAY, number - day),
+        "month_end": Term(DAY, number - day + parts.month_length() - 1),
+    }[function]
+
+
+def on_grid(term: Term, rounding: Rounding) -> Normal:
+    """A term as an output reports it."""
+    if rounding is None:
+        return term.plain
+    return rounded(rounding[0], term.reading, term.bottom or TRUE, rounding[1])
+
+
+def by_halves(join: Callable[[T, T], T], items: Sequence[T]) -> T:
+    need(items, "text", "there is nothing to combine")
+    half = (len(items) + 1) // 2
+    return (
+        join(by_halves(join, items[:half]), by_halves(join, items[half:]))
+        if items[1:]
+        else items[0]
+    )
+
+
+def aligned(a: Term, b: Term) -> tuple[Term, Term]:
+    """Both in one unit: that of the one that is no literal, or else the finer."""
+    unit = min(a, b, key=lambda term: (term.is_literal, term.unit.size)).unit
+    return a.into(unit, b.tax), b.into(unit, a.tax)
+
+
+def truth(term: Term) -> Normal:
+    return term.into(TRUTH).top
+
+
+def is_ordered(term: Term) -> bool:
+    return term.unit.sort.partition(" ")[0] not in ("bool", "string", "enum")
+
+
+class Context(NamedTuple):
+    """What is known to be true wherever a part of a formula is evaluated."""
+
+    guards: tuple[Normal, ...] = ()
+    arm: Normal = TRUE  # That a fold takes the arm.
+    present: frozenset[str] = frozenset()  # Optional names that the row's own cells require.
+
+    def under(self, guard: Normal) -> "Context":
+        return self._replace(guards=(*self.guards, guard))
+
+
+ALWAYS = Context()
+
+
+class Expander:
+    """Works out a file's formulas as docs/expansions.md says, with their dimensions and tax flags,
+    and requires the certificate to prove each obligation that they bring."""
+
+    def __init__(self, scope: Scope, certified: Certified) -> None:
+        self.scope, self.certified = scope, certified
+        self.may_assume = len(certified.constraints)  # How many constraints a proof may rest on.
+
+    def is_proved(self, claim: Normal, context: Context) -> bool:
+        broken = TRUE - claim
+        for guard in (TRUE, *reversed(context.guards), context.arm):
+            broken *= guard
+            if broken == FALSE or self.certified.zeros.get(broken, math.inf) <= self.may_assume:
+                return True
+        return False
+
+    def oblige(self, claim: Normal, context: Context, what: str) -> None:
+        need(self.is_proved(claim, context), "text", f"the certificate does not prove that {what}")
+
+    def value(self, formula: Formula, declared: Declared, context: Context = ALWAYS) -> Term:
+        """A whole formula as a value of a declared type. Only this can be absent."""
+        if isinstance(formula, str) and declared.type.optional:
+            if formula == "none":
+                return declared.named(ABSENT)
+            if self.is_name(formula, declared.type) and formula not in context.present:
+                named = self.scope.get(formula)
+                if named.declared.type.optional:
+                    need(named.term.unit == declared.unit, "text", f"{formula} cannot be converted")
+                    return declared.holding(named.term)
+        return declared.holding(self.term(formula, context, declared.type))
+
+    def is_name(self, word: str, expected: Type) -> bool:
+        """A word that is also a value of the expected enum is a name only if that suits."""
+        if not self.scope.has(word):
+            return False
+        suits = self.scope.get(word).declared.type.enum == expected.enum
+        return suits or not self.scope.member(word, expected)
+
+    def type_of(self, formula: Formula) -> Type | None:
+        """The enum or digits that a formula gives, if its names show that."""
+        if isinstance(formula, str):
+            type_ = self.scope.get(formula).declared.type if self.scope.has(formula) else BOOL
+            return type_ if type_.kind in ("enum", "digits") else None
+        operands = {"if": formula[2:], "min()": formula[1:], "max()": formula[1:]}
+        return next(filter(None, map(self.type_of, operands.get(formula[0], ()))), None)
+
+    def varies(self, formula: Formula) -> bool:
+        """Whether it reads a name, as the expansion of a calendar function always does."""
+        if isinstance(formula, str):
+            return self.scope.has(formula)
+        return formula[0] in CALENDAR_CALLS or any(map(self.varies, formula[1:]))
+
+    def enum_of(self, *formulas: Formula) -> Type:
+        """For two sides without a name: an enum that has each word that they may come to."""
+        words, pending = [], list(formulas)
+        while pending:
+            formula = pending.pop()
+            if not isinstance(formula, str):
+                pending += formula[2:] if formula[0] == "if" else ()
+            elif is_word(formula) and not self.scope.has(formula):
+                words.append(formula)
+        enums = (Type("enum", enum=name) for name in self.scope.rule.enums if words)
+        return next((it for it in enums if all(self.scope.member(w, it) for w in words)), NUMBER)
+
+    def name(self, word: str, context: Context) -> Term:
+        named = self.scope.get(word)
+        need(not named.declared.is_list, "text", f"{word} is a list")
+        is_present = word in context.present or not named.declared.type.optional
+        need(is_present, "text", f"{word} may be absent")
+        return self.when_present(named)
+
+    def when_present(self, named: Named) -> Term:
+        declared, term, _ = named
+        if not declared.type.optional:
+            return term
+        return declared.named(self.certified.when_present(term.reading))
+
+    def term(self, formula: Formula, context: Context, expected: Type = NUMBER) -> Term:
+        if isinstance(formula, str):
+            is_name = self.is_name(formula, expected)
+            return self.name(formula, context) if is_name else self.scope.literal(formula, expected)
+        match formula:
+            case "if", test, then, otherwise:
+                holds, expected = truth(self.term(test, context)), self.type_of(formula) or expected
+                a = self.term(then, context.under(holds), expected)
+                return self.select(
+                    holds, a, self.term(otherwise, context.under(TRUE - holds), expected)
+                )
+            case "not", operand:
+                return Term(TRUTH, TRUE - truth(self.term(operand, context)))
+            case "and" | "or" as op, left, right:
+                first = truth(self.term(left, context))
+                second = self.term(right, context.under(first if op == "and" else TRUE - first))
+                arms = (truth(second), FALSE) if op == "and" else (TRUE, truth(second))
+                return Term(TRUTH, selected(first, *arms))
+            case "+" | "-" as op, left, right:
+                return self.add(op, self.term(left, context), self.term(right, context), context)
+            case "*", left, right:
+                return self.multiply(self.term(left, context), self.term(right, context))
+            case "/", left, right:
+                a, b = self.term(left, context), self.term(right, context)
+                return self.divide(a, b, context, by_value=self.varies(right))
+            case op, left, right if op in BINDING_POWER:
+                expected = self.type_of(left) or self.type_of(right) or self.enum_of(left, right)
+                a, b = self.term(left, context, expected), self.term(right, context, expected)
+                return Term(TRUTH, self.compare(op, a, b))
+            case "min()" | "max()" as op, *operands if len(operands) > 1:
+                expected = self.type_of(formula) or expected
+                terms = [self.term(operand, context, expected) for operand in operands]
+                return by_halves(partial(self.extreme, op[:3]), terms)
+        return self.call(formula[0].removesuffix("()"), formula[1:], context)
+
+    # ---- Operators
+
+    def crossed(self, a: Term, b: Term, join: Callable[[Normal, Normal], Normal]) -> Term:
+        """Joins the tops of two terms, over a common bottom."""
+        a, b = aligned(a, b)
+        shared = a._replace(top=join(a.top, b.top)) if a.bottom == b.bottom else None
+        if shared and not a.bottom:
+            return shared
+        p, q = a.bottom or TRUE, b.bottom or TRUE
+        top = join(a.top * q, b.top * p)
+        return (
+            shared
+            if shared and not self.certified.has(top, p * q)
+            else a._replace(top=top, bottom=p * q)
+        )
+
+    def compare(self, op: str, a: Term, b: Term) -> Normal:
+        if op == "!=":
+            return TRUE - self.compare("=", a, b)
+        need(op == "=" or is_ordered(a), "text", f"{op} does not apply to {a.unit.sort}")
+        a, b = aligned(a, b)
+        if a.bottom or b.bottom:
+            crossed = compared(op, a.top * (b.bottom or TRUE), b.top * (a.bottom or TRUE))
+            if a.bottom != b.bottom or self.certified.has(crossed):
+                return crossed
+        return compared(op, a.top, b.top)
+
+    def add(self, op: str, a: Term, b: Term, context: Context = ALWAYS) -> Term:
+        if op == "-" and a.unit == b.unit and a.unit in (DAY, MINUTE):
+            return counted(DAYS if a.unit == DAY else MINUTES, a.top - b.top)
+        if op == "+" and b.unit == DAY:
+            a, b = b, a
+        if a.unit == DAY:
+            days = b.into(DAYS).plain
+            return self.date(a.top + days if op == "+" else a.top - days, context)
+        need(not a.unit.sort, "text", f"{op} does not apply to {a.unit.sort}")
+        return self.crossed(a, b, operator.add if op == "+" else operator.sub)
+
+    def difference(self, column: Named, formula: Formula, context: Context) -> Normal:
+        """What has the sign of a column less a formula, if the column is present."""
+        a, b = self.when_present(column), self.term(formula, context, column.declared.type)
+        need(is_ordered(a), "text", f"a {a.unit.sort} has no order")
+        return self.crossed(a, b, operator.sub).top
+
+    def date(self, number: Normal, context: Context) -> Term:
+        first, last = limits(Type("date"))
+        inside = compared(">=", number, first) * compared("<=", number, last)
+        self.oblige(inside, context, "a date stays within the years 1 to 9999")
+        return Term(DAY, number)
+
+    def multiply(self, a: Term, b: Term, power: int = 1) -> Term:
+        """With the power -1, `b` is the reciprocal of a value in its unit."""
+        unit, tax = a.unit.times(b.unit, power).simplest(), joint_flag(a.tax, b.tax)
+        if not b.unit.dimension or (power == 1 and not a.unit.dimension):
+            unit = a.unit if a.unit.dimension else b.unit if b.unit.dimension else BARE
+        is_money = any(base.startswith("$") and n > 0 for base, n in unit.dimension)
+        bottom = a.bottom * b.bottom if a.bottom and b.bottom else a.bottom or b.bottom
+        return Term(unit, a.top * b.top, bottom, tax if is_money else "")
+
+    def divide(self, a: Term, b: Term, context: Context, by_value: bool) -> Term:
+        if not by_value:
+            need(b.top.number, "text", "a divisor is zero")
+            return self.multiply(a, b._replace(top=TRUE / b.top.lead), -1)
+        divisor = b.reading
+        result = self.multiply(a, b._replace(top=(b.bottom or TRUE) / b.unit.size, bottom=None), -1)
+        top, magnitude = result.top, extreme("max", divisor, -divisor)
+        signed = selected(compared("<", divisor, 0), -top, top)
+        is_nonzero = self.is_proved(TRUE - compared("=", divisor, 0), context)
+        is_positive = self.is_proved(compared(">", divisor, 0), context)
+        need(
+            is_positive or is_nonzero,
+            "text",
+            "the certificate does not prove that a divisor is not zero",
+        )
+        if not is_positive or (is_nonzero and self.certified.has(signed, magnitude)):
+            top, divisor = signed, magnitude
+        return result._replace(top=top, bottom=(a.bottom or TRUE) * divisor)
+
+    def select(self, test: Normal, a: Term, b: Term) -> Term:
+        a, b = aligned(a, b)
+        bottom = (a.bottom or b.bottom) and selected(test, a.bottom or TRUE, b.bottom or TRUE)
+        return a._replace(top=selected(test, a.top, b.top), bottom=bottom)
+
+    def extreme(self, op: str, a: Term, b: Term) -> Term:
+        need(is_ordered(a), "text", f"{op} does not apply to {a.unit.sort}")
+        a, b = aligned(a, b)
+        if a.bottom or b.bottom:
+            chosen = self.select(self.compare("<=" if op == "min" else ">=", a, b), a, b)
+            if a.bottom != b.bottom or not self.certified.has(extreme(op, a.top, b.top)):
+                return chosen
+        return a._replace(top=extreme(op, a.top, b.top))
+
+    def round(self, mode: str, a: Term, grid: Term) -> Term:
+        a, step = a.into(grid.unit), grid.number or ZERO
+        is_numeric = a.unit.sort in ("", "temperature", "sound")
+        need(is_numeric and step > 0, "text", f"{mode} takes an amount and a positive grid")
+        return counted(a.unit, rounded(mode, a.reading, a.bottom or TRUE, step), a.tax)
+
+    # ---- Functions
+
+    def call(self, function: str, operands: tuple[Formula, ...], context: Context) -> Term:
+        def term(formula: Formula) -> Term:
+            return self.term(formula, context)
+
+        def day(formula: Formula) -> Day:
+            return Day.of(term(formula).into(DAY).top)
+
+        match function, operands:
+            case _, [a, grid] if function in MODES:
+                return self.round(function, term(a), term(grid))
+            case "incl_tax" | "excl_tax", [a]:
+                return term(a)._replace(tax=function)
+            case "abs", [a]:
+                x = term(a)
+                need(not x.unit.sort, "text", f"abs does not apply to {x.unit.sort}")
+                top = extreme("max", extreme("max", x.top, -x.top), 0)
+                return Term(x.unit, top, x.bottom, x.tax)
+            case "mod", [a, k]:
+                modulus = self.scope.get(str(k)).constant if self.scope.has(k) else None
+                modulus = term(k).into(BARE).number or modulus or ZERO
+                need(modulus > 0 and modulus.denominator == 1, "text", "mod needs a whole constant")
+                return Term(BARE, term(a).into(BARE).plain % int(modulus))
+            case "isqrt", [a]:
+                x = term(a).into(BARE)
+                self.oblige(compared(">=", x.top, 0), context, "no root is of a negative number")
+                return Term(
+                    BARE, root_of(rounded("down", x.top, x.bottom, ONE) if x.bottom else x.top)
+                )
+            case "size", [str(word)] if self.scope.get(word).declared.is_list:
+                return self.scope.get(word).term
+            case "allocate", [total, part, whole]:
+                return self.allocate(total, *aligned(term(part), term(whole)), context)
+            case "year" | "month" | "day" | "weekday" | "month_start" | "month_end", [a]:
+                return of_one_date(function, term(a).into(DAY).top)
+            case "add_months", [a, n, "down" | "up" as mode]:
+                return self.date(day(a).add_months(term(n).into(BARE).plain, mode), context)
+            case "months_between" | "years_between", [a, b, "down" | "up" as mode]:
+                start, end = day(a), day(b)
+                years, months = end.year - start.year, start.months_into_year(end, mode)
+                in_years = function == "years_between"
+                return Term(
+                    BARE, years - compared("<", months, 0) if in_years else years * 12 + months
+                )
+        raise Failed("text", f"{function} does not take these arguments")
+
+    def allocate(self, formula: Formula, part: Term, whole: Term, context: Context) -> Term:
+        """The certificate proves the conditions of each `allocate` that it has."""
+        total = self.term(formula, context)
+        types = (self.scope.get(word).declared for word in self.scope.names_in(formula))
+        steps = [
+            (type_.step or ONE) * unit.size / total.unit.size
+            for type_, unit, _ in types
+            if unit.dimension == total.unit.dimension and type_.kind != "rate"
+        ]
+        grain = min(steps, default=ONE)
+        for guard in (math.prod(context.guards, start=TRUE), TRUE):
+            arguments = (total.plain / grain, 0), (part.plain, 0), (whole.plain, 1)
+            result = share(*(selected(guard, value, idle) for value, idle in arguments))
+            if self.certified.has(result) or guard == FALSE:
+                return counted(total.unit, result * grain, total.tax)
+        raise Failed("text", "the certificate has no such allocate")
+
+
+# ==== 12. Tables ==================================================================================
+
+MAX_LISTED_PREFIXES = 10**6
+Threshold = tuple[Fraction, bool]  # A cut just below a number, or (if true) just above it.
+ORIGIN: Threshold = ZERO, False
 
 
 def agree(written: object, certified: object, what: str) -> None:
     need(written == certified, "text", f"the file and the certificate differ on {what}")
 
 
-def outline(node: Node) -> Outline:
-    """What an expression says, without what was worked out from it."""
-    if node.op == "literal":
-        return node.op, node.value, node.type.stepless._replace(optional=False), node.extent
-    return node.op, node.value, *map(outline, node.operands)
+class Test(NamedTuple):
+    """An input cell: what it asks of its own column, and what else must be true."""
+
+    cell: Cell
+    others: frozenset[Normal] = frozenset()
 
 
-def is_amount(node: Node, written: Outline) -> bool:
-    """Whether a literal is the written one, perhaps in another unit of its dimension."""
-    if node.op != "literal" or written[0] != "literal" or outline(node) == written:
-        return outline(node) == written
-    _, value, type_, _ = written
-    if node.type.tax or (type_.kind, type_.unit) == (node.type.kind, node.type.unit):
-        return False
-    return bool(in_unit(value, type_, node.type) == node.value)
+def requires_value(written: WrittenCell) -> bool:
+    kind, items = written
+    return kind != "any" and ("none" in items) == (kind == "not")
 
 
-def before_conversion(node: Node) -> Node | None:
-    """The `x` of `x / a * b`, if that is the same amount as `x` and keeps its tax flag."""
-    if node.op != "*" or node.operands[0].op != "/" or node.operands[1].op != "literal":
-        return None
-    (x, a), b = node.operands[0].operands, node.operands[1]
-    # `held` has the flag of whatever it holds, which its type does not show.
-    keeps_flag = x.type.tax == b.type.tax and "held" not in names_in(x)
-    return x if keeps_flag and in_unit(a.value, a.type, b.type) == b.value else None
+def input_cell(expander: Expander, written: WrittenCell, named: Named, context: Context) -> Test:
+    (kind, items), scope, declared = written, expander.scope, named.declared
+    rest = PRESENT if declared.type.optional else ANY  # If all that it asks is asked elsewhere.
+    if kind == "bounds":
+        literals = [(op, x) for op, x in items if isinstance(x, str) and not scope.has(x)]
+        cell = Cell(kind, frozenset((op, scope.amount(x, declared)) for op, x in literals))
+        others = frozenset(
+            compared(op, expander.difference(named, x, context), 0)
+            for op, x in items
+            if (op, x) not in literals
+        )
+        return Test(cell if literals else rest, others - {TRUE})
+    if kind != "starts_with" or declared.type.kind != "digits":
+        return Test(Cell(kind, frozenset(v for x in items for v in scope.members(x, declared))))
+    prefixes, width = {token.strip('"') for token in items}, declared.type.width
+    suited = all(re.fullmatch(f"[0-9]{{1,{width}}}", prefix) for prefix in prefixes)
+    need(suited, "text", "a prefix is not digits")
+    length = width if len(prefixes) == 1 else max(map(len, prefixes))
+    runs = [(int(p.ljust(length, "0")), int(p.ljust(length, "9"))) for p in prefixes]
+    if len(prefixes) == 1:
+        return Test(
+            Cell("bounds", frozenset(zip((">=", "<="), map(Fraction, runs[0]), strict=True)))
+        )
+    if size(runs) > MAX_LISTED_PREFIXES:
+        raise Unreadable("a cell's prefixes stand for too many numbers")
+    listed = frozenset(Fraction(n) for low, high in runs for n in range(low, high + 1))
+    leading = expander.certified.when_present(named.term.top) // 10 ** (width - length)
+    return Test(rest, frozenset([atom("cell", leading, Cell("in", listed))]))
 
 
-def says(root: Node, text: Outline) -> bool:
-    """Whether an expression is the written one, but for exact conversions of units."""
-    known: dict[tuple[int, int], bool] = {}
+def thresholds(cell: Cell) -> list[Threshold]:
+    if cell.kind == "bounds":
+        return [(bound, op in ("<=", ">")) for op, bound in cell.items]
+    return [(value, side) for value in cell.items for side in (False, True)]
 
-    def agrees(node: Node, written: Outline) -> bool:
-        if node.op == "literal":
-            return is_amount(node, written)
-        if (key := (id(node), id(written))) not in known:
-            same = (node.op, node.value, len(node.operands)) == (*written[:2], len(written) - 2)
-            if same and node.op in MODES and node.type.kind == "temperature":
-                same = outline(node.operands[1]) == written[3]  # A difference does not convert.
-            same = same and all(map(agrees, node.operands, written[2:]))
-            inner = None if same else before_conversion(node)
-            known[key] = same or (inner is not None and agrees(inner, written))
-        return known[key]
 
-    return agrees(root, text)
+def stand_in(quotient: Term, cuts: Sequence[Threshold]) -> Normal:
+    """A value on the same side of each of these sorted cuts as the quotient is."""
+    if not cuts:
+        return FALSE
+    nudge = gcd([number for number, _ in cuts]) / 2
+    values = [cuts[0][0] - nudge * (not cuts[0][1]), *(n + nudge * above for n, above in cuts)]
+
+    def search(low: int, high: int) -> Normal:
+        if low == high:
+            return normal(values[low])
+        middle = (low + high) // 2
+        number, above = cuts[middle]
+        test = compared(
+            "<=" if above else "<", quotient.reading, (quotient.bottom or TRUE) * number
+        )
+        return selected(test, search(low, middle), search(middle + 1, high))
+
+    return search(0, len(cuts))
+
+
+def band_of(test: Test) -> tuple[Threshold, Threshold | None]:
+    """Where the band of a graduated row starts, and where it ends if it does."""
+    kind, items = test.cell
+    suited = not test.others and (kind in ("any", "bounds") or (kind == "in" and len(items) == 1))
+    bounds = [(op, n) for n in items for op in (">=", "<=")] if kind == "in" else items
+    need(suited and all(op != "<" for op, _ in bounds), "text", "a cell is not a band")
+    start = max([ORIGIN, *((n, op == ">") for op, n in bounds if op != "<=")])
+    return start, min(((n, True) for op, n in bounds if op == "<="), default=None)
+
+
+def past(cut: Threshold, is_past: bool = True) -> Test:
+    op = ">" if cut[1] else ">="
+    return Test(Cell("bounds", frozenset([(op if is_past else NEGATIONS[op], cut[0])])))
+
+
+class Supply:
+    """How a set of the certificate gives one column: itself, or as a case that a second, internal
+    table looks up. That gives the value, or the two parts of a quotient, or all three."""
+
+    def __init__(self, found: "Found", rowset: RowSet, position: int) -> None:
+        self.certified, self.position = found.certified, position
+        self.column = rowset.outputs[position]
+        self.names = [self.column]
+        self.is_rounded = False  # Whether it has only the value that an output reports.
+        self.answers: dict[Value, tuple[Node, ...]] = {}
+        if lookup := found.lookups.get(self.column):
+            found.internal_sets.add(lookup.name)
+            self.names = lookup.outputs
+            for row in reversed(lookup.rows):
+                self.answers |= dict.fromkeys(row.cells[0].items, row.outputs)
+        need(len(self.names) <= 3, "text", f"the table of {self.column} has too many columns")
+        self.value = self.names[0] if len(self.names) != 2 else None
+
+    def term(self, declared: Declared) -> Term:
+        need(len(self.names) == 1 or not declared.type.optional, "text", "a quotient is optional")
+        return declared.named(*map(self.certified.named, self.names[-2:]))
+
+    def guard(self, row: Row | None) -> tuple[Normal, ...]:
+        """What is true whenever the row fires. One that `except` removed never does."""
+        if row is None:
+            return (FALSE,)
+        if not self.answers:
+            return ()
+        return (compared("=", self.certified.named(self.column), row.outputs[self.position].value),)
+
+    def cells(self, row: Row) -> Sequence[Node]:
+        node = row.outputs[self.position]
+        return self.answers.get(node.value, ()) if self.answers else [node]
+
+    def gives(self, row: Row, term: Term, rounding: Rounding) -> bool:
+        forms = list(map(self.certified.form, self.cells(row)))
+        top, bottom = term.reading, term.bottom or TRUE
+        if len(forms) > 1:
+            factor = abs(forms[-1].lead / bottom.lead)
+            if forms[-2:] != [top * factor, bottom * factor]:
+                return False
+        if len(forms) in (0, 2):
+            return bool(forms)
+        if not term.bottom and top in (forms[0], self.certified.when_present(forms[0])):
+            return True
+        self.is_rounded |= len(forms) == 1
+        return rounding is not None and forms[0] == on_grid(term, rounding)
+
+
+class CoreRow(NamedTuple):
+    """A row that the certificate must have. It is internal unless it is a `written` one."""
+
+    tests: list[Test]
+    terms: list[Term]
+    written: WrittenRow | None = None
+
+
+class Part(NamedTuple):
+    """The table of its own that a row has where several can fire."""
+
+    row: WrittenRow
+    table: Table
+    supplies: list[Supply]
+    theirs: Row | None  # The row in that table, unless `except` removed it.
+
+
+class TableReader:
+    """Expands one written table or clause, and finds each part of that in the certificate."""
+
+    def __init__(self, reader: "Reader", written: WrittenTable) -> None:
+        self.reader, self.found, self.rule = reader, reader.found, reader.rule
+        self.scope, self.expander, self.certified = (
+            reader.scope,
+            reader.expander,
+            self.found.certified,
+        )
+        self.written, self.name = written, written.name
+        self.kept = {row.number for row in reader.kept_rows(written)}
+        self.columns = [self.scope.prefix + word for word, _ in written.outputs]
+        self.types = [reader.column_type(*heading) for heading in written.outputs]
+        self.roundings = [self.found.roundings.get(column) for column in self.columns]
+        is_list = written.policy == "collect"
+        agree(
+            {is_list}, {declared.is_list for declared in self.types}, f"the policy of {self.name}"
+        )
+        self.inputs = [self.scope.get(word) for word in written.inputs]
+        need(not any(it.declared.is_list for it in self.inputs), "text", "a list cannot be tested")
+        optional = [n for n, named in enumerate(self.inputs) if named.declared.type.optional]
+        self.present = [
+            frozenset(written.inputs[n] for n in optional if requires_value(row.cells[n]))
+            for row in written.rows
+        ]
+        test = cache(self.test)
+        self.tests = [
+            list(map(test, row.cells, written.inputs, repeat(present)))
+            for row, present in zip(written.rows, self.present, strict=True)
+        ]
+        self.stand_in = cache(stand_in)  # Every part has the same one.
+        self.token = cache(self.expander.value)  # It brings no obligation.
+
+    def check(self) -> None:
+        policy = self.written.policy
+        if policy in ("unique", "first"):
+            self.check_plain()
+            return
+        is_known = policy in ("sum", "min", "max", "collect", "graduated")
+        agree(
+            (is_known, False), (True, self.name in self.rule.tables), f"the policy of {self.name}"
+        )
+        need(not self.written.overrides, "text", f"policy {policy} takes no overrides")
+        if policy == "graduated":
+            self.check_graduated()
+        elif policy == "collect":
+            self.check_collect()
+        else:
+            self.check_combined(policy)
+
+    # ---- Rows
+
+    def test(self, cell: WrittenCell, word: str, present: frozenset[str]) -> Test:
+        return input_cell(self.expander, cell, self.scope.get(word), Context(present=present))
+
+    def context(self, row: WrittenRow, supply: Supply, theirs: Row | None) -> Context:
+        return Context(supply.guard(theirs), present=self.present[row.number - 1])
+
+    def terms(
+        self, row: WrittenRow, types: list[Declared], supplies: list[Supply], theirs: Row | None
+    ) -> list[Term]:
+        """What a row's output cells come to. `theirs` is the row in the certificate."""
+        terms = []
+        for formula, declared, supply in zip(row.outputs, types, supplies, strict=False):
+            value = self.token if isinstance(formula, str) else self.expander.value
+            terms.append(value(formula, declared, self.context(row, supply, theirs)))
+        return terms
+
+    def supplies(self, rowset: RowSet, width: int) -> list[Supply]:
+        agree(width, len(rowset.outputs), "the output columns")
+        return [Supply(self.found, rowset, position) for position in range(width)]
+
+    def column(self, position: int, rows: list[CoreRow]) -> tuple[Normal, bool]:
+        """What the core tests for an input column, and whether that is optional."""
+        declared, term, _ = self.inputs[position]
+        if not term.bottom:
+            return term.reading, declared.type.optional
+        cells = {tests[position].cell for tests in (*self.tests, *(row.tests for row in rows))}
+        cuts = {cut for cell in cells for cut in thresholds(cell)}
+        return self.stand_in(term, tuple(sorted(cuts))), False
+
+    def agree_on_rows(self, table: Table, rows: list[CoreRow], supplies: list[Supply]) -> None:
+        agree(self.reader.applied_by, table.applied_by, f"where {self.name} comes from")
+        ours = [self.column(position, rows) for position in range(len(self.inputs))]
+        theirs = [(self.certified.named(n), self.rule.names[n].type.optional) for n in table.inputs]
+        if not is_internal(table.name):
+            agree(ours, theirs[: len(ours)], "the input columns")
+        agree(len(rows), len(table.rows), f"the number of rows in {self.name}")
+        same_columns = ours == theirs
+        gives_columns = table.name in (self.name, f"{self.name}.any")
+        roundings = self.roundings if gives_columns else [None] * len(supplies)
+        for (tests, terms, written), row in zip(rows, table.rows, strict=True):
+            what = f"{self.name} row {written.number}" if written else f"the rows of {table.name}"
+            if not same_columns or tests != [(cell, frozenset()) for cell in row.cells]:
+                asked = self.conditions(ours, [test.cell for test in tests])
+                asked = asked.union(*(test.others for test in tests))
+                agree(asked, self.conditions(theirs, row.cells), what)
+            agree(all(map(Supply.gives, supplies, repeat(row), terms, roundings)), True, what)
+            if written:
+                place = written.number, written.label, self.reader.apply_line or written.line
+                agree(place, (row.number, row.label, row.line), f"the place of {what}")
+            else:
+                agree(True, row.is_internal, what)
+
+    def conditions(self, columns: list[tuple[Normal, bool]], cells: Sequence[Cell]) -> set[Normal]:
+        pairs = zip(columns, cells, strict=True)
+        return {test for column, cell in pairs for test in self.certified.tests(*column, cell)}
+
+    # ---- Tables in which one row fires
+
+    def check_plain(self) -> None:
+        found, written = self.found, self.written
+        if self.reader.applied_by and not self.kept:
+            self.bind_for_the_caller()
+            return
+        if self.name not in self.rule.tables:
+            agree(True, not found.parts[self.name], f"the policy of {self.name}")
+            raise Failed("text", f"the certificate has no table {self.name}")
+        table, rowset = self.rule.tables[self.name], found.set_of[self.name]
+        found.seen["tables"].append(self.name)
+        policy = written.clause, written.policy
+        agree(policy, (table.clause, table.policy), f"the policy of {self.name}")
+        supplies = self.supplies(rowset, len(self.columns))
+        theirs = {row.number: row for row in table.rows}
+        rows = [
+            CoreRow(tests, self.terms(row, self.types, supplies, theirs.get(row.number)), row)
+            for row, tests in zip(written.rows, self.tests, strict=True)
+            if row.number in self.kept
+        ]
+        self.agree_on_rows(table, rows, supplies)
+        is_last = self.name == found.last_member[rowset.name, self.reader.applied_by]
+        self.bind(rowset, supplies, is_last)
+
+    def bind_for_the_caller(self) -> None:
+        """With all of a table excepted, its columns are what the caller's tables make them."""
+        for column, declared in zip(self.columns, self.types, strict=True):
+            rowset = next((s for s in self.rule.sets if column in s.outputs), None)
+            if rowset and (rowset.name, self.reader.applied_by) not in self.found.last_member:
+                self.found.bind(column, Named(declared, declared.named(atom("name", column))))
+
+    def bind(self, rowset: RowSet, supplies: list[Supply], is_last: bool) -> None:
+        found = self.found
+        for position, supply in enumerate(supplies):
+            column, declared = self.columns[position], self.types[position]
+            source = rowset.name, position
+            agree(found.column_of.setdefault(source, column), column, "the output columns")
+            agree(
+                found.source_of.setdefault(column, source), source, f"which tables define {column}"
+            )
+            if supply.value is not None:
+                agree(column, supply.value, "the output columns")
+                self.reader.agree_on_type(column, declared)
+                found.columns.add(column)
+            if supply.is_rounded:
+                is_unread = declared.type.optional and column not in found.values
+                need(is_unread, "text", f"{column} is rounded too early")
+                found.rounded_early.add(column)
+            if is_last and column not in found.rounded_early:
+                found.bind(column, Named(declared, supply.term(declared)))
+
+    # ---- Tables in which several rows fire
+
+    def part(self, rowset: RowSet, policy: str, width: int) -> tuple[Table, list[Supply]]:
+        table, *others = rowset.tables.values()
+        agree(
+            (policy, False, []), (table.policy, table.clause, others), f"the policy of {self.name}"
+        )
+        self.found.internal_sets.add(rowset.name)
+        return table, self.supplies(rowset, width)
+
+    def agree_on_part(
+        self, table: Table, rows: list[CoreRow], rest: CoreRow, supplies: list[Supply]
+    ) -> None:
+        """A part needs no row for the `rest` where it is proved to have no gap without one."""
+        self.agree_on_rows(table, rows + [rest] * (len(table.rows) > len(rows)), supplies)
+
+    def one_part_each(self, width: int) -> list[Part]:
+        rowsets = [it for it in self.found.parts[self.name] if not it.name.endswith(".any")]
+        agree(len(self.written.rows), len(rowsets), f"the number of rows in {self.name}")
+        parts = []
+        for row, rowset in zip(self.written.rows, rowsets, strict=True):
+            table, supplies = self.part(rowset, "first", width)
+            theirs = table.rows[0] if row.number in self.kept else None
+            parts.append(Part(row, table, supplies, theirs))
+        return parts
+
+    def agree_on_single(self, part: Part, terms: list[Term], idle: list[Term]) -> None:
+        rows = [CoreRow(self.tests[part.row.number - 1], terms, part.row)] if part.theirs else []
+        rest = CoreRow([Test(ANY)] * len(self.inputs), idle)
+        self.agree_on_part(part.table, rows, rest, part.supplies)
+
+    def check_combined(self, policy: str) -> None:
+        types = [declared._replace(type=declared.type.present) for declared in self.types]
+        parts = self.one_part_each(len(types))
+        cells = [self.terms(part.row, types, part.supplies, part.theirs) for part in parts]
+        idle = [declared.named(FALSE) for declared in types]
+        if policy != "sum":
+            idle = [self.idle(policy, position, parts, cells) for position in range(len(types))]
+        for part, terms in zip(parts, cells, strict=True):
+            self.agree_on_single(part, terms, idle)
+        given = [[part.supplies[n].term(it) for part in parts] for n, it in enumerate(types)]
+        if policy == "sum":
+            self.agree_on_totals(given)
+            return
+        terms = [by_halves(partial(self.expander.extreme, policy), column) for column in given]
+        rows = [CoreRow(self.tests[number - 1], terms) for number in sorted(self.kept)]
+        rowset = self.found.set_of.get(f"{self.name}.any")
+        if rowset is None:
+            raise Failed(
+                "text", f"the file and the certificate differ on the policy of {self.name}"
+            )
+        table, supplies = self.part(rowset, "first", len(types))
+        if all(declared.type.optional for declared in self.types) and len(table.rows) > len(rows):
+            absent = [declared.named(ABSENT) for declared in types]
+            rows.append(CoreRow([Test(ANY)] * len(self.inputs), absent))
+        self.agree_on_rows(table, rows, supplies)
+        self.bind(rowset, supplies, is_last=True)
+
+    def idle(self, policy: str, position: int, parts: list[Part], cells: list[list[Term]]) -> Term:
+        """What a row gives when it does not fire: a value that changes no `min` or `max`."""
+        join = partial(self.expander.extreme, "max" if policy == "min" else "min")
+        literals, others = [], []
+        for part, term in zip(parts, (terms[position] for terms in cells), strict=True):
+            nodes = part.supplies[position].cells(part.theirs) if part.theirs else ()
+            if term.number is not None and all(node.op == "literal" for node in nodes):
+                literals.append(term)
+            else:
+                bottom = term.bottom and selected(compared(">", term.bottom, 0), term.bottom, 1)
+                others.append(term._replace(bottom=bottom))
+        return by_halves(join, [by_halves(join, literals), *others] if literals else others)
+
+    def agree_on_totals(self, given: list[list[Term]]) -> None:
+        for (word, _), declared, terms in zip(self.written.outputs, self.types, given, strict=True):
+            total = by_halves(partial(self.expander.add, "+"), terms)
+            self.reader.agree_on_value(word, "define", declared, total)
+
+    def check_collect(self) -> None:
+        types = [Declared(type_._replace(optional=True), unit) for type_, unit, _ in self.types]
+        parts = self.one_part_each(len(types) + 1)
+        idle = [*(declared.named(ABSENT) for declared in types), Term(BARE, FALSE)]
+        present = [declared._replace(type=declared.type.present) for declared in types]
+        for part in parts:
+            terms, items = self.terms(part.row, present, part.supplies, part.theirs), []
+            for declared, term, rounding in zip(types, terms, self.roundings, strict=True):
+                # Only an output reads the items, so in any other list a quotient needs no bottom.
+                items.append(declared.named(on_grid(term, rounding) if rounding else term.reading))
+            self.agree_on_single(part, [*items, Term(BARE, TRUE)], idle)
+        fired = [part.supplies[-1].term(Declared(NUMBER, BARE)).plain for part in parts]
+        for n, column in enumerate(self.columns):
+            self.found.bind(column, Named(self.types[n], Term(BARE, sum(fired, FALSE))))
+            self.found.items_of[column] = [part.supplies[n].value for part in parts]
+
+    def check_graduated(self) -> None:
+        word, expander = self.written.graduated, self.expander
+        need(word in self.written.inputs, "text", f"{word} is not a column of {self.name}")
+        x, at = expander.name(word, ALWAYS), self.written.inputs.index(word)
+        expander.oblige(compared(">=", x.top, 0), ALWAYS, f"{word} is not negative")
+        bands = [band_of(tests[at]) for tests in self.tests]
+        ends = {end for _, end in bands if end and end > ORIGIN}
+        cuts = sorted({ORIGIN, *ends, *(start for start, _ in bands)})
+        rowsets, given, priced = self.found.parts[self.name], [], set[int]()
+        stretches = self.stretches(word, cuts, rowsets)
+        agree(len(stretches), len(rowsets), f"the bands of {self.name}")
+        zeros = [declared.named(FALSE) for declared in self.types]
+        for cut, rowset in zip(stretches, rowsets, strict=True):
+            table, supplies = self.part(rowset, "unique", len(self.types))
+            theirs, rows = {row.number: row for row in table.rows}, []
+            for row, tests, (start, end) in zip(self.written.rows, self.tests, bands, strict=True):
+                if row.number in self.kept and start <= cut and (end is None or cut < end):
+                    tests = [
+                        *tests[:at],
+                        Test(ANY) if cut == ORIGIN else past(cut),
+                        *tests[at + 1 :],
+                    ]
+                    if row.number in priced:
+                        rows.append(CoreRow(tests, zeros))
+                        continue
+                    priced.add(row.number)
+                    below = max((other[0] for other in ends if other <= start), default=ZERO)
+                    amount = self.inside_band(x, below, end)
+                    rows.append(CoreRow(tests, self.priced(row, amount, supplies, theirs), row))
+            rows.sort(key=lambda row: row.written is None)
+            before = [past(cut, False) if n == at else Test(ANY) for n in range(len(self.inputs))]
+            self.agree_on_part(table, rows, CoreRow(before, zeros), supplies)
+            given.append(list(map(Supply.term, supplies, self.types)))
+        need(priced == self.kept, "text", f"a band of {self.name} is empty")
+        self.agree_on_totals([list(terms) for terms in zip(*given, strict=True)])
+
+    def stretches(self, word: str, cuts: list[Threshold], parts: list[RowSet]) -> list[Threshold]:
+        """Where each starts. One that holds no value of the column needs no part."""
+        named, name = self.scope.get(word), self.scope.prefix + word
+        if named.term.bottom or len(cuts) == len(parts):
+            return cuts
+        step = self.found.model.variables[name].step
+        if getattr(self.found.items.get(name), "kind", "") == "binding":
+            step = named.declared.type.step or ONE  # It is proved to be on that.
+        last_cells = {cell for rowset in parts for cell in rowset.rows[-1].cells}
+
+        def first_past(cut: Threshold) -> int:
+            return math.floor(cut[0] / step) + 1 if cut[1] else math.ceil(cut[0] / step)
+
+        return [
+            start
+            for start, end in zip(cuts, [*cuts[1:], None], strict=True)
+            if end is None
+            or first_past(start) < first_past(end)
+            or past(start, False).cell in last_cells
+        ]
+
+    def inside_band(self, x: Term, below: Fraction, end: Threshold | None) -> Term:
+        """How much of the value lies in a band."""
+        expander = self.expander
+        if below:
+            x = expander.extreme(
+                "max", expander.add("-", x, counted(x.unit, below)), counted(x.unit, 0)
+            )
+        return expander.extreme("min", x, counted(x.unit, end[0] - below)) if end else x
+
+    def priced(
+        self, row: WrittenRow, amount: Term, supplies: list[Supply], theirs: dict[int, Row]
+    ) -> list[Term]:
+        terms = []
+        for formula, declared, supply in zip(row.outputs, self.types, supplies, strict=True):
+            price = self.expander.term(formula, self.context(row, supply, theirs.get(row.number)))
+            terms.append(declared.holding(self.expander.multiply(price, amount)))
+        return terms
+
+
+# ==== 13. Reading back ============================================================================
 
 
 def claims_just(definition: Definition, bounds: Bounds, type_: Type) -> bool:
@@ -2654,40 +3990,94 @@ def claims_just(definition: Definition, bounds: Bounds, type_: Type) -> bool:
     return True
 
 
+def same_type(a: Type, b: Type) -> bool:
+    """A step of 1 need not be stated."""
+    return a.stepless == b.stepless and (a.step or ONE) == (b.step or ONE)
+
+
+def is_lookup(rowset: RowSet, cases: Collection[str]) -> bool:
+    """Whether all that a set does is to give an answer for each case of another."""
+    table, *others = rowset.tables.values()
+    if others or not is_internal(table.name) or len(table.inputs) != 1:
+        return False
+    listed = all(row.is_internal and row.cells[0].kind == "in" for row in table.rows)
+    return listed and table.inputs[0] in cases
+
+
 class Found:
     """What a rule's file, and the files that it applies, have said so far."""
 
     def __init__(self, data: Json, model: Model, reservations: Reservations) -> None:
         self.data, self.model, self.reservations, rule = data, model, reservations, model.rule
-        self.items = {s.name: s for s in rule.all_items if not isinstance(s, RowSet)}
+        self.certified = Certified(rule)
+        self.items = {
+            item.name: item
+            for item in rule.all_items
+            if not isinstance(item, RowSet)
+            and not (isinstance(item, Definition) and is_internal(item.name))
+        }
         self.set_of = {table: rowset for rowset in rule.sets for table in rowset.tables}
         self.last_member = {
             (self.set_of[name].name, table.applied_by): name for name, table in rule.tables.items()
         }
+        self.lookups: dict[str, RowSet] = {}  # By the column of cases.
+        self.parts: defaultdict[str, list[RowSet]] = defaultdict(list)  # By the written table.
+        self.sort_internal_sets()
         self.contracts = data["contracts"]
         self.seen: defaultdict[str, list[Any]] = defaultdict(list)
-        folds = [each.name for each in self.items.values() if isinstance(each, Fold)]
-        self.in_scope = {*rule.inputs, *rule.fields, *folds}
-        self.column_types: dict[str, Type] = {}  # Given by the output, or else the first table.
+        self.values: dict[str, Named] = {}
+        self.columns: set[str] = set()
+        self.internal_sets: set[str] = set()
+        self.column_types: dict[str, Declared] = {}  # Given by the output, or else the first table.
+        self.roundings: dict[str, Rounding] = {}  # By the value that an output reports.
+        self.rounded_early: set[str] = set()  # Optional quotients, which only an output can read.
+        self.column_of: dict[
+            tuple[str, int], str
+        ] = {}  # By a set and a position among its outputs.
+        self.source_of: dict[str, tuple[str, int]] = {}
+        self.items_of: dict[str, list[str | None]] = {}  # By list.
         self.overridable: dict[str, list[Overridden]] = {}  # By the name after `overrides`.
         self.overrides: dict[str, list[Overridden]] = {}
 
-    def trust_apply(self, name: str, path: str) -> None:
+    def sort_internal_sets(self) -> None:
+        cases: set[str] = set()
+        for rowset in self.model.rule.sets:
+            if is_lookup(rowset, cases):
+                self.lookups[rowset.tables[rowset.name].inputs[0]] = rowset
+                continue
+            if is_internal(rowset.name):
+                self.parts[rowset.name.partition(".")[0]].append(rowset)
+            for n, column in enumerate(rowset.outputs):
+                if is_internal(column) and all(
+                    type(r.outputs[n].value) is Fraction for r in rowset.rows
+                ):
+                    cases.add(column)
+        for parts in self.parts.values():
+            parts.sort(key=lambda rowset: (len(rowset.name), rowset.name))
+
+    def bind(self, name: str, named: Named) -> None:
+        need(self.values.setdefault(name, named) == named, "text", f"{name} is defined twice")
+
+    def trust_apply(self, scope: Scope, name: str, path: str) -> None:
         """For want of the applied file, counts all that is said to come from it as found."""
         rule = self.model.rule
         names = [s.name for s in self.items.values() if getattr(s, "applied_by", "") == name]
         tables = {table.name: table for table in rule.tables.values() if table.applied_by == name}
+        columns = {c for table in tables for c in self.set_of[table].outputs if not is_internal(c)}
+        self.internal_sets.update(filter(is_internal, tables))
+        tables = {name: table for name, table in tables.items() if not is_internal(name)}
         self.seen["enums"] += [enum for enum in rule.enums if enum.startswith(f"{name}:")]
         self.seen["steps"] += names
         self.seen["tables"] += tables
-        self.in_scope.update(names)
+        self.columns |= columns
+        for value in (*names, *columns):
+            with suppress(Failed):  # Its unit may be one that only the missing file declares.
+                declared = self.column_types[value] = scope.declared(rule.names[value].type)
+                self.values[value] = Named(declared, declared.named(atom("name", value)))
         for table in tables.values():
             self.overrides[table.name] = table.overrides
             self.overridable |= {f"{r.table}:{r.label}": [(r.table, r.number)] for r in table.rows}
             self.overridable[table.name] = [(table.name, None)]
-            for column in self.set_of[table.name].outputs:
-                self.column_types.setdefault(column, rule.names[column].type)
-                self.in_scope.add(column)
         brought = ", ".join([*names, *tables])
         self.reservations.trusted.append(
             f"what apply {name} brought in ({brought}): {path} is missing"
@@ -2699,18 +4089,25 @@ class Found:
         agree(seen["inputs"], rule.inputs, "the inputs")
         agree(seen["elements"], [] if rule.elements is None else [rule.elements], "the elements")
         agree(seen["fields"], rule.fields, "the fields")
-        agree(seen["outputs"], list(rule.outputs), "the outputs")
-        agree(seen["constraints"], self.data["constraints"], "the constraints")
+        agree(seen["outputs"], rule.output_names, "the outputs")
+        agree(seen["constraints"], self.certified.constraints, "the constraints")
         agree(len(seen["machine"]), int(rule.machine is not None), "the machine")
         agree(seen["shapes"], [item["shape"] for item in self.contracts], "the shapes")
+        seen["tables"] += self.internal_sets
         named = {"enums": rule.enums, "groups": self.data["groups"], "steps": self.items}
         for what, certified in (*named.items(), ("tables", rule.tables)):
             agree(sorted(seen[what]), sorted(certified), f"which {what} there are")
+        columns = {name for rowset in rule.sets for name in rowset.outputs if not is_internal(name)}
+        agree(self.columns, columns, "which columns there are")
+        for name, output in rule.lists.items():
+            agree(self.items_of.get(name), output.items, f"the items of {name}")
         position = {name: n for n, name in enumerate(seen["tables"])}
-        for rowset in rule.sets:
+        for rowset in (rowset for rowset in rule.sets if len(rowset.tables) > 1):
             names = list(rowset.tables)
             agree(sorted(names, key=position.__getitem__), names, f"the order of {rowset.name}")
-            written = [rule.tables[name]._replace(overrides=self.overrides[name]) for name in names]
+        for rowset in rule.sets:
+            tables = rowset.tables.values()
+            written = [it._replace(overrides=self.overrides.get(it.name, [])) for it in tables]
             for name, beaten in precedence(written).items():
                 agree(beaten, rowset.overridden[name], f"what {name} overrides")
 
@@ -2719,22 +4116,27 @@ class Reader:
     """Reads a rule's file, and requires each thing in it to be just what the certificate says."""
 
     skipped: tuple[str, ...] = ("description", "source", "sequence", "scenario", "examples")
+    # Declarations are visible from the top of the file, and a fold and a result see every item.
+    order = (
+        ("unit", "group"),
+        ("inputs", "elements", "outputs"),
+        ("constraint",),
+        (),
+        ("fold", "result"),
+    )
 
     def __init__(self, found: Found, path: str, applied_by: str = "") -> None:
         self.found, self.rule, self.seen = found, found.model.rule, found.seen
-        self.path, self.applied_by = path, applied_by
-        self.prefix = Prefix(applied_by and f"{applied_by}:")
-        standard = (name for name, _ in STANDARD_ENUMS.values())
-        self.prefix.shared = [n for n in standard if self.prefix + n not in self.rule.enums]
-        self.groups: dict[str, list[str]] = {}
-        self.outputs: dict[str, tuple[Type, Rounding]] = {}
+        self.path, self.applied_by, self.prefix = path, applied_by, applied_by and f"{applied_by}:"
+        self.scope = Scope(self.rule, found.values, self.prefix)
+        self.certified, self.expander = found.certified, Expander(self.scope, found.certified)
+        self.outputs: dict[str, tuple[Declared, Rounding]] = {}
         self.excepted: set[str] = set()
         self.apply_line = 0
 
     def check(self, content: bytes) -> None:
-        # Declarations are visible from the top of the file, and a fold and a result see every item.
-        order = {"group": -1, "inputs": -1, "outputs": -1, "fold": 1, "result": 1}
-        for head, line, body in sorted(sections_of(content), key=lambda s: order.get(s[0], 0)):
+        turn = {head: n for n, heads in enumerate(self.order) for head in heads}
+        for head, line, body in sorted(sections_of(content), key=lambda s: turn.get(s[0], 3)):
             if head in self.skipped:
                 continue
             with within(f"line {line.number}"):
@@ -2749,11 +4151,14 @@ class Reader:
                 return read_limited(path, MAX_RULE_BYTES)
         return None
 
-    # ---- Words, cells and expressions
+    # ---- Values
 
     def type_of(self, name: str) -> Type:
         need(name in self.rule.names, "text", f"the certificate has no {name}")
         return self.rule.names[name].type
+
+    def agree_on_type(self, name: str, declared: Declared) -> None:
+        agree(same_type(declared.type, self.type_of(name)), True, f"the type of {name}")
 
     def item(self, name: str, kind: type[T]) -> T:
         item = self.found.items.get(name)
@@ -2761,58 +4166,42 @@ class Reader:
             raise Failed("text", f"the certificate has no such step as {name}")
         agree(self.applied_by, getattr(item, "applied_by", ""), f"where {name} comes from")
         self.seen["steps"].append(name)
-        self.found.in_scope.add(name)
         return item
 
-    def member(self, word: str, type_: Type) -> str | None:
-        """The enum value that a word spells, if any. A prefecture has two spellings."""
-        values = self.rule.enums.get(type_.enum, {})
-        if word not in values and word in RESPELT and list(values) in (JAPANESE, LATIN):
-            word = RESPELT[word]
-        return word if word in values else None
+    def bind(self, name: str, declared: Declared, constant: Fraction | None = None) -> None:
+        """A value that the certificate has under its own name."""
+        self.agree_on_type(name, declared)
+        self.found.bind(name, Named(declared, declared.named(atom("name", name)), constant))
 
-    def members(self, token: str, type_: Type) -> list[Value]:
-        if token == "none":
-            return [None]
-        if not is_word(token):
-            return [converted(token, type_)]
-        words = [token] if self.member(token, type_) else self.groups.get(token, [token])
-        values = [self.member(word, type_) for word in words]
-        need(all(values), "text", f"{token} is not a value or group of {type_.enum or type_.kind}")
-        return values
+    def held_as(self, word: str, declared: Declared) -> Declared:
+        """A value that is named after an output is held in that output's unit."""
+        output, _ = self.outputs.get(word, (declared, None))
+        if output.unit.dimension != declared.unit.dimension or output.type[:2] == declared.type[:2]:
+            return declared
+        type_ = declared.type._replace(kind=output.type.kind, unit=output.type.unit, step=None)
+        return Declared(type_, output.unit)
 
-    def cell(self, written: WrittenCell, type_: Type) -> Cell:
-        kind, items = written
-        if kind == "bounds":
-            return Cell(kind, frozenset((op, converted(token, type_)) for op, token in items))
-        return Cell(kind, frozenset(v for token in items for v in self.members(token, type_)))
+    def agree_on_definition(self, name: str, kind: str, form: Normal) -> Definition:
+        item = self.item(name, Definition)
+        agree(kind, item.kind, f"what {name} is")
+        agree(form, self.certified.definitions[name], f"the expression of {name}")
+        return item
 
-    def output_cell(self, token: str, type_: Type) -> tuple[str, Value]:
-        if token == "none" or not is_word(token):
-            return "literal", self.members(token, type_)[0]
-        name = self.prefix + token
-        is_name = name in self.found.in_scope and self.type_of(name).enum == type_.enum
-        value = None if is_name else self.member(token, type_)
-        return ("literal", value) if value else ("name", name)
-
-    def expression(self, line: Line, power: int = 1) -> Outline:
-        """The outline of an expression whose operators bind at least this tightly."""
-        token = line.take()
-        if token == "(":
-            left = self.expression(line)
-            line.take(")")
-        elif is_word(token) and line.skip("("):
-            left = token, None, self.expression(line)
-            while line.take(",", ")") == ",":
-                if token in ("min", "max") and len(left) == 4:
-                    left = token, None, left
-                left += (self.expression(line),)
-        else:
-            left = ("name", self.prefix + token) if is_word(token) else outline(own_literal(token))
-        while BINDING_POWER.get(line.peek(), 0) >= power:
-            op = line.take()
-            left = op, None, left, self.expression(line, BINDING_POWER[op] + 1)
-        return left
+    def agree_on_value(self, word: str, kind: str, declared: Declared, term: Term) -> None:
+        """A quotient has its name in the certificate only to be reported, and so is rounded."""
+        name, term = self.prefix + word, declared.holding(term)
+        need(not declared.is_list, "text", f"{word} cannot be a list")
+        if not term.bottom:
+            self.agree_on_definition(name, kind, term.reading)
+            self.bind(name, declared, term.number)
+            return
+        rounding = self.found.roundings.get(name)
+        if rounding and name in self.found.items:
+            self.agree_on_definition(
+                name, kind.replace("derive", "define"), on_grid(term, rounding)
+            )
+            self.agree_on_type(name, declared)
+        self.found.bind(name, Named(declared, term))
 
     # ---- Declarations. Each section is read by the method named after its head word.
 
@@ -2833,7 +4222,7 @@ class Reader:
             self.agree_on_enum(*STANDARD_ENUMS[path])
 
     def read_shape(self, line: Line, body: list[Line]) -> None:
-        name, _, written = line.name(), line.after("="), converted(line.take(), Type("string"))
+        name, _, written = line.name(), line.after("="), line.quoted()
         line.rest.clear()
         for item in self.found.contracts:
             if item["shape"] == name:
@@ -2849,9 +4238,14 @@ class Reader:
                         same = hashlib.sha256(content).hexdigest() == digest
                         need(same, "digest", f"it was made from another {path}")
 
+    def read_unit(self, line: Line, body: list[Line]) -> None:
+        name = line.name()
+        need(name not in self.scope.units, "text", f"unit {name} is declared twice")
+        self.scope.units[name] = line.take() if line.skip("=") else ""
+
     def read_enum(self, line: Line, body: list[Line]) -> None:
         def value() -> str:
-            word = unicodedata.normalize("NFC", line.name().strip('"'))
+            word = unquoted(line.name())
             line.skip("default")
             return word
 
@@ -2860,18 +4254,18 @@ class Reader:
         self.agree_on_enum(name, line.listed(value, "|"))
 
     def agree_on_enum(self, name: str, values: list[str]) -> None:
-        agree(values, list(self.rule.enums.get(self.prefix.enum(name), ())), f"enum {name}")
-        if name not in self.prefix.shared:
+        agree(values, list(self.rule.enums.get(self.scope.enum(name), ())), f"enum {name}")
+        if name not in self.scope.shared:
             self.seen["enums"].append(self.prefix + name)
 
     def read_group(self, line: Line, body: list[Line]) -> None:
         name = line.name()
         line.take("=")
-        self.groups[name] = line.listed(line.take)
+        members = self.scope.groups[name] = line.listed(line.take)
         if not self.applied_by:
             written, certified = (
                 {min(word, RESPELT.get(word, word)) for word in words}
-                for words in (self.groups[name], self.found.data["groups"].get(name, []))
+                for words in (map(unquoted, members), self.found.data["groups"].get(name, []))
             )
             agree(written, certified, f"group {name}")
             self.seen["groups"].append(name)
@@ -2884,10 +4278,10 @@ class Reader:
         self.seen["fields"] += map(self.field, body)
 
     def field(self, line: Line) -> str:
-        name, type_, bounds = line.field(self.prefix)
-        agree(type_, self.type_of(name), f"the type of {name}")
+        name, declared, bounds = line.field(self.scope)
+        self.bind(name, declared)
         agree(line.shape(), self.rule.shapes.get(name), f"where {name} is read from")
-        if type_.kind in ORDERED:
+        if declared.type.kind in ORDERED:
             self.agree_on_range(name, bounds)
         return name
 
@@ -2900,133 +4294,167 @@ class Reader:
 
     def read_outputs(self, line: Line, body: list[Line]) -> None:
         for part in body:
-            name, type_, rounding = part.output(self.prefix)
-            self.outputs[name] = type_, rounding
-            self.found.column_types[self.prefix + name] = type_
+            name, declared, rounding = part.output(self.scope)
+            self.outputs[name] = declared, rounding
+            self.found.column_types[self.prefix + name] = declared
+            self.found.roundings[self.prefix + name] = rounding
             if not self.applied_by:
-                need(name in self.rule.outputs, "text", f"the certificate has no output {name}")
-                output = self.rule.outputs[name]
-                agree(
-                    (type_, rounding), (output.type, rounding_of(output.rounded)), f"output {name}"
-                )
-                self.seen["outputs"].append(name)
+                self.agree_on_output(name, declared, rounding)
+
+    def agree_on_output(self, name: str, declared: Declared, rounding: Rounding) -> None:
+        need(name in self.rule.output_names, "text", f"the certificate has no output {name}")
+        agree(declared.is_list, name in self.rule.lists, f"output {name}")
+        if declared.is_list:
+            type_, _, theirs = self.rule.lists[name]
+        else:
+            type_, theirs = (
+                self.rule.outputs[name].type,
+                rounding_of(self.rule.outputs[name].rounded),
+            )
+        agree((True, rounding), (same_type(declared.type, type_), theirs), f"output {name}")
+        self.seen["outputs"].append(name)
+        if isinstance(self.found.items.get(name), Fold):  # What stands above the fold can read it.
+            self.bind(name, declared)
 
     def read_constraint(self, line: Line, body: list[Line]) -> None:
-        self.seen["constraints"].append([line.take(), line.take(), line.take()])
+        formula = line.formula(self.scope)
+        on_inputs = set(self.scope.names_in(formula)) <= set(self.rule.inputs)
+        need(on_inputs, "text", "a constraint reads only inputs")
+        expander = Expander(self.scope, self.certified)
+        expander.may_assume = len(self.seen["constraints"])
+        self.seen["constraints"].append(truth(expander.term(formula, ALWAYS)))
 
     # ---- Definitions and lists
 
-    def definition(self, line: Line, name: str, kind: str, type_: Type) -> Definition:
-        item = self.item(self.prefix + name, Definition)
-        agree(kind, item.kind, f"what {name} is")
-        agree(type_, self.type_of(item.name), f"the type of {name}")
+    def formula(self, line: Line, declared: Declared) -> Term:
         line.take("=")
-        agree(says(item.expression, self.expression(line)), True, f"the expression of {name}")
-        return item
+        return self.expander.value(line.formula(self.scope), declared)
 
     def read_define(self, line: Line, body: list[Line]) -> None:
-        self.definition(line, line.name(), "define", line.type(self.prefix))
+        word = line.name()
+        declared = self.held_as(word, line.type(self.scope))
+        self.agree_on_value(word, "define", declared, self.formula(line, declared))
 
     def read_derive(self, line: Line, body: list[Line]) -> None:
-        name, type_ = line.name(), line.type(self.prefix)
-        item = self.definition(line, name, "derive", type_)
-        bounds = (body[0] if body else line).range(type_)
-        agree(claims_just(item, bounds, type_), True, f"the range of {name}")
+        word = line.name()
+        declared = self.held_as(word, line.type(self.scope))
+        term = self.formula(line, declared)
+        bounds = (body[0] if body else line).range(self.scope, declared)
+        self.agree_on_value(word, "derive", declared, term)
+        if term.bottom:
+            tests = (compared(op, term.reading, term.bottom * bound) for op, bound in bounds)
+            self.expander.oblige(math.prod(tests, start=TRUE), ALWAYS, f"{word} stays in its range")
+        else:
+            item = self.found.items[self.prefix + word]
+            is_claimed = isinstance(item, Definition) and claims_just(item, bounds, declared.type)
+            agree(is_claimed, True, f"the range of {word}")
 
     def read_result(self, line: Line, body: list[Line]) -> None:
-        name = line.take()
-        agree([name], list(self.outputs)[:1], "the first output")
-        self.definition(line, "result", "result", self.outputs[name][0])
+        self.agree_on_result(line, "result", "result")
+
+    def agree_on_result(self, line: Line, word: str, kind: str) -> None:
+        agree([line.take()], list(self.outputs)[:1], "the first output")
+        declared, self.found.roundings[self.prefix + word] = next(iter(self.outputs.values()))
+        self.agree_on_value(word, kind, declared, self.formula(line, declared))
+        need(self.prefix + word in self.seen["steps"], "text", "the certificate has no result")
 
     def read_count(self, line: Line, body: list[Line]) -> None:
-        tally = self.tally(line, "count", "where")
+        tally, column = self.tally(line, "count", "where")
+        agree(column.term.plain, self.certified.named(tally.column), f"count {tally.name}")
         token = line.take() if line.skip("=") else "true"
-        agree(self.members(token, self.type_of(tally.column)), [tally.counted], "what is counted")
-        self.agree_on_range(tally.name, [(">=", ZERO), *line.range(NUMBER)])
+        agree(self.scope.members(token, column.declared), [tally.counted], "what is counted")
+        self.agree_on_tally(tally.name, Declared(NUMBER, BARE), line)
 
     def read_sum(self, line: Line, body: list[Line]) -> None:
-        name = self.tally(line, "sum", "of").name
-        self.agree_on_range(name, [(">=", ZERO), *line.range(self.type_of(name))])
+        tally, column = self.tally(line, "sum", "of")
+        declared = self.held_as(tally.name, column.declared)
+        summed = declared.holding(column.term).plain
+        agree(summed, self.certified.named(tally.column), f"sum {tally.name}")
+        self.agree_on_tally(tally.name, declared, line)
 
-    def tally(self, line: Line, kind: str, link: str) -> Tally:
+    def tally(self, line: Line, kind: str, link: str) -> tuple[Tally, Named]:
         item = self.item(line.name(), Tally)
-        written = kind, line.after("over"), line.after(link)
-        agree(written, (item.kind, self.rule.elements, item.column), f"{kind} {item.name}")
-        return item
+        agree((kind, line.after("over")), (item.kind, self.rule.elements), f"{kind} {item.name}")
+        return item, self.scope.get(line.after(link))
+
+    def agree_on_tally(self, name: str, declared: Declared, line: Line) -> None:
+        self.agree_on_range(name, [(">=", ZERO), *line.range(self.scope, declared)])
+        self.bind(name, declared)
 
     def read_fold(self, line: Line, body: list[Line]) -> None:
-        fold = self.item(next(iter(self.rule.outputs)), Fold)
-        agree((line.take(), line.after("over")), (fold.column, self.rule.elements), "the fold")
-        type_, written = self.type_of(fold.name), list[Outline]()
+        fold = self.item(self.rule.output_names[0], Fold)
+        verdict, declared = self.scope.get(line.take()), self.scope.get(fold.name).declared
+        certified = self.certified.named(fold.column), self.rule.elements
+        agree((verdict.term.plain, line.after("over")), certified, "the fold")
+        ends: dict[str, Formula] = {}
+        actions, keys, flags = [], [], set()
 
-        def answer(part: Line) -> Outline:
-            """An expression, in which a lone word may be an enum value."""
-            found = self.expression(part)
-            op, value = self.output_cell(found[1], type_) if found[0] == "name" else ("", None)
-            return outline(literal(value, type_)) if op == "literal" else found
+        def agree_on_answer(formula: Formula, node: Node, context: Context = ALWAYS) -> str:
+            """Gives the answer's own tax flag, which `held` keeps."""
+            ours = self.expander.value(formula, declared, context).plain
+            agree(ours, self.certified.form(node), "the fold's arms")
+            return (
+                self.expander.term(formula, context).tax
+                if declared.type.kind == "money" and not declared.type.optional
+                else ""
+            )
 
         for part in body:
             case = part.take()
             part.take("->")
             if case in ("empty", "exhausted"):
-                written.append((case, "", answer(part)))
+                need(case not in ends, "text", f"the fold has two answers for {case}")
+                ends[case] = part.formula(self.scope)
                 continue
-            action = part.take()
+            case, action = self.scope.member(case, verdict.declared.type) or case, part.take()
             action = "stop_with" if action == "stop" and part.skip("with") else action
-            values = [answer(part)] if part.rest else []
-            keys = [self.expression(part)] if part.skip("by") else []
-            case = self.member(case, self.type_of(fold.column)) or case
-            written.append((case, action, *values, *keys))
-        ends = {"empty": Arm("", (fold.empty,)), "exhausted": Arm("", (fold.exhausted,))}
-        arms = {(case, it.action): it for case, it in (*fold.arms.items(), *ends.items())}
-        certified = [(*key, len(arm.expressions)) for key, arm in arms.items()]
-        shapes = [(case, action, len(parts)) for case, action, *parts in written]
-        agree(Counter(shapes), Counter(certified), "the fold's arms")
-        for case, action, *parts in written:
-            agree(all(map(says, arms[case, action].expressions, parts)), True, "the fold's arms")
+            arm = fold.arms.get(case, Arm("", ()))
+            agree(action, arm.action, "the fold's arms")
+            actions.append(case)
+            context = Context(arm=compared("=", verdict.term.top, normal_value(case)))
+            if arm.expressions:
+                flag = agree_on_answer(part.formula(self.scope), arm.expressions[0], context)
+                flags |= set() if action == "stop_with" else {flag}
+            if action == "keep_max":
+                part.take("by")
+                keys.append(
+                    (self.expander.term(part.formula(self.scope), context), arm.expressions[1])
+                )
+        agree((sorted(actions), len(ends)), (sorted(fold.arms), 2), "the fold's arms")
+        self.agree_on_keys(keys)
+        for flag in flags | {agree_on_answer(ends["empty"], fold.empty)}:
+            held = declared.named(atom("name", "held"))._replace(tax=declared.type.tax or flag)
+            self.found.values["held"] = Named(declared, held)
+            agree_on_answer(ends["exhausted"], fold.exhausted)
+        del self.found.values["held"]
+
+    def agree_on_keys(self, keys: list[tuple[Term, Node]]) -> None:
+        """They are compared with each other, and so are all in the unit of one of them."""
+        for (a, _), (b, _) in combinations(keys, 2):
+            aligned(a, b)
+        agrees = (
+            all(key.into(other.unit).plain == self.certified.form(node) for key, node in keys)
+            for other, _ in keys
+        )
+        agree(any(agrees), bool(keys), "the fold's arms")
 
     # ---- Tables and clauses
 
     def read_table(self, line: Line, body: list[Line]) -> None:
-        self.agree_on_table(written_table(line, body, self.prefix))
+        TableReader(self, written_table(line, body, self.scope)).check()
 
     def read_clause(self, line: Line, body: list[Line]) -> None:
-        self.agree_on_table(written_clause(line, body, self.prefix))
+        TableReader(self, written_clause(line, body, self.scope)).check()
 
-    def agree_on_table(self, written: WrittenTable) -> None:
-        found, name, rows = self.found, written.name, self.kept_rows(written)
-        for column, stated in written.outputs:
-            if stated:
-                known = found.column_types.setdefault(column, stated)
-                agree(similar(stated, known), True, f"the type of {column}")
-        if self.applied_by and not rows:
-            return
-        need(name in self.rule.tables, "text", f"the certificate has no table {name}")
-        table, rowset = self.rule.tables[name], found.set_of[name]
-        self.seen["tables"].append(name)
-        agree(self.applied_by, table.applied_by, f"where {name} comes from")
-        agree(
-            (written.clause, written.policy), (table.clause, table.policy), f"the policy of {name}"
-        )
-        agree(written.inputs, table.inputs, "the input columns")
-        agree([column for column, _ in written.outputs], rowset.outputs, "the output columns")
-        for column in rowset.outputs:
-            known = found.column_types.get(column, Type("unstated"))
-            agree(known, self.type_of(column), f"the type of {column}")
-
-        is_same = cache(lambda item, column, cell: self.cell(item, self.type_of(column)) == cell)
-        output_cell = cache(lambda token, column: self.output_cell(token, self.type_of(column)))
-        agree(len(rows), len(table.rows), f"the number of rows in {name}")
-        for ours, theirs in zip(rows, table.rows, strict=True):
-            location = ours.number, ours.label, self.apply_line or ours.line
-            cells_agree = all(map(is_same, ours.cells, table.inputs, theirs.cells))
-            outputs = list(map(output_cell, ours.outputs, rowset.outputs))
-            certified = True, [(node.op, node.value) for node in theirs.outputs]
-            what = f"{name} row {ours.number}"
-            agree((cells_agree, outputs), certified, what)
-            agree(location, (theirs.number, theirs.label, theirs.line), f"the place of {what}")
-        if name == found.last_member[rowset.name, self.applied_by]:
-            found.in_scope.update(rowset.outputs)
+    def column_type(self, word: str, stated: Declared | None) -> Declared:
+        known = self.found.column_types.get(self.prefix + word, stated)
+        if known is None:
+            raise Failed("text", f"the type of {word} is not stated")
+        if stated:
+            joint_flag(stated.type.tax, known.type.tax)
+            shapes = ((it.unit.dimension, it.type.optional, it.is_list) for it in (stated, known))
+            agree(next(shapes), next(shapes), f"the type of {word}")
+        return self.found.column_types.setdefault(self.prefix + word, known)
 
     def kept_rows(self, table: WrittenTable) -> list[WrittenRow]:
         """The rows that `except` leaves. Also notes what it means to override this table or a row
@@ -3054,10 +4482,10 @@ class Reader:
     # ---- Applied rules and machines
 
     def read_apply(self, line: Line, body: list[Line]) -> None:
-        name, written = line.name(), converted(line.after("="), Type("string"))
+        name, _, written = line.name(), line.take("="), line.quoted()
         content = self.beside(written)
         if content is None:
-            self.found.trust_apply(name, written)
+            self.found.trust_apply(self.scope, name, written)
             for part in (line, *body):
                 part.rest.clear()
             return
@@ -3070,10 +4498,11 @@ class Reader:
         machine = self.rule.machine
         need(machine, "text", "the certificate has no machine")
         agree((line.name(), line.after("over")), (machine["name"], machine["table"]), "the machine")
-        state_type = self.type_of(machine["carry"][0])
+        state_type = self.scope.get(machine["carry"][0]).declared
 
         def states(part: Line) -> set[Value]:
-            return {v for word in part.listed(part.take) for v in self.members(word, state_type)}
+            words = part.listed(part.take)
+            return {state for word in words for state in self.scope.members(word, state_type)}
 
         found: defaultdict[str, list[Any]] = defaultdict(list)
         for part in body:
@@ -3088,7 +4517,10 @@ class Reader:
                 found[word].append((banned, states(part)))
             elif word == "once":
                 output = part.take(*self.outputs)
-                found[word].append((output, self.cell(part.cell(), self.outputs[output][0])))
+                named = Named(self.outputs[output][0], Term(BARE, ABSENT))
+                cell, others = input_cell(self.expander, part.cell(self.scope), named, ALWAYS)
+                need(not others, "text", "a `once` line can test only literals")
+                found[word].append((output, cell))
             else:
                 found[word] += states(part)
         agree(found["carry"], machine["carry"], "carry")
@@ -3125,61 +4557,75 @@ class AppliedReader(Reader):
             *self.outputs
         }
         need(known, "text", "the apply names something that this file does not have")
-        for position, (name, (type_, rounding)) in enumerate(self.outputs.items()):
-            value = "name", self.prefix + ("result" if self.has_result and not position else name)
-            item = self.item(self.renamed.get(name, name), Definition)
-            node, stated = item.expression, self.type_of(item.name)
-            if node.op == "remap":  # Prefectures, into the caller's spelling.
-                standard = [name for name, _ in STANDARD_ENUMS.values()]
-                sides = type_.enum.removeprefix(self.prefix), stated.enum
-                agree(all(side in standard for side in sides), True, f"the type of {item.name}")
-                type_ = type_._replace(enum=stated.enum)
-                self.agree_on_remap(item, {})
-            agree(type_, stated, f"the type of {item.name}")
-            operand = node.operands[0] if rounding or node.op == "remap" else node
-            certified = item.kind, outline(operand), rounding_of(node)
-            agree(("define", value, rounding), certified, f"output {name}")
+        for position, (word, (declared, rounding)) in enumerate(self.outputs.items()):
+            source = self.prefix + ("result" if self.has_result and not position else word)
+            need(not declared.is_list, "text", f"{word} is a list")
+            self.pass_back(word, source, declared, rounding)
+
+    def pass_back(self, word: str, source: str, declared: Declared, rounding: Rounding) -> None:
+        """The caller has an output as a value of its own, rounded as the applied file says."""
+        name = self.renamed.get(word, word)
+        agree(self.type_of(source)[:2], declared.type[:2], f"the type of {source}")
+        value = on_grid(declared.named(atom("name", source)), rounding)
+        theirs = self.type_of(name) if name in self.rule.names else declared.type
+        if theirs.enum != declared.type.enum:  # Prefectures, into the caller's spelling.
+            standard = [name for name, _ in STANDARD_ENUMS.values()]
+            sides = declared.type.enum.removeprefix(self.prefix), theirs.enum
+            agree(all(side in standard for side in sides), True, f"the type of {name}")
+            value = self.remapped(value, declared.type, theirs, {})
+            declared = self.scope.declared(declared.type._replace(enum=theirs.enum))
+        term, declared = declared.named(value), self.caller.held_as(name, declared)
+        with within(f"output {word}"):
+            self.agree_on_definition(name, "define", declared.holding(term).reading)
+        self.bind(name, declared)
 
     def read_inputs(self, line: Line, body: list[Line]) -> None:
         for part in body:
-            name, type_, bounds = part.field(self.prefix)
+            word, declared, bounds = part.field(self.scope)
             part.shape()
-            need(name in self.bindings, "text", f"{name} is not bound")
-            binding = self.bindings[name]
-            token, item = binding.take(), self.item(self.prefix + name, Definition)
-            agree(("binding", type_), (item.kind, self.type_of(item.name)), f"the type of {name}")
-            node, what = item.expression, f"what {name} is bound to"
-            ours = self.type_of(token) if token in self.found.in_scope else Type("literal")
-            if type_.enum and ours.enum and (ours.enum != type_.enum or binding.peek() == "with"):
-                agree(("remap", {token}), (node.op, names_in(node)), what)
-                pairs = binding.listed(binding.arrow) if binding.skip("with") else []
-                self.agree_on_remap(item, {self.member(a, ours) or a: b for a, b in pairs})
-            else:
-                agree(self.caller.output_cell(token, type_), (node.op, node.value), what)
-            if item.claim or not type_.optional:
-                agree(claims_just(item, bounds, type_), True, f"the range of {name}")
-            elif not all(COMPARISONS[op](end, n) for op, n in bounds for end in node.extent[:2]):
+            need(word in self.bindings, "text", f"{word} is not bound")
+            item = self.item(self.prefix + word, Definition)
+            self.bind(item.name, declared)
+            certified = item.kind, self.certified.definitions[item.name]
+            agree(("binding", self.bound(word, declared)), certified, f"what {word} is bound to")
+            ends = item.expression.extent[:2]
+            if item.claim or not declared.type.optional:
+                agree(claims_just(item, bounds, declared.type), True, f"the range of {word}")
+            elif not all(COMPARISONS[op](end, n) for op, n in bounds for end in ends):
                 self.found.reservations.trusted.append(f"that {item.name} stays in its range")
 
-    def agree_on_remap(self, item: Definition, pairs: dict[str, str]) -> None:
+    def bound(self, word: str, declared: Declared) -> Normal:
+        binding, scope, theirs = self.bindings[word], self.caller.scope, declared.type
+        token = binding.take()
+        ours = scope.get(token).declared.type if scope.has(token) else BOOL
+        if not (
+            theirs.enum and ours.enum and (ours.enum != theirs.enum or binding.peek() == "with")
+        ):
+            return self.caller.expander.value(token, declared).plain
+        pairs = binding.listed(binding.arrow) if binding.skip("with") else []
+        mapping = {scope.member(a, ours) or a: b for a, b in pairs}
+        return self.remapped(scope.get(token).term.top, ours, theirs, mapping)
+
+    def remapped(self, value: Normal, ours: Type, theirs: Type, pairs: dict[str, str]) -> Normal:
         """A value goes where the pairs send it, or else to the value of the same name."""
-        values = self.rule.enums[item.expression.operands[0].type.enum]
-        image = self.type_of(item.name)
-        written = {ours: self.member(pairs.get(ours, ours), image) for ours in [*values, *pairs]}
-        certified = {ours: theirs for ours, theirs in item.expression.value.items() if ours}
-        agree(written, certified, f"how {item.name} maps its values")
+        words = [*self.rule.enums[ours.enum], *pairs]
+        images = {word: self.scope.member(pairs.get(word, word), theirs) for word in words}
+        return atom("remap", value, frozenset([*images.items(), *[(None, None)] * ours.optional]))
 
     def read_constraint(self, line: Line, body: list[Line]) -> None:
-        written = " ".join(line.take() for _ in range(3))
-        self.found.reservations.trusted.append(f"that apply {self.applied_by} meets {written}")
+        """It is an obligation, but the certificate may leave out one that orders two inputs."""
+        formula = line.formula(self.scope)
+        holds = truth(self.expander.term(formula, ALWAYS))
+        if formula[0] not in INEQUALITIES or not all(map(self.scope.has, formula[1:])):
+            self.expander.oblige(holds, ALWAYS, f"apply {self.applied_by} meets this constraint")
+        elif not self.expander.is_proved(holds, ALWAYS):
+            written = f"{formula[1]} {formula[0]} {formula[2]}"
+            self.found.reservations.trusted.append(f"that apply {self.applied_by} meets {written}")
 
     def read_result(self, line: Line, body: list[Line]) -> None:
         """It is called `result` only if the output's own name is taken by another value."""
-        name = line.take()
-        agree([name], list(self.outputs)[:1], "the first output")
         self.has_result = self.prefix + "result" in self.found.items
-        type_ = self.outputs[name][0]
-        self.definition(line, "result" if self.has_result else name, "define", type_)
+        self.agree_on_result(line, "result" if self.has_result else line.peek(), "define")
 
     def read_apply(self, line: Line, body: list[Line]) -> None:
         raise Failed("text", "a rule with an apply or a list cannot be applied")
@@ -3187,7 +4633,7 @@ class AppliedReader(Reader):
     read_elements = read_fold = read_count = read_sum = read_apply
 
 
-# ==== 11. Command line ============================================================================
+# ==== 14. Command line ============================================================================
 
 
 def recheck(data: Json, rule_path: str | None) -> Reservations:

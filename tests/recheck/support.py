@@ -16,7 +16,7 @@ from rulec.check import check, files_beside
 from tools import recheck
 
 RULES = Path(__file__).parent / "rules"
-APPLIED = RULES / "parcel.rule", RULES / "terms.rule"
+APPLIED = RULES / "parcel.rule", RULES / "terms.rule", RULES / "meter.rule"
 UNREADABLE = "unreadable"
 LEAVES_THE_TEXT = "recheck.py --rule compares the text"
 

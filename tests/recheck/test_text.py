@@ -53,7 +53,7 @@ def test_an_applied_file_must_be_the_one_pinned(rechecker, tmp_path, old, new):
         ("<=20", "<=19", "the range of total"),
         ("round up(1)", "round down(1)", "output points"),
         ("down(0.1%)", "down(0.5%)", "the type of t:share"),
-        ("points + 1", "points + 2", "the expression of result"),
+        ("points + 1", "points + 2", "the expression of t:result"),
         ("modest = low, mid", "modest = low", "t:usual row 1"),
         ("overrides special:one", "overrides usual", "what t:capital overrides"),
         ("low | mid | high", "low | mid | high | more", "enum grade"),
@@ -91,8 +91,20 @@ result total = FORMULA
 """
 
 
-@pytest.mark.parametrize("certified_as", ["gross / 1EUR * 99EURc", "gross / 1EUR * 100EURc"])
-def test_a_conversion_keeps_the_amount_and_the_tax_flag(certified_as):
-    text = CENTS.replace("FORMULA", "gross")
-    assert verdict_on(certified(text), text).is_plain_success
-    assert verdict_on(certified(CENTS.replace("FORMULA", certified_as)), text).check == "text"
+@pytest.mark.parametrize(
+    ("written", "certified_as", "check"),
+    [
+        ("gross", "gross / 1EUR * 100EURc", None),
+        ("gross * 2 + 1EUR", "100EURc + gross + gross", None),
+        ("gross", "gross / 1EUR * 99EURc", "text"),
+        ("gross + excl_tax(gross)", "gross + gross", "text"),
+        ("gross + 1", "gross + 1EUR", "text"),
+        ("gross * gross", "gross * gross / 1EUR", "text"),
+        ("gross + 0EUR / (gross / 1EUR)", "gross", "text"),
+        ("gross + 0 * allocate(gross, 2, 1)", "gross", "text"),
+    ],
+)
+def test_formulas_agree_if_they_are_equal_well_typed_and_proved(written, certified_as, check):
+    certificate = certified(CENTS.replace("FORMULA", certified_as))
+    verdict = verdict_on(certificate, CENTS.replace("FORMULA", written))
+    assert (verdict.check, verdict.is_plain_success) == (check, check is None)
