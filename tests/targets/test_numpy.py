@@ -154,8 +154,8 @@ def test_a_machines_states(rulec_np, folder):
 
 def test_a_plan_of_another_format_is_refused(rulec_np, folder):
     plan = json.loads((folder / "order.json").read_bytes())
-    with pytest.raises(ValueError, match="format 2"):
-        rulec_np.Rule(plan | {"format": 2})
+    with pytest.raises(ValueError, match="format 1"):
+        rulec_np.Rule(plan | {"format": 1})
 
 
 @pytest.mark.parametrize("case", ["fold", "hostile_text"])
