@@ -183,7 +183,7 @@ theorem two_offers_are_refused :
 
 def atMostOne : Tree :=
   [.cases "within" [0, 1], .quotient "part#1" 1, .absurd [(2, 1)] [(0, 1), (3, 1)], .absurd [(2, 1)] [(0, 1), (4, 1)],
-    .absurd [] [(1, 1), (3, 1)], .absurd [(1, 1)] []]
+    .absurd [] [(1, 1), (2, 1), (3, 1)], .absurd [(1, 1)] []]
 
 def parts : ListOutput := { name := "parts", type := amount.type, items := ["item"], grid := some 1 }
 

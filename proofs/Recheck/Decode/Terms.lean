@@ -143,6 +143,9 @@ def readNode : Json → Check Node
     ensure (side = 0 ∨ side = 1) "product" "a product has sides 0 and 1"
     return .product x (side = 1)
   | .list [.text "quotient", .text x, .int count] => .ok (.quotient x count)
+  | .list [.text "root", .text x, .int count] => do
+    ensure (0 ≤ count) "tree" "a root is never negative"
+    return .root x count.toNat
   | .list [.text "empty", .text x] => .ok (.empty x)
   | .list [.text "absurd", given, path] => return .absurd (← readWeights given) (← readWeights path)
   | .list [.text "earlier", .text x, row] => .earlier x <$> row.asNat

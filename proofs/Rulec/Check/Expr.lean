@@ -165,12 +165,12 @@ def Expr.build (slots : Slots) (owner : String) (e : Expr) (m : Model) (count : 
   | .convert a factor _ => do
     let built ← a.build slots owner m count
     return { built with form := built.form.scale factor }
-  | .quotient _ a b grid .. => do
+  | .quotient mode a b grid .. => do
     let left ← a.build slots owner m count
     let right ← b.build slots owner left.model left.count
     let x := nodeName owner right.count
     let domain := (e.extent slots.scope).codes grid
-    return ⟨.var x grid, ← right.model.declare [{ name := x, domain, quotient := (left.form, right.form, grid) }],
+    return ⟨.var x grid, ← right.model.declare [{ name := x, domain, quotient := (mode, left.form, right.form, grid) }],
       right.count + 1⟩
   | .remainder a modulus => do
     let built ← a.build slots owner m count
@@ -179,7 +179,8 @@ def Expr.build (slots : Slots) (owner : String) (e : Expr) (m : Model) (count : 
   | .root a => do
     let built ← a.build slots owner m count
     let x := nodeName owner built.count
-    return ⟨.var x, ← built.model.declare [{ name := x, domain := (e.extent slots.scope).codes 1 }], built.count + 1⟩
+    let domain := (e.extent slots.scope).codes 1
+    return ⟨.var x, ← built.model.declare [{ name := x, domain, root := built.form }], built.count + 1⟩
   | .orElse x fallback => do
     let built ← fallback.build slots owner m count
     built.select (nodeName owner built.count) (e.static slots.scope)

@@ -26,16 +26,19 @@ structure Variable where
   rows : Array Box := #[]
   /-- The first form is the product of the other two. -/
   product : Option (Form × Form × Form) := none
-  /-- It counts the grid in the quotient of the two forms, rounded in some way. -/
-  quotient : Option (Form × Form × Rat) := none
+  /-- It counts the grid in the quotient of the two forms, once that is rounded. -/
+  quotient : Option (Mode × Form × Form × Rat) := none
+  /-- It is the floor of this form's root. -/
+  root : Option Form := none
 
 structure Variable.Holds (v : Variable) (σ : Assignment) : Prop where
   domain : σ v.name ∈ v.domain
   choice : ∀ alternatives, v.choice = some alternatives → ∃ a ∈ alternatives, a.Holds σ
   rows : ∀ (j : Nat) box, v.rows[j]? = some box → box.Holds σ → σ v.name ≤ j
   product : ∀ p a b, v.product = some (p, a, b) → p.eval σ = a.eval σ * b.eval σ
-  quotient : ∀ a b grid, v.quotient = some (a, b, grid) →
-    0 < grid ∧ ∃ mode : Mode, σ v.name = mode.whole (Rulec.quotient (a.eval σ) (b.eval σ) / grid)
+  quotient : ∀ mode a b grid, v.quotient = some (mode, a, b, grid) →
+    0 < grid ∧ σ v.name = mode.whole (Rulec.quotient (a.eval σ) (b.eval σ) / grid)
+  root : ∀ a, v.root = some a → σ v.name = floorRoot (a.eval σ)
 
 structure Model where
   variables : List Variable := []

@@ -21,7 +21,7 @@ def Tree.plan (decls : List Decl) (tree : Tree) : Plan :=
     match node, later with
     | .split x codes, yes :: no :: later =>
       ((decls.find? (·.name = x)).map fun d => Plan.test x (d.test codes) yes no).getD .unknown :: later
-    | .cut .., _ => .unknown :: later.drop 2
+    | .cut .., _ | .root .., _ => .unknown :: later.drop 2
     | .cases _ listed, _ => .unknown :: later.drop listed.length
     | .product .., _ => .unknown :: later.drop 1
     | .quotient .., _ => .unknown :: later.drop 3

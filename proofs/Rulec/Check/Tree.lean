@@ -10,6 +10,7 @@ inductive Node
   | cases (x : String) (alternatives : List Nat)
   | product (x : String) (right : Bool)
   | quotient (x : String) (count : Int)
+  | root (x : String) (count : Nat)
   | empty (x : String)
   | absurd (given path : List (Nat × Rat))
   | earlier (x : String) (row : Nat)
@@ -74,11 +75,32 @@ def weigh (fact : Nat → Option Fact) (start : Form) : List (Nat × Rat) → Ch
     ensure (0 < weight) "absurd" "a weight is not positive"
     weigh fact (start.addScaled weight f) rest
 
-/-- `v` is `a / b` rounded to a grid that `t` is on, so it does not pass `t` unless the exact quotient does. -/
-def quotientCases (v a b : Form) (t : Rat) : List (List Fact) :=
-  [Cmp.le.facts b (.const 0) ++ Cmp.eq.facts v (.const 0),
-    Cmp.gt.facts b (.const 0) ++ Cmp.le.facts a (b.scale t) ++ Cmp.le.facts v (.const t),
-    Cmp.gt.facts b (.const 0) ++ Cmp.gt.facts a (b.scale t) ++ Cmp.ge.facts v (.const t)]
+/-- Whether `Mode.limit` itself rounds to `k`. -/
+def Mode.includesLimit (k : Int) : Mode → Bool
+  | .halfEven => k % 2 = 0
+  | .up | .halfDown => 0 ≤ k
+  | .down | .halfUp => k < 0
+
+/-- Where the numbers that round to `k` or less end. -/
+def Mode.limit (k : Int) : Mode → Rat
+  | .down => if k < 0 then k else k + 1
+  | .up => if 0 ≤ k then k else k + 1
+  | _ => k + 1 / 2
+
+/-- `x` counts the grid in `a / b`, rounded. The divisor is not positive, or `x` is at most `k`, or it is more. -/
+def quotientCases (x : String) (mode : Mode) (a b : Form) (grid : Rat) (k : Int) : List (List Fact) :=
+  let limit := b.scale (mode.limit k * grid)
+  [Cmp.le.facts b (.const 0) ++ Cmp.eq.facts (.var x) (.const 0),
+    Cmp.gt.facts b (.const 0) ++ (if mode.includesLimit k then Cmp.le else .lt).facts a limit
+      ++ Cmp.le.facts (.var x) (.const k),
+    Cmp.gt.facts b (.const 0) ++ (if mode.includesLimit k then Cmp.gt else .ge).facts a limit
+      ++ Cmp.ge.facts (.var x) (.const (k + 1 : Int))]
+
+/-- `x` is the floor of the root of `a`. It is at most `k`, or it is more. -/
+def rootCases (x : String) (a : Form) (k : Nat) : List (List Fact) :=
+  let square := Form.const (((k + 1) * (k + 1) : Nat) : Int)
+  [Cmp.lt.facts a square ++ Cmp.le.facts (.var x) (.const (k : Int)),
+    Cmp.ge.facts a square ++ Cmp.ge.facts (.var x) (.const (k + 1 : Int))]
 
 /-- What a `covered` leaf must show. -/
 abbrev Leaf := Branch → Nat → List (Nat × Nat) → Check Unit
@@ -104,8 +126,11 @@ def Node.children (m : Model) (leaf : Leaf) (b : Branch) : Node → Check (List 
     let value ← b.region.fixed known.terms
     return [b.assume { facts := Cmp.eq.facts p ((if right then l else r).scale (value + known.constant)) }]
   | .quotient x count => do
-    let (dividend, divisor, grid) ← need (← m.find x).quotient "quotient" s!"{x} is not a quotient"
-    return (quotientCases (.var x grid) dividend divisor (count * grid)).map fun facts => b.assume { facts }
+    let (mode, dividend, divisor, grid) ← need (← m.find x).quotient "scope" s!"{x} is not a quotient"
+    return (quotientCases x mode dividend divisor grid count).map fun facts => b.assume { facts }
+  | .root x count => do
+    let operand ← need (← m.find x).root "scope" s!"{x} is not a root"
+    return (rootCases x operand count).map fun facts => b.assume { facts }
   | .empty x => do
     ensure (← b.region.get x).isEmpty "empty" s!"{x} still has a value"
     return []

@@ -25,21 +25,20 @@ theorem Scaled.converted {q : Rat} {scale : Nat} (h : Scaled q scale) (proper : 
   generalize factor / scale = ratio at cancel
   grind
 
-theorem Mode.whole_le (mode : Mode) {q : Rat} {n : Int} (h : q ≤ n) : mode.whole q ≤ n :=
-  Rat.ceil_intCast n ▸ (mode.whole_between Rat.le_refl h).2
-
-theorem Mode.le_whole (mode : Mode) {q : Rat} {n : Int} (h : n ≤ q) : n ≤ mode.whole q :=
-  Rat.floor_intCast n ▸ (mode.whole_between h Rat.le_refl).1
-
 theorem Mode.whole_zero (mode : Mode) : mode.whole 0 = 0 :=
-  Int.le_antisymm (mode.whole_le Rat.le_refl) (mode.le_whole Rat.le_refl)
+  have between := mode.whole_between (Rat.le_refl (a := (0 : Int))) Rat.le_refl
+  Int.le_antisymm (Rat.ceil_intCast 0 ▸ between.2) (Rat.floor_intCast 0 ▸ between.1)
 
 theorem remainder_int (n : Int) {modulus : Nat} (pos : 0 < modulus) : remainder n modulus = (n % modulus : Int) := by
   rw [remainder, ← Rat.intCast_natCast, floor_int_div (by omega), Int.emod_def, Rat.intCast_sub, Rat.intCast_mul]
 
-theorem floorRoot_mono {a b : Rat} (h : a ≤ b) : floorRoot a ≤ floorRoot b := by
-  have le : a.floor.toNat ≤ b.floor.toNat := Int.toNat_le_toNat (Rat.floor_monotone h)
-  have squares := Nat.lt_of_le_of_lt (Nat.le_trans (Nat.sqrt_le _) le) (Nat.lt_succ_sqrt _)
-  exact Int.ofNat_le.mpr (Nat.le_of_lt_succ (Nat.mul_self_lt_mul_self_iff.mp squares))
+theorem floorRoot_le {a : Rat} {k : Nat} : floorRoot a ≤ k ↔ a < (((k + 1) * (k + 1) : Nat) : Int) := by
+  rw [← Rat.floor_lt_iff, floorRoot, Int.ofNat_le, ← Int.toNat_lt' (Nat.mul_pos k.succ_pos k.succ_pos)]
+  generalize a.floor.toNat = n
+  exact ⟨fun le => Nat.lt_of_lt_of_le n.lt_succ_sqrt (Nat.mul_self_le_mul_self (Nat.succ_le_succ le)),
+    fun lt => Nat.le_of_lt_succ (Nat.mul_self_lt_mul_self_iff.mp (Nat.lt_of_le_of_lt n.sqrt_le lt))⟩
+
+theorem floorRoot_mono {a b : Rat} (h : a ≤ b) : floorRoot a ≤ floorRoot b :=
+  floorRoot_le.mpr (Std.lt_of_le_of_lt h (floorRoot_le.mp (Int.le_refl _)))
 
 end Rulec

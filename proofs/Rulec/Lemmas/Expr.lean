@@ -82,7 +82,7 @@ theorem Built.product_sound {b out : Built} {extent a p q} (sat : b.model.Sat P)
     obtain ⟨σ, -, known⟩ := sat.witness
     obtain ⟨rfl, rfl⟩ := values σ known
     exact (Form.eval_multiple onA σ).mul (Form.eval_multiple onB σ)
-  refine (sat.declare ok n fun σ known (is : σ x = n) => ⟨?_, by simp, by simp, ?_, by simp⟩).mono
+  refine (sat.declare ok n fun σ known (is : σ x = n) => ⟨?_, nofun, by simp, ?_, nofun, nofun⟩).mono
     fun σ known => ⟨known.1, by rw [Form.eval_var, product, ← known.2]⟩
   · exact is ▸ (product ▸ inside).mem_codes pos
   · rintro _ _ _ ⟨⟩; simp [values σ known, product, is]
@@ -121,13 +121,8 @@ theorem Model.Sat.remainder {a extent modulus} {n : Int} (sat : m.Sat P)
   · rw [value σ known.1, Form.eval_addScaled, Form.eval_var, Form.eval_var, is, known.2, Rat.mul_one, Rat.mul_one,
       ← Rat.intCast_natCast, ← Rat.intCast_mul, ← Rat.intCast_add, Int.emod_add_mul_ediv]
 
-/-- A whole number of which only the interval is known. -/
-theorem Model.Sat.bounded {extent : Extent} {n : Int} (sat : m.Sat P)
-    (ok : m.declare [{ name := x, domain := extent.codes 1 }] = .ok m') (inside : extent.Holds n) :
-    m'.Sat fun σ => P σ ∧ (Form.var x).eval σ = n :=
-  have mem := Extent.Holds.mem_codes (n := n) (step := 1) (by rwa [Rat.mul_one]) (by decide)
-  (sat.declare ok n fun σ _ is => Variable.holds_plain (is ▸ mem)).mono
-    fun σ known => ⟨known.1, by rw [Form.eval_var, Rat.mul_one, known.2]⟩
+theorem Extent.Holds.mem_whole {extent : Extent} {n : Int} (inside : extent.Holds n) : n ∈ extent.codes 1 :=
+  Extent.Holds.mem_codes (by rwa [Rat.mul_one]) (by decide)
 
 variable [Strings] {slots : Slots} {env : Env}
 
@@ -262,8 +257,10 @@ theorem Expr.build_sound {owner count out} {e : Expr} (h : slots.Hold env) (vali
       fun σ known => ⟨known.1.1, by rw [Form.eval_var, known.2]; exact (Kind.amount_ordered ordered (.num _)).symm⟩
   case allocate t c s =>
     obtain ⟨model, ok, rfl⟩ := ok
-    exact (sat.bounded ok (holds.2 _ rfl)).mono
-      fun σ known => ⟨known.1, known.2.trans (Kind.amount_ordered holds.1 (.num _)).symm⟩
+    have mem := (holds.2 _ rfl).mem_whole
+    exact (sat.declare ok _ fun σ _ is => Variable.holds_plain (is ▸ mem)).mono
+      fun σ known =>
+        ⟨known.1, by rw [Form.eval_var, Rat.mul_one, known.2]; exact (Kind.amount_ordered holds.1 (.num _)).symm⟩
   case branch test a b iht iha ihb =>
     obtain ⟨tested, okT, yes, okA, no, okB, ok⟩ := ok
     conditions agree
@@ -296,10 +293,10 @@ theorem Expr.build_sound {owner count out} {e : Expr} (h : slots.Hold env) (vali
     have sat := ihb (valid.part b) hasB (iha (valid.part a) hasA sat coded okA) (fun σ known => coded σ known.1) okB
     rw [Kind.amount_ordered ordered, Kind.amount_ordered (Kind.ordered_of_scalar scalar)] at sat
     have mem := Extent.Holds.mem_codes (holds.2 _ rfl) pos
-    refine (sat.declare ok _ fun σ known is => ⟨is ▸ mem, by simp, by simp, by simp, ?_⟩).mono fun σ known =>
+    refine (sat.declare ok _ fun σ known is => ⟨is ▸ mem, nofun, by simp, nofun, ?_, nofun⟩).mono fun σ known =>
       ⟨known.1.1.1, by rw [Form.eval_var, known.2]; exact (Kind.amount_ordered ordered (.num _)).symm⟩
-    rintro _ _ _ ⟨⟩
-    exact ⟨pos, mode, by rw [known.1.2, known.2]; exact is⟩
+    rintro _ _ _ _ ⟨⟩
+    exact ⟨pos, by rw [known.1.2, known.2]; exact is⟩
   case remainder a modulus ih =>
     obtain ⟨built, okA, model, ok, rfl⟩ := ok
     conditions agree
@@ -315,8 +312,13 @@ theorem Expr.build_sound {owner count out} {e : Expr} (h : slots.Hold env) (vali
   case root a ih =>
     obtain ⟨built, okA, model, ok, rfl⟩ := ok
     conditions agree
-    exact ((ih (valid.part a) agree.1 sat coded okA).bounded ok (holds.2 _ rfl)).mono
-      fun σ known => ⟨known.1.1, known.2⟩
+    have sat := ih (valid.part a) agree.1 sat coded okA
+    rw [Kind.amount_ordered (Kind.ordered_of_scalar agree.2)] at sat
+    have mem := (holds.2 _ rfl).mem_whole
+    refine (sat.declare ok _ fun σ known is => ⟨is ▸ mem, nofun, by simp, nofun, nofun, ?_⟩).mono fun σ known =>
+      ⟨known.1.1, by rw [Form.eval_var, Rat.mul_one, known.2]; rfl⟩
+    rintro _ ⟨⟩
+    rw [known.2]; exact is
   case orElse x fallback ih =>
     obtain ⟨built, okF, ok⟩ := ok
     conditions agree

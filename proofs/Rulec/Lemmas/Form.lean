@@ -93,6 +93,12 @@ theorem Cmp.lt_facts {a b : Form} (h : a.eval σ < b.eval σ) : Facts.Hold (Cmp.
 theorem Cmp.eq_facts {a b : Form} (h : a.eval σ = b.eval σ) : Facts.Hold (Cmp.eq.facts a b) σ :=
   Cmp.facts_hold (decide_eq_true h)
 
+theorem Cmp.count_le {x} {k : Int} (h : σ x ≤ k) : Facts.Hold (Cmp.le.facts (.var x) (.const k)) σ :=
+  Cmp.le_facts (by rwa [Form.eval_var, Form.eval_const, Rat.mul_one, Rat.intCast_le_intCast])
+
+theorem Cmp.count_ge {x} {k : Int} (h : k ≤ σ x) : Facts.Hold (Cmp.ge.facts (.var x) (.const k)) σ :=
+  Cmp.le_facts (by rwa [Form.eval_var, Form.eval_const, Rat.mul_one, Rat.intCast_le_intCast])
+
 theorem Cmp.exists_opposite {op : Cmp} {a b} (h : ¬op.holds a b = true) :
     ∃ other ∈ op.opposites, other.holds a b = true := by
   cases op <;> simp [holds, opposites] at h ⊢ <;> grind

@@ -17,12 +17,12 @@ variable {σ : Assignment} {m m' : Model} {P Q : Assignment → Prop}
 @[simp] theorem Box.holds_append {a b : Box} : Box.Holds (a ++ b) σ ↔ a.Holds σ ∧ b.Holds σ := List.forall_mem_append
 
 theorem Variable.holds_plain {name domain} (h : σ name ∈ domain) : Variable.Holds { name, domain } σ :=
-  ⟨h, by simp, by simp, by simp, by simp⟩
+  ⟨h, nofun, by simp, nofun, nofun, nofun⟩
 
 theorem Variable.holds_choice {name domain} {choice : List Alternative} (h : σ name ∈ domain)
     (one : ∃ a ∈ choice, a.Holds σ) :
     Variable.Holds { name, domain, choice := some choice.toArray } σ :=
-  ⟨h, by simpa using one, by simp, by simp, by simp⟩
+  ⟨h, by simpa using one, by simp, nofun, nofun, nofun⟩
 
 theorem Model.Holds.find (h : m.Holds σ) {x v} (found : m.find x = .ok v) : v.name = x ∧ v.Holds σ := by
   rw [Model.find, need_ok] at found

@@ -119,7 +119,7 @@ theorem RowSet.fired_holds {columns} {first : Row}
   have mem := List.mem_of_find?_eq_some found
   obtain ⟨fires, i, inside, at_i, before⟩ := List.find?_eq_some_iff_getElem.mp found
   have index : first.index = i := indexed (first, i) (List.mem_zipIdx_iff_getElem?.mpr (by simp [inside, at_i]))
-  refine ⟨by simp [RowSet.fired, RowSet.boxes, is]; omega, ?_, fun j box got holds => ?_, nofun, nofun⟩
+  refine ⟨by simp [RowSet.fired, RowSet.boxes, is]; omega, ?_, fun j box got holds => ?_, nofun, nofun, nofun⟩
   · rintro _ ⟨⟩
     refine ⟨_, List.mem_toArray.mpr (List.mem_map_of_mem (List.mem_map_of_mem mem)), ?_, ?_⟩
     · refine Box.holds_cons.mpr ⟨IntSet.mem_point.mpr is, Box.holds_append.mpr ⟨(same first mem).mpr fires, ?_⟩⟩

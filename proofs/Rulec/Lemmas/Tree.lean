@@ -73,25 +73,50 @@ theorem weigh_sound {fact start weights sum} (ok : weigh fact start weights = .o
     have := Rat.mul_le_mul_of_nonneg_left (facts _ f found) (Rat.le_of_lt pos)
     exact ih ok (by rw [Form.eval_addScaled]; grind)
 
-theorem quotientCases_hold {v a b : Form} {mode : Mode} {grid} (pos : 0 < grid) (count : Int)
-    (value : v.eval σ = mode.round (quotient (a.eval σ) (b.eval σ)) grid) :
-    ∃ facts ∈ quotientCases v a b (count * grid), Facts.Hold facts σ := by
-  have scaled {j k : Int} (le : j ≤ k) : j * grid ≤ k * grid :=
-    Rat.mul_le_mul_of_nonneg_right (Rat.intCast_le_intCast.mpr le) (Rat.le_of_lt pos)
+theorem Mode.whole_le_iff (mode : Mode) (q : Rat) (k : Int) :
+    mode.whole q ≤ k ↔ if mode.includesLimit k then q ≤ mode.limit k else q < mode.limit k := by
+  have moves := mode.whole_moves q
+  have odd (even : mode = .halfEven) := even ▸ Mode.whole_odd q
+  generalize mode.whole q = n at moves odd
+  have cast {i j : Int} (le : i + 1 ≤ j) : (i : Rat) + 1 ≤ j := by simpa using Rat.intCast_le_intCast.mpr le
+  have sign : (0 ≤ k ∧ (0 : Rat) ≤ k) ∨ (k < 0 ∧ (k : Rat) + 1 ≤ 0) :=
+    (Int.lt_or_le k 0).symm.imp (fun h => ⟨h, Rat.intCast_nonneg.mpr h⟩) fun h => ⟨h, cast (j := 0) h⟩
+  have near : (n < k ∧ (n : Rat) + 1 ≤ k) ∨ (n = k ∧ (n : Rat) = k) ∨ (n = k + 1 ∧ (n : Rat) = k + 1)
+      ∨ (k + 1 < n ∧ (k : Rat) + 1 + 1 ≤ n) := by
+    rcases show n < k ∨ n = k ∨ n = k + 1 ∨ k + 1 < n by omega with h | h | h | h
+    · exact .inl ⟨h, cast h⟩
+    · simp [h]
+    · simp [h]
+    · exact .inr (.inr (.inr ⟨h, by simpa using cast h⟩))
+  clear cast
+  cases mode <;> simp only [Moves, includesLimit, limit, decide_eq_true_eq] at moves ⊢
+  all_goals generalize (n : Rat) = rounded, (k : Rat) = count at *; grind (splits := 20)
+
+theorem quotientCases_hold {x} {a b : Form} {mode : Mode} {grid} (pos : 0 < grid) (k : Int)
+    (value : σ x = mode.whole (quotient (a.eval σ) (b.eval σ) / grid)) :
+    ∃ facts ∈ quotientCases x mode a b grid k, Facts.Hold facts σ := by
   simp only [quotientCases, List.mem_cons, exists_eq_or_imp, Facts.hold_append]
-  rw [Mode.round, quotient] at value
+  rw [quotient] at value
   split at value <;> rename_i sign
   · have positive : Facts.Hold (Cmp.gt.facts b (.const 0)) σ := Cmp.lt_facts (by simpa using sign)
-    by_cases below : a.eval σ ≤ count * grid * b.eval σ
-    · refine .inr (.inl ⟨⟨positive, Cmp.le_facts (by simpa using below)⟩, Cmp.le_facts ?_⟩)
-      rw [value, Form.eval_const]
-      exact scaled (mode.whole_le ((div_le_iff pos).mpr ((div_le_iff sign).mpr below)))
-    · have above := Rat.not_le.mp below
-      refine .inr (.inr (.inl ⟨⟨positive, Cmp.lt_facts (by simpa using above)⟩, Cmp.le_facts ?_⟩))
-      rw [value, Form.eval_const]
-      exact scaled (mode.le_whole ((le_div_iff pos).mpr ((le_div_iff sign).mpr (Rat.le_of_lt above))))
+    have side := mode.whole_le_iff (a.eval σ / b.eval σ / grid) k
+    simp only [← value, div_le_iff pos, div_le_iff sign, Rat.div_lt_iff pos, Rat.div_lt_iff sign] at side
+    by_cases below : σ x ≤ k
+    · refine .inr (.inl ⟨⟨positive, Cmp.facts_hold ?_⟩, Cmp.count_le below⟩)
+      split <;> simp_all [Cmp.holds]
+    · refine .inr (.inr (.inl ⟨⟨positive, Cmp.facts_hold ?_⟩, Cmp.count_ge (Int.not_le.mp below)⟩))
+      rw [side] at below
+      split <;> rename_i included <;> simpa [included, Cmp.holds, Rat.not_le, Rat.not_lt] using below
   · exact .inl ⟨Cmp.le_facts (by simpa using Rat.not_lt.mp sign),
       Cmp.eq_facts (by simp [value, Rat.div_def, Mode.whole_zero])⟩
+
+theorem rootCases_hold {x} {a : Form} (k : Nat) (value : σ x = floorRoot (a.eval σ)) :
+    ∃ facts ∈ rootCases x a k, Facts.Hold facts σ := by
+  have side := value ▸ floorRoot_le (a := a.eval σ) (k := k)
+  by_cases below : σ x ≤ k
+  · exact ⟨_, .head _, Facts.hold_append.mpr ⟨Cmp.lt_facts (Form.eval_const.symm ▸ side.mp below), Cmp.count_le below⟩⟩
+  · refine ⟨_, .tail _ (.head _), Facts.hold_append.mpr ⟨Cmp.le_facts ?_, Cmp.count_ge (Int.not_le.mp below)⟩⟩
+    rw [Form.eval_const]; exact Rat.not_lt.mp (mt side.mpr below)
 
 /-- The assignment is in the branch, and those of `rows` that it matches are still live. -/
 structure Branch.Has (b : Branch) (σ : Assignment) (matching rows : List (Row × Box)) : Prop where
@@ -151,11 +176,15 @@ theorem Node.children_sound {leaf node children} (holds : m.Holds σ) (h : b.Has
     · rfl
     · exact Rat.mul_comm ..
   case quotient x count =>
-    obtain ⟨v, found, ⟨dividend, divisor, grid⟩, quotient, rfl⟩ := ok
+    obtain ⟨v, found, _, quotient, rfl⟩ := ok
     obtain ⟨rfl, met⟩ := holds.find found
-    obtain ⟨pos, mode, value⟩ := met.quotient _ _ _ quotient
-    obtain ⟨facts, mem, hold⟩ := quotientCases_hold (σ := σ) (v := .var v.name grid) (a := dividend) (b := divisor)
-      (mode := mode) pos count (by rw [Form.eval_var, value, Mode.round])
+    obtain ⟨pos, value⟩ := met.quotient _ _ _ _ quotient
+    obtain ⟨facts, mem, hold⟩ := quotientCases_hold pos count value
+    exact .inl ⟨_, List.mem_map_of_mem mem, h.assume ⟨Box.holds_nil, hold⟩⟩
+  case root x count =>
+    obtain ⟨v, found, _, root, rfl⟩ := ok
+    obtain ⟨rfl, met⟩ := holds.find found
+    obtain ⟨facts, mem, hold⟩ := rootCases_hold count (met.root _ root)
     exact .inl ⟨_, List.mem_map_of_mem mem, h.assume ⟨Box.holds_nil, hold⟩⟩
   case empty x =>
     obtain ⟨s, found, empty, -⟩ := ok
