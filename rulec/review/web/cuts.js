@@ -18,8 +18,8 @@ const exactly = (text) => new Affine(fractionOf(text));
 /** One run of the rule, for every wire value of the plotted input from `low` to `high`. */
 class Run {
   splitAfter = null; // the first value that is known to deserve a split
-  bends = []; // where a `min` or a `max` changes sides, and the ends of a staircase of few steps
-  isSplitExact = false; // whether the last test that could go both ways is on a straight line
+  bends = []; // where a `min`, a `max` or an `if` changes sides, and the ends of a staircase of few steps
+  lastSplit = null; // where the last test that could go both ways does so, and whether exactly there
   operations = 0;
 
   constructor(low, high) {
@@ -39,9 +39,9 @@ class Run {
 
   /** Gives up on this interval, as `number` may be on either side of `level`. */
   split(number, level) {
-    this.isSplitExact = !number.error[0];
-    if (this.isSplitExact) {
-      this.splitAfter = this.crossing(number, level);
+    this.lastSplit = { at: this.crossing(number, level), isExact: !number.error[0] };
+    if (this.lastSplit.isExact) {
+      this.splitAfter = this.lastSplit.at;
     }
     throw SPLIT;
   }
@@ -122,7 +122,11 @@ class Run {
     try {
       isTrue = test();
     } catch (signal) {
-      if (signal !== SPLIT || this.isSplitExact) {
+      if (signal !== SPLIT) {
+        throw signal;
+      }
+      this.bends.push(this.lastSplit.at);
+      if (this.lastSplit.isExact) {
         throw signal;
       }
       const [one, other] = [then(), otherwise()];

@@ -119,10 +119,13 @@ function shown(port, value) {
  */
 function answerOf(version, { inputs, items }) {
   const calling = data.versions[version];
-  const record = (item) => Object.fromEntries(calling.fields.flatMap((key, at) => (key ? [[key, item[at]]] : [])));
+  const sent = (port, value) => (port.kind === "digits" && value !== null ? entryOf(port, value) : value);
+  const field = (key, at, item) => (key ? [[key, sent(data.list.fields[at], item[at])]] : []);
+  const record = (item) => Object.fromEntries(calling.fields.flatMap((key, at) => field(key, at, item)));
+  const given = calling.inputs.map((at) => sent(data.inputs[at], inputs[at]));
   const list = calling.fields ? [items.map(record)] : [];
   try {
-    const [out, trace] = globalThis[`${version}Rule`](...calling.inputs.map((at) => inputs[at]), ...list);
+    const [out, trace] = globalThis[`${version}Rule`](...given, ...list);
     const output = (key) => (calling.bare ? out : out[key]);
     return { outputs: calling.outputs.map((key) => (key ? output(key) : undefined)), trace };
   } catch (error) {
