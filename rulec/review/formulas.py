@@ -132,6 +132,8 @@ def _of_the_calendar(formula: Operation) -> Prose:
     else:
         lacking = say("where a month lacks the day, the first of the next stands in")
     match formula.operator, given:
+        case "add_months", [day, "1"]:
+            return say("[1 month after {day}; {rule}]", day=day, rule=lacking)
         case "add_months", [day, count]:
             return say("[{count} months after {day}; {rule}]", count=count, day=day, rule=lacking)
         case "months_between", [a, b]:

@@ -67,7 +67,7 @@ def value(it: Value, type_: Type, written_unit: str = "", units: Units = _NO_UNI
     if isinstance(it, bool):
         return say("yes") if it else say("no")
     if isinstance(it, str):
-        return f"“{it}”" if type_.kind == "string" or it != it.strip() or not it else named(it)
+        return f"“{it}”" if type_.kind == "string" or it != it.strip() else named(it)
     return figure(it, type_, written_unit, units)
 
 

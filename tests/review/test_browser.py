@@ -20,6 +20,7 @@ KINDS = [
     "finance/ledger_limits",
     "law/mailing_consent",
     "lifecycles/rental_deposit",
+    "pricing/aws_api_gateway",
     "pricing/cart_delivery",
     "pricing/coupon_choice",
     "shipping/label_text",

@@ -56,6 +56,8 @@ def _cell(
         text = (phrases.value if isinstance(port, Input) else phrases.output)(
             given.value, port.type
         )
+    if port.type.kind == "date" and not port.type.is_list:
+        return Cell(text, "unbroken")
     return Cell(text, "figure" if port.type.is_numeric else "")
 
 
