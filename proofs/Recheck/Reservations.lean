@@ -26,11 +26,16 @@ def rowReservations (c : Certificate) : List Reservation :=
     ++ (written (c.rowsWhere (· matches .unknown))).map (fun id => .notProved s!"that {title id} can fire")
     ++ (written c.deadRows).map fun id => .neverFires (title id)
 
+def spelledAs : Kind → String
+  | .date => "a date"
+  | .time => "a time"
+  | _ => "digits"
+
 def contractReservations (c : Contract) (origin : Origin) : List Reservation :=
   .trusted s!"that the certificate's reading of {origin.file} allows every message that the contract does"
     :: origin.unread.map (fun condition => .trusted s!"{origin.file}: {condition} was not read")
     ++ (c.readings.filter (·.sendsUnreadText)).map
-      (fun r => .trusted s!"that the text sent for {r.input.name} is a value that the rule admits")
+      (fun r => .trusted s!"that the text sent for {r.input.name} is {spelledAs r.input.type.kind} that the rule admits")
     ++ (c.readings.filter (·.tree.isNone)).map
       (fun r => .notProved s!"that {origin.file} keeps {r.input.name} to what the rule admits")
     ++ (c.constraints.filter (·.2.isNone)).map fun (i, _) => .notProved s!"that {origin.file} keeps constraint {i + 1}"
