@@ -5,6 +5,7 @@ ordinals      numbers the values of a message, so that each field is one integer
 schema, proto read a contract into a `Condition`, which may allow more than it does and never less
 encoded       joins that condition with what each input receives, as a system for the solver
 requirements  proves that the rule admits every allowed message, and finds rows that none reaches
+breaches      says which messages may break a constraint that is a formula
 requests      builds a whole message that shows a fault
 """
 

@@ -11,10 +11,12 @@ from rulec.contracts.contract import Contract
 from rulec.contracts.encoded import EncodedShape
 from rulec.contracts.files import ContractFiles, blamed_on
 from rulec.contracts.projections import Projected, resolve
-from rulec.contracts.requirements import Requirements
+from rulec.contracts.requirements import Requirements, behind
+from rulec.core.names import is_word
 from rulec.front.resolve import Names, Reader
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, Findings, TooManyFindings, duplicate
+from rulec.origin.formulas import spell_formula
 from rulec.origin.spans import Spans
 from rulec.origin.written import Shape, WrittenRule
 from rulec.report.finding import Finding, Fix, Prose, say
@@ -109,14 +111,31 @@ class Checker:
             for at, constraint in enumerate(rule.constraints)
             if constraint.left in encoded.inputs and constraint.right in encoded.inputs
         }
+        self._check_conditions(required)
         required.reaches_rows(self._spans)
         self._findings.extend(required.findings)
         self.evidence.append(encoded.certified(name, inputs, constraints))
         self.remarks += encoded.unread_notes() + encoded.trust_notes()
 
+    def _check_conditions(self, required: Requirements) -> None:
+        """The constraints that are formulas. A re-checker takes them on trust."""
+        rule, from_shape = self.rule, required.encoded.inputs.keys()
+        formulas = rule.origin.constraints[len(rule.constraints) :]
+        for condition, formula in zip(rule.conditions(), formulas, strict=True):
+            names = set(behind(rule, condition.expression)[0])
+            if names and names <= from_shape:
+                span = self._spans.values[condition.name]
+                required.meets(condition.expression, condition.refusal, span)
+            elif not names.isdisjoint(from_shape):
+                remark = say(
+                    "not checked: that calls meet `{text}`, which reads inputs of several sources",
+                    text=spell_formula(formula),
+                )
+                self.remarks += [remark] * (remark not in self.remarks)
+
 
 def _check_agreement(line: tree.ContractImport, enum: tree.Enum, theirs: list[str]) -> None:
-    ours = [value.name.alias for value in enum.values]
+    ours = [_as_sent(value.name, theirs) for value in enum.values]
     notes, our_set, their_set = [], set(ours), set(theirs)
     if added := [value for value in dict.fromkeys(theirs) if value not in our_set]:
         notes.append(say("Only in the contract: {values}.", values=", ".join(added)))
@@ -125,6 +144,12 @@ def _check_agreement(line: tree.ContractImport, enum: tree.Enum, theirs: list[st
     if notes:
         fault = Fault("E032", line.enum.span, say("its values are not the contract's"), *notes)
         raise fault.also(enum.name.span, say("declared here"))
+
+
+def _as_sent(value: tree.Name, theirs: list[str]) -> str:
+    """Its alias. A value that needs quotes is its own text, unless the contract has the alias."""
+    is_aliased = is_word(value.text) or (value.text not in theirs and value.alias in theirs)
+    return value.alias if is_aliased else value.text
 
 
 def _unhandled(warning: Finding) -> Finding:

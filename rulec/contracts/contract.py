@@ -38,7 +38,8 @@ class Field(NamedTuple):
     enum_name: str = ""
     words: frozenset[str] | None = None  # the only strings that a schema lets it hold, if it says
     named: frozenset[str] = frozenset()  # the strings that some branch of its schema lists
-    has_time: bool = False  # a string in the format `date-time`
+    formats: frozenset[str] = frozenset()  # that its schema gives a string
+    has_pattern: bool = False
 
 
 def short_name(enum: str, value: str) -> str:
@@ -174,5 +175,6 @@ class Narrowing(NamedTuple):
     numbers: tuple[int, int] | None = None
     lengths: tuple[int, int] | None = None
     dates: tuple[str, str] | None = None
+    pattern: str = ""
     values: tuple[str | int, ...] | None = None
     kind: str = ""

@@ -1,10 +1,11 @@
 """Encodes one shape, with the inputs that are read from it, as a system for the solver."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from rulec import intsets
-from rulec.contracts import filter_notes, ordinals
+from rulec.contracts import filter_notes, fixed_forms, ordinals
+from rulec.contracts.conditions import Condition
 from rulec.contracts.contract import Contract, Reading
 from rulec.contracts.model import Model
 from rulec.contracts.ordinals import Path
@@ -19,17 +20,24 @@ _MOST_PARTS_SHOWN = 20
 
 class EncodedShape:
     def __init__(
-        self, contract: Contract, inputs: Sequence[Projected], reading: Reading | None = None
+        self,
+        contract: Contract,
+        inputs: Sequence[Projected],
+        reading: Reading | None = None,
+        only: Callable[[Mapping[str, Received]], Condition] | None = None,
     ) -> None:
-        self.contract = contract
+        """With `only`, the model has just those of the contract's messages that meet it."""
+        self.contract, self.only = contract, only
         self.inputs = {projected.given.name: projected for projected in inputs}
         self.reading = reading = reading or Reading(projected.path for projected in inputs)
         for _ in reading.passes():
             allowed = contract.allowed(reading)
             self.received = {name: received_by(p, reading) for name, p in self.inputs.items()}
         self.model = Model(allowed, reading)
-        for read in self._dates():
+        for read in self._sent_as_text("date", *fixed_forms.KINDS):
             self._limit_trust(read)
+        if only:
+            self.model = Model(allowed & only(self.received), reading)
 
     def unread_notes(self, on_way_to: Sequence[Path] = ()) -> list[Prose]:
         """What the reading left out: everywhere, or on the way to these fields."""
@@ -47,10 +55,16 @@ class EncodedShape:
     def trust_notes(self) -> list[Prose]:
         dates = [
             say("not checked: that the contract sends {name} only dates in its range", name=name)
-            for name in (read.given.name for read in self._dates() if read.texts)
+            for name in (read.given.name for read in self._sent_as_text("date") if read.texts)
+        ]
+        forms = [
+            say("not checked: that the contract sends {name} only text that it takes", name=name)
+            for name, read in self.received.items()
+            if read.given.type.kind in fixed_forms.KINDS and read.texts != intsets.of(read.words)
         ]
         filters = ((name, projected.projection.where) for name, projected in self.inputs.items())
-        return dates + [note for name, how in filters if how for note in filter_notes(name, how)]
+        of_filters = (note for name, how in filters if how for note in filter_notes(name, how))
+        return [*dates, *forms, *of_filters]
 
     def certified(
         self, shape: str, inputs: Mapping[str, Tree | None], constraints: Mapping[int, Tree | None]
@@ -68,16 +82,16 @@ class EncodedShape:
             "unread": list(self.reading.unread),
         }
 
-    def _dates(self) -> list[Received]:
-        return [read for read in self.received.values() if read.given.type.kind == "date"]
+    def _sent_as_text(self, *kinds: str) -> list[Received]:
+        return [read for read in self.received.values() if read.given.type.kind in kinds]
 
     def _limit_trust(self, read: Received) -> None:
-        """Few contracts can bound a date. Where one lists or bounds them, they are checked."""
+        """Where a contract lists the strings, or bounds them as dates, they are checked."""
 
         def is_excluded(ordinal: int) -> bool:
             return self.model.refutes({read.variable: intsets.only(ordinal)}, Budget(_DATE_BUDGET))
 
         if is_excluded(ordinals.OTHER_TEXT):
-            read.texts = ()
+            read.texts = intsets.of(read.words)
         elif any(map(is_excluded, ordinals.DATES[0])):
             read.texts = intsets.subtract(read.texts, ordinals.DATES)

@@ -68,6 +68,7 @@ class Words:
 
     def __init__(self) -> None:
         self.known: dict[str, int] = {"": _FIRST_WORD}
+        self.probes: set[str] = set()  # those on which a schema's `pattern` is tried
 
     def ordinal(self, text: str) -> int:
         if (day := parse_day(text)) is not None:

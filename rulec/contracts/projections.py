@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 from msgspec.structs import replace
 
 from rulec import intsets
-from rulec.contracts import ordinals
+from rulec.contracts import fixed_forms, ordinals
 from rulec.contracts.contract import Contract, Field, Reading, short_name
 from rulec.contracts.model import Model
 from rulec.contracts.ordinals import ONLY_MISSING, ONLY_OBJECT, Path
@@ -29,6 +29,8 @@ _SUITING = {
     "enum": {"string", "enum"},
     "string": {"string", "enum"},
     "date": {"string"},
+    "time": {"string"},
+    "digits": {"string"},
 }
 _OF_EMPTY_LIST = {"any": False, "all": True, "count": 0}
 _KINDS_BUDGET = 40_000
@@ -102,9 +104,13 @@ def _check_type(given: Input, form: str, leaf: Field, span: Span) -> None:
     if misfits := sorted(leaf.kinds - suiting):
         note = say("This needs {kind}.", kind=_named(max(suiting)))
         raise _misfit(span, _named(misfits[0]), note)
-    if given.type.kind == "date" and leaf.has_time:
+    if given.type.kind == "date" and "date-time" in leaf.formats:
         note = say("A date is sent as YYYY-MM-DD, with `format: date`.")
         raise _misfit(span, say("a date with a time"), note)
+    others = leaf.formats & {"date", "date-time", "time"}
+    if given.type.kind in fixed_forms.KINDS and others and not leaf.has_pattern:
+        note = say("Say how it is sent with a `pattern`: {text}", text=fixed_forms.pattern(given))
+        raise _misfit(span, say("a string in the format `{name}`", name=min(others)), note)
 
 
 def _misfit(span: Span, kind: Prose, *notes: Prose) -> Fault:
@@ -148,6 +154,8 @@ def _filter(
 ) -> Filter:
     owner = ".".join(token.text for token in written.path) + "[]"
     field, cell = _field(contract, (*path, 0), where.subject, owner), where.cell
+    if cell.limits or cell.formula:
+        raise Fault("E120", where.subject.span, say("`where` takes no name or formula"))
     misfits = sorted(field.kinds & {"bytes", "object", "list"})
     if misfits or (contract.has_defaults and field.default is None):
         kind = _named(misfits[0]) if misfits else say("a field whose default is no integer")

@@ -5,10 +5,10 @@ from fractions import Fraction
 from typing import Any
 
 from rulec import intsets
-from rulec.contracts import ordinals
+from rulec.contracts import fixed_forms, ordinals
 from rulec.contracts.conditions import Condition, any_of, within
 from rulec.contracts.contract import Reading
-from rulec.contracts.ordinals import ONLY_MISSING, ONLY_OBJECT, joined
+from rulec.contracts.ordinals import ONLY_MISSING, ONLY_OBJECT, Words, joined
 from rulec.contracts.projections import Projected
 from rulec.core.rule import Input
 from rulec.core.tables import Cell
@@ -27,8 +27,8 @@ class Received:
     numbers: IntSet = ()  # each is the wire integer plus the offset
     offset: int = 0
     values: dict[int, bool | str] = field(default_factory=dict)
-    texts: IntSet = ()  # some string: for a date, one that is taken on trust
-    words: dict[int, str] = field(default_factory=dict)  # those of `texts` that are known
+    texts: IntSet = ()  # some string: unless the input is one, it is taken on trust
+    words: dict[int, str | Fraction] = field(default_factory=dict)  # what the known `texts` mean
 
     @property
     def in_range(self) -> IntSet:
@@ -60,7 +60,7 @@ class Received:
             ordinals.ABSENT if self.given.type.optional and accepts(cell, None) else (),
             tuple((low + self.offset, high + self.offset) for low, high in numbers),
             intsets.of(known),
-            unknown if self.given.type.kind == "string" else (),
+            () if self.given.type.kind == "date" else unknown,
         )
 
     def certified(self) -> dict[str, Any]:
@@ -100,7 +100,7 @@ def received_by(projected: Projected, reading: Reading) -> Received:
         }
         return Received(given, variable, values=values)
     if kind == "string":
-        known = {ordinal: text for text, ordinal in words.known.items()}
+        known: dict[int, str | Fraction] = {ordinal: text for text, ordinal in words.known.items()}
         return Received(given, variable, texts=words.texts, words=known)
     if kind == "date":
         # A string is trusted to be a date in range, unless the contract names it for this field.
@@ -109,7 +109,23 @@ def received_by(projected: Projected, reading: Reading) -> Received:
         refused = intsets.subtract(intsets.of(map(words.ordinal, named)), ordinals.DATES)
         texts = intsets.subtract(words.texts, refused)
         return Received(given, variable, ordinals.DATES, ordinals.EPOCH, texts=texts)
+    if kind in fixed_forms.KINDS:
+        return _in_fixed_form(projected, variable, reading.words)
     return Received(given, variable, ordinals.INTEGERS)
+
+
+def _in_fixed_form(projected: Projected, variable: str, words: Words) -> Received:
+    """A string is trusted, but for the probes and those that the contract names for this field."""
+    given, leaf = projected.given, projected.fields[-1]
+    # No validator is sure to know a format, so what one of the contract's own means is trusted.
+    probes = [] if leaf.formats and not leaf.has_pattern else fixed_forms.probes(given)
+    words.probes.update(probes)
+    tried = {words.ordinal(text): text for text in (*probes, *sorted(leaf.named))}
+    refused = (at for at, text in tried.items() if fixed_forms.admitted_value(given, text) is None)
+    values = ((at, fixed_forms.admitted_value(given, text)) for text, at in words.known.items())
+    meant: dict[int, str | Fraction] = {at: value for at, value in values if value is not None}
+    texts = intsets.subtract(words.texts, intsets.of(refused))
+    return Received(given, variable, texts=texts, words=meant)
 
 
 def _summary(projected: Projected, listed: str, reading: Reading) -> str:

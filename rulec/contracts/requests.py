@@ -56,7 +56,7 @@ def _request(encoded: EncodedShape, asking: Asking, exact: Sequence[Path]) -> An
         reading.want(path)
         reading.words.ordinal(f"x{len(reading.words.known)}")
     for _ in range(_MOST_ROUNDS):
-        encoded = EncodedShape(encoded.contract, inputs, reading)
+        encoded = EncodedShape(encoded.contract, inputs, reading, encoded.only)
         if len(reading.paths) > _MOST_PATHS:
             return None
         region, facts = asking(encoded)

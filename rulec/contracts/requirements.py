@@ -3,13 +3,15 @@ W202), and each of its rows should be reached by one (W123, W124).
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NamedTuple
 
 from rulec import intsets
-from rulec.contracts import ordinals
+from rulec.contracts import fixed_forms, ordinals
+from rulec.contracts.breaches import Breach
+from rulec.contracts.conditions import Condition
 from rulec.contracts.contract import Narrowing
 from rulec.contracts.encoded import EncodedShape
 from rulec.contracts.ordinals import Path
@@ -17,11 +19,16 @@ from rulec.contracts.projections import Projected
 from rulec.contracts.received import Received
 from rulec.contracts.requests import Asking, find_request, preferred
 from rulec.core import refusals
-from rulec.core.expressions import OPPOSITE, relates
-from rulec.core.rule import Constraint
+from rulec.core.dataflow import Dataflow
+from rulec.core.expressions import OPPOSITE, Compare, Expression, Ref, names_in, relates
+from rulec.core.names import INTERNAL_ROWS, written_name
+from rulec.core.rule import Constraint, Definition, Rule
 from rulec.core.tables import Anything, Cell, RowId
 from rulec.core.types import day_text
 from rulec.evaluate import Refusal
+from rulec.evaluate.arithmetic import value_of
+from rulec.evaluate.calls import Values
+from rulec.evaluate.projections import project
 from rulec.evaluate.wire import read_input
 from rulec.intsets import Box, IntSet
 from rulec.origin.spans import Spans
@@ -62,7 +69,7 @@ class Requirements:
                 return True
             return False
 
-        answer = self._ask(asking, projected.span)
+        answer = self._ask(asking, projected.span, self.encoded)
         if not isinstance(answer, dict):
             return answer
         ordinal, fault = answer[read.variable], _at_fault(projected, answer)
@@ -74,13 +81,19 @@ class Requirements:
         if fix and fault.ordinal != ordinals.MISSING:
             notes += self.encoded.contract.notes_on_narrowing(fault.path)
         is_vague = ordinal in (ordinals.OTHER_TEXT, ordinals.OBJECT)
-        witness = Witness(None if is_vague else {name: self._wire(read, ordinal)}, request=request)
+        witness = Witness(
+            None if is_vague else {name: _wire(self.encoded, read, ordinal)}, request=request
+        )
         value = self._described(projected, ordinal, fault)
         self.findings.append(_finding("E122", projected.span, value, refusal, notes, witness, fix))
         return None
 
     def keeps(self, constraint: Constraint, span: Span) -> Tree | None:
         left, op, right = constraint.left, constraint.op, constraint.right
+        refusal = refusals.broken_constraint(constraint)
+        is_text = self.encoded.inputs[left].given.type.kind in fixed_forms.KINDS
+        if is_text and not self.meets(Compare(op, Ref(left), Ref(right)), refusal, span):
+            return None
 
         def asking(encoded: EncodedShape) -> tuple[Box, Sequence[Fact]]:
             one, other = encoded.received[left], encoded.received[right]
@@ -95,11 +108,13 @@ class Requirements:
             except Refusal:
                 return False
 
-        answer = self._ask(asking, span)
+        answer = self._ask(asking, span, self.encoded)
         if not isinstance(answer, dict):
             return answer
         sides = {name: self.encoded.received[name] for name in (left, right)}
-        shown = {name: self._wire(read, answer[read.variable]) for name, read in sides.items()}
+        shown = {
+            name: _wire(self.encoded, read, answer[read.variable]) for name, read in sides.items()
+        }
         values = ", ".join(f"{name} = {value}" for name, value in shown.items())
         one, other = (self.encoded.inputs[name] for name in (left, right))
         is_plain = not (one.projection.where or other.projection.where)
@@ -107,9 +122,53 @@ class Requirements:
         fix = self.encoded.contract.ordering(one.path, op, other.path) if is_plain else None
         request = find_request(self.encoded, asking, is_broken)
         notes = self._on_request(request, one.path, other.path)
-        refusal, witness = refusals.broken_constraint(constraint), Witness(shown, request=request)
+        witness = Witness(shown, request=request)
         self.findings.append(_finding("E123", span, values, refusal, notes, witness, fix))
         return None
+
+    def meets(self, test: Expression, refusal: str, span: Span) -> bool:
+        """Whether every message does. It is false after a finding, and leaves no evidence."""
+        rule, encoded = self.rule, self.encoded
+        names, definitions = behind(rule, test)
+        breaches: list[Breach] = []
+
+        def breaking(received: Mapping[str, Received]) -> Condition:
+            breaches.append(Breach(rule, received))
+            return breaches[-1].of(test, names)
+
+        def is_broken(received: dict[str, Any]) -> bool:
+            try:
+                values = Values(
+                    {n: read_input(rule, encoded.inputs[n].given, received) for n in names}
+                )
+            except Refusal:
+                return False
+            for definition in definitions:
+                values[definition.name] = value_of(definition.expression, values)
+            return not value_of(test, values)
+
+        broken = EncodedShape(encoded.contract, [*encoded.inputs.values()], only=breaking)
+        answer = self._ask(lambda _: ({}, ()), span, broken)
+        if not isinstance(answer, dict):
+            return answer is not None
+        request = find_request(broken, lambda _: ({}, ()), is_broken)
+        if request is not None:
+            shown = {name: project(encoded.inputs[name].given, request) for name in names}
+        elif breaches[0].is_exact:
+            reads = ((name, broken.received[name]) for name in names)
+            shown = {name: _wire(broken, read, answer[read.variable]) for name, read in reads}
+        else:
+            why = say(
+                "Only sums, multiples, `min`, `max` and comparisons are followed, and not the "
+                "order of times or digits. Generated code still refuses a bad call."
+            )
+            self._undecided(span, why)
+            return False
+        values = ", ".join(f"{name} = {value}" for name, value in shown.items())
+        notes = self._on_request(request, *(encoded.inputs[name].path for name in names))
+        witness = Witness(shown, request=request)
+        self.findings.append(_finding("E123", span, values, refusal, notes, witness, None))
+        return False
 
     def reaches_rows(self, spans: Spans) -> None:
         rule, encoded = self.rule, self.encoded
@@ -124,7 +183,7 @@ class Requirements:
             return all(region.values()) and encoded.model.refutes(region, self.budget.share())
 
         for table in (table for group in rule.sets() for table in group.tables):
-            for row in table.rows:
+            for row in (row for row in table.rows if row.number < INTERNAL_ROWS):
                 cells = list(zip(table.inputs, row.cells, strict=True))
                 tests = [
                     (n, c) for n, c in cells if n in encoded.inputs and not isinstance(c, Anything)
@@ -138,24 +197,25 @@ class Requirements:
                     label = say("no request gives {names} these values together", names=names)
                 else:
                     continue
-                span = spans.tables[table.name].rows[row.number].labelled(label)
+                span = spans.tables[written_name(table.name)].rows[row.number].labelled(label)
                 note = say("Either the row or the contract may be out of date.")
-                id_ = RowId(table.name, row.number)
+                id_ = RowId(written_name(table.name), row.number)
                 self.findings.append(
                     Finding(code, (span,), (note,), id_.table, id_.row, rows=(id_,))
                 )
 
-    def _ask(self, asking: Asking, span: Span) -> Point | Tree | None:
-        region, path_facts = asking(self.encoded)
-        answer = self.encoded.model.ask(
-            region, self.budget.share(), path_facts, preferred(self.encoded)
-        )
+    def _ask(self, asking: Asking, span: Span, encoded: EncodedShape) -> Point | Tree | None:
+        region, path_facts = asking(encoded)
+        answer = encoded.model.ask(region, self.budget.share(), path_facts, preferred(encoded))
         if not isinstance(answer, Unknown):
             return answer
-        label = say("neither proved nor refuted: that the contract keeps to this")
         note = say("Its conditions have too many cases. Generated code still refuses a bad call.")
-        self.findings.append(Finding("W202", (span.labelled(label),), (note,)))
+        self._undecided(span, note)
         return None
+
+    def _undecided(self, span: Span, why: Prose) -> None:
+        label = say("neither proved nor refuted: that the contract keeps to this")
+        self.findings.append(Finding("W202", (span.labelled(label),), (why,)))
 
     def _on_request(self, request: Any | None, *paths: Path) -> list[Prose]:
         unread = self.encoded.unread_notes(paths)
@@ -165,12 +225,6 @@ class Requirements:
         text = json.dumps(request, ensure_ascii=False)
         shown = text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}…"
         return [say("This request passes the validator: {request}", request=shown), *unread]
-
-    def _wire(self, read: Received, ordinal: int) -> Any:
-        if intsets.contains(read.numbers, ordinal):
-            number = ordinal - read.offset
-            return day_text(number) if read.given.type.kind == "date" else number
-        return "0.5" if ordinal == ordinals.FRACTION else self.encoded.reading.words.value(ordinal)
 
     def _on_absence(self, fault: _AtFault) -> list[Prose]:
         path, ordinal, field = fault
@@ -201,7 +255,22 @@ class Requirements:
         if ordinal == ordinals.FRACTION:
             return say("a number that may have a fraction")
         named = dict(reversed(projected.fields[-1].enum)).get(ordinal)
-        return named or json.dumps(self._wire(read, ordinal), ensure_ascii=False)
+        return named or json.dumps(_wire(self.encoded, read, ordinal), ensure_ascii=False)
+
+
+def behind(rule: Rule, test: Expression) -> tuple[list[str], list[Definition]]:
+    """The inputs and the definitions that a constraint reads, directly or not, each in order."""
+    definitions = [part for part in rule.body if isinstance(part, Definition)]
+    read = Dataflow(definitions).upstream(names_in(test))
+    inputs = [given.name for given in rule.inputs if given.name in read]
+    return inputs, [each for each in definitions if each.name in read]
+
+
+def _wire(encoded: EncodedShape, read: Received, ordinal: int) -> Any:
+    if intsets.contains(read.numbers, ordinal):
+        number = ordinal - read.offset
+        return day_text(number) if read.given.type.kind == "date" else number
+    return "0.5" if ordinal == ordinals.FRACTION else encoded.reading.words.value(ordinal)
 
 
 def _finding(
@@ -252,6 +321,10 @@ def _narrowing(encoded: EncodedShape, projected: Projected, fault: _AtFault) -> 
         return Narrowing(values=kept or tuple(dict.fromkeys(name for _, name in how.words)))
     if type_.is_numeric:
         return Narrowing(numbers=ends, kind=typed("integer", ordinals.INTEGERS))
+    if type_.kind in fixed_forms.KINDS:
+        return Narrowing(
+            pattern=fixed_forms.pattern(projected.given), kind=typed("string", words.texts)
+        )
     is_default = encoded.contract.has_defaults and words.text(ordinal) == ""
     if type_.kind == "date" and ends and intsets.contains(words.texts, ordinal) and not is_default:
         return Narrowing(dates=(day_text(ends[0]), day_text(ends[1])))

@@ -148,11 +148,9 @@ def _accepted(test: Expr, positions: _Positions) -> _Spans:
             return [span for part in parts for span in _accepted(part, positions)]
         case op.Compare() | op.Between() | op.Among() | op.StartsWith() | op.IsKind():
             raise _Unsuited
-        case op.Digits():
-            raise _Unsuited
         case op.Const() | op.Arithmetic() | op.Negate() | op.Wrap() | op.NoElements():
             raise _Unsuited
-        case op.Item() | op.Rank() | op.Position() | op.Magnitude():
+        case op.Item() | op.Rank() | op.Position() | op.Magnitude() | op.Digits():
             raise _Unsuited
 
 

@@ -27,7 +27,7 @@ class Harness(NamedTuple):
 
 class Workspace:
     def __init__(self, files: Mapping[str, bytes], plan: ProofPlan, certified: Certified) -> None:
-        self.loop_bound = max(plan.list_bound, plan.halvings)
+        self.loop_bound = max(plan.list_bound, plan.halvings, plan.longest_fixed)
         # Room for a few copies of the list, at 16 bytes for an optional field.
         self.stack_bytes = 256 + 32 * plan.list_bound * len(plan.rule.fields)
         self._file = f"{plan.rule.origin.alias}.rs"

@@ -32,18 +32,19 @@ def lines_of(prepared, ending):
 def beyond_a_schema(refused, schema):
     """A contradiction, a lone surrogate, or what the schema can only state in a description."""
     sent, error = json.dumps(refused["in"], ensure_ascii=False), refused["error"]
-    dates = re.fullmatch(r".* must be a date (from \S+ to [\d-]+)(, or null)?", error)
+    text = re.fullmatch(r".* must be (?:a date|a time|\d+ digits) (from .+?)(, or null)?", error)
     return (
         refused["refused"] == "contradiction"
         or "\ud800" in sent
         or error in schema.get("description", "").split("; ")
-        or bool(dates and dates[1] in json.dumps(schema) and outside(dates[1], sent))
+        or bool(text and text[1] in json.dumps(schema) and outside(text[1], sent))
     )
 
 
 def outside(limits, sent):
     _, low, _, high = limits.split()
-    return any(not low <= day <= high for day in re.findall(r'"(\d{4}-\d\d-\d\d)"', sent))
+    form = re.sub("[0-9]", "[0-9]", low)
+    return any(not low <= text <= high for text in re.findall(f'"({form})"', sent))
 
 
 @pytest.mark.campaign

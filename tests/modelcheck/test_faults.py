@@ -144,3 +144,22 @@ def test_rust_that_does_not_build_fails(session):
 def test_a_rule_with_nothing_to_draw(session):
     text = "rule flat\noutputs\n  days : number  round down(1)\nresult days = 3\n"
     assert statuses(model_checked(session, text)) == {"flat_answers": "proved"}
+
+
+ZONES = """rule zones
+inputs
+  code : digits[3]  range >=010 <=899
+outputs
+  hubs : digits[2][]
+table served
+policy collect
+| code  | -> hubs |
+| <=099 | 07      |
+| >=050 | 11      |
+"""
+
+
+def test_digits_and_a_list_output(session):
+    assert set(statuses(model_checked(session, ZONES)).values()) == {"proved"}
+    report = model_checked(session, ZONES, module=("<= 99", "<= 98"))
+    assert refutation(report, "zones_certified").counterexample.call == {"in": {"code": "099"}}

@@ -21,7 +21,7 @@ from tests.targets.test_python import mypy
 from tests.targets.test_typescript import STRICTER
 
 FOLDER = Path(__file__).parent / "messages"
-CASES = ("parcel", "basket", "door", "crate")
+CASES = ("parcel", "basket", "door", "crate", "visit")
 ENDINGS = {"python": "py", "typescript": "ts", "javascript": "mjs", "ruby": "rb", "php": "php"}
 
 each_target = pytest.mark.parametrize("target", ENDINGS)
@@ -52,6 +52,11 @@ def basket(*elements, **fields):
 def crate(*boxes, **fields):
     message = {"boxes": boxes or [{"cold": False, "size": 1} | fields]}
     return json.dumps({"in": {}, "from": {"crate": message}}).encode()
+
+
+def visit(own="1", **fields):
+    message = {"at": "09:30", "zip": "01234", "grade": "B+", "weight": 13} | fields
+    return json.dumps({"in": {"own": own}, "from": {"booking": message}}).encode()
 
 
 # A line, and either some inputs that it gives or the input whose refusal it gets.
@@ -130,6 +135,16 @@ READINGS = {
         (crate(size="3"), "large"),
         (crate(tag=True), "tagged"),
         (crate(tag={}), "tagged"),
+    ],
+    "visit": [
+        (visit(), {"at": "09:30", "left": None, "zip": "01234", "gate": None, "weight": 13}),
+        (visit(left="23:59", gate="00", grade="a\\b"), {"left": "23:59", "gate": "00"}),
+        *((visit(at=sent), "at") for sent in ("24:00", "9:30", "09:30\n", "09:60", 570, None)),
+        *((visit(zip=sent), "zip") for sent in ("1234", "01234\n", "90000", "０1234", 12345)),
+        (visit(left=""), "left"),
+        (visit(gate=10), "gate"),
+        (visit(weight=1.3), "weight"),
+        (visit(own="11", zip="x"), "own"),
     ],
 }
 

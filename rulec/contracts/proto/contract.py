@@ -1,5 +1,6 @@
 """Presents a proto message as a contract, or reads the values of a proto enum."""
 
+import json
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -60,8 +61,10 @@ class ProtoContract(Contract):
         if wanted.lengths:
             options.append("repeated = {{min_items: {}, max_items: {}}}".format(*wanted.lengths))
         if wanted.values:
-            listed = ", ".join(f'"{v}"' if isinstance(v, str) else str(v) for v in wanted.values)
+            listed = ", ".join(json.dumps(v, ensure_ascii=False) for v in wanted.values)
             options.append(f"{fields.type_name(field)} = {{in: [{listed}]}}")
+        elif wanted.pattern:
+            options.append(f'string.pattern = "{wanted.pattern}"')
         elif wanted.dates:
             test = "this >= '{}' && this <= '{}'".format(*wanted.dates)
             options.append(f'cel = {{id: "{field.name}_range", expression: "{test}"}}')

@@ -37,7 +37,8 @@ class SchemaContract(Contract):
             _kinds([part.contents for part in possible]),
             words=None if listed is None else frozenset(v for v in listed if isinstance(v, str)),
             named=frozenset(value for value in named if isinstance(value, str)),
-            has_time=any(part.contents.get("format") == "date-time" for part in certain),
+            formats=frozenset(str(s["format"]) for s, _ in certain if "format" in s),
+            has_pattern=any("pattern" in part.contents for part in possible),
         )
 
     def allowed(self, reading: Reading) -> Condition:
@@ -73,6 +74,8 @@ class SchemaContract(Contract):
             keywords["minimum"], keywords["maximum"] = wanted.numbers
         if wanted.lengths:
             keywords["minItems"], keywords["maxItems"] = wanted.lengths
+        if wanted.pattern:
+            keywords["pattern"] = wanted.pattern
         if wanted.values:
             keywords["enum"] = wanted.values
         return json.dumps(keywords, ensure_ascii=False)[1:-1] or None

@@ -74,6 +74,9 @@ def _outcomes(
             return only_for(
                 words.texts, words.passing(fits), words.passing(lambda t: not fits(t)), False
             )
+        case "pattern", str() if words.probes:
+            holding = words.passing(lambda t: not (t in words.probes and cannot_match(value, t)))
+            return Outcomes(joined(words.other_than(words.texts), holding), words.everything, False)
     return None
 
 

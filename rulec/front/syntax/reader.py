@@ -79,6 +79,8 @@ def opens_section(line: Line) -> bool:
     word, following = line.opening()
     if word in UNRESERVED_HEADS and (following == "=" or _PIN.fullmatch(line.text)):
         return False
+    if word == "constraint" and following == "(":  # a formula, unless an alias and a type follow
+        return not re.search(r"\)\s*:", line.text)
     return word in HEADS and following not in (":", "(", "->", "→", "|")
 
 

@@ -53,6 +53,9 @@ class Harnesses:
         self.list_bound = SMALL_BOUND if self.bounded or cap is None else cap
         searched = (node.array.items for node in program.nodes if isinstance(node, Rank))
         self.halvings = max(map(len, searched), default=0).bit_length()
+        widths = (port.declared.width for port in program.inputs)
+        items = (len(port.values) for port in program.outputs if port.is_list)
+        self.longest_fixed = max([0, *widths, *items])
 
     def _counted_tables(self, scope: Scope) -> Iterator[RowsHarness]:
         """Those in which one row fires, and that do not depend on the list.
@@ -90,9 +93,11 @@ class Harnesses:
 
     def any(self, port: Parameter) -> str:
         """Code for any value of the port, without its unit."""
-        if port.type.kind == "int":
+        if port.declared.is_ordered:
             ends = map(self._spell.integer, (port.low, port.high))
             value = f"self::within({', '.join(ends)})"
+            if port.kind == "digits":
+                value = f"self::digits_of_input_{self._program.inputs.index(port)}({value})"
         elif port.type.kind == "bool":
             value = "self::truth()"
         else:
@@ -117,6 +122,7 @@ class Harnesses:
             rows=[harness.name for harness in self.rows],
             list_bound=self.list_bound,
             halvings=self.halvings,
+            longest_fixed=self.longest_fixed,
             bounded=self.bounded,
             comments={it.name: f"// {comment(it.note)}" for it in program.decisions},
             holders=dict(self._holders()),
@@ -145,7 +151,7 @@ class Harnesses:
         ports = program.inputs
         if any(isinstance(it, ForEach) and it.fields for it in program.body):
             ports += program.fields
-        unread = {port.name: spell.bare(port) for port in ports}
+        unread = {port.name: spell.bare(port) for port in ports if port.kind != "digits"}
         for name, value in program.values.items():
             computed = declared.issuperset(variables_in(value.expr))
             code = spell(value.expr) if computed else unread.get(name, "")
@@ -166,7 +172,7 @@ def _as_option(value: Expr, code: str) -> str:
 
 def _why_none(program: Program) -> str:
     for port in (*program.inputs, *program.fields):
-        if port.type.kind == "string":
+        if port.kind == "string" or (port.kind == "digits" and port in program.fields):
             return f"{port.name} is a string, which a model checker cannot leave open"
     formulas = (each for item in program.rule.items() for each in expressions_in(item))
     if any(isinstance(node, Allocate) for each in formulas for node in subexpressions(each)):

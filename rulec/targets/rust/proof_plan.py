@@ -37,6 +37,8 @@ class ProofPlan(Struct, frozen=True):
     """The longest list that `answers` makes."""
     halvings: int = 0
     """The most steps that a search of one of the module's arrays takes."""
+    longest_fixed: int = 0
+    """The most digits of an input, or rows of a list output."""
     bounded: bool = False
     """Whether the rule admits a longer one."""
     comments: dict[str, str] = {}
