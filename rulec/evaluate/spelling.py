@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 from rulec.core.rule import Rule
 from rulec.core.spelling import spell_value
-from rulec.core.types import Type, Value
+from rulec.core.types import Answer, Type
 from rulec.evaluate.calls import Call, Outcome
 from rulec.origin.written import Origin
 
 
-def spell_values(values: Mapping[str, Value], types: Mapping[str, Type]) -> str:
+def spell_values(values: Mapping[str, Answer], types: Mapping[str, Type]) -> str:
     return ", ".join(f"{name} = {spell_value(v, types[name])}" for name, v in values.items())
 
 

@@ -9,14 +9,9 @@ from rulec.core.spelling import spell_value
 from rulec.core.tables import Anything, Bound, Bounds, Cell, Members, Prefixes
 from rulec.core.types import Type, Value
 from rulec.intsets import IntSet
-from rulec.prove.encoding.numbering import Numbering
+from rulec.prove.encoding.numbering import Numbering, StringClasses
 
 _FINEST_DECIMAL = Fraction(1, 10**12)
-
-
-def spell_cell(runs: IntSet, numbering: Numbering, type_: Type) -> str | None:
-    cell = cell_for(runs, numbering, type_)
-    return cell_text(cell, type_) if cell else None
 
 
 def cell_text(cell: Cell, type_: Type) -> str:
@@ -32,17 +27,15 @@ def cell_text(cell: Cell, type_: Type) -> str:
 
 
 def cell_for(runs: IntSet, numbering: Numbering, type_: Type) -> Cell | None:
-    """None for strings that no list of prefixes describes, such as "all the rest"."""
+    """None for strings that no list describes, such as "all the rest" after some prefixes."""
     if runs == numbering.domain:
         return Anything()
     if numbering.strings:
-        cell = Prefixes(tuple(numbering.strings.marks[at] for at in intsets.members(runs)))
-        return cell if numbering.accepted(cell) == runs else None
+        return _for_strings(runs, numbering, numbering.strings)
     if numbering.labels:
         others = intsets.subtract(numbering.domain, runs)
         negate = intsets.size(runs) > max(4, intsets.size(others))
-        values = map(numbering.value, intsets.members(others if negate else runs))
-        return Members(tuple(map(constant, values)), negate)
+        return _listed(others if negate else runs, numbering, negate)
     unit = type_.step or (_FINEST_DECIMAL if type_.kind == "rate" else Fraction(1))
     band = _interval(runs, numbering, type_, unit)
     # Whole units read best, but a computed column may need decimals.
@@ -50,6 +43,20 @@ def cell_for(runs: IntSet, numbering: Numbering, type_: Type) -> Cell | None:
     if is_decimal and len(runs) == 1 and numbering.accepted(band) != runs:
         return _interval(runs, numbering, type_, numbering.step)
     return band
+
+
+def _for_strings(runs: IntSet, numbering: Numbering, strings: StringClasses) -> Cell | None:
+    present = intsets.members(intsets.intersect(runs, numbering.present))
+    if numbering.accepted(cell := Prefixes(tuple(strings.marks[at] for at in present))) == runs:
+        return cell
+    for listed, negated in (runs, False), (intsets.subtract(numbering.domain, runs), True):
+        if not intsets.intersect(listed, strings.by_prefix):
+            return _listed(listed, numbering, negated)
+    return None
+
+
+def _listed(runs: IntSet, numbering: Numbering, negated: bool) -> Members:
+    return Members(tuple(constant(numbering.value(at)) for at in intsets.members(runs)), negated)
 
 
 def _interval(runs: IntSet, numbering: Numbering, type_: Type, unit: Fraction) -> Cell:
@@ -66,7 +73,7 @@ def _interval(runs: IntSet, numbering: Numbering, type_: Type, unit: Fraction) -
         runs[0][0] == numbering.present[0][0],
         runs[-1][1] == numbering.present[-1][1],
     )
-    if type_.kind != "date" and numbering.step == unit:
+    if type_.is_numeric and numbering.step == unit:
         # Tables say `>1000g`, not `>=1001g`.
         if not from_start and _is_round(low - unit, unit):
             lower = Bound(">", low - unit)

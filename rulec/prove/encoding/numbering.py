@@ -41,6 +41,7 @@ class StringClasses:
                 if isinstance(side, Literal) and side.type.kind == "string":
                     exact.add(str(side.constant.value))
         self.marks = [*sorted(prefixes), *sorted(exact)]
+        self.by_prefix = intsets.between(0, len(prefixes) - 1)  # each of these has many strings
         self._prefixes = {mark: at for at, mark in enumerate(sorted(prefixes))}
         self._exact = {mark: at for at, mark in enumerate(sorted(exact), len(prefixes))}
 

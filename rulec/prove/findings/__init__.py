@@ -1,7 +1,8 @@
 """Runs the proofs of `rulec check`, and words what they decided as findings."""
 
-from rulec.prove.findings.claims import check_claims, check_overflow
+from rulec.prove.findings.claims import check_claims
 from rulec.prove.findings.machine import check_machine, run_notes, run_witness
+from rulec.prove.findings.overflow import check_overflow
 from rulec.prove.findings.rounding import with_rounding_example
 from rulec.prove.findings.tables import check_sets
 

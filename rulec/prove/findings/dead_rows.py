@@ -1,8 +1,9 @@
 """Words dead rows (E102, W201), and applied tables that no call reaches (W118)."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from rulec.core.names import written_name
 from rulec.intsets import positions
 from rulec.prove.findings.rows import Located
 from rulec.prove.tables.proof import SetProof
@@ -15,21 +16,29 @@ _RIVALS_SHOWN = 4
 def dead_row_findings(subject: Located, proof: SetProof) -> Iterator[Finding]:
     for dead in sorted(proof.own_dead_rows, key=lambda dead: subject.span(dead.row).line):
         yield _dead_row(subject, dead)
-    dead_rows = sum(1 << row for row in proof.dead_rows)
-    for table in subject.group.tables:
-        applied_by = subject.origin.table(table.name).applied_by
-        if applied_by and table.rows and not subject.precedence.rows_of(table) & ~dead_rows:
-            label = say("no call here fires any row of `{table}`", table=table.name)
-            span = subject.spans.applications[applied_by].labelled(label)
-            yield Finding("W118", (span,), table=table.name)
+
+
+def unreached_findings(proofs: Sequence[tuple[Located, SetProof]]) -> Iterator[Finding]:
+    """`proofs` are those of a definition set, or of all the parts of an expanded one."""
+    origin, spans = proofs[0][0].origin, proofs[0][0].spans
+    may_fire: dict[str, bool] = {}
+    for subject, proof in proofs:
+        for row, entry in zip(subject.ids, proof.reached, strict=True):
+            if not row.is_internal:
+                name = written_name(row.table)
+                may_fire[name] = may_fire.get(name, False) or entry.dead is None
+    for name in reversed(may_fire):
+        if not may_fire[name] and (applied_by := origin.table(name).applied_by):
+            label = say("no call here fires any row of `{table}`", table=name)
+            yield Finding("W118", (spans.applications[applied_by].labelled(label),), table=name)
 
 
 def _dead_row(subject: Located, dead: DeadRow) -> Finding:
     row = dead.row
-    box, id_ = subject.choice.boxes[row], subject.ids[row]
+    box, id_ = subject.choice.boxes[row], subject.written(row)
     spans = [subject.span(row).labelled(say("{row} never fires", row=subject.name(row)))]
     notes: list[Prose] = []
-    if empty := [name for name, runs in box.items() if not runs]:
+    if empty := [written_name(name) for name, runs in box.items() if not runs]:
         notes.append(say("Its cell accepts no value that `{column}` can have.", column=empty[0]))
     elif dead.never_matches:
         notes.append(say("No admitted call gives its columns these values together."))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rulec import intsets
-from rulec.prove.encoding.cells import spell_cell
+from rulec.core.names import is_internal
 from rulec.prove.findings.rows import Located
 from rulec.prove.space import Found
 from rulec.prove.tables.cover import Gap
@@ -12,59 +12,61 @@ from rulec.report.finding import Finding, Fix, Prose, say
 _GAPS_DESCRIBED = 5
 
 
-def gap_finding(subject: Located, gaps: Sequence[Gap], more: bool) -> Finding:
-    gaps = sorted(gaps, key=lambda gap: not isinstance(gap.answer, Found))
-    first, name = gaps[0], subject.group.name
-    example = subject.example(first.answer, first.region)
-    if isinstance(first.answer, Found) and all(intsets.size(r) == 1 for r in first.region.values()):
+def gap_finding(gaps: Sequence[tuple[Located, Gap]], more: bool) -> Finding:
+    """Each gap comes with the part of the written table that has it."""
+    gaps = sorted(gaps, key=lambda each: not isinstance(each[1].answer, Found))
+    subject, (region, answer) = gaps[0]
+    example = subject.example(answer, region)
+    is_point = all(intsets.size(runs) == 1 for runs in region.values())
+    if isinstance(answer, Found) and is_point and list(region) == subject.columns.names:
         example = example[1:]  # a single point is its own example
-    notes = [_describe(subject, first), *example]
-    notes += [_describe(subject, gap) for gap in gaps[1:_GAPS_DESCRIBED]]
+    notes = [*_describe(*gaps[0]), *example]
+    notes += [note for each in gaps[1:_GAPS_DESCRIBED] for note in _describe(*each)]
     if more:
         notes.append(say("There are more than {count} gaps.", count=len(gaps)))
     elif len(gaps) > _GAPS_DESCRIBED:
         notes.append(say("There are {count} gaps in all.", count=len(gaps)))
-    fix = _fix(subject, gaps)
+    rows = [_closing_row(*each) for each in gaps]
+    fix = Fix("add_row", "\n".join(dict.fromkeys(rows))) if all(rows) else Fix()
     if more and fix.text:
         notes.append(say("The fix closes only {count} of them.", count=len(gaps)))
-    span = subject.spans.tables[name].name.labelled(say("leaves some inputs without an answer"))
-    witness = subject.witness(first.answer, first.region)
-    return Finding("E101", (span,), tuple(notes), name, witness=witness, fix=fix)
+    span = subject.spans.tables[subject.group.name].name
+    span = span.labelled(say("leaves some inputs without an answer"))
+    witness = subject.witness(answer, region)
+    return Finding("E101", (span,), tuple(notes), subject.title, witness=witness, fix=fix)
 
 
-def _describe(subject: Located, gap: Gap) -> Prose:
+def _describe(subject: Located, gap: Gap) -> list[Prose]:
+    """Nothing if only an example can show it."""
     parts = []
-    for name, cell in _cells(subject, gap).items():
+    for name, cell in subject.columns.cells(gap.region).items():
         if cell is None:
-            example = subject.space.system.numbering(name).value(gap.region[name][0][0])
+            if name not in gap.region or subject.space.words.types[name].kind != "string":
+                return []
+            numbering = subject.space.system.numbering(name)
+            example = numbering.value(intsets.intersect(gap.region[name], numbering.present)[0][0])
             cell = f'≈ "{example}"'
         if cell != "-":
             parts.append(f"{name} {cell}" if cell.startswith(_OPERATORS) else f"{name} = {cell}")
     if not parts:
-        return say("No row takes any input.")
-    return say("No row takes `{region}`.", region="; ".join(parts))
+        return [say("No row takes any input.")]
+    return [say("No row takes `{region}`.", region="; ".join(parts))]
 
 
 _OPERATORS = ("<", ">", "≈", "not: ", "starts_with ")
 
 
-def _fix(subject: Located, gaps: Sequence[Gap]) -> Fix:
+def _closing_row(subject: Located, gap: Gap) -> str:
+    """Empty if no row can be written for the gap."""
     table = subject.group.tables[0]
     written = subject.origin.table(table.name)
-    if len(subject.group.tables) > 1 or written.is_clause or written.applied_by or not table.rows:
-        return Fix()
-    placeholders = list(written.rows[table.rows[0].number].outputs)
-    lines = []
-    for gap in gaps:
-        cells = _cells(subject, gap)
-        if None in cells.values() and table.policy == "unique":
-            return Fix()
-        # Last in a `first` table, a row may be wider than its gap.
-        texts = [cells[name] or "-" for name in table.inputs]
-        lines.append(f"| {' | '.join(texts + placeholders)} |")
-    return Fix("add_row", "\n".join(dict.fromkeys(lines)))
-
-
-def _cells(subject: Located, gap: Gap) -> dict[str, str | None]:
-    system, types = subject.space.system, subject.space.words.types
-    return {n: spell_cell(runs, system.numbering(n), types[n]) for n, runs in gap.region.items()}
+    if len(subject.group.tables) > 1 or written.is_clause or written.applied_by or not written.rows:
+        return ""
+    cells = subject.columns.cells(gap.region)
+    # Last in a `first` table, a row may be wider than its gap.
+    if None in cells.values() and (table.policy == "unique" or is_internal(table.name)):
+        return ""
+    if written.graduated and "<" in (cells[written.graduated] or "").replace("<=", ""):
+        return ""
+    texts = [cells[name] or "-" for name in subject.columns.headings(table)]
+    return f"| {' | '.join([*texts, *written.rows[min(written.rows)].outputs])} |"

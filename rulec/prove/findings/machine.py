@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from rulec.core.rule import Machine, Rule
-from rulec.core.tables import Verdicts
-from rulec.evaluate import Call
+from rulec.core.tables import RowId, Verdicts
+from rulec.evaluate import Call, Outcome
 from rulec.evaluate.spelling import spell_call, spell_fired, spell_values
 from rulec.evaluate.wire import call_object, outputs_object
 from rulec.origin.spans import Spans
@@ -37,7 +37,7 @@ def check_machine(
         if held and not run:
             notes += (say("It holds `{values}`.", values=spell_values(held, space.words.types)),)
             witness = Witness(call_object(rule, Call({machine.carry_in: machine.initial, **held})))
-        rows = run[-1].outcome.rows if run else ()
+        rows = _written_rows(run[-1].outcome) if run else ()
         findings.append(Finding(code, (span.labelled(broken),), notes, witness=witness, rows=rows))
     return [*findings, *_unreached(machine, proof, verdicts, spans)], proof
 
@@ -103,9 +103,15 @@ def run_notes(
     return tuple(notes)
 
 
+def _written_rows(outcome: Outcome) -> tuple[RowId, ...]:
+    return tuple(row.written for row in outcome.rows if not row.is_internal)
+
+
 def run_witness(rule: Rule, run: Sequence[Found]) -> Witness:
     trace = tuple(
-        TracedCall(call_object(rule, call), outputs_object(rule, outcome.outputs), outcome.rows)
+        TracedCall(
+            call_object(rule, call), outputs_object(rule, outcome.outputs), _written_rows(outcome)
+        )
         for call, outcome in run
     )
     return Witness(trace[-1].inputs, outputs=trace[-1].outputs, trace=trace) if run else Witness()

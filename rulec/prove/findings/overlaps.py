@@ -15,7 +15,9 @@ def conflict_finding(subject: Located, pair: Overlap) -> Finding:
         return _pair_finding("W114", subject, pair, labels, note)
     labels = say("{row} matches", row=first), say("and so does {row}", row=second)
     (upper, _), (lower, _) = subject.rows[pair.first], subject.rows[pair.second]
-    if upper is lower:
+    if subject.origin.table(upper.name).graduated:
+        note = say("Narrow one of the rows, so that each slice has one price.")
+    elif upper is lower:
         note = say("Narrow one of the rows, or write `policy first` if the upper one should win.")
     else:
         note = say(
@@ -44,7 +46,7 @@ def _pair_finding(
     code: str, subject: Located, pair: Overlap, labels: tuple[Prose, Prose], note: Prose
 ) -> Finding:
     first, second, answer = pair
-    region, later = subject.shared(first, second), subject.ids[second]
+    region, later = subject.shared(first, second), subject.written(second)
     return Finding(
         code,
         (subject.span(first).labelled(labels[0]), subject.span(second).labelled(labels[1])),
@@ -52,7 +54,7 @@ def _pair_finding(
         later.table,
         later.row,
         subject.witness(answer, region),
-        (subject.ids[first], later),
+        (subject.written(first), later),
         key=None if code == "E105" else subject.key(first, second),
     )
 

@@ -1,15 +1,16 @@
 """Proves each definition set of a rule, and lists the findings in the order that users see."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from rulec.core.tables import RowId, Table, Verdicts
+from rulec.core.names import written_name
+from rulec.core.tables import RowId, Verdicts
 from rulec.origin.spans import Spans
 from rulec.origin.written import Origin
 from rulec.prove.conditions import Equals
 from rulec.prove.evidence import SetEvidence
-from rulec.prove.findings.dead_rows import dead_row_findings
+from rulec.prove.findings.dead_rows import dead_row_findings, unreached_findings
 from rulec.prove.findings.gaps import gap_finding
 from rulec.prove.findings.overlaps import (
     conflict_finding,
@@ -45,46 +46,59 @@ def check_sets(space: Space, origin: Origin, spans: Spans, show_shadow: bool) ->
     own = {
         t.name for s in space.rule.sets() for t in s.tables if not origin.table(t.name).applied_by
     }
+    parts: dict[str, list[tuple[Located, SetProof]]] = {}
     for group in space.rule.sets():
         subject = Located(space, group, origin, spans)
-        with working_on(say("proving `{name}`", name=group.name)):
+        with working_on(say("proving `{name}`", name=subject.title)):
             proof = prove_set(subject, own, show_shadow)
-        _add_findings(checked, subject, proof)
+        parts.setdefault(subject.title, []).append((subject, proof))
         undecided = proof.conflicts.undecided
         checked.undecided_pairs += [(subject.ids[a], subject.ids[b]) for a, b in undecided]
         checked.dead_rows += (subject.ids[row] for row in proof.dead_rows)
         if evidence := proof.evidence:
             checked.evidence[group.name] = evidence
+    for proofs in parts.values():
+        _add_findings(checked, proofs)
     if not any(finding.code == "E105" for finding in checked.findings):  # else no row is the winner
         checked.findings += _dead_arms(space, spans)
     return checked
 
 
-def _add_findings(checked: CheckedSets, subject: Located, proof: SetProof) -> None:
+def _add_findings(checked: CheckedSets, proofs: Sequence[tuple[Located, SetProof]]) -> None:
+    """Those of one written set, which may have been expanded into several."""
     findings, remarks = checked.findings, checked.remarks
-    findings += (conflict_finding(subject, pair) for pair in proof.conflicts.listed)
-    if proof.conflicts.more and not proof.leaves_pairs:
+    pairs = [conflict_finding(s, pair) for s, proof in proofs for pair in proof.conflicts.listed]
+    by_rows: dict[tuple[RowId, ...], Finding] = {}
+    for finding in pairs:
+        if by_rows.setdefault(finding.rows, finding).code == "W114" and finding.is_error:
+            by_rows[finding.rows] = finding
+    findings += by_rows.values()
+    if any(proof.conflicts.more and not proof.leaves_pairs for _, proof in proofs):
         remarks.append(
-            say("`{table}` has more conflicts than are listed", table=subject.group.name)
+            say("`{table}` has more conflicts than are listed", table=proofs[0][0].title)
         )
-    for table, shadows in proof.shadows.items():
-        findings += (shadow_finding(subject, pair) for pair in shadows.listed)
-        checked.harmless_shadows += shadows.harmless
-        if shadows.more:
-            remarks.append(say("`{table}` has more shadowing than is listed", table=table))
-    findings += (idle_override_finding(subject, *idle) for idle in proof.idle_overrides)
-    findings += dead_row_findings(subject, proof)
-    if not proof.over_budget_rows and not any(finding.is_error for finding in findings):
-        unknown = [subject.ids[row] for row, entry in enumerate(proof.reached) if entry.unknown]
-        unknown = [row.written for row in unknown if not row.is_internal]
+    for subject, proof in proofs:
+        for table, shadows in proof.shadows.items():
+            findings += (shadow_finding(subject, pair) for pair in shadows.listed)
+            checked.harmless_shadows += shadows.harmless
+            if shadows.more:
+                remarks.append(say("`{table}` has more shadowing than is listed", table=table))
+        findings += (idle_override_finding(subject, *idle) for idle in proof.idle_overrides)
+        findings += dead_row_findings(subject, proof)
+    findings += unreached_findings(proofs)
+    unproved = [(subject, proof) for subject, proof in proofs if proof.evidence is None]
+    if not any(p.over_budget_rows for _, p in unproved) and not any(f.is_error for f in findings):
+        rows = (pair for s, proof in proofs for pair in zip(s.ids, proof.reached, strict=True))
+        unknown = [row.written for row, entry in rows if entry.unknown and not row.is_internal]
         remarks += map(_not_reached, unknown)
         if unknown:
             remarks.append(say("narrower ranges for the inputs behind its columns may settle that"))
-    if proof.cover.gaps:
-        findings.append(gap_finding(subject, proof.cover.gaps, proof.cover.more_gaps))
-    elif proof.evidence is None:
-        findings.append(_over_budget(subject, proof))
-    findings += (needless_first_finding(subject, table) for table in proof.needless_first)
+    if gaps := [(subject, gap) for subject, proof in unproved for gap in proof.cover.gaps]:
+        findings.append(gap_finding(gaps, any(proof.cover.more_gaps for _, proof in unproved)))
+    elif unproved:
+        findings.append(_over_budget(*unproved[0]))
+    for subject, proof in proofs:
+        findings += (needless_first_finding(subject, table) for table in proof.needless_first)
 
 
 def _not_reached(row: RowId) -> Prose:
@@ -112,17 +126,19 @@ def _over_budget(subject: Located, proof: SetProof) -> Finding:
         label = say("no call was found that fires {row}", row=subject.name(row))
         spans.append(subject.span(row).labelled(label))
     inputs = {given.name for given in (*subject.space.rule.inputs, *subject.space.rule.fields)}
-    if computed := [f"`{column}`" for column in subject.group.inputs if column not in inputs]:
+    if computed := [f"`{column}`" for column in subject.columns.names if column not in inputs]:
         listed = ", ".join(computed)
         notes.append(say("Raise `--budget`, or compute {columns} more simply.", columns=listed))
     else:
-        weights = Counter({name: len(set(sets)) for name, sets in subject.choice.columns.items()})
+        weights = Counter(
+            {written_name(n): len(set(cs)) for n, cs in subject.choice.columns.items()}
+        )
         heaviest = ", ".join(f"`{name}`" for name, _ in weights.most_common(3))
         notes += (
             say("The columns with the most different cells: {columns}.", columns=heaviest),
             say("Raise `--budget`, or split the table into smaller ones that feed each other."),
         )
-    return Finding("E109", tuple(spans), tuple(notes), name)
+    return Finding("E109", tuple(spans), tuple(notes), subject.title)
 
 
 def _dead_arms(space: Space, spans: Spans) -> Iterator[Finding]:

@@ -146,7 +146,8 @@ def _once(machine: Machine, number: int) -> _Claim:
         yield from ((move, count) for move in graph.leaving[state].moves)
 
     def shows(run: list[Found]) -> bool:
-        return sum(accepts(once.cell, call.outcome.outputs[once.output]) for call in run) > 1
+        answers = (call.outcome.outputs[once.output] for call in run)
+        return sum(not isinstance(it, tuple) and accepts(once.cell, it) for it in answers) > 1
 
     return _Claim(f"once:{number}", 0, moves, lambda _, at, __: at[1] > 1, shows)
 

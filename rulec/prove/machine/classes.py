@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rulec import intsets
 from rulec.core.dataflow import Dataflow
-from rulec.core.rule import Computation, Machine, Rule, Tally, thresholds
+from rulec.core.rule import Computation, Machine, Output, Rule, Tally, thresholds
 from rulec.intsets import IntSet
 from rulec.prove.space import Space
 from rulec.solve import Fact, OverBudget
@@ -57,9 +57,14 @@ def held_classes(space: Space, machine: Machine) -> list[HeldClass]:
     return classes
 
 
+def single_outputs(rule: Rule) -> dict[str, Output]:
+    """A machine can neither carry nor count a list."""
+    return {output.name: output for output in rule.outputs if isinstance(output, Output)}
+
+
 def linked_inputs(rule: Rule, machine: Machine) -> list[str]:
     """The held inputs that bear on a move or a `once` other than through cells that test them."""
-    counted = {o.value for o in rule.outputs for once in machine.once if once.output == o.name}
+    counted = {single_outputs(rule)[once.output].value for once in machine.once}
     return [n for n in machine.held if _steers(rule, machine, n) or counted & _flows(rule, n)]
 
 
@@ -73,7 +78,7 @@ def _steers(rule: Rule, machine: Machine, name: str) -> bool:
     """Whether it can steer a run other than through the cells that test it."""
     steering = {column for group in rule.sets() for column in group.inputs}
     steering |= {item.column for item in rule.items() if isinstance(item, Tally)}
-    steering |= {output.value for output in rule.outputs if output.name == machine.carry_out}
+    steering |= {single_outputs(rule)[machine.carry_out].value}
     steering |= {condition.name for condition in rule.conditions()}
     constrained = any(name in (c.left, c.right) for c in rule.constraints)
     return constrained or not steering.isdisjoint(_flows(rule, name))
@@ -94,7 +99,7 @@ def _boundaries(space: Space, machine: Machine, name: str) -> Iterator[IntSet]:
         if tested == name:
             yield numbering.bounded([("<", limit)])
             yield numbering.bounded([("<=", limit)])
-    outputs, types = {output.name: output for output in rule.outputs}, space.words.types
+    outputs, types = single_outputs(rule), space.words.types
     for once in machine.once:
         output = outputs[once.output]
         comparable = (output.type.kind, output.type.enum) == (types[name].kind, types[name].enum)

@@ -15,7 +15,7 @@ from rulec.evaluate.wire import call_object
 from rulec.prove.encoding.items import Encoder
 from rulec.prove.encoding.model import Model
 from rulec.prove.evidence import Strategy
-from rulec.prove.machine.classes import HeldClass
+from rulec.prove.machine.classes import HeldClass, single_outputs
 from rulec.prove.machine.transitions import Move
 from rulec.prove.space import Space
 from rulec.solve import Fact, Form, Question, System, Tree, facts, projections, search
@@ -35,7 +35,7 @@ class Strategist:
     def __init__(self, space: Space, machine: Machine) -> None:
         rule = space.rule
         self._space, self._held = space, machine.held
-        self._next = next(o.value for o in rule.outputs if o.name == machine.carry_out)
+        self._next = single_outputs(rule)[machine.carry_out].value
         self._others = [given.name for given in rule.inputs if given.name not in machine.held]
         numbers = {i.name for i in rule.inputs if i.type.is_ordered and not i.type.optional}
         self._free = [name for name in self._others if name in numbers]

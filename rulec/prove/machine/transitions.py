@@ -18,7 +18,7 @@ from rulec.evaluate import Call, accepts
 from rulec.intsets import Box, IntSet, positions
 from rulec.prove.encoding.model import fired_row, rounded
 from rulec.prove.evidence import Strategy
-from rulec.prove.machine.classes import HeldClass, linked_inputs
+from rulec.prove.machine.classes import HeldClass, linked_inputs, single_outputs
 from rulec.prove.space import Answer, Found, Impossible, Space
 from rulec.solve import Fact, OverBudget, Question, RowIndex, Tree
 
@@ -88,7 +88,7 @@ class Graph:
 class Explorer:
     def __init__(self, space: Space, machine: Machine) -> None:
         self.space, self.machine = space, machine
-        self._outputs = {output.name: output for output in space.rule.outputs}
+        self._outputs = single_outputs(space.rule)
         self._next = self._outputs[machine.carry_out].value
         group = next(g for g in space.rule.sets() if any(t.name == machine.table for t in g.tables))
         self._choice = space.system.rows[fired_row(group.name)]

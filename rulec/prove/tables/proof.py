@@ -1,10 +1,10 @@
 """Runs all the proofs about one definition set, and gathers what they decided."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from rulec.core.names import is_internal
-from rulec.core.tables import Bounds, Table
+from rulec.core.tables import Table
 from rulec.prove.evidence import Reach, SetEvidence
 from rulec.prove.tables.cover import Cover, cover
 from rulec.prove.tables.overlaps import Overlaps, any_overlap, find_conflicts, find_shadows
@@ -44,13 +44,14 @@ def prove_set(subject: Subject, own: Collection[str], list_harmless_shadows: boo
     """Only the tables in `own` are examined for how they are written: an applied rule's are not."""
     proof, reacher = _cover_and_conflicts(subject), Reacher(subject)
     for row in range(len(subject.rows)):
-        try:
-            proof.reached.append(reacher.reach(row))
+        try:  # no claim is made of an internal row
+            is_internal_row = subject.ids[row].is_internal
+            proof.reached.append(Reach(unknown=True) if is_internal_row else reacher.reach(row))
         except OverBudget:
             proof.reached.append(Reach(unknown=True))
-            proof.over_budget_rows += [] if subject.ids[row].is_internal else [row]
+            proof.over_budget_rows.append(row)
     dead = (row for row in proof.dead_rows if subject.rows[row][0].name in own)
-    proof.own_dead_rows = [reacher.explain_dead(r) for r in dead if not subject.ids[r].is_internal]
+    proof.own_dead_rows = [reacher.explain_dead(row) for row in dead]
     for table in (t for t in subject.group.tables if t.name in own and not is_internal(t.name)):
         rows = subject.precedence.rows_of(table)
         if table.policy == "first":
