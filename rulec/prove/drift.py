@@ -4,7 +4,7 @@ A drift of None has no useful bound: a test may come out the other way.
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import TypeAlias
 
@@ -18,6 +18,7 @@ from rulec.core.expressions import (
     Expression,
     If,
     Literal,
+    Mode,
     Quotient,
     Ref,
     Remainder,
@@ -27,7 +28,7 @@ from rulec.core.expressions import (
     number_of,
     operands,
 )
-from rulec.core.extents import extent_of, extents, floor_root
+from rulec.core.extents import Extent, extent_of, extents, floor_root, hull
 from rulec.core.rule import Definition, Item, ListOutput, Output, Rule, Sum
 from rulec.core.tables import DefinitionSet
 
@@ -38,19 +39,27 @@ _STILL = Fraction(0)
 def output_drifts(
     rule: Rule, name: str, place: Expression, error: Fraction
 ) -> Iterator[tuple[Output | ListOutput, Drift]]:
-    """Of each output that can move, if `place` in the definition of `name` is off by `error`."""
-    drifts = _Drifts(rule, name, place, error)
+    """Of each output that can move, if `place` in the definition of `name` is off by `error`.
+
+    The rule's intervals must hold the values both with and without the error.
+    """
+    drifts = _Drifts(rule, known := extents(rule), name, place, error)
     for output in rule.outputs:
-        drift = _greatest(drifts.named.get(each, _STILL) for each in names_reported(output))
+        names = names_reported(output)
+        drift = _greatest(drifts.named.get(each, _STILL) for each in names)
         if drift and output.rounding:
-            drift = _on_grid(drift, output.rounding.grid, output.rounding.mode == "half_even")
+            drift = _on_grid(
+                drift, output.rounding.mode, output.rounding.grid, hull(map(known.get, names))
+            )
         if drift != 0:
             yield output, drift if output.type.is_numeric else None
 
 
 class _Drifts:
-    def __init__(self, rule: Rule, name: str, place: Expression, error: Fraction) -> None:
-        self._known, self._longest = extents(rule), rule.longest_list()
+    def __init__(
+        self, rule: Rule, known: Mapping[str, Extent], name: str, place: Expression, error: Fraction
+    ) -> None:
+        self._known, self._longest = known, rule.longest_list()
         self.named: dict[str, Drift] = {}
         for item in rule.items():
             self._off = {place: error} if names_bound(item) == [name] else {}
@@ -94,7 +103,7 @@ class _Drifts:
                     case "min" | "max":
                         return max(given)
             case Round(mode, _, grid):
-                return _on_grid(first, number_of(grid), mode == "half_even")
+                return _on_grid(first, mode, number_of(grid), extent_of(node, self._known))
             case Convert(_, factor):
                 return first * factor
             case If():
@@ -108,14 +117,16 @@ class _Drifts:
                 if (least := max(below.low, Fraction(1, below.scale))) <= last:
                     return None
                 exact = (first + most.magnitude / least * last) / (least - last)
-                return _on_grid(exact, number_of(grid), mode == "half_even")
+                return _on_grid(exact, mode, number_of(grid), extent_of(node, self._known))
             case Literal() | Ref() | Compare() | Remap() | Allocate() | Remainder():
                 return None
 
 
-def _on_grid(drift: Fraction, grid: Fraction, ties_vary: bool) -> Fraction:
-    """Two ties that are whole grids apart can go opposite ways."""
-    return (drift // grid + 1 if ties_vary else math.ceil(drift / grid)) * grid
+def _on_grid(drift: Fraction, mode: Mode, grid: Fraction, extent: Extent) -> Fraction:
+    """Two values can be rounded opposite ways: on both sides of zero, or at ties."""
+    if extent.low < 0 < extent.high:
+        return (math.ceil(drift / grid) + 1) * grid
+    return (drift // grid + 1 if mode == "half_even" else math.ceil(drift / grid)) * grid
 
 
 def _greatest(drifts: Iterable[Drift]) -> Drift:

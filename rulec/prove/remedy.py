@@ -49,6 +49,9 @@ class _Place(NamedTuple):
     text: str
     type: Type
 
+    def rounded(self, grid: Fraction) -> Round:
+        return Round("half_up", self.node, Literal(Number(grid), self.type, grid.denominator))
+
 
 def best_remedy(rule: WrittenRule, part: Part) -> Remedy | None:
     """One after which no other value overflows in its stead, if there is such a one."""
@@ -69,7 +72,8 @@ def best_remedy(rule: WrittenRule, part: Part) -> Remedy | None:
             grids = [Fraction(1, 10**n) for n in range(min(decimals, 18), coarsest - 1, -1)]
             if grids and fits(grids[-1]):
                 grid = grids[bisect_left(grids, True, key=fits)]
-                changes = list(output_drifts(rule, place.item.name, place.node, grid / 2))
+                changed, node = _rounded(rule, place, grid), place.rounded(grid)
+                changes = list(output_drifts(changed, place.item.name, node, grid / 2))
                 name = written_name(place.item.name)
                 remedies.append(Remedy(name, place.text, place.type, grid, changes))
         if remedies:
@@ -143,7 +147,7 @@ def _type(node: Expression, types: Mapping[str, Type]) -> Type | None:
 def _rounded(rule: WrittenRule, place: _Place, grid: Fraction) -> WrittenRule:
     def changed(node: Expression) -> Expression:
         if node == place.node:
-            return Round("half_up", node, Literal(Number(grid), place.type, grid.denominator))
+            return place.rounded(grid)
         return node if isinstance(node, Allocate) else map_operands(node, changed)
 
     def item(each: Computation) -> Computation:

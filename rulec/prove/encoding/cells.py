@@ -46,8 +46,8 @@ def cell_for(runs: IntSet, numbering: Numbering, type_: Type) -> Cell | None:
 
 
 def _for_strings(runs: IntSet, numbering: Numbering, strings: StringClasses) -> Cell | None:
-    present = intsets.members(intsets.intersect(runs, numbering.present))
-    if numbering.accepted(cell := Prefixes(tuple(strings.marks[at] for at in present))) == runs:
+    prefixes = intsets.members(intsets.intersect(runs, strings.by_prefix))
+    if numbering.accepted(cell := Prefixes(tuple(strings.marks[at] for at in prefixes))) == runs:
         return cell
     for listed, negated in (runs, False), (intsets.subtract(numbering.domain, runs), True):
         if not intsets.intersect(listed, strings.by_prefix):

@@ -31,7 +31,7 @@ def check_claims(
 ) -> tuple[list[Finding], dict[str, dict[str, Tree]]]:
     """With the evidence for each definition and fold."""
     findings: list[Finding] = []
-    evidence, unmet = {}, []
+    evidence, unmet = {}, list[str]()
     for item in (item for item in space.rule.items() if isinstance(item, Definition | Fold)):
         if isinstance(item, Definition) and item.keyword == "derive" and item.claim is None:
             span = spans.values[item.name].labelled(say("a derive must state its range"))
@@ -115,7 +115,7 @@ def _range_text(extent: Extent, type_: Type) -> str:
     """The interval, widened to literals that can be written."""
     low, high, scale = extent
     if type_.kind == "date":
-        low, high = (Fraction(min(max(end, FIRST_DAY), LAST_DAY)) for end in (low, high))
+        low, high = (Fraction(min(max(int(end), FIRST_DAY), LAST_DAY)) for end in (low, high))
     is_free_rate = type_.kind == "rate" and type_.step is None
     unit = type_.wire_step / (100 * 10 ** len(str(scale)) if is_free_rate else 1)
     whole = Range(math.floor(low / unit) * unit, math.ceil(high / unit) * unit)

@@ -64,7 +64,7 @@ def _too_large(span: Span, size: Prose, stored: Stored, remedy: Remedy | None) -
         )
     else:
         grid = spell_value(remedy.grid, remedy.type)
-        fix = Fix("add_rounding", f"half_up({remedy.text}, {grid})")
+        fix = Fix("round_earlier", f"half_up({remedy.text}, {grid})")
         notes.append(
             say(
                 "It fits if `{place}` in `{name}` is rounded to {grid}, or else with narrower "
