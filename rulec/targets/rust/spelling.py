@@ -19,6 +19,7 @@ from rulec.lower.operations import (
     AnyOf,
     Compare,
     Const,
+    Digits,
     Expr,
     IsPresent,
     Unwrap,
@@ -185,6 +186,8 @@ class RustSpelling(Spelling):
         name = self.name_of(variable)
         if option.value == Unwrap(variable) and isinstance(choose.otherwise, Const | Variable):
             return f"{name}.unwrap_or({self(choose.otherwise)})"
+        if option.value == Wrap(Digits(Unwrap(variable))):
+            return f"{name}.map({self.names.helper['digits_number']})"
         if isinstance(option.value, Wrap) and opened(choose.otherwise)[0] == FALSE:
             parameter = name if _unwraps(option.value, variable) else "_"
             with self._opening(variable):
