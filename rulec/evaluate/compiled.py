@@ -7,14 +7,14 @@ only answers. A call that it declines goes to `Evaluator`, which says what is wr
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache, partial
-from math import lcm
+from math import isqrt, lcm
 from operator import eq, ge, gt, itemgetter, le, lt
 from typing import Any, NamedTuple, TypeAlias, assert_never
 
 from rulec.core import expressions as ex
-from rulec.core.rule import Definition, Input
+from rulec.core.rule import Definition, Input, ListOutput
 from rulec.core.tables import DefinitionSet, OutputCell
-from rulec.core.types import Value
+from rulec.core.types import Answer, Value
 from rulec.evaluate.admission import check_range
 from rulec.evaluate.arithmetic import rounded_quotient
 from rulec.evaluate.calls import Refusal
@@ -43,6 +43,9 @@ class Formula(NamedTuple):
             Fraction(result, self.denominator) if self.denominator and result is not None else value
         )
 
+    def answer(self, result: Any) -> Answer:
+        return tuple(map(self.value, result)) if type(result) is tuple else self.value(result)
+
 
 class CompiledRule:
     @staticmethod
@@ -67,14 +70,17 @@ class CompiledRule:
         ]
         for item in self._rule.items():
             if isinstance(item, Definition):
-                self.named[item.name] = self._kept(self.formula(item.expression))
+                value = self.formula(item.expression)
+                is_condition = item.keyword == "constraint"
+                self.named[item.name] = self._kept(_required(value) if is_condition else value)
             else:
                 assert isinstance(item, DefinitionSet), item
                 self._add_set(item)
         self.outputs: dict[str, Formula] = {}
         for output in self._rule.outputs:
-            value = self.named[output.value]
-            if output.rounding and value.denominator:
+            if isinstance(output, ListOutput):
+                value = _listed([self.named[name] for name in output.items])
+            elif (value := self.named[output.value]).denominator and output.rounding:
                 value = _rounded(value, output.rounding.mode, output.rounding.grid)
             self.outputs[output.name] = self._kept(value)
 
@@ -114,10 +120,28 @@ class CompiledRule:
                 return _rounded(self.formula(operand), mode, ex.number_of(grid))
             case ex.Allocate():
                 (total, a), (part, b), (whole, c) = map(self.formula, ex.operands(node))
-                return Formula(lambda s: total(s) * part(s) * c // (whole(s) * a * b), 1)
+                return Formula(
+                    lambda s: (w := whole(s)) and total(s) * part(s) * c // (w * a * b), 1
+                )
             case ex.Remap(operand, pairs):
                 images, old = dict(pairs), self.named[operand.name].compute
                 return Formula(lambda state: images.get(old(state)), 0)
+            case ex.If():
+                return _chosen(*map(self.formula, ex.operands(node)))
+            case ex.Convert(operand, factor):
+                return _scaled(self.formula(operand), factor)
+            case ex.Quotient(mode, dividend, divisor, grid):
+                return _divided(self.formula(dividend), self.formula(divisor), mode, grid)
+            case ex.Remainder(operand, modulus):
+                number, scale = self.formula(operand)
+                return Formula(lambda s: number(s) // scale % modulus, 1)
+            case ex.Root(operand):
+                number, scale = self.formula(operand)
+                return Formula(lambda s: isqrt(max(number(s), 0) // scale), 1)
+            case ex.Default(operand, fallback):
+                given = self.formula(operand)
+                is_given = Formula(lambda s: given.compute(s) is not None, 0)
+                return _chosen(is_given, given, self.formula(fallback))
 
     def _kept(self, formula: Formula) -> Formula:
         self._steps.append(formula.compute)
@@ -250,10 +274,46 @@ def _binary(op: ex.Operator, left: Formula, right: Formula, divisor: ex.Expressi
             a, b = left.compute, right.compute
             return Formula(lambda s: a(s) * b(s), left.denominator * right.denominator)
         case "/":
-            a, (top, bottom) = left.compute, (1 / ex.number_of(divisor)).as_integer_ratio()
-            return Formula(lambda s: a(s) * top, left.denominator * bottom)
+            return _scaled(left, 1 / ex.number_of(divisor))
         case _:
             assert_never(op)
+
+
+def _scaled(operand: Formula, factor: Fraction) -> Formula:
+    compute, (top, bottom) = operand.compute, (factor / operand.denominator).as_integer_ratio()
+    return Formula(compute if top == 1 else lambda s: compute(s) * top, bottom)
+
+
+def _chosen(test: Formula, then: Formula, otherwise: Formula) -> Formula:
+    holds, (a, b, common) = test.compute, _aligned(then, otherwise)
+    is_number = then.denominator or otherwise.denominator
+    return Formula(lambda s: a(s) if holds(s) else b(s), common if is_number else 0)
+
+
+def _divided(dividend: Formula, divisor: Formula, mode: ex.Mode, grid: ex.Literal) -> Formula:
+    (a, b, _), (top, bottom) = _aligned(dividend, divisor), ex.number_of(grid).as_integer_ratio()
+
+    def compute(state: State) -> int:
+        below = b(state)
+        return rounded_quotient(mode, below * top, a(state) * bottom) * top if below > 0 else 0
+
+    return Formula(compute, bottom)
+
+
+def _required(condition: Formula) -> Formula:
+    def compute(state: State) -> bool:
+        if not condition.compute(state):
+            raise Declined
+        return True
+
+    return Formula(compute, 0)
+
+
+def _listed(items: Sequence[Formula]) -> Formula:
+    denominators = {item.denominator for item in items} - {0}
+    common = lcm(*denominators) if denominators else 0
+    each = [_over(item, common) for item in items]
+    return Formula(lambda s: tuple(x for item in each if (x := item(s)) is not None), common)
 
 
 def _rounded(operand: Formula, mode: ex.Mode, grid: Fraction) -> Formula:

@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 
 from rulec import intsets
 from rulec.core import expressions as ex
-from rulec.core.rule import Arm, Count, Definition, Fold, Sum, Tally
+from rulec.core.dataflow import names_reported
+from rulec.core.rule import Arm, Count, Definition, Fold, Output, Sum, Tally
 from rulec.core.tables import DefinitionSet, OutputCell
 from rulec.core.types import Type, Value
 from rulec.prove import Space
@@ -70,7 +71,7 @@ class Circuit:
         self.named: dict[str, int] = {}
         self.ordinals = cache(self._ordinals)
         self._nodes: dict[int, tuple[ex.Expression, int]] = {}
-        self._outputs = {output.value for output in rule.outputs}
+        self._outputs = {name for output in rule.outputs for name in names_reported(output)}
         self._checks: list[int] = []
 
         for at, given in enumerate(rule.inputs):
@@ -90,6 +91,7 @@ class Circuit:
             match item:
                 case Definition():
                     self.named[item.name] = self.step_of(item.expression)
+                    self._checks += [self.named[item.name]] * (item.keyword == "constraint")
                 case DefinitionSet():
                     self._add_set(self._grids[item.name])
                 case Count() | Sum():
@@ -99,10 +101,11 @@ class Circuit:
                 case _:
                     assert_never(item)
         for output in rule.outputs:
-            step = self.named[output.value]
-            if rounding := output.rounding:
-                step = self._rounded(step, rounding.mode, rounding.grid)
-            self.observed.append(step)
+            for step in (self.named[name] for name in names_reported(output)):
+                rounding = output.rounding if isinstance(output, Output) else None
+                self.observed.append(
+                    self._rounded(step, rounding.mode, rounding.grid) if rounding else step
+                )
         self.answers = self._add(
             lambda zero, *all_: np.all([zero == 0, *all_], 0), ZERO, *self._checks
         )
@@ -178,13 +181,64 @@ class Circuit:
                 ratio = self._unit(total) * self._unit(part) / self._unit(whole)
                 top, bottom = map(float, ratio.as_integer_ratio())
                 step = self._add(
-                    lambda t, p, w: np.floor(t * p * top / (w * bottom)), total, part, whole
+                    lambda t, p, w: np.where(w, np.floor(t * p * top / (w * bottom)), 0),
+                    total,
+                    part,
+                    whole,
                 )
                 self._nudge(step)
                 self.roundings.append(step)
                 return step
             case ex.Remap(operand, pairs):
                 return self._remap(operand.name, dict(pairs))
+            case ex.If():
+                return self._branch(*map(self.step_of, ex.operands(node)))
+            case ex.Convert(operand, factor):
+                step = self.step_of(operand)
+                return self._add(np.asarray, step, unit=self._unit(step) * factor)
+            case ex.Quotient(mode, dividend, divisor, grid):
+                above, below = self.step_of(dividend), self.step_of(divisor)
+                return self._quotient(above, below, mode, ex.number_of(grid))
+            case ex.Remainder(operand, modulus):
+                return self._remainder(self._in_unit(self.step_of(operand), Fraction(1)), modulus)
+            case ex.Root(operand):
+                return self._root(self._in_unit(self.step_of(operand), Fraction(1)))
+            case ex.Default(operand, fallback):
+                step, absent = self.step_of(operand), self._number(None, fallback.type, Fraction(1))
+                is_given = self._add(partial(np.not_equal, absent), step)
+                return self._either(is_given, step, self.step_of(fallback))
+
+    def _branch(self, test: int, then: int, otherwise: int) -> int:
+        step = self._either(test, then, otherwise)
+        self.faults.append(Fault(step, [lambda _, test, a, b: np.where(test, b, a)], test))
+        return step
+
+    def _quotient(self, dividend: int, divisor: int, mode: ex.Mode, grid: Fraction) -> int:
+        ratio = self._unit(dividend) / self._unit(divisor) / grid
+        top, bottom = map(float, ratio.as_integer_ratio())
+        self._nudge(divisor := self._in_unit(divisor, self._unit(divisor)))
+        exact = self._add(
+            lambda a, b: np.where(b > 0, a * top / (b * bottom), 0), dividend, divisor
+        )
+        sign = self._add(lambda x: x < 0, exact)
+        step = self._add(partial(_round, mode, 1), exact, unit=grid)
+        for other in (each for each in get_args(ex.Mode) if each != mode):
+            self.faults.append(Fault(step, [lambda _, x, m=other: _round(m, 1, x)], sign))
+        self._nudge(step, sign)
+        self.roundings.append(step)
+        return step
+
+    def _remainder(self, operand: int, modulus: int) -> int:
+        sign = self._add(lambda x: x < 0, operand)
+        step = self._add(lambda x: x % float(modulus), operand)
+        self.faults.append(Fault(step, [lambda _, x: np.fmod(x, float(modulus))], sign))
+        self._nudge(step, sign)
+        return step
+
+    def _root(self, operand: int) -> int:
+        self._nudge(operand)
+        self.roundings.append(self._add(lambda x: np.floor(np.sqrt(np.maximum(x, 0))), operand))
+        return self.roundings[-1]
 
     def _binary(self, op: ex.Operator, a: int, b: int, right: ex.Expression) -> int:
         match op:

@@ -11,11 +11,17 @@ from rulec.core.expressions import (
     Allocate,
     Binary,
     Compare,
+    Convert,
+    Default,
     Expression,
+    If,
     Literal,
     Number,
+    Quotient,
     Ref,
+    Remainder,
     Remap,
+    Root,
     Round,
     names_in,
     number_of,
@@ -41,10 +47,14 @@ def step_of(finder: Finder, node: Expression) -> Fraction:
             return gcd(step_of(finder, each) for each in (node.left, node.right))
         case Literal(Number(value)):
             return gcd([value])
-        case Round(grid=grid):
+        case Round(grid=grid) | Quotient(grid=grid):
             return number_of(grid)
-        case Allocate() | Literal() | Compare() | Remap():
-            return Fraction(1)  # a share is whole, and the others are no numbers
+        case If(_, one, other) | Default(one, other):
+            return gcd(step_of(finder, each) for each in (one, other))
+        case Convert(operand, factor):
+            return step_of(finder, operand) * factor
+        case Allocate() | Remainder() | Root() | Literal() | Compare() | Remap():
+            return Fraction(1)  # the first three are whole, and the others are no numbers
 
 
 def may_change_by(finder: Finder, name: str, varying: str, amount: Fraction) -> bool:
@@ -75,8 +85,10 @@ def may_change_by(finder: Finder, name: str, varying: str, amount: Fraction) -> 
                     return theirs if ours is _UNMOVED else ours
                 if ours and theirs and len(ours) * len(theirs) <= _MOST_DIFFERENCES:
                     return {a + b for a in ours for b in theirs}
-            case Binary("*", term, Literal(Number(factor))) | Binary(
-                "*", Literal(Number(factor)), term
+            case (
+                Binary("*", term, Literal(Number(factor)))
+                | Binary("*", Literal(Number(factor)), term)
+                | Convert(term, factor)
             ):
                 return {factor * each for each in of(term) or ()} or None
         return _UNMOVED if moved.isdisjoint(names_in(node)) else None

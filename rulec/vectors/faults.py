@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 from rulec.core.expressions import Order
 from rulec.core.rule import Elements, Input, Rule, Sum
-from rulec.core.types import FIRST_DAY, LAST_DAY
+from rulec.core.types import FIRST_DAY, LAST_DAY, Type
 from rulec.evaluate.arithmetic import number
 from rulec.evaluate.wire import call_object, wire_value
 from rulec.origin.written import WrittenRule
@@ -60,10 +60,24 @@ def _wrong_values(rule: WrittenRule, given: Input) -> Iterator[tuple[str, object
         low = wire_value(limits.low, type_)
         yield from (("no date", f"{low[:4]}-02-30"), ("a day number", int(limits.low)))
         yield "spelled another way", low.replace("-", "/")
+    elif limits and not type_.is_numeric:
+        yield "a number", int(limits.low)
+        for text in _misspelled(wire_value(limits.high, type_), type_):
+            yield "spelled another way", text
     elif limits:
         low = wire_value(limits.low, type_)
         yield from (("a string", str(low)), ("true", True), ("a fraction", low % 2**40 + 0.5))
         yield from (("far too large", 9e34), ("2^64 more than a good value", low + 2**64))
+
+
+def _misspelled(good: str, type_: Type) -> list[str]:
+    """Texts that a lenient reader would take for a time or for digits."""
+    wide = "".join(chr(ord(c) + 0xFEE0) if c.isdigit() else c for c in good)
+    texts = ["", good[1:], good[:-1], f"0{good}", f"{good}\n", f"{good} ", wide]
+    texts += [sign + good[1:] for sign in "+- "] + [good[:-1] + other for other in "/: "]
+    if type_.kind == "time":
+        texts += ["24:00", f"{good[:3]}60", f"{good}:00", good.replace(":", "."), "9:30", "09:-1"]
+    return texts
 
 
 def _crossings(left: Input, right: Input, op: Order) -> Iterator[_Object]:

@@ -197,7 +197,7 @@ class Finder:
         return parts
 
     def _has_plain_columns(self, grid: Grid) -> bool:
-        return not (self.rule.constraints or self.rule.elements) and all(
+        return not (self.rule.constraints or self.rule.conditions() or self.rule.elements) and all(
             column in self.coding.inputs and not grid.numberings[column].strings
             for column in grid.domains
         )

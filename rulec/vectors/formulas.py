@@ -18,7 +18,7 @@ from msgspec.structs import replace
 
 from rulec.core import expressions as ex
 from rulec.core.extents import extent_of
-from rulec.core.rule import Definition, Fold, Rule, Walk
+from rulec.core.rule import Definition, Fold, Output, Rule, Walk
 from rulec.core.spelling import spell_expression
 from rulec.core.tables import Bound, Bounds, Members
 from rulec.core.types import Type
@@ -240,7 +240,7 @@ def _parts(rule: Rule) -> Iterator[_Site]:
 
 def _rounded_outputs(rule: Rule) -> Iterator[tuple[_Site, Fraction]]:
     for output in rule.outputs:
-        if output.rounding:
+        if isinstance(output, Output) and output.rounding:
             guards = (Accepts(output.value, _PRESENT),) * output.type.optional
             yield (
                 _Site(ex.Ref(output.value), output.name, guards, output.rounding.mode),

@@ -5,8 +5,9 @@ from functools import lru_cache, partial
 from operator import getitem
 from typing import Any
 
-from rulec.core.rule import Input, Output
-from rulec.core.types import Value
+from rulec.core.names import written_name
+from rulec.core.rule import Input, ListOutput, Output
+from rulec.core.types import Answer
 from rulec.evaluate.wire import dump, outputs_object, wire_value
 from rulec.vectors.finder import Finder
 from rulec.vectors.vector import Code, Memo, Vector
@@ -40,14 +41,15 @@ class Lines:
         )
 
     def _trace(self, rows: Iterable[int]) -> tuple[str, str]:
-        pieces = [*map(self._rows, rows)]
+        pieces = [*filter(None, map(self._rows, rows))]
         if len(pieces) == 1:
             return pieces[0]
         return ",".join([each[0] for each in pieces]), ",".join([each[1] for each in pieces])
 
-    def _row(self, number: int) -> tuple[str, str]:
-        row = self._finder.runner.rows[number]
-        table, label = self._names[row.table], self._finder.rule.origin.label(row)
+    def _row(self, number: int) -> tuple[str, str] | None:
+        if (row := self._finder.runner.rows[number]).is_internal:
+            return None
+        table, label = self._names[written_name(row.table)], self._finder.rule.origin.label(row)
         labelled = f',"label":{dump(label)}' if label else ""
         return (
             f'"table {table[1:-1]} row {row.row}"',
@@ -57,11 +59,11 @@ class Lines:
     def _input(self, given: Input, code: Code) -> str:
         return self._member(given, self._finder.coding.value(given.name, code))
 
-    def _output(self, output: Output, result: object) -> str:
+    def _output(self, output: Output | ListOutput, result: object) -> str:
         compiled = self._finder.runner.compiled
         assert compiled
-        return self._member(output, compiled.outputs[output.name].value(result))
+        return self._member(output, compiled.outputs[output.name].answer(result))
 
-    def _member(self, port: Input | Output, value: Value) -> str:
+    def _member(self, port: Input | Output | ListOutput, value: Answer) -> str:
         sent = wire_value(value, port.type)
         return f"{self._names[port.name]}:{sent if type(sent) is int else dump(sent)}"

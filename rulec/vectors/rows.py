@@ -15,7 +15,7 @@ _SHADOWS_IN_A_SET = 4096  # shared among its rows, though each gets one
 
 
 def named(row: RowId) -> Prose:
-    return say("table {table} row {row}", table=row.table, row=row.row)
+    return say("table {table} row {row}", table=row.written.table, row=row.written.row)
 
 
 class Rows(Criterion):

@@ -9,7 +9,7 @@ from rulec.core.dataflow import expressions_in
 from rulec.core.expressions import subexpressions
 from rulec.core.rule import Input, Rule
 from rulec.core.tables import RowId
-from rulec.core.types import Value
+from rulec.core.types import Answer, Value
 from rulec.evaluate import Call, Outcome, Refusal
 from rulec.evaluate.calls import Values
 from rulec.evaluate.compiled import CompiledRule, Declined, State, StateValues
@@ -90,9 +90,10 @@ class _Compiled(Vector):
         return StateValues(self._runner.compiled.named, self.state)
 
     @property
-    def outputs(self) -> Mapping[str, Value]:
+    def outputs(self) -> Mapping[str, Answer]:
         assert self._runner.compiled and self.state is not None
-        return StateValues(self._runner.compiled.outputs, self.state)
+        outputs = self._runner.compiled.outputs.items()
+        return {name: formula.answer(formula.compute(self.state)) for name, formula in outputs}
 
 
 class _Evaluated(Vector):
@@ -127,7 +128,7 @@ class _Evaluated(Vector):
         return self._values
 
     @property
-    def outputs(self) -> Mapping[str, Value]:
+    def outputs(self) -> Mapping[str, Answer]:
         return self._outcome.outputs
 
 

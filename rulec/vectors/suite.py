@@ -149,7 +149,7 @@ class Suite:
                 if vector is None:
                     break
                 trace.append(Found(vector.call, vector.outcome))
-                state = vector.outcome.outputs[machine.carry_out]
+                state = str(vector.outcome.outputs[machine.carry_out])
             if trace:
                 self.transitions.observe(trace)
                 yield f"scenario {scenario.name}", trace

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 from rulec.core.expressions import Absent, Ref
 from rulec.core.rule import Definition, Output, Rule
 from rulec.core.tables import Bound, Bounds, Members, RowId
-from rulec.core.types import Value
+from rulec.core.types import Answer
 from rulec.evaluate.arithmetic import round_to
 from rulec.prove import Accepts, Condition, Fires, Impossible, Unknown, rounded
 from rulec.report.finding import Prose, say
@@ -21,7 +21,7 @@ from rulec.vectors.rows import named
 from rulec.vectors.vector import Vector, answered
 
 _MOST_GUESSES = 12  # for each input
-_Seen: TypeAlias = dict[Hashable, Value]  # by what a call shares with those one input apart
+_Seen: TypeAlias = dict[Hashable, Answer]  # by what a call shares with those one input apart
 
 
 class _Computed(NamedTuple):
@@ -70,7 +70,7 @@ class ValuePairs(Criterion):
                     return True
         return False
 
-    def _value(self, computed: _Computed, vector: Vector) -> Value:
+    def _value(self, computed: _Computed, vector: Vector) -> Answer:
         output = computed.output
         return vector.outputs[output.name] if output else vector.values[computed.column]
 
@@ -140,7 +140,7 @@ class ValuePairs(Criterion):
 
 
 def _copying_cells(finder: Finder) -> Iterator[_Computed]:
-    outputs = {output.value: output for output in finder.rule.outputs}
+    outputs = {each.value: each for each in finder.rule.outputs if isinstance(each, Output)}
     for grid in finder.grids:
         for place, column in enumerate(grid.group.outputs):
             for at in grid.live:
@@ -155,6 +155,6 @@ def _computed_outputs(rule: Rule) -> Iterator[_Computed]:
         return
     defined = {item.name for item in rule.items() if isinstance(item, Definition)}
     for output in rule.outputs:
-        if output.value in defined:
+        if isinstance(output, Output) and output.value in defined:
             what = say("two values of {name}", name=output.name)
             yield _Computed(what, None, output.value, output.value, output)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cache, partial
 from typing import Any, TypeAlias, TypeVar
 
-from rulec.core.types import Value
+from rulec.core.types import Answer, Value
 from rulec.evaluate import Call, Outcome, Refusal
 from rulec.evaluate.compiled import State
 from rulec.prove import Numbering, Space
@@ -131,7 +131,7 @@ class Vector(ABC):
 
     @property
     @abstractmethod
-    def outputs(self) -> Mapping[str, Value]: ...
+    def outputs(self) -> Mapping[str, Answer]: ...
 
 
 def answered(vectors: Iterable[Vector]) -> bool:
