@@ -38,7 +38,7 @@ from datetime import date
 from fractions import Fraction
 from functools import cache, lru_cache, partial
 from itertools import accumulate, combinations, count, pairwise, repeat
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 Json = Any
 T = TypeVar("T")
@@ -372,13 +372,15 @@ class Output(NamedTuple):
     rounded: Node | None
 
 
+Rounding = tuple[str, Fraction] | None
+
+
 class ListOutput(NamedTuple):
     type: Type  # Of an item.
     items: list[str]
-    rounding: "Rounding"
+    rounding: Rounding
 
 
-Rounding = tuple[str, Fraction] | None
 Item = Definition | RowSet | Tally | Fold  # What the certificate lists under `steps`.
 ARM_EXPRESSIONS = {
     "next": 0, "stop": 0, "stop_with": 1, "take_first": 1, "take_unique": 1, "keep_max": 2,
@@ -2402,7 +2404,7 @@ def root_of(a: Normal) -> Normal:
 
 
 def share(total: Normal, part: Normal, whole: Normal) -> Normal:
-    return atom("allocate", total, part / whole.lead, whole / whole.lead)
+    return atom("allocate", total, part / abs(whole.lead), whole / abs(whole.lead))
 
 
 class Certified:
@@ -2444,12 +2446,10 @@ class Certified:
     def form(self, node: Node) -> Normal:
         if node.op == "literal":
             return normal_value(node.value)
-        is_name = node.op == "name"
-        form = (
-            self.named(node.value)
-            if is_name
-            else self.applied(node, *map(self.form, node.operands))
-        )
+        if node.op == "name":
+            form = self.named(node.value)
+        else:
+            form = self.applied(node, *map(self.form, node.operands))
         self.atoms.update(form.terms)
         return form
 
@@ -2584,9 +2584,8 @@ class Unit(NamedTuple):
         return base[1:] if base.startswith(":") else ""
 
     def times(self, other: "Unit", power: int) -> "Unit":
-        need(
-            not self.sort and not other.sort, "text", f"a {self.sort or other.sort} has no product"
-        )
+        sort = self.sort or other.sort
+        need(not sort, "text", f"a {sort} cannot be multiplied or divided")
         factors, bases = Counter[Unit](), Counter[str]()
         for unit, sign in ((self, 1), (other, power)):
             factors.update({part: n * sign for part, n in unit.factors or [(unit, 1)]})
@@ -2617,9 +2616,8 @@ def standard_unit(name: str) -> Unit | None:
         if name in sizes and kind in WITH_UNIT:
             power, cubes = {"area": (2, 10**4), "volume": (3, 10**3)}.get(kind, (1, 1))
             base = "length" if power > 1 else kind if kind in QUANTITIES else f":{kind}"
-            return Unit(
-                ((base, power),), Fraction(sizes[name]) * cubes, Fraction(32 * (name == "℉"))
-            )
+            zero = Fraction(32) if name == "℉" else ZERO
+            return Unit(((base, power),), Fraction(sizes[name]) * cubes, zero)
     code = {"円": "JPY", "銭": "JPYc"}.get(name, name)
     if re.fullmatch("[A-Z]{3}c?", code):
         return Unit(((f"${code[:3]}", 1),), Fraction(1, 100) if code.endswith("c") else ONE)
@@ -2852,16 +2850,15 @@ class Line:
             self.take()
             while not self.skip("]"):
                 parts.append(self.take())
+        enum = scope.enum(word)
         if word == "digits" and len(parts) == 1 and parts[0].isdecimal():
             type_ = Type(word, width=int(parts[0]))
         elif parts or word in ("number", "rate", "money"):
             type_ = Line(self.number, parts).numeric_type(word, scope)
-        elif (
-            word in ("bool", "date", "string", "time") and scope.enum(word) not in scope.rule.enums
-        ):
+        elif word in ("bool", "date", "string", "time") and enum not in scope.rule.enums:
             type_ = Type(word)
         else:
-            type_ = Type("enum", enum=scope.enum(word))
+            type_ = Type("enum", enum=enum)
         is_list = self.skip("[") and bool(self.take("]"))
         return scope.declared(type_._replace(optional=self.skip("?")), is_list)
 
@@ -2956,12 +2953,11 @@ class Line:
         if declared.type.kind == "rate" and not bounds:
             bounds = [(">=", ZERO), ("<=", ONE)]
         if declared.type.kind in SENT_AS_TEXT:
-            least, greatest = map(Fraction, limits(declared.type))
-            for limit in ((">=", least), ("<=", greatest)):
-                bounds = [
-                    (op, n) for op, n in bounds if op[0] != limit[0][0] or least <= n <= greatest
+            for op, limit in zip((">=", "<="), map(Fraction, limits(declared.type)), strict=True):
+                inside = [
+                    it for it in bounds if it[0][0] == op[0] and COMPARISONS[op](it[1], limit)
                 ]
-                bounds += [] if any(op[0] == limit[0][0] for op, _ in bounds) else [limit]
+                bounds = [it for it in bounds if it[0][0] != op[0]] + (inside or [(op, limit)])
         return name, declared, bounds
 
     def shape(self) -> str | None:
@@ -3176,12 +3172,10 @@ def on_grid(term: Term, rounding: Rounding) -> Normal:
 
 def by_halves(join: Callable[[T, T], T], items: Sequence[T]) -> T:
     need(items, "text", "there is nothing to combine")
+    if len(items) == 1:
+        return items[0]
     half = (len(items) + 1) // 2
-    return (
-        join(by_halves(join, items[:half]), by_halves(join, items[half:]))
-        if items[1:]
-        else items[0]
-    )
+    return join(by_halves(join, items[:half]), by_halves(join, items[half:]))
 
 
 def aligned(a: Term, b: Term) -> tuple[Term, Term]:
@@ -3297,9 +3291,8 @@ class Expander:
             case "if", test, then, otherwise:
                 holds, expected = truth(self.term(test, context)), self.type_of(formula) or expected
                 a = self.term(then, context.under(holds), expected)
-                return self.select(
-                    holds, a, self.term(otherwise, context.under(TRUE - holds), expected)
-                )
+                b = self.term(otherwise, context.under(TRUE - holds), expected)
+                return self.select(holds, a, b)
             case "not", operand:
                 return Term(TRUTH, TRUE - truth(self.term(operand, context)))
             case "and" | "or" as op, left, right:
@@ -3329,16 +3322,12 @@ class Expander:
     def crossed(self, a: Term, b: Term, join: Callable[[Normal, Normal], Normal]) -> Term:
         """Joins the tops of two terms, over a common bottom."""
         a, b = aligned(a, b)
-        shared = a._replace(top=join(a.top, b.top)) if a.bottom == b.bottom else None
-        if shared and not a.bottom:
-            return shared
-        p, q = a.bottom or TRUE, b.bottom or TRUE
-        top = join(a.top * q, b.top * p)
-        return (
-            shared
-            if shared and not self.certified.has(top, p * q)
-            else a._replace(top=top, bottom=p * q)
-        )
+        if a.bottom or b.bottom:
+            p, q = a.bottom or TRUE, b.bottom or TRUE
+            top = join(a.top * q, b.top * p)
+            if a.bottom != b.bottom or self.certified.has(top, p * q):
+                return a._replace(top=top, bottom=p * q)
+        return a._replace(top=join(a.top, b.top))
 
     def compare(self, op: str, a: Term, b: Term) -> Normal:
         if op == "!=":
@@ -3391,14 +3380,12 @@ class Expander:
         result = self.multiply(a, b._replace(top=(b.bottom or TRUE) / b.unit.size, bottom=None), -1)
         top, magnitude = result.top, extreme("max", divisor, -divisor)
         signed = selected(compared("<", divisor, 0), -top, top)
-        is_nonzero = self.is_proved(TRUE - compared("=", divisor, 0), context)
+        nonzero = TRUE - compared("=", divisor, 0)
         is_positive = self.is_proved(compared(">", divisor, 0), context)
-        need(
-            is_positive or is_nonzero,
-            "text",
-            "the certificate does not prove that a divisor is not zero",
-        )
-        if not is_positive or (is_nonzero and self.certified.has(signed, magnitude)):
+        if not is_positive:
+            self.oblige(nonzero, context, "a divisor is not zero")
+        may_be_signed = self.is_proved(nonzero, context) and self.certified.has(signed, magnitude)
+        if may_be_signed or not is_positive:
             top, divisor = signed, magnitude
         return result._replace(top=top, bottom=(a.bottom or TRUE) * divisor)
 
@@ -3449,9 +3436,8 @@ class Expander:
             case "isqrt", [a]:
                 x = term(a).into(BARE)
                 self.oblige(compared(">=", x.top, 0), context, "no root is of a negative number")
-                return Term(
-                    BARE, root_of(rounded("down", x.top, x.bottom, ONE) if x.bottom else x.top)
-                )
+                radicand = on_grid(x, ("down", ONE)) if x.bottom else x.top
+                return Term(BARE, root_of(radicand))
             case "size", [str(word)] if self.scope.get(word).declared.is_list:
                 return self.scope.get(word).term
             case "allocate", [total, part, whole]:
@@ -3463,10 +3449,9 @@ class Expander:
             case "months_between" | "years_between", [a, b, "down" | "up" as mode]:
                 start, end = day(a), day(b)
                 years, months = end.year - start.year, start.months_into_year(end, mode)
-                in_years = function == "years_between"
-                return Term(
-                    BARE, years - compared("<", months, 0) if in_years else years * 12 + months
-                )
+                if function == "months_between":
+                    return Term(BARE, years * 12 + months)
+                return Term(BARE, years - compared("<", months, 0))
         raise Failed("text", f"{function} does not take these arguments")
 
     def allocate(self, formula: Formula, part: Term, whole: Term, context: Context) -> Term:
@@ -3530,9 +3515,8 @@ def input_cell(expander: Expander, written: WrittenCell, named: Named, context: 
     length = width if len(prefixes) == 1 else max(map(len, prefixes))
     runs = [(int(p.ljust(length, "0")), int(p.ljust(length, "9"))) for p in prefixes]
     if len(prefixes) == 1:
-        return Test(
-            Cell("bounds", frozenset(zip((">=", "<="), map(Fraction, runs[0]), strict=True)))
-        )
+        low, high = map(Fraction, runs[0])
+        return Test(Cell("bounds", frozenset([(">=", low), ("<=", high)])))
     if size(runs) > MAX_LISTED_PREFIXES:
         raise Unreadable("a cell's prefixes stand for too many numbers")
     listed = frozenset(Fraction(n) for low, high in runs for n in range(low, high + 1))
@@ -3558,9 +3542,8 @@ def stand_in(quotient: Term, cuts: Sequence[Threshold]) -> Normal:
             return normal(values[low])
         middle = (low + high) // 2
         number, above = cuts[middle]
-        test = compared(
-            "<=" if above else "<", quotient.reading, (quotient.bottom or TRUE) * number
-        )
+        edge = (quotient.bottom or TRUE) * number
+        test = compared("<=" if above else "<", quotient.reading, edge)
         return selected(test, search(low, middle), search(middle + 1, high))
 
     return search(0, len(cuts))
@@ -3652,20 +3635,13 @@ class TableReader:
 
     def __init__(self, reader: "Reader", written: WrittenTable) -> None:
         self.reader, self.found, self.rule = reader, reader.found, reader.rule
-        self.scope, self.expander, self.certified = (
-            reader.scope,
-            reader.expander,
-            self.found.certified,
-        )
+        self.scope, self.expander, self.certified = reader.scope, reader.expander, reader.certified
         self.written, self.name = written, written.name
         self.kept = {row.number for row in reader.kept_rows(written)}
         self.columns = [self.scope.prefix + word for word, _ in written.outputs]
         self.types = [reader.column_type(*heading) for heading in written.outputs]
         self.roundings = [self.found.roundings.get(column) for column in self.columns]
-        is_list = written.policy == "collect"
-        agree(
-            {is_list}, {declared.is_list for declared in self.types}, f"the policy of {self.name}"
-        )
+        self.agree_on_policy(all(it.is_list == (written.policy == "collect") for it in self.types))
         self.inputs = [self.scope.get(word) for word in written.inputs]
         need(not any(it.declared.is_list for it in self.inputs), "text", "a list cannot be tested")
         optional = [n for n, named in enumerate(self.inputs) if named.declared.type.optional]
@@ -3686,10 +3662,8 @@ class TableReader:
         if policy in ("unique", "first"):
             self.check_plain()
             return
-        is_known = policy in ("sum", "min", "max", "collect", "graduated")
-        agree(
-            (is_known, False), (True, self.name in self.rule.tables), f"the policy of {self.name}"
-        )
+        self.agree_on_policy(policy in ("sum", "min", "max", "collect", "graduated"))
+        self.agree_on_policy(self.name not in self.rule.tables)
         need(not self.written.overrides, "text", f"policy {policy} takes no overrides")
         if policy == "graduated":
             self.check_graduated()
@@ -3697,6 +3671,9 @@ class TableReader:
             self.check_collect()
         else:
             self.check_combined(policy)
+
+    def agree_on_policy(self, holds: bool) -> None:
+        agree(holds, True, f"the policy of {self.name}")
 
     # ---- Rows
 
@@ -3764,12 +3741,11 @@ class TableReader:
             self.bind_for_the_caller()
             return
         if self.name not in self.rule.tables:
-            agree(True, not found.parts[self.name], f"the policy of {self.name}")
+            self.agree_on_policy(not found.parts[self.name])
             raise Failed("text", f"the certificate has no table {self.name}")
         table, rowset = self.rule.tables[self.name], found.set_of[self.name]
         found.seen["tables"].append(self.name)
-        policy = written.clause, written.policy
-        agree(policy, (table.clause, table.policy), f"the policy of {self.name}")
+        self.agree_on_policy((written.clause, written.policy) == (table.clause, table.policy))
         supplies = self.supplies(rowset, len(self.columns))
         theirs = {row.number: row for row in table.rows}
         rows = [
@@ -3794,9 +3770,7 @@ class TableReader:
             column, declared = self.columns[position], self.types[position]
             source = rowset.name, position
             agree(found.column_of.setdefault(source, column), column, "the output columns")
-            agree(
-                found.source_of.setdefault(column, source), source, f"which tables define {column}"
-            )
+            agree(found.source_of.setdefault(column, source), source, f"the tables of {column}")
             if supply.value is not None:
                 agree(column, supply.value, "the output columns")
                 self.reader.agree_on_type(column, declared)
@@ -3812,9 +3786,7 @@ class TableReader:
 
     def part(self, rowset: RowSet, policy: str, width: int) -> tuple[Table, list[Supply]]:
         table, *others = rowset.tables.values()
-        agree(
-            (policy, False, []), (table.policy, table.clause, others), f"the policy of {self.name}"
-        )
+        self.agree_on_policy(table.policy == policy and not table.clause and not others)
         self.found.internal_sets.add(rowset.name)
         return table, self.supplies(rowset, width)
 
@@ -3854,11 +3826,8 @@ class TableReader:
             return
         terms = [by_halves(partial(self.expander.extreme, policy), column) for column in given]
         rows = [CoreRow(self.tests[number - 1], terms) for number in sorted(self.kept)]
-        rowset = self.found.set_of.get(f"{self.name}.any")
-        if rowset is None:
-            raise Failed(
-                "text", f"the file and the certificate differ on the policy of {self.name}"
-            )
+        self.agree_on_policy(f"{self.name}.any" in self.rule.tables)
+        rowset = self.found.set_of[f"{self.name}.any"]
         table, supplies = self.part(rowset, "first", len(types))
         if all(declared.type.optional for declared in self.types) and len(table.rows) > len(rows):
             absent = [declared.named(ABSENT) for declared in types]
@@ -3911,17 +3880,16 @@ class TableReader:
         rowsets, given, priced = self.found.parts[self.name], [], set[int]()
         stretches = self.stretches(word, cuts, rowsets)
         agree(len(stretches), len(rowsets), f"the bands of {self.name}")
+        apart = distinct([bisect_left(stretches, end) for end in ends])
+        need(apart, "text", f"no value lies between two limits of {self.name}")
         zeros = [declared.named(FALSE) for declared in self.types]
         for cut, rowset in zip(stretches, rowsets, strict=True):
             table, supplies = self.part(rowset, "unique", len(self.types))
             theirs, rows = {row.number: row for row in table.rows}, []
+            reaching = Test(ANY) if cut == ORIGIN else past(cut)
             for row, tests, (start, end) in zip(self.written.rows, self.tests, bands, strict=True):
                 if row.number in self.kept and start <= cut and (end is None or cut < end):
-                    tests = [
-                        *tests[:at],
-                        Test(ANY) if cut == ORIGIN else past(cut),
-                        *tests[at + 1 :],
-                    ]
+                    tests = [*tests[:at], reaching, *tests[at + 1 :]]
                     if row.number in priced:
                         rows.append(CoreRow(tests, zeros))
                         continue
@@ -3959,12 +3927,10 @@ class TableReader:
 
     def inside_band(self, x: Term, below: Fraction, end: Threshold | None) -> Term:
         """How much of the value lies in a band."""
-        expander = self.expander
         if below:
-            x = expander.extreme(
-                "max", expander.add("-", x, counted(x.unit, below)), counted(x.unit, 0)
-            )
-        return expander.extreme("min", x, counted(x.unit, end[0] - below)) if end else x
+            above = self.expander.add("-", x, counted(x.unit, below))
+            x = self.expander.extreme("max", above, counted(x.unit, 0))
+        return self.expander.extreme("min", x, counted(x.unit, end[0] - below)) if end else x
 
     def priced(
         self, row: WrittenRow, amount: Term, supplies: list[Supply], theirs: dict[int, Row]
@@ -4048,9 +4014,8 @@ class Found:
             if is_internal(rowset.name):
                 self.parts[rowset.name.partition(".")[0]].append(rowset)
             for n, column in enumerate(rowset.outputs):
-                if is_internal(column) and all(
-                    type(r.outputs[n].value) is Fraction for r in rowset.rows
-                ):
+                values = (row.outputs[n].value for row in rowset.rows)
+                if is_internal(column) and all(isinstance(value, Fraction) for value in values):
                     cases.add(column)
         for parts in self.parts.values():
             parts.sort(key=lambda rowset: (len(rowset.name), rowset.name))
@@ -4117,13 +4082,10 @@ class Reader:
 
     skipped: tuple[str, ...] = ("description", "source", "sequence", "scenario", "examples")
     # Declarations are visible from the top of the file, and a fold and a result see every item.
-    order = (
-        ("unit", "group"),
-        ("inputs", "elements", "outputs"),
-        ("constraint",),
-        (),
-        ("fold", "result"),
-    )
+    order: ClassVar = {
+        "unit": -3, "group": -3, "inputs": -2, "elements": -2, "outputs": -2, "constraint": -1,
+        "fold": 1, "result": 1,
+    }  # fmt: skip
 
     def __init__(self, found: Found, path: str, applied_by: str = "") -> None:
         self.found, self.rule, self.seen = found, found.model.rule, found.seen
@@ -4135,8 +4097,7 @@ class Reader:
         self.apply_line = 0
 
     def check(self, content: bytes) -> None:
-        turn = {head: n for n, heads in enumerate(self.order) for head in heads}
-        for head, line, body in sorted(sections_of(content), key=lambda s: turn.get(s[0], 3)):
+        for head, line, body in sorted(sections_of(content), key=lambda s: self.order.get(s[0], 0)):
             if head in self.skipped:
                 continue
             with within(f"line {line.number}"):
@@ -4176,7 +4137,8 @@ class Reader:
     def held_as(self, word: str, declared: Declared) -> Declared:
         """A value that is named after an output is held in that output's unit."""
         output, _ = self.outputs.get(word, (declared, None))
-        if output.unit.dimension != declared.unit.dimension or output.type[:2] == declared.type[:2]:
+        is_same = output.unit == declared.unit and output.type[:2] == declared.type[:2]
+        if is_same or output.unit.dimension != declared.unit.dimension:
             return declared
         type_ = declared.type._replace(kind=output.type.kind, unit=output.type.unit, step=None)
         return Declared(type_, output.unit)
@@ -4197,9 +4159,8 @@ class Reader:
             return
         rounding = self.found.roundings.get(name)
         if rounding and name in self.found.items:
-            self.agree_on_definition(
-                name, kind.replace("derive", "define"), on_grid(term, rounding)
-            )
+            kind = "define" if kind == "derive" else kind
+            self.agree_on_definition(name, kind, on_grid(term, rounding))
             self.agree_on_type(name, declared)
         self.found.bind(name, Named(declared, term))
 
@@ -4307,10 +4268,8 @@ class Reader:
         if declared.is_list:
             type_, _, theirs = self.rule.lists[name]
         else:
-            type_, theirs = (
-                self.rule.outputs[name].type,
-                rounding_of(self.rule.outputs[name].rounded),
-            )
+            type_, _, node = self.rule.outputs[name]
+            theirs = rounding_of(node)
         agree((True, rounding), (same_type(declared.type, type_), theirs), f"output {name}")
         self.seen["outputs"].append(name)
         if isinstance(self.found.items.get(name), Fold):  # What stands above the fold can read it.
@@ -4393,11 +4352,8 @@ class Reader:
             """Gives the answer's own tax flag, which `held` keeps."""
             ours = self.expander.value(formula, declared, context).plain
             agree(ours, self.certified.form(node), "the fold's arms")
-            return (
-                self.expander.term(formula, context).tax
-                if declared.type.kind == "money" and not declared.type.optional
-                else ""
-            )
+            is_amount = declared.type.kind == "money" and not declared.type.optional
+            return self.expander.term(formula, context).tax if is_amount else ""
 
         for part in body:
             case = part.take()
@@ -4417,9 +4373,8 @@ class Reader:
                 flags |= set() if action == "stop_with" else {flag}
             if action == "keep_max":
                 part.take("by")
-                keys.append(
-                    (self.expander.term(part.formula(self.scope), context), arm.expressions[1])
-                )
+                key = self.expander.term(part.formula(self.scope), context)
+                keys.append((key, arm.expressions[1]))
         agree((sorted(actions), len(ends)), (sorted(fold.arms), 2), "the fold's arms")
         self.agree_on_keys(keys)
         for flag in flags | {agree_on_answer(ends["empty"], fold.empty)}:
@@ -4598,9 +4553,8 @@ class AppliedReader(Reader):
         binding, scope, theirs = self.bindings[word], self.caller.scope, declared.type
         token = binding.take()
         ours = scope.get(token).declared.type if scope.has(token) else BOOL
-        if not (
-            theirs.enum and ours.enum and (ours.enum != theirs.enum or binding.peek() == "with")
-        ):
+        is_mapped = ours.enum != theirs.enum or binding.peek() == "with"
+        if not (theirs.enum and ours.enum and is_mapped):
             return self.caller.expander.value(token, declared).plain
         pairs = binding.listed(binding.arrow) if binding.skip("with") else []
         mapping = {scope.member(a, ours) or a: b for a, b in pairs}

@@ -26,6 +26,16 @@ ITEMS = [
     *(f"define out : number = {mode}(n / 2, 3)" for mode in recheck.MODES),
     "define out : number = min(n / 2, m) + max(n, m / 3)",
     "define out : number = (n + 1) * (m / 2) - n * 0",
+    *(f"define out : number = {mode}(n / (m + 1), 1)" for mode in recheck.MODES),
+    "define out : number = if n > m or n = -1 then n / 2 else m",
+    "define out : number = mod(n, 3) + isqrt(n + 7)",
+    "define out : number = (if n < 0 then 1g else m * 1kg) / 500g",
+    """define is : bool = (if m = 1 then s else "abd") = (if m < 3 then "abc" else s)
+    define out : number = m""",
+    """table doubled
+    | maybe | -> out    |
+    | none  | 0         |
+    | <0    | maybe * 2 |""",
     "define same : bool = n = 2\ndefine less : bool = 2 > n\ndefine out : number = n",
     """define is : bool = s = "ab"
     table words
