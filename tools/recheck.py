@@ -2314,7 +2314,7 @@ class Normal:
 
     def __mul__(self, other: "Operand") -> "Normal":
         if not isinstance(other, Normal):
-            if other == 1:
+            if other is ONE:  # Most units have this size, and comparing Fractions is slow.
                 return self
             if (other.numerator * other.denominator).bit_length() > MAX_STEP_BITS:
                 raise Unreadable("a factor is too large")
@@ -2330,7 +2330,9 @@ class Normal:
         return product * (self.lead * other.lead)
 
     def __truediv__(self, divisor: Fraction | int) -> "Normal":
-        return self if divisor == 1 else self * (ONE / divisor)
+        if divisor is ONE:
+            return self
+        return Normal({n: coefficient / divisor for n, coefficient in self.terms.items()})
 
     def __floordiv__(self, divisor: int) -> "Normal":
         """Towards zero, as `down` is. The calendar divides nothing that is negative."""
@@ -2346,7 +2348,8 @@ Operand = Normal | Fraction | int
 def normal(operand: Operand) -> Normal:
     if isinstance(operand, Normal):
         return operand
-    return Normal({0: Fraction(operand)} if operand else {})
+    number = operand if isinstance(operand, Fraction) else Fraction(operand)
+    return Normal({0: number} if number else {})
 
 
 @cache
@@ -2678,7 +2681,8 @@ class Declared(NamedTuple):
     is_list: bool = False
 
     def holding(self, term: Term) -> Term:
-        return term.into(self.unit, self.type.tax)._replace(tax=self.type.tax)
+        unit, top, bottom, *_ = term.into(self.unit, self.type.tax)
+        return Term(unit, top, bottom, self.type.tax)
 
     def named(self, name: Normal, bottom: Normal | None = None) -> Term:
         return counted(self.unit, name, self.type.tax, bottom)
@@ -2768,7 +2772,7 @@ class Scope:
             digits = int(whole.replace("_", "") + decimals) * MYRIADS[myriad]
             number = fraction(digits, 10 ** len(decimals) * (100 if unit == "%" else 1))
             term = counted(BARE if unit in ("", "%") else self.unit(unit), number)
-            return term._replace(is_literal=True)
+            return Term(term.unit, term.top, is_literal=True)
         for sort in (DAY, MINUTE):
             if (value := from_text(token, Type(sort.sort))) is not None:
                 return counted(sort, value)
@@ -3655,7 +3659,6 @@ class TableReader:
             for row, present in zip(written.rows, self.present, strict=True)
         ]
         self.stand_in = cache(stand_in)  # Every part has the same one.
-        self.token = cache(self.expander.value)  # It brings no obligation.
 
     def check(self) -> None:
         policy = self.written.policy
@@ -3689,8 +3692,7 @@ class TableReader:
         """What a row's output cells come to. `theirs` is the row in the certificate."""
         terms = []
         for formula, declared, supply in zip(row.outputs, types, supplies, strict=False):
-            value = self.token if isinstance(formula, str) else self.expander.value
-            terms.append(value(formula, declared, self.context(row, supply, theirs)))
+            terms.append(self.expander.value(formula, declared, self.context(row, supply, theirs)))
         return terms
 
     def supplies(self, rowset: RowSet, width: int) -> list[Supply]:

@@ -7,7 +7,7 @@ import re
 import pytest
 
 from tests.recheck.forging import assert_refused
-from tests.recheck.support import certified
+from tests.recheck.support import certified, verdict_on
 
 pytestmark = pytest.mark.process
 
@@ -166,3 +166,15 @@ def test_sources_and_citations_are_skipped(judge):
         "cut": "from order.cut @表 table1・表2・別表第二の二・第一〇五条第2号の2ハ",
     }
     assert judge(quote()[0], shape=sources + FROM["shape"], **cited).status == 0
+
+
+def test_a_constraint_that_is_a_formula_is_taken_on_trust(tmp_path):
+    (tmp_path / "order.json").write_bytes(SCHEMA)
+    plain = PLAIN.replace("cut <= most", "cut * 2 <= most")
+    certificate, entry = certified(plain.format(**dict.fromkeys(FROM, ""))), quote()[1]
+    for item in certificate["inputs"][:3]:
+        item["from"] = "order"
+    certificate["contracts"] = [entry | {"constraints": []}]
+    verdict = verdict_on(certificate, plain.format(**FROM), beside=[tmp_path / "order.json"])
+    trusted = "taken on trust: that shape order meets the constraint on cut, most"
+    assert (verdict.status, trusted in verdict.reservations) == (0, True), verdict

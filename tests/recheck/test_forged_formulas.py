@@ -229,19 +229,18 @@ def test_a_forgery_is_refused(rule, check, forge):
 
 
 def test_a_divisor_s_proof_cannot_rest_on_its_own_constraint():
-    """The certificate is true, but its obligation comes after the constraint that needs it."""
+    """The certificate is true, but proves the divisor positive only after the constraint."""
     text = """rule small
     inputs
       n : number range >=1 <=9
     outputs
       out : bool
     constraint 9 / n > 1
-    define out : bool = n > 2"""
+    derive ratio : number = n / (n + 1)  range >0
+    define out : bool = ratio > 0.6"""
     certificate = certified(text)
     assert verdict_on(certificate, text).is_plain_success
-    [obligation] = obligations(certificate)
-    certificate["steps"].remove(obligation)
-    certificate["steps"].append(obligation)
+    obligations(certificate)[0]["claim"] = ["0", "1"]
     verdict = verdict_on(certificate, text)
     assert (verdict.check, "divisor" in verdict.out) == ("text", True), verdict
 
