@@ -34,8 +34,8 @@ def spelledAs : Kind → String
 def contractReservations (c : Contract) (origin : Origin) : List Reservation :=
   .trusted s!"that the certificate's reading of {origin.file} allows every message that the contract does"
     :: origin.unread.map (fun condition => .trusted s!"{origin.file}: {condition} was not read")
-    ++ (c.readings.filter (·.sendsUnreadText)).map
-      (fun r => .trusted s!"that the text sent for {r.input.name} is {spelledAs r.input.type.kind} that the rule admits")
+    ++ (c.readings.filter (·.sendsUnreadText)).map (fun r =>
+      .trusted s!"that the text sent for {r.input.name} is {spelledAs r.input.type.kind} that the rule admits")
     ++ (c.readings.filter (·.tree.isNone)).map
       (fun r => .notProved s!"that {origin.file} keeps {r.input.name} to what the rule admits")
     ++ (c.constraints.filter (·.2.isNone)).map fun (i, _) => .notProved s!"that {origin.file} keeps constraint {i + 1}"

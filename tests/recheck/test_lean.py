@@ -109,6 +109,21 @@ def test_a_planted_wrong_answer_is_told(lean, visible):
     assert with_vectors(lean, visible(path), certificate, suite | wrong).check == "vectors"
 
 
+def test_a_planted_wrong_list_is_told(lean, visible):
+    path = RULES / "policies.rule"
+    certificate, suite = products(path)
+    answers = map(json.loads, suite["policies.expected.jsonl"].splitlines())
+    answer, members = next(
+        (answer, value)
+        for answer in answers
+        for value in answer["observed"].values()
+        if isinstance(value, list) and value != value[::-1]
+    )
+    members.reverse()
+    wrong = {"policies.expected.jsonl": json.dumps(answer).encode()}
+    assert with_vectors(lean, visible(path), certificate, suite | wrong).check == "vectors"
+
+
 def test_it_says_that_the_text_is_left_to_recheck_py(lean):
     text = unicodedata.normalize("NFD", text_of("offers").replace("worth", "wórth"))
     for given in (text, None):
