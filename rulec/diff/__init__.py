@@ -1,15 +1,16 @@
 """Compares two versions of a rule over every call.
 
-edits       what the author changed
-product     both versions as one core rule over shared inputs
-pairing     the rows of two versions of a table that may fire together
-rises       bounds new less old for every value in a region, by structure alone
-lemmas      asks the solver for the signs that the structure leaves open
-regions     cuts the calls by the rows that fire; `cases` holds what is known of each part
-deciding    finds an example of each way in which a case may change, or refutes it
-exploring   chooses the regions; `changes` describes them, and `effects` ties them to the edits
-admission   calls that only one version accepts
-report      the result, which `wording` and `json_form` write out
+edits         what the author changed
+counterparts  pairs the internal values of the two versions by their structure
+product       both versions as one core rule over shared inputs; `list_outputs` adds the lists
+pairing       the rows of two versions of a table that may fire together
+rises         bounds new less old for every value in a region, by structure alone
+lemmas        seeks the signs that the structure leaves open, from `pieces` and from the solver
+regions       cuts the calls by the rows that fire; `cases` holds what is known of each part
+deciding      finds an example of each way in which a case may change, or refutes it
+exploring     chooses the regions; `changes` describes them, and `effects` ties them to the edits
+admission     calls that only one version accepts
+report        the result, which `wording` and `json_form` write out
 """
 
 from rulec.diff.differences import diff

@@ -2,21 +2,30 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import starmap
 
-from rulec.core.expressions import OPPOSITE, Absent, Text
-from rulec.core.rule import Input, Range, Rule, Tally
+from msgspec.structs import replace
+
+from rulec.core.dataflow import Dataflow
+from rulec.core.expressions import OPPOSITE, Absent, Compare, Ref, Text
+from rulec.core.rule import Definition, Input, Output, Range, Tally
 from rulec.core.spelling import spell_value
 from rulec.core.tables import Bound, Bounds, Cell, Members
-from rulec.core.types import Type
+from rulec.core.types import Type, Value
 from rulec.diff.lists import Totals
-from rulec.diff.product import Side
+from rulec.diff.product import Incomparable, Product, Side
 from rulec.diff.report import DomainChange, Scope, Undecided
+from rulec.origin.formulas import Formula, Operation, spell_formula
+from rulec.origin.unexpanded import names_in_formulas
 from rulec.origin.written import WrittenRule
-from rulec.prove import Accepts, Condition, Found, Relates, Space, Unknown
+from rulec.prove import Accepts, Condition, Equals, Found, Layouts, Space, Unknown
 from rulec.report.finding import Prose, say
-from rulec.solve import Budget
+from rulec.solve import Budget, Question, search
 from rulec.versions.interface import differences, interface_of
-from rulec.versions.version import Version, comparable, conversion
+from rulec.versions.version import Conversion, Version, conversion, declared_units
+
+_BOOL = Type("bool")
+_OPPOSITES = {"=": "!=", "!=": "="} | {str(op): str(other) for op, other in OPPOSITE.items()}
 
 
 def interface_changes(old: WrittenRule, new: WrittenRule) -> Iterator[DomainChange]:
@@ -34,21 +43,46 @@ class Excess:
 
     def of_inputs(self) -> Iterator[DomainChange | Undecided]:
         own, other = self._own.rule, self._other.rule
+        units = declared_units(*((own, other) if self._side == "old" else (other, own)))
         for ours, theirs in ((own.inputs, other.inputs), (own.fields, other.fields)):
             limits = {given.name: given for given in theirs}
-            for given in ours:
-                if given.name in limits and comparable(given.type, limits[given.name].type):
-                    for text, cell in self._beyond(given, limits[given.name]):
+            for given in (given for given in ours if given.name in limits):
+                if change := conversion(limits[given.name].type, given.type, units):
+                    for text, cell in self._beyond(given, limits[given.name], change):
                         tested = f"{given.name} {text}"
                         yield from self._find(
-                            "range", given.name, Accepts(given.name, cell), tested
+                            "range", given.name, [Accepts(given.name, cell)], tested
                         )
-        types = {given.name: given.type for given in own.inputs}
-        for rule in other.constraints:
-            # A side that is missing, retyped or optional here is reported as that.
-            if rule not in own.constraints and _same_unit(*map(types.get, (rule.left, rule.right))):
-                broken = Relates(rule.left, OPPOSITE[rule.op], rule.right)
-                yield from self._find("constraint", rule.left, broken, " ".join(broken))
+
+    def of_constraints(self) -> Iterator[DomainChange | Undecided]:
+        """Among the calls that are in the ranges of both. The rest are reported as those."""
+        own, other = self._own.rule, self._other.rule
+        if not other.conditions() and set(other.constraints) <= set(own.constraints):
+            return
+        ours, tests = _admitting(own), _testing(other)
+        try:
+            product = Product(ours, tests) if self._side == "old" else Product(tests, ours)
+        except Incomparable:  # that is reported with the answers
+            return
+        layout = Layouts(product.rule, product.members).relaxed()
+        variables = product.variables["new" if self._side == "old" else "old"]
+        names = [output.name for output in tests.outputs]
+        given, earlier = {each.name for each in own.inputs}, dict[str, Value]()
+        for name, formula in zip(names, other.origin.constraints, strict=True):
+            read = names_in_formulas(formula)
+            broken = layout.system.only({variables[name]: False})
+            ask = Question(layout.system.only(earlier), enumerate_factors=True, needs_tree=False)
+            if not given.issuperset(read):  # every call lacks an input, which is reported as that
+                continue
+            earlier[variables[name]] = True
+            tested, subject = _negation(formula), next(iter(read), "")
+            found = search(layout.system, ask.also(broken), self._budget.share())
+            if isinstance(found, dict):
+                inputs = product.call(self._side, layout.call(found)).inputs
+                same = list[Condition](starmap(Equals, inputs.items()))
+                yield from self._find("constraint", subject, same, tested, is_whole=False)
+            elif isinstance(found, Unknown):
+                yield _undecided(tested, found.over_budget)
 
     def of_totals(self, totals: Totals) -> Iterator[DomainChange | Undecided]:
         for pair in totals.paired:
@@ -56,42 +90,45 @@ class Excess:
             if isinstance(ours, Tally) and isinstance(theirs, Tally):
                 for text, cell in _outside(ours.range, theirs.range, ours.type):
                     tested = f"{ours.name} {text}"
-                    yield from self._find("list", ours.name, Accepts(ours.name, cell), tested)
+                    yield from self._find("list", ours.name, [Accepts(ours.name, cell)], tested)
         own, longest = self._own.rule.elements, self._other.rule.longest_list()
         if own and longest is not None:  # noqa: SIM102 - two questions
             if (ours_at_most := self._own.rule.longest_list()) is None or ours_at_most > longest:
                 lists = say("lists of more than {length} elements", length=longest)
                 yield DomainChange("list", own.name, self._only_here(lists), self._side)
 
-    def _beyond(self, ours: Input, theirs: Input) -> Iterator[tuple[str, Cell]]:
+    def _beyond(self, ours: Input, theirs: Input, change: Conversion) -> Iterator[tuple[str, Cell]]:
         if ours.type.optional and not theirs.type.optional:
             yield "none", Members((Absent(),))
         if ours.type.kind == "enum":
             known = self._other.rule.enum_of(theirs.type).names
             if extra := [v for v in self._own.rule.enum_of(ours.type).names if v not in known]:
-                yield ", ".join(extra), Members(tuple(map(Text, extra)))
+                yield (
+                    ", ".join(spell_value(it, ours.type) for it in extra),
+                    Members(tuple(map(Text, extra))),
+                )
         if ours.range and theirs.range:
-            factor, offset = conversion(theirs.type, ours.type)
+            factor, offset = change
             low, high = (end * factor + offset for end in (theirs.range.low, theirs.range.high))
             yield from _outside(ours.range, Range(low, high), ours.type)
 
     @cached_property
     def _space(self) -> Space:
-        rule: Rule = self._own.rule
-        if rule.elements is None:  # then nothing that it computes bears on what it accepts
-            rule = Rule(rule.name, rule.enums, rule.inputs, rule.constraints)
-        return Space(rule, self._own.verdicts, self._budget)
+        rule = self._own.rule  # without a list, nothing that it computes bears on what it accepts
+        return Space(rule if rule.elements else _admitting(rule), self._own.verdicts, self._budget)
 
     def _find(
-        self, kind: str, name: str, condition: Condition, tested: str
+        self, kind: str, name: str, conditions: list[Condition], tested: str, is_whole: bool = True
     ) -> Iterator[DomainChange | Undecided]:
-        answer = self._space.find([condition])
-        calls = say("calls with `{test}`", test=tested)
+        """Unless the conditions are the whole of the test, refuting them proves nothing."""
+        answer = self._space.find(conditions)
         if isinstance(answer, Found):
-            yield DomainChange(kind, name, self._only_here(calls), self._side, answer.call)
+            what = self._only_here(say("calls with `{test}`", test=tested))
+            yield DomainChange(kind, name, what, self._side, answer.call)
         elif isinstance(answer, Unknown):
-            why = say("only one version may accept {calls}", calls=calls)
-            yield Undecided(Scope(), why, answer.over_budget)
+            yield _undecided(tested, answer.over_budget)
+        elif not is_whole:
+            yield _undecided(tested, False)
 
     def _only_here(self, calls: Prose) -> Prose:
         if self._side == "old":
@@ -99,10 +136,40 @@ class Excess:
         return say("newly accepted: {calls}", calls=calls)
 
 
-def _same_unit(one: Type | None, other: Type | None) -> bool:
-    if one is None or other is None or one.optional or other.optional:
-        return False
-    return one.is_ordered and (one.kind, one.unit) == (other.kind, other.unit)
+def _undecided(tested: str, over_budget: bool) -> Undecided:
+    calls = say("calls with `{test}`", test=tested)
+    return Undecided(Scope(), say("only one version may accept {calls}", calls=calls), over_budget)
+
+
+def _admitting(rule: WrittenRule) -> WrittenRule:
+    """Only its inputs, its constraints and what those read."""
+    items = [item for item in rule.body if isinstance(item, Definition)]
+    read = Dataflow(items).upstream(each.name for each in rule.conditions())
+    body = tuple(item for item in items if item.name in read)
+    fewer = {"elements": None, "outputs": (), "assertions": (), "machine": None}
+    return replace(rule, body=body, origin=replace(rule.origin, quotients={}), **fewer)
+
+
+def _testing(rule: WrittenRule) -> WrittenRule:
+    """A rule that refuses nothing, and has an output for whether each constraint holds."""
+    orders = (
+        Definition("constraint", f"@order{at}", _BOOL, Compare(it.op, Ref(it.left), Ref(it.right)))
+        for at, it in enumerate(rule.constraints)
+    )
+    rule = _admitting(replace(rule, constraints=(), body=(*orders, *rule.body)))
+    outputs = tuple(Output(each.name, _BOOL, each.name) for each in rule.conditions())
+    body = tuple(replace(item, keyword="define") for item in rule.body)
+    return replace(rule, body=body, outputs=outputs)
+
+
+def _negation(formula: Formula) -> str:
+    if isinstance(formula, Operation):
+        if opposite := _OPPOSITES.get(formula.operator):
+            return spell_formula(Operation(opposite, formula.operands))
+        if formula.operator == "not":
+            return spell_formula(formula.operands[0])
+        return f"not ({spell_formula(formula)})"
+    return f"not {spell_formula(formula)}"
 
 
 def _outside(ours: Range, theirs: Range, type_: Type) -> Iterator[tuple[str, Cell]]:

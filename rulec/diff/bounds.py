@@ -47,7 +47,8 @@ class Bounds:
         def measure(sample: Example) -> Fraction | None:
             if sample.changed.get(compared.name) not in ("up", "down"):
                 return None
-            old, new = map(number, compared.answers(sample.outcomes))
+            old, new = compared.answers(sample.outcomes)
+            assert isinstance(old, Fraction) and isinstance(new, Fraction)
             return new - old
 
         ends = zip((-1, 1), limits or (None, None), strict=True)

@@ -11,7 +11,6 @@ from rulec.diff.pairing import SetPair
 from rulec.diff.regions import Firing, Region
 from rulec.diff.report import Example, Shift
 from rulec.diff.rises import Rises, Structure
-from rulec.evaluate.arithmetic import number
 from rulec.report.finding import Prose
 from rulec.solve import Budget, Question
 
@@ -84,13 +83,15 @@ def case_of(
     for compared in (each for each in comparands if not each.agrees(rises.keys)):
         if values := compared.constants(rises.keys):
             old, new = values
-            is_number = isinstance(old, Fraction) and isinstance(new, Fraction)
-            limits = Interval(*[number(new) - number(old)] * 2) if is_number else None
+            limits = None
+            if isinstance(old, Fraction) and isinstance(new, Fraction):
+                limits = Interval(new - old, new - old)
             case.ways.append(Way(compared, 0, direction(old, new), Question({}), limits))
             case.always_differs = True
         elif (limits := rises.of_comparand(compared)) != ZERO:
             case.ways += _ways(structure, compared, limits)
             case.always_differs |= bool(limits and limits.low * limits.high > 0)
+            case.always_differs |= compared.is_another_list(rises.keys)
     return case
 
 

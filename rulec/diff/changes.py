@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import partial
 
 from rulec.core import refusals
+from rulec.core.names import is_internal
 from rulec.diff.bounds import Asked, Bounds
 from rulec.diff.cases import Case
+from rulec.diff.comparands import has_order
 from rulec.diff.deciding import Decider
-from rulec.diff.describing import scope_of
+from rulec.diff.describing import Scopes
 from rulec.diff.intervals import NoCall
 from rulec.diff.report import Change, Shift, Undecided
 from rulec.diff.rises import Structure
@@ -23,7 +24,7 @@ _MOST_BOUNDED_INPUTS = 6  # a bound on each of more would say little
 class Describer:
     def __init__(self, structure: Structure, decider: Decider) -> None:
         self._structure, self._decider, self._queries = structure, decider, structure.queries
-        self._scope_of = partial(scope_of, structure.queries, {})
+        self._scopes = Scopes(structure.queries)
         guarded = any(v.verdicts.undecided_pairs for v in self._queries.versions.values())
         folds = self._queries.product.rule.folds()
         # If an admitted call can have no answer, "every call changes" is unsafe.
@@ -32,7 +33,7 @@ class Describer:
     def entries(self, cases: Sequence[Case], budget: Budget) -> Iterator[Change | Undecided]:
         elements_differ = any(case.of_element for case in cases)
         for at, case in enumerate(cases):
-            scope = self._scope_of(case.region, {}, case.of_element)
+            scope = self._scopes.of(case.region, {}, case.of_element)
             if not case.examples:
                 assert case.doubt
                 yield Undecided(scope, case.doubt, case.over_budget)
@@ -56,7 +57,7 @@ class Describer:
             return list(map(case.shift, case.comparands))
         changed = case.examples[0].changed
         return [
-            Shift(name, type_, "mixed" if type_.is_ordered else "other", seen=frozenset([way]))
+            Shift(name, type_, "mixed" if has_order(type_) else "other", seen=frozenset([way]))
             for name, type_ in ((each.name, each.new.type) for each in self._queries.outputs)
             if (way := changed.get(name))
         ]
@@ -84,7 +85,7 @@ class Describer:
                 bounds.budget = budget.part(budget.left / min(len(vague) + len(inexact), 3))
                 reach = {**reach, name: bounds.ordinals([ask for _, ask in asks], name)}
         if reach:
-            change.scope = self._scope_of(case.region, reach)
+            change.scope = self._scopes.of(case.region, reach)
         for at, (compared, shift) in enumerate(inexact):
             own = [ask for each, ask in asks if each is compared]
             with suppress(OverBudget):
@@ -96,7 +97,8 @@ class Describer:
         system = self._structure.system
         for way in {id(way.compared): way for way in case.ways}.values():
             compared = way.compared
-            if not (compared.old.type.optional and compared.new.type.optional):
+            types = compared.old.type, compared.new.type
+            if not all(type_.optional or type_.is_list for type_ in types):
                 equal = Question(compared.present(system), facts(compared.rise(system), "=", 0))
                 ask = self._decider.within(case, way._replace(question=equal))
                 if self._queries.ask(ask, budget) is None:
@@ -106,9 +108,12 @@ class Describer:
     def _vague_inputs(self, case: Case, everywhere: bool) -> list[str]:
         """Those of which the cells of the rows do not tell the whole story."""
         product = self._queries.product
-        vague = {name for name in case.region.tested if product.meanings[name].side is not None}
+        tested = ((name, product.meanings[name]) for name in case.region.tested)
+        vague = {name for name, it in tested if it.side is not None or is_internal(it.name)}
         if not everywhere:
             vague |= {end.variable for each in case.comparands for end in (each.old, each.new)}
         behind = self._structure.values.behind(vague)
-        inputs = [given.name for given in product.rule.inputs if given.name in behind]
+        inputs = [
+            g.name for g in product.rule.inputs if g.name in behind and not is_internal(g.name)
+        ]
         return inputs if len(inputs) <= _MOST_BOUNDED_INPUTS else []

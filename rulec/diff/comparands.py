@@ -5,9 +5,10 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from rulec import intsets
-from rulec.core.expressions import Constant
-from rulec.core.rule import Rounding
-from rulec.core.types import Type, Value
+from rulec.core.expressions import Absent, Constant
+from rulec.core.rule import ListOutput, Rounding
+from rulec.core.types import Answer, Type
+from rulec.diff.list_outputs import without_shared_ends
 from rulec.diff.product import SIDES, Product, Side
 from rulec.diff.value_numbering import Key
 from rulec.evaluate import Outcome
@@ -15,7 +16,7 @@ from rulec.evaluate.arithmetic import round_to
 from rulec.intsets import Box
 from rulec.prove import Model, rounded
 from rulec.solve import Form, Question, facts
-from rulec.versions.version import comparable, conversion, converted
+from rulec.versions.version import UNCHANGED, Conversion
 
 _UNWRITABLE = "\n"  # no string in a rule holds it
 
@@ -27,51 +28,71 @@ class Operand(NamedTuple):
     type: Type
     rounding: Rounding | None = None
     output: str = ""  # in the product rule
+    items: tuple[str, ...] = ()  # of a list, whose `variable` is its item at any one position
 
     def form(self, system: Model) -> Form:
         moves = self.rounding and system.numbering(self.variable).step % self.rounding.grid
         return system.form(rounded(self.output) if moves else self.variable)
 
-    def final(self, value: Value) -> Value:
-        if self.rounding and isinstance(value, Fraction):
-            return round_to(value, self.rounding.mode, self.rounding.grid)
-        return value
+    def listed(self, keys: Mapping[str, Key]) -> list[Key]:
+        """The items that may be present."""
+        return [keys[item] for item in self.items if not isinstance(keys[item], Absent)]
+
+    def is_constant(self, keys: Mapping[str, Key]) -> bool:
+        names = self.items if self.type.is_list else (self.variable,)
+        return all(isinstance(keys[name], Constant) for name in names)
+
+    def constant(self, keys: Mapping[str, Key]) -> Answer:
+        """Only if it `is_constant`."""
+        if self.type.is_list:
+            return tuple(key.value for key in self.listed(keys) if isinstance(key, Constant))
+        key = keys[self.variable]
+        assert isinstance(key, Constant)
+        if self.rounding and isinstance(key.value, Fraction):
+            return round_to(key.value, self.rounding.mode, self.rounding.grid)
+        return key.value
 
 
 class Comparand(NamedTuple):
     name: str
     old: Operand
     new: Operand
+    conversion: Conversion = UNCHANGED
 
     @property
     def is_alike(self) -> bool:
-        return (self.old.rounding, self.old.type.unit) == (self.new.rounding, self.new.type.unit)
+        return self.old.rounding == self.new.rounding and self.conversion == UNCHANGED
 
-    def constants(self, keys: Mapping[str, Key]) -> tuple[Value, Value] | None:
+    def constants(self, keys: Mapping[str, Key]) -> tuple[Answer, Answer] | None:
         """Both values, in the new unit, if each is the same throughout the region."""
-        old, new = keys[self.old.variable], keys[self.new.variable]
-        if not (isinstance(old, Constant) and isinstance(new, Constant)):
+        if not (self.old.is_constant(keys) and self.new.is_constant(keys)):
             return None
-        before = converted(self.old.final(old.value), self.old.type, self.new.type)
-        return before, self.new.final(new.value)
+        return self.conversion.of(self.old.constant(keys)), self.new.constant(keys)
 
-    def answers(self, outcomes: Mapping[Side, Outcome]) -> tuple[Value, Value]:
+    def answers(self, outcomes: Mapping[Side, Outcome]) -> tuple[Answer, Answer]:
         """Both versions' values of this output, in the new unit."""
         old, new = (outcomes[side].outputs[self.name] for side in SIDES)
-        return converted(old, self.old.type, self.new.type), new
+        return self.conversion.of(old), new
 
     def agrees(self, keys: Mapping[str, Key]) -> bool:
         if values := self.constants(keys):
             return values[0] == values[1]
+        if self.new.type.is_list:
+            return self.is_alike and self.old.listed(keys) == self.new.listed(keys)
         return self.is_alike and keys[self.old.variable] == keys[self.new.variable]
+
+    def is_another_list(self, keys: Mapping[str, Key]) -> bool:
+        """Whether they are lists that plainly differ on every call of the region."""
+        old, new = without_shared_ends(self.old.listed(keys), self.new.listed(keys))
+        return self.is_alike and old != new and all(isinstance(k, Constant) for k in (*old, *new))
 
     def label(self, sign: int) -> str:
         """The `direction` of one of its ways."""
-        return ("up" if sign > 0 else "down") if sign and self.new.type.is_ordered else "other"
+        return ("up" if sign > 0 else "down") if sign and has_order(self.new.type) else "other"
 
     def rise(self, system: Model) -> Form:
         """New less old, where both are present."""
-        factor, offset = conversion(self.old.type, self.new.type)
+        factor, offset = self.conversion
         return self.new.form(system) - (self.old.form(system) * factor + offset)
 
     def present(self, system: Model) -> Box:
@@ -99,7 +120,12 @@ class Comparand(NamedTuple):
             yield 0, Question(box, facts(rise, "=", 0))
 
 
-def direction(old: Value, new: Value) -> str:
+def has_order(type_: Type) -> bool:
+    """Whether a change in such an output goes up or down."""
+    return type_.is_ordered and not type_.is_list
+
+
+def direction(old: Answer, new: Answer) -> str:
     """Of a change between two different values."""
     if isinstance(old, Fraction) and isinstance(new, Fraction):
         return "up" if new > old else "down"
@@ -108,12 +134,14 @@ def direction(old: Value, new: Value) -> str:
 
 def compared_outputs(product: Product) -> list[Comparand]:
     """The outputs that both versions have, with types that can be compared."""
-    old, new = (
-        {
-            own.name: Operand(ours.value, own.type, own.rounding, ours.name)
-            for own, ours in zip(rule.outputs, product.outputs[side], strict=True)
-        }
-        for side, rule in product.rules.items()
-    )
-    shared = (name for name in new if name in old and comparable(old[name].type, new[name].type))
-    return [Comparand(name, old[name], new[name]) for name in shared]
+    old, new = (dict(_operands(product, side)) for side in SIDES)
+    changes = {n: product.conversion(old[n].type, new[n].type) for n in new if n in old}
+    return [Comparand(name, old[name], new[name], it) for name, it in changes.items() if it]
+
+
+def _operands(product: Product, side: Side) -> Iterator[tuple[str, Operand]]:
+    for own in product.rules[side].outputs:
+        if ours := product.outputs[side].get(own.name):
+            items = own.items if isinstance(own, ListOutput) else ()
+            variables = tuple(product.variables[side][item] for item in items)
+            yield own.name, Operand(ours.value, own.type, ours.rounding, ours.name, variables)

@@ -1,6 +1,7 @@
 """Decides the ways of a case, by finding an example of each or refuting it."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 
 from rulec.core.expressions import Constant
@@ -60,6 +61,23 @@ class Decider:
                 sample(_MOST_SAMPLES, 1 / 2 / (len(ways) - at))
             elif all(found.calls != seen.calls for seen in case.examples):
                 case.examples.append(found)
+
+    def try_every_call(self, case: Case, budget: Budget) -> None:
+        """Decides the case by the evaluator, if half the budget is enough for that.
+
+        It settles what the solver is slow at, such as a calendar or a sum of quotients.
+        """
+        ends = [end.variable for each in case.comparands for end in (each.old, each.new)]
+        calls = self.samples.every(case.rises.box, [*ends, *case.region.box], budget.left / 2)
+        if calls is None:
+            return
+        with suppress(OverBudget):
+            for seen in filter(None, (self._queries.replay(call, budget) for call in calls)):
+                case.adopt([seen])
+                # A failure may hide a change that other values of an unrelated input would show.
+                if case.examples or any(it.failures for it in seen.outcomes.values()):
+                    return
+            case.ways = []
 
     def search(
         self,

@@ -50,6 +50,7 @@ def _compared(old: Version, new: Version, budget: Budget) -> Diff:
     excesses = Excess("old", old, new, budget), Excess("new", new, old, budget)
     _file(found, interface_changes(old.rule, new.rule))
     _file(found, (entry for excess in excesses for entry in excess.of_inputs()))
+    _file(found, (entry for excess in excesses for entry in excess.of_constraints()))
     try:
         queries = Queries(old, new, budget)
     except Incomparable as obstacle:
@@ -135,7 +136,7 @@ def _refusals(queries: Queries, found: Diff, totals: Totals) -> Iterator[Undecid
             both = Question(intsets.overlay(choice.boxes[first], choice.boxes[second]))
             if guard not in other and queries.ask(both, queries.budget.share()) is not None:
                 scope = Scope()
-                scope.rows[side] = list(ids)
+                scope.rows[side] = [each.written for each in ids]
                 yield Undecided(
                     scope, say("these rows may both match, and then there is no answer (W114)")
                 )

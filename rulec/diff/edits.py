@@ -8,25 +8,42 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
-from rulec.core.dataflow import names_bound
-from rulec.core.rule import Count, Definition, Fold, Reduction, Sum
-from rulec.core.spelling import spell_expression, spell_range, spell_type, spell_value
+from rulec.core.expressions import Number, Ref
+from rulec.core.names import written_name
+from rulec.core.rule import Count, Definition, Fold, Sum
+from rulec.core.spelling import (
+    spell_decimal,
+    spell_expression,
+    spell_range,
+    spell_type,
+    spell_value,
+)
 from rulec.core.tables import DefinitionSet, Row, RowId, Table
-from rulec.origin.written import WrittenRow, WrittenRule
+from rulec.core.transform import renamed
+from rulec.core.units import Unit, find_unit
+from rulec.origin.formulas import Figure, Formula, spell_formula
+from rulec.origin.unexpanded import NamedFormula, Unexpanded, answer_formula, limits
+from rulec.origin.written import Origin, WrittenRow, WrittenRule, WrittenTable
 
-Kind: TypeAlias = Literal["row", "order", "table", "formula", "rounding"]
+Kind: TypeAlias = Literal["row", "order", "table", "formula", "rounding", "unit"]
+_IN_ORDER = ("first", "collect")  # the policies under which the order of rows matters
 
 
 class Edit(NamedTuple):
-    """`order` is that of rows which exclude each other. Other rows that move are each a `row`."""
+    """`order` is for rows whose order does not matter. Other rows that move are each a `row`."""
 
     kind: Kind
-    name: str  # of the table, the value or the output
+    name: str  # of the table, the value, the output or the unit
     values: tuple[str, ...]  # those that it defines
     old: str | None  # as a rule would write it; None if the version lacks it
     new: str | None
     old_row: int | None = None
     new_row: int | None = None
+
+    @property
+    def is_always_reached(self) -> bool:
+        """Its `values` are then the outputs that it may bear on."""
+        return self.kind in ("rounding", "unit")
 
     @property
     def rows(self) -> list[tuple[Literal["old", "new"], RowId]]:
@@ -38,12 +55,33 @@ class Edit(NamedTuple):
         return found
 
 
+class _Rows(NamedTuple):
+    table: Table
+    written: WrittenTable
+    columns: tuple[str, ...]
+    units: tuple[str, ...]  # of the columns
+    declared: Mapping[str, Unit]
+
+    def meaning(self, row: Row) -> Hashable:
+        """The same for rows that differ only in the units in which their figures are written."""
+        if not self.written.formulas:
+            return row.cells, row.outputs
+        texts, units = self.written.rows[row.number].cells, self.declared
+        tests = (
+            (at, op, _meaning(formula, units))
+            for at, text in enumerate(texts)
+            for op, formula in limits(self.written, text)
+        )
+        answers = ((cell, answer_formula(self.written, cell)) for cell in row.outputs)
+        outputs = (_meaning(formula, units) if formula else cell for cell, formula in answers)
+        return row.cells, tuple(outputs), *tests
+
+
 class _Part(NamedTuple):
     values: tuple[str, ...]
     text: str
-    table: Table | None = None
-    columns: tuple[str, ...] = ()
-    units: tuple[str, ...] = ()  # of the columns
+    meaning: Hashable = None  # to compare, if the text will not do
+    rows: _Rows | None = None
 
 
 def edits_of(old: WrittenRule, new: WrittenRule) -> Iterator[Edit]:
@@ -52,80 +90,103 @@ def edits_of(old: WrittenRule, new: WrittenRule) -> Iterator[Edit]:
     for kind, name in after | before:
         was, now = before.get((kind, name)), after.get((kind, name))
         values = tuple(dict.fromkeys(value for p in (was, now) if p for value in p.values))
-        texts = was.text if was else None, now.text if now else None
-        # A rounding that only one version has comes with a change of the interface.
-        if texts[0] != texts[1] and (kind != "rounding" or (was and now)):
-            yield Edit(kind, name, values, *texts)
-        if was and now and was.table and now.table and was.columns == now.columns:
-            rows = (rule.origin.tables[name].rows for rule in (old, new))
-            yield from _row_edits(values, was.table, now.table, was.units == now.units, *rows)
+        edit = Edit(kind, name, values, was.text if was else None, now.text if now else None)
+        if not (was and now):
+            # A rounding that only one version has comes with a change of the interface, and such a
+            # unit with the edits that use it.
+            yield from [edit] * (not edit.is_always_reached)
+            continue
+        if (was.meaning or was.text) != (now.meaning or now.text):
+            yield edit
+        if was.rows and now.rows and was.rows.columns == now.rows.columns:
+            yield from _row_edits(values, was.rows, now.rows)
 
 
 def _parts(rule: WrittenRule) -> Iterator[tuple[tuple[Kind, str], _Part]]:
-    types = rule.types()
-    for item in rule.items():
-        values = tuple(names_bound(item))
-        if isinstance(item, DefinitionSet):
-            for table in item.tables:
-                columns = (*table.inputs, *values)
-                units = tuple(types[name].unit for name in columns)
-                yield (
-                    ("table", table.name),
-                    _Part(values, _heading(item, table), table, columns, units),
-                )
-        else:
-            yield ("formula", item.name), _Part(values, _formula(item))
+    written, origin = Unexpanded(rule), rule.origin
+    outputs, declared = tuple(output.name for output in rule.outputs), origin.declared_units
+    for name, unit in origin.units.items():
+        yield ("unit", name), _Part(outputs, spell_decimal(unit.size) + unit.base)
+    for item in written.items:
+        if not isinstance(item, DefinitionSet):
+            yield ("formula", item.name), _formula(item, origin)
+            continue
+        values = tuple(column.name for column in item.outputs)
+        for table in item.tables:
+            types = *map(written.types.__getitem__, table.inputs), *(c.type for c in item.outputs)
+            units, text = tuple(type_.unit for type_ in types), origin.tables[table.name]
+            rows = _Rows(table, text, (*table.inputs, *values), units, declared)
+            yield ("table", table.name), _Part(values, _heading(item, table, written), rows=rows)
     for output in rule.outputs:
         if how := output.rounding:
-            text = f"round {how.mode}({spell_value(how.grid, output.type)})"
-            yield ("rounding", output.name), _Part((output.name,), text)
+            grid = spell_value(how.grid, output.type)
+            yield ("rounding", output.name), _Part((output.name,), f"round {how.mode}({grid})")
 
 
-def _heading(group: DefinitionSet, table: Table) -> str:
-    outputs = " | ".join(f"{it.name} : {spell_type(it.type)}" for it in group.outputs)
+def _heading(group: DefinitionSet, table: Table, written: Unexpanded) -> str:
+    text = written.origin.tables[table.name]
+    types = {it.name: written.types[it.name] if text.graduated else it.type for it in group.outputs}
+    outputs = " | ".join(f"{name} : {spell_type(type_)}" for name, type_ in types.items())
     beaten = (it.table + f":{it.row}" * bool(it.row) for it in table.overrides)
-    parts = [f"policy {table.policy}", *(f"overrides {name}" for name in beaten)]
+    parts = [f"policy {text.policy} {text.graduated}".rstrip(), *(f"overrides {n}" for n in beaten)]
     return f"{', '.join(parts)}: | {' | '.join([*table.inputs, f'-> {outputs}'])} |"
 
 
-def _formula(item: Definition | Reduction) -> str:
+def _formula(item: NamedFormula | Definition | Count | Sum | Fold, origin: Origin) -> _Part:
+    values, units = (item.name,), origin.declared_units
     match item:
+        case NamedFormula():
+            return _Part(values, spell_formula(item.formula), _meaning(item.formula, units))
         case Definition():
-            return spell_expression(item.expression)
+            return _Part(values, spell_expression(renamed(item, written_name).expression))
         case Count():
-            counted = spell_value(item.counted.value, item.type)
-            return (
-                f"count where {item.column} = {counted} range {spell_range(item.range, item.type)}"
-            )
+            counted, within = spell_value(item.counted.value, item.type), item.range
+            text = f"count where {item.column} = {counted} range {spell_range(within, item.type)}"
+            return _Part(values, text)
         case Sum():
-            return f"sum of {item.column} range {spell_range(item.range, item.type)}"
+            return _Part(values, f"sum of {item.column} range {spell_range(item.range, item.type)}")
         case Fold():
-            arms = (
-                f"{arm.case} -> {arm.action} "
-                + " by ".join(spell_expression(it) for it in (arm.value, arm.key) if it)
-                for arm in item.arms
+            starts = {arm.case: f"{arm.case} -> {arm.action}" for arm in item.arms}
+            starts |= {end: f"{end} ->" for end in ("empty", "exhausted")}
+            arms = {start: origin.arms.get(case, ()) for case, start in starts.items()}
+            lines = (
+                f"{s} {' by '.join(map(spell_formula, it))}".rstrip() for s, it in arms.items()
             )
-            ends = (f"{n} -> {spell_expression(getattr(item, n))}" for n in ("empty", "exhausted"))
-            return f"fold {item.column}: {'; '.join(map(str.rstrip, (*arms, *ends)))}"
+            meant = tuple((s, *(_meaning(part, units) for part in it)) for s, it in arms.items())
+            return _Part(values, f"fold {item.column}: {'; '.join(lines)}", (item.column, meant))
 
 
-def _row_edits(
-    values: tuple[str, ...],
-    old: Table,
-    new: Table,
-    in_same_units: bool,
-    before: Mapping[int, WrittenRow],
-    after: Mapping[int, WrittenRow],
-) -> Iterator[Edit]:
+def _meaning(formula: Formula, units: Mapping[str, Unit]) -> Hashable:
+    """The formula with each figure in the base unit of its dimension."""
+    if isinstance(formula, Ref):
+        return formula
+    if not isinstance(formula, Figure):
+        return formula.operator, formula.mode, *(_meaning(it, units) for it in formula.operands)
+    constant, type_ = formula.literal.constant, formula.literal.type
+    if isinstance(constant, Number) and type_.unit and (unit := find_unit(type_.unit, units)):
+        return (constant.value - unit.zero) * unit.size, unit.base
+    return constant
+
+
+def _row_edits(values: tuple[str, ...], olds: _Rows, news: _Rows) -> Iterator[Edit]:
+    old, new, before, after = olds.table, news.table, olds.written.rows, news.written.rows
+    in_same_units, order_matters = olds.units == news.units, news.written.policy in _IN_ORDER
+
     def is_edited(was: Row, now: Row) -> bool:
-        a, b = (was, now) if in_same_units else (before[was.number], after[now.number])
+        if in_same_units:
+            return olds.meaning(was) != news.meaning(now)
+        a, b = before[was.number], after[now.number]
         return (a.outputs, a.cells) != (b.outputs, b.cells)
 
-    if in_same_units and old.rows == new.rows:
+    if (
+        in_same_units
+        and old.rows == new.rows
+        and olds.written.formulas == news.written.formulas == {}
+    ):
         return
     pairs = paired_rows(old, new, before, after)
     order = [pairs[row.number].number for row in new.rows if row.number in pairs]
-    in_place = longest_ascending(order) if new.policy == "first" else set(order)
+    in_place = longest_ascending(order) if order_matters else set(order)
     for row in new.rows:
         if (was := pairs.get(row.number)) is None:
             yield Edit("row", new.name, values, None, after[row.number].text, None, row.number)
@@ -134,7 +195,7 @@ def _row_edits(
             yield Edit("row", new.name, values, *texts, was.number, row.number)
     for number in sorted(before.keys() & {row.number for row in old.rows} - set(order)):
         yield Edit("row", new.name, values, before[number].text, None, number, None)
-    if new.policy != "first" and order != sorted(order):
+    if not order_matters and order != sorted(order):
         yield Edit("order", new.name, values, None, None)
 
 

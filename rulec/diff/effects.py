@@ -12,13 +12,12 @@ from itertools import chain, islice, product
 from typing import TypeAlias
 
 from rulec import intsets
-from rulec.core.dataflow import Dataflow
 from rulec.core.expressions import Constant
-from rulec.core.rule import Rule
+from rulec.core.names import is_internal, written_name
 from rulec.core.tables import RowId
 from rulec.core.types import Type
 from rulec.diff.cases import Case, joined, next_pairs
-from rulec.diff.comparands import Comparand, Operand
+from rulec.diff.comparands import Comparand, Operand, has_order
 from rulec.diff.deciding import Decider
 from rulec.diff.edits import Edit
 from rulec.diff.pairing import Rows, all_rows
@@ -27,8 +26,9 @@ from rulec.diff.queries import GLANCE
 from rulec.diff.regions import Firing
 from rulec.diff.report import Effect, Example, Shift
 from rulec.diff.rises import Structure
+from rulec.diff.written_values import WrittenValues
+from rulec.intsets import positions
 from rulec.solve import Budget, OverBudget, Question, Unknown
-from rulec.versions.version import comparable
 
 _MOST_COMPARED = 20  # examples of one edit, among which the plainest is chosen
 _SAMPLES = 6
@@ -46,19 +46,6 @@ def effects_of(
 ) -> list[Effect]:
     """The budget is for the edits that no example of the cases reaches."""
     return list(map(_Attribution(edits, cases, structure, decider, budget).effect, edits))
-
-
-def _reaches(example: Example, edit: Edit) -> bool:
-    if edit.kind == "rounding":
-        return True
-    if edit.rows and not any(row in example.outcomes[side].trace for side, row in edit.rows):
-        return False
-    old, new = ([it.values, *it.element_values] for it in example.outcomes.values())
-    return any(
-        a.get(name, ...) != b.get(name, ...)
-        for a, b in zip(old, new, strict=False)
-        for name in edit.values
-    )
 
 
 class _Item:
@@ -82,6 +69,7 @@ class _Attribution:
     ) -> None:
         self._cases, self._structure, self._decider = cases, structure, decider
         self._queries, self._budget = structure.queries, budget
+        self._written = {s: WrittenValues(r) for s, r in self._queries.product.rules.items()}
         self._of_row = {row: edit for edit in edits for row in edit.rows}
         others = (edit for edit in edits if edit.kind not in ("row", "order"))
         self._others = [edit for edit in others if not self._is_renamed(edit)]
@@ -118,11 +106,26 @@ class _Attribution:
         fullest = max(examples, key=lambda each: len(each.changed))
         return Effect(edit, shown, fullest, is_shared=not alone, is_apart=shifts != everywhere)
 
+    def _reaches(self, example: Example, edit: Edit) -> bool:
+        if edit.is_always_reached:
+            return True
+        if edit.rows and not any(row in example.fired(side) for side, row in edit.rows):
+            return False
+        for name in edit.values:
+            old, new = (it.values(name, example.outcomes[s]) for s, it in self._written.items())
+            if any(a != b for a, b in zip(old, new, strict=False)):
+                return True
+        return False
+
+    def _shows(self, example: Example, edit: Edit, item: _Item) -> bool:
+        changed = not example.changed or not item.outputs.keys().isdisjoint(example.changed)
+        return example.differs and changed and self._reaches(example, edit)
+
     def _keep(self, examples: Iterable[Example]) -> None:
         for example in examples:
             self._examples.append(example)
-            for side, outcome in example.outcomes.items():
-                for row in outcome.trace:
+            for side in SIDES:
+                for row in example.fired(side):
                     self._firing[side, row].append(example)
 
     def _item(self, edit: Edit) -> _Item:
@@ -140,39 +143,46 @@ class _Attribution:
 
     def _depending_on(self, edit: Edit) -> list[Comparand]:
         names = set(edit.values)
-        if edit.kind != "rounding":
-            names = {
-                output.name
-                for rule, flow in self._flows
-                for downstream in [flow.downstream(edit.values)]
-                for output in rule.outputs
-                if output.value in downstream
-            }
+        if not edit.is_always_reached:
+            names = set().union(*(it.outputs_after(edit.values) for it in self._written.values()))
         return [each for each in self._queries.outputs if each.name in names]
 
-    @cached_property
-    def _flows(self) -> list[tuple[Rule, Dataflow]]:
-        return [(rule, Dataflow(rule.items())) for rule in self._queries.product.rules.values()]
+    def _variables(self, name: str) -> list[list[str]]:
+        """Those that decide a written value, in each version."""
+        variables = self._queries.product.variables
+        return [[variables[s][part] for part in it.parts(name)] for s, it in self._written.items()]
+
+    def _paired_variables(self, name: str) -> list[tuple[str, str]] | None:
+        """The value is the same wherever the two of each pair are. None if there are no such."""
+        (old, new), forms = self._variables(name), {it.form(name) for it in self._written.values()}
+        return list(zip(old, new, strict=True)) if len(forms) == 1 else None
 
     def _may_differ(self, case: Case, edit: Edit) -> bool:
-        old, new = self._queries.product.variables.values()
-        if edit.kind == "rounding":
+        if edit.is_always_reached:
             return True
-        if not all(name in old and name in new for name in edit.values):
+        pairs = [self._paired_variables(name) for name in edit.values]
+        if None in pairs:
             return not self._is_renamed(edit)
-        return not all(case.rises.are_equal(old[name], new[name]) for name in edit.values)
+        return not all(case.rises.are_equal(*both) for each in pairs for both in each or ())
 
     def _is_renamed(self, edit: Edit) -> bool:
         """Whether one version lacks its values, but computes the same under other names."""
-        product = self._queries.product
-        found = [v[name] for v in product.variables.values() for name in edit.values if name in v]
-        is_lone = edit.kind != "rounding" and len(found) == len(edit.values)
-        return is_lone and all(product.meanings[name].side is None for name in found)
+        if edit.is_always_reached:
+            return False
+        meanings = self._queries.product.meanings
+        return all(
+            not (old and new) and all(meanings[variable].side is None for variable in old + new)
+            for old, new in map(self._variables, edit.values)
+        )
 
     def _rows_in(self, case: Case, edit: Edit) -> set[_Row] | None:
         """The only rows of the edit's set that fire in the case and differ. None: any may."""
         if edit.kind != "row" or case.of_element:
             return None
+        parts = self._sets_of.get(edit.name, ())
+        if any(is_internal(name) for rows in parts for name in rows.columns):
+            live = ((rows, row) for rows in parts for row in positions(rows.live(case.region.box)))
+            return {(rows.side, rows.ids[row].written) for rows, row in live}
         values = set(edit.values)
         firings: Sequence[Firing] = [
             tuple(it for it in case.region.fired if it[0].columns.keys() == values)
@@ -188,16 +198,22 @@ class _Attribution:
         pool: Iterable[Example] = self._examples
         if edit.rows:
             pool = (example for row in edit.rows for example in self._firing.get(row, ()))
-        return list(islice((each for each in pool if _shows(each, edit, item)), _MOST_COMPARED))
+        return list(
+            islice((each for each in pool if self._shows(each, edit, item)), _MOST_COMPARED)
+        )
 
     def _is_shared(self, example: Example, edit: Edit) -> bool:
-        fired = ((side, row) for side, it in example.outcomes.items() for row in it.trace)
+        fired = ((side, row) for side in SIDES for row in example.fired(side))
         edits = (*filter(None, map(self._of_row.get, fired)), *self._others)
-        return any(
-            (other.values != edit.values or (other.kind == "rounding") != (edit.kind == "rounding"))
-            and _reaches(example, other)
-            for other in edits
-        )
+        return any(self._is_another(it, edit) and self._reaches(example, it) for it in edits)
+
+    def _is_another(self, other: Edit, edit: Edit) -> bool:
+        """Whether it has an effect of its own. Rows of which only one fires have a joint one."""
+        if other.values != edit.values or other.is_always_reached or edit.is_always_reached:
+            return other != edit
+        tables = self._queries.product.rules["new"].origin.tables
+        are_rows = other.kind == edit.kind == "row" and other != edit
+        return are_rows and tables[edit.name].policy not in ("unique", "first")
 
     def _sought_example(self, edit: Edit, item: _Item, own: list[Case]) -> Example | Unknown | None:
         """None if it is proved that there is none."""
@@ -210,7 +226,7 @@ class _Attribution:
         samples = self._decider.samples
         tries = (samples.within(each.region, budget.part(budget.left / 4)) for each in fires)
         for seen in chain.from_iterable(islice(each, _SAMPLES) for each in tries):
-            if seen and _shows(seen, edit, item):
+            if seen and self._shows(seen, edit, item):
                 return seen
         if budget.left < GLANCE / 10:  # not worth the indexes that a search would build
             return Unknown(over_budget=True)
@@ -224,7 +240,7 @@ class _Attribution:
                 also = fired.also(differs.region, differs.facts)._replace(hint=samples.point({}))
                 share = budget.part(budget.left / 2)
                 found = self._decider.search(
-                    case, way, share, also, lambda e: _shows(e, edit, item)
+                    case, way, share, also, lambda e: self._shows(e, edit, item)
                 )
                 if isinstance(found, Example):
                     return found
@@ -238,28 +254,35 @@ class _Attribution:
         return Question({**rows.choice.boxes[index], rows.choice.variable: intsets.only(index)})
 
     @cached_property
+    def _sets_of(self) -> dict[str, list[Rows]]:
+        """Those of both versions that hold a written table, or a part of it."""
+        found: dict[str, list[Rows]] = defaultdict(list)
+        for rows in (rows for side in SIDES for rows in all_rows(self._queries, side)):
+            for name in {written_name(table) for table in {it.table for it in rows.ids}}:
+                found[name].append(rows)
+        return found
+
+    @cached_property
     def _indices(self) -> dict[_Row, tuple[Rows, int]]:
-        sets = (rows for side in SIDES for rows in all_rows(self._queries, side))
-        return {(rows.side, it): (rows, at) for rows in sets for at, it in enumerate(rows.ids)}
+        sets = dict.fromkeys(rows for each in self._sets_of.values() for rows in each)
+        found = ((rows, at, it) for rows in sets for at, it in enumerate(rows.ids))
+        return {(rows.side, it.written): (rows, at) for rows, at, it in found if not it.is_internal}
 
     def _differences(self, edit: Edit) -> Iterator[Question]:
         """Every call on which a value that the edit defines differs meets one of these."""
         product = self._queries.product
         for name in edit.values:
-            ends = [
-                Operand(v[name], product.meanings[v[name]].type)
-                for v in product.variables.values()
-                if name in v
-            ]
-            if (
-                edit.kind == "rounding"
-                or len(ends) == 1
-                or not comparable(ends[0].type, ends[1].type)
-            ):
+            pairs = self._paired_variables(name) or ()
+            if edit.is_always_reached or len(pairs) != 1:
                 yield Question({})
+                continue
+            old, new = (Operand(it, Type(product.meanings[it].type.kind)) for it in pairs[0])
+            if product.conversion(old.type, new.type):
+                yield from (
+                    ask for _, ask in Comparand(name, old, new).ways(self._structure.system)
+                )
             else:
-                bare = (end._replace(type=Type(end.type.kind)) for end in ends)
-                yield from (ask for _, ask in Comparand(name, *bare).ways(self._structure.system))
+                yield Question({})
 
     def _shifts(self, edit: Edit, item: _Item, own: list[Case], apart: bool) -> list[Shift]:
         """With `apart`, without the cases in which an edited row of another set surely matters."""
@@ -280,7 +303,8 @@ class _Attribution:
 
     def _has_other_edit(self, case: Case, edit: Edit) -> bool:
         old, new = self._queries.product.variables.values()
-        fired = ((r.side, r.ids[row]) for r, row in case.region.fired if not case.of_element)
+        ids = ((r.side, r.ids[row]) for r, row in case.region.fired if not case.of_element)
+        fired = ((side, row.written) for side, row in ids if not row.is_internal)
         for other in filter(None, map(self._of_row.get, fired)):
             for name in other.values if other.values != edit.values else ():
                 a, b = (case.rises.keys.get(variables.get(name, "")) for variables in (old, new))
@@ -289,14 +313,9 @@ class _Attribution:
         return False
 
 
-def _shows(example: Example, edit: Edit, item: _Item) -> bool:
-    changed = not example.changed or not item.outputs.keys().isdisjoint(example.changed)
-    return example.differs and changed and _reaches(example, edit)
-
-
 def _shifts_in(case: Case, item: _Item) -> Iterator[Shift]:
     if case.of_element:  # nothing is proved of the outputs
         for name, type_ in ((name, each.new.type) for name, each in item.outputs.items()):
-            yield Shift(name, type_, "mixed" if type_.is_ordered else "other")
+            yield Shift(name, type_, "mixed" if has_order(type_) else "other")
     else:
         yield from (case.shift(each) for each in case.comparands if each.name in item.outputs)

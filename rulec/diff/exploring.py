@@ -14,6 +14,7 @@ from rulec.diff.cases import Case, case_of, next_pairs
 from rulec.diff.comparands import Comparand
 from rulec.diff.deciding import Decider
 from rulec.diff.intervals import NoCall
+from rulec.diff.lemmas import Lemmas
 from rulec.diff.pairing import SetPair
 from rulec.diff.queries import GLANCE
 from rulec.diff.regions import Cut, Firing, Region, cut
@@ -25,6 +26,12 @@ from rulec.solve import Budget, OverBudget
 _STEPS_FOR_A_REGION = 45  # to make, describe and write it
 _TRIAL = 0.1  # of the steps for listing; a list that will not be finished ends after it
 _SWITCHES_FOR_A_PART = 4  # most of the switches that a cut lists for a small region are empty
+
+
+def _is_telling(parts: Cut) -> bool:
+    """False if its parts differ only in rows that the author did not write."""
+    fired = (rows.is_telling(row) for firing in parts.firings for rows, row in firing)
+    return not parts.firings or any(fired)
 
 
 class Explorer:
@@ -118,8 +125,21 @@ class Explorer:
         """The case itself, unless it cannot be decided whole and its parts do better."""
         case.adopt(self._examples)
         self._decider.decide(case, budget.part(GLANCE))
+        if case.ways and not case.examples:
+            self._decider.try_every_call(case, budget)
         if case.examples or not case.ways:
             return [case] * bool(case.ways)
+        lemmas = Lemmas(self._structure, self._decider.samples, budget.part(budget.left / 4))
+        if (sharper := self._case(lemmas.added_to(case.region), budget)) is None:
+            return []
+        case.adopt(lemmas.examples)
+        if case.examples:
+            return [case]
+        case.region, case.rises = sharper.region, sharper.rises
+        left = {(way.compared.name, way.direction) for way in sharper.ways}
+        case.ways = [way for way in case.ways if (way.compared.name, way.direction) in left]
+        if not case.ways:
+            return []
         found: list[Case] = []
         try:
             pairs, needed = next_pairs(self._structure, case)
@@ -158,10 +178,11 @@ class Explorer:
         """Raises OverBudget if there are too many."""
         with suppress(NoCall):
             pairs, needed = next_pairs(self._structure, case)
-            if not pairs:
+            share = budget.part(GLANCE)
+            cuts = (cut(case.region, case.rises, it, needed, share, finely=True) for it in pairs)
+            if not (parts := next(filter(_is_telling, cuts), None)):
                 yield case
                 return
-            parts = cut(case.region, case.rises, pairs[0], needed, budget.part(GLANCE), finely=True)
             if len(parts.firings) > room * _SWITCHES_FOR_A_PART:
                 raise OverBudget
             budget.spend(self._steps * (len(parts.firings) + 1))

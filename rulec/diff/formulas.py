@@ -8,26 +8,33 @@ import itertools
 from collections import defaultdict
 from collections.abc import Hashable
 from fractions import Fraction
+from typing import Literal as Exactly
 from typing import NamedTuple, TypeAlias
 
 from rulec.core.expressions import (
     Allocate,
     Binary,
     Compare,
+    Convert,
+    Default,
     Expression,
+    If,
     Literal,
     Number,
     Operator,
+    Quotient,
     Ref,
     Relation,
+    Remainder,
     Remap,
+    Root,
     Round,
     number_of,
     operands,
 )
 from rulec.core.rule import Definition, Rounding
-from rulec.diff.product import Product
-from rulec.prove import Model
+from rulec.diff.comparands import Comparand
+from rulec.diff.queries import Queries
 from rulec.solve import Form
 
 _MOST_MONOMIALS = 64
@@ -37,8 +44,9 @@ _Polynomial: TypeAlias = dict[tuple[str, ...], Fraction]  # weights, by the atom
 
 
 class Operation(NamedTuple):
-    operator: Operator | Relation | Rounding | None  # None for `allocate`
+    operator: Operator | Relation | Exactly["round", "quotient", "allocate", "if", "mod", "isqrt"]
     operands: tuple[Form, ...]
+    rounding: Rounding | None = None
 
 
 class Difference(NamedTuple):
@@ -61,16 +69,16 @@ class Difference(NamedTuple):
 class Formulas:
     """The product's definitions. Those with a string or an optional value are left as atoms."""
 
-    def __init__(self, product: Product, system: Model) -> None:
-        self._system = system
+    def __init__(self, queries: Queries) -> None:
+        product, self._system, self._words = queries.product, queries.system, queries.words
         self.definitions: dict[str, Form | Operation] = {}  # in the order in which they run
-        self._expanded: dict[str, Form] = {}
+        self.expanded: dict[str, Form] = {}  # the linear ones, over atoms
         self._products: dict[str, _Polynomial] = {}
         for item in product.rule.items():
             if isinstance(item, Definition) and self.is_plain(item.name):
                 if (form := self._linear(item.expression)) is not None:
                     self.definitions[item.name] = form
-                    self._expanded[item.name] = self._expand(form)
+                    self.expanded[item.name] = self._expand(form)
                 elif operation := self._operation(item.expression):
                     self.definitions[item.name] = operation
                     if operation.operator == "*":
@@ -91,6 +99,12 @@ class Formulas:
             form = self._system.form
             self._between[key] = self.difference(form(old) * factor, form(new))
         return self._between[key]
+
+    def of_answers(self, compared: Comparand) -> Difference:
+        """After the roundings, and in the new unit."""
+        factor, offset = compared.conversion
+        old, new = (end.form(self._system) for end in (compared.old, compared.new))
+        return self.difference(old * factor + offset, new)
 
     def operands(self, old: str, new: str) -> list[tuple[Form, Form, Difference]]:
         """Of two operations of one kind, side by side."""
@@ -129,12 +143,11 @@ class Formulas:
         return Difference(new - old, expanded, pairs, rest, expanded.step)
 
     def are_alike(self, old: str, new: str) -> bool:
-        """Whether they are the same operation, or both roundings."""
+        """Whether they are the same operation, however each may round."""
         one, other = self.definitions.get(old), self.definitions.get(new)
         if not (isinstance(one, Operation) and isinstance(other, Operation)):
             return False
-        both_round = isinstance(one.operator, Rounding) and isinstance(other.operator, Rounding)
-        return both_round or one.operator == other.operator
+        return one.operator == other.operator
 
     def _polynomial(self, form: Form) -> _Polynomial:
         """A form over atoms with its products multiplied out, so that order does not count."""
@@ -154,16 +167,22 @@ class Formulas:
                 self._products[name][tuple(sorted(a + b))] += x * y
 
     def _expand(self, form: Form) -> Form:
-        atoms = {name: weight for name, weight in form.terms.items() if name not in self._expanded}
+        atoms = {name: weight for name, weight in form.terms.items() if name not in self.expanded}
         total = Form(atoms, form.constant)
         for name in (name for name in form.terms if name not in atoms):
-            total += self._expanded[name] * (form.terms[name] / self._system.numbering(name).step)
+            total += self.expanded[name] * (form.terms[name] / self._system.numbering(name).step)
         return total
 
     def _linear(self, node: Expression) -> Form | None:
         match node:
             case Literal(Number(value)):
                 return Form(constant=value)
+            case Literal(constant, type_):
+                numbering = self._words.numbering("", type_, Fraction(1))
+                ordinal = None if numbering.strings else numbering.ordinal(constant.value)
+                return None if ordinal is None else Form(constant=Fraction(ordinal))
+            case Convert(operand, factor):
+                return None if (form := self._linear(operand)) is None else form * factor
             case Ref(name):
                 return self._system.form(name) if self.is_plain(name) else None
             case Binary(op, left, right):
@@ -175,7 +194,9 @@ class Formulas:
                 if not b.terms:
                     return a * (b.constant if op == "*" else 1 / b.constant)
                 return None if a.terms else b * a.constant
-            case Literal() | Compare() | Round() | Allocate() | Remap():
+            case Compare() | Round() | Allocate() | Remap() | If() | Default():
+                return None
+            case Quotient() | Remainder() | Root():
                 return None
 
     def _operation(self, node: Expression) -> Operation | None:
@@ -186,8 +207,16 @@ class Formulas:
             case Binary(op) | Compare(op):
                 return Operation(op, forms)
             case Round(mode, _, grid):
-                return Operation(Rounding(mode, number_of(grid)), forms)
+                return Operation("round", forms, Rounding(mode, number_of(grid)))
+            case Quotient(mode, grid=grid):
+                return Operation("quotient", forms, Rounding(mode, number_of(grid)))
             case Allocate():
-                return Operation(None, forms)
-            case Literal() | Ref() | Remap():
+                return Operation("allocate", forms)
+            case If():
+                return Operation("if", forms)
+            case Remainder(_, modulus):
+                return Operation("mod", (*forms, Form(constant=Fraction(modulus))))
+            case Root():
+                return Operation("isqrt", forms)
+            case Literal() | Ref() | Remap() | Convert() | Default():
                 return None

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rulec import intsets
 from rulec.core.dataflow import names_bound
+from rulec.core.names import written_name
 from rulec.core.rule import Reduction
 from rulec.core.tables import DefinitionSet
 from rulec.core.types import Type, Value
@@ -68,7 +69,8 @@ def compared_columns(product: Product, totals: Totals) -> list[Comparand]:
         for pair in zip(*(product.patterns[t.variable].reads for t in (old, new)), strict=True)
     )
     return [
-        Comparand(product.meanings[b].name, operand(a), operand(b)) for a, b in dict.fromkeys(reads)
+        Comparand(written_name(product.meanings[b].name), operand(a), operand(b))
+        for a, b in dict.fromkeys(reads)
     ]
 
 

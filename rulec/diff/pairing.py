@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from rulec import intsets
 from rulec.core.expressions import Constant, Ref
-from rulec.core.tables import DefinitionSet
+from rulec.core.tables import DefinitionSet, Row, Table
 from rulec.diff.edits import longest_ascending
 from rulec.diff.intervals import ZERO, Interval
 from rulec.diff.product import Side
@@ -43,9 +43,18 @@ class Rows:
         self.is_disjoint = is_unique and not queries.versions[side].verdicts.undecided_pairs
 
     @cached_property
+    def tried(self) -> list[tuple[Table, Row]]:
+        """As the version itself has them."""
+        return self._own.tried()
+
+    @cached_property
     def written(self) -> dict[str, list[Constant | Ref]]:
         """By each column's variable, what each row writes to it."""
         return {name: self._product.column(at) for at, name in enumerate(self.columns.values())}
+
+    def is_telling(self, row: int) -> bool:
+        """Whether a reader would know the row: it is written, or gives a written row's answer."""
+        return not self.ids[row].is_internal or not self.ids[0].written.row
 
     def live(self, box: Box) -> int:
         """The rows that may fire, as a mask. None can if an earlier one always matches."""
@@ -123,6 +132,16 @@ class SetPair:
     def __init__(self, system: Model, *sets: Rows) -> None:
         self._system, self.sets = system, sets
         self.is_edited = len({rows.skeleton for rows in sets}) == 2
+        if self.is_edited and any(it.is_internal for rows in sets for it in rows.ids):
+            old, new = (
+                [
+                    (row.cells, row.outputs)
+                    for at, (_, row) in enumerate(rows.tried)
+                    if rows.is_telling(at)
+                ]
+                for rows in sets
+            )
+            self.is_edited = old != new
         self.variables = [v for rows in sets for v in (rows.choice.variable, *rows.tested.values())]
 
     def column_pairs(self, needed: set[str]) -> dict[str, tuple[str, str]] | None:

@@ -3,9 +3,15 @@
 from collections.abc import Hashable
 from typing import NamedTuple, assert_never
 
+from msgspec.structs import replace
+
+from rulec.core.expressions import Convert, Expression, If, Literal
 from rulec.core.rule import Count, Definition, Fold, Item, Sum
 from rulec.core.tables import DefinitionSet
-from rulec.core.transform import renamed
+from rulec.core.transform import map_operands, renamed
+from rulec.core.types import Type
+
+_ANY = Type("number")
 
 
 class Pattern(NamedTuple):
@@ -28,7 +34,7 @@ def pattern(item: Item) -> Pattern:
     skeleton: Hashable
     match blank:
         case Definition():
-            skeleton = blank.expression
+            skeleton = _without_types(blank.expression)
         case Count():
             skeleton = "count", blank.counted
         case Sum():
@@ -40,3 +46,11 @@ def pattern(item: Item) -> Pattern:
         case _:
             assert_never(blank)
     return Pattern(skeleton, tuple(positions))
+
+
+def _without_types(node: Expression) -> Expression:
+    """No value depends on them, or on how many decimals a literal was written with."""
+    if isinstance(node, Literal):
+        return Literal(node.constant, _ANY)
+    node = map_operands(node, _without_types)
+    return replace(node, type=_ANY) if isinstance(node, If | Convert) else node

@@ -6,7 +6,7 @@ The product's names are fresh and opaque: the tables of `Product` say what each 
 """
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from typing import Literal as Exactly
@@ -14,18 +14,24 @@ from typing import NamedTuple, TypeAlias
 
 from msgspec.structs import replace
 
-from rulec.core.dataflow import names_bound
+from rulec.core.dataflow import Dataflow, names_bound, names_reported
 from rulec.core.expressions import (
     Allocate,
     Binary,
     Compare,
+    Convert,
+    Default,
     Expression,
+    If,
     Literal,
-    Number,
+    Quotient,
     Ref,
+    Remainder,
     Remap,
+    Root,
     Round,
 )
+from rulec.core.names import is_internal
 from rulec.core.rule import (
     Computation,
     Constraint,
@@ -33,6 +39,7 @@ from rulec.core.rule import (
     Elements,
     Input,
     Item,
+    ListOutput,
     Output,
     Phase,
     Range,
@@ -44,15 +51,17 @@ from rulec.core.rule import (
 )
 from rulec.core.transform import map_operands, renamed
 from rulec.core.types import Type, Value
+from rulec.diff.list_outputs import add_item_at, without_shared_ends
 from rulec.diff.patterns import Pattern, pattern
 from rulec.evaluate import Call
+from rulec.origin.written import WrittenRule
 from rulec.rationals import lcm
 from rulec.report.finding import Prose, say
-from rulec.versions.version import comparable, conversion
+from rulec.versions.version import UNCHANGED, Conversion, conversion, declared_units
 
 Side: TypeAlias = Exactly["old", "new"]
 SIDES: tuple[Side, Side] = ("old", "new")
-_NUMBER = Type("number")
+_NUMBER, _BOOL = Type("number"), Type("bool")
 
 
 class Incomparable(Exception):
@@ -74,10 +83,12 @@ class Meaning(NamedTuple):
 class Product:
     """Raises Incomparable."""
 
-    def __init__(self, old: Rule, new: Rule) -> None:
-        self.rules: dict[Side, Rule] = {"old": old, "new": new}
+    def __init__(self, old: WrittenRule, new: WrittenRule) -> None:
+        self.rules: dict[Side, WrittenRule] = {"old": old, "new": new}
+        self._units = declared_units(old, new)
         self.variables: dict[Side, dict[str, str]] = {"old": {}, "new": {}}
-        self.outputs: dict[Side, list[Output]] = {"old": [], "new": []}
+        # By the version's own name for it. A list is there as its item at any one position.
+        self.outputs: dict[Side, dict[str, Output]] = {"old": {}, "new": {}}
         self.meanings: dict[str, Meaning] = {}
         self.members: dict[str, tuple[str, ...]] = {}  # the values that an enum variable can have
         self.patterns: dict[str, Pattern] = {}  # by the first name that an item binds
@@ -94,7 +105,11 @@ class Product:
         fields = self._join(old.fields, new.fields, "each")
         for side in SIDES:
             self._add_version(side)
-        self.rule = self._assembled(inputs, fields)
+        positions = list(self._compare_lists())
+        self.rule = self._assembled(inputs + positions, fields)
+
+    def conversion(self, old: Type, new: Type) -> Conversion | None:
+        return conversion(old, new, self._units)
 
     def call(self, side: Side, call: Call) -> Call:
         """One version's form of a call of the product."""
@@ -124,7 +139,9 @@ class Product:
             variable = f".{name}" if phase == "each" else name
             given = next(iter(sides.values()))
             if len(sides) == 2:
-                given = _shared(sides["old"], sides["new"])
+                given = _shared(
+                    sides["old"], sides["new"], self.conversion(sides["old"].type, given.type)
+                )
             is_empty = given.range is not None and given.range.low > given.range.high
             if given.type.kind == "enum":
                 first, *rest = (self.rules[s].enum_of(g.type).names for s, g in sides.items())
@@ -142,38 +159,69 @@ class Product:
 
     def _bind(self, side: Side, own: Input, shared: Input, phase: Phase) -> None:
         """Gives a version its input, converted if the product has it in another unit."""
-        scale, _ = conversion(shared.type, own.type)
+        scale, _ = self.conversion(shared.type, own.type) or UNCHANGED
         self._arguments[side, own.name] = shared.name, scale
         self.variables[side][own.name] = shared.name
         if own.type.unit != shared.type.unit:
             name = self.variables[side][own.name] = _fresh(side, shared.name)
-            scaled = Binary("*", Ref(shared.name), Literal(Number(scale), _NUMBER))
+            scaled = Convert(Ref(shared.name), scale, own.type) if scale != 1 else Ref(shared.name)
             self._add(Definition("define", name, own.type, scaled), phase)
             self.meanings[name] = Meaning(own.name, own.type, side)
 
     def _add_version(self, side: Side) -> None:
-        rule, types = self.rules[side], self.rules[side].types()
-        for phase, item in rule.phases():
+        rule, types, variables = self.rules[side], self.rules[side].types(), self.variables[side]
+        for at, order in enumerate(rule.constraints):
+            left, right = variables[order.left], variables[order.right]
+            if (left, right) != (order.left, order.right):  # an input is converted
+                test = Compare(order.op, Ref(left), Ref(right))
+                self._add(Definition("constraint", _fresh(side, f".{at}"), _BOOL, test), "before")
+        for phase, item in _in_use(rule):
             product = self._add(self._own(item, side, phase), phase)
             self.items[side].append((item, product))
             for name, variable in zip(names_bound(item), names_bound(product), strict=True):
-                self.variables[side][name] = variable
+                variables[name] = variable
                 known = self.meanings.get(variable)
-                shared = known is not None and known.side != side
-                self.meanings[variable] = Meaning(name, types[name], None if shared else side)
+                is_written = known is not None and not is_internal(known.name)
+                if not (is_written and is_internal(name)):
+                    shared = known and is_written and known.side != side
+                    self.meanings[variable] = Meaning(name, types[name], None if shared else side)
                 if types[name].kind == "enum":
                     self.members[variable] = rule.enum_of(types[name]).names
         # An optional output is rounded too. The result is only asked about where it is present.
-        for output in rule.outputs:
-            name, value = _fresh(side, output.name), self.variables[side][output.value]
-            self.outputs[side].append(Output(name, _NUMBER, value, output.rounding))
+        for output in (output for output in rule.outputs if isinstance(output, Output)):
+            name, value = _fresh(side, output.name), variables[output.value]
+            self.outputs[side][output.name] = Output(name, _NUMBER, value, output.rounding)
+
+    def _compare_lists(self) -> Iterator[Input]:
+        """Yields the position of each list output that both versions have."""
+        olds, news = (
+            {output.name: output for output in rule.outputs if isinstance(output, ListOutput)}
+            for rule in self.rules.values()
+        )
+
+        def add(item: Computation) -> str:
+            return names_bound(self._add(item, "after"))[0]
+
+        for name in (name for name in news if name in olds):
+            lists = dict(zip(SIDES, (olds[name], news[name]), strict=True))
+            if (change := self.conversion(olds[name].type, news[name].type)) is None:
+                continue
+            old, new = ([self.variables[s][item] for item in it.items] for s, it in lists.items())
+            parts = without_shared_ends(old, new) if change == UNCHANGED else (old, new)
+            last = Fraction(max(*map(len, parts), 1) - 1)
+            yield (position := Input(f"{name}.@position", _NUMBER, Range(Fraction(0), last)))
+            for (side, output), items in zip(lists.items(), parts, strict=True):
+                own = _fresh(side, name)
+                value = add_item_at(position.name, items, output.type, own, add)
+                self.outputs[side][name] = Output(own, _NUMBER, value)
 
     def _own(self, item: Item, side: Side, phase: Phase) -> Item:
         """The item under this version's names, with its parts that are not linear named apart."""
         own = partial(_fresh, side)
         item = renamed(item, self.variables[side].__getitem__, own, own)
         if isinstance(item, Definition):
-            return replace(item, expression=self._with_parts_named(item.expression, phase))
+            expression = self._with_parts_named(item.expression, phase)
+            return replace(item, expression=expression, claim=None)
         return item
 
     def _with_parts_named(self, node: Expression, phase: Phase) -> Expression:
@@ -182,10 +230,10 @@ class Product:
         )
 
     def _named(self, node: Expression, phase: Phase) -> Expression:
-        if _is_linear(node):
+        if (type_ := _type_apart(node)) is None:
             return node
         name = f"@part{len(self._known)}"
-        return Ref(names_bound(self._add(Definition("define", name, _NUMBER, node), phase))[0])
+        return Ref(names_bound(self._add(Definition("define", name, type_, node), phase))[0])
 
     def _add(self, item: Item, phase: Phase) -> Item:
         """The item itself, or an earlier one that computes the same."""
@@ -193,7 +241,9 @@ class Product:
         number = self._skeletons.setdefault(skeleton, len(self._skeletons))
         bound = values_bound(item)
         kinds = tuple((v.type.is_numeric or v.type.kind, v.type.optional) for v in bound)
-        key = phase, number, reads, kinds, item.range if isinstance(item, Tally) else None
+        limits = item.range if isinstance(item, Tally) else None
+        refuses = isinstance(item, Definition) and item.keyword == "constraint"
+        key = phase, number, reads, kinds, limits, refuses
         if key not in self._known:
             self._known[key] = item
             self._phases[phase].append(item)
@@ -216,15 +266,33 @@ class Product:
             constraints=self._constraints(),
             body=(*computations("before"), *walks, *computations("after")),
             elements=elements,
-            outputs=(*self.outputs["old"], *self.outputs["new"]),
+            outputs=(*self.outputs["old"].values(), *self.outputs["new"].values()),
         )
 
     def _constraints(self) -> tuple[Constraint, ...]:
-        """One whose sides now differ in unit is left out, which only widens the search."""
-        scale = {key: factor for key, (_, factor) in self._arguments.items()}
-        olds = self.rules["old"].constraints
-        kept = (c for c in olds if scale["old", c.left] == scale["old", c.right])
-        return tuple(dict.fromkeys([*self.rules["new"].constraints, *kept]))
+        """Those on inputs that need no conversion. The others are definitions."""
+        kept = (
+            each
+            for side in reversed(SIDES)
+            for each in self.rules[side].constraints
+            if all(self.variables[side][name] == name for name in (each.left, each.right))
+        )
+        return tuple(dict.fromkeys(kept))
+
+
+def _in_use(rule: WrittenRule) -> Iterator[tuple[Phase, Item]]:
+    """Without the internal definitions that nothing reads, such as obligations."""
+    items = rule.items()
+    wanted = [name for output in rule.outputs for name in names_reported(output)]
+    for item in items:
+        if not isinstance(item, Definition) or item.keyword == "constraint":
+            wanted += names_bound(item)
+        elif not is_internal(item.name):
+            wanted.append(item.name)
+    used = Dataflow(items).upstream(
+        [*wanted, *(n for p in rule.origin.quotients.values() for n in p)]
+    )
+    return ((phase, item) for phase, item in rule.phases() if names_bound(item)[0] in used)
 
 
 def _fresh(side: Side, name: str) -> str:
@@ -232,11 +300,11 @@ def _fresh(side: Side, name: str) -> str:
     return f"{name}@{side}"
 
 
-def _shared(old: Input, new: Input) -> Input:
+def _shared(old: Input, new: Input, change: Conversion | None) -> Input:
     """The values that both accept, in the new version's unit. The range may be empty."""
     optional = old.type.optional and new.type.optional
-    scale, offset = conversion(old.type, new.type)
-    if not comparable(old.type, new.type) or offset or (optional and scale != 1):
+    scale, offset = change or UNCHANGED
+    if change is None or offset or (optional and scale != 1):
         raise Incomparable(say("`{name}` has changed its type", name=new.name))
     type_ = replace(new.type, optional=optional)
     if not (old.range and new.range):
@@ -248,14 +316,18 @@ def _shared(old: Input, new: Input) -> Input:
     return replace(new, type=type_, range=Range(low, high))
 
 
-def _is_linear(node: Expression) -> bool:
-    """Whether the node adds no arithmetic that the solver needs cases or a product for."""
+def _type_apart(node: Expression) -> Type | None:
+    """Its type, if the solver needs cases or a product for it. Then it gets a name of its own."""
     match node:
         case Binary("*", left, right):
-            return isinstance(left, Literal) or isinstance(right, Literal)
+            return None if isinstance(left, Literal) or isinstance(right, Literal) else _NUMBER
         case Binary(op):
-            return op in ("+", "-", "/")
-        case Round() | Allocate():
-            return False
-        case Literal() | Ref() | Compare() | Remap():
-            return True
+            return None if op in ("+", "-", "/") else _NUMBER
+        case Round() | Allocate() | Quotient() | Remainder() | Root():
+            return _NUMBER
+        case Compare():
+            return _BOOL
+        case If(type=type_) | Default(fallback=Literal(type=type_)):
+            return _NUMBER if type_.is_ordered else type_
+        case Literal() | Ref() | Convert() | Remap() | Default():
+            return None

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from rulec.core.dataflow import expressions_in
 from rulec.core.expressions import subexpressions
 from rulec.diff.comparands import compared_outputs, direction
+from rulec.diff.counterparts import in_names_of
 from rulec.diff.product import SIDES, Product, Side
 from rulec.diff.report import Example
 from rulec.evaluate import Call, Evaluator, Refusal
@@ -22,14 +23,15 @@ class Queries:
     """`system` leaves what a walk over a list computes free: right for refuting, but no list."""
 
     def __init__(self, old: Version, new: Version, budget: Budget) -> None:
+        old = old._replace(rule=in_names_of(old.rule, new.rule))
         self.versions: dict[Side, Version] = {"old": old, "new": new}
         self.product, self.budget = Product(old.rule, new.rule), budget
         self.outputs = compared_outputs(self.product)
         self._layouts = Layouts(self.product.rule, self.product.members)
-        self.layout = self._layouts.relaxed()
+        self.words, self.layout = self._layouts.words, self._layouts.relaxed()
         self.system = self.layout.system
         self._evaluators = {s: Evaluator(v.rule, v.verdicts) for s, v in self.versions.items()}
-        self._steps_to_replay = sum(map(_steps_to_run, (old, new)))
+        self.steps_to_replay = sum(map(_steps_to_run, (old, new)))
 
     def ask(
         self, question: Question, budget: Budget, layout: Layout | None = None
@@ -54,7 +56,7 @@ class Queries:
 
     def replay(self, call: Call, budget: Budget) -> Example | None:
         """None if a version does not admit the call. Raises OverBudget."""
-        budget.spend(self._steps_to_replay * (1 + len(call.elements) / 2))
+        budget.spend(self.steps_to_replay * (1 + len(call.elements) / 2))
         calls = {side: self.product.call(side, call) for side in SIDES}
         outcomes = {side: self._evaluators[side].attempt(calls[side]) for side in SIDES}
         failures = [outcome.failures[0] for outcome in outcomes.values() if outcome.failures]

@@ -99,11 +99,15 @@ def cut(
             firings.append(((old, olds[0]),) if len(olds) == 1 else ((new, news[0]),))
     if not columns or not (agreeing or pair.has_unchanged_rows(rises.box, links)):
         return Cut(region, pair, keys, firings)
-    box = region.box
+    box = dict(region.box)
     for at, (rows, unchanged) in enumerate(zip(pair.sets, pair.unchanged(links), strict=True)):
         never = {it[at] for it in differing} - {it[at] for it in agreeing} - unchanged
         others = intsets.subtract(intsets.between(0, len(rows.ids) - 1), intsets.of(never))
         box = intsets.overlay(box, {rows.choice.variable: others})
+        if intsets.is_single(others):
+            box = intsets.overlay(box, rows.choice.boxes[others[0][0]])
+            if not rows.trim(box, others[0][0]):
+                return Cut(region, pair, keys, firings)
     rest = replace(
         region,
         box=box,

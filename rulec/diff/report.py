@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rulec.core.tables import Cell, RowId
-from rulec.core.types import Type, Value
+from rulec.core.types import Answer, Type
 from rulec.diff.edits import Edit
 from rulec.diff.intervals import Interval
 from rulec.diff.product import Side
@@ -20,6 +20,10 @@ class Example(NamedTuple):
     calls: dict[Side, Call]  # in each version's own form
     outcomes: dict[Side, Outcome]
     changed: dict[str, str]  # by output: `up`, `down`, or `other` for what has no order
+
+    def fired(self, side: Side) -> list[RowId]:
+        """The written rows."""
+        return [row.written for row in self.outcomes[side].trace if not row.is_internal]
 
     @property
     def differs(self) -> bool:
@@ -52,11 +56,11 @@ class Shift:
     name: str
     type: Type
     direction: str  # `up` or `down` if proved to go no other way; else `mixed`; `other`: no order
-    values: tuple[Value, Value] | None = None  # old and new, if each is the same throughout
+    values: tuple[Answer, Answer] | None = None  # old and new, if each is the same throughout
     limits: Interval | None = None  # proved to hold new less old, wherever that is not zero
     is_exact: bool = False  # some call reaches each of the limits
     seen: frozenset[str] = frozenset()  # the directions that its examples show
-    moves: tuple[tuple[Value, Value], ...] = ()  # proved: it changes from and to nothing else
+    moves: tuple[tuple[Answer, Answer], ...] = ()  # proved: it changes from and to nothing else
 
     @property
     def shown(self) -> bool:

@@ -5,28 +5,35 @@ is proved to give no lower tax through any chain of sums, caps, roundings and ba
 rise of zero proves two values equal.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import cached_property
 from itertools import product
 
 from rulec import intsets
-from rulec.core.expressions import Constant, Ref
+from rulec.core.expressions import Constant, Ref, relates
 from rulec.core.rule import Rounding
 from rulec.diff.comparands import Comparand
 from rulec.diff.formulas import Difference, Formulas, Operation
 from rulec.diff.intervals import ZERO, Interval, NoCall, hull, rounding_error
-from rulec.diff.pairing import Link, Rows, SetPair, paired_sets
+from rulec.diff.pairing import Link, Rows, SetPair, all_rows, paired_sets
+from rulec.diff.product import SIDES
 from rulec.diff.queries import Queries
 from rulec.diff.value_numbering import Key, ValueNumbering
 from rulec.evaluate.arithmetic import round_to
-from rulec.intsets import Box
+from rulec.intsets import Box, IntSet
+from rulec.prove import rounded
 from rulec.solve import Budget, Form, OverBudget
-from rulec.versions.version import comparable, conversion
 
 _DEEPEST = 100  # pairs of atoms that wait for each other; Python's stack has no room for many more
 _STEPS_FOR_A_TABLE = 60_000
 _ONE = Fraction(1)
+
+
+def _arms(test: Interval) -> list[int]:
+    """The operands of an `if` that it may choose: 1 for `then`, 2 for `else`."""
+    return [1] * (test.high > 0) + [2] * (test.low < 1)
 
 
 class Structure:
@@ -35,7 +42,7 @@ class Structure:
     def __init__(self, queries: Queries) -> None:
         self.queries, self.system = queries, queries.system
         self.values = ValueNumbering(queries.product)
-        self.formulas = Formulas(queries.product, queries.system)
+        self.formulas = Formulas(queries)
         self.pairs = paired_sets(queries)
         self.writers = {
             (old.columns[name], variable): pair
@@ -46,6 +53,36 @@ class Structure:
         }
         self.steps = 2 * len(self.system.variables)  # to work out the rises of one region
         self.of_tables: dict[Hashable, Interval | None] = {}
+        # Tighter than a variable's domain where terms cancel, as in the length of a month.
+        self.limits: Box = {}
+        given = (*queries.product.rule.inputs, *queries.product.rule.fields)
+        whole = {each.name: self.system.numbering(each.name).domain for each in given}
+        with suppress(NoCall):
+            self.limits = Rises(self, whole, {}, {}, queries.budget).box
+
+    @cached_property
+    def roundings(self) -> dict[str, Operation]:
+        """By the variable of each output after its rounding."""
+        ends = (end for each in self.queries.outputs for end in (each.old, each.new))
+        return {
+            rounded(end.output): Operation("round", (self.system.form(end.variable),), end.rounding)
+            for end in ends
+            if end.rounding
+        }
+
+    def behind(self, variables: Iterable[str]) -> set[str]:
+        """As `ValueNumbering.behind`, for rounded outputs too."""
+        forms = (
+            self.roundings[it].operands[0] if it in self.roundings else Form.of(it)
+            for it in variables
+        )
+        return self.values.behind(name for form in forms for name in form.terms)
+
+    @cached_property
+    def sets(self) -> dict[str, Rows]:
+        """By the variable of each column."""
+        found = (rows for side in SIDES for rows in all_rows(self.queries, side))
+        return {variable: rows for rows in found for variable in rows.columns.values()}
 
 
 class Rises:
@@ -68,6 +105,11 @@ class Rises:
         self._depth = 0
         for name, definition in self._formulas.definitions.items():
             self._narrow(name, definition)
+
+    def runs(self, name: str) -> IntSet:
+        """The ordinals that a variable may have."""
+        found = self.box.get(name, self._structure.limits.get(name))
+        return self._system.numbering(name).domain if found is None else found
 
     def of(self, difference: Difference) -> Interval:
         total = self._span(difference.rest)
@@ -97,7 +139,7 @@ class Rises:
     def of_comparand(self, compared: Comparand) -> Interval | None:
         """After the roundings, and in the new unit. None as for `between`."""
         old, new = compared.old, compared.new
-        factor, offset = conversion(old.type, new.type)
+        factor, offset = compared.conversion
         if not (self._formulas.is_plain(old.variable) and self._formulas.is_plain(new.variable)):
             return None
         rise = self.between(old.variable, new.variable, factor)
@@ -109,6 +151,8 @@ class Rises:
         else:
             rise = rise.plus(self._error(new.rounding, forms[1]))
             rise = rise.plus(self._error(old.rounding, forms[0]).scaled(-factor))
+        if self._lemmas:
+            rise = self._tightened(rise, self._formulas.of_answers(compared))
         return rise.on_grid(compared.rise(self._system).step)
 
     def remainder(self, difference: Difference) -> Form:
@@ -125,11 +169,10 @@ class Rises:
         columns = [(old[name], new[name]) for name in old if name in new]
         gone, added = ([a[n] for n in a if n not in b] for a, b in ((old, new), (new, old)))
         columns += zip(gone, added, strict=False)
-        links = []
+        links, product = [], self._structure.queries.product
         for a, b in columns:
-            types = [self._structure.queries.product.meanings[name].type for name in (a, b)]
-            if comparable(*types):
-                factor = _ONE if self.keys[a] == self.keys[b] else conversion(*types)[0]
+            if change := product.conversion(product.meanings[a].type, product.meanings[b].type):
+                factor = _ONE if self.keys[a] == self.keys[b] else change.factor
                 links += [Link(a, b, factor, rise) for rise in [self.between(a, b, factor)] if rise]
         return links
 
@@ -139,26 +182,31 @@ class Rises:
         if all(self.box.keys().isdisjoint(form.terms) for form in forms):
             return
         a, *others = map(self._span, forms)
-        match None if isinstance(definition, Form) else definition.operator or "allocate":
-            case None:
-                low, high = a
-            case Rounding(mode, grid):
+        match definition:
+            case Form():
+                low, high = a.meet(self._span(self._formulas.expanded[name]))
+            case Operation("round", _, Rounding(mode, grid)):
                 low, high = (round_to(end, mode, grid) for end in a)
-            case "min" | "max" as op:
+            case Operation("<" | "<=" | ">" | ">=" as relation, (left, right)):
+                truths = [Fraction(relates(end, relation, 0)) for end in self._span(left - right)]
+                low, high = min(truths), max(truths)
+            case Operation("if"):
+                low, high = hull(others[arm - 1] for arm in _arms(a))
+            case Operation("min" | "max" as op):
                 low, high = map(min if op == "min" else max, a, others[0])
-            case "*":
+            case Operation("*"):
                 low, high = a.times(others[0])
             case _:
                 return
         runs = self._system.numbering(name).bounded([(">=", low), ("<=", high)])
-        self.box[name] = intsets.intersect(runs, self.box.get(name, runs))
+        self.box[name] = intsets.intersect(runs, self.runs(name))
         if not self.box[name]:
             raise NoCall
 
     def _span(self, form: Form) -> Interval:
         low = high = form.constant
         for name, weight in form.terms.items():
-            if not (runs := self.box.get(name, self._system.numbering(name).domain)):
+            if not (runs := self.runs(name)):
                 raise NoCall
             ends = weight * runs[0][0], weight * runs[-1][1]
             low, high = low + ends[weight < 0], high + ends[weight > 0]
@@ -205,23 +253,57 @@ class Rises:
         assert isinstance(one, Operation) and isinstance(other, Operation)
         olds, news, differences = zip(*self._formulas.operands(old, new), strict=True)
         rises = [self.of(difference) for difference in differences]
-        if one.operator == other.operator and all(rise == ZERO for rise in rises):
+        if one.rounding == other.rounding and all(rise == ZERO for rise in rises):
             return ZERO
-        match one.operator, other.operator:
-            case Rounding() as before, Rounding() as after:
-                return self._rounded(rises[0], before, after, olds[0], news[0])
-            case "*", _:
+        match one.operator:
+            case "round":
+                return self._rounded(rises[0], one.rounding, other.rounding, olds[0], news[0])
+            case "quotient":
+                return self._of_quotients(one, other, *rises)
+            case "if":
+                return hull(self._of_arms(olds, news, rises))
+            case "isqrt":
+                return self._span(self._formulas.between(old, new).written).with_signs_of(rises[0])
+            case "*":
                 return rises[0].times(self._span(news[1])).plus(rises[1].times(self._span(olds[0])))
-            case "min" | "max" as op, _:
+            case "min" | "max" as op:
                 # The new minimum is at most the new value of whichever operand won before.
                 then, now = (hull(rises[k] for k in self._winners(op, *x)) for x in (olds, news))
                 low, high = (now.low, then.high) if op == "min" else (then.low, now.high)
                 return Interval(low, high)
-            case "<" | "<=" | ">" | ">=" as op, _:
+            case "<" | "<=" | ">" | ">=" as op:
                 margin = rises[0].plus(rises[1].scaled(-1)).scaled(1 if op[0] == ">" else -1)
                 return Interval(-_ONE, _ONE).with_signs_of(margin)
             case _:
                 return None
+
+    def _of_arms(
+        self, olds: Sequence[Form], news: Sequence[Form], rises: Sequence[Interval]
+    ) -> Iterator[Interval]:
+        """For each arm of an old `if` and each of a new that one call may take."""
+        for was, now in product(_arms(self._span(olds[0])), _arms(self._span(news[0]))):
+            if rises[0].low <= was - now <= rises[0].high:
+                difference = self._formulas.difference
+                yield rises[was] if was == now else self.of(difference(olds[was], news[now]))
+
+    def _of_quotients(
+        self, one: Operation, other: Operation, above: Interval, below: Interval
+    ) -> Interval | None:
+        """n'/d' - n/d is (Δn - Δd × n/d) / d'. A divisor that is not positive gives 0."""
+        (dividend, before), (_, after) = one.operands, other.operands
+        spans = self._span(before), self._span(after)
+        has_zero = min(span.low for span in spans) <= 0
+        if (has_zero and below != ZERO) or min(span.high for span in spans) <= 0:
+            return None
+        old, new = (
+            Interval(1 / span.high, 1 / max(span.low, form.step))
+            for span, form in zip(spans, (before, after), strict=True)
+        )
+        exact = above.plus(below.times(self._span(dividend)).times(old).scaled(-1)).times(new)
+        exact = hull([exact, *[ZERO] * has_zero])
+        slack = sum((each.rounding.grid for each in (one, other) if each.rounding), ZERO.low)
+        wider = exact.plus(Interval(-slack, slack))
+        return wider.with_signs_of(exact) if one.rounding == other.rounding else wider
 
     def _winners(self, op: str, a: Form, b: Form) -> list[int]:
         """Operands of which one is always the `min` or the `max`."""

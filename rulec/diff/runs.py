@@ -82,8 +82,8 @@ def _run(
             unseen = {following: numbering.other_than([None, *runs])}
             if (move := _call(queries, here.also(unseen), budget)) and move.differs:
                 return [*run, move]
-            after = move.outcomes["old"].outputs.get(machine.carry_out, state) if move else state
-            if move is None or after in runs:
+            after = move and move.outcomes["old"].outputs.get(machine.carry_out)
+            if move is None or not isinstance(after, str) or after in runs:
                 break
             runs[after] = [*run, move]
             queue.append(after)

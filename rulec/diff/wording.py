@@ -108,6 +108,8 @@ def _edit(edit: Edit) -> Prose:
         return say("the order of the rows of `{name}`", name=edit.name)
     if edit.kind == "rounding":
         return say("the rounding of `{name}`", name=edit.name)
+    if edit.kind == "unit":
+        return say("the unit `{name}`", name=edit.name)
     if rows := [row for _, row in edit.rows]:
         name = spell_rows(rows[:1], rows[-1:])
     if edit.old is None:
@@ -167,7 +169,7 @@ def _shift(shift: Shift) -> Prose:
     moves = [
         becomes(*(named(spell_value(value, shift.type)) for value in move)) for move in shift.moves
     ]
-    if shift.values or (moves and not shift.type.is_numeric):
+    if shift.values or (moves and (shift.type.is_list or not shift.type.is_numeric)):
         what = joined([named(name), joined(moves, say(" or "))], " ")
     elif shift.direction == "up":
         what = say("`{name}` goes up", name=name)
@@ -211,7 +213,9 @@ def _answer(rule: Rule, outcome: Outcome) -> Prose:
     types = {output.name: output.type for output in rule.outputs}
     if len(types) == 1:
         return named(spell_value(outcome.outputs[rule.outputs[0].name], rule.outputs[0].type))
-    return named(spell_values(outcome.outputs, types))
+    texts = {name: spell_value(value, types[name]) for name, value in outcome.outputs.items()}
+    lists = {name: f"[{texts[name]}]" for name in texts if types[name].is_list}
+    return named(", ".join(f"{name} = {text}" for name, text in (texts | lists).items()))
 
 
 def _domain(diff: Diff, change: DomainChange, terse: bool) -> Prose:

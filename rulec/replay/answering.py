@@ -5,13 +5,14 @@ twenty times slower. The evaluator repeats the first call that fires each combin
 """
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from types import ModuleType
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from rulec.core.types import Type, day_text, parse_day
+from rulec.core.types import Type, as_text, from_text
 from rulec.evaluate import Evaluator
 from rulec.evaluate.wire import Fired, labelled_trace, outputs_object, read_call
 from rulec.lower import lower
@@ -29,6 +30,7 @@ from rulec.targets.python.spelling import PythonSpelling
 from rulec.versions.version import Version
 
 _MOST_REPEATED = 2_000
+_COUNTED = ("date", "time")  # text on the wire, and integers in the generated code
 
 
 class Answer(Struct, gc=False):
@@ -70,7 +72,8 @@ class Answerer:
     def _repeat(self, call: Values, answer: Answer) -> None:
         rule, sent = self._rule, named(self._form, call)
         outcome = self._evaluator.run(read_call(rule, sent))
-        ours = named(outputs_form(rule), answer.outputs or ()), answer.trace
+        given = [list(it) if isinstance(it, tuple) else it for it in answer.outputs or ()]
+        ours = named(outputs_form(rule), given), answer.trace
         if ours != (outputs_object(rule, outcome.outputs), labelled_trace(rule.origin, outcome)):
             raise AssertionError(f"the generated code and the evaluator disagree on {sent}")
         if len(answer.trace) <= _MOST_REPEATED:
@@ -85,8 +88,8 @@ class Answerer:
             elif slot.type.kind == "enum":
                 members = getattr(self._module, self._names.enum[slot.type.enum])
                 converts[at] = _Members({member.value: member for member in members}).__getitem__
-            elif slot.type.kind == "date":
-                converts[at] = days
+            elif slot.type.kind in _COUNTED:
+                converts[at] = _from_text(slot.type)
         return converting(converts)
 
 
@@ -99,20 +102,26 @@ def _listing(element: Callable[..., Any], read: Callable[[Values], Values]) -> C
     return lambda elements: [element(*read(each)) for each in elements]
 
 
-@lru_cache(maxsize=1 << 14)
-def days(text: Any) -> int | str | None:
-    """The day's number; None for none; and else some text, which no rule takes for a date."""
+def ordinal_of(type_: Type, text: Any) -> int | str | None:
+    """The number of a date, a time or digits; None for none; else text that no rule takes."""
     if text is None:
         return None
-    day = parse_day(text) if isinstance(text, str) else None
-    return "" if day is None else day
+    number = from_text(text, type_) if isinstance(text, str) else None
+    return "" if number is None else number
+
+
+def _from_text(type_: Type) -> Convert:
+    return lru_cache(maxsize=1 << 14)(partial(ordinal_of, type_))
 
 
 def _writing(type_: Type) -> Convert | None:
+    if type_.is_list:
+        each = _writing(replace(type_, is_list=False))
+        return (lambda items: tuple(map(each, items))) if each else tuple
     if type_.kind == "enum":
         return lambda member: member and member._value_
-    if type_.kind == "date":
-        return lambda number: None if number is None else day_text(number)
+    if type_.kind in _COUNTED:
+        return lambda number: None if number is None else as_text(number, type_)
     return None
 
 

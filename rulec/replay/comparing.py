@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from rulec.core.rule import Rule
+from rulec.core.rule import ListOutput, Output, Rule
 from rulec.evaluate.wire import Fired
-from rulec.replay.answering import Answer, Answerer, days
+from rulec.origin.written import WrittenRule
+from rulec.replay.answering import Answer, Answerer, ordinal_of
 from rulec.replay.cases import CaseBook
 from rulec.replay.forms import CannotCompare, Form, carrying, inputs_form, merged, outputs_form
 from rulec.replay.reading import Problem, Record, RecordReader, wanted
@@ -17,13 +18,13 @@ from rulec.versions.interface import differences, interface_of
 from rulec.versions.version import Version
 
 # Records go by name and hold the values that were read, so they are alike across these changes.
-_NOT_IN_RECORDS = ("from", "order", "alias", "tax", "carry")
+_NOT_IN_RECORDS = ("from", "order", "alias", "tax", "unit", "carry")
 
 
 class Fixtures(NamedTuple):
     label: str
     lines: Iterable[bytes]
-    written_for: Rule  # the version whose names and units they have
+    written_for: WrittenRule  # the version whose names and units they have
     fills: Mapping[str, Any]
 
     def reader(self, versions: Sequence[Version], observed: bool = True) -> RecordReader:
@@ -155,15 +156,18 @@ def _observing(rule: Rule) -> Callable[[Record], Prose | None]:
     """What is wrong with an observed value of the right JSON kind. `replay` just compares it."""
     words = {o.name: set(rule.enum_of(o.type).names) for o in rule.outputs if o.type.kind == "enum"}
 
+    def is_sound(value: Any, output: Output | ListOutput) -> bool:
+        if value is None:
+            return True
+        if isinstance(value, tuple):
+            return all(is_sound(item, output) for item in value)
+        if output.type.is_ordered and not output.type.is_numeric:
+            return ordinal_of(output.type, value) != ""
+        return value in words[output.name] if output.name in words else type(value) is not Fraction
+
     def fault(record: Record) -> Prose | None:
         for output, value in zip(rule.outputs, record.observed, strict=True):
-            if output.type.kind == "date":
-                sound = days(value) != ""
-            elif output.name in words:
-                sound = value is None or value in words[output.name]
-            else:
-                sound = not isinstance(value, Fraction)
-            if not sound:
+            if not is_sound(value, output):
                 key = f"observed.{output.name}"
                 return say("`{key}` must be {kind}", key=key, kind=wanted(output.type))
         return None

@@ -9,10 +9,11 @@ from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
 from rulec import RulecError
-from rulec.core.rule import Rule
 from rulec.core.spelling import spell_type
 from rulec.core.types import Type
-from rulec.versions.version import comparable, conversion
+from rulec.core.units import Unit
+from rulec.origin.written import WrittenRule
+from rulec.versions.version import conversion
 
 Values: TypeAlias = Sequence[Any]
 Convert: TypeAlias = Callable[[Any], Any]
@@ -27,22 +28,25 @@ class Slot(NamedTuple):
     type: Type | None  # None for the list
     fields: tuple["Slot", ...] = ()
     needed: bool = True  # False: a record may have it, but nothing reads it
+    units: Mapping[str, Unit] = {}  # those that its version declares
 
 
 Form: TypeAlias = tuple[Slot, ...]
 
 
-def inputs_form(rule: Rule) -> Form:
+def inputs_form(rule: WrittenRule) -> Form:
     """In the order of the generated function's parameters."""
-    inputs = tuple(Slot(given.name, given.type) for given in rule.inputs)
+    units = rule.origin.declared_units
+    inputs = tuple(Slot(given.name, given.type, units=units) for given in rule.inputs)
     if rule.elements is None:
         return inputs
-    fields = tuple(Slot(given.name, given.type) for given in rule.fields)
+    fields = tuple(Slot(given.name, given.type, units=units) for given in rule.fields)
     return (*inputs, Slot(rule.elements.name, None, fields))
 
 
-def outputs_form(rule: Rule) -> Form:
-    return tuple(Slot(output.name, output.type) for output in rule.outputs)
+def outputs_form(rule: WrittenRule) -> Form:
+    units = rule.origin.declared_units
+    return tuple(Slot(output.name, output.type, units=units) for output in rule.outputs)
 
 
 def merged(written: Form, readers: Sequence[Form]) -> Form:
@@ -92,12 +96,13 @@ def _recasting(given: Slot, wanted: Slot) -> Convert | None:
     if old is None and new is None:
         each = carrying(given.fields, wanted.fields)
         return lambda elements: list(map(each, elements))
-    if old is None or new is None or not comparable(old, new):
+    change = old and new and conversion(old, new, {**given.units, **wanted.units})
+    if not (old and new and change):
         before, after = (spell_type(type_) if type_ else "a list" for type_ in (old, new))
         raise CannotCompare(f"{given.name} is {before} in one version and {after} in the other")
     if (old.unit, old.wire_step) == (new.unit, new.wire_step):
         return None
-    factor, zero = conversion(old, new)
+    factor, zero = change
     offset, scale = zero / new.wire_step, factor * old.wire_step / new.wire_step
 
     def recast(value: Any) -> Any:
@@ -107,4 +112,4 @@ def _recasting(given: Slot, wanted: Slot) -> Convert | None:
         # What was not an integer does not become one, so the rule still refuses it as an input.
         return count.numerator if count.denominator == 1 and type(value) is int else count
 
-    return recast
+    return (lambda items: tuple(map(recast, items))) if new.is_list else recast

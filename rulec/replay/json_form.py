@@ -90,4 +90,6 @@ def _cluster(found: Comparison, cluster: Cluster) -> dict[str, Any]:
 
 
 def _number(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return list(map(_number, value))
     return wire_value(value, _COUNT) if isinstance(value, Fraction) else value

@@ -13,9 +13,10 @@ from typing import Annotated, Any
 
 import msgspec
 from msgspec import UNSET, Meta, Raw, Struct
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
-from rulec.core.types import Type
+from rulec.core.spelling import spell_value
+from rulec.core.types import Type, as_text
 from rulec.replay.forms import Form, Slot, Values
 from rulec.report.finding import Prose, say
 
@@ -162,10 +163,10 @@ def _input_type(type_: Type) -> Any:
 
 
 def _output_type(type_: Type) -> Any:
-    if type_.is_numeric:
-        return Any
-    kind = bool if type_.kind == "bool" else str
-    return kind | None if type_.optional else kind
+    kind: Any = Any if type_.is_numeric else bool if type_.kind == "bool" else str
+    if type_.is_list:
+        return tuple[kind, ...]
+    return kind | None if type_.optional and kind is not Any else kind
 
 
 def _check_input(value: Any, type_: Type) -> None:
@@ -174,7 +175,10 @@ def _check_input(value: Any, type_: Type) -> None:
 
 def _check_output(value: Any, type_: Type) -> None:
     """A fraction is let through, since an answer that was not rounded is worth comparing."""
-    if not type_.is_numeric:
+    if type_.is_list:
+        for item in msgspec.convert(value, tuple[Any, ...]):
+            _check_output(item, replace(type_, is_list=False, optional=False))
+    elif not type_.is_numeric:
         msgspec.convert(value, _output_type(type_))
     elif not isinstance(value, Fraction):
         msgspec.convert(value, int | None if type_.optional else int)
@@ -236,6 +240,20 @@ def _unknown(key: str, known: Iterable[str]) -> tuple[str, Prose]:
 
 
 def wanted(type_: Type) -> Prose:
+    if type_.is_list:
+        return say(
+            "an array, in which each item is {kind}", kind=wanted(replace(type_, is_list=False))
+        )
+    if type_.step and type_.step != 1:
+        return say("an integer that counts steps of `{step}`", step=spell_value(type_.step, type_))
+    if type_.kind == "time":
+        return say('a time such as `"09:30"`')
+    if type_.kind == "digits":
+        return say(
+            '{width} digits in quotes, such as `"{example}"`',
+            width=type_.width,
+            example=as_text(1, type_),
+        )
     if type_.is_numeric:
         return say("an integer, without quotes")
     if type_.kind == "enum":

@@ -4,6 +4,7 @@ The estimate only ever flags a mismatch. It never turns one into a match.
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from fractions import Fraction
 from typing import NamedTuple, assert_never
@@ -14,19 +15,25 @@ from rulec.core.expressions import (
     Binary,
     Compare,
     Constant,
+    Convert,
+    Default,
     Expression,
+    If,
     Literal,
     Number,
     Operator,
+    Quotient,
     Ref,
+    Remainder,
     Remap,
+    Root,
     Round,
     Text,
     Truth,
     number_of,
 )
-from rulec.core.rule import Count, Definition, Fold, Rule, Sum
-from rulec.core.tables import DefinitionSet, RowId
+from rulec.core.rule import Count, Definition, Fold, Output, Rule, Sum
+from rulec.core.tables import DefinitionSet, Row, RowId
 from rulec.rationals import gcd
 
 
@@ -43,24 +50,34 @@ class _Grain(NamedTuple):
 class RoundingSlack:
     def __init__(self, rule: Rule) -> None:
         self._rule = rule
-        self._written = {
-            RowId(table.name, row.number): (group.name, row.outputs)
-            for group in rule.sets()
-            for table, row in group.tried()
-        }
+        self._written: dict[RowId, tuple[str, Row]] = {}
+        self._internal: dict[str, list[Row]] = defaultdict(list)
+        for group in rule.sets():
+            for id_, (_, row) in zip(group.row_ids(), group.tried(), strict=True):
+                if id_.is_internal:
+                    self._internal[group.name].append(row)
+                else:
+                    self._written[id_.written] = group.name, row
 
     def explains(self, fired: Collection[RowId], distances: Mapping[str, int | Fraction]) -> bool:
         """`distances`: for each output that differs, by how many wire integers at most."""
         grains = self._grains(fired)
-        for output in (output for output in self._rule.outputs if output.name in distances):
+        for output in (
+            o for o in self._rule.outputs if isinstance(o, Output) and o.name in distances
+        ):
             distance = distances[output.name] * output.type.wire_step
             grid = output.rounding.grid if output.rounding else output.type.wire_step
             if distance >= grid and distance > grains[output.value].rounded(grid).slack:
                 return False
         return bool(distances)
 
+    def _fired_in(self, name: str, fired: Collection[RowId]) -> list[Row]:
+        """A trace has no internal row, so any of those may have fired if no written one did."""
+        written = (self._written[row] for row in fired)
+        return [row for group, row in written if group == name] or self._internal[name]
+
     def _grains(self, fired: Collection[RowId]) -> dict[str, _Grain]:
-        rule, rows = self._rule, [self._written[row] for row in fired]
+        rule = self._rule
         grains = {g.name: _Grain(g.type.wire_step) for g in (*rule.inputs, *rule.fields)}
         for item in rule.items():
             match item:
@@ -74,8 +91,9 @@ class RoundingSlack:
                     parts = (item.empty, item.exhausted, *(arm.value for arm in item.arms))
                     grains[item.name] = _either(_grain(part, grains) for part in parts if part)
                 case DefinitionSet():
+                    rows = self._fired_in(item.name, fired)
                     for at, column in enumerate(item.outputs):
-                        cells = (outputs[at] for name, outputs in rows if name == item.name)
+                        cells = (row.outputs[at] for row in rows)
                         grains[column.name] = _either(_grain(cell, grains) for cell in cells)
                 case _:
                     assert_never(item)
@@ -90,6 +108,16 @@ def _grain(node: Expression | Constant, grains: Mapping[str, _Grain]) -> _Grain:
             return grains.get(name, _Grain())
         case Round(_, operand, grid):
             return _grain(operand, grains).rounded(number_of(grid))
+        case Quotient(grid=grid):
+            return _Grain(number_of(grid), number_of(grid))
+        case Convert(operand, factor):
+            return _combined("*", _grain(operand, grains), _Grain(factor))
+        case If(_, then, otherwise):
+            return _either(_grain(arm, grains) for arm in (then, otherwise))
+        case Default(operand):
+            return _grain(operand, grains)
+        case Remainder() | Root():
+            return _Grain(Fraction(1))
         case Allocate():
             return _Grain(Fraction(1), Fraction(1))
         case Binary(op, left, right):

@@ -157,6 +157,10 @@ def _spell_all(form: Form, values: Values) -> str:
 
 
 def _spell(value: Any, type_: Type) -> str:
+    if isinstance(value, tuple):
+        return f"[{', '.join(_spell(item, type_) for item in value)}]"
+    if isinstance(value, str) and type_.is_ordered:
+        return value
     is_number = type(value) in (int, Fraction)
     return spell_value(value * type_.wire_step if is_number else value, type_)
 

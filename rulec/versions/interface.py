@@ -13,17 +13,19 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from rulec.core.projections import Filter, Projection, Sent
-from rulec.core.rule import Input, Output
+from rulec.core.rule import Input, ListOutput, Output
 from rulec.core.spelling import spell_decimal, spell_type, spell_value
 from rulec.core.tables import Anything, Bounds, Cell, Members, Prefixes
 from rulec.core.types import Type
+from rulec.core.units import factors_of
 from rulec.descriptors import DESCRIPTORS
 from rulec.origin.written import WrittenRule
 from rulec.report.finding import Prose, say
 from rulec.targets import TARGETS
 
 Kind: TypeAlias = Literal[
-    "input", "output", "list", "type", "tax", "optional", "order", "alias", "enum", "from", "carry"
+    "input", "output", "list", "type", "tax", "unit", "optional", "order", "alias", "enum", "from",
+    "carry",
 ]  # fmt: skip
 _Aliases: TypeAlias = tuple[tuple[str, str], ...]
 """Each name with its alias. Not a mapping, whose order a JSON formatter may change."""
@@ -74,6 +76,9 @@ class Interface(_Data, frozen=True):
     enums: dict[str, Enum] = {}  # those that a port has
     messages: _Aliases = ()  # the shapes that are read
     carry: str = ""  # a machine's
+    units: dict[
+        str, str
+    ] = {}  # the size of each declared unit that a port has, unless it is a base
 
 
 class Difference(NamedTuple):
@@ -85,11 +90,13 @@ class Difference(NamedTuple):
 
 
 def interface_of(rule: WrittenRule) -> Interface:
-    def ports(declared: Sequence[Input | Output]) -> tuple[Port, ...]:
+    def ports(declared: Sequence[Input | Output | ListOutput]) -> tuple[Port, ...]:
         return tuple(_port(port, rule.origin.aliases[port.name]) for port in declared)
 
     walk, machine = rule.elements, rule.machine
-    exposed = {port.type.enum for each in (rule.inputs, rule.fields, rule.outputs) for port in each}
+    types = [port.type for each in (rule.inputs, rule.fields, rule.outputs) for port in each]
+    exposed = {type_.enum for type_ in types}
+    measures = {name for type_ in types for name in factors_of(type_.unit)}
     return Interface(
         rule.name,
         rule.origin.alias,
@@ -105,10 +112,15 @@ def interface_of(rule: WrittenRule) -> Interface:
         },
         tuple((shape.name, shape.alias) for shape in rule.origin.shapes),
         f"{machine.carry_in} -> {machine.carry_out}" if machine else "",
+        {
+            name: spell_decimal(unit.size) + unit.base
+            for name, unit in rule.origin.units.items()
+            if name in measures and name != unit.base
+        },
     )
 
 
-def _port(port: Input | Output, alias: str) -> Port:
+def _port(port: Input | Output | ListOutput, alias: str) -> Port:
     how = port.projection if isinstance(port, Input) else None
     type_ = spell_type(replace(port.type, optional=False))
     return Port(port.name, alias, type_, port.type.optional, _from(how) if how else None)
@@ -158,14 +170,20 @@ def differences(old: Interface, new: Interface) -> Iterator[Difference]:
         ("output", old.outputs, new.outputs),
     ):
         for before, after in _paired(olds, news):
-            if before.type in old.enums and after.type in new.enums:
-                enums[before.type, after.type] = None
+            was, now = (port.type.removesuffix("[]") for port in (before, after))
+            are_alike = (was == before.type) == (now == after.type)
+            if are_alike and was in old.enums and now in new.enums:
+                enums[was, now] = None
             else:
                 yield from _type(before, after)
             yield from _optional(before, after, is_output=kind == "output")
             yield from _source(before, after, had_messages=bool(old.messages))
     for was, now in enums:
         yield from _enum(now, old.enums[was], new.enums[now])
+    for name, size in new.units.items():
+        if old.units.get(name, size) != size:
+            remedy = say("count `{name}` as `{size}`", name=name, size=size)
+            yield Difference("unit", name, _was(name, old.units[name], size), remedy)
     yield from _named(old.messages, new.messages)
     if old.carry and old.carry != new.carry:
         what = _was("carry", old.carry, new.carry or "-")

@@ -49,25 +49,25 @@ def random_pairs(make_rule, seed):
 
 def random_chains(seed):
     """As `random_pairs`, of rules in which formulas and banded tables feed each other."""
-    old = _chain(_Nudged(seed, ()))
+    old = _chain(Nudged(seed, ()))
     if before := _version(old):
         random = Random(seed)
         for _ in range(_TRIES * 2):
-            new = _chain(_Nudged(seed, random.sample(range(50), random.choice([1, 2, 4, 12]))))
+            new = _chain(Nudged(seed, random.sample(range(50), random.choice([1, 2, 4, 12]))))
             if new.text() != old.text() and (after := _version(new)):
                 yield old, new, before, after
 
 
-class _Nudged(Random):
+class Nudged(Random):
     """Draws what its seed gives, except that some numbers and choices are a neighbour of that."""
 
     def __init__(self, seed, turns):
         super().__init__(seed)
-        self._turns, self._turn = turns, count()
+        self._turns, self.turn = turns, count()
 
     def choice(self, options):
         at = self.randrange(len(options))
-        return options[(at + (next(self._turn) in self._turns)) % len(options)]
+        return options[(at + (next(self.turn) in self._turns)) % len(options)]
 
     def randint(self, low, high):
         return self.choice(range(low, high + 1))

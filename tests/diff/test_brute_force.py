@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 
 import pytest
@@ -12,6 +13,7 @@ from rulec.solve import DEFAULT_BUDGET
 from tests.brute_force.lists import random_fold_rule, random_tally_rule
 from tests.brute_force.random_rules import random_rule
 from tests.diff.claims import assert_claims
+from tests.diff.formula_pairs import assert_true, formula_pairs
 from tests.diff.random_pairs import random_chains, random_pairs
 
 
@@ -94,3 +96,28 @@ def test_the_comparison_notices_a_lost_change_and_a_false_proof():
         assert_claims(report | {"changes": []}, old, new)
     with pytest.raises(AssertionError):
         assert_claims(report | {"same": True}, old, new)
+
+
+@pytest.mark.campaign
+@pytest.mark.parametrize(("steps", "usual_count"), [(DEFAULT_BUDGET, 20), (3000, 10)])
+def test_every_claim_holds_on_formulas_and_policies(steps, usual_count):
+    seen = Counter()
+    for seed in range(*map(int, os.environ.get("RULEC_SEEDS", str(usual_count)).split(":"))):
+        for texts, versions in formula_pairs(seed):
+            try:
+                seen.update({"pairs", *assert_true(diff(*versions, steps))})
+            except AssertionError as failure:
+                failure.add_note("\n".join([f"seed {seed}:", *texts]))
+                raise
+    assert seen["same"] and seen["changes"]
+    if steps == DEFAULT_BUDGET:
+        assert seen["lists"] and seen["domain"] and seen["unknown"] <= seen["pairs"] / 20
+
+
+def test_the_comparison_of_formulas_notices_a_lost_change_and_a_lost_refusal():
+    for part in ("changes", "domain"):
+        diffs = (diff(*versions) for seed in range(100) for _, versions in formula_pairs(seed))
+        found = next(each for each in diffs if each.total and getattr(each, part))
+        assert_true(found)
+        with pytest.raises(AssertionError):
+            assert_true(replace(found, **{part: []}))
