@@ -48,13 +48,12 @@ def generator(program: "Program", target: str) -> Generator:
 
 def declines(program: "Program") -> dict[str, str]:
     """Why each target declines a rule that is past its limits, in alphabetical order."""
-    kinds = [port.kind for port in program.ports] + [local.type.kind for local in program.locals]
     measures = {
         "inputs": len(program.inputs),
         "ports": max(map(len, (program.inputs, program.fields, program.outputs))),
         "enum_values": max((len(enum.values) for enum in program.enums), default=0),
         "lists": bool(program.elements) + sum(port.is_list for port in program.outputs),
-        "strings": kinds.count("string"),
+        "prefixes": int("StartsWith" in program.operations),
     }
     reasons: dict[str, str] = {}
     for target in sorted(DESCRIPTORS):

@@ -21,7 +21,7 @@ def random_term(random, depth, leaves):
     if depth == 0:
         return random.choice(leaves)
     left, right = (random_term(random, random.randrange(depth), leaves) for _ in range(2))
-    small = random.choice([2, 3, 7, 10, 1000, 2**31])
+    small, least = random.choice([2, 3, 7, 10, 1000, 2**31]), random.choice([1, 0.25])
     return random.choice(
         [
             f"({left} {random.choice('+-')} {right})",
@@ -29,6 +29,11 @@ def random_term(random, depth, leaves):
             f"({left} * {random.choice(['share', 'share', '12.5%', '0%', '-3', 'tiny', right])})",
             f"{random.choice(['min', 'max'])}({left}, {right})",
             f"{random.choice(MODES)}({left}, {small})",
+            f"(if {left} {random.choice(['<', '>=', '!='])} {right} then {left} else {right})",
+            f"{random.choice(MODES)}({left} / (abs({right}) + {least}), {small})",
+            f"(if tiny != 0 then {random.choice(MODES)}({left} / tiny, 1) else {right})",
+            f"mod(down({left}, 1), {small})",
+            f"isqrt(abs({left}))",
         ]
     )
 

@@ -181,7 +181,45 @@ policy first
     return text + "\n".join([*rows, "| - | - | -3 |"]), calls
 
 
+def formula_cells(rows, plans):
+    """Long tables whose rows work out formulas, or are in no trace."""
+    modes = ("half_even", "half_up", "up", "half_down", "down")
+    cells = (f"{modes[n % 5]}(shift * {n + 2} / 7, 3) / (code - {n - 2})" for n in range(rows))
+    prices = "".join(f"| {n} | {cell} | shift > {n % 9} |\n" for n, cell in enumerate(cells))
+    # Every other plan has one band where the rest have two.
+    limits = [(n, cell) for n in range(plans) for cell in (("<=20",), ("<=9", ">9 <=20"))[n % 2]]
+    bands = "".join(f"| {n} | {cell} | {at} |\n" for at, (n, cell) in enumerate(limits))
+    offers = "".join(f"| {2 * n} | >={n % 5} | {n} |\n" for n in range(plans))
+    text = f"""rule formula_cells
+inputs
+  code : number range >=0 <={rows - 1}
+  plan : number range >=0 <={plans - 1}
+  shift : number range >=-50 <=50
+  used : number range >=0 <=30
+outputs
+  price : number round half_even(1)
+  dear : bool
+  metered : number round down(1)
+  best : number? round down(1)
+table prices
+| code | -> price | dear |
+{prices}table bands
+policy graduated used
+| plan | used | -> metered |
+{bands}| - | >20 | 1 |
+table offers
+policy max
+| code | used | -> best |
+{offers}"""
+    calls = [
+        {"code": n, "plan": n % plans, "shift": n * 37 % 101 - 50, "used": n * 7 % 31}
+        for n in range(rows)
+    ]
+    return text, calls
+
+
 LARGE_RULES = {
+    "formula_cells": lambda: formula_cells(140, 66),
     "prefixes": lambda: prefixes(400),
     "one_word_a_row": lambda: one_word_a_row(70),
     "4000_rows": lambda: long_table(4000, every=4),

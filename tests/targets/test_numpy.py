@@ -159,6 +159,6 @@ def test_a_plan_of_another_format_is_refused(rulec_np, folder):
 
 
 @pytest.mark.parametrize("case", ["fold", "hostile_text"])
-def test_a_list_or_a_string_is_declined(case):
+def test_a_list_or_a_test_of_prefixes_is_declined(case):
     result = checked(case_text(case))
     assert isinstance(generate(result.rule, result.verdicts, "numpy"), Declined)

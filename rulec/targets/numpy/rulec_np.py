@@ -79,7 +79,8 @@ class Rule:
 
     def traced(self, /, **columns: Any) -> tuple[dict[str, Column], list[Fired]]:
         """The outputs, and the rows that gave them."""
-        cases = self._admitted(columns)
+        texts = {text: number for number, text in enumerate(self._plan["texts"])}
+        cases = self._admitted(columns, texts)
         fired = []
         for step in self._plan["steps"]:
             if "let" in step:
@@ -92,9 +93,9 @@ class Rule:
                 if step["refuse"] == "input":
                     raise RuleInputError(step["what"], row=row)
                 raise RuleContradictionError(step["what"], row)
-        return {port["name"]: _written(port, cases) for port in self._plan["outputs"]}, fired
+        return {port["name"]: _written(port, cases, texts) for port in self._plan["outputs"]}, fired
 
-    def _admitted(self, columns: Mapping[str, Any]) -> "_Cases":
+    def _admitted(self, columns: Mapping[str, Any], texts: dict[str, int]) -> "_Cases":
         if unknown := [name for name in columns if name not in self.inputs]:
             raise RuleInputError(f"{unknown[0]} is not an input")
         if missing := [name for name in self.inputs if name not in columns]:
@@ -105,7 +106,7 @@ class Rule:
             raise RuleInputError("the columns must be equally long", lengths)
         cases = _Cases(max(lengths.values(), default=1))
         for port in self._plan["inputs"]:
-            cases.update(_read(port, given[port["name"]]))
+            cases.update(_read({**port, "texts": texts}, given[port["name"]]))
         return cases
 
 
@@ -225,11 +226,13 @@ def _picked_values(codes: list[Any], picked: Column, cases: _Cases) -> Column:
     return values
 
 
-def _written(port: Mapping[str, Any], cases: _Cases) -> Column:
+def _written(port: Mapping[str, Any], cases: _Cases, texts: Mapping[str, int]) -> Column:
     """An output in wire form. An optional one is a column of objects, with None where absent."""
     values = cases.column(port["value"])
     if port["kind"] == "enum":
         values = np.array(port["values"]).take(values)
+    elif port["kind"] == "string":
+        values = np.array([*texts, ""], object).take(values)  # an absent one may be any number
     elif port["kind"] == "date":
         values = values.astype("datetime64[D]").astype("U10")
     elif port["kind"] == "time":
@@ -323,6 +326,11 @@ def _positions(names: Column, cells: Column) -> Column | None:
 def _looked_up(port: Mapping[str, Any], texts: Sequence[str]) -> Column | None:
     if port["kind"] == "enum":
         known = {name: position for position, name in enumerate(port["values"])}
+    elif port["kind"] == "string":
+        known = port["texts"]
+        for text in dict.fromkeys(texts):
+            if not re.search(r"[\ud800-\udfff]", text):  # a lone surrogate is no text
+                known.setdefault(str(text), len(known))
     else:
         read = ((text, _number(port, text)) for text in set(texts))
         known = {text: n for text, n in read if n is not None and port["min"] <= n <= port["max"]}

@@ -1,8 +1,9 @@
 """Writes a program as a plan: the JSON that `rulec_np` runs, and describes in its docstring.
 
 A plan has only integers and truth values. An enum's value is its position, and `digits` are their
-number. An optional is two variables: whether it is present, and its value, which is arbitrary
-where it is not.
+number. A string is its position among the plan's `texts`, to which a call's own strings are added.
+An optional is two variables: whether it is present, and its value, which is arbitrary where it is
+not.
 """
 
 from collections.abc import Iterator, Sequence
@@ -48,6 +49,7 @@ class NumpyTarget:
     def __init__(self, program: Program) -> None:
         self.program = program
         self._enums = {enum.name: enum.names for enum in program.enums}
+        self._texts: dict[str, int] = {}
         variables = [*(port.variable for port in program.inputs), *program.locals]
         names = Scope(()).mint_all([variable.alias.replace("?", "_") for variable in variables])
         self._names = dict(zip(variables, names, strict=True))
@@ -68,7 +70,9 @@ class NumpyTarget:
         def column(port: Port) -> Inventory:
             is_text = port.kind not in ("int", "bool")
             dtype = "str" if is_text else {"int": "int64", "bool": "bool"}[port.type.kind]
-            return value(port, port.name, "object" if port.type.optional else dtype)
+            return value(
+                port, port.name, "object" if port.type.optional or port.kind == "string" else dtype
+            )
 
         return {
             "module": "rulec_np",
@@ -89,6 +93,7 @@ class NumpyTarget:
             "inputs": list(map(self._input, program.inputs)),
             "steps": list(self._statements((*program.constraints, *program.body))),
             "outputs": list(map(self._output, program.outputs)),
+            "texts": list(self._texts),
             "machine": machine
             and {"initial": machine.initial.value, "final": [s.value for s in machine.final]},
         }
@@ -183,6 +188,8 @@ class NumpyTarget:
                 return self._names[expr]
             case op.Const(None, type_):
                 return False if type_.kind == "bool" else 0
+            case op.Const(str(text), op.ValueType("string")):
+                return self._texts.setdefault(text, len(self._texts))
             case op.Const(str(name), type_):
                 return self._enums[type_.enum].index(name)
             case op.Const(value):
