@@ -57,10 +57,10 @@ class Read:
         cells: Sequence[OutputCell],
         idle: Sequence[OutputCell],
     ) -> None:
-        """`idle` is what it gives if it does not fire."""
+        """`idle` is what it gives if it does not fire, or if `except` takes it out."""
         fallback = Row(FALLBACK_ROW, (Anything(),) * len(row.cells), tuple(idle))
         rows = [replace(row, outputs=tuple(cells)), fallback]
-        self.add_part(str(row.number), rows[: 1 + (row.cells != fallback.cells)], answers, True)
+        self.add_part(str(row.number), rows, answers, True)
 
     def bind_total(self, column: Column, parts: Sequence[Answers]) -> None:
         type_ = plain(column.type)

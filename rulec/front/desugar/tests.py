@@ -55,7 +55,7 @@ def stand_in(
 
 def difference(expansion: Expansion, name: str, value: Typed, limit: Typed) -> str:
     """Names a number with the sign of the value less the limit, which are in one unit."""
-    if not value.type.is_numeric:
+    if not value.type.is_numeric or value.type.kind in ("temperature", "sound"):
         value, limit = (Typed(side.bare, Type("number")) for side in (value, limit))
     less = arithmetic.added(expansion, value, "-", limit)
     return expansion.name(less.expression, plain(less.type), "margin", name).name
