@@ -214,7 +214,6 @@ class Rule(Node, frozen=True):
     elements: Elements | None = None
     body: tuple[Computation | Walk, ...] = ()
     outputs: tuple[Output | ListOutput, ...] = ()
-    assertions: tuple[Constraint, ...] = ()  # among computed values; they must be proved
     machine: Machine | None = None
     examples: tuple[Example, ...] = ()
     scenarios: tuple[Scenario, ...] = ()

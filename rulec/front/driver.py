@@ -7,7 +7,7 @@ from itertools import chain
 from msgspec.structs import replace
 
 from rulec.core.dataflow import names_reported
-from rulec.core.rule import Constraint, Elements, Input, ListOutput, Output
+from rulec.core.rule import Elements, Input, ListOutput, Output
 from rulec.front.analysis import Analysis
 from rulec.front.desugar.callees import Callee, CheckCallee, usable_callees
 from rulec.front.resolve import Module
@@ -99,9 +99,6 @@ def _assemble(
     """Keeps only the parts whose values are all in the schedule."""
     file, bound = scope.file, planned.phases
 
-    def intact(constraints: tuple[Constraint, ...]) -> tuple[Constraint, ...]:
-        return tuple(bond for bond in constraints if bond.left in bound and bond.right in bound)
-
     elements, walks = None, []
     if file.elements:
         name, kept = file.elements[0].name, tuple(f for f in fields if f.name in bound)
@@ -110,11 +107,12 @@ def _assemble(
         name=file.name.text,
         enums=tuple(enum.core for enum in scope.enums.values()),
         inputs=tuple(given for given in inputs if given.name in bound),
-        constraints=intact(tuple(scope.constraints)),
+        constraints=tuple(
+            each for each in scope.constraints if {each.left, each.right} <= bound.keys()
+        ),
         body=(*planned.computations(Phase.BEFORE), *walks, *planned.computations(Phase.AFTER)),
         elements=elements,
         outputs=tuple(o for o in _outputs(scope) if bound.keys() >= {*names_reported(o)}),
-        assertions=intact(tuple(scope.assertions)),
         origin=scope.origin,
     )
 

@@ -24,7 +24,7 @@ class Spans(Struct):
     expressions: dict[str, Span] = {}  # by the Definition's name, where written
     claims: dict[str, Span] = {}  # a derive's `range …`, where written
     tables: dict[str, TableSpans] = {}
-    constraints: dict[Constraint, Span] = {}  # and assertions
+    constraints: dict[Constraint, Span] = {}
     lines: dict[str, tuple[int, int]] = {}  # the first and last of each table in this file
     definition_lines: set[int] = set()  # of each `define`, `derive` and `result` in this file
     allowances: list[Span] = []  # one for each of the origin's, but for those of applied rules

@@ -10,7 +10,7 @@ from itertools import dropwhile
 from rulec import intsets
 from rulec.core.dataflow import expressions_in
 from rulec.core.expressions import Allocate, subexpressions
-from rulec.core.rule import Constraint, Definition, Fold, Rule
+from rulec.core.rule import Definition, Fold, Rule
 from rulec.intsets import Box
 from rulec.prove.space import Found, Impossible, Space
 from rulec.solve import Fact, Form, Question, Tree, Unknown, facts
@@ -73,13 +73,3 @@ def _off_step(space: Space, item: Definition, present: Box) -> Question | None:
     region = {**present, count: intsets.between(low // step, high // step)}
     rest = space.system.form(item.name) - Form.of(count, step)
     return Question(region, facts(rest, ">", 0) + facts(rest, "<", step), enumerate_factors=True)
-
-
-def broken_assertions(space: Space) -> Iterator[tuple[Constraint, Found | Unknown]]:
-    """Those of the rule's assertions that are not proved."""
-    for constraint in space.rule.assertions:
-        names = constraint.left, constraint.right
-        question = Question({}, space.system.breaking(constraint))
-        answer = space.ask(question, not space.per_element.isdisjoint(names))
-        if not isinstance(answer, Impossible):
-            yield constraint, answer

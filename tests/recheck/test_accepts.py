@@ -88,7 +88,7 @@ def test_an_applied_file_that_is_read_leaves_nothing_on_trust():
     assert verdict_on(certified(text), text).out.startswith("ok")
 
 
-def test_the_constraint_of_an_applied_rule_is_taken_on_trust():
+def test_the_constraint_of_an_applied_rule_is_proved():
     pin = hashlib.sha256((RULES / "refund.rule").read_bytes()).hexdigest()[:16]
     text = f"""rule fixed
         inputs
@@ -102,7 +102,7 @@ def test_the_constraint_of_an_applied_rule_is_taken_on_trust():
           cut = 1%
     """
     verdict = verdict_on(certified(text), text, beside=[RULES / "refund.rule"])
-    assert verdict.out.splitlines()[1:] == ["  taken on trust: that apply r meets used <= total"]
+    assert verdict.out.startswith("ok ")
 
 
 def leave_row_unknown(certificate):

@@ -2,9 +2,19 @@
 
 from msgspec.structs import replace
 
-from rulec.core.expressions import Default, Expression, If, Literal, Number, Ref, Remap, Round
+from rulec.core.expressions import (
+    Compare,
+    Default,
+    Expression,
+    If,
+    Literal,
+    Number,
+    Ref,
+    Remap,
+    Round,
+)
 from rulec.core.names import is_internal, written_name
-from rulec.core.rule import RESULT, Constraint, Definition, Input, Output, Walk
+from rulec.core.rule import RESULT, Definition, Input, Output, Walk
 from rulec.core.tables import Column, DefinitionSet, Override, RowId, Table
 from rulec.core.transform import map_operands, renamed
 from rulec.core.types import Type
@@ -61,10 +71,10 @@ class Inliner:
             assert isinstance(output, Output)  # a rule that gives a list cannot be applied
             with scope.findings.caught():
                 self._add_output(output, new_names.get(output.name))
-        for bond in callee.constraints:
-            assertion = Constraint(self._name(bond.left), bond.op, self._name(bond.right))
-            scope.assertions.append(assertion)
-            scope.spans.constraints[assertion] = self._span
+        for index, bond in enumerate(callee.constraints):
+            self._oblige(
+                index, Compare(bond.op, Ref(self._name(bond.left)), Ref(self._name(bond.right)))
+            )
         scope.origin.applications.append(Application(self._by, self._apply.path.unquoted))
 
     def _name(self, name: str) -> str:
@@ -161,15 +171,18 @@ class Inliner:
         inlined = renamed(inlined, reads=self._value_name, binds=self._value_name)
         if item.keyword == "constraint":
             callee = self._callee
-            formula = callee.origin.constraints[
-                len(callee.constraints) + callee.conditions().index(item)
-            ]
-            expansion = Expansion(
-                self._scope, self._name("constraint"), self._apply.name.alias, self._span
+            self._oblige(
+                len(callee.constraints) + callee.conditions().index(item), inlined.expression
             )
-            expansion.oblige(inlined.expression, "E043", self._formula(formula))
             return
         self._define(inlined, self._value_alias(item.name), self._span)
+
+    def _oblige(self, index: int, holds: Expression) -> None:
+        """The callee's constraints refuse no call here, but must be proved."""
+        expansion = Expansion(
+            self._scope, self._name("constraint"), self._apply.name.alias, self._span
+        )
+        expansion.oblige(holds, "E043", self._formula(self._callee.origin.constraints[index]))
 
     def _add_set(self, item: DefinitionSet, removed: set[Override]) -> None:
         scope, span = self._scope, self._span

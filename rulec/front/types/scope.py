@@ -68,7 +68,6 @@ class Scope:
         self.outputs: dict[str, DeclaredOutput | None] = {}
         self.tables: dict[str, tuple[str, ...]] = {}  # the output columns of each
         self.constraints: list[Constraint] = []
-        self.assertions: list[Constraint] = []
         self.items: dict[str, Item] = {}  # by the first name that each binds, as they are written
         self.broken: set[str] = set()  # values that are left out of the core
         self.units: dict[str, Unit] = {}  # those that are declared

@@ -17,7 +17,7 @@ from rulec.origin.formulas import spell_formula
 from rulec.origin.spans import Spans
 from rulec.origin.unexpanded import names_in_formulas
 from rulec.origin.written import Obligation, Origin
-from rulec.prove.claims import broken_assertions, prove_claims
+from rulec.prove.claims import prove_claims
 from rulec.prove.findings.allocate import allocate_finding
 from rulec.prove.findings.columns import shown
 from rulec.prove.space import Found, Space
@@ -47,11 +47,6 @@ def check_claims(
                 finding, names = _broken(space, item, key, origin, spans)
                 findings.append(_with_example(finding, space, origin, names, answer))
             unmet += [item.name] * (item.name in origin.obligations)
-    for constraint, answer in broken_assertions(space):
-        left, op, right = constraint.left, constraint.op, constraint.right
-        label = say("the applied rule needs `{condition}`", condition=f"{left} {op} {right}")
-        finding = Finding("E043", (spans.constraints[constraint].labelled(label),))
-        findings.append(_with_example(finding, space, origin, [left, right], answer))
     return findings, evidence
 
 
