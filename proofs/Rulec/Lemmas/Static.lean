@@ -264,7 +264,8 @@ theorem Valid.holds (valid : e.Valid scope env) (h : scope.Holds env) : (e.stati
     have ordered := Kind.ordered_of_numeric agree.1.1.2
     have total := (h.get (valid.part (.name t)).agree).1.number ordered agree.1.1.1
     have bounds := ((valid _ (self_mem_parts _)).2 t c s rfl).bounds
-    exact Static.holds_num ordered ⟨bounds.1, Rat.le_trans bounds.2 total.2.1, _, Rat.mul_one _⟩
+    exact Static.holds_num ordered
+      ⟨bounds.1, Extent.le_max.mpr (.inl (Rat.le_trans bounds.2 total.2.1)), _, Rat.mul_one _⟩
   | remap x pairs image =>
     have agree := valid.agree
     simp only [operandsAgree, Bool.and_eq_true, Bool.not_eq_true', List.all_eq_true] at agree

@@ -126,7 +126,7 @@ def Expr.extent (scope : Scope) : Expr → Extent
   | .arith op a b => op.extent (a.extent scope) (b.extent scope)
   | .divide a c _ => let e := a.extent scope; ⟨e.low / c, e.high / c, e.scale * c⟩
   | .round _ a grid _ scale => (a.extent scope).rounded grid scale
-  | .allocate total .. => ⟨0, (scope.get total).extent.high, 1⟩
+  | .allocate total .. => ⟨0, max (scope.get total).extent.high 0, 1⟩
   | .compare .. | .remap .. => {}
   | .branch _ a b => (a.extent scope).hull (b.extent scope)
   | .convert a factor _ => (a.extent scope).converted factor
