@@ -9,11 +9,12 @@ from typing import TypeAlias
 import numpy as np
 
 from rulec import intsets
+from rulec.core.names import is_internal, written_name
 from rulec.core.spelling import spell_value
-from rulec.core.tables import Anything
+from rulec.core.tables import Anything, RowId
 from rulec.intsets import Box
 from rulec.prove import Condition, Equals, Impossible, Unknown
-from rulec.report.finding import say
+from rulec.report.finding import Prose, say
 from rulec.vectors.criterion import Criterion, Obligation, Witnesses
 from rulec.vectors.differences import may_change_by
 from rulec.vectors.finder import Finder
@@ -31,7 +32,9 @@ class BoundaryPairs(Criterion):
     name = "boundary_pair"
 
     def __init__(self, finder: Finder) -> None:
-        columns = (_Column(finder, grid, name) for grid in finder.grids for name in grid.domains)
+        columns = (
+            _Column(finder, grid, name) for grid in finder.grids for name in _stepped(finder, grid)
+        )
         self._columns = [column for column in columns if column.unmet]
         places = finder.coding.inputs
         self._of_inputs = [(places[c.name], c) for c in self._columns if c.is_of_whole_call]
@@ -55,13 +58,21 @@ class BoundaryPairs(Criterion):
             yield from column.obligations()
 
 
+def _stepped(finder: Finder, grid: Grid) -> Iterator[str]:
+    """The ordered columns. What stands in for a quotient is left to the criterion `condition`."""
+    quotients = finder.rule.origin.quotients
+    for name in grid.domains if grid.written else ():
+        if grid.numberings[name].is_ordered and written_name(name) not in quotients:
+            yield name
+
+
 class _Column:
     """The boundaries in one column of one set. Each is a row, and an ordinal inside and outside."""
 
     def __init__(self, finder: Finder, grid: Grid, name: str) -> None:
         self._finder, self._grid, self.name = finder, grid, name
         self.unmet: dict[tuple[int, int], dict[int, None]] = {}
-        for at in grid.live if grid.numberings[name].is_ordered else ():
+        for at in grid.written:
             if runs := grid.boxes[at].get(name):
                 for step in grid.steps_out(name, runs):
                     self.unmet.setdefault(step, {})[at] = None
@@ -147,21 +158,37 @@ class _Column:
         return True
 
     def obligations(self) -> Iterator[Obligation]:
-        numbering, type_ = (
-            self._grid.numberings[self.name],
-            self._finder.space.words.types[self.name],
-        )
         for step, rows in list(self.unmet.items()):
-            inside, outside = (spell_value(numbering.value(n), type_) for n in step)
             for at in (at for at in list(rows) if at in rows):
-                what = say(
-                    "{row}: {column} at {inside} and at {outside}",
-                    row=named(self._grid.ids[at]),
-                    column=self.name,
-                    inside=inside,
-                    outside=outside,
-                )
-                yield Obligation(what, partial(self._search, at, step))
+                yield Obligation(self._worded(at, step), partial(self._search, at, step))
+
+    def _worded(self, at: int, step: tuple[int, int]) -> Prose:
+        row, numbering = self._grid.ids[at], self._grid.numberings[self.name]
+        if is_internal(self.name):
+            column, cell = self._written_cell(row)
+            return say(
+                "{row}: {column} just inside and just outside {cell}",
+                row=named(row),
+                column=column,
+                cell=cell,
+            )
+        type_ = self._finder.space.words.types[self.name]
+        inside, outside = (spell_value(numbering.value(n), type_) for n in step)
+        return say(
+            "{row}: {column} at {inside} and at {outside}",
+            row=named(row),
+            column=self.name,
+            inside=inside,
+            outside=outside,
+        )
+
+    def _written_cell(self, row: RowId) -> tuple[str, str]:
+        """The heading and the text of the cell that an internal column tests."""
+        table = self._finder.rule.origin.table(row.table)
+        assert table.as_read
+        cells = zip(table.as_read.tables[0].inputs, table.rows[row.row].cells, strict=True)
+        # Two equal differences share a name, so it may not be that of the heading.
+        return max(cells, key=lambda c: (c[0] == written_name(self.name), c[1] in table.limits))
 
     def _search(self, at: int, step: tuple[int, int]) -> Witnesses:
         found = self._pair(at, step)

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from rulec import intsets
 from rulec.core import expressions as ex
 from rulec.core.dataflow import names_reported
+from rulec.core.names import is_internal
 from rulec.core.rule import Arm, Count, Definition, Fold, Output, Sum, Tally
 from rulec.core.tables import DefinitionSet, OutputCell
 from rulec.core.types import Type, Value
@@ -67,10 +68,12 @@ class Circuit:
         self.thresholds: list[tuple[int, int]] = []  # the rule turns where a step reaches a level
         self.cell_ends: set[tuple[int, int]] = set()  # the thresholds that come from tables
         self.roundings: list[int] = []
+        self.radicands: list[int] = []
         self.observed: list[int] = []  # the outputs, and the rows that fire
         self.named: dict[str, int] = {}
         self.ordinals = cache(self._ordinals)
         self._nodes: dict[int, tuple[ex.Expression, int]] = {}
+        self._probed: dict[ex.Expression, int] = {}
         self._outputs = {name for output in rule.outputs for name in names_reported(output)}
         self._checks: list[int] = []
 
@@ -89,6 +92,8 @@ class Circuit:
             self._require(self.named[constraint.left], constraint.op, self.named[constraint.right])
         for item in rule.items():
             match item:
+                case Definition(keyword="derive") if is_internal(item.name):
+                    pass  # it only states what has been proved
                 case Definition():
                     self.named[item.name] = self.step_of(item.expression)
                     self._checks += [self.named[item.name]] * (item.keyword == "constraint")
@@ -152,7 +157,19 @@ class Circuit:
     def charge(self, steps: int, calls: int) -> None:
         self._effort.spend(steps * (_FOR_AN_ARRAY + calls * _FOR_A_NUMBER))
 
+    def probe(self, node: ex.Expression) -> int:
+        """A step for an expression that need not be the rule's. Equal ones share their steps."""
+        self._probed = self._probed or dict(self._nodes.values())
+        faults = len(self.faults)
+        step = self.step_of(node)
+        del self.faults[faults:]
+        return step
+
     def step_of(self, node: ex.Expression) -> int:
+        if self._probed:
+            if (step := self._probed.get(node)) is None:
+                step = self._probed[node] = self._expression(node)
+            return step
         if id(node) not in self._nodes:
             self._nodes[id(node)] = node, self._expression(node)
         return self._nodes[id(node)][1]
@@ -210,7 +227,7 @@ class Circuit:
 
     def _branch(self, test: int, then: int, otherwise: int) -> int:
         step = self._either(test, then, otherwise)
-        self.faults.append(Fault(step, [lambda _, test, a, b: np.where(test, b, a)], test))
+        self.faults.append(Fault(step, [_other_arm], test))
         return step
 
     def _quotient(self, dividend: int, divisor: int, mode: ex.Mode, grid: Fraction) -> int:
@@ -237,6 +254,7 @@ class Circuit:
 
     def _root(self, operand: int) -> int:
         self._nudge(operand)
+        self.radicands.append(operand)
         self.roundings.append(self._add(lambda x: np.floor(np.sqrt(np.maximum(x, 0))), operand))
         return self.roundings[-1]
 
@@ -457,6 +475,10 @@ def _carried_wrongly(mode: ex.Mode, size: float, divisor: float, _: Array, value
     """As if the remainder that decides the rounding came from another divisor."""
     magnitude = np.abs(value) // size * size + np.abs(value) % divisor % size
     return _round(mode, size, np.copysign(magnitude, value))
+
+
+def _other_arm(_: Array, test: Array, then: Array, otherwise: Array) -> Array:
+    return np.where(test, otherwise, then)
 
 
 def _best(chosen: Array, key: Array, value: Array) -> Array:

@@ -1,9 +1,12 @@
-"""Finds calls that no criterion asks for, but that catch faults in tables and input checks."""
+"""Finds calls that no criterion asks for, but that catch faults in tables, input checks and
+functions."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
-from itertools import product
+from itertools import islice, permutations, product
+
+import numpy as np
 
 from rulec import intsets
 from rulec.intsets import Box, IntSet
@@ -12,12 +15,16 @@ from rulec.solve import Question
 from rulec.vectors.candidates import candidates
 from rulec.vectors.finder import Finder
 from rulec.vectors.grid import Grid
+from rulec.vectors.notable import is_leap_day, notable_days
 from rulec.vectors.vector import Code, Key
 
 _PAIRED_VALUES = 5  # of each input, in every combination with those of each other; a prime
 _LONGEST_LIST = 5
 _MOST_CELLS = 2000  # of a set, whose ends and near misses are tried; a larger set is sampled
 _MOST_EXCLUDED = 8  # values that a cell does not take, which are tried one by one
+_MOST_DATE_PAIRS = 6
+_MOST_STRINGS = 200
+_TRIES = 8  # calls to start from
 _STEPS, _STEPS_IN_ALL = 5000, 60_000  # a call that is hard to find is not worth the wait
 
 
@@ -49,6 +56,57 @@ def _pairwise(values: list[list[Code]]) -> Iterator[list[Code]]:
         weight *= size
 
 
+def around_days(finder: Finder) -> Iterator[Key]:
+    """Each date at the turns of months and years, also while another is on a leap day."""
+    days = notable_days(finder.rule)
+    settings = [{name: day} for name in days for day in days[name]]
+    for one, other in islice(permutations(days, 2), _MOST_DATE_PAIRS):
+        leap_days = islice(filter(is_leap_day, days[one]), 1)
+        settings += ({one: start, other: day} for start in leap_days for day in days[other])
+    for codes in settings:
+        keys = (finder.coding.changed(finder.base(), codes) for _ in range(_TRIES))
+        keys = (finder.constrained(key, codes) for key in keys)
+        yield from islice((key for key in keys if not finder.vector(key).refusal), 1)
+
+
+def around_squares(finder: Finder) -> Iterator[Key]:
+    """The least and the greatest sample under each root that is a square, or next to one."""
+    samples = finder.samples
+    for step, offset in product(list(samples.circuit.radicands), (-1, 0, 1)):
+        values = samples.of(step)
+        is_there = np.rint(np.sqrt(np.abs(values))) ** 2 + offset == values
+        if len(found := np.flatnonzero(samples.within({}, False) & is_there)):
+            yield from map(samples.key, found[[values[found].argmin(), values[found].argmax()]])
+
+
+def around_strings(finder: Finder, chosen: Sequence[Key]) -> Iterator[Key]:
+    """Where it matters that a string is one that the rule lists, strings that nearly are."""
+    coding = finder.coding
+    for name, strings in ((name, each.strings) for name, each in coding.numberings.items()):
+        listed = strings.marks[intsets.size(strings.by_prefix) :] if strings else []
+        left = dict.fromkeys(listed[:: len(listed) // _MOST_STRINGS + 1])
+        for key in (key for key in chosen if left and (name in coding.inputs or key[-1])):
+            if (text := coding.code(key, name)) in left:
+                nearly = f"{text}0", f"{text} ", f" {text}", text[:-1], text.swapcase(), f"{text}\n"
+                keys = [coding.changed(key, {name: each}) for each in nearly]
+                ours, theirs = finder.vector(key), finder.vector(keys[0])
+                if (ours.trace, ours.outputs) != (theirs.trace, theirs.outputs):
+                    del left[text]
+                    yield from keys
+
+
+def breaking_constraints(finder: Finder) -> Iterator[Key]:
+    """For each general constraint, a call that it is the first to refuse.
+
+    Those at its boundaries come from `propagation`, as a limit that is one off would admit them.
+    """
+    conditions = finder.rule.conditions()
+    for at, condition in enumerate(conditions):
+        question = Question({condition.name: intsets.only(0)}, needs_tree=False)
+        answer = finder.space.with_budget(_STEPS).ask(question, waived=conditions[at:])
+        yield from [finder.coding.key(answer.call)] if isinstance(answer, Found) else ()
+
+
 def around_cells(finder: Finder) -> Iterator[Key]:
     """Each row wins with each value that it lists and at each end of its cells, which a boundary
     pair may not show. And a call that misses it by one cell goes on to a later row.
@@ -62,7 +120,7 @@ def around_cells(finder: Finder) -> Iterator[Key]:
         # The prover would take long to load a large table, and its rows do not fall through.
         is_search_futile = stride > 1 and grid.is_unique and not finder.parts(grid)
         variants = cache(partial(_variants, grid))
-        for number, at in enumerate(grid.live):
+        for number, at in enumerate(grid.written):
             if finder.effort.is_spent:
                 return
             box, in_full = grid.boxes[at], number % stride == 0

@@ -55,6 +55,7 @@ def _wrong_values(rule: WrittenRule, given: Input) -> Iterator[tuple[str, object
     elif type_.kind == "enum":
         enum = rule.origin.enums[type_.enum]
         yield "an unknown word", f"{max(enum.names, key=len)}?"
+        yield "in another case", enum.names[0].swapcase()
         yield from [("an alias", v.alias) for v in enum.values if v.alias not in enum.names][:1]
     elif limits and type_.kind == "date":
         low = wire_value(limits.low, type_)

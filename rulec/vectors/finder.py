@@ -19,12 +19,15 @@ from rulec.evaluate import Call
 from rulec.evaluate.arithmetic import number
 from rulec.evaluate.wire import call_object, read_call, read_input
 from rulec.intsets import Box, IntSet
+from rulec.origin.formulas import Operation
 from rulec.origin.written import WrittenRule
 from rulec.prove import Answer, Condition, Fires, Found, FoundPair, Impossible, Space, Unknown
 from rulec.solve import OverBudget
 from rulec.vectors.criterion import Witnesses
 from rulec.vectors.effort import Effort
 from rulec.vectors.grid import Grid
+from rulec.vectors.places import Place, written_operations
+from rulec.vectors.probes import Probes
 from rulec.vectors.running import Runner
 from rulec.vectors.samples import Samples
 from rulec.vectors.vector import Code, Coding, Key, Memo, Vector, answered
@@ -69,6 +72,14 @@ class Finder:
     @cached_property
     def samples(self) -> Samples:
         return Samples(self.space, self.coding, self.grids, self.effort)
+
+    @cached_property
+    def probes(self) -> Probes:
+        return Probes(self.rule, self.space)
+
+    @cached_property
+    def operations(self) -> list[tuple[Place, Operation]]:
+        return list(written_operations(self.rule, self.grids, self.probes))
 
     def base(self) -> Key:
         """Another call to start from. Zeros everywhere would hide most faults in arithmetic."""

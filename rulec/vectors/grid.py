@@ -14,6 +14,7 @@ from rulec import intsets
 from rulec.core.tables import DefinitionSet, RowId
 from rulec.intsets import Box, IntSet
 from rulec.prove import Accepts, Impossible, Space, Unknown, fired_row
+from rulec.solve import RowChoice
 
 _MOST_MASKS = 2048  # kept at a time; each has a bit for every row
 _MOST_OPTIONS = 64  # values that are tried in one column
@@ -24,14 +25,22 @@ class Grid:
     """Rows go by their place in the order in which they are tried. A set of rows is a bit mask."""
 
     def __init__(
-        self, space: Space, group: DefinitionSet, dead: set[RowId], after: "Grid | None"
+        self,
+        space: Space,
+        group: DefinitionSet,
+        dead: set[RowId],
+        after: "Grid | None",
+        choice: RowChoice | None = None,
     ) -> None:
         self.number: int = after.number + 1 if after else 0
         self.start: int = after.start + len(after.ids) if after else 0  # rows of earlier sets
         self.group, self.tried = group, group.tried()
         self.ids: list[RowId] = group.row_ids()
         self.live = [at for at, row in enumerate(self.ids) if not dead or row not in dead]
-        self.choice = space.system.rows[fired_row(group.name)]
+        self.written = [
+            at for at in self.live if not self.ids[at].is_internal
+        ]  # coverage is of these
+        self.choice = choice or space.system.rows[fired_row(group.name)]
         self.boxes, self.domains = self.choice.boxes, self.choice.domains
         self.numberings = {column: space.system.numbering(column) for column in self.domains}
         self.is_unique = len(group.tables) == 1 and group.tables[0].policy == "unique"

@@ -33,7 +33,7 @@ class LongerStrings(Criterion):
                     self._inputs[name] = self._inputs[copied]
         self._unmet: dict[RowId, dict[tuple[str, str], None]] = {}
         for grid in (grid for grid in finder.grids if self._inputs.keys() & grid.domains.keys()):
-            for at in grid.live:
+            for at in grid.written:
                 self._unmet[grid.ids[at]] = {
                     (column, prefix): None
                     for column, cell in grid.cells(at)

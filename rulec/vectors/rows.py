@@ -24,14 +24,14 @@ class Rows(Criterion):
     def __init__(self, finder: Finder) -> None:
         self._finder = finder
         self._fired: set[int] = set()
-        self.size = sum(len(grid.live) for grid in finder.grids)
+        self.size = sum(len(grid.written) for grid in finder.grids)
 
     def observe(self, vector: Vector) -> None:
         self._fired.update(vector.trace)
 
     def unmet(self) -> Iterator[Obligation]:
         for grid in self._finder.grids:
-            for at in grid.live:
+            for at in grid.written:
                 if grid.start + at not in self._fired:
                     yield Obligation(named(grid.ids[at]), partial(self._finder.winning, grid, at))
 
@@ -41,7 +41,11 @@ class ShadowPairs(Criterion):
 
     def __init__(self, finder: Finder) -> None:
         self._finder = finder
-        self._beaten = {grid: _overlapped(grid) for grid in finder.grids if not grid.is_unique}
+        self._beaten = {
+            grid: _overlapped(grid)
+            for grid in finder.grids
+            if not grid.is_unique and len(grid.written) > 1
+        }
         self.size = sum(len(rows) for by_row in self._beaten.values() for rows in by_row.values())
 
     def observe(self, vector: Vector) -> None:
@@ -67,8 +71,8 @@ def _overlapped(grid: Grid) -> dict[int | None, list[int]]:
     All the pairs of a long table would need a suite that grows as the square of its length.
     """
     precedence, most = Precedence(grid.group), max(_SHADOWS_IN_A_SET // len(grid.boxes), 1)
-    live, beaten = sum(1 << at for at in grid.live), dict[int | None, list[int]]()
-    for at in grid.live:
+    live, beaten = sum(1 << at for at in grid.written), dict[int | None, list[int]]()
+    for at in grid.written:
         mask, beaten[at] = grid.meeting(grid.boxes[at]) & precedence.beaten_by(at) & live, []
         while mask and len(beaten[at]) < most:
             beaten[at].append((mask & -mask).bit_length() - 1)

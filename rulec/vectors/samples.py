@@ -17,6 +17,7 @@ from rulec.prove import Space
 from rulec.vectors.circuit import DISTINCT_ELEMENTS, Array, Circuit
 from rulec.vectors.effort import Effort
 from rulec.vectors.grid import Grid
+from rulec.vectors.notable import notable_days
 from rulec.vectors.vector import Coding, Key
 
 LONGEST_LIST = 2000
@@ -38,7 +39,11 @@ class Samples:
         fields = [name for name in coding.fields for _ in range(DISTINCT_ELEMENTS)]
         self._names = [*coding.inputs, *fields]  # of the rows of the matrix of calls
         domains = [coding.numberings[name].domain for name in self._names]
-        landmarks = [_landmarks(name, domains[at], grids) for at, name in enumerate(self._names)]
+        days = notable_days(space.rule)
+        landmarks = [
+            _landmarks(name, domains[at], grids) + days.get(name, [])
+            for at, name in enumerate(self._names)
+        ]
         if space.rule.elements:
             most = min(space.rule.longest_list() or LONGEST_LIST, LONGEST_LIST // 2)
             domains += [((0, most if space.rule.tallies() else 2),)] * DISTINCT_ELEMENTS

@@ -28,6 +28,7 @@ from rulec.vectors.lines import Lines
 from rulec.vectors.machines import MachineTransitions
 from rulec.vectors.messages import faulty_messages, sound_messages
 from rulec.vectors.propagation import revealing
+from rulec.vectors.several import firing_together
 from rulec.vectors.vector import Key, Vector
 
 ENDINGS = ("jsonl", "expected.jsonl", "refused.jsonl", "traces.jsonl", "traces.expected.jsonl")
@@ -127,6 +128,11 @@ class Suite:
             yield f"{criterion.name}: a neighbouring case", criterion.extras()
         for why, find in (
             ("a value at the edge of a cell", extras.around_cells),
+            ("rows fire alone and together", firing_together),
+            ("the turn of a month or a year", extras.around_days),
+            ("a square, or next to one", extras.around_squares),
+            ("a constraint is broken", extras.breaking_constraints),
+            ("nearly a listed string", lambda _: extras.around_strings(finder, [*self._chosen])),
             ("a combination of extreme values", extras.combinations),
             ("a small fault in a formula would show", lambda _: revealing(finder, [*self._chosen])),
         ):

@@ -8,6 +8,7 @@ from functools import cache, partial
 from typing import NamedTuple, TypeAlias
 
 from rulec.core.expressions import Absent, Ref
+from rulec.core.names import is_internal, written_name
 from rulec.core.rule import Definition, Output, Rule
 from rulec.core.tables import Bound, Bounds, Members, RowId
 from rulec.core.types import Answer
@@ -141,13 +142,24 @@ class ValuePairs(Criterion):
 
 def _copying_cells(finder: Finder) -> Iterator[_Computed]:
     outputs = {each.value: each for each in finder.rule.outputs if isinstance(each, Output)}
+    lookups = {g.group.inputs: g.group for g in finder.grids if g.ids and not g.written}
     for grid in finder.grids:
         for place, column in enumerate(grid.group.outputs):
-            for at in grid.live:
-                if isinstance(cell := grid.tried[at][1].outputs[place], Ref):
-                    row = grid.ids[at]
-                    what = say("{row}: two values of {name}", row=named(row), name=column.name)
-                    yield _Computed(what, row, cell.name, column.name, outputs.get(column.name))
+            # The column may only number its cells, which another table then gives.
+            lookup = lookups.get((column.name,)) if is_internal(column.name) else None
+            cells = {row.cells[0]: row.outputs[0] for _, row in lookup.tried()} if lookup else {}
+            name = lookup.outputs[0].name if lookup else column.name
+            if lookup and is_internal(name) and len(lookup.outputs) > 1:
+                continue  # a quotient may move while its dividend stays
+            for at in grid.written:
+                row, cell = grid.ids[at], grid.tried[at][1].outputs[place]
+                if lookup and not isinstance(cell, Ref):
+                    cell = cells[Members((cell,))]
+                if isinstance(cell, Ref):
+                    what = say(
+                        "{row}: two values of {name}", row=named(row), name=written_name(name)
+                    )
+                    yield _Computed(what, row, cell.name, name, outputs.get(name))
 
 
 def _computed_outputs(rule: Rule) -> Iterator[_Computed]:

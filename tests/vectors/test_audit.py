@@ -19,7 +19,7 @@ RULES = Path(__file__).parents[2] / "rules"
 CRITERIA = [
     *("row", "boundary_pair", "shadow_pair", "value_pair"),
     *("rounding_tie", "fold_transition", "machine_transition"),
-    *("rounding_case", "min_max_arm", "total_end", "longer_string"),
+    *("rounding_case", "min_max_arm", "total_end", "longer_string", "condition"),
 ]
 
 POSTAGE = """\
@@ -56,7 +56,17 @@ policy first
 | -                | 0EUR                  |
 result fee = extra + min(half_even(goods * 2%, 1EUR), 150EUR)
 """
-WRITTEN = {"postage": POSTAGE, "basket": BASKET}
+
+WAIVER = """\
+rule waiver
+inputs
+  income : money[EUR] range >=0EUR <=9000EUR
+  rent : money[EUR] range >=0EUR <=9000EUR
+outputs
+  waived : bool
+define waived : bool = rent * 3 > income
+"""
+WRITTEN = {"postage": POSTAGE, "basket": BASKET, "waiver": WAIVER}
 
 
 @cache
@@ -85,7 +95,7 @@ def test_obligations_are_counted_as_the_manual_says():
     assert list(counted) == CRITERIA
     # Three rows; two bounds; each two rows overlap; one cell names a value; one rounded output.
     assert [(t.satisfied, t.total) for t in counted.values()] == [
-        (n, n) for n in (3, 2, 3, 1, 1, 0, 0, 4, 0, 0, 0)
+        (n, n) for n in (3, 2, 3, 1, 1, 0, 0, 4, 0, 0, 0, 0)
     ]
 
 
@@ -101,6 +111,10 @@ def test_an_empty_suite_has_the_same_obligations_and_meets_none(name):
 
 def inputs(line):
     return line.get("in", {})
+
+
+def is_even_split(income, rent):
+    return rent * 3 == income
 
 
 def goods(line):
@@ -129,6 +143,7 @@ def goods(line):
         ("min_max_arm", "basket", lambda line: goods(line) > 7500),
         ("total_end", "basket", lambda line: goods(line) > 9000),
         ("longer_string", "basket", lambda line: len(str(inputs(line).get("postcode"))) > 2),
+        ("condition", "waiver", lambda line: "out" in line and is_even_split(**inputs(line))),
     ],
     ids=CRITERIA,
 )

@@ -1,0 +1,198 @@
+"""Gives any part of a written formula as an expression of the core, so that it can be asked about.
+
+The core does not say which of its nodes stands for which part. So the part is expanded again, by
+the front end's own functions, and mostly comes out as a node that the core has.
+"""
+
+from fractions import Fraction
+from functools import cache, cached_property, partial
+from typing import Any, cast, get_args
+
+from rulec.core import expressions as ex
+from rulec.core.extents import Extent, extent_of
+from rulec.core.names import is_internal
+from rulec.core.rule import Definition
+from rulec.core.types import Type
+from rulec.evaluate.arithmetic import number, value_of
+from rulec.front.desugar import arithmetic, terms
+from rulec.front.desugar.calendar import Date
+from rulec.front.types import dates
+from rulec.front.types.conversion import Typed, converted, in_one_unit, is_scalar, plain
+from rulec.front.types.expressions import present
+from rulec.front.types.literals import BOOL, DATE, NUMBER
+from rulec.origin.formulas import Figure, Formula, Operation
+from rulec.origin.written import WrittenRule
+from rulec.prove import Space
+
+COMPARISONS = (*ex.RELATIONS, "!=")
+_DAYS, _MINUTES = Type("duration", "d"), Type("duration", "min")
+
+
+class Opaque(Exception):
+    """The part has no value that a question can name: it reads `held`, or calls `allocate`."""
+
+
+class _Expanded:
+    """Stands in for the front end's expansion and scope, for a rule to which nothing is added."""
+
+    def __init__(self, rule: WrittenRule, space: Space) -> None:
+        self.scope, self._rule, self._extents = self, rule, space.words.extents
+        self.units, self.enums = rule.origin.declared_units, rule.origin.enums
+
+    @cached_property
+    def _names(self) -> dict[tuple[ex.Expression, Type], ex.Ref]:
+        items = (item for item in reversed(self._rule.items()) if isinstance(item, Definition))
+        return {(it.expression, it.type): ex.Ref(it.name) for it in items if is_internal(it.name)}
+
+    def once(
+        self, node: ex.Expression, type_: Type = NUMBER, hint: str = "", owner: str = ""
+    ) -> ex.Expression:
+        return (
+            node if isinstance(node, ex.Literal | ex.Ref) else self._names.get((node, type_), node)
+        )
+
+    def extent(self, node: ex.Expression) -> Extent:
+        return extent_of(node, self._extents)
+
+    def oblige(self, *_: object, **__: object) -> None:
+        """The rule has been proved."""
+
+
+class Probes:
+    def __init__(self, rule: WrittenRule, space: Space) -> None:
+        self._rule, self._types = rule, space.words.types
+        self._expansion = cast(Any, _Expanded(rule, space))
+        self._units = rule.origin.declared_units
+        self.of = cache(self._typed)
+
+    def test(self, formula: Formula) -> ex.Expression:
+        return self.of(formula).expression
+
+    def excess(self, a: Typed, b: Typed) -> ex.Expression:
+        """A number with the sign of the first less the second."""
+        return self._added(a, "-", b).expression
+
+    def extreme(self, op: Any, values: list[Typed]) -> Typed:
+        def join(a: Typed, b: Typed) -> Typed:
+            return arithmetic.extreme(self._expansion, op, *in_one_unit(a, b, self._units))
+
+        return terms.joined(values, join)
+
+    def _added(self, a: Typed, op: Any, b: Typed) -> Typed:
+        a, b = in_one_unit(a, b, self._units)
+        return arithmetic.added(self._expansion, a, op, b)
+
+    def _typed(self, formula: Formula) -> Typed:
+        if isinstance(formula, Figure):
+            return Typed(formula.literal, formula.literal.type)
+        if isinstance(formula, ex.Ref):
+            return self._named(formula.name)
+        op, operands = formula.operator, formula.operands
+        if op == "size" and isinstance(listed := operands[0], ex.Ref):
+            return self._size(listed.name)
+        values = [*map(self.of, operands)]
+        if op in ("if", "and", "or", "not", *COMPARISONS):
+            return self._condition(op, values)
+        if op in (*dates.PARTS, *dates.WITH_MODE):
+            return self._calendar(formula, values)
+        if op in ("+", "-") and {"date", "time"} & {value.type.kind for value in values}:
+            return self._days(op, *values)
+        if op in ("+", "-", "*", "/"):
+            return self._arithmetic(formula, *values)
+        return self._function(op, values)
+
+    def _named(self, name: str) -> Typed:
+        if parts := self._rule.origin.quotients.get(name):
+            return Typed(ex.Ref(parts[0]), self._types[parts[0]], ex.Ref(parts[1]))
+        if name not in self._types:
+            raise Opaque
+        return present(self._expansion, Typed(ex.Ref(name), self._types[name]))
+
+    def _size(self, name: str) -> Typed:
+        """The lists of one table share a size, which goes by the first."""
+        groups = (table.as_read for table in self._rule.origin.tables.values() if table.as_read)
+        columns = next(g.outputs for g in groups if any(each.name == name for each in g.outputs))
+        return self._named(f"{columns[0].name}.size")
+
+    def _condition(self, op: str, values: list[Typed]) -> Typed:
+        tests = [value.expression for value in values]
+        if op == "not":
+            return Typed(terms.negated(*tests), BOOL)
+        if op in ("and", "or"):
+            return Typed((terms.both if op == "and" else terms.either)(*tests), BOOL)
+        a, b = in_one_unit(*self._of_one_enum(*values[-2:]), self._units)
+        if op == "if":
+            return arithmetic.chosen(self._expansion, tests[0], a, b)
+        test = arithmetic.compared(self._expansion, a, cast(Any, op.lstrip("!")), b)
+        return Typed(terms.negated(test) if op == "!=" else test, BOOL)
+
+    def _of_one_enum(self, a: Typed, b: Typed) -> tuple[Typed, Typed]:
+        """A value in an applied rule's formula still has the enum's name in that rule."""
+        if a.type.kind != "enum":
+            return a, b
+        if not (named := [x for x in (a, b) if not isinstance(x.expression, ex.Literal)]):
+            raise Opaque
+        type_ = plain(named[0].type)
+        first, second = (
+            Typed(ex.Literal(x.constant, type_) if isinstance(x, ex.Literal) else x, type_)
+            for x in (a.expression, b.expression)
+        )
+        return first, second
+
+    def _arithmetic(self, formula: Operation, a: Typed, b: Typed) -> Typed:
+        op, expansion = formula.operator, self._expansion
+        if op in "+-":
+            return self._added(a, op, b)
+        if op == "*":
+            return arithmetic.multiplied(expansion, a, b)
+        if b.divisor or ex.names_in(b.expression):
+            return arithmetic.divided(expansion, a, b, formula.operands[1])
+        return arithmetic.divided_by_constant(expansion, a, b, number(value_of(b.expression, {})))
+
+    def _function(self, op: Any, values: list[Typed]) -> Typed:
+        value, last = values[0], values[-1].expression
+        if op in ("min", "max"):
+            return self.extreme(op, values)
+        if op in get_args(ex.Mode) and isinstance(last, ex.Literal):
+            if not is_scalar(value.type) and value.type.kind != "temperature":
+                value = converted(value, last.type, self._units)
+            return arithmetic.rounded(value, op, last)
+        if op == "abs":
+            return arithmetic.magnitude(self._expansion, value)
+        if op == "mod":
+            return Typed(ex.Remainder(value.bare, int(self._constant(last))), NUMBER)
+        if op == "isqrt":
+            value = value._replace(expression=self._expansion.once(last, plain(value.type)))
+            whole = arithmetic.rounded(value, "down", terms.number(1)) if value.divisor else value
+            return Typed(ex.Root(whole.expression), NUMBER)
+        if op in ("incl_tax", "excl_tax"):
+            return value
+        raise Opaque
+
+    def _constant(self, node: ex.Expression) -> Fraction:
+        """Of a modulus, which may be a definition's name."""
+        named = (it for it in self._rule.items() if isinstance(it, Definition))
+        node = next((it.expression for it in named if ex.Ref(it.name) == node), node)
+        return number(value_of(node, {}))
+
+    def _days(self, op: str, a: Typed, b: Typed) -> Typed:
+        if a.type.kind == b.type.kind:
+            type_ = _DAYS if a.type.kind == "date" else _MINUTES
+            return Typed(terms.scaled(terms.minus(a.bare, b.bare), 1, type_), type_)
+        date, days = (a, b) if a.type.kind == "date" else (b, a)
+        move = partial(terms.plus if op == "+" else terms.minus, date.bare)
+        return self._date(move(converted(days, _DAYS, self._units).bare))
+
+    def _calendar(self, formula: Operation, values: list[Typed]) -> Typed:
+        op, mode = formula.operator, cast(ex.Mode, formula.mode)
+        start = Date(self._expansion, values[0].bare)
+        if op in dates.PARTS:
+            part = start.part(op)
+            return Typed(terms.scaled(part, 1, DATE), DATE) if "_" in op else Typed(part, NUMBER)
+        if op == "add_months":
+            return self._date(start.add_months(values[1].expression, mode))
+        between = start.months_to if op == "months_between" else start.years_to
+        return Typed(between(Date(self._expansion, values[1].bare), mode), NUMBER)
+
+    def _date(self, days: ex.Expression) -> Typed:
+        return Typed(terms.scaled(self._expansion.once(days), 1, DATE), DATE)
