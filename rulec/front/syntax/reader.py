@@ -11,6 +11,7 @@ from rulec.front.syntax.words import HEADS, UNRESERVED_HEADS
 from rulec.report.finding import say
 
 _SYMBOLS = "-<>=+*/|,:()[]?@→・、，≦≧＜＞×÷−＋？"
+_ALIASED = re.compile(r"\s*\w+\s*\(\s*\w+\s*\)\s*:")
 _PIN = re.compile(r"\s*\w+\s+sha256:\w+")
 
 
@@ -81,6 +82,8 @@ def opens_section(line: Line) -> bool:
         return False
     if word == "constraint" and following == "(":  # a formula, unless an alias and a type follow
         return not re.search(r"\)\s*:", line.text)
+    if word == "constraint" and following == "(":  # unless it is a name with an alias and a type
+        return not _ALIASED.match(line.text)
     return word in HEADS and following not in (":", "(", "->", "→", "|")
 
 
