@@ -1,16 +1,23 @@
 """Describes the cases in one region of a comparison, in the same words as a table's cells."""
 
+from collections.abc import Iterator, Set
+
 from rulec.core.tables import Cell, Members
 from rulec.core.types import Type
-from rulec.diff.report import Scope, Test
+from rulec.diff.product import SIDES
+from rulec.diff.report import Diff, Scope, Test
+from rulec.origin.unexpanded import Unexpanded
 from rulec.report.finding import say
-from rulec.report.inline import Text, joined, named, stacked
+from rulec.report.inline import Text, joined, listed, named, stacked
 from rulec.review import phrases
 
 
-def cases(scope: Scope, everywhere: bool) -> Text:
-    """`everywhere`: what is said of the scope is proved of each case in it."""
-    lines = list(map(_test, scope.tests))
+def cases(scope: Scope, everywhere: bool, named_tables: Set[str] = frozenset()) -> Text:
+    """`everywhere`: what is said of the scope is proved of each case in it.
+
+    It also says which rows of `named_tables` apply.
+    """
+    lines = [*map(_test, scope.tests), *rows_of(scope, named_tables)]
     if scope.of_element and lines:
         lines.insert(0, say("Some lists that have an item with"))
     elif not everywhere:
@@ -18,6 +25,28 @@ def cases(scope: Scope, everywhere: bool) -> Text:
     elif not lines:
         lines.append(say("All cases"))
     return stacked([*lines, *(say("unless {this}", this=each) for each in scope.unless)])
+
+
+def rows_of(scope: Scope, tables: Set[str] | None = None) -> Iterator[Text]:
+    for side in SIDES:
+        if rows := [row for row in scope.rows[side] if tables is None or row.table in tables]:
+            names = listed(map(phrases.row_name, rows))
+            if side == "old":
+                yield say("Rows before: {rows}", rows=names)
+            else:
+                yield say("Rows now: {rows}", rows=names)
+
+
+def tables_to_name(diff: Diff) -> set[str]:
+    """Those in which a formula may decide which row wins. A scope's tests leave that out."""
+    names: set[str] = set()
+    for rule in (diff.old.rule, diff.new.rule):
+        for group in Unexpanded(rule).sets:
+            written = [rule.origin.tables[table.name] for table in group.tables]
+            has_precedence = len(written) > 1 or written[0].policy == "first"
+            if has_precedence and any(table.as_read for table in written):
+                names.update(table.name for table in group.tables)
+    return names
 
 
 def _test(test: Test) -> Text:

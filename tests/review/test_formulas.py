@@ -147,6 +147,7 @@ def test_an_applied_rule_and_a_fold(rulec):
     [
         ("3.50EUR/TB ", "3.60EUR/TB ", "3.60 EUR/TB (was 3.50 EUR/TB)"),
         (">limit * 2", ">limit * 3", "over `limit` × 3 (was over `limit` × 2)"),
+        (">50EUR", ">60EUR", "Rows now: row 3 of `rebates`"),  # and so not every share over 50
     ],
 )
 def test_an_edited_cell_is_marked(rulec, old, new, words):

@@ -21,9 +21,9 @@ from rulec.report.document import (
     section,
 )
 from rulec.report.finding import Prose, say
-from rulec.report.inline import Text, becomes, listed, more, sentences, stacked
+from rulec.report.inline import Text, becomes, more, sentences, stacked
 from rulec.review import phrases
-from rulec.review.regions import cases
+from rulec.review.regions import cases, rows_of, tables_to_name
 from rulec.review.sections.common import case_to_try
 
 MOST_LISTED = 200
@@ -49,9 +49,10 @@ def summary(diff: Diff) -> Paragraph:
 
 def changes(diff: Diff) -> Iterator[Block]:
     yield _extent(diff)
+    tables = tables_to_name(diff)
     for output, trend, moved in _by_trend(diff):
         yield Heading(_trend_heading(output.name, trend))
-        lines = [_line(diff, output, *each) for each in moved[:MOST_LISTED]]
+        lines = [_line(diff, output, *each, tables) for each in moved[:MOST_LISTED]]
         titles = cells(say("Which cases"), say("Change"), say("For example"))
         yield Grid(titles, lines, kind="changes")
         yield from _rest(moved)
@@ -135,7 +136,9 @@ def _trend_heading(name: str, trend: str) -> Prose:
     }[trend]
 
 
-def _line(diff: Diff, output: Output | ListOutput, change: Change, shift: Shift) -> Line:
+def _line(
+    diff: Diff, output: Output | ListOutput, change: Change, shift: Shift, tables: set[str]
+) -> Line:
     def answers(example: Example) -> list[Text]:
         return [_answer(diff, example, side, output.name) for side in SIDES]
 
@@ -146,7 +149,7 @@ def _line(diff: Diff, output: Output | ListOutput, change: Change, shift: Shift)
     case = phrases.case(diff.new.rule, example.calls["new"])
     in_sum = [say("In sum, since there are too many to list:")] * change.is_summary
     shown = [
-        Cell(stacked([*in_sum, cases(change.scope, everywhere)])),
+        Cell(stacked([*in_sum, cases(change.scope, everywhere, tables)])),
         Cell(_shift(shift), "changed"),
         Cell(case if shift.values else stacked([case, becomes(*answers(example))]), "note"),
     ]
@@ -196,14 +199,7 @@ def _interface(diff: Diff, change: DomainChange) -> Text:
 def _undecided(entry: Undecided) -> Text:
     scope = entry.scope
     where = [cases(scope, everywhere=False)] * bool(scope.tests or scope.unless)
-    rows = [
-        say("Rows before: {rows}", rows=names)
-        if side == "old"
-        else say("Rows now: {rows}", rows=names)
-        for side in SIDES
-        if scope.rows[side] and (names := listed(map(phrases.row_name, scope.rows[side])))
-    ]
-    return stacked([*where, *rows, entry.why])
+    return stacked([*where, *rows_of(scope), entry.why])
 
 
 def _some(entries: Sequence[object], texts: Iterable[Text]) -> Iterator[Block]:
