@@ -7,9 +7,10 @@ that this module exports.
     portfolio   takes a question through the methods below, the cheap ones first
     intervals   runs the question's `cone` on intervals, by `narrowing`, and bisects
     engine      opens the choices one at a time, and at each node calls
-    integers    branch and bound, over `simplex` and `lattice`
+    integers    branch and bound, over `equations`, `simplex` and `lattice`
     products    repairs a point so that it respects the `nonlinear` definitions too
-    cp_sat      suggests points, as `glop` does multipliers; both are checked in exact arithmetic
+    climbing    changes one input at a time, and runs the definitions forwards
+    cp_sat      suggests points, which are checked in exact arithmetic
     splitting   picks the split that best separates some boxes, which `row_index` looks up
     projection  generalises one point to formulas in some of its variables
 """

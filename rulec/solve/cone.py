@@ -76,6 +76,19 @@ class Cone:
         return [each for each in self.constraints if isinstance(each, RowChoice)]
 
     @cached_property
+    def divisions(self) -> int:
+        """The roundings and remainders: choices in which a whole number is weighted."""
+        return sum(
+            any(
+                abs(weight) > 1
+                for fact, _ in each.alternatives[0].facts
+                for _, weight in fact.terms
+            )
+            for each in self.constraints
+            if isinstance(each, Choice) and each.alternatives
+        )
+
+    @cached_property
     def readers(self) -> dict[str, list[int]]:
         """By variable: the positions of the constraints that have it."""
         readers: dict[str, list[int]] = {name: [] for name in self.region}

@@ -7,15 +7,16 @@ roundings make such slabs all the time. Reducing the integer lattice against the
 
 import math
 from fractions import Fraction
+from typing import Any
 
 from rulec.solve.budget import Budget
 from rulec.solve.linear import Terms
 from rulec.solve.simplex import Simplex
 
 
-def thin_directions(simplex: Simplex, budget: Budget) -> list[Terms]:
+def thin_directions(simplex: Simplex[Any], budget: Budget, roughly: bool) -> list[Terms]:
     """Forms that are all whole only at integer points, thinnest first. Moves the simplex."""
-    widths = [simplex.extreme(i, 1) - simplex.extreme(i, -1) for i in range(len(simplex.forms))]
+    widths = simplex.widths(roughly)
     largest = max(abs(weight) for form in simplex.forms for _, weight in form)
     unit = 16 * (math.ceil(max(widths)) + 1)
     flat = unit * largest << 2 * len(simplex.names)  # outweighs any sum of the other rows

@@ -36,6 +36,12 @@ class Product:
         divisor = self.divisor.at(point)
         return divisor > 0 and self.value.at(point) == math.floor(product / divisor)
 
+    def at(self, point: Mapping[str, int]) -> int:
+        """The variable's value. It means nothing unless the divisor is positive."""
+        product = self.factors[0].at(point) * self.factors[1].at(point)
+        divisor = self.divisor.at(point) if self.divisor else 1
+        return product // (self.value.terms[self.variable] * (divisor or 1))
+
     def side(self, side: int) -> list[str]:
         return [*self.factors[side].terms, *(self.divisor.terms if self.divisor else ())]
 

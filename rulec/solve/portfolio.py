@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from rulec.solve import engine
 from rulec.solve.budget import Budget, OverBudget
+from rulec.solve.climbing import climb
 from rulec.solve.cone import Cone
 from rulec.solve.cp_sat import find_point
 from rulec.solve.intervals import bisect, by_pieces
@@ -16,6 +17,8 @@ _Method: TypeAlias = Callable[[Cone, Budget], Result]
 
 _GLANCE = 300  # steps, in which the engine settles most questions about tables
 _SWEEPS_IN_A_TRY = 30
+_SHORT_BISECTION = 8000
+_STEPS_FOR_A_DIVISION = 12_000  # only the engine can reason about a chain of them, as in a calendar
 
 
 def search(system: System, question: Question, budget: Budget) -> Result:
@@ -53,11 +56,12 @@ def _tries(
     short = 1000 + _SWEEPS_IN_A_TRY * sum(cone.costs)
     restarts = [(partial(bisect, seed=seed), short / 2) for seed in range(1, 17)]
     quick: list[tuple[_Method, float]] = [
-        (bisect, short),
-        (_engine, short / 2),
+        (bisect, min(short, _SHORT_BISECTION + short / 6)),
+        (_engine, min(short / 2, _SHORT_BISECTION)),
+        (climb, short),
         *restarts[:4],
         (bisect, 4 * short),
-        (_engine, 4 * short),
+        (_engine, 4 * short + _STEPS_FOR_A_DIVISION * cone.divisions),
         (by_pieces, 20_000 + 4 * short),  # before CP-SAT, which is slow to load
         *restarts[4:],
         (find_point, 50_000 + 4 * short),

@@ -39,19 +39,19 @@ class Choice:
 
     def __init__(self, variable: str, alternatives: Sequence[Alternative]) -> None:
         self.variable = variable
-        self._alternatives = alternatives
+        self.alternatives = alternatives
 
     def alternative(self, index: int) -> Alternative:
-        return self._alternatives[index]
+        return self.alternatives[index]
 
     @cached_property
     def variables(self) -> list[str]:
         """All that its alternatives speak of."""
-        return _spoken_of(self._alternatives, [self.variable])
+        return _spoken_of(self.alternatives, [self.variable])
 
     def live(self, region: Box) -> list[int]:
         """The alternatives whose boxes meet the region."""
-        return [at for at, (box, _) in enumerate(self._alternatives) if _meets(box, region)]
+        return [at for at, (box, _) in enumerate(self.alternatives) if _meets(box, region)]
 
 
 class RowChoice(Choice):

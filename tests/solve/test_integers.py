@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from rulec import intsets
-from rulec.solve import glop, integers
+from rulec.solve import integers
 from rulec.solve.budget import Budget
 from rulec.solve.linear import Fact, Form, facts, is_absurd
 
@@ -55,21 +55,9 @@ def assert_decided_rightly(fact_count, count):
     assert verdicts == {dict, list}
 
 
-@pytest.mark.parametrize(("fact_count", "count"), [(5, 150), (26, 40)], ids=["exact", "with GLOP"])
+@pytest.mark.parametrize(("fact_count", "count"), [(5, 150), (26, 40)], ids=["few facts", "many"])
 def test_random_problems(fact_count, count):
     assert_decided_rightly(fact_count, count)
-
-
-def test_a_solver_that_lies_changes_no_verdict(monkeypatch):
-    asked = []
-
-    def false_multipliers(facts, region):
-        asked.append(facts)
-        return {0: 1, 3: 2}
-
-    monkeypatch.setattr(glop, "suggest_multipliers", false_multipliers)
-    assert_decided_rightly(26, 40)
-    assert asked
 
 
 def test_a_thin_slab_with_wide_ranges_is_refuted_in_a_few_steps():
