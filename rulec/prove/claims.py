@@ -30,7 +30,7 @@ def prove_claims(
     if isinstance(item, Definition) and (off_step := _off_step(space, item, present)):
         questions["step"] = off_step
     for key, question in questions.items():
-        answer = space.ask(question, of_element, _conditions_from(space.rule, item))
+        answer = space.insist(question, of_element, _conditions_from(space.rule, item))
         if isinstance(answer, Impossible):
             trees[key] = answer.tree
         else:

@@ -152,6 +152,20 @@ class Space:
             return self._admitted(call, outcome, waived) or Unknown(point)
         return Unknown(result)
 
+    def insist(
+        self, question: Question, of_element: bool = False, waived: Sequence[Definition] = ()
+    ) -> Answer:
+        """`ask`, where no answer is an error. It goes on to try each value of a small factor."""
+        answer = self.ask(question, of_element, waived)
+        if (
+            isinstance(answer, Unknown)
+            and not answer.over_budget
+            and not question.enumerate_factors
+        ):
+            again = self.ask(question._replace(enumerate_factors=True), of_element, waived)
+            return answer if isinstance(again, Unknown) else again
+        return answer
+
     def values_of(self, outcome: Outcome) -> dict[str, Value]:
         """Every value that a condition can name."""
         first = outcome.element_values[0] if outcome.element_values else {}

@@ -10,6 +10,7 @@ that this module exports.
     integers    branch and bound, over `equations`, `simplex` and `lattice`
     products    repairs a point so that it respects the `nonlinear` definitions too
     climbing    changes one input at a time, and runs the definitions forwards
+    summands    bounds apart the independent parts of a long sum
     cp_sat      suggests points, which are checked in exact arithmetic
     splitting   picks the split that best separates some boxes, which `row_index` looks up
     projection  generalises one point to formulas in some of its variables

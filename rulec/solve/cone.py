@@ -40,6 +40,7 @@ class Cone:
         for name, runs in question.region.items():
             is_whole = name in system.variables and runs == system.variables[name].domain
             names += [name] if not is_whole or name in question.rivals else []
+        names += question.about
         self.region: Region = {}
         self.free: list[str] = []  # those that nothing defines
         self.constraints: list[Constraint] = []

@@ -11,6 +11,7 @@ from rulec.solve.cone import Cone
 from rulec.solve.cp_sat import find_point
 from rulec.solve.intervals import bisect, by_pieces
 from rulec.solve.question import Question, Result, Unknown
+from rulec.solve.summands import by_summands
 from rulec.solve.system import System
 
 _Method: TypeAlias = Callable[[Cone, Budget], Result]
@@ -18,7 +19,9 @@ _Method: TypeAlias = Callable[[Cone, Budget], Result]
 _GLANCE = 300  # steps, in which the engine settles most questions about tables
 _SWEEPS_IN_A_TRY = 30
 _SHORT_BISECTION = 8000
-_STEPS_FOR_A_DIVISION = 12_000  # only the engine can reason about a chain of them, as in a calendar
+_STEPS_FOR_DIVISIONS = (
+    1000  # times the square of their count: only the engine can follow a calendar
+)
 
 
 def search(system: System, question: Question, budget: Budget) -> Result:
@@ -59,9 +62,10 @@ def _tries(
         (bisect, min(short, _SHORT_BISECTION + short / 6)),
         (_engine, min(short / 2, _SHORT_BISECTION)),
         (climb, short),
+        (partial(by_summands, search), budget.left / 2),
         *restarts[:4],
         (bisect, 4 * short),
-        (_engine, 4 * short + _STEPS_FOR_A_DIVISION * cone.divisions),
+        (_engine, 4 * short + _STEPS_FOR_DIVISIONS * cone.divisions**2),
         (by_pieces, 20_000 + 4 * short),  # before CP-SAT, which is slow to load
         *restarts[4:],
         (find_point, 50_000 + 4 * short),

@@ -110,7 +110,7 @@ def test_the_cases_try_every_kind_of_fix_that_the_source_makes():
 
 
 def test_a_fix_that_does_not_work_is_noticed(monkeypatch):
-    monkeypatch.setattr("rulec.prove.findings.gaps.spell_cell", lambda *_: "4")
+    monkeypatch.setattr("rulec.prove.findings.columns.cell_text", lambda *_: "4")
     with pytest.raises(AssertionError):
         with_one_fixed("E101", CASES["E101"])
 

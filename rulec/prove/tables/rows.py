@@ -35,7 +35,8 @@ class Subject:
 
     def ask(self, region: Box, *matching: int) -> Answer:
         """A call in the region. The evaluator confirms that these rows match, or that none does."""
-        answer = self.space.ask(Question(region), self.per_element)
+        ask = self.space.ask if matching else self.space.insist
+        answer = ask(Question(region), self.per_element)
         if not isinstance(answer, Found):
             return answer
         values = self.columns_of(answer)
