@@ -249,6 +249,8 @@ class Circuit:
         sign = self._add(lambda x: x < 0, operand)
         step = self._add(lambda x: x % float(modulus), operand)
         self.faults.append(Fault(step, [lambda _, x: np.fmod(x, float(modulus))], sign))
+        for other in float(max(modulus - 1, 1)), float(modulus + 1):
+            self.faults.append(Fault(step, [lambda _, x, m=other: x % m], ZERO))
         self._nudge(step, sign)
         return step
 

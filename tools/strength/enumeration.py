@@ -56,7 +56,7 @@ def every_call(one: Program, other: Program) -> Iterator[tuple[Call, bool] | Non
 
 def _values(program: Program, port: Parameter, texts: list[str]) -> Sequence[Any]:
     values: Sequence[Any]
-    match port.type.kind:
+    match "int" if port.declared.is_ordered else port.type.kind:
         case "int":
             values = range(port.low, min(port.high, port.low + _MOST_RUNS) + 1)
         case "bool":

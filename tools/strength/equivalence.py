@@ -14,7 +14,10 @@ from math import inf
 from operator import eq
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from rulec import intsets
+from rulec.core.tables import RowId
 from rulec.core.types import INT64_MAX
 from rulec.lower import Program
 from rulec.lower import operations as op
@@ -43,7 +46,7 @@ class _Value(NamedTuple):
 class _Rows(NamedTuple):
     """A table of the first program."""
 
-    tests: list[tuple[st.Fired, Condition]]
+    tests: list[tuple[RowId, Condition]]
     winner: Form
 
 
@@ -90,7 +93,8 @@ class _Run:
     def run(self) -> None:
         self._block(self._program.constraints + self._program.body, TRUE)
         for port in self._program.outputs:
-            self._observe(("output", port.name), self._value(port.value, TRUE), TRUE)
+            for value in port.values:
+                self._observe(("output", port.name), self._value(value, TRUE), TRUE)
         for key in self._first._observed if self._first else ():
             # A refusal that only the first program has must never happen.
             if self._first and key not in self._observed:
@@ -136,7 +140,7 @@ class _Run:
     def _decide(self, decide: st.Decide, guard: Condition) -> None:
         """Rows go by their places in the first program, in which one always matches."""
         conditions = self._conditions([case.condition for case in decide.cases], guard)
-        tests = [(case.fired, each) for case, each in zip(decide.cases, conditions, strict=True)]
+        tests = [(case.source, each) for case, each in zip(decide.cases, conditions, strict=True)]
         ours = _Rows(tests, self._terms.first(conditions))
         theirs = self._rows.get(key := self._key(("row", decide.members[0].name)))
         if theirs and self._first:
@@ -147,7 +151,11 @@ class _Run:
             self._require(not self._first)
             self._rows[key] = theirs = ours
         self._observed.append(key)
-        by_row = {case.fired: case for case in decide.cases}
+        by_row = {case.source: case for case in decide.cases}
+        for at, (row, _) in enumerate(theirs.tests):
+            if row in by_row and (working := by_row[row].working):
+                fires = self._terms.among(theirs.winner, intsets.only(at))
+                self._block(working, _both(guard, fires))
         for at, destination in enumerate(decide.destinations):
             parts = [
                 by_row[row].values[at] if row in by_row else op.FALSE for row, _ in theirs.tests
@@ -240,7 +248,8 @@ class _Run:
         return *label, self._counts[label]
 
     def _given(self, port: Parameter) -> _Value:
-        return self._free(port.name, port.type, port.low, port.high)
+        type_ = replace(port.type, kind="int") if port.declared.is_ordered else port.type
+        return self._free(port.name, type_, port.low, port.high)
 
     def _free(self, key: Hashable, type_: op.ValueType, low: int, high: int) -> _Value:
         ends = (low, high) if type_.kind == "int" else (0, len(self._labels(type_)) - 1)
@@ -287,7 +296,7 @@ class _Run:
                 return _Value(
                     constant(int(value or 0) if is_number else self._labels(type_).index(value))
                 )
-            case op.Wrap(operand):
+            case op.Wrap(operand) | op.Digits(operand):
                 return self._value(operand, guard)
             case op.Unwrap(operand):
                 number, is_present = self._values[operand]
@@ -295,8 +304,12 @@ class _Run:
                 return _Value(number)
             case op.Negate(operand):
                 return _Value(self._value(operand, guard).number * -1)
+            case op.Magnitude():
+                return self._value(expr.as_maximum, guard)
             case op.Arithmetic(word, left, right):
                 a, b = self._value(left, guard).number, self._value(right, guard).number
+                if word in ("/", "%") and terms.ends(b)[0] <= 0:
+                    self._require(self._equal(b, b := terms.greater(b, _ONE), guard))
                 return _Value(self._arithmetic(word, a, b))
         return _Value(terms.either(self._condition(expr, guard), _ONE, _ZERO))
 

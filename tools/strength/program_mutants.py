@@ -80,6 +80,8 @@ def _faults(node: object) -> _Variants:
                 yield OMISSION, f"{word} always takes the {side}", kept
         case op.Negate(operand) | op.Not(operand):
             yield OMISSION, "a negation is lost", operand
+        case op.Magnitude(operand):
+            yield OMISSION, "a magnitude keeps its sign", operand
         case op.IsPresent(_, negated):
             yield OPERATOR, "present and absent are confused", replace(node, negated=not negated)
         case op.All(parts) | op.AnyOf(parts):
@@ -88,6 +90,9 @@ def _faults(node: object) -> _Variants:
             yield from _without_one(node, "parts")
         case op.Among():
             yield from _without_one(node, "members")
+        case Result(values=(first, second, *rest)):
+            yield OPERATOR, "two items trade places", replace(node, values=(second, first, *rest))
+            yield from _without_one(node, "values")
         case op.StartsWith(operand, prefixes):
             texts = tuple(op.Const(prefix, operand.type) for prefix in prefixes)
             yield OPERATOR, "a prefix must be the whole string", op.Among(operand, texts)

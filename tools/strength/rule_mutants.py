@@ -8,8 +8,23 @@ from typing import NamedTuple, TypeAlias, TypeVar, get_args
 
 from msgspec.structs import replace
 
-from rulec.core.expressions import Binary, Compare, Expression, Literal, Mode, Number, Ref, Round
-from rulec.core.rule import Arm, Computation, Definition, Fold, Item, Output, Rule, Walk
+from rulec.core.expressions import (
+    Binary,
+    Compare,
+    Convert,
+    Expression,
+    If,
+    Literal,
+    Mode,
+    Number,
+    Quotient,
+    Ref,
+    Remainder,
+    Root,
+    Round,
+)
+from rulec.core.names import is_internal
+from rulec.core.rule import Arm, Computation, Definition, Fold, Item, ListOutput, Output, Rule, Walk
 from rulec.core.tables import Bounds, Cell, DefinitionSet, Members, OutputCell, Row, Table
 from rulec.core.types import Node
 from rulec.prove import Space
@@ -36,7 +51,8 @@ def mutants(space: Space) -> Iterator[Mutant]:
 class _Mutator:
     def __init__(self, space: Space) -> None:
         self._system = space.system
-        self._grids = {o.value: o.rounding.grid for o in space.rule.outputs if o.rounding}
+        outputs = (output for output in space.rule.outputs if isinstance(output, Output))
+        self._grids = {o.value: o.rounding.grid for o in outputs if o.rounding}
 
     def part(self, part: Item | Walk) -> _Variants[object]:
         match part:
@@ -45,6 +61,8 @@ class _Mutator:
                 yield from _in_each(part, "reductions", self.part)
             case Fold():
                 yield from self.fold(part)
+            case Definition(keyword="derive") if is_internal(part.name):
+                pass  # it only states what has been proved
             case Definition() | DefinitionSet():
                 yield from self.item(part)
 
@@ -101,6 +119,9 @@ class _Mutator:
                 yield from _into(node, "right", self._limit(limit, name))
             case Compare(_, Literal() as limit, Ref(name)):
                 yield from _into(node, "left", self._limit(limit, name))
+            case Compare(_, left, right):
+                yield from _into(node, "left", self._expression(left))
+                yield from _into(node, "right", self._expression(right))
             case Binary(op, left, right):
                 yield from _into(node, "left", self._expression(left))
                 rights = self._expression(right)
@@ -108,6 +129,19 @@ class _Mutator:
                 yield from _into(node, "right", legal)
             case Round(mode, operand):
                 yield from _into(node, "mode", _modes(mode))
+                yield from _into(node, "operand", self._expression(operand))
+            case If(test, then, otherwise):
+                yield SWAP, "the arms trade places", replace(node, then=otherwise, otherwise=then)
+                for field, part in ("test", test), ("then", then), ("otherwise", otherwise):
+                    yield from _into(node, field, self._expression(part))
+            case Quotient(mode, dividend, divisor):
+                yield from _into(node, "mode", _modes(mode))
+                yield from _into(node, "dividend", self._expression(dividend))
+                yield from _into(node, "divisor", self._expression(divisor))
+            case Remainder(operand, modulus):
+                yield AMOUNT, f"the modulus {modulus} grows", replace(node, modulus=modulus + 1)
+                yield from _into(node, "operand", self._expression(operand))
+            case Convert(operand) | Root(operand):
                 yield from _into(node, "operand", self._expression(operand))
 
     def _limit(self, limit: Literal, compared: str) -> _Variants[Literal]:
@@ -148,8 +182,8 @@ def _modes(mode: Mode) -> _Variants[Mode]:
     return ((ROUNDING, f"{mode} becomes {new}", new) for new in get_args(Mode) if new != mode)
 
 
-def _output(output: Output) -> _Variants[Output]:
-    if rounding := output.rounding:
+def _output(output: Output | ListOutput) -> _Variants[Output]:
+    if isinstance(output, Output) and (rounding := output.rounding):
         roundings = _into(rounding, "mode", _modes(rounding.mode))
         yield from _at(f"output {output.name}", _into(output, "rounding", roundings))
 

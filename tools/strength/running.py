@@ -7,9 +7,10 @@ from typing import Any, NamedTuple, TypeAlias
 from rulec.lower import Program
 from rulec.lower import operations as op
 from rulec.lower import statements as st
+from rulec.lower.ports import Result
 
 Values: TypeAlias = tuple[Any, ...]
-"""Of the inputs, or of an element's fields, as the program has them."""
+"""Of the inputs, or of an element's fields, as the program has them. But `digits` are a number."""
 
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv,
@@ -40,7 +41,7 @@ class Run:
         self.seen: object
         try:
             self._block(program.constraints + program.body)
-            self.seen = [self._value(port.value) for port in program.outputs], self._trace
+            self.seen = [self._output(port) for port in program.outputs], self._trace
         except (_Ended, ArithmeticError, TypeError, AttributeError) as end:
             self.seen = repr(end)
 
@@ -48,6 +49,10 @@ class Run:
         """All that the run over a longer list would take over from this one."""
         ending = self.seen if isinstance(self.seen, str) else None
         return *map(self._values.get, carried), self._has_stopped, bool(self._elements), ending
+
+    def _output(self, port: Result) -> list[Any]:
+        values = map(self._value, port.values)
+        return [value for value in values if value is not None or not port.is_list]
 
     def _block(self, statements: Iterable[st.Statement]) -> None:
         values = self._values
@@ -58,12 +63,13 @@ class Run:
                 case st.Choose(destination, options, otherwise):
                     chosen = (option.value for option in options if self._value(option.condition))
                     values[destination] = self._value(next(chosen, otherwise))
-                case st.Decide(_, destinations, cases):
+                case st.Decide(destinations=destinations, cases=cases):
                     case = next((case for case in cases if self._value(case.condition)), None)
                     if case is None:
                         raise _Ended(statement.unmatched)
+                    self._block(case.working)
                     values.update(zip(destinations, map(self._value, case.values), strict=True))
-                    self._trace.append(case.fired)
+                    self._trace += [case.fired] * case.is_traced
                 case st.Refuse(condition, _, what):
                     if self._value(condition):
                         raise _Ended(what)
@@ -98,6 +104,8 @@ _MEANINGS: dict[type, Callable[[Run, Any], Any]] = {
     op.Arithmetic: lambda run, e: OPERATORS[e.op](run._value(e.left), run._value(e.right)),
     op.Compare: lambda run, e: OPERATORS[e.op](run._value(e.left), run._value(e.right)),
     op.Negate: lambda run, e: -run._value(e.operand),
+    op.Magnitude: lambda run, e: abs(run._value(e.operand)),
+    op.Digits: lambda run, e: run._value(e.operand),
     op.Wrap: lambda run, e: run._value(e.operand),
     op.Unwrap: lambda run, e: _unwrapped(run._value(e.operand)),
     op.Between: lambda run, e: e.low <= run._value(e.operand) <= e.high,
